@@ -1,0 +1,69 @@
+// Package outfile writes files so that no reader ever sees half of one, and no input is ever replaced.
+package outfile
+
+import (
+	"bufio"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Write fills a temporary file beside path and renames it into place. It refuses a path that is one of the inputs,
+// or anything but a plain file. On any failure the old file stays and nothing is left behind.
+func Write(path string, inputs []string, fill func(io.Writer) error) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	mode, err := check(path, inputs)
+	if err != nil {
+		return err
+	}
+	temporary := filepath.Join(filepath.Dir(path), ".fermata-"+rand.Text()[:10]+".tmp")
+	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return writeError(path, err)
+	}
+	buffered := bufio.NewWriterSize(file, 256<<10)
+	if err = fill(buffered); err == nil {
+		err = buffered.Flush()
+	}
+	if err = errors.Join(err, file.Close()); err == nil {
+		err = os.Rename(temporary, path)
+	}
+	if err != nil {
+		_ = os.Remove(temporary)
+		if cause, ok := errors.AsType[*fs.PathError](err); ok && cause.Path == temporary {
+			return writeError(path, cause)
+		}
+	}
+	return err
+}
+
+// check returns the permissions that the new file should have.
+func check(path string, inputs []string) (fs.FileMode, error) {
+	existing, err := os.Stat(path)
+	if err != nil {
+		return 0o666, nil //nolint:nilerr // a path that cannot be written fails next, with a better message
+	}
+	if !existing.Mode().IsRegular() {
+		return 0, fmt.Errorf("cannot write %s: it is not a plain file", path)
+	}
+	for _, input := range inputs {
+		if info, err := os.Stat(input); err == nil && os.SameFile(info, existing) {
+			return 0, fmt.Errorf("cannot write %s: it is an input", path)
+		}
+	}
+	return existing.Mode().Perm(), nil
+}
+
+// writeError names the file that the user asked for, not the temporary one.
+func writeError(path string, err error) error {
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = cause.Err
+	}
+	return fmt.Errorf("cannot write %s: %w", path, err)
+}

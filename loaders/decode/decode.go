@@ -1,0 +1,45 @@
+// Package decode is the contract between the formats and the code that opens sources, and the worker pipeline
+// that they share.
+package decode
+
+import (
+	"bytes"
+	"context"
+	"io"
+
+	"fermata/model"
+)
+
+// Decoder builds a trace from an input that may still be growing: following a file is a load that has not finished.
+// One goroutine drives it.
+type Decoder interface {
+	// Advance reads on, through every whole record among the input's first size bytes. Sizes never shrink and may
+	// end anywhere. The call with last set also accounts for the remainder, with a notice if it is cut.
+	// Damage is a notice, not an error: errors are for cancellation, failed reads, limits and input with nothing usable.
+	// However the input is divided among calls, the final trace is the same.
+	Advance(ctx context.Context, size int64, last bool) error
+	// Snapshot returns what has been read so far, also after an error. It is called up to ten times a second while
+	// loading, and later calls to Advance leave it as it is.
+	Snapshot() *model.Trace
+}
+
+// Format is one kind of input.
+type Format struct {
+	Description string // for the message that lists what Fermata opens
+	// Text formats are offered input as UTF-8, and are tried on every part of it until one recognises something.
+	Text bool
+	// Detect looks at up to a megabyte from the start of the input or, for a text format, from anywhere in it.
+	Detect func(sample []byte) bool
+	// New starts reading. The input stays open for as long as any snapshot is in use.
+	New func(input io.ReaderAt) Decoder
+	// Join, if set, puts the parts of a rotated log in the order of their content, by index.
+	// The parts are then read as one input, each starting on a new line.
+	Join func(parts []*io.SectionReader) ([]int, error)
+}
+
+// Bytes reads a whole input that is in memory.
+func (f Format) Bytes(ctx context.Context, data []byte) (*model.Trace, error) {
+	decoder := f.New(bytes.NewReader(data))
+	err := decoder.Advance(ctx, int64(len(data)), true)
+	return decoder.Snapshot(), err
+}

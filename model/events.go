@@ -1,0 +1,73 @@
+package model
+
+import (
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"slices"
+)
+
+// Page locates a stretch of raw events in the input: about a thousand, all of one stream.
+type Page struct {
+	Offset         int64
+	Size, Count    int32
+	Earliest, Last Time   // of its events, which need not be in order
+	Context        int64  // what the codec needs in order to start here: the running thread, a line number
+	Stream         int32  // an index into Events.Streams
+	Checksum       uint32 // of its bytes, by Checksum
+}
+
+// Event is one raw event, or one line of a text log. It is only ever held for the pages in view.
+type Event struct {
+	Time   Time
+	Offset int64 // in the input; it breaks ties in time
+	Thread int64 // the thread that it names, else the one it happened on, else 0
+	Stream int32
+	Type   int32  // an index into Events.Types
+	Data   []byte // the codec's own; it points into the page
+}
+
+// EventCodec turns pages back into events. It is safe on several goroutines at once.
+type EventCodec interface {
+	// Decode appends the page's Count events in file order.
+	Decode(events []Event, page Page, data []byte) []Event
+	// Describe appends an event's one-line text, without its time, stream or type. It withholds environment values.
+	Describe(text []byte, event Event) []byte
+	// Matcher returns a test, for use on one goroutine, of whether an event's own text or its thread's label is
+	// accepted by contains. It runs on every event of a search, so it formats as little as it can.
+	// The caller matches type names.
+	Matcher(contains func(text []byte) bool) func(event *Event) bool
+}
+
+// Events is the index of a trace's raw events, which stay in the input.
+type Events struct {
+	Title      string // of the tab: "Events", "Log"
+	StreamNoun string // "Capability", "Feedlet"; empty when there is only one stream
+	Streams    []string
+	Types      []string
+	// ThreadName labels Event.Thread; nil when the format has no threads.
+	ThreadName func(thread int64) string
+	Pages      Column[Page] // in file order within each stream
+	Input      io.ReaderAt
+	Codec      EventCodec
+}
+
+// ErrInputChanged means that the file no longer holds what was loaded from it.
+var ErrInputChanged = errors.New("the file has changed since it was opened; reload it")
+
+// Checksum is what Page.Checksum holds. It runs in hardware, at many gigabytes a second.
+func Checksum(data []byte) uint32 { return crc32.ChecksumIEEE(data) }
+
+// Read returns a page's bytes, reusing buffer, and makes sure that they are the ones that were loaded.
+func (e *Events) Read(page Page, buffer []byte) ([]byte, error) {
+	data := slices.Grow(buffer[:0], int(page.Size))[:page.Size]
+	n, err := e.Input.ReadAt(data, page.Offset)
+	if n < len(data) && !errors.Is(err, io.EOF) {
+		return nil, fmt.Errorf("reading events at byte %d: %w", page.Offset, err)
+	}
+	if n < len(data) || Checksum(data) != page.Checksum {
+		return nil, ErrInputChanged
+	}
+	return data, nil
+}

@@ -1,0 +1,219 @@
+package model
+
+import "iter"
+
+// State is what a lane is doing. State 0 is idle, or nothing; a LaneStyle names the others.
+type State uint8
+
+// BusyStates is how many states besides idle a lane can have. They are numbered from 1.
+const BusyStates = 4
+
+// MaxReason is the largest reason that a span can carry.
+const MaxReason = 31
+
+// Phase is what a span of a lane holds.
+type Phase struct {
+	State  State
+	Reason uint8  // the loader's own code, such as why the previous run stopped; at most MaxReason
+	Tag    uint32 // the loader's own number, such as the running thread; 0 is none and costs nothing
+}
+
+// Span is a stretch of a lane in one phase.
+type Span struct {
+	Range
+	Phase
+}
+
+// Totals is the time spent in each busy state; state s is at index s-1.
+type Totals [BusyStates]Time
+
+// Shares is the fraction of a column spent in each busy state; state s is at index s-1.
+type Shares [BusyStates]float32
+
+// A packed span: length, then whether it has a tag, its reason and its state.
+const (
+	stateMask   = 1<<3 - 1
+	reasonShift = 3
+	taggedBit   = 1 << 8
+	lengthShift = 9
+	longSpan    = 1<<(32-lengthShift) - 1 // 8 ms; such a span ends its group, and the next group says when it ended
+	groupSize   = 64
+)
+
+type laneGroup struct {
+	totals    Totals // up to the group's start
+	span, tag uint32 // the group's first span and tag
+}
+
+// Lane is a gapless sequence of spans, such as the life of a capability or a thread. A copy is a snapshot.
+//
+// Time in a state is a sum, so a lane needs no tree. Spans take 4 bytes each, in groups of at most 64 whose headers
+// hold running totals. The total up to any instant is one header and a short scan, and a column is the difference
+// between its two edges, exact to the nanosecond.
+type Lane struct {
+	starts Column[Time] // of the groups
+	groups Column[laneGroup]
+	spans  Column[uint32]
+	tags   Column[uint32]
+	totals [stateMask + 1]Time // by state, up to the end
+	room   int                 // spans that still fit in the last group
+	extent Range
+}
+
+// NewLane starts a lane at the given instant.
+func NewLane(start Time) Lane { return Lane{extent: Range{start, start}} }
+
+// Extent is the time for which the lane is known. What lies outside is unknown, not idle.
+func (l *Lane) Extent() Range { return l.extent }
+
+// Len returns the number of spans.
+func (l *Lane) Len() int { return l.spans.length }
+
+// Append adds a span from the lane's end until the given instant. It adds nothing unless that is later.
+func (l *Lane) Append(until Time, phase Phase) {
+	length := until - l.extent.To
+	if length <= 0 {
+		return
+	}
+	if l.room == 0 {
+		l.openGroup()
+	}
+	l.room--
+	l.totals[phase.State&stateMask] += length
+	l.extent.To = until
+	if length >= longSpan {
+		length, l.room = longSpan, 0
+	}
+	packed := uint32(length)<<lengthShift | uint32(phase.Reason&MaxReason)<<reasonShift | uint32(phase.State&stateMask)
+	if phase.Tag != 0 {
+		packed |= taggedBit
+		l.tags.Append(phase.Tag)
+	}
+	l.spans.Append(packed)
+}
+
+func (l *Lane) openGroup() {
+	l.starts.Append(l.extent.To)
+	l.groups.Append(laneGroup{Totals(l.totals[1 : BusyStates+1]), uint32(l.spans.length), uint32(l.tags.length)})
+	// A group never crosses a chunk, so that a scan reads one slice.
+	l.room = min(groupSize, chunkSize-l.spans.length&(chunkSize-1))
+}
+
+// group returns a group's spans and the instant at which the last of them ends.
+func (l *Lane) group(g int) (spans []uint32, end Time) {
+	first := int(l.groups.At(g).span)
+	if g+1 == l.groups.length {
+		return l.spans.Stretch(first, l.spans.length), l.extent.To
+	}
+	return l.spans.Stretch(first, int(l.groups.At(g+1).span)), l.starts.At(g + 1)
+}
+
+// laneCursor sums a lane up to instants that never go back.
+type laneCursor struct {
+	lane     *Lane
+	group    int
+	groupEnd Time
+	spans    []uint32 // from the span that starts at start
+	start    Time
+	totals   [stateMask + 1]Time // up to start
+}
+
+func (c *laneCursor) advance(t Time) Totals {
+	l := c.lane
+	if t >= l.extent.To {
+		return Totals(l.totals[1 : BusyStates+1])
+	}
+	if t <= l.extent.From {
+		return Totals{}
+	}
+	if c.spans == nil || t >= c.groupEnd {
+		c.group = Gallop(&l.starts, c.group, t+1) - 1
+		c.spans, c.groupEnd = l.group(c.group)
+		c.start = l.starts.At(c.group)
+		*(*Totals)(c.totals[1:]) = l.groups.At(c.group).totals
+	}
+	// The last span reaches past t whatever its stored length, which is why long spans need no special case.
+	spans, start, i := c.spans, c.start, 0
+	for ; i < len(spans)-1; i++ {
+		length := Time(spans[i] >> lengthShift)
+		if start+length > t {
+			break
+		}
+		c.totals[spans[i]&stateMask] += length
+		start += length
+	}
+	c.spans, c.start = spans[i:], start
+	totals := Totals(c.totals[1 : BusyStates+1])
+	if state := spans[i] & stateMask; state > 0 && state <= BusyStates {
+		totals[state-1] += t - start
+	}
+	return totals
+}
+
+// Totals returns the time that the lane spends in each busy state during r.
+func (l *Lane) Totals(r Range) Totals {
+	cursor := laneCursor{lane: l}
+	before := cursor.advance(r.From)
+	totals := cursor.advance(max(r.To, r.From))
+	for s := range totals {
+		totals[s] -= before[s]
+	}
+	return totals
+}
+
+// Columns fills shares[i] for the time from edges[i] to edges[i+1]. Edges never go back; a column narrower than a
+// nanosecond shows the nanosecond it starts in. Any time in a state at all gives a share above zero.
+func (l *Lane) Columns(edges []Time, shares []Shares) {
+	cursor := laneCursor{lane: l}
+	before := cursor.advance(edges[0])
+	for i := range shares {
+		end := max(edges[i+1], edges[i]+1)
+		after := cursor.advance(end)
+		perNanosecond := 1 / float32(end-edges[i])
+		for s := range shares[i] {
+			shares[i][s] = float32(after[s]-before[s]) * perNanosecond
+		}
+		if edges[i+1] > edges[i] {
+			before = after
+		}
+	}
+}
+
+// Spans yields the spans in order, from the one that holds the given instant.
+func (l *Lane) Spans(from Time) iter.Seq[Span] {
+	return func(yield func(Span) bool) {
+		for g := max(Search(&l.starts, from+1)-1, 0); g < l.groups.length; g++ {
+			spans, groupEnd := l.group(g)
+			start, tag := l.starts.At(g), int(l.groups.At(g).tag)
+			for i, packed := range spans {
+				span := Span{Range: Range{start, start + Time(packed>>lengthShift)}}
+				if i == len(spans)-1 {
+					span.To = groupEnd
+				}
+				start = span.To
+				tagged := packed&taggedBit != 0
+				if tagged {
+					tag++
+				}
+				if span.To <= from {
+					continue
+				}
+				span.State, span.Reason = State(packed&stateMask), uint8(packed>>reasonShift&MaxReason)
+				if tagged {
+					span.Tag = l.tags.At(tag - 1)
+				}
+				if !yield(span) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// At returns the span that holds t.
+func (l *Lane) At(t Time) (Span, bool) {
+	for span := range l.Spans(t) {
+		return span, span.Contains(t)
+	}
+	return Span{}, false
+}

@@ -1,0 +1,116 @@
+package model
+
+const (
+	fanBits       = 4
+	fanOut        = 1 << fanBits
+	pyramidLevels = 6
+)
+
+// Number is what a Pyramid can order.
+type Number interface{ ~int64 | ~float64 }
+
+// Extremes is the least and the greatest of some values. Known is false when there were none.
+type Extremes[T Number] struct {
+	Min, Max T
+	Known    bool
+}
+
+// Add widens e to hold v. NaN stands for "no value" and is passed over.
+func (e *Extremes[T]) Add(v T) {
+	switch {
+	case v != v: //nolint:staticcheck // the test for NaN that works for any Number
+	case !e.Known:
+		*e = Extremes[T]{v, v, true}
+	case v < e.Min:
+		e.Min = v
+	case v > e.Max:
+		e.Max = v
+	}
+}
+
+func (e *Extremes[T]) join(other Extremes[T]) {
+	if other.Known {
+		e.Add(other.Min)
+		e.Add(other.Max)
+	}
+}
+
+// Pyramid is a column that finds the extremes of any stretch in logarithmic time.
+//
+// Maxima cannot be subtracted as sums can, so each level keeps the extremes of every complete run of 16 entries in
+// the level below. A query scans the ragged ends at each level and climbs. The levels cost a fifth of the values.
+type Pyramid[T Number] struct {
+	values Column[T]
+	levels [pyramidLevels]Column[Extremes[T]]
+}
+
+// Len returns the number of values.
+func (p *Pyramid[T]) Len() int { return p.values.length }
+
+// At returns value i.
+func (p *Pyramid[T]) At(i int) T { return p.values.At(i) }
+
+// Append adds a value.
+func (p *Pyramid[T]) Append(v T) {
+	p.values.Append(v)
+	for level, n := 0, p.values.length; level < pyramidLevels && n%fanOut == 0; level, n = level+1, n/fanOut {
+		var e Extremes[T]
+		p.scan(&e, level, n-fanOut, n)
+		p.levels[level].Append(e)
+	}
+}
+
+// scan adds entries i up to j of a level to e. Level 0 is the values.
+func (p *Pyramid[T]) scan(e *Extremes[T], level, i, j int) {
+	for i < j {
+		if level == 0 {
+			values := p.values.Stretch(i, j)
+			for _, v := range values {
+				e.Add(v)
+			}
+			i += len(values)
+			continue
+		}
+		entries := p.levels[level-1].Stretch(i, j)
+		for _, entry := range entries {
+			e.join(entry)
+		}
+		i += len(entries)
+	}
+}
+
+// Extremes covers the values from i up to j.
+func (p *Pyramid[T]) Extremes(i, j int) Extremes[T] {
+	var e Extremes[T]
+	level := 0
+	for ; level < pyramidLevels && j-i >= 2*fanOut; level++ {
+		up, down := (i+fanOut-1)>>fanBits, j>>fanBits
+		p.scan(&e, level, i, up<<fanBits)
+		p.scan(&e, level, down<<fanBits, j)
+		i, j = up, down
+	}
+	p.scan(&e, level, i, j)
+	return e
+}
+
+// Next returns the first index from i up to j whose value is at least floor, or j.
+func (p *Pyramid[T]) Next(i, j int, floor T) int {
+	for i < j {
+		if p.values.At(i) >= floor {
+			return i
+		}
+		skip := 1
+		for level := range pyramidLevels {
+			shift := fanBits * (level + 1)
+			if i&(1<<shift-1) != 0 || i>>shift >= p.levels[level].length {
+				break
+			}
+			if e := p.levels[level].At(i >> shift); e.Known && e.Max >= floor {
+				break
+			}
+			skip = 1 << shift
+		}
+		i += skip
+	}
+	return j
+}

@@ -1,0 +1,117 @@
+package model
+
+import "math"
+
+// Series is a value over time. NaN is a gap, such as the time between two runs. A copy is a snapshot.
+type Series struct {
+	// Linear joins the samples with straight lines. Otherwise each holds until the next, and the last one for good.
+	Linear bool
+
+	times  Column[Time]
+	values Pyramid[float64]
+}
+
+// Len returns the number of samples.
+func (s *Series) Len() int { return s.times.length }
+
+// Sample returns sample i.
+func (s *Series) Sample(i int) (Time, float64) { return s.times.At(i), s.values.At(i) }
+
+// Append adds a sample. One stamped before the last is moved up to it.
+func (s *Series) Append(t Time, value float64) {
+	if s.times.length > 0 {
+		t = max(t, s.times.Last())
+	}
+	s.times.Append(t)
+	s.values.Append(value)
+}
+
+// Set is Append for a series of steps: it stores only changes.
+func (s *Series) Set(t Time, value float64) {
+	if n := s.Len(); n == 0 || s.values.At(n-1) != value {
+		s.Append(t, value)
+	}
+}
+
+// Within returns the indexes, from i up to j, of the samples in r.
+func (s *Series) Within(r Range) (i, j int) {
+	i = Search(&s.times, r.From)
+	return i, Gallop(&s.times, i, r.To)
+}
+
+// Extremes covers the samples from i up to j.
+func (s *Series) Extremes(i, j int) Extremes[float64] { return s.values.Extremes(i, j) }
+
+// At returns the value at t, or NaN.
+func (s *Series) At(t Time) float64 { return s.valueBefore(Search(&s.times, t+1), t) }
+
+// valueBefore returns the value at t, which lies between sample next and the one before it.
+func (s *Series) valueBefore(next int, t Time) float64 {
+	if next == 0 {
+		return math.NaN()
+	}
+	from, value := s.Sample(next - 1)
+	if !s.Linear || t == from {
+		return value
+	}
+	if next == s.Len() {
+		return math.NaN()
+	}
+	to, target := s.Sample(next)
+	return value + (target-value)*float64(t-from)/float64(to-from)
+}
+
+// Columns fills extremes[c] with the least and greatest value from edges[c] to edges[c+1], so no peak is ever lost.
+func (s *Series) Columns(edges []Time, extremes []Extremes[float64]) {
+	first := Search(&s.times, edges[0])
+	opening := s.valueBefore(first, edges[0])
+	for c := range extremes {
+		next := Gallop(&s.times, first, edges[c+1])
+		closing := s.valueBefore(next, edges[c+1])
+		var e Extremes[float64]
+		if first < next {
+			e = s.values.Extremes(first, next)
+		}
+		e.Add(opening)
+		e.Add(closing)
+		extremes[c] = e
+		first, opening = next, closing
+	}
+}
+
+// Stack is several series that are drawn one on top of another. Each layer stores its top edge, the sum of itself and
+// the layers below, because the extremes of a sum are not the sum of the extremes. The layers share their times.
+type Stack struct {
+	times Column[Time]
+	tops  []Pyramid[float64]
+}
+
+// Append adds a sample of every layer, bottom first. A layer with a NaN has no thickness; all NaN is a gap.
+func (s *Stack) Append(t Time, values ...float64) {
+	if s.tops == nil {
+		s.tops = make([]Pyramid[float64], len(values))
+	} else {
+		t = max(t, s.times.Last())
+	}
+	s.times.Append(t)
+	top := math.NaN()
+	for layer, value := range values {
+		if math.IsNaN(top) {
+			top = value
+		} else if !math.IsNaN(value) {
+			top += value
+		}
+		s.tops[layer].Append(top)
+	}
+}
+
+// Len returns the number of samples.
+func (s *Stack) Len() int { return s.times.length }
+
+// Top returns a snapshot of a layer's top edge, for a Layer of style Stacked.
+func (s *Stack) Top(layer int, linear bool) *Series {
+	if s.tops == nil {
+		return &Series{}
+	}
+	return &Series{Linear: linear, times: s.times, values: s.tops[layer]}
+}

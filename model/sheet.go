@@ -1,0 +1,70 @@
+package model
+
+import "context"
+
+// Fact is one named figure.
+type Fact struct {
+	Name  string
+	Value Value
+	Depth int    // its level in a tree of facts, such as the phases of a pause
+	Place *Range // where a click on it leads, if anywhere
+	Track string // a track that such a click also shows, by ID
+}
+
+// Section is a titled group of facts, for the inspector, a tab, or the text of stats.
+type Section struct {
+	Title string
+	Facts []Fact
+	Lines []string // verbatim text, such as a pause's own log lines
+}
+
+// Add appends a fact, unless its value is blank: what a trace does not record is left out.
+func (s *Section) Add(name string, value Value) {
+	if value != (Value{}) {
+		s.Facts = append(s.Facts, Fact{Name: name, Value: value})
+	}
+}
+
+// Heading describes a column of a table.
+type Heading struct {
+	Title string
+	Unit  Unit
+}
+
+// Table is a view of rows that are computed when asked for, so that a million of them cost nothing until shown.
+// Its functions are cheap, and safe on any goroutine. Rows come in their most useful order.
+type Table struct {
+	Headings []Heading
+	Len      int
+	Cell     func(row, column int) Value
+	Place    func(row int) Range  // optional: where the row is on the timeline
+	Track    func(row int) string // optional: the ID of a track for the row, which can be pinned
+}
+
+// Row is a row of a small table that is built in full.
+type Row struct {
+	Cells []Value
+	Place Range
+}
+
+// NewTable makes a table of ready rows. It has places if any row has one.
+func NewTable(headings []Heading, rows []Row) *Table {
+	table := &Table{Headings: headings, Len: len(rows), Cell: func(row, column int) Value { return rows[row].Cells[column] }}
+	for _, row := range rows {
+		if row.Place != (Range{}) {
+			table.Place = func(row int) Range { return rows[row].Place }
+			break
+		}
+	}
+	return table
+}
+
+// Sheet is a table or a page of facts about a range. Exactly one of its functions is set. They run off the main
+// goroutine, possibly several at once. Sheets with the same Tab share a tab of the window and are chosen by Title.
+type Sheet struct {
+	ID    string // for stats --table: "threads", "threads-by-label"
+	Tab   string
+	Title string
+	Table func(ctx context.Context, r Range) (*Table, error)
+	Facts func(ctx context.Context, r Range) ([]Section, error)
+}

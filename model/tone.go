@@ -1,0 +1,37 @@
+package model
+
+// Tone is a colour by meaning. Palettes turn it into pixels, so that it means the same in every view.
+type Tone uint8
+
+// The tones.
+const (
+	ToneMuted    Tone = iota // of no particular interest: other waits, "other" bands, capacity
+	ToneRunning              // the program's own work
+	ToneRunnable             // ready, but not given a processor
+	ToneBlocked              // waiting for a lock
+	ToneGC                   // collection work; also a minor collection where there are only two sorts
+	ToneGCWait               // stopped for a collection without working on it
+	ToneYoung
+	ToneMixed
+	ToneRemark // the short pauses of a concurrent cycle
+	ToneFull   // also any failure
+	ToneConcurrent
+	ToneSafepoint // a stop that is not a collection
+	ToneOld       // also the heap as a whole
+	ToneHumongous
+	ToneSurvivor
+	ToneEden
+	ToneLive // live data, heap after collection, and the main line of a chart
+	ToneSpan
+	ToneMarker
+	firstCategory
+)
+
+// Categories is how many tones Category cycles through.
+const Categories = 12
+
+// Tones is the number of tones.
+const Tones = int(firstCategory) + Categories
+
+// Category returns a tone for the i-th of some things that have no colour of their own.
+func Category(i int) Tone { return firstCategory + Tone(i%Categories) }

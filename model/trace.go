@@ -1,0 +1,73 @@
+package model
+
+import (
+	"context"
+	"sort"
+	"time"
+)
+
+// Run is the life of one process on the axis.
+type Run struct {
+	Range
+	Uptime Time      // the process's own clock at Range.From
+	Wall   time.Time // the wall clock at Range.From; zero if the trace has none
+}
+
+// Hint names a feature that the trace has no data for, and how to record it.
+type Hint struct{ Feature, Advice string }
+
+// Figures is a runtime's own summary of a range. It is marshalled into stats --json by its struct tags.
+type Figures interface {
+	Key() string // "ghc", "jvm"
+	Sections() []Section
+}
+
+// Trace is an immutable snapshot of what has been read so far. Every function in it is safe on any goroutine, and
+// a nil field means that the trace has no such data. Functions given a Range are given Everything() for the whole trace.
+type Trace struct {
+	Name       string   // of the source; set by package loaders
+	Format     string   // "ghc-eventlog", "jvm-gc", "tuningfork", "gcspy"
+	Runtime    []string // for the status line: "GHC 9.0.2", "4 capabilities"
+	Duration   Time     // the axis runs from zero to here
+	Untimed    bool     // the input has no stamps: order and lengths are real, positions and rates are not
+	Runs       []Run    // one after another with no gaps, or overlapping if they were merged
+	EventCount int64
+	Notices    []Notice
+	Hints      []Hint
+	Flags      []string // the runtime's own options, for advice and comparison; never environment values
+
+	Pauses  *Intervals        // nil if the format does not say what a pause is
+	Spans   *Lazy[*Intervals] // closed user spans or timers, with Kind.Name as their name
+	Markers *Markers
+	Events  *Events
+	Profile *Lazy[*Profile]
+
+	Tracks       []Track
+	TrackSources []TrackSource
+	Sheets       []Sheet
+	Rules        []Rule
+
+	// Figures summarises a range within a frame's time.
+	Figures func(ctx context.Context, r Range) (Figures, error)
+	// DescribePause tells what else is known of a pause: phases, sizes, its own log lines. It may read the file.
+	DescribePause func(ctx context.Context, pause Interval) ([]Section, error)
+	// Explain says what the program was doing in a selected range, such as who waited for whom. It may be slow.
+	Explain func(ctx context.Context, r Range) ([]Section, error)
+}
+
+// Extent is the whole axis.
+func (t *Trace) Extent() Range { return Range{0, t.Duration} }
+
+// RunAt returns the run in progress at an instant, or the nearest.
+func (t *Trace) RunAt(at Time) Run {
+	if len(t.Runs) == 0 {
+		return Run{Range: t.Extent()}
+	}
+	return t.Runs[max(sort.Search(len(t.Runs), func(i int) bool { return t.Runs[i].From > at })-1, 0)]
+}
+
+// WallAt returns the wall clock at an instant, if the trace has one.
+func (t *Trace) WallAt(at Time) (time.Time, bool) {
+	run := t.RunAt(at)
+	return run.Wall.Add(time.Duration(at - run.From)), !run.Wall.IsZero()
+}

@@ -1,0 +1,129 @@
+package model
+
+import "context"
+
+// Track is one row of the timeline. Loaders describe tracks; only the timeline draws them.
+type Track struct {
+	ID     string // a stable lower-case name for --tracks and settings: "cap0", "heap", "threads:#12"
+	Title  string
+	Note   string // a second line under the title: "100 ms window", "order assumed"
+	Group  string // a heading over consecutive tracks: a process, "Threads"
+	Hidden bool   // left out until the user asks for it
+	Offset Time   // added to the shape's times, when several traces share an axis; loaders leave it zero
+	Shape  Shape
+
+	// Inspect, if set, tells more about a clicked span or interval than its shape knows. It may read the file.
+	Inspect func(ctx context.Context, clicked Interval) ([]Section, error)
+}
+
+// Shape is a track's data: an Activity, a Band, a Pauses, a Bars, a Chart or a Closeup.
+type Shape interface{ shape() }
+
+// StateStyle names and colours one busy state.
+type StateStyle struct {
+	Name string
+	Tone Tone
+	// Strip draws the state in a thin strip under the lane, where any time at all in it paints a whole pixel.
+	Strip bool
+	// Thin draws the state as a slim bar, for waiting rather than working.
+	Thin bool
+}
+
+// LaneStyle describes the states of a lane.
+type LaneStyle struct {
+	Idle   string // the name of state 0: "idle"; empty when it means that nothing exists
+	States [BusyStates]StateStyle
+	// Label, if set, names a span, idle ones too: "worker-1", "blocked on an MVar". It runs for every visible label.
+	Label func(Span) string
+}
+
+// Activity adds up several lanes of one style.
+type Activity struct {
+	Lanes []*Lane
+	Style *LaneStyle
+}
+
+// Band is one lane.
+type Band struct {
+	Lane  *Lane
+	Style *LaneStyle
+	// Instants, if set, are marks of no length drawn over the lane once the view is close enough.
+	Instants Fetch
+}
+
+// Pauses draws intervals with their length as their height.
+type Pauses struct{ Intervals *Intervals }
+
+// Bars draws rows of labelled intervals; see Intervals.Rows.
+type Bars struct{ Rows []*Intervals }
+
+// LayerStyle says how a series is drawn.
+type LayerStyle uint8
+
+// The layer styles.
+const (
+	Line    LayerStyle = iota
+	Area               // filled down to zero, translucent
+	Stacked            // the series is a top edge from Stack.Top; list stacked layers bottom first
+)
+
+// Layer is one series of a chart.
+type Layer struct {
+	Name   string
+	Tone   Tone
+	Style  LayerStyle
+	Series *Series
+}
+
+// Chart draws series of one unit against a shared axis.
+type Chart struct {
+	Unit   Unit
+	Layers []Layer
+	Major  bool // deserves a large share of the height
+}
+
+// Mark is something small that is read from the file on demand: a phase of a pause, or an instant event.
+type Mark struct {
+	Range
+	Row   int
+	Tone  Tone
+	Name  string // its sort, for the legend: "Object Copy", "wake-up"
+	Label string // the details, for hovering; may be empty
+}
+
+// Fetch returns the marks in r, sorted by start, or false if r holds too many to be worth drawing.
+// It runs on every frame, off the main goroutine and possibly on several at once: it must refuse a wide range at
+// once, and take about a millisecond otherwise, caching what it reads.
+type Fetch func(r Range) ([]Mark, bool)
+
+// Closeup draws rows of marks that only exist when zoomed in.
+type Closeup struct {
+	Rows   []string // the rows' names; a name may be empty
+	Fetch  Fetch
+	Prompt string // shown while Fetch refuses: "Zoom into a pause to see its phases"
+}
+
+func (Activity) shape() {}
+func (Band) shape()     {}
+func (Pauses) shape()   {}
+func (Bars) shape()     {}
+func (Chart) shape()    {}
+func (Closeup) shape()  {}
+
+// TrackSource makes tracks that cost too much to build while loading. They are asked for as "ID" or "ID:query",
+// and a track that it builds has an ID that asks for that same track again.
+type TrackSource struct {
+	ID    string
+	Title string
+	// Auto shows the tracks without being asked. Set it only where Build takes some tens of milliseconds.
+	Auto bool
+	// After is the ID of the track below which these belong; empty puts them last.
+	After string
+	Build func(ctx context.Context, query string) ([]Track, error)
+}
+
+// Markers is a sorted list of named instants.
+type Markers struct {
+	Times Column[Time]
+	Name  func(i int) string // called for visible markers only, so it may read the file
+}
