@@ -1,0 +1,63 @@
+// Package figure draws the views that are not the timeline. Each works for any trace that has its data, and the
+// window and export show them through the one contract in this file.
+package figure
+
+import (
+	"context"
+	"image"
+
+	"fermata/model"
+	"fermata/timeline/paint"
+)
+
+// Subject is what a figure is asked to show.
+type Subject struct {
+	Trace *model.Trace
+	Range model.Range       // the selection, or model.Everything()
+	At    model.Time        // the cursor, or the trace's end when there is none
+	Set   map[string]string // the user's choices by Choice.Key, from the window's controls or export --set KEY=VALUE
+	Other *Subject          // a second run or range to lay over the first, for comparison; a view may ignore it
+	Label string            // its name in a legend, when there is an Other
+}
+
+// Choice is a setting that a figure offers. The window makes a control of it.
+type Choice struct {
+	Key     string
+	Title   string
+	Value   string   // in force now
+	Options []string // to pick from
+	Free    bool     // other values may be typed, such as a period
+}
+
+// Hit is what lies under the pointer. The zero value is nothing.
+type Hit struct {
+	Tip []string // lines for hovering; the first is the heading
+
+	// What a click does; any of them may be set. The functions run off the main goroutine.
+	Place   *model.Range                                       // jump there on the timeline
+	Set     map[string]string                                  // change these choices, as in zooming a flame graph
+	Members func(ctx context.Context) (*model.Table, error)    // list these beside the figure
+	Details func(ctx context.Context) ([]model.Section, error) // show these in the inspector
+}
+
+// Prober tells what lies at a pixel of a painted figure. It is quick, and safe while the figure is painted again.
+type Prober func(at image.Point) Hit
+
+// Figure is a view whose costly sums are done. It can be painted many times, at any size.
+type Figure interface {
+	Choices() []Choice
+	// Paint fills the area, whose background is already painted, and stays inside it.
+	Paint(canvas *paint.Canvas, area image.Rectangle) Prober
+}
+
+// View is one sort of figure.
+type View struct {
+	Name  string // for export --view
+	Title string // of its tab
+	// FollowsCursor says that Subject.At matters, so that it is built again on every move of the cursor.
+	FollowsCursor bool
+	// Applies tells, at no cost, whether a trace has the data.
+	Applies func(*model.Trace) bool
+	// Build runs off the main goroutine. Its error is shown in place of the figure, so it says what to do.
+	Build func(ctx context.Context, subject Subject) (Figure, error)
+}

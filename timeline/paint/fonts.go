@@ -1,0 +1,157 @@
+package paint
+
+import (
+	"bytes"
+	"io"
+	"log"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/go-text/typesetting/di"
+	"github.com/go-text/typesetting/font"
+	"github.com/go-text/typesetting/fontscan"
+	"github.com/go-text/typesetting/shaping"
+	"golang.org/x/image/math/fixed"
+
+	"fermata/assets"
+	"fermata/model"
+)
+
+const (
+	maxCachedLabels = 4096
+	maxLabelBytes   = 600 // no label is wider than a screen, and shaping 64 KiB would cost frames
+)
+
+// Label is a line of text that has been shaped.
+type Label struct {
+	Text   string // printable
+	Size   int    // in pixels
+	Bold   bool
+	Width  int
+	Glyphs []Glyph // from left to right
+}
+
+// Glyph is one glyph of a label, placed from the start of the baseline.
+type Glyph struct {
+	Face   *font.Face
+	ID     font.GID
+	X, Y   float32
+	shaped shaping.Glyph
+}
+
+type labelKey struct {
+	text string
+	size int
+	bold bool
+}
+
+// Parsed fonts are shared; their faces are not safe to share.
+var (
+	regularFont = sync.OnceValue(func() *font.Font { return parseFont(assets.RegularFont) })
+	boldFont    = sync.OnceValue(func() *font.Font { return parseFont(assets.BoldFont) })
+)
+
+func parseFont(data []byte) *font.Font {
+	face, err := font.ParseTTF(bytes.NewReader(data))
+	if err != nil {
+		panic("embedded font: " + err.Error())
+	}
+	return face.Font
+}
+
+// WarmFonts parses the embedded fonts, so that a caller can overlap that with loading a trace.
+func WarmFonts() { regularFont(); boldFont() }
+
+// Fonts shapes and remembers labels. The zero value is ready; it belongs to one goroutine at a time.
+type Fonts struct {
+	regular, bold, current *font.Face
+	system                 *fontscan.FontMap
+	segmenter              shaping.Segmenter
+	shaper                 shaping.HarfbuzzShaper
+	labels                 map[labelKey]*Label
+}
+
+// ResolveFace prefers the embedded font. The system's are only indexed once a character needs them.
+func (f *Fonts) ResolveFace(r rune) *font.Face {
+	if _, has := f.current.NominalGlyph(r); has {
+		return f.current
+	}
+	if f.system == nil {
+		f.system = fontscan.NewFontMap(log.New(io.Discard, "", 0))
+		_ = f.system.UseSystemFonts("") // without them a missing character shows as a box
+		f.system.SetQuery(fontscan.Query{Families: []string{fontscan.SansSerif}})
+	}
+	if face := f.system.ResolveFace(r); face != nil {
+		if _, has := face.NominalGlyph(r); has {
+			return face
+		}
+	}
+	return f.current
+}
+
+// Shape lays out any text from a trace on one line.
+func (f *Fonts) Shape(text string, size int, bold bool) *Label {
+	key := labelKey{text, size, bold}
+	if label := f.labels[key]; label != nil {
+		return label
+	}
+	if f.labels == nil || len(f.labels) > maxCachedLabels {
+		f.labels = map[labelKey]*Label{}
+	}
+	if f.regular == nil {
+		f.regular, f.bold = font.NewFace(regularFont()), font.NewFace(boldFont())
+		f.shaper.SetFontCacheSize(8)
+	}
+	if f.current = f.regular; bold {
+		f.current = f.bold
+	}
+	label := &Label{Text: model.Printable(text[:min(len(text), maxLabelBytes)]), Size: size, Bold: bold}
+	f.place(label)
+	f.labels[key] = label
+	return label
+}
+
+func (f *Fonts) place(label *Label) {
+	runes := []rune(label.Text)
+	if len(runes) == 0 {
+		return
+	}
+	runs := f.segmenter.Split(shaping.Input{Text: runes, RunEnd: len(runes), Size: fixed.I(label.Size)}, f)
+	for i := 0; i < len(runs); i++ { // neighbouring right-to-left runs are read from the right
+		first := i
+		for i < len(runs) && runs[i].Direction == di.DirectionRTL {
+			i++
+		}
+		slices.Reverse(runs[first:i])
+	}
+	var pen float32
+	for _, run := range runs {
+		for _, g := range f.shaper.Shape(run).Glyphs {
+			label.Glyphs = append(label.Glyphs, Glyph{run.Face, g.GlyphID, pen + float32(g.XOffset)/64, -float32(g.YOffset) / 64, g})
+			pen += float32(g.XAdvance) / 64
+		}
+	}
+	label.Width = int(math.Ceil(float64(pen)))
+}
+
+// Fit shortens a label to a width with an ellipsis, between whole characters. It returns nil if nothing useful fits.
+func (f *Fonts) Fit(label *Label, width int) *Label {
+	if label.Width <= width {
+		return label
+	}
+	runes, keep := []rune(label.Text), 0
+	room := float32(width - f.Shape("…", label.Size, label.Bold).Width)
+	for _, glyph := range label.Glyphs {
+		if room -= float32(glyph.shaped.XAdvance) / 64; room < 0 {
+			break
+		}
+		keep++
+	}
+	for keep = min(keep, len(runes)-1); keep >= 3; keep-- {
+		if short := f.Shape(string(runes[:keep])+"…", label.Size, label.Bold); short.Width <= width {
+			return short
+		}
+	}
+	return nil
+}

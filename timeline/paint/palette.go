@@ -1,0 +1,122 @@
+package paint
+
+import (
+	"fmt"
+	"image/color"
+
+	"fermata/model"
+)
+
+// Palette gives colours to the parts of a picture and to tones.
+type Palette struct {
+	Name       string
+	Dark       bool
+	Background color.NRGBA
+	Panel      color.NRGBA // lanes, toolbars and boxes
+	Grid       color.NRGBA
+	Border     color.NRGBA
+	Ink        color.NRGBA
+	Faint      color.NRGBA // secondary text
+	Accent     color.NRGBA // the selection, links
+	tones      [model.Tones]color.NRGBA
+}
+
+// Tone returns a tone's colour.
+func (p *Palette) Tone(tone model.Tone) color.NRGBA { return p.tones[int(tone)%model.Tones] }
+
+// Wash returns the opaque colour of c laid thinly over the background; strength runs from 0 to 1.
+func (p *Palette) Wash(c color.NRGBA, strength float64) color.NRGBA {
+	return Mix(p.Background, c, strength)
+}
+
+// Mix goes from a, at 0, to b, at 1.
+func Mix(a, b color.NRGBA, part float64) color.NRGBA {
+	channel := func(a, b uint8) uint8 { return uint8(float64(a) + (float64(b)-float64(a))*part + 0.5) }
+	return color.NRGBA{channel(a.R, b.R), channel(a.G, b.G), channel(a.B, b.B), 0xff}
+}
+
+// Translucent returns c with the given opacity.
+func Translucent(c color.NRGBA, alpha uint8) color.NRGBA { return color.NRGBA{c.R, c.G, c.B, alpha} }
+
+// InkOn returns a colour for text that can be read on the given fill.
+func InkOn(fill color.NRGBA) color.NRGBA {
+	if 299*int(fill.R)+587*int(fill.G)+114*int(fill.B) > 122_000 {
+		return rgb(0x0d1117)
+	}
+	return rgb(0xffffff)
+}
+
+func rgb(hex uint32) color.NRGBA { return color.NRGBA{uint8(hex >> 16), uint8(hex >> 8), uint8(hex), 0xff} }
+
+// toneColours is {dark, light, black and white}. Tones that meet in one track differ in lightness as well as in hue,
+// which keeps them apart for colour-blind eyes.
+func toneColours() [model.Tones][3]uint32 {
+	colours := [model.Tones][3]uint32{
+		model.ToneMuted:      {0x5b6375, 0xa3abba, 0xb8b8b8},
+		model.ToneRunning:    {0x35b394, 0x14997f, 0x2a2a2a},
+		model.ToneRunnable:   {0xe6d36a, 0xd9b520, 0x909090},
+		model.ToneBlocked:    {0xb85a78, 0xb8456d, 0x666666},
+		model.ToneGC:         {0xf58a3c, 0xee7b1e, 0x8c8c8c},
+		model.ToneGCWait:     {0x8a5f41, 0xf8cda2, 0xcfcfcf},
+		model.ToneYoung:      {0x4fa3f0, 0x2a82d2, 0x8c8c8c},
+		model.ToneMixed:      {0xc9a6ff, 0x5b2fa8, 0x555555},
+		model.ToneRemark:     {0xf0c53c, 0xdda400, 0xbdbdbd},
+		model.ToneFull:       {0xf0504f, 0xcf2a2a, 0x000000},
+		model.ToneConcurrent: {0x2cc0b4, 0x12a197, 0x707070},
+		model.ToneSafepoint:  {0xdd8fc4, 0xb5579a, 0x404040},
+		model.ToneOld:        {0x46699c, 0x5b7fb2, 0x707070},
+		model.ToneHumongous:  {0xd68cc6, 0xd98fca, 0x303030},
+		model.ToneSurvivor:   {0xeebf5f, 0xf0bd58, 0xa0a0a0},
+		model.ToneEden:       {0x7cc79b, 0xa6dcb9, 0xd4d4d4},
+		model.ToneLive:       {0x79b6ff, 0x1656c0, 0x000000},
+		model.ToneSpan:       {0x8490f5, 0x6470e0, 0x606060},
+		model.ToneMarker:     {0xc7a0ea, 0x8446bd, 0x000000},
+	}
+	categories := [model.Categories][3]uint32{
+		{0x6f9ff0, 0x4477cc, 0x404040}, {0xeea25a, 0xee9a3c, 0xb0b0b0}, {0x4fbfa8, 0x1f9e89, 0x707070},
+		{0xe87d96, 0xd1567a, 0xd8d8d8}, {0xb497ee, 0x8a63d2, 0x202020}, {0xdcd06a, 0xccbb44, 0x989898},
+		{0x7fd3ee, 0x66c2e6, 0x585858}, {0xb98463, 0x96623d, 0xc4c4c4}, {0x94c665, 0x6ba83a, 0x303030},
+		{0xe9a8dc, 0xe39ad2, 0x888888}, {0x5f7fb0, 0x2d4a86, 0xe4e4e4}, {0xb4bccb, 0x7f899c, 0x4c4c4c},
+	}
+	copy(colours[model.Category(0):], categories[:])
+	return colours
+}
+
+func newPalette(name string, column int, background, panel, grid, border, text, faint, accent uint32) *Palette {
+	p := &Palette{
+		Name: name, Dark: column == 0, Background: rgb(background), Panel: rgb(panel), Grid: rgb(grid),
+		Border: rgb(border), Ink: rgb(text), Faint: rgb(faint), Accent: rgb(accent),
+	}
+	for tone, colours := range toneColours() {
+		p.tones[tone] = rgb(colours[column])
+	}
+	return p
+}
+
+// Dark is the palette for a dark window.
+func Dark() *Palette {
+	return newPalette("dark", 0, 0x15171c, 0x1e212a, 0x262a34, 0x363b48, 0xe4e7ee, 0x949cad, 0x6cb0ff)
+}
+
+// Light is the palette for a light window, and for pictures unless another is asked for.
+func Light() *Palette {
+	return newPalette("light", 1, 0xffffff, 0xf1f3f7, 0xe8ebf0, 0xd0d5de, 0x1b2130, 0x5f6a7d, 0x1a6fe0)
+}
+
+// Mono is black and white, for print.
+func Mono() *Palette {
+	return newPalette("mono", 2, 0xffffff, 0xf3f3f3, 0xe6e6e6, 0xc8c8c8, 0x000000, 0x585858, 0x303030)
+}
+
+// PaletteNamed returns the palette of a theme. Away from a window, "system" is light.
+func PaletteNamed(theme string) (*Palette, error) {
+	switch theme {
+	case "dark":
+		return Dark(), nil
+	case "light", "system":
+		return Light(), nil
+	case "mono", "bw":
+		return Mono(), nil
+	}
+	return nil, fmt.Errorf("unknown theme %q: use system, light, dark or mono", theme)
+}

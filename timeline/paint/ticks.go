@@ -1,0 +1,84 @@
+package paint
+
+import (
+	"math"
+
+	"fermata/model"
+)
+
+// RoundStep returns the smallest round step of a unit that is at least the given size: 1, 2 or 5 times a power of
+// ten, a power of two for sizes, and a step of the clock for long times.
+func RoundStep(unit model.Unit, least float64) float64 {
+	if !(least > 0) || math.IsInf(least, 0) {
+		return 1
+	}
+	switch unit {
+	case model.UnitBytes, model.UnitByteRate:
+		return max(math.Exp2(math.Ceil(math.Log2(least))), 1)
+	case model.UnitDuration, model.UnitInstant:
+		least = max(least, 1)
+		if least > float64(10*model.Second) {
+			return clockStep(least)
+		}
+	case model.UnitCount, model.UnitID:
+		least = max(least, 1)
+	default:
+	}
+	power := math.Pow(10, math.Floor(math.Log10(least)))
+	for _, factor := range [...]float64{1, 2, 5} {
+		if factor*power >= least {
+			return factor * power
+		}
+	}
+	return 10 * power
+}
+
+func clockStep(least float64) float64 {
+	const day = 24 * 3600
+	for _, seconds := range [...]float64{20, 30, 60, 120, 300, 600, 1200, 1800, 3600, 7200, 3 * 3600, 6 * 3600, 12 * 3600, day} {
+		if step := seconds * float64(model.Second); step >= least {
+			return step
+		}
+	}
+	return day * float64(model.Second) * RoundStep(model.UnitCount, least/(day*float64(model.Second)))
+}
+
+// Axis is a linear scale of values with round ends and ticks.
+type Axis struct {
+	Unit            model.Unit
+	Low, High, Step float64
+}
+
+// NewAxis covers zero and the values from low to high with at most about the given number of steps.
+func NewAxis(unit model.Unit, low, high float64, steps int) Axis {
+	const largest = math.MaxFloat64 / 16
+	low, high = max(min(low, 0), -largest), min(max(high, 0), largest)
+	if !(low < high) {
+		return Axis{unit, 0, 1, 1}
+	}
+	step := RoundStep(unit, (high-low)/float64(max(steps, 1)))
+	return Axis{unit, math.Floor(low/step) * step, math.Ceil(high/step-1e-9) * step, step}
+}
+
+// Fraction returns where a value lies on the axis, from 0 to 1.
+func (a Axis) Fraction(value float64) float64 { return min(max((value-a.Low)/(a.High-a.Low), 0), 1) }
+
+// Ticks returns the tick values from low to high.
+func (a Axis) Ticks() []float64 {
+	ticks := make([]float64, int(math.Round((a.High-a.Low)/a.Step))+1)
+	for i := range ticks {
+		ticks[i] = (math.Round(a.Low/a.Step) + float64(i)) * a.Step
+	}
+	return ticks
+}
+
+// Label prints a tick.
+func (a Axis) Label(value float64) string {
+	switch {
+	case value == 0:
+		return "0"
+	case a.Unit == model.UnitShare:
+		return model.UnitNumber.Format(math.Round(value*1e8)/1e6) + "%"
+	}
+	return a.Unit.Format(value)
+}
