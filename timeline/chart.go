@@ -1,0 +1,154 @@
+package timeline
+
+import (
+	"context"
+	"image"
+	"image/color"
+	"math"
+	"slices"
+
+	"fermata/model"
+	"fermata/timeline/paint"
+)
+
+// chart draws series. Each column shows their least and greatest values, so no peak is lost.
+type chart struct{ model.Chart }
+
+func (c chart) size() sizing {
+	if c.Major {
+		return sizing{least: 72, ideal: 150, most: 520, gap: 14}
+	}
+	return sizing{least: 48, ideal: 68, most: 170, gap: 14}
+}
+
+func (c chart) keys() []paint.Key {
+	if len(c.Layers) == 1 && c.Layers[0].Style != model.Stacked {
+		return nil // the track's name says it
+	}
+	keys := make([]paint.Key, len(c.Layers))
+	for i, layer := range c.Layers {
+		keys[i] = paint.Key{Name: layer.Name, Tone: layer.Tone}
+		if layer.Style == model.Line {
+			keys[i].Mark = paint.Stroke
+		}
+	}
+	return keys
+}
+
+// valueScale turns values into rows of pixels.
+type valueScale struct{ low, high, bottom, perUnit float64 }
+
+func (s valueScale) y(value float64) float32 {
+	if value > s.high {
+		value = s.high
+	} else if value < s.low {
+		value = s.low
+	}
+	return float32(s.bottom - (value-s.low)*s.perUnit)
+}
+
+func (c chart) paint(p *pass, area image.Rectangle) {
+	var all model.Extremes[float64]
+	for len(p.extremes) < len(c.Layers) {
+		p.extremes = append(p.extremes, nil)
+	}
+	for i, layer := range c.Layers {
+		p.extremes[i] = resized(p.extremes[i], p.columns())
+		layer.Series.Columns(p.edges, p.extremes[i])
+		for _, e := range p.extremes[i] {
+			if e.Known && !math.IsInf(e.Max-e.Min, 0) {
+				all.Add(e.Min)
+				all.Add(e.Max)
+			}
+		}
+	}
+	if !all.Known {
+		p.HLine(area.Min.X, area.Max.X, area.Max.Y, p.Grid)
+		return
+	}
+	if c.Unit == model.UnitShare {
+		all.Add(1)
+	}
+	axis := p.paintValueAxis(area, c.Unit, all.Min, all.Max)
+	scale := valueScale{axis.Low, axis.High, float64(area.Max.Y), float64(area.Dy()) / (axis.High - axis.Low)}
+	for i, layer := range c.Layers {
+		if layer.Style == model.Area {
+			p.paintFill(area, scale, p.extremes[i], nil, p.Wash(p.Tone(layer.Tone), 0.3))
+		}
+	}
+	for i, layer := range slices.Backward(c.Layers) {
+		if layer.Style == model.Stacked {
+			var below []model.Extremes[float64]
+			if i > 0 && c.Layers[i-1].Style == model.Stacked {
+				below = p.extremes[i-1]
+			}
+			p.paintFill(area, scale, p.extremes[i], below, p.Tone(layer.Tone))
+		}
+	}
+	for i, layer := range c.Layers {
+		if layer.Style != model.Stacked {
+			p.paintLine(area, scale, p.extremes[i], layer.Tone)
+		}
+	}
+}
+
+func (p *pass) paintFill(area image.Rectangle, scale valueScale, tops, below []model.Extremes[float64], ink color.NRGBA) {
+	runs, zero := p.Runs(len(tops)), scale.y(0)
+	for x, e := range tops {
+		switch {
+		case !e.Known:
+		case below == nil || !below[x].Known:
+			runs[x] = paint.Run{Top: min(scale.y(e.Max), zero), Bottom: max(scale.y(e.Min), zero)}
+		case e.Max > below[x].Max:
+			runs[x] = paint.Run{Top: scale.y(e.Max), Bottom: min(float32(int(scale.y(below[x].Max))+1), zero)}
+		}
+	}
+	p.Columns(area.Min.X, runs, ink)
+}
+
+// paintLine draws a series as a line. Where it swings within every column, the line would be a solid block, so there
+// it becomes a pale envelope with both its edges drawn.
+func (p *pass) paintLine(area image.Rectangle, scale valueScale, extremes []model.Extremes[float64], tone model.Tone) {
+	half, tall := float32(0.7*p.Scale), float32(p.Px(5))
+	spans := resized(p.spans, len(extremes))
+	p.spans = spans
+	for x, e := range extremes {
+		if spans[x] = (paint.Run{}); e.Known {
+			spans[x] = paint.Run{Top: scale.y(e.Max) - half, Bottom: scale.y(e.Min) + half}
+		}
+	}
+	inner := p.Runs(len(spans))
+	for x := 2; x < len(spans)-2; x++ {
+		hole := paint.Run{Top: max(spans[x-2].Top, spans[x-1].Top, spans[x].Top, spans[x+1].Top, spans[x+2].Top) + 2*half}
+		hole.Bottom = min(spans[x-2].Bottom, spans[x-1].Bottom, spans[x].Bottom, spans[x+1].Bottom, spans[x+2].Bottom) - 2*half
+		if hole.Bottom-hole.Top > tall {
+			inner[x] = hole
+		}
+	}
+	p.Columns(area.Min.X, spans, p.Tone(tone))
+	p.Columns(area.Min.X, inner, p.Wash(p.Tone(tone), 0.45))
+}
+
+func (c chart) probe(q query) Hit {
+	section := model.Section{Title: q.track.Title + " at " + q.when}
+	below := 0.0
+	for _, layer := range c.Layers {
+		value := c.Unit.Of(layer.Series.At(q.column.From))
+		var e [1]model.Extremes[float64]
+		layer.Series.Columns([]model.Time{q.column.From, q.column.To}, e[:])
+		if layer.Style == model.Stacked && value.Unit == c.Unit {
+			value.Number, below = value.Number-below, value.Number
+		} else if low, high := c.Unit.Of(e[0].Min), c.Unit.Of(e[0].Max); layer.Style != model.Stacked && low.String() != high.String() {
+			value = low.With("to " + high.String())
+		}
+		section.Add(layer.Name, value)
+	}
+	if len(section.Facts) == 0 {
+		return Hit{}
+	}
+	tip := []string{section.Title}
+	for _, fact := range slices.Backward(section.Facts) {
+		tip = append(tip, fact.Name+"\t"+fact.Value.String())
+	}
+	return Hit{Tip: tip, Details: func(context.Context) ([]model.Section, error) { return []model.Section{section}, nil }}
+}

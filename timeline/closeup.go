@@ -1,0 +1,108 @@
+package timeline
+
+import (
+	"image"
+	"slices"
+
+	"fermata/model"
+	"fermata/timeline/paint"
+)
+
+func fetch(source model.Fetch, visible model.Range) []model.Mark {
+	if source == nil {
+		return nil
+	}
+	marks, _ := source(visible)
+	return marks
+}
+
+func markKeys(marks []model.Mark, shape paint.KeyMark) []paint.Key {
+	var keys []paint.Key
+	for _, mark := range marks {
+		if key := (paint.Key{Name: mark.Name, Tone: mark.Tone, Mark: shape}); len(keys) < maxKindKeys && !slices.Contains(keys, key) {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+// closeup draws marks that are read from the file. It folds to one line while the view is too wide for them.
+type closeup struct {
+	model.Closeup
+	marks []model.Mark
+}
+
+func newCloseup(shape model.Closeup, visible model.Range) closeup {
+	c := closeup{shape, fetch(shape.Fetch, visible)}
+	used := 0
+	for _, mark := range c.marks {
+		used = max(used, mark.Row+1)
+	}
+	c.Rows = c.Rows[:min(used, len(c.Rows))]
+	return c
+}
+
+func (c closeup) size() sizing {
+	n := float64(len(c.Rows))
+	if n == 0 {
+		return sizing{least: 22, ideal: 22, most: 22, gap: 6}
+	}
+	return sizing{least: 8 + max(15*min(n, 8), 5*n), ideal: 8 + 18*n, most: 8 + 24*n, gap: 8}
+}
+
+// keys is empty, since the marks carry their names and would crowd the legend.
+func (closeup) keys() []paint.Key { return nil }
+
+func (c closeup) paint(p *pass, area image.Rectangle) {
+	if len(c.Rows) == 0 {
+		p.prompt(c.Prompt, area)
+		return
+	}
+	for row, name := range c.Rows {
+		area := slot(area, row, len(c.Rows))
+		if label := p.Shape(name, paint.Small); area.Dy() >= p.Px(11) && area.In(p.frame.Plot) {
+			p.Write(label, area.Min.X-p.Px(6), (area.Min.Y+area.Max.Y)/2, paint.Right, p.Faint)
+			p.labelled = max(p.labelled, label.Width)
+		}
+	}
+	for _, mark := range c.marks {
+		if left, right := p.span(mark.Range); right > 0 && mark.Row < len(c.Rows) {
+			area := slot(area, mark.Row, len(c.Rows))
+			p.paintBar(image.Rect(left, area.Min.Y, right, area.Max.Y), mark.Tone, mark.Name, mark.Length())
+		}
+	}
+}
+
+func (c closeup) probe(q query) Hit {
+	if len(c.Rows) == 0 {
+		return Hit{}
+	}
+	row := q.rowOf(len(c.Rows))
+	hit := probeMarks(q, c.marks, row)
+	if hit.Item != nil {
+		hit.Item.Row, hit.Item.Rows = row, len(c.Rows)
+	}
+	return hit
+}
+
+// probeMarks finds the mark of a row that is nearest to the pointer.
+func probeMarks(q query, marks []model.Mark, row int) Hit {
+	var nearest *model.Mark
+	best := q.near.Length()/2 + 1
+	for i, mark := range marks {
+		if distance := max(mark.From-q.column.From, q.column.From-mark.To, 0); mark.Row == row && distance < best {
+			nearest, best = &marks[i], distance
+		}
+	}
+	if nearest == nil {
+		return Hit{}
+	}
+	tip, section := []string{nearest.Name}, model.Section{Title: nearest.Name}
+	if nearest.Length() > 0 {
+		tip[0] += " " + nearest.Length().String()
+	}
+	if nearest.Label != "" {
+		tip, section.Lines = append(tip, nearest.Label), []string{nearest.Label}
+	}
+	return q.hit(model.Interval{Range: nearest.Range}, tip, section, nil)
+}

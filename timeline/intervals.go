@@ -1,0 +1,230 @@
+package timeline
+
+import (
+	"image"
+	"iter"
+	"strings"
+
+	"fermata/model"
+	"fermata/timeline/paint"
+)
+
+// stretches yields the runs of equal indexes, passing over those of -1.
+func stretches(indexes []int) iter.Seq2[int, int] {
+	return func(yield func(from, to int) bool) {
+		for from, to := 0, 0; from < len(indexes); from = to {
+			for to = from + 1; to < len(indexes) && indexes[to] == indexes[from]; to++ {
+			}
+			if indexes[from] >= 0 && !yield(from, to) {
+				return
+			}
+		}
+	}
+}
+
+// longestByColumn queries a list, and widens lone members into the empty columns beside them so that they are seen.
+func (p *pass) longestByColumn(list *model.Intervals) []int {
+	p.indexes = resized(p.indexes, p.columns())
+	longest := p.indexes
+	list.Columns(p.edges, longest)
+	narrowest := p.Px(2)
+	for x, width := 1, 1; x < len(longest); x++ {
+		switch {
+		case longest[x] == longest[x-1]:
+			width++
+		case longest[x] < 0 && width < narrowest:
+			longest[x] = longest[x-1]
+			width++
+		default:
+			width = 1
+		}
+	}
+	return longest
+}
+
+// maxKindKeys keeps a list with a great many kinds, such as user spans, from filling the legend.
+const maxKindKeys = 64
+
+// kindKeys gives one key to each tone, named after the kinds that share it.
+func kindKeys(kinds []model.Kind) []paint.Key {
+	var keys []paint.Key
+	var failure string
+	places := map[model.Tone]int{}
+	for _, kind := range kinds[:min(len(kinds), maxKindKeys)] {
+		if failure == "" {
+			failure, _, _ = strings.Cut(kind.Failure, ":")
+		}
+		i, seen := places[kind.Tone]
+		switch {
+		case !seen:
+			places[kind.Tone], keys = len(keys), append(keys, paint.Key{Name: kind.Name, Tone: kind.Tone})
+		case !strings.Contains(keys[i].Name, kind.Name):
+			keys[i].Name += ", " + kind.Name
+		}
+	}
+	return append(keys, paint.Key{Name: failure, Tone: model.ToneFull, Mark: paint.Dot})
+}
+
+// pauses draws each column's longest pause with its length as its height.
+type pauses struct{ list *model.Intervals }
+
+func (pauses) size() sizing        { return sizing{least: 56, ideal: 92, most: 280, gap: 12} }
+func (s pauses) keys() []paint.Key { return kindKeys(s.list.Kinds) }
+
+func (s pauses) paint(p *pass, area image.Rectangle) {
+	if s.list.Failures().Len() > 0 {
+		area.Max.Y = max(area.Max.Y-p.Px(8), area.Min.Y)
+		s.paintFailures(p, area.Max.Y+p.Px(3))
+	}
+	longest := p.longestByColumn(s.list)
+	var tallest model.Time
+	for from := range stretches(longest) {
+		tallest = max(tallest, s.list.LengthAt(longest[from]), 1)
+	}
+	if tallest == 0 {
+		p.HLine(area.Min.X, area.Max.X, area.Max.Y, p.Grid)
+		return
+	}
+	axis := p.paintValueAxis(area, model.UnitDuration, 0, float64(tallest))
+	for from, to := range stretches(longest) {
+		length, kind := s.list.LengthAt(longest[from]), s.list.KindAt(longest[from])
+		height := max(int(axis.Fraction(float64(length))*float64(area.Dy())+0.5), p.Px(2))
+		bar := image.Rect(area.Min.X+from, area.Max.Y-height, area.Min.X+to, area.Max.Y)
+		p.Rect(bar, p.Tone(kind.Tone))
+		if bar.Dx() < p.Px(44) {
+			continue
+		}
+		label := p.fitEither(kind.Name+" "+length.String(), length.String(), bar.Dx()-p.Px(8))
+		if height >= p.Px(16) {
+			p.Write(label, bar.Min.X+p.Px(5), bar.Min.Y+p.Px(9), paint.Left, paint.InkOn(p.Tone(kind.Tone)))
+		} else {
+			p.Write(label, bar.Min.X+p.Px(2), bar.Min.Y-p.Px(8), paint.Left, p.Faint)
+		}
+	}
+}
+
+// fitEither returns the full label if it fits, and otherwise as much as fits of the short one.
+func (p *pass) fitEither(full, short string, width int) *paint.Label {
+	if label := p.Shape(full, paint.Small); label.Width <= width {
+		return label
+	}
+	return p.Fit(short, paint.Small, width)
+}
+
+func (s pauses) paintFailures(p *pass, y int) {
+	starts := s.list.Failures()
+	for i := model.Search(starts, p.edges[0]); i < starts.Len() && starts.At(i) < p.edges[p.columns()]; {
+		x, _ := p.span(model.Range{From: starts.At(i), To: model.Forever})
+		p.Round(image.Rect(x-p.Px(2), y, x+p.Px(3), y+p.Px(5)), p.Px(3), p.Tone(model.ToneFull))
+		i = model.Gallop(starts, i+1, p.axis.TimeAt(x+p.Px(3))-p.offset)
+	}
+}
+
+func (s pauses) probe(q query) Hit {
+	inspect := q.track.Inspect
+	if inspect == nil {
+		inspect = q.part.Trace.DescribePause
+	}
+	return probeIntervals(q, s.list, inspect)
+}
+
+// bars draws rows of labelled intervals.
+type bars struct{ rows []*model.Intervals }
+
+func (b bars) size() sizing {
+	n := float64(max(len(b.rows), 1))
+	return sizing{least: 6 + max(16, min(n, 3)*15, 4*n), ideal: 8 + max(18, 15*n), most: 8 + 22*n, gap: 6}
+}
+
+func (b bars) keys() []paint.Key {
+	if len(b.rows) == 0 {
+		return nil
+	}
+	return kindKeys(b.rows[0].Kinds)
+}
+
+// slot returns the part of an area that belongs to one of n rows.
+func slot(area image.Rectangle, row, n int) image.Rectangle {
+	top, bottom := area.Min.Y+area.Dy()*row/n, area.Min.Y+area.Dy()*(row+1)/n
+	if bottom-top > 2 {
+		bottom--
+	}
+	return image.Rect(area.Min.X, top, area.Max.X, bottom)
+}
+
+func (b bars) paint(p *pass, area image.Rectangle) {
+	for row, list := range b.rows {
+		area := slot(area, row, len(b.rows))
+		if !area.Overlaps(p.frame.Plot) {
+			continue
+		}
+		longest := p.longestByColumn(list)
+		// Neighbours too narrow to tell apart are filled as one.
+		var pending image.Rectangle
+		var tone model.Tone
+		for from, to := range stretches(longest) {
+			bar, kind := image.Rect(area.Min.X+from, area.Min.Y, area.Min.X+to, area.Max.Y), list.KindAt(longest[from])
+			switch {
+			case bar.Dx() >= p.Px(6):
+				p.paintBar(bar, kind.Tone, kind.Name, list.LengthAt(longest[from]))
+			case kind.Tone == tone && bar.Min.X == pending.Max.X:
+				pending.Max.X = bar.Max.X
+			default:
+				p.Rect(pending, p.Tone(tone))
+				pending, tone = bar, kind.Tone
+			}
+		}
+		p.Rect(pending, p.Tone(tone))
+	}
+}
+
+func (p *pass) paintBar(bar image.Rectangle, tone model.Tone, name string, length model.Time) {
+	if bar.Dx() >= p.Px(6) {
+		bar.Max.X--
+	}
+	p.Round(bar, p.Px(2), p.Tone(tone))
+	if bar.Dx() >= p.Px(30) && bar.Dy() >= p.Px(12) {
+		label := p.fitEither(name+" "+length.String(), name, bar.Dx()-p.Px(8))
+		p.Write(label, bar.Min.X+p.Px(5), (bar.Min.Y+bar.Max.Y)/2, paint.Left, paint.InkOn(p.Tone(tone)))
+	}
+}
+
+func (b bars) probe(q query) Hit {
+	if len(b.rows) == 0 {
+		return Hit{}
+	}
+	row := q.rowOf(len(b.rows))
+	hit := probeIntervals(q, b.rows[row], q.track.Inspect)
+	if hit.Item != nil {
+		hit.Item.Row, hit.Item.Rows = row, len(b.rows)
+	}
+	return hit
+}
+
+// probeIntervals finds the longest member in the pointer's column, or failing that near it.
+func probeIntervals(q query, list *model.Intervals, inspect inspector) Hit {
+	var longest [1]int
+	for _, r := range []model.Range{q.column, q.near} {
+		if list.Columns([]model.Time{r.From, r.To}, longest[:]); longest[0] < 0 {
+			continue
+		}
+		hit := q.intervalHit(list, longest[0], inspect)
+		if i, j := list.Starting(r); j-i > 1 {
+			hit.Tip = append(hit.Tip, "the longest of "+model.Count(j-i).String()+" here")
+		}
+		return hit
+	}
+	return Hit{}
+}
+
+func (q query) intervalHit(list *model.Intervals, i int, inspect inspector) Hit {
+	member, kind := list.At(i), list.KindAt(i)
+	section := model.Section{Title: kind.Name}
+	section.Add("Cause", model.Text(kind.Cause))
+	section.Add("Failure", model.Text(kind.Failure))
+	tip := []string{kind.Name + " " + member.Length().String()}
+	for _, fact := range section.Facts {
+		tip = append(tip, fact.Value.Text)
+	}
+	return q.hit(member, tip, section, inspect)
+}

@@ -1,0 +1,125 @@
+package timeline
+
+import (
+	"cmp"
+	"context"
+	"image"
+	"slices"
+
+	"fermata/model"
+	"fermata/timeline/paint"
+)
+
+// Bookmark is a place that the user has named.
+type Bookmark struct {
+	At   model.Time
+	Name string
+}
+
+// With more markers than this in view, their lines would hide the tracks; they keep their ticks.
+const maxMarkerLines = 24
+
+// markerList is one sort of named instants.
+type markerList struct {
+	*model.Markers
+	sort   string
+	tone   model.Tone
+	offset model.Time
+	part   int
+}
+
+func markerLists(scene *Scene, bookmarks []Bookmark) []markerList {
+	bookmarks = slices.SortedFunc(slices.Values(bookmarks), func(a, b Bookmark) int { return cmp.Compare(a.At, b.At) })
+	own := &model.Markers{Name: func(i int) string { return bookmarks[i].Name }}
+	for _, bookmark := range bookmarks {
+		own.Times.Append(bookmark.At)
+	}
+	lists := []markerList{{own, "Bookmark", model.ToneLive, 0, 0}}
+	for i, part := range scene.Parts {
+		lists = append(lists,
+			markerList{part.Trace.Markers, "Marker", model.ToneMarker, part.Offset, i},
+			markerList{runStarts(part.Trace), "New run", model.ToneSafepoint, part.Offset, i})
+	}
+	return slices.DeleteFunc(lists, func(list markerList) bool { return list.Markers == nil || list.Times.Len() == 0 })
+}
+
+type placedMarker struct {
+	x, index int
+	list     *markerList
+}
+
+// placeMarkers returns at most one marker of each sort for each column, from left to right.
+func (f *Frame) placeMarkers() []placedMarker {
+	var placed []placedMarker
+	for l := range f.marks {
+		list := &f.marks[l]
+		for i := model.Search(&list.Times, f.Axis.From-list.offset); i < list.Times.Len(); {
+			t := list.Times.At(i) + list.offset
+			if t > f.Axis.To {
+				break
+			}
+			x := min(f.Axis.X(t), f.Axis.Right-1)
+			placed = append(placed, placedMarker{x, i, list})
+			i = model.Gallop(&list.Times, i+1, f.Axis.TimeAt(x+1)-list.offset)
+		}
+	}
+	slices.SortStableFunc(placed, func(a, b placedMarker) int { return a.x - b.x })
+	return placed
+}
+
+func (p *pass) paintMarkers() {
+	f := p.frame
+	placed := f.placeMarkers()
+	free := f.Axis.Left
+	for i, marker := range placed {
+		ink := p.Tone(marker.list.tone)
+		p.VLine(marker.x, f.markers.Min.Y+p.Px(2), f.markers.Max.Y, ink)
+		if len(placed) <= maxMarkerLines {
+			p.VLine(marker.x, f.Plot.Min.Y, f.Plot.Max.Y, paint.Translucent(ink, 140))
+		}
+		limit := f.Size.X
+		if i+1 < len(placed) {
+			limit = placed[i+1].x
+		}
+		// A name goes after its line, or before it when that side has more room and it needs it.
+		after, before := limit-marker.x-p.Px(9), marker.x-free-p.Px(9)
+		free = marker.x
+		if max(after, before) < p.Px(28) {
+			continue
+		}
+		name, y := marker.list.Name(marker.index), (f.markers.Min.Y+f.markers.Max.Y)/2
+		if p.Shape(name, paint.Small).Width > after && before > after {
+			p.Write(p.Fit(name, paint.Small, before), marker.x-p.Px(4), y, paint.Right, ink)
+		} else if label := p.Fit(name, paint.Small, after); label != nil {
+			p.Write(label, marker.x+p.Px(5), y, paint.Left, ink)
+			free += label.Width + p.Px(12)
+		}
+	}
+}
+
+// probeMarkers finds the marker under the pointer, or the one whose name it is likely to be on.
+func (f *Frame) probeMarkers(at image.Point) Hit {
+	var nearest *placedMarker
+	best := int(120 * f.Scale)
+	for _, marker := range f.placeMarkers() {
+		distance := at.X - marker.x
+		if distance < 0 {
+			distance *= -20
+		}
+		if distance < best {
+			nearest, best = &marker, distance
+		}
+	}
+	if nearest == nil {
+		return Hit{}
+	}
+	list := nearest.list
+	t, name := list.Times.At(nearest.index)+list.offset, list.Name(nearest.index)
+	section := model.Section{Title: list.sort, Lines: []string{name}}
+	section.Add("At", model.Text(f.dial.Label(t, 1)))
+	return Hit{
+		Tip: []string{name, list.sort + " at " + f.dial.Label(t, model.Microsecond)}, Part: list.part,
+		Item:    &Item{Range: model.Range{From: t, To: t}, Part: list.part},
+		Details: func(context.Context) ([]model.Section, error) { return []model.Section{section}, nil },
+	}
+}

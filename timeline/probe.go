@@ -1,0 +1,153 @@
+package timeline
+
+import (
+	"context"
+	"image"
+	"slices"
+
+	"fermata/model"
+)
+
+// Zone is a part of the picture that answers the pointer in its own way.
+type Zone int
+
+// The zones.
+const (
+	Nowhere Zone = iota
+	InOverview
+	InRuler
+	InClockName // left of the ruler
+	InMarkers
+	InPlot
+	InNames
+	InScrollbar
+)
+
+// ZoneAt tells which part of the picture holds a pixel.
+func (f *Frame) ZoneAt(at image.Point) Zone {
+	left, right := at.X < f.Axis.Left, at.X >= f.Axis.Right
+	switch {
+	case at.Y >= f.Plot.Max.Y || left && at.Y < f.Ruler.Min.Y:
+		return Nowhere
+	case at.Y < f.Ruler.Min.Y:
+		return InOverview
+	case at.Y < f.Ruler.Max.Y && left:
+		return InClockName
+	case at.Y < f.Ruler.Max.Y:
+		return InRuler
+	case left:
+		return InNames
+	case at.Y < f.Plot.Min.Y:
+		return InMarkers
+	case right && f.Overflow > 0:
+		return InScrollbar
+	}
+	return InPlot
+}
+
+// Item is one thing on a track, in the scene's time.
+type Item struct {
+	model.Range
+	Part      int
+	Track     string // its ID; empty for a marker
+	Row, Rows int    // where it lies in a track of several rows
+}
+
+// Hit is what lies under the pointer.
+type Hit struct {
+	Tip  []string // for hovering: a heading, then lines in which a tab parts a name from its value
+	Part int
+	Item *Item
+	// Details, if set, describes it for the inspector in the time of its own trace. It may read the file.
+	Details func(ctx context.Context) ([]model.Section, error)
+}
+
+type inspector = func(ctx context.Context, clicked model.Interval) ([]model.Section, error)
+
+// query is the pointer as one track sees it, in that track's time.
+type query struct {
+	track        Track
+	part         Part
+	dial         Dial
+	area         image.Rectangle
+	y            int
+	column, near model.Range
+	when         string
+}
+
+func (q query) rowOf(rows int) int {
+	return min(max((q.y-q.area.Min.Y)*rows/max(q.area.Dy(), 1), 0), rows-1)
+}
+
+func (q query) hit(member model.Interval, tip []string, section model.Section, inspect inspector) Hit {
+	place := member.Shift(q.track.Offset)
+	own := place.Shift(-q.part.Offset)
+	if !q.part.Trace.Untimed {
+		section.Facts = append(section.Facts, model.Fact{Name: "Start", Value: model.Instant(own.From), Place: &own})
+		tip = append(tip, "at "+q.dial.Label(place.From, min(max(place.Length()/10, 1), model.Millisecond)))
+	}
+	if place.Length() > 0 {
+		section.Add("Length", model.Duration(place.Length()))
+	}
+	details := func(ctx context.Context) ([]model.Section, error) {
+		if inspect == nil {
+			return []model.Section{section}, nil
+		}
+		more, err := inspect(ctx, member)
+		return slices.Concat([]model.Section{section}, more), err
+	}
+	return Hit{Tip: tip, Part: q.track.Part, Item: &Item{Range: place, Part: q.track.Part, Track: q.track.ID}, Details: details}
+}
+
+func (f *Frame) rowAt(y int) *row {
+	for i := range f.rows {
+		if row := &f.rows[i]; y <= row.area.Max.Y && f.visible(row) {
+			return row
+		}
+	}
+	return nil
+}
+
+// TrackAt returns the track at a height.
+func (f *Frame) TrackAt(y int) (Track, bool) {
+	if row := f.rowAt(y); row != nil && y >= f.Plot.Min.Y && y < f.Plot.Max.Y {
+		return row.Track, true
+	}
+	return Track{}, false
+}
+
+// Probe tells what lies at a pixel. It may read the file.
+func (f *Frame) Probe(at image.Point) Hit {
+	row := f.rowAt(at.Y)
+	switch zone := f.ZoneAt(at); {
+	case zone == InMarkers:
+		return f.probeMarkers(at)
+	case zone == InNames && row != nil && at.Y >= row.area.Min.Y:
+		return Hit{Tip: slices.DeleteFunc([]string{row.Title, row.Note}, func(line string) bool { return line == "" }), Part: row.Part}
+	case zone != InPlot || row == nil || at.X >= f.Axis.Right:
+		return Hit{}
+	}
+	between := func(left, right int) model.Range {
+		from := f.Axis.TimeAt(left)
+		return model.Range{From: from, To: max(f.Axis.TimeAt(right), from+1)}.Shift(-row.Offset)
+	}
+	slack := int(4 * f.Scale)
+	hit := row.painter.probe(query{
+		track: row.Track, part: f.Scene.Parts[row.Part], dial: f.dial, area: row.area, y: at.Y,
+		column: between(at.X, at.X+1), near: between(at.X-slack, at.X+slack+1),
+		when: f.dial.Label(f.Axis.TimeAt(at.X), f.Axis.PerPixel()),
+	})
+	hit.Part = row.Part
+	return hit
+}
+
+// PauseHit describes one of a part's pauses as a click on it would.
+func (s *Scene) PauseHit(part, pause int) Hit {
+	q := query{part: s.Parts[part], track: Track{model.Track{Offset: s.Parts[part].Offset}, part}, dial: Dial{Part: s.Parts[part]}}
+	for _, track := range s.Tracks {
+		if shape, is := track.Shape.(model.Pauses); is && track.Part == part && shape.Intervals == q.part.Trace.Pauses {
+			q.track.ID = track.ID
+		}
+	}
+	return q.intervalHit(q.part.Trace.Pauses, pause, q.part.Trace.DescribePause)
+}

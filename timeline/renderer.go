@@ -1,0 +1,186 @@
+package timeline
+
+import (
+	"image"
+	"slices"
+
+	"fermata/model"
+	"fermata/timeline/paint"
+)
+
+// View is how a scene is looked at.
+type View struct {
+	Range     model.Range
+	Scroll    float64 // of the tracks, in layout units
+	Clock     Clock
+	Part      int // whose clock the ruler reads
+	Bookmarks []Bookmark
+	Hits      []model.Time // places to mark in the overview, such as search hits; sorted
+	Caption   string       // a line above everything, for pictures
+	Squeeze   bool         // fit every track in, however thin, since a picture cannot scroll
+}
+
+// Renderer paints frames. It owns scratch space and caches, so each goroutine needs its own. The zero value is ready.
+type Renderer struct {
+	edges    []model.Time
+	indexes  []int
+	extremes [][]model.Extremes[float64]
+	spans    []paint.Run
+	lanes    laneColumns
+	overview overview
+}
+
+// pass is the painting of one frame.
+type pass struct {
+	*paint.Canvas
+	*Renderer
+	frame  *Frame
+	axis   Axis
+	offset model.Time // of the track in hand, whose own times are in edges
+	// labelled is how much of the gutter the track's axis labels have taken from its name.
+	labelled int
+}
+
+// Measure returns the size that suits a picture of the given width.
+func Measure(c *paint.Canvas, scene *Scene, view View, width int) image.Point {
+	return layOut(c, scene, view, image.Pt(width, 0)).Size
+}
+
+// Paint draws a scene over the whole of a canvas of the given size.
+func (r *Renderer) Paint(c *paint.Canvas, size image.Point, scene *Scene, view View) *Frame {
+	f := layOut(c, scene, view, size)
+	p := &pass{Canvas: c, Renderer: r, frame: f, axis: f.Axis}
+	ticks := f.ticks(c)
+	waitForLanes := r.lanes.query(f)
+	c.Rect(image.Rect(0, f.Plot.Min.Y, size.X, f.Plot.Max.Y), c.Background)
+	for _, tick := range ticks {
+		c.VLine(tick.x, f.Plot.Min.Y, f.Plot.Max.Y, c.Grid)
+	}
+	waitForLanes()
+	p.paintRows()
+
+	// Scrolled tracks reach under these two, which is all the clipping there is.
+	c.Rect(image.Rect(0, 0, size.X, f.Plot.Min.Y), c.Background)
+	c.Rect(image.Rect(0, f.Plot.Max.Y, size.X, size.Y), c.Background)
+	c.Write(c.Fit(view.Caption, paint.Strong, size.X-2*c.Px(sideMargin)), c.Px(sideMargin), c.Px(captionHeight/2+4), paint.Left, c.Ink)
+	p.paintOverview(view.Hits)
+	p.paintRuler(ticks)
+	p.paintMarkers()
+	p.paintScrollbar()
+	c.Legend(f.keys, f.legend)
+	return f
+}
+
+func (p *pass) paintRows() {
+	f := p.frame
+	p.offset, p.edges = 0, p.axis.edges(p.edges, 0)
+	for i := range f.rows {
+		row := &f.rows[i]
+		if row.heading > f.Plot.Min.Y && row.heading < f.Plot.Max.Y {
+			heading := p.Fit(row.Group, paint.Strong, f.Plot.Max.X-p.Px(sideMargin))
+			p.Write(heading, p.Px(sideMargin), row.heading, paint.Left, p.Ink)
+		}
+		if !f.visible(row) {
+			continue
+		}
+		if row.Offset != p.offset {
+			p.offset, p.edges = row.Offset, p.axis.edges(p.edges, row.Offset)
+		}
+		p.labelled = 0
+		row.painter.paint(p, row.area)
+		p.paintName(row)
+	}
+	if len(f.rows) == 0 {
+		p.prompt("No tracks to show", f.Plot)
+	}
+}
+
+func (p *pass) paintName(row *row) {
+	x, style := p.Px(sideMargin), paint.Normal
+	if _, isLane := row.Shape.(model.Band); !isLane && row.Group == "" {
+		style = paint.Strong
+	}
+	if row.Group != "" {
+		x += p.Px(8)
+	}
+	if row.area.Dy() < p.Px(13) {
+		if style = (paint.Style{Size: 10}); row.area.Dy() < p.Px(7) {
+			return
+		}
+	}
+	shown := row.area.Intersect(p.frame.Plot)
+	if shown.Dy() < min(row.area.Dy(), p.Px(14)) {
+		return
+	}
+	width, y := p.axis.Left-x-p.Px(8)-p.labelled, (shown.Min.Y+shown.Max.Y)/2
+	lines := p.wrap(row.Title, style, width, shown.Dy() >= p.Px(32))
+	hasNote := row.Note != "" && shown.Dy() >= p.Px(14)*(len(lines)+1)
+	if y -= p.Px(8) * (len(lines) - 1); hasNote {
+		y -= p.Px(7)
+	}
+	for _, line := range lines {
+		p.Write(line, x, y, paint.Left, p.Ink)
+		y += p.Px(16)
+	}
+	if hasNote {
+		p.Write(p.Fit(row.Note, paint.Small, width), x, y, paint.Left, p.Faint)
+	}
+}
+
+// wrap breaks a name that is too wide at its last space that fits, if there is room for a second line.
+func (p *pass) wrap(text string, style paint.Style, width int, twoLines bool) []*paint.Label {
+	if twoLines && p.Shape(text, style).Width > width {
+		for i := min(len(text)-1, 60); i > 0; i-- {
+			if text[i] == ' ' && p.Shape(text[:i], style).Width <= width {
+				return []*paint.Label{p.Shape(text[:i], style), p.Fit(text[i+1:], style, width)}
+			}
+		}
+	}
+	return []*paint.Label{p.Fit(text, style, width)}
+}
+
+func (p *pass) prompt(text string, area image.Rectangle) {
+	p.Write(p.Fit(text, paint.Small, area.Dx()), (area.Min.X+area.Max.X)/2, (area.Min.Y+area.Max.Y)/2, paint.Centre, p.Faint)
+}
+
+// paintValueAxis chooses a round scale for a track, and draws its grid and labels.
+func (p *pass) paintValueAxis(area image.Rectangle, unit model.Unit, low, high float64) paint.Axis {
+	axis := paint.NewAxis(unit, low, high, min(max(area.Dy()/p.Px(10), 2), 10))
+	ticks := axis.Ticks()
+	every := 1
+	for every < len(ticks)-1 && (area.Dy()*every < p.Px(26)*(len(ticks)-1) || (len(ticks)-1)%every != 0) {
+		every++
+	}
+	for i := 0; i < len(ticks); i += every {
+		y := area.Max.Y - int(axis.Fraction(ticks[i])*float64(area.Dy()))
+		p.HLine(area.Min.X, area.Max.X, y, p.Grid)
+		label := p.Shape(axis.Label(ticks[i]), paint.Small)
+		y = min(max(y, area.Min.Y+p.Px(3)), area.Max.Y-p.Px(3))
+		if area.Dy() >= p.Px(22) && y-p.Px(5) >= p.frame.Plot.Min.Y && y+p.Px(5) <= p.frame.Plot.Max.Y {
+			p.Write(label, area.Min.X-p.Px(6), y, paint.Right, p.Faint)
+			if distance := y - (area.Min.Y+area.Max.Y)/2; max(distance, -distance) < p.Px(20) {
+				p.labelled = max(p.labelled, label.Width+p.Px(4))
+			}
+		}
+	}
+	return axis
+}
+
+func (p *pass) paintScrollbar() {
+	f := p.frame
+	if f.Overflow == 0 {
+		return
+	}
+	content := f.Plot.Dy() + f.Overflow
+	length := max(f.Plot.Dy()*f.Plot.Dy()/content, p.Px(20))
+	top := f.Plot.Min.Y + (f.Plot.Dy()-length)*f.scroll/f.Overflow
+	p.Round(image.Rect(f.Plot.Max.X+p.Px(4), top, f.Plot.Max.X+p.Px(10), top+length), p.Px(3), p.Wash(p.Faint, 0.6))
+}
+
+// span is Axis.Span in the time of the track in hand.
+func (p *pass) span(r model.Range) (left, right int) { return p.axis.Span(r.Shift(p.offset)) }
+
+func (p *pass) columns() int { return len(p.edges) - 1 }
+
+// resized returns a slice of n items that reuses s; their values are stale.
+func resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }

@@ -1,0 +1,63 @@
+package timeline
+
+import (
+	"strconv"
+
+	"fermata/model"
+	"fermata/timeline/paint"
+)
+
+type tick struct {
+	x     int
+	label *paint.Label
+}
+
+// ticks places round readings of the clock as close together as their labels allow.
+func (f *Frame) ticks(c *paint.Canvas) []tick {
+	if f.dial.Part.Trace.Untimed {
+		return nil
+	}
+	round := func(pixels int) model.Time {
+		return model.Time(min(paint.RoundStep(model.UnitDuration, f.Axis.perPixel*float64(pixels)), float64(model.Forever)))
+	}
+	step := round(c.Px(84))
+	widest := c.Shape(f.dial.Label(f.Axis.To, step), paint.Small).Width
+	step = max(step, round(widest+c.Px(28)))
+
+	var ticks []tick
+	// A clock may jump between runs, so each tick is found from the reading at the one before.
+	for t := f.Axis.From; t <= f.Axis.To; t += step/2 + 1 {
+		t += (step - f.dial.reading(t)%step) % step
+		if t <= f.Axis.To && f.dial.reading(t)%step == 0 {
+			ticks = append(ticks, tick{min(f.Axis.X(t), f.Axis.Right-1), c.Shape(f.dial.Label(t, step), paint.Small)})
+		}
+	}
+	return ticks
+}
+
+func (p *pass) paintRuler(ticks []tick) {
+	f := p.frame
+	y := f.Ruler.Max.Y - p.Px(9)
+	if f.dial.Part.Trace.Untimed {
+		p.prompt("This log has no time stamps: pauses are in order and to scale, but the gaps between them are not", f.Ruler)
+		return
+	}
+	p.Write(p.Fit(f.dial.title(f.Axis.From), paint.Small, f.Axis.Left-p.Px(sideMargin+6)), p.Px(sideMargin), y, paint.Left, p.Faint)
+	free := 0
+	for _, tick := range ticks {
+		p.VLine(tick.x, f.Ruler.Max.Y-p.Px(14), f.Plot.Min.Y, p.Border)
+		if x := tick.x + p.Px(5); x >= free && x+tick.label.Width <= f.Size.X {
+			p.Write(tick.label, x, y, paint.Left, p.Faint)
+			free = x + tick.label.Width + p.Px(8)
+		}
+	}
+}
+
+// runStarts marks where each later run of a trace begins.
+func runStarts(trace *model.Trace) *model.Markers {
+	markers := &model.Markers{Name: func(i int) string { return "run " + strconv.Itoa(i+2) }}
+	for i := 1; i < len(trace.Runs) && trace.Runs[i].From >= trace.Runs[i-1].To; i++ {
+		markers.Times.Append(trace.Runs[i].From)
+	}
+	return markers
+}

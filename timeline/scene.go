@@ -1,0 +1,173 @@
+package timeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"fermata/model"
+	"fermata/model/analysis"
+)
+
+// Part is one trace of a scene, and where its axis starts on the scene's.
+type Part struct {
+	Trace  *model.Trace
+	Offset model.Time
+}
+
+// Track is a track of one of a scene's parts. Its Offset includes the part's.
+type Track struct {
+	model.Track
+	Part int
+}
+
+// Scene is what the timeline shows: tracks of one or more traces on one axis. It does not change once made.
+type Scene struct {
+	Parts  []Part
+	Tracks []Track
+}
+
+// Extent is the whole axis.
+func (s *Scene) Extent() model.Range {
+	extent := model.Range{To: 1}
+	for _, part := range s.Parts {
+		extent.To = max(extent.To, part.Offset+part.Trace.Duration)
+	}
+	return extent
+}
+
+// Alignment says how several traces are put on one axis.
+type Alignment string
+
+// The alignments.
+const (
+	AlignAuto  Alignment = "auto" // by wall clock if the traces overlap on it, else by start
+	AlignWall  Alignment = "wall"
+	AlignStart Alignment = "start"
+)
+
+// Align places traces on one axis that starts at zero, each moved on by its nudge.
+func Align(traces []*model.Trace, alignment Alignment, nudges []model.Time) ([]Part, error) {
+	parts := make([]Part, len(traces))
+	for i, trace := range traces {
+		parts[i].Trace = trace
+	}
+	var err error
+	switch alignment {
+	case AlignAuto, AlignWall:
+		err = alignByWall(parts, alignment == AlignAuto)
+	case AlignStart:
+	default:
+		err = fmt.Errorf("unknown alignment %q: use auto, wall or start", alignment)
+	}
+	first := model.Forever
+	for i := range parts {
+		if i < len(nudges) {
+			parts[i].Offset += nudges[i]
+		}
+		first = min(first, parts[i].Offset)
+	}
+	for i := range parts {
+		parts[i].Offset -= first
+	}
+	return parts, err
+}
+
+func alignByWall(parts []Part, onlyIfOverlapping bool) error {
+	if len(parts) < 2 {
+		return nil
+	}
+	origin, _ := parts[0].Trace.WallAt(0)
+	offsets := make([]model.Time, len(parts))
+	latestStart, earliestEnd := -model.Forever, model.Forever
+	for i, part := range parts {
+		wall, known := part.Trace.WallAt(0)
+		offsets[i] = model.Time(wall.Sub(origin))
+		switch usable := known && offsets[i] > -model.Forever/2 && offsets[i] < model.Forever/2; {
+		case !usable && onlyIfOverlapping:
+			return nil
+		case !usable:
+			return fmt.Errorf("%s has no wall clock to align by", part.Trace.Name)
+		}
+		latestStart, earliestEnd = max(latestStart, offsets[i]), min(earliestEnd, offsets[i]+part.Trace.Duration)
+	}
+	if !onlyIfOverlapping || latestStart <= earliestEnd {
+		for i := range parts {
+			parts[i].Offset = offsets[i]
+		}
+	}
+	return nil
+}
+
+// Picks is the user's choice of one trace's tracks, by ID.
+type Picks struct {
+	Only   []string // if set, these in this order, in place of the trace's usual tracks
+	Shown  []string // besides those: hidden, pinned and derived tracks
+	Hidden []string
+	// Quick leaves out what takes time to build, for a first picture.
+	Quick bool
+}
+
+// Compose builds a scene. It goes on past tracks that cannot be built, and returns their errors with the rest.
+func Compose(ctx context.Context, parts []Part, picks []Picks) (*Scene, error) {
+	scene := &Scene{Parts: parts}
+	var problems []error
+	for i, part := range parts {
+		tracks, err := pick(ctx, part.Trace, picks[i])
+		problems = append(problems, err)
+		for _, track := range tracks {
+			track.Offset += part.Offset
+			if len(parts) > 1 && track.Group == "" {
+				track.Group = part.Trace.Name
+			} else if len(parts) > 1 {
+				track.Group = part.Trace.Name + " · " + track.Group
+			}
+			scene.Tracks = append(scene.Tracks, Track{track, i})
+		}
+	}
+	return scene, errors.Join(problems...)
+}
+
+func pick(ctx context.Context, trace *model.Trace, picks Picks) ([]model.Track, error) {
+	var tracks []model.Track
+	wanted := slices.Clone(picks.Only)
+	if len(picks.Only) == 0 {
+		for _, track := range trace.Tracks {
+			if !track.Hidden || slices.Contains(picks.Shown, track.ID) {
+				tracks = append(tracks, track)
+			}
+		}
+		for _, source := range trace.TrackSources {
+			if source.Auto && !slices.Contains(picks.Hidden, source.ID) {
+				wanted = append(wanted, source.ID)
+			}
+		}
+	}
+	var problems []error
+	if !picks.Quick {
+		for _, id := range append(wanted, picks.Shown...) {
+			built, err := analysis.Tracks(ctx, trace, id)
+			problems = append(problems, err)
+			for _, track := range built {
+				tracks = insert(tracks, track, len(picks.Only) == 0)
+			}
+		}
+	}
+	hidden := func(track model.Track) bool { return slices.Contains(picks.Hidden, track.ID) }
+	return slices.DeleteFunc(tracks, hidden), errors.Join(problems...)
+}
+
+// insert adds a track once: after the others of its group if they are to be kept together, else last.
+func insert(tracks []model.Track, track model.Track, keepGroups bool) []model.Track {
+	at := len(tracks)
+	for i, other := range tracks {
+		if other.ID == track.ID {
+			return tracks
+		}
+		if keepGroups && track.Group != "" && other.Group == track.Group {
+			at = i + 1
+		}
+	}
+	return slices.Insert(tracks, at, track)
+}
