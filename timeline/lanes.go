@@ -99,7 +99,9 @@ func (b band) size() sizing {
 	return sizing{least: 18, ideal: 21, most: 28, gap: 3}
 }
 
-func (b band) keys() []paint.Key { return append(styleKeys(b.Style), markKeys(b.instants, paint.Dot)...) }
+func (b band) keys() []paint.Key {
+	return append(styleKeys(b.Style), markKeys(b.instants, paint.Dot)...)
+}
 
 func (b band) paint(p *pass, area image.Rectangle) {
 	shares := p.lanes.kept[b.Lane]

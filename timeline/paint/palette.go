@@ -46,7 +46,9 @@ func InkOn(fill color.NRGBA) color.NRGBA {
 	return rgb(0xffffff)
 }
 
-func rgb(hex uint32) color.NRGBA { return color.NRGBA{uint8(hex >> 16), uint8(hex >> 8), uint8(hex), 0xff} }
+func rgb(hex uint32) color.NRGBA {
+	return color.NRGBA{uint8(hex >> 16), uint8(hex >> 8), uint8(hex), 0xff}
+}
 
 // toneColours is {dark, light, black and white}. Tones that meet in one track differ in lightness as well as in hue,
 // which keeps them apart for colour-blind eyes.
