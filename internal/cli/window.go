@@ -1,0 +1,45 @@
+package cli
+
+import (
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"fermata/internal/config"
+)
+
+// WindowRequest is what the command line asks of the window.
+type WindowRequest struct {
+	Sources  []string // as they were typed
+	Follow   bool
+	Demo     string // the name of a bundled trace to open, if any
+	Stdin    io.Reader
+	Settings config.Settings // with --theme and --clock applied
+	Shaping
+}
+
+func (a *app) windowCommand() *cobra.Command {
+	var request WindowRequest
+	cmd := &cobra.Command{
+		Use:   "fermata [SOURCE...]",
+		Short: "View GHC eventlogs, JVM GC logs, and TuningFork and GCSpy traces",
+		Long: `Fermata shows where a program stopped, and why. With no command, it opens the window.
+
+A SOURCE is a file (plain, gzip, zstd or zip), a directory of rotated logs, - for standard
+input, tcp://HOST:PORT, unix:PATH or gcspy://HOST:PORT. Its format is told by its content.`,
+		Example: `  fermata program.eventlog
+  fermata gc.log --follow
+  fermata stats gc.log
+  fermata export gc.log -o gc.png`,
+		Args: cobra.ArbitraryArgs,
+		RunE: func(cmd *cobra.Command, sources []string) error {
+			request.Sources, request.Stdin, request.Settings = sources, a.Stdin, a.settings
+			return a.OpenWindow(cmd.Context(), request)
+		},
+	}
+	cmd.Flags().BoolVarP(&request.Follow, "follow", "f", false, "keep reading as the source grows")
+	cmd.Flags().StringVar(&request.Demo, "demo", "", "open the bundled trace `NAME`")
+	request.pauseFlags(cmd)
+	request.sceneFlags(cmd)
+	return cmd
+}
