@@ -115,6 +115,12 @@ func (s *Intervals) LengthAt(i int) Time { return s.lengths.At(i) }
 // KindAt returns the kind of member i.
 func (s *Intervals) KindAt(i int) *Kind { return &s.Kinds[s.kinds.At(i)] }
 
+// Stretch returns the members from i up to j or the end of i's chunk, whichever is first, for passes over millions.
+// The slices have one length and must not be changed.
+func (s *Intervals) Stretch(i, j int) (starts, lengths []Time, kinds []KindID) {
+	return s.starts.Stretch(i, j), s.lengths.values.Stretch(i, j), s.kinds.Stretch(i, j)
+}
+
 // End is the latest end of any member.
 func (s *Intervals) End() Time { return s.reach }
 

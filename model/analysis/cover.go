@@ -1,0 +1,75 @@
+package analysis
+
+import (
+	"fermata/model"
+)
+
+// cover is the time that lies inside some intervals, as disjoint stretches in order.
+type cover struct {
+	starts []model.Time
+	before []model.Time // covered time before each stretch; one more entry holds the total
+}
+
+// newCover merges the parts of a list's members that lie within bounds.
+func newCover(list *model.Intervals, bounds model.Range) *cover {
+	i, j := list.Starting(bounds)
+	c := &cover{make([]model.Time, 0, j-i+1), make([]model.Time, 1, j-i+2)}
+	for open := range list.Open(bounds.From) {
+		c.add(list.At(open).Clip(bounds))
+	}
+	for i < j {
+		starts, lengths, _ := list.Stretch(i, j)
+		for k, start := range starts {
+			c.add(model.Range{From: start, To: min(start+lengths[k], bounds.To)})
+		}
+		i += len(starts)
+	}
+	return c
+}
+
+// add takes ranges in the order of their starts.
+func (c *cover) add(r model.Range) {
+	switch n := len(c.starts); {
+	case r.Length() == 0:
+	case n > 0 && r.From <= c.at(n-1).To:
+		c.before[n] += max(r.To-c.at(n-1).To, 0)
+	default:
+		c.starts, c.before = append(c.starts, r.From), append(c.before, c.before[n]+r.Length())
+	}
+}
+
+func (c *cover) at(i int) model.Range {
+	return model.Range{From: c.starts[i], To: c.starts[i] + c.before[i+1] - c.before[i]}
+}
+
+// upTo returns the covered time before t. The caller keeps *next, which starts at zero, for instants that never go back.
+func (c *cover) upTo(t model.Time, next *int) model.Time {
+	n := gallop(c.starts, *next, t)
+	if *next = n; n == 0 {
+		return 0
+	}
+	return min(c.before[n-1]+t-c.starts[n-1], c.before[n])
+}
+
+// within returns the covered time in r.
+func (c *cover) within(r model.Range) model.Time {
+	next := 0
+	before := c.upTo(r.From, &next)
+	return c.upTo(r.To, &next) - before
+}
+
+// gallop returns the first index at or after from whose time is at least t, at a cost that grows with the distance.
+func gallop(times []model.Time, from int, t model.Time) int {
+	low, high := from, from
+	for step := 1; high < len(times) && times[high] < t; step *= 2 {
+		low, high = high+1, high+step
+	}
+	for high = min(high, len(times)); low < high; {
+		if middle := (low + high) / 2; times[middle] < t {
+			low = middle + 1
+		} else {
+			high = middle
+		}
+	}
+	return low
+}

@@ -1,0 +1,38 @@
+package analysis
+
+import (
+	"slices"
+
+	"fermata/model"
+)
+
+// Enrich returns a copy of a trace with the sheets and track sources that every format gets. It computes nothing
+// until they are used. Enriching again replaces them, so a changed copy of a trace can be brought up to date.
+func Enrich(trace *model.Trace) *model.Trace {
+	rich := new(*trace)
+	var first, last []model.Sheet
+	var sources []model.TrackSource
+	if rich.Pauses != nil {
+		first = pauseSheets(rich)
+	}
+	if rich.Spans != nil {
+		last, sources = spanSheets(rich), append(sources, spanSource(rich))
+	}
+	if rich.Markers != nil && rich.Markers.Times.Len() > 0 {
+		last = append(last, markerSheet(rich.Markers))
+	}
+	if rich.Pauses != nil && !rich.Untimed {
+		sources = append(sources, utilisationSource(rich))
+	}
+	sheetID := func(sheet model.Sheet) string { return sheet.ID }
+	rich.Sheets = slices.Concat(first, without(trace.Sheets, slices.Concat(first, last), sheetID), last)
+	rich.TrackSources = append(without(trace.TrackSources, sources, func(s model.TrackSource) string { return s.ID }), sources...)
+	return rich
+}
+
+// without copies the items whose IDs are not among those of the others.
+func without[T any](items, others []T, id func(T) string) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool {
+		return slices.ContainsFunc(others, func(other T) bool { return id(other) == id(item) })
+	})
+}

@@ -1,0 +1,188 @@
+package analysis
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"fermata/model"
+)
+
+// column is a heading and how to fill it.
+type column struct {
+	title string
+	unit  model.Unit
+	cell  func(row int) model.Value
+}
+
+func textColumn(title string, cell func(row int) string) column {
+	return column{title, model.UnitText, func(row int) model.Value { return model.Text(cell(row)) }}
+}
+
+func timeColumn(title string, cell func(row int) model.Time) column {
+	return column{title, model.UnitDuration, func(row int) model.Value { return model.Duration(cell(row)) }}
+}
+
+func newTable(rows int, columns []column, place func(row int) model.Range) *model.Table {
+	table := &model.Table{Len: rows, Place: place, Cell: func(row, c int) model.Value { return columns[c].cell(row) }}
+	for _, c := range columns {
+		table.Headings = append(table.Headings, model.Heading{Title: c.title, Unit: c.unit})
+	}
+	return table
+}
+
+func hasCauses(list *model.Intervals) bool {
+	return slices.ContainsFunc(list.Kinds, func(kind model.Kind) bool { return kind.Cause != "" })
+}
+
+// memberColumns describes members one by one; index gives the member of each row.
+func memberColumns(trace *model.Trace, list *model.Intervals, noun string, index func(row int) int) []column {
+	kind := func(row int) *model.Kind { return list.KindAt(index(row)) }
+	start := column{"Start", model.UnitInstant, func(row int) model.Value { return model.Instant(list.At(index(row)).From) }}
+	if trace.Untimed {
+		start = column{"Number", model.UnitID, func(row int) model.Value { return model.UnitID.Of(float64(index(row) + 1)) }}
+	}
+	columns := []column{
+		start,
+		timeColumn("Length", func(row int) model.Time { return list.LengthAt(index(row)) }),
+		textColumn(noun, func(row int) string { return kind(row).Name }),
+	}
+	if hasCauses(list) {
+		columns = append(columns, textColumn("Cause", func(row int) string { return kind(row).Cause }))
+	}
+	if list.Failures().Len() > 0 {
+		columns = append(columns, textColumn("Failure", func(row int) string { return kind(row).Failure }))
+	}
+	return columns
+}
+
+// Members lists the members of a trace's list that start in r and pass a test, the longest first.
+func Members(trace *model.Trace, list *model.Intervals, r model.Range, test func(model.Interval) bool) *model.Table {
+	type entry struct {
+		length model.Time
+		index  int
+	}
+	var entries []entry
+	for i, member := range list.In(r) {
+		if test(member) {
+			entries = append(entries, entry{member.Length(), i})
+		}
+	}
+	slices.SortFunc(entries, func(a, b entry) int { return cmp.Or(cmp.Compare(b.length, a.length), a.index-b.index) })
+	place := func(row int) model.Range { return list.At(entries[row].index).Range }
+	columns := memberColumns(trace, list, "Name", func(row int) int { return entries[row].index })
+	if trace.Pauses != nil && list != trace.Pauses {
+		columns = append(columns, timeColumn("GC inside", func(row int) model.Time { return trace.Pauses.Covered(place(row)) }))
+	}
+	return newTable(len(entries), columns, place)
+}
+
+// groupTable has a row of statistics for each group, which leads to its longest member.
+func groupTable(list *model.Intervals, groups []Group, noun string, afterTotal ...column) *model.Table {
+	columns := slices.Concat([]column{
+		textColumn(noun, func(row int) string { return groups[row].Name }),
+		{"Count", model.UnitCount, func(row int) model.Value { return model.Count(groups[row].Count) }},
+		timeColumn("Total", func(row int) model.Time { return groups[row].Total }),
+	}, afterTotal, []column{
+		timeColumn("Mean", func(row int) model.Time { return groups[row].Mean }),
+		{"Deviation", model.UnitDuration, func(row int) model.Value {
+			if groups[row].Count < 2 {
+				return model.Value{}
+			}
+			return model.Duration(groups[row].Deviation)
+		}},
+		timeColumn("Min", func(row int) model.Time { return groups[row].Min }),
+		timeColumn("Median", func(row int) model.Time { return groups[row].P50 }),
+		timeColumn("p75", func(row int) model.Time { return groups[row].P75 }),
+		timeColumn("p90", func(row int) model.Time { return groups[row].P90 }),
+		timeColumn("p95", func(row int) model.Time { return groups[row].P95 }),
+		timeColumn("p99", func(row int) model.Time { return groups[row].P99 }),
+		timeColumn("p99.9", func(row int) model.Time { return groups[row].P999 }),
+		timeColumn("Max", func(row int) model.Time { return groups[row].Max }),
+	})
+	return newTable(len(groups), columns, func(row int) model.Range { return list.At(groups[row].Longest).Range })
+}
+
+// ByCause groups intervals by their cause, which becomes the group's name.
+func ByCause(kind model.Kind) model.Kind {
+	return model.Kind{Name: cmp.Or(kind.Cause, "no cause given")}
+}
+
+func pauseSheets(trace *model.Trace) []model.Sheet {
+	pauses := trace.Pauses
+	grouped := func(noun string, key func(model.Kind) model.Kind) func(context.Context, model.Range) (*model.Table, error) {
+		return func(_ context.Context, r model.Range) (*model.Table, error) {
+			groups, total := MeasureGroups(pauses, r, key), pauses.Sum(pauses.Starting(r))
+			share := column{"Share", model.UnitShare, func(row int) model.Value { return model.Share(groups[row].Total, total) }}
+			return groupTable(pauses, groups, noun, share), nil
+		}
+	}
+	sheets := []model.Sheet{{ID: "pauses-by-kind", Tab: "Pauses", Title: "By kind", Table: grouped("Kind", ByName)}}
+	if hasCauses(pauses) {
+		sheets = append(sheets, model.Sheet{ID: "pauses-by-cause", Tab: "Pauses", Title: "By cause", Table: grouped("Cause", ByCause)})
+	}
+	every := func(_ context.Context, r model.Range) (*model.Table, error) {
+		i, j := pauses.Starting(r)
+		columns := memberColumns(trace, pauses, "Kind", func(row int) int { return i + row })
+		return newTable(j-i, columns, func(row int) model.Range { return pauses.At(i + row).Range }), nil
+	}
+	return append(sheets, model.Sheet{ID: "pauses", Tab: "Pauses", Title: "Every pause", Table: every})
+}
+
+func spanSheets(trace *model.Trace) []model.Sheet {
+	byName := func(ctx context.Context, r model.Range) (*model.Table, error) {
+		spans, err := Spans(ctx, trace)
+		if err != nil {
+			return nil, err
+		}
+		groups := MeasureGroups(spans, r, ByName)
+		var extra []column
+		if trace.Pauses != nil {
+			inside := pausedInside(trace, spans, r)
+			extra = append(extra, timeColumn("GC inside", func(row int) model.Time { return inside[groups[row].Name] }))
+		}
+		table := groupTable(spans, groups, "Name", extra...)
+		table.Track = func(row int) string { return "spans:" + quotedIfNeeded(groups[row].Name) }
+		return table, nil
+	}
+	every := func(ctx context.Context, r model.Range) (*model.Table, error) {
+		spans, err := Spans(ctx, trace)
+		if err != nil {
+			return nil, err
+		}
+		return Members(trace, spans, r, func(model.Interval) bool { return true }), nil
+	}
+	return []model.Sheet{
+		{ID: "spans-by-name", Tab: "Spans", Title: "By name", Table: byName},
+		{ID: "spans", Tab: "Spans", Title: "Every span", Table: every},
+	}
+}
+
+// pausedInside sums, by name, the pause time inside the spans that start in r.
+func pausedInside(trace *model.Trace, spans *model.Intervals, r model.Range) map[string]model.Time {
+	paused, next := newCover(trace.Pauses, model.Range{From: r.From, To: model.Forever}), 0
+	byKind := make([]model.Time, len(spans.Kinds))
+	for _, span := range spans.In(r) {
+		before := paused.upTo(span.From, &next)
+		byKind[span.Kind] += paused.upTo(span.To, new(next)) - before
+	}
+	byName := map[string]model.Time{}
+	for id, inside := range byKind {
+		byName[spans.Kinds[id].Name] += inside
+	}
+	return byName
+}
+
+func markerSheet(markers *model.Markers) model.Sheet {
+	table := func(_ context.Context, r model.Range) (*model.Table, error) {
+		first := model.Search(&markers.Times, r.From)
+		at := func(row int) model.Time { return markers.Times.At(first + row) }
+		columns := []column{
+			{"Time", model.UnitInstant, func(row int) model.Value { return model.Instant(at(row)) }},
+			textColumn("Marker", func(row int) string { return markers.Name(first + row) }),
+		}
+		place := func(row int) model.Range { return model.Range{From: at(row), To: at(row)} }
+		return newTable(model.Gallop(&markers.Times, first, r.To)-first, columns, place), nil
+	}
+	return model.Sheet{ID: "markers", Tab: "Markers", Title: "Markers", Table: table}
+}

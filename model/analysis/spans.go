@@ -1,0 +1,179 @@
+package analysis
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"fermata/model"
+)
+
+const (
+	maxSpanRows     = 12
+	maxNamesInError = 12
+	// cheapSpanEvents is the size of trace whose spans are paired and laid out in some tens of milliseconds.
+	cheapSpanEvents = 1_000_000
+)
+
+// SpanTotal is one entry of "spans" in stats --json.
+type SpanTotal struct {
+	Count int        `json:"count"`
+	Total model.Time `json:"total_ns"`
+	Max   model.Time `json:"max_ns"`
+}
+
+// Spans returns a trace's spans, which are an empty list if it has none.
+func Spans(ctx context.Context, trace *model.Trace) (*model.Intervals, error) {
+	if trace.Spans == nil {
+		return &model.Intervals{}, nil
+	}
+	spans, err := trace.Spans.Get(ctx)
+	if spans == nil {
+		spans = &model.Intervals{}
+	}
+	return spans, err
+}
+
+// SpanTotals sums the spans that start in r by name. It is empty if there are none.
+func SpanTotals(ctx context.Context, trace *model.Trace, r model.Range) (map[string]SpanTotal, error) {
+	spans, err := Spans(ctx, trace)
+	totals := map[string]SpanTotal{}
+	for _, group := range MeasureGroups(spans, r, ByName) {
+		totals[group.Name] = SpanTotal{group.Count, group.Total, group.Max}
+	}
+	return totals, err
+}
+
+// Names lists the names of a list's kinds, each once, in the order in which they were first seen.
+func Names(list *model.Intervals) []string {
+	keys, _ := Classify(list, ByName)
+	names := make([]string, len(keys))
+	for i, key := range keys {
+		names[i] = key.Name
+	}
+	return names
+}
+
+// SpansNamed returns the spans that have any of the names, each of which must occur in the trace.
+func SpansNamed(ctx context.Context, trace *model.Trace, names ...string) (*model.Intervals, error) {
+	spans, err := Spans(ctx, trace)
+	if err != nil {
+		return nil, err
+	}
+	known := Names(spans)
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			return nil, fmt.Errorf("no spans are named %q: this trace has %s", name, listed(known))
+		}
+	}
+	wanted := make([]bool, len(spans.Kinds))
+	for id, kind := range spans.Kinds {
+		wanted[id] = slices.Contains(names, kind.Name)
+	}
+	return keep(spans, func(member model.Interval) bool { return wanted[member.Kind] }), nil
+}
+
+// listed quotes the first few names, for a message.
+func listed(names []string) string {
+	if len(names) == 0 {
+		return "none"
+	}
+	var quoted []string
+	for _, name := range names[:min(len(names), maxNamesInError)] {
+		quoted = append(quoted, fmt.Sprintf("%q", name))
+	}
+	if more := len(names) - len(quoted); more > 0 {
+		quoted = append(quoted, fmt.Sprintf("and %d more", more))
+	}
+	return strings.Join(quoted, ", ")
+}
+
+// keep copies the members that pass a test, with only the kinds that they use.
+func keep(list *model.Intervals, test func(model.Interval) bool) *model.Intervals {
+	var kept collection
+	kept.add(list, test)
+	return kept.sorted()
+}
+
+// collection gathers members from several lists.
+type collection struct {
+	kinds model.Intervals // used only to intern
+	items []model.Interval
+}
+
+// add takes the members that pass a test, or all if that is nil.
+func (c *collection) add(list *model.Intervals, test func(model.Interval) bool) {
+	if list.Len() == 0 {
+		return
+	}
+	renumbered := make([]model.KindID, len(list.Kinds)) // plus one
+	for i := range list.Len() {
+		if member := list.At(i); test == nil || test(member) {
+			if renumbered[member.Kind] == 0 {
+				renumbered[member.Kind] = c.kinds.Intern(list.Kinds[member.Kind]) + 1
+			}
+			member.Kind = renumbered[member.Kind] - 1
+			c.items = append(c.items, member)
+		}
+	}
+}
+
+func (c *collection) sorted() *model.Intervals { return model.NewIntervals(c.kinds.Kinds, c.items) }
+
+func spanSource(trace *model.Trace) model.TrackSource {
+	all := model.NewLazy(func(ctx context.Context) ([]model.Track, error) {
+		spans, err := Spans(ctx, trace)
+		if spans.Len() == 0 {
+			return nil, err
+		}
+		return []model.Track{spanTrack(trace, "spans", "Spans", spans)}, err
+	})
+	build := func(ctx context.Context, name string) ([]model.Track, error) {
+		if name == "" {
+			return all.Get(ctx)
+		}
+		spans, err := SpansNamed(ctx, trace, unquoted(name))
+		if err != nil {
+			return nil, err
+		}
+		return []model.Track{spanTrack(trace, "spans:"+name, unquoted(name), spans)}, nil
+	}
+	return model.TrackSource{ID: "spans", Title: "Spans", Auto: trace.EventCount <= cheapSpanEvents, Build: build}
+}
+
+func spanTrack(trace *model.Trace, id, title string, spans *model.Intervals) model.Track {
+	track := model.Track{ID: id, Title: title, Shape: model.Bars{Rows: spans.Rows(maxSpanRows)}}
+	if trace.Pauses != nil {
+		track.Inspect = func(_ context.Context, span model.Interval) ([]model.Section, error) {
+			section := model.Section{Title: "Pauses inside"}
+			paused := trace.Pauses.Covered(span.Range)
+			section.Add("Time", model.Duration(paused))
+			section.Add("Share", model.Share(paused, span.Length()))
+			return []model.Section{section}, nil
+		}
+	}
+	return track
+}
+
+// WithPauses returns an enriched copy of a trace in which the spans of the given names, and nothing else, are the
+// pauses. With no names it returns the trace itself.
+func WithPauses(ctx context.Context, trace *model.Trace, names []string) (*model.Trace, error) {
+	if len(names) == 0 {
+		return trace, nil
+	}
+	pauses, err := SpansNamed(ctx, trace, names...)
+	if err != nil {
+		return nil, err
+	}
+	changed := *trace
+	changed.Pauses, changed.DescribePause = pauses, nil
+	track := model.Track{ID: "pauses", Title: "Pauses", Note: strings.Join(names, ", "), Shape: model.Pauses{Intervals: pauses}}
+	changed.Tracks = slices.Clone(trace.Tracks)
+	if at := slices.IndexFunc(trace.Tracks, func(t model.Track) bool { return t.ID == track.ID }); at >= 0 {
+		changed.Tracks[at] = track
+	} else {
+		changed.Tracks = slices.Insert(changed.Tracks, 0, track)
+	}
+	return Enrich(&changed), nil
+}

@@ -1,0 +1,156 @@
+package analysis
+
+import (
+	"cmp"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"fermata/model"
+)
+
+// Stats describes the lengths of some intervals. With a Count of zero, Longest is -1 and all else is zero.
+type Stats struct {
+	Count, Full int
+	Total       model.Time
+	Mean        model.Time
+	Deviation   model.Time // of the sample, dividing by Count-1
+	Min, Max    model.Time
+	Longest     int // the index of the first member of length Max
+
+	// Percentiles are exact and by nearest rank: each is the length of a real member.
+	P50, P75, P90, P95, P99, P999 model.Time
+}
+
+// Measure describes the members of a list, which may be nil, that start in r.
+func Measure(list *model.Intervals, r model.Range) Stats {
+	i, j := list.Starting(r)
+	stats := Stats{Longest: -1}
+	if i >= j {
+		return stats
+	}
+	stats.Longest = list.Longest(i, j)
+	all := make([]model.Time, 0, j-i)
+	for i < j {
+		_, lengths, kinds := list.Stretch(i, j)
+		for _, kind := range kinds {
+			if list.Kinds[kind].Full {
+				stats.Full++
+			}
+		}
+		all, i = append(all, lengths...), i+len(lengths)
+	}
+	stats.describe(all)
+	return stats
+}
+
+// Group is the members of a list that have something in common.
+type Group struct {
+	model.Kind // what they have in common
+	Stats
+}
+
+// ByName groups intervals by their name alone.
+func ByName(kind model.Kind) model.Kind { return model.Kind{Name: kind.Name} }
+
+// Classify numbers the groups that key puts a list's kinds in. It returns their keys, and the group of each kind.
+func Classify(list *model.Intervals, key func(model.Kind) model.Kind) (keys []model.Kind, groupOf []int) {
+	numbers := map[model.Kind]int{}
+	groupOf = make([]int, len(list.Kinds))
+	for id, kind := range list.Kinds {
+		common := key(kind)
+		number, known := numbers[common]
+		if !known {
+			number = len(keys)
+			numbers[common], keys = number, append(keys, common)
+		}
+		groupOf[id] = number
+	}
+	return keys, groupOf
+}
+
+// MeasureGroups describes the members that start in r by groups of equal key, the largest total first.
+// A group has the tone of its longest member.
+func MeasureGroups(list *model.Intervals, r model.Range, key func(model.Kind) model.Kind) []Group {
+	i, j := list.Starting(r)
+	if i >= j {
+		return nil
+	}
+	keys, groupOf := Classify(list, key)
+	groups, lengths := make([]Group, len(keys)), make([][]model.Time, len(keys))
+	for ; i < j; i++ {
+		member := list.At(i)
+		g := groupOf[member.Kind]
+		if lengths[g] == nil || member.Length() > groups[g].Max {
+			groups[g].Max, groups[g].Longest = member.Length(), i
+		}
+		if list.Kinds[member.Kind].Full {
+			groups[g].Stats.Full++
+		}
+		lengths[g] = append(lengths[g], member.Length())
+	}
+	for g := range groups {
+		if lengths[g] != nil {
+			groups[g].Kind = keys[g]
+			groups[g].Tone = list.KindAt(groups[g].Longest).Tone
+			groups[g].describe(lengths[g])
+		}
+	}
+	groups = slices.DeleteFunc(groups, func(g Group) bool { return g.Count == 0 })
+	slices.SortStableFunc(groups, func(a, b Group) int { return cmp.Compare(b.Total, a.Total) })
+	return groups
+}
+
+// describe fills in all that depends on lengths alone. It reorders them.
+func (s *Stats) describe(lengths []model.Time) {
+	n := len(lengths)
+	total, least, most := model.Time(0), lengths[0], lengths[0]
+	for _, length := range lengths {
+		total, least, most = total+length, min(least, length), max(most, length)
+	}
+	mean, squares := float64(total)/float64(n), 0.0
+	for _, length := range lengths {
+		squares += (float64(length) - mean) * (float64(length) - mean)
+	}
+	s.Count, s.Total, s.Min, s.Max, s.Mean = n, total, least, most, model.Time(math.Round(mean))
+	s.Deviation = model.Time(math.Round(math.Sqrt(squares / float64(max(n-1, 1)))))
+
+	settled := 0
+	percentile := func(perMille int) model.Time {
+		rank := (n*perMille+999)/1000 - 1
+		settle(lengths[settled:], rank-settled)
+		settled = rank
+		return lengths[rank]
+	}
+	s.P50, s.P75, s.P90 = percentile(500), percentile(750), percentile(900)
+	s.P95, s.P99, s.P999 = percentile(950), percentile(990), percentile(999)
+}
+
+// settle puts at index k the value that sorting would put there, with nothing less after it, in linear time.
+func settle(values []model.Time, k int) {
+	for len(values) > 16 {
+		pivot := values[rand.IntN(len(values))]
+		below := partition(values, pivot)
+		if k < below {
+			values = values[:below]
+			continue
+		}
+		if below < len(values)/8 { // perhaps because many are equal, which would stop all progress
+			if below += partition(values[below:], pivot+1); k < below {
+				return
+			}
+		}
+		values, k = values[below:], k-below
+	}
+	slices.Sort(values)
+}
+
+// partition moves the values below the pivot to the front and counts them. It has no branch to mispredict.
+func partition(values []model.Time, pivot model.Time) int {
+	below := 0
+	for i, value := range values {
+		values[i], values[below] = values[below], value
+		below += int(uint64(value-pivot) >> 63)
+	}
+	return below
+}

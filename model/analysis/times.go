@@ -1,0 +1,96 @@
+package analysis
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"fermata/model"
+)
+
+// ParseDuration reads a length of time with its units, as typed (1.5s, 3h20m) or as printed (2 min 05 s).
+func ParseDuration(text string) (model.Time, error) {
+	length, err := time.ParseDuration(strings.NewReplacer(" ", "", "min", "m").Replace(text))
+	if err != nil {
+		return 0, fmt.Errorf("%q is not a time: give a number with a unit, such as 1.5s, 200ms or 3h20m", text)
+	}
+	if t := model.Time(length); t >= model.Forever || t <= -model.Forever {
+		return 0, fmt.Errorf("%q is longer than any trace", text)
+	}
+	return model.Time(length), nil
+}
+
+// FormatDuration writes a length of time exactly, in a form that ParseDuration reads and any keyboard can type.
+func FormatDuration(t model.Time) string {
+	return strings.NewReplacer("µ", "u", "h0m0s", "h", "m0s", "m").Replace(time.Duration(t).String())
+}
+
+var clockReading = regexp.MustCompile(`^(\d+):([0-5]\d):([0-5]\d(?:\.\d+)?)$`)
+
+// ParseInstant reads a place on a trace's axis: a time from its start, or a wall-clock stamp. A stamp with no zone is
+// in the trace's. A reading such as 12:30:05 is the time of day if the trace holds that, and else counts from the start.
+func ParseInstant(trace *model.Trace, text string) (model.Time, error) {
+	text = strings.TrimSpace(text)
+	if parts := clockReading.FindStringSubmatch(text); parts != nil {
+		if at, held := timeOfDay(trace, text); held && len(parts[1]) == 2 {
+			return at, nil
+		}
+		return ParseDuration(parts[1] + "h" + parts[2] + "m" + parts[3] + "s")
+	}
+	if !strings.Contains(text, ":") {
+		return ParseDuration(text)
+	}
+	origin, known := trace.WallAt(0)
+	for _, layout := range []string{"15:04:05Z07:00", "15:04:05Z0700", "15:04:05 Z07:00", "15:04:05 Z0700", "15:04:05", "15:04"} {
+		stamp, err := time.ParseInLocation("2006-01-02T"+layout, dateWithT(text), origin.Location())
+		switch {
+		case err != nil:
+		case !known:
+			return 0, fmt.Errorf("%s has no wall clock: give a time from its start, such as 1.5s", trace.Name)
+		default:
+			return onAxis(trace, stamp), nil
+		}
+	}
+	return 0, fmt.Errorf("%q is not a time: give one such as 1.5s, 12:30:05 or 2024-05-01T12:30:05Z", text)
+}
+
+func dateWithT(text string) string {
+	if n := len(time.DateOnly); len(text) > n && text[n] == ' ' {
+		return text[:n] + "T" + text[n+1:]
+	}
+	return text
+}
+
+// timeOfDay finds the first instant of a trace at which the wall clock read as given.
+func timeOfDay(trace *model.Trace, text string) (model.Time, bool) {
+	clock, err := time.Parse(time.TimeOnly, text)
+	if err != nil {
+		return 0, false
+	}
+	for _, run := range trace.Runs {
+		year, month, day := run.Wall.Date()
+		for later := range 2 {
+			stamp := time.Date(year, month, day+later, clock.Hour(), clock.Minute(), clock.Second(), clock.Nanosecond(), run.Wall.Location())
+			// The second in which a run starts belongs to it.
+			if since := model.Time(stamp.Sub(run.Wall)); !run.Wall.IsZero() && since > -model.Second && since <= run.Length() {
+				return run.From + max(since, 0), true
+			}
+		}
+	}
+	return 0, false
+}
+
+// onAxis places a stamp in the run that holds it. One before a run, or between two, is the start of the next.
+func onAxis(trace *model.Trace, stamp time.Time) (at model.Time) {
+	for _, run := range trace.Runs {
+		if run.Wall.IsZero() {
+			continue
+		}
+		since := min(model.Time(stamp.Sub(run.Wall)), model.Forever/2)
+		if at = run.From + max(since, 0); since <= run.Length() {
+			return at
+		}
+	}
+	return at
+}
