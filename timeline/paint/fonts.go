@@ -40,6 +40,9 @@ type Glyph struct {
 	shaped shaping.Glyph
 }
 
+// Embedded reports whether the glyph comes from the program's own fonts, and not from the system's.
+func (g Glyph) Embedded() bool { return g.Face.Font == regularFont() || g.Face.Font == boldFont() }
+
 type labelKey struct {
 	text string
 	size int

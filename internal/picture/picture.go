@@ -1,0 +1,119 @@
+// Package picture writes a timeline or a figure as PNG, SVG or PDF. The formats are three surfaces under the one
+// renderer that also paints the window.
+package picture
+
+import (
+	"fmt"
+	"image"
+	"image/png"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"fermata/internal/outfile"
+	"fermata/timeline/paint"
+)
+
+// Format is a picture format, by its file suffix.
+type Format string
+
+// The formats.
+const (
+	PNG Format = ".png"
+	SVG Format = ".svg"
+	PDF Format = ".pdf"
+)
+
+// FormatOf tells the format from a file's name.
+func FormatOf(path string) (Format, error) {
+	switch format := Format(strings.ToLower(filepath.Ext(path))); format {
+	case PNG, SVG, PDF:
+		return format, nil
+	}
+	return "", fmt.Errorf("cannot tell what picture to write to %s: end its name in .png, .svg or .pdf", path)
+}
+
+// Limits on a picture. The largest takes 400 MB to paint.
+const (
+	minSide   = 32
+	maxSide   = 32_768
+	maxPixels = 100_000_000
+	minScale  = 0.25
+	maxScale  = 8
+
+	maxChosenHeight = 8192 // of a picture whose height is left to its drawing, in layout units
+)
+
+// Page is what a drawing is painted on.
+type Page struct {
+	Size    image.Point // in pixels; a height of zero lets the drawing choose
+	Scale   float64     // pixels to a layout unit
+	Palette *paint.Palette
+}
+
+// Check refuses a page that is past the limits, so that a caller can know before it loads anything.
+func (p Page) Check() error {
+	width, height := p.Size.X, p.Size.Y
+	switch {
+	case !(p.Scale >= minScale && p.Scale <= maxScale):
+		return fmt.Errorf("the scale must be from %g to %d", minScale, maxScale)
+	case width < minSide || width > maxSide || height != 0 && height < minSide || height > maxSide:
+		return fmt.Errorf("a picture's width and height must each be from %d to %d pixels", minSide, maxSide)
+	case width*height > maxPixels:
+		return fmt.Errorf("a picture of %d×%d is over the limit of %d million pixels", width, height, maxPixels/1_000_000)
+	}
+	return nil
+}
+
+// Save writes a drawing to a file, in the format that its suffix names. It refuses to replace one of the inputs.
+func Save(path string, inputs []string, drawing Drawing, page Page) error {
+	format, err := FormatOf(path)
+	if err != nil {
+		return err
+	}
+	return outfile.Write(path, inputs, func(w io.Writer) error { return Encode(w, format, drawing, page) })
+}
+
+// Encode paints a drawing and writes it out.
+func Encode(w io.Writer, format Format, drawing Drawing, page Page) error {
+	if err := page.Check(); err != nil {
+		return err
+	}
+	canvas, size := &paint.Canvas{Palette: page.Palette, Scale: page.Scale}, page.Size
+	if size.Y == 0 {
+		size.Y = max(min(drawing.height(canvas, size.X), canvas.Px(maxChosenHeight), maxSide, maxPixels/size.X), minSide)
+	}
+	var surface encoder
+	switch format {
+	case PNG:
+		surface = newPNG(size)
+	case SVG:
+		surface = newSVG(size, drawing.title)
+	case PDF:
+		surface = newPDF(size, page.Scale, drawing.title)
+	default:
+		return fmt.Errorf("unknown picture format %q", format)
+	}
+	canvas.Surface = surface
+	drawing.paint(canvas, size)
+	return surface.encode(w)
+}
+
+// encoder is a surface that can write out what was painted on it.
+type encoder interface {
+	paint.Surface
+	encode(w io.Writer) error
+}
+
+type pngSurface struct{ paint.Raster }
+
+func newPNG(size image.Point) *pngSurface {
+	surface := &pngSurface{}
+	surface.Resize(size)
+	return surface
+}
+
+// encode favours speed: flat colour compresses well at any level.
+func (s *pngSurface) encode(w io.Writer) error {
+	return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(w, s.Image)
+}

@@ -1,0 +1,182 @@
+package picture
+
+import (
+	"bytes"
+	"encoding/xml"
+	"errors"
+	"image"
+	"image/png"
+	"io"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"fermata/model"
+	"fermata/timeline"
+	"fermata/timeline/paint"
+)
+
+const hostile = `janitor <cache&evict> (\) "=1+1"`
+
+func sample() Drawing {
+	pauses, heap := &model.Intervals{}, &model.Series{Linear: true}
+	kind := pauses.Intern(model.Kind{Name: "Young", Tone: model.ToneYoung})
+	for i := range model.Time(200) {
+		at := i * 5 * model.Millisecond
+		pauses.Append(model.Interval{Range: model.Range{From: at, To: at + (i%17+1)*100*model.Microsecond}, Kind: kind})
+		heap.Append(at, float64(i%23+i/4)*1e6)
+	}
+	trace := &model.Trace{Name: "sample", Duration: model.Second}
+	chart := model.Chart{Unit: model.UnitBytes, Layers: []model.Layer{{Name: hostile, Style: model.Area, Tone: model.ToneOld, Series: heap}}}
+	scene := &timeline.Scene{Parts: []timeline.Part{{Trace: trace}}, Tracks: []timeline.Track{
+		{Track: model.Track{ID: "pauses", Title: "Pauses λ שלום 😀\x1b", Shape: model.Pauses{Intervals: pauses}}},
+		{Track: model.Track{ID: "heap", Title: "Heap", Shape: chart}},
+	}}
+	selection := model.Range{From: 200 * model.Millisecond, To: 400 * model.Millisecond}
+	return Timeline(scene, timeline.View{Range: trace.Extent(), Caption: hostile, Squeeze: true}, timeline.Overlay{Selection: selection})
+}
+
+func encoded(t testing.TB, format Format, page Page) []byte {
+	t.Helper()
+	var out bytes.Buffer
+	if err := Encode(&out, format, sample(), page); err != nil {
+		t.Fatal(err)
+	}
+	return out.Bytes()
+}
+
+func page(width, height int) Page { return Page{image.Pt(width, height), 1, paint.Light()} }
+
+func decoded(t *testing.T, data []byte) image.Image {
+	t.Helper()
+	picture, err := png.Decode(bytes.NewReader(data))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return picture
+}
+
+func TestPNGHasTheSizeAskedFor(t *testing.T) {
+	for _, size := range []image.Point{{minSide, minSide}, {801, 333}, {3000, minSide}} {
+		if got := decoded(t, encoded(t, PNG, page(size.X, size.Y))).Bounds().Size(); got != size {
+			t.Errorf("asked for %v, got %v", size, got)
+		}
+	}
+	if height := decoded(t, encoded(t, PNG, page(800, 0))).Bounds().Dy(); height < 200 || height > 800 {
+		t.Errorf("two tracks were given a height of %d", height)
+	}
+}
+
+func TestPagesPastTheLimitsAreRefused(t *testing.T) {
+	pages := []Page{page(0, 0), page(-5, 100), page(100, -1), page(maxSide+1, 100), page(20_000, 20_000), page(math.MaxInt, math.MaxInt)}
+	for _, scale := range []float64{0, -1, 100, math.NaN()} {
+		pages = append(pages, Page{image.Pt(800, 600), scale, paint.Light()})
+	}
+	for _, page := range pages {
+		if Encode(io.Discard, PNG, sample(), page) == nil {
+			t.Errorf("%v at scale %v was accepted", page.Size, page.Scale)
+		}
+	}
+}
+
+func TestLabelsStayTextInSVG(t *testing.T) {
+	decoder := xml.NewDecoder(bytes.NewReader(encoded(t, SVG, page(900, 400))))
+	found := false
+	for {
+		token, err := decoder.Token()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			t.Fatal(err)
+		}
+		switch token := token.(type) {
+		case xml.CharData:
+			found = found || string(token) == hostile
+		case xml.StartElement:
+			if !slices.Contains(strings.Fields("svg title defs path g use text"), token.Name.Local) {
+				t.Errorf("a label became the element %s", token.Name.Local)
+			}
+		}
+	}
+	if !found {
+		t.Error("the label is not in the picture as text")
+	}
+}
+
+func view(t *testing.T, input []byte, program string, args ...string) []byte {
+	t.Helper()
+	if _, err := exec.LookPath(program); err != nil {
+		t.Skipf("needs %s", program)
+	}
+	cmd := exec.Command(program, args...)
+	cmd.Stdin = bytes.NewReader(input)
+	output, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("%s: %v", program, err)
+	}
+	return output
+}
+
+func TestRealViewersShowWhatThePNGShows(t *testing.T) {
+	want := decoded(t, encoded(t, PNG, page(900, 400)))
+	for format, viewer := range map[Format][]string{SVG: {"rsvg-convert"}, PDF: {"pdftocairo", "-png", "-r", "96", "-singlefile", "-", "-"}} {
+		t.Run(string(format), func(t *testing.T) {
+			got := decoded(t, view(t, encoded(t, format, page(900, 400)), viewer[0], viewer[1:]...))
+			if got.Bounds() != want.Bounds() {
+				t.Fatalf("the size is %v", got.Bounds())
+			}
+			unlike := 0
+			for y := range 400 {
+				for x := range 900 {
+					a, _, _, _ := got.At(x, y).RGBA()
+					b, _, _, _ := want.At(x, y).RGBA()
+					if max(a, b)-min(a, b) > 0x4000 {
+						unlike++
+					}
+				}
+			}
+			if unlike > 900*400/100 { // the edges of letters differ
+				t.Errorf("%d pixels differ", unlike)
+			}
+		})
+	}
+}
+
+func TestLabelsStayTextInPDF(t *testing.T) {
+	if text := view(t, encoded(t, PDF, page(900, 400)), "pdftotext", "-", "-"); !bytes.Contains(text, []byte(hostile)) {
+		t.Errorf("the label is not in:\n%s", text)
+	}
+}
+
+func TestSaveChoosesBySuffixAndSparesInputs(t *testing.T) {
+	folder := t.TempDir()
+	for name, magic := range map[string]string{"a.PNG": "\x89PNG", "a.svg": "<?xml", "a.pdf": "%PDF"} {
+		path := filepath.Join(folder, name)
+		if err := Save(path, nil, sample(), page(400, 300)); err != nil {
+			t.Fatal(err)
+		}
+		if data, _ := os.ReadFile(path); !bytes.HasPrefix(data, []byte(magic)) {
+			t.Errorf("%s does not start with %q", name, magic)
+		}
+		if Save(path, []string{path}, sample(), page(400, 300)) == nil {
+			t.Errorf("the input %s was replaced", name)
+		}
+	}
+	if Save(filepath.Join(folder, "a.bmp"), nil, sample(), page(400, 300)) == nil {
+		t.Error("an unknown suffix was accepted")
+	}
+}
+
+func BenchmarkEncode(b *testing.B) {
+	for _, format := range []Format{PNG, SVG, PDF} {
+		b.Run(string(format), func(b *testing.B) {
+			for b.Loop() {
+				encoded(b, format, page(1920, 1080))
+			}
+		})
+	}
+}
