@@ -41,6 +41,8 @@ type Trace struct {
 	Markers *Markers
 	Events  *Events
 	Profile *Lazy[*Profile]
+	HeapMap *HeapMap
+	Remote  Remote // set while a live source that can be steered is connected
 
 	Tracks       []Track
 	TrackSources []TrackSource

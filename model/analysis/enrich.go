@@ -24,6 +24,9 @@ func Enrich(trace *model.Trace) *model.Trace {
 	if rich.Pauses != nil && !rich.Untimed {
 		sources = append(sources, utilisationSource(rich))
 	}
+	if rich.HeapMap.Len() > 0 {
+		rich.Tracks, last = withFragmentation(rich.Tracks, rich.HeapMap), append(last, tileSheets(rich.HeapMap)...)
+	}
 	sheetID := func(sheet model.Sheet) string { return sheet.ID }
 	rich.Sheets = slices.Concat(first, without(trace.Sheets, slices.Concat(first, last), sheetID), last)
 	rich.TrackSources = append(without(trace.TrackSources, sources, func(s model.TrackSource) string { return s.ID }), sources...)

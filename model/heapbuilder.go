@@ -1,0 +1,273 @@
+package model
+
+import (
+	"math/bits"
+	"slices"
+)
+
+// MaxTiles is the most tiles in a space. G1 aims for 2,048 regions, and a 16 TiB heap of 32 MiB regions has half this.
+const MaxTiles = 1 << 20
+
+// HeapBuilder is how a driver writes a HeapMap: it changes tiles, and then takes a snapshot. The zero value is empty.
+type HeapBuilder struct {
+	heap    HeapMap
+	spaces  []*SpaceWriter
+	changed []*logWriter
+	nameIDs map[string]int32
+	waiting []waitingSnapshot
+	ended   int32 // pauses
+
+	free, longestFree int
+	freeStale         bool
+}
+
+// waitingSnapshot has been captured, and has no time yet.
+type waitingSnapshot struct {
+	free, longestFree int
+	pauses            int32
+}
+
+// SpaceWriter changes the tiles of one space.
+type SpaceWriter struct {
+	builder     *HeapBuilder
+	index       int
+	life        spaceLife
+	description *HeapSpace
+	note        string
+	streams     []*logWriter
+	summaries   []*logWriter
+	marks       logWriter
+	free        []uint64 // a bit for each tile
+	existed     []bool
+	extentStale bool
+}
+
+// AddSpace starts a space whose tiles do not exist until they are given a kind.
+func (b *HeapBuilder) AddSpace(description *HeapSpace) *SpaceWriter {
+	w := &SpaceWriter{builder: b, index: len(b.spaces)}
+	b.spaces = append(b.spaces, w)
+	w.Describe(description)
+	return w
+}
+
+// Describe replaces the description from the next snapshot on. Values stay, but for those past the last tile.
+func (w *SpaceWriter) Describe(description *HeapSpace) {
+	b := w.builder
+	w.description = description
+	w.life.descriptions.Append(dated[*HeapSpace]{b.Captured(), description})
+	if description.Main && !b.spaces[b.heap.main].description.Main {
+		b.heap.main, b.freeStale = w.index, true
+	}
+	for len(w.streams) < len(description.Streams) {
+		w.streams, w.summaries = append(w.streams, &logWriter{}), append(w.summaries, &logWriter{})
+	}
+	w.cut(description.Tiles)
+}
+
+// Clear forgets every value of the space.
+func (w *SpaceWriter) Clear() {
+	w.cut(0)
+	for _, summary := range w.summaries {
+		w.builder.shorten(summary, 0)
+	}
+}
+
+func (w *SpaceWriter) cut(tiles int) {
+	for tile := tiles; tile < len(w.streams[KindStream].values); tile++ {
+		w.Set(KindStream, tile, NoValue)
+	}
+	for _, stream := range w.streams {
+		w.builder.shorten(stream, tiles)
+	}
+	w.builder.shorten(&w.marks, tiles)
+}
+
+// Get returns a tile's present value.
+func (w *SpaceWriter) Get(stream, tile int) int32 { return TileValue(w.streams[stream].values, tile) }
+
+// Set changes a value of a tile within the description. A stream of ages takes HeapBuilder.PausesEnded for "new".
+func (w *SpaceWriter) Set(stream, tile int, value int32) {
+	if w.Get(stream, tile) != value {
+		w.change(stream, tile, value)
+	}
+}
+
+func (w *SpaceWriter) change(stream, tile int, value int32) {
+	w.builder.set(w.streams[stream], tile, value)
+	if stream != KindStream {
+		return
+	}
+	for len(w.existed) <= tile {
+		w.free, w.existed = append(w.free, 0), append(w.existed, make([]bool, 64)...)
+	}
+	if value != NoValue && !w.existed[tile] {
+		w.existed[tile], w.extentStale = true, true
+	}
+	class := w.description.Streams[KindStream].Class(value)
+	if bit := uint64(1) << (tile % 64); (w.free[tile/64]&bit != 0) != (class != nil && class.Free) {
+		w.free[tile/64] ^= bit
+		w.builder.freeStale = w.builder.freeStale || w.index == w.builder.heap.main
+	}
+}
+
+// SetAll replaces a stream other than the kinds. Tiles past the end of values have none.
+func (w *SpaceWriter) SetAll(stream int, values []int32) {
+	w.builder.setAll(w.streams[stream], values[:min(len(values), w.description.Tiles)])
+}
+
+// Report records the source's own summary of a stream; see HeapMap.Reported.
+func (w *SpaceWriter) Report(stream int, summary []int32) {
+	w.builder.setAll(w.summaries[stream], summary)
+}
+
+// Marks returns a tile's present TileJoined and TileSeparated bits.
+func (w *SpaceWriter) Marks(tile int) int32 { return max(TileValue(w.marks.values, tile), 0) }
+
+// Mark sets a tile's TileJoined and TileSeparated bits.
+func (w *SpaceWriter) Mark(tile int, marks int32) {
+	if w.Marks(tile) != marks {
+		w.builder.set(&w.marks, tile, marks)
+	}
+}
+
+// Note records what the source says about the space.
+func (w *SpaceWriter) Note(text string) {
+	if text != w.note {
+		w.note = text
+		w.life.notes.Append(dated[string]{w.builder.Captured(), text})
+	}
+}
+
+func (b *HeapBuilder) queue(log *logWriter) {
+	if !log.queued {
+		log.queued, b.changed = true, append(b.changed, log)
+	}
+}
+
+func (b *HeapBuilder) set(log *logWriter, i int, value int32) {
+	b.queue(log)
+	log.set(i, value)
+}
+
+func (b *HeapBuilder) shorten(log *logWriter, length int) {
+	if length < len(log.values) {
+		b.queue(log)
+		log.resize(length)
+	}
+}
+
+func (b *HeapBuilder) setAll(log *logWriter, values []int32) {
+	b.shorten(log, len(values))
+	for i, value := range values {
+		if TileValue(log.values, i) != value {
+			b.set(log, i, value)
+		}
+	}
+}
+
+// Changed reports whether any value has been set since the last snapshot.
+func (b *HeapBuilder) Changed() bool { return len(b.changed) > 0 }
+
+// Captured returns the number of snapshots, which is the index of the next.
+func (b *HeapBuilder) Captured() int { return b.heap.Len() + len(b.waiting) }
+
+// PausesEnded counts the calls of EndPause.
+func (b *HeapBuilder) PausesEnded() int32 { return b.ended }
+
+// EndPause makes every tile one pause older.
+func (b *HeapBuilder) EndPause() { b.ended++ }
+
+// Pair says that two snapshots, both stamped, lie on either side of a pause.
+func (b *HeapBuilder) Pair(pause HeapPause) { b.heap.pauses.Append(pause) }
+
+// Commit takes a snapshot at a named event.
+func (b *HeapBuilder) Commit(t Time, event string) {
+	b.Capture()
+	b.Stamp(t, event)
+}
+
+// Capture takes a snapshot that readers will see once Stamp has placed it. A log may tell when a pause began, and of
+// what sort it was, only at its end.
+func (b *HeapBuilder) Capture() {
+	for _, log := range b.changed {
+		log.record(b.Captured())
+	}
+	if b.changed = b.changed[:0]; b.freeStale {
+		b.free, b.longestFree = countBits(b.spaces[b.heap.main].free)
+		b.freeStale = false
+	}
+	b.waiting = append(b.waiting, waitingSnapshot{b.free, b.longestFree, b.ended})
+}
+
+// Stamp places and names the oldest captured snapshot. One that is no later than the last is moved just past it.
+func (b *HeapBuilder) Stamp(t Time, event string) {
+	heap, snapshot := &b.heap, b.waiting[0]
+	b.waiting = slices.Delete(b.waiting, 0, 1)
+	if t = max(t, 0); heap.Len() > 0 {
+		t = max(t, heap.times.Last()+1)
+	}
+	name, known := b.nameIDs[event]
+	if !known {
+		if b.nameIDs == nil {
+			b.nameIDs = map[string]int32{}
+		}
+		name = int32(heap.names.Len())
+		b.nameIDs[event] = name
+		heap.names.Append(event)
+	}
+	heap.times.Append(t)
+	heap.snapshots.Append(heapSnapshot{name, snapshot.pauses})
+	heap.Free.Set(t, float64(snapshot.free))
+	heap.LongestFree.Set(t, float64(snapshot.longestFree))
+}
+
+// countBits returns how many bits are set, and the most in a row.
+func countBits(words []uint64) (count, longest int) {
+	run := 0
+	for _, word := range words {
+		count += bits.OnesCount64(word)
+		for left := 64; left > 0; {
+			ones := bits.TrailingZeros64(^word)
+			run += ones
+			longest = max(longest, run)
+			if left -= ones; left > 0 {
+				zeros := min(bits.TrailingZeros64(word>>ones), left)
+				word, left, run = word>>(ones+zeros), left-zeros, 0
+			}
+		}
+	}
+	return count, longest
+}
+
+// Snapshot returns the map so far, or nil if it has no snapshot or no space.
+func (b *HeapBuilder) Snapshot() *HeapMap {
+	if b.heap.Len() == 0 || len(b.spaces) == 0 {
+		return nil
+	}
+	heap := b.heap
+	for _, w := range b.spaces {
+		if w.extentStale {
+			w.life.extent, w.extentStale = rangesOf(w.existed), false
+		}
+		life := w.life
+		life.marks = w.marks.changeLog
+		for i := range w.streams {
+			life.streams = append(life.streams, w.streams[i].changeLog)
+			life.summaries = append(life.summaries, w.summaries[i].changeLog)
+		}
+		heap.spaces = append(heap.spaces, life)
+	}
+	return &heap
+}
+
+func rangesOf(chosen []bool) []TileRange {
+	var ranges []TileRange
+	for tile, isChosen := range chosen {
+		if last := len(ranges) - 1; isChosen && last >= 0 && ranges[last].To == tile {
+			ranges[last].To++
+		} else if isChosen {
+			ranges = append(ranges, TileRange{tile, tile + 1})
+		}
+	}
+	return ranges
+}

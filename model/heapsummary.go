@@ -1,0 +1,166 @@
+package model
+
+import (
+	"context"
+	"slices"
+	"sort"
+)
+
+// HeapStats is heap_map in stats --json.
+type HeapStats struct {
+	Snapshots int       `json:"snapshots"`
+	Last      HeapCount `json:"last"`
+}
+
+// HeapCount counts the tiles that exist in one snapshot. Kinds without a tile are left out.
+type HeapCount struct {
+	Name   string         `json:"name,omitempty"` // of a space
+	Tiles  int            `json:"tiles"`
+	Kinds  map[string]int `json:"kinds"`
+	Spaces []HeapCount    `json:"spaces,omitempty"` // where there are several
+}
+
+// Stats counts the snapshots in r, and the tiles as they stand at its end. It is nil if there is no map by then.
+func (m *HeapMap) Stats(r Range) *HeapStats {
+	if m.Len() == 0 {
+		return nil
+	}
+	i, j := m.Within(r)
+	if j == 0 {
+		return nil
+	}
+	all := HeapCount{Kinds: map[string]int{}}
+	for space := range m.spaces {
+		description := m.Space(space, j-1)
+		one, kinds := HeapCount{Name: description.Name, Kinds: map[string]int{}}, &description.Streams[KindStream]
+		for kind, tiles := range kinds.Count(m.Values(space, KindStream, j-1)) {
+			if tiles > 0 {
+				for _, count := range []*HeapCount{&one, &all} {
+					count.Tiles += tiles
+					count.Kinds[kinds.Classes[kind].Name] += tiles
+				}
+			}
+		}
+		if len(m.spaces) > 1 {
+			all.Spaces = append(all.Spaces, one)
+		}
+	}
+	return &HeapStats{j - i, all}
+}
+
+// Section gives the same figures for people.
+func (s *HeapStats) Section() Section {
+	section := Section{Title: "Heap map"}
+	section.Add("Snapshots", Count(s.Snapshots))
+	section.Add("Tiles in the last", Count(s.Last.Tiles))
+	for name, tiles := range s.Last.Kinds {
+		section.Facts = append(section.Facts, Fact{Name: name, Value: Count(tiles), Depth: 1})
+	}
+	kinds := section.Facts[2:]
+	sort.Slice(kinds, func(i, j int) bool {
+		a, b := kinds[i], kinds[j]
+		return a.Value.Number > b.Value.Number || a.Value.Number == b.Value.Number && a.Name < b.Name
+	})
+	return section
+}
+
+// Count returns how many of the values are of each class.
+func (s *HeapStream) Count(values []int32) []int {
+	counts := make([]int, len(s.Classes))
+	for _, value := range values {
+		if value >= 0 && int(value) < len(counts) {
+			counts[value]++
+		}
+	}
+	return counts
+}
+
+// Streams lists the streams of a space that are described at a snapshot and have values in the trace.
+func (m *HeapMap) Streams(space, snapshot int) []int {
+	streams := []int{KindStream}
+	for stream := KindStream + 1; stream < len(m.Space(space, snapshot).Streams); stream++ {
+		if m.Recorded(space, stream) {
+			streams = append(streams, stream)
+		}
+	}
+	return streams
+}
+
+// TileTable lists the tiles of a space that exist at a snapshot, against its streams.
+func (m *HeapMap) TileTable(space, snapshot int) *Table {
+	description, streams := m.Space(space, snapshot), m.Streams(space, snapshot)
+	values := make([][]int32, len(description.Streams))
+	headings := []Heading{{capitalised(description.Noun), UnitID}, {"Address", UnitText}}
+	for _, stream := range streams {
+		values[stream] = m.Values(space, stream, snapshot)
+		headings = append(headings, description.Streams[stream].heading())
+	}
+	var tiles []int
+	for tile, kind := range values[KindStream] {
+		if kind != NoValue {
+			tiles = append(tiles, tile)
+		}
+	}
+	return &Table{Headings: headings, Len: len(tiles), Cell: func(row, column int) Value {
+		switch tile := tiles[row]; column {
+		case 0:
+			return UnitID.Of(float64(tile))
+		case 1:
+			return Text(description.Address(tile))
+		default:
+			stream := &description.Streams[streams[column-2]]
+			return stream.Value(TileValue(values[streams[column-2]], tile), TileValue(values[stream.Whole], tile))
+		}
+	}}
+}
+
+func (s *HeapStream) heading() Heading { return Heading{capitalised(s.Name), s.ValueUnit()} }
+
+// TileHistory lists the snapshots at which a tile changed, with its values after each.
+func (m *HeapMap) TileHistory(ctx context.Context, space, tile int) (*Table, error) {
+	last := m.Len() - 1
+	streams := m.Streams(space, last)
+	headings := []Heading{{"Time", UnitInstant}, {"Event", UnitText}}
+	lives := make([]Column[dated[int32]], len(m.spaces[space].streams))
+	var rows []int
+	for _, stream := range streams {
+		headings = append(headings, m.Space(space, last).Streams[stream].heading())
+		reader, held := readerOf(m.spaces[space].streams, stream), NoValue
+		for snapshot := 0; snapshot <= last; snapshot = reader.upcoming() {
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
+			if value := TileValue(reader.seek(snapshot), tile); value != held {
+				held, rows = value, append(rows, snapshot)
+				lives[stream].Append(dated[int32]{snapshot, value})
+			}
+		}
+	}
+	slices.Sort(rows)
+	rows = slices.Compact(rows)
+	stored := func(stream, snapshot int) int32 {
+		if value, found := datedAt(&lives[stream], snapshot); found {
+			return value
+		}
+		return NoValue
+	}
+	cell := func(row, column int) Value {
+		snapshot := rows[row]
+		described := m.Space(space, snapshot).Streams
+		switch {
+		case column == 0:
+			return Instant(m.Time(snapshot))
+		case column == 1:
+			return Text(m.Name(snapshot))
+		case streams[column-2] >= len(described):
+			return Value{}
+		}
+		stream, value := &described[streams[column-2]], stored(streams[column-2], snapshot)
+		if stream.Age {
+			value = m.age(value, snapshot)
+		}
+		return stream.Value(value, stored(stream.Whole, snapshot))
+	}
+	place := func(row int) Range { return Range{m.Time(rows[row]), m.Time(rows[row])} }
+	return &Table{Headings: headings, Len: len(rows), Cell: cell, Place: place}, nil
+}
