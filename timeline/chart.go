@@ -129,13 +129,13 @@ func (p *pass) paintLine(area image.Rectangle, scale valueScale, extremes []mode
 	p.Columns(area.Min.X, inner, p.Wash(p.Tone(tone), 0.45))
 }
 
-func (c chart) probe(q query) Hit {
-	section := model.Section{Title: q.track.Title + " at " + q.when}
+// values reads each layer at the start of r, or gives its range if it changes within r.
+func (c chart) values(r model.Range) (section model.Section) {
 	below := 0.0
 	for _, layer := range c.Layers {
-		value := c.Unit.Of(layer.Series.At(q.column.From))
+		value := c.Unit.Of(layer.Series.At(r.From))
 		var e [1]model.Extremes[float64]
-		layer.Series.Columns([]model.Time{q.column.From, q.column.To}, e[:])
+		layer.Series.Columns([]model.Time{r.From, r.To}, e[:])
 		if layer.Style == model.Stacked && value.Unit == c.Unit {
 			value.Number, below = value.Number-below, value.Number
 		} else if low, high := c.Unit.Of(e[0].Min), c.Unit.Of(e[0].Max); layer.Style != model.Stacked && low.String() != high.String() {
@@ -143,6 +143,12 @@ func (c chart) probe(q query) Hit {
 		}
 		section.Add(layer.Name, value)
 	}
+	return section
+}
+
+func (c chart) probe(q query) Hit {
+	section := c.values(q.column)
+	section.Title = q.track.Title + " at " + q.when
 	if len(section.Facts) == 0 {
 		return Hit{}
 	}

@@ -1,0 +1,85 @@
+// Package task keeps slow work off the window's goroutine. Everything in it, except Loop.Post, is called on that
+// goroutine, so nothing needs a lock.
+package task
+
+import "context"
+
+// Job runs in the background. It returns what is then to be done on the window's goroutine, or nil.
+type Job func(ctx context.Context) (apply func())
+
+// Loop is the window's goroutine.
+type Loop struct {
+	// Post queues a function for the window's goroutine, from any other.
+	Post    func(func())
+	running int
+}
+
+// Go starts a job.
+func (l *Loop) Go(ctx context.Context, job Job) {
+	l.running++
+	go func() {
+		apply := job(ctx)
+		l.Post(func() {
+			l.running--
+			if apply != nil {
+				apply()
+			}
+		})
+	}()
+}
+
+// Idle reports whether every job has been applied.
+func (l *Loop) Idle() bool { return l.running == 0 }
+
+// Latest runs one job at a time and keeps only the newest of those that wait, so that a flood of input builds no queue.
+type Latest struct {
+	Loop    *Loop
+	cancel  context.CancelFunc // of the job in hand
+	waiting func() Job
+}
+
+// Run lets the job in hand finish first, so that results keep coming while the user drags. Prepare is called just
+// before the new job starts, and may return nil.
+func (l *Latest) Run(prepare func() Job) {
+	l.waiting = prepare
+	if l.cancel == nil {
+		l.start()
+	}
+}
+
+// Replace is Run for when the job in hand has become worthless.
+func (l *Latest) Replace(prepare func() Job) {
+	l.Cancel()
+	l.Run(prepare)
+}
+
+// Cancel drops the job in hand, whose result is never applied, and the one that waits.
+func (l *Latest) Cancel() {
+	if l.waiting = nil; l.cancel != nil {
+		l.cancel()
+	}
+}
+
+func (l *Latest) start() {
+	prepare := l.waiting
+	if l.waiting = nil; prepare == nil {
+		return
+	}
+	job := prepare()
+	if job == nil {
+		return
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	l.cancel = cancel
+	l.Loop.Go(ctx, func(ctx context.Context) func() {
+		apply := job(ctx)
+		return func() {
+			if apply != nil && ctx.Err() == nil {
+				apply()
+			}
+			cancel()
+			l.cancel = nil
+			l.start()
+		}
+	})
+}

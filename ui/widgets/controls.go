@@ -1,0 +1,173 @@
+package widgets
+
+import (
+	"time"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/driver/desktop"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+)
+
+// Button is a flat button with a hover tip.
+type Button struct {
+	widget.Button
+	Tip string
+	env *Env
+}
+
+// NewButton makes a button; the text or the icon may be left out.
+func NewButton(env *Env, text string, icon fyne.Resource, tip string, tapped func()) *Button {
+	b := &Button{Tip: tip, env: env}
+	b.Text, b.Icon, b.Importance = text, icon, widget.LowImportance
+	b.OnTapped = func() {
+		env.Tips.Hide()
+		tapped()
+	}
+	b.ExtendBaseWidget(b)
+	return b
+}
+
+// MouseIn implements desktop.Hoverable.
+func (b *Button) MouseIn(event *desktop.MouseEvent) {
+	if b.Button.MouseIn(event); b.Tip != "" {
+		b.env.Tips.Show(b.Below().AddXY(-14, -14), b.Tip)
+	}
+}
+
+// MouseOut implements desktop.Hoverable.
+func (b *Button) MouseOut() {
+	b.Button.MouseOut()
+	b.env.Tips.Hide()
+}
+
+// TypedKey implements fyne.Focusable. Enter presses the button, as Space does.
+func (b *Button) TypedKey(event *fyne.KeyEvent) {
+	switch event.Name {
+	case fyne.KeySpace, fyne.KeyReturn, fyne.KeyEnter:
+		b.Tapped(nil)
+	default:
+		b.env.OnKey(event)
+	}
+}
+
+// Below returns the place in the window just under the button.
+func (b *Button) Below() fyne.Position {
+	return fyne.CurrentApp().Driver().AbsolutePositionForObject(b).AddXY(0, b.Size().Height)
+}
+
+// Drop opens a menu under the button.
+func (b *Button) Drop(items ...*fyne.MenuItem) {
+	widget.ShowPopUpMenuAtPosition(fyne.NewMenu("", items...), b.env.Canvas, b.Below())
+}
+
+// Set changes the button, and leaves alone one that is already so.
+func (b *Button) Set(text string, icon fyne.Resource, on, enabled bool) {
+	importance := widget.LowImportance
+	if on {
+		importance = widget.MediumImportance
+	}
+	if b.Text != text || b.Icon != icon || b.Importance != importance {
+		b.Text, b.Icon, b.Importance = text, icon, importance
+		b.Refresh()
+	}
+	if enabled && b.Disabled() {
+		b.Enable()
+	} else if !enabled && !b.Disabled() {
+		b.Disable()
+	}
+}
+
+// Entry is a line of text that lets the window's shortcuts through, and can hand some keys to its owner.
+type Entry struct {
+	widget.Entry
+	// OnKey may take a key before the entry sees it.
+	OnKey func(*fyne.KeyEvent) (taken bool)
+	env   *Env
+}
+
+// NewEntry makes an entry.
+func NewEntry(env *Env, placeholder string) *Entry {
+	e := &Entry{env: env}
+	e.PlaceHolder, e.Wrapping = placeholder, fyne.TextWrap(fyne.TextTruncateClip)
+	e.ExtendBaseWidget(e)
+	return e
+}
+
+// TypedKey implements fyne.Focusable.
+func (e *Entry) TypedKey(event *fyne.KeyEvent) {
+	switch {
+	case e.OnKey != nil && e.OnKey(event):
+	case event.Name == fyne.KeyEscape:
+		e.env.OnKey(event)
+	default:
+		e.Entry.TypedKey(event)
+	}
+}
+
+// TypedShortcut implements fyne.Shortcutable.
+func (e *Entry) TypedShortcut(shortcut fyne.Shortcut) {
+	if custom, is := shortcut.(*desktop.CustomShortcut); is && len(custom.KeyName) == 1 {
+		e.env.OnShortcut(shortcut)
+	} else {
+		e.Entry.TypedShortcut(shortcut)
+	}
+}
+
+// Offer focuses the entry with its text selected, so that typing replaces it.
+func (e *Entry) Offer() {
+	e.env.Canvas.Focus(e)
+	e.Entry.TypedShortcut(&fyne.ShortcutSelectAll{})
+}
+
+// Wide gives an object a fixed width.
+func Wide(width float32, object fyne.CanvasObject) *fyne.Container {
+	return container.NewGridWrap(fyne.NewSize(width, object.MinSize().Height), object)
+}
+
+// Panel lays content on the colour of toolbars.
+type Panel struct {
+	widget.BaseWidget
+	content fyne.CanvasObject
+}
+
+// NewPanel wraps content.
+func NewPanel(content fyne.CanvasObject) *Panel {
+	p := &Panel{content: content}
+	p.ExtendBaseWidget(p)
+	return p
+}
+
+// CreateRenderer implements fyne.Widget.
+func (p *Panel) CreateRenderer() fyne.WidgetRenderer {
+	ground := canvas.NewRectangle(theme.Color(theme.ColorNameHeaderBackground))
+	return panelRenderer{widget.NewSimpleRenderer(container.NewStack(ground, p.content)), ground}
+}
+
+type panelRenderer struct {
+	fyne.WidgetRenderer
+	ground *canvas.Rectangle
+}
+
+func (r panelRenderer) Refresh() {
+	r.ground.FillColor = theme.Color(theme.ColorNameHeaderBackground)
+	r.WidgetRenderer.Refresh()
+}
+
+// Clicks finds double clicks. Fyne's own way would delay every single click.
+type Clicks struct {
+	when  time.Time
+	where fyne.Position
+}
+
+// Double records a press, and reports whether it is the second of two.
+func (c *Clicks) Double(at fyne.Position) bool {
+	moved := at.Subtract(c.where)
+	double := time.Since(c.when) < 350*time.Millisecond && max(moved.X, -moved.X, moved.Y, -moved.Y) < 4
+	if c.when, c.where = time.Now(), at; double {
+		c.when = time.Time{}
+	}
+	return double
+}

@@ -1,0 +1,120 @@
+package widgets
+
+import (
+	"image"
+	"slices"
+	"strings"
+
+	"fermata/model"
+	"fermata/timeline/paint"
+)
+
+// Sizes in layout units.
+const (
+	Margin         = 14 // around a page's text
+	factHeight     = 21
+	narrowestFacts = 300
+	widestFacts    = 460
+	factsGap       = 36
+)
+
+// Message is a page of one faint paragraph.
+func Message(text string) Content {
+	compose := func(c *paint.Canvas, width int, s *Composition) {
+		s.Height = c.Px(Margin)
+		for _, line := range Wrap(c, text, paint.Normal, width-2*c.Px(Margin)) {
+			s.Write(line, c.Px(Margin), s.Height+c.Px(factHeight)/2, paint.Left, c.Faint)
+			s.Height += c.Px(factHeight)
+		}
+	}
+	return Content{compose, func() string { return text }}
+}
+
+// Facts is a page of sections, in as many columns as fit. Follow is called for a click on a fact with a place.
+func Facts(sections []model.Section, format func(model.Value) string, follow func(model.Fact)) Content {
+	compose := func(c *paint.Canvas, width int, s *Composition) {
+		width -= 2 * c.Px(Margin)
+		count := min(max((width+c.Px(factsGap))/c.Px(narrowestFacts+factsGap), 1), max(len(sections), 1))
+		each := (width - (count-1)*c.Px(factsGap)) / count
+		bottoms := make([]int, count)
+		for _, section := range sections {
+			column := slices.Index(bottoms, slices.Min(bottoms))
+			f := factColumn{c, s, c.Px(Margin) + column*(each+c.Px(factsGap)), each, bottoms[column] + c.Px(10), format, follow}
+			f.section(section)
+			bottoms[column] = f.y
+		}
+		s.Height = slices.Max(bottoms) + c.Px(10)
+	}
+	return Content{compose, func() string { return plainFacts(sections, format) }}
+}
+
+type factColumn struct {
+	c           *paint.Canvas
+	sheet       *Composition
+	x, width, y int
+	format      func(model.Value) string
+	follow      func(model.Fact)
+}
+
+// line takes the next line, and returns its middle.
+func (f *factColumn) line(height float64) int {
+	f.y += f.c.Px(height)
+	return f.y - f.c.Px(height)/2
+}
+
+func (f *factColumn) section(section model.Section) {
+	c := f.c
+	for _, label := range Wrap(c, section.Title, paint.Strong, f.width) {
+		f.sheet.Write(label, f.x, f.line(factHeight+1), paint.Left, c.Ink)
+	}
+	for _, fact := range section.Facts {
+		f.fact(fact)
+	}
+	for _, text := range section.Lines {
+		for i, label := range Wrap(c, text, paint.Style{Size: 12}, f.width-c.Px(10)) {
+			f.sheet.Write(label, f.x+min(i, 1)*c.Px(10), f.line(17), paint.Left, paint.Mix(c.Faint, c.Ink, 0.5))
+		}
+	}
+}
+
+// fact puts a name and its value on one line if they fit, and else the value below.
+func (f *factColumn) fact(fact model.Fact) {
+	c, top, text := f.c, f.y, f.format(fact.Value)
+	left, right, ink := f.x+c.Px(12)*min(fact.Depth, 8), f.x+min(f.width, c.Px(widestFacts)), c.Ink
+	if fact.Place != nil || fact.Track != "" {
+		ink = c.Accent
+	}
+	names, value := Wrap(c, fact.Name, cellStyle, right-left), c.Shape(text, cellStyle)
+	if fits := names[len(names)-1].Width+c.Px(12)+value.Width <= right-left; !fits && value.Width < (right-left)/2 {
+		names = Wrap(c, fact.Name, cellStyle, right-left-value.Width-c.Px(12))
+	}
+	var y int
+	for _, name := range names {
+		y = f.line(factHeight)
+		f.sheet.Write(name, left, y, paint.Left, c.Faint)
+	}
+	if names[len(names)-1].Width+c.Px(12)+value.Width <= right-left {
+		f.sheet.Write(value, right, y, paint.Right, ink)
+	} else {
+		for _, label := range Wrap(c, text, cellStyle, right-left-c.Px(12)) {
+			f.sheet.Write(label, left+c.Px(12), f.line(factHeight-3), paint.Left, ink)
+		}
+	}
+	if fact.Place != nil || fact.Track != "" {
+		f.sheet.Link(image.Rect(f.x-c.Px(5), top, right+c.Px(5), f.y), func() { f.follow(fact) })
+	}
+}
+
+func plainFacts(sections []model.Section, format func(model.Value) string) string {
+	var lines []string
+	for _, section := range sections {
+		lines = append(lines, model.Printable(section.Title))
+		for _, fact := range section.Facts {
+			lines = append(lines, strings.Repeat("  ", fact.Depth+1)+model.Printable(fact.Name)+": "+format(fact.Value))
+		}
+		for _, line := range section.Lines {
+			lines = append(lines, "  "+model.Printable(line))
+		}
+	}
+	return strings.Join(lines, "\n")
+}

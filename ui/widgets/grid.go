@@ -1,0 +1,189 @@
+package widgets
+
+import (
+	"image"
+	"slices"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/driver/desktop"
+
+	"fermata/model"
+	"fermata/model/table"
+	"fermata/timeline/paint"
+)
+
+// Screen is the part of a list that is in view.
+type Screen struct {
+	Headings     []model.Heading
+	Cells        [][]string
+	First, Total int64
+	Selected     int // a row of Cells, or -1
+	Order        table.Order
+	Empty        string // what to say when there are no rows
+}
+
+// Lister supplies a Grid with rows, and hears what the user does with them. Rows are counted on the screen.
+type Lister interface {
+	// Prepare returns a function that fetches up to a number of rows in the background.
+	Prepare() func(rows int) (screen Screen, shown func())
+	Scroll(rows int)
+	Seek(fraction float64)
+	Step(rows int) // moves the selection
+	Pick(row int)
+	Activate()
+	Sort(column int)
+	Menu() []*fyne.MenuItem // for the selected row
+	CopyRows()
+}
+
+// Grid shows a list of any length. It holds no position of its own, so that no float limits how far it can scroll.
+type Grid struct {
+	Surface
+	lister Lister
+	layout gridLayout
+	left   int // how far the columns are scrolled
+	hover  int
+	grip   int // on the scrollbar's thumb, or -1
+	wheel  float64
+	clicks Clicks
+}
+
+// Init sets the grid up as part of self.
+func (g *Grid) Init(self fyne.Widget, env *Env, lister Lister) {
+	g.lister, g.hover, g.grip = lister, -1, -1
+	g.Surface.Init(self, env, g.picture)
+}
+
+// Screen returns what is shown.
+func (g *Grid) Screen() Screen { return g.layout.Screen }
+
+func (g *Grid) picture() Picture {
+	fetch, old, left, hover, focused := g.lister.Prepare(), g.layout, g.left, g.hover, g.hasKeyboard
+	return func(c *paint.Canvas, size image.Point) func() {
+		screen, shown := fetch(max((size.Y-c.Px(headerHeight))/c.Px(rowHeight), 1))
+		layout := layOutGrid(c, size, screen, old, left)
+		layout.paint(c, hover, focused)
+		return func() {
+			g.layout, g.left = layout, min(g.left, layout.overflow)
+			if shown != nil {
+				shown()
+			}
+		}
+	}
+}
+
+// Scrolled implements fyne.Scrollable.
+func (g *Grid) Scrolled(event *fyne.ScrollEvent) {
+	g.Env.Tips.Hide()
+	g.wheel -= 3 * Notches(event.Scrolled.DY)
+	rows := int(g.wheel)
+	g.wheel -= float64(rows)
+	g.lister.Scroll(rows)
+	g.slide(-Notches(event.Scrolled.DX))
+}
+
+func (g *Grid) slide(steps float64) {
+	g.left = min(max(g.left+int(60*steps*g.scale), 0), g.layout.overflow)
+	g.Repaint()
+}
+
+// MouseDown implements desktop.Mouseable.
+func (g *Grid) MouseDown(event *desktop.MouseEvent) {
+	g.TakeKeyboard()
+	g.Env.Tips.Hide()
+	at := g.Pixel(event.Position)
+	row, column := g.layout.cellAt(at)
+	switch {
+	case at.In(g.layout.bar.track):
+		g.grip = g.layout.bar.grip(at)
+		g.lister.Seek(g.layout.bar.fraction(at.Y - g.grip))
+	case at.Y < g.layout.header && column >= 0:
+		g.lister.Sort(column)
+	case row >= 0:
+		g.lister.Pick(row)
+		if event.Button == desktop.MouseButtonPrimary && g.clicks.Double(event.Position) {
+			g.lister.Activate()
+		}
+	}
+	g.Repaint()
+}
+
+// MouseUp implements desktop.Mouseable.
+func (g *Grid) MouseUp(*desktop.MouseEvent) { g.grip = -1 }
+
+// TappedSecondary implements fyne.SecondaryTappable.
+func (g *Grid) TappedSecondary(event *fyne.PointEvent) {
+	g.Menu(event.AbsolutePosition, g.lister.Menu()...)
+}
+
+// Dragged implements fyne.Draggable.
+func (g *Grid) Dragged(event *fyne.DragEvent) {
+	if g.grip < 0 {
+		g.slide(-float64(event.Dragged.DX) / 60)
+		return
+	}
+	g.lister.Seek(g.layout.bar.fraction(g.Pixel(event.Position).Y - g.grip))
+	g.Repaint()
+}
+
+// DragEnd implements fyne.Draggable.
+func (g *Grid) DragEnd() { g.grip = -1 }
+
+// MouseMoved implements desktop.Hoverable. A cell that is cut short shows in full.
+func (g *Grid) MouseMoved(event *desktop.MouseEvent) {
+	row, column := g.layout.cellAt(g.Pixel(event.Position))
+	if row >= 0 && column >= 0 && slices.Contains(g.layout.cut, image.Pt(column, row)) {
+		g.Env.Tips.Show(event.AbsolutePosition, g.layout.Cells[row][column])
+	} else {
+		g.Env.Tips.Hide()
+	}
+	g.setHover(row)
+}
+
+// MouseOut implements desktop.Hoverable.
+func (g *Grid) MouseOut() {
+	g.Env.Tips.Hide()
+	g.setHover(-1)
+}
+
+func (g *Grid) setHover(row int) {
+	if row != g.hover {
+		g.hover = row
+		g.Repaint()
+	}
+}
+
+// TypedKey implements fyne.Focusable.
+func (g *Grid) TypedKey(event *fyne.KeyEvent) {
+	page := max(len(g.layout.Cells)-1, 1)
+	steps := map[fyne.KeyName]int{fyne.KeyUp: -1, fyne.KeyDown: 1, fyne.KeyPageUp: -page, fyne.KeyPageDown: page}
+	switch event.Name {
+	case fyne.KeyUp, fyne.KeyDown, fyne.KeyPageUp, fyne.KeyPageDown:
+		g.lister.Step(steps[event.Name])
+	case fyne.KeyHome:
+		g.lister.Seek(0)
+	case fyne.KeyEnd:
+		g.lister.Seek(1)
+	case fyne.KeyLeft:
+		g.slide(-1)
+	case fyne.KeyRight:
+		g.slide(1)
+	case fyne.KeyReturn, fyne.KeyEnter:
+		g.lister.Activate()
+	case desktop.KeyMenu, fyne.KeyF9:
+		corner := fyne.CurrentApp().Driver().AbsolutePositionForObject(g.self)
+		g.Menu(corner.AddXY(40, headerHeight+rowHeight*float32(g.layout.Selected+1)), g.lister.Menu()...)
+	default:
+		g.Env.OnKey(event)
+	}
+	g.Repaint()
+}
+
+// TypedShortcut implements fyne.Shortcutable.
+func (g *Grid) TypedShortcut(shortcut fyne.Shortcut) {
+	if _, isCopy := shortcut.(*fyne.ShortcutCopy); isCopy {
+		g.lister.CopyRows()
+	} else {
+		g.Env.OnShortcut(shortcut)
+	}
+}

@@ -1,0 +1,174 @@
+package widgets
+
+import (
+	"image"
+	"slices"
+
+	"fermata/model"
+	"fermata/timeline/paint"
+)
+
+// Sizes in layout units.
+const (
+	headerHeight    = 24
+	rowHeight       = 21
+	cellPadding     = 10
+	narrowestText   = 130
+	sortArrowWidth  = 12
+	widestEarlyText = 420 // of a text column that is not the last
+)
+
+var (
+	cellStyle    = paint.Style{Size: 12.5}
+	headingStyle = paint.Style{Size: 12, Bold: true}
+)
+
+// gridLayout is where a screen's cells lie, in pixels.
+type gridLayout struct {
+	Screen
+	size           image.Point
+	header, pitch  int
+	wanted         []int // by each column so far; it only grows, so that columns keep still while scrolling
+	edges          []int
+	overflow, left int
+	bar            scrollbar
+	cut            []image.Point // the column and row of each cell that does not fit
+}
+
+func layOutGrid(c *paint.Canvas, size image.Point, screen Screen, old gridLayout, left int) gridLayout {
+	l := gridLayout{Screen: screen, size: size, header: c.Px(headerHeight), pitch: c.Px(rowHeight), wanted: make([]int, len(screen.Headings))}
+	if slices.Equal(old.Headings, screen.Headings) && old.pitch == l.pitch {
+		copy(l.wanted, old.wanted)
+	}
+	for column, heading := range screen.Headings {
+		widest := c.Shape(heading.Title, headingStyle).Width + c.Px(sortArrowWidth)
+		for _, row := range screen.Cells {
+			widest = max(widest, c.Shape(row[column], cellStyle).Width)
+		}
+		if column < len(screen.Headings)-1 {
+			widest = min(widest, c.Px(widestEarlyText))
+		}
+		l.wanted[column] = max(l.wanted[column], widest+2*c.Px(cellPadding))
+	}
+	room := size.X - c.Px(scrollbarWidth+4)
+	widths, total := l.squeezed(room, c.Px(narrowestText))
+	l.overflow = max(total-room, 0)
+	l.left = min(left, l.overflow)
+	l.edges = []int{c.Px(4) - l.left}
+	for column, width := range widths {
+		l.edges = append(l.edges, l.edges[column]+width)
+	}
+	l.bar = newScrollbar(c, image.Rect(0, l.header, size.X, size.Y), float64(screen.First), float64(len(screen.Cells)), float64(screen.Total))
+	return l
+}
+
+// squeezed narrows the widest text columns until all fit, or none may be narrowed further. Numbers are never cut.
+func (l *gridLayout) squeezed(room, narrowest int) (widths []int, total int) {
+	widths = slices.Clone(l.wanted)
+	for _, width := range widths {
+		total += width
+	}
+	for total > room {
+		widest := -1
+		for column, width := range widths {
+			if l.Headings[column].Unit == model.UnitText && width > narrowest && (widest < 0 || width > widths[widest]) {
+				widest = column
+			}
+		}
+		if widest < 0 {
+			break
+		}
+		step := min(total-room, 8)
+		widths[widest], total = widths[widest]-step, total-step
+	}
+	return widths, total
+}
+
+// cellAt gives -1 for a row or a column where there is none.
+func (l *gridLayout) cellAt(at image.Point) (row, column int) {
+	row, column = -1, slices.IndexFunc(l.edges, func(edge int) bool { return edge > at.X })-1
+	if l.pitch > 0 && at.Y >= l.header && (at.Y-l.header)/l.pitch < len(l.Cells) {
+		row = (at.Y - l.header) / l.pitch
+	}
+	return row, max(column, -1)
+}
+
+func (l *gridLayout) paint(c *paint.Canvas, hover int, focused bool) {
+	Clear(c, l.size, c.Background)
+	for column := range l.Headings {
+		l.paintHeading(c, column)
+	}
+	if len(l.Headings) > 0 {
+		c.HLine(0, l.size.X, l.header-c.Px(1), c.Border)
+	}
+	for row, cells := range l.Cells {
+		area := image.Rect(0, l.header+row*l.pitch, l.size.X, l.header+(row+1)*l.pitch)
+		switch {
+		case row == l.Selected && focused:
+			c.Rect(area, c.Wash(c.Accent, 0.3))
+		case row == l.Selected:
+			c.Rect(area, c.Wash(c.Accent, 0.17))
+		case row == hover:
+			c.Rect(area, c.Grid)
+		case (l.First+int64(row))%2 == 1:
+			c.Rect(area, c.Wash(c.Panel, 0.55))
+		}
+		for column, text := range cells {
+			x, align := l.anchor(c, column)
+			label := c.Fit(text, cellStyle, l.edges[column+1]-l.edges[column]-2*c.Px(cellPadding))
+			if label != c.Shape(text, cellStyle) {
+				l.cut = append(l.cut, image.Pt(column, row))
+			}
+			c.Write(label, x, area.Min.Y+l.pitch/2, align, c.Ink)
+		}
+	}
+	if len(l.Cells) == 0 {
+		Say(c, image.Rect(0, l.header, l.size.X, l.size.Y), l.Empty)
+	}
+	if focused && l.Selected < 0 {
+		c.HLine(0, l.size.X, l.header-c.Px(1), c.Accent)
+	}
+	if l.overflow > 0 {
+		length := l.size.X * l.size.X / (l.size.X + l.overflow)
+		x := (l.size.X - length) * l.left / l.overflow
+		c.Round(image.Rect(x, l.size.Y-c.Px(4), x+length, l.size.Y), c.Px(2), c.Wash(c.Faint, 0.6))
+	}
+	l.bar.paint(c)
+}
+
+func (l *gridLayout) anchor(c *paint.Canvas, column int) (int, paint.Align) {
+	if l.Headings[column].Unit == model.UnitText {
+		return l.edges[column] + c.Px(cellPadding), paint.Left
+	}
+	return l.edges[column+1] - c.Px(cellPadding), paint.Right
+}
+
+func (l *gridLayout) paintHeading(c *paint.Canvas, column int) {
+	x, align := l.anchor(c, column)
+	label := c.Fit(l.Headings[column].Title, headingStyle, l.edges[column+1]-l.edges[column]-2*c.Px(cellPadding))
+	if !l.Order.Sorted || l.Order.Column != column || label == nil {
+		c.Write(label, x, l.header/2, align, c.Faint)
+		return
+	}
+	c.Write(label, x, l.header/2, align, c.Ink)
+	middle, height := x+label.Width+c.Px(8), c.Px(4)
+	if align == paint.Right {
+		middle = x - label.Width - c.Px(8)
+	}
+	for i := range height {
+		half := i + 1
+		if l.Order.Descending {
+			half = height - i
+		}
+		y := (l.header-height)/2 + i
+		c.Rect(image.Rect(middle-half, y, middle+half, y+1), c.Accent)
+	}
+}
+
+// Say writes a message in the middle of an area.
+func Say(c *paint.Canvas, area image.Rectangle, message string) {
+	lines := Wrap(c, message, paint.Normal, min(area.Dx()-c.Px(28), c.Px(640)))
+	for i, line := range lines {
+		c.Write(line, (area.Min.X+area.Max.X)/2, (area.Min.Y+area.Max.Y)/2+c.Px(10)*(2*i+1-len(lines)), paint.Centre, c.Faint)
+	}
+}

@@ -1,0 +1,143 @@
+package widgets
+
+import (
+	"context"
+	"image"
+	"slices"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+
+	"fermata/timeline/paint"
+	"fermata/ui/task"
+)
+
+// Sprite is a small picture that moves over others.
+type Sprite struct {
+	*canvas.Raster
+	picture *image.RGBA
+}
+
+// NewSprite makes a hidden sprite.
+func NewSprite() *Sprite {
+	s := &Sprite{picture: image.NewRGBA(image.Rect(0, 0, 1, 1))}
+	s.Raster = canvas.NewRaster(func(int, int) image.Image { return s.picture })
+	s.ScaleMode, s.Hidden = canvas.ImageScalePixels, true
+	return s
+}
+
+// Set shows a picture, which must not change afterwards.
+func (s *Sprite) Set(picture *image.RGBA) {
+	s.picture, s.Hidden = picture, false
+	canvas.Refresh(s.Raster)
+}
+
+// Tips shows one hover box for the whole window. Fyne has none, and its pop-ups would take the pointer.
+type Tips struct {
+	Layer *fyne.Container // to be stacked over the window's content
+
+	env    *Env
+	sprite *Sprite
+	work   task.Latest
+	canvas paint.Canvas
+	raster paint.Raster
+	lines  []string
+}
+
+// NewTips makes the layer.
+func NewTips(env *Env) *Tips {
+	t := &Tips{env: env, sprite: NewSprite(), work: task.Latest{Loop: env.Loop}}
+	t.Layer = &fyne.Container{Objects: []fyne.CanvasObject{t.sprite.Raster}}
+	return t
+}
+
+// Lines returns what the box says.
+func (t *Tips) Lines() []string { return t.lines }
+
+// Hide takes the box away, and any that is on its way.
+func (t *Tips) Hide() {
+	t.work.Cancel()
+	if t.lines = nil; t.sprite.Visible() {
+		t.sprite.Hide()
+	}
+}
+
+// Show puts a heading and more lines beside a place in the window. A tab parts a name from its value.
+func (t *Tips) Show(at fyne.Position, lines ...string) {
+	t.Find(at, func() []string { return lines })
+}
+
+// Find is Show for lines that take time to find. It calls find in the background.
+func (t *Tips) Find(at fyne.Position, find func() []string) {
+	t.work.Run(func() task.Job {
+		x, _ := t.env.Canvas.PixelCoordinateForPosition(fyne.NewPos(1000, 0))
+		scale, old := float64(x)/1000, t.lines
+		t.canvas.Surface, t.canvas.Palette, t.canvas.Scale = &t.raster, t.env.Palette, scale
+		return func(context.Context) func() {
+			lines := find()
+			if t.raster.Image = nil; len(lines) > 0 && !slices.Equal(lines, old) {
+				t.paint(lines)
+			}
+			return func() { t.place(at, lines, float32(scale)) }
+		}
+	})
+}
+
+func (t *Tips) place(at fyne.Position, lines []string, scale float32) {
+	if t.lines = lines; len(lines) == 0 {
+		t.sprite.Hide()
+		return
+	}
+	if picture := t.raster.Image; picture != nil {
+		t.sprite.Set(picture)
+		t.sprite.Resize(fyne.NewSize(float32(picture.Rect.Dx())/scale, float32(picture.Rect.Dy())/scale))
+	}
+	size, room, corner := t.sprite.Size(), t.Layer.Size(), at.AddXY(14, 18)
+	if corner.X+size.Width > room.Width {
+		corner.X = max(at.X-8-size.Width, 0)
+	}
+	if corner.Y+size.Height > room.Height {
+		corner.Y = max(at.Y-8-size.Height, 0)
+	}
+	t.sprite.Move(corner)
+}
+
+func (t *Tips) paint(lines []string) {
+	const maxLines = 24
+	type tipLine struct {
+		name, value *paint.Label
+		heading     bool
+	}
+	c := &t.canvas
+	var placed []tipLine
+	widest, pad, pitch := 0, c.Px(9), c.Px(18)
+	for i, line := range lines {
+		style := paint.Style{Size: 12, Bold: i == 0 && len(lines) > 1}
+		if name, value, paired := strings.Cut(line, "\t"); paired && i > 0 {
+			placed = append(placed, tipLine{name: c.Fit(name, style, c.Px(260)), value: c.Fit(value, style, c.Px(260))})
+			continue
+		}
+		for _, label := range Wrap(c, line, style, c.Px(460)) {
+			placed = append(placed, tipLine{name: label, heading: i == 0})
+		}
+	}
+	placed = placed[:min(len(placed), maxLines)]
+	for _, line := range placed {
+		if widest = max(widest, line.name.Width); line.value != nil {
+			widest = max(widest, line.name.Width+c.Px(20)+line.value.Width)
+		}
+	}
+	size := image.Pt(widest+2*pad, len(placed)*pitch+c.Px(10))
+	t.raster.Resize(size)
+	Clear(c, size, paint.Mix(c.Panel, c.Background, 0.3))
+	c.Outline(image.Rectangle{Max: size}, paint.Mix(c.Border, c.Faint, 0.4))
+	for i, line := range placed {
+		y, ink := c.Px(5)+i*pitch+pitch/2, c.Faint
+		if line.heading {
+			ink = c.Ink
+		}
+		c.Write(line.name, pad, y, paint.Left, ink)
+		c.Write(line.value, size.X-pad, y, paint.Right, c.Ink)
+	}
+}
