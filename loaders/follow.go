@@ -1,0 +1,94 @@
+package loaders
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+)
+
+// follow is poll for a file that may be rotated or replaced. It returns errRewritten when reading has to start again.
+//
+// Rotation renames the live file and makes a new one, or copies it and truncates it. Either way its content is still
+// to be found, so it is read to its end there, and then come the files that have been written since.
+func (in *input) follow(ctx context.Context) (extent, error) {
+	file, isFile := in.live.(*watchedFile)
+	if !isFile {
+		return in.poll(ctx)
+	}
+	rotates := in.search.found != nil && in.search.found.Join != nil
+	state, err := in.poll(ctx)
+	if errors.Is(err, errRewritten) && rotates && slices.ContainsFunc(namesakes(file.path), file.moveTo) {
+		state, err = in.poll(ctx)
+	}
+	if err != nil {
+		return state, err
+	}
+	info, err := os.Stat(file.path)
+	switch {
+	case err == nil && file.is(info):
+		return state, nil
+	case err == nil && file.moveTo(file.path): // replaced by a longer copy, as rsync does
+	case rotates:
+		if err := in.rotate(ctx, file); err != nil {
+			return state, err
+		}
+	case err == nil && info.Size() > 0:
+		return state, errRewritten
+	}
+	return in.poll(ctx)
+}
+
+// rotate goes on to the files that were written after old, if there are any yet.
+func (in *input) rotate(ctx context.Context, old *watchedFile) error {
+	next := in.successors(ctx, old)
+	if len(next) == 0 {
+		return nil
+	}
+	// Only now that its writer has moved on is the size of the old file final.
+	before, err := old.poll(ctx)
+	if err == nil {
+		next, err = inOrder(in.search.found, next)
+	}
+	if err != nil {
+		return err
+	}
+	for _, part := range next {
+		in.continueWith(before, part.feed, part.name)
+		before = part.extent
+	}
+	return nil
+}
+
+// successors opens the namesakes of old that are new to this input and no older than it.
+func (in *input) successors(ctx context.Context, old *watchedFile) []wholePart {
+	oldInfo, err := old.handle().Stat()
+	if err != nil {
+		return nil
+	}
+	var next []wholePart
+	for _, path := range namesakes(old.path) {
+		file, err := watch(path)
+		if err != nil {
+			continue
+		}
+		info, err := file.handle().Stat()
+		if err == nil && (path == old.path || !info.ModTime().Before(oldInfo.ModTime())) && !in.has(info) {
+			if state, err := file.poll(ctx); err == nil && state.size >= sniffSize && wrappingOf(file.head) == bare {
+				in.feeds, next = append(in.feeds, file), append(next, wholePart{file, state, File(path).Name})
+				continue
+			}
+		}
+		_ = file.Close()
+	}
+	return next
+}
+
+func (in *input) has(info os.FileInfo) bool {
+	for _, f := range slices.Backward(in.feeds) {
+		if file, isFile := f.(*watchedFile); isFile && file.is(info) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,201 @@
+package loaders
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"fermata/loaders/decode"
+	"fermata/model"
+)
+
+// input is the plain bytes of a whole source: its parts one after another, of which the last may be growing.
+type input struct {
+	tape
+	search  detector
+	feeds   []feed // all that have to be closed
+	live    feed
+	name    string // of the live feed, if it is one of several
+	offset  int64  // where the live feed starts
+	notices model.Notices
+}
+
+func never() bool { return false }
+
+func (in *input) open(ctx context.Context, source Source, stdin io.Reader, following func() bool) error {
+	var only feed
+	var err error
+	switch {
+	case len(source.Parts) > 1:
+		return in.openRotated(ctx, source.Parts)
+	case len(source.Parts) == 1:
+		only, err = openPart(ctx, source.Parts[0], following)
+	case source.Address != "":
+		only, err = openAddress(ctx, source.Address, stdin)
+	default:
+		only, err = openMemory(source.Data)
+	}
+	if err != nil {
+		return err
+	}
+	in.feeds, in.live = []feed{only}, only
+	in.add(0, only)
+	return nil
+}
+
+// wholePart is a part that has been read to its end.
+type wholePart struct {
+	feed
+	extent
+	name string
+}
+
+func (in *input) openRotated(ctx context.Context, parts []Part) error {
+	var whole []wholePart
+	var format *decode.Format
+	for _, part := range parts {
+		opened, err := openPart(ctx, part, never)
+		var state extent
+		if err == nil {
+			in.feeds = append(in.feeds, opened)
+			state, err = await(ctx, opened)
+		}
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if err != nil {
+			in.notices.Add(model.Notice{Message: fmt.Sprintf("%s is left out: %v", sourceOf(part).Name, withoutPath(err))})
+			continue
+		}
+		if format == nil || format.Join == nil {
+			format, _ = new(detector).look(opened, state.size) // another part may tell
+		}
+		whole = append(whole, wholePart{opened, state, sourceOf(part).Name})
+	}
+	if format == nil || format.Join == nil {
+		return unknownFormat("these files are not the parts of a rotated log")
+	}
+	in.search.found = format
+	whole, err := inOrder(format, whole)
+	if err != nil {
+		return err
+	}
+	var before extent
+	for _, part := range whole {
+		in.continueWith(before, part.feed, part.name)
+		before = part.extent
+	}
+	return nil
+}
+
+// inOrder sorts parts by their content. Empty ones go last, since one of them may be about to grow.
+func inOrder(format *decode.Format, parts []wholePart) ([]wholePart, error) {
+	var filled, empty, sorted []wholePart
+	var sections []*io.SectionReader
+	for _, part := range parts {
+		if part.size == 0 {
+			empty = append(empty, part)
+		} else {
+			filled, sections = append(filled, part), append(sections, io.NewSectionReader(part.feed, 0, part.size))
+		}
+	}
+	if len(filled) < 2 {
+		return slices.Concat(filled, empty), nil
+	}
+	order, err := format.Join(sections)
+	for _, i := range order {
+		sorted = append(sorted, filled[i])
+	}
+	return append(sorted, empty...), err
+}
+
+// await waits until all of a feed has arrived.
+func await(ctx context.Context, f interface {
+	poll(context.Context) (extent, error)
+}) (extent, error) {
+	for {
+		state, err := f.poll(ctx)
+		if err != nil || state.pending == nil {
+			return state, err
+		}
+		if err := pause(ctx, state.pending); err != nil {
+			return state, err
+		}
+	}
+}
+
+// continueWith ends the live feed in the given state, and starts another on a new line.
+func (in *input) continueWith(state extent, next feed, name string) {
+	if state.lost != nil {
+		in.notices.Add(in.lossNotice(in.offset+state.size, state.lost))
+	}
+	in.offset += state.size
+	if state.size > 0 && string(readUpTo(in.live, state.size-1, 1)) != "\n" {
+		in.add(in.offset, strings.NewReader("\n"))
+		in.offset++
+	}
+	in.add(in.offset, next)
+	in.live, in.name = next, name
+}
+
+func (in *input) lossNotice(offset int64, lost error) model.Notice {
+	if in.name == "" {
+		return model.NoticeAt(offset, lost.Error())
+	}
+	return model.NoticeAt(offset, in.name+": "+lost.Error())
+}
+
+// poll gives the extent of the whole input.
+func (in *input) poll(ctx context.Context) (extent, error) {
+	state, err := in.live.poll(ctx)
+	state.size += in.offset
+	if in.offset > 0 {
+		state.done, state.total = state.size, state.size
+	}
+	return state, err
+}
+
+// noticesAt lists what was lost on the way to the decoder.
+func (in *input) noticesAt(state extent) []model.Notice {
+	notices := in.notices.List()
+	if state.lost != nil {
+		notices = append(notices, in.lossNotice(state.size, state.lost))
+	}
+	return notices
+}
+
+func (in *input) Close() error {
+	var errs []error
+	for _, f := range in.feeds {
+		errs = append(errs, f.Close())
+	}
+	in.feeds = nil
+	return errors.Join(errs...)
+}
+
+// Plain is the whole of a source with compression and text encoding undone.
+type Plain struct {
+	*io.SectionReader
+	io.Closer
+	Notices []model.Notice // what was lost to damaged compression or a dropped connection
+}
+
+// OpenPlain waits for the end of a source, and returns its bytes whatever their format. A nil stdin is os.Stdin.
+func OpenPlain(ctx context.Context, source Source, stdin io.Reader) (*Plain, error) {
+	in := new(input)
+	err := in.open(ctx, source, stdin, never)
+	var state extent
+	if err == nil {
+		state, err = await(ctx, in)
+	}
+	if err == nil && state.size == 0 {
+		err = state.lost
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("%s: %w", source.label(), withoutPath(err)), in.Close())
+	}
+	return &Plain{io.NewSectionReader(in, 0, state.size), in, in.noticesAt(state)}, nil
+}

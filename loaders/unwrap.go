@@ -1,0 +1,205 @@
+package loaders
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"sync/atomic"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const (
+	sniffSize = 16 // enough to tell a wrapping, and less than any trace
+	blockSize = 256 << 10
+	maxLayers = 4
+	// Compressed input may grow to freeExpansion plus maxRatio times its size. Real logs grow 5 to 30 times.
+	freeExpansion = 256 << 20
+	maxRatio      = 250
+	maxHole       = 8 << 30 // in a stream; a file's hole ends with the file
+	utf8Mark      = "\xef\xbb\xbf"
+)
+
+// wrapping is what stands between some bytes and the trace in them.
+type wrapping uint8
+
+const (
+	bare wrapping = iota
+	utf16Text
+	gzipped
+	zstandard
+	zipped
+)
+
+func (w wrapping) String() string { return [...]string{"plain", "UTF-16", "gzip", "zstd", "zip"}[w] }
+
+func wrappingOf(head []byte) wrapping {
+	starts := func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) }
+	switch {
+	case starts("\xff\xfe"), starts("\xfe\xff"):
+		return utf16Text
+	case starts("\x1f\x8b"):
+		return gzipped
+	case starts("\x28\xb5\x2f\xfd"), starts("\x50\x2a\x4d\x18"): // pzstd opens with a skippable frame
+		return zstandard
+	case starts(zipEntryMagic):
+		return zipped
+	}
+	return bare
+}
+
+// countingReader counts what passes, for other goroutines to see, and remembers its source's failure.
+type countingReader struct {
+	io.Reader
+	count atomic.Int64
+	err   error
+}
+
+func (c *countingReader) Read(p []byte) (int, error) {
+	n, err := c.Reader.Read(p)
+	c.count.Add(int64(n))
+	if err != nil && err != io.EOF { //nolint:errorlint // readers return io.EOF itself
+		c.err = err
+	}
+	return n, err
+}
+
+// loss says why an input's plain bytes end early or may be wrong. What came before is still worth reading.
+type loss struct{ error }
+
+func (l loss) Unwrap() error { return l.error }
+
+// copyPlain undoes compression and text encoding, and drops a leading hole. Trouble with the input is a loss.
+func copyPlain(out io.Writer, raw rawBytes) error {
+	layers := &unwrapper{raw: raw}
+	defer layers.close()
+	plain, err := layers.open()
+	buffer := make([]byte, blockSize)
+	for written := int64(0); err == nil; {
+		var n int
+		n, err = plain.Read(buffer)
+		if written += int64(n); written > freeExpansion+maxRatio*raw.stored.count.Load() {
+			return loss{fmt.Errorf("it expands to over %d times its size, which no real trace does; the rest is not read", maxRatio)}
+		}
+		if n > 0 {
+			if _, err := out.Write(buffer[:n]); err != nil {
+				return err
+			}
+		}
+	}
+	switch {
+	case raw.stored.err != nil:
+		return loss{raw.stored.err}
+	case err == io.EOF: //nolint:errorlint // readers return io.EOF itself
+		return nil
+	case errors.As(err, &loss{}):
+		return err
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return loss{fmt.Errorf("the %s data is cut short; what followed is lost", layers.innermost)}
+	}
+	return loss{fmt.Errorf("the %s data is damaged (%w); what followed is lost, and what came before may be wrong", layers.innermost, err)}
+}
+
+// rawBytes is an input as it is kept, apart from the compression of a zip entry.
+type rawBytes struct {
+	io.Reader
+	stored *countingReader // what the Reader draws on
+}
+
+func rawOf(reader io.Reader) rawBytes {
+	stored := &countingReader{Reader: reader}
+	return rawBytes{stored, stored}
+}
+
+type unwrapper struct {
+	raw       rawBytes
+	innermost wrapping
+	decoders  []*zstd.Decoder
+}
+
+func (u *unwrapper) open() (io.Reader, error) {
+	reader := u.raw.Reader
+	if reader != io.Reader(u.raw.stored) {
+		u.innermost = zipped
+	}
+	for range maxLayers + 1 {
+		buffered := bufio.NewReaderSize(reader, blockSize)
+		head, err := buffered.Peek(sniffSize)
+		kind := wrappingOf(head)
+		switch {
+		case kind == bare && err != nil:
+			return io.MultiReader(bytes.NewReader(bytes.TrimPrefix(head, []byte(utf8Mark))), failingReader{err}), nil
+		case kind == bare:
+			return buffered, skipPadding(buffered, head)
+		}
+		u.innermost = kind
+		if reader, err = u.peel(kind, buffered); err != nil {
+			return nil, err
+		}
+	}
+	return nil, loss{fmt.Errorf("it is compressed more than %d times over", maxLayers)}
+}
+
+func (u *unwrapper) peel(kind wrapping, input *bufio.Reader) (io.Reader, error) {
+	switch kind {
+	case gzipped:
+		return gzip.NewReader(input)
+	case zstandard:
+		decoder, err := zstd.NewReader(input, zstd.WithDecoderConcurrency(1))
+		if err == nil {
+			u.decoders = append(u.decoders, decoder)
+		}
+		return decoder, err
+	case zipped:
+		return firstEntry(input)
+	default:
+		return transform.NewReader(input, unicode.BOMOverride(transform.Nop)), nil
+	}
+}
+
+func (u *unwrapper) close() {
+	for _, decoder := range u.decoders {
+		decoder.Close()
+	}
+}
+
+type failingReader struct{ err error }
+
+func (f failingReader) Read([]byte) (int, error) { return 0, f.err }
+
+// isHole recognises the NULs that are left when a log is truncated under a writer that keeps its place.
+func isHole(head []byte) bool { return leadingNULs(head) >= sniffSize }
+
+func leadingNULs(data []byte) int {
+	if bytes.Count(data, []byte{0}) == len(data) {
+		return len(data) // many times faster than trimming
+	}
+	return len(data) - len(bytes.TrimLeft(data, "\x00"))
+}
+
+func skipPadding(input *bufio.Reader, head []byte) error {
+	if bytes.HasPrefix(head, []byte(utf8Mark)) {
+		_, err := input.Discard(len(utf8Mark))
+		return err
+	}
+	if !isHole(head) {
+		return nil
+	}
+	for skipped := int64(0); skipped < maxHole; {
+		if _, err := input.Peek(1); err != nil {
+			return err
+		}
+		data, _ := input.Peek(input.Buffered())
+		n, _ := input.Discard(leadingNULs(data))
+		if n < len(data) {
+			return nil
+		}
+		skipped += int64(n)
+	}
+	return loss{errors.New("its first 8 GiB are all NUL bytes")}
+}

@@ -1,0 +1,180 @@
+package loaders
+
+import (
+	"archive/zip"
+	"bufio"
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash"
+	"hash/crc32"
+	"io"
+	"os"
+	"path"
+	"strings"
+
+	"github.com/klauspost/compress/flate"
+)
+
+const (
+	zipEntryMagic      = "PK\x03\x04"
+	zipDescriptorMagic = "PK\x07\x08"
+	zipEncrypted       = 1 << 0
+	zipSizesFollow     = 1 << 3
+	maxZipEntries      = 10_000
+)
+
+func openZip(file *os.File) (*zip.Reader, error) {
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	return zip.NewReader(file, info.Size())
+}
+
+// zipParts lists the entries of a zip file. Any other file, or a zip that has lost its index, is its own only part.
+func zipParts(name string) ([]Part, error) {
+	file, err := openShared(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close() //nolint:errcheck // only read
+	var parts []Part
+	if wrappingOf(readUpTo(file, 0, sniffSize)) == zipped {
+		if archive, _ := openZip(file); archive != nil {
+			for _, entry := range archive.File {
+				if isContent(entry.Name) {
+					parts = append(parts, Part{name, entry.Name})
+				}
+			}
+		}
+	}
+	if len(parts) > maxZipEntries {
+		return nil, fmt.Errorf("the zip file has over %d entries", maxZipEntries)
+	}
+	if len(parts) == 0 {
+		return []Part{{Path: name}}, nil
+	}
+	return parts, nil
+}
+
+// isContent is false for folders and for the attribute files that macOS adds.
+func isContent(entry string) bool {
+	return entry != "" && !strings.HasSuffix(entry, "/") && !strings.HasPrefix(path.Base(entry), "._")
+}
+
+// entryOf starts reading an entry of a zip file, or the whole file if there is no entry, and gives its stored size.
+func entryOf(file *os.File, name string) (rawBytes, int64, error) {
+	if name == "" {
+		info, err := file.Stat()
+		if err != nil {
+			return rawBytes{}, 0, err
+		}
+		return rawOf(io.NewSectionReader(file, 0, info.Size())), info.Size(), nil
+	}
+	archive, err := openZip(file)
+	if archive == nil {
+		return rawBytes{}, 0, err
+	}
+	for _, entry := range archive.File {
+		if entry.Name != name {
+			continue
+		}
+		stored, err := entry.OpenRaw()
+		if err != nil {
+			return rawBytes{}, 0, err
+		}
+		raw := rawOf(stored)
+		content, err := inflate(raw.stored, entry.Method, entry.Flags)
+		raw.Reader = &checkedEntry{content, crc32.NewIEEE(), func(sum uint32) error { return checkSum(sum, entry.CRC32) }}
+		return raw, int64(entry.CompressedSize64), err
+	}
+	return rawBytes{}, 0, os.ErrNotExist
+}
+
+func inflate(stored io.Reader, method, flags uint16) (io.Reader, error) {
+	switch {
+	case flags&zipEncrypted != 0:
+		return nil, loss{errors.New("the zip file is encrypted; unpack it first")}
+	case method == zip.Deflate:
+		return flate.NewReader(stored), nil
+	case method == zip.Store:
+		return stored, nil
+	}
+	return nil, loss{fmt.Errorf("the zip file uses compression method %d; unpack it first", method)}
+}
+
+// checkedEntry hands an entry's checksum to finish, whose error takes the place of the end of the entry.
+type checkedEntry struct {
+	content io.Reader
+	sum     hash.Hash32
+	finish  func(sum uint32) error
+}
+
+func (c *checkedEntry) Read(p []byte) (int, error) {
+	n, err := c.content.Read(p)
+	_, _ = c.sum.Write(p[:n])
+	if err == io.EOF && c.finish != nil { //nolint:errorlint // readers return io.EOF itself
+		if failure := c.finish(c.sum.Sum32()); failure != nil {
+			err = failure
+		}
+		c.content, c.finish = failingReader{err}, nil
+	}
+	return n, err
+}
+
+func checkSum(got, want uint32) error {
+	if got != want {
+		return zip.ErrChecksum
+	}
+	return nil
+}
+
+// zipHeader is the local header that precedes each entry.
+type zipHeader struct {
+	Magic                          [4]byte
+	Version, Flags, Method         uint16
+	Modified, Sum, Stored, Content uint32
+	NameLength, ExtraLength        uint16
+}
+
+// firstEntry reads a zip from the front, for one that comes through a pipe or was cut before its index.
+func firstEntry(input *bufio.Reader) (io.Reader, error) {
+	var header zipHeader
+	for name := []byte(nil); !isContent(string(name)); {
+		if _, err := input.Discard(int(header.Stored)); err != nil {
+			return nil, io.ErrUnexpectedEOF
+		}
+		if err := binary.Read(input, binary.LittleEndian, &header); err != nil {
+			return nil, io.ErrUnexpectedEOF
+		}
+		if string(header.Magic[:]) != zipEntryMagic {
+			return nil, zip.ErrFormat
+		}
+		name = make([]byte, int(header.NameLength)+int(header.ExtraLength))
+		if _, err := io.ReadFull(input, name); err != nil {
+			return nil, io.ErrUnexpectedEOF
+		}
+		name = name[:header.NameLength]
+	}
+	stored := io.Reader(input)
+	if header.Method == zip.Store {
+		stored = io.LimitReader(input, int64(header.Stored))
+	}
+	content, err := inflate(stored, header.Method, header.Flags)
+	return &checkedEntry{content, crc32.NewIEEE(), func(sum uint32) error {
+		const longestDescriptor = 24
+		rest, _ := input.Peek(longestDescriptor + len(zipEntryMagic))
+		descriptor := bytes.TrimPrefix(rest, []byte(zipDescriptorMagic))
+		switch {
+		case len(descriptor) < 4:
+			return io.ErrUnexpectedEOF
+		case bytes.Contains(rest, []byte(zipEntryMagic)):
+			return loss{errors.New("only the first entry is read of a zip that is cut short or comes through a pipe")}
+		case header.Flags&zipSizesFollow != 0:
+			return checkSum(sum, binary.LittleEndian.Uint32(descriptor))
+		}
+		return checkSum(sum, header.Sum)
+	}}, err
+}
