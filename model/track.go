@@ -119,7 +119,9 @@ type TrackSource struct {
 	Auto bool
 	// After is the ID of the track below which these belong; empty puts them last.
 	After string
-	Build func(ctx context.Context, query string) ([]Track, error)
+	// Measurable says that it builds intervals whose lengths are worth a histogram, so that the figures offer them.
+	Measurable bool
+	Build      func(ctx context.Context, query string) ([]Track, error)
 }
 
 // Markers is a sorted list of named instants.

@@ -27,6 +27,7 @@ func Enrich(trace *model.Trace) *model.Trace {
 	if rich.HeapMap.Len() > 0 {
 		rich.Tracks, last = withFragmentation(rich.Tracks, rich.HeapMap), append(last, tileSheets(rich.HeapMap)...)
 	}
+	sources = append(sources, deriveSource(rich))
 	sheetID := func(sheet model.Sheet) string { return sheet.ID }
 	rich.Sheets = slices.Concat(first, without(trace.Sheets, slices.Concat(first, last), sheetID), last)
 	rich.TrackSources = append(without(trace.TrackSources, sources, func(s model.TrackSource) string { return s.ID }), sources...)

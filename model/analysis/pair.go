@@ -3,7 +3,6 @@ package analysis
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -17,9 +16,6 @@ func PairName(startType, stopType string) string { return startType + " to " + s
 // of another. A stop ends the latest open start of its own thread or stream, and failing that the latest of all.
 // With one type for both, each event ends a span and starts the next.
 func WithPair(ctx context.Context, trace *model.Trace, startType, stopType string) (*model.Trace, error) {
-	if trace.Events == nil {
-		return nil, errors.New("this trace has no events to pair")
-	}
 	ends, err := readEnds(ctx, trace.Events, startType, stopType)
 	if err != nil {
 		return nil, err
@@ -57,33 +53,16 @@ type spanEnd struct {
 
 // readEnds returns the events of two types in the order of time.
 func readEnds(ctx context.Context, events *model.Events, startType, stopType string) ([]spanEnd, error) {
-	for _, name := range []string{startType, stopType} {
-		if !slices.Contains(events.Types, name) {
-			known := slices.DeleteFunc(slices.Clone(events.Types), func(name string) bool { return name == "" })
-			return nil, fmt.Errorf("no event type is named %q: this trace has %s", name, listed(known))
-		}
-	}
 	var ends []spanEnd
-	var decoded []model.Event
-	var data []byte
-	for _, page := range events.Pages.Between(0, events.Pages.Len()) {
-		var err error
-		if data, err = events.Read(page, data); err != nil || ctx.Err() != nil {
-			return nil, cmp.Or(err, ctx.Err())
+	err := scanEvents(ctx, events, []string{startType, stopType}, func(event model.Event, name string) {
+		by := owner{thread: event.Thread}
+		if event.Thread == 0 {
+			by.stream = event.Stream
 		}
-		decoded = events.Codec.Decode(decoded[:0], page, data)
-		for _, event := range decoded {
-			if name := events.Types[event.Type]; name == startType || name == stopType {
-				by := owner{thread: event.Thread}
-				if event.Thread == 0 {
-					by.stream = event.Stream
-				}
-				ends = append(ends, spanEnd{event.Time, by, name == startType, name == stopType})
-			}
-		}
-	}
+		ends = append(ends, spanEnd{event.Time, by, name == startType, name == stopType})
+	})
 	slices.SortStableFunc(ends, func(a, b spanEnd) int { return cmp.Compare(a.time, b.time) })
-	return ends, nil
+	return ends, err
 }
 
 // pairEnds reports each span, and returns how many ends were left over.
