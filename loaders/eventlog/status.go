@@ -1,0 +1,66 @@
+package eventlog
+
+import "strconv"
+
+// StopStatus is the reason why a thread stopped running.
+type StopStatus uint16
+
+// The statuses that runtimes write.
+const (
+	HeapOverflow       StopStatus = 1
+	StackOverflow      StopStatus = 2
+	ThreadYielding     StopStatus = 3
+	ThreadBlocked      StopStatus = 4
+	ThreadFinished     StopStatus = 5
+	ForeignCall        StopStatus = 6
+	BlockedOnMVar      StopStatus = 7
+	BlockedOnBlackHole StopStatus = 8
+	BlockedOnRead      StopStatus = 9
+	BlockedOnWrite     StopStatus = 10
+	BlockedOnDelay     StopStatus = 11
+	BlockedOnSTM       StopStatus = 12
+	BlockedOnDoProc    StopStatus = 13
+	BlockedOnThrowTo   StopStatus = 18
+	BlockedOnMVarRead  StopStatus = 20
+	BlockedOnIOCP      StopStatus = 21
+)
+
+var statusNames = [...]string{
+	HeapOverflow:       "heap overflow",
+	StackOverflow:      "stack overflow",
+	ThreadYielding:     "thread yielding",
+	ThreadBlocked:      "thread blocked",
+	ThreadFinished:     "thread finished",
+	ForeignCall:        "making a foreign call",
+	BlockedOnMVar:      "blocked on an MVar",
+	BlockedOnBlackHole: "blocked on a black hole",
+	BlockedOnRead:      "blocked on I/O read",
+	BlockedOnWrite:     "blocked on I/O write",
+	BlockedOnDelay:     "blocked on threadDelay",
+	BlockedOnSTM:       "blocked in STM retry",
+	BlockedOnDoProc:    "blocked on asyncDoProc",
+	BlockedOnThrowTo:   "blocked in throwTo",
+	BlockedOnMVarRead:  "blocked reading an MVar",
+	BlockedOnIOCP:      "blocked on I/O completion",
+}
+
+// String gives the words that ghc-events uses, or the number of a status that no known runtime writes.
+func (s StopStatus) String() string {
+	if int(s) < len(statusNames) && statusNames[s] != "" {
+		return statusNames[s]
+	}
+	return "status " + strconv.Itoa(int(s))
+}
+
+// StopStatus interprets the status field of a StopThread event. Only GHC 7.8.2 numbered these differently, and only
+// its header declares UserMarker without HackBugT9003. A nil header stands for any other version.
+func (h *Header) StopStatus(field uint16) StopStatus {
+	status := StopStatus(field)
+	switch {
+	case status < BlockedOnBlackHole || h == nil || h.Declares(HackBugT9003) || !h.Declares(UserMarker):
+		return status
+	case status == BlockedOnBlackHole:
+		return BlockedOnMVarRead
+	}
+	return status - 1
+}
