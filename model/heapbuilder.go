@@ -103,6 +103,7 @@ func (w *SpaceWriter) change(stream, tile int, value int32) {
 	if value != NoValue && !w.existed[tile] {
 		w.existed[tile], w.extentStale = true, true
 	}
+	w.life.kinds |= 1 << uint32(value)
 	class := w.description.Streams[KindStream].Class(value)
 	if bit := uint64(1) << (tile % 64); (w.free[tile/64]&bit != 0) != (class != nil && class.Free) {
 		w.free[tile/64] ^= bit

@@ -2,6 +2,9 @@ package model
 
 import "sort"
 
+// HeapMapFeature is the Feature of the Hint that says how to record a heap map.
+const HeapMapFeature = "Heap map"
+
 // HeapMap is the heap as spaces of tiles, with snapshots at named events. It knows no collector: a driver describes
 // its spaces to a HeapBuilder. Only changes are stored. No two snapshots share an instant, so a cursor can step
 // through them all.
@@ -51,6 +54,7 @@ type spaceLife struct {
 	summaries    []changeLog
 	marks        changeLog
 	extent       []TileRange
+	kinds        uint64 // a bit for each that has occurred
 }
 
 // Len returns the number of snapshots; a nil map has none.
@@ -66,6 +70,9 @@ func (m *HeapMap) Time(i int) Time { return m.times.At(i) }
 
 // Name returns the event at which snapshot i was taken: "Before Young", "Humongous allocation".
 func (m *HeapMap) Name(i int) string { return m.names.At(int(m.snapshots.At(i).name)) }
+
+// Names lists the events, in the order of their first snapshots.
+func (m *HeapMap) Names() *Column[string] { return &m.names }
 
 // At returns the snapshot in force at an instant: the last at or before it, or -1.
 func (m *HeapMap) At(t Time) int { return Search(&m.times, t+1) - 1 }
@@ -125,6 +132,9 @@ func (m *HeapMap) Note(space, snapshot int) string {
 // Extent lists the tiles of a space that exist in any snapshot. A view that lays out these holds still during play,
 // and leaves out address space that is reserved but never used.
 func (m *HeapMap) Extent(space int) []TileRange { return m.spaces[space].extent }
+
+// HasKind reports whether any tile of a space is ever of a kind, among the first 64.
+func (m *HeapMap) HasKind(space, kind int) bool { return m.spaces[space].kinds>>kind&1 != 0 }
 
 // Recorded reports whether a stream has any values: a log need not hold all that its driver could read.
 func (m *HeapMap) Recorded(space, stream int) bool {

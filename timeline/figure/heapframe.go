@@ -1,0 +1,151 @@
+package figure
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"fermata/model"
+)
+
+// heapFrame is one space at one snapshot.
+type heapFrame struct {
+	*heapChoice
+	snapshot int
+	layout   *model.HeapSpace
+	scale    tileScale
+
+	kinds, values, wholes, fills, marks []int32
+	shades                              []tileShade // in the order of heapChoice.tiles
+	counts                              [256]int    // of each shade
+	table                               func() [][]int32
+}
+
+func (c *heapChoice) frame(snapshot int) *heapFrame {
+	space, stream := c.describe(snapshot)
+	read := func(stream int) []int32 { return c.heap.Values(c.space, stream, snapshot) }
+	f := &heapFrame{
+		heapChoice: c, snapshot: snapshot, layout: space, scale: newTileScale(space, stream),
+		kinds: read(model.KindStream), marks: c.heap.Marks(c.space, snapshot),
+	}
+	if f.values = f.kinds; c.stream != model.KindStream {
+		f.values = read(c.stream)
+	}
+	if stream.Whole != 0 {
+		f.wholes = read(stream.Whole)
+	}
+	if space.Fill != 0 {
+		f.fills = read(space.Fill)
+	}
+	f.scale.cover(f.kinds, f.values)
+	f.table = sync.OnceValue(func() [][]int32 {
+		table := make([][]int32, len(space.Streams))
+		for stream := range table {
+			table[stream] = read(stream)
+		}
+		return table
+	})
+	return f
+}
+
+// shadeTiles fixes the tiles' looks, once the scale is settled.
+func (f *heapFrame) shadeTiles() {
+	f.shades = make([]tileShade, len(f.tiles))
+	for slot, tile := range f.tiles {
+		at := int(tile)
+		shade := f.scale.shade(model.TileValue(f.kinds, at), model.TileValue(f.values, at), model.TileValue(f.wholes, at))
+		f.shades[slot] = shade
+		f.counts[shade]++
+	}
+}
+
+// fill returns how full a tile is, from 0 to 1. One whose fill is not known counts as full.
+func (f *heapFrame) fill(tile int) float64 {
+	value := model.TileValue(f.fills, tile)
+	if value == model.NoValue {
+		return 1
+	}
+	return min(float64(value)/float64(f.layout.Streams[f.layout.Fill].Max), 1)
+}
+
+func (f *heapFrame) marked(tile int, mark int32) bool {
+	return model.TileValue(f.marks, tile)&mark != 0
+}
+
+// differs reports whether a tile is not as it was in an earlier frame. Only growing older does not count.
+func (f *heapFrame) differs(earlier *heapFrame, tile int) bool {
+	differ := func(a, b []int32) bool { return model.TileValue(a, tile) != model.TileValue(b, tile) }
+	if differ(f.kinds, earlier.kinds) {
+		return true
+	}
+	if f.scale.stream.Age {
+		return model.TileValue(f.values, tile) < model.TileValue(earlier.values, tile)
+	}
+	knownFills := model.TileValue(f.fills, tile) != model.NoValue && model.TileValue(earlier.fills, tile) != model.NoValue
+	return differ(f.values, earlier.values) || f.stream == model.KindStream && knownFills && differ(f.fills, earlier.fills)
+}
+
+// total sums a stream of numbers over the tiles in use, unless the source gave its own sum.
+func (f *heapFrame) total() (name string, value model.Value) {
+	stream := f.scale.stream
+	var sum, whole, most int64
+	for slot, tile := range f.tiles {
+		if f.shades[slot] >= shadeHollow {
+			value := int64(f.values[tile])
+			sum, most = sum+value, max(most, value)
+			if stream.Whole != 0 {
+				whole += int64(f.wholes[tile])
+			}
+		}
+	}
+	if stream.Whole == 0 {
+		whole = int64(stream.Max) * int64(len(f.tiles)-f.counts[shadeAbsent]-f.counts[shadeBlank])
+	}
+	reported := f.heap.Reported(f.space, f.stream, f.snapshot)
+	if len(reported) > 0 {
+		sum = int64(reported[0])
+	}
+	if len(reported) > 1 {
+		whole = int64(reported[1])
+	}
+	switch {
+	case stream.Age:
+		return "most", stream.Unit.Of(float64(most))
+	case stream.Percent && whole > 0:
+		return "total", stream.Unit.Of(float64(sum)).With("(" + model.Share(sum, whole).String() + ")")
+	}
+	return "total", stream.Unit.Of(float64(sum))
+}
+
+func (f *heapFrame) when() string { return model.Instant(f.heap.Time(f.snapshot)).String() }
+
+// hit describes a tile, and offers its history.
+func (f *heapFrame) hit(tile int) Hit {
+	space, table := f.layout, f.table()
+	hit := Hit{Tip: []string{space.Title(tile)}, Members: func(ctx context.Context) (*model.Table, error) {
+		return f.heap.TileHistory(ctx, f.space, tile)
+	}}
+	if address := space.Address(tile); address != "" {
+		hit.Tip = append(hit.Tip, model.Printable(address))
+	}
+	if model.TileValue(f.kinds, tile) == model.NoValue {
+		hit.Tip = append(hit.Tip, "not part of the heap at this moment")
+	}
+	for i := range space.Streams {
+		stream := &space.Streams[i]
+		if value := stream.Value(model.TileValue(table[i], tile), model.TileValue(table[stream.Whole], tile)); value != (model.Value{}) {
+			hit.Tip = append(hit.Tip, model.Printable(stream.Name)+": "+value.String())
+		}
+	}
+	first, last := tile, tile
+	for first > 0 && f.marked(first, model.TileJoined) {
+		first--
+	}
+	for f.marked(last+1, model.TileJoined) {
+		last++
+	}
+	if first < last {
+		hit.Tip = append(hit.Tip, fmt.Sprintf("one run of %s %ss, %d to %d", model.Count(last-first+1), space.Noun, first, last))
+	}
+	return hit
+}

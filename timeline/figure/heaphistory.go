@@ -1,0 +1,225 @@
+package figure
+
+import (
+	"context"
+	"errors"
+	"image"
+	"slices"
+	"sync/atomic"
+
+	"fermata/model"
+	"fermata/timeline/paint"
+)
+
+// A history keeps no more than this, which is about what a screen can show. Further events are sampled evenly, and
+// further tiles share a column.
+const (
+	maxHistoryRows    = 1024
+	maxHistoryColumns = 2048
+	maxEventOptions   = 40
+)
+
+// heapHistoryView draws tiles across and events down.
+func heapHistoryView() View {
+	return View{Name: "heap-history", Title: "Heap history", Applies: hasHeapMap, Build: buildHeapHistory}
+}
+
+type heapHistory struct {
+	heapChoice
+	events  int   // in the range
+	rows    []int // their snapshots
+	columns int
+	shades  []tileShade // row by row
+	present [256]bool
+	scale   tileScale
+	fulls   []bool                    // by row: a full collection has happened since the row above
+	probed  atomic.Pointer[heapFrame] // the last row hovered
+}
+
+func buildHeapHistory(ctx context.Context, subject Subject) (Figure, error) {
+	choice, err := chooseHeap(subject)
+	if err != nil {
+		return nil, err
+	}
+	h := &heapHistory{heapChoice: choice, columns: min(len(choice.tiles), maxHistoryColumns)}
+	if err := h.chooseRows(subject); err != nil {
+		return nil, err
+	}
+	h.scale = newTileScale(h.describe(h.rows[len(h.rows)-1]))
+	if h.scale.floats() {
+		if err := h.replay(ctx, func(kinds, values, _ []int32) { h.scale.cover(kinds, values) }); err != nil {
+			return nil, err
+		}
+	}
+	h.shades = make([]tileShade, 0, len(h.rows)*h.columns)
+	h.markFulls(subject.Trace.Pauses)
+	return h, h.replay(ctx, h.addRow)
+}
+
+func (h *heapHistory) chooseRows(subject Subject) error {
+	const all, afterPauses = "all", "after pauses"
+	options, usual, pauses := []string{all}, 0, h.heap.Pauses()
+	if pauses.Len() > 0 {
+		options, usual = append(options, afterPauses), 1
+	}
+	names := h.heap.Names()
+	options = append(options, names.Stretch(0, min(names.Len(), maxEventOptions))...)
+	i, j := h.heap.Within(subject.Range)
+	var afters []int
+	for _, pause := range pauses.Between(0, pauses.Len()) {
+		if i <= pause.After && pause.After < j {
+			afters = append(afters, pause.After)
+		}
+	}
+	if len(afters) < 2 {
+		usual = 0
+	}
+	picked, err := h.offer(subject, "events", "Events", options, usual)
+	if err != nil {
+		return err
+	}
+	rows := afters
+	if options[picked] != afterPauses {
+		for rows = nil; i < j; i++ {
+			if picked == 0 || h.heap.Name(i) == options[picked] {
+				rows = append(rows, i)
+			}
+		}
+	}
+	if h.events = len(rows); len(rows) == 0 {
+		return errors.New("no such snapshot of the heap lies in this range: select a wider one")
+	}
+	h.rows = make([]int, min(len(rows), maxHistoryRows))
+	for row := range h.rows {
+		h.rows[row] = rows[(row+1)*len(rows)/len(h.rows)-1]
+	}
+	return nil
+}
+
+func (h *heapHistory) replay(ctx context.Context, visit func(kinds, values, wholes []int32)) error {
+	readers := map[int]*model.StreamReader{}
+	read := func(stream, snapshot int) []int32 {
+		if readers[stream] == nil {
+			readers[stream] = h.heap.Reader(h.space, stream)
+		}
+		return readers[stream].Seek(snapshot)
+	}
+	for _, snapshot := range h.rows {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		visit(read(model.KindStream, snapshot), read(h.stream, snapshot), read(h.scale.stream.Whole, snapshot))
+	}
+	return nil
+}
+
+func (h *heapHistory) addRow(kinds, values, wholes []int32) {
+	for column := range h.columns {
+		shade := shadeBlank
+		for _, tile := range h.tiles[column*len(h.tiles)/h.columns : (column+1)*len(h.tiles)/h.columns] {
+			at := int(tile)
+			shade = max(shade, h.scale.shade(model.TileValue(kinds, at), model.TileValue(values, at), model.TileValue(wholes, at)))
+		}
+		h.shades, h.present[shade] = append(h.shades, shade), true
+	}
+}
+
+func (h *heapHistory) markFulls(pauses *model.Intervals) {
+	h.fulls = make([]bool, len(h.rows))
+	from := h.heap.Time(h.heap.Around(h.rows[0]).Before)
+	for row, snapshot := range h.rows {
+		to := h.heap.Time(snapshot)
+		for i, j := pauses.Starting(model.Range{From: from, To: to}); i < j && !h.fulls[row]; i++ {
+			h.fulls[row] = pauses.KindAt(i).Full
+		}
+		from = to
+	}
+}
+
+// Paint implements Figure.
+func (h *heapHistory) Paint(c *paint.Canvas, area image.Rectangle) Prober {
+	colours := h.scale.colours(c.Palette)
+	space := h.heap.Space(h.space, h.rows[len(h.rows)-1])
+	count := model.Count(h.events).With("snapshots down").String()
+	area = heapHeading(c, area.Inset(c.Px(heapMargin)), space.Name+": "+h.scale.stream.Name, count, space.Noun+"s across")
+	legend := heapLegend{colours: colours, keys: shadeKeys(&h.scale, colours,
+		func(shade tileShade) bool { return h.present[shade] }, func(tileShade) string { return "" })}
+	if h.scale.stream.Classes == nil {
+		legend.scale = &h.scale
+	}
+	anyFull := slices.Contains(h.fulls, true)
+	if anyFull {
+		legend.keys = append(legend.keys, heapKey{name: "full collection", sample: c.Tone(model.ToneFull), dot: true})
+	}
+	plot := legend.paint(c, area)
+	step := max(h.heap.Time(h.rows[len(h.rows)-1])-h.heap.Time(h.rows[0]), 1) / 100
+	stamp := func(row int) *paint.Label { return c.Shape(h.heap.Time(h.rows[row]).Precise(step), paint.Small) }
+	plot.Min.X += max(stamp(0).Width, stamp(len(h.rows)-1).Width, c.Px(40)) + c.Px(12)
+	if plot.Max.Y -= c.Px(tileRulerHeight); anyFull {
+		plot.Max.X -= c.Px(8)
+	}
+	if plot.Empty() || h.columns == 0 {
+		return func(image.Point) Hit { return Hit{} }
+	}
+	plot.Max.Y = min(plot.Max.Y, plot.Min.Y+len(h.rows)*c.Px(40))
+	rows, columns := min(len(h.rows), plot.Dy()), min(h.columns, plot.Dx())
+	rowOf := func(band int) int { return (band+1)*len(h.rows)/rows - 1 }
+	labelled := plot.Min.Y - c.Px(36)
+	for band := range rows {
+		top, bottom := plot.Min.Y+band*plot.Dy()/rows, plot.Min.Y+(band+1)*plot.Dy()/rows
+		h.paintRow(c, image.Rect(plot.Min.X, top, plot.Max.X, bottom), rowOf(band), columns, colours)
+		if slices.Contains(h.fulls[rowOf(band-1)+1:rowOf(band)+1], true) {
+			c.Rect(image.Rect(plot.Max.X+c.Px(3), top, plot.Max.X+c.Px(8), bottom), c.Tone(model.ToneFull))
+		}
+		y := (top + bottom) / 2
+		if y >= labelled+c.Px(36) && y >= plot.Min.Y+c.Px(2) && stamp(rowOf(band)).Width <= plot.Min.X-c.Px(7)-area.Min.X {
+			c.HLine(plot.Min.X-c.Px(4), plot.Min.X, y, c.Border)
+			c.Write(stamp(rowOf(band)), plot.Min.X-c.Px(7), y, paint.Right, c.Faint)
+			labelled = y
+		}
+	}
+	tileRuler(c, plot, h.tiles)
+	return func(at image.Point) Hit {
+		if !at.In(plot) {
+			return Hit{}
+		}
+		row, part := rowOf(partAt(at.Y-plot.Min.Y, plot.Dy(), rows)), partAt(at.X-plot.Min.X, plot.Dx(), columns)
+		return h.hit(row, h.columnOf(row, part, columns))
+	}
+}
+
+// columnOf returns the column that one of so many parts of a row shows.
+func (h *heapHistory) columnOf(row, part, parts int) int {
+	return boldest(h.shades[row*h.columns:], part*h.columns/parts, (part+1)*h.columns/parts)
+}
+
+func (h *heapHistory) paintRow(c *paint.Canvas, band image.Rectangle, row, parts int, colours *tileColours) {
+	left, held := band.Min.X, shadeBlank
+	for part := 0; part <= parts; part++ {
+		shade := shadeBlank
+		if part < parts {
+			shade = h.shades[row*h.columns+h.columnOf(row, part, parts)]
+		}
+		if shade != held {
+			x := band.Min.X + part*band.Dx()/parts
+			if held >= shadeFree {
+				c.Rect(image.Rect(left, band.Min.Y, x, band.Max.Y), colours[held])
+			}
+			left, held = x, shade
+		}
+	}
+}
+
+func (h *heapHistory) hit(row, column int) Hit {
+	frame := h.probed.Load()
+	if frame == nil || frame.snapshot != h.rows[row] {
+		frame = h.frame(h.rows[row])
+		frame.shadeTiles()
+		h.probed.Store(frame)
+	}
+	hit := frame.hit(int(h.tiles[boldest(frame.shades, column*len(h.tiles)/h.columns, (column+1)*len(h.tiles)/h.columns)]))
+	hit.Tip = slices.Insert(hit.Tip, 1, model.Printable(h.heap.Name(frame.snapshot))+" at "+frame.when())
+	at := h.heap.Time(frame.snapshot)
+	hit.Place, hit.Members = &model.Range{From: at, To: at}, nil
+	return hit
+}

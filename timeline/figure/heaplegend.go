@@ -1,0 +1,171 @@
+package figure
+
+import (
+	"image"
+	"image/color"
+
+	"fermata/model"
+	"fermata/timeline/paint"
+)
+
+// heapKey is a line of a heap view's legend and summary.
+type heapKey struct {
+	name, value string
+	sample      color.NRGBA // none if it is transparent
+	dot         bool
+}
+
+// heapLegend stands beside a wide figure and under a narrow one.
+type heapLegend struct {
+	keys    []heapKey
+	scale   *tileScale // of levels, if there is one to show
+	colours *tileColours
+}
+
+const (
+	heapLegendLine = 18
+	heapMargin     = 10
+)
+
+// shadeKeys names the shades, other than levels, that are present, with the value that figure gives for each.
+func shadeKeys(scale *tileScale, colours *tileColours, present func(tileShade) bool, figure func(tileShade) string) []heapKey {
+	var keys []heapKey
+	add := func(shade tileShade, name string) {
+		if present(shade) {
+			keys = append(keys, heapKey{name: name, value: figure(shade), sample: colours[shade]})
+		}
+	}
+	for i, class := range scale.stream.Classes[:min(len(scale.stream.Classes), int(shadeOver-shadeFirst))] {
+		if !class.Free && !class.Blank {
+			add(shadeFirst+tileShade(i), class.Name)
+		}
+	}
+	add(shadeOver, "over the maximum")
+	add(shadeUnknown, "no value")
+	for _, class := range scale.kinds.Classes {
+		if class.Free {
+			add(shadeFree, class.Name)
+			break
+		}
+	}
+	return keys
+}
+
+// paint takes the legend's room out of the area and returns the rest.
+func (l heapLegend) paint(c *paint.Canvas, area image.Rectangle) image.Rectangle {
+	line := c.Px(heapLegendLine)
+	if area.Dx() < c.Px(520) || area.Dx() < area.Dy() {
+		return l.paintBelow(c, area)
+	}
+	width := c.Px(min(max(float64(area.Dx())/c.Scale/5, 170), 210))
+	x, y := area.Max.X-width, area.Min.Y
+	if area.Dy() > c.Px(300) {
+		line = c.Px(heapLegendLine + 5)
+	}
+	if l.scale != nil && y+2*line <= area.Max.Y {
+		c.Write(c.Fit(l.scale.stream.Name, paint.Small, width), x, y+line/2, paint.Left, c.Faint)
+		l.paintRamp(c, image.Rect(x, y+line, area.Max.X, y+2*line))
+		y += 2 * line
+	}
+	line = max(min(line, (area.Max.Y-y)/max(len(l.keys), 1)), c.Px(14))
+	for _, key := range l.keys[:min(len(l.keys), max(area.Max.Y-y, 0)/line)] {
+		key.paint(c, image.Rect(x, y, area.Max.X, y+line))
+		y += line
+	}
+	area.Max.X = x - c.Px(2*heapMargin)
+	return area
+}
+
+func (l heapLegend) paintBelow(c *paint.Canvas, area image.Rectangle) image.Rectangle {
+	line, gutter := c.Px(heapLegendLine), c.Px(14)
+	columns := max((area.Dx()+gutter)/c.Px(120), 1)
+	width := (area.Dx()+gutter)/columns - gutter
+	rows, room := divideUp(len(l.keys), columns), area.Dy()*2/5/line
+	if l.scale != nil && room > 0 {
+		room--
+		defer l.paintRamp(c, image.Rect(area.Min.X, area.Max.Y-(min(rows, room)+1)*line, area.Max.X, area.Max.Y-min(rows, room)*line))
+	}
+	rows = min(rows, room)
+	top := area.Max.Y - rows*line
+	for i, key := range l.keys[:min(len(l.keys), rows*columns)] {
+		x, y := area.Min.X+i%columns*(width+gutter), top+i/columns*line
+		key.paint(c, image.Rect(x, y, x+width, y+line))
+	}
+	if area.Max.Y = top - c.Px(4); l.scale != nil {
+		area.Max.Y -= line
+	}
+	return area
+}
+
+func (l heapLegend) paintRamp(c *paint.Canvas, row image.Rectangle) {
+	lowText, highText := l.scale.ends()
+	low, high, y := c.Shape(lowText, paint.Small), c.Shape(highText, paint.Small), (row.Min.Y+row.Max.Y)/2
+	left, right := row.Min.X+low.Width+c.Px(6), row.Max.X-high.Width-c.Px(6)
+	if left >= right {
+		return
+	}
+	c.Write(low, row.Min.X, y, paint.Left, c.Ink)
+	c.Write(high, row.Max.X, y, paint.Right, c.Ink)
+	for level := range shadeLevels {
+		from, to := left+(right-left)*level/shadeLevels, left+(right-left)*(level+1)/shadeLevels
+		c.Rect(image.Rect(from, y-c.Px(5), to, y+c.Px(5)), l.colours[int(shadeFirst)+level])
+	}
+}
+
+func (k heapKey) paint(c *paint.Canvas, row image.Rectangle) {
+	y, side := (row.Min.Y+row.Max.Y)/2, c.Px(10)
+	if sample := image.Rect(row.Min.X, y-side/2, row.Min.X+side, y-side/2+side); k.sample.A != 0 && row.Dx() > side {
+		if k.dot {
+			c.Round(sample.Inset(c.Px(2)), side, k.sample)
+		} else {
+			c.Round(sample, c.Px(2), k.sample)
+		}
+		row.Min.X += c.Px(15)
+	}
+	if value := c.Fit(k.value, paint.Small, row.Dx()); value != nil && k.value != "" {
+		c.Write(value, row.Max.X, y, paint.Right, c.Ink)
+		row.Max.X -= value.Width + c.Px(5)
+	}
+	c.Write(c.Fit(k.name, paint.Small, row.Dx()), row.Min.X, y, paint.Left, c.Faint)
+}
+
+// heapHeading writes a title and as many notes as fit after it, and returns the area below.
+func heapHeading(c *paint.Canvas, area image.Rectangle, title string, notes ...string) image.Rectangle {
+	if area.Dy() < c.Px(48) {
+		return area
+	}
+	x, y, gap := area.Min.X, area.Min.Y+c.Px(8), c.Px(10)
+	room := area.Dx()
+	if len(notes) > 0 && room > c.Px(150) {
+		room -= c.Shape(notes[0], paint.Small).Width + gap
+	}
+	if label := c.Fit(title, paint.Strong, room); label != nil {
+		c.Write(label, x, y, paint.Left, c.Ink)
+		x += label.Width + gap
+	}
+	for _, note := range notes {
+		label := c.Shape(note, paint.Small)
+		if x+label.Width > area.Max.X {
+			break
+		}
+		c.Write(label, x, y+c.Px(1), paint.Left, c.Faint)
+		x += label.Width + gap
+	}
+	area.Min.Y += c.Px(23)
+	return area
+}
+
+// tileRuler writes tile numbers under a plot whose slots run across it.
+func tileRuler(c *paint.Canvas, plot image.Rectangle, tiles []int32) {
+	step := int(paint.RoundStep(model.UnitBytes, float64(len(tiles)*c.Px(56))/float64(plot.Dx())))
+	for slot := 0; slot < len(tiles); slot += step {
+		x, label := plot.Min.X+slot*plot.Dx()/len(tiles), c.Shape(model.UnitID.Format(float64(tiles[slot])), paint.Small)
+		if x+c.Px(4)+label.Width <= plot.Max.X {
+			c.VLine(x, plot.Max.Y, plot.Max.Y+c.Px(5), c.Border)
+			c.Write(label, x+c.Px(4), plot.Max.Y+c.Px(10), paint.Left, c.Faint)
+		}
+	}
+}
+
+// tileRulerHeight is the room that tileRuler needs, in layout units.
+const tileRulerHeight = 16

@@ -1,0 +1,76 @@
+package figure
+
+import (
+	"image"
+	"math"
+
+	"fermata/model"
+	"fermata/timeline/paint"
+)
+
+// paintHeapProfile draws a bar for each tile, in the order of their addresses. A stream of classes colours bars that
+// are as high as their tiles are full. Where tiles share a column, the highest bar shows.
+func paintHeapProfile(c *paint.Canvas, area image.Rectangle, f *heapFrame, colours *tileColours) Prober {
+	stream, low, high := f.scale.stream, float64(f.scale.low), float64(f.scale.high)
+	unit := stream.Unit
+	if stream.Classes != nil || stream.Percent {
+		unit, low, high = model.UnitShare, 0, 1
+	}
+	plot := image.Rectangle{area.Min.Add(image.Pt(0, c.Px(5))), area.Max.Sub(image.Pt(0, c.Px(tileRulerHeight)))}
+	axis := paint.NewAxis(unit, low, high, min(max(plot.Dy()/c.Px(30), 1), 8))
+	widest := 0
+	for _, tick := range axis.Ticks() {
+		widest = max(widest, c.Shape(axis.Label(tick), paint.Small).Width)
+	}
+	if plot.Min.X += widest + c.Px(6); plot.Empty() {
+		return func(image.Point) Hit { return Hit{} }
+	}
+	level := func(value float64) int { return plot.Max.Y - int(math.Round(axis.Fraction(value)*float64(plot.Dy()))) }
+	for _, tick := range axis.Ticks() {
+		c.HLine(plot.Min.X, plot.Max.X, level(tick), c.Grid)
+		c.Write(c.Shape(axis.Label(tick), paint.Small), plot.Min.X-c.Px(6), level(tick), paint.Right, c.Faint)
+	}
+	bars, gap := min(len(f.tiles), plot.Dx()), 0
+	if plot.Dx() >= bars*c.Px(4) {
+		gap = c.Px(1)
+	}
+	shown := make([]int, bars)
+	for bar := range shown {
+		height := -1.0
+		for slot := bar * len(f.tiles) / bars; slot < (bar+1)*len(f.tiles)/bars; slot++ {
+			if candidate := f.barHeight(slot); candidate > height {
+				shown[bar], height = slot, candidate
+			}
+		}
+		if shade := f.shades[shown[bar]]; shade >= shadeFree {
+			top := min(level(low+min(height, 1)*(high-low)), plot.Max.Y-c.Px(2))
+			left, right := plot.Min.X+bar*plot.Dx()/bars, plot.Min.X+(bar+1)*plot.Dx()/bars
+			if !f.marked(int(f.tiles[shown[bar]])+1, model.TileJoined) {
+				right -= gap
+			}
+			c.Rect(image.Rect(left, top, right, plot.Max.Y), colours[shade])
+		}
+	}
+	tileRuler(c, plot, f.tiles)
+	return func(at image.Point) Hit {
+		if !at.In(plot) {
+			return Hit{}
+		}
+		return f.hit(int(f.tiles[shown[partAt(at.X-plot.Min.X, plot.Dx(), bars)]]))
+	}
+}
+
+// partAt returns which part holds a pixel, when part i of a length starts at i*length/parts.
+func partAt(pixel, length, parts int) int { return ((pixel+1)*parts - 1) / length }
+
+// barHeight is 1 at the top of the scale.
+func (f *heapFrame) barHeight(slot int) float64 {
+	switch tile := int(f.tiles[slot]); {
+	case f.shades[slot] < shadeHollow:
+		return 0
+	case f.scale.stream.Classes != nil:
+		return f.fill(tile)
+	default:
+		return f.scale.fraction(f.values[tile], model.TileValue(f.wholes, tile))
+	}
+}
