@@ -16,6 +16,13 @@ type Run struct {
 // Hint names a feature that the trace has no data for, and how to record it.
 type Hint struct{ Feature, Advice string }
 
+// Preset is a figure that a trace asks for. The view offers it under its title, and opens with the first.
+type Preset struct {
+	View  string   // "histogram", "oscilloscope" or "pie"
+	Title string   // "GC quanta"
+	Spans []string // the names of the spans that it shows
+}
+
 // Figures is a runtime's own summary of a range. It is marshalled into stats --json by its struct tags.
 type Figures interface {
 	Key() string // "ghc", "jvm"
@@ -48,6 +55,7 @@ type Trace struct {
 	TrackSources []TrackSource
 	Sheets       []Sheet
 	Rules        []Rule
+	Presets      []Preset
 
 	// Figures summarises a range within a frame's time.
 	Figures func(ctx context.Context, r Range) (Figures, error)
