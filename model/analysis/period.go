@@ -1,0 +1,62 @@
+package analysis
+
+import (
+	"math"
+	"slices"
+
+	"fermata/model"
+)
+
+const (
+	leastBeats     = 8    // fewer say nothing of regularity
+	maxBeatPattern = 4    // members in one period
+	beatTolerance  = 0.05 // of the period
+	sampledGaps    = 1024
+)
+
+// Period looks for a beat in a sorted list of instants. It returns its length in nanoseconds, with the fraction that
+// keeps a million beats in step, or false if under two thirds of the instants keep to any.
+func Period(instants []model.Time) (float64, bool) {
+	for pattern := 1; pattern <= maxBeatPattern && len(instants) > leastBeats*pattern; pattern++ {
+		count := len(instants) - pattern
+		var sample []model.Time
+		for i := 0; i < count; i += (count / sampledGaps) | 1 {
+			sample = append(sample, instants[i+pattern]-instants[i])
+		}
+		slices.Sort(sample)
+		typical := float64(sample[len(sample)/2])
+		near := slices.DeleteFunc(slices.Clone(sample), func(gap model.Time) bool {
+			return math.Abs(float64(gap)-typical) > beatTolerance*typical
+		})
+		if typical > 0 && 3*len(near) >= 2*len(sample) {
+			return fitPeriod(instants, pattern, typical), true
+		}
+	}
+	return 0, false
+}
+
+// fitPeriod divides the time from one instant that is on the beat to a much later one by the beats between, so that
+// jitter and missed beats do not bias it. It starts again wherever the beat changes its phase.
+func fitPeriod(instants []model.Time, pattern int, typical float64) float64 {
+	var time, beats float64
+	perBeat, anchor, missed := 1/typical, instants[0], 0
+	for i := pattern; i < len(instants); i += pattern {
+		gap := float64(instants[i] - anchor)
+		n := math.Floor(gap*perBeat + 0.5)
+		if n >= 1 && n <= leastBeats && math.Abs(gap*perBeat-n) <= 2*beatTolerance {
+			time, beats, anchor, missed = time+gap, beats+n, instants[i], 0
+		} else if missed++; missed > 2 || n > leastBeats {
+			anchor, missed = instants[i], 0
+		}
+	}
+	if beats == 0 {
+		return typical
+	}
+	// A round period is the likelier, if it keeps step as well.
+	period := time / beats
+	unit := math.Pow(10, math.Floor(math.Log10(period))-1)
+	if round := math.Round(period/unit) * unit; math.Abs(round-period)*beats < beatTolerance*period {
+		return round
+	}
+	return period
+}

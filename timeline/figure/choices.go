@@ -1,0 +1,42 @@
+package figure
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// settings reads a subject's choices and remembers what it offered. Embedding it gives a figure its Choices method.
+type settings struct {
+	set     map[string]string
+	offered []Choice
+	err     error // the first value that was not among its options
+}
+
+// Choices implements Figure.
+func (s *settings) Choices() []Choice { return s.offered }
+
+// pick returns one of the options, by default the first. A choice of one thing is not offered.
+func (s *settings) pick(key, title string, options ...string) string {
+	return s.pickOr(key, title, options[0], options...)
+}
+
+func (s *settings) pickOr(key, title, usual string, options ...string) string {
+	value := cmp.Or(s.set[key], usual)
+	if !slices.Contains(options, value) {
+		s.err = cmp.Or(s.err, fmt.Errorf("%s cannot be %q: use %s", key, value, strings.Join(options, ", ")))
+		value = usual
+	}
+	if len(options) > 1 {
+		s.offered = append(s.offered, Choice{Key: key, Title: title, Value: value, Options: options})
+	}
+	return value
+}
+
+// free returns any text, by default the first of the options.
+func (s *settings) free(key, title string, options ...string) string {
+	value := cmp.Or(strings.TrimSpace(s.set[key]), options[0])
+	s.offered = append(s.offered, Choice{Key: key, Title: title, Value: value, Options: options, Free: true})
+	return value
+}

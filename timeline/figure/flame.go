@@ -1,0 +1,257 @@
+package figure
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"hash/crc32"
+	"image"
+	"image/color"
+	"slices"
+	"strings"
+
+	"fermata/model"
+	"fermata/timeline/paint"
+)
+
+const (
+	flameRow      = 20 // in layout units
+	leastFlameRow = 16
+	flameRoot     = "all"
+)
+
+// flame is the call tree of a time profile's samples, with the root at the top.
+type flame struct {
+	profile *model.Profile
+	calls   []flameNode // the root first
+	zoom    int32       // the node that fills the width
+	find    string      // in lower case
+	found   int         // samples with a frame that matches
+}
+
+// flameNode is a frame as reached by one path.
+type flameNode struct {
+	frame, parent int32
+	total, own    int
+	children      []int32 // the largest first
+}
+
+func flameView() View {
+	return View{Name: "flame", Title: "Flame graph", Applies: func(trace *model.Trace) bool { return trace.Profile != nil }, Build: buildFlame}
+}
+
+func buildFlame(ctx context.Context, subject Subject) (Figure, error) {
+	f := &panels{settings: settings{set: subject.Set}}
+	inverted := f.pick("from", "From", "callers", "callees") == "callees"
+	zoom, find := f.free("zoom", "Zoom", flameRoot), f.free("find", "Find", "")
+	for _, side := range []*Subject{&subject, subject.Other} {
+		if side == nil {
+			continue
+		}
+		if side.Trace.Profile == nil {
+			return nil, errors.New("this trace has no time profile: build a Haskell program with -prof and run it with +RTS -p -l")
+		}
+		profile, err := side.Trace.Profile.Get(ctx)
+		if err != nil {
+			return nil, err
+		}
+		graph := &flame{profile: profile, find: strings.ToLower(find)}
+		graph.grow(side.Range, inverted)
+		graph.zoom = graph.follow(zoom)
+		f.parts, f.labels = append(f.parts, graph), append(f.labels, cmp.Or(side.Label, side.Trace.Name))
+	}
+	return f, f.err
+}
+
+func (f *flame) grow(r model.Range, inverted bool) {
+	counts := make([]int, len(f.profile.Stacks))
+	for _, stack := range f.profile.Samples.Between(model.Search(&f.profile.Times, r.From), model.Search(&f.profile.Times, r.To)) {
+		counts[stack]++
+	}
+	f.calls = []flameNode{{frame: -1}}
+	known := map[[2]int32]int32{}
+	for id, count := range counts {
+		if count == 0 {
+			continue
+		}
+		stack, at := f.profile.Stacks[id], int32(0)
+		if f.find != "" && slices.ContainsFunc(stack, f.matches) {
+			f.found += count
+		}
+		if inverted {
+			stack = slices.Clone(stack)
+			slices.Reverse(stack)
+		}
+		f.calls[0].total += count
+		for _, frame := range stack {
+			child, seen := known[[2]int32{at, frame}]
+			if !seen {
+				child = int32(len(f.calls))
+				known[[2]int32{at, frame}] = child
+				f.calls[at].children = append(f.calls[at].children, child)
+				f.calls = append(f.calls, flameNode{frame: frame, parent: at})
+			}
+			at = child
+			f.calls[at].total += count
+		}
+		f.calls[at].own += count
+	}
+	for _, node := range f.calls {
+		slices.SortStableFunc(node.children, func(a, b int32) int { return f.calls[b].total - f.calls[a].total })
+	}
+}
+
+func (f *flame) frame(id int32) model.Frame {
+	if id < 0 {
+		return model.Frame{Name: flameRoot}
+	}
+	return f.profile.Frames[id]
+}
+
+// fullName tells frames of one name in different modules apart.
+func (f *flame) fullName(id int32) string {
+	return strings.TrimPrefix(f.frame(id).Module+"."+f.frame(id).Name, ".")
+}
+
+func (f *flame) matches(frame int32) bool { return strings.Contains(strings.ToLower(f.fullName(frame)), f.find) }
+
+// path names a node by its frames from the root, with semicolons between.
+func (f *flame) path(node int32) string {
+	var names []string
+	for ; node != 0; node = f.calls[node].parent {
+		names = append(names, f.fullName(f.calls[node].frame))
+	}
+	slices.Reverse(names)
+	return cmp.Or(strings.Join(names, ";"), flameRoot)
+}
+
+// follow goes as far along a path as this range's samples do.
+func (f *flame) follow(path string) (node int32) {
+	for {
+		children := f.calls[node].children
+		i := slices.IndexFunc(children, func(child int32) bool {
+			return strings.HasPrefix(path+";", f.fullName(f.calls[child].frame)+";")
+		})
+		if i < 0 {
+			return node
+		}
+		node = children[i]
+		path = (path + ";")[len(f.fullName(f.calls[node].frame))+1:]
+	}
+}
+
+func (f *flame) depth(node int32) (rows int) {
+	for level := []int32{node}; len(level) > 0; rows++ {
+		var next []int32
+		for _, n := range level {
+			next = append(next, f.calls[n].children...)
+		}
+		level = next
+	}
+	return rows
+}
+
+func (f *flame) cost(samples int) string {
+	text := model.Share(samples, f.calls[0].total).String()
+	if f.profile.Interval > 0 {
+		text += " · " + (model.Time(samples) * f.profile.Interval).String()
+	}
+	return text
+}
+
+func (f *flame) paint(c *paint.Canvas, area image.Rectangle, prefix string) Prober {
+	if f.calls[0].total == 0 {
+		paintMessage(c, area, prefix+"No samples were taken in this range")
+		return noHit
+	}
+	note := "width is time · click a frame to zoom in"
+	if f.zoom != 0 {
+		note = "zoomed in · click the top frame to go back up"
+	}
+	if f.find != "" {
+		note = "found in " + f.cost(f.found)
+	}
+	room := paintHeading(c, area, prefix+model.Count(f.calls[0].total).String()+" samples", note, nil)
+	room.Max.Y -= c.Px(6)
+	height := min(max(room.Dy()/f.depth(f.zoom), c.Px(leastFlameRow)), c.Px(flameRow+4))
+	perSample := float64(room.Dx()) / float64(f.calls[f.zoom].total)
+
+	var boxes []image.Rectangle
+	var nodes []int32
+	var draw func(node int32, before, y int)
+	draw = func(node int32, before, y int) {
+		x := func(samples int) int { return room.Min.X + int(float64(samples)*perSample+0.5) }
+		box := image.Rect(x(before), y, x(before+f.calls[node].total), y+height)
+		if box.Empty() {
+			return
+		}
+		if box.Max.Y > room.Max.Y { // a stub says that there is more below
+			c.Rect(image.Rect(box.Min.X, y, max(box.Max.X-c.Px(1), box.Min.X+1), y+c.Px(3)), c.Wash(c.Faint, 0.6))
+			return
+		}
+		f.paintFrame(c, node, box)
+		boxes, nodes = append(boxes, box), append(nodes, node)
+		for _, child := range f.calls[node].children {
+			draw(child, before, box.Max.Y)
+			before += f.calls[child].total
+		}
+	}
+	draw(f.zoom, 0, room.Min.Y)
+	return func(at image.Point) Hit {
+		if i := slices.IndexFunc(boxes, at.In); i >= 0 {
+			return f.hit(nodes[i])
+		}
+		return Hit{}
+	}
+}
+
+// fill gives each module a hue, and each of its frames a slightly different strength of it.
+func (f *flame) fill(c *paint.Canvas, id int32) color.NRGBA {
+	frame := f.frame(id)
+	switch {
+	case id < 0 || f.find != "" && !f.matches(id):
+		return c.Wash(c.Tone(model.ToneMuted), 0.4)
+	case f.find != "":
+		return c.Accent
+	}
+	tone := model.Category(int(crc32.ChecksumIEEE([]byte(frame.Module)) % (model.Categories - 2)))
+	return c.Wash(c.Tone(tone), 0.42+0.05*float64(crc32.ChecksumIEEE([]byte(frame.Name))%4))
+}
+
+func (f *flame) paintFrame(c *paint.Canvas, node int32, box image.Rectangle) {
+	n := &f.calls[node]
+	if box.Max.Y -= c.Px(1); box.Dx() > c.Px(2) {
+		box.Max.X -= c.Px(1)
+	}
+	fill := f.fill(c, n.frame)
+	c.Round(box, c.Px(2), fill)
+	if box.Dx() < c.Px(30) {
+		return
+	}
+	ink, y := paint.InkOn(fill), (box.Min.Y+box.Max.Y)/2
+	name := c.Fit(f.frame(n.frame).Name, paint.Small, box.Dx()-c.Px(9))
+	c.Write(name, box.Min.X+c.Px(5), y, paint.Left, ink)
+	if cost := c.Shape(f.cost(n.total), paint.Small); name != nil && name.Width+cost.Width+c.Px(24) < box.Dx() {
+		c.Write(cost, box.Max.X-c.Px(5), y, paint.Right, paint.Mix(fill, ink, 0.72))
+	}
+}
+
+func (f *flame) hit(node int32) Hit {
+	n := &f.calls[node]
+	frame := f.frame(n.frame)
+	section := model.Section{Title: frame.Name}
+	section.Add("Module", model.Text(frame.Module))
+	section.Add("Source", model.Text(frame.Location))
+	section.Add("Samples", model.Count(n.total))
+	section.Add("With what is below", model.Text(f.cost(n.total)))
+	section.Add("By itself", model.Text(f.cost(n.own)))
+	hit := Hit{Tip: []string{frame.Name}, Details: func(context.Context) ([]model.Section, error) { return []model.Section{section}, nil }}
+	for _, fact := range section.Facts {
+		hit.Tip = append(hit.Tip, fact.Name+"\t"+fact.Value.String())
+	}
+	if node == f.zoom {
+		node = n.parent
+	}
+	hit.Set = map[string]string{"zoom": f.path(node)}
+	return hit
+}

@@ -1,0 +1,197 @@
+package figure
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"fermata/model"
+	"fermata/model/analysis"
+	"fermata/timeline/paint"
+)
+
+const (
+	maxColours = 8   // categories told apart in a histogram or an oscilloscope
+	maxEdges   = 128 // a power of two above the number of bins, for the search in binOf
+)
+
+// histogram counts intervals by length. Bin 0 and the last bin gather what lies outside the zoom, so nothing is lost.
+type histogram struct {
+	settings
+	lengths   scale
+	logCounts bool
+	edges     []model.Time // bin b holds the lengths from edges[b-1] up to edges[b]
+	sides     []tally
+}
+
+// tally is one subject's part of a histogram.
+type tally struct {
+	*population
+	stats  analysis.Stats
+	counts [][maxColours]int // by bin and category
+}
+
+func histogramView() View {
+	return View{Name: "histogram", Title: "Histogram", Applies: analysis.HasIntervals, Build: buildHistogram}
+}
+
+func buildHistogram(ctx context.Context, subject Subject) (Figure, error) {
+	h := &histogram{settings: settings{set: subject.Set}}
+	populations, err := h.populations(ctx, subject, "histogram", false)
+	if err != nil {
+		return nil, err
+	}
+	byCause, all := h.chooseGrouping(populations[0].list), analysis.Stats{Min: model.Forever}
+	for _, p := range populations {
+		p.classify(byCause, maxColours)
+		stats := analysis.Measure(p.list, p.within)
+		if h.sides = append(h.sides, tally{population: p, stats: stats}); stats.Count > 0 {
+			all.Count, all.Min, all.Max = max(all.Count, stats.Count), min(all.Min, stats.Min), max(all.Max, stats.Max)
+			all.P50, all.P90, all.P99 = max(all.P50, stats.P50), max(all.P90, stats.P90), max(all.P99, stats.P99)
+		}
+	}
+	all.Min = min(all.Min, all.Max)
+	shown, err := zoomRange(h.free("zoom", "Zoom", "all", "p99", "p90"), all)
+	if err != nil {
+		return nil, err
+	}
+	usual := "linear"
+	if shown.To > 12*max(all.P50, shown.From) && shown.To > 12 {
+		usual = "log"
+	}
+	logLengths := h.pickOr("lengths", "Lengths", usual, "linear", "log") == "log"
+	h.logCounts = h.pick("counts", "Counts", "linear", "log") == "log"
+	h.cut(shown, logLengths, min(max(int(4*math.Sqrt(float64(all.Count))), 30), 100))
+	for i := range h.sides {
+		h.sides[i].fill(h.edges)
+	}
+	return h, h.err
+}
+
+// zoomRange reads the choice of lengths to show.
+func zoomRange(text string, all analysis.Stats) (model.Range, error) {
+	if to, named := map[string]model.Time{"all": all.Max, "p99": all.P99, "p90": all.P90}[text]; named {
+		return model.Range{From: all.Min, To: to + 1}, nil
+	}
+	low, high, _ := strings.Cut(text, "..")
+	from, fromErr := analysis.ParseDuration(low)
+	to, toErr := analysis.ParseDuration(high)
+	if fromErr != nil || toErr != nil || from < 0 || to <= from {
+		return model.Range{}, fmt.Errorf("zoom cannot be %q: use all, p99, p90, or two lengths such as 1ms..5ms", text)
+	}
+	return model.Range{From: from, To: to}, nil
+}
+
+// cut chooses at most about the given number of bins, with round edges, that cover the shown lengths.
+func (h *histogram) cut(shown model.Range, log bool, bins int) {
+	if low := float64(max(shown.From, 1)); log && float64(shown.To) > 2*low {
+		perDecade := min(math.Floor(float64(bins)/math.Log10(float64(shown.To)/low)), 100)
+		step := math.Floor(math.Log10(low) * perDecade)
+		for edge := model.Time(0); edge < shown.To; step++ {
+			edge = model.Time(roundDigits(math.Pow(10, step/perDecade), 3))
+			h.edges = append(h.edges, edge)
+		}
+		h.edges = slices.Compact(h.edges)
+		h.edges[0] = min(h.edges[0], model.Time(low))
+	} else {
+		if log = false; shown.Length() == 1 || shown.From < shown.To/4 && shown.From > 0 && h.set["zoom"] == "" {
+			shown.From = 0 // an axis from zero is easier to read, where it costs little
+		}
+		step := model.Time(paint.RoundStep(model.UnitDuration, float64(shown.Length())/float64(bins)))
+		for edge := shown.From - shown.From%step; edge-step < shown.To; edge += step {
+			h.edges = append(h.edges, edge)
+		}
+	}
+	h.lengths = scale{model.UnitDuration, float64(h.edges[0]), float64(h.edges[len(h.edges)-1]), log}
+}
+
+func roundDigits(value float64, digits int) float64 {
+	unit := max(math.Pow(10, math.Floor(math.Log10(value))+1-float64(digits)), 1)
+	return math.Round(value/unit) * unit
+}
+
+func (t *tally) fill(edges []model.Time) {
+	var padded [maxEdges]model.Time
+	for i := copy(padded[:], edges); i < maxEdges; i++ {
+		padded[i] = math.MaxInt64
+	}
+	t.counts = make([][maxColours]int, len(edges)+1)
+	for i := t.first; i < t.end; {
+		_, lengths, kinds := t.list.Stretch(i, t.end)
+		for k, length := range lengths {
+			t.counts[binOf(&padded, length)][t.categoryOf[kinds[k]]]++
+		}
+		i += len(lengths)
+	}
+}
+
+// binOf counts the edges at or below a length, with no branch to mispredict.
+func binOf(edges *[maxEdges]model.Time, length model.Time) int {
+	bin := 0
+	for step := maxEdges / 2; step > 0; step >>= 1 {
+		bin += step & int((edges[(bin+step-1)&(maxEdges-1)]-length-1)>>63)
+	}
+	return bin
+}
+
+func (t *tally) total(bin int) (sum int) {
+	for _, count := range t.counts[bin] {
+		sum += count
+	}
+	return sum
+}
+
+// bounds returns the lengths that a bin holds.
+func (h *histogram) bounds(bin int) model.Range {
+	r := model.Range{To: math.MaxInt64}
+	if bin > 0 {
+		r.From = h.edges[bin-1]
+	}
+	if bin < len(h.edges) {
+		r.To = h.edges[bin]
+	}
+	return r
+}
+
+func (h *histogram) binHit(bin int) Hit {
+	bounds := h.bounds(bin)
+	hit := Hit{Tip: []string{exactTime(bounds.From) + " to " + exactTime(bounds.To)}}
+	if bin == 0 {
+		hit.Tip[0] = "Under " + exactTime(bounds.To)
+	} else if bin == len(h.edges) {
+		hit.Tip[0] = exactTime(bounds.From) + " and over"
+	}
+	for _, side := range h.sides {
+		total := side.total(bin)
+		if total > 0 && hit.Members == nil {
+			hit.Members = side.members(func(member model.Interval) bool { return bounds.Contains(member.Length()) })
+		}
+		if len(h.sides) > 1 {
+			hit.Tip = append(hit.Tip, side.label+"\t"+countAndShare(total, side.count()))
+			continue
+		}
+		for i, c := range side.categories {
+			if count := side.counts[bin][i]; count > 0 {
+				hit.Tip = append(hit.Tip, c.name+"\t"+countAndShare(count, side.count()))
+			}
+		}
+	}
+	if hit.Members == nil {
+		return Hit{}
+	}
+	return hit
+}
+
+func countAndShare(count, whole int) string {
+	return model.Count(count).String() + " (" + model.Share(count, max(whole, 1)).String() + ")"
+}
+
+// zoomHit closes in on a place along the axis.
+func (h *histogram) zoomHit(fraction float64) Hit {
+	from, to := h.lengths.value(max(fraction-1.0/6, 0)), h.lengths.value(min(fraction+1.0/6, 1))
+	step := paint.RoundStep(model.UnitDuration, min((to-from)/10, max(from, to/1e3)))
+	zoom := analysis.FormatDuration(model.Time(math.Floor(from/step)*step)) + ".." + analysis.FormatDuration(model.Time(math.Ceil(to/step)*step))
+	return Hit{Tip: []string{"Click to zoom in here"}, Set: map[string]string{"zoom": zoom}}
+}

@@ -1,0 +1,228 @@
+package figure
+
+import (
+	"cmp"
+	"context"
+	"image"
+	"math"
+	"slices"
+	"sort"
+
+	"fermata/model"
+	"fermata/model/analysis"
+	"fermata/timeline/paint"
+)
+
+// mmuFigure plots minimum mutator utilisation against the length of the window. Every point on it is exact.
+type mmuFigure struct {
+	settings
+	windows scale
+	curves  []mmuCurve
+}
+
+type mmuCurve struct {
+	*population
+	longest model.Time
+	points  []analysis.Utilisation
+}
+
+func mmuView() View {
+	applies := func(trace *model.Trace) bool {
+		return !trace.Untimed && (trace.Pauses.Len() > 0 || trace.Pauses == nil && trace.Spans != nil)
+	}
+	return View{Name: "mmu", Title: "Utilisation", Applies: applies, Build: buildMMU}
+}
+
+func buildMMU(ctx context.Context, subject Subject) (Figure, error) {
+	f := &mmuFigure{settings: settings{set: subject.Set}, windows: scale{model.UnitDuration, math.Inf(1), 0, true}}
+	populations, err := f.populations(ctx, subject, "mmu", true)
+	if err != nil {
+		return nil, err
+	}
+	for _, p := range populations {
+		curve, length := mmuCurve{population: p}, max(p.within.Clip(p.trace.Extent()).Length(), 1)
+		if p.count() > 0 {
+			curve.longest = p.list.LengthAt(p.list.Longest(p.first, p.end))
+		}
+		low := float64(min(cmp.Or(curve.longest, length/100)/2, length/10))
+		f.windows.low = min(f.windows.low, math.Pow(10, math.Floor(math.Log10(max(low, 1)))))
+		f.windows.high = max(f.windows.high, float64(length), 10*f.windows.low)
+		f.curves = append(f.curves, curve)
+	}
+	for i := range f.curves {
+		curve := &f.curves[i]
+		paused := model.Trace{Duration: curve.trace.Duration, Untimed: curve.trace.Untimed, Pauses: curve.list}
+		if curve.points, err = analysis.MMU(ctx, &paused, curve.within, curve.windows(model.Time(f.windows.low))); err != nil {
+			return nil, err
+		}
+	}
+	return f, nil
+}
+
+// windows lists round lengths from a power of ten up to the whole range, closer together where they cost little.
+// The longest pause is among them, since the curve leaves zero there.
+func (m *mmuCurve) windows(low model.Time) []model.Time {
+	length := max(m.within.Clip(m.trace.Extent()).Length(), 1)
+	fineness := model.Time(1)
+	if m.count() > 100_000 {
+		fineness = 5
+	}
+	windows := []model.Time{length, min(max(m.longest, low), length)}
+	for decade := low; decade < length; decade *= 10 {
+		for window := decade; window/10 < decade && window < length; {
+			windows = append(windows, window)
+			switch step := decade * fineness; {
+			case window < 2*decade:
+				window += max(step/25, 1)
+			case window < 5*decade:
+				window += max(step/10, 1)
+			default:
+				window += max(step/5, 1)
+			}
+		}
+		if decade > length/10 {
+			break
+		}
+	}
+	slices.Sort(windows)
+	return slices.Compact(windows)
+}
+
+// from returns the index of the first point whose window is at least the given length.
+func (m *mmuCurve) from(window float64) int {
+	return sort.Search(len(m.points), func(i int) bool { return float64(m.points[i].Window) >= window })
+}
+
+// Paint implements Figure.
+func (f *mmuFigure) Paint(c *paint.Canvas, area image.Rectangle) Prober {
+	if cramped(c, area) {
+		return noHit
+	}
+	room := f.paintHeading(c, area)
+	shares := scale{unit: model.UnitShare, high: 1}
+	plot := image.Rect(room.Min.X, room.Min.Y+c.Px(8), room.Max.X, room.Max.Y-c.Px(axisHeight))
+	plot.Min.X += shares.gutter(c, plot.Dy())
+	y := func(share float64) float64 { return float64(plot.Max.Y) - share*float64(plot.Dy()) }
+
+	heights := make([][]float64, len(f.curves))
+	for i := range f.curves {
+		heights[i] = f.heights(&f.curves[i], plot.Dx(), y)
+	}
+	if len(f.curves) == 1 {
+		runs := c.Runs(plot.Dx())
+		for x := range runs {
+			if !math.IsNaN(heights[0][x]) {
+				runs[x] = paint.Run{Top: float32(heights[0][x]), Bottom: float32(plot.Max.Y)}
+			}
+		}
+		c.Columns(plot.Min.X, runs, c.Wash(c.Tone(f.tone(0)), 0.13))
+	}
+	shares.paintUp(c, plot)
+	f.windows.paintAcross(c, plot, axisRow(c, room, plot))
+	c.HLine(plot.Min.X, plot.Max.X, plot.Max.Y, c.Border)
+	for i := range f.curves {
+		paintCurve(c, plot.Min.X, heights[i], c.Tone(f.tone(i)))
+	}
+	if len(f.curves) == 1 {
+		f.paintReadings(c, plot, y)
+	}
+	reach := plot.Inset(-c.Px(6))
+	return func(at image.Point) Hit {
+		if !at.In(reach) {
+			return Hit{}
+		}
+		return f.hit(f.windows.value(float64(at.X-plot.Min.X) / float64(plot.Dx())))
+	}
+}
+
+func (f *mmuFigure) tone(curve int) model.Tone {
+	if len(f.curves) == 1 {
+		return model.ToneRunning
+	}
+	return sideTone(curve)
+}
+
+func (f *mmuFigure) paintHeading(c *paint.Canvas, area image.Rectangle) image.Rectangle {
+	note := "the least share of any window of this length that pauses left to the program"
+	if first := f.curves[0]; first.name != "pauses" {
+		note = "by length of window, counting " + first.name + " as pauses"
+	}
+	var keys []paint.Key
+	for i, curve := range f.curves {
+		if len(f.curves) > 1 {
+			keys = append(keys, paint.Key{Name: curve.label, Tone: f.tone(i), Mark: paint.Stroke})
+		}
+	}
+	return paintHeading(c, area, "Minimum mutator utilisation", note, keys)
+}
+
+// heights joins a curve's points with straight lines, at the edge of each column.
+func (f *mmuFigure) heights(curve *mmuCurve, columns int, y func(float64) float64) []float64 {
+	heights := make([]float64, columns+1)
+	for x := range heights {
+		window := f.windows.value(float64(x)/float64(columns)) * (1 - 1e-12)
+		switch i := curve.from(window); i {
+		case len(curve.points):
+			heights[x] = math.NaN()
+		case 0:
+			heights[x] = y(curve.points[0].Utilisation)
+		default:
+			a, b := curve.points[i-1], curve.points[i]
+			heights[x] = y(a.Utilisation + (b.Utilisation-a.Utilisation)*(window-float64(a.Window))/float64(b.Window-a.Window))
+		}
+	}
+	return heights
+}
+
+// paintReadings writes the value at the end of the curve and at each power of ten.
+func (f *mmuFigure) paintReadings(c *paint.Canvas, plot image.Rectangle, y func(float64) float64) {
+	curve, left := &f.curves[0], math.MaxInt
+	for i, point := range slices.Backward(curve.points) {
+		exponent := math.Log10(float64(point.Window))
+		text, lastZero := model.UnitShare.Format(point.Utilisation), point.Window == curve.longest && point.Utilisation == 0
+		if lastZero {
+			text = "longest " + curve.longest.String()
+		} else if i < len(curve.points)-1 && math.Abs(exponent-math.Round(exponent)) > 1e-9 || point.Utilisation == 0 {
+			continue
+		}
+		at := image.Pt(f.windows.x(float64(point.Window), plot), int(math.Round(y(point.Utilisation))))
+		label := c.Shape(text, paint.Small)
+		// The curve mostly rises, so there is room above it on the left and below it on the right.
+		x, middle := at.X-c.Px(5)-label.Width, at.Y-c.Px(10)
+		if middle < plot.Min.Y {
+			x, middle = min(at.X+c.Px(5), plot.Max.X-label.Width-c.Px(2)), at.Y+c.Px(13)
+		}
+		if x > plot.Min.X && x+label.Width+c.Px(8) < left && middle < plot.Max.Y {
+			paintDot(c, at, c.Px(3), c.Tone(f.tone(0)))
+			c.Write(label, x, middle, paint.Left, c.Ink)
+			left = x
+		}
+	}
+}
+
+func (f *mmuFigure) hit(window float64) Hit {
+	var hit Hit
+	for n := range f.curves {
+		curve := &f.curves[n]
+		i := min(curve.from(window), len(curve.points)-1)
+		if i > 0 && window-float64(curve.points[i-1].Window) < float64(curve.points[i].Window)-window {
+			i--
+		}
+		point := curve.points[i]
+		share, span := model.UnitShare.Format(point.Utilisation), point.Window.String()
+		switch {
+		case len(f.curves) == 1:
+			paused := model.Time(math.Round((1 - point.Utilisation) * float64(point.Worst.Length())))
+			hit.Tip = []string{"At least " + share + " of any " + span, "Worst window from\t" + model.Instant(point.Worst.From).String(),
+				"Paused in it\t" + paused.String(), "Click to go there"}
+		case n == 0:
+			hit.Tip = []string{"Worst window", curve.label + "\t" + share + " of " + span}
+		default:
+			hit.Tip = append(hit.Tip, curve.label+"\t"+share+" of "+span)
+		}
+		if n == 0 {
+			hit.Place = &point.Worst
+		}
+	}
+	return hit
+}

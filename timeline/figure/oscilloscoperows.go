@@ -1,0 +1,269 @@
+package figure
+
+import (
+	"image"
+	"image/color"
+	"math"
+
+	"fermata/model"
+	"fermata/model/analysis"
+	"fermata/timeline/paint"
+)
+
+const (
+	maxScopeRows = 128
+	scopeShades  = 8
+	faintest     = 0.4 // the opacity of a cell that one strip in a great many touches
+)
+
+// sweep is a scope laid out in a plot: rows of cells, each the sum of fold strips.
+type sweep struct {
+	*scope
+	plot        image.Rectangle
+	cell        int // its width in pixels
+	cells, rows int
+	fold        float64
+}
+
+func (s *scope) paint(c *paint.Canvas, area image.Rectangle, prefix string) Prober {
+	if s.count() == 0 {
+		paintMessage(c, area, prefix+"Nothing starts in this range")
+		return noHit
+	}
+	// The heading tells of the folding, which depends on the room below it: allow for the tallest heading.
+	w := s.layOut(c, area.Dy()-c.Px(axisHeight+26)-min(area.Dy()/c.Px(260), 1)*c.Px(62))
+	room := paintHeading(c, area, prefix+"Strips of "+model.Time(math.Round(s.period)).String(), w.note(), s.keys())
+	w.plot = image.Rect(room.Min.X+c.Px(66), room.Min.Y, room.Max.X, room.Max.Y-c.Px(axisHeight))
+	w.cell = c.Px(max(1, float64(w.plot.Dx())/c.Scale/1300))
+	w.cells = w.plot.Dx() / w.cell
+	w.plot.Max.X = w.plot.Min.X + w.cells*w.cell
+
+	c.Rect(w.plot, c.Panel)
+	scale{unit: model.UnitDuration, high: s.period}.paintAcross(c, w.plot, axisRow(c, room, w.plot))
+	w.paintRows(c)
+	w.paintRowTimes(c)
+	w.paintMarkers(c)
+	slack := c.Px(3)
+	return func(at image.Point) Hit { return w.hit(at, slack) }
+}
+
+func (s *scope) layOut(c *paint.Canvas, height int) *sweep {
+	lanes := 1
+	if s.split {
+		lanes = len(s.categories)
+	}
+	strips := math.Floor(float64(s.shown.To-s.origin-1)/s.period) + 1
+	most := float64(min(max(height/c.Px(2)/lanes, 1), maxScopeRows))
+	w := &sweep{scope: s, fold: min(float64(s.fold), strips)}
+	if s.fold == 0 {
+		w.fold = math.Ceil(strips / most)
+	} else {
+		most = float64(max(height/lanes, 1))
+	}
+	w.rows = int(min(math.Ceil(strips/w.fold), most))
+	return w
+}
+
+func (w *sweep) note() string {
+	note := "time runs across, then down"
+	if w.fold > 1 {
+		note = model.UnitCount.Format(w.fold) + " folded onto each row"
+	}
+	if end := w.rowStart(w.rows); end < w.shown.To {
+		note += " · only the first " + (end - w.shown.From).String() + " fits"
+	}
+	if w.comment != "" {
+		note = w.comment + " · " + note
+	}
+	return note
+}
+
+func (w *sweep) rowStart(row int) model.Time {
+	return w.origin + model.Time(min(math.Ceil(float64(row)*w.fold*w.period), float64(2*model.Forever)))
+}
+
+func (w *sweep) rowRange(row int) model.Range {
+	return model.Range{From: max(w.rowStart(row), w.within.From), To: min(w.rowStart(row+1), w.within.To)}
+}
+
+func (w *sweep) rowTop(row int) int { return w.plot.Min.Y + w.plot.Dy()*row/w.rows }
+
+// locator turns instants of one row into a strip and a cell.
+type locator struct {
+	origin          model.Time
+	perPeriod, skip float64
+	cells           float64
+}
+
+func (w *sweep) locator(row int) locator {
+	return locator{w.origin, 1 / w.period, float64(row) * w.fold, float64(w.cells)}
+}
+
+func (l locator) place(t model.Time) (strip int64, cell int) {
+	strips := (float64(t-l.origin)+0.5)*l.perPeriod - l.skip
+	strips = math.Abs(strips) // rounding can put a row's first instant just before it
+	strip = int64(strips)
+	return strip, int((strips - float64(strip)) * l.cells)
+}
+
+// countRow fills, for each category, the change from cell to cell in how many strips of a row touch it. Any part of a
+// cell counts in full, so that the shortest member is seen.
+func (w *sweep) countRow(row int, steps *[maxColours][]int64) {
+	r, l := w.rowRange(row), w.locator(row)
+	add := func(from, to model.Time, kind model.KindID) {
+		firstStrip, first := l.place(from)
+		lastStrip, last := l.place(max(min(to, r.To)-1, from))
+		changes := steps[w.categoryOf[kind]]
+		changes[0] += lastStrip - firstStrip
+		changes[first]++
+		changes[last+1]--
+	}
+	for i := range w.list.Open(r.From) {
+		if member := w.list.At(i); i >= w.first {
+			add(r.From, member.To, member.Kind)
+		}
+	}
+	for i, j := w.list.Starting(r); i < j; {
+		starts, lengths, kinds := w.list.Stretch(i, j)
+		for k, start := range starts {
+			add(start, start+lengths[k], kinds[k])
+		}
+		i += len(starts)
+	}
+}
+
+func (w *sweep) paintRows(c *paint.Canvas) {
+	var steps [maxColours][]int64
+	var inks [maxColours][scopeShades + 1]color.NRGBA
+	for i, category := range w.categories {
+		steps[i] = make([]int64, w.cells+2)
+		for shade := range inks[i] {
+			inks[i][shade] = paint.Mix(c.Panel, c.Tone(category.tone), faintest+(1-faintest)*float64(shade-1)/(scopeShades-1))
+		}
+	}
+	looks := make([]uint8, w.cells) // a category and a shade for each cell; 0 is empty
+	flush := func(top, bottom int) {
+		for from, to := 0, 0; from < len(looks); from = to {
+			for to = from + 1; to < len(looks) && looks[to] == looks[from]; to++ {
+			}
+			if look := looks[from]; look != 0 {
+				right := min(max(to*w.cell, from*w.cell+c.Px(2)), w.plot.Dx())
+				c.Rect(image.Rect(w.plot.Min.X+from*w.cell, top, w.plot.Min.X+right, bottom), inks[look>>4][look&15])
+			}
+		}
+		clear(looks)
+	}
+	for row := range w.rows {
+		top, bottom := w.rowTop(row), w.rowTop(row+1)
+		if bottom-top >= c.Px(6) {
+			bottom -= c.Px(1)
+		}
+		w.countRow(row, &steps)
+		for i := range w.categories { // the smaller over the larger
+			touched, perStrip := int64(0), 1/w.fold
+			for x := range looks {
+				if touched += steps[i][x]; touched > 0 {
+					looks[x] = uint8(i<<4 + 1 + min(int(math.Sqrt(float64(touched)*perStrip)*(scopeShades-1)), scopeShades-1))
+				}
+			}
+			if clear(steps[i]); w.split {
+				n := len(w.categories)
+				flush(top+(bottom-top)*i/n, top+(bottom-top)*(i+1)/n)
+			}
+		}
+		flush(top, bottom)
+	}
+}
+
+// paintRowTimes labels the side with round instants, each beside the row that holds it.
+func (w *sweep) paintRowTimes(c *paint.Canvas) {
+	length := float64(w.rowStart(w.rows) - w.origin)
+	step := model.Time(paint.RoundStep(model.UnitInstant, max(length/float64(max(w.plot.Dy()/c.Px(26), 1)), length/float64(min(w.rows, 12)))))
+	above := math.MinInt / 2
+	for t := (w.shown.From + step - 1) / step * step; t < min(w.shown.To, w.rowStart(w.rows)); t += step {
+		row := min(int(float64(t-w.origin)/length*float64(w.rows)), w.rows-1)
+		y := min(max((w.rowTop(row)+w.rowTop(row+1))/2, w.plot.Min.Y+c.Px(5)), w.plot.Max.Y-c.Px(5))
+		if y-above >= c.Px(14) {
+			c.Write(c.Fit(t.Precise(step), paint.Small, c.Px(66+sideMargin-9)), w.plot.Min.X-c.Px(7), y, paint.Right, c.Faint)
+			above = y
+		}
+	}
+}
+
+// paintMarkers labels the first marker of each row that has room.
+func (w *sweep) paintMarkers(c *paint.Canvas) {
+	markers, above := w.trace.Markers, math.MinInt/2
+	for row := 0; markers != nil && row < w.rows; row++ {
+		r := w.rowRange(row)
+		i, y := model.Search(&markers.Times, r.From), (w.rowTop(row)+w.rowTop(row+1))/2
+		y = min(max(y, w.plot.Min.Y+c.Px(8)), w.plot.Max.Y-c.Px(8))
+		if i == markers.Times.Len() || markers.Times.At(i) >= r.To || y-above < c.Px(40) {
+			continue
+		}
+		_, cell := w.locator(row).place(markers.Times.At(i))
+		x := w.plot.Min.X + cell*w.cell
+		if label := c.Fit(markers.Name(i), paint.Small, min(c.Px(160), w.plot.Dx()/2-c.Px(12))); label != nil {
+			left := x + c.Px(8)
+			if left+label.Width > w.plot.Max.X {
+				left = x - c.Px(8) - label.Width
+			}
+			c.Round(image.Rect(left-c.Px(3), y-c.Px(8), left+label.Width+c.Px(3), y+c.Px(8)), c.Px(3), c.Background)
+			c.Write(label, left, y, paint.Left, c.Tone(model.ToneMarker))
+		}
+		paintDot(c, image.Pt(x, y), c.Px(3), c.Tone(model.ToneMarker))
+		above = y
+	}
+}
+
+// hit finds the members drawn at or near a pixel, and leads to the longest of the smallest category, which is on top.
+func (w *sweep) hit(at image.Point, slack int) Hit {
+	if !at.In(w.plot) {
+		return Hit{}
+	}
+	row := min(((at.Y-w.plot.Min.Y+1)*w.rows-1)/w.plot.Dy(), w.rows-1)
+	r, l := w.rowRange(row), w.locator(row)
+	left, right := (at.X-w.plot.Min.X-slack)/w.cell, (at.X-w.plot.Min.X+slack)/w.cell
+	drawnHere := func(member model.Interval) bool {
+		if member.From >= r.To || max(member.To, member.From+1) <= r.From {
+			return false
+		}
+		from := max(member.From, r.From)
+		firstStrip, first := l.place(from)
+		lastStrip, last := l.place(max(min(member.To, r.To)-1, from))
+		if wraps := lastStrip - firstStrip; wraps > 0 {
+			return wraps > 1 || first <= right || last >= left
+		}
+		return first <= right && last >= left
+	}
+	var best model.Interval
+	count := 0
+	consider := func(member model.Interval) {
+		if !drawnHere(member) {
+			return
+		}
+		higher := w.categoryOf[member.Kind] - w.categoryOf[best.Kind]
+		if count++; count == 1 || higher > 0 || higher == 0 && member.Length() > best.Length() {
+			best = member
+		}
+	}
+	for i := range w.list.Open(r.From) {
+		if i >= w.first {
+			consider(w.list.At(i))
+		}
+	}
+	for _, member := range w.list.In(r) {
+		consider(member)
+	}
+	if count == 0 {
+		return Hit{}
+	}
+	hit := Hit{Place: &best.Range, Tip: []string{
+		analysis.KindLabel(w.list.Kinds[best.Kind]) + " " + best.Length().String(),
+		"Starts at\t" + model.Instant(best.From).String(),
+		"Into its strip\t" + model.Time(math.Mod(float64(best.From-w.origin), w.period)).String(),
+	}}
+	if count > 1 {
+		hit.Tip = append(hit.Tip, "one of "+model.Count(count).String()+" here")
+	}
+	return hit
+}

@@ -1,0 +1,226 @@
+package figure
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"fermata/model"
+	"fermata/model/analysis"
+	"fermata/timeline/paint"
+)
+
+const othersName = "Others"
+
+// population is the intervals that a figure is about: the members of a list from first up to end.
+type population struct {
+	trace      *model.Trace
+	list       *model.Intervals
+	name       string // as chosen: "pauses", "spans:request"
+	label      string // the subject's
+	within     model.Range
+	first, end int
+
+	categories []category // the largest total first
+	categoryOf []int32    // by kind
+}
+
+type category struct {
+	name  string
+	tone  model.Tone
+	count int
+	total model.Time
+}
+
+// chooseList offers the choice of intervals: the trace's presets for a view, then its own lists. With single set, it
+// prefers spans of one name to all spans together.
+func (s *settings) chooseList(ctx context.Context, subject Subject, view string, single bool) (string, error) {
+	trace := subject.Trace
+	var options []string
+	for _, preset := range trace.Presets {
+		if preset.View == view {
+			options = append(options, preset.Title)
+		}
+	}
+	lists, err := analysis.Measurable(ctx, trace)
+	if err != nil {
+		return "", err
+	}
+	switch {
+	case trace.Pauses.Len() > 0:
+		options = slices.Insert(append(options, lists[1:]...), 0, lists[0])
+	case single && len(lists) > 1 && lists[0] == "spans" && strings.HasPrefix(lists[1], "spans:"):
+		spans, _ := analysis.Spans(ctx, trace) // already built for the options
+		likeliest := analysis.Expression("spans:" + likeliestPauses(spans))
+		options = append(append(options, likeliest), slices.DeleteFunc(lists, func(id string) bool { return id == likeliest })...)
+	default:
+		options = append(options, lists...)
+	}
+	if len(options) == 0 {
+		return "", errors.New("this trace has no pauses or spans")
+	}
+	return s.free("of", "Of", options...), nil
+}
+
+// likeliestPauses returns the commonest name, among those that speak of collection if any do.
+func likeliestPauses(spans *model.Intervals) string {
+	standing := func(g analysis.Group) int {
+		if strings.Contains(g.Name, "GC") || strings.Contains(strings.ToLower(g.Name), "pause") {
+			return g.Count + spans.Len()
+		}
+		return g.Count
+	}
+	groups := analysis.MeasureGroups(spans, model.Everything(), analysis.ByName)
+	return slices.MaxFunc(groups, func(a, b analysis.Group) int { return standing(a) - standing(b) }).Name
+}
+
+func newPopulation(ctx context.Context, subject Subject, view, name string) (_ *population, err error) {
+	p := &population{trace: subject.Trace, name: name, label: cmp.Or(subject.Label, subject.Trace.Name), within: subject.Range}
+	presets := subject.Trace.Presets
+	if i := slices.IndexFunc(presets, func(preset model.Preset) bool { return preset.View == view && preset.Title == name }); i >= 0 {
+		p.list, err = presetSpans(ctx, subject.Trace, presets[i])
+	} else {
+		p.list, err = analysis.Intervals(ctx, subject.Trace, name)
+	}
+	p.first, p.end = p.list.Starting(subject.Range)
+	return p, err
+}
+
+// presetSpans passes over names that have no spans, as a timer that never ran.
+func presetSpans(ctx context.Context, trace *model.Trace, preset model.Preset) (*model.Intervals, error) {
+	spans, err := analysis.Spans(ctx, trace)
+	if err != nil {
+		return nil, err
+	}
+	names := slices.DeleteFunc(analysis.Names(spans), func(name string) bool { return !slices.Contains(preset.Spans, name) })
+	return analysis.SpansNamed(ctx, trace, names...)
+}
+
+// populations returns the chosen intervals of a subject, and of its other if it has one.
+func (s *settings) populations(ctx context.Context, subject Subject, view string, single bool) ([]*population, error) {
+	name, err := s.chooseList(ctx, subject, view, single)
+	if err != nil {
+		return nil, err
+	}
+	var all []*population
+	for _, side := range []*Subject{&subject, subject.Other} {
+		if side != nil {
+			p, err := newPopulation(ctx, *side, view, name)
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, p)
+		}
+	}
+	return all, nil
+}
+
+// chooseGrouping offers to split by cause where there are causes.
+func (s *settings) chooseGrouping(list *model.Intervals) (byCause bool) {
+	if !slices.ContainsFunc(list.Kinds, func(kind model.Kind) bool { return kind.Cause != "" }) {
+		return false
+	}
+	return s.pick("by", "By", "kind", "cause") == "cause"
+}
+
+func (p *population) count() int { return p.end - p.first }
+
+// noun names the members, for a caption.
+func (p *population) noun() string {
+	if name, isSpans := strings.CutPrefix(p.name, "spans:"); isSpans {
+		return strings.Trim(name, `"`) + " spans"
+	}
+	if p.name == "pauses" || p.name == "spans" {
+		return p.name
+	}
+	return "in " + p.name
+}
+
+// classify sorts the members into at most limit categories, of which the last may gather the smallest.
+func (p *population) classify(byCause bool, limit int) {
+	key := analysis.ByName
+	if byCause {
+		key = analysis.ByCause
+	}
+	keys, groupOf := analysis.Classify(p.list, key)
+	groups := make([]category, len(keys))
+	for i := p.first; i < p.end; {
+		_, lengths, kinds := p.list.Stretch(i, p.end)
+		for k, kind := range kinds {
+			group := &groups[groupOf[kind]]
+			group.count, group.total = group.count+1, group.total+lengths[k]
+		}
+		i += len(kinds)
+	}
+	p.paintGroups(groups, groupOf, byCause)
+	var order []int
+	for g := range groups {
+		if groups[g].name = keys[g].Name; groups[g].count > 0 {
+			order = append(order, g)
+		}
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(groups[b].total, groups[a].total) })
+	places := make([]int32, len(groups))
+	for rank, g := range order {
+		if rank < limit {
+			p.categories = append(p.categories, groups[g])
+		} else {
+			p.categories[limit-1] = merged(p.categories[limit-1], groups[g])
+		}
+		places[g] = int32(min(rank, limit-1))
+	}
+	p.categoryOf = make([]int32, len(groupOf))
+	for kind, g := range groupOf {
+		p.categoryOf[kind] = places[g]
+	}
+	separateTones(p.categories)
+}
+
+// paintGroups gives each group the tone that the timeline gives its first kind. Causes have no tones of their own.
+func (p *population) paintGroups(groups []category, groupOf []int, byCause bool) {
+	for kind, g := range slices.Backward(groupOf) {
+		if groups[g].tone = p.list.Kinds[kind].Tone; byCause {
+			groups[g].tone = model.Category(g)
+		}
+	}
+}
+
+func merged(a, b category) category {
+	return category{othersName, model.ToneMuted, a.count + b.count, a.total + b.total}
+}
+
+// separateTones moves each category whose tone a larger one has taken to a free one, while there are any.
+func separateTones(categories []category) {
+	var wanted, taken [model.Tones]bool
+	for _, c := range categories {
+		wanted[c.tone] = true
+	}
+	spare := 0
+	for i := range categories {
+		c := &categories[i]
+		for taken[c.tone] && c.name != othersName && spare < model.Categories {
+			if spare++; !wanted[model.Category(spare)] {
+				c.tone = model.Category(spare)
+			}
+		}
+		taken[c.tone] = true
+	}
+}
+
+func (p *population) keys() []paint.Key {
+	keys := make([]paint.Key, len(p.categories))
+	for i, c := range p.categories {
+		keys[i] = paint.Key{Name: c.name, Tone: c.tone}
+	}
+	return keys
+}
+
+// members lists those that pass a test, for a Hit.
+func (p *population) members(test func(model.Interval) bool) func(context.Context) (*model.Table, error) {
+	return func(context.Context) (*model.Table, error) { return analysis.Members(p.trace, p.list, p.within, test), nil }
+}
+
+// sideTone is the colour of the first or second of two things compared.
+func sideTone(side int) model.Tone { return model.Category(side) }
