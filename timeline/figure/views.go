@@ -2,5 +2,5 @@ package figure
 
 // Views lists every view, in the order of their tabs.
 func Views() []View {
-	return []View{heapView(), heapHistoryView()}
+	return []View{histogramView(), mmuView(), oscilloscopeView(), pieView(), flameView(), heapView(), heapHistoryView()}
 }
