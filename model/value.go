@@ -25,6 +25,7 @@ const (
 	UnitByteRate              // bytes a second
 	UnitCountRate             // things a second
 	UnitShare                 // 0 to 1, printed as a percentage
+	UnitChange                // growth relative to an earlier figure: 0.12 is +12.0%
 )
 
 // Value is a figure or a piece of text. The zero value is blank: something that the trace does not record.
@@ -84,6 +85,9 @@ func (v Value) String() string {
 
 // Format prints a number in this unit, to about three digits.
 func (u Unit) Format(n float64) string {
+	if u == UnitChange {
+		return formatChange(n)
+	}
 	if n < 0 {
 		return "-" + u.Format(-n)
 	}
@@ -150,6 +154,18 @@ func formatShare(n float64) string {
 		return strconv.FormatFloat(percent, 'f', 2, 64) + "%"
 	}
 	return strconv.FormatFloat(percent, 'f', 1, 64) + "%"
+}
+
+func formatChange(n float64) string {
+	switch {
+	case n == 0:
+		return "0%"
+	case n >= 9:
+		return "×" + threeDigits(n+1)
+	case math.Abs(n) < 0.001:
+		return "≈0%"
+	}
+	return fmt.Sprintf("%+.1f%%", 100*n)
 }
 
 // String prints a length of time to about three digits.

@@ -48,15 +48,22 @@ func (p Program) Run(ctx context.Context, args []string) int {
 		return 0
 	case ctx.Err() != nil:
 		return int(exitInterrupted)
-	case errors.Is(err, syscall.EPIPE): // the reader has all that it wants
+	case closedPipe(err):
 		return 0
 	}
+	p.complain(err)
+	return int(exitUnusable)
+}
+
+// closedPipe reports whether a command stopped only because its reader has all that it wants.
+func closedPipe(err error) bool { return errors.Is(err, syscall.EPIPE) }
+
+func (p Program) complain(err error) {
 	lines := strings.Split(strings.TrimSpace(err.Error()), "\n")
 	for i := range lines {
 		lines[i] = model.Printable(lines[i])
 	}
 	_, _ = fmt.Fprintln(p.Stderr, "fermata:", strings.Join(lines, "\n"))
-	return int(exitUnusable)
 }
 
 // Interruptible returns a context that Ctrl+C ends, so that a command unwinds and removes its temporary files.

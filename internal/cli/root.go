@@ -28,6 +28,11 @@ const (
 // commands lists every command, in the order of the help.
 func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
+		a.statsCommand(),
+		a.compareCommand(),
+		a.checkCommand(),
+		a.exportCommand(),
+		a.convertCommand(),
 		a.manCommand(),
 	}
 }

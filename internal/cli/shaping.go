@@ -1,13 +1,17 @@
 package cli
 
 import (
+	"context"
 	"errors"
+	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"fermata/model"
+	"fermata/model/analysis"
 	"fermata/timeline"
 )
 
@@ -26,7 +30,7 @@ type Shaping struct {
 func (s *Shaping) Offsets() []model.Time {
 	offsets := make([]model.Time, len(s.offsets))
 	for i, offset := range s.offsets {
-		offsets[i] = model.Time(offset)
+		offsets[i] = min(max(model.Time(offset), -model.Forever/4), model.Forever/4)
 	}
 	return offsets
 }
@@ -46,19 +50,114 @@ func (s *Shaping) pauseFlags(cmd *cobra.Command) {
 
 func (s *Shaping) sceneFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringSliceVar(&s.Tracks, "tracks", nil, "show only the tracks with these `IDS`, in this order")
+	flags.Func("tracks", "show only the tracks with these `IDS`, in this order", func(ids string) error {
+		s.Tracks = append(s.Tracks, analysis.SplitIDs(ids)...)
+		return nil
+	})
 	flags.StringArrayVar(&s.Derive, "derive", nil, "add a track computed by `EXPRESSION`; may be repeated")
+	s.axisFlags(cmd)
+	lookFlags(cmd)
+}
+
+func (s *Shaping) axisFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
 	flags.StringVar(&s.Align, "align", string(timeline.AlignAuto), "put several traces on one axis `BY` wall, start or auto")
 	flags.DurationSliceVar(&s.offsets, "offset", nil, "move the traces later by these `TIMES`, one for each in order")
-	lookFlags(cmd)
+	offer(cmd, "align", "auto", "wall", "start")
+}
+
+// apply makes the pairs and pauses that were asked for, in place.
+func (s *Shaping) apply(ctx context.Context, traces []*model.Trace) error {
+	var changes []func(*model.Trace) (*model.Trace, error)
+	for _, pair := range s.Pairs {
+		changes = append(changes, func(trace *model.Trace) (*model.Trace, error) { return analysis.WithPair(ctx, trace, pair[0], pair[1]) })
+	}
+	changes = append(changes, func(trace *model.Trace) (*model.Trace, error) { return analysis.WithPauses(ctx, trace, s.Pauses) })
+	for _, change := range changes {
+		err := forAny(traces, func(i int) error {
+			changed, err := change(traces[i])
+			if err == nil {
+				traces[i] = changed
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// forAny tries a flag on every trace, and fails if it suits none: of two formats on one axis, it may be meant for one.
+func forAny(traces []*model.Trace, try func(i int) error) error {
+	var problems []error
+	for i, trace := range traces {
+		if err := try(i); err != nil {
+			problems = append(problems, fmt.Errorf("%s: %w", trace.Name, err))
+		}
+	}
+	if len(problems) < len(traces) {
+		return nil
+	}
+	return errors.Join(problems...)
+}
+
+// place puts traces on one axis.
+func (s *Shaping) place(traces []*model.Trace) ([]timeline.Part, error) {
+	if len(s.offsets) > len(traces) {
+		return nil, fmt.Errorf("--offset has %d times, but there are only %d traces", len(s.offsets), len(traces))
+	}
+	return timeline.Align(traces, timeline.Alignment(s.Align), s.Offsets())
+}
+
+// compose builds the scene of traces that have been placed.
+func (s *Shaping) compose(ctx context.Context, traces []*model.Trace, parts []timeline.Part) (*timeline.Scene, error) {
+	picks := make([]timeline.Picks, len(traces))
+	ids := slices.Clone(s.Tracks)
+	for _, expression := range s.Derive {
+		ids = append(ids, "derive:"+expression)
+	}
+	for n, id := range ids {
+		err := forAny(traces, func(i int) error {
+			if len(traces) > 1 { // with one, Compose says what is wrong
+				if _, err := analysis.Tracks(ctx, traces[i], id); err != nil {
+					return err
+				}
+			}
+			if n < len(s.Tracks) {
+				picks[i].Only = append(picks[i].Only, id)
+			} else {
+				picks[i].Shown = append(picks[i].Shown, id)
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	for i, trace := range traces {
+		if len(s.Tracks) > 0 && len(picks[i].Only) == 0 {
+			for _, track := range trace.Tracks {
+				picks[i].Hidden = append(picks[i].Hidden, track.ID)
+			}
+			for _, source := range trace.TrackSources {
+				picks[i].Hidden = append(picks[i].Hidden, source.ID)
+			}
+		}
+	}
+	return timeline.Compose(ctx, parts, picks)
 }
 
 // lookFlags adds the flags that override settings, which are read through the config.
 func lookFlags(cmd *cobra.Command) {
-	cmd.Flags().String("theme", "", "colour `THEME`: system, light, dark or mono")
+	themeFlag(cmd)
 	cmd.Flags().String("clock", "", "what the ruler counts: `CLOCK` is elapsed, uptime or wall")
-	offer(cmd, "theme", "system", "light", "dark", "mono")
 	offer(cmd, "clock", "elapsed", "uptime", "wall")
+}
+
+func themeFlag(cmd *cobra.Command) {
+	cmd.Flags().String("theme", "", "colour `THEME`: system, light, dark or mono")
+	offer(cmd, "theme", "system", "light", "dark", "mono")
 }
 
 // offer gives the shell the values of a flag to complete.

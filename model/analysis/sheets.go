@@ -117,9 +117,9 @@ func pauseSheets(trace *model.Trace) []model.Sheet {
 			return groupTable(pauses, groups, noun, share), nil
 		}
 	}
-	sheets := []model.Sheet{{ID: "pauses-by-kind", Tab: "Pauses", Title: "By kind", Table: grouped("Kind", ByName)}}
+	sheets := []model.Sheet{{ID: "pauses-by-kind", Tab: "Pauses", Title: "By kind", Compared: true, Table: grouped("Kind", ByName)}}
 	if hasCauses(pauses) {
-		sheets = append(sheets, model.Sheet{ID: "pauses-by-cause", Tab: "Pauses", Title: "By cause", Table: grouped("Cause", ByCause)})
+		sheets = append(sheets, model.Sheet{ID: "pauses-by-cause", Tab: "Pauses", Title: "By cause", Compared: true, Table: grouped("Cause", ByCause)})
 	}
 	every := func(_ context.Context, r model.Range) (*model.Table, error) {
 		i, j := pauses.Starting(r)
@@ -153,7 +153,7 @@ func spanSheets(trace *model.Trace) []model.Sheet {
 		return Members(trace, spans, r, func(model.Interval) bool { return true }), nil
 	}
 	return []model.Sheet{
-		{ID: "spans-by-name", Tab: "Spans", Title: "By name", Table: byName},
+		{ID: "spans-by-name", Tab: "Spans", Title: "By name", Compared: true, Table: byName},
 		{ID: "spans", Tab: "Spans", Title: "Every span", Table: every},
 	}
 }

@@ -1,0 +1,137 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+
+	"fermata/model"
+)
+
+// gauge is a figure that a budget can limit.
+type gauge struct {
+	name    string
+	unit    model.Unit
+	isFloor bool                           // more is better
+	read    func(*record) (float64, error) // of a record that has pauses
+}
+
+func lengthGauge(name string, length func(*pauseRecord) *model.Time) gauge {
+	return gauge{name: name, unit: model.UnitDuration, read: func(r *record) (float64, error) {
+		if length(r.Pauses) == nil {
+			return 0, errors.New("it does not give that figure")
+		}
+		return float64(*length(r.Pauses)), nil
+	}}
+}
+
+func longestPause() gauge {
+	return lengthGauge("longest pause", func(p *pauseRecord) *model.Time { return p.Max })
+}
+
+func p99Pause() gauge {
+	return lengthGauge("p99 pause", func(p *pauseRecord) *model.Time { return p.P99 })
+}
+
+func fullCollections() gauge {
+	return gauge{name: "full collections", unit: model.UnitCount, read: func(r *record) (float64, error) {
+		if r.Pauses.Full == nil {
+			return 0, errors.New("it does not say which pauses are full collections")
+		}
+		return float64(*r.Pauses.Full), nil
+	}}
+}
+
+func throughput() gauge {
+	return gauge{name: "throughput", unit: model.UnitShare, isFloor: true, read: func(r *record) (float64, error) {
+		if r.Throughput == nil {
+			return 0, errors.New("it has no time stamps")
+		}
+		return *r.Throughput, nil
+	}}
+}
+
+// of returns the figure as far as it was read, or why there is none.
+func (g gauge) of(r *record) (float64, error) {
+	switch {
+	case r.Pauses == nil:
+		return 0, errors.New("it has no data on pauses; if its spans are pauses, name them with --pauses")
+	case r.Pauses.Count == 0:
+		return 0, errors.New("it has no data: there is not one pause to measure")
+	}
+	return g.read(r)
+}
+
+// errPartial is why a figure that looks good proves nothing.
+var errPartial = errors.New("a part of it could not be read")
+
+// budget is a limit on one figure.
+type budget struct {
+	gauge
+	limit   float64
+	origin  string // where the limit comes from
+	unknown error  // why there is no limit
+}
+
+// baselineBudgets lets each figure be worse than the baseline's by a share. For throughput, that share applies to the
+// time lost: from 99% to 90% is ten times the pausing, not a tenth less work.
+func baselineBudgets(baseline, subject *record, tolerance float64) []budget {
+	if baseline == nil {
+		return nil
+	}
+	var budgets []budget
+	for _, figure := range [...]gauge{longestPause(), p99Pause(), fullCollections(), throughput()} {
+		base, err := figure.of(baseline)
+		if _, own := figure.of(subject); err != nil && own != nil && len(budgets) > 0 {
+			continue // neither records it, so it was not asked for
+		}
+		if err == nil && !baseline.Complete {
+			err = errPartial
+		}
+		b := budget{gauge: figure, limit: base * (1 + tolerance), unknown: err}
+		if figure.isFloor {
+			b.limit = max(base-(1-base)*tolerance, 0)
+		} else {
+			b.limit = math.Floor(b.limit)
+		}
+		b.origin = fmt.Sprintf("baseline %s, tolerance %s%%", figure.unit.Format(base), model.UnitNumber.Format(100*tolerance))
+		budgets = append(budgets, b)
+	}
+	return budgets
+}
+
+// judge gives the line to print, and whether the budget is known to be kept.
+func (b budget) judge(r *record) (verdict string, kept bool) {
+	fail := func(format string, args ...any) (string, bool) {
+		return fmt.Sprintf("FAIL  "+b.name+": "+format, args...), false
+	}
+	value, err := b.of(r)
+	switch {
+	case b.unknown != nil:
+		return fail("the baseline cannot set a budget, because %v", b.unknown)
+	case err != nil:
+		return fail("the trace cannot support %s, because %v", b.origin, err)
+	}
+	shown, limit := distinct(b.unit, value, b.limit)
+	switch order := cmp.Compare(value, b.limit); {
+	case b.isFloor && order < 0:
+		return fail("%s is under the budget of %s (%s)", shown, limit, b.origin)
+	case !b.isFloor && order > 0:
+		return fail("%s is over the budget of %s (%s)", shown, limit, b.origin)
+	case !r.Complete:
+		return fail("%s so far, but the trace cannot support %s, because %v", shown, b.origin, errPartial)
+	}
+	return fmt.Sprintf("ok    %s: %s is within the budget of %s (%s)", b.name, shown, limit, b.origin), true
+}
+
+// distinct prints two figures, exactly if rounding would make unlike ones look alike.
+func distinct(unit model.Unit, a, b float64) (string, string) {
+	switch {
+	case a == b || unit.Format(a) != unit.Format(b):
+		return unit.Format(a), unit.Format(b)
+	case unit == model.UnitShare:
+		return fmt.Sprintf("%.6f%%", 100*a), fmt.Sprintf("%.6f%%", 100*b)
+	}
+	return model.Time(a).Precise(1), model.Time(b).Precise(1)
+}

@@ -1,0 +1,176 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"fermata/model"
+	"fermata/model/analysis"
+)
+
+type checkOptions struct {
+	Shaping
+	bounds
+	budgets   []budget
+	baseline  string
+	tolerance float64
+}
+
+func (a *app) checkCommand() *cobra.Command {
+	options := checkOptions{tolerance: 0.1}
+	cmd := &cobra.Command{
+		Use:     "check SOURCE...",
+		GroupID: groupAnswers,
+		Short:   "Hold a trace to budgets, for CI",
+		Long: `Hold each trace to budgets, and exit 1 if one is broken.
+
+A budget also fails when the input cannot support it: when it has no pauses, or a part of it could not be read.`,
+		Example: `  fermata check gc.log --max-pause 50ms --max-full 0 --min-throughput 99%
+  fermata check new.eventlog --baseline old.eventlog --tolerance 20%`,
+		Args: arguments(1, -1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(options.budgets) == 0 && options.baseline == "" {
+				return usageError(cmd, errors.New("check needs a budget, such as --max-pause 50ms, or a --baseline"))
+			}
+			return a.check(cmd.Context(), args, &options)
+		},
+	}
+	flags := cmd.Flags()
+	budgetFlag := func(name, usage string, figure gauge, parse func(string) (float64, error)) {
+		flags.Func(name, usage, func(text string) error {
+			limit, err := parse(text)
+			options.budgets = append(options.budgets, budget{gauge: figure, limit: limit, origin: "--" + name + " " + text})
+			return err
+		})
+	}
+	budgetFlag("max-pause", "the longest pause may take `TIME`", longestPause(), parseLength)
+	budgetFlag("max-p99", "the 99th percentile of pauses may take `TIME`", p99Pause(), parseLength)
+	budgetFlag("max-full", "there may be `N` full collections", fullCollections(), parseCount)
+	budgetFlag("min-throughput", "this `SHARE` of the time must lie outside pauses: 99% or 0.99", throughput(), parseShare)
+	flags.StringVar(&options.baseline, "baseline", "", "do no worse than `FILE`: a trace, or the saved output of stats --json")
+	flags.Func("tolerance", "how much worse than the baseline is still no worse, as a `PERCENT` (default 10%)", func(text string) (err error) {
+		options.tolerance, err = parsePercent(text)
+		return err
+	})
+	options.flags(cmd)
+	options.pauseFlags(cmd)
+	return cmd
+}
+
+func parseLength(text string) (float64, error) {
+	length, err := analysis.ParseDuration(text)
+	if err == nil && length < 0 {
+		err = errors.New("it cannot be negative")
+	}
+	return float64(length), err
+}
+
+func parseCount(text string) (float64, error) {
+	count, err := strconv.ParseUint(text, 10, 53)
+	if err != nil {
+		return 0, errors.New("give a whole number")
+	}
+	return float64(count), nil
+}
+
+// parseShare reads 99%, 99 and 0.99 alike.
+func parseShare(text string) (float64, error) {
+	number, percent := strings.CutSuffix(text, "%")
+	share, err := strconv.ParseFloat(number, 64)
+	if percent || share > 1 {
+		share /= 100
+	}
+	if err != nil || !(share >= 0 && share <= 1) {
+		return 0, errors.New("give a share from 0% to 100%")
+	}
+	return share, nil
+}
+
+// parsePercent needs the sign, since 0.5 could as well be half as a two-hundredth.
+func parsePercent(text string) (float64, error) {
+	number, percent := strings.CutSuffix(text, "%")
+	value, err := strconv.ParseFloat(number, 64)
+	if err != nil || !(value >= 0 && value < 1e9) || !percent && value != 0 {
+		return 0, errors.New("give a percentage, such as 10%")
+	}
+	return value / 100, nil
+}
+
+func (a *app) check(ctx context.Context, args []string, options *checkOptions) error {
+	var baseline *record
+	if options.baseline != "" {
+		var err error
+		if baseline, err = a.readBaseline(ctx, options); err != nil {
+			return fmt.Errorf("baseline: %w", err)
+		}
+	}
+	out, passed := newPrinter(a.Stdout), true
+	err := a.eachTrace(ctx, args, &options.Shaping, func(trace *model.Trace) error {
+		r, err := options.on(trace)
+		if err != nil {
+			return err
+		}
+		figures := pauseFigures(trace, r, &options.Shaping)
+		out.heading(trace.Name)
+		for _, budget := range append(baselineBudgets(baseline, figures, options.tolerance), options.budgets...) {
+			verdict, kept := budget.judge(figures)
+			out.line(indent + verdict)
+			passed = passed && kept
+		}
+		if err := out.flush(); !closedPipe(err) { // the exit status matters more than the text
+			return err
+		}
+		return nil
+	})
+	if err == nil && !passed {
+		return exitViolation
+	}
+	return err
+}
+
+func (a *app) readBaseline(ctx context.Context, options *checkOptions) (*record, error) {
+	if saved := savedRecords(options.baseline); len(saved) == 1 {
+		return saved[0], nil
+	} else if len(saved) > 1 {
+		return nil, fmt.Errorf("%s holds the figures of %d traces, not of one", options.baseline, len(saved))
+	}
+	l, err := a.loadOne(ctx, options.baseline, &options.Shaping)
+	if err != nil {
+		return nil, err
+	}
+	defer l.close()
+	r, err := options.on(l.traces[0])
+	return pauseFigures(l.traces[0], r, &options.Shaping), err
+}
+
+// savedRecords reads the output of stats --json, and gives nothing for any other file.
+func savedRecords(path string) []*record {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer func() { _ = file.Close() }()
+	const largest = 64 << 20
+	decoder := json.NewDecoder(transform.NewReader(io.LimitReader(file, largest), unicode.BOMOverride(transform.Nop)))
+	var records []*record
+	for {
+		var saved record
+		if decoder.Decode(&saved) != nil || saved.Format == "" {
+			return records
+		}
+		records = append(records, &saved)
+	}
+}

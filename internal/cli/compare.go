@@ -1,0 +1,204 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"fermata/internal/picture"
+	"fermata/loaders"
+	"fermata/model"
+	"fermata/model/analysis"
+	"fermata/timeline/figure"
+)
+
+type compareOptions struct {
+	Shaping
+	figureOptions
+	both   bounds
+	each   [2]bounds
+	json   bool
+	output string
+}
+
+func (a *app) compareCommand() *cobra.Command {
+	var options compareOptions
+	cmd := &cobra.Command{
+		Use:     "compare BEFORE [AFTER]",
+		GroupID: groupAnswers,
+		Short:   "Set two runs, or two ranges of one, side by side",
+		Example: `  fermata compare old.log new.log
+  fermata compare old.log new.log --view mmu -o mmu.png
+  fermata compare gc.log --before 0s..1m --after 59m..`,
+		Args: arguments(1, 2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 1 && options.each[0] == options.each[1] {
+				return usageError(cmd, errors.New("compare needs two sources, or one with --before and --after"))
+			}
+			return a.compare(cmd.Context(), args, &options)
+		},
+	}
+	for s, name := range [...]string{"before", "after"} {
+		cmd.Flags().Func(name, "take only this `RANGE` as "+name+", such as 1s..2.5s", func(text string) error {
+			from, to, found := strings.Cut(text, "..")
+			if options.each[s] = (bounds{from, to}); !found {
+				return errors.New("write it as FROM..TO, where either may be left out")
+			}
+			return nil
+		})
+	}
+	cmd.Flags().BoolVar(&options.json, "json", false, "print one JSON object")
+	cmd.Flags().StringVarP(&options.output, "output", "o", "", "also draw the two over each other in `FILE`: .png, .svg or .pdf")
+	options.figureFlags(cmd, "histogram", []string{"histogram", "mmu"})
+	themeFlag(cmd)
+	options.both.flags(cmd)
+	options.pauseFlags(cmd)
+	return cmd
+}
+
+// loadOne reads an argument that must be a single trace, as a folder may not be.
+func (a *app) loadOne(ctx context.Context, arg string, shaping *Shaping) (*loaded, error) {
+	sources, err := loaders.Resolve([]string{arg})
+	if err != nil {
+		return nil, err
+	}
+	if len(sources) != 1 {
+		return nil, fmt.Errorf("%s holds %d traces: name one of them", arg, len(sources))
+	}
+	return a.loadSources(ctx, sources, shaping)
+}
+
+func (a *app) compare(ctx context.Context, args []string, options *compareOptions) error {
+	var traces []*model.Trace
+	var inputs []string
+	for _, arg := range args {
+		l, err := a.loadOne(ctx, arg, &options.Shaping)
+		if err != nil {
+			return err
+		}
+		defer l.close()
+		traces, inputs = append(traces, l.traces[0]), append(inputs, l.inputs...)
+	}
+	var sides [2]analysis.Side
+	for s, within := range options.each {
+		if within == (bounds{}) {
+			within = options.both
+		}
+		trace := traces[s%len(traces)]
+		r, err := within.on(trace)
+		if err != nil {
+			return err
+		}
+		sides[s] = analysis.Side{Trace: trace, Range: r}
+	}
+	comparisons, err := analysis.Compare(ctx, sides[0], sides[1])
+	if err == nil && options.output != "" {
+		err = a.drawComparison(ctx, sides, inputs, options)
+	}
+	if err != nil {
+		return err
+	}
+	if options.json {
+		return a.comparisonJSON(ctx, sides, comparisons, &options.Shaping)
+	}
+	return a.comparisonText(ctx, sides, comparisons)
+}
+
+func (a *app) drawComparison(ctx context.Context, sides [2]analysis.Side, inputs []string, options *compareOptions) error {
+	page, err := a.page()
+	if err != nil {
+		return err
+	}
+	subjects := []figure.Subject{subjectOf(sides[0], "Before"), subjectOf(sides[1], "After")}
+	drawing, err := options.draw(ctx, subjects, "before: "+sideName(sides[0])+" · after: "+sideName(sides[1]))
+	if err != nil {
+		return err
+	}
+	return picture.Save(options.output, inputs, drawing, page)
+}
+
+func sideName(side analysis.Side) string {
+	outline := analysis.Outline(side.Trace, side.Range)
+	return side.Trace.Name + ", " + outline[len(outline)-1]
+}
+
+func (a *app) comparisonText(ctx context.Context, sides [2]analysis.Side, comparisons []analysis.Comparison) error {
+	out := newPrinter(a.Stdout)
+	var findings []model.Row
+	for s, name := range [...]string{"Before", "After"} {
+		trace := sides[s].Trace
+		out.prose(fmt.Sprintf("%-8s", name), strings.Join(append([]string{trace.Name}, analysis.Outline(trace, sides[s].Range)...), " · "))
+		found, err := analysis.Findings(ctx, trace, sides[s].Range, a.settings.Thresholds)
+		if err != nil {
+			return err
+		}
+		for _, finding := range found {
+			findings = append(findings, model.Row{Cells: []model.Value{model.Text(name), model.Text(string(finding.Severity)), model.Text(finding.Headline)}})
+		}
+	}
+	for _, comparison := range comparisons {
+		out.heading(comparison.Title)
+		if rows := comparison.Table; comparison.ID == "figures" || comparison.ID == "flags" {
+			out.table(indent, rows, rows.Len)
+		} else {
+			out.table(indent, rows, summaryRows)
+		}
+	}
+	if len(findings) > 0 {
+		out.heading("Findings")
+	}
+	for _, row := range findings {
+		out.prose(fmt.Sprintf("%s%-8s%-10s", indent, row.Cells[0], row.Cells[1]), row.Cells[2].Text)
+	}
+	return out.flush()
+}
+
+// comparisonRecord is compare --json: each side as stats --json gives it, and the tables by ID.
+type comparisonRecord struct {
+	Before  *record                          `json:"before"`
+	After   *record                          `json:"after"`
+	Changes map[string][]map[string]jsonCell `json:"changes"`
+}
+
+// jsonCell is a string, or an exact number.
+type jsonCell model.Value
+
+func (c jsonCell) MarshalJSON() ([]byte, error) {
+	switch {
+	case c.Unit == model.UnitText:
+		return json.Marshal(c.Text)
+	case math.IsInf(c.Number, 0):
+		return []byte("null"), nil
+	}
+	return json.Marshal(c.Number)
+}
+
+func (a *app) comparisonJSON(ctx context.Context, sides [2]analysis.Side, comparisons []analysis.Comparison, shaping *Shaping) error {
+	before, beforeErr := a.record(ctx, sides[0].Trace, sides[0].Range, shaping)
+	after, afterErr := a.record(ctx, sides[1].Trace, sides[1].Range, shaping)
+	if err := errors.Join(beforeErr, afterErr); err != nil {
+		return err
+	}
+	changes := map[string][]map[string]jsonCell{}
+	for _, comparison := range comparisons {
+		for row := range comparison.Table.Len {
+			object := map[string]jsonCell{}
+			for column, heading := range comparison.Table.Headings {
+				key := strings.ReplaceAll(strings.ToLower(heading.Title), " ", "_")
+				if heading.Unit == model.UnitDuration {
+					key += "_ns"
+				}
+				if value := comparison.Table.Cell(row, column); value != (model.Value{}) {
+					object[key] = jsonCell(value)
+				}
+			}
+			changes[comparison.ID] = append(changes[comparison.ID], object)
+		}
+	}
+	return writeJSON(a.Stdout, comparisonRecord{before, after, changes})
+}

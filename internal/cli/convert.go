@@ -1,0 +1,40 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"fermata/internal/convert"
+)
+
+func (a *app) convertCommand() *cobra.Command {
+	var (
+		shaping Shaping
+		within  bounds
+		output  string
+	)
+	cmd := &cobra.Command{
+		Use:     "convert SOURCE... -o OUT",
+		GroupID: groupHandOn,
+		Short:   "Convert to a Chrome trace, a CSV of pauses or a pprof profile",
+		Long: `Convert traces for other tools. The suffix of OUT chooses the format:
+
+  .json   a Chrome trace, for Perfetto
+  .csv    one row for each pause, for a spreadsheet or DuckDB
+  .pprof  the time profile, for go tool pprof`,
+		Example: "  fermata convert program.eventlog --from 1s --to 2s -o program.json\n  fermata convert gc.log -o pauses.csv",
+		Args:    arguments(1, -1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := convert.CheckName(output); err != nil {
+				return err
+			}
+			return a.onOneAxis(cmd.Context(), args, &shaping, within, func(p placed) error {
+				return convert.Save(cmd.Context(), output, p.inputs, p.parts, p.within)
+			})
+		},
+	}
+	outputFlag(cmd, &output, "write to `FILE`: .json, .csv or .pprof")
+	within.flags(cmd)
+	shaping.pauseFlags(cmd)
+	shaping.axisFlags(cmd)
+	return cmd
+}

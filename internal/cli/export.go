@@ -1,0 +1,183 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"fermata/internal/picture"
+	"fermata/model"
+	"fermata/model/analysis"
+	"fermata/timeline"
+	"fermata/timeline/figure"
+	"fermata/timeline/paint"
+)
+
+const timelineView = "timeline"
+
+type exportOptions struct {
+	Shaping
+	bounds
+	figureOptions
+	output, at string
+	listTracks bool
+}
+
+func (a *app) exportCommand() *cobra.Command {
+	var options exportOptions
+	cmd := &cobra.Command{
+		Use:     "export SOURCE... -o OUT",
+		GroupID: groupHandOn,
+		Short:   "Draw the timeline or a figure as PNG, SVG or PDF",
+		Example: `  fermata export program.eventlog -o timeline.png
+  fermata export gc.log --from 10m --to 12m --tracks pauses,heap -o heap.svg
+  fermata export gc.log --view histogram -o pauses.pdf
+  fermata export service.eventlog gc.log --align wall -o both.png`,
+		Args: arguments(1, -1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if options.listTracks {
+				return a.eachTrace(cmd.Context(), args, &options.Shaping, newPrinter(a.Stdout).tracks)
+			}
+			return a.export(cmd.Context(), args, &options)
+		},
+	}
+	outputFlag(cmd, &options.output, "write to `FILE`: .png, .svg or .pdf")
+	needsOutput := cmd.PreRunE
+	cmd.PreRunE = func(cmd *cobra.Command, args []string) error {
+		if options.listTracks {
+			return nil
+		}
+		return needsOutput(cmd, args)
+	}
+	cmd.Flags().StringVar(&options.at, "at", "", "put the cursor at `TIME`; the heap map shows that moment")
+	cmd.Flags().BoolVar(&options.listTracks, "list-tracks", false, "print the IDs that --tracks takes, and draw nothing")
+	options.figureFlags(cmd, timelineView, append([]string{timelineView}, viewNames()...))
+	options.flags(cmd)
+	options.pauseFlags(cmd)
+	options.sceneFlags(cmd)
+	return cmd
+}
+
+// page is the size and colours that the settings ask for.
+func (a *app) page() (picture.Page, error) {
+	pixels := func(units int) int {
+		return int(max(min(math.Round(float64(units)*a.settings.Scale), math.MaxInt32), -1))
+	}
+	page := picture.Page{Scale: a.settings.Scale}
+	page.Size.X, page.Size.Y = pixels(a.settings.Width), pixels(a.settings.Height)
+	var err error
+	if page.Palette, err = paint.PaletteNamed(a.settings.Theme); err != nil {
+		return page, err
+	}
+	return page, page.Check()
+}
+
+func (a *app) export(ctx context.Context, args []string, options *exportOptions) error {
+	page, pageErr := a.page()
+	clock, clockErr := timeline.ParseClock(a.settings.Clock)
+	_, nameErr := picture.FormatOf(options.output)
+	if err := errors.Join(nameErr, pageErr, clockErr, options.checkView()); err != nil {
+		return err
+	}
+	go paint.WarmFonts()
+	return a.onOneAxis(ctx, args, &options.Shaping, options.bounds, func(p placed) error {
+		cursor, err := options.cursor(commonAxis(p.parts))
+		if err != nil {
+			return err
+		}
+		var drawing picture.Drawing
+		if options.view == timelineView {
+			drawing, err = options.timeline(ctx, p, clock, cursor)
+		} else {
+			drawing, err = options.figure(ctx, p, cursor)
+		}
+		if err != nil {
+			return err
+		}
+		return picture.Save(options.output, p.inputs, drawing, page)
+	})
+}
+
+func (o *exportOptions) checkView() error {
+	if o.view == timelineView {
+		if len(o.set) > 0 {
+			return errors.New("--set is for figures: choose one with --view")
+		}
+		return nil
+	}
+	_, err := viewNamed(o.view)
+	if err == nil && len(o.Tracks)+len(o.Derive) > 0 {
+		err = errors.New("--tracks and --derive are for the timeline, not for --view " + o.view)
+	}
+	return err
+}
+
+func (o *exportOptions) cursor(axis *model.Trace) (*model.Time, error) {
+	if o.at == "" {
+		return nil, nil
+	}
+	at, err := analysis.ParseInstant(axis, o.at)
+	if err == nil && at < 0 {
+		err = fmt.Errorf("--at %s is before the start of %s", o.at, axis.Name)
+	}
+	return new(min(at, axis.Duration)), err
+}
+
+func (o *exportOptions) timeline(ctx context.Context, p placed, clock timeline.Clock, cursor *model.Time) (picture.Drawing, error) {
+	scene, err := o.compose(ctx, p.traces, p.parts)
+	if err != nil {
+		return picture.Drawing{}, err
+	}
+	view := timeline.View{Range: p.within.Clip(scene.Extent()), Clock: clock, Caption: caption(p), Squeeze: true}
+	view.Range.To = max(view.Range.To, view.Range.From+1)
+	return picture.Timeline(scene, view, timeline.Overlay{Cursor: cursor}), nil
+}
+
+func (o *exportOptions) figure(ctx context.Context, p placed, cursor *model.Time) (picture.Drawing, error) {
+	subjects := make([]figure.Subject, len(p.parts))
+	for i, part := range p.parts {
+		subjects[i] = subjectOf(analysis.Side{Trace: part.Trace, Range: p.within}, part.Trace.Name)
+		if p.within != model.Everything() {
+			subjects[i].Range = p.within.Shift(-part.Offset).Clip(model.Everything())
+		}
+		if cursor != nil {
+			subjects[i].At = *cursor - part.Offset
+		}
+	}
+	return o.draw(ctx, subjects, caption(p))
+}
+
+func caption(p placed) string {
+	if len(p.traces) == 1 {
+		return strings.Join(append([]string{p.traces[0].Name}, analysis.Outline(p.traces[0], p.within)...), " · ")
+	}
+	names := make([]string, len(p.traces))
+	for i, trace := range p.traces {
+		names[i] = trace.Name
+	}
+	return strings.Join(names, " · ")
+}
+
+func (p *printer) tracks(trace *model.Trace) error {
+	var rows []model.Row
+	add := func(id, title string, shown bool) {
+		when := "when asked for"
+		if shown {
+			when = "by default"
+		}
+		rows = append(rows, model.Row{Cells: []model.Value{model.Text(id), model.Text(title), model.Text(when)}})
+	}
+	for _, track := range trace.Tracks {
+		add(track.ID, track.Title, !track.Hidden)
+	}
+	for _, source := range trace.TrackSources {
+		add(source.ID+"[:QUERY]", source.Title, source.Auto)
+	}
+	p.heading("Tracks of " + trace.Name)
+	p.table(indent, model.NewTable([]model.Heading{{Title: "ID"}, {Title: "Title"}, {Title: "Shown"}}, rows), len(rows))
+	return p.flush()
+}

@@ -1,0 +1,156 @@
+package cli
+
+import (
+	"context"
+	"os"
+	"runtime/debug"
+
+	"golang.org/x/sync/errgroup"
+
+	"fermata/loaders"
+	"fermata/model"
+	"fermata/model/analysis"
+	"fermata/timeline"
+)
+
+// loaded is some traces, and the sources that stay open for reading their raw events.
+type loaded struct {
+	traces   []*model.Trace
+	inputs   []string // files that no output may replace
+	sessions []*loaders.Session
+}
+
+func (l *loaded) close() {
+	for _, session := range l.sessions {
+		_ = session.Close()
+	}
+}
+
+// load reads all that the arguments name.
+func (a *app) load(ctx context.Context, args []string, shaping *Shaping) (*loaded, error) {
+	sources, err := loaders.Resolve(args)
+	if err != nil {
+		return nil, err
+	}
+	return a.loadSources(ctx, sources, shaping)
+}
+
+// loadSources reads sources side by side, since live ones cannot wait their turn, and prints their notices.
+func (a *app) loadSources(ctx context.Context, sources []loaders.Source, shaping *Shaping) (*loaded, error) {
+	l := &loaded{traces: make([]*model.Trace, len(sources)), inputs: a.inputPaths(sources)}
+	tuneCollector(sources)
+	progress := newProgress(a.Stderr, sources)
+	group, loading := errgroup.WithContext(ctx)
+	group.SetLimit(8)
+	for i, source := range sources {
+		session := loaders.Open(source, loaders.Options{Stdin: a.Stdin, Progress: progress.of(i)})
+		l.sessions = append(l.sessions, session)
+		group.Go(func() (err error) {
+			l.traces[i], err = session.Load(loading)
+			return err
+		})
+	}
+	err := group.Wait()
+	progress.clear()
+	for i, trace := range l.traces {
+		if trace != nil && ctx.Err() == nil && (err == nil || len(sources) == 1) {
+			printNotices(a.Stderr, trace.Name, trace.Notices)
+			l.traces[i] = analysis.Enrich(trace)
+		}
+	}
+	if err == nil {
+		err = shaping.apply(ctx, l.traces)
+	}
+	if err != nil {
+		l.close()
+		return nil, err
+	}
+	return l, nil
+}
+
+// eachTrace loads one source at a time, so that a folder of logs takes no more memory than its largest. It tells of
+// those that it cannot use and goes on to the rest.
+func (a *app) eachTrace(ctx context.Context, args []string, shaping *Shaping, use func(*model.Trace) error) error {
+	sources, err := loaders.Resolve(args)
+	if err != nil {
+		return err
+	}
+	var outcome error
+	for i := range sources {
+		l, err := a.loadSources(ctx, sources[i:i+1], shaping)
+		if err == nil {
+			err = use(l.traces[0])
+			l.close()
+		}
+		if ctx.Err() != nil || closedPipe(err) {
+			return err
+		}
+		if err != nil {
+			a.complain(err)
+			outcome = exitUnusable
+		}
+	}
+	return outcome
+}
+
+func (a *app) inputPaths(sources []loaders.Source) []string {
+	var paths []string
+	for _, source := range sources {
+		paths = append(paths, source.Paths()...)
+		if file, isFile := a.Stdin.(*os.File); isFile && source.Address == loaders.Stdin {
+			paths = append(paths, file.Name())
+		}
+	}
+	return paths
+}
+
+// tuneCollector trades the collector's headroom, which would double the memory of a large trace, for more cycles.
+// Those are cheap, as the model has few pointers. A small input is over before it matters, and needs few cycles at all.
+func tuneCollector(sources []loaders.Source) {
+	const smallInput, smallPercent, largePercent = 2 << 20, 400, 25
+	if os.Getenv("GOGC") != "" {
+		return
+	}
+	size := int64(0)
+	for _, source := range sources {
+		if source.Address != "" {
+			size += smallInput
+		}
+		for _, path := range source.Paths() {
+			if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+				size += smallInput
+			} else {
+				size += info.Size()
+			}
+		}
+	}
+	if size < smallInput {
+		debug.SetGCPercent(smallPercent)
+	} else {
+		debug.SetGCPercent(largePercent)
+	}
+}
+
+// placed is traces on one axis, and the range of it that the user chose.
+type placed struct {
+	*loaded
+	parts  []timeline.Part
+	within model.Range
+}
+
+// onOneAxis loads all the sources and keeps them open while they are used.
+func (a *app) onOneAxis(ctx context.Context, args []string, shaping *Shaping, within bounds, use func(placed) error) error {
+	l, err := a.load(ctx, args, shaping)
+	if err != nil {
+		return err
+	}
+	defer l.close()
+	p := placed{loaded: l}
+	if p.parts, err = shaping.place(l.traces); err != nil {
+		return err
+	}
+	if p.within, err = within.on(commonAxis(p.parts)); err != nil {
+		return err
+	}
+	return use(p)
+}

@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+
+	"fermata/model"
+	"fermata/model/analysis"
+)
+
+// record is one line of stats --json. Scripts depend on its keys. What a trace does not record is left out.
+type record struct {
+	Source     string                        `json:"source"`
+	Format     string                        `json:"format"`
+	Events     int64                         `json:"events"`
+	Duration   *model.Time                   `json:"duration_ns,omitempty"`
+	Runs       int                           `json:"runs"`
+	Range      *rangeRecord                  `json:"range,omitempty"`
+	Complete   bool                          `json:"complete"` // no notice can have affected a figure
+	Notices    []model.Notice                `json:"notices"`
+	Pauses     *pauseRecord                  `json:"pauses,omitempty"`
+	Throughput *float64                      `json:"throughput,omitempty"`
+	Spans      map[string]analysis.SpanTotal `json:"spans,omitempty"`
+	MMU        []analysis.Utilisation        `json:"mmu,omitempty"`
+	Findings   []findingRecord               `json:"findings"`
+	HeapMap    *model.HeapStats              `json:"heap_map,omitempty"`
+
+	figures model.Figures // goes under its own key
+}
+
+type rangeRecord struct {
+	From model.Time `json:"from_ns"`
+	To   model.Time `json:"to_ns"`
+}
+
+type pauseRecord struct {
+	Count int         `json:"count"`
+	Full  *int        `json:"full,omitempty"`
+	Total model.Time  `json:"total_ns"`
+	Max   *model.Time `json:"max_ns,omitempty"`
+	P50   *model.Time `json:"p50_ns,omitempty"`
+	P99   *model.Time `json:"p99_ns,omitempty"`
+}
+
+type findingRecord struct {
+	ID       string         `json:"id"`
+	Severity model.Severity `json:"severity"`
+	Message  string         `json:"message"`
+	Advice   string         `json:"advice"`
+	rangeRecord
+	Cost model.Time `json:"cost_ns"`
+}
+
+// pauseFigures is the part of a record that check needs.
+func pauseFigures(trace *model.Trace, r model.Range, shaping *Shaping) *record {
+	figures := &record{
+		Source: trace.Name, Format: trace.Format, Events: trace.EventCount, Runs: max(len(trace.Runs), 1),
+		Complete: true, Notices: append([]model.Notice{}, trace.Notices...), Findings: []findingRecord{},
+	}
+	for _, notice := range trace.Notices {
+		figures.Complete = figures.Complete && notice.Harmless
+	}
+	if !trace.Untimed {
+		figures.Duration = &trace.Duration
+	}
+	if r != model.Everything() {
+		figures.Range = new(rangeRecord(r.Clip(trace.Extent())))
+	}
+	if trace.Pauses == nil {
+		return figures
+	}
+	stats := analysis.Measure(trace.Pauses, r)
+	figures.Pauses = &pauseRecord{Count: stats.Count, Total: stats.Total}
+	if len(shaping.Pauses) == 0 { // spans do not say which of them are full collections
+		figures.Pauses.Full = &stats.Full
+	}
+	if stats.Count > 0 {
+		figures.Pauses.Max, figures.Pauses.P50, figures.Pauses.P99 = &stats.Max, &stats.P50, &stats.P99
+	}
+	if share, known := analysis.Throughput(trace, r); known {
+		figures.Throughput = &share
+	}
+	return figures
+}
+
+func (a *app) record(ctx context.Context, trace *model.Trace, r model.Range, shaping *Shaping) (*record, error) {
+	whole := pauseFigures(trace, r, shaping)
+	whole.HeapMap = trace.HeapMap.Stats(r)
+	findings, err := analysis.Findings(ctx, trace, r, a.settings.Thresholds)
+	if err != nil {
+		return nil, err
+	}
+	for _, f := range findings {
+		whole.Findings = append(whole.Findings, findingRecord{f.ID, f.Severity, f.Headline, f.Detail, rangeRecord(f.Evidence.Clip(trace.Extent())), f.Cost})
+	}
+	if whole.Spans, err = analysis.SpanTotals(ctx, trace, r); err == nil && trace.Figures != nil {
+		whole.figures, err = trace.Figures(ctx, r)
+	}
+	return whole, err
+}
+
+// MarshalJSON adds the runtime's own figures, whose key only they know.
+func (r *record) MarshalJSON() ([]byte, error) {
+	type fields record
+	object, err := json.Marshal((*fields)(r))
+	if err != nil || r.figures == nil {
+		return object, err
+	}
+	figures, err := json.Marshal(r.figures)
+	return fmt.Appendf(object[:len(object)-1], ",%q:%s}", r.figures.Key(), figures), err
+}
+
+func writeJSON[T *record | comparisonRecord](w io.Writer, value T) error {
+	return json.NewEncoder(w).Encode(value)
+}

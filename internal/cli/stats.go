@@ -1,0 +1,183 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"fermata/model"
+	"fermata/model/analysis"
+)
+
+// summaryRows is how much of a table the text of stats and compare shows.
+const summaryRows = 20
+
+type statsOptions struct {
+	Shaping
+	bounds
+	sheet   sheetOptions
+	json    bool
+	windows []model.Time
+}
+
+func (a *app) statsCommand() *cobra.Command {
+	var options statsOptions
+	cmd := &cobra.Command{
+		Use:     "stats SOURCE...",
+		GroupID: groupAnswers,
+		Short:   "Print a trace's findings and figures",
+		Example: `  fermata stats gc.log
+  fermata stats program.eventlog --from 2s --to 3s --mmu 10ms,100ms --json
+  fermata stats gc.log --table pauses --sort -length --limit 10`,
+		Args: arguments(1, -1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := options.sheet.check(cmd); err != nil {
+				return err
+			}
+			out := newPrinter(a.Stdout)
+			return a.eachTrace(cmd.Context(), args, &options.Shaping, func(trace *model.Trace) error {
+				return errors.Join(a.stats(cmd.Context(), out, trace, &options), out.flush())
+			})
+		},
+	}
+	cmd.Flags().BoolVar(&options.json, "json", false, "print one JSON object for each trace")
+	cmd.Flags().Func("mmu", "give the minimum mutator utilisation for these `WINDOWS`, such as 10ms,100ms", func(list string) error {
+		for text := range strings.SplitSeq(list, ",") {
+			window, err := positiveDuration(text)
+			if err != nil {
+				return err
+			}
+			options.windows = append(options.windows, window)
+		}
+		return nil
+	})
+	options.flags(cmd)
+	options.pauseFlags(cmd)
+	options.sheet.flags(cmd)
+	cmd.MarkFlagsMutuallyExclusive("table", "json")
+	cmd.MarkFlagsMutuallyExclusive("table", "mmu")
+	return cmd
+}
+
+func positiveDuration(text string) (model.Time, error) {
+	length, err := analysis.ParseDuration(text)
+	if err == nil && length <= 0 {
+		err = errors.New("it must be longer than zero")
+	}
+	return length, err
+}
+
+func (a *app) stats(ctx context.Context, out *printer, trace *model.Trace, options *statsOptions) error {
+	r, err := options.on(trace)
+	if err != nil {
+		return err
+	}
+	if options.sheet.id != "" {
+		return options.sheet.print(ctx, out, trace, r)
+	}
+	var mmu []analysis.Utilisation
+	if len(options.windows) > 0 {
+		if mmu, err = analysis.MMU(ctx, trace, r, options.windows); err != nil && ctx.Err() == nil {
+			a.complain(fmt.Errorf("%s: --mmu is left out: %w", trace.Name, err))
+		}
+	}
+	if options.json {
+		record, err := a.record(ctx, trace, r, &options.Shaping)
+		if err != nil {
+			return err
+		}
+		record.MMU = mmu
+		return writeJSON(out.out, record)
+	}
+	findings, err := analysis.Findings(ctx, trace, r, a.settings.Thresholds)
+	if err != nil {
+		return err
+	}
+	sections, err := analysis.Summary(ctx, trace, r)
+	if err != nil {
+		return err
+	}
+	if heap := trace.HeapMap.Stats(r); heap != nil {
+		sections = append(sections, heap.Section())
+	}
+	out.heading(trace.Name)
+	out.prose(indent, strings.Join(analysis.Outline(trace, r), " · "))
+	printFindings(out, trace, findings)
+	out.sections(append(sections, utilisationSection(mmu)))
+	return printBreakdowns(ctx, out, trace, r)
+}
+
+func printFindings(out *printer, trace *model.Trace, findings []model.Finding) {
+	out.heading("Findings")
+	if len(findings) == 0 {
+		out.line(indent + "Nothing stands out.")
+	}
+	for i, finding := range findings {
+		if i > 0 {
+			out.line("")
+		}
+		lead := fmt.Sprintf("%s%-10s", indent, finding.Severity)
+		margin := strings.Repeat(" ", len(lead))
+		out.prose(lead, finding.Headline+".")
+		out.prose(margin, finding.Detail)
+		if evidence := finding.Evidence.Clip(trace.Extent()); evidence.Length() > 0 && !trace.Untimed {
+			out.line(fmt.Sprintf("%s[%s] --from %s --to %s", margin, finding.ID, analysis.FormatDuration(evidence.From), analysis.FormatDuration(evidence.To)))
+		} else {
+			out.line(fmt.Sprintf("%s[%s]", margin, finding.ID))
+		}
+	}
+}
+
+func utilisationSection(mmu []analysis.Utilisation) model.Section {
+	section := model.Section{Title: "Minimum mutator utilisation"}
+	for _, point := range mmu {
+		worst := "(worst from " + model.Instant(point.Worst.From).String() + ")"
+		section.Add("In any "+point.Window.String(), model.UnitShare.Of(point.Utilisation).With(worst))
+	}
+	return section
+}
+
+// printBreakdowns ends the text with the tables that every trace has, and with what else can be asked for.
+func printBreakdowns(ctx context.Context, out *printer, trace *model.Trace, r model.Range) error {
+	for _, sheet := range trace.Sheets {
+		if !slices.Contains([]string{"pauses-by-kind", "pauses-by-cause", "spans-by-name"}, sheet.ID) {
+			continue
+		}
+		table, err := sheet.Table(ctx, r)
+		if err != nil {
+			return err
+		}
+		if table.Len > 0 {
+			out.heading(analysis.SheetTitle(sheet))
+			out.table(indent, without(table, "Deviation", "Min", "p75", "p90", "p95", "p99.9"), summaryRows)
+		}
+	}
+	if len(trace.Hints) > 0 {
+		out.heading("Not in this trace")
+	}
+	for _, hint := range trace.Hints {
+		out.prose(indent+"- ", hint.Feature+": "+hint.Advice)
+	}
+	if len(trace.Sheets) > 0 {
+		out.heading("More, with --table")
+		out.prose(indent, sheetIDs(trace))
+	}
+	return nil
+}
+
+// without drops columns by their titles, so that a table fits a terminal.
+func without(table *model.Table, titles ...string) *model.Table {
+	narrow := &model.Table{Len: table.Len}
+	var kept []int
+	for column, heading := range table.Headings {
+		if !slices.Contains(titles, heading.Title) {
+			kept, narrow.Headings = append(kept, column), append(narrow.Headings, heading)
+		}
+	}
+	narrow.Cell = func(row, column int) model.Value { return table.Cell(row, kept[column]) }
+	return narrow
+}

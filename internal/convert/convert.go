@@ -1,0 +1,59 @@
+// Package convert writes traces in the formats of other tools. It reads only the model, so every input format
+// converts alike, and it holds none of its output in memory.
+package convert
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"fermata/internal/outfile"
+	"fermata/model"
+	"fermata/timeline"
+)
+
+// An encoder writes what lies in a range of the parts' common axis.
+type encoder func(ctx context.Context, w io.Writer, parts []timeline.Part, r model.Range) error
+
+func encoderFor(path string) (encoder, error) {
+	switch strings.ToLower(filepath.Ext(path)) {
+	case ".json":
+		return writeChrome, nil
+	case ".csv":
+		return writePauses, nil
+	case ".pprof":
+		return writeProfile, nil
+	}
+	return nil, fmt.Errorf("cannot tell what to write to %s: end its name in .json (Chrome trace), .csv (pauses) or .pprof (time profile)", path)
+}
+
+// CheckName refuses a name that Save would refuse, so that a caller can know before it loads anything.
+func CheckName(path string) error {
+	_, err := encoderFor(path)
+	return err
+}
+
+// Save writes a range of the parts' common axis to a file, in the format that its suffix names: .json for a Chrome
+// trace, .csv for the pauses, or .pprof for a time profile. It refuses to replace one of the inputs.
+func Save(ctx context.Context, path string, inputs []string, parts []timeline.Part, r model.Range) error {
+	encode, err := encoderFor(path)
+	if err != nil {
+		return err
+	}
+	return outfile.Write(path, inputs, func(w io.Writer) error { return encode(ctx, cancellable{ctx, w}, parts, r) })
+}
+
+// cancellable stops a long conversion at its next write.
+type cancellable struct {
+	ctx context.Context
+	io.Writer
+}
+
+func (c cancellable) Write(data []byte) (int, error) {
+	if err := c.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return c.Writer.Write(data)
+}

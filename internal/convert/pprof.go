@@ -1,0 +1,80 @@
+package convert
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"github.com/google/pprof/profile"
+
+	"fermata/model"
+	"fermata/timeline"
+)
+
+// writeProfile adds up the time profiles of the parts, with one sample for each distinct stack.
+func writeProfile(ctx context.Context, w io.Writer, parts []timeline.Part, r model.Range) error {
+	spent := &profile.ValueType{Type: "cpu", Unit: "nanoseconds"}
+	out := &profile.Profile{SampleType: []*profile.ValueType{{Type: "samples", Unit: "count"}, spent}, PeriodType: spent}
+	for _, part := range parts {
+		trace, own := part.Trace, r.Shift(-part.Offset)
+		if trace.Profile == nil {
+			return fmt.Errorf("%s has no time profile: GHC records one in a profiled build that is run with +RTS -p -l", trace.Name)
+		}
+		samples, err := trace.Profile.Get(ctx)
+		if err != nil {
+			return err
+		}
+		// A mapping that has its functions keeps pprof from looking for a binary.
+		mapping := &profile.Mapping{ID: uint64(len(out.Mapping) + 1), File: model.Printable(trace.Name), HasFunctions: true}
+		out.Mapping = append(out.Mapping, mapping)
+		addSamples(out, mapping, samples, own)
+		out.Period = int64(samples.Interval)
+		out.DurationNanos += int64(own.Clip(trace.Extent()).Length())
+		if wall, known := trace.WallAt(max(own.From, 0)); known {
+			out.TimeNanos = wall.UnixNano()
+		}
+	}
+	return out.Write(w)
+}
+
+func addSamples(out *profile.Profile, mapping *profile.Mapping, samples *model.Profile, r model.Range) {
+	counts := make([]int64, len(samples.Stacks))
+	for _, stack := range samples.Samples.Between(model.Search(&samples.Times, r.From), model.Search(&samples.Times, r.To)) {
+		counts[stack]++
+	}
+	locations := make([]*profile.Location, len(samples.Frames))
+	for stack, count := range counts {
+		if count == 0 {
+			continue
+		}
+		sample := &profile.Sample{Value: []int64{count, count * int64(samples.Interval)}}
+		for _, frame := range slices.Backward(samples.Stacks[stack]) {
+			if locations[frame] == nil {
+				locations[frame] = addLocation(out, mapping, samples.Frames[frame])
+			}
+			sample.Location = append(sample.Location, locations[frame])
+		}
+		out.Sample = append(out.Sample, sample)
+	}
+}
+
+// sourcePlace matches "Main.hs:12:3-20" and "Main.hs:(12,1)-(14,9)".
+var sourcePlace = regexp.MustCompile(`^(.+?):\(?(\d+)`)
+
+func addLocation(out *profile.Profile, mapping *profile.Mapping, frame model.Frame) *profile.Location {
+	id := uint64(len(out.Location) + 1)
+	function := &profile.Function{ID: id, Name: model.Printable(frame.Name)}
+	if frame.Module != "" {
+		function.Name = model.Printable(frame.Module) + "." + function.Name
+	}
+	if place := sourcePlace.FindStringSubmatch(frame.Location); place != nil {
+		function.Filename = model.Printable(place[1])
+		function.StartLine, _ = strconv.ParseInt(place[2], 10, 32)
+	}
+	location := &profile.Location{ID: id, Mapping: mapping, Line: []profile.Line{{Function: function, Line: function.StartLine}}}
+	out.Function, out.Location = append(out.Function, function), append(out.Location, location)
+	return location
+}

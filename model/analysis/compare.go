@@ -1,0 +1,157 @@
+package analysis
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"fermata/model"
+)
+
+// Side is one of two things to compare: a run, or a range of one. Its trace has been through Enrich.
+type Side struct {
+	Trace *model.Trace
+	Range model.Range // or model.Everything()
+}
+
+// Comparison is one table of differences.
+type Comparison struct {
+	ID    string // "figures", "mmu", "flags", or the ID of the sheet that it compares
+	Title string
+	Table *model.Table
+}
+
+// Compare sets two sides next to each other: their figures, their utilisation, every sheet that is marked Compared,
+// and the flags that changed. Tables with no rows are left out. What only one side records is blank on the other.
+func Compare(ctx context.Context, before, after Side) ([]Comparison, error) {
+	sides := [2]Side{before, after}
+	figures, err := compareFigures(ctx, sides)
+	if err != nil {
+		return nil, err
+	}
+	utilisation, err := compareUtilisation(ctx, sides)
+	if err != nil {
+		return nil, err
+	}
+	sheets, err := compareSheets(ctx, sides)
+	if err != nil {
+		return nil, err
+	}
+	all := slices.Concat(
+		[]Comparison{{"figures", "Figures", figures}, {"mmu", "Minimum mutator utilisation", utilisation}},
+		sheets,
+		[]Comparison{{"flags", "Changed flags", compareFlags(before.Trace, after.Trace)}},
+	)
+	return slices.DeleteFunc(all, func(c Comparison) bool { return c.Table.Len == 0 }), nil
+}
+
+// Change is how much a figure grew, relative to what it was. It is blank where that has no meaning.
+func Change(before, after model.Value) model.Value {
+	switch {
+	case before.Unit != after.Unit, before.Unit == model.UnitText, before.Unit == model.UnitID, before.Unit == model.UnitInstant:
+		return model.Value{}
+	case before.Number == after.Number:
+		return model.UnitChange.Of(0)
+	case before.Number <= 0:
+		return model.Value{}
+	}
+	return model.UnitChange.Of(after.Number/before.Number - 1)
+}
+
+func changeHeadings(unit model.Unit, names ...string) []model.Heading {
+	var headings []model.Heading
+	for _, name := range names {
+		headings = append(headings, model.Heading{Title: name})
+	}
+	return append(headings, []model.Heading{{Title: "Before", Unit: unit}, {Title: "After", Unit: unit}, {Title: "Change", Unit: model.UnitChange}}...)
+}
+
+// matching lines up the named things of two sides. Each side keeps its order, and a name that occurs several times
+// is matched by occurrence.
+type matching[T any] struct {
+	rows  []*matched[T]
+	named map[string][]*matched[T]
+}
+
+type matched[T any] struct {
+	name  string
+	sides [2]T
+	has   [2]bool
+}
+
+func (m *matching[T]) add(side int, name string, value T) *matched[T] {
+	same := m.named[name]
+	at := slices.IndexFunc(same, func(row *matched[T]) bool { return !row.has[side] })
+	if at < 0 {
+		if m.named == nil {
+			m.named = map[string][]*matched[T]{}
+		}
+		at, same = len(same), append(same, &matched[T]{name: name})
+		m.named[name], m.rows = same, append(m.rows, same[at])
+	}
+	same[at].sides[side], same[at].has[side] = value, true
+	return same[at]
+}
+
+func compareFigures(ctx context.Context, sides [2]Side) (*model.Table, error) {
+	var sections matching[[]model.Fact]
+	for s, side := range sides {
+		summary, err := Summary(ctx, side.Trace, side.Range)
+		if err != nil {
+			return nil, err
+		}
+		for _, section := range summary {
+			sections.add(s, section.Title, section.Facts)
+		}
+	}
+	var rows []model.Row
+	for _, section := range sections.rows {
+		var facts matching[model.Value]
+		for s, list := range section.sides {
+			var path []string
+			for _, fact := range list {
+				if path = append(path[:min(fact.Depth, len(path))], fact.Name); fact.Value == (model.Value{}) {
+					continue
+				}
+				if fact.Value.Unit != model.UnitText {
+					fact.Value.Text = "" // words after the numbers would keep them from lining up
+				}
+				facts.add(s, strings.Join(path, ": "), fact.Value)
+			}
+		}
+		for _, fact := range facts.rows {
+			before, after := fact.sides[0], fact.sides[1]
+			rows = append(rows, model.Row{Cells: []model.Value{model.Text(section.name), model.Text(fact.name), before, after, Change(before, after)}})
+		}
+	}
+	return model.NewTable(changeHeadings(model.UnitNumber, "Section", "Figure"), rows), nil
+}
+
+func compareUtilisation(ctx context.Context, sides [2]Side) (*model.Table, error) {
+	headings := changeHeadings(model.UnitShare, "Window")
+	headings[0].Unit = model.UnitDuration
+	shortest := model.Forever
+	for _, side := range sides {
+		if _, known := Throughput(side.Trace, side.Range); !known {
+			return model.NewTable(headings, nil), nil
+		}
+		shortest = min(shortest, side.Range.Clip(side.Trace.Extent()).Length())
+	}
+	var windows []model.Time
+	for window := model.Millisecond; window <= min(shortest, 100*model.Second); window *= 10 {
+		windows = append(windows, window)
+	}
+	var curves [2][]Utilisation
+	for s, side := range sides {
+		var err error
+		if curves[s], err = MMU(ctx, side.Trace, side.Range, windows); err != nil {
+			return nil, err
+		}
+	}
+	rows := make([]model.Row, len(windows))
+	for i, window := range windows {
+		before, after := model.UnitShare.Of(curves[0][i].Utilisation), model.UnitShare.Of(curves[1][i].Utilisation)
+		rows[i].Cells = []model.Value{model.Duration(window), before, after, Change(before, after)}
+	}
+	return model.NewTable(headings, rows), nil
+}

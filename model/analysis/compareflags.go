@@ -1,0 +1,53 @@
+package analysis
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"fermata/model"
+)
+
+// compareFlags lists what differs in the runtimes and their options, with two settings of one option in one row.
+func compareFlags(before, after *model.Trace) *model.Table {
+	var rows []model.Row
+	add := func(name, before, after string) {
+		rows = append(rows, model.Row{Cells: []model.Value{model.Text(name), model.Text(before), model.Text(after)}})
+	}
+	if !slices.Equal(before.Runtime, after.Runtime) {
+		add("Runtime", strings.Join(before.Runtime, ", "), strings.Join(after.Runtime, ", "))
+	}
+	var options matching[[]string]
+	for s, trace := range [...]*model.Trace{before, after} {
+		settings := map[string]*matched[[]string]{}
+		for _, flag := range trace.Flags {
+			name := optionName(flag)
+			if settings[name] == nil {
+				settings[name] = options.add(s, name, nil)
+			}
+			settings[name].sides[s] = append(settings[name].sides[s], flag)
+		}
+	}
+	for _, option := range options.rows {
+		if !slices.Equal(option.sides[0], option.sides[1]) {
+			add(option.name, strings.Join(option.sides[0], " "), strings.Join(option.sides[1], " "))
+		}
+	}
+	return model.NewTable([]model.Heading{{Title: "Flag"}, {Title: "Before"}, {Title: "After"}}, rows)
+}
+
+// optionName takes the setting off a flag: -A from -A64m, -XX:UseG1GC from -XX:+UseG1GC, --k from --k=v.
+func optionName(flag string) string {
+	if name, _, assigned := strings.Cut(flag, "="); assigned {
+		return name
+	}
+	for _, sign := range [...]string{":+", ":-"} {
+		if prefix, name, switched := strings.Cut(flag, sign); switched {
+			return prefix + ":" + name
+		}
+	}
+	if digit := strings.IndexFunc(flag, unicode.IsDigit); digit > 1 {
+		return flag[:digit]
+	}
+	return flag
+}

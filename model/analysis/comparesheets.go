@@ -1,0 +1,97 @@
+package analysis
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"strings"
+
+	"fermata/model"
+)
+
+// tally is the part of a sheet's row that is compared.
+type tally struct{ count, total, longest model.Value }
+
+func compareSheets(ctx context.Context, sides [2]Side) ([]Comparison, error) {
+	var sheets matching[model.Sheet]
+	for s, side := range sides {
+		for _, sheet := range side.Trace.Sheets {
+			if sheet.Compared {
+				sheets.add(s, sheet.ID, sheet)
+			}
+		}
+	}
+	var comparisons []Comparison
+	for _, pair := range sheets.rows {
+		var tallies matching[tally]
+		var title, noun string
+		for s, sheet := range pair.sides {
+			if !pair.has[s] {
+				continue
+			}
+			table, err := sheet.Table(ctx, sides[s].Range)
+			if err != nil {
+				return nil, err
+			}
+			title, noun = SheetTitle(sheet), table.Headings[0].Title
+			addTallies(&tallies, s, table)
+		}
+		comparisons = append(comparisons, Comparison{pair.name, title, tallyTable(noun, tallies.rows, pair.has)})
+	}
+	return comparisons, nil
+}
+
+// SheetTitle names a sheet away from its tab: "Pauses by cause".
+func SheetTitle(sheet model.Sheet) string {
+	switch title, tab := strings.ToLower(sheet.Title), strings.ToLower(sheet.Tab); {
+	case strings.HasPrefix(title, "by "):
+		return sheet.Tab + " b" + sheet.Title[1:]
+	case title == "":
+		return sheet.Tab
+	case strings.Contains(title, strings.TrimSuffix(tab, "s")):
+		return sheet.Title
+	}
+	return sheet.Tab + ": " + sheet.Title
+}
+
+func addTallies(tallies *matching[tally], side int, table *model.Table) {
+	cell := func(row int, titles ...string) model.Value {
+		column := slices.IndexFunc(table.Headings, func(h model.Heading) bool { return slices.Contains(titles, h.Title) })
+		if column < 0 {
+			return model.Value{}
+		}
+		return table.Cell(row, column)
+	}
+	for row := range table.Len {
+		tallies.add(side, table.Cell(row, 0).Text, tally{cell(row, "Count"), cell(row, "Total"), cell(row, "Max", "Longest")})
+	}
+}
+
+// tallyTable puts the greatest differences in time first. A side that has the sheet but not a row had none of that thing.
+func tallyTable(noun string, tallies []*matched[tally], recorded [2]bool) *model.Table {
+	difference := func(row *matched[tally]) float64 {
+		return math.Abs(row.sides[1].total.Number - row.sides[0].total.Number)
+	}
+	slices.SortStableFunc(tallies, func(a, b *matched[tally]) int { return cmp.Compare(difference(b), difference(a)) })
+	rows := make([]model.Row, len(tallies))
+	for i, row := range tallies {
+		for s := range row.sides {
+			if recorded[s] && !row.has[s] {
+				row.sides[s] = tally{count: model.Count(0), total: model.Duration(0)}
+			}
+		}
+		before, after := row.sides[0], row.sides[1]
+		rows[i].Cells = []model.Value{
+			model.Text(row.name), before.count, after.count,
+			before.total, after.total, Change(before.total, after.total), before.longest, after.longest,
+		}
+	}
+	return model.NewTable([]model.Heading{
+		{Title: noun},
+		{Title: "Count before", Unit: model.UnitCount}, {Title: "Count after", Unit: model.UnitCount},
+		{Title: "Total before", Unit: model.UnitDuration}, {Title: "Total after", Unit: model.UnitDuration},
+		{Title: "Change", Unit: model.UnitChange},
+		{Title: "Max before", Unit: model.UnitDuration}, {Title: "Max after", Unit: model.UnitDuration},
+	}, rows)
+}

@@ -1,0 +1,43 @@
+package analysis
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"fermata/model"
+)
+
+// Summary gives all the figures of a range for people: the Overview, and then the runtime's own.
+func Summary(ctx context.Context, trace *model.Trace, r model.Range) ([]model.Section, error) {
+	sections, err := Overview(ctx, trace, r)
+	if err != nil || trace.Figures == nil {
+		return sections, err
+	}
+	figures, err := trace.Figures(ctx, r)
+	if err != nil || figures == nil {
+		return sections, err
+	}
+	return append(sections, figures.Sections()...), nil
+}
+
+// Outline says in a few short phrases what a trace is, and which part of it r is.
+func Outline(trace *model.Trace, r model.Range) []string {
+	phrases := slices.Clone(trace.Runtime)
+	if len(trace.Runs) > 1 {
+		phrases = append(phrases, model.Count(len(trace.Runs)).String()+" runs")
+	}
+	if trace.EventCount == 1 {
+		phrases = append(phrases, "1 event")
+	} else {
+		phrases = append(phrases, model.Count(trace.EventCount).String()+" events")
+	}
+	switch r = r.Clip(trace.Extent()); {
+	case trace.Untimed:
+		return append(phrases, "no time stamps")
+	case r == trace.Extent():
+		return append(phrases, trace.Duration.String())
+	}
+	step := r.Length() / 100
+	return append(phrases, fmt.Sprintf("%s to %s of %s", r.From.Precise(step), r.To.Precise(step), trace.Duration))
+}
