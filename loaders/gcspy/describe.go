@@ -1,0 +1,143 @@
+package gcspy
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"fermata/model"
+)
+
+// Commands name a space or a stream with one signed byte.
+const maxSpaces, maxStreams = 128, 128
+
+// server is what a server says about itself.
+type server struct {
+	spaces      int
+	information string
+	events      []string
+}
+
+func parseServer(data []byte) (server, error) {
+	f := fields{rest: data}
+	s := server{spaces: f.i16(), information: f.text()}
+	for count := f.i16(); count > 0 && !f.short; count-- {
+		s.events = append(s.events, f.text())
+	}
+	if f.short || len(f.rest) > 0 || s.spaces < 1 || s.spaces > maxSpaces {
+		return s, errors.New("the server's description is damaged")
+	}
+	return s, nil
+}
+
+// The kinds of tile, which the control stream gives.
+const (
+	usedTile int32 = iota
+	unusedTile
+	backgroundTile
+)
+
+// The ways to present a stream, other than plainly.
+const (
+	plusStyle = 1 + iota
+	variableMaxStyle
+	percentStyle
+	variablePercentStyle
+	enumStyle
+)
+
+// description is a space in the model's terms, and what is needed to read its streams.
+type description struct {
+	id            int
+	heap          *model.HeapSpace
+	driver, block string
+	streams       map[int]streamSlot // by id
+}
+
+type streamSlot struct{ index, width int }
+
+func parseSpace(f *fields) (*description, error) {
+	heap := &model.HeapSpace{Streams: []model.HeapStream{{Name: "state", Classes: []model.TileClass{
+		usedTile:       {Name: "used", Tone: model.ToneOld},
+		unusedTile:     {Name: "unused", Free: true},
+		backgroundTile: {Name: "background", Blank: true},
+	}}}}
+	d := &description{id: f.i16(), heap: heap, streams: map[int]streamSlot{}}
+	heap.Name, d.driver = f.text(), f.text()
+	heap.Noun = cmp.Or(strings.ToLower(strings.Trim(model.Printable(f.text()), " :#")), "tile")
+	d.block, heap.Tiles = f.text(), f.i32()
+	f.text() // the label of unused tiles
+	heap.Main = f.i8() != 0
+	count := f.i16()
+	if heap.Tiles > model.MaxTiles || count > maxStreams {
+		return nil, fmt.Errorf("a space is over the limit of %s tiles and %d streams", model.Count(model.MaxTiles), maxStreams)
+	}
+	var maxima []int
+	for ; count > 0 && !f.short; count-- {
+		maxima = append(maxima, d.parseStream(f))
+	}
+	for i, id := range maxima {
+		heap.Streams[1+i].Whole = d.streams[id].index
+	}
+	heap.Default, heap.TileName = min(1, len(maxima)), parseNames(f, heap.Tiles)
+	if f.short || heap.Tiles < 0 || count < 0 {
+		return nil, errors.New("a space's description is damaged")
+	}
+	return d, nil
+}
+
+// parseStream adds a stream, and returns the id of the stream that holds its maxima, if it has one.
+func (d *description) parseStream(f *fields) (maxima int) {
+	const none = -1000
+	id, dataType, index := f.i8(), f.i8(), len(d.heap.Streams)
+	stream := model.HeapStream{Name: f.text(), Min: int32(f.i32()), Max: int32(f.i32()), Zero: int32(f.i32())}
+	f.i32()  // the server's own default
+	f.text() // repeats the name
+	stream.Tone, stream.Unit, stream.Suffix = model.Category(index-1), model.UnitCount, strings.TrimSpace(f.text())
+	if strings.EqualFold(strings.TrimRight(stream.Suffix, "."), "bytes") {
+		stream.Unit, stream.Suffix = model.UnitBytes, ""
+	}
+	style := f.i8()
+	stream.Hollow, maxima = f.i8() == 1, f.i8()
+	f.take(3) // a colour that was chosen for a black window
+	for i := range f.i8() {
+		if name := f.text(); style == enumStyle {
+			stream.Classes = append(stream.Classes, model.TileClass{Name: name, Tone: model.Category(i)})
+		}
+	}
+	stream.Capped, stream.Percent = style == plusStyle, style == percentStyle || style == variablePercentStyle
+	if style == variableMaxStyle {
+		stream.Max = stream.Min
+	}
+	if f.short = f.short || dataType < 0 || dataType > 2; !f.short {
+		d.streams[id] = streamSlot{index, 1 << dataType}
+	}
+	if d.heap.Streams = append(d.heap.Streams, stream); style != variablePercentStyle {
+		return none
+	}
+	return maxima
+}
+
+// parseNames keeps the tiles' names as they were sent, with the place of every 64th.
+func parseNames(f *fields, tiles int) func(int) string {
+	const stride = 64
+	names, starts := f.rest, []int{}
+	for tile := 0; tile < tiles && !f.short; tile++ {
+		if tile%stride == 0 {
+			starts = append(starts, len(names)-len(f.rest))
+		}
+		f.take(bytes.IndexByte(f.rest, 0))
+		f.take(1)
+	}
+	names = slices.Clone(names[:len(names)-len(f.rest)])
+	return func(tile int) string {
+		rest := fields{rest: names[starts[tile/stride]:]}
+		for range tile % stride {
+			rest.text()
+		}
+		return strings.TrimSpace(rest.text())
+	}
+}

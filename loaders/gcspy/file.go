@@ -1,0 +1,218 @@
+package gcspy
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// What a trace file uses of Java's serialisation.
+const (
+	javaMagic      = "\xac\xed\x00\x05"
+	javaNull       = 0x70
+	javaString     = 0x74
+	javaArray      = 0x75
+	javaShortBlock = 0x77
+	javaLongBlock  = 0x7a
+	javaLongString = 0x7c
+)
+
+// The tags of a trace file's records.
+const (
+	streamRecord = iota
+	controlRecord
+	countsRecord
+	eventRecord
+	informationRecord
+	redefinedRecord
+)
+
+// isFile needs the server's description, since every serialised Java object has the same magic.
+func isFile(sample []byte) bool {
+	if !bytes.HasPrefix(sample, []byte(javaMagic)) {
+		return false
+	}
+	f := file{run: &run{}}
+	for f.run.server == nil {
+		n, err := f.next(sample, true, func(error) {})
+		if sample = sample[n:]; err != nil || n == 0 {
+			break
+		}
+	}
+	return f.run.server != nil
+}
+
+// file reads a stored trace: records that lie across Java's blocks, with serialised arrays inside them.
+type file struct {
+	run     *run
+	started bool
+	joined  []byte // the blocks' data from the first unread record on
+}
+
+func (f *file) unfinished() bool { return len(f.joined) > 0 }
+
+// next takes one block. The last may be cut, and still ends records.
+func (f *file) next(data []byte, last bool, complain func(error)) (int, error) {
+	block := fields{rest: data}
+	if !f.started {
+		f.started = len(data) >= len(javaMagic)
+		return len(block.take(len(javaMagic))), nil
+	}
+	length := 0
+	switch tag := block.take(1); {
+	case block.short:
+	case tag[0] == javaShortBlock:
+		length = int(uint8(block.i8()))
+	case tag[0] != javaLongBlock:
+		return 0, errors.New("the blocks of the file are damaged")
+	case len(block.rest) < lengthSize:
+		return 0, nil
+	default:
+		var err error
+		if length, err = messageLength(block.take(lengthSize)); err != nil {
+			return 0, err
+		}
+	}
+	cut := length > len(block.rest)
+	if block.short || cut && !last {
+		return 0, nil
+	}
+	f.joined = append(f.joined, block.take(min(length, len(block.rest)))...)
+	if err := f.records(complain); err != nil || cut {
+		return 0, err
+	}
+	return len(data) - len(block.rest), nil
+}
+
+func (f *file) records(complain func(error)) error {
+	rest := f.joined
+	for len(rest) > 0 {
+		record := recordFields{fields: fields{rest: rest}}
+		damage := f.record(&record)
+		if record.fatal != nil {
+			return record.fatal
+		}
+		if record.short {
+			break
+		}
+		if rest = record.rest; damage != nil {
+			complain(damage)
+		}
+	}
+	if len(rest) < len(f.joined) {
+		f.joined = append(f.joined[:0], rest...)
+	}
+	return nil
+}
+
+// recordFields reads a record that may not have arrived in full.
+type recordFields struct {
+	fields
+	fatal error // nothing after this can be found
+}
+
+func (f *recordFields) blob() []byte {
+	header := f.take(lengthSize)
+	if f.short {
+		return nil
+	}
+	length, err := messageLength(header)
+	if err != nil {
+		f.fatal, f.short = err, true
+	}
+	return f.take(length)
+}
+
+// record applies a record if it is whole.
+func (f *file) record(in *recordFields) error {
+	r := f.run
+	if !r.described() {
+		if data := in.blob(); !in.short {
+			in.fatal = r.describe(data)
+		}
+		return nil
+	}
+	switch tag := in.i8(); tag {
+	case streamRecord:
+		if space, stream, data, summary := in.i8(), in.i8(), in.blob(), in.blob(); !in.short {
+			return f.stream(space, stream, data, summary)
+		}
+	case controlRecord, informationRecord:
+		if space, data := in.i8(), in.blob(); !in.short {
+			return f.space(tag, space, data)
+		}
+	case countsRecord:
+		if data := in.blob(); !in.short {
+			counts, err := parseObject(data)
+			r.counts = counts.values(r.counts)
+			return err
+		}
+	case eventRecord:
+		return r.event(&in.fields)
+	case redefinedRecord:
+		if data := in.blob(); !in.short {
+			return r.redefine(&fields{rest: data})
+		}
+	default:
+		in.fatal = fmt.Errorf("unknown record %d", tag)
+	}
+	return nil
+}
+
+func (f *file) stream(spaceID, id int, dataBlob, summaryBlob []byte) error {
+	s, slot, err := f.run.stream(spaceID, id)
+	if err != nil {
+		return err
+	}
+	data, dataErr := parseObject(dataBlob)
+	summary, summaryErr := parseObject(summaryBlob)
+	f.run.setValues(s, slot.index, data)
+	f.run.setSummary(s, slot.index, summary)
+	return cmp.Or(dataErr, summaryErr)
+}
+
+func (f *file) space(tag, id int, blob []byte) error {
+	s, err := f.run.space(id)
+	if err != nil {
+		return err
+	}
+	object, err := parseObject(blob)
+	switch {
+	case err != nil:
+	case tag == informationRecord:
+		s.writer.Note(string(object.data))
+	default:
+		s.setControl(object.data)
+	}
+	return err
+}
+
+// parseObject reads a null, a string or an array of integers, which is all that GCSpy stores. A string is an array
+// of bytes, and a null an empty one.
+func parseObject(blob []byte) (array, error) {
+	f, object := fields{rest: blob}, array{width: 1}
+	magic := f.take(len(javaMagic))
+	switch f.i8() {
+	case javaNull:
+	case javaString:
+		object.data = f.take(int(uint16(f.i16())))
+	case javaLongString:
+		f.i32()
+		object = f.array(1)
+	case javaArray:
+		const beforeLetter, afterLetter = 4, 13 // the class's description
+		f.take(beforeLetter)
+		letter := strings.IndexByte("BSI", byte(f.i8()))
+		f.take(afterLetter)
+		f.short = f.short || letter < 0
+		object = f.array(1 << max(letter, 0))
+	default:
+		f.short = true
+	}
+	if f.short || string(magic) != javaMagic {
+		return array{}, errDamaged
+	}
+	return object, nil
+}

@@ -1,0 +1,203 @@
+package gcspy
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+
+	"fermata/model"
+)
+
+// The bits of the control stream.
+const (
+	controlUsed      = 1
+	controlUnused    = 4
+	controlSeparator = 8
+	controlLink      = 16
+)
+
+// run takes in what a server says, whether that comes from the wire or from a trace file.
+type run struct {
+	name   string
+	server *server
+	spaces []*space
+	counts []int32 // of each event, sent or not
+
+	heap      model.HeapBuilder
+	now       model.Time
+	gathering model.Time // spent on GCSpy itself, and left off the axis
+	open      bool       // data has come since the last event
+	log       eventLog
+	between   model.Intervals // from each event to the next
+	previous  string          // the last event
+	due       []*total        // changed since the last event
+	buffer    []int32
+}
+
+type space struct {
+	*description
+	writer  *model.SpaceWriter
+	totals  []*total // by stream
+	control int      // the length of the last control array
+}
+
+// total is a stream's sum over time.
+type total struct {
+	series   model.Series
+	value    float64
+	reported bool // by the server, since the last event
+	due      bool
+}
+
+var errDamaged = errors.New("a damaged message is skipped")
+
+// described reports whether the server and all its spaces have been described.
+func (r *run) described() bool { return r.server != nil && len(r.spaces) == r.server.spaces }
+
+// describe takes one of the messages with which every trace opens.
+func (r *run) describe(data []byte) error {
+	if r.server == nil {
+		s, err := parseServer(data)
+		if err == nil {
+			r.server = &s
+		}
+		return err
+	}
+	d, err := parseSpace(&fields{rest: data})
+	if err == nil {
+		r.spaces = append(r.spaces, &space{description: d, writer: r.heap.AddSpace(d.heap)})
+		r.spaces[len(r.spaces)-1].reset()
+	}
+	return err
+}
+
+func (r *run) redefine(f *fields) error {
+	d, err := parseSpace(f)
+	if err != nil {
+		return err
+	}
+	s, err := r.space(d.id)
+	if err == nil {
+		s.writer.Clear()
+		s.writer.Describe(d.heap)
+		s.description = d
+		s.reset()
+	}
+	return err
+}
+
+func (s *space) reset() {
+	for len(s.totals) < len(s.heap.Streams) {
+		s.totals = append(s.totals, &total{})
+	}
+	for tile := range s.heap.Tiles {
+		s.writer.Set(model.KindStream, tile, usedTile)
+	}
+	s.control = 0
+}
+
+// space finds the space that a message is about.
+func (r *run) space(id int) (*space, error) {
+	for _, s := range r.spaces {
+		if s.id == id {
+			r.open = true
+			return s, nil
+		}
+	}
+	return nil, fmt.Errorf("data for space %d, which was never described, is skipped", id)
+}
+
+func (r *run) stream(spaceID, id int) (*space, streamSlot, error) {
+	s, err := r.space(spaceID)
+	if err != nil {
+		return nil, streamSlot{}, err
+	}
+	slot, known := s.streams[id]
+	if !known {
+		return nil, slot, fmt.Errorf("data for stream %d of space %d, which was never described, is skipped", id, spaceID)
+	}
+	return s, slot, nil
+}
+
+func (r *run) setValues(s *space, stream int, data array) {
+	r.buffer = data.values(r.buffer)
+	values, sum := r.buffer[:min(len(r.buffer), s.heap.Tiles)], 0.0
+	for tile, value := range values {
+		values[tile], sum = max(value, model.NoValue+1), sum+float64(value)
+	}
+	s.writer.SetAll(stream, values)
+	if !s.totals[stream].reported {
+		r.setTotal(s.totals[stream], sum)
+	}
+}
+
+func (r *run) setSummary(s *space, stream int, data array) {
+	r.buffer = data.values(r.buffer)
+	s.writer.Report(stream, r.buffer)
+	if len(r.buffer) > 0 {
+		r.setTotal(s.totals[stream], float64(r.buffer[0]))
+		s.totals[stream].reported = true
+	}
+}
+
+func (r *run) setTotal(t *total, value float64) {
+	if t.value = value; !t.due {
+		t.due, r.due = true, append(r.due, t)
+	}
+}
+
+func (s *space) setControl(control []byte) {
+	control = control[:min(len(control), s.heap.Tiles)]
+	linked := false
+	for tile := range min(max(len(control), s.control)+1, s.heap.Tiles) {
+		flags, kind, marks := byte(controlUsed), backgroundTile, int32(0)
+		if tile < len(control) {
+			flags = control[tile]
+		}
+		if flags&controlUsed != 0 {
+			kind = usedTile
+		} else if flags&controlUnused != 0 {
+			kind = unusedTile
+		}
+		if linked {
+			marks = model.TileJoined
+		}
+		if linked = flags&controlLink != 0; flags&controlSeparator != 0 {
+			marks |= model.TileSeparated
+		}
+		s.writer.Set(model.KindStream, tile, kind)
+		s.writer.Mark(tile, marks)
+	}
+	s.control = len(control)
+}
+
+// event reads the message that commits a snapshot. The axis is the program's own time, without GCSpy's gathering.
+func (r *run) event(f *fields) error {
+	id, elapsed, compensation := f.i8(), model.Time(f.i32())*model.Millisecond, model.Time(f.i32())*model.Millisecond
+	if f.short {
+		return errDamaged
+	}
+	own := max(elapsed-max(compensation, 0), 0)
+	from := r.now
+	r.now, r.gathering = min(r.now+own, model.Forever/2), min(r.gathering+max(elapsed, 0)-own, model.Forever)
+	if r.previous != "" {
+		kind := r.between.Intern(model.Kind{Name: r.previous, Tone: model.Category(r.log.lastType())})
+		r.between.Append(model.Interval{Range: model.Range{From: from, To: r.now}, Kind: kind})
+	}
+	r.previous, r.open = r.server.eventName(byte(id)), false
+	r.heap.Commit(r.now, r.previous)
+	r.log.add(r.now, byte(id), elapsed, compensation)
+	for _, t := range r.due {
+		t.series.Set(r.now, t.value)
+		t.due, t.reported = false, false
+	}
+	r.due = r.due[:0]
+	return nil
+}
+
+func (s *server) eventName(id byte) string {
+	if int(id) < len(s.events) && s.events[id] != "" {
+		return s.events[id]
+	}
+	return "Event " + strconv.Itoa(int(id))
+}

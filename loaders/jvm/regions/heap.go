@@ -1,0 +1,264 @@
+package regions
+
+import (
+	"iter"
+	"math/bits"
+
+	"fermata/model"
+)
+
+// The streams after the kinds.
+const (
+	fillStream = model.KindStream + 1 + iota
+	liveStream
+	chosenStream
+	stateStream
+	rememberedStream
+	ageStream
+	streamCount
+)
+
+func describe(base uint64, size int32) *model.HeapSpace {
+	return &model.HeapSpace{
+		Name: "Heap", Noun: "region", Main: true, Tiles: model.MaxTiles, Fill: fillStream, Base: base, TileBytes: uint64(size),
+		Streams: []model.HeapStream{
+			model.KindStream: {Name: "kind", Classes: []model.TileClass{
+				free:      {Name: "free", Free: true},
+				eden:      {Name: "eden", Tone: model.ToneEden},
+				survivor:  {Name: "survivor", Tone: model.ToneSurvivor},
+				old:       {Name: "old", Tone: model.ToneOld},
+				humongous: {Name: "humongous", Tone: model.ToneHumongous},
+				archive:   {Name: "archive", Tone: model.ToneMuted},
+			}},
+			fillStream: {Name: "fill", Tone: model.ToneConcurrent, Unit: model.UnitBytes, Max: size, Percent: true},
+			liveStream: {Name: "live bytes", Tone: model.ToneLive, Unit: model.UnitBytes, Max: size},
+			chosenStream: {Name: "collection set", Classes: []model.TileClass{
+				{Name: "outside", Tone: model.ToneOld}, {Name: "in the set", Tone: model.ToneGC},
+			}},
+			stateStream: {Name: "remembered set", Classes: []model.TileClass{
+				{Name: "untracked", Tone: model.ToneOld}, {Name: "updating", Tone: model.ToneRemark}, {Name: "complete", Tone: model.ToneEden},
+			}},
+			rememberedStream: {Name: "remembered set size", Tone: model.ToneSafepoint, Unit: model.UnitBytes},
+			ageStream:        {Name: "pauses survived", Tone: model.ToneMixed, Unit: model.UnitCount, Age: true},
+		},
+	}
+}
+
+// tileSet holds a bit for each tile.
+type tileSet []uint64
+
+func (s tileSet) has(tile int) bool { return tile/64 < len(s) && s[tile/64]>>(tile%64)&1 != 0 }
+
+func (s *tileSet) add(tile int) {
+	for tile/64 >= len(*s) {
+		*s = append(*s, 0)
+	}
+	(*s)[tile/64] |= 1 << (tile % 64)
+}
+
+func (s tileSet) remove(tile int) {
+	if tile/64 < len(s) {
+		s[tile/64] &^= 1 << (tile % 64)
+	}
+}
+
+// without yields the members that are not in other. They may be removed on the way.
+func (s tileSet) without(other tileSet) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for i, word := range s {
+			if i < len(other) {
+				word &^= other[i]
+			}
+			for ; word != 0; word &= word - 1 {
+				if !yield(64*i + bits.TrailingZeros64(word)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// heap is the regions as they stand, by address.
+type heap struct {
+	builder model.HeapBuilder
+	space   *model.SpaceWriter // nil until a record has told where the heap lies
+	base    uint64
+	size    int32
+	moves   int
+
+	committed tileSet
+	count     int     // of the committed
+	listed    tileSet // by the table being read
+	doomed    tileSet // in the collection set, and not yet freed or kept
+	measured  tileSet // with live bytes
+	openEden  int     // the eden region being filled, if it is eden
+}
+
+// Bounds on guessing where a heap lies, for logs that begin in the middle of a run.
+const (
+	largestLegacyRegion = 32 << 20
+	maxMoves            = 256
+)
+
+// locate returns a record's tile, or false if it lies too far away to be of this heap.
+func (h *heap) locate(r *Record) (int, bool) {
+	size := r.size
+	if size == 0 {
+		if size = h.size; size == 0 || r.bottom&uint64(size-1) != 0 {
+			size = int32(min(r.bottom&-r.bottom, largestLegacyRegion))
+		}
+	}
+	shift, base := bits.TrailingZeros32(uint32(size)), h.base
+	switch {
+	case r.index != unknown:
+		if base = r.bottom - uint64(r.index)<<shift; base > r.bottom {
+			return 0, false
+		}
+	case size != h.size:
+		base = r.bottom
+	case r.bottom < base: // eden grows downwards, so leave room for more
+		base = r.bottom - min(uint64(len(h.committed))*32, r.bottom>>shift)<<shift
+	}
+	tile := (r.bottom - base) >> shift
+	if tile >= model.MaxTiles || (base != h.base || size != h.size) && !h.move(base, size) {
+		return 0, false
+	}
+	return int(tile), true
+}
+
+// move renumbers the regions from a new base, keeping those that still fit.
+func (h *heap) move(base uint64, size int32) bool {
+	if h.moves++; h.moves > maxMoves {
+		return false
+	}
+	if h.space == nil {
+		h.space, h.base, h.size = h.builder.AddSpace(describe(base, size)), base, size
+		return true
+	}
+	type region struct {
+		tile   int
+		marks  int32
+		doomed bool
+		values [streamCount]int32
+	}
+	var kept []region
+	for tile := range h.committed.without(nil) {
+		moved := (h.base + uint64(tile)*uint64(h.size) - base) / uint64(size)
+		if size == h.size && moved < model.MaxTiles {
+			r := region{tile: int(moved), marks: h.space.Marks(tile), doomed: h.doomed.has(tile)}
+			for stream := range r.values {
+				r.values[stream] = h.space.Get(stream, tile)
+			}
+			kept = append(kept, r)
+		}
+	}
+	h.clear()
+	h.base, h.size = base, size
+	h.space.Describe(describe(base, size))
+	for _, r := range kept {
+		h.setKind(r.tile, kind(r.values[model.KindStream]), 0)
+		for stream, value := range r.values {
+			h.space.Set(stream, r.tile, value)
+		}
+		if h.space.Mark(r.tile, r.marks); r.doomed {
+			h.doomed.add(r.tile)
+		}
+		h.measured.add(r.tile)
+	}
+	return true
+}
+
+func (h *heap) clear() {
+	if h.space != nil {
+		h.space.Clear()
+	}
+	h.committed, h.listed, h.doomed, h.measured, h.count = nil, nil, nil, nil, 0
+}
+
+func (h *heap) kindOf(tile int) kind {
+	if value := h.space.Get(model.KindStream, tile); value != unknown {
+		return kind(value)
+	}
+	return noKind
+}
+
+// setKind starts a region's life anew if its kind changes, unless it has only been kept in place as old.
+// Born is the number of pauses that will have ended by the time it is first seen. A region of noKind is uncommitted.
+func (h *heap) setKind(tile int, to kind, born int32) {
+	marks := int32(0)
+	if to == continuation {
+		to, marks = humongous, model.TileJoined
+	}
+	h.space.Mark(tile, marks)
+	from := h.kindOf(tile)
+	if from == to {
+		return
+	}
+	h.doomed.remove(tile)
+	if to == old && (from == eden || from == survivor) {
+		h.space.Set(model.KindStream, tile, int32(old))
+		return
+	}
+	values := [streamCount]int32{int32(to), unknown, unknown, unknown, unknown, unknown, born}
+	switch to {
+	case noKind:
+		values[model.KindStream], values[ageStream] = unknown, unknown
+		h.committed.remove(tile)
+		h.count--
+	case free:
+		values[fillStream], values[ageStream] = 0, unknown
+	default:
+	}
+	if from == noKind {
+		h.committed.add(tile)
+		h.count++
+	}
+	for stream, value := range values {
+		h.space.Set(stream, tile, value)
+	}
+}
+
+func (h *heap) setFill(tile int, used int32) {
+	if used != unknown && h.committed.has(tile) {
+		h.space.Set(fillStream, tile, min(used, h.size))
+	}
+}
+
+func (h *heap) setChosen(tile int, chosen bool) {
+	if value := int32(0); h.kindOf(tile) != free {
+		if chosen {
+			value = 1
+		}
+		h.space.Set(chosenStream, tile, value)
+	}
+}
+
+func (h *heap) setState(tile int, state remembered) {
+	if state != stateUnknown && h.kindOf(tile) != free {
+		h.space.Set(stateStream, tile, int32(state-untracked))
+	}
+}
+
+// sweep gives a kind to the committed regions that a table has left out.
+func (h *heap) sweep(to kind) {
+	for tile := range h.committed.without(h.listed) {
+		h.setKind(tile, to, 0)
+	}
+}
+
+// freeDoomed ends an evacuation. JDK 11 and earlier print nothing for the regions that it has emptied.
+func (h *heap) freeDoomed() {
+	for tile := range h.doomed.without(nil) {
+		h.setKind(tile, free, 0)
+	}
+	clear(h.doomed)
+}
+
+// forgetLiveness drops what marking found, which a compaction has made untrue.
+func (h *heap) forgetLiveness() {
+	for tile := range h.measured.without(nil) {
+		h.space.Set(liveStream, tile, unknown)
+		h.space.Set(rememberedStream, tile, unknown)
+	}
+	clear(h.measured)
+}
