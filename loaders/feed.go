@@ -7,6 +7,8 @@ import (
 	"io"
 	"os"
 	"time"
+
+	"fermata/model"
 )
 
 // pollInterval is how often a quiet source is looked at. Change notifications are unreliable on network mounts.
@@ -26,7 +28,8 @@ type extent struct {
 	done, total int64 // of the bytes as they are stored; total is zero for a pipe or socket
 	// pending is closed when the bytes still on their way have all arrived. It is nil if there are none.
 	pending <-chan struct{}
-	lost    error // why the bytes end early
+	lost    error        // why the bytes end early
+	remote  model.Remote // steers the writer, while bytes are pending
 }
 
 // pause waits until it is time to poll again.

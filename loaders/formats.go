@@ -2,9 +2,12 @@ package loaders
 
 import (
 	"fermata/loaders/decode"
+	"fermata/loaders/gcspy"
 )
 
 // formats lists what Fermata opens. Binary formats are tried before text formats.
 func formats() []decode.Format {
-	return []decode.Format{}
+	return []decode.Format{
+		gcspy.Format(),
+	}
 }

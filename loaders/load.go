@@ -56,6 +56,7 @@ func (l *load) run(ctx context.Context) (*model.Trace, error) {
 	case cancelled && (l.decoded < l.state.size || l.state.pending != nil && !s.follow.Load()):
 		remarks = append(remarks, "reading was stopped here, before the end")
 	}
+	l.state.remote = nil
 	trace := l.snapshot(remarks...)
 	if trace == nil && earlier != nil && (cancelled || l.state.size == 0) {
 		trace, err, l.restarted = earlier, nil, false
@@ -189,7 +190,7 @@ func (l *load) snapshot(remarks ...string) *model.Trace {
 		return nil
 	}
 	trace := *decoded
-	trace.Name = l.session.source.Name
+	trace.Name, trace.Remote = l.session.source.Name, l.state.remote
 	trace.Notices = slices.Concat(l.input.noticesAt(l.state), trace.Notices)
 	if l.restarts > 0 {
 		message := "the file was truncated or replaced while it was followed; what it held before is not shown"

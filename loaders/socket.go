@@ -8,6 +8,8 @@ import (
 	"net"
 	"strings"
 	"time"
+
+	"fermata/loaders/gcspy"
 )
 
 const dialTimeout = 10 * time.Second
@@ -45,15 +47,23 @@ func dial(ctx context.Context, arg string) (io.ReadCloser, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot connect (%w); is the program running and listening?", withoutAddress(err))
 	}
-	// Feeds and eventlogs flow one way. A protocol that has to answer its server wraps conn here, by target.scheme.
-	return connection{conn}, nil
+	if target.scheme != "gcspy" {
+		return connection{conn}, nil // feeds and eventlogs flow one way
+	}
+	client, err := gcspy.Attach(connection{conn})
+	if err != nil {
+		return nil, err
+	}
+	// Nobody is watching once the load has ended, and the program may be paused.
+	context.AfterFunc(ctx, func() { _ = client.Close() })
+	return client, nil
 }
 
 // connection explains a failed read as a dropped connection.
-type connection struct{ io.ReadCloser }
+type connection struct{ net.Conn }
 
 func (c connection) Read(p []byte) (int, error) {
-	n, err := c.ReadCloser.Read(p)
+	n, err := c.Conn.Read(p)
 	if err != nil && !errors.Is(err, io.EOF) {
 		err = fmt.Errorf("the connection was dropped (%w); what had arrived is kept", withoutAddress(err))
 	}

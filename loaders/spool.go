@@ -8,6 +8,8 @@ import (
 	"os"
 	"sync"
 	"sync/atomic"
+
+	"fermata/model"
 )
 
 // spool is a feed that a goroutine fills with the plain bytes of a stream, so that they can be read again.
@@ -17,6 +19,7 @@ type spool struct {
 	total      int64
 	size       atomic.Int64
 	closeInput func() error
+	remote     model.Remote // if the input can be steered
 	finished   chan struct{}
 	err        error // set before finished is closed
 }
@@ -26,6 +29,7 @@ func startSpool(raw rawBytes, total int64, input io.Closer) (feed, error) {
 	s := &spool{raw: raw, total: total, finished: make(chan struct{}), closeInput: func() error { return nil }}
 	if input != nil {
 		s.closeInput = sync.OnceValue(input.Close)
+		s.remote, _ = input.(model.Remote)
 	}
 	var err error
 	if s.file, err = createSpool(); err != nil {
@@ -59,7 +63,7 @@ func (s *spool) poll(context.Context) (extent, error) {
 		}
 		state.lost = s.err
 	default:
-		state.pending = s.finished
+		state.pending, state.remote = s.finished, s.remote
 	}
 	state.size, state.done = s.size.Load(), s.raw.stored.count.Load()
 	return state, nil

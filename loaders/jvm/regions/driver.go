@@ -204,7 +204,7 @@ func (d *Driver) EndRun(end model.Time) {
 		d.builder.Commit(d.pause.from, "Before collection")
 	}
 	d.clear()
-	d.pause, d.table, d.waiting, d.lastRows, d.size, d.moves = collection{}, table{}, allocations{}, 0, 0, 0
+	d.pause, d.table, d.waiting, d.lastRows, d.size = collection{}, table{}, allocations{}, 0, 0
 }
 
 // Skipped counts the records whose addresses fit no heap.

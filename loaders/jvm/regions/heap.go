@@ -80,11 +80,11 @@ func (s tileSet) without(other tileSet) iter.Seq[int] {
 
 // heap is the regions as they stand, by address.
 type heap struct {
-	builder model.HeapBuilder
-	space   *model.SpaceWriter // nil until a record has told where the heap lies
-	base    uint64
-	size    int32
-	moves   int
+	builder               model.HeapBuilder
+	space                 *model.SpaceWriter // nil until a record has told where the heap lies
+	base                  uint64
+	size                  int32
+	reach, spent, records int // tiles that have room; such tiles paid for; records located
 
 	committed tileSet
 	count     int     // of the committed
@@ -94,10 +94,12 @@ type heap struct {
 	openEden  int     // the eden region being filled, if it is eden
 }
 
-// Bounds on guessing where a heap lies, for logs that begin in the middle of a run.
 const (
-	largestLegacyRegion = 32 << 20
-	maxMoves            = 256
+	largestLegacyRegion = 32 << 20 // the first guess, for a log of JDK 8 that begins in the middle of a run
+	// Making room for tiles and moving them may cost this much for each record, after an allowance. A real log comes
+	// nowhere near it, and one of scattered addresses cannot make each of its lines cost a million tiles.
+	tilesPerRecord = 256
+	tileAllowance  = 2 * model.MaxTiles
 )
 
 // locate returns a record's tile, or false if it lies too far away to be of this heap.
@@ -120,20 +122,30 @@ func (h *heap) locate(r *Record) (int, bool) {
 		base = r.bottom - min(uint64(len(h.committed))*32, r.bottom>>shift)<<shift
 	}
 	tile := (r.bottom - base) >> shift
-	if tile >= model.MaxTiles || (base != h.base || size != h.size) && !h.move(base, size) {
+	if h.records++; tile >= model.MaxTiles {
 		return 0, false
+	}
+	if moves := base != h.base || size != h.size; moves || int(tile) >= h.reach {
+		cost := max(int(tile)+1-h.reach, 0)
+		if moves {
+			cost = int(tile) + 2*h.reach + int(min((h.base-base)>>shift, model.MaxTiles))*min(h.count, 1)
+		}
+		if h.spent+cost > tileAllowance+tilesPerRecord*h.records {
+			return 0, false
+		}
+		if h.spent += cost; moves {
+			h.move(base, size)
+		}
+		h.reach = max(h.reach, int(tile)+1)
 	}
 	return int(tile), true
 }
 
 // move renumbers the regions from a new base, keeping those that still fit.
-func (h *heap) move(base uint64, size int32) bool {
-	if h.moves++; h.moves > maxMoves {
-		return false
-	}
+func (h *heap) move(base uint64, size int32) {
 	if h.space == nil {
 		h.space, h.base, h.size = h.builder.AddSpace(describe(base, size)), base, size
-		return true
+		return
 	}
 	type region struct {
 		tile   int
@@ -164,15 +176,15 @@ func (h *heap) move(base uint64, size int32) bool {
 			h.doomed.add(r.tile)
 		}
 		h.measured.add(r.tile)
+		h.reach = r.tile + 1
 	}
-	return true
 }
 
 func (h *heap) clear() {
 	if h.space != nil {
 		h.space.Clear()
 	}
-	h.committed, h.listed, h.doomed, h.measured, h.count = nil, nil, nil, nil, 0
+	h.committed, h.listed, h.doomed, h.measured, h.count, h.reach = nil, nil, nil, nil, 0, 0
 }
 
 func (h *heap) kindOf(tile int) kind {
