@@ -17,7 +17,7 @@ import (
 	"fermata/timeline/paint"
 )
 
-const timelineView = "timeline"
+const timelineView, filmView = "timeline", "heap"
 
 type exportOptions struct {
 	Shaping
@@ -32,20 +32,24 @@ func (a *app) exportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "export SOURCE... -o OUT",
 		GroupID: groupHandOn,
-		Short:   "Draw the timeline or a figure as PNG, SVG or PDF",
+		Short:   "Draw the timeline or a figure as PNG, SVG or PDF, or the heap map as a GIF",
 		Example: `  fermata export program.eventlog -o timeline.png
   fermata export gc.log --from 10m --to 12m --tracks pauses,heap -o heap.svg
   fermata export gc.log --view histogram -o pauses.pdf
+  fermata export gc.log --from 1s --to 5s -o heap.gif
   fermata export service.eventlog gc.log --align wall -o both.png`,
 		Args: arguments(1, -1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if options.listTracks {
 				return a.eachTrace(cmd.Context(), args, &options.Shaping, newPrinter(a.Stdout).tracks)
 			}
+			if picture.IsGIF(options.output) && !cmd.Flags().Changed("view") {
+				options.view = filmView
+			}
 			return a.export(cmd.Context(), args, &options)
 		},
 	}
-	outputFlag(cmd, &options.output, "write to `FILE`: .png, .svg or .pdf")
+	outputFlag(cmd, &options.output, "write to `FILE`: .png, .svg, .pdf or .gif")
 	needsOutput := cmd.PreRunE
 	cmd.PreRunE = func(cmd *cobra.Command, args []string) error {
 		if options.listTracks {
@@ -79,8 +83,7 @@ func (a *app) page() (picture.Page, error) {
 func (a *app) export(ctx context.Context, args []string, options *exportOptions) error {
 	page, pageErr := a.page()
 	clock, clockErr := timeline.ParseClock(a.settings.Clock)
-	_, nameErr := picture.FormatOf(options.output)
-	if err := errors.Join(nameErr, pageErr, clockErr, options.checkView()); err != nil {
+	if err := errors.Join(options.checkOutput(), pageErr, clockErr, options.checkView()); err != nil {
 		return err
 	}
 	go paint.WarmFonts()
@@ -88,6 +91,9 @@ func (a *app) export(ctx context.Context, args []string, options *exportOptions)
 		cursor, err := options.cursor(commonAxis(p.parts))
 		if err != nil {
 			return err
+		}
+		if picture.IsGIF(options.output) {
+			return options.film(ctx, p, page)
 		}
 		var drawing picture.Drawing
 		if options.view == timelineView {
@@ -100,6 +106,32 @@ func (a *app) export(ctx context.Context, args []string, options *exportOptions)
 		}
 		return picture.Save(options.output, p.inputs, drawing, page)
 	})
+}
+
+func (o *exportOptions) checkOutput() error {
+	if !picture.IsGIF(o.output) {
+		_, err := picture.FormatOf(o.output)
+		return err
+	}
+	if o.view != filmView || o.at != "" {
+		return errors.New("a GIF plays --view heap from --from to --to; for another view or for --at, write a .png, .svg or .pdf")
+	}
+	return nil
+}
+
+func (o *exportOptions) film(ctx context.Context, p placed, page picture.Page) error {
+	if len(p.traces) > 1 {
+		return fmt.Errorf("a GIF shows one trace, not %d", len(p.traces))
+	}
+	if _, err := o.figure(ctx, p, nil); err != nil { // refuses what a still picture would
+		return err
+	}
+	view, err := viewNamed(o.view)
+	if err != nil {
+		return err
+	}
+	subject := figure.Subject{Trace: p.parts[0].Trace, Range: p.within, Set: o.set}
+	return picture.SaveGIF(ctx, o.output, p.inputs, picture.Film{View: view, Subject: subject, Caption: caption(p)}, page)
 }
 
 func (o *exportOptions) checkView() error {

@@ -65,8 +65,7 @@ func streamNames(heap *model.HeapMap, space int) (names []string) {
 	return names
 }
 
-// offer adds a choice, unless there is nothing to choose between, and returns the option in force. An option may be
-// written with hyphens for its spaces.
+// offer adds a choice, unless there is nothing to choose between, and returns the option in force.
 func (c *heapChoice) offer(subject Subject, key, title string, options []string, picked int) (int, error) {
 	seen := map[string]bool{}
 	for i, option := range options {
@@ -76,10 +75,7 @@ func (c *heapChoice) offer(subject Subject, key, title string, options []string,
 		seen[option] = true
 	}
 	if wanted := subject.Set[key]; wanted != "" {
-		picked = slices.IndexFunc(options, func(option string) bool {
-			return strings.EqualFold(option, wanted) || strings.EqualFold(strings.ReplaceAll(option, " ", "-"), wanted)
-		})
-		if picked < 0 {
+		if picked = slices.Index(options, wanted); picked < 0 {
 			return 0, fmt.Errorf("no %s %q: choose from %s", key, wanted, model.Printable(strings.Join(options, ", ")))
 		}
 	}
