@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"fermata/internal/outfile"
+	"fermata/loaders/decode"
 	"fermata/model"
 )
 
@@ -17,6 +18,8 @@ import (
 type Options struct {
 	Follow bool      // wait at the end of a file for more; pipes and sockets are always read until they close
 	Stdin  io.Reader // nil is os.Stdin
+	// Format, if set, reads the source in place of the one that its content suggests.
+	Format *decode.Format
 	// Progress, if set, is called on the loading goroutine, about ten times a second while anything changes.
 	Progress func(Update)
 }
@@ -142,7 +145,7 @@ func (s *Session) newInput() *input {
 		_ = s.inputs[0].Close() // only read
 		s.inputs = s.inputs[1:]
 	}
-	in := new(input)
+	in := &input{search: detector{found: s.options.Format}}
 	s.inputs, s.size = append(s.inputs, in), 0
 	return in
 }

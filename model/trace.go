@@ -2,6 +2,7 @@ package model
 
 import (
 	"context"
+	"io"
 	"sort"
 	"time"
 )
@@ -63,6 +64,8 @@ type Trace struct {
 	DescribePause func(ctx context.Context, pause Interval) ([]Section, error)
 	// Explain says what the program was doing in a selected range, such as who waited for whom. It may be slow.
 	Explain func(ctx context.Context, r Range) ([]Section, error)
+	// Cut writes a range as a small trace of the same format, with no environment values. It reads the whole input.
+	Cut func(ctx context.Context, w io.Writer, r Range) error
 }
 
 // Extent is the whole axis.

@@ -36,7 +36,7 @@ fill_prefix() {
 		mkdir -p "$share/icons/hicolor/${size}x$size/apps"
 		convert assets/icon.png -resize ${size}x$size "$share/icons/hicolor/${size}x$size/apps/fermata.png"
 	done
-	CGO_ENABLED=0 go run ./$scripts/manpages "$share/man/man1" "$version"
+	"$1/bin/fermata" man "$share/man/man1"
 	gzip -9n "$share"/man/man1/*.1
 	"$1/bin/fermata" completion bash >"$share/bash-completion/completions/fermata"
 	"$1/bin/fermata" completion zsh >"$share/zsh/vendor-completions/_fermata"

@@ -74,6 +74,14 @@ func (e Event) Text(name string) string {
 	return value.Text
 }
 
+// Thread returns the thread that the event names, or zero.
+func (e Event) Thread() uint32 {
+	if layout := e.Layout(); layout != nil && layout.thread >= 0 {
+		return binary.BigEndian.Uint32(e.Payload[layout.thread:])
+	}
+	return 0
+}
+
 // NewEvent encodes an event in its newest layout. It takes a value for each field, in order; optional fields may be
 // left off the end.
 func NewEvent(id ID, capability uint16, time uint64, values ...Value) (Event, error) {

@@ -67,6 +67,7 @@ type Layout struct {
 	minimum    int // of a payload that can be decoded
 	phrases    []phrase
 	references []int   // the fields that hold numbers with a role
+	thread     int     // the offset of the field that names a thread, or -1
 	older      *Layout // applies to payloads below minimum
 }
 
@@ -205,7 +206,7 @@ type row struct {
 // compile indexes the table by ID. A later row with the same ID is an older, shorter layout.
 func compile(rows []row) (table [256]*Layout) {
 	for _, r := range slices.Backward(rows) {
-		layout := &Layout{ID: r.id, Name: r.name, Description: r.description, older: table[r.id]}
+		layout := &Layout{ID: r.id, Name: r.name, Description: r.description, thread: -1, older: table[r.id]}
 		for spec := range strings.FieldsSeq(r.fields) {
 			layout.add(parseField(spec))
 		}
@@ -229,6 +230,9 @@ func (l *Layout) add(field Field) {
 		for i := range l.Fields {
 			l.Fields[i].after += int(field.Kind)
 		}
+	}
+	if field.Role == RoleThread {
+		l.thread = field.offset
 	}
 	if field.Role != RoleNone && field.Role != RoleEnvironment {
 		l.references = append(l.references, len(l.Fields))

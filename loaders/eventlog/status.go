@@ -52,15 +52,26 @@ func (s StopStatus) String() string {
 	return "status " + strconv.Itoa(int(s))
 }
 
-// StopStatus interprets the status field of a StopThread event. Only GHC 7.8.2 numbered these differently, and only
-// its header declares UserMarker without HackBugT9003. A nil header stands for any other version.
+// ShiftsStatuses recognises GHC 7.8.2, which alone numbered stop statuses differently, and alone declares UserMarker
+// without HackBugT9003. A nil header stands for any other version.
+func (h *Header) ShiftsStatuses() bool {
+	return h != nil && !h.Declares(HackBugT9003) && h.Declares(UserMarker)
+}
+
+// StopStatus interprets the status field of a StopThread event that follows the header.
 func (h *Header) StopStatus(field uint16) StopStatus {
 	status := StopStatus(field)
 	switch {
-	case status < BlockedOnBlackHole || h == nil || h.Declares(HackBugT9003) || !h.Declares(UserMarker):
+	case status < BlockedOnBlackHole || !h.ShiftsStatuses():
 		return status
 	case status == BlockedOnBlackHole:
 		return BlockedOnMVarRead
 	}
 	return status - 1
+}
+
+// StatusOf returns the status of a StopThread event that follows the header, or zero if the event is too short.
+func (h *Header) StatusOf(stop Event) StopStatus {
+	const statusField = 1
+	return h.StopStatus(uint16(StopThread.Layout().Number(stop.Payload, statusField)))
 }

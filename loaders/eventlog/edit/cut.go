@@ -1,0 +1,157 @@
+package edit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"fermata/loaders/eventlog"
+	"fermata/loaders/eventlog/ordered"
+	"fermata/model"
+)
+
+// CutOptions changes what [Cut] does.
+type CutOptions struct {
+	Environment bool // keep environment variables
+}
+
+// Cutter returns what a trace of the first size bytes of input offers as its Cut.
+func Cutter(input io.ReaderAt, size int64) func(context.Context, io.Writer, model.Range) error {
+	return func(ctx context.Context, w io.Writer, r model.Range) error {
+		log, err := ordered.Scan(ctx, input, size)
+		if err != nil {
+			return err
+		}
+		return Cut(ctx, w, log, r, CutOptions{})
+	}
+}
+
+// Cut writes a range of a log's axis as a log of its own, with the same times.
+//
+// The definitions and labels that the range relies on come first. Threads and tasks that are alive at its start are
+// created there, and a thread that is running at either end is started or stopped there. A collection or a heap census
+// belongs to the range that it starts in, and is kept whole.
+func Cut(ctx context.Context, w io.Writer, log *ordered.Log, r model.Range, options CutOptions) error {
+	if r.Length() == 0 {
+		return errors.New("the range is empty: it must end after it starts")
+	}
+	written := false
+	for _, run := range log.Runs {
+		span, found := run.Within(r, ordered.AllTypes())
+		if !found || span.From > run.Last {
+			continue
+		}
+		header := unitedHeader([]*ordered.Run{run})
+		c := cutter{output: output{Writer: eventlog.NewWriter(w, header), converter: converter{to: header}}, span: span, options: options}
+		if err := c.cut(ctx, run); err != nil {
+			return err
+		}
+		written = true
+	}
+	if !written {
+		return fmt.Errorf("the log ends at %s, before the range starts", log.Axis("").Duration)
+	}
+	return nil
+}
+
+type cutter struct {
+	output
+	options CutOptions
+	span    ordered.Selection
+	lanes   map[uint16]*lane
+}
+
+// lane is the state of one capability, or of the global events, in the order of the file.
+type lane struct {
+	running uint32
+	// The runtime stamps the end of a collection earlier than the statistics that it writes before it, and writes
+	// biographical censuses at exit, so time alone would tear both apart.
+	group     eventlog.ID // the event that opened the collection or census in progress
+	grouped   bool
+	keepGroup bool
+}
+
+func (c *cutter) cut(ctx context.Context, run *ordered.Run) error {
+	opening, err := c.readOpening(ctx, run)
+	if err != nil {
+		return err
+	}
+	c.lanes = map[uint16]*lane{}
+	c.writeOpening(opening)
+	if run.Partial() {
+		c.notePartial(c.span.From)
+	}
+	var data []byte
+	for _, segment := range run.Segments {
+		c.from = segment.Header
+		for i := range segment.Pages {
+			page := &segment.Pages[i]
+			if !c.needs(page) {
+				continue
+			}
+			data = slices.Grow(data[:0], int(page.Size))[:page.Size]
+			if err := errors.Join(segment.Read(page, data), ctx.Err(), c.err); err != nil {
+				return err
+			}
+			c.copyPage(page, segment.Header.Cursor(data))
+		}
+	}
+	if c.from = nil; c.span.Through < run.Last {
+		c.stopThreads()
+	}
+	return c.close()
+}
+
+func (c *cutter) lane(capability uint16) *lane {
+	if c.lanes[capability] == nil {
+		c.lanes[capability] = new(lane)
+	}
+	return c.lanes[capability]
+}
+
+// needs reports whether a page holds events of the range, or the start or the rest of a group that may.
+func (c *cutter) needs(page *ordered.Page) bool {
+	return page.Latest >= c.span.From && page.Earliest <= c.span.Through || c.lane(page.Block.Cap).grouped ||
+		page.Earliest <= c.span.Through && page.Types.Meets(groupOpeners) || page.Types.Has(eventlog.HeapBioProfSampleBegin)
+}
+
+var (
+	groupOpeners = ordered.TypesOf(eventlog.GCStart, eventlog.HeapProfSampleBegin, eventlog.HeapBioProfSampleBegin)
+	collection   = ordered.TypesOf(eventlog.GCWork, eventlog.GCIdle, eventlog.GCDone, eventlog.GCGlobalSync,
+		eventlog.GCStatsGHC, eventlog.MemReturn, eventlog.GCEnd)
+	census = ordered.TypesOf(eventlog.HeapProfSampleCostCentre, eventlog.HeapProfSampleString, eventlog.HeapProfSampleEnd)
+)
+
+func (c *cutter) copyPage(page *ordered.Page, cursor eventlog.Cursor) {
+	lane := c.lane(page.Block.Cap)
+	for cursor.Next() {
+		event := cursor.Event(page.Block.Cap)
+		if !c.keeps(lane, event) || event.ID == eventlog.BlockMarker || event.ID == eventlog.ProgramEnv && !c.options.Environment {
+			continue
+		}
+		if lane.group == eventlog.HeapBioProfSampleBegin {
+			event.Time = min(event.Time, c.span.Through)
+		}
+		lane.running = ordered.RunningAfter(lane.running, event.ID, event.Thread())
+		c.write(event)
+	}
+}
+
+func (c *cutter) keeps(lane *lane, e eventlog.Event) bool {
+	inside := func(time uint64) bool { return c.span.From <= time && time <= c.span.Through }
+	switch {
+	case groupOpeners.Has(e.ID):
+		start := e.Time
+		if e.ID == eventlog.HeapBioProfSampleBegin {
+			start = e.Number("time")
+		}
+		lane.group, lane.grouped, lane.keepGroup = e.ID, true, inside(start)
+		return lane.keepGroup
+	case lane.grouped && (lane.group == eventlog.GCStart && collection.Has(e.ID) || lane.group != eventlog.GCStart && census.Has(e.ID)):
+		lane.grouped = e.ID != eventlog.GCEnd && e.ID != eventlog.HeapProfSampleEnd
+		return lane.keepGroup
+	}
+	return inside(e.Time)
+}

@@ -1,0 +1,259 @@
+package edit
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"time"
+
+	"fermata/loaders/decode"
+	"fermata/loaders/eventlog"
+	"fermata/loaders/eventlog/ordered"
+	"fermata/model"
+)
+
+// Input is a log to merge.
+type Input struct {
+	Name string // for remarks and errors
+	Log  *ordered.Log
+}
+
+// MergeOptions changes what [Merge] does.
+type MergeOptions struct {
+	AlignStarts bool // start every log at zero, and not when its wall clock says
+	Environment bool // keep environment variables
+}
+
+// member is one run of one input.
+type member struct {
+	*ordered.Run
+	numbering
+	name string
+}
+
+type merger struct {
+	output
+	options MergeOptions
+	used    tally
+	tasks   taskHistory
+	jobs    decode.Pipeline[copyJob]
+}
+
+// Merge writes one log that holds all the inputs side by side, each with its own capabilities, threads and cost centres.
+// It returns remarks on how they were aligned.
+//
+// Blocks may come in any order, so nothing is sorted: each input's blocks are renumbered and written in turn.
+func Merge(ctx context.Context, w io.Writer, inputs []Input, options MergeOptions) (remarks []string, err error) {
+	var members []*member
+	var runs []*ordered.Run
+	for _, input := range inputs {
+		for _, run := range input.Log.Runs {
+			members = append(members, &member{Run: run, name: input.Name, numbering: numbering{moved: map[identity]uint64{}}})
+			runs = append(runs, run)
+		}
+	}
+	remarks = align(members, options.AlignStarts)
+
+	header := unitedHeader(runs, eventlog.CapsetCreate, eventlog.CapsetAssignCap)
+	m := merger{output: output{Writer: eventlog.NewWriter(w, header), converter: converter{to: header}}, options: options}
+	identities := register{taken: map[identity]bool{}}
+	// Those with only perf events go last, when the capabilities of their threads are known.
+	processes := slices.DeleteFunc(slices.Clone(members), (*member).onlyPerf)
+	for i, next := range append(processes, slices.DeleteFunc(members, func(m *member) bool { return !m.onlyPerf() })...) {
+		if err := m.add(ctx, next, &identities, i >= len(processes)); err != nil {
+			return remarks, fmt.Errorf("%s: %w", next.name, err)
+		}
+	}
+	return remarks, m.close()
+}
+
+// align sets each member's shift in time.
+func align(members []*member, starts bool) (remarks []string) {
+	clocked := slices.DeleteFunc(slices.Clone(members), func(m *member) bool { return m.Wall.IsZero() })
+	if starts {
+		return nil
+	}
+	slices.SortStableFunc(clocked, func(a, b *member) int { return a.Wall.Compare(b.Wall) })
+	var end uint64
+	for i, m := range clocked {
+		shift := uint64(m.Wall.Sub(clocked[0].Wall))
+		if i > 0 && shift > end {
+			remarks = append(remarks, fmt.Sprintf("%s starts %s after the logs before it end; --align-starts puts them side by side",
+				m.name, model.Time(min(time.Duration(shift-end), time.Duration(model.Forever)))))
+		}
+		m.shift[eventlog.RoleTime], end = shift, max(end, shift+m.Last)
+	}
+	partner := slices.IndexFunc(members, func(m *member) bool { return !m.onlyPerf() })
+	for _, m := range members {
+		switch {
+		case !m.Wall.IsZero():
+		case m.onlyPerf() && partner >= 0: // it was converted to that program's clock
+			m.shift[eventlog.RoleTime] = members[partner].shift[eventlog.RoleTime]
+		default:
+			remarks = append(remarks, m.name+" has no wall clock, so it starts with the earliest log")
+		}
+	}
+	return remarks
+}
+
+func (m *merger) add(ctx context.Context, next *member, identities *register, perf bool) error {
+	start := next.shift[eventlog.RoleTime]
+	next.shift = m.used
+	next.shift[eventlog.RoleTime] = start
+	process, err := m.survey(ctx, next, identities, perf)
+	if err != nil {
+		return err
+	}
+	if perf {
+		return m.addPerf(ctx, next)
+	}
+	for _, segment := range next.Segments {
+		if err := m.copySegment(ctx, next, segment); err != nil {
+			return err
+		}
+	}
+	m.completeProcess(next, process)
+	if next.Partial() {
+		m.notePartial(start)
+	}
+	return m.err
+}
+
+// process is what a member says of its capability sets, in its own numbers.
+type process struct {
+	capsets  map[uint64]bool // true for an operating system process
+	assigned map[uint16]bool // the capabilities that are in such a set
+}
+
+const capsetOSProcess = 2
+
+// survey reads the rare events that have to be known before a member is copied.
+func (m *merger) survey(ctx context.Context, next *member, identities *register, perf bool) (process, error) {
+	types := ordered.TypesOf(eventlog.CapsetCreate, eventlog.CapsetAssignCap)
+	isIdentity := func(role eventlog.Role) bool {
+		return role == eventlog.RoleCounter || !perf && (role == eventlog.RoleTask || role == eventlog.RoleKernelThread)
+	}
+	for layout := range eventlog.Layouts() {
+		if slices.ContainsFunc(layout.Fields, func(f eventlog.Field) bool { return isIdentity(f.Role) }) {
+			types.Add(layout.ID)
+		}
+	}
+	found := process{capsets: map[uint64]bool{}, assigned: map[uint16]bool{}}
+	var sets [][2]uint64
+	err := next.Each(ctx, ordered.Select(types), func(_ *ordered.Segment, item *ordered.Item) {
+		item.Renumber(func(role eventlog.Role, number uint64) uint64 {
+			if isIdentity(role) {
+				identities.claim(&next.numbering, role, number)
+			}
+			return number
+		})
+		switch item.ID {
+		case eventlog.CapsetCreate:
+			found.capsets[item.Number("capset")] = item.Number("type") == capsetOSProcess
+		case eventlog.CapsetAssignCap:
+			sets = append(sets, [2]uint64{item.Number("capset"), item.Number("cap")})
+		default:
+			m.tasks.note(item.Event, &next.numbering)
+		}
+	})
+	for _, set := range sets {
+		if found.capsets[set[0]] {
+			found.assigned[uint16(set[1])] = true
+		}
+	}
+	return found, err
+}
+
+// completeProcess puts in a process the capabilities of a log that was killed or is too old to say, so that they stay
+// apart from the other members'.
+func (m *merger) completeProcess(next *member, found process) {
+	loose := map[uint16]bool{}
+	for _, segment := range next.Segments {
+		for _, page := range segment.Pages {
+			if capability := page.Block.Cap; capability != eventlog.NoCap && !found.assigned[capability] {
+				loose[capability] = true
+			}
+		}
+	}
+	if len(loose) == 0 {
+		return
+	}
+	start, capset := next.shift[eventlog.RoleTime], uint64(0) // the runtime's own number for its process
+	if isProcess, created := found.capsets[0]; created && !isProcess {
+		capset = slices.Max(slices.Collect(maps.Keys(found.capsets))) + 1
+	}
+	isProcess := found.capsets[capset]
+	capset = next.apply(eventlog.RoleCapset, capset, &m.used)
+	if !isProcess {
+		m.invent(eventlog.CapsetCreate, eventlog.NoCap, start, capset, capsetOSProcess)
+	}
+	for _, capability := range slices.Sorted(maps.Keys(loose)) {
+		m.invent(eventlog.CapsetAssignCap, eventlog.NoCap, start, capset, next.apply(eventlog.RoleCap, uint64(capability), &m.used))
+	}
+}
+
+// copyJob is the pages of one block, and what becomes of them.
+type copyJob struct {
+	pages      []ordered.Page
+	data, copy []byte
+	block      eventlog.Block
+	used       tally
+}
+
+func (m *merger) copySegment(ctx context.Context, next *member, segment *ordered.Segment) error {
+	pages := segment.Pages
+	return m.jobs.Run(ctx, decode.Stages[copyJob]{
+		Next: func(job *copyJob) (bool, error) {
+			count := 0
+			for count < len(pages) && pages[count].Block == pages[0].Block {
+				count++
+			}
+			job.pages, pages = pages[:count], pages[count:]
+			return count > 0, nil
+		},
+		Work: func(job *copyJob) error { return m.copyBlock(job, next, segment) },
+		Apply: func(job *copyJob) error {
+			if m.used.include(&job.used); m.used[eventlog.RoleCap] > uint64(eventlog.NoCap) {
+				return errTooMany
+			}
+			return m.WriteBlock(job.block, job.copy)
+		},
+	})
+}
+
+func (m *merger) copyBlock(job *copyJob, next *member, segment *ordered.Segment) (err error) {
+	first, last := &job.pages[0], &job.pages[len(job.pages)-1]
+	size := int(last.Offset-first.Offset) + int(last.Size)
+	job.data, job.copy, job.used = slices.Grow(job.data[:0], size)[:size], slices.Grow(job.copy[:0], size), tally{}
+	if err := segment.Read(first, job.data); err != nil {
+		return err
+	}
+	renumber := func(role eventlog.Role, number uint64) uint64 { return next.apply(role, number, &job.used) }
+	start := next.shift[eventlog.RoleTime]
+	job.block = eventlog.Block{
+		Cap:     uint16(renumber(eventlog.RoleCap, uint64(first.Block.Cap))),
+		Opened:  start + first.Earliest,
+		Flushed: start + max(first.Block.Flushed, first.Earliest, last.Latest),
+	}
+	converter := converter{from: segment.Header, to: m.to}
+	for cursor := segment.Header.Cursor(job.data); cursor.Next(); {
+		event := cursor.Event(job.block.Cap)
+		if !m.keeps(event.ID) {
+			continue
+		}
+		event.Time += start
+		if converter.convert(&event); !event.Renumber(renumber) {
+			return errTooMany
+		}
+		if job.copy, err = m.to.AppendEvent(job.copy, event); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *merger) keeps(id eventlog.ID) bool {
+	return id != eventlog.BlockMarker && (id != eventlog.ProgramEnv || m.options.Environment)
+}

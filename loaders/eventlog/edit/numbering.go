@@ -1,0 +1,79 @@
+package edit
+
+import (
+	"errors"
+
+	"fermata/loaders/eventlog"
+)
+
+var errTooMany = errors.New("the logs together have more capabilities, threads or cost centres than an eventlog can number")
+
+// tally holds, for each role that is counted up from zero or one, the number after the highest in use.
+type tally [eventlog.Roles]uint64
+
+func (t *tally) include(other *tally) {
+	for role := range t {
+		t[role] = max(t[role], other[role])
+	}
+}
+
+// identity is a number that is an address, or was given out by the kernel.
+type identity struct {
+	role   eventlog.Role
+	number uint64
+}
+
+// numbering gives one run's numbers their place in the merged log. Counted ones move past those of the runs before.
+// The others stay as they are unless they are taken, since they mean something outside the log.
+type numbering struct {
+	shift tally
+	moved map[identity]uint64
+}
+
+func (n *numbering) apply(role eventlog.Role, number uint64, used *tally) uint64 {
+	switch role {
+	case eventlog.RoleThread, eventlog.RoleStopDetail:
+		if number == 0 {
+			return 0
+		}
+		number += max(n.shift[eventlog.RoleThread], 1) - 1
+		if role == eventlog.RoleStopDetail && number > 1<<32-1 {
+			return 0 // older runtimes leave any number here
+		}
+	case eventlog.RoleCap:
+		if number >= uint64(eventlog.NoCap) {
+			return number
+		}
+		number += n.shift[role]
+	case eventlog.RoleTask, eventlog.RoleKernelThread, eventlog.RoleCounter:
+		if moved, found := n.moved[identity{role, number}]; found {
+			return moved
+		}
+		return number
+	case eventlog.RoleTime:
+		return number + n.shift[role]
+	default:
+		number += n.shift[role]
+	}
+	used[role] = max(used[role], number+1)
+	return number
+}
+
+// register knows the identities that earlier runs have taken.
+type register struct {
+	taken   map[identity]bool
+	highest [eventlog.Roles][2]uint64 // of those that fit 32 bits, and of the rest
+}
+
+// claim keeps a number for a run, or finds it another of the same width.
+func (r *register) claim(n *numbering, role eventlog.Role, number uint64) {
+	own := identity{role, number}
+	if _, claimed := n.moved[own]; claimed {
+		return
+	}
+	highest := &r.highest[role][min(number>>32, 1)]
+	if r.taken[own] {
+		number = *highest + 1
+	}
+	n.moved[own], r.taken[identity{role, number}], *highest = number, true, max(*highest, number)
+}

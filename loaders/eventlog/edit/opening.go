@@ -1,0 +1,176 @@
+package edit
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"fermata/loaders/eventlog"
+	"fermata/loaders/eventlog/ordered"
+)
+
+var (
+	// settings describe the process from the time at which they are written.
+	settings = ordered.TypesOf(eventlog.Startup, eventlog.Version, eventlog.ProgramInvocation, eventlog.CapsetCreate,
+		eventlog.CapsetDelete, eventlog.CapsetAssignCap, eventlog.CapsetRemoveCap, eventlog.RTSIdentifier,
+		eventlog.ProgramArgs, eventlog.ProgramEnv, eventlog.OSProcessPID, eventlog.OSProcessPPID, eventlog.WallClockTime,
+		eventlog.CapCreate, eventlog.CapDelete, eventlog.CapDisable, eventlog.CapEnable, eventlog.HeapInfoGHC,
+		eventlog.CreateMachine, eventlog.CreateProcess, eventlog.HeapProfBegin, eventlog.ProfBegin)
+	// names give a number its meaning at all times. Some are only written at exit.
+	names = ordered.TypesOf(eventlog.InternString, eventlog.PerfName, eventlog.HeapProfCostCentre, eventlog.IPE,
+		eventlog.TickyCounterDef)
+	lives = ordered.TypesOf(eventlog.CreateThread, eventlog.CreateSparkThread, eventlog.ThreadLabel, eventlog.RunThread,
+		eventlog.StopThread, eventlog.ThreadWakeup, eventlog.MigrateThread, eventlog.AssignThreadToProcess,
+		eventlog.TaskCreate, eventlog.TaskMigrate, eventlog.TaskDelete)
+)
+
+// opening is what a cut needs from outside its range.
+type opening struct {
+	threads map[uint32]*thread
+	tasks   map[uint64]*task
+	running map[uint16]uint32
+	born    map[uint32]*thread // in the range
+}
+
+// thread is one that is alive at the start of the range, or that the range names.
+type thread struct {
+	capability uint16
+	spark      bool
+	relabelled bool             // in the range
+	labels     []eventlog.Event // its latest label, and its Eden process
+}
+
+type task struct{ capability, kernelThread uint64 }
+
+// readOpening writes the definitions as it meets them, since there can be very many.
+func (c *cutter) readOpening(ctx context.Context, run *ordered.Run) (*opening, error) {
+	o := &opening{threads: map[uint32]*thread{}, tasks: map[uint64]*task{}, running: map[uint16]uint32{}, born: map[uint32]*thread{}}
+	definitions := ordered.Select(settings.Union(names))
+	err := run.Each(ctx, definitions, func(_ *ordered.Segment, item *ordered.Item) {
+		wanted := item.Time < c.span.From || item.Time > c.span.Through && (names.Has(item.ID) || describesProcess(item.ID))
+		if event := item.Event; wanted && (event.ID != eventlog.ProgramEnv || c.options.Environment) {
+			event.Time = min(event.Time, c.span.Through)
+			c.write(event)
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	err = run.Each(ctx, ordered.Selection{Through: c.span.Through, Types: lives}, func(segment *ordered.Segment, item *ordered.Item) {
+		if item.Time < c.span.From {
+			o.before(segment.Header, item)
+		} else {
+			o.during(item)
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	// A thread is often labelled some time after it has begun to work.
+	return o, run.Each(ctx, ordered.Select(ordered.TypesOf(eventlog.ThreadLabel)), func(_ *ordered.Segment, item *ordered.Item) {
+		known := cmp.Or(o.threads[item.Named], o.born[item.Named])
+		if known != nil && item.Time > c.span.Through && len(known.labels) == 0 && !known.relabelled {
+			item.Time = c.span.Through
+			known.label(item.Event)
+		}
+	})
+}
+
+// describesProcess picks the settings that hold from the start, though the runtime takes a moment to write them.
+func describesProcess(id eventlog.ID) bool {
+	return id == eventlog.RTSIdentifier || id == eventlog.ProgramArgs || id == eventlog.HeapInfoGHC
+}
+
+func (t *thread) label(e eventlog.Event) {
+	e.Payload = slices.Clone(e.Payload)
+	t.labels = append(slices.DeleteFunc(t.labels, func(old eventlog.Event) bool { return old.ID == e.ID }), e)
+}
+
+func (o *opening) before(header *eventlog.Header, item *ordered.Item) {
+	switch item.ID {
+	case eventlog.TaskCreate:
+		o.tasks[item.Number("task")] = &task{item.Number("cap"), item.Number("kernel_thread")}
+	case eventlog.TaskMigrate:
+		if moved := o.tasks[item.Number("task")]; moved != nil {
+			moved.capability = item.Number("new_cap")
+		}
+	case eventlog.TaskDelete:
+		delete(o.tasks, item.Number("task"))
+	case eventlog.ThreadWakeup, eventlog.MigrateThread:
+	case eventlog.StopThread:
+		if delete(o.running, item.Cap); header.StatusOf(item.Event) == eventlog.ThreadFinished {
+			delete(o.threads, item.Named)
+		}
+	case eventlog.RunThread:
+		o.running[item.Cap], o.thread(item).capability = item.Named, item.Cap
+	case eventlog.CreateSparkThread:
+		o.thread(item).spark = true
+	case eventlog.CreateThread:
+		o.thread(item)
+	default:
+		o.thread(item).label(item.Event)
+	}
+}
+
+func (o *opening) during(item *ordered.Item) {
+	switch {
+	case item.Named == 0:
+	case item.ID == eventlog.CreateThread:
+		o.born[item.Named] = new(thread)
+	case o.born[item.Named] == nil:
+		o.thread(item) // one that has finished can still be woken
+	}
+	if item.ID == eventlog.ThreadLabel && item.Named != 0 {
+		cmp.Or(o.born[item.Named], o.threads[item.Named]).relabelled = true
+	}
+}
+
+func (o *opening) thread(item *ordered.Item) *thread {
+	if o.threads[item.Named] == nil {
+		o.threads[item.Named] = &thread{capability: item.Cap}
+	}
+	return o.threads[item.Named]
+}
+
+// writeOpening relies on ties in time keeping the order of the file.
+func (c *cutter) writeOpening(o *opening) {
+	start := c.span.From
+	for _, id := range slices.Sorted(maps.Keys(o.tasks)) {
+		c.invent(eventlog.TaskCreate, eventlog.NoCap, start, id, o.tasks[id].capability, o.tasks[id].kernelThread)
+	}
+	ids := slices.Sorted(maps.Keys(o.threads))
+	slices.SortStableFunc(ids, func(a, b uint32) int { return cmp.Compare(o.threads[a].capability, o.threads[b].capability) })
+	for _, id := range ids {
+		alive := o.threads[id]
+		if c.to.Declares(eventlog.CreateThread) {
+			c.invent(eventlog.CreateThread, alive.capability, start, uint64(id))
+		}
+		if alive.spark {
+			c.invent(eventlog.CreateSparkThread, alive.capability, start, uint64(id))
+		}
+		for _, label := range alive.labels {
+			label.Cap, label.Time = alive.capability, start
+			c.write(label)
+		}
+	}
+	for _, capability := range slices.Sorted(maps.Keys(o.running)) {
+		c.lane(capability).running = o.running[capability]
+		c.invent(eventlog.RunThread, capability, start, uint64(o.running[capability]))
+	}
+	for _, id := range slices.Sorted(maps.Keys(o.born)) {
+		for _, label := range o.born[id].labels {
+			label.Cap = eventlog.NoCap
+			c.write(label)
+		}
+	}
+}
+
+// stopThreads ends the runs that go on past the range, which viewers would otherwise drop.
+func (c *cutter) stopThreads() {
+	for _, capability := range slices.Sorted(maps.Keys(c.lanes)) {
+		if running := c.lanes[capability].running; running != 0 && c.to.Declares(eventlog.StopThread) {
+			c.invent(eventlog.StopThread, capability, c.span.Through, uint64(running), uint64(eventlog.ThreadYielding), 0)
+		}
+	}
+}

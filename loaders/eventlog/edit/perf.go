@@ -1,0 +1,93 @@
+package edit
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sort"
+
+	"fermata/loaders/eventlog"
+	"fermata/loaders/eventlog/ordered"
+)
+
+// onlyPerf recognises a log that was converted from Linux perf, whose events name kernel threads and no capabilities.
+func (m *member) onlyPerf() bool {
+	types := m.Types()
+	return types.Meets(ordered.TypesOf(eventlog.PerfName, eventlog.PerfCounter, eventlog.PerfTracepoint)) &&
+		!types.Meets(ordered.TypesOf(eventlog.RunThread, eventlog.GCStart, eventlog.TaskCreate))
+}
+
+// stay is a kernel thread's arrival on a capability, or its leaving for NoCap.
+type stay struct {
+	time       uint64
+	capability uint16
+}
+
+// taskHistory knows where each kernel thread was at each time, in the numbers of the merged log.
+type taskHistory struct {
+	threads map[uint64]uint64 // the kernel thread of each task
+	stays   map[uint64][]stay // by kernel thread, in the order of time
+}
+
+func (h *taskHistory) note(e eventlog.Event, n *numbering) {
+	if h.threads == nil {
+		h.threads, h.stays = map[uint64]uint64{}, map[uint64][]stay{}
+	}
+	field := func(name string, role eventlog.Role) uint64 { return n.apply(role, e.Number(name), new(tally)) }
+	next := stay{e.Time + n.shift[eventlog.RoleTime], eventlog.NoCap}
+	switch e.ID {
+	case eventlog.TaskCreate:
+		h.threads[field("task", eventlog.RoleTask)] = field("kernel_thread", eventlog.RoleKernelThread)
+		next.capability = uint16(field("cap", eventlog.RoleCap))
+	case eventlog.TaskMigrate:
+		next.capability = uint16(field("new_cap", eventlog.RoleCap))
+	case eventlog.TaskDelete:
+	default:
+		return
+	}
+	if thread, known := h.threads[field("task", eventlog.RoleTask)]; known {
+		h.stays[thread] = append(h.stays[thread], next)
+	}
+}
+
+func (h *taskHistory) capabilityOf(thread, time uint64) uint16 {
+	stays := h.stays[thread]
+	if later := sort.Search(len(stays), func(i int) bool { return stays[i].time > time }); later > 0 {
+		return stays[later-1].capability
+	}
+	return eventlog.NoCap
+}
+
+// addPerf gives each perf event the capability that its kernel thread was on.
+func (m *merger) addPerf(ctx context.Context, next *member) error {
+	renumber := func(role eventlog.Role, number uint64) uint64 { return next.apply(role, number, &m.used) }
+	for _, segment := range next.Segments {
+		m.from = segment.Header
+		err := ordered.Walk(ctx, segment, ordered.Select(ordered.AllTypes()), nil, func(batch *ordered.Batch, events *[]eventlog.Event) error {
+			*events = (*events)[:0]
+			for i := range batch.Len() {
+				event := batch.At(i).Event
+				if !m.keeps(event.ID) {
+					continue
+				}
+				if !event.Renumber(renumber) {
+					return errTooMany
+				}
+				event.Time, event.Cap = event.Time+next.shift[eventlog.RoleTime], eventlog.NoCap
+				if thread, found := event.Get("kernel_thread"); found {
+					event.Cap = m.tasks.capabilityOf(thread.Number, event.Time)
+				}
+				*events = append(*events, event)
+			}
+			slices.SortStableFunc(*events, func(a, b eventlog.Event) int { return cmp.Compare(a.Cap, b.Cap) })
+			for _, event := range *events {
+				m.write(event)
+			}
+			return m.err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,269 @@
+// Package ordered reads an eventlog in the order of time, on all cores and in memory that does not grow with the log.
+//
+// No window over the stream can sort a log: a quiet capability's only block comes last and spans the whole run. So
+// [Scan] first divides the file into pages and notes the times that each holds. [Walk] then cuts time into slices, and
+// reads and sorts only the pages that overlap each slice.
+package ordered
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+
+	"fermata/loaders/decode"
+	"fermata/loaders/eventlog"
+	"fermata/model"
+)
+
+const (
+	pageSize = 32 << 10
+	// scanSize is how many bytes of small blocks make one job.
+	scanSize = 1 << 20
+	// MaxSegments is how many headers a log may have.
+	MaxSegments = 10_000
+)
+
+// ErrNotEventlog reports input that does not start as an eventlog does.
+var ErrNotEventlog = errors.New("it is not a GHC eventlog")
+
+// Types is a set of types of event. It cannot tell apart those above 254, of which none is known.
+type Types [4]uint64
+
+// TypesOf makes a set.
+func TypesOf(ids ...eventlog.ID) (types Types) {
+	for _, id := range ids {
+		types.Add(id)
+	}
+	return types
+}
+
+// AllTypes is the set that has everything.
+func AllTypes() Types { return Types{math.MaxUint64, math.MaxUint64, math.MaxUint64, math.MaxUint64} }
+
+// Add puts a type in the set.
+func (t *Types) Add(id eventlog.ID) { t[min(id, 255)/64] |= 1 << (min(id, 255) % 64) }
+
+// Has reports whether a type is in the set.
+func (t *Types) Has(id eventlog.ID) bool { return t[min(id, 255)/64]&(1<<(min(id, 255)%64)) != 0 }
+
+// Union returns the types that are in either set.
+func (t Types) Union(other Types) Types {
+	return Types{t[0] | other[0], t[1] | other[1], t[2] | other[2], t[3] | other[3]}
+}
+
+// Meets reports whether two sets have a type in common.
+func (t Types) Meets(other Types) bool {
+	return t[0]&other[0]|t[1]&other[1]|t[2]&other[2]|t[3]&other[3] != 0
+}
+
+// Page is a short run of whole events from one block.
+type Page struct {
+	Offset           int64
+	Earliest, Latest uint64          // of its events, and of the marker before it
+	Block            *eventlog.Block // which it is part of
+	Types            Types
+	Size             int32
+	Running          uint32 // the thread on the capability at its start, or zero
+}
+
+// Marked reports whether the block's marker stands just before the page.
+func (p *Page) Marked() bool { return p.Block.Marked && p.Offset == p.Block.Offset }
+
+// Segment is what lies between one header and the next.
+type Segment struct {
+	Header      *eventlog.Header
+	Pages       []Page // in the order of the file
+	Types       Types
+	First, Last uint64 // the times of its earliest and latest events
+	Events      int64
+	// Partial is set if events are missing: it is cut short or damaged, or starts in a program that is already running.
+	Partial bool
+
+	input io.ReaderAt
+}
+
+// Log is the index of a file.
+type Log struct {
+	Segments []*Segment // at least one
+	Notices  []model.Notice
+	Runs     []*Run // which share out the segments
+}
+
+// scanJob is some blocks in a row, and what is in them.
+type scanJob struct {
+	blocks []eventlog.Block
+	data   []byte
+	pages  []scannedPage
+}
+
+// scannedPage is a page or, if its block says so, damage.
+type scannedPage struct {
+	Page
+	first, last uint64
+	events      int64
+	running     uint32
+	switches    bool // it runs or stops a thread, and running is the outcome
+}
+
+// Scan reads a whole log once. Damage is no error: it leaves notices.
+func Scan(ctx context.Context, input io.ReaderAt, size int64) (*Log, error) {
+	splitter := eventlog.NewSplitter(input, size)
+	s := scan{input: input, segment: -1}
+	err := new(decode.Pipeline[scanJob]).Run(ctx, decode.Stages[scanJob]{
+		Next:  func(job *scanJob) (bool, error) { return job.take(splitter) },
+		Work:  func(job *scanJob) error { return job.read(input) },
+		Apply: s.add,
+	})
+	switch {
+	case size == 0:
+		return nil, errors.New("it is empty")
+	case errors.Is(err, eventlog.ErrHeader):
+		return nil, ErrNotEventlog
+	case err != nil:
+		return nil, err
+	case len(s.log.Segments) == 0:
+		s.log.Segments = []*Segment{{Header: splitter.Header(), input: input}}
+	}
+	var start [1]byte
+	if _, err := input.ReadAt(start[:], 0); err != nil {
+		return nil, err
+	}
+	// GHC 9.0 puts a block marker before the header when logging is turned on in a running program.
+	s.log.Segments[0].Partial = s.log.Segments[0].Partial || start[0] == 0
+	s.log.Notices = s.notices.List()
+	return &s.log, s.log.findRuns(ctx)
+}
+
+func (job *scanJob) take(splitter *eventlog.Splitter) (bool, error) {
+	job.blocks = nil // pages keep them
+	for job.span() < scanSize {
+		block, found := splitter.Next()
+		if !found {
+			break
+		}
+		if splitter.Segments() > MaxSegments {
+			return false, fmt.Errorf("it has more than %d headers", MaxSegments)
+		}
+		job.blocks = append(job.blocks, block)
+	}
+	return len(job.blocks) > 0, splitter.Err()
+}
+
+func (job *scanJob) span() int64 {
+	if len(job.blocks) == 0 {
+		return 0
+	}
+	last := job.blocks[len(job.blocks)-1]
+	return last.Offset + last.Size - job.blocks[0].Offset
+}
+
+func (job *scanJob) read(input io.ReaderAt) (err error) {
+	job.pages = job.pages[:0]
+	whole := eventlog.Block{Offset: job.blocks[0].Offset, Size: job.span()}
+	if last := job.blocks[len(job.blocks)-1]; last.Damage != 0 {
+		whole.Size -= last.Size // which has no bound
+	}
+	if job.data, err = whole.Read(input, job.data); err != nil {
+		return err
+	}
+	for i := range job.blocks {
+		if block := &job.blocks[i]; block.Damage != 0 {
+			job.pages = append(job.pages, scannedPage{Page: Page{Block: block}})
+		} else {
+			job.divide(block, job.data[block.Offset-whole.Offset:][:block.Size])
+		}
+	}
+	return nil
+}
+
+func (job *scanJob) divide(block *eventlog.Block, data []byte) {
+	cursor := block.Header.Cursor(data)
+	for start, more := 0, true; more; {
+		page := scannedPage{Page: Page{Offset: block.Offset + int64(start), Block: block}, first: math.MaxUint64}
+		end, lastSwitch := start, eventlog.Event{}
+		for end-start < pageSize {
+			if more = cursor.Next(); !more {
+				break
+			}
+			end = cursor.End()
+			page.first, page.last = min(page.first, cursor.Time), max(page.last, cursor.Time)
+			page.Types.Add(cursor.ID)
+			page.events++
+			if cursor.ID == eventlog.RunThread || cursor.ID == eventlog.StopThread {
+				lastSwitch.ID, lastSwitch.Payload = cursor.ID, cursor.Payload()
+			}
+		}
+		if page.switches = lastSwitch.ID != 0; page.switches {
+			page.running = RunningAfter(0, lastSwitch.ID, lastSwitch.Thread())
+		}
+		page.Size, page.Earliest, page.Latest = int32(end-start), page.first, page.last
+		if page.Marked() {
+			page.Earliest, page.Latest = min(page.first, block.Opened), max(page.last, block.Opened)
+			page.Types.Add(eventlog.BlockMarker)
+		}
+		if page.events > 0 || page.Marked() {
+			job.pages = append(job.pages, page)
+		}
+		start = end
+	}
+	if rest, damaged := block.Unread(&cursor); damaged {
+		job.pages = append(job.pages, scannedPage{Page: Page{Block: &rest}})
+	}
+}
+
+// RunningAfter returns the thread on a capability after an event there that names the given thread.
+func RunningAfter(before uint32, id eventlog.ID, named uint32) uint32 {
+	switch id {
+	case eventlog.RunThread:
+		return named
+	case eventlog.StopThread:
+		return 0
+	}
+	return before
+}
+
+// scan joins the jobs' results in the order of the file.
+type scan struct {
+	input   io.ReaderAt
+	log     Log
+	notices model.Notices
+	segment int
+	running map[uint16]uint32
+}
+
+func (s *scan) add(job *scanJob) error {
+	for i := range job.pages {
+		page := &job.pages[i]
+		block := page.Block
+		if block.Segment != s.segment {
+			s.segment, s.running = block.Segment, map[uint16]uint32{}
+			s.log.Segments = append(s.log.Segments, &Segment{Header: block.Header, input: s.input})
+		}
+		segment := s.log.Segments[len(s.log.Segments)-1]
+		if block.Damage != 0 {
+			segment.Partial = true
+			s.notices.Add(model.NoticeAt(block.Offset, block.Problem()))
+			delete(s.running, block.Cap)
+			continue
+		}
+		if page.Running = s.running[block.Cap]; page.switches {
+			s.running[block.Cap] = page.running
+		}
+		if segment.Events == 0 && page.events > 0 {
+			segment.First = page.first
+		}
+		segment.First, segment.Last = min(segment.First, page.first), max(segment.Last, page.last)
+		segment.Events += page.events
+		segment.Types = segment.Types.Union(page.Types)
+		segment.Pages = append(segment.Pages, page.Page)
+	}
+	return nil
+}
+
+// Read fills data, which has the size of one or more pages in a row, from the first of them.
+func (s *Segment) Read(first *Page, data []byte) error {
+	_, err := eventlog.Block{Offset: first.Offset, Size: int64(len(data))}.Read(s.input, data)
+	return err
+}
