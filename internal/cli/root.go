@@ -32,6 +32,7 @@ func (a *app) commands() []*cobra.Command {
 		a.compareCommand(),
 		a.checkCommand(),
 		a.exportCommand(),
+		a.reportCommand(),
 		a.convertCommand(),
 		a.manCommand(),
 	}

@@ -1,0 +1,47 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"fermata/internal/report"
+	"fermata/timeline"
+	"fermata/timeline/paint"
+)
+
+func (a *app) reportCommand() *cobra.Command {
+	var (
+		shaping Shaping
+		within  bounds
+		output  string
+	)
+	cmd := &cobra.Command{
+		Use:     "report SOURCE... -o OUT.html",
+		GroupID: groupHandOn,
+		Short:   "Write findings, pictures and tables as one web page",
+		Example: "  fermata report gc.log -o gc.html",
+		Args:    arguments(1, -1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			palette, themeErr := paint.PaletteNamed(a.settings.Theme)
+			clock, clockErr := timeline.ParseClock(a.settings.Clock)
+			if err := errors.Join(report.CheckName(output), themeErr, clockErr); err != nil {
+				return err
+			}
+			go paint.WarmFonts()
+			return a.onOneAxis(cmd.Context(), args, &shaping, within, func(p placed) error {
+				scene, err := shaping.compose(cmd.Context(), p.traces, p.parts)
+				if err != nil {
+					return err
+				}
+				request := report.Request{Scene: scene, Range: p.within, Palette: palette, Clock: clock, Thresholds: a.settings.Thresholds}
+				return report.Save(cmd.Context(), output, p.inputs, request)
+			})
+		},
+	}
+	outputFlag(cmd, &output, "write to `FILE`, whose name ends in .html")
+	within.flags(cmd)
+	shaping.pauseFlags(cmd)
+	shaping.sceneFlags(cmd)
+	return cmd
+}

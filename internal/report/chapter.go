@@ -1,0 +1,144 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"fermata/model"
+	"fermata/model/analysis"
+	"fermata/timeline"
+)
+
+// picturedFindings is how many findings come with a picture of their evidence.
+const picturedFindings = 3
+
+// chapter is all about one trace.
+type chapter struct {
+	Anchor, Name string
+	Outline      []string
+	Headlines    []fact
+	Partial      bool // a notice may have affected the figures
+	Notices      []model.Notice
+	Findings     []finding
+	Timeline     *illustration
+	Figures      []*illustration
+	Sections     []section
+	Sheets       []*sheet
+	Flags        []string
+	Hints        []model.Hint
+}
+
+type finding struct {
+	model.Finding
+	Where   string
+	Picture *illustration
+}
+
+// subject is one trace of the scene, with the range in its own time.
+type subject struct {
+	*model.Trace
+	part   int
+	within model.Range
+	dial   timeline.Dial
+}
+
+func (b builder) chapter(index int) *chapter {
+	part := b.Scene.Parts[index]
+	s := subject{part.Trace, index, b.Range, timeline.Dial{Clock: b.Clock, Part: timeline.Part{Trace: part.Trace}}}
+	if b.Range != model.Everything() {
+		s.within = b.Range.Shift(-part.Offset).Clip(model.Everything())
+	}
+	c := &chapter{
+		Anchor: fmt.Sprintf("t%d", index+1), Name: s.Name, Outline: analysis.Outline(s.Trace, s.within), Headlines: headlines(s),
+		Notices: s.Notices, Partial: slices.ContainsFunc(s.Notices, func(n model.Notice) bool { return !n.Harmless }),
+		Flags: s.Flags, Hints: s.Hints,
+	}
+	for _, source := range s.Sheets {
+		c.Sheets = append(c.Sheets, b.sheet(s, source))
+	}
+	b.jobs.Go(func() error {
+		summary, err := analysis.Summary(b.ctx, s.Trace, s.within)
+		c.Sections = sections(s.dial, summary)
+		return err
+	})
+	scene := b.sceneOf(s)
+	c.Timeline, c.Figures = b.timeline(scene, s.within, "Timeline"), b.figures(s)
+	b.jobs.Go(func() (err error) {
+		c.Findings, err = b.findings(s, scene)
+		return err
+	})
+	return c
+}
+
+// sceneOf picks out one trace's tracks, on its own axis.
+func (b builder) sceneOf(s subject) *timeline.Scene {
+	scene := &timeline.Scene{Parts: []timeline.Part{{Trace: s.Trace}}}
+	for _, track := range b.Scene.Tracks {
+		if track.Part == s.part {
+			track.Part, track.Offset = 0, track.Offset-b.Scene.Parts[s.part].Offset
+			scene.Tracks = append(scene.Tracks, track)
+		}
+	}
+	return scene
+}
+
+// headlines are the few figures that people ask for first.
+func headlines(s subject) []fact {
+	var top model.Section
+	if !s.Untimed {
+		top.Add("Length", model.Duration(s.within.Clip(s.Extent()).Length()))
+	}
+	if share, known := analysis.Throughput(s.Trace, s.within); known {
+		top.Add("Throughput", model.UnitShare.Of(share))
+	}
+	if stats := analysis.Measure(s.Pauses, s.within); stats.Count > 0 {
+		top.Add("Pauses", model.Count(stats.Count))
+		top.Add("Time paused", model.Duration(stats.Total))
+		top.Add("99th percentile", model.Duration(stats.P99))
+		top.Add("Longest pause", model.Duration(stats.Max))
+	} else {
+		top.Add("Events", model.Count(s.EventCount))
+	}
+	return facts(s.dial, top.Facts)
+}
+
+func (b builder) findings(s subject, scene *timeline.Scene) ([]finding, error) {
+	found, err := analysis.Findings(b.ctx, s.Trace, s.within, b.Thresholds)
+	if err != nil {
+		return nil, err
+	}
+	findings, pictured := make([]finding, len(found)), []model.Range{}
+	for i, f := range found {
+		findings[i].Finding = f
+		evidence := f.Evidence.Clip(s.Extent())
+		// Evidence that is most of the trace is already in the picture of the timeline.
+		if s.Untimed || evidence.Length() == 0 || evidence.Length() > s.Duration/2 {
+			continue
+		}
+		step := evidence.Length() / 100
+		findings[i].Where = s.dial.Label(evidence.From, step) + " to " + s.dial.Label(evidence.To, step)
+		if len(pictured) == picturedFindings || slices.Contains(pictured, evidence) {
+			continue
+		}
+		pictured = append(pictured, evidence)
+		around := model.Range{From: evidence.From - evidence.Length(), To: evidence.To + evidence.Length()}
+		findings[i].Picture = &illustration{Title: "The timeline from " + findings[i].Where}
+		drawing := b.timelineDrawing(b.withTrack(scene, f.Track), around, evidence)
+		if err := b.draw(findings[i].Picture, drawing, wideWidth, 0); err != nil {
+			return nil, err
+		}
+	}
+	return findings, nil
+}
+
+// withTrack adds the track that shows a finding, if the scene lacks it and it can be built.
+func (b builder) withTrack(scene *timeline.Scene, id string) *timeline.Scene {
+	wider := &timeline.Scene{Parts: scene.Parts, Tracks: slices.Clone(scene.Tracks)}
+	tracks, _ := analysis.Tracks(b.ctx, scene.Parts[0].Trace, id)
+	for _, track := range tracks {
+		if !slices.ContainsFunc(wider.Tracks, func(other timeline.Track) bool { return other.ID == track.ID }) {
+			wider.Tracks = append(wider.Tracks, timeline.Track{Track: track})
+		}
+	}
+	return wider
+}

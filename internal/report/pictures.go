@@ -1,0 +1,73 @@
+package report
+
+import (
+	"bytes"
+	"encoding/base64"
+	"html/template"
+	"image"
+
+	"fermata/internal/picture"
+	"fermata/model"
+	"fermata/timeline"
+	"fermata/timeline/figure"
+)
+
+// Widths are the page's own, so that text in a picture is as large as the text around it.
+const (
+	wideWidth    = 1160
+	figureHeight = 380
+	// largestSVG is where a picture has so much detail that pixels take less room than shapes.
+	largestSVG = 350 << 10
+)
+
+// illustration is a picture inside the page. One with no Source is left out.
+type illustration struct {
+	Title  string
+	Source template.HTMLAttr
+}
+
+func (b builder) draw(into *illustration, drawing picture.Drawing, width, height int) error {
+	var data bytes.Buffer
+	medium := "image/svg+xml"
+	err := picture.Encode(&data, picture.SVG, drawing, picture.Page{Size: image.Pt(width, height), Scale: 1, Palette: b.Palette})
+	if err == nil && data.Len() > largestSVG {
+		data.Reset()
+		medium = "image/png"
+		err = picture.Encode(&data, picture.PNG, drawing, picture.Page{Size: image.Pt(width, height).Mul(3).Div(2), Scale: 1.5, Palette: b.Palette})
+	}
+	// Base64 needs no escaping, and the template's would take longer than drawing did.
+	into.Source = template.HTMLAttr(`src="data:` + medium + ";base64," + base64.StdEncoding.EncodeToString(data.Bytes()) + `"`)
+	return err
+}
+
+func (b builder) timelineDrawing(scene *timeline.Scene, shown, selected model.Range) picture.Drawing {
+	shown = shown.Clip(scene.Extent())
+	shown.To = max(shown.To, shown.From+1)
+	return picture.Timeline(scene, timeline.View{Range: shown, Clock: b.Clock, Squeeze: true}, timeline.Overlay{Selection: selected})
+}
+
+func (b builder) timeline(scene *timeline.Scene, shown model.Range, title string) *illustration {
+	drawn := &illustration{Title: title}
+	b.jobs.Go(func() error { return b.draw(drawn, b.timelineDrawing(scene, shown, model.Range{}), wideWidth, 0) })
+	return drawn
+}
+
+// figures draws every view that the trace has data for.
+func (b builder) figures(s subject) []*illustration {
+	var all []*illustration
+	for _, view := range figure.Views() {
+		if !view.Applies(s.Trace) {
+			continue
+		}
+		drawn := &illustration{Title: view.Title}
+		all = append(all, drawn)
+		b.jobs.Go(func() error {
+			built, err := view.Build(b.ctx, figure.Subject{Trace: s.Trace, Range: s.within, At: min(s.within.To, s.Duration)})
+			if err != nil {
+				return b.ctx.Err() // any other error only says that this range has nothing to draw
+			}
+			return b.draw(drawn, picture.Figure(built, ""), wideWidth, figureHeight)
+		})
+	}
+	return all
+}

@@ -1,0 +1,114 @@
+// Package report writes one self-contained HTML page: findings, pictures, figures and tables. The page has no script
+// and names no other file, and html/template keeps text from a trace as text.
+package report
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"html/template"
+	"image/color"
+	"io"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"fermata/internal/outfile"
+	"fermata/model"
+	"fermata/timeline"
+	"fermata/timeline/paint"
+)
+
+var (
+	//go:embed page.html
+	pageTemplate string
+	//go:embed page.css
+	pageStyle string
+)
+
+// Request is what to report on.
+type Request struct {
+	Scene      *timeline.Scene // its traces have been through analysis.Enrich
+	Range      model.Range     // of the scene's axis, or model.Everything()
+	Palette    *paint.Palette
+	Clock      timeline.Clock
+	Thresholds model.Thresholds
+}
+
+// CheckName refuses a name that Save would refuse, so that a caller can know before it loads anything.
+func CheckName(path string) error {
+	if suffix := strings.ToLower(filepath.Ext(path)); suffix != ".html" && suffix != ".htm" {
+		return fmt.Errorf("a report is a web page: end the name %s in .html", path)
+	}
+	return nil
+}
+
+// Save writes a report to a file. It refuses to replace one of the inputs.
+func Save(ctx context.Context, path string, inputs []string, request Request) error {
+	if err := CheckName(path); err != nil {
+		return err
+	}
+	return outfile.Write(path, inputs, func(w io.Writer) error { return write(ctx, w, request) })
+}
+
+// page is what the template shows.
+type page struct {
+	Title    string
+	Style    template.CSS
+	Timeline *illustration // of several traces together
+	Chapters []*chapter
+}
+
+// builder fills in a page. Its slow parts run as jobs, each of which writes to a place of its own.
+type builder struct {
+	Request
+	ctx  context.Context
+	jobs *errgroup.Group
+}
+
+func write(ctx context.Context, w io.Writer, request Request) error {
+	b := builder{Request: request}
+	b.jobs, b.ctx = errgroup.WithContext(ctx)
+	b.jobs.SetLimit(min(runtime.GOMAXPROCS(0), 4)) // each may hold a large table
+	whole := page{Style: style(request.Palette)}
+	var names []string
+	for i, part := range request.Scene.Parts {
+		whole.Chapters, names = append(whole.Chapters, b.chapter(i)), append(names, part.Trace.Name)
+	}
+	whole.Title = model.Printable(strings.Join(names, " · "))
+	if len(names) > 1 {
+		whole.Timeline = b.timeline(request.Scene, request.Range, "All traces on one axis")
+	}
+	layout, parseErr := template.New("page").Funcs(template.FuncMap{"plain": model.Printable}).Parse(pageTemplate)
+	if err := errors.Join(b.jobs.Wait(), parseErr); err != nil {
+		return err
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return layout.Execute(w, whole)
+}
+
+// style takes the page's colours from the pictures' palette.
+func style(p *paint.Palette) template.CSS {
+	var css strings.Builder
+	css.WriteString(":root{")
+	if p.Dark {
+		css.WriteString("color-scheme:dark;")
+	}
+	set := func(name string, c color.NRGBA) { fmt.Fprintf(&css, "--%s:#%02x%02x%02x;", name, c.R, c.G, c.B) }
+	set("paper", p.Background)
+	set("panel", p.Panel)
+	set("grid", p.Grid)
+	set("border", p.Border)
+	set("ink", p.Ink)
+	set("faint", p.Faint)
+	set("accent", p.Accent)
+	set("warning", p.Tone(model.ToneGC))
+	set("critical", p.Tone(model.ToneFull))
+	set("good", p.Tone(model.ToneRunning))
+	return template.CSS(css.String() + "}\n" + pageStyle)
+}

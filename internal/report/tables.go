@@ -1,0 +1,128 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"fermata/model"
+	"fermata/model/analysis"
+	"fermata/model/table"
+	"fermata/timeline"
+)
+
+// Limits that keep a page small whatever the trace.
+const (
+	maxRows      = 25
+	maxFacts     = 200
+	maxTextRunes = 300
+)
+
+type fact struct {
+	Name, Value, Words string
+	Depth              int
+}
+
+type section struct {
+	Title string
+	Facts []fact
+	Lines []string
+}
+
+// sheet is a table or a page of facts. One with neither is left out.
+type sheet struct {
+	Title, Note string
+	Open        bool
+	Headings    []cell
+	Rows        [][]cell
+	Sections    []section
+}
+
+type cell struct {
+	Text   string
+	Number bool
+}
+
+func shortened(text string) string {
+	if runes := []rune(text); len(runes) > maxTextRunes {
+		return string(runes[:maxTextRunes]) + "…"
+	}
+	return text
+}
+
+func facts(dial timeline.Dial, list []model.Fact) []fact {
+	var shown []fact
+	for _, f := range list[:min(len(list), maxFacts)] {
+		one := fact{Name: shortened(model.Printable(f.Name)), Value: shortened(f.Value.String()), Depth: min(f.Depth, 3)}
+		if f.Value.Unit != model.UnitText {
+			one.Value, one.Words = dial.Format(f.Value.With("")), model.Printable(f.Value.Text)
+		}
+		shown = append(shown, one)
+	}
+	if more := len(list) - len(shown); more > 0 {
+		shown = append(shown, fact{Name: fmt.Sprintf("and %s more", model.Count(more))})
+	}
+	return shown
+}
+
+func sections(dial timeline.Dial, list []model.Section) []section {
+	var shown []section
+	for _, s := range list[:min(len(list), maxFacts)] {
+		one := section{Title: s.Title, Facts: facts(dial, s.Facts)}
+		for _, line := range s.Lines[:min(len(s.Lines), maxFacts)] {
+			one.Lines = append(one.Lines, shortened(model.Printable(line)))
+		}
+		if len(one.Facts)+len(one.Lines) > 0 {
+			shown = append(shown, one)
+		}
+	}
+	return shown
+}
+
+func (b builder) sheet(s subject, source model.Sheet) *sheet {
+	built := &sheet{Title: analysis.SheetTitle(source), Open: source.Compared}
+	b.jobs.Go(func() error {
+		if source.Table == nil {
+			list, err := source.Facts(b.ctx, s.within)
+			built.Sections = sections(s.dial, list)
+			return err
+		}
+		rows, err := source.Table(b.ctx, s.within)
+		if err == nil {
+			rows, built.Note, err = b.excerpt(rows)
+		}
+		if err == nil {
+			built.fill(s.dial, rows)
+		}
+		return err
+	})
+	return built
+}
+
+// excerpt chooses the rows of a long table to show. The first rows of one in time order say little, so such a table
+// gives its longest.
+func (b builder) excerpt(rows *model.Table) (*model.Table, string, error) {
+	if rows.Len <= maxRows {
+		return rows, model.Count(rows.Len).String(), nil
+	}
+	length := slices.IndexFunc(rows.Headings, func(h model.Heading) bool { return h.Unit == model.UnitDuration })
+	if length < 0 || rows.Headings[0].Unit != model.UnitInstant {
+		return rows, fmt.Sprintf("the first %d of %s", maxRows, model.Count(rows.Len)), nil
+	}
+	note := fmt.Sprintf("the top %d of %s by %s", maxRows, model.Count(rows.Len), strings.ToLower(rows.Headings[length].Title))
+	sorted, err := table.Arrange(b.ctx, rows, "", table.Order{Sorted: true, Column: length, Descending: true})
+	return sorted, note, err
+}
+
+func (s *sheet) fill(dial timeline.Dial, rows *model.Table) {
+	for _, heading := range rows.Headings {
+		s.Headings = append(s.Headings, cell{model.Printable(heading.Title), heading.Unit != model.UnitText})
+	}
+	for row := range min(rows.Len, maxRows) {
+		cells := slices.Clone(s.Headings)
+		for column := range cells {
+			cells[column].Text = shortened(dial.Format(rows.Cell(row, column)))
+		}
+		s.Rows = append(s.Rows, cells)
+	}
+}
