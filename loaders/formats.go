@@ -3,11 +3,13 @@ package loaders
 import (
 	"fermata/loaders/decode"
 	"fermata/loaders/gcspy"
+	"fermata/loaders/tuningfork"
 )
 
 // formats lists what Fermata opens. Binary formats are tried before text formats.
 func formats() []decode.Format {
 	return []decode.Format{
 		gcspy.Format(),
+		tuningfork.Format(),
 	}
 }

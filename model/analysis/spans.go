@@ -139,7 +139,7 @@ func spanSource(trace *model.Trace) model.TrackSource {
 		}
 		return []model.Track{spanTrack(trace, "spans:"+name, unquoted(name), spans)}, nil
 	}
-	return model.TrackSource{ID: "spans", Title: "Spans", Auto: trace.EventCount <= cheapSpanEvents, Build: build}
+	return model.TrackSource{ID: "spans", Title: "Spans", Auto: trace.EventCount <= cheapSpanEvents && !trace.SpansDrawn, Build: build}
 }
 
 func spanTrack(trace *model.Trace, id, title string, spans *model.Intervals) model.Track {

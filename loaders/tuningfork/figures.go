@@ -1,0 +1,72 @@
+package tuningfork
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"fermata/model"
+)
+
+// listedFeedlets keeps the summary short; the table of feedlets has them all.
+const listedFeedlets = 32
+
+// summary is "tuningfork" in stats --json. The leftovers of timers are those of the whole trace, whatever the range.
+type summary struct {
+	TickFrequency int64            `json:"tick_frequency"`
+	Feedlets      []feedletSummary `json:"feedlets"`
+	Unclosed      map[string]int   `json:"unclosed_starts"`
+	Unopened      map[string]int   `json:"unmatched_stops"`
+}
+
+type feedletSummary struct {
+	Name   string `json:"name"`
+	Events int64  `json:"events"`
+}
+
+func (f *feed) figures(ctx context.Context, r model.Range) (model.Figures, error) {
+	counts, err := f.eventsByFeedlet(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	timers, err := f.timing.Get(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s := summary{f.clock.frequency, make([]feedletSummary, len(counts)), map[string]int{}, map[string]int{}}
+	for i, count := range counts {
+		s.Feedlets[i] = feedletSummary{f.feedlets[i].title(), count}
+	}
+	for i, state := range timers.timers {
+		if state.unclosed > 0 {
+			s.Unclosed[f.types.timers[i].name] += state.unclosed
+		}
+		if state.unopened > 0 {
+			s.Unopened[f.types.timers[i].name] += state.unopened
+		}
+	}
+	return s, nil
+}
+
+func (summary) Key() string { return "tuningfork" }
+
+func (s summary) Sections() []model.Section {
+	feedlets := model.Section{Title: "Events by feedlet"}
+	for _, owner := range s.Feedlets[:min(len(s.Feedlets), listedFeedlets)] {
+		feedlets.Add(owner.Name, model.Count(owner.Events))
+	}
+	if more := len(s.Feedlets) - listedFeedlets; more > 0 {
+		feedlets.Add("Feedlets not listed", model.Count(more))
+	}
+	leftovers := model.Section{Title: "Timer events with no partner, in the whole trace"}
+	for _, name := range slices.Sorted(maps.Keys(s.Unclosed)) {
+		leftovers.Add(name, model.Count(s.Unclosed[name]).With("never stopped"))
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Unopened)) {
+		leftovers.Add(name, model.Count(s.Unopened[name]).With("never started"))
+	}
+	if len(leftovers.Facts) == 0 {
+		return []model.Section{feedlets}
+	}
+	return []model.Section{feedlets, leftovers}
+}

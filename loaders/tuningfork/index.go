@@ -1,0 +1,161 @@
+package tuningfork
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"fermata/model"
+)
+
+const (
+	pageEvents = 1024
+	pageBytes  = 1 << 20
+	// maxDistance is how far a stamp may be from the first: 18 years of nanoseconds. Beyond that it is damage.
+	maxDistance = 1 << 59
+)
+
+// page is a run of whole, checked events of one feedlet.
+type page struct {
+	offset         int64
+	earliest, last int64 // ticks
+	size, count    int32
+	feedlet        int32
+	checksum       uint32
+	roles          role
+}
+
+type bookmark struct {
+	tick int64
+	text string
+}
+
+// index is all that loading keeps of the events.
+type index struct {
+	pages          model.Column[page]
+	bookmarks      []bookmark
+	rate           eventRate
+	eventCount     int64
+	anchor         int64 // a tick near the start, by which to tell absurd ones
+	earliest, last int64
+	backwards      int64
+	firstBackwards int64 // an offset
+}
+
+func (d *decoder) readEvents(body []byte, offset int64) (used int, problem string, err error) {
+	const prefixSize = 8
+	if len(body) < prefixSize {
+		return 0, "a chunk of events is too short", nil
+	}
+	owner := d.feedletIndex(int32At(body))
+	d.checkSequence(&d.feedlets[owner], int32At(body[4:]), offset-chunkHeaderSize)
+	if d.eventCount == 0 {
+		d.anchor = d.medianOfFirstTicks(body[prefixSize:])
+		d.rate.start = d.anchor
+	}
+	for used = prefixSize; used < len(body) && problem == ""; {
+		size := d.readPage(owner, body[used:], offset+int64(used))
+		if size == 0 {
+			size, problem = d.passOver(body[used:], offset+int64(used))
+		}
+		used += size
+	}
+	return used, problem, d.checkLimits()
+}
+
+func (d *decoder) checkSequence(owner *feedlet, sequence int32, offset int64) {
+	var message string
+	switch missing := int64(sequence) - int64(owner.sequence); {
+	case missing > 0 && owner.sequence == 0:
+		message = fmt.Sprintf("%s starts at its chunk %d: its earlier events are missing", owner.title(), sequence)
+	case missing > 0:
+		message = fmt.Sprintf("%d of the chunks of %s are missing; a timer that crosses the gap may be too long", missing, owner.title())
+	case missing < 0:
+		message = fmt.Sprintf("chunk %d of %s is repeated or out of order", sequence, owner.title())
+	}
+	if message != "" {
+		d.notices.Add(model.NoticeAt(offset, message))
+	}
+	owner.sequence = sequence + 1
+}
+
+// eventAt returns the type and size of the event at the start of data. The size is 0 if there is no whole event.
+func (t *typeTable) eventAt(data []byte) (*eventType, int) {
+	if len(data) < eventHeaderSize {
+		return nil, 0
+	}
+	kind := t.byID(int32At(data[8:]))
+	if kind == nil || int64At(data) == chunkMagicTick {
+		return nil, 0
+	}
+	return kind, kind.size(data)
+}
+
+// medianOfFirstTicks is not misled by one damaged stamp.
+func (d *decoder) medianOfFirstTicks(data []byte) int64 {
+	var ticks []int64
+	for _, size := d.types.eventAt(data); size > 0 && len(ticks) < 3; _, size = d.types.eventAt(data) {
+		ticks, data = append(ticks, int64At(data)), data[size:]
+	}
+	if len(ticks) == 0 {
+		return 0
+	}
+	slices.Sort(ticks)
+	return ticks[len(ticks)/2]
+}
+
+// readPage indexes sound events from the start of data, and returns their size.
+func (d *decoder) readPage(owner int32, data []byte, offset int64) int {
+	p := page{offset: offset, feedlet: owner, earliest: math.MaxInt64, last: math.MinInt64}
+	used, previous := 0, d.feedlets[owner].latest
+	lowest, highest := max(d.anchor, math.MinInt64+maxDistance)-maxDistance, min(d.anchor, math.MaxInt64-maxDistance)+maxDistance
+	for ; p.count < pageEvents && used < pageBytes && len(data)-used >= eventHeaderSize; p.count++ {
+		event := data[used:]
+		tick, kind := int64At(event), d.types.byID(int32At(event[8:]))
+		if kind == nil || tick < lowest || tick > highest || tick == chunkMagicTick {
+			break
+		}
+		size := kind.size(event)
+		if size == 0 {
+			break
+		}
+		if tick < previous {
+			if d.backwards++; d.backwards == 1 {
+				d.firstBackwards = offset + int64(used)
+			}
+		}
+		if kind.role == roleBookmark {
+			text := fields{rest: event[kind.fixedSize:]}
+			d.bookmarks = append(d.bookmarks, bookmark{tick, text.text()})
+		}
+		d.rate.count(tick)
+		p.earliest, p.last, p.roles = min(p.earliest, tick), max(p.last, tick), p.roles|kind.role
+		used, previous = used+size, tick
+	}
+	if p.count == 0 {
+		return 0
+	}
+	p.size, p.checksum = int32(used), model.Checksum(data[:used])
+	if d.eventCount == 0 {
+		d.earliest, d.last = p.earliest, p.last
+	}
+	d.earliest, d.last, d.feedlets[owner].latest = min(d.earliest, p.earliest), max(d.last, p.last), previous
+	d.eventCount += int64(p.count)
+	d.pages.Append(p)
+	return used
+}
+
+// passOver deals with what readPage would not take. Events have no length, so most damage ends the chunk.
+func (d *decoder) passOver(data []byte, offset int64) (size int, problem string) {
+	kind, size := d.types.eventAt(data)
+	switch {
+	case size > 0:
+		d.notices.Add(model.NoticeAt(offset, "an event is left out because its time is many years from the others"))
+		return size, ""
+	case kind != nil || len(data) < eventHeaderSize:
+		return 0, "an event runs past the end of its chunk"
+	case int64At(data) == chunkMagicTick:
+		return 0, "a chunk is shorter than it claims"
+	}
+	return 0, fmt.Sprintf("an event has the undefined type %d, which makes the rest of its chunk unreadable", int32At(data[8:]))
+}

@@ -1,0 +1,186 @@
+package tuningfork
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"fermata/model"
+)
+
+const (
+	maxFeedlets   = 1 << 20
+	maxEventTypes = 1 << 16
+	jikesSpace    = "org.jikesrvm"
+	frequencyKey  = "Tick Frequency"
+	figurePrefix  = "Figure "
+)
+
+type feedlet struct {
+	id                     int32
+	name, description, tid string
+	sequence               int32 // of the next chunk
+	latest                 int64 // the tick of its last event
+}
+
+func (f feedlet) title() string { return cmp.Or(f.name, fmt.Sprintf("feedlet %d", f.id)) }
+
+// property has no value if that may be a secret.
+type property struct {
+	key, value string
+	withheld   bool
+}
+
+type tableString struct {
+	index int32
+	text  string
+}
+
+// heapLayout is Jikes RVM's account of its heap, which its page events refer to.
+type heapLayout struct {
+	spaces               []tableString // the names of the spaces, by id
+	pageSize, start, end uint32
+}
+
+// metadata is what the chunks other than events have said so far.
+type metadata struct {
+	types      typeTable
+	feedlets   []feedlet
+	feedletOf  map[int32]int32
+	frequency  int64 // zero until it is given
+	typeSpaces []string
+	properties []property
+	table      []tableString
+	heap       *heapLayout
+}
+
+func newMetadata() metadata {
+	return metadata{
+		types:     typeTable{sparse: map[int32]*eventType{}, timerOf: map[timer]int32{}},
+		feedletOf: map[int32]int32{},
+	}
+}
+
+func (m *metadata) checkLimits() error {
+	if len(m.feedlets) > maxFeedlets || len(m.types.list) > maxEventTypes {
+		return fmt.Errorf("the trace has over %s feedlets or %s event types", model.Count(maxFeedlets), model.Count(maxEventTypes))
+	}
+	return nil
+}
+
+// metadataReader returns nil for a type of chunk that is not known, which the format says to skip.
+func (d *decoder) metadataReader(kind int32, offset int64) func(*fields) {
+	each := func(item func(*fields)) func(*fields) {
+		return func(f *fields) { f.repeat(func() { item(f) }) }
+	}
+	switch kind {
+	case chunkProperties:
+		return each(d.readProperty)
+	case chunkFeedlets:
+		return each(d.readFeedlet)
+	case chunkTypeSpace:
+		return d.readTypeSpace
+	case chunkEventTypes:
+		return each(func(f *fields) { d.readDefinition(f, offset) })
+	case chunkStrings:
+		return each(func(f *fields) { d.table = appendString(d.table, f) })
+	case chunkJikesSpaces:
+		return d.readHeapLayout
+	}
+	return nil
+}
+
+// isPublic is true of the properties that the libraries set themselves. They also copy in every system property and
+// environment variable, and a system property can have any name.
+func isPublic(key string) bool {
+	switch key {
+	case frequencyKey, "Trace Created", "Trace Thread CPU Affinity", "rvm version", "rvm config":
+		return true
+	}
+	return strings.HasPrefix(key, figurePrefix)
+}
+
+func (m *metadata) readProperty(f *fields) {
+	key, value := f.text(), f.text()
+	if f.short {
+		return
+	}
+	if !isPublic(key) {
+		value = ""
+	}
+	m.properties = append(m.properties, property{key, value, !isPublic(key)})
+	if key == frequencyKey {
+		if frequency, err := strconv.ParseFloat(strings.TrimSpace(value), 64); err == nil && frequency >= 1 && frequency <= 1e18 {
+			m.frequency = int64(math.Round(frequency))
+		}
+	}
+}
+
+// feedletIndex adds a feedlet on first sight, whether that is its definition or not.
+func (m *metadata) feedletIndex(id int32) int32 {
+	index, known := m.feedletOf[id]
+	if !known {
+		index = int32(len(m.feedlets))
+		m.feedlets, m.feedletOf[id] = append(m.feedlets, feedlet{id: id, latest: math.MinInt64}), index
+	}
+	return index
+}
+
+// readFeedlet passes over removals, because Jikes RVM writes one before the feedlet's last events.
+func (m *metadata) readFeedlet(f *fields) {
+	const add, describe = 1, 3
+	operation, id := f.int32(), f.int32()
+	var key, value string
+	if operation == describe {
+		key, value = f.text(), f.text()
+	}
+	if f.short = f.short || operation < add || operation > describe; f.short {
+		return
+	}
+	index := m.feedletIndex(id)
+	switch described := &m.feedlets[index]; key {
+	case "name":
+		described.name = value
+	case "description":
+		described.description = value
+	case "tid":
+		described.tid = value
+	}
+}
+
+func (m *metadata) readTypeSpace(f *fields) {
+	if name, version := f.text(), f.int32(); !f.short {
+		m.typeSpaces = append(m.typeSpaces, fmt.Sprintf("%s %d", name, version))
+	}
+}
+
+func (d *decoder) readDefinition(f *fields, offset int64) {
+	id, definition := f.int32(), readEventType(f)
+	switch known := d.types.byID(id); {
+	case f.short || d.stopped:
+	case known == nil:
+		d.types.add(id, definition)
+	case known.name != definition.name || known.counts != definition.counts:
+		message := fmt.Sprintf("event type %d is defined again as something else, as in another trace; the rest is not read", id)
+		d.notices.Add(model.NoticeAt(offset, message))
+		d.stopped = true
+	}
+}
+
+func appendString(list []tableString, f *fields) []tableString {
+	if entry := (tableString{f.int32(), f.text()}); !f.short {
+		return append(list, entry)
+	}
+	return list
+}
+
+func (m *metadata) readHeapLayout(f *fields) {
+	var heap heapLayout
+	f.repeat(func() { heap.spaces = appendString(heap.spaces, f) })
+	heap.pageSize, heap.start, heap.end = uint32(f.int32()), uint32(f.int32()), uint32(f.int32())
+	if !f.short {
+		m.heap = &heap
+	}
+}

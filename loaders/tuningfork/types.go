@@ -1,0 +1,159 @@
+package tuningfork
+
+import (
+	"maps"
+	"math"
+	"slices"
+	"strings"
+)
+
+// role is what an event type means by the naming conventions. Roles are bits, so that a page can list those it holds.
+type role uint8
+
+const (
+	roleOther role = 1 << iota
+	roleStart
+	roleStop
+	rolePoint
+	roleBookmark
+	anyRole = roleOther | roleStart | roleStop | rolePoint | roleBookmark
+)
+
+// The kinds of attribute, in the order in which they are stored.
+const (
+	ints = iota
+	longs
+	doubles
+	texts
+	attributeKinds
+)
+
+type attribute struct{ name, description string }
+
+// eventType is a definition. It does not change once it is in a table.
+type eventType struct {
+	name, description string
+	counts            [attributeKinds]int
+	attributes        []attribute
+
+	index     int32 // in typeTable.list
+	fixedSize int   // of an event without its strings
+	role      role
+	subject   string // the name without its prefix
+	timer     int32  // for a start or stop, an index into typeTable.timers
+}
+
+// timer is a pair of event types. A local one never starts in one feedlet and stops in another.
+type timer struct {
+	name  string
+	local bool
+}
+
+func readEventType(f *fields) *eventType {
+	t := &eventType{name: f.text(), description: f.text()}
+	for kind := range t.counts {
+		t.counts[kind] = int(f.int32())
+		f.short = f.short || t.counts[kind] < 0
+	}
+	for _, count := range t.counts {
+		for ; count > 0 && !f.short; count-- {
+			t.attributes = append(t.attributes, attribute{f.text(), f.text()})
+		}
+	}
+	t.fixedSize = eventHeaderSize + 4*t.counts[ints] + 8*(t.counts[longs]+t.counts[doubles])
+	return t
+}
+
+// numbers is how many of the attributes, from the first, are numbers.
+func (t *eventType) numbers() int { return len(t.attributes) - t.counts[texts] }
+
+// size returns the length of the event at the start of data, or 0 if it does not fit.
+func (t *eventType) size(data []byte) int {
+	size := t.fixedSize
+	for range t.counts[texts] {
+		if size+4 > len(data) {
+			return 0
+		}
+		length := int(int32At(data[size:]))
+		if length < 0 {
+			return 0
+		}
+		size += 4 + length
+	}
+	if size > len(data) {
+		return 0
+	}
+	return size
+}
+
+// integer returns an event's attribute i, which is an int or a long.
+func (t *eventType) integer(event []byte, i int) int64 {
+	if i < t.counts[ints] {
+		return int64(int32At(event[eventHeaderSize+4*i:]))
+	}
+	return int64At(event[eventHeaderSize+8*i-4*t.counts[ints]:])
+}
+
+func (t *eventType) isInteger(i int) bool { return i < t.counts[ints]+t.counts[longs] }
+
+// number returns an event's attribute i, which is any but a string.
+func (t *eventType) number(event []byte, i int) float64 {
+	if t.isInteger(i) {
+		return float64(t.integer(event, i))
+	}
+	return math.Float64frombits(uint64(t.integer(event, i)))
+}
+
+// denseIDs bounds the ids that are looked up without hashing. Producers count up from zero.
+const denseIDs = 1 << 12
+
+// typeTable only grows, so events can be read with any later copy of it.
+type typeTable struct {
+	list    []*eventType
+	dense   []*eventType
+	sparse  map[int32]*eventType
+	timers  []timer
+	timerOf map[timer]int32 // the writer's alone
+}
+
+func (t *typeTable) byID(id int32) *eventType {
+	if uint32(id) < uint32(len(t.dense)) {
+		return t.dense[id]
+	}
+	return t.sparse[id]
+}
+
+func (t *typeTable) add(id int32, definition *eventType) {
+	definition.index, definition.role, definition.subject = int32(len(t.list)), roleOther, definition.name
+	prefix, subject, _ := strings.Cut(definition.name, ": ")
+	switch end, local := strings.CutPrefix(prefix, "Feedlet "); {
+	case end == "Interval Start":
+		definition.role, definition.subject, definition.timer = roleStart, subject, t.timerIndex(timer{subject, local})
+	case end == "Interval Stop":
+		definition.role, definition.subject, definition.timer = roleStop, subject, t.timerIndex(timer{subject, local})
+	case prefix == "Point" && definition.numbers() > 0:
+		definition.role, definition.subject = rolePoint, subject
+	case prefix == "Bookmark" && definition.counts[texts] > 0:
+		definition.role, definition.subject = roleBookmark, subject
+	}
+	t.list = append(t.list, definition)
+	if uint32(id) >= denseIDs {
+		t.sparse[id] = definition
+		return
+	}
+	t.dense = append(t.dense, make([]*eventType, max(int(id)+1-len(t.dense), 0))...)
+	t.dense[id] = definition
+}
+
+func (t *typeTable) timerIndex(key timer) int32 {
+	index, known := t.timerOf[key]
+	if !known {
+		index = int32(len(t.timers))
+		t.timers, t.timerOf[key] = append(t.timers, key), index
+	}
+	return index
+}
+
+func (t *typeTable) snapshot() *typeTable {
+	return &typeTable{list: t.list, dense: slices.Clone(t.dense), sparse: maps.Clone(t.sparse), timers: t.timers}
+}

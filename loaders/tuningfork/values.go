@@ -1,0 +1,111 @@
+package tuningfork
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"fermata/model"
+)
+
+const shownValues = 6
+
+// value is the samples of one "Point" event type.
+type value struct {
+	series  model.Series
+	feedlet int32 // of the first sample
+}
+
+// values is a sink.
+type values struct {
+	byType map[int32]*value
+	shared bool // some value comes from more than one feedlet
+}
+
+func (v *values) take(f *feed, e *event) {
+	samples := v.byType[e.kind.index]
+	if samples == nil {
+		samples = &value{series: model.Series{Linear: true}, feedlet: e.feedlet}
+		v.byType[e.kind.index] = samples
+	}
+	v.shared = v.shared || samples.feedlet != e.feedlet
+	samples.series.Append(e.time, drawable(f.number(e.kind, e.data, e.kind.numbers()-1)))
+}
+
+func (v *values) orderMatters() bool { return v.shared }
+
+// drawable turns an infinity, which no axis can hold, into a gap.
+func drawable(number float64) float64 {
+	if math.IsInf(number, 0) {
+		return math.NaN()
+	}
+	return number
+}
+
+// namedSeries is a value, or a numeric attribute of some other event type.
+type namedSeries struct {
+	name   string
+	series *model.Series
+}
+
+func (f *feed) readValues(ctx context.Context) (all []namedSeries, err error) {
+	err = f.values.use(ctx, f, func(v *values) {
+		for _, kind := range f.types.list {
+			if samples := v.byType[kind.index]; samples != nil {
+				all = append(all, namedSeries{kind.subject, new(samples.series)})
+			}
+		}
+	})
+	return all, err
+}
+
+func attributeName(kind *eventType, i int) string { return kind.name + "." + kind.attributes[i].name }
+
+// readAttribute returns nil if no numeric attribute has the name.
+func (f *feed) readAttribute(ctx context.Context, name string) (*model.Series, error) {
+	for _, kind := range f.types.list {
+		for i := range kind.numbers() {
+			if attributeName(kind, i) != name {
+				continue
+			}
+			series := new(model.Series)
+			return series, f.merge(ctx, 0, kind.role, func(e *event) {
+				if e.kind == kind {
+					series.Append(e.time, drawable(f.number(kind, e.data, i)))
+				}
+			})
+		}
+	}
+	return nil, nil
+}
+
+func valueID(name string) string { return "values:" + name }
+
+// buildValues answers "values" with the first few, and "values:X" with the value or TYPE.ATTRIBUTE named X.
+func (f *feed) buildValues(ctx context.Context, query string) ([]model.Track, error) {
+	all, err := f.samples.Get(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var tracks []model.Track
+	for i, value := range all {
+		if query == value.name || query == "" && i < shownValues {
+			tracks = append(tracks, chart(value, model.Category(len(f.types.timers)+i)))
+		}
+	}
+	isDeclared := func(kind *eventType) bool { return kind.role == rolePoint && kind.subject == query }
+	if len(tracks) > 0 || query == "" || slices.ContainsFunc(f.types.list, isDeclared) {
+		return tracks, nil
+	}
+	series, err := f.readAttribute(ctx, query)
+	if series == nil {
+		return nil, fmt.Errorf("no value or numeric attribute is named %q; an attribute is written TYPE.ATTRIBUTE", query)
+	}
+	return []model.Track{chart(namedSeries{query, series}, model.ToneLive)}, err
+}
+
+func chart(value namedSeries, tone model.Tone) model.Track {
+	layer := model.Layer{Name: value.name, Tone: tone, Series: value.series}
+	return model.Track{ID: valueID(value.name), Title: value.name, Shape: model.Chart{Unit: model.UnitNumber, Layers: []model.Layer{layer}}}
+}
