@@ -34,6 +34,7 @@ func (a *app) commands() []*cobra.Command {
 		a.exportCommand(),
 		a.reportCommand(),
 		a.convertCommand(),
+		a.runCommand(),
 		a.manCommand(),
 	}
 }

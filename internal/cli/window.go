@@ -16,6 +16,10 @@ type WindowRequest struct {
 	Stdin    io.Reader
 	Settings config.Settings // with --theme and --clock applied
 	Shaping
+
+	// Set by the command run.
+	Ended  <-chan struct{} // closed when the program that writes the source has ended: time to stop following
+	Remark string          // something to tell the user while following
 }
 
 func (a *app) windowCommand() *cobra.Command {

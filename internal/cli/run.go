@@ -1,0 +1,86 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"fermata/internal/launch"
+	"fermata/model"
+)
+
+func (a *app) runCommand() *cobra.Command {
+	var request launch.Request
+	var noWindow bool
+	cmd := &cobra.Command{
+		Use:     "run [flags] -- PROGRAM [ARG...]",
+		GroupID: groupAnswers,
+		Short:   "Start a Java or Haskell program with logging on, and follow it",
+		Long: `Start a Java or Haskell program with logging on, and follow it in the window.
+
+Its input, output, signals and exit status pass through, and its log is kept. With no
+display, a summary goes to standard error when it ends.`,
+		Example: `  fermata run -- java -Xmx1g -jar service.jar
+  fermata run -o server.eventlog -- ./server +RTS -N4
+  fermata run --runtime java -- bin/start-service`,
+		Args: arguments(1, -1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			request.Command, request.Stdin, request.Stdout, request.Stderr = args, a.Stdin, a.Stdout, a.Stderr
+			process, err := launch.Start(cmd.Context(), request)
+			if err != nil {
+				return err
+			}
+			watched := !noWindow && a.watch(cmd.Context(), process)
+			status := process.Wait()
+			switch {
+			case process.DropEmptyLog():
+				a.complain(fmt.Errorf("%s wrote no log.\n%s", args[0], process.Silent))
+				return exitStatus(status)
+			case !watched:
+				// Ctrl+C is how a server is stopped, so the summary must outlast it.
+				a.summarise(context.WithoutCancel(cmd.Context()), process.Log)
+			}
+			_, _ = fmt.Fprintln(a.Stderr, "fermata: the log is kept in", model.Printable(process.Log))
+			return exitStatus(status)
+		},
+	}
+	cmd.Flags().SetInterspersed(false) // flags after the program's name are its own
+	cmd.Flags().StringVarP(&request.Log, "output", "o", "", "keep the log in `FILE` (default run-DATE-TIME-PID in this folder)")
+	cmd.Flags().BoolVar(&request.HeapMap, "heap-map", false, "also record what the heap map needs")
+	cmd.Flags().StringVar(&request.Runtime, "runtime", "", "the program is a script that starts `java` or haskell")
+	cmd.Flags().BoolVar(&noWindow, "no-window", false, "print the summary even if there is a display")
+	return cmd
+}
+
+// watch follows the log until the window is closed, and reports whether there was a window.
+func (a *app) watch(ctx context.Context, process *launch.Process) bool {
+	request := WindowRequest{
+		Sources: []string{process.Log}, Follow: true, Settings: a.settings, Ended: process.Ended(), Remark: process.Remark,
+	}
+	if a.OpenWindow(ctx, request) != nil {
+		return false
+	}
+	select {
+	case <-process.Ended():
+	case <-ctx.Done():
+	default:
+		_, _ = fmt.Fprintln(a.Stderr, "fermata: the program is still running; Ctrl+C stops it")
+	}
+	return true
+}
+
+// summarise writes to standard error, because standard output belongs to the program.
+func (a *app) summarise(ctx context.Context, log string) {
+	var options statsOptions
+	out := newPrinter(a.Stderr)
+	err := a.eachTrace(ctx, []string{log}, &options.Shaping, func(trace *model.Trace) error {
+		if err := a.stats(ctx, out, trace, &options); err != nil {
+			return err
+		}
+		return out.flush()
+	})
+	if err != nil && err != exitUnusable { //nolint:errorlint // eachTrace returns it bare, having said why
+		a.complain(err)
+	}
+}

@@ -1,0 +1,90 @@
+package launch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+)
+
+const versionTimeout = 30 * time.Second
+
+// Releases up to 8 call themselves 1.x, and have no unified logging.
+var javaVersion = regexp.MustCompile(`(?m)^\S+ version "(1\.)?\d`)
+
+// scriptsJava is the java that start scripts choose.
+func scriptsJava() string {
+	if home := os.Getenv("JAVA_HOME"); home != "" {
+		return filepath.Join(home, "bin", "java")
+	}
+	return "java"
+}
+
+func isLegacyJava(ctx context.Context, java string) (bool, error) {
+	ctx, cancel := context.WithTimeout(ctx, versionTimeout)
+	defer cancel()
+	query := exec.CommandContext(ctx, java, "-version")
+	// The options in these are for the program: they may start an agent, or overwrite a log.
+	query.Env = slices.DeleteFunc(os.Environ(), func(setting string) bool {
+		name, _, _ := strings.Cut(setting, "=")
+		return name == "JAVA_TOOL_OPTIONS" || name == "JDK_JAVA_OPTIONS" || name == "_JAVA_OPTIONS"
+	})
+	output, err := query.CombinedOutput()
+	match := javaVersion.FindSubmatch(output)
+	if match == nil {
+		return false, errors.Join(fmt.Errorf("%s -version does not tell its version", java), err)
+	}
+	return len(match[1]) > 0, nil
+}
+
+func javaRecipe(ctx context.Context, request Request, java string) (recipe, error) {
+	how := recipe{
+		suffix: ".gc.log", variable: "JAVA_TOOL_OPTIONS",
+		silent: "The JVM did not start, or its own options turned logging off or sent it elsewhere.",
+		flags:  func(log string) []string { return unifiedFlags(log, request.HeapMap) },
+	}
+	legacy, err := isLegacyJava(ctx, java)
+	if !legacy {
+		return how, err
+	}
+	how.flags = func(log string) []string { return legacyFlags(log, request.HeapMap) }
+	for _, arg := range request.Command[1:] {
+		if log, found := strings.CutPrefix(arg, "-Xloggc:"); found {
+			how.ownLog = log
+		}
+	}
+	switch {
+	case strings.Contains(how.ownLog, "%") || slices.Contains(request.Command, "-XX:+UseGCLogFileRotation"):
+		err = errors.New("this JDK writes only one GC log, and the command has it choose the name: " +
+			"leave out -Xloggc and -XX:+UseGCLogFileRotation, or start it yourself and use fermata FILE --follow")
+	case how.ownLog != "" && request.Log != "":
+		err = errors.New("this JDK writes only one GC log: give either -o or -Xloggc")
+	}
+	return how, err
+}
+
+func unifiedFlags(log string, heapMap bool) []string {
+	selectors := "gc*,gc+age=trace,safepoint"
+	if heapMap {
+		selectors += ",gc+heap+region=trace,gc+region=trace,gc+liveness=trace"
+	}
+	// The quotes protect a colon in the path. A file count of 0 turns rotation off, so that the log is kept whole.
+	return []string{"-Xlog:" + selectors + `:file="` + log + `":time,uptime,level,tags:filecount=0`}
+}
+
+func legacyFlags(log string, heapMap bool) []string {
+	flags := []string{
+		"-Xloggc:" + log, "-XX:+PrintGCDetails", "-XX:+PrintGCDateStamps",
+		"-XX:+PrintGCApplicationStoppedTime", "-XX:+PrintTenuringDistribution",
+	}
+	if heapMap {
+		flags = append(flags, "-XX:+UnlockDiagnosticVMOptions", "-XX:+G1PrintHeapRegions", "-XX:+G1PrintRegionLivenessInfo")
+	}
+	return flags
+}
