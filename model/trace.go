@@ -30,14 +30,6 @@ type Figures interface {
 	Sections() []Section
 }
 
-// Preset is a figure that a trace asks to be offered.
-type Preset struct {
-	Title  string
-	View   string            // as for export --view
-	Set    map[string]string // the figure's choices
-	Tracks []string          // the IDs to show, when the view is the timeline
-}
-
 // Trace is an immutable snapshot of what has been read so far. Every function in it is safe on any goroutine, and
 // a nil field means that the trace has no such data. Functions given a Range are given Everything() for the whole trace.
 type Trace struct {

@@ -140,14 +140,11 @@ func TestCorpusUtilisationAndPresets(t *testing.T) {
 			t.Errorf("least utilisation over %v: got %v, want %v", window, least, utilisation)
 		}
 	}
-	var views []string
-	for _, preset := range trace.Presets {
-		views = append(views, preset.Title+" "+preset.View)
-		for _, id := range preset.Tracks {
-			equal(t, id, len(must(analysis.Tracks(t.Context(), paused, id))), 1)
-		}
-	}
-	equal(t, "presets", views, []string{"Beats oscilloscope", "Pauses histogram", "Phases pie", "Heap timeline"})
+	equal(t, "presets", fmt.Sprint(trace.Presets),
+		"[{oscilloscope Beats [GC Quantum Audio Task]} {histogram Pauses [GC Quantum]} {pie Phases [Phase Roots Phase Mark Phase Sweep]}]")
+	series := must(analysis.Tracks(t.Context(), trace, "figure1"))
+	equal(t, "time series", []string{series[0].Group, series[0].Title, series[1].Title}, []string{"Heap", "Heap Used MB", "GC Cycle"})
+	equal(t, "cycles", must(analysis.Tracks(t.Context(), trace, series[1].ID))[0].Shape.(model.Bars).Rows[0].Len(), 10)
 	equal(t, "markers", trace.Markers.Times.Len(), 1)
 }
 

@@ -108,7 +108,6 @@ func (d *decoder) Snapshot() *model.Trace {
 			{ID: "values", Title: "Values", Auto: true, Build: f.buildValues},
 		},
 		Sheets:  f.sheets(),
-		Presets: f.presets(),
 		Figures: f.figures,
 	}
 	if d.eventCount > 0 {
@@ -124,5 +123,6 @@ func (d *decoder) Snapshot() *model.Trace {
 			return timers.spans, err
 		})
 	}
+	f.offerFigures(trace)
 	return trace
 }
