@@ -88,7 +88,7 @@ func (r *run) redefine(f *fields) error {
 
 func (s *space) reset() {
 	for len(s.totals) < len(s.heap.Streams) {
-		s.totals = append(s.totals, &total{})
+		s.totals = append(s.totals, &total{series: model.Series{Linear: true}})
 	}
 	for tile := range s.heap.Tiles {
 		s.writer.Set(model.KindStream, tile, usedTile)
@@ -188,7 +188,7 @@ func (r *run) event(f *fields) error {
 	r.heap.Commit(r.now, r.previous)
 	r.log.add(r.now, byte(id), elapsed, compensation)
 	for _, t := range r.due {
-		t.series.Set(r.now, t.value)
+		t.series.Append(r.now, t.value)
 		t.due, t.reported = false, false
 	}
 	r.due = r.due[:0]

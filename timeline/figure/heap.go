@@ -72,7 +72,7 @@ func (h *heapFigure) compare(subject Subject) {
 
 // Paint implements Figure.
 func (h *heapFigure) Paint(c *paint.Canvas, area image.Rectangle) Prober {
-	area = area.Inset(c.Px(heapMargin))
+	area = heapInset(c, area)
 	frame := h.frames[len(h.frames)-1]
 	colours := frame.scale.colours(c.Palette)
 	if h.layout != heapCompared {

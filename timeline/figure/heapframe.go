@@ -117,7 +117,13 @@ func (f *heapFrame) total() (name string, value model.Value) {
 	return "total", stream.Unit.Of(float64(sum))
 }
 
-func (f *heapFrame) when() string { return model.Instant(f.heap.Time(f.snapshot)).String() }
+func (f *heapFrame) when() string {
+	at := f.heap.Time(f.snapshot)
+	if at < model.Second {
+		return at.Precise(100 * model.Microsecond)
+	}
+	return at.Precise(model.Millisecond)
+}
 
 // hit describes a tile, and offers its history.
 func (f *heapFrame) hit(tile int) Hit {

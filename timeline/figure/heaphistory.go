@@ -141,7 +141,7 @@ func (h *heapHistory) Paint(c *paint.Canvas, area image.Rectangle) Prober {
 	colours := h.scale.colours(c.Palette)
 	space := h.heap.Space(h.space, h.rows[len(h.rows)-1])
 	count := model.Count(h.events).With("snapshots down").String()
-	area = heapHeading(c, area.Inset(c.Px(heapMargin)), space.Name+": "+h.scale.stream.Name, count, space.Noun+"s across")
+	area = heapHeading(c, heapInset(c, area), space.Name+": "+h.scale.stream.Name, count, space.Noun+"s across")
 	legend := heapLegend{colours: colours, keys: shadeKeys(&h.scale, colours,
 		func(shade tileShade) bool { return h.present[shade] }, func(tileShade) string { return "" })}
 	if h.scale.stream.Classes == nil {

@@ -27,6 +27,15 @@ const (
 	heapMargin     = 10
 )
 
+// heapInset leaves a margin, which is narrower where room is scarce.
+func heapInset(c *paint.Canvas, area image.Rectangle) image.Rectangle {
+	inner := area.Inset(c.Px(heapMargin))
+	if area.Dx() > c.Px(400) {
+		inner.Min.X, inner.Max.X = inner.Min.X+c.Px(4), inner.Max.X-c.Px(4)
+	}
+	return inner
+}
+
 // shadeKeys names the shades, other than levels, that are present, with the value that figure gives for each.
 func shadeKeys(scale *tileScale, colours *tileColours, present func(tileShade) bool, figure func(tileShade) string) []heapKey {
 	var keys []heapKey
