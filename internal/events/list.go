@@ -210,3 +210,21 @@ func (l *List) estimate(t model.Time) float64 {
 	}
 	return rank
 }
+
+// Neighbour finds the first event from a key on, or with a direction of -1 the last before it. At an end it may wrap
+// round. The rank counts from 1, and is 0 if there is no such event.
+func (l *List) Neighbour(from Key, direction int, wrap bool) (key Key, rank int64, err error) {
+	fetch, again := l.From, At(-model.Forever)
+	if direction < 0 {
+		fetch, again = l.Before, At(model.Forever)
+	}
+	found, err := fetch(from, 1)
+	if err == nil && len(found) == 0 && wrap {
+		found, err = fetch(again, 1)
+	}
+	if len(found) == 0 {
+		return key, 0, err
+	}
+	rank, err = l.Rank(KeyOf(found[0]))
+	return KeyOf(found[0]), rank + 1, err
+}

@@ -1,0 +1,141 @@
+// Package desk is the state of the window without its widgets: what is open, what is in view, and what is selected.
+// It belongs to the window's goroutine. Widgets call its methods, and repaint when told what has changed.
+package desk
+
+import (
+	"io"
+
+	"fermata/internal/config"
+	"fermata/model"
+	"fermata/timeline"
+	"fermata/ui/task"
+)
+
+// Change is a set of things that have changed.
+type Change uint
+
+// The changes.
+const (
+	Progress  Change = 1 << iota // of a load
+	Documents                    // which are open, or which one the tabs describe
+	Data                         // the scene: a newer snapshot, or other tracks
+	Viewport
+	Selection
+	Cursor // also the item under it
+	Hits
+	Playback
+	Bookmarks
+	Baseline
+	Everything Change = 1<<iota - 1
+)
+
+// Has reports whether any of some changes is in the set.
+func (c Change) Has(some Change) bool { return c&some != 0 }
+
+// Desk holds the open traces on one axis. Its exported fields are for reading.
+type Desk struct {
+	Documents []*Document // one for each part of Scene, once that has caught up
+	Arriving  []*Document // opened, but with nothing to show yet
+	Alignment timeline.Alignment
+	Scene     *timeline.Scene // nil when nothing is open
+	View      timeline.View
+	Overlay   timeline.Overlay
+	Hit       timeline.Hit // what was last clicked or jumped to
+	Sought    *TrackPlace  // a track to scroll to once it is in the scene
+	Baseline  *Subject     // a range to compare the selection with
+	Search    Search
+	Player    Player
+
+	// Evidence says that the selection was made by a finding, whose list must not change under the pointer.
+	Evidence bool
+
+	host      Host
+	composing task.Latest
+	fitted    bool
+	pause     int // the last one stepped to, while Hit describes it; else -1
+	history   history
+	opened    int
+}
+
+// TrackPlace names a track of one part.
+type TrackPlace struct {
+	Part int
+	ID   string
+}
+
+// Host is what a desk needs from the window.
+type Host struct {
+	Loop     *task.Loop
+	Folder   config.Folder
+	Stdin    io.Reader
+	OnChange func(Change)
+	OnOpen   func(*Document) // it has something to show
+	OnFail   func(error)     // a source could not be opened
+	Tell     func(message string)
+}
+
+// New makes an empty desk.
+func New(host Host, clock timeline.Clock) *Desk {
+	d := &Desk{host: host, Alignment: timeline.AlignAuto, View: timeline.View{Clock: clock}, pause: -1}
+	d.composing.Loop, d.Search.work.Loop, d.Search.stepping.Loop, d.Player.seeking.Loop = host.Loop, host.Loop, host.Loop, host.Loop
+	return d
+}
+
+// Subject is one trace and the range of it that figures are wanted for.
+type Subject struct {
+	timeline.Dial
+	Trace *model.Trace
+	Range model.Range // in the trace's own time; Everything when nothing is selected
+	Index int         // among the scene's parts
+}
+
+// Subject returns what the inspector and the tabs describe. There must be a scene.
+func (d *Desk) Subject() Subject { return d.SubjectOf(d.View.Part) }
+
+// SubjectOf returns one part with the selection.
+func (d *Desk) SubjectOf(index int) Subject {
+	part := d.Scene.Parts[index]
+	s := Subject{timeline.Dial{Clock: d.View.Clock, Part: part}, part.Trace, model.Everything(), index}
+	if d.Selected() {
+		s.Range = d.Overlay.Selection.Shift(-part.Offset).Clip(model.Everything())
+	}
+	return s
+}
+
+// Moment is the instant of the active trace that a view of one instant shows: the cursor, or else the end.
+func (d *Desk) Moment() model.Time {
+	s := d.Subject()
+	if d.Overlay.Cursor != nil {
+		return *d.Overlay.Cursor - s.Part.Offset
+	}
+	return min(s.Range.To, s.Trace.Duration)
+}
+
+// Selected reports whether there is a selection.
+func (d *Desk) Selected() bool { return d.Overlay.Selection.Length() > 0 }
+
+// Active returns the document that the tabs describe. There must be a scene.
+func (d *Desk) Active() *Document { return d.Documents[d.View.Part] }
+
+// Activate makes the tabs and the ruler describe another part.
+func (d *Desk) Activate(part int) {
+	if part != d.View.Part {
+		d.View.Part = part
+		d.host.OnChange(Documents | Data | Viewport)
+		d.searchAgain()
+	}
+}
+
+// SetClock changes what the ruler counts.
+func (d *Desk) SetClock(clock timeline.Clock) {
+	d.View.Clock = clock
+	d.host.OnChange(Viewport | Data)
+}
+
+// SetBaseline keeps the selection to compare later ones with; with none it drops the baseline.
+func (d *Desk) SetBaseline() {
+	if d.Baseline = nil; d.Selected() {
+		d.Baseline = new(d.Subject())
+	}
+	d.host.OnChange(Baseline)
+}

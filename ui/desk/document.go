@@ -1,0 +1,242 @@
+package desk
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+
+	"fermata/internal/config"
+	"fermata/loaders"
+	"fermata/model"
+	"fermata/timeline"
+)
+
+// Document is one open source, with what the user has added to it.
+type Document struct {
+	Source    loaders.Source
+	Session   *loaders.Session
+	Load      loaders.Update
+	Notes     config.Notes
+	Nudge     model.Time
+	Following bool
+	// Settled says that the load has once reached the end, so that costly figures are worth starting.
+	Settled bool
+
+	only      []string
+	order     int
+	batch     *batch
+	cancel    context.CancelFunc
+	closed    bool
+	shapedFor *model.Trace // the snapshot from which shaped was made; nil when the notes have changed
+	shaped    *model.Trace
+}
+
+// batch is the sources of one Open.
+type batch struct{ replaces, keepsView bool }
+
+// Request is what to open, and how.
+type Request struct {
+	Sources []loaders.Source
+	Add     bool // beside what is open
+	Follow  bool
+	// These come from flags. They shape this opening, and are only remembered if the user then changes something.
+	Only, Shown, Pauses []string
+	Pairs               [][2]string
+	Nudges              []model.Time
+}
+
+// Open starts loading. What is open stays until the first of the new sources has something to show.
+func (d *Desk) Open(request Request) {
+	if !request.Add {
+		d.dropArriving()
+	}
+	group := &batch{replaces: !request.Add}
+	for i, source := range request.Sources {
+		doc := &Document{Source: source, Following: request.Follow, Notes: d.recall(source), only: request.Only}
+		doc.Notes.Shown = including(doc.Notes.Shown, request.Shown...)
+		doc.Notes.Pairs = including(doc.Notes.Pairs, request.Pairs...)
+		if len(request.Pauses) > 0 {
+			doc.Notes.Pauses = request.Pauses
+		}
+		if i < len(request.Nudges) {
+			doc.Nudge = request.Nudges[i]
+		}
+		d.start(doc, group)
+	}
+}
+
+func including[T comparable](list []T, items ...T) []T {
+	list = slices.Clone(list)
+	for _, item := range items {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
+}
+
+func excluding[T comparable](list []T, item T) []T {
+	return slices.DeleteFunc(slices.Clone(list), func(other T) bool { return other == item })
+}
+
+// CanReload reports whether every open source can be read again, which a pipe cannot.
+func (d *Desk) CanReload() bool {
+	return d.Scene != nil && !slices.ContainsFunc(d.Documents, func(doc *Document) bool { return doc.Session.Spooled() })
+}
+
+// Reload reads the open sources again, and keeps the view.
+func (d *Desk) Reload() {
+	d.dropArriving()
+	group := &batch{replaces: true, keepsView: true}
+	for _, old := range d.Documents {
+		d.start(&Document{Source: old.Source, Following: old.Following, Notes: old.Notes, Nudge: old.Nudge, only: old.only}, group)
+	}
+}
+
+func (d *Desk) start(doc *Document, group *batch) {
+	d.opened++
+	ctx, cancel := context.WithCancel(context.Background())
+	doc.order, doc.batch, doc.cancel = d.opened, group, cancel
+	doc.Session = loaders.Open(doc.Source, loaders.Options{
+		Follow: doc.Following, Stdin: d.host.Stdin,
+		Progress: func(update loaders.Update) { d.host.Loop.Post(func() { d.progress(doc, update) }) },
+	})
+	d.Arriving = append(d.Arriving, doc)
+	d.host.Loop.Go(ctx, func(ctx context.Context) func() {
+		_, _ = doc.Session.Load(ctx) // the last update carries both results
+		return nil
+	})
+	d.host.OnChange(Progress)
+}
+
+func (d *Desk) progress(doc *Document, update loaders.Update) {
+	if doc.closed {
+		return
+	}
+	arriving, changed := slices.Contains(d.Arriving, doc), update.Trace != doc.Load.Trace
+	if update.Trace == nil {
+		update.Trace, changed = doc.Load.Trace, false
+	}
+	if settled := update.CaughtUp || update.Finished; settled && !doc.Settled {
+		doc.Settled, changed = true, true
+	}
+	doc.Load, doc.Following = update, doc.Following && !update.Finished
+	failed := update.Err != nil && !errors.Is(update.Err, context.Canceled)
+	switch {
+	case arriving && update.Finished && (update.Trace == nil || failed):
+		d.Arriving = excluding(d.Arriving, doc)
+		d.close(doc)
+		if failed {
+			d.host.OnFail(update.Err)
+		}
+	case failed:
+		d.host.OnFail(update.Err)
+		d.compose()
+	case changed:
+		d.compose()
+	}
+	if update.Restarted && !arriving {
+		d.Deselect()
+		d.host.Tell(doc.Source.Name + " was rewritten, and has been read again from its start")
+	}
+	d.host.OnChange(Progress)
+}
+
+// Loading returns the sources that are still being read, other than those that are followed and have caught up.
+func (d *Desk) Loading() []*Document {
+	return slices.DeleteFunc(slices.Concat(d.Arriving, d.Documents), func(doc *Document) bool {
+		return doc.Load.Finished || doc.Following && doc.Settled && doc.Load.Trace != nil && !doc.Session.Spooled()
+	})
+}
+
+// StopLoading keeps what has been read.
+func (d *Desk) StopLoading() {
+	for _, doc := range d.Loading() {
+		doc.cancel()
+	}
+}
+
+// CanFollow reports whether any open source is a file.
+func (d *Desk) CanFollow() bool {
+	return slices.ContainsFunc(d.Documents, func(doc *Document) bool { return doc.Session.CanFollow() })
+}
+
+// Following reports whether any open file is followed.
+func (d *Desk) Following() bool {
+	return slices.ContainsFunc(d.Documents, func(doc *Document) bool { return doc.Following })
+}
+
+// SetFollow turns following on or off for every open file.
+func (d *Desk) SetFollow(on bool) {
+	for _, doc := range d.Documents {
+		if doc.Session.CanFollow() {
+			doc.Following = on
+			doc.Session.SetFollow(on)
+		}
+	}
+	d.host.OnChange(Progress)
+}
+
+func (d *Desk) close(doc *Document) {
+	doc.closed = true
+	doc.cancel()
+	d.host.Loop.Go(context.Background(), func(context.Context) func() {
+		_ = doc.Session.Close() // nothing was written, so nothing can be lost
+		return nil
+	})
+}
+
+func (d *Desk) dropArriving() {
+	for _, doc := range d.Arriving {
+		d.close(doc)
+	}
+	d.Arriving = nil
+}
+
+// CloseActive closes the trace that the tabs describe.
+func (d *Desk) CloseActive() {
+	part := d.View.Part
+	d.close(d.Active())
+	d.Documents, d.View.Part = excluding(d.Documents, d.Active()), 0
+	d.composing.Cancel()
+	d.reset()
+	if len(d.Documents) == 0 {
+		d.Scene = nil
+	} else {
+		d.Scene = &timeline.Scene{Parts: slices.Delete(slices.Clone(d.Scene.Parts), part, part+1)}
+	}
+	d.compose()
+	d.host.OnChange(Everything)
+}
+
+// Shutdown closes every source and waits for that, so that a live one is left properly.
+func (d *Desk) Shutdown() {
+	d.Player.stop()
+	for _, doc := range slices.Concat(d.Arriving, d.Documents) {
+		doc.closed = true
+		doc.cancel()
+		_ = doc.Session.Close() // as above
+	}
+}
+
+// Inputs lists the files that are open, which no output may replace.
+func (d *Desk) Inputs() (paths []string) {
+	for _, doc := range slices.Concat(d.Arriving, d.Documents) {
+		paths = append(paths, doc.Source.Paths()...)
+	}
+	return paths
+}
+
+// Path returns the absolute path that stands for a source: its file, or the folder of its parts. A stream has none.
+func Path(source loaders.Source) string {
+	paths := source.Paths()
+	if len(paths) == 0 {
+		return ""
+	}
+	path, _ := filepath.Abs(paths[0]) // without a working folder, no relative path could have been opened
+	if len(paths) > 1 {
+		return filepath.Dir(path)
+	}
+	return path
+}

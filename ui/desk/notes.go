@@ -1,0 +1,146 @@
+package desk
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"fermata/internal/config"
+	"fermata/loaders"
+	"fermata/model"
+	"fermata/model/analysis"
+	"fermata/timeline"
+)
+
+func (d *Desk) recall(source loaders.Source) config.Notes {
+	path := Path(source)
+	if path == "" {
+		return config.Notes{}
+	}
+	if entry := source.Parts[0].Entry; entry != "" && len(source.Parts) == 1 {
+		path += "/" + entry
+	}
+	notes, err := d.host.Folder.Notes(path)
+	if err != nil {
+		d.host.Tell("Bookmarks were not read: " + err.Error())
+	}
+	return notes
+}
+
+// remember saves a document's notes. A stream's last only while it is open.
+func (d *Desk) remember(doc *Document) {
+	if doc.Notes.Path == "" {
+		return
+	}
+	if err := d.host.Folder.SaveNotes(doc.Notes); err != nil {
+		d.host.Tell("Bookmarks and tracks were not saved: " + err.Error())
+	}
+}
+
+// Shows reports whether a part's track, or any track of a source, is in the scene.
+func (d *Desk) Shows(part int, id string) bool {
+	return slices.ContainsFunc(d.Scene.Tracks, func(track timeline.Track) bool {
+		return track.Part == part && (track.ID == id || strings.HasPrefix(track.ID, id+":"))
+	})
+}
+
+// ShowTrack adds a track by its ID, and scrolls to it. An ID that cannot be built is reported and not kept.
+func (d *Desk) ShowTrack(part int, id string) {
+	if d.Shows(part, id) {
+		d.Sought = &TrackPlace{part, id}
+		d.host.OnChange(Viewport)
+		return
+	}
+	doc, trace := d.Documents[part], d.Scene.Parts[part].Trace
+	d.host.Loop.Go(context.Background(), func(ctx context.Context) func() {
+		tracks, err := analysis.Tracks(ctx, trace, id)
+		return func() {
+			switch {
+			case doc.closed:
+			case err != nil:
+				d.host.Tell(err.Error())
+			case len(tracks) == 0:
+				d.host.Tell("This trace has nothing for that track")
+			default:
+				d.pin(doc, id, tracks)
+				d.Sought = &TrackPlace{part, tracks[len(tracks)-1].ID}
+			}
+		}
+	})
+}
+
+func (d *Desk) pin(doc *Document, id string, tracks []model.Track) {
+	doc.Notes.Shown, doc.Notes.Hidden = including(doc.Notes.Shown, id), excluding(doc.Notes.Hidden, id)
+	for _, track := range tracks {
+		doc.Notes.Hidden = excluding(doc.Notes.Hidden, track.ID)
+	}
+	d.remember(doc)
+	d.compose()
+}
+
+// HideTrack takes away a track, or all those of a source. A pinned or derived track is forgotten.
+func (d *Desk) HideTrack(part int, id string) {
+	doc := d.Documents[part]
+	doc.Notes.Shown = slices.DeleteFunc(slices.Clone(doc.Notes.Shown), func(shown string) bool {
+		return shown == id || strings.HasPrefix(shown, id+":")
+	})
+	doc.Notes.Hidden = including(doc.Notes.Hidden, id)
+	d.remember(doc)
+	d.compose()
+}
+
+// ResetTracks goes back to the active trace's usual tracks.
+func (d *Desk) ResetTracks() {
+	doc := d.Active()
+	doc.Notes.Shown, doc.Notes.Hidden, doc.only = nil, nil, nil
+	d.remember(doc)
+	d.compose()
+}
+
+// Reshape sets which event types pair into spans, and which spans are the pauses, in the active trace.
+func (d *Desk) Reshape(pairs [][2]string, pauses []string) {
+	doc := d.Active()
+	doc.Notes.Pairs, doc.Notes.Pauses, doc.shapedFor = pairs, pauses, nil
+	d.remember(doc)
+	d.composing.Replace(d.sceneJob)
+}
+
+func (d *Desk) placeBookmarks() {
+	d.View.Bookmarks = nil
+	for i, doc := range d.Documents {
+		for _, mark := range doc.Notes.Bookmarks {
+			d.View.Bookmarks = append(d.View.Bookmarks, timeline.Bookmark{At: mark.At + d.Scene.Parts[i].Offset, Name: mark.Name})
+		}
+	}
+}
+
+// EditBookmarks changes the active trace's bookmarks. They are read again first, in case another window has added some.
+func (d *Desk) EditBookmarks(edit func([]config.Bookmark) []config.Bookmark) {
+	doc := d.Active()
+	marks := doc.Notes.Bookmarks
+	if doc.Notes.Path != "" {
+		marks = including(marks, d.recall(doc.Source).Bookmarks...)
+	}
+	doc.Notes.Bookmarks = edit(slices.Clone(marks))
+	slices.SortStableFunc(doc.Notes.Bookmarks, func(a, b config.Bookmark) int { return int(min(max(a.At-b.At, -1), 1)) })
+	d.remember(doc)
+	d.placeBookmarks()
+	d.host.OnChange(Bookmarks | Viewport)
+}
+
+// ToggleBookmark marks an instant of the scene, or takes away the bookmark that is there.
+func (d *Desk) ToggleBookmark(at model.Time) {
+	at -= d.Subject().Part.Offset
+	d.EditBookmarks(func(marks []config.Bookmark) []config.Bookmark {
+		if i := slices.IndexFunc(marks, func(mark config.Bookmark) bool { return mark.At == at }); i >= 0 {
+			return slices.Delete(marks, i, i+1)
+		}
+		for n := len(marks) + 1; ; n++ {
+			name := fmt.Sprint("Bookmark ", n)
+			if !slices.ContainsFunc(marks, func(mark config.Bookmark) bool { return mark.Name == name }) {
+				return append(marks, config.Bookmark{At: at, Name: name})
+			}
+		}
+	})
+}
