@@ -8,28 +8,27 @@ import (
 const maxReadings = 48
 
 // Readout says what each track holds at an instant: the inspector's view of the cursor.
-func (s *Scene) Readout(t model.Time) (sections []model.Section) {
-	readings := 0
+func (s *Scene) Readout(t model.Time, dial Dial, step model.Time) []model.Section {
+	sections, readings := []model.Section{{Title: "Cursor"}}, 0
+	if !dial.Part.Trace.Untimed {
+		sections[0].Add("At", model.Text(dial.Label(t, step)))
+	}
 	for _, track := range s.Tracks {
 		title, facts := track.Group, read(track, t-track.Offset)
 		if _, isChart := track.Shape.(model.Chart); isChart && len(facts) > 1 {
 			title = track.Title
-		} else if title == "" && len(sections) == 0 {
-			title = "At the cursor"
-		} else if title == "" {
-			title = "Other tracks"
-			if last := sections[len(sections)-1].Title; last == "At the cursor" {
-				title = last
-			}
 		}
 		if len(facts) == 0 || readings > maxReadings {
 			continue
 		}
-		if len(sections) == 0 || sections[len(sections)-1].Title != title {
-			sections = append(sections, model.Section{Title: title})
+		into := 0
+		if title != "" {
+			if sections[len(sections)-1].Title != title {
+				sections = append(sections, model.Section{Title: title})
+			}
+			into = len(sections) - 1
 		}
-		last := &sections[len(sections)-1]
-		last.Facts, readings = append(last.Facts, facts...), readings+len(facts)
+		sections[into].Facts, readings = append(sections[into].Facts, facts...), readings+len(facts)
 	}
 	return sections
 }

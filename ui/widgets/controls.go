@@ -4,10 +4,7 @@ import (
 	"time"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/canvas"
-	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/driver/desktop"
-	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 )
 
@@ -122,40 +119,6 @@ func (e *Entry) Offer() {
 	e.Entry.TypedShortcut(&fyne.ShortcutSelectAll{})
 }
 
-// Wide gives an object a fixed width.
-func Wide(width float32, object fyne.CanvasObject) *fyne.Container {
-	return container.NewGridWrap(fyne.NewSize(width, object.MinSize().Height), object)
-}
-
-// Panel lays content on the colour of toolbars.
-type Panel struct {
-	widget.BaseWidget
-	content fyne.CanvasObject
-}
-
-// NewPanel wraps content.
-func NewPanel(content fyne.CanvasObject) *Panel {
-	p := &Panel{content: content}
-	p.ExtendBaseWidget(p)
-	return p
-}
-
-// CreateRenderer implements fyne.Widget.
-func (p *Panel) CreateRenderer() fyne.WidgetRenderer {
-	ground := canvas.NewRectangle(theme.Color(theme.ColorNameHeaderBackground))
-	return panelRenderer{widget.NewSimpleRenderer(container.NewStack(ground, p.content)), ground}
-}
-
-type panelRenderer struct {
-	fyne.WidgetRenderer
-	ground *canvas.Rectangle
-}
-
-func (r panelRenderer) Refresh() {
-	r.ground.FillColor = theme.Color(theme.ColorNameHeaderBackground)
-	r.WidgetRenderer.Refresh()
-}
-
 // Clicks finds double clicks. Fyne's own way would delay every single click.
 type Clicks struct {
 	when  time.Time
@@ -171,3 +134,4 @@ func (c *Clicks) Double(at fyne.Position) bool {
 	}
 	return double
 }
+

@@ -17,6 +17,7 @@ const TabBarHeight = 30
 type TabBar struct {
 	Surface
 	OnChoose func(name string)
+	Minor    bool // a choice within a tab, drawn as pills on the background
 
 	names   []string
 	current string
@@ -73,23 +74,30 @@ func placeTabs(c *paint.Canvas, names []string, current string, width int) (plac
 }
 
 func (b *TabBar) picture() Picture {
-	names, current, hover, focused := b.names, b.current, b.hover, b.hasKeyboard
+	names, current, hover, focused, minor := b.names, b.current, b.hover, b.hasKeyboard, b.Minor
 	return func(c *paint.Canvas, size image.Point) func() {
-		Clear(c, size, c.Panel)
+		ground := c.Panel
+		if minor {
+			ground = c.Background
+		}
+		Clear(c, size, ground)
 		places := placeTabs(c, names, current, size.X)
 		for i, place := range places {
 			style, ink, middle := paint.Normal, c.Faint, (place.left+place.right)/2
-			if place.name == current {
+			if place.name == current && !minor {
 				style = paint.Strong
 			}
 			if place.name == current || i == hover {
 				ink = c.Ink
 			}
 			label := c.Shape(place.name, style)
+			pill := image.Rect(place.left+c.Px(2), size.Y/2-c.Px(11), place.right-c.Px(2), size.Y/2+c.Px(11))
 			if place.name == current && focused {
-				c.Round(image.Rect(place.left, c.Px(4), place.right, size.Y-c.Px(4)), c.Px(4), paint.Mix(c.Panel, c.Accent, 0.25))
+				c.Round(pill, c.Px(5), paint.Mix(ground, c.Accent, 0.35))
+			} else if place.name == current && minor {
+				c.Round(pill, c.Px(5), paint.Mix(ground, c.Accent, 0.16))
 			}
-			if c.Write(label, middle, size.Y/2, paint.Centre, ink); place.name == current {
+			if c.Write(label, middle, size.Y/2, paint.Centre, ink); place.name == current && !minor {
 				c.Rect(image.Rect(middle-label.Width/2, size.Y-c.Px(2), middle+label.Width/2, size.Y), c.Accent)
 			}
 		}

@@ -1,0 +1,86 @@
+package ui
+
+import (
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/layout"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"fermata/timeline/figure"
+	"fermata/ui/widgets"
+)
+
+const (
+	maxOptions     = 200
+	maxChoiceLabel = 16 // characters of a value on its button
+)
+
+// choiceBar has a button with a menu for each setting of a figure.
+type choiceBar struct {
+	w       *Window
+	content *fyne.Container
+	choose  func(map[string]string)
+	choices []figure.Choice
+	buttons []*widgets.Button
+	reset   *widgets.Button
+}
+
+func newChoiceBar(w *Window, choose func(map[string]string)) *choiceBar {
+	b := &choiceBar{w: w, choose: choose, reset: widgets.NewButton(w.env, "Reset the choices", theme.ContentUndoIcon(), "", nil)}
+	b.reset.Hidden = true
+	b.content = container.New(layout.NewCustomPaddedHBoxLayout(0), b.reset)
+	return b
+}
+
+// dropButton opens a menu. Unlike Fyne's Select, it is as narrow as its text and does not keep the keyboard.
+func (w *Window) dropButton(tip string, items func() []*fyne.MenuItem) *widgets.Button {
+	var button *widgets.Button
+	button = widgets.NewButton(w.env, "", theme.MenuDropDownIcon(), tip, func() { button.Drop(items()...) })
+	button.IconPlacement = widget.ButtonIconTrailingText
+	return button
+}
+
+func short(text string) string {
+	if runes := []rune(printable(text)); len(runes) > maxChoiceLabel {
+		return string(runes[:maxChoiceLabel-1]) + "…"
+	}
+	return printable(text)
+}
+
+func (b *choiceBar) set(choices []figure.Choice) {
+	b.choices = choices
+	widgets.Reveal(b.reset, false)
+	for i := len(b.buttons); i < len(choices); i++ {
+		b.buttons = append(b.buttons, b.w.dropButton("", func() []*fyne.MenuItem { return b.items(b.choices[i]) }))
+		b.content.Add(b.buttons[i])
+	}
+	for i, button := range b.buttons {
+		if widgets.Reveal(button, i < len(choices)); i < len(choices) {
+			button.Tip = choices[i].Title
+			button.Set(short(choices[i].Value), button.Icon, false, true)
+		}
+	}
+}
+
+// offerReset is the way out of choices with which a figure cannot be built.
+func (b *choiceBar) offerReset(offered bool, reset func()) {
+	b.reset.OnTapped = reset
+	widgets.Reveal(b.reset, offered)
+}
+
+func (b *choiceBar) items(choice figure.Choice) []*fyne.MenuItem {
+	items := []*fyne.MenuItem{{Label: choice.Title, Disabled: true}}
+	for _, option := range choice.Options[:min(len(choice.Options), maxOptions)] {
+		items = append(items, checked(option, option == choice.Value, func() { b.choose(map[string]string{choice.Key: option}) }))
+	}
+	if choice.Free {
+		items = append(items, fyne.NewMenuItem("Other…", func() {
+			b.w.askText(choice.Title, "", choice.Value, "Set", func(value string) error {
+				b.choose(map[string]string{choice.Key: value})
+				return nil
+			})
+		}))
+	}
+	return items
+}

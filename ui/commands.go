@@ -1,0 +1,220 @@
+package ui
+
+import (
+	"slices"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/driver/desktop"
+
+	"fermata/ui/desk"
+)
+
+const (
+	zoomStep   = 1.4
+	panStep    = 0.15
+	scrollStep = 40
+)
+
+// command is something that the user can ask for. Menus, buttons, keys and the list of keys are all made from these.
+type command struct {
+	menu, title string
+	// keys are as they are shown: a character ("w", "?"), a name of Fyne's ("Home"), or "Ctrl+" and a letter.
+	keys    []string
+	enabled func() bool // nil is always
+	run     func()
+}
+
+func (c *command) usable() bool { return c.enabled == nil || c.enabled() }
+
+func (c *command) try() {
+	if c.usable() {
+		c.run()
+	}
+}
+
+// The menus.
+const (
+	fileMenu  = "File"
+	viewMenu  = "View"
+	goMenu    = "Go"
+	playMenu  = "Play"
+	traceMenu = "Trace"
+	helpMenu  = "Help"
+)
+
+func (w *Window) listCommands() []*command {
+	d := w.desk
+	open := func() bool { return d.Scene != nil }
+	when := func(test func(desk.Subject) bool) func() bool {
+		return func() bool { return open() && test(d.Subject()) }
+	}
+	hasPauses := when(func(s desk.Subject) bool { return s.Trace.Pauses.Len() > 0 })
+	hasEvents := when(func(s desk.Subject) bool { return s.Trace.Events != nil })
+	searching := func() bool { return hasEvents() && w.tabs.events.searching() }
+	remote := when(func(s desk.Subject) bool { return s.Trace.Remote != nil })
+	keys := func(keys ...string) []string { return keys }
+	return []*command{
+		{fileMenu, "Open…", keys("Ctrl+O"), nil, func() { w.askOpen(false) }},
+		{fileMenu, "Add a trace…", keys("Ctrl+N"), open, func() { w.askOpen(true) }},
+		{fileMenu, "Reload", keys("Ctrl+R"), d.CanReload, d.Reload},
+		{fileMenu, "Follow", keys("Ctrl+L"), d.CanFollow, func() { d.SetFollow(!d.Following()) }},
+		{fileMenu, "Stop loading", nil, func() bool { return len(d.Loading()) > 0 }, d.StopLoading},
+		{fileMenu, "Export…", keys("Ctrl+E"), open, w.askExport},
+		{fileMenu, "Close", keys("Ctrl+W"), open, d.CloseActive},
+		{fileMenu, "Quit", keys("Ctrl+Q"), nil, w.Quit},
+
+		{viewMenu, "Zoom in", keys("w", "+", "="), open, func() { d.Zoom(w.plot.focus(), 1/zoomStep) }},
+		{viewMenu, "Zoom out", keys("s", "-"), open, func() { d.Zoom(w.plot.focus(), zoomStep) }},
+		{viewMenu, "Pan left", keys("a", "Left"), open, func() { d.Pan(-panStep) }},
+		{viewMenu, "Pan right", keys("d", "Right"), open, func() { d.Pan(panStep) }},
+		{viewMenu, "Scroll the tracks up", keys("Up"), open, func() { w.plot.scroll(-scrollStep) }},
+		{viewMenu, "Scroll the tracks down", keys("Down"), open, func() { w.plot.scroll(scrollStep) }},
+		{viewMenu, "Fit the selection", keys("f"), open, d.FitSelection},
+		{viewMenu, "Fit everything", keys("Home", "0"), open, d.FitAll},
+		{viewMenu, "Fold the inspector", keys("i"), open, func() { w.inspector.fold() }},
+		{viewMenu, "Fold the tabs", keys("t"), open, func() { w.tabs.fold() }},
+		{viewMenu, "Enlarge the tabs", keys("e"), open, func() { w.tabs.enlarge() }},
+		{viewMenu, "Previous tab", keys("["), open, func() { w.tabs.bar.Turn(-1) }},
+		{viewMenu, "Next tab", keys("]"), open, func() { w.tabs.bar.Turn(1) }},
+
+		{goMenu, "Undo the last move", keys("Ctrl+Z"), d.CanUndo, d.Undo},
+		{goMenu, "Redo", keys("Ctrl+Y"), d.CanRedo, d.Redo},
+		{goMenu, "Previous pause", keys(","), hasPauses, func() { d.StepPause(-1) }},
+		{goMenu, "Next pause", keys("."), hasPauses, func() { d.StepPause(1) }},
+		{goMenu, "Go to a time or range…", keys("g"), open, w.askGoTo},
+		{goMenu, "Select what is in view", keys("Ctrl+A"), open, func() { d.Select(d.View.Range, "") }},
+		{goMenu, "Clear the selection", keys("Escape"), nil, w.escape},
+		{goMenu, "Bookmark", keys("m"), open, func() { d.ToggleBookmark(w.plot.mark()) }},
+		{goMenu, "Search", keys("/", "Ctrl+F"), hasEvents, func() { w.toolbar.search.Offer() }},
+		{goMenu, "Next hit", keys("Return", "n"), searching, func() { w.tabs.events.step(1) }},
+		{goMenu, "Previous hit", keys("p"), searching, func() { w.tabs.events.step(-1) }},
+
+		{playMenu, "Play or stop", keys(" "), open, w.playOrStop},
+		{playMenu, "Play backwards", keys("r"), open, func() { d.Play(-1) }},
+		{playMenu, "Step back", keys("<"), open, func() { d.Step(-1) }},
+		{playMenu, "Step on", keys(">"), open, func() { d.Step(1) }},
+		{playMenu, "Trigger…", nil, open, w.askTrigger},
+		{playMenu, "Jump to the trigger", keys("j"), func() bool { return open() && d.Player.Trigger != "" }, d.JumpToTrigger},
+		{playMenu, "Pause the program", nil, remote, func() { w.steer(d.Subject().Trace.Remote.Pause) }},
+		{playMenu, "Step the program", nil, remote, func() { w.steer(d.Subject().Trace.Remote.Step) }},
+		{playMenu, "Resume the program", nil, remote, func() { w.steer(d.Subject().Trace.Remote.Resume) }},
+		{playMenu, "Event filters…", nil, remote, w.askFilters},
+
+		{traceMenu, "Tracks", keys("k"), open, func() { w.toolbar.dropTracks() }},
+		{traceMenu, "Derive a track…", nil, open, func() { w.askDerive("") }},
+		{traceMenu, "Pair events into spans…", nil, hasEvents, w.askPair},
+		{traceMenu, "Choose what counts as a pause…", nil, when(func(s desk.Subject) bool { return s.Trace.Spans != nil }), w.askPauses},
+		{traceMenu, "Align the traces…", nil, func() bool { return len(d.Documents) > 1 }, w.askAlignment},
+		{traceMenu, "Use the selection as a baseline", keys("b"), func() bool { return d.Selected() || d.Baseline != nil }, w.setBaseline},
+		{traceMenu, "Notices…", nil, open, w.showNotices},
+
+		{helpMenu, "Keys and mouse", keys("?", "F1"), nil, w.showKeys},
+		{helpMenu, "Menu", keys("F10"), nil, func() { w.toolbar.dropMenu() }},
+		{helpMenu, "About Fermata", nil, nil, w.showAbout},
+	}
+}
+
+// command finds a command by its title, which must exist.
+func (w *Window) command(title string) *command {
+	return w.commands[slices.IndexFunc(w.commands, func(c *command) bool { return c.title == title })]
+}
+
+// keyLabel spells a command's keys for people.
+func (c *command) keyLabel() string {
+	names := map[string]string{" ": "Space", "Return": "Enter", "Escape": "Esc", "=": ""}
+	var labels []string
+	for _, key := range c.keys {
+		if name, special := names[key]; special {
+			key = name
+		} else if len(key) == 1 {
+			key = strings.ToUpper(key)
+		}
+		if key != "" {
+			labels = append(labels, key)
+		}
+	}
+	return strings.Join(labels, " or ")
+}
+
+func (w *Window) bindKeys() {
+	canvas := w.Canvas()
+	canvas.SetOnTypedRune(w.typedRune)
+	canvas.SetOnTypedKey(w.typedKey)
+	shortcuts := []fyne.Shortcut{&fyne.ShortcutUndo{}, &fyne.ShortcutRedo{}, &fyne.ShortcutSelectAll{}}
+	for _, c := range w.commands {
+		for _, key := range c.keys {
+			if letter, is := strings.CutPrefix(key, "Ctrl+"); is {
+				shortcuts = append(shortcuts, &desktop.CustomShortcut{KeyName: fyne.KeyName(letter), Modifier: fyne.KeyModifierShortcutDefault})
+			}
+		}
+	}
+	for _, shortcut := range shortcuts {
+		canvas.AddShortcut(shortcut, w.typedShortcut)
+	}
+}
+
+// press runs the command of a key. Under a dialog or a menu, only Escape and quitting work.
+func (w *Window) press(key string) {
+	if w.Canvas().Overlays().Top() != nil && key != "Ctrl+Q" {
+		if key == "Escape" {
+			w.closeDialog()
+		}
+		return
+	}
+	for _, c := range w.commands {
+		if slices.Contains(c.keys, key) {
+			c.try()
+			return
+		}
+	}
+}
+
+func (w *Window) typedRune(r rune) { w.press(strings.ToLower(string(r))) }
+
+// typedKey passes over characters, which arrive again as runes in the user's own layout.
+func (w *Window) typedKey(event *fyne.KeyEvent) {
+	if event.Name == fyne.KeyEnter {
+		w.press(string(fyne.KeyReturn))
+	} else if len(event.Name) > 1 {
+		w.press(string(event.Name))
+	}
+}
+
+func (w *Window) typedShortcut(shortcut fyne.Shortcut) {
+	if key, is := shortcut.(fyne.KeyboardShortcut); is && key.Mod() == fyne.KeyModifierShortcutDefault {
+		w.press("Ctrl+" + string(key.Key()))
+	}
+}
+
+// escape backs out of one thing at a time.
+func (w *Window) escape() {
+	switch d := w.desk; {
+	case slices.ContainsFunc(d.Loading(), func(doc *desk.Document) bool { return !doc.Settled }):
+		d.StopLoading()
+	case d.Scene == nil:
+	case w.Canvas().Focused() != w.plot:
+		w.focusPlot()
+	case d.Player.Direction != 0:
+		w.playOrStop()
+	case d.Selected() || d.Overlay.Cursor != nil:
+		d.Deselect()
+	default:
+		w.tabs.events.clear()
+	}
+}
+
+func (w *Window) playOrStop() {
+	if direction := w.desk.Player.Direction; direction != 0 {
+		w.desk.Play(direction)
+	} else {
+		w.desk.Play(1)
+	}
+}
+
+func (w *Window) setBaseline() {
+	if w.desk.SetBaseline(); w.desk.Baseline != nil {
+		w.tabs.choose(compareTab)
+		w.tell("Select another range to compare with this one")
+	}
+}

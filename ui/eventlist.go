@@ -1,0 +1,212 @@
+package ui
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"fyne.io/fyne/v2"
+
+	"fermata/internal/events"
+	"fermata/model"
+	"fermata/timeline"
+	"fermata/ui/desk"
+	"fermata/ui/widgets"
+)
+
+// eventList shows raw events. Finding its place reads the file, so moves are noted here and made with the next picture.
+type eventList struct {
+	widgets.Grid
+	w        *Window
+	subject  desk.Subject
+	all      func() *events.List // built on first use
+	onlyHits bool
+	top      events.Key
+	moves    eventMoves
+	shown    []model.Event
+}
+
+// eventMoves is what the user has asked for since the last picture.
+type eventMoves struct {
+	reveal       *events.Key
+	seek         *float64
+	scroll, step int
+}
+
+func newEventList(w *Window) *eventList {
+	l := &eventList{w: w}
+	l.Init(l, w.env, l)
+	return l
+}
+
+func (l *eventList) forget() {
+	l.subject, l.all, l.shown, l.moves, l.top = desk.Subject{}, nil, nil, eventMoves{}, events.At(-model.Forever)
+}
+
+// place is the event that the cursor is on, or the first after it, or the selection's first.
+func (l *eventList) place() *events.Key {
+	switch d := l.w.desk; {
+	case d.Search.Current != nil:
+		return d.Search.Current
+	case d.Overlay.Cursor != nil:
+		return new(events.At(d.Moment()))
+	case d.Selected():
+		return new(events.At(d.Subject().Range.From))
+	}
+	return nil
+}
+
+func (l *eventList) update(change desk.Change, onlyHits bool) {
+	s := l.w.desk.Subject()
+	if l.subject.Trace == nil || l.subject.Trace.Events != s.Trace.Events {
+		l.all = sync.OnceValue(func() *events.List { return events.All(s.Trace.Events) })
+	}
+	if change.Has(desk.Hits) && onlyHits && l.w.desk.Search.Hits == nil {
+		l.top = events.At(-model.Forever)
+	}
+	if change.Has(desk.Cursor|desk.Selection) || l.onlyHits && !onlyHits {
+		l.moves = eventMoves{reveal: l.place()}
+	}
+	l.subject, l.onlyHits = s, onlyHits
+	l.Repaint()
+}
+
+// Prepare implements widgets.Lister.
+func (l *eventList) Prepare() func(int) (widgets.Screen, func()) {
+	if l.subject.Trace == nil {
+		return func(int) (widgets.Screen, func()) { return widgets.Screen{Selected: -1}, nil }
+	}
+	s, source, hits, moves := l.subject, l.all, l.w.desk.Search.Hits, l.moves
+	window := events.Window{Top: l.top, Current: l.place()}
+	l.moves = eventMoves{}
+	if l.onlyHits {
+		source = func() *events.List { return hits }
+	}
+	top := l.top
+	return func(rows int) (widgets.Screen, func()) {
+		screen := widgets.Screen{Headings: eventHeadings(s.Trace.Events), Selected: -1, Empty: "No event matches"}
+		if window.List, window.Rows = source(), rows; window.List == nil {
+			screen.Empty = "Searching…"
+			return screen, nil
+		}
+		shown, stepped := moves.apply(&window)
+		if err := window.Err(); err != nil {
+			screen.Empty = sentence(err)
+			return screen, nil
+		}
+		screen.First, screen.Total, screen.Selected = window.Rank(), window.List.Len(), window.CurrentRow(shown)
+		for _, event := range shown {
+			screen.Cells = append(screen.Cells, eventCells(s, event))
+		}
+		return screen, func() {
+			if l.subject.Trace == nil {
+				return
+			}
+			if l.shown = shown; l.top == top {
+				l.top = window.Top
+			}
+			if stepped && screen.Selected >= 0 {
+				l.Pick(screen.Selected)
+			}
+		}
+	}
+}
+
+func (m eventMoves) apply(window *events.Window) (shown []model.Event, stepped bool) {
+	if m.seek != nil {
+		window.Seek(*m.seek)
+	}
+	if m.reveal != nil {
+		window.Reveal(*m.reveal)
+	}
+	if window.Scroll(m.scroll); m.step != 0 {
+		window.Step(m.step)
+	}
+	return window.Events(), m.step != 0
+}
+
+func eventHeadings(all *model.Events) []model.Heading {
+	headings := []model.Heading{{Title: "Time", Unit: model.UnitInstant}}
+	if all.StreamNoun != "" {
+		headings = append(headings, model.Heading{Title: all.StreamNoun})
+	}
+	if all.ThreadName != nil {
+		headings = append(headings, model.Heading{Title: "Thread"})
+	}
+	return append(headings, model.Heading{Title: "Type"}, model.Heading{Title: "Details"})
+}
+
+func eventCells(s desk.Subject, event model.Event) []string {
+	all := s.Trace.Events
+	cells := []string{s.Label(event.Time+s.Part.Offset, min(max(s.Trace.Duration/1e9, 1), model.Microsecond))}
+	if all.StreamNoun != "" {
+		cells = append(cells, all.Streams[event.Stream])
+	}
+	if all.ThreadName != nil && event.Thread == 0 {
+		cells = append(cells, "")
+	} else if all.ThreadName != nil {
+		name, number := all.ThreadName(event.Thread), strconv.FormatInt(event.Thread, 10)
+		if !strings.HasSuffix(name, " "+number) {
+			name = strings.TrimSpace(number + "  " + name)
+		}
+		cells = append(cells, name)
+	}
+	return append(cells, all.Types[event.Type], string(all.Codec.Describe(nil, event)))
+}
+
+// Scroll implements widgets.Lister.
+func (l *eventList) Scroll(rows int) { l.moves.scroll += rows }
+
+// Seek implements widgets.Lister.
+func (l *eventList) Seek(fraction float64) { l.moves = eventMoves{seek: &fraction} }
+
+// Step implements widgets.Lister.
+func (l *eventList) Step(rows int) { l.moves.step += rows }
+
+// Pick implements widgets.Lister.
+func (l *eventList) Pick(row int) {
+	if row >= len(l.shown) {
+		return
+	}
+	s, event, moves := l.subject, l.shown[row], l.moves
+	details := func(context.Context) ([]model.Section, error) {
+		cells, section := eventCells(s, event), model.Section{Title: "Event"}
+		last := len(cells) - 1
+		for i, heading := range eventHeadings(s.Trace.Events)[:last] {
+			section.Add(heading.Title, model.Text(cells[i]))
+		}
+		section.Lines = slices.DeleteFunc(cells[last:], func(line string) bool { return line == "" })
+		return []model.Section{section}, nil
+	}
+	l.w.desk.PointAtEvent(events.KeyOf(event), 0, timeline.Hit{Part: s.Index, Details: details})
+	l.moves = moves // the row is in view already, and keys pressed since must not be lost
+}
+
+// Activate implements widgets.Lister: it zooms in on the event.
+func (l *eventList) Activate() {
+	if d := l.w.desk; d.Overlay.Cursor != nil {
+		d.Look(timeline.Centre(model.Range{To: d.View.Range.Length() / 10}, d.Scene.Extent(), *d.Overlay.Cursor), "")
+	}
+}
+
+// Sort implements widgets.Lister.
+func (l *eventList) Sort(int) { l.w.tell("Events are always in order of time; the search filters them") }
+
+// Menu implements widgets.Lister.
+func (l *eventList) Menu() []*fyne.MenuItem {
+	return []*fyne.MenuItem{fyne.NewMenuItem("Copy row", l.CopyRows), fyne.NewMenuItem("Zoom in on it", l.Activate), l.w.command("Bookmark").item()}
+}
+
+// CopyRows implements widgets.Lister: it copies the selected row, or else all that show.
+func (l *eventList) CopyRows() {
+	screen := l.Screen()
+	var lines []string
+	for row, cells := range screen.Cells {
+		if screen.Selected < 0 || row == screen.Selected {
+			lines = append(lines, widgets.JoinCells(cells))
+		}
+	}
+	l.Env.Copy(strings.Join(lines, "\n"))
+}

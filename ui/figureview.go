@@ -1,0 +1,134 @@
+package ui
+
+import (
+	"context"
+	"image"
+	"maps"
+
+	"fyne.io/fyne/v2/driver/desktop"
+
+	"fermata/model"
+	"fermata/timeline"
+	"fermata/timeline/figure"
+	"fermata/timeline/paint"
+	"fermata/ui/desk"
+	"fermata/ui/task"
+	"fermata/ui/widgets"
+)
+
+// figureView builds and shows one figure.
+type figureView struct {
+	widgets.Surface
+	w       *Window
+	onPanel bool
+	// These may be nil.
+	onBuilt   func(figure.Figure)
+	onSet     func(changes map[string]string)
+	onMembers func(func(context.Context) (*model.Table, error))
+
+	building task.Latest
+	subject  desk.Subject
+	figure   figure.Figure
+	message  string
+	probe    figure.Prober
+	linked   bool // a click at the pointer would do something
+}
+
+func newFigureView(w *Window) *figureView {
+	v := &figureView{w: w, building: task.Latest{Loop: w.env.Loop}}
+	v.Init(v, w.env, v.picture)
+	return v
+}
+
+func (v *figureView) clear() {
+	v.building.Cancel()
+	v.subject, v.figure, v.probe, v.message = desk.Subject{}, nil, nil, ""
+	v.Repaint()
+}
+
+// build makes the figure again for the desk as it is then. Compared lays the baseline under it.
+func (v *figureView) build(view figure.View, set map[string]string, compared bool) {
+	set = maps.Clone(set)
+	v.building.Run(func() task.Job {
+		d := v.w.desk
+		if d.Scene == nil {
+			return nil
+		}
+		s := d.Subject()
+		subject := figure.Subject{Trace: s.Trace, Range: s.Range, At: d.Moment(), Set: set}
+		if before, after, can := v.w.comparison(); compared && can {
+			s, subject.Trace, subject.Range, subject.Label = before.Subject, before.Trace, before.Range, before.label
+			subject.Other = &figure.Subject{Trace: after.Trace, Range: after.Range, Label: after.label}
+		}
+		return func(ctx context.Context) func() {
+			built, err := view.Build(ctx, subject)
+			return func() {
+				if v.subject, v.figure = s, built; err != nil {
+					v.figure, v.message = nil, sentence(err)
+				}
+				if v.Repaint(); v.onBuilt != nil {
+					v.onBuilt(v.figure)
+				}
+			}
+		}
+	})
+}
+
+func (v *figureView) picture() widgets.Picture {
+	shown, message, onPanel := v.figure, v.message, v.onPanel
+	return func(c *paint.Canvas, size image.Point) func() {
+		if onPanel {
+			palette := *c.Palette
+			palette.Background, palette.Panel = palette.Panel, palette.Background
+			c.Palette = &palette
+		}
+		widgets.Clear(c, size, c.Background)
+		area := image.Rect(c.Px(8), c.Px(2), size.X-c.Px(8), size.Y-c.Px(4))
+		var probe figure.Prober
+		if shown == nil {
+			widgets.Say(c, area, message)
+		} else {
+			probe = shown.Paint(c, area)
+		}
+		return func() { v.probe = probe }
+	}
+}
+
+// MouseMoved implements desktop.Hoverable.
+func (v *figureView) MouseMoved(event *desktop.MouseEvent) {
+	if v.probe != nil {
+		hit := v.probe(v.Pixel(event.Position))
+		v.linked = hit.Place != nil || hit.Set != nil || hit.Members != nil || hit.Details != nil
+		v.Env.Tips.Show(event.AbsolutePosition, hit.Tip...)
+	}
+}
+
+// Cursor implements desktop.Cursorable.
+func (v *figureView) Cursor() desktop.Cursor {
+	if v.linked {
+		return desktop.PointerCursor
+	}
+	return desktop.DefaultCursor
+}
+
+// MouseUp implements desktop.Mouseable.
+func (v *figureView) MouseUp(*desktop.MouseEvent) {}
+
+// MouseDown implements desktop.Mouseable.
+func (v *figureView) MouseDown(event *desktop.MouseEvent) {
+	if v.probe == nil || v.subject.Trace == nil || event.Button != desktop.MouseButtonPrimary {
+		return
+	}
+	d, hit := v.w.desk, v.probe(v.Pixel(event.Position))
+	if hit.Place != nil {
+		d.Jump(v.subject.Index, *hit.Place, timeline.Hit{Details: hit.Details})
+	} else if hit.Details != nil {
+		d.Point(d.Overlay.Cursor, timeline.Hit{Part: v.subject.Index, Details: hit.Details})
+	}
+	if hit.Set != nil && v.onSet != nil {
+		v.onSet(hit.Set)
+	}
+	if hit.Members != nil && v.onMembers != nil {
+		v.onMembers(hit.Members)
+	}
+}

@@ -1,0 +1,66 @@
+package ui
+
+import (
+	"context"
+	"image"
+	"strings"
+
+	"fermata/model"
+	"fermata/model/analysis"
+	"fermata/timeline/paint"
+	"fermata/ui/desk"
+	"fermata/ui/widgets"
+)
+
+func (w *Window) findingsPage(s desk.Subject) page {
+	p := page{tab: findingsTab, title: findingsTab, follows: desk.Selection}
+	if w.desk.Evidence {
+		p.follows, s.Range = 0, model.Everything()
+	}
+	thresholds := w.settings.Thresholds
+	p.content = func(ctx context.Context) widgets.Content {
+		findings, err := analysis.Findings(ctx, s.Trace, s.Range, thresholds)
+		switch {
+		case len(findings) > 0:
+			return findingsContent(findings, func(finding model.Finding) { w.desk.ShowEvidence(s.Index, finding) })
+		case err != nil:
+			return widgets.Message(sentence(err))
+		case s.Range != model.Everything():
+			return widgets.Message("Nothing stands out in the selection. Esc clears it, for the findings of the whole trace.")
+		}
+		return widgets.Message("Nothing stands out in this trace. The Summary tab has its figures.")
+	}
+	return p
+}
+
+func findingsContent(findings []model.Finding, show func(model.Finding)) widgets.Content {
+	tones := map[model.Severity]model.Tone{model.Critical: model.ToneFull, model.Warning: model.ToneRemark, model.Info: model.ToneYoung}
+	compose := func(c *paint.Canvas, width int, s *widgets.Composition) {
+		margin, pitch := c.Px(widgets.Margin), c.Px(19)
+		left, right := margin+c.Px(20), width-margin-c.Px(4)
+		s.Height = c.Px(6)
+		for _, finding := range findings {
+			top, y := s.Height, s.Height+c.Px(6)+pitch/2
+			s.Box(image.Rect(margin, y-c.Px(5), margin+c.Px(10), y+c.Px(5)), c.Tone(tones[finding.Severity]))
+			s.Write(c.Shape("Show", paint.Normal), right, y, paint.Right, c.Accent)
+			for _, label := range widgets.Wrap(c, finding.Headline, paint.Strong, right-left-c.Px(50)) {
+				s.Write(label, left, y, paint.Left, c.Ink)
+				y += pitch
+			}
+			for _, label := range widgets.Wrap(c, finding.Detail, paint.Normal, right-left-c.Px(50)) {
+				s.Write(label, left, y, paint.Left, c.Faint)
+				y += pitch
+			}
+			s.Height = y - pitch/2 + c.Px(7)
+			s.Link(image.Rect(c.Px(6), top, width-c.Px(12), s.Height), func() { show(finding) })
+		}
+	}
+	text := func() string {
+		var paragraphs []string
+		for _, finding := range findings {
+			paragraphs = append(paragraphs, model.Printable(finding.Headline)+"\n"+model.Printable(finding.Detail))
+		}
+		return strings.Join(paragraphs, "\n\n")
+	}
+	return widgets.Content{Compose: compose, Text: text}
+}

@@ -1,0 +1,172 @@
+package ui
+
+import (
+	"context"
+	"slices"
+
+	"fyne.io/fyne/v2"
+
+	"fermata/model"
+	"fermata/model/analysis"
+	"fermata/timeline"
+	"fermata/timeline/figure"
+	"fermata/ui/desk"
+	"fermata/ui/task"
+	"fermata/ui/widgets"
+)
+
+const sideMapHeight = 250
+
+// inspector describes what was clicked, the cursor and the selection. Each has its own worker, so that a slow
+// explanation never holds up the figures while the user drags.
+type inspector struct {
+	w       *Window
+	content *fyne.Container
+	page    *widgets.Page
+	mapBox  *fyne.Container
+	heapMap *figureView
+
+	pointed, figures, explained sections
+}
+
+// sections is one part of the inspector's page.
+type sections struct {
+	work  task.Latest
+	shown []model.Section
+}
+
+func newInspector(w *Window) *inspector {
+	n := &inspector{w: w, page: widgets.NewPage(w.env), heapMap: newFigureView(w)}
+	n.pointed.work.Loop, n.figures.work.Loop, n.explained.work.Loop = w.env.Loop, w.env.Loop, w.env.Loop
+	n.page.OnPanel, n.heapMap.onPanel = true, true
+	n.mapBox = widgets.Tall(sideMapHeight, n.heapMap)
+	n.mapBox.Hidden = true
+	n.content = widgets.Frame(nil, n.page, n.mapBox)
+	return n
+}
+
+func (n *inspector) fold() {
+	n.w.side.Folded = !n.w.side.Folded
+	n.w.side.Arrange()
+}
+
+func (n *inspector) update(change desk.Change) {
+	d := n.w.desk
+	if change.Has(desk.Documents) {
+		for _, part := range []*sections{&n.pointed, &n.figures, &n.explained} {
+			part.work.Cancel()
+			part.shown = nil
+		}
+		n.page.SetContent(widgets.Message(""))
+		n.heapMap.clear()
+	}
+	if d.Scene == nil {
+		return
+	}
+	if change.Has(desk.Cursor) || change.Has(desk.Data) && d.Hit.Details == nil {
+		n.fill(&n.pointed, n.describePointed)
+	}
+	if change.Has(desk.Selection | desk.Data) {
+		n.fill(&n.figures, n.describeRange)
+	}
+	if change.Has(desk.Selection) {
+		n.explained.work.Cancel()
+		n.explained.shown = nil
+	}
+	if change.Has(desk.Selection | desk.Data) {
+		n.fill(&n.explained, n.explain)
+	}
+	if change.Has(desk.Cursor | desk.Selection | desk.Data) {
+		n.updateMap()
+	}
+}
+
+type describer = func(context.Context) ([]model.Section, error)
+
+// fill asks for a describer once the part's worker is free. A nil one empties the part.
+func (n *inspector) fill(part *sections, prepare func() describer) {
+	part.work.Run(func() task.Job {
+		if n.w.desk.Scene == nil {
+			return nil
+		}
+		describe := prepare()
+		return func(ctx context.Context) func() {
+			var found []model.Section
+			if describe != nil {
+				found = orProblem(describe(ctx))
+			}
+			return func() {
+				part.shown = found
+				n.show()
+			}
+		}
+	})
+}
+
+// orProblem shows an error after whatever came with it.
+func orProblem(found []model.Section, err error) []model.Section {
+	if err != nil {
+		return append(slices.Clone(found), model.Section{Title: "Not available", Lines: []string{err.Error()}})
+	}
+	return found
+}
+
+func (n *inspector) show() {
+	s := n.w.desk.Subject()
+	all := slices.Concat(n.pointed.shown, n.figures.shown, n.explained.shown)
+	n.page.SetContent(widgets.Facts(all, s.Format, func(fact model.Fact) { n.w.followFact(s, fact) }))
+}
+
+func (n *inspector) describePointed() describer {
+	d := n.w.desk
+	if d.Hit.Details != nil {
+		n.page.Rewind()
+		return d.Hit.Details
+	}
+	if d.Overlay.Cursor == nil {
+		return nil
+	}
+	scene, t, dial := d.Scene, *d.Overlay.Cursor, d.Subject().Dial
+	step := max(d.View.Range.Length()/2000, 1)
+	return func(context.Context) ([]model.Section, error) { return scene.Readout(t, dial, step), nil }
+}
+
+func (n *inspector) describeRange() describer {
+	s := n.w.desk.Subject()
+	return func(ctx context.Context) ([]model.Section, error) { return analysis.Overview(ctx, s.Trace, s.Range) }
+}
+
+func (n *inspector) explain() describer {
+	s := n.w.desk.Subject()
+	if s.Trace.Explain == nil || !n.w.desk.Selected() || !n.w.desk.Active().Settled {
+		return nil
+	}
+	return func(ctx context.Context) ([]model.Section, error) { return s.Trace.Explain(ctx, s.Range) }
+}
+
+// updateMap keeps a view that follows the cursor in sight, whichever tab is open.
+func (n *inspector) updateMap() {
+	views := figure.Views()
+	i := slices.IndexFunc(views, func(view figure.View) bool { return view.FollowsCursor && view.Applies(n.w.desk.Subject().Trace) })
+	wanted := i >= 0 && (n.w.bottom.Folded || !n.w.tabs.showsView(views[i].Name))
+	if wanted != n.mapBox.Visible() {
+		widgets.Reveal(n.mapBox, wanted)
+		widgets.Relayout(n.content)
+	}
+	if wanted {
+		n.heapMap.build(views[i], nil, false)
+	}
+}
+
+// followFact goes where a clicked fact leads.
+func (w *Window) followFact(s desk.Subject, fact model.Fact) {
+	if w.desk.Scene == nil || s.Index >= len(w.desk.Scene.Parts) {
+		return
+	}
+	if fact.Track != "" {
+		w.desk.ShowTrack(s.Index, fact.Track)
+	}
+	if fact.Place != nil {
+		w.desk.Jump(s.Index, *fact.Place, timeline.Hit{})
+	}
+}

@@ -1,0 +1,175 @@
+package ui
+
+import (
+	"slices"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/driver/desktop"
+
+	"fermata/assets"
+	"fermata/model"
+	"fermata/model/analysis"
+	"fermata/timeline"
+)
+
+const (
+	maxMenuTracks = 24
+	maxMenuLabel  = 60 // characters
+)
+
+// printable makes text from a trace fit for one of Fyne's own widgets.
+func printable(text string) string {
+	if runes := []rune(model.Printable(text)); len(runes) > maxMenuLabel {
+		return string(runes[:maxMenuLabel/2]) + "…" + string(runes[len(runes)-maxMenuLabel/2:])
+	}
+	return model.Printable(text)
+}
+
+func submenu(title string, items ...*fyne.MenuItem) *fyne.MenuItem {
+	return &fyne.MenuItem{Label: title, ChildMenu: fyne.NewMenu(title, items...), Disabled: len(items) == 0}
+}
+
+func checked(title string, on bool, action func()) *fyne.MenuItem {
+	return &fyne.MenuItem{Label: printable(title), Checked: on, Action: action}
+}
+
+func (c *command) item() *fyne.MenuItem {
+	item := &fyne.MenuItem{Label: c.title, Action: c.try, Disabled: !c.usable()}
+	if len(c.keys) > 0 {
+		first, _, _ := strings.Cut(c.keyLabel(), " or ")
+		shortcut := &desktop.CustomShortcut{KeyName: fyne.KeyName(first)}
+		if letter, is := strings.CutPrefix(first, "Ctrl+"); is {
+			shortcut = &desktop.CustomShortcut{KeyName: fyne.KeyName(letter), Modifier: fyne.KeyModifierShortcutDefault}
+		}
+		item.Shortcut = shortcut
+	}
+	return item
+}
+
+func (w *Window) mainMenu() []*fyne.MenuItem {
+	of := func(menu string, extra ...*fyne.MenuItem) *fyne.MenuItem {
+		var items []*fyne.MenuItem
+		for _, c := range w.commands {
+			live := strings.HasSuffix(c.title, "the program") || c.title == "Event filters…"
+			if c.menu == menu && c.title != "Menu" && (!live || c.usable()) {
+				items = append(items, c.item())
+			}
+		}
+		return submenu(menu, append(items, extra...)...)
+	}
+	file := of(fileMenu)
+	file.ChildMenu.Items = slices.Insert(file.ChildMenu.Items, 1, submenu("Open recent", w.recentItems()...), submenu("Open a demo", w.demoItems()...))
+	return []*fyne.MenuItem{
+		file, of(viewMenu), of(goMenu), of(playMenu, submenu("Speed", w.speedItems()...)), of(traceMenu),
+		submenu("Theme", w.themeItems()...), submenu("Clock", w.clockItems()...), of(helpMenu),
+	}
+}
+
+func (w *Window) recentItems() (items []*fyne.MenuItem) {
+	for _, path := range w.memory.Recent {
+		items = append(items, fyne.NewMenuItem(printable(path), func() { w.openPaths(false, path) }))
+	}
+	return items
+}
+
+func (w *Window) demoItems() (items []*fyne.MenuItem) {
+	for _, demo := range assets.Demos() {
+		items = append(items, fyne.NewMenuItem(demo.Title, func() { w.openDemo(demo) }))
+	}
+	return items
+}
+
+func (w *Window) themeItems() (items []*fyne.MenuItem) {
+	for _, theme := range [][2]string{{"system", "Follow the system"}, {"light", "Light"}, {"dark", "Dark"}, {"mono", "Black and white"}} {
+		items = append(items, checked(theme[1], w.settings.Theme == theme[0], func() { w.setTheme(theme[0]) }))
+	}
+	return items
+}
+
+func (w *Window) clockItems() (items []*fyne.MenuItem) {
+	titles := map[timeline.Clock]string{timeline.Elapsed: "Elapsed", timeline.Uptime: "Uptime of each run", timeline.Wall: "Wall clock"}
+	for _, clock := range []timeline.Clock{timeline.Elapsed, timeline.Uptime, timeline.Wall} {
+		item := checked(titles[clock], w.desk.View.Clock == clock, func() { w.setClock(clock) })
+		item.Disabled = clock == timeline.Wall && w.desk.Scene != nil && w.desk.Subject().Trace.RunAt(0).Wall.IsZero()
+		items = append(items, item)
+	}
+	return items
+}
+
+func speedLabel(speed float64) string {
+	if speed == 0 {
+		return "Auto"
+	}
+	return model.UnitNumber.Format(speed) + "×"
+}
+
+func (w *Window) speedItems() (items []*fyne.MenuItem) {
+	for _, speed := range []float64{0, 0.001, 0.01, 0.1, 0.5, 1, 2, 10, 100, 1000} {
+		items = append(items, checked(speedLabel(speed), w.desk.Player.Speed == speed, func() { w.desk.SetSpeed(speed) }))
+	}
+	return items
+}
+
+// trackItems lists every track that the active trace can show. Lanes of one group share a submenu.
+func (w *Window) trackItems() (items []*fyne.MenuItem) {
+	d, s := w.desk, w.desk.Subject()
+	toggle := func(id, title string) *fyne.MenuItem {
+		if d.Shows(s.Index, id) {
+			return checked(title, true, func() { d.HideTrack(s.Index, id) })
+		}
+		return checked(title, false, func() { d.ShowTrack(s.Index, id) })
+	}
+	groups := map[string]*fyne.MenuItem{}
+	for _, track := range s.Trace.Tracks {
+		group := track.Group
+		if _, isLane := track.Shape.(model.Band); isLane && group == "" {
+			group = "Lanes"
+		}
+		if group == "" {
+			items = append(items, toggle(track.ID, track.Title))
+			continue
+		}
+		if groups[group] == nil {
+			groups[group] = &fyne.MenuItem{Label: printable(group), ChildMenu: fyne.NewMenu("")}
+			items = append(items, groups[group])
+		}
+		if menu := groups[group].ChildMenu; len(menu.Items) < 10*maxMenuTracks {
+			menu.Items = append(menu.Items, toggle(track.ID, track.Title))
+		}
+	}
+	for _, source := range s.Trace.TrackSources {
+		if source.ID != deriveSource {
+			items = append(items, toggle(source.ID, source.Title))
+		}
+	}
+	for _, track := range d.Scene.Tracks {
+		if track.Part == s.Index && strings.HasPrefix(track.ID, deriveSource+":") {
+			items = append(items, toggle(track.ID, track.Title))
+		}
+	}
+	if len(items) > maxMenuTracks {
+		items = append(items[:maxMenuTracks:maxMenuTracks], submenu("More", items[maxMenuTracks:min(len(items), 10*maxMenuTracks)]...))
+	}
+	items = append(items, fyne.NewMenuItemSeparator(), w.command("Derive a track…").item(), fyne.NewMenuItem("Reset the tracks", d.ResetTracks))
+	if len(s.Trace.Hints) > 0 {
+		items = append(items, fyne.NewMenuItem("How to record more…", w.showNotices))
+	}
+	return items
+}
+
+const deriveSource = "derive"
+
+// trackMenu is what can be done with one track.
+func (w *Window) trackMenu(track timeline.Track) []*fyne.MenuItem {
+	d := w.desk
+	var derived []*fyne.MenuItem
+	for _, derivation := range analysis.Derivations(d.Scene.Parts[track.Part].Trace, track.Track) {
+		derived = append(derived, fyne.NewMenuItem(printable(derivation.Title), func() { d.ShowTrack(track.Part, derivation.ID) }))
+	}
+	derived = append(derived, fyne.NewMenuItem("By expression…", func() { w.askDerive(analysis.Expression(track.ID)) }))
+	return []*fyne.MenuItem{
+		fyne.NewMenuItem("Hide “"+printable(track.Title)+"”", func() { d.HideTrack(track.Part, track.ID) }),
+		submenu("Derive a track", derived...),
+	}
+}

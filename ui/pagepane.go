@@ -1,0 +1,262 @@
+package ui
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/layout"
+	"fyne.io/fyne/v2/theme"
+
+	"fermata/model"
+	"fermata/timeline"
+	"fermata/timeline/figure"
+	"fermata/ui/desk"
+	"fermata/ui/task"
+	"fermata/ui/widgets"
+)
+
+const (
+	filterWidth  = 170
+	membersWidth = 380
+	// Figures that take longer than this are taken away while new ones are computed, so that old ones never mislead.
+	patience = 250 * time.Millisecond
+)
+
+// pagePane shows one page of a tab at a time: a table, text or a figure.
+type pagePane struct {
+	w       *Window
+	content *fyne.Container
+	bar     *fyne.Container
+	chooser *widgets.TabBar
+	tools   *fyne.Container
+	filter  *widgets.Entry
+	choices *choiceBar
+
+	table   *widgets.TableView
+	text    *widgets.Page
+	figure  *figureView
+	members *widgets.Dock
+	listed  *widgets.TableView
+
+	page    page
+	chosen  map[string]string            // a page's title, by tab
+	set     map[string]map[string]string // the user's choices, by a page's title
+	subject desk.Subject                 // of the table that shows
+	work    task.Latest
+	asked   int // counts requests, to tell whether the last has been answered
+}
+
+func newPagePane(w *Window) *pagePane {
+	p := &pagePane{
+		w: w, chooser: widgets.NewTabBar(w.env), filter: widgets.NewEntry(w.env, "Filter"), text: widgets.NewPage(w.env),
+		figure: newFigureView(w), chosen: map[string]string{}, work: task.Latest{Loop: w.env.Loop},
+	}
+	p.chooser.Minor, p.chooser.OnChoose = true, func(title string) {
+		p.chosen[p.page.tab] = title
+		w.tabs.update(0)
+		w.inspector.updateMap()
+	}
+	p.table, p.listed = p.newTable(func() desk.Subject { return p.subject }), p.newTable(func() desk.Subject { return p.figure.subject })
+	p.filter.OnChanged, p.filter.OnSubmitted = p.table.SetFilter, func(string) { p.table.TakeKeyboard() }
+	p.choices = newChoiceBar(w, p.choose)
+	p.figure.onSet, p.figure.onMembers, p.figure.onBuilt = p.choose, p.listMembers, p.built
+	p.members = widgets.NewDock(p.figure, p.listed, false, membersWidth/2)
+	p.members.Length, p.members.Folded = membersWidth, true
+	p.tools = container.NewHBox(widgets.Wide(filterWidth, p.filter), widgets.NewButton(w.env, "", theme.ContentCopyIcon(), "Copy the table", p.table.CopyTable))
+	right := container.New(layout.NewCustomPaddedLayout(3, 2, 0, 6), container.NewHBox(p.choices.content, p.tools))
+	p.bar = container.NewBorder(nil, nil, nil, right, p.chooser)
+	p.content = widgets.Frame(p.bar, container.NewStack(p.table, p.text, p.members.Container), nil)
+	return p
+}
+
+func (p *pagePane) newTable(subject func() desk.Subject) *widgets.TableView {
+	view, d := widgets.NewTableView(p.w.env), p.w.desk
+	view.OnPick = func(t *model.Table, row int) {
+		if t.Place != nil {
+			d.Jump(subject().Index, t.Place(row), timeline.Hit{Details: describeRow(subject(), t, row)})
+		}
+	}
+	view.OnActivate = func(t *model.Table, row int) {
+		if t.Track != nil && t.Track(row) != "" {
+			d.ShowTrack(subject().Index, t.Track(row))
+		} else if t.Place != nil {
+			d.FitSelection()
+		}
+	}
+	view.OnMenu = func(t *model.Table, row int) (items []*fyne.MenuItem) {
+		if p.page.rowMenu != nil {
+			return p.page.rowMenu(t, row)
+		}
+		if t.Track != nil && t.Track(row) != "" {
+			items = append(items, fyne.NewMenuItem("Pin to the timeline", func() { view.OnActivate(t, row) }))
+		}
+		if t.Place != nil && t.Place(row).Length() > 0 {
+			items = append(items, fyne.NewMenuItem("Select its time", func() { d.Select(t.Place(row).Shift(subject().Part.Offset), "") }))
+		}
+		return items
+	}
+	return view
+}
+
+// describeRow repeats a row in the inspector, with a way to pin its track and what went on during it.
+func describeRow(s desk.Subject, t *model.Table, row int) describer {
+	return func(ctx context.Context) ([]model.Section, error) {
+		section := model.Section{Title: "Selected row"}
+		for column, heading := range t.Headings {
+			section.Add(heading.Title, t.Cell(row, column))
+		}
+		if t.Track != nil && t.Track(row) != "" {
+			section.Facts = append(section.Facts, model.Fact{Name: "Its track", Value: model.Text("Pin to the timeline"), Track: t.Track(row)})
+			return []model.Section{section}, nil
+		}
+		if place := t.Place(row); s.Trace.Explain != nil && place.Length() > 0 {
+			more, err := s.Trace.Explain(ctx, place)
+			return append([]model.Section{section}, more...), err
+		}
+		return []model.Section{section}, nil
+	}
+}
+
+// clear lets go of the traces that were open.
+func (p *pagePane) clear() {
+	p.blank("")
+	p.page, p.subject, p.set = page{}, desk.Subject{}, map[string]map[string]string{}
+}
+
+func (p *pagePane) blank(message string) {
+	p.work.Cancel()
+	p.table.SetTable(nil, nil, message)
+	p.listed.SetTable(nil, nil, "")
+	p.text.SetContent(widgets.Message(message))
+	p.figure.clear()
+	p.figure.message = message
+}
+
+func (p *pagePane) update(pages []page, change desk.Change) {
+	titles := make([]string, len(pages))
+	for i, page := range pages {
+		titles[i] = page.title
+	}
+	old := p.page
+	p.page = pages[max(slices.Index(titles, p.chosen[pages[0].tab]), 0)]
+	if len(titles) == 1 {
+		titles = nil
+	}
+	p.chooser.Set(titles, p.page.title)
+	turned := old.tab != p.page.tab || old.title != p.page.title
+	if turned || p.bar.Visible() != (titles != nil || p.page.content == nil) {
+		p.turn(titles != nil)
+	}
+	switch {
+	case !p.page.quick && !p.w.desk.Active().Settled:
+		p.blank("Reading the trace…")
+	case turned || change.Has(p.page.follows&^desk.Cursor):
+		p.work.Cancel()
+		p.compute()
+	case change.Has(p.page.follows | desk.Data):
+		p.compute()
+	}
+}
+
+// turn lays the pane out for another page.
+func (p *pagePane) turn(several bool) {
+	p.blank("")
+	p.filter.SetText("")
+	p.table.Unsort()
+	p.table.Reset()
+	p.text.Rewind()
+	p.choices.set(nil)
+	p.members.Folded = true
+	widgets.Reveal(p.table, p.page.table != nil)
+	widgets.Reveal(p.tools, p.page.table != nil)
+	widgets.Reveal(p.text, p.page.content != nil)
+	widgets.Reveal(p.members.Container, p.page.view != nil)
+	widgets.Reveal(p.bar, several || p.page.content == nil)
+	p.content.Refresh()
+}
+
+func (p *pagePane) compute() {
+	if p.page.view != nil {
+		if p.set[p.page.title] == nil {
+			p.set[p.page.title] = map[string]string{}
+			maps.Copy(p.set[p.page.title], p.page.set)
+		}
+		p.figure.build(*p.page.view, p.set[p.page.title], p.page.compared)
+		return
+	}
+	p.work.Run(func() task.Job {
+		page, s := p.page, p.w.desk.Subject()
+		p.asked++
+		p.showWaiting(p.asked, s.Range != p.subject.Range || p.subject.Trace == nil)
+		return func(ctx context.Context) func() {
+			if page.content != nil {
+				content := page.content(ctx)
+				return func() { p.answered(s); p.text.SetContent(content) }
+			}
+			table, err := page.table(ctx)
+			if err != nil {
+				table, page.empty = nil, sentence(err)
+			}
+			return func() { p.answered(s); p.table.SetTable(table, s.Format, page.empty) }
+		}
+	})
+}
+
+func (p *pagePane) showWaiting(asked int, otherRange bool) {
+	blank := p.table.Screen().Headings == nil && p.text.Text() == ""
+	if !otherRange && !blank {
+		return
+	}
+	time.AfterFunc(patience, func() {
+		p.w.env.Loop.Post(func() {
+			if asked == p.asked {
+				p.table.SetTable(nil, nil, "Working…")
+				p.text.SetContent(widgets.Message("Working…"))
+			}
+		})
+	})
+}
+
+func (p *pagePane) answered(s desk.Subject) {
+	if p.asked++; s.Range != p.subject.Range {
+		p.table.Reset()
+	}
+	p.subject = s
+}
+
+func (p *pagePane) choose(changes map[string]string) {
+	maps.Copy(p.set[p.page.title], changes)
+	p.compute()
+}
+
+func (p *pagePane) built(shown figure.Figure) {
+	if shown != nil {
+		p.choices.set(shown.Choices())
+	} else {
+		p.choices.offerReset(len(p.set[p.page.title]) > 0, func() { clear(p.set[p.page.title]); p.compute() })
+	}
+	widgets.Relayout(p.bar)
+}
+
+func (p *pagePane) listMembers(members func(context.Context) (*model.Table, error)) {
+	format := p.figure.subject.Format
+	p.work.Replace(func() task.Job {
+		return func(ctx context.Context) func() {
+			table, err := members(ctx)
+			message := "Nothing here"
+			if err != nil {
+				table, message = nil, sentence(err)
+			}
+			return func() {
+				p.members.Folded = false
+				p.members.Arrange()
+				p.listed.Reset()
+				p.listed.SetTable(table, format, message)
+			}
+		}
+	})
+}

@@ -1,0 +1,149 @@
+package ui
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"unicode"
+
+	"fyne.io/fyne/v2"
+
+	"fermata/internal/config"
+	"fermata/model"
+	"fermata/model/analysis"
+	"fermata/timeline/figure"
+	"fermata/ui/desk"
+	"fermata/ui/widgets"
+)
+
+// page is one thing that a tab can show. Exactly one of table, content and view is set.
+type page struct {
+	tab, title string
+	follows    desk.Change // what it depends on, besides the data
+	quick      bool        // worth computing while the trace is still loading
+
+	table   func(context.Context) (*model.Table, error)
+	empty   string
+	rowMenu func(t *model.Table, row int) []*fyne.MenuItem
+
+	content func(context.Context) widgets.Content
+
+	view     *figure.View
+	set      map[string]string // the choices that it starts with
+	compared bool
+}
+
+// sentence turns an error into something to show by itself.
+func sentence(err error) string {
+	runes := []rune(err.Error())
+	if word, _, _ := strings.Cut(string(runes), " "); len(runes) > 0 && !strings.ContainsAny(word, "./:") {
+		runes[0] = unicode.ToUpper(runes[0])
+	}
+	return string(runes)
+}
+
+// listPages gives every page that the active trace has data for, in the order of the tabs.
+func (w *Window) listPages() []page {
+	s := w.desk.Subject()
+	pages := []page{w.findingsPage(s), w.factsPage(s, summaryTab, summaryTab, summarise(s))}
+	pages[1].quick = true
+	views := w.viewPages(s)
+	pages = append(pages, views[heapMapTab]...)
+	for _, sheet := range s.Trace.Sheets {
+		if sheet.Facts != nil {
+			pages = append(pages, w.factsPage(s, sheet.Tab, sheet.Title, func(ctx context.Context) ([]model.Section, error) {
+				return sheet.Facts(ctx, s.Range)
+			}))
+			continue
+		}
+		table := func(ctx context.Context) (*model.Table, error) { return sheet.Table(ctx, s.Range) }
+		empty := map[bool]string{true: "Nothing in the selection", false: "Nothing in this trace"}[w.desk.Selected()]
+		pages = append(pages, page{tab: sheet.Tab, title: sheet.Title, follows: desk.Selection, table: table, empty: empty})
+	}
+	pages = append(pages, views[figuresTab]...)
+	if len(w.desk.Active().Notes.Bookmarks) > 0 {
+		pages = append(pages, w.bookmarksPage())
+	}
+	return append(pages, w.comparePages()...)
+}
+
+func (w *Window) factsPage(s desk.Subject, tab, title string, describe describer) page {
+	return page{tab: tab, title: title, follows: desk.Selection, content: func(ctx context.Context) widgets.Content {
+		sections := orProblem(describe(ctx))
+		if len(sections) == 0 {
+			return widgets.Message("Nothing to show for this range")
+		}
+		return widgets.Facts(sections, s.Format, func(fact model.Fact) { w.followFact(s, fact) })
+	}}
+}
+
+func summarise(s desk.Subject) describer {
+	return func(ctx context.Context) ([]model.Section, error) {
+		sections, err := analysis.Overview(ctx, s.Trace, s.Range)
+		if s.Trace.Figures != nil {
+			figures, failed := s.Trace.Figures(ctx, s.Range)
+			if err = errors.Join(err, failed); failed == nil && figures != nil {
+				sections = append(sections, figures.Sections()...)
+			}
+		}
+		return append(sections, hintSections(s.Trace)...), err
+	}
+}
+
+func hintSections(trace *model.Trace) []model.Section {
+	if len(trace.Hints) == 0 {
+		return nil
+	}
+	section := model.Section{Title: "Not in this trace, and how to record it"}
+	for _, hint := range trace.Hints {
+		section.Lines = append(section.Lines, hint.Feature+": "+hint.Advice)
+	}
+	return []model.Section{section}
+}
+
+// viewPages gives the figures by tab, with the trace's predefined ones last.
+func (w *Window) viewPages(s desk.Subject) map[string][]page {
+	pages := map[string][]page{}
+	views := slices.DeleteFunc(figure.Views(), func(view figure.View) bool { return !view.Applies(s.Trace) })
+	add := func(view figure.View, title string, set map[string]string) {
+		p := page{tab: figuresTab, title: title, follows: desk.Selection, view: &view, set: set}
+		if strings.HasPrefix(view.Name, "heap") {
+			p.tab = heapMapTab
+		}
+		if view.FollowsCursor {
+			p.follows |= desk.Cursor
+		}
+		pages[p.tab] = append(pages[p.tab], p)
+	}
+	for _, view := range views {
+		add(view, view.Title, nil)
+	}
+	for _, preset := range s.Trace.Presets {
+		if i := slices.IndexFunc(views, func(view figure.View) bool { return view.Name == preset.View }); i >= 0 {
+			add(views[i], preset.Title+" ("+strings.ToLower(views[i].Title)+")", preset.Set)
+		}
+	}
+	return pages
+}
+
+func (w *Window) bookmarksPage() page {
+	var rows []model.Row
+	for _, mark := range w.desk.Active().Notes.Bookmarks {
+		rows = append(rows, model.Row{Cells: []model.Value{model.Instant(mark.At), model.Text(mark.Name)}})
+	}
+	table := model.NewTable([]model.Heading{{Title: "At", Unit: model.UnitInstant}, {Title: "Name (right-click to rename)"}}, rows)
+	marks := w.desk.Active().Notes.Bookmarks
+	table.Place = func(row int) model.Range { return model.Range{From: marks[row].At, To: marks[row].At} }
+	return page{
+		tab: bookmarksTab, title: bookmarksTab, follows: desk.Bookmarks, quick: true,
+		table: func(context.Context) (*model.Table, error) { return table, nil },
+		rowMenu: func(t *model.Table, row int) []*fyne.MenuItem {
+			mark := config.Bookmark{At: t.Place(row).From, Name: t.Cell(row, 1).Text}
+			return []*fyne.MenuItem{
+				fyne.NewMenuItem("Rename…", func() { w.askRename(mark) }),
+				fyne.NewMenuItem("Remove", func() { w.desk.ToggleBookmark(mark.At + w.desk.Subject().Part.Offset) }),
+			}
+		},
+	}
+}

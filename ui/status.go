@@ -1,0 +1,146 @@
+package ui
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/theme"
+
+	"fermata/model"
+	"fermata/timeline/paint"
+	"fermata/ui/desk"
+	"fermata/ui/widgets"
+)
+
+const messageLife = 7 * time.Second
+
+// status is the line at the foot of the window.
+type status struct {
+	w                    *Window
+	content              fyne.CanvasObject
+	row                  *fyne.Container
+	line                 *widgets.Line
+	notices, parts, stop *widgets.Button
+
+	message  string
+	told     int
+	partsOf  *desk.Document
+	partList []string
+}
+
+func newStatus(w *Window) *status {
+	s := &status{w: w, line: widgets.NewLine(w.env, paint.Left, true)}
+	s.notices = widgets.NewButton(w.env, "", theme.NewWarningThemedResource(theme.WarningIcon()), "", w.showNotices)
+	s.stop = widgets.NewButton(w.env, "Stop", theme.CancelIcon(), "", w.desk.StopLoading)
+	s.parts = widgets.NewButton(w.env, "", theme.FolderOpenIcon(), "", func() { w.openPaths(false, s.partList...) })
+	s.row = container.NewBorder(nil, nil, nil, container.NewHBox(s.parts, s.notices, s.stop), s.line)
+	s.content = widgets.NewPanel(widgets.Tall(26, s.row))
+	return s
+}
+
+// tell shows a message for a while in place of the usual line.
+func (s *status) tell(message string) {
+	s.told++
+	told := s.told
+	s.message = strings.ReplaceAll(message, "\n", "; ")
+	s.update()
+	time.AfterFunc(messageLife, func() {
+		s.w.env.Loop.Post(func() {
+			if told == s.told {
+				s.message = ""
+				s.update()
+			}
+		})
+	})
+}
+
+func (s *status) offerParts(doc *desk.Document, paths []string) {
+	s.partsOf, s.partList = doc, paths
+	s.parts.Set(fmt.Sprintf("Open all %d parts of this log", len(paths)), s.parts.Icon, true, true)
+	s.update()
+}
+
+func plural(n int64, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return model.Count(n).String() + " " + noun
+}
+
+func (s *status) update() {
+	d, notices := s.w.desk, 0
+	if !slices.Contains(d.Documents, s.partsOf) {
+		s.partsOf = nil
+	}
+	for _, doc := range d.Documents {
+		notices += len(noticesOf(doc))
+	}
+	s.notices.Set(plural(int64(notices), "notice"), s.notices.Icon, false, true)
+	loading := d.Loading()
+	shown := [...]bool{s.partsOf != nil, notices > 0, len(loading) > 0}
+	for i, button := range []*widgets.Button{s.parts, s.notices, s.stop} {
+		if button.Visible() != shown[i] {
+			widgets.Reveal(button, shown[i])
+			s.row.Refresh()
+		}
+	}
+	switch {
+	case s.message != "":
+		s.line.Set(s.message, true, 0)
+	case len(loading) > 0 && !loading[0].Settled:
+		s.line.Set(progressText(loading[0]))
+	case d.Scene != nil:
+		s.line.Set(describe(d.Active(), d.Subject().Trace), false, 0)
+	default:
+		s.line.Set("Press ? for the keys", false, 0)
+	}
+}
+
+func progressText(doc *desk.Document) (text string, strong bool, share float64) {
+	load := doc.Load
+	switch {
+	case load.Done == 0:
+		return "Waiting for " + doc.Source.Name + "…", true, 0
+	case load.Total == 0:
+		return "Reading " + doc.Source.Name + ": " + model.Bytes(load.Done).String(), true, 0
+	}
+	text = fmt.Sprintf("Reading %s: %s of %s", doc.Source.Name, model.Bytes(load.Done), model.Bytes(load.Total))
+	return text, true, float64(load.Done) / float64(load.Total)
+}
+
+// noticesOf adds to a trace's own notices the reason why its load ended early.
+func noticesOf(doc *desk.Document) []model.Notice {
+	notices, err := doc.Load.Trace.Notices, doc.Load.Err
+	if errors.Is(err, context.Canceled) {
+		err = errors.New("loading was stopped: the figures cover only what had been read")
+	}
+	if err != nil {
+		notices = append([]model.Notice{model.NoticeAt(doc.Load.Done, err.Error())}, notices...)
+	}
+	return notices
+}
+
+func describe(doc *desk.Document, trace *model.Trace) string {
+	parts := slices.Concat([]string{doc.Source.Name}, trace.Runtime, []string{plural(trace.EventCount, "event")})
+	if trace.Pauses != nil {
+		parts = append(parts, plural(int64(trace.Pauses.Len()), "pause"))
+	}
+	if !trace.Untimed {
+		parts = append(parts, trace.Duration.String())
+	}
+	switch {
+	case trace.Remote != nil && trace.Remote.Paused():
+		parts = append(parts, "the program is paused")
+	case !doc.Load.Finished || doc.Following:
+		parts = append(parts, "live, "+model.Bytes(doc.Load.Done).String()+" so far")
+	case len(noticesOf(doc)) == 0:
+		parts = append(parts, "nothing skipped")
+	}
+	return strings.Join(parts, " · ")
+}

@@ -1,0 +1,136 @@
+package ui
+
+import (
+	"slices"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/layout"
+	"fyne.io/fyne/v2/theme"
+
+	"fermata/ui/desk"
+	"fermata/ui/widgets"
+)
+
+// The tabs that the window adds to a trace's own.
+const (
+	findingsTab  = "Findings"
+	summaryTab   = "Summary"
+	figuresTab   = "Figures"
+	heapMapTab   = "Heap map"
+	bookmarksTab = "Bookmarks"
+	compareTab   = "Compare"
+)
+
+// enlarged is a height that the dock cuts down to all the room there is.
+const enlarged = 10_000
+
+// tabs is the panel under the timeline. Only the tab that shows does any work.
+type tabs struct {
+	w       *Window
+	content fyne.CanvasObject
+	bar     *widgets.TabBar
+	body    *fyne.Container
+	pages   *pagePane
+	events  *eventPane
+
+	wanted  string // by the user; it stays while a trace that is loading lacks it
+	current string
+	height  float32 // before it was enlarged
+}
+
+func newTabs(w *Window) *tabs {
+	t := &tabs{w: w, bar: widgets.NewTabBar(w.env), pages: newPagePane(w), events: newEventPane(w), wanted: findingsTab}
+	t.bar.OnChoose = t.choose
+	t.body = container.NewStack(t.pages.content, t.events.content)
+	buttons := container.New(layout.NewCustomPaddedHBoxLayout(0),
+		widgets.NewButton(w.env, "", theme.MoveUpIcon(), "Enlarge the tabs   (E)", t.enlarge),
+		widgets.NewButton(w.env, "", theme.MoveDownIcon(), "Fold the tabs   (T)", t.fold))
+	top := widgets.NewPanel(widgets.Tall(widgets.TabBarHeight, container.NewBorder(nil, nil, nil, buttons, t.bar)))
+	t.content = widgets.Frame(top, widgets.Foldable(t.body, func() { t.update(desk.Data) }), nil)
+	return t
+}
+
+func (t *tabs) choose(name string) {
+	if t.wanted = name; t.w.bottom.Folded {
+		t.fold()
+	}
+	t.update(0)
+	t.w.inspector.updateMap()
+}
+
+func (t *tabs) fold() {
+	dock := t.w.bottom
+	if dock.Length == enlarged && !dock.Folded {
+		t.enlarge()
+		return
+	}
+	dock.Folded = !dock.Folded
+	dock.Arrange()
+	t.w.inspector.updateMap()
+}
+
+func (t *tabs) enlarge() {
+	dock := t.w.bottom
+	switch {
+	case dock.Folded:
+		dock.Folded = false
+	case dock.Length == enlarged:
+		dock.Length = t.height
+	default:
+		t.height, dock.Length = dock.Length, enlarged
+	}
+	dock.Arrange()
+}
+
+func (t *tabs) usualHeight() float32 {
+	if t.w.bottom.Length == enlarged {
+		return t.height
+	}
+	return t.w.bottom.Length
+}
+
+func (t *tabs) showsView(name string) bool {
+	return t.pages.content.Visible() && t.pages.page.view != nil && t.pages.page.view.Name == name
+}
+
+func (t *tabs) update(change desk.Change) {
+	if change.Has(desk.Documents) {
+		t.pages.clear()
+		t.events.reset()
+	}
+	if t.w.desk.Scene == nil || change != 0 && !change.Has(^(desk.Viewport|desk.Progress|desk.Playback)) {
+		return
+	}
+	pages, events := t.w.listPages(), t.w.desk.Subject().Trace.Events
+	var names []string
+	for _, page := range pages {
+		if !slices.Contains(names, page.tab) {
+			names = append(names, page.tab)
+		}
+	}
+	if events != nil {
+		names = slices.Insert(names, slices.Index(names, figuresTab)+1, events.Title)
+		if names[0] == events.Title {
+			names = append(names[1:], events.Title)
+		}
+	}
+	current := t.wanted
+	if !slices.Contains(names, current) {
+		current = names[0]
+	}
+	if current != t.current {
+		t.current, change = current, change|desk.Data|desk.Cursor
+	}
+	t.bar.Set(names, current)
+	listing := events != nil && current == events.Title
+	widgets.Reveal(t.events.content, listing)
+	widgets.Reveal(t.pages.content, !listing)
+	switch {
+	case t.w.bottom.Folded:
+	case listing:
+		t.events.update(change)
+	default:
+		t.pages.update(slices.DeleteFunc(pages, func(p page) bool { return p.tab != current }), change)
+	}
+}

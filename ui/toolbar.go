@@ -1,0 +1,96 @@
+package ui
+
+import (
+	"fmt"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/layout"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"fermata/ui/desk"
+	"fermata/ui/widgets"
+)
+
+const searchWidth = 230
+
+type toolbar struct {
+	w       *Window
+	content fyne.CanvasObject
+	row     *fyne.Container
+	buttons map[*command]*widgets.Button
+	menu    *widgets.Button
+	speed   *widgets.Button
+	active  *widgets.Button // chooses among several traces
+	search  *widgets.Entry
+}
+
+func newToolbar(w *Window) *toolbar {
+	t := &toolbar{w: w, buttons: map[*command]*widgets.Button{}}
+	button := func(text string, icon fyne.Resource, title string) *widgets.Button {
+		c := w.command(title)
+		t.buttons[c] = widgets.NewButton(w.env, text, icon, title+"   ("+c.keyLabel()+")", c.try)
+		return t.buttons[c]
+	}
+	t.menu = button("", theme.MenuIcon(), "Menu")
+	t.speed = widgets.NewButton(w.env, speedLabel(0), nil, "Speed of playback", func() { t.speed.Drop(w.speedItems()...) })
+	t.active = widgets.NewButton(w.env, "", theme.MenuDropDownIcon(), "The trace that the tabs describe", t.dropTraces)
+	t.active.IconPlacement = widget.ButtonIconTrailingText
+	t.search = widgets.NewEntry(w.env, "Search events, threads, markers   /")
+	t.search.OnChanged = func(string) { w.tabs.events.find() }
+	t.search.OnSubmitted = func(string) { w.tabs.events.step(1) }
+	t.row = container.NewHBox(
+		t.menu, button("Open", theme.FolderOpenIcon(), "Open…"), button("Export", theme.DownloadIcon(), "Export…"),
+		button("Follow", theme.MediaRecordIcon(), "Follow"), button("Tracks", theme.ListIcon(), "Tracks"), widget.NewSeparator(),
+		button("", theme.ContentUndoIcon(), "Undo the last move"), button("", theme.ZoomOutIcon(), "Zoom out"),
+		button("", theme.ZoomInIcon(), "Zoom in"), button("", theme.ViewFullScreenIcon(), "Fit everything"), widget.NewSeparator(),
+		button("", theme.MediaSkipPreviousIcon(), "Previous pause"), button("", theme.MediaPlayIcon(), "Play or stop"),
+		button("", theme.MediaSkipNextIcon(), "Next pause"), t.speed, t.active, layout.NewSpacer(),
+		widgets.Wide(searchWidth, t.search), button("", theme.InfoIcon(), "Fold the inspector"),
+	)
+	t.content = widgets.NewPanel(container.New(layout.NewCustomPaddedLayout(4, 4, 6, 6), t.row))
+	return t
+}
+
+func (t *toolbar) update(change desk.Change) {
+	d := t.w.desk
+	for c, button := range t.buttons {
+		icon, on := button.Icon, false
+		switch c.title {
+		case "Follow":
+			on = d.Following()
+		case "Play or stop":
+			if icon, on = theme.MediaPlayIcon(), d.Player.Direction != 0; on {
+				icon = theme.MediaPauseIcon()
+			}
+		}
+		button.Set(button.Text, icon, on, c.usable())
+	}
+	if !change.Has(desk.Documents | desk.Playback) {
+		return
+	}
+	t.speed.Set(speedLabel(d.Player.Speed), nil, false, d.Scene != nil)
+	if widgets.Reveal(t.active, len(d.Documents) > 1); t.active.Visible() {
+		t.active.Set(fmt.Sprintf("Trace %d of %d", d.View.Part+1, len(d.Documents)), t.active.Icon, false, true)
+	}
+	if t.w.command("Search").usable() {
+		t.search.Enable()
+	} else {
+		t.search.Disable()
+	}
+	widgets.Relayout(t.row)
+}
+
+func (t *toolbar) dropMenu() { t.menu.Drop(t.w.mainMenu()...) }
+
+func (t *toolbar) dropTracks() { t.buttons[t.w.command("Tracks")].Drop(t.w.trackItems()...) }
+
+func (t *toolbar) dropTraces() {
+	d := t.w.desk
+	var items []*fyne.MenuItem
+	for i, doc := range d.Documents {
+		items = append(items, checked(doc.Source.Name, i == d.View.Part, func() { d.Activate(i) }))
+	}
+	t.active.Drop(append(items, fyne.NewMenuItemSeparator(), t.w.command("Align the traces…").item(), t.w.command("Close").item())...)
+}

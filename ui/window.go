@@ -1,0 +1,263 @@
+// Package ui is the window. It asks what data a trace has, never which format it came from.
+//
+// State lives in package desk and slow work goes through package task. Each pane here has one update method, which is
+// told what has changed.
+package ui
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"fermata/internal/config"
+	"fermata/loaders"
+	"fermata/timeline"
+	"fermata/timeline/paint"
+	"fermata/ui/desk"
+	"fermata/ui/task"
+	"fermata/ui/widgets"
+)
+
+// Sizes in Fyne units.
+const (
+	usualWidth, usualHeight = 1360, 860
+	usualInspector          = 290
+	usualTabs               = 250
+	leastInspector          = 220
+	leastTabs               = 130
+)
+
+// Options is what a window needs from outside.
+type Options struct {
+	Settings config.Settings
+	Stdin    io.Reader
+	// Post queues a function for the window's goroutine. Tests bring their own, since Fyne's test driver has none.
+	Post func(func())
+}
+
+// Window is the one window, for every format.
+type Window struct {
+	fyne.Window
+	app      fyne.App
+	settings config.Settings
+	memory   config.Window
+	env      *widgets.Env
+	desk     *desk.Desk
+	commands []*command
+	dialog   *dialog
+
+	toolbar   *toolbar
+	plot      *plot
+	inspector *inspector
+	tabs      *tabs
+	status    *status
+	welcome   *welcome
+	side      *widgets.Dock
+	bottom    *widgets.Dock
+	resolving task.Latest
+}
+
+// New makes the window, with nothing open.
+func New(app fyne.App, options Options) (*Window, error) {
+	clock, err := timeline.ParseClock(options.Settings.Clock)
+	if _, unknown := paint.PaletteNamed(options.Settings.Theme); err != nil || unknown != nil {
+		return nil, errors.Join(err, unknown)
+	}
+	w := &Window{app: app, settings: options.Settings}
+	w.env = &widgets.Env{Loop: &task.Loop{Post: options.Post}, Copy: w.copy, OnRune: w.typedRune, OnKey: w.typedKey, OnShortcut: w.typedShortcut}
+	w.applyTheme()
+	w.Window = app.NewWindow("Fermata")
+	w.env.Canvas, w.env.Tips, w.resolving.Loop = w.Canvas(), widgets.NewTips(w.env), w.env.Loop
+	w.desk = desk.New(desk.Host{
+		Loop: w.env.Loop, Folder: w.settings.Folder, Stdin: options.Stdin,
+		OnChange: w.update, OnOpen: w.opened, OnFail: w.showError, Tell: w.tell,
+	}, clock)
+	w.memory, err = w.settings.Folder.Window()
+	w.commands = w.listCommands()
+	w.build()
+	w.bindKeys()
+	w.SetOnDropped(w.dropped)
+	w.SetCloseIntercept(w.Quit)
+	app.Settings().AddListener(func(fyne.Settings) { w.applyTheme() })
+	w.update(desk.Everything)
+	if err != nil {
+		w.tell("The window's layout was not read: " + err.Error())
+	}
+	return w, nil
+}
+
+func (w *Window) build() {
+	w.toolbar, w.plot, w.inspector, w.tabs = newToolbar(w), newPlot(w), newInspector(w), newTabs(w)
+	w.status, w.welcome = newStatus(w), newWelcome(w)
+	w.bottom = widgets.NewDock(w.plot, w.tabs.content, true, leastTabs)
+	w.bottom.Stub = func() float32 { return widgets.TabBarHeight }
+	w.side = widgets.NewDock(w.bottom.Container, w.inspector.content, false, leastInspector)
+	w.bottom.Length, w.bottom.Folded = orElse(w.memory.TabsHeight, usualTabs), w.memory.TabsFolded
+	w.side.Length, w.side.Folded = orElse(w.memory.InspectorWidth, usualInspector), w.memory.InspectorFolded
+	frame := widgets.Frame(w.toolbar.content, container.NewStack(w.side.Container, w.welcome.content), w.status.content)
+	w.SetPadded(false)
+	w.SetContent(container.NewStack(frame, w.env.Tips.Layer))
+	w.Resize(fyne.NewSize(orElse(w.memory.Width, usualWidth), orElse(w.memory.Height, usualHeight)))
+}
+
+func orElse(remembered, usual float32) float32 {
+	if remembered > 0 && remembered < 16384 {
+		return remembered
+	}
+	return usual
+}
+
+func (w *Window) update(change desk.Change) {
+	open := w.desk.Scene != nil
+	widgets.Reveal(w.side.Container, open)
+	widgets.Reveal(w.welcome.content, !open)
+	if change.Has(desk.Documents) {
+		w.SetTitle(w.title())
+		w.welcome.update()
+	}
+	w.toolbar.update(change)
+	w.status.update()
+	w.plot.update(change)
+	w.inspector.update(change)
+	w.tabs.update(change)
+}
+
+func (w *Window) title() string {
+	var names []string
+	for _, doc := range w.desk.Documents {
+		names = append(names, printable(doc.Source.Name))
+	}
+	if len(names) == 0 {
+		return "Fermata"
+	}
+	return strings.Join(names, ", ") + " – Fermata"
+}
+
+// applyTheme is also called when Fyne's settings change, which setting the theme itself does.
+func (w *Window) applyTheme() {
+	name := w.settings.Theme
+	if name == "system" && w.app.Settings().ThemeVariant() == theme.VariantDark {
+		name = "dark"
+	}
+	palette, _ := paint.PaletteNamed(name) // the name was checked when it was set
+	if w.env.Palette == nil || w.env.Palette.Name != palette.Name {
+		w.env.Palette = palette
+		w.app.Settings().SetTheme(widgets.NewTheme(palette))
+	}
+}
+
+func (w *Window) setTheme(name string) {
+	w.settings.Theme = name
+	w.applyTheme()
+	w.saveSetting("theme", name)
+}
+
+func (w *Window) setClock(clock timeline.Clock) {
+	w.desk.SetClock(clock)
+	w.saveSetting("clock", string(clock))
+}
+
+func (w *Window) saveSetting(key, value string) {
+	if err := w.settings.Folder.Set(key, value); err != nil {
+		w.tell("The setting was not saved: " + err.Error())
+	}
+}
+
+// Open shows sources in place of what is open, or beside it.
+func (w *Window) Open(request desk.Request, alignment timeline.Alignment) {
+	w.desk.Alignment = alignment
+	w.desk.Open(request)
+}
+
+// openPaths opens what the user named. Finding out what that is reads the disk.
+func (w *Window) openPaths(add bool, paths ...string) {
+	w.resolving.Replace(func() task.Job {
+		return func(context.Context) func() {
+			sources, err := loaders.Resolve(paths)
+			if err != nil {
+				return func() { w.showError(err) }
+			}
+			return func() { w.desk.Open(desk.Request{Sources: sources, Add: add}) }
+		}
+	})
+}
+
+func (w *Window) dropped(_ fyne.Position, dropped []fyne.URI) {
+	var paths []string
+	for _, uri := range dropped {
+		paths = append(paths, uri.Path())
+	}
+	if len(paths) > 0 {
+		w.openPaths(false, paths...)
+	}
+}
+
+// opened is called once a document has something to show.
+func (w *Window) opened(doc *desk.Document) {
+	w.focusPlot()
+	path := desk.Path(doc.Source)
+	if path == "" || doc.Session.Spooled() {
+		return
+	}
+	w.remember(func(memory *config.Window) { memory.Opened(path) })
+	if len(doc.Source.Parts) > 1 {
+		return
+	}
+	w.env.Loop.Go(context.Background(), func(context.Context) func() {
+		siblings := loaders.Siblings(path)
+		return func() {
+			if len(siblings) > 0 && slices.Contains(w.desk.Documents, doc) {
+				w.status.offerParts(doc, append(siblings, path))
+			}
+		}
+	})
+}
+
+// remember changes what is stored as it is now, since another window may have added to it.
+func (w *Window) remember(change func(*config.Window)) {
+	if stored, err := w.settings.Folder.Window(); err == nil {
+		w.memory = stored
+	}
+	change(&w.memory)
+	_ = w.settings.Folder.SaveWindow(w.memory) // a read-only home should not nag at every file
+}
+
+// Quit saves the layout and closes the window.
+func (w *Window) Quit() {
+	w.remember(func(memory *config.Window) {
+		memory.Width, memory.Height = w.Canvas().Size().Components()
+		memory.InspectorWidth, memory.InspectorFolded = w.side.Length, w.side.Folded
+		memory.TabsHeight, memory.TabsFolded = w.tabs.usualHeight(), w.bottom.Folded
+	})
+	w.Close()
+}
+
+// Shutdown leaves every source, and waits for that.
+func (w *Window) Shutdown() { w.desk.Shutdown() }
+
+func (w *Window) focusPlot() {
+	if w.desk.Scene != nil && w.Canvas().Overlays().Top() == nil {
+		w.Canvas().Focus(w.plot)
+	}
+}
+
+func (w *Window) tell(message string) { w.status.tell(message) }
+
+func (w *Window) copy(text string) {
+	w.app.Clipboard().SetContent(text)
+	w.tell("Copied")
+}
+
+// wrapped is a label for text of any length.
+func wrapped(text string) *widget.Label {
+	label := widget.NewLabel(text)
+	label.Wrapping = fyne.TextWrapWord
+	return label
+}
