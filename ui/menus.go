@@ -26,6 +26,15 @@ func printable(text string) string {
 	return model.Printable(text)
 }
 
+// printableLines is for messages, which may quote a trace.
+func printableLines(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = model.Printable(line)
+	}
+	return strings.Join(lines, "\n")
+}
+
 func submenu(title string, items ...*fyne.MenuItem) *fyne.MenuItem {
 	return &fyne.MenuItem{Label: title, ChildMenu: fyne.NewMenu(title, items...), Disabled: len(items) == 0}
 }

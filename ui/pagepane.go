@@ -129,6 +129,7 @@ func (p *pagePane) clear() {
 
 func (p *pagePane) blank(message string) {
 	p.work.Cancel()
+	p.asked++
 	p.table.SetTable(nil, nil, message)
 	p.listed.SetTable(nil, nil, "")
 	p.text.SetContent(widgets.Message(message))
@@ -143,7 +144,7 @@ func (p *pagePane) update(pages []page, change desk.Change) {
 	}
 	old := p.page
 	p.page = pages[max(slices.Index(titles, p.chosen[pages[0].tab]), 0)]
-	if len(titles) == 1 {
+	if len(titles) == 1 && p.page.tab != compareTab {
 		titles = nil
 	}
 	p.chooser.Set(titles, p.page.title)
@@ -171,8 +172,9 @@ func (p *pagePane) turn(several bool) {
 	p.text.Rewind()
 	p.choices.set(nil)
 	p.members.Folded = true
-	widgets.Reveal(p.table, p.page.table != nil)
-	widgets.Reveal(p.tools, p.page.table != nil)
+	isTable := p.page.content == nil && p.page.view == nil
+	widgets.Reveal(p.table, isTable)
+	widgets.Reveal(p.tools, isTable)
 	widgets.Reveal(p.text, p.page.content != nil)
 	widgets.Reveal(p.members.Container, p.page.view != nil)
 	widgets.Reveal(p.bar, several || p.page.content == nil)
@@ -180,30 +182,49 @@ func (p *pagePane) turn(several bool) {
 }
 
 func (p *pagePane) compute() {
+	if p.set[p.page.title] == nil {
+		p.set[p.page.title] = map[string]string{}
+	}
 	if p.page.view != nil {
-		if p.set[p.page.title] == nil {
-			p.set[p.page.title] = map[string]string{}
-			maps.Copy(p.set[p.page.title], p.page.set)
-		}
 		p.figure.build(*p.page.view, p.set[p.page.title], p.page.compared)
 		return
 	}
 	p.work.Run(func() task.Job {
-		page, s := p.page, p.w.desk.Subject()
+		page, s, chosen := p.page, p.w.desk.Subject(), p.set[p.page.title][tableChoice]
 		p.asked++
 		p.showWaiting(p.asked, s.Range != p.subject.Range || p.subject.Trace == nil)
 		return func(ctx context.Context) func() {
 			if page.content != nil {
 				content := page.content(ctx)
-				return func() { p.answered(s); p.text.SetContent(content) }
+				return func() {
+					p.answered(s)
+					p.text.SetContent(content)
+				}
 			}
-			table, err := page.table(ctx)
+			table, choices, err := page.load(ctx, chosen)
 			if err != nil {
 				table, page.empty = nil, sentence(err)
 			}
-			return func() { p.answered(s); p.table.SetTable(table, s.Format, page.empty) }
+			return func() {
+				p.answered(s)
+				p.table.SetTable(table, s.Format, page.empty)
+				p.choices.set(choices)
+				widgets.Relayout(p.bar)
+			}
 		}
 	})
+}
+
+func (p page) load(ctx context.Context, chosen string) (table *model.Table, choices []figure.Choice, err error) {
+	if p.table != nil {
+		table, err = p.table(ctx)
+		return table, nil, err
+	}
+	tables, err := p.tables(ctx)
+	if err == nil {
+		table, choices = pickTable(tables, chosen)
+	}
+	return table, choices, err
 }
 
 func (p *pagePane) showWaiting(asked int, otherRange bool) {

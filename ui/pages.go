@@ -3,7 +3,6 @@ package ui
 import (
 	"context"
 	"errors"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -17,20 +16,20 @@ import (
 	"fermata/ui/widgets"
 )
 
-// page is one thing that a tab can show. Exactly one of table, content and view is set.
+// page is one thing that a tab can show. Exactly one of table, tables, content and view is set.
 type page struct {
 	tab, title string
 	follows    desk.Change // what it depends on, besides the data
 	quick      bool        // worth computing while the trace is still loading
 
 	table   func(context.Context) (*model.Table, error)
+	tables  func(context.Context) ([]analysis.Comparison, error) // to choose from; at least one
 	empty   string
 	rowMenu func(t *model.Table, row int) []*fyne.MenuItem
 
 	content func(context.Context) widgets.Content
 
 	view     *figure.View
-	set      map[string]string // the choices that it starts with
 	compared bool
 }
 
@@ -102,26 +101,19 @@ func hintSections(trace *model.Trace) []model.Section {
 	return []model.Section{section}
 }
 
-// viewPages gives the figures by tab, with the trace's predefined ones last.
+// viewPages gives the figures by tab.
 func (w *Window) viewPages(s desk.Subject) map[string][]page {
 	pages := map[string][]page{}
-	views := slices.DeleteFunc(figure.Views(), func(view figure.View) bool { return !view.Applies(s.Trace) })
-	add := func(view figure.View, title string, set map[string]string) {
-		p := page{tab: figuresTab, title: title, follows: desk.Selection, view: &view, set: set}
+	for _, view := range figure.Views() {
+		p := page{tab: figuresTab, title: view.Title, follows: desk.Selection, view: &view}
 		if strings.HasPrefix(view.Name, "heap") {
 			p.tab = heapMapTab
 		}
 		if view.FollowsCursor {
 			p.follows |= desk.Cursor
 		}
-		pages[p.tab] = append(pages[p.tab], p)
-	}
-	for _, view := range views {
-		add(view, view.Title, nil)
-	}
-	for _, preset := range s.Trace.Presets {
-		if i := slices.IndexFunc(views, func(view figure.View) bool { return view.Name == preset.View }); i >= 0 {
-			add(views[i], preset.Title+" ("+strings.ToLower(views[i].Title)+")", preset.Set)
+		if view.Applies(s.Trace) {
+			pages[p.tab] = append(pages[p.tab], p)
 		}
 	}
 	return pages

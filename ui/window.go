@@ -10,6 +10,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
@@ -62,6 +63,7 @@ type Window struct {
 	side      *widgets.Dock
 	bottom    *widgets.Dock
 	resolving task.Latest
+	writing sync.WaitGroup // exports, which must finish or clean up before the program ends
 }
 
 // New makes the window, with nothing open.
@@ -240,7 +242,13 @@ func (w *Window) Quit() {
 }
 
 // Shutdown leaves every source, and waits for that.
-func (w *Window) Shutdown() { w.desk.Shutdown() }
+func (w *Window) Shutdown() {
+	if w.dialog != nil {
+		w.dialog.onClosed()
+	}
+	w.writing.Wait()
+	w.desk.Shutdown()
+}
 
 func (w *Window) focusPlot() {
 	if w.desk.Scene != nil && w.Canvas().Overlays().Top() == nil {

@@ -1,0 +1,72 @@
+package ui
+
+import (
+	"context"
+	"errors"
+
+	"fermata/model"
+	"fermata/model/analysis"
+	"fermata/timeline/figure"
+	"fermata/ui/desk"
+)
+
+// side is one of two things that are compared.
+type side struct {
+	desk.Subject
+	label string
+}
+
+// comparison is the baseline against the selection if there is one, and else the first trace against another.
+func (w *Window) comparison() (before, after side, can bool) {
+	d := w.desk
+	if d.Baseline != nil {
+		after = side{d.Subject(), "Selection"}
+		if !d.Selected() {
+			after.label = "Whole trace"
+		}
+		return side{*d.Baseline, "Baseline"}, after, true
+	}
+	if len(d.Scene.Parts) < 2 {
+		return before, after, false
+	}
+	other := max(d.View.Part, 1)
+	return side{d.SubjectOf(0), d.Documents[0].Source.Name}, side{d.SubjectOf(other), d.Documents[other].Source.Name}, true
+}
+
+func (w *Window) comparePages() []page {
+	before, after, can := w.comparison()
+	if !can {
+		return nil
+	}
+	const follows = desk.Selection | desk.Baseline
+	pages := []page{{
+		tab: compareTab, title: printable(before.label) + " → " + printable(after.label), follows: follows, empty: "Nothing to compare",
+		tables: func(ctx context.Context) ([]analysis.Comparison, error) {
+			found, err := analysis.Compare(ctx, analysis.Side{Trace: before.Trace, Range: before.Range}, analysis.Side{Trace: after.Trace, Range: after.Range})
+			if err == nil && len(found) == 0 {
+				err = errors.New("the two have no figure in common")
+			}
+			return found, err
+		},
+	}}
+	for _, view := range figure.Views() {
+		if (view.Name == "histogram" || view.Name == "mmu") && view.Applies(before.Trace) && view.Applies(after.Trace) {
+			pages = append(pages, page{tab: compareTab, title: view.Title, follows: follows, view: &view, compared: true})
+		}
+	}
+	return pages
+}
+
+// pickTable takes the titled table, or else the first, and returns the choice among them all.
+func pickTable(tables []analysis.Comparison, title string) (*model.Table, []figure.Choice) {
+	picked, choice := tables[0], figure.Choice{Key: tableChoice, Title: "What to compare"}
+	for _, table := range tables {
+		if choice.Options = append(choice.Options, table.Title); table.Title == title {
+			picked = table
+		}
+	}
+	choice.Value = picked.Title
+	return picked.Table, []figure.Choice{choice}
+}
+
+const tableChoice = "table"

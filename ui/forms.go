@@ -1,0 +1,250 @@
+package ui
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/layout"
+	"fyne.io/fyne/v2/widget"
+
+	"fermata/internal/config"
+	"fermata/model"
+	"fermata/model/analysis"
+	"fermata/timeline"
+	"fermata/ui/widgets"
+)
+
+func form(rows ...fyne.CanvasObject) *fyne.Container {
+	return container.New(layout.NewFormLayout(), rows...)
+}
+
+func (w *Window) askGoTo() {
+	const help = "A time such as 1.5s or 200ms, or a wall-clock stamp. Two with “to” between them select a range."
+	w.askText("Go to", help, "", "Go", func(text string) error {
+		d, s := w.desk, w.desk.Subject()
+		first, second, ranged := strings.Cut(text, " to ")
+		from, err := analysis.ParseInstant(s.Trace, strings.TrimSpace(first))
+		if err != nil {
+			return err
+		}
+		if !ranged {
+			d.Scrub(from + s.Part.Offset)
+			d.Reveal(*d.Overlay.Cursor)
+			return nil
+		}
+		to, err := analysis.ParseInstant(s.Trace, strings.TrimSpace(second))
+		if err != nil {
+			return err
+		}
+		if d.Select(between(from, to).Shift(s.Part.Offset), ""); !d.Selected() {
+			return fmt.Errorf("that range is empty, or outside the trace, which lasts %s", s.Trace.Duration)
+		}
+		d.FitSelection()
+		return nil
+	})
+}
+
+func (w *Window) askRename(mark config.Bookmark) {
+	w.askText("Rename the bookmark", "", mark.Name, "Rename", func(name string) error {
+		w.desk.EditBookmarks(func(marks []config.Bookmark) []config.Bookmark {
+			if i := slices.Index(marks, mark); i >= 0 {
+				marks[i].Name = name
+			}
+			return marks
+		})
+		return nil
+	})
+}
+
+func (w *Window) askTrigger() {
+	const help = "Playing stops where this holds, and J jumps to the next such place: “pause > 50ms”, or with a heap map " +
+		"“free < 10”, “old > 80%” or “run < 4”. Leave it empty for none."
+	w.askText("Trigger", help, w.desk.Player.Trigger, "Set", func(text string) error {
+		if text = strings.TrimSpace(text); text != "" {
+			if _, err := model.ParseTrigger(text); err != nil {
+				return err
+			}
+		}
+		w.desk.Player.Trigger = text
+		return nil
+	})
+}
+
+func (w *Window) askDerive(expression string) {
+	s := w.desk.Subject()
+	help := []model.Section{{Title: "Operators"}, {Title: "Streams"}}
+	for _, operator := range analysis.Operators() {
+		help[0].Lines = append(help[0].Lines, operator.Usage()+": "+operator.Summary)
+	}
+	for _, track := range w.desk.Scene.Tracks {
+		if track.Part == s.Index && len(help[1].Facts) < maxMenuTracks {
+			help[1].Add(track.Title, model.Text(analysis.Expression(track.ID)))
+		}
+	}
+	entry, page := widgets.NewEntry(w.env, "utilisation(pauses, 50ms)"), widgets.NewPage(w.env)
+	entry.Text, page.OnPanel = expression, true
+	page.SetContent(widgets.Facts(help, s.Format, nil))
+	var box *dialog
+	box = w.showDialog("Derive a track", container.NewBorder(entry, nil, nil, nil, page), fyne.NewSize(wideDialog+80, tallDialog), "Add", func() error {
+		id := deriveSource + ":" + strings.TrimSpace(entry.Text)
+		w.env.Loop.Go(context.Background(), func(ctx context.Context) func() {
+			_, err := analysis.Tracks(ctx, s.Trace, id)
+			return func() {
+				if err == nil && w.dialog == box {
+					w.desk.ShowTrack(s.Index, id)
+				}
+				box.finish(err)
+			}
+		})
+		return errStay
+	})
+	entry.OnSubmitted = func(string) { box.try() }
+	entry.Offer()
+}
+
+// pickOne is a Select over names from a trace.
+func pickOne(names []string) *widget.Select {
+	labels := make([]string, len(names))
+	for i, name := range names {
+		labels[i] = printable(name)
+	}
+	return widget.NewSelect(labels, nil)
+}
+
+// pickSome is a list of checks, and a function that returns those that are ticked.
+func pickSome[T comparable](items, ticked []T, label func(T) string) (fyne.CanvasObject, func() []T) {
+	list := container.NewVBox()
+	for _, item := range items {
+		list.Add(&widget.Check{Text: printable(label(item)), Checked: slices.Contains(ticked, item)})
+	}
+	return container.NewVScroll(list), func() (picked []T) {
+		for i, check := range list.Objects {
+			if check.(*widget.Check).Checked {
+				picked = append(picked, items[i])
+			}
+		}
+		return picked
+	}
+}
+
+func (w *Window) askPair() {
+	notes := w.desk.Active().Notes
+	types := slices.Compact(slices.Sorted(slices.Values(w.desk.Subject().Trace.Events.Types)))
+	types = slices.DeleteFunc(types, func(name string) bool { return name == "" })
+	start, stop := pickOne(types), pickOne(types)
+	list, kept := pickSome(notes.Pairs, notes.Pairs, func(pair [2]string) string { return analysis.PairName(pair[0], pair[1]) })
+	top := container.NewVBox(
+		wrapped("Each span runs from an event of one type to the next of another."),
+		form(widget.NewLabel("Start"), start, widget.NewLabel("Stop"), stop))
+	size := fyne.NewSize(narrowDialog, 240+30*float32(len(notes.Pairs)))
+	w.showDialog("Pair events into spans", container.NewBorder(top, nil, nil, nil, list), size, "Apply", func() error {
+		pairs := kept()
+		switch first, second := start.SelectedIndex(), stop.SelectedIndex(); {
+		case first >= 0 && second >= 0:
+			pairs = slices.Compact(append(pairs, [2]string{types[first], types[second]}))
+		case first >= 0 || second >= 0:
+			return errors.New("choose both a start and a stop")
+		}
+		w.desk.Reshape(pairs, notes.Pauses)
+		return nil
+	})
+	w.Canvas().Focus(start)
+}
+
+func (w *Window) askPauses() {
+	trace, notes := w.desk.Subject().Trace, w.desk.Active().Notes
+	w.env.Loop.Go(context.Background(), func(ctx context.Context) func() {
+		spans, err := analysis.Spans(ctx, trace)
+		if err != nil {
+			return func() { w.tell(err.Error()) }
+		}
+		names := analysis.Names(spans)
+		return func() {
+			list, picked := pickSome(names[:min(len(names), maxOptions)], notes.Pauses, func(name string) string { return name })
+			help := wrapped("The ticked spans become the pauses of every table and figure. With none, the trace's own pauses count.")
+			size := fyne.NewSize(narrowDialog, min(190+30*float32(len(names)), tallDialog))
+			w.showDialog("What counts as a pause", container.NewBorder(help, nil, nil, nil, list), size, "Apply", func() error {
+				if w.desk.Scene != nil {
+					w.desk.Reshape(notes.Pairs, picked())
+				}
+				return nil
+			})
+		}
+	})
+}
+
+func (w *Window) askAlignment() {
+	d := w.desk
+	ways := []timeline.Alignment{timeline.AlignAuto, timeline.AlignWall, timeline.AlignStart}
+	way := widget.NewSelect([]string{"Wall clock if they overlap, else start", "Wall clock", "Start"}, nil)
+	way.SetSelectedIndex(slices.Index(ways, d.Alignment))
+	offset := widgets.NewEntry(w.env, "such as 1.5s or -200ms")
+	if nudge := d.Active().Nudge; nudge != 0 {
+		offset.Text = analysis.FormatDuration(nudge)
+	}
+	body := form(widget.NewLabel("Align by"), way, widget.NewLabel("Then move "+short(d.Active().Source.Name)+" by"), offset)
+	box := w.showDialog("Align the traces", body, fyne.NewSize(narrowDialog+60, 0), "Apply", func() (err error) {
+		var nudge model.Time
+		text, earlier := strings.CutPrefix(strings.TrimSpace(offset.Text), "-")
+		if text != "" {
+			nudge, err = analysis.ParseDuration(text)
+		}
+		if earlier {
+			nudge = -nudge
+		}
+		if err == nil {
+			d.SetAlignment(ways[way.SelectedIndex()], nudge)
+		}
+		return err
+	})
+	offset.OnSubmitted = func(string) { box.try() }
+	offset.Offer()
+}
+
+// steer sends a request to a live program. Writing to the connection may wait.
+func (w *Window) steer(request func() error) {
+	w.env.Loop.Go(context.Background(), func(context.Context) func() {
+		if err := request(); err != nil {
+			return func() { w.tell(err.Error()) }
+		}
+		return w.status.update
+	})
+}
+
+func (w *Window) askFilters() {
+	remote := w.desk.Subject().Trace.Remote
+	filters := remote.Filters()
+	grid := container.NewGridWithColumns(4, heading("Send"), heading("Pause after"), heading("Every Nth"), heading("Delay"))
+	var reads []func() error
+	for i := range filters[:min(len(filters), maxOptions)] {
+		filter := &filters[i]
+		enabled, pause := &widget.Check{Text: short(filter.Name), Checked: filter.Enabled}, &widget.Check{Checked: filter.Pause}
+		period, delay := widgets.NewEntry(w.env, ""), widgets.NewEntry(w.env, "")
+		period.Text, delay.Text = strconv.Itoa(filter.Period), analysis.FormatDuration(filter.Delay)
+		grid.Objects = append(grid.Objects, enabled, pause, period, delay)
+		reads = append(reads, func() (err error) {
+			filter.Enabled, filter.Pause = enabled.Checked, pause.Checked
+			if filter.Period, err = strconv.Atoi(period.Text); err != nil || filter.Period < 1 {
+				return fmt.Errorf("%q is not a whole number from 1 up", period.Text)
+			}
+			filter.Delay, err = analysis.ParseDuration(delay.Text)
+			return err
+		})
+	}
+	size := fyne.NewSize(wideDialog, min(170+34*float32(len(filters)), tallDialog))
+	w.showDialog("Event filters", container.NewVScroll(container.NewVBox(grid)), size, "Apply", func() error {
+		for _, read := range reads {
+			if err := read(); err != nil {
+				return err
+			}
+		}
+		w.steer(func() error { return remote.SetFilters(filters) })
+		return nil
+	})
+}

@@ -1,0 +1,176 @@
+package ui
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/theme"
+
+	"fermata/loaders"
+	"fermata/model"
+	"fermata/ui/desk"
+	"fermata/ui/task"
+	"fermata/ui/widgets"
+)
+
+const separator = string(filepath.Separator)
+
+// picker is a path that can be typed, over a list of its folder. Fyne's own file dialogs have no path field, list
+// folders on the window's goroutine, and empty a file before the program can refuse it.
+type picker struct {
+	content  fyne.CanvasObject
+	path     *widgets.Entry
+	list     *widgets.TableView
+	onChosen func()
+
+	folder  string // that is listed
+	saving  bool   // the name stays while the user changes folders
+	picking bool   // the path is being set from the list
+	listing task.Latest
+}
+
+func newPicker(w *Window, path string, saving bool) *picker {
+	p := &picker{path: widgets.NewEntry(w.env, "A path, or tcp://HOST:PORT"), list: widgets.NewTableView(w.env), saving: saving}
+	p.listing.Loop, p.path.Text = w.env.Loop, path
+	p.path.OnChanged = func(string) { p.typed() }
+	p.path.OnSubmitted = func(string) { p.submit() }
+	p.path.OnKey = func(event *fyne.KeyEvent) bool {
+		step, steps := map[fyne.KeyName]int{fyne.KeyUp: -1, fyne.KeyDown: 1}[event.Name]
+		if steps {
+			p.list.Step(step)
+			p.list.Repaint()
+		}
+		return steps
+	}
+	p.list.OnPick, p.list.OnActivate = p.pick, func(*model.Table, int) { p.submit() }
+	up := widgets.NewButton(w.env, "", theme.MoveUpIcon(), "", func() { p.enter(filepath.Dir(filepath.Clean(p.folder))) })
+	home := widgets.NewButton(w.env, "", theme.HomeIcon(), "", func() { p.enter("~") })
+	p.content = container.NewBorder(container.NewBorder(nil, nil, nil, container.NewHBox(up, home), p.path), nil, nil, nil, p.list)
+	p.typed()
+	return p
+}
+
+// value is the path with ~ expanded.
+func (p *picker) value() string {
+	text := strings.TrimSpace(p.path.Text)
+	if home, err := os.UserHomeDir(); err == nil && (text == "~" || strings.HasPrefix(text, "~"+separator)) {
+		return home + text[1:]
+	}
+	return text
+}
+
+func (p *picker) set(text string) {
+	p.path.SetText(text)
+	p.path.CursorColumn = len([]rune(text))
+	p.path.Refresh()
+}
+
+func (p *picker) enter(folder string) {
+	name := ""
+	if p.saving {
+		_, name = filepath.Split(p.value())
+	}
+	p.set(strings.TrimSuffix(folder, separator) + separator + name)
+	p.typed()
+}
+
+func (p *picker) pick(t *model.Table, row int) {
+	if name := t.Cell(row, 0).Text; !p.saving || !strings.HasSuffix(name, separator) {
+		p.picking = true
+		p.set(p.folder + name)
+		p.picking = false
+	}
+}
+
+// submit goes into a folder that is chosen in the list, and else hands the path on.
+func (p *picker) submit() {
+	if t, row := p.list.Selection(); row >= 0 && strings.HasSuffix(t.Cell(row, 0).Text, separator) {
+		p.enter(p.folder + t.Cell(row, 0).Text)
+	} else {
+		p.onChosen()
+	}
+}
+
+func (p *picker) typed() {
+	if p.picking {
+		return
+	}
+	folder, name := filepath.Split(p.value())
+	if p.saving {
+		name = ""
+	}
+	if p.list.SetFilter(name); folder == p.folder && folder != "" {
+		return
+	}
+	p.folder = folder
+	p.listing.Replace(func() task.Job {
+		return func(context.Context) func() {
+			table, message := listFolder(folder)
+			return func() { p.list.SetTable(table, model.Value.String, message) }
+		}
+	})
+}
+
+func listFolder(folder string) (*model.Table, string) {
+	if strings.Contains(folder, "://") || strings.HasPrefix(folder, "unix:") {
+		return nil, "Open connects to this address"
+	}
+	entries, err := os.ReadDir(filepath.Clean(folder))
+	if err != nil {
+		return nil, sentence(errors.Unwrap(err))
+	}
+	var folders, files []model.Row
+	for _, entry := range entries {
+		info, err := os.Stat(filepath.Join(folder, entry.Name()))
+		if err != nil || strings.HasPrefix(entry.Name(), ".") {
+			continue
+		}
+		changed := model.Text(info.ModTime().Format(time.DateOnly + " 15:04"))
+		if info.IsDir() {
+			folders = append(folders, model.Row{Cells: []model.Value{model.Text(entry.Name() + separator), {}, changed}})
+		} else {
+			files = append(files, model.Row{Cells: []model.Value{model.Text(entry.Name()), model.Bytes(info.Size()), changed}})
+		}
+	}
+	headings := []model.Heading{{Title: "Name"}, {Title: "Size", Unit: model.UnitBytes}, {Title: "Changed"}}
+	return model.NewTable(headings, slices.Concat(folders, files)), "This folder is empty"
+}
+
+// startFolder is that of the open trace, or else the working folder.
+func (w *Window) startFolder() string {
+	folder, _ := os.Getwd() // with none, the picker starts at the root
+	if w.desk.Scene != nil && desk.Path(w.desk.Active().Source) != "" {
+		folder = filepath.Dir(desk.Path(w.desk.Active().Source))
+	}
+	return strings.TrimSuffix(folder, separator) + separator
+}
+
+func (w *Window) askOpen(add bool) {
+	p := newPicker(w, w.startFolder(), false)
+	title := map[bool]string{false: "Open a trace", true: "Add a trace"}[add]
+	var box *dialog
+	box = w.showDialog(title, p.content, fyne.NewSize(wideDialog, tallDialog), "Open", func() error {
+		path := p.value()
+		w.resolving.Replace(func() task.Job {
+			return func(context.Context) func() {
+				sources, err := loaders.Resolve([]string{path})
+				return func() {
+					if err == nil && w.dialog == box {
+						w.desk.Open(desk.Request{Sources: sources, Add: add})
+					}
+					box.finish(err)
+				}
+			}
+		})
+		return errStay
+	})
+	p.onChosen = box.try
+	p.path.Offer()
+}
