@@ -46,12 +46,13 @@ func openWindow(ctx context.Context, request cli.WindowRequest) (err error) {
 	if err != nil {
 		return err
 	}
-	log.SetOutput(driverLog{os.Stderr})
+	log.SetOutput(driverLog{os.Stderr, func() {}})
 	window, err := ui.New(application, ui.Options{Settings: request.Settings, Stdin: request.Stdin, Post: fyne.Do})
 	if err != nil {
 		return err
 	}
 	defer window.Shutdown()
+	log.SetOutput(driverLog{os.Stderr, window.Shutdown})
 	window.Open(opening, timeline.Alignment(request.Align))
 	defer context.AfterFunc(ctx, func() { fyne.Do(window.Quit) })()
 	window.SetMaster()
@@ -61,16 +62,20 @@ func openWindow(ctx context.Context, request cli.WindowRequest) (err error) {
 
 // driverLog turns Fyne's report of a missing display or OpenGL into advice. Fyne returns no error for either: it logs
 // one, and then panics or waits for ever.
-type driverLog struct{ io.Writer }
+type driverLog struct {
+	io.Writer
+	leave func() // a live source must be left properly
+}
 
 func (l driverLog) Write(line []byte) (int, error) {
 	for sign, why := range map[string]string{
-		"failed to initialise GLFW":  "the display cannot be reached",
-		"window creation error":      "the display has no OpenGL 2.1",
+		"failed to initialise GLFW":   "the display cannot be reached",
+		"window creation error":       "the display has no OpenGL 2.1",
 		"failed to initialise OpenGL": "the display has no OpenGL 2.1",
 	} {
 		if strings.Contains(string(line), sign) {
 			_, _ = fmt.Fprintln(l.Writer, "fermata:", noWindow(why))
+			l.leave()
 			os.Exit(2)
 		}
 	}
@@ -79,7 +84,7 @@ func (l driverLog) Write(line []byte) (int, error) {
 
 func newApp() (fyne.App, error) {
 	var file struct {
-		Details struct{ ID, Name, Version string }
+		Details    struct{ ID, Name, Version string }
 		Migrations map[string]bool
 	}
 	if err := toml.Unmarshal(metadata, &file); err != nil {

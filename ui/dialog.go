@@ -25,7 +25,7 @@ type dialog struct {
 	problem *widget.Label
 	accept  *widgets.Button
 	// submit does the dialog's work. The dialog closes unless it fails, or returns errStay.
-	submit func() error
+	submit   func() error
 	onClosed func()
 }
 

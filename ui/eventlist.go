@@ -192,7 +192,9 @@ func (l *eventList) Activate() {
 }
 
 // Sort implements widgets.Lister.
-func (l *eventList) Sort(int) { l.w.tell("Events are always in order of time; the search filters them") }
+func (l *eventList) Sort(int) {
+	l.w.tell("Events are always in order of time; the search filters them")
+}
 
 // Menu implements widgets.Lister.
 func (l *eventList) Menu() []*fyne.MenuItem {

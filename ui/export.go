@@ -17,6 +17,7 @@ import (
 	"fermata/internal/convert"
 	"fermata/internal/outfile"
 	"fermata/internal/picture"
+	"fermata/internal/report"
 	"fermata/model"
 	"fermata/model/table"
 	"fermata/timeline/figure"
@@ -47,7 +48,10 @@ func (w *Window) outputs() []output {
 	if d.Selected() {
 		r = d.Overlay.Selection
 	}
-	list = append(list, w.reportOutput(r))
+	request := report.Request{Scene: d.Scene, Range: r, Palette: palette, Clock: d.View.Clock, Thresholds: w.settings.Thresholds}
+	list = append(list, output{"A report with findings, figures and tables (.html)", []string{".html"}, func(ctx context.Context, path string) error {
+		return report.Save(ctx, path, inputs, request)
+	}})
 	conversion := func(title, suffix string, possible bool) {
 		if possible {
 			list = append(list, output{title, []string{suffix}, func(ctx context.Context, path string) error {

@@ -63,7 +63,7 @@ type Window struct {
 	side      *widgets.Dock
 	bottom    *widgets.Dock
 	resolving task.Latest
-	writing sync.WaitGroup // exports, which must finish or clean up before the program ends
+	writing   sync.WaitGroup // exports, which must finish or clean up before the program ends
 }
 
 // New makes the window, with nothing open.

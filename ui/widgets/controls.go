@@ -134,4 +134,3 @@ func (c *Clicks) Double(at fyne.Position) bool {
 	}
 	return double
 }
-
