@@ -42,7 +42,7 @@ func timeSection(trace *model.Trace, r model.Range) model.Section {
 		}
 	}
 	if share, known := Throughput(trace, r); known {
-		section.Add("Outside pauses", model.UnitShare.Of(share).With("(throughput)"))
+		section.Add("Throughput", model.UnitShare.Of(share))
 	}
 	return section
 }

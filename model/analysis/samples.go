@@ -156,16 +156,19 @@ func (c call) smooth() (stream, error) {
 	}
 	end, back := c.extent(c.stream).To, c.length/2
 	ahead := c.length - back
-	sampleTime := func(i int) model.Time {
-		if i >= n {
-			return 3 * model.Forever
-		}
-		at, _ := series.Sample(i)
-		return at
-	}
 	last := pieceAt(series, n-1, end)
 	if math.IsNaN(last.first) {
 		last.To = last.From
+	}
+	sampleTime := func(i int) model.Time {
+		switch {
+		case i > n:
+			return 3 * model.Forever
+		case i == n:
+			return last.To
+		}
+		at, _ := series.Sample(i)
+		return at
 	}
 	c.series = &model.Series{Linear: true}
 	tail, head := integrator{series: series, end: end}, integrator{series: series, end: end}

@@ -113,7 +113,9 @@ func (f *flame) fullName(id int32) string {
 	return strings.TrimPrefix(f.frame(id).Module+"."+f.frame(id).Name, ".")
 }
 
-func (f *flame) matches(frame int32) bool { return strings.Contains(strings.ToLower(f.fullName(frame)), f.find) }
+func (f *flame) matches(frame int32) bool {
+	return strings.Contains(strings.ToLower(f.fullName(frame)), f.find)
+}
 
 // path names a node by its frames from the root, with semicolons between.
 func (f *flame) path(node int32) string {
@@ -215,7 +217,11 @@ func (f *flame) fill(c *paint.Canvas, id int32) color.NRGBA {
 		return c.Accent
 	}
 	tone := model.Category(int(crc32.ChecksumIEEE([]byte(frame.Module)) % (model.Categories - 2)))
-	return c.Wash(c.Tone(tone), 0.42+0.05*float64(crc32.ChecksumIEEE([]byte(frame.Name))%4))
+	strength := 0.5
+	if c.Dark {
+		strength = 0.8
+	}
+	return c.Wash(c.Tone(tone), strength+0.05*float64(crc32.ChecksumIEEE([]byte(frame.Name))%4))
 }
 
 func (f *flame) paintFrame(c *paint.Canvas, node int32, box image.Rectangle) {

@@ -90,7 +90,7 @@ func (h *histogram) cut(shown model.Range, log bool, bins int) {
 		perDecade := min(math.Floor(float64(bins)/math.Log10(float64(shown.To)/low)), 100)
 		step := math.Floor(math.Log10(low) * perDecade)
 		for edge := model.Time(0); edge < shown.To; step++ {
-			edge = model.Time(roundDigits(math.Pow(10, step/perDecade), 3))
+			edge = model.Time(roundDigits(min(math.Pow(10, step/perDecade), float64(2*model.Forever)), 3))
 			h.edges = append(h.edges, edge)
 		}
 		h.edges = slices.Compact(h.edges)

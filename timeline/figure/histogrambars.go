@@ -104,7 +104,9 @@ func (h *histogram) weight(side tally, count int) float64 {
 // slots returns the room of each bin, and that of the scale. The outer bins have room only if they hold something.
 func (h *histogram) slots(c *paint.Canvas, plot image.Rectangle) (slots []image.Rectangle, inner image.Rectangle) {
 	slots, inner = make([]image.Rectangle, len(h.edges)+1), plot
-	used := func(bin int) bool { return slices.ContainsFunc(h.sides, func(side tally) bool { return side.total(bin) > 0 }) }
+	used := func(bin int) bool {
+		return slices.ContainsFunc(h.sides, func(side tally) bool { return side.total(bin) > 0 })
+	}
 	if used(0) {
 		slots[0] = image.Rect(plot.Min.X+c.Px(2), plot.Min.Y, plot.Min.X+c.Px(22), plot.Max.Y)
 		inner.Min.X += c.Px(46)

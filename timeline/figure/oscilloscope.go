@@ -22,7 +22,7 @@ type scope struct {
 	origin  model.Time // of the first strip
 	fold    int64      // strips to a row; 0 fits them all
 	split   bool       // each category has its own part of a row
-	beats   bool // the period is the members' own
+	beats   bool       // the period is the members' own
 	comment string     // on where the period came from
 }
 

@@ -13,7 +13,7 @@ import (
 const (
 	maxScopeRows = 128
 	scopeShades  = 8
-	faintest     = 0.4 // the opacity of a cell that one strip in a great many touches
+	faintest     = 0.5 // the opacity of a cell that one strip in a great many touches
 )
 
 // sweep is a scope laid out in a plot: rows of cells, each the sum of fold strips.

@@ -221,7 +221,11 @@ func wedgeEdge(turn, across, parting, outside float64) float64 {
 		return outside
 	}
 	sin, cos := math.Sincos(2 * math.Pi * turn)
-	return (parting - across*cos) / max(sin, 1e-9)
+	below := (parting - across*cos) / max(sin, 1e-9)
+	if cos > 0 { // an edge ends at the centre, and so does its parting
+		return min(below, math.Abs(2*parting))
+	}
+	return max(below, -math.Abs(2*parting))
 }
 
 // paintTable lists the wedges with as many columns as fit, and returns the room of each row.

@@ -116,4 +116,3 @@ func paintCurve(c *paint.Canvas, x int, heights []float64, ink color.NRGBA) {
 func paintDot(c *paint.Canvas, at image.Point, radius int, ink color.NRGBA) {
 	c.Round(image.Rectangle{at, at}.Inset(-radius), radius, ink)
 }
-

@@ -219,7 +219,9 @@ func (p *population) keys() []paint.Key {
 
 // members lists those that pass a test, for a Hit.
 func (p *population) members(test func(model.Interval) bool) func(context.Context) (*model.Table, error) {
-	return func(context.Context) (*model.Table, error) { return analysis.Members(p.trace, p.list, p.within, test), nil }
+	return func(context.Context) (*model.Table, error) {
+		return analysis.Members(p.trace, p.list, p.within, test), nil
+	}
 }
 
 // sideTone is the colour of the first or second of two things compared.

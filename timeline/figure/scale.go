@@ -138,6 +138,5 @@ func (s scale) gutter(c *paint.Canvas, height int) (width int) {
 }
 
 func axisRow(c *paint.Canvas, room, plot image.Rectangle) *labelRow {
-	return &labelRow{left: room.Min.X, right: room.Max.X + c.Px(sideMargin-2), y: plot.Max.Y + c.Px(13)}
+	return &labelRow{left: room.Min.X, right: room.Max.X + c.Px(sideMargin-6), y: plot.Max.Y + c.Px(13)}
 }
-
