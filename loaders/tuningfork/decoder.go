@@ -42,6 +42,7 @@ type decoder struct {
 	lostAt   int64  // where that search began
 	lostWhy  string // empty when there is no search
 	stopped  bool   // nothing more can be read
+	finished bool
 
 	metadata
 	index
@@ -89,7 +90,7 @@ func (d *decoder) Advance(ctx context.Context, size int64, last bool) error {
 }
 
 func (d *decoder) finish() error {
-	d.window = nil
+	d.window, d.finished = nil, true
 	if d.lostWhy != "" {
 		d.endSearch()
 	}

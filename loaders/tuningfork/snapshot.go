@@ -37,12 +37,14 @@ type published struct {
 	labels  []string // of the markers
 	lanes   *growing[*lanes]
 	values  *growing[*values]
+	pageMap *growing[*pageMap]
 }
 
 func newPublished() published {
 	return published{
-		lanes:  newGrowing(anyRole, func() *lanes { return new(lanes) }),
-		values: newGrowing(rolePoint, func() *values { return &values{byType: map[int32]*value{}} }),
+		pageMap: newGrowing(roleOther, newPageMap),
+		lanes:   newGrowing(anyRole, func() *lanes { return new(lanes) }),
+		values:  newGrowing(rolePoint, func() *values { return &values{byType: map[int32]*value{}} }),
 	}
 }
 
@@ -124,5 +126,6 @@ func (d *decoder) Snapshot() *model.Trace {
 		})
 	}
 	f.offerFigures(trace)
+	d.addHeapMap(f, trace)
 	return trace
 }
