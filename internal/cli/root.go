@@ -35,6 +35,13 @@ func (a *app) commands() []*cobra.Command {
 		a.reportCommand(),
 		a.convertCommand(),
 		a.runCommand(),
+		a.showCommand(),
+		a.incCommand(),
+		a.validateCommand(),
+		a.simulateCommand(),
+		a.profileCommand(),
+		a.mergeCommand(),
+		a.cutCommand(),
 		a.manCommand(),
 	}
 }

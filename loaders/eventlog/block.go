@@ -50,6 +50,12 @@ func (b Block) Unread(c *Cursor) (rest Block, damaged bool) {
 	return b, b.Size > 0
 }
 
+// StartsOver tells from the first block with events after a header, and the earliest time in it, whether the segment
+// has a clock of its own. If not, logging was restarted in a program whose clock had already reached elapsed.
+func (b Block) StartsOver(earliest, elapsed uint64) bool {
+	return earliest < elapsed && b.Opened < elapsed/2
+}
+
 // Problem describes a damaged block in a sentence that leaves out the offset.
 func (b Block) Problem() string {
 	switch b.Damage {

@@ -151,7 +151,8 @@ func (c *cutter) keeps(lane *lane, e eventlog.Event) bool {
 		return lane.keepGroup
 	case lane.grouped && (lane.group == eventlog.GCStart && collection.Has(e.ID) || lane.group != eventlog.GCStart && census.Has(e.ID)):
 		lane.grouped = e.ID != eventlog.GCEnd && e.ID != eventlog.HeapProfSampleEnd
-		return lane.keepGroup
+		// Without its statistics, the end of an earlier collection is counted by nobody.
+		return lane.keepGroup || lane.group == eventlog.GCStart && e.ID != eventlog.GCStatsGHC && inside(e.Time)
 	}
 	return inside(e.Time)
 }

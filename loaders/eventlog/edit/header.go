@@ -29,8 +29,8 @@ func unitedHeader(runs []*ordered.Run, extra ...eventlog.ID) *eventlog.Header {
 			}
 		}
 	}
-	// Without HackBugT9003, the stop statuses would read as those of GHC 7.8.2.
-	for _, id := range append(extra, eventlog.HackBugT9003, eventlog.LogMsg) {
+	// Readers tell how stop statuses are numbered by the first two of these.
+	for _, id := range append(extra, eventlog.UserMarker, eventlog.HackBugT9003, eventlog.LogMsg) {
 		standard := id.Layout().Declaration()
 		if declared, found := types[id]; !found || eventlog.LayoutFor(id, int(declared.Size)) == nil || standard.Size == eventlog.Variable {
 			types[id] = standard

@@ -22,7 +22,7 @@ var (
 		eventlog.TickyCounterDef)
 	lives = ordered.TypesOf(eventlog.CreateThread, eventlog.CreateSparkThread, eventlog.ThreadLabel, eventlog.RunThread,
 		eventlog.StopThread, eventlog.ThreadWakeup, eventlog.MigrateThread, eventlog.AssignThreadToProcess,
-		eventlog.TaskCreate, eventlog.TaskMigrate, eventlog.TaskDelete)
+		eventlog.TaskCreate, eventlog.TaskMigrate, eventlog.TaskDelete, eventlog.HeapAllocated, eventlog.SparkCounters)
 )
 
 // opening is what a cut needs from outside its range.
@@ -30,7 +30,8 @@ type opening struct {
 	threads map[uint32]*thread
 	tasks   map[uint64]*task
 	running map[uint16]uint32
-	born    map[uint32]*thread // in the range
+	born    map[uint32]*thread        // in the range
+	totals  map[uint32]eventlog.Event // the last running totals before it, by capability and type
 }
 
 // thread is one that is alive at the start of the range, or that the range names.
@@ -45,7 +46,10 @@ type task struct{ capability, kernelThread uint64 }
 
 // readOpening writes the definitions as it meets them, since there can be very many.
 func (c *cutter) readOpening(ctx context.Context, run *ordered.Run) (*opening, error) {
-	o := &opening{threads: map[uint32]*thread{}, tasks: map[uint64]*task{}, running: map[uint16]uint32{}, born: map[uint32]*thread{}}
+	o := &opening{
+		threads: map[uint32]*thread{}, tasks: map[uint64]*task{}, running: map[uint16]uint32{},
+		born: map[uint32]*thread{}, totals: map[uint32]eventlog.Event{},
+	}
 	definitions := ordered.Select(settings.Union(names))
 	err := run.Each(ctx, definitions, func(_ *ordered.Segment, item *ordered.Item) {
 		wanted := item.Time < c.span.From || item.Time > c.span.Through && (names.Has(item.ID) || describesProcess(item.ID))
@@ -97,6 +101,10 @@ func (o *opening) before(header *eventlog.Header, item *ordered.Item) {
 		}
 	case eventlog.TaskDelete:
 		delete(o.tasks, item.Number("task"))
+	case eventlog.HeapAllocated, eventlog.SparkCounters:
+		key, total := uint32(item.Cap)<<16|uint32(item.ID), item.Event
+		total.Payload = append(o.totals[key].Payload[:0], total.Payload...)
+		o.totals[key] = total
 	case eventlog.ThreadWakeup, eventlog.MigrateThread:
 	case eventlog.StopThread:
 		if delete(o.running, item.Cap); header.StatusOf(item.Event) == eventlog.ThreadFinished {
@@ -136,6 +144,9 @@ func (o *opening) thread(item *ordered.Item) *thread {
 // writeOpening relies on ties in time keeping the order of the file.
 func (c *cutter) writeOpening(o *opening) {
 	start := c.span.From
+	for _, key := range slices.Sorted(maps.Keys(o.totals)) {
+		c.write(o.totals[key])
+	}
 	for _, id := range slices.Sorted(maps.Keys(o.tasks)) {
 		c.invent(eventlog.TaskCreate, eventlog.NoCap, start, id, o.tasks[id].capability, o.tasks[id].kernelThread)
 	}

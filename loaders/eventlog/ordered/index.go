@@ -48,6 +48,12 @@ func (t *Types) Add(id eventlog.ID) { t[min(id, 255)/64] |= 1 << (min(id, 255) %
 // Has reports whether a type is in the set.
 func (t *Types) Has(id eventlog.ID) bool { return t[min(id, 255)/64]&(1<<(min(id, 255)%64)) != 0 }
 
+// Without returns the set less one type.
+func (t Types) Without(id eventlog.ID) Types {
+	t[min(id, 255)/64] &^= 1 << (min(id, 255) % 64)
+	return t
+}
+
 // Union returns the types that are in either set.
 func (t Types) Union(other Types) Types {
 	return Types{t[0] | other[0], t[1] | other[1], t[2] | other[2], t[3] | other[3]}

@@ -2,6 +2,7 @@ package ordered
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"fermata/loaders/eventlog"
@@ -71,7 +72,7 @@ func (l *Log) findRuns(ctx context.Context) error {
 		case run == nil:
 			run = new(Run)
 			l.Runs = append(l.Runs, run)
-		case segment.Events > 0 && segment.First < run.Last:
+		case segment.startsOver(run.Last):
 			run = &Run{Start: uint64(onAxis(run.Start) + onAxis(run.Last))}
 			l.Runs = append(l.Runs, run)
 		default:
@@ -83,6 +84,11 @@ func (l *Log) findRuns(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+func (s *Segment) startsOver(elapsed uint64) bool {
+	first := slices.IndexFunc(s.Pages, func(page Page) bool { return page.Size > 0 })
+	return first >= 0 && s.Pages[first].Block.StartsOver(s.Pages[first].Earliest, elapsed)
 }
 
 // introduce reads what a segment says about its process.

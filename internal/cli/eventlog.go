@@ -1,0 +1,109 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+
+	"github.com/spf13/cobra"
+
+	"fermata/internal/toolkit"
+	"fermata/loaders"
+	"fermata/loaders/eventlog/ordered"
+	"fermata/model"
+)
+
+// eventlogs is some indexed GHC eventlogs, which stay open for reading their events.
+type eventlogs struct {
+	sources []loaders.Source
+	logs    []*ordered.Log
+	plain   []*loaders.Plain
+}
+
+// withEventlogs indexes all that the arguments name, prints their notices, and keeps them open while they are used.
+func (a *app) withEventlogs(ctx context.Context, args []string, use func(eventlogs) error) (err error) {
+	var open eventlogs
+	defer func() {
+		for _, plain := range open.plain {
+			_ = plain.Close() // only read
+		}
+	}()
+	if open.sources, err = loaders.Resolve(args); err != nil {
+		return err
+	}
+	for _, source := range open.sources {
+		plain, err := loaders.OpenPlain(ctx, source, a.Stdin)
+		if err != nil {
+			return err
+		}
+		open.plain = append(open.plain, plain)
+		printNotices(a.Stderr, source.Name, plain.Notices)
+		log, err := ordered.Scan(ctx, plain, plain.Size())
+		if err != nil {
+			return fmt.Errorf("%s: %w", source.Name, err)
+		}
+		printNotices(a.Stderr, source.Name, log.Notices)
+		open.logs = append(open.logs, log)
+	}
+	return use(open)
+}
+
+// withEventlog is withEventlogs for a command that takes one, and a range of it.
+func (a *app) withEventlog(ctx context.Context, arg string, within bounds, use func(*ordered.Log, model.Range, eventlogs) error) error {
+	return a.withEventlogs(ctx, []string{arg}, func(open eventlogs) error {
+		if len(open.logs) != 1 {
+			return fmt.Errorf("%s holds %d traces: name one of them", arg, len(open.logs))
+		}
+		r, err := within.on(open.logs[0].Axis(open.sources[0].Name))
+		if err != nil {
+			return err
+		}
+		return use(open.logs[0], r, open)
+	})
+}
+
+func environmentFlag(cmd *cobra.Command, keep *bool, usage string) {
+	cmd.Flags().BoolVar(keep, "environment", false, usage)
+}
+
+// listingOptions is the flags that show and inc share.
+type listingOptions struct {
+	toolkit.Listing
+	bounds
+	caps, threads, types []string
+	pattern              string
+}
+
+func (o *listingOptions) listingFlags(cmd *cobra.Command) {
+	o.flags(cmd)
+	flags := cmd.Flags()
+	flags.StringSliceVar(&o.caps, "cap", nil, "only events on these `CAPS`: numbers, or global")
+	flags.StringSliceVar(&o.threads, "thread", nil, "only events that name or happen on these `THREADS`: numbers or labels")
+	flags.StringSliceVar(&o.types, "type", nil, "only events of these `TYPES`: names such as RUN_THREAD, parts of names, or numbers")
+	flags.StringVar(&o.pattern, "grep", "", "only events whose text matches the regular expression `PATTERN`")
+	flags.BoolVar(&o.JSON, "json", false, "print one JSON object for each event")
+	flags.BoolVar(&o.PrettyTime, "pretty-time", false, "print times in seconds, milliseconds and microseconds")
+	environmentFlag(cmd, &o.Environment, "let --json carry the values of environment variables")
+}
+
+// listing completes the Listing from the flags, all but its range.
+func (a *app) listing(o *listingOptions) (*toolkit.Listing, error) {
+	_, o.Terminal = terminal(a.Stdout)
+	o.SetThreads(o.threads)
+	var err error
+	if o.pattern != "" {
+		o.Pattern, err = regexp.Compile(o.pattern)
+	}
+	return &o.Listing, errors.Join(err, o.SetCaps(o.caps), o.SetTypes(o.types))
+}
+
+// offerFirst gives the shell words to complete as the first argument, and files after that.
+func offerFirst(words ...string) cobra.CompletionFunc {
+	return func(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+		if len(args) > 0 {
+			return nil, cobra.ShellCompDirectiveDefault
+		}
+		return words, cobra.ShellCompDirectiveDefault
+	}
+}

@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"fermata/internal/toolkit"
+	"fermata/loaders"
+	"fermata/model"
+)
+
+func (a *app) incCommand() *cobra.Command {
+	var options listingOptions
+	var follow bool
+	cmd := &cobra.Command{
+		Use:     "inc [force] FILE",
+		GroupID: groupEventlog,
+		Short:   "Print the events of a GHC eventlog as they arrive",
+		Long: `Print the events of a GHC eventlog in the order of the file, as they arrive.
+
+The runtime writes a capability's events only when its buffer fills, unless it is run with --eventlog-flush-interval.`,
+		Example: `  fermata inc --follow app.eventlog --type marker
+  fermata inc unix:/tmp/app.sock --json`,
+		Args: arguments(1, 2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 2 && args[0] != "force" {
+				return usageError(cmd, fmt.Errorf("inc takes one file, and has no use for %q", args[1]))
+			}
+			return a.inc(cmd.Context(), args[len(args)-1], &options, follow || len(args) == 2)
+		},
+	}
+	options.listingFlags(cmd)
+	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "wait at the end of the file for more, as force does")
+	return cmd
+}
+
+func (a *app) inc(ctx context.Context, arg string, options *listingOptions, follow bool) error {
+	listing, err := a.listing(options)
+	if err != nil {
+		return err
+	}
+	// The length and the wall clock of a log are not known until its end.
+	if listing.Range, err = options.on(&model.Trace{Name: "a log that is still being read", Duration: model.Forever}); err != nil {
+		return err
+	}
+	sources, err := loaders.Resolve([]string{arg})
+	if err != nil {
+		return err
+	}
+	if len(sources) != 1 {
+		return fmt.Errorf("%s holds %d traces: name one of them", arg, len(sources))
+	}
+	session := loaders.Open(sources[0], loaders.Options{Follow: follow, Stdin: a.Stdin, Format: toolkit.Incremental(a.Stdout, listing)})
+	defer func() { _ = session.Close() }() // only read
+	trace, err := session.Load(ctx)
+	if trace != nil {
+		printNotices(a.Stderr, trace.Name, trace.Notices)
+	}
+	return err
+}

@@ -1,0 +1,19 @@
+package cli
+
+import (
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"fermata/internal/toolkit"
+)
+
+func (a *app) profileCommand() *cobra.Command {
+	machines := slices.DeleteFunc(toolkit.Machines(), func(m toolkit.Machine) bool { return !m.Timed })
+	return a.narrating(machines, toolkit.Profile, &cobra.Command{
+		Use:     "profile threads|sparks FILE",
+		Short:   "Print how long each thread stayed in each state",
+		Long:    "Print a tab-separated line whenever a thread leaves a state, and then the verdict.",
+		Example: "  fermata profile threads app.eventlog | sort -t$'\\t' -k4nr | head",
+	})
+}

@@ -1,0 +1,44 @@
+package cli
+
+import (
+	"context"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"fermata/internal/toolkit"
+	"fermata/loaders/eventlog/ordered"
+	"fermata/model"
+)
+
+func (a *app) simulateCommand() *cobra.Command {
+	return a.narrating(toolkit.Machines(), toolkit.Simulate, &cobra.Command{
+		Use:     "simulate MACHINE FILE",
+		Short:   "Print each step that validate takes",
+		Long:    "Print each event that a state machine takes in, with the state that it leads to, and then the verdict.",
+		Example: "  fermata simulate threads app.eventlog | tail",
+	})
+}
+
+type narration func(context.Context, io.Writer, *ordered.Log, toolkit.Machine) (toolkit.Verdict, error)
+
+// narrating completes a command that prints the steps of one machine.
+func (a *app) narrating(machines []toolkit.Machine, narrate narration, cmd *cobra.Command) *cobra.Command {
+	cmd.GroupID, cmd.Args = groupEventlog, arguments(2, 2)
+	cmd.Long += machineHelp(machines)
+	cmd.ValidArgsFunction = offerFirst(toolkit.MachineNames(machines)...)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		machine, err := toolkit.FindMachine(machines, args[0])
+		if err != nil {
+			return usageError(cmd, err)
+		}
+		return a.withEventlog(cmd.Context(), args[1], bounds{}, func(log *ordered.Log, _ model.Range, _ eventlogs) error {
+			verdict, err := narrate(cmd.Context(), a.Stdout, log, machine)
+			if err != nil {
+				return err
+			}
+			return a.printVerdicts(verdict)
+		})
+	}
+	return cmd
+}

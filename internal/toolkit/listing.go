@@ -1,0 +1,77 @@
+// Package toolkit does the work of the commands that print and check the events of a GHC eventlog.
+package toolkit
+
+import (
+	"fmt"
+	"strconv"
+
+	"fermata/loaders/eventlog"
+	"fermata/loaders/eventlog/ordered"
+	"fermata/model"
+)
+
+// Listing says which events to print, and how.
+type Listing struct {
+	Filter
+	Range       model.Range // model.Everything() for all
+	JSON        bool
+	PrettyTime  bool
+	Environment bool // let JSON carry the values of environment variables, as text always does
+	Terminal    bool // escape control characters
+}
+
+// isDump reports whether the output is the whole log as ghc-events prints it, with the table of types and the blocks.
+func (l *Listing) isDump() bool { return !l.JSON && !l.isSet() && l.Range == model.Everything() }
+
+// types returns those that may be printed.
+func (l *Listing) types() ordered.Types {
+	switch {
+	case l.Types != nil:
+		return ordered.TypesOf(l.Types...)
+	case l.isDump():
+		return ordered.AllTypes()
+	}
+	return ordered.AllTypes().Without(eventlog.BlockMarker)
+}
+
+func (l *Listing) printer(header *eventlog.Header) eventlog.Printer {
+	return eventlog.Printer{Header: header, Environment: l.Environment || !l.JSON}
+}
+
+// appendLine appends an event with its newline, unless the filter refuses it.
+func (l *Listing) appendLine(out []byte, printer eventlog.Printer, indent string, item *ordered.Item) []byte {
+	if l.isSet() && !l.accepts(item) {
+		return out
+	}
+	start := len(out)
+	if l.Pattern != nil {
+		if out = printer.AppendText(out, item.Event); !l.Pattern.Match(out[start:]) {
+			return out[:start]
+		}
+		out = out[:start]
+	}
+	if l.JSON {
+		out = printer.AppendJSON(out, item.Event)
+	} else {
+		out = appendEvent(append(out, indent...), printer, item.Event, l.PrettyTime)
+	}
+	if l.Terminal {
+		out = append(out[:start], model.Printable(string(out[start:]))...)
+	}
+	if item.ID == eventlog.BlockMarker && l.isDump() {
+		out = append(out, '\n')
+	}
+	return append(out, '\n')
+}
+
+func appendEvent(out []byte, printer eventlog.Printer, e eventlog.Event, prettyTime bool) []byte {
+	if prettyTime {
+		out = fmt.Appendf(out, "%3ds %3dms %3d.%03dus", e.Time/1e9, e.Time/1e6%1000, e.Time/1000%1000, e.Time%1000)
+	} else {
+		out = strconv.AppendUint(out, e.Time, 10)
+	}
+	if e.Cap != eventlog.NoCap {
+		out = strconv.AppendUint(append(out, ": cap "...), uint64(e.Cap), 10)
+	}
+	return printer.AppendText(append(out, ": "...), e)
+}

@@ -1,0 +1,126 @@
+package toolkit
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"fermata/loaders/eventlog"
+	"fermata/loaders/eventlog/ordered"
+)
+
+// Machine is a set of rules for what can happen to threads or tasks, one event after another.
+type Machine struct {
+	Name  string
+	Rules string // in a line
+	Timed bool   // its states are worth profiling
+
+	noun  string // the format that names one of its subjects
+	types ordered.Types
+	start func(*observer) stepper
+}
+
+// stepper is a machine at work.
+type stepper interface {
+	// step takes an event in, or says in plain words what state it conflicts with and changes nothing.
+	step(item *ordered.Item) (conflict string)
+}
+
+// observer is what a stepper knows of the world.
+type observer struct {
+	header *eventlog.Header
+	// changed, if set, is told of each step that is taken.
+	changed func(item *ordered.Item, subject uint64, state string, final bool)
+}
+
+func (o *observer) finishes(stop *ordered.Item) bool {
+	return o.header.StatusOf(stop.Event) == eventlog.ThreadFinished
+}
+
+// Machines lists every machine.
+func Machines() []Machine {
+	const thread, task = "thread %d", "task 0x%x"
+	runs := ordered.TypesOf(eventlog.RunThread, eventlog.StopThread)
+	tasks := ordered.TypesOf(eventlog.TaskCreate, eventlog.TaskMigrate, eventlog.TaskDelete)
+	return []Machine{
+		{"threads", "each thread is created, then runs and stops in turn until it finishes", true, thread,
+			runs.Union(ordered.TypesOf(eventlog.CreateThread, eventlog.ThreadWakeup)),
+			func(o *observer) stepper { return &threadLives{observer: o} }},
+		{"threadpool", "a thread is created once, and exists when it migrates or finishes", false, thread,
+			ordered.TypesOf(eventlog.CreateThread, eventlog.MigrateThread, eventlog.StopThread),
+			func(o *observer) stepper { return &threadPool{observer: o} }},
+		{"threadrun", "a capability runs one thread at a time, and a thread runs on one capability", false, thread,
+			runs, func(o *observer) stepper { return &threadRuns{observer: o} }},
+		{"tasks", "each task has a kernel thread of its own", false, task,
+			tasks, func(o *observer) stepper { return newTaskThreads(o) }},
+		{"taskpool", "a task exists when it migrates or is deleted", false, task,
+			tasks, func(o *observer) stepper { return &taskPool{o, map[uint64]uint64{}} }},
+		{"sparks", "spark threads run sparks one after another (needs +RTS -lf)", true, thread,
+			runs.Union(ordered.TypesOf(eventlog.CreateSparkThread, eventlog.SparkRun, eventlog.SparkSteal)),
+			func(o *observer) stepper { return &sparkThreads{observer: o, live: map[uint32]*sparkThread{}} }},
+	}
+}
+
+// MachineNames lists the names of some machines.
+func MachineNames(machines []Machine) (names []string) {
+	for _, machine := range machines {
+		names = append(names, machine.Name)
+	}
+	return names
+}
+
+// FindMachine picks one of some machines by its name.
+func FindMachine(machines []Machine, name string) (Machine, error) {
+	names := MachineNames(machines)
+	if index := slices.Index(names, name); index >= 0 {
+		return machines[index], nil
+	}
+	return Machine{}, fmt.Errorf("%q is not one of the machines %s", name, strings.Join(names, ", "))
+}
+
+// maxTies bounds the events of one instant that wait for their turn.
+const maxTies = 256
+
+// checker runs a machine until its first violation.
+//
+// Some clocks tick once a microsecond, so a stop on one capability and the run that follows on another can have one
+// time, and come in either order. An event that conflicts therefore waits, with those after it on its capability,
+// until the instant is over.
+type checker struct {
+	stepper
+	types    ordered.Types
+	waiting  []ordered.Item
+	conflict string // of the first that waits
+	failed   bool
+	events   int64
+}
+
+func (c *checker) take(item *ordered.Item) {
+	c.events++
+	if len(c.waiting) == 0 {
+		if c.conflict = c.step(item); c.conflict != "" {
+			c.wait(item)
+		}
+		return
+	}
+	if c.failed = item.Time != c.waiting[0].Time || len(c.waiting) == maxTies; c.failed {
+		return
+	}
+	c.wait(item)
+	for i := 0; i < len(c.waiting); i++ {
+		next := &c.waiting[i]
+		if slices.ContainsFunc(c.waiting[:i], func(earlier ordered.Item) bool { return earlier.Cap == next.Cap }) {
+			continue
+		}
+		if conflict := c.step(next); conflict == "" {
+			c.waiting, i = slices.Delete(c.waiting, i, i+1), -1
+		} else if i == 0 {
+			c.conflict = conflict
+		}
+	}
+}
+
+func (c *checker) wait(item *ordered.Item) {
+	c.waiting = append(c.waiting, *item)
+	c.waiting[len(c.waiting)-1].Payload = slices.Clone(item.Payload)
+}

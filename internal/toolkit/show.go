@@ -1,0 +1,146 @@
+package toolkit
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"fermata/loaders/eventlog"
+	"fermata/loaders/eventlog/ordered"
+	"fermata/model"
+)
+
+// Show prints events in the order of time. Ties keep the order of the file.
+func Show(ctx context.Context, w io.Writer, log *ordered.Log, l *Listing) error {
+	return l.frame(ctx, w, log, "Events:", func(segment *ordered.Segment, selection ordered.Selection) error {
+		return l.print(ctx, w, segment, selection, "")
+	})
+}
+
+// ShowCaps prints the global events and then those of each capability.
+func ShowCaps(ctx context.Context, w io.Writer, log *ordered.Log, l *Listing) error {
+	return l.frame(ctx, w, log, "Cap Indexed Events:", func(segment *ordered.Segment, selection ordered.Selection) error {
+		groups := map[group][]ordered.Page{}
+		for _, page := range segment.Pages {
+			if capability := page.Block.Cap; l.Caps == nil || slices.Contains(l.Caps, capability) {
+				groups[group(capability+1)] = append(groups[group(capability+1)], page)
+			}
+		}
+		for _, g := range slices.Sorted(maps.Keys(groups)) {
+			selection.Pages = groups[g]
+			if err := l.print(ctx, &headed{w, l.heading(g)}, segment, selection, "  "); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// group is a capability's or thread's number plus one, or zero for the events that have none.
+type group uint64
+
+func (l *Listing) heading(g group) string {
+	switch {
+	case l.JSON:
+		return ""
+	case g == 0:
+		return "Nothing\n"
+	}
+	return fmt.Sprintf("Just %d\n", g-1)
+}
+
+// headed writes a heading before the first output, so that an empty group has none.
+type headed struct {
+	io.Writer
+	heading string
+}
+
+func (h *headed) Write(p []byte) (int, error) {
+	if h.heading != "" && len(p) > 0 {
+		if _, err := io.WriteString(h.Writer, h.heading); err != nil {
+			return 0, err
+		}
+		h.heading = ""
+	}
+	return h.Writer.Write(p)
+}
+
+// frame prints what goes around the events, and has each segment in the range printed.
+func (l *Listing) frame(ctx context.Context, w io.Writer, log *ordered.Log, title string,
+	body func(*ordered.Segment, ordered.Selection) error,
+) error {
+	if l.isDump() {
+		if _, err := io.WriteString(w, l.typeTable(log)+title+"\n"); err != nil {
+			return err
+		}
+	}
+	for _, run := range log.Runs {
+		selection, found := run.Within(l.Range, l.types())
+		if !found {
+			continue
+		}
+		if err := l.findLabels(ctx, run); err != nil {
+			return err
+		}
+		for _, segment := range run.Segments {
+			if err := body(segment, selection); err != nil {
+				return err
+			}
+		}
+	}
+	if !l.isDump() {
+		return nil
+	}
+	_, err := io.WriteString(w, "\n")
+	return err
+}
+
+func (l *Listing) findLabels(ctx context.Context, run *ordered.Run) error {
+	if clear(l.labelled); l.Labels == nil {
+		return nil
+	}
+	labels := ordered.Select(ordered.TypesOf(eventlog.ThreadLabel))
+	return run.Each(ctx, labels, func(_ *ordered.Segment, item *ordered.Item) { l.learn(item.Event) })
+}
+
+// typeTable lists the first header, and what later ones add.
+func (l *Listing) typeTable(log *ordered.Log) string {
+	var table strings.Builder
+	listed := map[eventlog.ID]bool{}
+	for _, segment := range log.Segments {
+		for _, declared := range segment.Header.Types {
+			if listed[declared.ID] {
+				continue
+			}
+			listed[declared.ID] = true
+			size, description := strconv.Itoa(int(declared.Size)), string([]rune(declared.Description))
+			if declared.Size == eventlog.Variable {
+				size = "variable"
+			}
+			if l.Terminal {
+				description = model.Printable(description)
+			}
+			fmt.Fprintf(&table, "%d: %s (size %s)\n", declared.ID, description, size)
+		}
+	}
+	return "Event Types:\n" + table.String() + "\n"
+}
+
+func (l *Listing) print(ctx context.Context, w io.Writer, segment *ordered.Segment, selection ordered.Selection, indent string) error {
+	printer := l.printer(segment.Header)
+	format := func(batch *ordered.Batch, text *[]byte) {
+		out := (*text)[:0]
+		for i := range batch.Len() {
+			out = l.appendLine(out, printer, indent, batch.At(i))
+		}
+		*text = out
+	}
+	return ordered.Walk(ctx, segment, selection, format, func(_ *ordered.Batch, text *[]byte) error {
+		_, err := w.Write(*text)
+		return err
+	})
+}

@@ -1,0 +1,71 @@
+package toolkit
+
+import (
+	"fmt"
+
+	"fermata/loaders/eventlog"
+	"fermata/loaders/eventlog/ordered"
+)
+
+// sparkThreads is the machine "sparks". It follows only the threads that are announced as spark threads.
+type sparkThreads struct {
+	*observer
+	states threadStates
+	caps   occupants
+	live   map[uint32]*sparkThread
+}
+
+type sparkThread struct{ sparks int }
+
+func (m *sparkThreads) step(item *ordered.Item) string {
+	if item.Cap == eventlog.NoCap {
+		return offCapability
+	}
+	thread, occupant := item.Named, *m.caps.of(item.Cap)
+	if item.ID == eventlog.SparkRun || item.ID == eventlog.SparkSteal {
+		thread = occupant
+	}
+	state := m.states.of(thread)
+	switch {
+	case item.ID == eventlog.CreateSparkThread && *state != uncreated:
+		return "spark " + state.describe(thread)
+	case item.ID == eventlog.CreateSparkThread:
+		*state, m.live[thread] = queued, new(sparkThread)
+	case item.ID == eventlog.RunThread && occupant != 0:
+		return fmt.Sprintf("cap %d is still running spark thread %d", item.Cap, occupant)
+	case *state == uncreated:
+		return ""
+	case *state == finished:
+		return "spark " + state.describe(thread)
+	case item.ID == eventlog.SparkRun || item.ID == eventlog.SparkSteal:
+		m.live[thread].sparks++
+	default: // a spark thread can be pre-empted even before its first spark
+		if conflict := m.caps.swap(item, *state); conflict != "" {
+			return conflict
+		}
+		if *state = running; item.ID == eventlog.StopThread {
+			*state = stateAfter(m.header.StatusOf(item.Event))
+		}
+	}
+	if m.changed != nil {
+		m.changed(item, uint64(thread), m.live[thread].describe(*state), *state == finished)
+	}
+	if *state == finished {
+		delete(m.live, thread)
+	}
+	return ""
+}
+
+func (t *sparkThread) describe(state threadState) string {
+	switch {
+	case state == finished:
+		return state.String()
+	case t.sparks == 0 && state == running:
+		return "looking for a spark"
+	case t.sparks == 0:
+		return "created"
+	case state == running:
+		return fmt.Sprintf("running spark %d", t.sparks)
+	}
+	return fmt.Sprintf("paused in spark %d", t.sparks)
+}

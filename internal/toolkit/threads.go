@@ -1,0 +1,195 @@
+package toolkit
+
+import (
+	"fmt"
+	"slices"
+
+	"fermata/loaders/eventlog"
+	"fermata/loaders/eventlog/ordered"
+)
+
+type threadState uint8
+
+const (
+	uncreated threadState = iota
+	queued
+	running
+	blocked
+	foreign
+	finished
+)
+
+func (s threadState) String() string {
+	return [...]string{"not created", "queued", "running", "blocked", "in a foreign call", "finished"}[s]
+}
+
+func (s threadState) describe(thread uint32) string {
+	return fmt.Sprintf("thread %d %s", thread, [...]string{
+		"has not been created", "exists and is waiting to run", "is running", "exists and is blocked", "is in a foreign call", "has finished",
+	}[s])
+}
+
+const (
+	statesPerPage = 64
+	offCapability = "the event is not on any capability"
+)
+
+// threadStates takes about a byte for each thread, since runtimes number them in sequence.
+type threadStates struct {
+	pages  map[uint32]*statePage
+	recent [64]*statePage
+}
+
+type statePage struct {
+	number uint32
+	states [statesPerPage]threadState
+}
+
+func (t *threadStates) of(thread uint32) *threadState {
+	number := thread / statesPerPage
+	recent := &t.recent[number%uint32(len(t.recent))]
+	if *recent == nil || (*recent).number != number {
+		if t.pages == nil {
+			t.pages = map[uint32]*statePage{}
+		}
+		if t.pages[number] == nil {
+			t.pages[number] = &statePage{number: number}
+		}
+		*recent = t.pages[number]
+	}
+	return &(*recent).states[thread%statesPerPage]
+}
+
+// occupants holds the thread that each capability is running, or zero.
+type occupants []uint32
+
+func (o *occupants) of(capability uint16) *uint32 {
+	if missing := int(capability) + 1 - len(*o); missing > 0 {
+		*o = append(*o, make([]uint32, missing)...)
+	}
+	return &(*o)[capability]
+}
+
+// swap takes in a run or a stop, given the state of its thread.
+func (o *occupants) swap(item *ordered.Item, state threadState) (conflict string) {
+	if item.Cap == eventlog.NoCap {
+		return offCapability
+	}
+	switch occupant := o.of(item.Cap); {
+	case item.ID == eventlog.StopThread && *occupant == item.Named:
+		*occupant = 0
+	case state == running:
+		return fmt.Sprintf("thread %d is already running on cap %d", item.Named, slices.Index(*o, item.Named))
+	case *occupant != 0:
+		return fmt.Sprintf("cap %d is still running thread %d", item.Cap, *occupant)
+	case item.ID == eventlog.StopThread:
+		return fmt.Sprintf("thread %d is not running, and cap %d is idle", item.Named, item.Cap)
+	default:
+		*occupant = item.Named
+	}
+	return ""
+}
+
+// threadRuns is the machine "threadrun".
+type threadRuns struct {
+	*observer
+	states threadStates
+	caps   occupants
+}
+
+func (m *threadRuns) step(item *ordered.Item) string {
+	state := m.states.of(item.Named)
+	if conflict := m.caps.swap(item, *state); conflict != "" {
+		return conflict
+	}
+	if *state = queued; item.ID == eventlog.RunThread {
+		*state = running
+	}
+	if m.changed != nil && *state == running {
+		m.changed(item, uint64(item.Named), fmt.Sprintf("running on cap %d", item.Cap), false)
+	} else if m.changed != nil {
+		m.changed(item, uint64(item.Named), "not running", true)
+	}
+	return ""
+}
+
+// threadLives is the machine "threads".
+type threadLives struct {
+	*observer
+	states threadStates
+	caps   occupants
+}
+
+func (m *threadLives) step(item *ordered.Item) string {
+	state := m.states.of(item.Named)
+	next := *state
+	switch {
+	case item.Cap == eventlog.NoCap:
+		return offCapability
+	case (item.ID == eventlog.CreateThread) != (*state == uncreated):
+		return state.describe(item.Named)
+	case item.ID == eventlog.CreateThread:
+		next = queued
+	case item.ID == eventlog.ThreadWakeup:
+		// The runtime logs a wake-up before it looks at the thread, which may be running or even finished by then.
+		if *state != blocked || item.Layout().Number(item.Payload, wakeupCapField) != uint64(item.Cap) {
+			return ""
+		}
+		next = queued
+	case *state == finished:
+		return state.describe(item.Named)
+	default:
+		if conflict := m.caps.swap(item, *state); conflict != "" {
+			return conflict
+		}
+		if next = running; item.ID == eventlog.StopThread {
+			next = stateAfter(m.header.StatusOf(item.Event))
+		}
+	}
+	if *state = next; m.changed != nil {
+		m.changed(item, uint64(item.Named), next.String(), next == finished)
+	}
+	return ""
+}
+
+// wakeupCapField is the capability of the thread, where a wake-up takes effect.
+const wakeupCapField = 1
+
+func stateAfter(status eventlog.StopStatus) threadState {
+	switch status {
+	case eventlog.HeapOverflow, eventlog.StackOverflow, eventlog.ThreadYielding:
+		return queued
+	case eventlog.ForeignCall:
+		return foreign
+	case eventlog.ThreadFinished:
+		return finished
+	}
+	return blocked
+}
+
+// threadPool is the machine "threadpool".
+type threadPool struct {
+	*observer
+	states threadStates
+}
+
+func (m *threadPool) step(item *ordered.Item) string {
+	if item.ID == eventlog.StopThread && !m.finishes(item) {
+		return ""
+	}
+	state, now := m.states.of(item.Named), "alive"
+	switch {
+	case item.ID == eventlog.CreateThread && *state == queued:
+		return fmt.Sprintf("thread %d already exists", item.Named)
+	case item.ID == eventlog.CreateThread:
+		*state = queued
+	case *state != queued:
+		return state.describe(item.Named)
+	case item.ID == eventlog.StopThread:
+		*state, now = finished, finished.String()
+	}
+	if m.changed != nil {
+		m.changed(item, uint64(item.Named), now, *state == finished)
+	}
+	return ""
+}
