@@ -222,7 +222,7 @@ func TestLanesPutSpansAboveThoseInsideThem(t *testing.T) {
 	for _, row := range must(analysis.Tracks(t.Context(), trace, "feedlets:a"))[0].Shape.(model.Bars).Rows {
 		rows = append(rows, listOf(row))
 	}
-	equal(t, "rows", rows, [][]string{{"plain 0-4"}, {"local 1-2"}, {"level 3-3"}})
+	equal(t, "rows", rows, [][]string{{"plain 0-4"}, {"local 1-2"}, {"Sample 3-3"}})
 }
 
 func TestDamageCostsOnlyWhatItTouches(t *testing.T) {
@@ -294,6 +294,19 @@ func TestAMillionNestedTimers(t *testing.T) {
 	equal(t, "spans", spans.Len(), depth)
 	equal(t, "outermost", spans.LengthAt(0), 2*depth-1)
 	equal(t, "note", must(analysis.Tracks(t.Context(), trace, "feedlets:a"))[0].Note, "999,984 not drawn")
+}
+
+func TestAWorkloadOfManyBatches(t *testing.T) {
+	var data bytes.Buffer
+	must(0, synthetic.Workload(&data, 2<<20))
+	trace := load(t, data.Bytes())
+	stops, totals := sheet(t, trace, "event-types"), must(analysis.SpanTotals(t.Context(), trace, model.Everything()))
+	for name, longest := range map[string]model.Time{"Audio Task": 69_999, "GC Quantum": 499_999, "GC Cycle": 798_700_000} {
+		equal(t, name, float64(totals[name].Count), stops["Interval Stop: "+name][1].Number)
+		if got := totals[name].Max; got > longest || got < longest-10 {
+			t.Errorf("the longest %s is %d, want about %d", name, got, longest)
+		}
+	}
 }
 
 func TestACancelledBuildLeavesNoMark(t *testing.T) {

@@ -51,6 +51,8 @@ func (l *lanes) kind(f *feed, t *eventType) model.KindID {
 		switch t.role {
 		case roleStop:
 			kind = timerKind(f.types, t.timer)
+		case rolePoint:
+			kind.Name, kind.Cause = "Sample", t.subject
 		case roleBookmark:
 			kind.Tone = model.ToneMarker
 		}
@@ -60,16 +62,16 @@ func (l *lanes) kind(f *feed, t *eventType) model.KindID {
 	return l.kindOf[t.index] - 1
 }
 
-func (l *lanes) take(f *feed, e *event) {
+func (l *lanes) take(f *feed, kind *eventType, e *cursor) {
 	own := l.lane(e.feedlet)
 	own.events++
 	item, row := model.Interval{Range: model.Range{From: e.time, To: e.time}}, &own.marks
-	switch e.kind.role {
+	switch kind.role {
 	case roleStart:
-		l.start(e, 0)
+		l.start(kind, e, 0)
 		return
 	case roleStop:
-		start := l.stop(e, f.types)
+		start := l.stop(kind, e, f.types)
 		if start == nil {
 			return
 		}
@@ -81,7 +83,7 @@ func (l *lanes) take(f *feed, e *event) {
 		}
 	}
 	if row != nil {
-		item.Kind = l.kind(f, e.kind)
+		item.Kind = l.kind(f, kind)
 		row.Kinds = l.kinds
 		row.Append(item)
 	}

@@ -6,22 +6,17 @@ import (
 	"fermata/model"
 )
 
-// event is one event on its way to a sink.
-type event struct {
-	time    model.Time
-	kind    *eventType
-	data    []byte // valid during the call only
-	feedlet int32
-}
-
-// cursor walks the pages of one feedlet.
+// cursor walks the pages of one feedlet. To a sink it is the event that it has come to.
 type cursor struct {
-	time    model.Time // of the first event in data
+	time    model.Time
 	feedlet int32
-	data    []byte
-	buffer  []byte
+	page    []byte
+	at      int     // in page
 	pages   []int32 // still to be read
 }
+
+// data starts with the event.
+func (c *cursor) data() []byte { return c.page[c.at:] }
 
 func (c *cursor) before(other *cursor) bool {
 	return c.time < other.time || c.time == other.time && c.feedlet < other.feedlet
@@ -29,31 +24,38 @@ func (c *cursor) before(other *cursor) bool {
 
 // merge gives take the events of the pages from first on that hold any of the roles. Each feedlet keeps its own
 // order, and between feedlets the earliest event goes first. A feedlet's page is read only when its turn has come.
-func (f *feed) merge(ctx context.Context, first int, roles role, take func(*event)) error {
-	heap := f.cursors(first, roles)
-	var e event
+func (f *feed) merge(ctx context.Context, first int, roles role, take func(*eventType, *cursor)) error {
+	heap, types, clock := f.cursors(first, roles), f.types, f.clock
+	unrivalled := &cursor{time: model.Forever}
 	for len(heap) > 0 {
-		top := heap[0]
-		if len(top.data) == 0 {
+		top, rival := heap[0], unrivalled
+		for _, child := range heap[1:min(len(heap), 3)] {
+			if child.before(rival) {
+				rival = child
+			}
+		}
+		if top.at == len(top.page) {
 			if err := f.nextPage(ctx, top); err != nil {
 				return err
 			}
-		} else {
-			e.time, e.feedlet, e.kind = top.time, top.feedlet, f.types.byID(int32At(top.data[8:]))
-			size := e.kind.size(top.data)
-			e.data, top.data = top.data[:size], top.data[size:]
-			if e.kind.role&roles != 0 {
-				take(&e)
+		}
+		for data := top.data(); len(data) > 0; {
+			if top.time = clock.time(int64At(data)); !top.before(rival) {
+				break
 			}
+			kind := types.byID(int32At(data[8:]))
+			if kind.role&roles != 0 {
+				take(kind, top)
+			}
+			size := kind.size(data)
+			data, top.at = data[size:], top.at+size
 		}
 		switch {
-		case len(top.data) > 0:
-			top.time = f.clock.time(int64At(top.data))
+		case top.at < len(top.page):
 		case len(top.pages) > 0:
 			top.time = f.events.Pages.At(int(top.pages[0])).Earliest
 		default:
-			heap[0], heap = heap[len(heap)-1], heap[:len(heap)-1]
-			top.buffer = nil
+			heap[0], heap, top.page = heap[len(heap)-1], heap[:len(heap)-1], nil
 		}
 		siftDown(heap, 0)
 	}
@@ -85,8 +87,8 @@ func (f *feed) nextPage(ctx context.Context, c *cursor) (err error) {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	c.buffer, err = f.events.Read(f.events.Pages.At(int(c.pages[0])), c.buffer)
-	c.data, c.pages = c.buffer, c.pages[1:]
+	c.page, err = f.events.Read(f.events.Pages.At(int(c.pages[0])), c.page)
+	c.at, c.pages = 0, c.pages[1:]
 	return err
 }
 
@@ -105,7 +107,7 @@ func siftDown(heap []*cursor, i int) {
 
 // sink builds something from merged events.
 type sink interface {
-	take(*feed, *event)
+	take(*feed, *eventType, *cursor)
 	// orderMatters reports whether events of different feedlets have met in a way that depends on their order.
 	orderMatters() bool
 }
@@ -166,5 +168,5 @@ func (g *growing[S]) catchUp(ctx context.Context, f *feed) error {
 	}
 	g.pages = f.pages.Len()
 	sink := g.sink
-	return f.merge(ctx, first, g.roles, func(e *event) { sink.take(f, e) })
+	return f.merge(ctx, first, g.roles, func(kind *eventType, e *cursor) { sink.take(f, kind, e) })
 }

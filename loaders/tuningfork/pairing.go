@@ -55,7 +55,7 @@ func (p *pairer) timer(index int32) *timerState {
 	return &p.timers[index]
 }
 
-func (p *pairer) start(e *event, ticket int) {
+func (p *pairer) start(kind *eventType, e *cursor, ticket int) {
 	for len(p.free) == 0 {
 		if p.starts = append(p.starts, openStart{}); len(p.starts) > 1 {
 			p.free = append(p.free, int32(len(p.starts)-1))
@@ -64,7 +64,7 @@ func (p *pairer) start(e *event, ticket int) {
 	slot := p.free[len(p.free)-1]
 	p.free = p.free[:len(p.free)-1]
 
-	t := p.timer(e.kind.timer)
+	t := p.timer(kind.timer)
 	own := t.ownLatest(e.feedlet)
 	start := &p.starts[slot]
 	start.time, start.ticket, start.feedlet = e.time, ticket, e.feedlet
@@ -75,10 +75,10 @@ func (p *pairer) start(e *event, ticket int) {
 }
 
 // stop returns the start that it closes, which is valid until the next call, or nil.
-func (p *pairer) stop(e *event, types *typeTable) *openStart {
-	t := p.timer(e.kind.timer)
+func (p *pairer) stop(kind *eventType, e *cursor, types *typeTable) *openStart {
+	t := p.timer(kind.timer)
 	own := t.ownLatest(e.feedlet)
-	if *own == 0 && !types.timers[e.kind.timer].local {
+	if *own == 0 && !types.timers[kind.timer].local {
 		if t.sought = true; t.latest != 0 {
 			own = t.ownLatest(p.starts[t.latest].feedlet)
 		}

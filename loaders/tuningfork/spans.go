@@ -18,34 +18,37 @@ type pendingSpan struct {
 	timer, feedlet int32
 }
 
-// spanSorter lets spans out in the order of their starts, each as soon as all before it have stopped.
+// spanBatch is how many spans are handed to the indexing goroutine at a time.
+const spanBatch = 8192
+
+// spanSorter lets spans out in the order of their starts, a batch at a time, once all before them have stopped.
 type spanSorter struct {
 	pending []pendingSpan
-	head    int // of pending
-	dropped int // from the front of pending, which tickets still count
-	out     func(pendingSpan)
+	settled int // how many at the front of pending have stopped
+	sent    int // tickets count these too
+	out     chan<- []pendingSpan
+	spare   <-chan []pendingSpan
 }
 
-func (s *spanSorter) open(e *event) (ticket int) {
-	if s.head > len(s.pending)/2 {
-		s.pending, s.dropped, s.head = append(s.pending[:0], s.pending[s.head:]...), s.dropped+s.head, 0
+func (s *spanSorter) open(kind *eventType, e *cursor) (ticket int) {
+	if s.settled >= max(spanBatch, len(s.pending)/2) {
+		var rest []pendingSpan
+		select {
+		case rest = <-s.spare:
+		default:
+		}
+		rest = append(rest[:0], s.pending[s.settled:]...)
+		s.out <- s.pending[:s.settled]
+		s.pending, s.sent, s.settled = rest, s.sent+s.settled, 0
 	}
-	s.pending = append(s.pending, pendingSpan{model.Range{From: e.time, To: -1}, e.kind.timer, e.feedlet})
-	return s.dropped + len(s.pending) - 1
+	s.pending = append(s.pending, pendingSpan{model.Range{From: e.time, To: -1}, kind.timer, e.feedlet})
+	return s.sent + len(s.pending) - 1
 }
 
 func (s *spanSorter) close(ticket int, at model.Time) {
-	s.pending[ticket-s.dropped].To = at
-	for ; s.head < len(s.pending) && s.pending[s.head].To >= 0; s.head++ {
-		s.out(s.pending[s.head])
-	}
-}
-
-func (s *spanSorter) flush() {
-	for _, span := range s.pending[s.head:] {
-		if span.To >= 0 {
-			s.out(span)
-		}
+	s.pending[ticket-s.sent].To = at
+	for s.settled < len(s.pending) && s.pending[s.settled].To >= 0 {
+		s.settled++
 	}
 }
 
@@ -53,32 +56,50 @@ func timerKind(types *typeTable, index int32) model.Kind {
 	return model.Kind{Name: types.timers[index].name, Tone: model.Category(int(index))}
 }
 
+// pairTimers pairs on one core and indexes on another, since each is about half of the work.
 func (f *feed) pairTimers(ctx context.Context) (timing, error) {
-	spans := &model.Intervals{}
-	var unsorted []model.Interval
-	kinds := make([]model.KindID, len(f.types.timers)) // plus one; timers that never close get no kind
-	sorter := spanSorter{out: func(span pendingSpan) {
-		if kinds[span.timer] == 0 {
-			kinds[span.timer] = spans.Intern(timerKind(f.types, span.timer)) + 1
-		}
-		item := model.Interval{Range: span.Range, Kind: kinds[span.timer] - 1, Ref: int64(span.feedlet)}
-		if f.backwards {
-			unsorted = append(unsorted, item)
-		} else {
-			spans.Append(item)
-		}
-	}}
+	batches, spare, indexed := make(chan []pendingSpan, 4), make(chan []pendingSpan, 6), make(chan *model.Intervals)
+	go func() { indexed <- f.indexSpans(batches, spare) }()
+	sorter := spanSorter{out: batches, spare: spare}
 	var pairs pairer
-	err := f.merge(ctx, 0, roleStart|roleStop, func(e *event) {
-		if e.kind.role == roleStart {
-			pairs.start(e, sorter.open(e))
-		} else if start := pairs.stop(e, f.types); start != nil {
+	err := f.merge(ctx, 0, roleStart|roleStop, func(kind *eventType, e *cursor) {
+		if kind.role == roleStart {
+			pairs.start(kind, e, sorter.open(kind, e))
+		} else if start := pairs.stop(kind, e, f.types); start != nil {
 			sorter.close(start.ticket, e.time)
 		}
 	})
-	sorter.flush()
-	if f.backwards {
-		spans = model.NewIntervals(spans.Kinds, unsorted)
+	batches <- sorter.pending
+	close(batches)
+	return timing{<-indexed, pairs.timers}, err
+}
+
+func (f *feed) indexSpans(batches <-chan []pendingSpan, spare chan<- []pendingSpan) *model.Intervals {
+	spans := new(model.Intervals)
+	var unsorted []model.Interval
+	kinds := make([]model.KindID, len(f.types.timers)) // plus one; timers that never stop get no kind
+	for batch := range batches {
+		for _, span := range batch {
+			if span.To < 0 {
+				continue
+			}
+			if kinds[span.timer] == 0 {
+				kinds[span.timer] = spans.Intern(timerKind(f.types, span.timer)) + 1
+			}
+			item := model.Interval{Range: span.Range, Kind: kinds[span.timer] - 1, Ref: int64(span.feedlet)}
+			if f.backwards {
+				unsorted = append(unsorted, item)
+			} else {
+				spans.Append(item)
+			}
+		}
+		select {
+		case spare <- batch:
+		default:
+		}
 	}
-	return timing{spans, pairs.timers}, err
+	if f.backwards {
+		return model.NewIntervals(spans.Kinds, unsorted)
+	}
+	return spans
 }

@@ -23,14 +23,14 @@ type values struct {
 	shared bool // some value comes from more than one feedlet
 }
 
-func (v *values) take(f *feed, e *event) {
-	samples := v.byType[e.kind.index]
+func (v *values) take(f *feed, kind *eventType, e *cursor) {
+	samples := v.byType[kind.index]
 	if samples == nil {
 		samples = &value{series: model.Series{Linear: true}, feedlet: e.feedlet}
-		v.byType[e.kind.index] = samples
+		v.byType[kind.index] = samples
 	}
 	v.shared = v.shared || samples.feedlet != e.feedlet
-	samples.series.Append(e.time, drawable(f.number(e.kind, e.data, e.kind.numbers()-1)))
+	samples.series.Append(e.time, drawable(f.number(kind, e.data(), kind.numbers()-1)))
 }
 
 func (v *values) orderMatters() bool { return v.shared }
@@ -70,9 +70,9 @@ func (f *feed) readAttribute(ctx context.Context, name string) (*model.Series, e
 				continue
 			}
 			series := new(model.Series)
-			return series, f.merge(ctx, 0, kind.role, func(e *event) {
-				if e.kind == kind {
-					series.Append(e.time, drawable(f.number(kind, e.data, i)))
+			return series, f.merge(ctx, 0, kind.role, func(other *eventType, e *cursor) {
+				if other == kind {
+					series.Append(e.time, drawable(f.number(kind, e.data(), i)))
 				}
 			})
 		}

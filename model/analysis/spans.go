@@ -39,8 +39,16 @@ func Spans(ctx context.Context, trace *model.Trace) (*model.Intervals, error) {
 func SpanTotals(ctx context.Context, trace *model.Trace, r model.Range) (map[string]SpanTotal, error) {
 	spans, err := Spans(ctx, trace)
 	totals := map[string]SpanTotal{}
-	for _, group := range MeasureGroups(spans, r, ByName) {
-		totals[group.Name] = SpanTotal{group.Count, group.Total, group.Max}
+	byKind := make([]SpanTotal, len(spans.Kinds)) // MeasureGroups would also find percentiles, at ten times the cost
+	for _, span := range spans.In(r) {
+		sum := &byKind[span.Kind]
+		sum.Count, sum.Total, sum.Max = sum.Count+1, min(sum.Total+span.Length(), model.Forever), max(sum.Max, span.Length())
+	}
+	for kind, sum := range byKind {
+		if name := spans.Kinds[kind].Name; sum.Count > 0 {
+			other := totals[name]
+			totals[name] = SpanTotal{sum.Count + other.Count, min(sum.Total+other.Total, model.Forever), max(sum.Max, other.Max)}
+		}
 	}
 	return totals, err
 }

@@ -1,0 +1,107 @@
+package main
+
+import (
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+const (
+	module  = "fermata/"
+	fyne    = "fyne.io/fyne/v2"
+	fyneApp = fyne + "/app"
+)
+
+// barred says what the packages in a folder may not import. A name covers everything below it.
+func barred() map[string][]string {
+	above := []string{"ui", "internal/cli"}
+	formats := []string{"loaders/eventlog", "loaders/ghc", "loaders/jvm", "loaders/tuningfork", "loaders/gcspy"}
+	rules := map[string][]string{
+		"assets":         {"model", "loaders", "timeline", "internal", "ui"},
+		"model":          {"loaders", "timeline", "assets", "internal", "ui"},
+		"loaders":        slices.Concat(above, []string{"timeline", "assets"}),
+		"loaders/decode": formats,
+		"timeline":       slices.Concat(above, []string{"loaders"}),
+		"ui":             formats,
+		"internal":       {"ui"},
+		"internal/cli":   formats[1:], // the commands for eventlogs know that wire format
+	}
+	for _, format := range formats {
+		rules[format] = slices.DeleteFunc(slices.Clone(formats), func(other string) bool {
+			return other == format || format == "loaders/ghc" && other == "loaders/eventlog"
+		})
+	}
+	return rules
+}
+
+func under(path, folder string) bool { return path == folder || strings.HasPrefix(path, folder+"/") }
+
+// mayImport takes a file's path from the root of the module.
+func mayImport(file, imported string) bool {
+	if under(imported, fyne) {
+		return file == "gui.go" || under(file, "ui") && imported != fyneApp
+	}
+	ours, isOurs := strings.CutPrefix(imported, module)
+	if !isOurs {
+		return true
+	}
+	if folder := filepath.ToSlash(filepath.Dir(file)); folder == "model" || folder == "loaders/eventlog" {
+		return false
+	}
+	if under(ours, "ui") && !under(file, "ui") {
+		return file == "gui.go"
+	}
+	for folder, names := range barred() {
+		if under(file, folder) && slices.ContainsFunc(names, func(name string) bool { return under(ours, name) }) {
+			return false
+		}
+	}
+	return true
+}
+
+func TestImportsPointOneWay(t *testing.T) {
+	err := filepath.WalkDir(".", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && path != "." && strings.HasPrefix(entry.Name(), ".") {
+			return filepath.SkipDir
+		}
+		if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
+			return err
+		}
+		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.ImportsOnly)
+		if err != nil {
+			return err
+		}
+		for _, spec := range file.Imports {
+			if imported, _ := strconv.Unquote(spec.Path.Value); !mayImport(filepath.ToSlash(path), imported) {
+				t.Errorf("%s may not import %s", path, imported)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestTheImportRulesRefuse(t *testing.T) {
+	for file, imported := range map[string]string{
+		"model/trace.go":          module + "model/analysis",
+		"model/analysis/mmu.go":   module + "timeline",
+		"loaders/jvm/scan.go":     module + "loaders/ghc",
+		"timeline/figure/pie.go":  module + "loaders",
+		"ui/window.go":            module + "loaders/tuningfork",
+		"ui/widgets/table.go":     fyneApp,
+		"internal/cli/export.go":  fyne + "/canvas",
+		"main.go":                 module + "ui",
+		"loaders/eventlog/ids.go": module + "model",
+	} {
+		if mayImport(file, imported) {
+			t.Errorf("%s may import %s", file, imported)
+		}
+	}
+}
