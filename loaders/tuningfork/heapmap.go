@@ -61,15 +61,15 @@ func (m *pageMap) start(layout *heapLayout, feedlet int32) {
 	})
 }
 
-func (m *pageMap) take(f *feed, e *event) {
-	if e.kind.name != pageAction || e.kind.counts[ints] < 4 {
+func (m *pageMap) take(f *feed, kind *eventType, e *cursor) {
+	if kind.name != pageAction || kind.counts[ints] < 4 {
 		return
 	}
 	if m.space == nil {
 		m.start(f.heap, e.feedlet)
 	}
 	layout := m.layout
-	attribute := func(i int) uint32 { return uint32(e.kind.integer(e.data, i)) }
+	attribute := func(i int) uint32 { return uint32(kind.integer(e.data(), i)) }
 	owner := slices.IndexFunc(layout.spaces[:min(len(layout.spaces), maxHeapSpaces)], func(s tableString) bool { return uint32(s.index) == attribute(0) })
 	address, pages := attribute(1), attribute(2)
 	m.shared, m.credit = m.shared || e.feedlet != m.feedlet, m.credit+tilesPerEvent
