@@ -3,6 +3,7 @@ package loaders
 import (
 	"fermata/loaders/decode"
 	"fermata/loaders/gcspy"
+	"fermata/loaders/jvm"
 	"fermata/loaders/tuningfork"
 )
 
@@ -11,5 +12,6 @@ func formats() []decode.Format {
 	return []decode.Format{
 		gcspy.Format(),
 		tuningfork.Format(),
+		jvm.Format(),
 	}
 }

@@ -1,0 +1,432 @@
+package jvm
+
+import (
+	"bytes"
+
+	"fermata/model"
+)
+
+// group is a legacy bracket that has been opened on the current line.
+type group struct {
+	name    *word
+	stamp   stamp
+	sizes   sizes
+	trusted bool // it has a known name or a stamp, so it is not the program's own output
+}
+
+const maxGroupDepth = 16
+
+// legacyRow reads an indented row of G1's details, which most lines of a legacy log are.
+func (s *scanner) legacyRow(line []byte) bool {
+	text := trimLeft(line)
+	if len(text) == len(line) || len(text) == 0 {
+		return false
+	}
+	if text[0] != '[' {
+		// The statistics under a row of workers' values add nothing to them.
+		return (starts(text, "Min:") || starts(text, "Avg:") || starts(text, "Sum:")) && s.restOfLine(text)
+	}
+	return s.row(text[1:], len(line)-len(text)) && s.restOfLine(text[1:])
+}
+
+// restOfLine looks for what another thread has printed into a row.
+func (s *scanner) restOfLine(text []byte) bool {
+	if bytes.IndexByte(text, '[') >= 0 {
+		s.legacy(text)
+	}
+	return true
+}
+
+// row reads a bracket of the form "Name: figures", given what follows its opening.
+func (s *scanner) row(text []byte, indent int) bool {
+	colon := bytes.IndexByte(text, ':')
+	if colon <= 0 || colon > 64 {
+		return false
+	}
+	name, figures := s.vocabulary.word(text[:colon]), trimLeft(text[colon+1:])
+	switch name.bracket {
+	case bracketTimes:
+		s.cpu(figures)
+	case bracketEden:
+		if sizes, width := readSizes(figures); width > 0 {
+			s.emitSpace(spaceEden, sizes)
+			s.labelledSpace(spaceSurvivor, figures[width:], "Survivors:")
+			s.labelledSpace(spaceHeap, figures[width:], "Heap:")
+		}
+	case bracketUnknown:
+		if !name.isName || !s.phase(name, indent, figures) {
+			return false
+		}
+		if name.role == roleParallel {
+			if n := readNumber(following(figures, "Workers:")); n.width > 0 {
+				s.emit(tokenWorkers).length = n.times(1)
+			}
+		}
+	default:
+		return false
+	}
+	return true
+}
+
+// legacyLine is the state of the scan through one line. Threads write into each other's lines, so a line is taken
+// as a run of stamps, brackets and sizes in any order.
+type legacyLine struct {
+	*scanner
+	text      []byte
+	stampEnd  int // where the latest stamp ended
+	own       bool
+	afterHead bool
+	skipTimes bool // they belong to concurrent work
+}
+
+// legacy reads a line of JDK 8 or earlier, and reports whether anything in it is the JVM's.
+func (s *scanner) legacy(text []byte) bool {
+	l := legacyLine{scanner: s, text: text, stampEnd: -1}
+	s.groups = s.groups[:0]
+	for i := 0; i < len(text); {
+		switch c := text[i]; {
+		case isDigit(c):
+			i = l.figure(i)
+		case c == '[':
+			i = l.open(i + 1)
+		case c == ']':
+			l.close(i)
+			i++
+		case c == '(':
+			l.noteTraits(text[i:])
+			i++
+		case c == '-':
+			i = l.dashes(i)
+		case c >= 'A' && c <= 'T' && l.phrase(i):
+			i = len(text)
+		default:
+			i++
+		}
+	}
+	l.leaveOpen()
+	return l.own
+}
+
+// phrase reads the sentences that can follow a stamp or a head, and reports whether they use up the line.
+func (l *legacyLine) phrase(i int) bool {
+	switch text := l.text[i:]; {
+	case starts(text, stoppedLabel):
+		l.stopped(text)
+		l.own = true
+	case starts(text, "Application time:"):
+		l.tick()
+		l.own = true
+	case starts(text, "G1HR "):
+		l.emitText(tokenRegions, text)
+		l.own = true
+		return true
+	case starts(text, "GC log file "):
+		if l.own = true; starts(text, "GC log file created") {
+			l.emit(tokenRotation)
+		}
+		return true
+	case startsAny(text, "OpenJDK ", "Java HotSpot(TM) ") && contains(text[:min(len(text), maxWordSize)], " JRE "):
+		l.stamp = stamp{}
+		l.emitWord(tokenStart, nil).traits = isLegacy
+		release, _, _ := bytes.Cut(following(text, " JRE "), []byte(", built"))
+		l.fact(factVersion, bytes.Trim(release[bytes.LastIndexByte(release, '(')+1:], ")"))
+		l.own = true
+		return true
+	}
+	return false
+}
+
+// figure reads what starts with a digit: sizes, a date, an uptime, or a number of no interest.
+func (l *legacyLine) figure(from int) int {
+	text, end, firstPoint, lastPoint := l.text, from, -1, -1
+	for ; end < len(text); end++ {
+		if isPoint(text[end]) && end+1 < len(text) && isDigit(text[end+1]) {
+			if lastPoint = end; firstPoint < 0 {
+				firstPoint = end
+			}
+		} else if !isDigit(text[end]) {
+			break
+		}
+	}
+	if end == len(text) {
+		return end
+	}
+	const year, decimals = len("2027"), len(".123")
+	switch next := text[end]; {
+	case next == '-' && end-from >= year:
+		if n := l.calendar.read(text[end-year:], &l.stamp); n > 0 {
+			l.stamp.has &^= hasUptime
+			return l.endStamp(end - year + n)
+		}
+	case next == ':' && lastPoint == end-decimals:
+		if firstPoint < lastPoint { // two threads' stamps, run together
+			from = min(firstPoint+decimals, lastPoint-1)
+		}
+		l.stamp.uptime, l.stamp.has = readNumber(text[from:end]).times(model.Second), l.stamp.has&^mayBeGlued|hasUptime
+		if !l.own && l.stampEnd < 0 && len(trimLeft(text[:from])) > 0 {
+			l.stamp.has |= mayBeGlued
+		}
+		return l.endStamp(end)
+	case next == ':' && from == l.stampEnd+1 && from > 0 && text[from-1] == '#':
+		return l.endStamp(end)
+	case next == 'K' || next == 'M' || next == 'G' || next == 'B' || next == 'T':
+		return max(end, from+l.readSizes(text[from:]))
+	}
+	return end
+}
+
+func (l *legacyLine) endStamp(i int) int {
+	for i < len(l.text) && (l.text[i] == ':' || l.text[i] == ' ') {
+		i++
+	}
+	l.stampEnd = i
+	return i
+}
+
+func (l *legacyLine) readSizes(text []byte) int {
+	found, width := readSizes(text)
+	if width == 0 {
+		// The pauses of CMS that free nothing give only what is in use.
+		used, capacity, n := readOccupancy(text)
+		if !known(capacity) || !starts(text[n:], ",") {
+			return 0
+		}
+		found, width = sizes{used, used, capacity}, n
+	}
+	if depth := len(l.groups); depth > 0 && l.groups[depth-1].trusted {
+		l.groups[depth-1].sizes = found
+	} else if rest := text[width:]; known(found.capacity) && (len(rest) == 0 || !isLetter(rest[0])) {
+		l.emitSpace(spaceHeap, found)
+		l.own = true
+	}
+	return width
+}
+
+// open reads the name after a bracket.
+func (l *legacyLine) open(from int) int {
+	text := l.text[from:]
+	if width := headWidth(text); width > 0 {
+		l.leaveOpen()
+		l.emitWord(tokenHead, trimRight(text[:width])).traits = isLegacy
+		l.own, l.afterHead, l.skipTimes = true, true, false
+		return from + width
+	}
+	if starts(text, "1 CMS-") {
+		from, text = from+2, text[2:]
+	}
+	width := nameWidth(text)
+	g := group{name: l.vocabulary.word(trimRight(text[:width])), stamp: l.stamp, sizes: noSizes()}
+	stamped := l.stampEnd >= 0 && l.stampEnd >= from-len("[1 ")
+	g.trusted = width > 0 && (stamped || g.name.bracket != bracketUnknown)
+	switch {
+	case g.name.bracket == bracketTimes && l.skipTimes:
+	case g.name.bracket == bracketTimes, g.name.bracket == bracketEden, !g.trusted && len(l.groups) == 0:
+		if indent := from - 1 - len(trimRight(l.text[:from-1])); l.row(text, indent) {
+			l.own = true
+			if end := bytes.IndexAny(text, "[]"); end >= 0 && text[end] == ']' {
+				return from + end + 1
+			}
+		}
+	case starts(text, "G1Ergonomics"):
+		l.tick()
+		if contains(text[:min(len(text), 2*maxWordSize)], "source: concurrent humongous") {
+			l.fact(factHumongousSize, following(text, "allocation request:"))
+		}
+	case g.name.traits != 0:
+		l.emit(tokenTraits).traits = g.name.traits
+	case g.trusted && g.name.bracket <= bracketStep:
+		l.emit(tokenStepStart).word = g.name
+	}
+	l.own = l.own || g.name.bracket != bracketUnknown || starts(text, "Unloading class")
+	if len(l.groups) < maxGroupDepth {
+		l.groups = append(l.groups, g)
+	}
+	if paren := bytes.IndexByte(text[:width], '('); paren >= 0 {
+		return from + paren
+	}
+	return from + width
+}
+
+// headWidth measures the head of a pause with the causes and kinds in parentheses after it; 0 if text is not one.
+func headWidth(text []byte) int {
+	width := 0
+	switch {
+	case startsAny(text, "GC pause", "GC remark", "GC cleanup", "Full GC", "Pause "):
+		if width = nameWidth(text); text[0] != 'P' {
+			width = min(width, len("GC ")+countLetters(text[len("GC "):]))
+		}
+		if text[0] == 'F' {
+			width = len("Full GC")
+		}
+	case starts(text, "GC"):
+		rest := trimLeft(text[len("GC"):])
+		if len(rest) > 0 && !isDigit(rest[0]) && !startsAny(rest, "(", "[", "--", "#", "Before", "Desired", "Adaptive", "{Heap") {
+			return 0
+		}
+		width = len("GC")
+	default:
+		return 0
+	}
+	for {
+		rest := trimLeft(text[width:])
+		n := parenthesisWidth(rest)
+		if n == 0 {
+			return width
+		}
+		width = len(text) - len(rest) + n
+	}
+}
+
+func countLetters(text []byte) int {
+	n := 0
+	for n < len(text) && isLetter(text[n]) {
+		n++
+	}
+	return n
+}
+
+// nameWidth measures words, which may have hyphens in them and a parenthesis after them.
+func nameWidth(text []byte) int {
+	n := 0
+	if starts(text, "G1") {
+		n = 2
+	}
+	for n < len(text) && (isLetter(text[n]) || n > 0 && (text[n] == ' ' || text[n] == '-')) {
+		n++
+	}
+	if starts(text, "Class Histogram") {
+		n += parenthesisWidth(text[n:])
+	}
+	return n
+}
+
+func parenthesisWidth(text []byte) int {
+	if !starts(text, "(") {
+		return 0
+	}
+	depth := 0
+	for i, c := range text[:min(len(text), maxWordSize)] {
+		switch c {
+		case '(':
+			depth++
+		case ')':
+			if depth--; depth == 0 {
+				return i + 1
+			}
+		case '[', ']':
+			return 0
+		}
+	}
+	return 0
+}
+
+func (l *legacyLine) noteTraits(text []byte) {
+	if traits := traitsOf(string(text[:parenthesisWidth(text)])); traits != 0 {
+		l.emit(tokenTraits).traits = traits
+		l.own = true
+	}
+}
+
+// traitsOf reads the parentheses that say what sort a legacy pause is, and how it went.
+func traitsOf(parenthesis string) traits {
+	switch parenthesis {
+	case "(young)":
+		return youngOnly
+	case "(mixed)", "(partial)":
+		return mixed
+	case "(initial-mark)":
+		return initialMark
+	case "(to-space exhausted)", "(to-space overflow)":
+		return evacuationFailed
+	case "(promotion failed)":
+		return promotionFailed
+	case "(concurrent mode failure)":
+		return concurrentModeFailed
+	}
+	return 0
+}
+
+// dashes reads the "--" that marks a failure where there are no details.
+func (l *legacyLine) dashes(from int) int {
+	end := from
+	for end < len(l.text) && l.text[end] == '-' {
+		end++
+	}
+	rest := trimLeft(l.text[end:])
+	if _, width := readSizes(rest); end-from == 2 && (width > 0 || starts(rest, "[PSYoung") || l.afterHead && (len(rest) == 0 || rest[0] == ',')) {
+		l.emit(tokenTraits).traits = evacuationFailed
+	}
+	return end
+}
+
+// closingDuration reads the ", 0.01 secs" before a closing bracket.
+func closingDuration(text []byte) (length model.Time, found, hasUnit bool) {
+	unit, letters := model.Second, 0
+	for letters < len(text) && letters < 5 && isLetter(text[len(text)-1-letters]) {
+		letters++
+	}
+	switch string(text[len(text)-letters:]) {
+	case "secs", "sec", "":
+	case "ms":
+		unit = model.Millisecond
+	default:
+		return 0, false, false
+	}
+	n, before := lastNumber(trimRight(text[:len(text)-letters]))
+	before = trimRight(before)
+	found = n.fractional && (ends(before, ",") || ends(before, "/"))
+	return n.times(unit), found, found && letters > 0
+}
+
+func (l *legacyLine) close(i int) {
+	length, timed, hasUnit := closingDuration(l.text[:i])
+	rest := trimLeft(l.text[i+1:])
+	if hasUnit && (len(rest) == 0 || starts(rest, "[Times")) {
+		// A duration at the end of a line is not taken by a bracket that the program's output left open.
+		for len(l.groups) > 0 && !l.groups[len(l.groups)-1].trusted {
+			l.groups = l.groups[:len(l.groups)-1]
+		}
+	}
+	if len(l.groups) == 0 {
+		if hasUnit {
+			l.emit(tokenClose).length, l.own, l.complete = length, true, len(rest) == 0
+		}
+		return
+	}
+	g := l.groups[len(l.groups)-1]
+	l.groups = l.groups[:len(l.groups)-1]
+	switch {
+	case g.name.bracket == bracketConcurrent:
+		l.concurrent(g, length, timed)
+	case g.name.bracket == bracketSpace && known(g.sizes.after):
+		l.emitSpace(g.name.space, g.sizes).word = g.name
+		fallthrough
+	case g.name.bracket <= bracketStep:
+		if hasUnit && g.name.isName {
+			t := l.emit(tokenStepEnd)
+			t.word, t.length = g.name, length
+		}
+	}
+}
+
+func (l *legacyLine) concurrent(g group, length model.Time, timed bool) {
+	t := l.emit(tokenBegun)
+	if t.word, t.stamp, t.traits = g.name, g.stamp, isLegacy; timed {
+		t.kind, t.length, t.sizes = tokenConcurrent, length, g.sizes
+	}
+	if g.name.collector == "" { // Shenandoah
+		t.traits |= stampedAtStart
+	}
+	l.skipTimes, l.complete = g.name.collector == cms, true
+}
+
+// leaveOpen hands on the brackets that a later line will close.
+func (l *legacyLine) leaveOpen() {
+	for _, g := range l.groups {
+		if g.name.bracket == bracketSpace || g.name.bracket == bracketStep {
+			t := l.emit(tokenOpen)
+			t.word, t.sizes = g.name, g.sizes
+		}
+	}
+	l.groups = l.groups[:0]
+}

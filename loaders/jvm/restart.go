@@ -1,0 +1,191 @@
+package jvm
+
+import (
+	"sort"
+
+	"fermata/model"
+)
+
+// rewind is a doubt: the stamps have fallen far back. That is a new run, a copy of what was read already, or a clock
+// that was set. Only the next pause can tell, so what comes before it is held.
+type rewind struct {
+	offset int64
+	first  stamp
+	held   []token
+}
+
+const (
+	maxHeld = 1 << 16
+	maxRuns = 100_000
+	// startUpTime is an uptime so early that a log which begins there is taken to hold the JVM's start.
+	startUpTime = 10 * model.Second
+)
+
+func (b *builder) startRun(offset int64) {
+	var from model.Time
+	if len(b.runs) > 0 {
+		from = b.now()
+		b.endHeap(from)
+	}
+	b.runs = append(b.runs, run{Range: model.Range{From: from, To: from}, offset: offset})
+	b.run = &b.runs[len(b.runs)-1]
+	b.state = runState{pauseEnd: from, lastID: noID, lastEvacuationID: noID, markingFrom: -1, heap: heapState{after: unknown()}}
+}
+
+// restart begins a new run, and gives it what was held.
+func (b *builder) restart(offset int64) {
+	r := b.state.rewind
+	if r == nil || b.state.replaying {
+		b.startRun(offset)
+		return
+	}
+	b.startRun(r.offset)
+	b.run.clock.advance(r.first)
+	b.release(r)
+}
+
+func (b *builder) release(r *rewind) {
+	for i := range r.held {
+		b.record(&r.held[i])
+	}
+}
+
+// now is the end of the axis so far.
+func (b *builder) now() model.Time {
+	if r := b.run; r.clock.running {
+		r.settleOrigin(r.clock.first)
+		r.To = max(r.To, r.place(r.clock.latest))
+	}
+	return b.run.To
+}
+
+// hasFallen reports whether a stamp lies further back than interleaving explains.
+func (b *builder) hasFallen(s stamp) bool {
+	c := &b.run.clock
+	reading, met := c.reading(s)
+	gap := c.latest - reading
+	return met && gap > 50*model.Millisecond && (c.isUptime && gap > c.latest/2 || gap > 5*model.Second+b.state.longest)
+}
+
+// observe moves the clock to a token's stamp, and reports whether the token is sure to belong to the current run.
+func (b *builder) observe(t *token) bool {
+	if t.stamp.has&mayBeGlued != 0 {
+		t.stamp.uptime = withoutGluedDigits(t.stamp.uptime, b.run.clock.latest)
+	}
+	if t.stamp.pid != 0 {
+		if b.state.pid != 0 && b.state.pid != t.stamp.pid {
+			b.finish()
+			b.restart(t.offset)
+		}
+		b.state.pid = t.stamp.pid
+	}
+	if t.stamp.has == 0 {
+		return b.state.rewind == nil
+	}
+	if b.hasFallen(t.stamp) {
+		if b.state.rewind == nil {
+			b.state.rewind = &rewind{offset: t.offset, first: t.stamp}
+		}
+		return false
+	}
+	if r := b.state.rewind; r != nil {
+		// The stamps have caught up without a pause. Either one was damaged, or a new run has outlived the old.
+		if !b.state.replaying && len(r.held) >= 3 && r.first.has&hasUptime != 0 && r.first.uptime < startUpTime {
+			b.finish()
+			b.restart(r.offset)
+		} else if b.state.rewind = nil; !b.state.replaying {
+			b.release(r)
+		}
+	}
+	b.state.trailing = stamp{}
+	b.run.clock.advance(t.stamp)
+	return true
+}
+
+// withoutGluedDigits drops leading digits for as long as what is left is not in the past.
+func withoutGluedDigits(uptime, latest model.Time) model.Time {
+	for unit := 10 * model.Second; unit <= uptime && unit < longestTime; unit *= 10 {
+		if uptime%unit >= latest {
+			return uptime % unit
+		}
+	}
+	return uptime
+}
+
+// tick takes the time of a line that is no event. A date alone may be that of the next run, hours later.
+func (b *builder) tick(t *token) {
+	switch {
+	case t.stamp.has&hasUptime != 0 || !b.run.clock.running:
+		b.observe(t)
+	case !b.run.clock.isUptime:
+		b.state.trailing = t.stamp
+	}
+}
+
+// settleRun decides which run the draft's pause belongs to, given that it is not a copy.
+func (b *builder) settleRun(c *class) {
+	d, s := &b.draft, &b.state
+	numbered := d.id != noID && s.lastID != noID
+	renumbered := numbered && (c.evacuates() || c.Full) && (d.id < s.lastEvacuationID-1 || d.id == 0 && s.lastEvacuationID >= 0)
+	switch r := s.rewind; {
+	case renumbered:
+		b.restart(d.offset)
+	case r == nil || !b.hasFallen(d.stamp):
+	case numbered && d.id >= s.lastID-1 && d.id-s.lastID <= maxSkippedIDs, d.stamp.has&hasUptime == 0:
+		b.notices.Add(model.Notice{Message: "the clock was set back here; the time between two events is unknown", Line: d.line})
+		s.rewind = nil
+		b.run.clock.align(r.first, b.run.clock.latest)
+		b.release(r)
+	default:
+		b.restart(d.offset)
+	}
+	b.state.replaying = false
+	b.run.clock.advance(d.stamp)
+}
+
+// maxSkippedIDs is how many ids a whole log may leave out in a row, for collections that were called off.
+const maxSkippedIDs = 8
+
+func (b *builder) noteID(id int32, line int64) {
+	if last := b.state.lastID; last != noID && id-last > maxSkippedIDs {
+		b.notice(line, "GC(%d) to GC(%d) are missing, so counts and totals are a lower bound", last+1, id-1)
+	}
+	b.run.whole = b.run.whole || id == 0
+	b.state.lastID = max(b.state.lastID, id)
+}
+
+// isCopy reports whether the run already holds the draft's pause: the same id, kind, sizes, duration and time.
+func (b *builder) isCopy(c *class) bool {
+	d, r, count := &b.draft, b.run, b.collections.Len()
+	reading, stamped := r.clock.reading(d.stamp)
+	if r.collections == 0 || d.id > b.state.lastID || !stamped && d.id == noID {
+		return false
+	}
+	const slack = 3 * model.Millisecond
+	first, start := count-r.collections, r.place(d.start(reading))
+	near := count - 1
+	switch {
+	case stamped && start > b.collections.Last().from+slack:
+		return false
+	case stamped:
+		near = b.search(start - slack)
+	case d.id == 0 && b.state.lastID > 1:
+		return false
+	case known(d.spaces[spaceHeap].after):
+		// Ids are nearly in order.
+		near = first + sort.Search(r.collections, func(i int) bool { return b.collection(first+i).id >= d.id-maxSkippedIDs })
+	}
+	for i := max(near, first); i < min(count, near+8*maxSkippedIDs); i++ {
+		old, heap := b.collection(i), d.spaces[spaceHeap]
+		if stamped && old.from > start+slack {
+			break
+		}
+		sameSizes := d.legacy || old.heap.before == heap.before && old.heap.after == heap.after ||
+			!known(heap.after) && (i == count-1 || b.state.replaying || b.state.rewind != nil)
+		sameKind := old.class == c || old.class.Name == c.Name && old.class.Cause == c.Cause
+		if old.id == d.id && old.length == d.length && sameKind && sameSizes {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,138 @@
+package jvm
+
+import (
+	"fmt"
+	"slices"
+
+	"fermata/model"
+)
+
+// heapGrowth looks, within each run, at the heap after the collections that reach the old generation. After a young
+// pause it grows in any program, with garbage that nothing has looked at yet.
+func heapGrowth(q inquiry) *model.Finding {
+	for i := range slices.Backward(q.runs) {
+		if r := q.r.Clip(q.runRange(i)); r.Length() > 0 {
+			if finding := growthOf(inquiry{q.view, r, q.limits}, &q.runs[i]); finding != nil {
+				return finding
+			}
+		}
+	}
+	return nil
+}
+
+// floors returns the collections after which the least garbage is left: the last of each series of mixed pauses, and
+// those that cover the whole heap.
+func (q inquiry) floors() []*collection {
+	var floors []*collection
+	var lastMixed, cleanup *collection
+	for c := range q.in(q.r) {
+		switch category := c.class.category; {
+		case category == categoryMixed:
+			lastMixed, cleanup = c, nil
+		case category == categoryCleanup:
+			cleanup = c
+		case category == categoryYoung && lastMixed != nil:
+			floors, lastMixed = append(floors, lastMixed), nil
+		case category == categoryYoung && cleanup != nil && c.class.Name != "Prepare Mixed" && !q.runAt(c.from).legacy:
+			// Marking has found nothing worth a mixed pause.
+			floors, cleanup = append(floors, c), nil
+		case c.class.reclaimsOld() && c.leavesLiveData() && c.class.Name != "Minor Collection":
+			floors, lastMixed, cleanup = append(floors, c), nil, nil
+		}
+	}
+	return slices.DeleteFunc(floors, func(c *collection) bool { return !known(c.heap.after) })
+}
+
+func growthOf(q inquiry, run *run) *model.Finding {
+	const stages = 4
+	floors := q.floors()
+	if len(floors) < stages {
+		return nil
+	}
+	span, whole := model.Range{From: floors[0].from, To: floors[len(floors)-1].span().To}, q.r.Clip(run.Range)
+	if span.Length() < whole.Length()/4 || span.To < whole.To-whole.Length()/3 {
+		return nil
+	}
+	// Each stage is judged by its lower quartile, which one odd collection does not move.
+	var levels []float64
+	var capacity moments
+	for stage := range model.Time(stages) {
+		var after []float32
+		for len(floors) > 0 && (stage == stages-1 || floors[0].from < span.From+span.Length()/stages*(stage+1)) {
+			capacity.add(float64(floors[0].heap.capacity))
+			after, floors = append(after, floors[0].heap.after), floors[1:]
+		}
+		if slices.Sort(after); len(after) > 0 {
+			levels = append(levels, float64(after[len(after)/4]))
+		}
+	}
+	first, last := levels[0], levels[len(levels)-1]
+	limit := max(run.heapLimit(), capacity.most, last)
+	room := max(capacity.most, last)
+	if len(levels) < stages-1 || last-first < q.share("heap_growth_percent", 10)*room {
+		return nil
+	}
+	// A program that is warming up levels off. One that leaks only does so against the limit.
+	nearLimit := last > 0.8*limit
+	for i := 1; i < len(levels); i++ {
+		step := levels[i] - levels[i-1]
+		if step < (last-first)/(2.5*float64(len(levels)-1)) && (levels[i] < 0.9*limit || step < -0.02*limit) {
+			return nil
+		}
+	}
+	finding := &model.Finding{
+		ID: "heap-growth", Severity: model.Warning, Evidence: span, Track: "heap",
+		Headline: fmt.Sprintf("What survives collection keeps growing, from %s to %s", model.Bytes(first), model.Bytes(last)),
+		Detail: "This is how a leak looks, or a cache with no bound. Take two class histograms some time apart (jcmd PID GC.class_histogram) " +
+			"and see what grows." + when(!run.hasFlag("HeapDumpOnOutOfMemoryError"), " -XX:+HeapDumpOnOutOfMemoryError keeps the evidence if it runs out."),
+	}
+	if nearLimit {
+		// It is the cause of whatever else goes wrong from then on.
+		finding.Severity, finding.Cost = model.Critical, q.paused()
+		finding.Headline += ", near the heap's " + model.Bytes(limit).String()
+	}
+	return finding
+}
+
+// earlyPromotion looks for much promotion that does not last.
+func earlyPromotion(q inquiry) *model.Finding {
+	var s suspects
+	var collected, promoted, largest float64
+	for c := range q.in(q.r) {
+		if bytes := c.promoted(); known(bytes) && known(c.detail.spaces[spaceEden].before) {
+			s.add(c)
+			collected, promoted = collected+float64(c.detail.spaces[spaceEden].before), promoted+float64(bytes)
+			largest = max(largest, float64(c.detail.spaces[spaceOld].after))
+		}
+	}
+	// More than the old generation has ever held, several times over, cannot have lived long.
+	if s.count < 10 || promoted < q.share("promotion_percent", 30)*collected || promoted <= 3*largest {
+		return nil
+	}
+	run := q.runAt(s.worst.from)
+	advice := "Raise -Xmn so that they have longer to die, and lower -XX:SurvivorRatio if the survivor space overflows."
+	if run.collector == g1 {
+		advice = "Give them longer to die with a larger young generation: " + when(run.fixesYoungSize(), "drop -Xmn, ") +
+			run.largerHeap() + ", or raise -XX:MaxGCPauseMillis."
+	}
+	finding := s.finding("early-promotion", model.Warning,
+		fmt.Sprintf("Young pauses promoted %s, which is %s of what they found in eden", model.Bytes(promoted), percent(min(promoted/collected, 1))),
+		"Most of it died soon afterwards in the old generation, where it costs far more to collect.", advice)
+	finding.Track, finding.Cost = "promotion", s.total/2
+	return finding
+}
+
+func allocationStalls(q inquiry) *model.Finding {
+	i, j := q.stalls.Starting(q.r)
+	total := q.stalls.Sum(i, j)
+	if i == j || total < q.length("allocation_stall_ms", 10) {
+		return nil
+	}
+	worst := q.stalls.At(q.stalls.Longest(i, j))
+	return &model.Finding{
+		ID: "allocation-stall", Severity: model.Warning, Evidence: worst.Range, Track: "stalls", Cost: total,
+		Headline: fmt.Sprintf("Threads waited %s for free memory, in %s of up to %s", total, counted(j-i, "stall"), worst.Length()),
+		Detail: "The program allocates faster than ZGC frees, and these waits show in no pause figure. Give it headroom: " +
+			q.runAt(worst.From).largerHeap() + ", or raise -XX:ConcGCThreads.",
+	}
+}

@@ -1,0 +1,179 @@
+package jvm
+
+import (
+	"bytes"
+	"math"
+
+	"fermata/model"
+)
+
+func isDigit(c byte) bool  { return c-'0' < 10 }
+func isLetter(c byte) bool { return c|0x20-'a' < 26 }
+func isBlank(c byte) bool  { return c == ' ' || c == '\t' }
+
+// isPoint accepts the decimal comma too, which a JVM prints in many locales.
+func isPoint(c byte) bool { return c == '.' || c == ',' }
+
+func starts(text []byte, prefix string) bool {
+	return len(text) >= len(prefix) && string(text[:len(prefix)]) == prefix
+}
+
+func ends(text []byte, suffix string) bool {
+	return len(text) >= len(suffix) && string(text[len(text)-len(suffix):]) == suffix
+}
+
+func startsAny(text []byte, prefixes ...string) bool {
+	for _, prefix := range prefixes {
+		if starts(text, prefix) {
+			return true
+		}
+	}
+	return false
+}
+
+func contains(text []byte, part string) bool { return bytes.Contains(text, []byte(part)) }
+
+// following returns what comes after the first occurrence of a label, without leading blanks, or nil.
+func following(text []byte, label string) []byte {
+	i := bytes.Index(text, []byte(label))
+	if i < 0 {
+		return nil
+	}
+	return trimLeft(text[i+len(label):])
+}
+
+func trimLeft(text []byte) []byte {
+	i := 0
+	for i < len(text) && isBlank(text[i]) {
+		i++
+	}
+	return text[i:]
+}
+
+func trimRight(text []byte) []byte {
+	n := len(text)
+	for n > 0 && isBlank(text[n-1]) {
+		n--
+	}
+	return text[:n]
+}
+
+func countDigits(text []byte) int {
+	n := 0
+	for n < len(text) && isDigit(text[n]) {
+		n++
+	}
+	return n
+}
+
+// number is a decimal as it stands in the log.
+type number struct {
+	value      float64
+	width      int // 0 if there is none
+	fractional bool
+}
+
+// readNumber reads the decimal at the start of text.
+func readNumber(text []byte) number {
+	const mostDigits = 19
+	var digits uint64
+	i := 0
+	for ; i < len(text) && isDigit(text[i]); i++ {
+		digits = digits*10 + uint64(text[i]-'0')
+	}
+	if i == 0 || i > mostDigits {
+		return number{}
+	}
+	if i+1 >= len(text) || !isPoint(text[i]) || !isDigit(text[i+1]) {
+		return number{float64(digits), i, false}
+	}
+	scale := 1.0
+	for i++; i < len(text) && isDigit(text[i]); i++ {
+		if i < mostDigits {
+			digits, scale = digits*10+uint64(text[i]-'0'), scale*10
+		}
+	}
+	return number{float64(digits) / scale, i, true}
+}
+
+// lastNumber reads the decimal at the end of text, and returns what precedes it.
+func lastNumber(text []byte) (number, []byte) {
+	i := len(text)
+	for i > 0 && isDigit(text[i-1]) {
+		i--
+	}
+	if i > 1 && i < len(text) && isPoint(text[i-1]) && isDigit(text[i-2]) {
+		for i--; i > 0 && isDigit(text[i-1]); {
+			i--
+		}
+	}
+	return readNumber(text[i:]), text[:i]
+}
+
+// longestTime bounds every stamp and duration at about 30 years, so that sums of a few cannot overflow.
+const longestTime = 1e18
+
+func (n number) times(unit model.Time) model.Time {
+	return model.Time(min(n.value*float64(unit), longestTime) + 0.5)
+}
+
+// unknown stands for a figure that the log does not give.
+func unknown() float32 { return float32(math.NaN()) }
+
+func known(x float32) bool { return !math.IsNaN(float64(x)) }
+
+// readSize reads a number with an optional unit of bytes.
+func readSize(text []byte) (size float32, width int, hasUnit bool) {
+	n := readNumber(text)
+	if n.width == 0 || n.width == len(text) {
+		return float32(n.value), n.width, false
+	}
+	var shift uint
+	switch text[n.width] {
+	case 'B':
+	case 'K':
+		shift = 10
+	case 'M':
+		shift = 20
+	case 'G':
+		shift = 30
+	case 'T':
+		shift = 40
+	default:
+		return float32(n.value), n.width, false
+	}
+	return float32(n.value * float64(uint64(1)<<shift)), n.width + 1, true
+}
+
+// sizes is how much of a space was in use on either side of a collection. Each is in bytes, or unknown.
+type sizes struct{ before, after, capacity float32 }
+
+func noSizes() sizes { return sizes{unknown(), unknown(), unknown()} }
+
+// readOccupancy reads "9M", "9M(64M)" or "9M(14%)".
+func readOccupancy(text []byte) (used, capacity float32, width int) {
+	used, width, _ = readSize(text)
+	if width > 0 && width < len(text) && text[width] == '(' {
+		size, n, _ := readSize(text[width+1:])
+		switch rest := text[width+1+n:]; {
+		case n > 0 && starts(rest, ")"):
+			return used, size, width + n + 2
+		case n > 0 && starts(rest, "%)"):
+			width += n + 3
+		}
+	}
+	return used, unknown(), width
+}
+
+// readSizes reads "before->after", where each side is as for readOccupancy. The width is 0 if text is not that.
+func readSizes(text []byte) (s sizes, width int) {
+	before, _, left := readOccupancy(text)
+	if left == 0 || !starts(text[left:], "->") {
+		return s, 0
+	}
+	after, capacity, right := readOccupancy(text[left+2:])
+	if right == 0 {
+		return s, 0
+	}
+	return sizes{before, after, capacity}, left + 2 + right
+}

@@ -1,0 +1,310 @@
+package jvm
+
+import (
+	"bytes"
+
+	"fermata/model"
+)
+
+// decoration is what a unified line's decorators say, apart from its time.
+type decoration struct {
+	tags    []byte // if they are known to be tags
+	present bool
+	certain bool // it has a level or tags of the JVM's
+	verbose bool // its level is debug or trace
+}
+
+// unified reads a line that starts with a bracket, and reports whether it is a decorated line of -Xlog.
+func (s *scanner) unified(text []byte) bool {
+	message := s.decorators(text)
+	if s.decor.present && (s.message(message) || s.decor.certain || s.stamp.has != 0 && !contains(message, "[GC") && !contains(message, " secs]")) {
+		return true
+	}
+	s.stamp, s.decor = stamp{}, decoration{}
+	return false
+}
+
+// decorators reads the leading brackets, which are told apart by their shapes, and returns the message.
+func (s *scanner) decorators(text []byte) []byte {
+	var nanos model.Time
+	integers := 0
+	for len(text) > 1 && text[0] == '[' {
+		end := bytes.IndexByte(text, ']')
+		if end < 0 {
+			break
+		}
+		field := trimLeft(text[1:end])
+		switch {
+		case len(field) == 0:
+			s.decor.certain = true
+		case isDigit(field[0]):
+			var date stamp
+			n := readNumber(field)
+			switch unit := trimRight(field[n.width:]); {
+			case string(unit) == "s":
+				s.stamp.uptime, s.stamp.has = n.times(model.Second), s.stamp.has|hasUptime
+			case string(unit) == "ms":
+				s.milliseconds(n)
+			case string(unit) == "ns":
+				nanos = model.Time(min(n.value, longestTime))
+			case len(unit) == 0:
+				// A lone integer may be a thread's id. Of two, the first is the process's.
+				if integers++; integers == 1 {
+					s.stamp.pid = int32(min(n.value, 1<<30))
+				}
+			case s.stamp.has&hasDate == 0 && s.calendar.read(field, &s.stamp) > 0, s.calendar.read(field, &date) > 0:
+			case bytes.IndexByte(trimRight(field), ' ') >= 0:
+				return text
+			}
+		case starts(field, "gc") && (len(field) == 2 || field[2] == ',' || field[2] == ' ') || starts(field, "safepoint"):
+			s.decor.tags, s.decor.certain = field, true
+		case starts(field, "info") || starts(field, "warning") || starts(field, "error"):
+			s.decor.certain = true
+		case starts(field, "debug") || starts(field, "trace"):
+			s.decor.certain, s.decor.verbose = true, true
+		case bytes.IndexByte(trimRight(field), ' ') >= 0:
+			return text
+		}
+		s.decor.present = true
+		if text = text[end+1:]; starts(text, " [") {
+			text = text[1:]
+		}
+	}
+	if integers < 2 {
+		s.stamp.pid = 0
+	}
+	if nanos > 0 {
+		s.nanoseconds(nanos)
+	}
+	return bytes.TrimPrefix(text, []byte(" "))
+}
+
+func (s *scanner) milliseconds(n number) {
+	const earliestEpoch, latestEpoch = 1e12, 7e12
+	switch {
+	case n.value < earliestEpoch:
+		s.stamp.uptime, s.stamp.has = n.times(model.Millisecond), s.stamp.has|hasUptime
+	case n.value < latestEpoch && s.stamp.has&hasDate == 0:
+		s.stamp.wall, s.stamp.has = model.Time(n.value)*model.Millisecond, s.stamp.has|hasWall|hasDate
+	}
+}
+
+// nanoseconds takes the last such field. It is the uptime only if a coarser uptime agrees with it.
+func (s *scanner) nanoseconds(nanos model.Time) {
+	switch gap := nanos - s.stamp.uptime; {
+	case s.stamp.has&hasUptime != 0 && max(gap, -gap) <= 2*model.Millisecond:
+		s.stamp.uptime = nanos
+	case s.stamp.has == 0:
+		s.stamp.wall, s.stamp.has = nanos, hasWall
+	}
+}
+
+// readID reads "GC(n) ". The rest is nil if text does not start with that.
+func readID(text []byte) (id int32, rest []byte) {
+	if !starts(text, "GC(") {
+		return noID, nil
+	}
+	i := len("GC(")
+	for ; i < len(text) && isDigit(text[i]); i++ {
+		id = (id*10 + int32(text[i]-'0')) & (1<<31 - 1)
+	}
+	if i == len("GC(") || i == len(text) || text[i] != ')' {
+		return noID, nil
+	}
+	if i++; i < len(text) && isBlank(text[i]) {
+		i++
+	}
+	return id, text[i:]
+}
+
+// message reads what follows the decorators, and reports whether it is known to be the JVM's.
+func (s *scanner) message(text []byte) bool {
+	id, rest := readID(trimLeft(text))
+	if rest == nil {
+		if len(text) > 0 && s.remark(text) {
+			return true
+		}
+		if s.decor.certain || string(text) == "Heap" {
+			s.tick()
+		}
+		return false
+	}
+	if s.id = id; len(rest) > 0 {
+		s.collectionLine(rest)
+	}
+	return true
+}
+
+// collectionLine reads a message that has an id.
+func (s *scanner) collectionLine(line []byte) {
+	text := trimLeft(line)
+	if len(text) == 0 {
+		return
+	}
+	indent, named := len(line)-len(text), text
+	if len(text) > 3 && text[1] == ':' { // a generation of ZGC
+		named = trimLeft(text[2:])
+	}
+	switch {
+	case starts(named, "Pause "):
+		s.pauseLine(text)
+	case indent > 1 && s.phaseRow(text, indent):
+	case starts(text, "User="):
+		s.cpu(text)
+	case starts(text, "Using "):
+		if n := readNumber(text[len("Using "):]); n.width > 0 {
+			s.emit(tokenWorkers).length = n.times(1)
+		}
+	case starts(named, "Concurrent "), startsAny(text, "Garbage Collection (", "Major Collection", "Minor Collection"):
+		s.concurrentLine(text)
+	case s.spaceLine(named):
+	case starts(text, "To-space exhausted"):
+		s.emit(tokenTraits).traits = evacuationFailed
+	case starts(text, "Promotion failed"):
+		s.emit(tokenTraits).traits = promotionFailed
+	case s.remark(line), s.phaseRow(text, indent):
+	case s.isPhaseLine() && isStepName(text):
+		s.emitWord(tokenStepStart, text)
+	}
+}
+
+// cutDuration takes "1.5ms" or "0.007s" off the end of text.
+func cutDuration(text []byte) (rest []byte, length model.Time, found bool) {
+	unit := model.Second
+	switch {
+	case ends(text, "ms"):
+		rest, unit = text[:len(text)-2], model.Millisecond
+	case ends(text, "s"):
+		rest = text[:len(text)-1]
+	}
+	n, rest := lastNumber(trimRight(rest))
+	if n.width == 0 || len(rest) == 0 || !isBlank(rest[len(rest)-1]) && rest[len(rest)-1] != ':' {
+		return text, 0, false
+	}
+	return trimRight(rest), n.times(unit), true
+}
+
+// cutSizes takes "9M->6M(64M)" off the end of text.
+func cutSizes(text []byte) ([]byte, sizes) {
+	from := len(text)
+	for from > 0 && !isBlank(text[from-1]) {
+		from--
+	}
+	if sizes, width := readSizes(text[from:]); width > 0 {
+		return trimRight(text[:from]), sizes
+	}
+	return text, noSizes()
+}
+
+func (s *scanner) pauseLine(text []byte) {
+	name, length, ended := cutDuration(text)
+	switch {
+	case contains(name, "GC(") && s.embedded(text): // a cut line, with the next one joined on
+	case s.decor.verbose && !contains(name, "Pause Young") && collectorOf(string(name)) == "": // a part of a pause of ZGC
+	case ended:
+		name, sizes := cutSizes(name)
+		t := s.emitWord(tokenEnd, name)
+		t.length, t.sizes, s.complete = length, sizes, true
+	default:
+		s.emitWord(tokenHead, name)
+	}
+}
+
+func (s *scanner) concurrentLine(text []byte) {
+	if s.decor.verbose {
+		return
+	}
+	name, length, timed := cutDuration(text)
+	name, sizes := cutSizes(name)
+	if open := bytes.IndexByte(name, '('); open > 0 && open+1 < len(name) && isDigit(name[open+1]) {
+		name = name[:open] // JDK 11 repeats the stamps
+	}
+	if !timed && !known(sizes.after) {
+		s.emitWord(tokenBegun, name)
+		return
+	}
+	t := s.emitWord(tokenConcurrent, name)
+	if t.length, t.sizes, s.complete = length, sizes, true; !timed {
+		t.length = -1
+	}
+}
+
+// spaceLine reads "Eden regions: 3->0(6)", "ParOldGen: 1K(4K)->2K(4K)" and the like.
+func (s *scanner) spaceLine(text []byte) bool {
+	colon := bytes.IndexByte(text, ':')
+	if colon < 0 || colon > len("Humongous regions ") {
+		return false
+	}
+	figures := trimLeft(text[colon+1:])
+	sizes, width := readSizes(figures)
+	if width == 0 {
+		return false
+	}
+	name := s.vocabulary.word(text[:colon])
+	if name.space == noSpace {
+		return true
+	}
+	t := s.emitSpace(name.space, sizes)
+	if t.word = name; ends(text[:colon], "regions") {
+		t.traits = inRegions
+	}
+	if name.space == spaceYoung {
+		s.labelledSpace(spaceEden, figures, "Eden:")
+		s.labelledSpace(spaceSurvivor, figures, "From:")
+	}
+	return true
+}
+
+func (s *scanner) labelledSpace(space space, text []byte, label string) {
+	if sizes, width := readSizes(following(text, label)); width > 0 {
+		s.emitSpace(space, sizes)
+	}
+}
+
+func (s *scanner) isPhaseLine() bool { return s.decor.tags == nil || starts(s.decor.tags, "gc,phases") }
+
+// phaseRow reads "Name: 0.1ms", "Name (ms): Min: …", "Name 0.1ms", or the nameless line of each worker's values.
+func (s *scanner) phaseRow(text []byte, indent int) bool {
+	if !s.isPhaseLine() {
+		return false
+	}
+	if !isLetter(text[0]) {
+		if s.everything && indent > 1 {
+			t := s.emit(tokenWorkerValues)
+			t.first = int32(len(s.values))
+			s.workerValues(text)
+			t.end = int32(len(s.values))
+		}
+		return indent > 1
+	}
+	if name, length, timed := cutDuration(text); timed && ends(text, "ms") {
+		w := s.vocabulary.word(name)
+		if !w.isName {
+			return false
+		}
+		t := s.emit(tokenStepEnd)
+		if t.word, t.length = w, length; indent > 0 || ends(name, ":") {
+			t.kind, t.indent, t.sizes = tokenPhase, uint8(min(indent, 100)), noSizes()
+		}
+		return true
+	}
+	figures := bytes.Index(text, []byte("Min:"))
+	if figures <= 0 {
+		return false
+	}
+	name := s.vocabulary.word(trimRight(text[:figures]))
+	return name.isName && s.phase(name, indent, text[figures:])
+}
+
+// isStepName accepts words without figures, but for the number of a Full GC's phase.
+func isStepName(text []byte) bool {
+	if starts(text, "Phase ") {
+		text = text[min(len("Phase 1:"), len(text)):]
+	}
+	for _, c := range bytes.TrimPrefix(text, []byte("G1")) {
+		if !isLetter(c) && c != ' ' && c != '-' {
+			return false
+		}
+	}
+	return len(text) < 64
+}
