@@ -170,12 +170,33 @@ func (b bars) paint(p *pass, area image.Rectangle) {
 			case kind.Tone == tone && bar.Min.X == pending.Max.X:
 				pending.Max.X = bar.Max.X
 			default:
-				p.Rect(pending, p.Tone(tone))
+				p.paintCrowd(pending, list, tone)
 				pending, tone = bar, kind.Tone
 			}
 		}
-		p.Rect(pending, p.Tone(tone))
+		p.paintCrowd(pending, list, tone)
 	}
+}
+
+// paintCrowd fills a stretch of members that are too many to draw. It is pale, and solid to the height of their share
+// of the time, so that a rare timer does not look like a busy one.
+func (p *pass) paintCrowd(area image.Rectangle, list *model.Intervals, tone model.Tone) {
+	pitch := p.Px(4)
+	if area.Dx() < 3*pitch {
+		p.Rect(area, p.Tone(tone))
+		return
+	}
+	p.Rect(area, p.Wash(p.Tone(tone), 0.4))
+	runs, first := p.Runs(area.Dx()), area.Min.X-p.axis.Left
+	for x := 0; x < len(runs); x += pitch {
+		end := min(x+pitch, len(runs))
+		r := model.Range{From: p.edges[first+x], To: p.edges[first+end]}
+		share := min(float32(list.Sum(list.Starting(r)))/float32(max(r.Length(), 1)), 1)
+		for i := x; i < end; i++ {
+			runs[i] = paint.Run{Top: float32(area.Max.Y) - max(share*float32(area.Dy()), 1), Bottom: float32(area.Max.Y)}
+		}
+	}
+	p.Columns(area.Min.X, runs, p.Tone(tone))
 }
 
 func (p *pass) paintBar(bar image.Rectangle, tone model.Tone, name string, length model.Time) {

@@ -81,6 +81,8 @@ type Frame struct {
 	keys    []paint.Key
 	rows    []row
 	scroll  int
+
+	tickLabels []image.Rectangle
 }
 
 // layOut places everything. With a height of zero it chooses the height at which the tracks look best.

@@ -78,11 +78,18 @@ func (f *Frame) itemBox(item *Item) image.Rectangle {
 	return image.Rectangle{}
 }
 
-// TagBox returns where a tag goes.
-func (f *Frame) TagBox(c *paint.Canvas, tag Tag) image.Rectangle {
+// TagBox returns where a tag goes, and the area to be cleared for it, so that no label of the ruler is left half hidden.
+func (f *Frame) TagBox(c *paint.Canvas, tag Tag) (box, cleared image.Rectangle) {
 	size := image.Pt(c.Shape(tag.Text, paint.Small).Width+c.Px(12), c.Px(17))
 	corner := image.Pt(max(min(tag.At.X-size.X/2, f.Size.X-size.X), 0), tag.At.Y-size.Y/2)
-	return image.Rectangle{corner, corner.Add(size)}
+	box = image.Rectangle{corner, corner.Add(size)}
+	cleared = box
+	for _, label := range f.tickLabels {
+		if label.Inset(-c.Px(2)).Overlaps(box) {
+			cleared = cleared.Union(label)
+		}
+	}
+	return box, cleared
 }
 
 // PaintTag draws a tag in its box.
@@ -98,6 +105,8 @@ func (f *Frame) Paint(c *paint.Canvas, o Overlay) {
 		c.Rect(patch.Rectangle, patch.Colour)
 	}
 	for _, tag := range tags {
-		PaintTag(c, tag.Text, f.TagBox(c, tag))
+		box, cleared := f.TagBox(c, tag)
+		c.Rect(cleared, c.Background)
+		PaintTag(c, tag.Text, box)
 	}
 }

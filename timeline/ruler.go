@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"image"
 	"strconv"
 
 	"fermata/model"
@@ -48,6 +49,7 @@ func (p *pass) paintRuler(ticks []tick) {
 		p.VLine(tick.x, f.Ruler.Max.Y-p.Px(14), f.Plot.Min.Y, p.Border)
 		if x := tick.x + p.Px(5); x >= free && x+tick.label.Width <= f.Size.X {
 			p.Write(tick.label, x, y, paint.Left, p.Faint)
+			f.tickLabels = append(f.tickLabels, image.Rect(x, y-p.Px(7), x+tick.label.Width, y+p.Px(8)))
 			free = x + tick.label.Width + p.Px(8)
 		}
 	}

@@ -12,6 +12,8 @@ import (
 )
 
 const (
+	letterWidth    = 7   // about, in Fyne units
+	chooserWidth   = 340 // what the pages' names need
 	maxOptions     = 200
 	maxChoiceLabel = 16 // characters of a value on its button
 )
@@ -50,6 +52,11 @@ func short(text string) string {
 
 func (b *choiceBar) set(choices []figure.Choice) {
 	b.choices = choices
+	letters := 0
+	for _, choice := range choices {
+		letters += len(choice.Title) + len(short(choice.Value)) + 7
+	}
+	roomy := float32(letters)*letterWidth < b.w.bottom.Size().Width-chooserWidth
 	widgets.Reveal(b.reset, false)
 	for i := len(b.buttons); i < len(choices); i++ {
 		b.buttons = append(b.buttons, b.w.dropButton("", func() []*fyne.MenuItem { return b.items(b.choices[i]) }))
@@ -58,7 +65,11 @@ func (b *choiceBar) set(choices []figure.Choice) {
 	for i, button := range b.buttons {
 		if widgets.Reveal(button, i < len(choices)); i < len(choices) {
 			button.Tip = choices[i].Title
-			button.Set(short(choices[i].Value), button.Icon, false, true)
+			label := short(choices[i].Value)
+			if roomy {
+				label = choices[i].Title + ": " + label
+			}
+			button.Set(label, button.Icon, false, true)
 		}
 	}
 }

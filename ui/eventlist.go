@@ -140,7 +140,11 @@ func eventHeadings(all *model.Events) []model.Heading {
 
 func eventCells(s desk.Subject, event model.Event) []string {
 	all := s.Trace.Events
-	cells := []string{s.Label(event.Time+s.Part.Offset, min(max(s.Trace.Duration/1e9, 1), model.Microsecond))}
+	step := model.Time(1)
+	if s.Trace.Duration > 10*model.Minute {
+		step = model.Microsecond
+	}
+	cells := []string{s.Label(event.Time+s.Part.Offset, step)}
 	if all.StreamNoun != "" {
 		cells = append(cells, all.Streams[event.Stream])
 	}

@@ -133,7 +133,19 @@ func (n *inspector) describePointed() describer {
 
 func (n *inspector) describeRange() describer {
 	s := n.w.desk.Subject()
-	return func(ctx context.Context) ([]model.Section, error) { return analysis.Overview(ctx, s.Trace, s.Range) }
+	return func(ctx context.Context) ([]model.Section, error) {
+		found, err := analysis.Overview(ctx, s.Trace, s.Range)
+		if len(found) == 0 || s.Trace.Untimed {
+			return found, err
+		}
+		if found[0].Title = "Whole trace"; s.Range != model.Everything() {
+			step, ends := max(s.Range.Length()/200, 1), model.Section{}
+			ends.Add("From", model.Text(s.Label(s.Range.From+s.Part.Offset, step)))
+			ends.Add("To", model.Text(s.Label(s.Range.To+s.Part.Offset, step)))
+			found[0].Title, found[0].Facts = "Selection", append(ends.Facts, found[0].Facts...)
+		}
+		return found, err
+	}
 }
 
 func (n *inspector) explain() describer {

@@ -31,8 +31,13 @@ type plot struct {
 
 type tag struct {
 	*widgets.Sprite
+	look tagLook
+}
+
+type tagLook struct {
 	text    string
-	box     image.Point
+	box     image.Rectangle
+	size    image.Point
 	palette *paint.Palette
 }
 
@@ -103,15 +108,15 @@ func (p *plot) placeOverlay() {
 }
 
 func (p *plot) placeTag(t *tag, wanted timeline.Tag) {
-	box := p.frame.TagBox(&p.canvas, wanted)
-	if t.text != wanted.Text || t.box != box.Size() || t.palette != p.Env.Palette {
-		t.text, t.box, t.palette, p.raster.Image = wanted.Text, box.Size(), p.Env.Palette, nil
-		p.raster.Resize(t.box)
-		widgets.Clear(&p.canvas, t.box, t.palette.Background)
-		timeline.PaintTag(&p.canvas, t.text, image.Rectangle{Max: t.box})
+	box, cleared := p.frame.TagBox(&p.canvas, wanted)
+	if look := (tagLook{wanted.Text, box.Sub(cleared.Min), cleared.Size(), p.Env.Palette}); look != t.look {
+		t.look, p.raster.Image = look, nil
+		p.raster.Resize(look.size)
+		widgets.Clear(&p.canvas, look.size, look.palette.Background)
+		timeline.PaintTag(&p.canvas, look.text, look.box)
 		t.Set(p.raster.Image)
 	}
-	p.Put(t.Raster, box)
+	p.Put(t.Raster, cleared)
 }
 
 // live reports whether the picture is of traces that are still open, so that input on it means something.

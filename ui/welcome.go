@@ -33,8 +33,9 @@ func heading(text string) *widget.Label {
 	return widget.NewLabelWithStyle(text, fyne.TextAlignLeading, fyne.TextStyle{Bold: true})
 }
 
-func faint(text string, align fyne.TextAlign) *widget.Label {
-	return &widget.Label{Text: text, Alignment: align, Importance: widget.LowImportance}
+func faint(text string, align fyne.TextAlign) *widget.RichText {
+	style := widget.RichTextStyle{Alignment: align, ColorName: theme.ColorNamePlaceHolder}
+	return widget.NewRichText(&widget.TextSegment{Text: text, Style: style})
 }
 
 func (w *Window) listButton(text string, icon fyne.Resource, tip string, tapped func()) *widgets.Button {
@@ -59,7 +60,7 @@ func newWelcome(w *Window) *welcome {
 	}
 	record := container.New(layout.NewFormLayout())
 	for _, way := range [][2]string{{"Haskell", recordHaskell}, {"Java", recordJava}} {
-		line := widget.NewLabelWithStyle(way[1], fyne.TextAlignLeading, fyne.TextStyle{Monospace: true})
+		line := widget.NewLabel(way[1])
 		copier := widgets.NewButton(w.env, "", theme.ContentCopyIcon(), "Copy", func() { w.copy(way[1]) })
 		record.Objects = append(record.Objects, faint(way[0], fyne.TextAlignLeading), container.NewBorder(nil, nil, nil, copier, line))
 	}

@@ -28,8 +28,8 @@ func (l *Loop) Go(ctx context.Context, job Job) {
 	}()
 }
 
-// Idle reports whether every job has been applied.
-func (l *Loop) Idle() bool { return l.running == 0 }
+// Running returns how many jobs have not been applied yet.
+func (l *Loop) Running() int { return l.running }
 
 // Latest runs one job at a time and keeps only the newest of those that wait, so that a flood of input builds no queue.
 type Latest struct {

@@ -80,7 +80,7 @@ func (r surfaceRenderer) Objects() []fyne.CanvasObject {
 func (s *Surface) generate(width, height int) image.Image {
 	size := image.Pt(max(width, 1), max(height, 1))
 	if size != s.pixels {
-		s.pixels, s.scale = size, max(math.Round(float64(width)/float64(max(s.Size().Width, 1))*20)/20, 0.5)
+		s.pixels, s.scale = size, max(math.Round(float64(width)/float64(max(s.raster.Size().Width, 1))*20)/20, 0.5)
 		s.Repaint()
 	}
 	if s.front != nil && s.front.Rect.Max == size {
@@ -158,7 +158,7 @@ func (s *Surface) TypedRune(r rune) { s.Env.OnRune(r) }
 func (s *Surface) TypedKey(event *fyne.KeyEvent) { s.Env.OnKey(event) }
 
 // MouseIn implements desktop.Hoverable, for widgets that add MouseMoved.
-func (s *Surface) MouseIn(*desktop.MouseEvent) {}
+func (s *Surface) MouseIn(event *desktop.MouseEvent) { s.self.(desktop.Hoverable).MouseMoved(event) }
 
 // MouseOut implements desktop.Hoverable.
 func (s *Surface) MouseOut() { s.Env.Tips.Hide() }

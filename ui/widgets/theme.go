@@ -35,7 +35,7 @@ func (t Theme) Color(name fyne.ThemeColorName, _ fyne.ThemeVariant) color.Color 
 	case theme.ColorNamePlaceHolder:
 		return p.Faint
 	case theme.ColorNameDisabled:
-		return p.Wash(p.Faint, 0.65)
+		return p.Wash(p.Faint, 0.85)
 	case theme.ColorNamePrimary, theme.ColorNameHyperlink:
 		return p.Accent
 	case theme.ColorNameForegroundOnPrimary:
