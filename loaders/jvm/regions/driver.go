@@ -1,10 +1,6 @@
 package regions
 
-import (
-	"slices"
-
-	"fermata/model"
-)
+import "fermata/model"
 
 // NoCollection is the GC id of a line that has none.
 const NoCollection = -1
@@ -21,6 +17,7 @@ type Driver struct {
 	pause     collection
 	table     table
 	waiting   allocations
+	replaying bool // the log has events, so the heap is known at all times
 	seenPause bool       // the log has pause lines, so records alone need not end a pause
 	latest    model.Time // of any record
 	lastRows  int        // in the last region table
@@ -159,12 +156,12 @@ func (d *Driver) endPause(pause model.Range, name string, full bool) {
 		d.pause = collection{}
 		return
 	}
-	if slices.ContainsFunc(d.doomed, func(word uint64) bool { return word != 0 }) {
-		d.disturb()
+	if d.replaying {
+		if !d.pause.active && d.waiting.time != NoTime && d.waiting.time < pause.From {
+			d.flush()
+		}
+		d.disturb() // a pause with no events is known to have changed nothing
 		d.freeDoomed()
-	}
-	if !d.pause.active && d.waiting.time != NoTime {
-		d.flush()
 	}
 	if full {
 		d.forgetLiveness()
@@ -204,6 +201,7 @@ func (d *Driver) EndRun(end model.Time) {
 		d.builder.Commit(d.pause.from, "Before collection")
 	}
 	d.clear()
+	d.replaying = false
 	d.pause, d.table, d.waiting, d.lastRows, d.size = collection{}, table{}, allocations{}, 0, 0
 }
 

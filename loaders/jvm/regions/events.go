@@ -3,7 +3,7 @@ package regions
 import "fermata/model"
 
 func (d *Driver) applyEvent(r *Record, t model.Time, inPause bool) {
-	if r.action >= startCollection {
+	if d.replaying = true; r.action >= startCollection {
 		d.applyMarker(r.action)
 		return
 	}
