@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"image"
+	"slices"
 	"strings"
 
 	"fermata/model"
@@ -77,13 +78,16 @@ func (h *heapFigure) Paint(c *paint.Canvas, area image.Rectangle) Prober {
 	colours := frame.scale.colours(c.Palette)
 	if h.layout != heapCompared {
 		notes := []string{frame.when(), fmt.Sprintf("snapshot %s of %s", model.Count(frame.snapshot+1), model.Count(h.heap.Len()))}
+		if h.stream != model.KindStream {
+			notes = slices.Insert(notes, 1, frame.scale.stream.Name)
+		}
 		notes = append(notes, frame.size())
 		if note := strings.Fields(h.heap.Note(h.space, frame.snapshot)); len(note) > 0 {
 			notes = append(notes, strings.Join(note, " "))
 		}
 		area = heapHeading(c, area, h.heap.Name(frame.snapshot), notes...)
 	}
-	if area = h.legend(c, colours).paint(c, area); area.Dx() < 8 || area.Dy() < 8 || len(h.tiles) == 0 {
+	if area = h.legend(colours).paint(c, area); area.Dx() < 8 || area.Dy() < 8 || len(h.tiles) == 0 {
 		return func(image.Point) Hit { return Hit{} }
 	}
 	if h.layout == heapProfile {
@@ -132,7 +136,7 @@ func (f *heapFrame) size() string {
 	return text
 }
 
-func (h *heapFigure) legend(c *paint.Canvas, colours *tileColours) heapLegend {
+func (h *heapFigure) legend(colours *tileColours) heapLegend {
 	first, last := h.frames[0], h.frames[len(h.frames)-1]
 	each := func(figure func(*heapFrame) model.Value) string {
 		if first == last {
@@ -156,8 +160,8 @@ func (h *heapFigure) legend(c *paint.Canvas, colours *tileColours) heapLegend {
 		})
 		legend.scale, legend.keys = &last.scale, append([]heapKey{{name: name, value: total}}, legend.keys...)
 	}
-	if first != last {
-		legend.keys = append(legend.keys, heapKey{name: "changed", value: model.Count(h.changes).String(), sample: c.Ink, dot: true})
+	if legend.wide = first != last; legend.wide {
+		legend.keys = append(legend.keys, heapKey{name: "changed", value: model.Count(h.changes).String()})
 	}
 	if h.space == h.heap.Main() && h.steady(shadeFree) {
 		run := each(func(f *heapFrame) model.Value {

@@ -24,11 +24,11 @@ func newTileGrid(c *paint.Canvas, area image.Rectangle, slots int) tileGrid {
 	cells, largest, best := max(divideUp(slots, g.share), 1), c.Px(160), 0.0
 	for columns := 1; columns <= min(cells, area.Dx()); columns++ {
 		width, height := min(area.Dx()/columns, largest), min(area.Dy()/divideUp(cells, columns), largest)
-		width, height = min(width, height*3/2), min(height, width*5/4)
+		width, height = min(width, divideUp(height*3, 2)), min(height, divideUp(width*5, 4))
 		// Large cells first; then square ones, whole rows, and rows that start at round numbers.
 		score := float64(width*height) * math.Pow(float64(min(width, height))/float64(max(width, height, 1)), 0.25)
 		if cells%columns == 0 {
-			score *= 1.12
+			score *= 1.25
 		}
 		if columns%8 == 0 {
 			score *= 1.06
@@ -43,7 +43,7 @@ func newTileGrid(c *paint.Canvas, area image.Rectangle, slots int) tileGrid {
 		if cells <= 1024 {
 			g.radius = g.gap
 		}
-	case side >= 4:
+	case side >= 5:
 		g.gap = max(min(c.Px(1), side/6), 1)
 	}
 	return g

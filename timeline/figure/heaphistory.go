@@ -149,7 +149,7 @@ func (h *heapHistory) Paint(c *paint.Canvas, area image.Rectangle) Prober {
 	}
 	anyFull := slices.Contains(h.fulls, true)
 	if anyFull {
-		legend.keys = append(legend.keys, heapKey{name: "full collection", sample: c.Tone(model.ToneFull), dot: true})
+		legend.keys = append(legend.keys, heapKey{name: "full collection", sample: c.Tone(model.ToneFull)})
 	}
 	plot := legend.paint(c, area)
 	step := max(h.heap.Time(h.rows[len(h.rows)-1])-h.heap.Time(h.rows[0]), 1) / 100

@@ -3,6 +3,7 @@ package figure
 import (
 	"image"
 	"image/color"
+	"slices"
 
 	"fermata/model"
 	"fermata/timeline/paint"
@@ -12,7 +13,6 @@ import (
 type heapKey struct {
 	name, value string
 	sample      color.NRGBA // none if it is transparent
-	dot         bool
 }
 
 // heapLegend stands beside a wide figure and under a narrow one.
@@ -20,6 +20,7 @@ type heapLegend struct {
 	keys    []heapKey
 	scale   *tileScale // of levels, if there is one to show
 	colours *tileColours
+	wide    bool // each key has two figures
 }
 
 const (
@@ -67,6 +68,9 @@ func (l heapLegend) paint(c *paint.Canvas, area image.Rectangle) image.Rectangle
 		return l.paintBelow(c, area)
 	}
 	width := c.Px(min(max(float64(area.Dx())/c.Scale/5, 170), 210))
+	if l.scale == nil && !slices.ContainsFunc(l.keys, func(key heapKey) bool { return key.value != "" }) {
+		width = c.Px(110)
+	}
 	x, y := area.Max.X-width, area.Min.Y
 	if area.Dy() > c.Px(300) {
 		line = c.Px(heapLegendLine + 5)
@@ -88,6 +92,9 @@ func (l heapLegend) paint(c *paint.Canvas, area image.Rectangle) image.Rectangle
 func (l heapLegend) paintBelow(c *paint.Canvas, area image.Rectangle) image.Rectangle {
 	line, gutter := c.Px(heapLegendLine), c.Px(14)
 	columns := max((area.Dx()+gutter)/c.Px(120), 1)
+	if l.wide && columns > 2 {
+		columns = max((area.Dx()+gutter)/c.Px(190), 2)
+	}
 	width := (area.Dx()+gutter)/columns - gutter
 	rows, room := divideUp(len(l.keys), columns), area.Dy()*2/5/line
 	if l.scale != nil && room > 0 {
@@ -124,11 +131,7 @@ func (l heapLegend) paintRamp(c *paint.Canvas, row image.Rectangle) {
 func (k heapKey) paint(c *paint.Canvas, row image.Rectangle) {
 	y, side := (row.Min.Y+row.Max.Y)/2, c.Px(10)
 	if sample := image.Rect(row.Min.X, y-side/2, row.Min.X+side, y-side/2+side); k.sample.A != 0 && row.Dx() > side {
-		if k.dot {
-			c.Round(sample.Inset(c.Px(2)), side, k.sample)
-		} else {
-			c.Round(sample, c.Px(2), k.sample)
-		}
+		c.Round(sample, c.Px(2), k.sample)
 		row.Min.X += c.Px(15)
 	}
 	if value := c.Fit(k.value, paint.Small, row.Dx()); value != nil && k.value != "" {
