@@ -128,8 +128,11 @@ func (f *Frame) Probe(at image.Point) Hit {
 		return Hit{}
 	}
 	between := func(left, right int) model.Range {
-		from := f.Axis.TimeAt(left)
-		return model.Range{From: from, To: max(f.Axis.TimeAt(right), from+1)}.Shift(-row.Offset)
+		from, to := f.Axis.TimeAt(left), f.Axis.TimeAt(right)
+		if right >= f.Axis.Right { // as drawn, the last column holds the last instant
+			to = f.Axis.To + 1
+		}
+		return model.Range{From: from, To: max(to, from+1)}.Shift(-row.Offset)
 	}
 	slack := int(4 * f.Scale)
 	hit := row.painter.probe(query{

@@ -158,7 +158,8 @@ func (p *pass) paintValueAxis(area image.Rectangle, unit model.Unit, low, high f
 		y = min(max(y, area.Min.Y+p.Px(3)), area.Max.Y-p.Px(3))
 		if area.Dy() >= p.Px(22) && y-p.Px(5) >= p.frame.Plot.Min.Y && y+p.Px(5) <= p.frame.Plot.Max.Y {
 			p.Write(label, area.Min.X-p.Px(6), y, paint.Right, p.Faint)
-			if distance := y - (area.Min.Y+area.Max.Y)/2; max(distance, -distance) < p.Px(20) {
+			shown := area.Intersect(p.frame.Plot) // the name's three lines are centred in this
+			if distance := y - (shown.Min.Y+shown.Max.Y)/2; max(distance, -distance) < p.Px(30) {
 				p.labelled = max(p.labelled, label.Width+p.Px(4))
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -257,4 +258,13 @@ func FuzzExpression(f *testing.F) {
 			t.Errorf("%q reads back as %q, %v", text, quoted.word, err)
 		}
 	})
+}
+
+func TestTheManualListsEveryOperator(t *testing.T) {
+	manual := string(must(os.ReadFile("../../docs/streams.md")))
+	for _, operator := range Operators() {
+		if line := "| `" + operator.Usage() + "` | " + operator.Summary + " |"; !strings.Contains(manual, line) {
+			t.Errorf("the manual lacks %s", line)
+		}
+	}
 }

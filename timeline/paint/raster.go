@@ -80,14 +80,18 @@ func (r *Raster) Columns(x int, runs []Run, c color.NRGBA) {
 		runs = runs[len(tile):]
 		common := Run{0, height}
 		for _, run := range tile {
+			if !(run.Top < run.Bottom) { // also when either is NaN
+				common.Bottom = 0
+				break
+			}
 			if run.Top > common.Top {
 				common.Top = run.Top
 			}
-			if !(run.Bottom >= common.Bottom) { // also when it is NaN
+			if run.Bottom < common.Bottom {
 				common.Bottom = run.Bottom
 			}
 		}
-		if !(common.Top+2 <= common.Bottom) {
+		if common.Top+2 > common.Bottom {
 			for i, run := range tile {
 				r.column(x+i, run.Top, run.Bottom, ink)
 			}
