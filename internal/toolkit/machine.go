@@ -17,6 +17,7 @@ type Machine struct {
 
 	noun  string // the format that names one of its subjects
 	types ordered.Types
+	needs []eventlog.ID // without which it has nothing to follow
 	start func(*observer) stepper
 }
 
@@ -42,23 +43,46 @@ func Machines() []Machine {
 	const thread, task = "thread %d", "task 0x%x"
 	runs := ordered.TypesOf(eventlog.RunThread, eventlog.StopThread)
 	tasks := ordered.TypesOf(eventlog.TaskCreate, eventlog.TaskMigrate, eventlog.TaskDelete)
-	return []Machine{
-		{"threads", "each thread is created, then runs and stops in turn until it finishes", true, thread,
-			runs.Union(ordered.TypesOf(eventlog.CreateThread, eventlog.ThreadWakeup)),
-			func(o *observer) stepper { return &threadLives{observer: o} }},
-		{"threadpool", "a thread is created once, and exists when it migrates or finishes", false, thread,
-			ordered.TypesOf(eventlog.CreateThread, eventlog.MigrateThread, eventlog.StopThread),
-			func(o *observer) stepper { return &threadPool{observer: o} }},
-		{"threadrun", "a capability runs one thread at a time, and a thread runs on one capability", false, thread,
-			runs, func(o *observer) stepper { return &threadRuns{observer: o} }},
-		{"tasks", "each task has a kernel thread of its own", false, task,
-			tasks, func(o *observer) stepper { return newTaskThreads(o) }},
-		{"taskpool", "a task exists when it migrates or is deleted", false, task,
-			tasks, func(o *observer) stepper { return &taskPool{o, map[uint64]uint64{}} }},
-		{"sparks", "spark threads run sparks one after another (needs +RTS -lf)", true, thread,
-			runs.Union(ordered.TypesOf(eventlog.CreateSparkThread, eventlog.SparkRun, eventlog.SparkSteal)),
-			func(o *observer) stepper { return &sparkThreads{observer: o, live: map[uint32]*sparkThread{}} }},
+	return []Machine{{
+		Name: "threads", Rules: "each thread is created, then runs and stops in turn until it finishes", Timed: true,
+		noun: thread, types: runs.Union(ordered.TypesOf(eventlog.CreateThread, eventlog.ThreadWakeup)),
+		start: func(o *observer) stepper { return &threadLives{observer: o} },
+	}, {
+		Name: "threadpool", Rules: "a thread is created once, and exists when it migrates or finishes",
+		noun: thread, types: ordered.TypesOf(eventlog.CreateThread, eventlog.MigrateThread, eventlog.StopThread),
+		start: func(o *observer) stepper { return &threadPool{observer: o} },
+	}, {
+		Name: "threadrun", Rules: "a capability runs one thread at a time, and a thread runs on one capability",
+		noun: thread, types: runs,
+		start: func(o *observer) stepper { return &threadRuns{observer: o} },
+	}, {
+		Name: "tasks", Rules: "each task has a kernel thread of its own",
+		noun: task, types: tasks,
+		start: func(o *observer) stepper { return &taskThreads{o, map[uint64]uint64{}, map[uint64]uint64{}} },
+	}, {
+		Name: "taskpool", Rules: "a task exists when it migrates or is deleted",
+		noun: task, types: tasks,
+		start: func(o *observer) stepper { return &taskPool{o, map[uint64]uint64{}} },
+	}, {
+		Name: "sparks", Rules: "spark threads run sparks one after another (needs +RTS -lf)", Timed: true,
+		noun: thread, types: runs.Union(ordered.TypesOf(eventlog.CreateSparkThread, eventlog.SparkRun, eventlog.SparkSteal)),
+		needs: []eventlog.ID{eventlog.CreateSparkThread},
+		start: func(o *observer) stepper { return &sparkThreads{observer: o, live: map[uint32]sparkCount{}} },
+	}}
+}
+
+// typesIn returns the types of event that the machine takes from a segment.
+func (m Machine) typesIn(segment *ordered.Segment) (types ordered.Types) {
+	if slices.ContainsFunc(m.needs, func(id eventlog.ID) bool { return !segment.Types.Has(id) }) {
+		return types
 	}
+	for layout := range eventlog.Layouts() {
+		// An event that is too short for its layout says nothing about any thread.
+		if size, _ := segment.Header.Size(layout.ID); m.types.Has(layout.ID) && eventlog.LayoutFor(layout.ID, size) != nil {
+			types.Add(layout.ID)
+		}
+	}
+	return types
 }
 
 // MachineNames lists the names of some machines.

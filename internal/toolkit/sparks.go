@@ -12,10 +12,11 @@ type sparkThreads struct {
 	*observer
 	states threadStates
 	caps   occupants
-	live   map[uint32]*sparkThread
+	live   map[uint32]sparkCount
 }
 
-type sparkThread struct{ sparks int }
+// sparkCount is how many sparks a thread has started.
+type sparkCount int
 
 func (m *sparkThreads) step(item *ordered.Item) string {
 	if item.Cap == eventlog.NoCap {
@@ -30,7 +31,7 @@ func (m *sparkThreads) step(item *ordered.Item) string {
 	case item.ID == eventlog.CreateSparkThread && *state != uncreated:
 		return "spark " + state.describe(thread)
 	case item.ID == eventlog.CreateSparkThread:
-		*state, m.live[thread] = queued, new(sparkThread)
+		*state, m.live[thread] = queued, 0
 	case item.ID == eventlog.RunThread && occupant != 0:
 		return fmt.Sprintf("cap %d is still running spark thread %d", item.Cap, occupant)
 	case *state == uncreated:
@@ -38,7 +39,7 @@ func (m *sparkThreads) step(item *ordered.Item) string {
 	case *state == finished:
 		return "spark " + state.describe(thread)
 	case item.ID == eventlog.SparkRun || item.ID == eventlog.SparkSteal:
-		m.live[thread].sparks++
+		m.live[thread]++
 	default: // a spark thread can be pre-empted even before its first spark
 		if conflict := m.caps.swap(item, *state); conflict != "" {
 			return conflict
@@ -56,16 +57,16 @@ func (m *sparkThreads) step(item *ordered.Item) string {
 	return ""
 }
 
-func (t *sparkThread) describe(state threadState) string {
+func (n sparkCount) describe(state threadState) string {
 	switch {
 	case state == finished:
 		return state.String()
-	case t.sparks == 0 && state == running:
+	case n == 0 && state == running:
 		return "looking for a spark"
-	case t.sparks == 0:
+	case n == 0:
 		return "created"
 	case state == running:
-		return fmt.Sprintf("running spark %d", t.sparks)
+		return fmt.Sprintf("running spark %d", n)
 	}
-	return fmt.Sprintf("paused in spark %d", t.sparks)
+	return fmt.Sprintf("paused in spark %d", n)
 }

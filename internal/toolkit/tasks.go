@@ -60,10 +60,6 @@ type taskThreads struct {
 	tasks   map[uint64]uint64 // by kernel thread
 }
 
-func newTaskThreads(o *observer) *taskThreads {
-	return &taskThreads{o, map[uint64]uint64{}, map[uint64]uint64{}}
-}
-
 func (m *taskThreads) step(item *ordered.Item) string {
 	task := item.Number("task")
 	thread, exists := m.threads[task]

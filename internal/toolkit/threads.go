@@ -132,7 +132,7 @@ func (m *threadLives) step(item *ordered.Item) string {
 		next = queued
 	case item.ID == eventlog.ThreadWakeup:
 		// The runtime logs a wake-up before it looks at the thread, which may be running or even finished by then.
-		if *state != blocked || item.Layout().Number(item.Payload, wakeupCapField) != uint64(item.Cap) {
+		if *state != blocked || eventlog.ThreadWakeup.Layout().Number(item.Payload, wakeupCapField) != uint64(item.Cap) {
 			return ""
 		}
 		next = queued

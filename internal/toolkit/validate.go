@@ -36,6 +36,8 @@ type Verdict struct {
 func (v Verdict) String() string {
 	head := fmt.Sprintf("%-10s  %s", v.Machine, v.Outcome)
 	switch {
+	case v.Events == 0:
+		return head + ", no events to check"
 	case v.Event == "":
 		return fmt.Sprintf("%s, %s events checked", head, model.Count(v.Events))
 	case v.Outcome == Incomplete:
@@ -58,7 +60,7 @@ func validate(ctx context.Context, log *ordered.Log, machines []Machine, watch f
 		checkers := make([]checker, len(machines))
 		for i, machine := range machines {
 			verdicts[i].Machine = machine.Name
-			checkers[i] = checker{stepper: machine.start(o), types: machine.types, failed: verdicts[i].Outcome == Invalid}
+			checkers[i] = checker{stepper: machine.start(o), types: machine.typesIn(segment), failed: verdicts[i].Outcome == Invalid}
 		}
 		if err := check(ctx, segment, checkers, flush); err != nil {
 			return nil, err
@@ -76,8 +78,7 @@ func check(ctx context.Context, segment *ordered.Segment, checkers []checker, fl
 	for i := range checkers {
 		types = types.Union(checkers[i].types)
 		for id := range takers {
-			// An event that is too short for its layout says nothing about any thread.
-			if size, _ := segment.Header.Size(eventlog.ID(id)); checkers[i].types.Has(eventlog.ID(id)) && eventlog.LayoutFor(eventlog.ID(id), size) != nil {
+			if checkers[i].types.Has(eventlog.ID(id)) {
 				takers[id] = append(takers[id], &checkers[i])
 			}
 		}

@@ -75,9 +75,14 @@ func (e Event) Text(name string) string {
 }
 
 // Thread returns the thread that the event names, or zero.
-func (e Event) Thread() uint32 {
-	if layout := e.Layout(); layout != nil && layout.thread >= 0 {
-		return binary.BigEndian.Uint32(e.Payload[layout.thread:])
+func (e Event) Thread() uint32 { return namedThread(e.ID, e.Payload) }
+
+// Thread returns the thread that the cursor's current event names, or zero.
+func (c *Cursor) Thread() uint32 { return namedThread(c.ID, c.Payload()) }
+
+func namedThread(id ID, payload []byte) uint32 {
+	if layout := LayoutFor(id, len(payload)); layout != nil && layout.thread >= 0 {
+		return binary.BigEndian.Uint32(payload[layout.thread:])
 	}
 	return 0
 }
@@ -129,8 +134,8 @@ func appendValue(payload []byte, kind Kind, value Value) (_ []byte, fits bool) {
 // Renumber replaces, in the payload itself, each number that has a role with what change returns for it.
 // It reports false if a new number does not fit its field. A stop's detail counts as a RoleStopDetail only when it
 // names the owner of a black hole, by the statuses of a current runtime.
-func (e Event) Renumber(change func(role Role, number uint64) uint64) bool {
-	layout := e.Layout()
+func (e *Event) Renumber(change func(role Role, number uint64) uint64) bool {
+	layout := LayoutFor(e.ID, len(e.Payload))
 	if layout == nil {
 		return true
 	}

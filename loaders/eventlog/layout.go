@@ -176,6 +176,10 @@ func number(part []byte) uint64 {
 
 // putNumber reports whether the value fits.
 func putNumber(part []byte, value uint64) bool {
+	if len(part) == 4 { // a thread, nearly always
+		binary.BigEndian.PutUint32(part, uint32(value))
+		return value>>32 == 0
+	}
 	for i := len(part) - 1; i >= 0; i-- {
 		part[i] = byte(value)
 		value >>= 8

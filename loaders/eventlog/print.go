@@ -13,7 +13,7 @@ type Printer struct {
 
 // AppendText appends what ghc-events prints for an event after its time and capability.
 func (p Printer) AppendText(text []byte, e Event) []byte {
-	layout := e.Layout()
+	layout := LayoutFor(e.ID, len(e.Payload))
 	if layout == nil {
 		return p.appendUnknown(text, e.ID)
 	}

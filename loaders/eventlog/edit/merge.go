@@ -238,12 +238,13 @@ func (m *merger) copyBlock(job *copyJob, next *member, segment *ordered.Segment)
 		Flushed: start + max(first.Block.Flushed, first.Earliest, last.Latest),
 	}
 	converter := converter{from: segment.Header, to: m.to}
-	for cursor := segment.Header.Cursor(job.data); cursor.Next(); {
-		event := cursor.Event(job.block.Cap)
-		if !m.keeps(event.ID) {
+	cursor := segment.Header.Cursor(job.data)
+	var event eventlog.Event
+	for cursor.Next() {
+		if !m.keeps(cursor.ID) {
 			continue
 		}
-		event.Time += start
+		event.ID, event.Time, event.Payload = cursor.ID, start+cursor.Time, cursor.Payload()
 		if converter.convert(&event); !event.Renumber(renumber) {
 			return errTooMany
 		}

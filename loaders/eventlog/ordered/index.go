@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	pageSize = 32 << 10
+	pageSize = 16 << 10
 	// scanSize is how many bytes of small blocks make one job.
 	scanSize = 1 << 20
 	// MaxSegments is how many headers a log may have.
