@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 	"slices"
 )
 
@@ -48,14 +49,23 @@ func (in *input) rotate(ctx context.Context, old *watchedFile) error {
 	// Only now that its writer has moved on is the size of the old file final.
 	before, err := old.poll(ctx)
 	if err == nil {
-		next, err = inOrder(in.search.found, next)
+		next, err = inOrder(in.search.found, append([]wholePart{{feed: old, extent: before}}, next...))
 	}
 	if err != nil {
 		return err
 	}
+	_, renamed := rotationStem(filepath.Base(old.path))
+	passed := false
 	for _, part := range next {
-		in.continueWith(before, part.feed, part.name)
-		before = part.extent
+		// What comes before the old file is stale, unless it has taken its name: that is a new run.
+		file := part.feed.(*watchedFile)
+		if passed = passed || file == old; file == old || !passed && file.path != old.path {
+			continue
+		}
+		in.continueWith(before, file, part.name)
+		if before = part.extent; !renamed {
+			file.path = old.path // a name without a suffix is always the live file's
+		}
 	}
 	return nil
 }
@@ -75,7 +85,7 @@ func (in *input) successors(ctx context.Context, old *watchedFile) []wholePart {
 		info, err := file.handle().Stat()
 		if err == nil && (path == old.path || !info.ModTime().Before(oldInfo.ModTime())) && !in.has(info) {
 			if state, err := file.poll(ctx); err == nil && state.size >= sniffSize && wrappingOf(file.head) == bare {
-				in.feeds, next = append(in.feeds, file), append(next, wholePart{file, state, File(path).Name})
+				in.feeds, next = append(in.feeds, file), append(next, wholePart{feed: file, extent: state, name: File(path).Name})
 				continue
 			}
 		}

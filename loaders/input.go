@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"fermata/loaders/decode"
 	"fermata/model"
@@ -50,7 +52,8 @@ func (in *input) open(ctx context.Context, source Source, stdin io.Reader, follo
 type wholePart struct {
 	feed
 	extent
-	name string
+	name     string
+	modified time.Time
 }
 
 func (in *input) openRotated(ctx context.Context, parts []Part) error {
@@ -73,7 +76,10 @@ func (in *input) openRotated(ctx context.Context, parts []Part) error {
 		if format == nil || format.Join == nil {
 			format, _ = new(detector).look(opened, state.size) // another part may tell
 		}
-		whole = append(whole, wholePart{opened, state, sourceOf(part).Name})
+		whole = append(whole, wholePart{feed: opened, extent: state, name: sourceOf(part).Name})
+		if info, err := os.Stat(part.Path); err == nil {
+			whole[len(whole)-1].modified = info.ModTime()
+		}
 	}
 	if format == nil || format.Join == nil {
 		return unknownFormat("these files are not the parts of a rotated log")
@@ -91,25 +97,32 @@ func (in *input) openRotated(ctx context.Context, parts []Part) error {
 	return nil
 }
 
-// inOrder sorts parts by their content. Empty ones go last, since one of them may be about to grow.
+// inOrder sorts parts by their content. Empty ones go first, except that the newest part of all may be about to grow.
 func inOrder(format *decode.Format, parts []wholePart) ([]wholePart, error) {
-	var filled, empty, sorted []wholePart
+	var filled, sorted []wholePart
 	var sections []*io.SectionReader
 	for _, part := range parts {
 		if part.size == 0 {
-			empty = append(empty, part)
+			sorted = append(sorted, part)
 		} else {
 			filled, sections = append(filled, part), append(sections, io.NewSectionReader(part.feed, 0, part.size))
 		}
 	}
-	if len(filled) < 2 {
-		return slices.Concat(filled, empty), nil
-	}
+	slices.SortStableFunc(sorted, func(a, b wholePart) int { return a.modified.Compare(b.modified) })
+	empty := len(sorted)
 	order, err := format.Join(sections)
+	if err != nil {
+		return nil, err
+	}
 	for _, i := range order {
 		sorted = append(sorted, filled[i])
 	}
-	return append(sorted, empty...), err
+	if empty > 0 {
+		if newest := sorted[empty-1]; !newest.modified.Before(sorted[len(sorted)-1].modified) {
+			sorted = append(slices.Delete(sorted, empty-1, empty), newest)
+		}
+	}
+	return sorted, nil
 }
 
 // await waits until all of a feed has arrived.
@@ -165,6 +178,15 @@ func (in *input) noticesAt(state extent) []model.Notice {
 		notices = append(notices, in.lossNotice(state.size, state.lost))
 	}
 	return notices
+}
+
+// stop ends the spooling of what will no longer be decoded.
+func (in *input) stop() {
+	for _, f := range in.feeds {
+		if spooled, ok := f.(*spool); ok {
+			_ = spooled.stop() // Close reports it
+		}
+	}
 }
 
 func (in *input) Close() error {

@@ -47,6 +47,8 @@ func (l *load) run(ctx context.Context) (*model.Trace, error) {
 		err = l.attempt(ctx)
 	}
 
+	l.input.stop()
+
 	var remarks []string
 	cancelled := err != nil && errors.Is(err, ctx.Err())
 	switch {

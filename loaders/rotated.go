@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 )
 
 var (
@@ -29,6 +30,9 @@ func namesakes(path string) []string {
 	entries, _ := os.ReadDir(filepath.Clean(folder)) // a folder that cannot be listed has none to offer
 	var paths []string
 	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), stem) {
+			continue
+		}
 		otherStem, otherRotated := rotationStem(entry.Name())
 		if otherStem != stem || !rotated && !otherRotated && entry.Name() != name {
 			continue

@@ -18,6 +18,7 @@ type spool struct {
 	raw        rawBytes
 	total      int64
 	size       atomic.Int64
+	stopped    atomic.Bool
 	closeInput func() error
 	remote     model.Remote // if the input can be steered
 	finished   chan struct{}
@@ -43,7 +44,16 @@ func startSpool(raw rawBytes, total int64, input io.Closer) (feed, error) {
 	return s, nil
 }
 
+// stop hangs up, and keeps what has arrived.
+func (s *spool) stop() error {
+	s.stopped.Store(true)
+	return s.closeInput()
+}
+
 func (s *spool) Write(p []byte) (int, error) {
+	if s.stopped.Load() {
+		return 0, os.ErrClosed
+	}
 	n, err := s.file.WriteAt(p, s.size.Load())
 	s.size.Add(int64(n))
 	if err != nil {
@@ -70,4 +80,4 @@ func (s *spool) poll(context.Context) (extent, error) {
 }
 
 // Close does not wait for the goroutine, which ends at its next read or write.
-func (s *spool) Close() error { return errors.Join(s.closeInput(), s.file.Close()) }
+func (s *spool) Close() error { return errors.Join(s.stop(), s.file.Close()) }

@@ -1,0 +1,203 @@
+package loaders
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"testing"
+	"time"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"fermata/model"
+)
+
+func TestFollowing(t *testing.T) {
+	type folder = func(string) string
+	write := func(path string, data []byte) { must(0, os.WriteFile(path, data, 0o600)) }
+	rename := func(from, to string) { must(0, os.Rename(from, to)) }
+	// Each starts from ten pauses in gc.log, and goes on in the file that it returns.
+	for name, test := range map[string]struct {
+		change           func(in folder) string
+		pauses, restarts int
+	}{
+		"growth": {func(in folder) string {
+			appendTo(t, in("gc.log"), gcLog(10, 30))
+			return "gc.log"
+		}, 30, 0},
+		"renamed with unread lines": {func(in folder) string {
+			rename(in("gc.log"), in("gc.log.0"))
+			write(in("gc.log"), nil)
+			appendTo(t, in("gc.log.0"), gcLog(10, 20))
+			appendTo(t, in("gc.log"), gcLog(20, 30))
+			return "gc.log"
+		}, 30, 0},
+		"rotated twice between looks": {func(in folder) string {
+			write(in("gc.log.0"), gcLog(10, 20))
+			rename(in("gc.log"), in("gc.log.4"))
+			time.Sleep(2 * pollInterval)
+			write(in("gc.log"), gcLog(20, 30))
+			return "gc.log"
+		}, 30, 0},
+		"continued under a new name": {func(in folder) string {
+			rename(in("gc.log"), in("gc.log.0"))
+			write(in("gc.log.1.current"), gcLog(10, 30))
+			return "gc.log.1.current"
+		}, 30, 0},
+		"copied and truncated": {func(in folder) string {
+			write(in("gc.log.1"), gcLog(0, 20))
+			write(in("gc.log"), gcLog(20, 30))
+			return "gc.log"
+		}, 30, 0},
+		"copied and truncated, leaving a hole": {func(in folder) string {
+			write(in("gc.log.1"), gcLog(0, 10))
+			write(in("gc.log"), slices.Concat(make([]byte, len(gcLog(0, 10))), gcLog(10, 30)))
+			return "gc.log"
+		}, 30, 0},
+		"replaced by a longer copy": {func(in folder) string {
+			write(in("temporary"), gcLog(0, 30))
+			rename(in("temporary"), in("gc.log"))
+			return "gc.log"
+		}, 30, 0},
+		"deleted and made again": {func(in folder) string {
+			must(0, os.Remove(in("gc.log")))
+			time.Sleep(2 * pollInterval)
+			write(in("gc.log"), gcLog(10, 30))
+			return "gc.log"
+		}, 30, 0},
+		"truncated": {func(in folder) string {
+			write(in("gc.log"), gcLog(25, 30))
+			return "gc.log"
+		}, 5, 1},
+		"rewritten longer": {func(in folder) string {
+			write(in("gc.log"), gcLog(10, 30))
+			return "gc.log"
+		}, 20, 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			noLeaks(t)
+			in := folderOf(t, file{"gc.log", gcLog(0, 10)}, file{"gc.log.9", gcLog(500, 501)})
+			check(t, os.Chtimes(in("gc.log.9"), time.Time{}, time.Now().Add(-time.Hour)))
+			w := startWatching(t, File(in("gc.log")), true)
+			w.untilPauses(10)
+			live := test.change(in)
+			w.untilPauses(test.pauses)
+			appendTo(t, in(live), gcLog(30, 31))
+			w.SetFollow(false)
+			end := w.untilFinished()
+			check(t, errors.Join(end.Err, readEveryPage(end.Trace)))
+			if end.Trace.Pauses.Len() != test.pauses+1 || w.restarts != test.restarts || hasNotice(end.Trace, "truncated") != (test.restarts > 0) {
+				t.Errorf("got %d pauses, %d restarts, %v", end.Trace.Pauses.Len(), w.restarts, end.Trace.Notices)
+			}
+		})
+	}
+}
+
+func TestFollowingARotatedSet(t *testing.T) {
+	in := folderOf(t, rotatedSet()...)
+	check(t, os.Chtimes(in("gc.log.3"), time.Time{}, time.Now().Add(-time.Hour)))
+	w := startWatching(t, must(Resolve([]string{in("")}))[0], true)
+	w.untilPauses(40)
+	appendTo(t, in("gc.log"), gcLog(40, 45))
+	w.untilPauses(45)
+	check(t, os.Rename(in("gc.log"), in("gc.log.2")))
+	appendTo(t, in("gc.log"), gcLog(45, 50))
+	check(t, readEveryPage(w.untilPauses(50)))
+}
+
+func TestFollowingFromNothingInUTF16(t *testing.T) {
+	noLeaks(t)
+	path, data := folderOf(t)("gc.log"), utf16Of(gcLog(0, 10), unicode.LittleEndian)
+	w := startWatching(t, File(path), true)
+	for piece := range slices.Chunk(data, 601) {
+		appendTo(t, path, piece)
+		time.Sleep(pollInterval)
+	}
+	w.untilPauses(10)
+	check(t, os.WriteFile(path, utf16Of(gcLog(0, 3), unicode.LittleEndian), 0o600))
+	w.untilPauses(3)
+	w.cancel()
+	if end := w.untilFinished(); end.Err != nil || end.Trace.Pauses.Len() != 3 {
+		t.Errorf("cancelling gave %+v", end)
+	}
+}
+
+func TestAReplacedBinaryTraceStartsAgain(t *testing.T) {
+	in := folderOf(t, file{"feed", tuningForkTrace(300_000)}, file{"next", tuningForkTrace(1)})
+	w := startWatching(t, File(in("feed")), true)
+	w.until("the first trace", func(u Update) bool { return u.Trace != nil && u.CaughtUp })
+	check(t, os.Rename(in("next"), in("feed")))
+	if update := w.until("a restart", func(u Update) bool { return u.Restarted }); update.Trace.EventCount != 0 {
+		t.Errorf("got %d events", update.Trace.EventCount)
+	}
+}
+
+func TestFollowingCanStartAfterTheLoadAndIsQuietWhenTheFileIs(t *testing.T) {
+	noLeaks(t)
+	path := folderOf(t, file{"gc.log", gcLog(0, 10)})("gc.log")
+	w := startWatching(t, File(path), false)
+	first := w.untilFinished()
+	if first.Done != first.Total || first.Total != int64(len(gcLog(0, 10))) {
+		t.Errorf("finished at %d of %d", first.Done, first.Total)
+	}
+	for pauses := 11; pauses < 14; pauses++ {
+		w.SetFollow(true)
+		appendTo(t, path, gcLog(pauses-1, pauses))
+		w.untilPauses(pauses)
+		time.Sleep(2 * updateInterval)
+		if len(w.updates) > 0 {
+			t.Errorf("an update with no change: %+v", <-w.updates)
+		}
+		w.SetFollow(false)
+		check(t, w.untilFinished().Err)
+	}
+}
+
+func TestALoadedTraceOutlivesItsFileOrSaysThatItChanged(t *testing.T) {
+	for name, test := range map[string]struct {
+		change func(string) error
+		want   error
+	}{
+		"deleted":     {os.Remove, nil},
+		"truncated":   {func(path string) error { return os.Truncate(path, 10) }, model.ErrInputChanged},
+		"overwritten": {func(path string) error { return os.WriteFile(path, gcLog(1, 20), 0o600) }, model.ErrInputChanged},
+	} {
+		path := folderOf(t, file{"gc.log", gcLog(0, 10)})("gc.log")
+		trace := loadArgs(t, path)[0]
+		check(t, test.change(path))
+		if err := readEveryPage(trace); !errors.Is(err, test.want) {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
+func TestALoadThatIsDisturbedKeepsWhatItRead(t *testing.T) {
+	noLeaks(t)
+	data := tuningForkTrace(3 * firstStride)
+	for want, disturb := range map[error]func(string, context.CancelFunc){
+		context.Canceled:      func(_ string, cancel context.CancelFunc) { cancel() },
+		model.ErrInputChanged: func(path string, _ context.CancelFunc) { must(0, os.Truncate(path, 100)) },
+	} {
+		path := folderOf(t, file{"feed", data})("feed")
+		ctx, cancel := context.WithCancel(t.Context())
+		session := Open(File(path), Options{Progress: func(Update) { disturb(path, cancel) }})
+		trace, err := session.Load(ctx)
+		if !errors.Is(err, want) || trace.EventCount == 0 || len(trace.Notices) != 1 {
+			t.Errorf("want %v with a notice, got %v, %v", want, err, trace.Notices)
+		}
+		cancel()
+		check(t, session.Close())
+	}
+}
+
+func TestSessionsInQuickSuccession(t *testing.T) {
+	noLeaks(t)
+	path := folderOf(t, file{"feed.gz", gzipOf(tuningForkTrace(1 << 20))})("feed.gz")
+	for i := range 40 {
+		w := startWatching(t, File(path), i%2 == 0)
+		time.Sleep(time.Duration(i) * 50 * time.Microsecond)
+		w.SetFollow(i%3 == 0)
+		check(t, w.Close())
+	}
+}

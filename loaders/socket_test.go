@@ -1,0 +1,105 @@
+package loaders
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"net"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+	"time"
+)
+
+// connect starts watching a server of the test's own, and returns the server's end.
+func connect(t *testing.T, network string) (*watcher, net.Conn) {
+	address, prefix := "127.0.0.1:0", "tcp://"
+	if network == "unix" {
+		address, prefix = folderOf(t)("s"), "unix:"
+	}
+	listener := must(net.Listen(network, address))
+	defer func() { check(t, listener.Close()) }()
+	w := startWatching(t, must(Resolve([]string{prefix + listener.Addr().String()}))[0], false)
+	conn := must(listener.Accept())
+	t.Cleanup(func() { _ = conn.Close() })
+	return w, conn
+}
+
+func hasEvents(u Update) bool { return u.Trace != nil && u.Trace.EventCount > 0 && u.CaughtUp }
+
+func TestSockets(t *testing.T) {
+	data := tuningForkTrace(400_000)
+	want := must(loadSource(t, Memory("m", data), nil))
+	for _, network := range []string{"tcp", "unix"} {
+		t.Run(network, func(t *testing.T) {
+			noLeaks(t)
+			w, server := connect(t, network)
+			must(server.Write(data[:len(data)/2]))
+			w.until("the first half", hasEvents)
+			must(server.Write(data[len(data)/2:]))
+			check(t, server.Close())
+			end := w.untilFinished()
+			if end.Err != nil || end.Trace.EventCount != want.EventCount || len(end.Trace.Notices) > 0 || !w.Spooled() {
+				t.Fatalf("got %+v", end)
+			}
+			saved := folderOf(t)("saved.trace")
+			check(t, errors.Join(readEveryPage(end.Trace), w.Save(saved)))
+			if !bytes.Equal(must(os.ReadFile(saved)), data) {
+				t.Error("the saved file is not what was sent")
+			}
+		})
+	}
+}
+
+func TestADroppedConnectionKeepsWhatArrived(t *testing.T) {
+	noLeaks(t)
+	w, server := connect(t, "tcp")
+	must(server.Write(gcLog(0, 10)))
+	w.untilPauses(10)
+	check(t, errors.Join(server.(*net.TCPConn).SetLinger(0), server.Close()))
+	if end := w.untilFinished(); end.Err != nil || end.Trace.Pauses.Len() != 10 || !hasNotice(end.Trace, "connection was dropped") {
+		t.Errorf("got %v, %v", end.Err, end.Trace.Notices)
+	}
+}
+
+func TestStoppingHangsUpHavingSentNothing(t *testing.T) {
+	noLeaks(t)
+	w, server := connect(t, "tcp")
+	must(server.Write(gcLog(0, 10)))
+	w.untilPauses(10)
+	w.cancel()
+	end := w.untilFinished()
+	check(t, errors.Join(readEveryPage(end.Trace), server.SetReadDeadline(time.Now().Add(patience))))
+	if n, err := server.Read(make([]byte, 1)); n > 0 || errors.Is(err, os.ErrDeadlineExceeded) {
+		t.Errorf("the server read %d bytes, %v", n, err)
+	}
+}
+
+func TestNobodyListening(t *testing.T) {
+	if _, err := loadSource(t, Source{Address: "unix:" + folderOf(t)("s")}, nil); err == nil || !strings.Contains(err.Error(), "listening") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestNamedPipes(t *testing.T) {
+	noLeaks(t)
+	path := folderOf(t)("pipe")
+	if err := exec.Command("mkfifo", path).Run(); err != nil {
+		t.Skip("needs mkfifo")
+	}
+	source := must(Resolve([]string{path}))[0]
+	unanswered := startWatching(t, source, false)
+	time.Sleep(pollInterval)
+	unanswered.cancel()
+	if end := unanswered.untilFinished(); !errors.Is(end.Err, context.Canceled) {
+		t.Errorf("with no writer: %v", end.Err)
+	}
+
+	w := startWatching(t, source, false)
+	writer := must(os.OpenFile(path, os.O_WRONLY, 0))
+	must(writer.Write(gcLog(0, 10)))
+	w.untilPauses(10)
+	check(t, writer.Close())
+	check(t, w.untilFinished().Err)
+}

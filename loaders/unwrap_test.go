@@ -1,0 +1,171 @@
+package loaders
+
+import (
+	"archive/tar"
+	"bytes"
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+	"testing/iotest"
+
+	"golang.org/x/text/encoding/unicode"
+)
+
+func wrappings(log []byte) map[string][]byte {
+	hole := make([]byte, 3*blockSize+5)
+	return map[string][]byte{
+		"plain":           log,
+		"byte order mark": slices.Concat([]byte(utf8Mark), log),
+		"UTF-16LE":        utf16Of(log, unicode.LittleEndian),
+		"UTF-16BE":        utf16Of(log, unicode.BigEndian),
+		"hole":            slices.Concat(hole, log),
+		"gzip":            gzipOf(log),
+		"two gzips":       slices.Concat(gzipOf(log[:1001]), gzipOf(log[1001:])),
+		"zstd":            zstdOf(log),
+		"zip":             zipOf(file{name: "logs/"}, file{"__MACOSX/logs/._gc.log", []byte("x")}, file{"logs/gc.log", log}),
+		"gzip of a hole":  gzipOf(slices.Concat(hole, log)),
+		"all at once":     zipOf(file{"gc.log.gz", gzipOf(utf16Of(log, unicode.LittleEndian))}),
+	}
+}
+
+func plainOf(t testing.TB, source Source, stdin io.Reader) ([]byte, *Plain, error) {
+	plain, err := OpenPlain(t.Context(), source, stdin)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer func() { check(t, plain.Close()) }()
+	return must(io.ReadAll(plain)), plain, nil
+}
+
+func TestEveryWrappingComesOffByEveryWayIn(t *testing.T) {
+	noLeaks(t)
+	log := gcLog(0, 50)
+	for name, data := range wrappings(log) {
+		path := folderOf(t, file{"no-suffix", data})("no-suffix")
+		for way, source := range map[string]Source{"file": must(Resolve([]string{path}))[0], "memory": Memory("m", data), "stdin": {Address: Stdin}} {
+			got, plain, err := plainOf(t, source, iotest.HalfReader(bytes.NewReader(data)))
+			if err != nil || !bytes.Equal(got, log) || len(plain.Notices) > 0 {
+				t.Errorf("%s from %s: got %d of %d bytes, %v, %v", name, way, len(got), len(log), plain, err)
+			}
+			if trace, err := loadSource(t, source, bytes.NewReader(data)); err != nil || trace.Pauses.Len() != 50 || readEveryPage(trace) != nil {
+				t.Errorf("%s from %s: %v", name, way, err)
+			}
+		}
+	}
+}
+
+func TestArchivesOfTheUsualTools(t *testing.T) {
+	log := gcLog(0, 3000)
+	path := folderOf(t, file{"gc.log", log})("gc.log")
+	for _, command := range [][]string{{"gzip", "-c"}, {"zstd", "-c", "--long=27"}, {"zip", "-j", "-"}, {"zip", "-j", "-fz", "-"}} {
+		t.Run(strings.Join(command, " "), func(t *testing.T) {
+			if _, err := exec.LookPath(command[0]); err != nil {
+				t.Skipf("needs %s", command[0])
+			}
+			data := must(exec.Command(command[0], append(command[1:], path)...).Output())
+			if got, plain, err := plainOf(t, Memory("m", data), nil); !bytes.Equal(got, log) || len(plain.Notices) > 0 {
+				t.Errorf("got %d of %d bytes, %v, %v", len(got), len(log), plain, err)
+			}
+		})
+	}
+}
+
+func TestCutCompressionGivesWhatIsReadableAndSaysSo(t *testing.T) {
+	log := gcLog(0, 40)
+	for name, data := range map[string][]byte{"gzip": gzipOf(log), "zstd": zstdOf(log), "zip": zipOf(file{"gc.log", log})} {
+		for size := 4; size < len(data); size++ {
+			got, plain, err := plainOf(t, Memory("m", data[:size]), nil)
+			if !bytes.HasPrefix(log, got) || err == nil && len(got) < len(log) && len(plain.Notices) == 0 {
+				t.Fatalf("%s cut at %d: %d bytes with no notice", name, size, len(got))
+			}
+		}
+	}
+	long := gcLog(0, 20_000)
+	for name, data := range map[string][]byte{"gzip": gzipOf(long), "zstd": zstdOf(long), "zip": zipOf(file{"gc.log", long})} {
+		trace := loadArgs(t, folderOf(t, file{"cut", data[:len(data)/2]})("cut"))[0]
+		if trace.Pauses.Len() < 7000 || !hasNotice(trace, "the "+name+" data is cut short") {
+			t.Errorf("half a %s: %d pauses, %v", name, trace.Pauses.Len(), trace.Notices)
+		}
+	}
+}
+
+func TestAWrongChecksumIsANotice(t *testing.T) {
+	data := gzipOf(gcLog(0, 40))
+	data[len(data)-6]++
+	if trace := must(loadSource(t, Memory("m", data), nil)); trace.Pauses.Len() != 40 || !hasNotice(trace, "damaged") {
+		t.Errorf("got %d pauses, %v", trace.Pauses.Len(), trace.Notices)
+	}
+}
+
+func TestBombsAreStopped(t *testing.T) {
+	bomb := bytes.Repeat(zstdOf(bytes.Repeat([]byte("x"), 8<<20)), 2000)
+	var written countingWriter
+	if err := copyPlain(&written, rawOf(bytes.NewReader(bomb))); err == nil || !strings.Contains(err.Error(), "expands") || written > 2*freeExpansion {
+		t.Errorf("16 GB of zstd: wrote %d, %v", written, err)
+	}
+	nested := gcLog(0, 1)
+	for range maxLayers + 1 {
+		nested = gzipOf(nested)
+	}
+	if _, err := loadSource(t, Memory("m", nested), nil); err == nil || !strings.Contains(err.Error(), "times over") {
+		t.Errorf("nested gzip: %v", err)
+	}
+}
+
+type countingWriter int64
+
+func (c *countingWriter) Write(p []byte) (int, error) {
+	*c += countingWriter(len(p))
+	return len(p), nil
+}
+
+func TestUnknownInputSaysWhatIsOpened(t *testing.T) {
+	var archive bytes.Buffer
+	w, log := tar.NewWriter(&archive), gcLog(0, 9)
+	check(t, w.WriteHeader(&tar.Header{Name: "gc.log", Size: int64(len(log))}))
+	must(w.Write(log))
+	for want, data := range map[string][]byte{"empty": nil, "not a trace": []byte("hello\n"), "tar archive": gzipOf(archive.Bytes())} {
+		_, err := loadSource(t, File(folderOf(t, file{"input", data})("input")), nil)
+		if !errors.Is(err, ErrUnknownFormat) || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "TuningFork") {
+			t.Errorf("want %q, got %v", want, err)
+		}
+	}
+	if _, err := Resolve([]string{"no-such-file"}); !errors.Is(err, os.ErrNotExist) {
+		t.Errorf("a missing file: %v", err)
+	}
+}
+
+func TestALogIsFoundBehindOtherOutput(t *testing.T) {
+	for _, length := range []int{sampleSize - 40, 3 * sampleSize} {
+		data := slices.Concat(bytes.Repeat([]byte("app\n"), length/4), gcLog(0, 1))
+		if trace := must(loadSource(t, Memory("m", data), nil)); trace.Pauses.Len() != 1 {
+			t.Errorf("after %d bytes: %d pauses", length, trace.Pauses.Len())
+		}
+	}
+}
+
+func FuzzUnwrap(f *testing.F) {
+	for _, data := range wrappings(gcLog(0, 12)) {
+		if len(data) < 4096 {
+			f.Add(data)
+		}
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		var streamed bytes.Buffer
+		_ = copyPlain(&streamed, rawOf(bytes.NewReader(data)))
+		source := File(folderOf(t, file{"input", data})("input"))
+		if got, _, err := plainOf(t, source, nil); err == nil && !bytes.Equal(got, streamed.Bytes()) {
+			t.Errorf("a file gives %q, and a stream %q", got, streamed.Bytes())
+		}
+		sources, _ := Resolve(source.Paths())
+		for _, source := range sources {
+			if trace, err := loadSource(t, source, nil); trace == nil && err == nil {
+				t.Error("neither a trace nor an error")
+			}
+		}
+	})
+}
