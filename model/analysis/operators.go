@@ -42,11 +42,11 @@ func Operators() []Operator {
 		{"union", takes("INTERVALS..."), "the time inside any of them", "Union with %s", call.union},
 		{"intersection", takes("INTERVALS..."), "the time inside all of them", "Overlap with %s", call.intersection},
 		{"complement", takes("INTERVALS"), "the time outside them", "Outside %s", call.complement},
-		{"durations", takes("INTERVALS"), "a sample of each one's length, at its end", "Lengths of %s", call.durations},
+		{"durations", takes("INTERVALS"), "a sample of each one's length, at its end", "%s", call.durations},
 		{"utilisation", takes("INTERVALS", "WINDOW"), "the share of a sliding window outside them", "Share outside %s", call.utilisation},
 		{"events", takes("TYPE", "WORD?"), "for each event of a type, 1 or the number after a word in its text", "%s", call.events},
-		{"sum", takes("SAMPLES"), "the running sum", "Sum of %s", call.sum},
-		{"growth", takes("SAMPLES"), "the running sum of the rises alone", "Growth of %s", call.growth},
+		{"sum", takes("SAMPLES"), "the running sum", "%s", call.sum},
+		{"growth", takes("SAMPLES"), "the running sum of the rises alone", "%s", call.growth},
 		{"rate", takes("SAMPLES"), "the change in a second", "Rate of %s", call.rate},
 		{"smooth", takes("SAMPLES", "WINDOW"), "the mean over a sliding window, weighted by time", "", call.smooth},
 		{"difference", takes("STREAM", "STREAM"), "the first less the second", "Difference of %s", call.difference},
@@ -76,7 +76,7 @@ func (e *evaluation) apply(x expression) (stream, error) {
 		return result, fmt.Errorf("%s: %w", operator.Name, err)
 	}
 	if operator.title != "" {
-		result.title = fmt.Sprintf(operator.title, result.name)
+		result.title = capitalised(fmt.Sprintf(operator.title, result.name))
 	}
 	return result, nil
 }

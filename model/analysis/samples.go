@@ -54,7 +54,7 @@ func (c call) durations() (stream, error) {
 		ranges[i] = c.list.At(i).Range
 	}
 	slices.SortStableFunc(ranges, func(a, b model.Range) int { return cmp.Compare(a.To, b.To) })
-	c.list, c.series, c.unit = nil, &model.Series{}, model.UnitDuration
+	c.list, c.series, c.unit, c.name = nil, &model.Series{}, model.UnitDuration, c.name+" time"
 	for _, r := range ranges {
 		c.series.Append(r.To, float64(r.Length()))
 	}
@@ -71,12 +71,13 @@ func (c call) sum() (stream, error) {
 			sums.Append(at, total)
 		}
 	}
-	c.series = sums
+	c.series, c.name = sums, c.name+" total"
 	return c.stream, nil
 }
 
 func (c call) growth() (stream, error) {
 	total, previous := 0.0, math.NaN()
+	c.name += " growth"
 	c.series = mapped(c.series, func(_ int, at model.Time, value float64) (model.Time, float64) {
 		if rise := value - previous; rise > 0 && finite(rise) {
 			total += rise

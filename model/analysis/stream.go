@@ -192,6 +192,9 @@ func layerStream(chart model.Chart, part string) (stream, error) {
 	}
 	layer := chart.Layers[chosen]
 	s := stream{series: layer.Series, unit: chart.Unit, tone: layer.Tone}
+	if part == "" && layer.Style == model.Stacked {
+		s.tone = model.ToneLive
+	}
 	if part != "" && chosen > 0 && layer.Style == model.Stacked && chart.Layers[chosen-1].Style == model.Stacked {
 		below := chart.Layers[chosen-1].Series
 		s.series = mapped(layer.Series, func(i int, at model.Time, top float64) (model.Time, float64) {

@@ -115,7 +115,7 @@ func TestPresetsAreOfferedFirst(t *testing.T) {
 	trace := beatTrace(100)
 	trace.Presets = []model.Preset{{View: "histogram", Title: "Phases", Spans: []string{"phase", "never ran"}}}
 	picture, _ := painted(t, histogramView(), whole(trace, nil))
-	labelled(t, picture, "4 in Phases")
+	labelled(t, picture, "4 intervals in Phases")
 }
 
 func TestHistogramBinsMatchAScan(t *testing.T) {

@@ -157,11 +157,11 @@ func (h *histogram) bounds(bin int) model.Range {
 
 func (h *histogram) binHit(bin int) Hit {
 	bounds := h.bounds(bin)
-	hit := Hit{Tip: []string{exactTime(bounds.From) + " to " + exactTime(bounds.To)}}
+	hit := Hit{Tip: []string{paint.ExactTime(bounds.From) + " to " + paint.ExactTime(bounds.To)}}
 	if bin == 0 {
-		hit.Tip[0] = "Under " + exactTime(bounds.To)
+		hit.Tip[0] = "Under " + paint.ExactTime(bounds.To)
 	} else if bin == len(h.edges) {
-		hit.Tip[0] = exactTime(bounds.From) + " and over"
+		hit.Tip[0] = paint.ExactTime(bounds.From) + " and over"
 	}
 	for _, side := range h.sides {
 		total := side.total(bin)

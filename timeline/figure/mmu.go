@@ -145,7 +145,7 @@ func (f *mmuFigure) tone(curve int) model.Tone {
 func (f *mmuFigure) paintHeading(c *paint.Canvas, area image.Rectangle) image.Rectangle {
 	note := "the least share of any window of this length that pauses left to the program"
 	if first := f.curves[0]; first.name != "pauses" {
-		note = "by length of window, counting " + first.name + " as pauses"
+		note = "by length of window, counting " + first.noun() + " as pauses"
 	}
 	var keys []paint.Key
 	for i, curve := range f.curves {

@@ -135,7 +135,7 @@ func (p *population) noun() string {
 	if p.name == "pauses" || p.name == "spans" {
 		return p.name
 	}
-	return "in " + p.name
+	return "intervals in " + p.name
 }
 
 // classify sorts the members into at most limit categories, of which the last may gather the smallest.

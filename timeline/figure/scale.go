@@ -67,37 +67,7 @@ func (s scale) onClock(value float64) float64 {
 	return value
 }
 
-// label prints a tick with the digits that tell it from the next.
-func (s scale) label(tick float64) string {
-	if s.unit != model.UnitDuration || tick == 0 {
-		return paint.Axis{Unit: s.unit}.Label(tick)
-	}
-	return exactTime(model.Time(math.Round(tick)))
-}
-
-// exactTime prints a length with all its digits and no more: "1.25 ms", "10 min".
-func exactTime(t model.Time) string {
-	switch {
-	case t >= model.Hour && t%model.Hour == 0:
-		return model.Count(int64(t/model.Hour)).String() + " h"
-	case t >= model.Minute && t%model.Minute == 0:
-		return model.Count(int64(t/model.Minute)).String() + " min"
-	case t >= 10*model.Minute && t%model.Second == 0:
-		return model.Count(int64(t/model.Second)).String() + " s"
-	}
-	step := model.Time(1)
-	for step < model.Second && t%(10*step) == 0 && step*10 <= max(t, 1) {
-		step *= 10
-	}
-	for _, unit := range []model.Time{model.Second, model.Millisecond, model.Microsecond, 1} {
-		if t >= unit && t < 10*model.Minute {
-			return model.Count(int64(t/unit)).String() + model.Decimals(t%unit, unit, step) + timeSuffix(unit)
-		}
-	}
-	return t.Precise(step)
-}
-
-func timeSuffix(unit model.Time) string { return unit.String()[1:] }
+func (s scale) label(tick float64) string { return paint.Axis{Unit: s.unit}.Label(tick) }
 
 // paintAcross draws a scale's grid over a plot and its labels below, between left and right.
 func (s scale) paintAcross(c *paint.Canvas, plot image.Rectangle, row *labelRow) {

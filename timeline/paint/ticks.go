@@ -2,6 +2,7 @@ package paint
 
 import (
 	"math"
+	"strings"
 
 	"fermata/model"
 )
@@ -77,8 +78,30 @@ func (a Axis) Label(value float64) string {
 	switch {
 	case value == 0:
 		return "0"
+	case a.Unit == model.UnitDuration && math.Abs(value) < float64(model.Forever):
+		return ExactTime(model.Time(math.Round(value)))
 	case a.Unit == model.UnitShare:
 		return model.UnitNumber.Format(math.Round(value*1e8)/1e6) + "%"
 	}
 	return a.Unit.Format(value)
+}
+
+// ExactTime prints a length with all its digits and no more: "1.25 ms", "10 min".
+func ExactTime(t model.Time) string {
+	unit, suffix := model.Time(1), " ns"
+	switch {
+	case t < 0:
+		return "-" + ExactTime(-t)
+	case t >= model.Hour && t%model.Hour == 0:
+		unit, suffix = model.Hour, " h"
+	case t >= model.Minute && t%model.Minute == 0:
+		unit, suffix = model.Minute, " min"
+	case t >= model.Second || t == 0:
+		unit, suffix = model.Second, " s"
+	case t >= model.Millisecond:
+		unit, suffix = model.Millisecond, " ms"
+	case t >= model.Microsecond:
+		unit, suffix = model.Microsecond, " µs"
+	}
+	return model.Count(int64(t/unit)).String() + strings.TrimSuffix(strings.TrimRight(model.Decimals(t%unit, unit, 1), "0"), ".") + suffix
 }
