@@ -16,6 +16,7 @@ type builder struct {
 	draft   draft
 	outline outline
 	classes classes
+	heapMap heapMap
 	pathIDs map[phasePath]pathID
 	details []detail // a block that is being filled
 
@@ -71,10 +72,14 @@ func newBuilder() *builder {
 
 // apply takes in what a scanner found in the next stretch of the input.
 func (b *builder) apply(s *scanner) {
+	records := s.records
 	for i := range s.tokens {
 		t := &s.tokens[i]
 		if t.line += b.lines; t.kind < tokenHead {
 			b.detail(t)
+		} else if t.kind == tokenRegions {
+			b.regionLines(t, records[:t.length])
+			records = records[t.length:]
 		} else {
 			b.event(t, s.texts[t.first:t.end])
 		}
@@ -109,8 +114,6 @@ func (b *builder) event(t *token, text []byte) {
 		b.run.noteFact(t.word.text, text)
 	case tokenSummary:
 		b.run.gen0.read(text)
-	case tokenRegions:
-		b.regionLine(t, text)
 	case tokenDropped:
 		b.dropped.add(int64(t.length), t.line)
 	case tokenHole:
@@ -119,9 +122,6 @@ func (b *builder) event(t *token, text []byte) {
 		b.page(t)
 	}
 }
-
-// regionLine takes a line about single regions. It comes in order with the calls to head and place.
-func (b *builder) regionLine(*token, []byte) { b.holds |= holdsRegions }
 
 func (b *builder) notice(line int64, format string, arguments ...any) {
 	b.notices.Add(model.Notice{Message: fmt.Sprintf(format, arguments...), Line: line})
@@ -169,6 +169,10 @@ func (b *builder) complete(lastLineCut bool) {
 	if b.state.trailing.has != 0 {
 		b.run.clock.advance(b.state.trailing)
 	}
+	if !b.state.replaying {
+		b.releaseRegions()
+	}
+	b.heapMap.driver.EndRun(b.now())
 }
 
 // allNotices adds those that count things to those that were given one by one.
@@ -186,6 +190,7 @@ func (b *builder) allNotices() []model.Notice {
 	const lowerBound = "lost by asynchronous logging, so counts and totals are a lower bound"
 	add(b.dropped, false, "a line was "+lowerBound, "lines were "+lowerBound)
 	add(b.repeated, true, "a pause is logged twice, and counts once", "pauses from here on are logged twice, and count once")
+	add(b.heapMap.torn, true, "a line about a region is damaged, and is left out of the heap map", "lines about regions are damaged, and are left out of the heap map")
 	if !b.census.bare {
 		add(tally{b.census.foreign, b.census.firstForeign}, true,
 			"a line that is not the JVM's was skipped", "lines from here on are not the JVM's, and were skipped")

@@ -50,6 +50,10 @@ func detect(sample []byte) bool {
 				if inPause {
 					return true
 				}
+			case tokenRegions:
+				if t.length > 1 && t.id != noID {
+					return true
+				}
 			case tokenEnd:
 				return true
 			case tokenConcurrent, tokenStart:
@@ -104,7 +108,8 @@ func (d *decoder) Advance(ctx context.Context, size int64, last bool) error {
 		return err
 	}
 	b := d.builder
-	if b.complete(d.lastCut); b.collections.Len()+b.cycles.len()+b.concurrent.len()+b.safepoints.len() == 0 && !b.runs[0].whole {
+	if b.complete(d.lastCut); b.collections.Len()+b.cycles.len()+b.concurrent.len()+b.safepoints.len() == 0 && !b.runs[0].whole &&
+		b.heapMap.driver.Snapshot() == nil {
 		return errors.New("this GC log holds no whole collection")
 	}
 	return nil
@@ -189,6 +194,6 @@ func (d *decoder) Snapshot() *model.Trace {
 	}
 	v.log = newLog(d.input, &v.store)
 	trace := v.trace()
-	trace.EventCount, trace.Notices = b.census.own, b.allNotices()
+	trace.EventCount, trace.Notices, trace.HeapMap = b.census.own, b.allNotices(), b.heapMap.driver.Snapshot()
 	return trace
 }

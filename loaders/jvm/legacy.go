@@ -117,7 +117,7 @@ func (l *legacyLine) phrase(i int) bool {
 		l.tick()
 		l.own = true
 	case starts(text, "G1HR "):
-		l.emitText(tokenRegions, text)
+		l.regionLine(text)
 		l.own = true
 		return true
 	case starts(text, "GC log file "):

@@ -45,7 +45,7 @@ func (c logCodec) Decode(events []model.Event, page model.Page, data []byte) []m
 			at = max(at, c.collection(next).span().To)
 			next++
 		}
-		s.tokens, s.texts = s.tokens[:0], s.texts[:0]
+		s.tokens, s.texts, s.records = s.tokens[:0], s.texts[:0], s.records[:0]
 		own, run, stamped := s.line(text), &c.runs[runIndex], at
 		if reading, met := run.clock.reading(s.stamp); met && own {
 			stamped = min(run.place(reading), run.To)

@@ -237,6 +237,7 @@ func (b *builder) place() {
 	if b.isCopy(c) {
 		d.isCopy, b.state.replaying = true, true
 		b.repeated.add(1, d.line)
+		b.heapMap.held = b.heapMap.held[:0]
 		return
 	}
 	b.settleRun(c)
@@ -256,6 +257,10 @@ func (b *builder) place() {
 	d.from, d.placed, r.fixed = max(d.from, s.pauseEnd), c, r.clock.running
 	span := model.Range{From: d.from, To: min(d.from+d.length, model.Forever)}
 	b.pauses.Append(model.Interval{Range: span, Kind: c.id, Ref: int64(b.collections.Len())})
+	if b.holds&holdsRegions != 0 {
+		b.releaseRegions()
+		b.heapMap.driver.EndPause(span, &b.pauses.Kinds[c.id])
+	}
 	if s.unreported == (model.Range{}) {
 		s.unreported.From = span.From
 	}

@@ -24,8 +24,7 @@ func (s *scanner) remark(line []byte) bool {
 	switch {
 	case starts(text, `Safepoint "`):
 		s.safepoint(text[len(`Safepoint "`):])
-	case isRegionLine(text):
-		s.emitText(tokenRegions, line)
+	case s.regionLine(text):
 	case starts(text, stoppedLabel):
 		s.stopped(text)
 	case starts(text, "Entering safepoint region: "):
@@ -50,17 +49,6 @@ func (s *scanner) remark(line []byte) bool {
 		return s.startUp(text) || s.summary(text) || s.heapBlock(text) && s.decor.present
 	}
 	return true
-}
-
-// isRegionLine recognises the lines that describe single regions of G1.
-func isRegionLine(text []byte) bool {
-	switch text[0] {
-	case '|':
-		return contains(text, "|0x")
-	case 'G', '#', 'H', 'A':
-		return startsAny(text, "G1HR ", "###", "Heap Regions:", "AC ")
-	}
-	return false
 }
 
 // safepoint reads the one-line form of JDK 13 and later, whose fields come and go.

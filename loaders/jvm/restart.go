@@ -26,6 +26,7 @@ func (b *builder) startRun(offset int64) {
 	if len(b.runs) > 0 {
 		from = b.now()
 		b.endHeap(from)
+		b.heapMap.driver.EndRun(from)
 	}
 	b.runs = append(b.runs, run{Range: model.Range{From: from, To: from}, offset: offset})
 	b.run = &b.runs[len(b.runs)-1]

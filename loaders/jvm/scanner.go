@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 
+	"fermata/loaders/jvm/regions"
 	"fermata/model"
 )
 
@@ -13,10 +14,11 @@ type scanner struct {
 	// everything adds what only the close-up of a pause needs: counts, extremes and each worker's values.
 	everything bool
 
-	tokens []token
-	texts  []byte
-	values []float64
-	census census
+	tokens  []token
+	texts   []byte
+	values  []float64
+	records []regions.Record // for the heap map, in the order of their tokens
+	census  census
 
 	reader     lineReader
 	vocabulary vocabulary
@@ -60,7 +62,7 @@ const (
 
 func (s *scanner) reset(data []byte, offset int64) {
 	s.reader.reset(data)
-	s.tokens, s.texts, s.values = s.tokens[:0], s.texts[:0], s.values[:0]
+	s.tokens, s.texts, s.values, s.records = s.tokens[:0], s.texts[:0], s.values[:0], s.records[:0]
 	s.offset, s.census, s.lastTimed, s.complete = offset, census{}, stamp{}, true
 }
 

@@ -55,7 +55,7 @@ const (
 	tokenRotation  // a legacy file begins that carries on another
 	tokenFact      // word, text
 	tokenSummary   // text: a line of the TraceGen0Time block
-	tokenRegions   // text: a line about single regions, for the heap map
+	tokenRegions   // length is the number of its scanner.records; none for a line that is torn
 	tokenDropped   // length is the number of lines that asynchronous logging lost
 	tokenHole      // NUL bytes
 	tokenPage      // length is its number of lines, and id its checksum

@@ -129,7 +129,7 @@ func (s *scanner) message(text []byte) bool {
 		}
 		return false
 	}
-	if s.id = id; len(rest) > 0 {
+	if s.id = id; len(rest) > 0 && (rest[0] != '|' || !s.regionLine(rest)) {
 		s.collectionLine(rest)
 	}
 	return true

@@ -130,7 +130,11 @@ func (v *view) hints() []model.Hint {
 	add(v.safepoints.len() == 0, "Safepoints", "safepoint", "-XX:+PrintGCApplicationStoppedTime")
 	add(generational && r.collector != parallel && v.ages.Len() == 0, "Tenuring ages", "gc+age=trace", "-XX:+PrintTenuringDistribution")
 	add(r.collector == g1 && v.holds&holdsWorkerTimes == 0, "GC workers", "gc+phases*=trace", finestFlags)
+	add(r.collector == g1 && v.holds&holdsRegions == 0, model.HeapMapFeature,
+		"gc+heap+region=trace"+orRun, "-XX:+UnlockDiagnosticVMOptions -XX:+G1PrintHeapRegions"+orRun)
 	return hints
 }
+
+const orRun = ", or through fermata run --heap-map"
 
 const finestFlags = "-XX:+UnlockExperimentalVMOptions -XX:G1LogLevel=finest"

@@ -25,7 +25,7 @@ func chooseHeap(subject Subject) (heapChoice, error) {
 	if heap.Len() == 0 {
 		for _, hint := range subject.Trace.Hints {
 			if hint.Feature == model.HeapMapFeature {
-				return heapChoice{}, errors.New(hint.Advice)
+				return heapChoice{}, errors.New("this trace has no heap map. " + hint.Advice)
 			}
 		}
 		return heapChoice{}, errors.New("this trace has no heap map")

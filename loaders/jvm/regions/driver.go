@@ -17,17 +17,20 @@ type Driver struct {
 	pause     collection
 	table     table
 	waiting   allocations
-	replaying bool // the log has events, so the heap is known at all times
+	replaying bool       // the log has events, so the heap is known at all times
 	seenPause bool       // the log has pause lines, so records alone need not end a pause
 	latest    model.Time // of any record
 	lastRows  int        // in the last region table
-	skipped   int
+
+	previous   Record
+	previousID int32
+	misfit     bool // of the record being applied
 }
 
 // collection is what has been read of the pause in progress.
 type collection struct {
 	active   bool
-	id       int64
+	id       int32
 	from, to model.Time // of its records
 	tables   int
 	captured bool // the heap as it was before the pause has been captured
@@ -50,10 +53,23 @@ const (
 	resizeEvent     = "Heap resized"
 )
 
-// Apply takes the next record, with the time and the GC id of its line.
-func (d *Driver) Apply(r *Record, t model.Time, id int64) {
-	if r.action == ignored {
-		return
+// StartsAgain reports whether a record commits a region that is committed already, as a new JVM does.
+func (d *Driver) StartsAgain(r *Record) bool {
+	if r.action != commit || r.size != d.size || *r == d.previous {
+		return false
+	}
+	tile := (r.bottom - d.base) / uint64(d.size)
+	return tile < model.MaxTiles && d.committed.has(int(tile))
+}
+
+// Apply takes the next record, with the time and the GC id of its line. It reports whether the record's address
+// fits the heap.
+func (d *Driver) Apply(r *Record, t model.Time, id int32) bool {
+	if r.action == ignored || *r == d.previous && id == d.previousID { // a JVM can be told to log twice to one place
+		return true
+	}
+	if d.previous, d.previousID, d.misfit = *r, id, false; r.legacy {
+		t = NoTime // any stamp on its line is another event's
 	}
 	inPause := d.belongsToPause(r, id)
 	if d.pause.active && d.endsPause(r, id, inPause) {
@@ -73,11 +89,12 @@ func (d *Driver) Apply(r *Record, t model.Time, id int64) {
 	} else {
 		d.applyEvent(r, t, inPause)
 	}
+	return !d.misfit
 }
 
-func (d *Driver) belongsToPause(r *Record, id int64) bool {
+func (d *Driver) belongsToPause(r *Record, id int32) bool {
 	switch r.action {
-	case commit, uncommit, retire:
+	case commit, activate, uncommit, retire:
 		return id != NoCollection || r.legacy && d.pause.active && !d.pause.ended
 	case allocate:
 		return id != NoCollection || r.legacy && (r.kind == survivor || r.kind == old)
@@ -87,7 +104,7 @@ func (d *Driver) belongsToPause(r *Record, id int64) bool {
 }
 
 // endsPause reports whether a record shows the pause to be over although its last line has not come.
-func (d *Driver) endsPause(r *Record, id int64, inPause bool) bool {
+func (d *Driver) endsPause(r *Record, id int32, inPause bool) bool {
 	if inPause {
 		return id != d.pause.id || d.pause.ended && (r.action == startCollection || !d.seenPause)
 	}
@@ -201,12 +218,9 @@ func (d *Driver) EndRun(end model.Time) {
 		d.builder.Commit(d.pause.from, "Before collection")
 	}
 	d.clear()
-	d.replaying = false
-	d.pause, d.table, d.waiting, d.lastRows, d.size = collection{}, table{}, allocations{}, 0, 0
+	d.size = 0
+	*d = Driver{heap: d.heap, latest: d.latest}
 }
-
-// Skipped counts the records whose addresses fit no heap.
-func (d *Driver) Skipped() int { return d.skipped }
 
 // Snapshot returns the map so far, or nil if the log has given none.
 func (d *Driver) Snapshot() *model.HeapMap { return d.builder.Snapshot() }

@@ -13,11 +13,11 @@ func (d *Driver) applyEvent(r *Record, t model.Time, inPause bool) {
 	}
 	tile, found := d.locate(r)
 	if !found {
-		d.skipped++
+		d.misfit = true
 		return
 	}
 	switch r.action {
-	case commit:
+	case commit, activate:
 		if !d.committed.has(tile) {
 			d.setKind(tile, free, 0)
 			d.listed.add(tile)

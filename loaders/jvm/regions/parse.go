@@ -214,8 +214,10 @@ func stateNamed(name []byte) remembered {
 
 func actionNamed(name []byte) action {
 	switch string(name) {
-	case "COMMIT", "ACTIVE":
+	case "COMMIT":
 		return commit
+	case "ACTIVE":
+		return activate
 	case "UNCOMMIT", "INACTIVE":
 		return uncommit
 	case "ALLOC", "ALLOC-FORCE":

@@ -21,6 +21,7 @@ const (
 	livenessEnd
 
 	commit
+	activate
 	uncommit
 	allocate
 	retire
@@ -87,16 +88,4 @@ type Record struct {
 	state   remembered
 	chosen  bool
 	legacy  bool
-}
-
-// Hint says how to record a heap map, for a G1 log that has none.
-func Hint(legacy bool) model.Hint {
-	flags := "-Xlog:gc*,gc+heap+region=trace:file=gc.log"
-	if legacy {
-		flags = "-XX:+UnlockDiagnosticVMOptions -XX:+G1PrintHeapRegions"
-	}
-	return model.Hint{
-		Feature: model.HeapMapFeature,
-		Advice:  "this log has no region data: start the JVM with " + flags + ", or use fermata run --heap-map",
-	}
 }

@@ -76,7 +76,7 @@ func (d *Driver) applyRow(r *Record) {
 func (d *Driver) list(r *Record, used int32) (int, bool) {
 	tile, found := d.locate(r)
 	if !found {
-		d.skipped++
+		d.misfit = true
 		return 0, false
 	}
 	d.table.rows++
