@@ -3,6 +3,7 @@ package loaders
 import (
 	"fermata/loaders/decode"
 	"fermata/loaders/gcspy"
+	"fermata/loaders/ghc"
 	"fermata/loaders/jvm"
 	"fermata/loaders/tuningfork"
 )
@@ -10,6 +11,7 @@ import (
 // formats lists what Fermata opens. Binary formats are tried before text formats.
 func formats() []decode.Format {
 	return []decode.Format{
+		ghc.Format(),
 		gcspy.Format(),
 		tuningfork.Format(),
 		jvm.Format(),

@@ -1,0 +1,171 @@
+package ghc
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+
+	"fermata/loaders/eventlog"
+	"fermata/model"
+)
+
+func (s *stream) title() string {
+	if !s.isCap() {
+		return "Global"
+	}
+	if s.run > 0 {
+		return fmt.Sprintf("Cap %d, run %d", s.number, s.run+1)
+	}
+	return "Cap " + strconv.Itoa(int(s.number))
+}
+
+func (s *stream) trackID() string {
+	if s.run > 0 {
+		return fmt.Sprintf("cap%d-run%d", s.number, s.run+1)
+	}
+	return "cap" + strconv.Itoa(int(s.number))
+}
+
+// disabledTimes returns, by number, when each of the run's capabilities was disabled.
+func (h *runHistory) disabledTimes() map[uint16][]model.Range {
+	times := map[uint16][]model.Range{}
+	for _, change := range h.switches.Between(0, h.switches.Len()) {
+		ranges := times[change.number]
+		switch open := len(ranges) > 0 && ranges[len(ranges)-1].To == model.Forever; {
+		case change.enabled && open:
+			ranges[len(ranges)-1].To = change.time
+		case !change.enabled && !open:
+			times[change.number] = append(ranges, model.Range{From: change.time, To: model.Forever})
+		}
+	}
+	return times
+}
+
+func overlap(ranges []model.Range, r model.Range) (total model.Time) {
+	for _, other := range ranges {
+		total += other.Clip(r).Length()
+	}
+	return total
+}
+
+// usage is how capabilities spent their time.
+type usage struct {
+	busy           model.Totals
+	idle, disabled model.Time
+}
+
+func (p *process) usageOf(c *stream, r model.Range) usage {
+	r = r.Clip(p.extent).Clip(c.lane.Extent())
+	u := usage{busy: c.lane.Totals(r), idle: r.Length()}
+	for _, time := range u.busy {
+		u.idle -= time
+	}
+	u.disabled = min(overlap(p.disabled[c.number], r), u.idle)
+	u.idle -= u.disabled
+	return u
+}
+
+func (p *process) usage(r model.Range) (sum usage) {
+	for _, c := range p.caps {
+		sum.add(p.usageOf(c, r))
+	}
+	return sum
+}
+
+func (u *usage) add(other usage) {
+	for state, time := range other.busy {
+		u.busy[state] += time
+	}
+	u.idle, u.disabled = u.idle+other.idle, u.disabled+other.disabled
+}
+
+func (u usage) running() model.Time { return u.busy[capRunning-1] }
+
+// available is the time for which the capabilities were known and enabled.
+func (u usage) available() model.Time { return u.busy[0] + u.busy[1] + u.busy[2] + u.busy[3] + u.idle }
+
+func (s *snapshot) capabilityTable(_ context.Context, r model.Range) (*model.Table, error) {
+	headings := []model.Heading{
+		{Title: "Capability"}, {Title: "Running", Unit: model.UnitDuration}, {Title: "GC work", Unit: model.UnitDuration},
+		{Title: "GC wait", Unit: model.UnitDuration}, {Title: "Idle", Unit: model.UnitDuration}, {Title: "Disabled", Unit: model.UnitDuration},
+		{Title: "Allocated", Unit: model.UnitBytes}, {Title: "Created", Unit: model.UnitInstant},
+	}
+	rows := make([]model.Row, len(s.caps))
+	for i, c := range s.caps {
+		u := s.owners[c.index].usageOf(c, r)
+		var allocated model.Value
+		if s.has(eventlog.HeapAllocated) {
+			allocated = model.Bytes(c.allocatedIn(r))
+		}
+		rows[i] = model.Row{Place: c.lane.Extent(), Cells: []model.Value{
+			model.Text(c.title()), model.Duration(u.running()), model.Duration(u.busy[capCollecting-1]), model.Duration(u.busy[capWaiting-1]),
+			model.Duration(u.idle), model.Duration(u.disabled), allocated, model.Instant(c.created),
+		}}
+	}
+	table := model.NewTable(headings, rows)
+	table.Track = func(row int) string { return s.caps[row].trackID() }
+	return table, nil
+}
+
+// capabilityStyle labels the lanes of a run. Given the times that one was disabled, it is for that one alone.
+func (s *snapshot) capabilityStyle(run int, disabled []model.Range) *model.LaneStyle {
+	style := &model.LaneStyle{Idle: "idle", States: [model.BusyStates]model.StateStyle{
+		{Name: "running", Tone: model.ToneRunning},
+		{Name: "GC", Tone: model.ToneGC, Strip: true},
+		{Name: "GC wait", Tone: model.ToneGCWait, Strip: true},
+	}}
+	if !s.has(eventlog.RunThread) {
+		style.Idle, style.States[capRunning-1].Name = "threads not recorded", ""
+	}
+	if s.has(eventlog.EdenStartReceive) {
+		style.States[capReceiving-1] = model.StateStyle{Name: "receiving", Tone: model.ToneConcurrent}
+	}
+	style.Label = func(span model.Span) string {
+		switch {
+		case span.State == capRunning:
+			return s.labelIndex().name(threadKey(run, span.Tag), span.To)
+		case span.Reason == reasonSync:
+			return "stopping the other capabilities"
+		case span.State != capIdle:
+			return style.States[span.State-1].Name
+		case span.Reason == reasonUnrecorded:
+			return "not recorded"
+		case overlap(disabled, span.Range) > span.Length()/2:
+			return "disabled"
+		case span.Reason != 0:
+			return status(span.Reason).String()
+		}
+		return ""
+	}
+	return style
+}
+
+func (s *snapshot) capabilityTracks(p *process) []model.Track {
+	if len(p.caps) == 0 {
+		return nil
+	}
+	shared := s.capabilityStyle(p.caps[0].run, nil)
+	tracks := make([]model.Track, len(p.caps))
+	for i, c := range p.caps {
+		style := shared
+		if disabled := p.disabled[c.number]; disabled != nil {
+			style = s.capabilityStyle(c.run, disabled)
+		}
+		tracks[i] = model.Track{
+			ID: c.trackID(), Title: c.title(),
+			Shape: model.Band{Lane: &c.lane, Style: style, Instants: (&instants{snapshot: s, stream: c}).fetch},
+			Inspect: func(_ context.Context, clicked model.Interval) ([]model.Section, error) {
+				span, known := c.lane.At(clicked.From)
+				if !known || span.State != capRunning {
+					return nil, nil
+				}
+				section := s.threadSection(threadKey(c.run, span.Tag), span.To)
+				if span.Reason != 0 {
+					section.Add("Stopped", model.Text(status(span.Reason).String()))
+				}
+				return []model.Section{section}, nil
+			},
+		}
+	}
+	return tracks
+}

@@ -1,0 +1,124 @@
+package ghc
+
+import (
+	"encoding/binary"
+	"maps"
+	"slices"
+	"sort"
+
+	"fermata/loaders/eventlog"
+	"fermata/model"
+)
+
+// codec implements model.EventCodec. The types are those that occur, in order of ID.
+type codec struct {
+	*snapshot
+	ids         []eventlog.ID // by type
+	types       []int32       // by ID
+	namesThread []bool        // by type: the payload starts with a thread
+}
+
+func (s *snapshot) eventIndex(oddTypes map[eventlog.ID]bool) *model.Events {
+	c := &codec{snapshot: s}
+	for id, count := range &s.counts {
+		if count > 0 {
+			c.ids = append(c.ids, eventlog.ID(id))
+		}
+	}
+	c.ids = append(c.ids, slices.Sorted(maps.Keys(oddTypes))...)
+	events := &model.Events{Title: "Events", StreamNoun: "Capability", Pages: s.pages, Input: s.input, Codec: c}
+	for i, id := range c.ids {
+		c.types = append(c.types, make([]int32, int(id)+1-len(c.types))...)
+		c.types[id] = int32(i)
+		layout := id.Layout()
+		c.namesThread = append(c.namesThread, layout != nil && len(layout.Fields) > 0 && layout.Fields[0].Role == eventlog.RoleThread)
+		events.Types = append(events.Types, id.Name())
+	}
+	for _, st := range s.streams {
+		events.Streams = append(events.Streams, st.title())
+	}
+	events.ThreadName = func(thread int64) string { return s.labelIndex().last(threadID(thread)) }
+	return events
+}
+
+// Decode implements model.EventCodec.
+func (c *codec) Decode(events []model.Event, page model.Page, data []byte) []model.Event {
+	info := c.infos.At(int(page.Context))
+	segment, run, running := c.segments[info.segment], c.streams[page.Stream].run, info.running
+	for cursor := segment.header.Cursor(data); cursor.Next(); {
+		e := model.Event{
+			Time: model.Time(cursor.Time) + segment.shift, Offset: page.Offset + int64(cursor.Offset()),
+			Stream: page.Stream, Type: c.types[cursor.ID], Data: cursor.Payload(),
+		}
+		thread := running
+		if c.namesThread[e.Type] && len(e.Data) >= 4 {
+			thread = binary.BigEndian.Uint32(e.Data)
+		}
+		if thread != 0 {
+			e.Thread = int64(threadKey(run, thread))
+		}
+		switch cursor.ID {
+		case eventlog.RunThread:
+			running = thread
+		case eventlog.StopThread:
+			running = 0
+		}
+		events = append(events, e)
+	}
+	return events
+}
+
+// Describe implements model.EventCodec.
+func (c *codec) Describe(text []byte, e model.Event) []byte {
+	segment := sort.Search(len(c.segments), func(i int) bool { return c.segments[i].offset > e.Offset }) - 1
+	return eventlog.Printer{Header: c.segments[segment].header}.AppendText(text, eventlog.Event{ID: c.ids[e.Type], Payload: e.Data})
+}
+
+// verdictKey holds all that a short event's text and thread depend on.
+type verdictKey struct {
+	head   uint64 // the payload's first eight bytes
+	thread int64
+	rest   uint64 // its other four, its length and its type
+}
+
+type verdict struct {
+	verdictKey
+	known, matches bool
+}
+
+// Matcher implements model.EventCodec. Most of a log is a few thousand short events over and over, so it remembers
+// verdicts and formats only what it has not seen lately.
+func (c *codec) Matcher(contains func(text []byte) bool) func(*model.Event) bool {
+	const verdictBits, shortPayload = 13, 12
+	verdicts := new([1 << verdictBits]verdict)
+	var text []byte
+	judge := func(e *model.Event) bool {
+		if text = c.Describe(text[:0], *e); contains(text) {
+			return true
+		}
+		return slices.ContainsFunc(c.labelIndex().all(threadID(e.Thread)), func(l label) bool {
+			text = append(text[:0], l.text...)
+			return contains(text)
+		})
+	}
+	return func(e *model.Event) bool {
+		if len(e.Data) > shortPayload {
+			return judge(e)
+		}
+		key := verdictKey{thread: e.Thread, rest: uint64(e.Type)<<40 | uint64(len(e.Data))<<32}
+		payload := fields(e.Data)
+		key.head = uint64(payload.u32())<<32 | uint64(payload.u32())
+		if len(payload) == 4 {
+			key.rest |= uint64(payload.u32())
+		}
+		for i, b := range payload {
+			key.rest |= uint64(b) << (8 * i)
+		}
+		const golden = 0x9E3779B97F4A7C15
+		v := &verdicts[((key.head*golden>>29^key.rest)*golden+uint64(key.thread))*golden>>(64-verdictBits)]
+		if !v.known || v.verdictKey != key {
+			*v = verdict{key, true, judge(e)}
+		}
+		return v.matches
+	}
+}

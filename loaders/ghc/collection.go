@@ -1,0 +1,203 @@
+package ghc
+
+import (
+	"math"
+	"sort"
+
+	"fermata/loaders/eventlog"
+	"fermata/model"
+)
+
+const megablock = 1 << 20
+
+// collection is one garbage collection, as its leading capability saw it.
+type collection struct {
+	model.Range
+	copied, slop     uint64
+	parTotal         uint64
+	parPart          uint64 // the balanced part of parTotal or, without hasBalance, the busiest thread's
+	syncMicros       uint32 // from the request until all capabilities had stopped
+	fragmentationKiB uint32
+	threads          uint16
+	generation       uint16
+	hasStats         bool
+	hasBalance       bool
+}
+
+func (c *collection) sync() model.Time { return model.Time(c.syncMicros) * model.Microsecond }
+
+// gauge is a size that the runtime samples around collections.
+type gauge int
+
+const (
+	gaugeAllocated gauge = iota // a running total for the capability
+	gaugeHeap
+	gaugeLive
+	gaugeBlocks
+	gaugeNeeded
+	gaugeReturned
+	gauges
+)
+
+type sample struct {
+	time  model.Time
+	bytes uint64
+}
+
+// samplesIn returns the indexes, from i up to j, of the samples in r.
+func samplesIn(samples *model.Column[sample], r model.Range) (i, j int) {
+	return within(samples.Len(), r, func(i int) model.Time { return samples.At(i).time })
+}
+
+// within finds the items of a sorted list whose times lie in r.
+func within(count int, r model.Range, timeOf func(int) model.Time) (i, j int) {
+	i = sort.Search(count, func(i int) bool { return timeOf(i) >= r.From })
+	return i, max(i, sort.Search(count, func(i int) bool { return timeOf(i) >= r.To }))
+}
+
+// collector pairs one capability's collection events in the order of the file. That order matters: the end of a
+// collection is stamped before its statistics but written after them. A log that was sorted by time is paired too.
+type collector struct {
+	collections model.Column[collection]
+	// unrequested holds the collections of a log too old for statistics that this capability did not ask for. They
+	// count only where no capability ever asks, as in a runtime without threads.
+	unrequested model.Column[collection]
+	samples     [gauges]model.Column[sample]
+	oldest      uint16 // the highest generation after whose collection live data was measured
+	hasOldest   bool
+	highest     uint16 // generation collected
+
+	statsDeclared bool
+	requested     bool
+	request       model.Time
+	open          bool // between a start and an end
+	unclaimed     bool // current has ended without statistics, which may yet follow
+	current       collection
+}
+
+func (c *collector) note(t model.Time, id eventlog.ID, payload fields) bool {
+	switch id {
+	case eventlog.RequestSeqGC, eventlog.RequestParGC:
+		c.requested, c.request = true, t
+	case eventlog.GCStart:
+		c.start(t)
+	case eventlog.GCEnd:
+		c.end(t)
+	case eventlog.GCStatsGHC:
+		c.stats(t, payload)
+	case eventlog.HeapAllocated:
+		c.sample(gaugeAllocated, t, payload)
+	case eventlog.HeapSize:
+		c.sample(gaugeHeap, t, payload)
+	case eventlog.BlocksSize:
+		c.sample(gaugeBlocks, t, payload)
+	case eventlog.HeapLive:
+		c.sample(gaugeLive, t, payload)
+		if c.current.hasStats {
+			c.oldest, c.hasOldest = max(c.oldest, c.current.generation), true
+		}
+	case eventlog.MemReturn:
+		payload.u64() // the capset and the present size, which the heap size repeats
+		c.record(gaugeNeeded, t, uint64(payload.u32())*megablock)
+		c.record(gaugeReturned, t, uint64(payload.u32())*megablock)
+	default:
+		return false
+	}
+	return true
+}
+
+func (c *collector) sample(which gauge, t model.Time, payload fields) {
+	payload.u32() // the capset
+	c.record(which, t, payload.u64())
+}
+
+func (c *collector) record(which gauge, t model.Time, bytes uint64) {
+	samples := &c.samples[which]
+	if samples.Len() > 0 {
+		if which == gaugeAllocated && samples.Last().bytes == bytes {
+			return
+		}
+		t = max(t, samples.Last().time)
+	}
+	samples.Append(sample{t, bytes})
+}
+
+func (c *collector) start(t model.Time) {
+	c.abandon()
+	c.current, c.open = collection{Range: model.Range{From: t, To: t}}, true
+	if c.requested {
+		c.current.syncMicros = uint32(min(max(t-c.request, 0)/model.Microsecond, math.MaxUint32))
+	}
+}
+
+func (c *collector) end(t model.Time) {
+	if !c.open {
+		return
+	}
+	c.current.To, c.open = max(t, c.current.From), false
+	switch {
+	case c.current.hasStats, !c.statsDeclared && c.requested:
+		c.commit(&c.collections)
+	case c.statsDeclared:
+		c.unclaimed = true
+	default:
+		c.commit(&c.unrequested)
+	}
+	c.requested = false
+}
+
+func (c *collector) stats(t model.Time, payload fields) {
+	if c.current.hasStats || !c.open && !c.unclaimed {
+		c.abandon() // every statistics event is a collection, if need be of no length
+		c.current = collection{Range: model.Range{From: t, To: t}}
+	}
+	now := &c.current
+	payload.u32() // the capset
+	now.hasStats, now.generation, now.copied, now.slop = true, payload.u16(), payload.u64(), payload.u64()
+	now.fragmentationKiB = uint32(min(payload.u64()>>10, math.MaxUint32))
+	now.threads, now.parPart, now.parTotal = uint16(min(payload.u32(), math.MaxUint16)), payload.u64(), payload.u64()
+	c.highest = max(c.highest, now.generation)
+	if len(payload) >= 8 {
+		now.hasBalance, now.parPart = true, payload.u64()
+	}
+	if c.open {
+		now.To = max(t, now.From)
+	} else {
+		c.commit(&c.collections)
+	}
+}
+
+func (c *collector) commit(list *model.Column[collection]) {
+	if list.Len() > 0 {
+		c.current.Range = c.current.Shift(max(list.Last().From-c.current.From, 0))
+	}
+	list.Append(c.current)
+	c.unclaimed = false
+}
+
+// abandon keeps a collection whose statistics came but whose end did not.
+func (c *collector) abandon() {
+	if c.open && c.current.hasStats {
+		c.commit(&c.collections)
+	}
+	c.open, c.unclaimed = false, false
+}
+
+func (c *collector) interrupt() {
+	c.abandon()
+	c.requested = false
+}
+
+// allocatedIn returns the growth of the capability's running total over r.
+func (c *collector) allocatedIn(r model.Range) uint64 {
+	samples := &c.samples[gaugeAllocated]
+	i, j := samplesIn(samples, r)
+	if i == j {
+		return 0
+	}
+	total := samples.At(j - 1).bytes
+	if i > 0 {
+		total -= min(samples.At(i-1).bytes, total)
+	}
+	return total
+}

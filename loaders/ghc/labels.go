@@ -1,0 +1,124 @@
+package ghc
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+	"strconv"
+	"strings"
+
+	"fermata/model"
+)
+
+// threadID names a thread across runs: the run in the upper half, and the runtime's own number in the lower.
+type threadID int64
+
+func threadKey(run int, number uint32) threadID { return threadID(run)<<32 | threadID(number) }
+
+func (id threadID) number() uint32 { return uint32(id) }
+func (id threadID) run() int       { return int(id >> 32) }
+
+// query asks the threads track source for this thread: "#12", or "#12.2" in the second run.
+func (id threadID) query() string {
+	query := "#" + strconv.FormatUint(uint64(id.number()), 10)
+	if id.run() > 0 {
+		query += "." + strconv.Itoa(id.run()+1)
+	}
+	return query
+}
+
+func (id threadID) track() string { return threadSource + ":" + id.query() }
+
+func (id threadID) String() string { return "thread " + strconv.FormatUint(uint64(id.number()), 10) }
+
+// role tells the runtime's own threads from the program's.
+type role uint8
+
+const (
+	roleProgram role = iota
+	roleTimers
+	roleIO
+)
+
+// sparkEvaluator is the runtime's label for the threads that run sparks.
+const sparkEvaluator = "spark evaluator"
+
+func roleOf(label string) role {
+	switch {
+	case label == "TimerManager":
+		return roleTimers
+	case strings.HasPrefix(label, "IOManager"):
+		return roleIO
+	}
+	return roleProgram
+}
+
+type label struct {
+	thread threadID
+	time   model.Time
+	text   string
+}
+
+// labelIndex finds a thread's label. A thread can be labelled more than once.
+type labelIndex struct {
+	sorted []label
+	roles  map[threadID]role
+}
+
+func indexLabels(labels model.Column[label]) *labelIndex {
+	x := &labelIndex{sorted: make([]label, 0, labels.Len()), roles: map[threadID]role{}}
+	for _, l := range labels.Between(0, labels.Len()) {
+		x.sorted = append(x.sorted, l)
+		if role := roleOf(l.text); role != roleProgram {
+			x.roles[l.thread] = role
+		}
+	}
+	slices.SortFunc(x.sorted, func(a, b label) int {
+		if a.thread != b.thread {
+			return cmp.Compare(a.thread, b.thread)
+		}
+		return cmp.Compare(a.time, b.time)
+	})
+	return x
+}
+
+// all returns a thread's labels in order of time.
+func (x *labelIndex) all(thread threadID) []label {
+	rest := x.sorted[sort.Search(len(x.sorted), func(i int) bool { return x.sorted[i].thread >= thread }):]
+	return rest[:sort.Search(len(rest), func(i int) bool { return rest[i].thread > thread })]
+}
+
+// at returns the label in force at t, or else the first that the thread is given, or "".
+func (x *labelIndex) at(thread threadID, t model.Time) string {
+	labels := x.all(thread)
+	if len(labels) == 0 {
+		return ""
+	}
+	return labels[max(sort.Search(len(labels), func(i int) bool { return labels[i].time > t })-1, 0)].text
+}
+
+func (x *labelIndex) last(thread threadID) string { return x.at(thread, model.Forever) }
+
+// name returns the label at t, or the thread's number if it has none.
+func (x *labelIndex) name(thread threadID, t model.Time) string {
+	if text := x.at(thread, t); text != "" {
+		return text
+	}
+	return thread.String()
+}
+
+// family is a label without its numbers, so that "worker-1" and "worker-2" can be told to be alike.
+func family(text string) string {
+	var out strings.Builder
+	inNumber := false
+	for _, r := range text {
+		isDigit := '0' <= r && r <= '9'
+		if !isDigit {
+			out.WriteRune(r)
+		} else if !inNumber {
+			out.WriteByte('N')
+		}
+		inNumber = isDigit
+	}
+	return out.String()
+}

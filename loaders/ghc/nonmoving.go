@@ -1,0 +1,122 @@
+package ghc
+
+import (
+	"context"
+
+	"fermata/loaders/eventlog"
+	"fermata/model"
+)
+
+// census is the state of one size class of the non-moving heap after a collection.
+type census struct {
+	time           model.Time
+	blockSize      uint64
+	active, filled uint32 // segments
+	live           uint32 // blocks
+}
+
+// The phases of the non-moving collector. Marking goes on inside the synchronisation, which stops the program.
+const (
+	phaseMark = iota
+	phaseSync
+	phaseSweep
+	nonmovingPhases
+)
+
+// nonmoving holds the work of the non-moving collector. A copy is a snapshot.
+type nonmoving struct {
+	phases   [nonmovingPhases]model.Intervals
+	began    [nonmovingPhases]model.Time
+	open     [nonmovingPhases]bool
+	censuses model.Column[census]
+}
+
+func phaseKind(phase int) model.Kind {
+	return [...]model.Kind{
+		phaseMark:  {Name: "Concurrent mark", Tone: model.ToneConcurrent},
+		phaseSync:  {Name: "Post-mark synchronisation", Tone: model.ToneRemark},
+		phaseSweep: {Name: "Concurrent sweep", Tone: model.ToneSurvivor},
+	}[phase]
+}
+
+func (n *nonmoving) note(t model.Time, id eventlog.ID, payload fields) {
+	switch id {
+	case eventlog.ConcMarkBegin:
+		n.began[phaseMark], n.open[phaseMark] = t, true
+	case eventlog.ConcSyncBegin:
+		n.began[phaseSync], n.open[phaseSync] = t, true
+	case eventlog.ConcSweepBegin:
+		n.began[phaseSweep], n.open[phaseSweep] = t, true
+	case eventlog.ConcMarkEnd:
+		n.end(phaseMark, t)
+	case eventlog.ConcSyncEnd:
+		n.end(phaseSync, t)
+	case eventlog.ConcSweepEnd:
+		n.end(phaseSweep, t)
+	case eventlog.NonmovingHeapCensus:
+		e := eventlog.Event{ID: id, Payload: payload}
+		size := e.Number("block_size")
+		if log, isOld := e.Get("log_block_size"); isOld {
+			size = 1 << min(log.Number, 31)
+		}
+		n.censuses.Append(census{t, size, uint32(e.Number("active")), uint32(e.Number("filled")), uint32(e.Number("live"))})
+	}
+}
+
+func (n *nonmoving) end(phase int, t model.Time) {
+	if list := &n.phases[phase]; n.open[phase] {
+		list.Append(model.Interval{Range: model.Range{From: n.began[phase], To: t}, Kind: list.Intern(phaseKind(phase))})
+	}
+	n.open[phase] = false
+}
+
+func (n *nonmoving) tracks(p *process) []model.Track {
+	var rows []*model.Intervals
+	for phase := range n.phases {
+		if n.phases[phase].Len() > 0 {
+			rows = append(rows, &n.phases[phase])
+		}
+	}
+	if rows == nil {
+		return nil
+	}
+	return []model.Track{{ID: p.trackID("nonmoving"), Title: "Non-moving GC", Shape: model.Bars{Rows: rows}}}
+}
+
+func (n *nonmoving) sections(r model.Range) []model.Section {
+	section := model.Section{Title: "Non-moving collector"}
+	for phase := range n.phases {
+		list := &n.phases[phase]
+		if i, j := list.Starting(r); i < j {
+			longest := list.At(list.Longest(i, j)).Range
+			section.Add(phaseKind(phase).Name, model.Duration(list.Sum(i, j)).With("("+counted(j-i, "time", "times")+")"))
+			section.Facts = append(section.Facts, model.Fact{Name: "Longest", Value: model.Duration(longest.Length()), Depth: 1, Place: &longest})
+		}
+	}
+	return []model.Section{section}
+}
+
+func (s *snapshot) censusTable(_ context.Context, r model.Range) (*model.Table, error) {
+	var rows []census
+	for _, run := range s.runs {
+		for _, c := range run.nonmoving.censuses.Between(0, run.nonmoving.censuses.Len()) {
+			if r.Contains(c.time) && c.active|c.filled|c.live != 0 {
+				rows = append(rows, c)
+			}
+		}
+	}
+	return &model.Table{
+		Headings: []model.Heading{
+			{Title: "Time", Unit: model.UnitInstant}, {Title: "Block size", Unit: model.UnitBytes}, {Title: "Active segments", Unit: model.UnitCount},
+			{Title: "Filled segments", Unit: model.UnitCount}, {Title: "Live blocks", Unit: model.UnitCount}, {Title: "Live data", Unit: model.UnitBytes},
+		},
+		Len: len(rows),
+		Cell: func(row, column int) model.Value {
+			c := rows[row]
+			return [...]model.Value{
+				model.Instant(c.time), model.Bytes(c.blockSize), model.Count(c.active), model.Count(c.filled), model.Count(c.live), model.Bytes(c.blockSize * uint64(c.live)),
+			}[column]
+		},
+		Place: func(row int) model.Range { return model.Range{From: rows[row].time, To: rows[row].time} },
+	}, nil
+}

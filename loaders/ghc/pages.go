@@ -1,0 +1,110 @@
+package ghc
+
+import (
+	"sort"
+
+	"fermata/loaders/eventlog"
+	"fermata/model"
+)
+
+// class groups the types of event by who reads them, so that a replay can pass over pages that have none.
+type class uint16
+
+const (
+	classLoaded class = 1 << iota // acted on while loading
+	classThread
+	classSpan
+	classSpark
+	classHeapProfile
+	classTimeProfile
+	classTicky
+	classPerf
+)
+
+var classes = func() (table [256]class) {
+	add := func(c class, ids ...eventlog.ID) {
+		for _, id := range ids {
+			table[id] |= c
+		}
+	}
+	add(classLoaded, eventlog.GCStart, eventlog.GCEnd, eventlog.RequestSeqGC, eventlog.RequestParGC, eventlog.GCIdle,
+		eventlog.GCWork, eventlog.GCDone, eventlog.GCStatsGHC, eventlog.HeapAllocated, eventlog.HeapSize, eventlog.HeapLive,
+		eventlog.BlocksSize, eventlog.MemReturn, eventlog.SparkCounters, eventlog.ThreadLabel, eventlog.UserMarker,
+		eventlog.Startup, eventlog.CapCreate, eventlog.CapDelete, eventlog.CapDisable, eventlog.CapEnable,
+		eventlog.CapsetCreate, eventlog.CapsetAssignCap, eventlog.RTSIdentifier, eventlog.ProgramArgs, eventlog.ProgramEnv,
+		eventlog.OSProcessPID, eventlog.OSProcessPPID, eventlog.WallClockTime, eventlog.HeapInfoGHC, eventlog.TaskCreate,
+		eventlog.Version, eventlog.ProgramInvocation, eventlog.EdenStartReceive, eventlog.EdenEndReceive,
+		eventlog.ConcMarkBegin, eventlog.ConcMarkEnd, eventlog.ConcSyncBegin, eventlog.ConcSyncEnd, eventlog.ConcSweepBegin,
+		eventlog.ConcSweepEnd, eventlog.NonmovingHeapCensus)
+	add(classThread, eventlog.CreateThread, eventlog.RunThread, eventlog.StopThread, eventlog.ThreadRunnable, eventlog.ThreadWakeup)
+	add(classSpan, eventlog.UserMsg, eventlog.UserBinaryMsg)
+	add(classSpark, eventlog.SparkRun, eventlog.SparkSteal, eventlog.RunSpark, eventlog.StealSpark)
+	add(classHeapProfile, eventlog.HeapProfBegin, eventlog.HeapProfCostCentre, eventlog.HeapProfSampleBegin, eventlog.IPE,
+		eventlog.HeapProfSampleCostCentre, eventlog.HeapProfSampleString, eventlog.HeapProfSampleEnd, eventlog.HeapBioProfSampleBegin)
+	add(classTimeProfile, eventlog.HeapProfCostCentre, eventlog.ProfBegin, eventlog.ProfSampleCostCentre)
+	add(classTicky, eventlog.TickyCounterDef, eventlog.TickyCounterSample)
+	add(classPerf, eventlog.PerfName, eventlog.PerfCounter, eventlog.PerfTracepoint)
+	return table
+}()
+
+// excerptShare: a page's span events stay in memory if they take no more than one part in this many. A few spans on
+// every page would otherwise cost a second reading of the whole file.
+const excerptShare = 8
+
+// pageInfo is what the loader knows of a page besides what the model does. Page.Context is its index.
+type pageInfo struct {
+	// start and reach bound the page's times once those of its stream are made never to go back.
+	start, reach model.Time
+	excerpt      []byte
+	segment      int32
+	running      uint32 // the thread on the capability when the page starts
+	classes      class
+}
+
+func (d *decoder) addPage(s *stream, draft *draftPage, excerpts []byte) {
+	page, shift := draft.Page, d.segments[len(d.segments)-1].shift
+	page.Earliest, page.Last = page.Earliest+shift, page.Last+shift
+	page.Context, page.Stream = int64(d.pages.Len()), s.index
+	info := pageInfo{
+		start: max(s.reach, page.Earliest), reach: max(s.reach, page.Last), excerpt: excerpts[draft.excerptStart:draft.excerptEnd],
+		segment: int32(len(d.segments) - 1), running: s.phase.Tag, classes: draft.classes,
+	}
+	s.reach = info.reach
+	s.pages.Append(int32(d.pages.Len()))
+	d.pages.Append(page)
+	d.infos.Append(info)
+	d.total += int64(page.Count)
+	d.classes |= draft.classes
+	d.end = max(d.end, page.Last)
+}
+
+// pagesIn returns the positions, from i up to j, in a stream's pages of those that touch r.
+func (x *index) pagesIn(s *stream, r model.Range) (i, j int) {
+	i = sort.Search(s.pages.Len(), func(i int) bool { return x.infos.At(int(s.pages.At(i))).reach >= r.From })
+	j = sort.Search(s.pages.Len(), func(j int) bool { return x.infos.At(int(s.pages.At(j))).start >= r.To })
+	return i, max(i, j)
+}
+
+// widen stretches r over about so many more pages of the streams, before it and after it.
+func (x *index) widen(streams []*stream, r model.Range, before, after int) model.Range {
+	wide := model.Everything()
+	for _, s := range streams {
+		i, j := x.pagesIn(s, r)
+		if i -= max(before/len(streams), 1); i > 0 {
+			wide.From = max(wide.From, x.infos.At(int(s.pages.At(i))).start)
+		}
+		if j += max(after/len(streams), 1); j < s.pages.Len() {
+			wide.To = min(wide.To, x.infos.At(int(s.pages.At(j))).start)
+		}
+	}
+	return model.Range{From: min(wide.From, r.From), To: max(wide.To, r.To)}
+}
+
+// countPages returns how many pages of the streams touch r.
+func (x *index) countPages(streams []*stream, r model.Range) (count int) {
+	for _, s := range streams {
+		i, j := x.pagesIn(s, r)
+		count += j - i
+	}
+	return count
+}

@@ -1,0 +1,122 @@
+package ghc
+
+import (
+	"context"
+	"iter"
+	"strconv"
+
+	"fermata/model"
+)
+
+// led returns the collections that one of the process's streams led.
+func (p *process) led(s *stream) *model.Column[collection] {
+	if p.hasLeaders {
+		return &s.collections
+	}
+	return &s.unrequested
+}
+
+// collectionsIn yields the process's collections that start in r, in no particular order.
+func (p *process) collectionsIn(r model.Range) iter.Seq[*collection] {
+	return func(yield func(*collection) bool) {
+		for _, s := range p.streams {
+			led := p.led(s)
+			for i, j := within(led.Len(), r, func(i int) model.Time { return led.At(i).From }); i < j; {
+				stretch := led.Stretch(i, j)
+				for k := range stretch {
+					if !yield(&stretch[k]) {
+						return
+					}
+				}
+				i += len(stretch)
+			}
+		}
+	}
+}
+
+func (p *process) isMajor(c *collection) bool { return c.hasStats && int(c.generation) >= p.oldest }
+
+// pauseKind is what tells one kind of pause from another.
+type pauseKind struct {
+	generation                uint16
+	hasStats, major, parallel bool
+}
+
+func (k pauseKind) describe() model.Kind {
+	if !k.hasStats {
+		return model.Kind{Name: "GC", Tone: model.ToneGC}
+	}
+	kind := model.Kind{Name: "Gen " + strconv.Itoa(int(k.generation)), Cause: "sequential", Tone: model.ToneGC, Full: k.major}
+	if k.parallel {
+		kind.Cause = "parallel"
+	}
+	if k.major {
+		kind.Tone = model.ToneFull
+	} else if k.generation > 0 {
+		kind.Tone = model.ToneMixed
+	}
+	return kind
+}
+
+// mergePauses lists the collections of all capabilities. A pause's Ref is its stream and its index there.
+func (s *snapshot) mergePauses() *model.Intervals {
+	pauses := &model.Intervals{}
+	var lastKind pauseKind
+	var id model.KindID
+	led := func(st *stream) *model.Column[collection] { return s.owners[st.index].led(st) }
+	for st, at := range merged(s.streams, led, func(c collection) model.Time { return c.From }) {
+		c := led(st).At(at)
+		if kind := (pauseKind{c.generation, c.hasStats, s.owners[st.index].isMajor(&c), c.threads > 1}); kind != lastKind || pauses.Len() == 0 {
+			lastKind, id = kind, pauses.Intern(kind.describe())
+		}
+		pauses.Append(model.Interval{Range: c.Range, Kind: id, Ref: int64(st.index)<<32 | int64(at)})
+	}
+	return pauses
+}
+
+func (s *snapshot) describePause(_ context.Context, pause model.Interval) ([]model.Section, error) {
+	leader := s.streams[pause.Ref>>32]
+	p := s.owners[leader.index]
+	c := p.led(leader).At(int(uint32(pause.Ref)))
+	section := model.Section{Title: "Collection"}
+	if len(s.processes) > 1 {
+		section.Add("Process", model.Text(p.title))
+	}
+	section.Add("Led by", model.Text(leader.title()))
+	if c.syncMicros > 0 {
+		section.Add("Stopping the others took", model.Duration(c.sync()))
+	}
+	if c.hasStats {
+		section.Add("Copied", model.Bytes(c.copied))
+		section.Add("Slop", model.Bytes(c.slop))
+		section.Add("Fragmentation", model.Bytes(uint64(c.fragmentationKiB)<<10))
+		section.Add("GC threads", model.Count(int(c.threads)))
+		var work parallelWork
+		work.add(&c)
+		section.Add("Work balance", model.UnitShare.Of(work.balance()))
+	}
+	// The leader measures the heap after the collection, and before the next can start.
+	after := model.Range{From: c.From, To: model.Forever}
+	if next := int(uint32(pause.Ref)) + 1; next < p.led(leader).Len() {
+		after.To = p.led(leader).At(next).From
+	}
+	for _, fact := range []struct {
+		name  string
+		gauge gauge
+	}{{"Live data after", gaugeLive}, {"Heap size after", gaugeHeap}, {"Returned to the system", gaugeReturned}} {
+		if i, j := samplesIn(&leader.samples[fact.gauge], after); i < j {
+			section.Add(fact.name, model.Bytes(leader.samples[fact.gauge].At(i).bytes))
+		}
+	}
+	return []model.Section{section, capabilityShares(p, c.Range)}, nil
+}
+
+// capabilityShares tells how long each capability worked during a collection.
+func capabilityShares(p *process, pause model.Range) model.Section {
+	const listed = 64
+	section := model.Section{Title: "Time spent working"}
+	for _, c := range p.caps[:min(len(p.caps), listed)] {
+		section.Add(c.title(), model.Duration(c.lane.Totals(pause)[capCollecting-1]))
+	}
+	return section
+}

@@ -1,0 +1,162 @@
+package ghc
+
+import (
+	"io"
+	"math"
+
+	"fermata/loaders/eventlog"
+	"fermata/model"
+)
+
+const (
+	pieceSize  = 1 << 20
+	pieceParts = 4096
+	pageEvents = 1024
+	pageSize   = 64 << 10
+	// lateness is how long after its block was flushed an event may be stamped before that counts as damage.
+	lateness = uint64(10 * model.Minute)
+	// latest leaves room on the axis for a run to follow others.
+	latest = uint64(model.Forever/2) - 1
+)
+
+// piece is a worker's job, which is some neighbouring blocks, and its results.
+type piece struct {
+	parts    []part
+	data     []byte
+	pages    []draftPage
+	steps    []step
+	excerpts []byte
+	counts   [256]int32
+	oddTypes []eventlog.ID
+}
+
+// part is one block of a piece.
+type part struct {
+	eventlog.Block
+	firstPage, endPage int
+	rest               eventlog.Block // what could not be read
+	absurd             int            // events skipped for their times
+	absurdOffset       int64
+}
+
+// draftPage is a page as far as a worker can know it. Its times are by the log's clock.
+type draftPage struct {
+	model.Page
+	classes                  class
+	firstStep, endStep       int
+	excerptStart, excerptEnd int
+}
+
+// step is an event that loading acts on. For a run or a stop, operand is the thread and size is the status. For the
+// others they place the payload in the piece's data.
+type step struct {
+	time    model.Time
+	operand uint32
+	size    uint16
+	id      eventlog.ID
+}
+
+// gather takes the next blocks, and reports whether there were any.
+func (p *piece) gather(splitter *eventlog.Splitter) bool {
+	p.parts = p.parts[:0]
+	for len(p.parts) < pieceParts {
+		block, ok := splitter.Next()
+		if !ok {
+			break
+		}
+		p.parts = append(p.parts, part{Block: block})
+		if block.Damage != 0 || block.Offset+block.Size-p.parts[0].Offset >= pieceSize {
+			break
+		}
+	}
+	return len(p.parts) > 0
+}
+
+func (p *piece) decode(input io.ReaderAt) (err error) {
+	p.pages, p.steps, p.excerpts, p.oddTypes = p.pages[:0], p.steps[:0], p.excerpts[:0], p.oddTypes[:0]
+	clear(p.counts[:])
+	whole := eventlog.Block{Offset: p.parts[0].Offset}
+	for _, part := range p.parts {
+		if part.Damage == 0 {
+			whole.Size = part.Offset + part.Size - whole.Offset
+		}
+	}
+	if p.data, err = whole.Read(input, p.data); err != nil {
+		return err
+	}
+	for i := range p.parts {
+		if part := &p.parts[i]; part.Damage == 0 {
+			p.decodePart(part, int(part.Offset-whole.Offset))
+		}
+	}
+	return nil
+}
+
+func (p *piece) decodePart(part *part, base int) {
+	limit := latest
+	if part.Flushed > 0 {
+		limit = min(min(part.Flushed, latest)+lateness, latest)
+	}
+	cursor := part.Header.Cursor(p.data[base:][:part.Size])
+	part.firstPage = len(p.pages)
+	for p.decodePage(part, &cursor, base, limit) {
+	}
+	part.endPage = len(p.pages)
+	part.rest, _ = part.Unread(&cursor)
+}
+
+// decodePage reads up to the end of a page, and reports whether the block may hold more.
+func (p *piece) decodePage(part *part, c *eventlog.Cursor, base int, limit uint64) (more bool) {
+	page := draftPage{firstStep: len(p.steps), excerptStart: len(p.excerpts)}
+	start, end, count := c.End(), c.End(), 0
+	earliest, last := uint64(math.MaxUint64), uint64(0)
+	steps := p.steps
+	for count < pageEvents && end-start < pageSize {
+		if more = c.Next(); !more || c.ID == eventlog.BlockMarker {
+			break
+		}
+		if c.Time > limit {
+			if part.absurd++; part.absurd == 1 {
+				part.absurdOffset = part.Offset + int64(c.Offset())
+			}
+			break
+		}
+		count, end = count+1, c.End()
+		earliest, last = min(earliest, c.Time), max(last, c.Time)
+		if int(c.ID) >= len(p.counts) {
+			p.oddTypes = append(p.oddTypes, c.ID)
+			continue
+		}
+		p.counts[c.ID]++
+		class, payload := classes[c.ID], fields(c.Payload())
+		switch {
+		case c.ID == eventlog.RunThread:
+			steps = append(steps, step{model.Time(c.Time), payload.u32(), 0, c.ID})
+		case c.ID == eventlog.StopThread:
+			thread := payload.u32()
+			steps = append(steps, step{model.Time(c.Time), thread, uint16(statusOf(part.Header, payload.u16())), c.ID})
+		case class&classLoaded != 0:
+			steps = append(steps, step{model.Time(c.Time), uint32(base + end - len(payload)), uint16(len(payload)), c.ID})
+		case class&classSpan != 0:
+			if _, isSpan := parseSpanEdge(c.ID, payload); !isSpan {
+				continue
+			}
+			p.excerpts = append(p.excerpts, c.Raw()...)
+		}
+		page.classes |= class
+	}
+	p.steps = steps
+	if count == 0 {
+		return more
+	}
+	if len(p.excerpts)-page.excerptStart > (end-start)/excerptShare {
+		p.excerpts = p.excerpts[:page.excerptStart]
+	}
+	page.endStep, page.excerptEnd = len(steps), len(p.excerpts)
+	page.Page = model.Page{
+		Offset: part.Offset + int64(start), Size: int32(end - start), Count: int32(count),
+		Earliest: model.Time(earliest), Last: model.Time(last), Checksum: model.Checksum(p.data[base+start : base+end]),
+	}
+	p.pages = append(p.pages, page)
+	return more
+}

@@ -1,0 +1,184 @@
+package ghc
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"fermata/model"
+)
+
+// process is one program's part of a snapshot.
+type process struct {
+	capset
+	index      int
+	title      string
+	history    *runHistory
+	caps       []*stream // by number
+	streams    []*stream // the capabilities, and the run's global stream if this is its first process
+	extent     model.Range
+	disabled   map[uint16][]model.Range
+	oldest     int  // generation
+	hasLeaders bool // some collection has statistics or a request
+}
+
+// processesOf divides a run's streams among its processes. Without definitions, as in a killed log, there is one.
+func processesOf(r *run, history *runHistory, streams []*stream) []*process {
+	var processes []*process
+	byCapset := map[uint32]*process{}
+	for _, number := range slices.Sorted(maps.Keys(r.capsets)) {
+		if set := r.capsets[number]; set.isProcess {
+			byCapset[number] = &process{capset: *set, history: history}
+			processes = append(processes, byCapset[number])
+		}
+	}
+	if len(processes) == 0 {
+		processes = []*process{{history: history}}
+	}
+	owners := map[uint16]*process{}
+	for _, a := range r.assignments.Between(0, r.assignments.Len()) {
+		if p := byCapset[a.capset]; p != nil {
+			owners[a.number] = p
+		}
+	}
+	for _, a := range r.assignments.Between(0, r.assignments.Len()) {
+		if p, clock := owners[a.number], r.capsets[a.capset].wall; p != nil && p.wall.IsZero() {
+			p.wall = clock
+		}
+	}
+	for _, number := range slices.Sorted(maps.Keys(r.capsets)) {
+		if processes[0].wall.IsZero() {
+			processes[0].wall = r.capsets[number].wall
+		}
+	}
+	slices.SortFunc(streams, func(a, b *stream) int { return cmp.Compare(a.number, b.number) })
+	for _, s := range streams {
+		p := cmp.Or(owners[s.number], processes[0])
+		if p.streams = append(p.streams, s); s.isCap() {
+			p.caps = append(p.caps, s)
+		}
+	}
+	disabled := history.disabledTimes()
+	for _, p := range processes {
+		p.disabled = disabled
+		p.settle(len(processes) > 1)
+	}
+	return processes
+}
+
+// settle works out the process's extent and oldest generation from its streams.
+func (p *process) settle(merged bool) {
+	p.extent = model.Range{From: p.history.start, To: p.history.start}
+	if merged {
+		p.extent = model.Range{From: p.first, To: p.first}
+	}
+	measured, highest := -1, 1
+	for _, s := range p.streams {
+		if s.isCap() || !merged {
+			p.extent.To = max(p.extent.To, s.reach)
+		}
+		if s.hasOldest {
+			measured = max(measured, int(s.oldest))
+		}
+		p.hasLeaders = p.hasLeaders || s.collections.Len() > 0
+		highest = max(highest, int(s.highest))
+	}
+	switch {
+	case p.generations > 0:
+		p.oldest = p.generations - 1
+	case measured >= 0:
+		p.oldest = measured
+	default:
+		p.oldest = highest
+	}
+}
+
+func (p *process) program() string {
+	if len(p.args) == 0 {
+		return ""
+	}
+	return path.Base(strings.ReplaceAll(p.args[0], `\`, "/"))
+}
+
+// version is the runtime's name without its build flavour: "GHC 9.0.2".
+func (p *process) version() string {
+	name, _, _ := strings.Cut(p.runtime, " ")
+	if version, isGHC := strings.CutPrefix(name, "GHC-"); isGHC {
+		return "GHC " + version
+	}
+	return cmp.Or(name, p.history.version)
+}
+
+// atLeast reports whether the runtime is known to be this GHC or a later one.
+func (p *process) atLeast(major, minor int) bool {
+	var version [2]int
+	_, err := fmt.Sscanf(p.runtime, "GHC-%d.%d", &version[0], &version[1])
+	return err == nil && slices.Compare(version[:], []int{major, minor}) >= 0
+}
+
+// flags returns the runtime's options from the command line.
+func (p *process) flags() (flags []string) {
+	inside := false
+	for _, arg := range p.args {
+		switch {
+		case arg == "--RTS" || arg == "--":
+			return flags
+		case arg == "+RTS" || arg == "-RTS":
+			inside = arg == "+RTS"
+		case inside:
+			flags = append(flags, arg)
+		}
+	}
+	return flags
+}
+
+func (p *process) hasFlag(prefix string) bool {
+	return slices.ContainsFunc(p.flags(), func(flag string) bool { return strings.HasPrefix(flag, prefix) })
+}
+
+func (p *process) run() model.Run {
+	run := model.Run{Range: p.extent}
+	if !p.wall.IsZero() {
+		run.Wall = p.wall.Add(time.Duration(p.extent.From))
+	}
+	return run
+}
+
+func (s *snapshot) processFacts(context.Context, model.Range) ([]model.Section, error) {
+	var sections []model.Section
+	for _, p := range s.processes {
+		section := model.Section{Title: p.title}
+		section.Add("Runtime", model.Text(cmp.Or(p.runtime, p.history.version)))
+		section.Add("Command", model.Text(cmp.Or(strings.Join(p.args, " "), p.history.invocation)))
+		if p.pid != 0 {
+			section.Add("Process ID", model.UnitID.Of(float64(p.pid)))
+		}
+		if p.parent != 0 {
+			section.Add("Parent process ID", model.UnitID.Of(float64(p.parent)))
+		}
+		if wall := p.run().Wall; !wall.IsZero() {
+			section.Add("Started", model.Text(wall.Format("2006-01-02 15:04:05.000 MST")))
+		}
+		section.Add("Capabilities", model.Count(len(p.caps)))
+		if p.generations > 0 {
+			section.Add("Generations", model.Count(p.generations))
+			section.Add("Allocation area", model.Bytes(p.allocationArea))
+		}
+		if p.maxHeap > 0 {
+			section.Add("Heap limit", model.Bytes(p.maxHeap))
+		}
+		if p.environment > 0 {
+			section.Add("Environment", model.Count(p.environment).With("variables, not shown"))
+		}
+		if p.history.restarts > 0 {
+			section.Add("Restarts of the logging", model.Count(p.history.restarts))
+		}
+		sections = append(sections, section)
+	}
+	return sections, nil
+}

@@ -1,0 +1,151 @@
+package ghc
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"fermata/loaders/decode"
+	"fermata/loaders/eventlog"
+	"fermata/model"
+)
+
+// slicePages is about how many pages a worker reads and merges at a time.
+const slicePages = 48
+
+// event is an event as a replay hands it over.
+type event struct {
+	time    model.Time
+	stream  int32
+	running uint32 // the thread on its capability just before it; not known to a replay of spans alone
+	at      uint32 // where its payload is in the slice's data
+	size    uint16
+	id      uint8  // every class holds low IDs only, and this keeps the event at three words
+	status  status // of a stop
+}
+
+func (e *event) kind() eventlog.ID { return eventlog.ID(e.id) }
+
+// whole gives access to the fields by name.
+func (e *event) whole(payload fields) eventlog.Event {
+	return eventlog.Event{ID: e.kind(), Payload: payload}
+}
+
+// timeSlice is a worker's share of a replay.
+type timeSlice struct {
+	model.Range
+	data             []byte
+	unsorted, sorted []event
+	starts, lengths  []int // of each stream's part of unsorted
+}
+
+// replay visits the streams' events of some classes that lie in r, in order of time. The payload lasts for the visit.
+//
+// It cuts r into slices of time that hold a few dozen pages each. Workers read and merge one slice each, so memory
+// stays small however far apart in the file the streams are. Within a stream, time is made never to go back.
+func (s *snapshot) replay(ctx context.Context, streams []*stream, r model.Range, wanted class, visit func(*event, fields) error) error {
+	var starts []model.Time
+	var having []*stream
+	for _, st := range streams {
+		before := len(starts)
+		for _, page := range st.pages.Between(s.pagesIn(st, r)) {
+			if info := s.infos.At(int(page)); info.classes&wanted != 0 {
+				starts = append(starts, max(info.start, r.From))
+			}
+		}
+		if len(starts) > before {
+			having = append(having, st)
+		}
+	}
+	slices.Sort(starts)
+	// A page that straddles two slices is read for both, so slices have to grow with the number of streams.
+	stride := max(slicePages, 8*len(having))
+	var pipeline decode.Pipeline[timeSlice]
+	return pipeline.Run(ctx, decode.Stages[timeSlice]{
+		Next: func(slice *timeSlice) (bool, error) {
+			if len(starts) == 0 {
+				return false, nil
+			}
+			slice.Range = model.Range{From: starts[0], To: r.To}
+			if starts = starts[min(stride, len(starts)):]; len(starts) > 0 {
+				slice.To = starts[0]
+			}
+			return true, nil
+		},
+		Work: func(slice *timeSlice) error { return s.fill(slice, having, wanted) },
+		Apply: func(slice *timeSlice) error {
+			for i := range slice.sorted {
+				e := &slice.sorted[i]
+				if err := visit(e, slice.data[e.at:][:e.size]); err != nil {
+					return err
+				}
+			}
+			return nil
+		},
+	})
+}
+
+func (s *snapshot) fill(slice *timeSlice, streams []*stream, wanted class) error {
+	slice.data, slice.unsorted, slice.sorted = slice.data[:0], slice.unsorted[:0], slice.sorted[:0]
+	slice.starts, slice.lengths = slice.starts[:0], slice.lengths[:0]
+	if slice.Length() == 0 {
+		return nil
+	}
+	for _, st := range streams {
+		start := len(slice.unsorted)
+		for _, page := range st.pages.Between(s.pagesIn(st, slice.Range)) {
+			if err := s.pick(slice, int(page), wanted); err != nil {
+				return err
+			}
+		}
+		slice.starts, slice.lengths = append(slice.starts, start), append(slice.lengths, len(slice.unsorted)-start)
+	}
+	unsorted, starts := slice.unsorted, slice.starts
+	for list, at := range inOrder(slice.lengths, func(list, at int) model.Time { return unsorted[starts[list]+at].time }) {
+		slice.sorted = append(slice.sorted, unsorted[starts[list]+at])
+	}
+	return nil
+}
+
+// pick adds a page's wanted events to the slice.
+func (s *snapshot) pick(slice *timeSlice, number int, wanted class) error {
+	info, page := s.infos.At(number), s.pages.At(number)
+	if info.classes&wanted == 0 {
+		return nil
+	}
+	base := len(slice.data)
+	if wanted == classSpan && len(info.excerpt) > 0 {
+		slice.data = append(slice.data, info.excerpt...)
+	} else {
+		slice.data = slices.Grow(slice.data, int(page.Size))[:base+int(page.Size)]
+		if _, err := s.events.Read(page, slice.data[base:]); err != nil {
+			return err
+		}
+	}
+	segment := s.segments[info.segment]
+	t, running := info.start, info.running
+	for c := segment.header.Cursor(slice.data[base:]); c.Next(); {
+		if int(c.ID) >= len(classes) {
+			continue
+		}
+		payload := fields(c.Payload())
+		e := event{stream: page.Stream, running: running, at: uint32(base + c.End() - len(payload)), size: uint16(min(len(payload), math.MaxUint16)), id: uint8(c.ID)}
+		switch c.ID {
+		case eventlog.RunThread:
+			running = payload.u32()
+		case eventlog.StopThread:
+			payload.u32()
+			running, e.status = 0, statusOf(segment.header, payload.u16())
+		}
+		if classes[c.ID]&wanted == 0 {
+			continue
+		}
+		if t = max(t, model.Time(c.Time)+segment.shift); t >= slice.To {
+			break
+		}
+		if e.time = t; t >= slice.From {
+			slice.unsorted = append(slice.unsorted, e)
+		}
+	}
+	return nil
+}

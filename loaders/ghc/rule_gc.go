@@ -1,0 +1,114 @@
+package ghc
+
+import (
+	"context"
+	"fmt"
+
+	"fermata/model"
+)
+
+// leastGCTime is the time below which tuning the collector cannot be worth anyone's while.
+const leastGCTime = 20 * model.Millisecond
+
+// worstCollection returns the collection with the highest score.
+func (s study) worstCollection(score func(*collection) model.Time) (worst *collection) {
+	for c := range s.process.collectionsIn(s.r) {
+		if worst == nil || score(c) > score(worst) {
+			worst = c
+		}
+	}
+	return worst
+}
+
+// largerArea proposes an allocation area some times the present one.
+func (p *process) largerArea() string {
+	if p.allocationArea == 0 {
+		return "+RTS -A64m"
+	}
+	return fmt.Sprintf("+RTS -A%dm; it is now %s", max(4*p.allocationArea>>20, 32), model.Bytes(p.allocationArea))
+}
+
+func findGCOverhead(_ context.Context, s study) (*model.Finding, error) {
+	var count, majors int
+	var paused, major model.Time
+	for c := range s.process.collectionsIn(s.r) {
+		if count, paused = count+1, paused+c.Length(); s.process.isMajor(c) {
+			majors, major = majors+1, major+c.Length()
+		}
+	}
+	if count < 3 || paused < leastGCTime || s.share(paused) < s.fraction("gc_overhead_percent", 15) {
+		return nil, nil
+	}
+	p, longest := s.process, s.worstCollection(func(c *collection) model.Time { return c.Length() })
+	advice := fmt.Sprintf("%s of that went to %s. A larger allocation area (%s) makes them rarer, and gives more data time to die.",
+		model.Share(paused-major, paused), counted(count-majors, "young collection", "young collections"), p.largerArea())
+	if major > paused/2 {
+		advice = fmt.Sprintf("%s of that went to %s, which copy all live data. Keep less alive, or move lasting data into a compact region.",
+			model.Share(major, paused), counted(majors, "major collection", "major collections"))
+		switch {
+		case p.maxHeap > 0:
+			advice += fmt.Sprintf(" They also come more often near the heap limit of %s (+RTS -M).", model.Bytes(p.maxHeap))
+		case !p.hasFlag("-F"):
+			advice += " +RTS -F4 makes them rarer at the price of memory."
+		}
+		if p.atLeast(8, 10) && !p.hasFlag("-xn") && !p.hasFlag("--nonmoving-gc") {
+			advice += " +RTS --nonmoving-gc does their work beside the program."
+		}
+	}
+	if s.hasHeapProfile() {
+		advice += " Heap profiling adds a major collection for each census, so measure again without -h."
+	}
+	return &model.Finding{
+		ID: "gc-overhead", Severity: s.severity(paused, 0.5), Evidence: longest.Range, Track: "pauses", Cost: paused, Detail: advice,
+		Headline: fmt.Sprintf("GC took %s: %s, the longest %s", s.portion(paused), counted(count, "collection", "collections"), longest.Length()),
+	}, nil
+}
+
+func findGCImbalance(_ context.Context, s study) (*model.Finding, error) {
+	var work parallelWork
+	for c := range s.process.collectionsIn(s.r) {
+		work.add(c)
+	}
+	balance := work.balance()
+	if poor := balance < s.fraction("gc_balance_percent", 40); !poor || work.time < leastGCTime || s.share(work.time) < 0.1 {
+		return nil, nil
+	}
+	advice := "Collect on one thread with +RTS -qg, or only the young generation with -qg1."
+	if work.threads > 2 {
+		advice = fmt.Sprintf("Try fewer GC threads (+RTS -qn%d), or one (-qg).", work.threads/2)
+	}
+	worst := s.worstCollection(func(c *collection) model.Time { return c.Length() * model.Time(min(c.threads, 2)/2) })
+	return &model.Finding{
+		ID: "gc-imbalance", Severity: model.Warning, Evidence: worst.Range, Track: "pauses", Cost: model.Time(float64(work.time) * (1 - balance) / 2),
+		Headline: fmt.Sprintf("Parallel GC work balance is %s, over %s of collections on %d threads", model.UnitShare.Of(balance), work.time, work.threads),
+		Detail:   "One thread does most of the copying while the others spin, as happens with long lists or little live data. " + advice,
+	}, nil
+}
+
+func findSlowSync(_ context.Context, s study) (*model.Finding, error) {
+	var total model.Time
+	for c := range s.process.collectionsIn(s.r) {
+		total += c.sync()
+	}
+	if total < leastGCTime || s.share(total) < s.fraction("gc_sync_percent", 10) {
+		return nil, nil
+	}
+	worst := s.worstCollection((*collection).sync)
+	waiting := model.Range{From: worst.From - worst.sync(), To: worst.From}
+	finding := &model.Finding{
+		ID: "gc-sync", Severity: s.severity(total, 0.5), Evidence: waiting, Track: "activity", Cost: total,
+		Headline: fmt.Sprintf("Stopping all capabilities for GC took %s (%s), at worst %s", total, s.portion(total), worst.sync()),
+		Detail:   "A collection cannot start until every capability has stopped. ",
+	}
+	for _, c := range s.process.caps {
+		if span, known := c.lane.At(waiting.To - waiting.Length()/10); known && span.State == capRunning {
+			finding.Track = c.trackID()
+			finding.Detail += fmt.Sprintf("At the worst, %s kept running on %s. A loop that does not allocate cannot be stopped, nor can "+
+				"an unsafe foreign call: compile the loop with -fno-omit-yields, or make the call safe. ",
+				s.threadPhrase(threadKey(c.run, span.Tag), span.From), c.title())
+			break
+		}
+	}
+	finding.Detail += fmt.Sprintf("If fewer than %d cores were free, the system delayed some capabilities: lower +RTS -N.", len(s.process.caps))
+	return finding, nil
+}

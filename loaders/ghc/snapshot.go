@@ -1,0 +1,198 @@
+package ghc
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"fermata/loaders/eventlog"
+	"fermata/loaders/eventlog/edit"
+	"fermata/model"
+)
+
+// snapshot is what has been read so far, joined into processes. Nothing changes it, so its methods run anywhere.
+type snapshot struct {
+	index
+	streams   []*stream
+	caps      []*stream // process by process
+	runs      []*runHistory
+	processes []*process
+	owners    []*process // by stream
+	pauses    *model.Intervals
+	heaps     []heapSeries // by process
+	markers   *model.Markers
+	events    *model.Events
+
+	labelIndex  func() *labelIndex
+	spans       *model.Lazy[*model.Intervals]
+	allThreads  *model.Lazy[[]*thread]
+	heapProfile *model.Lazy[*heapProfile]
+	sparkRuns   *model.Lazy[*model.Intervals]
+}
+
+// memo keeps a value from one snapshot to the next, for as long as a count of what it is made from stays the same.
+type memo[T any] struct {
+	count int
+	made  bool
+	value T
+}
+
+func (m *memo[T]) get(count int, build func() T) T {
+	if !m.made || m.count != count {
+		*m = memo[T]{count, true, build()}
+	}
+	return m.value
+}
+
+type memos struct {
+	pauses  memo[*model.Intervals]
+	heaps   memo[[]heapSeries]
+	markers memo[*model.Markers]
+	labels  memo[func() *labelIndex]
+}
+
+// Snapshot implements decode.Decoder.
+func (d *decoder) Snapshot() *model.Trace {
+	s := &snapshot{index: d.index, streams: slices.Clone(d.streams), owners: make([]*process, len(d.streams))}
+	changes := len(d.runs)
+	for i, st := range s.streams {
+		if !d.finished {
+			s.streams[i] = new(*st)
+		}
+		changes += st.collections.Len() + st.unrequested.Len() + st.samples[gaugeHeap].Len() + st.samples[gaugeLive].Len()
+	}
+	for _, r := range d.runs {
+		s.join(r)
+		changes += r.definitions
+	}
+	labels := d.labels
+	s.pauses = d.memos.pauses.get(changes, s.mergePauses)
+	s.heaps = d.memos.heaps.get(changes, s.mergeHeaps)
+	s.markers = d.memos.markers.get(d.index.markers.Len(), s.sortMarkers)
+	s.labelIndex = d.memos.labels.get(labels.Len(), func() func() *labelIndex {
+		return sync.OnceValue(func() *labelIndex { return indexLabels(labels) })
+	})
+	s.events = s.eventIndex(d.oddTypes)
+	s.spans, s.heapProfile, s.sparkRuns = model.NewLazy(s.pairSpans), model.NewLazy(s.readHeapProfile), model.NewLazy(s.measureSparks)
+	s.allThreads = model.NewLazy(func(ctx context.Context) ([]*thread, error) { return s.measureThreads(ctx, model.Everything()) })
+	trace := s.trace()
+	trace.Notices = d.notices.List()
+	return trace
+}
+
+// join adds a run's processes.
+func (s *snapshot) join(r *run) {
+	history := new(r.runHistory)
+	streams := make([]*stream, 0, len(r.streams))
+	for _, st := range r.streams {
+		streams = append(streams, s.streams[st.index])
+	}
+	s.runs = append(s.runs, history)
+	for _, p := range processesOf(r, history, streams) {
+		p.index = len(s.processes)
+		p.title = cmp.Or(p.program(), fmt.Sprintf("Process %d", p.index+1))
+		if p.pid != 0 {
+			p.title += fmt.Sprintf(" (pid %d)", p.pid)
+		}
+		for _, st := range p.streams {
+			s.owners[st.index] = p
+		}
+		s.processes, s.caps = append(s.processes, p), append(s.caps, p.caps...)
+	}
+}
+
+func (s *snapshot) sortMarkers() *model.Markers {
+	var sorted []marker
+	for _, m := range s.index.markers.Between(0, s.index.markers.Len()) {
+		sorted = append(sorted, m)
+	}
+	slices.SortStableFunc(sorted, func(a, b marker) int { return cmp.Compare(a.time, b.time) })
+	markers := &model.Markers{Name: func(i int) string { return sorted[i].name }}
+	for _, m := range sorted {
+		markers.Times.Append(m.time)
+	}
+	return markers
+}
+
+func (s *snapshot) has(ids ...eventlog.ID) bool {
+	return slices.ContainsFunc(ids, func(id eventlog.ID) bool { return s.counts[id] > 0 })
+}
+
+func (s *snapshot) trace() *model.Trace {
+	t := &model.Trace{
+		Format: "ghc-eventlog", Duration: s.end, EventCount: s.total, Pauses: s.pauses, Events: s.events,
+		Tracks: s.tracks(), TrackSources: s.trackSources(), Sheets: s.sheets(), Rules: s.rules(), Hints: s.hints(),
+		Figures: s.figures, DescribePause: s.describePause, Explain: s.explain, Cut: edit.Cutter(s.input, s.size),
+	}
+	for _, p := range s.processes {
+		t.Runs = append(t.Runs, p.run())
+		if version := p.version(); version != "" && !slices.Contains(t.Runtime, version) {
+			t.Runtime = append(t.Runtime, version)
+		}
+	}
+	slices.SortStableFunc(t.Runs, func(a, b model.Run) int { return cmp.Compare(a.From, b.From) })
+	if len(s.processes) > 1 {
+		t.Runtime = append(t.Runtime, counted(len(s.processes), "process", "processes"))
+	}
+	if len(s.caps) > 0 {
+		t.Runtime = append(t.Runtime, counted(s.capabilities(), "capability", "capabilities"))
+	}
+	if len(s.processes) > 0 {
+		t.Flags = s.processes[0].flags()
+	}
+	if s.markers.Times.Len() > 0 {
+		t.Markers = s.markers
+	}
+	if s.classes&classSpan != 0 {
+		t.Spans = s.spans
+	}
+	if s.has(eventlog.ProfSampleCostCentre) {
+		t.Profile = model.NewLazy(s.readTimeProfile)
+	}
+	return t
+}
+
+// capabilities counts those of the run that has the most.
+func (s *snapshot) capabilities() int {
+	counts := make([]int, len(s.runs)+1)
+	for _, c := range s.caps {
+		counts[c.run]++
+	}
+	return slices.Max(counts)
+}
+
+func (s *snapshot) sheets() []model.Sheet {
+	sheets := slices.Concat(s.threadSheets(), s.sparkSheets(), s.profileSheets())
+	if len(s.processes) == 0 {
+		return sheets
+	}
+	return append(sheets,
+		model.Sheet{ID: "process", Tab: "Process", Title: "Process", Facts: s.processFacts},
+		model.Sheet{ID: "capabilities", Tab: "Process", Title: "Capabilities", Table: s.capabilityTable})
+}
+
+func (s *snapshot) hints() (hints []model.Hint) {
+	hint := func(missing bool, feature, advice string) {
+		if missing {
+			hints = append(hints, model.Hint{Feature: feature, Advice: advice})
+		}
+	}
+	hint(!s.finished, "Live updates", "A capability writes its events when its buffer fills. From GHC 9.2, +RTS --eventlog-flush-interval=1 writes them every second.")
+	hint(!s.has(eventlog.RunThread), "Threads", "Run with +RTS -l, or add s to the classes after -l.")
+	hint(!s.has(eventlog.GCStart), "Collections", "Run with +RTS -l, or add g to the classes after -l.")
+	hint(s.classes&classSpan == 0, "Spans", `Call traceEventIO "START name" and traceEventIO "STOP name".`)
+	hint(s.hasSparks() && s.classes&classSpark == 0, "Spark sizes", "Run with +RTS -lf.")
+	hint(!s.hasHeapProfile(), "Heap profile", "Run with +RTS -l -hT, or build with -prof and use -hc.")
+	hint(!s.has(eventlog.ProfSampleCostCentre), "Flame graph", "Build with -prof -fprof-auto and run with +RTS -l -p.")
+	return hints
+}
+
+// counted prints a number with its noun.
+func counted(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return model.Count(n).String() + " " + many
+}

@@ -1,0 +1,148 @@
+package ghc
+
+import (
+	"fermata/loaders/eventlog"
+	"fermata/model"
+)
+
+// The states of a capability.
+const (
+	capIdle model.State = iota
+	capRunning
+	capCollecting
+	capWaiting   // for a collection to start or end
+	capReceiving // Eden only
+)
+
+// Reasons of a capability's spans, above those that are a thread's stop status.
+const (
+	reasonSync       = model.MaxReason - iota // waiting for the other capabilities to stop
+	reasonUnrecorded                          // events are missing
+	reasonUnknown                             // a status that no known runtime writes
+)
+
+// shortestRest is the shortest idle time that is indexed for finding stalls.
+const shortestRest = 2 * model.Millisecond
+
+// stream holds what the events of one capability, or the global ones, add up to. A copy is a snapshot.
+type stream struct {
+	index   int32
+	run     int
+	number  uint16
+	created model.Time
+	reach   model.Time // its latest event
+	pages   model.Column[int32]
+
+	lane       model.Lane
+	started    bool        // the lane has a start
+	phase      model.Phase // since the lane's end
+	since      model.Time  // when that phase began
+	collecting bool
+	rests      model.Column[model.Range]
+	blackHoles int64
+
+	collector
+	sparks sparkHistory
+}
+
+func newStream(index, run int, number uint16, start model.Time) *stream {
+	return &stream{
+		index: int32(index), run: run, number: number, created: start, reach: start, since: start, lane: model.NewLane(start),
+		sparks: sparkHistory{latest: start},
+	}
+}
+
+func (s *stream) isCap() bool { return s.number != eventlog.NoCap }
+
+// openBlock starts the lane when the capability's first buffer was opened: it is unknown before that.
+func (s *stream) openBlock(block eventlog.Block, pages []draftPage, shift model.Time) {
+	s.statsDeclared = block.Header.Declares(eventlog.GCStatsGHC)
+	if !s.started {
+		start := model.Time(min(block.Opened, latest))
+		if len(pages) > 0 {
+			start = min(start, pages[0].Earliest)
+		}
+		s.lane, s.started = model.NewLane(start+shift), true
+	}
+}
+
+// enter ends the present phase.
+func (s *stream) enter(t model.Time, next model.Phase) {
+	s.lane.Append(t, s.phase)
+	if s.phase.State == capIdle && t-s.since >= shortestRest && s.phase.Reason != reasonUnrecorded {
+		s.rests.Append(model.Range{From: s.since, To: t})
+	}
+	s.phase, s.since = next, max(t, s.since)
+}
+
+func (s *stream) runThread(t model.Time, thread uint32) {
+	s.enter(t, model.Phase{State: capRunning, Tag: thread})
+	s.collecting, s.unclaimed = false, false
+}
+
+// stopThread ends the run whatever thread the event names. Both the run and the idle time after it carry the status.
+func (s *stream) stopThread(t model.Time, why status) {
+	if why.is(eventlog.BlockedOnBlackHole) {
+		s.blackHoles++
+	}
+	if s.phase.State == capRunning {
+		s.phase.Reason = uint8(why)
+		s.enter(t, model.Phase{Reason: uint8(why)})
+	}
+}
+
+// note takes in an event that concerns this stream alone, and reports whether it was one.
+func (s *stream) note(t model.Time, id eventlog.ID, payload fields) bool {
+	switch id {
+	case eventlog.RequestSeqGC, eventlog.RequestParGC:
+		if s.phase.State == capIdle {
+			s.enter(t, model.Phase{State: capWaiting, Reason: reasonSync})
+		}
+	case eventlog.GCStart:
+		s.enter(t, model.Phase{State: capWaiting})
+		s.collecting = true
+	case eventlog.GCWork:
+		s.collect(t, capCollecting)
+	case eventlog.GCIdle, eventlog.GCDone:
+		s.collect(t, capWaiting)
+	case eventlog.GCEnd:
+		s.collect(t, capIdle)
+		s.collecting = false
+	case eventlog.EdenStartReceive:
+		s.enter(t, model.Phase{State: capReceiving})
+	case eventlog.EdenEndReceive:
+		if s.phase.State == capReceiving {
+			s.enter(t, model.Phase{})
+		}
+	case eventlog.SparkCounters:
+		s.sparks.add(t, payload)
+	default:
+		return s.collector.note(t, id, payload)
+	}
+	s.collector.note(t, id, payload)
+	return true
+}
+
+func (s *stream) collect(t model.Time, state model.State) {
+	if s.collecting && s.phase.State != state {
+		s.enter(t, model.Phase{State: state})
+	}
+}
+
+// interrupt ends whatever was going on at the last event, since the events that follow it are missing.
+func (s *stream) interrupt() {
+	s.enter(s.reach, model.Phase{Reason: reasonUnrecorded})
+	s.collecting = false
+	s.collector.interrupt()
+}
+
+// finish carries the lane to its end. A capability that wrote nothing was idle only if the log is whole.
+func (s *stream) finish(end model.Time, whole bool) {
+	s.collector.interrupt()
+	if !s.started && whole {
+		s.lane, s.started = model.NewLane(s.created), true
+	}
+	if s.started {
+		s.enter(max(end, s.reach), model.Phase{})
+	}
+}
