@@ -135,3 +135,13 @@ func TestTextCanBeReadInEveryPalette(t *testing.T) {
 		}
 	}
 }
+
+func TestExactTime(t *testing.T) {
+	for length, want := range map[model.Time]string{
+		0: "0 s", 700: "700 ns", 1_250_000: "1.25 ms", -100_000: "-100 µs", 90 * model.Second: "90 s", 600 * model.Second: "10 min", 48 * model.Hour: "48 h",
+	} {
+		if got := ExactTime(length); got != want {
+			t.Errorf("%d prints as %q, want %q", length, got, want)
+		}
+	}
+}

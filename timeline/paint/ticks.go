@@ -93,9 +93,9 @@ func ExactTime(t model.Time) string {
 	case t < 0:
 		return "-" + ExactTime(-t)
 	case t >= model.Hour && t%model.Hour == 0:
-		unit, suffix = model.Hour, " h"
+		return model.Count(int64(t/model.Hour)).String() + " h"
 	case t >= model.Minute && t%model.Minute == 0:
-		unit, suffix = model.Minute, " min"
+		return model.Count(int64(t/model.Minute)).String() + " min"
 	case t >= model.Second || t == 0:
 		unit, suffix = model.Second, " s"
 	case t >= model.Millisecond:
