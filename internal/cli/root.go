@@ -56,6 +56,9 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetErr(a.Stderr)
 	root.SetFlagErrorFunc(usageError)
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) (err error) {
+		if cmd.Name() == "help" { // which has to work when the settings do not
+			return nil
+		}
 		a.settings, err = config.Load(cmd.Flags())
 		return err
 	}

@@ -1,11 +1,14 @@
 package cli
 
 import (
+	"fmt"
 	"io"
+	"os"
 
 	"github.com/spf13/cobra"
 
 	"fermata/internal/config"
+	"fermata/loaders"
 )
 
 // WindowRequest is what the command line asks of the window.
@@ -35,7 +38,8 @@ input, tcp://HOST:PORT, unix:PATH or gcspy://HOST:PORT. Its format is told by it
   fermata gc.log --follow
   fermata stats gc.log
   fermata export gc.log -o gc.png`,
-		Args: cobra.ArbitraryArgs,
+		Args:                       notMistyped,
+		SuggestionsMinimumDistance: 2,
 		RunE: func(cmd *cobra.Command, sources []string) error {
 			request.Sources, request.Stdin, request.Settings = sources, a.Stdin, a.settings
 			return a.OpenWindow(cmd.Context(), request)
@@ -46,4 +50,17 @@ input, tcp://HOST:PORT, unix:PATH or gcspy://HOST:PORT. Its format is told by it
 	request.pauseFlags(cmd)
 	request.sceneFlags(cmd)
 	return cmd
+}
+
+// notMistyped keeps a slip in a command's name from opening a window on a file that is not there.
+func notMistyped(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 || args[0] == loaders.Stdin {
+		return nil
+	}
+	if _, err := os.Stat(args[0]); err != nil {
+		if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+			return fmt.Errorf("there is no command or file called %q: did you mean %s?", args[0], near[0])
+		}
+	}
+	return nil
 }
