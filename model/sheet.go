@@ -65,8 +65,8 @@ type Sheet struct {
 	ID    string // for stats --table: "threads", "threads-by-label"
 	Tab   string
 	Title string
-	// Compared marks a table that a comparison of two runs lines up by its first column, a name. It takes the
-	// columns called Count, Total and Max.
+	// Compared marks a table that a comparison of two runs lines up by the one or two names that its rows start with.
+	// It takes the columns called Count, Total and Max.
 	Compared bool
 	Table    func(ctx context.Context, r Range) (*Table, error)
 	Facts    func(ctx context.Context, r Range) ([]Section, error)

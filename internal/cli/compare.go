@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -129,7 +130,7 @@ func sideName(side analysis.Side) string {
 
 func (a *app) comparisonText(ctx context.Context, sides [2]analysis.Side, comparisons []analysis.Comparison) error {
 	out := newPrinter(a.Stdout)
-	var findings []model.Row
+	var findings [][2]string // each with its lead
 	for s, name := range [...]string{"Before", "After"} {
 		trace := sides[s].Trace
 		out.prose(fmt.Sprintf("%-8s", name), strings.Join(append([]string{trace.Name}, analysis.Outline(trace, sides[s].Range)...), " · "))
@@ -138,24 +139,46 @@ func (a *app) comparisonText(ctx context.Context, sides [2]analysis.Side, compar
 			return err
 		}
 		for _, finding := range found {
-			findings = append(findings, model.Row{Cells: []model.Value{model.Text(name), model.Text(string(finding.Severity)), model.Text(finding.Headline)}})
+			findings = append(findings, [2]string{fmt.Sprintf("%s%-8s%-10s", indent, name, finding.Severity), finding.Headline})
 		}
 	}
 	for _, comparison := range comparisons {
 		out.heading(comparison.Title)
-		if rows := comparison.Table; comparison.ID == "figures" || comparison.ID == "flags" {
-			out.table(indent, rows, rows.Len)
-		} else {
-			out.table(indent, rows, summaryRows)
+		rows, limit := comparison.Table, summaryRows
+		if comparison.ID == "figures" {
+			rows = underHeadings(rows)
 		}
+		if comparison.ID == "figures" || comparison.ID == "flags" {
+			limit = rows.Len
+		}
+		out.table(indent, rows, limit)
 	}
 	if len(findings) > 0 {
 		out.heading("Findings")
 	}
-	for _, row := range findings {
-		out.prose(fmt.Sprintf("%s%-8s%-10s", indent, row.Cells[0], row.Cells[1]), row.Cells[2].Text)
+	for _, finding := range findings {
+		out.prose(finding[0], finding[1])
 	}
 	return out.flush()
+}
+
+// underHeadings turns a table's first column into a row above each group, so that it fits a terminal.
+func underHeadings(grouped *model.Table) *model.Table {
+	headings := slices.Clone(grouped.Headings[1:])
+	headings[0].Title = ""
+	var rows []model.Row
+	for row := range grouped.Len {
+		if group := grouped.Cell(row, 0); row == 0 || group != grouped.Cell(row-1, 0) {
+			rows = append(rows, model.Row{Cells: append([]model.Value{group}, make([]model.Value, len(headings)-1)...)})
+		}
+		cells := make([]model.Value, len(headings))
+		for column := range cells {
+			cells[column] = grouped.Cell(row, column+1)
+		}
+		cells[0].Text = indent + cells[0].Text
+		rows = append(rows, model.Row{Cells: cells})
+	}
+	return model.NewTable(headings, rows)
 }
 
 // comparisonRecord is compare --json: each side as stats --json gives it, and the tables by ID.

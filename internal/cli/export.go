@@ -166,6 +166,9 @@ func (o *exportOptions) timeline(ctx context.Context, p placed, clock timeline.C
 	}
 	view := timeline.View{Range: p.within.Clip(scene.Extent()), Clock: clock, Caption: caption(p), Squeeze: true}
 	view.Range.To = max(view.Range.To, view.Range.From+1)
+	if len(o.Tracks) == 0 {
+		scene = picture.WithoutPrompts(scene, view.Range)
+	}
 	return picture.Timeline(scene, view, timeline.Overlay{Cursor: cursor}), nil
 }
 

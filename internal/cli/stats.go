@@ -114,7 +114,7 @@ func (a *app) stats(ctx context.Context, out *printer, trace *model.Trace, optio
 func printFindings(out *printer, trace *model.Trace, findings []model.Finding) {
 	out.heading("Findings")
 	if len(findings) == 0 {
-		out.line(indent + "Nothing stands out.")
+		out.prose(indent, analysis.NoFindings(trace))
 	}
 	for i, finding := range findings {
 		if i > 0 {

@@ -2,7 +2,9 @@ package picture
 
 import (
 	"image"
+	"slices"
 
+	"fermata/model"
 	"fermata/timeline"
 	"fermata/timeline/figure"
 	"fermata/timeline/paint"
@@ -24,6 +26,19 @@ func Timeline(scene *timeline.Scene, view timeline.View, overlay timeline.Overla
 			new(timeline.Renderer).Paint(c, size, scene, view).Paint(c, overlay)
 		},
 	}
+}
+
+// WithoutPrompts drops the tracks that would only ask for a closer look at a range, which a picture cannot give.
+func WithoutPrompts(scene *timeline.Scene, shown model.Range) *timeline.Scene {
+	prompts := func(track timeline.Track) bool {
+		closeup, is := track.Shape.(model.Closeup)
+		if !is {
+			return false
+		}
+		_, near := closeup.Fetch(shown.Shift(-track.Offset))
+		return !near
+	}
+	return &timeline.Scene{Parts: scene.Parts, Tracks: slices.DeleteFunc(slices.Clone(scene.Tracks), prompts)}
 }
 
 // Figure draws a figure under a caption, which may be empty.

@@ -20,6 +20,7 @@ type chapter struct {
 	Partial      bool // a notice may have affected the figures
 	Notices      []model.Notice
 	Findings     []finding
+	NoFindings   string
 	Timeline     *illustration
 	Figures      []*illustration
 	Sections     []section
@@ -31,6 +32,7 @@ type chapter struct {
 type finding struct {
 	model.Finding
 	Where   string
+	Open    bool // the picture shows without a click
 	Picture *illustration
 }
 
@@ -51,7 +53,7 @@ func (b builder) chapter(index int) *chapter {
 	c := &chapter{
 		Anchor: fmt.Sprintf("t%d", index+1), Name: s.Name, Outline: analysis.Outline(s.Trace, s.within), Headlines: headlines(s),
 		Notices: s.Notices, Partial: slices.ContainsFunc(s.Notices, func(n model.Notice) bool { return !n.Harmless }),
-		Flags: s.Flags, Hints: s.Hints,
+		NoFindings: analysis.NoFindings(s.Trace), Flags: s.Flags, Hints: s.Hints,
 	}
 	for _, source := range s.Sheets {
 		c.Sheets = append(c.Sheets, b.sheet(s, source))
@@ -120,7 +122,7 @@ func (b builder) findings(s subject, scene *timeline.Scene) ([]finding, error) {
 		if len(pictured) == picturedFindings || slices.Contains(pictured, evidence) {
 			continue
 		}
-		pictured = append(pictured, evidence)
+		findings[i].Open, pictured = len(pictured) == 0, append(pictured, evidence)
 		around := model.Range{From: evidence.From - evidence.Length(), To: evidence.To + evidence.Length()}
 		findings[i].Picture = &illustration{Title: "The timeline from " + findings[i].Where}
 		drawing := b.timelineDrawing(b.withTrack(scene, f.Track), around, evidence)

@@ -82,7 +82,7 @@ func write(ctx context.Context, w io.Writer, request Request) error {
 	if len(names) > 1 {
 		whole.Timeline = b.timeline(request.Scene, request.Range, "All traces on one axis")
 	}
-	layout, parseErr := template.New("page").Funcs(template.FuncMap{"plain": model.Printable}).Parse(pageTemplate)
+	layout, parseErr := template.New("page").Funcs(template.FuncMap{"plain": model.Printable, "pieces": pieces}).Parse(pageTemplate)
 	if err := errors.Join(b.jobs.Wait(), parseErr); err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -89,6 +90,13 @@ func TestALongTraceGivesASmallPageLedByItsWorstPause(t *testing.T) {
 		if !strings.Contains(page, want) {
 			t.Errorf("the page lacks %q", want)
 		}
+	}
+}
+
+func TestFlagsInAdviceAreSetApart(t *testing.T) {
+	want := []piece{{"A well-fed heap: raise ", false}, {"-Xmx", true}, {", or try (", false}, {"-XX:+UseZGC", true}, {").", false}}
+	if got := pieces("A well-fed heap: raise -Xmx, or try (-XX:+UseZGC)."); !slices.Equal(got, want) {
+		t.Errorf("got %v", got)
 	}
 }
 

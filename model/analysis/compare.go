@@ -116,7 +116,7 @@ func compareFigures(ctx context.Context, sides [2]Side) (*model.Table, error) {
 				if fact.Value.Unit != model.UnitText {
 					fact.Value.Text = "" // words after the numbers would keep them from lining up
 				}
-				facts.add(s, strings.Join(path, ": "), fact.Value)
+				facts.add(s, strings.Join(path[max(len(path)-2, 0):], ": "), fact.Value)
 			}
 		}
 		for _, fact := range facts.rows {

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -10,12 +11,18 @@ import (
 
 // compareFlags lists what differs in the runtimes and their options, with two settings of one option in one row.
 func compareFlags(before, after *model.Trace) *model.Table {
+	headings := []model.Heading{{Title: "Flag"}, {Title: "Before"}, {Title: "After"}}
 	var rows []model.Row
 	add := func(name, before, after string) {
 		rows = append(rows, model.Row{Cells: []model.Value{model.Text(name), model.Text(before), model.Text(after)}})
 	}
 	if !slices.Equal(before.Runtime, after.Runtime) {
 		add("Runtime", strings.Join(before.Runtime, ", "), strings.Join(after.Runtime, ", "))
+	}
+	if (len(before.Flags) == 0) != (len(after.Flags) == 0) { // a log that lists none may still have been run with some
+		const none = "none recorded"
+		add("Flags", cmp.Or(strings.Join(before.Flags, " "), none), cmp.Or(strings.Join(after.Flags, " "), none))
+		return model.NewTable(headings, rows)
 	}
 	var options matching[[]string]
 	for s, trace := range [...]*model.Trace{before, after} {
@@ -33,7 +40,7 @@ func compareFlags(before, after *model.Trace) *model.Table {
 			add(option.name, strings.Join(option.sides[0], " "), strings.Join(option.sides[1], " "))
 		}
 	}
-	return model.NewTable([]model.Heading{{Title: "Flag"}, {Title: "Before"}, {Title: "After"}}, rows)
+	return model.NewTable(headings, rows)
 }
 
 // optionName takes the setting off a flag: -A from -A64m, -XX:UseG1GC from -XX:+UseG1GC, --k from --k=v.

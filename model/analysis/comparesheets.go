@@ -45,8 +45,8 @@ func compareSheets(ctx context.Context, sides [2]Side) ([]Comparison, error) {
 // SheetTitle names a sheet away from its tab: "Pauses by cause".
 func SheetTitle(sheet model.Sheet) string {
 	switch title, tab := strings.ToLower(sheet.Title), strings.ToLower(sheet.Tab); {
-	case strings.HasPrefix(title, "by "):
-		return sheet.Tab + " b" + sheet.Title[1:]
+	case strings.HasPrefix(title, "by "), strings.HasPrefix(title, "of "):
+		return sheet.Tab + " " + title[:1] + sheet.Title[1:]
 	case title == "":
 		return sheet.Tab
 	case strings.Contains(title, strings.TrimSuffix(tab, "s")):
@@ -64,7 +64,11 @@ func addTallies(tallies *matching[tally], side int, table *model.Table) {
 		return table.Cell(row, column)
 	}
 	for row := range table.Len {
-		tallies.add(side, table.Cell(row, 0).Text, tally{cell(row, "Count"), cell(row, "Total"), cell(row, "Max", "Longest")})
+		name := table.Cell(row, 0).Text
+		if len(table.Headings) > 1 && table.Headings[1].Unit == model.UnitText && table.Cell(row, 1).Text != "" {
+			name += " (" + table.Cell(row, 1).Text + ")"
+		}
+		tallies.add(side, name, tally{cell(row, "Count"), cell(row, "Total"), cell(row, "Max", "Longest")})
 	}
 }
 

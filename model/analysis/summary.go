@@ -41,3 +41,11 @@ func Outline(trace *model.Trace, r model.Range) []string {
 	step := r.Length() / 100
 	return append(phrases, fmt.Sprintf("%s to %s of %s", r.From.Precise(step), r.To.Precise(step), trace.Duration))
 }
+
+// NoFindings says what it means that a trace has no findings, which is little if there was nothing to judge.
+func NoFindings(trace *model.Trace) string {
+	if trace.Pauses == nil && len(trace.Rules) == 0 {
+		return "There is nothing to judge: this trace does not say what a pause is."
+	}
+	return "Nothing stands out."
+}
