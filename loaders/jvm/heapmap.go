@@ -57,9 +57,9 @@ func (b *builder) regionLines(t *token, records []regions.Record) {
 		return
 	}
 	const rounding = 2 * model.Millisecond
-	doubtful := !b.observe(t)
-	at := b.regionTime(t.stamp)
-	doubtful = doubtful || at != regions.NoTime && at < b.state.pauseEnd-rounding && t.id <= b.state.lastID
+	fallen, at := !b.observe(t), b.regionTime(t.stamp)
+	past := at != regions.NoTime && at < b.state.pauseEnd-rounding || t.id != noID && t.id <= b.state.lastEvacuationID
+	doubtful := fallen || past || b.state.replaying
 	for i := range records {
 		if record := &records[i]; doubtful || len(m.held) > 0 || m.driver.StartsAgain(record) {
 			m.held = append(m.held, heldRecord{*record, t.stamp, t.id})

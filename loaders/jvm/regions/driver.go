@@ -203,19 +203,18 @@ func (d *Driver) endPause(pause model.Range, name string, full bool) {
 
 // EndRun takes the end of a JVM's output. What is left of a pause that was cut short gives no snapshot.
 func (d *Driver) EndRun(end model.Time) {
-	whole := d.table.rows >= d.lastRows && d.pause.tables == 2 || d.pause.ended || d.pause.liveness && !d.table.open
+	// A log without pause lines has no other sign of a whole table than its length.
+	whole := d.pause.tables == 2 && d.table.rows >= d.lastRows || d.pause.tables == 0 && (d.pause.changed || d.pause.liveness && !d.table.open)
 	switch {
 	case !d.pause.active:
 		if d.waiting.time == NoTime {
 			d.waiting.time = max(end, d.latest)
 		}
 		d.flush()
-	case whole || !d.seenPause && d.pause.changed && d.pause.tables == 0:
+	case whole && !d.seenPause && d.builder.PausesEnded() > 0:
 		d.endUnnamedPause()
 	case d.pause.captured:
 		d.builder.Stamp(d.pause.from, "Before collection")
-	case d.pause.tables == 1 && d.table.rows >= d.lastRows && d.count > 0:
-		d.builder.Commit(d.pause.from, "Before collection")
 	}
 	d.clear()
 	d.size = 0
