@@ -71,6 +71,7 @@ type decoder struct {
 	segment  int                  // the splitter's number for the last of segments
 	names    map[string]string    // recent labels, so that threads with the same one share it
 	memos    memos
+	heapMap  segmentMap
 }
 
 func newDecoder(input io.ReaderAt) *decoder {

@@ -79,6 +79,7 @@ func (d *decoder) Snapshot() *model.Trace {
 	s.allThreads = model.NewLazy(func(ctx context.Context) ([]*thread, error) { return s.measureThreads(ctx, model.Everything()) })
 	trace := s.trace()
 	trace.Notices = d.notices.List()
+	trace.HeapMap = d.heapMap.catchUp(d.runs, d.finished)
 	return trace
 }
 
@@ -186,6 +187,7 @@ func (s *snapshot) hints() (hints []model.Hint) {
 	hint(s.hasSparks() && s.classes&classSpark == 0, "Spark sizes", "Run with +RTS -lf.")
 	hint(!s.hasHeapProfile(), "Heap profile", "Run with +RTS -l -hT, or build with -prof and use -hc.")
 	hint(!s.has(eventlog.ProfSampleCostCentre), "Flame graph", "Build with -prof -fprof-auto and run with +RTS -l -p.")
+	hint(s.has(eventlog.ConcMarkBegin) && !s.has(eventlog.NonmovingHeapCensus), model.HeapMapFeature, "Run with +RTS -ln.")
 	return hints
 }
 
