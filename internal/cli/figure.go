@@ -66,8 +66,8 @@ func (o *figureOptions) draw(ctx context.Context, subjects []figure.Subject, cap
 	if err != nil {
 		return picture.Drawing{}, err
 	}
-	if len(subjects) > 2 {
-		return picture.Drawing{}, fmt.Errorf("a figure shows one or two traces, not %d", len(subjects))
+	if len(subjects) > 2 || len(subjects) == 2 && view.Single {
+		return picture.Drawing{}, fmt.Errorf("--view %s cannot show %d traces at once", view.Name, len(subjects))
 	}
 	for i, subject := range subjects {
 		if subjects[i].Set = o.set; !view.Applies(subject.Trace) {

@@ -85,6 +85,7 @@ func TestWrongUsageExitsTwoAndNamesTheCause(t *testing.T) {
 		"export LOG -o OUT.png --view flame":         "no data",
 		"export LOG -o OUT.png --set a=b":            "--view",
 		"export LOG -o OUT.png --view pie --set a=b": "a=b",
+		"export LOG LOG -o OUT.png --view heap":      "2 traces at once",
 		"convert LOG -o OUT.xml":                     ".pprof",
 		"convert LOG -o OUT.pprof":                   "no time profile",
 		"report LOG -o OUT.pdf":                      ".html",

@@ -56,6 +56,8 @@ type View struct {
 	Title string // of its tab
 	// FollowsCursor says that Subject.At matters, so that it is built again on every move of the cursor.
 	FollowsCursor bool
+	// Single says that it shows one subject, and passes over Subject.Other.
+	Single bool
 	// Applies tells, at no cost, whether a trace has the data.
 	Applies func(*model.Trace) bool
 	// Build runs off the main goroutine. Its error is shown in place of the figure, so it says what to do.
