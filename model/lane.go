@@ -113,50 +113,53 @@ type laneCursor struct {
 	lane     *Lane
 	group    int
 	groupEnd Time
-	spans    []uint32 // from the span that starts at start
-	start    Time
-	totals   [stateMask + 1]Time // up to start
+	spans    []uint32            // from the span that holds at
+	start    Time                // of that span
+	end      Time                // of that span; zero outside the lane
+	at       Time                // the last instant asked for
+	totals   [stateMask + 1]Time // up to at
 }
 
-func (c *laneCursor) advance(t Time) Totals {
+// advance moves to t. Its callers read the totals in place: copying them just after they are written stalls the processor.
+func (c *laneCursor) advance(t Time) {
 	l := c.lane
-	if t >= l.extent.To {
-		return Totals(l.totals[1 : BusyStates+1])
-	}
-	if t <= l.extent.From {
-		return Totals{}
-	}
-	if c.spans == nil || t >= c.groupEnd {
+	switch {
+	case t >= l.extent.To:
+		c.totals, c.end = l.totals, 0
+		return
+	case t <= l.extent.From:
+		return
+	case c.spans == nil || t >= c.groupEnd:
 		c.group = Gallop(&l.starts, c.group, t+1) - 1
 		c.spans, c.groupEnd = l.group(c.group)
 		c.start = l.starts.At(c.group)
 		*(*Totals)(c.totals[1:]) = l.groups.At(c.group).totals
+	default:
+		c.totals[c.spans[0]&stateMask] -= c.at - c.start
 	}
-	// The last span reaches past t whatever its stored length, which is why long spans need no special case.
-	spans, start, i := c.spans, c.start, 0
+	// The last span ends with its group whatever its stored length, which is why long spans need no special case.
+	spans, start, end, i := c.spans, c.start, c.groupEnd, 0
 	for ; i < len(spans)-1; i++ {
 		length := Time(spans[i] >> lengthShift)
 		if start+length > t {
+			end = start + length
 			break
 		}
 		c.totals[spans[i]&stateMask] += length
 		start += length
 	}
-	c.spans, c.start = spans[i:], start
-	totals := Totals(c.totals[1 : BusyStates+1])
-	if state := spans[i] & stateMask; state > 0 && state <= BusyStates {
-		totals[state-1] += t - start
-	}
-	return totals
+	c.spans, c.start, c.end, c.at = spans[i:], start, end, t
+	c.totals[spans[i]&stateMask] += t - start
 }
 
 // Totals returns the time that the lane spends in each busy state during r.
-func (l *Lane) Totals(r Range) Totals {
+func (l *Lane) Totals(r Range) (totals Totals) {
 	cursor := laneCursor{lane: l}
-	before := cursor.advance(r.From)
-	totals := cursor.advance(max(r.To, r.From))
+	cursor.advance(r.From)
+	before := cursor.totals
+	cursor.advance(max(r.To, r.From))
 	for s := range totals {
-		totals[s] -= before[s]
+		totals[s] = cursor.totals[s+1] - before[s+1]
 	}
 	return totals
 }
@@ -164,18 +167,33 @@ func (l *Lane) Totals(r Range) Totals {
 // Columns fills shares[i] for the time from edges[i] to edges[i+1]. Edges never go back; a column narrower than a
 // nanosecond shows the nanosecond it starts in. Any time in a state at all gives a share above zero.
 func (l *Lane) Columns(edges []Time, shares []Shares) {
-	cursor := laneCursor{lane: l}
-	before := cursor.advance(edges[0])
-	for i := range shares {
+	c := laneCursor{lane: l}
+	c.advance(edges[0])
+	for i := 0; i < len(shares); i++ {
+		if c.end > 0 && edges[i+1] < c.end { // whole columns inside one span need no sums
+			var full Shares
+			if state := c.spans[0] & stateMask; state > 0 && state <= BusyStates {
+				full[state-1] = 1
+			}
+			for ; i < len(shares) && edges[i+1] < c.end; i++ {
+				shares[i] = full
+			}
+			if c.advance(edges[i]); i == len(shares) {
+				return
+			}
+		}
+		first, second, third, fourth := c.totals[1], c.totals[2], c.totals[3], c.totals[4]
+		ahead := &c
+		if edges[i+1] == edges[i] {
+			peek := c
+			ahead = &peek
+		}
 		end := max(edges[i+1], edges[i]+1)
-		after := cursor.advance(end)
-		perNanosecond := 1 / float32(end-edges[i])
-		for s := range shares[i] {
-			shares[i][s] = float32(after[s]-before[s]) * perNanosecond
-		}
-		if edges[i+1] > edges[i] {
-			before = after
-		}
+		ahead.advance(end)
+		per, after := 1/float32(end-edges[i]), &ahead.totals
+		share := &shares[i]
+		share[0], share[1] = float32(after[1]-first)*per, float32(after[2]-second)*per
+		share[2], share[3] = float32(after[3]-third)*per, float32(after[4]-fourth)*per
 	}
 }
 

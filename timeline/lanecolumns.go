@@ -101,8 +101,7 @@ func (c *laneColumns) run(job laneJob, shares []model.Shares) {
 	c.adding.Lock()
 	defer c.adding.Unlock()
 	for x := range shares {
-		for state, share := range &shares[x] {
-			job.sum[x][state] += share
-		}
+		sum, share := &job.sum[x], &shares[x]
+		sum[0], sum[1], sum[2], sum[3] = sum[0]+share[0], sum[1]+share[1], sum[2]+share[2], sum[3]+share[3]
 	}
 }

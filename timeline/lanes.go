@@ -37,11 +37,19 @@ func (p *pass) paintShares(area image.Rectangle, shares []model.Shares, style *m
 						base -= shares[x][below] * perShare
 					}
 				}
-				runs[x] = paint.Run{Top: max(base-max(share*perShare, faintest), top), Bottom: min(float32(int(base)+1), bottom)}
+				runs[x] = paint.Run{Top: larger(base-larger(share*perShare, faintest), top), Bottom: float32(min(int(base)+1, area.Max.Y))}
 			}
 		}
 		p.Columns(area.Min.X, runs, p.Tone(style.States[state].Tone))
 	}
+}
+
+// larger is max without its care for NaN and the sign of zero, which costs several times the comparison.
+func larger(a, b float32) float32 {
+	if a > b {
+		return a
+	}
+	return b
 }
 
 // activity is the sum of several lanes.
@@ -120,7 +128,7 @@ func (b band) paint(p *pass, area image.Rectangle) {
 	}
 	p.paintShares(area, shares, b.Style, 1)
 	if area.Dy() >= p.Px(12) {
-		b.paintLabels(p, area)
+		b.paintLabels(p, area, shares)
 	}
 	painted := -1
 	for _, mark := range b.instants {
@@ -170,9 +178,12 @@ func (b band) paintWaits(p *pass, area image.Rectangle, shares []model.Shares) {
 }
 
 // paintLabels names the spans that are wide enough. Looking at every so many columns finds them all.
-func (b band) paintLabels(p *pass, area image.Rectangle) {
+func (b band) paintLabels(p *pass, area image.Rectangle, shares []model.Shares) {
 	narrowest := p.Px(30)
 	for x := narrowest / 2; x < p.columns(); x += narrowest {
+		if slices.ContainsFunc(shares[x][:], func(share float32) bool { return share > 0 && share < 0.999 }) {
+			continue // the column holds several spans
+		}
 		span, known := b.Lane.At(p.edges[x])
 		left, right := p.span(span.Range)
 		if !known || right-left < narrowest {

@@ -105,7 +105,7 @@ func (s *snapshot) trackSources() (sources []model.TrackSource) {
 			add(true, model.TrackSource{ID: c.id, Title: c.title, Auto: cheap && c.shown, After: "heap", Build: s.sparkTracks(c)})
 		}
 	}
-	add(s.classes&classSpark != 0, model.TrackSource{ID: "spark-runs", Title: "Spark runs", Build: s.sparkRunTracks})
+	add(s.classes&classSpark != 0, model.TrackSource{ID: "spark-runs", Title: "Spark runs", Measurable: true, Build: s.sparkRunTracks})
 	add(s.classes&classThread != 0, model.TrackSource{ID: threadSource, Title: "Threads", Auto: cheap && s.hasOwnLabels(), Build: s.threadTracks})
 	return sources
 }

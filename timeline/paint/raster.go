@@ -93,15 +93,21 @@ func (r *Raster) Columns(x int, runs []Run, c color.NRGBA) {
 		}
 		if common.Top+2 > common.Bottom {
 			for i, run := range tile {
-				r.column(x+i, run.Top, run.Bottom, ink)
+				if run.Top < run.Bottom { // most are empty, and a call costs more than the test
+					r.column(x+i, run.Top, run.Bottom, ink)
+				}
 			}
 			continue
 		}
 		top, bottom := int(math.Ceil(float64(common.Top))), int(common.Bottom)
 		r.fill(image.Rect(x, top, x+len(tile), bottom), ink)
 		for i, run := range tile {
-			r.column(x+i, run.Top, float32(top), ink)
-			r.column(x+i, float32(bottom), run.Bottom, ink)
+			if run.Top < float32(top) {
+				r.column(x+i, run.Top, float32(top), ink)
+			}
+			if run.Bottom > float32(bottom) {
+				r.column(x+i, float32(bottom), run.Bottom, ink)
+			}
 		}
 	}
 }
