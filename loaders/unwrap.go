@@ -133,7 +133,7 @@ func (u *unwrapper) open() (io.Reader, error) {
 		kind := wrappingOf(head)
 		switch {
 		case kind == bare && err != nil:
-			return io.MultiReader(bytes.NewReader(bytes.TrimPrefix(head, []byte(utf8Mark))), failingReader{err}), nil
+			return io.MultiReader(bytes.NewReader(bytes.TrimPrefix(head, []byte(utf8Mark))), failingReader{err}), nil //nolint:nilerr // it comes after the bytes
 		case kind == bare:
 			return buffered, skipPadding(buffered, head)
 		}

@@ -93,6 +93,13 @@ func TestCutCompressionGivesWhatIsReadableAndSaysSo(t *testing.T) {
 	}
 }
 
+func TestAPipedZipSaysWhatItLeavesOut(t *testing.T) {
+	data := zipOf(file{"gc.log.0", gcLog(0, 4)}, file{"gc.log", gcLog(4, 9)})
+	if trace := must(loadSource(t, Source{Address: Stdin}, bytes.NewReader(data))); trace.Pauses.Len() != 4 || !hasNotice(trace, "only the first") {
+		t.Errorf("got %d pauses, %v", trace.Pauses.Len(), trace.Notices)
+	}
+}
+
 func TestAWrongChecksumIsANotice(t *testing.T) {
 	data := gzipOf(gcLog(0, 40))
 	data[len(data)-6]++

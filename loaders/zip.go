@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -141,40 +142,52 @@ type zipHeader struct {
 
 // firstEntry reads a zip from the front, for one that comes through a pipe or was cut before its index.
 func firstEntry(input *bufio.Reader) (io.Reader, error) {
-	var header zipHeader
-	for name := []byte(nil); !isContent(string(name)); {
-		if _, err := input.Discard(int(header.Stored)); err != nil {
-			return nil, io.ErrUnexpectedEOF
-		}
-		if err := binary.Read(input, binary.LittleEndian, &header); err != nil {
-			return nil, io.ErrUnexpectedEOF
-		}
-		if string(header.Magic[:]) != zipEntryMagic {
-			return nil, zip.ErrFormat
-		}
-		name = make([]byte, int(header.NameLength)+int(header.ExtraLength))
-		if _, err := io.ReadFull(input, name); err != nil {
-			return nil, io.ErrUnexpectedEOF
-		}
-		name = name[:header.NameLength]
+	header, content, err := nextEntry(input)
+	if content == nil {
+		return nil, cmp.Or(err, io.ErrUnexpectedEOF)
 	}
-	stored := io.Reader(input)
-	if header.Method == zip.Store {
-		stored = io.LimitReader(input, int64(header.Stored))
-	}
-	content, err := inflate(stored, header.Method, header.Flags)
 	return &checkedEntry{content, crc32.NewIEEE(), func(sum uint32) error {
-		const longestDescriptor = 24
-		rest, _ := input.Peek(longestDescriptor + len(zipEntryMagic))
-		descriptor := bytes.TrimPrefix(rest, []byte(zipDescriptorMagic))
-		switch {
-		case len(descriptor) < 4:
-			return io.ErrUnexpectedEOF
-		case bytes.Contains(rest, []byte(zipEntryMagic)):
+		if header.Flags&zipSizesFollow != 0 {
+			rest, _ := input.Peek(len(zipDescriptorMagic) + 4)
+			if rest = bytes.TrimPrefix(rest, []byte(zipDescriptorMagic)); len(rest) < 4 {
+				return io.ErrUnexpectedEOF
+			}
+			header.Sum = binary.LittleEndian.Uint32(rest)
+		}
+		if _, more, err := nextEntry(input); more != nil || err != nil {
 			return loss{errors.New("only the first entry is read of a zip that is cut short or comes through a pipe")}
-		case header.Flags&zipSizesFollow != 0:
-			return checkSum(sum, binary.LittleEndian.Uint32(descriptor))
 		}
 		return checkSum(sum, header.Sum)
-	}}, err
+	}}, nil
+}
+
+// nextEntry goes to the next entry that has content, and returns a nil reader if there is none.
+func nextEntry(input *bufio.Reader) (header zipHeader, content io.Reader, err error) {
+	const longestDescriptor, longestAttributes = 24, 1 << 20
+	for range maxZipEntries {
+		ahead, _ := input.Peek(longestDescriptor + len(zipEntryMagic))
+		at := bytes.Index(ahead, []byte(zipEntryMagic))
+		if at < 0 {
+			return header, nil, nil
+		}
+		_, _ = input.Discard(at) // already in the buffer
+		if err := binary.Read(input, binary.LittleEndian, &header); err != nil {
+			return header, nil, io.ErrUnexpectedEOF
+		}
+		name := make([]byte, int(header.NameLength)+int(header.ExtraLength))
+		if _, err := io.ReadFull(input, name); err != nil {
+			return header, nil, io.ErrUnexpectedEOF
+		}
+		stored := io.Reader(input)
+		if header.Method == zip.Store {
+			stored = io.LimitReader(input, int64(header.Stored))
+		}
+		if content, err = inflate(stored, header.Method, header.Flags); err != nil || isContent(string(name[:header.NameLength])) {
+			return header, content, err
+		}
+		if _, err := io.Copy(io.Discard, io.LimitReader(content, longestAttributes)); err != nil {
+			return header, nil, err
+		}
+	}
+	return header, nil, zip.ErrFormat
 }

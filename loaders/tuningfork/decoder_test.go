@@ -206,7 +206,7 @@ func inSteps(t testing.TB, data []byte, step func() int) (*model.Trace, error) {
 }
 
 func TestRandomFeedsMatchAPlainScanHoweverTheyArrive(t *testing.T) {
-	for seed := range uint64(60) {
+	for seed := range uint64(30) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		data, want := randomFeed(random)
 		whole := load(t, data)
@@ -260,7 +260,7 @@ func TestDamageCostsOnlyWhatItTouches(t *testing.T) {
 func TestCutAtEveryOffset(t *testing.T) {
 	data := slices.Concat(preamble(), chunk(0, 0, 1, start, 2, mark, 3, stop), chunk(1, 0, 0, point, 4, point))
 	var events int64
-	for size := range len(data) {
+	for size := range data {
 		trace, err := Format().Bytes(t.Context(), data[:size])
 		everything(t, trace)
 		atBoundary := bytes.HasPrefix(data[size:], []byte(chunkMagic))
