@@ -49,7 +49,7 @@ func (s *scanner) row(text []byte, indent int) bool {
 		s.cpu(figures)
 	case bracketEden:
 		if sizes, width := readSizes(figures); width > 0 {
-			s.emitSpace(spaceEden, sizes)
+			s.emitSpace(spaceEden, sizes).word = name
 			s.labelledSpace(spaceSurvivor, figures[width:], "Survivors:")
 			s.labelledSpace(spaceHeap, figures[width:], "Heap:")
 		}

@@ -165,7 +165,8 @@ func (s *scanner) summary(text []byte) bool {
 // isFamiliar accepts the lines of a legacy log that hold nothing of use, so that they are not taken for foreign output.
 // The JVM indents with spaces, whereas a Java stack trace uses tabs.
 func isFamiliar(text []byte) bool {
-	return text[0] == ' ' || startsAny(text, "Heap", "{Heap", "}", "Before GC", "After GC", "Total ", "-----", "EVACUATION PAUSES",
+	isHistogramRow := isDigit(text[0]) && starts(text[countDigits(text):], ":  ")
+	return text[0] == ' ' || isHistogramRow || startsAny(text, "Heap", "{Heap", "}", "Before GC", "After GC", "Total ", "-----", "EVACUATION PAUSES",
 		"MISC", "none", "No shared spaces", "/proc/meminfo", "Statistics for ", "Max   Chunk", "Number of Blocks", "Av.  Block",
 		"Tree      Height", "TLAB", "AdaptiveSize", "PSAdaptiveSize", "UseAdaptiveSizePolicy", "PS", "Adaptive", "CMS", "Trigger:", "Free:",
 		"Pacer for ", "Evacuation Reserve", "Collectable Garbage", "Immediate Garbage", "Cancelling GC", "Free headroom",

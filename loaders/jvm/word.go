@@ -118,7 +118,7 @@ func newWord(text string) *word {
 	case name == "Times":
 		w.bracket = bracketTimes
 	case name == "Eden":
-		w.bracket = bracketEden
+		w.bracket, w.collector = bracketEden, g1
 	case name == "CMS-initial-mark":
 		w.bracket, w.traits = bracketRemark, cmsInitialMark
 	case name == "CMS-remark" || name == "YG occupancy":
