@@ -13,12 +13,12 @@ type builder struct {
 	run   *run // the last of the runs
 	state runState
 
-	draft   draft
-	outline outline
-	classes classes
-	heapMap heapMap
-	pathIDs map[phasePath]pathID
-	details []detail // a block that is being filled
+	draft      draft
+	outline    outline
+	classIndex classIndex
+	pathIDs    map[phasePath]pathID
+	details    []detail // a block that is being filled
+	heapMap    heapMap
 
 	notices  model.Notices
 	census   census

@@ -142,8 +142,8 @@ func withGeneration(name string) string {
 	return name
 }
 
-// classes interns classes, and lists the kinds of those that are pauses.
-type classes struct {
+// classIndex interns classes.
+type classIndex struct {
 	byHead  map[classKey]*class
 	byValue map[class]*class
 }
@@ -156,7 +156,9 @@ type classKey struct {
 // maxKinds bounds each list of names. Past it, names that have not been seen yet are all "Other".
 const maxKinds = 1024
 
-func (cs *classes) of(head string, traits traits, pauses *model.Intervals) *class {
+// classOf returns the class of a head, and lists its kind among the pauses if it is one.
+func (b *builder) classOf(head string, traits traits) *class {
+	cs := &b.classIndex
 	key := classKey{head, traits}
 	if c := cs.byHead[key]; c != nil {
 		return c
@@ -171,8 +173,9 @@ func (cs *classes) of(head string, traits traits, pauses *model.Intervals) *clas
 	c := cs.byValue[value]
 	if c == nil {
 		c = new(value)
+		b.classes = append(b.classes, c)
 		if cs.byValue[value] = c; c.category != categoryConcurrent {
-			c.id = pauses.Intern(c.Kind)
+			c.id = b.pauses.Intern(c.Kind)
 		}
 	}
 	if len(cs.byHead) < maxWords {

@@ -48,7 +48,7 @@ func (b *builder) record(t *token) {
 			b.concurrentWork(t, reading)
 		}
 	case tokenSafepoint:
-		if !isEcho(t, &s.lastStop) {
+		if !isEcho(t, &s.lastStop) || s.unreported.To > 0 {
 			b.safepoint(t, reading)
 		}
 	case tokenStall:
@@ -104,7 +104,7 @@ func (b *builder) concurrentWork(t *token, reading model.Time) {
 		r.clock.latest = max(r.clock.latest, reading)
 	}
 	span := b.ending(reading, max(length, 0), t.traits&isLegacy != 0)
-	c := b.classes.of(t.word.name, 0, &b.pauses)
+	c := b.classOf(t.word.name, 0)
 	if length >= 0 {
 		name, isCycle, row := workName(c.Name)
 		list := &b.concurrent
@@ -162,7 +162,7 @@ func (b *builder) concurrentSizes(t *token, c *class, span model.Range) {
 	b.run.collections++
 	b.state.pauseEnd = max(b.state.pauseEnd, span.To)
 	b.collections.Append(collection{
-		from: b.state.pauseEnd, class: c, offset: t.offset, size: t.size, id: t.id, heap: heap, allocated: b.plotSizes(span, c, heap, nil),
+		from: b.state.pauseEnd, logged: b.run.clock.latest, class: c, offset: t.offset, size: t.size, id: t.id, heap: heap, allocated: b.plotSizes(span, c, heap, nil),
 	})
 }
 

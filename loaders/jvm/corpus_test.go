@@ -70,6 +70,21 @@ func figuresOf(t testing.TB, trace *model.Trace) *figures {
 	return f.(*figures)
 }
 
+func findingsOf(t testing.TB, trace *model.Trace) map[string]model.Finding {
+	t.Helper()
+	byID := map[string]model.Finding{}
+	for _, rule := range trace.Rules {
+		findings, err := rule(t.Context(), model.Everything(), nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, finding := range findings {
+			byID[finding.ID] = finding
+		}
+	}
+	return byID
+}
+
 func TestCorpus(t *testing.T) {
 	rows := strings.Split(strings.TrimSpace(string(corpus.Read(t, corpus.Path(t, "jvm/expected.tsv")))), "\n")[1:]
 	for _, row := range rows {

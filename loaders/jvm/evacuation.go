@@ -40,9 +40,9 @@ func (e *evacuation) divide(length model.Time, parts *[roles]float64, present ui
 	if present&(1<<roleParallel) == 0 {
 		return
 	}
-	e.parts[roleRootRegionWait].add(parts[roleRootRegionWait])
 	e.parts[roleParallel].add(parts[roleParallel])
 	if present&(1<<roleObjectCopy) != 0 {
+		e.parts[roleRootRegionWait].add(parts[roleRootRegionWait])
 		rest := parts[roleParallel]
 		for role := roleExtRoots; role <= roleTermination; role++ {
 			e.parts[role].add(parts[role])

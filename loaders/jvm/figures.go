@@ -83,6 +83,7 @@ func (g *gen0Block) figures() *evacuationFigures {
 	e := &evacuationFigures{Young: g.young, Mixed: g.mixed, Parts: map[string]partFigures{}}
 	for _, row := range g.rows {
 		switch {
+		case row.name == "Full GCs":
 		case row.name != "Evacuation Pauses" && row.name != "Total":
 			e.Parts[row.name] = partFigures{row.total, row.mean}
 		case row.count > 0:

@@ -375,7 +375,7 @@ func closingDuration(text []byte) (length model.Time, found, hasUnit bool) {
 	n, before := lastNumber(trimRight(text[:len(text)-letters]))
 	before = trimRight(before)
 	found = n.fractional && (ends(before, ",") || ends(before, "/"))
-	return n.times(unit), found, found && letters > 0
+	return n.times(unit), found, found && letters > 0 && ends(before, ",")
 }
 
 func (l *legacyLine) close(i int) {

@@ -13,6 +13,7 @@ type outline struct {
 	indents  []uint8
 	starts   []stepStart
 	brackets []openBracket
+	hasSteps bool
 }
 
 type phaseRow struct {
@@ -39,6 +40,7 @@ const maxPhaseRows = 2000
 
 func (o *outline) reset() {
 	o.rows, o.indents, o.starts, o.brackets = o.rows[:0], o.indents[:0], o.starts[:0], o.brackets[:0]
+	o.hasSteps = false
 }
 
 // add takes a token of a phase, and ignores any other.
@@ -65,26 +67,29 @@ func (o *outline) add(t *token) {
 }
 
 func (o *outline) addRow(t *token) {
-	if t.word.role == roleParallel || t.word.role == roleRootRegionWait {
+	if role := t.word.role; o.hasSteps && (role == roleParallel || role == roleRootRegionWait) {
 		// What was timed during an evacuation, such as references, is part of the rows that follow it.
-		o.rows, o.starts = slices.DeleteFunc(o.rows, func(row phaseRow) bool { return row.step }), o.starts[:0]
+		o.rows, o.starts, o.hasSteps = slices.DeleteFunc(o.rows, func(row phaseRow) bool { return row.step }), o.starts[:0], false
 	}
 	for len(o.indents) > 0 && o.indents[len(o.indents)-1] >= t.indent {
 		o.indents = o.indents[:len(o.indents)-1]
 	}
-	row := phaseRow{t.word, t.length, t.sizes, t.first, t.end, int32(len(o.indents)), t.traits, false}
-	if o.indents = append(o.indents, t.indent); len(o.rows) < maxPhaseRows && !o.repeats(row) {
-		o.rows = append(o.rows, row)
+	depth := int32(len(o.indents))
+	if o.indents = append(o.indents, t.indent); len(o.rows) == maxPhaseRows || o.repeats(t.word, t.length, depth) {
+		return
 	}
+	o.rows = append(o.rows, phaseRow{})
+	row := &o.rows[len(o.rows)-1]
+	row.word, row.length, row.spread, row.first, row.end, row.depth, row.traits = t.word, t.length, t.sizes, t.first, t.end, depth, t.traits
 }
 
 // repeats recognises the second copy of a line, where two outputs go to one stream.
-func (o *outline) repeats(row phaseRow) bool {
+func (o *outline) repeats(name *word, length model.Time, depth int32) bool {
 	if len(o.rows) == 0 {
 		return false
 	}
 	last := &o.rows[len(o.rows)-1]
-	return last.length == row.length && last.depth == row.depth && last.word.text == row.word.text
+	return len(last.word.text) == len(name.text) && last.length == length && last.depth == depth && last.word.text == name.text
 }
 
 func (o *outline) endStep(name *word, length model.Time) {
@@ -96,13 +101,13 @@ func (o *outline) endStep(name *word, length model.Time) {
 		}
 	}
 	repeated := at < len(o.rows) && o.rows[at].word.text == name.text && o.rows[at].step
-	if o.indents = o.indents[:0]; len(o.rows) == maxPhaseRows || repeated || o.repeats(row) {
+	if o.indents = o.indents[:0]; len(o.rows) == maxPhaseRows || repeated || o.repeats(name, length, 0) {
 		return
 	}
 	for i := at; i < len(o.rows); i++ {
 		o.rows[i].depth, o.rows[i].step = o.rows[i].depth+1, true
 	}
-	o.rows = slices.Insert(o.rows, at, row)
+	o.rows, o.hasSteps = slices.Insert(o.rows, at, row), true
 }
 
 // closeBracket ends the innermost bracket that an earlier line opened, if there is one.

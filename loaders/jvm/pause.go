@@ -11,18 +11,20 @@ import (
 // A pause is placed on the axis as soon as its duration is read. It is finished, and its details stored, once they
 // are known to be complete: a legacy log prints them afterwards, and both formats print CPU times afterwards.
 type draft struct {
-	active bool
-	open   bool // its head has been read, and its duration not yet
-	closed bool
-	legacy bool
-	placed *class // nil until then, and for a copy
-	isCopy bool
+	active  bool
+	open    bool // its head has been read, and its duration not yet
+	closed  bool
+	legacy  bool
+	placed  *class // nil until then, and for a copy
+	isCopy  bool
+	doubted bool // it may be a copy
 
 	head   *word
 	traits traits
 	stamp  stamp
 	id     int32
 	from   model.Time
+	logged model.Time
 	length model.Time
 
 	offset, end, line int64
@@ -233,8 +235,12 @@ func (b *builder) closeLegacy(t *token) {
 // place puts the draft's pause on the axis.
 func (b *builder) place() {
 	d := &b.draft
-	c := b.classes.of(d.head.name, d.traits, &b.pauses)
-	if b.isCopy(c) {
+	c := b.classOf(d.head.name, d.traits)
+	if original := b.original(c); original != nil {
+		if d.legacy && known(original.heap.after) && !known(d.spaces[spaceHeap].after) && !d.doubted {
+			d.doubted = true // its sizes are still to come
+			return
+		}
 		d.isCopy, b.state.replaying = true, true
 		b.repeated.add(1, d.line)
 		b.heapMap.held = b.heapMap.held[:0]
@@ -249,9 +255,10 @@ func (b *builder) place() {
 	if r.legacy = d.legacy; !d.legacy {
 		b.holds |= holdsUnified
 	}
-	d.from = b.now()
+	d.from, d.logged = b.now(), r.clock.latest
 	if reading, stamped := r.clock.reading(d.stamp); stamped {
-		d.from = b.fix(d.start(reading), d.legacy)
+		d.logged = d.start(reading)
+		d.from = b.fix(d.logged, d.legacy)
 	}
 	// Stamps are rounded to the millisecond, but pauses cannot overlap.
 	d.from, d.placed, r.fixed = max(d.from, s.pauseEnd), c, r.clock.running
@@ -296,6 +303,7 @@ func (b *builder) finish() {
 		b.closeUnified(&d.inner)
 	}
 	if d.closed && d.placed == nil && !d.isCopy {
+		d.doubted = true
 		b.place()
 	}
 	switch {
@@ -316,7 +324,7 @@ func (b *builder) finish() {
 func (d *draft) collection() collection {
 	const mostText = 1 << 30
 	return collection{
-		from: d.from, length: d.length, class: d.placed, offset: d.offset, size: int32(min(d.end-d.offset, mostText)), id: d.id,
+		from: d.from, logged: d.logged, length: d.length, class: d.placed, offset: d.offset, size: int32(min(d.end-d.offset, mostText)), id: d.id,
 		heap: d.spaces[spaceHeap], allocated: d.allocated,
 	}
 }

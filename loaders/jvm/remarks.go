@@ -54,8 +54,11 @@ func (s *scanner) remark(line []byte) bool {
 // safepoint reads the one-line form of JDK 13 and later, whose fields come and go.
 func (s *scanner) safepoint(text []byte) {
 	name, fields, _ := bytes.Cut(text, []byte(`"`))
-	reach := readNumber(following(fields, "g safepoint:"))
-	figure := following(fields, "Total:")
+	reach := readNumber(following(fields, "Reaching safepoint:"))
+	figure := following(fields[max(len(fields)-len("Total: 1000000000000 ns"), 0):], "Total:")
+	if figure == nil {
+		figure = following(fields, "Total:")
+	}
 	total := readNumber(figure)
 	if total.width == 0 || !starts(trimLeft(figure[total.width:]), "ns") {
 		return
@@ -166,7 +169,7 @@ func (s *scanner) summary(text []byte) bool {
 // The JVM indents with spaces, whereas a Java stack trace uses tabs.
 func isFamiliar(text []byte) bool {
 	isHistogramRow := isDigit(text[0]) && starts(text[countDigits(text):], ":  ")
-	return text[0] == ' ' || isHistogramRow || startsAny(text, "Heap", "{Heap", "}", "Before GC", "After GC", "Total ", "-----", "EVACUATION PAUSES",
+	return text[0] == ' ' || isHistogramRow || contains(text, "{Heap") || startsAny(text, "Heap", "}", "Before GC", "After GC", "Total ", "-----", "EVACUATION PAUSES",
 		"MISC", "none", "No shared spaces", "/proc/meminfo", "Statistics for ", "Max   Chunk", "Number of Blocks", "Av.  Block",
 		"Tree      Height", "TLAB", "AdaptiveSize", "PSAdaptiveSize", "UseAdaptiveSizePolicy", "PS", "Adaptive", "CMS", "Trigger:", "Free:",
 		"Pacer for ", "Evacuation Reserve", "Collectable Garbage", "Immediate Garbage", "Cancelling GC", "Free headroom",

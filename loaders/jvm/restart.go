@@ -155,38 +155,37 @@ func (b *builder) noteID(id int32, line int64) {
 	b.state.lastID = max(b.state.lastID, id)
 }
 
-// isCopy reports whether the run already holds the draft's pause: the same id, kind, sizes, duration and time.
-func (b *builder) isCopy(c *class) bool {
+// original returns the pause of this run that the draft repeats, with the same id, kind, duration, time and sizes.
+func (b *builder) original(c *class) *collection {
 	d, r, count := &b.draft, b.run, b.collections.Len()
 	reading, stamped := r.clock.reading(d.stamp)
-	if r.collections == 0 || d.id > b.state.lastID || !stamped && d.id == noID {
-		return false
+	if r.collections == 0 || d.id > b.state.lastID || !stamped && (d.id == noID || d.id == 0 && b.state.lastID > 1) {
+		return nil
 	}
-	const slack = 3 * model.Millisecond
-	first, start := count-r.collections, r.place(d.start(reading))
-	near := count - 1
-	switch {
-	case stamped && start > b.collections.Last().from+slack:
-		return false
+	// Two outputs stamp the same line a little apart. A legacy log has one output, and no ids to tell neighbours by.
+	slack := 2 * rounding
+	if d.legacy {
+		slack = 0
+	}
+	first, near, heap := count-r.collections, count-1, d.spaces[spaceHeap]
+	switch start := d.start(reading); {
+	case stamped && start > b.collections.Last().logged+slack:
+		return nil
 	case stamped:
-		near = b.search(start - slack)
-	case d.id == 0 && b.state.lastID > 1:
-		return false
-	case known(d.spaces[spaceHeap].after):
-		// Ids are nearly in order.
+		near = first + sort.Search(r.collections, func(i int) bool { return b.collection(first+i).logged >= start-2*rounding })
+	case known(heap.after): // ids are nearly in order
 		near = first + sort.Search(r.collections, func(i int) bool { return b.collection(first+i).id >= d.id-maxSkippedIDs })
 	}
-	for i := max(near, first); i < min(count, near+8*maxSkippedIDs); i++ {
-		old, heap := b.collection(i), d.spaces[spaceHeap]
-		if stamped && old.from > start+slack {
-			break
-		}
-		sameSizes := d.legacy || old.heap.before == heap.before && old.heap.after == heap.after ||
-			!known(heap.after) && (i == count-1 || b.state.replaying || b.state.rewind != nil)
-		sameKind := old.class == c || old.class.Name == c.Name && old.class.Cause == c.Cause
-		if old.id == d.id && old.length == d.length && sameKind && sameSizes {
-			return true
+	for i := near; i < min(count, near+8*maxSkippedIDs); i++ {
+		old := b.collection(i)
+		gap := old.logged - d.start(reading)
+		sameSizes := !known(heap.after+old.heap.after) || old.heap.before == heap.before && old.heap.after == heap.after
+		// ZGC can repeat a pause within a cycle, so one without sizes must repeat the last or be part of a longer copy.
+		inOrder := known(heap.after) || d.legacy || i == count-1 || b.state.replaying || b.state.rewind != nil
+		if old.id == d.id && old.length == d.length && old.class.Name == c.Name && old.class.Cause == c.Cause &&
+			sameSizes && inOrder && (!stamped || max(gap, -gap) <= slack) {
+			return old
 		}
 	}
-	return false
+	return nil
 }

@@ -3,6 +3,7 @@ package jvm
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"fermata/model"
@@ -59,6 +60,9 @@ func (s *suspects) add(c *collection) {
 
 // gather returns the collections of the classes that pass a test.
 func (q inquiry) gather(test func(*class) bool) (s suspects) {
+	if !slices.ContainsFunc(q.classes, test) {
+		return s
+	}
 	for c := range q.in(q.r) {
 		if test(c.class) {
 			s.add(c)

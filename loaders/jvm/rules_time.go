@@ -40,7 +40,8 @@ func missedPauseTarget(q inquiry) *model.Finding {
 	var target model.Time
 	all, spent := 0, make([]float64, len(q.paths))
 	for i := range q.runs {
-		if q.runs[i].collector != g1 {
+		// With gc* the JVM names its target whenever it misses it.
+		if run := &q.runs[i]; run.collector != g1 || run.pauseTarget == 0 && !run.legacy && q.holds&holdsSpaces != 0 {
 			continue
 		}
 		goal := cmp.Or(q.runs[i].pauseTarget, defaultTarget)
@@ -61,7 +62,8 @@ func missedPauseTarget(q inquiry) *model.Finding {
 		return nil
 	}
 	run := q.runAt(s.worst.from)
-	headline := fmt.Sprintf("%s of %s overran the target of %s", model.Count(s.count), counted(all, "evacuation pause"), target)
+	headline := fmt.Sprintf("%s of %s overran the %starget of %s",
+		model.Count(s.count), counted(all, "evacuation pause"), when(run.pauseTarget == 0, "default "), target)
 	advice := "Log the phases to see why: " + when(run.legacy, "-XX:+PrintGCDetails.") + when(!run.legacy, "-Xlog:gc+phases=debug.")
 	if blamed := q.blame(spent); blamed != 0 {
 		headline += fmt.Sprintf("; %s took %s of them", q.paths[blamed].name, percent(min(spent[blamed]/float64(s.total), 1)))

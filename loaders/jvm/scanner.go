@@ -32,7 +32,8 @@ type scanner struct {
 	decor    decoration
 	complete bool // it was read to its end, so it cannot have been cut
 
-	lastTimed stamp
+	lastTimed  stamp
+	lastClocks clockFields
 }
 
 // census counts the lines of a stretch.
@@ -117,7 +118,10 @@ func (s *scanner) line(text []byte) bool {
 
 // embedded finds a unified line behind other output, or behind a wrapper of unknown make.
 func (s *scanner) embedded(text []byte) bool {
-	from := bytes.LastIndex(text, []byte("GC("))
+	from := bytes.Index(text, []byte("GC("))
+	if from >= 0 {
+		from = bytes.LastIndex(text, []byte("GC("))
+	}
 	if _, rest := readID(text[max(from, 0):]); from > 0 && rest != nil {
 		for end := len(trimRight(text[:from])); end > 0 && text[end-1] == ']'; end = from {
 			open := bytes.LastIndexByte(text[:end], '[')
@@ -257,5 +261,5 @@ func (s *scanner) cpu(text []byte) {
 // looksComplete judges the last line, which has no newline. Editors drop that, and a cut can fall just before it.
 func (s *scanner) looksComplete() bool {
 	text := s.reader.text
-	return s.complete || len(text) == 0 || ends(text, "]") && !s.decor.present || s.decor.present && startsAny(trimLeft(text[bytes.LastIndexByte(text, ']')+1:]), "Using ", "class space")
+	return s.complete || len(text) == 0 || ends(text, " seconds") || ends(text, "]") && !s.decor.present || s.decor.present && startsAny(trimLeft(text[bytes.LastIndexByte(text, ']')+1:]), "Using ", "class space")
 }

@@ -13,6 +13,7 @@ type store struct {
 	pauses      model.Intervals // Ref is an index into collections
 	collections model.Column[collection]
 	newest      *collection // follows them, in a snapshot taken while more of its details may come
+	classes     []*class
 	paths       []phasePath // by pathID
 	phases      model.Column[phaseSample]
 	ages        model.Column[float32]
@@ -50,6 +51,7 @@ const (
 // collection is a pause, or concurrent work after which the heap's size is known.
 type collection struct {
 	from, length model.Time // of concurrent work, its end and 0
+	logged       model.Time // its start on its run's clock, as the log gives it
 	class        *class
 	detail       *detail // nil if the log has only one line about it
 	offset       int64   // of its text in the input
@@ -129,7 +131,18 @@ func (s *store) search(t model.Time) int {
 // in yields the collections that belong to r.
 func (s *store) in(r model.Range) iter.Seq[*collection] {
 	return func(yield func(*collection) bool) {
-		for i, j := s.search(r.From), s.search(r.To); i < j && yield(s.collection(i)); i++ {
+		i, j := s.search(r.From), s.search(r.To)
+		for stored := min(j, s.collections.Len()); i < stored; {
+			stretch := s.collections.Stretch(i, stored)
+			for k := range stretch {
+				if !yield(&stretch[k]) {
+					return
+				}
+			}
+			i += len(stretch)
+		}
+		if i < j {
+			yield(s.newest)
 		}
 	}
 }
@@ -178,6 +191,9 @@ func (s *store) timed() bool {
 func (r *rows) intern(kind model.Kind) model.KindID {
 	if len(r[0].Kinds) >= maxKinds {
 		kind.Name, kind.Cause = "Other", ""
+	}
+	if n := r[0].Len(); n > 0 && *r[0].KindAt(n - 1) == kind {
+		return r[0].At(n - 1).Kind
 	}
 	id := r[0].Intern(kind)
 	r[1].Kinds = r[0].Kinds

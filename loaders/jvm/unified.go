@@ -14,6 +14,12 @@ type decoration struct {
 	verbose bool // its level is debug or trace
 }
 
+// clockFields are the leading decorators of a line that tell its time. The lines of a pause mostly share them.
+type clockFields struct {
+	text  []byte
+	stamp stamp
+}
+
 // unified reads a line that starts with a bracket, and reports whether it is a decorated line of -Xlog.
 func (s *scanner) unified(text []byte) bool {
 	message := s.decorators(text)
@@ -25,10 +31,18 @@ func (s *scanner) unified(text []byte) bool {
 }
 
 // decorators reads the leading brackets, which are told apart by their shapes, and returns the message.
-func (s *scanner) decorators(text []byte) []byte {
+func (s *scanner) decorators(line []byte) []byte {
 	var nanos model.Time
-	integers := 0
-	for len(text) > 1 && text[0] == '[' {
+	integers, text := 0, line
+	if last := &s.lastClocks; len(last.text) > 0 && bytes.HasPrefix(line, last.text) {
+		text, s.stamp, s.decor.present = line[len(last.text):], last.stamp, true
+	}
+	for len(text) > 1 && (text[0] == '[' || starts(text, " [")) {
+		text = trimLeft(text)
+		if starts(text, "[info]") {
+			text, s.decor.present, s.decor.certain = text[len("[info]"):], true, true
+			continue
+		}
 		end := bytes.IndexByte(text, ']')
 		if end < 0 {
 			break
@@ -38,6 +52,7 @@ func (s *scanner) decorators(text []byte) []byte {
 		case len(field) == 0:
 			s.decor.certain = true
 		case isDigit(field[0]):
+			clocks := !s.decor.certain && integers == 0 && nanos == 0
 			var date stamp
 			n := readNumber(field)
 			switch unit := trimRight(field[n.width:]); {
@@ -56,6 +71,9 @@ func (s *scanner) decorators(text []byte) []byte {
 			case bytes.IndexByte(trimRight(field), ' ') >= 0:
 				return text
 			}
+			if clocks && integers == 0 && nanos == 0 {
+				s.lastClocks = clockFields{append(s.lastClocks.text[:0], line[:len(line)-len(text)+end+1]...), s.stamp}
+			}
 		case starts(field, "gc") && (len(field) == 2 || field[2] == ',' || field[2] == ' ') || starts(field, "safepoint"):
 			s.decor.tags, s.decor.certain = field, true
 		case starts(field, "info") || starts(field, "warning") || starts(field, "error"):
@@ -66,9 +84,7 @@ func (s *scanner) decorators(text []byte) []byte {
 			return text
 		}
 		s.decor.present = true
-		if text = text[end+1:]; starts(text, " [") {
-			text = text[1:]
-		}
+		text = text[end+1:]
 	}
 	if integers < 2 {
 		s.stamp.pid = 0
