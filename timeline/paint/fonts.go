@@ -69,7 +69,7 @@ func WarmFonts() { regularFont(); boldFont() }
 // Fonts shapes and remembers labels. The zero value is ready; it belongs to one goroutine at a time.
 type Fonts struct {
 	regular, bold, current *font.Face
-	system                 *fontscan.FontMap
+	system                 map[*font.Font]*font.Face
 	segmenter              shaping.Segmenter
 	shaper                 shaping.HarfbuzzShaper
 	labels                 map[labelKey]*Label
@@ -80,17 +80,42 @@ func (f *Fonts) ResolveFace(r rune) *font.Face {
 	if _, has := f.current.NominalGlyph(r); has {
 		return f.current
 	}
-	if f.system == nil {
-		f.system = fontscan.NewFontMap(log.New(io.Discard, "", 0))
-		_ = f.system.UseSystemFonts("") // without them a missing character shows as a box
-		f.system.SetQuery(fontscan.Query{Families: []string{fontscan.SansSerif}})
+	parsed := systemFonts().having(r)
+	if parsed == nil {
+		return f.current
 	}
-	if face := f.system.ResolveFace(r); face != nil {
+	if f.system == nil {
+		f.system = map[*font.Font]*font.Face{}
+	}
+	if f.system[parsed] == nil {
+		f.system[parsed] = font.NewFace(parsed)
+	}
+	return f.system[parsed]
+}
+
+// fontLibrary is the system's fonts. All canvases share it, since parsing one font costs several frames.
+type fontLibrary struct {
+	mutex sync.Mutex
+	index *fontscan.FontMap
+}
+
+var systemFonts = sync.OnceValue(func() *fontLibrary {
+	index := fontscan.NewFontMap(log.New(io.Discard, "", 0))
+	_ = index.UseSystemFonts("") // without them a missing character shows as a box
+	index.SetQuery(fontscan.Query{Families: []string{fontscan.SansSerif}})
+	return &fontLibrary{index: index}
+})
+
+// having returns a font with a glyph for r, or nil.
+func (l *fontLibrary) having(r rune) *font.Font {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	if face := l.index.ResolveFace(r); face != nil {
 		if _, has := face.NominalGlyph(r); has {
-			return face
+			return face.Font
 		}
 	}
-	return f.current
+	return nil
 }
 
 // Shape lays out any text from a trace on one line.
