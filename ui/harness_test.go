@@ -286,3 +286,20 @@ func (u *user) tab(name string) {
 	u.settle()
 	u.expect(u.tabs.current == name, "there is a tab "+name)
 }
+
+func (u *user) tick(label string) {
+	u.visit(func(object fyne.CanvasObject) {
+		if check, is := object.(*widget.Check); is && check.Text == label {
+			check.SetChecked(!check.Checked)
+		}
+	})
+}
+
+// selectAll sets every list of a form to one of its options.
+func (u *user) selectAll(option int) {
+	u.visit(func(object fyne.CanvasObject) {
+		if list, is := object.(*widget.Select); is {
+			list.SetSelectedIndex(option)
+		}
+	})
+}

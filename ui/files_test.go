@@ -1,0 +1,147 @@
+package ui
+
+import (
+	"bytes"
+	"image/png"
+	"os"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/storage"
+	"fyne.io/fyne/v2/test"
+
+	"fermata/internal/corpus"
+	"fermata/model"
+)
+
+func TestOpeningByDemoDialogAndDrop(t *testing.T) {
+	u := newUser(t)
+	u.settle()
+	u.tap("Copy")
+	u.expect(u.app.Clipboard().Content() == recordHaskell, "the way to record is copied")
+	u.tap("A Java program that leaks")
+	u.expect(u.trace().Format == "jvm-gc", "a demo opens")
+	u.press("Ctrl+O")
+	u.enter(u.path("missing"))
+	u.expect(u.dialog != nil && u.dialog.problem.Visible(), "the form tells of a missing file")
+	u.Canvas().Focused().(interface{ SetText(string) }).SetText(u.path("serv"))
+	u.settle()
+	u.press("Down", "Return")
+	u.expect(u.Title() == haskell+" – Fermata" && u.Canvas().Focused() == u.plot, "a listed file opens, and the timeline has the keyboard")
+	u.dropped(fyne.Position{}, []fyne.URI{storage.NewFileURI(u.path(java))})
+	u.settle()
+	u.expect(u.trace().Format == "jvm-gc", "a dropped file opens")
+	u.pick(u.mainMenu(), "File", "Open recent", printable(u.path(haskell)))
+	u.expect(u.trace().Format == "ghc-eventlog", "a recent file opens")
+}
+
+func TestBadFiles(t *testing.T) {
+	u := opening(t, haskell)
+	u.must(os.WriteFile(u.path("notes.txt"), []byte("hello\n"), 0o600))
+	u.open(u.path("notes.txt"))
+	u.expect(u.shows("eventlog") && u.Title() == haskell+" – Fermata", "the message says what opens, and the trace stays")
+	u.tap("Close")
+	u.must(os.WriteFile(u.path("cut"), corpus.Read(t, u.path(haskell))[:50_001], 0o600))
+	u.open(u.path("cut"))
+	u.tap(u.status.notices.Text)
+	u.expect(u.shows("byte "), "the notices say where it is cut")
+}
+
+func TestAChangedFileIsNeverShownAsTheOld(t *testing.T) {
+	u := opening(t, haskell)
+	u.must(os.Truncate(u.path(haskell), 3000))
+	u.tab(u.trace().Events.Title)
+	u.expect(strings.Contains(u.tabs.events.list.Screen().Empty, "reload"), "the list says that the file has changed")
+}
+
+func TestQuickOpeningsLeaveTheLastAndNoGoroutines(t *testing.T) {
+	u := opening(t, haskell)
+	u.press("Ctrl+W")
+	before := runtime.NumGoroutine()
+	for i := range 20 {
+		u.openPaths(false, u.path([]string{haskell, java}[i%2]))
+		for range i {
+			if u.env.Loop.Running() > 0 {
+				(<-u.posted)()
+			}
+		}
+	}
+	u.settle()
+	u.expect(len(u.desk.Documents) == 1 && u.trace().Format == "jvm-gc", "the last one stays")
+	u.press("Ctrl+W")
+	for tries := 0; runtime.NumGoroutine() > before; tries++ {
+		u.expect(tries < 500, "no goroutine is left")
+		time.Sleep(10 * time.Millisecond)
+	}
+}
+
+func TestTwoTracesShareTheAxis(t *testing.T) {
+	u := opening(t, haskell)
+	u.press("Ctrl+N")
+	u.enter(u.path(java))
+	u.expect(len(u.desk.Scene.Parts) == 2 && u.toolbar.active.Visible(), "both are open")
+	u.desk.Activate(1)
+	u.askAlignment()
+	u.selectAll(2)
+	u.enter("2s")
+	u.expect(u.desk.Scene.Parts[1].Offset == 2*model.Second, "one is moved")
+	u.press(".")
+	u.expect(u.cursor() == 2*model.Second+u.trace().Pauses.At(0).From, "the cursor is on the common axis")
+	u.tab(compareTab)
+	u.expect(u.tabs.pages.table.Screen().Total > 0, "they can be compared")
+	u.press("Ctrl+W")
+	u.expect(len(u.desk.Scene.Parts) == 1 && u.trace().Format == "ghc-eventlog", "one closes alone")
+}
+
+func TestExportEqualsTheWindow(t *testing.T) {
+	u := opening(t, java)
+	u.Resize(fyne.NewSize(1400, 1200))
+	u.press("w", "Ctrl+E")
+	u.enter(u.path("view.png"))
+	exported, err := png.Decode(bytes.NewReader(corpus.Read(t, u.path("view.png"))))
+	u.must(err)
+	size := u.plot.Pixels()
+	shown := test.WidgetRenderer(u.plot).Objects()[0].(*canvas.Raster).Generator(size.X, size.Y)
+	u.expect(exported.Bounds() == shown.Bounds(), "the sizes are equal")
+	for i := range size.X * size.Y {
+		r, g, b, _ := exported.At(i%size.X, i/size.X).RGBA()
+		if wantR, wantG, wantB, _ := shown.At(i%size.X, i/size.X).RGBA(); r != wantR || g != wantG || b != wantB {
+			t.Fatalf("pixel %d, %d differs", i%size.X, i/size.X)
+		}
+	}
+}
+
+func TestExportAsksBeforeReplacingAndNeverReplacesAnInput(t *testing.T) {
+	u := newUser(t)
+	u.must(os.Rename(u.path(haskell), u.path("trace.png")))
+	u.open(u.path("trace.png"))
+	before := corpus.Read(t, u.path("trace.png"))
+	u.press("Ctrl+E", "Return")
+	u.expect(u.shows("exists"), "it asks")
+	u.press("Return")
+	u.expect(u.shows("is an input") && bytes.Equal(before, corpus.Read(t, u.path("trace.png"))), "it refuses")
+}
+
+func TestEveryOutputIsWritten(t *testing.T) {
+	for file, tab := range map[string]string{haskell: "Pauses", java: figuresTab} {
+		u := opening(t, file)
+		u.desk.Select(model.Range{To: u.trace().Duration / 8}, "")
+		u.tab(tab)
+		for i, o := range u.outputs() {
+			path := u.path("out" + string(rune('a'+i)) + o.suffixes[0])
+			u.askExportOf(o.title)
+			u.enter(path)
+			u.expect(u.dialog == nil && len(corpus.Read(t, path)) > 100, o.title+" is written")
+			if o.title == cutOutput {
+				defer func(whole int64) {
+					u.open(path)
+					u.expect(u.trace().EventCount < whole, "the cut opens")
+				}(u.trace().EventCount)
+			}
+		}
+	}
+}

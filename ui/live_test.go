@@ -1,0 +1,122 @@
+package ui
+
+import (
+	"bytes"
+	"compress/gzip"
+	"io"
+	"net"
+	"os"
+	"slices"
+	"sync"
+	"testing"
+
+	"fermata/internal/corpus"
+	"fermata/loaders"
+	"fermata/model"
+	"fermata/ui/desk"
+)
+
+func liveCommands() []string {
+	return []string{"Stop loading", "Pause the program", "Step the program", "Resume the program", "Event filters…"}
+}
+
+func (u *user) plainJava() []byte {
+	reader, err := gzip.NewReader(bytes.NewReader(corpus.Read(u.t, u.path(java))))
+	u.must(err)
+	text, err := io.ReadAll(reader)
+	u.must(err)
+	return text
+}
+
+func TestFollowingKeepsToTheEndUntilTheUserMovesAway(t *testing.T) {
+	u := newUser(t)
+	text := u.plainJava()
+	file, err := os.Create(u.path("live.log"))
+	u.must(err)
+	defer func() { u.must(file.Close()) }()
+	write := func(quarter int) {
+		_, err := file.Write(text[len(text)*quarter/4 : len(text)*(quarter+1)/4])
+		u.must(err)
+		u.until("it arrives", func() bool {
+			return u.desk.Scene != nil && u.desk.Active().Load.Done >= int64(len(text)*(quarter+1)/4) && u.quiet()
+		})
+		u.settle()
+	}
+	u.desk.Open(desk.Request{Sources: []loaders.Source{loaders.File(file.Name())}, Follow: true})
+	write(0)
+	write(1)
+	u.expect(u.view() == u.desk.Scene.Extent(), "a fitted view stays fitted")
+	u.desk.Zoom(u.view().To, 0.25)
+	length := u.view().Length()
+	write(2)
+	u.expect(u.view().To == u.desk.Scene.Extent().To && u.view().Length() == length, "a view at the end stays there")
+	u.press("a")
+	view := u.view()
+	write(3)
+	u.expect(u.view() == view, "a view that was moved stays put")
+}
+
+func TestAStreamCanBeStoppedAndSaved(t *testing.T) {
+	u := newUser(t)
+	text := u.plainJava()[:300_000]
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	u.must(err)
+	var server sync.WaitGroup
+	defer server.Wait()
+	server.Go(func() {
+		defer func() { _ = listener.Close() }()
+		if connection, err := listener.Accept(); err == nil {
+			_, _ = connection.Write(text)
+			_, _ = io.Copy(io.Discard, connection)
+			_ = connection.Close()
+		}
+	})
+	defer u.Shutdown()
+	u.openPaths(false, "tcp://"+listener.Addr().String())
+	u.until("it arrives", func() bool { return u.desk.Scene != nil && u.desk.Active().Load.Done == int64(len(text)) })
+	u.pick(u.mainMenu(), "File", "Stop loading")
+	u.until("it stops", func() bool { return u.desk.Active().Load.Finished })
+	outputs := u.outputs()
+	u.askExportOf(outputs[len(outputs)-1].title)
+	u.enter(u.path("saved.log"))
+	u.expect(u.trace().Pauses.Len() > 0 && bytes.Equal(corpus.Read(t, u.path("saved.log")), text), "what arrived is kept")
+}
+
+func TestOnePartOfARotatedLogOffersTheRest(t *testing.T) {
+	u := opening(t, java)
+	text, whole := u.plainJava(), u.trace().Pauses.Len()
+	cut := len(text)/2 + bytes.IndexByte(text[len(text)/2:], '\n') + 1
+	u.must(os.WriteFile(u.path("gc.log.0"), text[:cut], 0o600))
+	u.must(os.WriteFile(u.path("gc.log"), text[cut:], 0o600))
+	u.open(u.path("gc.log"))
+	u.expect(u.trace().Pauses.Len() < whole, "one part is read alone")
+	u.tap("Open all 2 parts of this log")
+	u.expect(u.trace().Pauses.Len() == whole, "the parts are joined")
+}
+
+type recordedRemote struct{ calls []string }
+
+func (r *recordedRemote) note(call string) error { r.calls = append(r.calls, call); return nil }
+func (r *recordedRemote) Pause() error           { return r.note("pause") }
+func (r *recordedRemote) Step() error            { return r.note("step") }
+func (r *recordedRemote) Resume() error          { return r.note("resume") }
+func (r *recordedRemote) Paused() bool           { return false }
+
+func (r *recordedRemote) Filters() []model.EventFilter {
+	return []model.EventFilter{{Name: "collect", Enabled: true, Period: 1}}
+}
+
+func (r *recordedRemote) SetFilters(filters []model.EventFilter) error {
+	return r.note(map[bool]string{true: "on", false: "off"}[filters[0].Enabled])
+}
+
+func TestALiveProgramIsSteered(t *testing.T) {
+	u, remote := opening(t, java), &recordedRemote{}
+	u.trace().Remote = remote
+	for _, title := range liveCommands()[1:] {
+		u.pick(u.mainMenu(), "Play", title)
+	}
+	u.tick("collect")
+	u.tap("Apply")
+	u.expect(slices.Equal(remote.calls, []string{"pause", "step", "resume", "off"}), "each request is sent")
+}
