@@ -2,6 +2,7 @@ package timeline
 
 import (
 	"image"
+	"math"
 	"slices"
 
 	"fermata/model"
@@ -146,12 +147,13 @@ func (p *pass) prompt(text string, area image.Rectangle) {
 // paintValueAxis chooses a round scale for a track, and draws its grid and labels.
 func (p *pass) paintValueAxis(area image.Rectangle, unit model.Unit, low, high float64) paint.Axis {
 	axis := paint.NewAxis(unit, low, high, min(max(area.Dy()/p.Px(10), 2), 10))
-	ticks := axis.Ticks()
-	every := 1
-	for every < len(ticks)-1 && (area.Dy()*every < p.Px(26)*(len(ticks)-1) || (len(ticks)-1)%every != 0) {
-		every++
+	// The scale's fine steps waste little height. Labels go on coarser ones, or on its ends if there is no room for two.
+	step := paint.RoundStep(unit, (axis.High-axis.Low)*float64(p.Px(28))/float64(max(area.Dy(), 1)))
+	ticks := paint.Axis{Low: math.Ceil(axis.Low/step) * step, High: math.Floor(axis.High/step+1e-9) * step, Step: step}.Ticks()
+	if len(ticks) < 3 {
+		ticks = []float64{axis.Low, axis.High}
 	}
-	for i := 0; i < len(ticks); i += every {
+	for i := range ticks {
 		y := area.Max.Y - int(axis.Fraction(ticks[i])*float64(area.Dy()))
 		p.HLine(area.Min.X, area.Max.X, y, p.Grid)
 		label := p.Shape(axis.Label(ticks[i]), paint.Small)

@@ -101,11 +101,11 @@ func effects() map[string]effect {
 			memory, err := u.settings.Folder.Window()
 			u.expect(closed && err == nil && memory.Width == 1024, "it closes and keeps its size")
 		},
-		"Zoom in":        zoomed(func(a, b model.Range) bool { return b.Length() < a.Length() }),
-		"Zoom out":       zoomed(func(a, b model.Range) bool { return b.Length() > a.Length() }),
-		"Pan left":       zoomed(func(a, b model.Range) bool { return b.From < a.From && b.Length() == a.Length() }),
-		"Pan right":      zoomed(func(a, b model.Range) bool { return b.From > a.From && b.Length() == a.Length() }),
-		"Fit everything": zoomed(func(a, b model.Range) bool { return b.From == 0 && b.To >= 2*a.To }),
+		"Zoom in":              zoomed(func(a, b model.Range) bool { return b.Length() < a.Length() }),
+		"Zoom out":             zoomed(func(a, b model.Range) bool { return b.Length() > a.Length() }),
+		"Pan left":             zoomed(func(a, b model.Range) bool { return b.From < a.From && b.Length() == a.Length() }),
+		"Pan right":            zoomed(func(a, b model.Range) bool { return b.From > a.From && b.Length() == a.Length() }),
+		"Fit everything":       zoomed(func(a, b model.Range) bool { return b.From == 0 && b.To >= 2*a.To }),
 		"Scroll the tracks up": scrolls(-1), "Scroll the tracks down": scrolls(1),
 		"Fit the selection": func(u *user, do func()) {
 			r := model.Range{From: 10 * model.Millisecond, To: 20 * model.Millisecond}
@@ -167,7 +167,7 @@ func effects() map[string]effect {
 		"Trigger…":            asks("Trigger"),
 		"Jump to the trigger": steps(func(u *user) { u.desk.Player.Trigger = "pause > 1us" }, 1),
 		"Tracks":              dropsMenu, "Menu": dropsMenu,
-		"Derive a track…":     asks("Operators"), "Pair events into spans…": asks("Each span runs"),
+		"Derive a track…": asks("Operators"), "Pair events into spans…": asks("Each span runs"),
 		"Choose what counts as a pause…": asks("The ticked spans"),
 		"Align the traces…": func(u *user, do func()) {
 			u.open(u.path(haskell), u.path(java))

@@ -85,15 +85,15 @@ func (f *factColumn) fact(fact model.Fact) {
 		ink = c.Accent
 	}
 	names, value := Wrap(c, fact.Name, cellStyle, right-left), c.Shape(text, cellStyle)
-	if fits := names[len(names)-1].Width+c.Px(12)+value.Width <= right-left; !fits && value.Width < (right-left)/2 {
+	if fits := names[0].Width+c.Px(12)+value.Width <= right-left; !fits && value.Width < (right-left)/2 {
 		names = Wrap(c, fact.Name, cellStyle, right-left-value.Width-c.Px(12))
 	}
-	var y int
-	for _, name := range names {
-		y = f.line(factHeight)
-		f.sheet.Write(name, left, y, paint.Left, c.Faint)
+	y := f.line(factHeight)
+	f.sheet.Write(names[0], left, y, paint.Left, c.Faint)
+	for _, name := range names[1:] {
+		f.sheet.Write(name, left+c.Px(8), f.line(factHeight-5)-c.Px(2), paint.Left, c.Faint)
 	}
-	if names[len(names)-1].Width+c.Px(12)+value.Width <= right-left {
+	if names[0].Width+c.Px(12)+value.Width <= right-left {
 		f.sheet.Write(value, right, y, paint.Right, ink)
 	} else {
 		for _, label := range Wrap(c, text, cellStyle, right-left-c.Px(12)) {

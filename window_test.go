@@ -1,0 +1,182 @@
+//go:build cgo && linux
+
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"image"
+	"image/color"
+	"image/png"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"fermata/model"
+	"fermata/timeline/paint"
+)
+
+// asProgram makes the test binary behave as Fermata, so that no second build is needed.
+const asProgram = "FERMATA_TEST_AS_PROGRAM"
+
+func TestMain(m *testing.M) {
+	if os.Getenv(asProgram) != "" {
+		main()
+	}
+	os.Exit(m.Run())
+}
+
+// screen is an X server of the test's own.
+type screen struct {
+	t   testing.TB
+	env []string
+}
+
+func newScreen(t testing.TB, options ...string) *screen {
+	for _, tool := range []string{"Xvfb", "xdotool", "import"} {
+		if _, err := exec.LookPath(tool); err != nil {
+			t.Skipf("needs %s: make test installs it", tool)
+		}
+	}
+	server := exec.Command("Xvfb", append([]string{"-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "1920x1080x24"}, options...)...)
+	output, err := server.StdoutPipe()
+	if err = errors.Join(err, server.Start()); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		_ = server.Process.Signal(os.Interrupt)
+		_ = server.Wait()
+	})
+	number, err := bufio.NewReader(output).ReadString('\n')
+	if err != nil {
+		t.Fatal("Xvfb did not start:", err)
+	}
+	return &screen{t, environment(t, ":"+strings.TrimSpace(number))}
+}
+
+func environment(t testing.TB, display string) []string {
+	return append(os.Environ(), asProgram+"=1", "DISPLAY="+display, "XDG_CONFIG_HOME="+t.TempDir(),
+		"LANG=C.UTF-8", "LC_ALL=", "LANGUAGE=", "FYNE_SCALE=1", "FERMATA_THEME=light")
+}
+
+func program(ctx context.Context, env []string, args ...string) (*exec.Cmd, *bytes.Buffer) {
+	cmd, stderr := exec.CommandContext(ctx, os.Args[0], args...), &bytes.Buffer{}
+	cmd.Env, cmd.Stderr = env, stderr
+	return cmd, stderr
+}
+
+func (s *screen) run(tool string, args ...string) []byte {
+	cmd := exec.Command(tool, args...)
+	cmd.Env = s.env
+	output, _ := cmd.Output() // a search for a window fails until there is one
+	return output
+}
+
+func (s *screen) do(commands string) { s.run("xdotool", strings.Fields(commands)...) }
+
+func (s *screen) until(what string, holds func() bool) {
+	s.t.Helper()
+	for deadline := time.Now().Add(90 * time.Second); !holds(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			s.t.Fatal("waited in vain until", what)
+		}
+	}
+}
+
+func (s *screen) window(title string) (id string) {
+	s.t.Helper()
+	s.until("a window is called "+title, func() bool {
+		id = strings.TrimSpace(string(s.run("xdotool", "search", "--onlyvisible", "--name", title)))
+		return id != ""
+	})
+	return id
+}
+
+// count photographs a part of a window, given as WxH+X+Y, and counts the pixels of a colour.
+func (s *screen) count(id, part string, colour color.NRGBA) int {
+	return bytes.Count(s.run("import", "-silent", "-window", id, "-crop", part, "-depth", "8", "rgba:-"), []byte{colour.R, colour.G, colour.B, 0xff})
+}
+
+func countIn(picture image.Image, colour color.NRGBA) (n int) {
+	size := picture.Bounds().Size()
+	for i := range size.X * size.Y {
+		if color.NRGBAModel.Convert(picture.At(i%size.X, i/size.X)) == colour {
+			n++
+		}
+	}
+	return n
+}
+
+const ruler, tracks = "890x20+164+80", "890x300+164+110"
+
+func TestRealWindow(t *testing.T) {
+	s, palette := newScreen(t), paint.Light()
+	cmd, stderr := program(t.Context(), s.env, "assets/demos/server.eventlog")
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	id, running, gc := s.window("server.eventlog"), palette.Tone(model.ToneRunning), palette.Tone(model.ToneGC)
+	s.do("windowmove " + id + " 0 0 windowfocus --sync " + id)
+	s.until("lanes are drawn", func() bool { return s.count(id, tracks, running) > 2000 && s.count(id, tracks, gc) > 200 })
+
+	s.do("mousemove 500 90 sleep 0.3 mousedown 1 sleep 0.3 mousemove 600 90 sleep 0.3 mouseup 1")
+	s.until("scrubbing shows the cursor's time", func() bool { return s.count(id, ruler, palette.Accent) > 300 })
+	s.do("key period key f")
+	s.until("a pause fills the view", func() bool { return s.count(id, "890x440+164+110", gc) > 20_000 })
+
+	path := filepath.Join(t.TempDir(), "view.png")
+	s.do("key ctrl+e sleep 1 type --delay 20 " + path)
+	s.do("key Return")
+	var data []byte
+	s.until("the picture is written", func() bool { data, _ = os.ReadFile(path); return data != nil })
+	if picture, err := png.Decode(bytes.NewReader(data)); err != nil || countIn(picture, gc) < 20_000 {
+		t.Errorf("the export does not show the pause: %v", err)
+	}
+	s.do("sleep 0.5 key ctrl+q")
+	if err := cmd.Wait(); err != nil || stderr.Len() > 0 {
+		t.Errorf("it ended with %v, and printed %q", err, stderr)
+	}
+}
+
+func TestWithoutAWindowExportIsOffered(t *testing.T) {
+	for name, env := range map[string]func(*testing.T) []string{
+		"no display":   func(t *testing.T) []string { return environment(t, "") },
+		"dead display": func(t *testing.T) []string { return environment(t, "no display") },
+		"no OpenGL":    func(t *testing.T) []string { return newScreen(t, "-extension", "GLX").env },
+	} {
+		t.Run(name, func(t *testing.T) {
+			cmd, stderr := program(t.Context(), env(t), "--demo", "server")
+			_ = cmd.Run()
+			if text := stderr.String(); cmd.ProcessState.ExitCode() != 2 || !strings.Contains(text, "fermata export") || strings.Count(text, "\n") != 2 {
+				t.Errorf("status %d, and %q", cmd.ProcessState.ExitCode(), text)
+			}
+		})
+	}
+}
+
+// BenchmarkLaunch times from the start of the process until the tracks are on the screen. Each look at the screen
+// takes some tens of milliseconds, which count against it.
+func BenchmarkLaunch(b *testing.B) {
+	path := os.Getenv("FERMATA_BENCH_FILE")
+	if path == "" {
+		b.Skip("set FERMATA_BENCH_FILE to a trace")
+	}
+	s := newScreen(b)
+	for b.Loop() {
+		cmd, _ := program(b.Context(), s.env, path)
+		if err := cmd.Start(); err != nil {
+			b.Fatal(err)
+		}
+		id := s.window(filepath.Base(path))
+		s.until("the overview is drawn", func() bool { return s.count(id, "890x40+164+40", paint.Light().Accent) > 800 })
+		b.StopTimer()
+		_ = cmd.Process.Signal(os.Interrupt)
+		_ = cmd.Wait()
+		b.StartTimer()
+	}
+}
