@@ -12,9 +12,9 @@ import (
 )
 
 const (
-	module  = "fermata/"
-	fyne    = "fyne.io/fyne/v2"
-	fyneApp = fyne + "/app"
+	module        = "fermata/"
+	toolkitPrefix = "fyne.io/fyne/v2"
+	fyneApp       = toolkitPrefix + "/app"
 )
 
 // barred says what the packages in a folder may not import. A name covers everything below it.
@@ -43,7 +43,7 @@ func under(path, folder string) bool { return path == folder || strings.HasPrefi
 
 // mayImport takes a file's path from the root of the module.
 func mayImport(file, imported string) bool {
-	if under(imported, fyne) {
+	if under(imported, toolkitPrefix) {
 		return file == "gui.go" || under(file, "ui") && imported != fyneApp
 	}
 	ours, isOurs := strings.CutPrefix(imported, module)
@@ -96,7 +96,7 @@ func TestTheImportRulesRefuse(t *testing.T) {
 		"timeline/figure/pie.go":  module + "loaders",
 		"ui/window.go":            module + "loaders/tuningfork",
 		"ui/widgets/table.go":     fyneApp,
-		"internal/cli/export.go":  fyne + "/canvas",
+		"internal/cli/export.go":  toolkitPrefix + "/canvas",
 		"main.go":                 module + "ui",
 		"loaders/eventlog/ids.go": module + "model",
 	} {
