@@ -55,7 +55,11 @@ type Band struct {
 type Pauses struct{ Intervals *Intervals }
 
 // Bars draws rows of labelled intervals; see Intervals.Rows.
-type Bars struct{ Rows []*Intervals }
+type Bars struct {
+	Rows []*Intervals
+	// Compact, if set, is the same intervals in fewer rows, for when Rows would be too thin to carry labels.
+	Compact []*Intervals
+}
 
 // LayerStyle says how a series is drawn.
 type LayerStyle uint8

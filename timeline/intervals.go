@@ -129,11 +129,16 @@ func (s pauses) probe(q query) Hit {
 }
 
 // bars draws rows of labelled intervals.
-type bars struct{ rows []*model.Intervals }
+type bars struct{ rows, compact []*model.Intervals }
 
 func (b bars) size() sizing {
 	n := float64(max(len(b.rows), 1))
-	return sizing{least: 6 + max(16, min(n, 3)*15, 4*n), ideal: 8 + max(18, 15*n), most: 8 + 22*n, gap: 6}
+	size := sizing{least: 6 + max(16, min(n, 3)*15, 4*n), ideal: 8 + max(18, 15*n), most: 8 + 22*n, gap: 6}
+	if b.compact != nil {
+		few := float64(len(b.compact))
+		size.least, size.ideal = 6+max(min(few, 4)*14, 4*few), 8+17*few
+	}
+	return size
 }
 
 func (b bars) keys() []paint.Key {

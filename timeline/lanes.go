@@ -132,7 +132,9 @@ func (b band) paint(p *pass, area image.Rectangle) {
 	}
 	painted := -1
 	for _, mark := range b.instants {
-		if x, right := p.span(mark.Range); right > 0 && x > painted {
+		if x, right := p.span(mark.Range); right > 0 && len(b.instants) > area.Dx()/p.Px(24) { // dots would hide the lane
+			p.VLine(x, area.Min.Y-p.Px(3), area.Min.Y-p.Px(1), p.Tone(mark.Tone))
+		} else if right > 0 && x > painted {
 			dot := image.Rect(x-p.Px(2), area.Min.Y-p.Px(3), x+p.Px(3), area.Min.Y+p.Px(2))
 			p.VLine(x, area.Min.Y, area.Min.Y+area.Dy()/4, p.Tone(mark.Tone))
 			p.Round(dot, p.Px(3), p.Tone(mark.Tone))
@@ -193,8 +195,10 @@ func (b band) paintLabels(p *pass, area image.Rectangle, shares []model.Shares) 
 		if span.State != 0 && left > area.Min.X {
 			p.VLine(left, area.Min.Y, area.Max.Y, p.Background)
 		}
-		label := p.Fit(b.label(span), paint.Small, right-left-p.Px(8))
-		p.Write(label, left+p.Px(5), (area.Min.Y+area.Max.Y)/2, paint.Left, b.inkOn(p, span.State))
+		text, room := b.label(span), right-left-p.Px(8)
+		if span.State != 0 && !b.Style.States[span.State-1].Thin || p.Shape(text, paint.Small).Width < room*3/2 { // the stub of a reason says nothing
+			p.Write(p.Fit(text, paint.Small, room), left+p.Px(5), (area.Min.Y+area.Max.Y)/2, paint.Left, b.inkOn(p, span.State))
+		}
 	}
 }
 

@@ -3,6 +3,7 @@ package timeline
 import (
 	"image"
 	"math"
+	"slices"
 
 	"fermata/model"
 	"fermata/timeline/paint"
@@ -17,6 +18,7 @@ const (
 	rulerHeight    = 24
 	markerHeight   = 18
 	groupHeight    = 24
+	labelledRow    = 13 // the least that holds a label
 	legendLines    = 2
 )
 
@@ -43,7 +45,7 @@ func newPainter(track Track, visible model.Range) painter {
 	case model.Pauses:
 		return pauses{shape.Intervals}
 	case model.Bars:
-		return bars{shape.Rows}
+		return bars{shape.Rows, shape.Compact}
 	case model.Chart:
 		return chart{shape}
 	case model.Closeup:
@@ -56,6 +58,7 @@ func newPainter(track Track, visible model.Range) painter {
 type row struct {
 	Track
 	painter painter
+	size    sizing
 	area    image.Rectangle // of its plot; it may lie outside Frame.Plot when scrolled
 	heading int             // the y of its group's heading, or noHeading
 }
@@ -105,17 +108,20 @@ func layOut(c *paint.Canvas, scene *Scene, view View, size image.Point) *Frame {
 	if len(f.marks) > 0 {
 		f.markers = strip(markerHeight)
 	}
-	f.addRows(view.Range)
-	legend := c.LegendHeight(f.keys, f.Axis.Right-left, legendLines)
+	f.addRows(view)
+	legend := c.LegendHeight(f.keys, f.Axis.Right-c.Px(sideMargin), legendLines)
 	if size.Y == 0 {
 		f.Size.Y = y + f.placeRows(c, y, f.wanted(func(s sizing) float64 { return (2*s.ideal + s.most) / 3 }), true) + legend + c.Px(10)
 	}
-	f.legend = image.Rect(left, f.Size.Y-legend-c.Px(4), f.Axis.Right, f.Size.Y-c.Px(4))
+	f.legend = image.Rect(c.Px(sideMargin), f.Size.Y-legend-c.Px(4), f.Axis.Right, f.Size.Y-c.Px(4))
 	f.Plot = image.Rect(left, y, f.Axis.Right, max(f.legend.Min.Y-c.Px(2), y))
 	room := f.Plot.Dy() - c.Px(4)
 	f.Overflow = max(f.placeRows(c, y, float64(room)/c.Scale, view.Squeeze)-room-1, 0)
 	f.scroll = min(max(int(view.Scroll*c.Scale), 0), f.Overflow)
 	for i := range f.rows {
+		if b, is := f.rows[i].painter.(bars); is && b.compact != nil && f.rows[i].area.Dy() < len(b.rows)*c.Px(labelledRow) {
+			f.rows[i].painter = bars{rows: b.compact}
+		}
 		f.rows[i].area = f.rows[i].area.Sub(image.Pt(0, f.scroll))
 		if f.rows[i].heading != noHeading {
 			f.rows[i].heading -= f.scroll
@@ -124,11 +130,16 @@ func layOut(c *paint.Canvas, scene *Scene, view View, size image.Point) *Frame {
 	return f
 }
 
-func (f *Frame) addRows(visible model.Range) {
+func (f *Frame) addRows(view View) {
 	seen, group := map[paint.Key]bool{}, ""
 	f.rows = make([]row, len(f.Scene.Tracks))
 	for i, track := range f.Scene.Tracks {
-		f.rows[i] = row{Track: track, painter: newPainter(track, visible), heading: noHeading}
+		f.rows[i] = row{Track: track, painter: newPainter(track, view.Range), heading: noHeading}
+		size := f.rows[i].painter.size()
+		if slices.Contains(view.Enlarged, track.ID) {
+			size.least, size.ideal = size.most, size.most
+		}
+		f.rows[i].size = size
 		if track.Group != group && track.Group != "" {
 			f.rows[i].heading = 0
 		}
@@ -144,7 +155,7 @@ func (f *Frame) addRows(visible model.Range) {
 // wanted adds up one of the tracks' sizes, with their groups' headings.
 func (f *Frame) wanted(size func(sizing) float64) (total float64) {
 	for _, row := range f.rows {
-		total += size(row.painter.size())
+		total += size(row.size)
 		if row.heading != noHeading {
 			total += groupHeight
 		}
@@ -166,7 +177,7 @@ func (f *Frame) placeRows(c *paint.Canvas, top int, room float64, squeeze bool) 
 	pixel := func(y float64) int { return top + int(y*c.Scale*shrink) }
 	for i := range f.rows {
 		row := &f.rows[i]
-		size := row.painter.size()
+		size := row.size
 		height := size.least
 		switch {
 		case room >= most:

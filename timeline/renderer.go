@@ -17,6 +17,7 @@ type View struct {
 	Part      int // whose clock the ruler reads
 	Bookmarks []Bookmark
 	Hits      []model.Time // places to mark in the overview, such as search hits; sorted
+	Enlarged  []string     // IDs of tracks that get their full height, even if the others must scroll
 	Caption   string       // a line above everything, for pictures
 	Squeeze   bool         // fit every track in, however thin, since a picture cannot scroll
 }

@@ -12,7 +12,6 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
-	"fyne.io/fyne/v2/widget"
 
 	"fermata/internal/convert"
 	"fermata/internal/outfile"
@@ -21,6 +20,7 @@ import (
 	"fermata/model"
 	"fermata/model/table"
 	"fermata/timeline/figure"
+	"fermata/ui/widgets"
 )
 
 const cutOutput = "The selection's events, as a trace of the same format"
@@ -120,7 +120,7 @@ func (w *Window) askExportOf(title string) {
 		return r
 	}, filepath.Base(w.desk.Active().Source.Name))
 	p := newPicker(w, w.startFolder()+strings.TrimSuffix(name, filepath.Ext(name))+".png", true)
-	what := widget.NewSelect(nil, nil)
+	what := widgets.NewSelect(w.env, nil)
 	for _, o := range outputs {
 		what.Options = append(what.Options, o.title)
 	}

@@ -109,23 +109,23 @@ func (w *Window) askDerive(expression string) {
 }
 
 // pickOne is a Select over names from a trace.
-func pickOne(names []string) *widget.Select {
+func (w *Window) pickOne(names []string) *widgets.Select {
 	labels := make([]string, len(names))
 	for i, name := range names {
 		labels[i] = printable(name)
 	}
-	return widget.NewSelect(labels, nil)
+	return widgets.NewSelect(w.env, labels)
 }
 
 // pickSome is a list of checks, and a function that returns those that are ticked.
-func pickSome[T comparable](items, ticked []T, label func(T) string) (fyne.CanvasObject, func() []T) {
+func pickSome[T comparable](env *widgets.Env, items, ticked []T, label func(T) string) (fyne.CanvasObject, func() []T) {
 	list := container.NewVBox()
 	for _, item := range items {
-		list.Add(&widget.Check{Text: printable(label(item)), Checked: slices.Contains(ticked, item)})
+		list.Add(widgets.NewCheck(env, printable(label(item)), slices.Contains(ticked, item)))
 	}
 	return container.NewVScroll(list), func() (picked []T) {
 		for i, check := range list.Objects {
-			if check.(*widget.Check).Checked {
+			if check.(*widgets.Check).Checked {
 				picked = append(picked, items[i])
 			}
 		}
@@ -137,8 +137,8 @@ func (w *Window) askPair() {
 	notes := w.desk.Active().Notes
 	types := slices.Compact(slices.Sorted(slices.Values(w.desk.Subject().Trace.Events.Types)))
 	types = slices.DeleteFunc(types, func(name string) bool { return name == "" })
-	start, stop := pickOne(types), pickOne(types)
-	list, kept := pickSome(notes.Pairs, notes.Pairs, func(pair [2]string) string { return analysis.PairName(pair[0], pair[1]) })
+	start, stop := w.pickOne(types), w.pickOne(types)
+	list, kept := pickSome(w.env, notes.Pairs, notes.Pairs, func(pair [2]string) string { return analysis.PairName(pair[0], pair[1]) })
 	top := container.NewVBox(
 		wrapped("Each span runs from an event of one type to the next of another."),
 		form(widget.NewLabel("Start"), start, widget.NewLabel("Stop"), stop))
@@ -166,7 +166,7 @@ func (w *Window) askPauses() {
 		}
 		names := analysis.Names(spans)
 		return func() {
-			list, picked := pickSome(names[:min(len(names), maxOptions)], notes.Pauses, func(name string) string { return name })
+			list, picked := pickSome(w.env, names[:min(len(names), maxOptions)], notes.Pauses, func(name string) string { return name })
 			help := wrapped("The ticked spans become the pauses of every table and figure. With none, the trace's own pauses count.")
 			size := fyne.NewSize(narrowDialog, min(190+30*float32(len(names)), tallDialog))
 			w.showDialog("What counts as a pause", container.NewBorder(help, nil, nil, nil, list), size, "Apply", func() error {
@@ -182,7 +182,7 @@ func (w *Window) askPauses() {
 func (w *Window) askAlignment() {
 	d := w.desk
 	ways := []timeline.Alignment{timeline.AlignAuto, timeline.AlignWall, timeline.AlignStart}
-	way := widget.NewSelect([]string{"Wall clock if they overlap, else start", "Wall clock", "Start"}, nil)
+	way := w.pickOne([]string{"Wall clock if they overlap, else start", "Wall clock", "Start"})
 	way.SetSelectedIndex(slices.Index(ways, d.Alignment))
 	offset := widgets.NewEntry(w.env, "such as 1.5s or -200ms")
 	if nudge := d.Active().Nudge; nudge != 0 {
@@ -224,7 +224,7 @@ func (w *Window) askFilters() {
 	var reads []func() error
 	for i := range filters[:min(len(filters), maxOptions)] {
 		filter := &filters[i]
-		enabled, pause := &widget.Check{Text: short(filter.Name), Checked: filter.Enabled}, &widget.Check{Checked: filter.Pause}
+		enabled, pause := widgets.NewCheck(w.env, short(filter.Name), filter.Enabled), widgets.NewCheck(w.env, "", filter.Pause)
 		period, delay := widgets.NewEntry(w.env, ""), widgets.NewEntry(w.env, "")
 		period.Text, delay.Text = strconv.Itoa(filter.Period), analysis.FormatDuration(filter.Delay)
 		grid.Objects = append(grid.Objects, enabled, pause, period, delay)

@@ -289,7 +289,7 @@ func (u *user) tab(name string) {
 
 func (u *user) tick(label string) {
 	u.visit(func(object fyne.CanvasObject) {
-		if check, is := object.(*widget.Check); is && check.Text == label {
+		if check, is := object.(*widgets.Check); is && check.Text == label {
 			check.SetChecked(!check.Checked)
 		}
 	})
@@ -298,7 +298,7 @@ func (u *user) tick(label string) {
 // selectAll sets every list of a form to one of its options.
 func (u *user) selectAll(option int) {
 	u.visit(func(object fyne.CanvasObject) {
-		if list, is := object.(*widget.Select); is {
+		if list, is := object.(*widgets.Select); is {
 			list.SetSelectedIndex(option)
 		}
 	})

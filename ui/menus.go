@@ -179,6 +179,7 @@ func (w *Window) trackMenu(track timeline.Track) []*fyne.MenuItem {
 	derived = append(derived, fyne.NewMenuItem("By expression…", func() { w.askDerive(analysis.Expression(track.ID)) }))
 	return []*fyne.MenuItem{
 		fyne.NewMenuItem("Hide “"+printable(track.Title)+"”", func() { d.HideTrack(track.Part, track.ID) }),
+		checked("Full height", slices.Contains(d.View.Enlarged, track.ID), func() { d.ToggleHeight(track.Part, track.ID) }),
 		submenu("Derive a track", derived...),
 	}
 }

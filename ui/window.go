@@ -30,7 +30,7 @@ import (
 const (
 	usualWidth, usualHeight = 1360, 860
 	usualInspector          = 290
-	usualTabs               = 250
+	usualTabs               = 230
 	leastInspector          = 220
 	leastTabs               = 130
 )

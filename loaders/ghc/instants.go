@@ -19,7 +19,7 @@ func instantKind(id eventlog.ID) (name string, tone model.Tone) {
 	case eventlog.MigrateThread:
 		return "migrate", model.Category(1)
 	case eventlog.ThreadWakeup, eventlog.ThreadRunnable:
-		return "wake-up", model.Category(2)
+		return "wake-up", model.ToneLive
 	case eventlog.RequestSeqGC, eventlog.RequestParGC:
 		return "GC request", model.ToneFull
 	case eventlog.UserMsg, eventlog.UserBinaryMsg, eventlog.LogMsg, eventlog.UserMarker:

@@ -151,7 +151,11 @@ func spanSource(trace *model.Trace) model.TrackSource {
 }
 
 func spanTrack(trace *model.Trace, id, title string, spans *model.Intervals) model.Track {
-	track := model.Track{ID: id, Title: title, Shape: model.Bars{Rows: spans.Rows(maxSpanRows)}}
+	bars := model.Bars{Rows: spans.Rows(maxSpanRows)}
+	if names, _ := Classify(spans, ByName); len(names) > 1 && len(names) < len(bars.Rows) {
+		bars.Compact = rowPerName(spans)
+	}
+	track := model.Track{ID: id, Title: title, Shape: bars}
 	if trace.Pauses != nil {
 		track.Inspect = func(_ context.Context, span model.Interval) ([]model.Section, error) {
 			section := model.Section{Title: "Pauses inside"}
@@ -162,6 +166,18 @@ func spanTrack(trace *model.Trace, id, title string, spans *model.Intervals) mod
 		}
 	}
 	return track
+}
+
+func rowPerName(spans *model.Intervals) []*model.Intervals {
+	names, rowOf := Classify(spans, ByName)
+	rows := make([]*model.Intervals, len(names))
+	for i := range rows {
+		rows[i] = &model.Intervals{Kinds: spans.Kinds}
+	}
+	for _, span := range spans.In(model.Everything()) {
+		rows[rowOf[span.Kind]].Append(span)
+	}
+	return rows
 }
 
 // WithPauses returns an enriched copy of a trace in which the spans of the given names, and nothing else, are the

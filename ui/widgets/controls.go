@@ -119,6 +119,43 @@ func (e *Entry) Offer() {
 	e.Entry.TypedShortcut(&fyne.ShortcutSelectAll{})
 }
 
+// Select is a list to pick from that lets Escape through, as Fyne's does not.
+type Select struct {
+	widget.Select
+	env *Env
+}
+
+// NewSelect makes a list with nothing picked.
+func NewSelect(env *Env, options []string) *Select {
+	s := &Select{env: env}
+	s.Options = options
+	s.ExtendBaseWidget(s)
+	return s
+}
+
+// TypedKey implements fyne.Focusable.
+func (s *Select) TypedKey(event *fyne.KeyEvent) {
+	s.Select.TypedKey(event)
+	s.env.OnKey(event)
+}
+
+// Check is a tick box that lets Escape through.
+type Check struct {
+	widget.Check
+	env *Env
+}
+
+// NewCheck makes a tick box.
+func NewCheck(env *Env, text string, checked bool) *Check {
+	c := &Check{env: env}
+	c.Text, c.Checked = text, checked
+	c.ExtendBaseWidget(c)
+	return c
+}
+
+// TypedKey implements fyne.Focusable.
+func (c *Check) TypedKey(event *fyne.KeyEvent) { c.env.OnKey(event) }
+
 // Clicks finds double clicks. Fyne's own way would delay every single click.
 type Clicks struct {
 	when  time.Time
