@@ -34,7 +34,8 @@ fuzz:
 dist:
 	@$(SCRIPTS)/dist.sh $(DIST)
 
-# BENCH picks rows by a regular expression; QUICK=1 leaves out the largest inputs and the slow peers.
+# BENCH picks rows by a regular expression; QUICK=1 leaves out the largest inputs and the peers.
+# The JVM logs are recorded with JAVA_HOME, or the java on PATH, and the legacy ones with JAVA8_HOME.
 bench: build
 	@$(SCRIPTS)/packages.sh test haskell bench
 	go run ./internal/bench -fermata bin/fermata -data '$(BENCH_DATA)' -filter '$(BENCH)' $(if $(QUICK),-quick)

@@ -131,9 +131,12 @@ func (l *Listing) typeTable(log *ordered.Log) string {
 }
 
 func (l *Listing) print(ctx context.Context, w io.Writer, segment *ordered.Segment, selection ordered.Selection, indent string) error {
-	printer := l.printer(segment.Header)
+	printer, usualLine := l.printer(segment.Header), 64
+	if l.JSON {
+		usualLine = 160
+	}
 	format := func(batch *ordered.Batch, text *[]byte) {
-		out := (*text)[:0]
+		out := slices.Grow((*text)[:0], batch.Len()*usualLine)
 		for i := range batch.Len() {
 			out = l.appendLine(out, printer, indent, batch.At(i))
 		}

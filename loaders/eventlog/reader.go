@@ -7,7 +7,7 @@ import (
 )
 
 // readSize is how much a Reader asks of its source at a time.
-const readSize = 1 << 20
+const readSize = 64 << 10
 
 // Reader reads the events of a stream in the order of the file, which is not the order of time. It holds one block in
 // memory, and waits for the source only when it has no whole block left, so it suits pipes and sockets too.

@@ -225,7 +225,7 @@ func (d *decoder) openSegment(first *part, pages []draftPage) error {
 	if !restarted {
 		r := d.runs[len(d.runs)-1]
 		elapsed := d.end - r.start
-		restarted = pages[0].Earliest < elapsed && first.Opened < uint64(elapsed/2)
+		restarted = first.StartsOver(uint64(pages[0].Earliest), uint64(elapsed))
 		if !restarted {
 			r.restarts++
 			for _, s := range r.streams {

@@ -70,7 +70,7 @@ type Page struct {
 	Earliest, Latest uint64          // of its events, and of the marker before it
 	Block            *eventlog.Block // which it is part of
 	Types            Types
-	Size             int32
+	Size, Events     int32
 	Running          uint32 // the thread on the capability at its start, or zero
 }
 
@@ -108,7 +108,6 @@ type scanJob struct {
 type scannedPage struct {
 	Page
 	first, last uint64
-	events      int64
 	running     uint32
 	switches    bool // it runs or stops a thread, and running is the outcome
 }
@@ -196,7 +195,7 @@ func (job *scanJob) divide(block *eventlog.Block, data []byte) {
 			end = cursor.End()
 			page.first, page.last = min(page.first, cursor.Time), max(page.last, cursor.Time)
 			page.Types.Add(cursor.ID)
-			page.events++
+			page.Events++
 			if cursor.ID == eventlog.RunThread || cursor.ID == eventlog.StopThread {
 				lastSwitch.ID, lastSwitch.Payload = cursor.ID, cursor.Payload()
 			}
@@ -209,7 +208,7 @@ func (job *scanJob) divide(block *eventlog.Block, data []byte) {
 			page.Earliest, page.Latest = min(page.first, block.Opened), max(page.last, block.Opened)
 			page.Types.Add(eventlog.BlockMarker)
 		}
-		if page.events > 0 || page.Marked() {
+		if page.Events > 0 || page.Marked() {
 			job.pages = append(job.pages, page)
 		}
 		start = end
@@ -257,11 +256,11 @@ func (s *scan) add(job *scanJob) error {
 		if page.Running = s.running[block.Cap]; page.switches {
 			s.running[block.Cap] = page.running
 		}
-		if segment.Events == 0 && page.events > 0 {
+		if segment.Events == 0 && page.Events > 0 {
 			segment.First = page.first
 		}
 		segment.First, segment.Last = min(segment.First, page.first), max(segment.Last, page.last)
-		segment.Events += page.events
+		segment.Events += int64(page.Events)
 		segment.Types = segment.Types.Union(page.Types)
 		segment.Pages = append(segment.Pages, page.Page)
 	}

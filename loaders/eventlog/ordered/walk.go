@@ -148,11 +148,11 @@ func (p *Page) cost() int { return int(p.Size) + 24 }
 
 func (b *Batch) load(segment *Segment, selection *Selection) error {
 	slices.SortFunc(b.pages, func(a, b *Page) int { return cmp.Compare(a.Offset, b.Offset) })
-	size := 0
+	size, most := 0, 0
 	for _, page := range b.pages {
-		size += int(page.Size)
+		size, most = size+int(page.Size), most+int(page.Events)+1
 	}
-	b.data, b.items, b.keys = slices.Grow(b.data[:0], size)[:size], b.items[:0], b.keys[:0]
+	b.data, b.items, b.keys = slices.Grow(b.data[:0], size)[:size], slices.Grow(b.items[:0], most), slices.Grow(b.keys[:0], most)
 	rest := b.data
 	for _, page := range b.pages {
 		if err := segment.Read(page, rest[:page.Size]); err != nil {

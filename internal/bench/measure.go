@@ -1,0 +1,120 @@
+//go:build linux
+
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"fermata/model"
+)
+
+type measurement struct {
+	wall, cpu model.Time
+	peak      int64 // resident bytes; Linux never reports less than this program's own
+}
+
+func measured(state *os.ProcessState, wall time.Duration) measurement {
+	return measurement{model.Time(wall), model.Time(state.UserTime() + state.SystemTime()), state.SysUsage().(*syscall.Rusage).Maxrss << 10}
+}
+
+func require(programs ...string) error {
+	for _, program := range programs {
+		if _, err := exec.LookPath(program); err != nil {
+			return fmt.Errorf("%w for want of %s", errMissing, program)
+		}
+	}
+	return nil
+}
+
+// median runs a program with its output discarded, and returns the run with the median time.
+func median(ctx context.Context, runs int, program string, args ...string) (measurement, error) {
+	if err := require(program); err != nil {
+		return measurement{}, err
+	}
+	all := make([]measurement, max(runs, 1))
+	for i := range all {
+		var complaint strings.Builder
+		cmd := exec.CommandContext(ctx, program, args...)
+		cmd.Env, cmd.Stderr = append(os.Environ(), "LC_ALL=C.UTF-8"), &complaint // ghc-events dies of other locales
+		started := time.Now()
+		// Status 1 is a verdict, reached by doing the whole job.
+		if err := cmd.Run(); err != nil && (cmd.ProcessState.ExitCode() != 1 || complaint.Len() > 0) {
+			return measurement{}, fmt.Errorf("%w: %.300s", err, &complaint)
+		}
+		all[i] = measured(cmd.ProcessState, time.Since(started))
+	}
+	slices.SortFunc(all, func(a, b measurement) int { return cmp.Compare(a.wall, b.wall) })
+	return all[len(all)/2], nil
+}
+
+// untilIdle times a program with a window, on a display of its own, until it stops using the processor.
+func untilIdle(ctx context.Context, program string, args ...string) (measurement, error) {
+	if err := require(program, "Xvfb"); err != nil {
+		return measurement{}, err
+	}
+	display, closeDisplay, err := startDisplay(ctx)
+	if err != nil {
+		return measurement{}, err
+	}
+	defer closeDisplay()
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Env = append(os.Environ(), "DISPLAY="+display, "NO_AT_BRIDGE=1")
+	started := time.Now()
+	if err := cmd.Start(); err != nil {
+		return measurement{}, err
+	}
+	const interval, busyTicks, quiet = 100 * time.Millisecond, 2, 2 * time.Second // a tick is 10 ms
+	busy := started
+	for before := 0; time.Since(busy) < quiet; {
+		time.Sleep(interval)
+		now := processorTicks(cmd.Process.Pid)
+		if now-before >= busyTicks {
+			busy = time.Now()
+		}
+		before = now
+	}
+	_ = cmd.Process.Signal(syscall.SIGTERM)
+	_ = cmd.Wait()
+	if cmd.ProcessState.Sys().(syscall.WaitStatus).Signal() != syscall.SIGTERM {
+		return measurement{}, fmt.Errorf("it ended by itself: %s", cmd.ProcessState)
+	}
+	return measured(cmd.ProcessState, busy.Sub(started)), nil
+}
+
+func processorTicks(pid int) int {
+	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid)) // a process that is gone is idle
+	var user, system int
+	if fields := strings.Fields(string(stat)); len(fields) > 14 {
+		_, _ = fmt.Sscan(fields[13]+" "+fields[14], &user, &system)
+	}
+	return user + system
+}
+
+func startDisplay(ctx context.Context) (display string, stop func(), err error) {
+	server := exec.CommandContext(ctx, "Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1920x1080x24")
+	server.Cancel = func() error { return server.Process.Signal(syscall.SIGTERM) }
+	out, err := server.StdoutPipe()
+	if err = errors.Join(err, server.Start()); err != nil {
+		return "", nil, err
+	}
+	stop = func() {
+		_ = server.Cancel()
+		_ = server.Wait()
+	}
+	number, err := bufio.NewReader(out).ReadString('\n')
+	if err != nil {
+		stop()
+		return "", nil, fmt.Errorf("starting Xvfb: %w", err)
+	}
+	return ":" + strings.TrimSpace(number), stop, nil
+}
