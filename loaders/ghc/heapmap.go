@@ -116,11 +116,11 @@ func (m *segmentMap) commit() {
 
 // lay sets out one class from a tile on, and returns the next.
 func (m *segmentMap) lay(class census, tile, share int) int {
-	segments := int(class.active) + int(class.filled)
-	if segments == 0 || m.kindOf(class.blockSize) < 0 {
+	kind, segments := m.kindOf(class.blockSize), int(class.active)+int(class.filled)
+	if segments == 0 || kind < 0 {
 		return tile
 	}
-	kind, live := m.kindOf(class.blockSize), int32(min(class.blockSize*uint64(class.live)/uint64(segments), segmentSize))
+	live := int32(min(class.blockSize*uint64(class.live)/uint64(segments), segmentSize))
 	for state, count := range [...]uint32{class.filled, class.active} {
 		for range (int(count) + share - 1) / share {
 			m.set(tile, kind, int32(state), live)

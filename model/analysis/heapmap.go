@@ -17,7 +17,7 @@ func withFragmentation(tracks []model.Track, heap *model.HeapMap) []model.Track 
 		ID: "fragmentation", Title: "Fragmentation", Note: free,
 		Shape: model.Chart{Unit: model.UnitCount, Layers: []model.Layer{
 			{Name: free, Tone: model.ToneMuted, Style: model.Area, Series: &heap.Free},
-			{Name: "largest free run", Tone: model.ToneHumongous, Style: model.Line, Series: &heap.LongestFree},
+			{Name: "largest free run", Tone: model.ToneLive, Style: model.Line, Series: &heap.LongestFree},
 		}},
 	}}
 	return append(without(tracks, added, func(track model.Track) string { return track.ID }), added...)
