@@ -153,7 +153,7 @@ func (b *HeapBuilder) set(log *logWriter, i int, value int32) {
 func (b *HeapBuilder) shorten(log *logWriter, length int) {
 	if length < len(log.values) {
 		b.queue(log)
-		log.resize(length)
+		log.values = log.values[:length]
 	}
 }
 

@@ -3,6 +3,7 @@ package model
 import (
 	"encoding/binary"
 	"math"
+	"math/bits"
 	"slices"
 	"sort"
 )
@@ -41,64 +42,74 @@ func (l *changeLog) stretch(i int) logStretch {
 // logWriter holds the present values of an array and records how they change.
 type logWriter struct {
 	changeLog
-	values   []int32
-	dirty    []int32
-	isDirty  []bool
-	queued   bool // on the builder's list of logs to record
-	snapshot int  // of the last record
-	touched  int  // values changed in the open stretch
+	values     []int32
+	dirty      []uint64 // a bit for each value that has been set since the last record
+	dirtyWords []int32  // those of dirty that are not zero
+	queued     bool     // on the builder's list of logs to record
+	snapshot   int      // of the last record
+	touched    int      // values changed in the open stretch
 }
 
-func (w *logWriter) resize(length int) {
-	if length < len(w.values) {
-		w.values, w.isDirty = w.values[:length], w.isDirty[:length]
-		w.dirty = slices.DeleteFunc(w.dirty, func(tile int32) bool { return int(tile) >= length })
+func (w *logWriter) mark(tile int) {
+	if w.dirty[tile/64] == 0 {
+		w.dirtyWords = append(w.dirtyWords, int32(tile/64))
 	}
-	for tile := len(w.values); tile < length; tile++ {
-		// Marked, because a reader may still hold a value here from before the array shrank.
-		w.values, w.isDirty, w.dirty = append(w.values, NoValue), append(w.isDirty, true), append(w.dirty, int32(tile))
-	}
+	w.dirty[tile/64] |= 1 << (tile % 64)
+	w.touched++
 }
 
 func (w *logWriter) set(tile int, value int32) {
-	if tile >= len(w.values) {
-		w.resize(tile + 1)
+	for added := len(w.values); added <= tile; added++ {
+		if w.values = append(w.values, NoValue); added/64 == len(w.dirty) {
+			w.dirty = append(w.dirty, 0)
+		}
+		w.mark(added) // a reader may still hold a value here from before the array shrank
 	}
 	w.values[tile] = value
-	if !w.isDirty[tile] {
-		w.isDirty[tile], w.dirty = true, append(w.dirty, int32(tile))
-	}
+	w.mark(tile)
 }
 
 func (w *logWriter) record(snapshot int) {
-	w.touched += len(w.dirty) + 1
-	if w.open.data == nil || w.touched > keyEvery*len(w.values)+256 {
+	if w.touched++; w.open.data == nil || w.touched > keyEvery*len(w.values)+256 {
 		if w.open.data != nil {
 			w.closed.Append(logStretch{w.open.first, slices.Clone(w.open.data)})
 		}
-		w.open, w.snapshot, w.touched = logStretch{first: snapshot}, snapshot, 0
-		w.dirty = w.dirty[:0]
 		for tile := range w.values {
-			w.dirty = append(w.dirty, int32(tile))
+			w.mark(tile)
 		}
+		w.open, w.snapshot, w.touched = logStretch{first: snapshot}, snapshot, 0
 	}
-	slices.Sort(w.dirty)
 	data := binary.AppendUvarint(w.open.data, uint64(snapshot-w.snapshot))
 	data = binary.AppendUvarint(data, uint64(len(w.values)))
-	for i, end := 0, int32(0); i < len(w.dirty); {
-		first, count := w.dirty[i], int32(1)
-		for i++; i < len(w.dirty) && w.dirty[i] == first+count && w.values[first+count] == w.values[first]; i++ {
-			count++
+	written, first, end := 0, 0, 0 // the run being gathered is from first up to end
+	slices.Sort(w.dirtyWords)
+	for _, word := range w.dirtyWords {
+		for rest := w.dirty[word]; rest != 0; rest &= rest - 1 {
+			tile := 64*int(word) + bits.TrailingZeros64(rest)
+			if tile >= len(w.values) {
+				break
+			}
+			if tile != end || w.values[tile] != w.values[first] {
+				data, written, first = appendRun(data, first-written, w.values[first:end]), end, tile
+			}
+			end = tile + 1
 		}
-		if head := uint64(first-end+1) * 2; count == 1 {
-			data = binary.AppendUvarint(data, head)
-		} else {
-			data = binary.AppendUvarint(binary.AppendUvarint(data, head+1), uint64(count))
-		}
-		data, end = binary.AppendUvarint(data, uint64(packValue(w.values[first]))), first+count
-		clear(w.isDirty[first:end])
+		w.dirty[word] = 0
 	}
-	w.open.data, w.snapshot, w.dirty, w.queued = append(data, 0), snapshot, w.dirty[:0], false
+	data = appendRun(data, first-written, w.values[first:end])
+	w.open.data, w.snapshot, w.dirtyWords, w.queued = append(data, 0), snapshot, w.dirtyWords[:0], false
+}
+
+func appendRun(data []byte, gap int, run []int32) []byte {
+	switch head := uint64(gap+1) * 2; len(run) {
+	case 0:
+		return data
+	case 1:
+		data = binary.AppendUvarint(data, head)
+	default:
+		data = binary.AppendUvarint(binary.AppendUvarint(data, head+1), uint64(len(run)))
+	}
+	return binary.AppendUvarint(data, uint64(packValue(run[0])))
 }
 
 // packValue makes small numbers of small values and of NoValue, which zigzags to the largest and so wraps to 0.

@@ -70,7 +70,11 @@ func (p Program) complain(err error) {
 // A second Ctrl+C ends the process at once. A closed pipe becomes an error from Write, for the same reason.
 func Interruptible(parent context.Context) (context.Context, context.CancelFunc) {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // unlike Ignore, this is not passed on to children
-	ctx, stop := signal.NotifyContext(parent, os.Interrupt, syscall.SIGTERM)
+	endings := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // closing the terminal must not drop the link to a GCSpy server
+		endings = append(endings, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(parent, endings...)
 	context.AfterFunc(ctx, stop)
 	return ctx, stop
 }

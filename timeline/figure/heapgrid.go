@@ -22,9 +22,13 @@ func newTileGrid(c *paint.Canvas, area image.Rectangle, slots int) tileGrid {
 	g := tileGrid{origin: area.Min, pitch: image.Pt(1, 1), columns: max(area.Dx(), 1), slots: slots}
 	g.share = max(divideUp(slots, g.columns*max(area.Dy(), 1)), 1)
 	cells, largest, best := max(divideUp(slots, g.share), 1), c.Px(160), 0.0
+	halves := 3 // of its height that a cell may be wide
+	if cells <= 256 {
+		halves = 4
+	}
 	for columns := 1; columns <= min(cells, area.Dx()); columns++ {
 		width, height := min(area.Dx()/columns, largest), min(area.Dy()/divideUp(cells, columns), largest)
-		width, height = min(width, divideUp(height*3, 2)), min(height, divideUp(width*5, 4))
+		width, height = min(width, divideUp(height*halves, 2)), min(height, divideUp(width*5, 4))
 		// Large cells first; then square ones, whole rows, and rows that start at round numbers.
 		score := float64(width*height) * math.Pow(float64(min(width, height))/float64(max(width, height, 1)), 0.25)
 		if cells%columns == 0 {
@@ -142,11 +146,7 @@ func (p *tilePainter) paintRun(first, last, slot int) {
 			ink = p.Tone(model.ToneMuted)
 		}
 	}
-	fill := 1.0
-	if f.stream == model.KindStream && g.gap > 0 && shade >= shadeFirst {
-		fill = f.fill(tile)
-	}
-	switch {
+	switch fill := p.shownFill(slot); {
 	case ink == p.Background:
 		if shade == shadeAbsent && p.dots() {
 			p.Outline(box, p.Grid)
@@ -154,7 +154,7 @@ func (p *tilePainter) paintRun(first, last, slot int) {
 	case shade == shadeHollow && p.dots():
 		p.Outline(box, p.colours[shadeFirst+shadeLevels/3])
 	case fill < 1:
-		p.block(box, p.Wash(ink, 0.42))
+		p.block(box, p.Wash(ink, emptyWash))
 		box.Max.X = end.Min.X + int(math.Round(fill*float64(end.Dx())))
 		p.block(box, ink)
 		if box.Dx() > 2*g.radius && end.Max.X-box.Max.X >= g.radius {
@@ -163,6 +163,17 @@ func (p *tilePainter) paintRun(first, last, slot int) {
 	default:
 		p.block(box, ink)
 	}
+}
+
+// emptyWash is the strength of a tile's colour in the part of it that is empty.
+const emptyWash = 0.42
+
+// shownFill is how much of a cell gets its full colour. Only kinds are shown with their fill.
+func (p *tilePainter) shownFill(slot int) float64 {
+	if f := p.frame; f.stream == model.KindStream && p.grid.gap > 0 && f.shades[slot] >= shadeFirst {
+		return f.fill(int(f.tiles[slot]))
+	}
+	return 1
 }
 
 func (p *tilePainter) block(box image.Rectangle, ink color.NRGBA) {
@@ -187,17 +198,21 @@ func (p *tilePainter) decorate(slot int) {
 	if !numbered && !dotted {
 		return
 	}
-	box, under := g.box(slot), p.colours[f.shades[slot]]
-	if f.stream == model.KindStream && f.fill(tile) < 0.4 && f.shades[slot] >= shadeFirst {
-		under = p.Wash(under, 0.42)
+	box := g.box(slot)
+	under := func(x int) color.NRGBA {
+		if float64(x) > p.shownFill(slot)*float64(box.Dx()) {
+			return p.Wash(p.colours[f.shades[slot]], emptyWash)
+		}
+		return p.colours[f.shades[slot]]
 	}
 	if numbered && !f.marked(tile, model.TileJoined) {
 		label := p.Fit(strconv.Itoa(tile), paint.Small, box.Dx()-p.Px(8))
-		p.Write(label, box.Min.X+p.Px(6), box.Min.Y+p.Px(11), paint.Left, paint.Mix(under, paint.InkOn(under), 0.6))
+		ground := under(p.Px(12))
+		p.Write(label, box.Min.X+p.Px(6), box.Min.Y+p.Px(11), paint.Left, paint.Mix(ground, paint.InkOn(ground), 0.7))
 	}
 	if dotted {
 		side := min(max(min(box.Dx(), box.Dy())*3/10, p.Px(3)), p.Px(10))
 		corner := box.Min.Add(box.Size().Sub(image.Pt(side, side)).Div(2))
-		p.Round(image.Rectangle{corner, corner.Add(image.Pt(side, side))}, side, paint.InkOn(under))
+		p.Round(image.Rectangle{corner, corner.Add(image.Pt(side, side))}, side, paint.InkOn(under(box.Dx()/2)))
 	}
 }
