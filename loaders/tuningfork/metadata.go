@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	maxFeedlets   = 1 << 20
+	maxFeedlets   = 1 << 18
 	maxEventTypes = 1 << 16
 	jikesSpace    = "org.jikesrvm"
 	frequencyKey  = "Tick Frequency"
