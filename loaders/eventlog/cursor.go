@@ -43,31 +43,42 @@ func (h *Header) Cursor(data []byte) Cursor { return Cursor{header: h, data: dat
 
 // Next moves to the next event. When there is none, Stop says why and Offset where.
 func (c *Cursor) Next() bool {
-	c.start = c.end
-	rest := c.data[c.start:]
-	if len(rest) < prefixSize {
+	start := c.end
+	c.start = start
+	if len(c.data)-start < prefixSize {
 		return c.halt()
 	}
-	id, time := ID(binary.BigEndian.Uint16(rest)), binary.BigEndian.Uint64(rest[2:])
-	size, declared := c.header.Size(id)
-	if !declared || id == endMarker {
+	prefix := (*[prefixSize]byte)(c.data[start:])
+	id, time := ID(binary.BigEndian.Uint16(prefix[:])), binary.BigEndian.Uint64(prefix[2:])
+	size := c.header.sizes[uint8(id)]
+	c.ID, c.Time, c.payload = id, time, start+prefixSize
+	end := start + prefixSize + int(size)
+	// Keeping the rare cases out of this function keeps its values in registers.
+	if id > 0xFF || uint32(size) >= Variable || time == 0 || end > len(c.data) {
+		return c.measure()
+	}
+	c.end = end
+	return true
+}
+
+// measure finds the end of an event that has a high ID or a variable size, or that may not be an event at all.
+func (c *Cursor) measure() bool {
+	size, declared := c.header.Size(c.ID)
+	if !declared || c.ID == endMarker || c.Time == 0 && zeroFilled(c.data[c.start:]) {
 		return c.halt()
 	}
-	prefix := prefixSize
 	if size == Variable {
-		if prefix += 2; len(rest) < prefix {
+		if c.payload += 2; c.payload > len(c.data) {
 			return c.halt()
 		}
-		size = int(binary.BigEndian.Uint16(rest[prefixSize:]))
-		if id == IPE {
-			size = ipeSize(rest[prefix:], size)
+		size = int(binary.BigEndian.Uint16(c.data[c.payload-2:]))
+		if c.ID == IPE {
+			size = ipeSize(c.data[c.payload:], size)
 		}
 	}
-	if len(rest) < prefix+size || time == 0 && zeroFilled(rest) {
+	if c.payload+size > len(c.data) {
 		return c.halt()
 	}
-	c.ID, c.Time = id, time
-	c.payload = c.start + prefix
 	c.end = c.payload + size
 	return true
 }
@@ -88,6 +99,7 @@ func (c *Cursor) End() int { return c.end }
 func (c *Cursor) Stop() Stop { return c.stop }
 
 func (c *Cursor) halt() bool {
+	c.payload = c.end
 	c.stop = c.header.whyStopped(c.data[c.start:])
 	return false
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"fermata/loaders/eventlog"
 	"fermata/model"
@@ -107,8 +108,7 @@ func (s *snapshot) capabilityTable(_ context.Context, r model.Range) (*model.Tab
 	return table, nil
 }
 
-// capabilityStyle labels the lanes of a run. Given the times that one was disabled, it is for that one alone.
-func (s *snapshot) capabilityStyle(run int, disabled []model.Range) *model.LaneStyle {
+func (s *snapshot) capabilityStyle() *model.LaneStyle {
 	style := &model.LaneStyle{Idle: "idle", States: [model.BusyStates]model.StateStyle{
 		{Name: "running", Tone: model.ToneRunning},
 		{Name: "GC", Tone: model.ToneGC, Strip: true},
@@ -120,37 +120,37 @@ func (s *snapshot) capabilityStyle(run int, disabled []model.Range) *model.LaneS
 	if s.has(eventlog.EdenStartReceive) {
 		style.States[capReceiving-1] = model.StateStyle{Name: "receiving", Tone: model.ToneConcurrent}
 	}
-	style.Label = func(span model.Span) string {
-		switch {
-		case span.State == capRunning:
-			return s.labelIndex().name(threadKey(run, span.Tag), span.To)
-		case span.Reason == reasonSync:
-			return "stopping the other capabilities"
-		case span.State != capIdle:
-			return style.States[span.State-1].Name
-		case span.Reason == reasonUnrecorded:
-			return "not recorded"
-		case overlap(disabled, span.Range) > span.Length()/2:
-			return "disabled"
-		case span.Reason != 0:
-			return status(span.Reason).String()
-		}
-		return ""
-	}
 	return style
 }
 
-func (s *snapshot) capabilityTracks(p *process) []model.Track {
-	if len(p.caps) == 0 {
-		return nil
+// spanLabel names the thread of a run, and says on idle time why the last thread stopped.
+func (s *snapshot) spanLabel(c *stream, span model.Span) string {
+	switch {
+	case span.State == capRunning:
+		return s.labelIndex().name(threadKey(c.run, span.Tag), span.To)
+	case span.Reason == reasonSync:
+		return "stopping the other capabilities"
+	case span.State != capIdle:
+		return s.capabilityStyle().States[span.State-1].Name
+	case span.Reason == reasonUnrecorded:
+		return "not recorded"
+	case overlap(s.owners[c.index].disabled[c.number], span.Range) > span.Length()/2:
+		return "disabled"
 	}
-	shared := s.capabilityStyle(p.caps[0].run, nil)
+	last, _ := c.lane.At(span.From - 1)
+	thread := threadKey(c.run, last.Tag)
+	// The runtime's managers go back to waiting in a foreign call, which tells nothing about the program.
+	if span.Reason == 0 || last.State != capRunning || s.labelIndex().roles[thread] != roleProgram {
+		return ""
+	}
+	return s.labelIndex().name(thread, span.From) + " " + strings.TrimPrefix(status(span.Reason).String(), "thread ")
+}
+
+func (s *snapshot) capabilityTracks(p *process) []model.Track {
 	tracks := make([]model.Track, len(p.caps))
 	for i, c := range p.caps {
-		style := shared
-		if disabled := p.disabled[c.number]; disabled != nil {
-			style = s.capabilityStyle(c.run, disabled)
-		}
+		style := s.capabilityStyle()
+		style.Label = func(span model.Span) string { return s.spanLabel(c, span) }
 		tracks[i] = model.Track{
 			ID: c.trackID(), Title: c.title(),
 			Shape: model.Band{Lane: &c.lane, Style: style, Instants: (&instants{snapshot: s, stream: c}).fetch},

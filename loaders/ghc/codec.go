@@ -45,16 +45,17 @@ func (s *snapshot) eventIndex(oddTypes map[eventlog.ID]bool) *model.Events {
 func (c *codec) Decode(events []model.Event, page model.Page, data []byte) []model.Event {
 	info := c.infos.At(int(page.Context))
 	segment, run, running := c.segments[info.segment], c.streams[page.Stream].run, info.running
-	for cursor := segment.header.Cursor(data); cursor.Next(); {
-		e := model.Event{
-			Time: model.Time(cursor.Time) + segment.shift, Offset: page.Offset + int64(cursor.Offset()),
-			Stream: page.Stream, Type: c.types[cursor.ID], Data: cursor.Payload(),
-		}
+	cursor := segment.header.Cursor(data)
+	for cursor.Next() {
+		var e *model.Event
+		events, e = extend(events)
+		e.Time, e.Offset = model.Time(cursor.Time)+segment.shift, page.Offset+int64(cursor.Offset())
+		e.Stream, e.Type, e.Data = page.Stream, c.types[cursor.ID], cursor.Payload()
 		thread := running
-		if c.namesThread[e.Type] && len(e.Data) >= 4 {
-			thread = binary.BigEndian.Uint32(e.Data)
+		if c.namesThread[e.Type] {
+			thread = threadOf(e.Data)
 		}
-		if thread != 0 {
+		if e.Thread = 0; thread != 0 {
 			e.Thread = int64(threadKey(run, thread))
 		}
 		switch cursor.ID {
@@ -63,7 +64,6 @@ func (c *codec) Decode(events []model.Event, page model.Page, data []byte) []mod
 		case eventlog.StopThread:
 			running = 0
 		}
-		events = append(events, e)
 	}
 	return events
 }
@@ -76,9 +76,9 @@ func (c *codec) Describe(text []byte, e model.Event) []byte {
 
 // verdictKey holds all that a short event's text and thread depend on.
 type verdictKey struct {
-	head   uint64 // the payload's first eight bytes
+	head   uint64 // the payload's first and middle words
 	thread int64
-	rest   uint64 // its other four, its length and its type
+	rest   uint64 // its last word, its length and its type
 }
 
 type verdict struct {
@@ -106,13 +106,13 @@ func (c *codec) Matcher(contains func(text []byte) bool) func(*model.Event) bool
 			return judge(e)
 		}
 		key := verdictKey{thread: e.Thread, rest: uint64(e.Type)<<40 | uint64(len(e.Data))<<32}
-		payload := fields(e.Data)
-		key.head = uint64(payload.u32())<<32 | uint64(payload.u32())
-		if len(payload) == 4 {
-			key.rest |= uint64(payload.u32())
-		}
-		for i, b := range payload {
-			key.rest |= uint64(b) << (8 * i)
+		if n := len(e.Data); n >= 4 { // three words that may overlap cover every length from 4 to 12
+			key.head = uint64(binary.BigEndian.Uint32(e.Data))<<32 | uint64(binary.BigEndian.Uint32(e.Data[(n-4)/2:]))
+			key.rest |= uint64(binary.BigEndian.Uint32(e.Data[n-4:]))
+		} else {
+			for _, b := range e.Data {
+				key.head = key.head<<8 | uint64(b)
+			}
 		}
 		const golden = 0x9E3779B97F4A7C15
 		v := &verdicts[((key.head*golden>>29^key.rest)*golden+uint64(key.thread))*golden>>(64-verdictBits)]

@@ -12,7 +12,7 @@ import (
 
 const (
 	// Explain looks this many pages back for threads that were already waiting, and this many on for who wakes them.
-	explainBefore, explainAfter = 2000, 64
+	explainBefore, explainAfter = 1000, 64
 	listedWaits, listedSpans    = 5, 8
 )
 

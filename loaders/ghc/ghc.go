@@ -148,13 +148,13 @@ func (d *decoder) applyPart(p *piece, part *part, excerpts []byte) error {
 	for i := range pages {
 		d.addPage(s, &pages[i], excerpts)
 		for _, step := range p.steps[pages[i].firstStep:pages[i].endStep] {
-			switch t := step.time + r.start; step.id {
+			switch t, payload := step.time+r.start, p.data[step.at:][:step.size]; step.id {
 			case eventlog.RunThread:
-				s.runThread(t, step.operand)
+				s.runThread(t, threadOf(payload))
 			case eventlog.StopThread:
-				s.stopThread(t, status(step.size))
+				s.stopThread(t, statusOf(part.Header, payload))
 			default:
-				d.note(s, t, step.id, p.data[step.operand:][:step.size])
+				d.note(s, t, step.id, payload)
 			}
 		}
 	}
@@ -224,8 +224,7 @@ func (d *decoder) openSegment(first *part, pages []draftPage) error {
 	restarted := len(d.runs) == 0
 	if !restarted {
 		r := d.runs[len(d.runs)-1]
-		elapsed := d.end - r.start
-		restarted = first.StartsOver(uint64(pages[0].Earliest), uint64(elapsed))
+		restarted = first.StartsOver(uint64(pages[0].Earliest), uint64(d.end-r.start))
 		if !restarted {
 			r.restarts++
 			for _, s := range r.streams {

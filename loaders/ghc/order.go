@@ -28,6 +28,7 @@ func inOrder(lengths []int, timeOf func(list, at int) model.Time) iter.Seq2[int,
 		for i := len(heads)/2 - 1; i >= 0; i-- {
 			sink(heads, i)
 		}
+		var rival model.Time // no other list has anything earlier
 		for len(heads) > 0 {
 			top := &heads[0]
 			if !yield(top.list, top.at) {
@@ -35,10 +36,17 @@ func inOrder(lengths []int, timeOf func(list, at int) model.Time) iter.Seq2[int,
 			}
 			if top.at++; top.at < lengths[top.list] {
 				top.time = timeOf(top.list, top.at)
+				if top.time < rival { // items come in bursts from one list
+					continue
+				}
 			} else {
 				*top, heads = heads[len(heads)-1], heads[:len(heads)-1]
 			}
 			sink(heads, 0)
+			rival = model.Forever
+			for i := 1; i < min(len(heads), 3); i++ {
+				rival = min(rival, heads[i].time)
+			}
 		}
 	}
 }

@@ -27,7 +27,8 @@ var classes = func() (table [256]class) {
 			table[id] |= c
 		}
 	}
-	add(classLoaded, eventlog.GCStart, eventlog.GCEnd, eventlog.RequestSeqGC, eventlog.RequestParGC, eventlog.GCIdle,
+	add(classLoaded, eventlog.RunThread, eventlog.StopThread,
+		eventlog.GCStart, eventlog.GCEnd, eventlog.RequestSeqGC, eventlog.RequestParGC, eventlog.GCIdle,
 		eventlog.GCWork, eventlog.GCDone, eventlog.GCStatsGHC, eventlog.HeapAllocated, eventlog.HeapSize, eventlog.HeapLive,
 		eventlog.BlocksSize, eventlog.MemReturn, eventlog.SparkCounters, eventlog.ThreadLabel, eventlog.UserMarker,
 		eventlog.Startup, eventlog.CapCreate, eventlog.CapDelete, eventlog.CapDisable, eventlog.CapEnable,

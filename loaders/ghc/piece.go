@@ -47,13 +47,12 @@ type draftPage struct {
 	excerptStart, excerptEnd int
 }
 
-// step is an event that loading acts on. For a run or a stop, operand is the thread and size is the status. For the
-// others they place the payload in the piece's data.
+// step is an event that loading acts on.
 type step struct {
-	time    model.Time
-	operand uint32
-	size    uint16
-	id      eventlog.ID
+	time model.Time
+	at   uint32 // where its payload is in the piece's data
+	size uint16
+	id   eventlog.ID
 }
 
 // gather takes the next blocks, and reports whether there were any.
@@ -128,17 +127,14 @@ func (p *piece) decodePage(part *part, c *eventlog.Cursor, base int, limit uint6
 			continue
 		}
 		p.counts[c.ID]++
-		class, payload := classes[c.ID], fields(c.Payload())
-		switch {
-		case c.ID == eventlog.RunThread:
-			steps = append(steps, step{model.Time(c.Time), payload.u32(), 0, c.ID})
-		case c.ID == eventlog.StopThread:
-			thread := payload.u32()
-			steps = append(steps, step{model.Time(c.Time), thread, uint16(statusOf(part.Header, payload.u16())), c.ID})
-		case class&classLoaded != 0:
-			steps = append(steps, step{model.Time(c.Time), uint32(base + end - len(payload)), uint16(len(payload)), c.ID})
-		case class&classSpan != 0:
-			if _, isSpan := parseSpanEdge(c.ID, payload); !isSpan {
+		class := classes[c.ID]
+		if class&classLoaded != 0 {
+			var s *step
+			steps, s = extend(steps)
+			size := len(c.Payload())
+			s.time, s.at, s.size, s.id = model.Time(c.Time), uint32(base+end-size), uint16(size), c.ID
+		} else if class&classSpan != 0 {
+			if _, isSpan := parseSpanEdge(c.ID, c.Payload()); !isSpan {
 				continue
 			}
 			p.excerpts = append(p.excerpts, c.Raw()...)

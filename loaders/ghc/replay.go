@@ -11,13 +11,13 @@ import (
 )
 
 // slicePages is about how many pages a worker reads and merges at a time.
-const slicePages = 48
+const slicePages = 32
 
 // event is an event as a replay hands it over.
 type event struct {
 	time    model.Time
 	stream  int32
-	running uint32 // the thread on its capability just before it; not known to a replay of spans alone
+	running uint32 // the thread on its capability just before it; known only if classThread is wanted
 	at      uint32 // where its payload is in the slice's data
 	size    uint16
 	id      uint8  // every class holds low IDs only, and this keeps the event at three words
@@ -34,9 +34,10 @@ func (e *event) whole(payload fields) eventlog.Event {
 // timeSlice is a worker's share of a replay.
 type timeSlice struct {
 	model.Range
-	data             []byte
-	unsorted, sorted []event
-	starts, lengths  []int // of each stream's part of unsorted
+	data            []byte
+	events          []event // stream by stream
+	order           []int32
+	starts, lengths []int // of each stream's part of events
 }
 
 // replay visits the streams' events of some classes that lie in r, in order of time. The payload lasts for the visit.
@@ -60,7 +61,8 @@ func (s *snapshot) replay(ctx context.Context, streams []*stream, r model.Range,
 	slices.Sort(starts)
 	// A page that straddles two slices is read for both, so slices have to grow with the number of streams.
 	stride := max(slicePages, 8*len(having))
-	var pipeline decode.Pipeline[timeSlice]
+	pipeline := s.pipelines.Get().(*decode.Pipeline[timeSlice])
+	defer s.pipelines.Put(pipeline)
 	return pipeline.Run(ctx, decode.Stages[timeSlice]{
 		Next: func(slice *timeSlice) (bool, error) {
 			if len(starts) == 0 {
@@ -74,8 +76,8 @@ func (s *snapshot) replay(ctx context.Context, streams []*stream, r model.Range,
 		},
 		Work: func(slice *timeSlice) error { return s.fill(slice, having, wanted) },
 		Apply: func(slice *timeSlice) error {
-			for i := range slice.sorted {
-				e := &slice.sorted[i]
+			for _, i := range slice.order {
+				e := &slice.events[i]
 				if err := visit(e, slice.data[e.at:][:e.size]); err != nil {
 					return err
 				}
@@ -86,24 +88,25 @@ func (s *snapshot) replay(ctx context.Context, streams []*stream, r model.Range,
 }
 
 func (s *snapshot) fill(slice *timeSlice, streams []*stream, wanted class) error {
-	slice.data, slice.unsorted, slice.sorted = slice.data[:0], slice.unsorted[:0], slice.sorted[:0]
+	slice.data, slice.events, slice.order = slice.data[:0], slice.events[:0], slice.order[:0]
 	slice.starts, slice.lengths = slice.starts[:0], slice.lengths[:0]
 	if slice.Length() == 0 {
 		return nil
 	}
 	for _, st := range streams {
-		start := len(slice.unsorted)
+		start := len(slice.events)
 		for _, page := range st.pages.Between(s.pagesIn(st, slice.Range)) {
 			if err := s.pick(slice, int(page), wanted); err != nil {
 				return err
 			}
 		}
-		slice.starts, slice.lengths = append(slice.starts, start), append(slice.lengths, len(slice.unsorted)-start)
+		slice.starts, slice.lengths = append(slice.starts, start), append(slice.lengths, len(slice.events)-start)
 	}
-	unsorted, starts := slice.unsorted, slice.starts
-	for list, at := range inOrder(slice.lengths, func(list, at int) model.Time { return unsorted[starts[list]+at].time }) {
-		slice.sorted = append(slice.sorted, unsorted[starts[list]+at])
+	events, starts, order := slice.events, slice.starts, slice.order
+	for list, at := range inOrder(slice.lengths, func(list, at int) model.Time { return events[starts[list]+at].time }) {
+		order = append(order, int32(starts[list]+at))
 	}
+	slice.order = order
 	return nil
 }
 
@@ -123,29 +126,30 @@ func (s *snapshot) pick(slice *timeSlice, number int, wanted class) error {
 		}
 	}
 	segment := s.segments[info.segment]
-	t, running := info.start, info.running
-	for c := segment.header.Cursor(slice.data[base:]); c.Next(); {
-		if int(c.ID) >= len(classes) {
-			continue
-		}
-		payload := fields(c.Payload())
-		e := event{stream: page.Stream, running: running, at: uint32(base + c.End() - len(payload)), size: uint16(min(len(payload), math.MaxUint16)), id: uint8(c.ID)}
-		switch c.ID {
-		case eventlog.RunThread:
-			running = payload.u32()
-		case eventlog.StopThread:
-			payload.u32()
-			running, e.status = 0, statusOf(segment.header, payload.u16())
-		}
-		if classes[c.ID]&wanted == 0 {
+	t, running, events := info.start, info.running, slice.events
+	cursor := segment.header.Cursor(slice.data[base:])
+	for c := &cursor; c.Next(); {
+		if int(c.ID) >= len(classes) || classes[c.ID]&wanted == 0 {
 			continue
 		}
 		if t = max(t, model.Time(c.Time)+segment.shift); t >= slice.To {
 			break
 		}
-		if e.time = t; t >= slice.From {
-			slice.unsorted = append(slice.unsorted, e)
+		payload := c.Payload()
+		var e *event
+		events, e = extend(events)
+		e.time, e.stream, e.running, e.id, e.status = t, page.Stream, running, uint8(c.ID), 0
+		e.at, e.size = uint32(base+c.End()-len(payload)), uint16(min(len(payload), math.MaxUint16))
+		switch c.ID {
+		case eventlog.RunThread:
+			running = threadOf(payload)
+		case eventlog.StopThread:
+			running, e.status = 0, statusOf(segment.header, payload)
+		}
+		if t < slice.From {
+			events = events[:len(events)-1]
 		}
 	}
+	slice.events = events
 	return nil
 }

@@ -128,9 +128,9 @@ func findSparkWaste(ctx context.Context, s study) (*model.Finding, error) {
 	if len(phases) > 0 && phases[0].wasted() > 0 && phases[0].wasted() >= all.wasted()/4 {
 		worst := phases[0]
 		finding.Headline += fmt.Sprintf("; about %s of the waste is in the phase %s", model.Share(min(worst.wasted(), all.wasted()), all.wasted()), quoted(worst.name))
-		finding.Evidence, all, u = worst.worst, worst.sparkCounts, worst.usage
+		finding.Evidence, all, u, finding.Detail = worst.worst, worst.sparkCounts, worst.usage, otherWastefulPhases(phases)
 	}
-	finding.Detail = sparkAdvice(all, tiny, len(p.caps)) + otherWastefulPhases(phases)
+	finding.Detail = sparkAdvice(all, tiny, len(p.caps)) + finding.Detail
 	// Idle capabilities are what the sparks were for; without any, the waste is the work of making them.
 	const sparkCost = 20 // nanoseconds, roughly
 	finding.Cost = min(u.idle+model.Time(min(all.total(), 1<<40))*sparkCost, u.available()) / model.Time(len(p.caps))

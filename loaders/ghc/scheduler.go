@@ -63,7 +63,7 @@ func (m *scheduler) follow(ctx context.Context, streams []*stream, r model.Range
 
 func (m *scheduler) visit(e *event, payload fields) error {
 	run := m.streams[e.stream].run
-	id := threadKey(run, payload.u32())
+	id := threadKey(run, threadOf(payload))
 	if m.only != nil && !m.only[id] {
 		return nil
 	}
@@ -99,9 +99,10 @@ func (m *scheduler) stop(t *thread, e *event, payload fields) {
 	if t.state == stateRunning && t.stream != e.stream {
 		return // a coarse clock has tied this with the next run, on another capability
 	}
+	const ownerOffset = 6
 	hint := t.hint
-	if payload.u16(); e.status.is(eventlog.BlockedOnBlackHole) {
-		hint = payload.u32()
+	if e.status.is(eventlog.BlockedOnBlackHole) {
+		hint = threadOf(payload[ownerOffset:])
 	}
 	m.move(t, e.time, e.status.state(), 0)
 	t.hint = hint

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"fermata/loaders/decode"
 	"fermata/loaders/eventlog"
 	"fermata/loaders/eventlog/edit"
 	"fermata/model"
@@ -25,6 +26,7 @@ type snapshot struct {
 	markers   *model.Markers
 	events    *model.Events
 
+	pipelines   sync.Pool // for replays, whose buffers are worth using again
 	labelIndex  func() *labelIndex
 	spans       *model.Lazy[*model.Intervals]
 	allThreads  *model.Lazy[[]*thread]
@@ -67,6 +69,7 @@ func (d *decoder) Snapshot() *model.Trace {
 		s.join(r)
 		changes += r.definitions
 	}
+	s.pipelines.New = func() any { return new(decode.Pipeline[timeSlice]) }
 	labels := d.labels
 	s.pauses = d.memos.pauses.get(changes, s.mergePauses)
 	s.heaps = d.memos.heaps.get(changes, s.mergeHeaps)

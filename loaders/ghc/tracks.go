@@ -49,7 +49,7 @@ func (s *snapshot) tracks() (tracks []model.Track) {
 		for i, c := range s.caps {
 			lanes[i] = &c.lane
 		}
-		tracks = append(tracks, model.Track{ID: "activity", Title: "Activity", Shape: model.Activity{Lanes: lanes, Style: s.capabilityStyle(0, nil)}})
+		tracks = append(tracks, model.Track{ID: "activity", Title: "Activity", Shape: model.Activity{Lanes: lanes, Style: s.capabilityStyle()}})
 	}
 	var pauses []model.Track
 	if s.pauses.Len() > 0 {
