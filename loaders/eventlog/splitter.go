@@ -169,7 +169,7 @@ func (s *Splitter) readEvents() Block {
 	s.offset += int64(length)
 	s.open, s.openEnd = s.here(0), end
 	s.open.Cap, s.open.Opened, s.open.Flushed, s.open.Marked = m.cap, m.opened, m.flushed, true
-	if m.size > MaxBlockSize || !s.boundaryAt(end) {
+	if end > s.offset && (m.size > MaxBlockSize || !s.boundaryAt(end)) {
 		return s.walk()
 	}
 	return s.take(end - s.offset)

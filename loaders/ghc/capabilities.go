@@ -73,6 +73,17 @@ func (p *process) usage(r model.Range) (sum usage) {
 	return sum
 }
 
+// mutatorUsage leaves out collections and the stopping for them, during which a capability can look idle though it has work.
+func (p *process) mutatorUsage(r model.Range) usage {
+	var stopped float64
+	for c := range p.collectionsIn(r) {
+		stopped += float64(model.Range{From: c.From - c.sync(), To: c.To}.Clip(r).Length())
+	}
+	u := p.usage(r)
+	open := model.Time(max(float64(u.available())-stopped*float64(len(p.caps)), 0))
+	return usage{busy: model.Totals{capRunning - 1: u.running()}, idle: min(max(open-u.running(), 0), u.idle)}
+}
+
 func (u *usage) add(other usage) {
 	for state, time := range other.busy {
 		u.busy[state] += time

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"sort"
+	"strconv"
 
 	"fermata/loaders/eventlog"
 	"fermata/model"
@@ -70,6 +71,9 @@ func (c *codec) Decode(events []model.Event, page model.Page, data []byte) []mod
 
 // Describe implements model.EventCodec.
 func (c *codec) Describe(text []byte, e model.Event) []byte {
+	if c.ids[e.Type] == eventlog.UserBinaryMsg { // the printer follows ghc-events, which shows most bytes as dots
+		return strconv.AppendQuote(append(text, "binary message "...), string(e.Data))
+	}
 	segment := sort.Search(len(c.segments), func(i int) bool { return c.segments[i].offset > e.Offset }) - 1
 	return eventlog.Printer{Header: c.segments[segment].header}.AppendText(text, eventlog.Event{ID: c.ids[e.Type], Payload: e.Data})
 }

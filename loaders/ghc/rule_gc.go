@@ -8,7 +8,7 @@ import (
 )
 
 // leastGCTime is the time below which tuning the collector cannot be worth anyone's while.
-const leastGCTime = 20 * model.Millisecond
+const leastGCTime = 15 * model.Millisecond
 
 // worstCollection returns the collection with the highest score.
 func (s study) worstCollection(score func(*collection) model.Time) (worst *collection) {
@@ -90,7 +90,7 @@ func findSlowSync(_ context.Context, s study) (*model.Finding, error) {
 	for c := range s.process.collectionsIn(s.r) {
 		total += c.sync()
 	}
-	if total < leastGCTime || s.share(total) < s.fraction("gc_sync_percent", 10) {
+	if total < leastGCTime || s.share(total) < s.fraction("gc_sync_percent", 15) {
 		return nil, nil
 	}
 	worst := s.worstCollection((*collection).sync)

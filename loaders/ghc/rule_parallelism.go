@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"fermata/loaders/eventlog"
 	"fermata/model"
 )
 
@@ -37,7 +36,8 @@ func (s study) sequentialStretch() (longest model.Range) {
 
 func findSequential(ctx context.Context, s study) (*model.Finding, error) {
 	stretch := s.sequentialStretch()
-	if stretch.Length() == 0 || stretch.Length() < s.milliseconds("sequential_ms", 50) || s.share(stretch.Length()) < s.fraction("sequential_percent", 25) {
+	ran := stretch.Length() - s.pauses.Covered(stretch)
+	if ran == 0 || ran < s.milliseconds("sequential_ms", 50) || s.share(ran) < s.fraction("sequential_percent", 25) {
 		return nil, nil
 	}
 	inside, err := s.innermostSpan(ctx, 0, stretch)
@@ -46,7 +46,7 @@ func findSequential(ctx context.Context, s study) (*model.Finding, error) {
 	}
 	caps := len(s.process.caps)
 	return &model.Finding{
-		ID: "sequential", Severity: model.Info, Evidence: stretch, Track: "activity", Cost: stretch.Length() - stretch.Length()/model.Time(caps),
+		ID: "sequential", Severity: model.Info, Evidence: stretch, Track: "activity", Cost: ran - ran/model.Time(caps),
 		Headline: fmt.Sprintf("Only one of %d capabilities ran for %s on end (%s)%s", caps, stretch.Length(), s.portion(stretch.Length()), inside),
 		Detail: "More cores cannot shorten this part. Divide its work among threads or sparks, and make sure that each of them " +
 			"evaluates its result instead of handing back a thunk. If the program is sequential by design, run it without -N.",
@@ -76,7 +76,8 @@ func findUneven(_ context.Context, s study) (*model.Finding, error) {
 		}
 		sum, count = sum+running, count+1
 	}
-	if count < 2 || length < r.Length()/2 || most < length/2 || float64(least) >= s.fraction("uneven_percent", 25)*float64(most) {
+	parallel := float64(sum) > 1.15*float64(most)
+	if !parallel || length < r.Length()/2 || most < length/2 || float64(least) >= s.fraction("uneven_percent", 25)*float64(most) {
 		return nil, nil
 	}
 	return &model.Finding{
@@ -96,8 +97,8 @@ func findBlackHoles(ctx context.Context, s study) (*model.Finding, error) {
 	for _, c := range p.caps {
 		stops += c.blackHoles
 	}
-	u := p.usage(r)
-	if stops < 2 || len(p.caps) < 2 || u.idle < u.available()/4 || !s.has(eventlog.RunThread) {
+	u := p.mutatorUsage(r)
+	if stops < 2 || len(p.caps) < 2 || u.idle < u.available()/4 {
 		return nil, nil
 	}
 	windows := []model.Range{r}
@@ -138,7 +139,7 @@ func findBlackHoles(ctx context.Context, s study) (*model.Finding, error) {
 	}
 	return &model.Finding{
 		ID: "black-hole", Severity: model.Warning, Evidence: longest.Range, Track: longest.thread.id.track(), Cost: cost,
-		Headline: fmt.Sprintf("On average %.1f threads were blocked on black holes%s, while the capabilities were idle %s of the time",
+		Headline: fmt.Sprintf("On average %.1f threads were blocked on black holes%s, while the capabilities were idle %s of the time outside GC",
 			waiters, about, model.Share(u.idle, u.available())),
 		Detail: fmt.Sprintf("They needed a thunk that another thread was evaluating; %s waited %s%s. Evaluate shared values before "+
 			"sharing them. With atomicModifyIORef' each update waits for the one before: use an MVar or TVar, or give each thread its own.",

@@ -12,7 +12,6 @@ import (
 // sparkPhase sums the sparks of the spans, or the stretches between markers, that have one name.
 type sparkPhase struct {
 	sparkCounts
-	usage
 	name       string
 	worst      model.Range // the one of them that wasted most
 	worstWaste uint64
@@ -89,8 +88,7 @@ func (p *process) sumPhases(stretches []namedRange) (phases []*sparkPhase) {
 			byName[stretch.name], phases = phase, append(phases, phase)
 		}
 		counts := p.sparksDuring(stretch.Range)
-		phase.sparkCounts.add(counts)
-		phase.usage.add(p.usage(stretch.Range))
+		phase.add(counts)
 		if counts.wasted() > phase.worstWaste {
 			phase.worst, phase.worstWaste = stretch.Range, counts.wasted()
 		}
@@ -99,18 +97,31 @@ func (p *process) sumPhases(stretches []namedRange) (phases []*sparkPhase) {
 	return phases
 }
 
+// sparkingUsage covers the parts of r in which sparks were made, to within a step.
+func (p *process) sparkingUsage(r model.Range) (sum usage) {
+	steps := model.Time(min(p.mostPhases(), 200))
+	for i := range steps {
+		step := model.Range{From: r.From + r.Length()/steps*i, To: r.From + r.Length()/steps*(i+1)}
+		if p.sparksDuring(step).total() > 0 {
+			sum.add(p.mutatorUsage(step))
+		}
+	}
+	return sum
+}
+
 // findSparkWaste speaks only when the sparks cost something. A good divide-and-conquer program also lets most of its
 // sparks fizzle, but it keeps every capability busy and makes few of them.
 func findSparkWaste(ctx context.Context, s study) (*model.Finding, error) {
 	p := s.process
-	all, u := p.sparksDuring(s.r), p.usage(s.r)
+	all := p.sparksDuring(s.r)
 	if all.total() == 0 || float64(all.total()) < s.limit("spark_count", 500) {
 		return nil, nil
 	}
+	u := p.sparkingUsage(s.r)
 	settled := float64(all.wasted() + all.Converted)
 	each := u.running() / model.Time(min(all.total(), uint64(model.Forever)))
 	wasteful := settled > 0 && float64(all.wasted()) >= s.fraction("spark_waste_percent", 50)*settled
-	starved := u.running() > 0 && u.idle >= u.available()/4 || len(p.caps) == 1
+	starved := u.running() > 0 && u.idle >= u.available()/3 || len(p.caps) == 1
 	tiny := u.running() > 0 && all.total() >= 10_000 && float64(each) < s.limit("spark_size_us", 5)*float64(model.Microsecond)
 	overflowing := all.Overflowed >= all.total()/10
 	if !tiny && !overflowing && (!wasteful || !starved) {
@@ -121,14 +132,14 @@ func findSparkWaste(ctx context.Context, s study) (*model.Finding, error) {
 		return nil, err
 	}
 	finding := &model.Finding{ID: "spark-waste", Severity: model.Warning, Evidence: s.r, Track: "spark-conversion"}
-	finding.Headline = fmt.Sprintf("Of %s sparks %s were converted, while %s", model.Count(all.total()), model.Count(all.Converted), all.fates())
+	finding.Headline = fmt.Sprintf("Of %s sparks, %s converted while %s", model.Count(all.total()), model.Count(all.Converted), all.fates())
 	if !wasteful && !overflowing {
 		finding.Headline = fmt.Sprintf("%s sparks were too small, with %s of running time for each", model.Count(all.total()), each)
 	}
 	if len(phases) > 0 && phases[0].wasted() > 0 && phases[0].wasted() >= all.wasted()/4 {
 		worst := phases[0]
 		finding.Headline += fmt.Sprintf("; about %s of the waste is in the phase %s", model.Share(min(worst.wasted(), all.wasted()), all.wasted()), quoted(worst.name))
-		finding.Evidence, all, u, finding.Detail = worst.worst, worst.sparkCounts, worst.usage, otherWastefulPhases(phases)
+		finding.Evidence, all, finding.Detail = worst.worst, worst.sparkCounts, otherWastefulPhases(phases)
 	}
 	finding.Detail = sparkAdvice(all, tiny, len(p.caps)) + finding.Detail
 	// Idle capabilities are what the sparks were for; without any, the waste is the work of making them.

@@ -101,7 +101,8 @@ func (s study) examine(ctx context.Context, gaps []model.Range, i, waiters int) 
 		}
 	}
 	pages := max(s.countPages(caps, window), 1)
-	if progressed < max(waiters, 1) {
+	// One job wakes a whole pool of workers that wait in STM, but few of them get anywhere.
+	if progressed < max(waiters, len(main.waits)/2+1) {
 		return nil, pages, nil
 	}
 	return &stall{gap, main}, pages, nil
@@ -113,8 +114,8 @@ func (s study) reportStalls(ctx context.Context, stalls []stall, cost, expected 
 		return cmp.Or(cmp.Compare(a.state, b.state), cmp.Compare(a.thread.id, b.thread.id))
 	})
 	everyone := "All " + counted(len(s.process.caps), "", "capabilities")
-	if len(s.process.caps) == 1 {
-		everyone = "The only capability"
+	if len(s.process.caps) <= 2 {
+		everyone = [...]string{1: "The only capability", 2: "Both capabilities"}[len(s.process.caps)]
 	}
 	times, atLeast := counted(len(stalls), "time", "times"), ""
 	if len(stalls) <= 2 {
