@@ -76,8 +76,12 @@ func (p *process) usage(r model.Range) (sum usage) {
 // mutatorUsage leaves out collections and the stopping for them, during which a capability can look idle though it has work.
 func (p *process) mutatorUsage(r model.Range) usage {
 	var stopped float64
-	for c := range p.collectionsIn(r) {
-		stopped += float64(model.Range{From: c.From - c.sync(), To: c.To}.Clip(r).Length())
+	for _, s := range p.streams {
+		led := p.led(s)
+		i, j := within(led.Len(), r, func(i int) model.Time { return led.At(i).To })
+		for _, c := range led.Between(i, min(j+1, led.Len())) {
+			stopped += float64(model.Range{From: c.From - c.sync(), To: c.To}.Clip(r).Length())
+		}
 	}
 	u := p.usage(r)
 	open := model.Time(max(float64(u.available())-stopped*float64(len(p.caps)), 0))
