@@ -12,10 +12,8 @@ import (
 	"fermata/timeline/paint"
 )
 
-const (
-	maxColours = 8   // categories told apart in a histogram or an oscilloscope
-	maxEdges   = 128 // a power of two above the number of bins, for the search in binOf
-)
+// maxColours is how many categories a histogram or an oscilloscope tells apart.
+const maxColours = 8
 
 // histogram counts intervals by length. Bin 0 and the last bin gather what lies outside the zoom, so nothing is lost.
 type histogram struct {
@@ -112,28 +110,32 @@ func roundDigits(value float64, digits int) float64 {
 	return math.Round(value/unit) * unit
 }
 
+// fill finds each member's bin from a table by the leading bits of its length, and seldom has to step further.
 func (t *tally) fill(edges []model.Time) {
-	var padded [maxEdges]model.Time
-	for i := copy(padded[:], edges); i < maxEdges; i++ {
-		padded[i] = math.MaxInt64
+	const keptBits, mantissaBits, bias = 9, 52, 1023
+	lowest := edges[0]
+	key := func(length model.Time) int {
+		return int(math.Float64bits(float64(max(length-lowest, 0)+1))>>(mantissaBits-keptBits)) - bias<<keptBits
+	}
+	least := make([]uint8, 64<<keptBits) // the number of edges whose keys are smaller
+	for k, bin := 0, 0; k < len(least); k++ {
+		for bin < len(edges) && key(edges[bin]) < k {
+			bin++
+		}
+		least[k] = uint8(bin)
 	}
 	t.counts = make([][maxColours]int, len(edges)+1)
 	for i := t.first; i < t.end; {
 		_, lengths, kinds := t.list.Stretch(i, t.end)
 		for k, length := range lengths {
-			t.counts[binOf(&padded, length)][t.categoryOf[kinds[k]]]++
+			bin := int(least[key(length)])
+			for bin < len(edges) && edges[bin] <= length {
+				bin++
+			}
+			t.counts[bin][t.categoryOf[kinds[k]]]++
 		}
 		i += len(lengths)
 	}
-}
-
-// binOf counts the edges at or below a length, with no branch to mispredict.
-func binOf(edges *[maxEdges]model.Time, length model.Time) int {
-	bin := 0
-	for step := maxEdges / 2; step > 0; step >>= 1 {
-		bin += step & int((edges[(bin+step-1)&(maxEdges-1)]-length-1)>>63)
-	}
-	return bin
 }
 
 func (t *tally) total(bin int) (sum int) {

@@ -23,6 +23,7 @@ type sweep struct {
 	cell        int // its width in pixels
 	cells, rows int
 	fold        float64
+	perPeriod   float64
 }
 
 func (s *scope) paint(c *paint.Canvas, area image.Rectangle, prefix string) Prober {
@@ -54,7 +55,7 @@ func (s *scope) layOut(c *paint.Canvas, height int) *sweep {
 	}
 	strips := math.Floor(float64(s.shown.To-s.origin-1)/s.period) + 1
 	most := float64(min(max(height/c.Px(2)/lanes, 1), maxScopeRows))
-	w := &sweep{scope: s, fold: min(float64(s.fold), strips)}
+	w := &sweep{scope: s, perPeriod: 1 / s.period, fold: min(float64(s.fold), strips)}
 	if s.fold == 0 {
 		w.fold = math.Ceil(strips / most)
 	} else {
@@ -88,46 +89,40 @@ func (w *sweep) rowRange(row int) model.Range {
 
 func (w *sweep) rowTop(row int) int { return w.plot.Min.Y + w.plot.Dy()*row/w.rows }
 
-// locator turns instants of one row into a strip and a cell.
-type locator struct {
-	origin          model.Time
-	perPeriod, skip float64
-	cells           float64
-}
-
-func (w *sweep) locator(row int) locator {
-	return locator{w.origin, 1 / w.period, float64(row) * w.fold, float64(w.cells)}
-}
-
-func (l locator) place(t model.Time) (strip int64, cell int) {
-	strips := (float64(t-l.origin)+0.5)*l.perPeriod - l.skip
-	strips = math.Abs(strips) // rounding can put a row's first instant just before it
-	strip = int64(strips)
-	return strip, int((strips - float64(strip)) * l.cells)
+// cellsOf returns the first and last cells that a stretch of time touches, and how often it wraps between them.
+func (w *sweep) cellsOf(from, length model.Time) (first, last int, wraps int64) {
+	strips := (float64(from-w.origin) + 0.5) * w.perPeriod
+	start := strips - math.Floor(strips)
+	end := start + float64(max(length-1, 0))*w.perPeriod
+	if end >= 1 {
+		wraps, end = int64(end), end-math.Floor(end)
+	}
+	return int(start * float64(w.cells)), int(end * float64(w.cells)), wraps
 }
 
 // countRow fills, for each category, the change from cell to cell in how many strips of a row touch it. Any part of a
 // cell counts in full, so that the shortest member is seen.
 func (w *sweep) countRow(row int, steps *[maxColours][]int64) {
-	r, l := w.rowRange(row), w.locator(row)
-	add := func(from, to model.Time, kind model.KindID) {
-		firstStrip, first := l.place(from)
-		lastStrip, last := l.place(max(min(to, r.To)-1, from))
-		changes := steps[w.categoryOf[kind]]
-		changes[0] += lastStrip - firstStrip
-		changes[first]++
-		changes[last+1]--
+	r := w.rowRange(row)
+	add := func(starts, lengths []model.Time, kinds []model.KindID) {
+		for k, start := range starts {
+			first, last, wraps := w.cellsOf(start, min(lengths[k], r.To-start))
+			changes := steps[w.categoryOf[kinds[k]]]
+			if wraps > 0 {
+				changes[0] += wraps
+			}
+			changes[first]++
+			changes[last+1]--
+		}
 	}
 	for i := range w.list.Open(r.From) {
 		if member := w.list.At(i); i >= w.first {
-			add(r.From, member.To, member.Kind)
+			add([]model.Time{r.From}, []model.Time{member.To - r.From}, []model.KindID{member.Kind})
 		}
 	}
 	for i, j := w.list.Starting(r); i < j; {
 		starts, lengths, kinds := w.list.Stretch(i, j)
-		for k, start := range starts {
-			add(start, start+lengths[k], kinds[k])
-		}
+		add(starts, lengths, kinds)
 		i += len(starts)
 	}
 }
@@ -161,8 +156,8 @@ func (w *sweep) paintRows(c *paint.Canvas) {
 		w.countRow(row, &steps)
 		for i := range w.categories { // the smaller over the larger
 			touched, perStrip := int64(0), 1/w.fold
-			for x := range looks {
-				if touched += steps[i][x]; touched > 0 {
+			for x, step := range steps[i][:len(looks)] {
+				if touched += step; touched > 0 {
 					looks[x] = uint8(i<<4 + 1 + min(int(math.Sqrt(float64(touched)*perStrip)*(scopeShades-1)), scopeShades-1))
 				}
 			}
@@ -200,14 +195,14 @@ func (w *sweep) paintMarkers(c *paint.Canvas) {
 		if i == markers.Times.Len() || markers.Times.At(i) >= r.To || y-above < c.Px(40) {
 			continue
 		}
-		_, cell := w.locator(row).place(markers.Times.At(i))
+		cell, _, _ := w.cellsOf(markers.Times.At(i), 0)
 		x := w.plot.Min.X + cell*w.cell
 		if label := c.Fit(markers.Name(i), paint.Small, min(c.Px(160), w.plot.Dx()/2-c.Px(12))); label != nil {
 			left := x + c.Px(8)
 			if left+label.Width > w.plot.Max.X {
 				left = x - c.Px(8) - label.Width
 			}
-			c.Round(image.Rect(left-c.Px(3), y-c.Px(8), left+label.Width+c.Px(3), y+c.Px(8)), c.Px(3), c.Background)
+			c.Rect(image.Rect(left-c.Px(3), y-c.Px(8), left+label.Width+c.Px(3), y+c.Px(8)), paint.Translucent(c.Panel, 0xa8))
 			c.Write(label, left, y, paint.Left, c.Tone(model.ToneMarker))
 		}
 		paintDot(c, image.Pt(x, y), c.Px(3), c.Tone(model.ToneMarker))
@@ -221,16 +216,12 @@ func (w *sweep) hit(at image.Point, slack int) Hit {
 		return Hit{}
 	}
 	row := min(((at.Y-w.plot.Min.Y+1)*w.rows-1)/w.plot.Dy(), w.rows-1)
-	r, l := w.rowRange(row), w.locator(row)
+	r := w.rowRange(row)
 	left, right := (at.X-w.plot.Min.X-slack)/w.cell, (at.X-w.plot.Min.X+slack)/w.cell
 	drawnHere := func(member model.Interval) bool {
-		if member.From >= r.To || max(member.To, member.From+1) <= r.From {
-			return false
-		}
-		from := max(member.From, r.From)
-		firstStrip, first := l.place(from)
-		lastStrip, last := l.place(max(min(member.To, r.To)-1, from))
-		if wraps := lastStrip - firstStrip; wraps > 0 {
+		part := member.Clip(r)
+		first, last, wraps := w.cellsOf(part.From, part.Length())
+		if wraps > 0 {
 			return wraps > 1 || first <= right || last >= left
 		}
 		return first <= right && last >= left
