@@ -207,18 +207,15 @@ func (s *Intervals) open(before int, t Time, yield func(int) bool) {
 // or -1. Members are found by their starts, so even one of no length is never missed.
 func (s *Intervals) Columns(edges []Time, longest []int) {
 	first := Search(&s.starts, edges[0])
-	best := -1
-	longer := func(i int) bool {
-		if best < 0 || s.lengths.At(i) > s.lengths.At(best) {
-			best = i
-		}
-		return true
-	}
 	for c := range longest {
+		// A later member that is at least as long as the first open one is open too, so the rest need no visit.
+		from := first
+		s.open(first, edges[c], func(i int) bool {
+			from = i
+			return false
+		})
 		next := Gallop(&s.starts, first, max(edges[c+1], edges[c]+1))
-		best = s.Longest(first, next)
-		s.open(first, edges[c], longer)
-		longest[c] = best
+		longest[c] = s.Longest(from, next)
 		if edges[c+1] > edges[c] {
 			first = next
 		}

@@ -53,3 +53,12 @@ func benchmarkFrames(b *testing.B, scene *Scene) {
 	b.ReportMetric(milliseconds[len(milliseconds)/2], "median-ms")
 	b.ReportMetric(milliseconds[len(milliseconds)*99/100], "p99-ms")
 }
+
+// BenchmarkFrameOfDeepSpans does the same for spans that are nested a million deep.
+func BenchmarkFrameOfDeepSpans(b *testing.B) {
+	spans := &model.Intervals{Kinds: []model.Kind{{Name: "call", Tone: model.ToneSpan}}}
+	for at := model.Time(0); at < model.Second; at += model.Microsecond {
+		spans.Append(model.Interval{Range: model.Range{From: at, To: 2*model.Second - at}})
+	}
+	benchmarkFrames(b, sceneOf(b, analysis.Enrich(&model.Trace{Duration: 2 * model.Second, Spans: model.Ready(spans)})))
+}

@@ -12,12 +12,15 @@ import (
 // stretches yields the runs of equal indexes, passing over those of -1.
 func stretches(indexes []int) iter.Seq2[int, int] {
 	return func(yield func(from, to int) bool) {
-		for from, to := 0, 0; from < len(indexes); from = to {
-			for to = from + 1; to < len(indexes) && indexes[to] == indexes[from]; to++ {
+		for from := 0; from < len(indexes); {
+			to := from + 1
+			for to < len(indexes) && indexes[to] == indexes[from] {
+				to++
 			}
 			if indexes[from] >= 0 && !yield(from, to) {
 				return
 			}
+			from = to
 		}
 	}
 }

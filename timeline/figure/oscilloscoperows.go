@@ -4,6 +4,8 @@ import (
 	"image"
 	"image/color"
 	"math"
+	"runtime"
+	"sync"
 
 	"fermata/model"
 	"fermata/model/analysis"
@@ -22,6 +24,7 @@ type sweep struct {
 	plot        image.Rectangle
 	cell        int // its width in pixels
 	cells, rows int
+	lanes       int // in a row
 	fold        float64
 	perPeriod   float64
 }
@@ -55,7 +58,7 @@ func (s *scope) layOut(c *paint.Canvas, height int) *sweep {
 	}
 	strips := math.Floor(float64(s.shown.To-s.origin-1)/s.period) + 1
 	most := float64(min(max(height/c.Px(2)/lanes, 1), maxScopeRows))
-	w := &sweep{scope: s, perPeriod: 1 / s.period, fold: min(float64(s.fold), strips)}
+	w := &sweep{scope: s, lanes: lanes, perPeriod: 1 / s.period, fold: min(float64(s.fold), strips)}
 	if s.fold == 0 {
 		w.fold = math.Ceil(strips / most)
 	} else {
@@ -127,46 +130,66 @@ func (w *sweep) countRow(row int, steps *[maxColours][]int64) {
 	}
 }
 
+// look is a cell's category, times 16, plus its shade from 1 up. An empty cell is 0.
+type look uint8
+
+// shade works out the cells of each lane of each row, on all cores. Smaller categories lie over larger ones.
+func (w *sweep) shade() []look {
+	looks, workers := make([]look, w.rows*w.lanes*w.cells), runtime.GOMAXPROCS(0)
+	var done sync.WaitGroup
+	for worker := range workers {
+		done.Go(func() {
+			var steps [maxColours][]int64
+			for i := range w.categories {
+				steps[i] = make([]int64, w.cells+2)
+			}
+			for row := worker; row < w.rows; row += workers {
+				w.countRow(row, &steps)
+				for i := range w.categories {
+					lane, touched, perStrip := looks[(row*w.lanes+i%w.lanes)*w.cells:][:w.cells], int64(0), 1/w.fold
+					for x := range lane {
+						if touched += steps[i][x]; touched > 0 {
+							lane[x] = look(i<<4 + 1 + min(int(math.Sqrt(float64(touched)*perStrip)*(scopeShades-1)), scopeShades-1))
+						}
+					}
+					clear(steps[i])
+				}
+			}
+		})
+	}
+	done.Wait()
+	return looks
+}
+
 func (w *sweep) paintRows(c *paint.Canvas) {
-	var steps [maxColours][]int64
 	var inks [maxColours][scopeShades + 1]color.NRGBA
 	for i, category := range w.categories {
-		steps[i] = make([]int64, w.cells+2)
-		for shade := range inks[i] {
+		for shade := 1; shade <= scopeShades; shade++ {
 			inks[i][shade] = paint.Mix(c.Panel, c.Tone(category.tone), faintest+(1-faintest)*float64(shade-1)/(scopeShades-1))
 		}
 	}
-	looks := make([]uint8, w.cells) // a category and a shade for each cell; 0 is empty
-	flush := func(top, bottom int) {
-		for from, to := 0, 0; from < len(looks); from = to {
-			for to = from + 1; to < len(looks) && looks[to] == looks[from]; to++ {
+	looks, narrowest := w.shade(), c.Px(2)
+	for n := range w.rows * w.lanes {
+		top, height := w.rowTop(n/w.lanes), w.rowTop(n/w.lanes+1)-w.rowTop(n/w.lanes)
+		if height >= c.Px(6) {
+			height -= c.Px(1)
+		}
+		top, bottom := top+height*(n%w.lanes)/w.lanes, top+height*(n%w.lanes+1)/w.lanes
+		lane := looks[n*w.cells:][:w.cells]
+		for from := 0; from < len(lane); {
+			to := from + 1
+			for to < len(lane) && lane[to] == lane[from] {
+				to++
 			}
-			if look := looks[from]; look != 0 {
-				right := min(max(to*w.cell, from*w.cell+c.Px(2)), w.plot.Dx())
+			if look := lane[from]; look != 0 {
+				right := to * w.cell
+				if to < len(lane) && lane[to] == 0 { // a lone cell spreads, to be seen
+					right = min(max(right, from*w.cell+narrowest), w.plot.Dx())
+				}
 				c.Rect(image.Rect(w.plot.Min.X+from*w.cell, top, w.plot.Min.X+right, bottom), inks[look>>4][look&15])
 			}
+			from = to
 		}
-		clear(looks)
-	}
-	for row := range w.rows {
-		top, bottom := w.rowTop(row), w.rowTop(row+1)
-		if bottom-top >= c.Px(6) {
-			bottom -= c.Px(1)
-		}
-		w.countRow(row, &steps)
-		for i := range w.categories { // the smaller over the larger
-			touched, perStrip := int64(0), 1/w.fold
-			for x, step := range steps[i][:len(looks)] {
-				if touched += step; touched > 0 {
-					looks[x] = uint8(i<<4 + 1 + min(int(math.Sqrt(float64(touched)*perStrip)*(scopeShades-1)), scopeShades-1))
-				}
-			}
-			if clear(steps[i]); w.split {
-				n := len(w.categories)
-				flush(top+(bottom-top)*i/n, top+(bottom-top)*(i+1)/n)
-			}
-		}
-		flush(top, bottom)
 	}
 }
 
