@@ -18,6 +18,7 @@ const (
 	flameRow      = 20 // in layout units
 	leastFlameRow = 16
 	flameRoot     = "all"
+	findNothing   = "-"
 )
 
 // flame is the call tree of a time profile's samples, with the root at the top.
@@ -43,7 +44,10 @@ func flameView() View {
 func buildFlame(ctx context.Context, subject Subject) (Figure, error) {
 	f := &panels{settings: settings{set: subject.Set}}
 	inverted := f.pick("from", "From", "callers", "callees") == "callees"
-	zoom, find := f.free("zoom", "Zoom", flameRoot), f.free("find", "Find", "")
+	zoom, find := f.free("zoom", "Zoom", flameRoot), strings.ToLower(f.free("find", "Find", findNothing))
+	if find == findNothing {
+		find = ""
+	}
 	for _, side := range []*Subject{&subject, subject.Other} {
 		if side == nil {
 			continue
@@ -55,7 +59,7 @@ func buildFlame(ctx context.Context, subject Subject) (Figure, error) {
 		if err != nil {
 			return nil, err
 		}
-		graph := &flame{profile: profile, find: strings.ToLower(find)}
+		graph := &flame{profile: profile, find: find}
 		graph.grow(side.Range, inverted)
 		graph.zoom = graph.follow(zoom)
 		f.parts, f.labels = append(f.parts, graph), append(f.labels, cmp.Or(side.Label, side.Trace.Name))

@@ -56,7 +56,7 @@ func (s *scope) layOut(c *paint.Canvas, height int) *sweep {
 	if s.split {
 		lanes = len(s.categories)
 	}
-	strips := math.Floor(float64(s.shown.To-s.origin-1)/s.period) + 1
+	strips := math.Floor(float64(max(s.shown.To-s.origin-1, 0))/s.period) + 1
 	most := float64(min(max(height/c.Px(2)/lanes, 1), maxScopeRows))
 	w := &sweep{scope: s, lanes: lanes, perPeriod: 1 / s.period, fold: min(float64(s.fold), strips)}
 	if s.fold == 0 {

@@ -66,7 +66,11 @@ func (a Axis) Fraction(value float64) float64 { return min(max((value-a.Low)/(a.
 
 // Ticks returns the tick values from low to high.
 func (a Axis) Ticks() []float64 {
-	ticks := make([]float64, int(math.Round((a.High-a.Low)/a.Step))+1)
+	steps := math.Round((a.High - a.Low) / a.Step)
+	if !(steps >= 0 && steps < math.MaxInt16) { // a step that overflowed, or that is longer than the axis
+		return nil
+	}
+	ticks := make([]float64, int(steps)+1)
 	for i := range ticks {
 		ticks[i] = (math.Round(a.Low/a.Step) + float64(i)) * a.Step
 	}
