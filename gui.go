@@ -70,6 +70,8 @@ type driverLog struct {
 func (l driverLog) Write(line []byte) (int, error) {
 	for sign, why := range map[string]string{
 		"failed to initialise GLFW":   "the display cannot be reached",
+		"Failed to open display":      "the display cannot be reached",
+		"GLX extension not found":     "the display has no OpenGL 2.1",
 		"window creation error":       "the display has no OpenGL 2.1",
 		"failed to initialise OpenGL": "the display has no OpenGL 2.1",
 	} {
@@ -84,17 +86,18 @@ func (l driverLog) Write(line []byte) (int, error) {
 
 func newApp() (fyne.App, error) {
 	var file struct {
-		Details    struct{ ID, Name, Version string }
+		Details    struct{ Name, Version string }
 		Migrations map[string]bool
 	}
 	if err := toml.Unmarshal(metadata, &file); err != nil {
 		return nil, err
 	}
 	app.SetMetadata(fyne.AppMetadata{
-		ID: file.Details.ID, Name: file.Details.Name, Version: file.Details.Version, Migrations: file.Migrations,
+		Name: file.Details.Name, Version: file.Details.Version, Migrations: file.Migrations,
 		Icon: fyne.NewStaticResource("icon.png", assets.Icon),
 	})
-	return app.NewWithID(file.Details.ID), nil
+	// With an ID, Fyne would keep and watch a preferences file of its own, and log a race with itself on quitting.
+	return app.NewWithID(""), nil
 }
 
 func whatToOpen(request cli.WindowRequest) (desk.Request, error) {

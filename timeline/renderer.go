@@ -150,9 +150,10 @@ func (p *pass) paintValueAxis(area image.Rectangle, unit model.Unit, low, high f
 	axis := paint.NewAxis(unit, low, high, min(max(area.Dy()/p.Px(10), 2), 10))
 	// The scale's fine steps waste little height. Labels go on coarser ones, or on its ends if there is no room for two.
 	step := paint.RoundStep(unit, (axis.High-axis.Low)*float64(p.Px(28))/float64(max(area.Dy(), 1)))
-	ticks := paint.Axis{Low: math.Ceil(axis.Low/step) * step, High: math.Floor(axis.High/step+1e-9) * step, Step: step}.Ticks()
-	if len(ticks) < 3 {
-		ticks = []float64{axis.Low, axis.High}
+	coarse := paint.Axis{Low: math.Ceil(axis.Low/step) * step, High: math.Floor(axis.High/step+1e-9) * step, Step: step}
+	ticks := []float64{axis.Low, axis.High}
+	if steps := (coarse.High - coarse.Low) / step; steps > 1.5 && steps < float64(area.Dy()) {
+		ticks = coarse.Ticks()
 	}
 	for i := range ticks {
 		y := area.Max.Y - int(axis.Fraction(ticks[i])*float64(area.Dy()))

@@ -38,7 +38,7 @@ func timeSection(trace *model.Trace, r model.Range) model.Section {
 	for _, track := range trace.Tracks {
 		if activity, is := track.Shape.(model.Activity); is {
 			addShares(&section, activity, r)
-			break
+			return section // throughput would count idle time as productive
 		}
 	}
 	if share, known := Throughput(trace, r); known {
