@@ -34,6 +34,7 @@ It keeps its times, thread labels and definitions, the program's arguments among
 	}
 	outputFlag(cmd, &output, "write the eventlog to `FILE`")
 	within.flags(cmd)
+	cmd.Flags().BoolVar(&options.FromZero, "from-zero", false, "count times from the start of the range")
 	environmentFlag(cmd, &options.Environment, "keep environment variables")
 	return cmd
 }

@@ -156,12 +156,12 @@ func (m *threadLives) step(item *ordered.Item) string {
 const wakeupCapField = 1
 
 func stateAfter(status eventlog.StopStatus) threadState {
-	switch status {
-	case eventlog.HeapOverflow, eventlog.StackOverflow, eventlog.ThreadYielding:
+	switch {
+	case status.Runnable():
 		return queued
-	case eventlog.ForeignCall:
+	case status == eventlog.ForeignCall:
 		return foreign
-	case eventlog.ThreadFinished:
+	case status == eventlog.ThreadFinished:
 		return finished
 	}
 	return blocked

@@ -52,6 +52,9 @@ func (s StopStatus) String() string {
 	return "status " + strconv.Itoa(int(s))
 }
 
+// Runnable reports whether a thread that stops with this status can run again at once.
+func (s StopStatus) Runnable() bool { return s >= HeapOverflow && s <= ThreadYielding }
+
 // ShiftsStatuses recognises GHC 7.8.2, which alone numbered stop statuses differently, and alone declares UserMarker
 // without HackBugT9003. A nil header stands for any other version.
 func (h *Header) ShiftsStatuses() bool {

@@ -72,6 +72,7 @@ type collector struct {
 	request       model.Time
 	open          bool // between a start and an end
 	unclaimed     bool // current has ended without statistics, which may yet follow
+	leading       bool // current was requested here
 	current       collection
 }
 
@@ -139,7 +140,7 @@ func (c *collector) end(t model.Time) {
 	case c.current.hasStats, !c.statsDeclared && c.requested:
 		c.commit(&c.collections)
 	case c.statsDeclared:
-		c.unclaimed = true
+		c.unclaimed, c.leading = true, c.requested
 	default:
 		c.commit(&c.unrequested)
 	}
@@ -175,12 +176,22 @@ func (c *collector) commit(list *model.Column[collection]) {
 	c.unclaimed = false
 }
 
+// stopAwaitingStats keeps a collection that was led here and got no statistics, as happens to a log too old for them
+// once it is merged with a newer one.
+func (c *collector) stopAwaitingStats() {
+	if c.unclaimed && c.leading {
+		c.commit(&c.collections)
+	}
+	c.unclaimed = false
+}
+
 // abandon keeps a collection whose statistics came but whose end did not.
 func (c *collector) abandon() {
 	if c.open && c.current.hasStats {
 		c.commit(&c.collections)
 	}
-	c.open, c.unclaimed = false, false
+	c.open = false
+	c.stopAwaitingStats()
 }
 
 func (c *collector) interrupt() {

@@ -77,7 +77,8 @@ func (s *stream) enter(t model.Time, next model.Phase) {
 
 func (s *stream) runThread(t model.Time, thread uint32) {
 	s.enter(t, model.Phase{State: capRunning, Tag: thread})
-	s.collecting, s.unclaimed = false, false
+	s.collecting = false
+	s.stopAwaitingStats()
 }
 
 // stopThread ends the run whatever thread the event names. Both the run and the idle time after it carry the status.

@@ -14,25 +14,27 @@ import (
 
 // CutOptions changes what [Cut] does.
 type CutOptions struct {
+	FromZero    bool // count times from the start of the range, and not as the original does
 	Environment bool // keep environment variables
 }
 
-// Cutter returns what a trace of the first size bytes of input offers as its Cut.
+// Cutter returns what a trace of the first size bytes of input offers as its Cut. That counts from zero, so that
+// a window which opens the result is filled by it.
 func Cutter(input io.ReaderAt, size int64) func(context.Context, io.Writer, model.Range) error {
 	return func(ctx context.Context, w io.Writer, r model.Range) error {
 		log, err := ordered.Scan(ctx, input, size)
 		if err != nil {
 			return err
 		}
-		return Cut(ctx, w, log, r, CutOptions{})
+		return Cut(ctx, w, log, r, CutOptions{FromZero: true})
 	}
 }
 
-// Cut writes a range of a log's axis as a log of its own, with the same times.
+// Cut writes a range of a log's axis as a log of its own.
 //
 // The definitions and labels that the range relies on come first. Threads and tasks that are alive at its start are
-// created there, and a thread that is running at either end is started or stopped there. A collection or a heap census
-// belongs to the range that it starts in, and is kept whole.
+// created there, and brought to the state that they were in. A thread that is running at its end is stopped there.
+// A collection or a heap census belongs to the range that it starts in, and is kept whole.
 func Cut(ctx context.Context, w io.Writer, log *ordered.Log, r model.Range, options CutOptions) error {
 	if r.Length() == 0 {
 		return errors.New("the range is empty: it must end after it starts")
@@ -45,6 +47,9 @@ func Cut(ctx context.Context, w io.Writer, log *ordered.Log, r model.Range, opti
 		}
 		header := unitedHeader([]*ordered.Run{run})
 		c := cutter{output: output{Writer: eventlog.NewWriter(w, header), converter: converter{to: header}}, span: span, options: options}
+		if options.FromZero {
+			c.origin = span.From
+		}
 		if err := c.cut(ctx, run); err != nil {
 			return err
 		}

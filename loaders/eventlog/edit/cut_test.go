@@ -45,6 +45,18 @@ func TestCutBringsWhatItsRangeReliesOn(t *testing.T) {
 		"29 c0 stopping thread 2 (thread yielding)")
 }
 
+func TestCutFromZeroKeepsTheWallClockAndWhatThreadsWaitFor(t *testing.T) {
+	log := logs.Log(t, logs.Event(eventlog.WallClockTime, global, 1, 1, 50, 999_999_990),
+		logs.Event(eventlog.CreateThread, 0, 2, 1), logs.Event(eventlog.RunThread, 0, 4, 1),
+		logs.Event(eventlog.StopThread, 0, 5, 1, uint64(eventlog.BlockedOnSTM), 0), logs.Event(eventlog.RunThread, 0, 25, 1))
+	var out bytes.Buffer
+	if err := edit.Cut(t.Context(), &out, logs.Index(t, log), model.Range{From: 21, To: 30}, edit.CutOptions{FromZero: true}); err != nil {
+		t.Fatal(err)
+	}
+	wantLines(t, out.Bytes(), "0 capset 1: wall clock time 51s 10ns (unix epoch)", "0 c0 creating thread 1", "0 c0 running thread 1",
+		"0 c0 stopping thread 1 (blocked in STM retry)", "4 c0 running thread 1")
+}
+
 func TestABiographicalCensusGoesByItsOwnTime(t *testing.T) {
 	census := func(written, taken uint64) []eventlog.Event {
 		return []eventlog.Event{logs.Event(eventlog.HeapBioProfSampleBegin, global, written, 0, taken),

@@ -95,13 +95,33 @@ func balancedBytes(stats eventlog.Event) uint64 {
 type output struct {
 	*eventlog.Writer
 	converter
-	err error
+	origin uint64 // the time that becomes zero
+	err    error
 }
 
 func (o *output) write(e eventlog.Event) {
+	if o.origin > 0 {
+		o.rebase(&e)
+	}
 	if o.convert(&e); o.err == nil {
 		o.err = o.Write(e)
 	}
+}
+
+// rebase moves an event from before the origin up to it.
+func (o *output) rebase(e *eventlog.Event) {
+	if e.ID == eventlog.WallClockTime && e.Time < o.origin && e.Layout() != nil {
+		nanoseconds := e.Number("nanoseconds") + o.origin - e.Time
+		*e, _ = eventlog.NewEvent(e.ID, e.Cap, e.Time, eventlog.Value{Number: e.Number("capset")}, // each fits its field
+			eventlog.Value{Number: e.Number("seconds") + nanoseconds/1e9}, eventlog.Value{Number: nanoseconds % 1e9})
+	}
+	e.Time -= min(e.Time, o.origin)
+	e.Renumber(func(role eventlog.Role, number uint64) uint64 {
+		if role == eventlog.RoleTime {
+			number -= min(number, o.origin)
+		}
+		return number
+	})
 }
 
 // invent writes an event that the input implies and does not hold.

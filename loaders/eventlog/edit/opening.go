@@ -27,6 +27,7 @@ var (
 
 // opening is what a cut needs from outside its range.
 type opening struct {
+	partial bool
 	threads map[uint32]*thread
 	tasks   map[uint64]*task
 	running map[uint16]uint32
@@ -37,6 +38,7 @@ type opening struct {
 // thread is one that is alive at the start of the range, or that the range names.
 type thread struct {
 	capability uint16
+	blocked    eventlog.StopStatus // or zero if it can run
 	spark      bool
 	relabelled bool             // in the range
 	labels     []eventlog.Event // its latest label, and its Eden process
@@ -47,7 +49,7 @@ type task struct{ capability, kernelThread uint64 }
 // readOpening writes the definitions as it meets them, since there can be very many.
 func (c *cutter) readOpening(ctx context.Context, run *ordered.Run) (*opening, error) {
 	o := &opening{
-		threads: map[uint32]*thread{}, tasks: map[uint64]*task{}, running: map[uint16]uint32{},
+		partial: run.Partial(), threads: map[uint32]*thread{}, tasks: map[uint64]*task{}, running: map[uint16]uint32{},
 		born: map[uint32]*thread{}, totals: map[uint32]eventlog.Event{},
 	}
 	definitions := ordered.Select(settings.Union(names))
@@ -105,13 +107,21 @@ func (o *opening) before(header *eventlog.Header, item *ordered.Item) {
 		key, total := uint32(item.Cap)<<16|uint32(item.ID), item.Event
 		total.Payload = append(o.totals[key].Payload[:0], total.Payload...)
 		o.totals[key] = total
-	case eventlog.ThreadWakeup, eventlog.MigrateThread:
+	case eventlog.MigrateThread:
+	case eventlog.ThreadWakeup:
+		if woken := o.threads[item.Named]; woken != nil && woken.blocked != eventlog.ForeignCall {
+			woken.blocked = 0
+		}
 	case eventlog.StopThread:
-		if delete(o.running, item.Cap); header.StatusOf(item.Event) == eventlog.ThreadFinished {
+		delete(o.running, item.Cap)
+		if status := header.StatusOf(item.Event); status == eventlog.ThreadFinished {
 			delete(o.threads, item.Named)
+		} else if !status.Runnable() {
+			o.thread(item).blocked = status
 		}
 	case eventlog.RunThread:
-		o.running[item.Cap], o.thread(item).capability = item.Named, item.Cap
+		running := o.thread(item)
+		o.running[item.Cap], running.capability, running.blocked = item.Named, item.Cap, 0
 	case eventlog.CreateSparkThread:
 		o.thread(item).spark = true
 	case eventlog.CreateThread:
@@ -126,8 +136,11 @@ func (o *opening) during(item *ordered.Item) {
 	case item.Named == 0:
 	case item.ID == eventlog.CreateThread:
 		o.born[item.Named] = new(thread)
-	case o.born[item.Named] == nil:
-		o.thread(item) // one that has finished can still be woken
+	case o.born[item.Named] == nil && o.threads[item.Named] == nil:
+		// One that has finished can still be woken.
+		if unknown := o.thread(item); item.ID == eventlog.ThreadWakeup && !o.partial {
+			unknown.blocked = eventlog.ThreadFinished
+		}
 	}
 	if item.ID == eventlog.ThreadLabel && item.Named != 0 {
 		cmp.Or(o.born[item.Named], o.threads[item.Named]).relabelled = true
@@ -163,6 +176,10 @@ func (c *cutter) writeOpening(o *opening) {
 		for _, label := range alive.labels {
 			label.Cap, label.Time = alive.capability, start
 			c.write(label)
+		}
+		if alive.blocked != 0 && c.to.Declares(eventlog.RunThread) { // only a stop can say what a thread waits for
+			c.invent(eventlog.RunThread, alive.capability, start, uint64(id))
+			c.invent(eventlog.StopThread, alive.capability, start, uint64(id), uint64(alive.blocked), 0)
 		}
 	}
 	for _, capability := range slices.Sorted(maps.Keys(o.running)) {
