@@ -33,7 +33,8 @@ type runState struct {
 	heap heapState
 
 	pauseEnd, longest model.Time
-	lastID            int32 // of any pause or concurrent work
+	latestStart       model.Time // of any pause, on the run's clock
+	lastID            int32      // of any pause or concurrent work
 	lastEvacuationID  int32
 	pid               int32
 
@@ -47,8 +48,7 @@ type runState struct {
 
 	unreported  model.Range // the pauses since the last safepoint line
 	operation   *word
-	lastStop    token
-	lastWork    token
+	stops, work echoes
 	begun       map[work]model.Time // readings at which concurrent work began
 	markingFrom model.Time          // of a legacy G1 cycle, or -1
 }

@@ -44,11 +44,11 @@ func (b *builder) record(t *token) {
 	case tokenBegun:
 		b.begun(t, reading)
 	case tokenConcurrent:
-		if !isEcho(t, &s.lastWork) {
+		if !s.work.heard(t, reading, stamped && t.traits&isLegacy == 0) {
 			b.concurrentWork(t, reading)
 		}
 	case tokenSafepoint:
-		if !isEcho(t, &s.lastStop) || s.unreported.To > 0 {
+		if !s.stops.heard(t, reading, stamped && t.word != nil) || s.unreported.To > 0 {
 			b.safepoint(t, reading)
 		}
 	case tokenStall:
@@ -57,15 +57,38 @@ func (b *builder) record(t *token) {
 	}
 }
 
-// isEcho reports whether t says the same as last, as where two outputs go to one stream, and makes t the last.
-func isEcho(t, last *token) bool {
-	same := t.length == last.length && t.id == last.id && (t.word == last.word || t.word != nil && last.word != nil && t.word.text == last.word.text)
-	shared := t.stamp.has & last.stamp.has
-	same = same && (shared&hasUptime == 0 || t.stamp.uptime == last.stamp.uptime) && (shared&hasWall == 0 || t.stamp.wall == last.stamp.wall)
-	// Lengths printed to the nanosecond do not repeat by chance. Others need an id or a stamp as well.
-	same = same && (t.id != noID || t.word != nil && t.kind == tokenSafepoint || shared != 0 && t.sizes.before == last.sizes.before)
-	*last = *t
-	return same
+// echoes recognises lines that come again, from a second output or an overlapping copy.
+type echoes struct {
+	recent [8]token
+	count  int
+	latest model.Time
+}
+
+// heard reports whether t repeats a recent token or, among lines that are sure to come in order, lies in the past.
+func (e *echoes) heard(t *token, reading model.Time, ordered bool) bool {
+	if ordered && reading < e.latest-2*rounding {
+		return true
+	}
+	for i := range min(e.count, len(e.recent)) {
+		if old := &e.recent[i]; old.length == t.length && old.id == t.id && isSameLine(old, t) {
+			return true
+		}
+	}
+	e.recent[e.count%len(e.recent)], e.count, e.latest = *t, e.count+1, max(e.latest, reading)
+	return false
+}
+
+func isSameLine(a, b *token) bool {
+	shared := a.stamp.has & b.stamp.has
+	if a.word != b.word && (a.word == nil || b.word == nil || a.word.text != b.word.text) ||
+		shared&hasUptime != 0 && a.stamp.uptime != b.stamp.uptime || shared&hasWall != 0 && a.stamp.wall != b.stamp.wall {
+		return false
+	}
+	if a.kind != tokenSafepoint {
+		return a.id != noID || shared != 0
+	}
+	// Two lengths in nanoseconds do not both repeat by chance. Coarser ones need a stamp as well.
+	return a.sizes.before == b.sizes.before && (a.word != nil || shared != 0)
 }
 
 // ending places what ends at a reading of the clock. What lies before the run's start is cut off.

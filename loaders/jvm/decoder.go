@@ -170,7 +170,7 @@ func (d *decoder) apply(p *piece) error {
 	b := d.builder
 	if d.read = p.offset + p.size; !p.overlong {
 		b.apply(&p.scanner)
-		d.lastCut = p.data[len(p.data)-1] != '\n' && !p.scanner.looksComplete()
+		d.lastCut = len(trimEnd(p.data[bytes.LastIndexByte(p.data, '\n')+1:])) > 0 && !p.scanner.looksComplete()
 	} else if line := b.lines + 1; line != d.longLine && p.data[len(p.data)-1] != 0 {
 		d.longLine = line
 		b.notices.Add(model.Notice{Message: "most of a very long line was skipped", Line: line, Harmless: !contains(p.data, "GC")})

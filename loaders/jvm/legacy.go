@@ -195,7 +195,7 @@ func (l *legacyLine) readSizes(text []byte) int {
 	}
 	if depth := len(l.groups); depth > 0 && l.groups[depth-1].trusted {
 		l.groups[depth-1].sizes = found
-	} else if rest := text[width:]; known(found.capacity) && (len(rest) == 0 || !isLetter(rest[0])) {
+	} else if known(found.capacity) {
 		l.emitSpace(spaceHeap, found)
 		l.own = true
 	}
@@ -251,7 +251,7 @@ func (l *legacyLine) open(from int) int {
 func headWidth(text []byte) int {
 	width := 0
 	switch {
-	case startsAny(text, "GC pause", "GC remark", "GC cleanup", "Full GC", "Pause "):
+	case startsAny(text, "GC pause", "GC remark", "GC cleanup", "Full GC", "Pause Init ", "Pause Final ", "Pause Full", "Pause Degenerated"):
 		if width = nameWidth(text); text[0] != 'P' {
 			width = min(width, len("GC ")+countLetters(text[len("GC "):]))
 		}

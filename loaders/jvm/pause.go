@@ -113,7 +113,7 @@ func (b *builder) end(t *token) {
 		b.begin(t)
 	}
 	if c := b.run.collector; !d.open && (c == serial || c == cms || c == "" && t.word.collector == "") &&
-		t.id > b.state.lastID+1 && strings.HasPrefix(t.word.name, "Pause Full") {
+		t.id != b.state.lastID+1 && strings.HasPrefix(t.word.name, "Pause Full") {
 		// With no start lines, only the id that it skips shows that a Full GC may be inside a young pause.
 		d.open, d.id, d.innerID, d.inner, d.nested, d.end = true, t.id-1, t.id, *t, true, t.offset+int64(t.size)
 		return
@@ -136,7 +136,7 @@ func (b *builder) detail(t *token) {
 	d := &b.draft
 	switch {
 	case t.id == noID:
-		if b.legacyBracket(t) || !d.active || !d.legacy {
+		if b.legacyBracket(t) || !d.active || !d.legacy && (t.kind != tokenTraits || t.traits != promotionFailed) {
 			return
 		}
 	case t.kind == tokenCPU:
@@ -241,7 +241,8 @@ func (b *builder) place() {
 			d.doubted = true // its sizes are still to come
 			return
 		}
-		d.isCopy, b.state.replaying = true, true
+		d.isCopy = true
+		b.state.replaying = b.state.replaying || b.state.rewind != nil || original.span().To < b.pauses.End()
 		b.repeated.add(1, d.line)
 		b.heapMap.held = b.heapMap.held[:0]
 		return
@@ -249,7 +250,7 @@ func (b *builder) place() {
 	b.settleRun(c)
 	r, s := b.run, &b.state
 	r.noteCollector(c.collector)
-	if b.noteID(d.id, d.line); c.evacuates() || c.Full {
+	if b.noteID(max(d.id, d.innerID), d.line); c.evacuates() || c.Full {
 		s.lastEvacuationID = d.id
 	}
 	if r.legacy = d.legacy; !d.legacy {
@@ -273,6 +274,7 @@ func (b *builder) place() {
 	}
 	s.pauseEnd, s.unreported.To, s.longest, r.To = span.To, span.To, max(s.longest, d.length), max(r.To, span.To)
 	r.collections++
+	s.latestStart = max(s.latestStart, d.logged)
 	b.followLegacyCycle(c, span)
 	if !d.legacy || known(d.spaces[spaceHeap].after) && (r.collector != g1 || b.holds&holdsSpaces == 0) {
 		b.plot()

@@ -29,6 +29,8 @@ func (s *scanner) remark(line []byte) bool {
 		s.stopped(text)
 	case starts(text, "Entering safepoint region: "):
 		s.emitWord(tokenOperation, text[len("Entering safepoint region: "):])
+	case starts(text, "Promotion failed"):
+		s.emit(tokenTraits).traits = promotionFailed
 	case starts(text, "Desired survivor size "):
 		s.threshold(text)
 	case starts(text, "- age "):

@@ -169,7 +169,7 @@ func (b *builder) original(c *class) *collection {
 	}
 	first, near, heap := count-r.collections, count-1, d.spaces[spaceHeap]
 	switch start := d.start(reading); {
-	case stamped && start > b.collections.Last().logged+slack:
+	case stamped && start > b.state.latestStart+slack:
 		return nil
 	case stamped:
 		near = first + sort.Search(r.collections, func(i int) bool { return b.collection(first+i).logged >= start-2*rounding })
@@ -179,11 +179,14 @@ func (b *builder) original(c *class) *collection {
 	for i := near; i < min(count, near+8*maxSkippedIDs); i++ {
 		old := b.collection(i)
 		gap := old.logged - d.start(reading)
-		sameSizes := !known(heap.after+old.heap.after) || old.heap.before == heap.before && old.heap.after == heap.after
+		// G1 gives the sizes of a legacy Full GC twice, rounded differently.
+		sameSizes := d.legacy && c.Full || !known(heap.after+old.heap.after) || old.heap.before == heap.before && old.heap.after == heap.after
 		// ZGC can repeat a pause within a cycle, so one without sizes must repeat the last or be part of a longer copy.
-		inOrder := known(heap.after) || d.legacy || i == count-1 || b.state.replaying || b.state.rewind != nil
-		if old.id == d.id && old.length == d.length && old.class.Name == c.Name && old.class.Cause == c.Cause &&
-			sameSizes && inOrder && (!stamped || max(gap, -gap) <= slack) {
+		inOrder := known(heap.after) || d.legacy || i == count-1 || b.state.replaying ||
+			stamped && d.start(reading) < b.state.latestStart-slack
+		// A young pause that held a Full GC has become one.
+		sameKind := (old.class.Name == c.Name || old.class.Full && !d.legacy) && old.class.Cause == c.Cause
+		if old.id == d.id && old.length == d.length && sameKind && sameSizes && inOrder && (!stamped || max(gap, -gap) <= slack) {
 			return old
 		}
 	}

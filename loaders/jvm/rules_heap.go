@@ -1,6 +1,7 @@
 package jvm
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -12,7 +13,11 @@ import (
 func heapGrowth(q inquiry) *model.Finding {
 	for i := range slices.Backward(q.runs) {
 		if r := q.r.Clip(q.runRange(i)); r.Length() > 0 {
-			if finding := growthOf(inquiry{q.view, r, q.limits}, &q.runs[i]); finding != nil {
+			// Only Full GCs leave no garbage behind, so they show growth that the others blur.
+			q := inquiry{q.view, r, q.limits}
+			floors := q.floors()
+			exact := slices.DeleteFunc(slices.Clone(floors), func(c *collection) bool { return !c.class.Full })
+			if finding := cmp.Or(growthOf(q, &q.runs[i], floors), growthOf(q, &q.runs[i], exact)); finding != nil {
 				return finding
 			}
 		}
@@ -36,16 +41,15 @@ func (q inquiry) floors() []*collection {
 		case category == categoryYoung && cleanup != nil && c.class.Name != "Prepare Mixed" && !q.runAt(c.from).legacy:
 			// Marking has found nothing worth a mixed pause.
 			floors, cleanup = append(floors, c), nil
-		case c.class.reclaimsOld() && c.leavesLiveData() && c.class.Name != "Minor Collection":
+		case c.class.reclaimsOld() && c.leavesLiveData() && c.class.Name != "Minor Collection" && c.class.Cause != "Warmup":
 			floors, lastMixed, cleanup = append(floors, c), nil, nil
 		}
 	}
 	return slices.DeleteFunc(floors, func(c *collection) bool { return !known(c.heap.after) })
 }
 
-func growthOf(q inquiry, run *run) *model.Finding {
+func growthOf(q inquiry, run *run, floors []*collection) *model.Finding {
 	const stages = 4
-	floors := q.floors()
 	if len(floors) < stages {
 		return nil
 	}
@@ -56,10 +60,14 @@ func growthOf(q inquiry, run *run) *model.Finding {
 	// Each stage is judged by its lower quartile, which one odd collection does not move.
 	var levels []float64
 	var capacity moments
+	futile := 0
 	for stage := range model.Time(stages) {
 		var after []float32
 		for len(floors) > 0 && (stage == stages-1 || floors[0].from < span.From+span.Length()/stages*(stage+1)) {
 			capacity.add(float64(floors[0].heap.capacity))
+			if c := floors[0]; c.class.Full && !c.class.requested && c.heap.after > 0.95*c.heap.before {
+				futile++
+			}
 			after, floors = append(after, floors[0].heap.after), floors[1:]
 		}
 		if slices.Sort(after); len(after) > 0 {
@@ -72,13 +80,11 @@ func growthOf(q inquiry, run *run) *model.Finding {
 	if len(levels) < stages-1 || last-first < q.share("heap_growth_percent", 10)*room {
 		return nil
 	}
-	// A program that is warming up levels off. One that leaks only does so against the limit.
-	nearLimit := last > 0.8*limit
-	for i := 1; i < len(levels); i++ {
-		step := levels[i] - levels[i-1]
-		if step < (last-first)/(2.5*float64(len(levels)-1)) && (levels[i] < 0.9*limit || step < -0.02*limit) {
-			return nil
-		}
+	if last < limit/2 && q.timed() && span.Length() < q.length("heap_growth_ms", 10_000) {
+		return nil
+	}
+	if !keepsRising(levels, 0.02*limit, futile >= 3) {
+		return nil
 	}
 	finding := &model.Finding{
 		ID: "heap-growth", Severity: model.Warning, Evidence: span, Track: "heap",
@@ -86,12 +92,27 @@ func growthOf(q inquiry, run *run) *model.Finding {
 		Detail: "This is how a leak looks, or a cache with no bound. Take two class histograms some time apart (jcmd PID GC.class_histogram) " +
 			"and see what grows." + when(!run.hasFlag("HeapDumpOnOutOfMemoryError"), " -XX:+HeapDumpOnOutOfMemoryError keeps the evidence if it runs out."),
 	}
-	if nearLimit {
+	if last > 0.75*limit {
 		// It is the cause of whatever else goes wrong from then on.
 		finding.Severity, finding.Cost = model.Critical, q.paused()
 		finding.Headline += ", near the heap's " + model.Bytes(limit).String()
 	}
 	return finding
+}
+
+// keepsRising tells a leak from a program that warms up and levels off, or that takes one step up. A leak only levels
+// off when the heap is full.
+func keepsRising(levels []float64, noise float64, full bool) bool {
+	last := len(levels) - 1
+	rises, fair := 0, (levels[last]-levels[0])/10
+	for i := range last {
+		if step := levels[i+1] - levels[i]; step < -noise {
+			return false
+		} else if step >= fair {
+			rises++
+		}
+	}
+	return full || rises >= 2 && levels[last]-levels[last-1] >= fair
 }
 
 // earlyPromotion looks for much promotion that does not last.

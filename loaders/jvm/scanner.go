@@ -40,7 +40,7 @@ type scanner struct {
 type census struct {
 	own, foreign int64 // written by the JVM, and by something else
 	firstForeign int64
-	bare         bool // some unified lines have no decorators, so the JVM's other lines cannot be told from foreign ones
+	bare         bool // some unified lines have no telling decorators, so the JVM's other lines cannot be told from foreign ones
 }
 
 // lineType is a line's entry in the log's list of event types.
@@ -75,7 +75,7 @@ func (s *scanner) scan(data []byte, offset int64) {
 		if s.reader.zeros > 8 {
 			s.emit(tokenHole)
 		}
-		if len(s.reader.text) > 0 {
+		if s.complete = false; len(s.reader.text) > 0 {
 			s.count(s.line(s.reader.text))
 			lines++
 		}
@@ -109,11 +109,7 @@ func (s *scanner) line(text []byte) bool {
 	if text[0] == '[' && s.unified(text) || s.legacyRow(text) {
 		return true
 	}
-	if starts(text, "GC(") && s.message(text) {
-		s.census.bare = true
-		return true
-	}
-	return !isDigit(text[0]) && s.remark(text) || s.embedded(text) || s.legacy(text) || isFamiliar(text)
+	return starts(text, "GC(") && s.message(text) || !isDigit(text[0]) && s.remark(text) || s.embedded(text) || s.legacy(text) || isFamiliar(text)
 }
 
 // embedded finds a unified line behind other output, or behind a wrapper of unknown make.
@@ -261,5 +257,5 @@ func (s *scanner) cpu(text []byte) {
 // looksComplete judges the last line, which has no newline. Editors drop that, and a cut can fall just before it.
 func (s *scanner) looksComplete() bool {
 	text := s.reader.text
-	return s.complete || len(text) == 0 || ends(text, " seconds") || ends(text, "]") && !s.decor.present || s.decor.present && startsAny(trimLeft(text[bytes.LastIndexByte(text, ']')+1:]), "Using ", "class space")
+	return s.complete || ends(text, " seconds") || ends(text, "]") && !s.decor.present || s.decor.present && startsAny(trimLeft(text[bytes.LastIndexByte(text, ']')+1:]), "Using ", "class space")
 }

@@ -145,6 +145,7 @@ func (s *scanner) message(text []byte) bool {
 		}
 		return false
 	}
+	s.census.bare = s.census.bare || !s.decor.certain && s.stamp.has == 0
 	if s.id = id; len(rest) > 0 && (rest[0] != '|' || !s.regionLine(rest)) {
 		s.collectionLine(rest)
 	}
@@ -176,8 +177,6 @@ func (s *scanner) collectionLine(line []byte) {
 	case s.spaceLine(named):
 	case starts(text, "To-space exhausted"):
 		s.emit(tokenTraits).traits = evacuationFailed
-	case starts(text, "Promotion failed"):
-		s.emit(tokenTraits).traits = promotionFailed
 	case s.remark(line), s.phaseRow(text, indent):
 	case s.isPhaseLine() && isStepName(text):
 		s.emitWord(tokenStepStart, text)

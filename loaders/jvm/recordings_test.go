@@ -1,0 +1,228 @@
+package jvm
+
+import (
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"fermata/model"
+)
+
+func dialects() map[string]collector {
+	return map[string]collector{
+		"8-g1": g1, "8-g1-plain": g1, "8-g1-finest": g1, "8-g1-one-thread": g1, "8-g1-noisy": g1,
+		"8-serial": serial, "8-parallel": parallel, "8-cms": cms, "11-cms": cms, "11-serial": serial, "11-serial-plain": serial,
+		"11-g1": g1, "17-g1": g1, "21-g1": g1, "25-g1": g1, "21-g1-decorated": g1,
+		"11-g1-trace": g1, "17-g1-trace": g1, "21-g1-trace": g1, "25-g1-trace": g1,
+		"25-serial": serial, "25-parallel": parallel, "21-zgc": zgc, "25-zgc": zgc, "25-shenandoah": shenandoah,
+	}
+}
+
+// endLines totals a unified log's pauses with a regular expression, folding a Full GC into a young pause around it.
+func endLines(log string) (sum totals) {
+	end := regexp.MustCompile(`(?m)GC\((\d+)\) (?:[yYO]: )?(Pause (?:Young|Full|Remark|Cleanup|Init|Final|Degenerated|Mark Start|Mark End|Relocate Start).*) ([\d.]+)ms$`)
+	ends := end.FindAllStringSubmatch(log, -1)
+	for i, match := range ends {
+		if strings.HasPrefix(match[2], "Pause Full") {
+			sum.full++
+			if id, _ := strconv.Atoi(match[1]); i+1 < len(ends) && ends[i+1][1] == strconv.Itoa(id-1) && strings.HasPrefix(ends[i+1][2], "Pause Young") {
+				continue
+			}
+		}
+		ms, _ := strconv.ParseFloat(match[3], 64)
+		length := model.Time(math.Round(ms * 1e6))
+		sum.count, sum.total, sum.longest = sum.count+1, sum.total+length, max(sum.longest, length)
+	}
+	sum.failed = strings.Count(log, "(Evacuation Failure") + strings.Count(log, "To-space exhausted") + strings.Count(log, "Promotion failed")
+	return sum
+}
+
+func TestRecordings(t *testing.T) {
+	for name, collector := range dialects() {
+		t.Run(name, func(t *testing.T) {
+			log := recording(t, name)
+			trace := load(t, log)
+			got, figures := totalsOf(trace), figuresOf(t, trace)
+			if figures.Collector != collector || len(trace.Runs) != 1 || trace.Runs[0].Uptime != 0 || trace.Pauses.Overlaps() {
+				t.Errorf("collector %q, runs %v", figures.Collector, trace.Runs)
+			}
+			if len(trace.Notices) > 0 {
+				t.Errorf("a whole log has notices: %s", noticesOf(trace))
+			}
+			if !strings.HasPrefix(name, "8-") {
+				if want := endLines(log); got != want {
+					t.Errorf("got %+v, want %+v", got, want)
+				}
+			} else {
+				heads := len(regexp.MustCompile(`\[(GC (pause|remark|cleanup|\()|Full GC)`).FindAllString(log, -1))
+				if heads -= strings.Count(log, "[YG occupancy"); got.count != heads {
+					t.Errorf("%d pauses, want %d", got.count, heads)
+				}
+			}
+			if stops := strings.Count(log, `Safepoint "`) + strings.Count(log, "threads were stopped"); stops > 0 {
+				// Every pause lies in a safepoint, so the JVM's two measurements bound each other.
+				s := figures.Safepoints
+				if forGC := s.Total - s.NotGCTotal; s.Count != stops || forGC < got.total-model.Time(got.count)*model.Microsecond {
+					t.Errorf("%d safepoints of %d, of which %s are for pauses of %s", s.Count, stops, forGC, got.total)
+				}
+			}
+			render(t, trace)
+		})
+	}
+}
+
+func TestTraceGen0TimeAgreesWithTheJVM(t *testing.T) {
+	for _, name := range []string{"8-g1", "8-g1-finest", "8-g1-one-thread"} {
+		log := recording(t, name)
+		figures := figuresOf(t, load(t, log))
+		ours, theirs := figures.Evacuation, figures.TraceGen0Time
+		if !strings.Contains(log, "Young GC Pauses: "+strings.Repeat(" ", 8-len(strconv.Itoa(theirs.Young)))+strconv.Itoa(theirs.Young)) {
+			t.Errorf("%s: the block is misread: %+v", name, theirs)
+		}
+		if ours.Count != theirs.Count || ours.Young != theirs.Young || ours.Mixed != theirs.Mixed {
+			t.Errorf("%s: counted %+v, the JVM %+v", name, ours, theirs)
+		}
+		if name == "8-g1" && (*figures.EvacuationFailures == 0 || ours.Young+ours.Mixed-ours.Count != *figures.EvacuationFailures) {
+			t.Errorf("%s: %d failures, counts %+v", name, *figures.EvacuationFailures, ours)
+		}
+		near := func(what string, a, b model.Time) {
+			if max(a-b, b-a) > 100*model.Microsecond {
+				t.Errorf("%s: %s is %s, the JVM's %s", name, what, a, b)
+			}
+		}
+		near("mean", *ours.Mean, *theirs.Mean)
+		near("deviation", *ours.Deviation, *theirs.Deviation)
+		near("max", *ours.Max, *theirs.Max)
+		for part, figure := range theirs.Parts {
+			if computed, found := ours.Parts[part]; found {
+				near(part, computed.Mean, figure.Mean)
+			} else if part != "Stop World" && part != "Yields" {
+				t.Errorf("%s: %s is not computed", name, part)
+			}
+		}
+		if _, found := theirs.Parts["Stop World"]; !found || len(theirs.Parts) < 12 {
+			t.Errorf("%s: the JVM's parts are %v", name, theirs.Parts)
+		}
+	}
+}
+
+func TestWorkerLanesHoldTheLoggedValues(t *testing.T) {
+	for name, pattern := range map[string]string{
+		"8-g1-finest": `Object Copy \(ms\): +([\d.]+) +([\d.]+)`, "8-g1-one-thread": `Object Copy \(ms\): +([\d.]+)`,
+		"11-g1-trace": `Object Copy.*\n.*GC\(0\) +([\d.]+) +([\d.]+)`, "17-g1-trace": `Object Copy.*\n.*GC\(0\) +([\d.]+) +([\d.]+)`,
+		"21-g1-trace": `Object Copy.*\n.*GC\(0\) +([\d.]+) +([\d.]+)`, "25-g1-trace": `Object Copy.*\n.*GC\(0\) +([\d.]+) +([\d.]+)`,
+	} {
+		log := recording(t, name)
+		trace := load(t, log)
+		pause, fetch := trace.Pauses.At(0), shapeOf[model.Closeup](t, trace, "workers").Fetch
+		if _, accepted := fetch(model.Range{To: model.Hour}); accepted {
+			t.Errorf("%s: a wide range is not refused", name)
+		}
+		marks, _ := fetch(pause.Range)
+		for worker, logged := range regexp.MustCompile(pattern).FindStringSubmatch(log)[1:] {
+			want := readNumber([]byte(logged)).times(model.Millisecond)
+			i := slices.IndexFunc(marks, func(m model.Mark) bool { return m.Row == worker && m.Name == "Object Copy" })
+			if want > 0 && (i < 0 || want-marks[i].Length() > 200*model.Microsecond || marks[i].Length() > want) {
+				t.Errorf("%s: worker %d copies for %s, but the marks are %v", name, worker, want, marks)
+			}
+		}
+		phases, _ := shapeOf[model.Closeup](t, trace, "phases").Fetch(pause.Range)
+		for _, mark := range append(phases, marks...) {
+			if mark.Clip(pause.Range) != mark.Range {
+				t.Errorf("%s: %v lies outside its pause", name, mark)
+			}
+		}
+		if facts := details(t, trace, 0); facts["Phases/Object Copy"] == "" || facts["Memory/Eden"] == "" || facts["CPU/Real"] == "" {
+			t.Errorf("%s: the inspector has %v", name, facts)
+		}
+	}
+}
+
+func TestSpacesAddUpToTheHeap(t *testing.T) {
+	for name, collector := range dialects() {
+		if collector == zgc || collector == shenandoah || strings.HasSuffix(name, "plain") {
+			continue
+		}
+		d := newDecoder(strings.NewReader(recording(t, name)), pieceSize)
+		if err := d.Advance(t.Context(), d.input.(*strings.Reader).Size(), true); err != nil {
+			t.Fatal(err)
+		}
+		checked := 0
+		for c := range d.builder.in(model.Everything()) {
+			if c.detail == nil || !known(c.detail.spaces[spaceOld].after) {
+				continue
+			}
+			var before, after float32
+			for _, space := range c.detail.spaces[:spaceMeta] {
+				if known(space.after) {
+					before, after = before+space.before, after+space.after
+				}
+			}
+			// Regions count as full, and sizes are rounded down to a megabyte.
+			const megabyte = 1 << 20
+			over := float32(megabyte)
+			if collector == g1 && !strings.HasPrefix(name, "8-") {
+				over = 12 * megabyte
+			}
+			if checked++; before < c.heap.before-megabyte || before > c.heap.before+over || after < c.heap.after-megabyte || after > c.heap.after+over {
+				t.Fatalf("%s at %s: the spaces are %v, the heap %v", name, c.from, c.detail.spaces, c.heap)
+			}
+		}
+		if checked == 0 {
+			t.Errorf("%s: no pause has spaces", name)
+		}
+	}
+}
+
+func TestRawLogFollowsTheAxis(t *testing.T) {
+	for _, name := range []string{"21-g1", "8-g1", "8-g1-plain", "25-zgc"} {
+		log := recording(t, name)
+		trace := load(t, log)
+		all := events(t, trace)
+		lines := slices.DeleteFunc(strings.Split(log, "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
+		if len(all) != len(lines) || trace.EventCount != int64(len(lines)) {
+			t.Fatalf("%s: %d events, %d counted, of %d lines", name, len(all), trace.EventCount, len(lines))
+		}
+		inPause := 0
+		for i, event := range all {
+			if text := string(trace.Events.Codec.Describe(nil, event)); text != strings.TrimRight(lines[i], " ") {
+				t.Fatalf("%s: event %d is %q, not %q", name, i, text, lines[i])
+			}
+			if i > 0 && event.Time < all[i-1].Time || event.Time > trace.Duration {
+				t.Fatalf("%s: event %d is out of order", name, i)
+			}
+			if first, end := trace.Pauses.Starting(model.Range{To: event.Time + 1}); event.Type == int32(linePause) && end > first && event.Time <= trace.Pauses.At(end-1).To {
+				inPause++
+			}
+		}
+		if inPause < trace.Pauses.Len() {
+			t.Errorf("%s: only %d lines of %d pauses lie within them", name, inPause, trace.Pauses.Len())
+		}
+	}
+}
+
+func TestFiguresOfAdjacentRangesAddUp(t *testing.T) {
+	trace := load(t, recording(t, "21-g1"))
+	of := func(r model.Range) *figures {
+		f, _ := trace.Figures(t.Context(), r)
+		return f.(*figures)
+	}
+	whole, a, b := of(model.Everything()), of(model.Range{To: trace.Duration / 2}), of(model.Range{From: trace.Duration / 2, To: model.Forever})
+	if a.Evacuation.Count == 0 || b.Evacuation.Count == 0 || a.Evacuation.Count+b.Evacuation.Count != whole.Evacuation.Count ||
+		*a.Allocated+*b.Allocated != *whole.Allocated || a.Safepoints.Total+b.Safepoints.Total != whole.Safepoints.Total {
+		t.Errorf("%+v and %+v do not make %+v", a, b, whole)
+	}
+}
+
+// Troubles allocates 2,000 blocks of 1,016 bytes in each step, of which the last eden's worth is never collected.
+func TestAllocationMatchesTheProgram(t *testing.T) {
+	for _, name := range []string{"cache-g1", "cache-serial"} {
+		const want = (800*2000 + 24*1024) * 1016
+		if got := *figuresOf(t, load(t, recording(t, name))).Allocated; got < want*95/100 || got > want*103/100 {
+			t.Errorf("%s: allocated %d, want about %d", name, got, want)
+		}
+	}
+}

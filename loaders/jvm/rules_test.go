@@ -1,0 +1,91 @@
+package jvm
+
+import (
+	"strings"
+	"testing"
+
+	"fermata/model"
+)
+
+func TestHealthyProgramsHaveNoFindings(t *testing.T) {
+	for _, name := range []string{"calm-g1", "calm-8", "calm-parallel", "calm-zgc", "cache-g1", "cache-serial"} {
+		if findings := findingsOf(t, load(t, recording(t, name))); len(findings) > 0 {
+			t.Errorf("%s: %v", name, findings)
+		}
+	}
+}
+
+// Each program has a problem planted, and was recorded again with the flag or change that the finding advises.
+func TestAdviceCuresPlantedProblems(t *testing.T) {
+	for _, planted := range []struct{ name, id, advice string }{
+		{"tight", "full-gc", "-Xmx, which is 64 MiB"},
+		{"tight", "evacuation-failure", "-Xmx"},
+		{"explicit", "explicit-gc", "-XX:+ExplicitGCInvokesConcurrent"},
+		{"humongous", "humongous", "-XX:G1HeapRegionSize=2m"},
+		{"classes", "metaspace", "-XX:MetaspaceSize"},
+		{"late", "late-marking", "-XX:InitiatingHeapOccupancyPercent"},
+		{"promotion", "early-promotion", "-Xmn"},
+		{"overhead", "gc-overhead", "make them rarer"},
+		{"target", "pause-target", "raise the target"},
+		{"list", "gc-imbalance", "Use arrays"},
+		{"loop", "slow-safepoint", "-XX:+UseCountedLoopSafepoints"},
+		{"stall", "allocation-stall", "-Xmx"},
+	} {
+		trace := load(t, recording(t, planted.name))
+		before, found := findingsOf(t, trace)[planted.id]
+		if !found || !strings.Contains(before.Detail, planted.advice) || before.Cost <= 0 || before.Evidence.Clip(trace.Extent()).Length() == 0 {
+			t.Errorf("%s: %s is %+v", planted.name, planted.id, before)
+		}
+		after, remains := findingsOf(t, load(t, recording(t, planted.name+"-cured")))[planted.id]
+		if remains && (planted.id != "gc-overhead" || after.Cost > before.Cost/2) {
+			t.Errorf("%s: %s is not cured: %+v, from %+v", planted.name, planted.id, after, before)
+		}
+	}
+}
+
+func TestStarvedCollector(t *testing.T) {
+	if _, found := findingsOf(t, load(t, recording(t, "starved")))["cpu-starvation"]; !found {
+		t.Error("no finding")
+	}
+}
+
+func TestLeaksAreFoundWithEveryLog(t *testing.T) {
+	for _, name := range []string{"8-g1", "8-g1-plain", "11-g1", "17-g1", "21-g1", "25-g1", "8-cms", "11-cms", "8-serial", "25-serial", "25-parallel"} {
+		findings := findingsOf(t, load(t, recording(t, name)))
+		ids := []string{"heap-growth", "explicit-gc", "full-gc"}
+		if dialects()[name] == g1 {
+			ids = append(ids, "evacuation-failure", "humongous")
+		}
+		for _, id := range ids {
+			if _, found := findings[id]; !found {
+				t.Errorf("%s: no %s", name, id)
+			}
+		}
+	}
+	for _, name := range []string{"tight", "explicit", "late", "promotion", "humongous"} {
+		if finding, found := findingsOf(t, load(t, recording(t, name)))["heap-growth"]; found {
+			t.Errorf("%s does not leak, but: %s", name, finding.Headline)
+		}
+	}
+}
+
+func TestAdviceFitsTheJVM(t *testing.T) {
+	advice := func(name, id string) string { return findingsOf(t, load(t, recording(t, name)))[id].Detail }
+	if text := advice("8-serial", "explicit-gc"); strings.Contains(text, "InvokesConcurrent") || !strings.Contains(text, "DisableExplicitGC") {
+		t.Errorf("Serial has no concurrent cycle: %s", text)
+	}
+	if !strings.Contains(advice("8-g1", "full-gc"), "one thread") || strings.Contains(advice("21-g1", "full-gc"), "one thread") {
+		t.Error("only old JDKs compact on one thread")
+	}
+	if !strings.Contains(advice("list", "gc-overhead"), "drop -Xmn") || strings.Contains(advice("8-g1", "gc-overhead"), "-Xmn") {
+		t.Error("-Xmn is to be dropped only where it is set")
+	}
+}
+
+func TestThresholdsCanBeSet(t *testing.T) {
+	for _, rule := range load(t, recording(t, "loop")).Rules {
+		if findings, _ := rule(t.Context(), model.Everything(), model.Thresholds{"safepoint_reach_ms": 1e6}); len(findings) > 0 {
+			t.Errorf("got %v", findings)
+		}
+	}
+}
