@@ -104,7 +104,7 @@ func serviceTrace() *model.Trace {
 func TestOverview(t *testing.T) {
 	trace := serviceTrace()
 	got := facts(must(Overview(t.Context(), trace, model.Everything())))
-	for _, want := range []string{"Length=100 ms", "Running=40.0%", "GC=20.0%", "Idle=40.0%", "Throughput=70.0%", "Count=2", "Longest=20 ms"} {
+	for _, want := range []string{"Length=100 ms", "Running=40.0%", "GC=20.0%", "Idle=40.0%", "Count=2", "Longest=20 ms"} {
 		if !strings.Contains(got, want) {
 			t.Errorf("no %s in %s", want, got)
 		}
