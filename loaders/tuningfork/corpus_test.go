@@ -131,11 +131,7 @@ func TestCorpusUtilisationAndPresets(t *testing.T) {
 	paused := must(analysis.WithPauses(t.Context(), trace, []string{"GC Quantum"}))
 	for ticks, utilisation := range want.MMU {
 		window := want.time(must(strconv.ParseInt(ticks, 10, 64)))
-		least := 1.0
-		for _, pause := range paused.Pauses.In(model.Everything()) {
-			from := min(pause.From, trace.Duration-window)
-			least = min(least, 1-float64(paused.Pauses.Covered(model.Range{From: from, To: from + window}))/float64(window))
-		}
+		least := must(analysis.MMU(t.Context(), paused, model.Everything(), []model.Time{window}))[0].Utilisation
 		if math.Abs(least-utilisation) > 1e-9 {
 			t.Errorf("least utilisation over %v: got %v, want %v", window, least, utilisation)
 		}

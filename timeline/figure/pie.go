@@ -168,7 +168,7 @@ func (p *pie) paintRing(c *paint.Canvas, centre image.Point, radius int, wedges 
 		parting = 0
 	}
 	for _, w := range wedges {
-		paintWedge(c, centre, radius, w.from, w.to, parting, c.Tone(w.tone))
+		paintWedge(c, centre, radius, w.from, w.to, min(parting, (w.to-w.from)*float64(radius)/2), c.Tone(w.tone))
 	}
 	hole := int(pieHoleSize * float64(radius))
 	paintDot(c, centre, hole, c.Background)
