@@ -55,6 +55,8 @@ func (c chart) paint(p *pass, area image.Rectangle) {
 	for i, layer := range c.Layers {
 		p.extremes[i] = resized(p.extremes[i], p.columns())
 		layer.Series.Columns(p.edges, p.extremes[i])
+		past, _ := slices.BinarySearch(p.edges, p.end+1) // a last value holds for good, but not after its trace
+		clear(p.extremes[i][min(past, p.columns()):])
 		for _, e := range p.extremes[i] {
 			if e.Known && !math.IsInf(e.Max-e.Min, 0) {
 				all.Add(e.Min)

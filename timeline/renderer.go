@@ -39,6 +39,7 @@ type pass struct {
 	frame  *Frame
 	axis   Axis
 	offset model.Time // of the track in hand, whose own times are in edges
+	end    model.Time // of its trace, in those times
 	// labelled is how much of the gutter the track's axis labels have taken from its name.
 	labelled int
 }
@@ -88,7 +89,7 @@ func (p *pass) paintRows() {
 		if row.Offset != p.offset {
 			p.offset, p.edges = row.Offset, p.axis.edges(p.edges, row.Offset)
 		}
-		p.labelled = 0
+		p.labelled, p.end = 0, f.Scene.endOf(row.Track)
 		row.painter.paint(p, row.area)
 		p.paintName(row)
 	}

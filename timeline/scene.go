@@ -37,6 +37,12 @@ func (s *Scene) Extent() model.Range {
 	return extent
 }
 
+// endOf is where a track's trace ends, in the track's own time.
+func (s *Scene) endOf(track Track) model.Time {
+	part := s.Parts[track.Part]
+	return part.Offset + part.Trace.Duration - track.Offset
+}
+
 // Alignment says how several traces are put on one axis.
 type Alignment string
 

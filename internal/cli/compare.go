@@ -41,6 +41,9 @@ func (a *app) compareCommand() *cobra.Command {
 			if len(args) == 1 && options.each[0] == options.each[1] {
 				return usageError(cmd, errors.New("compare needs two sources, or one with --before and --after"))
 			}
+			if options.output == "" && (cmd.Flags().Changed("view") || len(options.set) > 0) {
+				return usageError(cmd, errors.New("--view and --set need -o and the picture to write"))
+			}
 			return a.compare(cmd.Context(), args, &options)
 		},
 	}

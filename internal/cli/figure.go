@@ -87,7 +87,9 @@ func (o *figureOptions) draw(ctx context.Context, subjects []figure.Subject, cap
 func noDataFor(view figure.View, subject figure.Subject) error {
 	message := fmt.Sprintf("%s has no data for --view %s", subject.Trace.Name, view.Name)
 	for _, hint := range subject.Trace.Hints {
-		message += "\n" + hint.Feature + ": " + hint.Advice
+		if topic, _, _ := strings.Cut(view.Name, "-"); strings.Contains(strings.ToLower(hint.Feature), topic) {
+			message += "\n" + hint.Feature + ": " + hint.Advice
+		}
 	}
 	return errors.New(message)
 }

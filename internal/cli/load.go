@@ -107,7 +107,7 @@ func (a *app) inputPaths(sources []loaders.Source) []string {
 // tuneCollector trades the collector's headroom, which would double the memory of a large trace, for more cycles.
 // Those are cheap, as the model has few pointers. A small input is over before it matters, and needs few cycles at all.
 func tuneCollector(sources []loaders.Source) {
-	const smallInput, smallPercent, largePercent = 2 << 20, 400, 25
+	const smallInput, smallPercent, largePercent = 1 << 20, 200, 25
 	if os.Getenv("GOGC") != "" {
 		return
 	}

@@ -92,6 +92,7 @@ func TestWrongUsageExitsTwoAndNamesTheCause(t *testing.T) {
 		"compare LOG":                                "two sources",
 		"compare LOG LOG LOG":                        "no use for",
 		"compare LOG --before 1s":                    "FROM..TO",
+		"compare LOG LOG --view mmu":                 "need -o",
 		"check LOG":                                  "needs a budget",
 		"check LOG --max-full -1":                    "whole number",
 		"check LOG --max-pause 50":                   "with a unit",

@@ -62,13 +62,13 @@ func (p *progress) draw() {
 		total = -1
 	}
 	if p.bar == nil {
-		p.bar = progressbar.NewOptions64(total, progressbar.OptionSetWriter(p.stderr), progressbar.OptionSetDescription(p.title),
+		p.bar = progressbar.NewOptions64(total, progressbar.OptionSetWriter(p.stderr),
 			progressbar.OptionSetWidth(24), progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false),
-			progressbar.OptionShowCount(), progressbar.OptionShowBytes(true), progressbar.OptionUseIECUnits(true),
 			progressbar.OptionSetSpinnerChangeInterval(0), progressbar.OptionClearOnFinish())
 	} else if total > 0 && total != p.bar.GetMax64() {
 		p.bar.ChangeMax64(total)
 	}
+	p.bar.Describe(p.title + ": " + model.Bytes(done).String())
 	_ = p.bar.Set64(done)
 }
 

@@ -44,6 +44,9 @@ func Outline(trace *model.Trace, r model.Range) []string {
 
 // NoFindings says what it means that a trace has no findings, which is little if there was nothing to judge.
 func NoFindings(trace *model.Trace) string {
+	if trace.EventCount == 0 && trace.Pauses.Len() == 0 {
+		return "There is nothing to judge: this trace holds no events."
+	}
 	if trace.Pauses == nil && len(trace.Rules) == 0 {
 		return "There is nothing to judge: this trace does not say what a pause is."
 	}
