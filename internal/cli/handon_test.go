@@ -111,9 +111,10 @@ func everyOutput(t *testing.T, source string) []byte {
 	folder := t.TempDir()
 	for _, line := range []string{"stats", "stats --json", "compare SOURCE", "export -o a.svg", "report -o a.html", "convert -o a.json"} {
 		args := append(strings.Fields(line), source)
-		if args[1] == "SOURCE" {
+		switch args[1] {
+		case "SOURCE":
 			args[1] = source
-		} else if args[1] == "-o" {
+		case "-o":
 			args[2] = filepath.Join(folder, args[2])
 		}
 		got := invoke(t, args...)
