@@ -1,9 +1,6 @@
 package model
 
-import (
-	"math/bits"
-	"slices"
-)
+import "slices"
 
 // MaxTiles is the most tiles in a space. G1 aims for 2,048 regions, and a 16 TiB heap of 32 MiB regions has half this.
 const MaxTiles = 1 << 20
@@ -16,9 +13,6 @@ type HeapBuilder struct {
 	nameIDs map[string]int32
 	waiting []waitingSnapshot
 	ended   int32 // pauses
-
-	free, longestFree int
-	freeStale         bool
 }
 
 // waitingSnapshot has been captured, and has no time yet.
@@ -37,7 +31,7 @@ type SpaceWriter struct {
 	streams     []*logWriter
 	summaries   []*logWriter
 	marks       logWriter
-	free        []uint64 // a bit for each tile
+	free        freeTiles
 	existed     []bool
 	extentStale bool
 }
@@ -56,7 +50,7 @@ func (w *SpaceWriter) Describe(description *HeapSpace) {
 	w.description = description
 	w.life.descriptions.Append(dated[*HeapSpace]{b.Captured(), description})
 	if description.Main && !b.spaces[b.heap.main].description.Main {
-		b.heap.main, b.freeStale = w.index, true
+		b.heap.main = w.index
 	}
 	for len(w.streams) < len(description.Streams) {
 		w.streams, w.summaries = append(w.streams, &logWriter{}), append(w.summaries, &logWriter{})
@@ -98,17 +92,14 @@ func (w *SpaceWriter) change(stream, tile int, value int32) {
 		return
 	}
 	for len(w.existed) <= tile {
-		w.free, w.existed = append(w.free, 0), append(w.existed, make([]bool, 64)...)
+		w.existed = append(w.existed, false)
 	}
 	if value != NoValue && !w.existed[tile] {
 		w.existed[tile], w.extentStale = true, true
 	}
 	w.life.kinds |= 1 << uint32(value)
 	class := w.description.Streams[KindStream].Class(value)
-	if bit := uint64(1) << (tile % 64); (w.free[tile/64]&bit != 0) != (class != nil && class.Free) {
-		w.free[tile/64] ^= bit
-		w.builder.freeStale = w.builder.freeStale || w.index == w.builder.heap.main
-	}
+	w.free.set(tile, class != nil && class.Free)
 }
 
 // SetAll replaces a stream other than the kinds. Tiles past the end of values have none.
@@ -187,17 +178,14 @@ func (b *HeapBuilder) Commit(t Time, event string) {
 	b.Stamp(t, event)
 }
 
-// Capture takes a snapshot that readers will see once Stamp has placed it. A log may tell when a pause began, and of
-// what sort it was, only at its end.
+// Capture takes a snapshot, of at least one space, that readers will see once Stamp has placed it. A log may tell when
+// a pause began, and of what sort it was, only at its end.
 func (b *HeapBuilder) Capture() {
 	for _, log := range b.changed {
 		log.record(b.Captured())
 	}
-	if b.changed = b.changed[:0]; b.freeStale {
-		b.free, b.longestFree = countBits(b.spaces[b.heap.main].free)
-		b.freeStale = false
-	}
-	b.waiting = append(b.waiting, waitingSnapshot{b.free, b.longestFree, b.ended})
+	runs := b.spaces[b.heap.main].free.runs()
+	b.changed, b.waiting = b.changed[:0], append(b.waiting, waitingSnapshot{runs.free, runs.longest, b.ended})
 }
 
 // Stamp places and names the oldest captured snapshot. One that is no later than the last is moved just past it.
@@ -222,27 +210,9 @@ func (b *HeapBuilder) Stamp(t Time, event string) {
 	heap.LongestFree.Set(t, float64(snapshot.longestFree))
 }
 
-// countBits returns how many bits are set, and the most in a row.
-func countBits(words []uint64) (count, longest int) {
-	run := 0
-	for _, word := range words {
-		count += bits.OnesCount64(word)
-		for left := 64; left > 0; {
-			ones := bits.TrailingZeros64(^word)
-			run += ones
-			longest = max(longest, run)
-			if left -= ones; left > 0 {
-				zeros := min(bits.TrailingZeros64(word>>ones), left)
-				word, left, run = word>>(ones+zeros), left-zeros, 0
-			}
-		}
-	}
-	return count, longest
-}
-
-// Snapshot returns the map so far, or nil if it has no snapshot or no space.
+// Snapshot returns the map so far, or nil if it has no snapshot.
 func (b *HeapBuilder) Snapshot() *HeapMap {
-	if b.heap.Len() == 0 || len(b.spaces) == 0 {
+	if b.heap.Len() == 0 {
 		return nil
 	}
 	heap := b.heap

@@ -106,6 +106,21 @@ func TestHeapSeeksMatchPlainCopies(t *testing.T) {
 	}
 }
 
+func TestFreeRunsCrossBlocks(t *testing.T) {
+	random, kinds := rand.New(rand.NewPCG(1, 1)), slices.Repeat([]int32{NoValue}, 10_000)
+	var set freeTiles
+	for range 1000 {
+		first, kind := random.IntN(len(kinds)), random.Int32N(3)/2
+		for tile := first; tile < min(first+1<<random.IntN(14), len(kinds)); tile++ {
+			kinds[tile] = kind
+			set.set(tile, kind == testFree)
+		}
+		if free, longest := plainFree(kinds); set.runs().free != free || set.runs().longest != longest {
+			t.Fatalf("got %+v, want %d free and a run of %d", set.runs(), free, longest)
+		}
+	}
+}
+
 func TestHeapSnapshotsStayAsTheyWere(t *testing.T) {
 	var readers sync.WaitGroup
 	var seen [30][]int32

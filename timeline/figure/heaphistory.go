@@ -16,6 +16,7 @@ import (
 const (
 	maxHistoryRows    = 1024
 	maxHistoryColumns = 2048
+	maxHistoryTiles   = 128 << 20 // read in all, which leaves the largest spaces fewer rows
 	maxEventOptions   = 40
 )
 
@@ -89,7 +90,7 @@ func (h *heapHistory) chooseRows(subject Subject) error {
 	if h.events = len(rows); len(rows) == 0 {
 		return errors.New("no such snapshot of the heap lies in this range: select a wider one")
 	}
-	h.rows = make([]int, min(len(rows), maxHistoryRows))
+	h.rows = make([]int, min(len(rows), maxHistoryRows, maxHistoryTiles/max(len(h.tiles), 1)))
 	for row := range h.rows {
 		h.rows[row] = rows[(row+1)*len(rows)/len(h.rows)-1]
 	}
