@@ -236,6 +236,9 @@ func (b *builder) closeLegacy(t *token) {
 func (b *builder) place() {
 	d := &b.draft
 	c := b.classOf(d.head.name, d.traits)
+	if c.category == categoryConcurrent { // its name is damaged
+		c = b.classOf("Pause Other", 0)
+	}
 	if original := b.original(c); original != nil {
 		if d.legacy && known(original.heap.after) && !known(d.spaces[spaceHeap].after) && !d.doubted {
 			d.doubted = true // its sizes are still to come
