@@ -19,7 +19,7 @@ func (v *view) trackSources() []model.TrackSource {
 			sources = append(sources, model.TrackSource{ID: id, Title: title, After: after, Build: build})
 		}
 	}
-	rates := v.timed() && v.afterGC.Len() > 0
+	rates := v.timed && v.afterGC.Len() > 0
 	add(v.holds&holdsMetaspace != 0, "metaspace", "Metaspace", "heap", v.metaspaceChart)
 	add(rates, "allocation", "Allocation rate", "heap", func() model.Shape {
 		return v.rateChart("allocated", model.ToneEden, func(c *collection) float32 { return c.allocated })
@@ -61,6 +61,7 @@ func ofDetail(figure func(*detail) float32) func(*collection) float32 {
 
 func (v *view) metaspaceChart() model.Shape {
 	used := v.line("metaspace", model.ToneLive, model.Area, ofDetail(func(d *detail) float32 { return d.spaces[spaceMeta].after }))
+	used.Series.Linear = false // a legacy log gives it only at Full GCs
 	return model.Chart{Unit: model.UnitBytes, Layers: []model.Layer{used}}
 }
 

@@ -185,7 +185,7 @@ func (d *decoder) Snapshot() *model.Trace {
 	b := d.builder
 	b.now()
 	v := &view{store: b.store, closeups: d.closeups}
-	v.runs = slices.Clone(b.runs)
+	v.runs, v.timed = slices.Clone(b.runs), b.hasStamps()
 	if draft := &b.draft; draft.placed != nil {
 		v.newest = new(draft.collection())
 		if !draft.plotted {

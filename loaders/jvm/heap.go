@@ -142,7 +142,7 @@ func (b *builder) plotSizes(span model.Range, c *class, heap sizes, divided *[sp
 		b.afterGC.Append(span.To, float64(heap.after))
 	}
 	if known(heap.capacity) {
-		b.capacity.Set(span.To, float64(heap.capacity))
+		b.capacity.Set(span.From, float64(heap.capacity))
 	}
 	h.after = heap.after
 	return allocated

@@ -16,58 +16,6 @@ type group struct {
 
 const maxGroupDepth = 16
 
-// legacyRow reads an indented row of G1's details, which most lines of a legacy log are.
-func (s *scanner) legacyRow(line []byte) bool {
-	text := trimLeft(line)
-	if len(text) == len(line) || len(text) == 0 {
-		return false
-	}
-	if text[0] != '[' {
-		// The statistics under a row of workers' values add nothing to them.
-		return (starts(text, "Min:") || starts(text, "Avg:") || starts(text, "Sum:")) && s.restOfLine(text)
-	}
-	return s.row(text[1:], len(line)-len(text)) && s.restOfLine(text[1:])
-}
-
-// restOfLine looks for what another thread has printed into a row.
-func (s *scanner) restOfLine(text []byte) bool {
-	if bytes.IndexByte(text, '[') >= 0 {
-		s.legacy(text)
-	}
-	return true
-}
-
-// row reads a bracket of the form "Name: figures", given what follows its opening.
-func (s *scanner) row(text []byte, indent int) bool {
-	colon := bytes.IndexByte(text, ':')
-	if colon <= 0 || colon > 64 {
-		return false
-	}
-	name, figures := s.vocabulary.word(text[:colon]), trimLeft(text[colon+1:])
-	switch name.bracket {
-	case bracketTimes:
-		s.cpu(figures)
-	case bracketEden:
-		if sizes, width := readSizes(figures); width > 0 {
-			s.emitSpace(spaceEden, sizes).word = name
-			s.labelledSpace(spaceSurvivor, figures[width:], "Survivors:")
-			s.labelledSpace(spaceHeap, figures[width:], "Heap:")
-		}
-	case bracketUnknown:
-		if !name.isName || !s.phase(name, indent, figures) {
-			return false
-		}
-		if name.role == roleParallel {
-			if n := readNumber(following(figures, "Workers:")); n.width > 0 {
-				s.emit(tokenWorkers).length = n.times(1)
-			}
-		}
-	default:
-		return false
-	}
-	return true
-}
-
 // legacyLine is the state of the scan through one line. Threads write into each other's lines, so a line is taken
 // as a run of stamps, brackets and sizes in any order.
 type legacyLine struct {
@@ -93,7 +41,7 @@ func (s *scanner) legacy(text []byte) bool {
 			l.close(i)
 			i++
 		case c == '(':
-			l.noteTraits(text[i:])
+			l.noteTraits(text[i:min(i+len("(concurrent mode failure)"), len(text))])
 			i++
 		case c == '-':
 			i = l.dashes(i)
@@ -107,9 +55,12 @@ func (s *scanner) legacy(text []byte) bool {
 	return l.own
 }
 
+// near returns the text from i on, as far as anything that starts there can reach. It keeps a long line cheap.
+func (l *legacyLine) near(i int) []byte { return l.text[i:min(i+512, len(l.text))] }
+
 // phrase reads the sentences that can follow a stamp or a head, and reports whether they use up the line.
 func (l *legacyLine) phrase(i int) bool {
-	switch text := l.text[i:]; {
+	switch text := l.near(i); {
 	case starts(text, stoppedLabel):
 		l.stopped(text)
 		l.own = true
@@ -204,7 +155,7 @@ func (l *legacyLine) readSizes(text []byte) int {
 
 // open reads the name after a bracket.
 func (l *legacyLine) open(from int) int {
-	text := l.text[from:]
+	text := l.near(from)
 	if width := headWidth(text); width > 0 {
 		l.leaveOpen()
 		l.emitWord(tokenHead, trimRight(text[:width])).traits = isLegacy
@@ -237,7 +188,7 @@ func (l *legacyLine) open(from int) int {
 	case g.trusted && g.name.bracket <= bracketStep:
 		l.emit(tokenStepStart).word = g.name
 	}
-	l.own = l.own || g.name.bracket != bracketUnknown || starts(text, "Unloading class")
+	l.own = l.own || g.name.bracket != bracketUnknown || g.trusted && g.stamp.has&mayBeGlued == 0 && width > len("[main]") || starts(text, "Unloading class")
 	if len(l.groups) < maxGroupDepth {
 		l.groups = append(l.groups, g)
 	}
@@ -247,103 +198,11 @@ func (l *legacyLine) open(from int) int {
 	return from + width
 }
 
-// headWidth measures the head of a pause with the causes and kinds in parentheses after it; 0 if text is not one.
-func headWidth(text []byte) int {
-	width := 0
-	switch {
-	case startsAny(text, "GC pause", "GC remark", "GC cleanup", "Full GC", "Pause Init ", "Pause Final ", "Pause Full", "Pause Degenerated"):
-		if width = nameWidth(text); text[0] != 'P' {
-			width = min(width, len("GC ")+countLetters(text[len("GC "):]))
-		}
-		if text[0] == 'F' {
-			width = len("Full GC")
-		}
-	case starts(text, "GC"):
-		rest := trimLeft(text[len("GC"):])
-		if len(rest) > 0 && !isDigit(rest[0]) && !startsAny(rest, "(", "[", "--", "#", "Before", "Desired", "Adaptive", "{Heap") {
-			return 0
-		}
-		width = len("GC")
-	default:
-		return 0
-	}
-	for {
-		rest := trimLeft(text[width:])
-		n := parenthesisWidth(rest)
-		if n == 0 {
-			return width
-		}
-		width = len(text) - len(rest) + n
-	}
-}
-
-func countLetters(text []byte) int {
-	n := 0
-	for n < len(text) && isLetter(text[n]) {
-		n++
-	}
-	return n
-}
-
-// nameWidth measures words, which may have hyphens in them and a parenthesis after them.
-func nameWidth(text []byte) int {
-	n := 0
-	if starts(text, "G1") {
-		n = 2
-	}
-	for n < len(text) && (isLetter(text[n]) || n > 0 && (text[n] == ' ' || text[n] == '-')) {
-		n++
-	}
-	if starts(text, "Class Histogram") {
-		n += parenthesisWidth(text[n:])
-	}
-	return n
-}
-
-func parenthesisWidth(text []byte) int {
-	if !starts(text, "(") {
-		return 0
-	}
-	depth := 0
-	for i, c := range text[:min(len(text), maxWordSize)] {
-		switch c {
-		case '(':
-			depth++
-		case ')':
-			if depth--; depth == 0 {
-				return i + 1
-			}
-		case '[', ']':
-			return 0
-		}
-	}
-	return 0
-}
-
 func (l *legacyLine) noteTraits(text []byte) {
 	if traits := traitsOf(string(text[:parenthesisWidth(text)])); traits != 0 {
 		l.emit(tokenTraits).traits = traits
 		l.own = true
 	}
-}
-
-// traitsOf reads the parentheses that say what sort a legacy pause is, and how it went.
-func traitsOf(parenthesis string) traits {
-	switch parenthesis {
-	case "(young)":
-		return youngOnly
-	case "(mixed)", "(partial)":
-		return mixed
-	case "(initial-mark)":
-		return initialMark
-	case "(to-space exhausted)", "(to-space overflow)":
-		return evacuationFailed
-	case "(promotion failed)":
-		return promotionFailed
-	case "(concurrent mode failure)":
-		return concurrentModeFailed
-	}
-	return 0
 }
 
 // dashes reads the "--" that marks a failure where there are no details.
@@ -423,7 +282,7 @@ func (l *legacyLine) concurrent(g group, length model.Time, timed bool) {
 // leaveOpen hands on the brackets that a later line will close.
 func (l *legacyLine) leaveOpen() {
 	for _, g := range l.groups {
-		if g.name.bracket == bracketSpace || g.name.bracket == bracketStep {
+		if g.trusted && g.name.bracket <= bracketStep {
 			t := l.emit(tokenOpen)
 			t.word, t.sizes = g.name, g.sizes
 		}

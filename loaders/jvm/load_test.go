@@ -108,17 +108,6 @@ func noticesOf(trace *model.Trace) string {
 	return strings.Join(all, "\n")
 }
 
-func sheetOf(t testing.TB, trace *model.Trace, id string) model.Sheet {
-	t.Helper()
-	for _, sheet := range trace.Sheets {
-		if sheet.ID == id {
-			return sheet
-		}
-	}
-	t.Fatalf("no sheet %q", id)
-	return model.Sheet{}
-}
-
 func shapeOf[S model.Shape](t testing.TB, trace *model.Trace, id string) (shape S) {
 	t.Helper()
 	for _, track := range trace.Tracks {

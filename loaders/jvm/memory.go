@@ -33,7 +33,7 @@ func (e *effect) add(c *collection) {
 
 func (v *view) memory(r model.Range) *memory {
 	m := &memory{seconds: math.NaN()}
-	if length := r.Clip(v.extent()).Length(); length > 0 && v.timed() {
+	if length := r.Clip(v.extent()).Length(); length > 0 && v.timed {
 		m.seconds = length.Seconds()
 	}
 	for c := range v.in(r) {
@@ -195,7 +195,7 @@ func (v *view) effectSection(title string, m *memory, e *effect, s *course) mode
 	section.Add("Peak after", model.Bytes(e.after.peak()))
 	section.Add("Old generation's peak after", model.Bytes(s.old.peak()))
 	section.Add("Rise from one to the next", model.Bytes(s.rise.mean()))
-	if v.timed() {
+	if v.timed {
 		section.Add("Trend of the heap after", model.UnitByteRate.Of(s.trend.slope()))
 	}
 	section.Add("Freed", model.Bytes(e.freed.sum))
@@ -209,7 +209,7 @@ func (v *view) effectSection(title string, m *memory, e *effect, s *course) mode
 }
 
 func (v *view) addIntervals(section *model.Section, s *course) {
-	if v.timed() && s.interval.count > 0 {
+	if v.timed && s.interval.count > 0 {
 		section.Add("Interval", s.interval.spread(model.UnitDuration))
 		section.Add("Shortest interval", model.UnitDuration.Of(s.interval.least))
 		section.Add("Longest interval", model.UnitDuration.Of(s.interval.most))

@@ -2,6 +2,7 @@ package jvm
 
 import (
 	"slices"
+	"strings"
 
 	"fermata/model"
 )
@@ -116,7 +117,7 @@ func (o *outline) closeBracket(length model.Time) (closed openBracket, found boo
 		return closed, false
 	}
 	closed, o.brackets = o.brackets[len(o.brackets)-1], o.brackets[:len(o.brackets)-1]
-	if closed.word.bracket != bracketUnknown {
+	if closed.word.isName && !strings.HasPrefix(closed.word.name, "GC (") {
 		o.endStep(closed.word, length)
 	}
 	return closed, true

@@ -29,7 +29,7 @@ func (s *scanner) remark(line []byte) bool {
 		s.stopped(text)
 	case starts(text, "Entering safepoint region: "):
 		s.emitWord(tokenOperation, text[len("Entering safepoint region: "):])
-	case starts(text, "Promotion failed"):
+	case string(text) == "Promotion failed":
 		s.emit(tokenTraits).traits = promotionFailed
 	case starts(text, "Desired survivor size "):
 		s.threshold(text)
@@ -171,10 +171,11 @@ func (s *scanner) summary(text []byte) bool {
 // The JVM indents with spaces, whereas a Java stack trace uses tabs.
 func isFamiliar(text []byte) bool {
 	isHistogramRow := isDigit(text[0]) && starts(text[countDigits(text):], ":  ")
-	return text[0] == ' ' || isHistogramRow || contains(text, "{Heap") || startsAny(text, "Heap", "}", "Before GC", "After GC", "Total ", "-----", "EVACUATION PAUSES",
+	isSafepointStatistics := isDigit(text[0]) && contains(text, "]      [")
+	return text[0] == ' ' || isHistogramRow || isSafepointStatistics || contains(text, "{Heap") || startsAny(text, "Heap", "}", "Before GC", "After GC", "Total ", "-----", "EVACUATION PAUSES",
 		"MISC", "none", "No shared spaces", "/proc/meminfo", "Statistics for ", "Max   Chunk", "Number of Blocks", "Av.  Block",
 		"Tree      Height", "TLAB", "AdaptiveSize", "PSAdaptiveSize", "UseAdaptiveSizePolicy", "PS", "Adaptive", "CMS", "Trigger:", "Free:",
 		"Pacer for ", "Evacuation Reserve", "Collectable Garbage", "Immediate Garbage", "Cancelling GC", "Free headroom",
 		"OpenJDK 64-Bit Server VM warning", "Java HotSpot(TM) 64-Bit Server VM warning", "GC locker:", "G1 ", "Concurrent ",
-		"Other threads", "Failed to allocate", "Uncommitted ", "Shenandoah", "vmop ", "Maximum ", "Polling page", ": ", "]")
+		"Finished ", "GC-Thread ", "VM-Thread ", "[Accumulated GC", "Other threads", "Failed to allocate", "Uncommitted ", "Shenandoah", "vmop ", "Maximum ", "Polling page", ": ", "]")
 }

@@ -168,7 +168,9 @@ func (b *builder) original(c *class) *collection {
 		slack = 0
 	}
 	first, near, heap := count-r.collections, count-1, d.spaces[spaceHeap]
-	switch start := d.start(reading); {
+	switch start, last := d.start(reading), b.collection(near); {
+	case !d.legacy && last.id == d.id && last.length == d.length && last.class == c && (last.heap.after == heap.after || !known(heap.after)):
+		return last // whichever clocks the two outputs use
 	case stamped && start > b.state.latestStart+slack:
 		return nil
 	case stamped:

@@ -105,7 +105,7 @@ func (q inquiry) paused() model.Time { return q.pauses.Sum(q.pauses.Starting(q.r
 
 // elapsed is the length of the range, or 0 if that is not real.
 func (q inquiry) elapsed() model.Time {
-	if !q.timed() {
+	if !q.timed {
 		return 0
 	}
 	return q.r.Clip(q.extent()).Length()

@@ -80,7 +80,7 @@ func growthOf(q inquiry, run *run, floors []*collection) *model.Finding {
 	if len(levels) < stages-1 || last-first < q.share("heap_growth_percent", 10)*room {
 		return nil
 	}
-	if last < limit/2 && q.timed() && span.Length() < q.length("heap_growth_ms", 10_000) {
+	if last < limit/2 && q.timed && span.Length() < q.length("heap_growth_ms", 10_000) {
 		return nil
 	}
 	if !keepsRising(levels, 0.02*limit, futile >= 3) {

@@ -77,7 +77,8 @@ func TestAdviceFitsTheJVM(t *testing.T) {
 	if !strings.Contains(advice("8-g1", "full-gc"), "one thread") || strings.Contains(advice("21-g1", "full-gc"), "one thread") {
 		t.Error("only old JDKs compact on one thread")
 	}
-	if !strings.Contains(advice("list", "gc-overhead"), "drop -Xmn") || strings.Contains(advice("8-g1", "gc-overhead"), "-Xmn") {
+	fixedYoung := load(t, "CommandLine flags: -XX:MaxNewSize=67108864 -XX:NewSize=67108864 -XX:+UseG1GC\n"+recording(t, "list"))
+	if !strings.Contains(findingsOf(t, fixedYoung)["gc-overhead"].Detail, "drop -Xmn") || strings.Contains(advice("8-g1", "gc-overhead"), "-Xmn") {
 		t.Error("-Xmn is to be dropped only where it is set")
 	}
 }

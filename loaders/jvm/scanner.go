@@ -72,7 +72,7 @@ func (s *scanner) scan(data []byte, offset int64) {
 	s.reset(data, offset)
 	pageFrom, lines := 0, 0
 	for s.reader.next() {
-		if s.reader.zeros > 8 {
+		if s.reader.zeros >= holeSize {
 			s.emit(tokenHole)
 		}
 		if s.complete = false; len(s.reader.text) > 0 {

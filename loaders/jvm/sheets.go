@@ -32,7 +32,7 @@ func (v *view) sheets() []model.Sheet {
 // phaseTable lists the phases as a tree. Young and mixed pauses share theirs; other kinds have their own.
 func (v *view) phaseTable(ctx context.Context, r model.Range) (*model.Table, error) {
 	var kinds []string
-	byKind := map[string][]lengths{}
+	byKind := map[string][]*lengths{}
 	for c := range v.in(r) {
 		kind := c.class.Name
 		if c.class.evacuates() {
@@ -41,8 +41,11 @@ func (v *view) phaseTable(ctx context.Context, r model.Range) (*model.Table, err
 		phases := byKind[kind]
 		for _, sample := range v.phasesOf(c) {
 			if phases == nil {
-				phases, kinds = make([]lengths, len(v.paths)), append(kinds, kind)
+				phases, kinds = make([]*lengths, len(v.paths)), append(kinds, kind)
 				byKind[kind] = phases
+			}
+			if phases[sample.path] == nil {
+				phases[sample.path] = &lengths{}
 			}
 			phases[sample.path].add(model.Time(sample.length), c.span())
 		}
@@ -55,7 +58,7 @@ func (v *view) phaseTable(ctx context.Context, r model.Range) (*model.Table, err
 	var list func(kind string, parent pathID, depth int)
 	list = func(kind string, parent pathID, depth int) {
 		for _, id := range children[parent] {
-			if phase := &byKind[kind][id]; len(phase.all) > 0 && ctx.Err() == nil {
+			if phase := byKind[kind][id]; phase != nil && ctx.Err() == nil {
 				rows = append(rows, phase.row(model.Text(indented(v.paths[id].name, depth)), model.Text(kind)))
 				list(kind, id, depth+1)
 			}

@@ -52,6 +52,23 @@ func snippets() []snippet {
 		pauses: "0 s 31 ms Full GC (Allocation Failure) concurrent mode failure",
 		shows:  []string{"Heap 38 MiB › 16 MiB", "Old 28 MiB › 16 MiB", "User 20 ms", `"collector":"CMS"`},
 	}, {
+		name: "brackets never seen before, over several lines",
+		log: `20.000: [Full GC (Ergonomics) 20.000: [marking phase20.000: [par mark, 0.0100000 secs]
+20.010: [class unloading, 0.0010000 secs]
+, 0.0120000 secs]
+[PSYoungGen: 2M->0K(18M)] [ParOldGen: 37M->15M(41M)] 39M->15M(59M), 0.0340000 secs] [Times: user=0.01 sys=0.00, real=0.03 secs]
+`,
+		pauses: "0 s 34 ms Full GC (Ergonomics)", shows: []string{"0 marking phase 12 ms", "1 par mark 10 ms", "Heap 39 MiB › 15 MiB"},
+	}, {
+		name: "two outputs with different clocks in one stream",
+		log: `[0.001s][warning][gc] -XX:+PrintGCDetails is deprecated. Will use -Xlog:gc* instead.
+[2027-01-02T05:22:20.510+0000] Using G1
+[0.040s][info][gc] Using G1
+[2027-01-02T05:22:21.511+0000] GC(0) Pause Young (Normal) (G1 Evacuation Pause) 11M->5M(64M) 2.000ms
+[1.041s][info][gc] GC(0) Pause Young (Normal) (G1 Evacuation Pause) 11M->5M(64M) 2.000ms
+`,
+		pauses: "1 s 2 ms Young (G1 Evacuation Pause)", notice: "line 5: a pause is logged twice, and counts once",
+	}, {
 		name:   "a failed promotion without details",
 		log:    "20.000: [GC-- 60M->62M(64M), 0.0100000 secs]\n21.000: [Full GC (System) 62M->9M(64M), 0.0200000 secs]\n",
 		pauses: "0 s 10 ms Young () promotion failed\n1 s 20 ms Full GC (System.gc())",

@@ -177,8 +177,8 @@ func (s *store) lastRun(r model.Range) *run { return s.runAt(max(r.To-1, r.From)
 
 func (s *store) extent() model.Range { return model.Range{To: s.runs[len(s.runs)-1].To} }
 
-// timed reports whether the times between collections are real.
-func (s *store) timed() bool {
+// hasStamps reports whether the times between collections are real.
+func (s *store) hasStamps() bool {
 	for i := range s.runs {
 		if run := &s.runs[i]; !run.clock.running && run.collections > 0 {
 			return false

@@ -13,12 +13,13 @@ type view struct {
 	store
 	log      *model.Events
 	closeups *closeupCache
+	timed    bool
 }
 
 func (v *view) trace() *model.Trace {
 	last := v.mainRun()
 	trace := &model.Trace{
-		Format: "jvm-gc", Duration: v.extent().To, Untimed: !v.timed(), Flags: last.flags, Events: v.log,
+		Format: "jvm-gc", Duration: v.extent().To, Untimed: !v.timed, Flags: last.flags, Events: v.log,
 		Tracks: v.tracks(), TrackSources: v.trackSources(), Sheets: v.sheets(), Rules: v.rules(), Hints: v.hints(),
 		Figures:       func(_ context.Context, r model.Range) (model.Figures, error) { return v.figures(r), nil },
 		DescribePause: v.describePause,
@@ -124,7 +125,7 @@ func (v *view) hints() []model.Hint {
 		return nil
 	}
 	generational := r.collector != zgc && r.collector != shenandoah
-	add(!v.timed(), "Times and rates", "gc*:file=gc.log:time,uptime,level,tags", "-XX:+PrintGCTimeStamps -XX:+PrintGCDateStamps")
+	add(!v.timed, "Times and rates", "gc*:file=gc.log:time,uptime,level,tags", "-XX:+PrintGCTimeStamps -XX:+PrintGCDateStamps")
 	add(v.hidesPauses(), "Pauses", "gc*", "")
 	add(generational && v.holds&holdsSpaces == 0, "Heap by generation, phases and CPU times", "gc*", "-XX:+PrintGCDetails")
 	add(v.safepoints.len() == 0, "Safepoints", "safepoint", "-XX:+PrintGCApplicationStoppedTime")

@@ -1,0 +1,116 @@
+package jvm
+
+import (
+	"bytes"
+
+	"fermata/model"
+)
+
+// decoration is what a unified line's decorators say, apart from its time.
+type decoration struct {
+	tags    []byte // if they are known to be tags
+	present bool
+	certain bool // it has a level or tags of the JVM's
+	verbose bool // its level is debug or trace
+}
+
+// clockFields are the leading decorators of a line that tell its time. The lines of a pause mostly share them.
+type clockFields struct {
+	text  []byte
+	stamp stamp
+}
+
+// unified reads a line that starts with a bracket, and reports whether it is a decorated line of -Xlog.
+func (s *scanner) unified(text []byte) bool {
+	message := s.decorators(text)
+	if s.decor.present && (s.message(message) || s.decor.certain || s.stamp.has != 0 && !contains(message, "[GC") && !contains(message, " secs]")) {
+		return true
+	}
+	s.stamp, s.decor = stamp{}, decoration{}
+	return false
+}
+
+// decorators reads the leading brackets, which are told apart by their shapes, and returns the message.
+func (s *scanner) decorators(line []byte) []byte {
+	var nanos model.Time
+	integers, text := 0, line
+	if last := &s.lastClocks; len(last.text) > 0 && bytes.HasPrefix(line, last.text) {
+		text, s.stamp, s.decor.present = line[len(last.text):], last.stamp, true
+	}
+	for len(text) > 1 && (text[0] == '[' || starts(text, " [")) {
+		text = trimLeft(text)
+		if starts(text, "[info]") {
+			text, s.decor.present, s.decor.certain = text[len("[info]"):], true, true
+			continue
+		}
+		end := bytes.IndexByte(text, ']')
+		if end < 0 {
+			break
+		}
+		field := trimLeft(text[1:end])
+		switch {
+		case len(field) == 0:
+			s.decor.certain = true
+		case isDigit(field[0]):
+			clocks := !s.decor.certain && integers == 0 && nanos == 0
+			var date stamp
+			n := readNumber(field)
+			switch unit := trimRight(field[n.width:]); {
+			case string(unit) == "s":
+				s.stamp.uptime, s.stamp.has = n.times(model.Second), s.stamp.has|hasUptime
+			case string(unit) == "ms":
+				s.milliseconds(n)
+			case string(unit) == "ns":
+				nanos = model.Time(min(n.value, longestTime))
+			case len(unit) == 0:
+				// A lone integer may be a thread's id. Of two, the first is the process's.
+				if integers++; integers == 1 {
+					s.stamp.pid = int32(min(n.value, 1<<30))
+				}
+			case s.stamp.has&hasDate == 0 && s.calendar.read(field, &s.stamp) > 0, s.calendar.read(field, &date) > 0:
+			case bytes.IndexByte(trimRight(field), ' ') >= 0:
+				return text
+			}
+			if clocks && integers == 0 && nanos == 0 {
+				s.lastClocks = clockFields{append(s.lastClocks.text[:0], line[:len(line)-len(text)+end+1]...), s.stamp}
+			}
+		case starts(field, "gc") && (len(field) == 2 || field[2] == ',' || field[2] == ' ') || starts(field, "safepoint"):
+			s.decor.tags, s.decor.certain = field, true
+		case starts(field, "info") || starts(field, "warning") || starts(field, "error"):
+			s.decor.certain = true
+		case starts(field, "debug") || starts(field, "trace"):
+			s.decor.certain, s.decor.verbose = true, true
+		case bytes.IndexByte(trimRight(field), ' ') >= 0:
+			return text
+		}
+		s.decor.present = true
+		text = text[end+1:]
+	}
+	if integers < 2 {
+		s.stamp.pid = 0
+	}
+	if nanos > 0 {
+		s.nanoseconds(nanos)
+	}
+	return bytes.TrimPrefix(text, []byte(" "))
+}
+
+func (s *scanner) milliseconds(n number) {
+	const earliestEpoch, latestEpoch = 1e12, 7e12
+	switch {
+	case n.value < earliestEpoch:
+		s.stamp.uptime, s.stamp.has = n.times(model.Millisecond), s.stamp.has|hasUptime
+	case n.value < latestEpoch && s.stamp.has&hasDate == 0:
+		s.stamp.wall, s.stamp.has = model.Time(n.value)*model.Millisecond, s.stamp.has|hasWall|hasDate
+	}
+}
+
+// nanoseconds takes the last such field. It is the uptime only if a coarser uptime agrees with it.
+func (s *scanner) nanoseconds(nanos model.Time) {
+	switch gap := nanos - s.stamp.uptime; {
+	case s.stamp.has&hasUptime != 0 && max(gap, -gap) <= 2*model.Millisecond:
+		s.stamp.uptime = nanos
+	case s.stamp.has == 0:
+		s.stamp.wall, s.stamp.has = nanos, hasWall
+	}
+}

@@ -1,0 +1,128 @@
+package jvm
+
+import (
+	"bytes"
+	"strconv"
+	"unicode/utf8"
+)
+
+// record is the content of one wrapped line.
+type record struct {
+	text      []byte
+	stream    int  // 1 for standard error
+	continues bool // it is a fragment, to be joined to the next of its stream
+	several   bool // it may hold newlines
+}
+
+// unwrapper strips the wrappers of CRI, Docker, Compose, kubectl and syslog. Their times are times of arrival.
+type unwrapper struct {
+	calendar calendar
+	decoded  []byte
+}
+
+const podPrefix = "[pod/"
+
+func (u *unwrapper) unwrap(line []byte) record {
+	line = bytes.TrimPrefix(bytes.TrimSuffix(line, []byte("\r")), []byte("\uFEFF"))
+	if starts(line, `{"`) {
+		return u.json(line)
+	}
+	line = withoutService(line)
+	var arrival stamp
+	if n := u.calendar.read(line, &arrival); n > 0 && (n == len(line) || line[n] == ' ') {
+		line = line[min(n+1, len(line)):]
+		if startsAny(line, "stdout F", "stdout P", "stderr F", "stderr P") {
+			return record{text: line[min(len("stdout F "), len(line)):], stream: streamOf(line), continues: line[7] == 'P'}
+		}
+		return u.syslog(line)
+	}
+	const syslogTime = "Jan  2 00:17:38 "
+	if len(line) > len(syslogTime) && isLetter(line[0]) && line[3] == ' ' && line[6] == ' ' && line[9] == ':' && line[12] == ':' {
+		if _, rest, found := bytes.Cut(line[len(syslogTime)-1:], []byte(" ")); found {
+			return u.syslog(rest)
+		}
+	}
+	return record{text: line}
+}
+
+func streamOf(name []byte) int {
+	if starts(name, "stderr") {
+		return 1
+	}
+	return 0
+}
+
+// withoutService strips "name_1  | ", in colour or not, and "[pod/name/container] ".
+func withoutService(line []byte) []byte {
+	if starts(line, podPrefix) {
+		_, rest, _ := bytes.Cut(line, []byte("] "))
+		return rest
+	}
+	rest := withoutColour(line)
+	n := 0
+	for n < len(rest) && (isLetter(rest[n]) || isDigit(rest[n]) || rest[n] == '_' || rest[n] == '-' || rest[n] == '.' || rest[n] == '@') {
+		n++
+	}
+	if bar := trimLeft(rest[n:]); n > 0 && len(bar) < len(rest)-n && starts(bar, "|") {
+		return withoutColour(bytes.TrimPrefix(withoutColour(bar[1:]), []byte(" ")))
+	}
+	return line
+}
+
+func withoutColour(text []byte) []byte {
+	if starts(text, "\x1b[") {
+		return text[bytes.IndexByte(text, 'm')+1:]
+	}
+	return text
+}
+
+// syslog strips "host java[123]: " where that follows the time.
+func (u *unwrapper) syslog(line []byte) record {
+	host, rest, _ := bytes.Cut(line, []byte(" "))
+	tag, text, _ := bytes.Cut(rest, []byte(" "))
+	if len(host) == 0 || host[0] == '[' || ends(host, ":") || !ends(tag, ":") || isDigit(tag[0]) && !ends(tag, "]:") {
+		return record{text: line}
+	}
+	if !contains(text, "#012") {
+		return record{text: text}
+	}
+	return record{text: bytes.ReplaceAll(text, []byte("#012"), []byte("\n")), several: true}
+}
+
+// json takes the message out of a line of Docker's json-file driver, or of a log shipper or the journal.
+func (u *unwrapper) json(line []byte) record {
+	var quoted []byte
+	for _, key := range [...]string{`"log":`, `"message":`, `"MESSAGE":`} {
+		if quoted = following(line, key); quoted != nil {
+			break
+		}
+	}
+	if !starts(quoted, `"`) {
+		return record{text: line}
+	}
+	text, rest := u.unquote(quoted[1:])
+	stream := following(rest, `"stream":"`)
+	continues := stream != nil && starts(line, `{"log"`) && !ends(text, "\n")
+	return record{text: text, stream: streamOf(stream), continues: continues, several: true}
+}
+
+// unquote decodes a string up to its closing quote or, in a cut line, as far as it goes.
+func (u *unwrapper) unquote(quoted []byte) (text, rest []byte) {
+	u.decoded = u.decoded[:0]
+	for {
+		plain := 0
+		for plain < len(quoted) && quoted[plain] != '"' && quoted[plain] != '\\' {
+			plain++
+		}
+		u.decoded, quoted = append(u.decoded, quoted[:plain]...), quoted[plain:]
+		if len(quoted) < 2 || quoted[0] == '"' {
+			return u.decoded, quoted
+		}
+		escape := string(quoted[:min(len(quoted), len(`\u003e`))])
+		r, _, tail, err := strconv.UnquoteChar(escape, '"')
+		if err != nil {
+			r, tail = rune(quoted[1]), escape[2:]
+		}
+		u.decoded, quoted = utf8.AppendRune(u.decoded, r), quoted[len(escape)-len(tail):]
+	}
+}
