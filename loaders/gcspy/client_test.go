@@ -79,7 +79,7 @@ func TestClientSendsTheSamplesBytes(t *testing.T) {
 func TestClientAlwaysLeavesWithShutdown(t *testing.T) {
 	for name, opening := range map[string][]byte{
 		"before the greeting": nil,
-		"with unread data":    slices.Concat(handshake(), bytes.Repeat(command(event, byte(0), 1, 0), 400_000)),
+		"with unread data":    slices.Concat(handshake(), bytes.Repeat(command(control, byte(0), 1<<16, make([]byte, 1<<16)), 150)),
 		"after the server":    smallWire(),
 	} {
 		client, received := attachTo(t, opening)

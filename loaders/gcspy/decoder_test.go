@@ -201,7 +201,7 @@ func TestEveryCutAndEveryDivision(t *testing.T) {
 	for _, data := range [][]byte{smallWire(), smallFile()} {
 		whole, _ := Format().Bytes(t.Context(), data)
 		silent := 0
-		for cut := range len(data) {
+		for cut := range data {
 			part, err := Format().Bytes(t.Context(), data[:cut])
 			if (err == nil) != (part.HeapMap.Len() > 0) {
 				t.Fatalf("cut at %d: %d snapshots and %v", cut, part.HeapMap.Len(), err)
