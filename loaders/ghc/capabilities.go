@@ -73,18 +73,22 @@ func (p *process) usage(r model.Range) (sum usage) {
 	return sum
 }
 
-// mutatorUsage leaves out collections and the stopping for them, during which a capability can look idle though it has work.
-func (p *process) mutatorUsage(r model.Range) usage {
-	var stopped float64
+// stoppedIn returns how much of r went to collections and to stopping for them.
+func (p *process) stoppedIn(r model.Range) (stopped model.Time) {
 	for _, s := range p.streams {
 		led := p.led(s)
 		i, j := within(led.Len(), r, func(i int) model.Time { return led.At(i).To })
 		for _, c := range led.Between(i, min(j+1, led.Len())) {
-			stopped += float64(model.Range{From: c.From - c.sync(), To: c.To}.Clip(r).Length())
+			stopped = min(stopped+model.Range{From: c.From - c.sync(), To: c.To}.Clip(r).Length(), r.Length())
 		}
 	}
+	return stopped
+}
+
+// mutatorUsage leaves out that time, during which a capability can look idle though it has work.
+func (p *process) mutatorUsage(r model.Range) usage {
 	u := p.usage(r)
-	open := model.Time(max(float64(u.available())-stopped*float64(len(p.caps)), 0))
+	open := model.Time(max(float64(u.available())-float64(p.stoppedIn(r))*float64(len(p.caps)), 0))
 	return usage{busy: model.Totals{capRunning - 1: u.running()}, idle: min(max(open-u.running(), 0), u.idle)}
 }
 

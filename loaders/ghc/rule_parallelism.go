@@ -17,7 +17,7 @@ func (s study) sequentialStretch() (longest model.Range) {
 	var stretch model.Range
 	for i := range model.Time(steps) {
 		step := model.Range{From: r.From + r.Length()/steps*i, To: r.From + r.Length()/steps*(i+1)}
-		u, outside := p.usage(step), float64(step.Length()-s.pauses.Covered(step))
+		u, outside := p.usage(step), float64(step.Length()-p.stoppedIn(step))
 		switch running := float64(u.running()); {
 		case outside < 0.2*float64(step.Length()):
 			continue // a collection neither ends a stretch nor adds to it
@@ -36,7 +36,7 @@ func (s study) sequentialStretch() (longest model.Range) {
 
 func findSequential(ctx context.Context, s study) (*model.Finding, error) {
 	stretch := s.sequentialStretch()
-	ran := stretch.Length() - s.pauses.Covered(stretch)
+	ran := stretch.Length() - s.process.stoppedIn(stretch)
 	if ran == 0 || ran < s.milliseconds("sequential_ms", 50) || s.share(ran) < s.fraction("sequential_percent", 25) {
 		return nil, nil
 	}
@@ -59,7 +59,7 @@ func findUneven(_ context.Context, s study) (*model.Finding, error) {
 		return nil, nil
 	}
 	sequential := s.sequentialStretch() // which has a finding of its own
-	length := r.Length() - sequential.Length()
+	length := r.Length() - sequential.Length() - (p.stoppedIn(r) - p.stoppedIn(sequential))
 	var busiest, idlest *stream
 	most, least, sum, count := model.Time(-1), model.Forever, model.Time(0), 0
 	for _, c := range p.caps {
@@ -77,7 +77,7 @@ func findUneven(_ context.Context, s study) (*model.Finding, error) {
 		sum, count = sum+running, count+1
 	}
 	parallel := float64(sum) > 1.15*float64(most)
-	if !parallel || length < r.Length()/2 || most < length/2 || float64(least) >= s.fraction("uneven_percent", 25)*float64(most) {
+	if !parallel || length < r.Length()/3 || most < length/2 || float64(least) >= s.fraction("uneven_percent", 25)*float64(most) {
 		return nil, nil
 	}
 	return &model.Finding{

@@ -121,8 +121,10 @@ func findSparkWaste(ctx context.Context, s study) (*model.Finding, error) {
 	settled := float64(all.wasted() + all.Converted)
 	each := u.running() / model.Time(min(all.total(), uint64(model.Forever)))
 	wasteful := settled > 0 && float64(all.wasted()) >= s.fraction("spark_waste_percent", 50)*settled
-	starved := u.running() > 0 && u.idle >= u.available()/3 || len(p.caps) == 1
-	tiny := u.running() > 0 && all.total() >= 10_000 && float64(each) < s.limit("spark_size_us", 5)*float64(model.Microsecond)
+	size := float64(each) / s.limit("spark_size_us", 5) / float64(model.Microsecond)
+	// An idle capability does get to a large spark in time, unless the system holds it back.
+	starved := u.running() > 0 && u.idle >= u.available()/3 && size < 10 || len(p.caps) == 1
+	tiny := u.running() > 0 && all.total() >= 10_000 && size < 1
 	overflowing := all.Overflowed >= all.total()/10
 	if !tiny && !overflowing && (!wasteful || !starved) {
 		return nil, nil

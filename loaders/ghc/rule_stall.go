@@ -110,8 +110,9 @@ func (s study) examine(ctx context.Context, gaps []model.Range, i, waiters int) 
 
 func (s study) reportStalls(ctx context.Context, stalls []stall, cost, expected model.Time) (*model.Finding, error) {
 	worst := stalls[0]
+	unlabelled := func(w *wait) int { return 1 - min(len(s.labelIndex().all(w.thread.id)), 1) }
 	slices.SortFunc(worst.waits, func(a, b *wait) int {
-		return cmp.Or(cmp.Compare(a.state, b.state), cmp.Compare(a.thread.id, b.thread.id))
+		return cmp.Or(cmp.Compare(a.state, b.state), unlabelled(a)-unlabelled(b), cmp.Compare(a.thread.id, b.thread.id))
 	})
 	everyone := "All " + counted(len(s.process.caps), "", "capabilities")
 	if len(s.process.caps) <= 2 {

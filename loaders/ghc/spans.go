@@ -56,61 +56,93 @@ func decimal(digits []byte) (uint64, bool) {
 
 type spanKey struct {
 	process int32
-	kind    int32 // -1 for a serial number
+	name    int32 // -1 for a serial number
 	number  uint64
 }
 
 type openSpan struct{ item, depth int }
 
-// pairSpans pairs starts with stops across all the threads of a process. Repeated starts nest, and only the outermost
+// unclosed is the end of a span that has not stopped.
+const unclosed = -1
+
+// pairing pairs starts with stops across all the threads of a process. Repeated starts nest, and only the outermost
 // counts. A span's Ref is the stream on which it started.
+type pairing struct {
+	spans   *model.Intervals
+	numbers map[string]int32 // of the names
+	names   []spanName
+	open    map[spanKey]openSpan
+	queue   []model.Interval // in order of start, from the first that is still open; Kind is the name's number
+	passed  int              // items that have left the queue
+}
+
+type spanName struct {
+	text string
+	kind model.KindID // plus one; zero until a span of this name has closed
+}
+
 func (s *snapshot) pairSpans(ctx context.Context) (*model.Intervals, error) {
-	const unclosed = -1
-	var names []string
-	var items []model.Interval
-	kinds, open := map[string]int32{}, map[spanKey]openSpan{}
+	p := pairing{spans: &model.Intervals{}, numbers: map[string]int32{}, open: map[spanKey]openSpan{}}
 	err := s.replay(ctx, s.streams, model.Everything(), classSpan, func(e *event, payload fields) error {
-		edge, isSpan := parseSpanEdge(e.kind(), payload)
-		if !isSpan {
-			return nil
-		}
-		kind, known := kinds[string(edge.name)]
-		if !known {
-			kind, names = int32(len(names)), append(names, string(edge.name))
-			kinds[names[kind]] = kind
-		}
-		key := spanKey{int32(s.owners[e.stream].index), kind, edge.number}
-		if edge.isSerial {
-			key.kind = -1
-		}
-		switch span, isOpen := open[key]; {
-		case edge.starts && (!isOpen || edge.isSerial):
-			open[key] = openSpan{len(items), 1}
-			items = append(items, model.Interval{Range: model.Range{From: e.time, To: unclosed}, Kind: model.KindID(kind), Ref: int64(e.stream)})
-		case edge.starts:
-			open[key] = openSpan{span.item, span.depth + 1}
-		case span.depth > 1:
-			open[key] = openSpan{span.item, span.depth - 1}
-		case isOpen:
-			items[span.item].To = e.time
-			delete(open, key)
+		if edge, isSpan := parseSpanEdge(e.kind(), payload); isSpan {
+			p.take(edge, e, s.owners[e.stream].index)
 		}
 		return nil
 	})
-	spans := &model.Intervals{}
-	used := make([]model.KindID, len(names)) // plus one
-	for _, item := range items {
-		if item.To == unclosed {
-			continue
+	for _, item := range p.queue {
+		if item.To != unclosed {
+			p.add(item)
 		}
-		if used[item.Kind] == 0 {
-			spans.Kinds = append(spans.Kinds, model.Kind{Name: names[item.Kind], Tone: model.Category(len(spans.Kinds))})
-			used[item.Kind] = model.KindID(len(spans.Kinds))
-		}
-		item.Kind = used[item.Kind] - 1
-		spans.Append(item)
 	}
-	return spans, err
+	return p.spans, err
+}
+
+func (p *pairing) take(edge spanEdge, e *event, process int) {
+	name, known := p.numbers[string(edge.name)]
+	if !known {
+		name, p.names = int32(len(p.names)), append(p.names, spanName{text: string(edge.name)})
+		p.numbers[p.names[name].text] = name
+	}
+	key := spanKey{int32(process), name, edge.number}
+	if edge.isSerial {
+		key.name = -1
+	}
+	switch span, isOpen := p.open[key]; {
+	case edge.starts && (!isOpen || edge.isSerial):
+		p.open[key] = openSpan{p.passed + len(p.queue), 1}
+		p.queue = append(p.queue, model.Interval{Range: model.Range{From: e.time, To: unclosed}, Kind: model.KindID(name), Ref: int64(e.stream)})
+	case edge.starts:
+		p.open[key] = openSpan{span.item, span.depth + 1}
+	case span.depth > 1:
+		p.open[key] = openSpan{span.item, span.depth - 1}
+	case isOpen:
+		p.queue[span.item-p.passed].To = e.time
+		delete(p.open, key)
+		p.drain()
+	}
+}
+
+// drain moves the closed spans at the front of the queue into the list, which is more compact.
+func (p *pairing) drain() {
+	closed := 0
+	for ; closed < len(p.queue) && p.queue[closed].To != unclosed; closed++ {
+		p.add(p.queue[closed])
+	}
+	if p.passed += closed; closed == len(p.queue) {
+		p.queue = p.queue[:0]
+	} else {
+		p.queue = p.queue[closed:]
+	}
+}
+
+func (p *pairing) add(item model.Interval) {
+	name := &p.names[item.Kind]
+	if name.kind == 0 {
+		p.spans.Kinds = append(p.spans.Kinds, model.Kind{Name: name.text, Tone: model.Category(len(p.spans.Kinds))})
+		name.kind = model.KindID(len(p.spans.Kinds))
+	}
+	item.Kind = name.kind - 1
+	p.spans.Append(item)
 }
 
 // spanThread returns the thread that started a span, or zero.

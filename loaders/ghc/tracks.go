@@ -151,16 +151,28 @@ func memoryTrack(p *process) model.Track {
 		model.Layer{Name: "fragmentation", Tone: model.ToneHumongous, Series: fragmentation})}
 }
 
-// allocationTrack spreads what each collection finds allocated over the time since the one before.
+// allocationTrack spreads what the capabilities report at a collection over the time since the one before. Their
+// reports come microseconds apart.
 func allocationTrack(p *process) model.Track {
-	rate, from := &model.Series{}, p.extent.From
-	for s, at := range merged(p.streams, p.led, func(c collection) model.Time { return c.From }) {
-		since := model.Range{From: from, To: p.led(s).At(at).To + 1}
-		if since.Length() > 0 {
-			rate.Append(from, float64(p.allocatedIn(since))/since.Length().Seconds())
-			from = since.To
+	const together = 10 * model.Microsecond
+	rate, from, to, bytes := &model.Series{}, p.extent.From, p.extent.From, 0.0
+	flush := func() {
+		if to > from {
+			rate.Append(from, bytes/(to-from).Seconds())
+			from, bytes = to, 0
 		}
 	}
+	totals := func(s *stream) *model.Column[sample] { return &s.samples[gaugeAllocated] }
+	for s, at := range merged(p.streams, totals, func(s sample) model.Time { return s.time }) {
+		now := totals(s).At(at)
+		if now.time-to > together {
+			flush()
+		}
+		if to, bytes = now.time, bytes+float64(now.bytes); at > 0 {
+			bytes -= float64(min(totals(s).At(at-1).bytes, now.bytes))
+		}
+	}
+	flush()
 	rate.Append(from, math.NaN())
 	return model.Track{ID: "allocation", Title: "Allocation", Shape: chart(model.UnitByteRate,
 		model.Layer{Name: "allocation rate", Tone: model.ToneEden, Style: model.Area, Series: rate})}

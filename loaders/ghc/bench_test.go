@@ -1,0 +1,94 @@
+package ghc
+
+import (
+	"bytes"
+	"os"
+	"testing"
+
+	"fermata/model"
+)
+
+// benchmarkInput opens the log named by FERMATA_BENCH_EVENTLOG.
+func benchmarkInput(b *testing.B) (*os.File, int64) {
+	b.Helper()
+	path := os.Getenv("FERMATA_BENCH_EVENTLOG")
+	if path == "" {
+		b.Skip("needs a large log: set FERMATA_BENCH_EVENTLOG")
+	}
+	file, err := os.Open(path)
+	check(b, err)
+	b.Cleanup(func() { check(b, file.Close()) })
+	info, err := file.Stat()
+	check(b, err)
+	b.ReportAllocs()
+	return file, info.Size()
+}
+
+func benchmarkDecoder(b *testing.B) *decoder {
+	b.Helper()
+	file, size := benchmarkInput(b)
+	d := newDecoder(file)
+	check(b, d.Advance(b.Context(), size, true))
+	return d
+}
+
+func BenchmarkLoad(b *testing.B) {
+	file, size := benchmarkInput(b)
+	b.SetBytes(size)
+	for b.Loop() {
+		d := newDecoder(file)
+		check(b, d.Advance(b.Context(), size, true))
+		d.Snapshot()
+	}
+}
+
+func BenchmarkFigures(b *testing.B) {
+	trace := benchmarkDecoder(b).Snapshot()
+	for b.Loop() {
+		_, err := trace.Figures(b.Context(), model.Range{From: trace.Duration / 10, To: trace.Duration})
+		check(b, err)
+	}
+}
+
+func BenchmarkFindings(b *testing.B) {
+	d := benchmarkDecoder(b)
+	for b.Loop() {
+		findings(b, d.Snapshot())
+	}
+}
+
+func BenchmarkThreadTable(b *testing.B) {
+	d := benchmarkDecoder(b)
+	for b.Loop() {
+		table(b, d.Snapshot(), "threads", model.Everything())
+	}
+}
+
+func BenchmarkExplain(b *testing.B) {
+	trace := benchmarkDecoder(b).Snapshot()
+	for b.Loop() {
+		_, err := trace.Explain(b.Context(), model.Range{From: trace.Duration / 2, To: trace.Duration/2 + model.Millisecond})
+		check(b, err)
+	}
+}
+
+// BenchmarkMatch searches the whole log on one core.
+func BenchmarkMatch(b *testing.B) {
+	index := benchmarkDecoder(b).Snapshot().Events
+	var events []model.Event
+	var data []byte
+	for b.Loop() {
+		matches := index.Codec.Matcher(func(text []byte) bool { return bytes.Contains(text, []byte("no such text")) })
+		for _, page := range index.Pages.Between(0, index.Pages.Len()) {
+			var err error
+			data, err = index.Read(page, data)
+			check(b, err)
+			events = index.Codec.Decode(events[:0], page, data)
+			for i := range events {
+				if matches(&events[i]) {
+					b.Fatal("an event matches")
+				}
+			}
+		}
+	}
+}

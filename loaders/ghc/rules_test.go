@@ -1,0 +1,113 @@
+package ghc
+
+import (
+	"maps"
+	"slices"
+	"testing"
+
+	"fermata/internal/corpus"
+	"fermata/loaders/eventlog"
+	"fermata/model"
+	"fermata/model/analysis"
+)
+
+func TestPlantedProblemsAreFoundAndTheirCuresAreNot(t *testing.T) {
+	for _, c := range []struct {
+		id, planted, cured string
+		words              []string
+	}{
+		{"stall", "lock", "lock-cured", []string{"“worker-0”", "for “flusher”", "blocked on an MVar", "span “flush”"}},
+		{"sequential", "sequential", "parallel", []string{"span “load”"}},
+		{"uneven-capabilities", "uneven", "parallel", []string{"Cap 2"}},
+		{"black-hole", "black-hole", "parallel", []string{"“worker-"}},
+		{"spark-waste", "tiny-sparks", "coarse-sparks", []string{"phase “search”", "threshold"}},
+		{"spark-waste", "fizzle", "coarse-sparks", []string{"phase “sum”"}},
+		{"gc-overhead", "churn", "churn-cured", []string{"+RTS -A32m; it is now 1 MiB"}},
+		{"gc-imbalance", "long-list", "long-list-cured", []string{"-qg"}},
+		{"gc-sync", "spin", "spin-cured", []string{"“worker-0” kept running", "-fno-omit-yields"}},
+		{"heap-growth", "leak", "plateau", []string{"“ghc-prim:GHC.Types.:” grew most"}},
+	} {
+		t.Run(c.planted, func(t *testing.T) {
+			trace := load(t, recording(t, c.planted))
+			finding, found := findings(t, trace)[c.id]
+			if !found {
+				t.Fatalf("no %s finding", c.id)
+			}
+			mentions(t, finding.Headline+" "+finding.Detail, c.words...)
+			track(t, trace, finding.Track)
+			equal(t, "has evidence and a cost", finding.Evidence.Length() > 0 && finding.Cost > 0, true)
+			if still, found := findings(t, load(t, recording(t, c.cured)))[c.id]; found {
+				t.Errorf("%s: %s", c.cured, still.Headline)
+			}
+		})
+	}
+}
+
+func TestHealthyProgramsHaveNoFindings(t *testing.T) {
+	for _, name := range []string{"chan-pool", "stm-pool", "pipeline", "sleepers", "parallel", "lock-cured", "coarse-sparks", "churn-cured"} {
+		for _, finding := range findings(t, load(t, recording(t, name))) {
+			t.Errorf("%s: %s", name, finding.Headline)
+		}
+	}
+}
+
+// The runtime's own figures, of runs that were recorded with the advice and without it, say that it helps.
+func TestAdviceImprovesThePlantedPrograms(t *testing.T) {
+	const elapsed, gcElapsed, gcCPU = `Total +time +\S+ +\(#s`, `GC +time +\S+ +\(#s`, "GC +time#s"
+	for _, c := range []struct{ planted, cured, figure string }{
+		{"lock", "lock-cured", elapsed}, {"tiny-sparks", "coarse-sparks", elapsed}, {"churn", "churn-cured", gcElapsed}, {"long-list", "long-list-cured", gcCPU},
+	} {
+		figure := func(name string) float64 {
+			return numbers(t, string(corpus.Read(t, corpus.Testdata("ghc/"+name+".stats"))), c.figure)[0]
+		}
+		if before, after := figure(c.planted), figure(c.cured); after > 0.8*before {
+			t.Errorf("%s: %v s before and %v s after", c.planted, before, after)
+		}
+	}
+}
+
+func TestFindingsOfTheCorpus(t *testing.T) {
+	server := findings(t, load(t, fromCorpus(t, "recorded/Server")))
+	equal(t, "server", len(server), 3)
+	mentions(t, server["stall"].Headline+server["stall"].Detail, "twice", "80.4 ms", "worker-1-é", "worker-8-é", "for “janitor <cache&evict>”", "“evict”")
+	mentions(t, server["gc-imbalance"].Headline, "33.8%")
+
+	sparks := findings(t, load(t, fromCorpus(t, "recorded/Sparks")))
+	equal(t, "sparks", slices.Equal(slices.Sorted(maps.Keys(sparks)), []string{"gc-imbalance", "gc-overhead", "spark-waste"}), true)
+	mentions(t, sparks["spark-waste"].Headline, "phase “too fine”")
+	equal(t, "evidence", sparks["spark-waste"].Evidence, model.Range{From: 20312358, To: 44339613})
+}
+
+// stallLog has thread 1 sleep for 50 ms out of 100 and then wake the first of some waiters, each of which wakes the
+// next. Without work they all go straight back to waiting.
+func stallLog(waiters int, work bool) []byte {
+	b := newLog(nil).on(0).run(0, 25*ms, 1, eventlog.BlockedOnDelay)
+	for i := range waiters {
+		b.run(25*ms, 25*ms, i+2, eventlog.BlockedOnMVar)
+	}
+	b.add(75*ms, eventlog.RunThread, 1).add(75*ms, eventlog.ThreadWakeup, 2, uint16(0)).stop(76*ms, 1, eventlog.ThreadYielding)
+	for i := range waiters {
+		at := 76*ms + model.Time(i)*ms
+		if b.add(at, eventlog.RunThread, i+2); work {
+			b.add(at, eventlog.ThreadWakeup, (i+1)%waiters+2, uint16(0))
+			at += ms
+		}
+		b.stop(at, i+2, eventlog.BlockedOnMVar)
+	}
+	return b.run(90*ms, 100*ms, 1, eventlog.ThreadFinished).bytes()
+}
+
+func TestStallNeedsWaitersWithWorkAndObeysItsThresholds(t *testing.T) {
+	stalls := func(data []byte, r model.Range, limits model.Thresholds) int {
+		found, err := analysis.Findings(t.Context(), load(t, data), r, limits)
+		check(t, err)
+		return len(found)
+	}
+	all := model.Everything()
+	equal(t, "three waiters", stalls(stallLog(3, true), all, nil), 1)
+	equal(t, "one waiter", stalls(stallLog(1, true), all, nil), 0)
+	equal(t, "nothing to do", stalls(stallLog(3, false), all, nil), 0)
+	equal(t, "a higher threshold", stalls(stallLog(3, true), all, model.Thresholds{"stall_ms": 60}), 0)
+	equal(t, "another range", stalls(stallLog(3, true), model.Range{From: 80 * ms, To: 100 * ms}, nil), 0)
+	equal(t, "a range inside it", stalls(stallLog(3, true), model.Range{From: 30 * ms, To: 70 * ms}, nil), 1)
+}

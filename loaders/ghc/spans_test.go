@@ -1,0 +1,57 @@
+package ghc
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"fermata/loaders/eventlog"
+	"fermata/model"
+)
+
+func spanText(t *testing.T, trace *model.Trace) string {
+	t.Helper()
+	spans, err := trace.Spans.Get(t.Context())
+	check(t, err)
+	var text strings.Builder
+	for i, span := range spans.In(model.Everything()) {
+		fmt.Fprintf(&text, "%s %d-%d\n", spans.KindAt(i).Name, span.From, span.To)
+	}
+	return text.String()
+}
+
+func TestSpanConventions(t *testing.T) {
+	for _, c := range []struct{ messages, want string }{
+		{"START a|START b|STOP b|STOP a", "a 1-4\nb 2-3\n"},
+		{"START 1 request|START 2 request|STOP 1 request|STOP 2 request", "request 1-3\nrequest 2-4\n"},
+		{"START a|START a|STOP a|STOP a|STOP a", "a 1-4\n"},
+		{"STOP a|START never|START 0 a|STOP a", "a 3-4\n"},
+		{"START 42|STOP 42|START 3d view|STOP 3d view|STARTED x|STOP x", "42 1-2\n3d view 3-4\n"},
+		{"ot2 begin span 7 get /é|ot2 set tag 7 k v|ot2 begin span 8 db|ot2 end span 8|ot2 end span 7|ot2 end span x", "get /é 1-5\ndb 3-4\n"},
+	} {
+		// With padding the messages are few enough to stay in memory, and without it they are read again.
+		for _, padding := range []int{0, 200} {
+			b := newLog(nil).on(0)
+			for range padding {
+				b.add(1, eventlog.SparkCreate)
+			}
+			for i, message := range strings.Split(c.messages, "|") {
+				b.add(model.Time(i+1), eventlog.UserMsg, message)
+			}
+			equal(t, c.messages, spanText(t, load(t, b.bytes())), c.want)
+		}
+	}
+}
+
+func TestBinarySpanThatEndsEarlierInTheFile(t *testing.T) {
+	const serial = "\x09\x00\x00\x00\x00\x00\x00\x00"
+	b := newLog(nil).on(1).add(50, eventlog.UserBinaryMsg, "OT\x03\x02"+serial).
+		on(0).add(10, eventlog.UserBinaryMsg, "OT\x03\x01"+serial+"query").add(20, eventlog.UserBinaryMsg, "OT\x03\x06"+serial+serial)
+	equal(t, "spans", spanText(t, load(t, b.bytes())), "query 10-50\n")
+}
+
+func TestSlowestRequestOfTheServer(t *testing.T) {
+	text := spanText(t, load(t, fromCorpus(t, "recorded/Server")))
+	equal(t, "requests", strings.Count(text, "request "), 600)
+	mentions(t, text, "request 134908291-")
+}
