@@ -132,7 +132,7 @@ func TestCutAtEveryOffset(t *testing.T) {
 	_, headerSize, err := eventlog.ParseHeader(data)
 	check(t, err)
 	var events int64
-	for size := range len(data) {
+	for size := range data {
 		trace, err := Format().Bytes(t.Context(), data[:size])
 		if size < headerSize {
 			equal(t, fmt.Sprint("an error at ", size), err != nil, true)
@@ -166,6 +166,7 @@ func TestMergedProcessesStayApart(t *testing.T) {
 	equal(t, "pauses", fmt.Sprint(trace.Pauses.At(0).Range, trace.Pauses.At(1).Range, trace.Pauses.KindAt(1).Full), "{100 ns 200 ns} {150 ns 180 ns} true")
 	equal(t, "second run", trace.Runs[1], model.Run{Range: model.Range{From: 50, To: 400}, Wall: time.Unix(2000, 0).UTC()})
 	equal(t, "second heap", track(t, trace, "heap-2").Shape.(model.Chart).Layers[0].Series.At(250), 2)
+	equal(t, "first heap, after its process", fmt.Sprint(track(t, trace, "heap").Shape.(model.Chart).Layers[0].Series.At(350)), "NaN")
 	equal(t, "spans", spanText(t, trace), "job 20-300\njob 60-400\n")
 }
 
@@ -190,6 +191,16 @@ func TestCapabilitiesAddedAndDisabled(t *testing.T) {
 	added := track(t, trace, "cap2").Shape.(model.Band)
 	equal(t, "unknown before it was added", added.Lane.Extent().From > 2*ms, true)
 	mentions(t, laneText(added), "disabled")
+}
+
+func TestACutRangeHasTheFiguresOfThatRange(t *testing.T) {
+	whole, r := load(t, recording(t, "parallel")), model.Range{From: 20 * ms, To: 40 * ms}
+	var data bytes.Buffer
+	check(t, whole.Cut(t.Context(), &data, r))
+	cut := load(t, data.Bytes())
+	equal(t, "start of a lane", track(t, cut, "cap0").Shape.(model.Band).Lane.Extent().From, r.From)
+	equal(t, "running", *summary(t, cut, r).Running, *summary(t, whole, r).Running)
+	equal(t, "allocated", *summary(t, cut, r).Allocated, *summary(t, whole, r).Allocated)
 }
 
 func TestImpossibleTimesAreSkipped(t *testing.T) {

@@ -12,6 +12,7 @@ type class uint16
 
 const (
 	classLoaded class = 1 << iota // acted on while loading
+	classLane                     // changes the state of a capability
 	classThread
 	classSpan
 	classSpark
@@ -37,6 +38,7 @@ var classes = func() (table [256]class) {
 		eventlog.Version, eventlog.ProgramInvocation, eventlog.EdenStartReceive, eventlog.EdenEndReceive,
 		eventlog.ConcMarkBegin, eventlog.ConcMarkEnd, eventlog.ConcSyncBegin, eventlog.ConcSyncEnd, eventlog.ConcSweepBegin,
 		eventlog.ConcSweepEnd, eventlog.NonmovingHeapCensus)
+	add(classLane, eventlog.RunThread, eventlog.StopThread, eventlog.RequestSeqGC, eventlog.RequestParGC, eventlog.GCStart, eventlog.EdenStartReceive)
 	add(classThread, eventlog.CreateThread, eventlog.RunThread, eventlog.StopThread, eventlog.ThreadRunnable, eventlog.ThreadWakeup)
 	add(classSpan, eventlog.UserMsg, eventlog.UserBinaryMsg)
 	add(classSpark, eventlog.SparkRun, eventlog.SparkSteal, eventlog.RunSpark, eventlog.StealSpark)

@@ -59,6 +59,9 @@ type memos struct {
 func (d *decoder) Snapshot() *model.Trace {
 	s := &snapshot{index: d.index, streams: slices.Clone(d.streams), owners: make([]*process, len(d.streams))}
 	changes := len(d.runs)
+	if d.finished {
+		changes++
+	}
 	for i, st := range s.streams {
 		if !d.finished {
 			s.streams[i] = new(*st)
@@ -73,7 +76,7 @@ func (d *decoder) Snapshot() *model.Trace {
 	labels := d.labels
 	s.pauses = d.memos.pauses.get(changes, s.mergePauses)
 	s.heaps = d.memos.heaps.get(changes, s.mergeHeaps)
-	s.markers = d.memos.markers.get(d.index.markers.Len(), s.sortMarkers)
+	s.markers = d.memos.markers.get(d.markers.Len(), s.sortMarkers)
 	s.labelIndex = d.memos.labels.get(labels.Len(), func() func() *labelIndex {
 		return sync.OnceValue(func() *labelIndex { return indexLabels(labels) })
 	})

@@ -1,6 +1,8 @@
 package ghc
 
 import (
+	"slices"
+
 	"fermata/loaders/eventlog"
 	"fermata/model"
 )
@@ -54,14 +56,12 @@ func newStream(index, run int, number uint16, start model.Time) *stream {
 
 func (s *stream) isCap() bool { return s.number != eventlog.NoCap }
 
-// openBlock starts the lane when the capability's first buffer was opened: it is unknown before that.
+// openBlock starts the lane when the first buffer with any of its states was opened: it is unknown before that. A cut
+// log opens with blocks of earlier counters.
 func (s *stream) openBlock(block eventlog.Block, pages []draftPage, shift model.Time) {
 	s.statsDeclared = block.Header.Declares(eventlog.GCStatsGHC)
-	if !s.started {
-		start := model.Time(min(block.Opened, latest))
-		if len(pages) > 0 {
-			start = min(start, pages[0].Earliest)
-		}
+	if !s.started && slices.ContainsFunc(pages, func(page draftPage) bool { return page.classes&classLane != 0 }) {
+		start := min(model.Time(min(block.Opened, latest)), pages[0].Earliest)
 		s.lane, s.started = model.NewLane(start+shift), true
 	}
 }
@@ -132,7 +132,9 @@ func (s *stream) collect(t model.Time, state model.State) {
 
 // interrupt ends whatever was going on at the last event, since the events that follow it are missing.
 func (s *stream) interrupt() {
-	s.enter(s.reach, model.Phase{Reason: reasonUnrecorded})
+	if s.started {
+		s.enter(s.reach, model.Phase{Reason: reasonUnrecorded})
+	}
 	s.collecting = false
 	s.collector.interrupt()
 }

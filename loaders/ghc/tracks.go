@@ -16,9 +16,8 @@ func (s *snapshot) mergeHeaps() []heapSeries {
 	heaps := make([]heapSeries, len(s.processes))
 	for i, p := range s.processes {
 		heaps[i] = heapSeries{p.series(gaugeHeap, (*model.Series).Set), p.series(gaugeLive, (*model.Series).Append)}
-		// The last process may still be running.
 		for _, series := range []*model.Series{heaps[i].size, heaps[i].live} {
-			if i < len(s.processes)-1 && series.Len() > 0 {
+			if s.finished && p.extent.To < s.end && series.Len() > 0 {
 				series.Append(p.extent.To, math.NaN())
 			}
 		}
