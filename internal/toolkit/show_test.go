@@ -127,7 +127,7 @@ func TestFiltersAndForms(t *testing.T) {
 
 func TestGroupsSurviveSpilling(t *testing.T) {
 	t.Setenv("TMPDIR", t.TempDir())
-	sorter := groupSorter{limit: 3, held: map[group][]byte{}}
+	sorter := groupSorter{limit: 3*groupCost + 3, held: map[group][]byte{}}
 	defer sorter.close()
 	for i, letter := range "abcdefghijk" {
 		sorter.add(group(2-i%3), []byte{byte(letter)})
@@ -136,8 +136,8 @@ func TestGroupsSurviveSpilling(t *testing.T) {
 		}
 	}
 	var out strings.Builder
-	if err := sorter.writeTo(t.Context(), &out, new(Listing).heading); err != nil || sorter.spilled != 9 {
-		t.Fatalf("spilled %d bytes: %v", sorter.spilled, err)
+	if err := sorter.writeTo(t.Context(), &out, new(Listing).heading); err != nil || len(sorter.runs) != 3 {
+		t.Fatalf("spilled %d runs: %v", len(sorter.runs), err)
 	}
 	wantText(t, out.String(), "Nothing\ncfiJust 0\nbehkJust 1\nadgj")
 }
@@ -179,7 +179,7 @@ func smallLog(t testing.TB) []byte {
 
 func TestALogCutAnywhereIsIncomplete(t *testing.T) {
 	log := smallLog(t)
-	for size := range len(log) {
+	for size := range log {
 		for _, verdict := range exercise(t, log[:size]) {
 			if verdict.Outcome != Incomplete {
 				t.Fatalf("cut at %d: %s", size, verdict)

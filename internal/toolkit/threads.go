@@ -122,7 +122,7 @@ type threadLives struct {
 
 func (m *threadLives) step(item *ordered.Item) string {
 	state := m.states.of(item.Named)
-	next := *state
+	var next threadState
 	switch {
 	case item.Cap == eventlog.NoCap:
 		return offCapability

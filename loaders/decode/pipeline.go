@@ -1,7 +1,9 @@
 package decode
 
 import (
+	"cmp"
 	"context"
+	"math"
 	"runtime"
 	"sync"
 )
@@ -11,6 +13,9 @@ import (
 // A Piece holds one job and its buffers. A few of them are used over and over, from one Run to the next as well,
 // which bounds memory and leaves nothing for the collector.
 type Pipeline[Piece any] struct {
+	// Cores, if set, bounds the cores that are used, and with them the memory.
+	Cores int
+
 	pieces []*Piece
 }
 
@@ -23,7 +28,7 @@ type Stages[Piece any] struct {
 
 // Run goes on until Next has no more, a stage fails or ctx ends. No goroutine outlives it.
 func (p *Pipeline[Piece]) Run(ctx context.Context, stages Stages[Piece]) error {
-	for len(p.pieces) < runtime.GOMAXPROCS(0)+2 {
+	for len(p.pieces) < min(runtime.GOMAXPROCS(0), cmp.Or(p.Cores, math.MaxInt))+2 {
 		p.pieces = append(p.pieces, new(Piece))
 	}
 	slots := len(p.pieces)

@@ -145,7 +145,8 @@ func (e *Event) Renumber(change func(role Role, number uint64) uint64) bool {
 		if field.Role == RoleStopDetail && StopStatus(layout.Number(e.Payload, index-1)) != BlockedOnBlackHole {
 			continue
 		}
-		part, width := []byte(nil), int(field.Kind)
+		var part []byte
+		width := int(field.Kind)
 		if end := field.offset + width; field.Kind <= U64 && field.offset >= 0 && end <= len(e.Payload) {
 			part = e.Payload[field.offset:end]
 		} else if part, _ = layout.Part(e.Payload, index); field.Kind == Stack && part != nil {

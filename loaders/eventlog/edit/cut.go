@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 
 	"fermata/loaders/eventlog"
 	"fermata/loaders/eventlog/ordered"
@@ -96,8 +95,8 @@ func (c *cutter) cut(ctx context.Context, run *ordered.Run) error {
 			if !c.needs(page) {
 				continue
 			}
-			data = slices.Grow(data[:0], int(page.Size))[:page.Size]
-			if err := errors.Join(segment.Read(page, data), ctx.Err(), c.err); err != nil {
+			data, err = segment.Append(data[:0], page, page)
+			if err := errors.Join(err, ctx.Err(), c.err); err != nil {
 				return err
 			}
 			c.copyPage(page, segment.Header.Cursor(data))

@@ -58,6 +58,7 @@ func Merge(ctx context.Context, w io.Writer, inputs []Input, options MergeOption
 
 	header := unitedHeader(runs, eventlog.CapsetCreate, eventlog.CapsetAssignCap)
 	m := merger{output: output{Writer: eventlog.NewWriter(w, header), converter: converter{to: header}}, options: options}
+	m.jobs.Cores = ordered.Cores
 	identities := register{taken: map[identity]bool{}}
 	// Those with only perf events go last, when the capabilities of their threads are known.
 	processes := slices.DeleteFunc(slices.Clone(members), (*member).onlyPerf)
@@ -192,67 +193,6 @@ func (m *merger) completeProcess(next *member, found process) {
 	for _, capability := range slices.Sorted(maps.Keys(loose)) {
 		m.invent(eventlog.CapsetAssignCap, eventlog.NoCap, start, capset, next.apply(eventlog.RoleCap, uint64(capability), &m.used))
 	}
-}
-
-// copyJob is the pages of one block, and what becomes of them.
-type copyJob struct {
-	pages      []ordered.Page
-	data, copy []byte
-	block      eventlog.Block
-	used       tally
-}
-
-func (m *merger) copySegment(ctx context.Context, next *member, segment *ordered.Segment) error {
-	pages := segment.Pages
-	return m.jobs.Run(ctx, decode.Stages[copyJob]{
-		Next: func(job *copyJob) (bool, error) {
-			count := 0
-			for count < len(pages) && pages[count].Block == pages[0].Block {
-				count++
-			}
-			job.pages, pages = pages[:count], pages[count:]
-			return count > 0, nil
-		},
-		Work: func(job *copyJob) error { return m.copyBlock(job, next, segment) },
-		Apply: func(job *copyJob) error {
-			if m.used.include(&job.used); m.used[eventlog.RoleCap] > uint64(eventlog.NoCap) {
-				return errTooMany
-			}
-			return m.WriteBlock(job.block, job.copy)
-		},
-	})
-}
-
-func (m *merger) copyBlock(job *copyJob, next *member, segment *ordered.Segment) (err error) {
-	first, last := &job.pages[0], &job.pages[len(job.pages)-1]
-	size := int(last.Offset-first.Offset) + int(last.Size)
-	job.data, job.copy, job.used = slices.Grow(job.data[:0], size)[:size], slices.Grow(job.copy[:0], size), tally{}
-	if err := segment.Read(first, job.data); err != nil {
-		return err
-	}
-	renumber := func(role eventlog.Role, number uint64) uint64 { return next.apply(role, number, &job.used) }
-	start := next.shift[eventlog.RoleTime]
-	job.block = eventlog.Block{
-		Cap:     uint16(renumber(eventlog.RoleCap, uint64(first.Block.Cap))),
-		Opened:  start + first.Earliest,
-		Flushed: start + max(first.Block.Flushed, first.Earliest, last.Latest),
-	}
-	converter := converter{from: segment.Header, to: m.to}
-	cursor := segment.Header.Cursor(job.data)
-	var event eventlog.Event
-	for cursor.Next() {
-		if !m.keeps(cursor.ID) {
-			continue
-		}
-		event.ID, event.Time, event.Payload = cursor.ID, start+cursor.Time, cursor.Payload()
-		if converter.convert(&event); !event.Renumber(renumber) {
-			return errTooMany
-		}
-		if job.copy, err = m.to.AppendEvent(job.copy, event); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func (m *merger) keeps(id eventlog.ID) bool {

@@ -110,7 +110,8 @@ func TestMergeWidensOlderLayouts(t *testing.T) {
 		logs.Event(eventlog.StopThread, global, 5, 1, 12, 0), logs.Event(eventlog.GCStatsGHC, global, 6, 0, 0, 0, 0, 0, 1, 0, 0, 0),
 		logs.Event(eventlog.NonmovingHeapCensus, global, 7, 24, 0, 0, 0), eventlog.Event{ID: 250, Cap: global, Time: 8, Payload: []byte{2, 3}})
 	events := logs.Events(t, merge(t, edit.MergeOptions{}, old, current))
-	got := fmt.Sprint(events[0], events[1].Number("par_balanced"), events[2].Number("block_size"), events[3].Payload, events[4], events[7].Payload)
+	got := fmt.Sprintf("%s %d %d %v %s %v", events[0], events[1].Number("par_balanced"), events[2].Number("block_size"),
+		events[3].Payload, events[4], events[7].Payload)
 	if want := "stopping thread 1 (blocked in STM retry) 450 512 [1] stopping thread 2 (blocked in STM retry) [2 3]"; got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}

@@ -68,7 +68,7 @@ type register struct {
 // claim keeps a number for a run, or finds it another of the same width.
 func (r *register) claim(n *numbering, role eventlog.Role, number uint64) {
 	own := identity{role, number}
-	if _, claimed := n.moved[own]; claimed {
+	if _, claimed := n.moved[own]; claimed || role == eventlog.RoleKernelThread && number == 0 { // zero is for unknown
 		return
 	}
 	highest := &r.highest[role][min(number>>32, 1)]

@@ -163,9 +163,13 @@ func (c *cutter) writeOpening(o *opening) {
 	for _, id := range slices.Sorted(maps.Keys(o.tasks)) {
 		c.invent(eventlog.TaskCreate, eventlog.NoCap, start, id, o.tasks[id].capability, o.tasks[id].kernelThread)
 	}
-	ids := slices.Sorted(maps.Keys(o.threads))
-	slices.SortStableFunc(ids, func(a, b uint32) int { return cmp.Compare(o.threads[a].capability, o.threads[b].capability) })
-	for _, id := range ids {
+	places := make([]uint64, 0, len(o.threads)) // by capability, so that each takes one block
+	for id, alive := range o.threads {
+		places = append(places, uint64(alive.capability)<<32|uint64(id))
+	}
+	slices.Sort(places)
+	for _, place := range places {
+		id := uint32(place)
 		alive := o.threads[id]
 		if c.to.Declares(eventlog.CreateThread) {
 			c.invent(eventlog.CreateThread, alive.capability, start, uint64(id))

@@ -1,4 +1,4 @@
-// Package ordered reads an eventlog in the order of time, on all cores and in memory that does not grow with the log.
+// Package ordered reads an eventlog in the order of time, on several cores and in memory that does not grow with the log.
 //
 // No window over the stream can sort a log: a quiet capability's only block comes last and spans the whole run. So
 // [Scan] first divides the file into pages and notes the times that each holds. [Walk] then cuts time into slices, and
@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 
 	"fermata/loaders/decode"
 	"fermata/loaders/eventlog"
@@ -21,6 +22,8 @@ const (
 	pageSize = 16 << 10
 	// scanSize is how many bytes of small blocks make one job.
 	scanSize = 1 << 20
+	// Cores is as many as are worth their memory: with more, the stage that runs in order sets the pace.
+	Cores = 6
 	// MaxSegments is how many headers a log may have.
 	MaxSegments = 10_000
 )
@@ -116,7 +119,7 @@ type scannedPage struct {
 func Scan(ctx context.Context, input io.ReaderAt, size int64) (*Log, error) {
 	splitter := eventlog.NewSplitter(input, size)
 	s := scan{input: input, segment: -1}
-	err := new(decode.Pipeline[scanJob]).Run(ctx, decode.Stages[scanJob]{
+	err := (&decode.Pipeline[scanJob]{Cores: Cores}).Run(ctx, decode.Stages[scanJob]{
 		Next:  func(job *scanJob) (bool, error) { return job.take(splitter) },
 		Work:  func(job *scanJob) error { return job.read(input) },
 		Apply: s.add,
@@ -267,8 +270,16 @@ func (s *scan) add(job *scanJob) error {
 	return nil
 }
 
-// Read fills data, which has the size of one or more pages in a row, from the first of them.
-func (s *Segment) Read(first *Page, data []byte) error {
-	_, err := eventlog.Block{Offset: first.Offset, Size: int64(len(data))}.Read(s.input, data)
-	return err
+// End returns the offset just past the page.
+func (p *Page) End() int64 { return p.Offset + int64(p.Size) }
+
+// Adjoins reports whether next follows the page so closely, as with small blocks, that one read should serve both.
+func (p *Page) Adjoins(next *Page) bool { return next.Offset-p.End() <= 256 }
+
+// Append appends the file from the start of one page to the end of the same or a later one.
+func (s *Segment) Append(data []byte, first, last *Page) ([]byte, error) {
+	span := eventlog.Block{Offset: first.Offset, Size: last.End() - first.Offset}
+	data = slices.Grow(data, int(span.Size))
+	read, err := span.Read(s.input, data[len(data):])
+	return data[:len(data)+len(read)], err
 }

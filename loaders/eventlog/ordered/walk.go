@@ -15,7 +15,7 @@ const (
 	// sliceSize is how many bytes of new pages a slice of time takes in, at least.
 	sliceSize = 256 << 10
 	// MaxOverlap bounds the bytes of the pages that span any one instant. A runtime leaves a page per capability.
-	MaxOverlap = 64 << 20
+	MaxOverlap = 32 << 20
 )
 
 // Selection picks events by what the index knows, so that pages without any are not read.
@@ -74,7 +74,7 @@ func Walk[Result any](ctx context.Context, segment *Segment, selection Selection
 		result Result
 	}
 	slicer := newSlicer(segment, selection)
-	return new(decode.Pipeline[job]).Run(ctx, decode.Stages[job]{
+	return (&decode.Pipeline[job]{Cores: Cores}).Run(ctx, decode.Stages[job]{
 		Next: func(j *job) (bool, error) { return slicer.next(&j.Batch) },
 		Work: func(j *job) error {
 			err := j.load(segment, &selection)
@@ -146,20 +146,25 @@ func (s *slicer) next(batch *Batch) (bool, error) {
 // cost counts the marker too, so that empty blocks fill a slice.
 func (p *Page) cost() int { return int(p.Size) + 24 }
 
-func (b *Batch) load(segment *Segment, selection *Selection) error {
+func (b *Batch) load(segment *Segment, selection *Selection) (err error) {
 	slices.SortFunc(b.pages, func(a, b *Page) int { return cmp.Compare(a.Offset, b.Offset) })
 	size, most := 0, 0
 	for _, page := range b.pages {
-		size, most = size+int(page.Size), most+int(page.Events)+1
+		size, most = size+page.cost(), most+int(page.Events)+1
 	}
-	b.data, b.items, b.keys = slices.Grow(b.data[:0], size)[:size], slices.Grow(b.items[:0], most), slices.Grow(b.keys[:0], most)
-	rest := b.data
-	for _, page := range b.pages {
-		if err := segment.Read(page, rest[:page.Size]); err != nil {
+	b.data, b.items, b.keys = slices.Grow(b.data[:0], size), slices.Grow(b.items[:0], most), slices.Grow(b.keys[:0], most)
+	for rest := b.pages; len(rest) > 0; {
+		count, start := 1, len(b.data)
+		for count < len(rest) && rest[count-1].Adjoins(rest[count]) {
+			count++
+		}
+		if b.data, err = segment.Append(b.data, rest[0], rest[count-1]); err != nil {
 			return err
 		}
-		b.gather(page, rest[:page.Size], selection)
-		rest = rest[page.Size:]
+		for _, page := range rest[:count] {
+			b.gather(page, b.data[start:][page.Offset-rest[0].Offset:][:page.Size], selection)
+		}
+		rest = rest[count:]
 	}
 	b.keys, b.spare = sortKeys(b.keys, b.spare)
 	return nil
