@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"fermata/model"
 )
@@ -53,8 +52,8 @@ func optionName(flag string) string {
 			return prefix + ":" + name
 		}
 	}
-	if digit := strings.IndexFunc(flag, unicode.IsDigit); digit > 1 {
-		return flag[:digit]
+	if value := strings.IndexAny(flag, `0123456789./\`); value > 1 { // a number or a path
+		return flag[:value]
 	}
 	return flag
 }
