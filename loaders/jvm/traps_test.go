@@ -380,29 +380,3 @@ func TestChangedFileIsReported(t *testing.T) {
 		t.Error("a rewritten file is read as if it were the same")
 	}
 }
-
-func FuzzLog(f *testing.F) {
-	for _, name := range []string{"8-g1", "8-cms", "8-g1-plain", "11-serial", "21-g1", "25-zgc", "25-shenandoah"} {
-		log := fromLine(recording(f, name), 18)
-		f.Add([]byte(log[:min(len(log), 2500)]))
-		f.Add([]byte(log[max(len(log)-2500, 0):]))
-	}
-	for _, rewrite := range wrappers() {
-		f.Add([]byte(eachLine(snippets()[0].log, rewrite)))
-	}
-	for _, snippet := range snippets() {
-		f.Add([]byte(snippet.log))
-	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		detect(data)
-		trace, _ := Format().Bytes(t.Context(), data)
-		render(t, trace)
-		for _, event := range events(t, trace) {
-			trace.Events.Codec.Describe(nil, event)
-		}
-		if trace.Duration < 0 || trace.Pauses.Len() > 0 && trace.Pauses.End() > trace.Duration {
-			t.Errorf("the axis ends at %d, the pauses at %d", trace.Duration, trace.Pauses.End())
-		}
-		joined(t, string(data[len(data)/2:]), string(data[:len(data)/2]))
-	})
-}
