@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"os"
+	"runtime"
 	"runtime/debug"
 
 	"golang.org/x/sync/errgroup"
@@ -38,7 +39,7 @@ func (a *app) load(ctx context.Context, args []string, shaping *Shaping) (*loade
 // loadSources reads sources side by side, since live ones cannot wait their turn, and prints their notices.
 func (a *app) loadSources(ctx context.Context, sources []loaders.Source, shaping *Shaping) (*loaded, error) {
 	l := &loaded{traces: make([]*model.Trace, len(sources)), inputs: a.inputPaths(sources)}
-	tuneCollector(sources)
+	tuneCollector()
 	progress := newProgress(a.Stderr, sources)
 	group, loading := errgroup.WithContext(ctx)
 	group.SetLimit(8)
@@ -105,30 +106,14 @@ func (a *app) inputPaths(sources []loaders.Source) []string {
 }
 
 // tuneCollector trades the collector's headroom, which would double the memory of a large trace, for more cycles.
-// Those are cheap, as the model has few pointers. A small input is over before it matters, and needs few cycles at all.
-func tuneCollector(sources []loaders.Source) {
-	const smallInput, smallPercent, largePercent = 1 << 20, 200, 25
+// Those are cheap, as the model has few pointers. The first waits until the heap is large enough to matter.
+func tuneCollector() {
+	const firstPercent, laterPercent = 600, 25 // the first cycle comes at 24 MB
 	if os.Getenv("GOGC") != "" {
 		return
 	}
-	size := int64(0)
-	for _, source := range sources {
-		if source.Address != "" {
-			size += smallInput
-		}
-		for _, path := range source.Paths() {
-			if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-				size += smallInput
-			} else {
-				size += info.Size()
-			}
-		}
-	}
-	if size < smallInput {
-		debug.SetGCPercent(smallPercent)
-	} else {
-		debug.SetGCPercent(largePercent)
-	}
+	debug.SetGCPercent(firstPercent)
+	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, laterPercent)
 }
 
 // placed is traces on one axis, and the range of it that the user chose.

@@ -145,7 +145,7 @@ func (b *builder) start(t *token) {
 	announces := strings.HasPrefix(t.word.name, "Using ")
 	again := announces && b.state.announcement != nil && b.state.announcement.stamp.uptime != t.stamp.uptime &&
 		t.stamp.has&b.state.announcement.stamp.has&hasUptime != 0
-	if b.run.collections > 0 || b.run.fixed && b.state.rewind != nil || again || b.hasFallen(t.stamp) {
+	if b.run.collections > 0 || b.run.fixed && b.state.rewind != nil || again || b.hasFallen(&t.stamp) {
 		b.restart(t.offset)
 	}
 	if announces {
@@ -167,7 +167,7 @@ func (b *builder) complete(lastLineCut bool) {
 		b.restart(r.offset)
 	}
 	if b.state.trailing.has != 0 {
-		b.run.clock.advance(b.state.trailing)
+		b.run.clock.advance(&b.state.trailing)
 	}
 	if !b.state.replaying {
 		b.releaseRegions()

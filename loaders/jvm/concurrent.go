@@ -29,8 +29,8 @@ func (b *builder) timed(t *token) {
 
 func (b *builder) record(t *token) {
 	r, s := b.run, &b.state
-	r.clock.advance(t.stamp)
-	reading, stamped := r.clock.reading(t.stamp)
+	r.clock.advance(&t.stamp)
+	reading, stamped := r.clock.reading(&t.stamp)
 	if s.replaying && (stamped && reading < r.clock.latest || !stamped && t.id != noID && t.id < s.lastID) {
 		return
 	}

@@ -73,7 +73,7 @@ func (b *builder) regionLines(t *token, records []regions.Record) {
 }
 
 func (b *builder) regionTime(s stamp) model.Time {
-	reading, stamped := b.run.clock.reading(s)
+	reading, stamped := b.run.clock.reading(&s)
 	if !stamped {
 		return regions.NoTime
 	}

@@ -47,7 +47,7 @@ func (c logCodec) Decode(events []model.Event, page model.Page, data []byte) []m
 		}
 		s.tokens, s.texts, s.records = s.tokens[:0], s.texts[:0], s.records[:0]
 		own, run, stamped := s.line(text), &c.runs[runIndex], at
-		if reading, met := run.clock.reading(s.stamp); met && own {
+		if reading, met := run.clock.reading(&s.stamp); met && own {
 			stamped = min(run.place(reading), run.To)
 		}
 		if next < c.collectionCount() {

@@ -260,7 +260,7 @@ func (b *builder) place() {
 		b.holds |= holdsUnified
 	}
 	d.from, d.logged = b.now(), r.clock.latest
-	if reading, stamped := r.clock.reading(d.stamp); stamped {
+	if reading, stamped := r.clock.reading(&d.stamp); stamped {
 		d.logged = d.start(reading)
 		d.from = b.fix(d.logged, d.legacy)
 	}

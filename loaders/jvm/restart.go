@@ -41,7 +41,7 @@ func (b *builder) restart(offset int64) {
 		return
 	}
 	b.startRun(r.offset)
-	b.run.clock.advance(r.first)
+	b.run.clock.advance(&r.first)
 	b.release(r)
 }
 
@@ -61,7 +61,7 @@ func (b *builder) now() model.Time {
 }
 
 // hasFallen reports whether a stamp lies further back than interleaving explains.
-func (b *builder) hasFallen(s stamp) bool {
+func (b *builder) hasFallen(s *stamp) bool {
 	c := &b.run.clock
 	reading, met := c.reading(s)
 	gap := c.latest - reading
@@ -83,7 +83,7 @@ func (b *builder) observe(t *token) bool {
 	if t.stamp.has == 0 {
 		return b.state.rewind == nil
 	}
-	if b.hasFallen(t.stamp) {
+	if b.hasFallen(&t.stamp) {
 		if b.state.rewind == nil {
 			b.state.rewind = &rewind{offset: t.offset, first: t.stamp}
 		}
@@ -99,7 +99,7 @@ func (b *builder) observe(t *token) bool {
 		}
 	}
 	b.state.trailing = stamp{}
-	b.run.clock.advance(t.stamp)
+	b.run.clock.advance(&t.stamp)
 	return true
 }
 
@@ -131,17 +131,17 @@ func (b *builder) settleRun(c *class) {
 	switch r := s.rewind; {
 	case renumbered:
 		b.restart(d.offset)
-	case r == nil || !b.hasFallen(d.stamp):
+	case r == nil || !b.hasFallen(&d.stamp):
 	case numbered && d.id >= s.lastID-1 && d.id-s.lastID <= maxSkippedIDs, d.stamp.has&hasUptime == 0:
 		b.notices.Add(model.Notice{Message: "the clock was set back here; the time between two events is unknown", Line: d.line})
 		s.rewind = nil
-		b.run.clock.align(r.first, b.run.clock.latest)
+		b.run.clock.align(&r.first, b.run.clock.latest)
 		b.release(r)
 	default:
 		b.restart(d.offset)
 	}
 	b.state.replaying = false
-	b.run.clock.advance(d.stamp)
+	b.run.clock.advance(&d.stamp)
 }
 
 // maxSkippedIDs is how many ids a whole log may leave out in a row, for collections that were called off.
@@ -158,7 +158,7 @@ func (b *builder) noteID(id int32, line int64) {
 // original returns the pause of this run that the draft repeats, with the same id, kind, duration, time and sizes.
 func (b *builder) original(c *class) *collection {
 	d, r, count := &b.draft, b.run, b.collections.Len()
-	reading, stamped := r.clock.reading(d.stamp)
+	reading, stamped := r.clock.reading(&d.stamp)
 	if r.collections == 0 || d.id > b.state.lastID || !stamped && (d.id == noID || d.id == 0 && b.state.lastID > 1) {
 		return nil
 	}

@@ -69,6 +69,14 @@ func TestLeaksAreFoundWithEveryLog(t *testing.T) {
 	}
 }
 
+func TestPromotionFailure(t *testing.T) {
+	for _, name := range []string{"8-serial", "8-cms", "11-serial"} {
+		if _, found := findingsOf(t, load(t, recording(t, name)))["promotion-failure"]; !found {
+			t.Errorf("%s: no finding", name)
+		}
+	}
+}
+
 func TestAdviceFitsTheJVM(t *testing.T) {
 	advice := func(name, id string) string { return findingsOf(t, load(t, recording(t, name)))[id].Detail }
 	if text := advice("8-serial", "explicit-gc"); strings.Contains(text, "InvokesConcurrent") || !strings.Contains(text, "DisableExplicitGC") {

@@ -48,7 +48,7 @@ type alignment struct {
 }
 
 // reading converts a stamp, if the clock has met its sort.
-func (c *clock) reading(s stamp) (model.Time, bool) {
+func (c *clock) reading(s *stamp) (model.Time, bool) {
 	switch {
 	case s.has&hasUptime != 0 && c.uptime.set:
 		return s.uptime + c.uptime.shift, true
@@ -59,7 +59,7 @@ func (c *clock) reading(s stamp) (model.Time, bool) {
 }
 
 // advance moves the clock to a stamp. One of a sort that it has not met is taken for the present.
-func (c *clock) advance(s stamp) {
+func (c *clock) advance(s *stamp) {
 	if s.has&(hasUptime|hasWall) == 0 {
 		return
 	}
@@ -76,7 +76,7 @@ func (c *clock) advance(s stamp) {
 }
 
 // align makes a stamp stand for a reading.
-func (c *clock) align(s stamp, now model.Time) {
+func (c *clock) align(s *stamp, now model.Time) {
 	if s.has&hasUptime != 0 {
 		c.uptime = alignment{now - s.uptime, true}
 	}

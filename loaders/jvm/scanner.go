@@ -183,6 +183,9 @@ func (s *scanner) tick() {
 
 // phase adds a row of a pause's phases, given the text after its name: "0.1 ms", "Min: 0.1, Avg: …" or "0.1 0.3".
 func (s *scanner) phase(name *word, indent int, figures []byte) bool {
+	if !s.everything && (name.role == roleWorkerTotal || name.role == roleWorkerEnd) {
+		return true
+	}
 	var n number
 	least, most, first, traits := unknown(), unknown(), len(s.values), ofWorkers
 	if starts(figures, "Min:") {

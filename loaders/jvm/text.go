@@ -73,6 +73,9 @@ type number struct {
 	fractional bool
 }
 
+// tenths spares readNumber a division. It is never changed.
+var tenths = [...]float64{1, 1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-9, 1e-10, 1e-11, 1e-12, 1e-13, 1e-14, 1e-15, 1e-16, 1e-17}
+
 // readNumber reads the decimal at the start of text.
 func readNumber(text []byte) number {
 	const mostDigits = 19
@@ -87,13 +90,14 @@ func readNumber(text []byte) number {
 	if i+1 >= len(text) || !isPoint(text[i]) || !isDigit(text[i+1]) {
 		return number{float64(digits), i, false}
 	}
-	scale := 1.0
+	point := i
 	for i++; i < len(text) && isDigit(text[i]); i++ {
-		if i < mostDigits {
-			digits, scale = digits*10+uint64(text[i]-'0'), scale*10
-		}
+		digits = digits*10 + uint64(text[i]-'0')
 	}
-	return number{float64(digits) / scale, i, true}
+	if i > mostDigits {
+		return number{}
+	}
+	return number{float64(int64(digits)) * tenths[i-point-1], i, true}
 }
 
 // lastNumber reads the decimal at the end of text, and returns what precedes it.
@@ -114,7 +118,10 @@ func lastNumber(text []byte) (number, []byte) {
 const longestTime = 1e18
 
 func (n number) times(unit model.Time) model.Time {
-	return model.Time(min(n.value*float64(unit), longestTime) + 0.5)
+	if scaled := n.value * float64(unit); scaled < longestTime {
+		return model.Time(scaled + 0.5)
+	}
+	return longestTime
 }
 
 // unknown stands for a figure that the log does not give.

@@ -110,9 +110,12 @@ func (u *unwrapper) json(line []byte) record {
 func (u *unwrapper) unquote(quoted []byte) (text, rest []byte) {
 	u.decoded = u.decoded[:0]
 	for {
-		plain := 0
-		for plain < len(quoted) && quoted[plain] != '"' && quoted[plain] != '\\' {
-			plain++
+		plain := bytes.IndexByte(quoted, '\\')
+		if plain < 0 {
+			plain = len(quoted)
+		}
+		if quote := bytes.IndexByte(quoted[:plain], '"'); quote >= 0 {
+			plain = quote
 		}
 		u.decoded, quoted = append(u.decoded, quoted[:plain]...), quoted[plain:]
 		if len(quoted) < 2 || quoted[0] == '"' {
