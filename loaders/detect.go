@@ -15,7 +15,7 @@ const (
 	sampleSize    = 1 << 20
 	sampleOverlap = 16 << 10 // so that a line which one sample cuts is whole in the next
 	// maxPreamble is how much other output may come before the first line of a text log.
-	maxPreamble = 2 << 30
+	maxPreamble = 256 << 20
 )
 
 // ErrUnknownFormat is matched by the error for input that is empty or in no format that Fermata opens.
@@ -44,7 +44,7 @@ type detector struct {
 func (d *detector) look(input io.ReaderAt, size int64) (*decode.Format, error) {
 	for d.found == nil && d.searched < size {
 		if d.searched >= maxPreamble {
-			return nil, unknownFormat("there is no trace in its first 2 GiB")
+			return nil, unknownFormat("there is no trace in its first 256 MiB")
 		}
 		if d.searched-d.offset == sampleSize {
 			d.offset = d.searched - sampleOverlap

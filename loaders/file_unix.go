@@ -22,6 +22,15 @@ func createSpool() (*os.File, error) {
 	return file, nil
 }
 
+func freeSpace(spool *os.File) (int64, error) {
+	var disk syscall.Statfs_t
+	err := syscall.Fstatfs(int(spool.Fd()), &disk)
+	if disk.Blocks == 0 {
+		return 0, errors.Join(err, errors.ErrUnsupported) // some file systems have no fixed size
+	}
+	return int64(disk.Bavail * uint64(disk.Bsize)), err
+}
+
 // releasePipe ends an open that is waiting for a named pipe's first writer, by being that writer.
 func releasePipe(path string) {
 	if file, err := os.OpenFile(path, os.O_WRONLY|syscall.O_NONBLOCK, 0); err == nil {

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+
+	"golang.org/x/sys/windows"
 )
 
 // openShared opens a file without stopping its writer from renaming or deleting it.
@@ -31,6 +33,16 @@ func createFile(path string, access, disposition, attributes uint32) (*os.File, 
 		return nil, &fs.PathError{Op: "open", Path: path, Err: err}
 	}
 	return os.NewFile(uintptr(handle), path), nil
+}
+
+func freeSpace(spool *os.File) (int64, error) {
+	folder, err := windows.UTF16PtrFromString(filepath.Dir(spool.Name()))
+	if err != nil {
+		return 0, err
+	}
+	var free uint64
+	err = windows.GetDiskFreeSpaceEx(folder, &free, nil, nil)
+	return int64(free), err
 }
 
 // releasePipe has nothing to do, because opening a pipe does not wait on Windows.

@@ -180,6 +180,13 @@ func (in *input) noticesAt(state extent) []model.Notice {
 	return notices
 }
 
+// pace tells a stream how much of it has been dealt with.
+func (in *input) pace(used int64) {
+	if spooled, ok := in.live.(*spool); ok {
+		spooled.limit.Store(used + maxLead)
+	}
+}
+
 // stop ends the spooling of what will no longer be decoded.
 func (in *input) stop() {
 	for _, f := range in.feeds {

@@ -82,6 +82,7 @@ func (l *load) attempt(ctx context.Context) error {
 	if err := l.input.open(ctx, s.source, s.options.Stdin, s.follow.Load); err != nil {
 		return err
 	}
+	l.input.pace(0)
 	following := false
 	for first := true; ; first = false {
 		// Without following, a file's size is taken once, or a busy writer would keep the load from ever ending.
@@ -99,6 +100,7 @@ func (l *load) attempt(ctx context.Context) error {
 		if ended && l.decoded == l.state.size {
 			return l.explain(ctx, nil)
 		}
+		l.input.pace(max(l.decoded, l.input.search.searched))
 		l.reportChange()
 		if l.decoder != nil && l.decoded < l.state.size {
 			continue

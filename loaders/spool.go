@@ -5,11 +5,21 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"fermata/model"
+)
+
+const (
+	// maxLead is how far a spool runs ahead of its decoder, so that a flood waits in its pipe and not on the disk.
+	maxLead = 128 << 20
+	// A spool leaves a quarter of its own size free on the disk, or this much if that is less.
+	diskReserve   = 1 << 30
+	diskCheckStep = 32 << 20
 )
 
 // spool is a feed that a goroutine fills with the plain bytes of a stream, so that they can be read again.
@@ -19,6 +29,7 @@ type spool struct {
 	total      int64
 	size       atomic.Int64
 	stopped    atomic.Bool
+	limit      atomic.Int64 // the size at which it waits
 	closeInput func() error
 	remote     model.Remote // if the input can be steered
 	finished   chan struct{}
@@ -28,6 +39,7 @@ type spool struct {
 // startSpool takes charge of input, which is closed to interrupt a read. Standard input has no such means.
 func startSpool(raw rawBytes, total int64, input io.Closer) (feed, error) {
 	s := &spool{raw: raw, total: total, finished: make(chan struct{}), closeInput: func() error { return nil }}
+	s.limit.Store(math.MaxInt64)
 	if input != nil {
 		s.closeInput = sync.OnceValue(input.Close)
 		s.remote, _ = input.(model.Remote)
@@ -51,10 +63,19 @@ func (s *spool) stop() error {
 }
 
 func (s *spool) Write(p []byte) (int, error) {
+	size := s.size.Load()
+	for size >= s.limit.Load() && !s.stopped.Load() {
+		time.Sleep(pollInterval / 10)
+	}
 	if s.stopped.Load() {
 		return 0, os.ErrClosed
 	}
-	n, err := s.file.WriteAt(p, s.size.Load())
+	if size%diskCheckStep+int64(len(p)) >= diskCheckStep {
+		if free, err := freeSpace(s.file); err == nil && free < min(size/4, diskReserve) {
+			return 0, errors.New("the rest is not read, because the disk of the temporary folder is nearly full")
+		}
+	}
+	n, err := s.file.WriteAt(p, size)
 	s.size.Add(int64(n))
 	if err != nil {
 		err = fmt.Errorf("the rest is not read, because the temporary folder cannot hold it (%w)", withoutPath(err))

@@ -3,6 +3,7 @@ package loaders
 import (
 	"archive/tar"
 	"bytes"
+	"context"
 	"errors"
 	"io"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+	"time"
 
 	"golang.org/x/text/encoding/unicode"
 )
@@ -121,6 +123,32 @@ func TestBombsAreStopped(t *testing.T) {
 	if _, err := loadSource(t, Memory("m", nested), nil); err == nil || !strings.Contains(err.Error(), "times over") {
 		t.Errorf("nested gzip: %v", err)
 	}
+}
+
+func TestAFloodWaitsForItsDecoder(t *testing.T) {
+	noLeaks(t)
+	var lines []io.Reader
+	line := append(bytes.Repeat([]byte("x"), 1<<20), '\n')
+	for range 3 * maxLead / len(line) {
+		lines = append(lines, bytes.NewReader(line))
+	}
+	flood := &countingReader{Reader: io.MultiReader(bytes.NewReader(gcLog(0, 1)), io.MultiReader(lines...))}
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	stall := func(update Update) {
+		for taken := int64(-1); taken != flood.count.Load(); time.Sleep(updateInterval) {
+			taken = flood.count.Load()
+		}
+		if lead := flood.count.Load() - update.Done; lead > maxLead+2*firstStride {
+			t.Errorf("the spool is %d bytes ahead", lead)
+		}
+		cancel()
+	}
+	session := Open(Source{Address: Stdin}, Options{Stdin: flood, Progress: stall})
+	if _, err := session.Load(ctx); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+	check(t, session.Close())
 }
 
 type countingWriter int64
