@@ -37,8 +37,11 @@ func detect(sample []byte) bool {
 		const step = 16 << 10
 		end := min(step, len(sample))
 		end += bytes.IndexByte(sample[end:], '\n') + 1
-		s.scan(sample[:end], 0)
-		sample = sample[end:]
+		text := sample[:end]
+		if sample = sample[end:]; !bytes.ContainsAny(text, "0123456789") {
+			continue // a flood of short lines is slow to scan, and every log has numbers
+		}
+		s.scan(text, 0)
 		for i := range s.tokens {
 			switch t := &s.tokens[i]; t.kind {
 			case tokenHead:
