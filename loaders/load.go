@@ -226,8 +226,10 @@ func (l *load) reportChange() {
 		return
 	}
 	l.reported, l.quiet = update, false
+	started := time.Now()
 	if update.Trace = l.snapshot(); update.Trace != nil {
-		l.reportedAt = time.Now()
+		// A snapshot of millions of pauses takes a while, and must not crowd out the decoding.
+		l.reportedAt = time.Now().Add(3 * max(time.Since(started)-updateInterval/5, 0))
 	}
 	update.Restarted, l.restarted = l.restarted, false
 	l.session.options.Progress(update)

@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"fermata/loaders/eventlog"
+	"fermata/loaders/eventlog/edit"
+	"fermata/loaders/eventlog/ordered"
 	"fermata/model"
 )
 
@@ -196,11 +198,18 @@ func TestCapabilitiesAddedAndDisabled(t *testing.T) {
 func TestACutRangeHasTheFiguresOfThatRange(t *testing.T) {
 	whole, r := load(t, recording(t, "parallel")), model.Range{From: 20 * ms, To: 40 * ms}
 	var data bytes.Buffer
-	check(t, whole.Cut(t.Context(), &data, r))
+	input := bytes.NewReader(recording(t, "parallel"))
+	log, err := ordered.Scan(t.Context(), input, input.Size())
+	check(t, err)
+	check(t, edit.Cut(t.Context(), &data, log, r, edit.CutOptions{}))
 	cut := load(t, data.Bytes())
 	equal(t, "start of a lane", track(t, cut, "cap0").Shape.(model.Band).Lane.Extent().From, r.From)
-	equal(t, "running", *summary(t, cut, r).Running, *summary(t, whole, r).Running)
+	near(t, "running", summary(t, cut, r).Running.Seconds(), summary(t, whole, r).Running.Seconds(), 1e-6)
 	equal(t, "allocated", *summary(t, cut, r).Allocated, *summary(t, whole, r).Allocated)
+
+	data.Reset()
+	check(t, whole.Cut(t.Context(), &data, r))
+	near(t, "running, counted from zero", summary(t, load(t, data.Bytes()), model.Range{To: r.Length()}).Running.Seconds(), summary(t, whole, r).Running.Seconds(), 1e-6)
 }
 
 func TestImpossibleTimesAreSkipped(t *testing.T) {
