@@ -94,7 +94,7 @@ func (s pauses) paint(p *pass, area image.Rectangle) {
 		height := max(int(axis.Fraction(float64(length))*float64(area.Dy())+0.5), p.Px(2))
 		bar := image.Rect(area.Min.X+from, area.Max.Y-height, area.Min.X+to, area.Max.Y)
 		p.Rect(bar, p.Tone(kind.Tone))
-		if bar.Dx() < p.Px(44) {
+		if bar.Dx() < p.Px(30) || bar.Dx() < p.Shape(length.String(), paint.Small).Width+p.Px(8) {
 			continue
 		}
 		label := p.fitEither(kind.Name+" "+length.String(), length.String(), bar.Dx()-p.Px(8))

@@ -120,7 +120,7 @@ func Compose(ctx context.Context, parts []Part, picks []Picks) (*Scene, error) {
 	scene := &Scene{Parts: parts}
 	var problems []error
 	for i, part := range parts {
-		tracks, err := pick(ctx, part.Trace, picks[i])
+		tracks, err := pick(ctx, part.Trace, picks[i], len(parts) == 1)
 		problems = append(problems, err)
 		for _, track := range tracks {
 			track.Offset += part.Offset
@@ -135,7 +135,8 @@ func Compose(ctx context.Context, parts []Part, picks []Picks) (*Scene, error) {
 	return scene, errors.Join(problems...)
 }
 
-func pick(ctx context.Context, trace *model.Trace, picks Picks) ([]model.Track, error) {
+// pick only adds tracks unasked to a trace that is alone: several traces must fit on one screen.
+func pick(ctx context.Context, trace *model.Trace, picks Picks, alone bool) ([]model.Track, error) {
 	var tracks []model.Track
 	wanted := slices.Clone(picks.Only)
 	if len(picks.Only) == 0 {
@@ -145,7 +146,7 @@ func pick(ctx context.Context, trace *model.Trace, picks Picks) ([]model.Track, 
 			}
 		}
 		for _, source := range trace.TrackSources {
-			if source.Auto && !slices.Contains(picks.Hidden, source.ID) {
+			if source.Auto && alone && !slices.Contains(picks.Hidden, source.ID) {
 				wanted = append(wanted, source.ID)
 			}
 		}

@@ -84,6 +84,10 @@ func (a Axis) Label(value float64) string {
 		return "0"
 	case a.Unit == model.UnitDuration && math.Abs(value) < float64(model.Forever):
 		return ExactTime(model.Time(math.Round(value)))
+	case a.Unit == model.UnitCountRate && a.Step >= 1e5:
+		return model.UnitNumber.Format(value/1e6) + " M/s"
+	case (a.Unit == model.UnitCount || a.Unit == model.UnitNumber) && a.Step >= 1e6:
+		return model.UnitNumber.Format(value/1e6) + " M"
 	case a.Unit == model.UnitShare:
 		return model.UnitNumber.Format(math.Round(value*1e8)/1e6) + "%"
 	}
