@@ -11,6 +11,6 @@ fuzzers=$(grep -rEo --include='*_test.go' '^func Fuzz[A-Za-z0-9_]*' . | sed -E '
 status=0
 for fuzzer in $fuzzers; do
 	echo "== $fuzzer"
-	go test "$(dirname "$fuzzer")" -run '^$' -fuzz "^$(basename "$fuzzer")\$" -fuzztime "$1" || status=1
+	go test "$(dirname "$fuzzer")" -run '^$' -fuzz "^$(basename "$fuzzer")\$" -fuzztime "$1" -fuzzminimizetime 2s || status=1
 done
 exit $status

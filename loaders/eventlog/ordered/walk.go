@@ -45,8 +45,16 @@ func (p position) compare(other position) int {
 	return cmp.Or(cmp.Compare(p.time, other.time), cmp.Compare(p.offset, other.offset))
 }
 
-func (p *Page) start() position { return position{p.Earliest, p.Offset} }
-func (p *Page) end() position   { return position{p.Latest, p.Offset} }
+// place differs for every page. Offset does not: events outside any block can follow an empty one.
+func (p *Page) place() int64 {
+	if p.Marked() {
+		return p.Offset - 1
+	}
+	return p.Offset
+}
+
+func (p *Page) start() position { return position{p.Earliest, p.place()} }
+func (p *Page) end() position   { return position{p.Latest, p.place()} }
 
 // Batch is the events of one slice of time, sorted by time and then by their place in the file.
 type Batch struct {
@@ -147,7 +155,7 @@ func (s *slicer) next(batch *Batch) (bool, error) {
 func (p *Page) cost() int { return int(p.Size) + 24 }
 
 func (b *Batch) load(segment *Segment, selection *Selection) (err error) {
-	slices.SortFunc(b.pages, func(a, b *Page) int { return cmp.Compare(a.Offset, b.Offset) })
+	slices.SortFunc(b.pages, func(a, b *Page) int { return cmp.Compare(a.place(), b.place()) })
 	size, most := 0, 0
 	for _, page := range b.pages {
 		size, most = size+page.cost(), most+int(page.Events)+1
@@ -173,10 +181,10 @@ func (b *Batch) load(segment *Segment, selection *Selection) (err error) {
 // gather adds those of a page's events that are in the slice and the selection.
 func (b *Batch) gather(page *Page, data []byte, selection *Selection) {
 	from, through := b.from.time, b.to.time
-	if page.Offset < b.from.offset {
+	if page.place() < b.from.offset {
 		from++ // the page ends in this slice or later, so this cannot overflow
 	}
-	if page.Offset >= b.to.offset {
+	if page.place() >= b.to.offset {
 		through-- // and it starts before the slice ends
 	}
 	from, through = max(from, selection.From), min(through, selection.Through)
