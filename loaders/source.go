@@ -41,6 +41,8 @@ func sourceOf(parts ...Part) Source {
 	name := filepath.Base(parts[0].String())
 	if len(parts) > 1 {
 		name, _ = rotationStem(name)
+	} else if strings.HasPrefix(parts[0].Path, "/dev/fd/") {
+		name = parts[0].Path // "63" alone would mean nothing
 	}
 	return Source{Name: name, Parts: parts}
 }
