@@ -136,7 +136,7 @@ func (m *threadLives) step(item *ordered.Item) string {
 			return ""
 		}
 		next = queued
-	case *state == finished:
+	case *state == finished && !m.finishesTwice:
 		return state.describe(item.Named)
 	default:
 		if conflict := m.caps.swap(item, *state); conflict != "" {
@@ -183,6 +183,8 @@ func (m *threadPool) step(item *ordered.Item) string {
 		return fmt.Sprintf("thread %d already exists", item.Named)
 	case item.ID == eventlog.CreateThread:
 		*state = queued
+	case *state == finished && item.ID == eventlog.StopThread && m.finishesTwice:
+		return ""
 	case *state != queued:
 		return state.describe(item.Named)
 	case item.ID == eventlog.StopThread:

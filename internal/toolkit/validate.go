@@ -55,7 +55,10 @@ func Validate(ctx context.Context, log *ordered.Log, machines []Machine) ([]Verd
 func validate(ctx context.Context, log *ordered.Log, machines []Machine, watch func(*ordered.Segment, *observer), flush func() error) ([]Verdict, error) {
 	verdicts := make([]Verdict, len(machines))
 	for _, segment := range log.Segments {
-		o := &observer{header: segment.Header}
+		o, err := newObserver(ctx, segment)
+		if err != nil {
+			return nil, err
+		}
 		watch(segment, o)
 		checkers := make([]checker, len(machines))
 		for i, machine := range machines {

@@ -90,6 +90,16 @@ func TestTiesAcrossCapabilitiesMayComeInEitherOrder(t *testing.T) {
 	}
 }
 
+func TestOnlyARuntimeWithoutThreadsFinishesAThreadTwice(t *testing.T) {
+	for runtime, want := range map[string]string{"GHC-9.0.2 rts_l": "", "GHC-9.0.2 rts_thr_l": "threads threadpool"} {
+		log := logs.Log(t, append(healthyEvents(), run(0, 50, 1), stop(0, 51, 1, eventlog.ThreadFinished),
+			logs.With(eventlog.RTSIdentifier, global, 1, eventlog.Value{}, eventlog.Value{Text: runtime}))...)
+		if got, _ := objections(t, log); got != want {
+			t.Errorf("%s: %q object, want %q", runtime, got, want)
+		}
+	}
+}
+
 func TestSimulateAndProfile(t *testing.T) {
 	log := logs.Index(t, logs.Log(t, append(healthyEvents(), run(0, 50, 1))...))
 	threads, sparks := Machines()[0], Machines()[5]

@@ -1,6 +1,7 @@
 {-# LANGUAGE InterruptibleFFI #-}
 -- Does the unusual things that a scheduler has to log: bound threads, callbacks, kills, deadlocks, black holes,
 -- finalisers, sparks and a changing number of capabilities. It exits while threads are still at work.
+-- GHC 9.0 itself now and then fails on it.
 -- Usage: Unruly ROUNDS +RTS -N4 -l
 import Control.Concurrent
 import Control.Exception
