@@ -104,10 +104,11 @@ func ParseHeader(data []byte) (*Header, int, error) {
 	for p.err == nil && bytes.HasPrefix(p.rest, []byte(typeOpening[:1])) {
 		p.expect(typeOpening)
 		t := EventType{ID: ID(p.number(2)), Size: uint16(p.number(2))}
-		t.Description = string(p.take(p.number(4)))
-		t.Extra = append([]byte(nil), p.take(p.number(4))...)
-		p.expect(typeClosing)
-		types = append(types, t)
+		description, extra := p.take(p.number(4)), p.take(p.number(4))
+		if p.expect(typeClosing); p.err == nil {
+			t.Description, t.Extra = string(description), append([]byte(nil), extra...)
+			types = append(types, t)
+		}
 	}
 	p.expect(headerClosing)
 	if p.err != nil {

@@ -27,6 +27,7 @@ type Splitter struct {
 
 	window      []byte
 	windowStart int64
+	probe       []byte // a marker beyond the window
 
 	offset    int64
 	header    *Header
@@ -92,13 +93,18 @@ func (s *Splitter) peek(offset int64, n int) []byte {
 	if n <= 0 || s.err != nil {
 		return nil
 	}
-	if offset < s.windowStart || offset+int64(n) > s.windowStart+int64(len(s.window)) {
+	if s.held(offset, n) == nil {
 		s.windowStart = offset
 		// Reading twice the need keeps a run of slowly advancing peeks linear.
 		s.window, s.err = readAt(s.input, s.window, offset, int(min(int64(max(2*n, peekSize)), s.size-offset)))
-		if s.err != nil {
-			return nil
-		}
+	}
+	return s.held(offset, n)
+}
+
+// held returns n bytes from offset if the window has them all, and otherwise nil.
+func (s *Splitter) held(offset int64, n int) []byte {
+	if n <= 0 || offset < s.windowStart || offset+int64(n) > s.windowStart+int64(len(s.window)) {
+		return nil
 	}
 	return s.window[offset-s.windowStart:][:n]
 }
@@ -177,7 +183,13 @@ func (s *Splitter) readEvents() Block {
 
 // boundaryAt reports whether a block can be trusted to end at offset.
 func (s *Splitter) boundaryAt(offset int64) bool {
-	next := s.peek(offset, markerSize)
+	// A size that lies must not cost the window, which the walk through its block is about to need.
+	size := int(min(markerSize, s.size-offset))
+	next := s.held(offset, size)
+	if next == nil && size > 0 && s.err == nil {
+		s.probe, s.err = readAt(s.input, s.probe, offset, size)
+		next = s.probe
+	}
 	m, isMarker := markerAt(next)
 	return isMarker && m.plausible() || len(next) == 2 && ID(binary.BigEndian.Uint16(next)) == endMarker
 }

@@ -116,6 +116,32 @@ func TestSplitterDividesAHugeBlock(t *testing.T) {
 	}
 }
 
+// countedReads adds up the bytes that are asked of it.
+type countedReads struct {
+	*bytes.Reader
+	total int
+}
+
+func (c *countedReads) ReadAt(p []byte, offset int64) (int, error) {
+	c.total += len(p)
+	return c.Reader.ReadAt(p, offset)
+}
+
+func TestLyingSizesDoNotMultiplyTheReading(t *testing.T) {
+	const count = 300_000
+	data := slices.Concat(frameHeader(), bytes.Repeat(frameBlock(0, 3<<20+1, frameEvent()), count))
+	input, blocks := &countedReads{Reader: bytes.NewReader(data)}, 0
+	splitter := eventlog.NewSplitter(input, int64(len(data)))
+	for block, more := splitter.Next(); more && input.total < 5*len(data); block, more = splitter.Next() {
+		if block.Marked {
+			blocks++
+		}
+	}
+	if blocks != count {
+		t.Errorf("%d blocks after reading %d bytes of %d", blocks, input.total, len(data))
+	}
+}
+
 func TestHeaderKeepsDescriptionsAndExtraInfo(t *testing.T) {
 	header, size, err := eventlog.ParseHeader(append(frameHeader(), frameEvent()...))
 	if err != nil || size != len(frameHeader()) || fmt.Sprint(header.Types[4]) != fmt.Sprint(eventlog.EventType{ID: 300, Size: 1, Description: "d", Extra: []byte("xy")}) {

@@ -69,6 +69,7 @@ type decoder struct {
 	runs     []*run
 	oddTypes map[eventlog.ID]bool // seen, and too high for counts
 	segment  int                  // the splitter's number for the last of segments
+	written  map[*stream]bool     // the streams with a block in that segment
 	names    map[string]string    // recent labels, so that threads with the same one share it
 	memos    memos
 	heapMap  segmentMap
@@ -144,6 +145,7 @@ func (d *decoder) applyPart(p *piece, part *part, excerpts []byte) error {
 	if len(d.streams) > maxStreams {
 		return fmt.Errorf("the eventlog has more than %s capabilities over all its runs", model.Count(maxStreams))
 	}
+	d.written[s] = true
 	s.openBlock(part.Block, pages, r.start)
 	for i := range pages {
 		d.addPage(s, &pages[i], excerpts)
@@ -227,7 +229,7 @@ func (d *decoder) openSegment(first *part, pages []draftPage) error {
 		restarted = first.StartsOver(uint64(pages[0].Earliest), uint64(d.end-r.start))
 		if !restarted {
 			r.restarts++
-			for _, s := range r.streams {
+			for s := range d.written {
 				s.interrupt()
 			}
 		}
@@ -240,7 +242,7 @@ func (d *decoder) openSegment(first *part, pages []draftPage) error {
 		d.runs = append(d.runs, newRun(d.end))
 		d.stream(eventlog.NoCap)
 	}
-	d.segment = first.Segment
+	d.segment, d.written = first.Segment, map[*stream]bool{}
 	d.segments = append(d.segments, segment{first.Header, first.Offset, d.runs[len(d.runs)-1].start})
 	return nil
 }
