@@ -19,7 +19,7 @@ func (v *view) trackSources() []model.TrackSource {
 			sources = append(sources, model.TrackSource{ID: id, Title: title, After: after, Build: build})
 		}
 	}
-	rates := v.timed && v.afterGC.Len() > 0
+	rates := v.timed && v.hasSizes()
 	add(v.holds&holdsMetaspace != 0, "metaspace", "Metaspace", "heap", v.metaspaceChart)
 	add(rates, "allocation", "Allocation rate", "heap", func() model.Shape {
 		return v.rateChart("allocated", model.ToneEden, func(c *collection) float32 { return c.allocated })

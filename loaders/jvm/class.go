@@ -26,6 +26,7 @@ type class struct {
 	category      category
 	collector     collector // if only one has such collections
 	startsMarking bool
+	interim       bool // its cycle has more to free
 
 	// What the cause comes down to.
 	requested, humongous, metaspace bool
@@ -57,7 +58,7 @@ func splitHead(head string) (name string, groups []string) {
 // classify reads the head of a pause, or the name of concurrent work. A cause never decides the kind.
 func classify(head string, traits traits) class {
 	name, groups := splitHead(head)
-	c := class{collector: collectorOf(head)}
+	c := class{collector: collectorOf(head), interim: traits&beforeEvacuation != 0}
 	var variant string
 	for _, group := range groups {
 		switch reason, failed := strings.CutPrefix(group, "Evacuation Failure"); {

@@ -127,7 +127,11 @@ func (b *builder) concurrentWork(t *token, reading model.Time) {
 		r.clock.latest = max(r.clock.latest, reading)
 	}
 	span := b.ending(reading, max(length, 0), t.traits&isLegacy != 0)
-	c := b.classOf(t.word.name, 0)
+	var traits traits
+	if n := b.pauses.Len(); r.collector == shenandoah && n > 0 && b.pauses.KindAt(n-1).Name == "Final Mark" {
+		traits = beforeEvacuation
+	}
+	c := b.classOf(t.word.name, traits)
 	if length >= 0 {
 		name, isCycle, row := workName(c.Name)
 		list := &b.concurrent

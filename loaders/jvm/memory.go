@@ -150,9 +150,9 @@ func (v *view) memoryFacts(_ context.Context, r model.Range) ([]model.Section, e
 					peaks[space].add(float64(max(sizes.before, sizes.after)))
 				}
 				young.add(float64(d.spaces[spaceEden].before + d.spaces[spaceSurvivor].before))
-				youngRoom.add(float64(d.youngCapacity()))
+				youngRoom.add(float64(max(d.youngCapacity(), d.spaces[spaceEden].before+d.spaces[spaceSurvivor].before)))
 				tenured.add(float64(max(d.tenured().before, d.tenured().after)))
-				tenuredRoom.add(float64(c.heap.capacity - d.youngCapacity()))
+				tenuredRoom.add(float64(max(c.heap.capacity-d.youngCapacity(), d.tenured().before, d.tenured().after)))
 				lastOld = float64(d.tenured().after)
 			}
 			if c.class.startsMarking {

@@ -177,6 +177,15 @@ func TestSpacesAddUpToTheHeap(t *testing.T) {
 	}
 }
 
+func TestShenandoahsHeapAfterGCIsThatAfterEvacuation(t *testing.T) {
+	log := recording(t, "25-shenandoah")
+	want := len(regexp.MustCompile(`Pause Final Update Refs [\d.]+ms|Pause (Degenerated|Full).*ms\n`).FindAllString(log, -1))
+	layers := shapeOf[model.Chart](t, load(t, log), "heap").Layers
+	if got := layers[1].Series.Len(); layers[1].Name != "after GC" || got == 0 || got > want {
+		t.Errorf("%d samples of %s, for %d collections", got, layers[1].Name, want)
+	}
+}
+
 func TestRawLogFollowsTheAxis(t *testing.T) {
 	for _, name := range []string{"21-g1", "8-g1", "8-g1-plain", "25-zgc"} {
 		log := recording(t, name)

@@ -22,8 +22,8 @@ func (v *view) sheets() []model.Sheet {
 	add(v.cycles.len()+v.concurrent.len() > 0, model.Sheet{ID: "concurrent", Tab: "Phases", Title: "Concurrent", Compared: true, Table: v.concurrentTable})
 	add(isG1 && v.pauses.Len() > 0, model.Sheet{ID: "evacuation", Tab: "Phases", Title: "TraceGen0Time", Table: v.gen0Table})
 	add(v.safepoints.len() > 0, model.Sheet{ID: "safepoints", Tab: "Phases", Title: "Safepoints", Compared: true, Table: v.safepointTable})
-	add(v.afterGC.Len() > 0, model.Sheet{ID: "memory", Tab: "Memory", Title: "Figures", Facts: v.memoryFacts})
-	add(v.afterGC.Len() > 0, model.Sheet{ID: "collections", Tab: "Memory", Title: "Each collection", Table: v.collectionTable})
+	add(v.hasSizes(), model.Sheet{ID: "memory", Tab: "Memory", Title: "Figures", Facts: v.memoryFacts})
+	add(v.hasSizes(), model.Sheet{ID: "collections", Tab: "Memory", Title: "Each collection", Table: v.collectionTable})
 	add(v.ages.Len() > 0, model.Sheet{ID: "ages", Tab: "Memory", Title: "Tenuring ages", Table: v.ageTable})
 	add(true, model.Sheet{ID: "jvm", Tab: "JVM", Title: "JVM", Facts: v.runFacts})
 	return sheets

@@ -80,7 +80,7 @@ func (c *collection) leavesLiveData() bool {
 	case categoryOther, categoryCleanup:
 		return false
 	case categoryConcurrent:
-		return c.class.collector == zgc || c.heap.after < c.heap.before
+		return c.class.collector == zgc || c.heap.after < c.heap.before && !c.class.interim
 	}
 	return true
 }

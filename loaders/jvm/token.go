@@ -74,6 +74,7 @@ const (
 	oldCollected
 	cmsInitialMark
 	cmsRemark
+	beforeEvacuation // of concurrent work
 
 	inRegions      // sizes count regions
 	ofWorkers      // a phase is timed for each worker

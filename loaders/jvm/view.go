@@ -54,6 +54,8 @@ func (v *view) hidesPauses() bool {
 	return v.pauses.Len() == 0 && v.collectionCount() > 0 && v.mainRun().collector == zgc
 }
 
+func (v *view) hasSizes() bool { return v.heap.Len()+v.used.Len() > 0 }
+
 func (v *view) tracks() []model.Track {
 	var tracks []model.Track
 	add := func(wanted bool, track model.Track) {
@@ -77,7 +79,7 @@ func (v *view) tracks() []model.Track {
 	}
 	add(v.safepoints.len() > 0, model.Track{ID: "safepoints", Title: "Safepoints", Shape: model.Bars{Rows: v.safepoints.filled()}, Inspect: v.describeSafepoint})
 	add(v.stalls.Len() > 0, model.Track{ID: "stalls", Title: "Allocation stalls", Shape: model.Pauses{Intervals: &v.stalls}, Inspect: describeWork})
-	add(v.heap.Len()+v.used.Len() > 0, model.Track{ID: "heap", Title: "Heap", Shape: v.heapChart()})
+	add(v.hasSizes(), model.Track{ID: "heap", Title: "Heap", Shape: v.heapChart()})
 	return tracks
 }
 
