@@ -22,7 +22,7 @@ type goBenchmark struct{ folder, name, variable string }
 
 // findGoBenchmarks reads the tests, which is far quicker than building them all to ask.
 func findGoBenchmarks() (found []goBenchmark, err error) {
-	function, variable := regexp.MustCompile(`(?m)^func Benchmark(\w+)`), regexp.MustCompile(`FERMATA_BENCH_[A-Z]+`)
+	function, variable := regexp.MustCompile(`(?m)^func Benchmark(\w+)`), regexp.MustCompile(`FERMATA_BENCH_(FILE|EVENTLOG|LOGS)`)
 	err = filepath.WalkDir(".", func(file string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.IsDir() && file != "." && strings.HasPrefix(entry.Name(), ".") {
 			return filepath.SkipDir

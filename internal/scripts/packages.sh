@@ -7,8 +7,9 @@ debian_packages() {
 	case $1 in
 	build) echo gcc libc6-dev pkg-config libgl1-mesa-dev xorg-dev libxkbcommon-dev ;;
 	window) echo libgl1-mesa-dri ;;
-	test) echo xvfb xauth xdotool openbox libgl1-mesa-dri imagemagick ;;
+	test) echo xvfb xauth xdotool libgl1-mesa-dri imagemagick ;;
 	haskell) echo ghc ghc-prof libghc-async-dev libghc-parallel-dev libghc-stm-dev libghc-ghc-events-dev ;;
+	viewers) echo zstd zip poppler-utils librsvg2-bin ;;
 	bench) echo threadscope ;;
 	linux) echo imagemagick dpkg-dev ;;
 	windows) echo gcc-mingw-w64-x86-64 imagemagick zip ;;
@@ -21,8 +22,9 @@ present() {
 	case $1 in
 	build) have cc && { [ "$(uname)" != Linux ] || pkg-config --exists gl x11 xcursor xrandr xinerama xi xxf86vm; } ;;
 	window) true ;;
-	test) [ "$(uname)" != Linux ] || have Xvfb xdotool ;;
+	test) [ "$(uname)" != Linux ] || have Xvfb xdotool import ;;
 	haskell) have ghc ghc-events ;;
+	viewers) have zstd zip pdftocairo rsvg-convert ;;
 	bench) have threadscope ;;
 	linux) have convert dpkg-deb dpkg-shlibdeps ;;
 	windows) have x86_64-w64-mingw32-gcc convert zip ;;
