@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,8 +30,11 @@ import (
 
 func init() { quietlocale.Restore() }
 
-func noWindow(why string) error {
-	return fmt.Errorf("cannot open a window: %s.\nTo get a picture, run: fermata export FILE -o picture.png", why)
+// noWindow is why there can be no window.
+type noWindow string
+
+func (why noWindow) Error() string {
+	return "cannot open a window: " + string(why) + ".\nTo get a picture, run: fermata export FILE -o picture.png"
 }
 
 func openWindow(ctx context.Context, request cli.WindowRequest) (err error) {
@@ -41,44 +45,48 @@ func openWindow(ctx context.Context, request cli.WindowRequest) (err error) {
 	if runtime.GOOS != "windows" && runtime.GOOS != "darwin" && os.Getenv("DISPLAY") == "" {
 		return noWindow("there is no display")
 	}
+	log.SetOutput(driverLog{os.Stderr})
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case noWindow:
+			err = cause
+		default:
+			panic(cause)
+		}
+	}()
 	go paint.WarmFonts()
 	application, err := newApp()
 	if err != nil {
 		return err
 	}
-	log.SetOutput(driverLog{os.Stderr, func() {}})
 	window, err := ui.New(application, ui.Options{Settings: request.Settings, Stdin: request.Stdin, Post: fyne.Do})
 	if err != nil {
 		return err
 	}
 	defer window.Shutdown()
-	log.SetOutput(driverLog{os.Stderr, window.Shutdown})
-	window.Open(opening, timeline.Alignment(request.Align))
+	window.Open(opening)
 	defer context.AfterFunc(ctx, func() { fyne.Do(window.Quit) })()
+	if request.Ended != nil {
+		window.Attend(request.Ended, request.Remark)
+	}
 	window.SetMaster()
 	window.ShowAndRun()
 	return nil
 }
 
-// driverLog turns Fyne's report of a missing display or OpenGL into advice. Fyne returns no error for either: it logs
-// one, and then panics or waits for ever.
-type driverLog struct {
-	io.Writer
-	leave func() // a live source must be left properly
-}
+// driverLog stops Fyne when it finds no display or no OpenGL. Fyne returns no error for either: it logs one, and then
+// panics or exits.
+type driverLog struct{ io.Writer }
 
 func (l driverLog) Write(line []byte) (int, error) {
-	for sign, why := range map[string]string{
-		"failed to initialise GLFW":   "the display cannot be reached",
-		"Failed to open display":      "the display cannot be reached",
-		"GLX extension not found":     "the display has no OpenGL 2.1",
-		"window creation error":       "the display has no OpenGL 2.1",
-		"failed to initialise OpenGL": "the display has no OpenGL 2.1",
+	const unreachable, noGL noWindow = "the display cannot be reached", "the display has no OpenGL 2.1"
+	for sign, why := range map[string]noWindow{
+		"failed to initialise GLFW": unreachable, "Failed to open display": unreachable,
+		"GLX extension not found": noGL, "window creation error": noGL, "failed to initialise OpenGL": noGL,
 	} {
 		if strings.Contains(string(line), sign) {
-			_, _ = fmt.Fprintln(l.Writer, "fermata:", noWindow(why))
-			l.leave()
-			os.Exit(2)
+			panic(why)
 		}
 	}
 	return l.Writer.Write(line)
@@ -101,11 +109,14 @@ func newApp() (fyne.App, error) {
 }
 
 func whatToOpen(request cli.WindowRequest) (desk.Request, error) {
-	opening := desk.Request{Follow: request.Follow, Only: request.Tracks, Pauses: request.Pauses, Pairs: request.Pairs, Nudges: request.Offsets()}
+	opening := desk.Request{
+		Follow: request.Follow, Only: request.Tracks, Pauses: request.Pauses, Pairs: request.Pairs,
+		Alignment: cmp.Or(timeline.Alignment(request.Align), timeline.AlignAuto), Nudges: request.Offsets(),
+	}
 	for _, expression := range request.Derive {
 		opening.Shown = append(opening.Shown, "derive:"+expression)
 	}
-	_, misaligned := timeline.Align(nil, timeline.Alignment(request.Align), nil)
+	_, misaligned := timeline.Align(nil, opening.Alignment, nil)
 	sources, err := loaders.Resolve(request.Sources)
 	if opening.Sources = sources; request.Demo != "" {
 		demos := assets.Demos()

@@ -241,7 +241,7 @@ func (b band) probe(q query) Hit {
 	section.Add("State", model.Text(state))
 	tip := []string{state + " " + span.Length().String()}
 	if label != state && label != "" {
-		section.Add("Label", model.Text(label))
+		section.Lines = []string{label}
 		tip = append(tip, label)
 	}
 	return q.hit(model.Interval{Range: span.Range, Kind: model.KindID(span.State), Ref: int64(span.Tag)}, tip, section, q.track.Inspect)

@@ -29,6 +29,7 @@ type status struct {
 	notices, parts, stop *widgets.Button
 
 	message  string
+	remark   string // about a program that is being followed
 	told     int
 	partsOf  *desk.Document
 	partList []string
@@ -93,10 +94,12 @@ func (s *status) update() {
 	switch {
 	case s.message != "":
 		s.line.Set(s.message, true, 0)
-	case len(loading) > 0 && !loading[0].Settled:
+	case s.remark != "" && d.Scene == nil:
+		s.line.Set("Waiting for the program's log. "+s.remark, true, 0)
+	case len(loading) > 0 && (!loading[0].Settled || loading[0].Load.Trace == nil):
 		s.line.Set(progressText(loading[0]))
 	case d.Scene != nil:
-		s.line.Set(describe(d.Active(), d.Subject().Trace), false, 0)
+		s.line.Set(strings.TrimSuffix(describe(d.Active(), d.Subject().Trace)+" · "+s.remark, " · "), false, 0)
 	default:
 		s.line.Set("Press ? for the keys", false, 0)
 	}

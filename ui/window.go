@@ -173,9 +173,22 @@ func (w *Window) saveSetting(key, value string) {
 }
 
 // Open shows sources in place of what is open, or beside it.
-func (w *Window) Open(request desk.Request, alignment timeline.Alignment) {
-	w.desk.Alignment = alignment
-	w.desk.Open(request)
+func (w *Window) Open(request desk.Request) { w.desk.Open(request) }
+
+// Attend stops following what was just opened once the program that writes it has ended. The remark shows till then.
+func (w *Window) Attend(ended <-chan struct{}, remark string) {
+	w.status.remark = remark
+	written := slices.Clone(w.desk.Arriving)
+	go func() {
+		<-ended
+		w.env.Loop.Post(func() {
+			for _, doc := range written {
+				doc.Session.SetFollow(false)
+			}
+			w.status.remark = ""
+			w.tell("The program has ended")
+		})
+	}()
 }
 
 // openPaths opens what the user named. Finding out what that is reads the disk.

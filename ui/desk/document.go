@@ -1,6 +1,7 @@
 package desk
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
@@ -43,6 +44,7 @@ type Request struct {
 	// These come from flags. They shape this opening, and are only remembered if the user then changes something.
 	Only, Shown, Pauses []string
 	Pairs               [][2]string
+	Alignment           timeline.Alignment // empty keeps the one in force
 	Nudges              []model.Time
 }
 
@@ -51,6 +53,7 @@ func (d *Desk) Open(request Request) {
 	if !request.Add {
 		d.dropArriving()
 	}
+	d.Alignment = cmp.Or(request.Alignment, d.Alignment)
 	group := &batch{replaces: !request.Add}
 	for i, source := range request.Sources {
 		doc := &Document{Source: source, Following: request.Follow, Notes: d.recall(source), only: request.Only}
