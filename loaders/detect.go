@@ -38,6 +38,7 @@ type detector struct {
 	offset, searched int64 // the start of the current sample, and the end of what has been seen
 	sample           []byte
 	found            *decode.Format
+	among            bool // the input is one of many files that were not named
 }
 
 // look searches on up to size. It returns nil if nothing is recognised so far.
@@ -58,15 +59,18 @@ func (d *detector) look(input io.ReaderAt, size int64) (*decode.Format, error) {
 		if d.offset == 0 && isTar(d.sample) {
 			return nil, unknownFormat("this is a tar archive; unpack it and open the folder")
 		}
-		d.found = recognise(d.sample, d.offset == 0)
+		d.found = d.recognise()
 	}
 	return d.found, nil
 }
 
-func recognise(sample []byte, atStart bool) *decode.Format {
+func (d *detector) recognise() *decode.Format {
 	for _, text := range []bool{false, true} {
 		for _, format := range formats() {
-			if format.Text == text && (text || atStart) && format.Detect(sample) {
+			if format.Text != text || !text && d.offset > 0 {
+				continue
+			}
+			if format.Detect(d.sample) || !d.among && format.DetectAlone != nil && format.DetectAlone(d.sample) {
 				return &format
 			}
 		}

@@ -17,3 +17,12 @@ func formats() []decode.Format {
 		jvm.Format(),
 	}
 }
+
+// Thresholds names the limits that the findings of any format go by.
+func Thresholds() []string {
+	var names []string
+	for _, format := range formats() {
+		names = append(names, format.Thresholds...)
+	}
+	return names
+}

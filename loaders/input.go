@@ -114,8 +114,9 @@ func inOrder(format *decode.Format, parts []wholePart) ([]wholePart, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, i := range order {
-		sorted = append(sorted, filled[i])
+	for _, share := range order {
+		filled[share.Part].size = share.Size
+		sorted = append(sorted, filled[share.Part])
 	}
 	if empty > 0 {
 		if newest := sorted[empty-1]; !newest.modified.Before(sorted[len(sorted)-1].modified) {

@@ -82,6 +82,9 @@ func (l *load) attempt(ctx context.Context) error {
 	if err := l.input.open(ctx, s.source, s.options.Stdin, s.follow.Load); err != nil {
 		return err
 	}
+	if s.options.HangUp != nil && s.source.IsSocket() {
+		defer context.AfterFunc(s.options.HangUp, func() { _ = l.input.live.(*spool).stop() })() // Close reports it
+	}
 	l.input.pace(0)
 	following := false
 	for first := true; ; first = false {

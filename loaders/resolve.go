@@ -185,7 +185,7 @@ func glimpse(part Part) *decode.Format {
 	if err != nil {
 		return nil
 	}
-	var search detector
+	search := detector{among: true}
 	start := &searchedStart{search: &search}
 	_ = copyPlain(start, raw) // what could be read is enough to go by
 	format, _ := search.look(start, int64(len(start.data)))

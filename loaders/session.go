@@ -20,6 +20,8 @@ type Options struct {
 	Stdin  io.Reader // nil is os.Stdin
 	// Format, if set, reads the source in place of the one that its content suggests.
 	Format *decode.Format
+	// HangUp, if set, ends the connection to a socket when it is done. The load then finishes with what has arrived.
+	HangUp context.Context
 	// Progress, if set, is called on the loading goroutine, about ten times a second while anything changes.
 	Progress func(Update)
 }

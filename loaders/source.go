@@ -57,6 +57,9 @@ func (s Source) Paths() []string {
 	return slices.Compact(paths)
 }
 
+// IsSocket reports whether the source lasts until the other side closes it.
+func (s Source) IsSocket() bool { return s.Address != "" && s.Address != Stdin }
+
 // label names the source in an error, as the user would have typed it.
 func (s Source) label() string {
 	if len(s.Parts) == 1 {

@@ -31,6 +31,7 @@ type spool struct {
 	stopped    atomic.Bool
 	limit      atomic.Int64 // the size at which it waits
 	closeInput func() error
+	freeSpace  func(*os.File) (int64, error)
 	remote     model.Remote // if the input can be steered
 	finished   chan struct{}
 	err        error // set before finished is closed
@@ -38,7 +39,7 @@ type spool struct {
 
 // startSpool takes charge of input, which is closed to interrupt a read. Standard input has no such means.
 func startSpool(raw rawBytes, total int64, input io.Closer) (feed, error) {
-	s := &spool{raw: raw, total: total, finished: make(chan struct{}), closeInput: func() error { return nil }}
+	s := &spool{raw: raw, total: total, finished: make(chan struct{}), freeSpace: freeSpace, closeInput: func() error { return nil }}
 	s.limit.Store(math.MaxInt64)
 	if input != nil {
 		s.closeInput = sync.OnceValue(input.Close)
@@ -50,7 +51,9 @@ func startSpool(raw rawBytes, total int64, input io.Closer) (feed, error) {
 	}
 	go func() {
 		defer close(s.finished)
-		s.err = copyPlain(s, raw)
+		if s.err = copyPlain(s, raw); s.stopped.Load() {
+			s.err = errors.New("reading was stopped here, before the other side closed")
+		}
 		_ = s.closeInput() // Close reports it
 	}()
 	return s, nil
@@ -71,7 +74,7 @@ func (s *spool) Write(p []byte) (int, error) {
 		return 0, os.ErrClosed
 	}
 	if size%diskCheckStep+int64(len(p)) >= diskCheckStep {
-		if free, err := freeSpace(s.file); err == nil && free < min(size/4, diskReserve) {
+		if free, err := s.freeSpace(s.file); err == nil && free < min(size/4, diskReserve) {
 			return 0, errors.New("the rest is not read, because the disk of the temporary folder is nearly full")
 		}
 	}

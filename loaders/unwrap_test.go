@@ -204,3 +204,18 @@ func FuzzUnwrap(f *testing.F) {
 		}
 	})
 }
+
+func TestASpoolLeavesRoomOnTheDisk(t *testing.T) {
+	const disk = 3 * diskCheckStep
+	s := &spool{file: must(createSpool())}
+	defer func() { check(t, s.file.Close()) }()
+	s.limit.Store(2 * disk)
+	s.freeSpace = func(*os.File) (int64, error) { return disk - s.size.Load(), nil }
+	err := copyPlain(s, rawOf(bytes.NewReader(bytes.Repeat([]byte("x"), disk+blockSize))))
+	if size := s.size.Load(); err == nil || !strings.Contains(err.Error(), "nearly full") || size < disk/2 || size >= disk {
+		t.Errorf("wrote %d of %d: %v", size, disk, err)
+	}
+	if free, err := freeSpace(s.file); err == nil && free <= 0 {
+		t.Errorf("the disk that was just written to has %d bytes free", free)
+	}
+}

@@ -44,6 +44,8 @@ type Trace struct {
 	Hints      []Hint
 	Flags      []string // the runtime's own options, for advice and comparison; never environment values
 
+	PauseTarget Time // the length that the runtime was told to keep its pauses within, or zero
+
 	Pauses  *Intervals        // nil if the format does not say what a pause is
 	Spans   *Lazy[*Intervals] // closed user spans or timers, with Kind.Name as their name
 	Markers *Markers

@@ -5,6 +5,7 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -40,11 +41,12 @@ func (a *app) load(ctx context.Context, args []string, shaping *Shaping) (*loade
 func (a *app) loadSources(ctx context.Context, sources []loaders.Source, shaping *Shaping) (*loaded, error) {
 	l := &loaded{traces: make([]*model.Trace, len(sources)), inputs: a.inputPaths(sources)}
 	tuneCollector()
+	a.readsSocket.Store(slices.ContainsFunc(sources, loaders.Source.IsSocket))
 	progress := newProgress(a.Stderr, sources)
 	group, loading := errgroup.WithContext(ctx)
 	group.SetLimit(8)
 	for i, source := range sources {
-		session := loaders.Open(source, loaders.Options{Stdin: a.Stdin, Progress: progress.of(i)})
+		session := loaders.Open(source, loaders.Options{Stdin: a.Stdin, HangUp: a.interrupted, Progress: progress.of(i)})
 		l.sessions = append(l.sessions, session)
 		group.Go(func() (err error) {
 			l.traces[i], err = session.Load(loading)
@@ -52,6 +54,9 @@ func (a *app) loadSources(ctx context.Context, sources []loaders.Source, shaping
 		})
 	}
 	err := group.Wait()
+	if a.interrupted.Err() == nil { // or the interrupt may still be on its way to the command
+		a.readsSocket.Store(false)
+	}
 	progress.clear()
 	for i, trace := range l.traces {
 		if trace != nil && ctx.Err() == nil && (err == nil || len(sources) == 1) {

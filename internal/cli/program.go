@@ -37,7 +37,10 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 
 // Run carries out a command line and returns its exit status.
 func (p Program) Run(ctx context.Context, args []string) int {
-	root := (&app{Program: p}).rootCommand()
+	a := &app{Program: p, interrupted: ctx}
+	ctx, stop := a.interruptible()
+	defer stop()
+	root := a.rootCommand()
 	root.SetArgs(append([]string{}, args...)) // cobra reads os.Args in place of nil
 	err := root.ExecuteContext(ctx)
 	if status, ok := errors.AsType[exitStatus](err); ok {
@@ -53,6 +56,24 @@ func (p Program) Run(ctx context.Context, args []string) int {
 	}
 	p.complain(err)
 	return int(exitUnusable)
+}
+
+// interruptible returns the context of a command. Ctrl+C ends it, except while a socket is being read: then it only
+// hangs up, since nothing else may ever end the reading.
+func (a *app) interruptible() (context.Context, func()) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(a.interrupted))
+	if a.interrupted.Err() != nil {
+		cancel()
+	}
+	stop := context.AfterFunc(a.interrupted, func() {
+		if !a.readsSocket.Load() {
+			cancel()
+		}
+	})
+	return ctx, func() {
+		stop()
+		cancel()
+	}
 }
 
 // closedPipe reports whether a command stopped only because its reader has all that it wants.

@@ -2,20 +2,30 @@ package cli
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
+	"strings"
+	"sync/atomic"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/spf13/cobra"
 
 	"fermata/internal/config"
+	"fermata/loaders"
 	"fermata/model"
+	"fermata/model/analysis"
 )
 
 // app is one run of the program. Each command is a method of it.
 type app struct {
 	Program
 	settings config.Settings // read before any command runs
+
+	interrupted context.Context // ends at the first Ctrl+C
+	readsSocket atomic.Bool
 }
 
 // The groups of commands in the help.
@@ -60,6 +70,7 @@ func (a *app) rootCommand() *cobra.Command {
 			return nil
 		}
 		a.settings, err = config.Load(cmd.Flags())
+		a.checkThresholds()
 		return err
 	}
 	root.AddGroup(
@@ -69,6 +80,17 @@ func (a *app) rootCommand() *cobra.Command {
 	)
 	root.AddCommand(a.commands()...)
 	return root
+}
+
+// checkThresholds only warns, so that one config file can serve several versions.
+func (a *app) checkThresholds() {
+	known := append(loaders.Thresholds(), analysis.LongPauseThreshold)
+	slices.Sort(known)
+	for _, name := range slices.Sorted(maps.Keys(a.settings.Thresholds)) {
+		if !slices.Contains(known, name) {
+			a.complain(fmt.Errorf("settings: no finding has the threshold %q; there are %s", name, strings.Join(slices.Compact(known), ", ")))
+		}
+	}
 }
 
 func (a *app) version() string {

@@ -125,3 +125,12 @@ func TestTextFromATraceCannotDriveATerminal(t *testing.T) {
 		}
 	}
 }
+
+func TestAMisspeltThresholdIsNamed(t *testing.T) {
+	t.Setenv("FERMATA_THRESHOLDS_LONG_PAUSE_MS", "50")
+	t.Setenv("FERMATA_THRESHOLDS_LONG_PASUE_MS", "50")
+	got := invokeWithInput(t, "[1.000s] GC(0) Pause Full (System.gc()) 9M->6M(64M) 2.000ms\n", "stats", "-")
+	if got.status != 0 || !strings.Contains(got.stderr, `"long_pasue_ms"`) || strings.Count(got.stderr, "\n") != 1 {
+		t.Errorf("got %+v", got)
+	}
+}

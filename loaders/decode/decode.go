@@ -30,11 +30,21 @@ type Format struct {
 	Text bool
 	// Detect looks at up to a megabyte from the start of the input or, for a text format, from anywhere in it.
 	Detect func(sample []byte) bool
+	// DetectAlone, if set, accepts what is worth opening when it is named, but would spoil the logs beside it.
+	DetectAlone func(sample []byte) bool
 	// New starts reading. The input stays open for as long as any snapshot is in use.
 	New func(input io.ReaderAt) Decoder
-	// Join, if set, puts the parts of a rotated log in the order of their content, by index.
+	// Join, if set, puts the parts of a rotated log in the order of their content, and may leave out copies.
 	// The parts are then read as one input, each starting on a new line.
-	Join func(parts []*io.SectionReader) ([]int, error)
+	Join func(parts []*io.SectionReader) ([]Share, error)
+	// Thresholds names the limits that its findings go by.
+	Thresholds []string
+}
+
+// Share is what one part adds to a joined log: its first Size bytes.
+type Share struct {
+	Part int
+	Size int64
 }
 
 // Bytes reads a whole input that is in memory.

@@ -27,6 +27,7 @@ const (
 func Format() decode.Format {
 	return decode.Format{
 		Description: "GHC eventlogs (+RTS -l)",
+		Thresholds:  thresholds(),
 		Detect:      eventlog.Detect,
 		New:         func(input io.ReaderAt) decode.Decoder { return newDecoder(input) },
 	}

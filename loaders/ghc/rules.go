@@ -89,3 +89,12 @@ func (s study) known() model.Range {
 }
 
 func quoted(text string) string { return "“" + text + "”" }
+
+// thresholds names the limits that the rules ask for.
+func thresholds() []string {
+	return []string{
+		"black_hole_waiters", "gc_balance_percent", "gc_overhead_percent", "gc_sync_percent", "heap_growth_mib",
+		"sequential_ms", "sequential_percent", "spark_count", "spark_size_us", "spark_waste_percent", "stall_ms",
+		"stall_percent", "stall_waiters", "uneven_ms", "uneven_percent",
+	}
+}

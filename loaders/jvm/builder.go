@@ -142,6 +142,7 @@ func (b *builder) start(t *token) {
 		return
 	}
 	b.finish()
+	b.holds |= holdsStart
 	announces := strings.HasPrefix(t.word.name, "Using ")
 	again := announces && b.state.announcement != nil && b.state.announcement.stamp.uptime != t.stamp.uptime &&
 		t.stamp.has&b.state.announcement.stamp.has&hasUptime != 0

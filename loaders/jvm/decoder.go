@@ -24,6 +24,8 @@ func Format() decode.Format {
 		Description: "JVM GC logs (JDK 6 to 25)",
 		Text:        true,
 		Detect:      detect,
+		DetectAlone: hasSafepoints,
+		Thresholds:  thresholds(),
 		New:         func(input io.ReaderAt) decode.Decoder { return newDecoder(input, pieceSize) },
 		Join:        join,
 	}
@@ -67,6 +69,11 @@ func detect(sample []byte) bool {
 		}
 	}
 	return false
+}
+
+// hasSafepoints recognises a log that has nothing else.
+func hasSafepoints(sample []byte) bool {
+	return contains(sample, stoppedLabel) || contains(sample, " ns, Reaching safepoint: ")
 }
 
 // pieceSize keeps a piece and its tokens in a core's cache. It is also the longest line that is read whole.
@@ -143,6 +150,8 @@ func (d *decoder) cut(from, size int64, last bool) (end int64, overlong bool, er
 			return from, false, nil
 		case lastEnd >= 0:
 			return from + int64(lastEnd) + 1, false, nil
+		case bytes.IndexByte(d.window, '\r') >= 0:
+			return from + int64(bytes.LastIndexByte(d.window, '\r')) + 1, false, nil
 		default:
 			// The end of the line is kept for the next piece, in case the JVM has written there.
 			return limit - d.pieceSize/16, true, nil
@@ -173,7 +182,7 @@ func (d *decoder) apply(p *piece) error {
 	b := d.builder
 	if d.read = p.offset + p.size; !p.overlong {
 		b.apply(&p.scanner)
-		d.lastCut = len(trimEnd(p.data[bytes.LastIndexByte(p.data, '\n')+1:])) > 0 && !p.scanner.looksComplete()
+		d.lastCut = len(trimEnd(p.data[bytes.LastIndexAny(p.data, "\r\n")+1:])) > 0 && !p.scanner.looksComplete()
 	} else if line := b.lines + 1; line != d.longLine && p.data[len(p.data)-1] != 0 {
 		d.longLine = line
 		b.notices.Add(model.Notice{Message: "most of a very long line was skipped", Line: line, Harmless: !contains(p.data, "GC")})

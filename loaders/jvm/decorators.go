@@ -40,7 +40,7 @@ func (s *scanner) decorators(line []byte) []byte {
 	for len(text) > 1 && (text[0] == '[' || starts(text, " [")) {
 		text = trimLeft(text)
 		if starts(text, "[info]") {
-			text, s.decor.present, s.decor.certain = text[len("[info]"):], true, true
+			text, s.decor = text[len("[info]"):], decoration{present: true, certain: true}
 			continue
 		}
 		end := bytes.IndexByte(text, ']')
@@ -56,7 +56,7 @@ func (s *scanner) decorators(line []byte) []byte {
 			var date stamp
 			n := readNumber(field)
 			switch unit := trimRight(field[n.width:]); {
-			case string(unit) == "s":
+			case string(unit) == "s" && n.fractional:
 				s.stamp.uptime, s.stamp.has = n.times(model.Second), s.stamp.has|hasUptime
 			case string(unit) == "ms":
 				s.milliseconds(n)
@@ -74,11 +74,12 @@ func (s *scanner) decorators(line []byte) []byte {
 			if clocks && integers == 0 && nanos == 0 {
 				s.lastClocks = clockFields{append(s.lastClocks.text[:0], line[:len(line)-len(text)+end+1]...), s.stamp}
 			}
-		case starts(field, "gc") && (len(field) == 2 || field[2] == ',' || field[2] == ' ') || starts(field, "safepoint"):
+		case isWord(field, "gc") || isWord(field, "safepoint"):
 			s.decor.tags, s.decor.certain = field, true
-		case starts(field, "info") || starts(field, "warning") || starts(field, "error"):
-			s.decor.certain = true
-		case starts(field, "debug") || starts(field, "trace"):
+		case isWord(field, "info") || isWord(field, "warning") || isWord(field, "error"):
+			s.decor = decoration{certain: true} // what looked like a level or a tag before this was the host's name
+		case isWord(field, "debug") || isWord(field, "trace"):
+			s.decor.tags = nil
 			s.decor.certain, s.decor.verbose = true, true
 		case bytes.IndexByte(trimRight(field), ' ') >= 0:
 			return text
@@ -93,6 +94,11 @@ func (s *scanner) decorators(line []byte) []byte {
 		s.nanoseconds(nanos)
 	}
 	return bytes.TrimPrefix(text, []byte(" "))
+}
+
+// isWord reports whether a field is a word, padded or as the first of a list.
+func isWord(field []byte, word string) bool {
+	return starts(field, word) && (len(field) == len(word) || field[len(word)] == ',' || field[len(word)] == ' ')
 }
 
 func (s *scanner) milliseconds(n number) {

@@ -1,27 +1,17 @@
 package jvm
 
 import (
-	"bytes"
 	"cmp"
 	"io"
 	"slices"
 
+	"fermata/loaders/decode"
 	"fermata/model"
 )
 
-// part is what the two ends of one file of a rotated set say of its place.
-type part struct {
-	index           int
-	file            *io.SectionReader
-	first, last     stamp
-	firstID, lastID int32
-	starts          bool   // it holds the JVM's start
-	signature       []byte // the line of its first pause
-}
-
 // join orders the parts of a rotated log by their dates, or else by which carries on from which. Names and times of
-// files say nothing, since numbers wrap and a restart leaves stale files. A copy of the front of another is left out.
-func join(files []*io.SectionReader) ([]int, error) {
+// files say nothing, since numbers wrap and a restart leaves stale files. Where copies overlap, one gives way.
+func join(files []*io.SectionReader) ([]decode.Share, error) {
 	var parts, blank []*part
 	dated := true
 	for i, file := range files {
@@ -29,73 +19,39 @@ func join(files []*io.SectionReader) ([]int, error) {
 		switch {
 		case err != nil:
 			return nil, err
-		case p.first.has == 0 && p.firstID == noID:
+		case p.first.has == 0 && p.highestID == noID:
 			blank = append(blank, p)
 		default:
 			parts, dated = append(parts, p), dated && p.first.has&hasDate != 0
 		}
 	}
 	slices.SortStableFunc(parts, func(a, b *part) int {
-		if dated || a.first.has&b.first.has == hasWall {
-			return cmp.Or(cmp.Compare(a.first.wall, b.first.wall), cmp.Compare(a.firstID, b.firstID), cmp.Compare(b.file.Size(), a.file.Size()))
+		// Detailed logs write whole files within one millisecond, or one pause.
+		byWall := dated || a.first.has&b.first.has&hasUptime == 0
+		return cmp.Or(compareStamps(a.first, b.first, byWall), compareStamps(a.last, b.last, byWall),
+			cmp.Compare(a.highestID, b.highestID), cmp.Compare(a.lowestID, b.lowestID))
+	})
+	const mostOverlapping = 8
+	for i, p := range parts {
+		for _, earlier := range slices.Backward(parts[max(i-mostOverlapping, 0):i]) {
+			earlier.giveWayTo(p)
 		}
-		return cmp.Or(cmp.Compare(a.first.uptime, b.first.uptime), cmp.Compare(a.firstID, b.firstID), cmp.Compare(b.file.Size(), a.file.Size()))
-	})
-	parts = slices.CompactFunc(parts, func(a, b *part) bool {
-		return a.signature != nil && a.first == b.first && bytes.Equal(a.signature, b.signature)
-	})
-	if !dated {
+	}
+	if parts = slices.DeleteFunc(parts, func(p *part) bool { return p.Size == 0 }); !dated {
 		parts = chain(parts)
 	}
-	var order []int
+	var shares []decode.Share
 	for _, p := range append(parts, blank...) {
-		order = append(order, p.index)
+		shares = append(shares, p.Share)
 	}
-	return order, nil
+	return shares, nil
 }
 
-func readPart(index int, file *io.SectionReader) (*part, error) {
-	p := &part{index: index, file: file, firstID: noID, lastID: noID}
-	var s scanner
-	var data []byte
-	var err error
-	rotated := false
-	for offset := int64(0); offset < file.Size() && p.signature == nil; offset += pieceSize {
-		if data, err = readAt(file, data, offset, min(pieceSize, file.Size()-offset)); err != nil {
-			return nil, err
-		}
-		s.scan(data, 0)
-		for i := 0; i < len(s.tokens) && p.signature == nil; i++ {
-			t := &s.tokens[i]
-			rotated = rotated || t.kind == tokenRotation
-			p.starts = p.starts || t.kind == tokenStart && !rotated
-			if p.first.has == 0 && t.kind <= tokenStart {
-				p.first = t.stamp
-			}
-			if p.firstID == noID && t.kind <= tokenEnd {
-				p.firstID = t.id
-			}
-			if t.kind == tokenEnd || t.kind == tokenHead && t.traits&isLegacy != 0 {
-				p.signature = bytes.Clone(trimEnd(data[t.offset:][:t.size]))
-			}
-		}
+func compareStamps(a, b stamp, byWall bool) int {
+	if byWall && a.has&b.has&hasWall != 0 {
+		return cmp.Compare(a.wall, b.wall)
 	}
-	offset := max(file.Size()-pieceSize, 0)
-	if data, err = readAt(file, data, offset, file.Size()-offset); err != nil {
-		return nil, err
-	}
-	s.scan(data, 0)
-	for i := range s.tokens {
-		if t := &s.tokens[i]; t.kind <= tokenStart {
-			if t.stamp.has != 0 {
-				p.last = t.stamp
-			}
-			if t.kind <= tokenEnd && t.id != noID {
-				p.lastID = t.id
-			}
-		}
-	}
-	return p, nil
+	return cmp.Compare(a.uptime, b.uptime)
 }
 
 // chain groups parts, sorted by uptime, into runs. Without dates the order of runs is unknown, except that one whose
@@ -118,7 +74,7 @@ func chain(parts []*part) []*part {
 	slices.SortStableFunc(chains, func(a, b []*part) int {
 		switch {
 		case a[0].starts == b[0].starts:
-			return cmp.Compare(a[0].index, b[0].index)
+			return cmp.Compare(a[0].Part, b[0].Part)
 		case b[0].starts:
 			return -1
 		}
@@ -129,25 +85,17 @@ func chain(parts []*part) []*part {
 
 // follows reports whether p can carry on from an earlier part, and how badly it fits.
 func (p *part) follows(earlier *part) (misfit model.Time, can bool) {
-	gap, ids := p.first.uptime-earlier.last.uptime, p.firstID-earlier.lastID
+	gap, ids := p.first.uptime-earlier.last.uptime, int32(0)
+	if p.firstID != noID && earlier.lastID != noID {
+		ids = p.firstID - earlier.lastID
+	}
 	switch {
 	case p.starts:
 		return 0, false
 	case gap < -10*rounding || ids < -maxSkippedIDs:
-		return 0, p.signature != nil && holds(earlier.file, p.signature)
+		return 0, p.signature != nil && find(earlier.file, p.signature) >= 0
 	case ids > maxSkippedIDs:
 		return model.Forever/2 + gap, true
 	}
 	return max(gap, -gap), true
-}
-
-// holds reports whether a file has a line. One that cannot be read fails again, with its error, when it is loaded.
-func holds(file *io.SectionReader, line []byte) bool {
-	buffer := make([]byte, pieceSize+len(line))
-	for offset := int64(0); offset < file.Size(); offset += pieceSize {
-		if n, _ := file.ReadAt(buffer, offset); bytes.Contains(buffer[:n], line) {
-			return true
-		}
-	}
-	return false
 }

@@ -11,6 +11,8 @@ type lineReader struct {
 
 	data      []byte
 	untidy    bool   // data has NUL bytes or no-break spaces
+	returns   bool   // data has carriage returns, which end a line by themselves too
+	feed      int    // the index after the next line feed
 	queued    []byte // further lines of the same wrapped record
 	unwrapper unwrapper
 	partial   [2]fragment // by stream, since a fragment of stdout can be followed by a line of stderr
@@ -23,6 +25,7 @@ type fragment struct {
 
 func (r *lineReader) reset(data []byte) {
 	*r = lineReader{data: data, untidy: bytes.IndexByte(data, 0) >= 0 || contains(data, noBreakSpace), unwrapper: r.unwrapper}
+	r.returns = bytes.IndexByte(data, '\r') >= 0
 }
 
 // settled reports whether reading could start afresh at r.to.
@@ -37,7 +40,7 @@ func (r *lineReader) next() bool {
 			return r.drain()
 		}
 		raw := r.physical()
-		if len(raw) == 0 || raw[0] == ' ' || raw[0] == '[' && !starts(raw, podPrefix) {
+		if len(raw) == 0 || raw[0] == ' ' || raw[0] == '[' && !starts(raw, podPrefix) && !isConsoleStamp(raw) {
 			r.text = trimEnd(raw)
 			return true
 		}
@@ -63,12 +66,16 @@ func (r *lineReader) next() bool {
 }
 
 func (r *lineReader) physical() []byte {
-	r.from = r.to
-	raw := r.data[r.from:]
-	if end := bytes.IndexByte(raw, '\n'); end >= 0 {
-		raw, r.to = raw[:end], r.from+end+1
-	} else {
-		r.to = len(r.data)
+	if r.from = r.to; r.feed <= r.from {
+		if r.feed = r.from + bytes.IndexByte(r.data[r.from:], '\n') + 1; r.feed == r.from {
+			r.feed = len(r.data) + 1
+		}
+	}
+	raw := r.data[r.from : r.feed-1]
+	if r.to = min(r.feed, len(r.data)); r.returns {
+		if end := bytes.IndexByte(raw, '\r'); end >= 0 && end < len(raw)-1 {
+			raw, r.to = raw[:end], r.from+end+1
+		}
 	}
 	r.number++
 	if r.untidy {

@@ -129,7 +129,7 @@ func (b *builder) settleRun(c *class) {
 	numbered := d.id != noID && s.lastID != noID
 	renumbered := numbered && (c.evacuates() || c.Full) && (d.id < s.lastEvacuationID-1 || d.id == 0 && s.lastEvacuationID >= 0)
 	switch r := s.rewind; {
-	case renumbered:
+	case renumbered, b.run.collections > 0 && d.legacy != b.run.legacy:
 		b.restart(d.offset)
 	case r == nil || !b.hasFallen(&d.stamp):
 	case numbered && d.id >= s.lastID-1 && d.id-s.lastID <= maxSkippedIDs, d.stamp.has&hasUptime == 0:
@@ -181,8 +181,9 @@ func (b *builder) original(c *class) *collection {
 	for i := near; i < min(count, near+8*maxSkippedIDs); i++ {
 		old := b.collection(i)
 		gap := old.logged - d.start(reading)
-		// G1 gives the sizes of a legacy Full GC twice, rounded differently.
-		sameSizes := d.legacy && c.Full || !known(heap.after+old.heap.after) || old.heap.before == heap.before && old.heap.after == heap.after
+		// G1 gives the sizes of a legacy Full GC twice, rounded differently. Where a copy begins among the details of
+		// the latest pause, that has got the sizes of another.
+		sameSizes := d.legacy && (c.Full || stamped && d.length > rounding && i == count-1) || !known(heap.after+old.heap.after) || old.heap.before == heap.before && old.heap.after == heap.after
 		// ZGC can repeat a pause within a cycle, so one without sizes must repeat the last or be part of a longer copy.
 		inOrder := known(heap.after) || d.legacy || i == count-1 || b.state.replaying ||
 			stamped && d.start(reading) < b.state.latestStart-slack

@@ -123,3 +123,12 @@ func (r *run) largerHeap() string {
 func (r *run) fixesYoungSize() bool {
 	return r.collector == g1 && (r.flagValue("NewSize") > 0 || r.flagValue("NewRatio") > 0)
 }
+
+// thresholds names the limits that the rules ask for.
+func thresholds() []string {
+	return []string{
+		"allocation_stall_ms", "full_gc_percent", "gc_overhead_percent", "heap_growth_ms", "heap_growth_percent",
+		"humongous_percent", "late_marking_live_percent", "metaspace_collections", "missed_target_percent", "promotion_percent",
+		"safepoint_reach_ms", "starved_pause_ms", "worker_idle_percent",
+	}
+}

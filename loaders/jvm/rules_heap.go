@@ -54,7 +54,7 @@ func growthOf(q inquiry, run *run, floors []*collection) *model.Finding {
 		return nil
 	}
 	span, whole := model.Range{From: floors[0].from, To: floors[len(floors)-1].span().To}, q.r.Clip(run.Range)
-	if span.Length() < whole.Length()/4 || span.To < whole.To-whole.Length()/3 {
+	if span.Length() < whole.Length()/8 || span.To < whole.To-whole.Length()/3 {
 		return nil
 	}
 	// Each stage is judged by its lower quartile, which one odd collection does not move.
@@ -78,6 +78,10 @@ func growthOf(q inquiry, run *run, floors []*collection) *model.Finding {
 	limit := max(run.heapLimit(), capacity.most, last)
 	room := max(capacity.most, last)
 	if len(levels) < stages-1 || last-first < q.share("heap_growth_percent", 10)*room {
+		return nil
+	}
+	// G1 first looks at the old generation when that is half full, which a leak may reach late in the run.
+	if last < limit*2/3 && span.Length() < whole.Length()/4 {
 		return nil
 	}
 	if last < limit/2 && q.timed && span.Length() < q.length("heap_growth_ms", 10_000) {

@@ -1,10 +1,13 @@
 package jvm
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
 	"fermata/model"
+	"fermata/model/analysis"
 )
 
 func TestHealthyProgramsHaveNoFindings(t *testing.T) {
@@ -95,6 +98,30 @@ func TestThresholdsCanBeSet(t *testing.T) {
 	for _, rule := range load(t, recording(t, "loop")).Rules {
 		if findings, _ := rule(t.Context(), model.Everything(), model.Thresholds{"safepoint_reach_ms": 1e6}); len(findings) > 0 {
 			t.Errorf("got %v", findings)
+		}
+	}
+}
+
+func TestAPauseWithinItsTargetIsNotLong(t *testing.T) {
+	for target, want := range map[int]bool{50: true, 500: false} {
+		trace := load(t, fmt.Sprintf("CommandLine flags: -XX:MaxGCPauseMillis=%d -XX:+UseG1GC\n", target)+
+			"1.000: [GC pause (G1 Evacuation Pause) (young) 9M->6M(64M), 0.3000000 secs]\n")
+		findings, _ := analysis.Findings(t.Context(), trace, model.Everything(), nil)
+		if slices.ContainsFunc(findings, func(f model.Finding) bool { return f.ID == "long-pause" }) != want {
+			t.Errorf("with a target of %d ms: %v", target, findings)
+		}
+	}
+}
+
+func TestALeakThatIsFirstMarkedLateIsFound(t *testing.T) {
+	for limit, want := range map[int]bool{80: true, 110: false} {
+		log := "[0.010s] Using G1\n"
+		for i := range 6 {
+			log += fmt.Sprintf("[%d.000s] GC(%d) Pause Young (Mixed) (G1 Evacuation Pause) 70M->%dM(%dM) 1.000ms\n", 25+i, 2*i, 44+4*i, limit)
+			log += fmt.Sprintf("[%d.500s] GC(%d) Pause Young (Normal) (G1 Evacuation Pause) 70M->%dM(%dM) 1.000ms\n", 25+i, 2*i+1, 46+4*i, limit)
+		}
+		if _, found := findingsOf(t, load(t, log))["heap-growth"]; found != want {
+			t.Errorf("in a heap of %d MiB: found is %v", limit, found)
 		}
 	}
 }

@@ -15,6 +15,9 @@ func (b *builder) safepoint(t *token, reading model.Time) {
 	if operation == nil {
 		operation = s.operation
 	}
+	if r.collections == 0 && !r.whole && t.word == nil && !r.fixed {
+		r.legacy = operation == nil
+	}
 	s.operation, s.unreported = nil, model.Range{}
 	if r.clock.running {
 		b.fix(reading-t.length, t.word == nil && b.holds&holdsUnified == 0 && !r.whole)

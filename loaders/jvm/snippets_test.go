@@ -271,3 +271,30 @@ CommandLine flags: -XX:+UseG1GC -Dx=secret8
 		t.Errorf("flags %v:\n%s", trace.Flags, text)
 	}
 }
+
+func TestHostNamesAreNotLevelsOrTags(t *testing.T) {
+	log := recording(t, "11-serial")
+	want := totalsOf(load(t, log))
+	for _, host := range []string{"trace", "debug-1", "gc", "5s"} {
+		trace := load(t, strings.ReplaceAll(log, "s][info", "s]["+host+"][info"))
+		if got := totalsOf(trace); got != want || trace.Duration != load(t, log).Duration {
+			t.Errorf("%s: got %+v, want %+v", host, got, want)
+		}
+	}
+}
+
+func TestSafepointsAloneRecordNoPauses(t *testing.T) {
+	for name, flag := range map[string]string{"21-g1": "-Xlog:gc*", "11-g1": "-Xlog:gc*", "8-g1": "-XX:+PrintGCDetails"} {
+		log := []byte(eachLine(recording(t, name), func(_ int, line string) string {
+			return when(containsAny(line, "[safepoint", stoppedLabel), line+"\n")
+		}))
+		trace, err := Format().Bytes(t.Context(), log)
+		if err != nil || !hasSafepoints(log) || detect(log) {
+			t.Fatalf("%s: %v", name, err)
+		}
+		got, want := figuresOf(t, trace).Safepoints, figuresOf(t, load(t, recording(t, name))).Safepoints
+		if trace.Pauses != nil || !strings.Contains(trace.Hints[0].Advice, flag) || got.Count != want.Count || got.Total != want.Total {
+			t.Errorf("%s: got %+v, want %+v; hints %v", name, got, want, trace.Hints)
+		}
+	}
+}

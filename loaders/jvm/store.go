@@ -46,6 +46,7 @@ const (
 	holdsWorkerTimes // at least their means
 	holdsUnified
 	holdsRegions
+	holdsStart // the lines with which a JVM opens its GC log
 )
 
 // collection is a pause, or concurrent work after which the heap's size is known.

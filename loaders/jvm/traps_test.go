@@ -26,17 +26,23 @@ func wrappers() map[string]func(int, string) string {
 	}
 	const arrival = "2027-01-02T00:17:38.123456789Z "
 	return map[string]func(int, string) string{
-		"crlf":            func(_ int, line string) string { return line + "\r\n" },
-		"blank lines":     func(_ int, line string) string { return line + "  \n\n" },
-		"no-break spaces": func(_ int, line string) string { return strings.ReplaceAll(line, " ", noBreakSpace) + "\x00\n" },
-		"cri":             prefix(arrival + "stdout F "),
-		"timestamps":      prefix(arrival),
-		"compose":         prefix("app_1  | "),
-		"compose colour":  prefix("\x1b[36mapp-1  |\x1b[0m "),
-		"kubectl":         prefix("[pod/app-5d4f/java] "),
-		"syslog":          prefix("Jan  2 00:17:38 host java[123]: "),
-		"rsyslog":         prefix("2027-01-02T00:17:38.123456+01:00 host java[123]: "),
-		"docker":          func(_ int, line string) string { return dockerLine(line + "\n") },
+		"crlf":              func(_ int, line string) string { return line + "\r\n" },
+		"cr":                func(_ int, line string) string { return line + "\r" },
+		"jenkins":           prefix(consoleStamp),
+		"rfc 5424":          prefix("<14>1 2027-01-02T00:17:38.123Z host java 123 - [origin ip=\"a\"] "),
+		"priority":          prefix("<14>Jan  2 00:17:38 host java: "),
+		"docker in compose": func(_ int, line string) string { return "app_1  | " + dockerLine(line+"\n") },
+		"cri in syslog":     prefix("Jan  2 00:17:38 host kubelet: " + arrival + "stdout F "),
+		"blank lines":       func(_ int, line string) string { return line + "  \n\n" },
+		"no-break spaces":   func(_ int, line string) string { return strings.ReplaceAll(line, " ", noBreakSpace) + "\x00\n" },
+		"cri":               prefix(arrival + "stdout F "),
+		"timestamps":        prefix(arrival),
+		"compose":           prefix("app_1  | "),
+		"compose colour":    prefix("\x1b[36mapp-1  |\x1b[0m "),
+		"kubectl":           prefix("[pod/app-5d4f/java] "),
+		"syslog":            prefix("Jan  2 00:17:38 host java[123]: "),
+		"rsyslog":           prefix("2027-01-02T00:17:38.123456+01:00 host java[123]: "),
+		"docker":            func(_ int, line string) string { return dockerLine(line + "\n") },
 		"docker fragments": func(_ int, line string) string {
 			return dockerLine(line[:len(line)/2]) + dockerLine(line[len(line)/2:]+"\n")
 		},
@@ -242,8 +248,8 @@ func joined(t testing.TB, parts ...string) string {
 		t.Fatal(err)
 	}
 	var log strings.Builder
-	for _, i := range order {
-		log.WriteString(parts[i])
+	for _, share := range order {
+		log.WriteString(parts[share.Part][:share.Size])
 	}
 	return log.String()
 }

@@ -19,7 +19,7 @@ type view struct {
 func (v *view) trace() *model.Trace {
 	last := v.mainRun()
 	trace := &model.Trace{
-		Format: "jvm-gc", Duration: v.extent().To, Untimed: !v.timed, Flags: last.flags, Events: v.log,
+		Format: "jvm-gc", Duration: v.extent().To, Untimed: !v.timed, Flags: last.flags, PauseTarget: last.pauseTarget, Events: v.log,
 		Tracks: v.tracks(), TrackSources: v.trackSources(), Sheets: v.sheets(), Rules: v.rules(), Hints: v.hints(),
 		Figures:       func(_ context.Context, r model.Range) (model.Figures, error) { return v.figures(r), nil },
 		DescribePause: v.describePause,
@@ -49,9 +49,13 @@ func (v *view) mainRun() *run {
 	return &v.runs[len(v.runs)-1]
 }
 
-// hidesPauses reports whether there were pauses that the log leaves out, as plain -Xlog:gc does with ZGC.
+// hidesPauses reports whether there were pauses that the log leaves out, as plain -Xlog:gc does with ZGC, and
+// -Xlog:safepoint with any collector.
 func (v *view) hidesPauses() bool {
-	return v.pauses.Len() == 0 && v.collectionCount() > 0 && v.mainRun().collector == zgc
+	if v.collectionCount() == 0 {
+		return v.safepoints.len() > 0 && v.holds&holdsStart == 0
+	}
+	return v.pauses.Len() == 0 && v.mainRun().collector == zgc
 }
 
 func (v *view) hasSizes() bool { return v.heap.Len()+v.used.Len() > 0 }
@@ -123,12 +127,11 @@ func (v *view) hints() []model.Hint {
 			hints = append(hints, model.Hint{Feature: feature, Advice: "Run with " + flag})
 		}
 	}
-	if v.collectionCount() == 0 {
-		return nil
+	if add(v.hidesPauses(), "Pauses", "gc*", "-XX:+PrintGCDetails"); v.collectionCount() == 0 {
+		return hints
 	}
 	generational := r.collector != zgc && r.collector != shenandoah
 	add(!v.timed, "Times and rates", "gc*:file=gc.log:time,uptime,level,tags", "-XX:+PrintGCTimeStamps -XX:+PrintGCDateStamps")
-	add(v.hidesPauses(), "Pauses", "gc*", "")
 	add(generational && v.holds&holdsSpaces == 0, "Heap by generation, phases and CPU times", "gc*", "-XX:+PrintGCDetails")
 	add(v.safepoints.len() == 0, "Safepoints", "safepoint", "-XX:+PrintGCApplicationStoppedTime")
 	add(generational && r.collector != parallel && v.ages.Len() == 0, "Tenuring ages", "gc+age=trace", "-XX:+PrintTenuringDistribution")

@@ -14,20 +14,27 @@ type record struct {
 	several   bool // it may hold newlines
 }
 
-// unwrapper strips the wrappers of CRI, Docker, Compose, kubectl and syslog. Their times are times of arrival.
+// unwrapper strips the wrappers of CRI, Docker, Compose, kubectl, Jenkins and syslog. Their times are times of arrival.
 type unwrapper struct {
 	calendar calendar
 	decoded  []byte
+	inSyslog bool
 }
 
 const podPrefix = "[pod/"
 
 func (u *unwrapper) unwrap(line []byte) record {
 	line = bytes.TrimPrefix(bytes.TrimSuffix(line, []byte("\r")), []byte("\uFEFF"))
-	if starts(line, `{"`) {
+	if line = withoutService(line); starts(line, `{"`) {
 		return u.json(line)
 	}
-	line = withoutService(line)
+	if starts(line, "<") { // syslog's priority, and the version of RFC 5424
+		if n := countDigits(line[1:]) + 1; n > 1 && starts(line[n:], ">1 ") {
+			return u.syslog5424(line[n+len(">1 "):])
+		} else if n > 1 && starts(line[n:], ">") {
+			line = line[n+1:]
+		}
+	}
 	var arrival stamp
 	if n := u.calendar.read(line, &arrival); n > 0 && (n == len(line) || line[n] == ' ') {
 		line = line[min(n+1, len(line)):]
@@ -52,9 +59,17 @@ func streamOf(name []byte) int {
 	return 0
 }
 
-// withoutService strips "name_1  | ", in colour or not, and "[pod/name/container] ".
+const consoleStamp = "[2027-01-02T00:17:38.123Z] "
+
+// isConsoleStamp recognises the prefix of Jenkins. The JVM's own dates end in an offset.
+func isConsoleStamp(line []byte) bool {
+	const zone = len(consoleStamp) - len("Z] ")
+	return len(line) > zone+1 && line[zone] == 'Z' && line[zone+1] == ']' && line[0] == '[' && line[len("[2027-01-02")] == 'T'
+}
+
+// withoutService strips "name_1  | ", in colour or not, "[pod/name/container] " and a console's stamp.
 func withoutService(line []byte) []byte {
-	if starts(line, podPrefix) {
+	if starts(line, podPrefix) || isConsoleStamp(line) {
 		_, rest, _ := bytes.Cut(line, []byte("] "))
 		return rest
 	}
@@ -83,8 +98,31 @@ func (u *unwrapper) syslog(line []byte) record {
 	if len(host) == 0 || host[0] == '[' || ends(host, ":") || !ends(tag, ":") || isDigit(tag[0]) && !ends(tag, "]:") {
 		return record{text: line}
 	}
+	return u.syslogMessage(text)
+}
+
+// syslog5424 strips the time, host, program, process, message id and structured data.
+func (u *unwrapper) syslog5424(line []byte) record {
+	for range 5 {
+		_, line, _ = bytes.Cut(line, []byte(" "))
+	}
+	end := " "
+	if starts(line, "[") {
+		end = "] "
+	}
+	_, text, _ := bytes.Cut(line, []byte(end))
+	return u.syslogMessage(text)
+}
+
+func (u *unwrapper) syslogMessage(text []byte) record {
 	if !contains(text, "#012") {
-		return record{text: text}
+		if u.inSyslog { // a relay's own prefix is the last that is stripped
+			return record{text: text}
+		}
+		u.inSyslog = true
+		inner := u.unwrap(text)
+		u.inSyslog = false
+		return inner
 	}
 	return record{text: bytes.ReplaceAll(text, []byte("#012"), []byte("\n")), several: true}
 }

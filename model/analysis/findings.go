@@ -12,6 +12,9 @@ import (
 
 const longPauseID = "long-pause"
 
+// LongPauseThreshold names the limit of the rule that holds for every format.
+const LongPauseThreshold = "long_pause_ms"
+
 // Findings runs a trace's rules and the format-neutral ones over a range, and ranks what they find by its cost.
 // A rule that fails does not silence the others: their findings come back with the error.
 func Findings(ctx context.Context, trace *model.Trace, r model.Range, limits model.Thresholds) ([]model.Finding, error) {
@@ -31,9 +34,9 @@ func Findings(ctx context.Context, trace *model.Trace, r model.Range, limits mod
 	return findings, errors.Join(problems...)
 }
 
-// longPauses reports the pauses that a person would notice.
+// longPauses reports the pauses that a person would notice, unless the runtime was told to allow longer ones.
 func longPauses(trace *model.Trace, r model.Range, limits model.Thresholds) []model.Finding {
-	milliseconds := limits.Of(model.Threshold{Name: "long_pause_ms", Default: 200})
+	milliseconds := limits.Of(model.Threshold{Name: LongPauseThreshold, Default: max(200, float64(trace.PauseTarget)/float64(model.Millisecond))})
 	limit := model.Time(min(milliseconds*float64(model.Millisecond), float64(model.Forever)))
 	pauses := trace.Pauses
 	i, j := pauses.Starting(r)

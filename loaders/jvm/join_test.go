@@ -1,0 +1,51 @@
+package jvm
+
+import (
+	"math/rand/v2"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+// cutAnywhere cuts a log at line ends, as a unified log rotates. Each part repeats some lines of the one before.
+func cutAnywhere(log string, count, repeated int) (parts []string) {
+	lines := strings.SplitAfter(log, "\n")
+	for i := range count {
+		parts = append(parts, strings.Join(lines[max(len(lines)*i/count-repeated, 0):len(lines)*(i+1)/count], ""))
+	}
+	rand.New(rand.NewPCG(1, 2)).Shuffle(count, func(i, j int) { parts[i], parts[j] = parts[j], parts[i] })
+	return parts
+}
+
+func TestSmallPartsJoinWhateverTheyBeginWith(t *testing.T) {
+	undated := regexp.MustCompile(`(?m)^\[20.*?\]`)
+	for _, name := range []string{"25-zgc", "25-shenandoah", "25-serial", "21-g1"} {
+		if log := undated.ReplaceAllString(recording(t, name), ""); joined(t, cutAnywhere(log, 23, 0)...) != log {
+			t.Errorf("%s: wrong order", name)
+		}
+	}
+}
+
+func TestOverlappingPartsJoinWithoutTheirCopies(t *testing.T) {
+	for _, name := range []string{"8-g1", "8-cms", "21-g1", "11-serial-plain"} {
+		log := recording(t, name)
+		if joined(t, cutAnywhere(log, 3, strings.Count(log, "\n")/7)...) != log {
+			t.Errorf("%s: not the whole log once", name)
+		}
+	}
+}
+
+func TestACopyThatBeginsAmongDetailsCountsOnce(t *testing.T) {
+	log := recording(t, "8-g1-finest")
+	rows := regexp.MustCompile(`(?m)^ +\[Clear CT`).FindAllStringIndex(log, -1)
+	if got, want := totalsOf(load(t, log[:rows[6][0]]+log[rows[3][0]:])), totalsOf(load(t, log)); got != want {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+func TestAChangeOfFormatIsANewRun(t *testing.T) {
+	trace := load(t, withoutUptime(front(t, "21-g1", 5000))+recording(t, "list"))
+	if len(trace.Runs) != 2 {
+		t.Errorf("%d runs", len(trace.Runs))
+	}
+}

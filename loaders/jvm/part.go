@@ -1,0 +1,124 @@
+package jvm
+
+import (
+	"bytes"
+	"io"
+	"math"
+
+	"fermata/loaders/decode"
+)
+
+// part is what the two ends of one file of a rotated set say of its place.
+type part struct {
+	decode.Share
+	file        *io.SectionReader
+	first, last stamp
+	starts      bool // it holds the JVM's start
+	rotated     bool // its header only repeats the first file's
+
+	// The lines of a concurrent cycle keep its id while others pass it, so the first and the last leave those out.
+	firstID, lastID     int32
+	lowestID, highestID int32
+
+	signature   []byte // the line of its first pause
+	signatureAt int64
+}
+
+func readPart(index int, file *io.SectionReader) (*part, error) {
+	p := &part{Share: decode.Share{Part: index, Size: file.Size()}, file: file, firstID: noID, lastID: noID, lowestID: math.MaxInt32, highestID: noID}
+	var s scanner
+	var data []byte
+	var err error
+	for offset := int64(0); offset < p.Size; offset += pieceSize {
+		if p.signature != nil {
+			offset = max(offset, p.Size-pieceSize)
+		}
+		if data, err = readAt(file, data, offset, min(pieceSize, p.Size-offset)); err != nil {
+			return nil, err
+		}
+		for s.reset(data, offset); s.reader.next(); {
+			torn := s.reader.from == 0 && offset > 0
+			if s.tokens = s.tokens[:0]; len(s.reader.text) > 0 && !torn && s.line(s.reader.text) {
+				p.noteLine(&s)
+			}
+		}
+	}
+	return p, nil
+}
+
+func (p *part) noteLine(s *scanner) {
+	if s.id != noID {
+		p.lowestID, p.highestID = min(p.lowestID, s.id), max(p.highestID, s.id)
+	}
+	if s.id != noID || s.decor.certain {
+		p.noteStamp(s.stamp)
+	}
+	for i := range s.tokens {
+		t := &s.tokens[i]
+		p.noteStamp(t.stamp)
+		p.rotated = p.rotated || t.kind == tokenRotation
+		p.starts = p.starts || t.kind == tokenStart && !p.rotated && p.signature == nil
+		if t.kind != tokenHead && t.kind != tokenEnd {
+			continue
+		}
+		if !hasAnyPrefix(t.word.name, "Pause Remark", "Pause Cleanup", "O: ") {
+			if p.lastID = t.id; p.firstID == noID {
+				p.firstID = t.id
+			}
+		}
+		if p.signature == nil && (t.kind == tokenEnd || t.traits&isLegacy != 0) {
+			p.signature, p.signatureAt = bytes.Clone(trimEnd(s.reader.data[s.reader.from:s.reader.to])), t.offset
+		}
+	}
+}
+
+func (p *part) noteStamp(s stamp) {
+	switch {
+	case s.has == 0 || s.has&mayBeGlued != 0:
+		return
+	case p.first.has == 0:
+		p.first = s
+	case p.first.has == hasUptime && s.has == hasUptime|hasWall|hasDate: // some legacy lines have no date
+		p.first.wall, p.first.has = s.wall-(s.uptime-p.first.uptime), s.has
+	}
+	p.last = s
+}
+
+// giveWayTo ends p where a later part starts to repeat it, or leaves out the later one if p holds all of it.
+func (p *part) giveWayTo(later *part) {
+	order := compareStamps(p.last, later.first, true)
+	if later.signature == nil || p.Size == 0 || later.Size == 0 || order < 0 || order == 0 && p.lastID < later.firstID {
+		return
+	}
+	from := find(p.file, later.signature) - later.signatureAt
+	if from < 0 || from >= p.Size {
+		return
+	}
+	shared := min(p.file.Size()-from, later.Size)
+	sample := min(shared, 4<<10)
+	mine, _ := readAt(p.file, nil, from+shared-sample, sample)
+	if theirs, err := readAt(later.file, nil, shared-sample, sample); err != nil || !bytes.Equal(mine, theirs) {
+		return
+	}
+	if from+later.Size <= p.Size {
+		later.Size = 0
+		return
+	}
+	if from > 0 { // the later part may start inside a line
+		rest, _ := readAt(p.file, nil, from-1, sample)
+		from += int64(max(bytes.IndexByte(rest, '\n'), 0))
+	}
+	p.Size, p.last, p.lastID = from, later.first, later.firstID
+}
+
+// find returns the offset of a line in a file, or -1. One that cannot be read fails, with its error, when it is loaded.
+func find(file *io.SectionReader, line []byte) int64 {
+	buffer := make([]byte, min(pieceSize, file.Size())+int64(len(line)))
+	for offset := int64(0); offset < file.Size(); offset += pieceSize {
+		n, _ := file.ReadAt(buffer, offset)
+		if at := bytes.Index(buffer[:n], line); at >= 0 {
+			return offset + int64(at)
+		}
+	}
+	return -1
+}
