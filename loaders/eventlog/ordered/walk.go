@@ -58,19 +58,19 @@ func (p *Page) end() position   { return position{p.Latest, p.place()} }
 
 // Batch is the events of one slice of time, sorted by time and then by their place in the file.
 type Batch struct {
-	from, to position
-	pages    []*Page
-	data     []byte
-	items    []Item
-	keys     []key
-	spare    []key
+	from, to    position
+	pages       []*Page
+	data        []byte
+	items       []Item
+	times       []uint64 // of the items, packed for sorting
+	keys, spare []uint64
 }
 
 // Len returns the number of events.
 func (b *Batch) Len() int { return len(b.keys) }
 
 // At returns an event, which lasts as long as the batch.
-func (b *Batch) At(i int) *Item { return &b.items[b.keys[i].item] }
+func (b *Batch) At(i int) *Item { return &b.items[uint32(b.keys[i])] }
 
 // Walk passes the selected events through two stages. Prepare, if not nil, runs on any goroutine and may fill a
 // Result. Apply runs in order on the caller's. Batches and Results are used again once Apply has returned.
@@ -160,7 +160,7 @@ func (b *Batch) load(segment *Segment, selection *Selection) (err error) {
 	for _, page := range b.pages {
 		size, most = size+page.cost(), most+int(page.Events)+1
 	}
-	b.data, b.items, b.keys = slices.Grow(b.data[:0], size), slices.Grow(b.items[:0], most), slices.Grow(b.keys[:0], most)
+	b.data, b.items, b.times = slices.Grow(b.data[:0], size), slices.Grow(b.items[:0], most), slices.Grow(b.times[:0], most)
 	for rest := b.pages; len(rest) > 0; {
 		count, start := 1, len(b.data)
 		for count < len(rest) && rest[count-1].Adjoins(rest[count]) {
@@ -174,7 +174,7 @@ func (b *Batch) load(segment *Segment, selection *Selection) (err error) {
 		}
 		rest = rest[count:]
 	}
-	b.keys, b.spare = sortKeys(b.keys, b.spare)
+	b.sort()
 	return nil
 }
 
@@ -191,16 +191,16 @@ func (b *Batch) gather(page *Page, data []byte, selection *Selection) {
 
 	block, running := page.Block, page.Running
 	if page.Marked() && selection.Types.Has(eventlog.BlockMarker) && from <= block.Opened && block.Opened <= through {
-		b.keys = append(b.keys, key{block.Opened, uint32(len(b.items))})
+		b.times = append(b.times, block.Opened)
 		b.items = append(b.items, Item{Event: block.Marker()})
 	}
 	cursor := block.Header.Cursor(data)
-	for cursor.Next() {
+	for left := page.Events; left > 0 && cursor.Next(); left-- { // the file may have changed since it was counted
 		named := cursor.Thread()
 		if from <= cursor.Time && cursor.Time <= through && selection.Types.Has(cursor.ID) {
-			b.keys = append(b.keys, key{cursor.Time, uint32(len(b.items))})
+			b.times = append(b.times, cursor.Time)
 			// Filled in place, this takes a third of the time of copying a finished Item.
-			b.items = append(b.items, Item{})
+			b.items = b.items[:len(b.items)+1]
 			item := &b.items[len(b.items)-1]
 			item.ID, item.Cap, item.Time, item.Payload = cursor.ID, block.Cap, cursor.Time, cursor.Payload()
 			item.Named, item.Running = named, running
