@@ -8,7 +8,6 @@ package eventlog
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"io"
 )
@@ -83,22 +82,43 @@ func (h *Header) Declares(id ID) bool {
 
 // Detect reports whether data starts as an eventlog does.
 func Detect(data []byte) bool {
-	return bytes.HasPrefix(data[restartMarkerSize(data):], []byte(headerOpening))
+	size, reached := preludeSize(data)
+	return !reached || bytes.HasPrefix(data[size:], []byte(headerOpening))
 }
 
-// restartMarkerSize measures the block marker that GHC 9.0 puts before the header when logging restarts.
-func restartMarkerSize(data []byte) int {
-	if len(data) >= markerSize && ID(binary.BigEndian.Uint16(data)) == BlockMarker &&
-		bytes.HasPrefix(data[markerSize:], []byte(headerOpening)) {
-		return markerSize
+// preludeSize measures what GHC 9.0 puts before the header when logging restarts: the global buffer's marker, and the
+// events that went into that buffer while logging was off. It returns false if data ends before the header can be told.
+func preludeSize(data []byte) (size int, reached bool) {
+	m, isMarker := markerAt(data)
+	switch {
+	case !isMarker:
+		return 0, true
+	case bytes.HasPrefix(data[markerSize:], []byte(headerOpening)):
+		return markerSize, true
+	case m.cap != NoCap || !m.plausible() || m.size > MaxBlockSize:
+		return 0, true
 	}
-	return 0
+	at := bytes.Index(data[markerSize:min(int(m.size), len(data))], []byte(headerOpening))
+	if at < 0 {
+		return 0, len(data) >= int(m.size)
+	}
+	return markerSize + at, true
+}
+
+// opensSegment reports whether data, which is among events, starts with a header or its prelude.
+func opensSegment(data []byte) bool {
+	size, _ := preludeSize(data)
+	return bytes.HasPrefix(data[size:], []byte(headerOpening))
 }
 
 // ParseHeader reads the header at the start of data and returns the number of bytes that it takes.
 // The error is [io.ErrUnexpectedEOF] if data ends inside the header, and otherwise [ErrHeader].
 func ParseHeader(data []byte) (*Header, int, error) {
-	p := headerParser{rest: data[restartMarkerSize(data):]}
+	prelude, reached := preludeSize(data)
+	if !reached {
+		return nil, 0, io.ErrUnexpectedEOF
+	}
+	p := headerParser{rest: data[prelude:]}
 	p.expect(headerOpening)
 	var types []EventType
 	for p.err == nil && bytes.HasPrefix(p.rest, []byte(typeOpening[:1])) {

@@ -136,9 +136,7 @@ func (s *Splitter) readHeader() Block {
 	switch {
 	case s.err != nil, incomplete && !s.last:
 	case err == nil:
-		s.header, s.inSegment, s.openEnd = header, true, 0
-		s.segments++
-		s.offset += int64(n)
+		return s.openSegment(header, n)
 	case s.header == nil && incomplete:
 		s.err = fmt.Errorf("the eventlog ends inside its header, at byte %d: %w", s.size, err)
 	case s.header == nil:
@@ -151,9 +149,24 @@ func (s *Splitter) readHeader() Block {
 	return Block{}
 }
 
+// openSegment steps over a header of n bytes, and returns any events of its prelude.
+func (s *Splitter) openSegment(header *Header, n int) (early Block) {
+	s.header, s.inSegment, s.openEnd = header, true, 0
+	s.segments++
+	data := s.peek(s.offset, n)
+	if size, _ := preludeSize(data); size > markerSize {
+		m, _ := markerAt(data)
+		early = s.here(0)
+		early.Offset, early.Size = s.offset+markerSize, int64(size-markerSize)
+		early.Opened, early.Flushed, early.Marked = m.opened, m.flushed, true
+	}
+	s.offset += int64(n)
+	return early
+}
+
 func (s *Splitter) readEvents() Block {
 	head := s.peek(s.offset, lookahead)
-	if Detect(head) {
+	if opensSegment(head) {
 		s.inSegment = false
 		return s.here(Unfinished)
 	}
@@ -247,7 +260,7 @@ func (s *Splitter) skipDamage() Block {
 	final := s.last && s.offset+int64(len(data)) == s.size
 	if at := entry(data); at >= 0 && (final || at+lookahead <= len(data)) {
 		s.offset += int64(at)
-		s.inSegment = !Detect(data[at:])
+		s.inSegment = !opensSegment(data[at:])
 	} else if final {
 		s.offset, s.inSegment = s.size, false
 	} else {

@@ -88,6 +88,7 @@ func TestSplitterFrames(t *testing.T) {
 		"zero tail":               {[][]byte{h, frameBlock(0, 100, e), make([]byte, 300)}, "0 !300"},
 		"restart":                 {[][]byte{h, frameBlock(0, 0, e), end, h, frameBlock(1, 0, e), end}, "0 1"},
 		"restart of GHC 9.0":      {[][]byte{frameBlock(0xFFFF, 0, h), e, end, frameBlock(0xFFFF, 0, h), frameBlock(1, 0, e), end}, "- 1"},
+		"events while it was off": {[][]byte{frameBlock(0xFFFF, 0, e, e, h), frameBlock(0, 0, e), end, frameBlock(0xFFFF, 0, e, h, e), end}, "- - 0 - -"},
 		"killed, then restarted":  {[][]byte{h, frameBlock(0, 0, e), h, frameBlock(1, 0, e), end}, "0 !0 1"},
 		"damage in a block":       {[][]byte{h, frameBlock(0, 0, e, junk, e), frameBlock(1, 0, e), end}, "0 !54 1"},
 		"damage between blocks":   {[][]byte{h, frameBlock(0, 0, e), junk, frameBlock(1, 0, e), end}, "0 !40 1"},

@@ -154,8 +154,10 @@ func (c *collector) stats(t model.Time, payload fields) {
 	}
 	now := &c.current
 	payload.u32() // the capset
-	now.hasStats, now.generation, now.copied, now.slop = true, payload.u16(), payload.u64(), payload.u64()
-	now.fragmentationKiB = uint32(min(payload.u64()>>10, math.MaxUint32))
+	now.hasStats, now.generation, now.copied = true, payload.u16(), payload.u64()
+	// Both are differences, which the non-moving collector can take below zero.
+	now.slop = uint64(max(int64(payload.u64()), 0))
+	now.fragmentationKiB = uint32(min(max(int64(payload.u64()), 0)>>10, math.MaxUint32))
 	now.threads, now.parPart, now.parTotal = uint16(min(payload.u32(), math.MaxUint16)), payload.u64(), payload.u64()
 	c.highest = max(c.highest, now.generation)
 	if len(payload) >= 8 {

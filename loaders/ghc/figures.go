@@ -111,7 +111,7 @@ func (s *snapshot) figures(_ context.Context, r model.Range) (model.Figures, err
 	f.Sparks = recorded(s.has(eventlog.SparkCounters), sparks)
 	f.Tasks = recorded(s.has(eventlog.TaskCreate), tasks)
 	f.Running = recorded(s.has(eventlog.RunThread), f.usage.running())
-	f.Idle = recorded(s.has(eventlog.RunThread), f.usage.idle)
+	f.Idle = recorded(s.has(eventlog.RunThread) && s.recordsCollections(), f.usage.idle)
 	return f, nil
 }
 
@@ -243,9 +243,11 @@ func (f *figures) timeSection() model.Section {
 		return section
 	}
 	section.Add("Running", model.Duration(*f.Running))
-	section.Add("GC work", model.Duration(f.usage.busy[capCollecting-1]))
-	section.Add("GC wait", model.Duration(f.usage.busy[capWaiting-1]))
-	section.Add("Idle", model.Duration(*f.Idle))
+	if f.Idle != nil {
+		section.Add("GC work", model.Duration(f.usage.busy[capCollecting-1]))
+		section.Add("GC wait", model.Duration(f.usage.busy[capWaiting-1]))
+		section.Add("Idle", model.Duration(*f.Idle))
+	}
 	if f.usage.disabled > 0 {
 		section.Add("Disabled", model.Duration(f.usage.disabled))
 	}

@@ -68,6 +68,21 @@ func equalsRuntime(t *testing.T, trace *model.Trace, stats string) {
 	equal(t, "pauses", trace.Pauses.Len(), f.Generations[0].Collections+f.Generations[1].Collections)
 }
 
+func TestSlopBelowZeroCountsAsNone(t *testing.T) {
+	below := uint64(1<<64 - 179456)
+	b := newLog(nil).on(0).add(10, eventlog.GCStatsGHC, 0, uint16(1), uint64(1000), below, below, 1, uint64(0), uint64(0), uint64(0))
+	equal(t, "slop", *summary(t, load(t, b.bytes()), model.Everything()).MaxSlop, 0)
+}
+
+func TestUnrecordedCollectionsAreNotZeroPauses(t *testing.T) {
+	b := newLog(nil).on(0).run(10, 20, 1, eventlog.ThreadFinished)
+	unasked := load(t, b.bytes())
+	equal(t, "pauses", unasked.Pauses, nil)
+	equal(t, "idle time", summary(t, unasked, model.Everything()).Idle, nil)
+	asked := load(t, b.on(global).add(1, eventlog.HeapInfoGHC, 0, uint16(2), [4]uint64{}).bytes())
+	equal(t, "an empty list", asked.Pauses != nil && asked.Pauses.Len() == 0, true)
+}
+
 func TestFiguresEqualTheRuntimesOwn(t *testing.T) {
 	paths, err := filepath.Glob(corpus.Testdata("ghc/*.stats"))
 	check(t, err)

@@ -14,10 +14,11 @@ import (
 type stall struct {
 	model.Range
 	release
+	fed bool // no stall after all: the waiters had finished what that thread gave them, and got more
 }
 
-// findStall tells a stall from a program that has nothing to do: when a stall ends, one thread sets several waiters
-// going, and they have work to get on with.
+// findStall tells a stall from a program that has nothing to do: when a stall ends, one thread sets waiters
+// going, and they get on with work that they had before.
 func findStall(ctx context.Context, s study) (*model.Finding, error) {
 	gaps := commonRests(s.process.caps, s.known())
 	var idle model.Time
@@ -38,16 +39,20 @@ func findStall(ctx context.Context, s study) (*model.Finding, error) {
 
 	var stalls []stall
 	var cost, examined model.Time
-	budget := max(600, s.pages.Len()/25)
+	budget := max(1000, s.pages.Len()/25)
 	for len(long) > 0 && budget > 0 {
 		found, pages, err := s.examine(ctx, gaps, long[0], waiters)
 		if err != nil {
 			return nil, err
 		}
 		if found != nil {
-			stalls, cost = append(stalls, *found), cost+found.Length()
+			stalls = append(stalls, *found)
 		}
 		examined, budget, long = examined+gaps[long[0]].Length(), budget-pages, long[1:]
+	}
+	stalls = withoutProducers(stalls)
+	for _, found := range stalls {
+		cost += found.Length()
 	}
 	expected := cost // the gaps that were not examined are taken to be like those that were
 	for _, i := range long {
@@ -83,10 +88,14 @@ func commonRests(caps []*stream, r model.Range) []model.Range {
 	return gaps
 }
 
-// examine replays the events around one gap, as far as the next, and also returns how many pages that took.
+// examine replays the events around one gap, from the last to the next, and also returns how many pages that took.
 func (s study) examine(ctx context.Context, gaps []model.Range, i, waiters int) (*stall, int, error) {
+	const mostPagesBack = 64
 	gap, caps := gaps[i], s.process.caps
 	window := s.widen(caps, gap, len(caps), 2*len(caps))
+	if i > 0 && s.countPages(caps, model.Range{From: gaps[i-1].From, To: gap.From}) <= mostPagesBack {
+		window.From = min(window.From, gaps[i-1].From)
+	}
 	if i+1 < len(gaps) {
 		window.To = min(window.To, gaps[i+1].From+1)
 	}
@@ -94,18 +103,56 @@ func (s study) examine(ctx context.Context, gaps []model.Range, i, waiters int) 
 	if err != nil {
 		return nil, 0, err
 	}
-	main, progressed := g.mainRelease(g.long(gap.Length())), 0
-	for _, w := range main.waits {
+	return g.judge(waiters), max(s.countPages(caps, window), 1), nil
+}
+
+// judge returns the stall in the graph's range, one that is marked as fed, or nil.
+func (g *waitGraph) judge(waiters int) *stall {
+	found := &stall{Range: g.measured, release: g.mainRelease(g.long(g.measured.Length()))}
+	culprit := g.find(found.by)
+	if culprit == nil {
+		return nil
+	}
+	if culprit.state == stateFinished { // those who started it were waiting for its result
+		joiners := g.ancestors(culprit)
+		found.waits = slices.DeleteFunc(found.waits, func(w *wait) bool { return joiners[w.thread] })
+	}
+	sleeper := g.of(culprit)
+	var progressed, dry int
+	for _, w := range found.waits {
+		if w.ranDry(sleeper) {
+			dry++
+		}
 		if w.progressed() {
 			progressed++
 		}
 	}
-	pages := max(s.countPages(caps, window), 1)
-	// One job wakes a whole pool of workers that wait in STM, but few of them get anywhere.
-	if progressed < max(waiters, len(main.waits)/2+1) {
-		return nil, pages, nil
+	if slices.ContainsFunc(found.waits, func(w *wait) bool { return w.cutOff(sleeper) }) {
+		waiters--
 	}
-	return &stall{gap, main}, pages, nil
+	if len(found.waits) == 1 && found.waits[0].queuedBehind(sleeper) {
+		return found
+	}
+	found.fed = dry > len(found.waits)/2
+	// One job wakes a whole pool of workers that wait in STM, but few of them get anywhere.
+	if !found.fed && progressed < max(waiters, len(found.waits)/2+1) {
+		return nil
+	}
+	return found
+}
+
+// withoutProducers leaves out the threads that mostly hand out work. Their first gap, before they have handed out any,
+// cannot be told from a stall.
+func withoutProducers(stalls []stall) []stall {
+	lead := map[threadID]int{}
+	for _, found := range stalls {
+		if found.fed {
+			lead[found.by]--
+		} else {
+			lead[found.by]++
+		}
+	}
+	return slices.DeleteFunc(stalls, func(found stall) bool { return found.fed || lead[found.by] <= 0 })
 }
 
 func (s study) reportStalls(ctx context.Context, stalls []stall, cost, expected model.Time) (*model.Finding, error) {

@@ -17,6 +17,8 @@ func TestPlantedProblemsAreFoundAndTheirCuresAreNot(t *testing.T) {
 		words              []string
 	}{
 		{"stall", "lock", "lock-cured", []string{"“worker-0”", "for “flusher”", "blocked on an MVar", "span “flush”"}},
+		{"stall", "lone-lock", "lock-cured", []string{"“worker-0” waited for “flusher”"}},
+		{"stall", "convoy", "sleepers", []string{"waited for “worker-"}},
 		{"sequential", "sequential", "parallel", []string{"span “load”"}},
 		{"uneven-capabilities", "uneven", "parallel", []string{"Cap 2"}},
 		{"black-hole", "black-hole", "parallel", []string{"“worker-"}},
@@ -40,6 +42,14 @@ func TestPlantedProblemsAreFoundAndTheirCuresAreNot(t *testing.T) {
 				t.Errorf("%s: %s", c.cured, still.Headline)
 			}
 		})
+	}
+}
+
+func TestSleepingProducersAndJoinsAreNoStalls(t *testing.T) {
+	for _, name := range []string{"chan-batches", "stm-batches", "joins"} {
+		if finding, found := findings(t, load(t, recording(t, name)))["stall"]; found {
+			t.Errorf("%s: %s", name, finding.Headline)
+		}
 	}
 }
 

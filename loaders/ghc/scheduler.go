@@ -20,6 +20,7 @@ type thread struct {
 	index        int32  // in scheduler.threads
 	stream       int32  // of its latest event
 	hint         uint32 // who ends the wait if the wake-up does not say: a black hole's owner, or an early waker
+	parent       uint32 // the thread that created it, if that was seen
 	state        threadState
 	role         role
 }
@@ -160,7 +161,9 @@ func (m *scheduler) add(id threadID, e *event) *thread {
 	}
 	t := &m.spare[0]
 	*t = thread{id: id, first: e.time, since: e.time, index: int32(len(m.threads)), stream: e.stream, state: stateUnknown, role: m.roles[id]}
-	if e.kind() == eventlog.ThreadWakeup {
+	if e.kind() == eventlog.CreateThread {
+		t.parent = e.running
+	} else if e.kind() == eventlog.ThreadWakeup {
 		t.since = max(m.from, m.runs[id.run()].start) // it has been waiting since before the replay
 	}
 	m.spare, m.threads = m.spare[1:], append(m.threads, t)

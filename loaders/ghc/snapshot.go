@@ -129,7 +129,7 @@ func (s *snapshot) has(ids ...eventlog.ID) bool {
 
 func (s *snapshot) trace() *model.Trace {
 	t := &model.Trace{
-		Format: "ghc-eventlog", Duration: s.end, EventCount: s.total, Pauses: s.pauses, Events: s.events,
+		Format: "ghc-eventlog", Duration: s.end, EventCount: s.total, Events: s.events,
 		Tracks: s.tracks(), TrackSources: s.trackSources(), Sheets: s.sheets(), Rules: s.rules(), Hints: s.hints(),
 		Figures: s.figures, DescribePause: s.describePause, Explain: s.explain, Cut: edit.Cutter(s.input, s.size),
 	}
@@ -149,6 +149,9 @@ func (s *snapshot) trace() *model.Trace {
 	if len(s.processes) > 0 {
 		t.Flags = s.processes[0].flags()
 	}
+	if s.recordsCollections() {
+		t.Pauses = s.pauses
+	}
 	if s.markers.Times.Len() > 0 {
 		t.Markers = s.markers
 	}
@@ -159,6 +162,12 @@ func (s *snapshot) trace() *model.Trace {
 		t.Profile = model.NewLazy(s.readTimeProfile)
 	}
 	return t
+}
+
+// recordsCollections tells a log without pauses from one that was not asked for them: a runtime that logs collections
+// describes its heap at the start, and collects at exit.
+func (s *snapshot) recordsCollections() bool {
+	return s.has(eventlog.GCStart, eventlog.GCStatsGHC, eventlog.HeapInfoGHC)
 }
 
 // capabilities counts those of the run that has the most.
@@ -188,7 +197,7 @@ func (s *snapshot) hints() (hints []model.Hint) {
 	}
 	hint(!s.finished, "Live updates", "A capability writes its events when its buffer fills. From GHC 9.2, +RTS --eventlog-flush-interval=1 writes them every second.")
 	hint(!s.has(eventlog.RunThread), "Threads", "Run with +RTS -l, or add s to the classes after -l.")
-	hint(!s.has(eventlog.GCStart), "Collections", "Run with +RTS -l, or add g to the classes after -l.")
+	hint(!s.recordsCollections(), "Collections", "Run with +RTS -l, or add g to the classes after -l.")
 	hint(s.classes&classSpan == 0, "Spans", `Call traceEventIO "START name" and traceEventIO "STOP name".`)
 	hint(s.hasSparks() && s.classes&classSpark == 0, "Spark sizes", "Run with +RTS -lf.")
 	hint(!s.hasHeapProfile(), "Heap profile", "Run with +RTS -l -hT, or build with -prof and use -hc.")

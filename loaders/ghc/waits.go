@@ -20,12 +20,23 @@ type wait struct {
 	waker   threadID
 	ranOn   model.Time // after the wait
 	wokeOne bool       // after the wait
+	before  past       // the thread's, as the wait began
+	latest  past       // the thread's, as far as the replay has come
+}
+
+// past is what a thread's earlier waits tell about the next.
+type past struct {
+	resumed  model.Time // from its last wait that was more than a quick call
+	slept    model.Time // the end of its last wait for time or I/O
+	released model.Time // from its last long wait for another thread
+	feeder   *thread    // the root of that release, until it resumes from a wait of its own
+	fed      model.Time // when the root acted
 }
 
 // waitGraph tells who waited for whom during a range.
 type waitGraph struct {
 	scheduler
-	waits []wait // by thread index
+	waits []*wait // by thread index
 }
 
 // waitsIn studies r, knowing only the events of the window around it.
@@ -37,32 +48,52 @@ func (s *snapshot) waitsIn(ctx context.Context, streams []*stream, r, window mod
 
 func (g *waitGraph) of(t *thread) *wait {
 	for len(g.waits) <= int(t.index) {
-		g.waits = append(g.waits, wait{})
+		g.waits = append(g.waits, new(wait))
 	}
-	return &g.waits[t.index]
+	return g.waits[t.index]
 }
 
 func (g *waitGraph) leave(t *thread, until model.Time, waker threadID) {
+	own := g.of(t)
 	if t.state == stateRunning {
-		g.of(t).ranOn += until - t.since
+		own.ranOn += until - t.since
+		if feeder := own.latest.feeder; feeder != nil && g.of(feeder).latest.resumed > own.latest.fed {
+			own.latest.feeder = nil
+		}
 	}
 	if !t.state.waits() {
 		return
 	}
-	if by := g.find(waker); by != nil && waker != 0 && t.role == roleProgram {
-		g.of(by).wokeOne = true
-	}
 	whole := model.Range{From: t.since, To: until}
-	if overlap := whole.Clip(g.measured).Length(); overlap > g.of(t).overlap {
-		*g.of(t) = wait{Range: whole, thread: t, state: t.state, overlap: overlap, waker: waker}
+	if overlap := whole.Clip(g.measured).Length(); overlap > own.overlap {
+		*own = wait{Range: whole, thread: t, state: t.state, overlap: overlap, waker: waker, before: own.latest, latest: own.latest}
+	}
+	switch by := g.find(waker); {
+	case t.role != roleProgram:
+	case by != nil && waker != 0 && by.role == roleProgram:
+		g.of(by).wokeOne = true
+		own.latest.release(whole, by, g.of(by).latest)
+	case t.state == stateSleeping || whole.Length() >= shortestRest:
+		own.latest.resumed, own.latest.slept = until, until
+	}
+}
+
+// release takes in a wait that another thread ended. That one may only be passing on its own release.
+func (p *past) release(wait model.Range, by *thread, waker past) {
+	if p.resumed = wait.To; wait.Length() < shortestRest {
+		return
+	}
+	p.released, p.feeder, p.fed = wait.To, by, wait.To
+	if waker.feeder != nil && waker.resumed == waker.released && waker.released >= wait.From {
+		p.feeder, p.fed = waker.feeder, waker.fed
 	}
 }
 
 // long returns the waits of the program's threads that take at least the given time out of the range, longest first.
 func (g *waitGraph) long(least model.Time) []*wait {
 	var waits []*wait
-	for i := range g.waits {
-		if w := &g.waits[i]; w.thread != nil && w.thread.role == roleProgram && w.overlap >= least {
+	for _, w := range g.waits {
+		if w.thread != nil && w.thread.role == roleProgram && w.overlap >= least {
 			waits = append(waits, w)
 		}
 	}
@@ -73,6 +104,37 @@ func (g *waitGraph) long(least model.Time) []*wait {
 // progressed reports whether the thread had something to do once its wait was over.
 func (w *wait) progressed() bool {
 	return w.wokeOne || w.ranOn >= realWork || w.thread.state == stateFinished
+}
+
+// ranDry reports whether the thread had simply used up the work that the sleeper gave it before going to sleep.
+func (w *wait) ranDry(sleeper *wait) bool {
+	return sleeper.thread != nil && w.before.feeder == sleeper.thread && sleeper.From-w.before.fed < max(model.Millisecond, w.From-sleeper.From)
+}
+
+// cutOff reports whether the thread was getting on by itself when the sleeper woke, and had to stop as soon as that
+// went back to sleep. It is what a lock looks like.
+func (w *wait) cutOff(sleeper *wait) bool {
+	woke := sleeper.before.slept
+	return woke > max(w.before.released, w.thread.first) && w.From >= woke && w.From-sleeper.From < w.Length()/4
+}
+
+// queuedBehind reports whether the thread was already waiting when the sleeper's own long wait ended, and went to
+// sleep in its turn. It is what a lock looks like when everyone sleeps in it.
+func (w *wait) queuedBehind(sleeper *wait) bool {
+	got := sleeper.before.released
+	return w.From+shortestRest <= got && got == sleeper.before.resumed && w.ranOn < w.Length()/4 && w.thread.state.waits()
+}
+
+// ancestors returns the threads that created one, directly or not, as far as they were seen.
+func (g *waitGraph) ancestors(t *thread) map[*thread]bool {
+	found := map[*thread]bool{}
+	for t.parent != 0 {
+		if t = g.find(threadKey(t.id.run(), t.parent)); t == nil || found[t] {
+			break
+		}
+		found[t] = true
+	}
+	return found
 }
 
 // release is a thread's ending of some waits, directly or through the threads that it woke.

@@ -34,7 +34,8 @@ record() {
 	cp "$name.stats" "$out"
 }
 
-for name in lock lock-cured chan-pool stm-pool pipeline sleepers sequential parallel black-hole tiny-sparks coarse-sparks fizzle; do
+for name in lock lock-cured lone-lock convoy chan-batches stm-batches joins chan-pool stm-pool pipeline sleepers \
+	sequential parallel black-hole tiny-sparks coarse-sparks fizzle; do
 	record $name Planted $name -N2 -A4m -qg
 done
 record uneven Planted parallel -N3 -A4m -qg

@@ -37,13 +37,13 @@ team n action = do
     action i `finally` putMVar done ()
   replicateM_ n (takeMVar done)
 
-lock :: Bool -> IO ()
-lock sleepsInside = do
+lock :: Int -> Bool -> IO ()
+lock workers sleepsInside = do
   key <- newMVar ()
   _ <- spawn "flusher" $ forever $ do
     threadDelay 20000
     phase "flush" $ if sleepsInside then withMVar key (const (threadDelay 30000)) else threadDelay 30000 >> withMVar key pure
-  team 4 $ \_ -> forM_ [1 .. 60] $ \i -> work 22 i >> withMVar key (const (work 12 i))
+  team workers $ \_ -> forM_ [1 .. 240 `div` workers] $ \i -> work 22 i >> withMVar key (const (work 12 i))
 
 -- A server with little to do: its workers wait for jobs that come now and then.
 pool :: IO Int -> (Int -> IO ()) -> IO ()
@@ -51,6 +51,11 @@ pool receive send = do
   forM_ [1 .. 4 :: Int] $ \i -> spawn ("worker-" ++ show i) (forever (receive >>= work 24))
   forM_ [1 .. 8] $ \i -> threadDelay 25000 >> send i
   threadDelay 5000
+
+-- Each thread starts the next and waits for it to finish, and the last one sleeps.
+nested :: Int -> IO ()
+nested 0 = threadDelay 30000
+nested depth = team 1 (\_ -> nested (depth - 1)) >> work 22 depth
 
 pipeline :: IO ()
 pipeline = do
@@ -84,8 +89,13 @@ shared = fib 34
 
 main :: IO ()
 main = getArgs >>= \[name] -> case name of
-  "lock" -> lock True
-  "lock-cured" -> lock False
+  "lock" -> lock 4 True
+  "lock-cured" -> lock 4 False
+  "lone-lock" -> lock 1 True
+  "convoy" -> newMVar () >>= \key -> team 4 (\_ -> forM_ [1 .. 3] (\i -> work 20 i >> withMVar key (const (threadDelay 20000))))
+  "chan-batches" -> newChan >>= \c -> pool (readChan c) (replicateM_ 8 . writeChan c)
+  "stm-batches" -> newTQueueIO >>= \q -> pool (atomically (readTQueue q)) (atomically . replicateM_ 8 . writeTQueue q)
+  "joins" -> replicateM_ 4 (nested 3)
   "chan-pool" -> newChan >>= \c -> pool (readChan c) (writeChan c)
   "stm-pool" -> newTQueueIO >>= \q -> pool (atomically (readTQueue q)) (atomically . writeTQueue q)
   "pipeline" -> pipeline
