@@ -65,6 +65,8 @@ type Trace struct {
 	Figures func(ctx context.Context, r Range) (Figures, error)
 	// DescribePause tells what else is known of a pause: phases, sizes, its own log lines. It may read the file.
 	DescribePause func(ctx context.Context, pause Interval) ([]Section, error)
+	// DescribeSpan does the same for one of Spans: its thread, its parent, its tags.
+	DescribeSpan func(ctx context.Context, span Interval) ([]Section, error)
 	// Explain says what the program was doing in a selected range, such as who waited for whom. It may be slow.
 	Explain func(ctx context.Context, r Range) ([]Section, error)
 	// Cut writes a range as a small trace of the same format, with no environment values. It reads the whole input.

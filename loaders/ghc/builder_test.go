@@ -279,6 +279,15 @@ func dump(t testing.TB, trace *model.Trace) string {
 		check(t, err)
 		fmt.Fprintln(&out, pause.Range, sectionText(sections))
 	}
+	if trace.Spans != nil {
+		spans, err := trace.Spans.Get(t.Context())
+		check(t, err)
+		for i := range min(spans.Len(), 4) {
+			sections, err := trace.DescribeSpan(t.Context(), spans.At(i))
+			check(t, err)
+			out.WriteString(sectionText(sections))
+		}
+	}
 	if trace.Profile != nil {
 		profile, err := trace.Profile.Get(t.Context())
 		check(t, err)

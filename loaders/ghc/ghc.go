@@ -71,7 +71,7 @@ type decoder struct {
 	oddTypes map[eventlog.ID]bool // seen, and too high for counts
 	segment  int                  // the splitter's number for the last of segments
 	written  map[*stream]bool     // the streams with a block in that segment
-	names    map[string]string    // recent labels, so that threads with the same one share it
+	names    texts
 	memos    memos
 	heapMap  segmentMap
 }
@@ -81,7 +81,6 @@ func newDecoder(input io.ReaderAt) *decoder {
 		index:    index{input: input},
 		splitter: eventlog.NewSplitter(input, 0),
 		oddTypes: map[eventlog.ID]bool{},
-		names:    map[string]string{},
 		segment:  -1,
 	}
 }
@@ -174,9 +173,9 @@ func (d *decoder) applyPart(p *piece, part *part, excerpts []byte) error {
 func (d *decoder) note(s *stream, t model.Time, id eventlog.ID, payload fields) {
 	switch id {
 	case eventlog.ThreadLabel:
-		d.labels.Append(label{threadKey(s.run, payload.u32()), t, d.intern(payload)})
+		d.labels.Append(label{threadKey(s.run, payload.u32()), t, d.names.keep(payload)})
 	case eventlog.UserMarker:
-		d.markers.Append(marker{t, d.intern(payload)})
+		d.markers.Append(marker{t, d.names.keep(payload)})
 	case eventlog.CapCreate:
 		if number := payload.u16(); number != eventlog.NoCap {
 			d.stream(number).created = t
@@ -190,19 +189,6 @@ func (d *decoder) note(s *stream, t model.Time, id eventlog.ID, payload fields) 
 			d.runs[s.run].note(t, id, payload)
 		}
 	}
-}
-
-func (d *decoder) intern(text []byte) string {
-	const remembered = 4096
-	name, known := d.names[string(text)]
-	if !known {
-		if len(d.names) == remembered {
-			clear(d.names)
-		}
-		name = string(text)
-		d.names[name] = name
-	}
-	return name
 }
 
 // lose reports damage, and ends what the lost events would have ended.

@@ -59,6 +59,30 @@ type label struct {
 	text   string
 }
 
+// texts keeps labels and markers side by side in large strings, and shares those that were seen lately.
+type texts struct {
+	store  strings.Builder
+	recent [1024]string
+}
+
+func (t *texts) keep(text []byte) string {
+	const storeSize = 64 << 10
+	hash := uint(len(text))
+	for _, b := range text[max(len(text)-8, 0):] {
+		hash = hash*31 + uint(b)
+	}
+	kept := &t.recent[hash%uint(len(t.recent))]
+	if *kept != string(text) {
+		if t.store.Cap()-t.store.Len() < len(text) {
+			t.store.Reset()
+			t.store.Grow(storeSize)
+		}
+		t.store.Write(text)
+		*kept = t.store.String()[t.store.Len()-len(text):]
+	}
+	return *kept
+}
+
 // labelIndex finds a thread's label. A thread can be labelled more than once.
 type labelIndex struct {
 	sorted []label

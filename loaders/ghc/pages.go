@@ -14,7 +14,8 @@ const (
 	classLoaded class = 1 << iota // acted on while loading
 	classLane                     // changes the state of a capability
 	classThread
-	classSpan
+	classMessage
+	classSpan // on a page, only if a message starts or stops a span
 	classSpark
 	classHeapProfile
 	classTimeProfile
@@ -40,7 +41,7 @@ var classes = func() (table [256]class) {
 		eventlog.ConcSweepEnd, eventlog.NonmovingHeapCensus)
 	add(classLane, eventlog.RunThread, eventlog.StopThread, eventlog.RequestSeqGC, eventlog.RequestParGC, eventlog.GCStart, eventlog.EdenStartReceive)
 	add(classThread, eventlog.CreateThread, eventlog.RunThread, eventlog.StopThread, eventlog.ThreadRunnable, eventlog.ThreadWakeup)
-	add(classSpan, eventlog.UserMsg, eventlog.UserBinaryMsg)
+	add(classMessage|classSpan, eventlog.UserMsg, eventlog.UserBinaryMsg)
 	add(classSpark, eventlog.SparkRun, eventlog.SparkSteal, eventlog.RunSpark, eventlog.StealSpark)
 	add(classHeapProfile, eventlog.HeapProfBegin, eventlog.HeapProfCostCentre, eventlog.HeapProfSampleBegin, eventlog.IPE,
 		eventlog.HeapProfSampleCostCentre, eventlog.HeapProfSampleString, eventlog.HeapProfSampleEnd, eventlog.HeapBioProfSampleBegin)
@@ -52,7 +53,7 @@ var classes = func() (table [256]class) {
 
 // excerptShare: a page's span events stay in memory if they take no more than one part in this many. A few spans on
 // every page would otherwise cost a second reading of the whole file.
-const excerptShare = 8
+const excerptShare, largestExcerpt = 8, 4 << 10
 
 // pageInfo is what the loader knows of a page besides what the model does. Page.Context is its index.
 type pageInfo struct {

@@ -133,11 +133,12 @@ func (p *piece) decodePage(part *part, c *eventlog.Cursor, base int, limit uint6
 			steps, s = extend(steps)
 			size := len(c.Payload())
 			s.time, s.at, s.size, s.id = model.Time(c.Time), uint32(base+end-size), uint16(size), c.ID
-		} else if class&classSpan != 0 {
-			if _, isSpan := parseSpanEdge(c.ID, c.Payload()); !isSpan {
-				continue
+		} else if class&classSpan != 0 && len(p.excerpts)-page.excerptStart <= largestExcerpt {
+			if _, isSpan := parseSpanEdge(c.ID, c.Payload()); isSpan {
+				p.excerpts = append(p.excerpts, c.Raw()...)
+			} else {
+				class &^= classSpan
 			}
-			p.excerpts = append(p.excerpts, c.Raw()...)
 		}
 		page.classes |= class
 	}
@@ -145,7 +146,7 @@ func (p *piece) decodePage(part *part, c *eventlog.Cursor, base int, limit uint6
 	if count == 0 {
 		return more
 	}
-	if len(p.excerpts)-page.excerptStart > (end-start)/excerptShare {
+	if len(p.excerpts)-page.excerptStart > min((end-start)/excerptShare, largestExcerpt) {
 		p.excerpts = p.excerpts[:page.excerptStart]
 	}
 	page.endStep, page.excerptEnd = len(steps), len(p.excerpts)

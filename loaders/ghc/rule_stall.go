@@ -110,7 +110,8 @@ func (s study) examine(ctx context.Context, gaps []model.Range, i, waiters int) 
 func (g *waitGraph) judge(waiters int) *stall {
 	found := &stall{Range: g.measured, release: g.mainRelease(g.long(g.measured.Length()))}
 	culprit := g.find(found.by)
-	if culprit == nil {
+	// A culprit that was ready to run was held back by the system, not by the program.
+	if culprit == nil || g.of(culprit).overlap < g.measured.Length()/2 {
 		return nil
 	}
 	if culprit.state == stateFinished { // those who started it were waiting for its result

@@ -111,14 +111,17 @@ func (s *snapshot) join(r *run) {
 }
 
 func (s *snapshot) sortMarkers() *model.Markers {
-	var sorted []marker
-	for _, m := range s.index.markers.Between(0, s.index.markers.Len()) {
-		sorted = append(sorted, m)
+	all := s.index.markers
+	order := make([]uint32, all.Len())
+	for i := range order {
+		order[i] = uint32(i)
 	}
-	slices.SortStableFunc(sorted, func(a, b marker) int { return cmp.Compare(a.time, b.time) })
-	markers := &model.Markers{Name: func(i int) string { return sorted[i].name }}
-	for _, m := range sorted {
-		markers.Times.Append(m.time)
+	slices.SortFunc(order, func(a, b uint32) int {
+		return cmp.Or(cmp.Compare(all.At(int(a)).time, all.At(int(b)).time), cmp.Compare(a, b))
+	})
+	markers := &model.Markers{Name: func(i int) string { return all.At(int(order[i])).name }}
+	for _, i := range order {
+		markers.Times.Append(all.At(int(i)).time)
 	}
 	return markers
 }
@@ -156,7 +159,7 @@ func (s *snapshot) trace() *model.Trace {
 		t.Markers = s.markers
 	}
 	if s.classes&classSpan != 0 {
-		t.Spans = s.spans
+		t.Spans, t.DescribeSpan = s.spans, s.describeSpan
 	}
 	if s.has(eventlog.ProfSampleCostCentre) {
 		t.Profile = model.NewLazy(s.readTimeProfile)

@@ -1,10 +1,8 @@
 package ghc
 
 import (
-	"bytes"
 	"context"
-	"encoding/binary"
-	"strconv"
+	"math"
 
 	"fermata/loaders/eventlog"
 	"fermata/model"
@@ -19,39 +17,44 @@ type spanEdge struct {
 }
 
 // parseSpanEdge understands the conventions of ghc-events-analyze and of opentelemetry-haskell.
-func parseSpanEdge(id eventlog.ID, payload []byte) (spanEdge, bool) {
-	if id == eventlog.UserBinaryMsg {
-		const begin, end = 1, 2
-		body, found := bytes.CutPrefix(payload, []byte("OT\x03"))
-		if !found || len(body) < 9 || body[0] != begin && body[0] != end {
-			return spanEdge{}, false
+func parseSpanEdge(id eventlog.ID, payload []byte) (edge spanEdge, isSpan bool) {
+	opens := func(prefix string) (found bool) {
+		if found = len(payload) >= len(prefix) && string(payload[:len(prefix)]) == prefix; found {
+			edge.name = payload[len(prefix):]
 		}
-		return spanEdge{body[9:], binary.LittleEndian.Uint64(body[1:]), body[0] == begin, true}, true
+		return found
 	}
-	for _, form := range [...]struct {
-		prefix           string
-		starts, isSerial bool
-	}{{"START ", true, false}, {"STOP ", false, false}, {"ot2 begin span ", true, true}, {"ot2 end span ", false, true}} {
-		if len(payload) < len(form.prefix) || string(payload[:len(form.prefix)]) != form.prefix {
-			continue
-		}
-		edge := spanEdge{name: payload[len(form.prefix):], starts: form.starts, isSerial: form.isSerial}
-		digits, name, named := bytes.Cut(edge.name, []byte{' '})
-		number, numbered := decimal(digits)
-		if numbered && (named || form.isSerial) {
-			edge.name, edge.number = name, number
-		}
-		return edge, numbered || !form.isSerial
+	switch {
+	case id == eventlog.UserBinaryMsg:
+		kind, serial, name := splitTelemetry(payload)
+		return spanEdge{name, serial, kind == otBegin, true}, kind == otBegin || kind == otEnd
+	case opens("START "):
+		edge.starts = true
+	case opens("STOP "):
+	case opens("ot2 begin span "):
+		edge.starts, edge.isSerial = true, true
+	case opens("ot2 end span "):
+		edge.isSerial = true
+	default:
+		return edge, false
 	}
-	return spanEdge{}, false
+	number, name, numbered := leadingNumber(edge.name)
+	if numbered && (name != nil || edge.isSerial) {
+		edge.name, edge.number = name, number
+	}
+	return edge, numbered || !edge.isSerial
 }
 
-func decimal(digits []byte) (uint64, bool) {
-	if len(digits) == 0 || digits[0] < '0' || digits[0] > '9' {
-		return 0, false // the common case, for which ParseUint would allocate an error
+// leadingNumber reads a first word that is a number. The rest is nil if no space follows it.
+func leadingNumber(text []byte) (number uint64, rest []byte, found bool) {
+	for i, b := range text {
+		digit := uint64(b - '0')
+		if digit > 9 || number > (math.MaxUint64-digit)/10 {
+			return number, text[i+1:], b == ' ' && i > 0
+		}
+		number = number*10 + digit
 	}
-	n, err := strconv.ParseUint(string(digits), 10, 64)
-	return n, err == nil
+	return number, nil, len(text) > 0
 }
 
 type spanKey struct {
@@ -60,10 +63,12 @@ type spanKey struct {
 	number  uint64
 }
 
-type openSpan struct{ item, depth int }
-
-// unclosed is the end of a span that has not stopped.
-const unclosed = -1
+// pendingSpan is a span that cannot yet join the list, because it or an earlier one is open.
+type pendingSpan struct {
+	model.Range // until it closes, To is minus its depth
+	name        int32
+	stream      int32
+}
 
 // pairing pairs starts with stops across all the threads of a process. Repeated starts nest, and only the outermost
 // counts. A span's Ref is the stream on which it started.
@@ -71,9 +76,11 @@ type pairing struct {
 	spans   *model.Intervals
 	numbers map[string]int32 // of the names
 	names   []spanName
-	open    map[spanKey]openSpan
-	queue   []model.Interval // in order of start, from the first that is still open; Kind is the name's number
-	passed  int              // items that have left the queue
+	recent  int32 // the name that was last looked up
+	open    map[spanKey]*pendingSpan
+	// queue is in order of start. One span around the whole program keeps all the others here, so it is in chunks,
+	// which are let go as the list grows.
+	queue [][]pendingSpan
 }
 
 type spanName struct {
@@ -82,67 +89,79 @@ type spanName struct {
 }
 
 func (s *snapshot) pairSpans(ctx context.Context) (*model.Intervals, error) {
-	p := pairing{spans: &model.Intervals{}, numbers: map[string]int32{}, open: map[spanKey]openSpan{}}
+	p := pairing{spans: &model.Intervals{}, numbers: map[string]int32{}, open: map[spanKey]*pendingSpan{}}
 	err := s.replay(ctx, s.streams, model.Everything(), classSpan, func(e *event, payload fields) error {
 		if edge, isSpan := parseSpanEdge(e.kind(), payload); isSpan {
 			p.take(edge, e, s.owners[e.stream].index)
 		}
 		return nil
 	})
-	for _, item := range p.queue {
-		if item.To != unclosed {
-			p.add(item)
-		}
-	}
+	p.open, p.numbers = nil, nil
+	p.drain(true)
 	return p.spans, err
 }
 
-func (p *pairing) take(edge spanEdge, e *event, process int) {
-	name, known := p.numbers[string(edge.name)]
-	if !known {
-		name, p.names = int32(len(p.names)), append(p.names, spanName{text: string(edge.name)})
-		p.numbers[p.names[name].text] = name
+func (p *pairing) number(text []byte) int32 {
+	if len(p.names) == 0 || p.names[p.recent].text != string(text) {
+		var known bool
+		if p.recent, known = p.numbers[string(text)]; !known {
+			p.recent, p.names = int32(len(p.names)), append(p.names, spanName{text: string(text)})
+			p.numbers[p.names[p.recent].text] = p.recent
+		}
 	}
+	return p.recent
+}
+
+func (p *pairing) take(edge spanEdge, e *event, process int) {
+	const chunk = 4096
+	name := p.number(edge.name)
 	key := spanKey{int32(process), name, edge.number}
 	if edge.isSerial {
 		key.name = -1
 	}
-	switch span, isOpen := p.open[key]; {
-	case edge.starts && (!isOpen || edge.isSerial):
-		p.open[key] = openSpan{p.passed + len(p.queue), 1}
-		p.queue = append(p.queue, model.Interval{Range: model.Range{From: e.time, To: unclosed}, Kind: model.KindID(name), Ref: int64(e.stream)})
+	switch span := p.open[key]; {
+	case edge.starts && (span == nil || edge.isSerial):
+		if n := len(p.queue); n == 0 || len(p.queue[n-1]) == chunk {
+			p.drain(false)
+			p.queue = append(p.queue, make([]pendingSpan, 0, chunk))
+		}
+		last := &p.queue[len(p.queue)-1]
+		*last, span = extend(*last)
+		span.From, span.To, span.name, span.stream = e.time, -1, name, e.stream
+		p.open[key] = span
+	case span == nil:
 	case edge.starts:
-		p.open[key] = openSpan{span.item, span.depth + 1}
-	case span.depth > 1:
-		p.open[key] = openSpan{span.item, span.depth - 1}
-	case isOpen:
-		p.queue[span.item-p.passed].To = e.time
+		span.To--
+	case span.To < -1:
+		span.To++
+	default:
+		span.To = e.time
 		delete(p.open, key)
-		p.drain()
 	}
 }
 
-// drain moves the closed spans at the front of the queue into the list, which is more compact.
-func (p *pairing) drain() {
-	closed := 0
-	for ; closed < len(p.queue) && p.queue[closed].To != unclosed; closed++ {
-		p.add(p.queue[closed])
-	}
-	if p.passed += closed; closed == len(p.queue) {
-		p.queue = p.queue[:0]
-	} else {
-		p.queue = p.queue[closed:]
+// drain moves closed spans from the front of the queue into the list. At the end it passes over those still open.
+func (p *pairing) drain(ended bool) {
+	for len(p.queue) > 0 {
+		for i := range p.queue[0] {
+			if span := &p.queue[0][i]; span.To >= 0 {
+				p.add(span)
+			} else if !ended {
+				p.queue[0] = p.queue[0][i:]
+				return
+			}
+		}
+		p.queue[0], p.queue = nil, p.queue[1:]
 	}
 }
 
-func (p *pairing) add(item model.Interval) {
-	name := &p.names[item.Kind]
+func (p *pairing) add(span *pendingSpan) {
+	name := &p.names[span.name]
 	if name.kind == 0 {
 		p.spans.Kinds = append(p.spans.Kinds, model.Kind{Name: name.text, Tone: model.Category(len(p.spans.Kinds))})
 		name.kind = model.KindID(len(p.spans.Kinds))
 	}
-	item.Kind = name.kind - 1
-	p.spans.Append(item)
+	p.spans.Append(model.Interval{Range: span.Range, Kind: name.kind - 1, Ref: int64(span.stream)})
 }
 
 // spanThread returns the thread that started a span, or zero.

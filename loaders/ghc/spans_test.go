@@ -50,6 +50,43 @@ func TestBinarySpanThatEndsEarlierInTheFile(t *testing.T) {
 	equal(t, "spans", spanText(t, load(t, b.bytes())), "query 10-50\n")
 }
 
+func TestSpansBehindAnOpenOneKeepTheirOrder(t *testing.T) {
+	const count = 10_000
+	b := newLog(nil).on(0).add(1, eventlog.UserMsg, "START never").add(2, eventlog.UserMsg, "START all")
+	want := fmt.Sprintf("all 2-%d\n", 10*count+10)
+	for i := range model.Time(count) {
+		b.add(10*i+10, eventlog.UserMsg, fmt.Sprintf("START %d step", i)).add(10*i+15, eventlog.UserMsg, fmt.Sprintf("STOP %d step", i))
+		want += fmt.Sprintf("step %d-%d\n", 10*i+10, 10*i+15)
+	}
+	equal(t, "spans", spanText(t, load(t, b.add(10*count+10, eventlog.UserMsg, "STOP all").bytes())) == want, true)
+}
+
+func TestTelemetrySpansShowTheirParentsAndTags(t *testing.T) {
+	const one, two, id = "\x01\x00\x00\x00\x00\x00\x00\x00", "\x02\x00\x00\x00\x00\x00\x00\x00", "\xcd\xab\x00\x00\x00\x00\x00\x00"
+	const lengths = "\x03\x00\x00\x00\x08\x00\x00\x00"
+	for kind, messages := range map[eventlog.ID][]string{
+		eventlog.UserMsg: {
+			"ot2 begin span 1 get", "ot2 begin span 2 db", "ot2 set tag 2 sql select é", "ot2 set tag 1 sql select 1",
+			"ot2 set parent 2 01 000000000000abcd", "ot2 add event 2 log too slow", "ot2 end span 2", "ot2 end span 1",
+		},
+		eventlog.UserBinaryMsg: {
+			"OT\x03\x01" + one + "get", "OT\x03\x01" + two + "db", "OT\x03\x03" + two + lengths + "sqlselect é", "OT\x03\x03" + one + lengths + "sqlselect 1",
+			"OT\x03\x05" + two + id + one, "OT\x03\x04" + two + lengths + "logtoo slow", "OT\x03\x02" + two, "OT\x03\x02" + one,
+		},
+	} {
+		b := newLog(nil).on(0).add(1, eventlog.RunThread, 7)
+		for i, message := range messages {
+			b.add(model.Time(i+2), kind, message)
+		}
+		trace := load(t, b.bytes())
+		spans, err := trace.Spans.Get(t.Context())
+		check(t, err)
+		sections, err := trace.DescribeSpan(t.Context(), spans.At(1))
+		check(t, err)
+		equal(t, kind.Name(), sectionText(sections), "On=Cap 0\nBy=thread 7\nInside=get\nsql=select é\nParent's span ID=000000000000abcd\nEvent log=too slow\n")
+	}
+}
+
 func TestSlowestRequestOfTheServer(t *testing.T) {
 	text := spanText(t, load(t, fromCorpus(t, "recorded/Server")))
 	equal(t, "requests", strings.Count(text, "request "), 600)

@@ -83,8 +83,8 @@ func Measurable(ctx context.Context, trace *model.Trace) ([]string, error) {
 	spans, err := Spans(ctx, trace)
 	if spans.Len() > 0 {
 		lists = append(lists, "spans")
-		if names := Names(spans); len(names) > 1 {
-			for _, name := range names[:min(len(names), maxOffered)] {
+		if names := firstNames(spans, maxOffered); len(names) > 1 {
+			for _, name := range names {
 				lists = append(lists, "spans:"+quotedIfNeeded(name))
 			}
 		}

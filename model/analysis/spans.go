@@ -38,7 +38,7 @@ func Spans(ctx context.Context, trace *model.Trace) (*model.Intervals, error) {
 // SpanTotals sums the spans that start in r by name. It is empty if there are none.
 func SpanTotals(ctx context.Context, trace *model.Trace, r model.Range) (map[string]SpanTotal, error) {
 	spans, err := Spans(ctx, trace)
-	totals := map[string]SpanTotal{}
+	totals := make(map[string]SpanTotal, len(spans.Kinds))
 	byKind := make([]SpanTotal, len(spans.Kinds)) // MeasureGroups would also find percentiles, at ten times the cost
 	for _, span := range spans.In(r) {
 		sum := &byKind[span.Kind]
@@ -54,11 +54,17 @@ func SpanTotals(ctx context.Context, trace *model.Trace, r model.Range) (map[str
 }
 
 // Names lists the names of a list's kinds, each once, in the order in which they were first seen.
-func Names(list *model.Intervals) []string {
-	keys, _ := Classify(list, ByName)
-	names := make([]string, len(keys))
-	for i, key := range keys {
-		names[i] = key.Name
+func Names(list *model.Intervals) []string { return firstNames(list, len(list.Kinds)) }
+
+func firstNames(list *model.Intervals, limit int) (names []string) {
+	seen := make(map[string]bool, min(limit, len(list.Kinds)))
+	for _, kind := range list.Kinds {
+		if len(names) == limit {
+			break
+		}
+		if !seen[kind.Name] {
+			seen[kind.Name], names = true, append(names, kind.Name)
+		}
 	}
 	return names
 }
@@ -69,10 +75,9 @@ func SpansNamed(ctx context.Context, trace *model.Trace, names ...string) (*mode
 	if err != nil {
 		return nil, err
 	}
-	known := Names(spans)
 	for _, name := range names {
-		if !slices.Contains(known, name) {
-			return nil, fmt.Errorf("no spans are named %q: this trace has %s", name, listed(known))
+		if !slices.ContainsFunc(spans.Kinds, func(kind model.Kind) bool { return kind.Name == name }) {
+			return nil, fmt.Errorf("no spans are named %q: this trace has %s", name, listed(Names(spans)))
 		}
 	}
 	wanted := make([]bool, len(spans.Kinds))
@@ -152,18 +157,22 @@ func spanSource(trace *model.Trace) model.TrackSource {
 
 func spanTrack(trace *model.Trace, id, title string, spans *model.Intervals) model.Track {
 	bars := model.Bars{Rows: spans.Rows(maxSpanRows)}
-	if names, _ := Classify(spans, ByName); len(names) > 1 && len(names) < len(bars.Rows) {
+	if names := firstNames(spans, len(bars.Rows)); len(names) > 1 && len(names) < len(bars.Rows) {
 		bars.Compact = rowPerName(spans)
 	}
 	track := model.Track{ID: id, Title: title, Shape: bars}
-	if trace.Pauses != nil {
-		track.Inspect = func(_ context.Context, span model.Interval) ([]model.Section, error) {
+	track.Inspect = func(ctx context.Context, span model.Interval) (sections []model.Section, err error) {
+		if trace.DescribeSpan != nil {
+			sections, err = trace.DescribeSpan(ctx, span)
+		}
+		if trace.Pauses != nil {
 			section := model.Section{Title: "Pauses inside"}
 			paused := trace.Pauses.Covered(span.Range)
 			section.Add("Time", model.Duration(paused))
 			section.Add("Share", model.Share(paused, span.Length()))
-			return []model.Section{section}, nil
+			sections = append(sections, section)
 		}
+		return sections, err
 	}
 	return track
 }

@@ -55,7 +55,7 @@ func ByName(kind model.Kind) model.Kind { return model.Kind{Name: kind.Name} }
 
 // Classify numbers the groups that key puts a list's kinds in. It returns their keys, and the group of each kind.
 func Classify(list *model.Intervals, key func(model.Kind) model.Kind) (keys []model.Kind, groupOf []int) {
-	numbers := map[model.Kind]int{}
+	numbers := make(map[model.Kind]int, len(list.Kinds))
 	groupOf = make([]int, len(list.Kinds))
 	for id, kind := range list.Kinds {
 		common := key(kind)
