@@ -68,6 +68,8 @@ type Sheet struct {
 	// Compared marks a table that a comparison of two runs lines up by the one or two names that its rows start with.
 	// It takes the columns called Count, Total and Max.
 	Compared bool
+	// About marks a sheet on the process or the recording rather than on what happened. Its tab comes last.
+	About bool
 	Table    func(ctx context.Context, r Range) (*Table, error)
 	Facts    func(ctx context.Context, r Range) ([]Section, error)
 }

@@ -1,10 +1,12 @@
 package timeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"fermata/model"
 	"fermata/model/analysis"
@@ -153,11 +155,16 @@ func pick(ctx context.Context, trace *model.Trace, picks Picks, alone bool) ([]m
 	}
 	var problems []error
 	if !picks.Quick {
+		below := map[string]string{} // by TrackSource.After: the track last put there
 		for _, id := range append(wanted, picks.Shown...) {
 			built, err := analysis.Tracks(ctx, trace, id)
 			problems = append(problems, err)
+			after := anchorOf(trace, id)
 			for _, track := range built {
-				tracks = insert(tracks, track, len(picks.Only) == 0)
+				tracks = insert(tracks, track, cmp.Or(below[after], after), len(picks.Only) == 0)
+				if after != "" {
+					below[after] = track.ID
+				}
 			}
 		}
 	}
@@ -165,14 +172,25 @@ func pick(ctx context.Context, trace *model.Trace, picks Picks, alone bool) ([]m
 	return slices.DeleteFunc(tracks, hidden), errors.Join(problems...)
 }
 
-// insert adds a track once: after the others of its group if they are to be kept together, else last.
-func insert(tracks []model.Track, track model.Track, keepGroups bool) []model.Track {
+// anchorOf gives the ID of the track below which those of a source belong, if there is one.
+func anchorOf(trace *model.Trace, id string) string {
+	id, _, _ = strings.Cut(id, ":")
+	for _, source := range trace.TrackSources {
+		if source.ID == id {
+			return source.After
+		}
+	}
+	return ""
+}
+
+// insert adds a track once. Tidily, that is after its anchor and the others of its group; otherwise it is last.
+func insert(tracks []model.Track, track model.Track, anchor string, tidily bool) []model.Track {
 	at := len(tracks)
 	for i, other := range tracks {
 		if other.ID == track.ID {
 			return tracks
 		}
-		if keepGroups && track.Group != "" && other.Group == track.Group {
+		if tidily && (other.ID == anchor || track.Group != "" && other.Group == track.Group) {
 			at = i + 1
 		}
 	}

@@ -40,7 +40,7 @@ func BenchmarkWindow(b *testing.B) {
 	measure("open", summaryTab, func() { u.openPaths(false, path) })
 	measure("zoom", summaryTab, func() { d.Look(model.Range{To: u.trace().Duration >> random.IntN(20)}.Shift(instant()), "") })
 	measure("scrub", summaryTab, func() { d.Scrub(instant()) })
-	measure("scrub-heap-map", heapMapTab, func() { d.Scrub(instant()) })
+	measure("scrub-heap-map", "Heap map", func() { d.Scrub(instant()) })
 	if u.trace().Pauses.Len() > 0 {
 		measure("step-pause", summaryTab, func() { d.Scrub(instant()); d.StepPause(1) })
 	}

@@ -39,6 +39,7 @@ const (
 	viewMenu  = "View"
 	goMenu    = "Go"
 	playMenu  = "Play"
+	liveMenu  = "Program" // only there while a program can be steered
 	traceMenu = "Trace"
 	helpMenu  = "Help"
 )
@@ -96,12 +97,14 @@ func (w *Window) listCommands() []*command {
 		{playMenu, "Step on", keys(">"), open, func() { d.Step(1) }},
 		{playMenu, "Trigger…", nil, open, w.askTrigger},
 		{playMenu, "Jump to the trigger", keys("j"), func() bool { return open() && d.Player.Trigger != "" }, d.JumpToTrigger},
-		{playMenu, "Pause the program", nil, remote, func() { w.steer(d.Subject().Trace.Remote.Pause) }},
-		{playMenu, "Step the program", nil, remote, func() { w.steer(d.Subject().Trace.Remote.Step) }},
-		{playMenu, "Resume the program", nil, remote, func() { w.steer(d.Subject().Trace.Remote.Resume) }},
-		{playMenu, "Event filters…", nil, remote, w.askFilters},
+
+		{liveMenu, "Pause the program", nil, remote, func() { w.steer(d.Subject().Trace.Remote.Pause) }},
+		{liveMenu, "Step the program", nil, remote, func() { w.steer(d.Subject().Trace.Remote.Step) }},
+		{liveMenu, "Resume the program", nil, remote, func() { w.steer(d.Subject().Trace.Remote.Resume) }},
+		{liveMenu, "Event filters…", nil, remote, w.askFilters},
 
 		{traceMenu, "Tracks", keys("k"), open, func() { w.toolbar.dropTracks() }},
+		{traceMenu, "Change a track", keys("F9"), open, func() { w.toolbar.dropTrackMenus() }},
 		{traceMenu, "Derive a track…", nil, open, func() { w.askDerive("") }},
 		{traceMenu, "Pair events into spans…", nil, hasEvents, w.askPair},
 		{traceMenu, "Choose what counts as a pause…", nil, when(func(s desk.Subject) bool { return s.Trace.Spans != nil }), w.askPauses},

@@ -50,7 +50,7 @@ func (w *Window) comparePages() []page {
 		},
 	}}
 	for _, view := range figure.Views() {
-		if (view.Name == "histogram" || view.Name == "mmu") && view.Applies(before.Trace) && view.Applies(after.Trace) {
+		if view.Overlays && view.Applies(before.Trace) && view.Applies(after.Trace) {
 			pages = append(pages, page{tab: compareTab, title: view.Title, follows: follows, view: &view, compared: true})
 		}
 	}

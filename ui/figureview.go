@@ -5,6 +5,7 @@ import (
 	"image"
 	"maps"
 
+	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/driver/desktop"
 
 	"fermata/model"
@@ -32,17 +33,25 @@ type figureView struct {
 	message  string
 	probe    figure.Prober
 	linked   bool // a click at the pointer would do something
+
+	// For the keys.
+	finding task.Latest
+	parts   []image.Point // nil until a key asks for them
+	part    int
+	ring    *canvas.Circle
 }
 
 func newFigureView(w *Window) *figureView {
-	v := &figureView{w: w, building: task.Latest{Loop: w.env.Loop}}
+	v := &figureView{w: w, building: task.Latest{Loop: w.env.Loop}, finding: task.Latest{Loop: w.env.Loop}, ring: &canvas.Circle{Hidden: true}}
 	v.Init(v, w.env, v.picture)
+	v.Overlay().Objects = append(v.Overlay().Objects, v.ring)
 	return v
 }
 
 func (v *figureView) clear() {
 	v.building.Cancel()
-	v.subject, v.figure, v.probe, v.message = desk.Subject{}, nil, nil, ""
+	v.subject, v.figure, v.probe, v.message, v.part = desk.Subject{}, nil, nil, "", -1
+	v.forgetParts()
 	v.Repaint()
 }
 
@@ -75,7 +84,7 @@ func (v *figureView) build(view figure.View, set map[string]string, compared boo
 }
 
 func (v *figureView) picture() widgets.Picture {
-	shown, message, onPanel := v.figure, v.message, v.onPanel
+	shown, message, onPanel, focused := v.figure, v.message, v.onPanel, v.Env.Canvas.Focused() == v
 	return func(c *paint.Canvas, size image.Point) func() {
 		if onPanel {
 			palette := *c.Palette
@@ -90,7 +99,15 @@ func (v *figureView) picture() widgets.Picture {
 		} else {
 			probe = shown.Paint(c, area)
 		}
-		return func() { v.probe = probe }
+		if focused {
+			c.HLine(0, size.X, 0, c.Accent)
+		} else if onPanel {
+			c.HLine(0, size.X, 0, c.Border)
+		}
+		return func() {
+			v.probe = probe
+			v.forgetParts()
+		}
 	}
 }
 
@@ -116,10 +133,16 @@ func (v *figureView) MouseUp(*desktop.MouseEvent) {}
 
 // MouseDown implements desktop.Mouseable.
 func (v *figureView) MouseDown(event *desktop.MouseEvent) {
-	if v.probe == nil || v.subject.Trace == nil || event.Button != desktop.MouseButtonPrimary {
+	if event.Button == desktop.MouseButtonPrimary {
+		v.click(v.Pixel(event.Position))
+	}
+}
+
+func (v *figureView) click(at image.Point) {
+	if v.probe == nil || v.subject.Trace == nil {
 		return
 	}
-	d, hit := v.w.desk, v.probe(v.Pixel(event.Position))
+	d, hit := v.w.desk, v.probe(at)
 	if hit.Place != nil {
 		d.Jump(v.subject.Index, *hit.Place, timeline.Hit{Details: hit.Details})
 	} else if hit.Details != nil {

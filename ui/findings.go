@@ -17,7 +17,7 @@ func (w *Window) findingsPage(s desk.Subject) page {
 	if w.desk.Evidence {
 		p.follows, s.Range = 0, model.Everything()
 	}
-	thresholds := w.settings.Thresholds
+	thresholds, notices := w.settings.Thresholds, noticesOf(w.desk.Active())
 	p.content = func(ctx context.Context) widgets.Content {
 		findings, err := analysis.Findings(ctx, s.Trace, s.Range, thresholds)
 		switch {
@@ -28,9 +28,22 @@ func (w *Window) findingsPage(s desk.Subject) page {
 		case s.Range != model.Everything():
 			return widgets.Message("Nothing stands out in the selection. Esc clears it, for the findings of the whole trace.")
 		}
-		return widgets.Message("Nothing stands out in this trace. The Summary tab has its figures.")
+		return widgets.Facts(withoutFindings(s.Trace, notices), s.Format, nil)
 	}
 	return p
+}
+
+// withoutFindings says what the silence rests on, since a trace that lacks data has no findings either.
+func withoutFindings(trace *model.Trace, notices []model.Notice) []model.Section {
+	const mostNotices = 5
+	section := model.Section{Title: "Nothing stands out in this trace", Lines: []string{"The Summary tab has its figures."}}
+	if len(notices) > 0 {
+		section = model.Section{Title: "Nothing stands out in what could be read"}
+	}
+	for _, notice := range notices[:min(len(notices), mostNotices)] {
+		section.Lines = append(section.Lines, notice.String())
+	}
+	return append([]model.Section{section}, hintSections(trace)...)
 }
 
 func findingsContent(findings []model.Finding, show func(model.Finding)) widgets.Content {

@@ -27,9 +27,9 @@ func (w *Window) showKeys() {
 	} {
 		mouse.Add(use[0], model.Text(use[1]))
 	}
-	lists := model.Section{Title: "Tables and lists"}
+	lists := model.Section{Title: "Tables and figures"}
 	for _, use := range [][2]string{
-		{"Reach one", "Tab"}, {"Choose a row", "Up, Down"}, {"Pin it, or zoom to it", "Enter"}, {"Sort, and more", "F9"}, {"Copy", "Ctrl+C"},
+		{"Reach one", "Tab"}, {"Choose a row or part", "Arrows"}, {"Pin it, or zoom to it", "Enter"}, {"Sort, and more", "F9"}, {"Copy", "Ctrl+C"},
 	} {
 		lists.Add(use[0], model.Text(use[1]))
 	}
@@ -48,6 +48,9 @@ func (w *Window) showKeys() {
 
 func (w *Window) showNotices() {
 	var sections []model.Section
+	if problem := w.desk.Problem; problem != "" {
+		sections = append(sections, model.Section{Title: "Asked for, but not shown", Lines: strings.Split(problem, "\n")})
+	}
 	for i, doc := range w.desk.Documents {
 		section := model.Section{Title: doc.Source.Name}
 		for _, notice := range noticesOf(doc) {

@@ -15,7 +15,7 @@ import (
 	"fermata/ui/widgets"
 )
 
-const sideMapHeight = 250
+const sideMapHeight, sideMapShare = 250, 0.33
 
 // inspector describes what was clicked, the cursor and the selection. Each has its own worker, so that a slow
 // explanation never holds up the figures while the user drags.
@@ -23,7 +23,6 @@ type inspector struct {
 	w       *Window
 	content *fyne.Container
 	page    *widgets.Page
-	mapBox  *fyne.Container
 	heapMap *figureView
 
 	pointed, figures, explained sections
@@ -39,9 +38,8 @@ func newInspector(w *Window) *inspector {
 	n := &inspector{w: w, page: widgets.NewPage(w.env), heapMap: newFigureView(w)}
 	n.pointed.work.Loop, n.figures.work.Loop, n.explained.work.Loop = w.env.Loop, w.env.Loop, w.env.Loop
 	n.page.OnPanel, n.heapMap.onPanel = true, true
-	n.mapBox = widgets.Tall(sideMapHeight, n.heapMap)
-	n.mapBox.Hidden = true
-	n.content = widgets.Frame(nil, n.page, n.mapBox)
+	n.heapMap.Hidden = true
+	n.content = widgets.Footed(n.page, n.heapMap, sideMapHeight, sideMapShare)
 	return n
 }
 
@@ -161,8 +159,8 @@ func (n *inspector) updateMap() {
 	views := figure.Views()
 	i := slices.IndexFunc(views, func(view figure.View) bool { return view.FollowsCursor && view.Applies(n.w.desk.Subject().Trace) })
 	wanted := i >= 0 && (n.w.bottom.Folded || !n.w.tabs.showsView(views[i].Name))
-	if wanted != n.mapBox.Visible() {
-		widgets.Reveal(n.mapBox, wanted)
+	if wanted != n.heapMap.Visible() {
+		widgets.Reveal(n.heapMap, wanted)
 		widgets.Relayout(n.content)
 	}
 	if wanted {

@@ -114,7 +114,7 @@ func TestALiveProgramIsSteered(t *testing.T) {
 	u, remote := opening(t, java), &recordedRemote{}
 	u.trace().Remote = remote
 	for _, title := range liveCommands()[1:] {
-		u.pick(u.mainMenu(), "Play", title)
+		u.pick(u.mainMenu(), liveMenu, title)
 	}
 	u.tick("collect")
 	u.tap("Apply")

@@ -60,8 +60,7 @@ func (w *Window) mainMenu() []*fyne.MenuItem {
 	of := func(menu string, extra ...*fyne.MenuItem) *fyne.MenuItem {
 		var items []*fyne.MenuItem
 		for _, c := range w.commands {
-			live := strings.HasSuffix(c.title, "the program") || c.title == "Event filters…"
-			if c.menu == menu && c.title != "Menu" && (!live || c.usable()) {
+			if c.menu == menu && c != w.command("Menu") {
 				items = append(items, c.item())
 			}
 		}
@@ -69,10 +68,11 @@ func (w *Window) mainMenu() []*fyne.MenuItem {
 	}
 	file := of(fileMenu)
 	file.ChildMenu.Items = slices.Insert(file.ChildMenu.Items, 1, submenu("Open recent", w.recentItems()...), submenu("Open a demo", w.demoItems()...))
-	return []*fyne.MenuItem{
-		file, of(viewMenu), of(goMenu), of(playMenu, submenu("Speed", w.speedItems()...)), of(traceMenu),
-		submenu("Theme", w.themeItems()...), submenu("Clock", w.clockItems()...), of(helpMenu),
+	menus := []*fyne.MenuItem{file, of(viewMenu), of(goMenu), of(playMenu, submenu("Speed", w.speedItems()...))}
+	if live := of(liveMenu); !live.ChildMenu.Items[0].Disabled {
+		menus = append(menus, live)
 	}
+	return append(menus, of(traceMenu), submenu("Theme", w.themeItems()...), submenu("Clock", w.clockItems()...), of(helpMenu))
 }
 
 func (w *Window) recentItems() (items []*fyne.MenuItem) {
@@ -108,7 +108,7 @@ func (w *Window) clockItems() (items []*fyne.MenuItem) {
 
 func speedLabel(speed float64) string {
 	if speed == 0 {
-		return "Auto"
+		return "Auto speed"
 	}
 	return model.UnitNumber.Format(speed) + "×"
 }
@@ -168,6 +168,17 @@ func (w *Window) trackItems() (items []*fyne.MenuItem) {
 }
 
 const deriveSource = "derive"
+
+// trackMenus holds the menu of each track that shows, for those who cannot point at one.
+func (w *Window) trackMenus() (items []*fyne.MenuItem) {
+	tracks := w.desk.Scene.Tracks
+	for _, track := range tracks[:min(len(tracks), 10*maxMenuTracks)] {
+		if track.Part == w.desk.View.Part {
+			items = append(items, submenu(printable(track.Title), w.trackMenu(track)...))
+		}
+	}
+	return append(items, fyne.NewMenuItem("Reset the tracks", w.desk.ResetTracks))
+}
 
 // trackMenu is what can be done with one track.
 func (w *Window) trackMenu(track timeline.Track) []*fyne.MenuItem {

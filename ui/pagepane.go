@@ -41,6 +41,7 @@ type pagePane struct {
 	figure  *figureView
 	members *widgets.Dock
 	listed  *widgets.TableView
+	closer  *widgets.Button
 
 	page    page
 	chosen  map[string]string            // a page's title, by tab
@@ -64,7 +65,8 @@ func newPagePane(w *Window) *pagePane {
 	p.filter.OnChanged, p.filter.OnSubmitted = p.table.SetFilter, func(string) { p.table.TakeKeyboard() }
 	p.choices = newChoiceBar(w, p.choose)
 	p.figure.onSet, p.figure.onMembers, p.figure.onBuilt = p.choose, p.listMembers, p.built
-	p.members = widgets.NewDock(p.figure, p.listed, false, membersWidth/2)
+	p.closer = widgets.NewButton(w.env, "", theme.CancelIcon(), "Close the list", func() { p.foldMembers(true) })
+	p.members = widgets.NewDock(p.figure, container.NewBorder(nil, nil, nil, container.NewVBox(p.closer), p.listed), false, membersWidth/2)
 	p.members.Length, p.members.Folded = membersWidth, true
 	p.tools = container.NewHBox(widgets.Wide(filterWidth, p.filter), widgets.NewButton(w.env, "", theme.ContentCopyIcon(), "Copy the table", p.table.CopyTable))
 	right := container.New(layout.NewCustomPaddedLayout(3, 2, 0, 6), container.NewHBox(p.choices.content, p.tools))
@@ -157,6 +159,7 @@ func (p *pagePane) update(pages []page, change desk.Change) {
 		p.blank("Reading the trace…")
 	case turned || change.Has(p.page.follows&^desk.Cursor):
 		p.work.Cancel()
+		p.foldMembers(true) // they were those of another range
 		p.compute()
 	case change.Has(p.page.follows | desk.Data):
 		p.compute()
@@ -263,6 +266,14 @@ func (p *pagePane) built(shown figure.Figure) {
 	widgets.Relayout(p.bar)
 }
 
+func (p *pagePane) foldMembers(folded bool) {
+	if focused := p.w.Canvas().Focused(); folded && (focused == p.listed || focused == p.closer) {
+		p.figure.TakeKeyboard()
+	}
+	p.members.Folded = folded
+	p.members.Arrange()
+}
+
 func (p *pagePane) listMembers(members func(context.Context) (*model.Table, error)) {
 	format := p.figure.subject.Format
 	p.work.Replace(func() task.Job {
@@ -273,8 +284,7 @@ func (p *pagePane) listMembers(members func(context.Context) (*model.Table, erro
 				table, message = nil, sentence(err)
 			}
 			return func() {
-				p.members.Folded = false
-				p.members.Arrange()
+				p.foldMembers(false)
 				p.listed.Reset()
 				p.listed.SetTable(table, format, message)
 			}

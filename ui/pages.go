@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -47,8 +48,8 @@ func (w *Window) listPages() []page {
 	s := w.desk.Subject()
 	pages := []page{w.findingsPage(s), w.factsPage(s, summaryTab, summaryTab, summarise(s))}
 	pages[1].quick = true
-	views := w.viewPages(s)
-	pages = append(pages, views[heapMapTab]...)
+	special, general := viewPages(s)
+	pages = append(pages, special...)
 	for _, sheet := range s.Trace.Sheets {
 		if sheet.Facts != nil {
 			pages = append(pages, w.factsPage(s, sheet.Tab, sheet.Title, func(ctx context.Context) ([]model.Section, error) {
@@ -60,7 +61,7 @@ func (w *Window) listPages() []page {
 		empty := map[bool]string{true: "Nothing in the selection", false: "Nothing in this trace"}[w.desk.Selected()]
 		pages = append(pages, page{tab: sheet.Tab, title: sheet.Title, follows: desk.Selection, table: table, empty: empty})
 	}
-	pages = append(pages, views[figuresTab]...)
+	pages = append(pages, general...)
 	if len(w.desk.Active().Notes.Bookmarks) > 0 {
 		pages = append(pages, w.bookmarksPage())
 	}
@@ -80,10 +81,10 @@ func (w *Window) factsPage(s desk.Subject, tab, title string, describe describer
 func summarise(s desk.Subject) describer {
 	return func(ctx context.Context) ([]model.Section, error) {
 		sections, err := analysis.Overview(ctx, s.Trace, s.Range)
-		if s.Trace.Figures != nil {
+		if s.Trace.Figures != nil { // these lead, since the inspector already shows the general ones
 			figures, failed := s.Trace.Figures(ctx, s.Range)
 			if err = errors.Join(err, failed); failed == nil && figures != nil {
-				sections = append(sections, figures.Sections()...)
+				sections = append(figures.Sections(), sections...)
 			}
 		}
 		return append(sections, hintSections(s.Trace)...), err
@@ -101,22 +102,22 @@ func hintSections(trace *model.Trace) []model.Section {
 	return []model.Section{section}
 }
 
-// viewPages gives the figures by tab.
-func (w *Window) viewPages(s desk.Subject) map[string][]page {
-	pages := map[string][]page{}
+// viewPages gives the figures that have a tab of their own, and the rest.
+func viewPages(s desk.Subject) (special, general []page) {
 	for _, view := range figure.Views() {
-		p := page{tab: figuresTab, title: view.Title, follows: desk.Selection, view: &view}
-		if strings.HasPrefix(view.Name, "heap") {
-			p.tab = heapMapTab
-		}
+		p := page{tab: cmp.Or(view.Tab, figuresTab), title: view.Title, follows: desk.Selection, view: &view}
 		if view.FollowsCursor {
 			p.follows |= desk.Cursor
 		}
-		if view.Applies(s.Trace) {
-			pages[p.tab] = append(pages[p.tab], p)
+		switch {
+		case !view.Applies(s.Trace):
+		case view.Tab != "":
+			special = append(special, p)
+		default:
+			general = append(general, p)
 		}
 	}
-	return pages
+	return special, general
 }
 
 func (w *Window) bookmarksPage() page {

@@ -79,6 +79,9 @@ func (s *status) update() {
 	if !slices.Contains(d.Documents, s.partsOf) {
 		s.partsOf = nil
 	}
+	if d.Problem != "" {
+		notices = strings.Count(d.Problem, "\n") + 1
+	}
 	for _, doc := range d.Documents {
 		notices += len(noticesOf(doc))
 	}

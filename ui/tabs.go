@@ -8,6 +8,7 @@ import (
 	"fyne.io/fyne/v2/layout"
 	"fyne.io/fyne/v2/theme"
 
+	"fermata/model"
 	"fermata/ui/desk"
 	"fermata/ui/widgets"
 )
@@ -17,7 +18,6 @@ const (
 	findingsTab  = "Findings"
 	summaryTab   = "Summary"
 	figuresTab   = "Figures"
-	heapMapTab   = "Heap map"
 	bookmarksTab = "Bookmarks"
 	compareTab   = "Compare"
 )
@@ -94,6 +94,29 @@ func (t *tabs) showsView(name string) bool {
 	return t.pages.content.Visible() && t.pages.page.view != nil && t.pages.page.view.Name == name
 }
 
+// tabNames orders the tabs: what happened, the raw events, what is known about the process, and the user's own.
+func tabNames(pages []page, trace *model.Trace) (names []string) {
+	var last []string
+	if trace.Events != nil {
+		last = append(last, trace.Events.Title)
+	}
+	for _, sheet := range trace.Sheets {
+		if sheet.About {
+			last = append(last, sheet.Tab)
+		}
+	}
+	for _, page := range pages {
+		switch {
+		case slices.Contains(names, page.tab) || slices.Contains(last, page.tab):
+		case page.tab == bookmarksTab || page.tab == compareTab:
+			last = append(last, page.tab)
+		default:
+			names = append(names, page.tab)
+		}
+	}
+	return append(names, last...)
+}
+
 func (t *tabs) update(change desk.Change) {
 	if change.Has(desk.Documents) {
 		t.pages.clear()
@@ -103,19 +126,7 @@ func (t *tabs) update(change desk.Change) {
 		return
 	}
 	pages, events := t.w.listPages(), t.w.desk.Subject().Trace.Events
-	var names []string
-	for _, page := range pages {
-		if !slices.Contains(names, page.tab) {
-			names = append(names, page.tab)
-		}
-	}
-	if events != nil {
-		names = slices.Insert(names, slices.Index(names, figuresTab)+1, events.Title)
-		if names[0] == events.Title {
-			names = append(names[1:], events.Title)
-		}
-	}
-	current := t.wanted
+	names, current := tabNames(pages, t.w.desk.Subject().Trace), t.wanted
 	if !slices.Contains(names, current) {
 		current = names[0]
 	}

@@ -8,7 +8,9 @@ import (
 
 	"fyne.io/fyne/v2"
 
+	"fermata/loaders"
 	"fermata/model"
+	"fermata/ui/desk"
 )
 
 const firstRow = 34 // a pixel's y in a grid
@@ -141,9 +143,60 @@ func TestFiguresAnswerClicksAndChoices(t *testing.T) {
 	u.pick(pane.choices.items(choice), other)
 	u.expect(pane.choices.choices[last].Value == other, "a choice takes effect")
 
-	u.expect(u.inspector.mapBox.Visible(), "the heap map is in the inspector")
-	u.tab(heapMapTab)
+	u.expect(u.inspector.heapMap.Visible(), "the heap map is in the inspector")
+	u.tab("Heap map")
 	before := pane.figure.figure
 	u.press(">")
-	u.expect(pane.figure.figure != before && !u.inspector.mapBox.Visible(), "its tab follows the cursor")
+	u.expect(pane.figure.figure != before && !u.inspector.heapMap.Visible(), "its tab follows the cursor")
+}
+
+func TestTabsGoFromWhatHappenedToTheProcess(t *testing.T) {
+	u := opening(t, haskell)
+	u.press("m")
+	names := strings.Join(tabNames(u.listPages(), u.trace()), " ")
+	u.expect(names == "Findings Summary Pauses Threads Spans Markers Figures Events Process Bookmarks", "the order is not "+names)
+	u.tab(summaryTab)
+	u.expect(strings.HasPrefix(u.tabs.pages.text.Text(), "Memory"), "the summary leads with the runtime's figures")
+}
+
+func TestARowStaysSelectedWhenItsTableGrows(t *testing.T) {
+	u := opening(t, haskell)
+	u.tab("Pauses")
+	view := u.tabs.pages.table
+	show := func(names ...string) {
+		var rows []model.Row
+		for _, name := range names {
+			rows = append(rows, model.Row{Cells: []model.Value{model.Text(name)}})
+		}
+		view.SetTable(model.NewTable([]model.Heading{{Title: "Name"}}, rows), model.Value.String, "")
+		u.settle()
+	}
+	show("a", "b")
+	view.Pick(1)
+	show("c", "d", "a", "b", "e")
+	_, row := view.Selection()
+	u.expect(row == 3, "the selection moves with its row")
+	show("a", "c", "d", "e")
+	_, row = view.Selection()
+	u.expect(row == -1, "it does not pass to another")
+}
+
+func TestAWrongFlagStaysAmongTheNotices(t *testing.T) {
+	u := newUser(t)
+	u.Open(desk.Request{Sources: []loaders.Source{loaders.File(u.path(haskell))}, Only: []string{"heap", "nonesuch"}, Pauses: []string{"nowhere"}})
+	u.settle()
+	u.desk.ShowTrack(0, "pauses")
+	u.settle()
+	u.tap("2 notices")
+	u.expect(u.shows("nonesuch") && u.shows("nowhere"), "both are named")
+	u.press("Escape")
+	u.open(u.path(java))
+	u.expect(!u.status.notices.Visible(), "they go with their trace")
+}
+
+func TestAPauseShowsItsLogLinesWithoutDecorators(t *testing.T) {
+	u := opening(t, java)
+	u.press(".")
+	u.expect(u.shows("\n  Pause Young (Normal)") && !u.shows("[info"), "the lines start with their message")
+	u.expect(u.desk.Shows(0, "utilisation"), "a trace without lanes shows the time in the app")
 }

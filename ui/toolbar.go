@@ -13,7 +13,7 @@ import (
 	"fermata/ui/widgets"
 )
 
-const searchWidth = 230
+const searchWidth = 180
 
 type toolbar struct {
 	w       *Window
@@ -37,7 +37,7 @@ func newToolbar(w *Window) *toolbar {
 	t.speed = widgets.NewButton(w.env, speedLabel(0), nil, "Speed of playback", func() { t.speed.Drop(w.speedItems()...) })
 	t.active = widgets.NewButton(w.env, "", theme.MenuDropDownIcon(), "The trace that the tabs describe", t.dropTraces)
 	t.active.IconPlacement = widget.ButtonIconTrailingText
-	t.search = widgets.NewEntry(w.env, "Search events, threads, markers   /")
+	t.search = widgets.NewEntry(w.env, "Search the events   /")
 	t.search.OnChanged = func(string) { w.tabs.events.find() }
 	t.search.OnSubmitted = func(string) { w.tabs.events.step(1) }
 	t.row = container.NewHBox(
@@ -85,6 +85,8 @@ func (t *toolbar) update(change desk.Change) {
 func (t *toolbar) dropMenu() { t.menu.Drop(t.w.mainMenu()...) }
 
 func (t *toolbar) dropTracks() { t.buttons[t.w.command("Tracks")].Drop(t.w.trackItems()...) }
+
+func (t *toolbar) dropTrackMenus() { t.buttons[t.w.command("Tracks")].Drop(t.w.trackMenus()...) }
 
 func (t *toolbar) dropTraces() {
 	d := t.w.desk

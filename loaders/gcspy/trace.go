@@ -26,7 +26,7 @@ func (r *run) trace() *model.Trace {
 		trace.Spans = model.Ready(new(r.between))
 	}
 	sections := r.sections()
-	trace.Sheets = []model.Sheet{{ID: "server", Tab: "Server", Title: "Server", Facts: func(context.Context, model.Range) ([]model.Section, error) {
+	trace.Sheets = []model.Sheet{{ID: "server", Tab: "Server", Title: "Server", About: true, Facts: func(context.Context, model.Range) ([]model.Section, error) {
 		return sections, nil
 	}}}
 	return trace

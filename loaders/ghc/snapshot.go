@@ -188,7 +188,7 @@ func (s *snapshot) sheets() []model.Sheet {
 		return sheets
 	}
 	return append(sheets,
-		model.Sheet{ID: "process", Tab: "Process", Title: "Process", Facts: s.processFacts},
+		model.Sheet{ID: "process", Tab: "Process", Title: "Process", About: true, Facts: s.processFacts},
 		model.Sheet{ID: "capabilities", Tab: "Process", Title: "Capabilities", Table: s.capabilityTable})
 }
 

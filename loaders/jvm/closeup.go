@@ -1,6 +1,7 @@
 package jvm
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"slices"
@@ -92,7 +93,7 @@ func newCloseup(c *collection, text []byte) *closeup {
 		if kind := typeOf(s.tokens, own); kind == lineForeign || kind == lineRegions || len(result.lines) == maxCloseupLines {
 			result.more++
 		} else {
-			result.lines = append(result.lines, model.Printable(string(withhold(nil, s.reader.text))))
+			result.lines = append(result.lines, model.Printable(string(withhold(nil, undecorated(s.reader.text)))))
 		}
 	}
 	result.rows, result.values = tree.rows, s.values
@@ -101,6 +102,15 @@ func newCloseup(c *collection, text []byte) *closeup {
 		slices.SortStableFunc(marks, func(a, b model.Mark) int { return int(a.From - b.From) })
 	}
 	return result
+}
+
+// undecorated drops what every line of a unified pause starts with, which would fill a narrow panel.
+func undecorated(line []byte) []byte {
+	if _, tail, found := bytes.Cut(line, []byte("] GC(")); found && line[0] == '[' {
+		_, message, _ := bytes.Cut(tail, []byte(") "))
+		return message
+	}
+	return line
 }
 
 // layOut places the rows of one depth, from first on, end to end within their parent. The log gives only lengths,

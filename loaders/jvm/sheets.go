@@ -25,7 +25,7 @@ func (v *view) sheets() []model.Sheet {
 	add(v.hasSizes(), model.Sheet{ID: "memory", Tab: "Memory", Title: "Figures", Facts: v.memoryFacts})
 	add(v.hasSizes(), model.Sheet{ID: "collections", Tab: "Memory", Title: "Each collection", Table: v.collectionTable})
 	add(v.ages.Len() > 0, model.Sheet{ID: "ages", Tab: "Memory", Title: "Tenuring ages", Table: v.ageTable})
-	add(true, model.Sheet{ID: "jvm", Tab: "JVM", Title: "JVM", Facts: v.runFacts})
+	add(true, model.Sheet{ID: "jvm", Tab: "JVM", Title: "JVM", About: true, Facts: v.runFacts})
 	return sheets
 }
 

@@ -15,7 +15,7 @@ func (f *feed) sheets() []model.Sheet {
 		{ID: "values", Tab: "Feed", Title: "Values", Table: f.valueTable},
 		{ID: "event-types", Tab: "Feed", Title: "Event types", Table: f.typeTable},
 		{ID: "attributes", Tab: "Feed", Title: "Attributes", Table: f.attributeTable},
-		{ID: "properties", Tab: "Feed", Title: "Properties", Table: f.propertyTable},
+		{ID: "properties", Tab: "Feed", Title: "Properties", About: true, Table: f.propertyTable},
 	}
 	if len(f.table) > 0 {
 		sheets = append(sheets, model.Sheet{ID: "strings", Tab: "Feed", Title: "String table", Table: f.stringTable})

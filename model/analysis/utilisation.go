@@ -3,6 +3,7 @@ package analysis
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"fermata/model"
 )
@@ -31,9 +32,13 @@ func utilisationSource(trace *model.Trace) model.TrackSource {
 		series := utilisationSeries(trace.Pauses, trace.Extent(), window)
 		layer := model.Layer{Name: "utilisation", Tone: model.ToneRunning, Style: model.Area, Series: series}
 		chart := model.Chart{Unit: model.UnitShare, Layers: []model.Layer{layer}}
-		return []model.Track{{ID: id, Title: "Utilisation", Note: window.String() + " window", Shape: chart}}, ctx.Err()
+		return []model.Track{{ID: id, Title: "Time in app", Note: window.String() + " window", Shape: chart}}, ctx.Err()
 	}
-	return model.TrackSource{ID: "utilisation", Title: "Utilisation", After: "pauses", Build: build}
+	// Lanes show the same thing in more detail. Past mostPauses, building it would hold up every new snapshot.
+	const mostPauses = 200_000
+	hasLanes := slices.ContainsFunc(trace.Tracks, func(track model.Track) bool { _, is := track.Shape.(model.Band); return is })
+	auto := !hasLanes && trace.Pauses.Len() > 1 && trace.Pauses.Len() <= mostPauses
+	return model.TrackSource{ID: "utilisation", Title: "Time in app", Auto: auto, Build: build}
 }
 
 // utilisationSeries gives, for the window centred on each instant, the share that lies outside all intervals. That is

@@ -53,7 +53,10 @@ type Figure interface {
 // View is one sort of figure.
 type View struct {
 	Name  string // for export --view
-	Title string // of its tab
+	Title string // of its page
+	Tab   string // that it shares with sheets, as Sheet.Tab; empty puts it among the general figures
+	// Overlays says that it draws Subject.Other over the first, which is how the window compares two.
+	Overlays bool
 	// FollowsCursor says that Subject.At matters, so that it is built again on every move of the cursor.
 	FollowsCursor bool
 	// Single says that it shows one subject, and passes over Subject.Other.

@@ -38,7 +38,8 @@ type flameNode struct {
 }
 
 func flameView() View {
-	return View{Name: "flame", Title: "Flame graph", Applies: func(trace *model.Trace) bool { return trace.Profile != nil }, Build: buildFlame}
+	applies := func(trace *model.Trace) bool { return trace.Profile != nil }
+	return View{Name: "flame", Title: "Flame graph", Tab: "Profiles", Applies: applies, Build: buildFlame}
 }
 
 func buildFlame(ctx context.Context, subject Subject) (Figure, error) {

@@ -20,7 +20,7 @@ const (
 
 // heapView shows the heap at the cursor.
 func heapView() View {
-	return View{Name: "heap", Title: "Heap map", FollowsCursor: true, Single: true, Applies: hasHeapMap, Build: buildHeap}
+	return View{Name: "heap", Title: "Heap map", Tab: "Heap map", FollowsCursor: true, Single: true, Applies: hasHeapMap, Build: buildHeap}
 }
 
 type heapFigure struct {

@@ -22,7 +22,7 @@ const (
 
 // heapHistoryView draws tiles across and events down.
 func heapHistoryView() View {
-	return View{Name: "heap-history", Title: "Heap history", Single: true, Applies: hasHeapMap, Build: buildHeapHistory}
+	return View{Name: "heap-history", Title: "Heap history", Tab: "Heap map", Single: true, Applies: hasHeapMap, Build: buildHeapHistory}
 }
 
 type heapHistory struct {

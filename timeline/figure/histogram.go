@@ -32,7 +32,7 @@ type tally struct {
 }
 
 func histogramView() View {
-	return View{Name: "histogram", Title: "Histogram", Applies: analysis.HasIntervals, Build: buildHistogram}
+	return View{Name: "histogram", Title: "Histogram", Overlays: true, Applies: analysis.HasIntervals, Build: buildHistogram}
 }
 
 func buildHistogram(ctx context.Context, subject Subject) (Figure, error) {

@@ -30,7 +30,7 @@ func mmuView() View {
 	applies := func(trace *model.Trace) bool {
 		return !trace.Untimed && (trace.Pauses.Len() > 0 || trace.Pauses == nil && trace.Spans != nil)
 	}
-	return View{Name: "mmu", Title: "Utilisation", Applies: applies, Build: buildMMU}
+	return View{Name: "mmu", Title: "Utilisation", Overlays: true, Applies: applies, Build: buildMMU}
 }
 
 func buildMMU(ctx context.Context, subject Subject) (Figure, error) {

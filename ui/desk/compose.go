@@ -16,6 +16,7 @@ import (
 type sitting struct {
 	doc         *Document
 	raw, shaped *model.Trace
+	unshaped    error
 	notes       config.Notes
 }
 
@@ -39,7 +40,7 @@ func (d *Desk) sceneJob() task.Job {
 	for _, doc := range d.showable() {
 		s := sitting{doc: doc, raw: doc.Load.Trace, notes: doc.Notes}
 		if doc.shapedFor == s.raw {
-			s.shaped = doc.shaped
+			s.shaped, s.unshaped = doc.shaped, doc.unshaped
 		} else if !doc.Settled {
 			s.notes = config.Notes{} // pairing reads every event, so it waits for the last snapshot
 		}
@@ -54,28 +55,36 @@ func (d *Desk) sceneJob() task.Job {
 		var problems []error
 		traces := make([]*model.Trace, len(sittings))
 		for i := range sittings {
-			problems = append(problems, sittings[i].shape(ctx))
-			traces[i] = sittings[i].shaped
+			sittings[i].shape(ctx)
+			traces[i], problems = sittings[i].shaped, append(problems, sittings[i].unshaped)
 		}
 		parts, misaligned := timeline.Align(traces, alignment, nudges)
 		scene, unbuilt := timeline.Compose(ctx, parts, picks)
 		return func() {
+			d.complain(errors.Join(append(problems, misaligned, unbuilt)...))
 			d.install(scene, sittings, picks)
-			if err := errors.Join(append(problems, misaligned, unbuilt)...); err != nil {
-				d.host.Tell(err.Error())
-			}
 		}
 	}
 }
 
+// complain tells of a problem once, however often a growing trace is composed again.
+func (d *Desk) complain(problem error) {
+	if problem == nil {
+		d.Problem = ""
+	} else if d.Problem != problem.Error() {
+		d.Problem = problem.Error()
+		d.host.Tell(d.Problem)
+	}
+}
+
 // shape applies the user's pairs and pauses. Those that no longer fit the trace are passed over.
-func (s *sitting) shape(ctx context.Context) (problem error) {
+func (s *sitting) shape(ctx context.Context) {
 	if s.shaped != nil {
-		return nil
+		return
 	}
 	s.shaped = analysis.Enrich(s.raw)
 	take := func(trace *model.Trace, err error) {
-		if problem = errors.Join(problem, err); err == nil {
+		if s.unshaped = errors.Join(s.unshaped, err); err == nil {
 			s.shaped = trace
 		}
 	}
@@ -83,7 +92,6 @@ func (s *sitting) shape(ctx context.Context) (problem error) {
 		take(analysis.WithPair(ctx, s.shaped, pair[0], pair[1]))
 	}
 	take(analysis.WithPauses(ctx, s.shaped, s.notes.Pauses))
-	return problem
 }
 
 func (d *Desk) install(scene *timeline.Scene, sittings []sitting, picks []timeline.Picks) {
@@ -97,7 +105,7 @@ func (d *Desk) install(scene *timeline.Scene, sittings []sitting, picks []timeli
 			arrived = append(arrived, s.doc)
 		}
 		if !picks[i].Quick {
-			s.doc.shapedFor, s.doc.shaped = s.raw, s.shaped
+			s.doc.shapedFor, s.doc.shaped, s.doc.unshaped = s.raw, s.shaped, s.unshaped
 		}
 	}
 	change := Data | Viewport | Bookmarks

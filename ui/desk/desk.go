@@ -43,6 +43,7 @@ type Desk struct {
 	Hit       timeline.Hit // what was last clicked or jumped to
 	Sought    *TrackPlace  // a track to scroll to once it is in the scene
 	Baseline  *Subject     // a range to compare the selection with
+	Problem   string       // why tracks, pairs, pauses or an alignment that were asked for are not in the scene
 	Search    Search
 	Player    Player
 

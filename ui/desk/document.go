@@ -31,6 +31,7 @@ type Document struct {
 	closed    bool
 	shapedFor *model.Trace // the snapshot from which shaped was made; nil when the notes have changed
 	shaped    *model.Trace
+	unshaped  error // why some of the notes are not in shaped
 }
 
 // batch is the sources of one Open.
@@ -205,7 +206,7 @@ func (d *Desk) CloseActive() {
 	d.composing.Cancel()
 	d.reset()
 	if len(d.Documents) == 0 {
-		d.Scene = nil
+		d.Scene, d.Problem = nil, ""
 	} else {
 		d.Scene = &timeline.Scene{Parts: slices.Delete(slices.Clone(d.Scene.Parts), part, part+1)}
 	}

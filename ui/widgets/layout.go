@@ -94,6 +94,25 @@ func (l tallLayout) MinSize([]fyne.CanvasObject) fyne.Size { return fyne.NewSize
 
 func (tallLayout) Layout(objects []fyne.CanvasObject, size fyne.Size) { objects[0].Resize(size) }
 
+// Footed puts a foot under content. It takes a height, but never more than a share of the whole.
+func Footed(content, foot fyne.CanvasObject, height, share float32) *fyne.Container {
+	return container.New(footLayout{height, share}, content, foot)
+}
+
+type footLayout struct{ height, share float32 }
+
+func (footLayout) MinSize(objects []fyne.CanvasObject) fyne.Size { return objects[0].MinSize() }
+
+func (l footLayout) Layout(objects []fyne.CanvasObject, size fyne.Size) {
+	edge := size.Height
+	if objects[1].Visible() {
+		edge = float32(int(edge - min(l.height, l.share*edge)))
+	}
+	objects[0].Resize(fyne.NewSize(size.Width, edge))
+	objects[1].Move(fyne.NewPos(0, edge))
+	objects[1].Resize(fyne.NewSize(size.Width, size.Height-edge))
+}
+
 // Foldable hides content that is given no height, and calls unfolded when it comes back.
 func Foldable(content fyne.CanvasObject, unfolded func()) *fyne.Container {
 	return container.New(foldLayout(unfolded), content)

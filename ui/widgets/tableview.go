@@ -43,7 +43,10 @@ func (v *TableView) SetTable(t *model.Table, format func(model.Value) string, me
 }
 
 // Reset forgets the position, for a table that is not just a newer copy of the last.
-func (v *TableView) Reset() { v.top, v.selected = 0, -1 }
+func (v *TableView) Reset() {
+	v.arranging.Cancel()
+	v.top, v.selected = 0, -1
+}
 
 // Unsort returns to the table's own order.
 func (v *TableView) Unsort() { v.order = table.Order{} }
@@ -64,13 +67,38 @@ func (v *TableView) arrange() {
 		v.show(nil)
 		return
 	}
-	v.arranging.Replace(func() task.Job {
-		source, filter, order := v.source, v.filter, v.order
+	v.arranging.Run(func() task.Job {
+		source, filter, order, old, selected := v.source, v.filter, v.order, v.arranged, v.selected
 		return func(ctx context.Context) func() {
-			arranged, _ := table.Arrange(ctx, source, filter, order) // it only fails when cancelled
-			return func() { v.show(arranged) }
+			arranged, err := table.Arrange(ctx, source, filter, order)
+			if err != nil {
+				return nil // it only fails when cancelled
+			}
+			moved := findAgain(old, selected, arranged)
+			return func() {
+				if v.selected == selected && selected >= 0 {
+					v.selected = moved
+				}
+				v.show(arranged)
+			}
 		}
 	})
+}
+
+// findAgain follows a row into a newer copy of its table: it is the nearest with the same first cell, or -1.
+func findAgain(old *model.Table, row int, newer *model.Table) int {
+	if old == nil || row < 0 {
+		return -1
+	}
+	name := old.Cell(row, 0)
+	for away := 0; away <= max(row, newer.Len); away++ {
+		for _, other := range [...]int{row + away, row - away} {
+			if other >= 0 && other < newer.Len && newer.Cell(other, 0) == name {
+				return other
+			}
+		}
+	}
+	return -1
 }
 
 func (v *TableView) show(arranged *model.Table) {

@@ -1,0 +1,90 @@
+package ui
+
+import (
+	"context"
+	"image"
+	"strings"
+
+	"fyne.io/fyne/v2"
+
+	"fermata/timeline/figure"
+	"fermata/ui/task"
+)
+
+const (
+	partPitch = 3 // in layout units: parts that are smaller may be passed over by the keys
+	partRing  = 5
+)
+
+// findParts gives a pixel inside each part of a painted figure, from left to right. Parts differ by their tips.
+func findParts(ctx context.Context, probe figure.Prober, size image.Point, pitch int) (parts []image.Point) {
+	seen := map[string]bool{"": true}
+	for x := 0; x < size.X && ctx.Err() == nil; x += pitch {
+		for y := size.Y - 1; y >= 0; y -= pitch {
+			if tip := strings.Join(probe(image.Pt(x, y)).Tip, "\n"); !seen[tip] {
+				seen[tip], parts = true, append(parts, image.Pt(x, y))
+			}
+		}
+	}
+	return parts
+}
+
+// TypedKey implements fyne.Focusable. The arrows go through the figure's parts, and Enter clicks one.
+func (v *figureView) TypedKey(event *fyne.KeyEvent) {
+	const leap = 20
+	steps := map[fyne.KeyName]int{
+		fyne.KeyLeft: -1, fyne.KeyRight: 1, fyne.KeyUp: -1, fyne.KeyDown: 1, fyne.KeyPageUp: -leap, fyne.KeyPageDown: leap,
+	}
+	switch step, moves := steps[event.Name]; {
+	case moves && v.probe != nil:
+		v.step(step)
+	case (event.Name == fyne.KeyReturn || event.Name == fyne.KeyEnter) && v.ring.Visible():
+		v.click(v.parts[v.part])
+	default:
+		v.Env.OnKey(event)
+	}
+}
+
+// FocusLost implements fyne.Focusable.
+func (v *figureView) FocusLost() {
+	v.Surface.FocusLost()
+	v.Env.Tips.Hide()
+	v.ring.Hide()
+}
+
+func (v *figureView) step(by int) {
+	if v.parts != nil {
+		v.part = min(max(v.part+by, 0), len(v.parts)-1)
+		v.showPart()
+		return
+	}
+	v.finding.Replace(func() task.Job {
+		probe, size, pitch := v.probe, v.Pixels(), int(partPitch*v.Scale())
+		return func(ctx context.Context) func() {
+			parts := findParts(ctx, probe, size, pitch)
+			return func() {
+				if v.parts = parts; parts != nil {
+					v.step(by)
+				}
+			}
+		}
+	})
+}
+
+func (v *figureView) showPart() {
+	at, radius := v.parts[v.part], int(partRing*v.Scale())
+	v.Put(v.ring, image.Rectangle{at, at}.Inset(-radius))
+	v.ring.StrokeColor, v.ring.FillColor, v.ring.StrokeWidth = v.Env.Palette.Background, v.Env.Palette.Ink, 2
+	v.ring.Show()
+	v.ring.Refresh()
+	v.Env.Tips.Show(fyne.CurrentApp().Driver().AbsolutePositionForObject(v).Add(v.ring.Position()), v.probe(at).Tip...)
+}
+
+// forgetParts is for when they have moved.
+func (v *figureView) forgetParts() {
+	v.finding.Cancel()
+	if v.parts = nil; v.ring.Visible() {
+		v.ring.Hide()
+		v.Env.Tips.Hide()
+	}
+}
