@@ -105,8 +105,11 @@ func (v *figureView) picture() widgets.Picture {
 			c.HLine(0, size.X, 0, c.Border)
 		}
 		return func() {
+			walking := v.ring.Visible()
 			v.probe = probe
-			v.forgetParts()
+			if v.forgetParts(); walking && probe != nil {
+				v.step(0)
+			}
 		}
 	}
 }

@@ -13,6 +13,7 @@ func TestAFigureIsWorkedByKeys(t *testing.T) {
 	u.tab(figuresTab)
 	pane := u.tabs.pages
 	pane.figure.TakeKeyboard()
+	u.settle()
 	u.press("Right")
 	first := u.env.Tips.Lines()
 	u.press("Right")
