@@ -78,6 +78,9 @@ func (w *Window) listCommands() []*command {
 		{viewMenu, "Enlarge the tabs", keys("e"), open, func() { w.tabs.enlarge() }},
 		{viewMenu, "Previous tab", keys("["), open, func() { w.tabs.bar.Turn(-1) }},
 		{viewMenu, "Next tab", keys("]"), open, func() { w.tabs.bar.Turn(1) }},
+		{viewMenu, "Previous page of the tab", keys("{"), open, func() { w.tabs.turnPage(-1) }},
+		{viewMenu, "Next page of the tab", keys("}"), open, func() { w.tabs.turnPage(1) }},
+		{viewMenu, "Keyboard to the next pane", keys("F6"), open, w.focusNextPane},
 
 		{goMenu, "Undo the last move", keys("Ctrl+Z"), d.CanUndo, d.Undo},
 		{goMenu, "Redo", keys("Ctrl+Y"), d.CanRedo, d.Redo},

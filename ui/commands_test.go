@@ -47,6 +47,14 @@ func steps(prepare func(u *user), direction model.Time) effect {
 	}
 }
 
+func turnsToPage(title string) effect {
+	return func(u *user, do func()) {
+		u.page("Pauses", "By cause")
+		do()
+		u.expect(u.tabs.pages.page.title == title, "the page is "+title)
+	}
+}
+
 func nothing(*user) {}
 
 func searching(u *user) {
@@ -128,6 +136,15 @@ func effects() map[string]effect {
 			u.expect(u.plot.Size().Height < before, "the plot shrinks")
 		},
 		"Previous tab": turnsTo(findingsTab), "Next tab": turnsTo("Pauses"),
+		"Previous page of the tab": turnsToPage("By kind"), "Next page of the tab": turnsToPage("Every pause"),
+		"Keyboard to the next pane": func(u *user, do func()) {
+			do()
+			u.expect(u.Canvas().Focused() == u.tabs.pages.text, "the findings have the keyboard")
+			u.press("]", "]")
+			u.expect(u.Canvas().Focused() == u.tabs.pages.table, "it passes to the next tab's table")
+			do()
+			u.expect(u.Canvas().Focused() == u.inspector.page, "then the inspector has it")
+		},
 		"Undo the last move": func(u *user, do func()) {
 			u.press("w", "w", "w")
 			do()

@@ -94,6 +94,29 @@ func (t *tabs) showsView(name string) bool {
 	return t.pages.content.Visible() && t.pages.page.view != nil && t.pages.page.view.Name == name
 }
 
+// panes lists the parts of the open tab that answer the arrow keys.
+func (t *tabs) panes() []fyne.Focusable {
+	switch p := t.pages; {
+	case t.events.content.Visible():
+		return []fyne.Focusable{t.events.list}
+	case p.page.content != nil:
+		return []fyne.Focusable{p.text}
+	case p.page.view == nil:
+		return []fyne.Focusable{p.table}
+	case p.members.Folded:
+		return []fyne.Focusable{p.figure}
+	default:
+		return []fyne.Focusable{p.figure, p.listed}
+	}
+}
+
+// turnPage goes to the open tab's next page, or with -1 the one before.
+func (t *tabs) turnPage(by int) {
+	if t.pages.content.Visible() {
+		t.pages.chooser.Turn(by)
+	}
+}
+
 // tabNames orders the tabs: what happened, the raw events, what is known about the process, and the user's own.
 func tabNames(pages []page, trace *model.Trace) (names []string) {
 	var last []string
@@ -135,6 +158,13 @@ func (t *tabs) update(change desk.Change) {
 	}
 	t.bar.Set(names, current)
 	listing := events != nil && current == events.Title
+	if slices.Contains(t.panes(), t.w.Canvas().Focused()) {
+		defer func() { // the pane that has the keyboard may be about to be hidden
+			if panes := t.panes(); !slices.Contains(panes, t.w.Canvas().Focused()) {
+				t.w.Canvas().Focus(panes[0])
+			}
+		}()
+	}
 	widgets.Reveal(t.events.content, listing)
 	widgets.Reveal(t.pages.content, !listing)
 	switch {

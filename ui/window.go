@@ -269,6 +269,18 @@ func (w *Window) focusPlot() {
 	}
 }
 
+// focusNextPane goes round the timeline, the open tab and the inspector. Tab would stop at every button on the way.
+func (w *Window) focusNextPane() {
+	panes := []fyne.Focusable{w.plot}
+	if !w.bottom.Folded {
+		panes = append(panes, w.tabs.panes()...)
+	}
+	if !w.side.Folded {
+		panes = append(panes, w.inspector.page)
+	}
+	w.Canvas().Focus(panes[(slices.Index(panes, w.Canvas().Focused())+1)%len(panes)])
+}
+
 func (w *Window) tell(message string) { w.status.tell(message) }
 
 func (w *Window) copy(text string) {
