@@ -29,6 +29,7 @@ type extent struct {
 	// pending is closed when the bytes still on their way have all arrived. It is nil if there are none.
 	pending <-chan struct{}
 	lost    error        // why the bytes end early
+	hole    bool         // NUL bytes were skipped at the start
 	remote  model.Remote // steers the writer, while bytes are pending
 }
 

@@ -87,7 +87,7 @@ func TestFollowing(t *testing.T) {
 			w.SetFollow(false)
 			end := w.untilFinished()
 			check(t, errors.Join(end.Err, readEveryPage(end.Trace)))
-			if end.Trace.Pauses.Len() != test.pauses+1 || w.restarts != test.restarts || hasNotice(end.Trace, "truncated") != (test.restarts > 0) {
+			if end.Trace.Pauses.Len() != test.pauses+1 || w.restarts != test.restarts || hasNotice(end.Trace, "truncated or replaced") != (test.restarts > 0) {
 				t.Errorf("got %d pauses, %d restarts, %v", end.Trace.Pauses.Len(), w.restarts, end.Trace.Notices)
 			}
 		})

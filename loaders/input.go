@@ -143,8 +143,8 @@ func await(ctx context.Context, f interface {
 
 // continueWith ends the live feed in the given state, and starts another on a new line.
 func (in *input) continueWith(state extent, next feed, name string) {
-	if state.lost != nil {
-		in.notices.Add(in.lossNotice(in.offset+state.size, state.lost))
+	for _, notice := range in.noticesOfLive(state, in.offset+state.size) {
+		in.notices.Add(notice)
 	}
 	in.offset += state.size
 	if state.size > 0 && string(readUpTo(in.live, state.size-1, 1)) != "\n" {
@@ -155,11 +155,21 @@ func (in *input) continueWith(state extent, next feed, name string) {
 	in.live, in.name = next, name
 }
 
-func (in *input) lossNotice(offset int64, lost error) model.Notice {
-	if in.name == "" {
-		return model.NoticeAt(offset, lost.Error())
+// noticesOfLive tells what was skipped or lost of the live feed, which ends at end.
+func (in *input) noticesOfLive(state extent, end int64) (notices []model.Notice) {
+	name := ""
+	if in.name != "" {
+		name = in.name + ": "
 	}
-	return model.NoticeAt(offset, in.name+": "+lost.Error())
+	if state.hole {
+		hole := model.NoticeAt(in.offset, name+"NUL bytes at the start were skipped: the file was truncated while its writer had it open")
+		hole.Harmless = true // the log begins after them, as after any rotation
+		notices = append(notices, hole)
+	}
+	if state.lost != nil {
+		notices = append(notices, model.NoticeAt(end, name+state.lost.Error()))
+	}
+	return notices
 }
 
 // poll gives the extent of the whole input.
@@ -174,11 +184,7 @@ func (in *input) poll(ctx context.Context) (extent, error) {
 
 // noticesAt lists what was lost on the way to the decoder.
 func (in *input) noticesAt(state extent) []model.Notice {
-	notices := in.notices.List()
-	if state.lost != nil {
-		notices = append(notices, in.lossNotice(state.size, state.lost))
-	}
-	return notices
+	return append(in.notices.List(), in.noticesOfLive(state, state.size)...)
 }
 
 // pace tells a stream how much of it has been dealt with.

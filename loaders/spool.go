@@ -99,7 +99,7 @@ func (s *spool) poll(context.Context) (extent, error) {
 	default:
 		state.pending, state.remote = s.finished, s.remote
 	}
-	state.size, state.done = s.size.Load(), s.raw.stored.count.Load()
+	state.size, state.done, state.hole = s.size.Load(), s.raw.stored.count.Load(), s.raw.stored.hole.Load()
 	return state, nil
 }
 

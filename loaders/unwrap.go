@@ -57,6 +57,7 @@ func wrappingOf(head []byte) wrapping {
 type countingReader struct {
 	io.Reader
 	count atomic.Int64
+	hole  atomic.Bool // what it led to began with NUL bytes
 	err   error
 }
 
@@ -135,6 +136,7 @@ func (u *unwrapper) open() (io.Reader, error) {
 		case kind == bare && err != nil:
 			return io.MultiReader(bytes.NewReader(bytes.TrimPrefix(head, []byte(utf8Mark))), failingReader{err}), nil //nolint:nilerr // it comes after the bytes
 		case kind == bare:
+			u.raw.stored.hole.Store(isHole(head))
 			return buffered, skipPadding(buffered, head)
 		}
 		u.innermost = kind

@@ -50,7 +50,7 @@ func TestEveryWrappingComesOffByEveryWayIn(t *testing.T) {
 		path := folderOf(t, file{"no-suffix", data})("no-suffix")
 		for way, source := range map[string]Source{"file": must(Resolve([]string{path}))[0], "memory": Memory("m", data), "stdin": {Address: Stdin}} {
 			got, plain, err := plainOf(t, source, iotest.HalfReader(bytes.NewReader(data)))
-			if err != nil || !bytes.Equal(got, log) || len(plain.Notices) > 0 {
+			if err != nil || !bytes.Equal(got, log) || len(plain.Notices) != strings.Count(name, "hole") {
 				t.Errorf("%s from %s: got %d of %d bytes, %v, %v", name, way, len(got), len(log), plain, err)
 			}
 			if trace, err := loadSource(t, source, bytes.NewReader(data)); err != nil || trace.Pauses.Len() != 50 || readEveryPage(trace) != nil {

@@ -71,7 +71,7 @@ func (w *watchedFile) poll(ctx context.Context) (extent, error) {
 		return extent{}, errRewritten
 	}
 	w.head, w.tail, w.end = head, tail, size
-	return extent{size: size - start, done: size - start, total: size - start}, nil
+	return extent{size: size - start, done: size - start, total: size - start, hole: start >= sniffSize}, nil
 }
 
 func (w *watchedFile) skipPadding(ctx context.Context, size int64) error {

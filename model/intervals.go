@@ -35,7 +35,7 @@ type Intervals struct {
 	starts   Column[Time]
 	lengths  Pyramid[Time]
 	kinds    Column[KindID]
-	refs     Column[int64]
+	refs     Column[int64] // ends with the last that is not zero
 	sums     Column[Time]  // total length before each block
 	ends     Pyramid[Time] // latest end in each complete block
 	failed   Column[Time]  // starts of the members with a Failure
@@ -84,7 +84,12 @@ func (s *Intervals) Append(item Interval) {
 	s.starts.Append(item.From)
 	s.lengths.Append(length)
 	s.kinds.Append(item.Kind)
-	s.refs.Append(item.Ref)
+	if item.Ref != 0 {
+		for s.refs.length < n {
+			s.refs.Append(0)
+		}
+		s.refs.Append(item.Ref)
+	}
 	if s.Kinds[item.Kind].Failure != "" {
 		s.failed.Append(item.From)
 	}
@@ -105,8 +110,11 @@ func (s *Intervals) Len() int {
 
 // At returns member i.
 func (s *Intervals) At(i int) Interval {
-	from := s.starts.At(i)
-	return Interval{Range{from, from + s.lengths.At(i)}, s.kinds.At(i), s.refs.At(i)}
+	from, ref := s.starts.At(i), int64(0)
+	if i < s.refs.length {
+		ref = s.refs.At(i)
+	}
+	return Interval{Range{from, from + s.lengths.At(i)}, s.kinds.At(i), ref}
 }
 
 // LengthAt returns the length of member i.

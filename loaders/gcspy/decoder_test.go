@@ -268,3 +268,13 @@ func BenchmarkDecode(b *testing.B) {
 		}
 	}
 }
+
+func TestTilesAreLimitedOverAllSpaces(t *testing.T) {
+	r := run{server: &server{spaces: 2}, spaces: []*space{{description: &description{heap: &model.HeapSpace{Tiles: maxAllTiles - 3}}}}}
+	if err := r.describe(smallSpace(4)); err == nil || !strings.Contains(err.Error(), "together") {
+		t.Errorf("one too many: %v", err)
+	}
+	if err := r.describe(smallSpace(3)); err != nil {
+		t.Error(err)
+	}
+}

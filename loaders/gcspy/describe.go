@@ -14,6 +14,8 @@ import (
 // Commands name a space or a stream with one signed byte.
 const maxSpaces, maxStreams = 128, 128
 
+const maxAllTiles = 4 * model.MaxTiles
+
 // server is what a server says about itself.
 type server struct {
 	spaces      int

@@ -63,7 +63,7 @@ func (r *run) describe(data []byte) error {
 		}
 		return err
 	}
-	d, err := parseSpace(&fields{rest: data})
+	d, err := r.parseSpace(&fields{rest: data})
 	if err == nil {
 		r.spaces = append(r.spaces, &space{description: d, writer: r.heap.AddSpace(d.heap)})
 		r.spaces[len(r.spaces)-1].reset()
@@ -71,8 +71,26 @@ func (r *run) describe(data []byte) error {
 	return err
 }
 
-func (r *run) redefine(f *fields) error {
+// parseSpace also holds the spaces together to their limit.
+func (r *run) parseSpace(f *fields) (*description, error) {
 	d, err := parseSpace(f)
+	if err != nil {
+		return nil, err
+	}
+	tiles := d.heap.Tiles
+	for _, s := range r.spaces {
+		if s.id != d.id || !r.described() {
+			tiles += s.heap.Tiles
+		}
+	}
+	if tiles > maxAllTiles {
+		return nil, fmt.Errorf("the spaces are over the limit of %s tiles together", model.Count(maxAllTiles))
+	}
+	return d, nil
+}
+
+func (r *run) redefine(f *fields) error {
+	d, err := r.parseSpace(f)
 	if err != nil {
 		return err
 	}

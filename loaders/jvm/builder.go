@@ -14,6 +14,7 @@ type builder struct {
 	state runState
 
 	draft      draft
+	blank      draft // copying one is faster than filling one in
 	outline    outline
 	classIndex classIndex
 	pathIDs    map[phasePath]pathID
@@ -64,7 +65,7 @@ func (t *tally) add(count, line int64) {
 }
 
 func newBuilder() *builder {
-	b := &builder{pathIDs: map[phasePath]pathID{}}
+	b := &builder{blank: blankDraft(), pathIDs: map[phasePath]pathID{}}
 	b.paths = []phasePath{{}}
 	b.startRun(0)
 	return b

@@ -157,6 +157,14 @@ type classKey struct {
 // maxKinds bounds each list of names. Past it, names that have not been seen yet are all "Other".
 const maxKinds = 1024
 
+// classOfWord spares classOf its lookup for as long as a head comes with the same traits.
+func (b *builder) classOfWord(head *word, traits traits) *class {
+	if head.class == nil || head.classTraits != traits {
+		head.class, head.classTraits = b.classOf(head.name, traits), traits
+	}
+	return head.class
+}
+
 // classOf returns the class of a head, and lists its kind among the pauses if it is one.
 func (b *builder) classOf(head string, traits traits) *class {
 	cs := &b.classIndex

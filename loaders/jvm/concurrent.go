@@ -131,7 +131,7 @@ func (b *builder) concurrentWork(t *token, reading model.Time) {
 	if n := b.pauses.Len(); r.collector == shenandoah && n > 0 && b.pauses.KindAt(n-1).Name == "Final Mark" {
 		traits = beforeEvacuation
 	}
-	c := b.classOf(t.word.name, traits)
+	c := b.classOfWord(t.word, traits)
 	if length >= 0 {
 		name, isCycle, row := workName(c.Name)
 		list := &b.concurrent

@@ -79,17 +79,21 @@ func hasSafepoints(sample []byte) bool {
 // pieceSize keeps a piece and its tokens in a core's cache. It is also the longest line that is read whole.
 const pieceSize = 256 << 10
 
+// maxIntervals is a pause every second for half a year. It keeps a small compressed file from taking all memory.
+const maxIntervals = 16_000_000
+
 type decoder struct {
-	input     io.ReaderAt
-	pieceSize int64
-	read      int64
-	pipeline  decode.Pipeline[piece]
-	builder   *builder
-	window    []byte
-	unwrapper unwrapper
-	closeups  *closeupCache
-	lastCut   bool
-	longLine  int64 // the last that was noticed
+	input        io.ReaderAt
+	pieceSize    int64
+	maxIntervals int
+	read         int64
+	pipeline     decode.Pipeline[piece]
+	builder      *builder
+	window       []byte
+	unwrapper    unwrapper
+	closeups     *closeupCache
+	lastCut      bool
+	longLine     int64 // the last that was noticed
 }
 
 type piece struct {
@@ -100,7 +104,7 @@ type piece struct {
 }
 
 func newDecoder(input io.ReaderAt, pieceSize int64) *decoder {
-	return &decoder{input: input, pieceSize: pieceSize, builder: newBuilder(), closeups: &closeupCache{}}
+	return &decoder{input: input, pieceSize: pieceSize, maxIntervals: maxIntervals, builder: newBuilder(), closeups: &closeupCache{}}
 }
 
 func (d *decoder) Advance(ctx context.Context, size int64, last bool) error {
@@ -137,12 +141,8 @@ func (d *decoder) cut(from, size int64, last bool) (end int64, overlong bool, er
 			return from, false, err
 		}
 		lastEnd := bytes.LastIndexByte(d.window, '\n')
-		for lineEnd := lastEnd; lineEnd >= 0; {
-			before := bytes.LastIndexByte(d.window[:lineEnd], '\n')
-			if (before >= 0 || start == from) && !d.unwrapper.unwrap(d.window[before+1:lineEnd]).continues {
-				return start + int64(lineEnd) + 1, false, nil
-			}
-			lineEnd = before
+		if settled := d.lastSettled(start == from); settled > 0 {
+			return start + int64(settled), false, nil
 		}
 		switch {
 		case start > from:
@@ -157,6 +157,23 @@ func (d *decoder) cut(from, size int64, last bool) (end int64, overlong bool, er
 			return limit - d.pieceSize/16, true, nil
 		}
 	}
+}
+
+// lastSettled returns the last line end in the window at which neither output stream waits for the rest of a line.
+func (d *decoder) lastSettled(startsLine bool) (settled int) {
+	var waiting [2]bool
+	end := 0
+	for line := range bytes.Lines(d.window) {
+		first := end == 0
+		if end += len(line); first && !startsLine || !ends(line, "\n") {
+			continue
+		}
+		record := d.unwrapper.unwrap(line[:len(line)-1])
+		if waiting[record.stream] = record.continues; waiting == [2]bool{} {
+			settled = end
+		}
+	}
+	return settled
 }
 
 func readAt(input io.ReaderAt, buffer []byte, offset, size int64) ([]byte, error) {
@@ -189,6 +206,9 @@ func (d *decoder) apply(p *piece) error {
 	}
 	if len(b.runs) > maxRuns || b.run.To > model.Forever/2 {
 		return fmt.Errorf("line %d: the log has more than %s runs or spans more than 36 years, so its stamps must be damaged", b.lines, model.Count(maxRuns))
+	}
+	if b.collections.Len()+b.safepoints.len()+b.concurrent.len() > d.maxIntervals {
+		return fmt.Errorf("line %d: the log has more than %s pauses, safepoints and concurrent phases; split it", b.lines, model.Count(d.maxIntervals))
 	}
 	return nil
 }

@@ -72,7 +72,8 @@ func (s *scanner) decorators(line []byte) []byte {
 				return text
 			}
 			if clocks && integers == 0 && nanos == 0 {
-				s.lastClocks = clockFields{append(s.lastClocks.text[:0], line[:len(line)-len(text)+end+1]...), s.stamp}
+				s.lastClocks.text = append(s.lastClocks.text[:0], line[:len(line)-len(text)+end+1]...)
+				s.lastClocks.stamp = s.stamp
 			}
 		case isWord(field, "gc") || isWord(field, "safepoint"):
 			s.decor.tags, s.decor.certain = field, true

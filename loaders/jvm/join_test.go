@@ -49,3 +49,19 @@ func TestAChangeOfFormatIsANewRun(t *testing.T) {
 		t.Errorf("%d runs", len(trace.Runs))
 	}
 }
+
+func TestPiecesKeepFragmentsTogetherAcrossTheOtherStream(t *testing.T) {
+	const arrival = "2027-01-02T00:17:38.123456789Z "
+	log := recording(t, "8-g1-plain")
+	wrapped := eachLine(log, func(_ int, line string) string {
+		half := len(line) / 2
+		return arrival + "stdout P " + line[:half] + "\n" + arrival + "stderr F warning\n" + arrival + "stdout F " + line[half:] + "\n"
+	})
+	d := newDecoder(strings.NewReader(wrapped), 2<<10)
+	if err := d.Advance(t.Context(), int64(len(wrapped)), true); err != nil {
+		t.Fatal(err)
+	}
+	if got, want := totalsOf(d.Snapshot()), totalsOf(load(t, log)); got != want {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}

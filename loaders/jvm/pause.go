@@ -58,12 +58,18 @@ func (d *draft) lacksEnd() bool {
 func (b *builder) begin(t *token) {
 	b.finish()
 	d := &b.draft
-	*d = draft{active: true, id: t.id, innerID: noID, offset: t.offset, end: t.offset + int64(t.size), line: t.line}
+	*d = b.blank
+	d.id, d.offset, d.end, d.line = t.id, t.offset, t.offset+int64(t.size), t.line
+	b.outline.reset()
+}
+
+func blankDraft() draft {
+	d := draft{active: true, innerID: noID}
 	for i := range d.spaces {
 		d.spaces[i] = noSizes()
 	}
 	d.detail.user, d.detail.system, d.detail.real, d.detail.desiredSurvivors = unknown(), unknown(), unknown(), unknown()
-	b.outline.reset()
+	return d
 }
 
 func (b *builder) head(t *token) {
@@ -235,7 +241,7 @@ func (b *builder) closeLegacy(t *token) {
 // place puts the draft's pause on the axis.
 func (b *builder) place() {
 	d := &b.draft
-	c := b.classOf(d.head.name, d.traits)
+	c := b.classOfWord(d.head, d.traits)
 	if c.category == categoryConcurrent { // its name is damaged
 		c = b.classOf("Pause Other", 0)
 	}

@@ -58,9 +58,14 @@ func (s *suspects) add(c *collection) {
 	}
 }
 
+// has reports whether the log has a class that passes a test, which spares most rules their pass over a healthy one.
+func (q inquiry) has(test func(*class) bool) bool { return slices.ContainsFunc(q.classes, test) }
+
+func isForcedFull(c *class) bool { return c.Full && !c.requested }
+
 // gather returns the collections of the classes that pass a test.
 func (q inquiry) gather(test func(*class) bool) (s suspects) {
-	if !slices.ContainsFunc(q.classes, test) {
+	if !q.has(test) {
 		return s
 	}
 	for c := range q.in(q.r) {
@@ -102,6 +107,14 @@ func percent(share float64) string { return model.UnitShare.Format(share) }
 
 // paused is the total length of the range's pauses.
 func (q inquiry) paused() model.Time { return q.pauses.Sum(q.pauses.Starting(q.r)) }
+
+// longest is the length of the range's longest pause, or 0.
+func (q inquiry) longest() model.Time {
+	if i := q.pauses.Longest(q.pauses.Starting(q.r)); i >= 0 {
+		return q.pauses.LengthAt(i)
+	}
+	return 0
+}
 
 // elapsed is the length of the range, or 0 if that is not real.
 func (q inquiry) elapsed() model.Time {

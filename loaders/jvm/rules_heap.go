@@ -65,7 +65,7 @@ func growthOf(q inquiry, run *run, floors []*collection) *model.Finding {
 		var after []float32
 		for len(floors) > 0 && (stage == stages-1 || floors[0].from < span.From+span.Length()/stages*(stage+1)) {
 			capacity.add(float64(floors[0].heap.capacity))
-			if c := floors[0]; c.class.Full && !c.class.requested && c.heap.after > 0.95*c.heap.before {
+			if c := floors[0]; isForcedFull(c.class) && c.heap.after > 0.95*c.heap.before {
 				futile++
 			}
 			after, floors = append(after, floors[0].heap.after), floors[1:]
@@ -121,6 +121,9 @@ func keepsRising(levels []float64, noise float64, full bool) bool {
 
 // earlyPromotion looks for much promotion that does not last.
 func earlyPromotion(q inquiry) *model.Finding {
+	if q.holds&holdsSpaces == 0 {
+		return nil
+	}
 	var s suspects
 	var collected, promoted, largest float64
 	for c := range q.in(q.r) {

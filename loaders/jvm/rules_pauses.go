@@ -14,10 +14,13 @@ import (
 // fullGC speaks of any Full GC of a concurrent collector. Serial and Parallel have no other way to clear the old
 // generation, so theirs must cost something first.
 func fullGC(q inquiry) *model.Finding {
+	if !q.has(isForcedFull) {
+		return nil
+	}
 	var s suspects
 	causes := map[string]int{}
 	for c := range q.in(q.r) {
-		if c.class.Full && !c.class.requested {
+		if isForcedFull(c.class) {
 			s.add(c)
 			causes[cmp.Or(c.class.Failure, c.class.Cause)]++
 		}
@@ -82,7 +85,7 @@ func evacuationFailure(q inquiry) *model.Finding {
 		return s.finding("evacuation-failure", model.Info, fmt.Sprintf("%s left pinned regions in place", counted(s.count, "pause")),
 			"Native code held objects there in JNI critical sections. That is cheap unless it lasts; shorten those sections if the old generation fills.")
 	}
-	full := inquiry{q.view, model.Range{From: s.first.from, To: q.r.To}, q.limits}.gather(func(c *class) bool { return c.Full && !c.requested })
+	full := inquiry{q.view, model.Range{From: s.first.from, To: q.r.To}, q.limits}.gather(isForcedFull)
 	severity := model.Warning
 	if full.count > 0 {
 		severity = model.Critical
@@ -95,6 +98,9 @@ func evacuationFailure(q inquiry) *model.Finding {
 }
 
 func humongousAllocation(q inquiry) *model.Finding {
+	if !q.has(func(c *class) bool { return c.humongous }) {
+		return nil
+	}
 	var s suspects
 	var evacuations, markings, humongousMarkings int
 	for c := range q.in(q.r) {
@@ -156,11 +162,14 @@ func metaspacePressure(q inquiry) *model.Finding {
 
 // lateMarking looks for Full GCs that free much: the garbage was there, and the concurrent cycle had not got to it.
 func lateMarking(q inquiry) *model.Finding {
+	if !q.has(isForcedFull) {
+		return nil
+	}
 	var s suspects
 	var left moments
 	all, most := 0, q.share("late_marking_live_percent", 60)
 	for c := range q.in(q.r) {
-		if c.class.Full && !c.class.requested && !c.class.metaspace {
+		if isForcedFull(c.class) && !c.class.metaspace {
 			if all++; float64(c.heap.after) <= most*float64(c.heap.before) {
 				s.add(c)
 				left.add(float64(c.heap.after / c.heap.before))

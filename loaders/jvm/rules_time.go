@@ -45,6 +45,9 @@ func missedPauseTarget(q inquiry) *model.Finding {
 			continue
 		}
 		goal := cmp.Or(q.runs[i].pauseTarget, defaultTarget)
+		if len(q.runs) == 1 && q.longest() <= goal {
+			return nil
+		}
 		for c := range q.in(q.r.Clip(q.runRange(i))) {
 			if !c.class.evacuates() {
 				continue
@@ -139,6 +142,9 @@ func cpuStarvation(q inquiry) *model.Finding {
 	var s suspects
 	var real, busy float64
 	shortest := q.length("starved_pause_ms", 50)
+	if q.holds&holdsCPU == 0 || q.longest() < shortest {
+		return nil
+	}
 	for c := range q.in(q.r) {
 		if c.length >= shortest && c.detail != nil {
 			const step = 0.01

@@ -251,7 +251,7 @@ func TestZGCWithoutItsPauses(t *testing.T) {
 
 func TestSecretsAreWithheld(t *testing.T) {
 	trace := load(t, `Picked up JAVA_TOOL_OPTIONS: -Xmx1g secret1
-[0.001s][info][arguments] jvm_args: -Dpassword=secret2 -with secret3 -Xmx64m -Dplain -XX:OnError=run -Dkey=secret4
+[0.001s][info][arguments] jvm_args: -Dpassword=secret2 -Xsecret3 -Xmx64m -Dplain -XX:OnError=run -Dkey=secret4
 [0.001s][info][os] DB_PASSWORD=secret5
 [0.002s][info][gc] Using G1
 [1.000s][info][gc,start] GC(0) Pause Young (Normal) (G1 Evacuation Pause)
@@ -296,5 +296,14 @@ func TestSafepointsAloneRecordNoPauses(t *testing.T) {
 		if trace.Pauses != nil || !strings.Contains(trace.Hints[0].Advice, flag) || got.Count != want.Count || got.Total != want.Total {
 			t.Errorf("%s: got %+v, want %+v; hints %v", name, got, want, trace.Hints)
 		}
+	}
+}
+
+func TestAFloodOfPausesIsRefused(t *testing.T) {
+	log := strings.Repeat("[GC pause (young) 9M->6M(64M), 0.001 secs]\n", 100)
+	d := newDecoder(strings.NewReader(log), 1<<10)
+	d.maxIntervals = 40
+	if err := d.Advance(t.Context(), int64(len(log)), true); err == nil || !strings.Contains(err.Error(), "more than 40 pauses") || d.Snapshot().Pauses.Len() > 70 {
+		t.Errorf("got %v", err)
 	}
 }

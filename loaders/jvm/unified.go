@@ -2,6 +2,7 @@ package jvm
 
 import (
 	"bytes"
+	"strings"
 
 	"fermata/model"
 )
@@ -104,15 +105,18 @@ func cutSizes(text []byte) ([]byte, sizes) {
 
 func (s *scanner) pauseLine(text []byte) {
 	name, length, ended := cutDuration(text)
-	switch {
-	case contains(name, "GC(") && s.embedded(text): // a cut line, with the next one joined on
-	case s.decor.verbose && !contains(name, "Pause Young") && collectorOf(string(name)) == "": // a part of a pause of ZGC
+	sizes := noSizes()
+	if ended {
+		name, sizes = cutSizes(name)
+	}
+	switch head := s.vocabulary.word(name); {
+	case head.isJoined && s.embedded(text): // a cut line, with the next one joined on
+	case s.decor.verbose && !strings.Contains(head.text, "Pause Young") && head.collector == "": // a part of a pause of ZGC
 	case ended:
-		name, sizes := cutSizes(name)
-		t := s.emitWord(tokenEnd, name)
-		t.length, t.sizes, s.complete = length, sizes, true
+		t := s.emit(tokenEnd)
+		t.word, t.length, t.sizes, s.complete = head, length, sizes, true
 	default:
-		s.emitWord(tokenHead, name)
+		s.emit(tokenHead).word = head
 	}
 }
 

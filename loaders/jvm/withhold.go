@@ -30,7 +30,8 @@ func withhold(text, line []byte) []byte {
 // nextOption skips a value. The JVM prints its arguments unquoted, so only another of its options can end one.
 func nextOption(text []byte) []byte {
 	for i := range text {
-		if text[i] == ' ' && startsAny(text[i+1:], "-D", "-X", "-verbose", "-agent", "-javaagent", "--add-", "--enable-") {
+		if text[i] == ' ' && startsAny(text[i+1:], "-D", "-XX:", "-Xms", "-Xmx", "-Xmn", "-Xss", "-Xlog", "-verbose", "-agent",
+			"-javaagent", "--add-", "--enable-") {
 			return text[i:]
 		}
 	}

@@ -27,12 +27,16 @@ type word struct {
 	role      role
 	bracket   bracket
 	isName    bool // it could be the name of a phase
+	isJoined  bool // it may run into another line
 
 	isCollectorOperation bool // as the name of a safepoint
 
 	next *word // the word that followed it last time; the scanner's alone
 
-	parent, path pathID // where it last stood in the tree of phases; the builder's alone
+	// The builder's alone: where it last stood in the tree of phases, and what it last was as a head.
+	parent, path pathID
+	class        *class
+	classTraits  traits
 }
 
 // bracket is what a legacy bracket holds, going by its first words.
@@ -106,6 +110,7 @@ func newWord(text string) *word {
 	name = strings.TrimRight(strings.TrimSuffix(strings.TrimRight(name, ": "), "(ms)"), ": ")
 	w := &word{text: text, name: name, collector: collectorOf(name), space: spaceOf(name), role: roleOf(name)}
 	w.isName = name != "" && len(name) <= 64 && isLetter(name[0]) && !strings.ContainsAny(name, ",.=[]")
+	w.isJoined = len(text) == maxWordSize || strings.Contains(text, "GC(")
 	w.isCollectorOperation = hasAnyPrefix(name, "G1", "CGC_", "CMS_", "GenCollect", "ParallelGC", "Shenandoah", "ZOperation") ||
 		containsAny(name, "Collect", "MarkStart", "MarkEnd", "RelocateStart")
 	switch {

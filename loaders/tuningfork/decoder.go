@@ -7,6 +7,7 @@ package tuningfork
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -96,6 +97,9 @@ func (d *decoder) finish() error {
 	}
 	if d.eventCount > 0 && d.frequency == 0 {
 		d.notices.Add(model.Notice{Message: "the trace gives no Tick Frequency; a tick is taken to be a nanosecond"})
+	}
+	if (clock{d.earliest, cmp.Or(d.frequency, int64(model.Second))}).time(d.last) >= model.Forever-1 {
+		d.notices.Add(model.Notice{Message: "the trace spans over 73 years, so its Tick Frequency or its times are damaged; later events are placed at that end"})
 	}
 	if d.backwards > 0 {
 		message := fmt.Sprintf("time runs backwards within a feedlet at %s events, from this one on", model.Count(d.backwards))

@@ -356,3 +356,10 @@ func BenchmarkLoad(b *testing.B) {
 		})
 	}
 }
+
+func TestTimesPastTheAxisAreNoticed(t *testing.T) {
+	trace := load(t, preamble(), synthetic.Property(frequencyKey, "1"), chunk(0, 0, 0, start, 1<<40, start+1))
+	if len(trace.Notices) != 1 || !strings.Contains(trace.Notices[0].Message, "73 years") {
+		t.Errorf("notices: %v", trace.Notices)
+	}
+}

@@ -15,7 +15,7 @@ type timing struct {
 // pendingSpan holds a span's place in the order of starts. Its To is negative until it stops.
 type pendingSpan struct {
 	model.Range
-	timer, feedlet int32
+	timer int32
 }
 
 // spanBatch is how many spans are handed to the indexing goroutine at a time.
@@ -41,7 +41,7 @@ func (s *spanSorter) open(kind *eventType, e *cursor) (ticket int) {
 		s.out <- s.pending[:s.settled]
 		s.pending, s.sent, s.settled = rest, s.sent+s.settled, 0
 	}
-	s.pending = append(s.pending, pendingSpan{model.Range{From: e.time, To: -1}, kind.timer, e.feedlet})
+	s.pending = append(s.pending, pendingSpan{model.Range{From: e.time, To: -1}, kind.timer})
 	return s.sent + len(s.pending) - 1
 }
 
@@ -86,7 +86,7 @@ func (f *feed) indexSpans(batches <-chan []pendingSpan, spare chan<- []pendingSp
 			if kinds[span.timer] == 0 {
 				kinds[span.timer] = spans.Intern(timerKind(f.types, span.timer)) + 1
 			}
-			item := model.Interval{Range: span.Range, Kind: kinds[span.timer] - 1, Ref: int64(span.feedlet)}
+			item := model.Interval{Range: span.Range, Kind: kinds[span.timer] - 1}
 			if f.backwards {
 				unsorted = append(unsorted, item)
 			} else {
