@@ -1,6 +1,8 @@
 package ghc
 
 import (
+	"cmp"
+	"iter"
 	"slices"
 	"sync"
 
@@ -42,57 +44,65 @@ func instantKind(id eventlog.ID) (name string, tone model.Tone) {
 	return "", 0
 }
 
-// instants reads one lane's instant events, and keeps the pages that it read last.
+// instants reads one lane's instant events. It runs on every frame, so it keeps the pages that it read last and uses
+// their buffers again.
 type instants struct {
 	*snapshot
 	stream *stream
 
 	mutex sync.Mutex
-	kept  map[int32][]model.Event
+	kept  [instantPages]keptPage
 }
 
-func (in *instants) fetch(r model.Range) ([]model.Mark, bool) {
+type keptPage struct {
+	offset int64
+	data   []byte
+}
+
+func (in *instants) fetch(r model.Range) (marks []model.Mark, closeEnough bool) {
 	i, j := in.pagesIn(in.stream, r)
 	if j-i > instantPages {
 		return nil, false
 	}
-	var visible []model.Event
-	for _, events := range in.read(i, j) {
-		for _, e := range events {
-			if r.Contains(e.Time) {
-				visible = append(visible, e)
-			}
+	in.mutex.Lock()
+	defer in.mutex.Unlock()
+	visible := 0
+	for range in.within(i, j, r) {
+		if visible++; visible > instantEvents {
+			return nil, false
 		}
-	}
-	if len(visible) > instantEvents {
-		return nil, false
 	}
 	codec := in.events.Codec.(*codec)
-	var marks []model.Mark
-	for _, e := range visible {
+	var text []byte
+	for e := range in.within(i, j, r) {
 		if name, tone := instantKind(codec.ids[e.Type]); name != "" {
-			label := model.Printable(string(codec.Describe(nil, e)))
-			marks = append(marks, model.Mark{Range: model.Range{From: e.Time, To: e.Time}, Tone: tone, Name: name, Label: label})
+			text = codec.Describe(text[:0], e)
+			marks = append(marks, model.Mark{Range: model.Range{From: e.Time, To: e.Time}, Tone: tone, Name: name, Label: model.Printable(string(text))})
 		}
 	}
-	slices.SortStableFunc(marks, func(a, b model.Mark) int { return int(a.From - b.From) })
+	slices.SortStableFunc(marks, func(a, b model.Mark) int { return cmp.Compare(a.From, b.From) })
 	return marks, true
 }
 
-// read decodes the stream's pages from i up to j. One that cannot be read has no marks; the event list tells why.
-func (in *instants) read(i, j int) (pages [][]model.Event) {
-	in.mutex.Lock()
-	defer in.mutex.Unlock()
-	kept := make(map[int32][]model.Event, j-i)
-	for _, number := range in.stream.pages.Between(i, j) {
-		events, known := in.kept[number]
-		if page := in.pages.At(int(number)); !known {
-			if data, err := in.events.Read(page, nil); err == nil {
-				events = in.events.Codec.Decode(make([]model.Event, 0, page.Count), page, data)
+// within yields the events in r of the stream's pages from i up to j, with no more filled in than describing them takes.
+// A page that cannot be read has none; the event list tells why.
+func (in *instants) within(i, j int, r model.Range) iter.Seq[model.Event] {
+	types := in.events.Codec.(*codec).types
+	return func(yield func(model.Event) bool) {
+		for at := i; at < j; at++ {
+			page, kept := in.pages.At(int(in.stream.pages.At(at))), &in.kept[at%instantPages]
+			if kept.offset != page.Offset {
+				kept.offset = page.Offset
+				kept.data, _ = in.events.Read(page, kept.data)
+			}
+			segment := in.segments[in.infos.At(int(page.Context)).segment]
+			c := segment.header.Cursor(kept.data)
+			for c.Next() {
+				t := model.Time(c.Time) + segment.shift
+				if r.Contains(t) && !yield(model.Event{Time: t, Offset: page.Offset, Type: types[c.ID], Data: c.Payload()}) {
+					return
+				}
 			}
 		}
-		kept[number], pages = events, append(pages, events)
 	}
-	in.kept = kept
-	return pages
 }

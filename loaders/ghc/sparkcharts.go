@@ -39,14 +39,17 @@ func sparkCharts() []sparkChart {
 	}
 }
 
+// maxSparkCharts bounds the charts for single capabilities that one query gives.
+const maxSparkCharts = 256
+
 // sparkTracks builds a chart of all capabilities together, or for the query "each" or "cap2" of single ones.
 func (s *snapshot) sparkTracks(c sparkChart) func(context.Context, string) ([]model.Track, error) {
 	return func(_ context.Context, query string) (tracks []model.Track, _ error) {
 		if query == "" {
 			return []model.Track{{ID: c.id, Title: c.title, Shape: c.draw(s.caps)}}, nil
 		}
-		for _, one := range s.caps {
-			if query == "each" || query == one.trackID() {
+		for i, one := range s.caps {
+			if query == "each" && i < maxSparkCharts || query == one.trackID() {
 				tracks = append(tracks, model.Track{ID: c.id + ":" + one.trackID(), Title: c.title, Note: one.title(), Shape: c.draw([]*stream{one})})
 			}
 		}
