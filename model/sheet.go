@@ -1,6 +1,9 @@
 package model
 
-import "context"
+import (
+	"context"
+	"errors"
+)
 
 // Fact is one named figure.
 type Fact struct {
@@ -58,6 +61,9 @@ func NewTable(headings []Heading, rows []Row) *Table {
 	}
 	return table
 }
+
+// ErrTooLarge means that a sheet is past a limit of size, though nothing is wrong with the trace.
+var ErrTooLarge = errors.New("too large")
 
 // Sheet is a table or a page of facts about a range. Exactly one of its functions is set. They run off the main
 // goroutine, possibly several at once. Sheets with the same Tab share a tab of the window and are chosen by Title.

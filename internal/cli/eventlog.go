@@ -84,7 +84,7 @@ func (o *listingOptions) listingFlags(cmd *cobra.Command) {
 	flags.StringVar(&o.pattern, "grep", "", "only events whose text matches the regular expression `PATTERN`")
 	flags.BoolVar(&o.JSON, "json", false, "print one JSON object for each event")
 	flags.BoolVar(&o.PrettyTime, "pretty-time", false, "print times in seconds, milliseconds and microseconds")
-	environmentFlag(cmd, &o.Environment, "let --json carry the values of environment variables")
+	environmentFlag(cmd, &o.Environment, "show the values of environment variables with --json and on a terminal")
 }
 
 // listing completes the Listing from the flags, all but its range.

@@ -113,3 +113,11 @@ func TestATableThatCannotBeReadFailsTheReport(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestATableThatIsTooLargeIsLeftOutWithANote(t *testing.T) {
+	trace := sample(3)
+	trace.Sheets = []model.Sheet{{Table: func(context.Context, model.Range) (*model.Table, error) { return nil, model.ErrTooLarge }}}
+	if !strings.Contains(written(t, trace), "<small>too large</small>") {
+		t.Error("the page does not say so")
+	}
+}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -88,6 +89,10 @@ func (b builder) sheet(s subject, source model.Sheet) *sheet {
 			return err
 		}
 		rows, err := source.Table(b.ctx, s.within)
+		if errors.Is(err, model.ErrTooLarge) {
+			built.Note = err.Error()
+			return nil
+		}
 		if err == nil {
 			rows, built.Note, err = b.excerpt(rows)
 		}

@@ -109,6 +109,7 @@ func TestFiltersAndForms(t *testing.T) {
 		"range":       {Listing{Range: model.Range{From: 3, To: 4}}, "3: cap 1: running thread 7\n"},
 		"pretty":      {Listing{Filter: filter("", "", "gc"), PrettyTime: true}, "  1s   2ms   3.004us: cap 1: starting GC\n"},
 		"terminal":    {Listing{Filter: Filter{Pattern: regexp.MustCompile("^a")}, Terminal: true}, `4: cap 1: a\x1b[2J\nb` + "\n"},
+		"on screen":   {Listing{Filter: filter("global", "", ""), Terminal: true}, "1: capset 0: env: [\"KEY=…\"]\n"},
 		"secret":      {Listing{Filter: Filter{Pattern: regexp.MustCompile("hunter")}, JSON: true}, ""},
 		"environment": {Listing{Filter: filter("global", "", ""), JSON: true, Environment: true}, `{"time_ns":1,"id":31,"type":"PROGRAM_ENV","text":"capset 0: env: [\"KEY=hunter2\"]","fields":{"capset":0,"env":["KEY=hunter2"]}}` + "\n"},
 	} {

@@ -221,6 +221,17 @@ func TestImpossibleTimesAreSkipped(t *testing.T) {
 	dump(t, trace)
 }
 
+func TestOneLateStampIsDamageAndManyAreABadMarker(t *testing.T) {
+	b := newLog(nil).on(0).add(10, eventlog.UserMsg, "").add(model.Minute, eventlog.UserMsg, "").add(30, eventlog.UserMsg, "")
+	b.last = 30
+	trace := load(t, b.bytes())
+	equal(t, "one", fmt.Sprint(trace.EventCount, trace.Duration, len(trace.Notices)), "2 30 ns 1")
+
+	b = newLog(nil).on(0).add(10, eventlog.UserMsg, "").add(model.Minute, eventlog.UserMsg, "").add(2*model.Minute, eventlog.UserMsg, "")
+	b.last = 30
+	equal(t, "many", load(t, b.bytes()).EventCount, 3)
+}
+
 func TestEveryCapabilityThereCanBe(t *testing.T) {
 	b := newLog(nil)
 	for number := range global {

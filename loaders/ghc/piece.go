@@ -13,8 +13,9 @@ const (
 	pieceParts = 4096
 	pageEvents = 1024
 	pageSize   = 64 << 10
-	// lateness is how long after its block was flushed an event may be stamped before that counts as damage.
-	lateness = uint64(10 * model.Minute)
+	// An event that is stamped after its block was flushed is damaged: certainly past lateness, and past doubtful if it
+	// is the only one. Some writers state a block's end badly.
+	doubtful, lateness = uint64(model.Second), uint64(10 * model.Minute)
 	// latest leaves room on the axis for a run to follow others.
 	latest = uint64(model.Forever/2) - 1
 )
@@ -94,7 +95,7 @@ func (p *piece) decode(input io.ReaderAt) (err error) {
 func (p *piece) decodePart(part *part, base int) {
 	limit := latest
 	if part.Flushed > 0 {
-		limit = min(min(part.Flushed, latest)+lateness, latest)
+		limit = min(min(part.Flushed, latest)+doubtful, latest)
 	}
 	cursor := part.Header.Cursor(p.data[base:][:part.Size])
 	part.firstPage = len(p.pages)
@@ -102,6 +103,17 @@ func (p *piece) decodePart(part *part, base int) {
 	}
 	part.endPage = len(p.pages)
 	part.rest, _ = part.Unread(&cursor)
+}
+
+// isAbsurd judges the time of an event that is later than its block.
+func (p *part) isAbsurd(c eventlog.Cursor) bool {
+	switch {
+	case c.Time > latest || c.Time-p.Flushed > lateness:
+		return true
+	case c.Next():
+		return c.Time <= p.Flushed
+	}
+	return c.Stop() >= eventlog.Cut
 }
 
 // decodePage reads up to the end of a page, and reports whether the block may hold more.
@@ -114,7 +126,7 @@ func (p *piece) decodePage(part *part, c *eventlog.Cursor, base int, limit uint6
 		if more = c.Next(); !more || c.ID == eventlog.BlockMarker {
 			break
 		}
-		if c.Time > limit {
+		if c.Time > limit && part.isAbsurd(*c) {
 			if part.absurd++; part.absurd == 1 {
 				part.absurdOffset = part.Offset + int64(c.Offset())
 			}

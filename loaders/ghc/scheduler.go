@@ -71,7 +71,7 @@ func (m *scheduler) visit(e *event, payload fields) error {
 	t := m.find(id)
 	if t == nil {
 		if len(m.threads) == maxThreads {
-			return fmt.Errorf("there are more than %s threads: cut a shorter range out of the log", model.Count(maxThreads))
+			return fmt.Errorf("%w: there are more than %s threads; cut a shorter range out of the log", model.ErrTooLarge, model.Count(maxThreads))
 		}
 		t = m.add(id, e)
 	}

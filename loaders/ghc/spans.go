@@ -1,8 +1,10 @@
 package ghc
 
 import (
+	"bytes"
 	"context"
 	"math"
+	"strings"
 
 	"fermata/loaders/eventlog"
 	"fermata/model"
@@ -40,21 +42,25 @@ func parseSpanEdge(id eventlog.ID, payload []byte) (edge spanEdge, isSpan bool) 
 	}
 	number, name, numbered := leadingNumber(edge.name)
 	if numbered && (name != nil || edge.isSerial) {
-		edge.name, edge.number = name, number
+		edge.name, edge.number = bytes.TrimLeft(name, " "), number
 	}
 	return edge, numbered || !edge.isSerial
 }
 
-// leadingNumber reads a first word that is a number. The rest is nil if no space follows it.
+// leadingNumber reads a first word that is a whole number. The rest is nil if no space follows it.
 func leadingNumber(text []byte) (number uint64, rest []byte, found bool) {
+	sign := uint64(1)
+	if len(text) > 0 && text[0] == '-' {
+		sign, text = math.MaxUint64, text[1:]
+	}
 	for i, b := range text {
 		digit := uint64(b - '0')
 		if digit > 9 || number > (math.MaxUint64-digit)/10 {
-			return number, text[i+1:], b == ' ' && i > 0
+			return sign * number, text[i+1:], b == ' ' && i > 0
 		}
 		number = number*10 + digit
 	}
-	return number, nil, len(text) > 0
+	return sign * number, nil, len(text) > 0
 }
 
 type spanKey struct {
@@ -158,7 +164,8 @@ func (p *pairing) drain(ended bool) {
 func (p *pairing) add(span *pendingSpan) {
 	name := &p.names[span.name]
 	if name.kind == 0 {
-		p.spans.Kinds = append(p.spans.Kinds, model.Kind{Name: name.text, Tone: model.Category(len(p.spans.Kinds))})
+		text := strings.Map(func(r rune) rune { return r }, name.text) // invalid bytes print alike, so they are summed alike
+		p.spans.Kinds = append(p.spans.Kinds, model.Kind{Name: text, Tone: model.Category(len(p.spans.Kinds))})
 		name.kind = model.KindID(len(p.spans.Kinds))
 	}
 	p.spans.Append(model.Interval{Range: span.Range, Kind: name.kind - 1, Ref: int64(span.stream)})

@@ -27,6 +27,8 @@ func TestSpanConventions(t *testing.T) {
 		{"START a|START a|STOP a|STOP a|STOP a", "a 1-4\n"},
 		{"STOP a|START never|START 0 a|STOP a", "a 3-4\n"},
 		{"START 42|STOP 42|START 3d view|STOP 3d view|STARTED x|STOP x", "42 1-2\n3d view 3-4\n"},
+		{"START -3 a|START 3  a|STOP -3 a|STOP 3 a|START - b|STOP - b", "a 1-3\na 2-4\n- b 5-6\n"},
+		{"START \xfe|START \xff|STOP \xfe|STOP \xff", "\uFFFD 1-3\n\uFFFD 2-4\n"},
 		{"ot2 begin span 7 get /é|ot2 set tag 7 k v|ot2 begin span 8 db|ot2 end span 8|ot2 end span 7|ot2 end span x", "get /é 1-5\ndb 3-4\n"},
 	} {
 		// With padding the messages are few enough to stay in memory, and without it they are read again.

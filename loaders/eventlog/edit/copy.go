@@ -64,10 +64,10 @@ func (m *merger) copyPages(job *copyJob, next *member, segment *ordered.Segment)
 		}
 		cursor := segment.Header.Cursor(job.data[page.Offset-job.pages[0].Offset:][:page.Size])
 		for cursor.Next() {
-			if !m.keeps(cursor.ID) {
+			event.ID, event.Time, event.Payload = cursor.ID, start+cursor.Time, cursor.Payload()
+			if !m.admit(&event) {
 				continue
 			}
-			event.ID, event.Time, event.Payload = cursor.ID, start+cursor.Time, cursor.Payload()
 			if converter.convert(&event); !event.Renumber(renumber) {
 				return errTooMany
 			}

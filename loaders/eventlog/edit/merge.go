@@ -195,6 +195,11 @@ func (m *merger) completeProcess(next *member, found process) {
 	}
 }
 
-func (m *merger) keeps(id eventlog.ID) bool {
-	return id != eventlog.BlockMarker && (id != eventlog.ProgramEnv || m.options.Environment)
+// admit reports whether an event is copied. An environment stays, so that no event is lost, but is emptied.
+func (m *merger) admit(event *eventlog.Event) bool {
+	const capsetSize = 4
+	if event.ID == eventlog.ProgramEnv && !m.options.Environment {
+		event.Payload = event.Payload[:min(len(event.Payload), capsetSize)]
+	}
+	return event.ID != eventlog.BlockMarker
 }

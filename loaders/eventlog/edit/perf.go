@@ -67,7 +67,7 @@ func (m *merger) addPerf(ctx context.Context, next *member) error {
 			*events = (*events)[:0]
 			for i := range batch.Len() {
 				event := batch.At(i).Event
-				if !m.keeps(event.ID) {
+				if !m.admit(&event) {
 					continue
 				}
 				if !event.Renumber(renumber) {
