@@ -57,6 +57,7 @@ func compareStamps(a, b stamp, byWall bool) int {
 // chain groups parts, sorted by uptime, into runs. Without dates the order of runs is unknown, except that one whose
 // start has been rotated away is likely to be the older.
 func chain(parts []*part) []*part {
+	markShort(parts)
 	var chains [][]*part
 	for _, p := range parts {
 		best, bestGap := -1, model.Forever
@@ -68,6 +69,7 @@ func chain(parts []*part) []*part {
 		if best < 0 {
 			chains = append(chains, []*part{p})
 		} else {
+			p.exits = p.exits || chains[best][len(chains[best])-1].exits
 			chains[best] = append(chains[best], p)
 		}
 	}
@@ -83,6 +85,22 @@ func chain(parts []*part) []*part {
 	return slices.Concat(chains...)
 }
 
+// markShort finds the parts that were a JVM's last, going by the size that the others share.
+func markShort(parts []*part) {
+	var full, peers int64
+	for _, p := range parts {
+		full = max(full, p.Size)
+	}
+	for _, p := range parts {
+		if p.Size >= full-full/20 {
+			peers++
+		}
+	}
+	for _, p := range parts {
+		p.short = peers >= 2 && p.Size < full-full/5
+	}
+}
+
 // follows reports whether p can carry on from an earlier part, and how badly it fits.
 func (p *part) follows(earlier *part) (misfit model.Time, can bool) {
 	gap, ids := p.first.uptime-earlier.last.uptime, int32(0)
@@ -90,12 +108,12 @@ func (p *part) follows(earlier *part) (misfit model.Time, can bool) {
 		ids = p.firstID - earlier.lastID
 	}
 	switch {
-	case p.starts:
+	case p.starts, earlier.exits && p.signature != nil, p.created != "" && p.created < earlier.noted:
 		return 0, false
 	case gap < -10*rounding || ids < -maxSkippedIDs:
 		return 0, p.signature != nil && find(earlier.file, p.signature) >= 0
 	case ids > maxSkippedIDs:
-		return model.Forever/2 + gap, true
+		return model.Forever/2 + gap, !earlier.short // else the parts between them are missing
 	}
 	return max(gap, -gap), true
 }

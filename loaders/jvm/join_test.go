@@ -1,6 +1,7 @@
 package jvm
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"regexp"
 	"strings"
@@ -63,5 +64,30 @@ func TestPiecesKeepFragmentsTogetherAcrossTheOtherStream(t *testing.T) {
 	}
 	if got, want := totalsOf(d.Snapshot()), totalsOf(load(t, log)); got != want {
 		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+func TestStalePartsDoNotCarryOnTheNewerRun(t *testing.T) {
+	pauses := func(format string, from, to int) (log string) {
+		for i := from; i < to; i++ {
+			log += fmt.Sprintf(format, 100+i)
+		}
+		return log
+	}
+	const unified = "[%[1]d.000s][info][gc] GC(%[1]d) Pause Young (Normal) (G1 Evacuation Pause) 9M->6M(64M) 1.000ms\n"
+	const legacy = "%d.000: [GC pause (young) 9M->6M(64M), 0.001 secs]\n"
+	const start, created = "[0.010s][info][gc] Using G1\n", "2027-01-02 %s GC log file created gc.log.1\n"
+	for name, parts := range map[string][]string{
+		"exited": {pauses(unified, 22, 40), start + pauses(unified, 0, 20) + "[120.000s][info][gc,heap,exit] Heap\n"},
+		"killed": {pauses(unified, 50, 70), start + pauses(unified, 0, 20), pauses(unified, 20, 25)},
+		"legacy": {
+			fmt.Sprintf(created, "09:00:00") + pauses(legacy, 26, 40),
+			"OpenJDK 64-Bit Server VM (25.472-b08) for linux-amd64 JRE (1.8.0_472-b08), built on\n" + pauses(legacy, 0, 20),
+			fmt.Sprintf(created, "10:00:00") + pauses(legacy, 20, 25),
+		},
+	} {
+		if log := joined(t, append(parts[1:], parts[0])...); log != strings.Join(parts, "") {
+			t.Errorf("%s: wrong order", name)
+		}
 	}
 }

@@ -14,11 +14,15 @@ type part struct {
 	file        *io.SectionReader
 	first, last stamp
 	starts      bool // it holds the JVM's start
+	exits       bool // it holds the JVM's end
+	short       bool // it stopped well before the size at which the others were rotated
 	rotated     bool // its header only repeats the first file's
 
 	// The lines of a concurrent cycle keep its id while others pass it, so the first and the last leave those out.
 	firstID, lastID     int32
 	lowestID, highestID int32
+
+	created, noted string // the dates of a legacy file's first and last line about rotation
 
 	signature   []byte // the line of its first pause
 	signatureAt int64
@@ -38,15 +42,24 @@ func readPart(index int, file *io.SectionReader) (*part, error) {
 		}
 		for s.reset(data, offset); s.reader.next(); {
 			torn := s.reader.from == 0 && offset > 0
-			if s.tokens = s.tokens[:0]; len(s.reader.text) > 0 && !torn && s.line(s.reader.text) {
-				p.noteLine(&s)
+			if s.tokens = s.tokens[:0]; len(s.reader.text) > 0 && !torn {
+				p.noteLine(&s, s.line(s.reader.text))
 			}
 		}
 	}
 	return p, nil
 }
 
-func (p *part) noteLine(s *scanner) {
+func (p *part) noteLine(s *scanner, own bool) {
+	text := s.reader.text
+	if p.exits = p.exits || string(text) == "Heap" || ends(text, "] Heap"); !own {
+		return
+	}
+	if date, _, found := bytes.Cut(text, []byte(" GC log file ")); found {
+		if p.noted = string(date); p.signature == nil && contains(text, "created") {
+			p.created = p.noted
+		}
+	}
 	if s.id != noID {
 		p.lowestID, p.highestID = min(p.lowestID, s.id), max(p.highestID, s.id)
 	}
@@ -61,7 +74,7 @@ func (p *part) noteLine(s *scanner) {
 		if t.kind != tokenHead && t.kind != tokenEnd {
 			continue
 		}
-		if !hasAnyPrefix(t.word.name, "Pause Remark", "Pause Cleanup", "O: ") {
+		if p.exits = false; !hasAnyPrefix(t.word.name, "Pause Remark", "Pause Cleanup", "O: ") {
 			if p.lastID = t.id; p.firstID == noID {
 				p.firstID = t.id
 			}
@@ -108,7 +121,7 @@ func (p *part) giveWayTo(later *part) {
 		rest, _ := readAt(p.file, nil, from-1, sample)
 		from += int64(max(bytes.IndexByte(rest, '\n'), 0))
 	}
-	p.Size, p.last, p.lastID = from, later.first, later.firstID
+	p.Size, p.last, p.lastID, p.exits, p.noted = from, later.first, later.firstID, false, ""
 }
 
 // find returns the offset of a line in a file, or -1. One that cannot be read fails, with its error, when it is loaded.
