@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 )
 
@@ -48,6 +49,31 @@ func (b Block) Unread(c *Cursor) (rest Block, damaged bool) {
 		b.Damage = Garbage
 	}
 	return b, b.Size > 0
+}
+
+// Deadline is the latest time that the block's events can have, if its marker is right.
+func (b Block) Deadline() uint64 {
+	const grace = 1e9 // other writers give the time of the last event, which need not be the latest
+	if b.Flushed == 0 || b.Flushed > math.MaxUint64-grace {
+		return math.MaxUint64
+	}
+	return b.Flushed + grace
+}
+
+// LateRun follows a run of events that are past a deadline, from the current one. It returns where the run ends and
+// whether it is damage, which leads back to timely events or into what is no event. If it lasts to the end of its block,
+// the marker is at fault instead.
+func (c *Cursor) LateRun(deadline uint64) (end int, damaged bool) {
+	ahead := *c
+	for ahead.Next() {
+		if m, isMarker := markerAt(ahead.Raw()); isMarker && m.plausible() {
+			return ahead.Offset(), false
+		}
+		if ahead.Time <= deadline {
+			return ahead.Offset(), true
+		}
+	}
+	return ahead.Offset(), ahead.Stop() >= ZeroFill
 }
 
 // StartsOver tells from the first block with events after a header, and the earliest time in it, whether the segment

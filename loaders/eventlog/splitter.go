@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 )
 
 const (
@@ -32,10 +33,11 @@ type Splitter struct {
 	offset    int64
 	header    *Header
 	segments  int
-	inSegment bool  // between a header and its end marker
-	open      Block // what is known of the block that is being walked
-	openEnd   int64 // where its marker says that it ends
-	lost      Block // the damage that is being skipped, if Damage is set
+	inSegment bool   // between a header and its end marker
+	open      Block  // what is known of the block that is being walked
+	openEnd   int64  // where its marker says that it ends
+	deadline  uint64 // of a block whose size is wrong, which also serves for what follows it
+	lost      Block  // the damage that is being skipped, if Damage is set
 }
 
 // NewSplitter returns a splitter for an input that is complete and has the given size.
@@ -152,7 +154,7 @@ func (s *Splitter) readHeader() Block {
 // openSegment steps over a header of n bytes, and returns any events of its prelude.
 func (s *Splitter) openSegment(header *Header, n int) (early Block) {
 	s.header, s.inSegment, s.openEnd = header, true, 0
-	s.segments++
+	s.segments, s.deadline = s.segments+1, math.MaxUint64
 	data := s.peek(s.offset, n)
 	if size, _ := preludeSize(data); size > markerSize {
 		m, _ := markerAt(data)
@@ -188,9 +190,10 @@ func (s *Splitter) readEvents() Block {
 	s.offset += int64(length)
 	s.open, s.openEnd = s.here(0), end
 	s.open.Cap, s.open.Opened, s.open.Flushed, s.open.Marked = m.cap, m.opened, m.flushed, true
-	if end > s.offset && (m.size > MaxBlockSize || !s.boundaryAt(end)) {
+	if s.deadline = s.open.Deadline(); end > s.offset && (m.size > MaxBlockSize || !s.boundaryAt(end)) {
 		return s.walk()
 	}
+	s.deadline = math.MaxUint64
 	return s.take(end - s.offset)
 }
 
@@ -220,10 +223,18 @@ func (s *Splitter) take(size int64) Block {
 func (s *Splitter) walk() Block {
 	data := s.peek(s.offset, MaxBlockSize)
 	cursor := s.header.Cursor(data)
+	deadline, misread := s.deadline, false
 	for cursor.Next() {
 		at := int64(cursor.Offset())
 		if at > 0 && (cursor.ID == BlockMarker || s.offset < s.openEnd && s.offset+at >= s.openEnd) {
 			break
+		}
+		// Once bytes are missing, others can look like events for a while. Their times give them away.
+		if cursor.Time > deadline {
+			if _, misread = cursor.LateRun(deadline); misread {
+				break
+			}
+			deadline = math.MaxUint64
 		}
 	}
 	if cursor.Offset() > 0 || s.open.Marked {
@@ -235,7 +246,7 @@ func (s *Splitter) walk() Block {
 		s.inSegment = false
 	case stop == ZeroFill, stop == Undeclared && (s.last || len(data) >= lookahead):
 		s.lose(stop)
-	case len(data) == MaxBlockSize:
+	case misread, len(data) == MaxBlockSize:
 		s.lose(Garbage)
 	case !s.last:
 	case len(data) >= lookahead && entry(data[1:]) >= 0:

@@ -73,6 +73,7 @@ func frames(t *testing.T, data []byte, stride int) string {
 
 func TestSplitterFrames(t *testing.T) {
 	h, e, end, junk := frameHeader(), frameEvent(), []byte{0xFF, 0xFF}, bytes.Repeat([]byte{0x77}, 40)
+	late := frame(uint16(0), uint64(1<<35), uint32(1))
 	ipe := func(stated int) []byte {
 		return frame(uint16(169), uint64(5), uint16(stated), uint64(1), "a\x00\x00\x00\x00\x00\x00")
 	}
@@ -92,6 +93,8 @@ func TestSplitterFrames(t *testing.T) {
 		"killed, then restarted":  {[][]byte{h, frameBlock(0, 0, e), h, frameBlock(1, 0, e), end}, "0 !0 1"},
 		"damage in a block":       {[][]byte{h, frameBlock(0, 0, e, junk, e), frameBlock(1, 0, e), end}, "0 !54 1"},
 		"damage between blocks":   {[][]byte{h, frameBlock(0, 0, e), junk, frameBlock(1, 0, e), end}, "0 !40 1"},
+		"bytes missing":           {[][]byte{h, frameBlock(0, 9, e, late, late, junk), frameBlock(1, 0, e), end}, "0 !68 1"},
+		"a marker that ends soon": {[][]byte{h, frameBlock(0, 9, e, late, late), frameBlock(1, 0, e), end}, "0 0 0 1"},
 		"junk after the end":      {[][]byte{h, frameBlock(0, 0, e), end, junk}, "0 !40"},
 		"size too large":          {[][]byte{h, frameBlock(0, 1<<30, e), frameBlock(1, 7, e), frameBlock(2, 0, e), end}, "0 1 2"},
 		"size too small":          {[][]byte{h, frameBlock(0, -14, e, e), frameBlock(1, -38, e), end}, "0 - -"},

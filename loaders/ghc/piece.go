@@ -13,9 +13,8 @@ const (
 	pieceParts = 4096
 	pageEvents = 1024
 	pageSize   = 64 << 10
-	// An event that is stamped after its block was flushed is damaged: certainly past lateness, and past doubtful if it
-	// is the only one. Some writers state a block's end badly.
-	doubtful, lateness = uint64(model.Second), uint64(10 * model.Minute)
+	// lateness is how long after its block was flushed an event may be stamped, however badly the marker is written.
+	lateness = uint64(10 * model.Minute)
 	// latest leaves room on the axis for a run to follow others.
 	latest = uint64(model.Forever/2) - 1
 )
@@ -38,6 +37,8 @@ type part struct {
 	rest               eventlog.Block // what could not be read
 	absurd             int            // events skipped for their times
 	absurdOffset       int64
+	judged             int  // where the last run of late events ends
+	misread            bool // that run is damage
 }
 
 // draftPage is a page as far as a worker can know it. Its times are by the log's clock.
@@ -93,10 +94,7 @@ func (p *piece) decode(input io.ReaderAt) (err error) {
 }
 
 func (p *piece) decodePart(part *part, base int) {
-	limit := latest
-	if part.Flushed > 0 {
-		limit = min(min(part.Flushed, latest)+doubtful, latest)
-	}
+	limit := min(part.Deadline(), latest)
 	cursor := part.Header.Cursor(p.data[base:][:part.Size])
 	part.firstPage = len(p.pages)
 	for p.decodePage(part, &cursor, base, limit) {
@@ -106,14 +104,11 @@ func (p *piece) decodePart(part *part, base int) {
 }
 
 // isAbsurd judges the time of an event that is later than its block.
-func (p *part) isAbsurd(c eventlog.Cursor) bool {
-	switch {
-	case c.Time > latest || c.Time-p.Flushed > lateness:
-		return true
-	case c.Next():
-		return c.Time <= p.Flushed
+func (p *part) isAbsurd(c *eventlog.Cursor) bool {
+	if c.Offset() >= p.judged {
+		p.judged, p.misread = c.LateRun(p.Deadline())
 	}
-	return c.Stop() >= eventlog.Cut
+	return p.misread || c.Time > latest || c.Time-p.Flushed > lateness
 }
 
 // decodePage reads up to the end of a page, and reports whether the block may hold more.
@@ -126,7 +121,7 @@ func (p *piece) decodePage(part *part, c *eventlog.Cursor, base int, limit uint6
 		if more = c.Next(); !more || c.ID == eventlog.BlockMarker {
 			break
 		}
-		if c.Time > limit && part.isAbsurd(*c) {
+		if c.Time > limit && part.isAbsurd(c) {
 			if part.absurd++; part.absurd == 1 {
 				part.absurdOffset = part.Offset + int64(c.Offset())
 			}

@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -76,7 +77,7 @@ func (m *merger) copyPages(job *copyJob, next *member, segment *ordered.Segment)
 			}
 		}
 		block := &job.blocks[len(job.blocks)-1]
-		block.Size, block.Flushed = int64(len(job.events))-block.Offset, max(block.Flushed, start+max(page.Block.Flushed, page.Latest))
+		block.Size, block.Flushed = int64(len(job.events))-block.Offset, max(block.Flushed, block.Opened, start+cmp.Or(page.Block.Flushed, page.Latest))
 	}
 	return nil
 }
