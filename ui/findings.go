@@ -36,14 +36,15 @@ func (w *Window) findingsPage(s desk.Subject) page {
 // withoutFindings says what the silence rests on, since a trace that lacks data has no findings either.
 func withoutFindings(trace *model.Trace, notices []model.Notice) []model.Section {
 	const mostNotices = 5
-	section := model.Section{Title: "Nothing stands out in this trace", Lines: []string{"The Summary tab has its figures."}}
-	if len(notices) > 0 {
-		section = model.Section{Title: "Nothing stands out in what could be read"}
+	if len(notices) == 0 {
+		section := model.Section{Title: "Nothing stands out in this trace", Lines: []string{"The Summary tab has its figures."}}
+		return append([]model.Section{section}, hintSections(trace)...)
 	}
+	section := model.Section{Title: "Nothing stands out in what could be read"}
 	for _, notice := range notices[:min(len(notices), mostNotices)] {
 		section.Lines = append(section.Lines, notice.String())
 	}
-	return append([]model.Section{section}, hintSections(trace)...)
+	return []model.Section{section}
 }
 
 func findingsContent(findings []model.Finding, show func(model.Finding)) widgets.Content {

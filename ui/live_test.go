@@ -120,3 +120,13 @@ func TestALiveProgramIsSteered(t *testing.T) {
 	u.tap("Apply")
 	u.expect(slices.Equal(remote.calls, []string{"pause", "step", "resume", "off"}), "each request is sent")
 }
+
+func TestStoppingALoadNeverPassesForTheWholeTrace(t *testing.T) {
+	u := opening(t, haskell)
+	u.Open(desk.Request{Sources: []loaders.Source{loaders.File(u.path(java))}})
+	u.desk.StopLoading()
+	u.settle()
+	u.expect(u.trace().EventCount > 0, "an empty trace does not replace the open one")
+	whole := u.trace().Duration > 4*model.Second
+	u.expect(u.desk.Active().Source.Name == haskell || whole || len(noticesOf(u.desk.Active())) == 1, "a part has one notice")
+}

@@ -123,10 +123,7 @@ func progressText(doc *desk.Document) (text string, strong bool, share float64) 
 // noticesOf adds to a trace's own notices the reason why its load ended early.
 func noticesOf(doc *desk.Document) []model.Notice {
 	notices, err := doc.Load.Trace.Notices, doc.Load.Err
-	if errors.Is(err, context.Canceled) {
-		err = errors.New("loading was stopped: the figures cover only what had been read")
-	}
-	if err != nil {
+	if err != nil && !errors.Is(err, context.Canceled) { // a trace that was stopped says so itself
 		notices = append([]model.Notice{model.NoticeAt(doc.Load.Done, err.Error())}, notices...)
 	}
 	return notices

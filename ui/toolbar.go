@@ -74,11 +74,7 @@ func (t *toolbar) update(change desk.Change) {
 	if widgets.Reveal(t.active, len(d.Documents) > 1); t.active.Visible() {
 		t.active.Set(fmt.Sprintf("Trace %d of %d", d.View.Part+1, len(d.Documents)), t.active.Icon, false, true)
 	}
-	if t.w.command("Search").usable() {
-		t.search.Enable()
-	} else {
-		t.search.Disable()
-	}
+	widgets.Reveal(t.search, t.w.command("Search").usable())
 	widgets.Relayout(t.row)
 }
 

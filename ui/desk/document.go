@@ -5,13 +5,19 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
+	"time"
 
 	"fermata/internal/config"
 	"fermata/loaders"
 	"fermata/model"
 	"fermata/timeline"
 )
+
+// lingering is how long jobs and pictures may still hold a closed trace. An idle window allocates nothing, so without
+// being asked the collector would keep its memory for minutes.
+const lingering = 2 * time.Second
 
 // Document is one open source, with what the user has added to it.
 type Document struct {
@@ -127,8 +133,8 @@ func (d *Desk) progress(doc *Document, update loaders.Update) {
 	}
 	doc.Load, doc.Following = update, doc.Following && !update.Finished
 	failed := update.Err != nil && !errors.Is(update.Err, context.Canceled)
-	switch {
-	case arriving && update.Finished && (update.Trace == nil || failed):
+	switch stoppedAtOnce := update.Err != nil && update.Trace != nil && update.Trace.EventCount == 0; {
+	case arriving && update.Finished && (update.Trace == nil || failed || stoppedAtOnce):
 		d.Arriving = excluding(d.Arriving, doc)
 		d.close(doc)
 		if failed {
@@ -187,6 +193,7 @@ func (d *Desk) close(doc *Document) {
 	doc.cancel()
 	d.host.Loop.Go(context.Background(), func(context.Context) func() {
 		_ = doc.Session.Close() // nothing was written, so nothing can be lost
+		time.AfterFunc(lingering, debug.FreeOSMemory)
 		return nil
 	})
 }
