@@ -115,12 +115,34 @@ func describeRow(s desk.Subject, t *model.Table, row int) describer {
 			section.Facts = append(section.Facts, model.Fact{Name: "Its track", Value: model.Text("Pin to the timeline"), Track: t.Track(row)})
 			return []model.Section{section}, nil
 		}
-		if place := t.Place(row); s.Trace.Explain != nil && place.Length() > 0 {
-			more, err := s.Trace.Explain(ctx, place)
-			return append([]model.Section{section}, more...), err
+		sections, place := []model.Section{section}, t.Place(row)
+		if place.Length() == 0 {
+			return sections, nil
 		}
-		return []model.Section{section}, nil
+		more, err := describeSpanAt(ctx, s.Trace, place)
+		if sections = append(sections, more...); err != nil || s.Trace.Explain == nil {
+			return sections, err
+		}
+		more, err = s.Trace.Explain(ctx, place)
+		return append(sections, more...), err
 	}
+}
+
+// describeSpanAt gives the details of the span that fills a range, if one does.
+func describeSpanAt(ctx context.Context, trace *model.Trace, place model.Range) ([]model.Section, error) {
+	if trace.DescribeSpan == nil {
+		return nil, nil
+	}
+	spans, err := trace.Spans.Get(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, span := range spans.In(model.Range{From: place.From, To: place.From + 1}) {
+		if span.Range == place {
+			return trace.DescribeSpan(ctx, span)
+		}
+	}
+	return nil, nil
 }
 
 // clear lets go of the traces that were open.

@@ -222,6 +222,12 @@ func (p *plot) MouseOut() {
 	p.Env.Tips.Hide()
 }
 
+// FocusLost implements fyne.Focusable. It is the only sign that Fyne gives of the pointer having left the window.
+func (p *plot) FocusLost() {
+	p.Surface.FocusLost()
+	p.MouseOut()
+}
+
 func (p *plot) hover() {
 	if p.pointer != nil && p.drag.move == nil && p.live() && p.Env.Canvas.Overlays().Top() == nil {
 		frame, at := p.frame, p.pointer.at

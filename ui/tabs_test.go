@@ -2,6 +2,7 @@ package ui
 
 import (
 	"image"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -199,4 +200,11 @@ func TestAPauseShowsItsLogLinesWithoutDecorators(t *testing.T) {
 	u.press(".")
 	u.expect(u.shows("\n  Pause Young (Normal)") && !u.shows("[info"), "the lines start with their message")
 	u.expect(u.desk.Shows(0, "utilisation"), "a trace without lanes shows the time in the app")
+}
+
+func TestTheSlowestRequestIsNamed(t *testing.T) {
+	u := opening(t, haskell)
+	u.page("Spans", "Every span")
+	u.click(u.tabs.pages.table, image.Pt(30, firstRow))
+	u.expect(regexp.MustCompile(`As: START \d+ request\n`).MatchString(u.inspector.page.Text()), "the inspector gives its number")
 }

@@ -29,14 +29,14 @@ open() {
 	"$fermata" "$@" &
 	program=$!
 	window=$(timeout 60 xdotool search --sync --onlyvisible --name Fermata)
-	xdotool windowmove "$window" 0 0 windowfocus "$window" mousemove 1500 900
+	xdotool windowmove "$window" 0 0 windowfocus "$window" mousemove 900 18
 	settle && settle && settle
 }
 
 close() { kill "$program" && wait "$program" || true; }
 
 picture() {
-	xdotool mousemove 1500 900 && settle && settle
+	xdotool mousemove 900 18 && settle && settle
 	import -silent -window "$window" png:- | pngquant --nofs --quality 60-98 --speed 1 --strip - >"docs/images/$1.png"
 }
 
@@ -44,7 +44,6 @@ open --demo server --theme dark
 click 1034 655
 picture window
 keys Escape bracketright bracketright bracketright bracketright braceright
-click 330 683
 click 60 704
 picture haskell-request
 close

@@ -87,7 +87,14 @@ func (s *snapshot) describeSpan(ctx context.Context, span model.Interval) ([]mod
 	if err != nil {
 		return nil, err
 	}
+	opening, message, err := s.spanOpening(ctx, span)
+	if err != nil {
+		return nil, err
+	}
 	origin := model.Section{Title: "Started"}
+	if !opening.isSerial && message != "" {
+		origin.Add("As", model.Text(message))
+	}
 	origin.Add("On", model.Text(s.streams[span.Ref].title()))
 	if thread := s.spanThread(span); thread != 0 {
 		origin.Facts = append(origin.Facts, model.Fact{Name: "By", Value: model.Text(s.labelIndex().name(thread, span.From)), Track: thread.track()})
@@ -101,28 +108,32 @@ func (s *snapshot) describeSpan(ctx context.Context, span model.Interval) ([]mod
 			origin.Facts = append(origin.Facts, model.Fact{Name: "Inside", Value: model.Text(spans.KindAt(parent).Name), Place: new(spans.At(parent).Range)})
 		}
 	}
-	notes, err := s.spanNotes(ctx, span)
+	notes, err := s.spanNotes(ctx, span, opening)
 	if len(notes.Facts) == 0 {
 		return []model.Section{origin}, err
 	}
 	return []model.Section{origin, notes}, err
 }
 
-// spanNotes reads the messages during a span. Only one with a serial number can have any.
-func (s *snapshot) spanNotes(ctx context.Context, span model.Interval) (model.Section, error) {
-	section := model.Section{Title: "OpenTelemetry"}
-	var opening spanEdge
+// spanOpening reads the event that started a span. Its message has the instance, which the span's name leaves out.
+func (s *snapshot) spanOpening(ctx context.Context, span model.Interval) (opening spanEdge, message string, err error) {
 	instant := model.Range{From: span.From, To: span.From + 1}
-	err := s.replay(ctx, s.streams[span.Ref:][:1], instant, classSpan, func(e *event, payload fields) error {
+	err = s.replay(ctx, s.streams[span.Ref:][:1], instant, classSpan, func(e *event, payload fields) error {
 		if edge, isSpan := parseSpanEdge(e.kind(), payload); isSpan && edge.starts {
-			opening = edge
+			opening, message = edge, string(payload)
 		}
 		return nil
 	})
-	if err != nil || !opening.isSerial {
-		return section, err
+	return opening, message, err
+}
+
+// spanNotes reads the messages during a span. Only one with a serial number can have any.
+func (s *snapshot) spanNotes(ctx context.Context, span model.Interval, opening spanEdge) (model.Section, error) {
+	section := model.Section{Title: "OpenTelemetry"}
+	if !opening.isSerial {
+		return section, nil
 	}
-	err = s.replay(ctx, s.owners[span.Ref].streams, model.Range{From: span.From, To: span.To + 1}, classMessage, func(e *event, payload fields) error {
+	err := s.replay(ctx, s.owners[span.Ref].streams, model.Range{From: span.From, To: span.To + 1}, classMessage, func(e *event, payload fields) error {
 		parse := parseTextNote
 		if e.kind() == eventlog.UserBinaryMsg {
 			parse = parseBinaryNote
