@@ -48,8 +48,8 @@ func (b *bench) inputs() []input {
 		{"legacy.log", false, b.churn("JAVA8_HOME", legacy, "50")},
 		{"trace-level.log", false, b.churn("JAVA_HOME", trace, "3")},
 		{"wrapped.log", false, b.wrap("unified.log")},
-		{"unified-1gb.log", true, b.churn("JAVA_HOME", unified, "660")},
-		{"legacy-ten-times.log", true, b.churn("JAVA8_HOME", legacy, "500")},
+		{"unified-1gb.log", true, b.repeat("unified.log", 1e9)},
+		{"legacy-ten-times.log", true, b.repeat("legacy.log", 650e6)},
 		{"small.trace", false, tuningFork(200 << 10)},
 		{"large.trace", false, tuningFork(100 << 20)},
 		{"ten-times.trace", true, tuningFork(1000 << 20)},
@@ -132,6 +132,27 @@ func (b *bench) wrap(name string) func(context.Context, string) error {
 				}
 			}
 			return lines.Err()
+		})
+	}
+}
+
+// repeat writes a log over and over up to a size, as a service that is restarted would. Recording a gigabyte takes a
+// quarter of an hour.
+func (b *bench) repeat(name string, size int) func(context.Context, string) error {
+	return func(ctx context.Context, path string) error {
+		once, err := b.provide(ctx, name)
+		if err != nil {
+			return err
+		}
+		text, err := os.ReadFile(once)
+		if err != nil {
+			return err
+		}
+		return outfile.Write(path, nil, func(w io.Writer) (err error) {
+			for written := 0; written < size && err == nil; written += len(text) {
+				_, err = w.Write(text)
+			}
+			return err
 		})
 	}
 }

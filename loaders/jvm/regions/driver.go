@@ -55,7 +55,7 @@ const (
 
 // StartsAgain reports whether a record commits a region that is committed already, as a new JVM does.
 func (d *Driver) StartsAgain(r *Record) bool {
-	if r.action != commit || r.size != d.size || *r == d.previous {
+	if r.action != commit || d.size == 0 || r.size != d.size || *r == d.previous {
 		return false
 	}
 	tile := (r.bottom - d.base) / uint64(d.size)
