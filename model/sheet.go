@@ -76,6 +76,6 @@ type Sheet struct {
 	Compared bool
 	// About marks a sheet on the process or the recording rather than on what happened. Its tab comes last.
 	About bool
-	Table    func(ctx context.Context, r Range) (*Table, error)
-	Facts    func(ctx context.Context, r Range) ([]Section, error)
+	Table func(ctx context.Context, r Range) (*Table, error)
+	Facts func(ctx context.Context, r Range) ([]Section, error)
 }
