@@ -11,7 +11,7 @@ import (
 )
 
 // slicePages is about how many pages a worker reads and merges at a time.
-const slicePages = 48
+const slicePages = 32
 
 // event is an event as a replay hands it over.
 type event struct {

@@ -66,14 +66,25 @@ func (s *settings) chooseList(ctx context.Context, subject Subject, view string,
 
 // likeliestPauses returns the commonest name, among those that speak of collection if any do.
 func likeliestPauses(spans *model.Intervals) string {
-	standing := func(g analysis.Group) int {
-		if strings.Contains(g.Name, "GC") || strings.Contains(strings.ToLower(g.Name), "pause") {
-			return g.Count + spans.Len()
-		}
-		return g.Count
+	standings := make([]struct {
+		count int
+		total model.Time
+	}, len(spans.Kinds))
+	for _, span := range spans.In(model.Everything()) {
+		standings[span.Kind].count++
+		standings[span.Kind].total += span.Length()
 	}
-	groups := analysis.MeasureGroups(spans, model.Everything(), analysis.ByName)
-	return slices.MaxFunc(groups, func(a, b analysis.Group) int { return standing(a) - standing(b) }).Name
+	best := 0
+	for id, kind := range spans.Kinds {
+		own := &standings[id]
+		if own.count > 0 && (strings.Contains(kind.Name, "GC") || strings.Contains(strings.ToLower(kind.Name), "pause")) {
+			own.count += spans.Len()
+		}
+		if cmp.Or(cmp.Compare(own.count, standings[best].count), cmp.Compare(own.total, standings[best].total)) > 0 {
+			best = id
+		}
+	}
+	return spans.Kinds[best].Name
 }
 
 func newPopulation(ctx context.Context, subject Subject, view, name string) (_ *population, err error) {
