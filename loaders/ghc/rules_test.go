@@ -53,6 +53,28 @@ func TestSleepingProducersAndJoinsAreNoStalls(t *testing.T) {
 	}
 }
 
+// Consumers that share one capability wait long for each other too, which must not hide who feeds them.
+func TestConsumersThatTakeTurnsAreStillFed(t *testing.T) {
+	b := newLog(nil).on(0).run(0, 1, 1, eventlog.BlockedOnDelay)
+	turn := func(from, to model.Time, thread, next int, why eventlog.StopStatus) {
+		if b.add(from, eventlog.RunThread, thread); next != 0 {
+			b.add(from, eventlog.ThreadWakeup, next, uint16(0))
+		}
+		b.stop(to, thread, why)
+	}
+	turn(1, 2, 2, 0, eventlog.BlockedOnMVar)
+	turn(2, 3, 3, 0, eventlog.BlockedOnMVar)
+	for at := 30 * ms; at < 200*ms; at += 30 * ms {
+		turn(at, at+1, 1, 2, eventlog.BlockedOnDelay)
+		for i, step := range [][2]model.Time{{0, 1}, {1, 2}, {2, 5}} {
+			b.add(at+step[0]*ms+1, eventlog.RunThread, 2+i%2).add(at+step[1]*ms, eventlog.ThreadWakeup, 3-i%2, uint16(0))
+			b.stop(at+step[1]*ms, 2+i%2, eventlog.BlockedOnMVar)
+		}
+		turn(at+5*ms+1, at+6*ms, 3, 0, eventlog.BlockedOnMVar)
+	}
+	equal(t, "findings", len(findings(t, load(t, b.bytes()))), 0)
+}
+
 func TestHealthyProgramsHaveNoFindings(t *testing.T) {
 	for _, name := range []string{"chan-pool", "stm-pool", "pipeline", "sleepers", "parallel", "lock-cured", "coarse-sparks", "churn-cured"} {
 		for _, finding := range findings(t, load(t, recording(t, name))) {

@@ -78,13 +78,13 @@ func (g *waitGraph) leave(t *thread, until model.Time, waker threadID) {
 	}
 }
 
-// release takes in a wait that another thread ended. That one may only be passing on its own release.
+// release takes in a wait that another thread ended. That one may only be passing on work that it was given.
 func (p *past) release(wait model.Range, by *thread, waker past) {
 	if p.resumed = wait.To; wait.Length() < shortestRest {
 		return
 	}
 	p.released, p.feeder, p.fed = wait.To, by, wait.To
-	if waker.feeder != nil && waker.resumed == waker.released && waker.released >= wait.From {
+	if waker.feeder != nil && waker.slept < waker.fed {
 		p.feeder, p.fed = waker.feeder, waker.fed
 	}
 }
