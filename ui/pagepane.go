@@ -168,7 +168,7 @@ func (p *pagePane) update(pages []page, change desk.Change) {
 	}
 	old := p.page
 	p.page = pages[max(slices.Index(titles, p.chosen[pages[0].tab]), 0)]
-	if len(titles) == 1 && p.page.tab != compareTab {
+	if len(titles) == 1 && p.page.title == p.page.tab {
 		titles = nil
 	}
 	p.chooser.Set(titles, p.page.title)
