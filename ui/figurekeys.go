@@ -36,7 +36,7 @@ func (v *figureView) TypedKey(event *fyne.KeyEvent) {
 		fyne.KeyLeft: -1, fyne.KeyRight: 1, fyne.KeyUp: -1, fyne.KeyDown: 1, fyne.KeyPageUp: -leap, fyne.KeyPageDown: leap,
 	}
 	switch step, moves := steps[event.Name]; {
-	case moves && v.probe != nil:
+	case moves:
 		v.step(step)
 	case (event.Name == fyne.KeyReturn || event.Name == fyne.KeyEnter) && v.ring.Visible():
 		v.click(v.parts[v.part])
@@ -48,23 +48,25 @@ func (v *figureView) TypedKey(event *fyne.KeyEvent) {
 // FocusLost implements fyne.Focusable.
 func (v *figureView) FocusLost() {
 	v.Surface.FocusLost()
-	v.Env.Tips.Hide()
-	v.ring.Hide()
+	v.forgetParts()
 }
 
+// step counts keys at once, so that none is lost while the parts are being found.
 func (v *figureView) step(by int) {
-	if v.parts != nil {
-		v.part = min(max(v.part+by, 0), len(v.parts)-1)
+	if v.part = max(v.part+by, 0); v.parts != nil {
 		v.showPart()
 		return
 	}
-	v.finding.Replace(func() task.Job {
+	v.finding.Run(func() task.Job {
+		if v.parts != nil || v.probe == nil {
+			return nil
+		}
 		probe, size, pitch := v.probe, v.Pixels(), int(partPitch*v.Scale())
 		return func(ctx context.Context) func() {
 			parts := findParts(ctx, probe, size, pitch)
 			return func() {
 				if v.parts = parts; parts != nil {
-					v.step(by)
+					v.showPart()
 				}
 			}
 		}
@@ -72,6 +74,7 @@ func (v *figureView) step(by int) {
 }
 
 func (v *figureView) showPart() {
+	v.part = min(v.part, len(v.parts)-1)
 	at, radius := v.parts[v.part], int(partRing*v.Scale())
 	v.Put(v.ring, image.Rectangle{at, at}.Inset(-radius))
 	v.ring.StrokeColor, v.ring.FillColor, v.ring.StrokeWidth = v.Env.Palette.Background, v.Env.Palette.Ink, 2
