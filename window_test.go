@@ -124,6 +124,8 @@ func TestRealWindow(t *testing.T) {
 	s.do("windowmove " + id + " 0 0 windowfocus --sync " + id)
 	s.until("lanes are drawn", func() bool { return s.count(id, tracks, running) > 2000 && s.count(id, tracks, gc) > 200 })
 
+	s.do("sleep 1 mousemove 300 190")
+	s.until("the first hover shows its box", func() bool { return s.count(id, "80x20+310+200", paint.Mix(palette.Border, palette.Faint, 0.4)) > 60 })
 	s.do("mousemove 500 90 sleep 0.3 mousedown 1 sleep 0.3 mousemove 600 90 sleep 0.3 mouseup 1")
 	s.until("scrubbing shows the cursor's time", func() bool { return s.count(id, ruler, palette.Accent) > 300 })
 	s.do("key period key f")

@@ -20,7 +20,7 @@ const (
 func findParts(ctx context.Context, probe figure.Prober, size image.Point, pitch int) (parts []image.Point) {
 	seen := map[string]bool{"": true}
 	for x := 0; x < size.X && ctx.Err() == nil; x += pitch {
-		for y := size.Y - 1; y >= 0; y -= pitch {
+		for y := 0; y < size.Y; y += pitch {
 			if tip := strings.Join(probe(image.Pt(x, y)).Tip, "\n"); !seen[tip] {
 				seen[tip], parts = true, append(parts, image.Pt(x, y))
 			}
@@ -79,7 +79,7 @@ func (v *figureView) showPart() {
 	v.Put(v.ring, image.Rectangle{at, at}.Inset(-radius))
 	v.ring.StrokeColor, v.ring.FillColor, v.ring.StrokeWidth = v.Env.Palette.Background, v.Env.Palette.Ink, 2
 	v.ring.Show()
-	v.ring.Refresh()
+	v.Env.Canvas.Refresh(v.ring)
 	v.Env.Tips.Show(fyne.CurrentApp().Driver().AbsolutePositionForObject(v).Add(v.ring.Position()), v.probe(at).Tip...)
 }
 

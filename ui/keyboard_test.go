@@ -18,7 +18,7 @@ func TestAFigureIsWorkedByKeys(t *testing.T) {
 	u.expect(len(first) > 0 && !slices.Equal(first, u.env.Tips.Lines()), "each arrow describes another part")
 	u.press("Left")
 	u.expect(slices.Equal(first, u.env.Tips.Lines()), "and goes back")
-	u.press("Right", "Return")
+	u.press("Return")
 	u.expect(!pane.members.Folded && pane.listed.Screen().Total > 0, "Enter lists a bar's members")
 	pane.listed.TakeKeyboard()
 	u.tap("Close the list")

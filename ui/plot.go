@@ -96,7 +96,7 @@ func (p *plot) placeOverlay() {
 		if widgets.Reveal(rectangle, i < len(patches)); i < len(patches) {
 			rectangle.FillColor = patches[i].Colour
 			p.Put(rectangle, patches[i].Rectangle)
-			canvas.Refresh(rectangle)
+			p.Env.Canvas.Refresh(rectangle)
 		}
 	}
 	p.canvas.Surface, p.canvas.Palette, p.canvas.Scale = &p.raster, p.Env.Palette, p.frame.Scale

@@ -19,8 +19,9 @@ import (
 )
 
 const (
-	maxCachedLabels = 4096
-	maxLabelBytes   = 600 // no label is wider than a screen, and shaping 64 KiB would cost frames
+	// The cache of labels is bounded by their text, since a glyph takes over 100 bytes and a live status never repeats.
+	maxCachedText = 32 << 10
+	maxLabelBytes = 600 // no label is wider than a screen, and shaping 64 KiB would cost frames
 )
 
 // Label is a line of text that has been shaped.
@@ -73,6 +74,7 @@ type Fonts struct {
 	segmenter              shaping.Segmenter
 	shaper                 shaping.HarfbuzzShaper
 	labels                 map[labelKey]*Label
+	cachedText             int // bytes in labels
 }
 
 // ResolveFace prefers the embedded font. The system's are only indexed once a character needs them.
@@ -124,8 +126,8 @@ func (f *Fonts) Shape(text string, size int, bold bool) *Label {
 	if label := f.labels[key]; label != nil {
 		return label
 	}
-	if f.labels == nil || len(f.labels) > maxCachedLabels {
-		f.labels = map[labelKey]*Label{}
+	if f.labels == nil || f.cachedText > maxCachedText {
+		f.labels, f.cachedText = map[labelKey]*Label{}, 0
 	}
 	if f.regular == nil {
 		f.regular, f.bold = font.NewFace(regularFont()), font.NewFace(boldFont())
@@ -136,7 +138,7 @@ func (f *Fonts) Shape(text string, size int, bold bool) *Label {
 	}
 	label := &Label{Text: model.Printable(text[:min(len(text), maxLabelBytes)]), Size: size, Bold: bold}
 	f.place(label)
-	f.labels[key] = label
+	f.labels[key], f.cachedText = label, f.cachedText+len(label.Text)+1
 	return label
 }
 
@@ -155,7 +157,9 @@ func (f *Fonts) place(label *Label) {
 	}
 	var pen float32
 	for _, run := range runs {
-		for _, g := range f.shaper.Shape(run).Glyphs {
+		shaped := f.shaper.Shape(run).Glyphs
+		label.Glyphs = slices.Grow(label.Glyphs, len(shaped))
+		for _, g := range shaped {
 			label.Glyphs = append(label.Glyphs, Glyph{run.Face, g.GlyphID, pen + float32(g.XOffset)/64, -float32(g.YOffset) / 64, g})
 			pen += float32(g.XAdvance) / 64
 		}

@@ -145,3 +145,17 @@ func TestExactTime(t *testing.T) {
 		}
 	}
 }
+
+func TestLabelsThatNeverRepeatDoNotPileUp(t *testing.T) {
+	var fonts Fonts
+	for i := range 1000 {
+		fonts.Shape(strings.Repeat("live ", 20)+model.Count(i).String(), 13, false)
+	}
+	glyphs := 0
+	for _, label := range fonts.labels {
+		glyphs += len(label.Glyphs)
+	}
+	if glyphs == 0 || glyphs > maxCachedText+maxLabelBytes {
+		t.Errorf("%d glyphs are cached", glyphs)
+	}
+}

@@ -101,6 +101,7 @@ func (t *Tips) place(at fyne.Position, lines []string, scale float32) {
 		corner.Y = max(at.Y-8-size.Height, 0)
 	}
 	t.sprite.Move(corner)
+	t.env.Canvas.Refresh(t.sprite.Raster) // by itself, an object that has never been drawn cannot ask for a frame
 }
 
 func (t *Tips) paint(lines []string) {
