@@ -37,6 +37,7 @@ type Trace struct {
 	Format     string   // "ghc-eventlog", "jvm-gc", "tuningfork", "gcspy"
 	Runtime    []string // for the status line: "GHC 9.0.2", "4 capabilities"
 	Duration   Time     // the axis runs from zero to here
+	Start      Time     // nothing is recorded before it, as in a cut that keeps its original's times
 	Untimed    bool     // the input has no stamps: order and lengths are real, positions and rates are not
 	Runs       []Run    // one after another with no gaps, or overlapping if they were merged
 	EventCount int64
@@ -73,8 +74,8 @@ type Trace struct {
 	Cut func(ctx context.Context, w io.Writer, r Range) error
 }
 
-// Extent is the whole axis.
-func (t *Trace) Extent() Range { return Range{0, t.Duration} }
+// Extent is the part of the axis that is recorded.
+func (t *Trace) Extent() Range { return Range{t.Start, t.Duration} }
 
 // RunAt returns the run in progress at an instant, or the nearest.
 func (t *Trace) RunAt(at Time) Run {

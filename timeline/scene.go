@@ -32,10 +32,12 @@ type Scene struct {
 
 // Extent is the whole axis.
 func (s *Scene) Extent() model.Range {
-	extent := model.Range{To: 1}
+	extent := model.Range{From: model.Forever, To: 1}
 	for _, part := range s.Parts {
-		extent.To = max(extent.To, part.Offset+part.Trace.Duration)
+		own := part.Trace.Extent().Shift(part.Offset)
+		extent = model.Range{From: min(extent.From, own.From), To: max(extent.To, own.To)}
 	}
+	extent.From = min(extent.From, extent.To-1)
 	return extent
 }
 

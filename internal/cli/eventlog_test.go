@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -23,7 +24,8 @@ type eventlogFigures struct {
 		Count   int
 		TotalNS int64 `json:"total_ns"`
 	}
-	GHC struct{ Capabilities int }
+	GHC        struct{ Capabilities int }
+	Throughput float64
 }
 
 func eventlogFiguresOf(t *testing.T, args ...string) (figures eventlogFigures) {
@@ -91,11 +93,11 @@ func TestMergeAndCutKeepTheFigures(t *testing.T) {
 	if one.Pauses.Count == 0 || two.Pauses.Count != 2*one.Pauses.Count || two.GHC.Capabilities != 2*one.GHC.Capabilities {
 		t.Errorf("one log has %+v, and two %+v", one, two)
 	}
-	want := eventlogFiguresOf(t, merged, "--from", "5ms", "--to", "25ms").Pauses
+	want := eventlogFiguresOf(t, merged, "--from", "5ms", "--to", "25ms")
 	for _, counting := range []string{"--from-zero=false", "--from-zero"} {
 		succeed(t, "cut", merged, "-o", part, "--from", "5ms", "--to", "25ms", counting)
-		if got := eventlogFiguresOf(t, part).Pauses; got != want || want.Count == 0 {
-			t.Errorf("%s: the cut has the pauses %+v, and its range %+v", counting, got, want)
+		if got := eventlogFiguresOf(t, part); got.Pauses != want.Pauses || want.Pauses.Count == 0 || math.Abs(got.Throughput-want.Throughput) > 0.005 {
+			t.Errorf("%s: the cut has %+v, and its range %+v", counting, got, want)
 		}
 	}
 }

@@ -93,7 +93,7 @@ func (s *snapshot) figures(_ context.Context, r model.Range) (model.Figures, err
 		allocated += p.allocatedIn(r)
 		copied += f.addCollections(p, r, s.has(eventlog.GCStatsGHC))
 		f.usage.add(p.usage(r))
-		f.elapsed += r.Clip(p.extent).Length()
+		f.elapsed += r.Clip(p.recorded()).Length()
 		for _, st := range p.streams {
 			returned += f.addSamples(st, r)
 			sparks.add(st.sparks.in(r))

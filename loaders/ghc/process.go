@@ -137,6 +137,24 @@ func (p *process) flags() (flags []string) {
 	return flags
 }
 
+// recorded is the extent without the time before the record begins, as in a cut, or a log that was started late.
+// In a whole log the capabilities' buffers are opened by the time they are created.
+func (p *process) recorded() model.Range {
+	const slack = model.Millisecond
+	recorded := model.Range{From: p.extent.To, To: p.extent.To}
+	for _, c := range p.caps {
+		if start := c.lane.Extent().From; c.started && start <= max(c.created, p.extent.From)+slack {
+			return p.extent
+		} else if c.started {
+			recorded.From = min(recorded.From, start)
+		}
+	}
+	if recorded.Length() == 0 {
+		return p.extent
+	}
+	return recorded
+}
+
 func (p *process) hasFlag(prefix string) bool {
 	return slices.ContainsFunc(p.flags(), func(flag string) bool { return strings.HasPrefix(flag, prefix) })
 }

@@ -23,7 +23,7 @@ func (s *snapshot) rules() (rules []model.Rule) {
 	} {
 		rules = append(rules, func(ctx context.Context, r model.Range, limits model.Thresholds) (findings []model.Finding, _ error) {
 			for _, p := range s.processes {
-				own := r.Clip(model.Range{From: p.extent.From, To: p.extent.To + 1})
+				own := r.Clip(model.Range{From: p.recorded().From, To: p.extent.To + 1})
 				if own.Length() <= 1 {
 					continue
 				}
@@ -62,7 +62,7 @@ func (s study) share(t model.Time) float64 { return float64(t) / float64(s.r.Len
 // portion words that part: "20.5% of the run".
 func (s study) portion(t model.Time) string {
 	whole := "the range"
-	if s.r.Length() >= s.process.extent.Length() {
+	if s.r.Length() >= s.process.recorded().Length() {
 		whole = "the run"
 	}
 	return model.UnitShare.Of(min(s.share(t), 1)).String() + " of " + whole

@@ -136,7 +136,10 @@ func (s *snapshot) trace() *model.Trace {
 		Tracks: s.tracks(), TrackSources: s.trackSources(), Sheets: s.sheets(), Rules: s.rules(), Hints: s.hints(),
 		Figures: s.figures, DescribePause: s.describePause, Explain: s.explain, Cut: edit.Cutter(s.input, s.size),
 	}
-	for _, p := range s.processes {
+	for i, p := range s.processes {
+		if from := p.recorded().From; i == 0 || from < t.Start {
+			t.Start = from
+		}
 		t.Runs = append(t.Runs, p.run())
 		if version := p.version(); version != "" && !slices.Contains(t.Runtime, version) {
 			t.Runtime = append(t.Runtime, version)

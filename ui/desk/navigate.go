@@ -161,7 +161,7 @@ func (d *Desk) Point(cursor *model.Time, hit timeline.Hit) {
 
 // Scrub moves the cursor.
 func (d *Desk) Scrub(t model.Time) {
-	d.Point(new(min(max(t, 0), d.Scene.Extent().To)), timeline.Hit{})
+	d.Point(new(min(max(t, d.Scene.Extent().From), d.Scene.Extent().To)), timeline.Hit{})
 }
 
 // Reveal brings an instant into view without zooming.
