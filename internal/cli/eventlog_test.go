@@ -24,7 +24,10 @@ type eventlogFigures struct {
 		Count   int
 		TotalNS int64 `json:"total_ns"`
 	}
-	GHC        struct{ Capabilities int }
+	GHC struct {
+		Capabilities int
+		Allocated    int64 `json:"allocated_bytes"`
+	}
 	Throughput float64
 }
 
@@ -99,6 +102,15 @@ func TestMergeAndCutKeepTheFigures(t *testing.T) {
 		if got := eventlogFiguresOf(t, part); got.Pauses != want.Pauses || want.Pauses.Count == 0 || math.Abs(got.Throughput-want.Throughput) > 0.005 {
 			t.Errorf("%s: the cut has %+v, and its range %+v", counting, got, want)
 		}
+	}
+}
+
+func TestACutCountsOnlyItsOwnAllocation(t *testing.T) {
+	part := filepath.Join(t.TempDir(), "part.eventlog")
+	succeed(t, "cut", unrulyLog(), "-o", part, "--from", "10ms", "--to", "25ms")
+	got, want := eventlogFiguresOf(t, part), eventlogFiguresOf(t, unrulyLog(), "--from", "10ms", "--to", "25ms")
+	if got.GHC.Allocated != want.GHC.Allocated || want.GHC.Allocated == 0 {
+		t.Errorf("the cut allocates %d bytes, and its range %d", got.GHC.Allocated, want.GHC.Allocated)
 	}
 }
 
