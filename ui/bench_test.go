@@ -44,6 +44,14 @@ func BenchmarkWindow(b *testing.B) {
 	if u.trace().Pauses.Len() > 0 {
 		measure("step-pause", summaryTab, func() { d.Scrub(instant()); d.StepPause(1) })
 	}
+	b.Run("select-figures", func(b *testing.B) { // they show before the explanation of the range, which "select" waits for
+		u.tab(summaryTab)
+		for b.Loop() {
+			old := u.inspector.page.Text()
+			d.Select(between(instant(), instant()), "")
+			u.until("they show", func() bool { return u.tabs.pages.subject.Range == d.Subject().Range && u.inspector.page.Text() != old })
+		}
+	})
 	measure("select", summaryTab, func() { d.Select(between(instant(), instant()), "") })
 	measure("select-histogram", figuresTab, func() { d.Select(between(instant(), instant()), "") })
 	measure("select-threads", "Threads", func() { d.Select(between(instant(), instant()), "") })

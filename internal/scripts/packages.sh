@@ -8,7 +8,7 @@ debian_packages() {
 	build) echo gcc libc6-dev pkg-config libgl1-mesa-dev xorg-dev libxkbcommon-dev ;;
 	window) echo libgl1-mesa-dri ;;
 	test) echo xvfb xauth xdotool libgl1-mesa-dri imagemagick ;;
-	haskell) echo ghc ghc-prof libghc-async-dev libghc-parallel-dev libghc-stm-dev libghc-ghc-events-dev ;;
+	haskell) echo ghc ghc-prof libghc-async-dev libghc-parallel-dev libghc-ghc-events-dev ;;
 	viewers) echo zstd zip poppler-utils librsvg2-bin ;;
 	bench) echo threadscope ;;
 	linux) echo imagemagick dpkg-dev ;;
