@@ -84,6 +84,9 @@ func (s pauses) paint(p *pass, area image.Rectangle) {
 	for from := range stretches(longest) {
 		tallest = max(tallest, s.list.LengthAt(longest[from]), 1)
 	}
+	if s.list.Len() == 0 {
+		p.prompt("There was no pause", area)
+	}
 	if tallest == 0 {
 		p.HLine(area.Min.X, area.Max.X, area.Max.Y, p.Grid)
 		return

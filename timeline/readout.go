@@ -1,6 +1,8 @@
 package timeline
 
 import (
+	"slices"
+
 	"fermata/model"
 )
 
@@ -35,13 +37,6 @@ func (s *Scene) Readout(t model.Time, dial Dial, step model.Time) []model.Sectio
 
 func read(track Track, t model.Time) []model.Fact {
 	var readings model.Section
-	open := func(list *model.Intervals) {
-		for i := range list.Open(t + 1) {
-			if readings.Add(list.KindAt(i).Name, model.Duration(list.LengthAt(i))); len(readings.Facts) > maxReadings {
-				return
-			}
-		}
-	}
 	switch shape := track.Shape.(type) {
 	case model.Band:
 		if span, known := shape.Lane.At(t); known {
@@ -53,15 +48,37 @@ func read(track Track, t model.Time) []model.Fact {
 			readings.Add(track.Title, model.Text(text))
 		}
 	case model.Pauses:
-		open(shape.Intervals)
+		readings.Facts = openAt(t, shape.Intervals)
 	case model.Bars:
-		for _, row := range shape.Rows {
-			open(row)
-		}
+		readings.Facts = openAt(t, shape.Rows...)
 	case model.Chart:
 		if readings = (chart{shape}).values(model.Range{From: t, To: t}); len(readings.Facts) == 1 && len(shape.Layers) == 1 {
 			readings.Facts[0].Name = track.Title
 		}
 	}
 	return readings.Facts
+}
+
+// openAt gives one fact for each name among the intervals in progress: the longest, and how many there are.
+func openAt(t model.Time, lists ...*model.Intervals) (facts []model.Fact) {
+	var counts []int
+	for _, list := range lists {
+		for i := range list.Open(t + 1) {
+			name := list.KindAt(i).Name
+			at := slices.IndexFunc(facts, func(fact model.Fact) bool { return fact.Name == name })
+			if at < 0 && len(facts) > maxReadings {
+				continue
+			} else if at < 0 {
+				at, facts, counts = len(facts), append(facts, model.Fact{Name: name}), append(counts, 0)
+			}
+			counts[at]++
+			facts[at].Value = model.UnitDuration.Of(max(facts[at].Value.Number, float64(list.LengthAt(i))))
+		}
+	}
+	for at, count := range counts {
+		if count > 1 {
+			facts[at].Value.Text = "(longest of " + model.Count(count).String() + ")"
+		}
+	}
+	return facts
 }

@@ -176,3 +176,10 @@ func TestPlayingStopsAtTheTrigger(t *testing.T) {
 	u.until("playing stops", func() bool { return u.desk.Player.Direction == 0 })
 	u.expect(u.cursor() == target && u.trace().HeapMap.Free.At(target) < 10, "it stops where few tiles are free")
 }
+
+func TestTheCursorCountsOpenSpansByName(t *testing.T) {
+	u := opening(t, haskell)
+	u.desk.Scrub(200 * model.Millisecond)
+	u.settle()
+	u.expect(strings.Contains(u.inspector.page.Text(), "request: 47.1 ms (longest of 8)"), "eight requests are one line")
+}

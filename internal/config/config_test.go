@@ -1,11 +1,15 @@
 package config
 
 import (
+	"fmt"
+	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/spf13/pflag"
 )
@@ -79,6 +83,38 @@ func TestVersionOneOpens(t *testing.T) {
 	gotWindow, _ := folder.Window()
 	if want := (Window{1, []string{"/logs/a"}, 1, 2, 3, 4, true, true}); !reflect.DeepEqual(gotWindow, want) {
 		t.Errorf("got %+v", gotWindow)
+	}
+}
+
+func TestAKillWhileSavingLosesNothing(t *testing.T) {
+	if folder := Folder(os.Getenv("SAVE_FOR_EVER_IN")); folder != "" {
+		for folder.Set("theme", "dark") == nil {
+			fmt.Println("saved")
+		}
+		return
+	}
+	folder := withConfig(t, "clock = 'wall'\n")
+	for saves := range 10 {
+		saver := exec.Command(os.Args[0], "-test.run="+t.Name())
+		saver.Env = append(os.Environ(), "SAVE_FOR_EVER_IN="+string(folder))
+		output, _ := saver.StdoutPipe()
+		if err := saver.Start(); err != nil {
+			t.Fatal(err)
+		}
+		_, _ = io.CopyN(io.Discard, output, int64(1+7*saves))
+		_, _ = saver.Process.Kill(), saver.Wait()
+		if s, err := Load(nil); err != nil || s.Clock != "wall" || s.Theme != "dark" {
+			t.Fatalf("got %+v, %v", s, err)
+		}
+	}
+	_ = os.WriteFile(folder.path(".fermata-left.tmp"), nil, 0o600)
+	left, _ := filepath.Glob(folder.path(".fermata-*"))
+	for _, path := range left {
+		_ = os.Chtimes(path, time.Time{}, time.Now().Add(-time.Hour))
+	}
+	err := folder.Set("theme", "light")
+	if entries, _ := os.ReadDir(string(folder)); err != nil || len(entries) != 1 {
+		t.Errorf("the folder holds %v; %v", entries, err)
 	}
 }
 

@@ -104,6 +104,7 @@ func (f Folder) write(name string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(f.path(name)), 0o700); err != nil {
 		return err
 	}
+	outfile.Sweep(filepath.Dir(f.path(name)))
 	return outfile.Write(f.path(name), nil, func(w io.Writer) error {
 		_, err := w.Write(data)
 		return err

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 )
 
 // Write fills a temporary file beside path and renames it into place. It refuses a path that is one of the inputs,
@@ -41,6 +42,17 @@ func Write(path string, inputs []string, fill func(io.Writer) error) error {
 		}
 	}
 	return err
+}
+
+// Sweep removes the temporary files that a killed process left in a folder of the program's own.
+func Sweep(folder string) {
+	entries, _ := os.ReadDir(folder) // what cannot be tidied does no harm
+	for _, entry := range entries {
+		ours, _ := filepath.Match(".fermata-*.tmp", entry.Name())
+		if info, err := entry.Info(); ours && err == nil && time.Since(info.ModTime()) > time.Minute {
+			_ = os.Remove(filepath.Join(folder, entry.Name()))
+		}
+	}
 }
 
 // check returns the permissions that the new file should have.
