@@ -47,7 +47,7 @@ func findSequential(ctx context.Context, s study) (*model.Finding, error) {
 	caps := len(s.process.caps)
 	return &model.Finding{
 		ID: "sequential", Severity: model.Info, Evidence: stretch, Track: "activity", Cost: ran - ran/model.Time(caps),
-		Headline: fmt.Sprintf("Only one of %d capabilities ran for %s on end (%s)%s", caps, stretch.Length(), s.portion(stretch.Length()), inside),
+		Headline: fmt.Sprintf("On average only one of %d capabilities ran, for %s on end (%s)%s", caps, stretch.Length(), s.portion(stretch.Length()), inside),
 		Detail: "More cores cannot shorten this part. Divide its work among threads or sparks, and make sure that each of them " +
 			"evaluates its result instead of handing back a thunk. If the program is sequential by design, run it without -N.",
 	}, err
