@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 )
 
 // TileClass is one value of a stream that names its values.
@@ -60,15 +58,7 @@ type HeapSpace struct {
 
 // Title names a tile: "Region 12".
 func (s *HeapSpace) Title(tile int) string {
-	return capitalised(s.Noun) + " " + strconv.Itoa(tile)
-}
-
-func capitalised(text string) string {
-	first, size := utf8.DecodeRuneInString(text)
-	if first == utf8.RuneError {
-		return text
-	}
-	return string(unicode.ToUpper(first)) + text[size:]
+	return Capitalised(s.Noun) + " " + strconv.Itoa(tile)
 }
 
 // Address tells where a tile lies, if that is known.

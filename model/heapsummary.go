@@ -90,7 +90,7 @@ func (m *HeapMap) Streams(space, snapshot int) []int {
 func (m *HeapMap) TileTable(space, snapshot int) *Table {
 	description, streams := m.Space(space, snapshot), m.Streams(space, snapshot)
 	values := make([][]int32, len(description.Streams))
-	headings := []Heading{{capitalised(description.Noun), UnitID}, {"Address", UnitText}}
+	headings := []Heading{{Capitalised(description.Noun), UnitID}, {"Address", UnitText}}
 	for _, stream := range streams {
 		values[stream] = m.Values(space, stream, snapshot)
 		headings = append(headings, description.Streams[stream].heading())
@@ -114,7 +114,7 @@ func (m *HeapMap) TileTable(space, snapshot int) *Table {
 	}}
 }
 
-func (s *HeapStream) heading() Heading { return Heading{capitalised(s.Name), s.ValueUnit()} }
+func (s *HeapStream) heading() Heading { return Heading{Capitalised(s.Name), s.ValueUnit()} }
 
 // TileHistory lists the snapshots at which a tile changed, with its values after each.
 func (m *HeapMap) TileHistory(ctx context.Context, space, tile int) (*Table, error) {

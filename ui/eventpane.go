@@ -125,11 +125,11 @@ func (p *eventPane) update(change desk.Change) {
 	case search.Hits == nil:
 		p.count.Set("Searching…", true, 0)
 	case search.Done < 1:
-		p.count.Set(plural(search.Hits.Len(), "hit")+" so far", true, search.Done)
+		p.count.Set(model.Counted(search.Hits.Len(), "hit")+" so far", true, search.Done)
 	case search.Current != nil && search.Rank > 0:
 		p.count.Set(fmt.Sprintf("Hit %s of %s", model.Count(search.Rank), model.Count(search.Hits.Len())), true, 0)
 	default:
-		p.count.Set(plural(search.Hits.Len(), "hit"), true, 0)
+		p.count.Set(model.Counted(search.Hits.Len(), "hit"), true, 0)
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"strings"
-	"unicode"
 
 	"fyne.io/fyne/v2"
 
@@ -36,11 +35,10 @@ type page struct {
 
 // sentence turns an error into something to show by itself.
 func sentence(err error) string {
-	runes := []rune(err.Error())
-	if word, _, _ := strings.Cut(string(runes), " "); len(runes) > 0 && !strings.ContainsAny(word, "./:") {
-		runes[0] = unicode.ToUpper(runes[0])
+	if word, _, _ := strings.Cut(err.Error(), " "); strings.ContainsAny(word, "./:") {
+		return err.Error()
 	}
-	return string(runes)
+	return model.Capitalised(err.Error())
 }
 
 // listPages gives every page that the active trace has data for, in the order of the tabs.

@@ -67,13 +67,6 @@ func (s *status) offerParts(doc *desk.Document, paths []string) {
 	s.update()
 }
 
-func plural(n int64, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return model.Count(n).String() + " " + noun
-}
-
 func (s *status) update() {
 	d, notices := s.w.desk, 0
 	if !slices.Contains(d.Documents, s.partsOf) {
@@ -85,7 +78,7 @@ func (s *status) update() {
 	for _, doc := range d.Documents {
 		notices += len(noticesOf(doc))
 	}
-	s.notices.Set(plural(int64(notices), "notice"), s.notices.Icon, false, true)
+	s.notices.Set(model.Counted(notices, "notice"), s.notices.Icon, false, true)
 	loading := d.Loading()
 	shown := [...]bool{s.partsOf != nil, notices > 0, len(loading) > 0}
 	for i, button := range []*widgets.Button{s.parts, s.notices, s.stop} {
@@ -130,9 +123,9 @@ func noticesOf(doc *desk.Document) []model.Notice {
 }
 
 func describe(doc *desk.Document, trace *model.Trace) string {
-	parts := slices.Concat([]string{doc.Source.Name}, trace.Runtime, []string{plural(trace.EventCount, "event")})
+	parts := slices.Concat([]string{doc.Source.Name}, trace.Runtime, []string{model.Counted(trace.EventCount, "event")})
 	if trace.Pauses != nil {
-		parts = append(parts, plural(int64(trace.Pauses.Len()), "pause"))
+		parts = append(parts, model.Counted(trace.Pauses.Len(), "pause"))
 	}
 	if !trace.Untimed {
 		parts = append(parts, trace.Duration.String())

@@ -5,7 +5,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 
 	"fermata/model"
 )
@@ -34,8 +33,6 @@ func (s *snapshot) explain(ctx context.Context, r model.Range) ([]model.Section,
 	return slices.DeleteFunc(sections, func(section model.Section) bool { return len(section.Facts) == 0 }), nil
 }
 
-func capitalised(words string) string { return strings.ToUpper(words[:1]) + words[1:] }
-
 // threadCounts counts the program's threads by the state in which they spent most of the range.
 func (s *snapshot) threadCounts(g *waitGraph, window model.Range) model.Section {
 	section := model.Section{Title: "Threads, by what they mostly did"}
@@ -47,7 +44,7 @@ func (s *snapshot) threadCounts(g *waitGraph, window model.Range) model.Section 
 	}
 	for state, count := range counts {
 		if count > 0 {
-			section.Add(capitalised(threadState(state).String()), model.Count(count))
+			section.Add(model.Capitalised(threadState(state).String()), model.Count(count))
 		}
 	}
 	if main := g.mainRelease(g.long(g.measured.Length() / 2)); main.by != 0 {

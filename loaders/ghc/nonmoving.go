@@ -89,7 +89,7 @@ func (n *nonmoving) sections(r model.Range) []model.Section {
 		list := &n.phases[phase]
 		if i, j := list.Starting(r); i < j {
 			longest := list.At(list.Longest(i, j)).Range
-			section.Add(phaseKind(phase).Name, model.Duration(list.Sum(i, j)).With("("+counted(j-i, "time", "times")+")"))
+			section.Add(phaseKind(phase).Name, model.Duration(list.Sum(i, j)).With("("+model.Counted(j-i, "time")+")"))
 			section.Facts = append(section.Facts, model.Fact{Name: "Longest", Value: model.Duration(longest.Length()), Depth: 1, Place: &longest})
 		}
 	}

@@ -41,10 +41,10 @@ func findGCOverhead(_ context.Context, s study) (*model.Finding, error) {
 	}
 	p, longest := s.process, s.worstCollection(func(c *collection) model.Time { return c.Length() })
 	advice := fmt.Sprintf("%s of that went to %s. A larger allocation area (%s) makes them rarer, and gives more data time to die.",
-		model.Share(paused-major, paused), counted(count-majors, "young collection", "young collections"), p.largerArea())
+		model.Share(paused-major, paused), model.Counted(count-majors, "young collection"), p.largerArea())
 	if major > paused/2 {
 		advice = fmt.Sprintf("%s of that went to %s, which copy all live data. Keep less alive, or move lasting data into a compact region.",
-			model.Share(major, paused), counted(majors, "major collection", "major collections"))
+			model.Share(major, paused), model.Counted(majors, "major collection"))
 		switch {
 		case p.maxHeap > 0:
 			advice += fmt.Sprintf(" They also come more often near the heap limit of %s (+RTS -M).", model.Bytes(p.maxHeap))
@@ -60,7 +60,7 @@ func findGCOverhead(_ context.Context, s study) (*model.Finding, error) {
 	}
 	return &model.Finding{
 		ID: "gc-overhead", Severity: s.severity(paused, 0.5), Evidence: longest.Range, Track: "pauses", Cost: paused, Detail: advice,
-		Headline: fmt.Sprintf("GC took %s: %s, the longest %s", s.portion(paused), counted(count, "collection", "collections"), longest.Length()),
+		Headline: fmt.Sprintf("GC took %s: %s, the longest %s", s.portion(paused), model.Counted(count, "collection"), longest.Length()),
 	}, nil
 }
 

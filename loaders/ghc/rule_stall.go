@@ -162,11 +162,11 @@ func (s study) reportStalls(ctx context.Context, stalls []stall, cost, expected 
 	slices.SortFunc(worst.waits, func(a, b *wait) int {
 		return cmp.Or(cmp.Compare(a.state, b.state), unlabelled(a)-unlabelled(b), cmp.Compare(a.thread.id, b.thread.id))
 	})
-	everyone := "All " + counted(len(s.process.caps), "", "capabilities")
+	everyone := "All " + model.Counted(len(s.process.caps), "capability")
 	if len(s.process.caps) <= 2 {
 		everyone = [...]string{1: "The only capability", 2: "Both capabilities"}[len(s.process.caps)]
 	}
-	times, atLeast := counted(len(stalls), "time", "times"), ""
+	times, atLeast := model.Counted(len(stalls), "time"), ""
 	if len(stalls) <= 2 {
 		times = [...]string{1: "once", 2: "twice"}[len(stalls)]
 	}
@@ -202,7 +202,7 @@ func (s study) waiterNames(waits []*wait, named int) string {
 		names = append(names, s.threadPhrase(w.thread.id, w.From))
 	}
 	if len(waits) > named {
-		names = append(names, counted(len(waits)-named, "other thread", "other threads"))
+		names = append(names, model.Counted(len(waits)-named, "other thread"))
 	}
 	return enumerate(names)
 }

@@ -147,10 +147,10 @@ func (s *snapshot) trace() *model.Trace {
 	}
 	slices.SortStableFunc(t.Runs, func(a, b model.Run) int { return cmp.Compare(a.From, b.From) })
 	if len(s.processes) > 1 {
-		t.Runtime = append(t.Runtime, counted(len(s.processes), "process", "processes"))
+		t.Runtime = append(t.Runtime, model.Counted(len(s.processes), "process"))
 	}
 	if len(s.caps) > 0 {
-		t.Runtime = append(t.Runtime, counted(s.capabilities(), "capability", "capabilities"))
+		t.Runtime = append(t.Runtime, model.Counted(s.capabilities(), "capability"))
 	}
 	if len(s.processes) > 0 {
 		t.Flags = s.processes[0].flags()
@@ -210,12 +210,4 @@ func (s *snapshot) hints() (hints []model.Hint) {
 	hint(!s.has(eventlog.ProfSampleCostCentre), "Flame graph", "Build with -prof -fprof-auto and run with +RTS -l -p.")
 	hint(s.has(eventlog.ConcMarkBegin) && !s.has(eventlog.NonmovingHeapCensus), model.HeapMapFeature, "Run with +RTS -ln.")
 	return hints
-}
-
-// counted prints a number with its noun.
-func counted(n int, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return model.Count(n).String() + " " + many
 }

@@ -152,7 +152,7 @@ func workName(logged string) (name string, isCycle bool, row int) {
 	} else {
 		name = strings.Replace(withGeneration(logged), "Concurrent ", "", 1)
 	}
-	if name = capitalised(name); name == "Cycle" {
+	if name = model.Capitalised(name); name == "Cycle" {
 		name = "Mark Cycle"
 	}
 	if name == "Mark From Roots" || name == "Minor Collection" || hasAnyPrefix(logged, "O: ") {

@@ -59,7 +59,7 @@ func describeSizes(c *collection) model.Section {
 	section.Add("Capacity", bytesOf(c.heap.capacity))
 	if c.detail != nil {
 		for i, sizes := range c.detail.spaces {
-			section.Add(capitalised(space(i).String()), sizes.value())
+			section.Add(model.Capitalised(space(i).String()), sizes.value())
 		}
 	}
 	section.Add("Allocated since the last", bytesOf(c.allocated))

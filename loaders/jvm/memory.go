@@ -168,7 +168,7 @@ func (v *view) memoryFacts(_ context.Context, r model.Range) ([]model.Section, e
 	spaces.Add("Young generation", outOf(young.peak(), youngRoom.peak()))
 	spaces.Add("Old generation", outOf(tenured.peak(), tenuredRoom.peak()))
 	for _, space := range []space{spaceEden, spaceSurvivor, spaceHumongous, spaceMeta} {
-		spaces.Add(capitalised(space.String()), model.Bytes(peaks[space].peak()))
+		spaces.Add(model.Capitalised(space.String()), model.Bytes(peaks[space].peak()))
 	}
 	spaces.Add("Promoted by one pause", model.Bytes(m.promoted.peak()))
 	spaces.Add("Promoted, mean", m.promoted.spread(model.UnitBytes))

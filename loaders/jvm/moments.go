@@ -3,7 +3,6 @@ package jvm
 import (
 	"math"
 	"slices"
-	"strings"
 
 	"fermata/model"
 )
@@ -115,11 +114,4 @@ func (l *lengths) row(first ...model.Value) model.Row {
 		cells = append(cells, model.Duration(l.all[max((m.count*percent+99)/100-1, 0)]))
 	}
 	return model.Row{Cells: cells, Place: l.place}
-}
-
-func capitalised(name string) string {
-	if name == "" || !isLetter(name[0]) {
-		return name
-	}
-	return strings.ToUpper(name[:1]) + name[1:]
 }

@@ -95,14 +95,6 @@ func when(applies bool, advice string) string {
 	return ""
 }
 
-// counted writes "1 pause" or "3 pauses".
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return model.Count(n).String() + " " + noun
-}
-
 func percent(share float64) string { return model.UnitShare.Format(share) }
 
 // paused is the total length of the range's pauses.

@@ -159,7 +159,7 @@ func allocationStalls(q inquiry) *model.Finding {
 	worst := q.stalls.At(q.stalls.Longest(i, j))
 	return &model.Finding{
 		ID: "allocation-stall", Severity: model.Warning, Evidence: worst.Range, Track: "stalls", Cost: total,
-		Headline: fmt.Sprintf("Threads waited %s for free memory, in %s of up to %s", total, counted(j-i, "stall"), worst.Length()),
+		Headline: fmt.Sprintf("Threads waited %s for free memory, in %s of up to %s", total, model.Counted(j-i, "stall"), worst.Length()),
 		Detail: "The program allocates faster than ZGC frees, and these waits show in no pause figure. Give it headroom: " +
 			q.runAt(worst.From).largerHeap() + ", or raise -XX:ConcGCThreads.",
 	}

@@ -39,7 +39,7 @@ func fullGC(q inquiry) *model.Finding {
 			named = append(named, cause+when(len(causes) > 1, fmt.Sprintf(" × %d", causes[cause])))
 		}
 	}
-	headline := fmt.Sprintf("%s stopped the program for %s", counted(s.count, "Full GC"), s.total) + when(len(named) > 0, " ("+strings.Join(named, ", ")+")")
+	headline := fmt.Sprintf("%s stopped the program for %s", model.Counted(s.count, "Full GC"), s.total) + when(len(named) > 0, " ("+strings.Join(named, ", ")+")")
 	left, severity := float64(s.worst.heap.after/s.worst.heap.capacity), model.Warning
 	if s.count >= 3 && !routine || q.elapsed() > 0 && s.count >= 3 && share > 0.2 {
 		severity = model.Critical
@@ -65,7 +65,7 @@ func explicitGC(q inquiry) *model.Finding {
 	if run.collector != g1 && run.collector != cms && run.collector != shenandoah {
 		flag = "-XX:+DisableExplicitGC ignores such calls"
 	}
-	return s.finding("explicit-gc", model.Warning, fmt.Sprintf("System.gc() forced %s, taking %s", counted(s.count, "Full GC"), s.total),
+	return s.finding("explicit-gc", model.Warning, fmt.Sprintf("System.gc() forced %s, taking %s", model.Counted(s.count, "Full GC"), s.total),
 		"The program or a library asked for them; RMI does so every hour. Remove the call if you can.",
 		flag+", although direct buffers rely on them to be freed.")
 }
@@ -77,12 +77,12 @@ func evacuationFailure(q inquiry) *model.Finding {
 	}
 	run := q.runAt(s.worst.from)
 	if !strings.HasPrefix(s.worst.class.Failure, failureEvacuation) {
-		return s.finding("promotion-failure", model.Warning, fmt.Sprintf("%s found no room in the old generation, taking %s", counted(s.count, "pause"), s.total),
+		return s.finding("promotion-failure", model.Warning, fmt.Sprintf("%s found no room in the old generation, taking %s", model.Counted(s.count, "pause"), s.total),
 			"Each ends in a Full GC. The old generation is too full or too fragmented for what survives:", run.largerHeap()+".")
 	}
 	pinned := q.gather(func(c *class) bool { return c.Failure == failureEvacuation+": pinned" })
 	if pinned.count == s.count {
-		return s.finding("evacuation-failure", model.Info, fmt.Sprintf("%s left pinned regions in place", counted(s.count, "pause")),
+		return s.finding("evacuation-failure", model.Info, fmt.Sprintf("%s left pinned regions in place", model.Counted(s.count, "pause")),
 			"Native code held objects there in JNI critical sections. That is cheap unless it lasts; shorten those sections if the old generation fills.")
 	}
 	full := inquiry{q.view, model.Range{From: s.first.from, To: q.r.To}, q.limits}.gather(isForcedFull)
@@ -91,7 +91,7 @@ func evacuationFailure(q inquiry) *model.Finding {
 		severity = model.Critical
 	}
 	return s.finding("evacuation-failure", severity,
-		fmt.Sprintf("%s failed to evacuate", counted(s.count, "pause"))+when(full.count > 0, ", and "+counted(full.count, "Full GC")+" followed"),
+		fmt.Sprintf("%s failed to evacuate", model.Counted(s.count, "pause"))+when(full.count > 0, ", and "+model.Counted(full.count, "Full GC")+" followed"),
 		"G1 ran out of free regions to copy into, which makes a pause slow and leaves its garbage in place. Give it room:", run.largerHeap()+",",
 		fmt.Sprintf("or raise -XX:G1ReservePercent from %g.", cmp.Or(run.flagValue("G1ReservePercent"), 10)),
 		when(run.fixesYoungSize(), "Drop -Xmn and -XX:NewRatio, which keep G1 from shrinking eden."))
@@ -136,8 +136,8 @@ func humongousAllocation(q inquiry) *model.Finding {
 		advice = fmt.Sprintf("The largest is %s, which -XX:G1HeapRegionSize=%.0fm makes an ordinary object", bytesOf(run.humongous), needed/(1<<20))
 	}
 	return s.finding("humongous", model.Warning,
-		fmt.Sprintf("Humongous allocations forced %s", counted(s.count, "pause"))+
-			when(humongousMarkings > 0, fmt.Sprintf(", and started %s of %s", model.Count(humongousMarkings), counted(markings, "marking cycle"))),
+		fmt.Sprintf("Humongous allocations forced %s", model.Counted(s.count, "pause"))+
+			when(humongousMarkings > 0, fmt.Sprintf(", and started %s of %s", model.Count(humongousMarkings), model.Counted(markings, "marking cycle"))),
 		"Objects over", size, "go straight to the old generation, in whole regions of their own.", advice+"; else split or reuse the large arrays.")
 }
 
@@ -153,7 +153,7 @@ func metaspacePressure(q inquiry) *model.Finding {
 			used.add(float64(c.detail.spaces[spaceMeta].before))
 		}
 	}
-	return s.finding("metaspace", model.Warning, fmt.Sprintf("Metaspace filled up and forced %s, taking %s", counted(s.count, "collection"), s.total),
+	return s.finding("metaspace", model.Warning, fmt.Sprintf("Metaspace filled up and forced %s, taking %s", model.Counted(s.count, "collection"), s.total),
 		"The JVM collects each time that class metadata passes a threshold. Set -XX:MetaspaceSize above what the program needs"+
 			when(used.count > 0, ", which reached "+model.Bytes(used.most).String())+".",
 		when(run.flagValue("MaxMetaspaceSize") > 0, "-XX:MaxMetaspaceSize caps it at "+model.Bytes(run.flagValue("MaxMetaspaceSize")).String()+"."),
@@ -190,6 +190,6 @@ func lateMarking(q inquiry) *model.Finding {
 		return nil
 	}
 	return s.finding("late-marking", model.Warning,
-		fmt.Sprintf("Marking starts too late: %s found that only %s of the heap was live", counted(s.count, "Full GC"), percent(left.mean())),
+		fmt.Sprintf("Marking starts too late: %s found that only %s of the heap was live", model.Counted(s.count, "Full GC"), percent(left.mean())),
 		"A concurrent cycle that had finished in time would have freed the rest without them.", advice+", or give marking more threads with -XX:ConcGCThreads.")
 }

@@ -28,7 +28,7 @@ func gcOverhead(q inquiry) *model.Finding {
 	}
 	return &model.Finding{
 		ID: "gc-overhead", Severity: severity, Evidence: worst, Track: "pauses", Cost: paused,
-		Headline: fmt.Sprintf("The program was paused for %s of the time, in %s", percent(share), counted(j-i, "pause")),
+		Headline: fmt.Sprintf("The program was paused for %s of the time, in %s", percent(share), model.Counted(j-i, "pause")),
 		Detail: sentences("Collections come as often as eden fills, and cost as much as survives. Allocate less, or make them rarer:",
 			when(run.fixesYoungSize(), "drop -Xmn, which fixes the size of eden, and"), run.largerHeap()+"."),
 	}
@@ -66,7 +66,7 @@ func missedPauseTarget(q inquiry) *model.Finding {
 	}
 	run := q.runAt(s.worst.from)
 	headline := fmt.Sprintf("%s of %s overran the %starget of %s",
-		model.Count(s.count), counted(all, "evacuation pause"), when(run.pauseTarget == 0, "default "), target)
+		model.Count(s.count), model.Counted(all, "evacuation pause"), when(run.pauseTarget == 0, "default "), target)
 	advice := "Log the phases to see why: " + when(run.legacy, "-XX:+PrintGCDetails.") + when(!run.legacy, "-Xlog:gc+phases=debug.")
 	if blamed := q.blame(spent); blamed != 0 {
 		headline += fmt.Sprintf("; %s took %s of them", q.paths[blamed].name, percent(min(spent[blamed]/float64(s.total), 1)))
@@ -130,7 +130,7 @@ func workerImbalance(q inquiry) *model.Finding {
 	if s.count < 5 || s.total < q.paused()/3 || parallel == 0 {
 		return nil
 	}
-	finding := s.finding("gc-imbalance", model.Warning, fmt.Sprintf("GC workers stood idle for %s of their time in %s", percent(min(idle/parallel, 1)), counted(s.count, "pause")),
+	finding := s.finding("gc-imbalance", model.Warning, fmt.Sprintf("GC workers stood idle for %s of their time in %s", percent(min(idle/parallel, 1)), model.Counted(s.count, "pause")),
 		"One worker holds work that cannot be shared, as with a long linked list, or is kept off its CPU.",
 		"Use arrays or trees for large structures, and keep -XX:ParallelGCThreads within the CPUs that the JVM really gets.")
 	finding.Track, finding.Cost = "workers", model.Time(idle)
@@ -157,7 +157,7 @@ func cpuStarvation(q inquiry) *model.Finding {
 	if s.count == 0 || s.total < q.paused()/10 || s.count < 3 && s.total < model.Second {
 		return nil
 	}
-	finding := s.finding("cpu-starvation", model.Warning, fmt.Sprintf("%s took %s but used only %s of CPU", counted(s.count, "pause"), s.total, seconds(busy)),
+	finding := s.finding("cpu-starvation", model.Warning, fmt.Sprintf("%s took %s but used only %s of CPU", model.Counted(s.count, "pause"), s.total, seconds(busy)),
 		"The collector was waiting, not working, so no GC flag will help. Look for a CPU quota or busy neighbours, swapping, or a slow disk under the log",
 		when(q.runAt(s.worst.from).release() >= 17, "(-Xlog:async takes the disk out of the pause)"))
 	finding.Detail, finding.Cost = finding.Detail+".", model.Time((real-busy)*float64(model.Second))
@@ -187,7 +187,7 @@ func slowSafepoints(q inquiry) *model.Finding {
 	run := q.runAt(worst.From)
 	return &model.Finding{
 		ID: "slow-safepoint", Severity: model.Warning, Evidence: worst.Range, Track: "safepoints", Cost: total,
-		Headline: fmt.Sprintf("Threads took up to %s to stop for %s, %s in all", referred(worst), counted(count, "safepoint"), total),
+		Headline: fmt.Sprintf("Threads took up to %s to stop for %s, %s in all", referred(worst), model.Counted(count, "safepoint"), total),
 		Detail: sentences("All other threads wait for the last, and the wait is in no pause figure. It is in a long counted loop or a large array copy, or off its CPU.",
 			when((run.legacy || run.collector == serial || run.collector == parallel) && !run.hasFlag("UseCountedLoopSafepoints"), "-XX:+UseCountedLoopSafepoints lets such loops stop."),
 			"-XX:+SafepointTimeout -XX:SafepointTimeoutDelay=50 names the thread."),

@@ -129,7 +129,7 @@ func (v *view) collectionTable(_ context.Context, r model.Range) (*model.Table, 
 	}
 	after := func(wanted contents, space space) {
 		if v.holds&wanted != 0 {
-			columns = append(columns, column{capitalised(space.String()) + " after", ofDetail(func(d *detail) float32 { return d.spaces[space].after })})
+			columns = append(columns, column{model.Capitalised(space.String()) + " after", ofDetail(func(d *detail) float32 { return d.spaces[space].after })})
 		}
 	}
 	if v.holds&holdsSpaces != 0 {

@@ -76,7 +76,7 @@ func (e *evaluation) apply(x expression) (stream, error) {
 		return result, fmt.Errorf("%s: %w", operator.Name, err)
 	}
 	if operator.title != "" {
-		result.title = capitalised(fmt.Sprintf(operator.title, result.name))
+		result.title = model.Capitalised(fmt.Sprintf(operator.title, result.name))
 	}
 	return result, nil
 }

@@ -2,8 +2,6 @@ package analysis
 
 import (
 	"context"
-	"unicode"
-	"unicode/utf8"
 
 	"fermata/model"
 )
@@ -60,18 +58,13 @@ func addShares(section *model.Section, activity model.Activity, r model.Range) {
 	idle := known
 	for s, state := range activity.Style.States {
 		if state.Name != "" && (busy[s] > 0 || s == 0) {
-			section.Add(capitalised(state.Name), model.Share(busy[s], known))
+			section.Add(model.Capitalised(state.Name), model.Share(busy[s], known))
 		}
 		idle -= busy[s]
 	}
 	if activity.Style.Idle != "" {
-		section.Add(capitalised(activity.Style.Idle), model.Share(max(idle, 0), known))
+		section.Add(model.Capitalised(activity.Style.Idle), model.Share(max(idle, 0), known))
 	}
-}
-
-func capitalised(name string) string {
-	first, size := utf8.DecodeRuneInString(name)
-	return string(unicode.ToUpper(first)) + name[size:]
 }
 
 func pauseSection(trace *model.Trace, r model.Range) model.Section {

@@ -27,11 +27,7 @@ func Outline(trace *model.Trace, r model.Range) []string {
 	if len(trace.Runs) > 1 {
 		phrases = append(phrases, model.Count(len(trace.Runs)).String()+" runs")
 	}
-	if trace.EventCount == 1 {
-		phrases = append(phrases, "1 event")
-	} else {
-		phrases = append(phrases, model.Count(trace.EventCount).String()+" events")
-	}
+	phrases = append(phrases, model.Counted(trace.EventCount, "event"))
 	switch r = r.Clip(trace.Extent()); {
 	case trace.Untimed:
 		return append(phrases, "no time stamps")
