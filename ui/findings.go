@@ -37,7 +37,7 @@ func (w *Window) findingsPage(s desk.Subject) page {
 func withoutFindings(trace *model.Trace, notices []model.Notice) []model.Section {
 	const mostNotices = 5
 	if len(notices) == 0 {
-		section := model.Section{Title: "Nothing stands out in this trace", Lines: []string{"The Summary tab has its figures."}}
+		section := model.Section{Title: strings.TrimSuffix(analysis.NoFindings(trace), "."), Lines: []string{"The Summary tab has its figures."}}
 		return append([]model.Section{section}, hintSections(trace)...)
 	}
 	section := model.Section{Title: "Nothing stands out in what could be read"}
