@@ -210,6 +210,7 @@ func TestACutRangeHasTheFiguresOfThatRange(t *testing.T) {
 	data.Reset()
 	check(t, whole.Cut(t.Context(), &data, r))
 	near(t, "running, counted from zero", summary(t, load(t, data.Bytes()), model.Range{To: r.Length()}).Running.Seconds(), summary(t, whole, r).Running.Seconds(), 1e-6)
+	equal(t, "allocated, counted from zero", *summary(t, load(t, data.Bytes()), model.Everything()).Allocated, *summary(t, whole, r).Allocated)
 }
 
 func TestImpossibleTimesAreSkipped(t *testing.T) {

@@ -2,9 +2,11 @@ package edit
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"fermata/loaders/eventlog"
 	"fermata/loaders/eventlog/ordered"
@@ -65,6 +67,7 @@ type cutter struct {
 	options CutOptions
 	span    ordered.Selection
 	lanes   map[uint16]*lane
+	totals  map[uint32]eventlog.Event // at the start of the range, by totalKey
 }
 
 // lane is the state of one capability, or of the global events, in the order of the file.
@@ -82,7 +85,7 @@ func (c *cutter) cut(ctx context.Context, run *ordered.Run) error {
 	if err != nil {
 		return err
 	}
-	c.lanes = map[uint16]*lane{}
+	c.lanes, c.totals = map[uint16]*lane{}, opening.totals
 	c.writeOpening(opening)
 	if run.Partial() {
 		c.notePartial(c.span.From)
@@ -106,6 +109,24 @@ func (c *cutter) cut(ctx context.Context, run *ordered.Run) error {
 		c.stopThreads()
 	}
 	return c.close()
+}
+
+func totalKey(e eventlog.Event) uint32 { return uint32(e.Cap)<<16 | uint32(e.ID) }
+
+// write restarts running totals along with the clock, or all that came before would seem to happen in the range.
+func (c *cutter) write(e eventlog.Event) {
+	if before, counting := c.totals[totalKey(e)]; counting && c.origin > 0 {
+		from, to := 0, 6*8 // the last spark counter is a level, not a total
+		if e.ID == eventlog.HeapAllocated {
+			from, to = 4, 12
+		}
+		e.Payload = slices.Clone(e.Payload)
+		for at := from; at+8 <= min(to, len(e.Payload), len(before.Payload)); at += 8 {
+			total := binary.BigEndian.Uint64(e.Payload[at:])
+			binary.BigEndian.PutUint64(e.Payload[at:], total-min(total, binary.BigEndian.Uint64(before.Payload[at:])))
+		}
+	}
+	c.output.write(e)
 }
 
 func (c *cutter) lane(capability uint16) *lane {

@@ -104,7 +104,7 @@ func (o *opening) before(header *eventlog.Header, item *ordered.Item) {
 	case eventlog.TaskDelete:
 		delete(o.tasks, item.Number("task"))
 	case eventlog.HeapAllocated, eventlog.SparkCounters:
-		key, total := uint32(item.Cap)<<16|uint32(item.ID), item.Event
+		key, total := totalKey(item.Event), item.Event
 		total.Payload = append(o.totals[key].Payload[:0], total.Payload...)
 		o.totals[key] = total
 	case eventlog.MigrateThread:
