@@ -110,11 +110,8 @@ func newApp() (fyne.App, error) {
 
 func whatToOpen(request cli.WindowRequest) (desk.Request, error) {
 	opening := desk.Request{
-		Follow: request.Follow, Only: request.Tracks, Pauses: request.Pauses, Pairs: request.Pairs,
+		Follow: request.Follow, Only: request.Tracks, Shown: request.Derived, Pauses: request.Pauses, Pairs: request.Pairs,
 		Alignment: cmp.Or(timeline.Alignment(request.Align), timeline.AlignAuto), Nudges: request.Offsets(),
-	}
-	for _, expression := range request.Derive {
-		opening.Shown = append(opening.Shown, "derive:"+expression)
 	}
 	_, misaligned := timeline.Align(nil, opening.Alignment, nil)
 	sources, err := loaders.Resolve(request.Sources)

@@ -73,15 +73,26 @@ func Search(times *Column[Time], t Time) int {
 	return sort.Search(times.length, func(i int) bool { return times.At(i) >= t })
 }
 
-// Gallop is Search for an answer known to be at or after from. Its cost grows with the distance, not the length.
+// Gallop is Search for an answer known to be at or after from, and likely to be near it.
 func Gallop(times *Column[Time], from int, t Time) int {
+	if from >= times.length {
+		return times.length
+	}
+	near := times.Stretch(from, times.length)
+	if near[len(near)-1] < t {
+		return Search(times, t)
+	}
+	return from + GallopIn(near, 0, t)
+}
+
+// GallopIn returns the first index at or after from whose time is at least t, at a cost that grows with the distance.
+func GallopIn(times []Time, from int, t Time) int {
 	low, high := from, from
-	for step := 1; high < times.length && times.At(high) < t; step *= 2 {
+	for step := 1; high < len(times) && times[high] < t; step *= 2 {
 		low, high = high+1, high+step
 	}
-	high = min(high, times.length)
-	for low < high {
-		if middle := (low + high) / 2; times.At(middle) < t {
+	for high = min(high, len(times)); low < high; {
+		if middle := (low + high) / 2; times[middle] < t {
 			low = middle + 1
 		} else {
 			high = middle

@@ -1,6 +1,9 @@
 package model
 
-import "context"
+import (
+	"context"
+	"math"
+)
 
 // Track is one row of the timeline. Loaders describe tracks; only the timeline draws them.
 type Track struct {
@@ -84,6 +87,17 @@ type Chart struct {
 	Unit   Unit
 	Layers []Layer
 	Major  bool // deserves a large share of the height
+}
+
+// Sample returns sample i of a layer. For a stacked layer that is its own thickness, and not its top edge.
+func (c Chart) Sample(layer, i int) (Time, float64) {
+	at, value := c.Layers[layer].Series.Sample(i)
+	if layer > 0 && c.Layers[layer].Style == Stacked && c.Layers[layer-1].Style == Stacked {
+		if _, floor := c.Layers[layer-1].Series.Sample(i); !math.IsNaN(floor) {
+			value -= floor
+		}
+	}
+	return at, value
 }
 
 // Mark is something small that is read from the file on demand: a phase of a pause, or an instant event.

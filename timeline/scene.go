@@ -18,6 +18,14 @@ type Part struct {
 	Offset model.Time
 }
 
+// Own puts a range of the scene's axis on the trace's. Everything stays everything.
+func (p Part) Own(r model.Range) model.Range {
+	if r == model.Everything() {
+		return r
+	}
+	return r.Shift(-p.Offset).Clip(model.Everything())
+}
+
 // Track is a track of one of a scene's parts. Its Offset includes the part's.
 type Track struct {
 	model.Track

@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"fermata/internal/picture"
-	"fermata/loaders"
 	"fermata/model"
 	"fermata/model/analysis"
 	"fermata/timeline/figure"
@@ -63,18 +62,6 @@ func (a *app) compareCommand() *cobra.Command {
 	options.both.flags(cmd)
 	options.pauseFlags(cmd)
 	return cmd
-}
-
-// loadOne reads an argument that must be a single trace, as a folder may not be.
-func (a *app) loadOne(ctx context.Context, arg string, shaping *Shaping) (*loaded, error) {
-	sources, err := loaders.Resolve([]string{arg})
-	if err != nil {
-		return nil, err
-	}
-	if len(sources) != 1 {
-		return nil, fmt.Errorf("%s holds %d traces: name one of them", arg, len(sources))
-	}
-	return a.loadSources(ctx, sources, shaping)
 }
 
 func (a *app) compare(ctx context.Context, args []string, options *compareOptions) error {

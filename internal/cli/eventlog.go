@@ -21,18 +21,15 @@ type eventlogs struct {
 	plain   []*loaders.Plain
 }
 
-// withEventlogs indexes all that the arguments name, prints their notices, and keeps them open while they are used.
-func (a *app) withEventlogs(ctx context.Context, args []string, use func(eventlogs) error) (err error) {
-	var open eventlogs
+// withEventlogs indexes sources, prints their notices, and keeps them open while they are used.
+func (a *app) withEventlogs(ctx context.Context, sources []loaders.Source, use func(eventlogs) error) error {
+	open := eventlogs{sources: sources}
 	defer func() {
 		for _, plain := range open.plain {
 			_ = plain.Close() // only read
 		}
 	}()
-	if open.sources, err = loaders.Resolve(args); err != nil {
-		return err
-	}
-	for _, source := range open.sources {
+	for _, source := range sources {
 		plain, err := loaders.OpenPlain(ctx, source, a.Stdin)
 		if err != nil {
 			return err
@@ -51,11 +48,12 @@ func (a *app) withEventlogs(ctx context.Context, args []string, use func(eventlo
 
 // withEventlog is withEventlogs for a command that takes one, and a range of it.
 func (a *app) withEventlog(ctx context.Context, arg string, within bounds, use func(*ordered.Log, model.Range, eventlogs) error) error {
-	return a.withEventlogs(ctx, []string{arg}, func(open eventlogs) error {
-		if len(open.logs) != 1 {
-			return fmt.Errorf("%s holds %d traces: name one of them", arg, len(open.logs))
-		}
-		r, err := within.on(open.logs[0].Axis(open.sources[0].Name))
+	source, err := resolveOne(arg)
+	if err != nil {
+		return err
+	}
+	return a.withEventlogs(ctx, []loaders.Source{source}, func(open eventlogs) error {
+		r, err := within.on(open.logs[0].Axis(source.Name))
 		if err != nil {
 			return err
 		}

@@ -142,7 +142,7 @@ func (o *exportOptions) checkView() error {
 		return nil
 	}
 	_, err := viewNamed(o.view)
-	if err == nil && len(o.Tracks)+len(o.Derive) > 0 {
+	if err == nil && len(o.Tracks)+len(o.Derived) > 0 {
 		err = errors.New("--tracks and --derive are for the timeline, not for --view " + o.view)
 	}
 	return err
@@ -175,10 +175,7 @@ func (o *exportOptions) timeline(ctx context.Context, p placed, clock timeline.C
 func (o *exportOptions) figure(ctx context.Context, p placed, cursor *model.Time) (picture.Drawing, error) {
 	subjects := make([]figure.Subject, len(p.parts))
 	for i, part := range p.parts {
-		subjects[i] = subjectOf(analysis.Side{Trace: part.Trace, Range: p.within}, part.Trace.Name)
-		if p.within != model.Everything() {
-			subjects[i].Range = p.within.Shift(-part.Offset).Clip(model.Everything())
-		}
+		subjects[i] = subjectOf(analysis.Side{Trace: part.Trace, Range: part.Own(p.within)}, part.Trace.Name)
 		if cursor != nil {
 			subjects[i].At = *cursor - part.Offset
 		}

@@ -45,14 +45,11 @@ func (a *app) inc(ctx context.Context, arg string, options *listingOptions, foll
 	if listing.Range, err = options.on(&model.Trace{Name: "a log that is still being read", Duration: model.Forever}); err != nil {
 		return err
 	}
-	sources, err := loaders.Resolve([]string{arg})
+	source, err := resolveOne(arg)
 	if err != nil {
 		return err
 	}
-	if len(sources) != 1 {
-		return fmt.Errorf("%s holds %d traces: name one of them", arg, len(sources))
-	}
-	session := loaders.Open(sources[0], loaders.Options{Follow: follow, Stdin: a.Stdin, Format: toolkit.Incremental(a.Stdout, listing)})
+	session := loaders.Open(source, loaders.Options{Follow: follow, Stdin: a.Stdin, Format: toolkit.Incremental(a.Stdout, listing)})
 	defer func() { _ = session.Close() }() // only read
 	trace, err := session.Load(ctx)
 	if trace != nil {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"runtime"
 	"runtime/debug"
@@ -28,13 +29,24 @@ func (l *loaded) close() {
 	}
 }
 
-// load reads all that the arguments name.
-func (a *app) load(ctx context.Context, args []string, shaping *Shaping) (*loaded, error) {
-	sources, err := loaders.Resolve(args)
+// resolveOne takes an argument that must be a single trace, as a folder may not be.
+func resolveOne(arg string) (loaders.Source, error) {
+	sources, err := loaders.Resolve([]string{arg})
+	if err != nil {
+		return loaders.Source{}, err
+	}
+	if len(sources) != 1 {
+		return loaders.Source{}, fmt.Errorf("%s holds %d traces: name one of them", arg, len(sources))
+	}
+	return sources[0], nil
+}
+
+func (a *app) loadOne(ctx context.Context, arg string, shaping *Shaping) (*loaded, error) {
+	source, err := resolveOne(arg)
 	if err != nil {
 		return nil, err
 	}
-	return a.loadSources(ctx, sources, shaping)
+	return a.loadSources(ctx, []loaders.Source{source}, shaping)
 }
 
 // loadSources reads sources side by side, since live ones cannot wait their turn, and prints their notices.
@@ -130,7 +142,11 @@ type placed struct {
 
 // onOneAxis loads all the sources and keeps them open while they are used.
 func (a *app) onOneAxis(ctx context.Context, args []string, shaping *Shaping, within bounds, use func(placed) error) error {
-	l, err := a.load(ctx, args, shaping)
+	sources, err := loaders.Resolve(args)
+	if err != nil {
+		return err
+	}
+	l, err := a.loadSources(ctx, sources, shaping)
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"fermata/internal/outfile"
+	"fermata/loaders"
 	"fermata/loaders/eventlog/edit"
 	"fermata/model"
 )
@@ -46,7 +47,11 @@ The order of ghc-events, merge OUT FILE FILE, works too, but only if OUT does no
 }
 
 func (a *app) merge(ctx context.Context, output string, args []string, options edit.MergeOptions) error {
-	return a.withEventlogs(ctx, args, func(open eventlogs) error {
+	sources, err := loaders.Resolve(args)
+	if err != nil {
+		return err
+	}
+	return a.withEventlogs(ctx, sources, func(open eventlogs) error {
 		inputs := make([]edit.Input, len(open.logs))
 		for i, log := range open.logs {
 			inputs[i] = edit.Input{Name: open.sources[i].Name, Log: log}

@@ -17,11 +17,11 @@ import (
 
 // Shaping is how the user wants traces read and laid out. The window and the commands take the same flags for it.
 type Shaping struct {
-	Pauses []string    // names of the spans that count as pauses
-	Pairs  [][2]string // event types that start and stop spans
-	Tracks []string    // by ID, in place of the usual ones
-	Derive []string    // expressions, each for one more track
-	Align  string      // a timeline.Alignment
+	Pauses  []string    // names of the spans that count as pauses
+	Pairs   [][2]string // event types that start and stop spans
+	Tracks  []string    // by ID, in place of the usual ones
+	Derived []string    // the IDs of more tracks, made by expressions
+	Align   string      // a timeline.Alignment
 
 	offsets []time.Duration
 }
@@ -54,7 +54,10 @@ func (s *Shaping) sceneFlags(cmd *cobra.Command) {
 		s.Tracks = append(s.Tracks, analysis.SplitIDs(ids)...)
 		return nil
 	})
-	flags.StringArrayVar(&s.Derive, "derive", nil, "add a track computed by `EXPRESSION`; may be repeated")
+	flags.Func("derive", "add a track computed by `EXPRESSION`; may be repeated", func(expression string) error {
+		s.Derived = append(s.Derived, analysis.DerivedID(expression))
+		return nil
+	})
 	s.axisFlags(cmd)
 	lookFlags(cmd)
 }
@@ -68,14 +71,9 @@ func (s *Shaping) axisFlags(cmd *cobra.Command) {
 
 // apply makes the pairs and pauses that were asked for, in place.
 func (s *Shaping) apply(ctx context.Context, traces []*model.Trace) error {
-	var changes []func(*model.Trace) (*model.Trace, error)
-	for _, pair := range s.Pairs {
-		changes = append(changes, func(trace *model.Trace) (*model.Trace, error) { return analysis.WithPair(ctx, trace, pair[0], pair[1]) })
-	}
-	changes = append(changes, func(trace *model.Trace) (*model.Trace, error) { return analysis.WithPauses(ctx, trace, s.Pauses) })
-	for _, change := range changes {
+	for _, reshape := range analysis.Reshapings(s.Pairs, s.Pauses) {
 		err := forAny(traces, func(i int) error {
-			changed, err := change(traces[i])
+			changed, err := reshape(ctx, traces[i])
 			if err == nil {
 				traces[i] = changed
 			}
@@ -113,11 +111,7 @@ func (s *Shaping) place(traces []*model.Trace) ([]timeline.Part, error) {
 // compose builds the scene of traces that have been placed.
 func (s *Shaping) compose(ctx context.Context, traces []*model.Trace, parts []timeline.Part) (*timeline.Scene, error) {
 	picks := make([]timeline.Picks, len(traces))
-	ids := slices.Clone(s.Tracks)
-	for _, expression := range s.Derive {
-		ids = append(ids, "derive:"+expression)
-	}
-	for n, id := range ids {
+	for n, id := range slices.Concat(s.Tracks, s.Derived) {
 		err := forAny(traces, func(i int) error {
 			if len(traces) > 1 { // with one, Compose says what is wrong
 				if _, err := analysis.Tracks(ctx, traces[i], id); err != nil {

@@ -23,7 +23,7 @@ func writeChrome(ctx context.Context, w io.Writer, parts []timeline.Part, r mode
 	for _, part := range parts {
 		trace := part.Trace
 		out.startProcess(trace.Name, part.Offset)
-		p := chromeProcess{out, r.Shift(-part.Offset)}
+		p := chromeProcess{out, part.Own(r)}
 		p.intervals("Pauses", "pause", trace.Pauses)
 		for _, track := range trace.Tracks {
 			p.track(trace, track)
@@ -114,22 +114,12 @@ type kindArguments struct {
 }
 
 func (p chromeProcess) chart(title string, chart model.Chart) {
-	var below *model.Series // a stacked layer holds its top edge, and a counter wants its thickness
-	for _, layer := range chart.Layers {
+	for l, layer := range chart.Layers {
 		arguments := fmt.Appendf(nil, "{%s:", marshal(cmp.Or(layer.Name, "value")))
 		for i, j := layer.Series.Within(p.within); i < j && p.err == nil; i++ {
-			at, value := layer.Series.Sample(i)
-			if layer.Style == model.Stacked && below != nil {
-				if _, floor := below.Sample(i); !math.IsNaN(floor) {
-					value -= floor
-				}
-			}
-			if !math.IsNaN(value) && !math.IsInf(value, 0) {
+			if at, value := chart.Sample(l, i); !math.IsNaN(value) && !math.IsInf(value, 0) {
 				p.counter(at, title, append(strconv.AppendFloat(arguments, value, 'f', -1, 64), '}'))
 			}
-		}
-		if layer.Style == model.Stacked {
-			below = layer.Series
 		}
 	}
 }

@@ -25,7 +25,7 @@ func writePauses(_ context.Context, w io.Writer, parts []timeline.Part, r model.
 			return fmt.Errorf("%s does not say what a pause is: name the spans that count with --pauses", trace.Name)
 		}
 		source := table.Inert(trace.Name)
-		for _, pause := range trace.Pauses.In(r.Shift(-part.Offset)) {
+		for _, pause := range trace.Pauses.In(part.Own(r)) {
 			var start, wall string
 			if !trace.Untimed {
 				start = strconv.FormatInt(int64(pause.From+part.Offset), 10)

@@ -19,7 +19,7 @@ func writeProfile(ctx context.Context, w io.Writer, parts []timeline.Part, r mod
 	spent := &profile.ValueType{Type: "cpu", Unit: "nanoseconds"}
 	out := &profile.Profile{SampleType: []*profile.ValueType{{Type: "samples", Unit: "count"}, spent}, PeriodType: spent}
 	for _, part := range parts {
-		trace, own := part.Trace, r.Shift(-part.Offset)
+		trace, own := part.Trace, part.Own(r)
 		if trace.Profile == nil {
 			return fmt.Errorf("%s has no time profile: GHC records one in a profiled build that is run with +RTS -p -l", trace.Name)
 		}
@@ -33,7 +33,7 @@ func writeProfile(ctx context.Context, w io.Writer, parts []timeline.Part, r mod
 		addSamples(out, mapping, samples, own)
 		out.Period = int64(samples.Interval)
 		out.DurationNanos += int64(own.Clip(trace.Extent()).Length())
-		if wall, known := trace.WallAt(max(own.From, 0)); known {
+		if wall, known := trace.WallAt(own.From); known {
 			out.TimeNanos = wall.UnixNano()
 		}
 	}

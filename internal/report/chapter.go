@@ -46,10 +46,7 @@ type subject struct {
 
 func (b builder) chapter(index int) *chapter {
 	part := b.Scene.Parts[index]
-	s := subject{part.Trace, index, b.Range, timeline.Dial{Clock: b.Clock, Part: timeline.Part{Trace: part.Trace}}}
-	if b.Range != model.Everything() {
-		s.within = b.Range.Shift(-part.Offset).Clip(model.Everything())
-	}
+	s := subject{part.Trace, index, part.Own(b.Range), timeline.Dial{Clock: b.Clock, Part: timeline.Part{Trace: part.Trace}}}
 	c := &chapter{
 		Anchor: fmt.Sprintf("t%d", index+1), Name: s.Name, Outline: analysis.Outline(s.Trace, s.within), Headlines: headlines(s),
 		Notices: s.Notices, Partial: slices.ContainsFunc(s.Notices, func(n model.Notice) bool { return !n.Harmless }),

@@ -1,8 +1,6 @@
 package analysis
 
-import (
-	"fermata/model"
-)
+import "fermata/model"
 
 // cover is the time that lies inside some intervals, as disjoint stretches in order.
 type cover struct {
@@ -44,7 +42,7 @@ func (c *cover) at(i int) model.Range {
 
 // upTo returns the covered time before t. The caller keeps *next, which starts at zero, for instants that never go back.
 func (c *cover) upTo(t model.Time, next *int) model.Time {
-	n := gallop(c.starts, *next, t)
+	n := model.GallopIn(c.starts, *next, t)
 	if *next = n; n == 0 {
 		return 0
 	}
@@ -56,20 +54,4 @@ func (c *cover) within(r model.Range) model.Time {
 	next := 0
 	before := c.upTo(r.From, &next)
 	return c.upTo(r.To, &next) - before
-}
-
-// gallop returns the first index at or after from whose time is at least t, at a cost that grows with the distance.
-func gallop(times []model.Time, from int, t model.Time) int {
-	low, high := from, from
-	for step := 1; high < len(times) && times[high] < t; step *= 2 {
-		low, high = high+1, high+step
-	}
-	for high = min(high, len(times)); low < high; {
-		if middle := (low + high) / 2; times[middle] < t {
-			low = middle + 1
-		} else {
-			high = middle
-		}
-	}
-	return low
 }

@@ -14,6 +14,9 @@ const maxOffered = 40
 // Derivation is a track that can be made from another.
 type Derivation struct{ Title, ID string }
 
+// DerivedID returns the ID of the track that an expression makes.
+func DerivedID(expression string) string { return derivePrefix + expression }
+
 // Expression returns what stands for a track in a derived one.
 func Expression(trackID string) string {
 	if text, derived := strings.CutPrefix(trackID, derivePrefix); derived {
@@ -25,7 +28,7 @@ func Expression(trackID string) string {
 	return quotedIfNeeded(trackID)
 }
 
-// Derivations suggests, at no cost, tracks to derive from one, for its menu. Any other is "derive:" and an expression.
+// Derivations suggests, at no cost, tracks to derive from one, for its menu. Any other takes DerivedID.
 func Derivations(trace *model.Trace, track model.Track) []Derivation {
 	var offers []Derivation
 	x, window := Expression(track.ID), DefaultWindow(trace.Duration)

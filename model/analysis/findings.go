@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"fermata/model"
 )
@@ -18,15 +19,15 @@ const LongPauseThreshold = "long_pause_ms"
 // Findings runs a trace's rules and the format-neutral ones over a range, and ranks what they find by its cost.
 // A rule that fails does not silence the others: their findings come back with the error.
 func Findings(ctx context.Context, trace *model.Trace, r model.Range, limits model.Thresholds) ([]model.Finding, error) {
-	var findings []model.Finding
-	var problems []error
-	for _, rule := range trace.Rules {
-		found, err := rule(ctx, r, limits)
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
-		findings, problems = append(findings, found...), append(problems, err)
+	found, problems := make([][]model.Finding, len(trace.Rules)), make([]error, len(trace.Rules))
+	var rules sync.WaitGroup
+	for i, rule := range trace.Rules {
+		rules.Go(func() { found[i], problems[i] = rule(ctx, r, limits) })
 	}
+	if rules.Wait(); ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	findings := slices.Concat(found...)
 	if !slices.ContainsFunc(findings, func(f model.Finding) bool { return f.ID == longPauseID }) {
 		findings = append(findings, longPauses(trace, r, limits)...)
 	}

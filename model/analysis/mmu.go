@@ -72,10 +72,10 @@ func (c *cover) fullest(bounds model.Range, window model.Time) (model.Range, mod
 			start, most = c.starts[i], held
 		}
 		needed := c.before[i+1] + most + 1
-		if enough = gallop(c.before, enough, needed); enough == len(c.before) {
+		if enough = model.GallopIn(c.before, enough, needed); enough == len(c.before) {
 			break
 		}
-		i = gallop(c.starts, i+1, c.starts[enough-1]+needed-c.before[enough-1]-window)
+		i = model.GallopIn(c.starts, i+1, c.starts[enough-1]+needed-c.before[enough-1]-window)
 	}
 	return model.Range{From: start, To: start + window}, most
 }

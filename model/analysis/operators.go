@@ -180,8 +180,8 @@ func (c call) unsnip() (stream, error) {
 		seams[i] = start - cut.before[i]
 	}
 	c.snipped = nil
-	late := func(t model.Time) model.Time { return t + cut.before[gallop(seams, 0, t+1)] }
-	early := func(t model.Time) model.Time { return t + cut.before[gallop(seams, 0, t)] }
+	late := func(t model.Time) model.Time { return t + cut.before[model.GallopIn(seams, 0, t+1)] }
+	early := func(t model.Time) model.Time { return t + cut.before[model.GallopIn(seams, 0, t)] }
 	return c.retimed(late, early), nil
 }
 

@@ -188,25 +188,3 @@ func rowPerName(spans *model.Intervals) []*model.Intervals {
 	}
 	return rows
 }
-
-// WithPauses returns an enriched copy of a trace in which the spans of the given names, and nothing else, are the
-// pauses. With no names it returns the trace itself.
-func WithPauses(ctx context.Context, trace *model.Trace, names []string) (*model.Trace, error) {
-	if len(names) == 0 {
-		return trace, nil
-	}
-	pauses, err := SpansNamed(ctx, trace, names...)
-	if err != nil {
-		return nil, err
-	}
-	changed := *trace
-	changed.Pauses, changed.DescribePause = pauses, nil
-	track := model.Track{ID: "pauses", Title: "Pauses", Note: strings.Join(names, ", "), Shape: model.Pauses{Intervals: pauses}}
-	changed.Tracks = slices.Clone(trace.Tracks)
-	if at := slices.IndexFunc(trace.Tracks, func(t model.Track) bool { return t.ID == track.ID }); at >= 0 {
-		changed.Tracks[at] = track
-	} else {
-		changed.Tracks = slices.Insert(changed.Tracks, 0, track)
-	}
-	return Enrich(&changed), nil
-}

@@ -104,11 +104,12 @@ func MeasureGroups(list *model.Intervals, r model.Range, key func(model.Kind) mo
 // describe fills in all that depends on lengths alone. It reorders them.
 func (s *Stats) describe(lengths []model.Time) {
 	n := len(lengths)
-	total, least, most := model.Time(0), lengths[0], lengths[0]
+	// Nested spans can add up to more than a Time holds. The total then stops at Forever, and the mean is still right.
+	total, sum, least, most := model.Time(0), 0.0, lengths[0], lengths[0]
 	for _, length := range lengths {
-		total, least, most = total+length, min(least, length), max(most, length)
+		total, sum, least, most = min(total+length, model.Forever), sum+float64(length), min(least, length), max(most, length)
 	}
-	mean, squares := float64(total)/float64(n), 0.0
+	mean, squares := sum/float64(n), 0.0
 	for _, length := range lengths {
 		squares += (float64(length) - mean) * (float64(length) - mean)
 	}

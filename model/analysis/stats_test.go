@@ -240,3 +240,11 @@ func BenchmarkOverviewOfAMillion(b *testing.B) {
 		must(Overview(b.Context(), trace, model.Everything()))
 	}
 }
+
+func TestTotalsOfNestedSpansDoNotOverflow(t *testing.T) {
+	const length = model.Forever / 2
+	stats := Measure(listOf("deep", slices.Repeat([]model.Range{span(0, length)}, 100)...), model.Everything())
+	if stats.Total != model.Forever || math.Abs(float64(stats.Mean-length)) > 1e-9*float64(length) {
+		t.Errorf("total %d and mean %d, want %d and %d", stats.Total, stats.Mean, model.Forever, length)
+	}
+}

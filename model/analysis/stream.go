@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -195,14 +194,8 @@ func layerStream(chart model.Chart, part string) (stream, error) {
 	if part == "" && layer.Style == model.Stacked {
 		s.tone = model.ToneLive
 	}
-	if part != "" && chosen > 0 && layer.Style == model.Stacked && chart.Layers[chosen-1].Style == model.Stacked {
-		below := chart.Layers[chosen-1].Series
-		s.series = mapped(layer.Series, func(i int, at model.Time, top float64) (model.Time, float64) {
-			if _, floor := below.Sample(i); !math.IsNaN(floor) {
-				top -= floor
-			}
-			return at, top
-		})
+	if part != "" && layer.Style == model.Stacked {
+		s.series = mapped(layer.Series, func(i int, _ model.Time, _ float64) (model.Time, float64) { return chart.Sample(chosen, i) })
 	}
 	return s, nil
 }

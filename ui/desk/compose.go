@@ -83,15 +83,12 @@ func (s *sitting) shape(ctx context.Context) {
 		return
 	}
 	s.shaped = analysis.Enrich(s.raw)
-	take := func(trace *model.Trace, err error) {
+	for _, reshape := range analysis.Reshapings(s.notes.Pairs, s.notes.Pauses) {
+		trace, err := reshape(ctx, s.shaped)
 		if s.unshaped = errors.Join(s.unshaped, err); err == nil {
 			s.shaped = trace
 		}
 	}
-	for _, pair := range s.notes.Pairs {
-		take(analysis.WithPair(ctx, s.shaped, pair[0], pair[1]))
-	}
-	take(analysis.WithPauses(ctx, s.shaped, s.notes.Pauses))
 }
 
 func (d *Desk) install(scene *timeline.Scene, sittings []sitting, picks []timeline.Picks) {

@@ -98,7 +98,7 @@ func (d *Desk) SubjectOf(index int) Subject {
 	part := d.Scene.Parts[index]
 	s := Subject{timeline.Dial{Clock: d.View.Clock, Part: part}, part.Trace, model.Everything(), index}
 	if d.Selected() {
-		s.Range = d.Overlay.Selection.Shift(-part.Offset).Clip(model.Everything())
+		s.Range = part.Own(d.Overlay.Selection)
 	}
 	return s
 }
