@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"image"
 	"image/color"
 	"image/png"
@@ -17,6 +18,8 @@ import (
 	"testing"
 	"time"
 
+	"fyne.io/fyne/v2/app"
+
 	"fermata/model"
 	"fermata/timeline/paint"
 )
@@ -24,8 +27,16 @@ import (
 // asProgram makes the test binary behave as Fermata, so that no second build is needed.
 const asProgram = "FERMATA_TEST_AS_PROGRAM"
 
+// asEmptyWindow, as the value of asProgram, makes it open a Fyne window with nothing in it.
+const asEmptyWindow = "empty"
+
 func TestMain(m *testing.M) {
-	if os.Getenv(asProgram) != "" {
+	switch os.Getenv(asProgram) {
+	case "":
+	case asEmptyWindow:
+		app.NewWithID("").NewWindow(asEmptyWindow).ShowAndRun()
+		return
+	default:
 		main()
 	}
 	os.Exit(m.Run())
@@ -181,4 +192,45 @@ func BenchmarkLaunch(b *testing.B) {
 		_ = cmd.Wait()
 		b.StartTimer()
 	}
+}
+
+// BenchmarkIdle gives the share of a core that a window uses when it is left alone, beside an empty Fyne window's.
+func BenchmarkIdle(b *testing.B) {
+	s := newScreen(b)
+	for _, idler := range []struct {
+		name, title, mode string
+		args              []string
+	}{
+		{"empty Fyne window", asEmptyWindow, asEmptyWindow, nil},
+		{"a trace open", "server.eventlog", "1", []string{"assets/demos/server.eventlog"}},
+		{"following a quiet trace", "server.eventlog", "1", []string{"--follow", "assets/demos/server.eventlog"}},
+	} {
+		b.Run(idler.name, func(b *testing.B) {
+			cmd, _ := program(b.Context(), append(s.env, asProgram+"="+idler.mode), idler.args...)
+			if err := cmd.Start(); err != nil {
+				b.Fatal(err)
+			}
+			s.window(idler.title)
+			time.Sleep(3 * time.Second) // for the first pictures
+			before := processorTime(cmd.Process.Pid)
+			for b.Loop() {
+				time.Sleep(20 * time.Second)
+			}
+			b.ReportMetric(100*float64(processorTime(cmd.Process.Pid)-before)/float64(b.Elapsed()), "percent-of-a-core")
+			_ = cmd.Process.Signal(os.Interrupt)
+			_ = cmd.Wait()
+		})
+	}
+}
+
+// processorTime adds up the scheduler's count for each thread, which is far finer than the ticks of the process.
+func processorTime(pid int) (total time.Duration) {
+	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", pid))
+	for _, thread := range threads {
+		var running time.Duration
+		counts, _ := os.ReadFile(thread) // a thread may have ended
+		_, _ = fmt.Sscan(string(counts), &running)
+		total += running
+	}
+	return total
 }

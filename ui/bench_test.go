@@ -1,62 +1,128 @@
 package ui
 
 import (
+	"image"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"testing"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/driver/desktop"
 
 	"fermata/internal/events"
 	"fermata/model"
+	"fermata/model/analysis"
+	"fermata/timeline"
 )
 
-// BenchmarkWindow times actions from the input until every picture and figure that they change is ready. It leaves out
-// the upload to OpenGL.
+// timedUser times actions from the input until every picture and figure that they change is ready. It leaves out the
+// upload to OpenGL.
+type timedUser struct {
+	*user
+	b      *testing.B
+	random *rand.Rand
+}
+
+func (u timedUser) instant() model.Time {
+	return model.Time(u.random.Int64N(int64(u.trace().Duration) + 1))
+}
+
+func (u timedUser) selectSome() { u.desk.Select(between(u.instant(), u.instant()), "") }
+
+func (u timedUser) pixel() image.Point {
+	plot := u.plot.frame.Plot
+	return plot.Min.Add(image.Pt(u.random.IntN(plot.Dx()), u.random.IntN(plot.Dy())))
+}
+
+// time repeats an action while a tab shows, if the trace has that tab.
+func (u timedUser) time(name, tab string, act func()) {
+	if u.tabs.choose(tab); u.tabs.current != tab {
+		return
+	}
+	u.settle()
+	u.b.Run(name, func(b *testing.B) {
+		for b.Loop() {
+			act()
+			u.until("it is done", u.quiet)
+		}
+	})
+	u.desk.Deselect()
+	u.desk.FitAll()
+}
+
 func BenchmarkWindow(b *testing.B) {
 	path := os.Getenv("FERMATA_BENCH_FILE")
 	if path == "" {
 		b.Skip("set FERMATA_BENCH_FILE to a trace")
 	}
-	u, random := newUser(b), rand.New(rand.NewPCG(1, 2))
+	u := timedUser{newUser(b), b, rand.New(rand.NewPCG(1, 2))}
 	u.Resize(fyne.NewSize(1920, 1080))
 	u.open(path)
+	u.time("open", summaryTab, func() { u.openPaths(false, path) })
+	u.timeMoves()
+	u.timeTabs()
+	u.timeChanges()
+}
+
+func (u timedUser) timeMoves() {
 	d := u.desk
-	instant := func() model.Time { return model.Time(random.Int64N(int64(u.trace().Duration) + 1)) }
-	measure := func(name, tab string, act func()) {
-		b.Run(name, func(b *testing.B) {
-			if u.tabs.choose(tab); u.tabs.current != tab {
-				b.Skip("this trace has no tab", tab)
-			}
-			u.settle()
-			for b.Loop() {
-				act()
-				u.until("it is done", u.quiet)
-			}
-			d.Deselect()
-			d.FitAll()
-		})
-	}
-	measure("open", summaryTab, func() { u.openPaths(false, path) })
-	measure("zoom", summaryTab, func() { d.Look(model.Range{To: u.trace().Duration >> random.IntN(20)}.Shift(instant()), "") })
-	measure("scrub", summaryTab, func() { d.Scrub(instant()) })
-	measure("scrub-heap-map", "Heap map", func() { d.Scrub(instant()) })
+	zoom := func() { d.Look(model.Range{To: u.trace().Duration >> u.random.IntN(20)}.Shift(u.instant()), "") }
+	u.time("zoom or pan", summaryTab, zoom)
+	u.time("zoom and undo", summaryTab, func() { zoom(); d.Undo() })
+	u.time("scrub", summaryTab, func() { d.Scrub(u.instant()) })
+	u.time("scrub the heap map", "Heap map", func() { d.Scrub(u.instant()) })
+	u.time("hover", summaryTab, func() { u.plot.MouseMoved(mouse(u.pixel(), 0)) })
+	u.time("click to inspect", summaryTab, func() {
+		event := mouse(u.pixel(), desktop.MouseButtonPrimary)
+		u.plot.MouseDown(event)
+		u.plot.MouseUp(event)
+	})
 	if u.trace().Pauses.Len() > 0 {
-		measure("step-pause", summaryTab, func() { d.Scrub(instant()); d.StepPause(1) })
+		u.time("step to a pause", summaryTab, func() { d.Scrub(u.instant()); d.StepPause(1) })
 	}
-	b.Run("select-figures", func(b *testing.B) { // they show before the explanation of the range, which "select" waits for
-		u.tab(summaryTab)
+	u.time("bookmark", bookmarksTab, func() { d.ToggleBookmark(u.trace().Duration / 2) })
+}
+
+func (u timedUser) timeTabs() {
+	d := u.desk
+	u.tab(summaryTab)
+	u.b.Run("select, until its figures", func(b *testing.B) { // they show before the explanation of the range
 		for b.Loop() {
 			old := u.inspector.page.Text()
-			d.Select(between(instant(), instant()), "")
+			u.selectSome()
 			u.until("they show", func() bool { return u.tabs.pages.subject.Range == d.Subject().Range && u.inspector.page.Text() != old })
 		}
 	})
-	measure("select", summaryTab, func() { d.Select(between(instant(), instant()), "") })
-	measure("select-histogram", figuresTab, func() { d.Select(between(instant(), instant()), "") })
-	measure("select-threads", "Threads", func() { d.Select(between(instant(), instant()), "") })
-	if all := u.trace().Events; all != nil {
-		measure("event-jump", all.Title, func() { d.Scrub(instant()) })
-		measure("search", all.Title, func() { d.Find(events.Query{}); d.Find(events.Query{Text: "no such text"}) })
+	all := u.trace().Events
+	for _, tab := range tabNames(u.listPages(), u.trace()) {
+		if all == nil || tab != all.Title {
+			u.time("select, with "+tab, tab, func() { u.selectSome(); u.tabs.turnPage(1) })
+		}
 	}
+	if u.trace().Pauses.Len() > 0 {
+		u.tab("Pauses")
+		u.page("Pauses", "Every pause")
+		u.time("sort every pause", "Pauses", func() { u.tabs.pages.table.Sort(1) })
+	}
+	if all != nil {
+		u.time("jump in the events", all.Title, func() { d.Scrub(u.instant()) })
+		u.time("search the whole file", all.Title, func() { d.Find(events.Query{}); d.Find(events.Query{Text: "no such text"}) })
+		d.Find(events.Query{})
+	}
+}
+
+func (u timedUser) timeChanges() {
+	d := u.desk
+	if at := slices.IndexFunc(d.Scene.Tracks, func(track timeline.Track) bool { _, is := track.Shape.(model.Chart); return is }); at >= 0 {
+		id := analysis.DerivedID("rate(" + analysis.Expression(d.Scene.Tracks[at].ID) + ")")
+		u.time("derive a track and drop it", summaryTab, func() {
+			d.ShowTrack(0, id)
+			u.until("it shows", u.quiet)
+			d.HideTrack(0, id)
+		})
+	}
+	u.time("resize", summaryTab, func() { u.Resize(fyne.NewSize(float32(1820+u.random.IntN(100)), 1080)); u.settle() })
+	u.time("change the theme", summaryTab, func() { u.setTheme(map[string]string{"light": "dark", "dark": "light"}[u.settings.Theme]) })
+	u.time("export a PNG", summaryTab, func() { u.must(u.outputs()[0].write(u.b.Context(), u.path("view.png"))) })
 }

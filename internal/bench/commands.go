@@ -4,7 +4,7 @@ package main
 
 import (
 	"context"
-	"fmt"
+	"log"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,42 +15,50 @@ import (
 	"fermata/model"
 )
 
-// task is a command to time. In its lines IN stands for the input, OUT starts the name of an output,
-// and PAUSE is the name of a timer.
+// task is a command to time. In its lines IN stands for the input, OUT starts the name of an output, and PAUSE is the
+// generated TuningFork traces' name for one.
 type task struct {
 	name, line string
 	peer       string // the same job for ghc-events, or "threadscope"
 }
 
+const loadTask = "stats --json"
+
 func tasksFor(in input) []task {
 	tasks := []task{
-		{"stats", "stats IN --json", "threadscope"},
-		{"stats-text", "stats IN", ""},
-		{"export", "export IN -o OUT.png", ""},
-		{"check", "check IN --max-pause 1h", ""},
-		{"compare", "compare IN IN", ""},
+		{loadTask, "stats IN --json", "threadscope"},
+		{"stats", "stats IN", ""},
+		{"export, PNG", "export IN -o OUT.png", ""},
+		{"export, SVG", "export IN -o OUT.svg", ""},
+		{"export, PDF", "export IN -o OUT.pdf", ""},
 		{"report", "report IN -o OUT.html", ""},
-		{"convert-csv", "convert IN -o OUT.csv", ""},
+		{"compare", "compare IN IN", ""},
 	}
-	if !in.huge { // its output is several times the size of the input
-		tasks = append(tasks, task{"convert-json", "convert IN -o OUT.json", ""})
+	if in.size != tenTimes { // its output is several times the size of the input
+		tasks = append(tasks, task{"convert, JSON", "convert IN -o OUT.json", ""})
 	}
-	if filepath.Ext(in.name) == ".trace" { // which does not say what a pause is
-		for i := range tasks {
-			tasks[i].line += " --pauses PAUSE"
-		}
+	pauses := map[string]string{tuningForkFormat: " --pauses PAUSE"}[in.format]
+	if in.format != gcspyFormat {
+		tasks = append(tasks,
+			task{"convert, CSV", "convert IN -o OUT.csv" + pauses, ""},
+			task{"check", "check IN --max-pause 1h" + pauses, ""},
+			task{"export --view mmu", "export IN --view mmu -o OUT.png" + pauses, ""})
+	}
+	if in.format == gcspyFormat || in.format == regionFormat {
+		tasks = append(tasks, task{"export --view heap", "export IN --view heap -o OUT.png", ""})
 	}
 	if filepath.Ext(in.name) != ".eventlog" {
 		return tasks
 	}
 	return append(tasks,
 		task{"show", "show IN", "show IN"},
-		task{"show-threads", "show threads IN", ""},
-		task{"show-json", "show IN --json", ""},
+		task{"show caps", "show caps IN", ""},
+		task{"show threads", "show threads IN", ""},
+		task{"show --json", "show IN --json", ""},
 		task{"inc", "inc IN", "inc IN"},
 		task{"validate", "validate IN", "validate threads IN"},
-		task{"simulate", "simulate threads IN", ""},
-		task{"profile", "profile threads IN", ""},
+		task{"simulate threads", "simulate threads IN", ""},
+		task{"profile threads", "profile threads IN", ""},
 		task{"merge", "merge -o OUT.eventlog IN IN", "merge OUT.eventlog IN IN"},
 		task{"cut", "cut IN -o OUT.eventlog --from 5ms --to 15ms", ""},
 	)
@@ -62,19 +70,20 @@ func (t task) hasPeer(in input) bool {
 }
 
 func (b *bench) timeCommands(ctx context.Context) {
-	results := table{headings: []string{"Input", "Size", "Command", "Time", "CPU", "Peak memory", "× md5sum", "Peer", "Its time", "Its memory", "Speed-up"}}
 	for _, in := range b.inputs() {
-		tasks := slices.DeleteFunc(tasksFor(in), func(t task) bool { return !b.filter.MatchString(in.name + "/" + t.name) })
-		if len(tasks) == 0 || b.quick && in.huge || ctx.Err() != nil {
+		tasks := slices.DeleteFunc(tasksFor(in), func(t task) bool {
+			return !b.filter.MatchString(in.name+"/"+t.name) || in.format == "" && t.name != loadTask && !t.hasPeer(in)
+		})
+		if len(tasks) == 0 || !b.takes(in) || ctx.Err() != nil {
 			continue
 		}
-		if err := b.timeInput(ctx, &results, in, tasks); err != nil {
+		if err := b.timeInput(ctx, in, tasks); err != nil {
 			b.fail(in.name, err)
 		}
 	}
 }
 
-func (b *bench) timeInput(ctx context.Context, results *table, in input, tasks []task) error {
+func (b *bench) timeInput(ctx context.Context, in input, tasks []task) error {
 	path, err := b.provide(ctx, in.name)
 	if err != nil {
 		return err
@@ -83,65 +92,62 @@ func (b *bench) timeInput(ctx context.Context, results *table, in input, tasks [
 	if err != nil {
 		return err
 	}
-	scratch, err := os.MkdirTemp(b.data, "output")
+	log.Printf("Timing commands on %s", in.name)
+	yardstick, err := median(ctx, 3, "md5sum", path) // the first run may have to fill the cache
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(scratch) }()
-	expand := func(line string) (args []string) {
-		for word := range strings.FieldsSeq(line) {
-			args = append(args, strings.NewReplacer("IN", path, "PAUSE", "GC Quantum", "OUT", filepath.Join(scratch, "out")).Replace(word))
-		}
-		return args
-	}
-	yardstick, err := median(ctx, max(b.runs, 3), "md5sum", path) // the first run may have to fill the cache
-	if err != nil {
-		return err
-	}
-	cells := func(name string, m measurement) []string {
-		return []string{in.name, humanize.Bytes(uint64(info.Size())), name, m.wall.String(), m.cpu.String(), model.Bytes(m.peak).String(), ratio(m, yardstick)}
-	}
-	results.print(cells("md5sum", yardstick)...)
+	var most int64
 	for _, t := range tasks {
-		ours, err := median(ctx, b.runs, b.fermata, expand(t.line)...)
+		runs := map[size]int{small: 9, large: 3, tenTimes: 1}[in.size]
+		ours, err := b.timeLine(ctx, runs, b.fermata, t.line, path)
 		if err != nil {
 			b.fail(in.name+"/"+t.name, err)
 			continue
 		}
-		row := cells(t.name, ours)
-		if t.hasPeer(in) && !b.quick {
-			if name, theirs, err := timePeer(ctx, t.peer, expand(t.peer), path); err != nil {
-				b.fail(in.name+"/"+t.name+" by "+name, err)
-			} else {
-				row = append(row, name, theirs.wall.String(), model.Bytes(theirs.peak).String(), ratio(theirs, ours)+"×")
-			}
+		if t.name == loadTask {
+			b.loading.add(in.title(), humanize.Bytes(uint64(info.Size())), yardstick.wall.String(), ours.wall.String(), ratio(ours, yardstick), model.Bytes(ours.peak).String())
 		}
-		results.print(row...)
+		if most = max(most, ours.peak); in.format != "" {
+			b.commands.set("`"+t.name+"`", in, milliseconds(ours.wall))
+		}
+		if t.hasPeer(in) && !b.quick {
+			b.timePeer(ctx, t, path, info.Size(), ours)
+		}
+	}
+	if in.format != "" {
+		b.memory.set("The most of any command", in, figure(float64(most)/(1<<20)))
 	}
 	return nil
 }
 
-func timePeer(ctx context.Context, peer string, args []string, path string) (name string, m measurement, err error) {
-	if peer == "threadscope" {
-		m, err = untilIdle(ctx, peer, path)
-		return "ThreadScope", m, err
+// timeLine fills in a task's line and times it. What it writes is removed at once, since that may be gigabytes.
+func (b *bench) timeLine(ctx context.Context, runs int, program, line, input string) (measurement, error) {
+	scratch, err := os.MkdirTemp(b.data, "output")
+	if err != nil {
+		return measurement{}, err
 	}
-	m, err = median(ctx, 1, "ghc-events", args...)
-	return "ghc-events", m, err
+	defer func() { _ = os.RemoveAll(scratch) }()
+	args := strings.Fields(line)
+	for i, word := range args {
+		args[i] = strings.NewReplacer("IN", input, "OUT", filepath.Join(scratch, "out"), "PAUSE", "GC Quantum").Replace(word)
+	}
+	return median(ctx, runs, program, args...)
 }
 
-func ratio(a, b measurement) string { return fmt.Sprintf("%.1f", float64(a.wall)/float64(b.wall)) }
-
-// table prints Markdown a row at a time, and nothing if it gets no row.
-type table struct {
-	headings []string
-	started  bool
-}
-
-func (t *table) print(cells ...string) {
-	if !t.started {
-		t.started = true
-		fmt.Printf("\n| %s |\n|%s\n", strings.Join(t.headings, " | "), strings.Repeat("---|", len(t.headings)))
+func (b *bench) timePeer(ctx context.Context, t task, path string, size int64, ours measurement) {
+	var theirs measurement
+	var err error
+	name := "ghc-events"
+	if t.peer == "threadscope" {
+		name = "ThreadScope"
+		theirs, err = untilIdle(ctx, t.peer, path)
+	} else {
+		theirs, err = b.timeLine(ctx, 1, name, t.peer, path)
 	}
-	fmt.Printf("| %s |\n", strings.Join(append(cells, make([]string, len(t.headings)-len(cells))...), " | "))
+	if err != nil {
+		b.fail(t.name+" by "+name, err)
+		return
+	}
+	b.peers.add("`"+t.name+"`", humanize.Bytes(uint64(size)), ours.String(), name, theirs.String(), ratio(theirs, ours))
 }

@@ -6,11 +6,13 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"log"
 	"os"
 	"os/exec"
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -43,18 +45,20 @@ func findGoBenchmarks() (found []goBenchmark, err error) {
 	return found, err
 }
 
-// inputsFor returns the traces to run a benchmark on, or one empty name if it makes its own.
-func (b *bench) inputsFor(benchmark goBenchmark) []string {
-	switch {
-	case benchmark.variable == "":
-		return []string{""}
-	case benchmark.variable == "FERMATA_BENCH_LOGS":
-		return []string{"unified.log", "legacy.log"}
-	case benchmark.variable == "FERMATA_BENCH_EVENTLOG" || b.quick:
-		return []string{"mixed400.eventlog"}
+// inputsFor returns the traces to run a benchmark on, or one with no name if it makes its own.
+func (b *bench) inputsFor(benchmark goBenchmark) []input {
+	if benchmark.variable == "" {
+		return []input{{}}
 	}
-	return []string{"small.eventlog", "mixed400.eventlog", "mixed4000.eventlog", "caps64.eventlog",
-		"small.log", "unified.log", "unified-1gb.log", "small.trace", "large.trace", "ten-times.trace"}
+	return slices.DeleteFunc(b.inputs(), func(in input) bool {
+		switch benchmark.variable {
+		case "FERMATA_BENCH_LOGS":
+			return in.name != "unified.log" && in.name != "legacy.log"
+		case "FERMATA_BENCH_EVENTLOG":
+			return in.name != "mixed400.eventlog"
+		}
+		return !b.takes(in) || in.format == "" && (in.name != "caps64.eventlog" || benchmark.name != "Frame")
+	})
 }
 
 func (b *bench) runGoBenchmarks(ctx context.Context) {
@@ -62,27 +66,47 @@ func (b *bench) runGoBenchmarks(ctx context.Context) {
 	if err != nil {
 		b.fail("go", err)
 	}
-	results := table{headings: []string{"Package", "Benchmark", "Input", "Time", "Also"}}
 	for _, benchmark := range benchmarks {
-		for _, input := range b.inputsFor(benchmark) {
-			row := path.Join("go", benchmark.folder, benchmark.name, input)
+		for _, in := range b.inputsFor(benchmark) {
+			row := path.Join("go", benchmark.folder, benchmark.name, in.name)
 			if !b.filter.MatchString(row) || ctx.Err() != nil {
 				continue
 			}
-			if err := b.runGoBenchmark(ctx, &results, benchmark, input); err != nil {
+			log.Printf("Timing %s", row)
+			if err := b.runGoBenchmark(ctx, benchmark, in); err != nil {
 				b.fail(row, err)
 			}
 		}
 	}
 }
 
-func (b *bench) runGoBenchmark(ctx context.Context, results *table, benchmark goBenchmark, input string) error {
-	cmd := exec.CommandContext(ctx, "go", "test", "./"+benchmark.folder, "-run", "^$", "-bench", "^Benchmark"+benchmark.name+"$", "-timeout", "0")
-	if b.quick {
-		cmd.Args = append(cmd.Args, "-benchtime", "200ms")
+// testProgram builds a package's tests once, since linking the window takes longer than most benchmarks.
+func (b *bench) testProgram(ctx context.Context, folder string) (string, error) {
+	program := filepath.Join(b.data, strings.ReplaceAll("fermata/"+folder, "/", "-")+".test")
+	if slices.Contains(b.built, program) {
+		return program, nil
 	}
-	if input != "" {
-		trace, err := b.provide(ctx, input)
+	b.built = append(b.built, program)
+	return program, command(ctx, "", "go", "test", "-c", "-o", program, "./"+folder)
+}
+
+var (
+	resultLine = regexp.MustCompile(`(?m)^Benchmark(\S+?)(?:-\d+)?\s+\d+\s+([\d.]+) ns/op(.*)$`)
+	percentile = regexp.MustCompile(`([\d.]+) (median|p99)-ms`)
+)
+
+func (b *bench) runGoBenchmark(ctx context.Context, benchmark goBenchmark, in input) error {
+	program, err := b.testProgram(ctx, benchmark.folder)
+	if err != nil {
+		return err
+	}
+	length := "1s"
+	if b.quick || benchmark.name == "Window" { // which has dozens of parts
+		length = "200ms"
+	}
+	cmd := exec.CommandContext(ctx, program, "-test.run", "^$", "-test.bench", "^Benchmark"+benchmark.name+"$", "-test.benchtime", length)
+	if cmd.Dir = benchmark.folder; in.name != "" {
+		trace, err := b.provide(ctx, in.name)
 		if err != nil {
 			return err
 		}
@@ -92,17 +116,30 @@ func (b *bench) runGoBenchmark(ctx context.Context, results *table, benchmark go
 	if err != nil {
 		return fmt.Errorf("%w\n%s", err, output)
 	}
-	lines := regexp.MustCompile(`(?m)^Benchmark(\S+?)(?:-\d+)?\s+\d+\s+([\d.]+) ns/op(.*)$`).FindAllStringSubmatch(string(output), -1)
+	lines := resultLine.FindAllStringSubmatch(string(output), -1)
 	if lines == nil {
 		return fmt.Errorf("%w: it gave no result", errMissing)
 	}
 	for _, line := range lines {
 		nanoseconds, _ := strconv.ParseFloat(line[2], 64) // the pattern admits only numbers
-		metrics := strings.Split(strings.TrimSpace(line[3]), "\t")
-		for i := range metrics {
-			metrics[i] = strings.TrimSpace(metrics[i])
-		}
-		results.print(benchmark.folder, line[1], input, model.Time(nanoseconds).String(), strings.Join(metrics, ", "))
+		b.note(benchmark, in, strings.ReplaceAll(line[1], "_", " "), model.Time(nanoseconds), line[3])
 	}
 	return nil
+}
+
+// note puts a result in the grid of the window if its benchmark takes every format, and else in the list.
+func (b *bench) note(benchmark goBenchmark, in input, name string, mean model.Time, metrics string) {
+	if benchmark.variable != "FERMATA_BENCH_FILE" || in.format == "" {
+		b.others.add(benchmark.folder, name, in.name, mean.String(), strings.Join(strings.Fields(strings.ReplaceAll(strings.TrimSpace(metrics), "\t", ", ")), " "))
+		return
+	}
+	job := model.Capitalised(strings.TrimPrefix(name, "Window/"))
+	percentiles := percentile.FindAllStringSubmatch(metrics, -1)
+	for _, metric := range percentiles {
+		value, _ := strconv.ParseFloat(metric[1], 64)
+		b.window.set(job+", "+metric[2], in, figure(value))
+	}
+	if percentiles == nil {
+		b.window.set(job, in, milliseconds(mean))
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -22,39 +23,72 @@ import (
 
 var errMissing = errors.New("skipped")
 
+// size is the class of an input.
+type size int
+
+const (
+	small size = iota
+	large
+	tenTimes
+	sizes
+)
+
+const regionFormat, tuningForkFormat, gcspyFormat = "G1 regions", "TuningFork", "GCSpy"
+
 // input is a trace and the way to record it.
 type input struct {
 	name   string
-	huge   bool // left out of a quick run
-	record func(ctx context.Context, path string) error
+	format string // its column in the grids; one with none is only loaded and painted
+	size   size
+	about  string // what sets one with no format apart
+	record recorder
 }
 
-func (b *bench) inputs() []input {
+type recorder func(ctx context.Context, path string) error
+
+func (in input) title() string { return in.format + in.about }
+
+func (b *bench) inputs() (all []input) {
 	const (
 		unified = "-Xlog:gc*,safepoint:file=%s::filecount=0"
+		plain   = "-Xlog:gc:file=%s::filecount=0"
 		trace   = "-Xlog:gc*=trace,safepoint:file=%s::filecount=0"
+		regions = "-Xlog:gc*,gc+heap+region=trace,gc+region=trace:file=%s::filecount=0"
 		legacy  = "-XX:+PrintGCDetails -XX:+PrintGCDateStamps -Xloggc:%s"
 	)
-	return []input{
-		{"small.eventlog", false, b.mixed("2 +RTS -N4")},
-		{"mixed100.eventlog", false, b.mixed("100 +RTS -N4")},
-		{"mixed400.eventlog", false, b.mixed("400 +RTS -N4")},
-		{"mixed1000.eventlog", true, b.mixed("1000 +RTS -N4")},
-		{"mixed4000.eventlog", true, b.mixed("4000 +RTS -N4")},
-		// A parallel collection by 64 threads would take most of the time on a small machine.
-		{"caps64.eventlog", true, b.mixed("100 +RTS -N64 -qn4")},
-		{"small.log", false, b.churn("JAVA_HOME", unified, "0.5")},
-		{"unified.log", false, b.churn("JAVA_HOME", unified, "60")},
-		{"legacy.log", false, b.churn("JAVA8_HOME", legacy, "50")},
-		{"trace-level.log", false, b.churn("JAVA_HOME", trace, "3")},
-		{"wrapped.log", false, b.wrap("unified.log")},
-		{"unified-1gb.log", true, b.repeat("unified.log", 1e9)},
-		{"legacy-ten-times.log", true, b.repeat("legacy.log", 650e6)},
-		{"small.trace", false, tuningFork(200 << 10)},
-		{"large.trace", false, tuningFork(100 << 20)},
-		{"ten-times.trace", true, tuningFork(1000 << 20)},
+	family := func(format string, names [sizes]string, recorders ...recorder) {
+		for class, name := range names {
+			all = append(all, input{name: name, format: format, size: size(class), record: recorders[class]})
+		}
 	}
+	logs := func(format, stem, jdk, logging, briefly, long string) {
+		names := [sizes]string{stem + "-small.log", stem + ".log", stem + "-ten-times.log"}
+		family(format, names, b.churn(jdk, logging, briefly), b.churn(jdk, logging, long), b.repeat(names[large], 10))
+	}
+	extra := func(about, name string, record recorder) {
+		all = append(all, input{name: name, size: large, about: about, record: record})
+	}
+	family("Eventlog", [...]string{"small.eventlog", "mixed400.eventlog", "mixed4000.eventlog"},
+		b.mixed("2 +RTS -N4"), b.mixed("400 +RTS -N4"), b.mixed("4000 +RTS -N4"))
+	extra("Eventlog, for the peers", "mixed100.eventlog", b.mixed("100 +RTS -N4"))
+	// A parallel collection by 64 threads would take most of the time on a small machine.
+	extra("Eventlog, 64 capabilities", "caps64.eventlog", b.mixed("100 +RTS -N64 -qn4"))
+	logs("Unified", "unified", "JAVA_HOME", unified, "0.5", "60")
+	extra("Unified, at trace level", "trace-level.log", b.churn("JAVA_HOME", trace, "3"))
+	extra("Unified, in Docker's JSON", "wrapped.log", b.wrap("unified.log"))
+	extra("Unified, a line a pause", "plain-once.log", b.churn("JAVA_HOME", plain, "20"))
+	extra("Unified, a line a pause", "plain.log", b.repeat("plain-once.log", 50))
+	logs("Legacy", "legacy", "JAVA8_HOME", legacy, "0.5", "50")
+	logs(regionFormat, "regions", "JAVA_HOME", regions, "0.05", "6")
+	family(tuningForkFormat, [...]string{"small.trace", "large.trace", "ten-times.trace"},
+		generate(tuningFork, 200<<10), generate(tuningFork, 100<<20), generate(tuningFork, 1000<<20))
+	family(gcspyFormat, [...]string{"small.gcspy", "large.gcspy", "ten-times.gcspy"},
+		generate(writeGCSpy, 500<<10), generate(writeGCSpy, 100<<20), generate(writeGCSpy, 1000<<20))
+	return all
 }
+
+// takes leaves the largest inputs out of a quick run.
+func (b *bench) takes(in input) bool { return !b.quick || in.size != tenTimes }
 
 // provide returns the path of an input, which it records first if need be.
 func (b *bench) provide(ctx context.Context, name string) (string, error) {
@@ -84,7 +118,7 @@ func command(ctx context.Context, dir, program string, args ...string) error {
 	return nil
 }
 
-func (b *bench) mixed(args string) func(context.Context, string) error {
+func (b *bench) mixed(args string) recorder {
 	return func(ctx context.Context, path string) error {
 		program := filepath.Join(b.data, "Mixed")
 		err := command(ctx, "", "ghc", "-O", "-threaded", "-eventlog", "-rtsopts", "-outputdir", program+".build", "-o", program, "testdata/workloads/Mixed.hs")
@@ -96,7 +130,7 @@ func (b *bench) mixed(args string) func(context.Context, string) error {
 }
 
 // churn uses the JDK that an environment variable names. Only JAVA_HOME may be left to PATH.
-func (b *bench) churn(variable, logging, seconds string) func(context.Context, string) error {
+func (b *bench) churn(variable, logging, seconds string) recorder {
 	return func(ctx context.Context, path string) error {
 		tools := ""
 		if home := os.Getenv(variable); home != "" {
@@ -113,7 +147,7 @@ func (b *bench) churn(variable, logging, seconds string) func(context.Context, s
 }
 
 // wrap puts each line of a log into the JSON that Docker stores.
-func (b *bench) wrap(name string) func(context.Context, string) error {
+func (b *bench) wrap(name string) recorder {
 	return func(ctx context.Context, path string) error {
 		plain, err := b.provide(ctx, name)
 		if err != nil {
@@ -136,29 +170,31 @@ func (b *bench) wrap(name string) func(context.Context, string) error {
 	}
 }
 
-// repeat writes a log over and over up to a size, as a service that is restarted would. Recording a gigabyte takes a
-// quarter of an hour.
-func (b *bench) repeat(name string, size int) func(context.Context, string) error {
+// repeat writes a log over and over, as a service that is restarted would. Recording a gigabyte takes a quarter of an hour.
+func (b *bench) repeat(name string, times int) recorder {
 	return func(ctx context.Context, path string) error {
 		once, err := b.provide(ctx, name)
 		if err != nil {
 			return err
 		}
-		text, err := os.ReadFile(once)
+		file, err := os.Open(once) // it is not read whole: Linux counts our own peak memory as that of each program we start
 		if err != nil {
 			return err
 		}
+		defer func() { _ = file.Close() }()
 		return outfile.Write(path, nil, func(w io.Writer) (err error) {
-			for written := 0; written < size && err == nil; written += len(text) {
-				_, err = w.Write(text)
+			for i := 0; i < times && err == nil; i++ {
+				_, err = io.Copy(w, io.NewSectionReader(file, 0, math.MaxInt64))
 			}
 			return err
 		})
 	}
 }
 
-func tuningFork(size int64) func(context.Context, string) error {
+func tuningFork(w io.Writer, size int) error { return synthetic.Workload(w, int64(size)) }
+
+func generate(write func(w io.Writer, size int) error, size int) recorder {
 	return func(_ context.Context, path string) error {
-		return outfile.Write(path, nil, func(w io.Writer) error { return synthetic.Workload(w, size) })
+		return outfile.Write(path, nil, func(w io.Writer) error { return write(w, size) })
 	}
 }

@@ -22,17 +22,27 @@ type bench struct {
 	fermata, data string
 	filter        *regexp.Regexp
 	quick         bool
-	runs          int
 	failures      []error
+	built         []string // test programs
+
+	loading, peers, others   table
+	commands, memory, window grid
 }
 
 func main() {
 	log.SetFlags(0)
-	b := bench{filter: regexp.MustCompile("")}
+	b := bench{
+		filter:   regexp.MustCompile(""),
+		loading:  table{title: "Loading", headings: []string{"Input", "Size", "`md5sum`", "`" + loadTask + "`", "Ratio", "Peak memory"}},
+		peers:    table{title: "Beside the peers", headings: []string{"Job", "Eventlog", "Fermata", "Peer", "It takes", "Speed-up"}},
+		others:   table{title: "Other benchmarks", headings: []string{"Package", "Benchmark", "Input", "Time", "Also"}},
+		commands: grid{title: "Commands, in milliseconds"},
+		memory:   grid{title: "Peak memory, in MiB"},
+		window:   grid{title: "The window, in milliseconds"},
+	}
 	flag.StringVar(&b.fermata, "fermata", "bin/fermata", "the `program` to time")
 	flag.StringVar(&b.data, "data", ".cache/bench", "the `folder` for inputs, which are recorded only if they are not there")
 	flag.BoolVar(&b.quick, "quick", false, "leave out the largest inputs and the peers, and run each Go benchmark briefly")
-	flag.IntVar(&b.runs, "runs", 3, "how often to run each command; the median counts")
 	flag.Func("filter", "run only the rows whose INPUT/COMMAND or go/PACKAGE/BENCHMARK matches this `pattern`", func(pattern string) (err error) {
 		b.filter, err = regexp.Compile(pattern)
 		return err
@@ -52,10 +62,15 @@ func (b *bench) run(ctx context.Context) (err error) {
 	if err := os.MkdirAll(b.data, 0o777); err != nil {
 		return err
 	}
-	fmt.Printf("%s, %d cores, %s. Each time is the median of %d runs with a warm file cache; a peer runs once.\n",
-		processor(), runtime.NumCPU(), runtime.Version(), b.runs)
+	fmt.Printf("%s, %d cores, %s\n", processor(), runtime.NumCPU(), runtime.Version())
 	b.timeCommands(ctx)
+	b.loading.print()
+	b.peers.print()
+	b.commands.print()
+	b.memory.print()
 	b.runGoBenchmarks(ctx)
+	b.window.print()
+	b.others.print()
 	return errors.Join(append(b.failures, ctx.Err())...)
 }
 

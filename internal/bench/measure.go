@@ -19,12 +19,14 @@ import (
 )
 
 type measurement struct {
-	wall, cpu model.Time
-	peak      int64 // resident bytes; Linux never reports less than this program's own
+	wall model.Time
+	peak int64 // resident bytes; Linux never reports less than this program's own
 }
 
+func (m measurement) String() string { return m.wall.String() + ", " + model.Bytes(m.peak).String() }
+
 func measured(state *os.ProcessState, wall time.Duration) measurement {
-	return measurement{model.Time(wall), model.Time(state.UserTime() + state.SystemTime()), state.SysUsage().(*syscall.Rusage).Maxrss << 10}
+	return measurement{model.Time(wall), state.SysUsage().(*syscall.Rusage).Maxrss << 10}
 }
 
 func require(programs ...string) error {
@@ -41,7 +43,7 @@ func median(ctx context.Context, runs int, program string, args ...string) (meas
 	if err := require(program); err != nil {
 		return measurement{}, err
 	}
-	all := make([]measurement, max(runs, 1))
+	all := make([]measurement, runs)
 	for i := range all {
 		var complaint strings.Builder
 		cmd := exec.CommandContext(ctx, program, args...)
