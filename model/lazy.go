@@ -1,13 +1,16 @@
 package model
 
-import "context"
+import (
+	"context"
+	"sync/atomic"
+)
 
 // Lazy is a costly value that is built on first use and then kept. A build that fails or is cancelled is tried
 // again by the next caller.
 type Lazy[T any] struct {
 	turn  chan struct{} // a lock that can be given up waiting for
 	build func(context.Context) (T, error)
-	value T
+	value atomic.Pointer[T]
 }
 
 // NewLazy defers build until the first Get.
@@ -16,10 +19,17 @@ func NewLazy[T any](build func(context.Context) (T, error)) *Lazy[T] {
 }
 
 // Ready wraps a value that is already built.
-func Ready[T any](value T) *Lazy[T] { return &Lazy[T]{turn: make(chan struct{}, 1), value: value} }
+func Ready[T any](value T) *Lazy[T] {
+	l := &Lazy[T]{}
+	l.value.Store(&value)
+	return l
+}
 
-// Get returns the value. It is safe on any goroutine, but may take long.
+// Get returns the value. It is safe on any goroutine, but may take long. Once it has succeeded, it cannot fail.
 func (l *Lazy[T]) Get(ctx context.Context) (value T, err error) {
+	if built := l.value.Load(); built != nil {
+		return *built, nil
+	}
 	select {
 	case l.turn <- struct{}{}:
 		defer func() { <-l.turn }()
@@ -30,7 +40,8 @@ func (l *Lazy[T]) Get(ctx context.Context) (value T, err error) {
 		if value, err = l.build(ctx); err != nil {
 			return value, err
 		}
-		l.value, l.build = value, nil
+		l.build = nil
+		l.value.Store(&value)
 	}
-	return l.value, nil
+	return *l.value.Load(), nil
 }
