@@ -26,6 +26,7 @@ type eventList struct {
 	top      events.Key
 	moves    eventMoves
 	shown    []model.Event
+	epoch    int // counts calls of forget, so that rows read from an earlier trace are dropped
 }
 
 // eventMoves is what the user has asked for since the last picture.
@@ -42,6 +43,7 @@ func newEventList(w *Window) *eventList {
 }
 
 func (l *eventList) forget() {
+	l.epoch++
 	l.subject, l.all, l.shown, l.moves, l.top = desk.Subject{}, nil, nil, eventMoves{}, events.At(-model.Forever)
 }
 
@@ -84,7 +86,7 @@ func (l *eventList) Prepare() func(int) (widgets.Screen, func()) {
 	if l.onlyHits {
 		source = func() *events.List { return hits }
 	}
-	top := l.top
+	top, epoch := l.top, l.epoch
 	return func(rows int) (widgets.Screen, func()) {
 		screen := widgets.Screen{Headings: eventHeadings(s.Trace.Events), Selected: -1, Empty: "No event matches"}
 		if window.List, window.Rows = source(), rows; window.List == nil {
@@ -101,7 +103,7 @@ func (l *eventList) Prepare() func(int) (widgets.Screen, func()) {
 			screen.Cells = append(screen.Cells, eventCells(s, event))
 		}
 		return screen, func() {
-			if l.subject.Trace == nil {
+			if l.epoch != epoch {
 				return
 			}
 			if l.shown = shown; l.top == top {
