@@ -65,22 +65,17 @@ func (a *app) compareCommand() *cobra.Command {
 }
 
 func (a *app) compare(ctx context.Context, args []string, options *compareOptions) error {
-	var traces []*model.Trace
-	var inputs []string
-	for _, arg := range args {
-		l, err := a.loadOne(ctx, arg, &options.Shaping)
-		if err != nil {
-			return err
-		}
-		defer l.close()
-		traces, inputs = append(traces, l.traces[0]), append(inputs, l.inputs...)
+	l, err := a.loadEach(ctx, args, &options.Shaping)
+	if err != nil {
+		return err
 	}
+	defer l.close()
 	var sides [2]analysis.Side
 	for s, within := range options.each {
 		if within == (bounds{}) {
 			within = options.both
 		}
-		trace := traces[s%len(traces)]
+		trace := l.traces[s%len(l.traces)]
 		r, err := within.on(trace)
 		if err != nil {
 			return err
@@ -89,7 +84,7 @@ func (a *app) compare(ctx context.Context, args []string, options *compareOption
 	}
 	comparisons, err := analysis.Compare(ctx, sides[0], sides[1])
 	if err == nil && options.output != "" {
-		err = a.drawComparison(ctx, sides, inputs, options)
+		err = a.drawComparison(ctx, sides, l.inputs, options)
 	}
 	if err != nil {
 		return err
@@ -121,14 +116,16 @@ func sideName(side analysis.Side) string {
 func (a *app) comparisonText(ctx context.Context, sides [2]analysis.Side, comparisons []analysis.Comparison) error {
 	out := newPrinter(a.Stdout)
 	var findings [][2]string // each with its lead
+	found, err := analysis.OfBoth(sides, func(side analysis.Side) ([]model.Finding, error) {
+		return analysis.Findings(ctx, side.Trace, side.Range, a.settings.Thresholds)
+	})
+	if err != nil {
+		return err
+	}
 	for s, name := range [...]string{"Before", "After"} {
 		trace := sides[s].Trace
 		out.prose(fmt.Sprintf("%-8s", name), strings.Join(append([]string{trace.Name}, analysis.Outline(trace, sides[s].Range)...), " · "))
-		found, err := analysis.Findings(ctx, trace, sides[s].Range, a.settings.Thresholds)
-		if err != nil {
-			return err
-		}
-		for _, finding := range found {
+		for _, finding := range found[s] {
 			findings = append(findings, [2]string{fmt.Sprintf("%s%-8s%-10s", indent, name, finding.Severity), finding.Headline})
 		}
 	}
@@ -192,9 +189,8 @@ func (c jsonCell) MarshalJSON() ([]byte, error) {
 }
 
 func (a *app) comparisonJSON(ctx context.Context, sides [2]analysis.Side, comparisons []analysis.Comparison, shaping *Shaping) error {
-	before, beforeErr := a.record(ctx, sides[0].Trace, sides[0].Range, shaping)
-	after, afterErr := a.record(ctx, sides[1].Trace, sides[1].Range, shaping)
-	if err := errors.Join(beforeErr, afterErr); err != nil {
+	records, err := analysis.OfBoth(sides, func(side analysis.Side) (*record, error) { return a.record(ctx, side.Trace, side.Range, shaping) })
+	if err != nil {
 		return err
 	}
 	changes := map[string][]map[string]jsonCell{}
@@ -213,5 +209,5 @@ func (a *app) comparisonJSON(ctx context.Context, sides [2]analysis.Side, compar
 			changes[comparison.ID] = append(changes[comparison.ID], object)
 		}
 	}
-	return writeJSON(a.Stdout, comparisonRecord{before, after, changes})
+	return writeJSON(a.Stdout, comparisonRecord{records[0], records[1], changes})
 }

@@ -41,12 +41,24 @@ func resolveOne(arg string) (loaders.Source, error) {
 	return sources[0], nil
 }
 
-func (a *app) loadOne(ctx context.Context, arg string, shaping *Shaping) (*loaded, error) {
-	source, err := resolveOne(arg)
-	if err != nil {
+// loadEach reads one trace for each argument. The shaping must suit every one of them.
+func (a *app) loadEach(ctx context.Context, args []string, shaping *Shaping) (l *loaded, err error) {
+	sources := make([]loaders.Source, len(args))
+	for i, arg := range args {
+		if sources[i], err = resolveOne(arg); err != nil {
+			return nil, err
+		}
+	}
+	if l, err = a.loadSources(ctx, sources, &Shaping{}); err != nil {
 		return nil, err
 	}
-	return a.loadSources(ctx, []loaders.Source{source}, shaping)
+	for i := range l.traces {
+		if err := shaping.apply(ctx, l.traces[i:i+1]); err != nil {
+			l.close()
+			return nil, err
+		}
+	}
+	return l, nil
 }
 
 // loadSources reads sources side by side, since live ones cannot wait their turn, and prints their notices.

@@ -3,10 +3,13 @@
 package picture
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"image"
 	"image/png"
 	"io"
+	"math"
 	"path/filepath"
 	"strings"
 
@@ -76,6 +79,22 @@ func Save(path string, inputs []string, drawing Drawing, page Page) error {
 
 // Encode paints a drawing and writes it out.
 func Encode(w io.Writer, format Format, drawing Drawing, page Page) error {
+	return encode(w, format, drawing, page, math.MaxInt)
+}
+
+// Compact returns a drawing as SVG, or as a finer PNG if it has so much detail that pixels take less room than shapes.
+func Compact(drawing Drawing, page Page) (mediaType string, data []byte, err error) {
+	const largestSVG = 350 << 10
+	var out bytes.Buffer
+	if err = encode(&out, SVG, drawing, page, largestSVG); !errors.Is(err, errTooDetailed) {
+		return "image/svg+xml", out.Bytes(), err
+	}
+	page.Size, page.Scale = page.Size.Mul(3).Div(2), 1.5*page.Scale
+	err = Encode(&out, PNG, drawing, page)
+	return "image/png", out.Bytes(), err
+}
+
+func encode(w io.Writer, format Format, drawing Drawing, page Page, largestSVG int) error {
 	if err := page.Check(); err != nil {
 		return err
 	}
@@ -88,7 +107,7 @@ func Encode(w io.Writer, format Format, drawing Drawing, page Page) error {
 	case PNG:
 		surface = newPNG(size)
 	case SVG:
-		surface = newSVG(size, drawing.title)
+		surface = newSVG(size, drawing.title, largestSVG)
 	case PDF:
 		surface = newPDF(size, page.Scale, drawing.title)
 	default:

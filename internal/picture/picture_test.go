@@ -180,3 +180,19 @@ func BenchmarkEncode(b *testing.B) {
 		})
 	}
 }
+
+func TestCompactTurnsToPixelsForMuchDetail(t *testing.T) {
+	page := Page{Size: image.Pt(400, 200), Scale: 1, Palette: paint.Light()}
+	if medium, data, err := Compact(sample(), page); err != nil || medium != "image/svg+xml" || !bytes.Equal(data, encoded(t, SVG, page)) {
+		t.Errorf("a plain drawing came as %s: %v", medium, err)
+	}
+	speckled := Drawing{paint: func(c *paint.Canvas, size image.Point) {
+		for i := range size.X * size.Y {
+			c.Rect(image.Rect(0, 0, 1, 1).Add(image.Pt(i%size.X, i/size.X)), c.Tone(model.Category(i)))
+		}
+	}}
+	medium, data, err := Compact(speckled, page)
+	if config, notPNG := png.DecodeConfig(bytes.NewReader(data)); err != nil || medium != "image/png" || notPNG != nil || config.Width != 600 {
+		t.Errorf("a speckled drawing came as %s, %d wide: %v, %v", medium, config.Width, err, notPNG)
+	}
+}

@@ -3,6 +3,7 @@ package picture
 import (
 	"bytes"
 	"encoding/xml"
+	"errors"
 	"fmt"
 	"image"
 	"image/color"
@@ -19,6 +20,7 @@ import (
 type svgSurface struct {
 	bounds      image.Rectangle
 	title       string
+	limit       int              // of bytes, past which it gives up
 	glyphs      map[svgGlyph]int // the number in its id, or -1 if it has nothing to draw
 	defs, body  bytes.Buffer
 	pending     svgPath // shapes of one colour that follow each other share an element
@@ -31,18 +33,24 @@ type svgGlyph struct {
 	size int
 }
 
-func newSVG(size image.Point, title string) *svgSurface {
-	return &svgSurface{bounds: image.Rectangle{Max: size}, title: title, glyphs: map[svgGlyph]int{}}
+var errTooDetailed = errors.New("the picture has too much detail for SVG")
+
+func (s *svgSurface) full() bool { return s.defs.Len()+s.body.Len()+len(s.pending.data) > s.limit }
+
+func newSVG(size image.Point, title string, limit int) *svgSurface {
+	return &svgSurface{bounds: image.Rectangle{Max: size}, title: title, limit: limit, glyphs: map[svgGlyph]int{}}
 }
 
 func (s *svgSurface) Rect(r image.Rectangle, c color.NRGBA) {
-	if r = r.Intersect(s.bounds); !r.Empty() {
+	if r = r.Intersect(s.bounds); !r.Empty() && !s.full() {
 		traceRect(s.pathFor(c), r)
 	}
 }
 
 func (s *svgSurface) Columns(x int, runs []paint.Run, c color.NRGBA) {
-	traceColumns(s.pathFor(c), x, runs, s.bounds.Dy())
+	if !s.full() {
+		traceColumns(s.pathFor(c), x, runs, s.bounds.Dy())
+	}
 }
 
 func (s *svgSurface) pathFor(c color.NRGBA) *svgPath {
@@ -118,7 +126,9 @@ func (s *svgSurface) useGlyphs(label *paint.Label) bool {
 }
 
 func (s *svgSurface) encode(w io.Writer) error {
-	s.flush()
+	if s.flush(); s.full() {
+		return errTooDetailed
+	}
 	var title bytes.Buffer
 	_ = xml.EscapeText(&title, []byte(model.Printable(s.title)))
 	_, err := fmt.Fprintf(w, `<?xml version="1.0" encoding="UTF-8"?>

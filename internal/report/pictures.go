@@ -1,7 +1,6 @@
 package report
 
 import (
-	"bytes"
 	"encoding/base64"
 	"html/template"
 	"image"
@@ -16,8 +15,6 @@ import (
 const (
 	wideWidth    = 1160
 	figureHeight = 380
-	// largestSVG is where a picture has so much detail that pixels take less room than shapes.
-	largestSVG = 350 << 10
 )
 
 // illustration is a picture inside the page. One with no Source is left out.
@@ -27,16 +24,9 @@ type illustration struct {
 }
 
 func (b builder) draw(into *illustration, drawing picture.Drawing, width, height int) error {
-	var data bytes.Buffer
-	medium := "image/svg+xml"
-	err := picture.Encode(&data, picture.SVG, drawing, picture.Page{Size: image.Pt(width, height), Scale: 1, Palette: b.Palette})
-	if err == nil && data.Len() > largestSVG {
-		data.Reset()
-		medium = "image/png"
-		err = picture.Encode(&data, picture.PNG, drawing, picture.Page{Size: image.Pt(width, height).Mul(3).Div(2), Scale: 1.5, Palette: b.Palette})
-	}
+	medium, data, err := picture.Compact(drawing, picture.Page{Size: image.Pt(width, height), Scale: 1, Palette: b.Palette})
 	// Base64 needs no escaping, and the template's would take longer than drawing did.
-	into.Source = template.HTMLAttr(`src="data:` + medium + ";base64," + base64.StdEncoding.EncodeToString(data.Bytes()) + `"`)
+	into.Source = template.HTMLAttr(`src="data:` + medium + ";base64," + base64.StdEncoding.EncodeToString(data) + `"`)
 	return err
 }
 

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"fermata/model"
 )
 
@@ -12,6 +14,19 @@ import (
 type Side struct {
 	Trace *model.Trace
 	Range model.Range // or model.Everything()
+}
+
+// OfBoth asks two sides the same thing at the same time.
+func OfBoth[T any](sides [2]Side, ask func(Side) (T, error)) (answers [2]T, err error) {
+	var both errgroup.Group
+	for s, side := range sides {
+		both.Go(func() (err error) {
+			answers[s], err = ask(side)
+			return err
+		})
+	}
+	err = both.Wait()
+	return answers, err
 }
 
 // Comparison is one table of differences.
@@ -94,12 +109,12 @@ func (m *matching[T]) add(side int, name string, value T) *matched[T] {
 }
 
 func compareFigures(ctx context.Context, sides [2]Side) (*model.Table, error) {
+	summaries, err := OfBoth(sides, func(side Side) ([]model.Section, error) { return Summary(ctx, side.Trace, side.Range) })
+	if err != nil {
+		return nil, err
+	}
 	var sections matching[[]model.Fact]
-	for s, side := range sides {
-		summary, err := Summary(ctx, side.Trace, side.Range)
-		if err != nil {
-			return nil, err
-		}
+	for s, summary := range summaries {
 		for _, section := range summary {
 			sections.add(s, section.Title, section.Facts)
 		}
@@ -141,12 +156,9 @@ func compareUtilisation(ctx context.Context, sides [2]Side) (*model.Table, error
 	for window := model.Millisecond; window <= min(shortest, 100*model.Second); window *= 10 {
 		windows = append(windows, window)
 	}
-	var curves [2][]Utilisation
-	for s, side := range sides {
-		var err error
-		if curves[s], err = MMU(ctx, side.Trace, side.Range, windows); err != nil {
-			return nil, err
-		}
+	curves, err := OfBoth(sides, func(side Side) ([]Utilisation, error) { return MMU(ctx, side.Trace, side.Range, windows) })
+	if err != nil {
+		return nil, err
 	}
 	rows := make([]model.Row, len(windows))
 	for i, window := range windows {

@@ -14,12 +14,22 @@ import (
 type tally struct{ count, total, longest model.Value }
 
 func compareSheets(ctx context.Context, sides [2]Side) ([]Comparison, error) {
-	var sheets matching[model.Sheet]
-	for s, side := range sides {
+	built, err := OfBoth(sides, func(side Side) (tables []Comparison, err error) {
 		for _, sheet := range side.Trace.Sheets {
-			if sheet.Compared {
-				sheets.add(s, sheet.ID, sheet)
+			if sheet.Compared && err == nil {
+				tables = append(tables, Comparison{ID: sheet.ID, Title: SheetTitle(sheet)})
+				tables[len(tables)-1].Table, err = sheet.Table(ctx, side.Range)
 			}
+		}
+		return tables, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	var sheets matching[Comparison]
+	for s, tables := range built {
+		for _, table := range tables {
+			sheets.add(s, table.ID, table)
 		}
 	}
 	var comparisons []Comparison
@@ -27,15 +37,10 @@ func compareSheets(ctx context.Context, sides [2]Side) ([]Comparison, error) {
 		var tallies matching[tally]
 		var title, noun string
 		for s, sheet := range pair.sides {
-			if !pair.has[s] {
-				continue
+			if pair.has[s] {
+				title, noun = sheet.Title, sheet.Table.Headings[0].Title
+				addTallies(&tallies, s, sheet.Table)
 			}
-			table, err := sheet.Table(ctx, sides[s].Range)
-			if err != nil {
-				return nil, err
-			}
-			title, noun = SheetTitle(sheet), table.Headings[0].Title
-			addTallies(&tallies, s, table)
 		}
 		comparisons = append(comparisons, Comparison{pair.name, title, tallyTable(noun, tallies.rows, pair.has)})
 	}
