@@ -19,6 +19,7 @@ const (
 	markerHeight   = 18
 	groupHeight    = 24
 	labelledRow    = 13 // the least that holds a label
+	notedRow = 30 // and a note under it
 	legendLines    = 2
 )
 
@@ -112,6 +113,8 @@ func layOut(c *paint.Canvas, scene *Scene, view View, size image.Point) *Frame {
 	legend := c.LegendHeight(f.keys, f.Axis.Right-c.Px(sideMargin), legendLines)
 	if size.Y == 0 {
 		f.Size.Y = y + f.placeRows(c, y, f.wanted(func(s sizing) float64 { return (2*s.ideal + s.most) / 3 }), true) + legend + c.Px(10)
+	} else if !view.Squeeze && size.Y-y < 3*legend {
+		legend, f.keys = 0, nil // it would crowd out the tracks that it explains
 	}
 	f.legend = image.Rect(c.Px(sideMargin), f.Size.Y-legend-c.Px(4), f.Axis.Right, f.Size.Y-c.Px(4))
 	f.Plot = image.Rect(left, y, f.Axis.Right, max(f.legend.Min.Y-c.Px(2), y))
@@ -136,6 +139,10 @@ func (f *Frame) addRows(view View) {
 	for i, track := range f.Scene.Tracks {
 		f.rows[i] = row{Track: track, painter: newPainter(track, view.Range), heading: noHeading}
 		size := f.rows[i].painter.size()
+		if c, is := f.rows[i].painter.(closeup); is && len(c.Rows) > 0 && track.Note != "" {
+			noted := size.gap + notedRow // the note qualifies the marks, so they never show without it
+			size.least, size.ideal, size.most = max(size.least, noted), max(size.ideal, noted), max(size.most, noted)
+		}
 		if slices.Contains(view.Enlarged, track.ID) {
 			size.least, size.ideal = size.most, size.most
 		}

@@ -49,6 +49,11 @@ func (f *Frame) Place(o Overlay, palette *paint.Palette) (patches []Patch, tags 
 		add(box.Min.X, box.Max.Y-hair, box.Max.X, box.Max.Y, palette.Ink)
 		add(box.Min.X, box.Min.Y, box.Min.X+hair, box.Max.Y, palette.Ink)
 		add(box.Max.X-hair, box.Min.Y, box.Max.X, box.Max.Y, palette.Ink)
+	} else if o.Item != nil && o.Item.Track == "" && o.Item.Length() > 0 { // a table's row: a bracket shows its time
+		if left, right := f.Axis.Span(o.Item.Range); right-left > 3*hair {
+			add(left, f.Plot.Min.Y, right, f.Plot.Min.Y+2*hair, palette.Ink)
+			add(right-hair, f.Plot.Min.Y, right, f.Plot.Max.Y, paint.Translucent(palette.Ink, 90))
+		}
 	}
 	if o.Cursor != nil {
 		instant := model.Range{From: *o.Cursor, To: *o.Cursor}

@@ -14,8 +14,7 @@ import (
 const (
 	letterWidth    = 7   // about, in Fyne units
 	chooserWidth   = 340 // what the pages' names need
-	maxOptions     = 200
-	maxChoiceLabel = 16 // characters of a value on its button
+	maxChoiceLabel = 16  // characters of a value on its button
 )
 
 // choiceBar has a button with a menu for each setting of a figure.
@@ -35,7 +34,7 @@ func newChoiceBar(w *Window, choose func(map[string]string)) *choiceBar {
 	return b
 }
 
-// dropButton opens a menu. Unlike Fyne's Select, it is as narrow as its text and does not keep the keyboard.
+// dropButton opens a menu. Unlike Fyne's Select, it is as narrow as its text and does not take the keyboard.
 func (w *Window) dropButton(tip string, items func() []*fyne.MenuItem) *widgets.Button {
 	var button *widgets.Button
 	button = widgets.NewButton(w.env, "", theme.MenuDropDownIcon(), tip, func() { button.Drop(items()...) })

@@ -44,7 +44,8 @@ const (
 	helpMenu  = "Help"
 )
 
-func (w *Window) listCommands() []*command {
+// listCommands gives them in groups, each of one menu.
+func (w *Window) listCommands() [][]*command {
 	d := w.desk
 	open := func() bool { return d.Scene != nil }
 	when := func(test func(desk.Subject) bool) func() bool {
@@ -55,70 +56,84 @@ func (w *Window) listCommands() []*command {
 	searching := func() bool { return hasEvents() && w.tabs.events.searching() }
 	remote := when(func(s desk.Subject) bool { return s.Trace.Remote != nil })
 	keys := func(keys ...string) []string { return keys }
-	return []*command{
-		{fileMenu, "Open…", keys("Ctrl+O"), nil, func() { w.askOpen(false) }},
-		{fileMenu, "Add a trace…", keys("Ctrl+N"), open, func() { w.askOpen(true) }},
+	return [][]*command{{
+		{fileMenu, "Open…", keys("Ctrl+O"), nil, func() { w.askOpen("Open a trace", false) }},
+		{fileMenu, "Add a trace…", keys("Ctrl+N"), open, func() { w.askOpen("Add a trace", true) }},
+	}, {
 		{fileMenu, "Reload", keys("Ctrl+R"), d.CanReload, d.Reload},
 		{fileMenu, "Follow", keys("Ctrl+L"), d.CanFollow, func() { d.SetFollow(!d.Following()) }},
 		{fileMenu, "Stop loading", nil, func() bool { return len(d.Loading()) > 0 }, d.StopLoading},
+	}, {
 		{fileMenu, "Export…", keys("Ctrl+E"), open, w.askExport},
+	}, {
 		{fileMenu, "Close", keys("Ctrl+W"), open, d.CloseActive},
 		{fileMenu, "Quit", keys("Ctrl+Q"), nil, w.Quit},
-
+	}, {
 		{viewMenu, "Zoom in", keys("w", "+", "="), open, func() { d.Zoom(w.plot.focus(), 1/zoomStep) }},
 		{viewMenu, "Zoom out", keys("s", "-"), open, func() { d.Zoom(w.plot.focus(), zoomStep) }},
+		{viewMenu, "Fit the selection", keys("f"), open, d.FitSelection},
+		{viewMenu, "Fit everything", keys("Home", "0"), open, d.FitAll},
+	}, {
 		{viewMenu, "Pan left", keys("a", "Left"), open, func() { d.Pan(-panStep) }},
 		{viewMenu, "Pan right", keys("d", "Right"), open, func() { d.Pan(panStep) }},
 		{viewMenu, "Scroll the tracks up", keys("Up"), open, func() { w.plot.scroll(-scrollStep) }},
 		{viewMenu, "Scroll the tracks down", keys("Down"), open, func() { w.plot.scroll(scrollStep) }},
-		{viewMenu, "Fit the selection", keys("f"), open, d.FitSelection},
-		{viewMenu, "Fit everything", keys("Home", "0"), open, d.FitAll},
+	}, {
 		{viewMenu, "Fold the inspector", keys("i"), open, func() { w.inspector.fold() }},
 		{viewMenu, "Fold the tabs", keys("t"), open, func() { w.tabs.fold() }},
 		{viewMenu, "Enlarge the tabs", keys("e"), open, func() { w.tabs.enlarge() }},
+	}, {
 		{viewMenu, "Previous tab", keys("["), open, func() { w.tabs.bar.Turn(-1) }},
 		{viewMenu, "Next tab", keys("]"), open, func() { w.tabs.bar.Turn(1) }},
 		{viewMenu, "Previous page of the tab", keys("{"), open, func() { w.tabs.turnPage(-1) }},
 		{viewMenu, "Next page of the tab", keys("}"), open, func() { w.tabs.turnPage(1) }},
 		{viewMenu, "Keyboard to the next pane", keys("F6"), open, w.focusNextPane},
-
+	}, {
 		{goMenu, "Undo the last move", keys("Ctrl+Z"), d.CanUndo, d.Undo},
 		{goMenu, "Redo", keys("Ctrl+Y"), d.CanRedo, d.Redo},
+	}, {
 		{goMenu, "Previous pause", keys(","), hasPauses, func() { d.StepPause(-1) }},
 		{goMenu, "Next pause", keys("."), hasPauses, func() { d.StepPause(1) }},
 		{goMenu, "Go to a time or range…", keys("g"), open, w.askGoTo},
+	}, {
 		{goMenu, "Select what is in view", keys("Ctrl+A"), open, func() { d.Select(d.View.Range, "") }},
-		{goMenu, "Clear the selection", keys("Escape"), nil, w.escape},
+		{goMenu, "Clear the selection", keys("Escape"), func() bool { return open() && (d.Selected() || d.Overlay.Cursor != nil) }, d.Deselect},
 		{goMenu, "Bookmark", keys("m"), open, func() { d.ToggleBookmark(w.plot.mark()) }},
+	}, {
 		{goMenu, "Search", keys("/", "Ctrl+F"), hasEvents, func() { w.toolbar.search.Offer() }},
 		{goMenu, "Next hit", keys("Return", "n"), searching, func() { w.tabs.events.step(1) }},
 		{goMenu, "Previous hit", keys("p"), searching, func() { w.tabs.events.step(-1) }},
-
+	}, {
 		{playMenu, "Play or stop", keys(" "), open, w.playOrStop},
 		{playMenu, "Play backwards", keys("r"), open, func() { d.Play(-1) }},
 		{playMenu, "Step back", keys("<"), open, func() { d.Step(-1) }},
 		{playMenu, "Step on", keys(">"), open, func() { d.Step(1) }},
+	}, {
 		{playMenu, "Trigger…", nil, open, w.askTrigger},
 		{playMenu, "Jump to the trigger", keys("j"), func() bool { return open() && d.Player.Trigger != "" }, d.JumpToTrigger},
-
+	}, {
 		{liveMenu, "Pause the program", nil, remote, func() { w.steer(d.Subject().Trace.Remote.Pause) }},
 		{liveMenu, "Step the program", nil, remote, func() { w.steer(d.Subject().Trace.Remote.Step) }},
 		{liveMenu, "Resume the program", nil, remote, func() { w.steer(d.Subject().Trace.Remote.Resume) }},
 		{liveMenu, "Event filters…", nil, remote, w.askFilters},
-
+	}, {
 		{traceMenu, "Tracks", keys("k"), open, func() { w.toolbar.dropTracks() }},
 		{traceMenu, "Change a track", keys("F9"), open, func() { w.toolbar.dropTrackMenus() }},
 		{traceMenu, "Derive a track…", nil, open, func() { w.askDerive("") }},
+	}, {
 		{traceMenu, "Pair events into spans…", nil, hasEvents, w.askPair},
 		{traceMenu, "Choose what counts as a pause…", nil, when(func(s desk.Subject) bool { return s.Trace.Spans != nil }), w.askPauses},
+	}, {
 		{traceMenu, "Align the traces…", nil, func() bool { return len(d.Documents) > 1 }, w.askAlignment},
-		{traceMenu, "Use the selection as a baseline", keys("b"), func() bool { return d.Selected() || d.Baseline != nil }, w.setBaseline},
+		{traceMenu, "Use the selection as a baseline", keys("b"), d.Selected, w.setBaseline},
+		{traceMenu, "Drop the baseline", nil, func() bool { return d.Baseline != nil }, func() { d.SetBaseline(nil) }},
+	}, {
 		{traceMenu, "Notices…", nil, open, w.showNotices},
-
+	}, {
 		{helpMenu, "Keys and mouse", keys("?", "F1"), nil, w.showKeys},
 		{helpMenu, "Menu", keys("F10"), nil, func() { w.toolbar.dropMenu() }},
 		{helpMenu, "About Fermata", nil, nil, w.showAbout},
-	}
+	}}
 }
 
 // command finds a command by its title, which must exist.
@@ -126,9 +141,26 @@ func (w *Window) command(title string) *command {
 	return w.commands[slices.IndexFunc(w.commands, func(c *command) bool { return c.title == title })]
 }
 
+// isOn reports whether a command that switches something has switched it on.
+func (w *Window) isOn(c *command) bool {
+	switch c.title {
+	case "Follow":
+		return w.desk.Following()
+	case "Play or stop":
+		return w.desk.Player.Direction != 0
+	case "Fold the inspector":
+		return w.side.Folded
+	case "Fold the tabs":
+		return w.bottom.Folded
+	case "Enlarge the tabs":
+		return w.bottom.Length == enlarged
+	}
+	return false
+}
+
 // keyLabel spells a command's keys for people.
 func (c *command) keyLabel() string {
-	names := map[string]string{" ": "Space", "Return": "Enter", "Escape": "Esc", "=": ""}
+	names := map[string]string{" ": "Space", ",": "Comma", ".": "Period", "Return": "Enter", "Escape": "Esc", "=": ""}
 	var labels []string
 	for _, key := range c.keys {
 		if name, special := names[key]; special {
@@ -162,17 +194,11 @@ func (w *Window) bindKeys() {
 
 // press runs the command of a key. Under a dialog or a menu, only Escape and quitting work.
 func (w *Window) press(key string) {
-	if w.Canvas().Overlays().Top() != nil && key != "Ctrl+Q" {
-		if key == "Escape" {
-			w.closeDialog()
-		}
-		return
-	}
-	for _, c := range w.commands {
-		if slices.Contains(c.keys, key) {
-			c.try()
-			return
-		}
+	i := slices.IndexFunc(w.commands, func(c *command) bool { return slices.Contains(c.keys, key) })
+	if key == "Escape" {
+		w.escape()
+	} else if i >= 0 && (w.Canvas().Overlays().Top() == nil || key == "Ctrl+Q") {
+		w.commands[i].try()
 	}
 }
 
@@ -196,10 +222,12 @@ func (w *Window) typedShortcut(shortcut fyne.Shortcut) {
 // escape backs out of one thing at a time.
 func (w *Window) escape() {
 	switch d := w.desk; {
+	case w.dialog != nil:
+		w.closeDialog()
 	case slices.ContainsFunc(d.Loading(), func(doc *desk.Document) bool { return !doc.Settled }):
 		d.StopLoading()
 	case d.Scene == nil:
-	case w.Canvas().Focused() != w.plot:
+	case w.Canvas().Focused() != w.plot && w.Canvas().Focused() != nil:
 		w.focusPlot()
 	case d.Player.Direction != 0:
 		w.playOrStop()
@@ -219,8 +247,7 @@ func (w *Window) playOrStop() {
 }
 
 func (w *Window) setBaseline() {
-	if w.desk.SetBaseline(); w.desk.Baseline != nil {
-		w.tabs.choose(compareTab)
-		w.tell("Select another range to compare with this one")
-	}
+	w.desk.SetBaseline(new(w.desk.Subject()))
+	w.tabs.choose(compareTab)
+	w.tell("Select another range to compare with this one")
 }

@@ -195,6 +195,11 @@ func effects() map[string]effect {
 			do()
 			u.expect(u.tabs.current == compareTab && u.tabs.pages.table.Screen().Total > 0, "the comparison shows")
 		},
+		"Drop the baseline": func(u *user, do func()) {
+			u.press("w", "Ctrl+A", "b")
+			do()
+			u.expect(u.tabs.current != compareTab && u.desk.Selected(), "the comparison goes, and the selection stays")
+		},
 		"Notices…": asks("Nothing was skipped"), "Keys and mouse": asks("Next pause"), "About Fermata": asks("Version"),
 	}
 }
@@ -216,7 +221,7 @@ func TestEveryCommandByMenuKeyAndButton(t *testing.T) {
 		for _, key := range c.keys {
 			ways["key "+key] = func(u *user) { u.press(key) }
 		}
-		if listed.toolbar.buttons[c] != nil || strings.HasSuffix(title, "the tabs") {
+		if listed.toolbar.buttons[c] != nil || strings.HasSuffix(title, "the tabs") || title == "Clear the selection" {
 			ways["button"] = func(u *user) { u.tap(title) }
 		}
 		for name, way := range ways {

@@ -24,7 +24,8 @@ func (w *Window) comparison() (before, after side, can bool) {
 		if !d.Selected() {
 			after.label = "Whole trace"
 		}
-		return side{*d.Baseline, "Baseline"}, after, true
+		from, to := d.Baseline.Ends()
+		return side{*d.Baseline, from + " to " + to}, after, true
 	}
 	if len(d.Scene.Parts) < 2 {
 		return before, after, false

@@ -12,29 +12,28 @@ import (
 
 	"fermata/internal/events"
 	"fermata/model"
-	"fermata/timeline/paint"
 	"fermata/ui/desk"
 	"fermata/ui/widgets"
 )
 
 // eventPane is the raw event list with the search's filters.
 type eventPane struct {
-	w                *Window
-	content          *fyne.Container
-	bar              *fyne.Container
-	list             *eventList
-	count            *widgets.Line
-	types, streams   *widgets.Button
-	context          *widgets.Button
-	previous, next   *widgets.Button
-	thread           *widgets.Entry
-	threadBox        *fyne.Container
-	wantType, stream string
-	inContext        bool // all events are listed, not only the hits
+	w                   *Window
+	content             *fyne.Container
+	bar                 *fyne.Container
+	list                *eventList
+	count               *widgets.Line
+	types, streams      *widgets.Button
+	context             *widgets.Button
+	previous, next, end *widgets.Button
+	thread              *widgets.Entry
+	threadBox           *fyne.Container
+	wantType, stream    string
+	inContext           bool // all events are listed, not only the hits
 }
 
 func newEventPane(w *Window) *eventPane {
-	p := &eventPane{w: w, list: newEventList(w), count: widgets.NewLine(w.env, paint.Left, false), thread: widgets.NewEntry(w.env, "Thread")}
+	p := &eventPane{w: w, list: newEventList(w), count: widgets.NewLine(w.env, false), thread: widgets.NewEntry(w.env, "Thread")}
 	p.types = w.dropButton("Filter by type", func() []*fyne.MenuItem {
 		return p.options("Any type", slices.Sorted(slices.Values(p.events().Types)), &p.wantType)
 	})
@@ -47,7 +46,8 @@ func newEventPane(w *Window) *eventPane {
 		p.inContext = !p.inContext
 		p.update(desk.Hits | desk.Cursor)
 	})
-	tools := container.NewHBox(p.previous, p.next, p.context, p.types, p.streams, p.threadBox)
+	p.end = widgets.NewButton(w.env, "", theme.CancelIcon(), "End the search", p.clear)
+	tools := container.NewHBox(p.previous, p.next, p.context, p.end, p.types, p.streams, p.threadBox)
 	p.bar = container.NewBorder(nil, nil, nil, container.New(layout.NewCustomPaddedLayout(3, 2, 0, 6), tools), p.count)
 	p.content = widgets.Frame(p.bar, p.list, nil)
 	p.content.Hidden = true
@@ -111,7 +111,7 @@ func (p *eventPane) update(change desk.Change) {
 	p.types.Set(short(orAny(p.wantType, "type")), p.types.Icon, p.wantType != "", true)
 	p.streams.Set(short(orAny(p.stream, all.StreamNoun)), p.streams.Icon, p.stream != "", true)
 	p.context.Set(p.context.Text, nil, p.inContext, true)
-	for _, button := range []*widgets.Button{p.previous, p.next, p.context} {
+	for _, button := range []*widgets.Button{p.previous, p.next, p.context, p.end} {
 		widgets.Reveal(button, p.searching())
 	}
 	widgets.Reveal(p.streams, all.StreamNoun != "")

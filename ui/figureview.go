@@ -8,7 +8,6 @@ import (
 	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/driver/desktop"
 
-	"fermata/model"
 	"fermata/timeline"
 	"fermata/timeline/figure"
 	"fermata/timeline/paint"
@@ -25,7 +24,7 @@ type figureView struct {
 	// These may be nil.
 	onBuilt   func(figure.Figure)
 	onSet     func(changes map[string]string)
-	onMembers func(func(context.Context) (*model.Table, error))
+	onMembers func(figure.Hit)
 
 	building task.Latest
 	subject  desk.Subject
@@ -155,6 +154,6 @@ func (v *figureView) click(at image.Point) {
 		v.onSet(hit.Set)
 	}
 	if hit.Members != nil && v.onMembers != nil {
-		v.onMembers(hit.Members)
+		v.onMembers(hit)
 	}
 }

@@ -26,9 +26,13 @@ func (w *Window) findingsPage(s desk.Subject) page {
 		case err != nil:
 			return widgets.Message(sentence(err))
 		case s.Range != model.Everything():
-			return widgets.Message("Nothing stands out in the selection. Esc clears it, for the findings of the whole trace.")
+			return widgets.Message("Nothing stands out in the selection. Clear it for the findings of the whole trace.")
 		}
-		return widgets.Facts(withoutFindings(s.Trace, notices), s.Format, nil)
+		sections := withoutFindings(s.Trace, notices)
+		if s.Trace.Pauses == nil && s.Trace.Spans != nil {
+			sections[0].Facts = []model.Fact{{Name: "For findings and pause figures", Value: model.Text("Choose what counts as a pause…"), Track: "pauses"}}
+		}
+		return widgets.Facts(sections, s.Format, func(model.Fact) { w.askPauses() })
 	}
 	return p
 }
@@ -52,11 +56,12 @@ func findingsContent(findings []model.Finding, show func(model.Finding)) widgets
 	compose := func(c *paint.Canvas, width int, s *widgets.Composition) {
 		margin, pitch := c.Px(widgets.Margin), c.Px(19)
 		left, right := margin+c.Px(20), width-margin-c.Px(4)
+		link := c.Shape("Show", paint.Normal)
 		s.Height = c.Px(6)
 		for _, finding := range findings {
 			top, y := s.Height, s.Height+c.Px(6)+pitch/2
 			s.Box(image.Rect(margin, y-c.Px(5), margin+c.Px(10), y+c.Px(5)), c.Tone(tones[finding.Severity]))
-			s.Write(c.Shape("Show", paint.Normal), right, y, paint.Right, c.Accent)
+			s.WriteLink(c, link, right-link.Width, y)
 			for _, label := range widgets.Wrap(c, finding.Headline, paint.Strong, right-left-c.Px(50)) {
 				s.Write(label, left, y, paint.Left, c.Ink)
 				y += pitch

@@ -43,7 +43,7 @@ func (w *Window) askGoTo() {
 			return err
 		}
 		if d.Select(between(from, to).Shift(s.Part.Offset), ""); !d.Selected() {
-			return fmt.Errorf("that range is empty, or outside the trace, which lasts %s", s.Trace.Duration)
+			return fmt.Errorf("that range is empty, or outside the trace, which lasts %s", s.Trace.Extent().Length())
 		}
 		d.FitSelection()
 		return nil
@@ -83,7 +83,7 @@ func (w *Window) askDerive(expression string) {
 		help[0].Lines = append(help[0].Lines, operator.Usage()+": "+operator.Summary)
 	}
 	for _, track := range w.desk.Scene.Tracks {
-		if track.Part == s.Index && len(help[1].Facts) < maxMenuTracks {
+		if track.Part == s.Index && len(help[1].Facts) < maxOptions {
 			help[1].Add(track.Title, model.Text(analysis.Expression(track.ID)))
 		}
 	}

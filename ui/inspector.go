@@ -130,17 +130,19 @@ func (n *inspector) describePointed() describer {
 }
 
 func (n *inspector) describeRange() describer {
-	s := n.w.desk.Subject()
+	s, several := n.w.desk.Subject(), len(n.w.desk.Documents) > 1
 	return func(ctx context.Context) ([]model.Section, error) {
 		found, err := analysis.Overview(ctx, s.Trace, s.Range)
 		if len(found) == 0 || s.Trace.Untimed {
 			return found, err
 		}
 		if found[0].Title = "Whole trace"; s.Range != model.Everything() {
-			step, ends := max(s.Range.Length()/200, 1), model.Section{}
-			ends.Add("From", model.Text(s.Label(s.Range.From+s.Part.Offset, step)))
-			ends.Add("To", model.Text(s.Label(s.Range.To+s.Part.Offset, step)))
-			found[0].Title, found[0].Facts = "Selection", append(ends.Facts, found[0].Facts...)
+			from, to := s.Ends()
+			ends := []model.Fact{{Name: "From", Value: model.Text(from)}, {Name: "To", Value: model.Text(to)}}
+			found[0].Title, found[0].Facts = "Selection", append(ends, found[0].Facts...)
+		}
+		if several {
+			found[0].Title += ": " + s.Trace.Name
 		}
 		return found, err
 	}
@@ -165,6 +167,11 @@ func (n *inspector) updateMap() {
 	}
 	if wanted {
 		n.heapMap.build(views[i], nil, false)
+		n.heapMap.onMembers = func(hit figure.Hit) { // there is no room to list them here
+			n.w.tabs.pages.chosen[views[i].Tab] = views[i].Title
+			n.w.tabs.choose(views[i].Tab)
+			n.w.tabs.pages.listMembers(hit)
+		}
 	}
 }
 

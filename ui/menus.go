@@ -5,17 +5,17 @@ import (
 	"strings"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/driver/desktop"
 
 	"fermata/assets"
 	"fermata/model"
 	"fermata/model/analysis"
 	"fermata/timeline"
+	"fermata/ui/widgets"
 )
 
 const (
-	maxMenuTracks = 24
-	maxMenuLabel  = 60 // characters
+	maxOptions   = 200 // in a menu or a form
+	maxMenuLabel = 60  // characters
 )
 
 // printable makes text from a trace fit for one of Fyne's own widgets.
@@ -39,6 +39,17 @@ func submenu(title string, items ...*fyne.MenuItem) *fyne.MenuItem {
 	return &fyne.MenuItem{Label: title, ChildMenu: fyne.NewMenu(title, items...), Disabled: len(items) == 0}
 }
 
+// parted puts a line between groups.
+func parted(groups ...[]*fyne.MenuItem) (items []*fyne.MenuItem) {
+	for _, group := range groups {
+		if len(items) > 0 && len(group) > 0 {
+			items = append(items, fyne.NewMenuItemSeparator())
+		}
+		items = append(items, group...)
+	}
+	return items
+}
+
 func checked(title string, on bool, action func()) *fyne.MenuItem {
 	return &fyne.MenuItem{Label: printable(title), Checked: on, Action: action}
 }
@@ -47,24 +58,14 @@ func (c *command) item() *fyne.MenuItem {
 	item := &fyne.MenuItem{Label: c.title, Action: c.try, Disabled: !c.usable()}
 	if len(c.keys) > 0 {
 		first, _, _ := strings.Cut(c.keyLabel(), " or ")
-		shortcut := &desktop.CustomShortcut{KeyName: fyne.KeyName(first)}
-		if letter, is := strings.CutPrefix(first, "Ctrl+"); is {
-			shortcut = &desktop.CustomShortcut{KeyName: fyne.KeyName(letter), Modifier: fyne.KeyModifierShortcutDefault}
-		}
-		item.Shortcut = shortcut
+		item.Shortcut = widgets.KeyHint(first)
 	}
 	return item
 }
 
 func (w *Window) mainMenu() []*fyne.MenuItem {
 	of := func(menu string, extra ...*fyne.MenuItem) *fyne.MenuItem {
-		var items []*fyne.MenuItem
-		for _, c := range w.commands {
-			if c.menu == menu && c != w.command("Menu") {
-				items = append(items, c.item())
-			}
-		}
-		return submenu(menu, append(items, extra...)...)
+		return submenu(menu, append(w.commandItems(menu), extra...)...)
 	}
 	file := of(fileMenu)
 	file.ChildMenu.Items = slices.Insert(file.ChildMenu.Items, 1, submenu("Open recent", w.recentItems()...), submenu("Open a demo", w.demoItems()...))
@@ -72,7 +73,21 @@ func (w *Window) mainMenu() []*fyne.MenuItem {
 	if live := of(liveMenu); !live.ChildMenu.Items[0].Disabled {
 		menus = append(menus, live)
 	}
-	return append(menus, of(traceMenu), submenu("Theme", w.themeItems()...), submenu("Clock", w.clockItems()...), of(helpMenu))
+	return append(menus, of(traceMenu), fyne.NewMenuItemSeparator(), submenu("Theme", w.themeItems()...), submenu("Clock", w.clockItems()...), of(helpMenu))
+}
+
+func (w *Window) commandItems(menu string) (items []*fyne.MenuItem) {
+	for _, group := range w.groups {
+		var more []*fyne.MenuItem
+		for _, c := range group {
+			if c.menu == menu && c.title != "Menu" {
+				item := c.item()
+				item.Checked, more = w.isOn(c), append(more, item)
+			}
+		}
+		items = parted(items, more)
+	}
+	return items
 }
 
 func (w *Window) recentItems() (items []*fyne.MenuItem) {
@@ -143,7 +158,7 @@ func (w *Window) trackItems() (items []*fyne.MenuItem) {
 			groups[group] = &fyne.MenuItem{Label: printable(group), ChildMenu: fyne.NewMenu("")}
 			items = append(items, groups[group])
 		}
-		if menu := groups[group].ChildMenu; len(menu.Items) < 10*maxMenuTracks {
+		if menu := groups[group].ChildMenu; len(menu.Items) < maxOptions {
 			menu.Items = append(menu.Items, toggle(track.ID, track.Title))
 		}
 	}
@@ -157,10 +172,7 @@ func (w *Window) trackItems() (items []*fyne.MenuItem) {
 			items = append(items, toggle(track.ID, track.Title))
 		}
 	}
-	if len(items) > maxMenuTracks {
-		items = append(items[:maxMenuTracks:maxMenuTracks], submenu("More", items[maxMenuTracks:min(len(items), 10*maxMenuTracks)]...))
-	}
-	items = append(items, fyne.NewMenuItemSeparator(), w.command("Derive a track…").item(), fyne.NewMenuItem("Reset the tracks", d.ResetTracks))
+	items = append(items[:min(len(items), maxOptions)], fyne.NewMenuItemSeparator(), w.command("Derive a track…").item(), fyne.NewMenuItem("Reset the tracks", d.ResetTracks))
 	if len(s.Trace.Hints) > 0 {
 		items = append(items, fyne.NewMenuItem("How to record more…", w.showNotices))
 	}
@@ -172,12 +184,27 @@ const deriveSource = "derive"
 // trackMenus holds the menu of each track that shows, for those who cannot point at one.
 func (w *Window) trackMenus() (items []*fyne.MenuItem) {
 	tracks := w.desk.Scene.Tracks
-	for _, track := range tracks[:min(len(tracks), 10*maxMenuTracks)] {
+	for _, track := range tracks[:min(len(tracks), maxOptions)] {
 		if track.Part == w.desk.View.Part {
 			items = append(items, submenu(printable(track.Title), w.trackMenu(track)...))
 		}
 	}
 	return append(items, fyne.NewMenuItem("Reset the tracks", w.desk.ResetTracks))
+}
+
+// timeMenu is what can be done at an instant, and with the selection.
+func (w *Window) timeMenu(t model.Time) []*fyne.MenuItem {
+	items := []*fyne.MenuItem{fyne.NewMenuItem("Bookmark here", func() { w.desk.ToggleBookmark(t) })}
+	if !w.desk.Selected() {
+		return items
+	}
+	for _, title := range []string{"Fit the selection", "Clear the selection", "Use the selection as a baseline"} {
+		items = append(items, w.command(title).item())
+	}
+	if w.desk.Subject().Trace.Cut != nil {
+		items = append(items, fyne.NewMenuItem("Cut the selection to a file…", func() { w.askExportOf(cutOutput) }))
+	}
+	return items
 }
 
 // trackMenu is what can be done with one track.

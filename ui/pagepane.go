@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"fyne.io/fyne/v2"
@@ -20,8 +21,9 @@ import (
 )
 
 const (
-	filterWidth  = 170
-	membersWidth = 380
+	filterWidth   = 170
+	membersWidth  = 380
+	captionHeight = 24
 	// Figures that take longer than this are taken away while new ones are computed, so that old ones never mislead.
 	patience = 250 * time.Millisecond
 )
@@ -41,6 +43,7 @@ type pagePane struct {
 	figure  *figureView
 	members *widgets.Dock
 	listed  *widgets.TableView
+	caption *widgets.Line
 	closer  *widgets.Button
 
 	page    page
@@ -66,7 +69,9 @@ func newPagePane(w *Window) *pagePane {
 	p.choices = newChoiceBar(w, p.choose)
 	p.figure.onSet, p.figure.onMembers, p.figure.onBuilt = p.choose, p.listMembers, p.built
 	p.closer = widgets.NewButton(w.env, "", theme.CancelIcon(), "Close the list", func() { p.foldMembers(true) })
-	p.members = widgets.NewDock(p.figure, container.NewBorder(nil, nil, nil, container.NewVBox(p.closer), p.listed), false, membersWidth/2)
+	p.caption = widgets.NewLine(w.env, false)
+	head := widgets.Tall(captionHeight, container.NewBorder(nil, nil, nil, p.closer, p.caption))
+	p.members = widgets.NewDock(p.figure, widgets.Frame(head, p.listed, nil), false, membersWidth/2)
 	p.members.Length, p.members.Folded = membersWidth, true
 	p.tools = container.NewHBox(widgets.Wide(filterWidth, p.filter), widgets.NewButton(w.env, "", theme.ContentCopyIcon(), "Copy the table", p.table.CopyTable))
 	right := container.New(layout.NewCustomPaddedLayout(3, 2, 0, 6), container.NewHBox(p.choices.content, p.tools))
@@ -296,17 +301,18 @@ func (p *pagePane) foldMembers(folded bool) {
 	p.members.Arrange()
 }
 
-func (p *pagePane) listMembers(members func(context.Context) (*model.Table, error)) {
-	format := p.figure.subject.Format
+func (p *pagePane) listMembers(hit figure.Hit) {
+	format := p.w.desk.Subject().Format
 	p.work.Replace(func() task.Job {
 		return func(ctx context.Context) func() {
-			table, err := members(ctx)
+			table, err := hit.Members(ctx)
 			message := "Nothing here"
 			if err != nil {
 				table, message = nil, sentence(err)
 			}
 			return func() {
 				p.foldMembers(false)
+				p.caption.Set(strings.Join(hit.Tip[:min(len(hit.Tip), 1)], ""), true, 0)
 				p.listed.Reset()
 				p.listed.SetTable(table, format, message)
 			}

@@ -3,7 +3,7 @@ package ui
 import (
 	"cmp"
 	"context"
-	"errors"
+	"slices"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -44,10 +44,13 @@ func sentence(err error) string {
 // listPages gives every page that the active trace has data for, in the order of the tabs.
 func (w *Window) listPages() []page {
 	s := w.desk.Subject()
-	pages := []page{w.findingsPage(s), w.factsPage(s, summaryTab, summaryTab, summarise(s))}
-	pages[1].quick = true
+	pages := []page{w.findingsPage(s), w.summaryPage(s)}
 	special, general := viewPages(s)
 	pages = append(pages, special...)
+	empty := "Nothing in this trace"
+	if w.desk.Selected() {
+		empty = "Nothing starts in the selection"
+	}
 	for _, sheet := range s.Trace.Sheets {
 		if sheet.Facts != nil {
 			pages = append(pages, w.factsPage(s, sheet.Tab, sheet.Title, func(ctx context.Context) ([]model.Section, error) {
@@ -56,7 +59,6 @@ func (w *Window) listPages() []page {
 			continue
 		}
 		table := func(ctx context.Context) (*model.Table, error) { return sheet.Table(ctx, s.Range) }
-		empty := map[bool]string{true: "Nothing in the selection", false: "Nothing in this trace"}[w.desk.Selected()]
 		pages = append(pages, page{tab: sheet.Tab, title: sheet.Title, follows: desk.Selection, table: table, empty: empty})
 	}
 	pages = append(pages, general...)
@@ -76,17 +78,15 @@ func (w *Window) factsPage(s desk.Subject, tab, title string, describe describer
 	}}
 }
 
-func summarise(s desk.Subject) describer {
-	return func(ctx context.Context) ([]model.Section, error) {
-		sections, err := analysis.Overview(ctx, s.Trace, s.Range)
-		if s.Trace.Figures != nil { // these lead, since the inspector already shows the general ones
-			figures, failed := s.Trace.Figures(ctx, s.Range)
-			if err = errors.Join(err, failed); failed == nil && figures != nil {
-				sections = append(figures.Sections(), sections...)
-			}
-		}
-		return append(sections, hintSections(s.Trace)...), err
-	}
+// summaryPage leads with the runtime's own figures, since the inspector already shows the general ones.
+func (w *Window) summaryPage(s desk.Subject) page {
+	p := w.factsPage(s, summaryTab, summaryTab, func(ctx context.Context) ([]model.Section, error) {
+		own, err := analysis.OwnFigures(ctx, s.Trace, s.Range)
+		general, failed := analysis.Overview(ctx, s.Trace, s.Range)
+		return slices.Concat(own, general, hintSections(s.Trace)), cmp.Or(err, failed)
+	})
+	p.quick = true
+	return p
 }
 
 func hintSections(trace *model.Trace) []model.Section {

@@ -31,6 +31,7 @@ type picker struct {
 	onChosen func()
 
 	folder  string // that is listed
+	base    string // of relative paths
 	saving  bool   // the name stays while the user changes folders
 	picking bool   // the path is being set from the list
 	listing task.Latest
@@ -39,6 +40,7 @@ type picker struct {
 func newPicker(w *Window, path string, saving bool) *picker {
 	p := &picker{path: widgets.NewEntry(w.env, "A path, or tcp://HOST:PORT"), list: widgets.NewTableView(w.env), saving: saving}
 	p.listing.Loop, p.path.Text = w.env.Loop, path
+	p.base, _ = filepath.Split(path)
 	p.path.OnChanged = func(string) { p.typed() }
 	p.path.OnSubmitted = func(string) { p.submit() }
 	p.path.OnKey = func(event *fyne.KeyEvent) bool {
@@ -57,11 +59,14 @@ func newPicker(w *Window, path string, saving bool) *picker {
 	return p
 }
 
-// value is the path with ~ expanded.
+// value is the path with ~ expanded. A bare name is in the folder that was listed before it was typed.
 func (p *picker) value() string {
 	text := strings.TrimSpace(p.path.Text)
 	if home, err := os.UserHomeDir(); err == nil && (text == "~" || strings.HasPrefix(text, "~"+separator)) {
 		return home + text[1:]
+	}
+	if !filepath.IsAbs(text) && !isAddress(text) {
+		return p.base + text
 	}
 	return text
 }
@@ -79,6 +84,7 @@ func (p *picker) enter(folder string) {
 	}
 	p.set(strings.TrimSuffix(folder, separator) + separator + name)
 	p.typed()
+	p.base = p.folder
 }
 
 func (p *picker) pick(t *model.Table, row int) {
@@ -118,8 +124,12 @@ func (p *picker) typed() {
 	})
 }
 
+func isAddress(text string) bool {
+	return strings.Contains(text, "://") || strings.HasPrefix(text, "unix:")
+}
+
 func listFolder(folder string) (*model.Table, string) {
-	if strings.Contains(folder, "://") || strings.HasPrefix(folder, "unix:") {
+	if isAddress(folder) {
 		return nil, "Open connects to this address"
 	}
 	entries, err := os.ReadDir(filepath.Clean(folder))
@@ -152,9 +162,8 @@ func (w *Window) startFolder() string {
 	return strings.TrimSuffix(folder, separator) + separator
 }
 
-func (w *Window) askOpen(add bool) {
+func (w *Window) askOpen(title string, add bool) {
 	p := newPicker(w, w.startFolder(), false)
-	title := map[bool]string{false: "Open a trace", true: "Add a trace"}[add]
 	var box *dialog
 	box = w.showDialog(title, p.content, fyne.NewSize(wideDialog, tallDialog), "Open", func() error {
 		path := p.value()

@@ -131,7 +131,7 @@ func (p *plot) MouseUp(event *desktop.MouseEvent) {
 	case timeline.InOverview:
 		d.Look(timeline.Centre(d.View.Range, d.Scene.Extent(), p.frame.Whole.TimeAt(at.X)), "")
 	case timeline.InClockName:
-		p.Menu(event.AbsolutePosition, p.w.clockItems()...)
+		p.Env.ShowMenu(event.AbsolutePosition, p.w.clockItems()...)
 	case timeline.InNames:
 		p.TappedSecondary(&event.PointEvent)
 	case timeline.InPlot, timeline.InMarkers:
@@ -173,22 +173,15 @@ func (p *plot) TappedSecondary(event *fyne.PointEvent) {
 		return
 	}
 	w, at := p.w, p.Pixel(event.Position)
-	var items []*fyne.MenuItem
+	var ofTrack, ofTime []*fyne.MenuItem
 	if track, is := p.frame.TrackAt(at.Y); is {
 		w.desk.Activate(track.Part)
-		items = w.trackMenu(track)
+		ofTrack = w.trackMenu(track)
 	}
 	if at.X >= p.frame.Axis.Left {
-		t := p.timeAt(at.X)
-		items = append(items, fyne.NewMenuItem("Bookmark here", func() { w.desk.ToggleBookmark(t) }))
-		if w.desk.Selected() {
-			items = append(items, w.command("Fit the selection").item(), w.command("Use the selection as a baseline").item())
-			if w.desk.Subject().Trace.Cut != nil {
-				items = append(items, fyne.NewMenuItem("Cut the selection to a file…", func() { w.askExportOf(cutOutput) }))
-			}
-		}
+		ofTime = w.timeMenu(p.timeAt(at.X))
 	}
-	p.Menu(event.AbsolutePosition, append(items, submenu("Tracks", w.trackItems()...))...)
+	p.Env.ShowMenu(event.AbsolutePosition, parted(ofTime, ofTrack, []*fyne.MenuItem{submenu("Tracks", w.trackItems()...)})...)
 }
 
 // Scrolled implements fyne.Scrollable. Fyne reports Shift with the wheel as a sideways scroll.

@@ -11,9 +11,10 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
 
 	"fermata/model"
-	"fermata/timeline/paint"
+	"fermata/model/analysis"
 	"fermata/ui/desk"
 	"fermata/ui/widgets"
 )
@@ -27,6 +28,7 @@ type status struct {
 	row                  *fyne.Container
 	line                 *widgets.Line
 	notices, parts, stop *widgets.Button
+	deselect             *widgets.Button
 
 	message  string
 	remark   string // about a program that is being followed
@@ -36,11 +38,13 @@ type status struct {
 }
 
 func newStatus(w *Window) *status {
-	s := &status{w: w, line: widgets.NewLine(w.env, paint.Left, true)}
+	s := &status{w: w, line: widgets.NewLine(w.env, true)}
 	s.notices = widgets.NewButton(w.env, "", theme.NewWarningThemedResource(theme.WarningIcon()), "", w.showNotices)
 	s.stop = widgets.NewButton(w.env, "Stop", theme.CancelIcon(), "", w.desk.StopLoading)
 	s.parts = widgets.NewButton(w.env, "", theme.FolderOpenIcon(), "", func() { w.openPaths(false, s.partList...) })
-	s.row = container.NewBorder(nil, nil, nil, container.NewHBox(s.parts, s.notices, s.stop), s.line)
+	s.deselect = widgets.NewButton(w.env, "Clear the selection", theme.CancelIcon(), "The tabs describe only the selection   (Esc)", w.desk.Deselect)
+	s.deselect.Importance = widget.MediumImportance
+	s.row = container.NewBorder(nil, nil, nil, container.NewHBox(s.parts, s.notices, s.stop, s.deselect), s.line)
 	s.content = widgets.NewPanel(widgets.Tall(26, s.row))
 	return s
 }
@@ -80,8 +84,8 @@ func (s *status) update() {
 	}
 	s.notices.Set(model.Counted(notices, "notice"), s.notices.Icon, false, true)
 	loading := d.Loading()
-	shown := [...]bool{s.partsOf != nil, notices > 0, len(loading) > 0}
-	for i, button := range []*widgets.Button{s.parts, s.notices, s.stop} {
+	shown := [...]bool{s.partsOf != nil, notices > 0, len(loading) > 0, d.Selected()}
+	for i, button := range []*widgets.Button{s.parts, s.notices, s.stop, s.deselect} {
 		if button.Visible() != shown[i] {
 			widgets.Reveal(button, shown[i])
 			s.row.Refresh()
@@ -123,12 +127,9 @@ func noticesOf(doc *desk.Document) []model.Notice {
 }
 
 func describe(doc *desk.Document, trace *model.Trace) string {
-	parts := slices.Concat([]string{doc.Source.Name}, trace.Runtime, []string{model.Counted(trace.EventCount, "event")})
+	parts := append([]string{doc.Source.Name}, analysis.Outline(trace, model.Everything())...)
 	if trace.Pauses != nil {
-		parts = append(parts, model.Counted(trace.Pauses.Len(), "pause"))
-	}
-	if !trace.Untimed {
-		parts = append(parts, trace.Duration.String())
+		parts = slices.Insert(parts, len(parts)-1, model.Counted(trace.Pauses.Len(), "pause"))
 	}
 	switch {
 	case trace.Remote != nil && trace.Remote.Paused():

@@ -44,7 +44,8 @@ func newToolbar(w *Window) *toolbar {
 		t.menu, button("Open", theme.FolderOpenIcon(), "Open…"), button("Export", theme.DownloadIcon(), "Export…"),
 		button("Follow", theme.MediaRecordIcon(), "Follow"), button("Tracks", theme.ListIcon(), "Tracks"), widget.NewSeparator(),
 		button("", theme.ContentUndoIcon(), "Undo the last move"), button("", theme.ZoomOutIcon(), "Zoom out"),
-		button("", theme.ZoomInIcon(), "Zoom in"), button("", theme.ViewFullScreenIcon(), "Fit everything"), widget.NewSeparator(),
+		button("", theme.ZoomInIcon(), "Zoom in"), button("", theme.ViewRestoreIcon(), "Fit the selection"),
+		button("", theme.ViewFullScreenIcon(), "Fit everything"), widget.NewSeparator(),
 		button("", theme.MediaSkipPreviousIcon(), "Previous pause"), button("", theme.MediaPlayIcon(), "Play or stop"),
 		button("", theme.MediaSkipNextIcon(), "Next pause"), t.speed, t.active, layout.NewSpacer(),
 		widgets.Wide(searchWidth, t.search), button("", theme.InfoIcon(), "Fold the inspector"),
@@ -56,12 +57,9 @@ func newToolbar(w *Window) *toolbar {
 func (t *toolbar) update(change desk.Change) {
 	d := t.w.desk
 	for c, button := range t.buttons {
-		icon, on := button.Icon, false
-		switch c.title {
-		case "Follow":
-			on = d.Following()
-		case "Play or stop":
-			if icon, on = theme.MediaPlayIcon(), d.Player.Direction != 0; on {
+		icon, on := button.Icon, t.w.isOn(c)
+		if c.title == "Play or stop" {
+			if icon = theme.MediaPlayIcon(); on {
 				icon = theme.MediaPauseIcon()
 			}
 		}

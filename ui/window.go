@@ -51,6 +51,7 @@ type Window struct {
 	memory   config.Window
 	env      *widgets.Env
 	desk     *desk.Desk
+	groups   [][]*command
 	commands []*command
 	dialog   *dialog
 
@@ -82,7 +83,8 @@ func New(app fyne.App, options Options) (*Window, error) {
 		OnChange: w.update, OnOpen: w.opened, OnFail: w.showError, Tell: w.tell,
 	}, clock)
 	w.memory, err = w.settings.Folder.Window()
-	w.commands = w.listCommands()
+	w.groups = w.listCommands()
+	w.commands = slices.Concat(w.groups...)
 	w.build()
 	w.bindKeys()
 	w.SetOnDropped(w.dropped)
@@ -99,7 +101,7 @@ func (w *Window) build() {
 	w.toolbar, w.plot, w.inspector, w.tabs = newToolbar(w), newPlot(w), newInspector(w), newTabs(w)
 	w.status, w.welcome = newStatus(w), newWelcome(w)
 	w.bottom = widgets.NewDock(w.plot, w.tabs.content, true, leastTabs)
-	w.bottom.Stub = func() float32 { return widgets.TabBarHeight }
+	w.bottom.Stub = widgets.TabBarHeight
 	w.side = widgets.NewDock(w.bottom.Container, w.inspector.content, false, leastInspector)
 	w.bottom.Length, w.bottom.Folded = orElse(w.memory.TabsHeight, usualTabs), w.memory.TabsFolded
 	w.side.Length, w.side.Folded = orElse(w.memory.InspectorWidth, usualInspector), w.memory.InspectorFolded
@@ -210,6 +212,7 @@ func (w *Window) dropped(_ fyne.Position, dropped []fyne.URI) {
 		paths = append(paths, uri.Path())
 	}
 	if len(paths) > 0 {
+		w.closeDialog()
 		w.openPaths(false, paths...)
 	}
 }

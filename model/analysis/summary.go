@@ -11,14 +11,23 @@ import (
 // Summary gives all the figures of a range for people: the Overview, and then the runtime's own.
 func Summary(ctx context.Context, trace *model.Trace, r model.Range) ([]model.Section, error) {
 	sections, err := Overview(ctx, trace, r)
-	if err != nil || trace.Figures == nil {
+	if err != nil {
 		return sections, err
+	}
+	own, err := OwnFigures(ctx, trace, r)
+	return append(sections, own...), err
+}
+
+// OwnFigures is the part of the summary that only the trace's runtime can give.
+func OwnFigures(ctx context.Context, trace *model.Trace, r model.Range) ([]model.Section, error) {
+	if trace.Figures == nil {
+		return nil, nil
 	}
 	figures, err := trace.Figures(ctx, r)
 	if err != nil || figures == nil {
-		return sections, err
+		return nil, err
 	}
-	return append(sections, figures.Sections()...), nil
+	return figures.Sections(), nil
 }
 
 // Outline says in a few short phrases what a trace is, and which part of it r is.
@@ -32,10 +41,10 @@ func Outline(trace *model.Trace, r model.Range) []string {
 	case trace.Untimed:
 		return append(phrases, "no time stamps")
 	case r == trace.Extent():
-		return append(phrases, trace.Duration.String())
+		return append(phrases, r.Length().String())
 	}
 	step := r.Length() / 100
-	return append(phrases, fmt.Sprintf("%s to %s of %s", r.From.Precise(step), r.To.Precise(step), trace.Duration))
+	return append(phrases, fmt.Sprintf("%s to %s of %s", r.From.Precise(step), r.To.Precise(step), trace.Extent().Length()))
 }
 
 // NoFindings says what it means that a trace has no findings, which is little if there was nothing to judge.

@@ -140,7 +140,7 @@ func (f *heapFrame) hit(tile int) Hit {
 	for i := range space.Streams {
 		stream := &space.Streams[i]
 		if value := stream.Value(model.TileValue(table[i], tile), model.TileValue(table[stream.Whole], tile)); value != (model.Value{}) {
-			hit.Tip = append(hit.Tip, model.Printable(stream.Name)+": "+value.String())
+			hit.Tip = append(hit.Tip, model.Printable(stream.Name)+"\t"+value.String())
 		}
 	}
 	first, last := tile, tile

@@ -90,6 +90,12 @@ type Subject struct {
 	Index int         // among the scene's parts
 }
 
+// Ends spells where the range starts and ends, as the ruler does.
+func (s Subject) Ends() (from, to string) {
+	step := max(s.Range.Length()/200, 1)
+	return s.Label(s.Range.From+s.Part.Offset, step), s.Label(s.Range.To+s.Part.Offset, step)
+}
+
 // Subject returns what the inspector and the tabs describe. There must be a scene.
 func (d *Desk) Subject() Subject { return d.SubjectOf(d.View.Part) }
 
@@ -133,10 +139,8 @@ func (d *Desk) SetClock(clock timeline.Clock) {
 	d.host.OnChange(Viewport | Data)
 }
 
-// SetBaseline keeps the selection to compare later ones with; with none it drops the baseline.
-func (d *Desk) SetBaseline() {
-	if d.Baseline = nil; d.Selected() {
-		d.Baseline = new(d.Subject())
-	}
+// SetBaseline keeps a range to compare the selection with, or with nil drops it.
+func (d *Desk) SetBaseline(baseline *Subject) {
+	d.Baseline = baseline
 	d.host.OnChange(Baseline)
 }

@@ -1,6 +1,7 @@
 package desk
 
 import (
+	"slices"
 	"time"
 
 	"fermata/model"
@@ -184,12 +185,33 @@ func (d *Desk) Jump(part int, own model.Range, hit timeline.Hit) {
 	if hit.Item == nil {
 		hit.Item = &timeline.Item{Range: r, Part: part}
 	}
+	if id := d.trackHolding(part, own); id != "" {
+		d.Sought = &TrackPlace{part, id}
+		d.host.OnChange(Viewport)
+	}
 	d.Point(&r.From, hit)
 	if r.Length() > 0 {
 		d.Look(timeline.Around(r, d.Scene.Extent(), jumpMargin), "")
 	} else {
 		d.Reveal(r.From)
 	}
+}
+
+// trackHolding gives the first track that draws a range as a pause or a bar, if any does.
+func (d *Desk) trackHolding(part int, own model.Range) string {
+	for _, track := range d.Scene.Tracks {
+		var lists []*model.Intervals
+		switch shape := track.Shape.(type) {
+		case model.Pauses:
+			lists = append(lists, shape.Intervals)
+		case model.Bars:
+			lists = shape.Rows
+		}
+		if track.Part == part && slices.ContainsFunc(lists, func(list *model.Intervals) bool { return isMember(list, own) }) {
+			return track.ID
+		}
+	}
+	return ""
 }
 
 // ShowEvidence selects what a finding points at.
@@ -229,8 +251,11 @@ func (d *Desk) StepPause(direction int) {
 			next = startingFrom(s, here.From) - 1
 		}
 	}
-	if next < 0 || next >= s.Trace.Pauses.Len() {
-		d.host.Tell(map[bool]string{true: "There is no earlier pause", false: "There is no later pause"}[direction < 0])
+	if next < 0 {
+		d.host.Tell("There is no earlier pause")
+		return
+	} else if next >= s.Trace.Pauses.Len() {
+		d.host.Tell("There is no later pause")
 		return
 	}
 	hit := d.Scene.PauseHit(s.Index, next)

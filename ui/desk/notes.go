@@ -1,6 +1,7 @@
 package desk
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -123,7 +124,7 @@ func (d *Desk) EditBookmarks(edit func([]config.Bookmark) []config.Bookmark) {
 		marks = including(marks, d.recall(doc.Source).Bookmarks...)
 	}
 	doc.Notes.Bookmarks = edit(slices.Clone(marks))
-	slices.SortStableFunc(doc.Notes.Bookmarks, func(a, b config.Bookmark) int { return int(min(max(a.At-b.At, -1), 1)) })
+	slices.SortStableFunc(doc.Notes.Bookmarks, func(a, b config.Bookmark) int { return cmp.Compare(a.At, b.At) })
 	d.remember(doc)
 	d.placeBookmarks()
 	d.host.OnChange(Bookmarks | Viewport)

@@ -30,7 +30,7 @@ func NewButton(env *Env, text string, icon fyne.Resource, tip string, tapped fun
 // MouseIn implements desktop.Hoverable.
 func (b *Button) MouseIn(event *desktop.MouseEvent) {
 	if b.Button.MouseIn(event); b.Tip != "" {
-		b.env.Tips.Show(b.Below().AddXY(-14, -14), b.Tip)
+		b.env.Tips.Show(below(b).AddXY(-14, -14), b.Tip)
 	}
 }
 
@@ -50,15 +50,20 @@ func (b *Button) TypedKey(event *fyne.KeyEvent) {
 	}
 }
 
-// Below returns the place in the window just under the button.
-func (b *Button) Below() fyne.Position {
-	return fyne.CurrentApp().Driver().AbsolutePositionForObject(b).AddXY(0, b.Size().Height)
+// TypedRune implements fyne.Focusable.
+func (b *Button) TypedRune(r rune) {
+	if r != ' ' {
+		b.env.OnRune(r)
+	}
+}
+
+// below returns the place in the window just under an object.
+func below(object fyne.CanvasObject) fyne.Position {
+	return fyne.CurrentApp().Driver().AbsolutePositionForObject(object).AddXY(0, object.Size().Height)
 }
 
 // Drop opens a menu under the button.
-func (b *Button) Drop(items ...*fyne.MenuItem) {
-	widget.ShowPopUpMenuAtPosition(fyne.NewMenu("", items...), b.env.Canvas, b.Below())
-}
+func (b *Button) Drop(items ...*fyne.MenuItem) { b.env.ShowMenu(below(b), items...) }
 
 // Set changes the button, and leaves alone one that is already so.
 func (b *Button) Set(text string, icon fyne.Resource, on, enabled bool) {
@@ -119,7 +124,7 @@ func (e *Entry) Offer() {
 	e.Entry.TypedShortcut(&fyne.ShortcutSelectAll{})
 }
 
-// Select is a list to pick from that lets Escape through, as Fyne's does not.
+// Select is a list to pick from that opens a Menu, and lets Escape through.
 type Select struct {
 	widget.Select
 	env *Env
@@ -133,10 +138,25 @@ func NewSelect(env *Env, options []string) *Select {
 	return s
 }
 
+// Tapped implements fyne.Tappable.
+func (s *Select) Tapped(*fyne.PointEvent) {
+	items := make([]*fyne.MenuItem, len(s.Options))
+	for i, option := range s.Options {
+		items[i] = &fyne.MenuItem{Label: option, Checked: option == s.Selected, Action: func() { s.SetSelectedIndex(i) }}
+	}
+	s.env.ShowMenu(below(s), items...)
+}
+
 // TypedKey implements fyne.Focusable.
 func (s *Select) TypedKey(event *fyne.KeyEvent) {
-	s.Select.TypedKey(event)
-	s.env.OnKey(event)
+	switch event.Name {
+	case fyne.KeySpace, fyne.KeyUp, fyne.KeyDown, fyne.KeyReturn, fyne.KeyEnter:
+		s.Tapped(nil)
+	case fyne.KeyEscape:
+		s.env.OnKey(event)
+	default:
+		s.Select.TypedKey(event)
+	}
 }
 
 // Check is a tick box that lets Escape through.

@@ -20,7 +20,7 @@ type Dock struct {
 	Length float32 // the panel's height or width
 	Folded bool
 	// Stub is how much of the panel stays in view when it is folded.
-	Stub func() float32
+	Stub float32
 
 	main, panel fyne.CanvasObject
 	divider     *divider
@@ -30,7 +30,7 @@ type Dock struct {
 
 // NewDock makes a dock whose panel is at least a given length.
 func NewDock(main, panel fyne.CanvasObject, below bool, least float32) *Dock {
-	d := &Dock{main: main, panel: panel, below: below, least: least, Length: least, Stub: func() float32 { return 0 }}
+	d := &Dock{main: main, panel: panel, below: below, least: least, Length: least}
 	d.divider = &divider{dock: d}
 	d.divider.ExtendBaseWidget(d.divider)
 	d.Container = &fyne.Container{Layout: dockLayout{d}, Objects: []fyne.CanvasObject{main, panel, d.divider}}
@@ -51,7 +51,7 @@ func (d *Dock) along(a, b float32) (float32, float32) {
 // Shown returns the length that the panel really has.
 func (d *Dock) Shown() float32 {
 	if d.Folded {
-		return d.Stub()
+		return d.Stub
 	}
 	whole, _ := d.along(d.Size().Width, d.Size().Height)
 	mainLeast, _ := d.along(d.main.MinSize().Width, d.main.MinSize().Height)

@@ -80,9 +80,14 @@ func (f *factColumn) section(section model.Section) {
 // fact puts a name and its value on one line if they fit, and else the value below.
 func (f *factColumn) fact(fact model.Fact) {
 	c, top, text := f.c, f.y, f.format(fact.Value)
-	left, right, ink := f.x+c.Px(12)*min(fact.Depth, 8), f.x+min(f.width, c.Px(widestFacts)), c.Ink
-	if fact.Place != nil || fact.Track != "" {
-		ink = c.Accent
+	left, right := f.x+c.Px(12)*min(fact.Depth, 8), f.x+min(f.width, c.Px(widestFacts))
+	linked := fact.Place != nil || fact.Track != ""
+	write := func(label *paint.Label, x, y int) {
+		if linked {
+			f.sheet.WriteLink(c, label, x, y)
+		} else {
+			f.sheet.Write(label, x, y, paint.Left, c.Ink)
+		}
 	}
 	names, value := Wrap(c, fact.Name, cellStyle, right-left), c.Shape(text, cellStyle)
 	if fits := names[0].Width+c.Px(12)+value.Width <= right-left; !fits && value.Width < (right-left)/2 {
@@ -94,13 +99,13 @@ func (f *factColumn) fact(fact model.Fact) {
 		f.sheet.Write(name, left+c.Px(8), f.line(factHeight-5)-c.Px(2), paint.Left, c.Faint)
 	}
 	if names[0].Width+c.Px(12)+value.Width <= right-left {
-		f.sheet.Write(value, right, y, paint.Right, ink)
+		write(value, right-value.Width, y)
 	} else {
 		for _, label := range Wrap(c, text, cellStyle, right-left-c.Px(12)) {
-			f.sheet.Write(label, left+c.Px(12), f.line(factHeight-3), paint.Left, ink)
+			write(label, left+c.Px(12), f.line(factHeight-3))
 		}
 	}
-	if fact.Place != nil || fact.Track != "" {
+	if linked {
 		f.sheet.Link(image.Rect(f.x-c.Px(5), top, right+c.Px(5), f.y), func() { f.follow(fact) })
 	}
 }

@@ -39,13 +39,14 @@ type Lister interface {
 // Grid shows a list of any length. It holds no position of its own, so that no float limits how far it can scroll.
 type Grid struct {
 	Surface
-	lister Lister
-	layout gridLayout
-	left   int // how far the columns are scrolled
-	hover  int
-	grip   int // on the scrollbar's thumb, or -1
-	wheel  float64
-	clicks Clicks
+	lister  Lister
+	layout  gridLayout
+	left    int // how far the columns are scrolled
+	hover   int
+	grip    int  // on the scrollbar's thumb, or -1
+	sliding bool // the sideways thumb is held
+	wheel   float64
+	clicks  Clicks
 }
 
 // Init sets the grid up as part of self.
@@ -75,10 +76,7 @@ func (g *Grid) picture() Picture {
 // Scrolled implements fyne.Scrollable.
 func (g *Grid) Scrolled(event *fyne.ScrollEvent) {
 	g.Env.Tips.Hide()
-	g.wheel -= 3 * Notches(event.Scrolled.DY)
-	rows := int(g.wheel)
-	g.wheel -= float64(rows)
-	g.lister.Scroll(rows)
+	g.lister.Scroll(wheelRows(&g.wheel, event))
 	g.slide(-Notches(event.Scrolled.DX))
 }
 
@@ -87,13 +85,23 @@ func (g *Grid) slide(steps float64) {
 	g.Repaint()
 }
 
+// slideTo puts the middle of the sideways thumb at a column of pixels.
+func (g *Grid) slideTo(x int) {
+	width := g.layout.size.X
+	g.left = x*(width+g.layout.overflow)/width - width/2
+	g.slide(0)
+}
+
 // MouseDown implements desktop.Mouseable.
 func (g *Grid) MouseDown(event *desktop.MouseEvent) {
 	g.TakeKeyboard()
 	g.Env.Tips.Hide()
 	at := g.Pixel(event.Position)
 	row, column := g.layout.cellAt(at)
+	g.sliding = g.layout.overflow > 0 && at.Y >= g.layout.size.Y-int(scrollbarWidth*g.scale)
 	switch {
+	case g.sliding:
+		g.slideTo(at.X)
 	case at.In(g.layout.bar.track):
 		g.grip = g.layout.bar.grip(at)
 		g.lister.Seek(g.layout.bar.fraction(at.Y - g.grip))
@@ -113,17 +121,20 @@ func (g *Grid) MouseUp(*desktop.MouseEvent) { g.grip = -1 }
 
 // TappedSecondary implements fyne.SecondaryTappable.
 func (g *Grid) TappedSecondary(event *fyne.PointEvent) {
-	g.Menu(event.AbsolutePosition, g.lister.Menu()...)
+	g.Env.ShowMenu(event.AbsolutePosition, g.lister.Menu()...)
 }
 
 // Dragged implements fyne.Draggable.
 func (g *Grid) Dragged(event *fyne.DragEvent) {
-	if g.grip < 0 {
+	switch at := g.Pixel(event.Position); {
+	case g.sliding:
+		g.slideTo(at.X)
+	case g.grip < 0:
 		g.slide(-float64(event.Dragged.DX) / 60)
-		return
+	default:
+		g.lister.Seek(g.layout.bar.fraction(at.Y - g.grip))
+		g.Repaint()
 	}
-	g.lister.Seek(g.layout.bar.fraction(g.Pixel(event.Position).Y - g.grip))
-	g.Repaint()
 }
 
 // DragEnd implements fyne.Draggable.
@@ -172,7 +183,7 @@ func (g *Grid) TypedKey(event *fyne.KeyEvent) {
 		g.lister.Activate()
 	case desktop.KeyMenu, fyne.KeyF9:
 		corner := fyne.CurrentApp().Driver().AbsolutePositionForObject(g.self)
-		g.Menu(corner.AddXY(40, headerHeight+rowHeight*float32(g.layout.Selected+1)), g.lister.Menu()...)
+		g.Env.ShowMenu(corner.AddXY(40, headerHeight+rowHeight*float32(g.layout.Selected+1)), g.lister.Menu()...)
 	default:
 		g.Env.OnKey(event)
 	}

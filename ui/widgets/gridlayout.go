@@ -131,7 +131,7 @@ func (l *gridLayout) paint(c *paint.Canvas, hover int, focused bool) {
 	if l.overflow > 0 {
 		length := l.size.X * l.size.X / (l.size.X + l.overflow)
 		x := (l.size.X - length) * l.left / l.overflow
-		c.Round(image.Rect(x, l.size.Y-c.Px(4), x+length, l.size.Y), c.Px(2), c.Wash(c.Faint, 0.6))
+		c.Round(image.Rect(x, l.size.Y-c.Px(7), x+length, l.size.Y-c.Px(1)), c.Px(3), c.Wash(c.Faint, 0.6))
 	}
 	l.bar.paint(c)
 }

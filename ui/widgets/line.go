@@ -19,7 +19,7 @@ type Line struct {
 }
 
 // NewLine makes an empty line, on the colour of panels or of the background.
-func NewLine(env *Env, align paint.Align, onPanel bool) *Line {
+func NewLine(env *Env, onPanel bool) *Line {
 	l := &Line{surface: &Surface{}}
 	l.surface.Init(l, env, func() Picture {
 		text, strong, share := l.text, l.strong, l.share
@@ -33,8 +33,7 @@ func NewLine(env *Env, align paint.Align, onPanel bool) *Line {
 			}
 			Clear(c, size, ground)
 			c.Rect(image.Rect(0, 0, int(share*float64(size.X)), size.Y), paint.Mix(ground, c.Accent, 0.25))
-			room := size.X - 2*c.Px(Margin)
-			c.Write(c.Fit(text, paint.Style{Size: 12}, room), c.Px(Margin)+room*int(align)/2, size.Y/2, align, ink)
+			c.Write(c.Fit(text, paint.Style{Size: 12}, size.X-2*c.Px(Margin)), c.Px(Margin), size.Y/2, paint.Left, ink)
 			return nil
 		}
 	})

@@ -48,6 +48,13 @@ func (s *Composition) Write(label *paint.Label, x, y int, align paint.Align, ink
 	s.words = append(s.words, word{label, image.Pt(x, y), align, ink})
 }
 
+// WriteLink places a label from x on in the colour of links, or underlined where that is a grey.
+func (s *Composition) WriteLink(c *paint.Canvas, label *paint.Label, x, y int) {
+	if s.Write(label, x, y, paint.Left, c.Accent); c.Accent.R == c.Accent.B {
+		s.Box(image.Rect(x, y+c.Px(7), x+label.Width, y+c.Px(7)+c.Px(1)), c.Accent)
+	}
+}
+
 // Box places a rounded rectangle; a small square becomes a dot.
 func (s *Composition) Box(r image.Rectangle, colour color.NRGBA) {
 	s.boxes = append(s.boxes, box{r, colour})
@@ -201,7 +208,7 @@ func (p *Page) follow() {
 
 // TappedSecondary implements fyne.SecondaryTappable.
 func (p *Page) TappedSecondary(event *fyne.PointEvent) {
-	p.Menu(event.AbsolutePosition, fyne.NewMenuItem("Copy as text", func() { p.Env.Copy(p.Text()) }))
+	p.Env.ShowMenu(event.AbsolutePosition, fyne.NewMenuItem("Copy as text", func() { p.Env.Copy(p.Text()) }))
 }
 
 // TypedKey implements fyne.Focusable.

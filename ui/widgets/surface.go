@@ -163,17 +163,16 @@ func (s *Surface) MouseIn(event *desktop.MouseEvent) { s.self.(desktop.Hoverable
 // MouseOut implements desktop.Hoverable.
 func (s *Surface) MouseOut() { s.Env.Tips.Hide() }
 
-// Menu opens a menu at the pointer, and gives the keyboard back afterwards.
-func (s *Surface) Menu(at fyne.Position, items ...*fyne.MenuItem) {
-	s.Env.Tips.Hide()
-	if len(items) > 0 {
-		widget.ShowPopUpMenuAtPosition(fyne.NewMenu("", items...), s.Env.Canvas, at)
-	}
-}
-
 // Clear fills a whole picture.
 func Clear(c *paint.Canvas, size image.Point, colour color.NRGBA) {
 	c.Rect(image.Rectangle{Max: size}, colour)
+}
+
+// wheelRows turns a wheel event into rows of a list, and keeps the fraction that is left over.
+func wheelRows(rest *float64, event *fyne.ScrollEvent) int {
+	rows, fraction := math.Modf(*rest - 3*Notches(event.Scrolled.DY))
+	*rest = fraction
+	return int(rows)
 }
 
 // Notches turns a wheel event into notches, of which a fast wheel would otherwise report hundreds.

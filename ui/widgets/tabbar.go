@@ -126,7 +126,7 @@ func (b *TabBar) Tapped(event *fyne.PointEvent) {
 			items = append(items, fyne.NewMenuItem(name, func() { b.OnChoose(name) }))
 		}
 	}
-	b.Menu(event.AbsolutePosition, items...)
+	b.Env.ShowMenu(event.AbsolutePosition, items...)
 }
 
 // Turn chooses the next tab, or with -1 the one before.
