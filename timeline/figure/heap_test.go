@@ -129,7 +129,7 @@ func TestHeapTilesLieWhereHoverSaysAndFollowTheCursor(t *testing.T) {
 				t.Fatalf("the large object has a gap at %d", x)
 			}
 		}
-		if tip := strings.Join(probe(second.Min).Tip, "|"); tip != "Region 3|0x300000|kind: large|one run of 3 regions, 2 to 4" {
+		if tip := strings.Join(probe(second.Min).Tip, "|"); tip != "Region 3|0x300000|kind\tlarge|one run of 3 regions, 2 to 4" {
 			t.Errorf("the tip is %q", tip)
 		}
 		history, err := probe(boxes["Region 7"].Min).Members(t.Context())
