@@ -55,6 +55,8 @@ type Trace struct {
 	HeapMap *HeapMap
 	Remote  Remote // set while a live source that can be steered is connected
 
+	SpanReader SpanReader // for a format that is mostly spans; it agrees with Spans
+
 	Tracks       []Track
 	TrackSources []TrackSource
 	Sheets       []Sheet

@@ -12,20 +12,20 @@ import (
 
 // record is one line of stats --json. Scripts depend on its keys. What a trace does not record is left out.
 type record struct {
-	Source     string                        `json:"source"`
-	Format     string                        `json:"format"`
-	Events     int64                         `json:"events"`
-	Duration   *model.Time                   `json:"duration_ns,omitempty"`
-	Runs       int                           `json:"runs"`
-	Range      *rangeRecord                  `json:"range,omitempty"`
-	Complete   bool                          `json:"complete"` // no notice can have affected a figure
-	Notices    []model.Notice                `json:"notices"`
-	Pauses     *pauseRecord                  `json:"pauses,omitempty"`
-	Throughput *float64                      `json:"throughput,omitempty"`
-	Spans      map[string]analysis.SpanTotal `json:"spans,omitempty"`
-	MMU        []analysis.Utilisation        `json:"mmu,omitempty"`
-	Findings   []findingRecord               `json:"findings"`
-	HeapMap    *model.HeapStats              `json:"heap_map,omitempty"`
+	Source     string                     `json:"source"`
+	Format     string                     `json:"format"`
+	Events     int64                      `json:"events"`
+	Duration   *model.Time                `json:"duration_ns,omitempty"`
+	Runs       int                        `json:"runs"`
+	Range      *rangeRecord               `json:"range,omitempty"`
+	Complete   bool                       `json:"complete"` // no notice can have affected a figure
+	Notices    []model.Notice             `json:"notices"`
+	Pauses     *pauseRecord               `json:"pauses,omitempty"`
+	Throughput *float64                   `json:"throughput,omitempty"`
+	Spans      map[string]model.SpanTotal `json:"spans,omitempty"`
+	MMU        []analysis.Utilisation     `json:"mmu,omitempty"`
+	Findings   []findingRecord            `json:"findings"`
+	HeapMap    *model.HeapStats           `json:"heap_map,omitempty"`
 
 	figures model.Figures // goes under its own key
 }

@@ -111,13 +111,13 @@ func (c *Client) observe(frame []byte) (ended bool) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	for f, marked := commandsOf(frame); marked; {
-		switch f.i8() {
+		switch f.Int8() {
 		case shutDown:
 			return true
 		case paused:
 			c.paused = true
 		case event:
-			f.take(1 + 4 + 4)
+			f.Take(1 + 4 + 4)
 		case eventCounts:
 			counts := f.array(4).values(nil)
 			for id := range min(len(counts), len(c.filters)) {

@@ -24,12 +24,12 @@ type server struct {
 }
 
 func parseServer(data []byte) (server, error) {
-	f := fields{rest: data}
-	s := server{spaces: f.i16(), information: f.text()}
-	for count := f.i16(); count > 0 && !f.short; count-- {
+	f := fieldsOf(data)
+	s := server{spaces: f.Int16(), information: f.text()}
+	for count := f.Int16(); count > 0 && !f.Short; count-- {
 		s.events = append(s.events, f.text())
 	}
-	if f.short || len(f.rest) > 0 || s.spaces < 1 || s.spaces > maxSpaces {
+	if f.Short || len(f.Rest) > 0 || s.spaces < 1 || s.spaces > maxSpaces {
 		return s, errors.New("the server's description is damaged")
 	}
 	return s, nil
@@ -67,25 +67,25 @@ func parseSpace(f *fields) (*description, error) {
 		unusedTile:     {Name: "unused", Free: true},
 		backgroundTile: {Name: "background", Blank: true},
 	}}}}
-	d := &description{id: f.i16(), heap: heap, streams: map[int]streamSlot{}}
+	d := &description{id: f.Int16(), heap: heap, streams: map[int]streamSlot{}}
 	heap.Name, d.driver = f.text(), f.text()
 	heap.Noun = cmp.Or(strings.ToLower(strings.Trim(model.Printable(f.text()), " :#")), "tile")
-	d.block, heap.Tiles = f.text(), f.i32()
+	d.block, heap.Tiles = f.text(), f.Int32()
 	f.text() // the label of unused tiles
-	heap.Main = f.i8() != 0
-	count := f.i16()
+	heap.Main = f.Int8() != 0
+	count := f.Int16()
 	if heap.Tiles > model.MaxTiles || count > maxStreams {
 		return nil, fmt.Errorf("a space is over the limit of %s tiles and %d streams", model.Count(model.MaxTiles), maxStreams)
 	}
 	var maxima []int
-	for ; count > 0 && !f.short; count-- {
+	for ; count > 0 && !f.Short; count-- {
 		maxima = append(maxima, d.parseStream(f))
 	}
 	for i, id := range maxima {
 		heap.Streams[1+i].Whole = d.streams[id].index
 	}
 	heap.Default, heap.TileName = min(1, len(maxima)), parseNames(f, heap.Tiles)
-	if f.short || heap.Tiles < 0 || count < 0 {
+	if f.Short || heap.Tiles < 0 || count < 0 {
 		return nil, errors.New("a space's description is damaged")
 	}
 	return d, nil
@@ -94,18 +94,18 @@ func parseSpace(f *fields) (*description, error) {
 // parseStream adds a stream, and returns the id of the stream that holds its maxima, if it has one.
 func (d *description) parseStream(f *fields) (maxima int) {
 	const none = -1000
-	id, dataType, index := f.i8(), f.i8(), len(d.heap.Streams)
-	stream := model.HeapStream{Name: f.text(), Min: int32(f.i32()), Max: int32(f.i32()), Zero: int32(f.i32())}
-	f.i32()  // the server's own default
-	f.text() // repeats the name
+	id, dataType, index := f.Int8(), f.Int8(), len(d.heap.Streams)
+	stream := model.HeapStream{Name: f.text(), Min: int32(f.Int32()), Max: int32(f.Int32()), Zero: int32(f.Int32())}
+	f.Int32() // the server's own default
+	f.text()  // repeats the name
 	stream.Tone, stream.Unit, stream.Suffix = model.Category(index-1), model.UnitCount, strings.TrimSpace(f.text())
 	if strings.EqualFold(strings.TrimRight(stream.Suffix, "."), "bytes") {
 		stream.Unit, stream.Suffix = model.UnitBytes, ""
 	}
-	style := f.i8()
-	stream.Hollow, maxima = f.i8() == 1, f.i8()
-	f.take(3) // a colour that was chosen for a black window
-	for i := range f.i8() {
+	style := f.Int8()
+	stream.Hollow, maxima = f.Int8() == 1, f.Int8()
+	f.Take(3) // a colour that was chosen for a black window
+	for i := range f.Int8() {
 		if name := f.text(); style == enumStyle {
 			stream.Classes = append(stream.Classes, model.TileClass{Name: name, Tone: model.Category(i)})
 		}
@@ -114,7 +114,7 @@ func (d *description) parseStream(f *fields) (maxima int) {
 	if style == variableMaxStyle {
 		stream.Max = stream.Min
 	}
-	if f.short = f.short || dataType < 0 || dataType > 2; !f.short {
+	if f.Require(dataType >= 0 && dataType <= 2) {
 		d.streams[id] = streamSlot{index, 1 << dataType}
 	}
 	if d.heap.Streams = append(d.heap.Streams, stream); style != variablePercentStyle {
@@ -126,17 +126,17 @@ func (d *description) parseStream(f *fields) (maxima int) {
 // parseNames keeps the tiles' names as they were sent, with the place of every 64th.
 func parseNames(f *fields, tiles int) func(int) string {
 	const stride = 64
-	names, starts := f.rest, []int{}
-	for tile := 0; tile < tiles && !f.short; tile++ {
+	names, starts := f.Rest, []int{}
+	for tile := 0; tile < tiles && !f.Short; tile++ {
 		if tile%stride == 0 {
-			starts = append(starts, len(names)-len(f.rest))
+			starts = append(starts, len(names)-len(f.Rest))
 		}
-		f.take(bytes.IndexByte(f.rest, 0))
-		f.take(1)
+		f.Take(bytes.IndexByte(f.Rest, 0))
+		f.Take(1)
 	}
-	names = slices.Clone(names[:len(names)-len(f.rest)])
+	names = slices.Clone(names[:len(names)-len(f.Rest)])
 	return func(tile int) string {
-		rest := fields{rest: names[starts[tile/stride]:]}
+		rest := fieldsOf(names[starts[tile/stride]:])
 		for range tile % stride {
 			rest.text()
 		}

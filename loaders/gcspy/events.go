@@ -71,8 +71,8 @@ func (eventCodec) Decode(events []model.Event, page model.Page, data []byte) []m
 }
 
 func (eventCodec) Describe(text []byte, event model.Event) []byte {
-	f := fields{rest: event.Data}
-	return fmt.Appendf(text, "%d ms since the event before, %d ms of it gathering data", f.i32(), f.i32())
+	f := fieldsOf(event.Data)
+	return fmt.Appendf(text, "%d ms since the event before, %d ms of it gathering data", f.Int32(), f.Int32())
 }
 
 func (c eventCodec) Matcher(contains func([]byte) bool) func(*model.Event) bool {

@@ -55,49 +55,49 @@ func (f *file) unfinished() bool { return len(f.joined) > 0 }
 
 // next takes one block. The last may be cut, and still ends records.
 func (f *file) next(data []byte, last bool, complain func(error)) (int, error) {
-	block := fields{rest: data}
+	block := fieldsOf(data)
 	if !f.started {
 		f.started = len(data) >= len(javaMagic)
-		return len(block.take(len(javaMagic))), nil
+		return len(block.Take(len(javaMagic))), nil
 	}
 	length := 0
-	switch tag := block.take(1); {
-	case block.short:
+	switch tag := block.Take(1); {
+	case block.Short:
 	case tag[0] == javaShortBlock:
-		length = int(uint8(block.i8()))
+		length = int(uint8(block.Int8()))
 	case tag[0] != javaLongBlock:
 		return 0, errors.New("the blocks of the file are damaged")
-	case len(block.rest) < lengthSize:
+	case len(block.Rest) < lengthSize:
 		return 0, nil
 	default:
 		var err error
-		if length, err = messageLength(block.take(lengthSize)); err != nil {
+		if length, err = messageLength(block.Take(lengthSize)); err != nil {
 			return 0, err
 		}
 	}
-	cut := length > len(block.rest)
-	if block.short || cut && !last {
+	cut := length > len(block.Rest)
+	if block.Short || cut && !last {
 		return 0, nil
 	}
-	f.joined = append(f.joined, block.take(min(length, len(block.rest)))...)
+	f.joined = append(f.joined, block.Take(min(length, len(block.Rest)))...)
 	if err := f.records(complain); err != nil || cut {
 		return 0, err
 	}
-	return len(data) - len(block.rest), nil
+	return len(data) - len(block.Rest), nil
 }
 
 func (f *file) records(complain func(error)) error {
 	rest := f.joined
 	for len(rest) > 0 {
-		record := recordFields{fields: fields{rest: rest}}
+		record := recordFields{fields: *fieldsOf(rest)}
 		damage := f.record(&record)
 		if record.fatal != nil {
 			return record.fatal
 		}
-		if record.short {
+		if record.Short {
 			break
 		}
-		if rest = record.rest; damage != nil {
+		if rest = record.Rest; damage != nil {
 			complain(damage)
 		}
 	}
@@ -114,37 +114,37 @@ type recordFields struct {
 }
 
 func (f *recordFields) blob() []byte {
-	header := f.take(lengthSize)
-	if f.short {
+	header := f.Take(lengthSize)
+	if f.Short {
 		return nil
 	}
 	length, err := messageLength(header)
 	if err != nil {
-		f.fatal, f.short = err, true
+		f.fatal, f.Short = err, true
 	}
-	return f.take(length)
+	return f.Take(length)
 }
 
 // record applies a record if it is whole.
 func (f *file) record(in *recordFields) error {
 	r := f.run
 	if !r.described() {
-		if data := in.blob(); !in.short {
+		if data := in.blob(); !in.Short {
 			in.fatal = r.describe(data)
 		}
 		return nil
 	}
-	switch tag := in.i8(); tag {
+	switch tag := in.Int8(); tag {
 	case streamRecord:
-		if space, stream, data, summary := in.i8(), in.i8(), in.blob(), in.blob(); !in.short {
+		if space, stream, data, summary := in.Int8(), in.Int8(), in.blob(), in.blob(); !in.Short {
 			return f.stream(space, stream, data, summary)
 		}
 	case controlRecord, informationRecord:
-		if space, data := in.i8(), in.blob(); !in.short {
+		if space, data := in.Int8(), in.blob(); !in.Short {
 			return f.space(tag, space, data)
 		}
 	case countsRecord:
-		if data := in.blob(); !in.short {
+		if data := in.blob(); !in.Short {
 			counts, err := parseObject(data)
 			r.counts = counts.values(r.counts)
 			return err
@@ -152,8 +152,8 @@ func (f *file) record(in *recordFields) error {
 	case eventRecord:
 		return r.event(&in.fields)
 	case redefinedRecord:
-		if data := in.blob(); !in.short {
-			return r.redefine(&fields{rest: data})
+		if data := in.blob(); !in.Short {
+			return r.redefine(fieldsOf(data))
 		}
 	default:
 		in.fatal = fmt.Errorf("unknown record %d", tag)
@@ -192,26 +192,26 @@ func (f *file) space(tag, id int, blob []byte) error {
 // parseObject reads a null, a string or an array of integers, which is all that GCSpy stores. A string is an array
 // of bytes, and a null an empty one.
 func parseObject(blob []byte) (array, error) {
-	f, object := fields{rest: blob}, array{width: 1}
-	magic := f.take(len(javaMagic))
-	switch f.i8() {
+	f, object := fieldsOf(blob), array{width: 1}
+	magic := f.Take(len(javaMagic))
+	switch f.Int8() {
 	case javaNull:
 	case javaString:
-		object.data = f.take(int(uint16(f.i16())))
+		object.data = f.Take(int(uint16(f.Int16())))
 	case javaLongString:
-		f.i32()
+		f.Int32()
 		object = f.array(1)
 	case javaArray:
 		const beforeLetter, afterLetter = 4, 13 // the class's description
-		f.take(beforeLetter)
-		letter := strings.IndexByte("BSI", byte(f.i8()))
-		f.take(afterLetter)
-		f.short = f.short || letter < 0
+		f.Take(beforeLetter)
+		letter := strings.IndexByte("BSI", byte(f.Int8()))
+		f.Take(afterLetter)
+		f.Require(letter >= 0)
 		object = f.array(1 << max(letter, 0))
 	default:
-		f.short = true
+		f.Short = true
 	}
-	if f.short || string(magic) != javaMagic {
+	if f.Short || string(magic) != javaMagic {
 		return array{}, errDamaged
 	}
 	return object, nil

@@ -63,7 +63,7 @@ func (r *run) describe(data []byte) error {
 		}
 		return err
 	}
-	d, err := r.parseSpace(&fields{rest: data})
+	d, err := r.parseSpace(fieldsOf(data))
 	if err == nil {
 		r.spaces = append(r.spaces, &space{description: d, writer: r.heap.AddSpace(d.heap)})
 		r.spaces[len(r.spaces)-1].reset()
@@ -191,8 +191,8 @@ func (s *space) setControl(control []byte) {
 
 // event reads the message that commits a snapshot. The axis is the program's own time, without GCSpy's gathering.
 func (r *run) event(f *fields) error {
-	id, elapsed, compensation := f.i8(), model.Time(f.i32())*model.Millisecond, model.Time(f.i32())*model.Millisecond
-	if f.short {
+	id, elapsed, compensation := f.Int8(), model.Time(f.Int32())*model.Millisecond, model.Time(f.Int32())*model.Millisecond
+	if f.Short {
 		return errDamaged
 	}
 	own := max(elapsed-max(compensation, 0), 0)

@@ -53,7 +53,7 @@ func messageLength(data []byte) (int, error) {
 func commandsOf(frame []byte) (*fields, bool) {
 	frame, started := bytes.CutPrefix(frame, []byte(startMarker))
 	frame, ended := bytes.CutSuffix(frame, []byte(endMarker))
-	return &fields{rest: frame}, started && ended
+	return fieldsOf(frame), started && ended
 }
 
 // wire reads the bytes that a server sends.
@@ -79,7 +79,7 @@ func (w *wire) next(data []byte, _ bool, complain func(error)) (int, error) {
 	case length == 0:
 		err = errors.New("a frame is empty")
 	case !w.greeted:
-		w.greeted, w.run.name = true, (&fields{rest: bytes.TrimPrefix(frame, []byte(greeting))}).text()
+		w.greeted, w.run.name = true, fieldsOf(bytes.TrimPrefix(frame, []byte(greeting))).text()
 	case !w.run.described():
 		err = w.run.describe(frame)
 	default:
@@ -95,11 +95,11 @@ func (w *wire) commands(frame []byte) error {
 	if !marked {
 		return errors.New("a frame without its markers is skipped")
 	}
-	for code := f.i8(); code != endOfCommands; code = f.i8() {
+	for code := f.Int8(); code != endOfCommands; code = f.Int8() {
 		if err := w.command(code, f); err != nil {
 			return err
 		}
-		if f.short {
+		if f.Short {
 			return errDamaged
 		}
 	}
@@ -119,7 +119,7 @@ func (w *wire) command(code int, f *fields) error {
 	case eventCounts:
 		r.counts = f.array(4).values(r.counts)
 	case streamData, summary:
-		s, slot, err := r.stream(f.i8(), f.i8())
+		s, slot, err := r.stream(f.Int8(), f.Int8())
 		if err != nil {
 			return err
 		}
@@ -127,17 +127,17 @@ func (w *wire) command(code int, f *fields) error {
 		if code == summary {
 			set, slot.width = r.setSummary, 4
 		}
-		if data := f.array(slot.width); !f.short {
+		if data := f.array(slot.width); !f.Short {
 			set(s, slot.index, data)
 		}
 	case control, spaceInformation:
-		s, err := r.space(f.i8())
+		s, err := r.space(f.Int8())
 		if err != nil {
 			return err
 		}
 		if code == spaceInformation {
 			s.writer.Note(f.text())
-		} else if flags := f.array(1); !f.short {
+		} else if flags := f.array(1); !f.Short {
 			s.setControl(flags.data)
 		}
 	default:

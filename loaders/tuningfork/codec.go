@@ -27,7 +27,7 @@ func (c codec) Decode(events []model.Event, page model.Page, data []byte) []mode
 
 func (c codec) Describe(text []byte, event model.Event) []byte {
 	kind := c.types.list[event.Type]
-	strings := fields{rest: event.Data[kind.fixedSize:]}
+	strings := fieldsOf(event.Data[kind.fixedSize:])
 	for i, attribute := range kind.attributes {
 		if i > 0 {
 			text = append(text, ", "...)

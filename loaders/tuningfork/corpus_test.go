@@ -80,7 +80,7 @@ func TestCorpusMatchesItsWriters(t *testing.T) {
 			totals := must(analysis.SpanTotals(t.Context(), trace, model.Everything()))
 			equal(t, "timers", len(totals), len(want.Timers))
 			for name, timer := range want.Timers {
-				equal(t, name, totals[name], analysis.SpanTotal{Count: timer.Count, Total: want.time(timer.Total), Max: want.time(timer.Max)})
+				equal(t, name, totals[name], model.SpanTotal{Count: timer.Count, Total: want.time(timer.Total), Max: want.time(timer.Max)})
 				shortest := model.Forever
 				for _, span := range must(analysis.SpansNamed(t.Context(), trace, name)).In(model.Everything()) {
 					shortest = min(shortest, span.Length())

@@ -1,8 +1,8 @@
 // Package tuningfork reads the traces of IBM's TuningFork, from files and from live feeds.
 //
-// Loading checks every event and keeps only an index of pages. The chunks of different feedlets are not in the order
-// of time, and the origin and rate of the clock can come last, so spans, lanes and series are made on demand, by
-// merging the pages of the feedlets.
+// Loading checks every event, on all cores, and keeps only an index of pages. The chunks of different feedlets are not
+// in the order of time, and the origin and rate of the clock can come last, so spans, lanes and series are made on
+// demand, each from only the pages that hold its events.
 package tuningfork
 
 import (
@@ -12,16 +12,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 
 	"fermata/loaders/decode"
 	"fermata/model"
 )
 
-const (
-	maxChunkSize = 64 << 20 // producers write 64 KiB at most
-	windowSize   = 512 << 10
-)
+const maxChunkSize = 64 << 20 // producers write 64 KiB at most
 
 // Format describes TuningFork traces.
 func Format() decode.Format {
@@ -32,13 +28,16 @@ func Format() decode.Format {
 	}
 }
 
+// decoder goes from chunk to chunk on one goroutine, and alone decides what is sound. The pipeline only works ahead of
+// it, reading blocks and scanning what look like pages in them.
 type decoder struct {
-	input   io.ReaderAt
-	window  []byte // of the input, from windowAt
-	size    int64
-	notices model.Notices
+	input    io.ReaderAt
+	size     int64
+	pipeline decode.Pipeline[block]
+	block    *block // that holds the offset
+	overflow window // for what does not fit in a block
+	notices  model.Notices
 
-	windowAt int64
 	offset   int64  // of the next chunk, or of the search for one
 	lostAt   int64  // where that search began
 	lostWhy  string // empty when there is no search
@@ -51,54 +50,64 @@ type decoder struct {
 }
 
 func newDecoder(input io.ReaderAt) *decoder {
-	return &decoder{input: input, metadata: newMetadata(), published: newPublished()}
+	return &decoder{input: input, pipeline: decode.Pipeline[block]{Cores: 8}, metadata: newMetadata(), published: newPublished()}
 }
 
 // read returns at least n bytes from the current offset, or all that there are.
 func (d *decoder) read(n int) ([]byte, error) {
-	left := d.size - d.offset
-	if d.offset < d.windowAt || d.offset+min(int64(n), left) > d.windowAt+int64(len(d.window)) {
+	end := min(d.offset+int64(n), d.size)
+	if d.block.holds(d.offset, end) {
+		return d.block.from(d.offset), nil
+	}
+	if !d.overflow.holds(d.offset, end) {
 		// Twice what is needed, so that a run of lying lengths does not read the same bytes over and over.
-		length := int(min(max(windowSize, 2*int64(n)), left))
-		d.window, d.windowAt = slices.Grow(d.window[:0], length)[:length], d.offset
-		if got, err := d.input.ReadAt(d.window, d.offset); got < length {
-			d.window = nil
-			return nil, fmt.Errorf("reading at byte %d: %w", d.offset, err)
+		d.overflow.start(d.offset)
+		if err := d.overflow.extend(d.input, min(end+int64(n), d.size)); err != nil {
+			return nil, err
 		}
 	}
-	return d.window[d.offset-d.windowAt:], nil
+	return d.overflow.from(d.offset), nil
 }
 
 func (d *decoder) Advance(ctx context.Context, size int64, last bool) error {
 	d.size = size
-	for more := true; more && !d.stopped && d.offset < size; {
-		if err := ctx.Err(); err != nil {
+	next, more := d.offset, true
+	err := d.pipeline.Run(ctx, decode.Stages[block]{
+		Next: func(b *block) (bool, error) {
+			b.start(max(next, d.offset))
+			next = min(b.offset+blockSize, size)
+			if b.end, b.scanner = next, (scanner{}); d.eventCount > 0 {
+				b.scanner = scanner{d.sharedTypes(), d.anchor}
+			}
+			return more && !d.stopped && b.offset < size, nil
+		},
+		Work: func(b *block) error { return b.prepare(d.input, size) },
+		Apply: func(b *block) (err error) {
+			for d.block = b; more && !d.stopped && d.offset < b.end && err == nil; {
+				if d.lostWhy != "" {
+					more, err = d.findChunk(last)
+				} else {
+					more, err = d.readChunk(last)
+				}
+			}
 			return err
-		}
-		step := d.readChunk
-		if d.lostWhy != "" {
-			step = d.findChunk
-		}
-		var err error
-		if more, err = step(last); err != nil {
-			return err
-		}
+		},
+	})
+	if err != nil || !last {
+		return err
 	}
-	if last {
-		return d.finish()
-	}
-	return nil
+	return d.finish()
 }
 
 func (d *decoder) finish() error {
-	d.window, d.finished = nil, true
+	d.pipeline, d.block, d.overflow, d.finished = decode.Pipeline[block]{}, nil, window{}, true
 	if d.lostWhy != "" {
 		d.endSearch()
 	}
 	if d.eventCount > 0 && d.frequency == 0 {
 		d.notices.Add(model.Notice{Message: "the trace gives no Tick Frequency; a tick is taken to be a nanosecond"})
 	}
-	if (clock{d.earliest, cmp.Or(d.frequency, int64(model.Second))}).time(d.last) >= model.Forever-1 {
+	if d.clock().time(d.last) >= model.Forever-1 {
 		d.notices.Add(model.Notice{Message: "the trace spans over 73 years, so its Tick Frequency or its times are damaged; later events are placed at that end"})
 	}
 	if d.backwards > 0 {
@@ -110,6 +119,8 @@ func (d *decoder) finish() error {
 	}
 	return nil
 }
+
+func (d *decoder) clock() clock { return clock{d.earliest, cmp.Or(d.frequency, int64(model.Second))} }
 
 // lose starts a search for the next chunk.
 func (d *decoder) lose(offset int64, why string) {
@@ -163,7 +174,7 @@ func (d *decoder) readChunk(last bool) (more bool, err error) {
 		d.lose(d.offset, "no chunk starts here")
 		return true, nil
 	}
-	length, kind := int(int32At(data[8:])), int32At(data[12:])
+	length, kind := chunkHeader(data)
 	if length < 0 || length > maxChunkSize {
 		d.lose(d.offset, fmt.Sprintf("a chunk claims a length of %d bytes", length))
 		d.offset++
@@ -214,10 +225,10 @@ func (d *decoder) readBody(kind int32, body []byte, offset int64, cut bool) (use
 	}
 	// Text never holds the magic, so it can only be the start of the next chunk.
 	own, _, overlong := bytes.Cut(body, []byte(chunkMagic))
-	f := &fields{rest: own}
+	f := fieldsOf(own)
 	read(f)
-	if f.short || overlong {
+	if f.Short || overlong {
 		problem = "a chunk of definitions is damaged"
 	}
-	return len(own) - len(f.rest), problem, d.checkLimits()
+	return len(own) - len(f.Rest), problem, d.checkLimits()
 }

@@ -216,6 +216,53 @@ func TestRandomFeedsMatchAPlainScanHoweverTheyArrive(t *testing.T) {
 	}
 }
 
+func TestTheSpanReaderAgreesWithTheSpans(t *testing.T) {
+	for seed := range uint64(30) {
+		random := rand.New(rand.NewPCG(seed, 1))
+		data, _ := randomFeed(random)
+		trace := load(t, data)
+		plain := *trace
+		plain.SpanReader = nil
+		for _, r := range []model.Range{model.Everything(), {From: model.Time(random.IntN(60)), To: 90}} {
+			equal(t, "totals", must(analysis.SpanTotals(t.Context(), trace, r)), must(analysis.SpanTotals(t.Context(), &plain, r)))
+		}
+		for _, name := range analysis.Names(must(trace.Spans.Get(t.Context()))) {
+			equal(t, name, listOf(must(trace.SpanReader.Named(t.Context(), []string{name}))), listOf(must(analysis.SpansNamed(t.Context(), &plain, name))))
+		}
+	}
+}
+
+// The first blocks of a call are read before any event is known, so a small trace read whole is scanned by the decoder
+// alone, and the same trace read in steps is scanned ahead of it.
+func TestScanningAheadChangesNothing(t *testing.T) {
+	var sound bytes.Buffer
+	must(0, synthetic.Workload(&sound, 2*blockSize))
+	for seed := range uint64(6) {
+		random, data := rand.New(rand.NewPCG(seed, 2)), slices.Clone(sound.Bytes())
+		for range 2 * seed {
+			copy(data[blockSize/4+random.IntN(len(data)-blockSize/2):], [][]byte{chunk(7, 0, 7e12, start)[:30], {0xff}, []byte(chunkMagic)}[random.IntN(3)])
+		}
+		whole, decoder := load(t, data), Format().New(bytes.NewReader(data))
+		must(0, decoder.Advance(t.Context(), blockSize/4, false))
+		must(0, decoder.Advance(t.Context(), int64(len(data)), true))
+		equal(t, "pages", decoder.Snapshot().Events.Pages, whole.Events.Pages)
+		equal(t, "notices", decoder.Snapshot().Notices, whole.Notices)
+		equal(t, "markers", decoder.Snapshot().Markers.Times, whole.Markers.Times)
+	}
+}
+
+func TestOnlyTheChosenOfManyLanesAreBuilt(t *testing.T) {
+	data := preamble()
+	for feedlet := range maxLanes + 1 {
+		data = append(data, chunk(feedlet, 0, feedlet, point)...)
+	}
+	trace := load(t, data, chunk(900, 1, 2000, start), chunk(5, 1, 2003, stop))
+	tracks := must(analysis.Tracks(t.Context(), trace, "feedlets"))
+	equal(t, "lanes", len(tracks), shownFeedlets)
+	equal(t, "the last", tracks[shownFeedlets-1].ID, "feedlets:900")
+	equal(t, "its bars", listOf(must(analysis.Tracks(t.Context(), trace, "feedlets:900"))[0].Shape.(model.Bars).Rows[0]), []string{"plain 2000-2003"})
+}
+
 func TestLanesPutSpansAboveThoseInsideThem(t *testing.T) {
 	trace := load(t, preamble(), chunk(0, 0, 0, start, 1, localStart, 2, localStop, 3, point, 4, stop))
 	var rows [][]string
@@ -344,6 +391,8 @@ func BenchmarkLoad(b *testing.B) {
 	for name, use := range map[string]func(*model.Trace){
 		"index":  func(*model.Trace) {},
 		"spans":  func(trace *model.Trace) { must(trace.Spans.Get(b.Context())) },
+		"totals": func(trace *model.Trace) { must(analysis.SpanTotals(b.Context(), trace, model.Everything())) },
+		"pauses": func(trace *model.Trace) { must(analysis.SpansNamed(b.Context(), trace, "GC Quantum")) },
 		"lanes":  func(trace *model.Trace) { must(analysis.Tracks(b.Context(), trace, "feedlets")) },
 		"values": func(trace *model.Trace) { must(analysis.Tracks(b.Context(), trace, "values")) },
 	} {

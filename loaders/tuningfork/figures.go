@@ -29,7 +29,7 @@ func (f *feed) figures(ctx context.Context, r model.Range) (model.Figures, error
 	if err != nil {
 		return nil, err
 	}
-	timers, err := f.timing.Get(ctx)
+	parts, err := f.whole.Get(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -37,12 +37,14 @@ func (f *feed) figures(ctx context.Context, r model.Range) (model.Figures, error
 	for i, count := range counts {
 		s.Feedlets[i] = feedletSummary{f.feedlets[i].title(), count}
 	}
-	for i, state := range timers.timers {
-		if state.unclosed > 0 {
-			s.Unclosed[f.types.timers[i].name] += state.unclosed
-		}
-		if state.unopened > 0 {
-			s.Unopened[f.types.timers[i].name] += state.unopened
+	for _, part := range parts {
+		for i, state := range part.timers {
+			if state.unclosed > 0 {
+				s.Unclosed[f.types.timers[i].name] += state.unclosed
+			}
+			if state.unopened > 0 {
+				s.Unopened[f.types.timers[i].name] += state.unopened
+			}
 		}
 	}
 	return s, nil

@@ -2,27 +2,22 @@ package tuningfork
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"fermata/model"
 )
 
-const (
-	pageEvents = 1024
-	pageBytes  = 1 << 20
-	// maxDistance is how far a stamp may be from the first: 18 years of nanoseconds. Beyond that it is damage.
-	maxDistance = 1 << 59
-)
+// maxDistance is how far a stamp may be from the first: 18 years of nanoseconds. Beyond that it is damage.
+const maxDistance = 1 << 59
 
 // page is a run of whole, checked events of one feedlet.
 type page struct {
 	offset         int64
 	earliest, last int64 // ticks
+	classes        classes
 	size, count    int32
 	feedlet        int32
 	checksum       uint32
-	roles          role
 }
 
 type bookmark struct {
@@ -39,21 +34,21 @@ type index struct {
 	anchor         int64 // a tick near the start, by which to tell absurd ones
 	earliest, last int64
 	backwards      int64
-	firstBackwards int64 // an offset
+	firstBackwards int64             // an offset
+	ticks          [pageEvents]int64 // room for a scan
 }
 
 func (d *decoder) readEvents(body []byte, offset int64) (used int, problem string, err error) {
-	const prefixSize = 8
-	if len(body) < prefixSize {
+	if len(body) < eventsPrefixSize {
 		return 0, "a chunk of events is too short", nil
 	}
 	owner := d.feedletIndex(int32At(body))
 	d.checkSequence(&d.feedlets[owner], int32At(body[4:]), offset-chunkHeaderSize)
 	if d.eventCount == 0 {
-		d.anchor = d.medianOfFirstTicks(body[prefixSize:])
+		d.anchor = d.medianOfFirstTicks(body[eventsPrefixSize:])
 		d.rate.start = d.anchor
 	}
-	for used = prefixSize; used < len(body) && problem == ""; {
+	for used = eventsPrefixSize; used < len(body) && problem == ""; {
 		size := d.readPage(owner, body[used:], offset+int64(used))
 		if size == 0 {
 			size, problem = d.passOver(body[used:], offset+int64(used))
@@ -104,45 +99,32 @@ func (d *decoder) medianOfFirstTicks(data []byte) int64 {
 	return ticks[len(ticks)/2]
 }
 
-// readPage indexes sound events from the start of data, and returns their size.
+// readPage indexes sound events from the start of data, which is the rest of a chunk, and returns their size.
 func (d *decoder) readPage(owner int32, data []byte, offset int64) int {
-	p := page{offset: offset, feedlet: owner, earliest: math.MaxInt64, last: math.MinInt64}
-	used, previous := 0, d.feedlets[owner].latest
-	lowest, highest := max(d.anchor, math.MinInt64+maxDistance)-maxDistance, min(d.anchor, math.MaxInt64-maxDistance)+maxDistance
-	for ; p.count < pageEvents && used < pageBytes && len(data)-used >= eventHeaderSize; p.count++ {
-		event := data[used:]
-		tick, kind := int64At(event), d.types.byID(int32At(event[8:]))
-		if kind == nil || tick < lowest || tick > highest || tick == chunkMagicTick {
-			break
-		}
-		size := kind.size(event)
-		if size == 0 {
-			break
-		}
-		if tick < previous {
-			if d.backwards++; d.backwards == 1 {
-				d.firstBackwards = offset + int64(used)
-			}
-		}
-		if kind.role == roleBookmark {
-			text := fields{rest: event[kind.fixedSize:]}
-			d.bookmarks = append(d.bookmarks, bookmark{tick, text.text()})
-		}
-		d.rate.count(tick)
-		p.earliest, p.last, p.roles = min(p.earliest, tick), max(p.last, tick), p.roles|kind.role
-		used, previous = used+size, tick
+	found := d.block.scanned(offset, len(data))
+	if found == nil {
+		found = new(scanner{&d.types, d.anchor}.scan(data, offset, d.ticks[:]))
 	}
-	if p.count == 0 {
+	if found.count == 0 {
 		return 0
 	}
-	p.size, p.checksum = int32(used), model.Checksum(data[:used])
-	if d.eventCount == 0 {
-		d.earliest, d.last = p.earliest, p.last
+	feedlet := &d.feedlets[owner]
+	if found.ticks[0] < feedlet.latest {
+		found.backwards, found.firstBackwards = found.backwards+1, offset
 	}
-	d.earliest, d.last, d.feedlets[owner].latest = min(d.earliest, p.earliest), max(d.last, p.last), previous
-	d.eventCount += int64(p.count)
-	d.pages.Append(p)
-	return used
+	if d.backwards == 0 {
+		d.firstBackwards = found.firstBackwards
+	}
+	if d.eventCount == 0 {
+		d.earliest, d.last = found.earliest, found.last
+	}
+	d.earliest, d.last = min(d.earliest, found.earliest), max(d.last, found.last)
+	d.eventCount, d.backwards = d.eventCount+int64(found.count), d.backwards+found.backwards
+	feedlet.latest, feedlet.events = found.ticks[found.count-1], feedlet.events+int64(found.count)
+	found.feedlet, d.bookmarks = owner, append(d.bookmarks, found.bookmarks...)
+	d.rate.count(found.ticks, found.earliest, found.last)
+	d.pages.Append(found.page)
+	return int(found.size)
 }
 
 // passOver deals with what readPage would not take. Events have no length, so most damage ends the chunk.

@@ -7,39 +7,55 @@ import (
 	"slices"
 	"strconv"
 
+	"golang.org/x/sync/errgroup"
+
 	"fermata/model"
 )
 
 const (
 	maxRows       = 16
 	shownFeedlets = 16
+	// maxLanes bounds the lanes that are built together, since even an empty one takes kilobytes.
+	maxLanes = 1024
 )
 
-// lane is the bars of one feedlet. A span takes the lowest row that has room when it stops, which puts it above the
+// lane is the rows of one feedlet. A span takes the lowest row that has room when it stops, which puts it above the
 // spans inside it and keeps every row in order.
 type lane struct {
 	rows    []*model.Intervals
-	marks   model.Intervals // its other events, which have no length
 	undrawn int
-	events  int
 }
 
 // lanes is a sink. All its rows share one list of kinds.
 type lanes struct {
 	pairer
+	only      []int32 // the feedlets to keep, sorted; nil is all
 	byFeedlet []*lane
 	kinds     []model.Kind
 	kindOf    []model.KindID // by event type, plus one
 }
 
+// laneSinks keeps the bars of timers apart from the ticks of other events, so that each has a core.
+type laneSinks struct{ bars, ticks *growing[*lanes] }
+
+func newLaneSinks(only []int32) laneSinks {
+	fresh := func() *lanes { return &lanes{only: only} }
+	return laneSinks{newGrowing(timerEvents, fresh), newGrowing(instantEvents, fresh)}
+}
+
+// lane returns nil for a feedlet that is not kept.
 func (l *lanes) lane(feedlet int32) *lane {
-	if more := int(feedlet) + 1 - len(l.byFeedlet); more > 0 {
-		l.byFeedlet = append(l.byFeedlet, make([]*lane, more)...)
+	slot := int(feedlet)
+	if l.only != nil {
+		var kept bool
+		if slot, kept = slices.BinarySearch(l.only, feedlet); !kept {
+			return nil
+		}
 	}
-	if l.byFeedlet[feedlet] == nil {
-		l.byFeedlet[feedlet] = new(lane)
+	for slot >= len(l.byFeedlet) {
+		l.byFeedlet = append(l.byFeedlet, new(lane))
 	}
-	return l.byFeedlet[feedlet]
+	return l.byFeedlet[slot]
 }
 
 func (l *lanes) kind(f *feed, t *eventType) model.KindID {
@@ -63,9 +79,7 @@ func (l *lanes) kind(f *feed, t *eventType) model.KindID {
 }
 
 func (l *lanes) take(f *feed, kind *eventType, e *cursor) {
-	own := l.lane(e.feedlet)
-	own.events++
-	item, row := model.Interval{Range: model.Range{From: e.time, To: e.time}}, &own.marks
+	from, feedlet, rows := e.time, e.feedlet, 1
 	switch kind.role {
 	case roleStart:
 		l.start(kind, e, 0)
@@ -75,27 +89,27 @@ func (l *lanes) take(f *feed, kind *eventType, e *cursor) {
 		if start == nil {
 			return
 		}
-		item.From, row = start.time, l.lane(start.feedlet).rowFor(start.time)
-	default:
-		if row.End() > e.time {
-			own.undrawn++
-			return
-		}
+		from, feedlet, rows = start.time, start.feedlet, maxRows
 	}
-	if row != nil {
-		item.Kind = l.kind(f, kind)
-		row.Kinds = l.kinds
-		row.Append(item)
+	if row := l.lane(feedlet).rowFor(from, rows); row != nil {
+		id := l.kind(f, kind)
+		if int(id) >= len(row.Kinds) {
+			row.Kinds = l.kinds
+		}
+		row.Append(model.Interval{Range: model.Range{From: from, To: e.time}, Kind: id})
 	}
 }
 
-func (l *lane) rowFor(start model.Time) *model.Intervals {
+func (l *lane) rowFor(start model.Time, limit int) *model.Intervals {
+	if l == nil {
+		return nil
+	}
 	for _, row := range l.rows {
 		if row.End() <= start {
 			return row
 		}
 	}
-	if len(l.rows) == maxRows {
+	if len(l.rows) == limit {
 		l.undrawn++
 		return nil
 	}
@@ -103,19 +117,28 @@ func (l *lane) rowFor(start model.Time) *model.Intervals {
 	return l.rows[len(l.rows)-1]
 }
 
-// track takes a snapshot of a feedlet's lane.
-func (l *lanes) track(f *feed, feedlet int) model.Track {
-	owner, own := f.feedlets[feedlet], l.lane(int32(feedlet))
-	var bars model.Bars
-	for _, row := range slices.Backward(append([]*model.Intervals{&own.marks}, own.rows...)) {
-		if row.Len() > 0 {
-			bars.Rows = append(bars.Rows, new(*row))
-			bars.Rows[len(bars.Rows)-1].Kinds = l.kinds
+// snapshots copies the lanes of some feedlets, with their top rows first.
+func (l *lanes) snapshots(feedlets []int32) []lane {
+	copies := make([]lane, len(feedlets))
+	for i, feedlet := range feedlets {
+		own := l.lane(feedlet)
+		copies[i].undrawn = own.undrawn
+		for _, row := range slices.Backward(own.rows) {
+			row := *row
+			row.Kinds = l.kinds
+			copies[i].rows = append(copies[i].rows, &row)
 		}
 	}
-	track := model.Track{ID: laneID(owner), Title: owner.title(), Note: owner.description, Shape: bars}
-	if own.undrawn > 0 {
-		track.Note = model.Count(own.undrawn).String() + " not drawn"
+	return copies
+}
+
+func laneTrack(owner feedlet, bars, ticks lane) model.Track {
+	if len(bars.rows) > 0 && len(ticks.rows) > 0 {
+		bars.rows[0].Kinds = slices.Concat(bars.rows[0].Kinds, ticks.rows[0].Kinds) // the legend goes by the first row
+	}
+	track := model.Track{ID: laneID(owner), Title: owner.title(), Note: owner.description, Shape: model.Bars{Rows: append(bars.rows, ticks.rows...)}}
+	if undrawn := bars.undrawn + ticks.undrawn; undrawn > 0 {
+		track.Note = model.Count(undrawn).String() + " not drawn"
 	}
 	return track
 }
@@ -124,36 +147,38 @@ func laneID(owner feedlet) string { return "feedlets:" + strconv.Itoa(int(owner.
 
 // buildLanes answers "feedlets" with the busiest, and "feedlets:X" with those whose name or number is X.
 func (f *feed) buildLanes(ctx context.Context, query string) (tracks []model.Track, err error) {
-	var chosen []int
-	for i, owner := range f.feedlets {
-		if query == "" || query == owner.name || "feedlets:"+query == laneID(owner) {
-			chosen = append(chosen, i)
-		}
-	}
+	chosen, sinks := f.chooseFeedlets(query), f.lanes
 	if len(chosen) == 0 && query != "" {
 		return nil, fmt.Errorf("no feedlet has the name or number %q", query)
 	}
-	err = f.lanes.use(ctx, f, func(l *lanes) {
-		if query == "" {
-			chosen = l.busiest(chosen)
-		}
-		for _, feedlet := range chosen {
-			tracks = append(tracks, l.track(f, feedlet))
-		}
-	})
-	return tracks, err
+	if len(f.feedlets) > maxLanes {
+		sinks = newLaneSinks(chosen)
+	}
+	var bars, ticks []lane
+	var both errgroup.Group
+	both.Go(func() error { return sinks.bars.use(ctx, f, func(l *lanes) { bars = l.snapshots(chosen) }) })
+	both.Go(func() error { return sinks.ticks.use(ctx, f, func(l *lanes) { ticks = l.snapshots(chosen) }) })
+	if err := both.Wait(); err != nil {
+		return nil, err
+	}
+	for i, feedlet := range chosen {
+		tracks = append(tracks, laneTrack(f.feedlets[feedlet], bars[i], ticks[i]))
+	}
+	return tracks, nil
 }
 
-func (l *lanes) busiest(feedlets []int) []int {
-	if len(feedlets) <= shownFeedlets {
-		return feedlets
+func (f *feed) chooseFeedlets(query string) (chosen []int32) {
+	limit := maxLanes
+	if query == "" {
+		limit = shownFeedlets
 	}
-	events := func(feedlet int) int {
-		if feedlet >= len(l.byFeedlet) || l.byFeedlet[feedlet] == nil {
-			return 0
+	for i, owner := range f.feedlets {
+		if query == "" || query == owner.name || query == strconv.Itoa(int(owner.id)) {
+			chosen = append(chosen, int32(i))
 		}
-		return l.byFeedlet[feedlet].events
 	}
-	slices.SortStableFunc(feedlets, func(a, b int) int { return cmp.Compare(events(b), events(a)) })
-	return slices.Sorted(slices.Values(feedlets[:shownFeedlets]))
+	slices.SortFunc(chosen, func(a, b int32) int {
+		return cmp.Or(cmp.Compare(f.feedlets[b].events, f.feedlets[a].events), cmp.Compare(a, b))
+	})
+	return slices.Sorted(slices.Values(chosen[:min(len(chosen), limit)]))
 }

@@ -22,10 +22,13 @@ func (c *cursor) before(other *cursor) bool {
 	return c.time < other.time || c.time == other.time && c.feedlet < other.feedlet
 }
 
-// merge gives take the events of the pages from first on that hold any of the roles. Each feedlet keeps its own
-// order, and between feedlets the earliest event goes first. A feedlet's page is read only when its turn has come.
-func (f *feed) merge(ctx context.Context, first int, roles role, take func(*eventType, *cursor)) error {
-	heap, types, clock := f.cursors(first, roles), f.types, f.clock
+// merge gives take the events of the wanted classes that lie ahead of the cursors, which it uses up. Each feedlet keeps
+// its own order, and between feedlets the earliest event goes first. A page is read only when its turn has come.
+func (f *feed) merge(ctx context.Context, heap []*cursor, wanted classes, take func(*eventType, *cursor)) error {
+	for i := len(heap) / 2; i >= 0; i-- {
+		siftDown(heap, i)
+	}
+	types, clock := f.types, f.clock
 	unrivalled := &cursor{time: model.Forever}
 	for len(heap) > 0 {
 		top, rival := heap[0], unrivalled
@@ -44,7 +47,7 @@ func (f *feed) merge(ctx context.Context, first int, roles role, take func(*even
 				break
 			}
 			kind := types.byID(int32At(data[8:]))
-			if kind.role&roles != 0 {
+			if kind.class&wanted != 0 {
 				take(kind, top)
 			}
 			size := kind.size(data)
@@ -62,25 +65,21 @@ func (f *feed) merge(ctx context.Context, first int, roles role, take func(*even
 	return nil
 }
 
-// cursors returns a heap, with the earliest first.
-func (f *feed) cursors(first int, roles role) []*cursor {
-	var heap []*cursor
+// cursors returns one for each feedlet that has wanted events in the pages from first on.
+func (f *feed) cursors(first int, wanted classes) (cursors []*cursor) {
 	byFeedlet := map[int32]*cursor{}
 	for i, p := range f.pages.Between(first, f.pages.Len()) {
-		if p.roles&roles == 0 {
+		if p.classes&wanted == 0 {
 			continue
 		}
 		c := byFeedlet[p.feedlet]
 		if c == nil {
 			c = &cursor{time: f.clock.time(p.earliest), feedlet: p.feedlet}
-			byFeedlet[p.feedlet], heap = c, append(heap, c)
+			byFeedlet[p.feedlet], cursors = c, append(cursors, c)
 		}
 		c.pages = append(c.pages, int32(i))
 	}
-	for i := len(heap) / 2; i >= 0; i-- {
-		siftDown(heap, i)
-	}
-	return heap
+	return cursors
 }
 
 func (f *feed) nextPage(ctx context.Context, c *cursor) (err error) {
@@ -115,8 +114,8 @@ type sink interface {
 // growing keeps a sink from one snapshot to the next, so that a live trace costs only its new pages. Those are
 // merged among themselves but not with the old ones, so it starts afresh when that could make a difference.
 type growing[S sink] struct {
-	roles role
-	fresh func() S
+	wanted classes
+	fresh  func() S
 
 	turn    chan struct{} // a lock that can be given up waiting for
 	sink    S
@@ -126,8 +125,8 @@ type growing[S sink] struct {
 	crossed bool       // some page has come after later events of another batch
 }
 
-func newGrowing[S sink](roles role, fresh func() S) *growing[S] {
-	return &growing[S]{roles: roles, fresh: fresh, turn: make(chan struct{}, 1)}
+func newGrowing[S sink](wanted classes, fresh func() S) *growing[S] {
+	return &growing[S]{wanted: wanted, fresh: fresh, turn: make(chan struct{}, 1)}
 }
 
 // use brings the sink level with a snapshot, and lends it to read.
@@ -161,12 +160,12 @@ func (g *growing[S]) reset(f *feed) {
 func (g *growing[S]) catchUp(ctx context.Context, f *feed) error {
 	first, reach := g.pages, g.reach
 	for _, p := range f.pages.Between(first, f.pages.Len()) {
-		if p.roles&g.roles != 0 {
+		if p.classes&g.wanted != 0 {
 			g.crossed = g.crossed || f.clock.time(p.earliest) <= reach
 			g.reach = max(g.reach, f.clock.time(p.last))
 		}
 	}
 	g.pages = f.pages.Len()
 	sink := g.sink
-	return f.merge(ctx, first, g.roles, func(kind *eventType, e *cursor) { sink.take(f, kind, e) })
+	return f.merge(ctx, f.cursors(first, g.wanted), g.wanted, func(kind *eventType, e *cursor) { sink.take(f, kind, e) })
 }

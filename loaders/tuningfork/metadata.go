@@ -23,15 +23,13 @@ type feedlet struct {
 	name, description, tid string
 	sequence               int32 // of the next chunk
 	latest                 int64 // the tick of its last event
+	events                 int64
 }
 
 func (f feedlet) title() string { return cmp.Or(f.name, fmt.Sprintf("feedlet %d", f.id)) }
 
-// property has no value if that may be a secret.
-type property struct {
-	key, value string
-	withheld   bool
-}
+// property never holds a value that may be a secret.
+type property struct{ key, value string }
 
 type tableString struct {
 	index int32
@@ -47,6 +45,7 @@ type heapLayout struct {
 // metadata is what the chunks other than events have said so far.
 type metadata struct {
 	types      typeTable
+	shared     *typeTable // a copy for other goroutines
 	feedlets   []feedlet
 	feedletOf  map[int32]int32
 	frequency  int64 // zero until it is given
@@ -63,6 +62,13 @@ func newMetadata() metadata {
 	}
 }
 
+func (m *metadata) sharedTypes() *typeTable {
+	if m.shared == nil || len(m.shared.list) < len(m.types.list) {
+		m.shared = m.types.snapshot()
+	}
+	return m.shared
+}
+
 func (m *metadata) checkLimits() error {
 	if len(m.feedlets) > maxFeedlets || len(m.types.list) > maxEventTypes {
 		return fmt.Errorf("the trace has over %s feedlets or %s event types", model.Count(maxFeedlets), model.Count(maxEventTypes))
@@ -73,7 +79,12 @@ func (m *metadata) checkLimits() error {
 // metadataReader returns nil for a type of chunk that is not known, which the format says to skip.
 func (d *decoder) metadataReader(kind int32, offset int64) func(*fields) {
 	each := func(item func(*fields)) func(*fields) {
-		return func(f *fields) { f.repeat(func() { item(f) }) }
+		return func(f *fields) {
+			f.repeat(func() {
+				item(f)
+				f.Require(d.checkLimits() == nil)
+			})
+		}
 	}
 	switch kind {
 	case chunkProperties:
@@ -104,13 +115,13 @@ func isPublic(key string) bool {
 
 func (m *metadata) readProperty(f *fields) {
 	key, value := f.text(), f.text()
-	if f.short {
+	if f.Short {
 		return
 	}
 	if !isPublic(key) {
-		value = ""
+		value = "(withheld)"
 	}
-	m.properties = append(m.properties, property{key, value, !isPublic(key)})
+	m.properties = append(m.properties, property{key, value})
 	if key == frequencyKey {
 		if frequency, err := strconv.ParseFloat(strings.TrimSpace(value), 64); err == nil && frequency >= 1 && frequency <= 1e18 {
 			m.frequency = int64(math.Round(frequency))
@@ -131,12 +142,12 @@ func (m *metadata) feedletIndex(id int32) int32 {
 // readFeedlet passes over removals, because Jikes RVM writes one before the feedlet's last events.
 func (m *metadata) readFeedlet(f *fields) {
 	const add, describe = 1, 3
-	operation, id := f.int32(), f.int32()
+	operation, id := f.Int32(), int32(f.Int32())
 	var key, value string
 	if operation == describe {
 		key, value = f.text(), f.text()
 	}
-	if f.short = f.short || operation < add || operation > describe; f.short {
+	if !f.Require(operation >= add && operation <= describe) {
 		return
 	}
 	index := m.feedletIndex(id)
@@ -151,15 +162,15 @@ func (m *metadata) readFeedlet(f *fields) {
 }
 
 func (m *metadata) readTypeSpace(f *fields) {
-	if name, version := f.text(), f.int32(); !f.short {
+	if name, version := f.text(), f.Int32(); !f.Short {
 		m.typeSpaces = append(m.typeSpaces, fmt.Sprintf("%s %d", name, version))
 	}
 }
 
 func (d *decoder) readDefinition(f *fields, offset int64) {
-	id, definition := f.int32(), readEventType(f)
+	id, definition := int32(f.Int32()), readEventType(f)
 	switch known := d.types.byID(id); {
-	case f.short || d.stopped:
+	case f.Short || d.stopped:
 	case known == nil:
 		d.types.add(id, definition)
 	case known.name != definition.name || known.counts != definition.counts:
@@ -170,7 +181,7 @@ func (d *decoder) readDefinition(f *fields, offset int64) {
 }
 
 func appendString(list []tableString, f *fields) []tableString {
-	if entry := (tableString{f.int32(), f.text()}); !f.short {
+	if entry := (tableString{int32(f.Int32()), f.text()}); !f.Short {
 		return append(list, entry)
 	}
 	return list
@@ -179,8 +190,8 @@ func appendString(list []tableString, f *fields) []tableString {
 func (m *metadata) readHeapLayout(f *fields) {
 	var heap heapLayout
 	f.repeat(func() { heap.spaces = appendString(heap.spaces, f) })
-	heap.pageSize, heap.start, heap.end = uint32(f.int32()), uint32(f.int32()), uint32(f.int32())
-	if !f.short {
+	heap.pageSize, heap.start, heap.end = uint32(f.Int32()), uint32(f.Int32()), uint32(f.Int32())
+	if !f.Short {
 		m.heap = &heap
 	}
 }

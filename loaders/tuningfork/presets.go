@@ -9,25 +9,36 @@ import (
 	"fermata/model"
 )
 
+const maxFigures, maxFigureStreams = 256, 256
+
 // offerFigures adds the figures that the trace defines in its properties, with those of their streams that exist.
 // A figure of timers is a preset of its view. A time series, or a figure of values alone, is a set of tracks.
 func (f *feed) offerFigures(trace *model.Trace) {
 	views := map[string]string{"Oscilloscope": "oscilloscope", "Histogram": "histogram", "Pie Chart": "pie"}
-	roles := map[string]role{}
+	isTimer, isValue := map[string]bool{}, map[string]bool{}
 	for _, kind := range f.types.list {
-		roles[kind.subject] |= kind.role
+		switch kind.role {
+		case roleStop:
+			isTimer[kind.subject] = true
+		case rolePoint:
+			isValue[kind.subject] = true
+		}
 	}
-	trackSets := 0
+	offered, trackSets := map[property]bool{}, 0
 	for _, property := range f.properties {
 		rest, isFigure := strings.CutPrefix(property.key, figurePrefix)
-		if !isFigure {
+		if !isFigure || offered[property] || len(offered) == maxFigures {
 			continue
 		}
+		offered[property] = true // a feed that starts again repeats them
 		var timers, values []string
 		for name := range strings.SplitSeq(property.value, ",") {
-			if roles[name]&roleStop != 0 {
+			if len(timers)+len(values) == maxFigureStreams {
+				break
+			}
+			if isTimer[name] {
 				timers = append(timers, name)
-			} else if roles[name]&rolePoint != 0 {
+			} else if isValue[name] {
 				values = append(values, name)
 			}
 		}
@@ -60,16 +71,9 @@ func (f *feed) timeSeries(ctx context.Context, values, timers []string) ([]model
 		tracks = append(tracks, charts...)
 	}
 	for _, name := range timers {
-		all, err := f.timing.Get(ctx)
+		strip, err := f.Named(ctx, []string{name})
 		if err != nil {
 			return nil, err
-		}
-		strip := new(model.Intervals)
-		for i, span := range all.spans.In(model.Everything()) {
-			if kind := all.spans.KindAt(i); kind.Name == name {
-				span.Kind = strip.Intern(*kind)
-				strip.Append(span)
-			}
 		}
 		tracks = append(tracks, model.Track{Title: name, Shape: model.Bars{Rows: strip.Rows(maxRows)}})
 	}

@@ -12,11 +12,19 @@ type eventRate struct {
 	counts [rateBins]int64
 }
 
-func (r *eventRate) count(tick int64) {
-	for uint64(tick-r.start)>>r.shift >= rateBins {
-		r.widen(tick-r.start < 0)
+func (r *eventRate) bin(tick int64) uint64 { return uint64(tick-r.start) >> r.shift }
+
+func (r *eventRate) count(ticks []int64, earliest, last int64) {
+	for r.bin(earliest) >= rateBins || r.bin(last) >= rateBins {
+		r.widen(earliest-r.start < 0)
 	}
-	r.counts[uint64(tick-r.start)>>r.shift%rateBins]++
+	if r.bin(earliest) == r.bin(last) {
+		r.counts[r.bin(last)] += int64(len(ticks))
+		return
+	}
+	for _, tick := range ticks {
+		r.counts[r.bin(tick)]++
+	}
 }
 
 func (r *eventRate) widen(earlier bool) {

@@ -121,40 +121,43 @@ func (f *feed) typeTable(ctx context.Context, r model.Range) (*model.Table, erro
 
 // attributeTable lists the attributes that can be charted.
 func (f *feed) attributeTable(context.Context, model.Range) (*model.Table, error) {
-	var rows []model.Row
-	var tracks []string
+	type place struct{ kind, attribute int32 }
+	var places []place
 	for _, kind := range f.types.list {
-		for i, attribute := range kind.attributes[:kind.numbers()] {
-			rows = append(rows, model.Row{Cells: []model.Value{model.Text(kind.name), model.Text(attribute.name), model.Text(attribute.description)}})
-			tracks = append(tracks, valueID(attributeName(kind, i)))
+		for i := range kind.numbers() {
+			places = append(places, place{kind.index, int32(i)})
 		}
 	}
-	table := model.NewTable([]model.Heading{{Title: "Event type"}, {Title: "Numeric attribute"}, {Title: "Description"}}, rows)
-	table.Track = func(i int) string { return tracks[i] }
+	at := func(row int) (string, attribute) {
+		kind := f.types.list[places[row].kind]
+		return kind.name, kind.attributes[places[row].attribute]
+	}
+	table := newTable([]model.Heading{{Title: "Event type"}, {Title: "Numeric attribute"}, {Title: "Description"}}, len(places), func(row int) []model.Value {
+		kind, attribute := at(row)
+		return []model.Value{model.Text(kind), model.Text(attribute.name), model.Text(attribute.description)}
+	})
+	table.Track = func(row int) string {
+		kind, attribute := at(row)
+		return valueID(kind + "." + attribute.name)
+	}
 	return table, nil
 }
 
 func (f *feed) propertyTable(context.Context, model.Range) (*model.Table, error) {
-	var rows []model.Row
-	add := func(key, value string) {
-		rows = append(rows, model.Row{Cells: []model.Value{model.Text(key), model.Text(value)}})
-	}
+	var rows []property
 	for _, space := range f.typeSpaces {
-		add("Event type space", space)
+		rows = append(rows, property{"Event type space", space})
 	}
 	if heap := f.heap; heap != nil {
-		add("Heap", fmt.Sprintf("%#x to %#x, in pages of %d bytes", heap.start, heap.end, heap.pageSize))
+		rows = append(rows, property{"Heap", fmt.Sprintf("%#x to %#x, in pages of %d bytes", heap.start, heap.end, heap.pageSize)})
 		for _, space := range heap.spaces {
-			add(fmt.Sprintf("Heap space %d", space.index), space.text)
+			rows = append(rows, property{fmt.Sprintf("Heap space %d", space.index), space.text})
 		}
 	}
-	for _, property := range f.properties {
-		if property.withheld {
-			property.value = "(withheld)"
-		}
-		add(property.key, property.value)
-	}
-	return model.NewTable([]model.Heading{{Title: "Property"}, {Title: "Value"}}, rows), nil
+	rows = append(rows, f.properties...)
+	return newTable([]model.Heading{{Title: "Property"}, {Title: "Value"}}, len(rows), func(i int) []model.Value {
+		return []model.Value{model.Text(rows[i].key), model.Text(rows[i].value)}
+	}), nil
 }
 
 func (f *feed) stringTable(context.Context, model.Range) (*model.Table, error) {

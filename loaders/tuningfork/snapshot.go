@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 
 	"fermata/model"
 )
@@ -21,43 +22,40 @@ type feed struct {
 	events     *model.Events // its pages are the same ones, placed on the axis
 	backwards  bool
 
-	timing  *model.Lazy[timing]
+	whole   *model.Lazy[[]*tally]
+	named   sync.Map // of lazy spans, by their names
 	samples *model.Lazy[[]namedSeries]
-	lanes   *growing[*lanes]
+	lanes   laneSinks
 	values  *growing[*values]
 }
 
 // published is what one snapshot leaves for the next to go on with.
 type published struct {
 	clock   clock
-	types   *typeTable
 	names   []string // of the types
 	pages   model.Column[model.Page]
 	markers model.Column[model.Time]
 	labels  []string // of the markers
-	lanes   *growing[*lanes]
+	lanes   laneSinks
 	values  *growing[*values]
 	pageMap *growing[*pageMap]
 }
 
 func newPublished() published {
 	return published{
-		pageMap: newGrowing(roleOther, newPageMap),
-		lanes:   newGrowing(anyRole, func() *lanes { return new(lanes) }),
-		values:  newGrowing(rolePoint, func() *values { return &values{byType: map[int32]*value{}} }),
+		pageMap: newGrowing(otherEvents, newPageMap),
+		lanes:   newLaneSinks(nil),
+		values:  newGrowing(pointEvents, func() *values { return &values{byType: map[int32]*value{}} }),
 	}
 }
 
 func (d *decoder) publish() {
 	p := &d.published
-	if now := (clock{d.earliest, cmp.Or(d.frequency, int64(model.Second))}); now != p.clock {
+	if now := d.clock(); now != p.clock {
 		p.clock, p.pages, p.markers, p.labels = now, model.Column[model.Page]{}, model.Column[model.Time]{}, nil
 	}
-	if p.types == nil || len(p.types.list) < len(d.types.list) {
-		p.types = d.types.snapshot()
-		for _, kind := range p.types.list[len(p.names):] {
-			p.names = append(p.names, kind.name)
-		}
+	for _, kind := range d.types.list[len(p.names):] {
+		p.names = append(p.names, kind.name)
 	}
 	for _, raw := range d.pages.Between(p.pages.Len(), d.pages.Len()) {
 		p.pages.Append(model.Page{
@@ -81,7 +79,7 @@ func (d *decoder) view() *feed {
 	p := &d.published
 	isJikes := slices.ContainsFunc(d.typeSpaces, func(space string) bool { return strings.HasPrefix(space, jikesSpace+" ") })
 	f := &feed{
-		codec:    codec{types: p.types, clock: p.clock, unsigned: isJikes},
+		codec:    codec{types: d.sharedTypes(), clock: p.clock, unsigned: isJikes},
 		feedlets: slices.Clone(d.feedlets), typeSpaces: d.typeSpaces, properties: d.properties, table: d.table, heap: d.heap,
 		pages: d.pages, backwards: d.backwards > 0, lanes: p.lanes, values: p.values,
 	}
@@ -89,7 +87,8 @@ func (d *decoder) view() *feed {
 	for _, owner := range f.feedlets {
 		f.events.Streams = append(f.events.Streams, owner.title())
 	}
-	f.timing, f.samples = model.NewLazy(f.pairTimers), model.NewLazy(f.readValues)
+	f.whole = model.NewLazy(func(ctx context.Context) ([]*tally, error) { return f.tallies(ctx, model.Everything()) })
+	f.samples = model.NewLazy(f.readValues)
 	return f
 }
 
@@ -98,7 +97,7 @@ func (d *decoder) Snapshot() *model.Trace {
 	labels, duration := d.published.labels, f.clock.time(d.last)
 	trace := &model.Trace{
 		Format:     "tuningfork",
-		Runtime:    []string{"TuningFork", model.Count(len(f.feedlets)).String() + " feedlets"},
+		Runtime:    []string{"TuningFork", model.Counted(len(f.feedlets), "feedlet")},
 		Duration:   duration,
 		Runs:       []model.Run{{Range: model.Range{To: duration}}},
 		EventCount: d.eventCount,
@@ -115,14 +114,10 @@ func (d *decoder) Snapshot() *model.Trace {
 	if d.eventCount > 0 {
 		trace.Tracks = []model.Track{d.rate.track(f.clock, d.last)}
 	}
-	if len(f.feedlets) == 1 {
-		trace.Runtime[1] = "1 feedlet"
-	}
 	if len(f.types.timers) > 0 {
-		trace.SpansDrawn = true
+		trace.SpansDrawn, trace.SpanReader = true, f
 		trace.Spans = model.NewLazy(func(ctx context.Context) (*model.Intervals, error) {
-			timers, err := f.timing.Get(ctx)
-			return timers.spans, err
+			return f.readSpans(ctx, func(string) bool { return true })
 		})
 	}
 	f.offerFigures(trace)

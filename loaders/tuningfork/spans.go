@@ -2,15 +2,11 @@ package tuningfork
 
 import (
 	"context"
+	"fmt"
+	"slices"
 
 	"fermata/model"
 )
-
-// timing is the closed timers of the whole trace, and the ends that found no partner.
-type timing struct {
-	spans  *model.Intervals
-	timers []timerState
-}
 
 // pendingSpan holds a span's place in the order of starts. Its To is negative until it stops.
 type pendingSpan struct {
@@ -56,13 +52,36 @@ func timerKind(types *typeTable, index int32) model.Kind {
 	return model.Kind{Name: types.timers[index].name, Tone: model.Category(int(index))}
 }
 
-// pairTimers pairs on one core and indexes on another, since each is about half of the work.
-func (f *feed) pairTimers(ctx context.Context) (timing, error) {
+// Named implements model.SpanReader.
+func (f *feed) Named(ctx context.Context, names []string) (*model.Intervals, error) {
+	names = slices.Sorted(slices.Values(names))
+	read := func(ctx context.Context) (*model.Intervals, error) {
+		return f.readSpans(ctx, func(name string) bool {
+			_, found := slices.BinarySearch(names, name)
+			return found
+		})
+	}
+	spans, _ := f.named.LoadOrStore(fmt.Sprintf("%q", names), model.NewLazy(read))
+	return spans.(*model.Lazy[*model.Intervals]).Get(ctx)
+}
+
+// readSpans pairs on one core and indexes on another, since each is about half of the work.
+func (f *feed) readSpans(ctx context.Context, accept func(name string) bool) (*model.Intervals, error) {
+	var wanted classes
+	accepted := make([]bool, len(f.types.timers))
+	for i, timer := range f.types.timers {
+		if accepted[i] = accept(timer.name); accepted[i] {
+			wanted |= timerClass(int32(i))
+		}
+	}
 	batches, spare, indexed := make(chan []pendingSpan, 4), make(chan []pendingSpan, 6), make(chan *model.Intervals)
 	go func() { indexed <- f.indexSpans(batches, spare) }()
 	sorter := spanSorter{out: batches, spare: spare}
 	var pairs pairer
-	err := f.merge(ctx, 0, roleStart|roleStop, func(kind *eventType, e *cursor) {
+	err := f.merge(ctx, f.cursors(0, wanted), wanted, func(kind *eventType, e *cursor) {
+		if !accepted[kind.timer] {
+			return
+		}
 		if kind.role == roleStart {
 			pairs.start(kind, e, sorter.open(kind, e))
 		} else if start := pairs.stop(kind, e, f.types); start != nil {
@@ -71,7 +90,7 @@ func (f *feed) pairTimers(ctx context.Context) (timing, error) {
 	})
 	batches <- sorter.pending
 	close(batches)
-	return timing{<-indexed, pairs.timers}, err
+	return <-indexed, err
 }
 
 func (f *feed) indexSpans(batches <-chan []pendingSpan, spare chan<- []pendingSpan) *model.Intervals {

@@ -7,17 +7,29 @@ import (
 	"strings"
 )
 
-// role is what an event type means by the naming conventions. Roles are bits, so that a page can list those it holds.
+// role is what an event type means by the naming conventions.
 type role uint8
 
 const (
-	roleOther role = 1 << iota
-	roleStart
-	roleStop
+	roleOther role = iota
 	rolePoint
 	roleBookmark
-	anyRole = roleOther | roleStart | roleStop | rolePoint | roleBookmark
+	roleStart
+	roleStop
 )
+
+// classes is a set of sorts of event, by which a reader passes over pages. The first three roles have a bit each, and
+// the timers share the rest.
+type classes uint64
+
+const (
+	otherEvents   classes = 1 << roleOther
+	pointEvents   classes = 1 << rolePoint
+	instantEvents classes = 1<<roleStart - 1
+	timerEvents           = ^instantEvents
+)
+
+func timerClass(timer int32) classes { return 1 << (int32(roleStart) + timer%int32(64-roleStart)) }
 
 // The kinds of attribute, in the order in which they are stored.
 const (
@@ -39,6 +51,7 @@ type eventType struct {
 	index     int32 // in typeTable.list
 	fixedSize int   // of an event without its strings
 	role      role
+	class     classes
 	subject   string // the name without its prefix
 	timer     int32  // for a start or stop, an index into typeTable.timers
 }
@@ -52,11 +65,11 @@ type timer struct {
 func readEventType(f *fields) *eventType {
 	t := &eventType{name: f.text(), description: f.text()}
 	for kind := range t.counts {
-		t.counts[kind] = int(f.int32())
-		f.short = f.short || t.counts[kind] < 0
+		t.counts[kind] = f.Int32()
+		f.Require(t.counts[kind] >= 0)
 	}
 	for _, count := range t.counts {
-		for ; count > 0 && !f.short; count-- {
+		for ; count > 0 && !f.Short; count-- {
 			t.attributes = append(t.attributes, attribute{f.text(), f.text()})
 		}
 	}
@@ -135,6 +148,9 @@ func (t *typeTable) add(id int32, definition *eventType) {
 		definition.role, definition.subject = rolePoint, subject
 	case prefix == "Bookmark" && definition.counts[texts] > 0:
 		definition.role, definition.subject = roleBookmark, subject
+	}
+	if definition.class = 1 << definition.role; definition.role >= roleStart {
+		definition.class = timerClass(definition.timer)
 	}
 	t.list = append(t.list, definition)
 	if uint32(id) >= denseIDs {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"fermata/model"
 )
@@ -60,17 +61,16 @@ func (f *feed) readValues(ctx context.Context) (all []namedSeries, err error) {
 	return all, err
 }
 
-func attributeName(kind *eventType, i int) string { return kind.name + "." + kind.attributes[i].name }
-
 // readAttribute returns nil if no numeric attribute has the name.
 func (f *feed) readAttribute(ctx context.Context, name string) (*model.Series, error) {
 	for _, kind := range f.types.list {
+		attribute, ofKind := strings.CutPrefix(name, kind.name+".")
 		for i := range kind.numbers() {
-			if attributeName(kind, i) != name {
+			if !ofKind || kind.attributes[i].name != attribute {
 				continue
 			}
 			series := new(model.Series)
-			return series, f.merge(ctx, 0, kind.role, func(other *eventType, e *cursor) {
+			return series, f.merge(ctx, f.cursors(0, kind.class), kind.class, func(other *eventType, e *cursor) {
 				if other == kind {
 					series.Append(e.time, drawable(f.number(kind, e.data(), i)))
 				}

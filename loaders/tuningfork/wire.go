@@ -7,16 +7,18 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"fermata/loaders/decode"
 	"fermata/model"
 )
 
 const (
-	fileMagic       = "\xca\xfe\xfe\xed\x2b\xad\x4d\xfb"
-	chunkMagic      = "\xde\xad\xbe\xef\xca\xfe\xba\xbe"
-	chunkMagicTick  = -0x2152411035014542 // the same bytes, read as a timestamp
-	fileHeaderSize  = 20
-	chunkHeaderSize = 16
-	eventHeaderSize = 12
+	fileMagic        = "\xca\xfe\xfe\xed\x2b\xad\x4d\xfb"
+	chunkMagic       = "\xde\xad\xbe\xef\xca\xfe\xba\xbe"
+	chunkMagicTick   = -0x2152411035014542 // the same bytes, read as a timestamp
+	fileHeaderSize   = 20
+	chunkHeaderSize  = 16
+	eventsPrefixSize = 8 // the feedlet and the sequence number
+	eventHeaderSize  = 12
 )
 
 // The types of chunk.
@@ -33,36 +35,21 @@ const (
 func int32At(data []byte) int32 { return int32(binary.BigEndian.Uint32(data)) }
 func int64At(data []byte) int64 { return int64(binary.BigEndian.Uint64(data)) }
 
-// fields reads a body field by field. Past the end it gives zeros and is no longer whole.
-type fields struct {
-	rest  []byte
-	short bool
+func chunkHeader(data []byte) (length int, kind int32) {
+	return int(int32At(data[8:])), int32At(data[12:])
 }
 
-func (f *fields) take(n int) []byte {
-	if f.short = f.short || n < 0 || n > len(f.rest); f.short {
-		return nil
-	}
-	taken := f.rest[:n]
-	f.rest = f.rest[n:]
-	return taken
-}
+// fields adds TuningFork's strings and lists.
+type fields struct{ decode.Fields }
 
-func (f *fields) int32() int32 {
-	if data := f.take(4); !f.short {
-		return int32At(data)
-	}
-	return 0
-}
+func fieldsOf(body []byte) *fields { return &fields{decode.Fields{Rest: body}} }
 
-func (f *fields) bytes() []byte { return f.take(int(f.int32())) }
-
-func (f *fields) text() string { return decodeText(f.bytes()) }
+func (f *fields) text() string { return decodeText(f.Take(f.Int32())) }
 
 // repeat reads a count, and calls item that many times or until the body runs out.
 func (f *fields) repeat(item func()) {
-	n := f.int32()
-	for f.short = f.short || n < 0; n > 0 && !f.short; n-- {
+	n := f.Int32()
+	for f.Require(n >= 0); n > 0 && !f.Short; n-- {
 		item()
 	}
 }

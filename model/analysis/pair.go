@@ -31,7 +31,7 @@ func WithPair(ctx context.Context, trace *model.Trace, startType, stopType strin
 	unpaired := pairEnds(ends, func(r model.Range) { all.items = append(all.items, model.Interval{Range: r, Kind: kind}) })
 
 	changed := *trace
-	changed.Spans, changed.DescribeSpan = model.Ready(all.sorted()), nil // the loader knows nothing of the new ones
+	changed.Spans, changed.SpanReader, changed.DescribeSpan = model.Ready(all.sorted()), nil, nil // the loader knows nothing of the new ones
 	if unpaired > 0 && startType != stopType {
 		message := fmt.Sprintf("%s events have no partner and are not counted in %q", model.Count(unpaired), name)
 		changed.Notices = append(slices.Clip(trace.Notices), model.Notice{Message: message, Harmless: true})

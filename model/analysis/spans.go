@@ -16,13 +16,6 @@ const (
 	cheapSpanEvents = 1_000_000
 )
 
-// SpanTotal is one entry of "spans" in stats --json.
-type SpanTotal struct {
-	Count int        `json:"count"`
-	Total model.Time `json:"total_ns"`
-	Max   model.Time `json:"max_ns"`
-}
-
 // Spans returns a trace's spans, which are an empty list if it has none.
 func Spans(ctx context.Context, trace *model.Trace) (*model.Intervals, error) {
 	if trace.Spans == nil {
@@ -36,18 +29,20 @@ func Spans(ctx context.Context, trace *model.Trace) (*model.Intervals, error) {
 }
 
 // SpanTotals sums the spans that start in r by name. It is empty if there are none.
-func SpanTotals(ctx context.Context, trace *model.Trace, r model.Range) (map[string]SpanTotal, error) {
+func SpanTotals(ctx context.Context, trace *model.Trace, r model.Range) (map[string]model.SpanTotal, error) {
+	if trace.SpanReader != nil {
+		return trace.SpanReader.Totals(ctx, r)
+	}
 	spans, err := Spans(ctx, trace)
-	totals := make(map[string]SpanTotal, len(spans.Kinds))
-	byKind := make([]SpanTotal, len(spans.Kinds)) // MeasureGroups would also find percentiles, at ten times the cost
+	totals := make(map[string]model.SpanTotal, len(spans.Kinds))
+	byKind := make([]model.SpanTotal, len(spans.Kinds)) // MeasureGroups would also find percentiles, at ten times the cost
 	for _, span := range spans.In(r) {
-		sum := &byKind[span.Kind]
-		sum.Count, sum.Total, sum.Max = sum.Count+1, min(sum.Total+span.Length(), model.Forever), max(sum.Max, span.Length())
+		byKind[span.Kind].Add(model.SpanTotal{Count: 1, Total: span.Length(), Max: span.Length()})
 	}
 	for kind, sum := range byKind {
 		if name := spans.Kinds[kind].Name; sum.Count > 0 {
-			other := totals[name]
-			totals[name] = SpanTotal{sum.Count + other.Count, min(sum.Total+other.Total, model.Forever), max(sum.Max, other.Max)}
+			sum.Add(totals[name])
+			totals[name] = sum
 		}
 	}
 	return totals, err
@@ -71,6 +66,11 @@ func firstNames(list *model.Intervals, limit int) (names []string) {
 
 // SpansNamed returns the spans that have any of the names, each of which must occur in the trace.
 func SpansNamed(ctx context.Context, trace *model.Trace, names ...string) (*model.Intervals, error) {
+	if trace.SpanReader != nil {
+		if named, err := trace.SpanReader.Named(ctx, names); err != nil || len(Names(named)) == len(names) {
+			return named, err
+		}
+	}
 	spans, err := Spans(ctx, trace)
 	if err != nil {
 		return nil, err

@@ -139,7 +139,7 @@ func TestSheets(t *testing.T) {
 			t.Errorf("%s has %d rows in an empty range", sheet.ID, table.Len)
 		}
 	}
-	if got := must(SpanTotals(t.Context(), trace, span(0, 50*ms))); len(got) != 1 || got["get"] != (SpanTotal{1, 10 * ms, 10 * ms}) {
+	if got := must(SpanTotals(t.Context(), trace, span(0, 50*ms))); len(got) != 1 || got["get"] != (model.SpanTotal{Count: 1, Total: 10 * ms, Max: 10 * ms}) {
 		t.Errorf("totals are %v", got)
 	}
 }

@@ -1,0 +1,52 @@
+package decode
+
+import "encoding/binary"
+
+// Fields takes big-endian values off the front of a message. After the first that does not fit, all are zero.
+type Fields struct {
+	Rest  []byte
+	Short bool // something did not fit, or made no sense
+}
+
+// Require makes the message short unless a condition holds, and reports whether it is still whole.
+func (f *Fields) Require(sound bool) bool {
+	f.Short = f.Short || !sound
+	return !f.Short
+}
+
+// Take returns the next n bytes.
+func (f *Fields) Take(n int) []byte {
+	if !f.Require(n >= 0 && n <= len(f.Rest)) {
+		return nil
+	}
+	taken := f.Rest[:n]
+	f.Rest = f.Rest[n:]
+	return taken
+}
+
+// Int8 takes a signed byte.
+func (f *Fields) Int8() int { return f.signed(1) }
+
+// Int16 takes two bytes.
+func (f *Fields) Int16() int { return f.signed(2) }
+
+// Int32 takes four bytes.
+func (f *Fields) Int32() int { return f.signed(4) }
+
+func (f *Fields) signed(width int) int {
+	if data := f.Take(width); !f.Short {
+		return int(Signed(data, width))
+	}
+	return 0
+}
+
+// Signed reads a big-endian integer of 1, 2 or 4 bytes.
+func Signed(data []byte, width int) int32 {
+	switch width {
+	case 1:
+		return int32(int8(data[0]))
+	case 2:
+		return int32(int16(binary.BigEndian.Uint16(data)))
+	}
+	return int32(binary.BigEndian.Uint32(data))
+}

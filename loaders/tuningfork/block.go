@@ -1,0 +1,159 @@
+package tuningfork
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+
+	"fermata/model"
+)
+
+const (
+	blockSize  = 384 << 10
+	overhang   = 64<<10 + chunkHeaderSize // how far a block reads on, to finish its last chunk
+	pageEvents = 1024
+	pageBytes  = 1 << 20
+)
+
+// window is a stretch of the input.
+type window struct {
+	offset int64
+	data   []byte
+}
+
+func (w *window) start(offset int64) { w.offset, w.data = offset, w.data[:0] }
+
+func (w *window) holds(from, to int64) bool {
+	return w.offset <= from && to <= w.offset+int64(len(w.data))
+}
+
+func (w *window) from(offset int64) []byte { return w.data[offset-w.offset:] }
+
+// extend reads on up to end.
+func (w *window) extend(input io.ReaderAt, end int64) error {
+	had, length := len(w.data), int(end-w.offset)
+	if length <= had {
+		return nil
+	}
+	data := slices.Grow(w.data, length-had)[:length]
+	if n, err := input.ReadAt(data[had:], w.offset+int64(had)); n < length-had {
+		return fmt.Errorf("reading at byte %d: %w", w.offset+int64(had), err)
+	}
+	w.data = data
+	return nil
+}
+
+// block is a piece of the pipeline: the chunks that start in a stretch of the input.
+type block struct {
+	window
+	end     int64
+	scanner scanner // zero until the decoder has seen events
+	pages   []scannedPage
+	passed  int // of the pages, by the decoder
+	ticks   []int64
+}
+
+// prepare reads the block, and scans whatever has the form of a chunk of events. A wrong guess only wastes time.
+func (b *block) prepare(input io.ReaderAt, size int64) error {
+	b.pages, b.passed = b.pages[:0], 0
+	b.data = slices.Grow(b.data, int(min(b.end+overhang, size)-b.offset))
+	if err := b.extend(input, min(b.end+fileHeaderSize, size)); err != nil || b.scanner.types == nil {
+		return err
+	}
+	ticks := slices.Grow(b.ticks[:0], cap(b.data)/eventHeaderSize+pageEvents)
+	b.ticks = ticks
+	for at := b.offset; at < b.end; {
+		skipped := bytes.Index(b.from(at), []byte(chunkMagic))
+		if at += int64(skipped); skipped < 0 || !b.holds(at, at+chunkHeaderSize) {
+			break
+		}
+		length, kind := chunkHeader(b.from(at))
+		end := at + chunkHeaderSize + int64(length)
+		if length < 0 || end > min(b.end+overhang, size) {
+			break
+		}
+		if err := b.extend(input, end); err != nil {
+			return err
+		}
+		for at += chunkHeaderSize + eventsPrefixSize; kind == chunkEvents && at < end; {
+			found := b.scanner.scan(b.from(at)[:end-at], at, ticks[:pageEvents])
+			if at += int64(found.size); found.count < pageEvents && at < end {
+				break // at damage, or at a type that the decoder may know by then
+			}
+			b.pages, ticks = append(b.pages, found), ticks[found.count:found.count]
+		}
+		at = end
+	}
+	return nil
+}
+
+// scanned returns the page at an offset, if it was found with the same room up to the end of its chunk.
+func (b *block) scanned(offset int64, room int) *scannedPage {
+	for ; b.passed < len(b.pages) && b.pages[b.passed].offset <= offset; b.passed++ {
+		if found := &b.pages[b.passed]; found.offset == offset && found.room == room {
+			return found
+		}
+	}
+	return nil
+}
+
+// scannedPage is a page, and what else the index takes from its events.
+type scannedPage struct {
+	page
+	room                      int
+	ticks                     []int64
+	bookmarks                 []bookmark
+	backwards, firstBackwards int64
+}
+
+// scanner checks events.
+type scanner struct {
+	types  *typeTable
+	anchor int64
+}
+
+// scan takes the sound events at the start of data, up to as many as there is room for in ticks.
+func (s scanner) scan(data []byte, offset int64, ticks []int64) scannedPage {
+	found := scannedPage{room: len(data)}
+	lowest := max(s.anchor, math.MinInt64+maxDistance) - maxDistance
+	reach := uint64(min(s.anchor, math.MaxInt64-maxDistance) + maxDistance - lowest)
+	used, count, previous := 0, 0, int64(math.MinInt64)
+	for ; count < len(ticks) && used < pageBytes && len(data)-used >= eventHeaderSize; count++ {
+		event := data[used:]
+		tick, kind := int64At(event), s.types.byID(int32At(event[8:]))
+		if kind == nil || uint64(tick-lowest) > reach || tick == chunkMagicTick {
+			break
+		}
+		size := kind.size(event)
+		if size == 0 {
+			break
+		}
+		if tick < previous || kind.role == roleBookmark {
+			found.note(kind, event, offset+int64(used), previous)
+		}
+		found.classes |= kind.class
+		ticks[count], used, previous = tick, used+size, tick
+	}
+	found.offset, found.size, found.count, found.ticks = offset, int32(used), int32(count), ticks[:count]
+	if found.checksum = model.Checksum(data[:used]); found.backwards > 0 {
+		found.earliest, found.last = slices.Min(found.ticks), slices.Max(found.ticks)
+	} else if count > 0 {
+		found.earliest, found.last = ticks[0], previous
+	}
+	return found
+}
+
+// note records what is rare: a bookmark, or a step back in time.
+func (p *scannedPage) note(kind *eventType, event []byte, offset, previous int64) {
+	tick := int64At(event)
+	if tick < previous {
+		if p.backwards++; p.backwards == 1 {
+			p.firstBackwards = offset
+		}
+	}
+	if kind.role == roleBookmark {
+		p.bookmarks = append(p.bookmarks, bookmark{tick, fieldsOf(event[kind.fixedSize:]).text()})
+	}
+}
