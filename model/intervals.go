@@ -117,6 +117,9 @@ func (s *Intervals) At(i int) Interval {
 	return Interval{Range{from, from + s.lengths.At(i)}, s.kinds.At(i), ref}
 }
 
+// StartAt returns the start of member i.
+func (s *Intervals) StartAt(i int) Time { return s.starts.At(i) }
+
 // LengthAt returns the length of member i.
 func (s *Intervals) LengthAt(i int) Time { return s.lengths.At(i) }
 

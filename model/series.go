@@ -7,15 +7,34 @@ type Series struct {
 	// Linear joins the samples with straight lines. Otherwise each holds until the next, and the last one for good.
 	Linear bool
 
-	times  Column[Time]
-	values Pyramid[float64]
+	times    Column[Time]
+	values   Pyramid[float64]
+	digested *digested // instead of those two, if it is made by a Digest
 }
 
 // Len returns the number of samples.
-func (s *Series) Len() int { return s.times.length }
+func (s *Series) Len() int {
+	if s.digested != nil {
+		return s.digested.length
+	}
+	return s.times.length
+}
 
 // Sample returns sample i.
-func (s *Series) Sample(i int) (Time, float64) { return s.times.At(i), s.values.At(i) }
+func (s *Series) Sample(i int) (Time, float64) {
+	if s.digested != nil {
+		return s.digested.Time(i), s.digested.Value(i)
+	}
+	return s.times.At(i), s.values.At(i)
+}
+
+// search returns the first sample, from one on, whose time is at least t.
+func (s *Series) search(from int, t Time) int {
+	if s.digested != nil {
+		return s.digested.search(from, t)
+	}
+	return Gallop(&s.times, from, t)
+}
 
 // Append adds a sample. One stamped before the last is moved up to it.
 func (s *Series) Append(t Time, value float64) {
@@ -35,15 +54,20 @@ func (s *Series) Set(t Time, value float64) {
 
 // Within returns the indexes, from i up to j, of the samples in r.
 func (s *Series) Within(r Range) (i, j int) {
-	i = Search(&s.times, r.From)
-	return i, Gallop(&s.times, i, r.To)
+	i = s.search(0, r.From)
+	return i, s.search(i, r.To)
 }
 
 // Extremes covers the samples from i up to j.
-func (s *Series) Extremes(i, j int) Extremes[float64] { return s.values.Extremes(i, j) }
+func (s *Series) Extremes(i, j int) Extremes[float64] {
+	if s.digested != nil {
+		return s.digested.between(i, j)
+	}
+	return s.values.Extremes(i, j)
+}
 
 // At returns the value at t, or NaN.
-func (s *Series) At(t Time) float64 { return s.valueBefore(Search(&s.times, t+1), t) }
+func (s *Series) At(t Time) float64 { return s.valueBefore(s.search(0, t+1), t) }
 
 // valueBefore returns the value at t, which lies between sample next and the one before it.
 func (s *Series) valueBefore(next int, t Time) float64 {
@@ -63,14 +87,14 @@ func (s *Series) valueBefore(next int, t Time) float64 {
 
 // Columns fills extremes[c] with the least and greatest value from edges[c] to edges[c+1], so no peak is ever lost.
 func (s *Series) Columns(edges []Time, extremes []Extremes[float64]) {
-	first := Search(&s.times, edges[0])
+	first := s.search(0, edges[0])
 	opening := s.valueBefore(first, edges[0])
 	for c := range extremes {
-		next := Gallop(&s.times, first, edges[c+1])
+		next := s.search(first, edges[c+1])
 		closing := s.valueBefore(next, edges[c+1])
 		var e Extremes[float64]
 		if first < next {
-			e = s.values.Extremes(first, next)
+			e = s.Extremes(first, next)
 		}
 		e.Add(opening)
 		e.Add(closing)

@@ -26,16 +26,22 @@ func plainValue(samples []sample, n int, t Time, linear bool) float64 {
 
 func TestSeriesMatchesAScan(t *testing.T) {
 	for _, n := range awkwardSizes() {
-		for _, linear := range []bool{false, true} {
-			random, series := seeded(n), Series{Linear: linear}
-			var samples []sample
+		for variant := range 4 {
+			linear, digested := variant%2 == 0, variant >= 2
+			random, series := seeded(n), &Series{Linear: linear}
+			var samples plainSamples
+			var digest Digest
 			for at := Time(5); len(samples) < n; at += Time(random.IntN(20)) {
 				value := random.NormFloat64()
-				if random.IntN(30) == 0 {
+				if random.IntN(30) == 0 || len(samples)/100 == 7 {
 					value = math.NaN()
 				}
 				series.Append(at, value)
+				digest.Append(at, value)
 				samples = append(samples, sample{at, value})
+			}
+			if digested {
+				series = digest.Series(samples, linear)
 			}
 			before := func(t Time) (count int) {
 				for count < n && samples[count].at < t {
@@ -86,3 +92,8 @@ func TestStackSumsItsLayers(t *testing.T) {
 		t.Errorf("tops are %v, %v, %v", top.At(0), top.At(10), top.At(20))
 	}
 }
+
+type plainSamples []sample
+
+func (p plainSamples) Time(i int) Time     { return p[i].at }
+func (p plainSamples) Value(i int) float64 { return p[i].value }

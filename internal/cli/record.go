@@ -1,10 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"io"
+
+	"golang.org/x/sync/errgroup"
 
 	"fermata/model"
 	"fermata/model/analysis"
@@ -86,18 +89,25 @@ func pauseFigures(trace *model.Trace, r model.Range, shaping *Shaping) *record {
 }
 
 func (a *app) record(ctx context.Context, trace *model.Trace, r model.Range, shaping *Shaping) (*record, error) {
+	var figures model.Figures
+	var beside errgroup.Group // each is a pass over all pauses
+	if trace.Figures != nil {
+		beside.Go(func() (err error) {
+			figures, err = trace.Figures(ctx, r)
+			return err
+		})
+	}
 	whole := pauseFigures(trace, r, shaping)
 	whole.HeapMap = trace.HeapMap.Stats(r)
 	findings, err := analysis.Findings(ctx, trace, r, a.settings.Thresholds)
-	if err != nil {
+	if err := cmp.Or(err, beside.Wait()); err != nil {
 		return nil, err
 	}
 	for _, f := range findings {
 		whole.Findings = append(whole.Findings, findingRecord{f.ID, f.Severity, f.Headline, f.Detail, rangeRecord(f.Evidence.Clip(trace.Extent())), f.Cost})
 	}
-	if whole.Spans, err = analysis.SpanTotals(ctx, trace, r); err == nil && trace.Figures != nil {
-		whole.figures, err = trace.Figures(ctx, r)
-	}
+	whole.figures = figures
+	whole.Spans, err = analysis.SpanTotals(ctx, trace, r)
 	return whole, err
 }
 

@@ -3,6 +3,7 @@ package analysis
 import (
 	"cmp"
 	"math"
+	"math/bits"
 	"math/rand/v2"
 	"slices"
 
@@ -30,7 +31,7 @@ func Measure(list *model.Intervals, r model.Range) Stats {
 		return stats
 	}
 	stats.Longest = list.Longest(i, j)
-	all := make([]model.Time, 0, j-i)
+	var stretches [][]model.Time
 	for i < j {
 		_, lengths, kinds := list.Stretch(i, j)
 		for _, kind := range kinds {
@@ -38,9 +39,9 @@ func Measure(list *model.Intervals, r model.Range) Stats {
 				stats.Full++
 			}
 		}
-		all, i = append(all, lengths...), i+len(lengths)
+		stretches, i = append(stretches, lengths), i+len(lengths)
 	}
-	stats.describe(all)
+	stats.describe(stretches...)
 	return stats
 }
 
@@ -101,30 +102,65 @@ func MeasureGroups(list *model.Intervals, r model.Range, key func(model.Kind) mo
 	return groups
 }
 
-// describe fills in all that depends on lengths alone. It reorders them.
-func (s *Stats) describe(lengths []model.Time) {
-	n := len(lengths)
+// describe fills in all that depends on lengths alone.
+func (s *Stats) describe(stretches ...[]model.Time) {
 	// Nested spans can add up to more than a Time holds. The total then stops at Forever, and the mean is still right.
-	total, sum, least, most := model.Time(0), 0.0, lengths[0], lengths[0]
-	for _, length := range lengths {
-		total, sum, least, most = min(total+length, model.Forever), sum+float64(length), min(least, length), max(most, length)
+	n, total, sum, least, most := 0, model.Time(0), 0.0, stretches[0][0], stretches[0][0]
+	for _, lengths := range stretches {
+		n += len(lengths)
+		for _, length := range lengths {
+			total, sum, least, most = min(total+length, model.Forever), sum+float64(length), min(least, length), max(most, length)
+		}
 	}
 	mean, squares := sum/float64(n), 0.0
-	for _, length := range lengths {
-		squares += (float64(length) - mean) * (float64(length) - mean)
+	for _, lengths := range stretches {
+		for _, length := range lengths {
+			squares += (float64(length) - mean) * (float64(length) - mean)
+		}
 	}
 	s.Count, s.Total, s.Min, s.Max, s.Mean = n, total, least, most, model.Time(math.Round(mean))
 	s.Deviation = model.Time(math.Round(math.Sqrt(squares / float64(max(n-1, 1)))))
+	p := s.percentiles(stretches, 500, 750, 900, 950, 990, 999)
+	s.P50, s.P75, s.P90, s.P95, s.P99, s.P999 = p[0], p[1], p[2], p[3], p[4], p[5]
+}
 
-	settled := 0
-	percentile := func(perMille int) model.Time {
-		rank := (n*perMille+999)/1000 - 1
-		settle(lengths[settled:], rank-settled)
-		settled = rank
-		return lengths[rank]
+// percentiles counts the lengths in buckets on a logarithmic scale, and copies only the buckets that hold an answer.
+func (s *Stats) percentiles(stretches [][]model.Time, perMille ...int) (found []model.Time) {
+	const bucketBits = 12
+	lowest := math.Float32bits(float32(s.Min))
+	span := math.Float32bits(float32(s.Max)) - lowest
+	shift := uint(max(bits.Len32(span)-min(bits.Len(uint(s.Count/16)), bucketBits), 0)) % 32
+	bucketOf := func(length model.Time) uint32 { return (math.Float32bits(float32(length)) - lowest) >> shift }
+	counts := make([]int, span>>shift+1)
+	for _, lengths := range stretches {
+		for _, length := range lengths {
+			counts[bucketOf(length)]++
+		}
 	}
-	s.P50, s.P75, s.P90 = percentile(500), percentile(750), percentile(900)
-	s.P95, s.P99, s.P999 = percentile(950), percentile(990), percentile(999)
+	var ranks []int // among the copies
+	wanted, passed, copied := make([]bool, len(counts)), 0, 0
+	for bucket, count := range counts {
+		for ; len(perMille) > 0 && (s.Count*perMille[0]+999)/1000 <= passed+count; perMille = perMille[1:] {
+			wanted[bucket], ranks = true, append(ranks, (s.Count*perMille[0]+999)/1000-1-passed+copied)
+		}
+		if passed += count; wanted[bucket] {
+			copied += count
+		}
+	}
+	copies := make([]model.Time, 0, copied)
+	for _, lengths := range stretches {
+		for _, length := range lengths {
+			if wanted[bucketOf(length)] {
+				copies = append(copies, length)
+			}
+		}
+	}
+	settled := 0
+	for _, rank := range ranks {
+		settle(copies[settled:], rank-settled)
+		found, settled = append(found, copies[rank]), rank
+	}
+	return found
 }
 
 // settle puts at index k the value that sorting would put there, with nothing less after it, in linear time.
