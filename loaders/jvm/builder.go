@@ -17,8 +17,8 @@ type builder struct {
 	blank      draft // copying one is faster than filling one in
 	outline    outline
 	classIndex classIndex
+	workKinds  []workKind // by class
 	pathIDs    map[phasePath]pathID
-	details    []detail // a block that is being filled
 	heapMap    heapMap
 
 	notices  model.Notices
@@ -50,8 +50,8 @@ type runState struct {
 	unreported  model.Range // the pauses since the last safepoint line
 	operation   *word
 	stops, work echoes
-	begun       map[work]model.Time // readings at which concurrent work began
-	markingFrom model.Time          // of a legacy G1 cycle, or -1
+	begun       []work
+	markingFrom model.Time // of a legacy G1 cycle, or -1
 }
 
 // tally counts a problem that gets one notice however often it happens.
@@ -66,7 +66,8 @@ func (t *tally) add(count, line int64) {
 
 func newBuilder() *builder {
 	b := &builder{blank: blankDraft(), pathIDs: map[phasePath]pathID{}}
-	b.paths = []phasePath{{}}
+	b.paths, b.used.pace = []phasePath{{}}, 1
+	b.stalls.Intern(model.Kind{Name: "Allocation stall", Tone: model.ToneBlocked})
 	b.startRun(0)
 	return b
 }

@@ -23,6 +23,7 @@ const (
 type class struct {
 	model.Kind
 	id            model.KindID // among the pauses
+	index         int          // among the classes
 	category      category
 	collector     collector // if only one has such collections
 	startsMarking bool
@@ -182,7 +183,8 @@ func (b *builder) classOf(head string, traits traits) *class {
 	c := cs.byValue[value]
 	if c == nil {
 		c = new(value)
-		b.classes = append(b.classes, c)
+		c.index, b.classes = len(b.classes), append(b.classes, c)
+		b.workKinds = append(b.workKinds, workKind{})
 		if cs.byValue[value] = c; c.category != categoryConcurrent {
 			c.id = b.pauses.Intern(c.Kind)
 		}

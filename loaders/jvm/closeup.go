@@ -2,6 +2,7 @@ package jvm
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -32,31 +33,31 @@ const (
 // closeupCache keeps the close-ups in view. Snapshots share it.
 type closeupCache struct {
 	mutex  sync.Mutex
-	byText map[[2]int64]*closeup
+	byText map[stretch]*closeup
 }
 
-func (v *view) closeupOf(c *collection) (*closeup, error) {
+func (v *view) closeupOf(index int) (*closeup, error) {
 	const mostKept = 256
-	cache, key := v.closeups, [2]int64{c.offset, int64(c.size)}
+	cache, key := v.closeups, v.textAt(index)
 	cache.mutex.Lock()
 	defer cache.mutex.Unlock()
 	if kept := cache.byText[key]; kept != nil {
 		return kept, nil
 	}
-	text, err := v.textOf(c)
+	text, err := v.read(key)
 	if err != nil {
 		return nil, err
 	}
 	if cache.byText == nil || len(cache.byText) == mostKept {
-		cache.byText = map[[2]int64]*closeup{}
+		cache.byText = map[stretch]*closeup{}
 	}
-	cache.byText[key] = newCloseup(c, text)
+	cache.byText[key] = newCloseup(v.spanAt(index), v.idAt(index), text)
 	return cache.byText[key], nil
 }
 
-// textOf reads a collection's lines by way of their pages, which tell if the file has changed.
-func (v *view) textOf(c *collection) (text []byte, err error) {
-	from, to := c.offset, c.offset+min(int64(c.size), maxCloseupText)
+// read gets a collection's lines by way of their pages, which tell if the file has changed.
+func (v *view) read(lines stretch) (text []byte, err error) {
+	from, to := lines.offset, min(lines.end, lines.offset+maxCloseupText)
 	first := sort.Search(v.pages.Len(), func(i int) bool { return v.pages.At(i).Offset+int64(v.pages.At(i).Size) > from })
 	var data []byte
 	for _, page := range v.pages.Between(first, v.pages.Len()) {
@@ -71,7 +72,7 @@ func (v *view) textOf(c *collection) (text []byte, err error) {
 	return text, nil
 }
 
-func newCloseup(c *collection, text []byte) *closeup {
+func newCloseup(span model.Range, id int32, text []byte) *closeup {
 	s, result := scanner{everything: true}, &closeup{}
 	var tree outline
 	for s.reset(text, 0); s.reader.next(); {
@@ -80,7 +81,7 @@ func newCloseup(c *collection, text []byte) *closeup {
 		}
 		s.tokens = s.tokens[:0]
 		own := s.line(s.reader.text)
-		if s.id != noID && s.id != c.id && s.id != c.id+1 {
+		if s.id != noID && s.id != id && s.id != id+1 {
 			continue
 		}
 		for i := range s.tokens {
@@ -97,9 +98,9 @@ func newCloseup(c *collection, text []byte) *closeup {
 		}
 	}
 	result.rows, result.values = tree.rows, s.values
-	result.layOut(0, 0, c.span())
+	result.layOut(0, 0, span)
 	for _, marks := range [][]model.Mark{result.phases, result.workers} {
-		slices.SortStableFunc(marks, func(a, b model.Mark) int { return int(a.From - b.From) })
+		slices.SortStableFunc(marks, func(a, b model.Mark) int { return cmp.Compare(a.From, b.From) })
 	}
 	return result
 }
@@ -232,7 +233,7 @@ func (v *view) fetch(pick func(*closeup) []model.Mark) model.Fetch {
 		var marks []model.Mark
 		for ; i < j; i++ {
 			// An unreadable pause stays empty here; clicking it says why.
-			if c, err := v.closeupOf(v.collection(int(v.pauses.At(i).Ref))); err == nil {
+			if c, err := v.closeupOf(v.indexOf(v.pauses.At(i))); err == nil {
 				marks = append(marks, pick(c)...)
 			}
 		}

@@ -1,16 +1,21 @@
 package jvm
 
 import (
+	"slices"
 	"strings"
 
 	"fermata/model"
 )
 
-// work identifies concurrent work between its start and its end.
+// work is concurrent work that has begun.
 type work struct {
-	name string
-	id   int32
+	name    string
+	id      int32
+	reading model.Time // at its start
 }
+
+// maxBegun is more work than is ever under way at once.
+const maxBegun = 16
 
 // rounding is how far a stamp may be from the truth.
 const rounding = model.Millisecond
@@ -52,16 +57,24 @@ func (b *builder) record(t *token) {
 			b.safepoint(t, reading)
 		}
 	case tokenStall:
-		kind := b.stalls.Intern(model.Kind{Name: "Allocation stall", Tone: model.ToneBlocked})
-		b.stalls.Append(model.Interval{Range: b.ending(reading, t.length, false), Kind: kind, Ref: int64(t.length)})
+		span := b.ending(reading, t.length, false)
+		b.stalls.Append(model.Interval{Range: span, Ref: int64(t.length - span.Length())})
 	}
 }
 
 // echoes recognises lines that come again, from a second output or an overlapping copy.
 type echoes struct {
-	recent [8]token
+	recent [8]echo
 	count  int
 	latest model.Time
+}
+
+type echo struct {
+	length model.Time
+	id     int32
+	reach  float32
+	word   *word
+	stamp  stamp
 }
 
 // heard reports whether t repeats a recent token or, among lines that are sure to come in order, lies in the past.
@@ -70,25 +83,25 @@ func (e *echoes) heard(t *token, reading model.Time, ordered bool) bool {
 		return true
 	}
 	for i := range min(e.count, len(e.recent)) {
-		if old := &e.recent[i]; old.length == t.length && old.id == t.id && isSameLine(old, t) {
+		if old := &e.recent[i]; old.length == t.length && old.id == t.id && old.isSameLine(t) {
 			return true
 		}
 	}
-	e.recent[e.count%len(e.recent)], e.count, e.latest = *t, e.count+1, max(e.latest, reading)
+	e.recent[e.count%len(e.recent)], e.count, e.latest = echo{t.length, t.id, t.sizes.before, t.word, t.stamp}, e.count+1, max(e.latest, reading)
 	return false
 }
 
-func isSameLine(a, b *token) bool {
+func (a *echo) isSameLine(b *token) bool {
 	shared := a.stamp.has & b.stamp.has
 	if a.word != b.word && (a.word == nil || b.word == nil || a.word.text != b.word.text) ||
 		shared&hasUptime != 0 && a.stamp.uptime != b.stamp.uptime || shared&hasWall != 0 && a.stamp.wall != b.stamp.wall {
 		return false
 	}
-	if a.kind != tokenSafepoint {
+	if b.kind != tokenSafepoint {
 		return a.id != noID || shared != 0
 	}
 	// Two lengths in nanoseconds do not both repeat by chance. Coarser ones need a stamp as well.
-	return a.sizes.before == b.sizes.before && (a.word != nil || shared != 0)
+	return a.reach == b.sizes.before && (a.word != nil || shared != 0)
 }
 
 // ending places what ends at a reading of the clock. What lies before the run's start is cut off.
@@ -107,19 +120,25 @@ func (b *builder) begun(t *token, reading model.Time) {
 		b.endLegacyCycle(b.ending(reading, 0, true).To, "Mark Cycle, aborted")
 	}
 	if t.word.collector == zgc || t.traits&stampedAtStart != 0 {
-		if s.begun == nil || len(s.begun) > maxKinds {
-			s.begun = map[work]model.Time{}
+		if len(s.begun) == maxBegun {
+			s.begun = slices.Delete(s.begun, 0, 1)
 		}
-		s.begun[work{t.word.name, t.id}] = reading
+		s.begun = append(s.begun, work{t.word.name, t.id, reading})
 	}
 }
 
 func (b *builder) concurrentWork(t *token, reading model.Time) {
 	r, s := b.run, &b.state
 	r.noteCollector(t.word.collector)
-	length, key := t.length, work{t.word.name, t.id}
-	began, announced := s.begun[key]
-	switch delete(s.begun, key); {
+	length, began, announced := t.length, model.Time(0), false
+	s.begun = slices.DeleteFunc(s.begun, func(w work) bool {
+		if w.id != t.id || w.name != t.word.name {
+			return false
+		}
+		began, announced = w.reading, true
+		return true
+	})
+	switch {
 	case length < 0 && announced:
 		length = max(reading-began, 0)
 	case t.traits&stampedAtStart != 0 && !announced && r.clock.running:
@@ -132,44 +151,59 @@ func (b *builder) concurrentWork(t *token, reading model.Time) {
 		traits = beforeEvacuation
 	}
 	c := b.classOfWord(t.word, traits)
+	if c.category != categoryConcurrent { // its name is damaged
+		c = b.classOf("Other", 0)
+	}
 	if length >= 0 {
-		name, isCycle, row := workName(c.Name)
-		list := &b.concurrent
-		if isCycle {
-			list = &b.cycles
-		}
-		appendWork(list, row, model.Kind{Name: name, Cause: c.Cause, Tone: model.ToneConcurrent}, span, length)
+		b.appendWork(c, span, length)
 	}
 	if known(t.sizes.after) {
 		b.concurrentSizes(t, c, span)
 	}
 }
 
-// workName tidies the name of concurrent work, and says where it is drawn. The second row takes what overlaps the first.
-func workName(logged string) (name string, isCycle bool, row int) {
-	if rest, legacy := strings.CutPrefix(logged[strings.IndexAny(logged, " -")+1:], "concurrent-"); legacy && rest != "" {
+// workKind is how a class of concurrent work is listed.
+type workKind struct {
+	name    string
+	isCycle bool
+	row     int // the second takes what overlaps the first
+	id      model.KindID
+	listed  bool // it has an id
+}
+
+func workKindOf(c *class) workKind {
+	name := strings.Replace(withGeneration(c.Name), "Concurrent ", "", 1)
+	if rest, legacy := strings.CutPrefix(c.Name[strings.IndexAny(c.Name, " -")+1:], "concurrent-"); legacy && rest != "" {
 		name = strings.ReplaceAll(strings.TrimSuffix(rest, "-end"), "-", " ")
-	} else {
-		name = strings.Replace(withGeneration(logged), "Concurrent ", "", 1)
 	}
 	if name = model.Capitalised(name); name == "Cycle" {
 		name = "Mark Cycle"
 	}
-	if name == "Mark From Roots" || name == "Minor Collection" || hasAnyPrefix(logged, "O: ") {
-		row = 1
+	kind := workKind{name: name, isCycle: strings.Contains(name, " Cycle") || strings.HasSuffix(name, " Collection")}
+	if name == "Mark From Roots" || name == "Minor Collection" || strings.HasPrefix(c.Name, "O: ") {
+		kind.row = 1
 	}
-	return name, strings.HasSuffix(name, " Cycle") || strings.HasSuffix(name, " Collection"), row
+	return kind
 }
 
-func appendWork(list *rows, row int, kind model.Kind, span model.Range, length model.Time) {
-	if kind.Name == "Preclean" && list[1].Len() > 0 {
-		row = 1 // in G1 it is part of Mark
+func (b *builder) appendWork(c *class, span model.Range, length model.Time) {
+	kind, list := &b.workKinds[c.index], &b.concurrent
+	if !kind.listed {
+		*kind = workKindOf(c)
 	}
-	if overlap := list[row].End() - span.From; overlap > 0 {
-		// Closer than stamps can tell, work follows what came before it. It still ends when it did.
-		span.From = min(list[row].End(), span.To)
+	if kind.isCycle {
+		list = &b.cycles
 	}
-	list[row].Append(model.Interval{Range: span, Kind: list.intern(kind), Ref: int64(length)})
+	if !kind.listed {
+		kind.id, kind.listed = list.intern(model.Kind{Name: kind.name, Cause: c.Cause, Tone: model.ToneConcurrent}), true
+	}
+	row := &list[kind.row]
+	if kind.name == "Preclean" && list[1].Len() > 0 {
+		row = &list[1] // in G1 it is part of Mark
+	}
+	// Closer than stamps can tell, work follows what came before it. It still ends when it did.
+	span.From = max(span.From, min(row.End(), span.To))
+	row.Append(model.Interval{Range: span, Kind: kind.id, Ref: int64(length - span.Length())})
 }
 
 // concurrentSizes keeps the effect on the heap of the work of ZGC and Shenandoah.
@@ -178,19 +212,20 @@ func (b *builder) concurrentSizes(t *token, c *class, span model.Range) {
 		b.finish()
 	}
 	heap := t.sizes
-	if limit := b.run.heapLimit(); !known(heap.capacity) && limit > 0 {
-		heap.capacity = float32(limit)
+	if !known(heap.capacity) && b.run.heapLimit > 0 {
+		heap.capacity = float32(b.run.heapLimit)
 	}
-	if n := b.afterGC.Len(); n > 0 && c.collector == zgc {
-		if last, _ := b.afterGC.Sample(n - 1); last > span.From+2*rounding {
-			heap.before = unknown() // minor collections have come and gone since
-		}
+	if b.afterGC.digest.Len() > 0 && c.collector == zgc && b.afterGC.end > span.From+2*rounding {
+		heap.before = unknown() // minor collections have come and gone since
 	}
 	b.run.collections++
 	b.state.pauseEnd = max(b.state.pauseEnd, span.To)
-	b.collections.Append(collection{
-		from: b.state.pauseEnd, logged: b.run.clock.latest, class: c, offset: t.offset, size: t.size, id: t.id, heap: heap, allocated: b.plotSizes(span, c, heap, nil),
-	})
+	span = model.Range{From: min(max(span.From, b.used.end), b.state.pauseEnd), To: b.state.pauseEnd} // samples must be in order
+	l := &b.collections
+	l.open(c)
+	l.workStarts.Append(int64(span.From))
+	l.workEnds.Append(int64(span.To))
+	l.fill(span.From, heap, b.plotSizes(span, c, heap, nil), mention{stretch{t.offset, t.offset + int64(t.size)}, t.id, b.run.clock.latest})
 }
 
 // followLegacyCycle pieces together G1's marking cycles, which have no line of their own in a legacy log.
@@ -207,7 +242,7 @@ func (b *builder) followLegacyCycle(c *class, pause model.Range) {
 func (b *builder) endLegacyCycle(at model.Time, name string) {
 	if from := b.state.markingFrom; from >= 0 {
 		span := model.Range{From: from, To: max(at, from)}
-		appendWork(&b.cycles, 0, model.Kind{Name: name, Tone: model.ToneConcurrent}, span, span.Length())
+		b.appendWork(b.classOf(name, 0), span, span.Length())
 	}
 	b.state.markingFrom = -1
 }

@@ -122,7 +122,7 @@ func (d *decoder) Advance(ctx context.Context, size int64, last bool) error {
 		return err
 	}
 	b := d.builder
-	if b.complete(d.lastCut); b.collections.Len()+b.cycles.len()+b.concurrent.len()+b.safepoints.len() == 0 && !b.runs[0].whole &&
+	if b.complete(d.lastCut); b.collections.len()+b.cycles.len()+b.concurrent.len()+b.safepoints.len() == 0 && !b.runs[0].whole &&
 		b.heapMap.driver.Snapshot() == nil {
 		return errors.New("this GC log holds no whole collection")
 	}
@@ -207,7 +207,7 @@ func (d *decoder) apply(p *piece) error {
 	if len(b.runs) > maxRuns || b.run.To > model.Forever/2 {
 		return fmt.Errorf("line %d: the log has more than %s runs or spans more than 36 years, so its stamps must be damaged", b.lines, model.Count(maxRuns))
 	}
-	if b.collections.Len()+b.safepoints.len()+b.concurrent.len() > d.maxIntervals {
+	if b.collections.len()+b.safepoints.len()+b.concurrent.len()+b.cycles.len()+b.stalls.Len() > d.maxIntervals {
 		return fmt.Errorf("line %d: the log has more than %s pauses, safepoints and concurrent phases; split it", b.lines, model.Count(d.maxIntervals))
 	}
 	return nil
@@ -215,15 +215,11 @@ func (d *decoder) apply(p *piece) error {
 
 func (d *decoder) Snapshot() *model.Trace {
 	b := d.builder
-	b.now()
+	if b.now(); b.draft.placed != nil {
+		b.enter()
+	}
 	v := &view{store: b.store, closeups: d.closeups}
 	v.runs, v.timed = slices.Clone(b.runs), b.hasStamps()
-	if draft := &b.draft; draft.placed != nil {
-		v.newest = new(draft.collection())
-		if !draft.plotted {
-			v.newest.allocated = unknown()
-		}
-	}
 	v.log = newLog(d.input, &v.store)
 	trace := v.trace()
 	trace.EventCount, trace.Notices, trace.HeapMap = b.census.own, b.allNotices(), b.heapMap.driver.Snapshot()

@@ -43,6 +43,15 @@ func (s *scanner) decorators(line []byte) []byte {
 			text, s.decor = text[len("[info]"):], decoration{present: true, certain: true}
 			continue
 		}
+		if starts(text, "[gc]") {
+			text, s.decor.tags, s.decor.certain, s.decor.present = text[len("[gc]"):], text[1:len("[gc")], true, true
+			continue
+		}
+		if n := readNumber(text[1:]); n.fractional && starts(text[1+n.width:], "s]") {
+			s.stamp.uptime, s.stamp.has = n.times(model.Second), s.stamp.has|hasUptime
+			text, s.decor.present = text[n.width+len("[s]"):], true
+			continue
+		}
 		end := bytes.IndexByte(text, ']')
 		if end < 0 {
 			break
@@ -56,7 +65,7 @@ func (s *scanner) decorators(line []byte) []byte {
 			var date stamp
 			n := readNumber(field)
 			switch unit := trimRight(field[n.width:]); {
-			case string(unit) == "s" && n.fractional:
+			case string(unit) == "s" && n.fractional: // padded
 				s.stamp.uptime, s.stamp.has = n.times(model.Second), s.stamp.has|hasUptime
 			case string(unit) == "ms":
 				s.milliseconds(n)

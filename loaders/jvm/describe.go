@@ -28,11 +28,12 @@ func filledSections(sections ...model.Section) []model.Section {
 }
 
 func (v *view) describePause(_ context.Context, pause model.Interval) ([]model.Section, error) {
-	if pause.Ref < 0 || pause.Ref >= int64(v.collectionCount()) {
+	index := v.indexOf(pause)
+	if index < 0 {
 		return nil, nil
 	}
-	c := v.collection(int(pause.Ref))
-	closeup, err := v.closeupOf(c)
+	c := new(v.collection(index))
+	closeup, err := v.closeupOf(index)
 	if err != nil {
 		return nil, err
 	}
@@ -40,8 +41,8 @@ func (v *view) describePause(_ context.Context, pause model.Interval) ([]model.S
 	if closeup.more > 0 {
 		lines.Add("Lines left out", model.Count(closeup.more))
 	}
-	if c.id != noID {
-		lines.Add("GC id", model.UnitID.Of(float64(c.id)))
+	if id := v.idAt(index); id != noID {
+		lines.Add("GC id", model.UnitID.Of(float64(id)))
 	}
 	return filledSections(describeSizes(c), closeup.describePhases(c), v.describeAges(c.detail), describeCPU(c.detail), lines), nil
 }
@@ -117,10 +118,12 @@ func describeCPU(d *detail) model.Section {
 	return section
 }
 
+func loggedLength(work model.Interval) model.Time { return work.Length() + model.Time(work.Ref) }
+
 func describeWork(_ context.Context, work model.Interval) ([]model.Section, error) {
 	section := model.Section{Title: "As logged"}
-	if model.Time(work.Ref) != work.Length() {
-		section.Add("Length", model.Duration(model.Time(work.Ref)))
+	if work.Ref != 0 {
+		section.Add("Length", model.Duration(loggedLength(work)))
 	}
 	return filledSections(section), nil
 }

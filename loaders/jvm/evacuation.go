@@ -54,31 +54,6 @@ func (e *evacuation) divide(length model.Time, parts *[roles]float64, present ui
 	e.other.add(float64(length) - parts[roleRootRegionWait] - parts[roleParallel] - parts[roleFixup] - parts[roleClearCards])
 }
 
-// evacuation summarises the pauses of G1 in r, with their phases if asked.
-func (v *view) evacuation(r model.Range, withPhases bool) *evacuation {
-	e := &evacuation{}
-	for i := range v.runs {
-		if v.runs[i].collector != g1 {
-			continue
-		}
-		for c := range v.in(r.Clip(v.runRange(i))) {
-			if e.count(c) && withPhases {
-				parts, present := v.byRole(c)
-				e.divide(c.length, &parts, present)
-			}
-		}
-	}
-	return e
-}
-
-// runRange is the part of the axis that belongs to a run. The last one's holds the last instant too.
-func (s *store) runRange(i int) model.Range {
-	if i == len(s.runs)-1 {
-		return model.Range{From: s.runs[i].From, To: model.Forever}
-	}
-	return s.runs[i].Range
-}
-
 func (e *evacuation) block() gen0Block {
 	block := gen0Block{young: e.young, mixed: e.mixed}
 	add := func(name string, m *moments) {
@@ -99,7 +74,7 @@ func (e *evacuation) block() gen0Block {
 	add("Parallel Other", &e.parallelOther)
 	add("Clear CT", &e.parts[roleClearCards])
 	add("Other", &e.other)
-	add("Full GCs", &e.full)
+	add(fullGCRow, &e.full)
 	return block
 }
 
@@ -141,7 +116,8 @@ func (v *view) gen0Table(_ context.Context, r model.Range) (*model.Table, error)
 			rows = append(rows, model.Row{Cells: cells})
 		}
 	}
-	add(new(v.evacuation(r, true).block()), "computed")
+	_, computed := v.summarise(r)
+	add(new(computed.block()), "computed")
 	if own := &v.lastRun(r).gen0; len(own.rows) > 0 {
 		add(own, "the JVM, for its whole run")
 	}

@@ -48,22 +48,38 @@ type safepointFigures struct {
 func (*figures) Key() string                 { return "jvm" }
 func (f *figures) Sections() []model.Section { return f.sections }
 
+// summarise makes one pass over the collections of a range.
+func (v *view) summarise(r model.Range) (*memory, *evacuation) {
+	m, e := v.newMemory(r), &evacuation{}
+	for i := range v.runs {
+		isG1 := v.runs[i].collector == g1
+		for c := range v.in(r.Clip(v.runRange(i))) {
+			if m.add(c); isG1 && e.count(c) && c.detail != nil {
+				parts, present := v.byRole(c)
+				e.divide(c.length, &parts, present)
+			}
+		}
+	}
+	return m, e
+}
+
 func (v *view) figures(r model.Range) *figures {
 	run := v.lastRun(r)
 	if run.collections == 0 {
 		run = v.mainRun()
 	}
-	f, m := &figures{Collector: run.collector, Version: run.fact(factVersion)}, v.memory(r)
+	f := &figures{Collector: run.collector, Version: run.fact(factVersion)}
+	m, e := v.summarise(r)
 	whole := func(x float64) *int64 {
 		if math.IsNaN(x) {
 			return nil
 		}
 		return new(int64(min(x, longestTime)))
 	}
-	f.PeakHeap, f.PeakAfterGC = whole(m.used.peak()), whole(m.afterGC.peak())
-	f.Allocated, f.Promoted = whole(m.allocated.total()), whole(m.promoted.total())
+	f.PeakHeap, f.PeakAfterGC = whole(m.used.value()), whole(m.afterGC.value())
+	f.Allocated, f.Promoted = whole(m.allocated.value()), whole(m.promoted.value())
 	sections := []model.Section{m.summary(), m.cpuSection(), v.safepointSection(r, f)}
-	if e := v.evacuation(r, true); run.collector == g1 || e.young+e.mixed > 0 {
+	if run.collector == g1 || e.young+e.mixed > 0 {
 		block := e.block()
 		f.EvacuationFailures, f.Evacuation = &e.failed, block.figures()
 		section := block.section("Evacuation, as TraceGen0Time counts it")
@@ -72,8 +88,10 @@ func (v *view) figures(r model.Range) *figures {
 		}
 		sections = append(sections, section)
 	}
-	if len(run.gen0.rows) > 0 && r.From <= run.From && r.To >= run.To {
-		f.TraceGen0Time, sections = run.gen0.figures(), append(sections, run.gen0.section("The JVM's own TraceGen0Time"))
+	if own := &run.gen0; len(own.rows) > 0 && r.From <= run.From && r.To >= run.To {
+		if sections = append(sections, own.section("The JVM's own TraceGen0Time")); own.rows[0].name != fullGCRow { // TraceGen1Time alone
+			f.TraceGen0Time = own.figures()
+		}
 	}
 	f.sections = filledSections(sections...)
 	return f
@@ -83,7 +101,7 @@ func (g *gen0Block) figures() *evacuationFigures {
 	e := &evacuationFigures{Young: g.young, Mixed: g.mixed, Parts: map[string]partFigures{}}
 	for _, row := range g.rows {
 		switch {
-		case row.name == "Full GCs":
+		case row.name == fullGCRow:
 		case row.name != "Evacuation Pauses" && row.name != "Total":
 			e.Parts[row.name] = partFigures{row.total, row.mean}
 		case row.count > 0:

@@ -14,6 +14,8 @@ type gen0Block struct {
 	young, mixed int
 }
 
+const fullGCRow = "Full GCs"
+
 // gen0Row is one row of such a summary, be it the JVM's or ours.
 type gen0Row struct {
 	name            string
@@ -38,7 +40,7 @@ func (g *gen0Block) read(text []byte) {
 		name, _, _ := bytes.Cut(text, []byte("="))
 		row := gen0Row{name: string(trimRight(name)), total: readNumber(following(text, "=")).times(model.Second), mean: milliseconds("avg =")}
 		if contains(name, "full_gcs") {
-			row.name, row.count = "Full GCs", count(name)
+			row.name, row.count = fullGCRow, count(name)
 		}
 		row.depth = gen0Depth(row.name)
 		g.rows = append(slices.Clip(g.rows), row)
@@ -51,7 +53,7 @@ func (g *gen0Block) read(text []byte) {
 
 func gen0Depth(name string) int {
 	switch name {
-	case "Total", "Evacuation Pauses", "Stop World", "Yields", "Full GCs":
+	case "Total", "Evacuation Pauses", "Stop World", "Yields", fullGCRow:
 		return 0
 	case "Root Region Scan Wait", "Parallel Time", "Clear CT", "Other":
 		return 1

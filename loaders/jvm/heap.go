@@ -93,10 +93,10 @@ func (b *builder) plot() {
 			divided = &spaces
 		}
 	}
-	d.allocated = b.plotSizes(model.Range{From: d.from, To: d.from + d.length}, d.placed, d.spaces[spaceHeap], divided)
+	d.allocated = b.plotSizes(model.Range{From: d.from, To: min(d.from+d.length, model.Forever)}, d.placed, d.spaces[spaceHeap], divided)
 }
 
-// plotSizes charts one collection, and returns how much was allocated since the one before.
+// plotSizes charts the last collection, and returns how much was allocated since the one before.
 func (b *builder) plotSizes(span model.Range, c *class, heap sizes, divided *[spaceMeta + 1]sizes) float32 {
 	if !known(heap.after) {
 		return unknown()
@@ -107,11 +107,12 @@ func (b *builder) plotSizes(span model.Range, c *class, heap sizes, divided *[sp
 		allocated = heap.before
 	}
 	freed := heap.before - heap.after
+	index := b.collections.len() - 1
 	switch {
 	case divided != nil:
 		if h.undivided && !h.divided {
-			b.used.Append(span.From, float64(heap.before))
-			b.used.Append(span.From, math.NaN())
+			b.used.add(index, edgeBefore, span, heap.before)
+			b.used.interrupt()
 		}
 		var before [spaceMeta + 1]float32
 		for i, space := range divided {
@@ -122,9 +123,9 @@ func (b *builder) plotSizes(span model.Range, c *class, heap sizes, divided *[sp
 		b.stack(span.To, &h.spaces)
 	case !h.divided:
 		if h.undivided = true; known(heap.before) {
-			b.used.Append(span.From, float64(heap.before))
+			b.used.add(index, edgeBefore, span, heap.before)
 		}
-		b.used.Append(span.To, float64(heap.after))
+		b.used.add(index, edgeAfter, span, heap.after)
 	case freed > 0:
 		// Remark and Cleanup give only totals. What has come since is taken to be in eden, and what they free to be old.
 		h.spaces[spaceEden] += max(allocated, 0)
@@ -139,7 +140,7 @@ func (b *builder) plotSizes(span model.Range, c *class, heap sizes, divided *[sp
 		h.spaces[spaceEden] += max(allocated, 0)
 	}
 	if (&collection{class: c, heap: heap}).leavesLiveData() {
-		b.afterGC.Append(span.To, float64(heap.after))
+		b.afterGC.add(index, edgeAfter, span, heap.after)
 	}
 	if known(heap.capacity) {
 		b.capacity.Set(span.From, float64(heap.capacity))
@@ -158,9 +159,9 @@ func (b *builder) endHeap(at model.Time) {
 	if b.state.heap.divided {
 		b.heap.Append(at, gap, gap, gap, gap)
 	}
-	for _, series := range []*model.Series{&b.used, &b.afterGC, &b.capacity} {
-		if series.Len() > 0 {
-			series.Append(at, gap)
-		}
+	b.used.interrupt()
+	b.afterGC.interrupt()
+	if b.capacity.Len() > 0 {
+		b.capacity.Append(at, gap)
 	}
 }

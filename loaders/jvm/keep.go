@@ -1,32 +1,24 @@
 package jvm
 
-// collection describes the draft as far as it has been read, with no detail.
-func (d *draft) collection() collection {
-	const mostText = 1 << 30
-	return collection{
-		from: d.from, logged: d.logged, length: d.length, class: d.placed, offset: d.offset, size: int32(min(d.end-d.offset, mostText)), id: d.id,
-		heap: d.spaces[spaceHeap], allocated: d.allocated,
-	}
+// enter brings the draft's entry in the ledger up to date.
+func (b *builder) enter() {
+	d := &b.draft
+	b.collections.fill(d.from, d.spaces[spaceHeap], d.allocated, mention{stretch{d.offset, d.end}, d.id, d.logged})
 }
 
 func (b *builder) keep() {
 	d := &b.draft
-	c := d.collection()
-	if d.detailed || len(b.outline.rows) > 0 {
-		if len(b.details) == cap(b.details) {
-			b.details = make([]detail, 0, min(16+b.collections.Len(), 2048))
-		}
-		b.details = append(b.details, d.detail)
-		c.detail = &b.details[len(b.details)-1]
-		c.detail.spaces = b.divide()
-		b.keepPhases(c.detail)
-		c.detail.firstAge = b.ages.Len()
-		for _, size := range d.ages[:d.detail.ages] {
-			b.ages.Append(size)
-		}
-		b.noteContents(c.detail)
+	if b.enter(); !d.detailed && len(b.outline.rows) == 0 {
+		return
 	}
-	b.collections.Append(c)
+	d.detail.spaces, d.detail.firstAge = b.divide(), b.ages.Len()
+	b.keepPhases(&d.detail)
+	for _, size := range d.ages[:d.detail.ages] {
+		b.ages.Append(size)
+	}
+	b.noteContents(&d.detail)
+	b.collections.detail.SetLast(int64(b.details.Len()))
+	b.details.Append(d.detail)
 }
 
 func (b *builder) noteContents(d *detail) {

@@ -33,6 +33,8 @@ func (s *scanner) legacy(text []byte) bool {
 	s.groups = s.groups[:0]
 	for i := 0; i < len(text); {
 		switch c := text[i]; {
+		case c >= 'a' || c == ' ':
+			i++
 		case isDigit(c):
 			i = l.figure(i)
 		case c == '[':
@@ -89,15 +91,12 @@ func (l *legacyLine) phrase(i int) bool {
 
 // figure reads what starts with a digit: sizes, a date, an uptime, or a number of no interest.
 func (l *legacyLine) figure(from int) int {
-	text, end, firstPoint, lastPoint := l.text, from, -1, -1
-	for ; end < len(text); end++ {
-		if isPoint(text[end]) && end+1 < len(text) && isDigit(text[end+1]) {
-			if lastPoint = end; firstPoint < 0 {
-				firstPoint = end
-			}
-		} else if !isDigit(text[end]) {
-			break
+	text, end, firstPoint, lastPoint := l.text, from+countDigits(l.text[from:]), -1, -1
+	for end+1 < len(text) && isPoint(text[end]) && isDigit(text[end+1]) {
+		if lastPoint = end; firstPoint < 0 {
+			firstPoint = end
 		}
+		end += 1 + countDigits(text[end+1:])
 	}
 	if end == len(text) {
 		return end
@@ -156,10 +155,10 @@ func (l *legacyLine) readSizes(text []byte) int {
 // open reads the name after a bracket.
 func (l *legacyLine) open(from int) int {
 	text := l.near(from)
-	if width := headWidth(text); width > 0 {
+	if head, width := l.head(text); width > 0 {
 		l.leaveOpen()
-		l.emitWord(tokenHead, trimRight(text[:width])).traits = isLegacy
-		l.own, l.afterHead, l.skipTimes = true, true, false
+		t := l.emit(tokenHead)
+		t.word, t.traits, l.own, l.afterHead, l.skipTimes = head, isLegacy, true, true, false
 		return from + width
 	}
 	if starts(text, "1 CMS-") {
@@ -198,6 +197,17 @@ func (l *legacyLine) open(from int) int {
 	return from + width
 }
 
+// head reads the head of a pause, which is mostly that of the pause before. The width is 0 if text is not one.
+func (l *legacyLine) head(text []byte) (head *word, width int) {
+	if head = l.lastHead; head != nil && starts(text, head.text) && ends(text[:len(head.text)], ")") && !starts(trimLeft(text[len(head.text):]), "(") {
+		return head, len(head.text)
+	}
+	if width = headWidth(text); width > 0 {
+		l.lastHead = l.vocabulary.word(trimRight(text[:width]))
+	}
+	return l.lastHead, width
+}
+
 func (l *legacyLine) noteTraits(text []byte) {
 	if traits := traitsOf(string(text[:parenthesisWidth(text)])); traits != 0 {
 		l.emit(tokenTraits).traits = traits
@@ -220,21 +230,19 @@ func (l *legacyLine) dashes(from int) int {
 
 // closingDuration reads the ", 0.01 secs" before a closing bracket.
 func closingDuration(text []byte) (length model.Time, found, hasUnit bool) {
-	unit, letters := model.Second, 0
-	for letters < len(text) && letters < 5 && isLetter(text[len(text)-1-letters]) {
-		letters++
+	unit, figure := model.Second, text
+	switch {
+	case ends(text, "secs"):
+		figure = text[:len(text)-len("secs")]
+	case ends(text, "sec"):
+		figure = text[:len(text)-len("sec")]
+	case ends(text, "ms"):
+		figure, unit = text[:len(text)-len("ms")], model.Millisecond
 	}
-	switch string(text[len(text)-letters:]) {
-	case "secs", "sec", "":
-	case "ms":
-		unit = model.Millisecond
-	default:
-		return 0, false, false
-	}
-	n, before := lastNumber(trimRight(text[:len(text)-letters]))
+	n, before := lastNumber(trimRight(figure))
 	before = trimRight(before)
 	found = n.fractional && (ends(before, ",") || ends(before, "/"))
-	return n.times(unit), found, found && letters > 0 && ends(before, ",")
+	return n.times(unit), found, found && len(figure) < len(text) && ends(before, ",")
 }
 
 func (l *legacyLine) close(i int) {

@@ -40,7 +40,7 @@ func (r *lineReader) next() bool {
 			return r.drain()
 		}
 		raw := r.physical()
-		if len(raw) == 0 || raw[0] == ' ' || raw[0] == '[' && !starts(raw, podPrefix) && !isConsoleStamp(raw) {
+		if len(raw) == 0 || raw[0] == ' ' || raw[0] == '[' && !starts(raw, podPrefix) && !isConsoleStamp(raw) || startsWithStamp(raw) {
 			r.text = trimEnd(raw)
 			return true
 		}

@@ -30,7 +30,7 @@ type logCodec struct{ *store }
 func (c logCodec) Decode(events []model.Event, page model.Page, data []byte) []model.Event {
 	var s scanner
 	s.reset(data, page.Offset)
-	next := sort.Search(c.collectionCount(), func(i int) bool { return c.collection(i).offset+int64(c.collection(i).size) > page.Offset })
+	next := sort.Search(c.collections.len(), func(i int) bool { return c.textAt(i).end > page.Offset })
 	runIndex := max(sort.Search(len(c.runs), func(i int) bool { return c.runs[i].offset > page.Offset })-1, 0)
 	at, previous := page.Earliest, int64(-1)
 	for s.reader.next() {
@@ -41,8 +41,8 @@ func (c logCodec) Decode(events []model.Event, page model.Page, data []byte) []m
 		for runIndex+1 < len(c.runs) && c.runs[runIndex+1].offset <= offset {
 			runIndex++
 		}
-		for next < c.collectionCount() && c.collection(next).offset+int64(c.collection(next).size) <= offset {
-			at = max(at, c.collection(next).span().To)
+		for next < c.collections.len() && c.textAt(next).end <= offset {
+			at = max(at, new(c.collection(next)).span().To)
 			next++
 		}
 		s.tokens, s.texts, s.records = s.tokens[:0], s.texts[:0], s.records[:0]
@@ -50,9 +50,9 @@ func (c logCodec) Decode(events []model.Event, page model.Page, data []byte) []m
 		if reading, met := run.clock.reading(&s.stamp); met && own {
 			stamped = min(run.place(reading), run.To)
 		}
-		if next < c.collectionCount() {
-			span := c.collection(next).span()
-			if c.collection(next).offset > offset {
+		if next < c.collections.len() {
+			span := new(c.collection(next)).span()
+			if c.textAt(next).offset > offset {
 				span = model.Range{From: run.From, To: span.From - 1}
 			}
 			stamped = max(min(stamped, span.To), span.From)

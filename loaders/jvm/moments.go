@@ -7,6 +7,41 @@ import (
 	"fermata/model"
 )
 
+// peak is the greatest of some figures, which are never negative.
+type peak struct {
+	most float32
+	seen bool
+}
+
+func (p *peak) add(x float32) {
+	if x >= p.most { // never for what is unknown
+		p.most, p.seen = x, true
+	}
+}
+
+func (p *peak) value() float64 { return blankUnless(p.seen, float64(p.most)) }
+
+// total is the sum of the figures that are known.
+type total struct {
+	sum  float64
+	seen bool
+}
+
+func (t *total) add(x float32) {
+	if known(x) {
+		t.sum, t.seen = t.sum+float64(x), true
+	}
+}
+
+func (t *total) value() float64 { return blankUnless(t.seen, t.sum) }
+
+func blankUnless(present bool, x float64) float64 {
+	if !present {
+		return math.NaN()
+	}
+	return x
+}
+
 // moments summarises figures in one pass. What it returns is NaN, and so blank, while it has none.
 type moments struct {
 	count                     int
@@ -27,16 +62,9 @@ func (m *moments) add(x float64) {
 	m.sum, m.squares = m.sum+x, m.squares+x*x
 }
 
-func (m *moments) ifAny(x float64) float64 {
-	if m.count == 0 {
-		return math.NaN()
-	}
-	return x
-}
-
-func (m *moments) total() float64 { return m.ifAny(m.sum) }
-func (m *moments) peak() float64  { return m.ifAny(m.most) }
-func (m *moments) mean() float64  { return m.ifAny(m.sum / float64(m.count)) }
+func (m *moments) total() float64 { return blankUnless(m.count > 0, m.sum) }
+func (m *moments) peak() float64  { return blankUnless(m.count > 0, m.most) }
+func (m *moments) mean() float64  { return blankUnless(m.count > 0, m.sum/float64(m.count)) }
 
 // deviation is that of the population, as the JVM computes it.
 func (m *moments) deviation() float64 {

@@ -64,7 +64,7 @@ func (b *builder) begin(t *token) {
 }
 
 func blankDraft() draft {
-	d := draft{active: true, innerID: noID}
+	d := draft{active: true, innerID: noID, allocated: unknown()}
 	for i := range d.spaces {
 		d.spaces[i] = noSizes()
 	}
@@ -245,7 +245,7 @@ func (b *builder) place() {
 	if c.category == categoryConcurrent { // its name is damaged
 		c = b.classOf("Pause Other", 0)
 	}
-	if original := b.original(c); original != nil {
+	if original, found := b.original(c); found {
 		if d.legacy && known(original.heap.after) && !known(d.spaces[spaceHeap].after) && !d.doubted {
 			d.doubted = true // its sizes are still to come
 			return
@@ -273,7 +273,8 @@ func (b *builder) place() {
 	// Stamps are rounded to the millisecond, but pauses cannot overlap.
 	d.from, d.placed, r.fixed = max(d.from, s.pauseEnd), c, r.clock.running
 	span := model.Range{From: d.from, To: min(d.from+d.length, model.Forever)}
-	b.pauses.Append(model.Interval{Range: span, Kind: c.id, Ref: int64(b.collections.Len())})
+	b.pauses.Append(model.Interval{Range: span, Kind: c.id})
+	b.collections.open(c)
 	if b.holds&holdsRegions != 0 {
 		b.releaseRegions()
 		b.heapMap.driver.EndPause(span, &b.pauses.Kinds[c.id])

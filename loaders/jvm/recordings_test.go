@@ -1,6 +1,7 @@
 package jvm
 
 import (
+	"fmt"
 	"math"
 	"regexp"
 	"slices"
@@ -174,6 +175,32 @@ func TestSpacesAddUpToTheHeap(t *testing.T) {
 		if checked == 0 {
 			t.Errorf("%s: no pause has spaces", name)
 		}
+	}
+}
+
+func TestThePlainHeapChartHasTheLoggedSizes(t *testing.T) {
+	var log strings.Builder
+	const pauses = 3*model.PackedBlock + 5
+	for i := range 2 * pauses { // in two runs
+		name := []string{"Young (Normal) (G1 Evacuation Pause)", "Remark"}[i%7/6]
+		fmt.Fprintf(&log, "[%d.002s][info][gc] GC(%[1]d) Pause %s %dM->%dM(9G) 2.000ms\n", i%pauses, name, 100+i, 1+i%50)
+	}
+	trace := load(t, log.String())
+	layers := shapeOf[model.Chart](t, trace, "heap").Layers
+	used, afterGC := layers[0].Series, layers[1].Series
+	for i, pause := range trace.Pauses.In(model.Everything()) {
+		got := make([]model.Extremes[float64], 1)
+		used.Columns([]model.Time{pause.From + 1, pause.To - 1}, got)
+		before, after := float64(100+i)*(1<<20), float64(1+i%50)*(1<<20)
+		if math.Abs(got[0].Max/before-1) > 0.01 || math.Abs(got[0].Min/after-1) > 0.01 {
+			t.Fatalf("pause %d is charted as %v", i, got)
+		}
+		if i%7 != 6 && i != pauses-1 && afterGC.At(pause.To) != after {
+			t.Fatalf("after pause %d the chart has %v", i, afterGC.At(pause.To))
+		}
+	}
+	if used.Len() != 4*pauses+1 || used.Extremes(0, used.Len()).Max != (99+2*pauses)<<20 {
+		t.Errorf("%d samples, %v", used.Len(), used.Extremes(0, used.Len()))
 	}
 }
 

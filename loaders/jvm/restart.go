@@ -156,42 +156,58 @@ func (b *builder) noteID(id int32, line int64) {
 }
 
 // original returns the pause of this run that the draft repeats, with the same id, kind, duration, time and sizes.
-func (b *builder) original(c *class) *collection {
-	d, r, count := &b.draft, b.run, b.collections.Len()
+func (b *builder) original(c *class) (old collection, found bool) {
+	d, r, count := &b.draft, b.run, b.collections.len()
 	reading, stamped := r.clock.reading(&d.stamp)
 	if r.collections == 0 || d.id > b.state.lastID || !stamped && (d.id == noID || d.id == 0 && b.state.lastID > 1) {
-		return nil
+		return old, false
 	}
 	// Two outputs stamp the same line a little apart. A legacy log has one output, and no ids to tell neighbours by.
 	slack := 2 * rounding
 	if d.legacy {
 		slack = 0
 	}
-	first, near, heap := count-r.collections, count-1, d.spaces[spaceHeap]
-	switch start, last := d.start(reading), b.collection(near); {
-	case !d.legacy && last.id == d.id && last.length == d.length && last.class == c && (last.heap.after == heap.after || !known(heap.after)):
-		return last // whichever clocks the two outputs use
+	first, near, heap, start := count-r.collections, count-1, d.spaces[spaceHeap], d.start(reading)
+	if !d.legacy && b.idAt(near) == d.id && b.classAt(near) == c {
+		if old = b.collection(near); old.length == d.length && (old.heap.after == heap.after || !known(heap.after)) {
+			return old, true // whichever clocks the two outputs use
+		}
+	}
+	switch {
 	case stamped && start > b.state.latestStart+slack:
-		return nil
+		return old, false
 	case stamped:
-		near = first + sort.Search(r.collections, func(i int) bool { return b.collection(first+i).logged >= start-2*rounding })
+		near = b.firstLogged(start - 2*rounding)
 	case known(heap.after): // ids are nearly in order
-		near = first + sort.Search(r.collections, func(i int) bool { return b.collection(first+i).id >= d.id-maxSkippedIDs })
+		near = first + sort.Search(r.collections, func(i int) bool { return b.idAt(first+i) >= d.id-maxSkippedIDs })
 	}
 	for i := near; i < min(count, near+8*maxSkippedIDs); i++ {
-		old := b.collection(i)
-		gap := old.logged - d.start(reading)
+		if b.spanAt(i).Length() != d.length || b.idAt(i) != d.id {
+			continue
+		}
+		old = b.collection(i)
+		gap := b.loggedAt(i) - start
 		// G1 gives the sizes of a legacy Full GC twice, rounded differently. Where a copy begins among the details of
 		// the latest pause, that has got the sizes of another.
 		sameSizes := d.legacy && (c.Full || stamped && d.length > rounding && i == count-1) || !known(heap.after+old.heap.after) || old.heap.before == heap.before && old.heap.after == heap.after
 		// ZGC can repeat a pause within a cycle, so one without sizes must repeat the last or be part of a longer copy.
-		inOrder := known(heap.after) || d.legacy || i == count-1 || b.state.replaying ||
-			stamped && d.start(reading) < b.state.latestStart-slack
+		inOrder := known(heap.after) || d.legacy || i == count-1 || b.state.replaying || stamped && start < b.state.latestStart-slack
 		// A young pause that held a Full GC has become one.
 		sameKind := (old.class.Name == c.Name || old.class.Full && !d.legacy) && old.class.Cause == c.Cause
-		if old.id == d.id && old.length == d.length && sameKind && sameSizes && inOrder && (!stamped || max(gap, -gap) <= slack) {
-			return old
+		if sameKind && sameSizes && inOrder && (!stamped || max(gap, -gap) <= slack) {
+			return old, true
 		}
 	}
-	return nil
+	return old, false
+}
+
+// firstLogged returns the run's first collection whose logged start is at or after a reading. It looks from the end,
+// since nearly every search is for a pause that has the same stamp as the one before.
+func (b *builder) firstLogged(reading model.Time) int {
+	count, back := b.collections.len(), 1
+	for back < b.run.collections && b.loggedAt(count-back) >= reading {
+		back *= 4
+	}
+	back = min(back, b.run.collections)
+	return count - back + sort.Search(back, func(i int) bool { return b.loggedAt(count-back+i) >= reading })
 }

@@ -3,7 +3,6 @@ package jvm
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"fermata/model"
@@ -44,34 +43,27 @@ func (q inquiry) length(name string, ms float64) model.Time { return millisecond
 
 // suspects are the collections that a rule objects to.
 type suspects struct {
-	count        int
-	total        model.Time
-	first, worst *collection
+	count int
+	total model.Time
+	first model.Time
+	worst collection
 }
 
 func (s *suspects) add(c *collection) {
-	if s.first == nil {
-		s.first = c
+	if s.count++; s.count == 1 {
+		s.first = c.from
 	}
-	if s.count, s.total = s.count+1, s.total+c.length; s.worst == nil || c.length > s.worst.length {
-		s.worst = c
+	if s.total += c.length; s.count == 1 || c.length > s.worst.length {
+		s.worst = *c
 	}
 }
-
-// has reports whether the log has a class that passes a test, which spares most rules their pass over a healthy one.
-func (q inquiry) has(test func(*class) bool) bool { return slices.ContainsFunc(q.classes, test) }
 
 func isForcedFull(c *class) bool { return c.Full && !c.requested }
 
 // gather returns the collections of the classes that pass a test.
 func (q inquiry) gather(test func(*class) bool) (s suspects) {
-	if !q.has(test) {
-		return s
-	}
-	for c := range q.in(q.r) {
-		if test(c.class) {
-			s.add(c)
-		}
+	for c := range q.where(q.r, test) {
+		s.add(c)
 	}
 	return s
 }
@@ -118,8 +110,8 @@ func (q inquiry) elapsed() model.Time {
 
 // largerHeap is the advice to raise the limit, with the present one where that is known.
 func (r *run) largerHeap() string {
-	if limit := r.heapLimit(); limit > 0 {
-		return fmt.Sprintf("raise -Xmx, which is %s", model.Bytes(limit))
+	if r.heapLimit > 0 {
+		return fmt.Sprintf("raise -Xmx, which is %s", model.Bytes(r.heapLimit))
 	}
 	return "raise -Xmx"
 }

@@ -16,7 +16,7 @@ func heapGrowth(q inquiry) *model.Finding {
 			// Only Full GCs leave no garbage behind, so they show growth that the others blur.
 			q := inquiry{q.view, r, q.limits}
 			floors := q.floors()
-			exact := slices.DeleteFunc(slices.Clone(floors), func(c *collection) bool { return !c.class.Full })
+			exact := slices.DeleteFunc(slices.Clone(floors), func(c collection) bool { return !c.class.Full })
 			if finding := cmp.Or(growthOf(q, &q.runs[i], floors), growthOf(q, &q.runs[i], exact)); finding != nil {
 				return finding
 			}
@@ -27,28 +27,32 @@ func heapGrowth(q inquiry) *model.Finding {
 
 // floors returns the collections after which the least garbage is left: the last of each series of mixed pauses, and
 // those that cover the whole heap.
-func (q inquiry) floors() []*collection {
-	var floors []*collection
-	var lastMixed, cleanup *collection
-	for c := range q.in(q.r) {
-		switch category := c.class.category; {
-		case category == categoryMixed:
-			lastMixed, cleanup = c, nil
-		case category == categoryCleanup:
-			cleanup = c
-		case category == categoryYoung && lastMixed != nil:
-			floors, lastMixed = append(floors, lastMixed), nil
-		case category == categoryYoung && cleanup != nil && c.class.Name != "Prepare Mixed" && !q.runAt(c.from).legacy:
-			// Marking has found nothing worth a mixed pause.
-			floors, cleanup = append(floors, c), nil
-		case c.class.reclaimsOld() && c.leavesLiveData() && c.class.Name != "Minor Collection" && c.class.Cause != "Warmup":
-			floors, lastMixed, cleanup = append(floors, c), nil, nil
+func (q inquiry) floors() []collection {
+	var floors []collection
+	end := q.search(q.r.To)
+	for c := range q.where(q.r, func(c *class) bool { return c.reclaimsOld() && c.Name != "Minor Collection" && c.Cause != "Warmup" }) {
+		if c.class.category != categoryMixed && c.class.category != categoryCleanup {
+			if c.leavesLiveData() {
+				floors = append(floors, *c)
+			}
+			continue
+		}
+		next := c.index + 1
+		for next < end && q.classAt(next).category == categoryOther {
+			next++
+		}
+		switch {
+		case next == end || q.classAt(next).category != categoryYoung:
+		case c.class.category == categoryMixed:
+			floors = append(floors, *c)
+		case q.classAt(next).Name != "Prepare Mixed" && !q.runAt(c.from).legacy:
+			floors = append(floors, q.collection(next)) // marking has found nothing worth a mixed pause
 		}
 	}
-	return slices.DeleteFunc(floors, func(c *collection) bool { return !known(c.heap.after) })
+	return slices.DeleteFunc(floors, func(c collection) bool { return !known(c.heap.after) })
 }
 
-func growthOf(q inquiry, run *run, floors []*collection) *model.Finding {
+func growthOf(q inquiry, run *run, floors []collection) *model.Finding {
 	const stages = 4
 	if len(floors) < stages {
 		return nil
@@ -75,7 +79,7 @@ func growthOf(q inquiry, run *run, floors []*collection) *model.Finding {
 		}
 	}
 	first, last := levels[0], levels[len(levels)-1]
-	limit := max(run.heapLimit(), capacity.most, last)
+	limit := max(run.heapLimit, capacity.most, last)
 	room := max(capacity.most, last)
 	if len(levels) < stages-1 || last-first < q.share("heap_growth_percent", 10)*room {
 		return nil

@@ -14,16 +14,11 @@ import (
 // fullGC speaks of any Full GC of a concurrent collector. Serial and Parallel have no other way to clear the old
 // generation, so theirs must cost something first.
 func fullGC(q inquiry) *model.Finding {
-	if !q.has(isForcedFull) {
-		return nil
-	}
 	var s suspects
 	causes := map[string]int{}
-	for c := range q.in(q.r) {
-		if isForcedFull(c.class) {
-			s.add(c)
-			causes[cmp.Or(c.class.Failure, c.class.Cause)]++
-		}
+	for c := range q.where(q.r, isForcedFull) {
+		s.add(c)
+		causes[cmp.Or(c.class.Failure, c.class.Cause)]++
 	}
 	if s.count == 0 {
 		return nil
@@ -80,44 +75,32 @@ func evacuationFailure(q inquiry) *model.Finding {
 		return s.finding("promotion-failure", model.Warning, fmt.Sprintf("%s found no room in the old generation, taking %s", model.Counted(s.count, "pause"), s.total),
 			"Each ends in a Full GC. The old generation is too full or too fragmented for what survives:", run.largerHeap()+".")
 	}
-	pinned := q.gather(func(c *class) bool { return c.Failure == failureEvacuation+": pinned" })
-	if pinned.count == s.count {
+	if q.count(q.r, func(c *class) bool { return c.Failure == failureEvacuation+": pinned" }) == s.count {
 		return s.finding("evacuation-failure", model.Info, fmt.Sprintf("%s left pinned regions in place", model.Counted(s.count, "pause")),
 			"Native code held objects there in JNI critical sections. That is cheap unless it lasts; shorten those sections if the old generation fills.")
 	}
-	full := inquiry{q.view, model.Range{From: s.first.from, To: q.r.To}, q.limits}.gather(isForcedFull)
+	full := q.count(model.Range{From: s.first, To: q.r.To}, isForcedFull)
 	severity := model.Warning
-	if full.count > 0 {
+	if full > 0 {
 		severity = model.Critical
 	}
 	return s.finding("evacuation-failure", severity,
-		fmt.Sprintf("%s failed to evacuate", model.Counted(s.count, "pause"))+when(full.count > 0, ", and "+model.Counted(full.count, "Full GC")+" followed"),
+		fmt.Sprintf("%s failed to evacuate", model.Counted(s.count, "pause"))+when(full > 0, ", and "+model.Counted(full, "Full GC")+" followed"),
 		"G1 ran out of free regions to copy into, which makes a pause slow and leaves its garbage in place. Give it room:", run.largerHeap()+",",
 		fmt.Sprintf("or raise -XX:G1ReservePercent from %g.", cmp.Or(run.flagValue("G1ReservePercent"), 10)),
 		when(run.fixesYoungSize(), "Drop -Xmn and -XX:NewRatio, which keep G1 from shrinking eden."))
 }
 
 func humongousAllocation(q inquiry) *model.Finding {
-	if !q.has(func(c *class) bool { return c.humongous }) {
+	s := q.gather(func(c *class) bool { return c.humongous })
+	if s.count < 3 {
 		return nil
 	}
-	var s suspects
-	var evacuations, markings, humongousMarkings int
-	for c := range q.in(q.r) {
-		if c.class.humongous {
-			s.add(c)
-		}
-		if c.class.evacuates() || c.class.Full {
-			evacuations++
-		}
-		if c.class.startsMarking {
-			if markings++; c.class.humongous {
-				humongousMarkings++
-			}
-		}
-	}
+	evacuations := q.count(q.r, func(c *class) bool { return c.evacuates() || c.Full })
+	markings := q.count(q.r, func(c *class) bool { return c.startsMarking })
+	humongousMarkings := q.count(q.r, func(c *class) bool { return c.startsMarking && c.humongous })
 	least := q.share("humongous_percent", 10)
-	if s.count < 3 || float64(s.count) < least*float64(evacuations) && (humongousMarkings < 3 || float64(humongousMarkings) < least*float64(markings)) {
+	if float64(s.count) < least*float64(evacuations) && (humongousMarkings < 3 || float64(humongousMarkings) < least*float64(markings)) {
 		return nil
 	}
 	run := q.runAt(s.worst.from)
@@ -144,7 +127,7 @@ func humongousAllocation(q inquiry) *model.Finding {
 func metaspacePressure(q inquiry) *model.Finding {
 	s := q.gather(func(c *class) bool { return c.metaspace })
 	// Most programs pass the first few thresholds while they load their classes.
-	if s.count == 0 || float64(s.count) < q.limit("metaspace_collections", 6) && q.gather(func(c *class) bool { return c.metaspace && c.Full }).count < 2 {
+	if s.count == 0 || float64(s.count) < q.limit("metaspace_collections", 6) && q.count(q.r, func(c *class) bool { return c.metaspace && c.Full }) < 2 {
 		return nil
 	}
 	run, used := q.runAt(s.worst.from), moments{}
@@ -162,18 +145,13 @@ func metaspacePressure(q inquiry) *model.Finding {
 
 // lateMarking looks for Full GCs that free much: the garbage was there, and the concurrent cycle had not got to it.
 func lateMarking(q inquiry) *model.Finding {
-	if !q.has(isForcedFull) {
-		return nil
-	}
 	var s suspects
 	var left moments
 	all, most := 0, q.share("late_marking_live_percent", 60)
-	for c := range q.in(q.r) {
-		if isForcedFull(c.class) && !c.class.metaspace {
-			if all++; float64(c.heap.after) <= most*float64(c.heap.before) {
-				s.add(c)
-				left.add(float64(c.heap.after / c.heap.before))
-			}
+	for c := range q.where(q.r, func(c *class) bool { return isForcedFull(c) && !c.metaspace }) {
+		if all++; float64(c.heap.after) <= most*float64(c.heap.before) {
+			s.add(c)
+			left.add(float64(c.heap.after / c.heap.before))
 		}
 	}
 	if s.count < 2 || 2*s.count < all {

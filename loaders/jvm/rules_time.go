@@ -48,10 +48,7 @@ func missedPauseTarget(q inquiry) *model.Finding {
 		if len(q.runs) == 1 && q.longest() <= goal {
 			return nil
 		}
-		for c := range q.in(q.r.Clip(q.runRange(i))) {
-			if !c.class.evacuates() {
-				continue
-			}
+		for c := range q.where(q.r.Clip(q.runRange(i)), (*class).evacuates) {
 			if all++; c.length > goal {
 				s.add(c)
 				target = goal
@@ -174,8 +171,8 @@ func slowSafepoints(q inquiry) *model.Finding {
 			continue
 		}
 		for _, stop := range row.In(q.r) {
-			if referred(stop) >= least {
-				if count, total = count+1, total+referred(stop); count == 1 || stop.Ref > worst.Ref {
+			if timeToReach(stop) >= least {
+				if count, total = count+1, total+timeToReach(stop); count == 1 || stop.Ref > worst.Ref {
 					worst = stop
 				}
 			}
@@ -187,7 +184,7 @@ func slowSafepoints(q inquiry) *model.Finding {
 	run := q.runAt(worst.From)
 	return &model.Finding{
 		ID: "slow-safepoint", Severity: model.Warning, Evidence: worst.Range, Track: "safepoints", Cost: total,
-		Headline: fmt.Sprintf("Threads took up to %s to stop for %s, %s in all", referred(worst), model.Counted(count, "safepoint"), total),
+		Headline: fmt.Sprintf("Threads took up to %s to stop for %s, %s in all", timeToReach(worst), model.Counted(count, "safepoint"), total),
 		Detail: sentences("All other threads wait for the last, and the wait is in no pause figure. It is in a long counted loop or a large array copy, or off its CPU.",
 			when((run.legacy || run.collector == serial || run.collector == parallel) && !run.hasFlag("UseCountedLoopSafepoints"), "-XX:+UseCountedLoopSafepoints lets such loops stop."),
 			"-XX:+SafepointTimeout -XX:SafepointTimeoutDelay=50 names the thread."),

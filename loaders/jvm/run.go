@@ -22,6 +22,7 @@ type run struct {
 	facts       []fact
 	flags       []string
 	regionSize  float32 // as logged, or 0
+	heapLimit   float64 // the most that the heap may grow to, or 0 if the log does not say
 	pauseTarget model.Time
 	humongous   float32 // the largest such object whose size is logged
 	gen0        gen0Block
@@ -137,6 +138,8 @@ func (r *run) noteFact(name string, value []byte) {
 			r.facts = append(r.facts, fact{name, model.Bytes(float64(size)).String()})
 		}
 		return
+	case "Heap Max Capacity", "Max Capacity":
+		r.heapLimit = max(r.heapLimit, float64(size))
 	case factFlags:
 		r.noteFlags(string(withhold(nil, value)))
 		return
@@ -166,6 +169,7 @@ func (r *run) noteFlags(line string) {
 			r.noteCollector(use.collector)
 		}
 	}
+	r.heapLimit = max(r.heapLimit, r.flagValue("MaxHeapSize"))
 	if target := r.flagValue("MaxGCPauseMillis"); target > 0 {
 		r.pauseTarget = number{value: target}.times(model.Millisecond)
 	}
@@ -196,10 +200,4 @@ func (r *run) release() int {
 	version := strings.TrimPrefix(r.fact(factVersion), "1.")
 	release, _ := strconv.Atoi(version[:min(countDigits([]byte(version)), 3)])
 	return release
-}
-
-// heapLimit is the most that the heap may grow to, or 0 if the log does not say.
-func (r *run) heapLimit() float64 {
-	limit, _, _ := readSize([]byte(r.fact("Heap Max Capacity") + r.fact("Max Capacity")))
-	return max(float64(limit), r.flagValue("MaxHeapSize"))
 }

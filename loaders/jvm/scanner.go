@@ -32,6 +32,7 @@ type scanner struct {
 	decor    decoration
 	complete bool // it was read to its end, so it cannot have been cut
 
+	lastHead   *word
 	lastTimed  stamp
 	lastClocks clockFields
 }
@@ -108,6 +109,9 @@ func (s *scanner) line(text []byte) bool {
 	s.stamp, s.id, s.decor, s.complete = stamp{}, noID, decoration{}, false
 	if text[0] == '[' && s.unified(text) || s.legacyRow(text) {
 		return true
+	}
+	if startsWithStamp(text) && ends(text, "secs]") { // no unified line ends so
+		return s.legacy(text) || isFamiliar(text)
 	}
 	return starts(text, "GC(") && s.message(text) || !isDigit(text[0]) && s.remark(text) || s.embedded(text) || s.legacy(text) || isFamiliar(text)
 }

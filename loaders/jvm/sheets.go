@@ -81,12 +81,12 @@ func byKind(list *rows, r model.Range, length func(model.Interval) model.Time) [
 	return gathered
 }
 
-func referred(member model.Interval) model.Time { return model.Time(member.Ref) }
+func timeToReach(stop model.Interval) model.Time { return model.Time(stop.Ref) }
 
 func (v *view) concurrentTable(_ context.Context, r model.Range) (*model.Table, error) {
 	var table []model.Row
 	for _, list := range []*rows{&v.cycles, &v.concurrent} {
-		for id, work := range byKind(list, r, referred) {
+		for id, work := range byKind(list, r, loggedLength) {
 			if kind := list[0].Kinds[id]; len(work.all) > 0 {
 				if kind.Cause != "" {
 					kind.Name += " (" + kind.Cause + ")"
@@ -101,7 +101,7 @@ func (v *view) concurrentTable(_ context.Context, r model.Range) (*model.Table, 
 func (v *view) safepointTable(_ context.Context, r model.Range) (*model.Table, error) {
 	headings := lengthHeadings(model.Heading{Title: "Operation"}, model.Heading{Title: "Kind"})
 	total := slices.IndexFunc(headings, func(h model.Heading) bool { return h.Title == "Total" })
-	reaches := byKind(&v.safepoints, r, referred)
+	reaches := byKind(&v.safepoints, r, timeToReach)
 	var table []model.Row
 	for id, stops := range byKind(&v.safepoints, r, model.Interval.Length) {
 		if kind := v.safepoints[0].Kinds[id]; len(stops.all) > 0 {
@@ -151,10 +151,10 @@ func (v *view) collectionTable(_ context.Context, r model.Range) (*model.Table, 
 		case 1:
 			return model.Text(c.class.Name)
 		default:
-			return bytesOf(columns[column-2].figure(c))
+			return bytesOf(columns[column-2].figure(&c))
 		}
 	}
-	place := func(row int) model.Range { return v.collection(first + row).span() }
+	place := func(row int) model.Range { return new(v.collection(first + row)).span() }
 	return &model.Table{Headings: headings, Len: max(v.search(r.To)-first, 0), Cell: cell, Place: place}, nil
 }
 

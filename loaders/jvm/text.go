@@ -76,9 +76,10 @@ type number struct {
 // tenths spares readNumber a division. It is never changed.
 var tenths = [...]float64{1, 1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-9, 1e-10, 1e-11, 1e-12, 1e-13, 1e-14, 1e-15, 1e-16, 1e-17}
 
+const mostDigits = 19
+
 // readNumber reads the decimal at the start of text.
 func readNumber(text []byte) number {
-	const mostDigits = 19
 	var digits uint64
 	i := 0
 	for ; i < len(text) && isDigit(text[i]); i++ {
@@ -102,16 +103,21 @@ func readNumber(text []byte) number {
 
 // lastNumber reads the decimal at the end of text, and returns what precedes it.
 func lastNumber(text []byte) (number, []byte) {
-	i := len(text)
-	for i > 0 && isDigit(text[i-1]) {
-		i--
-	}
-	if i > 1 && i < len(text) && isPoint(text[i-1]) && isDigit(text[i-2]) {
-		for i--; i > 0 && isDigit(text[i-1]); {
-			i--
+	var digits uint64
+	i, unit, decimals := len(text), uint64(1), 0
+	for ; i > 0; i-- {
+		if c := text[i-1]; isDigit(c) {
+			digits, unit = digits+unit*uint64(c-'0'), unit*10
+		} else if isPoint(c) && decimals == 0 && i > 1 && i < len(text) && isDigit(text[i-2]) {
+			decimals = len(text) - i
+		} else {
+			break
 		}
 	}
-	return readNumber(text[i:]), text[:i]
+	if len(text)-i > mostDigits {
+		return number{}, text[:i]
+	}
+	return number{float64(digits) * tenths[decimals], len(text) - i, decimals > 0}, text[:i]
 }
 
 // longestTime bounds every stamp and duration at about 30 years, so that sums of a few cannot overflow.

@@ -52,13 +52,13 @@ func (v *view) mainRun() *run {
 // hidesPauses reports whether there were pauses that the log leaves out, as plain -Xlog:gc does with ZGC, and
 // -Xlog:safepoint with any collector.
 func (v *view) hidesPauses() bool {
-	if v.collectionCount() == 0 {
+	if v.collections.len() == 0 {
 		return v.safepoints.len() > 0 && v.holds&holdsStart == 0
 	}
 	return v.pauses.Len() == 0 && v.mainRun().collector == zgc
 }
 
-func (v *view) hasSizes() bool { return v.heap.Len()+v.used.Len() > 0 }
+func (v *view) hasSizes() bool { return v.heap.Len()+v.used.digest.Len() > 0 }
 
 func (v *view) tracks() []model.Track {
 	var tracks []model.Track
@@ -99,9 +99,8 @@ func (v *view) heapChart() model.Chart {
 			add(space.String(), space.tone(), model.Stacked, v.heap.Top(layer, true))
 		}
 	}
-	v.used.Linear, v.afterGC.Linear = true, true
-	add("used", model.ToneOld, model.Area, &v.used)
-	add("after GC", model.ToneLive, model.Line, &v.afterGC)
+	add("used", model.ToneOld, model.Area, v.used.series(&v.store))
+	add("after GC", model.ToneLive, model.Line, v.afterGC.series(&v.store))
 	add("capacity", model.ToneMuted, model.Line, &v.capacity)
 	return chart
 }
@@ -127,7 +126,7 @@ func (v *view) hints() []model.Hint {
 			hints = append(hints, model.Hint{Feature: feature, Advice: "Run with " + flag})
 		}
 	}
-	if add(v.hidesPauses(), "Pauses", "gc*", "-XX:+PrintGCDetails"); v.collectionCount() == 0 {
+	if add(v.hidesPauses(), "Pauses", "gc*", "-XX:+PrintGCDetails"); v.collections.len() == 0 {
 		return hints
 	}
 	generational := r.collector != zgc && r.collector != shenandoah

@@ -67,6 +67,16 @@ func isConsoleStamp(line []byte) bool {
 	return len(line) > zone+1 && line[zone] == 'Z' && line[zone+1] == ']' && line[0] == '[' && line[len("[2027-01-02")] == 'T'
 }
 
+// startsWithStamp recognises the date or the uptime of a legacy log by its colon, which no wrapper has there.
+func startsWithStamp(line []byte) bool {
+	const date = "2027-01-02T00:17:38.212+0000"
+	n := countDigits(line)
+	if n == len("2027") && len(line) > len(date) && line[n] == '-' {
+		return line[len(date)] == ':' && !isDigit(line[len(date)-len("+0000")]) && line[len("2027-01-02")] == 'T'
+	}
+	return n > 0 && len(line) > n+len(".123") && isPoint(line[n]) && line[n+len(".123")] == ':'
+}
+
 // withoutService strips "name_1  | ", in colour or not, "[pod/name/container] " and a console's stamp.
 func withoutService(line []byte) []byte {
 	if starts(line, podPrefix) || isConsoleStamp(line) {
