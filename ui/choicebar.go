@@ -63,10 +63,12 @@ func (b *choiceBar) set(choices []figure.Choice) {
 	}
 	for i, button := range b.buttons {
 		if widgets.Reveal(button, i < len(choices)); i < len(choices) {
-			button.Tip = choices[i].Title
-			label := short(choices[i].Value)
-			if roomy {
-				label = choices[i].Title + ": " + label
+			title, value := choices[i].Title, choices[i].Value
+			label := title + ": " + short(value)
+			if button.Tip = title + ": " + value; !roomy && i == 0 {
+				label = short(value) // it says what the figure is of
+			} else if !roomy {
+				label = title
 			}
 			button.Set(label, button.Icon, false, true)
 		}
@@ -85,7 +87,7 @@ func (b *choiceBar) items(choice figure.Choice) []*fyne.MenuItem {
 		items = append(items, checked(option, option == choice.Value, func() { b.choose(map[string]string{choice.Key: option}) }))
 	}
 	if choice.Free {
-		items = append(items, fyne.NewMenuItem("Other…", func() {
+		items = append(items, fyne.NewMenuItem("Type it in…", func() {
 			b.w.askText(choice.Title, "", choice.Value, "Set", func(value string) error {
 				b.choose(map[string]string{choice.Key: value})
 				return nil

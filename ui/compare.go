@@ -1,8 +1,10 @@
 package ui
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 
 	"fermata/model"
 	"fermata/model/analysis"
@@ -31,7 +33,11 @@ func (w *Window) comparison() (before, after side, can bool) {
 		return before, after, false
 	}
 	other := max(d.View.Part, 1)
-	return side{d.SubjectOf(0), d.Documents[0].Source.Name}, side{d.SubjectOf(other), d.Documents[other].Source.Name}, true
+	before, after = side{d.SubjectOf(0), d.Documents[0].Source.Name}, side{d.SubjectOf(other), d.Documents[other].Source.Name}
+	if before.label == after.label {
+		before.label, after.label = "Trace 1", fmt.Sprint("Trace ", other+1)
+	}
+	return before, after, true
 }
 
 func (w *Window) comparePages() []page {
@@ -41,11 +47,14 @@ func (w *Window) comparePages() []page {
 	}
 	const follows = desk.Selection | desk.Baseline
 	pages := []page{{
-		tab: compareTab, title: printable(before.label) + " → " + printable(after.label), follows: follows, empty: "Nothing to compare",
+		tab: compareTab, title: "Table", follows: follows, empty: "Nothing to compare",
 		tables: func(ctx context.Context) ([]analysis.Comparison, error) {
 			found, err := analysis.Compare(ctx, analysis.Side{Trace: before.Trace, Range: before.Range}, analysis.Side{Trace: after.Trace, Range: after.Range})
 			if err == nil && len(found) == 0 {
 				err = errors.New("the two have no figure in common")
+			}
+			for _, comparison := range found {
+				nameSides(comparison.Table, before.label, after.label)
 			}
 			return found, err
 		},
@@ -58,9 +67,15 @@ func (w *Window) comparePages() []page {
 	return pages
 }
 
+func nameSides(t *model.Table, before, after string) {
+	for i, heading := range t.Headings {
+		t.Headings[i].Title = cmp.Or(map[string]string{"Before": before, "After": after}[heading.Title], heading.Title)
+	}
+}
+
 // pickTable takes the titled table, or else the first, and returns the choice among them all.
 func pickTable(tables []analysis.Comparison, title string) (*model.Table, []figure.Choice) {
-	picked, choice := tables[0], figure.Choice{Key: tableChoice, Title: "What to compare"}
+	picked, choice := tables[0], figure.Choice{Key: tableChoice, Title: "Of"}
 	for _, table := range tables {
 		if choice.Options = append(choice.Options, table.Title); table.Title == title {
 			picked = table

@@ -136,6 +136,7 @@ func (v *figureView) MouseUp(*desktop.MouseEvent) {}
 // MouseDown implements desktop.Mouseable.
 func (v *figureView) MouseDown(event *desktop.MouseEvent) {
 	if event.Button == desktop.MouseButtonPrimary {
+		v.Env.Tips.Hide()
 		v.click(v.Pixel(event.Position))
 	}
 }

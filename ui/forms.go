@@ -80,18 +80,28 @@ func (w *Window) askDerive(expression string) {
 	s := w.desk.Subject()
 	help := []model.Section{{Title: "Operators"}, {Title: "Streams"}}
 	for _, operator := range analysis.Operators() {
-		help[0].Lines = append(help[0].Lines, operator.Usage()+": "+operator.Summary)
+		name, _, _ := strings.Cut(operator.Usage(), "(")
+		help[0].Facts = append(help[0].Facts, model.Fact{Name: model.Capitalised(operator.Summary), Value: model.Text(operator.Usage()), Track: name + "()"})
 	}
 	for _, track := range w.desk.Scene.Tracks {
 		if track.Part == s.Index && len(help[1].Facts) < maxOptions {
-			help[1].Add(track.Title, model.Text(analysis.Expression(track.ID)))
+			stream := analysis.Expression(track.ID)
+			help[1].Facts = append(help[1].Facts, model.Fact{Name: track.Title, Value: model.Text(stream), Track: stream})
 		}
 	}
 	entry, page := widgets.NewEntry(w.env, "utilisation(pauses, 50ms)"), widgets.NewPage(w.env)
 	entry.Text, page.OnPanel = expression, true
-	page.SetContent(widgets.Facts(help, s.Format, nil))
+	page.SetContent(widgets.Facts(help, s.Format, func(fact model.Fact) {
+		w.Canvas().Focus(entry)
+		for _, r := range fact.Track {
+			entry.TypedRune(r)
+		}
+		if strings.HasSuffix(fact.Track, "()") {
+			entry.TypedKey(&fyne.KeyEvent{Name: fyne.KeyLeft})
+		}
+	}))
 	var box *dialog
-	box = w.showDialog("Derive a track", container.NewBorder(entry, nil, nil, nil, page), fyne.NewSize(wideDialog+80, tallDialog), "Add", func() error {
+	box = w.showDialog("Derive a track", container.NewBorder(entry, nil, nil, nil, page), fyne.NewSize(wideDialog+260, tallDialog+60), "Add", func() error {
 		id := deriveSource + ":" + strings.TrimSpace(entry.Text)
 		w.env.Loop.Go(context.Background(), func(ctx context.Context) func() {
 			_, err := analysis.Tracks(ctx, s.Trace, id)

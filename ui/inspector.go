@@ -61,7 +61,7 @@ func (n *inspector) update(change desk.Change) {
 	if d.Scene == nil {
 		return
 	}
-	if change.Has(desk.Cursor) || change.Has(desk.Data) && d.Hit.Details == nil {
+	if change.Has(desk.Cursor) || change.Has(desk.Data|desk.Viewport) && d.Hit.Details == nil && d.Overlay.Cursor != nil {
 		n.fill(&n.pointed, n.describePointed)
 	}
 	if change.Has(desk.Selection | desk.Data) {

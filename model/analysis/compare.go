@@ -135,6 +135,11 @@ func compareFigures(ctx context.Context, sides [2]Side) (*model.Table, error) {
 			}
 		}
 		for _, fact := range facts.rows {
+			for s, side := range sides { // a summary is silent when there was no full collection
+				if fact.name == fullFact && !fact.has[s] && side.Trace.Pauses != nil && side.Trace.Format == sides[1-s].Trace.Format {
+					fact.sides[s] = model.Count(0)
+				}
+			}
 			before, after := fact.sides[0], fact.sides[1]
 			rows = append(rows, model.Row{Cells: []model.Value{model.Text(section.name), model.Text(fact.name), before, after, Change(before, after)}})
 		}

@@ -67,6 +67,8 @@ func addShares(section *model.Section, activity model.Activity, r model.Range) {
 	}
 }
 
+const fullFact = "Full"
+
 func pauseSection(trace *model.Trace, r model.Range) model.Section {
 	section := model.Section{Title: "Pauses"}
 	if trace.Pauses == nil {
@@ -78,7 +80,7 @@ func pauseSection(trace *model.Trace, r model.Range) model.Section {
 		return section
 	}
 	if stats.Full > 0 {
-		section.Add("Full", model.Count(stats.Full))
+		section.Add(fullFact, model.Count(stats.Full))
 	}
 	section.Add("Total", model.Duration(stats.Total))
 	longest := trace.Pauses.At(stats.Longest).Range

@@ -10,7 +10,7 @@ import (
 
 const (
 	dividerGrip   = 7
-	leastMainSide = 150
+	leastMainSide = 170
 )
 
 // Dock puts a panel below or to the right of the main content. Unlike Fyne's split, the panel keeps its size when the

@@ -44,8 +44,10 @@ func (t Theme) Color(name fyne.ThemeColorName, _ fyne.ThemeVariant) color.Color 
 		return paint.Translucent(p.Accent, 80)
 	case theme.ColorNameHover:
 		return paint.Translucent(p.Faint, 44)
-	case theme.ColorNameSeparator, theme.ColorNameInputBorder:
+	case theme.ColorNameSeparator:
 		return p.Border
+	case theme.ColorNameInputBorder:
+		return paint.Mix(p.Border, p.Faint, 0.3)
 	}
 	if p.Dark {
 		return t.Theme.Color(name, theme.VariantDark)
