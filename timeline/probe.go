@@ -127,6 +127,20 @@ func (f *Frame) Probe(at image.Point) Hit {
 	case zone != InPlot || row == nil || at.X >= f.Axis.Right:
 		return Hit{}
 	}
+	return f.probeRow(row, at)
+}
+
+// ProbeTrack tells what a track holds at an instant in view: of nested bars, the innermost. It may read the file.
+func (f *Frame) ProbeTrack(part int, id string, t model.Time) (hit Hit) {
+	for i, row := range f.rows {
+		for y := row.area.Max.Y - 1; row.Part == part && row.ID == id && y >= row.area.Min.Y && hit.Details == nil; y-- {
+			hit = f.probeRow(&f.rows[i], image.Pt(f.Axis.X(t), y))
+		}
+	}
+	return hit
+}
+
+func (f *Frame) probeRow(row *row, at image.Point) Hit {
 	between := func(left, right int) model.Range {
 		from, to := f.Axis.TimeAt(left), f.Axis.TimeAt(right)
 		if right >= f.Axis.Right { // as drawn, the last column holds the last instant

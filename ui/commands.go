@@ -118,7 +118,7 @@ func (w *Window) listCommands() [][]*command {
 		{liveMenu, "Event filters…", nil, remote, w.askFilters},
 	}, {
 		{traceMenu, "Tracks", keys("k"), open, func() { w.toolbar.dropTracks() }},
-		{traceMenu, "Change a track", keys("F9"), open, func() { w.toolbar.dropTrackMenus() }},
+		{traceMenu, "Inspect or change a track", keys("F9"), open, func() { w.toolbar.dropTrackMenus() }},
 		{traceMenu, "Derive a track…", nil, open, func() { w.askDerive("") }},
 	}, {
 		{traceMenu, "Pair events into spans…", nil, hasEvents, w.askPair},
@@ -192,12 +192,15 @@ func (w *Window) bindKeys() {
 	}
 }
 
-// press runs the command of a key. Under a dialog or a menu, only Escape and quitting work.
+// press runs the command of a key. Under a dialog or a menu, only Escape, Enter and quitting work.
 func (w *Window) press(key string) {
 	i := slices.IndexFunc(w.commands, func(c *command) bool { return slices.Contains(c.keys, key) })
-	if key == "Escape" {
+	switch {
+	case key == "Escape":
 		w.escape()
-	} else if i >= 0 && (w.Canvas().Overlays().Top() == nil || key == "Ctrl+Q") {
+	case key == "Return" && w.dialog != nil:
+		w.dialog.accept.Tapped(nil)
+	case i >= 0 && (w.Canvas().Overlays().Top() == nil || key == "Ctrl+Q"):
 		w.commands[i].try()
 	}
 }

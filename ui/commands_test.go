@@ -183,7 +183,7 @@ func effects() map[string]effect {
 		"Step back": steps(nothing, -1), "Step on": steps(nothing, 1),
 		"Trigger…":            asks("Trigger"),
 		"Jump to the trigger": steps(func(u *user) { u.desk.Player.Trigger = "pause > 1us" }, 1),
-		"Tracks":              dropsMenu, "Menu": dropsMenu, "Change a track": dropsMenu,
+		"Tracks":              dropsMenu, "Menu": dropsMenu, "Inspect or change a track": dropsMenu,
 		"Derive a track…": asks("Operators"), "Pair events into spans…": asks("Each span runs"),
 		"Choose what counts as a pause…": asks("The ticked spans"),
 		"Align the traces…": func(u *user, do func()) {

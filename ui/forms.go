@@ -130,10 +130,16 @@ func (w *Window) pickOne(names []string) *widgets.Select {
 // pickSome is a list of checks, and a function that returns those that are ticked.
 func pickSome[T comparable](env *widgets.Env, items, ticked []T, label func(T) string) (fyne.CanvasObject, func() []T) {
 	list := container.NewVBox()
+	scroll := container.NewVScroll(list)
 	for _, item := range items {
-		list.Add(widgets.NewCheck(env, printable(label(item)), slices.Contains(ticked, item)))
+		check := widgets.NewCheck(env, printable(label(item)), slices.Contains(ticked, item))
+		check.OnFocus = func() {
+			top := check.Position().Y
+			scroll.ScrollToOffset(fyne.NewPos(0, min(max(scroll.Offset.Y, top+check.Size().Height-scroll.Size().Height), top)))
+		}
+		list.Objects = append(list.Objects, check)
 	}
-	return container.NewVScroll(list), func() (picked []T) {
+	return scroll, func() (picked []T) {
 		for i, check := range list.Objects {
 			if check.(*widgets.Check).Checked {
 				picked = append(picked, items[i])
@@ -185,6 +191,7 @@ func (w *Window) askPauses() {
 				}
 				return nil
 			})
+			w.Canvas().FocusNext() // round from the last button to the first box
 		}
 	})
 }

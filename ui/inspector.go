@@ -44,6 +44,7 @@ func newInspector(w *Window) *inspector {
 }
 
 func (n *inspector) fold() {
+	defer n.w.keepKeyboard(n.content)()
 	n.w.side.Folded = !n.w.side.Folded
 	n.w.side.Arrange()
 }

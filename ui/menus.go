@@ -186,7 +186,8 @@ func (w *Window) trackMenus() (items []*fyne.MenuItem) {
 	tracks := w.desk.Scene.Tracks
 	for _, track := range tracks[:min(len(tracks), maxOptions)] {
 		if track.Part == w.desk.View.Part {
-			items = append(items, submenu(printable(track.Title), w.trackMenu(track)...))
+			inspect := fyne.NewMenuItem("Inspect at the cursor", func() { w.plot.inspect(track) })
+			items = append(items, submenu(printable(track.Title), append(w.trackMenu(track), inspect)...))
 		}
 	}
 	return append(items, fyne.NewMenuItem("Reset the tracks", w.desk.ResetTracks))

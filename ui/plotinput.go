@@ -167,6 +167,26 @@ func (p *plot) click(at image.Point, double bool) {
 	})
 }
 
+// inspect is a click on a track for those who cannot point: at the cursor, or else where zooming would centre.
+func (p *plot) inspect(track timeline.Track) {
+	if !p.live() {
+		return
+	}
+	frame, t := p.frame, p.mark()
+	if !frame.Axis.Contains(t) {
+		t = p.focus()
+	}
+	p.Env.Loop.Go(context.Background(), func(context.Context) func() {
+		hit := frame.ProbeTrack(track.Part, track.ID, t)
+		return func() {
+			if p.live() {
+				p.w.desk.Point(&t, hit)
+				p.w.desk.ShowTrack(track.Part, track.ID)
+			}
+		}
+	})
+}
+
 // TappedSecondary implements fyne.SecondaryTappable.
 func (p *plot) TappedSecondary(event *fyne.PointEvent) {
 	if !p.live() {

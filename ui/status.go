@@ -87,7 +87,9 @@ func (s *status) update() {
 	shown := [...]bool{s.partsOf != nil, notices > 0, len(loading) > 0, d.Selected()}
 	for i, button := range []*widgets.Button{s.parts, s.notices, s.stop, s.deselect} {
 		if button.Visible() != shown[i] {
+			restore := s.w.keepKeyboard(button)
 			widgets.Reveal(button, shown[i])
+			restore()
 			s.row.Refresh()
 		}
 	}

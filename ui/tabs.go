@@ -60,6 +60,7 @@ func (t *tabs) choose(name string) {
 }
 
 func (t *tabs) fold() {
+	defer t.w.keepKeyboard(t.body)()
 	dock := t.w.bottom
 	if dock.Length == enlarged && !dock.Folded {
 		t.enlarge()
@@ -158,13 +159,7 @@ func (t *tabs) update(change desk.Change) {
 	}
 	t.bar.Set(names, current)
 	listing := events != nil && current == events.Title
-	if slices.Contains(t.panes(), t.w.Canvas().Focused()) {
-		defer func() { // the pane that has the keyboard may be about to be hidden
-			if panes := t.panes(); !slices.Contains(panes, t.w.Canvas().Focused()) {
-				t.w.Canvas().Focus(panes[0])
-			}
-		}()
-	}
+	defer t.w.keepKeyboard(t.body)()
 	widgets.Reveal(t.events.content, listing)
 	widgets.Reveal(t.pages.content, !listing)
 	switch {

@@ -272,6 +272,21 @@ func (w *Window) focusPlot() {
 	}
 }
 
+// keepKeyboard is called before a part of the window changes, and its result afterwards. If what had the keyboard is
+// then hidden, the open tab or the timeline takes it.
+func (w *Window) keepKeyboard(part fyne.CanvasObject) func() {
+	had := w.env.HasKeyboard(part)
+	return func() {
+		switch {
+		case !had || w.env.HasKeyboard(part):
+		case part == w.tabs.body && !w.bottom.Folded:
+			w.Canvas().Focus(w.tabs.panes()[0])
+		default:
+			w.focusPlot()
+		}
+	}
+}
+
 // focusNextPane goes round the timeline, the open tab and the inspector. Tab would stop at every button on the way.
 func (w *Window) focusNextPane() {
 	panes := []fyne.Focusable{w.plot}

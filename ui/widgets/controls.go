@@ -29,9 +29,26 @@ func NewButton(env *Env, text string, icon fyne.Resource, tip string, tapped fun
 
 // MouseIn implements desktop.Hoverable.
 func (b *Button) MouseIn(event *desktop.MouseEvent) {
-	if b.Button.MouseIn(event); b.Tip != "" {
+	b.Button.MouseIn(event)
+	b.showTip()
+}
+
+func (b *Button) showTip() {
+	if b.Tip != "" {
 		b.env.Tips.Show(below(b).AddXY(-14, -14), b.Tip)
 	}
+}
+
+// FocusGained implements fyne.Focusable.
+func (b *Button) FocusGained() {
+	b.Button.FocusGained()
+	b.showTip()
+}
+
+// FocusLost implements fyne.Focusable.
+func (b *Button) FocusLost() {
+	b.Button.FocusLost()
+	b.env.Tips.Hide()
 }
 
 // MouseOut implements desktop.Hoverable.
@@ -159,10 +176,11 @@ func (s *Select) TypedKey(event *fyne.KeyEvent) {
 	}
 }
 
-// Check is a tick box that lets Escape through.
+// Check is a tick box that lets Escape and Enter through.
 type Check struct {
 	widget.Check
-	env *Env
+	OnFocus func() // may be nil
+	env     *Env
 }
 
 // NewCheck makes a tick box.
@@ -175,6 +193,13 @@ func NewCheck(env *Env, text string, checked bool) *Check {
 
 // TypedKey implements fyne.Focusable.
 func (c *Check) TypedKey(event *fyne.KeyEvent) { c.env.OnKey(event) }
+
+// FocusGained implements fyne.Focusable.
+func (c *Check) FocusGained() {
+	if c.Check.FocusGained(); c.OnFocus != nil {
+		c.OnFocus()
+	}
+}
 
 // Clicks finds double clicks. Fyne's own way would delay every single click.
 type Clicks struct {

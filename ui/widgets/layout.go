@@ -1,6 +1,8 @@
 package widgets
 
 import (
+	"slices"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/container"
@@ -51,6 +53,15 @@ func Frame(top, content, bottom fyne.CanvasObject) *fyne.Container {
 		}
 	}
 	return frame
+}
+
+// HasKeyboard reports whether an object that shows, or one that shows in its containers, has the keyboard.
+func (env *Env) HasKeyboard(object fyne.CanvasObject) bool {
+	if c, is := object.(*fyne.Container); is {
+		return c.Visible() && slices.ContainsFunc(c.Objects, env.HasKeyboard)
+	}
+	focusable, is := object.(fyne.Focusable)
+	return is && object.Visible() && focusable == env.Canvas.Focused()
 }
 
 // Relayout places a container's objects again without refreshing them.

@@ -168,6 +168,12 @@ func (p *Page) MouseMoved(event *desktop.MouseEvent) { p.point(p.Pixel(event.Pos
 // MouseOut implements desktop.Hoverable.
 func (p *Page) MouseOut() { p.point(image.Pt(-1, -1)) }
 
+// FocusLost implements fyne.Focusable.
+func (p *Page) FocusLost() {
+	p.current = -1
+	p.Surface.FocusLost()
+}
+
 // Cursor implements desktop.Cursorable.
 func (p *Page) Cursor() desktop.Cursor {
 	if p.current >= 0 {
@@ -223,6 +229,9 @@ func (p *Page) TypedKey(event *fyne.KeyEvent) {
 	case fyne.KeyPageUp:
 		p.scrollBy(-p.pixels.Y * 4 / 5)
 	case fyne.KeyReturn, fyne.KeyEnter:
+		if p.current < 0 {
+			p.Env.OnKey(event)
+		}
 		p.follow()
 	default:
 		p.Env.OnKey(event)
