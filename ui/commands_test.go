@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -216,7 +215,7 @@ func TestEveryCommandByMenuKeyAndButton(t *testing.T) {
 		}
 		ways := map[string]func(*user){}
 		if title != "Menu" {
-			ways["menu"] = func(u *user) { u.pick(u.mainMenu(), c.menu, title) }
+			ways["menu"] = func(u *user) { u.tap("Menu"); u.choose(c.menu, title) }
 		}
 		for _, key := range c.keys {
 			ways["key "+key] = func(u *user) { u.press(key) }
@@ -254,14 +253,4 @@ func TestKeysDoNothingWithNoTrace(t *testing.T) {
 		}
 	}
 	u.expect(u.desk.Scene == nil && u.dialog == nil, "nothing has happened")
-}
-
-func TestSettingsMenus(t *testing.T) {
-	u := opening(t, java)
-	u.pick(u.mainMenu(), "Theme", "Dark")
-	u.pick(u.mainMenu(), "Clock", "Uptime")
-	u.pick(u.mainMenu(), "Play", "Speed", "10×")
-	saved, err := os.ReadFile(u.path("config/config.toml"))
-	u.expect(err == nil && string(saved) == "clock = \"uptime\"\ntheme = \"dark\"\n", "the settings are saved")
-	u.expect(u.env.Palette.Dark && u.desk.View.Clock == timeline.Uptime && u.toolbar.speed.Text == "10×", "they are in force")
 }

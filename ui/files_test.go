@@ -145,3 +145,12 @@ func TestEveryOutputIsWritten(t *testing.T) {
 		}
 	}
 }
+
+func TestATypedSuffixChoosesTheOutput(t *testing.T) {
+	u := opening(t, java)
+	u.press("Ctrl+E")
+	u.enter("pauses.xls")
+	u.expect(u.shows("must end in"), "an unknown one is refused")
+	u.enter("pauses.csv")
+	u.expect(bytes.HasPrefix(corpus.Read(t, u.path("pauses.csv")), []byte("start_ns")), "the pauses are written beside the trace")
+}

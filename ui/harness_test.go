@@ -4,6 +4,7 @@ import (
 	"image"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -219,6 +220,49 @@ func (u *user) pick(items []*fyne.MenuItem, labels ...string) {
 		return
 	}
 	u.expect(false, "a menu offers "+labels[0])
+}
+
+func (u *user) menu() *widgets.Menu {
+	u.t.Helper()
+	menu, is := u.Canvas().Overlays().Top().(*widgets.Menu)
+	u.expect(is, "a menu is open")
+	return menu
+}
+
+// label finds the text in the innermost open menu that is, or else starts with, one of some names.
+func (u *user) label(names ...string) (found *canvas.Text) {
+	for _, object := range test.WidgetRenderer(u.menu()).Objects() {
+		text, is := object.(*canvas.Text)
+		if is && slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(text.Text, name) }) {
+			if found == nil || text.Position().X != found.Position().X || slices.Contains(names, text.Text) {
+				found = text
+			}
+		}
+	}
+	return found
+}
+
+// choose clicks through the open menu and its submenus.
+func (u *user) choose(labels ...string) {
+	u.t.Helper()
+	for _, label := range labels {
+		text := u.label(label)
+		u.expect(text != nil, "the menu offers "+label)
+		u.menu().Tapped(&fyne.PointEvent{Position: text.Position().AddXY(2, 10)})
+	}
+	u.settle()
+}
+
+// picture returns the pixels that a widget has painted.
+func (u *user) picture(surface fyne.Widget) []byte {
+	u.settle()
+	raster := test.WidgetRenderer(surface).Objects()[0].(*canvas.Raster)
+	return slices.Clone(raster.Generator(int(raster.Size().Width), int(raster.Size().Height)).(*image.RGBA).Pix)
+}
+
+func (u *user) saved(setting string) bool {
+	text, err := os.ReadFile(u.path("config/config.toml"))
+	return err == nil && strings.Contains(string(text), setting+"\n")
 }
 
 // shows reports whether a label or a page in view holds some text.

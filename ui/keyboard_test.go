@@ -1,11 +1,15 @@
 package ui
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 	"testing"
 
+	"fyne.io/fyne/v2"
+
 	"fermata/timeline"
+	"fermata/ui/widgets"
 )
 
 func TestAFigureIsWorkedByKeys(t *testing.T) {
@@ -58,4 +62,68 @@ func TestAClickedWaitLeadsToTheThreadThatEndedIt(t *testing.T) {
 		}
 	}
 	t.Fatal("the inspector does not say who ended the wait")
+}
+
+func TestATrackIsInspectedWithoutThePointer(t *testing.T) {
+	u := opening(t, haskell)
+	u.press("g")
+	u.enter("200ms")
+	u.press("F9", "w", "Return", "End", "Return")
+	u.expect(u.shows("Wait ended by") && u.desk.Overlay.Item.Contains(u.cursor()), "the wait at the cursor is described")
+}
+
+func TestTheKeyboardNeverStaysWithWhatIsHidden(t *testing.T) {
+	u := opening(t, haskell)
+	u.tab(figuresTab)
+	u.Canvas().Focus(u.tabs.pages.choices.buttons[0])
+	u.press("]")
+	u.expect(u.Canvas().Focused() == u.tabs.events.list, "the next tab takes it from a button")
+	u.press("t")
+	u.expect(u.Canvas().Focused() == u.plot, "the timeline takes it from folded tabs")
+	u.press("F6", "i")
+	u.expect(u.Canvas().Focused() == u.plot, "and from a folded inspector")
+}
+
+func TestKeysWorkEveryControl(t *testing.T) {
+	u := opening(t, haskell)
+	u.tabs.bar.TakeKeyboard()
+	u.press("Right", "Right", "Left")
+	u.expect(u.tabs.current == summaryTab, "the arrows turn the tabs")
+	u.tabs.pages.text.TakeKeyboard()
+	u.press("Ctrl+C")
+	u.expect(strings.HasPrefix(u.app.Clipboard().Content(), "Memory"), "a page is copied")
+	top := u.picture(u.tabs.pages.text)
+	u.press(string(fyne.KeyPageDown))
+	u.expect(!bytes.Equal(top, u.picture(u.tabs.pages.text)), "it scrolls down")
+	u.press(string(fyne.KeyPageUp))
+	u.expect(bytes.Equal(top, u.picture(u.tabs.pages.text)), "and up")
+	u.Canvas().Focus(u.toolbar.buttons[u.command("Zoom in")])
+	u.press("Return")
+	u.expect(u.view() != u.desk.Scene.Extent(), "Enter presses a button")
+	u.press("/", "Ctrl+E")
+	u.expect(u.shows("Export"), "an entry lets shortcuts through")
+	u.askPair()
+	u.settle()
+	u.press("Return", "g", "Return")
+	u.expect(strings.HasPrefix(u.Canvas().Focused().(*widgets.Select).Selected, "GC"), "a list is picked from")
+	u.press("Escape")
+	u.expect(u.dialog == nil, "and lets Escape through")
+}
+
+func TestASecondPressTakesBack(t *testing.T) {
+	u := opening(t, haskell)
+	size := u.plot.Size()
+	for _, keys := range [][]string{{"t", "t"}, {"e", "e"}, {"e", "t"}, {"t", "e"}, {"t", "]"}, {"i", "i"}} {
+		u.press(keys...)
+		u.expect(u.plot.Size() == size, strings.Join(keys, " and ")+" leave the layout as it was")
+	}
+	u.press("m", "m")
+	u.expect(len(u.desk.View.Bookmarks) == 0, "the bookmark goes")
+	u.desk.SetSpeed(0.001)
+	for _, stop := range []string{" ", "Escape"} {
+		u.typedRune(' ')
+		u.expect(u.desk.Player.Direction == 1, "it plays")
+		u.Window.press(stop)
+		u.expect(u.desk.Player.Direction == 0 && u.desk.Overlay.Cursor != nil, "it stops where it is")
+	}
 }

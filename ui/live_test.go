@@ -57,6 +57,11 @@ func TestFollowingKeepsToTheEndUntilTheUserMovesAway(t *testing.T) {
 }
 
 func TestAStreamCanBeStoppedAndSaved(t *testing.T) {
+	stopAndSave(t, func(u *user) { u.pick(u.mainMenu(), fileMenu, "Stop loading") })
+	stopAndSave(t, func(u *user) { u.tap("Stop") })
+}
+
+func stopAndSave(t *testing.T, stop func(*user)) {
 	u := newUser(t)
 	text := u.plainJava()[:300_000]
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
@@ -74,7 +79,7 @@ func TestAStreamCanBeStoppedAndSaved(t *testing.T) {
 	defer u.Shutdown()
 	u.openPaths(false, "tcp://"+listener.Addr().String())
 	u.until("it arrives", func() bool { return u.desk.Scene != nil && u.desk.Active().Load.Done == int64(len(text)) })
-	u.pick(u.mainMenu(), "File", "Stop loading")
+	stop(u)
 	u.until("it stops", func() bool { return u.desk.Active().Load.Finished })
 	outputs := u.outputs()
 	u.askExportOf(outputs[len(outputs)-1].title)

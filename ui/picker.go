@@ -52,8 +52,8 @@ func newPicker(w *Window, path string, saving bool) *picker {
 		return steps
 	}
 	p.list.OnPick, p.list.OnActivate = p.pick, func(*model.Table, int) { p.submit() }
-	up := widgets.NewButton(w.env, "", theme.MoveUpIcon(), "", func() { p.enter(filepath.Dir(filepath.Clean(p.folder))) })
-	home := widgets.NewButton(w.env, "", theme.HomeIcon(), "", func() { p.enter("~") })
+	up := widgets.NewButton(w.env, "", theme.MoveUpIcon(), "Go up a folder", func() { p.enter(filepath.Dir(filepath.Clean(p.folder))) })
+	home := widgets.NewButton(w.env, "", theme.HomeIcon(), "Go to the home folder", func() { p.enter("~") })
 	p.content = container.NewBorder(container.NewBorder(nil, nil, nil, container.NewHBox(up, home), p.path), nil, nil, nil, p.list)
 	p.typed()
 	return p
