@@ -19,7 +19,7 @@ const (
 	markerHeight   = 18
 	groupHeight    = 24
 	labelledRow    = 13 // the least that holds a label
-	notedRow = 30 // and a note under it
+	notedRow       = 30 // and a note under it
 	legendLines    = 2
 )
 

@@ -12,9 +12,8 @@ import (
 )
 
 const (
-	letterWidth    = 7   // about, in Fyne units
-	chooserWidth   = 340 // what the pages' names need
-	maxChoiceLabel = 16  // characters of a value on its button
+	letterWidth  = 7   // about, in Fyne units
+	chooserWidth = 340 // what the pages' names need
 )
 
 // choiceBar has a button with a menu for each setting of a figure.
@@ -40,13 +39,6 @@ func (w *Window) dropButton(tip string, items func() []*fyne.MenuItem) *widgets.
 	button = widgets.NewButton(w.env, "", theme.MenuDropDownIcon(), tip, func() { button.Drop(items()...) })
 	button.IconPlacement = widget.ButtonIconTrailingText
 	return button
-}
-
-func short(text string) string {
-	if runes := []rune(printable(text)); len(runes) > maxChoiceLabel {
-		return string(runes[:maxChoiceLabel-1]) + "…"
-	}
-	return printable(text)
 }
 
 func (b *choiceBar) set(choices []figure.Choice) {

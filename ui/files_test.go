@@ -14,6 +14,7 @@ import (
 	"fyne.io/fyne/v2/storage"
 	"fyne.io/fyne/v2/test"
 
+	"fermata/internal/config"
 	"fermata/internal/corpus"
 	"fermata/model"
 )
@@ -153,4 +154,14 @@ func TestATypedSuffixChoosesTheOutput(t *testing.T) {
 	u.expect(u.shows("must end in"), "an unknown one is refused")
 	u.enter("pauses.csv")
 	u.expect(bytes.HasPrefix(corpus.Read(t, u.path("pauses.csv")), []byte("start_ns")), "the pauses are written beside the trace")
+}
+
+func TestAWindowKeepsTheBookmarksOfAnother(t *testing.T) {
+	u := opening(t, java)
+	other := u.desk.Active().Notes
+	other.Bookmarks = []config.Bookmark{{At: model.Second, Name: "theirs"}}
+	u.must(u.settings.Folder.SaveNotes(other))
+	u.pick(u.trackItems(), "Heap")
+	stored, err := u.settings.Folder.Notes(other.Path)
+	u.expect(err == nil && len(stored.Bookmarks) == 1 && len(stored.Hidden) == 1, "hiding a track loses no bookmark")
 }

@@ -13,27 +13,7 @@ import (
 	"fermata/ui/widgets"
 )
 
-const (
-	maxOptions   = 200 // in a menu or a form
-	maxMenuLabel = 60  // characters
-)
-
-// printable makes text from a trace fit for one of Fyne's own widgets.
-func printable(text string) string {
-	if runes := []rune(model.Printable(text)); len(runes) > maxMenuLabel {
-		return string(runes[:maxMenuLabel/2]) + "…" + string(runes[len(runes)-maxMenuLabel/2:])
-	}
-	return model.Printable(text)
-}
-
-// printableLines is for messages, which may quote a trace.
-func printableLines(text string) string {
-	lines := strings.Split(text, "\n")
-	for i, line := range lines {
-		lines[i] = model.Printable(line)
-	}
-	return strings.Join(lines, "\n")
-}
+const maxOptions = 200 // in a menu or a form
 
 func submenu(title string, items ...*fyne.MenuItem) *fyne.MenuItem {
 	return &fyne.MenuItem{Label: title, ChildMenu: fyne.NewMenu(title, items...), Disabled: len(items) == 0}
@@ -133,6 +113,13 @@ func (w *Window) speedItems() (items []*fyne.MenuItem) {
 		items = append(items, checked(speedLabel(speed), w.desk.Player.Speed == speed, func() { w.desk.SetSpeed(speed) }))
 	}
 	return items
+}
+
+func (w *Window) traceItems() (items []*fyne.MenuItem) {
+	for i, doc := range w.desk.Documents {
+		items = append(items, checked(doc.Source.Name, i == w.desk.View.Part, func() { w.desk.Activate(i) }))
+	}
+	return parted(items, []*fyne.MenuItem{w.command("Align the traces…").item(), w.command("Close").item()})
 }
 
 // trackItems lists every track that the active trace can show. Lanes of one group share a submenu.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"fyne.io/fyne/v2"
 
@@ -31,14 +30,6 @@ type page struct {
 
 	view     *figure.View
 	compared bool
-}
-
-// sentence turns an error into something to show by itself.
-func sentence(err error) string {
-	if word, _, _ := strings.Cut(err.Error(), " "); strings.ContainsAny(word, "./:") {
-		return err.Error()
-	}
-	return model.Capitalised(err.Error())
 }
 
 // listPages gives every page that the active trace has data for, in the order of the tabs.

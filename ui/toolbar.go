@@ -35,8 +35,7 @@ func newToolbar(w *Window) *toolbar {
 	}
 	t.menu = button("", theme.MenuIcon(), "Menu")
 	t.speed = widgets.NewButton(w.env, speedLabel(0), nil, "Speed of playback", func() { t.speed.Drop(w.speedItems()...) })
-	t.active = widgets.NewButton(w.env, "", theme.MenuDropDownIcon(), "The trace that the tabs describe", t.dropTraces)
-	t.active.IconPlacement = widget.ButtonIconTrailingText
+	t.active = w.dropButton("The trace that the tabs describe", w.traceItems)
 	t.search = widgets.NewEntry(w.env, "Search the events   /")
 	t.search.OnChanged = func(string) { w.tabs.events.find() }
 	t.search.OnSubmitted = func(string) { w.tabs.events.step(1) }
@@ -81,12 +80,3 @@ func (t *toolbar) dropMenu() { t.menu.Drop(t.w.mainMenu()...) }
 func (t *toolbar) dropTracks() { t.buttons[t.w.command("Tracks")].Drop(t.w.trackItems()...) }
 
 func (t *toolbar) dropTrackMenus() { t.buttons[t.w.command("Tracks")].Drop(t.w.trackMenus()...) }
-
-func (t *toolbar) dropTraces() {
-	d := t.w.desk
-	var items []*fyne.MenuItem
-	for i, doc := range d.Documents {
-		items = append(items, checked(doc.Source.Name, i == d.View.Part, func() { d.Activate(i) }))
-	}
-	t.active.Drop(append(items, fyne.NewMenuItemSeparator(), t.w.command("Align the traces…").item(), t.w.command("Close").item())...)
-}

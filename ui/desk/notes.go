@@ -29,8 +29,19 @@ func (d *Desk) recall(source loaders.Source) config.Notes {
 	return notes
 }
 
-// remember saves a document's notes. A stream's last only while it is open.
+// remember saves a document's notes, with any bookmarks that another window has added.
 func (d *Desk) remember(doc *Document) {
+	d.save(doc, d.newestBookmarks(doc))
+}
+
+func (d *Desk) newestBookmarks(doc *Document) []config.Bookmark {
+	return including(doc.Notes.Bookmarks, d.recall(doc.Source).Bookmarks...)
+}
+
+// save does not store a stream's notes, which last only while it is open.
+func (d *Desk) save(doc *Document, marks []config.Bookmark) {
+	slices.SortStableFunc(marks, func(a, b config.Bookmark) int { return cmp.Compare(a.At, b.At) })
+	doc.Notes.Bookmarks = marks
 	if doc.Notes.Path == "" {
 		return
 	}
@@ -116,16 +127,10 @@ func (d *Desk) placeBookmarks() {
 	}
 }
 
-// EditBookmarks changes the active trace's bookmarks. They are read again first, in case another window has added some.
+// EditBookmarks changes the active trace's bookmarks.
 func (d *Desk) EditBookmarks(edit func([]config.Bookmark) []config.Bookmark) {
 	doc := d.Active()
-	marks := doc.Notes.Bookmarks
-	if doc.Notes.Path != "" {
-		marks = including(marks, d.recall(doc.Source).Bookmarks...)
-	}
-	doc.Notes.Bookmarks = edit(slices.Clone(marks))
-	slices.SortStableFunc(doc.Notes.Bookmarks, func(a, b config.Bookmark) int { return cmp.Compare(a.At, b.At) })
-	d.remember(doc)
+	d.save(doc, edit(d.newestBookmarks(doc)))
 	d.placeBookmarks()
 	d.host.OnChange(Bookmarks | Viewport)
 }
