@@ -72,10 +72,17 @@ func (m memoryFeed) poll(context.Context) (extent, error) {
 	return extent{size: m.Size(), done: m.Size(), total: m.Size()}, nil
 }
 
-// openPart opens a file or pipe. While following, it waits for a file that is missing or too short to tell what it is.
-func openPart(ctx context.Context, part Part, following func() bool) (feed, error) {
+// opener opens the parts of one source.
+type opener struct {
+	parts     int
+	following func() bool
+	archive   zipIndex
+}
+
+// open opens a file or pipe. While following, it waits for a file that is missing or too short to tell what it is.
+func (o *opener) open(ctx context.Context, part Part) (feed, error) {
 	for {
-		follow := following()
+		follow := o.following()
 		info, err := os.Stat(part.Path)
 		if err == nil && info.IsDir() {
 			return nil, errors.New("it is a directory")
@@ -84,7 +91,7 @@ func openPart(ctx context.Context, part Part, following func() bool) (feed, erro
 			return openPipe(ctx, part.Path)
 		}
 		if !follow || err == nil && info.Size() >= sniffSize || err != nil && !errors.Is(err, os.ErrNotExist) {
-			return openFile(part, following)
+			return o.openFile(part)
 		}
 		if err := pause(ctx, nil); err != nil {
 			return nil, err
@@ -92,7 +99,7 @@ func openPart(ctx context.Context, part Part, following func() bool) (feed, erro
 	}
 }
 
-func openFile(part Part, following func() bool) (feed, error) {
+func (o *opener) openFile(part Part) (feed, error) {
 	file, err := watch(part.Path)
 	if err != nil {
 		return nil, err
@@ -101,17 +108,18 @@ func openFile(part Part, following func() bool) (feed, error) {
 	switch {
 	case kind == bare && part.Entry == "":
 		return file, nil
-	case kind == utf16Text && following():
+	case kind == utf16Text && o.following():
 		ctx, stop := context.WithCancel(context.Background())
-		return startSpool(rawOf(&tail{ctx: ctx, file: file, following: following}), 0, closerFunc(func() error {
+		return startSpool(rawOf(&tail{ctx: ctx, file: file, following: o.following}), 0, closerFunc(func() error {
 			stop()
 			return file.Close()
 		}))
 	}
-	raw, size, err := entryOf(file.handle(), part.Entry)
+	raw, size, err := o.archive.open(file.handle(), part.Entry)
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
+	raw.expansion = min(raw.expansion, freeExpansion/int64(o.parts))
 	return startSpool(raw, size, file)
 }
 

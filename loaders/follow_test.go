@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"fermata/model"
+	"fermata/model/analysis"
 )
 
 func TestFollowing(t *testing.T) {
@@ -123,13 +124,98 @@ func TestFollowingFromNothingInUTF16(t *testing.T) {
 	}
 }
 
-func TestAReplacedBinaryTraceStartsAgain(t *testing.T) {
-	in := folderOf(t, file{"feed", tuningForkTrace(300_000)}, file{"next", tuningForkTrace(1)})
-	w := startWatching(t, File(in("feed")), true)
-	w.until("the first trace", func(u Update) bool { return u.Trace != nil && u.CaughtUp })
-	check(t, os.Rename(in("next"), in("feed")))
-	if update := w.until("a restart", func(u Update) bool { return u.Restarted }); update.Trace.EventCount != 0 {
-		t.Errorf("got %d events", update.Trace.EventCount)
+// disturbances are the ways to give a path other content.
+func disturbances() map[string]func(path string, data []byte) {
+	write := func(path string, data []byte) { must(0, os.WriteFile(path, data, 0o600)) }
+	return map[string]func(string, []byte){
+		"overwritten": write,
+		"truncated": func(path string, data []byte) {
+			write(path, nil)
+			time.Sleep(2 * pollInterval)
+			write(path, data)
+		},
+		"replaced": func(path string, data []byte) {
+			write(path+"~", data)
+			must(0, os.Rename(path+"~", path))
+		},
+		"deleted": func(path string, data []byte) {
+			must(0, os.Remove(path))
+			time.Sleep(2 * pollInterval)
+			write(path, data)
+		},
+	}
+}
+
+func TestAFollowedBinaryTraceStartsAgain(t *testing.T) {
+	for name, disturb := range disturbances() {
+		t.Run(name, func(t *testing.T) {
+			noLeaks(t)
+			path := folderOf(t, file{"feed", tuningForkTrace(500_000)})("feed")
+			w := startWatching(t, File(path), true)
+			w.until("the first trace", func(u Update) bool { return u.Trace != nil && u.CaughtUp })
+			files := openFiles()
+			for _, size := range []int64{300_000, 200_000, 100_000} {
+				data := tuningForkTrace(size)
+				want := must(loadSource(t, Memory("m", data), nil))
+				disturb(path, data)
+				got := w.until("the new trace", func(u Update) bool { return u.Trace != nil && u.Trace.EventCount == want.EventCount }).Trace
+				if !hasNotice(got, "truncated or replaced") || must(got.Spans.Get(t.Context())).Len() != must(want.Spans.Get(t.Context())).Len() {
+					t.Errorf("the spans differ, or there is no notice among %v", got.Notices)
+				}
+			}
+			if more := openFiles() - files; more > 1 || w.restarts != 3 {
+				t.Errorf("%d more open files after %d restarts", more, w.restarts)
+			}
+		})
+	}
+}
+
+func TestAFollowedFileThatIsEmptiedOrDeletedKeepsItsTrace(t *testing.T) {
+	for name, change := range map[string]func(string) error{"deleted": os.Remove, "emptied": func(path string) error { return os.Truncate(path, 0) }} {
+		t.Run(name, func(t *testing.T) {
+			noLeaks(t)
+			path := folderOf(t, file{"gc.log", gcLog(0, 10)})("gc.log")
+			w := startWatching(t, File(path), true)
+			w.untilPauses(10)
+			check(t, change(path))
+			time.Sleep(2 * pollInterval)
+			w.SetFollow(false)
+			end := w.untilFinished()
+			if told := hasNotice(end.Trace, "what it held before"); end.Err != nil || told != (name == "emptied") || end.Trace.Pauses.Len() != 10 {
+				t.Errorf("got %d pauses, %v, %v", end.Trace.Pauses.Len(), end.Trace.Notices, end.Err)
+			}
+		})
+	}
+}
+
+// What is built on demand comes from the bytes that were loaded, or not at all.
+func TestLateReadsOfADisturbedFileAreRightOrRefused(t *testing.T) {
+	data := tuningForkTrace(300_000)
+	other := slices.Clone(data)
+	for at := 1000; at < len(other); at += 1000 {
+		other[at]++
+	}
+	for name, disturb := range disturbances() {
+		for packing, pack := range map[string]func([]byte) []byte{"plain": slices.Clone[[]byte], "gzip": gzipOf} {
+			t.Run(name+"/"+packing, func(t *testing.T) {
+				noLeaks(t)
+				path := folderOf(t, file{"feed", pack(data)})("feed")
+				trace := analysis.Enrich(loadArgs(t, path)[0])
+				disturb(path, pack(other))
+				var want error
+				if packing == "plain" && (name == "overwritten" || name == "truncated") {
+					want = model.ErrInputChanged
+				}
+				for _, id := range []string{"feedlets", "values", "spans", "spans:GC Quantum"} {
+					if _, err := analysis.Tracks(t.Context(), trace, id); !errors.Is(err, want) {
+						t.Errorf("%s: got %v", id, err)
+					}
+				}
+				if _, err := trace.Figures(t.Context(), model.Everything()); !errors.Is(err, want) {
+					t.Errorf("figures: got %v", err)
+				}
+			})
+		}
 	}
 }
 
@@ -155,6 +241,7 @@ func TestFollowingCanStartAfterTheLoadAndIsQuietWhenTheFileIs(t *testing.T) {
 }
 
 func TestALoadedTraceOutlivesItsFileOrSaysThatItChanged(t *testing.T) {
+	noLeaks(t)
 	for name, test := range map[string]struct {
 		change func(string) error
 		want   error

@@ -176,14 +176,16 @@ func (w *watcher) untilFinished() Update {
 	return w.until("the end", func(u Update) bool { return u.Finished })
 }
 
+func openFiles() int {
+	files, _ := os.ReadDir("/dev/fd")
+	return len(files)
+}
+
 // noLeaks fails a test that leaves goroutines or open files behind, or ever gives a spool a name.
 func noLeaks(t *testing.T) {
 	spools := t.TempDir()
 	t.Setenv("TMPDIR", spools)
-	usage := func() [2]int {
-		files, _ := os.ReadDir("/dev/fd")
-		return [2]int{runtime.NumGoroutine(), len(files)}
-	}
+	usage := func() [2]int { return [2]int{runtime.NumGoroutine(), openFiles()} }
 	before := usage()
 	t.Cleanup(func() {
 		for deadline := time.Now().Add(patience); usage()[0] > before[0] || usage()[1] > before[1]; time.Sleep(time.Millisecond) {

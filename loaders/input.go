@@ -34,7 +34,7 @@ func (in *input) open(ctx context.Context, source Source, stdin io.Reader, follo
 	case len(source.Parts) > 1:
 		return in.openRotated(ctx, source.Parts)
 	case len(source.Parts) == 1:
-		only, err = openPart(ctx, source.Parts[0], following)
+		only, err = (&opener{parts: 1, following: following}).open(ctx, source.Parts[0])
 	case source.Address != "":
 		only, err = openAddress(ctx, source.Address, stdin)
 	default:
@@ -59,8 +59,9 @@ type wholePart struct {
 func (in *input) openRotated(ctx context.Context, parts []Part) error {
 	var whole []wholePart
 	var format *decode.Format
+	files := opener{parts: len(parts), following: never}
 	for _, part := range parts {
-		opened, err := openPart(ctx, part, never)
+		opened, err := files.open(ctx, part)
 		var state extent
 		if err == nil {
 			in.feeds = append(in.feeds, opened)

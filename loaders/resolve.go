@@ -85,6 +85,9 @@ func partsIn(path string, isDir bool) ([]Part, error) {
 			continue
 		}
 		inside, err := zipParts(file)
+		if errors.Is(err, errZipRefused) && !compressionSuffix.MatchString(file) {
+			continue // such as the program's own jar
+		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", entry.Name(), withoutPath(err))
 		}
@@ -106,9 +109,10 @@ func tracesAmong(parts []Part) []Source {
 	type set struct{ folder, format string }
 	var groups [][]Part
 	var unknown []Part
+	var archive zipIndex
 	bySet, byStem := map[set]int{}, map[string]int{}
 	for _, part := range parts {
-		format := glimpse(part)
+		format := glimpse(part, &archive)
 		switch {
 		case format == nil:
 			unknown = append(unknown, part)
@@ -175,13 +179,13 @@ func joinNamed(sources []Source, named map[int]bool) []Source {
 }
 
 // glimpse tells a part's format from its start, or returns nil.
-func glimpse(part Part) *decode.Format {
+func glimpse(part Part, archive *zipIndex) *decode.Format {
 	file, err := openShared(part.Path)
 	if err != nil {
 		return nil
 	}
 	defer file.Close() //nolint:errcheck // only read
-	raw, _, err := entryOf(file, part.Entry)
+	raw, _, err := archive.open(file, part.Entry)
 	if err != nil {
 		return nil
 	}

@@ -15,14 +15,17 @@ import (
 )
 
 const (
-	sniffSize = 16 // enough to tell a wrapping, and less than any trace
-	blockSize = 256 << 10
-	maxLayers = 4
+	sniffSize  = 16 // enough to tell a wrapping, and less than any trace
+	blockSize  = 256 << 10
+	bufferSize = 64 << 10
+	maxLayers  = 4
 	// Compressed input may grow to freeExpansion plus maxRatio times its size. Real logs grow 5 to 30 times.
 	freeExpansion = 256 << 20
 	maxRatio      = 250
-	maxHole       = 8 << 30 // in a stream; a file's hole ends with the file
-	utf8Mark      = "\xef\xbb\xbf"
+	// A stream may start with freeHole NULs, and as many more as deflate could have packed. A file's hole ends with it.
+	freeHole  = 8 << 30
+	holeRatio = 1100
+	utf8Mark  = "\xef\xbb\xbf"
 )
 
 // wrapping is what stands between some bytes and the trace in them.
@@ -81,13 +84,9 @@ func copyPlain(out io.Writer, raw rawBytes) error {
 	defer layers.close()
 	plain, err := layers.open()
 	buffer := make([]byte, blockSize)
-	for written := int64(0); err == nil; {
+	for err == nil {
 		var n int
-		n, err = plain.Read(buffer)
-		if written += int64(n); written > freeExpansion+maxRatio*raw.stored.count.Load() {
-			return loss{fmt.Errorf("it expands to over %d times its size, which no real trace does; the rest is not read", maxRatio)}
-		}
-		if n > 0 {
+		if n, err = plain.Read(buffer); n > 0 {
 			if _, err := out.Write(buffer[:n]); err != nil {
 				return err
 			}
@@ -110,11 +109,32 @@ func copyPlain(out io.Writer, raw rawBytes) error {
 type rawBytes struct {
 	io.Reader
 	stored *countingReader // what the Reader draws on
+	// Its part of freeExpansion and freeHole, which would be no limits if each of many parts had them whole.
+	expansion, hole int64
 }
 
 func rawOf(reader io.Reader) rawBytes {
 	stored := &countingReader{Reader: reader}
-	return rawBytes{stored, stored}
+	return rawBytes{stored, stored, freeExpansion, freeHole}
+}
+
+// layer ends with a loss once it is out of all proportion to the input. Inner layers need that too, since they can
+// go on for ever and yield nothing.
+type layer struct {
+	io.Reader
+	raw  rawBytes
+	size int64
+}
+
+func (l *layer) Read(p []byte) (int, error) {
+	if l.size > l.raw.expansion+maxRatio*l.raw.stored.count.Load() {
+		// It is kept as the input's failure, since a decompressor may put its own error in its place.
+		l.raw.stored.err = fmt.Errorf("it expands to over %d times its size, which no real trace does; the rest is not read", maxRatio)
+		return 0, l.raw.stored.err
+	}
+	n, err := l.Reader.Read(p)
+	l.size += int64(n)
+	return n, err
 }
 
 type unwrapper struct {
@@ -129,7 +149,8 @@ func (u *unwrapper) open() (io.Reader, error) {
 		u.innermost = zipped
 	}
 	for range maxLayers + 1 {
-		buffered := bufio.NewReaderSize(reader, blockSize)
+		bounded := &layer{Reader: reader, raw: u.raw}
+		buffered := bufio.NewReaderSize(bounded, bufferSize)
 		head, err := buffered.Peek(sniffSize)
 		kind := wrappingOf(head)
 		switch {
@@ -137,7 +158,7 @@ func (u *unwrapper) open() (io.Reader, error) {
 			return io.MultiReader(bytes.NewReader(bytes.TrimPrefix(head, []byte(utf8Mark))), failingReader{err}), nil //nolint:nilerr // it comes after the bytes
 		case kind == bare:
 			u.raw.stored.hole.Store(isHole(head))
-			return buffered, skipPadding(buffered, head)
+			return buffered, bounded.skipPadding(buffered, head)
 		}
 		u.innermost = kind
 		if reader, err = u.peel(kind, buffered); err != nil {
@@ -184,7 +205,8 @@ func leadingNULs(data []byte) int {
 	return len(data) - len(bytes.TrimLeft(data, "\x00"))
 }
 
-func skipPadding(input *bufio.Reader, head []byte) error {
+// skipPadding reads the layer through input. A hole takes no room, and so has a limit of its own.
+func (l *layer) skipPadding(input *bufio.Reader, head []byte) error {
 	if bytes.HasPrefix(head, []byte(utf8Mark)) {
 		_, err := input.Discard(len(utf8Mark))
 		return err
@@ -192,16 +214,16 @@ func skipPadding(input *bufio.Reader, head []byte) error {
 	if !isHole(head) {
 		return nil
 	}
-	for skipped := int64(0); skipped < maxHole; {
+	for skipped := int64(0); skipped < l.raw.hole+holeRatio*l.raw.stored.count.Load(); {
 		if _, err := input.Peek(1); err != nil {
 			return err
 		}
 		data, _ := input.Peek(input.Buffered())
 		n, _ := input.Discard(leadingNULs(data))
-		if n < len(data) {
+		if l.size -= int64(n); n < len(data) {
 			return nil
 		}
 		skipped += int64(n)
 	}
-	return loss{errors.New("its first 8 GiB are all NUL bytes")}
+	return loss{errors.New("it starts with more NUL bytes than any truncated log does")}
 }

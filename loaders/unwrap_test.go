@@ -4,7 +4,9 @@ import (
 	"archive/tar"
 	"bytes"
 	"context"
+	"encoding/binary"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -122,6 +124,48 @@ func TestBombsAreStopped(t *testing.T) {
 	}
 	if _, err := loadSource(t, Memory("m", nested), nil); err == nil || !strings.Contains(err.Error(), "times over") {
 		t.Errorf("nested gzip: %v", err)
+	}
+}
+
+func TestLayersThatYieldNothingAreStopped(t *testing.T) {
+	skippable := append([]byte("\x50\x2a\x4d\x18\x00\x00\x10\x00"), make([]byte, 1<<20)...)
+	raw := rawOf(bytes.NewReader(bytes.Repeat(zstdOf(skippable), 200)))
+	raw.expansion = 1 << 20
+	if err := copyPlain(io.Discard, raw); err == nil || !strings.Contains(err.Error(), "expands") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestThePartsOfASourceShareOneAllowance(t *testing.T) {
+	noLeaks(t)
+	const parts = 8
+	filler := bytes.Repeat(zstdOf(append(bytes.Repeat([]byte("x"), 1<<20), '\n')), 2*freeExpansion/parts>>20)
+	var files []file
+	for i := range parts {
+		files = append(files, file{fmt.Sprint("gc.log.", i), append(zstdOf(gcLog(i, i+1)), filler...)})
+	}
+	for _, path := range []string{folderOf(t, files...)(""), folderOf(t, file{"logs.zip", zipOf(files...)})("logs.zip")} {
+		plain := must(OpenPlain(t.Context(), must(Resolve([]string{path}))[0], nil))
+		if plain.Size() > freeExpansion*5/4 || len(plain.Notices) != parts {
+			t.Errorf("%s: %d bytes, %v", path, plain.Size(), plain.Notices)
+		}
+		check(t, plain.Close())
+	}
+}
+
+func TestOddZips(t *testing.T) {
+	twice := zipOf(file{"gc.log", gcLog(0, 4)}, file{"gc.log", gcLog(4, 9)})
+	if trace := loadArgs(t, folderOf(t, file{"logs.zip", twice})("logs.zip"))[0]; trace.Pauses.Len() != 9 {
+		t.Errorf("two entries of one name: %d pauses", trace.Pauses.Len())
+	}
+	const storedSizeOffset = 20
+	lying := slices.Clone(twice)
+	binary.LittleEndian.PutUint32(lying[bytes.LastIndex(lying, []byte("PK\x01\x02"))+storedSizeOffset:], uint32(len(lying)))
+	if _, err := Resolve([]string{folderOf(t, file{"logs.zip", lying})("")}); !errors.Is(err, errZipRefused) {
+		t.Errorf("entries that overlap: %v", err)
+	}
+	if traces := loadArgs(t, folderOf(t, file{"app.jar", lying}, file{"gc.log", gcLog(0, 1)})("")); len(traces) != 1 {
+		t.Errorf("a refused jar beside a log: %d traces", len(traces))
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"io"
 	"os"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/klauspost/compress/flate"
@@ -26,36 +27,48 @@ const (
 	maxZipEntries      = 10_000
 )
 
-func openZip(file *os.File) (*zip.Reader, error) {
-	info, err := file.Stat()
-	if err != nil {
-		return nil, err
+var errZipRefused = errors.New("the zip file is not read")
+
+// zipEntries returns the entries that have content, which are none if the zip has lost its index.
+func zipEntries(file io.ReaderAt, size int64) (entries []*zip.File, err error) {
+	named, left := map[string]bool{}, uint64(size)
+	archive, _ := zip.NewReader(file, size)
+	if archive == nil {
+		return nil, nil
 	}
-	return zip.NewReader(file, info.Size())
+	for _, entry := range archive.File {
+		switch {
+		case !isContent(entry.Name):
+			continue
+		case len(entries) == maxZipEntries:
+			return nil, fmt.Errorf("%w: it has over %d entries", errZipRefused, maxZipEntries)
+		case entry.CompressedSize64 > left:
+			return nil, fmt.Errorf("%w: its entries overlap, or claim more bytes than it has", errZipRefused)
+		case named[entry.Name]:
+			entry.Name = fmt.Sprintf("%s (%d)", entry.Name, len(entries)+1)
+		}
+		entries, named[entry.Name], left = append(entries, entry), true, left-entry.CompressedSize64
+	}
+	return entries, nil
 }
 
 // zipParts lists the entries of a zip file. Any other file, or a zip that has lost its index, is its own only part.
-func zipParts(name string) ([]Part, error) {
+func zipParts(name string) (parts []Part, err error) {
 	file, err := openShared(name)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close() //nolint:errcheck // only read
-	var parts []Part
-	if wrappingOf(readUpTo(file, 0, sniffSize)) == zipped {
-		if archive, _ := openZip(file); archive != nil {
-			for _, entry := range archive.File {
-				if isContent(entry.Name) {
-					parts = append(parts, Part{name, entry.Name})
-				}
-			}
-		}
+	var entries []*zip.File
+	info, err := file.Stat()
+	if err == nil && wrappingOf(readUpTo(file, 0, sniffSize)) == zipped {
+		entries, err = zipEntries(file, info.Size())
 	}
-	if len(parts) > maxZipEntries {
-		return nil, fmt.Errorf("the zip file has over %d entries", maxZipEntries)
+	if len(entries) == 0 {
+		return []Part{{Path: name}}, err
 	}
-	if len(parts) == 0 {
-		return []Part{{Path: name}}, nil
+	for _, entry := range entries {
+		parts = append(parts, Part{name, entry.Name})
 	}
 	return parts, nil
 }
@@ -65,33 +78,40 @@ func isContent(entry string) bool {
 	return entry != "" && !strings.HasSuffix(entry, "/") && !strings.HasPrefix(path.Base(entry), "._")
 }
 
-// entryOf starts reading an entry of a zip file, or the whole file if there is no entry, and gives its stored size.
-func entryOf(file *os.File, name string) (rawBytes, int64, error) {
-	if name == "" {
-		info, err := file.Stat()
-		if err != nil {
-			return rawBytes{}, 0, err
-		}
-		return rawOf(io.NewSectionReader(file, 0, info.Size())), info.Size(), nil
-	}
-	archive, err := openZip(file)
-	if archive == nil {
+// zipIndex remembers the entries of the last zip file read, since they are opened one after another.
+type zipIndex struct {
+	*os.File // the newest handle on it
+	entries  []*zip.File
+}
+
+// open starts reading an entry of a zip file, or the whole file if there is no entry, and gives its stored size.
+func (z *zipIndex) open(file *os.File, name string) (rawBytes, int64, error) {
+	info, err := file.Stat()
+	if err != nil {
 		return rawBytes{}, 0, err
 	}
-	for _, entry := range archive.File {
-		if entry.Name != name {
-			continue
-		}
-		stored, err := entry.OpenRaw()
-		if err != nil {
-			return rawBytes{}, 0, err
-		}
-		raw := rawOf(stored)
-		content, err := inflate(raw.stored, entry.Method, entry.Flags)
-		raw.Reader = &checkedEntry{content, crc32.NewIEEE(), func(sum uint32) error { return checkSum(sum, entry.CRC32) }}
-		return raw, int64(entry.CompressedSize64), err
+	if name == "" {
+		return rawOf(io.NewSectionReader(file, 0, info.Size())), info.Size(), nil
 	}
-	return rawBytes{}, 0, os.ErrNotExist
+	known := z.entries != nil && z.Name() == file.Name()
+	if z.File = file; !known {
+		z.entries, err = zipEntries(z, info.Size())
+	}
+	at := slices.IndexFunc(z.entries, func(entry *zip.File) bool { return entry.Name == name })
+	if at < 0 {
+		return rawBytes{}, 0, cmp.Or(err, os.ErrNotExist)
+	}
+	entry := z.entries[at]
+	offset, err := entry.DataOffset()
+	if err != nil {
+		return rawBytes{}, 0, err
+	}
+	size, fellows := int64(entry.CompressedSize64), int64(len(z.entries))
+	raw := rawOf(io.NewSectionReader(file, offset, size))
+	content, err := inflate(raw.stored, entry.Method, entry.Flags)
+	raw.Reader = &checkedEntry{content, crc32.NewIEEE(), func(sum uint32) error { return checkSum(sum, entry.CRC32) }}
+	raw.expansion, raw.hole = raw.expansion/fellows, raw.hole/fellows
+	return raw, size, err
 }
 
 func inflate(stored io.Reader, method, flags uint16) (io.Reader, error) {
