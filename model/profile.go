@@ -1,5 +1,8 @@
 package model
 
+// ProfileFeature is the Feature of the Hint that says how to record a Profile.
+const ProfileFeature = "Flame graph"
+
 // Frame is a place in the program that a sample can be charged to.
 type Frame struct{ Name, Module, Location string }
 

@@ -64,6 +64,8 @@ type Trace struct {
 	Presets      []Preset
 	SpansDrawn   bool // the trace's own tracks show its spans, so the general track of spans waits to be asked for
 
+	// MayBePause guesses from the name of a span, in a trace that has no Pauses.
+	MayBePause func(name string) bool
 	// Figures summarises a range within a frame's time.
 	Figures func(ctx context.Context, r Range) (Figures, error)
 	// DescribePause tells what else is known of a pause: phases, sizes, its own log lines. It may read the file.

@@ -269,6 +269,20 @@ func BenchmarkDecode(b *testing.B) {
 	}
 }
 
+func TestGrowthWithoutValuesIsLimited(t *testing.T) {
+	r := run{server: &server{spaces: 1}, unfilled: maxUnfilledTiles - 1}
+	if err := r.describe(smallSpace(3)); err != nil {
+		t.Fatal(err)
+	}
+	if err := r.redefine(fieldsOf(smallSpace(5))); err == nil || !strings.Contains(err.Error(), "no values came") {
+		t.Errorf("one too many: %v", err)
+	}
+	r.setValues(r.spaces[0], 1, array{[]byte{1}, 1})
+	if err := r.redefine(fieldsOf(smallSpace(5))); err != nil {
+		t.Errorf("after a value: %v", err)
+	}
+}
+
 func TestTilesAreLimitedOverAllSpaces(t *testing.T) {
 	r := run{server: &server{spaces: 2}, spaces: []*space{{description: &description{heap: &model.HeapSpace{Tiles: maxAllTiles - 3}}}}}
 	if err := r.describe(smallSpace(4)); err == nil || !strings.Contains(err.Error(), "together") {

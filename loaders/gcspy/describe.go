@@ -1,7 +1,6 @@
 package gcspy
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -14,7 +13,11 @@ import (
 // Commands name a space or a stream with one signed byte.
 const maxSpaces, maxStreams = 128, 128
 
-const maxAllTiles = 4 * model.MaxTiles
+const (
+	maxAllTiles = 4 * model.MaxTiles
+	// A tile takes one byte to describe and far longer to add, and a real server goes on to send its values.
+	maxUnfilledTiles = 4 * maxAllTiles
+)
 
 // server is what a server says about itself.
 type server struct {
@@ -27,7 +30,7 @@ func parseServer(data []byte) (server, error) {
 	f := fieldsOf(data)
 	s := server{spaces: f.Int16(), information: f.text()}
 	for count := f.Int16(); count > 0 && !f.Short; count-- {
-		s.events = append(s.events, f.text())
+		s.events = append(s.events, f.name())
 	}
 	if f.Short || len(f.Rest) > 0 || s.spaces < 1 || s.spaces > maxSpaces {
 		return s, errors.New("the server's description is damaged")
@@ -68,8 +71,8 @@ func parseSpace(f *fields) (*description, error) {
 		backgroundTile: {Name: "background", Blank: true},
 	}}}}
 	d := &description{id: f.Int16(), heap: heap, streams: map[int]streamSlot{}}
-	heap.Name, d.driver = f.text(), f.text()
-	heap.Noun = cmp.Or(strings.ToLower(strings.Trim(model.Printable(f.text()), " :#")), "tile")
+	heap.Name, d.driver = f.name(), f.text()
+	heap.Noun = cmp.Or(strings.ToLower(strings.Trim(model.Printable(f.name()), " :#")), "tile")
 	d.block, heap.Tiles = f.text(), f.Int32()
 	f.text() // the label of unused tiles
 	heap.Main = f.Int8() != 0
@@ -95,10 +98,10 @@ func parseSpace(f *fields) (*description, error) {
 func (d *description) parseStream(f *fields) (maxima int) {
 	const none = -1000
 	id, dataType, index := f.Int8(), f.Int8(), len(d.heap.Streams)
-	stream := model.HeapStream{Name: f.text(), Min: int32(f.Int32()), Max: int32(f.Int32()), Zero: int32(f.Int32())}
+	stream := model.HeapStream{Name: f.name(), Min: int32(f.Int32()), Max: int32(f.Int32()), Zero: int32(f.Int32())}
 	f.Int32() // the server's own default
 	f.text()  // repeats the name
-	stream.Tone, stream.Unit, stream.Suffix = model.Category(index-1), model.UnitCount, strings.TrimSpace(f.text())
+	stream.Tone, stream.Unit, stream.Suffix = model.Category(index-1), model.UnitCount, strings.TrimSpace(f.name())
 	if strings.EqualFold(strings.TrimRight(stream.Suffix, "."), "bytes") {
 		stream.Unit, stream.Suffix = model.UnitBytes, ""
 	}
@@ -106,7 +109,7 @@ func (d *description) parseStream(f *fields) (maxima int) {
 	stream.Hollow, maxima = f.Int8() == 1, f.Int8()
 	f.Take(3) // a colour that was chosen for a black window
 	for i := range f.Int8() {
-		if name := f.text(); style == enumStyle {
+		if name := f.name(); style == enumStyle {
 			stream.Classes = append(stream.Classes, model.TileClass{Name: name, Tone: model.Category(i)})
 		}
 	}
@@ -126,15 +129,16 @@ func (d *description) parseStream(f *fields) (maxima int) {
 // parseNames keeps the tiles' names as they were sent, with the place of every 64th.
 func parseNames(f *fields, tiles int) func(int) string {
 	const stride = 64
-	names, starts := f.Rest, []int{}
-	for tile := 0; tile < tiles && !f.Short; tile++ {
-		if tile%stride == 0 {
-			starts = append(starts, len(names)-len(f.Rest))
+	starts, end := []int{0}, 0
+	for tile := 0; tile < tiles && f.Require(end < len(f.Rest)); end++ {
+		if f.Rest[end] != 0 {
+			continue
 		}
-		f.Take(bytes.IndexByte(f.Rest, 0))
-		f.Take(1)
+		if tile++; tile%stride == 0 {
+			starts = append(starts, end+1)
+		}
 	}
-	names = slices.Clone(names[:len(names)-len(f.Rest)])
+	names := slices.Clone(f.Take(end))
 	return func(tile int) string {
 		rest := fieldsOf(names[starts[tile/stride]:])
 		for range tile % stride {

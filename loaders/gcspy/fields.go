@@ -18,6 +18,8 @@ func (f *fields) text() string {
 	return text
 }
 
+func (f *fields) name() string { return decode.Name(f.text()) }
+
 // array is integers as they were sent.
 type array struct {
 	data  []byte

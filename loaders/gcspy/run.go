@@ -22,6 +22,8 @@ type run struct {
 	server *server
 	spaces []*space
 	counts []int32 // of each event, sent or not
+	// unfilled is the tiles that redefinitions have added, less the values that have come.
+	unfilled int
 
 	heap      model.HeapBuilder
 	now       model.Time
@@ -66,7 +68,7 @@ func (r *run) describe(data []byte) error {
 	d, err := r.parseSpace(fieldsOf(data))
 	if err == nil {
 		r.spaces = append(r.spaces, &space{description: d, writer: r.heap.AddSpace(d.heap)})
-		r.spaces[len(r.spaces)-1].reset()
+		r.spaces[len(r.spaces)-1].extend(0)
 	}
 	return err
 }
@@ -89,29 +91,40 @@ func (r *run) parseSpace(f *fields) (*description, error) {
 	return d, nil
 }
 
+// redefine forgets a space's values. The kinds of its tiles stay in place, so that it costs only what has changed.
 func (r *run) redefine(f *fields) error {
 	d, err := r.parseSpace(f)
 	if err != nil {
 		return err
 	}
 	s, err := r.space(d.id)
-	if err == nil {
-		s.writer.Clear()
-		s.writer.Describe(d.heap)
-		s.description = d
-		s.reset()
+	if err != nil {
+		return err
 	}
-	return err
+	had := s.heap.Tiles
+	added := max(d.heap.Tiles-had, 0)
+	if r.unfilled+added > maxUnfilledTiles {
+		return fmt.Errorf("spaces have grown by over %s tiles for which no values came; a redefinition is skipped", model.Count(maxUnfilledTiles))
+	}
+	s.setControl(nil)
+	for stream := model.KindStream + 1; stream < len(s.heap.Streams); stream++ {
+		s.writer.SetAll(stream, nil)
+		s.writer.Report(stream, nil)
+	}
+	s.writer.Describe(d.heap)
+	s.description, r.unfilled = d, r.unfilled+added
+	s.extend(had)
+	return nil
 }
 
-func (s *space) reset() {
+// extend fits a space that had so many tiles to its description.
+func (s *space) extend(had int) {
 	for len(s.totals) < len(s.heap.Streams) {
 		s.totals = append(s.totals, &total{series: model.Series{Linear: true}})
 	}
-	for tile := range s.heap.Tiles {
+	for tile := had; tile < s.heap.Tiles; tile++ {
 		s.writer.Set(model.KindStream, tile, usedTile)
 	}
-	s.control = 0
 }
 
 // space finds the space that a message is about.
@@ -144,6 +157,7 @@ func (r *run) setValues(s *space, stream int, data array) {
 		values[tile], sum = max(value, model.NoValue+1), sum+float64(value)
 	}
 	s.writer.SetAll(stream, values)
+	r.unfilled = max(r.unfilled-len(values), 0)
 	if !s.totals[stream].reported {
 		r.setTotal(s.totals[stream], sum)
 	}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"fermata/loaders/decode"
 	"fermata/model"
 )
 
@@ -23,7 +24,7 @@ func (r *run) trace() *model.Trace {
 	trace.Runs = []model.Run{{Range: trace.Extent()}}
 	trace.HeapMap, trace.Events, trace.Tracks = r.heap.Snapshot(), r.log.events(r.server), r.charts()
 	if r.between.Len() > 0 {
-		trace.Spans = model.Ready(new(r.between))
+		trace.Spans, trace.MayBePause = model.Ready(new(r.between)), decode.SpeaksOfCollection
 	}
 	sections := r.sections()
 	trace.Sheets = []model.Sheet{{ID: "server", Tab: "Server", Title: "Server", About: true, Facts: func(context.Context, model.Range) ([]model.Section, error) {

@@ -207,7 +207,7 @@ func (s *snapshot) hints() (hints []model.Hint) {
 	hint(s.classes&classSpan == 0, "Spans", `Call traceEventIO "START name" and traceEventIO "STOP name".`)
 	hint(s.hasSparks() && s.classes&classSpark == 0, "Spark sizes", "Run with +RTS -lf.")
 	hint(!s.hasHeapProfile(), "Heap profile", "Run with +RTS -l -hT, or build with -prof and use -hc.")
-	hint(!s.has(eventlog.ProfSampleCostCentre), "Flame graph", "Build with -prof -fprof-auto and run with +RTS -l -p.")
+	hint(!s.has(eventlog.ProfSampleCostCentre), model.ProfileFeature, "Build with -prof -fprof-auto and run with +RTS -l -p.")
 	hint(s.has(eventlog.ConcMarkBegin) && !s.has(eventlog.NonmovingHeapCensus), model.HeapMapFeature, "Run with +RTS -ln.")
 	return hints
 }

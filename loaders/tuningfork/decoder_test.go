@@ -326,6 +326,13 @@ func TestPropertyValuesAreWithheld(t *testing.T) {
 	}
 }
 
+func TestAbsurdNamesAreShortened(t *testing.T) {
+	trace := load(t, preamble(), synthetic.Timer(8, strings.Repeat("é", 1<<20)), chunk(0, 0, 0, 8, 1, 9))
+	if spans := spansOf(t, trace); len(spans) != 1 || len(spans[0]) > 1100 || !strings.HasSuffix(spans[0], "é… 0-1") {
+		t.Errorf("got %.2000q", spans)
+	}
+}
+
 func TestTextIsCESU8(t *testing.T) {
 	equal(t, "text", decodeText([]byte("\xed\xa0\xbd\xed\xb8\x80 \xe9 \x00")), "😀 \uFFFD \x00")
 }

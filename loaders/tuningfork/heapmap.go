@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"fermata/loaders/decode"
 	"fermata/model"
 )
 
@@ -17,7 +18,7 @@ const (
 	minPageSize, maxPageSize = 1 << 9, 1 << 24
 	maxHeapSpaces            = 250
 	// An event may touch this many tiles on average, after an allowance. Real ones touch one or two.
-	tilesPerEvent, tileAllowance = 512, 4 << 20
+	tilesPerEvent, tileAllowance = 32, 4 << 20
 )
 
 // pageMap is a sink that replays Jikes RVM's page events into a heap map. A snapshot closes each stretch of events
@@ -47,7 +48,7 @@ func (m *pageMap) orderMatters() bool { return m.shared }
 func (m *pageMap) start(layout *heapLayout, feedlet int32) {
 	classes := []model.TileClass{{Name: "free", Free: true}}
 	for i, space := range layout.spaces[:min(len(layout.spaces), maxHeapSpaces)] {
-		classes = append(classes, model.TileClass{Name: space.text, Tone: model.Category(i)})
+		classes = append(classes, model.TileClass{Name: decode.Name(space.text), Tone: model.Category(i)})
 	}
 	size := layout.pageSize * pagesPerTile
 	m.layout, m.feedlet, m.held = layout, feedlet, make([]uint32, (layout.end-layout.start)/size+1)
@@ -109,7 +110,7 @@ func (m *pageMap) flush() {
 	if m.stretch.release {
 		verb = "Release from "
 	}
-	m.builder.Commit(m.latest, verb+m.layout.spaces[m.stretch.kind-1].text)
+	m.builder.Commit(m.latest, verb+decode.Name(m.layout.spaces[m.stretch.kind-1].text))
 	m.stretch = pageStretch{}
 }
 
@@ -123,7 +124,7 @@ func (d *decoder) addHeapMap(f *feed, trace *model.Trace) {
 			m.flush()
 		}
 		if trace.HeapMap = m.builder.Snapshot(); m.wrong > 0 {
-			message := fmt.Sprintf("%s page events fit no space of the heap, and are left out of the heap map", model.Count(m.wrong))
+			message := fmt.Sprintf("%s page events fit no space of the heap or are implausibly large, and are left out of the heap map", model.Count(m.wrong))
 			trace.Notices = append(trace.Notices, model.Notice{Message: message})
 		}
 	})

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"fermata/loaders/decode"
 	"fermata/model"
 )
 
@@ -153,7 +154,7 @@ func (m *metadata) readFeedlet(f *fields) {
 	index := m.feedletIndex(id)
 	switch described := &m.feedlets[index]; key {
 	case "name":
-		described.name = value
+		described.name = decode.Name(value)
 	case "description":
 		described.description = value
 	case "tid":

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"fermata/loaders/decode"
 	"fermata/model"
 )
 
@@ -115,7 +116,7 @@ func (d *decoder) Snapshot() *model.Trace {
 		trace.Tracks = []model.Track{d.rate.track(f.clock, d.last)}
 	}
 	if len(f.types.timers) > 0 {
-		trace.SpansDrawn, trace.SpanReader = true, f
+		trace.SpansDrawn, trace.SpanReader, trace.MayBePause = true, f, decode.SpeaksOfCollection
 		trace.Spans = model.NewLazy(func(ctx context.Context) (*model.Intervals, error) {
 			return f.readSpans(ctx, func(string) bool { return true })
 		})

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"fermata/loaders/decode"
 )
 
 // role is what an event type means by the naming conventions.
@@ -63,14 +65,14 @@ type timer struct {
 }
 
 func readEventType(f *fields) *eventType {
-	t := &eventType{name: f.text(), description: f.text()}
+	t := &eventType{name: decode.Name(f.text()), description: f.text()}
 	for kind := range t.counts {
 		t.counts[kind] = f.Int32()
 		f.Require(t.counts[kind] >= 0)
 	}
 	for _, count := range t.counts {
 		for ; count > 0 && !f.Short; count-- {
-			t.attributes = append(t.attributes, attribute{f.text(), f.text()})
+			t.attributes = append(t.attributes, attribute{decode.Name(f.text()), f.text()})
 		}
 	}
 	t.fixedSize = eventHeaderSize + 4*t.counts[ints] + 8*(t.counts[longs]+t.counts[doubles])

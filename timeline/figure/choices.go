@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
+
+	"fermata/model"
 )
 
 // settings reads a subject's choices and remembers what it offered. Embedding it gives a figure its Choices method.
@@ -25,13 +28,25 @@ func (s *settings) pick(key, title string, options ...string) string {
 func (s *settings) pickOr(key, title, usual string, options ...string) string {
 	value := cmp.Or(s.set[key], usual)
 	if !slices.Contains(options, value) {
-		s.err = cmp.Or(s.err, fmt.Errorf("%s cannot be %q: use %s", key, value, strings.Join(options, ", ")))
+		s.err = cmp.Or(s.err, fmt.Errorf("%s cannot be %q: use %s", key, value, model.Printable(strings.Join(options, ", "))))
 		value = usual
 	}
 	if len(options) > 1 {
 		s.offered = append(s.offered, Choice{Key: key, Title: title, Value: value, Options: options})
 	}
 	return value
+}
+
+// pickIndex is pickOr for names from a trace, which it first makes distinct.
+func (s *settings) pickIndex(key, title string, usual int, names ...string) int {
+	seen := map[string]bool{}
+	for i, name := range names {
+		if seen[name] || name == "" {
+			names[i] = strings.TrimSpace(name + " #" + strconv.Itoa(i))
+		}
+		seen[name] = true
+	}
+	return slices.Index(names, s.pickOr(key, title, names[usual], names...))
 }
 
 // free returns any text, by default the first of the options.

@@ -4,6 +4,7 @@ package figure
 
 import (
 	"context"
+	"fmt"
 	"image"
 
 	"fermata/model"
@@ -48,6 +49,16 @@ type Figure interface {
 	Choices() []Choice
 	// Paint fills the area, whose background is already painted, and stays inside it.
 	Paint(canvas *paint.Canvas, area image.Rectangle) Prober
+}
+
+// missing says that a trace lacks a feature and, if its loader knows, how to record it.
+func missing(trace *model.Trace, noun, feature string) error {
+	for _, hint := range trace.Hints {
+		if hint.Feature == feature {
+			return fmt.Errorf("this trace has no %s. %s", noun, hint.Advice)
+		}
+	}
+	return fmt.Errorf("this trace has no %s", noun)
 }
 
 // View is one sort of figure.

@@ -3,7 +3,6 @@ package figure
 import (
 	"cmp"
 	"context"
-	"errors"
 	"hash/crc32"
 	"image"
 	"image/color"
@@ -54,7 +53,7 @@ func buildFlame(ctx context.Context, subject Subject) (Figure, error) {
 			continue
 		}
 		if side.Trace.Profile == nil {
-			return nil, errors.New("this trace has no time profile: build a Haskell program with -prof and run it with +RTS -p -l")
+			return nil, missing(side.Trace, "time profile", model.ProfileFeature)
 		}
 		profile, err := side.Trace.Profile.Get(ctx)
 		if err != nil {

@@ -37,16 +37,13 @@ func buildHeap(_ context.Context, subject Subject) (Figure, error) {
 		return nil, err
 	}
 	h := &heapFigure{heapChoice: choice}
-	if h.layout, err = h.offer(subject, "layout", "As", []string{"tiles", "before and after", "profile"}, heapTiles); err != nil {
-		return nil, err
-	}
-	if h.layout == heapCompared {
+	if h.layout = h.pickIndex("layout", "As", heapTiles, "tiles", "before and after", "profile"); h.layout == heapCompared {
 		h.compare(subject)
 	} else {
 		h.frames = []*heapFrame{h.frame(max(subject.Trace.HeapSnapshotAt(subject.At), 0))}
 		h.frames[0].shadeTiles()
 	}
-	return h, nil
+	return h, h.err
 }
 
 func (h *heapFigure) compare(subject Subject) {
@@ -88,7 +85,7 @@ func (h *heapFigure) Paint(c *paint.Canvas, area image.Rectangle) Prober {
 		area = heapHeading(c, area, h.heap.Name(frame.snapshot), notes...)
 	}
 	if area = h.legend(colours).paint(c, area); area.Dx() < 8 || area.Dy() < 8 || len(h.tiles) == 0 {
-		return func(image.Point) Hit { return Hit{} }
+		return noHit
 	}
 	if h.layout == heapProfile {
 		return paintHeapProfile(c, area, frame, colours)

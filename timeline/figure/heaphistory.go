@@ -75,9 +75,9 @@ func (h *heapHistory) chooseRows(subject Subject) error {
 	if len(afters) < 2 {
 		usual = 0
 	}
-	picked, err := h.offer(subject, "events", "Events", options, usual)
-	if err != nil {
-		return err
+	picked := h.pickIndex("events", "Events", usual, options...)
+	if h.err != nil {
+		return h.err
 	}
 	rows := afters
 	if options[picked] != afterPauses {
@@ -160,7 +160,7 @@ func (h *heapHistory) Paint(c *paint.Canvas, area image.Rectangle) Prober {
 		plot.Max.X -= c.Px(8)
 	}
 	if plot.Empty() || h.columns == 0 {
-		return func(image.Point) Hit { return Hit{} }
+		return noHit
 	}
 	plot.Max.Y = min(plot.Max.Y, plot.Min.Y+len(h.rows)*c.Px(40))
 	rows, columns := min(len(h.rows), plot.Dy()), min(h.columns, plot.Dx())

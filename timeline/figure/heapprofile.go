@@ -23,7 +23,7 @@ func paintHeapProfile(c *paint.Canvas, area image.Rectangle, f *heapFrame, colou
 		widest = max(widest, c.Shape(axis.Label(tick), paint.Small).Width)
 	}
 	if plot.Min.X += widest + c.Px(6); plot.Empty() {
-		return func(image.Point) Hit { return Hit{} }
+		return noHit
 	}
 	level := func(value float64) int { return plot.Max.Y - int(math.Round(axis.Fraction(value)*float64(plot.Dy()))) }
 	for _, tick := range axis.Ticks() {

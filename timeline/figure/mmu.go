@@ -51,7 +51,8 @@ func buildMMU(ctx context.Context, subject Subject) (Figure, error) {
 	}
 	for i := range f.curves {
 		curve := &f.curves[i]
-		paused := model.Trace{Duration: curve.trace.Duration, Untimed: curve.trace.Untimed, Pauses: curve.list}
+		paused := *curve.trace
+		paused.Pauses = curve.list
 		if curve.points, err = analysis.MMU(ctx, &paused, curve.within, curve.windows(model.Time(f.windows.low))); err != nil {
 			return nil, err
 		}

@@ -4,6 +4,7 @@ import (
 	"image"
 	"image/color"
 	"math"
+	"math/bits"
 	"runtime"
 	"sync"
 
@@ -26,7 +27,7 @@ type sweep struct {
 	cells, rows int
 	lanes       int // in a row
 	fold        float64
-	perPeriod   float64
+	perHalf     uint64 // 2^64ths of a strip in half a nanosecond
 }
 
 func (s *scope) paint(c *paint.Canvas, area image.Rectangle, prefix string) Prober {
@@ -58,7 +59,7 @@ func (s *scope) layOut(c *paint.Canvas, height int) *sweep {
 	}
 	strips := math.Floor(float64(max(s.shown.To-s.origin-1, 0))/s.period) + 1
 	most := float64(min(max(height/c.Px(2)/lanes, 1), maxScopeRows))
-	w := &sweep{scope: s, lanes: lanes, perPeriod: 1 / s.period, fold: min(float64(s.fold), strips)}
+	w := &sweep{scope: s, lanes: lanes, perHalf: uint64(math.Ldexp(1, 63) / s.period), fold: min(float64(s.fold), strips)}
 	if s.fold == 0 {
 		w.fold = math.Ceil(strips / most)
 	} else {
@@ -93,14 +94,12 @@ func (w *sweep) rowRange(row int) model.Range {
 func (w *sweep) rowTop(row int) int { return w.plot.Min.Y + w.plot.Dy()*row/w.rows }
 
 // cellsOf returns the first and last cells that a stretch of time touches, and how often it wraps between them.
+// A place in a strip is a fraction of 2^64, so the overflow of integers does the wrapping.
 func (w *sweep) cellsOf(from, length model.Time) (first, last int, wraps int64) {
-	strips := (float64(from-w.origin) + 0.5) * w.perPeriod
-	start := strips - math.Floor(strips)
-	end := start + float64(max(length-1, 0))*w.perPeriod
-	if end >= 1 {
-		wraps, end = int64(end), end-math.Floor(end)
-	}
-	return int(start * float64(w.cells)), int(end * float64(w.cells)), wraps
+	start := (2*uint64(from-w.origin) + 1) * w.perHalf // the middle of its first nanosecond
+	whole, part := bits.Mul64(2*uint64(max(length-1, 0)), w.perHalf)
+	end, carry := bits.Add64(start, part, 0)
+	return int(start >> 32 * uint64(w.cells) >> 32), int(end >> 32 * uint64(w.cells) >> 32), int64(whole + carry)
 }
 
 // countRow fills, for each category, the change from cell to cell in how many strips of a row touch it. Any part of a

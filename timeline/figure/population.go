@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
@@ -52,8 +53,11 @@ func (s *settings) chooseList(ctx context.Context, subject Subject, view string,
 	case trace.Pauses.Len() > 0:
 		options = slices.Insert(append(options, lists[1:]...), 0, lists[0])
 	case single && len(lists) > 1 && lists[0] == "spans" && strings.HasPrefix(lists[1], "spans:"):
-		spans, _ := analysis.Spans(ctx, trace) // already built for the options
-		likeliest := analysis.Expression("spans:" + likeliestPauses(spans))
+		name, err := likeliestPauses(ctx, trace)
+		if err != nil {
+			return "", err
+		}
+		likeliest := analysis.Expression("spans:" + name)
 		options = append(append(options, likeliest), slices.DeleteFunc(lists, func(id string) bool { return id == likeliest })...)
 	default:
 		options = append(options, lists...)
@@ -64,27 +68,19 @@ func (s *settings) chooseList(ctx context.Context, subject Subject, view string,
 	return s.free("of", "Of", options...), nil
 }
 
-// likeliestPauses returns the commonest name, among those that speak of collection if any do.
-func likeliestPauses(spans *model.Intervals) string {
-	standings := make([]struct {
-		count int
-		total model.Time
-	}, len(spans.Kinds))
-	for _, span := range spans.In(model.Everything()) {
-		standings[span.Kind].count++
-		standings[span.Kind].total += span.Length()
+// likeliestPauses returns the commonest name of spans, among those that the trace suspects of being pauses if any.
+func likeliestPauses(ctx context.Context, trace *model.Trace) (string, error) {
+	totals, err := analysis.SpanTotals(ctx, trace, model.Everything())
+	names := slices.Sorted(maps.Keys(totals))
+	if trace.MayBePause != nil && slices.ContainsFunc(names, trace.MayBePause) {
+		names = slices.DeleteFunc(names, func(name string) bool { return !trace.MayBePause(name) })
 	}
-	best := 0
-	for id, kind := range spans.Kinds {
-		own := &standings[id]
-		if own.count > 0 && (strings.Contains(kind.Name, "GC") || strings.Contains(strings.ToLower(kind.Name), "pause")) {
-			own.count += spans.Len()
-		}
-		if cmp.Or(cmp.Compare(own.count, standings[best].count), cmp.Compare(own.total, standings[best].total)) > 0 {
-			best = id
-		}
+	if err != nil || len(names) == 0 {
+		return "", err
 	}
-	return spans.Kinds[best].Name
+	return slices.MaxFunc(names, func(a, b string) int {
+		return cmp.Or(cmp.Compare(totals[a].Count, totals[b].Count), cmp.Compare(totals[a].Total, totals[b].Total))
+	}), nil
 }
 
 func newPopulation(ctx context.Context, subject Subject, view, name string) (_ *population, err error) {
@@ -161,7 +157,7 @@ func (p *population) classify(byCause bool, limit int) {
 		_, lengths, kinds := p.list.Stretch(i, p.end)
 		for k, kind := range kinds {
 			group := &groups[groupOf[kind]]
-			group.count, group.total = group.count+1, group.total+lengths[k]
+			group.count, group.total = group.count+1, min(group.total+lengths[k], model.Forever)
 		}
 		i += len(kinds)
 	}
@@ -199,7 +195,7 @@ func (p *population) paintGroups(groups []category, groupOf []int, byCause bool)
 }
 
 func merged(a, b category) category {
-	return category{othersName, model.ToneMuted, a.count + b.count, a.total + b.total}
+	return category{othersName, model.ToneMuted, a.count + b.count, min(a.total+b.total, model.Forever)}
 }
 
 // separateTones moves each category whose tone a larger one has taken to a free one, while there are any.

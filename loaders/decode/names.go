@@ -1,0 +1,19 @@
+package decode
+
+import "strings"
+
+// maxName is in bytes.
+const maxName = 1024
+
+// Name shortens an absurd name. The input gives it once, but an output may repeat it for every event.
+func Name(text string) string {
+	if len(text) <= maxName {
+		return text
+	}
+	return strings.ToValidUTF8(text[:maxName], "") + "…"
+}
+
+// SpeaksOfCollection is a model.Trace's MayBePause, for formats in which the producer names the spans.
+func SpeaksOfCollection(name string) bool {
+	return strings.Contains(name, "GC") || strings.Contains(strings.ToLower(name), "pause")
+}
