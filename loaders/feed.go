@@ -77,6 +77,17 @@ type opener struct {
 	parts     int
 	following func() bool
 	archive   zipIndex
+	scratch   *scratch
+}
+
+// rawOf starts reading a part, once the one before it is done with.
+func (o *opener) rawOf(file *os.File, part Part) (rawBytes, int64, error) {
+	if o.scratch == nil {
+		o.scratch = new(scratch)
+	}
+	raw, size, err := o.archive.open(file, part.Entry, o.scratch)
+	raw.expansion = min(raw.expansion, freeExpansion/int64(o.parts))
+	return raw, size, err
 }
 
 // open opens a file or pipe. While following, it waits for a file that is missing or too short to tell what it is.
@@ -115,11 +126,10 @@ func (o *opener) openFile(part Part) (feed, error) {
 			return file.Close()
 		}))
 	}
-	raw, size, err := o.archive.open(file.handle(), part.Entry)
+	raw, size, err := o.rawOf(file.handle(), part)
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
-	raw.expansion = min(raw.expansion, freeExpansion/int64(o.parts))
 	return startSpool(raw, size, file)
 }
 

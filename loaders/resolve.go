@@ -109,10 +109,10 @@ func tracesAmong(parts []Part) []Source {
 	type set struct{ folder, format string }
 	var groups [][]Part
 	var unknown []Part
-	var archive zipIndex
+	files := opener{parts: len(parts)}
 	bySet, byStem := map[set]int{}, map[string]int{}
 	for _, part := range parts {
-		format := glimpse(part, &archive)
+		format := files.glimpse(part)
 		switch {
 		case format == nil:
 			unknown = append(unknown, part)
@@ -179,13 +179,13 @@ func joinNamed(sources []Source, named map[int]bool) []Source {
 }
 
 // glimpse tells a part's format from its start, or returns nil.
-func glimpse(part Part, archive *zipIndex) *decode.Format {
+func (o *opener) glimpse(part Part) *decode.Format {
 	file, err := openShared(part.Path)
 	if err != nil {
 		return nil
 	}
 	defer file.Close() //nolint:errcheck // only read
-	raw, _, err := archive.open(file, part.Entry)
+	raw, _, err := o.rawOf(file, part)
 	if err != nil {
 		return nil
 	}

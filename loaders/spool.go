@@ -25,7 +25,7 @@ const (
 // spool is a feed that a goroutine fills with the plain bytes of a stream, so that they can be read again.
 type spool struct {
 	file       *os.File
-	raw        rawBytes
+	stored     *countingReader
 	total      int64
 	size       atomic.Int64
 	stopped    atomic.Bool
@@ -39,7 +39,7 @@ type spool struct {
 
 // startSpool takes charge of input, which is closed to interrupt a read. Standard input has no such means.
 func startSpool(raw rawBytes, total int64, input io.Closer) (feed, error) {
-	s := &spool{raw: raw, total: total, finished: make(chan struct{}), freeSpace: freeSpace, closeInput: func() error { return nil }}
+	s := &spool{stored: raw.stored, total: total, finished: make(chan struct{}), freeSpace: freeSpace, closeInput: func() error { return nil }}
 	s.limit.Store(math.MaxInt64)
 	if input != nil {
 		s.closeInput = sync.OnceValue(input.Close)
@@ -99,7 +99,7 @@ func (s *spool) poll(context.Context) (extent, error) {
 	default:
 		state.pending, state.remote = s.finished, s.remote
 	}
-	state.size, state.done, state.hole = s.size.Load(), s.raw.stored.count.Load(), s.raw.stored.hole.Load()
+	state.size, state.done, state.hole = s.size.Load(), s.stored.count.Load(), s.stored.hole.Load()
 	return state, nil
 }
 

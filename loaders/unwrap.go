@@ -22,10 +22,12 @@ const (
 	// Compressed input may grow to freeExpansion plus maxRatio times its size. Real logs grow 5 to 30 times.
 	freeExpansion = 256 << 20
 	maxRatio      = 250
-	// A stream may start with freeHole NULs, and as many more as deflate could have packed. A file's hole ends with it.
+	// A stream may start with freeHole NULs, or as many as deflate could have packed. A file's hole ends with it.
 	freeHole  = 8 << 30
 	holeRatio = 1100
-	utf8Mark  = "\xef\xbb\xbf"
+	// A zstd frame is given the memory that it asks for, up to these.
+	maxWindow, maxInnerWindow = 512 << 20, 128 << 20
+	utf8Mark                  = "\xef\xbb\xbf"
 )
 
 // wrapping is what stands between some bytes and the trace in them.
@@ -81,9 +83,8 @@ func (l loss) Unwrap() error { return l.error }
 // copyPlain undoes compression and text encoding, and drops a leading hole. Trouble with the input is a loss.
 func copyPlain(out io.Writer, raw rawBytes) error {
 	layers := &unwrapper{raw: raw}
-	defer layers.close()
 	plain, err := layers.open()
-	buffer := make([]byte, blockSize)
+	buffer := raw.scratch.block[:]
 	for err == nil {
 		var n int
 		if n, err = plain.Read(buffer); n > 0 {
@@ -99,6 +100,8 @@ func copyPlain(out io.Writer, raw rawBytes) error {
 		return nil
 	case errors.As(err, &loss{}):
 		return err
+	case errors.Is(err, zstd.ErrWindowSizeExceeded):
+		return loss{errors.New("the zstd data asks for too much memory, or is damaged; unpack it first")}
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return loss{fmt.Errorf("the %s data is cut short; what followed is lost", layers.innermost)}
 	}
@@ -111,11 +114,21 @@ type rawBytes struct {
 	stored *countingReader // what the Reader draws on
 	// Its part of freeExpansion and freeHole, which would be no limits if each of many parts had them whole.
 	expansion, hole int64
+	scratch         *scratch
 }
 
-func rawOf(reader io.Reader) rawBytes {
+// scratch is the memory that unwrapping takes. Parts that are read one after another share it.
+type scratch struct {
+	block   [blockSize]byte
+	buffers [maxLayers + 1]*bufio.Reader
+	zstd    [maxLayers + 1]*zstd.Decoder // they start no goroutines, and so need no closing
+}
+
+func rawOf(reader io.Reader) rawBytes { return new(scratch).rawOf(reader) }
+
+func (s *scratch) rawOf(reader io.Reader) rawBytes {
 	stored := &countingReader{Reader: reader}
-	return rawBytes{stored, stored, freeExpansion, freeHole}
+	return rawBytes{stored, stored, freeExpansion, freeHole, s}
 }
 
 // layer ends with a loss once it is out of all proportion to the input. Inner layers need that too, since they can
@@ -140,7 +153,6 @@ func (l *layer) Read(p []byte) (int, error) {
 type unwrapper struct {
 	raw       rawBytes
 	innermost wrapping
-	decoders  []*zstd.Decoder
 }
 
 func (u *unwrapper) open() (io.Reader, error) {
@@ -148,9 +160,13 @@ func (u *unwrapper) open() (io.Reader, error) {
 	if reader != io.Reader(u.raw.stored) {
 		u.innermost = zipped
 	}
-	for range maxLayers + 1 {
+	for depth, buffered := range u.raw.scratch.buffers {
 		bounded := &layer{Reader: reader, raw: u.raw}
-		buffered := bufio.NewReaderSize(bounded, bufferSize)
+		if buffered == nil {
+			buffered = bufio.NewReaderSize(nil, bufferSize)
+			u.raw.scratch.buffers[depth] = buffered
+		}
+		buffered.Reset(bounded)
 		head, err := buffered.Peek(sniffSize)
 		kind := wrappingOf(head)
 		switch {
@@ -161,23 +177,19 @@ func (u *unwrapper) open() (io.Reader, error) {
 			return buffered, bounded.skipPadding(buffered, head)
 		}
 		u.innermost = kind
-		if reader, err = u.peel(kind, buffered); err != nil {
+		if reader, err = u.peel(kind, buffered, depth); err != nil {
 			return nil, err
 		}
 	}
 	return nil, loss{fmt.Errorf("it is compressed more than %d times over", maxLayers)}
 }
 
-func (u *unwrapper) peel(kind wrapping, input *bufio.Reader) (io.Reader, error) {
+func (u *unwrapper) peel(kind wrapping, input *bufio.Reader, depth int) (io.Reader, error) {
 	switch kind {
 	case gzipped:
 		return gzip.NewReader(input)
 	case zstandard:
-		decoder, err := zstd.NewReader(input, zstd.WithDecoderConcurrency(1))
-		if err == nil {
-			u.decoders = append(u.decoders, decoder)
-		}
-		return decoder, err
+		return u.raw.scratch.unzstd(input, depth)
 	case zipped:
 		return firstEntry(input)
 	default:
@@ -185,10 +197,16 @@ func (u *unwrapper) peel(kind wrapping, input *bufio.Reader) (io.Reader, error) 
 	}
 }
 
-func (u *unwrapper) close() {
-	for _, decoder := range u.decoders {
-		decoder.Close()
+func (s *scratch) unzstd(input io.Reader, depth int) (_ io.Reader, err error) {
+	if s.zstd[depth] != nil {
+		return s.zstd[depth], s.zstd[depth].Reset(input)
 	}
+	window := uint64(maxWindow)
+	if depth > 0 {
+		window = maxInnerWindow
+	}
+	s.zstd[depth], err = zstd.NewReader(input, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(window))
+	return s.zstd[depth], err
 }
 
 type failingReader struct{ err error }
@@ -214,7 +232,7 @@ func (l *layer) skipPadding(input *bufio.Reader, head []byte) error {
 	if !isHole(head) {
 		return nil
 	}
-	for skipped := int64(0); skipped < l.raw.hole+holeRatio*l.raw.stored.count.Load(); {
+	for skipped := int64(0); skipped < max(l.raw.hole, holeRatio*l.raw.stored.count.Load()); {
 		if _, err := input.Peek(1); err != nil {
 			return err
 		}

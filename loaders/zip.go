@@ -85,13 +85,13 @@ type zipIndex struct {
 }
 
 // open starts reading an entry of a zip file, or the whole file if there is no entry, and gives its stored size.
-func (z *zipIndex) open(file *os.File, name string) (rawBytes, int64, error) {
+func (z *zipIndex) open(file *os.File, name string, memory *scratch) (rawBytes, int64, error) {
 	info, err := file.Stat()
 	if err != nil {
 		return rawBytes{}, 0, err
 	}
 	if name == "" {
-		return rawOf(io.NewSectionReader(file, 0, info.Size())), info.Size(), nil
+		return memory.rawOf(io.NewSectionReader(file, 0, info.Size())), info.Size(), nil
 	}
 	known := z.entries != nil && z.Name() == file.Name()
 	if z.File = file; !known {
@@ -107,7 +107,7 @@ func (z *zipIndex) open(file *os.File, name string) (rawBytes, int64, error) {
 		return rawBytes{}, 0, err
 	}
 	size, fellows := int64(entry.CompressedSize64), int64(len(z.entries))
-	raw := rawOf(io.NewSectionReader(file, offset, size))
+	raw := memory.rawOf(io.NewSectionReader(file, offset, size))
 	content, err := inflate(raw.stored, entry.Method, entry.Flags)
 	raw.Reader = &checkedEntry{content, crc32.NewIEEE(), func(sum uint32) error { return checkSum(sum, entry.CRC32) }}
 	raw.expansion, raw.hole = raw.expansion/fellows, raw.hole/fellows
