@@ -21,12 +21,14 @@ type builder struct {
 	pathIDs    map[phasePath]pathID
 	heapMap    heapMap
 
-	notices  model.Notices
-	census   census
-	lines    int64 // before the current piece
-	repeated tally // pauses that were logged twice
-	dropped  tally // lines that asynchronous logging lost
-	pageTime model.Time
+	notices   model.Notices
+	census    census
+	lines     int64 // before the current piece
+	repeated  tally // pauses that were logged twice
+	dropped   tally // lines that asynchronous logging lost
+	skipped   tally // lines of an overlap
+	strayLine int64 // the last whose stamp was noticed
+	pageTime  model.Time
 }
 
 // runState is what the builder remembers while it is in one run.
@@ -92,6 +94,12 @@ func (b *builder) apply(s *scanner) {
 	b.census.own, b.census.foreign = b.census.own+s.census.own, b.census.foreign+s.census.foreign
 	b.census.bare = b.census.bare || s.census.bare
 	b.lines += int64(s.reader.number)
+}
+
+// skip passes over the lines of an overlap.
+func (b *builder) skip(lines int64) {
+	b.skipped.add(lines, b.lines+1)
+	b.lines += lines
 }
 
 func (b *builder) event(t *token, text []byte) {
@@ -193,6 +201,7 @@ func (b *builder) allNotices() []model.Notice {
 	const lowerBound = "lost by asynchronous logging, so counts and totals are a lower bound"
 	add(b.dropped, false, "a line was "+lowerBound, "lines were "+lowerBound)
 	add(b.repeated, true, "a pause is logged twice, and counts once", "pauses from here on are logged twice, and count once")
+	add(b.skipped, true, "a line is logged twice, and counts once", "lines from here on are logged twice, and count once")
 	add(b.heapMap.torn, true, "a line about a region is damaged, and is left out of the heap map", "lines about regions are damaged, and are left out of the heap map")
 	if !b.census.bare {
 		add(tally{b.census.foreign, b.census.firstForeign}, true,

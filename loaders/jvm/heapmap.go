@@ -56,9 +56,8 @@ func (b *builder) regionLines(t *token, records []regions.Record) {
 		m.torn.add(1, t.line)
 		return
 	}
-	const rounding = 2 * model.Millisecond
 	fallen, at := !b.observe(t), b.regionTime(t.stamp)
-	past := at != regions.NoTime && at < b.state.pauseEnd-rounding || t.id != noID && t.id <= b.state.lastEvacuationID
+	past := at != regions.NoTime && at < b.state.pauseEnd-2*rounding || t.id != noID && t.id <= b.state.lastEvacuationID
 	doubtful := fallen || past || b.state.replaying
 	for i := range records {
 		if record := &records[i]; doubtful || len(m.held) > 0 || m.driver.StartsAgain(record) {

@@ -292,7 +292,7 @@ func (l *legacyLine) leaveOpen() {
 	for _, g := range l.groups {
 		if g.trusted && g.name.bracket <= bracketStep {
 			t := l.emit(tokenOpen)
-			t.word, t.sizes = g.name, g.sizes
+			t.word, t.sizes, t.length = g.name, g.sizes, 0
 		}
 	}
 	l.groups = l.groups[:0]

@@ -64,12 +64,15 @@ func (b *builder) now() model.Time {
 func (b *builder) hasFallen(s *stamp) bool {
 	c := &b.run.clock
 	reading, met := c.reading(s)
-	gap := c.latest - reading
-	return met && gap > 50*model.Millisecond && (c.isUptime && gap > c.latest/2 || gap > 5*model.Second+b.state.longest)
+	return met && liesFarBefore(reading, c.latest, b.state.longest, c.isUptime)
 }
 
 // observe moves the clock to a token's stamp, and reports whether the token is sure to belong to the current run.
 func (b *builder) observe(t *token) bool {
+	if t.traits&lostStamp != 0 && t.line != b.strayLine {
+		b.strayLine = t.line
+		b.notice(t.line, "a time stamp is far from those around it, so it is ignored and the line's place in time is a guess")
+	}
 	if t.stamp.has&mayBeGlued != 0 {
 		t.stamp.uptime = withoutGluedDigits(t.stamp.uptime, b.run.clock.latest)
 	}
@@ -116,7 +119,7 @@ func withoutGluedDigits(uptime, latest model.Time) model.Time {
 // tick takes the time of a line that is no event. A date alone may be that of the next run, hours later.
 func (b *builder) tick(t *token) {
 	switch {
-	case t.stamp.has&hasUptime != 0 || !b.run.clock.running:
+	case t.stamp.has&hasUptime != 0 || !b.run.clock.running || t.traits&lostStamp != 0:
 		b.observe(t)
 	case !b.run.clock.isUptime:
 		b.state.trailing = t.stamp

@@ -23,6 +23,13 @@ const (
 	mayBeGlued            // other output ran into the uptime, and may have added digits in front
 )
 
+// erase forgets the uptime or the date.
+func (s *stamp) erase(part stampParts) {
+	if s.has &^= part; part == hasWall {
+		s.has &^= hasDate
+	}
+}
+
 // calendar reads dates. It remembers the last minute, since most lines repeat it.
 type calendar struct {
 	text   [len(minuteLayout)]byte

@@ -81,6 +81,7 @@ const (
 	isCount        // a phase row counts things
 	stampedAtStart // concurrent work is stamped with its start
 	isLegacy
+	lostStamp // its stamp was damaged, and has been erased
 )
 
 // space is a part of the JVM's memory.

@@ -1,0 +1,70 @@
+package jvm
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"fermata/model"
+)
+
+// cut returns the end of the piece that starts at from: the last end of a line that is not a fragment of a longer one.
+func (d *decoder) cut(from, size int64, last bool) (end int64, overlong bool, err error) {
+	limit := min(from+d.pieceSize, size)
+	if limit == size && last {
+		return size, false, nil
+	}
+	for width := int64(1 << 10); ; width *= 8 {
+		start := max(limit-width, from)
+		if d.window, err = readAt(d.input, d.window, start, limit-start); err != nil {
+			return from, false, err
+		}
+		lastEnd := bytes.LastIndexByte(d.window, '\n')
+		if settled := d.lastSettled(start == from); settled > 0 {
+			return start + int64(settled), false, nil
+		}
+		switch {
+		case start > from:
+		case limit-from < d.pieceSize:
+			return from, false, nil
+		case lastEnd >= 0:
+			return from + int64(lastEnd) + 1, false, nil
+		case bytes.IndexByte(d.window, '\r') >= 0:
+			return from + int64(bytes.LastIndexByte(d.window, '\r')) + 1, false, nil
+		default:
+			// The end of the line is kept for the next piece, in case the JVM has written there.
+			return limit - d.pieceSize/16, true, nil
+		}
+	}
+}
+
+// lastSettled returns the last line end in the window at which neither output stream waits for the rest of a line.
+func (d *decoder) lastSettled(startsLine bool) (settled int) {
+	var waiting [2]bool
+	end := 0
+	for line := range bytes.Lines(d.window) {
+		first := end == 0
+		if end += len(line); first && !startsLine || !ends(line, "\n") {
+			continue
+		}
+		record := d.unwrapper.unwrap(line[:len(line)-1])
+		if waiting[record.stream] = record.continues; waiting == [2]bool{} {
+			settled = end
+		}
+	}
+	return settled
+}
+
+func readAt(input io.ReaderAt, buffer []byte, offset, size int64) ([]byte, error) {
+	buffer = slices.Grow(buffer[:0], int(size))[:size]
+	n, err := input.ReadAt(buffer, offset)
+	switch {
+	case n == len(buffer):
+		return buffer, nil
+	case errors.Is(err, io.EOF):
+		return nil, model.ErrInputChanged
+	}
+	return nil, fmt.Errorf("reading at byte %d: %w", offset, err)
+}

@@ -1,0 +1,126 @@
+package jvm
+
+import (
+	"bytes"
+	"io"
+	"math/bits"
+)
+
+// echoTable remembers where lines stood, by their hashes. Level n takes one hash in 2ⁿ and so forgets that much more
+// slowly: a copy of any length is noticed within its first thousandth or so.
+type echoTable [16][2048]struct {
+	hash   uint64
+	offset int64
+}
+
+// swap notes a line, and returns the offset of an earlier one with the same hash, or -1.
+func (e *echoTable) swap(hash uint64, offset int64) int64 {
+	slot := &e[bits.TrailingZeros16(uint16(hash>>32)|1<<15)][hash>>53]
+	if slot.hash == hash && slot.offset < offset {
+		return slot.offset
+	}
+	slot.hash, slot.offset = hash, offset
+	return -1
+}
+
+// overlap is text that repeats earlier text byte for byte, as where two copies of a log were put in one file.
+// Without the whole lines from from up to to, the log is as the JVM wrote it, wherever the copies were cut.
+type overlap struct {
+	from, to int64
+	lines    int64
+	settled  bool // to is known
+
+	seam, matched int64 // the bytes between them are known to repeat
+	distance      int64
+}
+
+const (
+	// leastOverlap is how much must repeat of a copy that does not reach the place where it began.
+	leastOverlap = 4 << 10
+	maxOverlaps  = 1024
+)
+
+// comparer compares an input with itself.
+type comparer struct {
+	input         io.ReaderAt
+	here, earlier []byte
+}
+
+func (c *comparer) read(offset, size, distance int64) (err error) {
+	if c.here, err = readAt(c.input, c.here, offset, size); err == nil {
+		c.earlier, err = readAt(c.input, c.earlier, offset-distance, size)
+	}
+	return err
+}
+
+// overlapAt looks for an overlap around an offset, no further back than floor. It returns nil if there is none.
+func (c *comparer) overlapAt(offset, distance, floor, size int64) (*overlap, error) {
+	o := &overlap{seam: offset, matched: offset, distance: distance}
+	for limit := max(floor, distance, offset-distance); o.seam > limit; {
+		n := min(o.seam-limit, leastOverlap)
+		if err := c.read(o.seam-n, n, distance); err != nil {
+			return nil, err
+		}
+		for ; n > 0 && c.here[n-1] == c.earlier[n-1]; n-- {
+			o.seam--
+		}
+		if n > 0 {
+			break
+		}
+	}
+	if differs, err := c.extend(o, min(o.seam+leastOverlap, size)); err != nil || differs {
+		return nil, err
+	}
+	start, err := c.lineStart(o.seam, max(floor, o.seam-distance))
+	o.from = start
+	return o, err
+}
+
+// extend matches up to limit, or until the copy has reached the seam.
+func (c *comparer) extend(o *overlap, limit int64) (differs bool, err error) {
+	for limit = min(limit, o.seam+o.distance); o.matched < limit; o.matched += int64(len(c.here)) {
+		if err := c.read(o.matched, min(limit-o.matched, pieceSize), o.distance); err != nil {
+			return false, err
+		}
+		if !bytes.Equal(c.here, c.earlier) {
+			for i := 0; c.here[i] == c.earlier[i]; i++ {
+				o.matched++
+			}
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
+// lineStart returns the start of the line that holds an offset, but nothing before floor.
+func (c *comparer) lineStart(offset, floor int64) (_ int64, err error) {
+	from := max(offset-leastOverlap, floor)
+	c.here, err = readAt(c.input, c.here, from, offset-from)
+	return from + int64(bytes.LastIndexByte(c.here, '\n')) + 1, err
+}
+
+// settle finds the end of an overlap, unless the copy may go on past size.
+func (c *comparer) settle(o *overlap, size int64, last bool) (err error) {
+	differs, err := c.extend(o, size)
+	whole := o.matched >= o.seam+o.distance
+	if err != nil || !whole && !differs && !last {
+		return err
+	}
+	if o.settled, o.to = true, o.from+o.distance; !whole {
+		if o.to = o.matched; differs {
+			o.to, err = c.lineStart(o.matched, o.from)
+		}
+		if err == nil && o.from < o.seam { // the copy does not bring the line of the seam again
+			c.here, err = readAt(c.input, c.here, o.from, min(o.to-o.from, 2*leastOverlap))
+			o.from += int64(bytes.IndexByte(c.here, '\n')) + 1
+		}
+		if o.matched-o.seam < leastOverlap {
+			o.to = o.from
+		}
+	}
+	for at := o.from; at < o.to && err == nil; at += pieceSize {
+		c.here, err = readAt(c.input, c.here, at, min(o.to-at, pieceSize))
+		o.lines += int64(bytes.Count(c.here, []byte{'\n'}))
+	}
+	return err
+}
