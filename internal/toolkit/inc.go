@@ -1,6 +1,8 @@
 package toolkit
 
 import (
+	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -16,13 +18,13 @@ import (
 func Incremental(w io.Writer, l *Listing) *decode.Format {
 	return &decode.Format{New: func(input io.ReaderAt) decode.Decoder {
 		clear(l.labelled)
-		return &incremental{Listing: l, out: w, input: input, splitter: eventlog.NewSplitter(input, 0), running: map[uint16]uint32{}}
+		return &incremental{Listing: l, out: bufio.NewWriterSize(w, 64<<10), input: input, splitter: eventlog.NewSplitter(input, 0), running: map[uint16]uint32{}}
 	}}
 }
 
 type incremental struct {
 	*Listing
-	out        io.Writer
+	out        *bufio.Writer
 	input      io.ReaderAt
 	splitter   *eventlog.Splitter
 	running    map[uint16]uint32
@@ -35,14 +37,14 @@ func (inc *incremental) Snapshot() *model.Trace { return &model.Trace{Notices: i
 func (inc *incremental) Advance(ctx context.Context, size int64, last bool) error {
 	inc.splitter.Grow(size, last)
 	for block, found := inc.splitter.Next(); found; block, found = inc.splitter.Next() {
-		if err := errors.Join(ctx.Err(), inc.print(block)); err != nil {
+		if err := cmp.Or(ctx.Err(), inc.print(block)); err != nil {
 			return err
 		}
 	}
 	if errors.Is(inc.splitter.Err(), eventlog.ErrHeader) {
 		return ordered.ErrNotEventlog
 	}
-	return inc.splitter.Err()
+	return cmp.Or(inc.out.Flush(), inc.splitter.Err())
 }
 
 func (inc *incremental) print(block eventlog.Block) (err error) {

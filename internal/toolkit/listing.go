@@ -38,6 +38,14 @@ func (l *Listing) printer(header *eventlog.Header) eventlog.Printer {
 	return eventlog.Printer{Header: header, Environment: l.Environment || !l.JSON && !l.Terminal}
 }
 
+// usualLine is the room to set aside for each event.
+func (l *Listing) usualLine() int {
+	if l.JSON {
+		return 160
+	}
+	return 64
+}
+
 // appendLine appends an event with its newline, unless the filter refuses it.
 func (l *Listing) appendLine(out []byte, printer eventlog.Printer, indent string, item *ordered.Item) []byte {
 	if l.isSet() && !l.accepts(item) {

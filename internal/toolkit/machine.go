@@ -16,10 +16,16 @@ type Machine struct {
 	Rules string // in a line
 	Timed bool   // its states are worth profiling
 
-	noun  string // the format that names one of its subjects
+	noun  noun
 	types ordered.Types
 	needs []eventlog.ID // without which it has nothing to follow
 	start func(*observer) stepper
+}
+
+// noun says how to name one of a machine's subjects by its number.
+type noun struct {
+	prefix string
+	base   int
 }
 
 // stepper is a machine at work.
@@ -51,7 +57,7 @@ func (o *observer) finishes(stop *ordered.Item) bool {
 
 // Machines lists every machine.
 func Machines() []Machine {
-	const thread, task = "thread %d", "task 0x%x"
+	thread, task := noun{"thread ", 10}, noun{"task 0x", 16}
 	runs := ordered.TypesOf(eventlog.RunThread, eventlog.StopThread)
 	tasks := ordered.TypesOf(eventlog.TaskCreate, eventlog.TaskMigrate, eventlog.TaskDelete)
 	return []Machine{{

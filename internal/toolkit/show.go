@@ -24,15 +24,15 @@ func Show(ctx context.Context, w io.Writer, log *ordered.Log, l *Listing) error 
 // ShowCaps prints the global events and then those of each capability.
 func ShowCaps(ctx context.Context, w io.Writer, log *ordered.Log, l *Listing) error {
 	return l.frame(ctx, w, log, "Cap Indexed Events:", func(segment *ordered.Segment, selection ordered.Selection) error {
-		groups := map[group][]ordered.Page{}
-		for _, page := range segment.Pages {
-			if capability := page.Block.Cap; l.Caps == nil || slices.Contains(l.Caps, capability) {
+		groups := map[group][]*ordered.Page{}
+		for page := range segment.Pages() {
+			if capability := page.Cap; l.Caps == nil || slices.Contains(l.Caps, capability) {
 				groups[group(capability+1)] = append(groups[group(capability+1)], page)
 			}
 		}
 		for _, g := range slices.Sorted(maps.Keys(groups)) {
 			selection.Pages = groups[g]
-			if err := l.print(ctx, &headed{w, l.heading(g)}, segment, selection, "  "); err != nil {
+			if err := l.print(ctx, &headed{w, l.appendHeading(nil, g)}, segment, selection, "  "); err != nil {
 				return err
 			}
 		}
@@ -43,28 +43,28 @@ func ShowCaps(ctx context.Context, w io.Writer, log *ordered.Log, l *Listing) er
 // group is a capability's or thread's number plus one, or zero for the events that have none.
 type group uint64
 
-func (l *Listing) heading(g group) string {
+func (l *Listing) appendHeading(out []byte, g group) []byte {
 	switch {
 	case l.JSON:
-		return ""
+		return out
 	case g == 0:
-		return "Nothing\n"
+		return append(out, "Nothing\n"...)
 	}
-	return fmt.Sprintf("Just %d\n", g-1)
+	return append(strconv.AppendUint(append(out, "Just "...), uint64(g-1), 10), '\n')
 }
 
 // headed writes a heading before the first output, so that an empty group has none.
 type headed struct {
 	io.Writer
-	heading string
+	heading []byte
 }
 
 func (h *headed) Write(p []byte) (int, error) {
-	if h.heading != "" && len(p) > 0 {
-		if _, err := io.WriteString(h.Writer, h.heading); err != nil {
+	if h.heading != nil && len(p) > 0 {
+		if _, err := h.Writer.Write(h.heading); err != nil {
 			return 0, err
 		}
-		h.heading = ""
+		h.heading = nil
 	}
 	return h.Writer.Write(p)
 }
@@ -131,12 +131,9 @@ func (l *Listing) typeTable(log *ordered.Log) string {
 }
 
 func (l *Listing) print(ctx context.Context, w io.Writer, segment *ordered.Segment, selection ordered.Selection, indent string) error {
-	printer, usualLine := l.printer(segment.Header), 64
-	if l.JSON {
-		usualLine = 160
-	}
+	printer := l.printer(segment.Header)
 	format := func(batch *ordered.Batch, text *[]byte) {
-		out := slices.Grow((*text)[:0], batch.Len()*usualLine)
+		out := slices.Grow((*text)[:0], batch.Len()*l.usualLine())
 		for i := range batch.Len() {
 			out = l.appendLine(out, printer, indent, batch.At(i))
 		}

@@ -128,17 +128,17 @@ func TestFiltersAndForms(t *testing.T) {
 
 func TestGroupsSurviveSpilling(t *testing.T) {
 	t.Setenv("TMPDIR", t.TempDir())
-	sorter := groupSorter{limit: 3*groupCost + 3, held: map[group][]byte{}}
+	sorter := groupSorter{limit: 3 * (groupPrefix + 1)}
 	defer sorter.close()
 	for i, letter := range "abcdefghijk" {
-		sorter.add(group(2-i%3), []byte{byte(letter)})
-		if err := sorter.spillIfFull(); err != nil {
+		run := sortedRun{}.appendGroup(group(2-i%3), func(text []byte) []byte { return append(text, byte(letter)) })
+		if err := sorter.add(t.Context(), run.appendGroup(9, slices.Clip)); err != nil {
 			t.Fatal(err)
 		}
 	}
 	var out strings.Builder
-	if err := sorter.writeTo(t.Context(), &out, new(Listing).heading); err != nil || len(sorter.runs) != 3 {
-		t.Fatalf("spilled %d runs: %v", len(sorter.runs), err)
+	if err := sorter.writeTo(t.Context(), &out, new(Listing).appendHeading); err != nil || len(sorter.spilled) != 3 {
+		t.Fatalf("spilled %d runs: %v", len(sorter.spilled), err)
 	}
 	wantText(t, out.String(), "Nothing\ncfiJust 0\nbehkJust 1\nadgj")
 }

@@ -3,6 +3,7 @@ package toolkit
 import (
 	"context"
 	"io"
+	"slices"
 
 	"fermata/loaders/eventlog"
 	"fermata/loaders/eventlog/ordered"
@@ -12,38 +13,54 @@ import (
 func ShowThreads(ctx context.Context, w io.Writer, log *ordered.Log, l *Listing) error {
 	return l.frame(ctx, w, log, "Thread Indexed Events:", func(segment *ordered.Segment, selection ordered.Selection) error {
 		printer := l.printer(segment.Header)
-		sorter := groupSorter{limit: sorterMemory, held: map[group][]byte{}}
+		sorter := groupSorter{limit: sorterMemory}
 		defer sorter.close()
-		var line []byte
-		err := ordered.Walk(ctx, segment, selection, nil, func(batch *ordered.Batch, _ *struct{}) error {
-			for i := range batch.Len() {
-				if line = l.appendLine(line[:0], printer, "  ", batch.At(i)); len(line) > 0 {
-					sorter.add(threadGroup(batch.At(i)), line)
-				}
-			}
-			return sorter.spillIfFull()
+		format := func(batch *ordered.Batch, result *threadBatch) { result.format(l, printer, batch) }
+		err := ordered.Walk(ctx, segment, selection, format, func(_ *ordered.Batch, result *threadBatch) error {
+			return sorter.add(ctx, result.run)
 		})
 		if err != nil {
 			return err
 		}
-		return sorter.writeTo(ctx, w, l.heading)
+		return sorter.writeTo(ctx, w, l.appendHeading)
 	})
 }
 
-// threadGroup follows ghc-events.
-func threadGroup(item *ordered.Item) group {
-	thread := item.Running
+// threadBatch is the lines of a batch of events, sorted by thread.
+type threadBatch struct {
+	keys []uint64 // each a thread above an index into the batch
+	run  sortedRun
+}
+
+func (b *threadBatch) format(l *Listing, printer eventlog.Printer, batch *ordered.Batch) {
+	b.keys = slices.Grow(b.keys[:0], batch.Len())
+	for i := range batch.Len() {
+		b.keys = append(b.keys, uint64(threadOf(batch.At(i)))<<32|uint64(i))
+	}
+	slices.Sort(b.keys)
+	b.run = slices.Grow(b.run[:0], batch.Len()*l.usualLine())
+	for rest := b.keys; len(rest) > 0; {
+		thread := rest[0] >> 32
+		b.run = b.run.appendGroup(group(thread+min(thread, 1)), func(text []byte) []byte {
+			for ; len(rest) > 0 && rest[0]>>32 == thread; rest = rest[1:] {
+				text = l.appendLine(text, printer, "  ", batch.At(int(uint32(rest[0]))))
+			}
+			return text
+		})
+	}
+}
+
+// threadOf follows ghc-events in giving an event to a thread, or to zero.
+func threadOf(item *ordered.Item) uint32 {
 	switch item.ID {
 	case eventlog.CreateThread, eventlog.RunThread, eventlog.StopThread, eventlog.ThreadRunnable, eventlog.MigrateThread,
 		eventlog.CreateSparkThread:
-		thread = item.Named
-	case eventlog.ThreadWakeup: // one that crosses capabilities is logged on both, and counts on the thread's own
-		if thread = item.Named; item.Number("cap") != uint64(item.Cap) {
-			thread = 0
+		return item.Named
+	case eventlog.ThreadWakeup:
+		if arrives(item) {
+			return item.Named
 		}
-	}
-	if thread == 0 {
 		return 0
 	}
-	return group(thread) + 1
+	return item.Running
 }

@@ -2,8 +2,8 @@ package toolkit
 
 import (
 	"context"
-	"fmt"
 	"io"
+	"strconv"
 
 	"fermata/loaders/eventlog"
 	"fermata/loaders/eventlog/ordered"
@@ -12,9 +12,10 @@ import (
 // Simulate prints each step that a machine takes, with the state that it leads to, up to the first violation.
 func Simulate(ctx context.Context, w io.Writer, log *ordered.Log, machine Machine) (Verdict, error) {
 	return narrate(ctx, w, log, machine, "Trace:\n", func(segment *ordered.Segment) narrator {
-		printer, format := eventlog.Printer{Header: segment.Header}, " => "+machine.noun+": %s\n"
+		printer := eventlog.Printer{Header: segment.Header}
 		return func(out []byte, item *ordered.Item, subject uint64, state string, _ bool) []byte {
-			return fmt.Appendf(appendEvent(out, printer, item.Event, false), format, subject, state)
+			out = append(append(appendEvent(out, printer, item.Event, false), " => "...), machine.noun.prefix...)
+			return append(append(append(strconv.AppendUint(out, subject, machine.noun.base), ": "...), state...), '\n')
 		}
 	})
 }
@@ -38,7 +39,9 @@ func Profile(ctx context.Context, w io.Writer, log *ordered.Log, machine Machine
 			if !known {
 				return out
 			}
-			return fmt.Appendf(out, "%d\t%s\t%d\t%d\n", thread, left.state, left.since, item.Time-left.since)
+			out = append(append(strconv.AppendUint(out, thread, 10), '\t'), left.state...)
+			out = strconv.AppendUint(append(out, '\t'), left.since, 10)
+			return append(strconv.AppendUint(append(out, '\t'), item.Time-left.since, 10), '\n')
 		}
 	})
 }

@@ -4,126 +4,84 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"container/heap"
 	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
-	"maps"
-	"math"
 	"os"
 	"slices"
 )
 
 const (
 	sorterMemory = 16 << 20
-	groupCost    = 64 // bytes that a group takes besides its text
-	noMoreGroups = group(math.MaxUint64)
+	groupPrefix  = 16 // its number and the length of its text
 )
 
-// groupSorter gathers text by group. What does not fit in memory waits in a temporary file, as runs that are each in
-// the order of their groups.
+// sortedRun is text in rising order of groups, each after its prefix.
+type sortedRun []byte
+
+func appendPrefix(out []byte, g group, length int64) []byte {
+	return binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(out, uint64(g)), uint64(length))
+}
+
+// appendGroup adds a group, unless appendText gives it no text.
+func (r sortedRun) appendGroup(g group, appendText func([]byte) []byte) sortedRun {
+	start := len(r)
+	r = appendText(appendPrefix(r, g, 0))
+	length := len(r) - start - groupPrefix
+	if length == 0 {
+		return r[:start]
+	}
+	appendPrefix(r[:start], g, int64(length))
+	return r
+}
+
+// groupSorter merges sorted runs. Those that do not fit in memory wait in a temporary file, merged into longer ones.
 type groupSorter struct {
-	limit, size int
-	held        map[group][]byte
-	file        *os.File
-	spilled     int64
-	runs        []io.Reader
+	limit, size   int
+	held, spilled []io.Reader
+	file          *os.File
+	fileSize      int64
 }
 
-func (s *groupSorter) add(g group, text []byte) {
-	held := s.held[g]
-	if held == nil {
-		s.size += groupCost
-	}
-	s.held[g] = append(held, text...)
-	s.size += len(text)
-}
-
-// drain writes each group that is held as its number, its length and its text.
-func (s *groupSorter) drain(w io.Writer) error {
-	out := bufio.NewWriterSize(w, 256<<10)
-	for _, g := range slices.Sorted(maps.Keys(s.held)) {
-		_, _ = out.Write(binary.AppendUvarint(binary.AppendUvarint(out.AvailableBuffer(), uint64(g)), uint64(len(s.held[g]))))
-		_, _ = out.Write(s.held[g]) // Flush returns the error
-	}
-	clear(s.held)
-	s.size = 0
-	return out.Flush()
-}
-
-func (s *groupSorter) spillIfFull() (err error) {
+func (s *groupSorter) add(ctx context.Context, run sortedRun) error {
+	s.held, s.size = append(s.held, bytes.NewReader(slices.Clone(run))), s.size+len(run)
 	if s.size < s.limit {
 		return nil
 	}
-	if s.file == nil {
-		if s.file, err = os.CreateTemp("", "fermata-"); err != nil {
-			return fmt.Errorf("sorting by thread: %w", err)
-		}
-		_ = os.Remove(s.file.Name()) // so that a kill leaves nothing; Windows has to wait for close
-	}
-	start := s.spilled
-	if err = s.drain(s.file); err == nil {
-		s.spilled, err = s.file.Seek(0, io.SeekCurrent)
-	}
-	if err != nil {
+	if err := s.spill(ctx); err != nil {
 		return fmt.Errorf("sorting by thread: %w", err)
 	}
-	s.runs = append(s.runs, io.NewSectionReader(s.file, start, s.spilled-start))
 	return nil
 }
 
-// sortedRun is placed at the length of its next group.
-type sortedRun struct {
-	*bufio.Reader
-	next group
-}
-
-func (r *sortedRun) advance() error {
-	number, err := binary.ReadUvarint(r)
-	if r.next = group(number); errors.Is(err, io.EOF) {
-		r.next, err = noMoreGroups, nil
-	}
-	return err
-}
-
-func (r *sortedRun) copyGroup(out *bufio.Writer) error {
-	left, err := binary.ReadUvarint(r)
-	for err == nil && left > 0 {
-		var text []byte
-		if text, err = r.Peek(min(int(left), r.Size())); err == nil {
-			_, err = out.Write(text)
-			_, _ = r.Discard(len(text)) // which is buffered
-			left -= uint64(len(text))
+func (s *groupSorter) spill(ctx context.Context) (err error) {
+	if s.file == nil {
+		if s.file, err = os.CreateTemp("", "fermata-"); err != nil {
+			return err
 		}
+		_ = os.Remove(s.file.Name()) // so that a kill leaves nothing; Windows has to wait for close
 	}
-	if err != nil {
+	if err := mergeRuns(ctx, s.file, s.held, appendPrefix); err != nil {
 		return err
 	}
-	return r.advance()
+	start := s.fileSize
+	s.fileSize, s.held, s.size = start+int64(s.size), nil, 0
+	s.spilled = append(s.spilled, bufio.NewReaderSize(io.NewSectionReader(s.file, start, s.fileSize-start), 32<<10))
+	return nil
 }
 
-func (s *groupSorter) writeTo(ctx context.Context, w io.Writer, heading func(group) string) error {
-	var last bytes.Buffer
-	err := s.drain(&last)
-	var runs []*sortedRun
-	for _, source := range append(s.runs, &last) {
-		runs = append(runs, &sortedRun{Reader: bufio.NewReaderSize(source, 32<<10)})
-		err = cmp.Or(err, runs[len(runs)-1].advance())
-	}
-	out, current := bufio.NewWriterSize(w, 256<<10), noMoreGroups
-	for err == nil {
-		earliest := slices.MinFunc(runs, func(a, b *sortedRun) int { return cmp.Compare(a.next, b.next) })
-		if earliest.next == noMoreGroups {
-			return out.Flush()
+func (s *groupSorter) writeTo(ctx context.Context, w io.Writer, appendHeading func([]byte, group) []byte) error {
+	begun, current := false, group(0)
+	return mergeRuns(ctx, w, append(s.spilled, s.held...), func(out []byte, g group, _ int64) []byte {
+		if begun && g == current {
+			return out
 		}
-		if earliest.next != current {
-			current = earliest.next
-			_, _ = out.WriteString(heading(current)) // the next write returns the error
-		}
-		err = cmp.Or(earliest.copyGroup(out), ctx.Err())
-	}
-	return err
+		begun, current = true, g
+		return appendHeading(out, g)
+	})
 }
 
 func (s *groupSorter) close() {
@@ -131,4 +89,66 @@ func (s *groupSorter) close() {
 		_ = s.file.Close()
 		_ = os.Remove(s.file.Name())
 	}
+}
+
+// mergeRuns writes the groups of all the runs in order, each after what introduce appends. Ties go to the earlier run.
+func mergeRuns(ctx context.Context, w io.Writer, runs []io.Reader, introduce func([]byte, group, int64) []byte) error {
+	var queue runQueue
+	for order, run := range runs {
+		reader := &runReader{text: io.LimitedReader{R: run}, order: order}
+		if err := reader.advance(); err == nil {
+			heap.Push(&queue, reader)
+		} else if !errors.Is(err, io.EOF) {
+			return err
+		}
+	}
+	out := bufio.NewWriterSize(struct{ io.Writer }{w}, 64<<10) // without a ReadFrom that would bypass the buffer
+	for len(queue) > 0 {
+		first := queue[0]
+		_, _ = out.Write(introduce(out.AvailableBuffer(), first.group, first.text.N)) // the next write returns the error
+		_, err := out.ReadFrom(&first.text)
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+		switch err := first.advance(); {
+		case err == nil:
+			heap.Fix(&queue, 0)
+		case errors.Is(err, io.EOF):
+			heap.Pop(&queue)
+		default:
+			return err
+		}
+	}
+	return out.Flush()
+}
+
+// runReader is placed at the text of a run's next group.
+type runReader struct {
+	text   io.LimitedReader
+	group  group
+	order  int
+	prefix [groupPrefix]byte
+}
+
+func (r *runReader) advance() error {
+	_, err := io.ReadFull(r.text.R, r.prefix[:])
+	r.group, r.text.N = group(binary.LittleEndian.Uint64(r.prefix[:])), int64(binary.LittleEndian.Uint64(r.prefix[8:]))
+	return err
+}
+
+// runQueue implements heap.Interface.
+type runQueue []*runReader
+
+func (q runQueue) Len() int      { return len(q) }
+func (q runQueue) Swap(i, j int) { q[i], q[j] = q[j], q[i] }
+func (q *runQueue) Push(run any) { *q = append(*q, run.(*runReader)) }
+
+func (q runQueue) Less(i, j int) bool {
+	return q[i].group < q[j].group || q[i].group == q[j].group && q[i].order < q[j].order
+}
+
+func (q *runQueue) Pop() any {
+	last := (*q)[len(*q)-1]
+	*q = (*q)[:len(*q)-1]
+	return last
 }

@@ -132,7 +132,7 @@ func (m *threadLives) step(item *ordered.Item) string {
 		next = queued
 	case item.ID == eventlog.ThreadWakeup:
 		// The runtime logs a wake-up before it looks at the thread, which may be running or even finished by then.
-		if *state != blocked || eventlog.ThreadWakeup.Layout().Number(item.Payload, wakeupCapField) != uint64(item.Cap) {
+		if *state != blocked || !arrives(item) {
 			return ""
 		}
 		next = queued
@@ -152,8 +152,12 @@ func (m *threadLives) step(item *ordered.Item) string {
 	return ""
 }
 
-// wakeupCapField is the capability of the thread, where a wake-up takes effect.
-const wakeupCapField = 1
+// arrives reports whether a wake-up takes effect. One that crosses capabilities is logged on both, and counts on the
+// thread's own.
+func arrives(wakeup *ordered.Item) bool {
+	const capField = 1
+	return eventlog.ThreadWakeup.Layout().Number(wakeup.Payload, capField) == uint64(wakeup.Cap)
+}
 
 func stateAfter(status eventlog.StopStatus) threadState {
 	switch {

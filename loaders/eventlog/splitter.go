@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"reflect"
 )
 
 const (
@@ -153,7 +154,10 @@ func (s *Splitter) readHeader() Block {
 
 // openSegment steps over a header of n bytes, and returns any events of its prelude.
 func (s *Splitter) openSegment(header *Header, n int) (early Block) {
-	s.header, s.inSegment, s.openEnd = header, true, 0
+	if s.header == nil || !reflect.DeepEqual(header.Types, s.header.Types) { // each restart of the logging repeats it
+		s.header = header
+	}
+	s.inSegment, s.openEnd = true, 0
 	s.segments, s.deadline = s.segments+1, math.MaxUint64
 	data := s.peek(s.offset, n)
 	if size, _ := preludeSize(data); size > markerSize {

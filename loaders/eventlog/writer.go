@@ -83,6 +83,7 @@ type Writer struct {
 	out    *bufio.Writer
 	open   Block
 	events []byte // of the open block
+	noted  Block  // by NoteOpened, if Marked is set
 }
 
 // NewWriter starts a log with a header: that of a log which is being copied, or [StandardHeader].
@@ -105,11 +106,20 @@ func (w *Writer) Write(e Event) (err error) {
 	}
 	if len(w.events) == 0 {
 		w.open = Block{Cap: e.Cap, Opened: e.Time, Flushed: e.Time}
+		if w.noted.Marked && w.noted.Cap == e.Cap {
+			w.open.Opened, w.noted.Marked = w.noted.Opened, false
+		}
 	}
 	if w.events, err = w.header.AppendEvent(w.events, e); err == nil {
 		w.open.Opened, w.open.Flushed = min(w.open.Opened, e.Time), max(w.open.Flushed, e.Time)
 	}
 	return err
+}
+
+// NoteOpened gives the time from which a capability's next block is a record, where that is before its first event.
+// A reader can then tell idle time from time that is unknown.
+func (w *Writer) NoteOpened(capability uint16, time uint64) {
+	w.noted = Block{Cap: capability, Opened: time, Marked: true}
 }
 
 // WriteBlock adds a whole block with the capability and times of block. Its events are from [Header.AppendEvent].

@@ -159,7 +159,7 @@ func (s *snapshot) spanLabel(c *stream, span model.Span) string {
 	last, _ := c.lane.At(span.From - 1)
 	thread := threadKey(c.run, last.Tag)
 	// The runtime's managers go back to waiting in a foreign call, which tells nothing about the program.
-	if span.Reason == 0 || last.State != capRunning || s.labelIndex().roles[thread] != roleProgram {
+	if span.Reason == 0 || last.State != capRunning || s.roles[thread] != roleProgram {
 		return ""
 	}
 	return s.labelIndex().name(thread, span.From) + " " + strings.TrimPrefix(status(span.Reason).String(), "thread ")

@@ -35,18 +35,19 @@ func Format() decode.Format {
 
 // index is what loading gathers across streams. A copy is a snapshot.
 type index struct {
-	input    io.ReaderAt
-	size     int64 // of the input so far
-	pages    model.Column[model.Page]
-	infos    model.Column[pageInfo] // one for each page
-	segments []segment
-	labels   model.Column[label]
-	markers  model.Column[marker]
-	counts   [256]int64 // of the events of each type in real use
-	total    int64
-	classes  class
-	end      model.Time
-	finished bool
+	input     io.ReaderAt
+	size      int64 // of the input so far
+	pages     model.Column[model.Page]
+	infos     model.Column[pageInfo] // one for each page
+	segments  []segment
+	excerpts  model.Column[[]byte]
+	managers  model.Column[manager]
+	ownLabels bool       // the program labels its threads, and so cares which is which
+	counts    [256]int64 // of the events of each type in real use
+	total     int64
+	classes   class
+	end       model.Time
+	finished  bool
 }
 
 // segment is the part of the file that one header governs.
@@ -54,11 +55,6 @@ type segment struct {
 	header *eventlog.Header
 	offset int64
 	shift  model.Time // from the log's clock to the axis
-}
-
-type marker struct {
-	time model.Time
-	name string
 }
 
 type decoder struct {
@@ -71,7 +67,6 @@ type decoder struct {
 	oddTypes map[eventlog.ID]bool // seen, and too high for counts
 	segment  int                  // the splitter's number for the last of segments
 	written  map[*stream]bool     // the streams with a block in that segment
-	names    texts
 	memos    memos
 	heapMap  segmentMap
 }
@@ -173,9 +168,9 @@ func (d *decoder) applyPart(p *piece, part *part, excerpts []byte) error {
 func (d *decoder) note(s *stream, t model.Time, id eventlog.ID, payload fields) {
 	switch id {
 	case eventlog.ThreadLabel:
-		d.labels.Append(label{threadKey(s.run, payload.u32()), t, d.names.keep(payload)})
+		d.noteLabel(s.run, payload)
 	case eventlog.UserMarker:
-		d.markers.Append(marker{t, d.names.keep(payload)})
+		s.markers.add(max(t, s.pageStart))
 	case eventlog.CapCreate:
 		if number := payload.u16(); number != eventlog.NoCap {
 			d.stream(number).created = t

@@ -1,12 +1,15 @@
 package ghc
 
 import (
+	"bytes"
 	"cmp"
+	"context"
 	"slices"
 	"sort"
 	"strconv"
 	"strings"
 
+	"fermata/loaders/eventlog"
 	"fermata/model"
 )
 
@@ -43,14 +46,30 @@ const (
 // sparkEvaluator is the runtime's label for the threads that run sparks.
 const sparkEvaluator = "spark evaluator"
 
-func roleOf(label string) role {
-	switch {
-	case label == "TimerManager":
-		return roleTimers
-	case strings.HasPrefix(label, "IOManager"):
-		return roleIO
+// manager is one of the runtime's own threads.
+type manager struct {
+	thread threadID
+	role   role
+}
+
+// noteLabel keeps only what is needed before anyone asks for a thread's name.
+func (x *index) noteLabel(run int, payload fields) {
+	switch thread := threadKey(run, payload.u32()); {
+	case string(payload) == "TimerManager":
+		x.managers.Append(manager{thread, roleTimers})
+	case bytes.HasPrefix(payload, []byte("IOManager")):
+		x.managers.Append(manager{thread, roleIO})
+	case string(payload) != sparkEvaluator:
+		x.ownLabels = true
 	}
-	return roleProgram
+}
+
+func (x *index) indexRoles() map[threadID]role {
+	roles := map[threadID]role{}
+	for _, m := range x.managers.Between(0, x.managers.Len()) {
+		roles[m.thread] = m.role
+	}
+	return roles
 }
 
 type label struct {
@@ -59,51 +78,27 @@ type label struct {
 	text   string
 }
 
-// texts keeps labels and markers side by side in large strings, and shares those that were seen lately.
-type texts struct {
-	store  strings.Builder
-	recent [1024]string
-}
-
-func (t *texts) keep(text []byte) string {
-	const storeSize = 64 << 10
-	hash := uint(len(text))
-	for _, b := range text[max(len(text)-8, 0):] {
-		hash = hash*31 + uint(b)
-	}
-	kept := &t.recent[hash%uint(len(t.recent))]
-	if *kept != string(text) {
-		if t.store.Cap()-t.store.Len() < len(text) {
-			t.store.Reset()
-			t.store.Grow(storeSize)
-		}
-		t.store.Write(text)
-		*kept = t.store.String()[t.store.Len()-len(text):]
-	}
-	return *kept
-}
-
 // labelIndex finds a thread's label. A thread can be labelled more than once.
-type labelIndex struct {
-	sorted []label
-	roles  map[threadID]role
-}
+type labelIndex struct{ sorted []label }
 
-func indexLabels(labels model.Column[label]) *labelIndex {
-	x := &labelIndex{sorted: make([]label, 0, labels.Len()), roles: map[threadID]role{}}
-	for _, l := range labels.Between(0, labels.Len()) {
-		x.sorted = append(x.sorted, l)
-		if role := roleOf(l.text); role != roleProgram {
-			x.roles[l.thread] = role
+// indexLabels leaves out the labels on pages that can no longer be read; the event list tells why.
+func (s *snapshot) indexLabels() *labelIndex {
+	labels, text := make([]label, 0, s.counts[eventlog.ThreadLabel]), ""
+	_ = s.replay(context.Background(), s.streams, model.Everything(), classLabel, func(e *event, payload fields) error {
+		thread := threadKey(s.streams[e.stream].run, payload.u32())
+		if text != string(payload) {
+			text = string(payload)
 		}
-	}
-	slices.SortFunc(x.sorted, func(a, b label) int {
+		labels = append(labels, label{thread, e.time, text})
+		return nil
+	})
+	slices.SortFunc(labels, func(a, b label) int {
 		if a.thread != b.thread {
 			return cmp.Compare(a.thread, b.thread)
 		}
 		return cmp.Compare(a.time, b.time)
 	})
-	return x
+	return &labelIndex{labels}
 }
 
 // all returns a thread's labels in order of time.

@@ -17,6 +17,7 @@ func (h head) before(other head) bool {
 }
 
 // inOrder merges sorted lists of the given lengths, yielding each item's list and index. Ties go to the earlier list.
+// It asks for the time of each item once, and only after yielding the one before it in its list.
 func inOrder(lengths []int, timeOf func(list, at int) model.Time) iter.Seq2[int, int] {
 	return func(yield func(list, at int) bool) {
 		var heads []head

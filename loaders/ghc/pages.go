@@ -21,6 +21,11 @@ const (
 	classTimeProfile
 	classTicky
 	classPerf
+	classLabel
+	classMarker
+
+	// classExcerpted is the events that a page keeps in memory if it has few of them.
+	classExcerpted = classSpan | classLabel | classMarker
 )
 
 var classes = func() (table [256]class) {
@@ -38,7 +43,7 @@ var classes = func() (table [256]class) {
 		eventlog.OSProcessPID, eventlog.OSProcessPPID, eventlog.WallClockTime, eventlog.HeapInfoGHC, eventlog.TaskCreate,
 		eventlog.Version, eventlog.ProgramInvocation, eventlog.EdenStartReceive, eventlog.EdenEndReceive,
 		eventlog.ConcMarkBegin, eventlog.ConcMarkEnd, eventlog.ConcSyncBegin, eventlog.ConcSyncEnd, eventlog.ConcSweepBegin,
-		eventlog.ConcSweepEnd, eventlog.NonmovingHeapCensus)
+		eventlog.ConcSweepEnd, eventlog.NonmovingHeapCensus, eventlog.LogMsg)
 	add(classLane, eventlog.RunThread, eventlog.StopThread, eventlog.RequestSeqGC, eventlog.RequestParGC, eventlog.GCStart, eventlog.EdenStartReceive)
 	add(classThread, eventlog.CreateThread, eventlog.RunThread, eventlog.StopThread, eventlog.ThreadRunnable, eventlog.ThreadWakeup)
 	add(classMessage|classSpan, eventlog.UserMsg, eventlog.UserBinaryMsg)
@@ -48,10 +53,12 @@ var classes = func() (table [256]class) {
 	add(classTimeProfile, eventlog.HeapProfCostCentre, eventlog.ProfBegin, eventlog.ProfSampleCostCentre)
 	add(classTicky, eventlog.TickyCounterDef, eventlog.TickyCounterSample)
 	add(classPerf, eventlog.PerfName, eventlog.PerfCounter, eventlog.PerfTracepoint)
+	add(classLabel, eventlog.ThreadLabel)
+	add(classMarker, eventlog.UserMarker)
 	return table
 }()
 
-// excerptShare: a page's span events stay in memory if they take no more than one part in this many. A few spans on
+// excerptShare: a page's excerpt stays in memory if it takes no more than one part in this many. A few spans on
 // every page would otherwise cost a second reading of the whole file.
 const excerptShare, largestExcerpt = 8, 4 << 10
 
@@ -59,7 +66,7 @@ const excerptShare, largestExcerpt = 8, 4 << 10
 type pageInfo struct {
 	// start and reach bound the page's times once those of its stream are made never to go back.
 	start, reach model.Time
-	excerpt      []byte
+	excerpt      int32 // in the index's excerpts, plus one
 	segment      int32
 	running      uint32 // the thread on the capability when the page starts
 	classes      class
@@ -70,10 +77,14 @@ func (d *decoder) addPage(s *stream, draft *draftPage, excerpts []byte) {
 	page.Earliest, page.Last = page.Earliest+shift, page.Last+shift
 	page.Context, page.Stream = int64(d.pages.Len()), s.index
 	info := pageInfo{
-		start: max(s.reach, page.Earliest), reach: max(s.reach, page.Last), excerpt: excerpts[draft.excerptStart:draft.excerptEnd],
+		start: max(s.reach, page.Earliest), reach: max(s.reach, page.Last),
 		segment: int32(len(d.segments) - 1), running: s.phase.Tag, classes: draft.classes,
 	}
-	s.reach = info.reach
+	if draft.excerptEnd > draft.excerptStart {
+		d.excerpts.Append(excerpts[draft.excerptStart:draft.excerptEnd])
+		info.excerpt = int32(d.excerpts.Len())
+	}
+	s.pageStart, s.reach = info.start, info.reach
 	s.pages.Append(int32(d.pages.Len()))
 	d.pages.Append(page)
 	d.infos.Append(info)

@@ -3,6 +3,7 @@ package ghc
 import (
 	"io"
 	"math"
+	"slices"
 
 	"fermata/loaders/eventlog"
 	"fermata/model"
@@ -85,6 +86,8 @@ func (p *piece) decode(input io.ReaderAt) (err error) {
 	if p.data, err = whole.Read(input, p.data); err != nil {
 		return err
 	}
+	const usualStep = 14 // bytes of the log
+	p.steps = slices.Grow(p.steps, len(p.data)/usualStep)
 	for i := range p.parts {
 		if part := &p.parts[i]; part.Damage == 0 {
 			p.decodePart(part, int(part.Offset-whole.Offset))
@@ -109,6 +112,17 @@ func (p *part) isAbsurd(c *eventlog.Cursor) bool {
 		p.judged, p.misread = c.LateRun(p.Deadline())
 	}
 	return p.misread || c.Time > latest || c.Time-p.Flushed > lateness
+}
+
+// excerpt copies the current event unless it is a message that concerns no span, and returns its true class.
+func (p *piece) excerpt(c *eventlog.Cursor, of class) class {
+	if of&classSpan != 0 {
+		if _, isSpan := parseSpanEdge(c.ID, c.Payload()); !isSpan {
+			return of &^ classSpan
+		}
+	}
+	p.excerpts = append(p.excerpts, c.Raw()...)
+	return of
 }
 
 // decodePage reads up to the end of a page, and reports whether the block may hold more.
@@ -140,12 +154,9 @@ func (p *piece) decodePage(part *part, c *eventlog.Cursor, base int, limit uint6
 			steps, s = extend(steps)
 			size := len(c.Payload())
 			s.time, s.at, s.size, s.id = model.Time(c.Time), uint32(base+end-size), uint16(size), c.ID
-		} else if class&classSpan != 0 && len(p.excerpts)-page.excerptStart <= largestExcerpt {
-			if _, isSpan := parseSpanEdge(c.ID, c.Payload()); isSpan {
-				p.excerpts = append(p.excerpts, c.Raw()...)
-			} else {
-				class &^= classSpan
-			}
+		}
+		if class&classExcerpted != 0 && len(p.excerpts)-page.excerptStart <= largestExcerpt {
+			class = p.excerpt(c, class)
 		}
 		page.classes |= class
 	}

@@ -93,6 +93,7 @@ func (s *snapshot) fill(slice *timeSlice, streams []*stream, wanted class) error
 	if slice.Length() == 0 {
 		return nil
 	}
+	s.reserve(slice, streams, wanted)
 	for _, st := range streams {
 		start := len(slice.events)
 		for _, page := range st.pages.Between(s.pagesIn(st, slice.Range)) {
@@ -102,12 +103,33 @@ func (s *snapshot) fill(slice *timeSlice, streams []*stream, wanted class) error
 		}
 		slice.starts, slice.lengths = append(slice.starts, start), append(slice.lengths, len(slice.events)-start)
 	}
-	events, starts, order := slice.events, slice.starts, slice.order
+	events, starts, order := slice.events, slice.starts, slices.Grow(slice.order, len(slice.events))
 	for list, at := range inOrder(slice.lengths, func(list, at int) model.Time { return events[starts[list]+at].time }) {
 		order = append(order, int32(starts[list]+at))
 	}
 	slice.order = order
 	return nil
+}
+
+// reserve makes room for whole pages at once. Growing by steps would take most of the time of a short replay.
+func (s *snapshot) reserve(slice *timeSlice, streams []*stream, wanted class) {
+	var size, count int
+	for _, st := range streams {
+		for _, number := range st.pages.Between(s.pagesIn(st, slice.Range)) {
+			if info, page := s.infos.At(int(number)), s.pages.At(int(number)); info.classes&wanted != 0 && s.excerptFor(info, wanted) == nil {
+				size, count = size+int(page.Size), count+int(page.Count)
+			}
+		}
+	}
+	slice.data, slice.events = slices.Grow(slice.data, size), slices.Grow(slice.events, count)
+}
+
+// excerptFor returns what can stand in for a page, or nil.
+func (x *index) excerptFor(info pageInfo, wanted class) []byte {
+	if info.excerpt == 0 || wanted&^classExcerpted != 0 {
+		return nil
+	}
+	return x.excerpts.At(int(info.excerpt - 1))
 }
 
 // pick adds a page's wanted events to the slice.
@@ -117,8 +139,8 @@ func (s *snapshot) pick(slice *timeSlice, number int, wanted class) error {
 		return nil
 	}
 	base := len(slice.data)
-	if wanted == classSpan && len(info.excerpt) > 0 {
-		slice.data = append(slice.data, info.excerpt...)
+	if excerpt := s.excerptFor(info, wanted); excerpt != nil {
+		slice.data = append(slice.data, excerpt...)
 	} else {
 		slice.data = slices.Grow(slice.data, int(page.Size))[:base+int(page.Size)]
 		if _, err := s.events.Read(page, slice.data[base:]); err != nil {

@@ -7,15 +7,19 @@ import (
 	"fermata/model"
 )
 
+// steps is into how many parts a rule divides its range. Each costs a search on every capability.
+func (p *process) steps() model.Time { return model.Time(min(max(2000/max(len(p.caps), 1), 1), 200)) }
+
 // sequentialStretch returns the longest time in which about one capability ran while others could have.
 func (s study) sequentialStretch() (longest model.Range) {
-	const steps, mostCaps = 200, 1024
+	const fewestSteps, mostCaps = 32, 1024
 	r, p := s.known(), s.process
+	steps := max(p.steps(), fewestSteps)
 	if len(p.caps) < 2 || len(p.caps) > mostCaps || r.Length() < steps {
 		return longest
 	}
 	var stretch model.Range
-	for i := range model.Time(steps) {
+	for i := range steps {
 		step := model.Range{From: r.From + r.Length()/steps*i, To: r.From + r.Length()/steps*(i+1)}
 		u, outside := p.usage(step), float64(step.Length()-p.stoppedIn(step))
 		switch running := float64(u.running()); {
@@ -106,7 +110,7 @@ func findBlackHoles(ctx context.Context, s study) (*model.Finding, error) {
 		windows = nil
 		for i := range model.Time(samples) {
 			at := r.From + r.Length()/(2*samples)*(2*i+1)
-			windows = append(windows, s.widen(p.caps, model.Range{From: at, To: at}, 0, 2*len(p.caps)).Clip(model.Range{From: at, To: r.To}))
+			windows = append(windows, s.widen(p.caps, model.Range{From: at, To: at}, 0, max(len(p.caps), 8)).Clip(model.Range{From: at, To: r.To}))
 		}
 	}
 	var waiters float64 // on average

@@ -99,7 +99,7 @@ func (p *process) sumPhases(stretches []namedRange) (phases []*sparkPhase) {
 
 // sparkingUsage covers the parts of r in which sparks were made, to within a step.
 func (p *process) sparkingUsage(r model.Range) (sum usage) {
-	steps := model.Time(min(p.mostPhases(), 200))
+	steps := p.steps()
 	for i := range steps {
 		step := model.Range{From: r.From + r.Length()/steps*i, To: r.From + r.Length()/steps*(i+1)}
 		if p.sparksDuring(step).total() > 0 {

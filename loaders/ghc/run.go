@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"fermata/loaders/eventlog"
+	"fermata/loaders/eventlog/ordered"
 	"fermata/model"
 )
 
@@ -87,6 +88,8 @@ func (r *run) note(t model.Time, id eventlog.ID, payload fields) {
 			}
 			r.tasks.Append(t)
 		}
+	case eventlog.LogMsg:
+		r.damaged = r.damaged || string(payload) == ordered.PartialNote
 	case eventlog.Version:
 		r.version = payload.text()
 	case eventlog.ProgramInvocation:

@@ -40,7 +40,6 @@ type scheduler struct {
 	// onLeave, if set, hears of each state as it ends, with the thread that ended it or zero.
 	onLeave func(t *thread, until model.Time, waker threadID)
 
-	roles   map[threadID]role
 	from    model.Time
 	threads []*thread
 	dense   []*thread // by id, which the runtime counts up from 1
@@ -50,7 +49,7 @@ type scheduler struct {
 
 // follow replays r and ends the states that are still open at its end.
 func (m *scheduler) follow(ctx context.Context, streams []*stream, r model.Range) error {
-	m.roles, m.sparse, m.from = m.labelIndex().roles, map[threadID]*thread{}, r.From
+	m.sparse, m.from = map[threadID]*thread{}, r.From
 	if err := m.replay(ctx, streams, r, classThread, m.visit); err != nil {
 		return err
 	}

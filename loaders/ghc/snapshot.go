@@ -24,6 +24,7 @@ type snapshot struct {
 	pauses    *model.Intervals
 	heaps     []heapSeries // by process
 	markers   *model.Markers
+	roles     map[threadID]role // of all but the program's threads
 	events    *model.Events
 
 	pipelines   sync.Pool // for replays, whose buffers are worth using again
@@ -52,6 +53,7 @@ type memos struct {
 	pauses  memo[*model.Intervals]
 	heaps   memo[[]heapSeries]
 	markers memo[*model.Markers]
+	roles   memo[map[threadID]role]
 	labels  memo[func() *labelIndex]
 }
 
@@ -73,14 +75,14 @@ func (d *decoder) Snapshot() *model.Trace {
 		changes += r.definitions
 	}
 	s.pipelines.New = func() any { return new(decode.Pipeline[timeSlice]) }
-	labels := d.labels
+	s.events = s.eventIndex(d.oddTypes)
 	s.pauses = d.memos.pauses.get(changes, s.mergePauses)
 	s.heaps = d.memos.heaps.get(changes, s.mergeHeaps)
-	s.markers = d.memos.markers.get(d.markers.Len(), s.sortMarkers)
-	s.labelIndex = d.memos.labels.get(labels.Len(), func() func() *labelIndex {
-		return sync.OnceValue(func() *labelIndex { return indexLabels(labels) })
+	s.markers = d.memos.markers.get(int(d.counts[eventlog.UserMarker]), s.mergeMarkers)
+	s.roles = d.memos.roles.get(d.managers.Len(), s.indexRoles)
+	s.labelIndex = d.memos.labels.get(int(d.counts[eventlog.ThreadLabel]), func() func() *labelIndex {
+		return sync.OnceValue(s.indexLabels)
 	})
-	s.events = s.eventIndex(d.oddTypes)
 	s.spans, s.heapProfile, s.sparkRuns = model.NewLazy(s.pairSpans), model.NewLazy(s.readHeapProfile), model.NewLazy(s.measureSparks)
 	s.allThreads = model.NewLazy(func(ctx context.Context) ([]*thread, error) { return s.measureThreads(ctx, model.Everything()) })
 	trace := s.trace()
@@ -108,22 +110,6 @@ func (s *snapshot) join(r *run) {
 		}
 		s.processes, s.caps = append(s.processes, p), append(s.caps, p.caps...)
 	}
-}
-
-func (s *snapshot) sortMarkers() *model.Markers {
-	all := s.index.markers
-	order := make([]uint32, all.Len())
-	for i := range order {
-		order[i] = uint32(i)
-	}
-	slices.SortFunc(order, func(a, b uint32) int {
-		return cmp.Or(cmp.Compare(all.At(int(a)).time, all.At(int(b)).time), cmp.Compare(a, b))
-	})
-	markers := &model.Markers{Name: func(i int) string { return all.At(int(order[i])).name }}
-	for _, i := range order {
-		markers.Times.Append(all.At(int(i)).time)
-	}
-	return markers
 }
 
 func (s *snapshot) has(ids ...eventlog.ID) bool {

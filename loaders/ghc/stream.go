@@ -28,12 +28,14 @@ const shortestRest = 2 * model.Millisecond
 
 // stream holds what the events of one capability, or the global ones, add up to. A copy is a snapshot.
 type stream struct {
-	index   int32
-	run     int
-	number  uint16
-	created model.Time
-	reach   model.Time // its latest event
-	pages   model.Column[int32]
+	index     int32
+	run       int
+	number    uint16
+	created   model.Time
+	reach     model.Time // its latest event
+	pages     model.Column[int32]
+	pageStart model.Time // of the last of them
+	markers   markerTimes
 
 	lane       model.Lane
 	started    bool        // the lane has a start

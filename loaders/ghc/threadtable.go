@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"fermata/loaders/eventlog"
 	"fermata/model"
 )
 
@@ -146,7 +147,7 @@ func (s *snapshot) threadSheets() []model.Sheet {
 		return nil
 	}
 	sheets := []model.Sheet{{ID: "threads", Tab: "Threads", Title: "Threads", Table: s.threadTable}}
-	if s.labels.Len() > 0 {
+	if s.has(eventlog.ThreadLabel) {
 		sheets = append(sheets,
 			model.Sheet{ID: "threads-by-label", Tab: "Threads", Title: "By label", Table: s.groupTable(func(text string) string { return text })},
 			model.Sheet{ID: "threads-by-family", Tab: "Threads", Title: "By label, ignoring numbers", Table: s.groupTable(family)})

@@ -105,18 +105,8 @@ func (s *snapshot) trackSources() (sources []model.TrackSource) {
 		}
 	}
 	add(s.classes&classSpark != 0, model.TrackSource{ID: "spark-runs", Title: "Spark runs", Measurable: true, Build: s.sparkRunTracks})
-	add(s.classes&classThread != 0, model.TrackSource{ID: threadSource, Title: "Threads", Auto: cheap && s.hasOwnLabels(), Build: s.threadTracks})
+	add(s.classes&classThread != 0, model.TrackSource{ID: threadSource, Title: "Threads", Auto: cheap && s.ownLabels, Build: s.threadTracks})
 	return sources
-}
-
-// hasOwnLabels reports whether the program labels its threads, and so cares which is which.
-func (s *snapshot) hasOwnLabels() bool {
-	for _, l := range s.labels.Between(0, min(s.labels.Len(), cheapEvents)) {
-		if roleOf(l.text) == roleProgram && l.text != sparkEvaluator {
-			return true
-		}
-	}
-	return false
 }
 
 // eachProcess builds a track for every process or, given a number, for that one.

@@ -15,19 +15,19 @@ const copySize = 256 << 10
 
 // copyJob is the pages of some whole blocks in a row, and what becomes of them.
 type copyJob struct {
-	pages        []ordered.Page
+	pages        []*ordered.Page
 	data, events []byte
 	blocks       []eventlog.Block // each with its place in events
 	used         tally
 }
 
 func (m *merger) copySegment(ctx context.Context, next *member, segment *ordered.Segment) error {
-	pages := segment.Pages
+	pages := slices.Collect(segment.Pages())
 	return m.jobs.Run(ctx, decode.Stages[copyJob]{
 		Next: func(job *copyJob) (bool, error) {
 			count := min(len(pages), 1)
-			for count < len(pages) && (pages[count].Block == pages[count-1].Block ||
-				pages[count-1].Adjoins(&pages[count]) && pages[count].Offset-pages[0].Offset < copySize) {
+			for count < len(pages) && (!pages[count].StartsBlock ||
+				pages[count-1].Adjoins(pages[count]) && pages[count].Offset-pages[0].Offset < copySize) {
 				count++
 			}
 			job.pages, pages = pages[:count], pages[count:]
@@ -49,18 +49,17 @@ func (m *merger) copySegment(ctx context.Context, next *member, segment *ordered
 }
 
 func (m *merger) copyPages(job *copyJob, next *member, segment *ordered.Segment) (err error) {
-	if job.data, err = segment.Append(job.data[:0], &job.pages[0], &job.pages[len(job.pages)-1]); err != nil {
+	if job.data, err = segment.Append(job.data[:0], job.pages[0], job.pages[len(job.pages)-1]); err != nil {
 		return err
 	}
 	job.events, job.blocks, job.used = slices.Grow(job.events[:0], len(job.data)), job.blocks[:0], tally{}
 	renumber := func(role eventlog.Role, number uint64) uint64 { return next.apply(role, number, &job.used) }
 	converter, start := converter{from: segment.Header, to: m.to}, next.shift[eventlog.RoleTime]
 	var event eventlog.Event
-	for i := range job.pages {
-		page := &job.pages[i]
-		if i == 0 || page.Block != job.pages[i-1].Block {
+	for _, page := range job.pages {
+		if page.StartsBlock {
 			job.blocks = append(job.blocks, eventlog.Block{
-				Offset: int64(len(job.events)), Cap: uint16(renumber(eventlog.RoleCap, uint64(page.Block.Cap))), Opened: start + page.Earliest,
+				Offset: int64(len(job.events)), Cap: uint16(renumber(eventlog.RoleCap, uint64(page.Cap))), Opened: start + page.Earliest,
 			})
 		}
 		cursor := segment.Header.Cursor(job.data[page.Offset-job.pages[0].Offset:][:page.Size])
@@ -77,7 +76,7 @@ func (m *merger) copyPages(job *copyJob, next *member, segment *ordered.Segment)
 			}
 		}
 		block := &job.blocks[len(job.blocks)-1]
-		block.Size, block.Flushed = int64(len(job.events))-block.Offset, max(block.Flushed, block.Opened, start+cmp.Or(page.Block.Flushed, page.Latest))
+		block.Size, block.Flushed = int64(len(job.events))-block.Offset, max(block.Flushed, block.Opened, start+cmp.Or(page.Flushed, page.Latest))
 	}
 	return nil
 }

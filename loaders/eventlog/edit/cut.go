@@ -93,9 +93,8 @@ func (c *cutter) cut(ctx context.Context, run *ordered.Run) error {
 	var data []byte
 	for _, segment := range run.Segments {
 		c.from = segment.Header
-		for i := range segment.Pages {
-			page := &segment.Pages[i]
-			if !c.needs(page) {
+		for page := range segment.Pages() {
+			if !c.needs(page, segment.TypesOn(page)) {
 				continue
 			}
 			data, err = segment.Append(data[:0], page, page)
@@ -137,9 +136,9 @@ func (c *cutter) lane(capability uint16) *lane {
 }
 
 // needs reports whether a page holds events of the range, or the start or the rest of a group that may.
-func (c *cutter) needs(page *ordered.Page) bool {
-	return page.Latest >= c.span.From && page.Earliest <= c.span.Through || c.lane(page.Block.Cap).grouped ||
-		page.Earliest <= c.span.Through && page.Types.Meets(groupOpeners) || page.Types.Has(eventlog.HeapBioProfSampleBegin)
+func (c *cutter) needs(page *ordered.Page, types *ordered.Types) bool {
+	return page.Latest >= c.span.From && page.Earliest <= c.span.Through || c.lane(page.Cap).grouped ||
+		page.Earliest <= c.span.Through && types.Meets(groupOpeners) || types.Has(eventlog.HeapBioProfSampleBegin)
 }
 
 var (
@@ -150,9 +149,10 @@ var (
 )
 
 func (c *cutter) copyPage(page *ordered.Page, cursor eventlog.Cursor) {
-	lane := c.lane(page.Block.Cap)
+	lane := c.lane(page.Cap)
+	c.NoteOpened(page.Cap, max(page.Opened, c.span.From)-c.origin)
 	for cursor.Next() {
-		event := cursor.Event(page.Block.Cap)
+		event := cursor.Event(page.Cap)
 		if !c.keeps(lane, event) || event.ID == eventlog.BlockMarker || event.ID == eventlog.ProgramEnv && !c.options.Environment {
 			continue
 		}

@@ -54,7 +54,9 @@ func Merge(ctx context.Context, w io.Writer, inputs []Input, options MergeOption
 			runs = append(runs, run)
 		}
 	}
-	remarks = align(members, options.AlignStarts)
+	if !options.AlignStarts {
+		remarks = align(members)
+	}
 
 	header := unitedHeader(runs, eventlog.CapsetCreate, eventlog.CapsetAssignCap)
 	m := merger{output: output{Writer: eventlog.NewWriter(w, header), converter: converter{to: header}}, options: options}
@@ -71,11 +73,8 @@ func Merge(ctx context.Context, w io.Writer, inputs []Input, options MergeOption
 }
 
 // align sets each member's shift in time.
-func align(members []*member, starts bool) (remarks []string) {
+func align(members []*member) (remarks []string) {
 	clocked := slices.DeleteFunc(slices.Clone(members), func(m *member) bool { return m.Wall.IsZero() })
-	if starts {
-		return nil
-	}
 	slices.SortStableFunc(clocked, func(a, b *member) int { return a.Wall.Compare(b.Wall) })
 	var end uint64
 	for i, m := range clocked {
@@ -172,8 +171,8 @@ func (m *merger) survey(ctx context.Context, next *member, identities *register,
 func (m *merger) completeProcess(next *member, found process) {
 	loose := map[uint16]bool{}
 	for _, segment := range next.Segments {
-		for _, page := range segment.Pages {
-			if capability := page.Block.Cap; capability != eventlog.NoCap && !found.assigned[capability] {
+		for page := range segment.Pages() {
+			if capability := page.Cap; capability != eventlog.NoCap && !found.assigned[capability] {
 				loose[capability] = true
 			}
 		}

@@ -22,17 +22,19 @@ var (
 		eventlog.TickyCounterDef)
 	lives = ordered.TypesOf(eventlog.CreateThread, eventlog.CreateSparkThread, eventlog.ThreadLabel, eventlog.RunThread,
 		eventlog.StopThread, eventlog.ThreadWakeup, eventlog.MigrateThread, eventlog.AssignThreadToProcess,
-		eventlog.TaskCreate, eventlog.TaskMigrate, eventlog.TaskDelete, eventlog.HeapAllocated, eventlog.SparkCounters)
+		eventlog.TaskCreate, eventlog.TaskMigrate, eventlog.TaskDelete, eventlog.HeapAllocated, eventlog.SparkCounters,
+		eventlog.RequestSeqGC, eventlog.RequestParGC, eventlog.GCStart)
 )
 
 // opening is what a cut needs from outside its range.
 type opening struct {
-	partial bool
-	threads map[uint32]*thread
-	tasks   map[uint64]*task
-	running map[uint16]uint32
-	born    map[uint32]*thread        // in the range
-	totals  map[uint32]eventlog.Event // the last running totals before it, by capability and type
+	partial  bool
+	threads  map[uint32]*thread
+	tasks    map[uint64]*task
+	running  map[uint16]uint32
+	requests map[uint16]eventlog.ID    // for collections that are yet to start, by capability
+	born     map[uint32]*thread        // in the range
+	totals   map[uint32]eventlog.Event // the last running totals before it, by capability and type
 }
 
 // thread is one that is alive at the start of the range, or that the range names.
@@ -50,7 +52,7 @@ type task struct{ capability, kernelThread uint64 }
 func (c *cutter) readOpening(ctx context.Context, run *ordered.Run) (*opening, error) {
 	o := &opening{
 		partial: run.Partial(), threads: map[uint32]*thread{}, tasks: map[uint64]*task{}, running: map[uint16]uint32{},
-		born: map[uint32]*thread{}, totals: map[uint32]eventlog.Event{},
+		requests: map[uint16]eventlog.ID{}, born: map[uint32]*thread{}, totals: map[uint32]eventlog.Event{},
 	}
 	definitions := ordered.Select(settings.Union(names))
 	err := run.Each(ctx, definitions, func(_ *ordered.Segment, item *ordered.Item) {
@@ -107,6 +109,10 @@ func (o *opening) before(header *eventlog.Header, item *ordered.Item) {
 		key, total := totalKey(item.Event), item.Event
 		total.Payload = append(o.totals[key].Payload[:0], total.Payload...)
 		o.totals[key] = total
+	case eventlog.RequestSeqGC, eventlog.RequestParGC:
+		o.requests[item.Cap] = item.ID
+	case eventlog.GCStart:
+		delete(o.requests, item.Cap)
 	case eventlog.MigrateThread:
 	case eventlog.ThreadWakeup:
 		if woken := o.threads[item.Named]; woken != nil && woken.blocked != eventlog.ForeignCall {
@@ -189,6 +195,10 @@ func (c *cutter) writeOpening(o *opening) {
 	for _, capability := range slices.Sorted(maps.Keys(o.running)) {
 		c.lane(capability).running = o.running[capability]
 		c.invent(eventlog.RunThread, capability, start, uint64(o.running[capability]))
+	}
+	// In a log too old for statistics, only the request tells which capability leads a collection.
+	for _, capability := range slices.Sorted(maps.Keys(o.requests)) {
+		c.invent(o.requests[capability], capability, start)
 	}
 	for _, id := range slices.Sorted(maps.Keys(o.born)) {
 		for _, label := range o.born[id].labels {

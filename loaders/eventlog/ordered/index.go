@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"math"
 	"slices"
 
@@ -20,8 +21,8 @@ import (
 
 const (
 	pageSize = 16 << 10
-	// scanSize is how many bytes of small blocks make one job.
-	scanSize = 1 << 20
+	// A job takes small blocks up to so many bytes, or so many blocks.
+	scanSize, scanBlocks = 1 << 20, 4096
 	// Cores is as many as are worth their memory: with more, the stage that runs in order sets the pace.
 	Cores = 6
 	// MaxSegments is how many headers a log may have.
@@ -31,67 +32,48 @@ const (
 // ErrNotEventlog reports input that does not start as an eventlog does.
 var ErrNotEventlog = errors.New("it is not a GHC eventlog")
 
-// Types is a set of types of event. It cannot tell apart those above 254, of which none is known.
-type Types [4]uint64
-
-// TypesOf makes a set.
-func TypesOf(ids ...eventlog.ID) (types Types) {
-	for _, id := range ids {
-		types.Add(id)
-	}
-	return types
-}
-
-// AllTypes is the set that has everything.
-func AllTypes() Types { return Types{math.MaxUint64, math.MaxUint64, math.MaxUint64, math.MaxUint64} }
-
-// Add puts a type in the set.
-func (t *Types) Add(id eventlog.ID) { t[min(id, 255)/64] |= 1 << (min(id, 255) % 64) }
-
-// Has reports whether a type is in the set.
-func (t *Types) Has(id eventlog.ID) bool { return t[min(id, 255)/64]&(1<<(min(id, 255)%64)) != 0 }
-
-// Without returns the set less one type.
-func (t Types) Without(id eventlog.ID) Types {
-	t[min(id, 255)/64] &^= 1 << (min(id, 255) % 64)
-	return t
-}
-
-// Union returns the types that are in either set.
-func (t Types) Union(other Types) Types {
-	return Types{t[0] | other[0], t[1] | other[1], t[2] | other[2], t[3] | other[3]}
-}
-
-// Meets reports whether two sets have a type in common.
-func (t Types) Meets(other Types) bool {
-	return t[0]&other[0]|t[1]&other[1]|t[2]&other[2]|t[3]&other[3] != 0
-}
-
-// Page is a short run of whole events from one block.
+// Page is a short run of whole events from one block. It is kept small, since a log can have a block for every event.
 type Page struct {
 	Offset           int64
-	Earliest, Latest uint64          // of its events, and of the marker before it
-	Block            *eventlog.Block // which it is part of
-	Types            Types
+	Earliest, Latest uint64 // of its events, and of the marker before it
+	Opened, Flushed  uint64 // of its block
 	Size, Events     int32
 	Running          uint32 // the thread on the capability at its start, or zero
+	blockSize        int32
+	types            int32 // in the segment's typeSets
+	Cap              uint16
+	StartsBlock      bool
+	marked           bool // the block's marker stands just before it
 }
 
-// Marked reports whether the block's marker stands just before the page.
-func (p *Page) Marked() bool { return p.Block.Marked && p.Offset == p.Block.Offset }
+func (p *Page) block() eventlog.Block {
+	return eventlog.Block{Size: int64(p.blockSize), Cap: p.Cap, Opened: p.Opened, Flushed: p.Flushed}
+}
 
 // Segment is what lies between one header and the next.
 type Segment struct {
 	Header      *eventlog.Header
-	Pages       []Page // in the order of the file
 	Types       Types
 	First, Last uint64 // the times of its earliest and latest events
 	Events      int64
 	// Partial is set if events are missing: it is cut short or damaged, or starts in a program that is already running.
 	Partial bool
 
-	input io.ReaderAt
+	input    io.ReaderAt
+	pages    model.Column[Page]
+	typeSets []Types
 }
+
+// Pages yields the pages in the order of the file. They must not be changed.
+func (s *Segment) Pages() iter.Seq[*Page] {
+	return func(yield func(*Page) bool) {
+		for i := 0; i < s.pages.Len() && yield(&s.pages.Stretch(i, i+1)[0]); i++ {
+		}
+	}
+}
+
+// TypesOn returns the types of the events on one of the pages.
+func (s *Segment) TypesOn(page *Page) *Types { return &s.typeSets[page.types] }
 
 // Log is the index of a file.
 type Log struct {
@@ -110,6 +92,8 @@ type scanJob struct {
 // scannedPage is a page or, if its block says so, damage.
 type scannedPage struct {
 	Page
+	block       *eventlog.Block
+	occurring   Types
 	first, last uint64
 	running     uint32
 	switches    bool // it runs or stops a thread, and running is the outcome
@@ -145,8 +129,8 @@ func Scan(ctx context.Context, input io.ReaderAt, size int64) (*Log, error) {
 }
 
 func (job *scanJob) take(splitter *eventlog.Splitter) (bool, error) {
-	job.blocks = nil // pages keep them
-	for job.span() < scanSize {
+	job.blocks = job.blocks[:0]
+	for job.span() < scanSize && len(job.blocks) < scanBlocks {
 		block, found := splitter.Next()
 		if !found {
 			break
@@ -178,7 +162,7 @@ func (job *scanJob) read(input io.ReaderAt) (err error) {
 	}
 	for i := range job.blocks {
 		if block := &job.blocks[i]; block.Damage != 0 {
-			job.pages = append(job.pages, scannedPage{Page: Page{Block: block}})
+			job.pages = append(job.pages, scannedPage{block: block})
 		} else {
 			job.divide(block, job.data[block.Offset-whole.Offset:][:block.Size])
 		}
@@ -189,7 +173,10 @@ func (job *scanJob) read(input io.ReaderAt) (err error) {
 func (job *scanJob) divide(block *eventlog.Block, data []byte) {
 	cursor := block.Header.Cursor(data)
 	for start, more := 0, true; more; {
-		page := scannedPage{Page: Page{Offset: block.Offset + int64(start), Block: block}, first: math.MaxUint64}
+		page := scannedPage{block: block, first: math.MaxUint64, Page: Page{
+			Offset: block.Offset + int64(start), Opened: block.Opened, Flushed: block.Flushed, Cap: block.Cap,
+			blockSize: int32(block.Size), StartsBlock: start == 0, marked: start == 0 && block.Marked,
+		}}
 		end, lastSwitch := start, eventlog.Event{}
 		for end-start < pageSize {
 			if more = cursor.Next(); !more {
@@ -197,7 +184,7 @@ func (job *scanJob) divide(block *eventlog.Block, data []byte) {
 			}
 			end = cursor.End()
 			page.first, page.last = min(page.first, cursor.Time), max(page.last, cursor.Time)
-			page.Types.Add(cursor.ID)
+			page.occurring.Add(cursor.ID)
 			page.Events++
 			if cursor.ID == eventlog.RunThread || cursor.ID == eventlog.StopThread {
 				lastSwitch.ID, lastSwitch.Payload = cursor.ID, cursor.Payload()
@@ -207,17 +194,17 @@ func (job *scanJob) divide(block *eventlog.Block, data []byte) {
 			page.running = RunningAfter(0, lastSwitch.ID, lastSwitch.Thread())
 		}
 		page.Size, page.Earliest, page.Latest = int32(end-start), page.first, page.last
-		if page.Marked() {
+		if page.marked {
 			page.Earliest, page.Latest = min(page.first, block.Opened), max(page.last, block.Opened)
-			page.Types.Add(eventlog.BlockMarker)
+			page.occurring.Add(eventlog.BlockMarker)
 		}
-		if page.Events > 0 || page.Marked() {
+		if page.Events > 0 || page.marked {
 			job.pages = append(job.pages, page)
 		}
 		start = end
 	}
 	if rest, damaged := block.Unread(&cursor); damaged {
-		job.pages = append(job.pages, scannedPage{Page: Page{Block: &rest}})
+		job.pages = append(job.pages, scannedPage{block: new(rest)})
 	}
 }
 
@@ -239,14 +226,15 @@ type scan struct {
 	notices model.Notices
 	segment int
 	running map[uint16]uint32
+	sets    map[Types]int32 // the index of each of the segment's typeSets
 }
 
 func (s *scan) add(job *scanJob) error {
 	for i := range job.pages {
 		page := &job.pages[i]
-		block := page.Block
+		block := page.block
 		if block.Segment != s.segment {
-			s.segment, s.running = block.Segment, map[uint16]uint32{}
+			s.segment, s.running, s.sets = block.Segment, map[uint16]uint32{}, map[Types]int32{}
 			s.log.Segments = append(s.log.Segments, &Segment{Header: block.Header, input: s.input})
 		}
 		segment := s.log.Segments[len(s.log.Segments)-1]
@@ -264,8 +252,13 @@ func (s *scan) add(job *scanJob) error {
 		}
 		segment.First, segment.Last = min(segment.First, page.first), max(segment.Last, page.last)
 		segment.Events += int64(page.Events)
-		segment.Types = segment.Types.Union(page.Types)
-		segment.Pages = append(segment.Pages, page.Page)
+		var known bool
+		if page.types, known = s.sets[page.occurring]; !known {
+			page.types = int32(len(segment.typeSets))
+			s.sets[page.occurring], segment.typeSets = page.types, append(segment.typeSets, page.occurring)
+			segment.Types = segment.Types.Union(page.occurring)
+		}
+		segment.pages.Append(page.Page)
 	}
 	return nil
 }

@@ -2,7 +2,6 @@ package ordered
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"fermata/loaders/eventlog"
@@ -87,8 +86,12 @@ func (l *Log) findRuns(ctx context.Context) error {
 }
 
 func (s *Segment) startsOver(elapsed uint64) bool {
-	first := slices.IndexFunc(s.Pages, func(page Page) bool { return page.Size > 0 })
-	return first >= 0 && s.Pages[first].Block.StartsOver(s.Pages[first].Earliest, elapsed)
+	for page := range s.Pages() {
+		if page.Size > 0 {
+			return page.block().StartsOver(page.Earliest, elapsed)
+		}
+	}
+	return false
 }
 
 // introduce reads what a segment says about its process.

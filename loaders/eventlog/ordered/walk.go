@@ -22,7 +22,7 @@ const (
 type Selection struct {
 	From, Through uint64 // both are included
 	Types         Types
-	Pages         []Page // some of the segment's, in its order; nil for all
+	Pages         []*Page // some of the segment's, in its order; nil for all
 }
 
 // Select picks the events of some types at all times.
@@ -42,12 +42,15 @@ type position struct {
 }
 
 func (p position) compare(other position) int {
-	return cmp.Or(cmp.Compare(p.time, other.time), cmp.Compare(p.offset, other.offset))
+	if p.time != other.time {
+		return cmp.Compare(p.time, other.time)
+	}
+	return cmp.Compare(p.offset, other.offset)
 }
 
 // place differs for every page. Offset does not: events outside any block can follow an empty one.
 func (p *Page) place() int64 {
-	if p.Marked() {
+	if p.marked {
 		return p.Offset - 1
 	}
 	return p.Offset
@@ -112,13 +115,13 @@ type slicer struct {
 }
 
 func newSlicer(segment *Segment, selection Selection) *slicer {
-	pages := selection.Pages
-	if pages == nil {
-		pages = segment.Pages
+	pages := segment.Pages()
+	if selection.Pages != nil {
+		pages = slices.Values(selection.Pages)
 	}
 	var s slicer
-	for i := range pages {
-		if page := &pages[i]; page.Latest >= selection.From && page.Earliest <= selection.Through && page.Types.Meets(selection.Types) {
+	for page := range pages {
+		if page.Latest >= selection.From && page.Earliest <= selection.Through && segment.TypesOn(page).Meets(selection.Types) {
 			s.waiting = append(s.waiting, page)
 		}
 	}
@@ -170,7 +173,7 @@ func (b *Batch) load(segment *Segment, selection *Selection) (err error) {
 			return err
 		}
 		for _, page := range rest[:count] {
-			b.gather(page, b.data[start:][page.Offset-rest[0].Offset:][:page.Size], selection)
+			b.gather(page, segment.Header.Cursor(b.data[start:][page.Offset-rest[0].Offset:][:page.Size]), selection)
 		}
 		rest = rest[count:]
 	}
@@ -179,7 +182,7 @@ func (b *Batch) load(segment *Segment, selection *Selection) (err error) {
 }
 
 // gather adds those of a page's events that are in the slice and the selection.
-func (b *Batch) gather(page *Page, data []byte, selection *Selection) {
+func (b *Batch) gather(page *Page, cursor eventlog.Cursor, selection *Selection) {
 	from, through := b.from.time, b.to.time
 	if page.place() < b.from.offset {
 		from++ // the page ends in this slice or later, so this cannot overflow
@@ -189,12 +192,11 @@ func (b *Batch) gather(page *Page, data []byte, selection *Selection) {
 	}
 	from, through = max(from, selection.From), min(through, selection.Through)
 
-	block, running := page.Block, page.Running
-	if page.Marked() && selection.Types.Has(eventlog.BlockMarker) && from <= block.Opened && block.Opened <= through {
-		b.times = append(b.times, block.Opened)
-		b.items = append(b.items, Item{Event: block.Marker()})
+	running := page.Running
+	if page.marked && selection.Types.Has(eventlog.BlockMarker) && from <= page.Opened && page.Opened <= through {
+		b.times = append(b.times, page.Opened)
+		b.items = append(b.items, Item{Event: page.block().Marker()})
 	}
-	cursor := block.Header.Cursor(data)
 	for left := page.Events; left > 0 && cursor.Next(); left-- { // the file may have changed since it was counted
 		named := cursor.Thread()
 		if from <= cursor.Time && cursor.Time <= through && selection.Types.Has(cursor.ID) {
@@ -202,7 +204,7 @@ func (b *Batch) gather(page *Page, data []byte, selection *Selection) {
 			// Filled in place, this takes a third of the time of copying a finished Item.
 			b.items = b.items[:len(b.items)+1]
 			item := &b.items[len(b.items)-1]
-			item.ID, item.Cap, item.Time, item.Payload = cursor.ID, block.Cap, cursor.Time, cursor.Payload()
+			item.ID, item.Cap, item.Time, item.Payload = cursor.ID, page.Cap, cursor.Time, cursor.Payload()
 			item.Named, item.Running = named, running
 		}
 		running = RunningAfter(running, cursor.ID, named)

@@ -1,0 +1,93 @@
+package ghc
+
+import (
+	"context"
+	"encoding/binary"
+	"sync"
+
+	"fermata/model"
+)
+
+// markerTimes holds the times of a stream's markers as the steps between them, in two or three bytes each.
+type markerTimes struct {
+	steps []byte
+	count int
+	last  model.Time
+}
+
+// add keeps time from going back, exactly as a replay does.
+func (m *markerTimes) add(t model.Time) {
+	t = max(t, m.last)
+	m.steps, m.count, m.last = binary.AppendUvarint(m.steps, uint64(t-m.last)), m.count+1, t
+}
+
+func (s *snapshot) mergeMarkers() *model.Markers {
+	markers := &model.Markers{}
+	names := &markerNames{snapshot: s, times: &markers.Times}
+	var unread []markerTimes
+	var counts []int
+	for _, st := range s.streams {
+		if st.markers.count > 0 {
+			names.marked = append(names.marked, st)
+			unread, counts = append(unread, markerTimes{steps: st.markers.steps}), append(counts, st.markers.count)
+		}
+	}
+	next := func(list, _ int) model.Time {
+		m := &unread[list]
+		step, size := binary.Uvarint(m.steps)
+		m.steps, m.last = m.steps[size:], m.last+model.Time(step)
+		return m.last
+	}
+	for list := range inOrder(counts, next) {
+		markers.Times.Append(unread[list].last)
+	}
+	markers.Name = names.name
+	return markers
+}
+
+// markerNames replays the names of a few neighbouring markers at a time, and keeps those that it read lately.
+type markerNames struct {
+	*snapshot
+	marked []*stream
+	times  *model.Column[model.Time]
+
+	mutex sync.Mutex
+	kept  map[model.Range]markerGroup
+	count int // of the names that are kept
+}
+
+type markerGroup struct {
+	first int // the index of its first marker
+	names []string
+}
+
+func (m *markerNames) name(i int) string {
+	const perStream, mostKept = 256, 1 << 16
+	size := perStream * len(m.marked)
+	from := i - i%size
+	r := model.Range{From: m.times.At(from), To: m.times.At(min(from+size, m.times.Len())-1) + 1}
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	group, known := m.kept[r]
+	if !known {
+		if m.kept == nil || m.count > mostKept {
+			m.kept, m.count = map[model.Range]markerGroup{}, 0
+		}
+		group = m.read(r)
+		m.kept[r], m.count = group, m.count+len(group.names)
+	}
+	if i -= group.first; i < len(group.names) {
+		return group.names[i]
+	}
+	return "(unreadable)"
+}
+
+// read stops at a page that can no longer be read; the event list tells why.
+func (m *markerNames) read(r model.Range) markerGroup {
+	group := markerGroup{first: model.Search(m.times, r.From)}
+	_ = m.replay(context.Background(), m.marked, r, classMarker, func(_ *event, payload fields) error {
+		group.names = append(group.names, string(payload))
+		return nil
+	})
+	return group
+}
