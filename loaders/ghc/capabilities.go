@@ -167,8 +167,9 @@ func (s *snapshot) spanLabel(c *stream, span model.Span) string {
 
 func (s *snapshot) capabilityTracks(p *process) []model.Track {
 	tracks := make([]model.Track, len(p.caps))
+	plain := *s.capabilityStyle()
 	for i, c := range p.caps {
-		style := s.capabilityStyle()
+		style := new(plain)
 		style.Label = func(span model.Span) string { return s.spanLabel(c, span) }
 		tracks[i] = model.Track{
 			ID: c.trackID(), Title: c.title(),

@@ -21,7 +21,7 @@ func (s *snapshot) explain(ctx context.Context, r model.Range) ([]model.Section,
 		return nil, nil
 	}
 	window := s.widen(s.streams, r, explainBefore, explainAfter)
-	g, err := s.waitsIn(ctx, s.streams, r, window)
+	g, err := s.waitsIn(ctx, s.streams, r, window, false)
 	if err != nil {
 		return nil, err
 	}

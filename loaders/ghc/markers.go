@@ -2,7 +2,6 @@ package ghc
 
 import (
 	"context"
-	"encoding/binary"
 	"sync"
 
 	"fermata/model"
@@ -10,36 +9,47 @@ import (
 
 // markerTimes holds the times of a stream's markers as the steps between them, in two or three bytes each.
 type markerTimes struct {
-	steps []byte
+	steps model.Column[byte] // seven bits each, lowest first; the top bit says that more follow
 	count int
 	last  model.Time
 }
 
 // add keeps time from going back, exactly as a replay does.
 func (m *markerTimes) add(t model.Time) {
-	t = max(t, m.last)
-	m.steps, m.count, m.last = binary.AppendUvarint(m.steps, uint64(t-m.last)), m.count+1, t
+	step := max(t-m.last, 0)
+	for m.count, m.last = m.count+1, m.last+step; step >= 0x80; step >>= 7 {
+		m.steps.Append(byte(step) | 0x80)
+	}
+	m.steps.Append(byte(step))
+}
+
+type markerReader struct {
+	steps *model.Column[byte]
+	at    int
+	time  model.Time
+}
+
+func (r *markerReader) next() model.Time {
+	for shift, more := 0, true; more; shift, r.at = shift+7, r.at+1 {
+		part := r.steps.At(r.at)
+		r.time, more = r.time+model.Time(part&0x7F)<<shift, part >= 0x80
+	}
+	return r.time
 }
 
 func (s *snapshot) mergeMarkers() *model.Markers {
 	markers := &model.Markers{}
 	names := &markerNames{snapshot: s, times: &markers.Times}
-	var unread []markerTimes
+	var readers []markerReader
 	var counts []int
 	for _, st := range s.streams {
 		if st.markers.count > 0 {
 			names.marked = append(names.marked, st)
-			unread, counts = append(unread, markerTimes{steps: st.markers.steps}), append(counts, st.markers.count)
+			readers, counts = append(readers, markerReader{steps: &st.markers.steps}), append(counts, st.markers.count)
 		}
 	}
-	next := func(list, _ int) model.Time {
-		m := &unread[list]
-		step, size := binary.Uvarint(m.steps)
-		m.steps, m.last = m.steps[size:], m.last+model.Time(step)
-		return m.last
-	}
-	for list := range inOrder(counts, next) {
-		markers.Times.Append(unread[list].last)
+	for list := range inOrder(counts, func(list, _ int) model.Time { return readers[list].next() }) {
+		markers.Times.Append(readers[list].time)
 	}
 	markers.Name = names.name
 	return markers

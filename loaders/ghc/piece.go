@@ -83,17 +83,25 @@ func (p *piece) decode(input io.ReaderAt) (err error) {
 			whole.Size = part.Offset + part.Size - whole.Offset
 		}
 	}
+	p.reserve(int(whole.Size))
 	if p.data, err = whole.Read(input, p.data); err != nil {
 		return err
 	}
-	const usualStep = 14 // bytes of the log
-	p.steps = slices.Grow(p.steps, len(p.data)/usualStep)
 	for i := range p.parts {
 		if part := &p.parts[i]; part.Damage == 0 {
 			p.decodePart(part, int(part.Offset-whole.Offset))
 		}
 	}
 	return nil
+}
+
+// reserve takes at once all that a large log will need, since buffers that grow by steps leave as much again behind.
+func (p *piece) reserve(size int) {
+	const runtimeBlock, usualStep = 2 << 20, 14 // bytes of the log
+	if size >= pieceSize {
+		size = max(size, pieceSize+runtimeBlock)
+	}
+	p.data, p.steps = slices.Grow(p.data[:0], size), slices.Grow(p.steps, size/usualStep)
 }
 
 func (p *piece) decodePart(part *part, base int) {

@@ -100,6 +100,12 @@ func findSlowSync(_ context.Context, s study) (*model.Finding, error) {
 		Headline: fmt.Sprintf("Stopping all capabilities for GC took %s (%s), at worst %s", total, s.portion(total), worst.sync()),
 		Detail:   "A collection cannot start until every capability has stopped. ",
 	}
+	if s.unexplainedSync(total) > 0.5 {
+		finding.Headline = fmt.Sprintf("Collections waited %s (%s) for capabilities to get a core, at worst %s", total, s.portion(total), worst.sync())
+		finding.Detail += fmt.Sprintf("For most of that time none of them was running a thread, so the delay was the system's: the machine was "+
+			"overloaded, or has fewer than %d free cores. Lower +RTS -N, or collect on one thread with -qg.", len(s.process.caps))
+		return finding, nil
+	}
 	for _, c := range s.process.caps {
 		if span, known := c.lane.At(waiting.To - waiting.Length()/10); known && span.State == capRunning {
 			finding.Track = c.trackID()
@@ -111,4 +117,25 @@ func findSlowSync(_ context.Context, s study) (*model.Finding, error) {
 	}
 	finding.Detail += fmt.Sprintf("If fewer than %d cores were free, the system delayed some capabilities: lower +RTS -N.", len(s.process.caps))
 	return finding, nil
+}
+
+// unexplainedSync samples the share of the stopping for collections during which no capability was running a thread.
+func (s study) unexplainedSync(total model.Time) float64 {
+	var passed, sampled, quiet model.Time
+	step := total/s.process.steps() + 1
+	for c := range s.process.collectionsIn(s.r) {
+		// A collection counts once for each step that it spans, so that the long waits are not missed.
+		weight := (passed+c.sync()+step/2)/step - (passed+step/2)/step
+		if passed += c.sync(); weight == 0 {
+			continue
+		}
+		var running model.Time
+		for _, other := range s.process.caps {
+			running = max(running, other.lane.Totals(model.Range{From: c.From - c.sync(), To: c.From})[capRunning-1])
+		}
+		if sampled += weight; running < c.sync()/2 {
+			quiet += weight
+		}
+	}
+	return float64(quiet) / float64(max(sampled, 1))
 }

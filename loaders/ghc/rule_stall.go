@@ -3,9 +3,7 @@ package ghc
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 
 	"fermata/model"
 )
@@ -14,104 +12,180 @@ import (
 type stall struct {
 	model.Range
 	release
-	fed bool // no stall after all: the waiters had finished what that thread gave them, and got more
+	fed  bool // no stall after all: the waiters had finished what that thread gave them, and got more
+	lock bool // the order of events is that of a lock
+}
+
+// inquiry examines the gaps of one list.
+type inquiry struct {
+	study
+	gaps    []model.Range
+	waiters int  // the fewest that make a stall
+	lulls   bool // the gaps are lulls, in which a thread may nap many times
+}
+
+// stallSurvey is what was found in some gaps.
+type stallSurvey struct {
+	stalls []stall
+	unseen model.Time // the gaps that were not examined are taken to be like those that were
+}
+
+func (v stallSurvey) cost() (total model.Time) {
+	for _, found := range v.stalls {
+		total += found.Length()
+	}
+	return total
 }
 
 // findStall tells a stall from a program that has nothing to do: when a stall ends, one thread sets waiters
 // going, and they get on with work that they had before.
 func findStall(ctx context.Context, s study) (*model.Finding, error) {
-	gaps := commonRests(s.process.caps, s.known())
-	var idle model.Time
-	var long []int
-	for i, gap := range gaps {
-		if idle += gap.Length(); gap.Length() >= s.milliseconds("stall_ms", 10) {
-			long = append(long, i)
-		}
-	}
-	least, waiters := s.fraction("stall_percent", 5), int(s.limit("stall_waiters", 2))
+	gaps := common(s.process.caps, s.known(), func(c *stream) *model.Column[model.Range] { return &c.rests })
+	lulls := common(s.process.caps, s.known(), func(c *stream) *model.Column[model.Range] { return &c.lulls })
+	idle := max(overlap(gaps, s.r), overlap(lulls, s.r))
+	shortest, least, waiters := s.milliseconds("stall_ms", 10), s.fraction("stall_percent", 5), int(s.limit("stall_waiters", 2))
 	if s.share(idle) < least {
 		return nil, nil
 	}
 	if s.share(idle) > 0.9 {
 		waiters++ // a timer that drives a short pipeline looks the same
 	}
-	slices.SortStableFunc(long, func(a, b int) int { return cmp.Compare(gaps[b].Length(), gaps[a].Length()) })
-
-	var stalls []stall
-	var cost, examined model.Time
-	budget := max(1000, s.pages.Len()/25)
-	for len(long) > 0 && budget > 0 {
-		found, pages, err := s.examine(ctx, gaps, long[0], waiters)
-		if err != nil {
-			return nil, err
-		}
-		if found != nil {
-			stalls = append(stalls, *found)
-		}
-		examined, budget, long = examined+gaps[long[0]].Length(), budget-pages, long[1:]
+	held, err := inquiry{s, lulls, waiters, true}.surveyLongest(ctx, brokenLulls(lulls, gaps, shortest))
+	if err != nil {
+		return nil, err
 	}
-	stalls = withoutProducers(stalls)
-	for _, found := range stalls {
-		cost += found.Length()
+	long, short := divideGaps(gaps, held.stalls, shortest)
+	single, err := inquiry{s, gaps, waiters, false}.surveyLongest(ctx, long)
+	if err != nil {
+		return nil, err
 	}
-	expected := cost // the gaps that were not examined are taken to be like those that were
-	for _, i := range long {
-		expected += model.Time(float64(gaps[i].Length()) * float64(cost) / float64(examined))
+	brief, err := inquiry{s, gaps, waiters, false}.sampleShort(ctx, short)
+	if err != nil {
+		return nil, err
 	}
-	if len(stalls) == 0 || s.share(expected) < least {
+	// The lulls that were not examined are made of gaps, which must not count twice.
+	all := stallSurvey{slices.Concat(held.stalls, single.stalls, brief.stalls), max(held.unseen, single.unseen+brief.unseen)}
+	expected := min(all.cost()+all.unseen, max(idle, all.cost()))
+	if len(all.stalls) == 0 || s.share(expected) < least {
 		return nil, nil
 	}
-	return s.reportStalls(ctx, stalls, cost, expected)
+	return s.reportStalls(ctx, all.stalls, all.cost(), expected)
 }
 
-// commonRests returns the times in r when all the capabilities were idle.
-func commonRests(caps []*stream, r model.Range) []model.Range {
-	if len(caps) == 0 {
-		return nil
-	}
-	gaps := []model.Range{r}
-	for _, c := range caps {
-		var next []model.Range
-		for _, gap := range gaps {
-			keep := func(rest model.Range) {
-				if rest = rest.Clip(gap); rest.Length() >= shortestRest {
-					next = append(next, rest)
-				}
-			}
-			i, _ := within(c.rests.Len(), gap, func(i int) model.Time { return c.rests.At(i).To })
-			for ; i < c.rests.Len() && c.rests.At(i).From < gap.To; i++ {
-				keep(c.rests.At(i))
-			}
+// brokenLulls picks the long lulls that are more than one gap.
+func brokenLulls(lulls, gaps []model.Range, shortest model.Time) (picked []int) {
+	for k, lull := range lulls {
+		i, j := within(len(gaps), lull, func(i int) model.Time { return gaps[i].From })
+		if lull.Length() >= shortest && !slices.ContainsFunc(gaps[i:j], func(gap model.Range) bool { return gap.Length() > lull.Length()/10*9 }) {
+			picked = append(picked, k)
 		}
-		gaps = next
 	}
-	return gaps
+	return picked
+}
+
+// divideGaps picks by their length the gaps that are not part of a known stall.
+func divideGaps(gaps []model.Range, known []stall, shortest model.Time) (long, short []int) {
+	covered := make([]bool, len(gaps))
+	for _, found := range known {
+		for i, j := within(len(gaps), found.Range, func(i int) model.Time { return gaps[i].From }); i < j; i++ {
+			covered[i] = true
+		}
+	}
+	for i, gap := range gaps {
+		switch {
+		case covered[i]:
+		case gap.Length() >= shortest:
+			long = append(long, i)
+		default:
+			short = append(short, i)
+		}
+	}
+	return long, short
+}
+
+// surveyLongest examines the longest of the picked gaps, as far as a small share of the log allows.
+func (s inquiry) surveyLongest(ctx context.Context, picked []int) (v stallSurvey, _ error) {
+	slices.SortStableFunc(picked, func(a, b int) int { return cmp.Compare(s.gaps[b].Length(), s.gaps[a].Length()) })
+	var examined, left model.Time
+	budget := max(1000, s.pages.Len()/25)
+	for _, i := range picked {
+		if budget <= 0 {
+			left += s.gaps[i].Length()
+			continue
+		}
+		found, pages, err := s.examine(ctx, i)
+		if err != nil {
+			return v, err
+		}
+		if found != nil {
+			v.stalls = append(v.stalls, *found)
+		}
+		examined, budget = examined+s.gaps[i].Length(), budget-pages
+	}
+	// A lull is weaker evidence than a gap: one alone may be a producer's first.
+	if v.stalls = withoutProducers(v.stalls); s.lulls && len(v.stalls) == 1 && !v.stalls[0].lock {
+		v.stalls = nil
+	}
+	v.unseen = model.Time(float64(left) * float64(v.cost()) / float64(max(examined, 1)))
+	return v, nil
+}
+
+// sampleShort looks for a lock that is taken over and over. One short gap says little, so there have to be many, and
+// half of those that are sampled have to look like a lock.
+func (s inquiry) sampleShort(ctx context.Context, picked []int) (v stallSurvey, _ error) {
+	const samples = 16
+	var examined, all model.Time
+	for _, i := range picked {
+		all += s.gaps[i].Length()
+	}
+	if len(picked) < samples || s.share(all) < s.fraction("stall_percent", 5) {
+		return v, nil
+	}
+	for k := range samples {
+		i := picked[(2*k+1)*len(picked)/(2*samples)]
+		found, _, err := s.examine(ctx, i)
+		if err != nil {
+			return v, err
+		}
+		if examined += s.gaps[i].Length(); found != nil && found.lock && !found.fed {
+			v.stalls = append(v.stalls, *found)
+		}
+		if misses := k + 1 - len(v.stalls); misses > samples/2 {
+			return stallSurvey{}, nil
+		}
+	}
+	v.unseen = model.Time(float64(all-examined) * float64(v.cost()) / float64(examined))
+	return v, nil
 }
 
 // examine replays the events around one gap, from the last to the next, and also returns how many pages that took.
-func (s study) examine(ctx context.Context, gaps []model.Range, i, waiters int) (*stall, int, error) {
+func (s inquiry) examine(ctx context.Context, i int) (*stall, int, error) {
 	const mostPagesBack = 64
-	gap, caps := gaps[i], s.process.caps
+	gap, caps := s.gaps[i], s.process.caps
 	window := s.widen(caps, gap, len(caps), 2*len(caps))
-	if i > 0 && s.countPages(caps, model.Range{From: gaps[i-1].From, To: gap.From}) <= mostPagesBack {
-		window.From = min(window.From, gaps[i-1].From)
+	if i > 0 && s.countPages(caps, model.Range{From: s.gaps[i-1].From, To: gap.From}) <= mostPagesBack {
+		window.From = min(window.From, s.gaps[i-1].From)
 	}
-	if i+1 < len(gaps) {
-		window.To = min(window.To, gaps[i+1].From+1)
+	if i+1 < len(s.gaps) {
+		window.To = min(window.To, s.gaps[i+1].From+1)
 	}
-	g, err := s.waitsIn(ctx, caps, gap, window)
+	g, err := s.waitsIn(ctx, caps, gap, window, s.lulls)
 	if err != nil {
 		return nil, 0, err
 	}
-	return g.judge(waiters), max(s.countPages(caps, window), 1), nil
+	return g.judge(s.waiters), max(s.countPages(caps, window), 1), nil
 }
 
 // judge returns the stall in the graph's range, one that is marked as fed, or nil.
 func (g *waitGraph) judge(waiters int) *stall {
-	found := &stall{Range: g.measured, release: g.mainRelease(g.long(g.measured.Length()))}
+	throughout := g.measured.Length()
+	if g.joinsNaps { // the threads stop and start within a lull's edges
+		throughout -= throughout / 5
+	}
+	found := &stall{Range: g.measured, release: g.mainRelease(g.long(throughout))}
 	culprit := g.find(found.by)
 	// A culprit that was ready to run was held back by the system, not by the program.
-	if culprit == nil || g.of(culprit).overlap < g.measured.Length()/2 {
+	if culprit == nil || g.of(culprit).overlap < g.measured.Length()/2 || g.joinsNaps && g.of(culprit).state.contends() {
 		return nil
 	}
 	if culprit.state == stateFinished { // those who started it were waiting for its result
@@ -128,13 +202,14 @@ func (g *waitGraph) judge(waiters int) *stall {
 			progressed++
 		}
 	}
-	if slices.ContainsFunc(found.waits, func(w *wait) bool { return w.cutOff(sleeper) }) {
+	if found.lock = slices.ContainsFunc(found.waits, func(w *wait) bool { return w.cutOff(sleeper) }); found.lock {
 		waiters--
 	}
 	if len(found.waits) == 1 && found.waits[0].queuedBehind(sleeper) {
+		found.lock = true
 		return found
 	}
-	found.fed = dry > len(found.waits)/2
+	found.fed = dry > len(found.waits)/2 || g.joinsNaps && sleeper.pollsForWork()
 	// One job wakes a whole pool of workers that wait in STM, but few of them get anywhere.
 	if !found.fed && progressed < max(waiters, len(found.waits)/2+1) {
 		return nil
@@ -154,93 +229,4 @@ func withoutProducers(stalls []stall) []stall {
 		}
 	}
 	return slices.DeleteFunc(stalls, func(found stall) bool { return found.fed || lead[found.by] <= 0 })
-}
-
-func (s study) reportStalls(ctx context.Context, stalls []stall, cost, expected model.Time) (*model.Finding, error) {
-	worst := stalls[0]
-	unlabelled := func(w *wait) int { return 1 - min(len(s.labelIndex().all(w.thread.id)), 1) }
-	slices.SortFunc(worst.waits, func(a, b *wait) int {
-		return cmp.Or(cmp.Compare(a.state, b.state), unlabelled(a)-unlabelled(b), cmp.Compare(a.thread.id, b.thread.id))
-	})
-	everyone := "All " + model.Counted(len(s.process.caps), "capability")
-	if len(s.process.caps) <= 2 {
-		everyone = [...]string{1: "The only capability", 2: "Both capabilities"}[len(s.process.caps)]
-	}
-	times, atLeast := model.Counted(len(stalls), "time"), ""
-	if len(stalls) <= 2 {
-		times = [...]string{1: "once", 2: "twice"}[len(stalls)]
-	}
-	if expected > cost {
-		atLeast = "at least "
-	}
-	inside, err := s.innermostSpan(ctx, worst.by, worst.Range)
-	if inside != "" {
-		inside = " It was inside the span " + quoted(inside) + "."
-	}
-	culprit := s.threadPhrase(worst.by, worst.at)
-	return &model.Finding{
-		ID: "stall", Severity: s.severity(expected, 0.15), Evidence: worst.Range, Track: worst.by.track(), Cost: expected,
-		Headline: fmt.Sprintf("%s sat idle %s%s, for %s (%s), while %s waited for %s",
-			everyone, atLeast, times, cost, s.portion(cost), s.waiterNames(worst.waits, 2), culprit),
-		Detail: fmt.Sprintf("In the longest stall, of %s, %s, until %s ended the wait.%s If it holds a lock while it sleeps or "+
-			"waits for I/O, move that wait out of the lock; if it hands out the work, have it work ahead.",
-			worst.Length(), s.waiterStates(worst.waits), culprit, inside),
-	}, err
-}
-
-func (s study) threadPhrase(id threadID, at model.Time) string {
-	if text := s.labelIndex().at(id, at); text != "" {
-		return quoted(text)
-	}
-	return id.String()
-}
-
-// waiterNames lists the first few waiters: “worker-1”, “worker-2” and 6 other threads.
-func (s study) waiterNames(waits []*wait, named int) string {
-	var names []string
-	for _, w := range waits[:min(len(waits), named)] {
-		names = append(names, s.threadPhrase(w.thread.id, w.From))
-	}
-	if len(waits) > named {
-		names = append(names, model.Counted(len(waits)-named, "other thread"))
-	}
-	return enumerate(names)
-}
-
-func (s study) waiterStates(waits []*wait) string {
-	const named = 8
-	var byState [stateUnknown + 1][]*wait
-	for _, w := range waits {
-		byState[w.state] = append(byState[w.state], w)
-	}
-	var parts []string
-	for state, waits := range byState {
-		if verb := [...]string{" was ", " were "}; len(waits) > 0 {
-			parts = append(parts, s.waiterNames(waits, named)+verb[min(len(waits)-1, 1)]+threadState(state).String())
-		}
-	}
-	return strings.Join(parts, ", and ")
-}
-
-func enumerate(items []string) string {
-	if len(items) < 2 {
-		return strings.Join(items, "")
-	}
-	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
-}
-
-// innermostSpan names the latest span that is open in the middle of r and covers most of it. Given a thread, it has to
-// be one that the thread started.
-func (s study) innermostSpan(ctx context.Context, thread threadID, r model.Range) (name string, err error) {
-	spans, err := s.spans.Get(ctx)
-	if err != nil {
-		return "", err
-	}
-	for i := range spans.Open(r.From + r.Length()/2) {
-		span := spans.At(i)
-		if s.owners[span.Ref] == s.process && span.Clip(r).Length() > r.Length()/2 && (thread == 0 || s.spanThread(span) == thread) {
-			name = spans.KindAt(i).Name
-		}
-	}
-	return name, nil
 }

@@ -19,6 +19,8 @@ func TestPlantedProblemsAreFoundAndTheirCuresAreNot(t *testing.T) {
 		{"stall", "lock", "lock-cured", []string{"“worker-0”", "for “flusher”", "blocked on an MVar", "span “flush”"}},
 		{"stall", "lone-lock", "lock-cured", []string{"“worker-0” waited for “flusher”"}},
 		{"stall", "convoy", "sleepers", []string{"waited for “worker-"}},
+		{"stall", "polling-lock", "polling-cured", []string{"for “flusher”", "span “flush”"}},
+		{"stall", "quick-convoy", "quick-batches", []string{"at least", "waited for “worker-"}},
 		{"sequential", "sequential", "parallel", []string{"span “load”"}},
 		{"uneven-capabilities", "uneven", "parallel", []string{"Cap 2"}},
 		{"black-hole", "black-hole", "parallel", []string{"“worker-"}},
@@ -46,7 +48,7 @@ func TestPlantedProblemsAreFoundAndTheirCuresAreNot(t *testing.T) {
 }
 
 func TestSleepingProducersAndJoinsAreNoStalls(t *testing.T) {
-	for _, name := range []string{"chan-batches", "stm-batches", "joins"} {
+	for _, name := range []string{"chan-batches", "stm-batches", "joins", "polling-batches"} {
 		if finding, found := findings(t, load(t, recording(t, name)))["stall"]; found {
 			t.Errorf("%s: %s", name, finding.Headline)
 		}
@@ -108,6 +110,15 @@ func TestFindingsOfTheCorpus(t *testing.T) {
 	equal(t, "sparks", slices.Equal(slices.Sorted(maps.Keys(sparks)), []string{"gc-imbalance", "gc-overhead", "spark-waste"}), true)
 	mentions(t, sparks["spark-waste"].Headline, "phase “too fine”")
 	equal(t, "evidence", sparks["spark-waste"].Evidence, model.Range{From: 20312358, To: 44339613})
+}
+
+func TestSlowSyncWithNothingRunningIsBlamedOnTheMachine(t *testing.T) {
+	b := newLog(nil).on(1).run(0, 1, 2, eventlog.ThreadFinished).on(0)
+	for at := model.Time(0); at < 100*ms; at += 10 * ms {
+		b.run(at, at+5*ms, 1, eventlog.HeapOverflow).add(at+5*ms, eventlog.RequestParGC).collect(at+9*ms, at+9*ms+10, 0, 2)
+	}
+	finding := findings(t, load(t, b.bytes()))["gc-sync"]
+	mentions(t, finding.Headline+finding.Detail, "40 ms", "to get a core", "overloaded")
 }
 
 // stallLog has thread 1 sleep for 50 ms out of 100 and then wake the first of some waiters, each of which wakes the

@@ -76,6 +76,32 @@ type pendingSpan struct {
 	stream      int32
 }
 
+// openSet finds the open spans by key. Most close before many more have started, and never reach the map.
+type openSet struct {
+	recent [256]openSpan
+	older  map[spanKey]*pendingSpan
+}
+
+type openSpan struct {
+	key  spanKey
+	span *pendingSpan // nil while none is open
+}
+
+// slot returns a key's place, which holds its span or nil and may be changed until the next call.
+func (o *openSet) slot(key spanKey) *openSpan {
+	slot := &o.recent[(key.number+uint64(key.name)*37)%uint64(len(o.recent))]
+	if slot.key == key {
+		return slot
+	}
+	if slot.span != nil {
+		o.older[slot.key] = slot.span
+	}
+	if slot.key, slot.span = key, o.older[key]; slot.span != nil {
+		delete(o.older, key)
+	}
+	return slot
+}
+
 // pairing pairs starts with stops across all the threads of a process. Repeated starts nest, and only the outermost
 // counts. A span's Ref is the stream on which it started.
 type pairing struct {
@@ -83,7 +109,7 @@ type pairing struct {
 	numbers map[string]int32 // of the names
 	names   []spanName
 	recent  int32 // the name that was last looked up
-	open    map[spanKey]*pendingSpan
+	open    openSet
 	// queue is in order of start. One span around the whole program keeps all the others here, so it is in chunks,
 	// which are let go as the list grows.
 	queue [][]pendingSpan
@@ -95,14 +121,14 @@ type spanName struct {
 }
 
 func (s *snapshot) pairSpans(ctx context.Context) (*model.Intervals, error) {
-	p := pairing{spans: &model.Intervals{}, numbers: map[string]int32{}, open: map[spanKey]*pendingSpan{}}
+	p := pairing{spans: &model.Intervals{}, numbers: map[string]int32{}, open: openSet{older: map[spanKey]*pendingSpan{}}}
 	err := s.replay(ctx, s.streams, model.Everything(), classSpan, func(e *event, payload fields) error {
 		if edge, isSpan := parseSpanEdge(e.kind(), payload); isSpan {
 			p.take(edge, e, s.owners[e.stream].index)
 		}
 		return nil
 	})
-	p.open, p.numbers = nil, nil
+	p.open, p.numbers = openSet{}, nil
 	p.drain(true)
 	return p.spans, err
 }
@@ -125,7 +151,8 @@ func (p *pairing) take(edge spanEdge, e *event, process int) {
 	if edge.isSerial {
 		key.name = -1
 	}
-	switch span := p.open[key]; {
+	open := p.open.slot(key)
+	switch span := open.span; {
 	case edge.starts && (span == nil || edge.isSerial):
 		if n := len(p.queue); n == 0 || len(p.queue[n-1]) == chunk {
 			p.drain(false)
@@ -134,15 +161,14 @@ func (p *pairing) take(edge spanEdge, e *event, process int) {
 		last := &p.queue[len(p.queue)-1]
 		*last, span = extend(*last)
 		span.From, span.To, span.name, span.stream = e.time, -1, name, e.stream
-		p.open[key] = span
+		open.span = span
 	case span == nil:
 	case edge.starts:
 		span.To--
 	case span.To < -1:
 		span.To++
 	default:
-		span.To = e.time
-		delete(p.open, key)
+		span.To, open.span = e.time, nil
 	}
 }
 

@@ -94,3 +94,20 @@ func TestSlowestRequestOfTheServer(t *testing.T) {
 	equal(t, "requests", strings.Count(text, "request "), 600)
 	mentions(t, text, "request 134908291-")
 }
+
+func TestManySpansCanBeOpenAtOnce(t *testing.T) {
+	const count = 1000
+	b := newLog(nil).on(0)
+	for i := range model.Time(count) {
+		b.add(1+i, eventlog.UserMsg, fmt.Sprintf("START %d job", i))
+	}
+	for i := range model.Time(count) {
+		b.add(1+count+i, eventlog.UserMsg, fmt.Sprintf("STOP %d job", i))
+	}
+	spans, err := load(t, b.bytes()).Spans.Get(t.Context())
+	check(t, err)
+	equal(t, "spans", spans.Len(), count)
+	for i := range spans.Len() {
+		equal(t, "length", spans.LengthAt(i), count)
+	}
+}

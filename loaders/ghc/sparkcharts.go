@@ -91,7 +91,7 @@ func (c sparkChart) rates(caps []*stream, edges []model.Time) *model.Stack {
 	}
 	slices.Sort(edges)
 	from, end := edges[0], edges[len(edges)-1]
-	step := max(shortest, (end-from)/model.Time(max(mostSteps/len(caps), 100)))
+	step := max(shortest, (end-from)/model.Time(max(mostSteps/len(caps), 1)))
 	rates := make([]float64, len(c.layers))
 	var before sparkCounts
 	for _, to := range edges {

@@ -23,9 +23,6 @@ const (
 	reasonUnknown                             // a status that no known runtime writes
 )
 
-// shortestRest is the shortest idle time that is indexed for finding stalls.
-const shortestRest = 2 * model.Millisecond
-
 // stream holds what the events of one capability, or the global ones, add up to. A copy is a snapshot.
 type stream struct {
 	index     int32
@@ -42,7 +39,7 @@ type stream struct {
 	phase      model.Phase // since the lane's end
 	since      model.Time  // when that phase began
 	collecting bool
-	rests      model.Column[model.Range]
+	idleness
 	blackHoles int64
 
 	collector
@@ -71,8 +68,8 @@ func (s *stream) openBlock(block eventlog.Block, pages []draftPage, shift model.
 // enter ends the present phase.
 func (s *stream) enter(t model.Time, next model.Phase) {
 	s.lane.Append(t, s.phase)
-	if s.phase.State == capIdle && t-s.since >= shortestRest && s.phase.Reason != reasonUnrecorded {
-		s.rests.Append(model.Range{From: s.since, To: t})
+	if s.phase.State == capIdle && t-s.since >= shortestNap && s.phase.Reason != reasonUnrecorded {
+		s.rest(model.Range{From: s.since, To: t})
 	}
 	s.phase, s.since = next, max(t, s.since)
 }
@@ -149,5 +146,6 @@ func (s *stream) finish(end model.Time, whole bool) {
 	}
 	if s.started {
 		s.enter(max(end, s.reach), model.Phase{})
+		s.endLull()
 	}
 }

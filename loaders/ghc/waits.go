@@ -11,6 +11,9 @@ import (
 // realWork is the running time past which a woken thread did more than find that it had to wait again.
 const realWork = 200 * model.Microsecond
 
+// longSleep is more than a nap between two polls.
+const longSleep = 10 * model.Millisecond
+
 // wait is the one of a thread's waits that overlaps a range the most.
 type wait struct {
 	model.Range
@@ -26,22 +29,27 @@ type wait struct {
 
 // past is what a thread's earlier waits tell about the next.
 type past struct {
-	resumed  model.Time // from its last wait that was more than a quick call
-	slept    model.Time // the end of its last wait for time or I/O
-	released model.Time // from its last long wait for another thread
-	feeder   *thread    // the root of that release, until it resumes from a wait of its own
-	fed      model.Time // when the root acted
+	resumed  model.Time  // from its last wait that was more than a quick call
+	slept    model.Time  // the end of its last wait for time or I/O
+	released model.Time  // from its last long wait for another thread
+	feeder   *thread     // the root of that release, until it resumes from a wait of its own
+	fed      model.Time  // when the root acted
+	woke     model.Time  // when it last woke another thread
+	worked   model.Time  // how long it has run since then
+	naps     model.Range // its latest waits for time or I/O, since it last woke a thread
+	lastNap  model.Time  // the length of the last of them
 }
 
 // waitGraph tells who waited for whom during a range.
 type waitGraph struct {
 	scheduler
-	waits []*wait // by thread index
+	waits     []*wait // by thread index
+	joinsNaps bool    // a thread's short waits for time or I/O count as one
 }
 
 // waitsIn studies r, knowing only the events of the window around it.
-func (s *snapshot) waitsIn(ctx context.Context, streams []*stream, r, window model.Range) (*waitGraph, error) {
-	g := &waitGraph{scheduler: scheduler{snapshot: s, measured: r}}
+func (s *snapshot) waitsIn(ctx context.Context, streams []*stream, r, window model.Range, joinsNaps bool) (*waitGraph, error) {
+	g := &waitGraph{scheduler: scheduler{snapshot: s, measured: r}, joinsNaps: joinsNaps}
 	g.onLeave = g.leave
 	return g, g.follow(ctx, streams, window)
 }
@@ -57,7 +65,8 @@ func (g *waitGraph) leave(t *thread, until model.Time, waker threadID) {
 	own := g.of(t)
 	if t.state == stateRunning {
 		own.ranOn += until - t.since
-		if feeder := own.latest.feeder; feeder != nil && g.of(feeder).latest.resumed > own.latest.fed {
+		own.latest.worked += until - max(t.since, own.latest.woke)
+		if feeder := own.latest.feeder; feeder != nil && !g.joinsNaps && g.of(feeder).latest.resumed > own.latest.fed {
 			own.latest.feeder = nil
 		}
 	}
@@ -65,17 +74,35 @@ func (g *waitGraph) leave(t *thread, until model.Time, waker threadID) {
 		return
 	}
 	whole := model.Range{From: t.since, To: until}
+	if g.joinsNaps && !t.state.contends() {
+		whole = own.latest.join(whole, g.measured.From)
+	}
 	if overlap := whole.Clip(g.measured).Length(); overlap > own.overlap {
-		*own = wait{Range: whole, thread: t, state: t.state, overlap: overlap, waker: waker, before: own.latest, latest: own.latest}
+		before := own.latest
+		if own.overlap > 0 && own.From == whole.From {
+			before = own.before
+		}
+		*own = wait{Range: whole, thread: t, state: t.state, overlap: overlap, waker: waker, before: before, latest: own.latest}
 	}
 	switch by := g.find(waker); {
 	case t.role != roleProgram:
 	case by != nil && waker != 0 && by.role == roleProgram:
-		g.of(by).wokeOne = true
-		own.latest.release(whole, by, g.of(by).latest)
+		giver := g.of(by)
+		giver.wokeOne, giver.latest.woke, giver.latest.worked, giver.latest.naps = true, until, 0, model.Range{}
+		own.latest.release(whole, by, giver.latest)
 	case t.state == stateSleeping || whole.Length() >= shortestRest:
 		own.latest.resumed, own.latest.slept = until, until
 	}
+}
+
+// join makes one wait of a run of them for time or I/O, as when a thread polls or makes one slow call after another.
+// A long sleep that was over when the lull began is no part of that.
+func (p *past) join(nap model.Range, lull model.Time) model.Range {
+	if p.naps.To == 0 || p.lastNap > longSleep && p.naps.To < lull+longestStir {
+		p.naps.From = nap.From
+	}
+	p.naps.To, p.lastNap = nap.To, nap.Length()
+	return p.naps
 }
 
 // release takes in a wait that another thread ended. That one may only be passing on work that it was given.
@@ -108,8 +135,16 @@ func (w *wait) progressed() bool {
 
 // ranDry reports whether the thread had simply used up the work that the sleeper gave it before going to sleep.
 func (w *wait) ranDry(sleeper *wait) bool {
-	return sleeper.thread != nil && w.before.feeder == sleeper.thread && sleeper.From-w.before.fed < max(model.Millisecond, w.From-sleeper.From)
+	if sleeper.thread == nil || w.before.feeder != sleeper.thread {
+		return false
+	}
+	// On a busy machine, a producer is kept from its sleep by those that it has woken.
+	heldUp := sleeper.before.slept <= w.before.fed && sleeper.before.worked < model.Millisecond
+	return heldUp || sleeper.From-w.before.fed < max(model.Millisecond, w.From-sleeper.From)
 }
+
+// pollsForWork reports whether the thread began to nap as soon as it had woken others, as a producer does.
+func (w *wait) pollsForWork() bool { return w.before.woke > 0 && w.From-w.before.woke < longSleep }
 
 // cutOff reports whether the thread was getting on by itself when the sleeper woke, and had to stop as soon as that
 // went back to sleep. It is what a lock looks like.

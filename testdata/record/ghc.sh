@@ -35,7 +35,7 @@ record() {
 }
 
 for name in lock lock-cured lone-lock convoy chan-batches stm-batches joins chan-pool stm-pool pipeline sleepers \
-	sequential parallel black-hole tiny-sparks coarse-sparks fizzle; do
+	polling-lock polling-cured quick-convoy polling-batches quick-batches sequential parallel black-hole tiny-sparks coarse-sparks fizzle; do
 	record $name Planted $name -N2 -A4m -qg
 done
 record uneven Planted parallel -N3 -A4m -qg

@@ -37,19 +37,26 @@ team n action = do
     action i `finally` putMVar done ()
   replicateM_ n (takeMVar done)
 
-lock :: Int -> Bool -> IO ()
-lock workers sleepsInside = do
+-- The flusher does something slow now and then, and is given the means to do it inside the lock.
+lock :: Int -> ((IO () -> IO ()) -> IO ()) -> IO ()
+lock workers flush = do
   key <- newMVar ()
   _ <- spawn "flusher" $ forever $ do
     threadDelay 20000
-    phase "flush" $ if sleepsInside then withMVar key (const (threadDelay 30000)) else threadDelay 30000 >> withMVar key pure
+    phase "flush" (flush (withMVar key . const))
   team workers $ \_ -> forM_ [1 .. 240 `div` workers] $ \i -> work 22 i >> withMVar key (const (work 12 i))
+
+poll :: IO ()
+poll = replicateM_ 20 (threadDelay 1000)
 
 -- A server with little to do: its workers wait for jobs that come now and then.
 pool :: IO Int -> (Int -> IO ()) -> IO ()
-pool receive send = do
+pool = poolEvery 8 (threadDelay 25000)
+
+poolEvery :: Int -> IO () -> IO Int -> (Int -> IO ()) -> IO ()
+poolEvery rounds pause receive send = do
   forM_ [1 .. 4 :: Int] $ \i -> spawn ("worker-" ++ show i) (forever (receive >>= work 24))
-  forM_ [1 .. 8] $ \i -> threadDelay 25000 >> send i
+  forM_ [1 .. rounds] $ \i -> pause >> send i
   threadDelay 5000
 
 -- Each thread starts the next and waits for it to finish, and the last one sleeps.
@@ -89,9 +96,14 @@ shared = fib 34
 
 main :: IO ()
 main = getArgs >>= \[name] -> case name of
-  "lock" -> lock 4 True
-  "lock-cured" -> lock 4 False
-  "lone-lock" -> lock 1 True
+  "lock" -> lock 4 ($ threadDelay 30000)
+  "lock-cured" -> lock 4 (\locked -> threadDelay 30000 >> locked (pure ()))
+  "lone-lock" -> lock 1 ($ threadDelay 30000)
+  "polling-lock" -> lock 4 ($ poll)
+  "polling-cured" -> lock 4 (\locked -> poll >> locked (pure ()))
+  "quick-convoy" -> newMVar () >>= \key -> team 4 (\_ -> forM_ [1 .. 10] (\i -> work 18 i >> withMVar key (const (threadDelay 4000))))
+  "polling-batches" -> newChan >>= \c -> poolEvery 8 poll (readChan c) (replicateM_ 8 . writeChan c)
+  "quick-batches" -> newChan >>= \c -> poolEvery 30 (threadDelay 7000) (readChan c) (replicateM_ 4 . writeChan c)
   "convoy" -> newMVar () >>= \key -> team 4 (\_ -> forM_ [1 .. 3] (\i -> work 20 i >> withMVar key (const (threadDelay 20000))))
   "chan-batches" -> newChan >>= \c -> pool (readChan c) (replicateM_ 8 . writeChan c)
   "stm-batches" -> newTQueueIO >>= \q -> pool (atomically (readTQueue q)) (atomically . replicateM_ 8 . writeTQueue q)

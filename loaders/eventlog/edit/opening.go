@@ -166,6 +166,7 @@ func (c *cutter) writeOpening(o *opening) {
 	for _, key := range slices.Sorted(maps.Keys(o.totals)) {
 		c.write(o.totals[key])
 	}
+	c.err = cmp.Or(c.err, c.Flush()) // in one block with what follows, their times would say that the record starts earlier
 	for _, id := range slices.Sorted(maps.Keys(o.tasks)) {
 		c.invent(eventlog.TaskCreate, eventlog.NoCap, start, id, o.tasks[id].capability, o.tasks[id].kernelThread)
 	}
