@@ -79,7 +79,7 @@ func (p *pass) paintRows() {
 	p.offset, p.edges = 0, p.axis.edges(p.edges, 0)
 	for i := range f.rows {
 		row := &f.rows[i]
-		if row.heading > f.Plot.Min.Y && row.heading < f.Plot.Max.Y {
+		if row.heading > f.Plot.Min.Y+p.Px(5) && row.heading < f.Plot.Max.Y-p.Px(5) {
 			heading := p.Fit(row.Group, paint.Strong, f.Plot.Max.X-p.Px(sideMargin))
 			p.Write(heading, p.Px(sideMargin), row.heading, paint.Left, p.Ink)
 		}

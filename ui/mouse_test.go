@@ -75,17 +75,17 @@ func TestAWideTableSlidesByItsScrollbar(t *testing.T) {
 	view := u.tabs.pages.table
 	size := view.Pixels()
 	sortedColumn := func() int {
-		u.click(view, image.Pt(30, 10))
+		u.click(view, image.Pt(110, 10))
 		return view.Screen().Order.Column
 	}
-	u.expect(sortedColumn() == 0 && view.Screen().Order.Sorted, "a heading sorts")
+	u.expect(sortedColumn() == 1 && view.Screen().Order.Sorted, "a heading sorts")
 	view.MouseDown(mouse(image.Pt(100, size.Y-3), desktop.MouseButtonPrimary))
 	view.Dragged(&fyne.DragEvent{PointEvent: mouse(image.Pt(size.X, size.Y-3), 0).PointEvent, Dragged: fyne.NewDelta(600, 0)})
 	view.DragEnd()
 	u.settle()
-	u.expect(sortedColumn() > 0, "later columns come into sight")
+	u.expect(sortedColumn() > 1, "later columns come into sight")
 	u.press(slices.Repeat([]string{"Left"}, 10)...)
-	u.expect(sortedColumn() == 0, "the arrows slide it back")
+	u.expect(sortedColumn() == 1, "the arrows slide it back")
 }
 
 func TestAJumpScrollsToItsTrack(t *testing.T) {

@@ -22,7 +22,7 @@ import (
 
 const (
 	filterWidth   = 170
-	membersWidth  = 380
+	membersWidth  = 340
 	captionHeight = 24
 	// Figures that take longer than this are taken away while new ones are computed, so that old ones never mislead.
 	patience = 250 * time.Millisecond

@@ -62,10 +62,16 @@ func (g *Grid) picture() Picture {
 	fetch, old, left, hover, focused := g.lister.Prepare(), g.layout, g.left, g.hover, g.hasKeyboard
 	return func(c *paint.Canvas, size image.Point) func() {
 		screen, shown := fetch(max((size.Y-c.Px(headerHeight))/c.Px(rowHeight), 1))
+		another := !slices.Equal(old.Headings, screen.Headings)
+		if another {
+			left = 0
+		}
 		layout := layOutGrid(c, size, screen, old, left)
 		layout.paint(c, hover, focused)
 		return func() {
-			g.layout, g.left = layout, min(g.left, layout.overflow)
+			if g.layout, g.left = layout, min(g.left, layout.overflow); another {
+				g.left = 0
+			}
 			if shown != nil {
 				shown()
 			}

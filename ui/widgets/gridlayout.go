@@ -54,8 +54,12 @@ func layOutGrid(c *paint.Canvas, size image.Point, screen Screen, old gridLayout
 	widths, total := l.squeezed(room, c.Px(narrowestText))
 	l.overflow = max(total-room, 0)
 	l.left = min(left, l.overflow)
-	l.edges = []int{c.Px(4) - l.left}
+	l.edges = []int{c.Px(4)}
+	passed := 0
 	for column, width := range widths {
+		if column > 0 && column < len(widths)-1 && passed < l.left { // the first stays, since it names the row
+			passed, width = passed+width, 0
+		}
 		l.edges = append(l.edges, l.edges[column]+width)
 	}
 	l.bar = newScrollbar(c, image.Rect(0, l.header, size.X, size.Y), float64(screen.First), float64(len(screen.Cells)), float64(screen.Total))

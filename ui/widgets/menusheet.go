@@ -56,7 +56,7 @@ func textWidth(text string) float32 {
 // offset is how far below the sheet's top an item starts.
 func (s *menuSheet) offset(item int) float32 {
 	y := float32(menuPadding)
-	for _, above := range s.items[s.top:item] {
+	for _, above := range s.items[min(s.top, item):item] {
 		if y += menuRow; above.IsSeparator {
 			y += menuRule - menuRow
 		}
