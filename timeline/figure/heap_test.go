@@ -193,9 +193,9 @@ func TestHeapViewsStayInsideAnyArea(t *testing.T) {
 func TestHeapViewsSayWhatIsWrong(t *testing.T) {
 	hinted := &model.Trace{Hints: []model.Hint{{Feature: model.HeapMapFeature, Advice: "add a flag"}}}
 	for want, subject := range map[string]Subject{
-		"add a flag":             {Trace: hinted},
-		"use kind, fill": {Trace: churningHeap(8, 2), Set: map[string]string{"stream": "colour"}},
-		"select a wider one":     {Trace: knownHeap(), Range: model.Range{From: 11, To: 12}},
+		"add a flag":         {Trace: hinted},
+		"use kind, fill":     {Trace: churningHeap(8, 2), Set: map[string]string{"stream": "colour"}},
+		"select a wider one": {Trace: knownHeap(), Range: model.Range{From: 11, To: 12}},
 	} {
 		if _, err := heapHistoryView().Build(t.Context(), subject); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -27,7 +27,7 @@ type sweep struct {
 	cells, rows int
 	lanes       int // in a row
 	fold        float64
-	perHalf     uint64 // 2^64ths of a strip in half a nanosecond
+	wrap        wrapping
 }
 
 func (s *scope) paint(c *paint.Canvas, area image.Rectangle, prefix string) Prober {
@@ -41,6 +41,7 @@ func (s *scope) paint(c *paint.Canvas, area image.Rectangle, prefix string) Prob
 	w.plot = image.Rect(room.Min.X+c.Px(66), room.Min.Y, room.Max.X, room.Max.Y-c.Px(axisHeight))
 	w.cell = c.Px(max(1, float64(w.plot.Dx())/c.Scale/1300))
 	w.cells = w.plot.Dx() / w.cell
+	w.wrap = wrapping{s.origin, uint64(math.Ldexp(1, 63) / s.period), uint64(w.cells)}
 	w.plot.Max.X = w.plot.Min.X + w.cells*w.cell
 
 	c.Rect(w.plot, c.Panel)
@@ -59,7 +60,7 @@ func (s *scope) layOut(c *paint.Canvas, height int) *sweep {
 	}
 	strips := math.Floor(float64(max(s.shown.To-s.origin-1, 0))/s.period) + 1
 	most := float64(min(max(height/c.Px(2)/lanes, 1), maxScopeRows))
-	w := &sweep{scope: s, lanes: lanes, perHalf: uint64(math.Ldexp(1, 63) / s.period), fold: min(float64(s.fold), strips)}
+	w := &sweep{scope: s, lanes: lanes, fold: min(float64(s.fold), strips)}
 	if s.fold == 0 {
 		w.fold = math.Ceil(strips / most)
 	} else {
@@ -93,38 +94,46 @@ func (w *sweep) rowRange(row int) model.Range {
 
 func (w *sweep) rowTop(row int) int { return w.plot.Min.Y + w.plot.Dy()*row/w.rows }
 
-// cellsOf returns the first and last cells that a stretch of time touches, and how often it wraps between them.
-// A place in a strip is a fraction of 2^64, so the overflow of integers does the wrapping.
-func (w *sweep) cellsOf(from, length model.Time) (first, last int, wraps int64) {
-	start := (2*uint64(from-w.origin) + 1) * w.perHalf // the middle of its first nanosecond
-	whole, part := bits.Mul64(2*uint64(max(length-1, 0)), w.perHalf)
-	end, carry := bits.Add64(start, part, 0)
-	return int(start >> 32 * uint64(w.cells) >> 32), int(end >> 32 * uint64(w.cells) >> 32), int64(whole + carry)
+// wrapping places time in the cells of a strip. A place is a fraction of 2^64, so overflow does the wrapping.
+type wrapping struct {
+	origin  model.Time
+	perHalf uint64 // of a nanosecond
+	cells   uint64
 }
 
-// countRow fills, for each category, the change from cell to cell in how many strips of a row touch it. Any part of a
-// cell counts in full, so that the shortest member is seen.
-func (w *sweep) countRow(row int, steps *[maxColours][]int64) {
-	r := w.rowRange(row)
-	add := func(starts, lengths []model.Time, kinds []model.KindID) {
-		for k, start := range starts {
-			first, last, wraps := w.cellsOf(start, min(lengths[k], r.To-start))
-			changes := steps[w.categoryOf[kinds[k]]]
-			if wraps > 0 {
-				changes[0] += wraps
-			}
-			changes[first]++
-			changes[last+1]--
+// cellsOf returns the first and last cells that a stretch of time touches, and how often it wraps between them.
+func (w wrapping) cellsOf(from, length model.Time) (first, last int, wraps int64) {
+	start := (2*uint64(from-w.origin) + 1) * w.perHalf // the middle of its first nanosecond
+	whole, part := bits.Mul64(2*uint64(max(length, 1)-1), w.perHalf)
+	end, carry := bits.Add64(start, part, 0)
+	return int(start >> 32 * w.cells >> 32), int(end >> 32 * w.cells >> 32), int64(whole + carry)
+}
+
+// count adds members, cut off at end, to the changes from cell to cell in how many strips touch it. Any part of a cell
+// counts in full, so that the shortest member is seen.
+func (w wrapping) count(changes *[maxColours][]int64, categoryOf []int32, end model.Time, starts, lengths []model.Time, kinds []model.KindID) {
+	lengths, kinds = lengths[:len(starts)], kinds[:len(starts)]
+	for k, start := range starts {
+		first, last, wraps := w.cellsOf(start, min(lengths[k], end-start))
+		own := changes[categoryOf[kinds[k]]]
+		if wraps > 0 {
+			own[0] += wraps
 		}
+		own[first]++
+		own[last+1]--
 	}
+}
+
+func (w *sweep) countRow(row int, changes *[maxColours][]int64) {
+	r := w.rowRange(row)
 	for i := range w.list.Open(r.From) {
 		if member := w.list.At(i); i >= w.first {
-			add([]model.Time{r.From}, []model.Time{member.To - r.From}, []model.KindID{member.Kind})
+			w.wrap.count(changes, w.categoryOf, r.To, []model.Time{r.From}, []model.Time{member.To - r.From}, []model.KindID{member.Kind})
 		}
 	}
 	for i, j := w.list.Starting(r); i < j; {
 		starts, lengths, kinds := w.list.Stretch(i, j)
-		add(starts, lengths, kinds)
+		w.wrap.count(changes, w.categoryOf, r.To, starts, lengths, kinds)
 		i += len(starts)
 	}
 }
@@ -217,7 +226,7 @@ func (w *sweep) paintMarkers(c *paint.Canvas) {
 		if i == markers.Times.Len() || markers.Times.At(i) >= r.To || y-above < c.Px(40) {
 			continue
 		}
-		cell, _, _ := w.cellsOf(markers.Times.At(i), 0)
+		cell, _, _ := w.wrap.cellsOf(markers.Times.At(i), 0)
 		x := w.plot.Min.X + cell*w.cell
 		if label := c.Fit(markers.Name(i), paint.Small, min(c.Px(160), w.plot.Dx()/2-c.Px(12))); label != nil {
 			left := x + c.Px(8)
@@ -242,7 +251,7 @@ func (w *sweep) hit(at image.Point, slack int) Hit {
 	left, right := (at.X-w.plot.Min.X-slack)/w.cell, (at.X-w.plot.Min.X+slack)/w.cell
 	drawnHere := func(member model.Interval) bool {
 		part := member.Clip(r)
-		first, last, wraps := w.cellsOf(part.From, part.Length())
+		first, last, wraps := w.wrap.cellsOf(part.From, part.Length())
 		if wraps > 0 {
 			return wraps > 1 || first <= right || last >= left
 		}
