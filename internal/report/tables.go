@@ -94,9 +94,7 @@ func (b builder) sheet(s subject, source model.Sheet) *sheet {
 			return nil
 		}
 		if err == nil {
-			rows, built.Note, err = b.excerpt(rows)
-		}
-		if err == nil {
+			rows, built.Note = excerpt(rows)
 			built.fill(s.dial, rows)
 		}
 		return err
@@ -106,17 +104,16 @@ func (b builder) sheet(s subject, source model.Sheet) *sheet {
 
 // excerpt chooses the rows of a long table to show. The first rows of one in time order say little, so such a table
 // gives its longest.
-func (b builder) excerpt(rows *model.Table) (*model.Table, string, error) {
+func excerpt(rows *model.Table) (*model.Table, string) {
 	if rows.Len <= maxRows {
-		return rows, model.Count(rows.Len).String(), nil
+		return rows, model.Count(rows.Len).String()
 	}
 	length := slices.IndexFunc(rows.Headings, func(h model.Heading) bool { return h.Unit == model.UnitDuration })
 	if length < 0 || rows.Headings[0].Unit != model.UnitInstant {
-		return rows, fmt.Sprintf("the first %d of %s", maxRows, model.Count(rows.Len)), nil
+		return rows, fmt.Sprintf("the first %d of %s", maxRows, model.Count(rows.Len))
 	}
 	note := fmt.Sprintf("the top %d of %s by %s", maxRows, model.Count(rows.Len), strings.ToLower(rows.Headings[length].Title))
-	sorted, err := table.Arrange(b.ctx, rows, "", table.Order{Sorted: true, Column: length, Descending: true})
-	return sorted, note, err
+	return table.Top(rows, length, maxRows), note
 }
 
 func (s *sheet) fill(dial timeline.Dial, rows *model.Table) {

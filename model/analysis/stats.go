@@ -79,10 +79,16 @@ func MeasureGroups(list *model.Intervals, r model.Range, key func(model.Kind) mo
 	}
 	keys, groupOf := Classify(list, key)
 	groups, lengths := make([]Group, len(keys)), make([][]model.Time, len(keys))
+	for _, member := range list.In(r) {
+		groups[groupOf[member.Kind]].Count++
+	}
 	for ; i < j; i++ {
 		member := list.At(i)
 		g := groupOf[member.Kind]
-		if lengths[g] == nil || member.Length() > groups[g].Max {
+		if lengths[g] == nil {
+			lengths[g] = make([]model.Time, 0, groups[g].Count)
+		}
+		if len(lengths[g]) == 0 || member.Length() > groups[g].Max {
 			groups[g].Max, groups[g].Longest = member.Length(), i
 		}
 		if list.Kinds[member.Kind].Full {

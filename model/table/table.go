@@ -40,6 +40,25 @@ func Arrange(ctx context.Context, t *model.Table, filter string, order Order) (*
 	if order.Sorted {
 		sortKeys(t, keys, order)
 	}
+	return view(t, keys), nil
+}
+
+// Top returns the n rows with the greatest numbers in a column, greatest first, without sorting the rest.
+func Top(t *model.Table, column, n int) *model.Table {
+	var keys []key
+	for row := range t.Len {
+		number, at := t.Cell(row, column).Number, len(keys)
+		for at > 0 && keys[at-1].number < number {
+			at--
+		}
+		if at < n {
+			keys = slices.Insert(keys[:min(len(keys), n-1)], at, key{row: row, number: number})
+		}
+	}
+	return view(t, keys)
+}
+
+func view(t *model.Table, keys []key) *model.Table {
 	arranged := &model.Table{Headings: t.Headings, Len: len(keys)}
 	arranged.Cell = func(row, column int) model.Value { return t.Cell(keys[row].row, column) }
 	if t.Place != nil {
@@ -48,7 +67,7 @@ func Arrange(ctx context.Context, t *model.Table, filter string, order Order) (*
 	if t.Track != nil {
 		arranged.Track = func(row int) string { return t.Track(keys[row].row) }
 	}
-	return arranged, nil
+	return arranged
 }
 
 func holds(t *model.Table, row int, filter string) bool {
