@@ -14,31 +14,35 @@ type openStart struct {
 
 // timerState is the open starts of one timer.
 type timerState struct {
-	latest      int32
-	own         map[int32]*int32 // the latest of each feedlet
-	lastFeedlet int32            // these two save the map's lookup while one feedlet has the timer to itself
-	lastOwn     *int32
-	unclosed    int
-	unopened    int
-	sought      bool // a stop has looked beyond its feedlet
+	latest   int32
+	own      map[int32]*int32 // the latest of each feedlet
+	recent   [16]ownEntry     // saves the map's lookup while few feedlets have the timer
+	unclosed int
+	unopened int
+	sought   bool // a stop has looked beyond its feedlet
+}
+
+type ownEntry struct {
+	feedlet int32
+	latest  *int32
 }
 
 func (t *timerState) ownLatest(feedlet int32) *int32 {
-	if t.lastOwn == nil || t.lastFeedlet != feedlet {
-		t.switchTo(feedlet)
+	entry := &t.recent[uint(feedlet)%uint(len(t.recent))]
+	if entry.latest == nil || entry.feedlet != feedlet {
+		t.lookUp(entry, feedlet)
 	}
-	return t.lastOwn
+	return entry.latest
 }
 
-func (t *timerState) switchTo(feedlet int32) {
-	t.lastFeedlet, t.lastOwn = feedlet, t.own[feedlet]
-	if t.lastOwn == nil {
-		if t.own == nil {
-			t.own = map[int32]*int32{}
-		}
-		t.lastOwn = new(int32)
-		t.own[feedlet] = t.lastOwn
+func (t *timerState) lookUp(entry *ownEntry, feedlet int32) {
+	if t.own == nil {
+		t.own = map[int32]*int32{}
 	}
+	if t.own[feedlet] == nil {
+		t.own[feedlet] = new(int32)
+	}
+	*entry = ownEntry{feedlet, t.own[feedlet]}
 }
 
 // pairer matches a stop with the latest open start of its own feedlet or else, unless the timer is local, of any.
@@ -100,10 +104,17 @@ func (p *pairer) stop(kind *eventType, e *cursor, types *typeTable) *openStart {
 	return start
 }
 
-func (p *pairer) orderMatters() bool {
-	for _, t := range p.timers {
-		if t.sought && len(t.own) > 1 {
-			return true
+func (p *pairer) orderMatters() bool { return handedOver(p) }
+
+// handedOver reports whether a stop may belong to a start in another feedlet, of all that the pairers have seen.
+func handedOver(pairers ...*pairer) bool {
+	sought, feedlets := map[int]bool{}, map[int]int{}
+	for _, p := range pairers {
+		for i := range p.timers {
+			sought[i], feedlets[i] = sought[i] || p.timers[i].sought, feedlets[i]+len(p.timers[i].own)
+			if sought[i] && feedlets[i] > 1 {
+				return true
+			}
 		}
 	}
 	return false

@@ -39,9 +39,11 @@ func (f *feed) tallies(ctx context.Context, r model.Range) ([]*tally, error) {
 	close(queue)
 	var workers errgroup.Group
 	parts := make([]*tally, min(runtime.GOMAXPROCS(0), len(cursors)))
+	var pairers []*pairer
 	for i := range parts {
+		parts[i] = newTally()
+		pairers = append(pairers, &parts[i].pairer)
 		workers.Go(func() error {
-			parts[i] = newTally()
 			for alone := range queue {
 				if err := f.addUp(ctx, parts[i], alone); err != nil {
 					return err
@@ -50,25 +52,11 @@ func (f *feed) tallies(ctx context.Context, r model.Range) ([]*tally, error) {
 			return nil
 		})
 	}
-	if err := workers.Wait(); err != nil || !handedOver(parts, len(f.types.timers)) {
+	if err := workers.Wait(); err != nil || !handedOver(pairers...) {
 		return parts, err
 	}
 	whole := newTally()
 	return []*tally{whole}, f.addUp(ctx, whole, f.cursors(0, timerEvents))
-}
-
-// handedOver is pairer.orderMatters for feedlets that were dealt out among several.
-func handedOver(parts []*tally, timers int) bool {
-	for i := range int32(timers) {
-		sought, feedlets := false, 0
-		for _, part := range parts {
-			sought, feedlets = sought || part.timer(i).sought, feedlets+len(part.timer(i).own)
-		}
-		if sought && feedlets > 1 {
-			return true
-		}
-	}
-	return false
 }
 
 // Totals implements model.SpanReader.
