@@ -60,6 +60,12 @@ func (b Block) Deadline() uint64 {
 	return b.Flushed + grace
 }
 
+// Impossible reports whether an event is stamped too long after its block was flushed, however badly the marker is written.
+func (b Block) Impossible(time uint64) bool {
+	const lateness = 600e9
+	return time > b.Deadline() && time-b.Flushed > lateness
+}
+
 // LateRun follows a run of events that are past a deadline, from the current one. It returns where the run ends and
 // whether it is damage, which leads back to timely events or into what is no event. If it lasts to the end of its block,
 // the marker is at fault instead.

@@ -6,6 +6,9 @@ type ID uint16
 // NoCap is the capability of global blocks, and of events outside any block.
 const NoCap uint16 = 0xFFFF
 
+// CapsetOSProcess is the type of a capability set that stands for a process.
+const CapsetOSProcess = 2
+
 // Scheduler, collector and process events.
 const (
 	CreateThread      ID = 0

@@ -115,7 +115,7 @@ func (s *snapshot) capabilityTable(_ context.Context, r model.Range) (*model.Tab
 		u := s.owners[c.index].usageOf(c, r)
 		var allocated model.Value
 		if s.has(eventlog.HeapAllocated) {
-			allocated = model.Bytes(c.allocatedIn(r))
+			allocated = model.Bytes(c.allocatedIn(s.owners[c.index].counted(r)))
 		}
 		rows[i] = model.Row{Place: c.lane.Extent(), Cells: []model.Value{
 			model.Text(c.title()), model.Duration(u.running()), model.Duration(u.busy[capCollecting-1]), model.Duration(u.busy[capWaiting-1]),

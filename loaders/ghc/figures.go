@@ -90,14 +90,11 @@ func (s *snapshot) figures(_ context.Context, r model.Range) (model.Figures, err
 	var sparks sparkCounts
 	var tasks int
 	for _, p := range s.processes {
-		counted := r
-		if own := p.recorded(); own != p.extent { // running totals have been counting since before the record
-			counted.From = max(r.From, own.From)
-		}
+		counted := p.counted(r)
 		allocated += p.allocatedIn(counted)
 		copied += f.addCollections(p, r, s.has(eventlog.GCStatsGHC))
 		f.usage.add(p.usage(r))
-		f.elapsed += r.Clip(p.recorded()).Length()
+		f.elapsed += r.Clip(p.recorded).Length()
 		for _, st := range p.streams {
 			returned += f.addSamples(st, r)
 			sparks.add(st.sparks.in(counted))

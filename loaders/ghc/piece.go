@@ -14,8 +14,6 @@ const (
 	pieceParts = 4096
 	pageEvents = 1024
 	pageSize   = 64 << 10
-	// lateness is how long after its block was flushed an event may be stamped, however badly the marker is written.
-	lateness = uint64(10 * model.Minute)
 	// latest leaves room on the axis for a run to follow others.
 	latest = uint64(model.Forever/2) - 1
 )
@@ -119,7 +117,7 @@ func (p *part) isAbsurd(c *eventlog.Cursor) bool {
 	if c.Offset() >= p.judged {
 		p.judged, p.misread = c.LateRun(p.Deadline())
 	}
-	return p.misread || c.Time > latest || c.Time-p.Flushed > lateness
+	return p.misread || c.Time > latest || p.Impossible(c.Time)
 }
 
 // excerpt copies the current event unless it is a message that concerns no span, and returns its true class.

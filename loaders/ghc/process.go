@@ -22,6 +22,7 @@ type process struct {
 	caps       []*stream // by number
 	streams    []*stream // the capabilities, and the run's global stream if this is its first process
 	extent     model.Range
+	recorded   model.Range // the part of the extent that the log covers
 	disabled   map[uint16][]model.Range
 	oldest     int  // generation
 	hasLeaders bool // some collection has statistics or a request
@@ -71,7 +72,7 @@ func processesOf(r *run, history *runHistory, streams []*stream) []*process {
 	return processes
 }
 
-// settle works out the process's extent and oldest generation from its streams.
+// settle works out the process's extents and oldest generation from its streams.
 func (p *process) settle(merged bool) {
 	p.extent = model.Range{From: p.history.start, To: p.history.start}
 	if merged {
@@ -88,6 +89,7 @@ func (p *process) settle(merged bool) {
 		p.hasLeaders = p.hasLeaders || s.collections.Len() > 0
 		highest = max(highest, int(s.highest))
 	}
+	p.recorded = p.findRecorded()
 	switch {
 	case p.generations > 0:
 		p.oldest = p.generations - 1
@@ -137,9 +139,9 @@ func (p *process) flags() (flags []string) {
 	return flags
 }
 
-// recorded is the extent without the time before the record begins, as in a cut, or a log that was started late.
+// findRecorded returns the extent without the time before the record begins, as in a cut, or a log that was started late.
 // In a whole log the capabilities' buffers are opened by the time they are created.
-func (p *process) recorded() model.Range {
+func (p *process) findRecorded() model.Range {
 	const slack = model.Millisecond
 	recorded := model.Range{From: p.extent.To, To: p.extent.To}
 	for _, c := range p.caps {
@@ -153,6 +155,14 @@ func (p *process) recorded() model.Range {
 		return p.extent
 	}
 	return recorded
+}
+
+// counted is the part of r over which to read running totals, which have been counting since before the record.
+func (p *process) counted(r model.Range) model.Range {
+	if p.recorded != p.extent {
+		r.From = max(r.From, p.recorded.From)
+	}
+	return r
 }
 
 func (p *process) hasFlag(prefix string) bool {

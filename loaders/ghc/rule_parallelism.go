@@ -12,7 +12,7 @@ func (p *process) steps() model.Time { return model.Time(min(max(2000/max(len(p.
 
 // sequentialStretch returns the longest time in which about one capability ran while others could have.
 func (s study) sequentialStretch() (longest model.Range) {
-	const fewestSteps, mostCaps = 32, 1024
+	const fewestSteps = 32
 	r, p := s.known(), s.process
 	steps := max(p.steps(), fewestSteps)
 	if len(p.caps) < 2 || len(p.caps) > mostCaps || r.Length() < steps {
@@ -101,8 +101,11 @@ func findBlackHoles(ctx context.Context, s study) (*model.Finding, error) {
 	for _, c := range p.caps {
 		stops += c.blackHoles
 	}
+	if stops < 2 || len(p.caps) < 2 || len(p.caps) > mostCaps {
+		return nil, nil
+	}
 	u := p.mutatorUsage(r)
-	if stops < 2 || len(p.caps) < 2 || u.idle < u.available()/4 {
+	if u.idle < u.available()/4 {
 		return nil, nil
 	}
 	windows := []model.Range{r}

@@ -40,6 +40,9 @@ func (v stallSurvey) cost() (total model.Time) {
 // findStall tells a stall from a program that has nothing to do: when a stall ends, one thread sets waiters
 // going, and they get on with work that they had before.
 func findStall(ctx context.Context, s study) (*model.Finding, error) {
+	if len(s.process.caps) > mostCaps {
+		return nil, nil
+	}
 	gaps := common(s.process.caps, s.known(), func(c *stream) *model.Column[model.Range] { return &c.rests })
 	lulls := common(s.process.caps, s.known(), func(c *stream) *model.Column[model.Range] { return &c.lulls })
 	idle := max(overlap(gaps, s.r), overlap(lulls, s.r))
@@ -160,8 +163,11 @@ func (s inquiry) sampleShort(ctx context.Context, picked []int) (v stallSurvey, 
 
 // examine replays the events around one gap, from the last to the next, and also returns how many pages that took.
 func (s inquiry) examine(ctx context.Context, i int) (*stall, int, error) {
-	const mostPagesBack = 64
+	const mostPagesBack, mostPagesInside = 64, 256
 	gap, caps := s.gaps[i], s.process.caps
+	if s.countPages(caps, gap) > mostPagesInside+2*len(caps) {
+		return nil, 1, nil // far too much happens for a program that is held up
+	}
 	window := s.widen(caps, gap, len(caps), 2*len(caps))
 	if i > 0 && s.countPages(caps, model.Range{From: s.gaps[i-1].From, To: gap.From}) <= mostPagesBack {
 		window.From = min(window.From, s.gaps[i-1].From)

@@ -6,6 +6,9 @@ import (
 	"fermata/model"
 )
 
+// mostCaps bounds the capabilities of a process for the rules that go through all of them many times.
+const mostCaps = 1024
+
 // study is what a rule looks at: one process during a range.
 type study struct {
 	*snapshot
@@ -23,7 +26,7 @@ func (s *snapshot) rules() (rules []model.Rule) {
 	} {
 		rules = append(rules, func(ctx context.Context, r model.Range, limits model.Thresholds) (findings []model.Finding, _ error) {
 			for _, p := range s.processes {
-				own := r.Clip(model.Range{From: p.recorded().From, To: p.extent.To + 1})
+				own := r.Clip(model.Range{From: p.recorded.From, To: p.extent.To + 1})
 				if own.Length() <= 1 {
 					continue
 				}
@@ -62,7 +65,7 @@ func (s study) share(t model.Time) float64 { return float64(t) / float64(s.r.Len
 // portion words that part: "20.5% of the run".
 func (s study) portion(t model.Time) string {
 	whole := "the range"
-	if s.r.Length() >= s.process.recorded().Length() {
+	if s.r.Length() >= s.process.recorded.Length() {
 		whole = "the run"
 	}
 	return model.UnitShare.Of(min(s.share(t), 1)).String() + " of " + whole

@@ -154,3 +154,14 @@ func TestStallNeedsWaitersWithWorkAndObeysItsThresholds(t *testing.T) {
 	equal(t, "another range", stalls(stallLog(3, true), model.Range{From: 80 * ms, To: 100 * ms}, nil), 0)
 	equal(t, "a range inside it", stalls(stallLog(3, true), model.Range{From: 30 * ms, To: 70 * ms}, nil), 1)
 }
+
+func TestAnIdleTimeFullOfEventsIsNotReplayed(t *testing.T) {
+	b := newLog(nil).on(0).run(0, 1, 1, eventlog.BlockedOnDelay)
+	for thread := range 300 {
+		b.on(0).add(ms, eventlog.CreateThread, thread+2)
+	}
+	data := b.run(100*ms, 101*ms, 1, eventlog.ThreadFinished).bytes()
+	trace := load(t, data)
+	clear(data) // so that a replay would fail
+	equal(t, "findings", len(findings(t, trace)), 0)
+}

@@ -10,10 +10,7 @@ import (
 	"fermata/model"
 )
 
-const (
-	capsetProcess = 2
-	maxCapsets    = 1 << 12 // each process has two
-)
+const maxCapsets = 1 << 12 // each process has two
 
 // capset holds what a log says about a set of capabilities: a process, its heap or its clock.
 type capset struct {
@@ -117,7 +114,7 @@ func (r *run) define(t model.Time, id eventlog.ID, payload fields) {
 	set.first = min(set.first, t)
 	switch id {
 	case eventlog.CapsetCreate:
-		set.isProcess = set.isProcess || payload.u16() == capsetProcess
+		set.isProcess = set.isProcess || payload.u16() == eventlog.CapsetOSProcess
 	case eventlog.CapsetAssignCap:
 		r.assignments.Append(assignment{number, payload.u16()})
 	case eventlog.RTSIdentifier:

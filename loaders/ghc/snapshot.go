@@ -123,7 +123,7 @@ func (s *snapshot) trace() *model.Trace {
 		Figures: s.figures, DescribePause: s.describePause, Explain: s.explain, Cut: edit.Cutter(s.input, s.size),
 	}
 	for i, p := range s.processes {
-		if from := p.recorded().From; i == 0 || from < t.Start {
+		if from := p.recorded.From; i == 0 || from < t.Start {
 			t.Start = from
 		}
 		t.Runs = append(t.Runs, p.run())

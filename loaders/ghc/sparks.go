@@ -147,7 +147,7 @@ func (s *snapshot) sparkTable(_ context.Context, r model.Range) (*model.Table, e
 	rows := make([]model.Row, 1, len(s.caps)+1)
 	var sum sparkCounts
 	for _, c := range s.caps {
-		counts := c.sparks.in(r)
+		counts := c.sparks.in(s.owners[c.index].counted(r))
 		sum.add(counts)
 		rows = append(rows, model.Row{Cells: counts.cells(model.Text(c.title()))})
 	}

@@ -46,6 +46,7 @@ func Cut(ctx context.Context, w io.Writer, log *ordered.Log, r model.Range, opti
 		if !found || span.From > run.Last {
 			continue
 		}
+		span.Through = min(span.Through, run.Last) // in a new block, an impossible time would pass for true
 		header := unitedHeader([]*ordered.Run{run})
 		c := cutter{output: output{Writer: eventlog.NewWriter(w, header), converter: converter{to: header}}, span: span, options: options}
 		if options.FromZero {

@@ -127,8 +127,6 @@ type process struct {
 	assigned map[uint16]bool // the capabilities that are in such a set
 }
 
-const capsetOSProcess = 2
-
 // survey reads the rare events that have to be known before a member is copied.
 func (m *merger) survey(ctx context.Context, next *member, identities *register, perf bool) (process, error) {
 	types := ordered.TypesOf(eventlog.CapsetCreate, eventlog.CapsetAssignCap)
@@ -151,7 +149,7 @@ func (m *merger) survey(ctx context.Context, next *member, identities *register,
 		})
 		switch item.ID {
 		case eventlog.CapsetCreate:
-			found.capsets[item.Number("capset")] = item.Number("type") == capsetOSProcess
+			found.capsets[item.Number("capset")] = item.Number("type") == eventlog.CapsetOSProcess
 		case eventlog.CapsetAssignCap:
 			sets = append(sets, [2]uint64{item.Number("capset"), item.Number("cap")})
 		default:
@@ -187,7 +185,7 @@ func (m *merger) completeProcess(next *member, found process) {
 	isProcess := found.capsets[capset]
 	capset = next.apply(eventlog.RoleCapset, capset, &m.used)
 	if !isProcess {
-		m.invent(eventlog.CapsetCreate, eventlog.NoCap, start, capset, capsetOSProcess)
+		m.invent(eventlog.CapsetCreate, eventlog.NoCap, start, capset, eventlog.CapsetOSProcess)
 	}
 	for _, capability := range slices.Sorted(maps.Keys(loose)) {
 		m.invent(eventlog.CapsetAssignCap, eventlog.NoCap, start, capset, next.apply(eventlog.RoleCap, uint64(capability), &m.used))

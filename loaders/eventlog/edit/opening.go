@@ -28,13 +28,14 @@ var (
 
 // opening is what a cut needs from outside its range.
 type opening struct {
-	partial  bool
-	threads  map[uint32]*thread
-	tasks    map[uint64]*task
-	running  map[uint16]uint32
-	requests map[uint16]eventlog.ID    // for collections that are yet to start, by capability
-	born     map[uint32]*thread        // in the range
-	totals   map[uint32]eventlog.Event // the last running totals before it, by capability and type
+	partial          bool
+	threads          map[uint32]*thread
+	tasks            map[uint64]*task
+	running          map[uint16]uint32
+	requests         map[uint16]eventlog.ID    // for collections that are yet to start, by capability
+	born, relabelled threadSet                 // in the range
+	late             map[uint32]*thread        // born in it and first labelled after it
+	totals           map[uint32]eventlog.Event // the last running totals before it, by capability and type
 }
 
 // thread is one that is alive at the start of the range, or that the range names.
@@ -42,9 +43,14 @@ type thread struct {
 	capability uint16
 	blocked    eventlog.StopStatus // or zero if it can run
 	spark      bool
-	relabelled bool             // in the range
 	labels     []eventlog.Event // its latest label, and its Eden process
 }
+
+// threadSet takes about two bits for each thread, since runtimes number them in sequence.
+type threadSet map[uint32]uint64
+
+func (s threadSet) add(id uint32)      { s[id/64] |= 1 << (id % 64) }
+func (s threadSet) has(id uint32) bool { return s[id/64]&(1<<(id%64)) != 0 }
 
 type task struct{ capability, kernelThread uint64 }
 
@@ -52,7 +58,8 @@ type task struct{ capability, kernelThread uint64 }
 func (c *cutter) readOpening(ctx context.Context, run *ordered.Run) (*opening, error) {
 	o := &opening{
 		partial: run.Partial(), threads: map[uint32]*thread{}, tasks: map[uint64]*task{}, running: map[uint16]uint32{},
-		requests: map[uint16]eventlog.ID{}, born: map[uint32]*thread{}, totals: map[uint32]eventlog.Event{},
+		requests: map[uint16]eventlog.ID{}, born: threadSet{}, relabelled: threadSet{}, late: map[uint32]*thread{},
+		totals: map[uint32]eventlog.Event{},
 	}
 	definitions := ordered.Select(settings.Union(names))
 	err := run.Each(ctx, definitions, func(_ *ordered.Segment, item *ordered.Item) {
@@ -77,8 +84,15 @@ func (c *cutter) readOpening(ctx context.Context, run *ordered.Run) (*opening, e
 	}
 	// A thread is often labelled some time after it has begun to work.
 	return o, run.Each(ctx, ordered.Select(ordered.TypesOf(eventlog.ThreadLabel)), func(_ *ordered.Segment, item *ordered.Item) {
-		known := cmp.Or(o.threads[item.Named], o.born[item.Named])
-		if known != nil && item.Time > c.span.Through && len(known.labels) == 0 && !known.relabelled {
+		if item.Time <= c.span.Through || o.relabelled.has(item.Named) {
+			return
+		}
+		known := cmp.Or(o.threads[item.Named], o.late[item.Named])
+		if known == nil && o.born.has(item.Named) {
+			known = new(thread)
+			o.late[item.Named] = known
+		}
+		if known != nil && len(known.labels) == 0 {
 			item.Time = c.span.Through
 			known.label(item.Event)
 		}
@@ -141,15 +155,15 @@ func (o *opening) during(item *ordered.Item) {
 	switch {
 	case item.Named == 0:
 	case item.ID == eventlog.CreateThread:
-		o.born[item.Named] = new(thread)
-	case o.born[item.Named] == nil && o.threads[item.Named] == nil:
+		o.born.add(item.Named)
+	case !o.born.has(item.Named) && o.threads[item.Named] == nil:
 		// One that has finished can still be woken.
 		if unknown := o.thread(item); item.ID == eventlog.ThreadWakeup && !o.partial {
 			unknown.blocked = eventlog.ThreadFinished
 		}
 	}
-	if item.ID == eventlog.ThreadLabel && item.Named != 0 {
-		cmp.Or(o.born[item.Named], o.threads[item.Named]).relabelled = true
+	if item.ID == eventlog.ThreadLabel {
+		o.relabelled.add(item.Named)
 	}
 }
 
@@ -201,8 +215,8 @@ func (c *cutter) writeOpening(o *opening) {
 	for _, capability := range slices.Sorted(maps.Keys(o.requests)) {
 		c.invent(o.requests[capability], capability, start)
 	}
-	for _, id := range slices.Sorted(maps.Keys(o.born)) {
-		for _, label := range o.born[id].labels {
+	for _, id := range slices.Sorted(maps.Keys(o.late)) {
+		for _, label := range o.late[id].labels {
 			label.Cap = eventlog.NoCap
 			c.write(label)
 		}

@@ -54,7 +54,7 @@ func (p *Page) block() eventlog.Block {
 type Segment struct {
 	Header      *eventlog.Header
 	Types       Types
-	First, Last uint64 // the times of its earliest and latest events
+	First, Last uint64 // the times of its earliest and latest events, leaving out impossible ones
 	Events      int64
 	// Partial is set if events are missing: it is cut short or damaged, or starts in a program that is already running.
 	Partial bool
@@ -246,6 +246,10 @@ func (s *scan) add(job *scanJob) error {
 		}
 		if page.Running = s.running[block.Cap]; page.switches {
 			s.running[block.Cap] = page.running
+		}
+		if block.Impossible(page.last) {
+			segment.Partial, page.last = true, block.Flushed
+			s.notices.Add(model.NoticeAt(page.Offset, "some events near here have impossible times"))
 		}
 		if segment.Events == 0 && page.Events > 0 {
 			segment.First = page.first
