@@ -41,7 +41,7 @@ func (l *Lazy[T]) Get(ctx context.Context) (value T, err error) {
 			return value, err
 		}
 		l.build = nil
-		l.value.Store(&value)
+		l.value.Store(new(value))
 	}
 	return *l.value.Load(), nil
 }
