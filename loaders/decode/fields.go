@@ -34,19 +34,14 @@ func (f *Fields) Int16() int { return f.signed(2) }
 func (f *Fields) Int32() int { return f.signed(4) }
 
 func (f *Fields) signed(width int) int {
-	if data := f.Take(width); !f.Short {
-		return int(Signed(data, width))
+	switch data := f.Take(width); {
+	case f.Short:
+		return 0
+	case width == 1:
+		return int(int8(data[0]))
+	case width == 2:
+		return int(int16(binary.BigEndian.Uint16(data)))
+	default:
+		return int(int32(binary.BigEndian.Uint32(data)))
 	}
-	return 0
-}
-
-// Signed reads a big-endian integer of 1, 2 or 4 bytes.
-func Signed(data []byte, width int) int32 {
-	switch width {
-	case 1:
-		return int32(int8(data[0]))
-	case 2:
-		return int32(int16(binary.BigEndian.Uint16(data)))
-	}
-	return int32(binary.BigEndian.Uint32(data))
 }

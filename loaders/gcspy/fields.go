@@ -2,8 +2,11 @@ package gcspy
 
 import (
 	"bytes"
+	"encoding/binary"
+	"slices"
 
 	"fermata/loaders/decode"
+	"fermata/model"
 )
 
 // fields adds GCSpy's strings and arrays.
@@ -29,11 +32,23 @@ type array struct {
 // array takes a count and that many integers.
 func (f *fields) array(width int) array { return array{f.Take(f.Int32() * width), width} }
 
-// values decodes into a buffer that is used again.
+// values decodes into a buffer that is used again. None of them is model.NoValue.
 func (a array) values(buffer []int32) []int32 {
-	buffer = buffer[:0]
-	for data := a.data; len(data) > 0; data = data[a.width:] {
-		buffer = append(buffer, decode.Signed(data, a.width))
+	n, data := len(a.data)/max(a.width, 1), a.data
+	buffer = slices.Grow(buffer[:0], n)[:n]
+	switch a.width {
+	case 1:
+		for i, b := range data {
+			buffer[i] = int32(int8(b))
+		}
+	case 2:
+		for i := range buffer {
+			buffer[i] = int32(int16(binary.BigEndian.Uint16(data[2*i : 2*i+2])))
+		}
+	default:
+		for i := range buffer {
+			buffer[i] = max(int32(binary.BigEndian.Uint32(data[4*i:4*i+4])), model.NoValue+1)
+		}
 	}
 	return buffer
 }

@@ -152,14 +152,14 @@ func (r *run) stream(spaceID, id int) (*space, streamSlot, error) {
 
 func (r *run) setValues(s *space, stream int, data array) {
 	r.buffer = data.values(r.buffer)
-	values, sum := r.buffer[:min(len(r.buffer), s.heap.Tiles)], 0.0
-	for tile, value := range values {
-		values[tile], sum = max(value, model.NoValue+1), sum+float64(value)
+	values, sum := r.buffer[:min(len(r.buffer), s.heap.Tiles)], int64(0)
+	for _, value := range values {
+		sum += int64(value)
 	}
 	s.writer.SetAll(stream, values)
 	r.unfilled = max(r.unfilled-len(values), 0)
 	if !s.totals[stream].reported {
-		r.setTotal(s.totals[stream], sum)
+		r.setTotal(s.totals[stream], float64(sum))
 	}
 }
 
