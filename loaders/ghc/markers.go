@@ -64,6 +64,7 @@ type markerNames struct {
 	mutex sync.Mutex
 	kept  map[model.Range]markerGroup
 	count int // of the names that are kept
+	total int // of all that were read
 }
 
 type markerGroup struct {
@@ -80,11 +81,12 @@ func (m *markerNames) name(i int) string {
 	defer m.mutex.Unlock()
 	group, known := m.kept[r]
 	if !known {
-		if m.kept == nil || m.count > mostKept {
+		// A reader that jumps about, as a sorted table does, would have the same pages read without end.
+		if m.kept == nil || m.count > mostKept && m.total < 2*m.times.Len() {
 			m.kept, m.count = map[model.Range]markerGroup{}, 0
 		}
 		group = m.read(r)
-		m.kept[r], m.count = group, m.count+len(group.names)
+		m.kept[r], m.count, m.total = group, m.count+len(group.names), m.total+len(group.names)
 	}
 	if i -= group.first; i < len(group.names) {
 		return group.names[i]
