@@ -137,6 +137,14 @@ func (b *builder) notice(line int64, format string, arguments ...any) {
 	b.notices.Add(model.Notice{Message: fmt.Sprintf(format, arguments...), Line: line})
 }
 
+// isAbsurd reports, with a notice, a duration that would push all that follows it off the axis.
+func (b *builder) isAbsurd(length model.Time, line int64) bool {
+	if length > absurdTime {
+		b.notice(line, "a duration of over a year must be damaged, so it is not counted")
+	}
+	return length > absurdTime
+}
+
 func (b *builder) page(t *token) {
 	b.pages.Append(model.Page{
 		Offset: t.offset, Size: t.size, Count: int32(t.length), Checksum: uint32(t.id),

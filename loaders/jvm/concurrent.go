@@ -25,6 +25,9 @@ func (b *builder) timed(t *token) {
 	if d := &b.draft; t.kind == tokenSafepoint && (d.closed || d.nested && !d.legacy) || d.closed && known(t.sizes.after) && t.kind == tokenConcurrent {
 		b.finish()
 	}
+	if t.kind != tokenBegun && b.isAbsurd(t.length, t.line) {
+		return
+	}
 	if b.observe(t) {
 		b.record(t)
 	} else if r := b.state.rewind; !b.state.replaying && len(r.held) < maxHeld {

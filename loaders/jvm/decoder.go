@@ -50,6 +50,7 @@ type decoder struct {
 	window       []byte
 	unwrapper    unwrapper
 	closeups     *closeupCache
+	spoilt       bool // the builder has taken in a fault, so the rest is only proofread before all is read again
 	lastCut      bool
 	longLine     int64 // the last that was noticed
 }
@@ -69,18 +70,17 @@ func newDecoder(input io.ReaderAt, pieceSize int64) *decoder {
 // maxRereads bounds how often the whole input is read again. After that, the builder makes what it can of a fault.
 const maxRereads = 8
 
-// errFault stops the pipeline at a piece in which the proofreader has found something.
-var errFault = errors.New("a fault must be read around")
+// errOverlap stops the pipeline, whose next pieces were cut before the overlap was known.
+var errOverlap = errors.New("an overlap must be read around")
 
 func (d *decoder) Advance(ctx context.Context, size int64, last bool) error {
 	err := d.readOn(ctx, size, last)
-	for ; errors.Is(err, errFault); err = d.readOn(ctx, size, last) {
-		if d.proof.fault < d.read && d.rereads < maxRereads {
-			d.read, d.rereads, d.longLine = 0, d.rereads+1, 0
+	for ; errors.Is(err, errOverlap) || err == nil && d.spoilt; err = d.readOn(ctx, size, last) {
+		if err == nil || d.proof.overlaps[len(d.proof.overlaps)-1].from < d.read {
+			d.read, d.rereads, d.longLine, d.spoilt = 0, d.rereads+1, 0, false
 			d.proof.progress, d.builder, d.closeups = startOfProof(), newBuilder(), &closeupCache{}
 			d.pipeline = decode.Pipeline[piece]{} // its words remember the old builder
 		}
-		d.proof.fault = noFault
 	}
 	if err != nil || !last {
 		return err
@@ -130,23 +130,29 @@ func (d *decoder) readOn(ctx context.Context, size int64, last bool) error {
 }
 
 func (d *decoder) proofread(p *piece, size int64, last bool) error {
-	before, floor := d.proof.progress, int64(0)
+	proof, floor := d.proof, int64(0)
 	if d.rereads == maxRereads {
 		floor = d.read
 	}
-	if p.overlap == nil && !p.overlong {
-		if err := d.proof.read(p.scanner.tokens, floor, size); err != nil {
-			return err
+	for before, overlaps := proof.progress, len(proof.overlaps); ; proof.fault = noFault {
+		if p.size > 0 && p.overlap == nil && !p.overlong {
+			if err := proof.read(p.scanner.tokens, floor, size); err != nil {
+				return err
+			}
+		}
+		if last && p.offset+p.size == size && proof.fault == noFault {
+			proof.endRun()
+		}
+		if proof.fault == noFault {
+			return nil
+		}
+		d.spoilt = d.spoilt || proof.fault < p.offset && d.rereads < maxRereads
+		// A stamp in this piece is erased by going over its tokens again.
+		if proof.progress = before; len(proof.overlaps) > overlaps {
+			proof.fault = noFault
+			return errOverlap
 		}
 	}
-	if last && p.offset+p.size == size && d.proof.fault == noFault {
-		d.proof.endRun()
-	}
-	if d.proof.fault != noFault {
-		d.proof.progress = before
-		return errFault
-	}
-	return nil
 }
 
 func (d *decoder) scan(p *piece) (err error) {
@@ -161,7 +167,10 @@ func (d *decoder) scan(p *piece) (err error) {
 
 func (d *decoder) apply(p *piece) error {
 	b := d.builder
-	if d.read = p.offset + p.size; p.overlap != nil {
+	if d.read = p.offset + p.size; d.spoilt {
+		return nil
+	}
+	if p.overlap != nil {
 		b.skip(p.overlap.lines)
 	} else if !p.overlong {
 		b.apply(&p.scanner)

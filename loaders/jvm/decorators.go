@@ -47,11 +47,6 @@ func (s *scanner) decorators(line []byte) []byte {
 			text, s.decor.tags, s.decor.certain, s.decor.present = text[len("[gc]"):], text[1:len("[gc")], true, true
 			continue
 		}
-		if n := readNumber(text[1:]); n.fractional && starts(text[1+n.width:], "s]") {
-			s.stamp.uptime, s.stamp.has = n.times(model.Second), s.stamp.has|hasUptime
-			text, s.decor.present = text[n.width+len("[s]"):], true
-			continue
-		}
 		end := bytes.IndexByte(text, ']')
 		if end < 0 {
 			break
@@ -80,7 +75,7 @@ func (s *scanner) decorators(line []byte) []byte {
 			case bytes.IndexByte(trimRight(field), ' ') >= 0:
 				return text
 			}
-			if clocks && integers == 0 && nanos == 0 {
+			if clocks && integers == 0 && nanos == 0 && !starts(text[end+1:], "[info][gc]") { // no line shares a plain one's time
 				s.lastClocks.text = append(s.lastClocks.text[:0], line[:len(line)-len(text)+end+1]...)
 				s.lastClocks.stamp = s.stamp
 			}

@@ -15,9 +15,9 @@ type draft struct {
 	open    bool // its head has been read, and its duration not yet
 	closed  bool
 	legacy  bool
-	placed  *class // nil until then, and for a copy
-	isCopy  bool
-	doubted bool // it may be a copy
+	placed  *class // nil until then
+	dropped bool   // it is a copy, or its duration is damaged
+	doubted bool   // it may be a copy
 
 	head   *word
 	traits traits
@@ -38,7 +38,7 @@ type draft struct {
 
 	// Up to JDK 11, Serial and CMS log a pause inside another. The two are one stop, as long as the outer.
 	innerID int32
-	inner   token
+	inner   *token
 	nested  bool // inner holds its end line
 }
 
@@ -106,7 +106,7 @@ func (b *builder) mayNest(outer, inner *word) bool {
 func (b *builder) end(t *token) {
 	d := &b.draft
 	if d.open && d.innerID == t.id {
-		d.inner, d.nested, d.end = *t, true, t.offset+int64(t.size)
+		d.inner, d.nested, d.end = new(*t), true, t.offset+int64(t.size)
 		return
 	}
 	if d.nested && d.id == t.id && (t.length < d.inner.length || !b.mayNest(t.word, d.inner.word)) {
@@ -121,7 +121,7 @@ func (b *builder) end(t *token) {
 	if c := b.run.collector; !d.open && (c == serial || c == cms || c == "" && t.word.collector == "") &&
 		t.id != b.state.lastID+1 && strings.HasPrefix(t.word.name, "Pause Full") {
 		// With no start lines, only the id that it skips shows that a Full GC may be inside a young pause.
-		d.open, d.id, d.innerID, d.inner, d.nested, d.end = true, t.id-1, t.id, *t, true, t.offset+int64(t.size)
+		d.open, d.id, d.innerID, d.inner, d.nested, d.end = true, t.id-1, t.id, new(*t), true, t.offset+int64(t.size)
 		return
 	}
 	if d.nested && strings.HasPrefix(d.inner.word.name, "Pause Full") {
@@ -241,16 +241,20 @@ func (b *builder) closeLegacy(t *token) {
 // place puts the draft's pause on the axis.
 func (b *builder) place() {
 	d := &b.draft
+	if d.dropped = b.isAbsurd(d.length, d.line); d.dropped {
+		return
+	}
 	c := b.classOfWord(d.head, d.traits)
 	if c.category == categoryConcurrent { // its name is damaged
 		c = b.classOf("Pause Other", 0)
 	}
-	if original, found := b.original(c); found {
+	if index := b.original(c); index >= 0 {
+		original := b.collection(index)
 		if d.legacy && known(original.heap.after) && !known(d.spaces[spaceHeap].after) && !d.doubted {
 			d.doubted = true // its sizes are still to come
 			return
 		}
-		d.isCopy = true
+		d.dropped = true
 		b.state.replaying = b.state.replaying || b.state.rewind != nil || original.span().To < b.pauses.End()
 		b.repeated.add(1, d.line)
 		b.heapMap.held = b.heapMap.held[:0]
@@ -312,9 +316,9 @@ func (b *builder) finish() {
 	}
 	if d.open && d.nested && !d.legacy {
 		d.id = d.inner.id
-		b.closeUnified(&d.inner)
+		b.closeUnified(d.inner)
 	}
-	if d.closed && d.placed == nil && !d.isCopy {
+	if d.closed && d.placed == nil && !d.dropped {
 		d.doubted = true
 		b.place()
 	}

@@ -68,7 +68,9 @@ func (p *proofreader) read(tokens []token, floor, size int64) error {
 		case tokenRotation, tokenStart:
 			p.rotated = t.kind == tokenRotation
 		case tokenClose, tokenEnd:
-			p.longest = max(p.longest, t.length)
+			if t.length <= absurdTime {
+				p.longest = max(p.longest, t.length)
+			}
 			fallthrough
 		case tokenOpen, tokenConcurrent, tokenSafepoint:
 			if twin := p.twin(t); twin > p.began {
@@ -78,8 +80,12 @@ func (p *proofreader) read(tokens []token, floor, size int64) error {
 			}
 		}
 		if t.stamp.has != 0 && t.stamp.has&mayBeGlued == 0 && (t.kind > tokenClose && t.kind <= tokenStart || t.kind == tokenRegions) {
-			p.watch(&p.uptime, t, t.stamp.uptime)
-			p.watch(&p.wall, t, t.stamp.wall)
+			if t.stamp.has&hasUptime != 0 {
+				p.watch(&p.uptime, t, t.stamp.uptime)
+			}
+			if t.stamp.has&hasWall != 0 {
+				p.watch(&p.wall, t, t.stamp.wall)
+			}
 		}
 	}
 	return nil
@@ -145,9 +151,6 @@ func (p *proofreader) overlapAt(t *token, twin, floor, size int64) (found bool, 
 }
 
 func (p *proofreader) watch(w *stampWatch, t *token, value model.Time) {
-	if t.stamp.has&w.part == 0 {
-		return
-	}
 	p.latest = value
 	if len(p.strays) > 0 {
 		if stray, found := p.strays[strayKey{t.offset, value}]; found {

@@ -48,7 +48,7 @@ func (s *scanner) remark(line []byte) bool {
 	case s.id != noID:
 		return s.heapBlock(text)
 	default:
-		return s.startUp(text) || s.summary(text) || s.heapBlock(text) && s.decor.present
+		return s.startUp(text) || !s.decor.certain && s.summary(text) || s.heapBlock(text) && s.decor.present
 	}
 	return true
 }

@@ -158,12 +158,12 @@ func (b *builder) noteID(id int32, line int64) {
 	b.state.lastID = max(b.state.lastID, id)
 }
 
-// original returns the pause of this run that the draft repeats, with the same id, kind, duration, time and sizes.
-func (b *builder) original(c *class) (old collection, found bool) {
+// original finds the pause of this run that the draft repeats, by id, kind, duration, time and sizes, or returns -1.
+func (b *builder) original(c *class) int {
 	d, r, count := &b.draft, b.run, b.collections.len()
 	reading, stamped := r.clock.reading(&d.stamp)
 	if r.collections == 0 || d.id > b.state.lastID || !stamped && (d.id == noID || d.id == 0 && b.state.lastID > 1) {
-		return old, false
+		return -1
 	}
 	// Two outputs stamp the same line a little apart. A legacy log has one output, and no ids to tell neighbours by.
 	slack := 2 * rounding
@@ -172,13 +172,13 @@ func (b *builder) original(c *class) (old collection, found bool) {
 	}
 	first, near, heap, start := count-r.collections, count-1, d.spaces[spaceHeap], d.start(reading)
 	if !d.legacy && b.idAt(near) == d.id && b.classAt(near) == c {
-		if old = b.collection(near); old.length == d.length && (old.heap.after == heap.after || !known(heap.after)) {
-			return old, true // whichever clocks the two outputs use
+		if old := b.collection(near); old.length == d.length && (old.heap.after == heap.after || !known(heap.after)) {
+			return near // whichever clocks the two outputs use
 		}
 	}
 	switch {
 	case stamped && start > b.state.latestStart+slack:
-		return old, false
+		return -1
 	case stamped:
 		near = b.firstLogged(start - 2*rounding)
 	case known(heap.after): // ids are nearly in order
@@ -188,8 +188,7 @@ func (b *builder) original(c *class) (old collection, found bool) {
 		if b.spanAt(i).Length() != d.length || b.idAt(i) != d.id {
 			continue
 		}
-		old = b.collection(i)
-		gap := b.loggedAt(i) - start
+		old, gap := b.collection(i), b.loggedAt(i)-start
 		// G1 gives the sizes of a legacy Full GC twice, rounded differently. Where a copy begins among the details of
 		// the latest pause, that has got the sizes of another.
 		sameSizes := d.legacy && (c.Full || stamped && d.length > rounding && i == count-1) || !known(heap.after+old.heap.after) || old.heap.before == heap.before && old.heap.after == heap.after
@@ -198,10 +197,10 @@ func (b *builder) original(c *class) (old collection, found bool) {
 		// A young pause that held a Full GC has become one.
 		sameKind := (old.class.Name == c.Name || old.class.Full && !d.legacy) && old.class.Cause == c.Cause
 		if sameKind && sameSizes && inOrder && (!stamped || max(gap, -gap) <= slack) {
-			return old, true
+			return i
 		}
 	}
-	return old, false
+	return -1
 }
 
 // firstLogged returns the run's first collection whose logged start is at or after a reading. It looks from the end,

@@ -53,7 +53,7 @@ func (q inquiry) floors() []collection {
 }
 
 func growthOf(q inquiry, run *run, floors []collection) *model.Finding {
-	const stages = 4
+	const stages, nearlyFull = 4, 0.75
 	if len(floors) < stages {
 		return nil
 	}
@@ -64,7 +64,7 @@ func growthOf(q inquiry, run *run, floors []collection) *model.Finding {
 	// Each stage is judged by its lower quartile, which one odd collection does not move.
 	var levels []float64
 	var capacity moments
-	futile := 0
+	futile, settled := 0, hasSettled(floors, whole)
 	for stage := range model.Time(stages) {
 		var after []float32
 		for len(floors) > 0 && (stage == stages-1 || floors[0].from < span.From+span.Length()/stages*(stage+1)) {
@@ -91,16 +91,16 @@ func growthOf(q inquiry, run *run, floors []collection) *model.Finding {
 	if last < limit/2 && q.timed && span.Length() < q.length("heap_growth_ms", 10_000) {
 		return nil
 	}
-	if !keepsRising(levels, 0.02*limit, futile >= 3) {
+	if !keepsRising(levels, 0.02*limit, futile >= 3) || settled && futile < 3 && last <= nearlyFull*limit {
 		return nil
 	}
 	finding := &model.Finding{
 		ID: "heap-growth", Severity: model.Warning, Evidence: span, Track: "heap",
 		Headline: fmt.Sprintf("What survives collection keeps growing, from %s to %s", model.Bytes(first), model.Bytes(last)),
-		Detail: "This is how a leak looks, or a cache with no bound. Take two class histograms some time apart (jcmd PID GC.class_histogram) " +
-			"and see what grows." + when(!run.hasFlag("HeapDumpOnOutOfMemoryError"), " -XX:+HeapDumpOnOutOfMemoryError keeps the evidence if it runs out."),
+		Detail: "This is how a leak looks, or a cache with no bound. Take two class histograms some time apart (jcmd PID GC.class_histogram, " +
+			"which runs a Full GC) and see what grows." + when(!run.hasFlag("HeapDumpOnOutOfMemoryError"), " -XX:+HeapDumpOnOutOfMemoryError keeps the evidence if it runs out."),
 	}
-	if last > 0.75*limit {
+	if last > nearlyFull*limit {
 		// It is the cause of whatever else goes wrong from then on.
 		finding.Severity, finding.Cost = model.Critical, q.paused()
 		finding.Headline += ", near the heap's " + model.Bytes(limit).String()
@@ -121,6 +121,18 @@ func keepsRising(levels []float64, noise float64, full bool) bool {
 		}
 	}
 	return full || rises >= 2 && levels[last]-levels[last-1] >= fair
+}
+
+// hasSettled reports whether growth has all but stopped in the last third, as when a cache has filled. The stages
+// miss that if it filled late.
+func hasSettled(floors []collection, whole model.Range) bool {
+	var overall, late trend
+	for _, c := range floors {
+		if overall.add(c.from, float64(c.heap.after)); c.from >= whole.To-whole.Length()/3 {
+			late.add(c.from, float64(c.heap.after))
+		}
+	}
+	return late.n >= 3 && late.slope() < overall.slope()/4
 }
 
 // earlyPromotion looks for much promotion that does not last.

@@ -33,10 +33,13 @@ func TestAdviceCuresPlantedProblems(t *testing.T) {
 		{"list", "gc-imbalance", "Use arrays"},
 		{"loop", "slow-safepoint", "-XX:+UseCountedLoopSafepoints"},
 		{"stall", "allocation-stall", "-Xmx"},
+		{"failure", "promotion-failure", "-Xmx"},
+		{"hoard", "heap-growth", "a cache with no bound"},
+		{"blocked", "cpu-starvation", "-Xlog:async"},
 	} {
 		trace := load(t, recording(t, planted.name))
 		before, found := findingsOf(t, trace)[planted.id]
-		if !found || !strings.Contains(before.Detail, planted.advice) || before.Cost <= 0 || before.Evidence.Clip(trace.Extent()).Length() == 0 {
+		if !found || !strings.Contains(before.Detail, planted.advice) || before.Cost <= 0 && planted.id != "heap-growth" || before.Evidence.Clip(trace.Extent()).Length() == 0 {
 			t.Errorf("%s: %s is %+v", planted.name, planted.id, before)
 		}
 		after, remains := findingsOf(t, load(t, recording(t, planted.name+"-cured")))[planted.id]
@@ -49,6 +52,14 @@ func TestAdviceCuresPlantedProblems(t *testing.T) {
 func TestStarvedCollector(t *testing.T) {
 	if _, found := findingsOf(t, load(t, recording(t, "starved")))["cpu-starvation"]; !found {
 		t.Error("no finding")
+	}
+}
+
+func TestACacheThatHasFilledIsNoLeak(t *testing.T) {
+	// The run is short, which alone would keep the rule silent.
+	findings, _ := analysis.Findings(t.Context(), load(t, recording(t, "warm")), model.Everything(), model.Thresholds{"heap_growth_ms": 0})
+	if slices.ContainsFunc(findings, func(f model.Finding) bool { return f.ID == "heap-growth" }) {
+		t.Error(findings)
 	}
 }
 

@@ -155,7 +155,7 @@ func cpuStarvation(q inquiry) *model.Finding {
 		return nil
 	}
 	finding := s.finding("cpu-starvation", model.Warning, fmt.Sprintf("%s took %s but used only %s of CPU", model.Counted(s.count, "pause"), s.total, seconds(busy)),
-		"The collector was waiting, not working, so no GC flag will help. Look for a CPU quota or busy neighbours, swapping, or a slow disk under the log",
+		"The collector was waiting, not working, so tuning it will not help. Look for a CPU quota or busy neighbours, swapping, or a slow disk under the log",
 		when(q.runAt(s.worst.from).release() >= 17, "(-Xlog:async takes the disk out of the pause)"))
 	finding.Detail, finding.Cost = finding.Detail+".", model.Time((real-busy)*float64(model.Second))
 	return finding

@@ -69,6 +69,10 @@ func snippets() []snippet {
 `,
 		pauses: "1 s 2 ms Young (G1 Evacuation Pause)", notice: "line 5: a pause is logged twice, and counts once",
 	}, {
+		name:   "an absurd duration",
+		log:    "20.000: [GC 9M->6M(64M), 0.001 secs]\n21.000: [GC 9M->6M(64M), 99999999999.001 secs]\n22.000: [GC 9M->6M(64M), 0.002 secs]\n",
+		pauses: "0 s 1 ms Young ()\n2 s 2 ms Young ()", notice: "line 2: a duration of over a year must be damaged, so it is not counted",
+	}, {
 		name:   "a failed promotion without details",
 		log:    "20.000: [GC-- 60M->62M(64M), 0.0100000 secs]\n21.000: [Full GC (System) 62M->9M(64M), 0.0200000 secs]\n",
 		pauses: "0 s 10 ms Young () promotion failed\n1 s 20 ms Full GC (System.gc())",
@@ -296,6 +300,17 @@ func TestSafepointsAloneRecordNoPauses(t *testing.T) {
 		if trace.Pauses != nil || !strings.Contains(trace.Hints[0].Advice, flag) || got.Count != want.Count || got.Total != want.Total {
 			t.Errorf("%s: got %+v, want %+v; hints %v", name, got, want, trace.Hints)
 		}
+	}
+}
+
+func TestKnownKindsKeepTheirNamesPastTheLimit(t *testing.T) {
+	log := "[0.001s] Using G1\n"
+	for i := range maxKinds + 10 {
+		log += fmt.Sprintf("[1.000s] Safepoint \"Op%d\", Total: %d ns\n", i%(maxKinds+9), 1+i)
+	}
+	stops := shapeOf[model.Bars](t, load(t, log+recording(t, "8-g1-plain")), "safepoints").Rows[0]
+	if last, past := stops.KindAt(stops.Len()-1), stops.KindAt(stops.Len()-2); last.Cause != "Op0" || past.Name != "Other" {
+		t.Errorf("got %v and %v", last, past)
 	}
 }
 

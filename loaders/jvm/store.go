@@ -127,11 +127,11 @@ func (s *store) hasStamps() bool {
 
 // intern adds a kind to both rows.
 func (r *rows) intern(kind model.Kind) model.KindID {
-	if len(r[0].Kinds) >= maxKinds && !slices.Contains(r[0].Kinds, kind) {
-		kind.Name, kind.Cause = "Other", ""
-	}
 	if n := r[0].Len(); n > 0 && *r[0].KindAt(n - 1) == kind {
 		return r[0].At(n - 1).Kind
+	}
+	if len(r[0].Kinds) >= maxKinds && !slices.Contains(r[0].Kinds, kind) {
+		kind.Name, kind.Cause = "Other", ""
 	}
 	id := r[0].Intern(kind)
 	r[1].Kinds = r[0].Kinds

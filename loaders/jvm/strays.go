@@ -20,8 +20,8 @@ type stampWatch struct {
 	adjacent bool // nothing else has been read since the doubted one
 }
 
-// absurdJump is how far a stamp must stray if it has a neighbour on one side only.
-const absurdJump = 365 * 24 * model.Hour
+// absurdTime is longer than any pause, and how far a stamp must stray if it has a neighbour on one side only.
+const absurdTime = 365 * 24 * model.Hour
 
 // liesFarBefore reports whether two readings are further out of order than threads or a pause of some length explain.
 func liesFarBefore(early, late, longest model.Time, isUptime bool) bool {
@@ -50,7 +50,7 @@ func (w *stampWatch) see(value model.Time, offset int64, longest model.Time) (st
 			found = value >= sound && (w.count >= 4 || doubted >= startUpTime)
 		}
 		if stray, w.doubting = w.doubted, false; !found {
-			stray, found = w.sound, w.count == 1 && doubted-sound > absurdJump
+			stray, found = w.sound, w.count == 1 && doubted-sound > absurdTime
 			w.sound, w.count = w.doubted, w.count+1
 		}
 	}
@@ -66,7 +66,7 @@ func (w *stampWatch) see(value model.Time, offset int64, longest model.Time) (st
 // end takes the end of the run, and returns its last stamp if that is absurd.
 func (w *stampWatch) end() (stray reading, found bool) {
 	jump := w.doubted.value - w.sound.value
-	stray, found = w.doubted, w.doubting && w.count > 0 && max(jump, -jump) > absurdJump
+	stray, found = w.doubted, w.doubting && w.count > 0 && max(jump, -jump) > absurdTime
 	*w = stampWatch{part: w.part}
 	return stray, found
 }

@@ -58,6 +58,7 @@ record calm-parallel 21 -XX:+UseParallelGC -Xmx256m "$all" Troubles calm 300
 record calm-zgc 25 -XX:+UseZGC -Xmx512m "$all" Troubles calm 300
 record cache-g1 21 -XX:+UseG1GC -Xmx112m -Xmn16m "$all" Troubles cache 800
 record cache-serial 21 -XX:+UseSerialGC -Xmx64m "$all" Troubles cache 800
+record warm 21 -XX:+UseSerialGC -Xmx512m -Xms16m -Xlog:gc,gc+init Troubles warm 450
 
 # Problems, each followed by the same program after taking the advice.
 pair() {
@@ -78,6 +79,9 @@ pair overhead 21 -Xmn128m -XX:+UseG1GC -Xmx256m -Xmn3m -Xlog:gc Troubles busy 40
 pair target 21 -XX:MaxGCPauseMillis=200 -XX:+UseG1GC -Xmx256m -XX:MaxGCPauseMillis=2 -Xmn32m '-Xlog:gc*,gc+phases=debug' Troubles queue 150
 pair loop 8 -XX:+UseCountedLoopSafepoints -XX:+UseSerialGC -Xmx64m -XX:-TieredCompilation "${details[@]}" "${stops[@]}" Troubles loop 60
 pair stall 25 -Xmx1g -XX:+UseZGC -Xmx48m -Xlog:gc,gc+init,gc+phases Troubles busy 100
+pair failure 8 -Xmx128m -XX:+UseConcMarkSweepGC -Xmx32m -XX:+PrintGCDetails -XX:+PrintGCTimeStamps Troubles warm 120
+record hoard 21 -XX:+UseSerialGC -Xmx112m -Xms16m -Xlog:gc,gc+init Troubles hoard 400
+record hoard-cured 21 -XX:+UseSerialGC -Xmx112m -Xms16m -Xlog:gc,gc+init Troubles bounded 400
 workers=(-XX:+UseG1GC -Xmx512m -Xms512m -Xmn64m -XX:+PrintGCDetails -XX:+PrintGCTimeStamps)
 record list 8 "${workers[@]}" Troubles list 12
 record list-cured 8 "${workers[@]}" Troubles arrays 12
@@ -88,3 +92,9 @@ if [[ starved == $pattern ]]; then
 	launcher='taskset -c 0 nice -n 10' record starved 21 -XX:+UseSerialGC -Xmx256m -Xlog:gc,gc+cpu Troubles arrays 5
 	kill $!
 fi
+
+# Kept waiting by a second log, which goes to a slow reader.
+slowly() { while [[ $(dd bs=64k count=1 status=none | wc -c) != 0 ]]; do sleep 0.5; done; }
+blocked=(-XX:+UseG1GC -Xmx256m -Xmn8m '-Xlog:gc,gc+cpu,gc+init' '-Xlog:gc*=debug:stderr')
+record blocked 21 "${blocked[@]}" Troubles calm 100 2> >(slowly)
+record blocked-cured 21 "${blocked[@]}" -Xlog:async Troubles calm 100 2> >(slowly)

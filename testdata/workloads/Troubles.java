@@ -16,6 +16,9 @@ public class Troubles {
             case "busy": turnOver(steps, 24, 100, 0); break;
             case "tight": turnOver(steps, 54, 400, 2); break;
             case "queue": turnOver(steps, 8, 1800, 5); break;
+            case "hoard": remember(steps, steps); break;
+            case "bounded": remember(steps, steps / 8); break;
+            case "warm": remember(steps, steps * 2 / 3); break;
             case "explicit": explicit(steps); break;
             case "humongous": humongous(steps); break;
             case "classes": classes(steps); break;
@@ -38,6 +41,18 @@ public class Troubles {
             Thread.sleep(rest);
         }
         sink = kept;
+    }
+
+    /** Works on 10 MB, and at each step puts 160 KB in a cache of some slots. */
+    static void remember(int steps, int slots) throws InterruptedException {
+        byte[][] work = new byte[3000][];
+        int[][][] cache = new int[slots][][];
+        for (int step = 0; step < steps; step++) {
+            for (int i = 0; i < 600; i++) work[random.nextInt(work.length)] = new byte[2000 + random.nextInt(3000)];
+            cache[step % slots] = new int[40][1000];
+            Thread.sleep(10);
+        }
+        sink = cache;
     }
 
     static void explicit(int steps) throws InterruptedException {
