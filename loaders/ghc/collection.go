@@ -66,6 +66,7 @@ type collector struct {
 	oldest      uint16 // the highest generation after whose collection live data was measured
 	hasOldest   bool
 	highest     uint16 // generation collected
+	mostThreads uint16 // of any collection; the process has at least as many capabilities
 
 	statsDeclared bool
 	requested     bool
@@ -159,7 +160,7 @@ func (c *collector) stats(t model.Time, payload fields) {
 	now.slop = uint64(max(int64(payload.u64()), 0))
 	now.fragmentationKiB = uint32(min(max(int64(payload.u64()), 0)>>10, math.MaxUint32))
 	now.threads, now.parPart, now.parTotal = uint16(min(payload.u32(), math.MaxUint16)), payload.u64(), payload.u64()
-	c.highest = max(c.highest, now.generation)
+	c.highest, c.mostThreads = max(c.highest, now.generation), max(c.mostThreads, now.threads)
 	if len(payload) >= 8 {
 		now.hasBalance, now.parPart = true, payload.u64()
 	}

@@ -10,6 +10,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 
 	"fermata/loaders/decode"
 	"fermata/loaders/eventlog"
@@ -189,8 +190,8 @@ func (d *decoder) note(s *stream, t model.Time, id eventlog.ID, payload fields) 
 // lose reports damage, and ends what the lost events would have ended.
 func (d *decoder) lose(block eventlog.Block) {
 	message := block.Problem()
-	if block.Damage == eventlog.Cut && d.total > 0 {
-		message += "; the data ends at " + d.end.Precise(model.Microsecond)
+	if (block.Damage == eventlog.Cut || block.Damage == eventlog.Unfinished) && d.total > 0 {
+		message += d.whereDataEnds()
 	}
 	d.notices.Add(model.NoticeAt(block.Offset, message))
 	if len(d.runs) == 0 {
@@ -201,6 +202,19 @@ func (d *decoder) lose(block eventlog.Block) {
 	if s := r.streams[block.Cap]; s != nil {
 		s.interrupt()
 	}
+}
+
+// whereDataEnds words what an early end has cost. Each capability has its own buffer, so they end at different times.
+func (d *decoder) whereDataEnds() string {
+	words := "; the data ends at " + d.end.Precise(model.Microsecond)
+	first, missing := coverage(slices.DeleteFunc(slices.Clone(d.streams), func(s *stream) bool { return s.run != len(d.runs)-1 }))
+	if first != nil && first.reach < d.end-d.end/100 {
+		words += fmt.Sprintf(", but capability %d's at %s", first.number, first.reach.Precise(model.Microsecond))
+	}
+	if missing > 0 {
+		words += ", and there is none for at least " + model.Counted(missing, "more capability")
+	}
+	return words
 }
 
 // openSegment starts a new run if the clock has started again, and otherwise carries on after a gap in the logging.

@@ -16,16 +16,18 @@ import (
 // process is one program's part of a snapshot.
 type process struct {
 	capset
-	index      int
-	title      string
-	history    *runHistory
-	caps       []*stream // by number
-	streams    []*stream // the capabilities, and the run's global stream if this is its first process
-	extent     model.Range
-	recorded   model.Range // the part of the extent that the log covers
-	disabled   map[uint16][]model.Range
-	oldest     int  // generation
-	hasLeaders bool // some collection has statistics or a request
+	index    int
+	title    string
+	history  *runHistory
+	caps     []*stream // by number
+	streams  []*stream // the capabilities, and the run's global stream if this is its first process
+	extent   model.Range
+	recorded model.Range // the part of the extent that the log covers
+	// completeUntil is how far the events of every capability reach, in a log that is cut short or still growing.
+	completeUntil model.Time
+	disabled      map[uint16][]model.Range
+	oldest        int  // generation
+	hasLeaders    bool // some collection has statistics or a request
 }
 
 // processesOf divides a run's streams among its processes. Without definitions, as in a killed log, there is one.
@@ -98,6 +100,33 @@ func (p *process) settle(merged bool) {
 	default:
 		p.oldest = highest
 	}
+}
+
+// coverage tells which capability's events end first, and how many capabilities the collections show to have none.
+func coverage(streams []*stream) (first *stream, missing int) {
+	caps := 0
+	for _, s := range streams {
+		if missing = max(missing, int(s.mostThreads)); s.isCap() {
+			if caps++; first == nil || s.reach < first.reach {
+				first = s
+			}
+		}
+	}
+	return first, max(missing-caps, 0)
+}
+
+func (p *process) findCompleteUntil(whole bool) model.Time {
+	if whole {
+		return model.Forever
+	}
+	if _, missing := coverage(p.streams); missing > 0 {
+		return 0
+	}
+	until := model.Forever
+	for _, c := range p.caps {
+		until = min(until, c.lane.Extent().To)
+	}
+	return until
 }
 
 func (p *process) program() string {

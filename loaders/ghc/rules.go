@@ -80,16 +80,7 @@ func (s study) severity(cost model.Time, critical float64) model.Severity {
 }
 
 // known is the part of the range in which no capability's lane is missing for good.
-func (s study) known() model.Range {
-	known := s.r
-	if s.finished && !s.process.history.damaged {
-		return known
-	}
-	for _, c := range s.process.caps {
-		known = known.Clip(model.Range{To: c.lane.Extent().To})
-	}
-	return known
-}
+func (s study) known() model.Range { return s.r.Clip(model.Range{To: s.process.completeUntil}) }
 
 func quoted(text string) string { return "“" + text + "”" }
 

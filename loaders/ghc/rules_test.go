@@ -165,3 +165,13 @@ func TestAnIdleTimeFullOfEventsIsNotReplayed(t *testing.T) {
 	clear(data) // so that a replay would fail
 	equal(t, "findings", len(findings(t, trace)), 0)
 }
+
+func TestALogThatHasLostCapabilitiesSaysSoAndBlamesNoThread(t *testing.T) {
+	whole := corpus.Read(t, "../../assets/demos/server.eventlog")
+	_, found := findings(t, load(t, whole))["stall"]
+	equal(t, "the whole log's stall", found, true)
+	trace := load(t, whole[:len(whole)/2])
+	mentions(t, trace.Notices[0].Message, "but capability 1's at", "none for at least 2 more")
+	_, found = findings(t, trace)["stall"]
+	equal(t, "a stall seen from some capabilities", found, false)
+}

@@ -54,8 +54,8 @@ func (m *scheduler) follow(ctx context.Context, streams []*stream, r model.Range
 		return err
 	}
 	for _, t := range m.threads {
-		if t.state != stateFinished {
-			m.move(t, max(min(r.To, m.owners[t.stream].extent.To), t.since), t.state, 0)
+		if p := m.owners[t.stream]; t.state != stateFinished { // any capability may have changed it after its last event
+			m.move(t, max(min(r.To, p.extent.To, p.completeUntil), t.since), t.state, 0)
 		}
 	}
 	return nil

@@ -100,7 +100,7 @@ func (s *snapshot) join(r *run) {
 	}
 	s.runs = append(s.runs, history)
 	for _, p := range processesOf(r, history, streams) {
-		p.index = len(s.processes)
+		p.index, p.completeUntil = len(s.processes), p.findCompleteUntil(s.finished && !history.damaged)
 		p.title = cmp.Or(p.program(), fmt.Sprintf("Process %d", p.index+1))
 		if p.pid != 0 {
 			p.title += fmt.Sprintf(" (pid %d)", p.pid)
