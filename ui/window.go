@@ -125,6 +125,7 @@ func (w *Window) update(change desk.Change) {
 	if change.Has(desk.Documents) {
 		w.SetTitle(w.title())
 		w.welcome.update()
+		w.env.CloseMenu() // its items may be about a trace that has gone
 	}
 	w.toolbar.update(change)
 	w.status.update()

@@ -36,6 +36,13 @@ func (env *Env) ShowMenu(at fyne.Position, items ...*fyne.MenuItem) {
 	env.Canvas.Focus(m)
 }
 
+// CloseMenu takes away the menu that is open, if one is.
+func (env *Env) CloseMenu() {
+	if m, is := env.Canvas.Overlays().Top().(*Menu); is {
+		m.Close()
+	}
+}
+
 // Items returns those of the innermost menu that is open, and which of them is chosen, or -1.
 func (m *Menu) Items() ([]*fyne.MenuItem, int) { return m.last().items, m.last().chosen }
 

@@ -1,0 +1,133 @@
+package ui
+
+import (
+	"bytes"
+	"image"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/driver/desktop"
+
+	"fermata/internal/corpus"
+	"fermata/loaders/tuningfork/synthetic"
+	"fermata/model"
+	"fermata/ui/widgets"
+)
+
+// impatient is a user who does anything at all, and does not wait for the last thing to be done.
+type impatient struct {
+	*user
+	random *rand.Rand
+	paths  []string
+}
+
+func oneOf[T any](random *rand.Rand, items []T) T { return items[random.IntN(len(items))] }
+
+// showing lists the objects in view that are a T.
+func showing[T any](u *user) (found []T) {
+	u.visit(func(object fyne.CanvasObject) {
+		if item, is := object.(T); is && object.Size().Width >= 1 && object.Size().Height >= 1 {
+			found = append(found, item)
+		}
+	})
+	return found
+}
+
+func (u impatient) pointIn(object fyne.CanvasObject) *desktop.MouseEvent {
+	return mouse(image.Pt(u.random.IntN(int(object.Size().Width)), u.random.IntN(int(object.Size().Height))), desktop.MouseButtonPrimary)
+}
+
+func (u impatient) usePointer() {
+	targets := showing[fyne.Widget](u.user)
+	if len(targets) == 0 {
+		return
+	}
+	target := oneOf(u.random, targets)
+	at, to := u.pointIn(target), u.pointIn(target)
+	if hovered, is := target.(desktop.Hoverable); is {
+		hovered.MouseMoved(at)
+	}
+	pressed, takesPresses := target.(desktop.Mouseable)
+	if takesPresses {
+		pressed.MouseDown(at)
+		defer pressed.MouseUp(to)
+	}
+	dragged, drags := target.(fyne.Draggable)
+	scrolled, scrolls := target.(fyne.Scrollable)
+	tapped, taps := target.(fyne.Tappable)
+	switch choice := u.random.IntN(4); {
+	case choice == 0 && drags:
+		dragged.Dragged(&fyne.DragEvent{PointEvent: to.PointEvent})
+		dragged.DragEnd()
+	case choice == 1 && scrolls:
+		scrolled.Scrolled(&fyne.ScrollEvent{PointEvent: at.PointEvent, Scrolled: fyne.NewDelta(0, float32(u.random.IntN(200)-100))})
+	case taps:
+		tapped.Tapped(&at.PointEvent)
+	default:
+		to = at
+	}
+}
+
+func (u impatient) act() {
+	d, busy := u.desk, u.Canvas().Overlays().Top() != nil
+	switch choice := u.random.IntN(100); {
+	case busy && choice < 30:
+		u.closeDialog()
+		u.env.CloseMenu()
+	case busy || choice < 45:
+		u.usePointer()
+	case choice < 48 || d.Scene == nil && len(d.Loading()) == 0:
+		u.openPaths(u.random.IntN(3) == 0 && len(d.Documents) < 3, oneOf(u.random, u.paths))
+	case choice < 50:
+		u.Resize(fyne.NewSize(float32(800+u.random.IntN(600)), float32(500+u.random.IntN(400))))
+	case choice < 65 && d.Scene != nil:
+		end := int64(d.Scene.Extent().To) + 1
+		d.Select(between(model.Time(u.random.Int64N(end)), model.Time(u.random.Int64N(end))), "")
+	case choice < 75:
+		u.command(oneOf(u.random, []string{"Next tab", "Next page of the tab"})).try()
+	default:
+		if c := oneOf(u.random, u.commands); c.title != "Quit" {
+			c.try()
+		}
+	}
+	isPath := func(entry *widgets.Entry) bool { return strings.ContainsRune(entry.Text, os.PathSeparator) }
+	if slices.ContainsFunc(showing[*widgets.Entry](u.user), isPath) { // it could wander out of the test's folder
+		u.closeDialog()
+	}
+}
+
+func TestAnImpatientUserLeavesAWindowThatWorks(t *testing.T) {
+	var trace bytes.Buffer
+	u := impatient{user: newUser(t), random: rand.New(rand.NewPCG(1, 2))}
+	u.must(synthetic.Workload(&trace, 100<<10))
+	u.must(os.WriteFile(u.path("fork.trace"), trace.Bytes(), 0o600))
+	u.must(os.WriteFile(u.path("empty.log"), nil, 0o600))
+	u.paths = []string{u.path(haskell), u.path(java), u.path("fork.trace"), u.path("empty.log"), corpus.Testdata("ghc/profiled.eventlog.gz")}
+	steps := 5000
+	if testing.Short() {
+		steps = 1000
+	}
+	for range steps {
+		u.act()
+		for range u.random.IntN(2) * len(u.posted) {
+			(<-u.posted)()
+		}
+		if rasters := showing[*canvas.Raster](u.user); len(rasters) > 0 {
+			raster := oneOf(u.random, rasters)
+			raster.Generator(int(raster.Size().Width), int(raster.Size().Height))
+		}
+	}
+	u.closeDialog()
+	u.env.CloseMenu()
+	u.desk.SetFollow(false)
+	u.open(u.path(java))
+	u.tab("Pauses")
+	u.page("Pauses", "Every pause")
+	listed := u.tabs.pages.table.Screen().Total
+	u.expect(len(u.desk.Documents) == 1 && listed > 0 && listed == int64(u.trace().Pauses.Len()), "one trace is open, and its pauses are listed")
+}
