@@ -131,7 +131,12 @@ func (b *builder) settleRun(c *class) {
 	d, s := &b.draft, &b.state
 	numbered := d.id != noID && s.lastID != noID
 	renumbered := numbered && (c.evacuates() || c.Full) && (d.id < s.lastEvacuationID-1 || d.id == 0 && s.lastEvacuationID >= 0)
+	// A part of another JVM's log would hardly take up the uptime just where this one left it.
+	goesOn := d.stamp.has&hasUptime != 0 && d.stamp.uptime-s.latestStart < min(startUpTime, s.latestStart/4)
 	switch r := s.rewind; {
+	case renumbered && d.id > 0 && r == nil && goesOn:
+		b.notice(d.line, "GC(%d) follows GC(%d) while the uptime goes on, so one of these ids is damaged", d.id, s.lastEvacuationID)
+		s.lastID, s.lastEvacuationID = d.id, d.id
 	case renumbered, b.run.collections > 0 && d.legacy != b.run.legacy:
 		b.restart(d.offset)
 	case r == nil || !b.hasFallen(&d.stamp):

@@ -121,3 +121,15 @@ func TestAnIdleJVMIsNotDamage(t *testing.T) {
 		t.Errorf("%d runs in %s; %s", len(trace.Runs), trace.Duration, noticesOf(trace))
 	}
 }
+
+func TestAnIDThatFallsBackStartsARunOnlyIfTheUptimeLeaps(t *testing.T) {
+	log := recording(t, "11-serial-plain")
+	clean, damaged := load(t, log), load(t, strings.Replace(log, "GC(36)", "GC(16)", 1))
+	if len(damaged.Runs) != 1 || damaged.Pauses.Len() != clean.Pauses.Len() || len(damaged.Notices) == 0 {
+		t.Errorf("a damaged id gave %d runs, %d pauses for %d, and the notices %v", len(damaged.Runs), damaged.Pauses.Len(), clean.Pauses.Len(), damaged.Notices)
+	}
+	const another = "[900.000s][info][gc] GC(16) Pause Young (Allocation Failure) 32M->27M(46M) 1.000ms\n"
+	if runs := len(load(t, log+another).Runs); runs != 2 {
+		t.Errorf("a later part of another JVM's log gave %d runs", runs)
+	}
+}
