@@ -55,7 +55,7 @@ func (u impatient) usePointer() {
 	pressed, takesPresses := target.(desktop.Mouseable)
 	if takesPresses {
 		pressed.MouseDown(at)
-		defer pressed.MouseUp(to)
+		defer func() { pressed.MouseUp(to) }()
 	}
 	dragged, drags := target.(fyne.Draggable)
 	scrolled, scrolls := target.(fyne.Scrollable)

@@ -88,12 +88,6 @@ func Recorded(t testing.TB, name string) []byte {
 	return log
 }
 
-// FromCorpus returns a log by its folder and name, such as "recorded/Server".
-func FromCorpus(t testing.TB, name string) []byte {
-	t.Helper()
-	return corpus.Read(t, corpus.Path(t, "eventlog/"+name+".eventlog"))
-}
-
 // EachInCorpus runs a subtest for every log of the corpus.
 func EachInCorpus(t *testing.T, test func(t *testing.T, path string, log []byte)) {
 	t.Helper()

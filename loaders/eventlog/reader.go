@@ -51,9 +51,6 @@ func (r *Reader) Next() bool {
 // Event returns the current event. Its payload is only valid until the next call of Next.
 func (r *Reader) Event() Event { return r.cursor.Event(r.block.Cap) }
 
-// Block returns the block that holds the current event, and with it the header that is in force.
-func (r *Reader) Block() Block { return r.block }
-
 // Header returns the latest header, reading as far as the first if need be. It is nil if Err is not.
 func (r *Reader) Header() *Header {
 	if r.splitter.Header() == nil {
