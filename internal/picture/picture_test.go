@@ -196,3 +196,17 @@ func TestCompactTurnsToPixelsForMuchDetail(t *testing.T) {
 		t.Errorf("a speckled drawing came as %s, %d wide: %v, %v", medium, config.Width, err, notPNG)
 	}
 }
+
+func TestSVGLeavesOtherScriptsToTheReadersFonts(t *testing.T) {
+	svg := string(encoded(t, SVG, Page{Size: image.Pt(900, 400), Scale: 1, Palette: paint.Light()}))
+	for text, outlined := range map[string]bool{"שלום": false, ">Heap<": true} {
+		end := strings.Index(svg, text)
+		if end < 0 {
+			t.Fatalf("%s is missing", text)
+		}
+		label := svg[strings.LastIndex(svg[:end], "<g "):end]
+		if strings.Contains(label, "<use") != outlined || strings.Contains(label, `fill-opacity="0"`) != outlined {
+			t.Errorf("%s is drawn as %s", text, label)
+		}
+	}
+}

@@ -59,9 +59,9 @@ func traceColumns(p pen, x int, runs []paint.Run, height int) {
 	}
 }
 
-// traceGlyph outlines a glyph whose origin is at x, y. It reports false for one that is a bitmap, such as an emoji.
-func traceGlyph(p pen, glyph paint.Glyph, size int, x, y float32) bool {
-	outline, isOutline := glyph.Face.GlyphData(glyph.ID).(font.GlyphOutline)
+// traceGlyph outlines a glyph whose origin is at x, y. One that is a bitmap, such as an emoji, is left out.
+func traceGlyph(p pen, glyph paint.Glyph, size int, x, y float32) {
+	outline, _ := glyph.Face.GlyphData(glyph.ID).(font.GlyphOutline)
 	scale := float32(size) / float32(glyph.Face.Upem())
 	var last font.SegmentPoint
 	for _, segment := range outline.Segments {
@@ -82,7 +82,6 @@ func traceGlyph(p pen, glyph paint.Glyph, size int, x, y float32) bool {
 		}
 		last = end
 	}
-	return isOutline
 }
 
 // appendNumbers writes coordinates to a hundredth of a pixel, with spaces between them.

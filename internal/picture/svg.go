@@ -8,6 +8,7 @@ import (
 	"image"
 	"image/color"
 	"io"
+	"slices"
 
 	"github.com/go-text/typesetting/font"
 
@@ -16,7 +17,7 @@ import (
 )
 
 // svgSurface draws each label twice. Outlines make it fit its place whatever fonts the reader has, and a
-// transparent text element over them lets it be searched and copied.
+// transparent text element over them lets it be searched and copied. A label that needs other fonts is only text.
 type svgSurface struct {
 	bounds      image.Rectangle
 	title       string
@@ -88,25 +89,24 @@ func (s *svgSurface) Text(at image.Point, label *paint.Label, c color.NRGBA) {
 		attributes = ` font-weight="bold"`
 	}
 	if s.useGlyphs(label) {
-		attributes += ` fill-opacity="0"`
+		attributes += fmt.Sprintf(` textLength="%d" fill-opacity="0"`, label.Width)
 	}
-	fmt.Fprintf(&s.body, `<text font-size="%d" textLength="%d"%s>`, label.Size, label.Width, attributes)
+	fmt.Fprintf(&s.body, `<text font-size="%d"%s>`, label.Size, attributes)
 	_ = xml.EscapeText(&s.body, []byte(label.Text))
 	s.body.WriteString("</text></g>\n")
 }
 
-// useGlyphs draws a label's outlines, unless one of its glyphs has none.
+// useGlyphs draws a label's outlines, unless the font lacks one of its characters.
 func (s *svgSurface) useGlyphs(label *paint.Label) bool {
-	start := s.body.Len()
+	if slices.ContainsFunc(label.Glyphs, func(glyph paint.Glyph) bool { return glyph.ID == 0 }) {
+		return false
+	}
 	for _, glyph := range label.Glyphs {
 		key := svgGlyph{glyph.Face, glyph.ID, label.Size}
 		number, known := s.glyphs[key]
 		if !known {
 			var outline svgPath
-			if !traceGlyph(&outline, glyph, label.Size, 0, 0) {
-				s.body.Truncate(start)
-				return false
-			}
+			traceGlyph(&outline, glyph, label.Size, 0, 0)
 			if number = -1; len(outline.data) > 0 {
 				number = len(s.glyphs)
 				fmt.Fprintf(&s.defs, "<path id=\"g%d\" d=\"%s\"/>\n", number, outline.data)

@@ -14,8 +14,9 @@ type Canvas struct {
 	*Palette
 	Scale float64 // device pixels to a layout unit
 
-	fonts Fonts
-	runs  []Run
+	Fonts Fonts
+
+	runs []Run
 }
 
 // Style is a size in layout units, and a weight.
@@ -46,12 +47,12 @@ func (c *Canvas) Px(units float64) int { return max(int(math.Round(units*c.Scale
 
 // Shape prepares text for measuring and drawing.
 func (c *Canvas) Shape(text string, style Style) *Label {
-	return c.fonts.Shape(text, c.Px(style.Size), style.Bold)
+	return c.Fonts.Shape(text, c.Px(style.Size), style.Bold)
 }
 
 // Fit is Shape within a width, with an ellipsis if need be. It returns nil if nothing useful fits.
 func (c *Canvas) Fit(text string, style Style, width int) *Label {
-	return c.fonts.Fit(c.Shape(text, style), width)
+	return c.Fonts.Fit(c.Shape(text, style), width)
 }
 
 // Write draws a label with the middle of its capitals at y. A nil label draws nothing.

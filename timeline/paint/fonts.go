@@ -12,6 +12,7 @@ import (
 	"github.com/go-text/typesetting/font"
 	"github.com/go-text/typesetting/fontscan"
 	"github.com/go-text/typesetting/shaping"
+	"github.com/rivo/uniseg"
 	"golang.org/x/image/math/fixed"
 
 	"fermata/assets"
@@ -69,6 +70,9 @@ func WarmFonts() { regularFont(); boldFont() }
 
 // Fonts shapes and remembers labels. The zero value is ready; it belongs to one goroutine at a time.
 type Fonts struct {
+	// EmbeddedOnly leaves room for characters that the embedded font lacks, for a picture whose viewer will draw them.
+	EmbeddedOnly bool
+
 	regular, bold, current *font.Face
 	system                 map[*font.Font]*font.Face
 	segmenter              shaping.Segmenter
@@ -79,7 +83,7 @@ type Fonts struct {
 
 // ResolveFace prefers the embedded font. The system's are only indexed once a character needs them.
 func (f *Fonts) ResolveFace(r rune) *font.Face {
-	if _, has := f.current.NominalGlyph(r); has {
+	if _, has := f.current.NominalGlyph(r); has || f.EmbeddedOnly {
 		return f.current
 	}
 	parsed := systemFonts().having(r)
@@ -160,6 +164,9 @@ func (f *Fonts) place(label *Label) {
 		shaped := f.shaper.Shape(run).Glyphs
 		label.Glyphs = slices.Grow(label.Glyphs, len(shaped))
 		for _, g := range shaped {
+			if g.GlyphID == 0 && f.EmbeddedOnly && uniseg.StringWidth(string(runes[g.ClusterIndex])) > 1 {
+				g.XAdvance = fixed.I(label.Size)
+			}
 			label.Glyphs = append(label.Glyphs, Glyph{run.Face, g.GlyphID, pen + float32(g.XOffset)/64, -float32(g.YOffset) / 64, g})
 			pen += float32(g.XAdvance) / 64
 		}
