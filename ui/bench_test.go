@@ -81,7 +81,7 @@ func (u timedUser) timeMoves() {
 	if u.trace().Pauses.Len() > 0 {
 		u.time("step to a pause", summaryTab, func() { d.Scrub(u.instant()); d.StepPause(1) })
 	}
-	u.time("bookmark", bookmarksTab, func() { d.ToggleBookmark(u.trace().Duration / 2) })
+	u.time("bookmark", summaryTab, func() { d.ToggleBookmark(u.trace().Duration / 2) })
 }
 
 func (u timedUser) timeTabs() {

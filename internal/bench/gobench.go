@@ -24,7 +24,7 @@ type goBenchmark struct{ folder, name, variable string }
 
 // findGoBenchmarks reads the tests, which is far quicker than building them all to ask.
 func findGoBenchmarks() (found []goBenchmark, err error) {
-	function, variable := regexp.MustCompile(`(?m)^func Benchmark(\w+)`), regexp.MustCompile(`FERMATA_BENCH_(FILE|EVENTLOG|LOGS)`)
+	function, variable := regexp.MustCompile(`(?m)^func Benchmark(\w+)`), regexp.MustCompile(`"FERMATA_BENCH_(FILE|EVENTLOG|LOGS)"`)
 	err = filepath.WalkDir(".", func(file string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.IsDir() && file != "." && strings.HasPrefix(entry.Name(), ".") {
 			return filepath.SkipDir
@@ -37,7 +37,7 @@ func findGoBenchmarks() (found []goBenchmark, err error) {
 		for _, at := range starts {
 			body, _, _ := strings.Cut(string(source[at[0]:]), "\n}\n")
 			// A variable that is read before the first benchmark serves all of the file's.
-			takes := variable.FindString(body + string(source[:starts[0][0]]))
+			takes := strings.Trim(variable.FindString(body+string(source[:starts[0][0]])), `"`)
 			found = append(found, goBenchmark{filepath.Dir(file), string(source[at[2]:at[3]]), takes})
 		}
 		return err
