@@ -10,6 +10,7 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
 
+	"fermata/internal/config"
 	"fermata/internal/events"
 	"fermata/model"
 	"fermata/model/analysis"
@@ -82,6 +83,7 @@ func (u timedUser) timeMoves() {
 		u.time("step to a pause", summaryTab, func() { d.Scrub(u.instant()); d.StepPause(1) })
 	}
 	u.time("bookmark", summaryTab, func() { d.ToggleBookmark(u.trace().Duration / 2) })
+	d.EditBookmarks(func([]config.Bookmark) []config.Bookmark { return nil })
 }
 
 func (u timedUser) timeTabs() {
