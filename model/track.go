@@ -19,6 +19,17 @@ type Track struct {
 	Inspect func(ctx context.Context, clicked Interval) ([]Section, error)
 }
 
+// Intervals returns the lists that the track draws as pauses or bars. Other shapes have none.
+func (t Track) Intervals() []*Intervals {
+	switch shape := t.Shape.(type) {
+	case Pauses:
+		return []*Intervals{shape.Intervals}
+	case Bars:
+		return shape.Rows
+	}
+	return nil
+}
+
 // Shape is a track's data: an Activity, a Band, a Pauses, a Bars, a Chart or a Closeup.
 type Shape interface{ shape() }
 

@@ -47,10 +47,8 @@ func read(track Track, t model.Time) []model.Fact {
 			}
 			readings.Add(track.Title, model.Text(text))
 		}
-	case model.Pauses:
-		readings.Facts = openAt(t, shape.Intervals)
-	case model.Bars:
-		readings.Facts = openAt(t, shape.Rows...)
+	case model.Pauses, model.Bars:
+		readings.Facts = openAt(t, track.Intervals()...)
 	case model.Chart:
 		if readings = (chart{shape}).values(model.Range{From: t, To: t}); len(readings.Facts) == 1 && len(shape.Layers) == 1 {
 			readings.Facts[0].Name = track.Title

@@ -107,14 +107,7 @@ func HasIntervals(trace *model.Trace) bool {
 
 func otherLists(trace *model.Trace) (ids []string) {
 	for _, track := range trace.Tracks {
-		var lists []*model.Intervals
-		switch shape := track.Shape.(type) {
-		case model.Pauses:
-			lists = append(lists, shape.Intervals)
-		case model.Bars:
-			lists = shape.Rows
-		}
-		if len(lists) > 0 && lists[0].Len() > 0 {
+		if lists := track.Intervals(); len(lists) > 0 && lists[0].Len() > 0 {
 			ids = append(ids, Expression(track.ID))
 		}
 	}

@@ -200,14 +200,7 @@ func (d *Desk) Jump(part int, own model.Range, hit timeline.Hit) {
 // trackHolding gives the first track that draws a range as a pause or a bar, if any does.
 func (d *Desk) trackHolding(part int, own model.Range) string {
 	for _, track := range d.Scene.Tracks {
-		var lists []*model.Intervals
-		switch shape := track.Shape.(type) {
-		case model.Pauses:
-			lists = append(lists, shape.Intervals)
-		case model.Bars:
-			lists = shape.Rows
-		}
-		if track.Part == part && slices.ContainsFunc(lists, func(list *model.Intervals) bool { return isMember(list, own) }) {
+		if track.Part == part && slices.ContainsFunc(track.Intervals(), func(list *model.Intervals) bool { return isMember(list, own) }) {
 			return track.ID
 		}
 	}
