@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
 	"fermata/model"
 )
 
@@ -160,7 +162,7 @@ func (c sparkCounts) fates() string {
 			fates = append(fates, model.Count(fate.count).String()+" "+fate.name)
 		}
 	}
-	return enumerate(fates)
+	return english.WordSeries(fates, "and")
 }
 
 func sparkAdvice(c sparkCounts, tiny bool, caps int) string {
@@ -192,5 +194,5 @@ func otherWastefulPhases(phases []*sparkPhase) string {
 	if others == nil {
 		return ""
 	}
-	return " Sparks were also wasted in " + enumerate(others) + "."
+	return " Sparks were also wasted in " + english.WordSeries(others, "and") + "."
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"fermata/model"
 )
 
@@ -58,7 +60,7 @@ func (s study) waiterNames(waits []*wait, named int) string {
 	if len(waits) > named {
 		names = append(names, model.Counted(len(waits)-named, "other thread"))
 	}
-	return enumerate(names)
+	return english.WordSeries(names, "and")
 }
 
 func (s study) waiterStates(waits []*wait) string {
@@ -74,13 +76,6 @@ func (s study) waiterStates(waits []*wait) string {
 		}
 	}
 	return strings.Join(parts, ", and ")
-}
-
-func enumerate(items []string) string {
-	if len(items) < 2 {
-		return strings.Join(items, "")
-	}
-	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
 }
 
 // innermostSpan names the latest span that is open in the middle of r and covers most of it. Given a thread, it has to
