@@ -102,7 +102,7 @@ func (w *Window) askDerive(expression string) {
 	}))
 	var box *dialog
 	box = w.showDialog("Derive a track", container.NewBorder(entry, nil, nil, nil, page), fyne.NewSize(wideDialog+260, tallDialog+60), "Add", func() error {
-		id := deriveSource + ":" + strings.TrimSpace(entry.Text)
+		id := analysis.DerivedID(strings.TrimSpace(entry.Text))
 		w.env.Loop.Go(context.Background(), func(ctx context.Context) func() {
 			_, err := analysis.Tracks(ctx, s.Trace, id)
 			return func() {
