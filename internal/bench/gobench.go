@@ -86,8 +86,11 @@ func (b *bench) testProgram(ctx context.Context, folder string) (string, error) 
 	if slices.Contains(b.built, program) {
 		return program, nil
 	}
+	if err := command(ctx, "", "go", "test", "-c", "-o", program, "./"+folder); err != nil {
+		return "", err
+	}
 	b.built = append(b.built, program)
-	return program, command(ctx, "", "go", "test", "-c", "-o", program, "./"+folder)
+	return program, nil
 }
 
 var (
