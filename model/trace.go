@@ -48,6 +48,7 @@ type Trace struct {
 	PauseTarget Time // the length that the runtime was told to keep its pauses within, or zero
 
 	Pauses  *Intervals        // nil if the format does not say what a pause is
+	Stops   *Stops            // a format that knows only its pauses leaves this to analysis.Enrich
 	Spans   *Lazy[*Intervals] // closed user spans or timers, with Kind.Name as their name
 	Markers *Markers
 	Events  *Events
@@ -70,6 +71,8 @@ type Trace struct {
 	Figures func(ctx context.Context, r Range) (Figures, error)
 	// DescribePause tells what else is known of a pause: phases, sizes, its own log lines. It may read the file.
 	DescribePause func(ctx context.Context, pause Interval) ([]Section, error)
+	// DescribeStop tells what is known of a stop beyond its parts and its pauses: who was last to stop, the operation.
+	DescribeStop func(ctx context.Context, stop Interval) ([]Section, error)
 	// DescribeSpan does the same for one of Spans: its thread, its parent, its tags.
 	DescribeSpan func(ctx context.Context, span Interval) ([]Section, error)
 	// Explain says what the program was doing in a selected range, such as who waited for whom. It may be slow.

@@ -5,7 +5,6 @@ package corpus
 import (
 	"os"
 	"path/filepath"
-	"runtime"
 	"testing"
 )
 
@@ -19,10 +18,30 @@ func Path(t testing.TB, name string) string {
 	return filepath.Join(root, filepath.FromSlash(name))
 }
 
+// Fault returns the place of an input that an earlier release got wrong. Such inputs are kept beside the corpus.
+func Fault(t testing.TB, name string) string {
+	t.Helper()
+	return Path(t, "../faults/"+name)
+}
+
 // Testdata returns the place of a file in the project's testdata folder.
 func Testdata(name string) string {
-	_, here, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(here), "..", "..", "testdata", filepath.FromSlash(name))
+	return filepath.Join(moduleRoot, "testdata", filepath.FromSlash(name))
+}
+
+// moduleRoot is found before any test can change the working directory.
+var moduleRoot = findModuleRoot()
+
+func findModuleRoot() string {
+	folder, _ := os.Getwd()
+	for folder != filepath.Dir(folder) {
+		_, err := os.Stat(filepath.Join(folder, "go.mod"))
+		if err == nil {
+			break
+		}
+		folder = filepath.Dir(folder)
+	}
+	return folder
 }
 
 // Read returns a file's contents, or fails the test.

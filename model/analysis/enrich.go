@@ -12,6 +12,9 @@ func Enrich(trace *model.Trace) *model.Trace {
 	rich := new(*trace)
 	var first, last []model.Sheet
 	var sources []model.TrackSource
+	if rich.Pauses != nil && rich.Stops == nil {
+		rich.Stops = model.StopsOf(rich.Pauses)
+	}
 	if rich.Pauses != nil {
 		first = pauseSheets(rich)
 	}

@@ -36,6 +36,7 @@ func WithPauses(ctx context.Context, trace *model.Trace, names []string) (*model
 	}
 	changed := *trace
 	changed.Pauses, changed.DescribePause = pauses, nil
+	changed.Stops, changed.DescribeStop = nil, nil
 	track := model.Track{ID: "pauses", Title: "Pauses", Note: strings.Join(names, ", "), Shape: model.Pauses{Intervals: pauses}}
 	changed.Tracks = slices.Clone(trace.Tracks)
 	if at := slices.IndexFunc(trace.Tracks, func(t model.Track) bool { return t.ID == track.ID }); at >= 0 {
