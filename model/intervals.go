@@ -150,6 +150,16 @@ func (s *Intervals) Starting(r Range) (i, j int) {
 	return i, Gallop(&s.starts, i, r.To)
 }
 
+// Index returns the first member that lies exactly on r, or -1.
+func (s *Intervals) Index(r Range) int {
+	for i, member := range s.In(Range{r.From, r.From + 1}) {
+		if member.Range == r {
+			return i
+		}
+	}
+	return -1
+}
+
 // In yields the members that belong to r, with their indexes.
 func (s *Intervals) In(r Range) iter.Seq2[int, Interval] {
 	return func(yield func(int, Interval) bool) {

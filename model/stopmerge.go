@@ -12,9 +12,10 @@ func (s *Stops) WithStalls(stalls *Intervals) *Stops {
 // stopMember is a stop or a stall on its way into a merged stop.
 type stopMember struct {
 	Range
-	kind  *Kind
-	ref   int64
-	parts StopParts // zero for a stall
+	kind    *Kind
+	ref     int64
+	parts   StopParts
+	isStall bool
 }
 
 func (s *Stops) merged(stalls *Intervals) *Stops {
@@ -22,10 +23,10 @@ func (s *Stops) merged(stalls *Intervals) *Stops {
 	for i, j := 0, 0; i < s.Len() || j < stalls.Len(); {
 		if j == stalls.Len() || i < s.Len() && s.List.StartAt(i) <= stalls.StartAt(j) {
 			stop := s.List.At(i)
-			merger.add(stopMember{stop.Range, s.List.KindAt(i), stop.Ref, s.PartsAt(i)})
+			merger.add(stopMember{stop.Range, s.List.KindAt(i), stop.Ref, s.PartsAt(i), false})
 			i++
 		} else {
-			merger.add(stopMember{Range: stalls.At(j).Range, kind: stalls.KindAt(j)})
+			merger.add(stopMember{Range: stalls.At(j).Range, kind: stalls.KindAt(j), isStall: true})
 			j++
 		}
 	}
@@ -52,7 +53,7 @@ func (m *stopMerger) add(member stopMember) {
 	if member.Length() > m.longest.Length() {
 		m.longest = member
 	}
-	if member.parts == (StopParts{}) {
+	if member.isStall {
 		return
 	}
 	// Only bare pauses can overlap one another, so what is counted twice is always GC.
@@ -66,5 +67,9 @@ func (m *stopMerger) flush() {
 		return
 	}
 	m.parts.Allocation += m.open.Length() - m.parts.Total()
-	m.stops.Append(m.open.From, m.parts, m.stops.List.Intern(*m.longest.kind), m.longest.ref)
+	kind := *m.longest.kind
+	if m.longest.isStall {
+		kind.Tone = ToneSafepoint
+	}
+	m.stops.Append(m.open.From, m.parts, m.stops.List.Intern(kind), m.longest.ref)
 }

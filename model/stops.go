@@ -1,6 +1,10 @@
 package model
 
-import "math"
+import (
+	"cmp"
+	"math"
+	"slices"
+)
 
 // StopParts divides time that the runtime took from the program by what it went on.
 type StopParts struct {
@@ -16,6 +20,23 @@ func (p StopParts) Total() Time { return p.GC + p.Sync + p.Other + p.Allocation 
 // Plus adds two sets of parts.
 func (p StopParts) Plus(more StopParts) StopParts {
 	return StopParts{p.GC + more.GC, p.Sync + more.Sync, p.Other + more.Other, p.Allocation + more.Allocation}
+}
+
+// NamedPart is one part of a stop, with the words that people see for it.
+type NamedPart struct {
+	Name string
+	Time Time
+}
+
+// Named lists the parts in the order in which a stop goes through them.
+func (p StopParts) Named() [4]NamedPart {
+	return [...]NamedPart{{"sync", p.Sync}, {"GC", p.GC}, {"other work", p.Other}, {"waiting for memory", p.Allocation}}
+}
+
+// Largest returns the part that took the most time.
+func (p StopParts) Largest() NamedPart {
+	named := p.Named()
+	return slices.MaxFunc(named[:], func(a, b NamedPart) int { return cmp.Compare(a.Time, b.Time) })
 }
 
 func (p StopParts) minus(less StopParts) StopParts {
@@ -89,6 +110,31 @@ func (s *Stops) Parts(r Range) StopParts {
 	return parts
 }
 
+// PartsWithin divides up Lost(r). A stop that an end of r cuts is taken to go through its parts in their order.
+func (s *Stops) PartsWithin(r Range) StopParts {
+	parts := s.partsUpTo(r.To).minus(s.partsUpTo(r.From))
+	parts.Allocation += s.Pacing(r)
+	return parts
+}
+
+func (s *Stops) partsUpTo(t Time) StopParts {
+	started := Search(&s.List.starts, t)
+	parts := s.partsBefore(started)
+	if started == 0 {
+		return parts
+	}
+	later := s.List.At(started-1).To - t
+	if later <= 0 {
+		return parts
+	}
+	cut := s.PartsAt(started - 1)
+	for _, part := range []*Time{&cut.Allocation, &cut.Other, &cut.GC, &cut.Sync} {
+		*part = min(*part, later)
+		later -= *part
+	}
+	return parts.minus(cut)
+}
+
 func (s *Stops) partsBefore(i int) StopParts {
 	switch {
 	case i == 0:
@@ -100,7 +146,10 @@ func (s *Stops) partsBefore(i int) StopParts {
 }
 
 // Lost returns how much of r the program was held back for.
-func (s *Stops) Lost(r Range) Time { return s.List.Covered(r) + s.Pacing(r) }
+func (s *Stops) Lost(r Range) Time { return max(s.LostBefore(r.To)-s.LostBefore(r.From), 0) }
+
+// LostBefore returns the time lost from the start of the trace up to t.
+func (s *Stops) LostBefore(t Time) Time { return s.partsUpTo(t).Total() + s.pacedUpTo(t) }
 
 // PacingReports holds the stretches for which pacing was reported.
 func (s *Stops) PacingReports() *Intervals { return &s.pacing }

@@ -66,7 +66,11 @@ type Band struct {
 }
 
 // Pauses draws intervals with their length as their height.
-type Pauses struct{ Intervals *Intervals }
+type Pauses struct {
+	Intervals *Intervals
+	// Stops is set when Intervals is its list. The part of each stop beyond its pause then has a colour of its own.
+	Stops *Stops
+}
 
 // Bars draws rows of labelled intervals; see Intervals.Rows.
 type Bars struct {
@@ -98,6 +102,16 @@ type Chart struct {
 	Unit   Unit
 	Layers []Layer
 	Major  bool // deserves a large share of the height
+	// Zoomed, if set, gives the layers to draw in place of Layers when a range is in view. It runs on every frame.
+	Zoomed func(view Range) []Layer
+}
+
+// InView returns the chart as it is drawn when a range is in view.
+func (c Chart) InView(view Range) Chart {
+	if c.Zoomed != nil {
+		c.Layers = c.Zoomed(view)
+	}
+	return c
 }
 
 // Sample returns sample i of a layer. For a stacked layer that is its own thickness, and not its top edge.

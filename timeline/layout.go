@@ -44,11 +44,11 @@ func newPainter(track Track, visible model.Range) painter {
 	case model.Band:
 		return band{shape, fetch(shape.Instants, visible.Shift(-track.Offset))}
 	case model.Pauses:
-		return pauses{shape.Intervals}
+		return pauses{shape.Intervals, shape.Stops}
 	case model.Bars:
 		return bars{shape.Rows, shape.Compact}
 	case model.Chart:
-		return chart{shape}
+		return chart{shape.InView(visible.Shift(-track.Offset))}
 	case model.Closeup:
 		return newCloseup(shape, visible.Shift(-track.Offset))
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"fermata/model"
+	"fermata/model/analysis"
 )
 
 // Zone is a part of the picture that answers the pointer in its own way.
@@ -158,13 +159,25 @@ func (f *Frame) probeRow(row *row, at image.Point) Hit {
 	return hit
 }
 
-// PauseHit describes one of a part's pauses as a click on it would.
-func (s *Scene) PauseHit(part, pause int) Hit {
-	q := query{part: s.Parts[part], track: Track{model.Track{Offset: s.Parts[part].Offset}, part}, dial: Dial{Part: s.Parts[part]}}
-	for _, track := range s.Tracks {
-		if shape, is := track.Shape.(model.Pauses); is && track.Part == part && shape.Intervals == q.part.Trace.Pauses {
-			q.track.ID = track.ID
-		}
+// StopHit describes one of a part's stops as a click on it would.
+func (s *Scene) StopHit(part, stop int) Hit {
+	trace := s.Parts[part].Trace
+	describe := func(ctx context.Context, stop model.Interval) ([]model.Section, error) {
+		return analysis.DescribeStop(ctx, trace, stop)
 	}
-	return q.intervalHit(q.part.Trace.Pauses, pause, q.part.Trace.DescribePause)
+	return s.pauseChartQuery(part).intervalHit(&trace.Stops.List, stop, describe)
+}
+
+// PauseHit describes one of a part's pauses, without the rest of its stop.
+func (s *Scene) PauseHit(part, pause int) Hit {
+	trace := s.Parts[part].Trace
+	return s.pauseChartQuery(part).intervalHit(trace.Pauses, pause, trace.DescribePause)
+}
+
+func (s *Scene) pauseChartQuery(part int) query {
+	q := query{part: s.Parts[part], track: Track{model.Track{Offset: s.Parts[part].Offset}, part}, dial: Dial{Part: s.Parts[part]}}
+	if slices.ContainsFunc(s.Tracks, func(track Track) bool { return track.Part == part && track.ID == analysis.PausesTrack }) {
+		q.track.ID = analysis.PausesTrack
+	}
+	return q
 }

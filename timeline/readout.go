@@ -10,13 +10,14 @@ import (
 const maxReadings = 48
 
 // Readout says what each track holds at an instant: the inspector's view of the cursor.
-func (s *Scene) Readout(t model.Time, dial Dial, step model.Time) []model.Section {
+func (s *Scene) Readout(t model.Time, dial Dial, view model.Range) []model.Section {
+	step := max(view.Length()/2000, 1)
 	sections, readings := []model.Section{{Title: "Cursor"}}, 0
 	if !dial.Part.Trace.Untimed {
 		sections[0].Add("At", model.Text(dial.Label(t, step)))
 	}
 	for _, track := range s.Tracks {
-		title, facts := track.Group, read(track, t-track.Offset)
+		title, facts := track.Group, read(track, t-track.Offset, view.Length())
 		if _, isChart := track.Shape.(model.Chart); isChart && len(facts) > 1 {
 			title = track.Title
 		}
@@ -35,7 +36,7 @@ func (s *Scene) Readout(t model.Time, dial Dial, step model.Time) []model.Sectio
 	return sections
 }
 
-func read(track Track, t model.Time) []model.Fact {
+func read(track Track, t, zoom model.Time) []model.Fact {
 	var readings model.Section
 	switch shape := track.Shape.(type) {
 	case model.Band:
@@ -50,7 +51,9 @@ func read(track Track, t model.Time) []model.Fact {
 	case model.Pauses, model.Bars:
 		readings.Facts = openAt(t, track.Intervals()...)
 	case model.Chart:
-		if readings = (chart{shape}).values(model.Range{From: t, To: t}); len(readings.Facts) == 1 && len(shape.Layers) == 1 {
+		shape = shape.InView(model.Range{From: max(t-zoom/2, 0), To: max(t-zoom/2, 0) + zoom})
+		readings = chart{shape}.values(model.Range{From: t, To: t})
+		if len(readings.Facts) == 1 && len(shape.Layers) == 1 {
 			readings.Facts[0].Name = track.Title
 		}
 	}

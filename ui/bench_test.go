@@ -80,7 +80,7 @@ func (u timedUser) timeMoves() {
 		u.plot.MouseUp(event)
 	})
 	if u.trace().Pauses.Len() > 0 {
-		u.time("step to a pause", summaryTab, func() { d.Scrub(u.instant()); d.StepPause(1) })
+		u.time("step to a pause", summaryTab, func() { d.Scrub(u.instant()); d.StepStop(1) })
 	}
 	u.time("bookmark", summaryTab, func() { d.ToggleBookmark(u.trace().Duration / 2) })
 	d.EditBookmarks(func([]config.Bookmark) []config.Bookmark { return nil })

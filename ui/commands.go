@@ -51,7 +51,7 @@ func (w *Window) listCommands() [][]*command {
 	when := func(test func(desk.Subject) bool) func() bool {
 		return func() bool { return open() && test(d.Subject()) }
 	}
-	hasPauses := when(func(s desk.Subject) bool { return s.Trace.Pauses.Len() > 0 })
+	hasStops := when(func(s desk.Subject) bool { return s.Trace.Stops.Len() > 0 })
 	hasEvents := when(func(s desk.Subject) bool { return s.Trace.Events != nil })
 	searching := func() bool { return hasEvents() && w.tabs.events.searching() }
 	remote := when(func(s desk.Subject) bool { return s.Trace.Remote != nil })
@@ -92,8 +92,8 @@ func (w *Window) listCommands() [][]*command {
 		{goMenu, "Undo the last move", keys("Ctrl+Z"), d.CanUndo, d.Undo},
 		{goMenu, "Redo", keys("Ctrl+Y"), d.CanRedo, d.Redo},
 	}, {
-		{goMenu, "Previous pause", keys(","), hasPauses, func() { d.StepPause(-1) }},
-		{goMenu, "Next pause", keys("."), hasPauses, func() { d.StepPause(1) }},
+		{goMenu, "Previous stop", keys(","), hasStops, func() { d.StepStop(-1) }},
+		{goMenu, "Next stop", keys("."), hasStops, func() { d.StepStop(1) }},
 		{goMenu, "Go to a time or range…", keys("g"), open, w.askGoTo},
 	}, {
 		{goMenu, "Select what is in view", keys("Ctrl+A"), open, func() { d.Select(d.View.Range, "") }},

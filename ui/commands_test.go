@@ -156,7 +156,7 @@ func effects() map[string]effect {
 			do()
 			u.expect(u.view() == view, "the zoom is back")
 		},
-		"Previous pause": steps(nothing, -1), "Next pause": steps(nothing, 1),
+		"Previous stop": steps(nothing, -1), "Next stop": steps(nothing, 1),
 		"Go to a time or range…": asks("Go to"),
 		"Select what is in view": func(u *user, do func()) {
 			u.press("w")
@@ -199,7 +199,7 @@ func effects() map[string]effect {
 			do()
 			u.expect(u.tabs.current != compareTab && u.desk.Selected(), "the comparison goes, and the selection stays")
 		},
-		"Notices…": asks("Nothing was skipped"), "Keys and mouse": asks("Next pause"), "About Fermata": asks("Version"),
+		"Notices…": asks("Nothing was skipped"), "Keys and mouse": asks("Next stop"), "About Fermata": asks("Version"),
 	}
 }
 

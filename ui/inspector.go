@@ -126,8 +126,8 @@ func (n *inspector) describePointed() describer {
 		return nil
 	}
 	scene, t, dial := d.Scene, *d.Overlay.Cursor, d.Subject().Dial
-	step := max(d.View.Range.Length()/2000, 1)
-	return func(context.Context) ([]model.Section, error) { return scene.Readout(t, dial, step), nil }
+	view := d.View.Range
+	return func(context.Context) ([]model.Section, error) { return scene.Readout(t, dial, view), nil }
 }
 
 func (n *inspector) describeRange() describer {

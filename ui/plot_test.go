@@ -87,12 +87,12 @@ func TestHoverAndClickOnAPause(t *testing.T) {
 func TestSteppingVisitsEveryPauseOnce(t *testing.T) {
 	u := opening(t, java)
 	for i, pause := range u.trace().Pauses.In(model.Everything()) {
-		if u.desk.StepPause(1); u.desk.Overlay.Item.Range != pause.Range {
+		if u.desk.StepStop(1); u.desk.Overlay.Item.Range != pause.Range {
 			t.Fatalf("step %d is at %v", i, u.desk.Overlay.Item)
 		}
 	}
 	u.press(".")
-	u.expect(u.shows("no later pause"), "the end is told")
+	u.expect(u.shows("no later stop"), "the end is told")
 }
 
 func TestTracksAndBookmarksAreRemembered(t *testing.T) {

@@ -45,8 +45,8 @@ func newToolbar(w *Window) *toolbar {
 		button("", theme.ContentUndoIcon(), "Undo the last move"), button("", theme.ZoomOutIcon(), "Zoom out"),
 		button("", theme.ZoomInIcon(), "Zoom in"), button("", theme.ViewRestoreIcon(), "Fit the selection"),
 		button("", theme.ViewFullScreenIcon(), "Fit everything"), widget.NewSeparator(),
-		button("", theme.MediaSkipPreviousIcon(), "Previous pause"), button("", theme.MediaPlayIcon(), "Play or stop"),
-		button("", theme.MediaSkipNextIcon(), "Next pause"), t.speed, t.active, layout.NewSpacer(),
+		button("", theme.MediaSkipPreviousIcon(), "Previous stop"), button("", theme.MediaPlayIcon(), "Play or stop"),
+		button("", theme.MediaSkipNextIcon(), "Next stop"), t.speed, t.active, layout.NewSpacer(),
 		widgets.Wide(searchWidth, t.search), button("", theme.InfoIcon(), "Fold the inspector"),
 	)
 	t.content = widgets.NewPanel(container.New(layout.NewCustomPaddedLayout(4, 4, 6, 6), t.row))

@@ -5,38 +5,39 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strings"
 
 	"fermata/model"
 )
 
 // gauge is a figure that a budget can limit.
 type gauge struct {
-	name    string
+	name    string // NOUN stands for "pause" or "stop"
 	unit    model.Unit
 	isFloor bool                           // more is better
-	read    func(*record) (float64, error) // of a record that has pauses
+	read    func(*record) (float64, error) // of a record that has pauses or stops
 }
 
-func lengthGauge(name string, length func(*pauseRecord) *model.Time) gauge {
+func lengthGauge(name string, length func(*lengthsRecord) *model.Time) gauge {
 	return gauge{name: name, unit: model.UnitDuration, read: func(r *record) (float64, error) {
-		if length(r.Pauses) == nil {
+		if length(r.held()) == nil {
 			return 0, errors.New("it does not give that figure")
 		}
-		return float64(*length(r.Pauses)), nil
+		return float64(*length(r.held())), nil
 	}}
 }
 
 func longestPause() gauge {
-	return lengthGauge("longest pause", func(p *pauseRecord) *model.Time { return p.Max })
+	return lengthGauge("longest NOUN", func(p *lengthsRecord) *model.Time { return p.Max })
 }
 
 func p99Pause() gauge {
-	return lengthGauge("p99 pause", func(p *pauseRecord) *model.Time { return p.P99 })
+	return lengthGauge("p99 NOUN", func(p *lengthsRecord) *model.Time { return p.P99 })
 }
 
 func fullCollections() gauge {
 	return gauge{name: "full collections", unit: model.UnitCount, read: func(r *record) (float64, error) {
-		if r.Pauses.Full == nil {
+		if r.Pauses == nil || r.Pauses.Full == nil {
 			return 0, errors.New("it does not say which pauses are full collections")
 		}
 		return float64(*r.Pauses.Full), nil
@@ -55,9 +56,9 @@ func throughput() gauge {
 // of returns the figure as far as it was read, or why there is none.
 func (g gauge) of(r *record) (float64, error) {
 	switch {
-	case r.Pauses == nil:
+	case r.held() == nil:
 		return 0, errors.New("it has no data on pauses; if its spans are pauses, name them with --pauses")
-	case r.Pauses.Count == 0:
+	case r.held().Count == 0:
 		return 0, errors.New("it has no data: there is not one pause to measure")
 	}
 	return g.read(r)
@@ -69,9 +70,10 @@ var errPartial = errors.New("a part of it could not be read")
 // budget is a limit on one figure.
 type budget struct {
 	gauge
-	limit   float64
-	origin  string // where the limit comes from
-	unknown error  // why there is no limit
+	limit    float64
+	origin   string // where the limit comes from
+	unknown  error  // why there is no limit
+	byPauses bool   // the limit comes from a baseline that has no stops
 }
 
 // baselineBudgets lets each figure be worse than the baseline's by a share. For throughput, that share applies to the
@@ -79,6 +81,10 @@ type budget struct {
 func baselineBudgets(baseline, subject *record, tolerance float64) []budget {
 	if baseline == nil {
 		return nil
+	}
+	byPauses := baseline.Stops == nil
+	if byPauses {
+		subject = subject.withoutStops()
 	}
 	var budgets []budget
 	for _, figure := range [...]gauge{longestPause(), p99Pause(), fullCollections(), throughput()} {
@@ -89,7 +95,7 @@ func baselineBudgets(baseline, subject *record, tolerance float64) []budget {
 		if err == nil && !baseline.Complete {
 			err = errPartial
 		}
-		b := budget{gauge: figure, limit: base * (1 + tolerance), unknown: err}
+		b := budget{gauge: figure, limit: base * (1 + tolerance), unknown: err, byPauses: byPauses}
 		if figure.isFloor {
 			b.limit = max(base-(1-base)*tolerance, 0)
 		} else {
@@ -103,8 +109,12 @@ func baselineBudgets(baseline, subject *record, tolerance float64) []budget {
 
 // judge gives the line to print, and whether the budget is known to be kept.
 func (b budget) judge(r *record) (verdict string, kept bool) {
+	if b.byPauses {
+		r = r.withoutStops()
+	}
+	name := strings.Replace(b.name, "NOUN", r.heldNoun(), 1)
 	fail := func(format string, args ...any) (string, bool) {
-		return fmt.Sprintf("FAIL  "+b.name+": "+format, args...), false
+		return fmt.Sprintf("FAIL  "+name+": "+format, args...), false
 	}
 	value, err := b.of(r)
 	switch {
@@ -122,7 +132,7 @@ func (b budget) judge(r *record) (verdict string, kept bool) {
 	case !r.Complete:
 		return fail("%s so far, but the trace cannot support %s, because %v", shown, b.origin, errPartial)
 	}
-	return fmt.Sprintf("ok    %s: %s is within the budget of %s (%s)", b.name, shown, limit, b.origin), true
+	return fmt.Sprintf("ok    %s: %s is within the budget of %s (%s)", name, shown, limit, b.origin), true
 }
 
 // distinct prints two figures, exactly if rounding would make unlike ones look alike.

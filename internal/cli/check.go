@@ -53,10 +53,10 @@ A budget also fails when the input cannot support it: when it has no pauses, or 
 			return err
 		})
 	}
-	budgetFlag("max-pause", "the longest pause may take `TIME`", longestPause(), parseLength)
-	budgetFlag("max-p99", "the 99th percentile of pauses may take `TIME`", p99Pause(), parseLength)
+	budgetFlag("max-pause", "the longest stop may take `TIME`", longestPause(), parseLength)
+	budgetFlag("max-p99", "the 99th percentile of stops may take `TIME`", p99Pause(), parseLength)
 	budgetFlag("max-full", "there may be `N` full collections", fullCollections(), parseCount)
-	budgetFlag("min-throughput", "this `SHARE` of the time must lie outside pauses: 99% or 0.99", throughput(), parseShare)
+	budgetFlag("min-throughput", "this `SHARE` of the time must lie outside stops: 99% or 0.99", throughput(), parseShare)
 	flags.StringVar(&options.baseline, "baseline", "", "do no worse than `FILE`: a trace, or the saved output of stats --json")
 	flags.Func("tolerance", "how much worse than the baseline is still no worse, as a `PERCENT` (default 10%)", func(text string) (err error) {
 		options.tolerance, err = parsePercent(text)

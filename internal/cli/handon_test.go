@@ -87,7 +87,7 @@ func TestConvertAgreesWithStats(t *testing.T) {
 
 func TestReport(t *testing.T) {
 	page := produced(t, "gc.html", "report", fileOf(t, "gc.log", smallLog), "--to", "5s")
-	mustHold(t, page, "<h1>gc.log</h1>", "<dt>Pauses</dt><dd>3</dd>", "long-pause", "Pauses by cause", "<figcaption>")
+	mustHold(t, page, "<h1>gc.log</h1>", "<dt>Stops</dt><dd>3</dd>", "long-pause", "Pauses by cause", "<figcaption>")
 }
 
 func TestCompare(t *testing.T) {

@@ -23,14 +23,16 @@ type record struct {
 	Range      *rangeRecord               `json:"range,omitempty"`
 	Complete   bool                       `json:"complete"` // no notice can have affected a figure
 	Notices    []model.Notice             `json:"notices"`
-	Pauses     *pauseRecord               `json:"pauses,omitempty"`
+	Pauses     *lengthsRecord             `json:"pauses,omitempty"`
+	Stops      *stopRecord                `json:"stops,omitempty"`
 	Throughput *float64                   `json:"throughput,omitempty"`
 	Spans      map[string]model.SpanTotal `json:"spans,omitempty"`
 	MMU        []analysis.Utilisation     `json:"mmu,omitempty"`
 	Findings   []findingRecord            `json:"findings"`
 	HeapMap    *model.HeapStats           `json:"heap_map,omitempty"`
 
-	figures model.Figures // goes under its own key
+	figures         model.Figures // goes under its own key
+	pauseThroughput *float64      // the share of the time outside pauses, to hold against a baseline that has no stops
 }
 
 type rangeRecord struct {
@@ -38,13 +40,27 @@ type rangeRecord struct {
 	To   model.Time `json:"to_ns"`
 }
 
-type pauseRecord struct {
+// lengthsRecord describes the lengths of pauses or of stops.
+type lengthsRecord struct {
 	Count int         `json:"count"`
-	Full  *int        `json:"full,omitempty"`
+	Full  *int        `json:"full,omitempty"` // of pauses only
 	Total model.Time  `json:"total_ns"`
 	Max   *model.Time `json:"max_ns,omitempty"`
 	P50   *model.Time `json:"p50_ns,omitempty"`
 	P99   *model.Time `json:"p99_ns,omitempty"`
+}
+
+func newLengthsRecord(stats analysis.Stats) lengthsRecord {
+	lengths := lengthsRecord{Count: stats.Count, Total: stats.Total}
+	if stats.Count > 0 {
+		lengths.Max, lengths.P50, lengths.P99 = &stats.Max, &stats.P50, &stats.P99
+	}
+	return lengths
+}
+
+type stopRecord struct {
+	lengthsRecord
+	model.StopParts
 }
 
 type findingRecord struct {
@@ -71,21 +87,50 @@ func pauseFigures(trace *model.Trace, r model.Range, shaping *Shaping) *record {
 	if r != model.Everything() {
 		figures.Range = new(rangeRecord(r.Clip(trace.Extent())))
 	}
-	if trace.Pauses == nil {
-		return figures
+	var stats analysis.Stats
+	if trace.Pauses != nil {
+		stats = analysis.Measure(trace.Pauses, r)
+		figures.Pauses = new(newLengthsRecord(stats))
+		if len(shaping.Pauses) == 0 { // spans do not say which of them are full collections
+			figures.Pauses.Full = new(stats.Full)
+		}
 	}
-	stats := analysis.Measure(trace.Pauses, r)
-	figures.Pauses = &pauseRecord{Count: stats.Count, Total: stats.Total}
-	if len(shaping.Pauses) == 0 { // spans do not say which of them are full collections
-		figures.Pauses.Full = &stats.Full
+	if analysis.StopsDiffer(trace) {
+		stats = analysis.Measure(&trace.Stops.List, r)
 	}
-	if stats.Count > 0 {
-		figures.Pauses.Max, figures.Pauses.P50, figures.Pauses.P99 = &stats.Max, &stats.P50, &stats.P99
+	if trace.Stops != nil {
+		figures.Stops = &stopRecord{newLengthsRecord(stats), trace.Stops.Parts(r)}
+		figures.Stops.lengthsRecord.Total = figures.Stops.StopParts.Total() // with the pacing, which is in no stop
 	}
 	if share, known := analysis.Throughput(trace, r); known {
+		within := r.Clip(trace.Extent())
 		figures.Throughput = &share
+		figures.pauseThroughput = new(1 - float64(trace.Pauses.Covered(within))/float64(within.Length()))
 	}
 	return figures
+}
+
+// withoutStops returns the figures as release 0.1.0 gave them, which knew only pauses.
+func (r *record) withoutStops() *record {
+	old := *r
+	old.Stops, old.Throughput = nil, r.pauseThroughput
+	return &old
+}
+
+// held describes what budgets are held against: the stops, or the pauses of a record that has no stops.
+func (r *record) held() *lengthsRecord {
+	if r.Stops != nil {
+		return &r.Stops.lengthsRecord
+	}
+	return r.Pauses
+}
+
+// heldNoun is "stop" where the stops are more than the pauses.
+func (r *record) heldNoun() string {
+	if r.Stops != nil && r.Stops.GC < r.held().Total {
+		return "stop"
+	}
+	return "pause"
 }
 
 func (a *app) record(ctx context.Context, trace *model.Trace, r model.Range, shaping *Shaping) (*record, error) {

@@ -136,7 +136,8 @@ func utilisationSection(mmu []analysis.Utilisation) model.Section {
 	section := model.Section{Title: "Minimum mutator utilisation"}
 	for _, point := range mmu {
 		worst := "(worst from " + model.Instant(point.Worst.From).String() + ")"
-		section.Add("In any "+point.Window.String(), model.UnitShare.Of(point.Utilisation).With(worst))
+		share := point.Value()
+		section.Add("In any "+point.Window.String(), share.With(strings.TrimSpace(share.Text+" "+worst)))
 	}
 	return section
 }
@@ -144,7 +145,7 @@ func utilisationSection(mmu []analysis.Utilisation) model.Section {
 // printBreakdowns ends the text with the tables that every trace has, and with what else can be asked for.
 func printBreakdowns(ctx context.Context, out *printer, trace *model.Trace, r model.Range) error {
 	for _, sheet := range trace.Sheets {
-		if !slices.Contains([]string{"pauses-by-kind", "pauses-by-cause", "spans-by-name"}, sheet.ID) {
+		if !slices.Contains([]string{"stops-by-kind", "pauses-by-kind", "pauses-by-cause", "spans-by-name"}, sheet.ID) {
 			continue
 		}
 		table, err := sheet.Table(ctx, r)

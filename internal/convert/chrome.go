@@ -25,8 +25,11 @@ func writeChrome(ctx context.Context, w io.Writer, parts []timeline.Part, r mode
 		out.startProcess(trace.Name, part.Offset)
 		p := chromeProcess{out, part.Own(r)}
 		p.intervals("Pauses", "pause", trace.Pauses)
+		if analysis.StopsDiffer(trace) {
+			p.intervals("Stops", "stop", &trace.Stops.List)
+		}
 		for _, track := range trace.Tracks {
-			p.track(trace, track)
+			p.track(track)
 		}
 		spans, err := analysis.Spans(ctx, trace)
 		if err != nil {
@@ -45,7 +48,7 @@ type chromeProcess struct {
 }
 
 // track passes over what only repeats other tracks, and what is read from the file on demand.
-func (p chromeProcess) track(trace *model.Trace, track model.Track) {
+func (p chromeProcess) track(track model.Track) {
 	title := track.Title
 	if track.Group != "" {
 		title = track.Group + " · " + title
@@ -54,7 +57,7 @@ func (p chromeProcess) track(trace *model.Trace, track model.Track) {
 	case model.Band:
 		p.band(title, shape)
 	case model.Pauses:
-		if shape.Intervals != trace.Pauses && track.ID != "pauses" {
+		if track.ID != analysis.PausesTrack {
 			p.intervals(title, track.ID, shape.Intervals)
 		}
 	case model.Bars:

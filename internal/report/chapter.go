@@ -90,11 +90,14 @@ func headlines(s subject) []fact {
 	if share, known := analysis.Throughput(s.Trace, s.within); known {
 		top.Add("Throughput", model.UnitShare.Of(share))
 	}
-	if stats := analysis.Measure(s.Pauses, s.within); stats.Count > 0 {
-		top.Add("Pauses", model.Count(stats.Count))
-		top.Add("Time paused", model.Duration(stats.Total))
-		top.Add("99th percentile", model.Duration(stats.P99))
-		top.Add("Longest pause", model.Duration(stats.Max))
+	if s.Stops.Len() > 0 {
+		stats := analysis.Measure(&s.Stops.List, s.within)
+		top.Add("Stops", model.Count(stats.Count))
+		if stats.Count > 0 {
+			top.Add("Time stopped", model.Duration(s.Stops.Parts(s.within).Total()))
+			top.Add("99th percentile", model.Duration(stats.P99))
+			top.Add("Longest stop", model.Duration(stats.Max))
+		}
 	} else {
 		top.Add("Events", model.Count(s.EventCount))
 	}

@@ -109,7 +109,11 @@ func (m *matching[T]) add(side int, name string, value T) *matched[T] {
 }
 
 func compareFigures(ctx context.Context, sides [2]Side) (*model.Table, error) {
-	summaries, err := OfBoth(sides, func(side Side) ([]model.Section, error) { return Summary(ctx, side.Trace, side.Range) })
+	withStops := StopsDiffer(sides[0].Trace) || StopsDiffer(sides[1].Trace)
+	summaries, err := OfBoth(sides, func(side Side) ([]model.Section, error) {
+		own, err := OwnFigures(ctx, side.Trace, side.Range)
+		return append(overview(side.Trace, side.Range, withStops), own...), err
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -167,7 +171,7 @@ func compareUtilisation(ctx context.Context, sides [2]Side) (*model.Table, error
 	}
 	rows := make([]model.Row, len(windows))
 	for i, window := range windows {
-		before, after := model.UnitShare.Of(curves[0][i].Utilisation), model.UnitShare.Of(curves[1][i].Utilisation)
+		before, after := curves[0][i].Value(), curves[1][i].Value()
 		rows[i].Cells = []model.Value{model.Duration(window), before, after, Change(before, after)}
 	}
 	return model.NewTable(headings, rows), nil

@@ -32,6 +32,9 @@ func Expression(trackID string) string {
 func Derivations(trace *model.Trace, track model.Track) []Derivation {
 	var offers []Derivation
 	x, window := Expression(track.ID), DefaultWindow(trace.Duration)
+	if track.ID == PausesTrack && StopsDiffer(trace) {
+		x = "stops"
+	}
 	fill := strings.NewReplacer("X", x, "W", FormatDuration(window))
 	offer := func(title, pattern string) {
 		offers = append(offers, Derivation{title, derivePrefix + fill.Replace(pattern)})
@@ -80,6 +83,9 @@ func Derivations(trace *model.Trace, track model.Track) []Derivation {
 // Measurable lists the expressions for a trace's own lists of intervals, the most telling first.
 func Measurable(ctx context.Context, trace *model.Trace) ([]string, error) {
 	var lists []string
+	if trace.Stops.Len() > 0 && StopsDiffer(trace) {
+		lists = append(lists, "stops")
+	}
 	if trace.Pauses.Len() > 0 {
 		lists = append(lists, "pauses")
 	}
@@ -102,12 +108,12 @@ func Measurable(ctx context.Context, trace *model.Trace) ([]string, error) {
 
 // HasIntervals tells, at no cost, whether Measurable may find anything.
 func HasIntervals(trace *model.Trace) bool {
-	return trace.Pauses.Len() > 0 || trace.Spans != nil || len(otherLists(trace)) > 0
+	return trace.Stops.Len() > 0 || trace.Spans != nil || len(otherLists(trace)) > 0
 }
 
 func otherLists(trace *model.Trace) (ids []string) {
 	for _, track := range trace.Tracks {
-		if lists := track.Intervals(); len(lists) > 0 && lists[0].Len() > 0 {
+		if lists := track.Intervals(); len(lists) > 0 && lists[0].Len() > 0 && track.ID != PausesTrack {
 			ids = append(ids, Expression(track.ID))
 		}
 	}

@@ -15,8 +15,14 @@ func Enrich(trace *model.Trace) *model.Trace {
 	if rich.Pauses != nil && rich.Stops == nil {
 		rich.Stops = model.StopsOf(rich.Pauses)
 	}
+	if rich.Stops != nil {
+		rich.Tracks = withStopChart(rich)
+	}
+	if StopsDiffer(rich) {
+		first = stopSheets(rich)
+	}
 	if rich.Pauses != nil {
-		first = pauseSheets(rich)
+		first = append(first, pauseSheets(rich)...)
 	}
 	if rich.Spans != nil {
 		last, sources = spanSheets(rich), append(sources, spanSource(rich))
@@ -24,15 +30,16 @@ func Enrich(trace *model.Trace) *model.Trace {
 	if rich.Markers != nil && rich.Markers.Times.Len() > 0 {
 		last = append(last, markerSheet(rich.Markers))
 	}
-	if rich.Pauses != nil && !rich.Untimed {
+	if rich.Stops != nil && !rich.Untimed {
 		sources = append(sources, utilisationSource(rich))
 	}
 	if rich.HeapMap.Len() > 0 {
 		rich.Tracks, last = withFragmentation(rich.Tracks, rich.HeapMap), append(last, tileSheets(rich.HeapMap)...)
 	}
 	sources = append(sources, deriveSource(rich))
+	outdated := []model.Sheet{{ID: stopsByKindSheet}, {ID: stopsSheet}} // of stops that other pauses have replaced
 	sheetID := func(sheet model.Sheet) string { return sheet.ID }
-	rich.Sheets = slices.Concat(first, without(trace.Sheets, slices.Concat(first, last), sheetID), last)
+	rich.Sheets = slices.Concat(first, without(trace.Sheets, slices.Concat(first, last, outdated), sheetID), last)
 	rich.TrackSources = append(without(trace.TrackSources, sources, func(s model.TrackSource) string { return s.ID }), sources...)
 	return rich
 }

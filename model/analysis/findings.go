@@ -35,36 +35,54 @@ func Findings(ctx context.Context, trace *model.Trace, r model.Range, limits mod
 	return findings, errors.Join(problems...)
 }
 
-// longPauses reports the pauses that a person would notice, unless the runtime was told to allow longer ones.
+// longPauses reports the stops that a person would notice, unless the runtime was told to allow longer ones.
 func longPauses(trace *model.Trace, r model.Range, limits model.Thresholds) []model.Finding {
-	milliseconds := limits.Of(model.Threshold{Name: LongPauseThreshold, Default: max(200, float64(trace.PauseTarget)/float64(model.Millisecond))})
-	limit := model.Time(min(milliseconds*float64(model.Millisecond), float64(model.Forever)))
-	pauses := trace.Pauses
-	i, j := pauses.Starting(r)
-	if i >= j || pauses.LengthAt(pauses.Longest(i, j)) <= limit {
+	if trace.Stops == nil {
 		return nil
 	}
-	longest, count, cost := pauses.At(pauses.Longest(i, j)), 0, model.Time(0)
+	milliseconds := limits.Of(model.Threshold{Name: LongPauseThreshold, Default: max(200, float64(trace.PauseTarget)/float64(model.Millisecond))})
+	limit := model.Time(min(milliseconds*float64(model.Millisecond), float64(model.Forever)))
+	stops := &trace.Stops.List
+	i, j := stops.Starting(r)
+	worst := stops.Longest(i, j)
+	if worst < 0 || stops.LengthAt(worst) <= limit {
+		return nil
+	}
+	longest, count, cost := stops.At(worst), 0, model.Time(0)
 	for ; i < j; i++ {
-		if length := pauses.LengthAt(i); length > limit {
+		if length := stops.LengthAt(i); length > limit {
 			count, cost = count+1, cost+length
 		}
 	}
-	what := KindLabel(pauses.Kinds[longest.Kind])
+	what, parts := KindLabel(stops.Kinds[longest.Kind]), trace.Stops.PartsAt(worst)
+	if largest := parts.Largest(); largest.Time > parts.GC && largest.Time < parts.Total() {
+		what += fmt.Sprintf(", of which %s was %s", largest.Time, largest.Name)
+	}
 	finding := model.Finding{
-		ID: longPauseID, Severity: model.Warning, Evidence: longest.Range, Track: "pauses", Cost: cost,
-		Headline: fmt.Sprintf("One pause stopped the program for %s: %s", longest.Length(), what),
-		Detail: "Every request in progress waits that long. A collection takes longer the more live data it has to " +
-			"move or scan: keep less data alive, or use a collector that works beside the program.",
+		ID: longPauseID, Severity: model.Warning, Evidence: longest.Range, Track: PausesTrack, Cost: cost,
+		Headline: fmt.Sprintf("The program was stopped for %s: %s", longest.Length(), what),
+		Detail:   "Every request in progress waits that long. " + whyLong(parts),
 	}
 	if count > 1 {
-		finding.Headline = fmt.Sprintf("%s pauses were longer than %s and took %s together; the longest took %s: %s",
+		finding.Headline = fmt.Sprintf("%s stops were longer than %s and took %s together; the longest took %s: %s",
 			model.Count(count), limit, cost, longest.Length(), what)
 	}
 	if longest.Length()/5 >= limit {
 		finding.Severity = model.Critical
 	}
 	return []model.Finding{finding}
+}
+
+func whyLong(parts model.StopParts) string {
+	switch parts.Largest().Time {
+	case parts.GC:
+		return "A collection takes longer the more live data it has to move or scan: keep less data alive."
+	case parts.Sync:
+		return "Most of it went on waiting for the last thread to stop, which the collector does not count."
+	case parts.Other:
+		return "Most of it was not a collection, but other work for which the runtime stops the program."
+	}
+	return "Threads waited for the collector to free memory: it needs a larger heap or more processors."
 }
 
 // KindLabel names a kind with its cause: "Full (System.gc())".

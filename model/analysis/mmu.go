@@ -19,23 +19,34 @@ var (
 
 // Utilisation is the least share of any window of one length that was left to the program.
 type Utilisation struct {
-	Window      model.Time  `json:"window_ns"`
-	Utilisation float64     `json:"utilisation"`
-	Worst       model.Range `json:"-"` // a window in which it was that low
+	Window      model.Time `json:"window_ns"`
+	Utilisation float64    `json:"utilisation"`
+	// UpperBound says that the program was also paced at unknown moments, so that some window may have been worse.
+	UpperBound bool        `json:"upper_bound,omitempty"`
+	Worst      model.Range `json:"-"` // a window in which it was that low
 }
 
-// MMU returns the exact minimum mutator utilisation in r for each window length. A window longer than r is r itself.
+// Value gives the share for people.
+func (u Utilisation) Value() model.Value {
+	share := model.UnitShare.Of(u.Utilisation)
+	if u.UpperBound && u.Utilisation > 0 {
+		return share.With("or less")
+	}
+	return share
+}
+
+// MMU returns the minimum mutator utilisation in r for each window length. A window longer than r is r itself.
 func MMU(ctx context.Context, trace *model.Trace, r model.Range, windows []model.Time) ([]Utilisation, error) {
 	r = r.Clip(trace.Extent())
 	switch {
-	case trace.Pauses == nil:
+	case trace.Stops == nil:
 		return nil, ErrNoPauses
 	case trace.Untimed:
 		return nil, ErrUntimed
 	case r.Length() == 0:
 		return nil, errors.New("the range holds no time of this trace")
 	}
-	paused := newCover(trace.Pauses, r)
+	stopped := newCover(&trace.Stops.List, r)
 	results := make([]Utilisation, len(windows))
 	var workers errgroup.Group
 	workers.SetLimit(runtime.GOMAXPROCS(0))
@@ -47,8 +58,12 @@ func MMU(ctx context.Context, trace *model.Trace, r model.Range, windows []model
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			worst, lost := paused.fullest(r, min(window, r.Length()))
-			results[i] = Utilisation{window, 1 - float64(lost)/float64(worst.Length()), worst}
+			worst, _ := stopped.fullest(r, min(window, r.Length()))
+			worst = worstWithPacing(trace.Stops, r, worst)
+			results[i] = Utilisation{
+				Window: window, Utilisation: 1 - float64(trace.Stops.Lost(worst))/float64(worst.Length()), Worst: worst,
+				UpperBound: window < r.Length() && trace.Stops.Pacing(r) > 0,
+			}
 			return nil
 		})
 	}
@@ -56,6 +71,20 @@ func MMU(ctx context.Context, trace *model.Trace, r model.Range, windows []model
 		return nil, err
 	}
 	return results, nil
+}
+
+// worstWithPacing looks for a window that is worse than the worst by stops alone, among those that start where a
+// report of pacing does.
+func worstWithPacing(stops *model.Stops, bounds, worst model.Range) model.Range {
+	most, window := stops.Lost(worst), worst.Length()
+	for _, report := range stops.PacingReports().In(bounds) {
+		from := min(report.From, bounds.To-window)
+		candidate := model.Range{From: from, To: from + window}
+		if lost := stops.Lost(candidate); lost > most {
+			worst, most = candidate, lost
+		}
+	}
+	return worst
 }
 
 // fullest finds the window of a given length within bounds that holds the most covered time.

@@ -2,28 +2,34 @@ package analysis
 
 import (
 	"context"
+	"slices"
 
 	"fermata/model"
 )
 
-// Throughput returns the share of r that lies outside all pauses, or false if the trace cannot tell.
+// Throughput returns the share of r that lies outside all stops, or false if the trace cannot tell.
 func Throughput(trace *model.Trace, r model.Range) (float64, bool) {
 	r = r.Clip(trace.Extent())
-	if trace.Pauses == nil || trace.Untimed || r.Length() == 0 {
+	if trace.Stops == nil || trace.Untimed || r.Length() == 0 {
 		return 0, false
 	}
-	return 1 - float64(trace.Pauses.Covered(r))/float64(r.Length()), true
+	return 1 - float64(trace.Stops.Lost(r))/float64(r.Length()), true
 }
 
 // Overview gives the figures of a range that do not depend on the format.
 func Overview(ctx context.Context, trace *model.Trace, r model.Range) ([]model.Section, error) {
-	var sections []model.Section
-	for _, section := range []model.Section{timeSection(trace, r), pauseSection(trace, r)} {
-		if len(section.Facts) > 0 {
-			sections = append(sections, section)
-		}
+	return overview(trace, r, StopsDiffer(trace)), ctx.Err()
+}
+
+func overview(trace *model.Trace, r model.Range, withStops bool) []model.Section {
+	sections := []model.Section{timeSection(trace, r)}
+	if withStops && trace.Stops != nil {
+		sections = append(sections, stopSection(trace, r))
 	}
-	return sections, ctx.Err()
+	if trace.Pauses != nil {
+		sections = append(sections, pauseSection(trace, r))
+	}
+	return slices.DeleteFunc(sections, func(section model.Section) bool { return len(section.Facts) == 0 })
 }
 
 func timeSection(trace *model.Trace, r model.Range) model.Section {
@@ -35,18 +41,29 @@ func timeSection(trace *model.Trace, r model.Range) model.Section {
 	section.Add("Length", model.Duration(r.Length()))
 	for _, track := range trace.Tracks {
 		if activity, is := track.Shape.(model.Activity); is {
-			addShares(&section, activity, r)
+			addShares(&section, trace, activity, r)
 			return section // throughput would count idle time as productive
 		}
 	}
 	if share, known := Throughput(trace, r); known {
 		section.Add("Throughput", model.UnitShare.Of(share))
+		addStopped(&section, trace.Stops, r)
 	}
 	return section
 }
 
+// addStopped gives the share of r that the program was held back for, and what that went on.
+func addStopped(section *model.Section, stops *model.Stops, r model.Range) {
+	share := func(part model.Time) model.Value { return model.Share(part, r.Length()) }
+	section.Add("Stopped", share(stops.Lost(r)))
+	if stops.BeyondPauses() {
+		section.Facts = append(section.Facts, partFacts(stops.PartsWithin(r), 1, share)...)
+	}
+}
+
 // addShares divides up the time for which the lanes are known: what is unknown is never counted as idle.
-func addShares(section *model.Section, activity model.Activity, r model.Range) {
+// The lanes' own states of collection give way to the stops, so that there is one share for GC.
+func addShares(section *model.Section, trace *model.Trace, activity model.Activity, r model.Range) {
 	var known float64
 	var busy [model.BusyStates]float64
 	for _, lane := range activity.Lanes {
@@ -56,24 +73,48 @@ func addShares(section *model.Section, activity model.Activity, r model.Range) {
 		}
 	}
 	idle := known
+	throughput, hasStops := Throughput(trace, r)
 	for s, state := range activity.Style.States {
+		if hasStops && isStopped(state) {
+			continue
+		}
 		if state.Name != "" && (busy[s] > 0 || s == 0) {
 			section.Add(model.Capitalised(state.Name), model.Share(busy[s], known))
 		}
 		idle -= busy[s]
+	}
+	if hasStops {
+		addStopped(section, trace.Stops, r)
+		idle -= (1 - throughput) * known
 	}
 	if activity.Style.Idle != "" {
 		section.Add(model.Capitalised(activity.Style.Idle), model.Share(max(idle, 0), known))
 	}
 }
 
+func isStopped(state model.StateStyle) bool {
+	return state.Tone == model.ToneGC || state.Tone == model.ToneGCWait || state.Tone == model.ToneSafepoint
+}
+
+func stopSection(trace *model.Trace, r model.Range) model.Section {
+	section := model.Section{Title: "Stops"}
+	stats := Measure(&trace.Stops.List, r)
+	parts := trace.Stops.Parts(r)
+	section.Add("Count", model.Count(stats.Count))
+	if parts.Total() > 0 {
+		section.Add("Total", model.Duration(parts.Total()))
+	}
+	if pacing := trace.Stops.Pacing(r); pacing > 0 {
+		section.Facts = append(section.Facts, model.Fact{Name: "Of it, pacing", Value: model.Duration(pacing), Depth: 1})
+	}
+	addLengths(&section, &trace.Stops.List, stats)
+	return section
+}
+
 const fullFact = "Full"
 
 func pauseSection(trace *model.Trace, r model.Range) model.Section {
 	section := model.Section{Title: "Pauses"}
-	if trace.Pauses == nil {
-		return section
-	}
 	stats := Measure(trace.Pauses, r)
 	section.Add("Count", model.Count(stats.Count))
 	if stats.Count == 0 {
@@ -83,16 +124,25 @@ func pauseSection(trace *model.Trace, r model.Range) model.Section {
 		section.Add(fullFact, model.Count(stats.Full))
 	}
 	section.Add("Total", model.Duration(stats.Total))
-	longest := trace.Pauses.At(stats.Longest).Range
-	section.Facts = append(section.Facts, model.Fact{Name: "Longest", Value: model.Duration(stats.Max), Place: &longest})
+	addLengths(&section, trace.Pauses, stats)
 	if stats.Count == 1 {
 		return section
 	}
-	section.Add("99th percentile", model.Duration(stats.P99))
-	section.Add("Median", model.Duration(stats.P50))
 	section.Add("Mean", model.Duration(stats.Mean).With("± "+stats.Deviation.String()))
 	if length := r.Clip(trace.Extent()).Length(); !trace.Untimed && length > 0 {
 		section.Add("One every", model.Duration(length/model.Time(stats.Count)))
 	}
 	return section
+}
+
+func addLengths(section *model.Section, list *model.Intervals, stats Stats) {
+	if stats.Count == 0 {
+		return
+	}
+	longest := list.At(stats.Longest).Range
+	section.Facts = append(section.Facts, model.Fact{Name: "Longest", Value: model.Duration(stats.Max), Place: &longest})
+	if stats.Count > 1 {
+		section.Add("99th percentile", model.Duration(stats.P99))
+		section.Add("Median", model.Duration(stats.P50))
+	}
 }

@@ -73,7 +73,7 @@ func (c call) union() (stream, error) {
 }
 
 func (c call) utilisation() (stream, error) {
-	c.series = utilisationSeries(c.list, c.extent(c.stream), c.length)
+	c.series = utilisationSeries(model.StopsOf(c.list), c.extent(c.stream), c.length)
 	c.list, c.unit, c.tone = nil, model.UnitShare, model.ToneRunning
 	return c.stream, nil
 }

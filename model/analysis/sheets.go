@@ -71,8 +71,8 @@ func Members(trace *model.Trace, list *model.Intervals, r model.Range, test func
 	slices.SortFunc(entries, func(a, b entry) int { return cmp.Or(cmp.Compare(b.length, a.length), a.index-b.index) })
 	place := func(row int) model.Range { return list.At(entries[row].index).Range }
 	columns := memberColumns(trace, list, "Name", func(row int) int { return entries[row].index })
-	if trace.Pauses != nil && list != trace.Pauses {
-		columns = append(columns, timeColumn("GC inside", func(row int) model.Time { return trace.Pauses.Covered(place(row)) }))
+	if trace.Stops != nil && list != trace.Pauses && list != &trace.Stops.List {
+		columns = append(columns, timeColumn("GC inside", func(row int) model.Time { return trace.Stops.Lost(place(row)) }))
 	}
 	return newTable(len(entries), columns, place)
 }
@@ -108,18 +108,20 @@ func ByCause(kind model.Kind) model.Kind {
 	return model.Kind{Name: cmp.Or(kind.Cause, "no cause given")}
 }
 
+// groupedTable gives a row to each group of a list's members, with its share of their time.
+func groupedTable(list *model.Intervals, noun string, key func(model.Kind) model.Kind) func(context.Context, model.Range) (*model.Table, error) {
+	return func(_ context.Context, r model.Range) (*model.Table, error) {
+		groups, total := MeasureGroups(list, r, key), list.Sum(list.Starting(r))
+		share := column{"Share", model.UnitShare, func(row int) model.Value { return model.Share(groups[row].Total, total) }}
+		return groupTable(list, groups, noun, share), nil
+	}
+}
+
 func pauseSheets(trace *model.Trace) []model.Sheet {
 	pauses := trace.Pauses
-	grouped := func(noun string, key func(model.Kind) model.Kind) func(context.Context, model.Range) (*model.Table, error) {
-		return func(_ context.Context, r model.Range) (*model.Table, error) {
-			groups, total := MeasureGroups(pauses, r, key), pauses.Sum(pauses.Starting(r))
-			share := column{"Share", model.UnitShare, func(row int) model.Value { return model.Share(groups[row].Total, total) }}
-			return groupTable(pauses, groups, noun, share), nil
-		}
-	}
-	sheets := []model.Sheet{{ID: "pauses-by-kind", Tab: "Pauses", Title: "By kind", Compared: true, Table: grouped("Kind", ByName)}}
+	sheets := []model.Sheet{{ID: "pauses-by-kind", Tab: "Pauses", Title: "By kind", Compared: true, Table: groupedTable(pauses, "Kind", ByName)}}
 	if hasCauses(pauses) {
-		sheets = append(sheets, model.Sheet{ID: "pauses-by-cause", Tab: "Pauses", Title: "By cause", Compared: true, Table: grouped("Cause", ByCause)})
+		sheets = append(sheets, model.Sheet{ID: "pauses-by-cause", Tab: "Pauses", Title: "By cause", Compared: true, Table: groupedTable(pauses, "Cause", ByCause)})
 	}
 	every := func(_ context.Context, r model.Range) (*model.Table, error) {
 		i, j := pauses.Starting(r)
@@ -137,8 +139,8 @@ func spanSheets(trace *model.Trace) []model.Sheet {
 		}
 		groups := MeasureGroups(spans, r, ByName)
 		var extra []column
-		if trace.Pauses != nil {
-			inside := pausedInside(trace, spans, r)
+		if trace.Stops != nil {
+			inside := stoppedInside(trace, spans, r)
 			extra = append(extra, timeColumn("GC inside", func(row int) model.Time { return inside[groups[row].Name] }))
 		}
 		table := groupTable(spans, groups, "Name", extra...)
@@ -158,13 +160,13 @@ func spanSheets(trace *model.Trace) []model.Sheet {
 	}
 }
 
-// pausedInside sums, by name, the pause time inside the spans that start in r.
-func pausedInside(trace *model.Trace, spans *model.Intervals, r model.Range) map[string]model.Time {
-	paused, next := newCover(trace.Pauses, model.Range{From: r.From, To: model.Forever}), 0
+// stoppedInside sums, by name, the stopped time inside the spans that start in r.
+func stoppedInside(trace *model.Trace, spans *model.Intervals, r model.Range) map[string]model.Time {
+	stopped, next := newCover(&trace.Stops.List, model.Range{From: r.From, To: model.Forever}), 0
 	byKind := make([]model.Time, len(spans.Kinds))
 	for _, span := range spans.In(r) {
-		before := paused.upTo(span.From, &next)
-		byKind[span.Kind] += paused.upTo(span.To, new(next)) - before
+		before := stopped.upTo(span.From, &next)
+		byKind[span.Kind] += stopped.upTo(span.To, new(next)) - before + trace.Stops.Pacing(span.Range)
 	}
 	byName := map[string]model.Time{}
 	for id, inside := range byKind {

@@ -165,11 +165,14 @@ func spanTrack(trace *model.Trace, id, title string, spans *model.Intervals) mod
 		if trace.DescribeSpan != nil {
 			sections, err = trace.DescribeSpan(ctx, span)
 		}
-		if trace.Pauses != nil {
-			section := model.Section{Title: "Pauses inside"}
-			paused := trace.Pauses.Covered(span.Range)
-			section.Add("Time", model.Duration(paused))
-			section.Add("Share", model.Share(paused, span.Length()))
+		if trace.Stops != nil {
+			section := model.Section{Title: "Stops inside"}
+			stopped := trace.Stops.Lost(span.Range)
+			section.Add("Time", model.Duration(stopped))
+			if trace.Stops.BeyondPauses() {
+				section.Facts = append(section.Facts, partFacts(trace.Stops.PartsWithin(span.Range), 1, model.Duration)...)
+			}
+			section.Add("Share", model.Share(stopped, span.Length()))
 			sections = append(sections, section)
 		}
 		return sections, err

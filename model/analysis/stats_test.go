@@ -91,7 +91,7 @@ func serviceTrace() *model.Trace {
 	first.Append(90*ms, model.Phase{State: 2})
 	first.Append(100*ms, model.Phase{})
 	second.Append(50*ms, model.Phase{})
-	style := &model.LaneStyle{Idle: "idle", States: [model.BusyStates]model.StateStyle{{Name: "running"}, {Name: "GC"}}}
+	style := &model.LaneStyle{Idle: "idle", States: [model.BusyStates]model.StateStyle{{Name: "running"}, {Name: "GC", Tone: model.ToneGC}}}
 	markers := &model.Markers{Name: func(int) string { return "ready" }}
 	markers.Times.Append(5 * ms)
 	return Enrich(&model.Trace{
@@ -104,7 +104,7 @@ func serviceTrace() *model.Trace {
 func TestOverview(t *testing.T) {
 	trace := serviceTrace()
 	got := facts(must(Overview(t.Context(), trace, model.Everything())))
-	for _, want := range []string{"Length=100 ms", "Running=40.0%", "GC=20.0%", "Idle=40.0%", "Count=2", "Longest=20 ms"} {
+	for _, want := range []string{"Length=100 ms", "Running=40.0%", "Stopped=30.0%", "Idle=30.0%", "Count=2", "Longest=20 ms"} {
 		if !strings.Contains(got, want) {
 			t.Errorf("no %s in %s", want, got)
 		}
@@ -148,7 +148,7 @@ func TestWithPauses(t *testing.T) {
 	trace := serviceTrace()
 	changed := must(WithPauses(t.Context(), trace, []string{"get"}))
 	table := must(changed.Sheets[0].Table(t.Context(), model.Everything()))
-	if table.Cell(0, 0).Text != "get" || changed.Tracks[0].ID != "pauses" || trace.Pauses.KindAt(0).Name != "GC" || len(trace.Tracks) != 1 {
+	if table.Cell(0, 0).Text != "get" || changed.Tracks[0].ID != "pauses" || trace.Pauses.KindAt(0).Name != "GC" || trace.Stops.List.KindAt(0).Name != "GC" {
 		t.Errorf("the pauses are %v", table.Cell(0, 0))
 	}
 	if _, err := WithPauses(t.Context(), trace, []string{"gte"}); err == nil || !strings.Contains(err.Error(), `"get"`) {
@@ -158,7 +158,7 @@ func TestWithPauses(t *testing.T) {
 
 func TestFindings(t *testing.T) {
 	found := func(trace *model.Trace, limits model.Thresholds) (ids string) {
-		findings, err := Findings(t.Context(), trace, model.Everything(), limits)
+		findings, err := Findings(t.Context(), Enrich(trace), model.Everything(), limits)
 		for _, f := range findings {
 			ids += f.ID + ":" + string(f.Severity) + " "
 		}

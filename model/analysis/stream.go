@@ -104,6 +104,10 @@ func (e *evaluation) part(id, part string) (stream, error) {
 	switch {
 	case id == "pauses" && e.trace.Pauses == nil:
 		return stream{}, ErrNoPauses
+	case id == "stops" && e.trace.Stops == nil:
+		return stream{}, ErrNoPauses
+	case id == "stops":
+		track = model.Track{Title: "stops", Shape: model.Pauses{Intervals: &e.trace.Stops.List}}
 	case id == "pauses":
 		track = model.Track{Title: "pauses", Shape: model.Pauses{Intervals: e.trace.Pauses}}
 	case id == "spans" && e.trace.Spans != nil:

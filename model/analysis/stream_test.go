@@ -126,7 +126,7 @@ func TestMistakesAreExplained(t *testing.T) {
 		"sum(saw))":                         "expected the end",
 		`sum("saw)`:                         "closing quote",
 		"total(saw)":                        "use filter, when",
-		"sum(sow)":                          "this trace has saw, steps",
+		"sum(sow)":                          "this trace has pauses, saw, steps",
 		"heap/young":                        `it has "old", "a/b"`,
 		"spans:post":                        `"put, slow"`,
 		"sum(pauses)":                       "durations(…)",

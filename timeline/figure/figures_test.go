@@ -172,7 +172,7 @@ func TestMMULeadsToTheWorstWindow(t *testing.T) {
 	picture, probe := painted(t, mmuView(), whole(trace, nil))
 	labelled(t, picture, "97.0%")
 	hit := probe(image.Pt(labelled(t, picture, "100 ms").X, 200))
-	if *hit.Place != (model.Range{From: 500 * ms, To: 600 * ms}) || hit.Tip[0] != "At least 80.0% of any 100 ms" {
+	if *hit.Place != (model.Range{From: 500 * ms, To: 600 * ms}) || hit.Tip[0] != "80.0% of the worst 100 ms" {
 		t.Errorf("got %v at %v", hit.Tip, hit.Place)
 	}
 }

@@ -28,7 +28,7 @@ type mmuCurve struct {
 
 func mmuView() View {
 	applies := func(trace *model.Trace) bool {
-		return !trace.Untimed && (trace.Pauses.Len() > 0 || trace.Pauses == nil && trace.Spans != nil)
+		return !trace.Untimed && (trace.Stops.Len() > 0 || trace.Stops == nil && trace.Spans != nil)
 	}
 	return View{Name: "mmu", Title: "Utilisation", Overlays: true, Applies: applies, Build: buildMMU}
 }
@@ -51,9 +51,11 @@ func buildMMU(ctx context.Context, subject Subject) (Figure, error) {
 	}
 	for i := range f.curves {
 		curve := &f.curves[i]
-		paused := *curve.trace
-		paused.Pauses = curve.list
-		if curve.points, err = analysis.MMU(ctx, &paused, curve.within, curve.windows(model.Time(f.windows.low))); err != nil {
+		stopped := *curve.trace
+		if curve.name != stopsList {
+			stopped.Stops = model.StopsOf(curve.list)
+		}
+		if curve.points, err = analysis.MMU(ctx, &stopped, curve.within, curve.windows(model.Time(f.windows.low))); err != nil {
 			return nil, err
 		}
 	}
@@ -144,9 +146,13 @@ func (f *mmuFigure) tone(curve int) model.Tone {
 }
 
 func (f *mmuFigure) paintHeading(c *paint.Canvas, area image.Rectangle) image.Rectangle {
-	note := "the least share of any window of this length that pauses left to the program"
-	if first := f.curves[0]; first.name != "pauses" {
+	first := f.curves[0]
+	note := "the least share of any window of this length that " + first.noun() + " left to the program"
+	if first.name != stopsList && first.name != "pauses" {
 		note = "by length of window, counting " + first.noun() + " as pauses"
+	}
+	if slices.ContainsFunc(f.curves, func(curve mmuCurve) bool { return curve.points[0].UpperBound }) {
+		note = "an upper bound, since the log does not say at which moments the program was paced"
 	}
 	var keys []paint.Key
 	for i, curve := range f.curves {
@@ -210,12 +216,12 @@ func (f *mmuFigure) hit(window float64) Hit {
 			i--
 		}
 		point := curve.points[i]
-		share, span := model.UnitShare.Format(point.Utilisation), point.Window.String()
+		share, span := point.Value().String(), point.Window.String()
 		switch {
 		case len(f.curves) == 1:
 			paused := model.Time(math.Round((1 - point.Utilisation) * float64(point.Worst.Length())))
-			hit.Tip = []string{"At least " + share + " of any " + span, "Worst window from\t" + model.Instant(point.Worst.From).String(),
-				"Paused in it\t" + paused.String(), "Click to go there"}
+			hit.Tip = []string{share + " of the worst " + span, "Worst window from\t" + model.Instant(point.Worst.From).String(),
+				"Stopped in it\t" + paused.String(), "Click to go there"}
 		case n == 0:
 			hit.Tip = []string{"Worst window", curve.label + "\t" + share + " of " + span}
 		default:

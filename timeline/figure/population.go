@@ -13,7 +13,10 @@ import (
 	"fermata/timeline/paint"
 )
 
-const othersName = "Others"
+const (
+	othersName = "Others"
+	stopsList  = "stops"
+)
 
 // population is the intervals that a figure is about: the members of a list from first up to end.
 type population struct {
@@ -50,7 +53,10 @@ func (s *settings) chooseList(ctx context.Context, subject Subject, view string,
 		return "", err
 	}
 	switch {
-	case trace.Pauses.Len() > 0:
+	case trace.Stops.Len() > 0:
+		if subject.Other != nil && analysis.StopsDiffer(subject.Other.Trace) && lists[0] != stopsList {
+			lists = slices.Insert(lists, 0, stopsList)
+		}
 		options = slices.Insert(append(options, lists[1:]...), 0, lists[0])
 	case single && len(lists) > 1 && lists[0] == "spans" && strings.HasPrefix(lists[1], "spans:"):
 		name, err := likeliestPauses(ctx, trace)
@@ -139,7 +145,7 @@ func (p *population) noun() string {
 	if name, isSpans := strings.CutPrefix(p.name, "spans:"); isSpans {
 		return strings.Trim(name, `"`) + " spans"
 	}
-	if p.name == "pauses" || p.name == "spans" {
+	if p.name == stopsList || p.name == "pauses" || p.name == "spans" {
 		return p.name
 	}
 	return "intervals in " + p.name

@@ -139,7 +139,7 @@ func (d *Desk) replace(keepView bool) {
 func (d *Desk) reset() {
 	d.View = timeline.View{Clock: d.View.Clock, Range: d.View.Range}
 	d.Overlay, d.Hit, d.Sought, d.Baseline = timeline.Overlay{}, timeline.Hit{}, nil, nil
-	d.fitted, d.pause, d.history = true, -1, history{}
+	d.fitted, d.stop, d.history = true, -1, history{}
 	d.Player.stop()
 	d.Search.clear()
 }

@@ -53,7 +53,7 @@ type Desk struct {
 	host      Host
 	composing task.Latest
 	fitted    bool
-	pause     int // the last one stepped to, while Hit describes it; else -1
+	stop      int // the last one stepped to, while Hit describes it; else -1
 	history   history
 	opened    int
 }
@@ -77,7 +77,7 @@ type Host struct {
 
 // New makes an empty desk.
 func New(host Host, clock timeline.Clock) *Desk {
-	d := &Desk{host: host, Alignment: timeline.AlignAuto, View: timeline.View{Clock: clock}, pause: -1}
+	d := &Desk{host: host, Alignment: timeline.AlignAuto, View: timeline.View{Clock: clock}, stop: -1}
 	d.composing.Loop, d.Search.work.Loop, d.Search.stepping.Loop, d.Player.seeking.Loop = host.Loop, host.Loop, host.Loop, host.Loop
 	return d
 }

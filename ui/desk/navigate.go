@@ -151,7 +151,7 @@ func (d *Desk) Select(r model.Range, gesture Gesture) {
 func (d *Desk) Deselect() { d.Select(model.Range{}, "") }
 
 func (d *Desk) point(cursor *model.Time, hit timeline.Hit) {
-	d.Overlay.Cursor, d.Overlay.Item, d.Hit, d.pause, d.Search.Current = cursor, hit.Item, hit, -1, nil
+	d.Overlay.Cursor, d.Overlay.Item, d.Hit, d.stop, d.Search.Current = cursor, hit.Item, hit, -1, nil
 }
 
 // Point puts the cursor somewhere, or nowhere, and shows a hit in the inspector.
@@ -172,15 +172,15 @@ func (d *Desk) Reveal(t model.Time) {
 	}
 }
 
-// Jump goes to a range of one part's own time, and describes it by details unless it is a pause.
+// Jump goes to a range of one part's own time, and describes it by details unless it is a stop or a pause.
 // It leaves the selection, since the table that the jump came from follows that.
 func (d *Desk) Jump(part int, own model.Range, hit timeline.Hit) {
 	trace, r := d.Scene.Parts[part].Trace, own.Shift(d.Scene.Parts[part].Offset).Clip(d.Scene.Extent())
 	hit.Part = part
-	for i, pause := range trace.Pauses.In(model.Range{From: own.From, To: own.From + 1}) {
-		if pause.Range == own {
-			hit = d.Scene.PauseHit(part, i)
-		}
+	if stop := stopList(trace).Index(own); stop >= 0 {
+		hit = d.Scene.StopHit(part, stop)
+	} else if pause := trace.Pauses.Index(own); pause >= 0 {
+		hit = d.Scene.PauseHit(part, pause)
 	}
 	if hit.Item == nil {
 		hit.Item = &timeline.Item{Range: r, Part: part}
@@ -213,7 +213,8 @@ func (d *Desk) ShowEvidence(part int, finding model.Finding) {
 	if finding.Track != "" {
 		d.ShowTrack(part, finding.Track)
 	}
-	if pauses := d.Scene.Parts[part].Trace.Pauses; r.Length() == 0 || isMember(pauses, finding.Evidence) {
+	trace := d.Scene.Parts[part].Trace
+	if r.Length() == 0 || isMember(stopList(trace), finding.Evidence) || isMember(trace.Pauses, finding.Evidence) {
 		d.Jump(part, finding.Evidence, timeline.Hit{})
 		return
 	}
@@ -223,21 +224,26 @@ func (d *Desk) ShowEvidence(part int, finding model.Finding) {
 	d.move(to, "")
 }
 
-func isMember(list *model.Intervals, r model.Range) bool {
-	i, j := list.Starting(model.Range{From: r.From, To: r.From + 1})
-	return i < j && list.At(i).Range == r
+func isMember(list *model.Intervals, r model.Range) bool { return list.Index(r) >= 0 }
+
+// stopList is nil for a trace that has no stops.
+func stopList(trace *model.Trace) *model.Intervals {
+	if trace.Stops == nil {
+		return nil
+	}
+	return &trace.Stops.List
 }
 
-// StepPause goes to the next pause of the active trace, or with -1 the one before. It keeps the zoom if the pause fits.
-func (d *Desk) StepPause(direction int) {
+// StepStop goes to the next stop of the active trace, or with -1 the one before. It keeps the zoom if the stop fits.
+func (d *Desk) StepStop(direction int) {
 	s, view := d.Subject(), d.View.Range
-	next := d.pause + direction
-	if d.pause < 0 {
+	next := d.stop + direction
+	if d.stop < 0 {
 		here := model.Range{From: view.To, To: view.From} // with no cursor, start from the far edge of the view
 		if cursor := d.Overlay.Cursor; cursor != nil {
 			here = model.Range{From: *cursor, To: *cursor + 1}
 		}
-		if item := d.Overlay.Item; item != nil && isMember(s.Trace.Pauses, item.Shift(-s.Part.Offset)) {
+		if item := d.Overlay.Item; item != nil && isMember(stopList(s.Trace), item.Shift(-s.Part.Offset)) {
 			here = model.Range{From: item.From, To: item.From + 1}
 		}
 		if next = startingFrom(s, here.To); direction < 0 {
@@ -245,15 +251,15 @@ func (d *Desk) StepPause(direction int) {
 		}
 	}
 	if next < 0 {
-		d.host.Tell("There is no earlier pause")
+		d.host.Tell("There is no earlier stop")
 		return
-	} else if next >= s.Trace.Pauses.Len() {
-		d.host.Tell("There is no later pause")
+	} else if next >= s.Trace.Stops.Len() {
+		d.host.Tell("There is no later stop")
 		return
 	}
-	hit := d.Scene.PauseHit(s.Index, next)
+	hit := d.Scene.StopHit(s.Index, next)
 	d.Point(&hit.Item.From, hit)
-	d.pause = next
+	d.stop = next
 	switch r := hit.Item.Range; {
 	case r.Length() > view.Length():
 		d.Look(timeline.Around(r, d.Scene.Extent(), 4*fitMargin), "step")
@@ -262,8 +268,8 @@ func (d *Desk) StepPause(direction int) {
 	}
 }
 
-// startingFrom returns the first pause that starts at or after an instant of the scene.
+// startingFrom returns the first stop that starts at or after an instant of the scene.
 func startingFrom(s Subject, t model.Time) int {
-	i, _ := s.Trace.Pauses.Starting(model.Range{From: t - s.Part.Offset, To: model.Forever})
+	i, _ := stopList(s.Trace).Starting(model.Range{From: t - s.Part.Offset, To: model.Forever})
 	return i
 }
