@@ -173,7 +173,12 @@ func TestAComparisonNamesItsSides(t *testing.T) {
 	u.settle()
 	screen := u.tabs.pages.table.Screen()
 	u.expect(strings.HasPrefix(screen.Headings[2].Title, "3.0") && screen.Headings[3].Title == "Selection", "the headings say which is which")
-	u.expect(screen.Cells[3][1] == "Full" && screen.Cells[3][3] == "0", "no full collection is a zero")
+	figures, _ := u.tabs.pages.table.Selection()
+	full := 0
+	for full < figures.Len-1 && figures.Cell(full, 1).Text != "Full" {
+		full++
+	}
+	u.expect(figures.Cell(full, 3) == model.Count(0), "no full collection is a zero")
 	u.tap("Of: Figures")
 	u.choose("Minimum mutator")
 	u.expect(u.tabs.pages.table.Screen().Headings[0].Title == "Window", "another table shows")
