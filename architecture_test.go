@@ -50,8 +50,11 @@ func mayImport(file, imported string) bool {
 	if !isOurs {
 		return true
 	}
-	if folder := filepath.ToSlash(filepath.Dir(file)); folder == "model" || folder == "loaders/eventlog" {
+	switch filepath.ToSlash(filepath.Dir(file)) {
+	case "model", "loaders/secret":
 		return false
+	case "loaders/eventlog":
+		return ours == "loaders/secret"
 	}
 	if under(ours, "ui") && !under(file, "ui") {
 		return file == "gui.go"

@@ -140,6 +140,9 @@ func (l *load) step(ctx context.Context, ended bool) error {
 			return errors.Join(err, ctx.Err())
 		case format != nil:
 			l.decoder, search.sample = format.New(l.input), nil
+			if keeper, keeps := l.decoder.(decode.SecretKeeper); keeps {
+				keeper.SetSecrets(l.session.options.Secrets)
+			}
 		case search.searched < l.state.size:
 		case !ended:
 			return nil

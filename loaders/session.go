@@ -11,6 +11,7 @@ import (
 
 	"fermata/internal/outfile"
 	"fermata/loaders/decode"
+	"fermata/loaders/secret"
 	"fermata/model"
 )
 
@@ -18,6 +19,8 @@ import (
 type Options struct {
 	Follow bool      // wait at the end of a file for more; pipes and sockets are always read until they close
 	Stdin  io.Reader // nil is os.Stdin
+	// Secrets says whether the trace may hold environment values and credentials.
+	Secrets secret.Policy
 	// Format, if set, reads the source in place of the one that its content suggests.
 	Format *decode.Format
 	// HangUp, if set, ends the connection to a socket when it is done. The load then finishes with what has arrived.
@@ -133,7 +136,7 @@ func (s *Session) Save(path string) error {
 	if len(inputs) == 0 || size == 0 {
 		return errors.New("nothing has arrived to save")
 	}
-	return outfile.Write(path, s.source.Paths(), func(w io.Writer) error {
+	return outfile.Write(path, outfile.Inputs{Paths: s.source.Paths(), Secret: true}, func(w io.Writer) error {
 		_, err := io.CopyN(w, io.NewSectionReader(inputs[len(inputs)-1], 0, size), size)
 		return err
 	})

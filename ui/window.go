@@ -79,7 +79,7 @@ func New(app fyne.App, options Options) (*Window, error) {
 	w.Window = app.NewWindow("Fermata")
 	w.env.Canvas, w.env.Tips, w.resolving.Loop = w.Canvas(), widgets.NewTips(w.env), w.env.Loop
 	w.desk = desk.New(desk.Host{
-		Loop: w.env.Loop, Folder: w.settings.Folder, Stdin: options.Stdin,
+		Loop: w.env.Loop, Folder: w.settings.Folder, Stdin: options.Stdin, Secrets: w.settings.Secrets,
 		OnChange: w.update, OnOpen: w.opened, OnFail: w.showError, Tell: w.tell,
 	}, clock)
 	w.memory, err = w.settings.Folder.Window()

@@ -158,7 +158,7 @@ func (b *bench) wrap(name string) recorder {
 			return err
 		}
 		defer func() { _ = file.Close() }()
-		return outfile.Write(path, nil, func(w io.Writer) error {
+		return outfile.Write(path, outfile.Inputs{}, func(w io.Writer) error {
 			lines, encoder := bufio.NewScanner(file), json.NewEncoder(w)
 			for lines.Scan() {
 				if err := encoder.Encode(map[string]string{"log": lines.Text() + "\n", "stream": "stdout", "time": "2025-01-01T00:00:00.000000000Z"}); err != nil {
@@ -182,7 +182,7 @@ func (b *bench) repeat(name string, times int) recorder {
 			return err
 		}
 		defer func() { _ = file.Close() }()
-		return outfile.Write(path, nil, func(w io.Writer) (err error) {
+		return outfile.Write(path, outfile.Inputs{}, func(w io.Writer) (err error) {
 			for i := 0; i < times && err == nil; i++ {
 				_, err = io.Copy(w, io.NewSectionReader(file, 0, math.MaxInt64))
 			}
@@ -195,6 +195,6 @@ func tuningFork(w io.Writer, size int) error { return synthetic.Workload(w, int6
 
 func generate(write func(w io.Writer, size int) error, size int) recorder {
 	return func(_ context.Context, path string) error {
-		return outfile.Write(path, nil, func(w io.Writer) error { return write(w, size) })
+		return outfile.Write(path, outfile.Inputs{}, func(w io.Writer) error { return write(w, size) })
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"fermata/internal/outfile"
 	"fermata/internal/picture"
 	"fermata/model"
 	"fermata/model/analysis"
@@ -95,7 +96,7 @@ func (a *app) compare(ctx context.Context, args []string, options *compareOption
 	return a.comparisonText(ctx, sides, comparisons)
 }
 
-func (a *app) drawComparison(ctx context.Context, sides [2]analysis.Side, inputs []string, options *compareOptions) error {
+func (a *app) drawComparison(ctx context.Context, sides [2]analysis.Side, inputs outfile.Inputs, options *compareOptions) error {
 	page, err := a.page()
 	if err != nil {
 		return err

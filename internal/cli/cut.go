@@ -21,12 +21,14 @@ func (a *app) cutCommand() *cobra.Command {
 		Short:   "Write a range of a GHC eventlog as a small log of its own",
 		Long: `Write a range of a GHC eventlog as a small log of its own, for a bug report.
 
-It keeps its times, thread labels and definitions, the program's arguments among them. It drops the environment.`,
+It keeps its times, thread labels and definitions. Without --environment, it drops the environment
+and the values of arguments that look like credentials.`,
 		Example: "  fermata cut app.eventlog -o stall.eventlog --from 1.5s --to 1.6s",
 		Args:    arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			options.Environment = a.settings.Secrets.Reveal
 			return a.withEventlog(cmd.Context(), args[0], within, func(log *ordered.Log, r model.Range, open eventlogs) error {
-				return outfile.Write(output, a.inputPaths(open.sources), func(w io.Writer) error {
+				return outfile.Write(output, a.inputsOf(open.sources), func(w io.Writer) error {
 					return edit.Cut(cmd.Context(), w, log, r, options)
 				})
 			})
@@ -35,6 +37,5 @@ It keeps its times, thread labels and definitions, the program's arguments among
 	outputFlag(cmd, &output, "write the eventlog to `FILE`")
 	within.flags(cmd)
 	cmd.Flags().BoolVar(&options.FromZero, "from-zero", false, "count times from the start of the range")
-	environmentFlag(cmd, &options.Environment, "keep environment variables")
 	return cmd
 }

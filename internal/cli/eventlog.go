@@ -61,10 +61,6 @@ func (a *app) withEventlog(ctx context.Context, arg string, within bounds, use f
 	})
 }
 
-func environmentFlag(cmd *cobra.Command, keep *bool, usage string) {
-	cmd.Flags().BoolVar(keep, "environment", false, usage)
-}
-
 // listingOptions is the flags that show and inc share.
 type listingOptions struct {
 	toolkit.Listing
@@ -82,12 +78,12 @@ func (o *listingOptions) listingFlags(cmd *cobra.Command) {
 	flags.StringVar(&o.pattern, "grep", "", "only events whose text matches the regular expression `PATTERN`")
 	flags.BoolVar(&o.JSON, "json", false, "print one JSON object for each event")
 	flags.BoolVar(&o.PrettyTime, "pretty-time", false, "print times in seconds, milliseconds and microseconds")
-	environmentFlag(cmd, &o.Environment, "show the values of environment variables with --json and on a terminal")
 }
 
 // listing completes the Listing from the flags, all but its range.
 func (a *app) listing(o *listingOptions) (*toolkit.Listing, error) {
 	_, o.Terminal = terminal(a.Stdout)
+	o.Environment = a.settings.Secrets.Reveal
 	o.SetThreads(o.threads)
 	var err error
 	if o.pattern != "" {

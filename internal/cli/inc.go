@@ -20,7 +20,8 @@ func (a *app) incCommand() *cobra.Command {
 		Short:   "Print the events of a GHC eventlog as they arrive",
 		Long: `Print the events of a GHC eventlog in the order of the file, as they arrive.
 
-The runtime writes a capability's events only when its buffer fills, unless it is run with --eventlog-flush-interval.`,
+The runtime writes a capability's events only when its buffer fills, unless it is run with
+--eventlog-flush-interval. That option can hang a threaded GHC 9.10.3 program at exit.`,
 		Example: `  fermata inc --follow app.eventlog --type marker
   fermata inc unix:/tmp/app.sock --json`,
 		Args: arguments(1, 2),

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"fermata/internal/outfile"
 	"fermata/loaders"
 	"fermata/model"
 	"fermata/model/analysis"
@@ -19,7 +20,7 @@ import (
 // loaded is some traces, and the sources that stay open for reading their raw events.
 type loaded struct {
 	traces   []*model.Trace
-	inputs   []string // files that no output may replace
+	inputs   outfile.Inputs
 	sessions []*loaders.Session
 }
 
@@ -63,14 +64,16 @@ func (a *app) loadEach(ctx context.Context, args []string, shaping *Shaping) (l 
 
 // loadSources reads sources side by side, since live ones cannot wait their turn, and prints their notices.
 func (a *app) loadSources(ctx context.Context, sources []loaders.Source, shaping *Shaping) (*loaded, error) {
-	l := &loaded{traces: make([]*model.Trace, len(sources)), inputs: a.inputPaths(sources)}
+	l := &loaded{traces: make([]*model.Trace, len(sources)), inputs: a.inputsOf(sources)}
 	tuneCollector()
 	a.readsSocket.Store(slices.ContainsFunc(sources, loaders.Source.IsSocket))
 	progress := newProgress(a.Stderr, sources)
 	group, loading := errgroup.WithContext(ctx)
 	group.SetLimit(8)
 	for i, source := range sources {
-		session := loaders.Open(source, loaders.Options{Stdin: a.Stdin, HangUp: a.interrupted, Progress: progress.of(i)})
+		session := loaders.Open(source, loaders.Options{
+			Stdin: a.Stdin, Secrets: a.settings.Secrets, HangUp: a.interrupted, Progress: progress.of(i),
+		})
 		l.sessions = append(l.sessions, session)
 		group.Go(func() (err error) {
 			l.traces[i], err = session.Load(loading)
@@ -123,7 +126,7 @@ func (a *app) eachTrace(ctx context.Context, args []string, shaping *Shaping, us
 	return outcome
 }
 
-func (a *app) inputPaths(sources []loaders.Source) []string {
+func (a *app) inputsOf(sources []loaders.Source) outfile.Inputs {
 	var paths []string
 	for _, source := range sources {
 		paths = append(paths, source.Paths()...)
@@ -131,7 +134,7 @@ func (a *app) inputPaths(sources []loaders.Source) []string {
 			paths = append(paths, file.Name())
 		}
 	}
-	return paths
+	return outfile.Inputs{Paths: paths, Secret: a.settings.Secrets.Reveal}
 }
 
 // tuneCollector trades the collector's headroom, which would double the memory of a large trace, for more cycles.

@@ -28,6 +28,7 @@ The order of ghc-events, merge OUT FILE FILE, works too, but only if OUT does no
 		Example: "  fermata merge -o both.eventlog server.eventlog client.eventlog",
 		Args:    arguments(1, -1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			options.Environment = a.settings.Secrets.Reveal
 			if output != "" {
 				return a.merge(cmd.Context(), output, args, options)
 			}
@@ -42,7 +43,6 @@ The order of ghc-events, merge OUT FILE FILE, works too, but only if OUT does no
 	}
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write the eventlog to `FILE`")
 	cmd.Flags().BoolVar(&options.AlignStarts, "align-starts", false, "start every log at zero, whatever its wall clock says")
-	environmentFlag(cmd, &options.Environment, "keep environment variables")
 	return cmd
 }
 
@@ -56,7 +56,7 @@ func (a *app) merge(ctx context.Context, output string, args []string, options e
 		for i, log := range open.logs {
 			inputs[i] = edit.Input{Name: open.sources[i].Name, Log: log}
 		}
-		return outfile.Write(output, a.inputPaths(open.sources), func(w io.Writer) error {
+		return outfile.Write(output, a.inputsOf(open.sources), func(w io.Writer) error {
 			remarks, err := edit.Merge(ctx, w, inputs, options)
 			for _, remark := range remarks {
 				_, _ = fmt.Fprintln(a.Stderr, "fermata:", model.Printable(remark))

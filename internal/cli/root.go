@@ -15,6 +15,7 @@ import (
 
 	"fermata/internal/config"
 	"fermata/loaders"
+	"fermata/loaders/secret"
 	"fermata/model"
 	"fermata/model/analysis"
 )
@@ -65,11 +66,15 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetOut(a.Stdout)
 	root.SetErr(a.Stderr)
 	root.SetFlagErrorFunc(usageError)
+	var secrets secret.Policy
+	root.PersistentFlags().BoolVar(&secrets.Reveal, "environment", false,
+		"let secrets through: environment values, and arguments that look like credentials")
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) (err error) {
 		if cmd.Name() == "help" { // which has to work when the settings do not
 			return nil
 		}
 		a.settings, err = config.Load(cmd.Flags())
+		a.settings.Secrets = secrets
 		a.checkThresholds()
 		return err
 	}

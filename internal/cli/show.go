@@ -18,7 +18,7 @@ func (a *app) showCommand() *cobra.Command {
 		Short:   "Print the events of a GHC eventlog in the order of time",
 		Long: `Print the events of a GHC eventlog in the order of time, or grouped by capability or thread.
 
-With no filter the text is that of ghc-events. When piped, it includes any environment variables that the log holds.`,
+With no filter the text is that of ghc-events, but for secrets, which only --environment lets through.`,
 		Example: `  fermata show app.eventlog | less
   fermata show app.eventlog --from 1.5s --to 1.6s --type gc
   fermata show app.eventlog --thread worker-3 --json`,

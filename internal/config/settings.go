@@ -20,6 +20,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"fermata/internal/outfile"
+	"fermata/loaders/secret"
 	"fermata/model"
 )
 
@@ -37,6 +38,8 @@ type Settings struct {
 	Scale      float64
 	Thresholds model.Thresholds
 	Folder     Folder `mapstructure:"-"`
+	// Secrets is set by --environment alone, so that no file or variable lets them through unasked.
+	Secrets secret.Policy `mapstructure:"-"`
 }
 
 // Folder is where settings and remembered things are kept. It is empty for a user with no home.
@@ -105,7 +108,7 @@ func (f Folder) write(name string, data []byte) error {
 		return err
 	}
 	outfile.Sweep(filepath.Dir(f.path(name)))
-	return outfile.Write(f.path(name), nil, func(w io.Writer) error {
+	return outfile.Write(f.path(name), outfile.Inputs{}, func(w io.Writer) error {
 		_, err := w.Write(data)
 		return err
 	})

@@ -37,7 +37,7 @@ func CheckName(path string) error {
 
 // Save writes a range of the parts' common axis to a file, in the format that its suffix names: .json for a Chrome
 // trace, .csv for the pauses, or .pprof for a time profile. It refuses to replace one of the inputs.
-func Save(ctx context.Context, path string, inputs []string, parts []timeline.Part, r model.Range) error {
+func Save(ctx context.Context, path string, inputs outfile.Inputs, parts []timeline.Part, r model.Range) error {
 	encode, err := encoderFor(path)
 	if err != nil {
 		return err

@@ -18,6 +18,7 @@ import (
 	"testing"
 	"time"
 
+	"fermata/internal/outfile"
 	"fermata/model"
 	"fermata/timeline"
 )
@@ -159,7 +160,7 @@ func TestGoToolReadsTheProfile(t *testing.T) {
 		t.Skip("needs go")
 	}
 	path := filepath.Join(t.TempDir(), "time.pprof")
-	if err := Save(t.Context(), path, nil, []timeline.Part{{Trace: sample()}}, model.Everything()); err != nil {
+	if err := Save(t.Context(), path, outfile.Inputs{}, []timeline.Part{{Trace: sample()}}, model.Everything()); err != nil {
 		t.Fatal(err)
 	}
 	top, err := exec.Command("go", "tool", "pprof", "-top", "-lines", path).CombinedOutput()
@@ -184,7 +185,7 @@ func TestFailureLeavesNoFile(t *testing.T) {
 		"no-pauses.csv": {t.Context(), &model.Trace{}}, "no-profile.pprof": {t.Context(), &model.Trace{}},
 		"unknown.xml": {t.Context(), sample()}, "cancelled.json": {cancelled, sample()},
 	} {
-		if Save(test.ctx, filepath.Join(folder, name), nil, []timeline.Part{{Trace: test.trace}}, model.Everything()) == nil {
+		if Save(test.ctx, filepath.Join(folder, name), outfile.Inputs{}, []timeline.Part{{Trace: test.trace}}, model.Everything()) == nil {
 			t.Errorf("%s gave no error", name)
 		}
 	}

@@ -177,7 +177,7 @@ func createLog(request Request, program, suffix string) (string, error) {
 	if strings.Contains(path, "%p") || strings.Contains(path, "%t") {
 		return "", fmt.Errorf("a JVM would expand the %% in %s: name another log with -o", path)
 	}
-	return path, outfile.Write(name, append([]string{program}, request.Command[1:]...), func(io.Writer) error { return nil })
+	return path, outfile.Write(name, outfile.Inputs{Paths: append([]string{program}, request.Command[1:]...)}, func(io.Writer) error { return nil })
 }
 
 func (r recipe) apply(command *exec.Cmd, log string, byEnvironment bool) {

@@ -13,15 +13,24 @@ import (
 	"time"
 )
 
+// Inputs is what an output is made from.
+type Inputs struct {
+	Paths  []string // files that the output may not replace
+	Secret bool     // their secrets may reach the output, so only its owner may read it
+}
+
 // Write fills a temporary file beside path and renames it into place. It refuses a path that is one of the inputs,
 // or anything but a plain file. On any failure the old file stays and nothing is left behind.
-func Write(path string, inputs []string, fill func(io.Writer) error) error {
+func Write(path string, inputs Inputs, fill func(io.Writer) error) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	mode, err := check(path, inputs)
+	mode, err := check(path, inputs.Paths)
 	if err != nil {
 		return err
+	}
+	if inputs.Secret {
+		mode &= 0o600 // an input's own mode says too little: its group or its folder may be what guards it
 	}
 	temporary := filepath.Join(filepath.Dir(path), ".fermata-"+rand.Text()[:10]+".tmp")
 	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)

@@ -42,7 +42,7 @@ type Film struct {
 }
 
 // SaveGIF writes a film that loops. It refuses to replace one of the inputs.
-func SaveGIF(ctx context.Context, path string, inputs []string, film Film, page Page) error {
+func SaveGIF(ctx context.Context, path string, inputs outfile.Inputs, film Film, page Page) error {
 	return outfile.Write(path, inputs, func(w io.Writer) error { return EncodeGIF(ctx, w, film, page) })
 }
 

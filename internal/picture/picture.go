@@ -69,7 +69,7 @@ func (p Page) Check() error {
 }
 
 // Save writes a drawing to a file, in the format that its suffix names. It refuses to replace one of the inputs.
-func Save(path string, inputs []string, drawing Drawing, page Page) error {
+func Save(path string, inputs outfile.Inputs, drawing Drawing, page Page) error {
 	format, err := FormatOf(path)
 	if err != nil {
 		return err

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"testing"
 
+	"fermata/internal/outfile"
 	"fermata/model"
 	"fermata/timeline"
 	"fermata/timeline/paint"
@@ -156,17 +157,17 @@ func TestSaveChoosesBySuffixAndSparesInputs(t *testing.T) {
 	folder := t.TempDir()
 	for name, magic := range map[string]string{"a.PNG": "\x89PNG", "a.svg": "<?xml", "a.pdf": "%PDF"} {
 		path := filepath.Join(folder, name)
-		if err := Save(path, nil, sample(), page(400, 300)); err != nil {
+		if err := Save(path, outfile.Inputs{}, sample(), page(400, 300)); err != nil {
 			t.Fatal(err)
 		}
 		if data, _ := os.ReadFile(path); !bytes.HasPrefix(data, []byte(magic)) {
 			t.Errorf("%s does not start with %q", name, magic)
 		}
-		if Save(path, []string{path}, sample(), page(400, 300)) == nil {
+		if Save(path, outfile.Inputs{Paths: []string{path}}, sample(), page(400, 300)) == nil {
 			t.Errorf("the input %s was replaced", name)
 		}
 	}
-	if Save(filepath.Join(folder, "a.bmp"), nil, sample(), page(400, 300)) == nil {
+	if Save(filepath.Join(folder, "a.bmp"), outfile.Inputs{}, sample(), page(400, 300)) == nil {
 		t.Error("an unknown suffix was accepted")
 	}
 }

@@ -47,7 +47,7 @@ func CheckName(path string) error {
 }
 
 // Save writes a report to a file. It refuses to replace one of the inputs.
-func Save(ctx context.Context, path string, inputs []string, request Request) error {
+func Save(ctx context.Context, path string, inputs outfile.Inputs, request Request) error {
 	if err := CheckName(path); err != nil {
 		return err
 	}

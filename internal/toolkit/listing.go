@@ -16,7 +16,7 @@ type Listing struct {
 	Range       model.Range // model.Everything() for all
 	JSON        bool
 	PrettyTime  bool
-	Environment bool // show the values of environment variables in JSON and on a terminal, as piped text always does
+	Environment bool // let secrets through
 	Terminal    bool // escape control characters
 }
 
@@ -35,7 +35,7 @@ func (l *Listing) types() ordered.Types {
 }
 
 func (l *Listing) printer(header *eventlog.Header) eventlog.Printer {
-	return eventlog.Printer{Header: header, Environment: l.Environment || !l.JSON && !l.Terminal}
+	return eventlog.Printer{Header: header, Environment: l.Environment}
 }
 
 // usualLine is the room to set aside for each event.

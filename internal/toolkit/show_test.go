@@ -57,7 +57,7 @@ func TestShowEqualsTheReferences(t *testing.T) {
 	compared := 0
 	logs.EachInCorpus(t, func(t *testing.T, path string, log []byte) {
 		if reference, err := os.ReadFile(path + ".reference"); err == nil {
-			wantText(t, shown(t, Show, log, Listing{}), string(reference))
+			wantText(t, shown(t, Show, log, Listing{Environment: true}), string(reference))
 			compared++
 		}
 	})
@@ -74,7 +74,7 @@ func TestListingsEqualThoseOfGHCEvents(t *testing.T) {
 		for command, show := range map[string]shower{"show": Show, "show caps": ShowCaps, "show threads": ShowThreads, "inc": incrementally(log)} {
 			t.Run(name+" "+command, func(t *testing.T) {
 				want := logs.Peer(t, log, strings.Fields(command)...)
-				wantText(t, versioned.ReplaceAllString(shown(t, show, log, Listing{}), ""), versioned.ReplaceAllString(want, ""))
+				wantText(t, versioned.ReplaceAllString(shown(t, show, log, Listing{Environment: true}), ""), versioned.ReplaceAllString(want, ""))
 			})
 		}
 	}
@@ -104,12 +104,12 @@ func TestFiltersAndForms(t *testing.T) {
 	}{
 		"thread":      {Listing{Filter: filter("", "7", "")}, ofThread},
 		"label":       {Listing{Filter: filter("", "wörker", "")}, ofThread},
-		"global":      {Listing{Filter: filter("global", "", "")}, "1: capset 0: env: [\"KEY=hunter2\"]\n"},
+		"global":      {Listing{Filter: filter("global", "", "")}, "1: capset 0: env: [\"KEY=(withheld)\"]\n"},
 		"types":       {Listing{Filter: filter("1", "", "run-thread 44")}, "3: cap 1: running thread 7\n"},
 		"range":       {Listing{Range: model.Range{From: 3, To: 4}}, "3: cap 1: running thread 7\n"},
 		"pretty":      {Listing{Filter: filter("", "", "gc"), PrettyTime: true}, "  1s   2ms   3.004us: cap 1: starting GC\n"},
 		"terminal":    {Listing{Filter: Filter{Pattern: regexp.MustCompile("^a")}, Terminal: true}, `4: cap 1: a\x1b[2J\nb` + "\n"},
-		"on screen":   {Listing{Filter: filter("global", "", ""), Terminal: true}, "1: capset 0: env: [\"KEY=…\"]\n"},
+		"on screen":   {Listing{Filter: filter("global", "", ""), Terminal: true}, "1: capset 0: env: [\"KEY=(withheld)\"]\n"},
 		"secret":      {Listing{Filter: Filter{Pattern: regexp.MustCompile("hunter")}, JSON: true}, ""},
 		"environment": {Listing{Filter: filter("global", "", ""), JSON: true, Environment: true}, `{"time_ns":1,"id":31,"type":"PROGRAM_ENV","text":"capset 0: env: [\"KEY=hunter2\"]","fields":{"capset":0,"env":["KEY=hunter2"]}}` + "\n"},
 	} {

@@ -7,6 +7,7 @@ import (
 	"context"
 	"io"
 
+	"fermata/loaders/secret"
 	"fermata/model"
 )
 
@@ -22,6 +23,10 @@ type Decoder interface {
 	// loading, and later calls to Advance leave it as it is.
 	Snapshot() *model.Trace
 }
+
+// SecretKeeper is a Decoder whose format can hold secrets. It withholds them unless it is given another policy, which
+// comes before the first Advance.
+type SecretKeeper interface{ SetSecrets(secret.Policy) }
 
 // Format is one kind of input.
 type Format struct {

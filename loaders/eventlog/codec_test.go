@@ -241,7 +241,7 @@ func TestTextOfOlderAndOddEvents(t *testing.T) {
 			"nonmoving heap census 32: 0 active segments, 0 filled segments, 0 live blocks"},
 		{nil, eventlog.Event{ID: eventlog.ProgramArgs, Payload: []byte("\x00\x00\x00\x00é\xff\x00\x00")}, `capset 0: args: ["é�",""]`},
 		{nil, eventlog.Event{ID: eventlog.ProgramArgs, Payload: []byte("\x00\x00\x00\x00a\x00b")}, `capset 0: args: ["a","b"]`},
-		{nil, logs.With(eventlog.ProgramEnv, 0, 1, eventlog.Value{}, environment), `capset 0: env: ["A=…","=C:=…","…","B=…"]`},
+		{nil, logs.With(eventlog.ProgramEnv, 0, 1, eventlog.Value{}, environment), `capset 0: env: ["A=(withheld)","=C:=(withheld)","(withheld)","B=(withheld)"]`},
 	} {
 		if got := string(eventlog.Printer{Header: c.header}.AppendText(nil, c.event)); got != c.want {
 			t.Errorf("got %q, want %q", got, c.want)

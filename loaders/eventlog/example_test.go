@@ -97,5 +97,5 @@ func ExamplePrinter_AppendJSON() {
 		log.Fatal(err)
 	}
 	fmt.Printf("%s\n", eventlog.Printer{}.AppendJSON(nil, event))
-	// Output: {"time_ns":9,"id":31,"type":"PROGRAM_ENV","text":"capset 0: env: [\"TOKEN=…\"]","fields":{"capset":0,"env":["TOKEN=…"]}}
+	// Output: {"time_ns":9,"id":31,"type":"PROGRAM_ENV","text":"capset 0: env: [\"TOKEN=(withheld)\"]","fields":{"capset":0,"env":["TOKEN=(withheld)"]}}
 }

@@ -13,6 +13,9 @@ import (
 //
 // A global event has no "cap". Binary fields are in hexadecimal, as is "tail": the bytes that no field accounts for.
 func (p Printer) AppendJSON(out []byte, e Event) []byte {
+	if !p.Environment && e.ID.holdsSecrets() {
+		return Printer{Header: p.Header, Environment: true}.AppendJSON(out, e.WithoutSecrets())
+	}
 	out = strconv.AppendUint(append(out, `{"time_ns":`...), e.Time, 10)
 	if e.Cap != NoCap {
 		out = strconv.AppendUint(append(out, `,"cap":`...), uint64(e.Cap), 10)
@@ -38,7 +41,7 @@ func (p Printer) AppendJSON(out []byte, e Event) []byte {
 				out = append(out, ',')
 			}
 			out = append(append(append(out, '"'), layout.Fields[i].Name...), `":`...)
-			out = p.appendJSONValue(out, &layout.Fields[i], part)
+			out = appendJSONValue(out, &layout.Fields[i], part)
 			used += len(part)
 		}
 	}
@@ -49,7 +52,7 @@ func (p Printer) AppendJSON(out []byte, e Event) []byte {
 	return append(out, '}')
 }
 
-func (p Printer) appendJSONValue(out []byte, field *Field, part []byte) []byte {
+func appendJSONValue(out []byte, field *Field, part []byte) []byte {
 	switch field.Kind {
 	case Text:
 		return appendJSONString(out, part)
@@ -58,7 +61,7 @@ func (p Printer) appendJSONValue(out []byte, field *Field, part []byte) []byte {
 	case String:
 		return appendJSONString(out, terminated(part))
 	case Strings:
-		return p.appendList(out, field, part, appendJSONString)
+		return appendList(out, part, appendJSONString)
 	case Stack:
 		return append(appendStack(append(out, '['), part, ","), ']')
 	}

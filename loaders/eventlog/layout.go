@@ -25,7 +25,7 @@ const (
 	Stack   Kind = 13 // a count of one byte, then that many U32s
 )
 
-// Role says what a field refers to, so that a tool can renumber or withhold it without knowing the event.
+// Role says what a field refers to, so that a tool can renumber it without knowing the event.
 type Role uint8
 
 // The roles of fields.
@@ -41,7 +41,6 @@ const (
 	RoleString            // an interned string
 	RoleTime              // nanoseconds on the log's own clock
 	RoleStopDetail        // a thread when the stop status is a black hole, else a plain number
-	RoleEnvironment       // NAME=value pairs, which can hold secrets
 	Roles                 // how many roles there are
 )
 
@@ -238,7 +237,7 @@ func (l *Layout) add(field Field) {
 	if field.Role == RoleThread {
 		l.thread = field.offset
 	}
-	if field.Role != RoleNone && field.Role != RoleEnvironment {
+	if field.Role != RoleNone {
 		l.references = append(l.references, len(l.Fields))
 	}
 	l.Fields = append(l.Fields, field)
@@ -249,7 +248,7 @@ func parseField(spec string) Field {
 	roles := [...]string{
 		RoleThread: "thread", RoleCap: "cap", RoleCapset: "capset", RoleTask: "task", RoleKernelThread: "kernel",
 		RoleCostCentre: "centre", RoleCounter: "counter", RoleString: "string", RoleTime: "time",
-		RoleStopDetail: "detail", RoleEnvironment: "environment",
+		RoleStopDetail: "detail",
 	}
 	spec, optional := strings.CutSuffix(spec, "?")
 	name, spec, _ := strings.Cut(spec, ":")

@@ -136,17 +136,3 @@ func appendQuoted(text, raw []byte) []byte {
 	}
 	return append(text, '"')
 }
-
-// withheld stands for the value of an environment variable.
-const withheld = "…"
-
-// withholdValue keeps the name in NAME=value. On Windows a name can start with "=".
-func withholdValue(pair []byte) []byte {
-	start := min(1, len(pair))
-	end := bytes.IndexByte(pair[start:], '=')
-	if end < 0 {
-		return []byte(withheld)
-	}
-	end += start + 1
-	return append(pair[:end:end], withheld...)
-}

@@ -4,15 +4,18 @@ import (
 	"strconv"
 )
 
-// Printer turns events into text or JSON. The zero value is ready to use, and withholds environment values.
+// Printer turns events into text or JSON. The zero value is ready to use, and withholds secrets.
 // Its output is valid UTF-8, with U+FFFD for each invalid byte, but control characters in its text are left as they are.
 type Printer struct {
 	Header      *Header // of the events; it names unknown types and tells GHC 7.8.2's stop statuses
-	Environment bool    // show the values of environment variables, and not only their names
+	Environment bool    // show what [Event.WithoutSecrets] withholds
 }
 
 // AppendText appends what ghc-events prints for an event after its time and capability.
 func (p Printer) AppendText(text []byte, e Event) []byte {
+	if !p.Environment && e.ID.holdsSecrets() {
+		e = e.WithoutSecrets()
+	}
 	layout := LayoutFor(e.ID, len(e.Payload))
 	if layout == nil {
 		return p.appendUnknown(text, e.ID)
@@ -35,7 +38,7 @@ func (p Printer) AppendText(text []byte, e Event) []byte {
 			text = appendStyled(text, layout.Number(e.Payload, phrase.field), phrase.style)
 		default:
 			part, _ := layout.Part(e.Payload, phrase.field)
-			text = p.appendPart(text, &layout.Fields[phrase.field], part)
+			text = appendPart(text, &layout.Fields[phrase.field], part)
 		}
 	}
 	return text
@@ -74,27 +77,24 @@ func appendFilters(text []byte, layout *Layout, payload []byte, first int) []byt
 	return text
 }
 
-func (p Printer) appendPart(text []byte, field *Field, part []byte) []byte {
+func appendPart(text []byte, field *Field, part []byte) []byte {
 	switch field.Kind {
 	case Binary:
 		return appendDotted(text, part)
 	case String:
 		return appendValid(text, terminated(part))
 	case Strings:
-		return p.appendList(text, field, part, appendQuoted)
+		return appendList(text, part, appendQuoted)
 	case Stack:
 		return appendStack(text, part, ", ")
 	}
 	return appendValid(text, part)
 }
 
-func (p Printer) appendList(text []byte, field *Field, part []byte, quote func(text, raw []byte) []byte) []byte {
+func appendList(text, part []byte, quote func(text, raw []byte) []byte) []byte {
 	text = append(text, '[')
 	separator := ""
 	for item := range stringsOf(part) {
-		if field.Role == RoleEnvironment && !p.Environment {
-			item = withholdValue(item)
-		}
 		text = quote(append(text, separator...), item)
 		separator = ","
 	}
@@ -111,5 +111,5 @@ func appendStack(text, part []byte, separator string) []byte {
 	return text
 }
 
-// String is the event's text, without environment values.
+// String is the event's text, without secrets.
 func (e Event) String() string { return string(Printer{}.AppendText(nil, e)) }

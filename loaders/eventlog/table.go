@@ -41,7 +41,7 @@ var layouts = compile([]row{
 	{RTSIdentifier, "RTS_IDENTIFIER", "RTS name and version", "capset:u32:capset name:text",
 		`capset {capset}: RTS version "{name}"`},
 	{ProgramArgs, "PROGRAM_ARGS", "Program arguments", "capset:u32:capset args:zs", "capset {capset}: args: {args}"},
-	{ProgramEnv, "PROGRAM_ENV", "Program environment variables", "capset:u32:capset env:zs:environment",
+	{ProgramEnv, "PROGRAM_ENV", "Program environment variables", "capset:u32:capset env:zs",
 		"capset {capset}: env: {env}"},
 	{OSProcessPID, "OSPROCESS_PID", "Process ID", "capset:u32:capset pid:u32", "capset {capset}: pid {pid}"},
 	{OSProcessPPID, "OSPROCESS_PPID", "Parent process ID", "capset:u32:capset pid:u32", "capset {capset}: parent pid {pid}"},

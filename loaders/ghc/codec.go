@@ -75,7 +75,8 @@ func (c *codec) Describe(text []byte, e model.Event) []byte {
 		return strconv.AppendQuote(append(text, "binary message "...), string(e.Data))
 	}
 	segment := sort.Search(len(c.segments), func(i int) bool { return c.segments[i].offset > e.Offset }) - 1
-	return eventlog.Printer{Header: c.segments[segment].header}.AppendText(text, eventlog.Event{ID: c.ids[e.Type], Payload: e.Data})
+	printer := eventlog.Printer{Header: c.segments[segment].header, Environment: c.secrets.Reveal}
+	return printer.AppendText(text, eventlog.Event{ID: c.ids[e.Type], Payload: e.Data})
 }
 
 // verdictKey holds all that a short event's text and thread depend on.

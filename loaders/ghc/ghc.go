@@ -14,6 +14,7 @@ import (
 
 	"fermata/loaders/decode"
 	"fermata/loaders/eventlog"
+	"fermata/loaders/secret"
 	"fermata/model"
 )
 
@@ -38,6 +39,7 @@ func Format() decode.Format {
 type index struct {
 	input     io.ReaderAt
 	size      int64 // of the input so far
+	secrets   secret.Policy
 	pages     model.Column[model.Page]
 	infos     model.Column[pageInfo] // one for each page
 	segments  []segment
@@ -80,6 +82,9 @@ func newDecoder(input io.ReaderAt) *decoder {
 		segment:  -1,
 	}
 }
+
+// SetSecrets implements decode.SecretKeeper.
+func (d *decoder) SetSecrets(policy secret.Policy) { d.secrets = policy }
 
 // Advance implements decode.Decoder.
 func (d *decoder) Advance(ctx context.Context, size int64, last bool) error {
@@ -235,7 +240,7 @@ func (d *decoder) openSegment(first *part, pages []draftPage) error {
 			return fmt.Errorf("the eventlog holds more than %d runs of a program, or more than 36 years", maxRuns)
 		}
 		d.finishRun()
-		d.runs = append(d.runs, newRun(d.end))
+		d.runs = append(d.runs, newRun(d.end, d.secrets))
 		d.stream(eventlog.NoCap)
 	}
 	d.segment, d.written = first.Segment, map[*stream]bool{}

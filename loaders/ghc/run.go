@@ -7,6 +7,7 @@ import (
 
 	"fermata/loaders/eventlog"
 	"fermata/loaders/eventlog/ordered"
+	"fermata/loaders/secret"
 	"fermata/model"
 )
 
@@ -57,6 +58,7 @@ type runHistory struct {
 // run is a stretch of the log with one clock: one process, or several that were merged.
 type run struct {
 	runHistory
+	secrets     secret.Policy
 	streams     map[uint16]*stream
 	deleted     map[uint16]model.Time
 	capsets     map[uint32]*capset
@@ -64,9 +66,10 @@ type run struct {
 	definitions int // grows whenever the processes may have changed
 }
 
-func newRun(start model.Time) *run {
+func newRun(start model.Time, secrets secret.Policy) *run {
 	return &run{
 		runHistory: runHistory{start: start},
+		secrets:    secrets,
 		streams:    map[uint16]*stream{}, deleted: map[uint16]model.Time{}, capsets: map[uint32]*capset{}, knownTasks: map[uint64]bool{},
 	}
 }
@@ -90,7 +93,7 @@ func (r *run) note(t model.Time, id eventlog.ID, payload fields) {
 	case eventlog.Version:
 		r.version = payload.text()
 	case eventlog.ProgramInvocation:
-		r.invocation = strings.TrimSpace(payload.text())
+		r.invocation = r.secrets.Line(strings.TrimSpace(payload.text()))
 	case eventlog.CapsetCreate, eventlog.CapsetAssignCap, eventlog.RTSIdentifier, eventlog.ProgramArgs, eventlog.ProgramEnv,
 		eventlog.OSProcessPID, eventlog.OSProcessPPID, eventlog.WallClockTime, eventlog.HeapInfoGHC:
 		r.define(t, id, payload)
@@ -120,7 +123,8 @@ func (r *run) define(t model.Time, id eventlog.ID, payload fields) {
 	case eventlog.RTSIdentifier:
 		set.runtime, set.isProcess = payload.text(), true
 	case eventlog.ProgramArgs:
-		set.args, set.isProcess = strings.Split(string(bytes.TrimSuffix(payload, []byte{0})), "\x00"), true
+		args := strings.Split(string(bytes.TrimSuffix(payload, []byte{0})), "\x00")
+		set.args, set.isProcess = r.secrets.Arguments(args), true
 	case eventlog.ProgramEnv:
 		set.environment = len(bytes.FieldsFunc(payload, func(r rune) bool { return r == 0 }))
 	case eventlog.OSProcessPID:

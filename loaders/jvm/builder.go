@@ -121,7 +121,7 @@ func (b *builder) event(t *token, text []byte) {
 	case tokenRotation:
 		b.state.rotated = true
 	case tokenFact:
-		b.run.noteFact(t.word.text, text)
+		b.run.noteFact(t.word.text, text, b.secrets)
 	case tokenSummary:
 		b.run.gen0.read(text)
 	case tokenDropped:

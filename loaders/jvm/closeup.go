@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"sync"
 
+	"fermata/loaders/secret"
 	"fermata/model"
 )
 
@@ -51,7 +52,7 @@ func (v *view) closeupOf(index int) (*closeup, error) {
 	if cache.byText == nil || len(cache.byText) == mostKept {
 		cache.byText = map[stretch]*closeup{}
 	}
-	cache.byText[key] = newCloseup(v.spanAt(index), v.idAt(index), text)
+	cache.byText[key] = newCloseup(v.spanAt(index), v.idAt(index), text, v.secrets)
 	return cache.byText[key], nil
 }
 
@@ -72,7 +73,7 @@ func (v *view) read(lines stretch) (text []byte, err error) {
 	return text, nil
 }
 
-func newCloseup(span model.Range, id int32, text []byte) *closeup {
+func newCloseup(span model.Range, id int32, text []byte, secrets secret.Policy) *closeup {
 	s, result := scanner{everything: true}, &closeup{}
 	var tree outline
 	for s.reset(text, 0); s.reader.next(); {
@@ -94,7 +95,7 @@ func newCloseup(span model.Range, id int32, text []byte) *closeup {
 		if kind := typeOf(s.tokens, own); kind == lineForeign || kind == lineRegions || len(result.lines) == maxCloseupLines {
 			result.more++
 		} else {
-			result.lines = append(result.lines, model.Printable(string(withhold(nil, undecorated(s.reader.text)))))
+			result.lines = append(result.lines, model.Printable(secrets.Line(string(undecorated(s.reader.text)))))
 		}
 	}
 	result.rows, result.values = tree.rows, s.values

@@ -16,6 +16,7 @@ import (
 	"slices"
 
 	"fermata/loaders/decode"
+	"fermata/loaders/secret"
 	"fermata/model"
 )
 
@@ -67,6 +68,9 @@ func newDecoder(input io.ReaderAt, pieceSize int64) *decoder {
 	return &decoder{input: input, pieceSize: pieceSize, maxIntervals: maxIntervals, proof: newProofreader(input), builder: newBuilder(), closeups: &closeupCache{}}
 }
 
+// SetSecrets implements decode.SecretKeeper.
+func (d *decoder) SetSecrets(policy secret.Policy) { d.builder.secrets = policy }
+
 // maxRereads bounds how often the whole input is read again. After that, the builder makes what it can of a fault.
 const maxRereads = 8
 
@@ -78,7 +82,9 @@ func (d *decoder) Advance(ctx context.Context, size int64, last bool) error {
 	for ; errors.Is(err, errOverlap) || err == nil && d.spoilt; err = d.readOn(ctx, size, last) {
 		if err == nil || d.proof.overlaps[len(d.proof.overlaps)-1].from < d.read {
 			d.read, d.rereads, d.longLine, d.spoilt = 0, d.rereads+1, 0, false
+			secrets := d.builder.secrets
 			d.proof.progress, d.builder, d.closeups = startOfProof(), newBuilder(), &closeupCache{}
+			d.SetSecrets(secrets)
 			d.pipeline = decode.Pipeline[piece]{} // its words remember the old builder
 		}
 	}

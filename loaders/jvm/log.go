@@ -91,15 +91,17 @@ func typeOf(tokens []token, own bool) lineType {
 	return sort
 }
 
-func (logCodec) Describe(text []byte, event model.Event) []byte { return withhold(text, event.Data) }
+func (c logCodec) Describe(text []byte, event model.Event) []byte {
+	return append(text, c.secrets.Line(string(event.Data))...)
+}
 
-func (logCodec) Matcher(contains func(text []byte) bool) func(event *model.Event) bool {
+func (c logCodec) Matcher(contains func(text []byte) bool) func(event *model.Event) bool {
 	var buffer []byte
 	return func(event *model.Event) bool {
 		if !contains(event.Data) {
 			return false
 		}
-		buffer = withhold(buffer[:0], event.Data)
+		buffer = c.Describe(buffer[:0], *event)
 		return contains(buffer)
 	}
 }

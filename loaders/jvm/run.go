@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"fermata/loaders/secret"
 	"fermata/model"
 )
 
@@ -124,7 +125,7 @@ func (r *run) noteCollector(c collector) {
 	}
 }
 
-func (r *run) noteFact(name string, value []byte) {
+func (r *run) noteFact(name string, value []byte, secrets secret.Policy) {
 	switch size, _, _ := readSize(value); name {
 	case factPauseTarget:
 		r.pauseTarget = readNumber(value).times(model.Millisecond)
@@ -141,11 +142,11 @@ func (r *run) noteFact(name string, value []byte) {
 	case "Heap Max Capacity", "Max Capacity":
 		r.heapLimit = max(r.heapLimit, float64(size))
 	case factFlags:
-		r.noteFlags(string(withhold(nil, value)))
+		r.noteFlags(secrets.Line(string(value)))
 		return
 	}
 	if r.fact(name) == "" {
-		r.facts = append(r.facts, fact{name, string(withhold(nil, value[:min(len(value), maxWordSize)]))})
+		r.facts = append(r.facts, fact{name, secrets.Line(string(value[:min(len(value), maxWordSize)]))})
 	}
 }
 
@@ -153,10 +154,16 @@ func (r *run) noteFlags(line string) {
 	if r.flags != nil {
 		return
 	}
-	for flag := range strings.FieldsSeq(line) {
-		if hasAnyPrefix(flag, "-X", "-verbose") {
-			r.flags = append(r.flags, flag)
+	inCommand := false // that of -XX:OnError or its kin, if secrets are let through
+	for word := range strings.FieldsSeq(line) {
+		if inCommand && !secret.IsJVMOption(word) {
+			r.flags[len(r.flags)-1] += " " + word
+			continue
 		}
+		if hasAnyPrefix(word, "-X", "-verbose") {
+			r.flags = append(r.flags, word)
+		}
+		inCommand = strings.HasPrefix(word, "-XX:On")
 	}
 	for _, use := range []struct {
 		flag      string

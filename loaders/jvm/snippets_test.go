@@ -271,7 +271,7 @@ CommandLine flags: -XX:+UseG1GC -Dx=secret8
 			t.Errorf("a search finds %q", event.Data)
 		}
 	}
-	if strings.Contains(text, "secret") || !strings.Contains(text, "-Dpassword=(withheld) -Xmx64m") || fmt.Sprint(trace.Flags) != "[-Xmx64m -XX:OnError=run]" {
+	if strings.Contains(text, "secret") || !strings.Contains(text, "-Dpassword=(withheld) -Xmx64m") || fmt.Sprint(trace.Flags) != "[-Xmx64m -XX:OnError=(withheld)]" {
 		t.Errorf("flags %v:\n%s", trace.Flags, text)
 	}
 }

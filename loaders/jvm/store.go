@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sort"
 
+	"fermata/loaders/secret"
 	"fermata/model"
 )
 
@@ -31,6 +32,7 @@ type store struct {
 
 	holds   contents
 	workers int // the most in any pause
+	secrets secret.Policy
 }
 
 // rows is two lists that share their kinds.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"fermata/loaders/decode"
+	"fermata/loaders/secret"
 	"fermata/model"
 )
 
@@ -29,7 +30,7 @@ type feedlet struct {
 
 func (f feedlet) title() string { return cmp.Or(f.name, fmt.Sprintf("feedlet %d", f.id)) }
 
-// property never holds a value that may be a secret.
+// property holds only what may be shown of its value.
 type property struct{ key, value string }
 
 type tableString struct {
@@ -52,6 +53,7 @@ type metadata struct {
 	frequency  int64 // zero until it is given
 	typeSpaces []string
 	properties []property
+	secrets    secret.Policy
 	table      []tableString
 	heap       *heapLayout
 }
@@ -114,13 +116,16 @@ func isPublic(key string) bool {
 	return strings.HasPrefix(key, figurePrefix)
 }
 
+// SetSecrets implements decode.SecretKeeper.
+func (m *metadata) SetSecrets(policy secret.Policy) { m.secrets = policy }
+
 func (m *metadata) readProperty(f *fields) {
 	key, value := f.text(), f.text()
 	if f.Short {
 		return
 	}
 	if !isPublic(key) {
-		value = "(withheld)"
+		value = m.secrets.Value(key, value)
 	}
 	m.properties = append(m.properties, property{key, value})
 	if key == frequencyKey {

@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"fermata/internal/config"
+	"fermata/loaders/secret"
 	"fermata/model"
 	"fermata/timeline"
 	"fermata/ui/task"
@@ -69,6 +70,7 @@ type Host struct {
 	Loop     *task.Loop
 	Folder   config.Folder
 	Stdin    io.Reader
+	Secrets  secret.Policy
 	OnChange func(Change)
 	OnOpen   func(*Document) // it has something to show
 	OnFail   func(error)     // a source could not be opened

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"fermata/internal/config"
+	"fermata/internal/outfile"
 	"fermata/loaders"
 	"fermata/model"
 	"fermata/timeline"
@@ -109,7 +110,7 @@ func (d *Desk) start(doc *Document, group *batch) {
 	ctx, cancel := context.WithCancel(context.Background())
 	doc.order, doc.batch, doc.cancel = d.opened, group, cancel
 	doc.Session = loaders.Open(doc.Source, loaders.Options{
-		Follow: doc.Following, Stdin: d.host.Stdin,
+		Follow: doc.Following, Stdin: d.host.Stdin, Secrets: d.host.Secrets,
 		Progress: func(update loaders.Update) { d.host.Loop.Post(func() { d.progress(doc, update) }) },
 	})
 	d.Arriving = append(d.Arriving, doc)
@@ -232,11 +233,12 @@ func (d *Desk) Shutdown() {
 }
 
 // Inputs lists the files that are open, which no output may replace.
-func (d *Desk) Inputs() (paths []string) {
+func (d *Desk) Inputs() outfile.Inputs {
+	inputs := outfile.Inputs{Secret: d.host.Secrets.Reveal}
 	for _, doc := range slices.Concat(d.Arriving, d.Documents) {
-		paths = append(paths, doc.Source.Paths()...)
+		inputs.Paths = append(inputs.Paths, doc.Source.Paths()...)
 	}
-	return paths
+	return inputs
 }
 
 // Path returns the absolute path that stands for a source: its file, or the folder of its parts. A stream has none.

@@ -16,7 +16,7 @@ import (
 // CutOptions changes what [Cut] does.
 type CutOptions struct {
 	FromZero    bool // count times from the start of the range, and not as the original does
-	Environment bool // keep environment variables
+	Environment bool // keep environment variables, and arguments that look like credentials
 }
 
 // Cutter returns what a trace of the first size bytes of input offers as its Cut. That counts from zero, so that
@@ -115,6 +115,9 @@ func totalKey(e eventlog.Event) uint32 { return uint32(e.Cap)<<16 | uint32(e.ID)
 
 // write restarts running totals along with the clock, or all that came before would seem to happen in the range.
 func (c *cutter) write(e eventlog.Event) {
+	if !c.options.Environment {
+		e = e.WithoutSecrets()
+	}
 	if before, counting := c.totals[totalKey(e)]; counting && c.origin > 0 {
 		from, to := 0, 6*8 // the last spark counter is a level, not a total
 		if e.ID == eventlog.HeapAllocated {

@@ -1,5 +1,5 @@
 // Package edit makes new eventlogs from old ones: [Merge] joins logs, and [Cut] takes a range of time from one.
-// Neither carries environment variables over unless it is asked to.
+// Neither carries environment variables or credentials over unless it is asked to.
 package edit
 
 import (

@@ -23,7 +23,7 @@ type Input struct {
 // MergeOptions changes what [Merge] does.
 type MergeOptions struct {
 	AlignStarts bool // start every log at zero, and not when its wall clock says
-	Environment bool // keep environment variables
+	Environment bool // keep environment variables, and arguments that look like credentials
 }
 
 // member is one run of one input.
@@ -195,8 +195,12 @@ func (m *merger) completeProcess(next *member, found process) {
 // admit reports whether an event is copied. An environment stays, so that no event is lost, but is emptied.
 func (m *merger) admit(event *eventlog.Event) bool {
 	const capsetSize = 4
-	if event.ID == eventlog.ProgramEnv && !m.options.Environment {
+	switch {
+	case m.options.Environment:
+	case event.ID == eventlog.ProgramEnv:
 		event.Payload = event.Payload[:min(len(event.Payload), capsetSize)]
+	default:
+		*event = event.WithoutSecrets()
 	}
 	return event.ID != eventlog.BlockMarker
 }
