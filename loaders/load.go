@@ -199,8 +199,19 @@ func (l *load) snapshot(remarks ...string) *model.Trace {
 	if decoded == nil {
 		return nil
 	}
+	trace := l.describe(decoded, remarks)
+	for _, other := range decoded.Others {
+		trace.Others = append(trace.Others, l.describe(other, remarks))
+	}
+	return trace
+}
+
+func (l *load) describe(decoded *model.Trace, remarks []string) *model.Trace {
 	trace := *decoded
-	trace.Name, trace.Remote = l.session.source.Name, l.state.remote
+	trace.Name, trace.Remote, trace.Others = l.session.source.Name, l.state.remote, nil
+	if trace.Replica != "" {
+		trace.Name = trace.Replica + " in " + trace.Name
+	}
 	trace.Notices = slices.Concat(l.input.noticesAt(l.state), trace.Notices)
 	if l.restarts > 0 {
 		message := "the file was truncated or replaced while it was followed; what it held before is not shown"

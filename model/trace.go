@@ -45,6 +45,11 @@ type Trace struct {
 	Hints      []Hint
 	Flags      []string // the runtime's own options, for advice and comparison; never environment values
 
+	// A source may hold the output of several processes that ran side by side. Each is then a trace with its name in
+	// Replica, and the first has the rest in Others.
+	Replica string
+	Others  []*Trace
+
 	PauseTarget Time // the length that the runtime was told to keep its pauses within, or zero
 
 	Pauses  *Intervals        // nil if the format does not say what a pause is
@@ -80,6 +85,9 @@ type Trace struct {
 	// Cut writes a range as a small trace of the same format, with no environment values. It reads the whole input.
 	Cut func(ctx context.Context, w io.Writer, r Range) error
 }
+
+// WithOthers lists all the traces of a source, given its first.
+func (t *Trace) WithOthers() []*Trace { return append([]*Trace{t}, t.Others...) }
 
 // Extent is the part of the axis that is recorded.
 func (t *Trace) Extent() Range { return Range{t.Start, t.Duration} }

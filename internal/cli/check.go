@@ -149,6 +149,9 @@ func (a *app) readBaseline(ctx context.Context, options *checkOptions) (*record,
 		return nil, err
 	}
 	defer l.close()
+	if len(l.traces) > 1 {
+		return nil, l.tooMany()
+	}
 	r, err := options.on(l.traces[0])
 	return pauseFigures(l.traces[0], r, &options.Shaping), err
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"runtime"
@@ -30,6 +31,10 @@ func (l *loaded) close() {
 	}
 }
 
+func (l *loaded) tooMany() error {
+	return fmt.Errorf("there are too many traces (%s); choose with --replica", loaders.NamesOf(l.traces))
+}
+
 // resolveOne takes an argument that must be a single trace, as a folder may not be.
 func resolveOne(arg string) (loaders.Source, error) {
 	sources, err := loaders.Resolve([]string{arg})
@@ -42,7 +47,7 @@ func resolveOne(arg string) (loaders.Source, error) {
 	return sources[0], nil
 }
 
-// loadEach reads one trace for each argument. The shaping must suit every one of them.
+// loadEach reads one trace for each argument, or two replicas from a single one. The shaping must suit every trace.
 func (a *app) loadEach(ctx context.Context, args []string, shaping *Shaping) (l *loaded, err error) {
 	sources := make([]loaders.Source, len(args))
 	for i, arg := range args {
@@ -50,8 +55,12 @@ func (a *app) loadEach(ctx context.Context, args []string, shaping *Shaping) (l 
 			return nil, err
 		}
 	}
-	if l, err = a.loadSources(ctx, sources, &Shaping{}); err != nil {
+	if l, err = a.loadSources(ctx, sources, &Shaping{Replicas: shaping.Replicas}); err != nil {
 		return nil, err
+	}
+	if len(l.traces) > max(len(args), 2) {
+		l.close()
+		return nil, l.tooMany()
 	}
 	for i := range l.traces {
 		if err := shaping.apply(ctx, l.traces[i:i+1]); err != nil {
@@ -85,6 +94,9 @@ func (a *app) loadSources(ctx context.Context, sources []loaders.Source, shaping
 		a.readsSocket.Store(false)
 	}
 	progress.clear()
+	if err == nil {
+		l.traces, err = loaders.Replicas(l.traces, shaping.Replicas)
+	}
 	for i, trace := range l.traces {
 		if trace != nil && ctx.Err() == nil && (err == nil || len(sources) == 1) {
 			printNotices(a.Stderr, trace.Name, trace.Notices)
@@ -112,7 +124,9 @@ func (a *app) eachTrace(ctx context.Context, args []string, shaping *Shaping, us
 	for i := range sources {
 		l, err := a.loadSources(ctx, sources[i:i+1], shaping)
 		if err == nil {
-			err = use(l.traces[0])
+			for _, trace := range l.traces {
+				err = errors.Join(err, use(trace))
+			}
 			l.close()
 		}
 		if ctx.Err() != nil || closedPipe(err) {

@@ -17,11 +17,12 @@ import (
 
 // Shaping is how the user wants traces read and laid out. The window and the commands take the same flags for it.
 type Shaping struct {
-	Pauses  []string    // names of the spans that count as pauses
-	Pairs   [][2]string // event types that start and stop spans
-	Tracks  []string    // by ID, in place of the usual ones
-	Derived []string    // the IDs of more tracks, made by expressions
-	Align   string      // a timeline.Alignment
+	Pauses   []string    // names of the spans that count as pauses
+	Pairs    [][2]string // event types that start and stop spans
+	Tracks   []string    // by ID, in place of the usual ones
+	Derived  []string    // the IDs of more tracks, made by expressions
+	Align    string      // a timeline.Alignment
+	Replicas []string    // the only ones to use, of a source that holds several
 
 	offsets []time.Duration
 }
@@ -37,6 +38,7 @@ func (s *Shaping) Offsets() []model.Time {
 
 func (s *Shaping) pauseFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
+	flags.StringArrayVar(&s.Replicas, "replica", nil, "of several JVMs in one source, use the one called `NAME`; may be repeated")
 	flags.StringArrayVar(&s.Pauses, "pauses", nil, "count the spans called `NAME` as the pauses; may be repeated")
 	flags.Func("pair", "make spans from two event types, as `START,STOP`; may be repeated", func(pair string) error {
 		start, stop, found := strings.Cut(pair, ",")

@@ -5,6 +5,9 @@
 // One builder then applies the tokens in order: it pieces pauses together, tells runs apart, and appends to a store.
 // Views are computed from snapshots of the store, and the close-up of a single pause from its lines in the file,
 // by the same scanner.
+//
+// A survey of the first lines comes before all that. An export, a log that runs backwards and the lines of several JVMs
+// go through a sorter, which writes out each JVM's log in memory to be read as above.
 package jvm
 
 import (
@@ -25,10 +28,10 @@ func Format() decode.Format {
 	return decode.Format{
 		Description: "JVM GC logs (JDK 6 to 25)",
 		Text:        true,
-		Detect:      detect,
+		Detect:      detectAnyLayout,
 		DetectAlone: hasSafepoints,
 		Thresholds:  thresholds(),
-		New:         func(input io.ReaderAt) decode.Decoder { return newDecoder(input, pieceSize) },
+		New:         func(input io.ReaderAt) decode.Decoder { return &stream{input: input} },
 		Join:        join,
 	}
 }
@@ -54,6 +57,8 @@ type decoder struct {
 	spoilt       bool // the builder has taken in a fault, so the rest is only proofread before all is read again
 	lastCut      bool
 	longLine     int64 // the last that was noticed
+
+	watch func(*piece) error // if set, it sees each piece that was scanned, and may end the reading
 }
 
 type piece struct {
@@ -77,6 +82,8 @@ const maxRereads = 8
 // errOverlap stops the pipeline, whose next pieces were cut before the overlap was known.
 var errOverlap = errors.New("an overlap must be read around")
 
+var errNoCollection = errors.New("this GC log holds no whole collection")
+
 func (d *decoder) Advance(ctx context.Context, size int64, last bool) error {
 	err := d.readOn(ctx, size, last)
 	for ; errors.Is(err, errOverlap) || err == nil && d.spoilt; err = d.readOn(ctx, size, last) {
@@ -94,7 +101,7 @@ func (d *decoder) Advance(ctx context.Context, size int64, last bool) error {
 	b := d.builder
 	if b.complete(d.lastCut); b.collections.len()+b.cycles.len()+b.concurrent.len()+b.safepoints.len() == 0 && !b.runs[0].whole &&
 		b.heapMap.driver.Snapshot() == nil {
-		return errors.New("this GC log holds no whole collection")
+		return errNoCollection
 	}
 	return nil
 }
@@ -123,6 +130,11 @@ func (d *decoder) readOn(ctx context.Context, size int64, last bool) error {
 		},
 		Work: d.scan,
 		Apply: func(p *piece) error {
+			if d.watch != nil && p.overlap == nil && !p.overlong {
+				if err := d.watch(p); err != nil {
+					return err
+				}
+			}
 			if err := d.proofread(p, size, last); err != nil {
 				return err
 			}

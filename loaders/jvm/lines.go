@@ -8,12 +8,14 @@ type lineReader struct {
 	from, to int    // the bytes of data that it came from
 	number   int    // of the last line of data that was read, from 1
 	zeros    int    // NUL bytes that were skipped just before it
+	wrapped  bool   // the unwrapper has seen it
 
 	data      []byte
-	untidy    bool   // data has NUL bytes or no-break spaces
+	untidy    bool   // data has NUL bytes, no-break spaces or colour codes
 	returns   bool   // data has carriage returns, which end a line by themselves too
 	feed      int    // the index after the next line feed
 	queued    []byte // further lines of the same wrapped record
+	plain     []byte // the line without its colour codes
 	unwrapper unwrapper
 	partial   [2]fragment // by stream, since a fragment of stdout can be followed by a line of stderr
 }
@@ -24,7 +26,9 @@ type fragment struct {
 }
 
 func (r *lineReader) reset(data []byte) {
-	*r = lineReader{data: data, untidy: bytes.IndexByte(data, 0) >= 0 || contains(data, noBreakSpace), unwrapper: r.unwrapper}
+	*r = lineReader{data: data, plain: r.plain, unwrapper: r.unwrapper}
+	r.untidy = bytes.IndexByte(data, 0) >= 0 || bytes.IndexByte(data, escape) >= 0 || contains(data, noBreakSpace)
+	r.unwrapper.forget()
 	r.returns = bytes.IndexByte(data, '\r') >= 0
 }
 
@@ -41,9 +45,11 @@ func (r *lineReader) next() bool {
 		}
 		raw := r.physical()
 		if len(raw) == 0 || raw[0] == ' ' || raw[0] == '[' && !starts(raw, podPrefix) && !isConsoleStamp(raw) || startsWithStamp(raw) {
-			r.text = trimEnd(raw)
+			r.text, r.wrapped = trimEnd(raw), false
 			return true
 		}
+		r.wrapped = true
+		r.unwrapper.forget()
 		record := r.unwrapper.unwrap(raw)
 		if partial := &r.partial[record.stream]; record.continues || len(partial.text) > 0 {
 			if len(partial.text) == 0 {
@@ -59,6 +65,9 @@ func (r *lineReader) next() bool {
 			return true
 		}
 		r.queued = record.text
+		if bytes.IndexByte(r.queued, escape) >= 0 { // JSON had hidden the codes
+			r.queued = appendWithoutColour(nil, r.queued)
+		}
 	}
 	r.text, r.queued, _ = bytes.Cut(r.queued, []byte{'\n'})
 	r.text = trimEnd(r.text)
@@ -96,6 +105,10 @@ func (r *lineReader) tidy(raw []byte) []byte {
 		raw = raw[bytes.LastIndexByte(raw, 0)+1:]
 	} else if zeros > 0 {
 		raw = bytes.ReplaceAll(raw, []byte{0}, nil)
+	}
+	if bytes.IndexByte(raw, escape) >= 0 {
+		r.plain = appendWithoutColour(r.plain[:0], raw)
+		raw = r.plain
 	}
 	if contains(raw, noBreakSpace) {
 		raw = bytes.ReplaceAll(raw, []byte(noBreakSpace), []byte(" "))

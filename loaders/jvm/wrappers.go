@@ -2,8 +2,10 @@ package jvm
 
 import (
 	"bytes"
-	"strconv"
-	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"fermata/loaders/jvm/export"
 )
 
 // record is the content of one wrapped line.
@@ -16,16 +18,37 @@ type record struct {
 
 // unwrapper strips the wrappers of CRI, Docker, Compose, kubectl, Jenkins and syslog. Their times are times of arrival.
 type unwrapper struct {
-	calendar calendar
-	decoded  []byte
-	inSyslog bool
+	calendar  calendar
+	decoded   []byte
+	inSyslog  bool
+	notSyslog bool // no host and program follow a date, though some lines may look so
+	tokens    *jsontext.Decoder
+
+	// What the wrappers of the latest line say. They are good until the next.
+	container, service []byte // of Compose or kubectl
+	host, process      []byte // of syslog
+	arrival            stamp
+}
+
+// forget clears what the last line's wrappers said.
+func (u *unwrapper) forget() {
+	u.container, u.service, u.host, u.process, u.arrival = nil, nil, nil, nil, stamp{}
+}
+
+// appendOrigin adds the names by which the wrappers tell the line's writer from others.
+func (u *unwrapper) appendOrigin(origin []byte) []byte {
+	for name := range bytes.SplitSeq(u.container, []byte("/")) {
+		origin = appendName(origin, name)
+	}
+	origin = export.AppendOrigin(origin, u.host)
+	return export.AppendOrigin(origin, u.process)
 }
 
 const podPrefix = "[pod/"
 
 func (u *unwrapper) unwrap(line []byte) record {
 	line = bytes.TrimPrefix(bytes.TrimSuffix(line, []byte("\r")), []byte("\uFEFF"))
-	if line = withoutService(line); starts(line, `{"`) {
+	if line = u.withoutService(line); starts(line, `{"`) {
 		return u.json(line)
 	}
 	if starts(line, "<") { // syslog's priority, and the version of RFC 5424
@@ -35,11 +58,13 @@ func (u *unwrapper) unwrap(line []byte) record {
 			line = line[n+1:]
 		}
 	}
-	var arrival stamp
-	if n := u.calendar.read(line, &arrival); n > 0 && (n == len(line) || line[n] == ' ') {
+	if n := u.calendar.read(line, &u.arrival); n > 0 && (n == len(line) || line[n] == ' ') {
 		line = line[min(n+1, len(line)):]
 		if startsAny(line, "stdout F", "stdout P", "stderr F", "stderr P") {
 			return record{text: line[min(len("stdout F "), len(line)):], stream: streamOf(line), continues: line[7] == 'P'}
+		}
+		if u.notSyslog {
+			return record{text: line}
 		}
 		return u.syslog(line)
 	}
@@ -77,28 +102,48 @@ func startsWithStamp(line []byte) bool {
 	return n > 0 && len(line) > n+len(".123") && isPoint(line[n]) && line[n+len(".123")] == ':'
 }
 
-// withoutService strips "name_1  | ", in colour or not, "[pod/name/container] " and a console's stamp.
-func withoutService(line []byte) []byte {
+// withoutService strips "name_1  | ", "[pod/name/container] " and a console's stamp.
+func (u *unwrapper) withoutService(line []byte) []byte {
 	if starts(line, podPrefix) || isConsoleStamp(line) {
-		_, rest, _ := bytes.Cut(line, []byte("] "))
+		prefix, rest, _ := bytes.Cut(line, []byte("] "))
+		if starts(prefix, podPrefix) {
+			u.container = prefix[len(podPrefix):]
+			u.service = prefix[bytes.LastIndexByte(prefix, '/')+1:]
+		}
 		return rest
 	}
-	rest := withoutColour(line)
+	rest := line
 	n := 0
 	for n < len(rest) && (isLetter(rest[n]) || isDigit(rest[n]) || rest[n] == '_' || rest[n] == '-' || rest[n] == '.' || rest[n] == '@') {
 		n++
 	}
 	if bar := trimLeft(rest[n:]); n > 0 && len(bar) < len(rest)-n && starts(bar, "|") {
-		return withoutColour(bytes.TrimPrefix(withoutColour(bar[1:]), []byte(" ")))
+		u.container = rest[:n]
+		return bytes.TrimPrefix(bar[1:], []byte(" "))
 	}
 	return line
 }
 
-func withoutColour(text []byte) []byte {
-	if starts(text, "\x1b[") {
-		return text[bytes.IndexByte(text, 'm')+1:]
+const escape = 0x1b
+
+// appendWithoutColour leaves out a terminal's control sequences.
+func appendWithoutColour(plain, text []byte) []byte {
+	for {
+		before, code, found := bytes.Cut(text, []byte{escape})
+		plain = append(plain, before...)
+		if !found {
+			return plain
+		}
+		end := 0
+		if starts(code, "[") || starts(code, "(") {
+			end = 1
+			for end < len(code) && code[end] >= ' ' && code[end] < '@' {
+				end++
+			}
+			end = min(end+1, len(code))
+		}
+		text = code[end:]
 	}
-	return text
 }
 
 // syslog strips "host java[123]: " where that follows the time.
@@ -108,14 +153,17 @@ func (u *unwrapper) syslog(line []byte) record {
 	if len(host) == 0 || host[0] == '[' || ends(host, ":") || !ends(tag, ":") || isDigit(tag[0]) && !ends(tag, "]:") {
 		return record{text: line}
 	}
+	u.host, u.process = host, tag[:len(tag)-1]
 	return u.syslogMessage(text)
 }
 
 // syslog5424 strips the time, host, program, process, message id and structured data.
 func (u *unwrapper) syslog5424(line []byte) record {
-	for range 5 {
-		_, line, _ = bytes.Cut(line, []byte(" "))
+	var fields [5][]byte
+	for i := range fields {
+		fields[i], line, _ = bytes.Cut(line, []byte(" "))
 	}
+	u.host, u.process = fields[1], fields[3]
 	end := " "
 	if starts(line, "[") {
 		end = "] "
@@ -125,6 +173,9 @@ func (u *unwrapper) syslog5424(line []byte) record {
 }
 
 func (u *unwrapper) syslogMessage(text []byte) record {
+	if contains(text, "#033[") {
+		text = appendWithoutColour(nil, bytes.ReplaceAll(text, []byte("#033"), []byte{escape}))
+	}
 	if !contains(text, "#012") {
 		if u.inSyslog { // a relay's own prefix is the last that is stripped
 			return record{text: text}
@@ -138,6 +189,7 @@ func (u *unwrapper) syslogMessage(text []byte) record {
 }
 
 // json takes the message out of a line of Docker's json-file driver, or of a log shipper or the journal.
+// Exports, in which any field may hold the message, have been taken apart before they come here.
 func (u *unwrapper) json(line []byte) record {
 	var quoted []byte
 	for _, key := range [...]string{`"log":`, `"message":`, `"MESSAGE":`} {
@@ -148,32 +200,24 @@ func (u *unwrapper) json(line []byte) record {
 	if !starts(quoted, `"`) {
 		return record{text: line}
 	}
-	text, rest := u.unquote(quoted[1:])
-	stream := following(rest, `"stream":"`)
-	continues := stream != nil && starts(line, `{"log"`) && !ends(text, "\n")
-	return record{text: text, stream: streamOf(stream), continues: continues, several: true}
+	quoted, stream, isDocker := bytes.Cut(quoted, []byte(`,"stream":"`))
+	if !isDocker || !starts(line, `{"log"`) || bytes.Contains(quoted, []byte(`","`)) {
+		quoted = u.firstValue(quoted)
+	}
+	u.decoded, _ = jsontext.AppendUnquote(u.decoded[:0], quoted) // a cut line is decoded as far as it goes
+	continues := isDocker && starts(line, `{"log"`) && !ends(u.decoded, "\n")
+	return record{text: u.decoded, stream: streamOf(stream), continues: continues, several: true}
 }
 
-// unquote decodes a string up to its closing quote or, in a cut line, as far as it goes.
-func (u *unwrapper) unquote(quoted []byte) (text, rest []byte) {
-	u.decoded = u.decoded[:0]
-	for {
-		plain := bytes.IndexByte(quoted, '\\')
-		if plain < 0 {
-			plain = len(quoted)
-		}
-		if quote := bytes.IndexByte(quoted[:plain], '"'); quote >= 0 {
-			plain = quote
-		}
-		u.decoded, quoted = append(u.decoded, quoted[:plain]...), quoted[plain:]
-		if len(quoted) < 2 || quoted[0] == '"' {
-			return u.decoded, quoted
-		}
-		escape := string(quoted[:min(len(quoted), len(`\u003e`))])
-		r, _, tail, err := strconv.UnquoteChar(escape, '"')
-		if err != nil {
-			r, tail = rune(quoted[1]), escape[2:]
-		}
-		u.decoded, quoted = utf8.AppendRune(u.decoded, r), quoted[len(escape)-len(tail):]
+// firstValue returns the JSON value with which text starts, or all of text if the value is cut.
+func (u *unwrapper) firstValue(text []byte) []byte {
+	if u.tokens == nil {
+		u.tokens = new(jsontext.Decoder)
 	}
+	u.tokens.Reset(bytes.NewBuffer(text), jsontext.AllowInvalidUTF8(true))
+	value, err := u.tokens.ReadValue()
+	if err != nil {
+		return text
+	}
+	return value
 }

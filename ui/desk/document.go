@@ -31,10 +31,11 @@ type Document struct {
 	// Settled says that the load has once reached the end, so that costly figures are worth starting.
 	Settled bool
 
+	reading   *reading
+	replica   string // its name, if the source holds several
 	only      []string
 	order     int
 	batch     *batch
-	cancel    context.CancelFunc
 	closed    bool
 	shapedFor *model.Trace // the snapshot from which shaped was made; nil when the notes have changed
 	shaped    *model.Trace
@@ -51,6 +52,7 @@ type Request struct {
 	Follow  bool
 	// These come from flags. They shape this opening, and are only remembered if the user then changes something.
 	Only, Shown, Pauses []string
+	Replicas            []string // the only ones to show, of a source that holds several
 	Pairs               [][2]string
 	Alignment           timeline.Alignment // empty keeps the one in force
 	Nudges              []model.Time
@@ -64,7 +66,7 @@ func (d *Desk) Open(request Request) {
 	d.Alignment = cmp.Or(request.Alignment, d.Alignment)
 	group := &batch{replaces: !request.Add}
 	for i, source := range request.Sources {
-		doc := &Document{Source: source, Following: request.Follow, Notes: d.recall(source), only: request.Only}
+		doc := &Document{Source: source, Following: request.Follow, Notes: d.recall(source, ""), only: request.Only}
 		doc.Notes.Shown = including(doc.Notes.Shown, request.Shown...)
 		doc.Notes.Pairs = including(doc.Notes.Pairs, request.Pairs...)
 		if len(request.Pauses) > 0 {
@@ -73,7 +75,7 @@ func (d *Desk) Open(request Request) {
 		if i < len(request.Nudges) {
 			doc.Nudge = request.Nudges[i]
 		}
-		d.start(doc, group)
+		d.start(doc, group, request.Replicas)
 	}
 }
 
@@ -100,18 +102,26 @@ func (d *Desk) CanReload() bool {
 func (d *Desk) Reload() {
 	d.dropArriving()
 	group := &batch{replaces: true, keepsView: true}
+	var again []*reading
 	for _, old := range d.Documents {
-		d.start(&Document{Source: old.Source, Following: old.Following, Notes: old.Notes, Nudge: old.Nudge, only: old.only}, group)
+		if slices.Contains(again, old.reading) {
+			continue
+		}
+		again = append(again, old.reading)
+		doc := &Document{Source: old.reading.source, Following: old.Following, Notes: old.Notes, Nudge: old.Nudge}
+		doc.only, doc.replica = old.only, old.replica
+		d.start(doc, group, old.reading.replicas)
 	}
 }
 
-func (d *Desk) start(doc *Document, group *batch) {
+func (d *Desk) start(doc *Document, group *batch, replicas []string) {
 	d.opened++
 	ctx, cancel := context.WithCancel(context.Background())
-	doc.order, doc.batch, doc.cancel = d.opened, group, cancel
+	doc.order, doc.batch = d.opened, group
+	doc.reading = &reading{source: doc.Source, replicas: replicas, docs: []*Document{doc}, cancel: cancel}
 	doc.Session = loaders.Open(doc.Source, loaders.Options{
 		Follow: doc.Following, Stdin: d.host.Stdin, Secrets: d.host.Secrets,
-		Progress: func(update loaders.Update) { d.host.Loop.Post(func() { d.progress(doc, update) }) },
+		Progress: func(update loaders.Update) { d.host.Loop.Post(func() { d.share(doc.reading, update) }) },
 	})
 	d.Arriving = append(d.Arriving, doc)
 	d.host.Loop.Go(ctx, func(ctx context.Context) func() {
@@ -122,9 +132,6 @@ func (d *Desk) start(doc *Document, group *batch) {
 }
 
 func (d *Desk) progress(doc *Document, update loaders.Update) {
-	if doc.closed {
-		return
-	}
 	arriving, changed := slices.Contains(d.Arriving, doc), update.Trace != doc.Load.Trace
 	if update.Trace == nil {
 		update.Trace, changed = doc.Load.Trace, false
@@ -138,13 +145,7 @@ func (d *Desk) progress(doc *Document, update loaders.Update) {
 	case arriving && update.Finished && (update.Trace == nil || failed || stoppedAtOnce):
 		d.Arriving = excluding(d.Arriving, doc)
 		d.close(doc)
-		if failed {
-			d.host.OnFail(update.Err)
-		}
-	case failed:
-		d.host.OnFail(update.Err)
-		d.compose()
-	case changed:
+	case failed, changed:
 		d.compose()
 	}
 	if update.Restarted && !arriving {
@@ -164,7 +165,7 @@ func (d *Desk) Loading() []*Document {
 // StopLoading keeps what has been read.
 func (d *Desk) StopLoading() {
 	for _, doc := range d.Loading() {
-		doc.cancel()
+		doc.reading.cancel()
 	}
 }
 
@@ -191,7 +192,10 @@ func (d *Desk) SetFollow(on bool) {
 
 func (d *Desk) close(doc *Document) {
 	doc.closed = true
-	doc.cancel()
+	if doc.reading.isShown() {
+		return
+	}
+	doc.reading.cancel()
 	d.host.Loop.Go(context.Background(), func(context.Context) func() {
 		_ = doc.Session.Close() // nothing was written, so nothing can be lost
 		time.AfterFunc(lingering, debug.FreeOSMemory)
@@ -227,7 +231,7 @@ func (d *Desk) Shutdown() {
 	d.Player.stop()
 	for _, doc := range slices.Concat(d.Arriving, d.Documents) {
 		doc.closed = true
-		doc.cancel()
+		doc.reading.cancel()
 		_ = doc.Session.Close() // as above
 	}
 }

@@ -14,13 +14,16 @@ import (
 	"fermata/timeline"
 )
 
-func (d *Desk) recall(source loaders.Source) config.Notes {
+func (d *Desk) recall(source loaders.Source, replica string) config.Notes {
 	path := Path(source)
 	if path == "" {
 		return config.Notes{}
 	}
 	if entry := source.Parts[0].Entry; entry != "" && len(source.Parts) == 1 {
 		path += "/" + entry
+	}
+	if replica != "" {
+		path += "/" + replica
 	}
 	notes, err := d.host.Folder.Notes(path)
 	if err != nil {
@@ -35,7 +38,7 @@ func (d *Desk) remember(doc *Document) {
 }
 
 func (d *Desk) newestBookmarks(doc *Document) []config.Bookmark {
-	return including(doc.Notes.Bookmarks, d.recall(doc.Source).Bookmarks...)
+	return including(doc.Notes.Bookmarks, d.recall(doc.Source, doc.replica).Bookmarks...)
 }
 
 // save does not store a stream's notes, which last only while it is open.

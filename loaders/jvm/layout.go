@@ -1,0 +1,258 @@
+package jvm
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"strings"
+
+	"fermata/loaders/jvm/export"
+)
+
+// layout is how an input holds the lines of its JVMs.
+type layout struct {
+	syntax     export.Syntax
+	field      string // of an export, with the log's text; empty if the input is no export
+	terminated bool   // that text ends in a newline, unless it is a fragment
+	prefix     prefixShape
+	notSyslog  bool // see unwrapper
+	hosts      bool // the JVM's decorators name its host
+	lonePIDs   bool // a lone number among the decorators is a process, and not a thread
+	oneWriter  bool // what looks like names changes within one JVM's output
+	named      bool // lines say who wrote them
+	backwards  bool
+}
+
+// inPlace reports whether a decoder can read the input as it is, for as long as there is one writer.
+func (l *layout) inPlace() bool { return l.field == "" && l.prefix.fields == 0 && !l.backwards }
+
+const (
+	surveyHead   = 16 << 10
+	surveyEvents = 40 // that are enough to tell a layout by
+	surveyLines  = 20_000
+)
+
+var errSurveyed = errors.New("enough has been seen")
+
+// survey finds the layout from the first of the JVM's lines. It is sure unless the input ended before enough of them.
+func survey(ctx context.Context, input io.ReaderAt, size int64, last bool) (l layout, sure bool, err error) {
+	head, err := readAt(input, nil, 0, min(size, surveyHead))
+	if err != nil {
+		return l, false, err
+	}
+	if syntax, found := export.Guess(head); found {
+		if err := l.findField(ctx, input, syntax, size, last); err != nil {
+			return l, false, err
+		}
+	}
+	sample, err := l.sample(ctx, input, size, last)
+	hosts := countHosts(sample)
+	l.notSyslog = hosts*2 < len(sample)
+	if l.notSyslog && hosts > 0 {
+		sample, err = l.sample(ctx, input, size, last)
+	}
+	sure = errors.Is(err, errSurveyed)
+	if err != nil && !sure {
+		return l, false, err
+	}
+	l.findPrefix(sample)
+	l.findDecorators(sample)
+	l.findWriters(sample)
+	return l, sure, nil
+}
+
+// isEvent reports whether a token is the end of something that only a JVM logs.
+func isEvent(t *token) bool {
+	return t.kind == tokenEnd || t.kind == tokenClose || t.kind == tokenConcurrent || t.kind == tokenSafepoint
+}
+
+// findField chooses the field with the most events. Of two copies of the log it takes the shorter, which is unwrapped.
+func (l *layout) findField(ctx context.Context, input io.ReaderAt, syntax export.Syntax, size int64, last bool) error {
+	type score struct{ events, size, terminated int }
+	scores := map[string]score{}
+	var s scanner
+	most := 0
+	records := export.Reader{Input: input, Syntax: syntax, Take: func(record export.Record) error {
+		if !bytes.ContainsAny(record.Text, "[](") {
+			return ctx.Err()
+		}
+		s.scan(record.Text, 0)
+		events := countEvents(s.tokens)
+		if events == 0 {
+			return ctx.Err()
+		}
+		score := scores[record.Field]
+		if score.events >= surveyEvents && score.events == most {
+			return errSurveyed
+		}
+		score.events, score.size = score.events+events, score.size+len(record.Text)
+		if ends(record.Text, "\n") {
+			score.terminated += events
+		}
+		scores[record.Field], most = score, max(most, score.events)
+		return ctx.Err()
+	}}
+	if err := records.Read(size, last); err != nil && !errors.Is(err, errSurveyed) {
+		return err
+	}
+	var best score
+	for field, score := range scores {
+		shorter := best.events == 0 || score.size < best.size || score.size == best.size && field < l.field
+		if field != "" && score.events == most && shorter {
+			best, l.syntax, l.field, l.terminated = score, syntax, field, score.terminated*10 >= score.events*9
+		}
+	}
+	head, err := readAt(input, nil, 0, min(size, surveyHead))
+	if l.field == "log" && isDocker(head) {
+		*l = layout{}
+	}
+	return err
+}
+
+// isDocker recognises the json-file driver's own files. Each is one container's, and can be read in place.
+func isDocker(head []byte) bool {
+	line, _, _ := bytes.Cut(head, []byte("\n"))
+	_, rest, found := bytes.Cut(line, []byte(`","stream":"`))
+	return found && starts(line, `{"log":"`) && bytes.Count(rest, []byte(`"`)) == strings.Count(`","time":""`, `"`)
+}
+
+func countEvents(tokens []token) (events int) {
+	for i := range tokens {
+		if isEvent(&tokens[i]) {
+			events++
+		}
+	}
+	return events
+}
+
+// sampled is one of the first lines that seem to be a JVM's.
+type sampled struct {
+	text, origin []byte
+	opens        bool // it is the first of its record
+	syslog       bool
+}
+
+func countHosts(sample []sampled) (hosts int) {
+	for _, line := range sample {
+		if line.syslog {
+			hosts++
+		}
+	}
+	return hosts
+}
+
+// sample returns errSurveyed if it stopped before the end of the input.
+func (l *layout) sample(ctx context.Context, input io.ReaderAt, size int64, last bool) (lines []sampled, err error) {
+	var s scanner
+	events := 0
+	var source *lineSource
+	source = newLineSource(input, *l, func(line *sourcedLine) error {
+		s.tokens, s.texts, s.records = s.tokens[:0], s.texts[:0], s.records[:0]
+		if !s.line(line.text) && !contains(line.text, "GC") {
+			return nil
+		}
+		syslog := source.lines.wrapped && source.lines.unwrapper.host != nil
+		lines = append(lines, sampled{bytes.Clone(line.text), bytes.Clone(line.origin), line.opens, syslog})
+		if events += countEvents(s.tokens); events >= surveyEvents || len(lines) == surveyLines {
+			return errSurveyed
+		}
+		return nil
+	})
+	source.raw = true
+	err = source.read(ctx, size, last)
+	return lines, err
+}
+
+// findPrefix accepts a prefix that nearly all lines have. A few have one by chance, where other output ran into them.
+func (l *layout) findPrefix(sample []sampled) {
+	const enough = 60
+	counts, total := map[prefixShape]int{}, 0
+	for _, line := range sample[:min(len(sample), 5*enough)] {
+		if shape, found := shapeOfPrefix(line.text); found {
+			counts[shape]++
+			total++
+		}
+		if total == enough {
+			break
+		}
+	}
+	for shape, count := range counts {
+		if count >= 2 && count*2 > total && counts[prefixShape{}]*5 <= total {
+			l.prefix = shape
+		}
+	}
+}
+
+// findDecorators tells a lone pid from a tid: one thread logs all the pauses of a JVM, and another its start.
+func (l *layout) findDecorators(sample []sampled) {
+	var pausing []byte
+	paused, started := map[string]bool{}, map[string]bool{}
+	hosts := 0
+	for _, line := range sample {
+		_, text := l.prefix.strip(nil, line.text)
+		id := identityOf(text)
+		if id.host != nil {
+			hosts++
+		}
+		switch {
+		case id.integers != 1:
+		case contains(text, "] Using "):
+			started[string(id.number)] = true
+		case contains(text, ") Pause "): // not generational ZGC's, which come from two threads
+			returned := paused[string(id.number)] && !bytes.Equal(pausing, id.number)
+			l.lonePIDs = l.lonePIDs || returned || started[string(id.number)]
+			pausing, paused[string(id.number)] = id.number, true
+		}
+	}
+	l.hosts = hosts*2 > len(sample)
+}
+
+// findWriters checks that the names in the lines are those of JVMs, and sees which way the time goes.
+func (l *layout) findWriters(sample []sampled) {
+	var s scanner
+	var lines lineReader
+	var pausing string
+	timings := map[string]*timing{}
+	lastID, changes, steps := int32(noID), 0, 0
+	for _, line := range sample {
+		lines.text = line.text
+		origin, text := l.originOf(line.origin, &lines)
+		if len(text) == 0 {
+			continue
+		}
+		if timings[string(origin)] == nil {
+			timings[string(origin)] = new(timing)
+		}
+		s.tokens, s.texts, s.records = s.tokens[:0], s.texts[:0], s.records[:0]
+		s.line(text)
+		timings[string(origin)].see(&s, &sourcedLine{opens: line.opens})
+		l.named = l.named || len(origin) > 0
+		if s.id == noID || !hasPause(s.tokens) {
+			continue
+		}
+		if lastID != noID && pausing != string(origin) {
+			changes++
+			if step := s.id - lastID; max(step, -step) <= 2 {
+				steps += cmp.Compare(step, 0)
+			}
+		}
+		lastID, pausing = s.id, string(origin)
+	}
+	for _, timing := range timings {
+		l.backwards = l.backwards || timing.backwards()
+	}
+	eachLineIsAnother := len(sample) >= 20 && len(timings)*10 > len(sample)*9
+	idsGoOn := changes >= 4 && max(steps, -steps)*3 >= changes*2 // from one name to the next
+	l.oneWriter = eachLineIsAnother || idsGoOn
+}
+
+func hasPause(tokens []token) bool {
+	for i := range tokens {
+		if t := &tokens[i]; t.kind == tokenEnd || t.kind == tokenHead && t.traits&isLegacy != 0 {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,222 @@
+package jvm
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"fermata/loaders/secret"
+	"fermata/model"
+)
+
+// maxWriters bounds the origins of lines that may be a JVM's.
+const maxWriters = 100_000
+
+// sorter reads what a decoder cannot read in place. It sorts the lines by their writers, puts them in the order of
+// time, and gives the lines of each replica to a decoder of its own.
+type sorter struct {
+	source   *lineSource
+	scanner  scanner
+	byOrigin map[string]*writer
+	writers  []*writer
+	latest   *writer // of the last line that had an origin
+	strays   strays  // lines of writers that have shown nothing of a JVM
+	replicas []*replica
+	numbers  lineNumbers
+	secrets  secret.Policy
+}
+
+type strays struct{ count, offset int64 }
+
+func (s *strays) add(count, offset int64) {
+	if s.count == 0 || offset < s.offset {
+		s.offset = offset
+	}
+	s.count += count
+}
+
+// replica is one JVM with its restarts.
+type replica struct {
+	name    string
+	lines   volumes
+	decoder *decoder
+}
+
+func newSorter(input io.ReaderAt, l layout, secrets secret.Policy) *sorter {
+	s := &sorter{byOrigin: map[string]*writer{}, numbers: lineNumbers{input: input}, secrets: secrets}
+	s.source = newLineSource(input, l, s.take)
+	return s
+}
+
+func (s *sorter) take(line *sourcedLine) error {
+	scanner := &s.scanner
+	scanner.tokens, scanner.texts, scanner.records = scanner.tokens[:0], scanner.texts[:0], scanner.records[:0]
+	scanner.values = scanner.values[:0]
+	own := scanner.line(line.text)
+	w := s.byOrigin[string(line.origin)]
+	if w == nil && s.latest != nil && s.continues(line) {
+		w = s.latest
+	}
+	if w == nil && !own {
+		s.strays.add(1, line.offset)
+		return nil
+	}
+	if w == nil {
+		if len(s.writers) == maxWriters {
+			return fmt.Errorf("its lines come from more than %s sources; split it", model.Count(maxWriters))
+		}
+		w = &writer{origin: string(line.origin), service: string(line.service), numbered: line.numbered}
+		w.lines = new(transcript)
+		s.byOrigin[w.origin], s.writers = w, append(s.writers, w)
+	}
+	s.latest = w
+	if line.hole {
+		s.source.notice(line.offset, "a stretch of NUL bytes was skipped, and what stood there is lost")
+	}
+	bond := apart
+	if w.timing.see(scanner, line) {
+		bond = sameArrival
+	}
+	if !line.opens {
+		bond = sameRecord
+	}
+	w.lines.add(line.text, line.offset, bond, !line.unended)
+	return nil
+}
+
+// continues reports whether a line only lacks some of the latest writer's names, as the later lines of a message do.
+func (s *sorter) continues(line *sourcedLine) bool {
+	return !s.scanner.decor.present && s.scanner.stamp.has == 0 && starts([]byte(s.latest.origin), string(line.origin))
+}
+
+func (s *sorter) Advance(ctx context.Context, size int64, last bool) error {
+	// Which lines belong together, and in what order, may change with more input. So what has arrived is read at once.
+	var ahead [1]byte
+	if n, _ := s.source.input.ReadAt(ahead[:], size+pieceSize); n > 0 && !last {
+		return nil
+	}
+	if err := s.source.read(ctx, size, last); err != nil {
+		return err
+	}
+	rows, err := replicasOf(s.writers)
+	if err != nil {
+		return err
+	}
+	if len(rows) == 0 && last {
+		return errNoCollection
+	}
+	earlier := s.replicas
+	s.replicas = nil
+	var failure error
+	for i, name := range namesOf(rows) {
+		r, size := s.replicaOf(rows[i], earlier)
+		r.name = name
+		err := r.decoder.Advance(ctx, size, last)
+		if len(rows) > 1 && errors.Is(err, errNoCollection) {
+			s.source.notice(r.lines.offsetOf(1), "the lines of "+name+" hold no whole collection, and are left out")
+			continue
+		}
+		s.replicas, failure = append(s.replicas, r), cmp.Or(failure, err)
+	}
+	if len(s.replicas) == 0 && last {
+		return errNoCollection
+	}
+	slices.SortStableFunc(s.replicas, func(a, b *replica) int {
+		return cmp.Or(len(a.name)-len(b.name), cmp.Compare(a.name, b.name)) // api-9 before api-10
+	})
+	return failure
+}
+
+// replicaOf keeps an earlier replica if its lines have only grown at the end. It also returns their size.
+func (s *sorter) replicaOf(row []*writer, earlier []*replica) (r *replica, size int64) {
+	var lines volumes
+	for _, w := range row {
+		lines = append(lines, w.inOrder())
+		size += lines[len(lines)-1].size
+	}
+	end := len(lines) - 1
+	for _, r := range earlier {
+		if len(r.lines) == len(lines) && r.lines[end].transcript == lines[end].transcript &&
+			slices.Equal(r.lines[:end], lines[:end]) {
+			return r, size
+		}
+	}
+	r = &replica{lines: lines, decoder: newDecoder(lines, pieceSize)}
+	r.decoder.SetSecrets(s.secrets)
+	return r, size
+}
+
+func (s *sorter) Snapshot() *model.Trace {
+	var traces []*model.Trace
+	for _, r := range s.replicas {
+		trace := r.decoder.Snapshot()
+		for i, notice := range trace.Notices {
+			if notice.Line > 0 {
+				trace.Notices[i] = s.numbers.place(notice, r.lines.offsetOf(notice.Line))
+			}
+		}
+		for _, notice := range s.source.damage {
+			trace.Notices = append(trace.Notices, s.numbers.place(notice, *notice.Offset))
+		}
+		if len(s.replicas) > 1 {
+			trace.Replica = r.name
+		}
+		traces = append(traces, trace)
+	}
+	if len(traces) == 0 {
+		return nil
+	}
+	traces[0].Notices = append(traces[0].Notices, s.noticeOfOthers()...)
+	traces[0].Others = traces[1:]
+	return traces[0]
+}
+
+func (s *sorter) noticeOfOthers() []model.Notice {
+	others := s.strays
+	for _, w := range s.writers {
+		if w.timing.events == 0 {
+			others.add(int64(len(w.lines.offsets)), w.lines.offsets[0])
+		}
+	}
+	message := model.Count(others.count).String() + " lines from here on are of other programs, and were skipped"
+	switch others.count {
+	case 0:
+		return nil
+	case 1:
+		message = "a line of another program was skipped"
+	}
+	return []model.Notice{s.numbers.place(model.Notice{Message: message, Harmless: true}, others.offset)}
+}
+
+// lineNumbers finds the line of an offset, for the few that notices point at.
+type lineNumbers struct {
+	input  io.ReaderAt
+	before []int64 // the lines before each piece
+	buffer []byte
+}
+
+// place points a notice at a line of the input or, where a whole export stands on one line, at a byte.
+func (n *lineNumbers) place(notice model.Notice, offset int64) model.Notice {
+	piece := int(offset / pieceSize)
+	if n.before == nil {
+		n.before = []int64{0}
+	}
+	for i := len(n.before) - 1; i < piece; i++ {
+		n.before = append(n.before, n.before[i]+n.count(int64(i)*pieceSize, pieceSize))
+	}
+	notice.Line, notice.Offset = 1+n.before[piece]+n.count(int64(piece)*pieceSize, offset%pieceSize), nil
+	const longLine = 4 << 10
+	if notice.Line == 1 && offset > longLine {
+		notice.Line, notice.Offset = 0, &offset
+	}
+	return notice
+}
+
+func (n *lineNumbers) count(offset, size int64) int64 {
+	n.buffer, _ = readAt(n.input, n.buffer, offset, size) // the load tells of an input that has changed
+	return int64(bytes.Count(n.buffer, []byte("\n")))
+}

@@ -1,0 +1,113 @@
+package jvm
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"strings"
+
+	"fermata/loaders/decode"
+	"fermata/loaders/jvm/export"
+	"fermata/loaders/secret"
+	"fermata/model"
+)
+
+// stream reads an input by its layout: in place if it is one JVM's lines in their order, and else through a sorter.
+type stream struct {
+	input    io.ReaderAt
+	layout   layout
+	surveyed int64 // the size at the last survey
+	sure     bool
+	reader   decode.Decoder
+	secrets  secret.Policy
+
+	// For watching lines that are read in place.
+	writer []byte // the origin of the pauses so far
+	origin []byte
+	lines  lineReader
+}
+
+var errAnotherWriter = errors.New("the pauses come from several writers")
+
+// SetSecrets implements decode.SecretKeeper.
+func (s *stream) SetSecrets(policy secret.Policy) { s.secrets = policy }
+
+func (s *stream) Advance(ctx context.Context, size int64, last bool) error {
+	// A short input is surveyed whenever it grows, and a long one when it has doubled.
+	if !s.sure && (last || size < pieceSize || size >= 2*s.surveyed) {
+		found, sure, err := survey(ctx, s.input, size, last)
+		if err != nil {
+			return err
+		}
+		if s.reader == nil || found != s.layout {
+			s.start(found)
+		}
+		s.surveyed, s.sure = size, sure
+	}
+	err := s.reader.Advance(ctx, size, last)
+	if errors.Is(err, errAnotherWriter) {
+		s.reader = newSorter(s.input, s.layout, s.secrets)
+		return s.reader.Advance(ctx, size, last)
+	}
+	return err
+}
+
+func (s *stream) start(l layout) {
+	s.layout, s.writer, s.lines.unwrapper.notSyslog = l, nil, l.notSyslog
+	if !l.inPlace() {
+		s.reader = newSorter(s.input, l, s.secrets)
+		return
+	}
+	d := newDecoder(s.input, pieceSize)
+	d.SetSecrets(s.secrets)
+	if l.named && !l.oneWriter {
+		d.watch = s.watch
+	}
+	s.reader = d
+}
+
+// watch looks at who wrote the pauses of a piece.
+func (s *stream) watch(p *piece) error {
+	for i := range p.scanner.tokens {
+		t := &p.scanner.tokens[i]
+		if t.kind != tokenEnd && t.kind != tokenClose {
+			continue
+		}
+		s.lines.reset(p.data[t.offset-p.offset:][:t.size])
+		s.lines.next()
+		s.origin, _ = s.layout.originOf(s.origin[:0], &s.lines)
+		if len(s.writer) == 0 {
+			s.writer = bytes.Clone(s.origin)
+		} else if len(s.origin) > 0 && !bytes.Equal(s.origin, s.writer) {
+			return errAnotherWriter
+		}
+	}
+	return nil
+}
+
+func (s *stream) Snapshot() *model.Trace {
+	if s.reader == nil {
+		return nil
+	}
+	return s.reader.Snapshot()
+}
+
+// detectAnyLayout also finds a log in the fields of an export, of which a sample may start and end anywhere.
+func detectAnyLayout(sample []byte) bool {
+	if detect(sample) {
+		return true
+	}
+	if syntax, found := export.Guess(sample[:min(len(sample), surveyHead)]); found {
+		var l layout
+		_ = l.findField(context.Background(), bytes.NewReader(sample), syntax, int64(len(sample)), true) // it is in memory
+		if l.field != "" {
+			return true
+		}
+	}
+	if !contains(sample, "GC") || !bytes.ContainsAny(sample, "\"\t") {
+		return false
+	}
+	fields := strings.NewReplacer(`"`, "\n", "\t", "\n", `\n`, "\n", `\u003e`, ">", `\u003E`, ">", `\u001b`, "\x1b", `\`, "")
+	return detect([]byte(fields.Replace(string(sample))))
+}

@@ -1,0 +1,140 @@
+package jvm
+
+import (
+	"cmp"
+
+	"fermata/model"
+)
+
+// timing follows the lines of one writer, to learn which way their time goes and what stretch it covers.
+type timing struct {
+	// across counts the steps between records that arrived at different times, and within those between the others.
+	// A service that sorts by arrival may leave records of the same instant in the order in which they came.
+	across, within, arrivals steps
+	dates, arrived, offsets  extremes
+	events                   int
+
+	stamp   stamp
+	id      int32 // plus one, so that zero is none
+	phase   int   // of the latest line that begins or ends a pause
+	phaseID int32
+	arrival model.Time
+	tied    bool // no arrival has differed since the latest stamp
+}
+
+type steps struct{ rises, falls int }
+
+func (s *steps) add(order int) {
+	if order > 0 {
+		s.rises++
+	} else if order < 0 {
+		s.falls++
+	}
+}
+
+func (s steps) falling() bool { return s.falls >= 2 && s.falls > 2*s.rises }
+
+// extremes are the least and the most of some values.
+type extremes struct {
+	least, most int64
+	known       bool
+}
+
+func (s *extremes) add(value int64) {
+	if !s.known {
+		*s = extremes{value, value, true}
+	}
+	s.least, s.most = min(s.least, value), max(s.most, value)
+}
+
+// see takes a line that the scanner has just read, and reports whether it arrived together with the one before.
+func (c *timing) see(s *scanner, line *sourcedLine) (tied bool) {
+	tied = line.arrival == c.arrival
+	if c.arrival != 0 && line.arrival != 0 {
+		c.arrivals.add(cmp.Compare(line.arrival, c.arrival))
+	}
+	c.arrival, c.tied = line.arrival, c.tied && tied
+	now, phase := s.stamp, 0
+	for i := range s.tokens {
+		t := &s.tokens[i]
+		if now.has == 0 {
+			now = t.stamp
+		}
+		if t.kind == tokenHead {
+			phase = 1
+		} else if t.kind == tokenEnd {
+			phase = 2
+		}
+	}
+	events := countEvents(s.tokens)
+	c.events += events
+	if events > 0 || phase > 0 {
+		c.cover(now, line)
+	}
+	if now.has != 0 || s.id != noID {
+		c.step(now, s.id+1, phase, line.opens)
+	}
+	return tied
+}
+
+func (c *timing) cover(now stamp, line *sourcedLine) {
+	c.offsets.add(line.offset)
+	if now.has&hasDate != 0 {
+		c.dates.add(int64(now.wall))
+	}
+	if line.arrival != 0 {
+		c.arrived.add(int64(line.arrival))
+	}
+}
+
+func (c *timing) step(now stamp, id int32, phase int, opens bool) {
+	order := 0
+	switch shared := now.has & c.stamp.has; {
+	case shared&hasWall != 0:
+		order = cmp.Compare(now.wall, c.stamp.wall)
+	case shared&hasUptime != 0:
+		order = cmp.Compare(now.uptime, c.stamp.uptime)
+	case id > 0 && c.id > 0:
+		order = cmp.Compare(id, c.id)
+	}
+	if order == 0 && phase > 0 && id > 0 && id == c.phaseID {
+		order = cmp.Compare(phase, c.phase)
+	}
+	if phase > 0 {
+		c.phase, c.phaseID = phase, id
+	}
+	if opens && c.tied {
+		c.within.add(order)
+	} else if opens {
+		c.across.add(order)
+	}
+	c.stamp, c.id, c.tied = now, id, true
+}
+
+// backwards reports whether the newest record comes first.
+func (c *timing) backwards() bool {
+	switch {
+	case c.across != steps{}:
+		return c.across.falling() || c.across.rises == 0 && (c.arrivals.rises == 0 || c.within.falling())
+	case c.within != steps{}:
+		return c.within.falling()
+	}
+	return c.arrivals.falling()
+}
+
+// tiesGoForwards reports whether records that arrived together are in the order of their writing.
+func (c *timing) tiesGoForwards() bool { return c.across != steps{} && c.within.rises > c.within.falls }
+
+// clocks returns the extremes of two writers by the best clock that both have. The last resort is their place in the
+// input.
+func (c *timing) clocks(other *timing) (mine, theirs extremes, timed bool) {
+	switch {
+	case c.dates.known && other.dates.known:
+		return c.dates, other.dates, true
+	case c.arrived.most > c.arrived.least && other.arrived.most > other.arrived.least:
+		return c.arrived, other.arrived, true
+	case c.backwards() && other.backwards():
+		return other.offsets, c.offsets, false
+	}
+	return c.offsets, other.offsets, false
+}
