@@ -38,8 +38,9 @@ func (a *app) compareCommand() *cobra.Command {
   fermata compare gc.log --before 0s..1m --after 59m..`,
 		Args: arguments(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) == 1 && options.each[0] == options.each[1] {
-				return usageError(cmd, errors.New("compare needs two sources, or one with --before and --after"))
+			if len(args) == 1 && len(options.Replicas) != 2 && options.each[0] == options.each[1] {
+				const needs = "compare needs two sources, or one with --before and --after or with two of --replica"
+				return usageError(cmd, errors.New(needs))
 			}
 			if options.output == "" && (cmd.Flags().Changed("view") || len(options.set) > 0) {
 				return usageError(cmd, errors.New("--view and --set need -o and the picture to write"))
@@ -71,6 +72,9 @@ func (a *app) compare(ctx context.Context, args []string, options *compareOption
 		return err
 	}
 	defer l.close()
+	if len(l.traces) > max(len(args), len(options.Replicas)) {
+		return l.tooMany()
+	}
 	var sides [2]analysis.Side
 	for s, within := range options.each {
 		if within == (bounds{}) {

@@ -27,15 +27,15 @@ func TestExportsGiveTheFiguresOfTheCleanLog(t *testing.T) {
 func TestReplicasInOneStream(t *testing.T) {
 	compose := corpus.Testdata("jvm/compose-3-replicas.log")
 	piped := invokeWithInput(t, string(corpus.Read(t, compose)), "stats", "--json", "-")
-	records := strings.Split(strings.TrimSpace(piped.stdout), "\n}\n")
+	records := strings.Split(strings.TrimSpace(piped.stdout), "\n")
 	mustHold(t, piped.stdout, "api-1 in standard input", "api-2 in standard input", "api-3 in standard input")
-	if got := strings.Count(piped.stdout, `"count": 34,`); got < 3 || len(records) != 3 {
+	if got := strings.Count(piped.stdout, `"pauses":{"count":34,`); got != 3 || len(records) != 3 {
 		t.Errorf("got %d traces, and %d counts of 34 pauses; want 3 of each", len(records), got)
 	}
 	if one := succeed(t, "stats", compose, "--replica", "api-2"); strings.Count(one, "api-") != 1 {
 		t.Errorf("got\n%s\nwant only api-2", one)
 	}
 	mustHold(t, succeed(t, "compare", compose, "--replica", "api-1", "--replica", "api-3"), "api-1", "api-3")
-	mustHold(t, invoke(t, "compare", compose).stderr, "choose with --replica")
+	mustHold(t, invoke(t, "compare", compose, compose).stderr, "choose with --replica")
 	mustHold(t, invoke(t, "stats", compose, "--replica", "web").stderr, "no replica is called web")
 }
