@@ -22,16 +22,18 @@ func zoomed(check func(before, after model.Range) bool) effect {
 		u.desk.Look(model.Range{From: u.trace().Duration / 4, To: u.trace().Duration / 2}, "")
 		before := u.view()
 		do()
-		u.expect(check(before, u.view()), "the view moves")
+		u.compare(check(before, u.view()), u.view(), "the right move from ", before, "the view moves")
 	}
 }
 
 func asks(text string) effect {
 	return func(u *user, do func()) {
 		do()
-		u.expect(u.dialog != nil && u.shows(text), "a dialog says "+text)
+		wantSome(u, u.dialog, "a dialog says "+text)
+		u.wantShown(text, "a dialog says "+text)
 		u.press("Escape")
-		u.expect(u.dialog == nil && u.Canvas().Focused() == u.plot, "Escape gives the keyboard back")
+		wantNil(u, u.dialog, "Escape gives the keyboard back")
+		u.wantFocus(u.plot, "Escape gives the keyboard back")
 	}
 }
 
@@ -50,7 +52,7 @@ func turnsToPage(title string) effect {
 	return func(u *user, do func()) {
 		u.page("Pauses", "By cause")
 		do()
-		u.expect(u.tabs.pages.page.title == title, "the page is "+title)
+		wantEqual(u, u.tabs.pages.page.title, title, "the page is "+title)
 	}
 }
 
@@ -66,7 +68,7 @@ func scrolls(direction float64) effect {
 		u.desk.ScrollTracks(20)
 		u.settle()
 		do()
-		u.expect((u.desk.View.Scroll-20)*direction > 0, "the tracks scroll")
+		wantAbove(u, (u.desk.View.Scroll-20)*direction, 0, "the tracks scroll")
 	}
 }
 
@@ -74,13 +76,13 @@ func turnsTo(tab string) effect {
 	return func(u *user, do func()) {
 		u.tab(summaryTab)
 		do()
-		u.expect(u.tabs.current == tab, "the tab is "+tab)
+		wantEqual(u, u.tabs.current, tab, "the tab is "+tab)
 	}
 }
 
 func dropsMenu(u *user, do func()) {
 	do()
-	u.expect(u.Canvas().Overlays().Top() != nil, "a menu opens")
+	wantSome(u, u.Canvas().Overlays().Top(), "a menu opens")
 }
 
 // effects has an entry for every command. Those of a live program are checked in live_test.go.
@@ -91,22 +93,27 @@ func effects() map[string]effect {
 			u.press("w")
 			view, old := u.view(), u.trace()
 			do()
-			u.expect(u.trace() != old && u.view() == view, "the trace is new and the view is not")
+			wantOther(u, u.trace(), old, "the trace is new and the view is not")
+			wantEqual(u, u.view(), view, "the trace is new and the view is not")
 		},
 		"Follow": func(u *user, do func()) {
 			do()
-			u.until("it follows", func() bool { return u.desk.Following() && u.shows("live") })
+			u.until("it follows", func() bool { return u.desk.Following() && strings.Contains(u.shownText(), "live") })
 		},
 		"Close": func(u *user, do func()) {
 			do()
-			u.expect(u.desk.Scene == nil && u.welcome.content.Visible() && u.Title() == "Fermata", "the welcome shows")
+			wantNil(u, u.desk.Scene, "the welcome shows")
+			wantEqual(u, u.welcome.content.Visible(), true, "the welcome shows")
+			wantEqual(u, u.Title(), "Fermata", "the welcome shows")
 		},
 		"Quit": func(u *user, do func()) {
 			closed := false
 			u.SetOnClosed(func() { closed = true })
 			do()
 			memory, err := u.settings.Folder.Window()
-			u.expect(closed && err == nil && memory.Width == 1024, "it closes and keeps its size")
+			wantEqual(u, closed, true, "it closes and keeps its size")
+			u.must(err)
+			wantEqual(u, memory.Width, 1024, "it closes and keeps its size")
 		},
 		"Zoom in":              zoomed(func(a, b model.Range) bool { return b.Length() < a.Length() }),
 		"Zoom out":             zoomed(func(a, b model.Range) bool { return b.Length() > a.Length() }),
@@ -118,64 +125,68 @@ func effects() map[string]effect {
 			r := model.Range{From: 10 * model.Millisecond, To: 20 * model.Millisecond}
 			u.desk.Select(r, "")
 			do()
-			u.expect(r.Clip(u.view()) == r && u.view().Length() < 2*r.Length(), "the selection fills the view")
+			wantEqual(u, r.Clip(u.view()), r, "the selection fills the view")
+			wantBelow(u, u.view().Length(), 2*r.Length(), "the selection fills the view")
 		},
 		"Fold the inspector": func(u *user, do func()) {
 			do()
-			u.expect(u.plot.Size().Width == u.Canvas().Size().Width, "the plot takes the width")
+			wantEqual(u, u.plot.Size().Width, u.Canvas().Size().Width, "the plot takes the width")
 		},
 		"Fold the tabs": func(u *user, do func()) {
 			before := u.plot.Size().Height
 			do()
-			u.expect(u.plot.Size().Height > before && !u.tabs.body.Visible(), "the plot grows")
+			wantAbove(u, u.plot.Size().Height, before, "the plot grows")
+			wantEqual(u, u.tabs.body.Visible(), false, "the plot grows")
 		},
 		"Enlarge the tabs": func(u *user, do func()) {
 			before := u.plot.Size().Height
 			do()
-			u.expect(u.plot.Size().Height < before, "the plot shrinks")
+			wantBelow(u, u.plot.Size().Height, before, "the plot shrinks")
 		},
 		"Previous tab": turnsTo(findingsTab), "Next tab": turnsTo("Pauses"),
 		"Previous page of the tab": turnsToPage("By kind"), "Next page of the tab": turnsToPage("Every pause"),
 		"Keyboard to the next pane": func(u *user, do func()) {
 			do()
-			u.expect(u.Canvas().Focused() == u.tabs.pages.text, "the findings have the keyboard")
+			u.wantFocus(u.tabs.pages.text, "the findings have the keyboard")
 			u.press("]", "]")
-			u.expect(u.Canvas().Focused() == u.tabs.pages.table, "it passes to the next tab's table")
+			u.wantFocus(u.tabs.pages.table, "it passes to the next tab's table")
 			do()
-			u.expect(u.Canvas().Focused() == u.inspector.page, "then the inspector has it")
+			u.wantFocus(u.inspector.page, "then the inspector has it")
 		},
 		"Undo the last move": func(u *user, do func()) {
 			u.press("w", "w", "w")
 			do()
-			u.expect(u.view() == u.desk.Scene.Extent(), "one zoom gesture is undone whole")
+			wantEqual(u, u.view(), u.desk.Scene.Extent(), "one zoom gesture is undone whole")
 		},
 		"Redo": func(u *user, do func()) {
 			u.press("w")
 			view := u.view()
 			u.press("Ctrl+Z")
 			do()
-			u.expect(u.view() == view, "the zoom is back")
+			wantEqual(u, u.view(), view, "the zoom is back")
 		},
 		"Previous stop": steps(nothing, -1), "Next stop": steps(nothing, 1),
 		"Go to a time or range…": asks("Go to"),
 		"Select what is in view": func(u *user, do func()) {
 			u.press("w")
 			do()
-			u.expect(u.desk.Overlay.Selection == u.view() && u.shows("Selection"), "the view is selected")
+			wantEqual(u, u.desk.Overlay.Selection, u.view(), "the view is selected")
+			u.wantShown("Selection", "the view is selected")
 		},
 		"Clear the selection": func(u *user, do func()) {
 			u.press("Ctrl+A")
 			do()
-			u.expect(!u.desk.Selected() && u.shows("Whole trace"), "nothing is selected")
+			wantEqual(u, u.desk.Selected(), false, "nothing is selected")
+			u.wantShown("Whole trace", "nothing is selected")
 		},
 		"Bookmark": func(u *user, do func()) {
 			u.desk.Scrub(1234)
 			do()
-			u.expect(slices.Equal(u.desk.View.Bookmarks, []timeline.Bookmark{{At: 1234, Name: "Bookmark 1"}}), "there is a bookmark")
+			wantList(u, u.desk.View.Bookmarks, []timeline.Bookmark{{At: 1234, Name: "Bookmark 1"}}, "there is a bookmark")
 		},
 		"Search": func(u *user, do func()) {
 			do()
-			u.expect(u.Canvas().Focused() == u.toolbar.search, "the search has the keyboard")
+			u.wantFocus(u.toolbar.search, "the search has the keyboard")
 		},
 		"Next hit": steps(searching, 1), "Previous hit": steps(searching, -1),
 		"Play or stop": steps(nothing, 1), "Play backwards": steps(nothing, -1),
@@ -192,12 +203,14 @@ func effects() map[string]effect {
 		"Use the selection as a baseline": func(u *user, do func()) {
 			u.press("w", "Ctrl+A")
 			do()
-			u.expect(u.tabs.current == compareTab && u.tabs.pages.table.Screen().Total > 0, "the comparison shows")
+			wantEqual(u, u.tabs.current, compareTab, "the comparison shows")
+			wantAbove(u, u.tabs.pages.table.Screen().Total, 0, "the comparison shows")
 		},
 		"Drop the baseline": func(u *user, do func()) {
 			u.press("w", "Ctrl+A", "b")
 			do()
-			u.expect(u.tabs.current != compareTab && u.desk.Selected(), "the comparison goes, and the selection stays")
+			wantOther(u, u.tabs.current, compareTab, "the comparison goes, and the selection stays")
+			wantEqual(u, u.desk.Selected(), true, "the comparison goes, and the selection stays")
 		},
 		"Notices…": asks("Nothing was skipped"), "Keys and mouse": asks("Next stop"), "About Fermata": asks("Version"),
 	}
@@ -248,9 +261,10 @@ func TestKeysDoNothingWithNoTrace(t *testing.T) {
 	u := newUser(t)
 	for _, c := range u.commands {
 		if c.enabled != nil {
-			u.expect(!c.usable(), c.title+" is off")
+			wantEqual(u, c.usable(), false, c.title+" is off")
 			u.press(c.keys...)
 		}
 	}
-	u.expect(u.desk.Scene == nil && u.dialog == nil, "nothing has happened")
+	wantNil(u, u.desk.Scene, "nothing has happened")
+	wantNil(u, u.dialog, "nothing has happened")
 }

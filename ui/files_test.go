@@ -5,7 +5,6 @@ import (
 	"image/png"
 	"os"
 	"runtime"
-	"strings"
 	"testing"
 	"time"
 
@@ -23,40 +22,43 @@ func TestOpeningByDemoDialogAndDrop(t *testing.T) {
 	u := newUser(t)
 	u.settle()
 	u.tap("Copy")
-	u.expect(u.app.Clipboard().Content() == recordHaskell, "the way to record is copied")
+	wantEqual(u, u.app.Clipboard().Content(), recordHaskell, "the way to record is copied")
 	u.tap("A Java program that leaks")
-	u.expect(u.trace().Format == "jvm-gc", "a demo opens")
+	wantEqual(u, u.trace().Format, "jvm-gc", "a demo opens")
 	u.press("Ctrl+O")
 	u.enter(u.path("missing"))
-	u.expect(u.dialog != nil && u.dialog.problem.Visible(), "the form tells of a missing file")
+	wantSome(u, u.dialog, "the form tells of a missing file")
+	wantEqual(u, u.dialog.problem.Visible(), true, "the form tells of a missing file")
 	u.Canvas().Focused().(interface{ SetText(string) }).SetText(u.path("serv"))
 	u.settle()
 	u.press("Down", "Return")
-	u.expect(u.Title() == haskell+" – Fermata" && u.Canvas().Focused() == u.plot, "a listed file opens, and the timeline has the keyboard")
+	wantEqual(u, u.Title(), haskell+" – Fermata", "a listed file opens, and the timeline has the keyboard")
+	u.wantFocus(u.plot, "a listed file opens, and the timeline has the keyboard")
 	u.dropped(fyne.Position{}, []fyne.URI{storage.NewFileURI(u.path(java))})
 	u.settle()
-	u.expect(u.trace().Format == "jvm-gc", "a dropped file opens")
+	wantEqual(u, u.trace().Format, "jvm-gc", "a dropped file opens")
 	u.pick(u.mainMenu(), "File", "Open recent", printable(u.path(haskell)))
-	u.expect(u.trace().Format == "ghc-eventlog", "a recent file opens")
+	wantEqual(u, u.trace().Format, "ghc-eventlog", "a recent file opens")
 }
 
 func TestBadFiles(t *testing.T) {
 	u := opening(t, haskell)
 	u.must(os.WriteFile(u.path("notes.txt"), []byte("hello\n"), 0o600))
 	u.open(u.path("notes.txt"))
-	u.expect(u.shows("eventlog") && u.Title() == haskell+" – Fermata", "the message says what opens, and the trace stays")
+	u.wantShown("eventlog", "the message says what opens, and the trace stays")
+	wantEqual(u, u.Title(), haskell+" – Fermata", "the message says what opens, and the trace stays")
 	u.tap("Close")
 	u.must(os.WriteFile(u.path("cut"), corpus.Read(t, u.path(haskell))[:50_001], 0o600))
 	u.open(u.path("cut"))
 	u.tap(u.status.notices.Text)
-	u.expect(u.shows("byte "), "the notices say where it is cut")
+	u.wantShown("byte ", "the notices say where it is cut")
 }
 
 func TestAChangedFileIsNeverShownAsTheOld(t *testing.T) {
 	u := opening(t, haskell)
 	u.must(os.Truncate(u.path(haskell), 3000))
 	u.tab(u.trace().Events.Title)
-	u.expect(strings.Contains(u.tabs.events.list.Screen().Empty, "reload"), "the list says that the file has changed")
+	u.wantText(u.tabs.events.list.Screen().Empty, "reload", "the list says that the file has changed")
 }
 
 func TestQuickOpeningsLeaveTheLastAndNoGoroutines(t *testing.T) {
@@ -72,10 +74,11 @@ func TestQuickOpeningsLeaveTheLastAndNoGoroutines(t *testing.T) {
 		}
 	}
 	u.settle()
-	u.expect(len(u.desk.Documents) == 1 && u.trace().Format == "jvm-gc", "the last one stays")
+	wantEqual(u, len(u.desk.Documents), 1, "the last one stays")
+	wantEqual(u, u.trace().Format, "jvm-gc", "the last one stays")
 	u.press("Ctrl+W")
 	for tries := 0; runtime.NumGoroutine() > before; tries++ {
-		u.expect(tries < 500, "no goroutine is left")
+		wantBelow(u, tries, 500, "no goroutine is left")
 		time.Sleep(10 * time.Millisecond)
 	}
 }
@@ -84,18 +87,20 @@ func TestTwoTracesShareTheAxis(t *testing.T) {
 	u := opening(t, haskell)
 	u.press("Ctrl+N")
 	u.enter(u.path(java))
-	u.expect(len(u.desk.Scene.Parts) == 2 && u.toolbar.active.Visible(), "both are open")
+	wantEqual(u, len(u.desk.Scene.Parts), 2, "both are open")
+	wantEqual(u, u.toolbar.active.Visible(), true, "both are open")
 	u.desk.Activate(1)
 	u.askAlignment()
 	u.selectAll(2)
 	u.enter("2s")
-	u.expect(u.desk.Scene.Parts[1].Offset == 2*model.Second, "one is moved")
+	wantEqual(u, u.desk.Scene.Parts[1].Offset, 2*model.Second, "one is moved")
 	u.press(".")
-	u.expect(u.cursor() == 2*model.Second+u.trace().Pauses.At(0).From, "the cursor is on the common axis")
+	wantEqual(u, u.cursor(), 2*model.Second+u.trace().Pauses.At(0).From, "the cursor is on the common axis")
 	u.tab(compareTab)
-	u.expect(u.tabs.pages.table.Screen().Total > 0, "they can be compared")
+	wantAbove(u, u.tabs.pages.table.Screen().Total, 0, "they can be compared")
 	u.press("Ctrl+W")
-	u.expect(len(u.desk.Scene.Parts) == 1 && u.trace().Format == "ghc-eventlog", "one closes alone")
+	wantEqual(u, len(u.desk.Scene.Parts), 1, "one closes alone")
+	wantEqual(u, u.trace().Format, "ghc-eventlog", "one closes alone")
 }
 
 func TestExportEqualsTheWindow(t *testing.T) {
@@ -107,7 +112,7 @@ func TestExportEqualsTheWindow(t *testing.T) {
 	u.must(err)
 	size := u.plot.Pixels()
 	shown := test.WidgetRenderer(u.plot).Objects()[0].(*canvas.Raster).Generator(size.X, size.Y)
-	u.expect(exported.Bounds() == shown.Bounds(), "the sizes are equal")
+	wantEqual(u, exported.Bounds(), shown.Bounds(), "the sizes are equal")
 	for i := range size.X * size.Y {
 		r, g, b, _ := exported.At(i%size.X, i/size.X).RGBA()
 		if wantR, wantG, wantB, _ := shown.At(i%size.X, i/size.X).RGBA(); r != wantR || g != wantG || b != wantB {
@@ -122,9 +127,10 @@ func TestExportAsksBeforeReplacingAndNeverReplacesAnInput(t *testing.T) {
 	u.open(u.path("trace.png"))
 	before := corpus.Read(t, u.path("trace.png"))
 	u.press("Ctrl+E", "Return")
-	u.expect(u.shows("exists"), "it asks")
+	u.wantShown("exists", "it asks")
 	u.press("Return")
-	u.expect(u.shows("is an input") && bytes.Equal(before, corpus.Read(t, u.path("trace.png"))), "it refuses")
+	u.wantShown("is an input", "it refuses")
+	u.wantSameBytes(before, corpus.Read(t, u.path("trace.png")), "it refuses")
 }
 
 func TestEveryOutputIsWritten(t *testing.T) {
@@ -136,11 +142,12 @@ func TestEveryOutputIsWritten(t *testing.T) {
 			path := u.path("out" + string(rune('a'+i)) + o.suffixes[0])
 			u.askExportOf(o.title)
 			u.enter(path)
-			u.expect(u.dialog == nil && len(corpus.Read(t, path)) > 100, o.title+" is written")
+			wantNil(u, u.dialog, o.title+" is written")
+			wantAbove(u, len(corpus.Read(t, path)), 100, o.title+" is written")
 			if o.title == cutOutput {
 				defer func(whole int64) {
 					u.open(path)
-					u.expect(u.trace().EventCount < whole, "the cut opens")
+					wantBelow(u, u.trace().EventCount, whole, "the cut opens")
 				}(u.trace().EventCount)
 			}
 		}
@@ -151,9 +158,9 @@ func TestATypedSuffixChoosesTheOutput(t *testing.T) {
 	u := opening(t, java)
 	u.press("Ctrl+E")
 	u.enter("pauses.xls")
-	u.expect(u.shows("must end in"), "an unknown one is refused")
+	u.wantShown("must end in", "an unknown one is refused")
 	u.enter("pauses.csv")
-	u.expect(bytes.HasPrefix(corpus.Read(t, u.path("pauses.csv")), []byte("start_ns")), "the pauses are written beside the trace")
+	u.wantPrefix(string(corpus.Read(t, u.path("pauses.csv"))), "start_ns", "the pauses are written beside the trace")
 }
 
 func TestAWindowKeepsTheBookmarksOfAnother(t *testing.T) {
@@ -163,5 +170,7 @@ func TestAWindowKeepsTheBookmarksOfAnother(t *testing.T) {
 	u.must(u.settings.Folder.SaveNotes(other))
 	u.pick(u.trackItems(), "Heap")
 	stored, err := u.settings.Folder.Notes(other.Path)
-	u.expect(err == nil && len(stored.Bookmarks) == 1 && len(stored.Hidden) == 1, "hiding a track loses no bookmark")
+	u.must(err)
+	wantEqual(u, len(stored.Bookmarks), 1, "hiding a track loses no bookmark")
+	wantEqual(u, len(stored.Hidden), 1, "hiding a track loses no bookmark")
 }

@@ -65,18 +65,11 @@ func (u *user) must(err error) {
 	}
 }
 
-func (u *user) expect(holds bool, what string) {
-	u.t.Helper()
-	if !holds {
-		u.t.Fatalf("expected that %s; the status line says %q", what, u.status.line.Text())
-	}
-}
-
 func (u *user) open(paths ...string) {
 	u.t.Helper()
 	u.openPaths(false, paths...)
 	u.settle()
-	u.expect(u.desk.Scene != nil, "it opens")
+	wantSome(u, u.desk.Scene, "it opens")
 }
 
 // until runs what is posted until a condition holds.
@@ -88,7 +81,7 @@ func (u *user) until(what string, holds func() bool) {
 		case f := <-u.posted:
 			f()
 		case <-deadline:
-			u.expect(false, what)
+			u.fail(what, "a minute of waiting", "it to happen")
 		}
 	}
 }
@@ -183,8 +176,7 @@ func (u *user) shortcut(focused fyne.Focusable, letter string) {
 // enter types over the focused entry's text, and presses Enter.
 func (u *user) enter(text string) {
 	u.t.Helper()
-	entry, is := u.Canvas().Focused().(*widgets.Entry)
-	u.expect(is, "an entry has the keyboard")
+	entry := wantType[*widgets.Entry](u, u.Canvas().Focused(), "an entry has the keyboard")
 	entry.SetText(text)
 	u.settle()
 	u.press("Return")
@@ -199,7 +191,8 @@ func (u *user) tap(name string) {
 			found = b
 		}
 	})
-	u.expect(found != nil && !found.Disabled(), "there is a button "+name)
+	wantSome(u, found, "there is a button "+name)
+	wantEqual(u, found.Disabled(), false, "there is a button "+name)
 	found.Tapped(nil)
 	u.settle()
 }
@@ -207,8 +200,10 @@ func (u *user) tap(name string) {
 // pick follows labels through menus and runs the last.
 func (u *user) pick(items []*fyne.MenuItem, labels ...string) {
 	u.t.Helper()
+	var offered []string
 	for _, item := range items {
 		if !strings.HasPrefix(item.Label, labels[0]) || item.Disabled {
+			offered = append(offered, item.Label)
 			continue
 		}
 		if len(labels) > 1 {
@@ -219,14 +214,12 @@ func (u *user) pick(items []*fyne.MenuItem, labels ...string) {
 		}
 		return
 	}
-	u.expect(false, "a menu offers "+labels[0])
+	u.fail("a menu offers it", spell(offered), "an enabled "+labels[0])
 }
 
 func (u *user) menu() *widgets.Menu {
 	u.t.Helper()
-	menu, is := u.Canvas().Overlays().Top().(*widgets.Menu)
-	u.expect(is, "a menu is open")
-	return menu
+	return wantType[*widgets.Menu](u, u.Canvas().Overlays().Top(), "a menu is open")
 }
 
 // label finds the text in the innermost open menu that is, or else starts with, one of some names.
@@ -247,7 +240,7 @@ func (u *user) choose(labels ...string) {
 	u.t.Helper()
 	for _, label := range labels {
 		text := u.label(label)
-		u.expect(text != nil, "the menu offers "+label)
+		wantSome(u, text, "the menu offers "+label)
 		u.menu().Tapped(&fyne.PointEvent{Position: text.Position().AddXY(2, 10)})
 	}
 	u.settle()
@@ -260,24 +253,20 @@ func (u *user) picture(surface fyne.Widget) []byte {
 	return slices.Clone(raster.Generator(int(raster.Size().Width), int(raster.Size().Height)).(*image.RGBA).Pix)
 }
 
-func (u *user) saved(setting string) bool {
-	text, err := os.ReadFile(u.path("config/config.toml"))
-	return err == nil && strings.Contains(string(text), setting+"\n")
-}
-
-// shows reports whether a label or a page in view holds some text.
-func (u *user) shows(text string) (found bool) {
+// shownText is the text of all the labels and pages in view.
+func (u *user) shownText() string {
+	var texts []string
 	u.visit(func(object fyne.CanvasObject) {
 		switch object := object.(type) {
 		case *widget.Label:
-			found = found || strings.Contains(object.Text, text)
+			texts = append(texts, object.Text)
 		case *widgets.Page:
-			found = found || strings.Contains(object.Text(), text)
+			texts = append(texts, object.Text())
 		case *widgets.Line:
-			found = found || strings.Contains(object.Text(), text)
+			texts = append(texts, object.Text())
 		}
 	})
-	return found
+	return strings.Join(texts, "\n")
 }
 
 func mouse(at image.Point, button desktop.MouseButton) *desktop.MouseEvent {
@@ -311,7 +300,7 @@ func (u *user) on(id string, t model.Time) image.Point {
 			found = image.Pt(frame.Axis.X(t), y-4)
 		}
 	}
-	u.expect(found != image.Point{}, "the track "+id+" shows")
+	wantOther(u, found, image.Point{}, "the track "+id+" shows")
 	return found
 }
 
@@ -319,7 +308,7 @@ func (u *user) view() model.Range { return u.desk.View.Range }
 
 func (u *user) cursor() model.Time {
 	u.t.Helper()
-	u.expect(u.desk.Overlay.Cursor != nil, "there is a cursor")
+	wantSome(u, u.desk.Overlay.Cursor, "there is a cursor")
 	return *u.desk.Overlay.Cursor
 }
 
@@ -328,7 +317,7 @@ func (u *user) trace() *model.Trace { return u.desk.Subject().Trace }
 func (u *user) tab(name string) {
 	u.tabs.choose(name)
 	u.settle()
-	u.expect(u.tabs.current == name, "there is a tab "+name)
+	wantEqual(u, u.tabs.current, name, "there is a tab "+name)
 }
 
 func (u *user) tick(label string) {

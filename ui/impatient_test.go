@@ -129,5 +129,7 @@ func TestAnImpatientUserLeavesAWindowThatWorks(t *testing.T) {
 	u.tab("Pauses")
 	u.page("Pauses", "Every pause")
 	listed := u.tabs.pages.table.Screen().Total
-	u.expect(len(u.desk.Documents) == 1 && listed > 0 && listed == int64(u.trace().Pauses.Len()), "one trace is open, and its pauses are listed")
+	wantEqual(u.user, len(u.desk.Documents), 1, "one trace is open, and its pauses are listed")
+	wantAbove(u.user, listed, 0, "one trace is open, and its pauses are listed")
+	wantEqual(u.user, listed, int64(u.trace().Pauses.Len()), "one trace is open, and its pauses are listed")
 }

@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 	"testing"
@@ -19,25 +18,28 @@ func TestAFigureIsWorkedByKeys(t *testing.T) {
 	u.press("F6", "Right")
 	first := u.env.Tips.Lines()
 	u.press("Right")
-	u.expect(len(first) > 0 && !slices.Equal(first, u.env.Tips.Lines()), "each arrow describes another part")
+	wantAbove(u, len(first), 0, "each arrow describes another part")
+	wantOther(u, spell(u.env.Tips.Lines()), spell(first), "each arrow describes another part")
 	u.press("Left")
-	u.expect(slices.Equal(first, u.env.Tips.Lines()), "and goes back")
+	wantList(u, first, u.env.Tips.Lines(), "and goes back")
 	u.press("Return")
-	u.expect(!pane.members.Folded && pane.listed.Screen().Total > 0, "Enter lists a bar's members")
+	wantEqual(u, pane.members.Folded, false, "Enter lists a bar's members")
+	wantAbove(u, pane.listed.Screen().Total, 0, "Enter lists a bar's members")
 	pane.listed.TakeKeyboard()
 	u.tap("Close the list")
-	u.expect(pane.members.Folded && u.Canvas().Focused() == pane.figure, "the list closes, and hands the keyboard back")
+	wantEqual(u, pane.members.Folded, true, "the list closes, and hands the keyboard back")
+	u.wantFocus(pane.figure, "the list closes, and hands the keyboard back")
 }
 
 func TestEveryTrackHasItsMenuWithoutThePointer(t *testing.T) {
 	u := opening(t, haskell)
 	u.pick(u.trackItems(), "Allocation rate")
 	heap := slices.IndexFunc(u.desk.Scene.Tracks, func(track timeline.Track) bool { return track.ID == "heap" })
-	u.expect(u.desk.Scene.Tracks[heap+1].ID == "allocation", "a track joins those that it belongs with")
+	wantEqual(u, u.desk.Scene.Tracks[heap+1].ID, "allocation", "a track joins those that it belongs with")
 	u.pick(u.trackMenus(), "Heap", "Full height")
-	u.expect(slices.Contains(u.desk.View.Enlarged, "heap"), "the heap is enlarged")
+	wantMember(u, u.desk.View.Enlarged, "heap", "the heap is enlarged")
 	u.pick(u.trackMenus(), "Heap", "Hide")
-	u.expect(!u.desk.Shows(0, "heap"), "the heap is hidden")
+	wantEqual(u, u.desk.Shows(0, "heap"), false, "the heap is hidden")
 }
 
 func TestAClickedWaitLeadsToTheThreadThatEndedIt(t *testing.T) {
@@ -56,7 +58,9 @@ func TestAClickedWaitLeadsToTheThreadThatEndedIt(t *testing.T) {
 			if fact.Name == "Wait ended by" {
 				u.followFact(u.desk.Subject(), fact)
 				u.settle()
-				u.expect(u.desk.Shows(0, fact.Track) && u.cursor() > stall.To && u.cursor() <= wait.To, "its lane shows at the wait's end")
+				wantEqual(u, u.desk.Shows(0, fact.Track), true, "its lane shows at the wait's end")
+				wantAbove(u, u.cursor(), stall.To, "its lane shows at the wait's end")
+				wantAtMost(u, u.cursor(), wait.To, "its lane shows at the wait's end")
 				return
 			}
 		}
@@ -69,7 +73,8 @@ func TestATrackIsInspectedWithoutThePointer(t *testing.T) {
 	u.press("g")
 	u.enter("200ms")
 	u.press("F9", "w", "Return", "End", "Return")
-	u.expect(u.shows("Wait ended by") && u.desk.Overlay.Item.Contains(u.cursor()), "the wait at the cursor is described")
+	u.wantShown("Wait ended by", "the wait at the cursor is described")
+	u.wantWithin(u.cursor(), u.desk.Overlay.Item.Range, "the wait at the cursor is described")
 }
 
 func TestTheKeyboardNeverStaysWithWhatIsHidden(t *testing.T) {
@@ -77,37 +82,37 @@ func TestTheKeyboardNeverStaysWithWhatIsHidden(t *testing.T) {
 	u.tab(figuresTab)
 	u.Canvas().Focus(u.tabs.pages.choices.buttons[0])
 	u.press("]")
-	u.expect(u.Canvas().Focused() == u.tabs.events.list, "the next tab takes it from a button")
+	u.wantFocus(u.tabs.events.list, "the next tab takes it from a button")
 	u.press("t")
-	u.expect(u.Canvas().Focused() == u.plot, "the timeline takes it from folded tabs")
+	u.wantFocus(u.plot, "the timeline takes it from folded tabs")
 	u.press("F6", "i")
-	u.expect(u.Canvas().Focused() == u.plot, "and from a folded inspector")
+	u.wantFocus(u.plot, "and from a folded inspector")
 }
 
 func TestKeysWorkEveryControl(t *testing.T) {
 	u := opening(t, haskell)
 	u.tabs.bar.TakeKeyboard()
 	u.press("Right", "Right", "Left")
-	u.expect(u.tabs.current == summaryTab, "the arrows turn the tabs")
+	wantEqual(u, u.tabs.current, summaryTab, "the arrows turn the tabs")
 	u.tabs.pages.text.TakeKeyboard()
 	u.press("Ctrl+C")
-	u.expect(strings.HasPrefix(u.app.Clipboard().Content(), "Memory"), "a page is copied")
+	u.wantPrefix(u.app.Clipboard().Content(), "Memory", "a page is copied")
 	top := u.picture(u.tabs.pages.text)
 	u.press(string(fyne.KeyPageDown))
-	u.expect(!bytes.Equal(top, u.picture(u.tabs.pages.text)), "it scrolls down")
+	u.wantOtherBytes(top, u.picture(u.tabs.pages.text), "it scrolls down")
 	u.press(string(fyne.KeyPageUp))
-	u.expect(bytes.Equal(top, u.picture(u.tabs.pages.text)), "and up")
+	u.wantSameBytes(top, u.picture(u.tabs.pages.text), "and up")
 	u.Canvas().Focus(u.toolbar.buttons[u.command("Zoom in")])
 	u.press("Return")
-	u.expect(u.view() != u.desk.Scene.Extent(), "Enter presses a button")
+	wantOther(u, u.view(), u.desk.Scene.Extent(), "Enter presses a button")
 	u.press("/", "Ctrl+E")
-	u.expect(u.shows("Export"), "an entry lets shortcuts through")
+	u.wantShown("Export", "an entry lets shortcuts through")
 	u.askPair()
 	u.settle()
 	u.press("Return", "g", "Return")
-	u.expect(strings.HasPrefix(u.Canvas().Focused().(*widgets.Select).Selected, "GC"), "a list is picked from")
+	u.wantPrefix(u.Canvas().Focused().(*widgets.Select).Selected, "GC", "a list is picked from")
 	u.press("Escape")
-	u.expect(u.dialog == nil, "and lets Escape through")
+	wantNil(u, u.dialog, "and lets Escape through")
 }
 
 func TestASecondPressTakesBack(t *testing.T) {
@@ -115,15 +120,16 @@ func TestASecondPressTakesBack(t *testing.T) {
 	size := u.plot.Size()
 	for _, keys := range [][]string{{"t", "t"}, {"e", "e"}, {"e", "t"}, {"t", "e"}, {"t", "]"}, {"i", "i"}} {
 		u.press(keys...)
-		u.expect(u.plot.Size() == size, strings.Join(keys, " and ")+" leave the layout as it was")
+		wantEqual(u, u.plot.Size(), size, strings.Join(keys, " and ")+" leave the layout as it was")
 	}
 	u.press("m", "m")
-	u.expect(len(u.desk.View.Bookmarks) == 0, "the bookmark goes")
+	wantEqual(u, len(u.desk.View.Bookmarks), 0, "the bookmark goes")
 	u.desk.SetSpeed(0.001)
 	for _, stop := range []string{" ", "Escape"} {
 		u.typedRune(' ')
-		u.expect(u.desk.Player.Direction == 1, "it plays")
+		wantEqual(u, u.desk.Player.Direction, 1, "it plays")
 		u.Window.press(stop)
-		u.expect(u.desk.Player.Direction == 0 && u.desk.Overlay.Cursor != nil, "it stops where it is")
+		wantEqual(u, u.desk.Player.Direction, 0, "it stops where it is")
+		wantSome(u, u.desk.Overlay.Cursor, "it stops where it is")
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"io"
 	"net"
 	"os"
-	"slices"
 	"sync"
 	"testing"
 
@@ -45,15 +44,16 @@ func TestFollowingKeepsToTheEndUntilTheUserMovesAway(t *testing.T) {
 	u.desk.Open(desk.Request{Sources: []loaders.Source{loaders.File(file.Name())}, Follow: true})
 	write(0)
 	write(1)
-	u.expect(u.view() == u.desk.Scene.Extent(), "a fitted view stays fitted")
+	wantEqual(u, u.view(), u.desk.Scene.Extent(), "a fitted view stays fitted")
 	u.desk.Zoom(u.view().To, 0.25)
 	length := u.view().Length()
 	write(2)
-	u.expect(u.view().To == u.desk.Scene.Extent().To && u.view().Length() == length, "a view at the end stays there")
+	wantEqual(u, u.view().To, u.desk.Scene.Extent().To, "a view at the end stays there")
+	wantEqual(u, u.view().Length(), length, "a view at the end stays there")
 	u.press("a")
 	view := u.view()
 	write(3)
-	u.expect(u.view() == view, "a view that was moved stays put")
+	wantEqual(u, u.view(), view, "a view that was moved stays put")
 }
 
 func TestAStreamCanBeStoppedAndSaved(t *testing.T) {
@@ -84,7 +84,8 @@ func stopAndSave(t *testing.T, stop func(*user)) {
 	outputs := u.outputs()
 	u.askExportOf(outputs[len(outputs)-1].title)
 	u.enter(u.path("saved.log"))
-	u.expect(u.trace().Pauses.Len() > 0 && bytes.Equal(corpus.Read(t, u.path("saved.log")), text), "what arrived is kept")
+	wantAbove(u, u.trace().Pauses.Len(), 0, "what arrived is kept")
+	u.wantSameBytes(corpus.Read(t, u.path("saved.log")), text, "what arrived is kept")
 }
 
 func TestOnePartOfARotatedLogOffersTheRest(t *testing.T) {
@@ -94,9 +95,9 @@ func TestOnePartOfARotatedLogOffersTheRest(t *testing.T) {
 	u.must(os.WriteFile(u.path("gc.log.0"), text[:cut], 0o600))
 	u.must(os.WriteFile(u.path("gc.log"), text[cut:], 0o600))
 	u.open(u.path("gc.log"))
-	u.expect(u.trace().Pauses.Len() < whole, "one part is read alone")
+	wantBelow(u, u.trace().Pauses.Len(), whole, "one part is read alone")
 	u.tap("Open all 2 parts of this log")
-	u.expect(u.trace().Pauses.Len() == whole, "the parts are joined")
+	wantEqual(u, u.trace().Pauses.Len(), whole, "the parts are joined")
 }
 
 type recordedRemote struct{ calls []string }
@@ -123,7 +124,7 @@ func TestALiveProgramIsSteered(t *testing.T) {
 	}
 	u.tick("collect")
 	u.tap("Apply")
-	u.expect(slices.Equal(remote.calls, []string{"pause", "step", "resume", "off"}), "each request is sent")
+	wantList(u, remote.calls, []string{"pause", "step", "resume", "off"}, "each request is sent")
 }
 
 func TestStoppingALoadNeverPassesForTheWholeTrace(t *testing.T) {
@@ -131,7 +132,9 @@ func TestStoppingALoadNeverPassesForTheWholeTrace(t *testing.T) {
 	u.Open(desk.Request{Sources: []loaders.Source{loaders.File(u.path(java))}})
 	u.desk.StopLoading()
 	u.settle()
-	u.expect(u.trace().EventCount > 0, "an empty trace does not replace the open one")
+	wantAbove(u, u.trace().EventCount, 0, "an empty trace does not replace the open one")
 	whole := u.trace().Duration > 4*model.Second
-	u.expect(u.desk.Active().Source.Name == haskell || whole || len(noticesOf(u.desk.Active())) == 1, "a part has one notice")
+	if u.desk.Active().Source.Name != haskell && !whole {
+		wantEqual(u, len(noticesOf(u.desk.Active())), 1, "a part has one notice")
+	}
 }

@@ -1,12 +1,10 @@
 package ui
 
 import (
-	"bytes"
 	"image"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
 	"fyne.io/fyne/v2"
@@ -26,7 +24,7 @@ func (u *user) clickLink(page *widgets.Page, x int) {
 			return
 		}
 	}
-	u.expect(false, "the page has a link")
+	u.fail("the page has a link", "none", "one")
 }
 
 func TestThePickerGoesThroughFoldersAndTakesABareName(t *testing.T) {
@@ -38,15 +36,16 @@ func TestThePickerGoesThroughFoldersAndTakesABareName(t *testing.T) {
 	u.tap("Open a file…")
 	path := u.Canvas().Focused().(*widgets.Entry)
 	u.tap("Go to the home folder")
-	u.expect(path.Text == "~"+separator, "it goes home")
+	wantEqual(u, path.Text, "~"+separator, "it goes home")
 	u.tap("Go up a folder")
 	u.press("Down", "Return")
-	u.expect(path.Text == u.path("home")+separator && u.dialog != nil, "it enters a listed folder")
+	wantEqual(u, path.Text, u.path("home")+separator, "it enters a listed folder")
+	wantSome(u, u.dialog, "it enters a listed folder")
 	u.tap("Go up a folder")
-	u.expect(filepath.Clean(path.Text) == u.folder, "it goes up")
+	wantEqual(u, filepath.Clean(path.Text), u.folder, "it goes up")
 	t.Chdir(u.path("home"))
 	u.enter(java)
-	u.expect(u.Title() == java+" – Fermata", "a name is looked for in the folder that is listed")
+	wantEqual(u, u.Title(), java+" – Fermata", "a name is looked for in the folder that is listed")
 }
 
 func TestTabsAreClickedAndTheirEdgeIsDragged(t *testing.T) {
@@ -55,18 +54,18 @@ func TestTabsAreClickedAndTheirEdgeIsDragged(t *testing.T) {
 	bar := u.tabs.bar
 	bar.Tapped(&mouse(image.Pt(110, 10), 0).PointEvent)
 	u.settle()
-	u.expect(u.tabs.current == summaryTab, "a click turns the tab")
+	wantEqual(u, u.tabs.current, summaryTab, "a click turns the tab")
 	for x := bar.Pixels().X; u.Canvas().Overlays().Top() == nil && x > 0; x -= 10 {
 		bar.Tapped(&mouse(image.Pt(x, 10), 0).PointEvent)
 	}
 	u.choose(compareTab)
-	u.expect(u.tabs.current == compareTab, "those that do not fit are in a menu")
+	wantEqual(u, u.tabs.current, compareTab, "those that do not fit are in a menu")
 
 	edge, height := u.bottom.Objects[2].(fyne.Draggable), u.plot.Size().Height
 	edge.Dragged(&fyne.DragEvent{PointEvent: fyne.PointEvent{AbsolutePosition: fyne.NewPos(100, 300)}})
-	u.expect(u.plot.Size().Height < height-50, "the tabs grow")
+	wantBelow(u, u.plot.Size().Height, height-50, "the tabs grow")
 	edge.Dragged(&fyne.DragEvent{PointEvent: fyne.PointEvent{AbsolutePosition: fyne.NewPos(100, 630)}})
-	u.expect(!u.tabs.body.Visible(), "and fold away")
+	wantEqual(u, u.tabs.body.Visible(), false, "and fold away")
 }
 
 func TestAWideTableSlidesByItsScrollbar(t *testing.T) {
@@ -78,14 +77,15 @@ func TestAWideTableSlidesByItsScrollbar(t *testing.T) {
 		u.click(view, image.Pt(110, 10))
 		return view.Screen().Order.Column
 	}
-	u.expect(sortedColumn() == 1 && view.Screen().Order.Sorted, "a heading sorts")
+	wantEqual(u, sortedColumn(), 1, "a heading sorts")
+	wantEqual(u, view.Screen().Order.Sorted, true, "a heading sorts")
 	view.MouseDown(mouse(image.Pt(100, size.Y-3), desktop.MouseButtonPrimary))
 	view.Dragged(&fyne.DragEvent{PointEvent: mouse(image.Pt(size.X, size.Y-3), 0).PointEvent, Dragged: fyne.NewDelta(600, 0)})
 	view.DragEnd()
 	u.settle()
-	u.expect(sortedColumn() > 1, "later columns come into sight")
+	wantAbove(u, sortedColumn(), 1, "later columns come into sight")
 	u.press(slices.Repeat([]string{"Left"}, 10)...)
-	u.expect(sortedColumn() == 1, "the arrows slide it back")
+	wantEqual(u, sortedColumn(), 1, "the arrows slide it back")
 }
 
 func TestAJumpScrollsToItsTrack(t *testing.T) {
@@ -93,14 +93,16 @@ func TestAJumpScrollsToItsTrack(t *testing.T) {
 	u.page("Spans", "Every span")
 	u.click(u.tabs.pages.table, image.Pt(30, firstRow))
 	track, _ := u.plot.frame.TrackAt(u.plot.frame.Plot.Max.Y - 20)
-	u.expect(track.ID == "spans", "the spans are in sight")
+	wantEqual(u, track.ID, "spans", "the spans are in sight")
 }
 
 func TestATileInTheInspectorOpensItsHistory(t *testing.T) {
 	u := opening(t, java)
 	u.click(u.inspector.heapMap, image.Pt(25, 42))
 	pane := u.tabs.pages
-	u.expect(u.tabs.current == "Heap map" && pane.caption.Text() == "Region 0" && pane.listed.Screen().Total > 0, "the tab lists it")
+	wantEqual(u, u.tabs.current, "Heap map", "the tab lists it")
+	wantEqual(u, pane.caption.Text(), "Region 0", "the tab lists it")
+	wantAbove(u, pane.listed.Screen().Total, 0, "the tab lists it")
 }
 
 func TestAnExpressionIsBuiltByClicks(t *testing.T) {
@@ -113,7 +115,7 @@ func TestAnExpressionIsBuiltByClicks(t *testing.T) {
 			u.clickLink(page, page.Pixels().X-80)
 		}
 	})
-	u.expect(u.Canvas().Focused().(*widgets.Entry).Text == "filter(pauses)", "the stream goes inside the operator")
+	wantEqual(u, u.Canvas().Focused().(*widgets.Entry).Text, "filter(pauses)", "the stream goes inside the operator")
 }
 
 func TestATraceWithoutPausesAsksWhatTheyAre(t *testing.T) {
@@ -121,36 +123,38 @@ func TestATraceWithoutPausesAsksWhatTheyAre(t *testing.T) {
 	u.open(corpus.Path(t, "tuningfork/metronome.trace"))
 	u.clickLink(u.tabs.pages.text, 50)
 	u.press(" ", "Return")
-	u.expect(u.trace().Pauses.Len() > 0 && !u.shows("nothing to judge"), "the first span becomes the pause")
+	wantAbove(u, u.trace().Pauses.Len(), 0, "the first span becomes the pause")
+	u.wantNotShown("nothing to judge", "the first span becomes the pause")
 }
 
 func TestScrollbarsAndTheOverviewAnswerClicks(t *testing.T) {
 	u := opening(t, haskell)
 	frame := u.plot.frame
 	u.click(u.plot, image.Pt(frame.Plot.Max.X+6, frame.Plot.Max.Y-2))
-	u.expect(u.desk.View.Scroll == float64(frame.Overflow), "the tracks scroll to their end")
+	wantEqual(u, u.desk.View.Scroll, float64(frame.Overflow), "the tracks scroll to their end")
 	u.press("w", "w", "w", "w")
 	u.click(u.plot, frame.Overview.Min.Add(image.Pt(2, 5)))
-	u.expect(u.view().From == 0 && u.view().To < u.trace().Duration/2, "the view goes to the start")
+	wantEqual(u, u.view().From, 0, "the view goes to the start")
+	wantBelow(u, u.view().To, u.trace().Duration/2, "the view goes to the start")
 
 	u.page("Pauses", "Every pause")
 	view := u.tabs.pages.table
 	u.click(view, view.Pixels().Sub(image.Pt(4, 1)))
-	u.expect(view.Screen().First+int64(len(view.Screen().Cells)) == view.Screen().Total, "the table scrolls to its end")
+	wantEqual(u, view.Screen().First+int64(len(view.Screen().Cells)), view.Screen().Total, "the table scrolls to its end")
 	u.press("Home")
 	view.Scrolled(&fyne.ScrollEvent{Scrolled: fyne.NewDelta(0, -25)})
 	u.settle()
-	u.expect(view.Screen().First == 3, "Home and a notch of the wheel go to the fourth row")
+	wantEqual(u, view.Screen().First, 3, "Home and a notch of the wheel go to the fourth row")
 
 	u.tab(summaryTab)
 	page := u.tabs.pages.text
 	top := u.picture(page)
 	u.click(page, page.Pixels().Sub(image.Pt(4, 1)))
-	u.expect(!bytes.Equal(top, u.picture(page)), "the summary scrolls")
+	u.wantOtherBytes(top, u.picture(page), "the summary scrolls")
 	for range 9 {
 		page.Scrolled(&fyne.ScrollEvent{Scrolled: fyne.NewDelta(0, 100)})
 	}
-	u.expect(bytes.Equal(top, u.picture(page)), "and back by the wheel")
+	u.wantSameBytes(top, u.picture(page), "and back by the wheel")
 }
 
 func TestAFigureLeadsToTheTimelineAndZooms(t *testing.T) {
@@ -162,11 +166,12 @@ func TestAFigureLeadsToTheTimelineAndZooms(t *testing.T) {
 		at := parts[slices.IndexFunc(parts, func(at image.Point) bool { return wanted(view.probe(at)) })]
 		view.MouseMoved(mouse(at, 0))
 		u.settle()
-		u.expect(len(u.env.Tips.Lines()) > 0 && view.Cursor() == desktop.PointerCursor, "hovering shows that it can be clicked")
+		wantAbove(u, len(u.env.Tips.Lines()), 0, "hovering shows that it can be clicked")
+		wantEqual[desktop.Cursor](u, view.Cursor(), desktop.PointerCursor, "hovering shows that it can be clicked")
 		u.click(view, at)
 	}
 	clickPart(func(hit figure.Hit) bool { return hit.Place != nil })
-	u.expect(u.desk.Overlay.Item.Range == u.longestPause().Range, "the maximum leads to the longest pause")
+	wantEqual(u, u.desk.Overlay.Item.Range, u.longestPause().Range, "the maximum leads to the longest pause")
 	clickPart(func(hit figure.Hit) bool { return hit.Set != nil })
-	u.expect(strings.Contains(u.tabs.pages.set["Histogram"]["zoom"], ".."), "the axis zooms in")
+	u.wantText(u.tabs.pages.set["Histogram"]["zoom"], "..", "the axis zooms in")
 }

@@ -3,7 +3,6 @@ package ui
 import (
 	"image"
 	"slices"
-	"strings"
 	"testing"
 
 	"fyne.io/fyne/v2"
@@ -31,42 +30,55 @@ func TestWheelZoomsAboutThePointerDownToNanoseconds(t *testing.T) {
 		u.wheel(at, 0, 1000)
 	}
 	moved := u.plot.timeAt(at.X) - before
-	u.expect(u.view().Length() == timeline.ShortestView && max(moved, -moved) <= 3*pixel, "the pointer's instant stays")
+	wantEqual(u, u.view().Length(), timeline.ShortestView, "the pointer's instant stays")
+	wantAtMost(u, max(moved, -moved), 3*pixel, "the pointer's instant stays")
 	view := u.view()
 	u.wheel(at, -100, 0)
-	u.expect(u.view().From > view.From, "a sideways wheel pans")
+	wantAbove(u, u.view().From, view.From, "a sideways wheel pans")
 	view = u.view()
 	u.wheel(image.Pt(20, at.Y), 0, -25)
-	u.expect(u.view() == view && u.desk.View.Scroll > 0, "the wheel over the names scrolls")
+	wantEqual(u, u.view(), view, "the wheel over the names scrolls")
+	wantAbove(u, u.desk.View.Scroll, 0, "the wheel over the names scrolls")
 }
 
 func TestDragsSelectScrubAndPan(t *testing.T) {
 	u := opening(t, haskell)
 	whole := u.trace().Duration
 	from, to := u.on("activity", whole/4), u.on("activity", whole/2)
-	near := func(a, b model.Time) bool { return max(a-b, b-a) < whole/200 }
+	wantNear := func(got, want model.Time, what string) {
+		t.Helper()
+		u.compare(max(got-want, want-got) < whole/200, got, "about ", want, what)
+	}
 
 	u.drag(desktop.MouseButtonPrimary, to, from)
 	selection := u.desk.Overlay.Selection
-	u.expect(near(selection.From, whole/4) && near(selection.To, whole/2) && u.shows(selection.Length().String()), "a drag selects")
+	wantNear(selection.From, whole/4, "a drag selects")
+	wantNear(selection.To, whole/2, "a drag selects")
+	u.wantShown(selection.Length().String(), "a drag selects")
 	u.drag(desktop.MouseButtonPrimary, to, u.on("activity", whole*3/4))
-	u.expect(u.desk.Overlay.Selection.From == selection.From && near(u.desk.Overlay.Selection.To, whole*3/4), "an edge moves alone")
+	wantEqual(u, u.desk.Overlay.Selection.From, selection.From, "an edge moves alone")
+	wantNear(u.desk.Overlay.Selection.To, whole*3/4, "an edge moves alone")
 
 	frame := u.plot.frame
 	u.drag(desktop.MouseButtonPrimary, image.Pt(from.X, frame.Ruler.Min.Y+5), image.Pt(to.X, frame.Ruler.Min.Y+5))
-	u.expect(near(u.cursor(), whole/2) && u.shows("Cursor") && u.plot.frame == frame, "the ruler scrubs, and paints no tracks")
+	wantNear(u.cursor(), whole/2, "the ruler scrubs, and paints no tracks")
+	u.wantShown("Cursor", "the ruler scrubs, and paints no tracks")
+	wantEqual(u, u.plot.frame, frame, "the ruler scrubs, and paints no tracks")
 
 	y := frame.Overview.Min.Y + 5
 	u.drag(desktop.MouseButtonPrimary, image.Pt(from.X, y), image.Pt(to.X, y))
-	u.expect(near(u.view().From, whole/4) && near(u.view().To, whole/2), "a drag in the overview draws the view")
+	wantNear(u.view().From, whole/4, "a drag in the overview draws the view")
+	wantNear(u.view().To, whole/2, "a drag in the overview draws the view")
 	u.drag(desktop.MouseButtonPrimary, image.Pt((from.X+to.X)/2, y), image.Pt(to.X, y))
-	u.expect(near(u.view().From, whole*3/8) && near(u.view().Length(), whole/4), "its middle moves it")
+	wantNear(u.view().From, whole*3/8, "its middle moves it")
+	wantNear(u.view().Length(), whole/4, "its middle moves it")
 
 	view := u.view()
 	u.drag(desktop.MouseButtonTertiary, to, from)
-	u.expect(u.view().From > view.From && u.view().Length() == view.Length(), "the middle button pans")
+	wantAbove(u, u.view().From, view.From, "the middle button pans")
+	wantEqual(u, u.view().Length(), view.Length(), "the middle button pans")
 	u.press("Ctrl+Z")
-	u.expect(u.view() == view, "a drag is undone whole")
+	wantEqual(u, u.view(), view, "a drag is undone whole")
 }
 
 func TestHoverAndClickOnAPause(t *testing.T) {
@@ -75,13 +87,16 @@ func TestHoverAndClickOnAPause(t *testing.T) {
 	at := u.on("pauses", pause.From)
 	u.plot.MouseMoved(mouse(at, 0))
 	u.settle()
-	u.expect(len(u.env.Tips.Lines()) > 0 && strings.HasSuffix(u.env.Tips.Lines()[0], pause.Length().String()), "hovering gives its length")
+	wantAbove(u, len(u.env.Tips.Lines()), 0, "hovering gives its length")
+	u.wantSuffix(u.env.Tips.Lines()[0], pause.Length().String(), "hovering gives its length")
 	u.click(u.plot, at)
-	u.expect(u.desk.Overlay.Item.Range == pause.Range && u.shows("Pause "), "the inspector has its own lines")
+	wantEqual(u, u.desk.Overlay.Item.Range, pause.Range, "the inspector has its own lines")
+	u.wantShown("Pause ", "the inspector has its own lines")
 	u.plot.clicks.Double(mouse(at, 0).Position.AddXY(50, 0))
 	u.plot.clicks.Double(mouse(at, 0).Position)
 	u.click(u.plot, at)
-	u.expect(u.desk.Overlay.Selection == pause.Range && u.view().Length() < 2*pause.Length(), "a double click zooms to it")
+	wantEqual(u, u.desk.Overlay.Selection, pause.Range, "a double click zooms to it")
+	wantBelow(u, u.view().Length(), 2*pause.Length(), "a double click zooms to it")
 }
 
 func TestSteppingVisitsEveryPauseOnce(t *testing.T) {
@@ -92,7 +107,7 @@ func TestSteppingVisitsEveryPauseOnce(t *testing.T) {
 		}
 	}
 	u.press(".")
-	u.expect(u.shows("no later stop"), "the end is told")
+	u.wantShown("no later stop", "the end is told")
 }
 
 func TestTracksAndBookmarksAreRemembered(t *testing.T) {
@@ -111,14 +126,16 @@ func TestTracksAndBookmarksAreRemembered(t *testing.T) {
 	u.launch()
 	u.settle()
 	u.tap(java)
-	u.expect(u.desk.Shows(0, derived) && !u.desk.Shows(0, "heap"), "the tracks come back")
-	u.expect(slices.Equal(u.desk.View.Bookmarks, []timeline.Bookmark{{At: model.Second / 10, Name: "démarrage"}}), "the bookmark comes back")
+	wantEqual(u, u.desk.Shows(0, derived), true, "the tracks come back")
+	wantEqual(u, u.desk.Shows(0, "heap"), false, "the tracks come back")
+	wantList(u, u.desk.View.Bookmarks, []timeline.Bookmark{{At: model.Second / 10, Name: "démarrage"}}, "the bookmark comes back")
 	u.pick(u.trackItems(), "Reset the tracks")
-	u.expect(!u.desk.Shows(0, derived) && u.desk.Shows(0, "heap"), "they can be reset")
+	wantEqual(u, u.desk.Shows(0, derived), false, "they can be reset")
+	wantEqual(u, u.desk.Shows(0, "heap"), true, "they can be reset")
 	u.tab(bookmarksTab)
 	u.tabs.pages.table.Step(1)
 	u.pick(u.tabs.pages.table.Menu(), "Remove")
-	u.expect(len(u.desk.View.Bookmarks) == 0, "it can be removed")
+	wantEqual(u, len(u.desk.View.Bookmarks), 0, "it can be removed")
 }
 
 func TestEveryTrackOfTheMenuToggles(t *testing.T) {
@@ -131,7 +148,7 @@ func TestEveryTrackOfTheMenuToggles(t *testing.T) {
 			if item.ChildMenu == nil {
 				item.Action()
 				u.settle()
-				u.expect(u.trackItems()[i].Checked != item.Checked, item.Label+" toggles")
+				wantOther(u, u.trackItems()[i].Checked, item.Checked, item.Label+" toggles")
 			}
 		}
 	}
@@ -141,27 +158,30 @@ func TestForms(t *testing.T) {
 	u := opening(t, haskell)
 	u.press("g")
 	u.enter("soon")
-	u.expect(u.dialog != nil && u.dialog.problem.Visible(), "a bad time is refused")
+	wantSome(u, u.dialog, "a bad time is refused")
+	wantEqual(u, u.dialog.problem.Visible(), true, "a bad time is refused")
 	u.enter("10ms to 30ms")
-	u.expect(u.desk.Overlay.Selection == model.Range{From: 10 * model.Millisecond, To: 30 * model.Millisecond}, "a range is selected")
+	wantEqual(u, u.desk.Overlay.Selection, model.Range{From: 10 * model.Millisecond, To: 30 * model.Millisecond}, "a range is selected")
 
 	u.askDerive("")
 	u.enter("nonsense(")
-	u.expect(u.dialog != nil && u.dialog.problem.Visible(), "a bad expression is refused")
+	wantSome(u, u.dialog, "a bad expression is refused")
+	wantEqual(u, u.dialog.problem.Visible(), true, "a bad expression is refused")
 	u.enter("durations(pauses)")
-	u.expect(u.dialog == nil && u.desk.Shows(0, deriveSource), "a track is derived")
+	wantNil(u, u.dialog, "a track is derived")
+	wantEqual(u, u.desk.Shows(0, deriveSource), true, "a track is derived")
 
 	u.askPauses()
 	u.settle()
 	u.tick("evict")
 	u.tap("Apply")
-	u.expect(u.trace().Pauses.KindAt(0).Name == "evict", "spans become the pauses")
+	wantEqual(u, u.trace().Pauses.KindAt(0).Name, "evict", "spans become the pauses")
 
 	u.askPair()
 	u.settle()
 	u.selectAll(0)
 	u.tap("Apply")
-	u.expect(len(u.desk.Active().Notes.Pairs) == 1, "events are paired")
+	wantEqual(u, len(u.desk.Active().Notes.Pairs), 1, "events are paired")
 }
 
 func TestPlayingStopsAtTheTrigger(t *testing.T) {
@@ -174,12 +194,13 @@ func TestPlayingStopsAtTheTrigger(t *testing.T) {
 	u.desk.SetSpeed(5)
 	u.press(" ")
 	u.until("playing stops", func() bool { return u.desk.Player.Direction == 0 })
-	u.expect(u.cursor() == target && u.trace().HeapMap.Free.At(target) < 10, "it stops where few tiles are free")
+	wantEqual(u, u.cursor(), target, "it stops where few tiles are free")
+	wantBelow(u, u.trace().HeapMap.Free.At(target), 10, "it stops where few tiles are free")
 }
 
 func TestTheCursorCountsOpenSpansByName(t *testing.T) {
 	u := opening(t, haskell)
 	u.desk.Scrub(200 * model.Millisecond)
 	u.settle()
-	u.expect(strings.Contains(u.inspector.page.Text(), "request: 47.1 ms (longest of 8)"), "eight requests are one line")
+	u.wantText(u.inspector.page.Text(), "request: 47.1 ms (longest of 8)", "eight requests are one line")
 }
