@@ -82,7 +82,7 @@ func pauseFigures(trace *model.Trace, r model.Range, shaping *Shaping) *record {
 		figures.Complete = figures.Complete && notice.Harmless
 	}
 	if !trace.Untimed {
-		figures.Duration = &trace.Duration
+		figures.Duration = new(trace.Extent().Length())
 	}
 	if r != model.Everything() {
 		figures.Range = new(rangeRecord(r.Clip(trace.Extent())))

@@ -279,6 +279,11 @@ func dump(t testing.TB, trace *model.Trace) string {
 		check(t, err)
 		fmt.Fprintln(&out, pause.Range, sectionText(sections))
 	}
+	for i := range trace.Stops.Len() {
+		sections, err := trace.DescribeStop(t.Context(), trace.Stops.List.At(i))
+		check(t, err)
+		fmt.Fprintln(&out, trace.Stops.List.At(i).Range, trace.Stops.PartsAt(i), sectionText(sections))
+	}
 	if trace.Spans != nil {
 		spans, err := trace.Spans.Get(t.Context())
 		check(t, err)

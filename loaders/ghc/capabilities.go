@@ -73,22 +73,10 @@ func (p *process) usage(r model.Range) (sum usage) {
 	return sum
 }
 
-// stoppedIn returns how much of r went to collections and to stopping for them.
-func (p *process) stoppedIn(r model.Range) (stopped model.Time) {
-	for _, s := range p.streams {
-		led := p.led(s)
-		i, j := within(led.Len(), r, func(i int) model.Time { return led.At(i).To })
-		for _, c := range led.Between(i, min(j+1, led.Len())) {
-			stopped = min(stopped+model.Range{From: c.From - c.sync(), To: c.To}.Clip(r).Length(), r.Length())
-		}
-	}
-	return stopped
-}
-
-// mutatorUsage leaves out that time, during which a capability can look idle though it has work.
+// mutatorUsage leaves out the stops, during which a capability can look idle though it has work.
 func (p *process) mutatorUsage(r model.Range) usage {
 	u := p.usage(r)
-	open := model.Time(max(float64(u.available())-float64(p.stoppedIn(r))*float64(len(p.caps)), 0))
+	open := model.Time(max(float64(u.available())-float64(p.stops.Lost(r))*float64(len(p.caps)), 0))
 	return usage{busy: model.Totals{capRunning - 1: u.running()}, idle: min(max(open-u.running(), 0), u.idle)}
 }
 
@@ -110,6 +98,10 @@ func (s *snapshot) capabilityTable(_ context.Context, r model.Range) (*model.Tab
 		{Title: "GC wait", Unit: model.UnitDuration}, {Title: "Idle", Unit: model.UnitDuration}, {Title: "Disabled", Unit: model.UnitDuration},
 		{Title: "Allocated", Unit: model.UnitBytes}, {Title: "Created", Unit: model.UnitInstant},
 	}
+	hasCensuses := s.hasCensuses()
+	if hasCensuses {
+		headings = append(headings, model.Heading{Title: "Heap census", Unit: model.UnitDuration})
+	}
 	rows := make([]model.Row, len(s.caps))
 	for i, c := range s.caps {
 		u := s.owners[c.index].usageOf(c, r)
@@ -121,6 +113,9 @@ func (s *snapshot) capabilityTable(_ context.Context, r model.Range) (*model.Tab
 			model.Text(c.title()), model.Duration(u.running()), model.Duration(u.busy[capCollecting-1]), model.Duration(u.busy[capWaiting-1]),
 			model.Duration(u.idle), model.Duration(u.disabled), allocated, model.Instant(c.created),
 		}}
+		if hasCensuses {
+			rows[i].Cells = append(rows[i].Cells, model.Duration(u.busy[capOther-1]))
+		}
 	}
 	table := model.NewTable(headings, rows)
 	table.Track = func(row int) string { return s.caps[row].trackID() }
@@ -137,7 +132,9 @@ func (s *snapshot) capabilityStyle() *model.LaneStyle {
 		style.Idle, style.States[capRunning-1].Name = "threads not recorded", ""
 	}
 	if s.has(eventlog.EdenStartReceive) {
-		style.States[capReceiving-1] = model.StateStyle{Name: "receiving", Tone: model.ToneConcurrent}
+		style.States[capOther-1] = model.StateStyle{Name: "receiving", Tone: model.ToneConcurrent}
+	} else if s.hasCensuses() {
+		style.States[capOther-1] = model.StateStyle{Name: "heap census", Tone: model.ToneSafepoint, Strip: true}
 	}
 	return style
 }
@@ -149,6 +146,8 @@ func (s *snapshot) spanLabel(c *stream, span model.Span) string {
 		return s.labelIndex().name(threadKey(c.run, span.Tag), span.To)
 	case span.Reason == reasonSync:
 		return "stopping the other capabilities"
+	case span.Reason == reasonCensus:
+		return "heap census"
 	case span.State != capIdle:
 		return s.capabilityStyle().States[span.State-1].Name
 	case span.Reason == reasonUnrecorded:

@@ -15,16 +15,15 @@ type collection struct {
 	model.Range
 	copied, slop     uint64
 	parTotal         uint64
-	parPart          uint64 // the balanced part of parTotal or, without hasBalance, the busiest thread's
-	syncMicros       uint32 // from the request until all capabilities had stopped
+	parPart          uint64     // the balanced part of parTotal or, without hasBalance, the busiest thread's
+	sync             model.Time // from the request until all capabilities had stopped
 	fragmentationKiB uint32
 	threads          uint16
 	generation       uint16
 	hasStats         bool
 	hasBalance       bool
+	awaited          bool // a thread of the leader was waiting to go on
 }
-
-func (c *collection) sync() model.Time { return model.Time(c.syncMicros) * model.Microsecond }
 
 // gauge is a size that the runtime samples around collections.
 type gauge int
@@ -63,10 +62,13 @@ type collector struct {
 	// count only where no capability ever asks, as in a runtime without threads.
 	unrequested model.Column[collection]
 	samples     [gauges]model.Column[sample]
+	baseline    sample // the allocation total that was reached before the log began
 	oldest      uint16 // the highest generation after whose collection live data was measured
 	hasOldest   bool
 	highest     uint16 // generation collected
 	mostThreads uint16 // of any collection; the process has at least as many capabilities
+
+	resumption
 
 	statsDeclared bool
 	requested     bool
@@ -80,7 +82,9 @@ type collector struct {
 func (c *collector) note(t model.Time, id eventlog.ID, payload fields) bool {
 	switch id {
 	case eventlog.RequestSeqGC, eventlog.RequestParGC:
-		c.requested, c.request = true, t
+		if !c.requested {
+			c.requested, c.request = true, t
+		}
 	case eventlog.GCStart:
 		c.start(t)
 	case eventlog.GCEnd:
@@ -89,6 +93,7 @@ func (c *collector) note(t model.Time, id eventlog.ID, payload fields) bool {
 		c.stats(t, payload)
 	case eventlog.HeapAllocated:
 		c.sample(gaugeAllocated, t, payload)
+		c.suspended = true // the only event that a sequential collection leaves on the other capabilities
 	case eventlog.HeapSize:
 		c.sample(gaugeHeap, t, payload)
 	case eventlog.BlocksSize:
@@ -128,8 +133,9 @@ func (c *collector) start(t model.Time) {
 	c.abandon()
 	c.current, c.open = collection{Range: model.Range{From: t, To: t}}, true
 	if c.requested {
-		c.current.syncMicros = uint32(min(max(t-c.request, 0)/model.Microsecond, math.MaxUint32))
+		c.current.sync = max(t-c.request, 0)
 	}
+	c.current.awaited = c.hasWork(t - c.current.sync)
 }
 
 func (c *collector) end(t model.Time) {
@@ -137,6 +143,10 @@ func (c *collector) end(t model.Time) {
 		return
 	}
 	c.current.To, c.open = max(t, c.current.From), false
+	c.suspended = true
+	if c.current.awaited {
+		c.preemptedAt = t // the thread also waits for a collection that follows at once
+	}
 	switch {
 	case c.current.hasStats, !c.statsDeclared && c.requested:
 		c.commit(&c.collections)
@@ -200,18 +210,4 @@ func (c *collector) abandon() {
 func (c *collector) interrupt() {
 	c.abandon()
 	c.requested = false
-}
-
-// allocatedIn returns the growth of the capability's running total over r.
-func (c *collector) allocatedIn(r model.Range) uint64 {
-	samples := &c.samples[gaugeAllocated]
-	i, j := samplesIn(samples, r)
-	if i == j {
-		return 0
-	}
-	total := samples.At(j - 1).bytes
-	if i > 0 {
-		total -= min(samples.At(i-1).bytes, total)
-	}
-	return total
 }

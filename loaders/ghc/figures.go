@@ -29,7 +29,9 @@ type figures struct {
 	Idle         *model.Time  `json:"idle_ns,omitempty"`
 
 	residencySamples int
-	elapsed, paused  model.Time
+	allocating       model.Time // what the allocation rate divides by
+	census           model.Time
+	partial          bool // a capability's events end early, so totals are too low
 	sync             model.Time
 	work             parallelWork
 	usage            usage
@@ -94,7 +96,11 @@ func (s *snapshot) figures(_ context.Context, r model.Range) (model.Figures, err
 		allocated += p.allocatedIn(counted)
 		copied += f.addCollections(p, r, s.has(eventlog.GCStatsGHC))
 		f.usage.add(p.usage(r))
-		f.elapsed += r.Clip(p.recorded).Length()
+		f.allocating += p.allocatingTime(counted)
+		f.sync += p.stops.PartsWithin(r).Sync
+		f.census += p.censuses.Covered(r)
+		own := r.Clip(p.recorded)
+		f.partial = f.partial || p.completeUntil < own.To-own.Length()/100
 		for _, st := range p.streams {
 			returned += f.addSamples(st, r)
 			sparks.add(st.sparks.in(counted))
@@ -134,7 +140,6 @@ func (f *figures) addCollections(p *process, r model.Range, hasStats bool) (copi
 		grow(p.oldest)
 	}
 	for c := range p.collectionsIn(r) {
-		f.paused, f.sync = f.paused+c.Length(), f.sync+c.sync()
 		if !c.hasStats {
 			continue
 		}
@@ -206,8 +211,12 @@ func (f *figures) memorySection() model.Section {
 	if f.Returned != nil {
 		section.Add("Returned to the system", model.Bytes(*f.Returned))
 	}
-	if outside := f.elapsed - f.paused; f.Allocated != nil && outside > 0 {
-		section.Add("Allocation rate outside GC", model.UnitByteRate.Of(float64(*f.Allocated)/outside.Seconds()))
+	if f.Allocated != nil && f.allocating > 0 {
+		rate := model.UnitByteRate.Of(float64(*f.Allocated) / f.allocating.Seconds())
+		section.Add("Allocation rate outside GC", rate)
+	}
+	if f.partial && len(section.Facts) > 0 {
+		section.Title += " (at least: some events are missing)"
 	}
 	return section
 }
@@ -225,6 +234,9 @@ func (f *figures) collectionSection() model.Section {
 	}
 	if f.WorkBalance != nil {
 		section.Add("Parallel GC work balance", model.UnitShare.Of(*f.WorkBalance))
+	}
+	if f.census > 0 {
+		section.Add("Heap censuses, inside pauses", model.Duration(f.census).With("at most"))
 	}
 	if f.sync > 0 {
 		section.Add("Stopping capabilities for GC", model.Duration(f.sync))
@@ -247,6 +259,9 @@ func (f *figures) timeSection() model.Section {
 	if f.Idle != nil {
 		section.Add("GC work", model.Duration(f.usage.busy[capCollecting-1]))
 		section.Add("GC wait", model.Duration(f.usage.busy[capWaiting-1]))
+		if f.census > 0 {
+			section.Add("Heap census", model.Duration(f.usage.busy[capOther-1]))
+		}
 		section.Add("Idle", model.Duration(*f.Idle))
 	}
 	if f.usage.disabled > 0 {

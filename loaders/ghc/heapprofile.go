@@ -141,10 +141,27 @@ type bandSummary struct {
 
 func (b bandSummary) growth() float64 { return b.end - b.first }
 
+// beforeExit counts the censuses up to the program's letting go of its data, which would hide all growth.
+func (h *heapProfile) beforeExit() int {
+	total := func(i int) (bytes uint64) {
+		for _, part := range h.parts.Between(h.censuses[i].first, h.censuses[i].end) {
+			bytes += part.bytes
+		}
+		return bytes
+	}
+	const mostAtExit = 3
+	count := len(h.censuses)
+	for count > max(len(h.censuses)-mostAtExit, 2) && total(count-1) < total(count-2)/2 {
+		count--
+	}
+	return count
+}
+
 // summarise covers the censuses in r, largest band first. It also returns their number.
 func (h *heapProfile) summarise(r model.Range) ([]bandSummary, int) {
 	bands := make([]bandSummary, len(h.bands))
 	i, j := within(len(h.censuses), r, func(i int) model.Time { return h.censuses[i].time })
+	last := max(min(j, h.beforeExit())-1, i)
 	for at := i; at < j; at++ {
 		census := h.censuses[at]
 		for _, part := range h.parts.Between(census.first, census.end) {
@@ -155,7 +172,7 @@ func (h *heapProfile) summarise(r model.Range) ([]bandSummary, int) {
 			if at == i {
 				b.first += bytes
 			}
-			if at == j-1 {
+			if at == last {
 				b.end += bytes
 			}
 		}

@@ -48,9 +48,8 @@ func TestLaneOfACapability(t *testing.T) {
 10-20 first
 20-22 first heap overflow
 22-25 stopping the other capabilities
-25-27 GC wait
-27-35 GC
-35-40 GC wait
+25-35 GC
+35-40 GC
 40-50 
 50-60 second
 60-70 second blocked in STM retry

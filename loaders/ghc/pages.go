@@ -43,7 +43,7 @@ var classes = func() (table [256]class) {
 		eventlog.OSProcessPID, eventlog.OSProcessPPID, eventlog.WallClockTime, eventlog.HeapInfoGHC, eventlog.TaskCreate,
 		eventlog.Version, eventlog.ProgramInvocation, eventlog.EdenStartReceive, eventlog.EdenEndReceive,
 		eventlog.ConcMarkBegin, eventlog.ConcMarkEnd, eventlog.ConcSyncBegin, eventlog.ConcSyncEnd, eventlog.ConcSweepBegin,
-		eventlog.ConcSweepEnd, eventlog.NonmovingHeapCensus, eventlog.LogMsg)
+		eventlog.ConcSweepEnd, eventlog.NonmovingHeapCensus, eventlog.LogMsg, eventlog.HeapProfSampleBegin)
 	add(classLane, eventlog.RunThread, eventlog.StopThread, eventlog.RequestSeqGC, eventlog.RequestParGC, eventlog.GCStart, eventlog.EdenStartReceive)
 	add(classThread, eventlog.CreateThread, eventlog.RunThread, eventlog.StopThread, eventlog.ThreadRunnable, eventlog.ThreadWakeup)
 	add(classMessage|classSpan, eventlog.UserMsg, eventlog.UserBinaryMsg)

@@ -58,18 +58,30 @@ func (k pauseKind) describe() model.Kind {
 	return kind
 }
 
+// pauseKinds gives collections their kinds in a list. Most have the kind of the one before.
+type pauseKinds struct {
+	list  *model.Intervals
+	last  pauseKind
+	id    model.KindID
+	known bool
+}
+
+func (k *pauseKinds) of(p *process, c *collection) model.KindID {
+	kind := pauseKind{c.generation, c.hasStats, p.isMajor(c), c.threads > 1}
+	if kind != k.last || !k.known {
+		k.last, k.id, k.known = kind, k.list.Intern(kind.describe()), true
+	}
+	return k.id
+}
+
 // mergePauses lists the collections of all capabilities. A pause's Ref is its stream and its index there.
 func (s *snapshot) mergePauses() *model.Intervals {
 	pauses := &model.Intervals{}
-	var lastKind pauseKind
-	var id model.KindID
+	kinds := pauseKinds{list: pauses}
 	led := func(st *stream) *model.Column[collection] { return s.owners[st.index].led(st) }
 	for st, at := range merged(s.streams, led, func(c collection) model.Time { return c.From }) {
 		c := led(st).At(at)
-		if kind := (pauseKind{c.generation, c.hasStats, s.owners[st.index].isMajor(&c), c.threads > 1}); kind != lastKind || pauses.Len() == 0 {
-			lastKind, id = kind, pauses.Intern(kind.describe())
-		}
-		pauses.Append(model.Interval{Range: c.Range, Kind: id, Ref: int64(st.index)<<32 | int64(at)})
+		pauses.Append(model.Interval{Range: c.Range, Kind: kinds.of(s.owners[st.index], &c), Ref: pauseRef(st, at)})
 	}
 	return pauses
 }
@@ -83,8 +95,8 @@ func (s *snapshot) describePause(_ context.Context, pause model.Interval) ([]mod
 		section.Add("Process", model.Text(p.title))
 	}
 	section.Add("Led by", model.Text(leader.title()))
-	if c.syncMicros > 0 {
-		section.Add("Stopping the others took", model.Duration(c.sync()))
+	if census := p.censuses.Covered(c.Range); census > 0 {
+		section.Add("Of it, heap census", model.Duration(census).With("at most"))
 	}
 	if c.hasStats {
 		section.Add("Copied", model.Bytes(c.copied))

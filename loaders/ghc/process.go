@@ -25,6 +25,8 @@ type process struct {
 	recorded model.Range // the part of the extent that the log covers
 	// completeUntil is how far the events of every capability reach, in a log that is cut short or still growing.
 	completeUntil model.Time
+	stops         *model.Stops
+	censuses      *model.Intervals
 	disabled      map[uint16][]model.Range
 	oldest        int  // generation
 	hasLeaders    bool // some collection has statistics or a request
@@ -92,6 +94,13 @@ func (p *process) settle(merged bool) {
 		highest = max(highest, int(s.highest))
 	}
 	p.recorded = p.findRecorded()
+	p.discountEarlierTotals()
+	p.censuses = p.findCensuses()
+	if p.censuses.Len() > 0 {
+		for _, c := range p.caps {
+			c.lane = withCensuses(&c.lane, p.censuses)
+		}
+	}
 	switch {
 	case p.generations > 0:
 		p.oldest = p.generations - 1
@@ -128,6 +137,9 @@ func (p *process) findCompleteUntil(whole bool) model.Time {
 	}
 	return until
 }
+
+// hasGlobalStream reports whether the events of no capability belong to this process.
+func (p *process) hasGlobalStream() bool { return len(p.streams) > len(p.caps) }
 
 func (p *process) program() string {
 	if len(p.args) == 0 {

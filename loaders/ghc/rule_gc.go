@@ -40,10 +40,10 @@ func findGCOverhead(_ context.Context, s study) (*model.Finding, error) {
 		return nil, nil
 	}
 	p, longest := s.process, s.worstCollection(func(c *collection) model.Time { return c.Length() })
-	advice := fmt.Sprintf("%s of that went to %s. A larger allocation area (%s) makes them rarer, and gives more data time to die.",
+	advice := fmt.Sprintf("%s of the pause time went to %s. A larger allocation area (%s) makes them rarer, and gives more data time to die.",
 		model.Share(paused-major, paused), model.Counted(count-majors, "young collection"), p.largerArea())
 	if major > paused/2 {
-		advice = fmt.Sprintf("%s of that went to %s, which copy all live data. Keep less alive, or move lasting data into a compact region.",
+		advice = fmt.Sprintf("%s of the pause time went to %s, which copy all live data. Keep less alive, or move lasting data into a compact region.",
 			model.Share(major, paused), model.Counted(majors, "major collection"))
 		switch {
 		case p.maxHeap > 0:
@@ -60,7 +60,8 @@ func findGCOverhead(_ context.Context, s study) (*model.Finding, error) {
 	}
 	return &model.Finding{
 		ID: "gc-overhead", Severity: s.severity(paused, 0.5), Evidence: longest.Range, Track: "pauses", Cost: paused, Detail: advice,
-		Headline: fmt.Sprintf("GC took %s: %s, the longest %s", s.portion(paused), model.Counted(count, "collection"), longest.Length()),
+		Headline: fmt.Sprintf("GC stopped the program for %s: %s, the longest pause %s",
+			s.portion(p.stops.Lost(s.r)), model.Counted(count, "collection"), longest.Length()),
 	}, nil
 }
 
@@ -86,22 +87,27 @@ func findGCImbalance(_ context.Context, s study) (*model.Finding, error) {
 }
 
 func findSlowSync(_ context.Context, s study) (*model.Finding, error) {
-	var total model.Time
-	for c := range s.process.collectionsIn(s.r) {
-		total += c.sync()
-	}
+	total := s.process.stops.PartsWithin(s.r).Sync
 	if total < leastGCTime || s.share(total) < s.fraction("gc_sync_percent", 15) {
 		return nil, nil
 	}
-	worst := s.worstCollection((*collection).sync)
-	waiting := model.Range{From: worst.From - worst.sync(), To: worst.From}
+	// The range may end inside a wait, before the collection that it is for.
+	around := s
+	for i := range s.process.stops.List.Open(s.r.To) {
+		around.r.To = s.process.stops.List.At(i).To
+	}
+	worst := around.worstCollection(func(c *collection) model.Time { return c.sync })
+	if worst == nil {
+		return nil, nil
+	}
+	waiting := model.Range{From: worst.From - worst.sync, To: worst.From}
 	finding := &model.Finding{
 		ID: "gc-sync", Severity: s.severity(total, 0.5), Evidence: waiting, Track: "activity", Cost: total,
-		Headline: fmt.Sprintf("Stopping all capabilities for GC took %s (%s), at worst %s", total, s.portion(total), worst.sync()),
+		Headline: fmt.Sprintf("Stopping all capabilities for GC took %s (%s), at worst %s", total, s.portion(total), worst.sync),
 		Detail:   "A collection cannot start until every capability has stopped. ",
 	}
-	if s.unexplainedSync(total) > 0.5 {
-		finding.Headline = fmt.Sprintf("Collections waited %s (%s) for capabilities to get a core, at worst %s", total, s.portion(total), worst.sync())
+	if around.unexplainedSync(total) > 0.5 {
+		finding.Headline = fmt.Sprintf("Collections waited %s (%s) for capabilities to get a core, at worst %s", total, s.portion(total), worst.sync)
 		finding.Detail += fmt.Sprintf("For most of that time none of them was running a thread, so the delay was the system's: the machine was "+
 			"overloaded, or has fewer than %d free cores. Lower +RTS -N, or collect on one thread with -qg.", len(s.process.caps))
 		return finding, nil
@@ -125,15 +131,15 @@ func (s study) unexplainedSync(total model.Time) float64 {
 	step := total/s.process.steps() + 1
 	for c := range s.process.collectionsIn(s.r) {
 		// A collection counts once for each step that it spans, so that the long waits are not missed.
-		weight := (passed+c.sync()+step/2)/step - (passed+step/2)/step
-		if passed += c.sync(); weight == 0 {
+		weight := (passed+c.sync+step/2)/step - (passed+step/2)/step
+		if passed += c.sync; weight == 0 {
 			continue
 		}
 		var running model.Time
 		for _, other := range s.process.caps {
-			running = max(running, other.lane.Totals(model.Range{From: c.From - c.sync(), To: c.From})[capRunning-1])
+			running = max(running, other.lane.Totals(model.Range{From: c.From - c.sync, To: c.From})[capRunning-1])
 		}
-		if sampled += weight; running < c.sync()/2 {
+		if sampled += weight; running < c.sync/2 {
 			quiet += weight
 		}
 	}

@@ -79,8 +79,7 @@ func (s study) nameGrowingBand(ctx context.Context, finding *model.Finding) erro
 	if err != nil {
 		return err
 	}
-	// A census comes just after the collection that it belongs to, or inside it.
-	if bands, _ := h.summarise(model.Range{From: s.r.From, To: finding.Evidence.To + 1}); len(bands) > 0 {
+	if bands, _ := h.summarise(s.r); len(bands) > 0 {
 		if b := slices.MaxFunc(bands, func(a, b bandSummary) int { return cmp.Compare(a.growth(), b.growth()) }); b.growth() > 0 {
 			finding.Headline += fmt.Sprintf("; %s grew most, by %s", quoted(h.bands[b.band].name), model.Bytes(b.growth()))
 			finding.Track = "heap-profile"

@@ -21,7 +21,7 @@ func (s study) sequentialStretch() (longest model.Range) {
 	var stretch model.Range
 	for i := range steps {
 		step := model.Range{From: r.From + r.Length()/steps*i, To: r.From + r.Length()/steps*(i+1)}
-		u, outside := p.usage(step), float64(step.Length()-p.stoppedIn(step))
+		u, outside := p.usage(step), float64(step.Length()-p.stops.Lost(step))
 		switch running := float64(u.running()); {
 		case outside < 0.2*float64(step.Length()):
 			continue // a collection neither ends a stretch nor adds to it
@@ -40,7 +40,7 @@ func (s study) sequentialStretch() (longest model.Range) {
 
 func findSequential(ctx context.Context, s study) (*model.Finding, error) {
 	stretch := s.sequentialStretch()
-	ran := stretch.Length() - s.process.stoppedIn(stretch)
+	ran := stretch.Length() - s.process.stops.Lost(stretch)
 	if ran == 0 || ran < s.milliseconds("sequential_ms", 50) || s.share(ran) < s.fraction("sequential_percent", 25) {
 		return nil, nil
 	}
@@ -63,7 +63,7 @@ func findUneven(_ context.Context, s study) (*model.Finding, error) {
 		return nil, nil
 	}
 	sequential := s.sequentialStretch() // which has a finding of its own
-	length := r.Length() - sequential.Length() - (p.stoppedIn(r) - p.stoppedIn(sequential))
+	length := r.Length() - sequential.Length() - (p.stops.Lost(r) - p.stops.Lost(sequential))
 	var busiest, idlest *stream
 	most, least, sum, count := model.Time(-1), model.Forever, model.Time(0), 0
 	for _, c := range p.caps {

@@ -53,6 +53,8 @@ type runHistory struct {
 	switches    model.Column[capSwitch]
 	tasks       model.Column[model.Time] // when each was first seen
 	nonmoving   nonmoving
+
+	censusResults model.Column[model.Time] // when each heap census was logged
 }
 
 // run is a stretch of the log with one clock: one process, or several that were merged.
@@ -88,6 +90,8 @@ func (r *run) note(t model.Time, id eventlog.ID, payload fields) {
 			}
 			r.tasks.Append(t)
 		}
+	case eventlog.HeapProfSampleBegin:
+		r.censusResults.Append(t)
 	case eventlog.LogMsg:
 		r.damaged = r.damaged || string(payload) == ordered.PartialNote
 	case eventlog.Version:

@@ -45,6 +45,9 @@ type scheduler struct {
 	dense   []*thread // by id, which the runtime counts up from 1
 	sparse  map[threadID]*thread
 	spare   []thread
+
+	calm   model.Range // a stretch between two stops, which saves most searches for them
+	calmIn *process
 }
 
 // follow replays r and ends the states that are still open at its end.
@@ -139,12 +142,37 @@ func (m *scheduler) roleOf(id threadID) role {
 
 func (m *scheduler) move(t *thread, at model.Time, next threadState, waker threadID) {
 	if t.state < stateFinished {
-		t.times[t.state] += max(min(at, m.measured.To)-max(t.since, m.measured.From), 0)
+		spent := model.Range{From: max(t.since, m.measured.From), To: min(at, m.measured.To)}
+		t.times[t.state] += spent.Length()
+		if t.state == stateRunnable && spent.Length() > 0 {
+			stopped := m.stoppedIn(m.owners[t.stream], spent)
+			t.times[stateRunnable] -= stopped
+			t.times[stateStopped] += stopped
+		}
 	}
 	if m.onLeave != nil {
 		m.onLeave(t, at, waker)
 	}
 	t.state, t.since, t.hint = next, at, 0
+}
+
+// stoppedIn returns how much of r the process was stopped for.
+func (m *scheduler) stoppedIn(p *process, r model.Range) model.Time {
+	if p == m.calmIn && r.From >= m.calm.From && r.To <= m.calm.To {
+		return 0
+	}
+	stops := &p.stops.List
+	if p != m.calmIn || r.To > m.calm.To {
+		_, next := stops.Starting(r)
+		m.calmIn, m.calm = p, model.Everything()
+		if next > 0 {
+			m.calm.From = stops.At(next - 1).To
+		}
+		if next < stops.Len() {
+			m.calm.To = stops.StartAt(next)
+		}
+	}
+	return stops.Covered(r)
 }
 
 func (m *scheduler) find(id threadID) *thread {

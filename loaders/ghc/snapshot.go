@@ -22,6 +22,7 @@ type snapshot struct {
 	processes []*process
 	owners    []*process // by stream
 	pauses    *model.Intervals
+	stops     *model.Stops
 	heaps     []heapSeries // by process
 	markers   *model.Markers
 	roles     map[threadID]role // of all but the program's threads
@@ -51,6 +52,7 @@ func (m *memo[T]) get(count int, build func() T) T {
 
 type memos struct {
 	pauses  memo[*model.Intervals]
+	stops   memo[stopLists]
 	heaps   memo[[]heapSeries]
 	markers memo[*model.Markers]
 	roles   memo[map[threadID]role]
@@ -65,18 +67,22 @@ func (d *decoder) Snapshot() *model.Trace {
 		changes++
 	}
 	for i, st := range s.streams {
-		if !d.finished {
-			s.streams[i] = new(*st)
-		}
+		s.streams[i] = new(*st)
+		changes += st.resumes.Len()
 		changes += st.collections.Len() + st.unrequested.Len() + st.samples[gaugeHeap].Len() + st.samples[gaugeLive].Len()
 	}
 	for _, r := range d.runs {
 		s.join(r)
-		changes += r.definitions
+		changes += r.definitions + r.nonmoving.phases[phaseSync].Len()
 	}
 	s.pipelines.New = func() any { return new(decode.Pipeline[timeSlice]) }
 	s.events = s.eventIndex(d.oddTypes)
 	s.pauses = d.memos.pauses.get(changes, s.mergePauses)
+	stops := d.memos.stops.get(changes, s.listStops)
+	s.stops = stops.all
+	for i, p := range s.processes {
+		p.stops = stops.byProcess[i]
+	}
 	s.heaps = d.memos.heaps.get(changes, s.mergeHeaps)
 	s.markers = d.memos.markers.get(int(d.counts[eventlog.UserMarker]), s.mergeMarkers)
 	s.roles = d.memos.roles.get(d.managers.Len(), s.indexRoles)
@@ -142,7 +148,7 @@ func (s *snapshot) trace() *model.Trace {
 		t.Flags = s.processes[0].flags()
 	}
 	if s.recordsCollections() {
-		t.Pauses = s.pauses
+		t.Pauses, t.Stops, t.DescribeStop = s.pauses, s.stops, s.describeStop
 	}
 	if s.markers.Times.Len() > 0 {
 		t.Markers = s.markers

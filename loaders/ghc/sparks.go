@@ -71,8 +71,9 @@ type sparkSample struct {
 
 // sparkHistory keeps the samples that differ from the one before.
 type sparkHistory struct {
-	samples model.Column[sparkSample]
-	latest  model.Time
+	samples  model.Column[sparkSample]
+	latest   model.Time
+	baseline sparkCounts // the totals that were reached before the log began
 }
 
 func (h *sparkHistory) add(t model.Time, f fields) {
@@ -87,7 +88,7 @@ func (h *sparkHistory) add(t model.Time, f fields) {
 
 func (h *sparkHistory) before(i int) sparkSample {
 	if i == 0 {
-		return sparkSample{}
+		return sparkSample{sparkCounts: h.baseline}
 	}
 	return h.samples.At(i - 1)
 }

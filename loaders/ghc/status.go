@@ -32,6 +32,7 @@ type threadState uint8
 const (
 	stateRunning threadState = iota
 	stateRunnable
+	stateStopped // runnable during a stop. A replay splits it off when the runnable time ends
 	stateMVar
 	stateSTM
 	stateBlackHole
@@ -67,18 +68,18 @@ func (s status) state() threadState {
 }
 
 // waits reports whether the thread cannot go on by itself.
-func (s threadState) waits() bool { return s > stateRunnable && s != stateFinished }
+func (s threadState) waits() bool { return s > stateStopped && s != stateFinished }
 
 // contends reports whether only another thread can end the wait.
 func (s threadState) contends() bool { return s == stateMVar || s == stateSTM || s == stateBlackHole }
 
 func (s threadState) String() string {
 	return [...]string{
-		"running", "runnable", "blocked on an MVar", "blocked in STM", "blocked on a black hole", "sleeping",
+		"running", "runnable", "stopped for GC", "blocked on an MVar", "blocked in STM", "blocked on a black hole", "sleeping",
 		"waiting for I/O", "in a foreign call", "blocked otherwise", "finished", "blocked",
 	}[s]
 }
 
 func (s threadState) heading() string {
-	return [...]string{"Running", "Runnable", "MVar", "STM", "Black hole", "Sleeping", "I/O", "Foreign call", "Other"}[s]
+	return [...]string{"Running", "Runnable", "Stopped", "MVar", "STM", "Black hole", "Sleeping", "I/O", "Foreign call", "Other"}[s]
 }

@@ -12,14 +12,16 @@ const (
 	capIdle model.State = iota
 	capRunning
 	capCollecting
-	capWaiting   // for a collection to start or end
-	capReceiving // Eden only
+	capWaiting // for a collection to start or end
+	capOther   // a heap census, or in Eden receiving messages
 )
 
 // Reasons of a capability's spans, above those that are a thread's stop status.
 const (
 	reasonSync       = model.MaxReason - iota // waiting for the other capabilities to stop
 	reasonUnrecorded                          // events are missing
+	reasonFinishing                           // the leader's work after the last of the copying
+	reasonCensus                              // a heap census
 	reasonUnknown                             // a status that no known runtime writes
 )
 
@@ -39,6 +41,7 @@ type stream struct {
 	phase      model.Phase // since the lane's end
 	since      model.Time  // when that phase began
 	collecting bool
+	copied     bool // it has worked in this collection
 	idleness
 	blackHoles int64
 
@@ -76,7 +79,8 @@ func (s *stream) enter(t model.Time, next model.Phase) {
 
 func (s *stream) runThread(t model.Time, thread uint32) {
 	s.enter(t, model.Phase{State: capRunning, Tag: thread})
-	s.collecting = false
+	s.collecting, s.requested = false, false
+	s.resume(t)
 	s.stopAwaitingStats()
 }
 
@@ -86,6 +90,7 @@ func (s *stream) stopThread(t model.Time, why status) {
 		s.blackHoles++
 	}
 	if s.phase.State == capRunning {
+		s.preempted, s.preemptedAt = why.is(eventlog.HeapOverflow) || why.is(eventlog.ThreadYielding), t
 		s.phase.Reason = uint8(why)
 		s.enter(t, model.Phase{Reason: uint8(why)})
 	}
@@ -100,18 +105,25 @@ func (s *stream) note(t model.Time, id eventlog.ID, payload fields) bool {
 		}
 	case eventlog.GCStart:
 		s.enter(t, model.Phase{State: capWaiting})
-		s.collecting = true
+		s.collecting, s.copied = true, false
 	case eventlog.GCWork:
+		if s.collecting && s.requested && !s.copied {
+			s.phase.State = capCollecting // the leader was setting the collection up
+		}
+		s.copied = true
 		s.collect(t, capCollecting)
 	case eventlog.GCIdle, eventlog.GCDone:
 		s.collect(t, capWaiting)
 	case eventlog.GCEnd:
+		if s.collecting && s.phase.State == capWaiting && s.copied && (s.requested || s.current.hasStats) {
+			s.phase = model.Phase{State: capCollecting, Reason: reasonFinishing} // the leader waits for nobody
+		}
 		s.collect(t, capIdle)
 		s.collecting = false
 	case eventlog.EdenStartReceive:
-		s.enter(t, model.Phase{State: capReceiving})
+		s.enter(t, model.Phase{State: capOther})
 	case eventlog.EdenEndReceive:
-		if s.phase.State == capReceiving {
+		if s.phase.State == capOther {
 			s.enter(t, model.Phase{})
 		}
 	case eventlog.SparkCounters:
@@ -135,6 +147,7 @@ func (s *stream) interrupt() {
 		s.enter(s.reach, model.Phase{Reason: reasonUnrecorded})
 	}
 	s.collecting = false
+	s.resume(s.reach)
 	s.collector.interrupt()
 }
 

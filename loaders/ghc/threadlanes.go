@@ -58,6 +58,9 @@ func (s *snapshot) threadTracks(ctx context.Context, query string) ([]model.Trac
 		if lanes[t.id] == nil {
 			lanes[t.id] = new(model.NewLane(t.since))
 		}
+		if t.state == stateRunnable {
+			appendStops(lanes[t.id], &s.owners[t.stream].stops.List, model.Range{From: t.since, To: until})
+		}
 		lanes[t.id].Append(until, model.Phase{State: t.state.lane(), Reason: uint8(t.state), Tag: waker.number()})
 	}
 	if err := m.follow(ctx, s.streams, model.Everything()); err != nil {
@@ -71,6 +74,18 @@ func (s *snapshot) threadTracks(ctx context.Context, query string) ([]model.Trac
 		tracks = append(tracks, s.threadTrack(id, lanes[id], group))
 	}
 	return tracks, nil
+}
+
+// appendStops carries a thread's lane to the end of the last stop in r, a time in which it could have run.
+func appendStops(lane *model.Lane, stops *model.Intervals, r model.Range) {
+	first, end := stops.Starting(r)
+	for i := max(first-1, 0); i < end; i++ {
+		stop := stops.At(i).Clip(r)
+		if stop.Length() > 0 {
+			lane.Append(stop.From, model.Phase{State: laneRunnable, Reason: uint8(stateRunnable)})
+			lane.Append(stop.To, model.Phase{State: stateStopped.lane(), Reason: uint8(stateStopped)})
+		}
+	}
 }
 
 func parseThreadQuery(query string) (threadID, bool) {
@@ -141,7 +156,7 @@ func (s *snapshot) threadTrack(id threadID, lane *model.Lane, group string) mode
 			{Name: "running", Tone: model.ToneRunning},
 			{Name: "runnable", Tone: model.ToneRunnable, Thin: true},
 			{Name: "blocked", Tone: model.ToneBlocked, Thin: true},
-			{Name: "other wait", Tone: model.ToneMuted, Thin: true},
+			{Name: "stopped or other wait", Tone: model.ToneMuted, Thin: true},
 		},
 		Label: func(span model.Span) string {
 			state := threadState(span.Reason)

@@ -65,7 +65,7 @@ func (s *snapshot) tracks() (tracks []model.Track) {
 				model.Layer{Name: "heap size", Tone: model.ToneOld, Style: model.Area, Series: heap.size},
 				model.Layer{Name: "live data", Tone: model.ToneLive, Series: heap.live})})
 		}
-		if len(p.streams) > len(p.caps) {
+		if p.hasGlobalStream() {
 			own = append(own, p.history.nonmoving.tracks(p)...)
 		}
 		for i := range own {
@@ -138,38 +138,4 @@ func memoryTrack(p *process) model.Track {
 		model.Layer{Name: "needed", Tone: model.ToneEden, Series: p.series(gaugeNeeded, set)},
 		model.Layer{Name: "returned", Tone: model.ToneConcurrent, Series: p.series(gaugeReturned, set)},
 		model.Layer{Name: "fragmentation", Tone: model.ToneHumongous, Series: fragmentation})}
-}
-
-// allocationTrack spreads what the capabilities report at a collection over the time since the one before. Their
-// reports come microseconds apart.
-func allocationTrack(p *process) model.Track {
-	const together = 10 * model.Microsecond
-	rate, from, to, bytes := &model.Series{}, p.extent.From, p.extent.From, 0.0
-	flush := func() {
-		if to > from {
-			rate.Append(from, bytes/(to-from).Seconds())
-			from, bytes = to, 0
-		}
-	}
-	totals := func(s *stream) *model.Column[sample] { return &s.samples[gaugeAllocated] }
-	for s, at := range merged(p.streams, totals, func(s sample) model.Time { return s.time }) {
-		now := totals(s).At(at)
-		if now.time-to > together {
-			flush()
-		}
-		if to, bytes = now.time, bytes+float64(now.bytes); at > 0 {
-			bytes -= float64(min(totals(s).At(at-1).bytes, now.bytes))
-		}
-	}
-	flush()
-	rate.Append(from, math.NaN())
-	return model.Track{ID: "allocation", Title: "Allocation", Shape: chart(model.UnitByteRate,
-		model.Layer{Name: "allocation rate", Tone: model.ToneEden, Style: model.Area, Series: rate})}
-}
-
-func (p *process) allocatedIn(r model.Range) (total uint64) {
-	for _, s := range p.streams {
-		total += s.allocatedIn(r)
-	}
-	return total
 }

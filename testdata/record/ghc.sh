@@ -27,6 +27,7 @@ record() {
 	case $program in
 	Planted) build Planted Planted ;;
 	Yielding) build Yielding Planted -fno-omit-yields ;;
+	Freeze) build Freeze Freeze ;;
 	Profiled) build Profiled Profiled -prof -fprof-auto ;;
 	esac
 	env -i "./$program" "$argument" +RTS -l "-s$name.stats" "$@" >/dev/null
@@ -50,6 +51,8 @@ record plateau Planted plateau -A16m
 record resize Planted resize -N2 -A4m
 record spark-sizes Planted coarse-sparks -N2 -A4m -lf
 record nonmoving Planted churn -A4m -xn -ln
+record freeze-call Freeze call -N2 -A4m -qg
+record freeze-loop Freeze loop -N2 -A4m
 record profiled Profiled 12 -A4m -p -hc -i0.01
 
 case $wanted in "  " | *" demo "*)

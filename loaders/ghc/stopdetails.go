@@ -1,0 +1,106 @@
+package ghc
+
+import (
+	"context"
+
+	"fermata/loaders/eventlog"
+	"fermata/model"
+)
+
+// longWait is a wait for the capabilities that ordinary code, which checks at every 4 KiB it allocates, does not cause.
+const longWait = model.Millisecond
+
+// describeStop tells who asked for a stop, and who was last to come to it.
+func (s *snapshot) describeStop(_ context.Context, stop model.Interval) ([]model.Section, error) {
+	section := model.Section{Title: "Stopping the program"}
+	if stop.Ref < 0 {
+		section.Add("Asked for by", model.Text("the non-moving collector"))
+		p := s.processes[-1-stop.Ref]
+		wait := model.Range{From: stop.From, To: stop.From + p.stops.PartsWithin(stop.Range).Sync}
+		s.addLastToStop(&section, p, nil, wait)
+		return []model.Section{section}, nil
+	}
+	p := s.owners[stop.Ref>>32]
+	leader, c := s.slowestToStart(stop)
+	wait := model.Range{From: max(c.From-c.sync, stop.From), To: c.From}
+	section.Add("Asked for by", model.Text(leader.title()))
+	run, known := leader.runBefore(c.From - c.sync)
+	if known {
+		section.Facts = append(section.Facts, s.runFact("After running", leader, run))
+	}
+	s.addLastToStop(&section, p, leader, wait)
+	return []model.Section{section}, nil
+}
+
+// slowestToStart returns the collection in a stop that had the longest wait, with its leader. Most stops hold only one.
+func (s *snapshot) slowestToStart(stop model.Interval) (leader *stream, slowest collection) {
+	leader = s.streams[stop.Ref>>32]
+	p := s.owners[leader.index]
+	slowest = p.led(leader).At(int(uint32(stop.Ref)))
+	for _, st := range p.streams {
+		led := p.led(st)
+		for _, c := range led.Between(within(led.Len(), stop.Range, func(i int) model.Time { return led.At(i).From })) {
+			if c.sync > slowest.sync {
+				leader, slowest = st, c
+			}
+		}
+	}
+	return leader, slowest
+}
+
+// runBefore returns the run that ended just before t.
+func (s *stream) runBefore(t model.Time) (model.Span, bool) {
+	span, known := s.lane.At(t - 1)
+	if known && span.State == capIdle && span.Length() < promptly {
+		span, known = s.lane.At(span.From - 1)
+	}
+	return span, known && span.State == capRunning
+}
+
+func (s *snapshot) runFact(name string, c *stream, run model.Span) model.Fact {
+	thread := threadKey(c.run, run.Tag)
+	text := s.labelIndex().name(thread, run.To)
+	return model.Fact{Name: name, Value: model.Text(text), Place: &run.Range, Track: thread.track()}
+}
+
+// addLastToStop names the thread that ran through most of a wait, or else the capability that was late by itself.
+func (s *snapshot) addLastToStop(section *model.Section, p *process, leader *stream, wait model.Range) {
+	if wait.Length() == 0 || leader != nil && len(p.caps) < 2 && p.completeUntil >= wait.To {
+		return
+	}
+	const name = "Last to stop"
+	detail := func(name string, value model.Value) {
+		section.Facts = append(section.Facts, model.Fact{Name: name, Value: value, Depth: 1})
+	}
+	c, run := p.longestRun(wait)
+	ranOn := run.Clip(wait).Length()
+	switch {
+	case c != nil && ranOn >= wait.Length()/2:
+		section.Facts = append(section.Facts, s.runFact(name, c, run))
+		detail("On", model.Text(c.title()))
+		detail("Ran on for", model.Duration(ranOn))
+		if ranOn >= longWait {
+			detail("Doing", model.Text("an unsafe foreign call or a loop that does not allocate, unless it had no core"))
+		}
+		if run.Reason != 0 {
+			detail("Then", model.Text(status(run.Reason).String()))
+		}
+	case !s.has(eventlog.RunThread) || p.completeUntil < wait.To:
+		section.Add(name, model.Text("not recorded"))
+	default:
+		section.Add(name, model.Text(p.lastToJoin(leader, wait)))
+		detail("Doing", model.Text("no thread was running for most of the wait: the capability itself was late"))
+	}
+}
+
+// lastToJoin names the capability that came last to a parallel collection. None joins a sequential one.
+func (p *process) lastToJoin(leader *stream, wait model.Range) string {
+	name, latest := "a capability", wait.From+wait.Length()/2
+	for _, c := range p.caps {
+		span, known := c.lane.At(wait.To - 1)
+		if c != leader && known && span.State == capWaiting && span.From >= latest {
+			name, latest = c.title(), span.From
+		}
+	}
+	return name
+}
