@@ -3,6 +3,7 @@ package ghc
 // These are real logs whose right figures are known.
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 	"testing"
@@ -10,7 +11,9 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"fermata/internal/corpus"
+	logs "fermata/internal/eventlogtest"
 	"fermata/loaders/eventlog"
+	"fermata/loaders/eventlog/edit"
 	"fermata/model"
 )
 
@@ -87,7 +90,12 @@ func TestTotalsFromBeforeALateLogAreLeftOut(t *testing.T) {
 	copy(b.data[b.block+2:], wire(model.Second)) // when the buffer was opened
 	whole := b.bytes()
 	afterFirst := model.Range{From: model.Second + 15*ms, To: model.Forever}
-	for name, trace := range map[string]*model.Trace{"late": load(t, whole), "cut": loadCut(t, whole, afterFirst)} {
+	beforeFirst := model.Range{From: model.Second + ms, To: model.Forever}
+	var fromZero bytes.Buffer
+	check(t, edit.Cut(t.Context(), &fromZero, logs.Index(t, whole), beforeFirst, edit.CutOptions{FromZero: true}))
+	for name, trace := range map[string]*model.Trace{
+		"late": load(t, whole), "cut": loadCut(t, whole, afterFirst), "cut from zero": load(t, fromZero.Bytes()),
+	} {
 		f := summary(t, trace, model.Everything())
 		equal(t, name, fmt.Sprint(*f.Allocated, f.Sparks.Created), "240 21")
 	}

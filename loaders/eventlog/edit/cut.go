@@ -69,6 +69,7 @@ type cutter struct {
 	span    ordered.Selection
 	lanes   map[uint16]*lane
 	totals  map[uint32]eventlog.Event // at the start of the range, by totalKey
+	late    bool                      // the log begins after the program, so a total that is not known by then is not zero
 }
 
 // lane is the state of one capability, or of the global events, in the order of the file.
@@ -86,7 +87,7 @@ func (c *cutter) cut(ctx context.Context, run *ordered.Run) error {
 	if err != nil {
 		return err
 	}
-	c.lanes, c.totals = map[uint16]*lane{}, opening.totals
+	c.lanes, c.totals, c.late = map[uint16]*lane{}, opening.totals, !opening.fromStart
 	c.writeOpening(opening)
 	if run.Partial() {
 		c.notePartial(c.span.From)
@@ -118,7 +119,13 @@ func (c *cutter) write(e eventlog.Event) {
 	if !c.options.Environment {
 		e = e.WithoutSecrets()
 	}
-	if before, counting := c.totals[totalKey(e)]; counting && c.origin > 0 {
+	before, counting := c.totals[totalKey(e)]
+	if c.late && !counting && (e.ID == eventlog.HeapAllocated || e.ID == eventlog.SparkCounters) {
+		before, counting = e, true
+		before.Payload = slices.Clone(e.Payload)
+		c.totals[totalKey(e)] = before
+	}
+	if counting && c.origin > 0 {
 		from, to := 0, 6*8 // the last spark counter is a level, not a total
 		if e.ID == eventlog.HeapAllocated {
 			from, to = 4, 12

@@ -29,6 +29,7 @@ var (
 // opening is what a cut needs from outside its range.
 type opening struct {
 	partial          bool
+	fromStart        bool // the log has the creation of a capability, so its running totals begin at zero
 	threads          map[uint32]*thread
 	tasks            map[uint64]*task
 	running          map[uint16]uint32
@@ -63,6 +64,7 @@ func (c *cutter) readOpening(ctx context.Context, run *ordered.Run) (*opening, e
 	}
 	definitions := ordered.Select(settings.Union(names))
 	err := run.Each(ctx, definitions, func(_ *ordered.Segment, item *ordered.Item) {
+		o.fromStart = o.fromStart || item.ID == eventlog.CapCreate
 		wanted := item.Time < c.span.From || item.Time > c.span.Through && (names.Has(item.ID) || describesProcess(item.ID))
 		if event := item.Event; wanted && (event.ID != eventlog.ProgramEnv || c.options.Environment) {
 			event.Time = min(event.Time, c.span.Through)
