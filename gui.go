@@ -67,8 +67,8 @@ func openWindow(ctx context.Context, request cli.WindowRequest) (err error) {
 	defer window.Shutdown()
 	window.Open(opening)
 	defer context.AfterFunc(ctx, func() { fyne.Do(window.Quit) })()
-	if request.Ended != nil {
-		window.Attend(request.Ended, request.Remark)
+	if request.Logs != nil {
+		window.Attend(request.Logs, request.Remark)
 	}
 	window.SetMaster()
 	window.ShowAndRun()

@@ -169,10 +169,18 @@ func (c *command) keyLabel() string {
 			key = strings.ToUpper(key)
 		}
 		if key != "" {
-			labels = append(labels, key)
+			labels = append(labels, shortcutLabel(key, fyne.KeyModifierShortcutDefault))
 		}
 	}
 	return strings.Join(labels, " or ")
+}
+
+// shortcutLabel names the modifier that "Ctrl+" is really bound to, which on macOS is Cmd.
+func shortcutLabel(key string, modifier fyne.KeyModifier) string {
+	if modifier == fyne.KeyModifierSuper {
+		return strings.Replace(key, "Ctrl+", "Cmd+", 1)
+	}
+	return key
 }
 
 func (w *Window) bindKeys() {

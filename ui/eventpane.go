@@ -122,6 +122,8 @@ func (p *eventPane) update(change desk.Change) {
 	switch {
 	case !p.searching():
 		p.count.Set("Click a row to put the cursor there", false, 0)
+	case search.Failure != nil:
+		p.count.Set("The search failed: "+search.Failure.Error(), true, 0)
 	case search.Hits == nil:
 		p.count.Set("Searching…", true, 0)
 	case search.Done < 1:

@@ -31,7 +31,7 @@ func (w *Window) showKeys() {
 	for _, use := range [][2]string{
 		{"Reach one", "F6, or Tab"}, {"Choose a row or part", "Arrows"}, {"Pin it, or zoom to it", "Enter"}, {"Sort, and more", "F9"}, {"Copy", "Ctrl+C"},
 	} {
-		lists.Add(use[0], model.Text(use[1]))
+		lists.Add(use[0], model.Text(shortcutLabel(use[1], fyne.KeyModifierShortcutDefault)))
 	}
 	sections := []model.Section{mouse}
 	for _, menu := range []string{viewMenu, goMenu, fileMenu, playMenu, traceMenu, helpMenu} {

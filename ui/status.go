@@ -23,6 +23,7 @@ const messageLife = 7 * time.Second
 
 // status is the line at the foot of the window.
 type status struct {
+	growth               growth
 	w                    *Window
 	content              fyne.CanvasObject
 	row                  *fyne.Container
@@ -101,7 +102,7 @@ func (s *status) update() {
 	case len(loading) > 0 && (!loading[0].Settled || loading[0].Load.Trace == nil):
 		s.line.Set(progressText(loading[0]))
 	case d.Scene != nil:
-		s.line.Set(strings.TrimSuffix(describe(d.Active(), d.Subject().Trace)+" · "+s.remark, " · "), false, 0)
+		s.line.Set(strings.TrimSuffix(s.describe(d.Active(), d.Subject().Trace)+" · "+s.remark, " · "), false, 0)
 	default:
 		s.line.Set("Press ? for the keys", false, 0)
 	}
@@ -128,7 +129,33 @@ func noticesOf(doc *desk.Document) []model.Notice {
 	return notices
 }
 
-func describe(doc *desk.Document, trace *model.Trace) string {
+// stillness is how long a followed file counts as live after it last grew. A file cannot say that its writer is gone.
+const stillness = 3 * time.Second
+
+// growth is when the followed file in view last grew.
+type growth struct {
+	name  string
+	size  int64
+	at    time.Time
+	timer *time.Timer
+}
+
+func (s *status) isGrowing(doc *desk.Document) bool {
+	g := &s.growth
+	if g.name != doc.Source.Name {
+		g.name, g.size, g.at = doc.Source.Name, doc.Load.Done, time.Time{}
+	}
+	if g.size != doc.Load.Done {
+		g.size, g.at = doc.Load.Done, time.Now()
+		if g.timer == nil {
+			g.timer = time.AfterFunc(stillness, func() { s.w.env.Loop.Post(s.update) })
+		}
+		g.timer.Reset(stillness)
+	}
+	return time.Since(g.at) < stillness
+}
+
+func (s *status) describe(doc *desk.Document, trace *model.Trace) string {
 	parts := append([]string{doc.Source.Name}, analysis.Outline(trace, model.Everything())...)
 	if trace.Pauses != nil {
 		parts = slices.Insert(parts, len(parts)-1, model.Counted(trace.Pauses.Len(), "pause"))
@@ -136,6 +163,8 @@ func describe(doc *desk.Document, trace *model.Trace) string {
 	switch {
 	case trace.Remote != nil && trace.Remote.Paused():
 		parts = append(parts, "the program is paused")
+	case doc.Following && !doc.Session.Spooled() && !s.isGrowing(doc):
+		parts = append(parts, "waiting for more after "+model.Bytes(doc.Load.Done).String())
 	case !doc.Load.Finished || doc.Following:
 		parts = append(parts, "live, "+model.Bytes(doc.Load.Done).String()+" so far")
 	case len(noticesOf(doc)) == 0:

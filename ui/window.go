@@ -178,16 +178,20 @@ func (w *Window) saveSetting(key, value string) {
 // Open shows sources in place of what is open, or beside it.
 func (w *Window) Open(request desk.Request) { w.desk.Open(request) }
 
-// Attend stops following what was just opened once the program that writes it has ended. The remark shows till then.
-func (w *Window) Attend(ended <-chan struct{}, remark string) {
+// Attend follows each log of a running program as it comes, until the channel closes at the program's end.
+// The remark shows till then.
+func (w *Window) Attend(logs <-chan string, remark string) {
 	w.status.remark = remark
-	written := slices.Clone(w.desk.Arriving)
 	go func() {
-		<-ended
+		var paths []string
+		for path := range logs {
+			source := loaders.File(path)
+			paths = append(paths, desk.Path(source))
+			request := desk.Request{Sources: []loaders.Source{source}, Follow: true, Add: true}
+			w.env.Loop.Post(func() { w.desk.Open(request) })
+		}
 		w.env.Loop.Post(func() {
-			for _, doc := range written {
-				doc.Session.SetFollow(false)
-			}
+			w.desk.StopFollowing(paths)
 			w.status.remark = ""
 			w.tell("The program has ended")
 		})

@@ -76,9 +76,6 @@ func (a *app) interruptible() (context.Context, func()) {
 	}
 }
 
-// closedPipe reports whether a command stopped only because its reader has all that it wants.
-func closedPipe(err error) bool { return errors.Is(err, syscall.EPIPE) }
-
 func (p Program) complain(err error) {
 	lines := strings.Split(strings.TrimSpace(err.Error()), "\n")
 	for i := range lines {

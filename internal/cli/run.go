@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -31,17 +32,21 @@ display, a summary goes to standard error when it ends.`,
 			if err != nil {
 				return err
 			}
+			if process.Warning != "" {
+				a.complain(errors.New(process.Warning))
+			}
 			watched := !noWindow && a.watch(cmd.Context(), process)
 			status := process.Wait()
+			logs, idle := process.Logs()
 			switch {
-			case process.DropEmptyLog():
+			case len(logs) == 0:
 				a.complain(fmt.Errorf("%s wrote no log.\n%s", args[0], process.Silent))
 				return exitStatus(status)
 			case !watched:
 				// Ctrl+C is how a server is stopped, so the summary must outlast it.
-				a.summarise(context.WithoutCancel(cmd.Context()), process.Log)
+				a.summarise(context.WithoutCancel(cmd.Context()), logs)
 			}
-			_, _ = fmt.Fprintln(a.Stderr, "fermata: the log is kept in", model.Printable(process.Log))
+			a.tellWhereKept(logs, idle)
 			return exitStatus(status)
 		},
 	}
@@ -53,11 +58,33 @@ display, a summary goes to standard error when it ends.`,
 	return cmd
 }
 
-// watch follows the log until the window is closed, and reports whether there was a window.
-func (a *app) watch(ctx context.Context, process *launch.Process) bool {
-	request := WindowRequest{
-		Sources: []string{process.Log}, Follow: true, Settings: a.settings, Ended: process.Ended(), Remark: process.Remark,
+func (a *app) tellWhereKept(logs, idle []string) {
+	_, _ = fmt.Fprintln(a.Stderr, "fermata: the log is kept in", model.Printable(logs[0]))
+	for _, log := range logs[1:] {
+		_, _ = fmt.Fprintln(a.Stderr, "fermata: another JVM's log is kept in", model.Printable(log))
 	}
+	for _, log := range idle {
+		_, _ = fmt.Fprintln(a.Stderr, "fermata: a JVM that never collected left", model.Printable(log))
+	}
+}
+
+// mostFollowed bounds the logs in the window, since a build tool can start hundreds of JVMs.
+const mostFollowed = 8
+
+// watch follows the logs until the window is closed, and reports whether there was a window.
+func (a *app) watch(ctx context.Context, process *launch.Process) bool {
+	logs, closed := make(chan string, mostFollowed), make(chan struct{})
+	defer close(closed)
+	go func() {
+		defer close(logs)
+		followed := 0
+		process.Watch(closed, func(log string) {
+			if followed++; followed <= mostFollowed {
+				logs <- log
+			}
+		})
+	}()
+	request := WindowRequest{Settings: a.settings, Logs: logs, Remark: process.Remark}
 	if a.OpenWindow(ctx, request) != nil {
 		return false
 	}
@@ -71,10 +98,10 @@ func (a *app) watch(ctx context.Context, process *launch.Process) bool {
 }
 
 // summarise writes to standard error, because standard output belongs to the program.
-func (a *app) summarise(ctx context.Context, log string) {
+func (a *app) summarise(ctx context.Context, logs []string) {
 	var options statsOptions
 	out := newPrinter(a.Stderr)
-	err := a.eachTrace(ctx, []string{log}, &options.Shaping, func(trace *model.Trace) error {
+	err := a.eachTrace(ctx, logs, &options.Shaping, func(trace *model.Trace) error {
 		if err := a.stats(ctx, out, trace, &options); err != nil {
 			return err
 		}

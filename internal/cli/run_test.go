@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -121,6 +122,57 @@ func TestRunHaskell(t *testing.T) {
 	}
 }
 
+func TestRunLeavesTheArgumentsAloneHoweverAProgramIsLinked(t *testing.T) {
+	const source = `import System.Environment
+main = getArgs >>= print >> lookupEnv "GHCRTS" >>= print . (/= Nothing)`
+	inRunFolder(t, "Args.hs", source)
+	for _, linked := range []string{"all", "some", "ignore", "ignoreAll", "none"} {
+		compileForRun(t, "ghc", "-eventlog", "-rtsopts="+linked, "Args.hs", "-o", linked)
+		var stdout bytes.Buffer
+		log := linked + " é.eventlog"
+		status, stderr := runWithoutDisplay(t, nil, &stdout, "-o", log, "./"+linked, "own")
+		want := "[\"own\"]\n"
+		if runtime.GOARCH == "amd64" && linked != "ignore" {
+			want += "False\n" // so the programs that it starts are left alone too
+		}
+		if status != 0 || !strings.HasPrefix(stdout.String(), want) {
+			t.Errorf("%s: got status %d and %q, want 0 and %q\n%s", linked, status, &stdout, want, stderr)
+		}
+		_, err := os.Stat(log)
+		if wantLog := linked != "ignoreAll" && linked != "none"; (err == nil) != wantLog {
+			t.Errorf("%s: got %v, want a log: %v\n%s", linked, err, wantLog, stderr)
+		}
+	}
+}
+
+func TestRunGivesEachJVMItsOwnLog(t *testing.T) {
+	inRunFolder(t, "Echo.java", runJavaSource)
+	compileForRun(t, "javac", "Echo.java")
+	t.Setenv("JAVA_HOME", "")
+	const script = "java -version; echo | java Echo a; echo | java Echo b; java -version"
+	status, stderr := runWithoutDisplay(t, nil, io.Discard, "-o", "app.log", "--runtime", "java", "sh", "-c", script)
+	logs, _ := filepath.Glob("app*.log")
+	if summaries := strings.Count(stderr, "Pauses by kind"); status != 0 || len(logs) != 4 || summaries != 2 {
+		t.Errorf("got status %d, logs %v and %d summaries, want 0, four and two:\n%s", status, logs, summaries, stderr)
+	}
+	mustHold(t, succeed(t, "stats", "--json", "app.log"), `"full":3`)
+}
+
+func TestRunJavaWithAnOddPath(t *testing.T) {
+	inRunFolder(t, "Echo.java", runJavaSource)
+	compileForRun(t, "javac", "Echo.java")
+	t.Setenv("JAVA_HOME", "")
+	t.Setenv("TMPDIR", t.TempDir())
+	for _, name := range []string{"a:b", "a b+é", `'%p"`} {
+		if err := os.Mkdir(name, 0o700); err != nil {
+			t.Fatal(err)
+		}
+		log := filepath.Join(name, name)
+		checkRunOfEcho(t, log, "-o", log, "java", "Echo")
+		checkRunOfEcho(t, log, "-o", log, "--runtime", "java", "env", "java", "Echo")
+	}
+}
+
 func TestRunPassesSignalsOn(t *testing.T) {
 	inRunFolder(t, "script", "#!/bin/sh\necho ready\nexec sleep 20\n")
 	output, stdout := io.Pipe()
@@ -140,8 +192,9 @@ func TestRunFollowsInTheWindow(t *testing.T) {
 	var seen []byte
 	var stderr bytes.Buffer
 	window := func(_ context.Context, request WindowRequest) (err error) {
-		if <-request.Ended; request.Follow {
-			seen, err = os.ReadFile(request.Sources[0])
+		log := <-request.Logs
+		if _, running := <-request.Logs; !running {
+			seen, err = os.ReadFile(log)
 		}
 		return err
 	}

@@ -21,8 +21,8 @@ type WindowRequest struct {
 	Shaping
 
 	// Set by the command run.
-	Ended  <-chan struct{} // closed when the program that writes the source has ended: time to stop following
-	Remark string          // something to tell the user while following
+	Logs   <-chan string // each is followed as it comes; closed when the program that writes them has ended
+	Remark string        // something to tell the user while following
 }
 
 func (a *app) windowCommand() *cobra.Command {

@@ -7,6 +7,8 @@ import (
 	"os"
 	"regexp"
 	"strconv"
+	"strings"
+	"unicode"
 )
 
 const relinkAdvice = `Link it again with: ghc -eventlog -rtsopts (with Cabal or Stack, add those to ghc-options).
@@ -14,11 +16,9 @@ From GHC 9.4 on, every program has that support.`
 
 // Text that GHC's runtime carries, and the name of the runtime as a shared library.
 const (
-	anyRTS      = "using the GHCRTS environment variable"
-	noEventlog  = "requires the program to be built with -eventlog"
-	canFlush    = "--eventlog-flush-interval"
-	threadedWay = "\x00rts_thr"
-	sharedRTS   = "libHSrts"
+	anyRTS     = "using the GHCRTS environment variable"
+	noEventlog = "requires the program to be built with -eventlog"
+	sharedRTS  = "libHSrts"
 )
 
 var (
@@ -27,7 +27,10 @@ var (
 )
 
 // rts is what the runtime that is linked into a program can do.
-type rts struct{ eventlog, threaded, flushes bool }
+type rts struct {
+	eventlog bool
+	options  rtsopts
+}
 
 // findRTS reads the program's file. Asking it with +RTS --info would run any program that ignores the question.
 func findRTS(path string) (runtime rts, found bool, err error) {
@@ -38,7 +41,7 @@ func findRTS(path string) (runtime rts, found bool, err error) {
 	defer file.Close() //nolint:errcheck // only read
 
 	const blockSize, overlap = 1 << 20, 256
-	seen := map[string]bool{}
+	seen, mains := map[string]bool{}, map[int64]rtsopts{}
 	block := make([]byte, blockSize+overlap)
 	for offset := int64(0); err == nil; offset += blockSize {
 		var n int
@@ -46,9 +49,10 @@ func findRTS(path string) (runtime rts, found bool, err error) {
 		if offset == 0 && bytes.HasPrefix(block, []byte("#!")) {
 			return runtime, false, nil
 		}
-		for _, text := range []string{anyRTS, noEventlog, canFlush, threadedWay} {
+		for _, text := range []string{anyRTS, noEventlog} {
 			seen[text] = seen[text] || bytes.Contains(block[:n], []byte(text))
 		}
+		findRTSOpts(mains, block[:n], offset)
 		if !found {
 			runtime, found = sharedRuntime(block[:n])
 		}
@@ -57,8 +61,9 @@ func findRTS(path string) (runtime rts, found bool, err error) {
 		return runtime, false, err
 	}
 	if seen[anyRTS] {
-		return rts{eventlog: !seen[noEventlog], threaded: seen[threadedWay], flushes: seen[canFlush]}, true, nil
+		runtime.eventlog, found = !seen[noEventlog], true
 	}
+	runtime.options = onlyRTSOpts(mains)
 	return runtime, found, nil
 }
 
@@ -68,27 +73,36 @@ func sharedRuntime(data []byte) (runtime rts, found bool) {
 			major, _ := strconv.Atoi(string(name[2]))
 			minor, _ := strconv.Atoi(string(name[3]))
 			version := 100*major + minor
-			return rts{version >= 904 || eventlogWays.Match(name[1]), bytes.HasPrefix(name[1], []byte("_thr")), version >= 904}, true
+			return rts{eventlog: version >= 904 || eventlogWays.Match(name[1])}, true
 		}
 		data = data[at+len(sharedRTS):]
 	}
 	return runtime, false
 }
 
-func haskellRecipe(request Request, runtime rts) recipe {
-	how := recipe{
-		suffix: ".eventlog", variable: "GHCRTS", brackets: []string{"+RTS", "-RTS"},
-		silent: "The program was killed before it wrote any, or takes no runtime options.\n" + relinkAdvice,
-	}
-	flags := []string{"-l"}
+func haskellRecipe(request Request, options rtsopts) recipe {
+	events := "-l"
 	if request.HeapMap {
-		flags[0] = "-ln" // adds the census of the non-moving collector
+		events = "-ln" // adds the census of the non-moving collector
 	}
-	if runtime.flushes && runtime.threaded {
-		flags = append(flags, "--eventlog-flush-interval=1")
-	} else {
-		how.remark = "This runtime writes its events when a buffer of 2 MB fills, and when the program ends."
+	how := recipe{
+		suffix:  ".eventlog",
+		flags:   func(log string) []string { return []string{"+RTS", events, "-ol" + log, "-RTS"} },
+		accepts: func(string) bool { return true },
+		silent:  "The program was killed before it wrote any, or takes no runtime options.\n" + relinkAdvice,
+		// --eventlog-flush-interval would write them sooner, but can hang a threaded GHC 9.10.3 program at exit.
+		remark: "The runtime writes its events when a buffer of 2 MB fills, and when the program ends.",
 	}
-	how.flags = func(log string) []string { return append(flags, "-ol"+log) }
+	switch options {
+	case rtsoptsSome, rtsoptsAll: // the command line is best, since the programs that this one starts do not inherit it
+	case rtsoptsNone, rtsoptsIgnoreAll:
+		how.flags = func(string) []string { return nil }
+		how.warning = request.Command[0] + " was linked to take no runtime options, so it runs without a log"
+		how.silent, how.remark = relinkAdvice, ""
+	default:
+		how.variable = "GHCRTS"
+		how.flags = func(log string) []string { return []string{events, "-ol" + log} }
+		how.accepts = func(log string) bool { return !strings.ContainsFunc(log, unicode.IsSpace) }
+	}
 	return how
 }

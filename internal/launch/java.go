@@ -13,7 +13,10 @@ import (
 	"time"
 )
 
-const versionTimeout = 30 * time.Second
+const (
+	versionTimeout = 30 * time.Second
+	javaSuffix     = ".gc.log"
+)
 
 // Releases up to 8 call themselves 1.x, and have no unified logging.
 var javaVersion = regexp.MustCompile(`(?m)^\S+ version "(1\.)?\d`)
@@ -45,15 +48,21 @@ func isLegacyJava(ctx context.Context, java string) (bool, error) {
 
 func javaRecipe(ctx context.Context, request Request, java string) (recipe, error) {
 	how := recipe{
-		suffix: ".gc.log", variable: "JAVA_TOOL_OPTIONS",
-		silent: "The JVM did not start, or its own options turned logging off or sent it elsewhere.",
-		flags:  func(log string) []string { return unifiedFlags(log, request.HeapMap) },
+		suffix:  javaSuffix,
+		silent:  "The JVM did not start, or its own options turned logging off or sent it elsewhere.",
+		flags:   func(log string) []string { return unifiedFlags(log, request.HeapMap) },
+		accepts: jvmAccepts,
+	}
+	if request.Runtime == Java {
+		how.variable, how.perJVM = "JAVA_TOOL_OPTIONS", true
+		how.remark = "A JVM's log is shown from its first collection."
 	}
 	legacy, err := isLegacyJava(ctx, java)
 	if !legacy {
 		return how, err
 	}
 	how.flags = func(log string) []string { return legacyFlags(log, request.HeapMap) }
+	how.accepts = func(log string) bool { return jvmAccepts(log) && !oddInName.MatchString(filepath.Base(log)) }
 	for _, arg := range request.Command[1:] {
 		if log, found := strings.CutPrefix(arg, "-Xloggc:"); found {
 			how.ownLog = log
@@ -68,6 +77,9 @@ func javaRecipe(ctx context.Context, request Request, java string) (recipe, erro
 	}
 	return how, err
 }
+
+// jvmAccepts is false of a path that a JVM would expand, or that cannot be quoted.
+func jvmAccepts(log string) bool { return !strings.ContainsAny(log, `%"'`) }
 
 func unifiedFlags(log string, heapMap bool) []string {
 	selectors := "gc*,gc+age=trace,safepoint"

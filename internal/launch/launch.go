@@ -10,10 +10,8 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"strings"
-	"time"
-
-	"fermata/internal/outfile"
 )
 
 // The runtimes that a Request can name.
@@ -36,12 +34,16 @@ type Request struct {
 
 // Process is a program that has been started.
 type Process struct {
-	Log string
 	// Silent says what to try if the log is still empty at the end.
 	Silent string
 	// Remark, if set, is something to know while watching.
 	Remark string
+	// Warning, if set, is something to know at once.
+	Warning string
 
+	log    string
+	jvms   *jvmLogs // set if each JVM writes a log of its own
+	link   string   // to the log or its folder, if the runtime cannot take their own path
 	ended  chan struct{}
 	status int
 }
@@ -49,13 +51,13 @@ type Process struct {
 // recipe is how one runtime is made to write a trace.
 type recipe struct {
 	suffix   string
-	variable string // the environment variable that takes flags
-	// flags go before the program's own arguments, between the two brackets if there are any.
+	variable string // the environment variable that takes the flags; without one, they go before the program's arguments
 	flags    func(log string) []string
-	brackets []string
+	accepts  func(log string) bool // whether the runtime can be given this path
+	perJVM   bool
 	ownLog   string // set if the command already asks for the only log that the runtime can write
-	silent   string
-	remark   string
+
+	silent, remark, warning string
 }
 
 // Start starts the program. It outlives ctx, which covers only the preparations.
@@ -68,13 +70,12 @@ func Start(ctx context.Context, request Request) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	process := &Process{Log: how.ownLog, Silent: how.silent, Remark: how.remark, ended: make(chan struct{})}
-	if process.Log == "" {
-		if process.Log, err = createLog(request, command.Path, how.suffix); err != nil {
-			return nil, err
-		}
+	process := &Process{Silent: how.silent, Remark: how.remark, Warning: how.warning, ended: make(chan struct{})}
+	destination, err := process.prepareLog(request, how, command.Path)
+	if err != nil {
+		return nil, err
 	}
-	how.apply(command, process.Log, request.Runtime != "")
+	how.apply(command, destination)
 	command.Stdin, command.Stdout, command.Stderr = request.Stdin, request.Stdout, request.Stderr
 
 	signals := make(chan os.Signal, len(passedSignals()))
@@ -85,7 +86,7 @@ func Start(ctx context.Context, request Request) (*Process, error) {
 	}
 	if err := command.Start(); err != nil {
 		signal.Stop(signals)
-		process.DropEmptyLog()
+		process.dropEmptyLog()
 		return nil, err
 	}
 	go func() {
@@ -97,6 +98,9 @@ func Start(ctx context.Context, request Request) (*Process, error) {
 		_ = command.Wait() // the status tells
 		signal.Stop(signals)
 		close(signals)
+		if process.link != "" && how.variable == "" { // a script may have left a program that is yet to open its log
+			removeLink(process.link)
+		}
 		process.status = exitStatus(command.ProcessState)
 		close(process.ended)
 	}()
@@ -112,14 +116,30 @@ func (p *Process) Wait() int {
 	return p.status
 }
 
-// DropEmptyLog removes the log if nothing was written to it, and reports whether there is none now.
-func (p *Process) DropEmptyLog() bool {
-	info, err := os.Stat(p.Log)
-	if err == nil && info.Mode().IsRegular() && info.Size() == 0 {
-		_ = os.Remove(p.Log) // an empty file does no harm
-		return true
+// prepareLog returns the path to give to the runtime.
+func (p *Process) prepareLog(request Request, how recipe, program string) (destination string, err error) {
+	if how.ownLog != "" {
+		p.log = how.ownLog
+		return p.log, nil
 	}
-	return err != nil
+	if p.log, err = createLog(request, program, how.suffix); err != nil {
+		return "", err
+	}
+	destination, pattern, accepts := p.log, "", how.accepts
+	if how.perJVM {
+		p.jvms = jvmLogsBeside(p.log)
+		destination, pattern = p.jvms.folder, p.jvms.pattern()
+		accepts = jvmAccepts // of a folder, JDK 8 asks no more than the others
+	}
+	if !accepts(destination) {
+		p.link, err = plainLink(destination)
+		if err != nil || !accepts(p.link) {
+			p.dropEmptyLog()
+			return "", errors.Join(fmt.Errorf("the runtime cannot take the path %s: name another log with -o", p.log), err)
+		}
+		destination = p.link
+	}
+	return filepath.Join(destination, pattern), nil
 }
 
 func notRunnable(program string, err error) error {
@@ -141,7 +161,7 @@ func recipeFor(ctx context.Context, request Request, path string) (recipe, error
 	case request.Runtime != "" && request.Runtime != Java && request.Runtime != Haskell:
 		return recipe{}, fmt.Errorf("the runtime is %s or %s, not %q", Java, Haskell, request.Runtime)
 	case request.Runtime == Haskell:
-		return haskellRecipe(request, rts{eventlog: true}), nil
+		return haskellRecipe(request, rtsoptsUnknown), nil
 	case name == "java" || name == "javaw":
 		return javaRecipe(ctx, request, path)
 	case request.Runtime == Java:
@@ -157,43 +177,21 @@ func recipeFor(ctx context.Context, request Request, path string) (recipe, error
 	case !runtime.eventlog:
 		return recipe{}, fmt.Errorf("%s was built without eventlog support.\n%s", request.Command[0], relinkAdvice)
 	}
-	return haskellRecipe(request, runtime), nil
+	return haskellRecipe(request, runtime.options), nil
 }
 
-// createLog leaves an empty file, so that a folder that cannot be written to shows before the program starts, and
-// so that nothing older is taken for its trace. The path is absolute because a script may change folder.
-func createLog(request Request, program, suffix string) (string, error) {
-	name := request.Log
-	if name == "" {
-		name = fmt.Sprintf("run-%s-%d%s", time.Now().Format("20060102-150405"), os.Getpid(), suffix)
-	}
-	path, err := filepath.Abs(name)
-	if err != nil {
-		return "", err
-	}
-	if request.Runtime == Haskell && strings.ContainsAny(path, " \t") {
-		return "", fmt.Errorf("GHCRTS cannot hold the space in %s: name another log with -o", path)
-	}
-	if strings.Contains(path, "%p") || strings.Contains(path, "%t") {
-		return "", fmt.Errorf("a JVM would expand the %% in %s: name another log with -o", path)
-	}
-	return path, outfile.Write(name, outfile.Inputs{Paths: append([]string{program}, request.Command[1:]...)}, func(io.Writer) error { return nil })
-}
-
-func (r recipe) apply(command *exec.Cmd, log string, byEnvironment bool) {
+func (r recipe) apply(command *exec.Cmd, log string) {
 	flags := r.flags(log)
-	if byEnvironment {
-		for i, flag := range flags {
-			if strings.Contains(flag, " ") {
-				flags[i] = "'" + flag + "'"
-			}
-		}
-		value := strings.TrimSpace(os.Getenv(r.variable) + " " + strings.Join(flags, " "))
-		command.Env = append(os.Environ(), r.variable+"="+value)
+	if r.variable == "" {
+		command.Args = slices.Insert(command.Args, 1, flags...)
 		return
 	}
-	if r.brackets != nil {
-		flags = append(append([]string{r.brackets[0]}, flags...), r.brackets[1])
+	for i, flag := range flags {
+		// A JVM splits the variable at spaces and takes off one pair of quotes. GHCRTS is never given either.
+		if r.perJVM && strings.ContainsAny(flag, " \t\n\"") {
+			flags[i] = "'" + flag + "'"
+		}
 	}
-	command.Args = append(append([]string{command.Args[0]}, flags...), command.Args[1:]...)
+	value := strings.TrimSpace(os.Getenv(r.variable) + " " + strings.Join(flags, " "))
+	command.Env = append(os.Environ(), r.variable+"="+value)
 }

@@ -33,13 +33,16 @@ func Write(path string, inputs Inputs, fill func(io.Writer) error) error {
 		mode &= 0o600 // an input's own mode says too little: its group or its folder may be what guards it
 	}
 	temporary := filepath.Join(filepath.Dir(path), ".fermata-"+rand.Text()[:10]+".tmp")
-	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	file, giveName, err := create(temporary, mode)
 	if err != nil {
 		return writeError(path, err)
 	}
 	buffered := bufio.NewWriterSize(file, 256<<10)
 	if err = fill(buffered); err == nil {
 		err = buffered.Flush()
+	}
+	if err == nil {
+		err = giveName()
 	}
 	if err = errors.Join(err, file.Close()); err == nil {
 		err = os.Rename(temporary, path)
@@ -51,6 +54,15 @@ func Write(path string, inputs Inputs, fill func(io.Writer) error) error {
 		}
 	}
 	return err
+}
+
+// create makes the temporary file, where it can without a name, so that even a killed process leaves nothing behind.
+func create(name string, mode fs.FileMode) (file *os.File, giveName func() error, err error) {
+	if file, giveName = createNameless(name, mode); file != nil {
+		return file, giveName, nil
+	}
+	file, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	return file, func() error { return nil }, err
 }
 
 // Sweep removes the temporary files that a killed process left in a folder of the program's own.

@@ -48,9 +48,9 @@ func isPlainProperty(name string) bool {
 	return false
 }
 
-// isVariable is true of a name in capitals, as scripts and -Xlog:os print them, but for two that GC logs use.
+// isVariable is true of a name in capitals, as scripts and -Xlog:os print them, but for those that GC logs use.
 func isVariable(name string) bool {
-	if len(name) < 2 || name == "CPU" || name == "TAMS" || unicode.IsDigit(rune(name[0])) {
+	if len(name) < 2 || name == "GC" || name == "CPU" || name == "TAMS" || unicode.IsDigit(rune(name[0])) {
 		return false
 	}
 	return strings.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == ""

@@ -16,6 +16,7 @@ type Search struct {
 	Done    float64      // from 0 to 1
 	Current *events.Key  // the event that the cursor was put on
 	Rank    int64        // of Current among the hits, from 1; 0 if it was not stepped to
+	Failure error        // why the search ended early
 
 	searched       *model.Events
 	work, stepping task.Latest
@@ -26,6 +27,7 @@ func (s *Search) clear() {
 	s.work.Cancel()
 	s.stepping.Cancel()
 	s.Query, s.Hits, s.Current, s.searched, s.owed = events.Query{}, nil, nil, nil, 0
+	s.Failure = nil
 }
 
 // Find starts a search, or with an empty query ends it.
@@ -60,15 +62,22 @@ func (d *Desk) searchAgain() {
 				})
 			})
 			if err != nil {
-				return func() { d.host.Tell(err.Error()) }
+				return func() { d.searchFailed(err) }
 			}
 			return func() { d.found(subject, hits, 1) }
 		}
 	})
 }
 
+func (d *Desk) searchFailed(err error) {
+	d.Search.Failure, d.Search.owed = err, 0
+	d.host.Tell(err.Error())
+	d.host.OnChange(Hits)
+}
+
 func (d *Desk) found(subject Subject, hits *events.List, done float64) {
 	s := &d.Search
+	s.Failure = nil
 	s.Hits, s.Done, d.View.Hits = hits, done, make([]model.Time, len(hits.Places))
 	for i, t := range hits.Places {
 		d.View.Hits[i] = t + subject.Part.Offset

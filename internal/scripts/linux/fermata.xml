@@ -10,11 +10,23 @@
   <mime-type type="text/x-jvm-gc-log">
     <comment>JVM garbage collection log</comment>
     <sub-class-of type="text/plain"/>
-    <glob pattern="gc.log"/>
-    <glob pattern="gc.log.[0-9]*"/>
-    <glob pattern="gc[-_.]*.log"/>
-    <glob pattern="*[-_.]gc.log"/>
+    <!-- The weights beat *.log and the *.[1-9] of manual pages. Readers that find a plain suffix such as *.log
+         try no other kind of pattern, so the usual endings are spelt out, and the content decides for gc-2027.log. -->
+    <glob pattern="gc.log" weight="60"/>
+    <glob pattern="*.gc.log" weight="60"/>
+    <glob pattern="*-gc.log" weight="60"/>
+    <glob pattern="*_gc.log" weight="60"/>
+    <glob pattern="gc[-_.]*.log" weight="60"/>
+    <glob pattern="gc.log.[0-9]*" weight="60"/>
+    <glob pattern="*[-_.]gc.log.[0-9]*" weight="60"/>
     <glob pattern="*.gclog"/>
+    <glob pattern="*.log" weight="40"/>
+    <magic priority="60">
+      <match type="string" offset="0" value="[">
+        <match type="string" offset="1:256" value="][gc"/>
+      </match>
+      <match type="string" offset="0:1024" value="\nCommandLine flags: -XX:"/>
+    </magic>
   </mime-type>
   <mime-type type="application/x-tuningfork-trace">
     <comment>TuningFork trace</comment>

@@ -1,0 +1,40 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestTheDesktopKnowsGCLogsAmongOtherTypes(t *testing.T) {
+	for _, program := range []string{"update-mime-database", "gio"} {
+		if _, err := exec.LookPath(program); err != nil {
+			t.Skipf("needs %s", program)
+		}
+	}
+	share := t.TempDir()
+	t.Setenv("XDG_DATA_HOME", share)
+	database := filepath.Join(share, "mime")
+	if err := os.CopyFS(filepath.Join(database, "packages"), os.DirFS("internal/scripts/linux")); err != nil {
+		t.Fatal(err)
+	}
+	if output, err := exec.Command("update-mime-database", database).CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	const unified, legacy, other = "[0.1s][info][gc] Using G1\n", "Memory: 4k page\nCommandLine flags: -XX:+PrintGC\n", "hello\n"
+	for name, content := range map[string]string{
+		"gc.log": unified, "gc-2027.log": unified, "gc-2028.log": legacy, "gc.log.3": unified, "app-gc.log.12": legacy,
+		"run-20270102-120000-12.gc.log": unified, "gcc.log": other, "server.log": other,
+	} {
+		path := filepath.Join(share, name)
+		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		got, err := exec.Command("gio", "info", "-a", "standard::content-type", path).CombinedOutput()
+		if want := content != other; err != nil || strings.Contains(string(got), "text/x-jvm-gc-log") != want {
+			t.Errorf("%s: got %s (%v), want a GC log: %v", name, got, err, want)
+		}
+	}
+}
