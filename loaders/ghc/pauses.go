@@ -80,8 +80,8 @@ func (s *snapshot) mergePauses() *model.Intervals {
 	kinds := pauseKinds{list: pauses}
 	led := func(st *stream) *model.Column[collection] { return s.owners[st.index].led(st) }
 	for st, at := range merged(s.streams, led, func(c collection) model.Time { return c.From }) {
-		c := led(st).At(at)
-		pauses.Append(model.Interval{Range: c.Range, Kind: kinds.of(s.owners[st.index], &c), Ref: pauseRef(st, at)})
+		c := &led(st).Stretch(at, at+1)[0]
+		pauses.Append(model.Interval{Range: c.Range, Kind: kinds.of(s.owners[st.index], c), Ref: pauseRef(st, at)})
 	}
 	return pauses
 }

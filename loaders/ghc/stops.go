@@ -54,21 +54,30 @@ type stopFinder struct {
 
 // findStops lists the times from a request for a collection until the process ran again.
 func (p *process) findStops() *model.Stops {
-	f := stopFinder{process: p, stops: &model.Stops{}}
-	resumes := func(s *stream) *model.Column[model.Time] { return &s.resumes }
-	for s, at := range merged(p.streams, resumes, func(t model.Time) model.Time { return t }) {
-		f.resumes = append(f.resumes, s.resumes.At(at))
-	}
+	f := stopFinder{process: p, stops: &model.Stops{}, resumes: p.mergeResumes()}
 	kinds := pauseKinds{list: &f.stops.List}
 	for s, at := range merged(p.streams, p.led, func(c collection) model.Time { return c.From }) {
-		c := p.led(s).At(at)
+		c := &p.led(s).Stretch(at, at+1)[0]
 		f.addSyncs(c.From)
-		f.addCollection(&c, kinds.of(p, &c), pauseRef(s, at))
+		f.addCollection(c, kinds.of(p, c), pauseRef(s, at))
 	}
 	f.addSyncs(model.Forever)
 	f.awaitRun(model.Forever)
 	f.flush()
 	return f.stops
+}
+
+func (p *process) mergeResumes() []model.Time {
+	count := 0
+	for _, s := range p.streams {
+		count += s.resumes.Len()
+	}
+	all := make([]model.Time, 0, count)
+	resumes := func(s *stream) *model.Column[model.Time] { return &s.resumes }
+	for s, at := range merged(p.streams, resumes, func(t model.Time) model.Time { return t }) {
+		all = append(all, s.resumes.At(at))
+	}
+	return all
 }
 
 func (f *stopFinder) addCollection(c *collection, kind model.KindID, ref int64) {
