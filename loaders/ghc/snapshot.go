@@ -193,7 +193,8 @@ func (s *snapshot) hints() (hints []model.Hint) {
 			hints = append(hints, model.Hint{Feature: feature, Advice: advice})
 		}
 	}
-	hint(!s.finished, "Live updates", "A capability writes its events when its buffer fills. From GHC 9.2, +RTS --eventlog-flush-interval=1 writes them every second.")
+	hint(!s.finished, "Live updates", "A capability writes its events when its buffer fills. From GHC 9.2, "+
+		"+RTS --eventlog-flush-interval=1 writes them every second, but can hang a threaded GHC 9.10.3 program at exit.")
 	hint(!s.has(eventlog.RunThread), "Threads", "Run with +RTS -l, or add s to the classes after -l.")
 	hint(!s.recordsCollections(), "Collections", "Run with +RTS -l, or add g to the classes after -l.")
 	hint(s.classes&classSpan == 0, "Spans", `Call traceEventIO "START name" and traceEventIO "STOP name".`)
