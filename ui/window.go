@@ -187,8 +187,7 @@ func (w *Window) Attend(logs <-chan string, remark string) {
 		for path := range logs {
 			source := loaders.File(path)
 			paths = append(paths, desk.Path(source))
-			request := desk.Request{Sources: []loaders.Source{source}, Follow: true, Add: true}
-			w.env.Loop.Post(func() { w.desk.Open(request) })
+			w.env.Loop.Post(func() { w.desk.FollowToo(source) })
 		}
 		w.env.Loop.Post(func() {
 			w.desk.StopFollowing(paths)
