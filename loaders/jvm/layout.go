@@ -63,9 +63,13 @@ func survey(ctx context.Context, input io.ReaderAt, size int64, last bool) (l la
 	return l, sure, nil
 }
 
-// isEvent reports whether a token is the end of something that only a JVM logs.
+// isEvent reports whether a token is the start of a JVM, or the end of something that only a JVM logs.
 func isEvent(t *token) bool {
-	return t.kind == tokenEnd || t.kind == tokenClose || t.kind == tokenConcurrent || t.kind == tokenSafepoint
+	switch t.kind {
+	case tokenStart, tokenEnd, tokenClose, tokenConcurrent, tokenSafepoint:
+		return true
+	}
+	return false
 }
 
 // findField chooses the field with the most events. Of two copies of the log it takes the shorter, which is unwrapped.
@@ -240,12 +244,14 @@ func (l *layout) findWriters(sample []sampled) {
 		}
 		lastID, pausing = s.id, string(origin)
 	}
+	split := false
 	for _, timing := range timings {
+		split = split || timing.onlyDetails()
 		l.backwards = l.backwards || timing.backwards()
 	}
 	eachLineIsAnother := len(sample) >= 20 && len(timings)*10 > len(sample)*9
 	idsGoOn := changes >= 4 && max(steps, -steps)*3 >= changes*2 // from one name to the next
-	l.oneWriter = eachLineIsAnother || idsGoOn
+	l.oneWriter = eachLineIsAnother || idsGoOn || split
 }
 
 func hasPause(tokens []token) bool {

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"encoding/csv"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -266,6 +268,7 @@ func TestRestartsAndReplicas(t *testing.T) {
 		"pod after pod":    {pods(slices.Concat(run(0, "a"), run(0, "b"))), "a:10/1 b:10/1"},
 		"one restarts":     {pods(slices.Concat(run(0, "a-1"), run(0, "b-1"), run(1, "b-2"))), "a-1:10/1 b-1:20/2"},
 		"two services":     {exporters()["compose"](slices.Concat(run(0, "api-1"), run(1, "job-1"))), "api-1:10/1 job-1:10/1"},
+		"no pause yet":     {pods(interleaved(run(0, "a"), run(0, "b")[:1])), "a:10/1 b:0/1"},
 		"a new pid":        {plain(slices.Concat(own(0, "[7][9]"), own(1, "[8][9]"))), ":20/2"},
 		"two pids":         {plain(interleaved(own(0, "[7][9]"), own(0, "[8][9]"))), "pid 7:10/1 pid 8:10/1"},
 		"two lone pids":    {plain(interleaved(own(0, "[7]"), own(0, "[8]"))), "pid 7:10/1 pid 8:10/1"},
@@ -344,6 +347,30 @@ func TestTheJournalsBytesAndAProgramsOwnJSON(t *testing.T) {
 	mixed := linesOf(`{"level":"LEVEL","msg":"served [COUNT]"}` + "\nTEXT")(entriesOf(log, ""))
 	if got, want := totalsOf(readAll(t, mixed)[0]), totalsOf(load(t, log)); got != want {
 		t.Errorf("among a program's JSON: got %+v, want %+v", got, want)
+	}
+}
+
+func TestAFieldThatFollowsTheTagsTellsNothingApart(t *testing.T) {
+	log := front(t, "21-g1", 40_000)
+	entries := entriesOf(log, "")
+	for i := range entries {
+		_, tags, _ := strings.Cut(entries[i].text, "][gc")
+		tags, _, _ = strings.Cut(tags, "]")
+		entries[i].who = "gc" + strings.TrimSpace(tags)
+	}
+	mustBeOne(t, linesOf(`{"tag":"WHO","line":QUOTED}`)(entries), load(t, log))
+}
+
+func TestAMessageInJSONBehindAPrefix(t *testing.T) {
+	log := front(t, "8-g1", 20_000)
+	mustBeOne(t, linesOf(`api-1  | {"at":1,"message":QUOTED,"level":"LEVEL"}`)(entriesOf(log, "")), load(t, log))
+}
+
+func TestAnUnsortedExportIsRefused(t *testing.T) {
+	entries := entriesOf(front(t, "21-g1", 40_000), "api")
+	rand.New(rand.NewPCG(1, 2)).Shuffle(len(entries), func(i, j int) { entries[i], entries[j] = entries[j], entries[i] })
+	if _, err := Format().Bytes(t.Context(), []byte(exporters()["elasticsearch"](entries))); !errors.Is(err, errShuffled) {
+		t.Errorf("got %v, want %v", err, errShuffled)
 	}
 }
 

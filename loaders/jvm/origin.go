@@ -42,7 +42,7 @@ func shapeOfPrefix(line []byte) (shape prefixShape, found bool) {
 
 // strip takes the prefix off a line, and adds the names in it to an origin.
 func (p prefixShape) strip(origin, line []byte) (named, text []byte) {
-	if p.fields == 0 || bareMessage.Match(line) {
+	if p.fields == 0 || len(line) == 0 || !isLetter(line[0]) && bareMessage.Match(line) {
 		return origin, line
 	}
 	separators := " \t"
@@ -67,6 +67,9 @@ var timeOrNumber = regexp.MustCompile(`^([\d:.,/TZ+_-]*(ms|ns|s)?|[AP]M|UTC|GMT|
 // appendName adds a word of a prefix to an origin, unless it is a time, level, stream or sequence number.
 func appendName(origin, word []byte) []byte {
 	word = word[bytes.LastIndexByte(word, '=')+1:]
+	if len(word) > len("ms") && word[0]-'a' < 26 && (isLetter(word[len(word)-1]) || isDigit(word[len(word)-1])) {
+		return export.AppendOrigin(origin, word) // as most names are, and no time is
+	}
 	const punctuation = `()<>|:#"',`
 	if starts(word, "[") || !contains(word, "[") {
 		word = bytes.Trim(word, "[]"+punctuation)

@@ -16,6 +16,9 @@ import (
 // maxWriters bounds the origins of lines that may be a JVM's.
 const maxWriters = 100_000
 
+var errShuffled = errors.New("its lines are not in the order of time, or are of several JVMs that nothing tells apart; " +
+	"export them sorted by time, with the name of the pod or host")
+
 // sorter reads what a decoder cannot read in place. It sorts the lines by their writers, puts them in the order of
 // time, and gives the lines of each replica to a decoder of its own.
 type sorter struct {
@@ -108,6 +111,10 @@ func (s *sorter) Advance(ctx context.Context, size int64, last bool) error {
 	}
 	if len(rows) == 0 && last {
 		return errNoCollection
+	}
+	if last && slices.ContainsFunc(slices.Concat(rows...), func(w *writer) bool { return w.timing.shuffled() }) {
+		s.replicas = nil
+		return errShuffled
 	}
 	earlier := s.replicas
 	s.replicas = nil

@@ -67,11 +67,11 @@ func (s *stream) start(l layout) {
 	s.reader = d
 }
 
-// watch looks at who wrote the pauses of a piece.
+// watch looks at who wrote the pauses and start-up lines of a piece.
 func (s *stream) watch(p *piece) error {
 	for i := range p.scanner.tokens {
 		t := &p.scanner.tokens[i]
-		if t.kind != tokenEnd && t.kind != tokenClose {
+		if t.kind != tokenEnd && t.kind != tokenClose && t.kind != tokenStart {
 			continue
 		}
 		s.lines.reset(p.data[t.offset-p.offset:][:t.size])

@@ -13,6 +13,8 @@ type timing struct {
 	across, within, arrivals steps
 	dates, arrived, offsets  extremes
 	events                   int
+	pauses, collections      int  // the second counts changes of the GC id
+	startsFirst, startsLast  bool // the JVM's start stands before, or after, all the pauses
 
 	stamp   stamp
 	id      int32 // plus one, so that zero is none
@@ -60,14 +62,23 @@ func (c *timing) see(s *scanner, line *sourcedLine) (tied bool) {
 		if now.has == 0 {
 			now = t.stamp
 		}
-		if t.kind == tokenHead {
-			phase = 1
-		} else if t.kind == tokenEnd {
-			phase = 2
+		switch t.kind {
+		case tokenHead:
+			phase, c.startsLast = 1, false
+		case tokenEnd:
+			phase, c.startsLast = 2, false
+		case tokenStart:
+			c.startsFirst, c.startsLast = c.startsFirst || c.pauses == 0, c.pauses > 0
 		}
 	}
 	events := countEvents(s.tokens)
 	c.events += events
+	if hasPause(s.tokens) {
+		c.pauses++
+	}
+	if s.id != noID && s.id+1 != c.id {
+		c.collections++
+	}
 	if events > 0 || phase > 0 {
 		c.cover(now, line)
 	}
@@ -119,8 +130,17 @@ func (c *timing) backwards() bool {
 	case c.within != steps{}:
 		return c.within.falling()
 	}
-	return c.arrivals.falling()
+	return c.arrivals.falling() || c.startsLast && !c.startsFirst
 }
+
+// shuffled reports whether the time goes back about as often as on, which threads and restarts do not explain.
+func (c *timing) shuffled() bool {
+	all := cmp.Or(c.across, c.within)
+	return min(all.rises, all.falls) >= 10 && all.falls*2 > all.rises && !c.backwards()
+}
+
+// onlyDetails reports whether it tells of one collection after another and never of a pause, as no whole JVM does.
+func (c *timing) onlyDetails() bool { return c.pauses == 0 && c.collections >= 5 }
 
 // tiesGoForwards reports whether records that arrived together are in the order of their writing.
 func (c *timing) tiesGoForwards() bool { return c.across != steps{} && c.within.rises > c.within.falls }

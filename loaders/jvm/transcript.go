@@ -20,6 +20,7 @@ type transcript struct {
 	ends   []int64
 	tail   []byte
 	size   int64
+	packed []byte // a buffer
 
 	offsets []int64 // of each line in the input
 	links   []link
@@ -45,7 +46,8 @@ func (t *transcript) add(text []byte, offset int64, bond link, ended bool) {
 	t.size += int64(len(t.tail) - before)
 	t.offsets, t.links = append(t.offsets, offset), append(t.links, bond)
 	if len(t.tail) >= transcriptBlock {
-		t.blocks, t.ends = append(t.blocks, bytes.Clone(s2.Encode(nil, t.tail))), append(t.ends, t.size)
+		t.packed = s2.Encode(t.packed[:cap(t.packed)], t.tail)
+		t.blocks, t.ends = append(t.blocks, bytes.Clone(t.packed)), append(t.ends, t.size)
 		t.tail = t.tail[:0]
 	}
 }

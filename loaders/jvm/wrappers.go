@@ -22,7 +22,6 @@ type unwrapper struct {
 	decoded   []byte
 	inSyslog  bool
 	notSyslog bool // no host and program follow a date, though some lines may look so
-	tokens    *jsontext.Decoder
 
 	// What the wrappers of the latest line say. They are good until the next.
 	container, service []byte // of Compose or kubectl
@@ -201,23 +200,8 @@ func (u *unwrapper) json(line []byte) record {
 		return record{text: line}
 	}
 	quoted, stream, isDocker := bytes.Cut(quoted, []byte(`,"stream":"`))
-	if !isDocker || !starts(line, `{"log"`) || bytes.Contains(quoted, []byte(`","`)) {
-		quoted = u.firstValue(quoted)
-	}
-	u.decoded, _ = jsontext.AppendUnquote(u.decoded[:0], quoted) // a cut line is decoded as far as it goes
+	// It fails if the line is cut, or if more follows the string. Either way the text is decoded as far as it goes.
+	u.decoded, _ = jsontext.AppendUnquote(u.decoded[:0], quoted)
 	continues := isDocker && starts(line, `{"log"`) && !ends(u.decoded, "\n")
 	return record{text: u.decoded, stream: streamOf(stream), continues: continues, several: true}
-}
-
-// firstValue returns the JSON value with which text starts, or all of text if the value is cut.
-func (u *unwrapper) firstValue(text []byte) []byte {
-	if u.tokens == nil {
-		u.tokens = new(jsontext.Decoder)
-	}
-	u.tokens.Reset(bytes.NewBuffer(text), jsontext.AllowInvalidUTF8(true))
-	value, err := u.tokens.ReadValue()
-	if err != nil {
-		return text
-	}
-	return value
 }

@@ -10,7 +10,7 @@ import (
 	"strconv"
 )
 
-var columnName = regexp.MustCompile(`^([@_#\pL][\pL\d_ .@/:()-]{0,80})?$`)
+var columnName = regexp.MustCompile(`^([@_#\pL][\pL\d_ .@/:()-]*)?$`)
 
 func newCSV(input io.Reader, separator rune) *csv.Reader {
 	rows := csv.NewReader(input)

@@ -19,9 +19,9 @@ const (
 var (
 	timeField    = regexp.MustCompile(`(^|[._@ ])(time|timestamp|ts|date|datetime|timeunixnano|timegenerated)$`)
 	processField = regexp.MustCompile(`(^|[._ ])(pid|procid|process_?id)$`)
-	originField  = regexp.MustCompile(`(^|[._@ /-])(pod|container|host|instance|replica|node|server|machine|computer|` +
-		`vm|jvm|dyno|task|alloc|app|application|service|job|unit|namespace|source|tag|file|(log_?)?stream|` +
-		`(cloud_?)?role_?instance)([._ -]?(name|id|arn|path|index))?$`)
+	originField  = regexp.MustCompile(`(pod|container|host|instance|replica|(^|[._@ /-])(node|server|machine|computer|` +
+		`vm|jvm|dyno|task|alloc|app|application|service|job|unit|namespace|source|origin|tag|file|ident|program|` +
+		`worker|member|(log[_ ]?)?stream))([._ -]?(name|id|arn|path|index))?$`)
 )
 
 // roleOf goes by the names that services and log shippers use.
