@@ -21,16 +21,22 @@ const (
 // ErrUnknownFormat is matched by the error for input that is empty or in no format that Fermata opens.
 var ErrUnknownFormat = errors.New("unknown format")
 
+// errArchive is the answer of detection to an archive, whose logs it would recognise and read in the wrong order.
+var errArchive = errors.New("it is an archive")
+
+const errBinary unknownFormat = "it is a binary file, and not a trace"
+
 type unknownFormat string
 
 func (unknownFormat) Is(target error) bool { return target == ErrUnknownFormat }
 
 func (reason unknownFormat) Error() string {
+	const packings = "plain, compressed with gzip, zstd, xz or bzip2, or in a tar or zip file"
 	var names []string
 	for _, format := range formats() {
 		names = append(names, format.Description)
 	}
-	return fmt.Sprintf("%s. Fermata opens: %s; plain, or compressed with gzip, zstd or zip", string(reason), strings.Join(names, "; "))
+	return fmt.Sprintf("%s. Fermata opens: %s; %s", string(reason), strings.Join(names, "; "), packings)
 }
 
 // detector searches an input that may be growing for something that a format recognises.
@@ -39,6 +45,7 @@ type detector struct {
 	sample           []byte
 	found            *decode.Format
 	among            bool // the input is one of many files that were not named
+	binary           bool // what has been seen of its first sample is not text
 }
 
 // look searches on up to size. It returns nil if nothing is recognised so far.
@@ -46,6 +53,9 @@ func (d *detector) look(input io.ReaderAt, size int64) (*decode.Format, error) {
 	for d.found == nil && d.searched < size {
 		if d.searched >= maxPreamble {
 			return nil, unknownFormat("there is no trace in its first 256 MiB")
+		}
+		if d.binary && d.searched == sampleSize {
+			return nil, errBinary
 		}
 		if d.searched-d.offset == sampleSize {
 			d.offset = d.searched - sampleOverlap
@@ -56,8 +66,11 @@ func (d *detector) look(input io.ReaderAt, size int64) (*decode.Format, error) {
 			return nil, err
 		}
 		d.searched = d.offset + int64(length)
-		if d.offset == 0 && isTar(d.sample) {
-			return nil, unknownFormat("this is a tar archive; unpack it and open the folder")
+		if d.offset == 0 {
+			if archiveOf(d.sample) != bare {
+				return nil, errArchive
+			}
+			d.binary = isBinary(d.sample)
 		}
 		d.found = d.recognise()
 	}
@@ -67,7 +80,7 @@ func (d *detector) look(input io.ReaderAt, size int64) (*decode.Format, error) {
 func (d *detector) recognise() *decode.Format {
 	for _, text := range []bool{false, true} {
 		for _, format := range formats() {
-			if format.Text != text || !text && d.offset > 0 {
+			if format.Text != text || !text && d.offset > 0 || text && d.binary {
 				continue
 			}
 			if format.Detect(d.sample) || !d.among && format.DetectAlone != nil && format.DetectAlone(d.sample) {
@@ -78,9 +91,48 @@ func (d *detector) recognise() *decode.Format {
 	return nil
 }
 
-// isTar matters because the logs in an archive would be recognised, and then read in the wrong order.
-func isTar(sample []byte) bool {
-	const magicOffset = 257
-	magic := sample[min(magicOffset, len(sample)):]
-	return bytes.HasPrefix(magic, []byte("ustar\x0000")) || bytes.HasPrefix(magic, []byte("ustar  \x00"))
+// refusal says why an input that has been searched to its end is no trace.
+func (d *detector) refusal() error {
+	switch {
+	case d.searched == 0:
+		return unknownFormat("it is empty")
+	case d.binary:
+		return errBinary
+	}
+	return unknownFormat("it is not a trace")
+}
+
+// isBinary tells a file that may hold some log text from a log that has a hole or some bad bytes.
+func isBinary(sample []byte) bool {
+	// These can be nearly all text: flight recordings, heap dumps, classes, programs and cores, databases.
+	for _, magic := range []string{
+		"FLR\x00", "JAVA PROFILE 1.", "\xca\xfe\xba\xbe", "\x7fELF", "\xcf\xfa\xed\xfe", "MZ\x90\x00", "MDMP",
+		"SQLite format 3\x00",
+	} {
+		if bytes.HasPrefix(sample, []byte(magic)) {
+			return true
+		}
+	}
+	// One byte in ten of compressed data is a control character, and more of other binary data.
+	const headSize, fewControls, bytesPerControl = 512, 32, 50
+	if controls, _ := countControls(sample[:min(len(sample), headSize)]); controls == 0 {
+		return false
+	}
+	controls, total := countControls(sample)
+	return controls > fewControls && controls*bytesPerControl > total
+}
+
+// countControls counts the bytes that no text has, and all bytes. A run of NULs is one of each.
+func countControls(data []byte) (controls, total int) {
+	const escape = 0x1b
+	for i, c := range data {
+		if c == 0 && i > 0 && data[i-1] == 0 {
+			continue
+		}
+		total++
+		if c < '\a' || c > '\r' && c < ' ' && c != escape {
+			controls++
+		}
+	}
+	return controls, total
 }

@@ -48,50 +48,50 @@ func openAddress(ctx context.Context, address string, stdin io.Reader) (feed, er
 		if stdin == nil {
 			stdin = os.Stdin
 		}
-		return startSpool(rawOf(stdin), 0, nil)
+		return startSpool(new(allowance).open(stdin), 0, nil)
 	}
 	conn, err := dial(ctx, address)
 	if err != nil {
 		return nil, err
 	}
-	return startSpool(rawOf(conn), 0, conn)
+	return startSpool(new(allowance).open(conn), 0, conn)
 }
 
 func openMemory(data []byte) (feed, error) {
 	if wrappingOf(data) == bare && !isHole(data[:min(len(data), sniffSize)]) {
-		return memoryFeed{bytes.NewReader(bytes.TrimPrefix(data, []byte(utf8Mark)))}, nil
+		plain := bytes.NewReader(bytes.TrimPrefix(data, []byte(utf8Mark)))
+		return fixedFeed{SectionReader: io.NewSectionReader(plain, 0, plain.Size())}, nil
 	}
-	return startSpool(rawOf(bytes.NewReader(data)), int64(len(data)), nil)
+	return startSpool(new(allowance).open(bytes.NewReader(data)), int64(len(data)), nil)
 }
 
-type memoryFeed struct{ *bytes.Reader }
-
-func (memoryFeed) Close() error { return nil }
-
-func (m memoryFeed) poll(context.Context) (extent, error) {
-	return extent{size: m.Size(), done: m.Size(), total: m.Size()}, nil
+// fixedFeed is bytes that have all arrived, and that need no closing.
+type fixedFeed struct {
+	*io.SectionReader
+	lost error
+	hole bool
 }
 
-// opener opens the parts of one source.
+func (fixedFeed) Close() error { return nil }
+
+func (f fixedFeed) poll(context.Context) (extent, error) {
+	return extent{size: f.Size(), done: f.Size(), total: f.Size(), lost: f.lost, hole: f.hole}, nil
+}
+
+// opener opens the parts of one source, each after the one before has been read.
 type opener struct {
-	parts     int
 	following func() bool
-	archive   zipIndex
-	scratch   *scratch
-}
-
-// rawOf starts reading a part, once the one before it is done with.
-func (o *opener) rawOf(file *os.File, part Part) (rawBytes, int64, error) {
-	if o.scratch == nil {
-		o.scratch = new(scratch)
-	}
-	raw, size, err := o.archive.open(file, part.Entry, o.scratch)
-	raw.expansion = min(raw.expansion, freeExpansion/int64(o.parts))
-	return raw, size, err
+	allowance allowance
 }
 
 // open opens a file or pipe. While following, it waits for a file that is missing or too short to tell what it is.
 func (o *opener) open(ctx context.Context, part Part) (feed, error) {
+	if part.unpacked != nil && part.unpacked.isCurrent(part.Path) {
+		return part.unpacked.fixedFeed, nil
+	}
+	if part.Entry != "" {
+		return nil, errors.New("the archive has changed since it was unpacked; open it again")
+	}
 	for {
 		follow := o.following()
 		info, err := os.Stat(part.Path)
@@ -117,20 +117,22 @@ func (o *opener) openFile(part Part) (feed, error) {
 	}
 	kind := wrappingOf(readUpTo(file.handle(), 0, sniffSize))
 	switch {
-	case kind == bare && part.Entry == "":
+	case kind == bare:
 		return file, nil
 	case kind == utf16Text && o.following():
 		ctx, stop := context.WithCancel(context.Background())
-		return startSpool(rawOf(&tail{ctx: ctx, file: file, following: o.following}), 0, closerFunc(func() error {
+		growing := &tail{ctx: ctx, file: file, following: o.following}
+		return startSpool(o.allowance.open(growing), 0, closerFunc(func() error {
 			stop()
 			return file.Close()
 		}))
 	}
-	raw, size, err := o.rawOf(file.handle(), part)
+	info, err := file.handle().Stat()
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
-	return startSpool(raw, size, file)
+	stored := io.NewSectionReader(file.handle(), 0, info.Size())
+	return startSpool(o.allowance.open(stored), info.Size(), file)
 }
 
 type closerFunc func() error
@@ -154,7 +156,7 @@ func openPipe(ctx context.Context, path string) (feed, error) {
 	if err != nil {
 		return nil, err
 	}
-	return startSpool(rawOf(pipe), 0, pipe)
+	return startSpool(new(allowance).open(pipe), 0, pipe)
 }
 
 // readUpTo returns as many of the bytes as can be read.

@@ -1,6 +1,7 @@
 package loaders
 
 import (
+	"archive/tar"
 	"archive/zip"
 	"bytes"
 	"context"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
+	"github.com/ulikunitz/xz"
 	"golang.org/x/text/encoding/unicode"
 
 	"fermata/loaders/tuningfork/synthetic"
@@ -69,6 +71,10 @@ func zstdOf(data []byte) []byte {
 	return compressed(data, func(w io.Writer) *zstd.Encoder { return must(zstd.NewWriter(w, zstd.WithEncoderConcurrency(1))) })
 }
 
+func xzOf(data []byte) []byte {
+	return compressed(data, func(w io.Writer) *xz.Writer { return must(xz.NewWriter(w)) })
+}
+
 func utf16Of(data []byte, order unicode.Endianness) []byte {
 	return must(unicode.UTF16(order, unicode.UseBOM).NewEncoder().Bytes(data))
 }
@@ -88,10 +94,22 @@ func zipOf(entries ...file) []byte {
 	return out.Bytes()
 }
 
+func tarOf(entries ...file) []byte {
+	var out bytes.Buffer
+	archive := tar.NewWriter(&out)
+	for _, entry := range entries {
+		must(0, archive.WriteHeader(&tar.Header{Name: entry.name, Size: int64(len(entry.data))}))
+		must(archive.Write(entry.data))
+	}
+	must(0, archive.Close())
+	return out.Bytes()
+}
+
 // folderOf writes files to a new folder, and returns a function that gives their paths.
 func folderOf(t testing.TB, files ...file) func(name string) string {
 	folder := t.TempDir()
 	for _, f := range files {
+		check(t, os.MkdirAll(filepath.Dir(filepath.Join(folder, f.name)), 0o700))
 		check(t, os.WriteFile(filepath.Join(folder, f.name), f.data, 0o600))
 	}
 	return func(name string) string { return filepath.Join(folder, name) }
@@ -105,7 +123,10 @@ func appendTo(t testing.TB, path string, data []byte) {
 
 func loadSource(t testing.TB, source Source, stdin io.Reader) (*model.Trace, error) {
 	session := Open(source, Options{Stdin: stdin})
-	t.Cleanup(func() { check(t, session.Close()) })
+	t.Cleanup(func() {
+		check(t, session.Close())
+		session = nil // or this function would keep what was unpacked for it
+	})
 	return session.Load(t.Context())
 }
 
@@ -189,6 +210,7 @@ func noLeaks(t *testing.T) {
 	before := usage()
 	t.Cleanup(func() {
 		for deadline := time.Now().Add(patience); usage()[0] > before[0] || usage()[1] > before[1]; time.Sleep(time.Millisecond) {
+			runtime.GC() // which closes what was unpacked of a bundle
 			if time.Now().After(deadline) {
 				t.Fatalf("goroutines and open files went from %v to %v", before, usage())
 			}

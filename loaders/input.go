@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -18,7 +17,8 @@ import (
 type input struct {
 	tape
 	search  detector
-	feeds   []feed // all that have to be closed
+	feeds   []feed     // all that have to be closed
+	inner   []*Session // of the traces in it, if it is an archive
 	live    feed
 	name    string // of the live feed, if it is one of several
 	offset  int64  // where the live feed starts
@@ -28,13 +28,16 @@ type input struct {
 func never() bool { return false }
 
 func (in *input) open(ctx context.Context, source Source, stdin io.Reader, following func() bool) error {
+	for _, notice := range source.unread {
+		in.notices.Add(notice)
+	}
 	var only feed
 	var err error
 	switch {
 	case len(source.Parts) > 1:
 		return in.openRotated(ctx, source.Parts)
 	case len(source.Parts) == 1:
-		only, err = (&opener{parts: 1, following: following}).open(ctx, source.Parts[0])
+		only, err = (&opener{following: following}).open(ctx, source.Parts[0])
 	case source.Address != "":
 		only, err = openAddress(ctx, source.Address, stdin)
 	default:
@@ -54,12 +57,13 @@ type wholePart struct {
 	extent
 	name     string
 	modified time.Time
+	seam     decode.Seam // with the part before it
 }
 
 func (in *input) openRotated(ctx context.Context, parts []Part) error {
 	var whole []wholePart
 	var format *decode.Format
-	files := opener{parts: len(parts), following: never}
+	files := opener{following: never}
 	for _, part := range parts {
 		opened, err := files.open(ctx, part)
 		var state extent
@@ -77,10 +81,7 @@ func (in *input) openRotated(ctx context.Context, parts []Part) error {
 		if format == nil || format.Join == nil {
 			format, _ = new(detector).look(opened, state.size) // another part may tell
 		}
-		whole = append(whole, wholePart{feed: opened, extent: state, name: sourceOf(part).Name})
-		if info, err := os.Stat(part.Path); err == nil {
-			whole[len(whole)-1].modified = info.ModTime()
-		}
+		whole = append(whole, wholePart{feed: opened, extent: state, name: sourceOf(part).Name, modified: part.modified()})
 	}
 	if format == nil || format.Join == nil {
 		return unknownFormat("these files are not the parts of a rotated log")
@@ -89,6 +90,9 @@ func (in *input) openRotated(ctx context.Context, parts []Part) error {
 	whole, err := inOrder(format, whole)
 	if err != nil {
 		return err
+	}
+	for _, notice := range missingParts(whole) {
+		in.notices.Add(notice)
 	}
 	var before extent
 	for _, part := range whole {
@@ -116,7 +120,7 @@ func inOrder(format *decode.Format, parts []wholePart) ([]wholePart, error) {
 		return nil, err
 	}
 	for _, share := range order {
-		filled[share.Part].size = share.Size
+		filled[share.Part].size, filled[share.Part].seam = share.Size, share.Seam
 		sorted = append(sorted, filled[share.Part])
 	}
 	if empty > 0 {
@@ -209,7 +213,10 @@ func (in *input) Close() error {
 	for _, f := range in.feeds {
 		errs = append(errs, f.Close())
 	}
-	in.feeds = nil
+	for _, session := range in.inner {
+		errs = append(errs, session.Close())
+	}
+	in.feeds, in.inner = nil, nil
 	return errors.Join(errs...)
 }
 
@@ -227,6 +234,9 @@ func OpenPlain(ctx context.Context, source Source, stdin io.Reader) (*Plain, err
 	var state extent
 	if err == nil {
 		state, err = await(ctx, in)
+	}
+	if err == nil && archiveOf(readUpTo(in, 0, archiveHeadSize)) != bare {
+		return openPlainArchive(ctx, in, source.Name)
 	}
 	if err == nil && state.size == 0 {
 		err = state.lost

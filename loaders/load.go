@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"time"
 
@@ -47,6 +48,9 @@ func (l *load) run(ctx context.Context) (*model.Trace, error) {
 		err = l.attempt(ctx)
 	}
 
+	if errors.Is(err, errArchive) {
+		return l.runArchive(ctx)
+	}
 	l.input.stop()
 
 	var remarks []string
@@ -146,10 +150,8 @@ func (l *load) step(ctx context.Context, ended bool) error {
 		case search.searched < l.state.size:
 		case !ended:
 			return nil
-		case l.state.size == 0:
-			return unknownFormat("it is empty")
 		default:
-			return unknownFormat("it is not a trace")
+			return search.refusal()
 		}
 	}
 	target := l.state.size
@@ -182,7 +184,7 @@ func (l *load) explain(ctx context.Context, err error) error {
 		return errRewritten
 	}
 	switch {
-	case err == nil || l.state.lost == nil:
+	case err == nil || l.state.lost == nil || errors.Is(err, errArchive):
 		return err
 	case l.decoder == nil:
 		return fmt.Errorf("no trace could be read: %w", l.state.lost)
@@ -212,7 +214,8 @@ func (l *load) describe(decoded *model.Trace, remarks []string) *model.Trace {
 	if trace.Replica != "" {
 		trace.Name = trace.Replica + " in " + trace.Name
 	}
-	trace.Notices = slices.Concat(l.input.noticesAt(l.state), trace.Notices)
+	siblings := l.session.source.siblingNotice(l.input.search.found, io.NewSectionReader(l.input, 0, l.state.size))
+	trace.Notices = slices.Concat(siblings, l.input.noticesAt(l.state), trace.Notices)
 	if l.restarts > 0 {
 		message := "the file was truncated or replaced while it was followed; what it held before is not shown"
 		trace.Notices = append(trace.Notices, model.NoticeAt(0, message))

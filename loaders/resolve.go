@@ -1,64 +1,117 @@
 package loaders
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-
-	"fermata/loaders/decode"
+	"strings"
 )
 
-// glimpseSize is how much of a file is searched for its format when choosing among many.
-const glimpseSize = 16 * sampleSize
+// Resolve is ResolveContext for a caller that cannot be interrupted.
+func Resolve(args []string) ([]Source, error) { return ResolveContext(context.Background(), args) }
 
-// Resolve turns command-line arguments into one source for each trace, in the order given.
+// ResolveContext turns command-line arguments into one source for each trace, in the order given.
 //
-// One named file is read alone. Named parts of one rotated log are joined. A directory or zip file gives all the
-// traces in it, with the logs of a format that rotates joined into one.
-func Resolve(args []string) ([]Source, error) {
+// One named file is read alone. Named parts of one rotated log are joined. A folder or archive gives all the traces
+// in it; what is packed of them is unpacked here, which takes time.
+func ResolveContext(ctx context.Context, args []string) ([]Source, error) {
+	sets := rotatedSets(args)
 	var sources []Source
-	named := map[int]bool{} // the sources that are single files and may have fellow parts
-	for _, arg := range args {
-		info, err := os.Stat(arg)
-		switch {
-		case arg == Stdin:
-			if slices.ContainsFunc(sources, func(s Source) bool { return s.Address == Stdin }) {
-				return nil, errors.New("standard input can be read only once")
-			}
-			sources = append(sources, Source{Name: "standard input", Address: Stdin})
-		case err != nil && isAddress(arg):
-			if _, err := parseSocket(arg); err != nil {
-				return nil, fmt.Errorf("%s: %w", arg, err)
-			}
-			sources = append(sources, Source{Name: arg, Address: arg})
-		case err != nil:
+	for i, arg := range args {
+		if arg == Stdin && slices.Contains(args[:i], Stdin) {
+			return nil, errors.New("standard input can be read only once")
+		}
+		paths, isPart := sets[arg]
+		if isPart && slices.Index(args, paths[0]) != i {
+			continue
+		}
+		var found []Source
+		var err error
+		if isPart {
+			found, err = tracesAmong(ctx, paths)
+		} else {
+			found, err = tracesAt(ctx, arg)
+		}
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", arg, withoutPath(err))
-		case info.Mode().Type() == fs.ModeSocket:
-			sources = append(sources, Source{Name: arg, Address: "unix:" + arg})
-		case !info.IsDir() && !info.Mode().IsRegular():
-			sources = append(sources, File(arg))
-		default:
-			parts, err := partsIn(arg, info.IsDir())
-			if err != nil {
-				return nil, fmt.Errorf("%s: %w", arg, withoutPath(err))
-			}
-			if len(parts) == 1 && !info.IsDir() {
-				named[len(sources)] = true
-				sources = append(sources, sourceOf(parts[0]))
-				continue
-			}
-			found := tracesAmong(parts)
-			if len(found) == 0 {
-				return nil, fmt.Errorf("%s: %w", arg, unknownFormat("there is no trace in it"))
-			}
-			sources = append(sources, found...)
+		}
+		sources = append(sources, found...)
+	}
+	return nameApart(sources), nil
+}
+
+// rotatedSets finds the arguments that are named like parts of one rotated log, and gives each all of its set.
+func rotatedSets(args []string) map[string][]string {
+	byStem, rotated := map[string][]string{}, map[string]bool{}
+	for _, arg := range args {
+		if info, err := os.Stat(arg); err != nil || !info.Mode().IsRegular() {
+			continue
+		}
+		stem, hasSuffix := rotationStem(filepath.Clean(arg))
+		rotated[stem] = rotated[stem] || hasSuffix
+		if !slices.Contains(byStem[stem], arg) {
+			byStem[stem] = append(byStem[stem], arg)
 		}
 	}
-	return joinNamed(sources, named), nil
+	sets := map[string][]string{}
+	for stem, paths := range byStem {
+		for _, path := range paths {
+			if rotated[stem] && len(paths) > 1 {
+				sets[path] = paths
+			}
+		}
+	}
+	return sets
+}
+
+// tracesAmong takes files that are named like the parts of one log.
+func tracesAmong(ctx context.Context, paths []string) ([]Source, error) {
+	c := newCollector(ctx)
+	for _, path := range paths {
+		c.file(path)
+	}
+	sources, err := c.traces()
+	siblings := siblingsOf(paths)
+	for i := range sources {
+		sources[i].siblings = siblings
+	}
+	return sources, err
+}
+
+// tracesAt takes one argument.
+func tracesAt(ctx context.Context, arg string) ([]Source, error) {
+	info, err := os.Stat(arg)
+	switch {
+	case arg == Stdin:
+		return []Source{{Name: "standard input", Address: Stdin}}, nil
+	case err != nil && isAddress(arg):
+		_, err := parseSocket(arg)
+		return []Source{{Name: arg, Address: arg}}, err
+	case err != nil:
+		return nil, err
+	case info.Mode().Type() == fs.ModeSocket:
+		return []Source{{Name: arg, Address: "unix:" + arg}}, nil
+	case info.IsDir():
+		c := newCollector(ctx)
+		c.folder(arg, realPath(arg))
+		return c.traces()
+	case !info.Mode().IsRegular():
+		return []Source{File(arg)}, nil
+	}
+	archive, err := isArchive(arg)
+	if err != nil {
+		return nil, err
+	}
+	if archive {
+		return tracesAmong(ctx, []string{arg})
+	}
+	source := File(arg)
+	source.siblings = siblingsOf([]string{arg})
+	return []Source{source}, nil
 }
 
 // withoutPath drops the operation and path from an error that is about to be given the source's name.
@@ -69,147 +122,66 @@ func withoutPath(err error) error {
 	return err
 }
 
-// partsIn lists the files of a directory, the entries of a zip file, or else the file itself.
-func partsIn(path string, isDir bool) ([]Part, error) {
-	if !isDir {
-		return zipParts(path)
-	}
-	entries, err := os.ReadDir(path)
-	if err != nil {
-		return nil, err
-	}
-	var parts []Part
-	for _, entry := range entries {
-		file := filepath.Join(path, entry.Name())
-		if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
-			continue
-		}
-		inside, err := zipParts(file)
-		if errors.Is(err, errZipRefused) && !compressionSuffix.MatchString(file) {
-			continue // such as the program's own jar
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", entry.Name(), withoutPath(err))
-		}
-		parts = append(parts, inside...)
-	}
-	return parts, nil
-}
-
-// stemOf is rotationStem of a whole path. The entry of a zip that was itself rotated goes by the zip's name.
-func stemOf(part Part) (stem string, rotated bool) {
-	if stem, rotated = rotationStem(filepath.Clean(part.Path)); rotated || part.Entry == "" {
-		return stem, rotated
-	}
-	return rotationStem(part.String())
-}
-
-// tracesAmong leaves out what is no trace, and joins the logs of each folder that can be joined.
-func tracesAmong(parts []Part) []Source {
-	type set struct{ folder, format string }
-	var groups [][]Part
-	var unknown []Part
-	files := opener{parts: len(parts)}
-	bySet, byStem := map[set]int{}, map[string]int{}
+// nameOf names a trace after its file, its rotated set, or the pattern of its restarts.
+func nameOf(parts []Part) string {
+	first, _ := stemOf(parts[0])
 	for _, part := range parts {
-		format := files.glimpse(part)
-		switch {
-		case format == nil:
-			unknown = append(unknown, part)
-		case format.Join == nil:
-			groups = append(groups, []Part{part})
-		default:
-			key := set{filepath.Dir(part.Entry), format.Description}
-			if _, seen := bySet[key]; !seen {
-				bySet[key], groups = len(groups), append(groups, nil)
+		if stem, _ := stemOf(part); stem != first && seriesOf(stem) == seriesOf(first) {
+			return filepath.Base(seriesOf(first))
+		}
+	}
+	return sourceOf(parts...).Name
+}
+
+// nameApart adds to the names that are alike as many of their folders as it takes. In one folder, a trace goes by
+// its first file.
+func nameApart(sources []Source) []Source {
+	byName := map[string][]*Source{}
+	for i := range sources {
+		if len(sources[i].Parts) > 0 {
+			byName[sources[i].Name] = append(byName[sources[i].Name], &sources[i])
+		}
+	}
+	for _, alike := range byName {
+		paths, inFolder := make([]string, len(alike)), map[string]int{}
+		for _, source := range alike {
+			inFolder[filepath.Dir(source.Parts[0].String())]++
+		}
+		for i, source := range alike {
+			paths[i] = filepath.Clean(source.Parts[0].String())
+			if folder := filepath.Dir(paths[i]); inFolder[folder] == 1 {
+				paths[i] = filepath.Join(folder, source.Name)
 			}
-			stem, _ := stemOf(part)
-			byStem[stem], groups[bySet[key]] = bySet[key], append(groups[bySet[key]], part)
 		}
-	}
-	// A part may be too short to recognise, as the live one is just after a rotation.
-	for _, part := range unknown {
-		stem, _ := stemOf(part)
-		if group, seen := byStem[stem]; seen {
-			groups[group] = append(groups[group], part)
+		for i, name := range shortestEnds(paths) {
+			if len(alike) > 1 {
+				alike[i].Name = name
+			}
 		}
-	}
-	var sources []Source
-	for _, group := range groups {
-		sources = append(sources, sourceOf(group...))
 	}
 	return sources
 }
 
-// joinNamed joins the named files that are parts of one rotated log, in the place of the first of them.
-func joinNamed(sources []Source, named map[int]bool) []Source {
-	sets, rotated := map[string][]Part{}, map[string]bool{}
-	for i, source := range sources {
-		if named[i] {
-			stem, hasSuffix := stemOf(source.Parts[0])
-			if !slices.Contains(sets[stem], source.Parts[0]) {
-				sets[stem], rotated[stem] = append(sets[stem], source.Parts[0]), rotated[stem] || hasSuffix
-			}
+// shortestEnds cuts paths to the fewest last elements by which they differ as much as they do whole.
+func shortestEnds(paths []string) []string {
+	distinct := func(names []string) int { return len(slices.Compact(slices.Sorted(slices.Values(names)))) }
+	for kept := 1; ; kept++ {
+		var ends []string
+		for _, path := range paths {
+			elements := strings.Split(filepath.ToSlash(path), "/")
+			ends = append(ends, strings.Join(elements[max(len(elements)-kept, 0):], "/"))
+		}
+		if distinct(ends) == distinct(paths) {
+			return ends
 		}
 	}
-	traces := map[Part]Source{}
-	for stem, parts := range sets {
-		if len(parts) > 1 && rotated[stem] {
-			for _, trace := range tracesAmong(parts) {
-				for _, part := range trace.Parts {
-					traces[part] = trace
-				}
-			}
-		}
-	}
-	var joined []Source
-	listed := map[Part]bool{}
-	for i, source := range sources {
-		if named[i] {
-			if trace, found := traces[source.Parts[0]]; found {
-				if listed[trace.Parts[0]] {
-					continue
-				}
-				source, listed[trace.Parts[0]] = trace, true
-			}
-		}
-		joined = append(joined, source)
-	}
-	return joined
 }
 
-// glimpse tells a part's format from its start, or returns nil.
-func (o *opener) glimpse(part Part) *decode.Format {
-	file, err := openShared(part.Path)
-	if err != nil {
-		return nil
+// someOf lists the first few names.
+func someOf(names []string) string {
+	const most = 10
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 	}
-	defer file.Close() //nolint:errcheck // only read
-	raw, _, err := o.rawOf(file, part)
-	if err != nil {
-		return nil
-	}
-	search := detector{among: true}
-	start := &searchedStart{search: &search}
-	_ = copyPlain(start, raw) // what could be read is enough to go by
-	format, _ := search.look(start, int64(len(start.data)))
-	return format
-}
-
-// searchedStart keeps the start of an input, and refuses more once it has shown its format or is long enough.
-type searchedStart struct {
-	search *detector
-	data   []byte
-}
-
-func (s *searchedStart) ReadAt(p []byte, offset int64) (int, error) {
-	return copy(p, s.data[offset:]), nil
-}
-
-func (s *searchedStart) Write(p []byte) (int, error) {
-	s.data = append(s.data, p...)
-	if format, err := s.search.look(s, int64(len(s.data))); format != nil || err != nil || len(s.data) >= glimpseSize {
-		return len(p), io.ErrShortWrite
-	}
-	return len(p), nil
+	return strings.Join(names, ", ")
 }

@@ -1,16 +1,33 @@
 package loaders
 
 import (
+	"context"
+	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
+
+	"fermata/loaders/decode"
+	"fermata/model"
 )
 
+const unknownPackings = `lz4|lz|lzma|lzo|br|z|sz|snappy|7z|rar`
+
 var (
-	compressionSuffix = regexp.MustCompile(`(?i)\.(gz|zst|zstd|zip)$`)
+	compressionSuffix = regexp.MustCompile(`(?i)\.(gz|zst|zstd|xz|bz2|zip|` + unknownPackings + `)$`)
+	unknownPacking    = regexp.MustCompile(`(?i)\.(gz|tgz|zst|zstd|xz|bz2|zip|tar|` + unknownPackings + `)$`)
+	anySuffix         = regexp.MustCompile(`\.[A-Za-z]\w*$`)
 	// The JVM adds ".3" or ".3.current", and logrotate ".3" or a date.
 	rotationSuffix = regexp.MustCompile(`(\.\d{1,4}(\.current)?|[-._]\d{4}-?\d\d-?\d\d[-_T\d]*)+$`)
+	rotationNumber = regexp.MustCompile(`\.(\d{1,3})(\.current)?$`)
+	// A pid or a date, as %p and %t put them in a name. The digits of "jdk17" and "node2" are neither.
+	runStamp    = regexp.MustCompile(`(^|[-_.])(?:pid)?\d+(?:[-_.:T]+(?:pid)?\d+)*|()(?:pid\d+|\d{4,})(?:[-_.:T]+\d+)*`)
+	longNumber  = regexp.MustCompile(`pid\d|\d{3}`)
+	spareSuffix = regexp.MustCompile(`\.(old|bak|prev|previous)$`)
 )
 
 // rotationStem returns the name that all the parts of a rotated log share, and whether rotation added to this one.
@@ -21,6 +38,31 @@ func rotationStem(name string) (stem string, rotated bool) {
 		return name, false
 	}
 	return stem, stem != name
+}
+
+// stemOf is rotationStem of a whole path. A log that was rotated into a zip file of its own goes by that file's name.
+func stemOf(part Part) (stem string, rotated bool) {
+	whole := filepath.Clean(part.String())
+	stem, rotated = rotationStem(whole)
+	if archive := filepath.Dir(whole); part.Entry != "" && strings.EqualFold(filepath.Ext(archive), ".zip") {
+		outer, outerRotated := rotationStem(archive)
+		if filepath.Base(outer) == filepath.Base(stem) {
+			return outer, outerRotated
+		}
+	}
+	return stem, rotated
+}
+
+// seriesOf returns what the restarts of a service share of a stem: all but a pid or a date.
+func seriesOf(stem string) string {
+	folder, name := filepath.Split(spareSuffix.ReplaceAllString(stem, ""))
+	return folder + runStamp.ReplaceAllString(name, "$1*")
+}
+
+// isNumbered reports whether a stem has a number that is too short to be a sure pid or date, as those of replicas are.
+func isNumbered(stem string) bool {
+	name := filepath.Base(stem)
+	return runStamp.MatchString(name) && !longNumber.MatchString(name)
 }
 
 // namesakes lists the regular files beside path that rotation could have made from the same log, and path itself.
@@ -44,26 +86,97 @@ func namesakes(path string) []string {
 	return paths
 }
 
+// siblingsOf lists the files that are named like further parts of the log that some paths belong to.
+func siblingsOf(paths []string) []string {
+	return slices.DeleteFunc(namesakes(paths[0]), func(other string) bool {
+		return slices.ContainsFunc(paths, func(path string) bool { return filepath.Base(path) == filepath.Base(other) })
+	})
+}
+
 // Siblings returns the other parts of the rotated log that path belongs to. Resolve joins them with it.
 func Siblings(path string) []string {
-	var others []string
-	folder, name := filepath.Split(path)
-	for _, other := range namesakes(path) {
-		if other != folder+name {
-			others = append(others, other)
-		}
-	}
+	others := siblingsOf([]string{path})
 	if len(others) == 0 {
 		return nil
 	}
-	if sources, err := Resolve(append([]string{path}, others...)); err == nil {
-		var joined []string
-		for _, other := range sources[0].Paths() {
-			if other != path {
-				joined = append(joined, other)
-			}
+	sources, _ := tracesAmong(context.Background(), append([]string{path}, others...)) // then there are none to offer
+	for _, source := range sources {
+		if paths := source.Paths(); len(paths) > 1 && slices.Contains(paths, path) {
+			return slices.DeleteFunc(paths, func(other string) bool { return other == path })
 		}
-		return joined
 	}
 	return nil
+}
+
+// siblingNotice tells of the parts of a rotated log that were not named, if it has any that hold something.
+func (s Source) siblingNotice(format *decode.Format, read *io.SectionReader) []model.Notice {
+	var names []string
+	for _, sibling := range s.siblings {
+		if info, err := os.Stat(sibling); err == nil && info.Size() > 0 {
+			names = append(names, filepath.Base(sibling))
+		}
+	}
+	if len(names) == 0 || format.Ends == nil {
+		return nil
+	}
+	starts, ends := format.Ends(read)
+	ends = ends || slices.ContainsFunc(s.Paths(), isLive)
+	if starts && ends {
+		return []model.Notice{{Message: "the logs of other runs beside it were not read: " + someOf(names), Harmless: true}}
+	}
+	stem, _ := rotationStem(s.siblings[0])
+	notice := model.Notice{
+		Message: "this is a part of a rotated log, and these parts were not read: " + someOf(names),
+		Remedy:  "name all the parts, as in " + stem + "*",
+	}
+	if ends {
+		notice.MissingBefore = new(model.Time(0))
+	}
+	return []model.Notice{notice}
+}
+
+// isLive reports whether a path has the name of the part that is written to, which no other follows.
+func isLive(path string) bool {
+	_, rotated := rotationStem(filepath.Base(path))
+	return !rotated || strings.HasSuffix(path, ".current")
+}
+
+// missingParts tells where parts, which are in order, do not meet. Where their content cannot show that, their
+// numbers do.
+func missingParts(parts []wholePart) []model.Notice {
+	numbers, present := make([]int, len(parts)), map[int]bool{}
+	for i, part := range parts {
+		numbers[i] = numberOf(part.name)
+		present[numbers[i]] = true
+	}
+	var notices []model.Notice
+	for i := 1; i < len(parts); i++ {
+		missing := parts[i].seam == decode.SeamBroken
+		low, high := min(numbers[i-1], numbers[i]), max(numbers[i-1], numbers[i])
+		if parts[i].seam == decode.SeamUnknown && low >= 0 {
+			for between := low + 1; between < high; between++ {
+				missing = missing || !present[between]
+			}
+		}
+		if missing {
+			notices = append(notices, model.Notice{
+				Message: fmt.Sprintf("a part is missing between %s and %s", parts[i-1].name, parts[i].name),
+				Remedy:  "put the missing part beside the others, and name them all",
+			})
+		}
+	}
+	return notices
+}
+
+// numberOf returns the number of a rotated part: 0 if its name is the stem, and -1 if it has a date.
+func numberOf(name string) int {
+	if _, rotated := rotationStem(name); !rotated {
+		return 0
+	}
+	match := rotationNumber.FindStringSubmatch(compressionSuffix.ReplaceAllString(name, ""))
+	if match == nil {
+		return -1
+	}
+	number, _ := strconv.Atoi(match[1]) // it is three digits at most
+	return number
 }

@@ -5,16 +5,49 @@
 package loaders
 
 import (
+	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
+
+	"fermata/model"
 )
 
 // Stdin is the address of standard input.
 const Stdin = "-"
 
-// Part is a file, or one entry of a zip file.
-type Part struct{ Path, Entry string }
+// Part is a file, or an entry of an archive. An entry of an archive within an archive has the names of both.
+type Part struct {
+	Path, Entry string
+	unpacked    *unpacked // its plain bytes, if finding it took unpacking it
+}
+
+// unpacked is a stretch of a temporary file, which is closed by the collector once no part refers to it.
+type unpacked struct {
+	fixedFeed
+	modified time.Time   // as the archive gives it
+	origin   fs.FileInfo // of the file that it came from; nil for a stream
+}
+
+// isCurrent is false once the file that the bytes came from has been written again.
+func (u *unpacked) isCurrent(path string) bool {
+	now, err := os.Stat(path)
+	return u.origin == nil || err != nil || now.Size() == u.origin.Size() && now.ModTime().Equal(u.origin.ModTime())
+}
+
+// modified returns when the part was last written, or the zero time.
+func (p Part) modified() time.Time {
+	if p.unpacked != nil {
+		return p.unpacked.modified
+	}
+	info, err := os.Stat(p.Path)
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
+}
 
 func (p Part) String() string {
 	if p.Entry == "" {
@@ -23,12 +56,18 @@ func (p Part) String() string {
 	return p.Path + "/" + p.Entry
 }
 
+// shortName is the name of the part's file, with its place in that if it is an archive.
+func (p Part) shortName() string { return Part{Path: filepath.Base(p.Path), Entry: p.Entry}.String() }
+
 // Source is where one trace comes from. Exactly one of Parts, Address and Data is set.
 type Source struct {
 	Name    string // for display
 	Parts   []Part // several are the parts of a rotated log, in any order
 	Address string // Stdin, "tcp://HOST:PORT", "unix:PATH" or "gcspy://HOST:PORT"
 	Data    []byte
+
+	unread   []model.Notice // of the files beside it that could not be read, and may belong to it
+	siblings []string       // the files that are named like its other parts, and were not asked for
 }
 
 // File is the source that reads one file or named pipe alone.
@@ -40,7 +79,8 @@ func Memory(name string, data []byte) Source { return Source{Name: name, Data: d
 func sourceOf(parts ...Part) Source {
 	name := filepath.Base(parts[0].String())
 	if len(parts) > 1 {
-		name, _ = rotationStem(name)
+		stem, _ := stemOf(parts[0])
+		name = filepath.Base(stem)
 	} else if strings.HasPrefix(parts[0].Path, "/dev/fd/") {
 		name = parts[0].Path // "63" alone would mean nothing
 	}

@@ -3,6 +3,7 @@ package loaders
 import (
 	"bufio"
 	"bytes"
+	"compress/bzip2"
 	"errors"
 	"fmt"
 	"io"
@@ -18,31 +19,38 @@ const (
 	sniffSize  = 16 // enough to tell a wrapping, and less than any trace
 	blockSize  = 256 << 10
 	bufferSize = 64 << 10
-	maxLayers  = 4
+	maxLayers  = 8 // of compression and archives
 	// Compressed input may grow to freeExpansion plus maxRatio times its size. Real logs grow 5 to 30 times.
 	freeExpansion = 256 << 20
 	maxRatio      = 250
-	// A stream may start with freeHole NULs, or as many as deflate could have packed. A file's hole ends with it.
-	freeHole  = 8 << 30
-	holeRatio = 1100
+	// NULs that are skipped take no room, so this many count as one byte.
+	nulsPerByte = 32
 	// A zstd frame is given the memory that it asks for, up to these.
 	maxWindow, maxInnerWindow = 512 << 20, 128 << 20
 	utf8Mark                  = "\xef\xbb\xbf"
 )
 
-// wrapping is what stands between some bytes and the trace in them.
-type wrapping uint8
-
-const (
-	bare wrapping = iota
-	utf16Text
-	gzipped
-	zstandard
-	zipped
+var (
+	errExpands = fmt.Errorf("it expands to over %d times its size, which no real trace does; "+
+		"the rest is not read", maxRatio)
+	errTooDeep = fmt.Errorf("it is packed more than %d times over", maxLayers)
 )
 
-func (w wrapping) String() string { return [...]string{"plain", "UTF-16", "gzip", "zstd", "zip"}[w] }
+// wrapping is what stands between some bytes and the trace in them.
+type wrapping string
 
+const (
+	bare      wrapping = ""
+	utf16Text wrapping = "UTF-16"
+	gzipped   wrapping = "gzip"
+	zstandard wrapping = "zstd"
+	xzipped   wrapping = "xz"
+	bzipped   wrapping = "bzip2"
+	zipped    wrapping = "zip"
+	tarred    wrapping = "tar"
+)
+
+// wrappingOf tells the wrappings that hold one stream. Archives are left to archiveOf.
 func wrappingOf(head []byte) wrapping {
 	starts := func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) }
 	switch {
@@ -52,166 +60,141 @@ func wrappingOf(head []byte) wrapping {
 		return gzipped
 	case starts("\x28\xb5\x2f\xfd"), starts("\x50\x2a\x4d\x18"): // pzstd opens with a skippable frame
 		return zstandard
-	case starts(zipEntryMagic):
-		return zipped
+	case starts("\xfd7zXZ\x00"):
+		return xzipped
+	case starts("BZh") && (bytes.Contains(head, []byte("1AY&SY")) || bytes.Contains(head, []byte("\x17rE8P\x90"))):
+		return bzipped // its first block, or the end of an empty stream
 	}
 	return bare
 }
 
-// countingReader counts what passes, for other goroutines to see, and remembers its source's failure.
-type countingReader struct {
-	io.Reader
-	count atomic.Int64
-	hole  atomic.Bool // what it led to began with NUL bytes
-	err   error
-}
-
-func (c *countingReader) Read(p []byte) (int, error) {
-	n, err := c.Reader.Read(p)
-	c.count.Add(int64(n))
-	if err != nil && err != io.EOF { //nolint:errorlint // readers return io.EOF itself
-		c.err = err
-	}
-	return n, err
-}
-
-// loss says why an input's plain bytes end early or may be wrong. What came before is still worth reading.
-type loss struct{ error }
-
-func (l loss) Unwrap() error { return l.error }
-
-// copyPlain undoes compression and text encoding, and drops a leading hole. Trouble with the input is a loss.
-func copyPlain(out io.Writer, raw rawBytes) error {
-	layers := &unwrapper{raw: raw}
-	plain, err := layers.open()
-	buffer := raw.scratch.block[:]
-	for err == nil {
-		var n int
-		if n, err = plain.Read(buffer); n > 0 {
-			if _, err := out.Write(buffer[:n]); err != nil {
-				return err
-			}
-		}
-	}
+// explain words a failure to undo the wrapping. What came before it is still worth reading.
+func (w wrapping) explain(err error) error {
 	switch {
-	case raw.stored.err != nil:
-		return loss{raw.stored.err}
-	case err == io.EOF: //nolint:errorlint // readers return io.EOF itself
-		return nil
-	case errors.As(err, &loss{}):
+	case w == bare:
 		return err
 	case errors.Is(err, zstd.ErrWindowSizeExceeded):
-		return loss{errors.New("the zstd data asks for too much memory, or is damaged; unpack it first")}
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		return loss{fmt.Errorf("the %s data is cut short; what followed is lost", layers.innermost)}
+		return errors.New("the zstd data asks for too much memory, or is damaged; unpack it first")
+	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
+		return fmt.Errorf("the %s data is cut short; what followed is lost", w)
 	}
-	return loss{fmt.Errorf("the %s data is damaged (%w); what followed is lost, and what came before may be wrong", layers.innermost, err)}
+	return fmt.Errorf("the %s data is damaged (%w); what followed is lost, and what came before may be wrong", w, err)
 }
 
-// rawBytes is an input as it is kept, apart from the compression of a zip entry.
-type rawBytes struct {
-	io.Reader
-	stored *countingReader // what the Reader draws on
-	// Its part of freeExpansion and freeHole, which would be no limits if each of many parts had them whole.
-	expansion, hole int64
-	scratch         *scratch
+// allowance keeps every layer in proportion to the stored bytes. Inner layers need that too, since they can go on
+// for ever and yield nothing. The files of a source share one, or it would be no limit.
+type allowance struct {
+	stored atomic.Int64
+	used   [maxLayers + 1]int64 // by depth
 }
 
-// scratch is the memory that unwrapping takes. Parts that are read one after another share it.
-type scratch struct {
-	block   [blockSize]byte
-	buffers [maxLayers + 1]*bufio.Reader
-	zstd    [maxLayers + 1]*zstd.Decoder // they start no goroutines, and so need no closing
-}
-
-func rawOf(reader io.Reader) rawBytes { return new(scratch).rawOf(reader) }
-
-func (s *scratch) rawOf(reader io.Reader) rawBytes {
-	stored := &countingReader{Reader: reader}
-	return rawBytes{stored, stored, freeExpansion, freeHole, s}
-}
-
-// layer ends with a loss once it is out of all proportion to the input. Inner layers need that too, since they can
-// go on for ever and yield nothing.
+// layer is an input with some of its wrappings undone. At depth 0 it is the bytes as they are stored.
 type layer struct {
-	io.Reader
-	raw  rawBytes
-	size int64
+	reader    io.Reader
+	kind      wrapping // what reader undoes
+	outer     *layer
+	depth     int
+	allowance *allowance
+	count     atomic.Int64 // of the bytes read, for other goroutines to see
+	hole      atomic.Bool  // its plain bytes began with NULs
+	err       error        // what ended it
+}
+
+// open starts on stored bytes.
+func (a *allowance) open(stored io.Reader) *layer { return &layer{reader: stored, allowance: a} }
+
+// inner is the layer that reader makes of this one.
+func (l *layer) inner(kind wrapping, reader io.Reader) *layer {
+	inner := &layer{reader: reader, kind: kind, outer: l, depth: l.depth + 1, allowance: l.allowance}
+	if inner.depth > maxLayers {
+		inner.err = errTooDeep
+	}
+	return inner
 }
 
 func (l *layer) Read(p []byte) (int, error) {
-	if l.size > l.raw.expansion+maxRatio*l.raw.stored.count.Load() {
-		// It is kept as the input's failure, since a decompressor may put its own error in its place.
-		l.raw.stored.err = fmt.Errorf("it expands to over %d times its size, which no real trace does; the rest is not read", maxRatio)
-		return 0, l.raw.stored.err
+	a := l.allowance
+	if l.err == nil && l.depth > 0 && a.used[l.depth] > freeExpansion+maxRatio*a.stored.Load() {
+		l.err = errExpands
 	}
-	n, err := l.Reader.Read(p)
-	l.size += int64(n)
-	return n, err
+	if l.err != nil {
+		return 0, l.err
+	}
+	n, err := l.reader.Read(p)
+	l.count.Add(int64(n))
+	a.used[l.depth] += int64(n)
+	if l.depth == 0 {
+		a.stored.Add(int64(n))
+	}
+	l.err = err
+	if err != nil && err != io.EOF { //nolint:errorlint // readers return io.EOF itself
+		l.err = l.outer.blame(l.kind, err)
+	}
+	return n, l.err
 }
 
-type unwrapper struct {
-	raw       rawBytes
-	innermost wrapping
+// blame explains a failure to unwrap this layer. Its own failure comes first, since a library may hide that.
+func (l *layer) blame(kind wrapping, err error) error {
+	if l != nil && l.err != nil && !errors.Is(l.err, io.EOF) {
+		return l.err
+	}
+	return kind.explain(err)
 }
 
-func (u *unwrapper) open() (io.Reader, error) {
-	reader := u.raw.Reader
-	if reader != io.Reader(u.raw.stored) {
-		u.innermost = zipped
-	}
-	for depth, buffered := range u.raw.scratch.buffers {
-		bounded := &layer{Reader: reader, raw: u.raw}
-		if buffered == nil {
-			buffered = bufio.NewReaderSize(nil, bufferSize)
-			u.raw.scratch.buffers[depth] = buffered
-		}
-		buffered.Reset(bounded)
-		head, err := buffered.Peek(sniffSize)
+// plainBytes is an input without compression, byte order mark or leading hole.
+type plainBytes struct {
+	*bufio.Reader
+	layer *layer // the innermost, which Reader draws on
+}
+
+// unwrap undoes compression and text encoding. It waits for no more input than it needs to tell them.
+func (l *layer) unwrap() (plainBytes, error) {
+	for current := l; ; {
+		plain := plainBytes{bufio.NewReaderSize(current, bufferSize), current}
+		head, _ := plain.Peek(sniffSize) // a layer repeats its error to the next reader
 		kind := wrappingOf(head)
-		switch {
-		case kind == bare && err != nil:
-			return io.MultiReader(bytes.NewReader(bytes.TrimPrefix(head, []byte(utf8Mark))), failingReader{err}), nil //nolint:nilerr // it comes after the bytes
-		case kind == bare:
-			u.raw.stored.hole.Store(isHole(head))
-			return buffered, bounded.skipPadding(buffered, head)
+		if kind == bare {
+			l.hole.Store(isHole(head))
+			plain.skipPadding(head)
+			return plain, nil
 		}
-		u.innermost = kind
-		if reader, err = u.peel(kind, buffered, depth); err != nil {
-			return nil, err
+		reader, err := peel(kind, plain.Reader, current.depth)
+		if err != nil {
+			return plain, current.blame(kind, err)
 		}
+		current = current.inner(kind, reader)
 	}
-	return nil, loss{fmt.Errorf("it is compressed more than %d times over", maxLayers)}
 }
 
-func (u *unwrapper) peel(kind wrapping, input *bufio.Reader, depth int) (io.Reader, error) {
+func peel(kind wrapping, input *bufio.Reader, depth int) (io.Reader, error) {
 	switch kind {
 	case gzipped:
 		return gzip.NewReader(input)
 	case zstandard:
-		return u.raw.scratch.unzstd(input, depth)
-	case zipped:
-		return firstEntry(input)
+		window := uint64(maxWindow)
+		if depth > 0 {
+			window = maxInnerWindow
+		}
+		// This decoder starts no goroutine, and so needs no closing.
+		return zstd.NewReader(input, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(window))
+	case xzipped:
+		return newXZReader(input)
+	case bzipped:
+		return bzip2.NewReader(input), nil
 	default:
 		return transform.NewReader(input, unicode.BOMOverride(transform.Nop)), nil
 	}
 }
 
-func (s *scratch) unzstd(input io.Reader, depth int) (_ io.Reader, err error) {
-	if s.zstd[depth] != nil {
-		return s.zstd[depth], s.zstd[depth].Reset(input)
+// copyPlain writes the plain bytes of a layer, and says why they end early or may be wrong.
+func copyPlain(out io.Writer, raw *layer) error {
+	plain, err := raw.unwrap()
+	if err != nil {
+		return err
 	}
-	window := uint64(maxWindow)
-	if depth > 0 {
-		window = maxInnerWindow
-	}
-	s.zstd[depth], err = zstd.NewReader(input, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(window))
-	return s.zstd[depth], err
+	_, err = plain.WriteTo(out)
+	return err
 }
-
-type failingReader struct{ err error }
-
-func (f failingReader) Read([]byte) (int, error) { return 0, f.err }
 
 // isHole recognises the NULs that are left when a log is truncated under a writer that keeps its place.
 func isHole(head []byte) bool { return leadingNULs(head) >= sniffSize }
@@ -223,25 +206,22 @@ func leadingNULs(data []byte) int {
 	return len(data) - len(bytes.TrimLeft(data, "\x00"))
 }
 
-// skipPadding reads the layer through input. A hole takes no room, and so has a limit of its own.
-func (l *layer) skipPadding(input *bufio.Reader, head []byte) error {
+func (p plainBytes) skipPadding(head []byte) {
 	if bytes.HasPrefix(head, []byte(utf8Mark)) {
-		_, err := input.Discard(len(utf8Mark))
-		return err
+		_, _ = p.Discard(len(utf8Mark)) // already in the buffer
+		return
 	}
-	if !isHole(head) {
-		return nil
-	}
-	for skipped := int64(0); skipped < max(l.raw.hole, holeRatio*l.raw.stored.count.Load()); {
-		if _, err := input.Peek(1); err != nil {
-			return err
+	for inHole := isHole(head); inHole; {
+		_, _ = p.Peek(1) // fills the buffer
+		data, _ := p.Peek(p.Buffered())
+		skipped, _ := p.Discard(leadingNULs(data))
+		inHole = skipped > 0 && skipped == len(data)
+		// An archive's entry draws on the layer around it byte for byte, so that has paid for the hole as well.
+		refund := int64(skipped - skipped/nulsPerByte)
+		p.layer.allowance.used[p.layer.depth] -= refund
+		if p.layer.kind == tarred {
+			outer := &p.layer.allowance.used[p.layer.depth-1]
+			*outer = max(*outer-refund, 0)
 		}
-		data, _ := input.Peek(input.Buffered())
-		n, _ := input.Discard(leadingNULs(data))
-		if l.size -= int64(n); n < len(data) {
-			return nil
-		}
-		skipped += int64(n)
 	}
-	return loss{errors.New("it starts with more NUL bytes than any truncated log does")}
 }

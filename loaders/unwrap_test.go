@@ -1,7 +1,6 @@
 package loaders
 
 import (
-	"archive/tar"
 	"bytes"
 	"context"
 	"encoding/binary"
@@ -31,6 +30,9 @@ func wrappings(log []byte) map[string][]byte {
 		"two gzips":       slices.Concat(gzipOf(log[:1001]), gzipOf(log[1001:])),
 		"zstd":            zstdOf(log),
 		"zip":             zipOf(file{name: "logs/"}, file{"__MACOSX/logs/._gc.log", []byte("x")}, file{"logs/gc.log", log}),
+		"xz":              xzOf(log),
+		"tar":             tarOf(file{"./logs/gc.log", log}),
+		"tar of a hole":   xzOf(tarOf(file{"gc.log", slices.Concat(hole, log)})),
 		"gzip of a hole":  gzipOf(slices.Concat(hole, log)),
 		"all at once":     zipOf(file{"gc.log.gz", gzipOf(utf16Of(log, unicode.LittleEndian))}),
 	}
@@ -65,7 +67,7 @@ func TestEveryWrappingComesOffByEveryWayIn(t *testing.T) {
 func TestArchivesOfTheUsualTools(t *testing.T) {
 	log := gcLog(0, 3000)
 	path := folderOf(t, file{"gc.log", log})("gc.log")
-	for _, command := range [][]string{{"gzip", "-c"}, {"zstd", "-c", "--long=27"}, {"zip", "-j", "-"}, {"zip", "-j", "-fz", "-"}} {
+	for _, command := range [][]string{{"gzip", "-c"}, {"zstd", "-c", "--long=27"}, {"xz", "-c"}, {"bzip2", "-c"}, {"tar", "-cjP"}, {"zip", "-j", "-"}} {
 		t.Run(strings.Join(command, " "), func(t *testing.T) {
 			if _, err := exec.LookPath(command[0]); err != nil {
 				t.Skipf("needs %s", command[0])
@@ -80,8 +82,8 @@ func TestArchivesOfTheUsualTools(t *testing.T) {
 
 func TestCutCompressionGivesWhatIsReadableAndSaysSo(t *testing.T) {
 	log := gcLog(0, 40)
-	for name, data := range map[string][]byte{"gzip": gzipOf(log), "zstd": zstdOf(log), "zip": zipOf(file{"gc.log", log})} {
-		for size := 4; size < len(data); size++ {
+	for name, data := range map[string][]byte{"gzip": gzipOf(log), "zstd": zstdOf(log), "xz": xzOf(log), "zip": zipOf(file{"gc.log", log})} {
+		for size := 6; size < len(data); size++ {
 			got, plain, err := plainOf(t, Memory("m", data[:size]), nil)
 			if !bytes.HasPrefix(log, got) || err == nil && len(got) < len(log) && len(plain.Notices) == 0 {
 				t.Fatalf("%s cut at %d: %d bytes with no notice", name, size, len(got))
@@ -89,18 +91,11 @@ func TestCutCompressionGivesWhatIsReadableAndSaysSo(t *testing.T) {
 		}
 	}
 	long := gcLog(0, 20_000)
-	for name, data := range map[string][]byte{"gzip": gzipOf(long), "zstd": zstdOf(long), "zip": zipOf(file{"gc.log", long})} {
+	for name, data := range map[string][]byte{"gzip": gzipOf(long), "zstd": zstdOf(long), "tar": tarOf(file{"gc.log", long})} {
 		trace := loadArgs(t, folderOf(t, file{"cut", data[:len(data)/2]})("cut"))[0]
 		if trace.Pauses.Len() < 7000 || !hasNotice(trace, "the "+name+" data is cut short") {
 			t.Errorf("half a %s: %d pauses, %v", name, trace.Pauses.Len(), trace.Notices)
 		}
-	}
-}
-
-func TestAPipedZipSaysWhatItLeavesOut(t *testing.T) {
-	data := zipOf(file{"gc.log.0", gcLog(0, 4)}, file{"gc.log", gcLog(4, 9)})
-	if trace := must(loadSource(t, Source{Address: Stdin}, bytes.NewReader(data))); trace.Pauses.Len() != 4 || !hasNotice(trace, "only the first") {
-		t.Errorf("got %d pauses, %v", trace.Pauses.Len(), trace.Notices)
 	}
 }
 
@@ -115,7 +110,7 @@ func TestAWrongChecksumIsANotice(t *testing.T) {
 func TestBombsAreStopped(t *testing.T) {
 	bomb := bytes.Repeat(zstdOf(bytes.Repeat([]byte("x"), 8<<20)), 2000)
 	var written countingWriter
-	if err := copyPlain(&written, rawOf(bytes.NewReader(bomb))); err == nil || !strings.Contains(err.Error(), "expands") || written > 2*freeExpansion {
+	if err := copyPlain(&written, new(allowance).open(bytes.NewReader(bomb))); err == nil || !strings.Contains(err.Error(), "expands") || written > 2*freeExpansion {
 		t.Errorf("16 GB of zstd: wrote %d, %v", written, err)
 	}
 	nested := gcLog(0, 1)
@@ -129,8 +124,8 @@ func TestBombsAreStopped(t *testing.T) {
 
 func TestLayersThatYieldNothingAreStopped(t *testing.T) {
 	skippable := append([]byte("\x50\x2a\x4d\x18\x00\x00\x10\x00"), make([]byte, 1<<20)...)
-	raw := rawOf(bytes.NewReader(bytes.Repeat(zstdOf(skippable), 200)))
-	raw.expansion = 1 << 20
+	raw := new(allowance).open(bytes.NewReader(bytes.Repeat(zstdOf(skippable), 200)))
+	raw.allowance.used[1] = freeExpansion - 1<<20
 	if err := copyPlain(io.Discard, raw); err == nil || !strings.Contains(err.Error(), "expands") {
 		t.Errorf("got %v", err)
 	}
@@ -146,7 +141,7 @@ func TestThePartsOfASourceShareOneAllowance(t *testing.T) {
 	}
 	for _, path := range []string{folderOf(t, files...)(""), folderOf(t, file{"logs.zip", zipOf(files...)})("logs.zip")} {
 		plain := must(OpenPlain(t.Context(), must(Resolve([]string{path}))[0], nil))
-		if plain.Size() > freeExpansion*5/4 || len(plain.Notices) != parts {
+		if plain.Size() > freeExpansion*5/4 || !strings.Contains(fmt.Sprint(plain.Notices), "expands") {
 			t.Errorf("%s: %d bytes, %v", path, plain.Size(), plain.Notices)
 		}
 		check(t, plain.Close())
@@ -161,8 +156,12 @@ func TestOddZips(t *testing.T) {
 	const storedSizeOffset = 20
 	lying := slices.Clone(twice)
 	binary.LittleEndian.PutUint32(lying[bytes.LastIndex(lying, []byte("PK\x01\x02"))+storedSizeOffset:], uint32(len(lying)))
-	if _, err := Resolve([]string{folderOf(t, file{"logs.zip", lying})("")}); !errors.Is(err, errZipRefused) {
-		t.Errorf("entries that overlap: %v", err)
+	if trace := loadArgs(t, folderOf(t, file{"logs.zip", lying})(""))[0]; !hasNotice(trace, "overlap") {
+		t.Errorf("entries that overlap: got %v, want a notice", trace.Notices)
+	}
+	_, err := Resolve([]string{folderOf(t, file{"logs.zip", twice[:len(twice)/2]})("logs.zip")})
+	if err == nil || !strings.Contains(err.Error(), "cut short") {
+		t.Errorf("half a zip: got %v, want a refusal", err)
 	}
 	if traces := loadArgs(t, folderOf(t, file{"app.jar", lying}, file{"gc.log", gcLog(0, 1)})("")); len(traces) != 1 {
 		t.Errorf("a refused jar beside a log: %d traces", len(traces))
@@ -176,7 +175,7 @@ func TestAFloodWaitsForItsDecoder(t *testing.T) {
 	for range 3 * maxLead / len(line) {
 		lines = append(lines, bytes.NewReader(line))
 	}
-	flood := &countingReader{Reader: io.MultiReader(bytes.NewReader(gcLog(0, 1)), io.MultiReader(lines...))}
+	flood := new(allowance).open(io.MultiReader(bytes.NewReader(gcLog(0, 1)), io.MultiReader(lines...)))
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	stall := func(update Update) {
@@ -203,11 +202,7 @@ func (c *countingWriter) Write(p []byte) (int, error) {
 }
 
 func TestUnknownInputSaysWhatIsOpened(t *testing.T) {
-	var archive bytes.Buffer
-	w, log := tar.NewWriter(&archive), gcLog(0, 9)
-	check(t, w.WriteHeader(&tar.Header{Name: "gc.log", Size: int64(len(log))}))
-	must(w.Write(log))
-	for want, data := range map[string][]byte{"empty": nil, "not a trace": []byte("hello\n"), "tar archive": gzipOf(archive.Bytes())} {
+	for want, data := range map[string][]byte{"empty": nil, "not a trace": []byte("hello\n"), "no trace in it": gzipOf(tarOf(file{name: "a"}, file{name: "b"}))} {
 		_, err := loadSource(t, File(folderOf(t, file{"input", data})("input")), nil)
 		if !errors.Is(err, ErrUnknownFormat) || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "TuningFork") {
 			t.Errorf("want %q, got %v", want, err)
@@ -235,9 +230,9 @@ func FuzzUnwrap(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		var streamed bytes.Buffer
-		_ = copyPlain(&streamed, rawOf(bytes.NewReader(data)))
+		_ = copyPlain(&streamed, new(allowance).open(bytes.NewReader(data)))
 		source := File(folderOf(t, file{"input", data})("input"))
-		if got, _, err := plainOf(t, source, nil); err == nil && !bytes.Equal(got, streamed.Bytes()) {
+		if got, _, err := plainOf(t, source, nil); err == nil && archiveOf(streamed.Bytes()) == bare && !bytes.Equal(got, streamed.Bytes()) {
 			t.Errorf("a file gives %q, and a stream %q", got, streamed.Bytes())
 		}
 		sources, _ := Resolve(source.Paths())
@@ -251,11 +246,10 @@ func FuzzUnwrap(f *testing.F) {
 
 func TestASpoolLeavesRoomOnTheDisk(t *testing.T) {
 	const disk = 3 * diskCheckStep
-	s := &spool{file: must(createSpool())}
+	s := must(newTempFile())
 	defer func() { check(t, s.file.Close()) }()
-	s.limit.Store(2 * disk)
 	s.freeSpace = func(*os.File) (int64, error) { return disk - s.size.Load(), nil }
-	err := copyPlain(s, rawOf(bytes.NewReader(bytes.Repeat([]byte("x"), disk+blockSize))))
+	err := copyPlain(s, new(allowance).open(bytes.NewReader(bytes.Repeat([]byte("x"), disk+blockSize))))
 	if size := s.size.Load(); err == nil || !strings.Contains(err.Error(), "nearly full") || size < disk/2 || size >= disk {
 		t.Errorf("wrote %d of %d: %v", size, disk, err)
 	}

@@ -12,6 +12,15 @@ type Notice struct {
 	Line    int64  `json:"line,omitempty"`
 	// Harmless says that no figure can be affected, as with program output between whole log lines.
 	Harmless bool `json:"-"`
+	// MissingBefore, if set, says that all that is missing lies before this instant, as when a log starts late.
+	MissingBefore *Time `json:"-"`
+	// Remedy tells a user how to give the whole input, if there is a way: "name the earlier parts too".
+	Remedy string `json:"-"`
+}
+
+// Losses returns the notices that can have affected a figure. A trace without any is complete.
+func Losses(notices []Notice) []Notice {
+	return slices.DeleteFunc(slices.Clone(notices), func(notice Notice) bool { return notice.Harmless })
 }
 
 // NoticeAt makes a notice about a byte offset.
@@ -55,8 +64,12 @@ func (n *Notices) List() []Notice {
 	list := slices.Clone(n.listed)
 	if n.unlisted > 0 {
 		more := n.first
+		more.MissingBefore = nil // it stands for others too
 		more.Message = fmt.Sprintf("%d more problems from here on are not listed", n.unlisted)
 		list = append(list, more)
 	}
 	return list
 }
+
+// PausesFeature is the Feature of the hint that says how to record pauses.
+const PausesFeature = "Pauses"

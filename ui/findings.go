@@ -3,6 +3,7 @@ package ui
 import (
 	"context"
 	"image"
+	"slices"
 	"strings"
 
 	"fermata/model"
@@ -22,10 +23,11 @@ func (w *Window) findingsPage(s desk.Subject) page {
 		findings, err := analysis.Findings(ctx, s.Trace, s.Range, thresholds)
 		switch {
 		case len(findings) > 0:
-			return findingsContent(findings, func(finding model.Finding) { w.desk.ShowEvidence(s.Index, finding) })
+			show := func(finding model.Finding) { w.desk.ShowEvidence(s.Index, finding) }
+			return findingsContent(analysis.Shortfall(notices), findings, show)
 		case err != nil:
 			return widgets.Message(sentence(err))
-		case s.Range != model.Everything():
+		case s.Range != model.Everything() && len(model.Losses(notices)) == 0:
 			return widgets.Message("Nothing stands out in the selection. Clear it for the findings of the whole trace.")
 		}
 		sections := withoutFindings(s.Trace, notices)
@@ -39,25 +41,30 @@ func (w *Window) findingsPage(s desk.Subject) page {
 
 // withoutFindings says what the silence rests on, since a trace that lacks data has no findings either.
 func withoutFindings(trace *model.Trace, notices []model.Notice) []model.Section {
-	const mostNotices = 5
-	if len(notices) == 0 {
-		section := model.Section{Title: strings.TrimSuffix(analysis.NoFindings(trace), "."), Lines: []string{"The Summary tab has its figures."}}
-		return append([]model.Section{section}, hintSections(trace)...)
+	if shortfall := analysis.Shortfall(notices); len(shortfall.Lines) > 0 {
+		read := *trace
+		read.Notices = notices
+		shortfall.Lines = append(shortfall.Lines, analysis.NoFindings(&read))
+		return []model.Section{shortfall}
 	}
-	section := model.Section{Title: "Nothing stands out in what could be read"}
-	for _, notice := range notices[:min(len(notices), mostNotices)] {
-		section.Lines = append(section.Lines, notice.String())
-	}
-	return []model.Section{section}
+	title := strings.TrimSuffix(analysis.NoFindings(trace), ".")
+	return append([]model.Section{{Title: title, Lines: []string{"The Summary tab has its figures."}}}, hintSections(trace)...)
 }
 
-func findingsContent(findings []model.Finding, show func(model.Finding)) widgets.Content {
+func findingsContent(shortfall model.Section, findings []model.Finding, show func(model.Finding)) widgets.Content {
 	tones := map[model.Severity]model.Tone{model.Critical: model.ToneFull, model.Warning: model.ToneRemark, model.Info: model.ToneYoung}
 	compose := func(c *paint.Canvas, width int, s *widgets.Composition) {
 		margin, pitch := c.Px(widgets.Margin), c.Px(19)
 		left, right := margin+c.Px(20), width-margin-c.Px(4)
 		link := c.Shape("Show", paint.Normal)
 		s.Height = c.Px(6)
+		if len(shortfall.Lines) > 0 {
+			for _, label := range widgets.Wrap(c, shortfall.Title+": "+shortfall.Lines[0], paint.Strong, right-margin) {
+				s.Write(label, margin, s.Height+c.Px(6)+pitch/2, paint.Left, c.Ink)
+				s.Height += pitch
+			}
+			s.Height += c.Px(13)
+		}
 		for _, finding := range findings {
 			top, y := s.Height, s.Height+c.Px(6)+pitch/2
 			s.Box(image.Rect(margin, y-c.Px(5), margin+c.Px(10), y+c.Px(5)), c.Tone(tones[finding.Severity]))
@@ -75,7 +82,7 @@ func findingsContent(findings []model.Finding, show func(model.Finding)) widgets
 		}
 	}
 	text := func() string {
-		var paragraphs []string
+		paragraphs := slices.Clone(shortfall.Lines)
 		for _, finding := range findings {
 			paragraphs = append(paragraphs, model.Printable(finding.Headline)+"\n"+model.Printable(finding.Detail))
 		}

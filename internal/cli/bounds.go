@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -45,6 +46,21 @@ func (b bounds) on(trace *model.Trace) (r model.Range, err error) {
 		err = fmt.Errorf("the range starts at %s, but %s is only %s long", b.from, trace.Name, trace.Duration)
 	}
 	return r, err
+}
+
+// excuse takes --from to say that what is missing before it was not asked for.
+func (b bounds) excuse(trace *model.Trace, r model.Range) *model.Trace {
+	if b.from == "" {
+		return trace
+	}
+	excused := *trace
+	excused.Notices = slices.Clone(trace.Notices)
+	for i, notice := range trace.Notices {
+		if notice.MissingBefore != nil && *notice.MissingBefore <= r.From {
+			excused.Notices[i].Harmless = true
+		}
+	}
+	return &excused
 }
 
 // commonAxis stands for several traces when a time is read on their one axis.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"fermata/model"
+	"fermata/model/analysis"
 )
 
 // gauge is a figure that a budget can limit.
@@ -57,7 +58,9 @@ func throughput() gauge {
 func (g gauge) of(r *record) (float64, error) {
 	switch {
 	case r.held() == nil:
-		return 0, errors.New("it has no data on pauses; if its spans are pauses, name them with --pauses")
+		return 0, errors.New("it has no data on pauses")
+	case r.held().Count == 0 && !r.Complete:
+		return 0, errPartial
 	case r.held().Count == 0:
 		return 0, errors.New("it has no data: there is not one pause to measure")
 	}
@@ -65,7 +68,33 @@ func (g gauge) of(r *record) (float64, error) {
 }
 
 // errPartial is why a figure that looks good proves nothing.
-var errPartial = errors.New("a part of it could not be read")
+var errPartial = errors.New("a part of it is missing or could not be read")
+
+// remedies says what to do about a trace that cannot support a budget, as far as that is known.
+func remedies(trace *model.Trace) []string {
+	var lines []string
+	if trace.Stops == nil {
+		for _, hint := range trace.Hints {
+			if hint.Feature == model.PausesFeature {
+				lines = append(lines, "To record pauses: "+hint.Advice)
+			}
+		}
+		if trace.Spans != nil {
+			lines = append(lines, "If its spans are pauses, name them with --pauses.")
+		}
+	}
+	for _, notice := range model.Losses(trace.Notices) {
+		if notice.Remedy == "" {
+			continue
+		}
+		line := notice.String() + ". To check it, " + model.Printable(notice.Remedy)
+		if notice.MissingBefore != nil && !trace.Untimed {
+			line += "; if a late start is meant, say so with --from " + analysis.FormatDuration(*notice.MissingBefore)
+		}
+		lines = append(lines, line+".")
+	}
+	return lines
+}
 
 // budget is a limit on one figure.
 type budget struct {

@@ -34,11 +34,15 @@ func (a *app) checkCommand() *cobra.Command {
 		Short:   "Hold a trace to budgets, for CI",
 		Long: `Hold each trace to budgets, and exit 1 if one is broken.
 
-A budget also fails when the input cannot support it: when it has no pauses, or a part of it could not be read.`,
+A budget also fails when the input cannot support it: when it has no pauses, or a part of it is missing
+or could not be read. --from says that a log which starts late is meant.`,
 		Example: `  fermata check gc.log --max-pause 50ms --max-full 0 --min-throughput 99%
   fermata check new.eventlog --baseline old.eventlog --tolerance 20%`,
 		Args: arguments(1, -1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flags().Changed("baseline") && options.baseline == "" {
+				return usageError(cmd, errors.New("--baseline is empty: give it a file, or leave it out"))
+			}
 			if len(options.budgets) == 0 && options.baseline == "" {
 				return usageError(cmd, errors.New("check needs a budget, such as --max-pause 50ms, or a --baseline"))
 			}
@@ -120,12 +124,16 @@ func (a *app) check(ctx context.Context, args []string, options *checkOptions) e
 		if err != nil {
 			return err
 		}
+		trace = options.excuse(trace, r)
 		figures := pauseFigures(trace, r, &options.Shaping)
 		out.heading(trace.Name)
 		for _, budget := range append(baselineBudgets(baseline, figures, options.tolerance), options.budgets...) {
 			verdict, kept := budget.judge(figures)
 			out.line(indent + verdict)
 			passed = passed && kept
+		}
+		for _, remedy := range remedies(trace) {
+			out.prose(indent, remedy)
 		}
 		if err := out.flush(); !closedPipe(err) { // the exit status matters more than the text
 			return err
@@ -153,7 +161,7 @@ func (a *app) readBaseline(ctx context.Context, options *checkOptions) (*record,
 		return nil, l.tooMany()
 	}
 	r, err := options.on(l.traces[0])
-	return pauseFigures(l.traces[0], r, &options.Shaping), err
+	return pauseFigures(options.excuse(l.traces[0], r), r, &options.Shaping), err
 }
 
 // savedRecords reads the output of stats --json, and gives nothing for any other file.

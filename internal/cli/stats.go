@@ -76,6 +76,7 @@ func (a *app) stats(ctx context.Context, out *printer, trace *model.Trace, optio
 	if err != nil {
 		return err
 	}
+	trace = options.excuse(trace, r)
 	if options.sheet.id != "" {
 		return options.sheet.print(ctx, out, trace, r)
 	}
@@ -112,6 +113,12 @@ func (a *app) stats(ctx context.Context, out *printer, trace *model.Trace, optio
 }
 
 func printFindings(out *printer, trace *model.Trace, findings []model.Finding) {
+	if shortfall := analysis.Shortfall(trace.Notices); len(shortfall.Lines) > 0 {
+		out.heading(shortfall.Title)
+		for _, line := range shortfall.Lines {
+			out.prose(indent+"- ", line)
+		}
+	}
 	out.heading("Findings")
 	if len(findings) == 0 {
 		out.prose(indent, analysis.NoFindings(trace))

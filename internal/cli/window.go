@@ -32,7 +32,7 @@ func (a *app) windowCommand() *cobra.Command {
 		Short: "View GHC eventlogs, JVM GC logs, and TuningFork and GCSpy traces",
 		Long: `Fermata shows where a program stopped, and why. With no command, it opens the window.
 
-A SOURCE is a file (plain, gzip, zstd or zip), a directory of rotated logs, - for standard
+A SOURCE is a file (plain or compressed), a folder, a tar or zip file, - for standard
 input, tcp://HOST:PORT, unix:PATH or gcspy://HOST:PORT. Its format is told by its content.`,
 		Example: `  fermata program.eventlog
   fermata gc.log --follow

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"io"
+	"time"
 
 	"fermata/loaders/secret"
 	"fermata/model"
@@ -42,6 +43,10 @@ type Format struct {
 	// Join, if set, puts the parts of a rotated log in the order of their content, and may leave out copies.
 	// The parts are then read as one input, each starting on a new line.
 	Join func(parts []*io.SectionReader) ([]Share, error)
+	// Separate comes with Join. It divides logs that lie side by side into traces, each a list of their indexes.
+	Separate func(logs []Log) ([][]int, error)
+	// Ends comes with Join. It reports whether a log holds the start of a process, and its exit.
+	Ends func(log *io.SectionReader) (start, exit bool)
 	// Thresholds names the limits that its findings go by.
 	Thresholds []string
 }
@@ -50,6 +55,26 @@ type Format struct {
 type Share struct {
 	Part int
 	Size int64
+	Seam Seam // with the share before it
+}
+
+// Seam says whether something is missing between two parts, where the decoder would not notice.
+type Seam uint8
+
+// The kinds of seam.
+const (
+	SeamSound Seam = iota
+	SeamUnknown
+	SeamBroken
+)
+
+// Log is a file among others, with what its name and its time say.
+type Log struct {
+	*io.SectionReader
+	Modified time.Time
+	Set      string // the same for the parts of a rotated log
+	Series   string // the same for sets whose names differ only by a number or a date
+	Numbered bool   // that number is short, so it may as well be a replica's as a pid
 }
 
 // Bytes reads a whole input that is in memory.

@@ -43,7 +43,6 @@ type runState struct {
 
 	announcement *token // "Using G1", once it has been read
 	rotated      bool   // a legacy header is due that is no restart
-	headless     bool   // the log began with such a header
 	trailing     stamp  // the latest date that no event has vouched for
 
 	rewind    *rewind
@@ -156,7 +155,7 @@ func (b *builder) page(t *token) {
 // start takes a line that only a starting JVM prints.
 func (b *builder) start(t *token) {
 	if t.traits&isLegacy != 0 && b.state.rotated {
-		b.state.rotated, b.state.headless = false, b.run.collections == 0 && !b.run.whole
+		b.state.rotated, b.run.headless = false, b.run.collections == 0 && !b.run.whole
 		return
 	}
 	b.finish()
@@ -196,7 +195,7 @@ func (b *builder) complete(lastLineCut bool) {
 
 // allNotices adds those that count things to those that were given one by one.
 func (b *builder) allNotices() []model.Notice {
-	list := b.notices.List()
+	list := append(b.missingStarts(), b.notices.List()...)
 	add := func(t tally, harmless bool, one, many string) {
 		message := model.Count(t.count).String() + " " + many
 		if t.count == 1 {

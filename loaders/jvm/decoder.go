@@ -33,6 +33,8 @@ func Format() decode.Format {
 		Thresholds:  thresholds(),
 		New:         func(input io.ReaderAt) decode.Decoder { return &stream{input: input} },
 		Join:        join,
+		Separate:    separate,
+		Ends:        holdsEnds,
 	}
 }
 

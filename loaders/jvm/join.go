@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io"
 	"slices"
+	"time"
 
 	"fermata/loaders/decode"
 	"fermata/model"
@@ -40,11 +41,43 @@ func join(files []*io.SectionReader) ([]decode.Share, error) {
 	if parts = slices.DeleteFunc(parts, func(p *part) bool { return p.Size == 0 }); !dated {
 		parts = chain(parts)
 	}
+	for i := 1; i < len(parts); i++ {
+		parts[i].Seam = parts[i].seamWith(parts[i-1])
+	}
 	var shares []decode.Share
 	for _, p := range append(parts, blank...) {
 		shares = append(shares, p.Share)
 	}
 	return shares, nil
+}
+
+// seamWith says whether anything can be missing between the part before p and p, of which the builder would not tell.
+func (p *part) seamWith(earlier *part) decode.Seam {
+	const layout, slowest = time.DateTime, 10 * time.Second
+	saved, savedErr := time.Parse(layout, earlier.noted)
+	created, createdErr := time.Parse(layout, p.created)
+	wasRotated := savedErr == nil && createdErr == nil && earlier.noted != earlier.created
+	ids := p.firstID - earlier.highestID
+	switch {
+	case p.starts, earlier.exits, p.first.uptime < earlier.last.uptime-10*rounding:
+		return decode.SeamSound // another run
+	case wasRotated && created.Sub(saved) > slowest:
+		return decode.SeamBroken
+	case p.first.uptime-earlier.last.uptime <= rounding && p.first.has&hasUptime != 0:
+		return decode.SeamSound
+	case p.firstID == noID, earlier.highestID == noID, ids > 1 && ids <= maxSkippedIDs:
+		return decode.SeamUnknown
+	}
+	return decode.SeamSound
+}
+
+// holdsEnds reports whether a log holds the start and the exit of a JVM.
+func holdsEnds(log *io.SectionReader) (start, exit bool) {
+	p, err := readPart(0, log)
+	if err != nil {
+		return false, false
+	}
+	return p.starts || p.lowestID == 0, p.exits
 }
 
 func compareStamps(a, b stamp, byWall bool) int {

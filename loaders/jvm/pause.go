@@ -298,7 +298,7 @@ func (b *builder) place() {
 // fix converts the start of an event to the axis. The first such event settles where the run begins.
 func (b *builder) fix(reading model.Time, legacy bool) model.Time {
 	r := b.run
-	if !r.fixed && legacy && r.clock.isUptime && r.clock.first < startUpTime && !b.state.headless {
+	if !r.fixed && legacy && r.clock.isUptime && r.clock.first < startUpTime && !b.run.headless {
 		r.whole = true
 	}
 	if !r.fixed {

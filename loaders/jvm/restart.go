@@ -156,8 +156,14 @@ func (b *builder) settleRun(c *class) {
 const maxSkippedIDs = 8
 
 func (b *builder) noteID(id int32, line int64) {
+	if id == noID {
+		return
+	}
 	if last := b.state.lastID; last != noID && id-last > maxSkippedIDs {
 		b.notice(line, "GC(%d) to GC(%d) are missing, so counts and totals are a lower bound", last+1, id-1)
+	}
+	if !b.run.numbered || id < b.run.lowestID {
+		b.run.numbered, b.run.lowestID = true, id
 	}
 	b.run.whole = b.run.whole || id == 0
 	b.state.lastID = max(b.state.lastID, id)

@@ -19,6 +19,10 @@ type run struct {
 	fixed  bool       // something has been placed on the axis, so the origin can no longer move
 	whole  bool       // the log holds the JVM's start
 
+	headless bool  // it begins in a file that rotation made
+	numbered bool  // it has GC ids
+	lowestID int32 // of those
+
 	collector   collector
 	facts       []fact
 	flags       []string

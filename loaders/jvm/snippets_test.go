@@ -2,6 +2,7 @@ package jvm
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -221,6 +222,8 @@ func TestSnippets(t *testing.T) {
 			if got := strings.Join(pauses, "\n"); got != snippet.pauses || len(trace.Runs) != 1 {
 				t.Errorf("got, in %d runs,\n%s\nwant\n%s", len(trace.Runs), got, snippet.pauses)
 			}
+			// Most snippets come from the middle of a log.
+			trace.Notices = slices.DeleteFunc(trace.Notices, func(n model.Notice) bool { return n.MissingBefore != nil })
 			if noticesOf(trace) != snippet.notice {
 				t.Errorf("notices: %s", noticesOf(trace))
 			}

@@ -10,7 +10,7 @@ import (
 // Throughput returns the share of r that lies outside all stops, or false if the trace cannot tell.
 func Throughput(trace *model.Trace, r model.Range) (float64, bool) {
 	r = r.Clip(trace.Extent())
-	if trace.Stops == nil || trace.Untimed || r.Length() == 0 {
+	if trace.Stops == nil || trace.Untimed || r.Length() == 0 || isUnread(trace) {
 		return 0, false
 	}
 	return 1 - float64(trace.Stops.Lost(r))/float64(r.Length()), true

@@ -52,8 +52,36 @@ func NoFindings(trace *model.Trace) string {
 	if trace.EventCount == 0 && trace.Pauses.Len() == 0 {
 		return "There is nothing to judge: this trace holds no events."
 	}
+	if trace.Pauses != nil && isUnread(trace) {
+		return "There is nothing to judge: a part of the input could not be read, and the rest holds no pause."
+	}
 	if trace.Pauses == nil && len(trace.Rules) == 0 {
 		return "There is nothing to judge: this trace does not say what a pause is."
 	}
+	if len(model.Losses(trace.Notices)) > 0 {
+		return "There is no finding in what could be read, which says nothing of the rest."
+	}
 	return "Nothing stands out."
+}
+
+// isUnread reports whether so little of a trace could be read that it has no stop to go by.
+func isUnread(trace *model.Trace) bool {
+	if trace.Pauses.Len() > 0 || trace.Stops != nil && trace.Stops.List.Len() > 0 {
+		return false
+	}
+	return trace.EventCount == 0 || slices.ContainsFunc(trace.Notices, func(n model.Notice) bool { return !n.Harmless })
+}
+
+// Shortfall says what is missing of a trace, to be shown before all else. It has no lines if the trace is complete.
+func Shortfall(notices []model.Notice) model.Section {
+	const most = 5
+	losses := model.Losses(notices)
+	section := model.Section{Title: "This is not the whole trace"}
+	for _, notice := range losses[:min(len(losses), most)] {
+		section.Lines = append(section.Lines, notice.String())
+	}
+	if len(losses) > most {
+		section.Lines = append(section.Lines, "and "+model.Counted(len(losses)-most, "other notice"))
+	}
+	return section
 }

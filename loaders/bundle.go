@@ -1,0 +1,258 @@
+package loaders
+
+import (
+	"archive/tar"
+	"archive/zip"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/klauspost/compress/flate"
+)
+
+const (
+	maxEntries      = 100_000 // files and folders in a bundle, at all depths
+	archiveHeadSize = 512     // a tar header
+)
+
+var errTooMany = fmt.Errorf("it holds over %d files and folders; name the folder that has the logs", maxEntries)
+
+// programArchive matches the zip files that hold a program's classes.
+var programArchive = regexp.MustCompile(`(?i)\.(jar|war|ear|jmod)$`)
+
+// archiveOf tells an archive by its first plain bytes. It returns bare for anything else.
+func archiveOf(head []byte) wrapping {
+	const tarMagicOffset = 257
+	magic := head[min(tarMagicOffset, len(head)):]
+	switch {
+	case bytes.HasPrefix(head, []byte("PK\x03\x04")):
+		return zipped
+	case bytes.HasPrefix(magic, []byte("ustar\x0000")), bytes.HasPrefix(magic, []byte("ustar  \x00")):
+		return tarred
+	}
+	return bare
+}
+
+// entry is a file of a bundle.
+type entry struct {
+	Part
+	modified time.Time
+}
+
+// child is the entry that an archive has under a name. The name is never used as a path on the disk.
+func (e entry) child(name string, modified time.Time) entry {
+	name = path.Clean("/" + strings.ReplaceAll(name, `\`, "/"))[1:]
+	return entry{Part{Path: e.Path, Entry: path.Join(e.Entry, name)}, modified}
+}
+
+// walker visits the files of a bundle: a folder or an archive, with all the folders and archives in it.
+type walker struct {
+	ctx context.Context
+	// visit is given each file that is no archive. It reads as much as it needs.
+	visit func(file entry, plain plainBytes, hole bool)
+	// fail is given each file or folder that could not be read, or not to its end.
+	fail      func(part Part, err error)
+	allowance allowance
+	entries   int
+}
+
+// stopped returns what has ended the walk early, if anything has.
+func (w *walker) stopped() error {
+	if w.entries > maxEntries {
+		return errTooMany
+	}
+	return w.ctx.Err()
+}
+
+// admits counts a file or folder, and reports whether it may hold a trace.
+func (w *walker) admits(name string) bool {
+	w.entries++
+	name = path.Base(name)
+	isAttributes := strings.HasPrefix(name, "._") // macOS adds these
+	return w.stopped() == nil && !isAttributes && name != ".git" && !programArchive.MatchString(name)
+}
+
+// folder walks a folder of the bundle whose real path is root.
+func (w *walker) folder(folder, root string) {
+	children, err := os.ReadDir(folder)
+	if err != nil {
+		w.fail(Part{Path: folder}, err)
+	}
+	for _, child := range children {
+		name := filepath.Join(folder, child.Name())
+		switch {
+		case !w.admits(child.Name()):
+		case child.IsDir():
+			w.folder(name, root)
+		case child.Type() == fs.ModeSymlink && strings.HasPrefix(realPath(name), root+string(filepath.Separator)):
+			// It is read under its own name.
+		default:
+			w.file(name)
+		}
+	}
+}
+
+// realPath returns the absolute path with no links in it, or nothing if there is no such file.
+func realPath(name string) string {
+	absolute, _ := filepath.Abs(name)
+	resolved, _ := filepath.EvalSymlinks(absolute)
+	return resolved
+}
+
+// file walks a file on the disk. It passes over pipes and devices, which could block, and links to folders.
+func (w *walker) file(name string) {
+	info, err := os.Stat(name)
+	if err == nil && !info.Mode().IsRegular() {
+		return
+	}
+	var file *os.File
+	if err == nil {
+		file, err = openShared(name)
+	}
+	if err != nil {
+		w.fail(Part{Path: name}, err)
+		return
+	}
+	defer file.Close() //nolint:errcheck // only read
+	w.stored(entry{Part{Path: name}, info.ModTime()}, io.NewSectionReader(file, 0, info.Size()))
+}
+
+// stored walks bytes that can be read in any order, as those of a zip file have to be.
+func (w *walker) stored(file entry, content *io.SectionReader) {
+	raw := w.allowance.open(interruptible{w.ctx, content})
+	if archiveOf(readUpTo(content, 0, archiveHeadSize)) != zipped {
+		w.stream(file, raw)
+		return
+	}
+	w.allowance.stored.Add(content.Size())
+	w.zip(file, content, raw)
+}
+
+func (w *walker) stream(file entry, raw *layer) {
+	plain, err := raw.unwrap()
+	if err != nil {
+		w.fail(file.Part, err)
+		return
+	}
+	head, _ := plain.Peek(archiveHeadSize) // a layer repeats its error to the next reader
+	switch archiveOf(head) {
+	case tarred:
+		w.tar(file, plain)
+	case zipped:
+		w.streamedZip(file, plain)
+	default:
+		w.visit(file, plain, raw.hole.Load())
+	}
+}
+
+func (w *walker) tar(archive entry, plain plainBytes) {
+	reader := tar.NewReader(unending{plain})
+	for w.stopped() == nil {
+		header, err := reader.Next()
+		if errors.Is(err, io.EOF) {
+			// The checksum of the compression around it comes last.
+			if _, err := plain.WriteTo(io.Discard); err != nil {
+				w.fail(archive.Part, err)
+			}
+			return
+		}
+		if err != nil {
+			w.fail(archive.Part, plain.layer.blame(tarred, err))
+			return
+		}
+		isFile := header.Typeflag == tar.TypeReg || header.Typeflag == tar.TypeGNUSparse
+		if w.admits(header.Name) && isFile {
+			w.stream(archive.child(header.Name, header.ModTime), plain.layer.inner(tarred, reader))
+		}
+	}
+}
+
+// streamedZip copies a zip file to where its index, which comes last, can be read first.
+func (w *walker) streamedZip(archive entry, plain plainBytes) {
+	copied, err := newTempFile()
+	if err == nil {
+		defer copied.Close() //nolint:errcheck // it has no name
+		_, err = plain.WriteTo(copied)
+	}
+	if err != nil {
+		w.fail(archive.Part, err)
+		return
+	}
+	w.zip(archive, io.NewSectionReader(copied, 0, copied.size.Load()), plain.layer)
+}
+
+func (w *walker) zip(archive entry, content *io.SectionReader, outer *layer) {
+	const encrypted = 1 << 0
+	reader, err := zip.NewReader(content, content.Size())
+	if err != nil {
+		w.fail(archive.Part, fmt.Errorf("the zip file is cut short or damaged (%w); zip -FF may mend it", err))
+		return
+	}
+	reader.RegisterDecompressor(zip.Deflate, flate.NewReader) // the faster one
+	left := uint64(content.Size())
+	for _, file := range reader.File {
+		if file.CompressedSize64 > left {
+			w.fail(archive.Part, errors.New("the entries of the zip file overlap, or claim more bytes than it has"))
+			return
+		}
+		left -= file.CompressedSize64
+		if !w.admits(file.Name) || !file.Mode().IsRegular() {
+			continue
+		}
+		child := archive.child(file.Name, file.Modified)
+		opened, err := file.Open()
+		switch {
+		case file.Flags&encrypted != 0:
+			w.fail(child.Part, errors.New("it is encrypted; unpack it first"))
+		case err != nil:
+			w.fail(child.Part, fmt.Errorf("it cannot be opened (%w); unpack it first", err))
+		default:
+			w.stream(child, outer.inner(zipped, interruptible{w.ctx, opened}))
+		}
+	}
+}
+
+// unending fails at the end of its input. Package tar would take an archive that is cut between files for whole.
+type unending struct{ io.Reader }
+
+func (u unending) Read(p []byte) (int, error) {
+	n, err := u.Reader.Read(p)
+	if errors.Is(err, io.EOF) {
+		err = io.ErrUnexpectedEOF
+	}
+	return n, err
+}
+
+// interruptible stops reading when its context ends.
+type interruptible struct {
+	ctx context.Context
+	io.Reader
+}
+
+func (i interruptible) Read(p []byte) (int, error) {
+	if err := i.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return i.Reader.Read(p)
+}
+
+// isArchive reports whether a regular file is a tar or zip file, under any compression.
+func isArchive(name string) (bool, error) {
+	file, err := openShared(name)
+	if err != nil {
+		return false, err
+	}
+	defer file.Close() //nolint:errcheck // only read
+	plain, damage := new(allowance).open(file).unwrap()
+	head, _ := plain.Peek(archiveHeadSize)
+	return damage == nil && archiveOf(head) != bare, nil // loading tells of damage
+}

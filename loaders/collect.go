@@ -1,0 +1,232 @@
+package loaders
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"fermata/loaders/decode"
+	"fermata/model"
+)
+
+// glimpseSize is how much of a file is searched for its format when choosing among many.
+const glimpseSize = 16 * sampleSize
+
+var errUnknownPacking = errors.New("it is packed in a way that Fermata does not know; unpack it first")
+
+// member is a file that a walk has come upon.
+type member struct {
+	Part
+	format *decode.Format // nil if it shows none
+	err    error          // why it cannot be read
+	// foreign says that it is only an obstacle if it is named like a part of a log.
+	foreign bool
+}
+
+// collector finds the traces in a bundle. It reads the bundle once, and keeps what it had to unpack of them.
+type collector struct {
+	walker
+	members []member
+	store   *tempFile
+	start   bytes.Buffer // of the file being visited
+}
+
+func newCollector(ctx context.Context) *collector {
+	c := &collector{}
+	c.walker = walker{ctx: ctx, visit: c.add, fail: func(part Part, err error) {
+		c.members = append(c.members, member{Part: part, err: withoutPath(err)})
+	}}
+	return c
+}
+
+func (c *collector) add(file entry, plain plainBytes, hole bool) {
+	search := detector{among: true}
+	ended, err := c.glimpse(&search, plain)
+	m := member{Part: file.Part, format: search.found}
+	isPacked := plain.layer.depth > 0
+	switch {
+	case m.format == nil && err != nil:
+		m.err = withoutPath(err)
+	case m.format == nil && search.binary:
+		m.err, m.foreign = errUnknownPacking, !unknownPacking.MatchString(file.String())
+	case m.format == nil && isPacked && !ended:
+		m.err, m.foreign = fmt.Errorf("there is no trace in its first %s", model.Bytes(glimpseSize)), true
+	case !isPacked:
+	case m.format != nil && m.format.Join == nil && file.Entry == "":
+		// It is a trace by itself, and is unpacked when its turn comes.
+	default:
+		m.unpacked, m.err = c.keep(file, io.MultiReader(&c.start, plain), hole)
+	}
+	c.members = append(c.members, m)
+}
+
+// glimpse reads the start of a file until it shows its format, or that it has none.
+func (c *collector) glimpse(search *detector, plain io.Reader) (ended bool, err error) {
+	c.start.Reset()
+	for size := bufferSize; size <= glimpseSize; size = min(4*size, size+sampleSize) {
+		_, err := io.CopyN(&c.start, plain, int64(size-c.start.Len()))
+		format, refusal := search.look(bytes.NewReader(c.start.Bytes()), int64(c.start.Len()))
+		switch {
+		case errors.Is(err, io.EOF):
+			return true, nil
+		case err != nil, format != nil, refusal != nil:
+			return false, err
+		}
+	}
+	return false, nil
+}
+
+func (c *collector) keep(file entry, plain io.Reader, hole bool) (*unpacked, error) {
+	if c.store == nil {
+		store, err := newTempFile()
+		if err != nil {
+			return nil, err
+		}
+		c.store = store
+	}
+	offset := c.store.size.Load()
+	size, lost := io.Copy(c.store, plain)
+	origin, _ := os.Stat(file.Path) // a stream has none
+	if origin != nil && !origin.Mode().IsRegular() {
+		origin = nil
+	}
+	return &unpacked{fixedFeed{io.NewSectionReader(c.store, offset, size), lost, hole}, file.modified, origin}, nil
+}
+
+// traces gives a source for each trace that was found, and at least one.
+func (c *collector) traces() ([]Source, error) {
+	if err := c.stopped(); err != nil {
+		return nil, err
+	}
+	if len(c.members) == 1 && c.members[0].unpacked != nil {
+		return []Source{sourceOf(c.members[0].Part)}, nil // alone, it is given the fuller search of a named file
+	}
+	groups, err := c.groups()
+	if err != nil {
+		return nil, err
+	}
+	sources := make([]Source, len(groups))
+	byStem := map[string]int{}
+	for i, parts := range groups {
+		sources[i].Parts = parts
+		for _, part := range parts {
+			stem, _ := stemOf(part)
+			byStem[stem] = i
+		}
+	}
+	var unread []member // which trace they belong to is unknown
+	for _, m := range c.members {
+		if m.format != nil && m.err == nil {
+			continue
+		}
+		i, isPart := ownerOf(m, byStem)
+		switch {
+		case isPart && m.err == nil: // too short to recognise, as the live part is just after a rotation
+			sources[i].Parts = append(sources[i].Parts, m.Part)
+		case isPart:
+			sources[i].unread = append(sources[i].unread, m.notice())
+		case m.err != nil && !m.foreign:
+			unread = append(unread, m)
+		}
+	}
+	if len(sources) == 0 && len(unread) > 0 {
+		return nil, fmt.Errorf("no trace could be read: %s: %w", unread[0].shortName(), unread[0].err)
+	}
+	if len(sources) == 0 {
+		return nil, unknownFormat("there is no trace in it")
+	}
+	var notices model.Notices
+	for _, m := range unread {
+		notices.Add(m.notice())
+	}
+	for i := range sources {
+		sources[i].Name = nameOf(sources[i].Parts)
+		sources[i].unread = append(sources[i].unread, notices.List()...)
+	}
+	return sources, nil
+}
+
+// ownerOf finds the rotated log that a file of no known format is named after.
+func ownerOf(m member, byStem map[string]int) (source int, found bool) {
+	stem, _ := stemOf(m.Part)
+	source, found = byStem[stem]
+	if !found && m.err != nil {
+		stem, rotated := rotationStem(anySuffix.ReplaceAllString(stem, ""))
+		source, found = byStem[stem]
+		return source, found && rotated
+	}
+	return source, found
+}
+
+func (m member) notice() model.Notice {
+	return model.Notice{
+		Message: fmt.Sprintf("%s could not be read: %v", m.String(), m.err),
+		Remedy:  "mend or unpack " + m.shortName() + ", or name the logs that are meant",
+	}
+}
+
+// groups gives the parts of each trace, in the order in which the traces were come upon.
+func (c *collector) groups() ([][]Part, error) {
+	var groups [][]int
+	logs := map[string][]int{} // by format
+	for i, m := range c.members {
+		switch {
+		case m.format == nil || m.err != nil:
+		case m.format.Separate == nil:
+			groups = append(groups, []int{i})
+		default:
+			logs[m.format.Description] = append(logs[m.format.Description], i)
+		}
+	}
+	for _, indexes := range logs {
+		separated, err := c.separate(indexes)
+		if err != nil {
+			return nil, err
+		}
+		groups = append(groups, separated...)
+	}
+	slices.SortFunc(groups, func(a, b []int) int { return slices.Min(a) - slices.Min(b) })
+	parts := make([][]Part, len(groups))
+	for i, group := range groups {
+		for _, index := range slices.Sorted(slices.Values(group)) {
+			parts[i] = append(parts[i], c.members[index].Part)
+		}
+	}
+	return parts, nil
+}
+
+// separate asks the format of some members which of them make one trace.
+func (c *collector) separate(indexes []int) ([][]int, error) {
+	if len(indexes) == 1 {
+		return [][]int{indexes}, nil
+	}
+	logs, files := make([]decode.Log, len(indexes)), opener{following: never}
+	for i, index := range indexes {
+		part := c.members[index].Part
+		opened, err := files.open(c.ctx, part)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", part.shortName(), withoutPath(err))
+		}
+		defer opened.Close() //nolint:errcheck // only read
+		state, err := await(c.ctx, opened)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", part.shortName(), withoutPath(err))
+		}
+		stem, _ := stemOf(part)
+		logs[i] = decode.Log{
+			SectionReader: io.NewSectionReader(opened, 0, state.size), Modified: part.modified(),
+			Set: stem, Series: seriesOf(stem), Numbered: isNumbered(stem),
+		}
+	}
+	groups, err := c.members[indexes[0]].format.Separate(logs)
+	for _, group := range groups {
+		for i, log := range group {
+			group[i] = indexes[log]
+		}
+	}
+	return groups, err
+}

@@ -1,0 +1,54 @@
+package jvm
+
+import (
+	"fmt"
+
+	"fermata/model"
+)
+
+// missingStarts gives a notice for each run whose log is sure to begin after its first collection.
+func (b *builder) missingStarts() []model.Notice {
+	var notices model.Notices
+	first := 0 // of the run's collections
+	for i := range b.runs {
+		r := &b.runs[i]
+		sign := b.signOfEarlierCollections(r, first)
+		first += r.collections
+		if sign == "" {
+			continue
+		}
+		subject := "the start of the log"
+		if len(b.runs) > 1 {
+			subject = fmt.Sprintf("the start of run %d", i+1)
+		}
+		notices.Add(model.Notice{
+			Message:       subject + " is missing: " + sign,
+			Remedy:        "name the earlier parts too",
+			MissingBefore: new(r.From),
+		})
+	}
+	return notices.List()
+}
+
+// signOfEarlierCollections says what shows that a run had collections before those in the log, if anything does.
+// A late first stamp shows nothing, since a JVM may go for hours without collecting.
+func (b *builder) signOfEarlierCollections(r *run, first int) string {
+	switch {
+	case r.numbered && r.lowestID > maxSkippedIDs, r.numbered && r.lowestID > 0 && !r.whole:
+		return fmt.Sprintf("it begins at GC(%d)", r.lowestID)
+	case r.headless:
+		return "it begins with a file that rotation made"
+	case r.numbered || r.collections == 0 || first >= b.collections.len():
+		return ""
+	}
+	detail := b.collection(first).detail
+	switch {
+	case detail == nil:
+		return ""
+	case r.collector == g1 && detail.spaces[spaceSurvivor].before > 0:
+		return "its first collection finds the survivors of an earlier one"
+	case r.collector != g1 && !r.whole && r.origin >= startUpTime && detail.spaces[spaceOld].before > 0:
+		return fmt.Sprintf("it begins at an uptime of %s, with the old generation in use", r.origin)
+	}
+	return ""
+}
