@@ -40,5 +40,17 @@ func (t Thresholds) Of(threshold Threshold) float64 {
 	return threshold.Default
 }
 
+// Share returns a limit that is given in percent, from 0 to 1.
+func (t Thresholds) Share(threshold Threshold) float64 { return t.Of(threshold) / 100 }
+
+// Time returns a limit that is given in milliseconds.
+func (t Thresholds) Time(threshold Threshold) Time {
+	return Time(min(t.Of(threshold)*float64(Millisecond), float64(Forever)))
+}
+
 // Rule looks for one problem in a range. It stays silent on a healthy program.
-type Rule func(ctx context.Context, r Range, limits Thresholds) ([]Finding, error)
+type Rule struct {
+	ID         string      // of its findings
+	Thresholds []Threshold // the limits that it goes by, which users can set
+	Check      func(ctx context.Context, r Range, limits Thresholds) ([]Finding, error)
+}

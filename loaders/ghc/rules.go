@@ -24,7 +24,7 @@ func (s *snapshot) rules() (rules []model.Rule) {
 	for _, check := range []rule{
 		findStall, findSequential, findUneven, findBlackHoles, findSparkWaste, findGCOverhead, findGCImbalance, findSlowSync, findHeapGrowth,
 	} {
-		rules = append(rules, func(ctx context.Context, r model.Range, limits model.Thresholds) (findings []model.Finding, _ error) {
+		rules = append(rules, model.Rule{Check: func(ctx context.Context, r model.Range, limits model.Thresholds) (findings []model.Finding, _ error) {
 			for _, p := range s.processes {
 				own := r.Clip(model.Range{From: p.recorded.From, To: p.extent.To + 1})
 				if own.Length() <= 1 {
@@ -42,7 +42,7 @@ func (s *snapshot) rules() (rules []model.Rule) {
 				}
 			}
 			return findings, nil
-		})
+		}})
 	}
 	return rules
 }

@@ -23,12 +23,12 @@ func (v *view) rules() []model.Rule {
 		heapGrowth, earlyPromotion, allocationStalls,
 		gcOverhead, missedPauseTarget, workerImbalance, cpuStarvation, slowSafepoints,
 	} {
-		rules = append(rules, func(ctx context.Context, r model.Range, limits model.Thresholds) ([]model.Finding, error) {
+		rules = append(rules, model.Rule{Check: func(ctx context.Context, r model.Range, limits model.Thresholds) ([]model.Finding, error) {
 			if finding := find(inquiry{v, r, limits}); finding != nil {
 				return []model.Finding{*finding}, nil
 			}
 			return nil, ctx.Err()
-		})
+		}})
 	}
 	return rules
 }

@@ -22,7 +22,7 @@ func Findings(ctx context.Context, trace *model.Trace, r model.Range, limits mod
 	found, problems := make([][]model.Finding, len(trace.Rules)), make([]error, len(trace.Rules))
 	var rules sync.WaitGroup
 	for i, rule := range trace.Rules {
-		rules.Go(func() { found[i], problems[i] = rule(ctx, r, limits) })
+		rules.Go(func() { found[i], problems[i] = rule.Check(ctx, r, limits) })
 	}
 	if rules.Wait(); ctx.Err() != nil {
 		return nil, ctx.Err()
@@ -40,8 +40,8 @@ func longPauses(trace *model.Trace, r model.Range, limits model.Thresholds) []mo
 	if trace.Stops == nil {
 		return nil
 	}
-	milliseconds := limits.Of(model.Threshold{Name: LongPauseThreshold, Default: max(200, float64(trace.PauseTarget)/float64(model.Millisecond))})
-	limit := model.Time(min(milliseconds*float64(model.Millisecond), float64(model.Forever)))
+	target := float64(trace.PauseTarget) / float64(model.Millisecond)
+	limit := limits.Time(model.Threshold{Name: LongPauseThreshold, Default: max(200, target)})
 	stops := &trace.Stops.List
 	i, j := stops.Starting(r)
 	worst := stops.Longest(i, j)

@@ -168,9 +168,9 @@ func TestFindings(t *testing.T) {
 		return ids
 	}
 	rule := func(id string, cost model.Time, err error) model.Rule {
-		return func(context.Context, model.Range, model.Thresholds) ([]model.Finding, error) {
+		return model.Rule{ID: id, Check: func(context.Context, model.Range, model.Thresholds) ([]model.Finding, error) {
 			return []model.Finding{{ID: id, Severity: model.Info, Cost: cost}}, err
-		}
+		}}
 	}
 	slow := listOf("Full", span(0, 300*ms))
 	for want, got := range map[string]string{
