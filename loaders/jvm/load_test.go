@@ -74,7 +74,7 @@ func findingsOf(t testing.TB, trace *model.Trace) map[string]model.Finding {
 	t.Helper()
 	byID := map[string]model.Finding{}
 	for _, rule := range trace.Rules {
-		findings, err := rule(t.Context(), model.Everything(), nil)
+		findings, err := rule.Check(t.Context(), model.Everything(), nil)
 		if err != nil {
 			t.Fatal(err)
 		}

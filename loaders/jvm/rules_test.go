@@ -107,7 +107,7 @@ func TestAdviceFitsTheJVM(t *testing.T) {
 
 func TestThresholdsCanBeSet(t *testing.T) {
 	for _, rule := range load(t, recording(t, "loop")).Rules {
-		if findings, _ := rule(t.Context(), model.Everything(), model.Thresholds{"safepoint_reach_ms": 1e6}); len(findings) > 0 {
+		if findings, _ := rule.Check(t.Context(), model.Everything(), model.Thresholds{"safepoint_reach_ms": 1e6}); len(findings) > 0 {
 			t.Errorf("got %v", findings)
 		}
 	}
