@@ -29,7 +29,7 @@ func Format() decode.Format {
 		Description: "JVM GC logs (JDK 6 to 25)",
 		Text:        true,
 		Detect:      detectAnyLayout,
-		DetectAlone: hasSafepoints,
+		DetectAlone: detectAlone,
 		Thresholds:  thresholds(),
 		New:         func(input io.ReaderAt) decode.Decoder { return &stream{input: input} },
 		Join:        join,
@@ -58,6 +58,7 @@ type decoder struct {
 	closeups     *closeupCache
 	spoilt       bool // the builder has taken in a fault, so the rest is only proofread before all is read again
 	lastCut      bool
+	sawSummary   bool  // of the heap, which is all that a run with no collection may print
 	longLine     int64 // the last that was noticed
 
 	watch func(*piece) error // if set, it sees each piece that was scanned, and may end the reading
@@ -102,7 +103,7 @@ func (d *decoder) Advance(ctx context.Context, size int64, last bool) error {
 	}
 	b := d.builder
 	if b.complete(d.lastCut); b.collections.len()+b.cycles.len()+b.concurrent.len()+b.safepoints.len() == 0 && !b.runs[0].whole &&
-		b.heapMap.driver.Snapshot() == nil {
+		b.heapMap.driver.Snapshot() == nil && !d.sawSummary {
 		return errNoCollection
 	}
 	return nil
@@ -194,6 +195,7 @@ func (d *decoder) apply(p *piece) error {
 		b.skip(p.overlap.lines)
 	} else if !p.overlong {
 		b.apply(&p.scanner)
+		d.sawSummary = d.sawSummary || p.scanner.census.summary
 		d.lastCut = len(trimEnd(p.data[bytes.LastIndexAny(p.data, "\r\n")+1:])) > 0 && !p.scanner.looksComplete()
 	} else if line := b.lines + 1; line != d.longLine && p.data[len(p.data)-1] != 0 {
 		d.longLine = line

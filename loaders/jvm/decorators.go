@@ -23,11 +23,20 @@ type clockFields struct {
 // unified reads a line that starts with a bracket, and reports whether it is a decorated line of -Xlog.
 func (s *scanner) unified(text []byte) bool {
 	message := s.decorators(text)
-	if s.decor.present && (s.message(message) || s.decor.certain || s.stamp.has != 0 && !contains(message, "[GC") && !contains(message, " secs]")) {
+	if s.decor.present && !s.isPrefixedLegacy(message) && (s.message(message) || s.decor.certain || s.stamp.has != 0 && !contains(message, "[GC") && !contains(message, " secs]")) {
 		return true
 	}
 	s.stamp, s.decor = stamp{}, decoration{}
 	return false
+}
+
+// isPrefixedLegacy reports whether what looked like decorators is a prefix, such as a build tool's "[info]", before
+// a part of a legacy pause.
+func (s *scanner) isPrefixedLegacy(message []byte) bool {
+	if starts(message, "GC(") {
+		return false
+	}
+	return holdsLegacyHead(message) || s.decor.tags == nil && (ends(message, " secs]") || contains(message, "[Eden: "))
 }
 
 // decorators reads the leading brackets, which are told apart by their shapes, and returns the message.

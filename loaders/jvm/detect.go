@@ -42,6 +42,26 @@ func detect(sample []byte) bool {
 	return false
 }
 
+// detectAlone recognises the logs that have no collection.
+func detectAlone(sample []byte) bool { return hasSafepoints(sample) || hasHeapSummary(sample) }
+
+// hasHeapSummary recognises what a legacy JVM prints at its exit. A thread dump ends alike, but is no GC log.
+func hasHeapSummary(sample []byte) bool {
+	var reader lineReader
+	reader.reset(sample)
+	afterTitle := false
+	for reader.next() {
+		if starts(reader.text, "Full thread dump") {
+			return false
+		}
+		if afterTitle && contains(reader.text, " total") && contains(reader.text, " used") {
+			return true
+		}
+		afterTitle = string(reader.text) == "Heap" || afterTitle && string(reader.text) == "Shenandoah Heap"
+	}
+	return false
+}
+
 // hasSafepoints recognises a log that has nothing else.
 func hasSafepoints(sample []byte) bool {
 	return contains(sample, stoppedLabel) || contains(sample, " ns, Reaching safepoint: ")

@@ -45,16 +45,28 @@ func (s *scanner) legacy(text []byte) bool {
 		case c == '(':
 			l.noteTraits(text[i:min(i+len("(concurrent mode failure)"), len(text))])
 			i++
+		case c == '-' && starts(text[i:], ageLabel):
+			l.age(l.near(i + len(ageLabel)))
+			l.own = true
+			i++
 		case c == '-':
 			i = l.dashes(i)
 		case c >= 'A' && c <= 'T' && l.phrase(i):
-			i = len(text)
+			i = l.skipPhrase(i)
 		default:
 			i++
 		}
 	}
 	l.leaveOpen()
 	return l.own
+}
+
+// skipPhrase passes over the rest of the line, unless the line was cut and a pause has run into it.
+func (l *legacyLine) skipPhrase(i int) int {
+	if holdsLegacyHead(l.near(i)) {
+		return i + 1
+	}
+	return len(l.text)
 }
 
 // near returns the text from i on, as far as anything that starts there can reach. It keeps a long line cheap.
@@ -65,6 +77,9 @@ func (l *legacyLine) phrase(i int) bool {
 	switch text := l.near(i); {
 	case starts(text, stoppedLabel):
 		l.stopped(text)
+		l.own = true
+	case starts(text, thresholdLabel):
+		l.threshold(text)
 		l.own = true
 	case starts(text, "Application time:"):
 		l.tick()
@@ -145,7 +160,7 @@ func (l *legacyLine) readSizes(text []byte) int {
 	}
 	if depth := len(l.groups); depth > 0 && l.groups[depth-1].trusted {
 		l.groups[depth-1].sizes = found
-	} else if known(found.capacity) {
+	} else if known(found.capacity) || l.afterHead && depth == 0 { // a native image gives no capacity
 		l.emitSpace(spaceHeap, found)
 		l.own = true
 	}
@@ -154,11 +169,15 @@ func (l *legacyLine) readSizes(text []byte) int {
 
 // open reads the name after a bracket.
 func (l *legacyLine) open(from int) int {
+	from += l.nativeStamp(l.near(from))
 	text := l.near(from)
-	if head, width := l.head(text); width > 0 {
+	if head, width := l.head(text, l.stampEnd >= 0 && l.stampEnd == from-1); width > 0 {
 		l.leaveOpen()
 		t := l.emit(tokenHead)
 		t.word, t.traits, l.own, l.afterHead, l.skipTimes = head, isLegacy, true, true, false
+		if starts(text[width:], ", start]") {
+			t.traits |= stampedAtStart
+		}
 		return from + width
 	}
 	if starts(text, "1 CMS-") {
@@ -197,12 +216,26 @@ func (l *legacyLine) open(from int) int {
 	return from + width
 }
 
+// nativeStamp reads the "123 msec: " with which a native image opens a pause, and returns its width or 0.
+// It tells when the pause ended.
+func (l *legacyLine) nativeStamp(text []byte) int {
+	const unit = " msec: "
+	digits := countDigits(text)
+	if digits == 0 || !starts(text[digits:], unit) {
+		return 0
+	}
+	inside, _, _ := bytes.Cut(text, []byte("]"))
+	length, _, _ := closingDuration(inside)
+	l.stamp = stamp{uptime: max(readNumber(text).times(model.Millisecond)-length, 0), has: hasUptime}
+	return digits + len(unit)
+}
+
 // head reads the head of a pause, which is mostly that of the pause before. The width is 0 if text is not one.
-func (l *legacyLine) head(text []byte) (head *word, width int) {
+func (l *legacyLine) head(text []byte, stamped bool) (head *word, width int) {
 	if head = l.lastHead; head != nil && starts(text, head.text) && ends(text[:len(head.text)], ")") && !starts(trimLeft(text[len(head.text):]), "(") {
 		return head, len(head.text)
 	}
-	if width = headWidth(text); width > 0 {
+	if width = headWidth(text, stamped); width > 0 {
 		l.lastHead = l.vocabulary.word(trimRight(text[:width]))
 	}
 	return l.lastHead, width
@@ -290,9 +323,13 @@ func (l *legacyLine) concurrent(g group, length model.Time, timed bool) {
 // leaveOpen hands on the brackets that a later line will close.
 func (l *legacyLine) leaveOpen() {
 	for _, g := range l.groups {
-		if g.trusted && g.name.bracket <= bracketStep {
+		ofShenandoah := g.name.bracket == bracketConcurrent && g.name.collector == ""
+		if g.trusted && g.name.bracket <= bracketStep || ofShenandoah {
 			t := l.emit(tokenOpen)
 			t.word, t.sizes, t.length = g.name, g.sizes, 0
+			if ofShenandoah {
+				t.stamp = g.stamp
+			}
 		}
 	}
 	l.groups = l.groups[:0]

@@ -1,23 +1,14 @@
 package jvm
 
+import (
+	"bytes"
+	"strings"
+)
+
 // headWidth measures the head of a pause with the causes and kinds in parentheses after it; 0 if text is not one.
-func headWidth(text []byte) int {
-	var width int
-	switch {
-	case startsAny(text, "GC pause", "GC remark", "GC cleanup", "Full GC", "Pause Init ", "Pause Final ", "Pause Full", "Pause Degenerated"):
-		if width = nameWidth(text); text[0] != 'P' {
-			width = min(width, len("GC ")+countLetters(text[len("GC "):]))
-		}
-		if text[0] == 'F' {
-			width = len("Full GC")
-		}
-	case starts(text, "GC"):
-		rest := trimLeft(text[len("GC"):])
-		if len(rest) > 0 && !isDigit(rest[0]) && !startsAny(rest, "(", "[", "--", "#", "Before", "Desired", "Adaptive", "{Heap") {
-			return 0
-		}
-		width = len("GC")
-	default:
+func headWidth(text []byte, stamped bool) int {
+	width := headNameWidth(text, stamped)
+	if width == 0 {
 		return 0
 	}
 	for {
@@ -28,6 +19,59 @@ func headWidth(text []byte) int {
 		}
 		width = len(text) - len(rest) + n
 	}
+}
+
+// headNameWidth measures the name of a pause. Any output can follow it, even with no space between.
+func headNameWidth(text []byte, stamped bool) int {
+	if starts(text, "GC") {
+		for _, name := range [...]string{"GC pause", "GC remark", "GC cleanup"} {
+			if starts(text, name) {
+				return len(name)
+			}
+		}
+		if startsAny(text, "GC concurrent-", "GC ref-proc", "GC Worker") || !stamped && isLabel(text) {
+			return 0
+		}
+		return len("GC")
+	}
+	first := countLetters(text)
+	switch rest := text[first:]; {
+	case starts(text, "Full GC"), starts(text, "Incremental GC"):
+		return first + len(" GC")
+	case first > 0 && starts(rest, " GC (") && !isLabel(text):
+		return first + len(" GC")
+	case starts(text, "Pause") && stamped,
+		startsAny(text, "Pause Init ", "Pause Final ", "Pause Full", "Pause Degenerated"):
+		return nameWidth(text)
+	}
+	return 0
+}
+
+// isLabel recognises a short bracket with no figures of a pause, such as a program's "[GC monitor]".
+func isLabel(text []byte) bool {
+	end := bytes.IndexAny(text, "[],>")
+	return end >= 0 && text[end] == ']'
+}
+
+// holdsLegacyHead reports whether a legacy pause opens anywhere in text.
+func holdsLegacyHead(text []byte) bool {
+	for {
+		open := bytes.IndexByte(text, '[')
+		if open < 0 {
+			return false
+		}
+		stamped := ends(text[:open], ": ")
+		text = text[open+1:]
+		if headNameWidth(text[:min(len(text), maxWordSize)], stamped) > 0 {
+			return true
+		}
+	}
+}
+
+// baseName is the name of a pause without its causes, which can differ between its start and its end.
+func (w *word) baseName() string {
+	name, _, _ := strings.Cut(w.name, " (")
+	return name
 }
 
 func countLetters(text []byte) int {

@@ -12,6 +12,9 @@ func (s *scanner) legacyRow(line []byte) bool {
 		// The statistics under a row of workers' values add nothing to them.
 		return (starts(text, "Min:") || starts(text, "Avg:") || starts(text, "Sum:")) && s.restOfLine(text)
 	}
+	if starts(text, "[GC") && headNameWidth(text[1:], false) > 0 {
+		return false
+	}
 	return s.row(text[1:], len(line)-len(text)) && s.restOfLine(text[1:])
 }
 

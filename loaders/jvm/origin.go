@@ -16,8 +16,9 @@ type prefixShape struct {
 }
 
 // startOfMessage matches how most lines of a JVM begin.
-const startOfMessage = `\[\d[^\] ]* *\](\[| GC\()|\[\w+ *\]\[gc|\[gc[,\w ]*\] |GC\(\d+\) |\[(Full )?GC[ -]|` +
-	`\[(info|debug|trace) *\] GC\(|\d{4}-\d\d-\d\dT[\d:.,]+[+-]\d{4}: |\d+[.,]\d{3}: +[\[A-Z]`
+const startOfMessage = `\[\d[^\] ]* *\](\[| GC\()|\[\w+ *\]\[gc|\[gc[,\w ]*\] |GC\(\d+\) |\[(Full |Incremental )?GC[ -]|` +
+	`#\d+: \[|\[Pause [A-Z]|\[\d+ msec: |` +
+	`\[(info|debug|trace) *\] GC\(|\d{4}-\d\d-\d\dT[\d:.,]+[+-]\d{4}: |\d+[.,]\d{3}: +[\[#A-Z]`
 
 var (
 	bareMessage     = regexp.MustCompile(`^(\[[\w.-]+\])?(` + startOfMessage + `)`)

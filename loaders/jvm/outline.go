@@ -2,7 +2,6 @@ package jvm
 
 import (
 	"slices"
-	"strings"
 
 	"fermata/model"
 )
@@ -35,6 +34,7 @@ type stepStart struct {
 type openBracket struct {
 	word  *word
 	sizes sizes
+	stamp stamp
 }
 
 const maxPhaseRows = 2000
@@ -62,7 +62,7 @@ func (o *outline) add(t *token) {
 		o.endStep(t.word, t.length)
 	case tokenOpen:
 		if len(o.brackets) < maxGroupDepth {
-			o.brackets = append(o.brackets, openBracket{t.word, t.sizes})
+			o.brackets = append(o.brackets, openBracket{t.word, t.sizes, t.stamp})
 		}
 	}
 }
@@ -117,7 +117,7 @@ func (o *outline) closeBracket(length model.Time) (closed openBracket, found boo
 		return closed, false
 	}
 	closed, o.brackets = o.brackets[len(o.brackets)-1], o.brackets[:len(o.brackets)-1]
-	if closed.word.isName && !strings.HasPrefix(closed.word.name, "GC (") {
+	if closed.word.isName && closed.word.baseName() != "GC" {
 		o.endStep(closed.word, length)
 	}
 	return closed, true

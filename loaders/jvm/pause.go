@@ -19,6 +19,8 @@ type draft struct {
 	dropped bool   // it is a copy, or its duration is damaged
 	doubted bool   // it may be a copy
 
+	announced bool // by a start line of legacy Shenandoah, so its head will come again
+
 	head   *word
 	traits traits
 	stamp  stamp
@@ -39,7 +41,7 @@ type draft struct {
 	// Up to JDK 11, Serial and CMS log a pause inside another. The two are one stop, as long as the outer.
 	innerID int32
 	inner   *token
-	nested  bool // inner holds its end line
+	nested  bool // inner holds its end line or, in a legacy log, its head and then its length
 }
 
 // start converts a reading of the draft's stamp to its start: a legacy log stamps the start and a unified one the end.
@@ -76,10 +78,14 @@ func (b *builder) head(t *token) {
 	d, legacy := &b.draft, t.traits&isLegacy != 0
 	switch {
 	case !d.open || d.head == nil:
-	case legacy && t.word.collector == shenandoah && t.word.name == d.head.name, !legacy && t.id == d.id:
-		return // announced twice
-	case legacy && d.traits&cmsRemark != 0 && len(b.outline.brackets) == 0 && len(b.outline.rows) == 0 && !d.nested:
-		b.outline.brackets, d.nested = append(b.outline.brackets, openBracket{t.word, noSizes()}), true
+	case legacy && d.announced && t.traits&stampedAtStart == 0 && t.word.baseName() == d.head.baseName():
+		d.announced = false
+		return
+	case !legacy && t.id == d.id && t.word.baseName() == d.head.baseName():
+		return // two outputs in one stream
+	case legacy && b.mayScavenge(t.word):
+		b.outline.brackets = append(b.outline.brackets, openBracket{word: t.word, sizes: noSizes()})
+		d.inner, d.nested = new(*t), true
 		return
 	case !legacy && t.id > d.id && b.mayNest(d.head, t.word):
 		d.innerID = t.id
@@ -93,6 +99,27 @@ func (b *builder) head(t *token) {
 		b.begin(t)
 	}
 	d.open, d.legacy, d.head, d.stamp, d.line = true, legacy, t.word, t.stamp, t.line
+	d.announced = t.traits&stampedAtStart != 0
+}
+
+// mayScavenge reports whether a head can be that of a young collection inside the draft, as a remark of CMS.
+// With neither causes nor details, only a second end will show that it was.
+func (b *builder) mayScavenge(inner *word) bool {
+	d := &b.draft
+	if d.nested || len(b.outline.brackets) > 0 || len(b.outline.rows) > 0 {
+		return false
+	}
+	isRemark := d.traits&cmsRemark != 0 || d.head.name == "GC (CMS Final Remark)"
+	return isRemark || d.head.name == "GC" && inner.name == "GC" && !d.detailed
+}
+
+// keepScavenge makes a pause of what was taken for a scavenge inside a remark, whose own end has not come.
+func (b *builder) keepScavenge() {
+	d := &b.draft
+	d.head, d.stamp, d.line, d.offset = d.inner.word, d.inner.stamp, d.inner.line, d.inner.offset
+	d.traits &^= cmsRemark
+	d.spaces[spaceHeap] = d.inner.sizes
+	d.open, d.closed, d.nested, d.length = false, true, false, d.inner.length
 }
 
 func (b *builder) mayNest(outer, inner *word) bool {
@@ -112,7 +139,8 @@ func (b *builder) end(t *token) {
 	if d.nested && d.id == t.id && (t.length < d.inner.length || !b.mayNest(t.word, d.inner.word)) {
 		b.finish()
 	}
-	if d.closed || d.id != t.id {
+	endsAnother := d.open && d.head != nil && d.head != t.word && d.head.baseName() != t.word.baseName()
+	if d.closed || d.id != t.id || endsAnother {
 		b.finish()
 	}
 	if b.observe(t); !d.active {
@@ -192,19 +220,30 @@ func (b *builder) detail(t *token) {
 // legacyBracket takes the tokens that belong to a bracket inside or between pauses, and reports whether t is one.
 func (b *builder) legacyBracket(t *token) bool {
 	d, brackets := &b.draft, b.outline.brackets
+	inConcurrent := len(brackets) > 0 && brackets[len(brackets)-1].word.bracket == bracketConcurrent
 	switch {
 	case t.kind == tokenOpen:
 		b.outline.add(t)
 		if d.open && t.word.space == spaceOld {
 			d.traits |= oldCollected
 		}
-	case t.kind == tokenSpace && t.space == spaceHeap && len(brackets) > 0 && d.open:
+	case t.kind == tokenSpace && t.space == spaceHeap && len(brackets) > 0 && (d.open || inConcurrent):
 		brackets[len(brackets)-1].sizes = t.sizes
+	case t.kind == tokenClose && inConcurrent:
+		work, end := brackets[len(brackets)-1], *t
+		b.outline.brackets = brackets[:len(brackets)-1]
+		end.kind, end.traits = tokenConcurrent, isLegacy|stampedAtStart
+		end.word, end.sizes, end.stamp = work.word, work.sizes, work.stamp
+		b.timed(&end)
 	case t.kind == tokenClose && len(brackets) > 0 && !d.open:
 		b.outline.brackets = brackets[:len(brackets)-1]
 	case t.kind == tokenClose && len(brackets) > 0:
-		if closed, _ := b.outline.closeBracket(t.length); closed.word.space != noSpace {
+		closed, _ := b.outline.closeBracket(t.length)
+		if closed.word.space != noSpace {
 			b.space(closed.word, closed.word.space, closed.sizes)
+		}
+		if d.nested && d.legacy && d.inner.kind == tokenHead && len(brackets) == 1 {
+			d.inner.kind, d.inner.length, d.inner.sizes = tokenClose, t.length, closed.sizes
 		}
 	case t.kind == tokenClose && !d.open:
 		b.finish()
@@ -231,6 +270,9 @@ func (b *builder) space(name *word, space space, sizes sizes) {
 
 func (b *builder) closeLegacy(t *token) {
 	d := &b.draft
+	if d.nested {
+		d.traits |= cmsRemark
+	}
 	d.open, d.closed, d.nested, d.length = false, true, false, t.length
 	// A pause that has lost its stamp waits for the time at which its workers started.
 	if d.stamp.has != 0 || !b.run.clock.isUptime {
@@ -314,18 +356,21 @@ func (b *builder) finish() {
 	if !d.active {
 		return
 	}
+	if d.open && d.head != nil {
+		b.notice(d.line, "a pause has no end, so it is not counted")
+	}
 	if d.open && d.nested && !d.legacy {
 		d.id = d.inner.id
 		b.closeUnified(d.inner)
+	}
+	if d.open && d.nested && d.legacy && d.inner.kind == tokenClose {
+		b.keepScavenge()
 	}
 	if d.closed && d.placed == nil && !d.dropped {
 		d.doubted = true
 		b.place()
 	}
-	switch {
-	case d.open:
-		b.notice(d.line, "a pause has no end, so it is not counted")
-	case d.lacksEnd():
+	if d.lacksEnd() {
 		b.notice(d.line, "the details of a pause are cut short")
 	}
 	if d.placed != nil {

@@ -31,10 +31,10 @@ func (s *scanner) remark(line []byte) bool {
 		s.emitWord(tokenOperation, text[len("Entering safepoint region: "):])
 	case string(text) == "Promotion failed":
 		s.emit(tokenTraits).traits = promotionFailed
-	case starts(text, "Desired survivor size "):
+	case starts(text, thresholdLabel):
 		s.threshold(text)
-	case starts(text, "- age "):
-		s.age(text[len("- age "):])
+	case starts(text, ageLabel):
+		s.age(text[len(ageLabel):])
 	case startsAny(text, "Allocation Stall (", "Relocation Stall ("):
 		if _, length, found := cutDuration(text); found {
 			s.emit(tokenStall).length, s.complete = length, true
@@ -85,6 +85,11 @@ func (s *scanner) stopped(text []byte) {
 		t.sizes.before = float32(reach.times(model.Second))
 	}
 }
+
+const (
+	thresholdLabel = "Desired survivor size "
+	ageLabel       = "- age "
+)
 
 func (s *scanner) threshold(text []byte) {
 	desired, threshold := readNumber(following(text, "size")), readNumber(following(text, "new threshold"))
@@ -165,17 +170,4 @@ func (s *scanner) summary(text []byte) bool {
 	s.emitText(tokenSummary, text)
 	s.complete = ends(text, ")") || ends(text, "]")
 	return true
-}
-
-// isFamiliar accepts the lines of a legacy log that hold nothing of use, so that they are not taken for foreign output.
-// The JVM indents with spaces, whereas a Java stack trace uses tabs.
-func isFamiliar(text []byte) bool {
-	isHistogramRow := isDigit(text[0]) && starts(text[countDigits(text):], ":  ")
-	isSafepointStatistics := isDigit(text[0]) && contains(text, "]      [")
-	return text[0] == ' ' || isHistogramRow || isSafepointStatistics || contains(text, "{Heap") || startsAny(text, "Heap", "}", "Before GC", "After GC", "Total ", "-----", "EVACUATION PAUSES",
-		"MISC", "none", "No shared spaces", "/proc/meminfo", "Statistics for ", "Max   Chunk", "Number of Blocks", "Av.  Block",
-		"Tree      Height", "TLAB", "AdaptiveSize", "PSAdaptiveSize", "UseAdaptiveSizePolicy", "PS", "Adaptive", "CMS", "Trigger:", "Free:",
-		"Pacer for ", "Evacuation Reserve", "Collectable Garbage", "Immediate Garbage", "Cancelling GC", "Free headroom",
-		"OpenJDK 64-Bit Server VM warning", "Java HotSpot(TM) 64-Bit Server VM warning", "GC locker:", "G1 ", "Concurrent ",
-		"Finished ", "GC-Thread ", "VM-Thread ", "[Accumulated GC", "Other threads", "Failed to allocate", "Uncommitted ", "Shenandoah", "vmop ", "Maximum ", "Polling page", ": ", "]")
 }

@@ -41,6 +41,7 @@ type scanner struct {
 type census struct {
 	own, foreign int64 // written by the JVM, and by something else
 	firstForeign int64
+	summary      bool // the heap is described, as at the exit of a legacy JVM
 	bare         bool // some unified lines have no telling decorators, so the JVM's other lines cannot be told from foreign ones
 }
 
@@ -113,24 +114,67 @@ func (s *scanner) line(text []byte) bool {
 	if startsWithStamp(text) && ends(text, "secs]") { // no unified line ends so
 		return s.legacy(text) || isFamiliar(text)
 	}
-	return starts(text, "GC(") && s.message(text) || !isDigit(text[0]) && s.remark(text) || s.embedded(text) || s.legacy(text) || isFamiliar(text)
+	if holdsLegacyHead(text) {
+		return s.legacy(text)
+	}
+	s.census.summary = s.census.summary || string(text) == "Heap"
+	if starts(text, "GC(") && s.message(text) || s.buried(text) || !isDigit(text[0]) && s.remark(text) {
+		return true
+	}
+	return s.embedded(text) || s.legacy(text) || isFamiliar(text)
+}
+
+// buried reads a line that was cut short and has a unified one joined on, if either is a pause.
+func (s *scanner) buried(text []byte) bool {
+	if len(text) == 0 || !contains(text[1:], "GC(") {
+		return false
+	}
+	from, message := lastUnifiedLine(text)
+	if from < 0 {
+		return false
+	}
+	front := text[:from]
+	id, cut := readID(front[max(bytes.Index(front, []byte("GC(")), 0):])
+	if namesPause(withoutGeneration(cut)) {
+		s.id = id
+		s.pauseLine(trimRight(cut))
+	} else if !namesPause(withoutGeneration(trimLeft(message))) {
+		return false
+	}
+	if from == 0 { // only brackets that are no decorators stand before it
+		return s.message(text[bytes.LastIndex(text, []byte("GC(")):])
+	}
+	return s.embedded(text)
+}
+
+// lastUnifiedLine finds the last "GC(n)" in text, and returns where its decorators begin and what follows it.
+// It returns -1 if there is none, or nothing stands before it.
+func lastUnifiedLine(text []byte) (from int, message []byte) {
+	if !contains(text, "GC(") {
+		return -1, nil
+	}
+	from = bytes.LastIndex(text, []byte("GC("))
+	_, message = readID(text[from:])
+	if from == 0 || message == nil {
+		return -1, nil
+	}
+	for end := len(trimRight(text[:from])); end > 0 && text[end-1] == ']'; end = from {
+		open := bytes.LastIndexByte(text[:end], '[')
+		if open < 0 || bytes.IndexByte(text[open:end-1], ']') >= 0 {
+			break
+		}
+		from = open
+	}
+	return from, message
 }
 
 // embedded finds a unified line behind other output, or behind a wrapper of unknown make.
 func (s *scanner) embedded(text []byte) bool {
-	from := bytes.Index(text, []byte("GC("))
-	if from >= 0 {
-		from = bytes.LastIndex(text, []byte("GC("))
-	}
-	if _, rest := readID(text[max(from, 0):]); from > 0 && rest != nil {
-		for end := len(trimRight(text[:from])); end > 0 && text[end-1] == ']'; end = from {
-			open := bytes.LastIndexByte(text[:end], '[')
-			if open < 0 {
-				break
-			}
-			from = open
+	if from, _ := lastUnifiedLine(text); from >= 0 {
+		if text[from] == '[' && s.unified(text[from:]) {
+			return true
 		}
-		return text[from] == '[' && s.unified(text[from:]) || s.message(text[from:])
+		return s.message(text[bytes.LastIndex(text, []byte("GC(")):])
 	}
 	const tries = 4
 	for range tries {

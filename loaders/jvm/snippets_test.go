@@ -103,7 +103,7 @@ func snippets() []snippet {
 [20.000s][info][gc,start] GC(6) Pause Full (Allocation Failure)
 [20.004s][info][gc      ] GC(6) Pause Full (Allocation Failure) 44M->19M(46M) 4.000ms
 `,
-		pauses: "0 s 4 ms Full GC (Allocation Failure)",
+		pauses: "0 s 4 ms Full GC (Allocation Failure)", notice: "line 1: a pause has no end, so it is not counted",
 	}, {
 		name: "asynchronous logging that loses the end of a pause",
 		log: `[20.000s][info][gc,start] GC(5) Pause Young (Normal) (G1 Evacuation Pause)

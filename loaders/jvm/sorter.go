@@ -26,8 +26,9 @@ type sorter struct {
 	scanner  scanner
 	byOrigin map[string]*writer
 	writers  []*writer
-	latest   *writer // of the last line that had an origin
-	strays   strays  // lines of writers that have shown nothing of a JVM
+	latest   *writer           // of the last line that had an origin
+	strays   strays            // lines of writers that have shown nothing of a JVM
+	opened   map[*writer]int64 // where a pause opens before its writer has ended any
 	replicas []*replica
 	numbers  lineNumbers
 	secrets  secret.Policy
@@ -51,6 +52,7 @@ type replica struct {
 
 func newSorter(input io.ReaderAt, l layout, secrets secret.Policy) *sorter {
 	s := &sorter{byOrigin: map[string]*writer{}, numbers: lineNumbers{input: input}, secrets: secrets}
+	s.opened = map[*writer]int64{}
 	s.source = newLineSource(input, l, s.take)
 	return s
 }
@@ -77,6 +79,9 @@ func (s *sorter) take(line *sourcedLine) error {
 		s.byOrigin[w.origin], s.writers = w, append(s.writers, w)
 	}
 	s.latest = w
+	if w.timing.events == 0 && hasPause(scanner.tokens) {
+		s.opened[w] = line.offset
+	}
 	if line.hole {
 		s.source.notice(line.offset, "a stretch of NUL bytes was skipped, and what stood there is lost")
 	}
@@ -178,8 +183,20 @@ func (s *sorter) Snapshot() *model.Trace {
 		return nil
 	}
 	traces[0].Notices = append(traces[0].Notices, s.noticeOfOthers()...)
+	traces[0].Notices = append(traces[0].Notices, s.noticeOfUnended()...)
 	traces[0].Others = traces[1:]
 	return traces[0]
+}
+
+// noticeOfUnended tells of the first pause that was opened by a writer which then ended none, and so is left out.
+func (s *sorter) noticeOfUnended() []model.Notice {
+	for _, w := range s.writers {
+		if offset, found := s.opened[w]; found && w.timing.events == 0 {
+			notice := model.Notice{Message: "a pause has no end, so it is not counted"}
+			return []model.Notice{s.numbers.place(notice, offset)}
+		}
+	}
+	return nil
 }
 
 func (s *sorter) noticeOfOthers() []model.Notice {

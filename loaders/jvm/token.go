@@ -79,7 +79,7 @@ const (
 	inRegions      // sizes count regions
 	ofWorkers      // a phase is timed for each worker
 	isCount        // a phase row counts things
-	stampedAtStart // concurrent work is stamped with its start
+	stampedAtStart // concurrent work is stamped with its start; a head only announces its pause
 	isLegacy
 	lostStamp // its stamp was damaged, and has been erased
 )

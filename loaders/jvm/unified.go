@@ -27,7 +27,13 @@ func readID(text []byte) (id int32, rest []byte) {
 
 // message reads what follows the decorators, and reports whether it is known to be the JVM's.
 func (s *scanner) message(text []byte) bool {
-	id, rest := readID(trimLeft(text))
+	text = trimLeft(text)
+	// A decorated line that has run into this one brings a bracket with it.
+	mayBeJoined := !s.decor.present || !starts(text, "GC(") || bytes.IndexByte(text, '[') >= 0
+	if mayBeJoined && s.buried(text) {
+		return true
+	}
+	id, rest := readID(text)
 	if rest == nil {
 		if len(text) > 0 && s.remark(text) {
 			return true
@@ -50,12 +56,9 @@ func (s *scanner) collectionLine(line []byte) {
 	if len(text) == 0 {
 		return
 	}
-	indent, named := len(line)-len(text), text
-	if len(text) > 3 && text[1] == ':' { // a generation of ZGC
-		named = trimLeft(text[2:])
-	}
+	indent, named := len(line)-len(text), withoutGeneration(text)
 	switch {
-	case starts(named, "Pause "):
+	case namesPause(named):
 		s.pauseLine(text)
 	case indent > 1 && s.phaseRow(text, indent):
 	case starts(text, "User="):
@@ -73,6 +76,19 @@ func (s *scanner) collectionLine(line []byte) {
 	case s.isPhaseLine() && isStepName(text):
 		s.emitWord(tokenStepStart, text)
 	}
+}
+
+// withoutGeneration takes off the "Y: " or "O: " of generational ZGC.
+func withoutGeneration(text []byte) []byte {
+	if len(text) > 3 && text[1] == ':' {
+		return trimLeft(text[2:])
+	}
+	return text
+}
+
+// namesPause reports whether a message is about a pause. Some native images leave out the word.
+func namesPause(text []byte) bool {
+	return starts(text, "Pause ") || starts(text, "Incremental GC (") || starts(text, "Full GC (")
 }
 
 // cutDuration takes "1.5ms" or "0.007s" off the end of text.
@@ -110,7 +126,8 @@ func (s *scanner) pauseLine(text []byte) {
 		name, sizes = cutSizes(name)
 	}
 	switch head := s.vocabulary.word(name); {
-	case head.isJoined && s.embedded(text): // a cut line, with the next one joined on
+	case head.isJoined: // a cut line, whose duration would be that of the line joined on
+		s.emit(tokenHead).word = head
 	case s.decor.verbose && !strings.Contains(head.text, "Pause Young") && head.collector == "": // a part of a pause of ZGC
 	case ended:
 		t := s.emit(tokenEnd)

@@ -108,6 +108,7 @@ func (v *vocabulary) word(text []byte) *word {
 func newWord(text string) *word {
 	name := strings.Join(strings.Fields(strings.ToValidUTF8(text, "\uFFFD")), " ")
 	name = strings.TrimRight(strings.TrimSuffix(strings.TrimRight(name, ": "), "(ms)"), ": ")
+	name = withHotSpotName(name)
 	w := &word{text: text, name: name, collector: collectorOf(name), space: spaceOf(name), role: roleOf(name)}
 	w.isName = name != "" && len(name) <= 64 && isLetter(name[0]) && !strings.ContainsAny(name, ",.=[]")
 	w.isJoined = len(text) == maxWordSize || strings.Contains(text, "GC(")
@@ -134,6 +135,18 @@ func newWord(text string) *word {
 		w.bracket = bracketStep
 	}
 	return w
+}
+
+// withHotSpotName renames the collections of a GraalVM native image.
+func withHotSpotName(name string) string {
+	bare := strings.TrimPrefix(name, "Pause ")
+	if rest, found := strings.CutPrefix(bare, "Incremental GC"); found {
+		return "Pause Young" + rest
+	}
+	if rest, found := strings.CutPrefix(name, "Pause Full GC"); found {
+		return "Pause Full" + rest
+	}
+	return name
 }
 
 func hasAnyPrefix(name string, prefixes ...string) bool {
