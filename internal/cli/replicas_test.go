@@ -39,3 +39,11 @@ func TestReplicasInOneStream(t *testing.T) {
 	mustHold(t, invoke(t, "compare", compose, compose).stderr, "choose with --replica")
 	mustHold(t, invoke(t, "stats", compose, "--replica", "web").stderr, "no replica is called web")
 }
+
+func TestTwoPodsInOneStream(t *testing.T) {
+	pods := corpus.Fault(t, "sources/pods-unified.log")
+	mustHold(t, succeed(t, "stats", "--json", pods), `"pauses":{"count":94,`, `"pauses":{"count":58,`)
+	if got := invoke(t, "check", pods, "--max-full", "2"); got.status != 1 {
+		t.Errorf("with 3 Full GCs in one pod, check gave %+v, want status 1", got)
+	}
+}

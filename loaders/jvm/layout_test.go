@@ -327,6 +327,7 @@ func TestNoticesPointIntoTheExport(t *testing.T) {
 		"cut line":     {records[:strings.Index(records, "GC(9)")], "line 11: a record of the export is damaged", 9},
 		"damaged line": {strings.Replace(records, "GC(4)", `"`, 1), "line 6: a record of the export is damaged", 9},
 		"cut row":      {strings.TrimSuffix(tableOf(',')(entries), "ms,api\r\n") + "\n\"[20", "line 13: a row of the export", 9},
+		"cut text":     {strings.TrimSuffix(exporters()["stern"](entries), "50ms\n"), "line 11: the log ends in the middle", 9},
 		"two fields":   {records + `{"msg":` + quote(entries[3].text) + "}\n", "line 12: the log is in the field line", 10},
 	} {
 		trace := readAll(t, c.input)[0]

@@ -85,6 +85,10 @@ func (s *sorter) take(line *sourcedLine) error {
 	if line.hole {
 		s.source.notice(line.offset, "a stretch of NUL bytes was skipped, and what stood there is lost")
 	}
+	scanner.reader.text = line.text
+	if line.unended && !scanner.looksComplete() {
+		s.source.notice(line.offset, "the log ends in the middle of a line")
+	}
 	bond := apart
 	if w.timing.see(scanner, line) {
 		bond = sameArrival
@@ -92,7 +96,7 @@ func (s *sorter) take(line *sourcedLine) error {
 	if !line.opens {
 		bond = sameRecord
 	}
-	w.lines.add(line.text, line.offset, bond, !line.unended)
+	w.lines.add(line.text, line.offset, bond)
 	return nil
 }
 

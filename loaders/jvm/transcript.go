@@ -35,15 +35,12 @@ const (
 	sameRecord
 )
 
-func (t *transcript) add(text []byte, offset int64, bond link, ended bool) {
+func (t *transcript) add(text []byte, offset int64, bond link) {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
-	before := len(t.tail)
 	t.tail = append(t.tail, text...)
-	if ended {
-		t.tail = append(t.tail, '\n')
-	}
-	t.size += int64(len(t.tail) - before)
+	t.tail = append(t.tail, '\n')
+	t.size += int64(len(text) + 1)
 	t.offsets, t.links = append(t.offsets, offset), append(t.links, bond)
 	if len(t.tail) >= transcriptBlock {
 		t.packed = s2.Encode(t.packed[:cap(t.packed)], t.tail)
@@ -93,7 +90,7 @@ func (t *transcript) reversed(keep link) *transcript {
 				continue
 			}
 			for j := range group {
-				reversed.add(group[len(group)-1-j], t.offsets[number+j], apart, true)
+				reversed.add(group[len(group)-1-j], t.offsets[number+j], apart)
 			}
 			group = group[:0]
 		}
