@@ -133,7 +133,7 @@ func (w *walker) stored(file entry, content *io.SectionReader) {
 		w.stream(file, raw)
 		return
 	}
-	w.allowance.stored.Add(content.Size())
+	w.allowance.credit(content.Size())
 	w.zip(file, content, raw)
 }
 

@@ -60,9 +60,9 @@ func TestBundlesAreSearchedToAnyDepth(t *testing.T) {
 	files := []file{
 		{"a/logs/gc.log", gcLog(20, 30)},
 		{"a/logs/gc.log.1.xz", xzOf(gcLog(10, 20))},
-		{"a/logs/gc.log.2.zip", zipOf(file{"gc.log.2", gcLog(0, 10)})},
+		{"a/logs/gc.log.2.zip", zipOf(file{"var/log/gc.log.2", gcLog(0, 10)})},
 		{"a/heap.hprof", slices.Concat([]byte("JAVA PROFILE 1.0.2\x00"), gcLog(0, 9))},
-		{"a/notes.txt", []byte("nothing")},
+		{"a/notes.txt", bytes.Repeat([]byte("nothing\n"), 1<<18)},
 		{"b.tar.zst", zstdOf(tarOf(file{"b.zip", zipOf(file{"logs/gc.log.gz", gzipOf(gcLog(0, 7))})}))},
 	}
 	const want = "gc.log 30/1, gc.log.gz 7/1"
@@ -185,6 +185,7 @@ func TestAPartNeverPassesForTheWhole(t *testing.T) {
 		"a damaged file":       {[]file{whole, {"other.gz", gzipOf(gcLog(0, 9))[:14]}}, "", "other.gz could not be read"},
 		"other files":          {[]file{whole, {"core", noise(999)}, {"gc.log.1.md5", []byte("0f\n")}}, "", ""},
 		"a tar cut at a file":  {[]file{{"b.tar", bundle[:len(tarOf(whole))-1024]}}, "b.tar", "cut short"},
+		"bundles with dates":   {[]file{{"b-20270101.zip", zipOf(live)}, {"b-20270102.zip", zipOf(file{"gc.log.0", whole.data})}}, "b-20270102.zip", ""},
 		"deep nesting":         {[]file{whole, {"deep.tar", deep}}, "", "times over"},
 	} {
 		losses := model.Losses(loadArgs(t, folderOf(t, test.files...)(test.arg))[0].Notices)

@@ -111,11 +111,13 @@ func (c *collector) traces() ([]Source, error) {
 	}
 	sources := make([]Source, len(groups))
 	byStem := map[string]int{}
-	for i, parts := range groups {
-		sources[i].Parts = parts
-		for _, part := range parts {
-			stem, _ := stemOf(part)
-			byStem[stem] = i
+	for i, group := range groups {
+		for _, index := range slices.Sorted(slices.Values(group)) {
+			m := c.members[index]
+			sources[i].Parts = append(sources[i].Parts, m.Part)
+			if stem, _ := stemOf(m.Part); m.format.Join != nil {
+				byStem[stem] = i
+			}
 		}
 	}
 	var unread []member // which trace they belong to is unknown
@@ -169,8 +171,8 @@ func (m member) notice() model.Notice {
 	}
 }
 
-// groups gives the parts of each trace, in the order in which the traces were come upon.
-func (c *collector) groups() ([][]Part, error) {
+// groups gives the members of each trace, in the order in which the traces were come upon.
+func (c *collector) groups() ([][]int, error) {
 	var groups [][]int
 	logs := map[string][]int{} // by format
 	for i, m := range c.members {
@@ -190,13 +192,7 @@ func (c *collector) groups() ([][]Part, error) {
 		groups = append(groups, separated...)
 	}
 	slices.SortFunc(groups, func(a, b []int) int { return slices.Min(a) - slices.Min(b) })
-	parts := make([][]Part, len(groups))
-	for i, group := range groups {
-		for _, index := range slices.Sorted(slices.Values(group)) {
-			parts[i] = append(parts[i], c.members[index].Part)
-		}
-	}
-	return parts, nil
+	return groups, nil
 }
 
 // separate asks the format of some members which of them make one trace.

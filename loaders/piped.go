@@ -18,8 +18,8 @@ func (in *input) unpack(ctx context.Context, name string) ([]Source, error) {
 		return nil, err
 	}
 	c, archive := newCollector(ctx), Part{Path: name}
-	// Reading the plain bytes counts them as stored, which would let them expand a second time.
-	c.allowance.stored.Store(state.done - state.size)
+	c.allowance.credit(state.done)
+	c.allowance.fixed = true
 	if state.lost != nil {
 		c.fail(archive, state.lost)
 	}

@@ -75,11 +75,23 @@ func tracesAmong(ctx context.Context, paths []string) ([]Source, error) {
 		c.file(path)
 	}
 	sources, err := c.traces()
-	siblings := siblingsOf(paths)
-	for i := range sources {
-		sources[i].siblings = siblings
+	if err != nil {
+		return nil, err
 	}
-	return sources, err
+	var read []string
+	named, _ := rotationStem(filepath.Clean(paths[0]))
+	for i, source := range sources {
+		read = append(read, source.Paths()...)
+		if stem, _ := stemOf(source.Parts[0]); stem == named { // and not a log in a bundle that has a date in its name
+			sources[i].siblings = siblingsOf(paths)
+		}
+	}
+	for _, path := range paths {
+		if !slices.Contains(read, path) {
+			sources = append(sources, File(path)) // it was named, so its load is to say what is wrong with it
+		}
+	}
+	return sources, nil
 }
 
 // tracesAt takes one argument.

@@ -44,8 +44,8 @@ func rotationStem(name string) (stem string, rotated bool) {
 func stemOf(part Part) (stem string, rotated bool) {
 	whole := filepath.Clean(part.String())
 	stem, rotated = rotationStem(whole)
-	if archive := filepath.Dir(whole); part.Entry != "" && strings.EqualFold(filepath.Ext(archive), ".zip") {
-		outer, outerRotated := rotationStem(archive)
+	if end := strings.LastIndex(whole, ".zip"+string(filepath.Separator)); part.Entry != "" && end >= 0 {
+		outer, outerRotated := rotationStem(whole[:end])
 		if filepath.Base(outer) == filepath.Base(stem) {
 			return outer, outerRotated
 		}

@@ -86,6 +86,15 @@ func (w wrapping) explain(err error) error {
 type allowance struct {
 	stored atomic.Int64
 	used   [maxLayers + 1]int64 // by depth
+	// fixed says that stored is known beforehand, since what is read has been decompressed once already.
+	fixed bool
+}
+
+// credit counts stored bytes.
+func (a *allowance) credit(stored int64) {
+	if !a.fixed {
+		a.stored.Add(stored)
+	}
 }
 
 // layer is an input with some of its wrappings undone. At depth 0 it is the bytes as they are stored.
@@ -124,7 +133,7 @@ func (l *layer) Read(p []byte) (int, error) {
 	l.count.Add(int64(n))
 	a.used[l.depth] += int64(n)
 	if l.depth == 0 {
-		a.stored.Add(int64(n))
+		a.credit(int64(n))
 	}
 	l.err = err
 	if err != nil && err != io.EOF { //nolint:errorlint // readers return io.EOF itself
