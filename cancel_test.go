@@ -89,7 +89,8 @@ func questionsAbout(trace *model.Trace) map[string]question {
 	}
 	for _, source := range trace.TrackSources {
 		questions["tracks "+source.ID] = func(ctx context.Context, w io.Writer, trace *model.Trace) error {
-			scene, err := timeline.Compose(ctx, []timeline.Part{{Trace: trace}}, []timeline.Picks{{Only: []string{source.ID}}})
+			input := timeline.Input{Trace: trace, Picks: timeline.Picks{Only: []string{source.ID}}}
+			scene, err := timeline.Build(ctx, timeline.Spec{Inputs: []timeline.Input{input}})
 			if err != nil {
 				return err
 			}

@@ -74,15 +74,7 @@ func (c closeup) paint(p *pass, area image.Rectangle) {
 }
 
 func (c closeup) probe(q query) Hit {
-	if len(c.Rows) == 0 {
-		return Hit{}
-	}
-	row := q.rowOf(len(c.Rows))
-	hit := probeMarks(q, c.marks, row)
-	if hit.Item != nil {
-		hit.Item.Row, hit.Item.Rows = row, len(c.Rows)
-	}
-	return hit
+	return q.inRows(len(c.Rows), func(row int) Hit { return probeMarks(q, c.marks, row) })
 }
 
 // probeMarks finds the mark of a row that is nearest to the pointer.

@@ -2,28 +2,11 @@ package timeline
 
 import (
 	"image"
-	"iter"
 	"strings"
 
 	"fermata/model"
 	"fermata/timeline/paint"
 )
-
-// stretches yields the runs of equal indexes, passing over those of -1.
-func stretches(indexes []int) iter.Seq2[int, int] {
-	return func(yield func(from, to int) bool) {
-		for from := 0; from < len(indexes); {
-			to := from + 1
-			for to < len(indexes) && indexes[to] == indexes[from] {
-				to++
-			}
-			if indexes[from] >= 0 && !yield(from, to) {
-				return
-			}
-			from = to
-		}
-	}
-}
 
 // longestByColumn queries a list, and widens lone members into the empty columns beside them so that they are seen.
 func (p *pass) longestByColumn(list *model.Intervals) []int {
@@ -107,7 +90,7 @@ func (b bars) paint(p *pass, area image.Rectangle) {
 		// Neighbours too narrow to tell apart are filled as one.
 		var pending image.Rectangle
 		var tone model.Tone
-		for from, to := range stretches(longest) {
+		for from, to := range paint.Stretches(longest, -1) {
 			bar, kind := image.Rect(area.Min.X+from, area.Min.Y, area.Min.X+to, area.Max.Y), list.KindAt(longest[from])
 			switch {
 			case bar.Dx() >= p.Px(6):
@@ -156,15 +139,7 @@ func (p *pass) paintBar(bar image.Rectangle, tone model.Tone, name string, lengt
 }
 
 func (b bars) probe(q query) Hit {
-	if len(b.rows) == 0 {
-		return Hit{}
-	}
-	row := q.rowOf(len(b.rows))
-	hit := probeIntervals(q, b.rows[row], q.track.Inspect)
-	if hit.Item != nil {
-		hit.Item.Row, hit.Item.Rows = row, len(b.rows)
-	}
-	return hit
+	return q.inRows(len(b.rows), func(row int) Hit { return probeIntervals(q, b.rows[row], q.track.Inspect) })
 }
 
 // probeIntervals finds the longest member in the pointer's column, or failing that near it.

@@ -170,7 +170,7 @@ func (b band) paintWaits(p *pass, area image.Rectangle, shares []model.Shares) {
 			}
 		}
 	}
-	for from, to := range stretches(p.indexes) {
+	for from, to := range paint.Stretches(p.indexes, -1) {
 		ink := p.Tone(b.Style.States[p.indexes[from]].Tone)
 		wait := image.Rect(area.Min.X+from, area.Min.Y, area.Min.X+to, area.Max.Y)
 		p.Rect(wait, p.Wash(ink, 0.2))

@@ -41,7 +41,7 @@ func (s pauses) paint(p *pass, area image.Rectangle) {
 	}
 	longest := p.longestByColumn(s.list)
 	var tallest model.Time
-	for from := range stretches(longest) {
+	for from := range paint.Stretches(longest, -1) {
 		tallest = max(tallest, s.list.LengthAt(longest[from]), 1)
 	}
 	if s.list.Len() == 0 {
@@ -52,7 +52,7 @@ func (s pauses) paint(p *pass, area image.Rectangle) {
 		return
 	}
 	axis := p.paintValueAxis(area, model.UnitDuration, 0, float64(tallest))
-	for from, to := range stretches(longest) {
+	for from, to := range paint.Stretches(longest, -1) {
 		length := s.list.LengthAt(longest[from])
 		height := max(int(axis.Fraction(float64(length))*float64(area.Dy())+0.5), p.Px(2))
 		s.paintBar(p, image.Rect(area.Min.X+from, area.Max.Y-height, area.Min.X+to, area.Max.Y), longest[from])

@@ -76,8 +76,17 @@ type query struct {
 	when         string
 }
 
-func (q query) rowOf(rows int) int {
-	return min(max((q.y-q.area.Min.Y)*rows/max(q.area.Dy(), 1), 0), rows-1)
+// inRows probes the one of a track's rows that the pointer is in.
+func (q query) inRows(rows int, probe func(row int) Hit) Hit {
+	if rows == 0 {
+		return Hit{}
+	}
+	row := min(max((q.y-q.area.Min.Y)*rows/max(q.area.Dy(), 1), 0), rows-1)
+	hit := probe(row)
+	if hit.Item != nil {
+		hit.Item.Row, hit.Item.Rows = row, rows
+	}
+	return hit
 }
 
 func (q query) hit(member model.Interval, tip []string, section model.Section, inspect inspector) Hit {

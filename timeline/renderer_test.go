@@ -64,7 +64,7 @@ func busyTrace(lanes, rounds int, round model.Time) *model.Trace {
 
 func sceneOf(t testing.TB, trace *model.Trace) *Scene {
 	t.Helper()
-	scene, err := Compose(t.Context(), []Part{{Trace: trace}}, []Picks{{}})
+	scene, err := Build(t.Context(), Spec{Inputs: []Input{{Trace: trace}}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -190,7 +190,11 @@ func TestAFrameOwesNothingToTheOneBefore(t *testing.T) {
 
 func TestProbingFindsWhatIsDrawn(t *testing.T) {
 	trace := busyTrace(2, 100, model.Millisecond)
-	scene, err := Compose(t.Context(), []Part{{Trace: trace, Offset: model.Second}}, []Picks{{}})
+	scene, err := Build(t.Context(), Spec{Inputs: []Input{{Trace: trace}}})
+	scene.Parts[0].Offset = model.Second
+	for i := range scene.Tracks {
+		scene.Tracks[i].Offset += model.Second
+	}
 	if err != nil {
 		t.Fatal(err)
 	}

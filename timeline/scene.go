@@ -3,7 +3,6 @@ package timeline
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -55,7 +54,7 @@ func (s *Scene) endOf(track Track) model.Time {
 	return part.Offset + part.Trace.Duration - track.Offset
 }
 
-// Alignment says how several traces are put on one axis.
+// Alignment says how several traces are put on one axis. The zero value is AlignAuto.
 type Alignment string
 
 // The alignments.
@@ -65,24 +64,24 @@ const (
 	AlignStart Alignment = "start"
 )
 
-// Align places traces on one axis that starts at zero, each moved on by its nudge.
-func Align(traces []*model.Trace, alignment Alignment, nudges []model.Time) ([]Part, error) {
+// Align places traces on one axis that starts at zero, each moved on by its offset.
+func Align(traces []*model.Trace, alignment Alignment, offsets []model.Time) ([]Part, error) {
 	parts := make([]Part, len(traces))
 	for i, trace := range traces {
 		parts[i].Trace = trace
 	}
 	var err error
 	switch alignment {
-	case AlignAuto, AlignWall:
-		err = alignByWall(parts, alignment == AlignAuto)
+	case "", AlignAuto, AlignWall:
+		err = alignByWall(parts, alignment != AlignWall)
 	case AlignStart:
 	default:
 		err = fmt.Errorf("unknown alignment %q: use auto, wall or start", alignment)
 	}
 	first := model.Forever
 	for i := range parts {
-		if i < len(nudges) {
-			parts[i].Offset += nudges[i]
+		if i < len(offsets) {
+			parts[i].Offset += offsets[i]
 		}
 		first = min(first, parts[i].Offset)
 	}
@@ -127,28 +126,22 @@ type Picks struct {
 	Quick bool
 }
 
-// Compose builds a scene. It goes on past tracks that cannot be built, and returns their errors with the rest.
-func Compose(ctx context.Context, parts []Part, picks []Picks) (*Scene, error) {
-	scene := &Scene{Parts: parts}
-	var problems []error
-	for i, part := range parts {
-		tracks, err := pick(ctx, part.Trace, picks[i], len(parts) == 1)
-		problems = append(problems, err)
-		for _, track := range tracks {
-			track.Offset += part.Offset
-			if len(parts) > 1 && track.Group == "" {
-				track.Group = part.Trace.Name
-			} else if len(parts) > 1 {
-				track.Group = part.Trace.Name + " · " + track.Group
-			}
-			scene.Tracks = append(scene.Tracks, Track{track, i})
+// add appends the tracks of a part. Among several parts, each has groups of its own.
+func (s *Scene) add(index int, tracks []model.Track) {
+	part := s.Parts[index]
+	for _, track := range tracks {
+		track.Offset += part.Offset
+		if len(s.Parts) > 1 && track.Group == "" {
+			track.Group = part.Trace.Name
+		} else if len(s.Parts) > 1 {
+			track.Group = part.Trace.Name + " · " + track.Group
 		}
+		s.Tracks = append(s.Tracks, Track{track, index})
 	}
-	return scene, errors.Join(problems...)
 }
 
 // pick only adds tracks unasked to a trace that is alone: several traces must fit on one screen.
-func pick(ctx context.Context, trace *model.Trace, picks Picks, alone bool) ([]model.Track, error) {
+func pick(ctx context.Context, trace *model.Trace, picks Picks, alone bool) ([]model.Track, []failure) {
 	var tracks []model.Track
 	wanted := slices.Clone(picks.Only)
 	if len(picks.Only) == 0 {
@@ -163,12 +156,14 @@ func pick(ctx context.Context, trace *model.Trace, picks Picks, alone bool) ([]m
 			}
 		}
 	}
-	var problems []error
+	var failures []failure
 	if !picks.Quick {
 		below := map[string]string{} // by TrackSource.After: the track last put there
 		for _, id := range append(wanted, picks.Shown...) {
 			built, err := analysis.Tracks(ctx, trace, id)
-			problems = append(problems, err)
+			if err != nil {
+				failures = append(failures, failure{track: id, err: err})
+			}
 			after := anchorOf(trace, id)
 			for _, track := range built {
 				tracks = insert(tracks, track, cmp.Or(below[after], after), len(picks.Only) == 0)
@@ -179,7 +174,7 @@ func pick(ctx context.Context, trace *model.Trace, picks Picks, alone bool) ([]m
 		}
 	}
 	hidden := func(track model.Track) bool { return slices.Contains(picks.Hidden, track.ID) }
-	return slices.DeleteFunc(tracks, hidden), errors.Join(problems...)
+	return slices.DeleteFunc(tracks, hidden), failures
 }
 
 // anchorOf gives the ID of the track below which those of a source belong, if there is one.

@@ -34,14 +34,14 @@ func TestAlign(t *testing.T) {
 	}
 }
 
-func TestComposeFollowsPicks(t *testing.T) {
+func TestBuildFollowsPicks(t *testing.T) {
 	for want, picks := range map[string]Picks{
 		"activity cap0 pauses heap spans":             {},
 		"activity cap0 pauses heap":                   {Quick: true, Shown: []string{"utilisation"}},
 		"heap utilisation:1ms cap0":                   {Only: []string{"heap", "utilisation:1ms", "cap0"}},
 		"activity pauses heap derive:rate(heap) fail": {Hidden: []string{"cap0", "spans"}, Shown: []string{"nothing", "derive:rate(heap)"}},
 	} {
-		scene, err := Compose(t.Context(), []Part{{Trace: busyTrace(1, 20, model.Millisecond)}}, []Picks{picks})
+		scene, err := Build(t.Context(), Spec{Inputs: []Input{{Trace: busyTrace(1, 20, model.Millisecond), Picks: picks}}})
 		var ids []string
 		for _, track := range scene.Tracks {
 			ids = append(ids, track.ID)
@@ -51,6 +51,22 @@ func TestComposeFollowsPicks(t *testing.T) {
 		}
 		if got := strings.Join(ids, " "); got != want {
 			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestSharedChoicesNeedOnlySuitOneInput(t *testing.T) {
+	for _, c := range []struct {
+		track         string
+		shared, fails bool
+	}{{"cap1", true, false}, {"cap1", false, true}, {"cap2", true, true}} {
+		spec := Spec{Shared: c.shared}
+		for _, lanes := range []int{1, 2} {
+			input := Input{Trace: busyTrace(lanes, 20, model.Millisecond), Picks: Picks{Only: []string{c.track}}}
+			spec.Inputs = append(spec.Inputs, input)
+		}
+		if _, err := Build(t.Context(), spec); (err != nil) != c.fails {
+			t.Errorf("%s, shared %t: got error %v, want failure %t", c.track, c.shared, err, c.fails)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"fermata/model"
 	"fermata/model/analysis"
@@ -48,15 +49,8 @@ func (w *Window) comparePages() []page {
 	const follows = desk.Selection | desk.Baseline
 	pages := []page{{
 		tab: compareTab, title: "Table", follows: follows, empty: "Nothing to compare",
-		tables: func(ctx context.Context) ([]analysis.Comparison, error) {
-			found, err := analysis.Compare(ctx, analysis.Side{Trace: before.Trace, Range: before.Range}, analysis.Side{Trace: after.Trace, Range: after.Range})
-			if err == nil && len(found) == 0 {
-				err = errors.New("the two have no figure in common")
-			}
-			for _, comparison := range found {
-				nameSides(comparison.Table, before.label, after.label)
-			}
-			return found, err
+		table: func(ctx context.Context, chosen string) (*model.Table, []figure.Choice, error) {
+			return compareTables(ctx, before, after, chosen)
 		},
 	}}
 	for _, view := range figure.Views() {
@@ -67,22 +61,24 @@ func (w *Window) comparePages() []page {
 	return pages
 }
 
-func nameSides(t *model.Table, before, after string) {
-	for i, heading := range t.Headings {
-		t.Headings[i].Title = cmp.Or(map[string]string{"Before": before, "After": after}[heading.Title], heading.Title)
+// compareTables returns the chosen table, or else the first, with the choice among them all.
+func compareTables(ctx context.Context, before, after side, chosen string) (*model.Table, []figure.Choice, error) {
+	tables, err := analysis.Compare(ctx, before.side(), after.side())
+	if err != nil || len(tables) == 0 {
+		return nil, nil, cmp.Or(err, errors.New("the two have no figure in common"))
 	}
+	var titles []string
+	for _, table := range tables {
+		titles = append(titles, table.Title)
+	}
+	picked := tables[max(slices.Index(titles, chosen), 0)]
+	for i, heading := range picked.Table.Headings {
+		labels := map[string]string{"Before": before.label, "After": after.label}
+		picked.Table.Headings[i].Title = cmp.Or(labels[heading.Title], heading.Title)
+	}
+	return picked.Table, []figure.Choice{{Key: tableChoice, Title: "Of", Value: picked.Title, Options: titles}}, nil
 }
 
-// pickTable takes the titled table, or else the first, and returns the choice among them all.
-func pickTable(tables []analysis.Comparison, title string) (*model.Table, []figure.Choice) {
-	picked, choice := tables[0], figure.Choice{Key: tableChoice, Title: "Of"}
-	for _, table := range tables {
-		if choice.Options = append(choice.Options, table.Title); table.Title == title {
-			picked = table
-		}
-	}
-	choice.Value = picked.Title
-	return picked.Table, []figure.Choice{choice}
-}
+func (s side) side() analysis.Side { return analysis.Side{Trace: s.Trace, Range: s.Range} }
 
 const tableChoice = "table"

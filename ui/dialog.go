@@ -1,6 +1,8 @@
 package ui
 
 import (
+	"errors"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/layout"
@@ -29,12 +31,8 @@ type dialog struct {
 	onClosed func()
 }
 
-type stay struct{}
-
-func (stay) Error() string { return "" }
-
 // errStay keeps a dialog open with no complaint: its work goes on, or needs more input.
-var errStay error = stay{}
+var errStay = errors.New("")
 
 // showDialog opens a dialog of at least the size of its body. With no verb it only has a button to close it.
 func (w *Window) showDialog(title string, body fyne.CanvasObject, size fyne.Size, verb string, submit func() error) *dialog {

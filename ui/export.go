@@ -23,83 +23,79 @@ import (
 	"fermata/ui/widgets"
 )
 
-const cutOutput = "The selection's events, as a trace of the same format"
-
 // output is something that the window can write. Its function has captured all it needs, and runs in the background.
 type output struct {
 	title    string
 	suffixes []string // the first is the usual one
 	write    func(ctx context.Context, path string) error
+	cut      bool // it writes a part of the open trace
 }
 
-func (w *Window) outputs() []output {
-	d, s, inputs, palette := w.desk, w.desk.Subject(), w.desk.Inputs(), w.env.Palette
-	pictures := []string{".png", ".svg", ".pdf"}
-	drawing := picture.Timeline(d.Scene, d.View, d.Overlay)
-	page := picture.Page{Size: w.plot.Pixels(), Scale: w.plot.Scale(), Palette: palette}
+func (w *Window) outputs() (list []output) {
+	d, s, pane := w.desk, w.desk.Subject(), w.tabs.pages
+	inputs := d.Inputs()
+	offer := func(title string, write func(context.Context, string) error, suffixes ...string) {
+		list = append(list, output{title: title, suffixes: suffixes, write: write})
+	}
+	offerPicture := func(what string, drawing picture.Drawing, size image.Point) {
+		page := picture.Page{Size: size, Scale: w.plot.Scale(), Palette: w.env.Palette}
+		save := func(_ context.Context, path string) error { return picture.Save(path, inputs, drawing, page) }
+		offer(what+" (.png, .svg or .pdf)", save, ".png", ".svg", ".pdf")
+	}
+
+	size := w.plot.Pixels()
 	if frame := w.plot.frame; frame != nil {
-		page.Size.Y += min(frame.Overflow, 4*page.Size.Y) // a picture cannot scroll
+		size.Y += min(frame.Overflow, 4*size.Y) // a picture cannot scroll
 	}
-	list := []output{{"The timeline as a picture (.png, .svg or .pdf)", pictures, func(_ context.Context, path string) error {
-		return picture.Save(path, inputs, drawing, page)
-	}}}
-	list = append(list, w.tabOutputs(pictures)...)
-	parts, r := d.Scene.Parts, model.Everything()
-	if d.Selected() {
-		r = d.Overlay.Selection
-	}
-	request := report.Request{Scene: d.Scene, Range: r, Palette: palette, Clock: d.View.Clock, Thresholds: w.settings.Thresholds}
-	list = append(list, output{"A report with findings, figures and tables (.html)", []string{".html"}, func(ctx context.Context, path string) error {
-		return report.Save(ctx, path, inputs, request)
-	}})
-	conversion := func(title, suffix string, possible bool) {
-		if possible {
-			list = append(list, output{title, []string{suffix}, func(ctx context.Context, path string) error {
-				return convert.Save(ctx, path, inputs, parts, r)
-			}})
-		}
-	}
-	conversion("Chrome trace, for Perfetto (.json)", ".json", true)
-	conversion("The pauses, for a spreadsheet (.csv)", ".csv", s.Trace.Pauses != nil)
-	conversion("The time profile, for pprof (.pprof)", ".pprof", s.Trace.Profile != nil)
-	own := []string{filepath.Ext(d.Active().Source.Name), ""}
-	if s.Trace.Cut != nil && d.Selected() {
-		list = append(list, output{cutOutput, own, func(ctx context.Context, path string) error {
-			return outfile.Write(path, inputs, func(out io.Writer) error { return s.Trace.Cut(ctx, out, s.Range) })
-		}})
-	}
-	if session := d.Active().Session; session.Spooled() {
-		list = append(list, output{"The stream so far, to open later", []string{".trace", ""}, func(_ context.Context, path string) error {
-			return session.Save(path)
-		}})
-	}
-	return list
-}
-
-// tabOutputs are the figure or the table that the tabs show, and the heap map in motion.
-func (w *Window) tabOutputs(pictures []string) (list []output) {
-	s, inputs, pane := w.desk.Subject(), w.desk.Inputs(), w.tabs.pages
-	scale := w.plot.Scale()
-	page := picture.Page{Size: image.Pt(int(1200*scale), int(560*scale)), Scale: scale, Palette: w.env.Palette}
+	offerPicture("The timeline as a picture", picture.Timeline(d.Scene, d.View, d.Overlay), size)
 	if shown := pane.figure.figure; shown != nil && pane.content.Visible() {
-		drawing := picture.Figure(shown, s.Trace.Name)
-		list = append(list, output{"The figure “" + pane.page.title + "” (.png, .svg or .pdf)", pictures, func(_ context.Context, path string) error {
-			return picture.Save(path, inputs, drawing, page)
-		}})
+		size = image.Pt(int(1200*w.plot.Scale()), int(560*w.plot.Scale()))
+		offerPicture("The figure “"+pane.page.title+"”", picture.Figure(shown, s.Trace.Name), size)
 	}
 	if shown, _ := pane.table.Selection(); shown != nil && pane.content.Visible() {
-		list = append(list, output{"The table “" + printable(pane.page.title) + "” (.csv)", []string{".csv"}, func(_ context.Context, path string) error {
+		offer("The table “"+printable(pane.page.title)+"” (.csv)", func(_ context.Context, path string) error {
 			return outfile.Write(path, inputs, func(out io.Writer) error { return table.WriteCSV(out, shown, ',') })
-		}})
+		}, ".csv")
 	}
 	for _, view := range figure.Views() {
 		if view.FollowsCursor && view.Applies(s.Trace) {
 			film := picture.Film{View: view, Subject: figure.Subject{Trace: s.Trace, Range: s.Range}, Caption: s.Trace.Name}
-			still := picture.Page{Size: image.Pt(800, 420), Scale: 1, Palette: page.Palette}
-			list = append(list, output{view.Title + " in motion (.gif)", []string{".gif"}, func(ctx context.Context, path string) error {
-				return picture.SaveGIF(ctx, path, inputs, film, still)
-			}})
+			page := picture.Page{Size: image.Pt(800, 420), Scale: 1, Palette: w.env.Palette}
+			offer(view.Title+" in motion (.gif)", func(ctx context.Context, path string) error {
+				return picture.SaveGIF(ctx, path, inputs, film, page)
+			}, ".gif")
 		}
+	}
+
+	request := report.Request{
+		Scene: d.Scene, Range: model.Everything(), Palette: w.env.Palette, Clock: d.View.Clock, Thresholds: w.settings.Thresholds,
+	}
+	if d.Selected() {
+		request.Range = d.Overlay.Selection
+	}
+	offer("A report with findings, figures and tables (.html)", func(ctx context.Context, path string) error {
+		return report.Save(ctx, path, inputs, request)
+	}, ".html")
+	converted := func(ctx context.Context, path string) error {
+		return convert.Save(ctx, path, inputs, request.Scene.Parts, request.Range)
+	}
+	offer("Chrome trace, for Perfetto (.json)", converted, ".json")
+	if s.Trace.Pauses != nil {
+		offer("The pauses, for a spreadsheet (.csv)", converted, ".csv")
+	}
+	if s.Trace.Profile != nil {
+		offer("The time profile, for pprof (.pprof)", converted, ".pprof")
+	}
+
+	if s.Trace.Cut != nil && d.Selected() {
+		offer("The selection's events, as a trace of the same format", func(ctx context.Context, path string) error {
+			return outfile.Write(path, inputs, func(out io.Writer) error { return s.Trace.Cut(ctx, out, s.Range) })
+		}, filepath.Ext(d.Active().Source.Name), "")
+		list[len(list)-1].cut = true
+	}
+	if session := d.Active().Session; session.Spooled() {
+		save := func(_ context.Context, path string) error { return session.Save(path) }
+		offer("The stream so far, to open later", save, ".trace", "")
 	}
 	return list
 }
@@ -108,10 +104,14 @@ func (o output) takes(path string) bool {
 	return slices.Contains(o.suffixes, "") || slices.Contains(o.suffixes, strings.ToLower(filepath.Ext(path)))
 }
 
-func (w *Window) askExport() { w.askExportOf("") }
+func (w *Window) askExport() { w.askExportOf(0) }
 
-// askExportOf opens the export form on the output with a title, or the first.
-func (w *Window) askExportOf(title string) {
+func (w *Window) askCut() {
+	w.askExportOf(max(slices.IndexFunc(w.outputs(), func(o output) bool { return o.cut }), 0))
+}
+
+// askExportOf opens the export form on one of the outputs.
+func (w *Window) askExportOf(index int) {
 	outputs := w.outputs()
 	name := strings.Map(func(r rune) rune {
 		if strings.ContainsRune(`/\:*?"<>|`, r) {
@@ -126,14 +126,14 @@ func (w *Window) askExportOf(title string) {
 	}
 	what.OnChanged = func(string) {
 		o, stem := outputs[what.SelectedIndex()], strings.TrimSuffix(p.path.Text, filepath.Ext(p.path.Text))
-		if o.title == cutOutput && !strings.HasSuffix(stem, "-cut") {
+		if o.cut && !strings.HasSuffix(stem, "-cut") {
 			stem += "-cut"
 		}
 		if !slices.Contains(o.suffixes, filepath.Ext(p.path.Text)) {
 			p.set(stem + o.suffixes[0])
 		}
 	}
-	what.SetSelectedIndex(max(slices.Index(what.Options, title), 0))
+	what.SetSelectedIndex(index)
 	var box *dialog
 	var confirmed string
 	box = w.showDialog("Export", container.NewBorder(what, nil, nil, nil, p.content), fyne.NewSize(wideDialog, tallDialog-60), "Export", func() error {
@@ -142,8 +142,9 @@ func (w *Window) askExportOf(title string) {
 			path += o.suffixes[0]
 		}
 		// A typed suffix says what is wanted as well as the list does.
-		if i := slices.IndexFunc(outputs, func(o output) bool { return slices.Contains(o.suffixes[:1], filepath.Ext(path)) }); !o.takes(path) && i >= 0 {
-			o = outputs[i]
+		typed := slices.IndexFunc(outputs, func(o output) bool { return o.suffixes[0] == filepath.Ext(path) })
+		if typed >= 0 && !o.takes(path) {
+			o = outputs[typed]
 		}
 		if !o.takes(path) {
 			return fmt.Errorf("the name must end in %s", strings.Join(o.suffixes, " or "))

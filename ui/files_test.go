@@ -140,11 +140,11 @@ func TestEveryOutputIsWritten(t *testing.T) {
 		u.tab(tab)
 		for i, o := range u.outputs() {
 			path := u.path("out" + string(rune('a'+i)) + o.suffixes[0])
-			u.askExportOf(o.title)
+			u.askExportOf(i)
 			u.enter(path)
 			wantNil(u, u.dialog, o.title+" is written")
 			wantAbove(u, len(corpus.Read(t, path)), 100, o.title+" is written")
-			if o.title == cutOutput {
+			if o.cut {
 				defer func(whole int64) {
 					u.open(path)
 					wantBelow(u, u.trace().EventCount, whole, "the cut opens")

@@ -224,7 +224,7 @@ func (u *user) menu() *widgets.Menu {
 
 // label finds the text in the innermost open menu that is, or else starts with, one of some names.
 func (u *user) label(names ...string) (found *canvas.Text) {
-	for _, object := range test.WidgetRenderer(u.menu()).Objects() {
+	for _, object := range test.WidgetRenderer(u.menu()).Objects()[0].(*fyne.Container).Objects {
 		text, is := object.(*canvas.Text)
 		if is && slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(text.Text, name) }) {
 			if found == nil || text.Position().X != found.Position().X || slices.Contains(names, text.Text) {

@@ -82,7 +82,7 @@ func stopAndSave(t *testing.T, stop func(*user)) {
 	stop(u)
 	u.until("it stops", func() bool { return u.desk.Active().Load.Finished })
 	outputs := u.outputs()
-	u.askExportOf(outputs[len(outputs)-1].title)
+	u.askExportOf(len(outputs) - 1)
 	u.enter(u.path("saved.log"))
 	wantAbove(u, u.trace().Pauses.Len(), 0, "what arrived is kept")
 	u.wantSameBytes(corpus.Read(t, u.path("saved.log")), text, "what arrived is kept")

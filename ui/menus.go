@@ -190,7 +190,7 @@ func (w *Window) timeMenu(t model.Time) []*fyne.MenuItem {
 		items = append(items, w.command(title).item())
 	}
 	if w.desk.Subject().Trace.Cut != nil {
-		items = append(items, fyne.NewMenuItem("Cut the selection to a file…", func() { w.askExportOf(cutOutput) }))
+		items = append(items, fyne.NewMenuItem("Cut the selection to a file…", w.askCut))
 	}
 	return items
 }

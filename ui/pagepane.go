@@ -231,7 +231,7 @@ func (p *pagePane) compute() {
 					p.text.SetContent(content)
 				}
 			}
-			table, choices, err := page.load(ctx, chosen)
+			table, choices, err := page.table(ctx, chosen)
 			if err != nil {
 				table, page.empty = nil, sentence(err)
 			}
@@ -243,18 +243,6 @@ func (p *pagePane) compute() {
 			}
 		}
 	})
-}
-
-func (p page) load(ctx context.Context, chosen string) (table *model.Table, choices []figure.Choice, err error) {
-	if p.table != nil {
-		table, err = p.table(ctx)
-		return table, nil, err
-	}
-	tables, err := p.tables(ctx)
-	if err == nil {
-		table, choices = pickTable(tables, chosen)
-	}
-	return table, choices, err
 }
 
 func (p *pagePane) showWaiting(asked int, otherRange bool) {

@@ -15,14 +15,13 @@ import (
 	"fermata/ui/widgets"
 )
 
-// page is one thing that a tab can show. Exactly one of table, tables, content and view is set.
+// page is one thing that a tab can show. Exactly one of table, content and view is set.
 type page struct {
 	tab, title string
 	follows    desk.Change // what it depends on, besides the data
 	quick      bool        // worth computing while the trace is still loading
 
-	table   func(context.Context) (*model.Table, error)
-	tables  func(context.Context) ([]analysis.Comparison, error) // to choose from; at least one
+	table   func(ctx context.Context, chosen string) (*model.Table, []figure.Choice, error) // it may offer a choice of tables
 	empty   string
 	rowMenu func(t *model.Table, row int) []*fyne.MenuItem
 
@@ -49,7 +48,10 @@ func (w *Window) listPages() []page {
 			}))
 			continue
 		}
-		table := func(ctx context.Context) (*model.Table, error) { return sheet.Table(ctx, s.Range) }
+		table := func(ctx context.Context, _ string) (*model.Table, []figure.Choice, error) {
+			rows, err := sheet.Table(ctx, s.Range)
+			return rows, nil, err
+		}
 		pages = append(pages, page{tab: sheet.Tab, title: sheet.Title, follows: desk.Selection, table: table, empty: empty})
 	}
 	pages = append(pages, general...)
@@ -119,7 +121,7 @@ func (w *Window) bookmarksPage() page {
 	table.Place = func(row int) model.Range { return model.Range{From: marks[row].At, To: marks[row].At} }
 	return page{
 		tab: bookmarksTab, title: bookmarksTab, follows: desk.Bookmarks, quick: true,
-		table: func(context.Context) (*model.Table, error) { return table, nil },
+		table: func(context.Context, string) (*model.Table, []figure.Choice, error) { return table, nil, nil },
 		rowMenu: func(t *model.Table, row int) []*fyne.MenuItem {
 			mark := config.Bookmark{At: t.Place(row).From, Name: t.Cell(row, 1).Text}
 			return []*fyne.MenuItem{

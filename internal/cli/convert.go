@@ -28,7 +28,7 @@ func (a *app) convertCommand() *cobra.Command {
 				return err
 			}
 			return a.onOneAxis(cmd.Context(), args, &shaping, within, func(p placed) error {
-				return convert.Save(cmd.Context(), output, p.inputs, p.parts, p.within)
+				return convert.Save(cmd.Context(), output, p.inputs, p.scene.Parts, p.within)
 			})
 		},
 	}

@@ -87,8 +87,9 @@ func (a *app) export(ctx context.Context, args []string, options *exportOptions)
 		return err
 	}
 	go paint.WarmFonts()
+	options.drawsTimeline = options.view == timelineView
 	return a.onOneAxis(ctx, args, &options.Shaping, options.bounds, func(p placed) error {
-		cursor, err := options.cursor(commonAxis(p.parts))
+		cursor, err := options.cursor(commonAxis(p.scene.Parts))
 		if err != nil {
 			return err
 		}
@@ -97,7 +98,7 @@ func (a *app) export(ctx context.Context, args []string, options *exportOptions)
 		}
 		var drawing picture.Drawing
 		if options.view == timelineView {
-			drawing, err = options.timeline(ctx, p, clock, cursor)
+			drawing = options.timeline(p, clock, cursor)
 		} else {
 			drawing, err = options.figure(ctx, p, cursor)
 		}
@@ -130,7 +131,7 @@ func (o *exportOptions) film(ctx context.Context, p placed, page picture.Page) e
 	if err != nil {
 		return err
 	}
-	subject := figure.Subject{Trace: p.parts[0].Trace, Range: p.within, Set: o.set}
+	subject := figure.Subject{Trace: p.scene.Parts[0].Trace, Range: p.within, Set: o.set}
 	return picture.SaveGIF(ctx, o.output, p.inputs, picture.Film{View: view, Subject: subject, Caption: caption(p)}, page)
 }
 
@@ -159,22 +160,19 @@ func (o *exportOptions) cursor(axis *model.Trace) (*model.Time, error) {
 	return new(min(at, axis.Duration)), err
 }
 
-func (o *exportOptions) timeline(ctx context.Context, p placed, clock timeline.Clock, cursor *model.Time) (picture.Drawing, error) {
-	scene, err := o.compose(ctx, p.traces, p.parts)
-	if err != nil {
-		return picture.Drawing{}, err
-	}
+func (o *exportOptions) timeline(p placed, clock timeline.Clock, cursor *model.Time) picture.Drawing {
+	scene := p.scene
 	view := timeline.View{Range: p.within.Clip(scene.Extent()), Clock: clock, Caption: caption(p), Squeeze: true}
 	view.Range.To = max(view.Range.To, view.Range.From+1)
 	if len(o.Tracks) == 0 {
 		scene = picture.WithoutPrompts(scene, view.Range)
 	}
-	return picture.Timeline(scene, view, timeline.Overlay{Cursor: cursor}), nil
+	return picture.Timeline(scene, view, timeline.Overlay{Cursor: cursor})
 }
 
 func (o *exportOptions) figure(ctx context.Context, p placed, cursor *model.Time) (picture.Drawing, error) {
-	subjects := make([]figure.Subject, len(p.parts))
-	for i, part := range p.parts {
+	subjects := make([]figure.Subject, len(p.scene.Parts))
+	for i, part := range p.scene.Parts {
 		subjects[i] = subjectOf(analysis.Side{Trace: part.Trace, Range: part.Own(p.within)}, part.Trace.Name)
 		if cursor != nil {
 			subjects[i].At = *cursor - part.Offset

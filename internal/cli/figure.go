@@ -87,7 +87,7 @@ func (o *figureOptions) draw(ctx context.Context, subjects []figure.Subject, cap
 func noDataFor(view figure.View, subject figure.Subject) error {
 	message := fmt.Sprintf("%s has no data for --view %s", subject.Trace.Name, view.Name)
 	for _, hint := range subject.Trace.Hints {
-		if topic, _, _ := strings.Cut(view.Name, "-"); strings.Contains(strings.ToLower(hint.Feature), topic) {
+		if hint.Feature == view.Feature {
 			message += "\n" + hint.Feature + ": " + hint.Advice
 		}
 	}

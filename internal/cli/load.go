@@ -21,6 +21,7 @@ import (
 // loaded is some traces, and the sources that stay open for reading their raw events.
 type loaded struct {
 	traces   []*model.Trace
+	scene    *timeline.Scene
 	inputs   outfile.Inputs
 	sessions []*loaders.Session
 }
@@ -63,7 +64,7 @@ func (a *app) loadEach(ctx context.Context, args []string, shaping *Shaping) (l 
 		return nil, l.tooMany()
 	}
 	for i := range l.traces {
-		if err := shaping.apply(ctx, l.traces[i:i+1]); err != nil {
+		if _, err := shaping.build(ctx, l.traces[i:i+1]); err != nil {
 			l.close()
 			return nil, err
 		}
@@ -104,7 +105,7 @@ func (a *app) loadSources(ctx context.Context, sources []loaders.Source, shaping
 		}
 	}
 	if err == nil {
-		err = shaping.apply(ctx, l.traces)
+		l.scene, err = shaping.build(ctx, l.traces)
 	}
 	if err != nil {
 		l.close()
@@ -165,7 +166,6 @@ func tuneCollector() {
 // placed is traces on one axis, and the range of it that the user chose.
 type placed struct {
 	*loaded
-	parts  []timeline.Part
 	within model.Range
 }
 
@@ -181,10 +181,7 @@ func (a *app) onOneAxis(ctx context.Context, args []string, shaping *Shaping, wi
 	}
 	defer l.close()
 	p := placed{loaded: l}
-	if p.parts, err = shaping.place(l.traces); err != nil {
-		return err
-	}
-	if p.within, err = within.on(commonAxis(p.parts)); err != nil {
+	if p.within, err = within.on(commonAxis(p.scene.Parts)); err != nil {
 		return err
 	}
 	return use(p)

@@ -29,12 +29,9 @@ func (a *app) reportCommand() *cobra.Command {
 				return err
 			}
 			go paint.WarmFonts()
+			shaping.drawsTimeline = true
 			return a.onOneAxis(cmd.Context(), args, &shaping, within, func(p placed) error {
-				scene, err := shaping.compose(cmd.Context(), p.traces, p.parts)
-				if err != nil {
-					return err
-				}
-				request := report.Request{Scene: scene, Range: p.within, Palette: palette, Clock: clock, Thresholds: a.settings.Thresholds}
+				request := report.Request{Scene: p.scene, Range: p.within, Palette: palette, Clock: clock, Thresholds: a.settings.Thresholds}
 				return report.Save(cmd.Context(), output, p.inputs, request)
 			})
 		},

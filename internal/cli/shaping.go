@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -24,7 +23,8 @@ type Shaping struct {
 	Align    string      // a timeline.Alignment
 	Replicas []string    // the only ones to use, of a source that holds several
 
-	offsets []time.Duration
+	offsets       []time.Duration
+	drawsTimeline bool // otherwise no track is built
 }
 
 // Offsets returns how far to move each trace on after it is aligned, in the order of the sources.
@@ -71,77 +71,24 @@ func (s *Shaping) axisFlags(cmd *cobra.Command) {
 	offer(cmd, "align", "auto", "wall", "start")
 }
 
-// apply makes the pairs and pauses that were asked for, in place.
-func (s *Shaping) apply(ctx context.Context, traces []*model.Trace) error {
-	for _, reshape := range analysis.Reshapings(s.Pairs, s.Pauses) {
-		err := forAny(traces, func(i int) error {
-			changed, err := reshape(ctx, traces[i])
-			if err == nil {
-				traces[i] = changed
-			}
-			return err
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// forAny tries a flag on every trace, and fails if it suits none: of two formats on one axis, it may be meant for one.
-func forAny(traces []*model.Trace, try func(i int) error) error {
-	var problems []error
-	for i, trace := range traces {
-		if err := try(i); err != nil {
-			problems = append(problems, fmt.Errorf("%s: %w", trace.Name, err))
-		}
-	}
-	if len(problems) < len(traces) {
-		return nil
-	}
-	return errors.Join(problems...)
-}
-
-// place puts traces on one axis.
-func (s *Shaping) place(traces []*model.Trace) ([]timeline.Part, error) {
+// build makes the scene that the flags ask for, and replaces the traces by their reshaped copies.
+func (s *Shaping) build(ctx context.Context, traces []*model.Trace) (*timeline.Scene, error) {
 	if len(s.offsets) > len(traces) {
 		return nil, fmt.Errorf("--offset has %d times, but there are only %d traces", len(s.offsets), len(traces))
 	}
-	return timeline.Align(traces, timeline.Alignment(s.Align), s.Offsets())
-}
-
-// compose builds the scene of traces that have been placed.
-func (s *Shaping) compose(ctx context.Context, traces []*model.Trace, parts []timeline.Part) (*timeline.Scene, error) {
-	picks := make([]timeline.Picks, len(traces))
-	for n, id := range slices.Concat(s.Tracks, s.Derived) {
-		err := forAny(traces, func(i int) error {
-			if len(traces) > 1 { // with one, Compose says what is wrong
-				if _, err := analysis.Tracks(ctx, traces[i], id); err != nil {
-					return err
-				}
-			}
-			if n < len(s.Tracks) {
-				picks[i].Only = append(picks[i].Only, id)
-			} else {
-				picks[i].Shown = append(picks[i].Shown, id)
-			}
-			return nil
-		})
-		if err != nil {
-			return nil, err
-		}
+	spec := timeline.Spec{Alignment: timeline.Alignment(s.Align), Shared: true}
+	picks := timeline.Picks{Only: s.Tracks, Shown: s.Derived, Quick: !s.drawsTimeline}
+	for _, trace := range traces {
+		spec.Inputs = append(spec.Inputs, timeline.Input{Trace: trace, Pairs: s.Pairs, Pauses: s.Pauses, Picks: picks})
 	}
-	for i, trace := range traces {
-		if len(s.Tracks) > 0 && len(picks[i].Only) == 0 {
-			for _, track := range trace.Tracks {
-				picks[i].Hidden = append(picks[i].Hidden, track.ID)
-			}
-			for _, source := range trace.TrackSources {
-				picks[i].Hidden = append(picks[i].Hidden, source.ID)
-			}
-		}
+	for i, offset := range s.Offsets() {
+		spec.Inputs[i].Offset = offset
 	}
-	return timeline.Compose(ctx, parts, picks)
+	scene, err := timeline.Build(ctx, spec)
+	for i, part := range scene.Parts {
+		traces[i] = part.Trace
+	}
+	return scene, err
 }
 
 // lookFlags adds the flags that override settings, which are read through the config.

@@ -43,11 +43,6 @@ type Film struct {
 
 // SaveGIF writes a film that loops. It refuses to replace one of the inputs.
 func SaveGIF(ctx context.Context, path string, inputs outfile.Inputs, film Film, page Page) error {
-	return outfile.Write(path, inputs, func(w io.Writer) error { return EncodeGIF(ctx, w, film, page) })
-}
-
-// EncodeGIF paints a film and writes it out.
-func EncodeGIF(ctx context.Context, w io.Writer, film Film, page Page) error {
 	if page.Size.Y == 0 {
 		page.Size.Y = max(page.Size.X/2, minSide)
 	}
@@ -84,7 +79,7 @@ func EncodeGIF(ctx context.Context, w io.Writer, film Film, page Page) error {
 		copy(shown, raster.Image.Pix)
 	}
 	animation.Delay[len(instants)-1] = closingFrame
-	return gif.EncodeAll(w, animation)
+	return outfile.Write(path, inputs, func(w io.Writer) error { return gif.EncodeAll(w, animation) })
 }
 
 // instants are those of every snapshot in the range or, if they are too many, spread evenly over their time.

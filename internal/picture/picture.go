@@ -74,12 +74,7 @@ func Save(path string, inputs outfile.Inputs, drawing Drawing, page Page) error 
 	if err != nil {
 		return err
 	}
-	return outfile.Write(path, inputs, func(w io.Writer) error { return Encode(w, format, drawing, page) })
-}
-
-// Encode paints a drawing and writes it out.
-func Encode(w io.Writer, format Format, drawing Drawing, page Page) error {
-	return encode(w, format, drawing, page, math.MaxInt)
+	return outfile.Write(path, inputs, func(w io.Writer) error { return encode(w, format, drawing, page, math.MaxInt) })
 }
 
 // Compact returns a drawing as SVG, or as a finer PNG if it has so much detail that pixels take less room than shapes.
@@ -90,7 +85,7 @@ func Compact(drawing Drawing, page Page) (mediaType string, data []byte, err err
 		return "image/svg+xml", out.Bytes(), err
 	}
 	page.Size, page.Scale = page.Size.Mul(3).Div(2), 1.5*page.Scale
-	err = Encode(&out, PNG, drawing, page)
+	err = encode(&out, PNG, drawing, page, 0)
 	return "image/png", out.Bytes(), err
 }
 
@@ -106,7 +101,7 @@ func encode(w io.Writer, format Format, drawing Drawing, page Page, largestSVG i
 	var surface encoder
 	switch format {
 	case PNG:
-		surface = newPNG(size)
+		surface = &pngSurface{paint.Raster{Image: image.NewRGBA(image.Rectangle{Max: size})}}
 	case SVG:
 		surface = newSVG(size, drawing.title, largestSVG)
 	case PDF:
@@ -126,12 +121,6 @@ type encoder interface {
 }
 
 type pngSurface struct{ paint.Raster }
-
-func newPNG(size image.Point) *pngSurface {
-	surface := &pngSurface{}
-	surface.Resize(size)
-	return surface
-}
 
 // encode favours speed: flat colour compresses well at any level.
 func (s *pngSurface) encode(w io.Writer) error {

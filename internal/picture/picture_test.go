@@ -44,7 +44,7 @@ func sample() Drawing {
 func encoded(t testing.TB, format Format, page Page) []byte {
 	t.Helper()
 	var out bytes.Buffer
-	if err := Encode(&out, format, sample(), page); err != nil {
+	if err := encode(&out, format, sample(), page, math.MaxInt); err != nil {
 		t.Fatal(err)
 	}
 	return out.Bytes()

@@ -42,9 +42,12 @@ func sample(pauses int) *model.Trace {
 
 func request(t *testing.T, traces ...*model.Trace) Request {
 	t.Helper()
-	parts, alignErr := timeline.Align(traces, timeline.AlignStart, nil)
-	scene, err := timeline.Compose(t.Context(), parts, make([]timeline.Picks, len(parts)))
-	if err = errors.Join(alignErr, err); err != nil {
+	spec := timeline.Spec{Alignment: timeline.AlignStart}
+	for _, trace := range traces {
+		spec.Inputs = append(spec.Inputs, timeline.Input{Trace: trace})
+	}
+	scene, err := timeline.Build(t.Context(), spec)
+	if err != nil {
 		t.Fatal(err)
 	}
 	return Request{Scene: scene, Range: model.Everything(), Palette: paint.Light()}

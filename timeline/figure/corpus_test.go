@@ -66,7 +66,7 @@ func drawTracks(t *testing.T, picture *painttest.Picture, trace *model.Trace) {
 		}
 	}
 	for _, picks := range []timeline.Picks{{}, suggested} {
-		scene, err := timeline.Compose(t.Context(), []timeline.Part{{Trace: trace}}, []timeline.Picks{picks})
+		scene, err := timeline.Build(t.Context(), timeline.Spec{Inputs: []timeline.Input{{Trace: trace, Picks: picks}}})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -69,7 +69,7 @@ func TestFiguresStayInsideAndKeepLabelsApart(t *testing.T) {
 	for _, scale := range []float64{1, 2} {
 		picture := painttest.New(image.Point{}, paint.Dark(), scale)
 		for n, subject := range subjects {
-			for _, view := range []View{histogramView(), mmuView(), oscilloscopeView(), pieView(), flameView()} {
+			for _, view := range []View{viewNamed("histogram"), viewNamed("mmu"), viewNamed("oscilloscope"), viewNamed("pie"), viewNamed("flame")} {
 				if !view.Applies(subject.Trace) || view.Name == "mmu" && subject.Trace.Duration == 0 {
 					continue
 				}
@@ -114,14 +114,14 @@ func TestEveryOfferedChoiceBuilds(t *testing.T) {
 func TestPresetsAreOfferedFirst(t *testing.T) {
 	trace := beatTrace(100)
 	trace.Presets = []model.Preset{{View: "histogram", Title: "Phases", Spans: []string{"phase", "never ran"}}}
-	picture, _ := painted(t, histogramView(), whole(trace, nil))
+	picture, _ := painted(t, viewNamed("histogram"), whole(trace, nil))
 	labelled(t, picture, "4 intervals in Phases")
 }
 
 func TestHistogramBinsMatchAScan(t *testing.T) {
 	trace := collectorTrace(3000, model.Millisecond)
 	for _, set := range []choices{nil, {"lengths": "linear"}, {"zoom": "p90"}, {"zoom": "700us..2ms", "lengths": "log"}} {
-		h, sum := built(t, histogramView(), whole(trace, set)).(*histogram), 0
+		h, sum := built(t, viewNamed("histogram"), whole(trace, set)).(*histogram), 0
 		for bin := range len(h.edges) + 1 {
 			want := 0
 			for _, pause := range trace.Pauses.In(model.Everything()) {
@@ -142,7 +142,7 @@ func TestHistogramBinsMatchAScan(t *testing.T) {
 func TestHistogramShowsAndListsALoneOutlier(t *testing.T) {
 	trace := collectorTrace(100_000, model.Millisecond)
 	for tone, set := range map[model.Tone]choices{model.ToneFull: nil, model.ToneMuted: {"zoom": "0..100ms"}} {
-		picture, probe := painted(t, histogramView(), whole(trace, set))
+		picture, probe := painted(t, viewNamed("histogram"), whole(trace, set))
 		pixels := belowLegend(picture, tone)
 		if len(pixels) < 9 {
 			t.Fatalf("%v: the outlier has %d pixels", set, len(pixels))
@@ -159,8 +159,8 @@ func TestHistogramShowsAndListsALoneOutlier(t *testing.T) {
 
 func TestHistogramZoomsFromItsAxis(t *testing.T) {
 	trace := collectorTrace(1000, model.Millisecond)
-	picture, probe := painted(t, histogramView(), whole(trace, nil))
-	h := built(t, histogramView(), whole(trace, probe(labelled(t, picture, "500 µs")).Set)).(*histogram)
+	picture, probe := painted(t, viewNamed("histogram"), whole(trace, nil))
+	h := built(t, viewNamed("histogram"), whole(trace, probe(labelled(t, picture, "500 µs")).Set)).(*histogram)
 	if h.lengths.low > 4e5 || h.lengths.high < 6e5 || h.lengths.high > 5e6 {
 		t.Errorf("zoomed to %v", h.lengths)
 	}
@@ -169,7 +169,7 @@ func TestHistogramZoomsFromItsAxis(t *testing.T) {
 func TestMMULeadsToTheWorstWindow(t *testing.T) {
 	const ms = model.Millisecond
 	trace := pausesAt(1000*ms, model.Range{From: 100 * ms, To: 110 * ms}, model.Range{From: 500 * ms, To: 510 * ms}, model.Range{From: 590 * ms, To: 600 * ms})
-	picture, probe := painted(t, mmuView(), whole(trace, nil))
+	picture, probe := painted(t, viewNamed("mmu"), whole(trace, nil))
 	labelled(t, picture, "97.0%")
 	hit := probe(image.Pt(labelled(t, picture, "100 ms").X, 200))
 	if *hit.Place != (model.Range{From: 500 * ms, To: 600 * ms}) || hit.Tip[0] != "80.0% of the worst 100 ms" {
@@ -178,7 +178,7 @@ func TestMMULeadsToTheWorstWindow(t *testing.T) {
 }
 
 func TestOscilloscopeMakesAColumnAndShowsTheLateTask(t *testing.T) {
-	picture, probe := painted(t, oscilloscopeView(), whole(beatTrace(20_000), nil))
+	picture, probe := painted(t, viewNamed("oscilloscope"), whole(beatTrace(20_000), nil))
 	labelled(t, picture, "Strips of 2 ms")
 	column := belowLegend(picture, model.Category(0))
 	left := slices.MinFunc(column, func(a, b image.Point) int { return a.X - b.X }).X
@@ -196,7 +196,7 @@ func TestOscilloscopeMakesAColumnAndShowsTheLateTask(t *testing.T) {
 }
 
 func TestOscilloscopeWrapsAcrossStrips(t *testing.T) {
-	picture, _ := painted(t, oscilloscopeView(), whole(pausesAt(400, model.Range{From: 75, To: 225}), choices{"period": "100ns"}))
+	picture, _ := painted(t, viewNamed("oscilloscope"), whole(pausesAt(400, model.Range{From: 75, To: 225}), choices{"period": "100ns"}))
 	share := float64(len(belowLegend(picture, model.ToneGC))) / (806 * 330)
 	if share < 0.36 || share > 0.39 {
 		t.Errorf("a pause of 37.5%% fills %.3f of the plot", share)
@@ -205,7 +205,7 @@ func TestOscilloscopeWrapsAcrossStrips(t *testing.T) {
 
 func TestPieWedgesAreTrueAndOthersOpen(t *testing.T) {
 	trace := collectorTrace(2000, model.Millisecond)
-	picture, probe := painted(t, pieView(), whole(trace, nil))
+	picture, probe := painted(t, viewNamed("pie"), whole(trace, nil))
 	groups, drawn := analysis.MeasureGroups(trace.Pauses, model.Everything(), analysis.ByName), 0
 	for _, group := range groups {
 		drawn += len(belowLegend(picture, group.Tone))
@@ -219,8 +219,8 @@ func TestPieWedgesAreTrueAndOthersOpen(t *testing.T) {
 			t.Errorf("%s lists %d of %d", group.Name, members.Len, group.Count)
 		}
 	}
-	picture, probe = painted(t, pieView(), whole(manyNamesTrace(60), nil))
-	picture, _ = painted(t, pieView(), whole(manyNamesTrace(60), probe(labelled(t, picture, "Others (50)")).Set))
+	picture, probe = painted(t, viewNamed("pie"), whole(manyNamesTrace(60), nil))
+	picture, _ = painted(t, viewNamed("pie"), whole(manyNamesTrace(60), probe(labelled(t, picture, "Others (50)")).Set))
 	if labelled(t, picture, "handler <10>"); slices.ContainsFunc(picture.Labels, func(l painttest.Label) bool { return strings.Contains(l.Text, "<9>") }) {
 		t.Error("a large wedge is among the others")
 	}
@@ -228,17 +228,17 @@ func TestPieWedgesAreTrueAndOthersOpen(t *testing.T) {
 
 func TestFlameFollowsSelectionZoomAndSearch(t *testing.T) {
 	trace := profileTrace()
-	picture, probe := painted(t, flameView(), whole(trace, choices{"find": "LEX"}))
+	picture, probe := painted(t, viewNamed("flame"), whole(trace, choices{"find": "LEX"}))
 	labelled(t, picture, "found in 90.0%")
 	hit := probe(labelled(t, picture, "parse"))
 	if !slices.Contains(hit.Tip, "By itself\t10.0% · 10 ms") || hit.Set["zoom"] != "Main.main;Parser.parse" {
 		t.Fatalf("parse gives %v, %v", hit.Tip, hit.Set)
 	}
-	picture, probe = painted(t, flameView(), whole(trace, hit.Set))
+	picture, probe = painted(t, viewNamed("flame"), whole(trace, hit.Set))
 	if _, shown := picture.Find("eval"); shown || probe(labelled(t, picture, "parse")).Set["zoom"] != "Main.main" {
 		t.Error("zooming in or out failed")
 	}
-	picture, _ = painted(t, flameView(), Subject{Trace: trace, Range: model.Range{From: 50 * model.Millisecond, To: model.Second}, Set: choices{"from": "callees"}})
+	picture, _ = painted(t, viewNamed("flame"), Subject{Trace: trace, Range: model.Range{From: 50 * model.Millisecond, To: model.Second}, Set: choices{"from": "callees"}})
 	if labelled(t, picture, "50 samples"); labelled(t, picture, "80.0% · 40 ms").Y != labelled(t, picture, "lex").Y {
 		t.Error("lex is not at the top with 40 of 50 samples")
 	}
@@ -247,7 +247,7 @@ func TestFlameFollowsSelectionZoomAndSearch(t *testing.T) {
 // BenchmarkMillionPauses times building each figure, and painting it at the size of a tab and of a screen.
 func BenchmarkMillionPauses(b *testing.B) {
 	subject := whole(collectorTrace(1_000_000, model.Millisecond), nil)
-	for _, view := range []View{histogramView(), mmuView(), oscilloscopeView(), pieView()} {
+	for _, view := range []View{viewNamed("histogram"), viewNamed("mmu"), viewNamed("oscilloscope"), viewNamed("pie")} {
 		b.Run(view.Name+"/build", func(b *testing.B) {
 			for b.Loop() {
 				built(b, view, subject)
@@ -264,4 +264,9 @@ func BenchmarkMillionPauses(b *testing.B) {
 			})
 		}
 	}
+}
+
+func viewNamed(name string) View {
+	views := Views()
+	return views[slices.IndexFunc(views, func(view View) bool { return view.Name == name })]
 }

@@ -36,11 +36,6 @@ type flameNode struct {
 	children      []int32 // the largest first
 }
 
-func flameView() View {
-	applies := func(trace *model.Trace) bool { return trace.Profile != nil }
-	return View{Name: "flame", Title: "Flame graph", Tab: "Profiles", Applies: applies, Build: buildFlame}
-}
-
 func buildFlame(ctx context.Context, subject Subject) (Figure, error) {
 	f := &panels{settings: settings{set: subject.Set}}
 	inverted := f.pick("from", "From", "callers", "callees") == "callees"
@@ -48,10 +43,7 @@ func buildFlame(ctx context.Context, subject Subject) (Figure, error) {
 	if find == findNothing {
 		find = ""
 	}
-	for _, side := range []*Subject{&subject, subject.Other} {
-		if side == nil {
-			continue
-		}
+	for _, side := range subject.sides() {
 		if side.Trace.Profile == nil {
 			return nil, missing(side.Trace, "time profile", model.ProfileFeature)
 		}

@@ -18,11 +18,7 @@ const (
 	heapProfile
 )
 
-// heapView shows the heap at the cursor.
-func heapView() View {
-	return View{Name: "heap", Title: "Heap map", Tab: "Heap map", FollowsCursor: true, Single: true, Applies: hasHeapMap, Build: buildHeap}
-}
-
+// heapFigure shows the heap at the cursor.
 type heapFigure struct {
 	heapChoice
 	layout  int

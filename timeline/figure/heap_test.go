@@ -114,7 +114,7 @@ func tilePixels(probe Prober, area image.Rectangle) map[string]image.Rectangle {
 func TestHeapTilesLieWhereHoverSaysAndFollowTheCursor(t *testing.T) {
 	for at, want := range map[model.Time][]int32{15: {0, 0, 3, 3, 3, 0, 0, 1}, 20: {2, 0, 3, 3, 3, 0, 0, 0}} {
 		c, picture := heapCanvas(image.Pt(560, 130), 1)
-		probe := buildHeapFigure(t, heapView(), knownHeap(), at, nil).Paint(c, picture.Rect)
+		probe := buildHeapFigure(t, viewNamed("heap"), knownHeap(), at, nil).Paint(c, picture.Rect)
 		boxes := tilePixels(probe, picture.Rect)
 		inks := []color.NRGBA{c.Grid, c.Tone(model.ToneEden), c.Tone(model.ToneOld), c.Tone(model.ToneHumongous)}
 		for tile, kind := range want {
@@ -140,7 +140,7 @@ func TestHeapTilesLieWhereHoverSaysAndFollowTheCursor(t *testing.T) {
 }
 
 func TestHeapComparisonMarksTheChangedTiles(t *testing.T) {
-	compared := buildHeapFigure(t, heapView(), knownHeap(), 25, map[string]string{"layout": "before and after"}).(*heapFigure)
+	compared := buildHeapFigure(t, viewNamed("heap"), knownHeap(), 25, map[string]string{"layout": "before and after"}).(*heapFigure)
 	if want := []bool{0: true, 7: true}; !slices.Equal(compared.changed, want) {
 		t.Errorf("changed: %v", compared.changed)
 	}
@@ -155,7 +155,7 @@ func TestHeapComparisonMarksTheChangedTiles(t *testing.T) {
 
 func TestHeapHistoryLeadsToItsRows(t *testing.T) {
 	c, picture := heapCanvas(image.Pt(400, 200), 1)
-	probe := buildHeapFigure(t, heapHistoryView(), knownHeap(), 0, nil).Paint(c, picture.Rect)
+	probe := buildHeapFigure(t, viewNamed("heap-history"), knownHeap(), 0, nil).Paint(c, picture.Rect)
 	box := tilePixels(probe, picture.Rect)["Region 7"]
 	top, bottom := box.Min, box.Max.Sub(image.Pt(1, 1))
 	if probe(top).Place.From != 10 || picture.RGBAAt(top.X, top.Y) != color.RGBA(c.Tone(model.ToneEden)) ||
@@ -170,9 +170,9 @@ func TestHeapViewsStayInsideAnyArea(t *testing.T) {
 		for _, set := range []map[string]string{
 			{}, {"stream": "age"}, {"layout": "before and after", "stream": "fill"}, {"layout": "profile"}, {"events": "all"}, {"events": "After", "stream": "age"},
 		} {
-			view := heapView()
+			view := viewNamed("heap")
 			if set["events"] != "" {
-				view = heapHistoryView()
+				view = viewNamed("heap-history")
 			}
 			built := buildHeapFigure(t, view, trace, 3*model.Second, set)
 			for i, size := range []image.Point{{0, 0}, {30, 30}, {70, 400}, {400, 60}, {260, 260}, {900, 170}, {520, 520}, {1100, 90}} {
@@ -197,7 +197,7 @@ func TestHeapViewsSayWhatIsWrong(t *testing.T) {
 		"use kind, fill":     {Trace: churningHeap(8, 2), Set: map[string]string{"stream": "colour"}},
 		"select a wider one": {Trace: knownHeap(), Range: model.Range{From: 11, To: 12}},
 	} {
-		if _, err := heapHistoryView().Build(t.Context(), subject); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := viewNamed("heap-history").Build(t.Context(), subject); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -208,7 +208,7 @@ func BenchmarkHeapScrub(b *testing.B) {
 	for tiles, pauses := range map[int]int{4096: 5000, 32768: 500} {
 		trace, random := churningHeap(tiles, pauses), rand.New(rand.NewPCG(3, 4))
 		seek := func(b *testing.B) Figure {
-			return buildHeapFigure(b, heapView(), trace, model.Time(random.Int64N(int64(trace.Duration))), nil)
+			return buildHeapFigure(b, viewNamed("heap"), trace, model.Time(random.Int64N(int64(trace.Duration))), nil)
 		}
 		b.Run(fmt.Sprint("seek/", tiles), func(b *testing.B) {
 			for b.Loop() {
@@ -225,7 +225,7 @@ func BenchmarkHeapScrub(b *testing.B) {
 		b.Run(fmt.Sprint("history/", tiles), func(b *testing.B) {
 			c, picture := heapCanvas(image.Pt(1920, 1080), 1)
 			for b.Loop() {
-				buildHeapFigure(b, heapHistoryView(), trace, 0, nil).Paint(c, picture.Rect)
+				buildHeapFigure(b, viewNamed("heap-history"), trace, 0, nil).Paint(c, picture.Rect)
 			}
 		})
 	}

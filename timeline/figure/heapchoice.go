@@ -7,8 +7,6 @@ import (
 	"fermata/model"
 )
 
-func hasHeapMap(trace *model.Trace) bool { return trace.HeapMap.Len() > 0 }
-
 // heapChoice is the space and the stream that a heap view shows.
 type heapChoice struct {
 	settings

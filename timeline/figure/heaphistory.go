@@ -20,11 +20,7 @@ const (
 	maxEventOptions   = 40
 )
 
-// heapHistoryView draws tiles across and events down.
-func heapHistoryView() View {
-	return View{Name: "heap-history", Title: "Heap history", Tab: "Heap map", Single: true, Applies: hasHeapMap, Build: buildHeapHistory}
-}
-
+// heapHistory draws tiles across and events down.
 type heapHistory struct {
 	heapChoice
 	events  int   // in the range

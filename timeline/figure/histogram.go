@@ -21,18 +21,14 @@ type histogram struct {
 	lengths   scale
 	logCounts bool
 	edges     []model.Time // bin b holds the lengths from edges[b-1] up to edges[b]
-	sides     []tally
+	sides     []histogramSide
 }
 
-// tally is one subject's part of a histogram.
-type tally struct {
+// histogramSide is one subject's part of a histogram.
+type histogramSide struct {
 	*population
 	stats  analysis.Stats
 	counts [][maxColours]int // by bin and category
-}
-
-func histogramView() View {
-	return View{Name: "histogram", Title: "Histogram", Overlays: true, Applies: analysis.HasIntervals, Build: buildHistogram}
 }
 
 func buildHistogram(ctx context.Context, subject Subject) (Figure, error) {
@@ -45,7 +41,7 @@ func buildHistogram(ctx context.Context, subject Subject) (Figure, error) {
 	for _, p := range populations {
 		p.classify(byCause, maxColours)
 		stats := analysis.Measure(p.list, p.within)
-		if h.sides = append(h.sides, tally{population: p, stats: stats}); stats.Count > 0 {
+		if h.sides = append(h.sides, histogramSide{population: p, stats: stats}); stats.Count > 0 {
 			all.Count, all.Min, all.Max = max(all.Count, stats.Count), min(all.Min, stats.Min), max(all.Max, stats.Max)
 			all.P50, all.P90, all.P99 = max(all.P50, stats.P50), max(all.P90, stats.P90), max(all.P99, stats.P99)
 		}
@@ -111,7 +107,7 @@ func roundDigits(value float64, digits int) float64 {
 }
 
 // fill finds each member's bin from a table by the leading bits of its length, and seldom has to step further.
-func (t *tally) fill(edges []model.Time) {
+func (t *histogramSide) fill(edges []model.Time) {
 	const keptBits, mantissaBits, bias = 9, 52, 1023
 	lowest := edges[0]
 	key := func(length model.Time) int {
@@ -138,7 +134,7 @@ func (t *tally) fill(edges []model.Time) {
 	}
 }
 
-func (t *tally) total(bin int) (sum int) {
+func (t *histogramSide) total(bin int) (sum int) {
 	for _, count := range t.counts[bin] {
 		sum += count
 	}

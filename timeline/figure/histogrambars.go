@@ -14,7 +14,7 @@ func (h *histogram) Paint(c *paint.Canvas, area image.Rectangle) Prober {
 	if cramped(c, area) {
 		return noHit
 	}
-	if !slices.ContainsFunc(h.sides, func(side tally) bool { return side.count() > 0 }) {
+	if !slices.ContainsFunc(h.sides, func(side histogramSide) bool { return side.count() > 0 }) {
 		paintMessage(c, area, "Nothing starts in this range")
 		return noHit
 	}
@@ -69,7 +69,7 @@ func (h *histogram) paintHeading(c *paint.Canvas, area image.Rectangle) image.Re
 	}
 	var keys []paint.Key
 	for i, side := range h.sides {
-		keys = append(keys, paint.Key{Name: side.label + " (" + model.Count(side.count()).String() + ")", Tone: sideTone(i)})
+		keys = append(keys, paint.Key{Name: side.label + " (" + model.Count(side.count()).String() + ")", Tone: model.Category(i)})
 	}
 	return paintHeading(c, area, "Share of "+first.noun(), "by length", keys)
 }
@@ -94,7 +94,7 @@ func (h *histogram) heightScale(c *paint.Canvas, height int) scale {
 	return s
 }
 
-func (h *histogram) weight(side tally, count int) float64 {
+func (h *histogram) weight(side histogramSide, count int) float64 {
 	if len(h.sides) > 1 {
 		return float64(count) / float64(max(side.count(), 1))
 	}
@@ -105,7 +105,7 @@ func (h *histogram) weight(side tally, count int) float64 {
 func (h *histogram) slots(c *paint.Canvas, plot image.Rectangle) (slots []image.Rectangle, inner image.Rectangle) {
 	slots, inner = make([]image.Rectangle, len(h.edges)+1), plot
 	used := func(bin int) bool {
-		return slices.ContainsFunc(h.sides, func(side tally) bool { return side.total(bin) > 0 })
+		return slices.ContainsFunc(h.sides, func(side histogramSide) bool { return side.total(bin) > 0 })
 	}
 	if used(0) {
 		slots[0] = image.Rect(plot.Min.X+c.Px(2), plot.Min.Y, plot.Min.X+c.Px(22), plot.Max.Y)
@@ -127,7 +127,7 @@ func (h *histogram) paintBin(c *paint.Canvas, bin int, slot image.Rectangle, hei
 	if slot.Dx() >= c.Px(4) {
 		slot.Min.X += c.Px(1)
 	}
-	bar := func(side tally, count int) image.Rectangle {
+	bar := func(side histogramSide, count int) image.Rectangle {
 		height := max(int(math.Round(heights.fraction(h.weight(side, count))*float64(slot.Dy()))), c.Px(3))
 		return image.Rect(slot.Min.X, slot.Max.Y-height*min(count, 1), slot.Max.X, slot.Max.Y)
 	}
@@ -135,7 +135,7 @@ func (h *histogram) paintBin(c *paint.Canvas, bin int, slot image.Rectangle, hei
 	switch {
 	case len(h.sides) > 1:
 		for i, side := range h.sides {
-			r, ink := bar(side, side.total(bin)), c.Tone(sideTone(i))
+			r, ink := bar(side, side.total(bin)), c.Tone(model.Category(i))
 			c.Rect(r, paint.Translucent(ink, 0x80))
 			r.Max.Y = min(r.Min.Y+c.Px(2), r.Max.Y)
 			c.Rect(r, ink)
@@ -172,9 +172,9 @@ func (h *histogram) paintBin(c *paint.Canvas, bin int, slot image.Rectangle, hei
 func (h *histogram) paintPercentiles(c *paint.Canvas, side int, inner image.Rectangle, slots []image.Rectangle, row *labelRow) (hits []Hit) {
 	t, ink := h.sides[side], c.Ink
 	if len(h.sides) > 1 {
-		ink = paint.Mix(c.Tone(sideTone(side)), c.Ink, 0.25)
+		ink = paint.Mix(c.Tone(model.Category(side)), c.Ink, 0.25)
 	}
-	for _, mark := range []struct {
+	for i, mark := range []struct {
 		name, meaning string
 		length        model.Time
 		least         int // with fewer members it would be the maximum again
@@ -196,7 +196,7 @@ func (h *histogram) paintPercentiles(c *paint.Canvas, side int, inner image.Rect
 		}
 		paintDashes(c, x, inner.Min.Y, inner.Max.Y-c.Px(5), paint.Translucent(ink, 0xa0))
 		hit := Hit{Tip: []string{mark.meaning + " " + mark.length.String()}}
-		if mark.name == "max" && side == 0 {
+		if i == 0 && side == 0 { // the maximum
 			hit.Place = new(t.list.At(t.stats.Longest).Range)
 		} else {
 			hit.Members = t.members(func(member model.Interval) bool { return member.Length() >= mark.length })

@@ -26,13 +26,6 @@ type mmuCurve struct {
 	points  []analysis.Utilisation
 }
 
-func mmuView() View {
-	applies := func(trace *model.Trace) bool {
-		return !trace.Untimed && (trace.Stops.Len() > 0 || trace.Stops == nil && trace.Spans != nil)
-	}
-	return View{Name: "mmu", Title: "Utilisation", Overlays: true, Applies: applies, Build: buildMMU}
-}
-
 func buildMMU(ctx context.Context, subject Subject) (Figure, error) {
 	f := &mmuFigure{settings: settings{set: subject.Set}, windows: scale{model.UnitDuration, math.Inf(1), 0, true}}
 	populations, err := f.populations(ctx, subject, "mmu", true)
@@ -142,7 +135,7 @@ func (f *mmuFigure) tone(curve int) model.Tone {
 	if len(f.curves) == 1 {
 		return model.ToneRunning
 	}
-	return sideTone(curve)
+	return model.Category(curve)
 }
 
 func (f *mmuFigure) paintHeading(c *paint.Canvas, area image.Rectangle) image.Rectangle {

@@ -26,11 +26,6 @@ type scope struct {
 	comment string     // on where the period came from
 }
 
-func oscilloscopeView() View {
-	applies := func(trace *model.Trace) bool { return !trace.Untimed && analysis.HasIntervals(trace) }
-	return View{Name: "oscilloscope", Title: "Oscilloscope", Applies: applies, Build: buildOscilloscope}
-}
-
 func buildOscilloscope(ctx context.Context, subject Subject) (Figure, error) {
 	f := &panels{settings: settings{set: subject.Set}}
 	populations, err := f.populations(ctx, subject, "oscilloscope", true)

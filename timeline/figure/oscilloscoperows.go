@@ -184,19 +184,13 @@ func (w *sweep) paintRows(c *paint.Canvas) {
 		}
 		top, bottom := top+height*(n%w.lanes)/w.lanes, top+height*(n%w.lanes+1)/w.lanes
 		lane := looks[n*w.cells:][:w.cells]
-		for from := 0; from < len(lane); {
-			to := from + 1
-			for to < len(lane) && lane[to] == lane[from] {
-				to++
+		for from, to := range paint.Stretches(lane, 0) {
+			right := to * w.cell
+			if to < len(lane) && lane[to] == 0 { // a lone cell spreads, to be seen
+				right = min(max(right, from*w.cell+narrowest), w.plot.Dx())
 			}
-			if look := lane[from]; look != 0 {
-				right := to * w.cell
-				if to < len(lane) && lane[to] == 0 { // a lone cell spreads, to be seen
-					right = min(max(right, from*w.cell+narrowest), w.plot.Dx())
-				}
-				c.Rect(image.Rect(w.plot.Min.X+from*w.cell, top, w.plot.Min.X+right, bottom), inks[look>>4][look&15])
-			}
-			from = to
+			ink := inks[lane[from]>>4][lane[from]&15]
+			c.Rect(image.Rect(w.plot.Min.X+from*w.cell, top, w.plot.Min.X+right, bottom), ink)
 		}
 	}
 }

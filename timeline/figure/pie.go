@@ -11,7 +11,6 @@ import (
 	"strconv"
 
 	"fermata/model"
-	"fermata/model/analysis"
 	"fermata/timeline/paint"
 )
 
@@ -35,10 +34,6 @@ type wedge struct {
 	category
 	first, end int
 	from, to   float64 // in turns, clockwise from the top
-}
-
-func pieView() View {
-	return View{Name: "pie", Title: "Pie", Applies: analysis.HasIntervals, Build: buildPie}
 }
 
 func buildPie(ctx context.Context, subject Subject) (Figure, error) {

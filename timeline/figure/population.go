@@ -13,10 +13,7 @@ import (
 	"fermata/timeline/paint"
 )
 
-const (
-	othersName = "Others"
-	stopsList  = "stops"
-)
+const stopsList = "stops"
 
 // population is the intervals that a figure is about: the members of a list from first up to end.
 type population struct {
@@ -32,10 +29,11 @@ type population struct {
 }
 
 type category struct {
-	name  string
-	tone  model.Tone
-	count int
-	total model.Time
+	name   string
+	tone   model.Tone
+	count  int
+	total  model.Time
+	others bool // it gathers several small ones
 }
 
 // chooseList offers the choice of intervals: the trace's presets for a view, then its own lists. With single set, it
@@ -118,14 +116,12 @@ func (s *settings) populations(ctx context.Context, subject Subject, view string
 		return nil, err
 	}
 	var all []*population
-	for _, side := range []*Subject{&subject, subject.Other} {
-		if side != nil {
-			p, err := newPopulation(ctx, *side, view, name)
-			if err != nil {
-				return nil, err
-			}
-			all = append(all, p)
+	for _, side := range subject.sides() {
+		p, err := newPopulation(ctx, side, view, name)
+		if err != nil {
+			return nil, err
 		}
+		all = append(all, p)
 	}
 	return all, nil
 }
@@ -167,9 +163,14 @@ func (p *population) classify(byCause bool, limit int) {
 		}
 		i += len(kinds)
 	}
-	p.paintGroups(groups, groupOf, byCause)
+	for kind, g := range slices.Backward(groupOf) { // a group has the tone that the timeline gives its first kind
+		groups[g].tone = p.list.Kinds[kind].Tone
+	}
 	var order []int
 	for g := range groups {
+		if byCause { // causes have no tones of their own
+			groups[g].tone = model.Category(g)
+		}
 		if groups[g].name = keys[g].Name; groups[g].count > 0 {
 			order = append(order, g)
 		}
@@ -191,17 +192,8 @@ func (p *population) classify(byCause bool, limit int) {
 	separateTones(p.categories)
 }
 
-// paintGroups gives each group the tone that the timeline gives its first kind. Causes have no tones of their own.
-func (p *population) paintGroups(groups []category, groupOf []int, byCause bool) {
-	for kind, g := range slices.Backward(groupOf) {
-		if groups[g].tone = p.list.Kinds[kind].Tone; byCause {
-			groups[g].tone = model.Category(g)
-		}
-	}
-}
-
 func merged(a, b category) category {
-	return category{othersName, model.ToneMuted, a.count + b.count, min(a.total+b.total, model.Forever)}
+	return category{"Others", model.ToneMuted, a.count + b.count, min(a.total+b.total, model.Forever), true}
 }
 
 // separateTones moves each category whose tone a larger one has taken to a free one, while there are any.
@@ -213,7 +205,7 @@ func separateTones(categories []category) {
 	spare := 0
 	for i := range categories {
 		c := &categories[i]
-		for taken[c.tone] && c.name != othersName && spare < model.Categories {
+		for taken[c.tone] && !c.others && spare < model.Categories {
 			if spare++; !wanted[model.Category(spare)] {
 				c.tone = model.Category(spare)
 			}
@@ -236,6 +228,3 @@ func (p *population) members(test func(model.Interval) bool) func(context.Contex
 		return analysis.Members(p.trace, p.list, p.within, test), nil
 	}
 }
-
-// sideTone is the colour of the first or second of two things compared.
-func sideTone(side int) model.Tone { return model.Category(side) }

@@ -1,6 +1,36 @@
 package figure
 
+import (
+	"fermata/model"
+	"fermata/model/analysis"
+)
+
 // Views lists every view, in the order of their tabs.
 func Views() []View {
-	return []View{histogramView(), mmuView(), oscilloscopeView(), pieView(), flameView(), heapView(), heapHistoryView()}
+	return []View{
+		{Name: "histogram", Title: "Histogram", Overlays: true, Applies: analysis.HasIntervals, Build: buildHistogram},
+		{Name: "mmu", Title: "Utilisation", Overlays: true, Applies: hasTimedStops, Build: buildMMU},
+		{Name: "oscilloscope", Title: "Oscilloscope", Applies: hasTimedIntervals, Build: buildOscilloscope},
+		{Name: "pie", Title: "Pie", Applies: analysis.HasIntervals, Build: buildPie},
+		{
+			Name: "flame", Title: "Flame graph", Tab: "Profiles", Feature: model.ProfileFeature,
+			Applies: hasProfile, Build: buildFlame,
+		}, {
+			Name: "heap", Title: "Heap map", Tab: "Heap map", Feature: model.HeapMapFeature,
+			FollowsCursor: true, Single: true, Applies: hasHeapMap, Build: buildHeap,
+		}, {
+			Name: "heap-history", Title: "Heap history", Tab: "Heap map", Feature: model.HeapMapFeature,
+			Single: true, Applies: hasHeapMap, Build: buildHeapHistory,
+		},
+	}
 }
+
+func hasTimedStops(trace *model.Trace) bool {
+	return !trace.Untimed && (trace.Stops.Len() > 0 || trace.Stops == nil && trace.Spans != nil)
+}
+
+func hasTimedIntervals(trace *model.Trace) bool {
+	return !trace.Untimed && analysis.HasIntervals(trace)
+}
+func hasProfile(trace *model.Trace) bool { return trace.Profile != nil }
+func hasHeapMap(trace *model.Trace) bool { return trace.HeapMap.Len() > 0 }

@@ -5,6 +5,7 @@ package paint
 import (
 	"image"
 	"image/color"
+	"iter"
 )
 
 // Run is the painted part of one column of pixels. Its ends may fall inside a pixel; it is empty unless Top < Bottom.
@@ -18,4 +19,20 @@ type Surface interface {
 	Columns(x int, runs []Run, c color.NRGBA)
 	// Text draws a label whose baseline starts at the given point.
 	Text(at image.Point, label *Label, c color.NRGBA)
+}
+
+// Stretches yields where each stretch of equal cells starts and ends, passing over the empty ones.
+func Stretches[T comparable](cells []T, empty T) iter.Seq2[int, int] {
+	return func(yield func(from, to int) bool) {
+		for from := 0; from < len(cells); {
+			to := from + 1
+			for to < len(cells) && cells[to] == cells[from] {
+				to++
+			}
+			if cells[from] != empty && !yield(from, to) {
+				return
+			}
+			from = to
+		}
+	}
 }

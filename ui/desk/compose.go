@@ -2,23 +2,13 @@ package desk
 
 import (
 	"context"
-	"errors"
 	"slices"
 
-	"fermata/internal/config"
 	"fermata/model"
 	"fermata/model/analysis"
 	"fermata/timeline"
 	"fermata/ui/task"
 )
-
-// sitting is a document as it was when a scene was asked for.
-type sitting struct {
-	doc         *Document
-	raw, shaped *model.Trace
-	unshaped    error
-	notes       config.Notes
-}
 
 // compose builds the scene again from the newest snapshots.
 func (d *Desk) compose() { d.composing.Run(d.sceneJob) }
@@ -34,37 +24,46 @@ func (d *Desk) showable() []*Document {
 }
 
 func (d *Desk) sceneJob() task.Job {
-	var sittings []sitting
-	var picks []timeline.Picks
-	var nudges []model.Time
-	for _, doc := range d.showable() {
-		s := sitting{doc: doc, raw: doc.Load.Trace, notes: doc.Notes}
-		if doc.shapedFor == s.raw {
-			s.shaped, s.unshaped = doc.shaped, doc.unshaped
-		} else if !doc.Settled {
-			s.notes = config.Notes{} // pairing reads every event, so it waits for the last snapshot
-		}
-		sittings, nudges = append(sittings, s), append(nudges, doc.Nudge)
-		picks = append(picks, timeline.Picks{Only: doc.only, Shown: doc.Notes.Shown, Hidden: doc.Notes.Hidden, Quick: !doc.Settled})
-	}
-	if len(sittings) == 0 {
+	docs := d.showable()
+	if len(docs) == 0 {
 		return nil
 	}
-	alignment := d.Alignment
+	spec := timeline.Spec{Alignment: d.Alignment}
+	var snapshots []*model.Trace
+	for _, doc := range docs {
+		spec.Inputs = append(spec.Inputs, doc.input())
+		snapshots = append(snapshots, doc.Load.Trace)
+	}
 	return func(ctx context.Context) func() {
-		var problems []error
-		traces := make([]*model.Trace, len(sittings))
-		for i := range sittings {
-			sittings[i].shape(ctx)
-			traces[i], problems = sittings[i].shaped, append(problems, sittings[i].unshaped)
+		for i, snapshot := range snapshots {
+			if spec.Inputs[i].Trace == nil {
+				spec.Inputs[i].Trace = analysis.Enrich(snapshot)
+			}
 		}
-		parts, misaligned := timeline.Align(traces, alignment, nudges)
-		scene, unbuilt := timeline.Compose(ctx, parts, picks)
+		scene, err := timeline.Build(ctx, spec)
 		return func() {
-			d.complain(errors.Join(append(problems, misaligned, unbuilt)...))
-			d.install(scene, sittings, picks)
+			for i, doc := range docs {
+				if !spec.Inputs[i].Quick {
+					doc.built, doc.builtFrom = spec.Inputs[i], snapshots[i]
+				}
+			}
+			d.complain(err)
+			d.install(scene, docs)
 		}
 	}
+}
+
+// input is the document's part of a spec. Its Trace is nil unless an earlier scene was built from the same snapshot.
+func (doc *Document) input() timeline.Input {
+	var input timeline.Input
+	if doc.builtFrom == doc.Load.Trace {
+		input = doc.built
+	} else if doc.Settled { // pairing reads every event, so it waits for the last snapshot
+		input = timeline.Input{Pairs: doc.Notes.Pairs, Pauses: doc.Notes.Pauses}
+	}
+	input.Offset = doc.Nudge
+	input.Picks = timeline.Picks{Only: doc.only, Shown: doc.Notes.Shown, Hidden: doc.Notes.Hidden, Quick: !doc.Settled}
+	return input
 }
 
 // complain tells of a problem once, however often a growing trace is composed again.
@@ -77,32 +76,15 @@ func (d *Desk) complain(problem error) {
 	}
 }
 
-// shape applies the user's pairs and pauses. Those that no longer fit the trace are passed over.
-func (s *sitting) shape(ctx context.Context) {
-	if s.shaped != nil {
-		return
-	}
-	s.shaped = analysis.Enrich(s.raw)
-	for _, reshape := range analysis.Reshapings(s.notes.Pairs, s.notes.Pauses) {
-		trace, err := reshape(ctx, s.shaped)
-		if s.unshaped = errors.Join(s.unshaped, err); err == nil {
-			s.shaped = trace
-		}
-	}
-}
-
-func (d *Desk) install(scene *timeline.Scene, sittings []sitting, picks []timeline.Picks) {
-	var docs, arrived []*Document
-	for i, s := range sittings {
-		if s.doc.closed {
+func (d *Desk) install(scene *timeline.Scene, docs []*Document) {
+	var arrived []*Document
+	for _, doc := range docs {
+		if doc.closed {
 			d.compose()
 			return
 		}
-		if docs = append(docs, s.doc); slices.Contains(d.Arriving, s.doc) {
-			arrived = append(arrived, s.doc)
-		}
-		if !picks[i].Quick {
-			s.doc.shapedFor, s.doc.shaped, s.doc.unshaped = s.raw, s.shaped, s.unshaped
+		if slices.Contains(d.Arriving, doc) {
+			arrived = append(arrived, doc)
 		}
 	}
 	change := Data | Viewport | Bookmarks

@@ -37,9 +37,8 @@ type Document struct {
 	order     int
 	batch     *batch
 	closed    bool
-	shapedFor *model.Trace // the snapshot from which shaped was made; nil when the notes have changed
-	shaped    *model.Trace
-	unshaped  error // why some of the notes are not in shaped
+	built     timeline.Input // as the last scene left it
+	builtFrom *model.Trace   // the snapshot behind built; nil when the notes have changed
 }
 
 // batch is the sources of one Open.

@@ -116,7 +116,8 @@ func (d *Desk) ResetTracks() {
 // Reshape sets which event types pair into spans, and which spans are the pauses, in the active trace.
 func (d *Desk) Reshape(pairs [][2]string, pauses []string) {
 	doc := d.Active()
-	doc.Notes.Pairs, doc.Notes.Pauses, doc.shapedFor = pairs, pauses, nil
+	doc.Notes.Pairs, doc.Notes.Pauses = pairs, pauses
+	doc.builtFrom = nil
 	d.remember(doc)
 	d.composing.Replace(d.sceneJob)
 }

@@ -2,9 +2,9 @@ package widgets
 
 import (
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/driver/desktop"
-	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/layout"
 	"fyne.io/fyne/v2/widget"
 )
 
@@ -33,12 +33,13 @@ func NewDock(main, panel fyne.CanvasObject, below bool, least float32) *Dock {
 	d := &Dock{main: main, panel: panel, below: below, least: least, Length: least}
 	d.divider = &divider{dock: d}
 	d.divider.ExtendBaseWidget(d.divider)
-	d.Container = &fyne.Container{Layout: dockLayout{d}, Objects: []fyne.CanvasObject{main, panel, d.divider}}
+	leastSize := func() fyne.Size { return fyne.NewSize(d.along(least+leastMainSide, leastMainSide)) }
+	d.Container = &fyne.Container{Layout: funcLayout{leastSize, d.place}, Objects: []fyne.CanvasObject{main, panel, d.divider}}
 	return d
 }
 
 // Arrange applies Length and Folded. It avoids Refresh, which would upload every texture again.
-func (d *Dock) Arrange() { d.Layout.Layout(nil, d.Size()) }
+func (d *Dock) Arrange() { d.place(d.Size()) }
 
 // along swaps a pair for a dock whose panel is below, so that one layout serves both.
 func (d *Dock) along(a, b float32) (float32, float32) {
@@ -58,14 +59,7 @@ func (d *Dock) Shown() float32 {
 	return float32(int(max(min(d.Length, whole-max(mainLeast, leastMainSide)), d.least)))
 }
 
-type dockLayout struct{ d *Dock }
-
-func (l dockLayout) MinSize([]fyne.CanvasObject) fyne.Size {
-	return fyne.NewSize(l.d.along(l.d.least+leastMainSide, leastMainSide))
-}
-
-func (l dockLayout) Layout(_ []fyne.CanvasObject, size fyne.Size) {
-	d := l.d
+func (d *Dock) place(size fyne.Size) {
 	whole, across := d.along(size.Width, size.Height)
 	edge := float32(int(whole - d.Shown()))
 	put := func(object fyne.CanvasObject, from, length float32) {
@@ -93,9 +87,9 @@ type divider struct {
 }
 
 func (v *divider) CreateRenderer() fyne.WidgetRenderer {
-	r := &dividerRenderer{dock: v.dock, line: canvas.NewRectangle(nil)}
-	r.Refresh()
-	return r
+	across, down := v.dock.along(dividerGrip/2, 0)
+	margins := layout.NewCustomPaddedLayout(down, down, across, across)
+	return widget.NewSimpleRenderer(container.New(margins, widget.NewSeparator()))
 }
 
 func (v *divider) Cursor() desktop.Cursor {
@@ -116,23 +110,3 @@ func (v *divider) Dragged(event *fyne.DragEvent) {
 }
 
 func (v *divider) DragEnd() {}
-
-type dividerRenderer struct {
-	dock *Dock
-	line *canvas.Rectangle
-}
-
-func (r *dividerRenderer) Destroy()                     {}
-func (r *dividerRenderer) MinSize() fyne.Size           { return fyne.Size{} }
-func (r *dividerRenderer) Objects() []fyne.CanvasObject { return []fyne.CanvasObject{r.line} }
-
-func (r *dividerRenderer) Refresh() {
-	r.line.FillColor = theme.Color(theme.ColorNameSeparator)
-	r.line.Refresh()
-}
-
-func (r *dividerRenderer) Layout(size fyne.Size) {
-	_, across := r.dock.along(size.Width, size.Height)
-	r.line.Move(fyne.NewPos(r.dock.along(dividerGrip/2, 0)))
-	r.line.Resize(fyne.NewSize(r.dock.along(1, across)))
-}

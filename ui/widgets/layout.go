@@ -30,29 +30,14 @@ func NewPanel(content fyne.CanvasObject) *Panel {
 
 // CreateRenderer implements fyne.Widget.
 func (p *Panel) CreateRenderer() fyne.WidgetRenderer {
-	ground := canvas.NewRectangle(theme.Color(theme.ColorNameHeaderBackground))
-	return panelRenderer{widget.NewSimpleRenderer(container.NewStack(ground, p.content)), ground}
+	return widget.NewSimpleRenderer(container.NewStack(canvas.NewRectangle(panelColour{}), p.content))
 }
 
-type panelRenderer struct {
-	fyne.WidgetRenderer
-	ground *canvas.Rectangle
-}
+// panelColour follows the theme.
+type panelColour struct{}
 
-func (r panelRenderer) Refresh() {
-	r.ground.FillColor = theme.Color(theme.ColorNameHeaderBackground)
-	r.WidgetRenderer.Refresh()
-}
-
-// Frame puts a bar above and below content, with no gaps and on whole units. Either bar may be nil.
-func Frame(top, content, bottom fyne.CanvasObject) *fyne.Container {
-	frame := &fyne.Container{Layout: frameLayout{top, content, bottom}}
-	for _, object := range []fyne.CanvasObject{top, content, bottom} {
-		if object != nil {
-			frame.Objects = append(frame.Objects, object)
-		}
-	}
-	return frame
+func (panelColour) RGBA() (r, g, b, a uint32) {
+	return theme.Color(theme.ColorNameHeaderBackground).RGBA()
 }
 
 // HasKeyboard reports whether an object that shows, or one that shows in its containers, has the keyboard.
@@ -67,7 +52,36 @@ func (env *Env) HasKeyboard(object fyne.CanvasObject) bool {
 // Relayout places a container's objects again without refreshing them.
 func Relayout(c *fyne.Container) { c.Layout.Layout(c.Objects, c.Size()) }
 
-type frameLayout struct{ top, content, bottom fyne.CanvasObject }
+// funcLayout is a fyne.Layout whose functions know their objects.
+type funcLayout struct {
+	least func() fyne.Size
+	place func(fyne.Size)
+}
+
+func (l funcLayout) MinSize([]fyne.CanvasObject) fyne.Size        { return l.least() }
+func (l funcLayout) Layout(_ []fyne.CanvasObject, size fyne.Size) { l.place(size) }
+
+// putRow gives an object, which may be nil, the whole width between two heights.
+func putRow(object fyne.CanvasObject, width, top, bottom float32) {
+	if object != nil {
+		object.Move(fyne.NewPos(0, top))
+		object.Resize(fyne.NewSize(width, max(bottom-top, 0)))
+	}
+}
+
+// Frame puts a bar above and below content, with no gaps and on whole units. Either bar may be nil. Their widths do
+// not count, so that a long row of controls never forces the window wider.
+func Frame(top, content, bottom fyne.CanvasObject) *fyne.Container {
+	least := func() fyne.Size { return content.MinSize().AddWidthHeight(0, barHeight(top)+barHeight(bottom)) }
+	place := func(size fyne.Size) {
+		upper, lower := barHeight(top), float32(int(size.Height-barHeight(bottom)))
+		putRow(top, size.Width, 0, upper)
+		putRow(content, size.Width, upper, lower)
+		putRow(bottom, size.Width, lower, size.Height)
+	}
+	objects := slices.DeleteFunc([]fyne.CanvasObject{top, content, bottom}, func(o fyne.CanvasObject) bool { return o == nil })
+	return &fyne.Container{Layout: funcLayout{least, place}, Objects: objects}
+}
 
 func barHeight(bar fyne.CanvasObject) float32 {
 	if bar == nil || !bar.Visible() {
@@ -76,70 +90,37 @@ func barHeight(bar fyne.CanvasObject) float32 {
 	return float32(int(bar.MinSize().Height + 0.99))
 }
 
-// MinSize leaves out the bars' widths, so that a long row of controls never forces the window wider.
-func (l frameLayout) MinSize([]fyne.CanvasObject) fyne.Size {
-	return l.content.MinSize().AddWidthHeight(0, barHeight(l.top)+barHeight(l.bottom))
-}
-
-func (l frameLayout) Layout(_ []fyne.CanvasObject, size fyne.Size) {
-	put := func(object fyne.CanvasObject, top, bottom float32) {
-		if object != nil {
-			object.Move(fyne.NewPos(0, top))
-			object.Resize(fyne.NewSize(size.Width, max(bottom-top, 0)))
-		}
-	}
-	upper, lower := barHeight(l.top), float32(int(size.Height-barHeight(l.bottom)))
-	put(l.top, 0, upper)
-	put(l.content, upper, lower)
-	put(l.bottom, lower, size.Height)
-}
-
 // Tall gives content a fixed height, whatever it holds.
 func Tall(height float32, content fyne.CanvasObject) *fyne.Container {
-	return container.New(tallLayout(height), content)
+	least := func() fyne.Size { return fyne.NewSize(0, height) }
+	return container.New(funcLayout{least, content.Resize}, content)
 }
-
-type tallLayout float32
-
-func (l tallLayout) MinSize([]fyne.CanvasObject) fyne.Size { return fyne.NewSize(0, float32(l)) }
-
-func (tallLayout) Layout(objects []fyne.CanvasObject, size fyne.Size) { objects[0].Resize(size) }
 
 // Footed puts a foot under content. It takes a height, but never more than a share of the whole.
 func Footed(content, foot fyne.CanvasObject, height, share float32) *fyne.Container {
-	return container.New(footLayout{height, share}, content, foot)
-}
-
-type footLayout struct{ height, share float32 }
-
-func (footLayout) MinSize(objects []fyne.CanvasObject) fyne.Size { return objects[0].MinSize() }
-
-func (l footLayout) Layout(objects []fyne.CanvasObject, size fyne.Size) {
-	edge := size.Height
-	if objects[1].Visible() {
-		edge = float32(int(edge - min(l.height, l.share*edge)))
+	place := func(size fyne.Size) {
+		edge := size.Height
+		if foot.Visible() {
+			edge = float32(int(edge - min(height, share*edge)))
+		}
+		putRow(content, size.Width, 0, edge)
+		putRow(foot, size.Width, edge, size.Height)
 	}
-	objects[0].Resize(fyne.NewSize(size.Width, edge))
-	objects[1].Move(fyne.NewPos(0, edge))
-	objects[1].Resize(fyne.NewSize(size.Width, size.Height-edge))
+	return container.New(funcLayout{content.MinSize, place}, content, foot)
 }
 
 // Foldable hides content that is given no height, and calls unfolded when it comes back.
 func Foldable(content fyne.CanvasObject, unfolded func()) *fyne.Container {
-	return container.New(foldLayout(unfolded), content)
-}
-
-type foldLayout func()
-
-func (foldLayout) MinSize([]fyne.CanvasObject) fyne.Size { return fyne.Size{} }
-
-func (unfolded foldLayout) Layout(objects []fyne.CanvasObject, size fyne.Size) {
-	content := objects[0]
-	was := content.Visible()
-	if Reveal(content, size.Height >= 1); !content.Visible() {
-		return
+	place := func(size fyne.Size) {
+		wasFolded := !content.Visible()
+		Reveal(content, size.Height >= 1)
+		if !content.Visible() {
+			return
+		}
+		content.Resize(size)
+		if wasFolded {
+			unfolded()
+		}
 	}
-	if content.Resize(size); !was {
-		unfolded()
-	}
+	return container.New(funcLayout{func() fyne.Size { return fyne.Size{} }, place}, content)
 }

@@ -21,6 +21,7 @@ type Menu struct {
 	widget.BaseWidget
 	env    *Env
 	sheets []*menuSheet // the menu, and each submenu that is open
+	drawn  fyne.Container
 	wheel  float64
 }
 
@@ -153,25 +154,15 @@ func (m *Menu) TypedKey(event *fyne.KeyEvent) {
 
 // CreateRenderer implements fyne.Widget.
 func (m *Menu) CreateRenderer() fyne.WidgetRenderer {
-	r := &menuRenderer{menu: m}
-	r.Refresh()
-	return r
+	m.Refresh()
+	return widget.NewSimpleRenderer(&m.drawn)
 }
 
-type menuRenderer struct {
-	menu    *Menu
-	objects []fyne.CanvasObject
-}
-
-func (r *menuRenderer) Destroy()                     {}
-func (r *menuRenderer) Layout(fyne.Size)             {}
-func (r *menuRenderer) MinSize() fyne.Size           { return fyne.Size{} }
-func (r *menuRenderer) Objects() []fyne.CanvasObject { return r.objects }
-
-func (r *menuRenderer) Refresh() {
-	r.objects = nil
-	for _, s := range r.menu.sheets {
-		r.objects = append(r.objects, s.draw(r.menu.env.Palette)...)
+// Refresh implements fyne.Widget.
+func (m *Menu) Refresh() {
+	m.drawn.Objects = nil
+	for _, s := range m.sheets {
+		m.drawn.Objects = append(m.drawn.Objects, s.draw(m.env.Palette)...)
 	}
-	r.menu.env.Canvas.Refresh(r.menu)
+	m.env.Canvas.Refresh(m)
 }

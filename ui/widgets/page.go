@@ -21,21 +21,8 @@ type Content struct {
 // Composition is text and links that have been set in place, in pixels.
 type Composition struct {
 	Height int
-	words  []word
-	boxes  []box
+	marks  []func(c *paint.Canvas, scroll, height int)
 	links  []link
-}
-
-type word struct {
-	label *paint.Label
-	at    image.Point
-	align paint.Align
-	ink   color.NRGBA
-}
-
-type box struct {
-	image.Rectangle
-	colour color.NRGBA
 }
 
 type link struct {
@@ -45,7 +32,11 @@ type link struct {
 
 // Write places a label as paint.Canvas.Write would draw it.
 func (s *Composition) Write(label *paint.Label, x, y int, align paint.Align, ink color.NRGBA) {
-	s.words = append(s.words, word{label, image.Pt(x, y), align, ink})
+	s.marks = append(s.marks, func(c *paint.Canvas, scroll, height int) {
+		if y := y - scroll; y > -c.Px(20) && y < height+c.Px(20) {
+			c.Write(label, x, y, align, ink)
+		}
+	})
 }
 
 // WriteLink places a label from x on in the colour of links, or underlined where that is a grey.
@@ -57,7 +48,7 @@ func (s *Composition) WriteLink(c *paint.Canvas, label *paint.Label, x, y int) {
 
 // Box places a rounded rectangle; a small square becomes a dot.
 func (s *Composition) Box(r image.Rectangle, colour color.NRGBA) {
-	s.boxes = append(s.boxes, box{r, colour})
+	s.marks = append(s.marks, func(c *paint.Canvas, scroll, _ int) { c.Round(r.Sub(image.Pt(0, scroll)), c.Px(5), colour) })
 }
 
 // Link makes an area answer a click, or Enter.
@@ -124,21 +115,12 @@ func (p *Page) picture() Picture {
 		} else if focused {
 			c.HLine(0, size.X, 0, c.Accent)
 		}
-		laid.paint(c, scroll, size.Y)
+		for _, draw := range laid.marks {
+			draw(c, scroll, size.Y)
+		}
 		bar := newScrollbar(c, image.Rectangle{Max: size}, float64(scroll), float64(size.Y), float64(laid.Height))
 		bar.paint(c)
 		return func() { p.laid, p.bar = laid, bar }
-	}
-}
-
-func (s *Composition) paint(c *paint.Canvas, scroll, height int) {
-	for _, b := range s.boxes {
-		c.Round(b.Sub(image.Pt(0, scroll)), c.Px(5), b.colour)
-	}
-	for _, w := range s.words {
-		if y := w.at.Y - scroll; y > -c.Px(20) && y < height+c.Px(20) {
-			c.Write(w.label, w.at.X, y, w.align, w.ink)
-		}
 	}
 }
 

@@ -28,9 +28,8 @@ type TabBar struct {
 type tabPlace struct {
 	name        string
 	left, right int
+	more        bool // it opens the menu of those that do not fit
 }
-
-const moreTabs = "More…"
 
 // NewTabBar makes an empty bar.
 func NewTabBar(env *Env) *TabBar {
@@ -52,23 +51,28 @@ func (b *TabBar) Set(names []string, current string) {
 
 func placeTabs(c *paint.Canvas, names []string, current string, width int) (places []tabPlace) {
 	names = slices.Clone(names)
+	more := -1
 	for padding := 11.0; ; padding = max(padding-1, 6) {
 		places = places[:0]
 		x := c.Px(Margin) - c.Px(padding)
-		for _, name := range names {
-			places = append(places, tabPlace{name, x, x + c.Shape(name, paint.Strong).Width + 2*c.Px(padding)})
-			x = places[len(places)-1].right
+		for i, name := range names {
+			right := x + c.Shape(name, paint.Strong).Width + 2*c.Px(padding)
+			places = append(places, tabPlace{name, x, right, i == more})
+			x = right
 		}
 		if x <= width || len(names) <= 2 {
 			return places
 		}
 		if padding == 6 {
-			names = slices.DeleteFunc(names, func(name string) bool { return name == moreTabs })
+			if more >= 0 {
+				names = names[:more]
+			}
 			last := len(names) - 1
 			if names[last] == current {
 				last--
 			}
-			names = append(slices.Delete(names, last, last+1), moreTabs)
+			names = append(slices.Delete(names, last, last+1), "More…")
+			more = len(names) - 1
 		}
 	}
 }
@@ -116,7 +120,7 @@ func (b *TabBar) Tapped(event *fyne.PointEvent) {
 	if i < 0 {
 		return
 	}
-	if b.places[i].name != moreTabs {
+	if !b.places[i].more {
 		b.OnChoose(b.places[i].name)
 		return
 	}
