@@ -115,7 +115,8 @@ func (p *pass) paintLine(area image.Rectangle, scale valueScale, extremes []mode
 	spans := resized(p.spans, len(extremes))
 	p.spans = spans
 	for x, e := range extremes {
-		if spans[x] = (paint.Run{}); e.Known {
+		spans[x] = (paint.Run{})
+		if e.Known {
 			spans[x] = paint.Run{Top: scale.y(e.Max) - half, Bottom: scale.y(e.Min) + half}
 		}
 	}

@@ -26,26 +26,26 @@ func ParseClock(name string) (Clock, error) {
 	return "", fmt.Errorf("unknown clock %q: use elapsed, uptime or wall", name)
 }
 
-// Dial reads a clock at the instants of a scene's axis.
-type Dial struct {
+// TimeFormat prints the instants of a scene's axis by a clock.
+type TimeFormat struct {
 	Clock Clock
 	Part  Part // whose runs it follows
 }
 
 // inForce falls back to elapsed time where the trace cannot tell the wall clock.
-func (d Dial) inForce() Clock {
-	if d.Clock == "" || d.Clock == Wall && d.Part.Trace.RunAt(0).Wall.IsZero() {
+func (f TimeFormat) inForce() Clock {
+	if f.Clock == "" || f.Clock == Wall && f.Part.Trace.RunAt(0).Wall.IsZero() {
 		return Elapsed
 	}
-	return d.Clock
+	return f.Clock
 }
 
 // reading returns the clock's count at t. A wall clock counts from 1970 in its own zone, so that round counts are
 // round times of day.
-func (d Dial) reading(t model.Time) model.Time {
-	local := t - d.Part.Offset
-	run := d.Part.Trace.RunAt(local)
-	switch clock := d.inForce(); {
+func (f TimeFormat) reading(t model.Time) model.Time {
+	local := t - f.Part.Offset
+	run := f.Part.Trace.RunAt(local)
+	switch clock := f.inForce(); {
 	case clock == Uptime, clock == Wall && run.Wall.IsZero():
 		return local - run.From + run.Uptime
 	case clock == Wall:
@@ -56,9 +56,9 @@ func (d Dial) reading(t model.Time) model.Time {
 }
 
 // Label prints t with the digits that tell it from an instant a step away.
-func (d Dial) Label(t, step model.Time) string {
-	reading := d.reading(t)
-	if d.inForce() != Wall {
+func (f TimeFormat) Label(t, step model.Time) string {
+	reading := f.reading(t)
+	if f.inForce() != Wall {
 		return reading.Precise(step)
 	}
 	const day = 24 * model.Hour
@@ -72,21 +72,21 @@ func (d Dial) Label(t, step model.Time) string {
 	return wall.Format(time.TimeOnly) + model.Decimals(model.Time(wall.Nanosecond()), model.Second, step)
 }
 
-// Format prints a value of the dial's own trace, reading an instant on the dial.
-func (d Dial) Format(value model.Value) string {
+// Format prints a value of the part's own trace, and an instant by the clock.
+func (f TimeFormat) Format(value model.Value) string {
 	if value.Unit != model.UnitInstant {
 		return value.String()
 	}
-	return d.Label(model.Time(value.Number)+d.Part.Offset, model.Microsecond)
+	return f.Label(model.Time(value.Number)+f.Part.Offset, model.Microsecond)
 }
 
 // title names the clock beside the ruler.
-func (d Dial) title(t model.Time) string {
-	switch d.inForce() {
+func (f TimeFormat) title(t model.Time) string {
+	switch f.inForce() {
 	case Uptime:
 		return "Uptime"
 	case Wall:
-		wall, _ := d.Part.Trace.WallAt(t - d.Part.Offset)
+		wall, _ := f.Part.Trace.WallAt(t - f.Part.Offset)
 		return wall.Format("2 Jan 2006 Z07:00")
 	default:
 		return "Elapsed"

@@ -94,7 +94,8 @@ func probeMarks(q query, marks []model.Mark, row int) Hit {
 		tip[0] += " " + nearest.Length().String()
 	}
 	if nearest.Label != "" {
-		tip, section.Lines = append(tip, nearest.Label), []string{nearest.Label}
+		tip = append(tip, nearest.Label)
+		section.Lines = []string{nearest.Label}
 	}
 	return q.hit(model.Interval{Range: nearest.Range}, tip, section, nil)
 }

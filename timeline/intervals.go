@@ -43,7 +43,8 @@ func kindKeys(kinds []model.Kind) []paint.Key {
 		i, seen := places[kind.Tone]
 		switch {
 		case !seen:
-			places[kind.Tone], keys = len(keys), append(keys, paint.Key{Name: kind.Name, Tone: kind.Tone})
+			places[kind.Tone] = len(keys)
+			keys = append(keys, paint.Key{Name: kind.Name, Tone: kind.Tone})
 		case !strings.Contains(keys[i].Name, kind.Name):
 			keys[i].Name += ", " + kind.Name
 		}
@@ -91,7 +92,8 @@ func (b bars) paint(p *pass, area image.Rectangle) {
 		var pending image.Rectangle
 		var tone model.Tone
 		for from, to := range paint.Stretches(longest, -1) {
-			bar, kind := image.Rect(area.Min.X+from, area.Min.Y, area.Min.X+to, area.Max.Y), list.KindAt(longest[from])
+			bar := image.Rect(area.Min.X+from, area.Min.Y, area.Min.X+to, area.Max.Y)
+			kind := list.KindAt(longest[from])
 			switch {
 			case bar.Dx() >= p.Px(6):
 				p.paintBar(bar, kind.Tone, kind.Name, list.LengthAt(longest[from]))
@@ -115,7 +117,8 @@ func (p *pass) paintCrowd(area image.Rectangle, list *model.Intervals, tone mode
 		return
 	}
 	p.Rect(area, p.Wash(p.Tone(tone), 0.4))
-	runs, first := p.Runs(area.Dx()), area.Min.X-p.axis.Left
+	runs := p.Runs(area.Dx())
+	first := area.Min.X - p.axis.Left
 	for x := 0; x < len(runs); x += pitch {
 		end := min(x+pitch, len(runs))
 		r := model.Range{From: p.edges[first+x], To: p.edges[first+end]}
@@ -146,7 +149,8 @@ func (b bars) probe(q query) Hit {
 func probeIntervals(q query, list *model.Intervals, inspect inspector) Hit {
 	var longest [1]int
 	for _, r := range []model.Range{q.column, q.near} {
-		if list.Columns([]model.Time{r.From, r.To}, longest[:]); longest[0] < 0 {
+		list.Columns([]model.Time{r.From, r.To}, longest[:])
+		if longest[0] < 0 {
 			continue
 		}
 		hit := q.intervalHit(list, longest[0], inspect)

@@ -67,7 +67,8 @@ func (c *laneColumns) plan(f *Frame, columns int) {
 		if i, exists := planned[lane]; exists && c.jobs[i].sum == nil {
 			return &c.jobs[i]
 		}
-		planned[lane], c.jobs = len(c.jobs), append(c.jobs, laneJob{lane: lane, edges: edges[offset]})
+		planned[lane] = len(c.jobs)
+		c.jobs = append(c.jobs, laneJob{lane: lane, edges: edges[offset]})
 		return &c.jobs[len(c.jobs)-1]
 	}
 	for i := range f.rows {

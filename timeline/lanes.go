@@ -196,7 +196,8 @@ func (b band) paintLabels(p *pass, area image.Rectangle, shares []model.Shares) 
 			p.VLine(left, area.Min.Y, area.Max.Y, p.Background)
 		}
 		text, room := b.label(span), right-left-p.Px(8)
-		if span.State != 0 && !b.Style.States[span.State-1].Thin || p.Shape(text, paint.Small).Width < room*3/2 { // the stub of a reason says nothing
+		solid := span.State != 0 && !b.Style.States[span.State-1].Thin
+		if solid || p.Shape(text, paint.Small).Width < room*3/2 { // the stub of a reason says nothing
 			p.Write(p.Fit(text, paint.Small, room), left+p.Px(5), (area.Min.Y+area.Max.Y)/2, paint.Left, b.inkOn(p, span.State))
 		}
 	}
@@ -252,7 +253,8 @@ func (b band) probeShares(q query) Hit {
 	length := q.column.Clip(b.Lane.Extent()).Length()
 	idle := length
 	for state, total := range b.Lane.Totals(q.column) {
-		if idle -= total; total > 0 {
+		idle -= total
+		if total > 0 {
 			tip = append(tip, b.Style.States[state].Name+"\t"+model.Share(total, length).String())
 		}
 	}

@@ -78,13 +78,13 @@ type Frame struct {
 	Plot     image.Rectangle // the visible part of the tracks
 	Overflow int             // how far the tracks can scroll
 
-	dial    Dial
-	markers image.Rectangle // empty if there are none
-	marks   []markerList
-	legend  image.Rectangle
-	keys    []paint.Key
-	rows    []row
-	scroll  int
+	timeFormat TimeFormat
+	markers    image.Rectangle // empty if there are none
+	marks      []markerList
+	legend     image.Rectangle
+	keys       []paint.Key
+	rows       []row
+	scroll     int
 
 	tickLabels []image.Rectangle
 }
@@ -93,7 +93,7 @@ type Frame struct {
 func layOut(c *paint.Canvas, scene *Scene, view View, size image.Point) *Frame {
 	left, right := min(c.Px(gutterWidth), size.X/3), size.X-c.Px(sideMargin)
 	f := &Frame{
-		Scene: scene, Size: size, Scale: c.Scale, dial: Dial{view.Clock, scene.Parts[view.Part]},
+		Scene: scene, Size: size, Scale: c.Scale, timeFormat: TimeFormat{view.Clock, scene.Parts[view.Part]},
 		Axis: NewAxis(view.Range, left, right), Whole: NewAxis(scene.Extent(), left, right),
 		marks: markerLists(scene, view.Bookmarks),
 	}
@@ -141,7 +141,9 @@ func (f *Frame) addRows(view View) {
 		size := f.rows[i].painter.size()
 		if c, is := f.rows[i].painter.(closeup); is && len(c.Rows) > 0 && track.Note != "" {
 			noted := size.gap + notedRow // the note qualifies the marks, so they never show without it
-			size.least, size.ideal, size.most = max(size.least, noted), max(size.ideal, noted), max(size.most, noted)
+			size.least = max(size.least, noted)
+			size.ideal = max(size.ideal, noted)
+			size.most = max(size.most, noted)
 		}
 		if slices.Contains(view.Enlarged, track.ID) {
 			size.least, size.ideal = size.most, size.most
@@ -153,7 +155,8 @@ func (f *Frame) addRows(view View) {
 		group = track.Group
 		for _, key := range f.rows[i].painter.keys() {
 			if !seen[key] && key.Name != "" {
-				seen[key], f.keys = true, append(f.keys, key)
+				seen[key] = true
+				f.keys = append(f.keys, key)
 			}
 		}
 	}

@@ -87,7 +87,8 @@ func (p *pass) paintMarkers() {
 		if max(after, before) < p.Px(28) {
 			continue
 		}
-		name, y := marker.list.Name(marker.index), (f.markers.Min.Y+f.markers.Max.Y)/2
+		name := marker.list.Name(marker.index)
+		y := (f.markers.Min.Y + f.markers.Max.Y) / 2
 		if p.Shape(name, paint.Small).Width > after && before > after {
 			p.Write(p.Fit(name, paint.Small, before), marker.x-p.Px(4), y, paint.Right, ink)
 		} else if label := p.Fit(name, paint.Small, after); label != nil {
@@ -114,11 +115,12 @@ func (f *Frame) probeMarkers(at image.Point) Hit {
 		return Hit{}
 	}
 	list := nearest.list
-	t, name := list.Times.At(nearest.index)+list.offset, list.Name(nearest.index)
+	t := list.Times.At(nearest.index) + list.offset
+	name := list.Name(nearest.index)
 	section := model.Section{Title: list.sort, Lines: []string{name}}
-	section.Add("At", model.Text(f.dial.Label(t, 1)))
+	section.Add("At", model.Text(f.timeFormat.Label(t, 1)))
 	return Hit{
-		Tip: []string{name, list.sort + " at " + f.dial.Label(t, model.Microsecond)}, Part: list.part,
+		Tip: []string{name, list.sort + " at " + f.timeFormat.Label(t, model.Microsecond)}, Part: list.part,
 		Item:    &Item{Range: model.Range{From: t, To: t}, Part: list.part},
 		Details: func(context.Context) ([]model.Section, error) { return []model.Section{section}, nil },
 	}

@@ -37,7 +37,8 @@ func (f *Frame) Place(o Overlay, palette *paint.Palette) (patches []Patch, tags 
 	if o.Selection.Length() > 0 {
 		left, right := f.Whole.Span(o.Selection)
 		add(left, f.Overview.Max.Y-3*hair, right, f.Overview.Max.Y, palette.Accent)
-		if left, right = f.Axis.Span(o.Selection); right > 0 {
+		left, right = f.Axis.Span(o.Selection)
+		if right > 0 {
 			add(left, f.Ruler.Max.Y, right, f.Plot.Max.Y, paint.Translucent(palette.Accent, 38))
 			add(left, f.Ruler.Max.Y, left+hair, f.Plot.Max.Y, paint.Translucent(palette.Accent, 150))
 			add(right-hair, f.Ruler.Max.Y, right, f.Plot.Max.Y, paint.Translucent(palette.Accent, 150))
@@ -62,8 +63,8 @@ func (f *Frame) Place(o Overlay, palette *paint.Palette) (patches []Patch, tags 
 		if x, right := f.Axis.Span(instant); right > 0 {
 			add(x, f.Ruler.Max.Y, x+hair, f.Plot.Max.Y, paint.Translucent(palette.Ink, 150))
 			crowded := len(tags) > 0 && max(tags[0].At.X-x, x-tags[0].At.X) < int(90*f.Scale)
-			if !crowded && !f.dial.Part.Trace.Untimed {
-				tags = append(tags, Tag{f.dial.Label(*o.Cursor, f.Axis.PerPixel()), image.Pt(x, tagY)})
+			if !crowded && !f.timeFormat.Part.Trace.Untimed {
+				tags = append(tags, Tag{f.timeFormat.Label(*o.Cursor, f.Axis.PerPixel()), image.Pt(x, tagY)})
 			}
 		}
 	}

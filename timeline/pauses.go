@@ -60,7 +60,9 @@ func (s pauses) paint(p *pass, area image.Rectangle) {
 }
 
 func (s pauses) paintBar(p *pass, bar image.Rectangle, i int) {
-	length, kind, parts := s.list.LengthAt(i), s.list.KindAt(i), s.parts(i)
+	length := s.list.LengthAt(i)
+	kind := s.list.KindAt(i)
+	parts := s.parts(i)
 	beyond := int(float64(bar.Dy())*float64(length-parts.GC)/float64(max(length, 1)) + 0.5)
 	if beyond > 0 {
 		p.Rect(image.Rect(bar.Min.X, bar.Min.Y, bar.Max.X, bar.Min.Y+beyond), p.Tone(beyondTone))

@@ -69,7 +69,7 @@ type inspector = func(ctx context.Context, clicked model.Interval) ([]model.Sect
 type query struct {
 	track        Track
 	part         Part
-	dial         Dial
+	timeFormat   TimeFormat
 	area         image.Rectangle
 	y            int
 	column, near model.Range
@@ -94,7 +94,7 @@ func (q query) hit(member model.Interval, tip []string, section model.Section, i
 	own := place.Shift(-q.part.Offset)
 	if !q.part.Trace.Untimed {
 		section.Facts = append(section.Facts, model.Fact{Name: "Start", Value: model.Instant(own.From), Place: &own})
-		tip = append(tip, "at "+q.dial.Label(place.From, min(max(place.Length()/10, 1), model.Millisecond)))
+		tip = append(tip, "at "+q.timeFormat.Label(place.From, min(max(place.Length()/10, 1), model.Millisecond)))
 	}
 	if place.Length() > 0 {
 		section.Add("Length", model.Duration(place.Length()))
@@ -160,9 +160,9 @@ func (f *Frame) probeRow(row *row, at image.Point) Hit {
 	}
 	slack := int(4 * f.Scale)
 	hit := row.painter.probe(query{
-		track: row.Track, part: f.Scene.Parts[row.Part], dial: f.dial, area: row.area, y: at.Y,
+		track: row.Track, part: f.Scene.Parts[row.Part], timeFormat: f.timeFormat, area: row.area, y: at.Y,
 		column: between(at.X, at.X+1), near: between(at.X-slack, at.X+slack+1),
-		when: f.dial.Label(f.Axis.TimeAt(at.X), f.Axis.PerPixel()),
+		when: f.timeFormat.Label(f.Axis.TimeAt(at.X), f.Axis.PerPixel()),
 	})
 	hit.Part = row.Part
 	return hit
@@ -184,7 +184,7 @@ func (s *Scene) PauseHit(part, pause int) Hit {
 }
 
 func (s *Scene) pauseChartQuery(part int) query {
-	q := query{part: s.Parts[part], track: Track{model.Track{Offset: s.Parts[part].Offset}, part}, dial: Dial{Part: s.Parts[part]}}
+	q := query{part: s.Parts[part], track: Track{model.Track{Offset: s.Parts[part].Offset}, part}, timeFormat: TimeFormat{Part: s.Parts[part]}}
 	if slices.ContainsFunc(s.Tracks, func(track Track) bool { return track.Part == part && track.ID == analysis.PausesTrack }) {
 		q.track.ID = analysis.PausesTrack
 	}

@@ -10,14 +10,16 @@ import (
 const maxReadings = 48
 
 // Readout says what each track holds at an instant: the inspector's view of the cursor.
-func (s *Scene) Readout(t model.Time, dial Dial, view model.Range) []model.Section {
+func (s *Scene) Readout(t model.Time, timeFormat TimeFormat, view model.Range) []model.Section {
 	step := max(view.Length()/2000, 1)
-	sections, readings := []model.Section{{Title: "Cursor"}}, 0
-	if !dial.Part.Trace.Untimed {
-		sections[0].Add("At", model.Text(dial.Label(t, step)))
+	sections := []model.Section{{Title: "Cursor"}}
+	readings := 0
+	if !timeFormat.Part.Trace.Untimed {
+		sections[0].Add("At", model.Text(timeFormat.Label(t, step)))
 	}
 	for _, track := range s.Tracks {
-		title, facts := track.Group, read(track, t-track.Offset, view.Length())
+		title := track.Group
+		facts := read(track, t-track.Offset, view.Length())
 		if _, isChart := track.Shape.(model.Chart); isChart && len(facts) > 1 {
 			title = track.Title
 		}
@@ -31,7 +33,8 @@ func (s *Scene) Readout(t model.Time, dial Dial, view model.Range) []model.Secti
 			}
 			into = len(sections) - 1
 		}
-		sections[into].Facts, readings = append(sections[into].Facts, facts...), readings+len(facts)
+		sections[into].Facts = append(sections[into].Facts, facts...)
+		readings = readings + len(facts)
 	}
 	return sections
 }
@@ -70,7 +73,9 @@ func openAt(t model.Time, lists ...*model.Intervals) (facts []model.Fact) {
 			if at < 0 && len(facts) > maxReadings {
 				continue
 			} else if at < 0 {
-				at, facts, counts = len(facts), append(facts, model.Fact{Name: name}), append(counts, 0)
+				at = len(facts)
+				facts = append(facts, model.Fact{Name: name})
+				counts = append(counts, 0)
 			}
 			counts[at]++
 			facts[at].Value = model.UnitDuration.Of(max(facts[at].Value.Number, float64(list.LengthAt(i))))

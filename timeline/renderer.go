@@ -87,7 +87,8 @@ func (p *pass) paintRows() {
 			continue
 		}
 		if row.Offset != p.offset {
-			p.offset, p.edges = row.Offset, p.axis.edges(p.edges, row.Offset)
+			p.offset = row.Offset
+			p.edges = p.axis.edges(p.edges, row.Offset)
 		}
 		p.labelled, p.end = 0, f.Scene.endOf(row.Track)
 		row.painter.paint(p, row.area)
@@ -107,7 +108,8 @@ func (p *pass) paintName(row *row) {
 		x += p.Px(8)
 	}
 	if row.area.Dy() < p.Px(13) {
-		if style = (paint.Style{Size: 10}); row.area.Dy() < p.Px(7) {
+		style = (paint.Style{Size: 10})
+		if row.area.Dy() < p.Px(7) {
 			return
 		}
 	}
@@ -118,7 +120,8 @@ func (p *pass) paintName(row *row) {
 	width, y := p.axis.Left-x-p.Px(8)-p.labelled, (shown.Min.Y+shown.Max.Y)/2
 	lines := p.wrap(row.Title, style, width, shown.Dy() >= p.Px(32))
 	hasNote := row.Note != "" && shown.Dy() >= p.Px(14)*(len(lines)+1)
-	if y -= p.Px(8) * (len(lines) - 1); hasNote {
+	y -= p.Px(8) * (len(lines) - 1)
+	if hasNote {
 		y -= p.Px(7)
 	}
 	for _, line := range lines {

@@ -15,22 +15,22 @@ type tick struct {
 
 // ticks places round readings of the clock as close together as their labels allow.
 func (f *Frame) ticks(c *paint.Canvas) []tick {
-	if f.dial.Part.Trace.Untimed {
+	if f.timeFormat.Part.Trace.Untimed {
 		return nil
 	}
 	round := func(pixels int) model.Time {
 		return model.Time(min(paint.RoundStep(model.UnitDuration, f.Axis.perPixel*float64(pixels)), float64(model.Forever)))
 	}
 	step := round(c.Px(84))
-	widest := c.Shape(f.dial.Label(f.Axis.To, step), paint.Small).Width
+	widest := c.Shape(f.timeFormat.Label(f.Axis.To, step), paint.Small).Width
 	step = max(step, round(widest+c.Px(28)))
 
 	var ticks []tick
 	// A clock may jump between runs, so each tick is found from the reading at the one before.
 	for t := f.Axis.From; t <= f.Axis.To; t += step/2 + 1 {
-		t += (step - f.dial.reading(t)%step) % step
-		if t <= f.Axis.To && f.dial.reading(t)%step == 0 {
-			ticks = append(ticks, tick{min(f.Axis.X(t), f.Axis.Right-1), c.Shape(f.dial.Label(t, step), paint.Small)})
+		t += (step - f.timeFormat.reading(t)%step) % step
+		if t <= f.Axis.To && f.timeFormat.reading(t)%step == 0 {
+			ticks = append(ticks, tick{min(f.Axis.X(t), f.Axis.Right-1), c.Shape(f.timeFormat.Label(t, step), paint.Small)})
 		}
 	}
 	return ticks
@@ -39,11 +39,11 @@ func (f *Frame) ticks(c *paint.Canvas) []tick {
 func (p *pass) paintRuler(ticks []tick) {
 	f := p.frame
 	y := f.Ruler.Max.Y - p.Px(9)
-	if f.dial.Part.Trace.Untimed {
+	if f.timeFormat.Part.Trace.Untimed {
 		p.prompt("This log has no time stamps: pauses are in order and to scale, but the gaps between them are not", f.Ruler)
 		return
 	}
-	p.Write(p.Fit(f.dial.title(f.Axis.From), paint.Small, f.Axis.Left-p.Px(sideMargin+6)), p.Px(sideMargin), y, paint.Left, p.Faint)
+	p.Write(p.Fit(f.timeFormat.title(f.Axis.From), paint.Small, f.Axis.Left-p.Px(sideMargin+6)), p.Px(sideMargin), y, paint.Left, p.Faint)
 	free := 0
 	for _, tick := range ticks {
 		p.VLine(tick.x, f.Ruler.Max.Y-p.Px(14), f.Plot.Min.Y, p.Border)

@@ -107,7 +107,8 @@ func alignByWall(parts []Part, onlyIfOverlapping bool) error {
 		case !usable:
 			return fmt.Errorf("%s has no wall clock to align by", part.Trace.Name)
 		}
-		latestStart, earliestEnd = max(latestStart, offsets[i]), min(earliestEnd, offsets[i]+part.Trace.Duration)
+		latestStart = max(latestStart, offsets[i])
+		earliestEnd = min(earliestEnd, offsets[i]+part.Trace.Duration)
 	}
 	if !onlyIfOverlapping || latestStart <= earliestEnd {
 		for i := range parts {
@@ -188,14 +189,14 @@ func anchorOf(trace *model.Trace, id string) string {
 	return ""
 }
 
-// insert adds a track once. Tidily, that is after its anchor and the others of its group; otherwise it is last.
-func insert(tracks []model.Track, track model.Track, anchor string, tidily bool) []model.Track {
+// insert adds a track once. With nearAnchor, that is after its anchor and the others of its group; otherwise it is last.
+func insert(tracks []model.Track, track model.Track, anchor string, nearAnchor bool) []model.Track {
 	at := len(tracks)
 	for i, other := range tracks {
 		if other.ID == track.ID {
 			return tracks
 		}
-		if tidily && (other.ID == anchor || track.Group != "" && other.Group == track.Group) {
+		if nearAnchor && (other.ID == anchor || track.Group != "" && other.Group == track.Group) {
 			at = i + 1
 		}
 	}

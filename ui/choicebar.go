@@ -54,10 +54,12 @@ func (b *choiceBar) set(choices []figure.Choice) {
 		b.content.Add(b.buttons[i])
 	}
 	for i, button := range b.buttons {
-		if widgets.Reveal(button, i < len(choices)); i < len(choices) {
+		widgets.Reveal(button, i < len(choices))
+		if i < len(choices) {
 			title, value := choices[i].Title, choices[i].Value
 			label := title + ": " + short(value)
-			if button.Tip = title + ": " + value; !roomy && i == 0 {
+			button.Tip = title + ": " + value
+			if !roomy && i == 0 {
 				label = short(value) // it says what the figure is of
 			} else if !roomy {
 				label = title

@@ -34,9 +34,11 @@ func (w *Window) comparison() (before, after side, can bool) {
 		return before, after, false
 	}
 	other := max(d.View.Part, 1)
-	before, after = side{d.SubjectOf(0), d.Documents[0].Source.Name}, side{d.SubjectOf(other), d.Documents[other].Source.Name}
+	before = side{d.SubjectOf(0), d.Documents[0].Source.Name}
+	after = side{d.SubjectOf(other), d.Documents[other].Source.Name}
 	if before.label == after.label {
-		before.label, after.label = "Trace 1", fmt.Sprint("Trace ", other+1)
+		before.label = "Trace 1"
+		after.label = fmt.Sprint("Trace ", other+1)
 	}
 	return before, after, true
 }

@@ -42,7 +42,8 @@ func (w *Window) showDialog(title string, body fyne.CanvasObject, size fyne.Size
 	d.problem.Importance, d.problem.Hidden = widget.DangerImportance, true
 	dismiss := widgets.NewButton(w.env, "Cancel", nil, "", w.closeDialog)
 	buttons := container.NewHBox(layout.NewSpacer(), widgets.Wide(90, dismiss))
-	if d.accept = dismiss; verb != "" {
+	d.accept = dismiss
+	if verb != "" {
 		d.accept = widgets.NewButton(w.env, verb, nil, "", d.try)
 		buttons.Add(widgets.Wide(90, d.accept))
 	} else {
@@ -52,7 +53,8 @@ func (w *Window) showDialog(title string, body fyne.CanvasObject, size fyne.Size
 	name := &widget.Label{Text: title, TextStyle: fyne.TextStyle{Bold: true}, SizeName: theme.SizeNameSubHeadingText}
 	foot := container.New(layout.NewCustomPaddedLayout(6, 0, 0, 0), container.NewVBox(d.problem, buttons))
 	content := container.NewBorder(name, foot, nil, nil, body)
-	d.popUp = widget.NewModalPopUp(container.New(layout.NewCustomPaddedLayout(4, dialogMargin, dialogMargin, dialogMargin), content), w.Canvas())
+	margins := layout.NewCustomPaddedLayout(4, dialogMargin, dialogMargin, dialogMargin)
+	d.popUp = widget.NewModalPopUp(container.New(margins, content), w.Canvas())
 	w.dialog = d
 	d.popUp.Show()
 	d.fit()

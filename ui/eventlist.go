@@ -44,7 +44,11 @@ func newEventList(w *Window) *eventList {
 
 func (l *eventList) forget() {
 	l.epoch++
-	l.subject, l.all, l.shown, l.moves, l.top = desk.Subject{}, nil, nil, eventMoves{}, events.At(-model.Forever)
+	l.subject = desk.Subject{}
+	l.all = nil
+	l.shown = nil
+	l.moves = eventMoves{}
+	l.top = events.At(-model.Forever)
 }
 
 // place is the event that the cursor is on, or the first after it, or the selection's first.
@@ -89,7 +93,8 @@ func (l *eventList) Prepare() func(int) (widgets.Screen, func()) {
 	top, epoch := l.top, l.epoch
 	return func(rows int) (widgets.Screen, func()) {
 		screen := widgets.Screen{Headings: eventHeadings(s.Trace.Events), Selected: -1, Empty: "No event matches"}
-		if window.List, window.Rows = source(), rows; window.List == nil {
+		window.List, window.Rows = source(), rows
+		if window.List == nil {
 			screen.Empty = "Searching…"
 			return screen, nil
 		}
@@ -98,7 +103,9 @@ func (l *eventList) Prepare() func(int) (widgets.Screen, func()) {
 			screen.Empty = sentence(err)
 			return screen, nil
 		}
-		screen.First, screen.Total, screen.Selected = window.Rank(), window.List.Len(), window.CurrentRow(shown)
+		screen.First = window.Rank()
+		screen.Total = window.List.Len()
+		screen.Selected = window.CurrentRow(shown)
 		for _, event := range shown {
 			screen.Cells = append(screen.Cells, eventCells(s, event))
 		}
@@ -106,7 +113,8 @@ func (l *eventList) Prepare() func(int) (widgets.Screen, func()) {
 			if l.epoch != epoch {
 				return
 			}
-			if l.shown = shown; l.top == top {
+			l.shown = shown
+			if l.top == top {
 				l.top = window.Top
 			}
 			if stepped && screen.Selected >= 0 {
@@ -123,7 +131,8 @@ func (m eventMoves) apply(window *events.Window) (shown []model.Event, stepped b
 	if m.reveal != nil {
 		window.Reveal(*m.reveal)
 	}
-	if window.Scroll(m.scroll); m.step != 0 {
+	window.Scroll(m.scroll)
+	if m.step != 0 {
 		window.Step(m.step)
 	}
 	return window.Events(), m.step != 0
@@ -153,7 +162,8 @@ func eventCells(s desk.Subject, event model.Event) []string {
 	if all.ThreadName != nil && event.Thread == 0 {
 		cells = append(cells, "")
 	} else if all.ThreadName != nil {
-		name, number := all.ThreadName(event.Thread), strconv.FormatInt(event.Thread, 10)
+		name := all.ThreadName(event.Thread)
+		number := strconv.FormatInt(event.Thread, 10)
 		if !strings.HasSuffix(name, " "+number) {
 			name = strings.TrimSpace(number + "  " + name)
 		}
@@ -178,7 +188,8 @@ func (l *eventList) Pick(row int) {
 	}
 	s, event, moves := l.subject, l.shown[row], l.moves
 	details := func(context.Context) ([]model.Section, error) {
-		cells, section := eventCells(s, event), model.Section{Title: "Event"}
+		cells := eventCells(s, event)
+		section := model.Section{Title: "Event"}
 		last := len(cells) - 1
 		for i, heading := range eventHeadings(s.Trace.Events)[:last] {
 			section.Add(heading.Title, model.Text(cells[i]))
@@ -204,7 +215,8 @@ func (l *eventList) Sort(int) {
 
 // Menu implements widgets.Lister.
 func (l *eventList) Menu() []*fyne.MenuItem {
-	return []*fyne.MenuItem{fyne.NewMenuItem("Copy row", l.CopyRows), fyne.NewMenuItem("Zoom in on it", l.Activate), l.w.command("Bookmark").item()}
+	bookmark := l.w.command("Bookmark").item()
+	return []*fyne.MenuItem{fyne.NewMenuItem("Copy row", l.CopyRows), fyne.NewMenuItem("Zoom in on it", l.Activate), bookmark}
 }
 
 // CopyRows implements widgets.Lister: it copies the selected row, or else all that show.

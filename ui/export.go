@@ -125,7 +125,8 @@ func (w *Window) askExportOf(index int) {
 		what.Options = append(what.Options, o.title)
 	}
 	what.OnChanged = func(string) {
-		o, stem := outputs[what.SelectedIndex()], strings.TrimSuffix(p.path.Text, filepath.Ext(p.path.Text))
+		o := outputs[what.SelectedIndex()]
+		stem := strings.TrimSuffix(p.path.Text, filepath.Ext(p.path.Text))
 		if o.cut && !strings.HasSuffix(stem, "-cut") {
 			stem += "-cut"
 		}
@@ -136,7 +137,8 @@ func (w *Window) askExportOf(index int) {
 	what.SetSelectedIndex(index)
 	var box *dialog
 	var confirmed string
-	box = w.showDialog("Export", container.NewBorder(what, nil, nil, nil, p.content), fyne.NewSize(wideDialog, tallDialog-60), "Export", func() error {
+	body := container.NewBorder(what, nil, nil, nil, p.content)
+	box = w.showDialog("Export", body, fyne.NewSize(wideDialog, tallDialog-60), "Export", func() error {
 		path, o := p.value(), outputs[what.SelectedIndex()]
 		if filepath.Ext(path) == "" && !strings.HasSuffix(path, separator) {
 			path += o.suffixes[0]
@@ -174,7 +176,8 @@ func (w *Window) export(box *dialog, o output, path string) {
 		err := o.write(ctx, path)
 		return func() {
 			box.accept.Enable()
-			if box.finish(err); err == nil {
+			box.finish(err)
+			if err == nil {
 				w.tell("Wrote " + path)
 			}
 		}

@@ -22,7 +22,8 @@ func findParts(ctx context.Context, probe figure.Prober, size image.Point, pitch
 	for x := 0; x < size.X && ctx.Err() == nil; x += pitch {
 		for y := 0; y < size.Y; y += pitch {
 			if tip := strings.Join(probe(image.Pt(x, y)).Tip, "\n"); !seen[tip] {
-				seen[tip], parts = true, append(parts, image.Pt(x, y))
+				seen[tip] = true
+				parts = append(parts, image.Pt(x, y))
 			}
 		}
 	}
@@ -53,7 +54,8 @@ func (v *figureView) FocusLost() {
 
 // step counts keys at once, so that none is lost while the parts are being found.
 func (v *figureView) step(by int) {
-	if v.part = max(v.part+by, 0); v.parts != nil {
+	v.part = max(v.part+by, 0)
+	if v.parts != nil {
 		v.showPart()
 		return
 	}
@@ -61,11 +63,14 @@ func (v *figureView) step(by int) {
 		if v.parts != nil || v.probe == nil {
 			return nil
 		}
-		probe, size, pitch := v.probe, v.Pixels(), int(partPitch*v.Scale())
+		probe := v.probe
+		size := v.Pixels()
+		pitch := int(partPitch * v.Scale())
 		return func(ctx context.Context) func() {
 			parts := findParts(ctx, probe, size, pitch)
 			return func() {
-				if v.parts = parts; parts != nil {
+				v.parts = parts
+				if parts != nil {
 					v.showPart()
 				}
 			}
@@ -77,7 +82,9 @@ func (v *figureView) showPart() {
 	v.part = min(v.part, len(v.parts)-1)
 	at, radius := v.parts[v.part], int(partRing*v.Scale())
 	v.Put(v.ring, image.Rectangle{at, at}.Inset(-radius))
-	v.ring.StrokeColor, v.ring.FillColor, v.ring.StrokeWidth = v.Env.Palette.Background, v.Env.Palette.Ink, 2
+	v.ring.StrokeColor = v.Env.Palette.Background
+	v.ring.FillColor = v.Env.Palette.Ink
+	v.ring.StrokeWidth = 2
 	v.ring.Show()
 	v.Env.Canvas.Refresh(v.ring)
 	v.Env.Tips.Show(fyne.CurrentApp().Driver().AbsolutePositionForObject(v).Add(v.ring.Position()), v.probe(at).Tip...)
@@ -86,7 +93,8 @@ func (v *figureView) showPart() {
 // forgetParts is for when they have moved.
 func (v *figureView) forgetParts() {
 	v.finding.Cancel()
-	if v.parts = nil; v.ring.Visible() {
+	v.parts = nil
+	if v.ring.Visible() {
 		v.ring.Hide()
 		v.Env.Tips.Hide()
 	}

@@ -41,7 +41,8 @@ type figureView struct {
 }
 
 func newFigureView(w *Window) *figureView {
-	v := &figureView{w: w, building: task.Latest{Loop: w.env.Loop}, finding: task.Latest{Loop: w.env.Loop}, ring: &canvas.Circle{Hidden: true}}
+	v := &figureView{w: w, ring: &canvas.Circle{Hidden: true}}
+	v.building.Loop, v.finding.Loop = w.env.Loop, w.env.Loop
 	v.Init(v, w.env, v.picture)
 	v.Overlay().Objects = append(v.Overlay().Objects, v.ring)
 	return v
@@ -49,7 +50,11 @@ func newFigureView(w *Window) *figureView {
 
 func (v *figureView) clear() {
 	v.building.Cancel()
-	v.subject, v.figure, v.probe, v.message, v.part = desk.Subject{}, nil, nil, "", -1
+	v.subject = desk.Subject{}
+	v.figure = nil
+	v.probe = nil
+	v.message = ""
+	v.part = -1
 	v.forgetParts()
 	v.Repaint()
 }
@@ -65,16 +70,21 @@ func (v *figureView) build(view figure.View, set map[string]string, compared boo
 		s := d.Subject()
 		subject := figure.Subject{Trace: s.Trace, Range: s.Range, At: d.Moment(), Set: set}
 		if before, after, can := v.w.comparison(); compared && can {
-			s, subject.Trace, subject.Range, subject.Label = before.Subject, before.Trace, before.Range, before.label
+			s = before.Subject
+			subject.Trace = before.Trace
+			subject.Range = before.Range
+			subject.Label = before.label
 			subject.Other = &figure.Subject{Trace: after.Trace, Range: after.Range, Label: after.label}
 		}
 		return func(ctx context.Context) func() {
 			built, err := view.Build(ctx, subject)
 			return func() {
-				if v.subject, v.figure = s, built; err != nil {
+				v.subject, v.figure = s, built
+				if err != nil {
 					v.figure, v.message = nil, sentence(err)
 				}
-				if v.Repaint(); v.onBuilt != nil {
+				v.Repaint()
+				if v.onBuilt != nil {
 					v.onBuilt(v.figure)
 				}
 			}
@@ -106,7 +116,8 @@ func (v *figureView) picture() widgets.Picture {
 		return func() {
 			walking := v.ring.Visible()
 			v.probe = probe
-			if v.forgetParts(); walking && probe != nil {
+			v.forgetParts()
+			if walking && probe != nil {
 				v.step(0)
 			}
 		}

@@ -42,7 +42,8 @@ func (w *Window) askGoTo() {
 		if err != nil {
 			return err
 		}
-		if d.Select(between(from, to).Shift(s.Part.Offset), ""); !d.Selected() {
+		d.Select(between(from, to).Shift(s.Part.Offset), "")
+		if !d.Selected() {
 			return fmt.Errorf("that range is empty, or outside the trace, which lasts %s", s.Trace.Extent().Length())
 		}
 		d.FitSelection()
@@ -66,7 +67,8 @@ func (w *Window) askTrigger() {
 	const help = "Playing stops where this holds, and J jumps to the next such place: “pause > 50ms”, or with a heap map " +
 		"“free < 10”, “old > 80%” or “run < 4”. Leave it empty for none."
 	w.askText("Trigger", help, w.desk.Player.Trigger, "Set", func(text string) error {
-		if text = strings.TrimSpace(text); text != "" {
+		text = strings.TrimSpace(text)
+		if text != "" {
 			if _, err := model.ParseTrigger(text); err != nil {
 				return err
 			}
@@ -81,7 +83,8 @@ func (w *Window) askDerive(expression string) {
 	help := []model.Section{{Title: "Operators"}, {Title: "Streams"}}
 	for _, operator := range analysis.Operators() {
 		name, _, _ := strings.Cut(operator.Usage(), "(")
-		help[0].Facts = append(help[0].Facts, model.Fact{Name: model.Capitalised(operator.Summary), Value: model.Text(operator.Usage()), Track: name + "()"})
+		fact := model.Fact{Name: model.Capitalised(operator.Summary), Value: model.Text(operator.Usage()), Track: name + "()"}
+		help[0].Facts = append(help[0].Facts, fact)
 	}
 	for _, track := range w.desk.Scene.Tracks {
 		if track.Part == s.Index && len(help[1].Facts) < maxOptions {
@@ -89,7 +92,8 @@ func (w *Window) askDerive(expression string) {
 			help[1].Facts = append(help[1].Facts, model.Fact{Name: track.Title, Value: model.Text(stream), Track: stream})
 		}
 	}
-	entry, page := widgets.NewEntry(w.env, "utilisation(pauses, 50ms)"), widgets.NewPage(w.env)
+	entry := widgets.NewEntry(w.env, "utilisation(pauses, 50ms)")
+	page := widgets.NewPage(w.env)
 	entry.Text, page.OnPanel = expression, true
 	page.SetContent(widgets.Facts(help, s.Format, func(fact model.Fact) {
 		w.Canvas().Focus(entry)
@@ -101,7 +105,8 @@ func (w *Window) askDerive(expression string) {
 		}
 	}))
 	var box *dialog
-	box = w.showDialog("Derive a track", container.NewBorder(entry, nil, nil, nil, page), fyne.NewSize(wideDialog+260, tallDialog+60), "Add", func() error {
+	body := container.NewBorder(entry, nil, nil, nil, page)
+	box = w.showDialog("Derive a track", body, fyne.NewSize(wideDialog+260, tallDialog+60), "Add", func() error {
 		id := analysis.DerivedID(strings.TrimSpace(entry.Text))
 		w.env.Loop.Go(context.Background(), func(ctx context.Context) func() {
 			_, err := analysis.Tracks(ctx, s.Trace, id)
@@ -241,13 +246,16 @@ func (w *Window) askFilters() {
 	var reads []func() error
 	for i := range filters[:min(len(filters), maxOptions)] {
 		filter := &filters[i]
-		enabled, pause := widgets.NewCheck(w.env, short(filter.Name), filter.Enabled), widgets.NewCheck(w.env, "", filter.Pause)
+		enabled := widgets.NewCheck(w.env, short(filter.Name), filter.Enabled)
+		pause := widgets.NewCheck(w.env, "", filter.Pause)
 		period, delay := widgets.NewEntry(w.env, ""), widgets.NewEntry(w.env, "")
-		period.Text, delay.Text = strconv.Itoa(filter.Period), analysis.FormatDuration(filter.Delay)
+		period.Text = strconv.Itoa(filter.Period)
+		delay.Text = analysis.FormatDuration(filter.Delay)
 		grid.Objects = append(grid.Objects, enabled, pause, period, delay)
 		reads = append(reads, func() (err error) {
 			filter.Enabled, filter.Pause = enabled.Checked, pause.Checked
-			if filter.Period, err = strconv.Atoi(period.Text); err != nil || filter.Period < 1 {
+			filter.Period, err = strconv.Atoi(period.Text)
+			if err != nil || filter.Period < 1 {
 				return fmt.Errorf("%q is not a whole number from 1 up", period.Text)
 			}
 			filter.Delay, err = analysis.ParseDuration(delay.Text)

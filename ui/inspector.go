@@ -125,22 +125,25 @@ func (n *inspector) describePointed() describer {
 	if d.Overlay.Cursor == nil {
 		return nil
 	}
-	scene, t, dial := d.Scene, *d.Overlay.Cursor, d.Subject().Dial
+	scene, t, timeFormat := d.Scene, *d.Overlay.Cursor, d.Subject().TimeFormat
 	view := d.View.Range
-	return func(context.Context) ([]model.Section, error) { return scene.Readout(t, dial, view), nil }
+	return func(context.Context) ([]model.Section, error) { return scene.Readout(t, timeFormat, view), nil }
 }
 
 func (n *inspector) describeRange() describer {
-	s, several := n.w.desk.Subject(), len(n.w.desk.Documents) > 1
+	s := n.w.desk.Subject()
+	several := len(n.w.desk.Documents) > 1
 	return func(ctx context.Context) ([]model.Section, error) {
 		found, err := analysis.Overview(ctx, s.Trace, s.Range)
 		if len(found) == 0 || s.Trace.Untimed {
 			return found, err
 		}
-		if found[0].Title = "Whole trace"; s.Range != model.Everything() {
+		found[0].Title = "Whole trace"
+		if s.Range != model.Everything() {
 			from, to := s.Ends()
 			ends := []model.Fact{{Name: "From", Value: model.Text(from)}, {Name: "To", Value: model.Text(to)}}
-			found[0].Title, found[0].Facts = "Selection", append(ends, found[0].Facts...)
+			found[0].Title = "Selection"
+			found[0].Facts = append(ends, found[0].Facts...)
 		}
 		if several {
 			found[0].Title += ": " + s.Trace.Name

@@ -19,8 +19,8 @@ func submenu(title string, items ...*fyne.MenuItem) *fyne.MenuItem {
 	return &fyne.MenuItem{Label: title, ChildMenu: fyne.NewMenu(title, items...), Disabled: len(items) == 0}
 }
 
-// parted puts a line between groups.
-func parted(groups ...[]*fyne.MenuItem) (items []*fyne.MenuItem) {
+// withSeparators puts a line between groups.
+func withSeparators(groups ...[]*fyne.MenuItem) (items []*fyne.MenuItem) {
 	for _, group := range groups {
 		if len(items) > 0 && len(group) > 0 {
 			items = append(items, fyne.NewMenuItemSeparator())
@@ -48,12 +48,14 @@ func (w *Window) mainMenu() []*fyne.MenuItem {
 		return submenu(menu, append(w.commandItems(menu), extra...)...)
 	}
 	file := of(fileMenu)
-	file.ChildMenu.Items = slices.Insert(file.ChildMenu.Items, 1, submenu("Open recent", w.recentItems()...), submenu("Open a demo", w.demoItems()...))
+	recent, demos := submenu("Open recent", w.recentItems()...), submenu("Open a demo", w.demoItems()...)
+	file.ChildMenu.Items = slices.Insert(file.ChildMenu.Items, 1, recent, demos)
 	menus := []*fyne.MenuItem{file, of(viewMenu), of(goMenu), of(playMenu, submenu("Speed", w.speedItems()...))}
 	if live := of(liveMenu); !live.ChildMenu.Items[0].Disabled {
 		menus = append(menus, live)
 	}
-	return append(menus, of(traceMenu), fyne.NewMenuItemSeparator(), submenu("Theme", w.themeItems()...), submenu("Clock", w.clockItems()...), of(helpMenu))
+	themes, clocks := submenu("Theme", w.themeItems()...), submenu("Clock", w.clockItems()...)
+	return append(menus, of(traceMenu), fyne.NewMenuItemSeparator(), themes, clocks, of(helpMenu))
 }
 
 func (w *Window) commandItems(menu string) (items []*fyne.MenuItem) {
@@ -62,10 +64,11 @@ func (w *Window) commandItems(menu string) (items []*fyne.MenuItem) {
 		for _, c := range group {
 			if c.menu == menu && c.title != "Menu" {
 				item := c.item()
-				item.Checked, more = w.isOn(c), append(more, item)
+				item.Checked = w.isOn(c)
+				more = append(more, item)
 			}
 		}
-		items = parted(items, more)
+		items = withSeparators(items, more)
 	}
 	return items
 }
@@ -119,7 +122,7 @@ func (w *Window) traceItems() (items []*fyne.MenuItem) {
 	for i, doc := range w.desk.Documents {
 		items = append(items, checked(doc.Source.Name, i == w.desk.View.Part, func() { w.desk.Activate(i) }))
 	}
-	return parted(items, []*fyne.MenuItem{w.command("Align the traces…").item(), w.command("Close").item()})
+	return withSeparators(items, []*fyne.MenuItem{w.command("Align the traces…").item(), w.command("Close").item()})
 }
 
 // trackItems lists every track that the active trace can show. Lanes of one group share a submenu.
@@ -159,7 +162,8 @@ func (w *Window) trackItems() (items []*fyne.MenuItem) {
 			items = append(items, toggle(track.ID, track.Title))
 		}
 	}
-	items = append(items[:min(len(items), maxOptions)], fyne.NewMenuItemSeparator(), w.command("Derive a track…").item(), fyne.NewMenuItem("Reset the tracks", d.ResetTracks))
+	items = append(items[:min(len(items), maxOptions)], fyne.NewMenuItemSeparator())
+	items = append(items, w.command("Derive a track…").item(), fyne.NewMenuItem("Reset the tracks", d.ResetTracks))
 	if len(s.Trace.Hints) > 0 {
 		items = append(items, fyne.NewMenuItem("How to record more…", w.showNotices))
 	}

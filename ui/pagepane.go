@@ -25,7 +25,7 @@ const (
 	membersWidth  = 340
 	captionHeight = 24
 	// Figures that take longer than this are taken away while new ones are computed, so that old ones never mislead.
-	patience = 250 * time.Millisecond
+	workingDelay = 250 * time.Millisecond
 )
 
 // pagePane shows one page of a tab at a time: a table, text or a figure.
@@ -59,13 +59,16 @@ func newPagePane(w *Window) *pagePane {
 		w: w, chooser: widgets.NewTabBar(w.env), filter: widgets.NewEntry(w.env, "Filter"), text: widgets.NewPage(w.env),
 		figure: newFigureView(w), chosen: map[string]string{}, work: task.Latest{Loop: w.env.Loop},
 	}
-	p.chooser.Minor, p.chooser.OnChoose = true, func(title string) {
+	p.chooser.Minor = true
+	p.chooser.OnChoose = func(title string) {
 		p.chosen[p.page.tab] = title
 		w.tabs.update(0)
 		w.inspector.updateMap()
 	}
-	p.table, p.listed = p.newTable(func() desk.Subject { return p.subject }), p.newTable(func() desk.Subject { return p.figure.subject })
-	p.filter.OnChanged, p.filter.OnSubmitted = p.table.SetFilter, func(string) { p.table.TakeKeyboard() }
+	p.table = p.newTable(func() desk.Subject { return p.subject })
+	p.listed = p.newTable(func() desk.Subject { return p.figure.subject })
+	p.filter.OnChanged = p.table.SetFilter
+	p.filter.OnSubmitted = func(string) { p.table.TakeKeyboard() }
 	p.choices = newChoiceBar(w, p.choose)
 	p.figure.onSet, p.figure.onMembers, p.figure.onBuilt = p.choose, p.listMembers, p.built
 	p.closer = widgets.NewButton(w.env, "", theme.CancelIcon(), "Close the list", func() { p.foldMembers(true) })
@@ -73,7 +76,8 @@ func newPagePane(w *Window) *pagePane {
 	head := widgets.Tall(captionHeight, container.NewBorder(nil, nil, nil, p.closer, p.caption))
 	p.members = widgets.NewDock(p.figure, widgets.Frame(head, p.listed, nil), false, membersWidth/2)
 	p.members.Length, p.members.Folded = membersWidth, true
-	p.tools = container.NewHBox(widgets.Wide(filterWidth, p.filter), widgets.NewButton(w.env, "", theme.ContentCopyIcon(), "Copy the table", p.table.CopyTable))
+	copier := widgets.NewButton(w.env, "", theme.ContentCopyIcon(), "Copy the table", p.table.CopyTable)
+	p.tools = container.NewHBox(widgets.Wide(filterWidth, p.filter), copier)
 	right := container.New(layout.NewCustomPaddedLayout(3, 2, 0, 6), container.NewHBox(p.choices.content, p.tools))
 	p.bar = container.NewBorder(nil, nil, nil, right, p.chooser)
 	p.content = widgets.Frame(p.bar, container.NewStack(p.table, p.text, p.members.Container), nil)
@@ -117,15 +121,18 @@ func describeRow(s desk.Subject, t *model.Table, row int) describer {
 			section.Add(heading.Title, t.Cell(row, column))
 		}
 		if t.Track != nil && t.Track(row) != "" {
-			section.Facts = append(section.Facts, model.Fact{Name: "Its track", Value: model.Text("Pin to the timeline"), Track: t.Track(row)})
+			pin := model.Fact{Name: "Its track", Value: model.Text("Pin to the timeline"), Track: t.Track(row)}
+			section.Facts = append(section.Facts, pin)
 			return []model.Section{section}, nil
 		}
-		sections, place := []model.Section{section}, t.Place(row)
+		sections := []model.Section{section}
+		place := t.Place(row)
 		if place.Length() == 0 {
 			return sections, nil
 		}
 		more, err := describeSpanAt(ctx, s.Trace, place)
-		if sections = append(sections, more...); err != nil || s.Trace.Explain == nil {
+		sections = append(sections, more...)
+		if err != nil || s.Trace.Explain == nil {
 			return sections, err
 		}
 		more, err = s.Trace.Explain(ctx, place)
@@ -220,7 +227,9 @@ func (p *pagePane) compute() {
 		return
 	}
 	p.work.Run(func() task.Job {
-		page, s, chosen := p.page, p.w.desk.Subject(), p.set[p.page.title][tableChoice]
+		page := p.page
+		s := p.w.desk.Subject()
+		chosen := p.set[p.page.title][tableChoice]
 		p.asked++
 		p.showWaiting(p.asked, s.Range != p.subject.Range || p.subject.Trace == nil)
 		return func(ctx context.Context) func() {
@@ -250,7 +259,7 @@ func (p *pagePane) showWaiting(asked int, otherRange bool) {
 	if !otherRange && !blank {
 		return
 	}
-	time.AfterFunc(patience, func() {
+	time.AfterFunc(workingDelay, func() {
 		p.w.env.Loop.Post(func() {
 			if asked == p.asked {
 				p.table.SetTable(nil, nil, "Working…")
@@ -261,7 +270,8 @@ func (p *pagePane) showWaiting(asked int, otherRange bool) {
 }
 
 func (p *pagePane) answered(s desk.Subject) {
-	if p.asked++; s.Range != p.subject.Range {
+	p.asked++
+	if s.Range != p.subject.Range {
 		p.table.Reset()
 	}
 	p.subject = s

@@ -51,7 +51,8 @@ func newPicker(w *Window, path string, saving bool) *picker {
 		}
 		return steps
 	}
-	p.list.OnPick, p.list.OnActivate = p.pick, func(*model.Table, int) { p.submit() }
+	p.list.OnPick = p.pick
+	p.list.OnActivate = func(*model.Table, int) { p.submit() }
 	up := widgets.NewButton(w.env, "", theme.MoveUpIcon(), "Go up a folder", func() { p.enter(filepath.Dir(filepath.Clean(p.folder))) })
 	home := widgets.NewButton(w.env, "", theme.HomeIcon(), "Go to the home folder", func() { p.enter("~") })
 	p.content = container.NewBorder(container.NewBorder(nil, nil, nil, container.NewHBox(up, home), p.path), nil, nil, nil, p.list)
@@ -112,7 +113,8 @@ func (p *picker) typed() {
 	if p.saving {
 		name = ""
 	}
-	if p.list.SetFilter(name); folder == p.folder && folder != "" {
+	p.list.SetFilter(name)
+	if folder == p.folder && folder != "" {
 		return
 	}
 	p.folder = folder

@@ -82,8 +82,8 @@ func (p *plot) shown(frame *timeline.Frame) {
 	p.frame = frame
 	p.placeOverlay()
 	p.hover()
-	if d := p.w.desk; d.Sought != nil && frame.Scene == d.Scene && d.Shows(d.Sought.Part, d.Sought.ID) {
-		d.ScrollTracks(frame.ScrollTo(d.Sought.Part, d.Sought.ID))
+	if d := p.w.desk; d.ScrollTarget != nil && frame.Scene == d.Scene && d.Shows(d.ScrollTarget.Part, d.ScrollTarget.ID) {
+		d.ScrollTracks(frame.ScrollTo(d.ScrollTarget.Part, d.ScrollTarget.ID))
 	}
 }
 
@@ -93,7 +93,8 @@ func (p *plot) placeOverlay() {
 	}
 	patches, tags := p.frame.Place(p.w.desk.Overlay, p.Env.Palette)
 	for i, rectangle := range p.patches {
-		if widgets.Reveal(rectangle, i < len(patches)); i < len(patches) {
+		widgets.Reveal(rectangle, i < len(patches))
+		if i < len(patches) {
 			rectangle.FillColor = patches[i].Colour
 			p.Put(rectangle, patches[i].Rectangle)
 			p.Env.Canvas.Refresh(rectangle)
@@ -101,7 +102,8 @@ func (p *plot) placeOverlay() {
 	}
 	p.canvas.Surface, p.canvas.Palette, p.canvas.Scale = &p.raster, p.Env.Palette, p.frame.Scale
 	for i := range p.tags {
-		if widgets.Reveal(p.tags[i].Raster, i < len(tags)); i < len(tags) {
+		widgets.Reveal(p.tags[i].Raster, i < len(tags))
+		if i < len(tags) {
 			p.placeTag(&p.tags[i], tags[i])
 		}
 	}

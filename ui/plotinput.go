@@ -45,7 +45,8 @@ func between(a, b model.Time) model.Range { return model.Range{From: min(a, b), 
 
 // MouseDown implements desktop.Mouseable.
 func (p *plot) MouseDown(event *desktop.MouseEvent) {
-	if p.TakeKeyboard(); !p.live() || event.Button == desktop.MouseButtonSecondary {
+	p.TakeKeyboard()
+	if !p.live() || event.Button == desktop.MouseButtonSecondary {
 		return
 	}
 	d, at := p.w.desk, p.Pixel(event.Position)
@@ -123,7 +124,8 @@ func (p *plot) DragEnd() {
 // MouseUp implements desktop.Mouseable.
 func (p *plot) MouseUp(event *desktop.MouseEvent) {
 	clicked := p.drag.move != nil && !p.drag.moved && p.live()
-	if p.DragEnd(); !clicked {
+	p.DragEnd()
+	if !clicked {
 		return
 	}
 	d, at := p.w.desk, p.Pixel(event.Position)
@@ -201,7 +203,7 @@ func (p *plot) TappedSecondary(event *fyne.PointEvent) {
 	if at.X >= p.frame.Axis.Left {
 		ofTime = w.timeMenu(p.timeAt(at.X))
 	}
-	p.Env.ShowMenu(event.AbsolutePosition, parted(ofTime, ofTrack, []*fyne.MenuItem{submenu("Tracks", w.trackItems()...)})...)
+	p.Env.ShowMenu(event.AbsolutePosition, withSeparators(ofTime, ofTrack, []*fyne.MenuItem{submenu("Tracks", w.trackItems()...)})...)
 }
 
 // Scrolled implements fyne.Scrollable. Fyne reports Shift with the wheel as a sideways scroll.

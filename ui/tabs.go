@@ -52,7 +52,8 @@ func newTabs(w *Window) *tabs {
 }
 
 func (t *tabs) choose(name string) {
-	if t.wanted = name; t.w.bottom.Folded {
+	t.wanted = name
+	if t.w.bottom.Folded {
 		t.fold()
 	}
 	t.update(0)
@@ -149,8 +150,10 @@ func (t *tabs) update(change desk.Change) {
 	if t.w.desk.Scene == nil || change != 0 && !change.Has(^(desk.Viewport|desk.Progress|desk.Playback)) {
 		return
 	}
-	pages, events := t.w.listPages(), t.w.desk.Subject().Trace.Events
-	names, current := tabNames(pages, t.w.desk.Subject().Trace), t.wanted
+	pages := t.w.listPages()
+	events := t.w.desk.Subject().Trace.Events
+	names := tabNames(pages, t.w.desk.Subject().Trace)
+	current := t.wanted
 	if !slices.Contains(names, current) {
 		current = names[0]
 	}

@@ -58,7 +58,8 @@ func (t *toolbar) update(change desk.Change) {
 	for c, button := range t.buttons {
 		icon, on := button.Icon, t.w.isOn(c)
 		if c.title == "Play or stop" {
-			if icon = theme.MediaPlayIcon(); on {
+			icon = theme.MediaPlayIcon()
+			if on {
 				icon = theme.MediaPauseIcon()
 			}
 		}
@@ -68,7 +69,8 @@ func (t *toolbar) update(change desk.Change) {
 		return
 	}
 	t.speed.Set(speedLabel(d.Player.Speed), nil, false, d.Scene != nil)
-	if widgets.Reveal(t.active, len(d.Documents) > 1); t.active.Visible() {
+	widgets.Reveal(t.active, len(d.Documents) > 1)
+	if t.active.Visible() {
 		t.active.Set(fmt.Sprintf("Trace %d of %d", d.View.Part+1, len(d.Documents)), t.active.Icon, false, true)
 	}
 	widgets.Reveal(t.search, t.w.command("Search").usable())

@@ -52,7 +52,8 @@ func newWelcome(w *Window) *welcome {
 	title := &widget.Label{Text: "Drop a log here", Alignment: fyne.TextAlignCenter, SizeName: theme.SizeNameSubHeadingText}
 	open := widgets.NewButton(w.env, "Open a file…", theme.FolderOpenIcon(), "", w.command("Open…").run)
 	open.Importance = widget.HighImportance
-	target := container.NewVBox(icon, title, faint("GHC eventlogs, JVM GC logs, TuningFork and GCSpy traces", fyne.TextAlignCenter), container.NewCenter(open))
+	formats := faint("GHC eventlogs, JVM GC logs, TuningFork and GCSpy traces", fyne.TextAlignCenter)
+	target := container.NewVBox(icon, title, formats, container.NewCenter(open))
 
 	demos := container.NewVBox(heading("Try a demo"))
 	for _, demo := range assets.Demos() {

@@ -68,7 +68,8 @@ func SaveGIF(ctx context.Context, path string, inputs outfile.Inputs, film Film,
 	for i, at := range instants {
 		film.Subject.At = at
 		frame, err := film.View.Build(ctx, film.Subject)
-		if err = cmp.Or(err, ctx.Err()); err != nil {
+		err = cmp.Or(err, ctx.Err())
+		if err != nil {
 			return err
 		}
 		Figure(frame, film.Caption).paint(canvas, page.Size)
@@ -115,13 +116,15 @@ func changedPixels(picture *image.RGBA, shown []byte) *image.Paletted {
 		pixel := func(row []byte, x int) uint32 { return binary.LittleEndian.Uint32(row[4*x:]) }
 		for x := 0; x < width; {
 			from, colour := x, pixel(row, x)
-			if x++; colour == pixel(old, from) {
+			x++
+			if colour == pixel(old, from) {
 				continue
 			}
 			for x < width && pixel(row, x) == colour {
 				x++
 			}
-			stretches, bounds = append(stretches, stretch{y*width + from, y*width + x, colour}), bounds.Union(image.Rect(from, y, x, y+1))
+			stretches = append(stretches, stretch{y*width + from, y*width + x, colour})
+			bounds = bounds.Union(image.Rect(from, y, x, y+1))
 			counts[colour] += x - from
 		}
 	}
@@ -131,7 +134,8 @@ func changedPixels(picture *image.RGBA, shown []byte) *image.Paletted {
 	}
 	frame := image.NewPaletted(bounds, palette)
 	for _, s := range stretches {
-		at, index := frame.PixOffset(s.from%width, s.from/width), indexes[s.colour]
+		at := frame.PixOffset(s.from%width, s.from/width)
+		index := indexes[s.colour]
 		for i := range s.to - s.from {
 			frame.Pix[at+i] = index
 		}
@@ -143,11 +147,13 @@ func changedPixels(picture *image.RGBA, shown []byte) *image.Paletted {
 // letters, get the nearest.
 func commonest(counts map[uint32]int) (color.Palette, map[uint32]uint8) {
 	ranked := slices.SortedFunc(maps.Keys(counts), func(a, b uint32) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
-	palette, indexes := color.Palette{color.RGBA{}}, make(map[uint32]uint8, len(ranked))
+	palette := color.Palette{color.RGBA{}}
+	indexes := make(map[uint32]uint8, len(ranked))
 	for _, packed := range ranked {
 		colour := color.RGBA{uint8(packed), uint8(packed >> 8), uint8(packed >> 16), 0xff}
 		if len(palette) < 256 {
-			indexes[packed], palette = uint8(len(palette)), append(palette, colour)
+			indexes[packed] = uint8(len(palette))
+			palette = append(palette, colour)
 		} else {
 			indexes[packed] = uint8(1 + palette[1:].Index(colour))
 		}

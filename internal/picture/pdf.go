@@ -42,7 +42,8 @@ func newPDF(size image.Point, scale float64, title string) *pdfSurface {
 }
 
 func (s *pdfSurface) Rect(r image.Rectangle, c color.NRGBA) {
-	if r = r.Intersect(s.bounds); !r.Empty() {
+	r = r.Intersect(s.bounds)
+	if !r.Empty() {
 		traceRect(&s.path, r)
 		s.fill(c)
 	}

@@ -81,10 +81,12 @@ func Save(path string, inputs outfile.Inputs, drawing Drawing, page Page) error 
 func Compact(drawing Drawing, page Page) (mediaType string, data []byte, err error) {
 	const largestSVG = 350 << 10
 	var out bytes.Buffer
-	if err = encode(&out, SVG, drawing, page, largestSVG); !errors.Is(err, errTooDetailed) {
+	err = encode(&out, SVG, drawing, page, largestSVG)
+	if !errors.Is(err, errTooDetailed) {
 		return "image/svg+xml", out.Bytes(), err
 	}
-	page.Size, page.Scale = page.Size.Mul(3).Div(2), 1.5*page.Scale
+	page.Size = page.Size.Mul(3).Div(2)
+	page.Scale = 1.5 * page.Scale
 	err = encode(&out, PNG, drawing, page, 0)
 	return "image/png", out.Bytes(), err
 }

@@ -78,7 +78,7 @@ func TestPagesPastTheLimitsAreRefused(t *testing.T) {
 		pages = append(pages, Page{image.Pt(800, 600), scale, paint.Light()})
 	}
 	for _, page := range pages {
-		if Encode(io.Discard, PNG, sample(), page) == nil {
+		if encode(io.Discard, PNG, sample(), page, 0) == nil {
 			t.Errorf("%v at scale %v was accepted", page.Size, page.Scale)
 		}
 	}

@@ -43,7 +43,8 @@ func newSVG(size image.Point, title string, limit int) *svgSurface {
 }
 
 func (s *svgSurface) Rect(r image.Rectangle, c color.NRGBA) {
-	if r = r.Intersect(s.bounds); !r.Empty() && !s.full() {
+	r = r.Intersect(s.bounds)
+	if !r.Empty() && !s.full() {
 		traceRect(s.pathFor(c), r)
 	}
 }
@@ -107,7 +108,8 @@ func (s *svgSurface) useGlyphs(label *paint.Label) bool {
 		if !known {
 			var outline svgPath
 			traceGlyph(&outline, glyph, label.Size, 0, 0)
-			if number = -1; len(outline.data) > 0 {
+			number = -1
+			if len(outline.data) > 0 {
 				number = len(s.glyphs)
 				fmt.Fprintf(&s.defs, "<path id=\"g%d\" d=\"%s\"/>\n", number, outline.data)
 			}
@@ -126,13 +128,15 @@ func (s *svgSurface) useGlyphs(label *paint.Label) bool {
 }
 
 func (s *svgSurface) encode(w io.Writer) error {
-	if s.flush(); s.full() {
+	s.flush()
+	if s.full() {
 		return errTooDetailed
 	}
 	var title bytes.Buffer
 	_ = xml.EscapeText(&title, []byte(model.Printable(s.title)))
 	_, err := fmt.Fprintf(w, `<?xml version="1.0" encoding="UTF-8"?>
-<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" width="%[1]d" height="%[2]d" viewBox="0 0 %[1]d %[2]d" font-family="Noto Sans, sans-serif">
+<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" `+
+		`width="%[1]d" height="%[2]d" viewBox="0 0 %[1]d %[2]d" font-family="Noto Sans, sans-serif">
 <title>%s</title>
 <defs>
 %s</defs>
@@ -148,7 +152,9 @@ type svgPath struct {
 }
 
 func (p *svgPath) add(command byte, x, y float32, numbers ...float32) {
-	p.data, p.x, p.y = appendNumbers(append(p.data, command), numbers...), x, y
+	p.data = appendNumbers(append(p.data, command), numbers...)
+	p.x = x
+	p.y = y
 }
 
 func (p *svgPath) move(x, y float32) { p.add('M', x, y, x, y) }

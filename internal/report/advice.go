@@ -20,7 +20,8 @@ func pieces(advice string) []piece {
 	done := 0
 	for _, match := range flagInProse.FindAllStringSubmatchIndex(advice, -1) {
 		from, to := match[2], match[3]
-		all, done = append(all, piece{advice[done:from], false}, piece{advice[from:to], true}), to
+		all = append(all, piece{advice[done:from], false}, piece{advice[from:to], true})
+		done = to
 	}
 	return append(all, piece{advice[done:], false})
 }

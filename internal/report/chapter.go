@@ -39,14 +39,14 @@ type finding struct {
 // subject is one trace of the scene, with the range in its own time.
 type subject struct {
 	*model.Trace
-	part   int
-	within model.Range
-	dial   timeline.Dial
+	part       int
+	within     model.Range
+	timeFormat timeline.TimeFormat
 }
 
 func (b builder) chapter(index int) *chapter {
 	part := b.Scene.Parts[index]
-	s := subject{part.Trace, index, part.Own(b.Range), timeline.Dial{Clock: b.Clock, Part: timeline.Part{Trace: part.Trace}}}
+	s := subject{part.Trace, index, part.Own(b.Range), timeline.TimeFormat{Clock: b.Clock, Part: timeline.Part{Trace: part.Trace}}}
 	c := &chapter{
 		Anchor: fmt.Sprintf("t%d", index+1), Name: s.Name, Outline: analysis.Outline(s.Trace, s.within), Headlines: headlines(s),
 		Notices: s.Notices, Partial: slices.ContainsFunc(s.Notices, func(n model.Notice) bool { return !n.Harmless }),
@@ -57,11 +57,12 @@ func (b builder) chapter(index int) *chapter {
 	}
 	b.jobs.Go(func() error {
 		summary, err := analysis.Summary(b.ctx, s.Trace, s.within)
-		c.Sections = sections(s.dial, summary)
+		c.Sections = sections(s.timeFormat, summary)
 		return err
 	})
 	scene := b.sceneOf(s)
-	c.Timeline, c.Figures = b.timeline(scene, s.within, "Timeline"), b.figures(s)
+	c.Timeline = b.timeline(scene, s.within, "Timeline")
+	c.Figures = b.figures(s)
 	b.jobs.Go(func() (err error) {
 		c.Findings, err = b.findings(s, scene)
 		return err
@@ -101,7 +102,7 @@ func headlines(s subject) []fact {
 	} else {
 		top.Add("Events", model.Count(s.EventCount))
 	}
-	return facts(s.dial, top.Facts)
+	return facts(s.timeFormat, top.Facts)
 }
 
 func (b builder) findings(s subject, scene *timeline.Scene) ([]finding, error) {
@@ -109,7 +110,8 @@ func (b builder) findings(s subject, scene *timeline.Scene) ([]finding, error) {
 	if err != nil {
 		return nil, err
 	}
-	findings, pictured := make([]finding, len(found)), []model.Range{}
+	findings := make([]finding, len(found))
+	pictured := []model.Range{}
 	for i, f := range found {
 		findings[i].Finding = f
 		evidence := f.Evidence.Clip(s.Extent())
@@ -118,11 +120,12 @@ func (b builder) findings(s subject, scene *timeline.Scene) ([]finding, error) {
 			continue
 		}
 		step := evidence.Length() / 100
-		findings[i].Where = s.dial.Label(evidence.From, step) + " to " + s.dial.Label(evidence.To, step)
+		findings[i].Where = s.timeFormat.Label(evidence.From, step) + " to " + s.timeFormat.Label(evidence.To, step)
 		if len(pictured) == picturedFindings || slices.Contains(pictured, evidence) {
 			continue
 		}
-		findings[i].Open, pictured = len(pictured) == 0, append(pictured, evidence)
+		findings[i].Open = len(pictured) == 0
+		pictured = append(pictured, evidence)
 		around := model.Range{From: evidence.From - evidence.Length(), To: evidence.To + evidence.Length()}
 		findings[i].Picture = &illustration{Title: "The timeline from " + findings[i].Where}
 		drawing := b.timelineDrawing(b.withTrack(scene, f.Track), around, evidence)

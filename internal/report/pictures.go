@@ -33,7 +33,8 @@ func (b builder) draw(into *illustration, drawing picture.Drawing, width, height
 func (b builder) timelineDrawing(scene *timeline.Scene, shown, selected model.Range) picture.Drawing {
 	shown = shown.Clip(scene.Extent())
 	shown.To = max(shown.To, shown.From+1)
-	return picture.Timeline(picture.WithoutPrompts(scene, shown), timeline.View{Range: shown, Clock: b.Clock, Squeeze: true}, timeline.Overlay{Selection: selected})
+	view := timeline.View{Range: shown, Clock: b.Clock, Squeeze: true}
+	return picture.Timeline(picture.WithoutPrompts(scene, shown), view, timeline.Overlay{Selection: selected})
 }
 
 func (b builder) timeline(scene *timeline.Scene, shown model.Range, title string) *illustration {

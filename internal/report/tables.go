@@ -51,12 +51,13 @@ func shortened(text string) string {
 	return text
 }
 
-func facts(dial timeline.Dial, list []model.Fact) []fact {
+func facts(timeFormat timeline.TimeFormat, list []model.Fact) []fact {
 	var shown []fact
 	for _, f := range list[:min(len(list), maxFacts)] {
 		one := fact{Name: shortened(model.Printable(f.Name)), Value: shortened(f.Value.String()), Depth: min(f.Depth, 3)}
 		if f.Value.Unit != model.UnitText {
-			one.Value, one.Words = dial.Format(f.Value.With("")), model.Printable(f.Value.Text)
+			one.Value = timeFormat.Format(f.Value.With(""))
+			one.Words = model.Printable(f.Value.Text)
 		}
 		shown = append(shown, one)
 	}
@@ -66,10 +67,10 @@ func facts(dial timeline.Dial, list []model.Fact) []fact {
 	return shown
 }
 
-func sections(dial timeline.Dial, list []model.Section) []section {
+func sections(timeFormat timeline.TimeFormat, list []model.Section) []section {
 	var shown []section
 	for _, s := range list[:min(len(list), maxFacts)] {
-		one := section{Title: s.Title, Facts: facts(dial, s.Facts)}
+		one := section{Title: s.Title, Facts: facts(timeFormat, s.Facts)}
 		for _, line := range s.Lines[:min(len(s.Lines), maxFacts)] {
 			one.Lines = append(one.Lines, shortened(model.Printable(line)))
 		}
@@ -85,7 +86,7 @@ func (b builder) sheet(s subject, source model.Sheet) *sheet {
 	b.jobs.Go(func() error {
 		if source.Table == nil {
 			list, err := source.Facts(b.ctx, s.within)
-			built.Sections = sections(s.dial, list)
+			built.Sections = sections(s.timeFormat, list)
 			return err
 		}
 		rows, err := source.Table(b.ctx, s.within)
@@ -95,7 +96,7 @@ func (b builder) sheet(s subject, source model.Sheet) *sheet {
 		}
 		if err == nil {
 			rows, built.Note = excerpt(rows)
-			built.fill(s.dial, rows)
+			built.fill(s.timeFormat, rows)
 		}
 		return err
 	})
@@ -116,14 +117,14 @@ func excerpt(rows *model.Table) (*model.Table, string) {
 	return table.Top(rows, length, maxRows), note
 }
 
-func (s *sheet) fill(dial timeline.Dial, rows *model.Table) {
+func (s *sheet) fill(timeFormat timeline.TimeFormat, rows *model.Table) {
 	for _, heading := range rows.Headings {
 		s.Headings = append(s.Headings, cell{model.Printable(heading.Title), heading.Unit != model.UnitText})
 	}
 	for row := range min(rows.Len, maxRows) {
 		cells := slices.Clone(s.Headings)
 		for column := range cells {
-			cells[column].Text = shortened(dial.Format(rows.Cell(row, column)))
+			cells[column].Text = shortened(timeFormat.Format(rows.Cell(row, column)))
 		}
 		s.Rows = append(s.Rows, cells)
 	}

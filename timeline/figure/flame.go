@@ -39,7 +39,8 @@ type flameNode struct {
 func buildFlame(ctx context.Context, subject Subject) (Figure, error) {
 	f := &panels{settings: settings{set: subject.Set}}
 	inverted := f.pick("from", "From", "callers", "callees") == "callees"
-	zoom, find := f.free("zoom", "Zoom", flameRoot), strings.ToLower(f.free("find", "Find", findNothing))
+	zoom := f.free("zoom", "Zoom", flameRoot)
+	find := strings.ToLower(f.free("find", "Find", findNothing))
 	if find == findNothing {
 		find = ""
 	}
@@ -222,7 +223,8 @@ func (f *flame) fill(c *paint.Canvas, id int32) color.NRGBA {
 
 func (f *flame) paintFrame(c *paint.Canvas, node int32, box image.Rectangle) {
 	n := &f.calls[node]
-	if box.Max.Y -= c.Px(1); box.Dx() > c.Px(2) {
+	box.Max.Y -= c.Px(1)
+	if box.Dx() > c.Px(2) {
 		box.Max.X -= c.Px(1)
 	}
 	fill := f.fill(c, n.frame)

@@ -33,7 +33,8 @@ func buildHeap(_ context.Context, subject Subject) (Figure, error) {
 		return nil, err
 	}
 	h := &heapFigure{heapChoice: choice}
-	if h.layout = h.pickIndex("layout", "As", heapTiles, "tiles", "before and after", "profile"); h.layout == heapCompared {
+	h.layout = h.pickIndex("layout", "As", heapTiles, "tiles", "before and after", "profile")
+	if h.layout == heapCompared {
 		h.compare(subject)
 	} else {
 		h.frames = []*heapFrame{h.frame(max(subject.Trace.HeapSnapshotAt(subject.At), 0))}
@@ -56,9 +57,11 @@ func (h *heapFigure) compare(subject Subject) {
 	}
 	before.shadeTiles()
 	after.shadeTiles()
-	h.frames, h.changed = []*heapFrame{before, after}, make([]bool, len(h.tiles))
+	h.frames = []*heapFrame{before, after}
+	h.changed = make([]bool, len(h.tiles))
 	for slot, tile := range h.tiles {
-		if h.changed[slot] = after.differs(before, int(tile)); h.changed[slot] {
+		h.changed[slot] = after.differs(before, int(tile))
+		if h.changed[slot] {
 			h.changes++
 		}
 	}
@@ -80,7 +83,8 @@ func (h *heapFigure) Paint(c *paint.Canvas, area image.Rectangle) Prober {
 		}
 		area = heapHeading(c, area, h.heap.Name(frame.snapshot), notes...)
 	}
-	if area = h.legend(colours).paint(c, area); area.Dx() < 8 || area.Dy() < 8 || len(h.tiles) == 0 {
+	area = h.legend(colours).paint(c, area)
+	if area.Dx() < 8 || area.Dy() < 8 || len(h.tiles) == 0 {
 		return noHit
 	}
 	if h.layout == heapProfile {
@@ -151,9 +155,11 @@ func (h *heapFigure) legend(colours *tileColours) heapLegend {
 			}
 			return value
 		})
-		legend.scale, legend.keys = &last.scale, append([]heapKey{{name: name, value: total}}, legend.keys...)
+		legend.scale = &last.scale
+		legend.keys = append([]heapKey{{name: name, value: total}}, legend.keys...)
 	}
-	if legend.wide = first != last; legend.wide {
+	legend.wide = first != last
+	if legend.wide {
 		legend.keys = append(legend.keys, heapKey{name: "changed", value: model.Count(h.changes).String()})
 	}
 	if h.space == h.heap.Main() && h.steady(shadeFree) {

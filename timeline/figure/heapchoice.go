@@ -20,13 +20,15 @@ func chooseHeap(subject Subject) (heapChoice, error) {
 	if heap.Len() == 0 {
 		return heapChoice{}, missing(subject.Trace, "heap map", model.HeapMapFeature)
 	}
-	c, last := heapChoice{settings: settings{set: subject.Set}, heap: heap}, heap.Len()-1
+	c := heapChoice{settings: settings{set: subject.Set}, heap: heap}
+	last := heap.Len() - 1
 	spaces := make([]string, heap.Spaces())
 	for space := range spaces {
 		spaces[space] = heap.Space(space, last).Name
 	}
 	c.space = c.pickIndex("space", "Space", heap.Main(), spaces...)
-	description, streams := heap.Space(c.space, last), heap.Streams(c.space, last)
+	description := heap.Space(c.space, last)
+	streams := heap.Streams(c.space, last)
 	names := streamNames(heap, c.space)
 	// The window keeps the stream's name when the space changes.
 	for space := range spaces {

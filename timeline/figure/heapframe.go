@@ -28,7 +28,8 @@ func (c *heapChoice) frame(snapshot int) *heapFrame {
 		heapChoice: c, snapshot: snapshot, layout: space, scale: newTileScale(space, stream),
 		kinds: read(model.KindStream), marks: c.heap.Marks(c.space, snapshot),
 	}
-	if f.values = f.kinds; c.stream != model.KindStream {
+	f.values = f.kinds
+	if c.stream != model.KindStream {
 		f.values = read(c.stream)
 	}
 	if stream.Whole != 0 {

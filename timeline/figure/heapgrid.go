@@ -38,7 +38,9 @@ func newTileGrid(c *paint.Canvas, area image.Rectangle, slots int) tileGrid {
 			score *= 1.06
 		}
 		if score > best {
-			best, g.columns, g.pitch = score, columns, image.Pt(width, height)
+			best = score
+			g.columns = columns
+			g.pitch = image.Pt(width, height)
 		}
 	}
 	switch side := min(g.pitch.X, g.pitch.Y); {
@@ -70,11 +72,11 @@ func (g tileGrid) box(cell int) image.Rectangle {
 
 // shown returns the slot that a cell shows.
 func (g tileGrid) shown(shades []tileShade, cell int) int {
-	return boldest(shades, cell*g.share, min((cell+1)*g.share, g.slots))
+	return highestShade(shades, cell*g.share, min((cell+1)*g.share, g.slots))
 }
 
-// boldest returns the slot, from i up to j, with the highest shade.
-func boldest(shades []tileShade, i, j int) int {
+// highestShade returns the slot, from i up to j, with the highest shade.
+func highestShade(shades []tileShade, i, j int) int {
 	best := i
 	for i++; i < j; i++ {
 		if shades[i] > shades[best] {
@@ -135,8 +137,11 @@ func (p *tilePainter) continues(slot, next int) bool {
 func (p *tilePainter) paintRun(first, last, slot int) {
 	g, f := p.grid, p.frame
 	shade, tile := f.shades[slot], int(f.tiles[slot])
-	box, end, ink := g.box(first), g.box(last), p.colours[shade]
-	if box.Max.X = end.Max.X; g.gap > 0 && (last+1)%g.columns != 0 && f.marked(tile+1, model.TileJoined) {
+	box := g.box(first)
+	end := g.box(last)
+	ink := p.colours[shade]
+	box.Max.X = end.Max.X
+	if g.gap > 0 && (last+1)%g.columns != 0 && f.marked(tile+1, model.TileJoined) {
 		box.Max.X += g.gap + g.radius
 	}
 	if p.changed != nil && !p.dots() {

@@ -55,9 +55,12 @@ func buildHeapHistory(ctx context.Context, subject Subject) (Figure, error) {
 
 func (h *heapHistory) chooseRows(subject Subject) error {
 	const all, afterPauses = "all", "after pauses"
-	options, usual, pauses := []string{all}, 0, h.heap.Pauses()
+	options := []string{all}
+	usual := 0
+	pauses := h.heap.Pauses()
 	if pauses.Len() > 0 {
-		options, usual = append(options, afterPauses), 1
+		options = append(options, afterPauses)
+		usual = 1
 	}
 	names := h.heap.Names()
 	options = append(options, names.Stretch(0, min(names.Len(), maxEventOptions))...)
@@ -83,7 +86,8 @@ func (h *heapHistory) chooseRows(subject Subject) error {
 			}
 		}
 	}
-	if h.events = len(rows); len(rows) == 0 {
+	h.events = len(rows)
+	if len(rows) == 0 {
 		return errors.New("no such snapshot of the heap lies in this range: select a wider one")
 	}
 	h.rows = make([]int, min(len(rows), maxHistoryRows, maxHistoryTiles/max(len(h.tiles), 1)))
@@ -117,7 +121,8 @@ func (h *heapHistory) addRow(kinds, values, wholes []int32) {
 			at := int(tile)
 			shade = max(shade, h.scale.shade(model.TileValue(kinds, at), model.TileValue(values, at), model.TileValue(wholes, at)))
 		}
-		h.shades, h.present[shade] = append(h.shades, shade), true
+		h.shades = append(h.shades, shade)
+		h.present[shade] = true
 	}
 }
 
@@ -152,7 +157,8 @@ func (h *heapHistory) Paint(c *paint.Canvas, area image.Rectangle) Prober {
 	step := max(h.heap.Time(h.rows[len(h.rows)-1])-h.heap.Time(h.rows[0]), 1) / 100
 	stamp := func(row int) *paint.Label { return c.Shape(h.heap.Time(h.rows[row]).Precise(step), paint.Small) }
 	plot.Min.X += max(stamp(0).Width, stamp(len(h.rows)-1).Width, c.Px(40)) + c.Px(12)
-	if plot.Max.Y -= c.Px(tileRulerHeight); anyFull {
+	plot.Max.Y -= c.Px(tileRulerHeight)
+	if anyFull {
 		plot.Max.X -= c.Px(8)
 	}
 	if plot.Empty() || h.columns == 0 {
@@ -180,14 +186,15 @@ func (h *heapHistory) Paint(c *paint.Canvas, area image.Rectangle) Prober {
 		if !at.In(plot) {
 			return Hit{}
 		}
-		row, part := rowOf(partAt(at.Y-plot.Min.Y, plot.Dy(), rows)), partAt(at.X-plot.Min.X, plot.Dx(), columns)
+		row := rowOf(partAt(at.Y-plot.Min.Y, plot.Dy(), rows))
+		part := partAt(at.X-plot.Min.X, plot.Dx(), columns)
 		return h.hit(row, h.columnOf(row, part, columns))
 	}
 }
 
 // columnOf returns the column that one of so many parts of a row shows.
 func (h *heapHistory) columnOf(row, part, parts int) int {
-	return boldest(h.shades[row*h.columns:], part*h.columns/parts, (part+1)*h.columns/parts)
+	return highestShade(h.shades[row*h.columns:], part*h.columns/parts, (part+1)*h.columns/parts)
 }
 
 func (h *heapHistory) paintRow(c *paint.Canvas, band image.Rectangle, row, parts int, colours *tileColours) {
@@ -214,7 +221,7 @@ func (h *heapHistory) hit(row, column int) Hit {
 		frame.shadeTiles()
 		h.probed.Store(frame)
 	}
-	hit := frame.hit(int(h.tiles[boldest(frame.shades, column*len(h.tiles)/h.columns, (column+1)*len(h.tiles)/h.columns)]))
+	hit := frame.hit(int(h.tiles[highestShade(frame.shades, column*len(h.tiles)/h.columns, (column+1)*len(h.tiles)/h.columns)]))
 	hit.Tip = slices.Insert(hit.Tip, 1, model.Printable(h.heap.Name(frame.snapshot))+" at "+frame.when())
 	at := h.heap.Time(frame.snapshot)
 	hit.Place, hit.Members = &model.Range{From: at, To: at}, nil

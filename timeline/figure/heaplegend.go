@@ -96,7 +96,8 @@ func (l heapLegend) paintBelow(c *paint.Canvas, area image.Rectangle) image.Rect
 		columns = max((area.Dx()+gutter)/c.Px(190), 2)
 	}
 	width := (area.Dx()+gutter)/columns - gutter
-	rows, room := divideUp(len(l.keys), columns), area.Dy()*2/5/line
+	rows := divideUp(len(l.keys), columns)
+	room := area.Dy() * 2 / 5 / line
 	if l.scale != nil && room > 0 {
 		room--
 		defer l.paintRamp(c, image.Rect(area.Min.X, area.Max.Y-(min(rows, room)+1)*line, area.Max.X, area.Max.Y-min(rows, room)*line))
@@ -107,7 +108,8 @@ func (l heapLegend) paintBelow(c *paint.Canvas, area image.Rectangle) image.Rect
 		x, y := area.Min.X+i%columns*(width+gutter), top+i/columns*line
 		key.paint(c, image.Rect(x, y, x+width, y+line))
 	}
-	if area.Max.Y = top - c.Px(4); l.scale != nil {
+	area.Max.Y = top - c.Px(4)
+	if l.scale != nil {
 		area.Max.Y -= line
 	}
 	return area
@@ -115,7 +117,9 @@ func (l heapLegend) paintBelow(c *paint.Canvas, area image.Rectangle) image.Rect
 
 func (l heapLegend) paintRamp(c *paint.Canvas, row image.Rectangle) {
 	lowText, highText := l.scale.ends()
-	low, high, y := c.Shape(lowText, paint.Small), c.Shape(highText, paint.Small), (row.Min.Y+row.Max.Y)/2
+	low := c.Shape(lowText, paint.Small)
+	high := c.Shape(highText, paint.Small)
+	y := (row.Min.Y + row.Max.Y) / 2
 	left, right := row.Min.X+low.Width+c.Px(6), row.Max.X-high.Width-c.Px(6)
 	if left >= right {
 		return
@@ -171,7 +175,8 @@ func heapHeading(c *paint.Canvas, area image.Rectangle, title string, notes ...s
 func tileRuler(c *paint.Canvas, plot image.Rectangle, tiles []int32) {
 	step := int(paint.RoundStep(model.UnitBytes, float64(len(tiles)*c.Px(56))/float64(plot.Dx())))
 	for slot := 0; slot < len(tiles); slot += step {
-		x, label := plot.Min.X+slot*plot.Dx()/len(tiles), c.Shape(model.UnitID.Format(float64(tiles[slot])), paint.Small)
+		x := plot.Min.X + slot*plot.Dx()/len(tiles)
+		label := c.Shape(model.UnitID.Format(float64(tiles[slot])), paint.Small)
 		if x+c.Px(4)+label.Width <= plot.Max.X {
 			c.VLine(x, plot.Max.Y, plot.Max.Y+c.Px(5), c.Border)
 			c.Write(label, x+c.Px(4), plot.Max.Y+c.Px(10), paint.Left, c.Faint)

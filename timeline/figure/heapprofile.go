@@ -22,7 +22,8 @@ func paintHeapProfile(c *paint.Canvas, area image.Rectangle, f *heapFrame, colou
 	for _, tick := range axis.Ticks() {
 		widest = max(widest, c.Shape(axis.Label(tick), paint.Small).Width)
 	}
-	if plot.Min.X += widest + c.Px(6); plot.Empty() {
+	plot.Min.X += widest + c.Px(6)
+	if plot.Empty() {
 		return noHit
 	}
 	level := func(value float64) int { return plot.Max.Y - int(math.Round(axis.Fraction(value)*float64(plot.Dy()))) }

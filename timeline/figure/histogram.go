@@ -37,12 +37,16 @@ func buildHistogram(ctx context.Context, subject Subject) (Figure, error) {
 	if err != nil {
 		return nil, err
 	}
-	byCause, all := h.chooseGrouping(populations[0].list), analysis.Stats{Min: model.Forever}
+	byCause := h.chooseGrouping(populations[0].list)
+	all := analysis.Stats{Min: model.Forever}
 	for _, p := range populations {
 		p.classify(byCause, maxColours)
 		stats := analysis.Measure(p.list, p.within)
-		if h.sides = append(h.sides, histogramSide{population: p, stats: stats}); stats.Count > 0 {
-			all.Count, all.Min, all.Max = max(all.Count, stats.Count), min(all.Min, stats.Min), max(all.Max, stats.Max)
+		h.sides = append(h.sides, histogramSide{population: p, stats: stats})
+		if stats.Count > 0 {
+			all.Count = max(all.Count, stats.Count)
+			all.Min = min(all.Min, stats.Min)
+			all.Max = max(all.Max, stats.Max)
 			all.P50, all.P90, all.P99 = max(all.P50, stats.P50), max(all.P90, stats.P90), max(all.P99, stats.P99)
 		}
 	}
@@ -90,7 +94,8 @@ func (h *histogram) cut(shown model.Range, log bool, bins int) {
 		h.edges = slices.Compact(h.edges)
 		h.edges[0] = min(h.edges[0], model.Time(low))
 	} else {
-		if log = false; shown.Length() == 1 || shown.From < shown.To/4 && shown.From > 0 && h.set["zoom"] == "" {
+		log = false
+		if shown.Length() == 1 || shown.From < shown.To/4 && shown.From > 0 && h.set["zoom"] == "" {
 			shown.From = 0 // an axis from zero is easier to read, where it costs little
 		}
 		step := model.Time(paint.RoundStep(model.UnitDuration, float64(shown.Length())/float64(bins)))
@@ -190,6 +195,7 @@ func countAndShare(count, whole int) string {
 func (h *histogram) zoomHit(fraction float64) Hit {
 	from, to := h.lengths.value(max(fraction-1.0/6, 0)), h.lengths.value(min(fraction+1.0/6, 1))
 	step := paint.RoundStep(model.UnitDuration, min((to-from)/10, max(from, to/1e3)))
-	zoom := analysis.FormatDuration(model.Time(math.Floor(from/step)*step)) + ".." + analysis.FormatDuration(model.Time(math.Ceil(to/step)*step))
+	from, to = math.Floor(from/step)*step, math.Ceil(to/step)*step
+	zoom := analysis.FormatDuration(model.Time(from)) + ".." + analysis.FormatDuration(model.Time(to))
 	return Hit{Tip: []string{"Click to zoom in here"}, Set: map[string]string{"zoom": zoom}}
 }

@@ -11,7 +11,7 @@ import (
 
 // Paint implements Figure.
 func (h *histogram) Paint(c *paint.Canvas, area image.Rectangle) Prober {
-	if cramped(c, area) {
+	if tooSmall(c, area) {
 		return noHit
 	}
 	if !slices.ContainsFunc(h.sides, func(side histogramSide) bool { return side.count() > 0 }) {
@@ -103,7 +103,8 @@ func (h *histogram) weight(side histogramSide, count int) float64 {
 
 // slots returns the room of each bin, and that of the scale. The outer bins have room only if they hold something.
 func (h *histogram) slots(c *paint.Canvas, plot image.Rectangle) (slots []image.Rectangle, inner image.Rectangle) {
-	slots, inner = make([]image.Rectangle, len(h.edges)+1), plot
+	slots = make([]image.Rectangle, len(h.edges)+1)
+	inner = plot
 	used := func(bin int) bool {
 		return slices.ContainsFunc(h.sides, func(side histogramSide) bool { return side.total(bin) > 0 })
 	}
@@ -135,7 +136,8 @@ func (h *histogram) paintBin(c *paint.Canvas, bin int, slot image.Rectangle, hei
 	switch {
 	case len(h.sides) > 1:
 		for i, side := range h.sides {
-			r, ink := bar(side, side.total(bin)), c.Tone(model.Category(i))
+			r := bar(side, side.total(bin))
+			ink := c.Tone(model.Category(i))
 			c.Rect(r, paint.Translucent(ink, 0x80))
 			r.Max.Y = min(r.Min.Y+c.Px(2), r.Max.Y)
 			c.Rect(r, ink)
@@ -169,7 +171,9 @@ func (h *histogram) paintBin(c *paint.Canvas, bin int, slot image.Rectangle, hei
 }
 
 // paintPercentiles marks as many as have room, and returns a hit for each label.
-func (h *histogram) paintPercentiles(c *paint.Canvas, side int, inner image.Rectangle, slots []image.Rectangle, row *labelRow) (hits []Hit) {
+func (h *histogram) paintPercentiles(
+	c *paint.Canvas, side int, inner image.Rectangle, slots []image.Rectangle, row *labelRow,
+) (hits []Hit) {
 	t, ink := h.sides[side], c.Ink
 	if len(h.sides) > 1 {
 		ink = paint.Mix(c.Tone(model.Category(side)), c.Ink, 0.25)

@@ -33,7 +33,8 @@ func buildMMU(ctx context.Context, subject Subject) (Figure, error) {
 		return nil, err
 	}
 	for _, p := range populations {
-		curve, length := mmuCurve{population: p}, max(p.within.Clip(p.trace.Extent()).Length(), 1)
+		curve := mmuCurve{population: p}
+		length := max(p.within.Clip(p.trace.Extent()).Length(), 1)
 		if p.count() > 0 {
 			curve.longest = p.list.LengthAt(p.list.Longest(p.first, p.end))
 		}
@@ -48,7 +49,8 @@ func buildMMU(ctx context.Context, subject Subject) (Figure, error) {
 		if curve.name != stopsList {
 			stopped.Stops = model.StopsOf(curve.list)
 		}
-		if curve.points, err = analysis.MMU(ctx, &stopped, curve.within, curve.windows(model.Time(f.windows.low))); err != nil {
+		curve.points, err = analysis.MMU(ctx, &stopped, curve.within, curve.windows(model.Time(f.windows.low)))
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -91,7 +93,7 @@ func (m *mmuCurve) from(window float64) int {
 
 // Paint implements Figure.
 func (f *mmuFigure) Paint(c *paint.Canvas, area image.Rectangle) Prober {
-	if cramped(c, area) {
+	if tooSmall(c, area) {
 		return noHit
 	}
 	room := f.paintHeading(c, area)
@@ -179,7 +181,8 @@ func (f *mmuFigure) paintReadings(c *paint.Canvas, plot image.Rectangle, y func(
 	curve, left := &f.curves[0], math.MaxInt
 	for i, point := range slices.Backward(curve.points) {
 		exponent := math.Log10(float64(point.Window))
-		text, lastZero := model.UnitShare.Format(point.Utilisation), point.Window == curve.longest && point.Utilisation == 0
+		text := model.UnitShare.Format(point.Utilisation)
+		lastZero := point.Window == curve.longest && point.Utilisation == 0
 		if lastZero {
 			text = "longest " + curve.longest.String()
 		} else if i < len(curve.points)-1 && math.Abs(exponent-math.Round(exponent)) > 1e-9 || point.Utilisation == 0 {

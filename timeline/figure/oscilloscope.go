@@ -45,8 +45,10 @@ func buildOscilloscope(ctx context.Context, subject Subject) (Figure, error) {
 	}
 	for _, p := range populations {
 		s := common
-		s.population, s.shown = p, p.within.Clip(p.trace.Extent())
-		if s.origin = s.shown.From; s.beats && p.count() > 0 {
+		s.population = p
+		s.shown = p.within.Clip(p.trace.Extent())
+		s.origin = s.shown.From
+		if s.beats && p.count() > 0 {
 			s.alignToBeat()
 		}
 		f.parts, f.labels = append(f.parts, &s), append(f.labels, p.label)
@@ -58,7 +60,8 @@ func buildOscilloscope(ctx context.Context, subject Subject) (Figure, error) {
 func (s *settings) chooseScope(p *population) (chosen scope, err error) {
 	name, starts := p.commonest()
 	period, regular := analysis.Period(starts)
-	if chosen.comment = "the beat of " + name; !regular {
+	chosen.comment = "the beat of " + name
+	if !regular {
 		strips := min(max(p.count()/8, 8), 100)
 		period = paint.RoundStep(model.UnitDuration, float64(p.within.Clip(p.trace.Extent()).Length())/float64(strips))
 		chosen.comment = "no regular beat was found"
@@ -77,11 +80,13 @@ func (s *settings) chooseScope(p *population) (chosen scope, err error) {
 		period, regular, chosen.comment = float64(typed), false, ""
 	}
 	if text := s.free("fold", "Fold", "auto", "1", "2", "10", "100"); text != "auto" {
-		if chosen.fold, err = strconv.ParseInt(text, 10, 64); err != nil || chosen.fold < 1 {
+		chosen.fold, err = strconv.ParseInt(text, 10, 64)
+		if err != nil || chosen.fold < 1 {
 			return chosen, fmt.Errorf("fold cannot be %q: use auto or the number of strips to lay on one row", text)
 		}
 	}
-	if chosen.period, chosen.beats = period, regular; len(p.categories) > 1 {
+	chosen.period, chosen.beats = period, regular
+	if len(p.categories) > 1 {
 		chosen.split = s.pick("layout", "Layout", "overlaid", "interleaved") == "interleaved"
 	}
 	return chosen, nil

@@ -19,8 +19,8 @@ const (
 	faintest     = 0.5 // the opacity of a cell that one strip in a great many touches
 )
 
-// sweep is a scope laid out in a plot: rows of cells, each the sum of fold strips.
-type sweep struct {
+// scopeLayout is a scope laid out in a plot: rows of cells, each the sum of fold strips.
+type scopeLayout struct {
 	*scope
 	plot        image.Rectangle
 	cell        int // its width in pixels
@@ -53,14 +53,14 @@ func (s *scope) paint(c *paint.Canvas, area image.Rectangle, prefix string) Prob
 	return func(at image.Point) Hit { return w.hit(at, slack) }
 }
 
-func (s *scope) layOut(c *paint.Canvas, height int) *sweep {
+func (s *scope) layOut(c *paint.Canvas, height int) *scopeLayout {
 	lanes := 1
 	if s.split {
 		lanes = len(s.categories)
 	}
 	strips := math.Floor(float64(max(s.shown.To-s.origin-1, 0))/s.period) + 1
 	most := float64(min(max(height/c.Px(2)/lanes, 1), maxScopeRows))
-	w := &sweep{scope: s, lanes: lanes, fold: min(float64(s.fold), strips)}
+	w := &scopeLayout{scope: s, lanes: lanes, fold: min(float64(s.fold), strips)}
 	if s.fold == 0 {
 		w.fold = math.Ceil(strips / most)
 	} else {
@@ -70,7 +70,7 @@ func (s *scope) layOut(c *paint.Canvas, height int) *sweep {
 	return w
 }
 
-func (w *sweep) note() string {
+func (w *scopeLayout) note() string {
 	note := "time runs across, then down"
 	if w.fold > 1 {
 		note = model.UnitCount.Format(w.fold) + " folded onto each row"
@@ -84,15 +84,15 @@ func (w *sweep) note() string {
 	return note
 }
 
-func (w *sweep) rowStart(row int) model.Time {
+func (w *scopeLayout) rowStart(row int) model.Time {
 	return w.origin + model.Time(min(math.Ceil(float64(row)*w.fold*w.period), float64(2*model.Forever)))
 }
 
-func (w *sweep) rowRange(row int) model.Range {
+func (w *scopeLayout) rowRange(row int) model.Range {
 	return model.Range{From: max(w.rowStart(row), w.within.From), To: min(w.rowStart(row+1), w.within.To)}
 }
 
-func (w *sweep) rowTop(row int) int { return w.plot.Min.Y + w.plot.Dy()*row/w.rows }
+func (w *scopeLayout) rowTop(row int) int { return w.plot.Min.Y + w.plot.Dy()*row/w.rows }
 
 // wrapping places time in the cells of a strip. A place is a fraction of 2^64, so overflow does the wrapping.
 type wrapping struct {
@@ -111,7 +111,9 @@ func (w wrapping) cellsOf(from, length model.Time) (first, last int, wraps int64
 
 // count adds members, cut off at end, to the changes from cell to cell in how many strips touch it. Any part of a cell
 // counts in full, so that the shortest member is seen.
-func (w wrapping) count(changes *[maxColours][]int64, categoryOf []int32, end model.Time, starts, lengths []model.Time, kinds []model.KindID) {
+func (w wrapping) count(
+	changes *[maxColours][]int64, categoryOf []int32, end model.Time, starts, lengths []model.Time, kinds []model.KindID,
+) {
 	lengths, kinds = lengths[:len(starts)], kinds[:len(starts)]
 	for k, start := range starts {
 		first, last, wraps := w.cellsOf(start, min(lengths[k], end-start))
@@ -124,7 +126,7 @@ func (w wrapping) count(changes *[maxColours][]int64, categoryOf []int32, end mo
 	}
 }
 
-func (w *sweep) countRow(row int, changes *[maxColours][]int64) {
+func (w *scopeLayout) countRow(row int, changes *[maxColours][]int64) {
 	r := w.rowRange(row)
 	for i := range w.list.Open(r.From) {
 		if member := w.list.At(i); i >= w.first {
@@ -142,8 +144,9 @@ func (w *sweep) countRow(row int, changes *[maxColours][]int64) {
 type look uint8
 
 // shade works out the cells of each lane of each row, on all cores. Smaller categories lie over larger ones.
-func (w *sweep) shade() []look {
-	looks, workers := make([]look, w.rows*w.lanes*w.cells), runtime.GOMAXPROCS(0)
+func (w *scopeLayout) shade() []look {
+	looks := make([]look, w.rows*w.lanes*w.cells)
+	workers := runtime.GOMAXPROCS(0)
 	var done sync.WaitGroup
 	for worker := range workers {
 		done.Go(func() {
@@ -154,9 +157,12 @@ func (w *sweep) shade() []look {
 			for row := worker; row < w.rows; row += workers {
 				w.countRow(row, &steps)
 				for i := range w.categories {
-					lane, touched, perStrip := looks[(row*w.lanes+i%w.lanes)*w.cells:][:w.cells], int64(0), 1/w.fold
+					lane := looks[(row*w.lanes+i%w.lanes)*w.cells:][:w.cells]
+					touched := int64(0)
+					perStrip := 1 / w.fold
 					for x := range lane {
-						if touched += steps[i][x]; touched > 0 {
+						touched += steps[i][x]
+						if touched > 0 {
 							lane[x] = look(i<<4 + 1 + min(int(math.Sqrt(float64(touched)*perStrip)*(scopeShades-1)), scopeShades-1))
 						}
 					}
@@ -169,7 +175,7 @@ func (w *sweep) shade() []look {
 	return looks
 }
 
-func (w *sweep) paintRows(c *paint.Canvas) {
+func (w *scopeLayout) paintRows(c *paint.Canvas) {
 	var inks [maxColours][scopeShades + 1]color.NRGBA
 	for i, category := range w.categories {
 		for shade := 1; shade <= scopeShades; shade++ {
@@ -178,7 +184,8 @@ func (w *sweep) paintRows(c *paint.Canvas) {
 	}
 	looks, narrowest := w.shade(), c.Px(2)
 	for n := range w.rows * w.lanes {
-		top, height := w.rowTop(n/w.lanes), w.rowTop(n/w.lanes+1)-w.rowTop(n/w.lanes)
+		top := w.rowTop(n / w.lanes)
+		height := w.rowTop(n/w.lanes+1) - w.rowTop(n/w.lanes)
 		if height >= c.Px(6) {
 			height -= c.Px(1)
 		}
@@ -196,9 +203,10 @@ func (w *sweep) paintRows(c *paint.Canvas) {
 }
 
 // paintRowTimes labels the side with round instants, each beside the row that holds it.
-func (w *sweep) paintRowTimes(c *paint.Canvas) {
+func (w *scopeLayout) paintRowTimes(c *paint.Canvas) {
 	length := float64(w.rowStart(w.rows) - w.origin)
-	step := model.Time(paint.RoundStep(model.UnitInstant, max(length/float64(max(w.plot.Dy()/c.Px(26), 1)), length/float64(min(w.rows, 12)))))
+	labels := min(max(w.plot.Dy()/c.Px(26), 1), w.rows, 12)
+	step := model.Time(paint.RoundStep(model.UnitInstant, length/float64(labels)))
 	above := math.MinInt / 2
 	for t := (w.shown.From + step - 1) / step * step; t < min(w.shown.To, w.rowStart(w.rows)); t += step {
 		row := min(int(float64(t-w.origin)/length*float64(w.rows)), w.rows-1)
@@ -211,11 +219,12 @@ func (w *sweep) paintRowTimes(c *paint.Canvas) {
 }
 
 // paintMarkers labels the first marker of each row that has room.
-func (w *sweep) paintMarkers(c *paint.Canvas) {
+func (w *scopeLayout) paintMarkers(c *paint.Canvas) {
 	markers, above := w.trace.Markers, math.MinInt/2
 	for row := 0; markers != nil && row < w.rows; row++ {
 		r := w.rowRange(row)
-		i, y := model.Search(&markers.Times, r.From), (w.rowTop(row)+w.rowTop(row+1))/2
+		i := model.Search(&markers.Times, r.From)
+		y := (w.rowTop(row) + w.rowTop(row+1)) / 2
 		y = min(max(y, w.plot.Min.Y+c.Px(8)), w.plot.Max.Y-c.Px(8))
 		if i == markers.Times.Len() || markers.Times.At(i) >= r.To || y-above < c.Px(40) {
 			continue
@@ -236,7 +245,7 @@ func (w *sweep) paintMarkers(c *paint.Canvas) {
 }
 
 // hit finds the members drawn at or near a pixel, and leads to the longest of the smallest category, which is on top.
-func (w *sweep) hit(at image.Point, slack int) Hit {
+func (w *scopeLayout) hit(at image.Point, slack int) Hit {
 	if !at.In(w.plot) {
 		return Hit{}
 	}
@@ -258,7 +267,8 @@ func (w *sweep) hit(at image.Point, slack int) Hit {
 			return
 		}
 		higher := w.categoryOf[member.Kind] - w.categoryOf[best.Kind]
-		if count++; count == 1 || higher > 0 || higher == 0 && member.Length() > best.Length() {
+		count++
+		if count == 1 || higher > 0 || higher == 0 && member.Length() > best.Length() {
 			best = member
 		}
 	}

@@ -32,7 +32,8 @@ func (p *panels) Paint(c *paint.Canvas, area image.Rectangle) Prober {
 		if len(p.parts) > 1 {
 			prefix = p.labels[i] + ": "
 		}
-		if probers[i] = noHit; !cramped(c, areas[i]) {
+		probers[i] = noHit
+		if !tooSmall(c, areas[i]) {
 			probers[i] = part.paint(c, areas[i], prefix)
 		}
 	}

@@ -42,7 +42,8 @@ func buildPie(ctx context.Context, subject Subject) (Figure, error) {
 	if err != nil {
 		return nil, err
 	}
-	byCause, byCount := f.chooseGrouping(populations[0].list), f.pick("measure", "Measure", "time", "count") == "count"
+	byCause := f.chooseGrouping(populations[0].list)
+	byCount := f.pick("measure", "Measure", "time", "count") == "count"
 	skip, err := strconv.Atoi(cmp.Or(subject.Set["skip"], "0"))
 	if err != nil || skip < 0 {
 		return nil, fmt.Errorf("skip cannot be %q: give the number of large categories to leave out", subject.Set["skip"])
@@ -199,7 +200,8 @@ func paintWedge(c *paint.Canvas, centre image.Point, radius int, from, to, parti
 		for i := range runs {
 			across := float64(i) + 0.5
 			rim := math.Sqrt(float64(radius*radius) - across*across)
-			top, bottom := max(-rim, wedgeEdge(a, across, parting, math.Inf(-1))), min(rim, wedgeEdge(b, across, -parting, math.Inf(1)))
+			top := max(-rim, wedgeEdge(a, across, parting, math.Inf(-1)))
+			bottom := min(rim, wedgeEdge(b, across, -parting, math.Inf(1)))
 			if half == 0 {
 				runs[i] = paint.Run{Top: float32(float64(centre.Y) + top), Bottom: float32(float64(centre.Y) + bottom)}
 			} else {
@@ -246,7 +248,8 @@ func (p *pie) paintTable(c *paint.Canvas, area image.Rectangle, wedges []wedge) 
 		c.Round(image.Rect(row.Min.X, y-c.Px(5), row.Min.X+c.Px(10), y+c.Px(5)), c.Px(2), c.Tone(w.tone))
 		c.Write(c.Fit(name, paint.Style{Size: 12}, row.Dx()-c.Px(18)-c.Px(76)*len(columns)), row.Min.X+c.Px(18), y, paint.Left, c.Ink)
 		mean := w.total / model.Time(w.count)
-		write([]string{model.Share(p.size(w.category), whole).String(), w.total.String(), model.Count(w.count).String(), mean.String()}, y, c.Ink)
+		share := model.Share(p.size(w.category), whole)
+		write([]string{share.String(), w.total.String(), model.Count(w.count).String(), mean.String()}, y, c.Ink)
 		rows = append(rows, row)
 	}
 	return rows

@@ -18,8 +18,8 @@ const (
 
 func noHit(image.Point) Hit { return Hit{} }
 
-// cramped says so, in place of a figure, if an area is too small for one.
-func cramped(c *paint.Canvas, area image.Rectangle) bool {
+// tooSmall says so, in place of a figure, if an area is too small for one.
+func tooSmall(c *paint.Canvas, area image.Rectangle) bool {
 	small := area.Dx() < c.Px(leastWidth) || area.Dy() < c.Px(leastHeight)
 	if small {
 		paintMessage(c, area, "Too little room for this figure")
@@ -52,7 +52,8 @@ func paintHeading(c *paint.Canvas, area image.Rectangle, title, note string, key
 	}
 	noteEnd := room.Max.X
 	if len(keys) > 0 {
-		if legend.Min.X += c.Px(16); roomy && legend.Min.X < x+c.Shape(note, paint.Small).Width+c.Px(16) {
+		legend.Min.X += c.Px(16)
+		if roomy && legend.Min.X < x+c.Shape(note, paint.Small).Width+c.Px(16) {
 			legend = image.Rect(room.Min.X, legend.Max.Y, room.Max.X, legend.Max.Y+c.LegendHeight(keys, room.Dx(), 2))
 		} else {
 			legend.Min.X = min(max(legend.Min.X, x), room.Max.X)
@@ -61,7 +62,8 @@ func paintHeading(c *paint.Canvas, area image.Rectangle, title, note string, key
 		c.Legend(keys, legend)
 	}
 	c.Write(c.Fit(note, paint.Small, noteEnd-x), x, y+c.Px(1), paint.Left, c.Faint)
-	if room.Min.Y = legend.Max.Y + c.Px(2); roomy {
+	room.Min.Y = legend.Max.Y + c.Px(2)
+	if roomy {
 		room.Min.Y += c.Px(8)
 	}
 	return room

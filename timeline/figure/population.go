@@ -171,7 +171,8 @@ func (p *population) classify(byCause bool, limit int) {
 		if byCause { // causes have no tones of their own
 			groups[g].tone = model.Category(g)
 		}
-		if groups[g].name = keys[g].Name; groups[g].count > 0 {
+		groups[g].name = keys[g].Name
+		if groups[g].count > 0 {
 			order = append(order, g)
 		}
 	}
@@ -206,7 +207,8 @@ func separateTones(categories []category) {
 	for i := range categories {
 		c := &categories[i]
 		for taken[c.tone] && !c.others && spare < model.Categories {
-			if spare++; !wanted[model.Category(spare)] {
+			spare++
+			if !wanted[model.Category(spare)] {
 				c.tone = model.Category(spare)
 			}
 		}

@@ -17,7 +17,8 @@ type scale struct {
 }
 
 func (s scale) fraction(value float64) float64 {
-	if value = min(max(value, s.low), s.high); s.log {
+	value = min(max(value, s.low), s.high)
+	if s.log {
 		return math.Log(value/s.low) / math.Log(s.high/s.low)
 	}
 	return (value - s.low) / (s.high - s.low)
@@ -45,7 +46,8 @@ func (s scale) ticks(steps int) (ticks []float64) {
 		return ticks
 	}
 	decades := math.Log10(s.high / s.low)
-	factors, every := []float64{1}, math.Ceil(decades/float64(steps)-1e-9)
+	factors := []float64{1}
+	every := math.Ceil(decades/float64(steps) - 1e-9)
 	if decades*3 <= float64(steps) {
 		factors = []float64{1, 2, 5}
 	}

@@ -137,7 +137,8 @@ func (f *Fonts) Shape(text string, size int, bold bool) *Label {
 		f.regular, f.bold = font.NewFace(regularFont()), font.NewFace(boldFont())
 		f.shaper.SetFontCacheSize(8)
 	}
-	if f.current = f.regular; bold {
+	f.current = f.regular
+	if bold {
 		f.current = f.bold
 	}
 	label := &Label{Text: model.Printable(text[:min(len(text), maxLabelBytes)]), Size: size, Bold: bold}
@@ -182,7 +183,8 @@ func (f *Fonts) Fit(label *Label, width int) *Label {
 	runes, keep := []rune(label.Text), 0
 	room := float32(width - f.Shape("…", label.Size, label.Bold).Width)
 	for _, glyph := range label.Glyphs {
-		if room -= float32(glyph.shaped.XAdvance) / 64; room < 0 {
+		room -= float32(glyph.shaped.XAdvance) / 64
+		if room < 0 {
 			break
 		}
 		keep++

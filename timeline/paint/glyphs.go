@@ -36,7 +36,8 @@ func (cache *glyphCache) picture(key glyphKey, glyph Glyph) glyphPicture {
 		*cache = glyphCache{}
 	}
 	shaped := glyph.shaped
-	shaped.XOffset, shaped.YOffset = fixed.Int26_6(16*key.quarter), 0
+	shaped.XOffset = fixed.Int26_6(16 * key.quarter)
+	shaped.YOffset = 0
 	box := image.Rect(shaped.XBearing.Floor(), -shaped.YBearing.Ceil(),
 		(shaped.XBearing + shaped.Width).Ceil(), -(shaped.YBearing + shaped.Height).Floor()).Inset(-1)
 	_, isOutline := key.face.GlyphData(key.id).(font.GlyphOutline)

@@ -35,7 +35,8 @@ func (c *Canvas) flow(keys []Key, width, lines int, place func(key Key, label *L
 			continue
 		}
 		if x+c.Px(15)+label.Width > width {
-			if x, line = 0, line+1; line == lines {
+			x, line = 0, line+1
+			if line == lines {
 				return lines
 			}
 		}

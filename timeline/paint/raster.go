@@ -35,7 +35,8 @@ func blend(pixel []byte, ink, cover uint32) {
 
 // Rect implements Surface.
 func (r *Raster) Rect(area image.Rectangle, c color.NRGBA) {
-	if area = area.Intersect(r.Image.Rect); area.Empty() {
+	area = area.Intersect(r.Image.Rect)
+	if area.Empty() {
 		return
 	}
 	if c.A < 0xff {

@@ -89,7 +89,8 @@ func (d *Desk) install(scene *timeline.Scene, docs []*Document) {
 	}
 	change := Data | Viewport | Bookmarks
 	for _, doc := range arrived {
-		change, d.Arriving = Everything, excluding(d.Arriving, doc)
+		change = Everything
+		d.Arriving = excluding(d.Arriving, doc)
 		if doc.batch.replaces {
 			doc.batch.replaces = false
 			d.replace(doc.batch.keepsView)
@@ -110,7 +111,8 @@ func (d *Desk) replace(keepView bool) {
 	for _, old := range d.Documents {
 		d.close(old)
 	}
-	if d.Scene, d.Baseline = nil, nil; keepView {
+	d.Scene, d.Baseline = nil, nil
+	if keepView {
 		d.point(d.Overlay.Cursor, timeline.Hit{})
 	} else {
 		d.reset()
@@ -120,7 +122,10 @@ func (d *Desk) replace(keepView bool) {
 // reset forgets all that belonged to the traces that were open.
 func (d *Desk) reset() {
 	d.View = timeline.View{Clock: d.View.Clock, Range: d.View.Range}
-	d.Overlay, d.Hit, d.Sought, d.Baseline = timeline.Overlay{}, timeline.Hit{}, nil, nil
+	d.Overlay = timeline.Overlay{}
+	d.Hit = timeline.Hit{}
+	d.ScrollTarget = nil
+	d.Baseline = nil
 	d.fitted, d.stop, d.history = true, -1, history{}
 	d.Player.stop()
 	d.Search.clear()

@@ -35,18 +35,18 @@ func (c Change) Has(some Change) bool { return c&some != 0 }
 
 // Desk holds the open traces on one axis. Its exported fields are for reading.
 type Desk struct {
-	Documents []*Document // one for each part of Scene, once that has caught up
-	Arriving  []*Document // opened, but with nothing to show yet
-	Alignment timeline.Alignment
-	Scene     *timeline.Scene // nil when nothing is open
-	View      timeline.View
-	Overlay   timeline.Overlay
-	Hit       timeline.Hit // what was last clicked or jumped to
-	Sought    *TrackPlace  // a track to scroll to once it is in the scene
-	Baseline  *Subject     // a range to compare the selection with
-	Problem   string       // why tracks, pairs, pauses or an alignment that were asked for are not in the scene
-	Search    Search
-	Player    Player
+	Documents    []*Document // one for each part of Scene, once that has caught up
+	Arriving     []*Document // opened, but with nothing to show yet
+	Alignment    timeline.Alignment
+	Scene        *timeline.Scene // nil when nothing is open
+	View         timeline.View
+	Overlay      timeline.Overlay
+	Hit          timeline.Hit // what was last clicked or jumped to
+	ScrollTarget *TrackPlace  // a track to scroll to once it is in the scene
+	Baseline     *Subject     // a range to compare the selection with
+	Problem      string       // why tracks, pairs, pauses or an alignment that were asked for are not in the scene
+	Search       Search
+	Player       Player
 
 	// Evidence says that the selection was made by a finding, whose list must not change under the pointer.
 	Evidence bool
@@ -80,13 +80,16 @@ type Host struct {
 // New makes an empty desk.
 func New(host Host, clock timeline.Clock) *Desk {
 	d := &Desk{host: host, Alignment: timeline.AlignAuto, View: timeline.View{Clock: clock}, stop: -1}
-	d.composing.Loop, d.Search.work.Loop, d.Search.stepping.Loop, d.Player.seeking.Loop = host.Loop, host.Loop, host.Loop, host.Loop
+	d.composing.Loop = host.Loop
+	d.Search.work.Loop = host.Loop
+	d.Search.stepping.Loop = host.Loop
+	d.Player.seeking.Loop = host.Loop
 	return d
 }
 
 // Subject is one trace and the range of it that figures are wanted for.
 type Subject struct {
-	timeline.Dial
+	timeline.TimeFormat
 	Trace *model.Trace
 	Range model.Range // in the trace's own time; Everything when nothing is selected
 	Index int         // among the scene's parts
@@ -104,7 +107,7 @@ func (d *Desk) Subject() Subject { return d.SubjectOf(d.View.Part) }
 // SubjectOf returns one part with the selection.
 func (d *Desk) SubjectOf(index int) Subject {
 	part := d.Scene.Parts[index]
-	s := Subject{timeline.Dial{Clock: d.View.Clock, Part: part}, part.Trace, model.Everything(), index}
+	s := Subject{timeline.TimeFormat{Clock: d.View.Clock, Part: part}, part.Trace, model.Everything(), index}
 	if d.Selected() {
 		s.Range = part.Own(d.Overlay.Selection)
 	}

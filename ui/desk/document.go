@@ -16,9 +16,9 @@ import (
 	"fermata/timeline"
 )
 
-// lingering is how long jobs and pictures may still hold a closed trace. An idle window allocates nothing, so without
+// releaseDelay is how long jobs and pictures may still hold a closed trace. An idle window allocates nothing, so without
 // being asked the collector would keep its memory for minutes.
-const lingering = 2 * time.Second
+const releaseDelay = 2 * time.Second
 
 // Document is one open source, with what the user has added to it.
 type Document struct {
@@ -65,7 +65,7 @@ func (d *Desk) Open(request Request) {
 	d.Alignment = cmp.Or(request.Alignment, d.Alignment)
 	group := &batch{replaces: !request.Add}
 	for i, source := range request.Sources {
-		doc := &Document{Source: source, Following: request.Follow, Notes: d.recall(source, ""), only: request.Only}
+		doc := &Document{Source: source, Following: request.Follow, Notes: d.loadNotes(source, ""), only: request.Only}
 		doc.Notes.Shown = including(doc.Notes.Shown, request.Shown...)
 		doc.Notes.Pairs = including(doc.Notes.Pairs, request.Pairs...)
 		if len(request.Pauses) > 0 {
@@ -131,7 +131,8 @@ func (d *Desk) start(doc *Document, group *batch, replicas []string) {
 }
 
 func (d *Desk) progress(doc *Document, update loaders.Update) {
-	arriving, changed := slices.Contains(d.Arriving, doc), update.Trace != doc.Load.Trace
+	arriving := slices.Contains(d.Arriving, doc)
+	changed := update.Trace != doc.Load.Trace
 	if update.Trace == nil {
 		update.Trace, changed = doc.Load.Trace, false
 	}
@@ -197,7 +198,7 @@ func (d *Desk) close(doc *Document) {
 	doc.reading.cancel()
 	d.host.Loop.Go(context.Background(), func(context.Context) func() {
 		_ = doc.Session.Close() // nothing was written, so nothing can be lost
-		time.AfterFunc(lingering, debug.FreeOSMemory)
+		time.AfterFunc(releaseDelay, debug.FreeOSMemory)
 		return nil
 	})
 }
@@ -213,7 +214,8 @@ func (d *Desk) dropArriving() {
 func (d *Desk) CloseActive() {
 	part := d.View.Part
 	d.close(d.Active())
-	d.Documents, d.View.Part = excluding(d.Documents, d.Active()), 0
+	d.Documents = excluding(d.Documents, d.Active())
+	d.View.Part = 0
 	d.composing.Cancel()
 	d.reset()
 	if len(d.Documents) == 0 {

@@ -80,7 +80,9 @@ func (d *Desk) Redo() { d.travel(&d.history.forward, &d.history.back) }
 func (d *Desk) travel(from, to *[]place) {
 	last := len(*from) - 1
 	target := (*from)[last]
-	*from, *to, d.history.gesture = (*from)[:last], append(*to, d.place()), ""
+	*from = (*from)[:last]
+	*to = append(*to, d.place())
+	d.history.gesture = ""
 	d.arrive(target)
 }
 
@@ -119,7 +121,8 @@ func (d *Desk) FitSelection() {
 
 // ScrollTracks scrolls to a number of layout units from the top.
 func (d *Desk) ScrollTracks(to float64) {
-	if d.Sought = nil; to != d.View.Scroll {
+	d.ScrollTarget = nil
+	if to != d.View.Scroll {
 		d.View.Scroll = to
 		d.host.OnChange(Viewport)
 	}
@@ -131,17 +134,19 @@ func (d *Desk) ToggleHeight(part int, id string) {
 	if len(enlarged) == len(d.View.Enlarged) {
 		enlarged = excluding(enlarged, id)
 	}
-	d.View.Enlarged, d.Sought = enlarged, &TrackPlace{part, id}
+	d.View.Enlarged, d.ScrollTarget = enlarged, &TrackPlace{part, id}
 	d.host.OnChange(Viewport)
 }
 
 // Select makes a range the subject of all figures.
 func (d *Desk) Select(r model.Range, gesture Gesture) {
-	if d.Evidence = false; d.Overlay.Cursor != nil || d.Hit.Details != nil {
+	d.Evidence = false
+	if d.Overlay.Cursor != nil || d.Hit.Details != nil {
 		d.Point(nil, timeline.Hit{})
 	}
 	to := d.place()
-	if to.selection = r.Clip(d.Scene.Extent()); to.selection.Length() == 0 {
+	to.selection = r.Clip(d.Scene.Extent())
+	if to.selection.Length() == 0 {
 		to.selection = model.Range{}
 	}
 	d.move(to, gesture)
@@ -175,7 +180,8 @@ func (d *Desk) Reveal(t model.Time) {
 // Jump goes to a range of one part's own time, and describes it by details unless it is a stop or a pause.
 // It leaves the selection, since the table that the jump came from follows that.
 func (d *Desk) Jump(part int, own model.Range, hit timeline.Hit) {
-	trace, r := d.Scene.Parts[part].Trace, own.Shift(d.Scene.Parts[part].Offset).Clip(d.Scene.Extent())
+	trace := d.Scene.Parts[part].Trace
+	r := own.Shift(d.Scene.Parts[part].Offset).Clip(d.Scene.Extent())
 	hit.Part = part
 	if stop := stopList(trace).Index(own); stop >= 0 {
 		hit = d.Scene.StopHit(part, stop)
@@ -186,7 +192,7 @@ func (d *Desk) Jump(part int, own model.Range, hit timeline.Hit) {
 		hit.Item = &timeline.Item{Range: r, Part: part}
 	}
 	if id := d.trackHolding(part, own); id != "" {
-		d.Sought = &TrackPlace{part, id}
+		d.ScrollTarget = &TrackPlace{part, id}
 		d.host.OnChange(Viewport)
 	}
 	d.Point(&r.From, hit)
@@ -246,7 +252,8 @@ func (d *Desk) StepStop(direction int) {
 		if item := d.Overlay.Item; item != nil && isMember(stopList(s.Trace), item.Shift(-s.Part.Offset)) {
 			here = model.Range{From: item.From, To: item.From + 1}
 		}
-		if next = startingFrom(s, here.To); direction < 0 {
+		next = startingFrom(s, here.To)
+		if direction < 0 {
 			next = startingFrom(s, here.From) - 1
 		}
 	}

@@ -14,7 +14,7 @@ import (
 	"fermata/timeline"
 )
 
-func (d *Desk) recall(source loaders.Source, replica string) config.Notes {
+func (d *Desk) loadNotes(source loaders.Source, replica string) config.Notes {
 	path := Path(source)
 	if path == "" {
 		return config.Notes{}
@@ -38,7 +38,7 @@ func (d *Desk) remember(doc *Document) {
 }
 
 func (d *Desk) newestBookmarks(doc *Document) []config.Bookmark {
-	return including(doc.Notes.Bookmarks, d.recall(doc.Source, doc.replica).Bookmarks...)
+	return including(doc.Notes.Bookmarks, d.loadNotes(doc.Source, doc.replica).Bookmarks...)
 }
 
 // save does not store a stream's notes, which last only while it is open.
@@ -63,7 +63,7 @@ func (d *Desk) Shows(part int, id string) bool {
 // ShowTrack adds a track by its ID, and scrolls to it. An ID that cannot be built is reported and not kept.
 func (d *Desk) ShowTrack(part int, id string) {
 	if d.Shows(part, id) {
-		d.Sought = &TrackPlace{part, id}
+		d.ScrollTarget = &TrackPlace{part, id}
 		d.host.OnChange(Viewport)
 		return
 	}
@@ -79,14 +79,15 @@ func (d *Desk) ShowTrack(part int, id string) {
 				d.host.Tell("This trace has nothing for that track")
 			default:
 				d.pin(doc, id, tracks)
-				d.Sought = &TrackPlace{part, tracks[len(tracks)-1].ID}
+				d.ScrollTarget = &TrackPlace{part, tracks[len(tracks)-1].ID}
 			}
 		}
 	})
 }
 
 func (d *Desk) pin(doc *Document, id string, tracks []model.Track) {
-	doc.Notes.Shown, doc.Notes.Hidden = including(doc.Notes.Shown, id), excluding(doc.Notes.Hidden, id)
+	doc.Notes.Shown = including(doc.Notes.Shown, id)
+	doc.Notes.Hidden = excluding(doc.Notes.Hidden, id)
 	for _, track := range tracks {
 		doc.Notes.Hidden = excluding(doc.Notes.Hidden, track.ID)
 	}

@@ -54,7 +54,8 @@ func (d *Desk) playRange() model.Range {
 func (d *Desk) Play(direction int) {
 	p, r := &d.Player, d.playRange()
 	was := p.Direction
-	if p.stop(); was != direction {
+	p.stop()
+	if was != direction {
 		start, end := max(r.From, d.View.Range.From), r.To
 		if direction < 0 {
 			start, end = min(r.To, d.View.Range.To), r.From
@@ -63,7 +64,8 @@ func (d *Desk) Play(direction int) {
 			start = *cursor
 		}
 		d.Scrub(min(max(start, r.From), r.To))
-		if p.Direction = direction; direction > 0 && p.Trigger != "" {
+		p.Direction = direction
+		if direction > 0 && p.Trigger != "" {
 			d.seekTrigger(func(at model.Time) { p.stopAt = &at })
 		}
 		d.scheduleTick()
@@ -145,7 +147,9 @@ func (d *Desk) JumpToTrigger() {
 }
 
 func (d *Desk) seekTrigger(found func(model.Time)) {
-	s, text, after := d.Subject(), d.Player.Trigger, model.Time(-1)
+	s := d.Subject()
+	text := d.Player.Trigger
+	after := model.Time(-1)
 	if d.Overlay.Cursor != nil {
 		after = d.Moment()
 	}

@@ -70,6 +70,6 @@ func (d *Desk) name(doc *Document, trace *model.Trace) {
 	}
 	doc.replica = trace.Replica
 	shaping := doc.Notes
-	doc.Notes = d.recall(doc.Source, doc.replica)
+	doc.Notes = d.loadNotes(doc.Source, doc.replica)
 	doc.Notes.Shown = including(doc.Notes.Shown, shaping.Shown...)
 }

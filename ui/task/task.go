@@ -55,14 +55,16 @@ func (l *Latest) Replace(prepare func() Job) {
 
 // Cancel drops the job in hand, whose result is never applied, and the one that waits.
 func (l *Latest) Cancel() {
-	if l.waiting = nil; l.cancel != nil {
+	l.waiting = nil
+	if l.cancel != nil {
 		l.cancel()
 	}
 }
 
 func (l *Latest) start() {
 	prepare := l.waiting
-	if l.waiting = nil; prepare == nil {
+	l.waiting = nil
+	if prepare == nil {
 		return
 	}
 	job := prepare()

@@ -110,7 +110,8 @@ type Entry struct {
 // NewEntry makes an entry.
 func NewEntry(env *Env, placeholder string) *Entry {
 	e := &Entry{env: env}
-	e.PlaceHolder, e.Wrapping = placeholder, fyne.TextWrap(fyne.TextTruncateClip)
+	e.PlaceHolder = placeholder
+	e.Wrapping = fyne.TextWrap(fyne.TextTruncateClip)
 	e.ExtendBaseWidget(e)
 	return e
 }
@@ -196,7 +197,8 @@ func (c *Check) TypedKey(event *fyne.KeyEvent) { c.env.OnKey(event) }
 
 // FocusGained implements fyne.Focusable.
 func (c *Check) FocusGained() {
-	if c.Check.FocusGained(); c.OnFocus != nil {
+	c.Check.FocusGained()
+	if c.OnFocus != nil {
 		c.OnFocus()
 	}
 }
@@ -211,7 +213,8 @@ type Clicks struct {
 func (c *Clicks) Double(at fyne.Position) bool {
 	moved := at.Subtract(c.where)
 	double := time.Since(c.when) < 350*time.Millisecond && max(moved.X, -moved.X, moved.Y, -moved.Y) < 4
-	if c.when, c.where = time.Now(), at; double {
+	c.when, c.where = time.Now(), at
+	if double {
 		c.when = time.Time{}
 	}
 	return double

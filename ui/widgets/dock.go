@@ -103,7 +103,8 @@ func (v *divider) Dragged(event *fyne.DragEvent) {
 	d := v.dock
 	pointer := event.AbsolutePosition.Subtract(fyne.CurrentApp().Driver().AbsolutePositionForObject(d.Container))
 	length, _ := d.along(d.Size().Width-pointer.X, d.Size().Height-pointer.Y)
-	if d.Folded = length < d.least/2; !d.Folded {
+	d.Folded = length < d.least/2
+	if !d.Folded {
 		d.Length = length
 	}
 	d.Arrange()

@@ -89,7 +89,8 @@ func (f *factColumn) fact(fact model.Fact) {
 			f.sheet.Write(label, x, y, paint.Left, c.Ink)
 		}
 	}
-	names, value := Wrap(c, fact.Name, cellStyle, right-left), c.Shape(text, cellStyle)
+	names := Wrap(c, fact.Name, cellStyle, right-left)
+	value := c.Shape(text, cellStyle)
 	if fits := names[0].Width+c.Px(12)+value.Width <= right-left; !fits && value.Width < (right-left)/2 {
 		names = Wrap(c, fact.Name, cellStyle, right-left-value.Width-c.Px(12))
 	}

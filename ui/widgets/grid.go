@@ -59,7 +59,11 @@ func (g *Grid) Init(self fyne.Widget, env *Env, lister Lister) {
 func (g *Grid) Screen() Screen { return g.layout.Screen }
 
 func (g *Grid) picture() Picture {
-	fetch, old, left, hover, focused := g.lister.Prepare(), g.layout, g.left, g.hover, g.hasKeyboard
+	fetch := g.lister.Prepare()
+	old := g.layout
+	left := g.left
+	hover := g.hover
+	focused := g.hasKeyboard
 	return func(c *paint.Canvas, size image.Point) func() {
 		screen, shown := fetch(max((size.Y-c.Px(headerHeight))/c.Px(rowHeight), 1))
 		another := !slices.Equal(old.Headings, screen.Headings)
@@ -69,7 +73,8 @@ func (g *Grid) picture() Picture {
 		layout := layOutGrid(c, size, screen, old, left)
 		layout.paint(c, hover, focused)
 		return func() {
-			if g.layout, g.left = layout, min(g.left, layout.overflow); another {
+			g.layout, g.left = layout, min(g.left, layout.overflow)
+			if another {
 				g.left = 0
 			}
 			if shown != nil {

@@ -36,7 +36,8 @@ type gridLayout struct {
 }
 
 func layOutGrid(c *paint.Canvas, size image.Point, screen Screen, old gridLayout, left int) gridLayout {
-	l := gridLayout{Screen: screen, size: size, header: c.Px(headerHeight), pitch: c.Px(rowHeight), wanted: make([]int, len(screen.Headings))}
+	l := gridLayout{Screen: screen, size: size, header: c.Px(headerHeight), pitch: c.Px(rowHeight)}
+	l.wanted = make([]int, len(screen.Headings))
 	if slices.Equal(old.Headings, screen.Headings) && old.pitch == l.pitch {
 		copy(l.wanted, old.wanted)
 	}
@@ -62,7 +63,8 @@ func layOutGrid(c *paint.Canvas, size image.Point, screen Screen, old gridLayout
 		}
 		l.edges = append(l.edges, l.edges[column]+width)
 	}
-	l.bar = newScrollbar(c, image.Rect(0, l.header, size.X, size.Y), float64(screen.First), float64(len(screen.Cells)), float64(screen.Total))
+	rows := image.Rect(0, l.header, size.X, size.Y)
+	l.bar = newScrollbar(c, rows, float64(screen.First), float64(len(screen.Cells)), float64(screen.Total))
 	return l
 }
 

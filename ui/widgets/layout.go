@@ -74,7 +74,8 @@ func putRow(object fyne.CanvasObject, width, top, bottom float32) {
 func Frame(top, content, bottom fyne.CanvasObject) *fyne.Container {
 	least := func() fyne.Size { return content.MinSize().AddWidthHeight(0, barHeight(top)+barHeight(bottom)) }
 	place := func(size fyne.Size) {
-		upper, lower := barHeight(top), float32(int(size.Height-barHeight(bottom)))
+		upper := barHeight(top)
+		lower := float32(int(size.Height - barHeight(bottom)))
 		putRow(top, size.Width, 0, upper)
 		putRow(content, size.Width, upper, lower)
 		putRow(bottom, size.Width, lower, size.Height)

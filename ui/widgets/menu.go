@@ -27,7 +27,8 @@ type Menu struct {
 
 // ShowMenu opens a menu at a place in the window.
 func (env *Env) ShowMenu(at fyne.Position, items ...*fyne.MenuItem) {
-	if env.Tips.Hide(); len(items) == 0 {
+	env.Tips.Hide()
+	if len(items) == 0 {
 		return
 	}
 	m := &Menu{env: env, sheets: []*menuSheet{newMenuSheet(items, at, at.X, env.Canvas.Size())}}

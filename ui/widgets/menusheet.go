@@ -57,7 +57,8 @@ func textWidth(text string) float32 {
 func (s *menuSheet) offset(item int) float32 {
 	y := float32(menuPadding)
 	for _, above := range s.items[min(s.top, item):item] {
-		if y += menuRow; above.IsSeparator {
+		y += menuRow
+		if above.IsSeparator {
 			y += menuRule - menuRow
 		}
 	}
@@ -114,12 +115,16 @@ func (s *menuSheet) draw(p *paint.Palette) (objects []fyne.CanvasObject) {
 	}
 	box := func(fill color.Color) *canvas.Rectangle { return &canvas.Rectangle{FillColor: fill, CornerRadius: 4} }
 	ground, width := box(p.Panel), s.size.Width
-	ground.StrokeColor, ground.StrokeWidth = paint.Mix(p.Border, p.Faint, 0.4), 1
+	ground.StrokeColor = paint.Mix(p.Border, p.Faint, 0.4)
+	ground.StrokeWidth = 1
 	put(box(color.NRGBA{A: 40}), 2, 3, width, s.size.Height)
 	put(ground, 0, 0, width, s.size.Height)
 	i := s.top
 	for ; s.shows(i); i++ {
-		item, y, ink, faint := s.items[i], s.offset(i), p.Ink, p.Faint
+		item := s.items[i]
+		y := s.offset(i)
+		ink := p.Ink
+		faint := p.Faint
 		if item.IsSeparator {
 			put(canvas.NewRectangle(p.Border), 1, y+menuRule/2, width-2, 1)
 			continue

@@ -41,7 +41,8 @@ func (s *Composition) Write(label *paint.Label, x, y int, align paint.Align, ink
 
 // WriteLink places a label from x on in the colour of links, or underlined where that is a grey.
 func (s *Composition) WriteLink(c *paint.Canvas, label *paint.Label, x, y int) {
-	if s.Write(label, x, y, paint.Left, c.Accent); c.Accent.R == c.Accent.B {
+	s.Write(label, x, y, paint.Left, c.Accent)
+	if c.Accent.R == c.Accent.B {
 		s.Box(image.Rect(x, y+c.Px(7), x+label.Width, y+c.Px(7)+c.Px(1)), c.Accent)
 	}
 }
@@ -98,7 +99,12 @@ func (p *Page) Rewind() { p.scroll, p.current = 0, -1 }
 func (p *Page) Text() string { return p.content.Text() }
 
 func (p *Page) picture() Picture {
-	laid, content, scroll, current, onPanel, focused := p.laid, p.content, p.scroll, p.current, p.OnPanel, p.hasKeyboard
+	laid := p.laid
+	content := p.content
+	scroll := p.scroll
+	current := p.current
+	onPanel := p.OnPanel
+	focused := p.hasKeyboard
 	return func(c *paint.Canvas, size image.Point) func() {
 		if now := (laidPage{laid.Composition, content, c.Palette, size.X}); now != laid {
 			laid, laid.Composition = now, &Composition{}
@@ -166,10 +172,14 @@ func (p *Page) Cursor() desktop.Cursor {
 
 // MouseDown implements desktop.Mouseable.
 func (p *Page) MouseDown(event *desktop.MouseEvent) {
-	if at := p.Pixel(event.Position); at.In(p.bar.track) {
+	at := p.Pixel(event.Position)
+	if at.In(p.bar.track) {
 		p.grip = p.bar.grip(at)
 		p.Dragged(&fyne.DragEvent{PointEvent: event.PointEvent})
-	} else if p.point(at); event.Button == desktop.MouseButtonPrimary {
+		return
+	}
+	p.point(at)
+	if event.Button == desktop.MouseButtonPrimary {
 		p.follow()
 	}
 }

@@ -58,7 +58,8 @@ func (t *Tips) Lines() []string { return t.lines }
 // Hide takes the box away, and any that is on its way.
 func (t *Tips) Hide() {
 	t.work.Cancel()
-	if t.lines = nil; t.sprite.Visible() {
+	t.lines = nil
+	if t.sprite.Visible() {
 		t.sprite.Hide()
 	}
 }
@@ -76,7 +77,8 @@ func (t *Tips) Find(at fyne.Position, find func() []string) {
 		t.canvas.Surface, t.canvas.Palette, t.canvas.Scale = &t.raster, t.env.Palette, scale
 		return func(context.Context) func() {
 			lines := find()
-			if t.raster.Image = nil; len(lines) > 0 && !slices.Equal(lines, old) {
+			t.raster.Image = nil
+			if len(lines) > 0 && !slices.Equal(lines, old) {
 				t.paint(lines)
 			}
 			return func() { t.place(at, lines, float32(scale)) }
@@ -85,7 +87,8 @@ func (t *Tips) Find(at fyne.Position, find func() []string) {
 }
 
 func (t *Tips) place(at fyne.Position, lines []string, scale float32) {
-	if t.lines = lines; len(lines) == 0 {
+	t.lines = lines
+	if len(lines) == 0 {
 		t.sprite.Hide()
 		return
 	}
@@ -93,7 +96,9 @@ func (t *Tips) place(at fyne.Position, lines []string, scale float32) {
 		t.sprite.Set(picture)
 		t.sprite.Resize(fyne.NewSize(float32(picture.Rect.Dx())/scale, float32(picture.Rect.Dy())/scale))
 	}
-	size, room, corner := t.sprite.Size(), t.Layer.Size(), at.AddXY(14, 18)
+	size := t.sprite.Size()
+	room := t.Layer.Size()
+	corner := at.AddXY(14, 18)
 	if corner.X+size.Width > room.Width {
 		corner.X = max(at.X-8-size.Width, 0)
 	}
@@ -125,7 +130,8 @@ func (t *Tips) paint(lines []string) {
 	}
 	placed = placed[:min(len(placed), maxLines)]
 	for _, line := range placed {
-		if widest = max(widest, line.name.Width); line.value != nil {
+		widest = max(widest, line.name.Width)
+		if line.value != nil {
 			widest = max(widest, line.name.Width+c.Px(20)+line.value.Width)
 		}
 	}

@@ -80,7 +80,8 @@ func (r surfaceRenderer) Objects() []fyne.CanvasObject {
 func (s *Surface) generate(width, height int) image.Image {
 	size := image.Pt(max(width, 1), max(height, 1))
 	if size != s.pixels {
-		s.pixels, s.scale = size, max(math.Round(float64(width)/float64(max(s.raster.Size().Width, 1))*20)/20, 0.5)
+		s.pixels = size
+		s.scale = max(math.Round(float64(width)/float64(max(s.raster.Size().Width, 1))*20)/20, 0.5)
 		s.Repaint()
 	}
 	if s.front != nil && s.front.Rect.Max == size {

@@ -101,7 +101,8 @@ func (b *TabBar) picture() Picture {
 			} else if place.name == current && minor {
 				c.Round(pill, c.Px(5), paint.Mix(ground, c.Accent, 0.16))
 			}
-			if c.Write(label, middle, size.Y/2, paint.Centre, ink); place.name == current && !minor {
+			c.Write(label, middle, size.Y/2, paint.Centre, ink)
+			if place.name == current && !minor {
 				c.Rect(image.Rect(middle-label.Width/2, size.Y-c.Px(2), middle+label.Width/2, size.Y), c.Accent)
 			}
 		}

@@ -102,7 +102,8 @@ func findAgain(old *model.Table, row int, newer *model.Table) int {
 }
 
 func (v *TableView) show(arranged *model.Table) {
-	if v.arranged = arranged; v.selected >= v.length() {
+	v.arranged = arranged
+	if v.selected >= v.length() {
 		v.selected = -1
 	}
 	v.Repaint()
@@ -127,9 +128,12 @@ func (v *TableView) Prepare() func(int) (Screen, func()) {
 			return screen, nil
 		}
 		top = max(min(top, t.Len-rows), 0)
-		screen.Headings, screen.First, screen.Total = t.Headings, int64(top), int64(t.Len)
+		screen.Headings = t.Headings
+		screen.First = int64(top)
+		screen.Total = int64(t.Len)
 		for row := top; row < min(top+rows, t.Len); row++ {
-			if screen.Cells = append(screen.Cells, formatRow(t, row, format)); row == selected {
+			screen.Cells = append(screen.Cells, formatRow(t, row, format))
+			if row == selected {
 				screen.Selected = row - top
 			}
 		}
@@ -167,7 +171,8 @@ func (v *TableView) Step(rows int) {
 func (v *TableView) Pick(row int) { v.selectRow(min(int(v.layout.First)+row, v.length()-1)) }
 
 func (v *TableView) selectRow(row int) {
-	if v.selected = row; row >= 0 && v.OnPick != nil {
+	v.selected = row
+	if row >= 0 && v.OnPick != nil {
 		v.OnPick(v.arranged, row)
 	}
 }

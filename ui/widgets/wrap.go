@@ -26,7 +26,8 @@ func Wrap(c *paint.Canvas, text string, style paint.Style, width int) []*paint.L
 			cut = space
 		}
 		lines = append(lines, c.Shape(text[:cut], style))
-		if text = strings.TrimLeft(text[cut:], " "); text == "" {
+		text = strings.TrimLeft(text[cut:], " ")
+		if text == "" {
 			return lines
 		}
 	}

@@ -43,7 +43,8 @@ func (p *Picture) Clear(size image.Point) {
 // Rect implements paint.Surface.
 func (p *Picture) Rect(r image.Rectangle, c color.NRGBA) {
 	p.Raster.Rect(r, c)
-	if p.Touched = p.Touched.Union(r); c.A == 0xff && r.Dx() > 4 && r.Dy() > 4 {
+	p.Touched = p.Touched.Union(r)
+	if c.A == 0xff && r.Dx() > 4 && r.Dy() > 4 {
 		p.Labels = slices.DeleteFunc(p.Labels, func(l Label) bool { return l.Box.Intersect(p.Image.Rect).In(r) })
 	}
 }
@@ -62,7 +63,8 @@ func (p *Picture) Columns(x int, runs []paint.Run, c color.NRGBA) {
 func (p *Picture) Text(at image.Point, label *paint.Label, c color.NRGBA) {
 	p.Raster.Text(at, label, c)
 	if box := image.Rect(at.X, at.Y-label.Size*3/4, at.X+label.Width, at.Y); !box.Empty() {
-		p.Labels, p.Touched = append(p.Labels, Label{label.Text, box}), p.Touched.Union(box)
+		p.Labels = append(p.Labels, Label{label.Text, box})
+		p.Touched = p.Touched.Union(box)
 	}
 }
 
