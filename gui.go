@@ -112,7 +112,7 @@ func whatToOpen(request cli.WindowRequest) (desk.Request, error) {
 	opening := desk.Request{
 		Follow: request.Follow, Only: request.Tracks, Shown: request.Derived, Pauses: request.Pauses, Pairs: request.Pairs,
 		Replicas:  request.Replicas,
-		Alignment: cmp.Or(timeline.Alignment(request.Align), timeline.AlignAuto), Nudges: request.Offsets(),
+		Alignment: cmp.Or(timeline.Alignment(request.Align), timeline.AlignAuto), Offsets: request.Offsets(),
 	}
 	_, misaligned := timeline.Align(nil, opening.Alignment, nil)
 	sources, err := loaders.Resolve(request.Sources)

@@ -16,8 +16,12 @@ const (
 	scrollStep = 40
 )
 
+// commandID is how code names a command, so that its title is free to change.
+type commandID string
+
 // command is something that the user can ask for. Menus, buttons, keys and the list of keys are all made from these.
 type command struct {
+	id          commandID
 	menu, title string
 	// keys are as they are shown: a character ("w", "?"), a name of Fyne's ("Home"), or "Ctrl+" and a letter.
 	keys    []string
@@ -55,104 +59,107 @@ func (w *Window) listCommands() [][]*command {
 	hasEvents := when(func(s desk.Subject) bool { return s.Trace.Events != nil })
 	searching := func() bool { return hasEvents() && w.tabs.events.searching() }
 	remote := when(func(s desk.Subject) bool { return s.Trace.Remote != nil })
+	hasSpans := when(func(s desk.Subject) bool { return s.Trace.Spans != nil })
+	hasTrigger := func() bool { return open() && d.Player.Trigger != "" }
+	pointing := func() bool { return open() && (d.Selected() || d.Overlay.Cursor != nil) }
 	keys := func(keys ...string) []string { return keys }
 	return [][]*command{{
-		{fileMenu, "Open…", keys("Ctrl+O"), nil, func() { w.askOpen("Open a trace", false) }},
-		{fileMenu, "Add a trace…", keys("Ctrl+N"), open, func() { w.askOpen("Add a trace", true) }},
+		{"open", fileMenu, "Open…", keys("Ctrl+O"), nil, func() { w.askOpen("Open a trace", false) }},
+		{"add", fileMenu, "Add a trace…", keys("Ctrl+N"), open, func() { w.askOpen("Add a trace", true) }},
 	}, {
-		{fileMenu, "Reload", keys("Ctrl+R"), d.CanReload, d.Reload},
-		{fileMenu, "Follow", keys("Ctrl+L"), d.CanFollow, func() { d.SetFollow(!d.Following()) }},
-		{fileMenu, "Stop loading", nil, func() bool { return len(d.Loading()) > 0 }, d.StopLoading},
+		{"reload", fileMenu, "Reload", keys("Ctrl+R"), d.CanReload, d.Reload},
+		{"follow", fileMenu, "Follow", keys("Ctrl+L"), d.CanFollow, func() { d.SetFollow(!d.Following()) }},
+		{"stop-loading", fileMenu, "Stop loading", nil, func() bool { return len(d.Loading()) > 0 }, d.StopLoading},
 	}, {
-		{fileMenu, "Export…", keys("Ctrl+E"), open, w.askExport},
+		{"export", fileMenu, "Export…", keys("Ctrl+E"), open, w.askExport},
 	}, {
-		{fileMenu, "Close", keys("Ctrl+W"), open, d.CloseActive},
-		{fileMenu, "Quit", keys("Ctrl+Q"), nil, w.Quit},
+		{"close", fileMenu, "Close", keys("Ctrl+W"), open, d.CloseActive},
+		{"quit", fileMenu, "Quit", keys("Ctrl+Q"), nil, w.Quit},
 	}, {
-		{viewMenu, "Zoom in", keys("w", "+", "="), open, func() { d.Zoom(w.plot.focus(), 1/zoomStep) }},
-		{viewMenu, "Zoom out", keys("s", "-"), open, func() { d.Zoom(w.plot.focus(), zoomStep) }},
-		{viewMenu, "Fit the selection", keys("f"), open, d.FitSelection},
-		{viewMenu, "Fit everything", keys("Home", "0"), open, d.FitAll},
+		{"zoom-in", viewMenu, "Zoom in", keys("w", "+", "="), open, func() { d.Zoom(w.plot.focus(), 1/zoomStep) }},
+		{"zoom-out", viewMenu, "Zoom out", keys("s", "-"), open, func() { d.Zoom(w.plot.focus(), zoomStep) }},
+		{"fit-selection", viewMenu, "Fit the selection", keys("f"), open, d.FitSelection},
+		{"fit-all", viewMenu, "Fit everything", keys("Home", "0"), open, d.FitAll},
 	}, {
-		{viewMenu, "Pan left", keys("a", "Left"), open, func() { d.Pan(-panStep) }},
-		{viewMenu, "Pan right", keys("d", "Right"), open, func() { d.Pan(panStep) }},
-		{viewMenu, "Scroll the tracks up", keys("Up"), open, func() { w.plot.scroll(-scrollStep) }},
-		{viewMenu, "Scroll the tracks down", keys("Down"), open, func() { w.plot.scroll(scrollStep) }},
+		{"pan-left", viewMenu, "Pan left", keys("a", "Left"), open, func() { d.Pan(-panStep) }},
+		{"pan-right", viewMenu, "Pan right", keys("d", "Right"), open, func() { d.Pan(panStep) }},
+		{"scroll-up", viewMenu, "Scroll the tracks up", keys("Up"), open, func() { w.plot.scroll(-scrollStep) }},
+		{"scroll-down", viewMenu, "Scroll the tracks down", keys("Down"), open, func() { w.plot.scroll(scrollStep) }},
 	}, {
-		{viewMenu, "Fold the inspector", keys("i"), open, func() { w.inspector.fold() }},
-		{viewMenu, "Fold the tabs", keys("t"), open, func() { w.tabs.fold() }},
-		{viewMenu, "Enlarge the tabs", keys("e"), open, func() { w.tabs.enlarge() }},
+		{"fold-inspector", viewMenu, "Fold the inspector", keys("i"), open, func() { w.inspector.fold() }},
+		{"fold-tabs", viewMenu, "Fold the tabs", keys("t"), open, func() { w.tabs.fold() }},
+		{"enlarge-tabs", viewMenu, "Enlarge the tabs", keys("e"), open, func() { w.tabs.enlarge() }},
 	}, {
-		{viewMenu, "Previous tab", keys("["), open, func() { w.tabs.bar.Turn(-1) }},
-		{viewMenu, "Next tab", keys("]"), open, func() { w.tabs.bar.Turn(1) }},
-		{viewMenu, "Previous page of the tab", keys("{"), open, func() { w.tabs.turnPage(-1) }},
-		{viewMenu, "Next page of the tab", keys("}"), open, func() { w.tabs.turnPage(1) }},
-		{viewMenu, "Keyboard to the next pane", keys("F6"), open, w.focusNextPane},
+		{"previous-tab", viewMenu, "Previous tab", keys("["), open, func() { w.tabs.bar.Turn(-1) }},
+		{"next-tab", viewMenu, "Next tab", keys("]"), open, func() { w.tabs.bar.Turn(1) }},
+		{"previous-page", viewMenu, "Previous page of the tab", keys("{"), open, func() { w.tabs.turnPage(-1) }},
+		{"next-page", viewMenu, "Next page of the tab", keys("}"), open, func() { w.tabs.turnPage(1) }},
+		{"next-pane", viewMenu, "Keyboard to the next pane", keys("F6"), open, w.focusNextPane},
 	}, {
-		{goMenu, "Undo the last move", keys("Ctrl+Z"), d.CanUndo, d.Undo},
-		{goMenu, "Redo", keys("Ctrl+Y"), d.CanRedo, d.Redo},
+		{"undo", goMenu, "Undo the last move", keys("Ctrl+Z"), d.CanUndo, d.Undo},
+		{"redo", goMenu, "Redo", keys("Ctrl+Y"), d.CanRedo, d.Redo},
 	}, {
-		{goMenu, "Previous stop", keys(","), hasStops, func() { d.StepStop(-1) }},
-		{goMenu, "Next stop", keys("."), hasStops, func() { d.StepStop(1) }},
-		{goMenu, "Go to a time or range…", keys("g"), open, w.askGoTo},
+		{"previous-stop", goMenu, "Previous stop", keys(","), hasStops, func() { d.StepStop(-1) }},
+		{"next-stop", goMenu, "Next stop", keys("."), hasStops, func() { d.StepStop(1) }},
+		{"go-to", goMenu, "Go to a time or range…", keys("g"), open, w.askGoTo},
 	}, {
-		{goMenu, "Select what is in view", keys("Ctrl+A"), open, func() { d.Select(d.View.Range, "") }},
-		{goMenu, "Clear the selection", keys("Escape"), func() bool { return open() && (d.Selected() || d.Overlay.Cursor != nil) }, d.Deselect},
-		{goMenu, "Bookmark", keys("m"), open, func() { d.ToggleBookmark(w.plot.mark()) }},
+		{"select-view", goMenu, "Select what is in view", keys("Ctrl+A"), open, func() { d.Select(d.View.Range, "") }},
+		{"deselect", goMenu, "Clear the selection", keys("Escape"), pointing, d.Deselect},
+		{"bookmark", goMenu, "Bookmark", keys("m"), open, func() { d.ToggleBookmark(w.plot.mark()) }},
 	}, {
-		{goMenu, "Search", keys("/", "Ctrl+F"), hasEvents, func() { w.toolbar.search.Offer() }},
-		{goMenu, "Next hit", keys("Return", "n"), searching, func() { w.tabs.events.step(1) }},
-		{goMenu, "Previous hit", keys("p"), searching, func() { w.tabs.events.step(-1) }},
+		{"search", goMenu, "Search", keys("/", "Ctrl+F"), hasEvents, func() { w.toolbar.search.Offer() }},
+		{"next-hit", goMenu, "Next hit", keys("Return", "n"), searching, func() { w.tabs.events.step(1) }},
+		{"previous-hit", goMenu, "Previous hit", keys("p"), searching, func() { w.tabs.events.step(-1) }},
 	}, {
-		{playMenu, "Play or stop", keys(" "), open, w.playOrStop},
-		{playMenu, "Play backwards", keys("r"), open, func() { d.Play(-1) }},
-		{playMenu, "Step back", keys("<"), open, func() { d.Step(-1) }},
-		{playMenu, "Step on", keys(">"), open, func() { d.Step(1) }},
+		{"play", playMenu, "Play or stop", keys(" "), open, w.playOrStop},
+		{"play-backwards", playMenu, "Play backwards", keys("r"), open, func() { d.Play(-1) }},
+		{"step-back", playMenu, "Step back", keys("<"), open, func() { d.Step(-1) }},
+		{"step-on", playMenu, "Step on", keys(">"), open, func() { d.Step(1) }},
 	}, {
-		{playMenu, "Trigger…", nil, open, w.askTrigger},
-		{playMenu, "Jump to the trigger", keys("j"), func() bool { return open() && d.Player.Trigger != "" }, d.JumpToTrigger},
+		{"trigger", playMenu, "Trigger…", nil, open, w.askTrigger},
+		{"jump-to-trigger", playMenu, "Jump to the trigger", keys("j"), hasTrigger, d.JumpToTrigger},
 	}, {
-		{liveMenu, "Pause the program", nil, remote, func() { w.steer(d.Subject().Trace.Remote.Pause) }},
-		{liveMenu, "Step the program", nil, remote, func() { w.steer(d.Subject().Trace.Remote.Step) }},
-		{liveMenu, "Resume the program", nil, remote, func() { w.steer(d.Subject().Trace.Remote.Resume) }},
-		{liveMenu, "Event filters…", nil, remote, w.askFilters},
+		{"pause-program", liveMenu, "Pause the program", nil, remote, func() { w.sendToProgram(d.Subject().Trace.Remote.Pause) }},
+		{"step-program", liveMenu, "Step the program", nil, remote, func() { w.sendToProgram(d.Subject().Trace.Remote.Step) }},
+		{"resume-program", liveMenu, "Resume the program", nil, remote, func() { w.sendToProgram(d.Subject().Trace.Remote.Resume) }},
+		{"filters", liveMenu, "Event filters…", nil, remote, w.askFilters},
 	}, {
-		{traceMenu, "Tracks", keys("k"), open, func() { w.toolbar.dropTracks() }},
-		{traceMenu, "Inspect or change a track", keys("F9"), open, func() { w.toolbar.dropTrackMenus() }},
-		{traceMenu, "Derive a track…", nil, open, func() { w.askDerive("") }},
+		{"tracks", traceMenu, "Tracks", keys("k"), open, func() { w.toolbar.dropTracks() }},
+		{"track-menus", traceMenu, "Inspect or change a track", keys("F9"), open, func() { w.toolbar.dropTrackMenus() }},
+		{"derive", traceMenu, "Derive a track…", nil, open, func() { w.askDerive("") }},
 	}, {
-		{traceMenu, "Pair events into spans…", nil, hasEvents, w.askPair},
-		{traceMenu, "Choose what counts as a pause…", nil, when(func(s desk.Subject) bool { return s.Trace.Spans != nil }), w.askPauses},
+		{"pair", traceMenu, "Pair events into spans…", nil, hasEvents, w.askPair},
+		{"choose-pauses", traceMenu, "Choose what counts as a pause…", nil, hasSpans, w.askPauses},
 	}, {
-		{traceMenu, "Align the traces…", nil, func() bool { return len(d.Documents) > 1 }, w.askAlignment},
-		{traceMenu, "Use the selection as a baseline", keys("b"), d.Selected, w.setBaseline},
-		{traceMenu, "Drop the baseline", nil, func() bool { return d.Baseline != nil }, func() { d.SetBaseline(nil) }},
+		{"align", traceMenu, "Align the traces…", nil, func() bool { return len(d.Documents) > 1 }, w.askAlignment},
+		{"set-baseline", traceMenu, "Use the selection as a baseline", keys("b"), d.Selected, w.setBaseline},
+		{"drop-baseline", traceMenu, "Drop the baseline", nil, func() bool { return d.Baseline != nil }, func() { d.SetBaseline(nil) }},
 	}, {
-		{traceMenu, "Notices…", nil, open, w.showNotices},
+		{"notices", traceMenu, "Notices…", nil, open, w.showNotices},
 	}, {
-		{helpMenu, "Keys and mouse", keys("?", "F1"), nil, w.showKeys},
-		{helpMenu, "Menu", keys("F10"), nil, func() { w.toolbar.dropMenu() }},
-		{helpMenu, "About Fermata", nil, nil, w.showAbout},
+		{"keys", helpMenu, "Keys and mouse", keys("?", "F1"), nil, w.showKeys},
+		{"menu", helpMenu, "Menu", keys("F10"), nil, func() { w.toolbar.dropMenu() }},
+		{"about", helpMenu, "About Fermata", nil, nil, w.showAbout},
 	}}
 }
 
-// command finds a command by its title, which must exist.
-func (w *Window) command(title string) *command {
-	return w.commands[slices.IndexFunc(w.commands, func(c *command) bool { return c.title == title })]
+// command finds a command, which must exist.
+func (w *Window) command(id commandID) *command {
+	return w.commands[slices.IndexFunc(w.commands, func(c *command) bool { return c.id == id })]
 }
 
 // isOn reports whether a command that switches something has switched it on.
 func (w *Window) isOn(c *command) bool {
-	switch c.title {
-	case "Follow":
+	switch c.id {
+	case "follow":
 		return w.desk.Following()
-	case "Play or stop":
+	case "play":
 		return w.desk.Player.Direction != 0
-	case "Fold the inspector":
+	case "fold-inspector":
 		return w.side.Folded
-	case "Fold the tabs":
+	case "fold-tabs":
 		return w.bottom.Folded
-	case "Enlarge the tabs":
+	case "enlarge-tabs":
 		return w.bottom.Length == enlarged
 	}
 	return false
@@ -191,7 +198,8 @@ func (w *Window) bindKeys() {
 	for _, c := range w.commands {
 		for _, key := range c.keys {
 			if letter, is := strings.CutPrefix(key, "Ctrl+"); is {
-				shortcuts = append(shortcuts, &desktop.CustomShortcut{KeyName: fyne.KeyName(letter), Modifier: fyne.KeyModifierShortcutDefault})
+				shortcut := &desktop.CustomShortcut{KeyName: fyne.KeyName(letter), Modifier: fyne.KeyModifierShortcutDefault}
+				shortcuts = append(shortcuts, shortcut)
 			}
 		}
 	}

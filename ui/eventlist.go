@@ -215,7 +215,7 @@ func (l *eventList) Sort(int) {
 
 // Menu implements widgets.Lister.
 func (l *eventList) Menu() []*fyne.MenuItem {
-	bookmark := l.w.command("Bookmark").item()
+	bookmark := l.w.command("bookmark").item()
 	return []*fyne.MenuItem{fyne.NewMenuItem("Copy row", l.CopyRows), fyne.NewMenuItem("Zoom in on it", l.Activate), bookmark}
 }
 

@@ -206,31 +206,31 @@ func (w *Window) askAlignment() {
 	ways := []timeline.Alignment{timeline.AlignAuto, timeline.AlignWall, timeline.AlignStart}
 	way := w.pickOne([]string{"Wall clock if they overlap, else start", "Wall clock", "Start"})
 	way.SetSelectedIndex(slices.Index(ways, d.Alignment))
-	offset := widgets.NewEntry(w.env, "such as 1.5s or -200ms")
-	if nudge := d.Active().Nudge; nudge != 0 {
-		offset.Text = analysis.FormatDuration(nudge)
+	entry := widgets.NewEntry(w.env, "such as 1.5s or -200ms")
+	if offset := d.Active().Offset; offset != 0 {
+		entry.Text = analysis.FormatDuration(offset)
 	}
-	body := form(widget.NewLabel("Align by"), way, widget.NewLabel("Then move "+short(d.Active().Source.Name)+" by"), offset)
+	body := form(widget.NewLabel("Align by"), way, widget.NewLabel("Then move "+short(d.Active().Source.Name)+" by"), entry)
 	box := w.showDialog("Align the traces", body, fyne.NewSize(narrowDialog+60, 0), "Apply", func() (err error) {
-		var nudge model.Time
-		text, earlier := strings.CutPrefix(strings.TrimSpace(offset.Text), "-")
+		var offset model.Time
+		text, earlier := strings.CutPrefix(strings.TrimSpace(entry.Text), "-")
 		if text != "" {
-			nudge, err = analysis.ParseDuration(text)
+			offset, err = analysis.ParseDuration(text)
 		}
 		if earlier {
-			nudge = -nudge
+			offset = -offset
 		}
 		if err == nil {
-			d.SetAlignment(ways[way.SelectedIndex()], nudge)
+			d.SetAlignment(ways[way.SelectedIndex()], offset)
 		}
 		return err
 	})
-	offset.OnSubmitted = func(string) { box.try() }
-	offset.Offer()
+	entry.OnSubmitted = func(string) { box.try() }
+	entry.Offer()
 }
 
-// steer sends a request to a live program. Writing to the connection may wait.
-func (w *Window) steer(request func() error) {
+// sendToProgram sends a request to a live program. Writing to the connection may wait.
+func (w *Window) sendToProgram(request func() error) {
 	w.env.Loop.Go(context.Background(), func(context.Context) func() {
 		if err := request(); err != nil {
 			return func() { w.tell(err.Error()) }
@@ -269,7 +269,7 @@ func (w *Window) askFilters() {
 				return err
 			}
 		}
-		w.steer(func() error { return remote.SetFilters(filters) })
+		w.sendToProgram(func() error { return remote.SetFilters(filters) })
 		return nil
 	})
 }

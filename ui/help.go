@@ -29,7 +29,8 @@ func (w *Window) showKeys() {
 	}
 	lists := model.Section{Title: "Tables and figures"}
 	for _, use := range [][2]string{
-		{"Reach one", "F6, or Tab"}, {"Choose a row or part", "Arrows"}, {"Pin it, or zoom to it", "Enter"}, {"Sort, and more", "F9"}, {"Copy", "Ctrl+C"},
+		{"Reach one", "F6, or Tab"}, {"Choose a row or part", "Arrows"}, {"Pin it, or zoom to it", "Enter"},
+		{"Sort, and more", "F9"}, {"Copy", "Ctrl+C"},
 	} {
 		lists.Add(use[0], model.Text(shortcutLabel(use[1], fyne.KeyModifierShortcutDefault)))
 	}

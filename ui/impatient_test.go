@@ -89,9 +89,9 @@ func (u impatient) act() {
 		end := int64(d.Scene.Extent().To) + 1
 		d.Select(between(model.Time(u.random.Int64N(end)), model.Time(u.random.Int64N(end))), "")
 	case choice < 75:
-		u.command(oneOf(u.random, []string{"Next tab", "Next page of the tab"})).try()
+		u.command(oneOf(u.random, []commandID{"next-tab", "next-page"})).try()
 	default:
-		if c := oneOf(u.random, u.commands); c.title != "Quit" {
+		if c := oneOf(u.random, u.commands); c.id != "quit" {
 			c.try()
 		}
 	}

@@ -102,7 +102,7 @@ func TestKeysWorkEveryControl(t *testing.T) {
 	u.wantOtherBytes(top, u.picture(u.tabs.pages.text), "it scrolls down")
 	u.press(string(fyne.KeyPageUp))
 	u.wantSameBytes(top, u.picture(u.tabs.pages.text), "and up")
-	u.Canvas().Focus(u.toolbar.buttons[u.command("Zoom in")])
+	u.Canvas().Focus(u.toolbar.buttons[u.command("zoom-in")])
 	u.press("Return")
 	wantOther(u, u.view(), u.desk.Scene.Extent(), "Enter presses a button")
 	u.press("/", "Ctrl+E")

@@ -62,7 +62,7 @@ func (w *Window) commandItems(menu string) (items []*fyne.MenuItem) {
 	for _, group := range w.groups {
 		var more []*fyne.MenuItem
 		for _, c := range group {
-			if c.menu == menu && c.title != "Menu" {
+			if c.menu == menu && c.id != "menu" {
 				item := c.item()
 				item.Checked = w.isOn(c)
 				more = append(more, item)
@@ -122,7 +122,7 @@ func (w *Window) traceItems() (items []*fyne.MenuItem) {
 	for i, doc := range w.desk.Documents {
 		items = append(items, checked(doc.Source.Name, i == w.desk.View.Part, func() { w.desk.Activate(i) }))
 	}
-	return withSeparators(items, []*fyne.MenuItem{w.command("Align the traces…").item(), w.command("Close").item()})
+	return withSeparators(items, []*fyne.MenuItem{w.command("align").item(), w.command("close").item()})
 }
 
 // trackItems lists every track that the active trace can show. Lanes of one group share a submenu.
@@ -163,7 +163,7 @@ func (w *Window) trackItems() (items []*fyne.MenuItem) {
 		}
 	}
 	items = append(items[:min(len(items), maxOptions)], fyne.NewMenuItemSeparator())
-	items = append(items, w.command("Derive a track…").item(), fyne.NewMenuItem("Reset the tracks", d.ResetTracks))
+	items = append(items, w.command("derive").item(), fyne.NewMenuItem("Reset the tracks", d.ResetTracks))
 	if len(s.Trace.Hints) > 0 {
 		items = append(items, fyne.NewMenuItem("How to record more…", w.showNotices))
 	}
@@ -190,8 +190,8 @@ func (w *Window) timeMenu(t model.Time) []*fyne.MenuItem {
 	if !w.desk.Selected() {
 		return items
 	}
-	for _, title := range []string{"Fit the selection", "Clear the selection", "Use the selection as a baseline"} {
-		items = append(items, w.command(title).item())
+	for _, id := range []commandID{"fit-selection", "deselect", "set-baseline"} {
+		items = append(items, w.command(id).item())
 	}
 	if w.desk.Subject().Trace.Cut != nil {
 		items = append(items, fyne.NewMenuItem("Cut the selection to a file…", w.askCut))

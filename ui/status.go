@@ -43,7 +43,8 @@ func newStatus(w *Window) *status {
 	s.notices = widgets.NewButton(w.env, "", theme.NewWarningThemedResource(theme.WarningIcon()), "", w.showNotices)
 	s.stop = widgets.NewButton(w.env, "Stop", theme.CancelIcon(), "", w.desk.StopLoading)
 	s.parts = widgets.NewButton(w.env, "", theme.FolderOpenIcon(), "", func() { w.openPaths(false, s.partList...) })
-	s.deselect = widgets.NewButton(w.env, "Clear the selection", theme.CancelIcon(), "The tabs describe only the selection   (Esc)", w.desk.Deselect)
+	const tip = "The tabs describe only the selection   (Esc)"
+	s.deselect = widgets.NewButton(w.env, "Clear the selection", theme.CancelIcon(), tip, w.desk.Deselect)
 	s.deselect.Importance = widget.MediumImportance
 	s.row = container.NewBorder(nil, nil, nil, container.NewHBox(s.parts, s.notices, s.stop, s.deselect), s.line)
 	s.content = widgets.NewPanel(widgets.Tall(26, s.row))
@@ -143,7 +144,9 @@ type growth struct {
 func (s *status) isGrowing(doc *desk.Document) bool {
 	g := &s.growth
 	if g.name != doc.Source.Name {
-		g.name, g.size, g.at = doc.Source.Name, doc.Load.Done, time.Time{}
+		g.name = doc.Source.Name
+		g.size = doc.Load.Done
+		g.at = time.Time{}
 	}
 	if g.size != doc.Load.Done {
 		g.size, g.at = doc.Load.Done, time.Now()

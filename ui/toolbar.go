@@ -28,26 +28,26 @@ type toolbar struct {
 
 func newToolbar(w *Window) *toolbar {
 	t := &toolbar{w: w, buttons: map[*command]*widgets.Button{}}
-	button := func(text string, icon fyne.Resource, title string) *widgets.Button {
-		c := w.command(title)
-		t.buttons[c] = widgets.NewButton(w.env, text, icon, title+"   ("+c.keyLabel()+")", c.try)
+	button := func(text string, icon fyne.Resource, id commandID) *widgets.Button {
+		c := w.command(id)
+		t.buttons[c] = widgets.NewButton(w.env, text, icon, c.title+"   ("+c.keyLabel()+")", c.try)
 		return t.buttons[c]
 	}
-	t.menu = button("", theme.MenuIcon(), "Menu")
+	t.menu = button("", theme.MenuIcon(), "menu")
 	t.speed = widgets.NewButton(w.env, speedLabel(0), nil, "Speed of playback", func() { t.speed.Drop(w.speedItems()...) })
 	t.active = w.dropButton("The trace that the tabs describe", w.traceItems)
 	t.search = widgets.NewEntry(w.env, "Search the events   /")
 	t.search.OnChanged = func(string) { w.tabs.events.find() }
 	t.search.OnSubmitted = func(string) { w.tabs.events.step(1) }
 	t.row = container.NewHBox(
-		t.menu, button("Open", theme.FolderOpenIcon(), "Open…"), button("Export", theme.DownloadIcon(), "Export…"),
-		button("Follow", theme.MediaRecordIcon(), "Follow"), button("Tracks", theme.ListIcon(), "Tracks"), widget.NewSeparator(),
-		button("", theme.ContentUndoIcon(), "Undo the last move"), button("", theme.ZoomOutIcon(), "Zoom out"),
-		button("", theme.ZoomInIcon(), "Zoom in"), button("", theme.ViewRestoreIcon(), "Fit the selection"),
-		button("", theme.ViewFullScreenIcon(), "Fit everything"), widget.NewSeparator(),
-		button("", theme.MediaSkipPreviousIcon(), "Previous stop"), button("", theme.MediaPlayIcon(), "Play or stop"),
-		button("", theme.MediaSkipNextIcon(), "Next stop"), t.speed, t.active, layout.NewSpacer(),
-		widgets.Wide(searchWidth, t.search), button("", theme.InfoIcon(), "Fold the inspector"),
+		t.menu, button("Open", theme.FolderOpenIcon(), "open"), button("Export", theme.DownloadIcon(), "export"),
+		button("Follow", theme.MediaRecordIcon(), "follow"), button("Tracks", theme.ListIcon(), "tracks"), widget.NewSeparator(),
+		button("", theme.ContentUndoIcon(), "undo"), button("", theme.ZoomOutIcon(), "zoom-out"),
+		button("", theme.ZoomInIcon(), "zoom-in"), button("", theme.ViewRestoreIcon(), "fit-selection"),
+		button("", theme.ViewFullScreenIcon(), "fit-all"), widget.NewSeparator(),
+		button("", theme.MediaSkipPreviousIcon(), "previous-stop"), button("", theme.MediaPlayIcon(), "play"),
+		button("", theme.MediaSkipNextIcon(), "next-stop"), t.speed, t.active, layout.NewSpacer(),
+		widgets.Wide(searchWidth, t.search), button("", theme.InfoIcon(), "fold-inspector"),
 	)
 	t.content = widgets.NewPanel(container.New(layout.NewCustomPaddedLayout(4, 4, 6, 6), t.row))
 	return t
@@ -57,7 +57,7 @@ func (t *toolbar) update(change desk.Change) {
 	d := t.w.desk
 	for c, button := range t.buttons {
 		icon, on := button.Icon, t.w.isOn(c)
-		if c.title == "Play or stop" {
+		if c.id == "play" {
 			icon = theme.MediaPlayIcon()
 			if on {
 				icon = theme.MediaPauseIcon()
@@ -73,12 +73,12 @@ func (t *toolbar) update(change desk.Change) {
 	if t.active.Visible() {
 		t.active.Set(fmt.Sprintf("Trace %d of %d", d.View.Part+1, len(d.Documents)), t.active.Icon, false, true)
 	}
-	widgets.Reveal(t.search, t.w.command("Search").usable())
+	widgets.Reveal(t.search, t.w.command("search").usable())
 	widgets.Relayout(t.row)
 }
 
 func (t *toolbar) dropMenu() { t.menu.Drop(t.w.mainMenu()...) }
 
-func (t *toolbar) dropTracks() { t.buttons[t.w.command("Tracks")].Drop(t.w.trackItems()...) }
+func (t *toolbar) dropTracks() { t.buttons[t.w.command("tracks")].Drop(t.w.trackItems()...) }
 
-func (t *toolbar) dropTrackMenus() { t.buttons[t.w.command("Tracks")].Drop(t.w.trackMenus()...) }
+func (t *toolbar) dropTrackMenus() { t.buttons[t.w.command("tracks")].Drop(t.w.trackMenus()...) }

@@ -50,7 +50,7 @@ func newWelcome(w *Window) *welcome {
 	icon.FillMode = canvas.ImageFillContain
 	icon.SetMinSize(fyne.NewSquareSize(72))
 	title := &widget.Label{Text: "Drop a log here", Alignment: fyne.TextAlignCenter, SizeName: theme.SizeNameSubHeadingText}
-	open := widgets.NewButton(w.env, "Open a file…", theme.FolderOpenIcon(), "", w.command("Open…").run)
+	open := widgets.NewButton(w.env, "Open a file…", theme.FolderOpenIcon(), "", w.command("open").run)
 	open.Importance = widget.HighImportance
 	formats := faint("GHC eventlogs, JVM GC logs, TuningFork and GCSpy traces", fyne.TextAlignCenter)
 	target := container.NewVBox(icon, title, formats, container.NewCenter(open))

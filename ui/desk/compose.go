@@ -61,7 +61,7 @@ func (doc *Document) input() timeline.Input {
 	} else if doc.Settled { // pairing reads every event, so it waits for the last snapshot
 		input = timeline.Input{Pairs: doc.Notes.Pairs, Pauses: doc.Notes.Pauses}
 	}
-	input.Offset = doc.Nudge
+	input.Offset = doc.Offset
 	input.Picks = timeline.Picks{Only: doc.only, Shown: doc.Notes.Shown, Hidden: doc.Notes.Hidden, Quick: !doc.Settled}
 	return input
 }
@@ -145,8 +145,8 @@ func (d *Desk) follow(scene *timeline.Scene) {
 }
 
 // SetAlignment puts the traces on one axis in another way, and moves one of them on by hand.
-func (d *Desk) SetAlignment(alignment timeline.Alignment, nudge model.Time) {
-	d.Alignment, d.Active().Nudge, d.fitted = alignment, nudge, true
+func (d *Desk) SetAlignment(alignment timeline.Alignment, offset model.Time) {
+	d.Alignment, d.Active().Offset, d.fitted = alignment, offset, true
 	d.Deselect()
 	d.compose()
 }

@@ -26,7 +26,7 @@ type Document struct {
 	Session   *loaders.Session
 	Load      loaders.Update
 	Notes     config.Notes
-	Nudge     model.Time
+	Offset    model.Time
 	Following bool
 	// Settled says that the load has once reached the end, so that costly figures are worth starting.
 	Settled bool
@@ -54,7 +54,7 @@ type Request struct {
 	Replicas            []string // the only ones to show, of a source that holds several
 	Pairs               [][2]string
 	Alignment           timeline.Alignment // empty keeps the one in force
-	Nudges              []model.Time
+	Offsets             []model.Time
 }
 
 // Open starts loading. What is open stays until the first of the new sources has something to show.
@@ -71,8 +71,8 @@ func (d *Desk) Open(request Request) {
 		if len(request.Pauses) > 0 {
 			doc.Notes.Pauses = request.Pauses
 		}
-		if i < len(request.Nudges) {
-			doc.Nudge = request.Nudges[i]
+		if i < len(request.Offsets) {
+			doc.Offset = request.Offsets[i]
 		}
 		d.start(doc, group, request.Replicas)
 	}
@@ -107,7 +107,7 @@ func (d *Desk) Reload() {
 			continue
 		}
 		again = append(again, old.reading)
-		doc := &Document{Source: old.reading.source, Following: old.Following, Notes: old.Notes, Nudge: old.Nudge}
+		doc := &Document{Source: old.reading.source, Following: old.Following, Notes: old.Notes, Offset: old.Offset}
 		doc.only, doc.replica = old.only, old.replica
 		d.start(doc, group, old.reading.replicas)
 	}

@@ -56,7 +56,7 @@ func (d *Desk) addReplica(r *reading) {
 	first := r.docs[0]
 	d.opened++
 	doc := &Document{
-		Source: r.source, Session: first.Session, Following: first.Following, Nudge: first.Nudge, Notes: first.Notes,
+		Source: r.source, Session: first.Session, Following: first.Following, Offset: first.Offset, Notes: first.Notes,
 		reading: r, only: first.only, order: d.opened, batch: first.batch,
 	}
 	r.docs, d.Arriving = append(r.docs, doc), append(d.Arriving, doc)

@@ -20,13 +20,17 @@ type Search struct {
 
 	searched       *model.Events
 	work, stepping task.Latest
-	owed           int // a step that waits for the first hits
+	pendingStep    int // a step that waits for the first hits
 }
 
 func (s *Search) clear() {
 	s.work.Cancel()
 	s.stepping.Cancel()
-	s.Query, s.Hits, s.Current, s.searched, s.owed = events.Query{}, nil, nil, nil, 0
+	s.Query = events.Query{}
+	s.Hits = nil
+	s.Current = nil
+	s.searched = nil
+	s.pendingStep = 0
 	s.Failure = nil
 }
 
@@ -51,7 +55,9 @@ func (d *Desk) searchAgain() {
 		if d.Scene == nil || d.Subject().Trace.Events == nil || d.Subject().Trace.Events == s.searched {
 			return nil
 		}
-		subject, query, first := d.Subject(), s.Query, s.Hits == nil
+		subject := d.Subject()
+		query := s.Query
+		first := s.Hits == nil
 		s.searched = subject.Trace.Events
 		return func(ctx context.Context) func() {
 			hits, err := events.Search(ctx, subject.Trace, query, func(hits *events.List, done float64) {
@@ -70,7 +76,7 @@ func (d *Desk) searchAgain() {
 }
 
 func (d *Desk) searchFailed(err error) {
-	d.Search.Failure, d.Search.owed = err, 0
+	d.Search.Failure, d.Search.pendingStep = err, 0
 	d.host.Tell(err.Error())
 	d.host.OnChange(Hits)
 }
@@ -78,14 +84,16 @@ func (d *Desk) searchFailed(err error) {
 func (d *Desk) found(subject Subject, hits *events.List, done float64) {
 	s := &d.Search
 	s.Failure = nil
-	s.Hits, s.Done, d.View.Hits = hits, done, make([]model.Time, len(hits.Places))
+	s.Hits = hits
+	s.Done = done
+	d.View.Hits = make([]model.Time, len(hits.Places))
 	for i, t := range hits.Places {
 		d.View.Hits[i] = t + subject.Part.Offset
 	}
 	d.host.OnChange(Hits | Viewport)
-	if owed := s.owed; owed != 0 {
-		s.owed = 0
-		d.StepHit(owed)
+	if pendingStep := s.pendingStep; pendingStep != 0 {
+		s.pendingStep = 0
+		d.StepHit(pendingStep)
 	}
 }
 
@@ -93,14 +101,16 @@ func (d *Desk) found(subject Subject, hits *events.List, done float64) {
 func (d *Desk) StepHit(direction int) {
 	s := &d.Search
 	if s.Hits == nil {
-		s.owed = direction
+		s.pendingStep = direction
 		return
 	}
 	s.stepping.Run(func() task.Job {
 		if s.Hits == nil {
 			return nil
 		}
-		hits, from, whole := s.Hits, events.At(-model.Forever), s.Done == 1
+		hits := s.Hits
+		from := events.At(-model.Forever)
+		whole := s.Done == 1
 		switch {
 		case s.Current != nil && direction > 0:
 			from = s.Current.Next()
@@ -118,7 +128,7 @@ func (d *Desk) StepHit(direction int) {
 				case rank > 0:
 					d.PointAtEvent(key, rank, timeline.Hit{})
 				case !whole:
-					s.owed = direction
+					s.pendingStep = direction
 				}
 			}
 		}
