@@ -68,7 +68,7 @@ func openWindow(ctx context.Context, request cli.WindowRequest) (err error) {
 	window.Open(opening)
 	defer context.AfterFunc(ctx, func() { fyne.Do(window.Quit) })()
 	if request.Logs != nil {
-		window.Attend(request.Logs, request.Remark)
+		window.FollowProgram(request.Logs, request.Remark)
 	}
 	window.SetMaster()
 	window.ShowAndRun()

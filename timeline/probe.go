@@ -184,7 +184,8 @@ func (s *Scene) PauseHit(part, pause int) Hit {
 }
 
 func (s *Scene) pauseChartQuery(part int) query {
-	q := query{part: s.Parts[part], track: Track{model.Track{Offset: s.Parts[part].Offset}, part}, timeFormat: TimeFormat{Part: s.Parts[part]}}
+	own := s.Parts[part]
+	q := query{part: own, track: Track{model.Track{Offset: own.Offset}, part}, timeFormat: TimeFormat{Part: own}}
 	if slices.ContainsFunc(s.Tracks, func(track Track) bool { return track.Part == part && track.ID == analysis.PausesTrack }) {
 		q.track.ID = analysis.PausesTrack
 	}

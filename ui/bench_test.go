@@ -60,7 +60,7 @@ func BenchmarkWindow(b *testing.B) {
 	u := timedUser{newUser(b), b, rand.New(rand.NewPCG(1, 2))}
 	u.Resize(fyne.NewSize(1920, 1080))
 	u.open(path)
-	u.time("open", summaryTab, func() { u.openPaths(false, path) })
+	u.time("open", summaryTab, func() { u.openPaths(path) })
 	u.timeMoves()
 	u.timeTabs()
 	u.timeChanges()

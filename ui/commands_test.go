@@ -143,7 +143,7 @@ func effects() map[string]effect {
 			do()
 			wantBelow(u, u.plot.Size().Height, before, "the plot shrinks")
 		},
-		"Previous tab": turnsTo(findingsTab), "Next tab": turnsTo("Pauses"),
+		"Previous tab": turnsTo(findingsTab), "Next tab": turnsTo("Stops"),
 		"Previous page of the tab": turnsToPage("By kind"), "Next page of the tab": turnsToPage("Every pause"),
 		"Keyboard to the next pane": func(u *user, do func()) {
 			do()

@@ -41,7 +41,7 @@ func TestAFollowedFileIsLiveOnlyWhileItGrows(t *testing.T) {
 func TestEveryLogOfAProgramIsFollowedUntilItEnds(t *testing.T) {
 	u := newUser(t)
 	logs := make(chan string, 2)
-	u.Attend(logs, "")
+	u.FollowProgram(logs, "")
 	for _, name := range []string{"first.log", "second.log"} {
 		u.must(os.WriteFile(u.path(name), u.plainJava(), 0o600))
 		logs <- u.path(name)

@@ -66,7 +66,7 @@ func TestQuickOpeningsLeaveTheLastAndNoGoroutines(t *testing.T) {
 	u.press("Ctrl+W")
 	before := runtime.NumGoroutine()
 	for i := range 20 {
-		u.openPaths(false, u.path([]string{haskell, java}[i%2]))
+		u.openPaths(u.path([]string{haskell, java}[i%2]))
 		for range i {
 			if u.env.Loop.Running() > 0 {
 				(<-u.posted)()

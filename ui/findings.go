@@ -18,7 +18,8 @@ func (w *Window) findingsPage(s desk.Subject) page {
 	if w.desk.Evidence {
 		p.follows, s.Range = 0, model.Everything()
 	}
-	thresholds, notices := w.settings.Thresholds, noticesOf(w.desk.Active())
+	thresholds := w.settings.Thresholds
+	notices := noticesOf(w.desk.Active())
 	p.content = func(ctx context.Context) widgets.Content {
 		findings, err := analysis.Findings(ctx, s.Trace, s.Range, thresholds)
 		switch {
@@ -32,7 +33,8 @@ func (w *Window) findingsPage(s desk.Subject) page {
 		}
 		sections := withoutFindings(s.Trace, notices)
 		if s.Trace.Pauses == nil && s.Trace.Spans != nil {
-			sections[0].Facts = []model.Fact{{Name: "For findings and pause figures", Value: model.Text("Choose what counts as a pause…"), Track: "pauses"}}
+			link := model.Text("Choose what counts as a pause…")
+			sections[0].Facts = []model.Fact{{Name: "For findings and pause figures", Value: link, Track: "pauses"}}
 		}
 		return widgets.Facts(sections, s.Format, func(model.Fact) { w.askPauses() })
 	}

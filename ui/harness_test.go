@@ -67,7 +67,7 @@ func (u *user) must(err error) {
 
 func (u *user) open(paths ...string) {
 	u.t.Helper()
-	u.openPaths(false, paths...)
+	u.openPaths(paths...)
 	u.settle()
 	wantSome(u, u.desk.Scene, "it opens")
 }

@@ -14,8 +14,10 @@ import (
 	"fyne.io/fyne/v2/driver/desktop"
 
 	"fermata/internal/corpus"
+	"fermata/loaders"
 	"fermata/loaders/tuningfork/synthetic"
 	"fermata/model"
+	"fermata/ui/desk"
 	"fermata/ui/widgets"
 )
 
@@ -82,7 +84,14 @@ func (u impatient) act() {
 	case busy || choice < 45:
 		u.usePointer()
 	case choice < 48 || d.Scene == nil && len(d.Loading()) == 0:
-		u.openPaths(u.random.IntN(3) == 0 && len(d.Documents) < 3, oneOf(u.random, u.paths))
+		add := u.random.IntN(3) == 0 && len(d.Documents) < 3
+		u.resolve([]string{oneOf(u.random, u.paths)}, func(sources []loaders.Source, err error) {
+			if err != nil {
+				u.showError(err)
+				return
+			}
+			d.Open(desk.Request{Sources: sources, Add: add})
+		})
 	case choice < 50:
 		u.Resize(fyne.NewSize(float32(800+u.random.IntN(600)), float32(500+u.random.IntN(400))))
 	case choice < 65 && d.Scene != nil:

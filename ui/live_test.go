@@ -77,7 +77,7 @@ func stopAndSave(t *testing.T, stop func(*user)) {
 		}
 	})
 	defer u.Shutdown()
-	u.openPaths(false, "tcp://"+listener.Addr().String())
+	u.openPaths("tcp://" + listener.Addr().String())
 	u.until("it arrives", func() bool { return u.desk.Scene != nil && u.desk.Active().Load.Done == int64(len(text)) })
 	stop(u)
 	u.until("it stops", func() bool { return u.desk.Active().Load.Finished })

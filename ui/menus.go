@@ -75,7 +75,7 @@ func (w *Window) commandItems(menu string) (items []*fyne.MenuItem) {
 
 func (w *Window) recentItems() (items []*fyne.MenuItem) {
 	for _, path := range w.memory.Recent {
-		items = append(items, fyne.NewMenuItem(printable(path), func() { w.openPaths(false, path) }))
+		items = append(items, fyne.NewMenuItem(printable(path), func() { w.openPaths(path) }))
 	}
 	return items
 }

@@ -301,19 +301,17 @@ func (p *pagePane) foldMembers(folded bool) {
 
 func (p *pagePane) listMembers(hit figure.Hit) {
 	format := p.w.desk.Subject().Format
-	p.work.Replace(func() task.Job {
-		return func(ctx context.Context) func() {
-			table, err := hit.Members(ctx)
-			message := "Nothing here"
-			if err != nil {
-				table, message = nil, sentence(err)
-			}
-			return func() {
-				p.foldMembers(false)
-				p.caption.Set(strings.Join(hit.Tip[:min(len(hit.Tip), 1)], ""), true, 0)
-				p.listed.Reset()
-				p.listed.SetTable(table, format, message)
-			}
+	p.work.Replace(func(ctx context.Context) func() {
+		table, err := hit.Members(ctx)
+		message := "Nothing here"
+		if err != nil {
+			table, message = nil, sentence(err)
+		}
+		return func() {
+			p.foldMembers(false)
+			p.caption.Set(strings.Join(hit.Tip[:min(len(hit.Tip), 1)], ""), true, 0)
+			p.listed.Reset()
+			p.listed.SetTable(table, format, message)
 		}
 	})
 }

@@ -118,11 +118,9 @@ func (p *picker) typed() {
 		return
 	}
 	p.folder = folder
-	p.listing.Replace(func() task.Job {
-		return func(context.Context) func() {
-			table, message := listFolder(folder)
-			return func() { p.list.SetTable(table, model.Value.String, message) }
-		}
+	p.listing.Replace(func(context.Context) func() {
+		table, message := listFolder(folder)
+		return func() { p.list.SetTable(table, model.Value.String, message) }
 	})
 }
 
@@ -168,17 +166,11 @@ func (w *Window) askOpen(title string, add bool) {
 	p := newPicker(w, w.startFolder(), false)
 	var box *dialog
 	box = w.showDialog(title, p.content, fyne.NewSize(wideDialog, tallDialog), "Open", func() error {
-		path := p.value()
-		w.resolving.Replace(func() task.Job {
-			return func(context.Context) func() {
-				sources, err := loaders.Resolve([]string{path})
-				return func() {
-					if err == nil && w.dialog == box {
-						w.desk.Open(desk.Request{Sources: sources, Add: add})
-					}
-					box.finish(err)
-				}
+		w.resolve([]string{p.value()}, func(sources []loaders.Source, err error) {
+			if err == nil && w.dialog == box {
+				w.desk.Open(desk.Request{Sources: sources, Add: add})
 			}
+			box.finish(err)
 		})
 		return errStay
 	})

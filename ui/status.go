@@ -42,7 +42,7 @@ func newStatus(w *Window) *status {
 	s := &status{w: w, line: widgets.NewLine(w.env, true)}
 	s.notices = widgets.NewButton(w.env, "", theme.NewWarningThemedResource(theme.WarningIcon()), "", w.showNotices)
 	s.stop = widgets.NewButton(w.env, "Stop", theme.CancelIcon(), "", w.desk.StopLoading)
-	s.parts = widgets.NewButton(w.env, "", theme.FolderOpenIcon(), "", func() { w.openPaths(false, s.partList...) })
+	s.parts = widgets.NewButton(w.env, "", theme.FolderOpenIcon(), "", func() { w.openPaths(s.partList...) })
 	const tip = "The tabs describe only the selection   (Esc)"
 	s.deselect = widgets.NewButton(w.env, "Clear the selection", theme.CancelIcon(), tip, w.desk.Deselect)
 	s.deselect.Importance = widget.MediumImportance

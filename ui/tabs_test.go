@@ -171,7 +171,7 @@ func TestTabsGoFromWhatHappenedToTheProcess(t *testing.T) {
 	u := opening(t, haskell)
 	u.press("m")
 	names := strings.Join(tabNames(u.listPages(), u.trace()), " ")
-	wantEqual(u, names, "Findings Summary Pauses Threads Spans Markers Figures Events Process Bookmarks", "the order is not "+names)
+	wantEqual(u, names, "Findings Summary Stops Pauses Threads Spans Markers Figures Events Process Bookmarks", "the order of the tabs")
 	u.tab(summaryTab)
 	u.wantPrefix(u.tabs.pages.text.Text(), "Memory", "the summary leads with the runtime's figures")
 }

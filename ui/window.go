@@ -74,10 +74,15 @@ func New(app fyne.App, options Options) (*Window, error) {
 		return nil, errors.Join(err, unknown)
 	}
 	w := &Window{app: app, settings: options.Settings}
-	w.env = &widgets.Env{Loop: &task.Loop{Post: options.Post}, Copy: w.copy, OnRune: w.typedRune, OnKey: w.typedKey, OnShortcut: w.typedShortcut}
+	w.env = &widgets.Env{
+		Loop: &task.Loop{Post: options.Post}, Copy: w.copy,
+		OnRune: w.typedRune, OnKey: w.typedKey, OnShortcut: w.typedShortcut,
+	}
 	w.applyTheme()
 	w.Window = app.NewWindow("Fermata")
-	w.env.Canvas, w.env.Tips, w.resolving.Loop = w.Canvas(), widgets.NewTips(w.env), w.env.Loop
+	w.env.Canvas = w.Canvas()
+	w.env.Tips = widgets.NewTips(w.env)
+	w.resolving.Loop = w.env.Loop
 	w.desk = desk.New(desk.Host{
 		Loop: w.env.Loop, Folder: w.settings.Folder, Stdin: options.Stdin, Secrets: w.settings.Secrets,
 		OnChange: w.update, OnOpen: w.opened, OnFail: w.showError, Tell: w.tell,
@@ -98,13 +103,18 @@ func New(app fyne.App, options Options) (*Window, error) {
 }
 
 func (w *Window) build() {
-	w.toolbar, w.plot, w.inspector, w.tabs = newToolbar(w), newPlot(w), newInspector(w), newTabs(w)
+	w.toolbar = newToolbar(w)
+	w.plot = newPlot(w)
+	w.inspector = newInspector(w)
+	w.tabs = newTabs(w)
 	w.status, w.welcome = newStatus(w), newWelcome(w)
 	w.bottom = widgets.NewDock(w.plot, w.tabs.content, true, leastTabs)
 	w.bottom.Stub = widgets.TabBarHeight
 	w.side = widgets.NewDock(w.bottom.Container, w.inspector.content, false, leastInspector)
-	w.bottom.Length, w.bottom.Folded = orElse(w.memory.TabsHeight, usualTabs), w.memory.TabsFolded
-	w.side.Length, w.side.Folded = orElse(w.memory.InspectorWidth, usualInspector), w.memory.InspectorFolded
+	w.bottom.Length = orElse(w.memory.TabsHeight, usualTabs)
+	w.bottom.Folded = w.memory.TabsFolded
+	w.side.Length = orElse(w.memory.InspectorWidth, usualInspector)
+	w.side.Folded = w.memory.InspectorFolded
 	frame := widgets.Frame(w.toolbar.content, container.NewStack(w.side.Container, w.welcome.content), w.status.content)
 	w.SetPadded(false)
 	w.SetContent(container.NewStack(frame, w.env.Tips.Layer))
@@ -178,9 +188,9 @@ func (w *Window) saveSetting(key, value string) {
 // Open shows sources in place of what is open, or beside it.
 func (w *Window) Open(request desk.Request) { w.desk.Open(request) }
 
-// Attend follows each log of a running program as it comes, until the channel closes at the program's end.
+// FollowProgram follows each log of a running program as it comes, until the channel closes at the program's end.
 // The remark shows till then.
-func (w *Window) Attend(logs <-chan string, remark string) {
+func (w *Window) FollowProgram(logs <-chan string, remark string) {
 	w.status.remark = remark
 	go func() {
 		var paths []string
@@ -197,16 +207,21 @@ func (w *Window) Attend(logs <-chan string, remark string) {
 	}()
 }
 
-// openPaths opens what the user named. Finding out what that is reads the disk.
-func (w *Window) openPaths(add bool, paths ...string) {
-	w.resolving.Replace(func() task.Job {
-		return func(context.Context) func() {
-			sources, err := loaders.Resolve(paths)
-			if err != nil {
-				return func() { w.showError(err) }
-			}
-			return func() { w.desk.Open(desk.Request{Sources: sources, Add: add}) }
+// resolve finds out what the paths that the user named are, which reads the disk.
+func (w *Window) resolve(paths []string, then func([]loaders.Source, error)) {
+	w.resolving.Replace(func(context.Context) func() {
+		sources, err := loaders.Resolve(paths)
+		return func() { then(sources, err) }
+	})
+}
+
+func (w *Window) openPaths(paths ...string) {
+	w.resolve(paths, func(sources []loaders.Source, err error) {
+		if err != nil {
+			w.showError(err)
+			return
 		}
+		w.desk.Open(desk.Request{Sources: sources})
 	})
 }
 
@@ -217,7 +232,7 @@ func (w *Window) dropped(_ fyne.Position, dropped []fyne.URI) {
 	}
 	if len(paths) > 0 {
 		w.closeDialog()
-		w.openPaths(false, paths...)
+		w.openPaths(paths...)
 	}
 }
 
@@ -256,7 +271,8 @@ func (w *Window) Quit() {
 	w.remember(func(memory *config.Window) {
 		memory.Width, memory.Height = w.Canvas().Size().Components()
 		memory.InspectorWidth, memory.InspectorFolded = w.side.Length, w.side.Folded
-		memory.TabsHeight, memory.TabsFolded = w.tabs.usualHeight(), w.bottom.Folded
+		memory.TabsHeight = w.tabs.usualHeight()
+		memory.TabsFolded = w.bottom.Folded
 	})
 	w.Close()
 }

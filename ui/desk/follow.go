@@ -12,7 +12,7 @@ func (d *Desk) FollowToo(source loaders.Source) {
 	if len(d.Documents) == 0 && len(d.Arriving) > 0 {
 		group = d.Arriving[0].batch
 	}
-	d.start(&Document{Source: source, Following: true, Notes: d.recall(source, "")}, group, nil)
+	d.start(&Document{Source: source, Following: true, Notes: d.loadNotes(source, "")}, group, nil)
 }
 
 // StopFollowing reads these files to their end and no further, also if they were reloaded in the meantime.

@@ -120,7 +120,8 @@ func (d *Desk) Reshape(pairs [][2]string, pauses []string) {
 	doc.Notes.Pairs, doc.Notes.Pauses = pairs, pauses
 	doc.builtFrom = nil
 	d.remember(doc)
-	d.composing.Replace(d.sceneJob)
+	d.composing.Cancel()
+	d.compose()
 }
 
 func (d *Desk) placeBookmarks() {

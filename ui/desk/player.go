@@ -153,21 +153,19 @@ func (d *Desk) seekTrigger(found func(model.Time)) {
 	if d.Overlay.Cursor != nil {
 		after = d.Moment()
 	}
-	d.Player.seeking.Replace(func() task.Job {
-		return func(ctx context.Context) func() {
-			var at model.Time
-			var exists bool
-			trigger, err := model.ParseTrigger(text)
-			if err == nil {
-				at, exists, err = trigger.Next(ctx, s.Trace, after)
-			}
-			switch {
-			case err != nil:
-				return func() { d.host.Tell(err.Error()) }
-			case !exists:
-				return func() { d.host.Tell("There is no later place where " + text) }
-			}
-			return func() { found(at + s.Part.Offset) }
+	d.Player.seeking.Replace(func(ctx context.Context) func() {
+		var at model.Time
+		var exists bool
+		trigger, err := model.ParseTrigger(text)
+		if err == nil {
+			at, exists, err = trigger.Next(ctx, s.Trace, after)
 		}
+		switch {
+		case err != nil:
+			return func() { d.host.Tell(err.Error()) }
+		case !exists:
+			return func() { d.host.Tell("There is no later place where " + text) }
+		}
+		return func() { found(at + s.Part.Offset) }
 	})
 }

@@ -47,10 +47,10 @@ func (l *Latest) Run(prepare func() Job) {
 	}
 }
 
-// Replace is Run for when the job in hand has become worthless.
-func (l *Latest) Replace(prepare func() Job) {
+// Replace runs a job in place of the one in hand, which has become worthless.
+func (l *Latest) Replace(job Job) {
 	l.Cancel()
-	l.Run(prepare)
+	l.Run(func() Job { return job })
 }
 
 // Cancel drops the job in hand, whose result is never applied, and the one that waits.
