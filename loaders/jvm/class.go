@@ -27,7 +27,8 @@ type class struct {
 	category      category
 	collector     collector // if only one has such collections
 	startsMarking bool
-	interim       bool // its cycle has more to free
+	interim       bool   // its cycle has more to free
+	generation    string // of Shenandoah
 
 	// What the cause comes down to.
 	requested, humongous, metaspace bool
@@ -36,6 +37,10 @@ type class struct {
 const (
 	failureEvacuation = "evacuation failed"
 	causeSystemGC     = "System.gc()"
+
+	generationYoung  = "Young"
+	generationOld    = "Old"
+	generationGlobal = "Global"
 )
 
 // evacuates reports whether it is a young or a mixed pause.
@@ -73,6 +78,9 @@ func classify(head string, traits traits) class {
 			traits |= cmsInitialMark
 		case group == "CMS Final Remark":
 			traits |= cmsRemark
+		case group == generationYoung, group == generationOld, group == generationGlobal:
+			c.generation = group
+		case group == "unload classes" && c.generation != "":
 		case group == "System":
 			c.Cause = causeSystemGC
 		case c.Cause == "":
@@ -80,6 +88,9 @@ func classify(head string, traits traits) class {
 		}
 	}
 	c.name(name, variant, traits)
+	if c.generation != "" && c.category != categoryFull {
+		c.Name = c.generation + " " + c.Name
+	}
 	switch {
 	case c.Failure != "":
 	case traits&concurrentModeFailed != 0:

@@ -17,6 +17,7 @@ type collection struct {
 	detail       *detail // nil if the log has only one line about it
 	heap         sizes
 	allocated    float32 // since the collection before, or unknown
+	freed        float32 // negative if a pause left more than it found
 }
 
 func (c *collection) span() model.Range { return model.Range{From: c.from, To: c.from + c.length} }
@@ -60,7 +61,7 @@ type ledger struct {
 	lag                                       model.Packed // from the logged start to that on the axis
 	worksBefore                               model.Packed // how many collections before it are not pauses
 
-	workStarts, workEnds model.Packed // of those
+	workStarts, workEnds, workFreed model.Packed // of those
 }
 
 func (l *ledger) len() int { return l.class.Len() }
@@ -110,12 +111,14 @@ func (s *store) detailAt(index int64) *detail {
 
 func (s *store) collection(i int) collection {
 	l, span, class := &s.collections, s.spanAt(i), s.classAt(i)
+	heap := sizes{unpackSize(l.before.At(i)), unpackSize(l.after.At(i)), unpackSize(l.capacity.At(i))}
+	freed := heap.before - heap.after
 	if class.category == categoryConcurrent {
-		span.From = span.To
+		span.From, freed = span.To, unpackSize(l.workFreed.At(int(l.worksBefore.At(i))))
 	}
 	return collection{
 		index: i, from: span.From, length: span.Length(), class: class, detail: s.detailAt(l.detail.At(i)), allocated: unpackSize(l.allocated.At(i)),
-		heap: sizes{unpackSize(l.before.At(i)), unpackSize(l.after.At(i)), unpackSize(l.capacity.At(i))},
+		heap: heap, freed: freed,
 	}
 }
 
@@ -232,12 +235,14 @@ func (b *batch) visit(s *store, i, end int, wanted []bool, yield func(*collectio
 	work := int(l.worksBefore.At(i))
 	pause := i - work
 	for k := first; k < first+len(classes); k++ {
+		b.heap = sizes{unpackSize(b.before[k]), unpackSize(b.after[k]), unpackSize(b.capacity[k])}
+		b.freed = b.heap.before - b.heap.after
 		if b.class = s.classes[b.classes[k]]; b.class.category == categoryConcurrent {
+			b.freed = unpackSize(l.workFreed.At(work))
 			b.from, b.length, work = model.Time(l.workEnds.At(work)), 0, work+1
 		} else {
 			b.from, b.length, pause = s.pauses.StartAt(pause), s.pauses.LengthAt(pause), pause+1
 		}
-		b.heap = sizes{unpackSize(b.before[k]), unpackSize(b.after[k]), unpackSize(b.capacity[k])}
 		b.index, b.detail, b.allocated = i+k-first, s.detailAt(b.details[k]), unpackSize(b.amounts[k])
 		if wanted[b.classes[k]] && !yield(&b.collection) {
 			return false

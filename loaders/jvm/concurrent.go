@@ -1,6 +1,7 @@
 package jvm
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -20,7 +21,7 @@ const maxBegun = 16
 // rounding is how far a stamp may be from the truth.
 const rounding = model.Millisecond
 
-// timed takes a token that is an interval of its own: concurrent work, a safepoint or a stall.
+// timed takes a token that is an interval of its own: concurrent work, a safepoint, a stall or a report on them.
 func (b *builder) timed(t *token) {
 	if d := &b.draft; t.kind == tokenSafepoint && (d.closed || d.nested && !d.legacy) || d.closed && known(t.sizes.after) && t.kind == tokenConcurrent {
 		b.finish()
@@ -45,7 +46,7 @@ func (b *builder) record(t *token) {
 	if !stamped {
 		reading = r.clock.latest
 	}
-	if t.id != noID {
+	if t.id != noID && t.kind != tokenReport {
 		b.noteID(t.id, t.line)
 	}
 	switch t.kind {
@@ -60,8 +61,11 @@ func (b *builder) record(t *token) {
 			b.safepoint(t, reading)
 		}
 	case tokenStall:
-		span := b.ending(reading, t.length, false)
-		b.stalls.Append(model.Interval{Range: span, Ref: int64(t.length - span.Length())})
+		if !s.suffering.stalls.heard(t, reading, false) {
+			b.stall(t, reading)
+		}
+	case tokenReport:
+		b.report(t, reading)
 	}
 }
 
@@ -150,7 +154,7 @@ func (b *builder) concurrentWork(t *token, reading model.Time) {
 	}
 	span := b.ending(reading, max(length, 0), t.traits&isLegacy != 0)
 	var traits traits
-	if n := b.pauses.Len(); r.collector == shenandoah && n > 0 && b.pauses.KindAt(n-1).Name == "Final Mark" {
+	if n := b.pauses.Len(); r.collector == shenandoah && n > 0 && strings.HasSuffix(b.pauses.KindAt(n-1).Name, "Final Mark") {
 		traits = beforeEvacuation
 	}
 	c := b.classOfWord(t.word, traits)
@@ -159,6 +163,7 @@ func (b *builder) concurrentWork(t *token, reading model.Time) {
 	}
 	if length >= 0 {
 		b.appendWork(c, span, length)
+		b.followShenandoahCycle(c, t.id, span)
 	}
 	if known(t.sizes.after) {
 		b.concurrentSizes(t, c, span)
@@ -215,8 +220,8 @@ func (b *builder) concurrentSizes(t *token, c *class, span model.Range) {
 		b.finish()
 	}
 	heap := t.sizes
-	if !known(heap.capacity) && b.run.heapLimit > 0 {
-		heap.capacity = float32(b.run.heapLimit)
+	if capacity := cmp.Or(b.state.heap.cycle.capacity, float32(b.run.heapLimit)); !known(heap.capacity) && capacity > 0 {
+		heap.capacity = capacity
 	}
 	if b.afterGC.digest.Len() > 0 && c.collector == zgc && b.afterGC.end > span.From+2*rounding {
 		heap.before = unknown() // minor collections have come and gone since
@@ -228,7 +233,10 @@ func (b *builder) concurrentSizes(t *token, c *class, span model.Range) {
 	l.open(c)
 	l.workStarts.Append(int64(span.From))
 	l.workEnds.Append(int64(span.To))
-	l.fill(span.From, heap, b.plotSizes(span, c, heap, nil), mention{stretch{t.offset, t.offset + int64(t.size)}, t.id, b.run.clock.latest})
+	allocated, freed := b.turnover(c, heap)
+	l.workFreed.Append(packSize(freed))
+	b.plotSizes(span, c, heap, nil)
+	l.fill(span.From, heap, allocated, mention{stretch{t.offset, t.offset + int64(t.size)}, t.id, b.run.clock.latest})
 }
 
 // followLegacyCycle pieces together G1's marking cycles, which have no line of their own in a legacy log.

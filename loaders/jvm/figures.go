@@ -16,8 +16,13 @@ type figures struct {
 	PeakHeap           *int64             `json:"peak_heap_bytes,omitempty"`
 	PeakAfterGC        *int64             `json:"peak_after_gc_bytes,omitempty"`
 	Allocated          *int64             `json:"allocated_bytes,omitempty"`
+	AllocatedIsBound   bool               `json:"allocated_is_lower_bound,omitempty"`
+	AllocatedIsRough   bool               `json:"allocated_is_estimate,omitempty"`
 	Promoted           *int64             `json:"promoted_bytes,omitempty"`
 	Safepoints         *safepointFigures  `json:"safepoints,omitempty"`
+	Stalls             *stallFigures      `json:"stalls,omitempty"`
+	Paced              *model.Time        `json:"paced_ns,omitempty"`
+	ConcurrentShare    *float64           `json:"concurrent_share,omitempty"`
 
 	sections []model.Section
 }
@@ -78,7 +83,14 @@ func (v *view) figures(r model.Range) *figures {
 	}
 	f.PeakHeap, f.PeakAfterGC = whole(m.used.value()), whole(m.afterGC.value())
 	f.Allocated, f.Promoted = whole(m.allocated.value()), whole(m.promoted.value())
-	sections := []model.Section{m.summary(), m.cpuSection(), v.safepointSection(r, f)}
+	f.AllocatedIsBound = f.Allocated != nil && v.holds&holdsHiddenAllocation != 0
+	f.AllocatedIsRough = f.Allocated != nil && v.holds&holdsCopiedAllocation != 0
+	cycles := model.Section{Title: "Concurrent cycles"}
+	if share := v.concurrentShare(r); !math.IsNaN(share) {
+		f.ConcurrentShare = &share
+		cycles.Add("Running beside the program", model.UnitShare.Of(share).With("of the time"))
+	}
+	sections := []model.Section{cycles, v.stallSection(r, f), m.summary(), m.cpuSection(), v.safepointSection(r, f)}
 	if run.collector == g1 || e.young+e.mixed > 0 {
 		block := e.block()
 		f.EvacuationFailures, f.Evacuation = &e.failed, block.figures()
@@ -133,8 +145,8 @@ func (v *view) safepointSection(r model.Range, f *figures) model.Section {
 	if f.Safepoints = s; reach.count > 0 {
 		s.MaxReach = new(model.Time(reach.most))
 	}
-	section.Add("Stopped, GC included", model.Duration(s.Total).With("in "+model.Count(s.Count).String()))
-	section.Add("Stopped, not for GC", model.Duration(s.NotGCTotal).With("in "+model.Count(s.NotGC).String()))
+	section.Add("All, GC included", model.Duration(s.Total).With("in "+model.Count(s.Count).String()))
+	section.Add("Not for GC", model.Duration(s.NotGCTotal).With("in "+model.Count(s.NotGC).String()))
 	section.Add("Reaching them", model.UnitDuration.Of(reach.total()))
 	section.Add("Longest to reach", model.UnitDuration.Of(reach.peak()))
 	return section

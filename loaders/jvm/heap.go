@@ -16,6 +16,7 @@ type heapState struct {
 	divided    bool // some collection of this run has told the spaces apart
 	undivided  bool // some collection before that has not
 	regionSize float32
+	cycle      cycleState
 }
 
 // divide returns the draft's spaces in bytes.
@@ -145,6 +146,12 @@ func (b *builder) plotSizes(span model.Range, c *class, heap sizes, divided *[sp
 	if known(heap.capacity) {
 		b.capacity.Set(span.From, float64(heap.capacity))
 	}
+	if c.category != categoryConcurrent {
+		h.cycle.reclaimed, h.cycle.evacuated = total{}, total{} // a pause with sizes ends Shenandoah's cycle
+	}
+	if b.old.Len() > 0 && (c.Full || c.generation == generationGlobal && !c.interim) {
+		appendInOrder(&b.live, span.To, heap.after)
+	}
 	h.after = heap.after
 	return allocated
 }
@@ -161,7 +168,9 @@ func (b *builder) endHeap(at model.Time) {
 	}
 	b.used.interrupt()
 	b.afterGC.interrupt()
-	if b.capacity.Len() > 0 {
-		b.capacity.Append(at, gap)
+	for _, series := range []*model.Series{&b.capacity, &b.old, &b.live} {
+		if series.Len() > 0 {
+			series.Append(at, gap)
+		}
 	}
 }

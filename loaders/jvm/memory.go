@@ -2,6 +2,7 @@ package jvm
 
 import (
 	"math"
+	"strings"
 
 	"fermata/model"
 )
@@ -9,6 +10,7 @@ import (
 // memory is the summary of the heap in a range. It is kept light, since it is made for every selection.
 type memory struct {
 	seconds float64 // the length of the range, or NaN if that is not real
+	caveat  string  // follows the amounts allocated and freed, if the log does not give them exactly
 
 	used, capacity, afterGC, afterFull peak
 	allocated, promoted, freed         total
@@ -17,6 +19,12 @@ type memory struct {
 
 func (v *view) newMemory(r model.Range) *memory {
 	m := &memory{seconds: math.NaN()}
+	switch {
+	case v.holds&holdsHiddenAllocation != 0:
+		m.caveat = " or more"
+	case v.holds&holdsCopiedAllocation != 0:
+		m.caveat = " roughly"
+	}
 	if length := r.Clip(v.extent()).Length(); length > 0 && v.timed {
 		m.seconds = length.Seconds()
 	}
@@ -32,10 +40,8 @@ func (m *memory) add(c *collection) {
 	if live {
 		m.afterGC.add(c.heap.after)
 	}
-	if freed := c.heap.before - c.heap.after; freed > 0 {
-		m.freed.add(freed)
-	} else if live && known(freed) {
-		m.freed.add(0)
+	if live || c.freed != 0 {
+		m.freed.add(c.freed) // what a pause adds, such as the copies of a failed one, is no gain when it is freed again
 	}
 	if c.class.Full {
 		m.afterFull.add(c.heap.after)
@@ -56,6 +62,14 @@ func (m *memory) withRate(amount float64) model.Value {
 	return value
 }
 
+func (m *memory) turnover(amount float64) model.Value {
+	value := m.withRate(amount)
+	if !math.IsNaN(amount) {
+		value.Text = strings.TrimSpace(value.Text + m.caveat)
+	}
+	return value
+}
+
 func outOf(used, capacity float64) model.Value {
 	if math.IsNaN(used + capacity) {
 		return model.Bytes(used)
@@ -68,9 +82,9 @@ func (m *memory) summary() model.Section {
 	section.Add("Peak", outOf(m.used.value(), m.capacity.value()))
 	section.Add("Peak after GC", model.Bytes(m.afterGC.value()))
 	section.Add("Peak after Full GC", model.Bytes(m.afterFull.value()))
-	section.Add("Allocated", m.withRate(m.allocated.value()))
+	section.Add("Allocated", m.turnover(m.allocated.value()))
 	section.Add("Promoted", m.withRate(m.promoted.value()))
-	section.Add("Freed", m.withRate(m.freed.value()))
+	section.Add("Freed", m.turnover(max(m.freed.value(), 0)))
 	return section
 }
 

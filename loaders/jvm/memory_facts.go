@@ -14,9 +14,9 @@ type effect struct {
 }
 
 func (e *effect) add(c *collection) {
-	if freed := c.heap.before - c.heap.after; known(freed) {
+	if known(c.freed) {
 		e.after.add(float64(c.heap.after))
-		e.freed.add(float64(max(freed, 0)))
+		e.freed.add(float64(c.freed))
 		e.paused += c.length
 	}
 }
@@ -127,8 +127,8 @@ func (v *view) effectSection(title string, m *memory, e *effect, s *course) mode
 	if v.timed {
 		section.Add("Trend of the heap after", model.UnitByteRate.Of(s.trend.slope()))
 	}
-	section.Add("Freed", model.Bytes(e.freed.sum))
-	section.Add("Share of all that was freed", model.Share(e.freed.sum, m.freed.value()))
+	section.Add("Freed", m.turnover(max(e.freed.sum, 0)))
+	section.Add("Share of all that was freed", model.Share(min(e.freed.sum, m.freed.value()), m.freed.value()))
 	section.Add("Freed by each", e.freed.spread(model.UnitBytes))
 	if e.paused > 0 {
 		section.Add("Freed in a second of pause", model.Bytes(e.freed.sum/e.paused.Seconds()))

@@ -167,12 +167,12 @@ func earlyPromotion(q inquiry) *model.Finding {
 }
 
 func allocationStalls(q inquiry) *model.Finding {
-	i, j := q.stalls.Starting(q.r)
-	total := q.stalls.Sum(i, j)
+	i, j := q.stallList.Starting(q.r)
+	total := q.stallList.Sum(i, j)
 	if i == j || total < q.length("allocation_stall_ms", 10) {
 		return nil
 	}
-	worst := q.stalls.At(q.stalls.Longest(i, j))
+	worst := q.stallList.At(q.stallList.Longest(i, j))
 	return &model.Finding{
 		ID: "allocation-stall", Severity: model.Warning, Evidence: worst.Range, Track: "stalls", Cost: total,
 		Headline: fmt.Sprintf("Threads waited %s for free memory, in %s of up to %s", total, model.Counted(j-i, "stall"), worst.Length()),

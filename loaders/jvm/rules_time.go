@@ -8,7 +8,10 @@ import (
 )
 
 func gcOverhead(q inquiry) *model.Finding {
-	elapsed, paused := q.elapsed(), q.paused()
+	if q.hidesPauses() {
+		return nil
+	}
+	elapsed, paused := q.elapsed(), q.stops.PartsWithin(q.r.Clip(q.extent())).GC
 	i, j := q.pauses.Starting(q.r)
 	share, least := min(float64(paused)/float64(elapsed), 1), q.share("gc_overhead_percent", 10)
 	if elapsed == 0 || j-i < 5 || paused < 100*model.Millisecond || share < least {
@@ -28,7 +31,7 @@ func gcOverhead(q inquiry) *model.Finding {
 	}
 	return &model.Finding{
 		ID: "gc-overhead", Severity: severity, Evidence: worst, Track: "pauses", Cost: paused,
-		Headline: fmt.Sprintf("The program was paused for %s of the time, in %s", percent(share), model.Counted(j-i, "pause")),
+		Headline: fmt.Sprintf("GC pauses took %s of the time, in %s", percent(share), model.Counted(j-i, "pause")),
 		Detail: sentences("Collections come as often as eden fills, and cost as much as survives. Allocate less, or make them rarer:",
 			when(run.fixesYoungSize(), "drop -Xmn, which fixes the size of eden, and"), run.largerHeap()+"."),
 	}

@@ -20,14 +20,18 @@ type store struct {
 	phases      model.Column[phaseSample]
 	ages        model.Column[float32]
 
-	// The Ref of concurrent work and of a stall is how much is cut off, to fit the log's start or the work before.
+	// The Ref of concurrent work is how much is cut off, to fit the log's start or the work before.
 	cycles, concurrent rows
 	safepoints         rows // those of the collector, and the others; Ref is the time to reach one, or -1
-	stalls             model.Intervals
+	safepointLog       safepointLog
+	lateThreads        model.Column[lateThread]
+	stalls             model.Column[stall]
+	pacing             model.Column[pacingReport]
 
 	heap          model.Stack // by stackedSpaces
 	used, afterGC heapLine    // used, where the spaces are not told apart
 	capacity      model.Series
+	old, live     model.Series // of ZGC and Shenandoah
 	pages         model.Column[model.Page]
 
 	holds   contents
@@ -50,7 +54,9 @@ const (
 	holdsWorkerTimes // at least their means
 	holdsUnified
 	holdsRegions
-	holdsStart // the lines with which a JVM opens its GC log
+	holdsStart            // the lines with which a JVM opens its GC log
+	holdsHiddenAllocation // cycles of ZGC that do not say what they freed
+	holdsCopiedAllocation // cycles of Shenandoah whose copies cannot be told from allocation
 )
 
 // detail is what a log with details adds to a pause. Figures that it lacks are unknown.

@@ -14,15 +14,23 @@ type view struct {
 	log      *model.Events
 	closeups *closeupCache
 	timed    bool
+
+	stallList *model.Intervals
+	stops     *model.Stops // nil if the log does not tell
 }
 
 func (v *view) trace() *model.Trace {
 	last := v.mainRun()
+	v.stallList = v.sortedStalls()
+	v.stops = v.stopsOf()
 	trace := &model.Trace{
 		Format: "jvm-gc", Duration: v.extent().To, Untimed: !v.timed, Flags: last.flags, PauseTarget: last.pauseTarget, Events: v.log,
 		Tracks: v.tracks(), TrackSources: v.trackSources(), Sheets: v.sheets(), Rules: v.rules(), Hints: v.hints(),
 		Figures:       func(_ context.Context, r model.Range) (model.Figures, error) { return v.figures(r), nil },
-		DescribePause: v.describePause,
+		DescribePause: v.describePause, Stops: v.stops, DescribeStop: v.describeStop,
+	}
+	if v.stops != nil {
+		trace.Duration = max(trace.Duration, v.stops.List.End())
 	}
 	if !v.hidesPauses() {
 		trace.Pauses = &v.pauses
@@ -82,7 +90,7 @@ func (v *view) tracks() []model.Track {
 		add(v.concurrent.len() > 0, work("concurrent", "Concurrent phases", &v.concurrent))
 	}
 	add(v.safepoints.len() > 0, model.Track{ID: "safepoints", Title: "Safepoints", Shape: model.Bars{Rows: v.safepoints.filled()}, Inspect: v.describeSafepoint})
-	add(v.stalls.Len() > 0, model.Track{ID: "stalls", Title: "Allocation stalls", Shape: model.Pauses{Intervals: &v.stalls}, Inspect: describeWork})
+	add(v.stalls.Len() > 0, model.Track{ID: "stalls", Title: "Allocation stalls", Shape: model.Pauses{Intervals: v.stallList}, Inspect: v.describeStall})
 	add(v.hasSizes(), model.Track{ID: "heap", Title: "Heap", Shape: v.heapChart()})
 	return tracks
 }
@@ -99,8 +107,15 @@ func (v *view) heapChart() model.Chart {
 			add(space.String(), space.tone(), model.Stacked, v.heap.Top(layer, true))
 		}
 	}
-	add("used", model.ToneOld, model.Area, v.used.series(&v.store))
+	if v.old.Len() > 0 {
+		v.old.Linear = true
+		add("old", model.ToneOld, model.Stacked, &v.old)
+		add("young", model.ToneEden, model.Stacked, v.used.series(&v.store))
+	} else {
+		add("used", model.ToneOld, model.Area, v.used.series(&v.store))
+	}
 	add("after GC", model.ToneLive, model.Line, v.afterGC.series(&v.store))
+	add("live", model.ToneHumongous, model.Line, &v.live)
 	add("capacity", model.ToneMuted, model.Line, &v.capacity)
 	return chart
 }
@@ -132,6 +147,7 @@ func (v *view) hints() []model.Hint {
 	generational := r.collector != zgc && r.collector != shenandoah
 	add(!v.timed, "Times and rates", "gc*:file=gc.log:time,uptime,level,tags", "-XX:+PrintGCTimeStamps -XX:+PrintGCDateStamps")
 	add(generational && v.holds&holdsSpaces == 0, "Heap by generation, phases and CPU times", "gc*", "-XX:+PrintGCDetails")
+	add(v.holds&(holdsHiddenAllocation|holdsCopiedAllocation) != 0, "Exact allocation", "gc*", "-XX:+PrintGCDetails")
 	add(v.safepoints.len() == 0, "Safepoints", "safepoint", "-XX:+PrintGCApplicationStoppedTime")
 	add(generational && r.collector != parallel && v.ages.Len() == 0, "Tenuring ages", "gc+age=trace", "-XX:+PrintTenuringDistribution")
 	add(r.collector == g1 && v.holds&holdsWorkerTimes == 0, "GC workers", "gc+phases*=trace", finestFlags)
