@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"strconv"
+	"strings"
 
 	"fermata/model"
 )
@@ -22,7 +23,7 @@ func (v *view) trackSources() []model.TrackSource {
 	rates := v.timed && v.hasSizes()
 	add(v.holds&holdsMetaspace != 0, "metaspace", "Metaspace", "heap", v.metaspaceChart)
 	add(rates, "allocation", "Allocation rate", "heap", func() model.Shape {
-		return v.rateChart("allocated", model.ToneEden, func(c *collection) float32 { return c.allocated })
+		return v.rateChart(strings.TrimSpace("allocated "+v.allocationCaveat()), model.ToneEden, func(c *collection) float32 { return c.allocated })
 	})
 	add(rates && v.holds&holdsSpaces != 0, "promotion", "Promotion rate", "heap", func() model.Shape {
 		return v.rateChart("promoted", model.ToneOld, (*collection).promoted)

@@ -42,6 +42,11 @@ func (c *collection) promoted() float32 {
 	return max(old.after-old.before, 0)
 }
 
+// hidesPromotion reports whether it may have promoted an amount that cannot be told from what it freed.
+func (c *collection) hidesPromotion() bool {
+	return c.class.category == categoryMixed || c.class.Full || c.class.evacuates() && c.class.Failure != ""
+}
+
 // mention is where and how the log tells of a collection.
 type mention struct {
 	text   stretch

@@ -12,11 +12,13 @@ type cycleState struct {
 	// reclaimed is what the next sizes of concurrent work have lost to it, and evacuated the ones after those.
 	reclaimed, evacuated total
 	owed                 float32 // allocation has been overcounted by this much
-	capacity, used       float32
-	young, youngLive     float32
-	oldMarkedAt          model.Time // and the young generation's size by then
-	youngAtOldMark       float32
-	reports              echoes
+	// leftYoung is what ZGC has freed in its young generation or promoted from it, since that held youngBefore.
+	leftYoung, youngBefore total
+	capacity, used         float32
+	young, youngLive       float32
+	oldMarkedAt            model.Time // and the young generation's size by then
+	youngAtOldMark         float32
+	reports                echoes
 
 	// The cycle of Shenandoah that is being pieced together from its phases, if it has a length.
 	span       model.Range
@@ -39,14 +41,21 @@ func (b *builder) report(t *token, reading model.Time) {
 		c.used = amount
 	case reportGenerationUsed:
 		if t.space == spaceYoung {
+			c.young = amount
 			amount = max(c.used-amount, 0)
 		}
 		b.sample(&b.old, amount)
 	case reportLive:
 		b.noteLive(t.space, amount)
-	case reportReclaimed:
-		if !c.reports.heard(t, reading, false) {
+	case reportReclaimed, reportPromoted:
+		if c.reports.heard(t, reading, false) {
+			return
+		}
+		if report(t.indent) == reportReclaimed {
 			c.reclaimed.add(amount)
+		}
+		if t.space == spaceYoung {
+			c.leftYoung.add(amount)
 		}
 	case reportImmediateGarbage:
 		c.reclaimed = total{float64(amount), true}
@@ -105,6 +114,9 @@ func (b *builder) turnover(c *class, heap sizes) (allocated, freed float32) {
 	frees := !isShenandoah || strings.Contains(c.Name, "cleanup")
 	if frees && cycle.reclaimed.seen {
 		freed = float32(cycle.reclaimed.sum)
+		if born := cycle.bornYoung(b.run.whole); known(born) {
+			freed = previous + born - heap.after
+		}
 		balance := heap.after - previous + freed - cycle.owed
 		cycle.reclaimed, cycle.evacuated, cycle.owed = cycle.evacuated, total{}, 0
 		if balance < 0 {
@@ -119,6 +131,20 @@ func (b *builder) turnover(c *class, heap sizes) (allocated, freed float32) {
 		b.holds |= holdsCopiedAllocation
 	}
 	return max(heap.before-previous, 0) + max(heap.after-heap.before, 0), max(heap.before-heap.after, 0)
+}
+
+// bornYoung returns what ZGC's young generation has taken in since the last call, or unknown. The whole heap would
+// tell it less well, since promotion leaves pages part empty.
+func (c *cycleState) bornYoung(fromStart bool) float32 {
+	left, before := c.leftYoung, c.youngBefore
+	if !left.seen && !before.seen {
+		return unknown()
+	}
+	c.leftYoung, c.youngBefore = total{}, total{float64(c.young), true}
+	if !before.seen && !fromStart {
+		return unknown()
+	}
+	return c.young - float32(before.sum) + float32(left.sum)
 }
 
 // followShenandoahCycle pieces cycles together from their phases, since they have no line of their own.

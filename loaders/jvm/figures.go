@@ -19,8 +19,9 @@ type figures struct {
 	AllocatedIsBound   bool               `json:"allocated_is_lower_bound,omitempty"`
 	AllocatedIsRough   bool               `json:"allocated_is_estimate,omitempty"`
 	Promoted           *int64             `json:"promoted_bytes,omitempty"`
+	PromotedIsBound    bool               `json:"promoted_is_lower_bound,omitempty"`
 	Safepoints         *safepointFigures  `json:"safepoints,omitempty"`
-	Stalls             *stallFigures      `json:"stalls,omitempty"`
+	Stalls             *stallFigures      `json:"allocation_stalls,omitempty"`
 	Paced              *model.Time        `json:"paced_ns,omitempty"`
 	ConcurrentShare    *float64           `json:"concurrent_share,omitempty"`
 
@@ -85,6 +86,7 @@ func (v *view) figures(r model.Range) *figures {
 	f.Allocated, f.Promoted = whole(m.allocated.value()), whole(m.promoted.value())
 	f.AllocatedIsBound = f.Allocated != nil && v.holds&holdsHiddenAllocation != 0
 	f.AllocatedIsRough = f.Allocated != nil && v.holds&holdsCopiedAllocation != 0
+	f.PromotedIsBound = f.Promoted != nil && m.hidesPromotion
 	cycles := model.Section{Title: "Concurrent cycles"}
 	if share := v.concurrentShare(r); !math.IsNaN(share) {
 		f.ConcurrentShare = &share

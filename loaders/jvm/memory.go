@@ -14,21 +14,27 @@ type memory struct {
 
 	used, capacity, afterGC, afterFull peak
 	allocated, promoted, freed         total
+	hidesPromotion                     bool
 	user, system, real                 total
 }
 
 func (v *view) newMemory(r model.Range) *memory {
-	m := &memory{seconds: math.NaN()}
-	switch {
-	case v.holds&holdsHiddenAllocation != 0:
-		m.caveat = " or more"
-	case v.holds&holdsCopiedAllocation != 0:
-		m.caveat = " roughly"
-	}
+	m := &memory{seconds: math.NaN(), caveat: v.allocationCaveat()}
 	if length := r.Clip(v.extent()).Length(); length > 0 && v.timed {
 		m.seconds = length.Seconds()
 	}
 	return m
+}
+
+// allocationCaveat is the words that follow an amount allocated or freed, if the log does not give it exactly.
+func (s *store) allocationCaveat() string {
+	switch {
+	case s.holds&holdsHiddenAllocation != 0:
+		return "or more"
+	case s.holds&holdsCopiedAllocation != 0:
+		return "roughly"
+	}
+	return ""
 }
 
 func (m *memory) add(c *collection) {
@@ -46,6 +52,7 @@ func (m *memory) add(c *collection) {
 	if c.class.Full {
 		m.afterFull.add(c.heap.after)
 	}
+	m.hidesPromotion = m.hidesPromotion || c.hidesPromotion()
 	if d := c.detail; d != nil {
 		m.promoted.add(c.promoted())
 		m.user.add(d.user)
@@ -65,7 +72,7 @@ func (m *memory) withRate(amount float64) model.Value {
 func (m *memory) turnover(amount float64) model.Value {
 	value := m.withRate(amount)
 	if !math.IsNaN(amount) {
-		value.Text = strings.TrimSpace(value.Text + m.caveat)
+		value.Text = strings.TrimSpace(value.Text + " " + m.caveat)
 	}
 	return value
 }
@@ -83,7 +90,11 @@ func (m *memory) summary() model.Section {
 	section.Add("Peak after GC", model.Bytes(m.afterGC.value()))
 	section.Add("Peak after Full GC", model.Bytes(m.afterFull.value()))
 	section.Add("Allocated", m.turnover(m.allocated.value()))
-	section.Add("Promoted", m.withRate(m.promoted.value()))
+	promoted := m.withRate(m.promoted.value())
+	if m.promoted.seen && m.hidesPromotion {
+		promoted.Text = strings.TrimSpace(promoted.Text + " or more")
+	}
+	section.Add("Promoted", promoted)
 	section.Add("Freed", m.turnover(max(m.freed.value(), 0)))
 	return section
 }

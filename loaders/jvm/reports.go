@@ -20,6 +20,7 @@ const (
 	reportGenerationUsed
 	reportLive
 	reportReclaimed
+	reportPromoted
 
 	// Shenandoah's.
 	reportImmediateGarbage // what the first cleanup of a cycle frees
@@ -71,7 +72,11 @@ func (s *scanner) stallLine(text []byte) {
 	thread := bytes.TrimSuffix(rest, []byte(")"))
 	s.complete = found
 	if found && !startsAny(thread, "ZWorker", "XWorker") {
-		s.emitWord(tokenStall, thread).length = length
+		t := s.emitWord(tokenStall, thread)
+		t.length, t.indent = length, uint8(forAllocation)
+		if text[0] == 'R' {
+			t.indent = uint8(forRelocation)
+		}
 	}
 }
 
@@ -118,6 +123,8 @@ func (s *scanner) heapTableRow(text []byte) bool {
 		report = reportLive
 	case "Reclaimed":
 		report = reportReclaimed
+	case "Promoted":
+		report = reportPromoted
 	default:
 		return false
 	}

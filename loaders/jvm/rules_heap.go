@@ -167,12 +167,12 @@ func earlyPromotion(q inquiry) *model.Finding {
 }
 
 func allocationStalls(q inquiry) *model.Finding {
-	i, j := q.stallList.Starting(q.r)
-	total := q.stallList.Sum(i, j)
+	i, j := q.allocationStalls.Starting(q.r)
+	total := q.allocationStalls.Sum(i, j)
 	if i == j || total < q.length("allocation_stall_ms", 10) {
 		return nil
 	}
-	worst := q.stallList.At(q.stallList.Longest(i, j))
+	worst := q.allocationStalls.At(q.allocationStalls.Longest(i, j))
 	return &model.Finding{
 		ID: "allocation-stall", Severity: model.Warning, Evidence: worst.Range, Track: "stalls", Cost: total,
 		Headline: fmt.Sprintf("Threads waited %s for free memory, in %s of up to %s", total, model.Counted(j-i, "stall"), worst.Length()),

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"fermata/model"
@@ -125,7 +126,7 @@ func (v *view) collectionTable(_ context.Context, r model.Range) (*model.Table, 
 		{"Before", func(c *collection) float32 { return c.heap.before }},
 		{"After", func(c *collection) float32 { return c.heap.after }},
 		{"Capacity", func(c *collection) float32 { return c.heap.capacity }},
-		{"Allocated", func(c *collection) float32 { return c.allocated }},
+		{strings.TrimSpace("Allocated " + v.allocationCaveat()), func(c *collection) float32 { return c.allocated }},
 	}
 	after := func(wanted contents, space space) {
 		if v.holds&wanted != 0 {

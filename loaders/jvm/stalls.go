@@ -14,7 +14,16 @@ type stall struct {
 	model.Range
 	logged model.Time // its length, some of which may lie before the log's start
 	thread string
+	reason stallReason
 }
+
+// stallReason is also the id of a stall's kind.
+type stallReason uint8
+
+const (
+	forAllocation stallReason = iota
+	forRelocation             // the thread needs an object that ZGC has no room to move
+)
 
 // pacingReport is the delay that Shenandoah put on its most paced thread, somewhere in a stretch of time.
 type pacingReport struct {
@@ -52,7 +61,7 @@ func (b *builder) stall(t *token, reading model.Time) {
 	}
 	s.stallEnds[thread] = span.To
 	r.To = max(r.To, span.To)
-	b.stalls.Append(stall{span, t.length, thread})
+	b.stalls.Append(stall{span, t.length, thread, stallReason(t.indent)})
 }
 
 // endPacingReport takes the line that follows those of the threads, and says how long a time they speak of.
@@ -65,12 +74,17 @@ func (b *builder) endPacingReport(window, reading model.Time) {
 }
 
 // sortedStalls lists the stalls by their starts, whereas the log has them by their ends. Ref is an index into stalls.
-func (s *store) sortedStalls() *model.Intervals {
-	items := make([]model.Interval, s.stalls.Len())
-	for i := range items {
-		items[i] = model.Interval{Range: s.stalls.At(i).Range, Ref: int64(i)}
+func (s *store) sortedStalls(reasons ...stallReason) *model.Intervals {
+	var items []model.Interval
+	for i, stall := range s.stalls.Between(0, s.stalls.Len()) {
+		if slices.Contains(reasons, stall.reason) {
+			items = append(items, model.Interval{Range: stall.Range, Kind: model.KindID(stall.reason), Ref: int64(i)})
+		}
 	}
-	return model.NewIntervals([]model.Kind{{Name: "Allocation stall", Tone: model.ToneBlocked}}, items)
+	return model.NewIntervals([]model.Kind{
+		forAllocation: {Name: "Allocation stall", Tone: model.ToneBlocked},
+		forRelocation: {Name: "Relocation stall", Tone: model.ToneBlocked},
+	}, items)
 }
 
 func (v *view) describeStall(_ context.Context, item model.Interval) ([]model.Section, error) {
@@ -111,10 +125,10 @@ type stallFigures struct {
 
 func (v *view) stallSection(r model.Range, f *figures) model.Section {
 	section := model.Section{Title: "Waiting for memory"}
-	if i, j := v.stallList.Starting(r); i < j {
-		longest := v.stallList.LengthAt(v.stallList.Longest(i, j))
-		f.Stalls = &stallFigures{Count: j - i, Total: v.stallList.Sum(i, j), Max: longest}
-		section.Add("Stalls of all threads", model.Duration(f.Stalls.Total).With("in "+model.Count(j-i).String()))
+	if i, j := v.allocationStalls.Starting(r); i < j {
+		longest := v.allocationStalls.LengthAt(v.allocationStalls.Longest(i, j))
+		f.Stalls = &stallFigures{Count: j - i, Total: v.allocationStalls.Sum(i, j), Max: longest}
+		section.Add("Allocation stalls, all threads", model.Duration(f.Stalls.Total).With("in "+model.Count(j-i).String()))
 		section.Add("Longest stall", model.Duration(longest))
 	}
 	if v.stops == nil {

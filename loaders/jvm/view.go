@@ -15,13 +15,13 @@ type view struct {
 	closeups *closeupCache
 	timed    bool
 
-	stallList *model.Intervals
-	stops     *model.Stops // nil if the log does not tell
+	stallList, allocationStalls *model.Intervals
+	stops                       *model.Stops // nil if the log does not tell
 }
 
 func (v *view) trace() *model.Trace {
 	last := v.mainRun()
-	v.stallList = v.sortedStalls()
+	v.stallList, v.allocationStalls = v.sortedStalls(forAllocation, forRelocation), v.sortedStalls(forAllocation)
 	v.stops = v.stopsOf()
 	trace := &model.Trace{
 		Format: "jvm-gc", Duration: v.extent().To, Untimed: !v.timed, Flags: last.flags, PauseTarget: last.pauseTarget, Events: v.log,

@@ -9,7 +9,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 mkdir -p "$testdata/jvm"
-"$JDK8/bin/javac" -d . "$testdata"/workloads/{Leak,Troubles}.java
+"$JDK8/bin/javac" -d . "$testdata"/workloads/{Leak,Suffer,Troubles}.java
 
 # record NAME RELEASE ARGUMENT... keeps the JVM's standard output, which holds the log.
 record() {
@@ -85,6 +85,12 @@ record hoard-cured 21 -XX:+UseSerialGC -Xmx112m -Xms16m -Xlog:gc,gc+init Trouble
 workers=(-XX:+UseG1GC -Xmx512m -Xms512m -Xmn64m -XX:+PrintGCDetails -XX:+PrintGCTimeStamps)
 record list 8 "${workers[@]}" Troubles list 12
 record list-cured 8 "${workers[@]}" Troubles arrays 12
+
+# Stops that are not pauses, and the JVM's own count of what was allocated.
+record dump 21 "${g1[@]}" -Xlog:gc,safepoint Suffer dump 100000
+record alloc-17-zgc 17 -XX:+UseZGC -Xmx96m "$all" Suffer alloc 800000
+record alloc-25-zgc 25 -XX:+UseZGC -Xmx128m "$all" Suffer alloc 800000
+record alloc-25-shenandoah 25 -XX:+UseShenandoahGC -XX:ShenandoahGCMode=generational -Xmx96m "$all" Suffer alloc 600000
 
 # Starved of CPU by a busy loop on the same core.
 if [[ starved == $pattern ]]; then
