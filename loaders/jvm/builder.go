@@ -51,6 +51,7 @@ type runState struct {
 	unreported  model.Range // the pauses since the last safepoint line
 	operation   *word
 	stops, work echoes
+	suffering   suffering
 	begun       []work
 	markingFrom model.Time // of a legacy G1 cycle, or -1
 }
@@ -68,7 +69,6 @@ func (t *tally) add(count, line int64) {
 func newBuilder() *builder {
 	b := &builder{blank: blankDraft(), pathIDs: map[phasePath]pathID{}}
 	b.paths, b.used.pace = []phasePath{{}}, 1
-	b.stalls.Intern(model.Kind{Name: "Allocation stall", Tone: model.ToneBlocked})
 	b.startRun(0)
 	return b
 }
@@ -107,7 +107,7 @@ func (b *builder) event(t *token, text []byte) {
 		b.head(t)
 	case tokenEnd:
 		b.end(t)
-	case tokenBegun, tokenConcurrent, tokenSafepoint, tokenStall:
+	case tokenBegun, tokenConcurrent, tokenSafepoint, tokenStall, tokenReport:
 		b.timed(t)
 	case tokenTick:
 		b.tick(t)
@@ -190,6 +190,7 @@ func (b *builder) complete(lastLineCut bool) {
 	if !b.state.replaying {
 		b.releaseRegions()
 	}
+	b.endShenandoahCycle()
 	b.heapMap.driver.EndRun(b.now())
 }
 

@@ -10,7 +10,7 @@ import (
 // memory is the summary of the heap in a range. It is kept light, since it is made for every selection.
 type memory struct {
 	seconds float64 // the length of the range, or NaN if that is not real
-	caveat  string  // follows the amounts allocated and freed, if the log does not give them exactly
+	caveat  string
 
 	used, capacity, afterGC, afterFull peak
 	allocated, promoted, freed         total

@@ -25,6 +25,7 @@ func (b *builder) startRun(offset int64) {
 	var from model.Time
 	if len(b.runs) > 0 {
 		from = b.now()
+		b.endShenandoahCycle()
 		b.endHeap(from)
 		b.heapMap.driver.EndRun(from)
 	}

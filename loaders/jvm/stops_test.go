@@ -16,7 +16,7 @@ import (
 	"fermata/model/analysis"
 )
 
-func knownFault(t *testing.T, name string) *model.Trace {
+func knownFault(t *testing.T, name string) string {
 	t.Helper()
 	decoder, err := zstd.NewReader(nil)
 	if err != nil {
@@ -27,7 +27,7 @@ func knownFault(t *testing.T, name string) *model.Trace {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return load(t, log)
+	return string(log)
 }
 
 func wantNear[T model.Time | float64](t *testing.T, what string, got, want, tolerance T) {
@@ -118,10 +118,13 @@ func TestThreadDumpIsAStop(t *testing.T) {
 }
 
 func TestSlowThreadIsNamed(t *testing.T) {
-	trace := load(t, `[9.000s][warning][safepoint] # SafepointSynchronize::begin: Threads which did not reach the safepoint:
+	trace, err := Format().Bytes(t.Context(), []byte(`[9.000s][warning][safepoint] # SafepointSynchronize::begin: Threads which did not reach the safepoint:
 [9.000s][warning][safepoint] # "summing thread" #1 prio=5 os_prio=0 cpu=4.43ms tid=0x00007f nid=0x2a runnable  [0x0]
 [9.700s][info][safepoint] Safepoint "G1CollectForAllocation", Time since last: 5 ns, Reaching safepoint: 7600000000 ns, At safepoint: 100000000 ns, Total: 7700000000 ns
-`)
+`))
+	if err != nil {
+		t.Fatal(err)
+	}
 	want := model.StopParts{Sync: 7600 * model.Millisecond, GC: 100 * model.Millisecond}
 	if got := trace.Stops.PartsAt(0); got != want || trace.Pauses != nil {
 		t.Errorf("got %+v and pauses %v, want %+v and none", got, trace.Pauses, want)
@@ -151,7 +154,7 @@ func TestOverlappingStallsCountOnce(t *testing.T) {
 }
 
 func TestStallsOfADatabase(t *testing.T) {
-	trace := knownFault(t, "h2-zgc")
+	trace := load(t, knownFault(t, "h2-zgc"))
 	f := figuresOf(t, trace)
 	wantNear(t, "stalls", float64(f.Stalls.Count), 245, 0)
 	wantNear(t, "stalled", f.Stalls.Total, 22800*model.Millisecond, 50*model.Millisecond)
@@ -161,7 +164,7 @@ func TestStallsOfADatabase(t *testing.T) {
 }
 
 func TestPacingOfADatabase(t *testing.T) {
-	paced := knownFault(t, "h2-shenandoah").Stops.Pacing(model.Everything())
+	paced := load(t, knownFault(t, "h2-shenandoah")).Stops.Pacing(model.Everything())
 	wantNear(t, "paced", paced, 43400*model.Millisecond, 50*model.Millisecond)
 }
 
@@ -197,7 +200,7 @@ func TestNoMoreIsFreedThanThereWas(t *testing.T) {
 }
 
 func TestGenerationsAreNotCauses(t *testing.T) {
-	trace := knownFault(t, "generational-shenandoah")
+	trace := load(t, knownFault(t, "generational-shenandoah"))
 	for _, kind := range trace.Pauses.Kinds {
 		if slices.Contains([]string{"Young", "Old", "Global"}, kind.Cause) {
 			t.Errorf("got the cause %q for %s, want none such", kind.Cause, kind.Name)
@@ -244,10 +247,11 @@ func TestCapacityOfZGCIsItsTablesRow(t *testing.T) {
 }
 
 func TestPhasesOfJDK26(t *testing.T) {
-	parts := figuresOf(t, knownFault(t, "jdk26-phases")).Evacuation.Parts
+	// In this recording both phases round to nothing, so they are given a length.
+	phases := regexp.MustCompile(`(Merge Refinement Table: |Clear Pending Cards .*Avg: )0.00`)
+	log := phases.ReplaceAllString(knownFault(t, "jdk26-phases"), "${1}0.01")
+	parts := figuresOf(t, load(t, log)).Evacuation.Parts
 	for _, name := range []string{"Clear CT", "Update RS"} {
-		if parts[name].Total == 0 {
-			t.Errorf("got no time for %s, want some", name)
-		}
+		wantNear(t, name, parts[name].Mean, 10*model.Microsecond, 0)
 	}
 }

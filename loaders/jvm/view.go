@@ -115,6 +115,7 @@ func (v *view) heapChart() model.Chart {
 		add("used", model.ToneOld, model.Area, v.used.series(&v.store))
 	}
 	add("after GC", model.ToneLive, model.Line, v.afterGC.series(&v.store))
+	v.live.Linear = v.live.Len() > 1 // a lone sample is held, or it would not show
 	add("live", model.ToneHumongous, model.Line, &v.live)
 	add("capacity", model.ToneMuted, model.Line, &v.capacity)
 	return chart
