@@ -35,10 +35,7 @@ func (s *scanner) remark(line []byte) bool {
 		s.threshold(text)
 	case starts(text, ageLabel):
 		s.age(text[len(ageLabel):])
-	case startsAny(text, "Allocation Stall (", "Relocation Stall ("):
-		if _, length, found := cutDuration(text); found {
-			s.emit(tokenStall).length, s.complete = length, true
-		}
+	case s.reportLine(text):
 	case starts(text, "MMU target violated:"):
 		s.fact(factPauseTarget, following(text, "("))
 	case startsAny(text, "Humongous region ", "Dead humongous ", "Live humongous ", "Reclaimed humongous "):

@@ -45,7 +45,8 @@ const (
 	tokenBegun      // word: the start of concurrent work
 	tokenConcurrent // word, sizes, length: its end
 	tokenSafepoint  // word if it is named, length; sizes.before is the nanoseconds to reach it
-	tokenStall      // length
+	tokenStall      // word is the thread; length
+	tokenReport     // word, length, space; indent is a report
 	tokenTick       // nothing but a time
 	tokenStart      // word: a line that only a starting JVM prints
 

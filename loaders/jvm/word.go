@@ -211,7 +211,7 @@ func roleOf(name string) role {
 		return roleExtRoots
 	case "SATB Filtering":
 		return roleSATB
-	case "Update RS", "Log Buffers", "Hot Card Cache":
+	case "Update RS", "Log Buffers", "Hot Card Cache", "Merge Refinement Table":
 		return roleUpdateRS
 	case "Scan RS", "Scan Heap Roots", "Remembered Sets":
 		return roleScanRS
@@ -219,7 +219,7 @@ func roleOf(name string) role {
 		return roleObjectCopy
 	case "Termination":
 		return roleTermination
-	case "Clear CT", "Clear Card Table", "Clear Logged Cards":
+	case "Clear CT", "Clear Card Table", "Clear Logged Cards", "Clear Pending Cards":
 		return roleClearCards
 	case "Code Root Fixup", "Code Roots Fixup", "Code Root Purge", "Code Roots Purge", "Code Root Migration", "String Dedup Fixup":
 		return roleFixup
