@@ -47,10 +47,14 @@ func headNameWidth(text []byte, stamped bool) int {
 	return 0
 }
 
-// isLabel recognises a short bracket with no figures of a pause, such as a program's "[GC monitor]".
+// isLabel recognises a closed bracket with nothing of a pause in it, such as a program's "[GC monitor]".
 func isLabel(text []byte) bool {
-	end := bytes.IndexAny(text, "[],>")
-	return end >= 0 && text[end] == ']'
+	end := bytes.IndexAny(text, "[]")
+	if end < 0 || text[end] != ']' {
+		return false
+	}
+	inside := text[:end]
+	return !contains(inside, "->") && !contains(inside, "K(") && !contains(inside, " secs")
 }
 
 // holdsLegacyHead reports whether a legacy pause opens anywhere in text.
