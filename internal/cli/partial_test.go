@@ -47,6 +47,7 @@ func TestWhatCouldNotBeReadComesFirst(t *testing.T) {
 	const header = "[0.004s][info][gc] Using G1\n"
 	for name, data := range map[string]string{
 		"gc.log":       header + "[0.500s][info][gc,start] GC(0) Pause Young (Normal) (G1 Evacuation Pause)\n",
+		"altered.log":  header + "[0.500s][info][gc]_GC(0)_Pause_Young_(Normal)_24M->4M(256M)_1.250ms\n",
 		"cut.eventlog": string(corpus.Read(t, demo("server.eventlog"))[:3500]),
 	} {
 		path := fileOf(t, name, data)

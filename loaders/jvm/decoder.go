@@ -45,21 +45,22 @@ const pieceSize = 256 << 10
 const maxIntervals = 16_000_000
 
 type decoder struct {
-	input        io.ReaderAt
-	pieceSize    int64
-	maxIntervals int
-	read         int64
-	pipeline     decode.Pipeline[piece]
-	proof        *proofreader
-	builder      *builder
-	rereads      int // of the whole input
-	window       []byte
-	unwrapper    unwrapper
-	closeups     *closeupCache
-	spoilt       bool // the builder has taken in a fault, so the rest is only proofread before all is read again
-	lastCut      bool
-	sawSummary   bool  // of the heap, which is all that a run with no collection may print
-	longLine     int64 // the last that was noticed
+	input          io.ReaderAt
+	pieceSize      int64
+	maxIntervals   int
+	read           int64
+	pipeline       decode.Pipeline[piece]
+	proof          *proofreader
+	builder        *builder
+	rereads        int // of the whole input
+	window         []byte
+	unwrapper      unwrapper
+	closeups       *closeupCache
+	spoilt         bool // the builder has taken in a fault, so the rest is only proofread before all is read again
+	lastCut        bool
+	sawSummary     bool  // of the heap, which is all that a run with no collection may print
+	longLine       int64 // the last that was noticed
+	mentionsPauses bool  // in the text before the first collection that was read
 
 	watch func(*piece) error // if set, it sees each piece that was scanned, and may end the reading
 }
@@ -105,6 +106,9 @@ func (d *decoder) Advance(ctx context.Context, size int64, last bool) error {
 	if b.complete(d.lastCut); b.collections.len()+b.cycles.len()+b.concurrent.len()+b.safepoints.len() == 0 && !b.runs[0].whole &&
 		b.heapMap.driver.Snapshot() == nil && !d.sawSummary {
 		return errNoCollection
+	}
+	if d.mentionsPauses && b.collections.len() == 0 {
+		b.notices.Add(model.Notice{Message: "the log speaks of pauses, but none could be read: its lines may have been altered"})
 	}
 	return nil
 }
@@ -195,6 +199,7 @@ func (d *decoder) apply(p *piece) error {
 		b.skip(p.overlap.lines)
 	} else if !p.overlong {
 		b.apply(&p.scanner)
+		d.mentionsPauses = d.mentionsPauses || b.collections.len() == 0 && mentionsPause(p.data)
 		d.sawSummary = d.sawSummary || p.scanner.census.summary
 		d.lastCut = len(trimEnd(p.data[bytes.LastIndexAny(p.data, "\r\n")+1:])) > 0 && !p.scanner.looksComplete()
 	} else if line := b.lines + 1; line != d.longLine && p.data[len(p.data)-1] != 0 {

@@ -2,9 +2,19 @@ package jvm
 
 import (
 	"fmt"
+	"regexp"
 
 	"fermata/model"
 )
+
+// Each starts with a literal, which makes it quick to search for.
+var (
+	unifiedPause = regexp.MustCompile(`GC\(\d+\).{0,6}Pause`)
+	legacyPause  = regexp.MustCompile(`\[(Full.)?GC.{0,400}secs`)
+)
+
+// mentionsPause tells text whose pauses could not be read from that of a JVM which never collected.
+func mentionsPause(text []byte) bool { return unifiedPause.Match(text) || legacyPause.Match(text) }
 
 // missingStarts gives a notice for each run whose log is sure to begin after its first collection.
 func (b *builder) missingStarts() []model.Notice {
