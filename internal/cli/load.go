@@ -117,7 +117,7 @@ func (a *app) loadSources(ctx context.Context, sources []loaders.Source, shaping
 // eachTrace loads one source at a time, so that a folder of logs takes no more memory than its largest. It tells of
 // those that it cannot use and goes on to the rest.
 func (a *app) eachTrace(ctx context.Context, args []string, shaping *Shaping, use func(*model.Trace) error) error {
-	sources, err := loaders.Resolve(args)
+	sources, err := loaders.ResolveContext(ctx, args)
 	if err != nil {
 		return err
 	}
@@ -171,7 +171,7 @@ type placed struct {
 
 // onOneAxis loads all the sources and keeps them open while they are used.
 func (a *app) onOneAxis(ctx context.Context, args []string, shaping *Shaping, within bounds, use func(placed) error) error {
-	sources, err := loaders.Resolve(args)
+	sources, err := loaders.ResolveContext(ctx, args)
 	if err != nil {
 		return err
 	}

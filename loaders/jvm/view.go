@@ -142,7 +142,7 @@ func (v *view) hints() []model.Hint {
 			hints = append(hints, model.Hint{Feature: feature, Advice: "Run with " + flag})
 		}
 	}
-	if add(v.hidesPauses(), "Pauses", "gc*", "-XX:+PrintGCDetails"); v.collections.len() == 0 {
+	if add(v.hidesPauses(), model.PausesFeature, "gc*", "-XX:+PrintGCDetails"); v.collections.len() == 0 {
 		return hints
 	}
 	generational := r.collector != zgc && r.collector != shenandoah
