@@ -220,7 +220,8 @@ func (b *builder) concurrentSizes(t *token, c *class, span model.Range) {
 		b.finish()
 	}
 	heap := t.sizes
-	if capacity := cmp.Or(b.state.heap.cycle.capacity, float32(b.run.heapLimit)); !known(heap.capacity) && capacity > 0 {
+	capacity := cmp.Or(b.state.heap.cycle.capacity, float32(b.run.heapLimit))
+	if !known(heap.capacity) && capacity > 0 {
 		heap.capacity = capacity
 	}
 	if b.afterGC.digest.Len() > 0 && c.collector == zgc && b.afterGC.end > span.From+2*rounding {

@@ -2,6 +2,7 @@ package jvm
 
 import (
 	"bytes"
+	"strings"
 
 	"fermata/model"
 )
@@ -30,12 +31,15 @@ const (
 	reportOldLive // as the last marking of the old generation found it
 )
 
-// reportLine reads the lines with which a JVM accounts for a concurrent cycle or a wait, and reports whether this is one.
+// reportLine reads a line that accounts for a concurrent cycle or a wait, and reports whether this is one.
 func (s *scanner) reportLine(text []byte) bool {
-	switch {
-	case isDigit(text[0]):
+	// Most lines of a detailed log come by here, and their first letter rules them out.
+	switch first := text[0]; {
+	case isDigit(first):
 		return s.pacingLine(text)
-	case startsAny(text, "Allocation Stall (", "Relocation Stall ("):
+	case strings.IndexByte("AR#CTyYOULP", first) < 0:
+		return false
+	case starts(text, "Allocation Stall ("), starts(text, "Relocation Stall ("):
 		s.stallLine(text)
 	case starts(text, `# "`) && contains(text, " nid="):
 		name, _, _ := bytes.Cut(text[len(`# "`):], []byte(`" `))

@@ -21,7 +21,8 @@ type view struct {
 
 func (v *view) trace() *model.Trace {
 	last := v.mainRun()
-	v.stallList, v.allocationStalls = v.sortedStalls(forAllocation, forRelocation), v.sortedStalls(forAllocation)
+	v.stallList = v.sortedStalls(forAllocation, forRelocation)
+	v.allocationStalls = v.sortedStalls(forAllocation)
 	v.stops = v.stopsOf()
 	trace := &model.Trace{
 		Format: "jvm-gc", Duration: v.extent().To, Untimed: !v.timed, Flags: last.flags, PauseTarget: last.pauseTarget, Events: v.log,
