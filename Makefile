@@ -1,4 +1,4 @@
-SCRIPTS := internal/scripts
+SCRIPTS := internal/tools/scripts
 GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 FUZZTIME ?= 30s
 BENCH_DATA ?= .cache/bench
@@ -38,7 +38,7 @@ dist:
 # The JVM logs are recorded with JAVA_HOME, or the java on PATH, and the legacy ones with JAVA8_HOME.
 bench: build
 	@$(SCRIPTS)/packages.sh test haskell bench
-	go run ./internal/bench -fermata bin/fermata -data '$(BENCH_DATA)' -filter '$(BENCH)' $(if $(QUICK),-quick)
+	go run ./internal/tools/bench -fermata bin/fermata -data '$(BENCH_DATA)' -filter '$(BENCH)' $(if $(QUICK),-quick)
 
 clean:
 	rm -rf bin dist

@@ -17,7 +17,7 @@ func TestTheDesktopKnowsGCLogsAmongOtherTypes(t *testing.T) {
 	share := t.TempDir()
 	t.Setenv("XDG_DATA_HOME", share)
 	database := filepath.Join(share, "mime")
-	if err := os.CopyFS(filepath.Join(database, "packages"), os.DirFS("internal/scripts/linux")); err != nil {
+	if err := os.CopyFS(filepath.Join(database, "packages"), os.DirFS("internal/tools/scripts/linux")); err != nil {
 		t.Fatal(err)
 	}
 	if output, err := exec.Command("update-mime-database", database).CombinedOutput(); err != nil {

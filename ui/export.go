@@ -13,10 +13,10 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 
-	"fermata/internal/convert"
+	"fermata/internal/export/convert"
+	"fermata/internal/export/picture"
+	"fermata/internal/export/report"
 	"fermata/internal/outfile"
-	"fermata/internal/picture"
-	"fermata/internal/report"
 	"fermata/model"
 	"fermata/model/table"
 	"fermata/timeline/figure"

@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"fermata/internal/export/picture"
 	"fermata/internal/outfile"
-	"fermata/internal/picture"
 	"fermata/model"
 	"fermata/model/analysis"
 	"fermata/timeline/figure"

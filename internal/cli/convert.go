@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"fermata/internal/convert"
+	"fermata/internal/export/convert"
 )
 
 func (a *app) convertCommand() *cobra.Command {

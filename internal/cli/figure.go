@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"fermata/internal/picture"
+	"fermata/internal/export/picture"
 	"fermata/model/analysis"
 	"fermata/timeline/figure"
 )

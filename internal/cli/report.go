@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"fermata/internal/report"
+	"fermata/internal/export/report"
 	"fermata/timeline"
 	"fermata/timeline/paint"
 )

@@ -1,10 +1,10 @@
 #!/bin/bash
 # Takes the pictures of the window in docs/images, by working the real window under Xvfb.
-# Usage: internal/scripts/screenshots.sh [FERMATA]
+# Usage: internal/tools/scripts/screenshots.sh [FERMATA]
 # Needs Xvfb, xdotool, ImageMagick, pngquant, and GHC with the package parallel. On a busy machine, raise PAUSE.
 set -euo pipefail
 fermata=$(realpath "${1:-.}")
-cd "$(dirname "$0")/../.."
+cd "$(dirname "$0")/../../.."
 work=$(mktemp -d)
 trap 'kill $(jobs -p) 2>/dev/null; wait; rm -rf "$work"' EXIT
 if [ $# = 0 ]; then

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Builds Fermata and opens a demo, or exports it where there is no display.
 set -euo pipefail
-cd "$(dirname "$0")/../.."
+cd "$(dirname "$0")/../../.."
 
 command -v go >/dev/null || { echo "Fermata is built with Go: install it from https://go.dev/dl/" >&2 && exit 1; }
 
@@ -12,7 +12,7 @@ if [ "$(uname)" = Linux ] && [ -z "${DISPLAY:-}" ]; then
 	exit
 fi
 
-internal/scripts/packages.sh build window
+internal/tools/scripts/packages.sh build window
 echo "Building. The first time takes a few minutes."
 make --no-print-directory build
 exec bin/fermata --demo server

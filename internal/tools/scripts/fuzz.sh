@@ -2,7 +2,7 @@
 # Usage: fuzz.sh TIME [PATTERN]
 # Runs, one after another, each fuzzer whose "package/FuzzName" matches. Go keeps failing inputs in testdata/fuzz.
 set -euo pipefail
-cd "$(dirname "$0")/../.."
+cd "$(dirname "$0")/../../.."
 export CGO_ENABLED=0
 
 fuzzers=$(grep -rEo --include='*_test.go' '^func Fuzz[A-Za-z0-9_]*' . | sed -E 's,[^/]*:func ,,' | sort | grep -E -- "${2:-}") ||

@@ -5,7 +5,7 @@ import (
 	"html/template"
 	"image"
 
-	"fermata/internal/picture"
+	"fermata/internal/export/picture"
 	"fermata/model"
 	"fermata/timeline"
 	"fermata/timeline/figure"

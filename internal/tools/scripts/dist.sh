@@ -2,10 +2,10 @@
 # Usage: dist.sh [linux] [windows] [headless]
 # Builds the release files into dist/, on Debian or Ubuntu. With no argument it builds them all.
 set -euo pipefail
-cd "$(dirname "$0")/../.."
+cd "$(dirname "$0")/../../.."
 umask 022
 
-scripts=internal/scripts
+scripts=internal/tools/scripts
 version=$(sed -n 's/^ *Version *= *"\(.*\)"/\1/p' FyneApp.toml)
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
