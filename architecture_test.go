@@ -31,6 +31,9 @@ func barred() map[string][]string {
 		"internal":       {"ui"},
 		"internal/cli":   formats[1:], // the commands for eventlogs know that wire format
 	}
+	rules["loaders/eventlog/ordered"] = []string{"loaders/eventlog/edit", "loaders/eventlog/inspect"}
+	rules["loaders/eventlog/edit"] = []string{"loaders/eventlog/inspect"}
+	rules["loaders/eventlog/inspect"] = []string{"loaders/eventlog/edit", "internal", "model/analysis"}
 	for _, format := range formats {
 		rules[format] = slices.DeleteFunc(slices.Clone(formats), func(other string) bool {
 			return other == format || format == "loaders/ghc" && other == "loaders/eventlog"

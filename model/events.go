@@ -1,6 +1,8 @@
 package model
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -59,15 +61,45 @@ var ErrInputChanged = errors.New("the file has changed since it was opened; relo
 // Checksum is what Page.Checksum holds. It runs in hardware, at many gigabytes a second.
 func Checksum(data []byte) uint32 { return crc32.ChecksumIEEE(data) }
 
+// AppendAt appends size bytes of an input, from an offset. An input that has become too short has changed.
+func AppendAt(buffer []byte, input io.ReaderAt, offset, size int64) ([]byte, error) {
+	grown := slices.Grow(buffer, int(size))[:len(buffer)+int(size)]
+	n, err := input.ReadAt(grown[len(buffer):], offset)
+	switch {
+	case n == int(size):
+		return grown, nil
+	case errors.Is(err, io.EOF):
+		return buffer, ErrInputChanged
+	}
+	return buffer, fmt.Errorf("reading at byte %d: %w", offset, err)
+}
+
 // Read returns a page's bytes, reusing buffer, and makes sure that they are the ones that were loaded.
 func (e *Events) Read(page Page, buffer []byte) ([]byte, error) {
-	data := slices.Grow(buffer[:0], int(page.Size))[:page.Size]
-	n, err := e.Input.ReadAt(data, page.Offset)
-	if n < len(data) && !errors.Is(err, io.EOF) {
-		return nil, fmt.Errorf("reading events at byte %d: %w", page.Offset, err)
-	}
-	if n < len(data) || Checksum(data) != page.Checksum {
+	data, err := AppendAt(buffer[:0], e.Input, page.Offset, int64(page.Size))
+	if err == nil && Checksum(data) != page.Checksum {
 		return nil, ErrInputChanged
 	}
-	return data, nil
+	return data, err
+}
+
+// Scan visits the events page by page, which is not in the order of time. It does not read the pages that skip accepts.
+func (e *Events) Scan(ctx context.Context, skip func(Page) bool, visit func(*Event)) error {
+	var data []byte
+	var events []Event
+	for _, page := range e.Pages.Between(0, e.Pages.Len()) {
+		if skip != nil && skip(page) {
+			continue
+		}
+		var err error
+		data, err = e.Read(page, data)
+		if err := cmp.Or(ctx.Err(), err); err != nil {
+			return err
+		}
+		events = e.Codec.Decode(events[:0], page, data)
+		for i := range events {
+			visit(&events[i])
+		}
+	}
+	return nil
 }

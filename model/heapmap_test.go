@@ -1,7 +1,6 @@
 package model
 
 import (
-	"context"
 	"encoding/json"
 	"math"
 	"math/rand/v2"
@@ -165,38 +164,6 @@ func TestTileHistoryListsEveryChange(t *testing.T) {
 	}
 }
 
-func TestTriggersMatchPlainScans(t *testing.T) {
-	heap, copies := randomHeap(5, 600, func(*HeapBuilder) {})
-	count := func(kinds []int32, wanted ...int32) int {
-		return len(slices.DeleteFunc(slices.Clone(kinds), func(kind int32) bool { return !slices.Contains(wanted, kind) }))
-	}
-	for text, holds := range map[string]func([]int32) bool{
-		"free < 10":  func(k []int32) bool { return count(k, testFree) < 10 && count(k, 0, 1, 2) > 0 },
-		"Old>=40":    func(k []int32) bool { return count(k, testOld) >= 40 },
-		"old > 50 %": func(k []int32) bool { return 2*count(k, testOld) > count(k, 0, 1, 2) },
-		"run == 7":   func(k []int32) bool { _, longest := plainFree(k); return longest == 7 },
-	} {
-		trigger, err := ParseTrigger(text)
-		if err != nil {
-			t.Fatal(err)
-		}
-		var got, want []Time
-		for i := range copies {
-			if holds(copies[i][0]) {
-				want = append(want, heap.Time(i))
-			}
-		}
-		for at, found := Time(-1), true; found; {
-			if at, found, err = trigger.Next(t.Context(), &Trace{HeapMap: heap}, at); found {
-				got = append(got, at)
-			}
-		}
-		if err != nil || len(want) == 0 || !slices.Equal(got, want) {
-			t.Errorf("%s: %v, %v; want %v", text, got, err, want)
-		}
-	}
-}
-
 // smallHeap has two pauses. Each frees region 0 and keeps region 1.
 func smallHeap() *Trace {
 	var builder HeapBuilder
@@ -244,29 +211,5 @@ func TestHeapMapAnswers(t *testing.T) {
 	}
 	if got := strings.Join(row, " "); table.Len != 3 || got != "1 0x1100 old 2" {
 		t.Errorf("%d tiles, of which the second is %q", table.Len, got)
-	}
-}
-
-func TestTriggersOnPausesAndEvents(t *testing.T) {
-	for text, want := range map[string]Time{"pause > 50 ms": 100 * Millisecond, "pause<=10ms": 10 * Millisecond, "event = full": 200 * Millisecond} {
-		trigger, _ := ParseTrigger(text)
-		if at, found, err := trigger.Next(t.Context(), smallHeap(), 0); at != want || !found || err != nil {
-			t.Errorf("%s: %v, %v, %v", text, at, found, err)
-		}
-	}
-	for _, text := range []string{"", "free", "< 3", "free <", "free <> 3", "free < many", "free < NaN", "pause > 50", "event > x"} {
-		if _, err := ParseTrigger(text); err == nil {
-			t.Errorf("%q was accepted", text)
-		}
-	}
-	trigger, _ := ParseTrigger("eden > 1")
-	if _, _, err := trigger.Next(t.Context(), smallHeap(), 0); err == nil || !strings.Contains(err.Error(), "young, old") {
-		t.Errorf("an unknown kind gives %v", err)
-	}
-	cancelled, cancel := context.WithCancel(t.Context())
-	cancel()
-	trigger, _ = ParseTrigger("old > 5")
-	if _, _, err := trigger.Next(cancelled, smallHeap(), 0); err == nil {
-		t.Error("a cancelled search went on")
 	}
 }

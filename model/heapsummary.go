@@ -75,6 +75,31 @@ func (s *HeapStream) Count(values []int32) []int {
 	return counts
 }
 
+// KindCounter returns a function that counts the main space's tiles at a snapshot: those of one kind, and all.
+// It works from the changes alone, so it is fastest in rising order. It belongs to one goroutine.
+func (m *HeapMap) KindCounter(kind int32) func(snapshot int) (ofKind, all int) {
+	var ofKind, all int
+	count := func(value int32, change int) {
+		if value == kind {
+			ofKind += change
+		}
+		if value != NoValue {
+			all += change
+		}
+	}
+	reader := readerOf(m.spaces[m.main].streams, KindStream)
+	reader.watch = func(old []int32, value int32) {
+		for _, was := range old {
+			count(was, -1)
+		}
+		count(value, len(old))
+	}
+	return func(snapshot int) (int, int) {
+		reader.seek(snapshot)
+		return ofKind, all
+	}
+}
+
 // Streams lists the streams of a space that are described at a snapshot and have values in the trace.
 func (m *HeapMap) Streams(space, snapshot int) []int {
 	streams := []int{KindStream}

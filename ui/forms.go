@@ -69,7 +69,7 @@ func (w *Window) askTrigger() {
 	w.askText("Trigger", help, w.desk.Player.Trigger, "Set", func(text string) error {
 		text = strings.TrimSpace(text)
 		if text != "" {
-			if _, err := model.ParseTrigger(text); err != nil {
+			if _, err := analysis.ParseTrigger(text); err != nil {
 				return err
 			}
 		}

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"fermata/internal/toolkit"
 	"fermata/loaders"
+	"fermata/loaders/eventlog/inspect"
 	"fermata/loaders/eventlog/ordered"
 	"fermata/model"
 )
@@ -63,7 +63,7 @@ func (a *app) withEventlog(ctx context.Context, arg string, within bounds, use f
 
 // listingOptions is the flags that show and inc share.
 type listingOptions struct {
-	toolkit.Listing
+	inspect.Listing
 	bounds
 	caps, threads, types []string
 	pattern              string
@@ -81,7 +81,7 @@ func (o *listingOptions) listingFlags(cmd *cobra.Command) {
 }
 
 // listing completes the Listing from the flags, all but its range.
-func (a *app) listing(o *listingOptions) (*toolkit.Listing, error) {
+func (a *app) listing(o *listingOptions) (*inspect.Listing, error) {
 	_, o.Terminal = terminal(a.Stdout)
 	o.Environment = a.settings.Secrets.Reveal
 	o.SetThreads(o.threads)

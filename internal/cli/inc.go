@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"fermata/internal/toolkit"
 	"fermata/loaders"
+	"fermata/loaders/eventlog/inspect"
 	"fermata/model"
 )
 
@@ -50,7 +50,7 @@ func (a *app) inc(ctx context.Context, arg string, options *listingOptions, foll
 	if err != nil {
 		return err
 	}
-	session := loaders.Open(source, loaders.Options{Follow: follow, Stdin: a.Stdin, Format: toolkit.Incremental(a.Stdout, listing)})
+	session := loaders.Open(source, loaders.Options{Follow: follow, Stdin: a.Stdin, Format: inspect.Incremental(a.Stdout, listing)})
 	defer func() { _ = session.Close() }() // only read
 	trace, err := session.Load(ctx)
 	if trace != nil {

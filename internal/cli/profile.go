@@ -5,12 +5,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"fermata/internal/toolkit"
+	"fermata/loaders/eventlog/inspect"
 )
 
 func (a *app) profileCommand() *cobra.Command {
-	machines := slices.DeleteFunc(toolkit.Machines(), func(m toolkit.Machine) bool { return !m.Timed })
-	return a.narrating(machines, toolkit.Profile, &cobra.Command{
+	machines := slices.DeleteFunc(inspect.Machines(), func(m inspect.Machine) bool { return !m.Timed })
+	return a.narrating(machines, inspect.Profile, &cobra.Command{
 		Use:     "profile threads|sparks FILE",
 		Short:   "Print how long each thread stayed in each state",
 		Long:    "Print a tab-separated line whenever a thread leaves a state, and then the verdict.",

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"fermata/internal/toolkit"
+	"fermata/loaders/eventlog/inspect"
 	"fermata/loaders/eventlog/ordered"
 	"fermata/model"
 )
@@ -25,13 +25,13 @@ With no filter the text is that of ghc-events, but for secrets, which only --env
 		Args:              arguments(1, 2),
 		ValidArgsFunction: offerFirst("caps", "threads"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			show := toolkit.Show
+			show := inspect.Show
 			switch {
 			case len(args) == 1:
 			case args[0] == "caps":
-				show = toolkit.ShowCaps
+				show = inspect.ShowCaps
 			case args[0] == "threads":
-				show = toolkit.ShowThreads
+				show = inspect.ShowThreads
 			default:
 				return usageError(cmd, fmt.Errorf("show takes one file, and groups by caps or threads, not by %q", args[0]))
 			}

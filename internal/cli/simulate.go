@@ -6,13 +6,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"fermata/internal/toolkit"
+	"fermata/loaders/eventlog/inspect"
 	"fermata/loaders/eventlog/ordered"
 	"fermata/model"
 )
 
 func (a *app) simulateCommand() *cobra.Command {
-	return a.narrating(toolkit.Machines(), toolkit.Simulate, &cobra.Command{
+	return a.narrating(inspect.Machines(), inspect.Simulate, &cobra.Command{
 		Use:     "simulate MACHINE FILE",
 		Short:   "Print each step that validate takes",
 		Long:    "Print each event that a state machine takes in, with the state that it leads to, and then the verdict.",
@@ -20,15 +20,15 @@ func (a *app) simulateCommand() *cobra.Command {
 	})
 }
 
-type narration func(context.Context, io.Writer, *ordered.Log, toolkit.Machine) (toolkit.Verdict, error)
+type narration func(context.Context, io.Writer, *ordered.Log, inspect.Machine) (inspect.Verdict, error)
 
 // narrating completes a command that prints the steps of one machine.
-func (a *app) narrating(machines []toolkit.Machine, narrate narration, cmd *cobra.Command) *cobra.Command {
+func (a *app) narrating(machines []inspect.Machine, narrate narration, cmd *cobra.Command) *cobra.Command {
 	cmd.GroupID, cmd.Args = groupEventlog, arguments(2, 2)
 	cmd.Long += machineHelp(machines)
-	cmd.ValidArgsFunction = offerFirst(toolkit.MachineNames(machines)...)
+	cmd.ValidArgsFunction = offerFirst(inspect.MachineNames(machines)...)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		machine, err := toolkit.FindMachine(machines, args[0])
+		machine, err := inspect.FindMachine(machines, args[0])
 		if err != nil {
 			return usageError(cmd, err)
 		}

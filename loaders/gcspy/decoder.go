@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 
 	"fermata/loaders/decode"
 	"fermata/model"
@@ -49,13 +48,12 @@ func (d *decoder) Advance(ctx context.Context, size int64, last bool) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		had, from := len(d.pending), d.offset+int64(len(d.pending))
-		more := int(min(size-from, readSize))
-		d.pending = slices.Grow(d.pending, more)
-		if n, err := d.input.ReadAt(d.pending[had:had+more], from); n < more {
-			return fmt.Errorf("reading byte %d: %w", from, err)
+		from := d.offset + int64(len(d.pending))
+		var err error
+		d.pending, err = model.AppendAt(d.pending, d.input, from, min(size-from, readSize))
+		if err != nil {
+			return err
 		}
-		d.pending = d.pending[:had+more]
 		d.take(false)
 	}
 	if !last {

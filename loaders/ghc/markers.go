@@ -48,7 +48,7 @@ func (s *snapshot) mergeMarkers() *model.Markers {
 			readers, counts = append(readers, markerReader{steps: &st.markers.steps}), append(counts, st.markers.count)
 		}
 	}
-	for list := range inOrder(counts, func(list, _ int) model.Time { return readers[list].next() }) {
+	for list := range model.InOrder(counts, func(list, _ int) model.Time { return readers[list].next() }) {
 		markers.Times.Append(readers[list].time)
 	}
 	markers.Name = names.name

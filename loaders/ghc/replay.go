@@ -104,7 +104,7 @@ func (s *snapshot) fill(slice *timeSlice, streams []*stream, wanted class) error
 		slice.starts, slice.lengths = append(slice.starts, start), append(slice.lengths, len(slice.events)-start)
 	}
 	events, starts, order := slice.events, slice.starts, slices.Grow(slice.order, len(slice.events))
-	for list, at := range inOrder(slice.lengths, func(list, at int) model.Time { return events[starts[list]+at].time }) {
+	for list, at := range model.InOrder(slice.lengths, func(list, at int) model.Time { return events[starts[list]+at].time }) {
 		order = append(order, int32(starts[list]+at))
 	}
 	slice.order = order

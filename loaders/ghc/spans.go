@@ -69,22 +69,15 @@ type spanKey struct {
 	number  uint64
 }
 
-// pendingSpan is a span that cannot yet join the list, because it or an earlier one is open.
-type pendingSpan struct {
-	model.Range // until it closes, To is minus its depth
-	name        int32
-	stream      int32
-}
-
 // openSet finds the open spans by key. Most close before many more have started, and never reach the map.
 type openSet struct {
 	recent [256]openSpan
-	older  map[spanKey]*pendingSpan
+	older  map[spanKey]*model.PendingSpan
 }
 
 type openSpan struct {
 	key  spanKey
-	span *pendingSpan // nil while none is open
+	span *model.PendingSpan // nil while none is open
 }
 
 // slot returns a key's place, which holds its span or nil and may be changed until the next call.
@@ -110,9 +103,7 @@ type pairing struct {
 	names   []spanName
 	recent  int32 // the name that was last looked up
 	open    openSet
-	// queue is in order of start. One span around the whole program keeps all the others here, so it is in chunks,
-	// which are let go as the list grows.
-	queue [][]pendingSpan
+	queue   model.SpanQueue // an open span's To is minus its depth
 }
 
 type spanName struct {
@@ -121,7 +112,8 @@ type spanName struct {
 }
 
 func (s *snapshot) pairSpans(ctx context.Context) (*model.Intervals, error) {
-	p := pairing{spans: &model.Intervals{}, numbers: map[string]int32{}, open: openSet{older: map[spanKey]*pendingSpan{}}}
+	p := pairing{spans: &model.Intervals{}, numbers: map[string]int32{}, open: openSet{older: map[spanKey]*model.PendingSpan{}}}
+	p.queue.Emit = p.addClosed
 	err := s.replay(ctx, s.streams, model.Everything(), classSpan, func(e *event, payload fields) error {
 		if edge, isSpan := parseSpanEdge(e.kind(), payload); isSpan {
 			p.take(edge, e, s.owners[e.stream].index)
@@ -129,7 +121,7 @@ func (s *snapshot) pairSpans(ctx context.Context) (*model.Intervals, error) {
 		return nil
 	})
 	p.open, p.numbers = openSet{}, nil
-	p.drain(true)
+	p.queue.Flush()
 	return p.spans, err
 }
 
@@ -145,7 +137,6 @@ func (p *pairing) number(text []byte) int32 {
 }
 
 func (p *pairing) take(edge spanEdge, e *event, process int) {
-	const chunk = 4096
 	name := p.number(edge.name)
 	key := spanKey{int32(process), name, edge.number}
 	if edge.isSerial {
@@ -154,14 +145,7 @@ func (p *pairing) take(edge spanEdge, e *event, process int) {
 	open := p.open.slot(key)
 	switch span := open.span; {
 	case edge.starts && (span == nil || edge.isSerial):
-		if n := len(p.queue); n == 0 || len(p.queue[n-1]) == chunk {
-			p.drain(false)
-			p.queue = append(p.queue, make([]pendingSpan, 0, chunk))
-		}
-		last := &p.queue[len(p.queue)-1]
-		*last, span = extend(*last)
-		span.From, span.To, span.name, span.stream = e.time, -1, name, e.stream
-		open.span = span
+		open.span = p.queue.Open(e.time, name, e.stream)
 	case span == nil:
 	case edge.starts:
 		span.To--
@@ -172,29 +156,22 @@ func (p *pairing) take(edge spanEdge, e *event, process int) {
 	}
 }
 
-// drain moves closed spans from the front of the queue into the list. At the end it passes over those still open.
-func (p *pairing) drain(ended bool) {
-	for len(p.queue) > 0 {
-		for i := range p.queue[0] {
-			if span := &p.queue[0][i]; span.To >= 0 {
-				p.add(span)
-			} else if !ended {
-				p.queue[0] = p.queue[0][i:]
-				return
-			}
+func (p *pairing) addClosed(spans []model.PendingSpan) {
+	for i := range spans {
+		if spans[i].To >= 0 {
+			p.add(&spans[i])
 		}
-		p.queue[0], p.queue = nil, p.queue[1:]
 	}
 }
 
-func (p *pairing) add(span *pendingSpan) {
-	name := &p.names[span.name]
+func (p *pairing) add(span *model.PendingSpan) {
+	name := &p.names[span.Name]
 	if name.kind == 0 {
 		text := strings.Map(func(r rune) rune { return r }, name.text) // invalid bytes print alike, so they are summed alike
 		p.spans.Kinds = append(p.spans.Kinds, model.Kind{Name: text, Tone: model.Category(len(p.spans.Kinds))})
 		name.kind = model.KindID(len(p.spans.Kinds))
 	}
-	p.spans.Append(model.Interval{Range: span.Range, Kind: name.kind - 1, Ref: int64(span.stream)})
+	p.spans.Append(model.Interval{Range: span.Range, Kind: name.kind - 1, Ref: int64(span.Owner)})
 }
 
 // spanThread returns the thread that started a span, or zero.

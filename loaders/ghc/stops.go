@@ -186,7 +186,7 @@ func joinStops(lists []*model.Stops) *model.Stops {
 	all := &model.Stops{}
 	var drafts []stopDraft
 	var longest model.Time
-	for i, at := range inOrder(lengths, func(i, at int) model.Time { return lists[i].List.StartAt(at) }) {
+	for i, at := range model.InOrder(lengths, func(i, at int) model.Time { return lists[i].List.StartAt(at) }) {
 		stop := lists[i].List.At(at)
 		if len(drafts) == 0 || stop.From >= drafts[len(drafts)-1].end() {
 			drafts, longest = append(drafts, stopDraft{from: stop.From}), -1

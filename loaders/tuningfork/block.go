@@ -2,7 +2,6 @@ package tuningfork
 
 import (
 	"bytes"
-	"fmt"
 	"io"
 	"math"
 	"slices"
@@ -32,17 +31,11 @@ func (w *window) holds(from, to int64) bool {
 func (w *window) from(offset int64) []byte { return w.data[offset-w.offset:] }
 
 // extend reads on up to end.
-func (w *window) extend(input io.ReaderAt, end int64) error {
-	had, length := len(w.data), int(end-w.offset)
-	if length <= had {
-		return nil
+func (w *window) extend(input io.ReaderAt, end int64) (err error) {
+	if from := w.offset + int64(len(w.data)); from < end {
+		w.data, err = model.AppendAt(w.data, input, from, end-from)
 	}
-	data := slices.Grow(w.data, length-had)[:length]
-	if n, err := input.ReadAt(data[had:], w.offset+int64(had)); n < length-had {
-		return fmt.Errorf("reading at byte %d: %w", w.offset+int64(had), err)
-	}
-	w.data = data
-	return nil
+	return err
 }
 
 // block is a piece of the pipeline: the chunks that start in a stretch of the input.

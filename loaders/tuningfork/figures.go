@@ -38,12 +38,12 @@ func (f *feed) figures(ctx context.Context, r model.Range) (model.Figures, error
 		s.Feedlets[i] = feedletSummary{f.feedlets[i].title(), count}
 	}
 	for _, part := range parts {
-		for i, state := range part.timers {
-			if state.unclosed > 0 {
-				s.Unclosed[f.types.timers[i].name] += state.unclosed
+		for i, state := range part.pairs {
+			if state.Unclosed > 0 {
+				s.Unclosed[f.types.timers[i].name] += state.Unclosed
 			}
-			if state.unopened > 0 {
-				s.Unopened[f.types.timers[i].name] += state.unopened
+			if state.Unopened > 0 {
+				s.Unopened[f.types.timers[i].name] += state.Unopened
 			}
 		}
 	}

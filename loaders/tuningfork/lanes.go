@@ -28,7 +28,7 @@ type lane struct {
 
 // lanes is a sink. All its rows share one list of kinds.
 type lanes struct {
-	pairer
+	pairs     pairers
 	only      []int32 // the feedlets to keep, sorted; nil is all
 	byFeedlet []*lane
 	kinds     []model.Kind
@@ -82,14 +82,14 @@ func (l *lanes) take(f *feed, kind *eventType, e *cursor) {
 	from, feedlet, rows := e.time, e.feedlet, 1
 	switch kind.role {
 	case roleStart:
-		l.start(kind, e, 0)
+		l.pairs.of(kind.timer).Start(e.time, e.feedlet, nil)
 		return
 	case roleStop:
-		start := l.stop(kind, e, f.types)
+		start := l.pairs.stop(kind, e, f.types)
 		if start == nil {
 			return
 		}
-		from, feedlet, rows = start.time, start.feedlet, maxRows
+		from, feedlet, rows = start.Time, start.Owner, maxRows
 	}
 	if row := l.lane(feedlet).rowFor(from, rows); row != nil {
 		id := l.kind(f, kind)
@@ -99,6 +99,8 @@ func (l *lanes) take(f *feed, kind *eventType, e *cursor) {
 		row.Append(model.Interval{Range: model.Range{From: from, To: e.time}, Kind: id})
 	}
 }
+
+func (l *lanes) orderMatters() bool { return handedOver(l.pairs) }
 
 func (l *lane) rowFor(start model.Time, limit int) *model.Intervals {
 	if l == nil {

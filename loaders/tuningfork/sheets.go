@@ -24,27 +24,15 @@ func (f *feed) sheets() []model.Sheet {
 }
 
 // visit reads the pages that overlap r, except those that whole accepts, and gives each event in r to one.
-func (f *feed) visit(ctx context.Context, r model.Range, whole func(model.Page) bool, one func(*model.Event)) (err error) {
-	var data []byte
-	var events []model.Event
-	for _, page := range f.events.Pages.Between(0, f.events.Pages.Len()) {
-		if page.Last < r.From || page.Earliest >= r.To || r.Contains(page.Earliest) && r.Contains(page.Last) && whole(page) {
-			continue
-		}
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		if data, err = f.events.Read(page, data); err != nil {
-			return err
-		}
-		events = f.Decode(events[:0], page, data)
-		for i := range events {
-			if r.Contains(events[i].Time) {
-				one(&events[i])
-			}
-		}
+func (f *feed) visit(ctx context.Context, r model.Range, whole func(model.Page) bool, one func(*model.Event)) error {
+	skip := func(page model.Page) bool {
+		return page.Last < r.From || page.Earliest >= r.To || r.Contains(page.Earliest) && r.Contains(page.Last) && whole(page)
 	}
-	return nil
+	return f.events.Scan(ctx, skip, func(e *model.Event) {
+		if r.Contains(e.Time) {
+			one(e)
+		}
+	})
 }
 
 func (f *feed) eventsByFeedlet(ctx context.Context, r model.Range) ([]int64, error) {

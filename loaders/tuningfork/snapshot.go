@@ -23,7 +23,7 @@ type feed struct {
 	events     *model.Events // its pages are the same ones, placed on the axis
 	backwards  bool
 
-	whole   *model.Lazy[[]*tally]
+	whole   *model.Lazy[[]timerTotals]
 	named   sync.Map // of lazy spans, by their names
 	samples *model.Lazy[[]namedSeries]
 	lanes   laneSinks
@@ -88,7 +88,7 @@ func (d *decoder) view() *feed {
 	for _, owner := range f.feedlets {
 		f.events.Streams = append(f.events.Streams, owner.title())
 	}
-	f.whole = model.NewLazy(func(ctx context.Context) ([]*tally, error) { return f.tallies(ctx, model.Everything()) })
+	f.whole = model.NewLazy(func(ctx context.Context) ([]timerTotals, error) { return f.sumTimers(ctx, model.Everything()) })
 	f.samples = model.NewLazy(f.readValues)
 	return f
 }

@@ -8,46 +8,6 @@ import (
 	"fermata/model"
 )
 
-// pendingSpan holds a span's place in the order of starts. Its To is negative until it stops.
-type pendingSpan struct {
-	model.Range
-	timer int32
-}
-
-// spanBatch is how many spans are handed to the indexing goroutine at a time.
-const spanBatch = 8192
-
-// spanSorter lets spans out in the order of their starts, a batch at a time, once all before them have stopped.
-type spanSorter struct {
-	pending []pendingSpan
-	settled int // how many at the front of pending have stopped
-	sent    int // tickets count these too
-	out     chan<- []pendingSpan
-	spare   <-chan []pendingSpan
-}
-
-func (s *spanSorter) open(kind *eventType, e *cursor) (ticket int) {
-	if s.settled >= max(spanBatch, len(s.pending)/2) {
-		var rest []pendingSpan
-		select {
-		case rest = <-s.spare:
-		default:
-		}
-		rest = append(rest[:0], s.pending[s.settled:]...)
-		s.out <- s.pending[:s.settled]
-		s.pending, s.sent, s.settled = rest, s.sent+s.settled, 0
-	}
-	s.pending = append(s.pending, pendingSpan{model.Range{From: e.time, To: -1}, kind.timer})
-	return s.sent + len(s.pending) - 1
-}
-
-func (s *spanSorter) close(ticket int, at model.Time) {
-	s.pending[ticket-s.sent].To = at
-	for s.settled < len(s.pending) && s.pending[s.settled].To >= 0 {
-		s.settled++
-	}
-}
-
 func timerKind(types *typeTable, index int32) model.Kind {
 	return model.Kind{Name: types.timers[index].name, Tone: model.Category(int(index))}
 }
@@ -74,26 +34,27 @@ func (f *feed) readSpans(ctx context.Context, accept func(name string) bool) (*m
 			wanted |= timerClass(int32(i))
 		}
 	}
-	batches, spare, indexed := make(chan []pendingSpan, 4), make(chan []pendingSpan, 6), make(chan *model.Intervals)
-	go func() { indexed <- f.indexSpans(batches, spare) }()
-	sorter := spanSorter{out: batches, spare: spare}
-	var pairs pairer
+	batches := make(chan []model.PendingSpan, 8)
+	indexed := make(chan *model.Intervals)
+	go func() { indexed <- f.indexSpans(batches) }()
+	queue := model.SpanQueue{Emit: func(batch []model.PendingSpan) { batches <- batch }}
+	var pairs pairers
 	err := f.merge(ctx, f.cursors(0, wanted), wanted, func(kind *eventType, e *cursor) {
 		if !accepted[kind.timer] {
 			return
 		}
 		if kind.role == roleStart {
-			pairs.start(kind, e, sorter.open(kind, e))
+			pairs.of(kind.timer).Start(e.time, e.feedlet, queue.Open(e.time, kind.timer, e.feedlet))
 		} else if start := pairs.stop(kind, e, f.types); start != nil {
-			sorter.close(start.ticket, e.time)
+			start.Span.To = e.time
 		}
 	})
-	batches <- sorter.pending
+	queue.Flush()
 	close(batches)
 	return <-indexed, err
 }
 
-func (f *feed) indexSpans(batches <-chan []pendingSpan, spare chan<- []pendingSpan) *model.Intervals {
+func (f *feed) indexSpans(batches <-chan []model.PendingSpan) *model.Intervals {
 	spans := new(model.Intervals)
 	var unsorted []model.Interval
 	kinds := make([]model.KindID, len(f.types.timers)) // plus one; timers that never stop get no kind
@@ -102,19 +63,15 @@ func (f *feed) indexSpans(batches <-chan []pendingSpan, spare chan<- []pendingSp
 			if span.To < 0 {
 				continue
 			}
-			if kinds[span.timer] == 0 {
-				kinds[span.timer] = spans.Intern(timerKind(f.types, span.timer)) + 1
+			if kinds[span.Name] == 0 {
+				kinds[span.Name] = spans.Intern(timerKind(f.types, span.Name)) + 1
 			}
-			item := model.Interval{Range: span.Range, Kind: kinds[span.timer] - 1}
+			item := model.Interval{Range: span.Range, Kind: kinds[span.Name] - 1}
 			if f.backwards {
 				unsorted = append(unsorted, item)
 			} else {
 				spans.Append(item)
 			}
-		}
-		select {
-		case spare <- batch:
-		default:
 		}
 	}
 	if f.backwards {

@@ -10,65 +10,70 @@ import (
 	"fermata/model"
 )
 
-// tally sums up the spans that start in a range, and keeps none of them.
-type tally struct {
-	pairer
-	within model.Range
-	totals []model.SpanTotal // by timer
+// timerTotals sums up the spans that start in a range, and keeps none of them.
+type timerTotals struct {
+	pairs   pairers
+	byTimer []model.SpanTotal
 }
 
-func (f *feed) addUp(ctx context.Context, t *tally, cursors []*cursor) error {
-	return f.merge(ctx, cursors, timerEvents, func(kind *eventType, e *cursor) {
-		if kind.role == roleStart {
-			t.start(kind, e, 0)
-		} else if start := t.stop(kind, e, f.types); start != nil && t.within.Contains(start.time) {
-			t.totals[kind.timer].Add(model.SpanTotal{Count: 1, Total: e.time - start.time, Max: e.time - start.time})
+// addUp merges each group of cursors that it can get from a queue.
+func (f *feed) addUp(ctx context.Context, r model.Range, queue <-chan []*cursor, t *timerTotals) error {
+	t.byTimer = make([]model.SpanTotal, len(f.types.timers))
+	for cursors := range queue {
+		err := f.merge(ctx, cursors, timerEvents, func(kind *eventType, e *cursor) {
+			if kind.role == roleStart {
+				t.pairs.of(kind.timer).Start(e.time, e.feedlet, nil)
+			} else if start := t.pairs.stop(kind, e, f.types); start != nil && r.Contains(start.Time) {
+				length := e.time - start.Time
+				t.byTimer[kind.timer].Add(model.SpanTotal{Count: 1, Total: length, Max: length})
+			}
+		})
+		if err != nil {
+			return err
 		}
-	})
+	}
+	return nil
 }
 
-// tallies takes the feedlets one by one, on all cores, which is right unless a timer is handed from one to another.
-// If one may have been, it starts again and takes them together.
-func (f *feed) tallies(ctx context.Context, r model.Range) ([]*tally, error) {
-	newTally := func() *tally { return &tally{within: r, totals: make([]model.SpanTotal, len(f.types.timers))} }
-	cursors := f.cursors(0, timerEvents)
-	queue := make(chan []*cursor, len(cursors))
-	for alone := range slices.Chunk(cursors, 1) {
-		queue <- alone
+// sumInGroups takes so many feedlets together, on all cores.
+func (f *feed) sumInGroups(ctx context.Context, r model.Range, groupSize int) ([]timerTotals, error) {
+	queue := make(chan []*cursor, len(f.feedlets))
+	for group := range slices.Chunk(f.cursors(0, timerEvents), groupSize) {
+		queue <- group
 	}
 	close(queue)
 	var workers errgroup.Group
-	parts := make([]*tally, min(runtime.GOMAXPROCS(0), len(cursors)))
-	var pairers []*pairer
+	parts := make([]timerTotals, min(runtime.GOMAXPROCS(0), len(queue)))
 	for i := range parts {
-		parts[i] = newTally()
-		pairers = append(pairers, &parts[i].pairer)
-		workers.Go(func() error {
-			for alone := range queue {
-				if err := f.addUp(ctx, parts[i], alone); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
+		workers.Go(func() error { return f.addUp(ctx, r, queue, &parts[i]) })
 	}
-	if err := workers.Wait(); err != nil || !handedOver(pairers...) {
+	return parts, workers.Wait()
+}
+
+// sumTimers takes the feedlets one by one, which is right unless a timer is handed from one to another.
+// If one may have been, it starts again and takes them together.
+func (f *feed) sumTimers(ctx context.Context, r model.Range) ([]timerTotals, error) {
+	parts, err := f.sumInGroups(ctx, r, 1)
+	var seen []pairers
+	for _, part := range parts {
+		seen = append(seen, part.pairs)
+	}
+	if err != nil || !handedOver(seen...) {
 		return parts, err
 	}
-	whole := newTally()
-	return []*tally{whole}, f.addUp(ctx, whole, f.cursors(0, timerEvents))
+	return f.sumInGroups(ctx, r, len(f.feedlets))
 }
 
 // Totals implements model.SpanReader.
 func (f *feed) Totals(ctx context.Context, r model.Range) (map[string]model.SpanTotal, error) {
 	count := f.whole.Get
 	if r != model.Everything() {
-		count = func(ctx context.Context) ([]*tally, error) { return f.tallies(ctx, r) }
+		count = func(ctx context.Context) ([]timerTotals, error) { return f.sumTimers(ctx, r) }
 	}
 	parts, err := count(ctx)
 	totals := map[string]model.SpanTotal{}
 	for _, part := range parts {
-		for i, total := range part.totals {
+		for i, total := range part.byTimer {
 			if name := f.types.timers[i].name; total.Count > 0 {
 				total.Add(totals[name])
 				totals[name] = total

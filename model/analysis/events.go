@@ -27,21 +27,11 @@ func scanEvents(ctx context.Context, events *model.Events, types []string, visit
 	for id, name := range events.Types {
 		wanted[id] = slices.Contains(types, name)
 	}
-	var decoded []model.Event
-	var data []byte
-	for _, page := range events.Pages.Between(0, events.Pages.Len()) {
-		var err error
-		if data, err = events.Read(page, data); err != nil || ctx.Err() != nil {
-			return cmp.Or(err, ctx.Err())
+	return events.Scan(ctx, nil, func(event *model.Event) {
+		if wanted[event.Type] {
+			visit(*event, events.Types[event.Type])
 		}
-		decoded = events.Codec.Decode(decoded[:0], page, data)
-		for _, event := range decoded {
-			if wanted[event.Type] {
-				visit(event, events.Types[event.Type])
-			}
-		}
-	}
-	return nil
+	})
 }
 
 // eventSamples has a sample for each event of a type: 1, or the number that follows a word in the event's text.

@@ -28,11 +28,22 @@ func WithPair(ctx context.Context, trace *model.Trace, startType, stopType strin
 	var all collection
 	all.add(spans, func(span model.Interval) bool { return spans.Kinds[span.Kind].Name != name })
 	kind := all.kinds.Intern(model.Kind{Name: name, Tone: model.Category(len(all.kinds.Kinds))})
-	unpaired := pairEnds(ends, func(r model.Range) { all.items = append(all.items, model.Interval{Range: r, Kind: kind}) })
+	var pairer model.Pairer
+	for _, end := range ends {
+		if end.stops {
+			if start := pairer.Stop(end.time, end.owner, end.starts); start != nil {
+				all.items = append(all.items, model.Interval{Range: model.Range{From: start.Time, To: end.time}, Kind: kind})
+			}
+		}
+		if end.starts {
+			pairer.Start(end.time, end.owner, nil)
+		}
+	}
 
 	changed := *trace
-	changed.Spans, changed.SpanReader, changed.DescribeSpan = model.Ready(all.sorted()), nil, nil // the loader knows nothing of the new ones
-	if unpaired > 0 && startType != stopType {
+	changed.Spans = model.Ready(all.sorted())
+	changed.SpanReader, changed.DescribeSpan = nil, nil // the loader knows nothing of the new ones
+	if unpaired := pairer.Unclosed + pairer.Unopened; unpaired > 0 && startType != stopType {
 		message := fmt.Sprintf("%s events have no partner and are not counted in %q", model.Count(unpaired), name)
 		changed.Notices = append(slices.Clip(trace.Notices), model.Notice{Message: message, Harmless: true})
 	}
@@ -47,54 +58,26 @@ type owner struct {
 
 type spanEnd struct {
 	time          model.Time
-	owner         owner
+	owner         int32 // numbered as they are first seen
 	starts, stops bool
 }
 
 // readEnds returns the events of two types in the order of time.
 func readEnds(ctx context.Context, events *model.Events, startType, stopType string) ([]spanEnd, error) {
 	var ends []spanEnd
+	numbers := map[owner]int32{}
 	err := scanEvents(ctx, events, []string{startType, stopType}, func(event model.Event, name string) {
 		by := owner{thread: event.Thread}
 		if event.Thread == 0 {
 			by.stream = event.Stream
 		}
-		ends = append(ends, spanEnd{event.Time, by, name == startType, name == stopType})
+		number, known := numbers[by]
+		if !known {
+			number = int32(len(numbers))
+			numbers[by] = number
+		}
+		ends = append(ends, spanEnd{event.Time, number, name == startType, name == stopType})
 	})
 	slices.SortStableFunc(ends, func(a, b spanEnd) int { return cmp.Compare(a.time, b.time) })
 	return ends, err
-}
-
-// pairEnds reports each span, and returns how many ends were left over.
-func pairEnds(ends []spanEnd, found func(model.Range)) (unpaired int) {
-	// Each open start is on two stacks; taking it from one leaves a stale entry in the other.
-	own, all, taken := map[owner][]int{}, []int(nil), make([]bool, len(ends))
-	pop := func(stack []int) ([]int, int) {
-		for n := len(stack) - 1; n >= 0; n-- {
-			if !taken[stack[n]] {
-				return stack[:n], stack[n]
-			}
-		}
-		return stack[:0], -1
-	}
-	for i, end := range ends {
-		if end.stops {
-			var start int
-			if own[end.owner], start = pop(own[end.owner]); start < 0 && !end.starts {
-				all, start = pop(all)
-			}
-			if start < 0 {
-				unpaired++
-			} else {
-				taken[start] = true
-				unpaired--
-				found(model.Range{From: ends[start].time, To: end.time})
-			}
-		}
-		if end.starts {
-			own[end.owner], all = append(own[end.owner], i), append(all, i)
-			unpaired++
-		}
-	}
-	return unpaired
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"fermata/model"
+	"fermata/model/analysis"
 	"fermata/timeline"
 	"fermata/ui/task"
 )
@@ -156,7 +157,7 @@ func (d *Desk) seekTrigger(found func(model.Time)) {
 	d.Player.seeking.Replace(func(ctx context.Context) func() {
 		var at model.Time
 		var exists bool
-		trigger, err := model.ParseTrigger(text)
+		trigger, err := analysis.ParseTrigger(text)
 		if err == nil {
 			at, exists, err = trigger.Next(ctx, s.Trace, after)
 		}

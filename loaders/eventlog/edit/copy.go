@@ -18,7 +18,7 @@ type copyJob struct {
 	pages        []*ordered.Page
 	data, events []byte
 	blocks       []eventlog.Block // each with its place in events
-	used         tally
+	used         roleNumbers
 }
 
 func (m *merger) copySegment(ctx context.Context, next *member, segment *ordered.Segment) error {
@@ -52,7 +52,7 @@ func (m *merger) copyPages(job *copyJob, next *member, segment *ordered.Segment)
 	if job.data, err = segment.Append(job.data[:0], job.pages[0], job.pages[len(job.pages)-1]); err != nil {
 		return err
 	}
-	job.events, job.blocks, job.used = slices.Grow(job.events[:0], len(job.data)), job.blocks[:0], tally{}
+	job.events, job.blocks, job.used = slices.Grow(job.events[:0], len(job.data)), job.blocks[:0], roleNumbers{}
 	renumber := func(role eventlog.Role, number uint64) uint64 { return next.apply(role, number, &job.used) }
 	converter, start := converter{from: segment.Header, to: m.to}, next.shift[eventlog.RoleTime]
 	var event eventlog.Event

@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	logs "fermata/internal/eventlogtest"
-	"fermata/internal/toolkit"
 	"fermata/loaders/eventlog"
 	"fermata/loaders/eventlog/edit"
+	"fermata/loaders/eventlog/inspect"
 	"fermata/model"
 )
 
@@ -144,7 +144,7 @@ func TestCutCountsOnThroughJoinedLogs(t *testing.T) {
 	run := logs.Log(t, logs.Event(eventlog.RequestSeqGC, 0, 10), logs.Event(eventlog.RequestParGC, 0, 100))
 	joined := slices.Concat(run, run)
 	wantLines(t, cut(t, joined, 105, 150, false), "10 c0 requesting sequential GC")
-	if got := outcome(t, cut(t, joined, 50, 150, false)); got != toolkit.Valid {
+	if got := outcome(t, cut(t, joined, 50, 150, false)); got != inspect.Valid {
 		t.Errorf("a cut across both is %s", got)
 	}
 	if err := edit.Cutter(bytes.NewReader(joined), int64(len(joined)))(t.Context(), new(bytes.Buffer), model.Range{From: 300, To: 400}); err == nil {

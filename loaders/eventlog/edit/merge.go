@@ -36,7 +36,7 @@ type member struct {
 type merger struct {
 	output
 	options MergeOptions
-	used    tally
+	used    roleNumbers
 	tasks   taskHistory
 	jobs    decode.Pipeline[copyJob]
 }

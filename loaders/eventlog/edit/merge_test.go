@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	logs "fermata/internal/eventlogtest"
-	"fermata/internal/toolkit"
 	"fermata/loaders/eventlog"
 	"fermata/loaders/eventlog/edit"
+	"fermata/loaders/eventlog/inspect"
 )
 
 const global = eventlog.NoCap
@@ -29,14 +29,14 @@ func merge(t testing.TB, options edit.MergeOptions, parts ...[]byte) []byte {
 	return merged.Bytes()
 }
 
-func outcome(t *testing.T, log []byte) (worst toolkit.Outcome) {
+func outcome(t *testing.T, log []byte) (worst inspect.Outcome) {
 	t.Helper()
-	verdicts, err := toolkit.Validate(t.Context(), logs.Index(t, log), toolkit.Machines())
+	verdicts, err := inspect.Validate(t.Context(), logs.Index(t, log), inspect.Machines())
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, verdict := range verdicts {
-		if worst = max(worst, verdict.Outcome); verdict.Outcome == toolkit.Invalid {
+		if worst = max(worst, verdict.Outcome); verdict.Outcome == inspect.Invalid {
 			t.Log(verdict)
 		}
 	}
@@ -121,7 +121,7 @@ func TestMergesOfMergesAreValidAndWhole(t *testing.T) {
 	unruly, profiled := logs.Recorded(t, "unruly"), logs.Recorded(t, "profiled")
 	pair := merge(t, edit.MergeOptions{}, unruly, profiled)
 	all := merge(t, edit.MergeOptions{}, pair, unruly, pair)
-	if got := outcome(t, all); got != toolkit.Valid {
+	if got := outcome(t, all); got != inspect.Valid {
 		t.Errorf("the merged log is %s", got)
 	}
 	want := 3*len(logs.Events(t, unruly)) + 2*len(logs.Events(t, profiled))
@@ -157,7 +157,7 @@ func TestACutShortLogStaysIncompleteAndGetsAProcess(t *testing.T) {
 	merged := merge(t, edit.MergeOptions{}, killed[:len(killed)-2])
 	wantLines(t, merged, "0 created capset 0 of type CapsetOsProcess", "0 assigned cap 1 to capset 0",
 		"0 fermata: some events were missing from the log that this one was made from", "5 c1 running thread 9")
-	if got := outcome(t, merged); got != toolkit.Incomplete {
+	if got := outcome(t, merged); got != inspect.Incomplete {
 		t.Errorf("the merged log is %s", got)
 	}
 }

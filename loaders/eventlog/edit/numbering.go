@@ -8,10 +8,10 @@ import (
 
 var errTooMany = errors.New("the logs together have more capabilities, threads or cost centres than an eventlog can number")
 
-// tally holds, for each role that is counted up from zero or one, the number after the highest in use.
-type tally [eventlog.Roles]uint64
+// roleNumbers holds, for each role that counts up from zero or one, the number after the highest in use.
+type roleNumbers [eventlog.Roles]uint64
 
-func (t *tally) include(other *tally) {
+func (t *roleNumbers) include(other *roleNumbers) {
 	for role := range t {
 		t[role] = max(t[role], other[role])
 	}
@@ -26,11 +26,11 @@ type identity struct {
 // numbering gives one run's numbers their place in the merged log. Counted ones move past those of the runs before.
 // The others stay as they are unless they are taken, since they mean something outside the log.
 type numbering struct {
-	shift tally
+	shift roleNumbers
 	moved map[identity]uint64
 }
 
-func (n *numbering) apply(role eventlog.Role, number uint64, used *tally) uint64 {
+func (n *numbering) apply(role eventlog.Role, number uint64, used *roleNumbers) uint64 {
 	switch role {
 	case eventlog.RoleThread, eventlog.RoleStopDetail:
 		if number == 0 {

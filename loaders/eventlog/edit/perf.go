@@ -33,7 +33,7 @@ func (h *taskHistory) note(e eventlog.Event, n *numbering) {
 	if h.threads == nil {
 		h.threads, h.stays = map[uint64]uint64{}, map[uint64][]stay{}
 	}
-	field := func(name string, role eventlog.Role) uint64 { return n.apply(role, e.Number(name), new(tally)) }
+	field := func(name string, role eventlog.Role) uint64 { return n.apply(role, e.Number(name), new(roleNumbers)) }
 	next := stay{e.Time + n.shift[eventlog.RoleTime], eventlog.NoCap}
 	switch e.ID {
 	case eventlog.TaskCreate:

@@ -1,10 +1,9 @@
-package toolkit
+package inspect
 
 import (
 	"bufio"
 	"bytes"
 	"cmp"
-	"container/heap"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -12,6 +11,8 @@ import (
 	"io"
 	"os"
 	"slices"
+
+	"fermata/model"
 )
 
 const (
@@ -93,18 +94,20 @@ func (s *groupSorter) close() {
 
 // mergeRuns writes the groups of all the runs in order, each after what introduce appends. Ties go to the earlier run.
 func mergeRuns(ctx context.Context, w io.Writer, runs []io.Reader, introduce func([]byte, group, int64) []byte) error {
-	var queue runQueue
-	for order, run := range runs {
-		reader := &runReader{text: io.LimitedReader{R: run}, order: order}
-		if err := reader.advance(); err == nil {
-			heap.Push(&queue, reader)
+	readers := make([]runReader, len(runs))
+	var heads []model.MergeHead // a group's number stands for the time
+	for i, run := range runs {
+		readers[i].text.R = run
+		if err := readers[i].advance(); err == nil {
+			heads = append(heads, model.MergeHead{Time: model.Time(readers[i].group), List: i})
 		} else if !errors.Is(err, io.EOF) {
 			return err
 		}
 	}
 	out := bufio.NewWriterSize(struct{ io.Writer }{w}, 64<<10) // without a ReadFrom that would bypass the buffer
-	for len(queue) > 0 {
-		first := queue[0]
+	for merge := model.NewMerge(heads); merge.Len() > 0; {
+		run, _ := merge.First()
+		first := &readers[run]
 		_, _ = out.Write(introduce(out.AvailableBuffer(), first.group, first.text.N)) // the next write returns the error
 		_, err := out.ReadFrom(&first.text)
 		if err := cmp.Or(err, ctx.Err()); err != nil {
@@ -112,9 +115,9 @@ func mergeRuns(ctx context.Context, w io.Writer, runs []io.Reader, introduce fun
 		}
 		switch err := first.advance(); {
 		case err == nil:
-			heap.Fix(&queue, 0)
+			merge.Advance(model.Time(first.group))
 		case errors.Is(err, io.EOF):
-			heap.Pop(&queue)
+			merge.Remove()
 		default:
 			return err
 		}
@@ -126,7 +129,6 @@ func mergeRuns(ctx context.Context, w io.Writer, runs []io.Reader, introduce fun
 type runReader struct {
 	text   io.LimitedReader
 	group  group
-	order  int
 	prefix [groupPrefix]byte
 }
 
@@ -134,21 +136,4 @@ func (r *runReader) advance() error {
 	_, err := io.ReadFull(r.text.R, r.prefix[:])
 	r.group, r.text.N = group(binary.LittleEndian.Uint64(r.prefix[:])), int64(binary.LittleEndian.Uint64(r.prefix[8:]))
 	return err
-}
-
-// runQueue implements heap.Interface.
-type runQueue []*runReader
-
-func (q runQueue) Len() int      { return len(q) }
-func (q runQueue) Swap(i, j int) { q[i], q[j] = q[j], q[i] }
-func (q *runQueue) Push(run any) { *q = append(*q, run.(*runReader)) }
-
-func (q runQueue) Less(i, j int) bool {
-	return q[i].group < q[j].group || q[i].group == q[j].group && q[i].order < q[j].order
-}
-
-func (q *runQueue) Pop() any {
-	last := (*q)[len(*q)-1]
-	*q = (*q)[:len(*q)-1]
-	return last
 }

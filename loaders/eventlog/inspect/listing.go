@@ -1,5 +1,5 @@
-// Package toolkit does the work of the commands that print and check the events of a GHC eventlog.
-package toolkit
+// Package inspect does the work of the commands that print and check the events of a GHC eventlog.
+package inspect
 
 import (
 	"fmt"

@@ -1,4 +1,4 @@
-package model
+package analysis
 
 import (
 	"cmp"
@@ -9,7 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
+
+	"fermata/model"
 )
 
 // TriggerExamples shows each form that ParseTrigger takes, for a prompt or a tooltip.
@@ -45,7 +46,7 @@ func ParseTrigger(text string) (Trigger, error) {
 			return Trigger{}, errors.New("an event is matched with =, as in event = Full")
 		}
 	case "pause":
-		length, err := time.ParseDuration(strings.ReplaceAll(limit, " ", ""))
+		length, err := ParseDuration(limit)
 		if err != nil {
 			return Trigger{}, fmt.Errorf("%q is not a length of time: give a unit, as in pause > 50ms", limit)
 		}
@@ -67,7 +68,7 @@ func (t Trigger) holds(value float64) bool {
 
 // Next returns the first instant later than after at which the condition holds: a snapshot's, or a pause's start.
 // The error says why the trace cannot answer.
-func (t Trigger) Next(ctx context.Context, trace *Trace, after Time) (Time, bool, error) {
+func (t Trigger) Next(ctx context.Context, trace *model.Trace, after model.Time) (model.Time, bool, error) {
 	if t.subject == "pause" {
 		return t.nextPause(trace.Pauses, after)
 	}
@@ -85,11 +86,11 @@ func (t Trigger) Next(ctx context.Context, trace *Trace, after Time) (Time, bool
 	return 0, false, err
 }
 
-func (t Trigger) nextPause(pauses *Intervals, after Time) (Time, bool, error) {
+func (t Trigger) nextPause(pauses *model.Intervals, after model.Time) (model.Time, bool, error) {
 	if pauses == nil {
 		return 0, false, errors.New("this trace has no pauses")
 	}
-	for i, j := pauses.Starting(Range{after + 1, Forever}); i < j; i++ {
+	for i, j := pauses.Starting(model.Range{From: after + 1, To: model.Forever}); i < j; i++ {
 		if t.holds(float64(pauses.LengthAt(i))) {
 			return pauses.At(i).From, true, nil
 		}
@@ -97,14 +98,14 @@ func (t Trigger) nextPause(pauses *Intervals, after Time) (Time, bool, error) {
 	return 0, false, nil
 }
 
-// test returns the condition as a test of snapshots. It keeps its counts up to date from the changes alone.
-func (t Trigger) test(heap *HeapMap) (func(snapshot int) bool, error) {
+// test returns the condition as a test of snapshots.
+func (t Trigger) test(heap *model.HeapMap) (func(snapshot int) bool, error) {
 	if t.subject == "event" {
 		return func(i int) bool { return strings.Contains(strings.ToLower(heap.Name(i)), t.event) }, nil
 	}
-	classes := heap.Space(heap.main, heap.Len()-1).Streams[KindStream].Classes
-	kind := int32(slices.IndexFunc(classes, func(class TileClass) bool { return strings.EqualFold(class.Name, t.subject) }))
-	series := map[string]*Series{"free": &heap.Free, "run": &heap.LongestFree}[t.subject]
+	classes := heap.Space(heap.Main(), heap.Len()-1).Streams[model.KindStream].Classes
+	kind := int32(slices.IndexFunc(classes, func(class model.TileClass) bool { return strings.EqualFold(class.Name, t.subject) }))
+	series := map[string]*model.Series{"free": &heap.Free, "run": &heap.LongestFree}[t.subject]
 	if kind < 0 && series == nil {
 		known := []string{"pause", "event", "run", "free"}
 		for _, class := range classes {
@@ -114,24 +115,9 @@ func (t Trigger) test(heap *HeapMap) (func(snapshot int) bool, error) {
 		}
 		return nil, fmt.Errorf("no trigger on %q: this trace has %s", t.subject, strings.Join(known, ", "))
 	}
-	var ofKind, all int
-	count := func(value int32, change int) {
-		if value == kind {
-			ofKind += change
-		}
-		if value != NoValue {
-			all += change
-		}
-	}
-	reader := readerOf(heap.spaces[heap.main].streams, KindStream)
-	reader.watch = func(old []int32, value int32) {
-		for _, was := range old {
-			count(was, -1)
-		}
-		count(value, len(old))
-	}
+	count := heap.KindCounter(kind)
 	return func(i int) bool {
-		reader.seek(i)
+		ofKind, all := count(i)
 		value := float64(ofKind)
 		if series != nil {
 			value = series.At(heap.Time(i))

@@ -1,0 +1,48 @@
+package model
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+func TestPairedSpansMatchAPlainScan(t *testing.T) {
+	random := rand.New(rand.NewPCG(2, 2))
+	var got, want []PendingSpan
+	var open []int // indexes of want, the latest first
+	var pairer Pairer
+	queue := SpanQueue{Emit: func(spans []PendingSpan) { got = append(got, spans...) }}
+	for now := range Time(10 * chunkSize) {
+		owner := random.Int32N(40)
+		if random.IntN(5) < 2 {
+			pairer.Start(now, owner, queue.Open(now, 0, owner))
+			open = slices.Insert(open, 0, len(want))
+			want = append(want, PendingSpan{Range{now, -1}, 0, owner})
+			continue
+		}
+		local := random.IntN(4) == 0
+		if start := pairer.Stop(now, owner, local); start != nil {
+			start.Span.To = now
+		}
+		at := slices.IndexFunc(open, func(i int) bool { return want[i].Owner == owner })
+		if at < 0 && !local && len(open) > 0 {
+			at = 0
+		}
+		if at >= 0 {
+			want[open[at]].To = now
+			open = slices.Delete(open, at, at+1)
+		}
+	}
+	if len(got) == 0 {
+		t.Error("got no spans before Flush, want all but the last few")
+	}
+	queue.Flush()
+	if len(got) != len(want) || pairer.Unclosed != len(open) {
+		t.Fatalf("got %d spans, %d open; want %d, %d", len(got), pairer.Unclosed, len(want), len(open))
+	}
+	for i := range want {
+		if got[i] != want[i] {
+			t.Fatalf("span %d: got %v, want %v", i, got[i], want[i])
+		}
+	}
+}
