@@ -39,7 +39,8 @@ func (c *Column[T]) Append(item T) {
 func (c *Column[T]) grow() {
 	if c.length >= chunkSize {
 		chunk := make([]T, chunkSize)
-		c.chunks, c.tail = append(c.chunks, chunk), chunk[:0]
+		c.chunks = append(c.chunks, chunk)
+		c.tail = chunk[:0]
 		return
 	}
 	// The first chunk doubles, so that thousands of short columns stay small. Snapshots keep the old table.

@@ -28,7 +28,8 @@ func (d *Digest) Len() int { return d.length }
 // Append takes note of the next sample.
 func (d *Digest) Append(t Time, value float64) {
 	d.open.Add(value)
-	if d.length++; d.length%digestGroup != 0 {
+	d.length++
+	if d.length%digestGroup != 0 {
 		return
 	}
 	if !d.open.Known {

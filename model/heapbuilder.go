@@ -53,7 +53,8 @@ func (w *SpaceWriter) Describe(description *HeapSpace) {
 		b.heap.main = w.index
 	}
 	for len(w.streams) < len(description.Streams) {
-		w.streams, w.summaries = append(w.streams, &logWriter{}), append(w.summaries, &logWriter{})
+		w.streams = append(w.streams, &logWriter{})
+		w.summaries = append(w.summaries, &logWriter{})
 	}
 	w.cut(description.Tiles)
 }
@@ -132,7 +133,8 @@ func (w *SpaceWriter) Note(text string) {
 
 func (b *HeapBuilder) queue(log *logWriter) {
 	if !log.queued {
-		log.queued, b.changed = true, append(b.changed, log)
+		b.changed = append(b.changed, log)
+		log.queued = true
 	}
 }
 
@@ -185,14 +187,16 @@ func (b *HeapBuilder) Capture() {
 		log.record(b.Captured())
 	}
 	runs := b.spaces[b.heap.main].free.runs()
-	b.changed, b.waiting = b.changed[:0], append(b.waiting, waitingSnapshot{runs.free, runs.longest, b.ended})
+	b.changed = b.changed[:0]
+	b.waiting = append(b.waiting, waitingSnapshot{runs.free, runs.longest, b.ended})
 }
 
 // Stamp places and names the oldest captured snapshot. One that is no later than the last is moved just past it.
 func (b *HeapBuilder) Stamp(t Time, event string) {
 	heap, snapshot := &b.heap, b.waiting[0]
 	b.waiting = slices.Delete(b.waiting, 0, 1)
-	if t = max(t, 0); heap.Len() > 0 {
+	t = max(t, 0)
+	if heap.Len() > 0 {
 		t = max(t, heap.times.Last()+1)
 	}
 	name, known := b.nameIDs[event]

@@ -26,7 +26,9 @@ func (r *freeRuns) join(next *freeRuns) {
 	if next.free < next.tiles {
 		r.trailing = 0
 	}
-	r.tiles, r.free, r.trailing = r.tiles+next.tiles, r.free+next.free, r.trailing+next.trailing
+	r.tiles += next.tiles
+	r.free += next.free
+	r.trailing += next.trailing
 }
 
 func runsOfWord(word uint64) freeRuns {

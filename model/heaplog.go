@@ -60,7 +60,8 @@ func (w *logWriter) mark(tile int) {
 
 func (w *logWriter) set(tile int, value int32) {
 	for added := len(w.values); added <= tile; added++ {
-		if w.values = append(w.values, NoValue); added/64 == len(w.dirty) {
+		w.values = append(w.values, NoValue)
+		if added/64 == len(w.dirty) {
 			w.dirty = append(w.dirty, 0)
 		}
 		w.mark(added) // a reader may still hold a value here from before the array shrank
@@ -70,14 +71,17 @@ func (w *logWriter) set(tile int, value int32) {
 }
 
 func (w *logWriter) record(snapshot int) {
-	if w.touched++; w.open.data == nil || w.touched > keyEvery*len(w.values)+256 {
+	w.touched++
+	if w.open.data == nil || w.touched > keyEvery*len(w.values)+256 {
 		if w.open.data != nil {
 			w.closed.Append(logStretch{w.open.first, slices.Clone(w.open.data)})
 		}
 		for tile := range w.values {
 			w.mark(tile)
 		}
-		w.open, w.snapshot, w.touched = logStretch{first: snapshot}, snapshot, 0
+		w.open = logStretch{first: snapshot}
+		w.snapshot = snapshot
+		w.touched = 0
 	}
 	data := binary.AppendUvarint(w.open.data, uint64(snapshot-w.snapshot))
 	data = binary.AppendUvarint(data, uint64(len(w.values)))
@@ -90,14 +94,19 @@ func (w *logWriter) record(snapshot int) {
 				break
 			}
 			if tile != end || w.values[tile] != w.values[first] {
-				data, written, first = appendRun(data, first-written, w.values[first:end]), end, tile
+				data = appendRun(data, first-written, w.values[first:end])
+				written = end
+				first = tile
 			}
 			end = tile + 1
 		}
 		w.dirty[word] = 0
 	}
 	data = appendRun(data, first-written, w.values[first:end])
-	w.open.data, w.snapshot, w.dirtyWords, w.queued = append(data, 0), snapshot, w.dirtyWords[:0], false
+	w.open.data = append(data, 0)
+	w.snapshot = snapshot
+	w.dirtyWords = w.dirtyWords[:0]
+	w.queued = false
 }
 
 func appendRun(data []byte, gap int, run []int32) []byte {
@@ -133,7 +142,9 @@ func (r *logReader) seek(snapshot int) []int32 {
 	if r.rest == nil || snapshot < r.snapshot || at+1 < stretches && r.log.stretch(at+1).first <= snapshot {
 		at = max(sort.Search(stretches, func(i int) bool { return r.log.stretch(i).first > snapshot })-1, 0)
 		stretch := r.log.stretch(at)
-		r.stretch, r.rest, r.snapshot = at, stretch.data, stretch.first
+		r.stretch = at
+		r.rest = stretch.data
+		r.snapshot = stretch.first
 		if snapshot < stretch.first {
 			r.resize(0)
 		}
@@ -181,7 +192,8 @@ func (r *logReader) apply() {
 		for shift := 0; ; shift += 7 {
 			b := data[at]
 			at++
-			if n |= int(b&0x7f) << (shift & 63); b < 0x80 {
+			n |= int(b&0x7f) << (shift & 63)
+			if b < 0x80 {
 				return n
 			}
 		}
@@ -190,7 +202,8 @@ func (r *logReader) apply() {
 	r.resize(number())
 	for end, head := 0, number(); head != 0; head = number() {
 		first := end + head/2 - 1
-		if end = first + 1; head%2 == 1 {
+		end = first + 1
+		if head%2 == 1 {
 			end = first + number()
 		}
 		run, value := r.values[first:end], unpackValue(uint32(number()))

@@ -32,7 +32,8 @@ func (m *HeapMap) Stats(r Range) *HeapStats {
 	all := HeapCount{Kinds: map[string]int{}}
 	for space := range m.spaces {
 		description := m.Space(space, j-1)
-		one, kinds := HeapCount{Name: description.Name, Kinds: map[string]int{}}, &description.Streams[KindStream]
+		one := HeapCount{Name: description.Name, Kinds: map[string]int{}}
+		kinds := &description.Streams[KindStream]
 		for kind, tiles := range kinds.Count(m.Values(space, KindStream, j-1)) {
 			if tiles > 0 {
 				for _, count := range []*HeapCount{&one, &all} {
@@ -156,7 +157,8 @@ func (m *HeapMap) TileHistory(ctx context.Context, space, tile int) (*Table, err
 				return nil, err
 			}
 			if value := TileValue(reader.seek(snapshot), tile); value != held {
-				held, rows = value, append(rows, snapshot)
+				held = value
+				rows = append(rows, snapshot)
 				lives[stream].Append(dated[int32]{snapshot, value})
 			}
 		}

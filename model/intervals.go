@@ -64,7 +64,8 @@ func (s *Intervals) Intern(kind Kind) KindID {
 			s.interned = map[Kind]KindID{}
 		}
 		id = KindID(len(s.Kinds))
-		s.Kinds, s.interned[kind] = append(s.Kinds, kind), id
+		s.Kinds = append(s.Kinds, kind)
+		s.interned[kind] = id
 	}
 	return id
 }
@@ -94,7 +95,8 @@ func (s *Intervals) Append(item Interval) {
 		s.failed.Append(item.From)
 	}
 	s.total += length
-	s.reach, s.blockEnd = max(s.reach, end), max(s.blockEnd, end)
+	s.reach = max(s.reach, end)
+	s.blockEnd = max(s.blockEnd, end)
 	if n%fanOut == fanOut-1 {
 		s.ends.Append(s.blockEnd)
 	}
@@ -214,7 +216,8 @@ func (s *Intervals) open(before int, t Time, yield func(int) bool) {
 	}
 	for ; i < before; i++ {
 		if s.overlaps && i%fanOut == 0 {
-			if i = fanOut * s.ends.Next(i/fanOut, before/fanOut, t+1); i >= before {
+			i = fanOut * s.ends.Next(i/fanOut, before/fanOut, t+1)
+			if i >= before {
 				return
 			}
 		}

@@ -138,7 +138,10 @@ func (c *laneCursor) advance(t Time) {
 		c.totals[c.spans[0]&stateMask] -= c.at - c.start
 	}
 	// The last span ends with its group whatever its stored length, which is why long spans need no special case.
-	spans, start, end, i := c.spans, c.start, c.groupEnd, 0
+	spans := c.spans
+	start := c.start
+	end := c.groupEnd
+	i := 0
 	for ; i < len(spans)-1; i++ {
 		length := Time(spans[i] >> lengthShift)
 		if start+length > t {
@@ -148,7 +151,10 @@ func (c *laneCursor) advance(t Time) {
 		c.totals[spans[i]&stateMask] += length
 		start += length
 	}
-	c.spans, c.start, c.end, c.at = spans[i:], start, end, t
+	c.spans = spans[i:]
+	c.start = start
+	c.end = end
+	c.at = t
 	c.totals[spans[i]&stateMask] += t - start
 }
 
@@ -178,11 +184,13 @@ func (l *Lane) Columns(edges []Time, shares []Shares) {
 			for ; i < len(shares) && edges[i+1] < c.end; i++ {
 				shares[i] = full
 			}
-			if c.advance(edges[i]); i == len(shares) {
+			c.advance(edges[i])
+			if i == len(shares) {
 				return
 			}
 		}
-		first, second, third, fourth := c.totals[1], c.totals[2], c.totals[3], c.totals[4]
+		first, second := c.totals[1], c.totals[2]
+		third, fourth := c.totals[3], c.totals[4]
 		ahead := &c
 		if edges[i+1] == edges[i] {
 			peek := c
@@ -216,7 +224,8 @@ func (l *Lane) Spans(from Time) iter.Seq[Span] {
 				if span.To <= from {
 					continue
 				}
-				span.State, span.Reason = State(packed&stateMask), uint8(packed>>reasonShift&MaxReason)
+				span.State = State(packed & stateMask)
+				span.Reason = uint8(packed >> reasonShift & MaxReason)
 				if tagged {
 					span.Tag = l.tags.At(tag - 1)
 				}

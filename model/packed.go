@@ -40,7 +40,8 @@ func (p *Packed) SetLast(value int64) { p.open[p.filled-1] = value }
 
 func (p *Packed) seal() {
 	block := packedBlock{base: p.open[0]}
-	if p.filled = 0; [PackedBlock - 1]int64(p.open[:]) != [PackedBlock - 1]int64(p.open[1:]) {
+	p.filled = 0
+	if [PackedBlock - 1]int64(p.open[:]) != [PackedBlock - 1]int64(p.open[1:]) {
 		block.pack(&p.open)
 	}
 	p.blocks.Append(block)
@@ -49,7 +50,9 @@ func (p *Packed) seal() {
 func (b *packedBlock) pack(values *[PackedBlock]int64) {
 	least, most, differing := b.base, b.base, int64(0)
 	for _, value := range values {
-		least, most, differing = min(least, value), max(most, value), differing|(value^b.base)
+		least = min(least, value)
+		most = max(most, value)
+		differing |= value ^ b.base
 	}
 	shift := uint(bits.TrailingZeros64(uint64(differing))) % 64
 	width := uint(bits.Len64(uint64(most-least) >> shift))
@@ -95,7 +98,11 @@ func (p *Packed) Unpack(i int, values *[PackedBlock]int64) {
 		return
 	}
 	b := p.block(i)
-	data, base, width, mask, shift := b.data, b.base, uint(b.width), uint64(1)<<b.width-1, b.shift
+	data := b.data
+	base := b.base
+	width := uint(b.width)
+	mask := uint64(1)<<b.width - 1
+	shift := b.shift
 	if width == 0 {
 		for k := range values {
 			values[k] = base

@@ -11,7 +11,9 @@ type SpanTotal struct {
 
 // Add takes in more spans.
 func (s *SpanTotal) Add(more SpanTotal) {
-	s.Count, s.Total, s.Max = s.Count+more.Count, min(s.Total+more.Total, Forever), max(s.Max, more.Max)
+	s.Count += more.Count
+	s.Total = min(s.Total+more.Total, Forever)
+	s.Max = max(s.Max, more.Max)
 }
 
 // SpanReader answers from the input what would otherwise need all of a trace's spans in memory.

@@ -47,7 +47,9 @@ type stopMerger struct {
 func (m *stopMerger) add(member stopMember) {
 	if m.longest.kind == nil || member.From >= m.open.To {
 		m.flush()
-		m.open, m.parts, m.longest = member.Range, StopParts{}, member
+		m.open = member.Range
+		m.parts = StopParts{}
+		m.longest = member
 	}
 	m.open.To = max(m.open.To, member.To)
 	if member.Length() > m.longest.Length() {

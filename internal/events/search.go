@@ -33,7 +33,8 @@ func (q Query) test(events *model.Events) func(*model.Event) bool {
 	contains := containing(q.Text)
 	allowed, named := make([]bool, len(events.Types)), make([]bool, len(events.Types))
 	for i, name := range events.Types {
-		allowed[i], named[i] = q.Type == "" || name == q.Type, contains([]byte(name))
+		allowed[i] = q.Type == "" || name == q.Type
+		named[i] = contains([]byte(name))
 	}
 	matches, onThread := events.Codec.Matcher(contains), q.threadTest(events)
 	return func(event *model.Event) bool {
@@ -48,10 +49,13 @@ func (q Query) threadTest(events *model.Events) func(thread int64) bool {
 	if wanted, err := strconv.ParseInt(q.Thread, 10, 64); err == nil {
 		return func(thread int64) bool { return thread == wanted }
 	}
-	contains, last, verdict := containing(q.Thread), int64(0), false
+	contains := containing(q.Thread)
+	last := int64(0)
+	verdict := false
 	return func(thread int64) bool {
 		if thread != last {
-			last, verdict = thread, thread != 0 && contains([]byte(events.ThreadName(thread)))
+			last = thread
+			verdict = thread != 0 && contains([]byte(events.ThreadName(thread)))
 		}
 		return verdict
 	}
@@ -65,7 +69,9 @@ func containing(text string) func([]byte) bool {
 	}
 	first, _ := utf8.DecodeRune(needle)
 	var opens [256]bool
-	opens[needle[0]], opens[strings.ToLower(string(first))[0]], opens[strings.ToUpper(string(first))[0]] = true, true, true
+	for _, form := range []string{text, strings.ToLower(string(first)), strings.ToUpper(string(first))} {
+		opens[form[0]] = true
+	}
 	return func(haystack []byte) bool {
 		for i := 0; i+len(needle) <= len(haystack); i++ {
 			if opens[haystack[i]] && bytes.EqualFold(haystack[i:i+len(needle)], needle) {
@@ -100,7 +106,8 @@ func (p *piece) search(events *model.Events, grain model.Time) (err error) {
 				continue
 			}
 			key := KeyOf(p.events[i])
-			if hit.count++; key.Compare(hit.first) < 0 {
+			hit.count++
+			if key.Compare(hit.first) < 0 {
 				hit.first = key
 			}
 			if key.Compare(hit.end) >= 0 {
@@ -135,7 +142,9 @@ func Search(ctx context.Context, trace *model.Trace, query Query, progress func(
 		slices.Sort(list.Places)
 		return list
 	}
-	total, done, due := len(todo), 0, time.Now().Add(firstProgress)
+	total := len(todo)
+	done := 0
+	due := time.Now().Add(firstProgress)
 	var pipeline decode.Pipeline[piece]
 	err := pipeline.Run(ctx, decode.Stages[piece]{
 		Next: func(p *piece) (bool, error) {
@@ -148,7 +157,8 @@ func Search(ctx context.Context, trace *model.Trace, query Query, progress func(
 		},
 		Work: func(p *piece) error { return p.search(events, grain) },
 		Apply: func(p *piece) error {
-			hits, done = append(hits, p.hits...), done+len(p.entries)
+			hits = append(hits, p.hits...)
+			done += len(p.entries)
 			for _, t := range p.places {
 				places[t/grain] = t
 			}

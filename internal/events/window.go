@@ -46,7 +46,8 @@ func (w *Window) Scroll(rows int) {
 
 // Seek goes to a place along the list, from 0 to 1.
 func (w *Window) Seek(fraction float64) {
-	if w.Top = At(model.Forever); fraction < 1 {
+	w.Top = At(model.Forever)
+	if fraction < 1 {
 		w.Top = w.List.Near(int64(fraction * float64(w.List.Len()-int64(w.Rows))))
 	}
 }
@@ -69,7 +70,8 @@ func (w *Window) Step(rows int) {
 	if row := w.CurrentRow(shown); row >= 0 {
 		target = w.moved(KeyOf(shown[row]), rows)
 	}
-	if w.Current = &target; target.Compare(w.Top) < 0 {
+	w.Current = &target
+	if target.Compare(w.Top) < 0 {
 		w.Top = target
 	} else if target.Compare(KeyOf(shown[len(shown)-1])) > 0 {
 		w.Top = w.moved(target, 1-w.Rows)

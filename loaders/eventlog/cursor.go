@@ -49,7 +49,8 @@ func (c *Cursor) Next() bool {
 		return c.halt()
 	}
 	prefix := (*[prefixSize]byte)(c.data[start:])
-	id, time := ID(binary.BigEndian.Uint16(prefix[:])), binary.BigEndian.Uint64(prefix[2:])
+	id := ID(binary.BigEndian.Uint16(prefix[:]))
+	time := binary.BigEndian.Uint64(prefix[2:])
 	size := c.header.sizes[uint8(id)]
 	c.ID, c.Time, c.payload = id, time, start+prefixSize
 	end := start + prefixSize + int(size)
@@ -68,7 +69,8 @@ func (c *Cursor) measure() bool {
 		return c.halt()
 	}
 	if size == Variable {
-		if c.payload += 2; c.payload > len(c.data) {
+		c.payload += 2
+		if c.payload > len(c.data) {
 			return c.halt()
 		}
 		size = int(binary.BigEndian.Uint16(c.data[c.payload-2:]))

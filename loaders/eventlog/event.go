@@ -100,7 +100,8 @@ func NewEvent(id ID, capability uint16, time uint64, values ...Value) (Event, er
 	event := Event{ID: id, Cap: capability, Time: time}
 	for i, value := range values {
 		var fits bool
-		if event.Payload, fits = appendValue(event.Payload, layout.Fields[i].Kind, value); !fits {
+		event.Payload, fits = appendValue(event.Payload, layout.Fields[i].Kind, value)
+		if !fits {
 			return Event{}, fmt.Errorf("field %s of %s cannot hold its value", layout.Fields[i].Name, layout.Name)
 		}
 	}
@@ -115,7 +116,8 @@ func appendValue(payload []byte, kind Kind, value Value) (_ []byte, fits bool) {
 		return append(append(payload, value.Text...), 0), !strings.Contains(value.Text, "\x00")
 	case Strings:
 		for _, text := range value.Strings {
-			if payload, fits = appendValue(payload, String, Value{Text: text}); !fits {
+			payload, fits = appendValue(payload, String, Value{Text: text})
+			if !fits {
 				return payload, false
 			}
 		}
@@ -149,7 +151,10 @@ func (e *Event) Renumber(change func(role Role, number uint64) uint64) bool {
 		width := int(field.Kind)
 		if end := field.offset + width; field.Kind <= U64 && field.offset >= 0 && end <= len(e.Payload) {
 			part = e.Payload[field.offset:end]
-		} else if part, _ = layout.Part(e.Payload, index); field.Kind == Stack && part != nil {
+		} else {
+			part, _ = layout.Part(e.Payload, index)
+		}
+		if field.Kind == Stack && part != nil {
 			part, width = part[1:], 4
 		}
 		for ; len(part) > 0; part = part[width:] {

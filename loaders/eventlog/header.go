@@ -125,8 +125,10 @@ func ParseHeader(data []byte) (*Header, int, error) {
 		p.expect(typeOpening)
 		t := EventType{ID: ID(p.number(2)), Size: uint16(p.number(2))}
 		description, extra := p.take(p.number(4)), p.take(p.number(4))
-		if p.expect(typeClosing); p.err == nil {
-			t.Description, t.Extra = string(description), append([]byte(nil), extra...)
+		p.expect(typeClosing)
+		if p.err == nil {
+			t.Description = string(description)
+			t.Extra = append([]byte(nil), extra...)
 			types = append(types, t)
 		}
 	}
@@ -156,12 +158,7 @@ func (p *headerParser) take(n uint32) (taken []byte) {
 	return taken
 }
 
-func (p *headerParser) number(size uint32) (n uint32) {
-	for _, b := range p.take(size) {
-		n = n<<8 | uint32(b)
-	}
-	return n
-}
+func (p *headerParser) number(size uint32) uint32 { return uint32(number(p.take(size))) }
 
 func (p *headerParser) expect(tag string) {
 	if n := min(len(tag), len(p.rest)); p.err == nil && string(p.rest[:n]) != tag[:n] {

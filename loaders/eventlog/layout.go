@@ -244,7 +244,10 @@ func (l *Layout) add(field Field) {
 }
 
 func parseField(spec string) Field {
-	kinds := [...]string{U8: "u8", U16: "u16", U32: "u32", U64: "u64", Text: "text", Binary: "binary", String: "z", Strings: "zs", Stack: "stack"}
+	kinds := [...]string{
+		U8: "u8", U16: "u16", U32: "u32", U64: "u64",
+		Text: "text", Binary: "binary", String: "z", Strings: "zs", Stack: "stack",
+	}
 	roles := [...]string{
 		RoleThread: "thread", RoleCap: "cap", RoleCapset: "capset", RoleTask: "task", RoleKernelThread: "kernel",
 		RoleCostCentre: "centre", RoleCounter: "counter", RoleString: "string", RoleTime: "time",

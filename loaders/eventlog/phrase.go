@@ -48,13 +48,15 @@ func parsePhrases(layout *Layout, text string) []phrase {
 			hole, after, _ := strings.Cut(after, "}")
 			if found {
 				name, styleName, _ := strings.Cut(hole, ":")
-				next.field, next.style = mustFind(names, name), style(mustFind(styles, styleName))
+				next.field = mustFind(names, name)
+				next.style = style(mustFind(styles, styleName))
 				if isOptional {
 					needs = next.field
 				}
 			}
 			next.needs = needs
-			phrases, rest = append(phrases, next), after
+			phrases = append(phrases, next)
+			rest = after
 		}
 	}
 	return phrases

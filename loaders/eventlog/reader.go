@@ -41,7 +41,8 @@ func (r *Reader) Next() bool {
 				r.report(rest)
 			}
 		}
-		if r.inBlock = r.nextBlock(); !r.inBlock {
+		r.inBlock = r.nextBlock()
+		if !r.inBlock {
 			return false
 		}
 	}
@@ -69,13 +70,15 @@ func (r *Reader) nextBlock() bool {
 		case found && block.Damage != 0:
 			r.report(block)
 		case found:
-			r.block, r.cursor = block, block.Header.Cursor(r.stream.from(block.Offset)[:block.Size])
+			r.block = block
+			r.cursor = block.Header.Cursor(r.stream.from(block.Offset)[:block.Size])
 			return true
 		case r.ended || r.splitter.Err() != nil:
 			r.err = r.splitter.Err()
 			return false
 		default:
-			if r.err = r.stream.extend(r.splitter.offset); errors.Is(r.err, io.EOF) {
+			r.err = r.stream.extend(r.splitter.offset)
+			if errors.Is(r.err, io.EOF) {
 				r.ended, r.err = true, nil
 			}
 			r.splitter.Grow(r.stream.start+int64(len(r.stream.data)), r.ended)

@@ -119,7 +119,8 @@ func (s *Splitter) here(damage Stop) Block {
 // cut gives up the rest of the input.
 func (s *Splitter) cut() Block {
 	block := s.here(Cut)
-	if block.Size = s.size - s.offset; block.Size == 0 {
+	block.Size = s.size - s.offset
+	if block.Size == 0 {
 		block.Damage = Unfinished
 	}
 	s.offset, s.inSegment = s.size, false
@@ -164,7 +165,9 @@ func (s *Splitter) openSegment(header *Header, n int) (early Block) {
 		m, _ := markerAt(data)
 		early = s.here(0)
 		early.Offset, early.Size = s.offset+markerSize, int64(size-markerSize)
-		early.Opened, early.Flushed, early.Marked = m.opened, m.flushed, true
+		early.Opened = m.opened
+		early.Flushed = m.flushed
+		early.Marked = true
 	}
 	s.offset += int64(n)
 	return early
@@ -184,7 +187,8 @@ func (s *Splitter) readEvents() Block {
 		}
 		return s.walk()
 	}
-	if length += prefixSize; s.offset+int64(length) > s.size {
+	length += prefixSize
+	if s.offset+int64(length) > s.size {
 		return s.walk()
 	}
 	end := s.offset + max(m.size, int64(length))
@@ -193,8 +197,12 @@ func (s *Splitter) readEvents() Block {
 	}
 	s.offset += int64(length)
 	s.open, s.openEnd = s.here(0), end
-	s.open.Cap, s.open.Opened, s.open.Flushed, s.open.Marked = m.cap, m.opened, m.flushed, true
-	if s.deadline = s.open.Deadline(); end > s.offset && (m.size > MaxBlockSize || !s.boundaryAt(end)) {
+	s.open.Cap = m.cap
+	s.open.Opened = m.opened
+	s.open.Flushed = m.flushed
+	s.open.Marked = true
+	s.deadline = s.open.Deadline()
+	if end > s.offset && (m.size > MaxBlockSize || !s.boundaryAt(end)) {
 		return s.walk()
 	}
 	s.deadline = math.MaxUint64
@@ -235,7 +243,8 @@ func (s *Splitter) walk() Block {
 		}
 		// Once bytes are missing, others can look like events for a while. Their times give them away.
 		if cursor.Time > deadline {
-			if _, misread = cursor.LateRun(deadline); misread {
+			_, misread = cursor.LateRun(deadline)
+			if misread {
 				break
 			}
 			deadline = math.MaxUint64
@@ -293,7 +302,8 @@ func entry(data []byte) int {
 	header := bytes.Index(data, []byte(headerOpening))
 	for at := 0; ; at++ {
 		skip := bytes.Index(data[at:], []byte{0, byte(BlockMarker)})
-		if at += skip; skip < 0 || header >= 0 && at > header {
+		at += skip
+		if skip < 0 || header >= 0 && at > header {
 			return header
 		}
 		if m, ok := markerAt(data[at:]); ok && m.plausible() && m.size <= MaxBlockSize {

@@ -110,8 +110,10 @@ func (w *Writer) Write(e Event) (err error) {
 			w.open.Opened, w.noted.Marked = w.noted.Opened, false
 		}
 	}
-	if w.events, err = w.header.AppendEvent(w.events, e); err == nil {
-		w.open.Opened, w.open.Flushed = min(w.open.Opened, e.Time), max(w.open.Flushed, e.Time)
+	w.events, err = w.header.AppendEvent(w.events, e)
+	if err == nil {
+		w.open.Opened = min(w.open.Opened, e.Time)
+		w.open.Flushed = max(w.open.Flushed, e.Time)
 	}
 	return err
 }
@@ -151,7 +153,8 @@ func (w *Writer) Close() error {
 
 func (w *Writer) endBlock() error {
 	events := w.events
-	if w.events = w.events[:0]; len(events) == 0 {
+	w.events = w.events[:0]
+	if len(events) == 0 {
 		return nil
 	}
 	return w.put(w.open, events)

@@ -16,8 +16,8 @@ import (
 	"fermata/model"
 )
 
-// patience is how long a server has to take a request, and to answer the request to shut down.
-const patience = 3 * time.Second
+// replyTimeout is how long a server has to take a request, and to answer the request to shut down.
+const replyTimeout = 3 * time.Second
 
 var errLeft = errors.New("the GCSpy server is no longer connected")
 
@@ -51,7 +51,8 @@ func Attach(conn net.Conn) (*Client, error) {
 		defer close(c.drained)
 		input := bufio.NewReader(conn)
 		answered, err := c.receive(input, forward)
-		if forward.CloseWithError(err); !answered {
+		forward.CloseWithError(err)
+		if !answered {
 			_, _ = io.Copy(io.Discard, input) // until Close gives up, so that the server can always write
 		}
 	}()
@@ -64,7 +65,8 @@ func (c *Client) receive(input io.Reader, forward io.Writer) (answered bool, err
 	for count := 0; !answered; count++ {
 		frame.Reset()
 		length := 0
-		if _, err = io.CopyN(&frame, input, lengthSize); err == nil {
+		_, err = io.CopyN(&frame, input, lengthSize)
+		if err == nil {
 			length, err = messageLength(frame.Bytes())
 		}
 		if count == 0 && frame.Len() == lengthSize && (err != nil || length < len(greeting)) {
@@ -146,7 +148,7 @@ func (c *Client) shutDown() error {
 		_ = c.Resume()
 	}
 	_ = c.write(request(requestShutdown), true)
-	_ = c.conn.SetReadDeadline(time.Now().Add(patience))
+	_ = c.conn.SetReadDeadline(time.Now().Add(replyTimeout))
 	<-c.drained
 	return c.conn.Close()
 }
@@ -162,9 +164,10 @@ func (c *Client) write(payload []byte, last bool) error {
 	if c.left {
 		return errLeft
 	}
-	_ = c.conn.SetWriteDeadline(time.Now().Add(patience)) // a broken connection fails the write too
+	_ = c.conn.SetWriteDeadline(time.Now().Add(replyTimeout)) // a broken connection fails the write too
 	n, err := c.conn.Write(append(binary.BigEndian.AppendUint32(nil, uint32(len(payload))), payload...))
-	if c.left = last || err != nil && n > 0; err != nil {
+	c.left = last || err != nil && n > 0
+	if err != nil {
 		return fmt.Errorf("%w: %w", errLeft, err)
 	}
 	return nil
@@ -189,7 +192,8 @@ func (c *Client) Step() error {
 // Resume implements model.Remote.
 func (c *Client) Resume() error {
 	c.mutex.Lock()
-	c.paused, c.stopping = false, slices.ContainsFunc(c.filters, func(f model.EventFilter) bool { return f.Pause })
+	c.paused = false
+	c.stopping = slices.ContainsFunc(c.filters, func(f model.EventFilter) bool { return f.Pause })
 	c.mutex.Unlock()
 	return c.write(request(resume), false)
 }

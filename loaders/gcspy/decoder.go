@@ -26,9 +26,9 @@ func Format() decode.Format {
 
 // container is the framing around a run's messages.
 type container interface {
-	// next takes one frame or block and returns its size, or 0 if data does not hold a whole one. It complains of
+	// next takes one frame or block and returns its size, or 0 if data does not hold a whole one. It reports
 	// damage that it can step over, and returns what it cannot.
-	next(data []byte, last bool, complain func(error)) (int, error)
+	next(data []byte, last bool, report func(error)) (int, error)
 	// unfinished reports whether it holds the start of a message.
 	unfinished() bool
 }
@@ -64,16 +64,18 @@ func (d *decoder) Advance(ctx context.Context, size int64, last bool) error {
 
 func (d *decoder) take(last bool) {
 	if d.container == nil && len(d.pending) > 0 {
-		if d.container = (&wire{run: &d.run}); d.pending[0] == javaMagic[0] {
+		d.container = &wire{run: &d.run}
+		if d.pending[0] == javaMagic[0] {
 			d.container = &file{run: &d.run}
 		}
 	}
-	complain := func(err error) { d.notices.Add(model.NoticeAt(d.offset, err.Error())) }
+	report := func(err error) { d.notices.Add(model.NoticeAt(d.offset, err.Error())) }
 	rest := d.pending
 	for len(rest) > 0 && d.stopped == nil {
 		var n int
-		if n, d.stopped = d.container.next(rest, last, complain); d.stopped != nil {
-			complain(fmt.Errorf("%w; nothing after this is read", d.stopped))
+		n, d.stopped = d.container.next(rest, last, report)
+		if d.stopped != nil {
+			report(fmt.Errorf("%w; nothing after this is read", d.stopped))
 		} else if n == 0 {
 			break
 		}

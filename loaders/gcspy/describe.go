@@ -87,7 +87,8 @@ func parseSpace(f *fields) (*description, error) {
 	for i, id := range maxima {
 		heap.Streams[1+i].Whole = d.streams[id].index
 	}
-	heap.Default, heap.TileName = min(1, len(maxima)), parseNames(f, heap.Tiles)
+	heap.Default = min(1, len(maxima))
+	heap.TileName = parseNames(f, heap.Tiles)
 	if f.Short || heap.Tiles < 0 || count < 0 {
 		return nil, errors.New("a space's description is damaged")
 	}
@@ -97,11 +98,15 @@ func parseSpace(f *fields) (*description, error) {
 // parseStream adds a stream, and returns the id of the stream that holds its maxima, if it has one.
 func (d *description) parseStream(f *fields) (maxima int) {
 	const none = -1000
-	id, dataType, index := f.Int8(), f.Int8(), len(d.heap.Streams)
+	id := f.Int8()
+	dataType := f.Int8()
+	index := len(d.heap.Streams)
 	stream := model.HeapStream{Name: f.name(), Min: int32(f.Int32()), Max: int32(f.Int32()), Zero: int32(f.Int32())}
 	f.Int32() // the server's own default
 	f.text()  // repeats the name
-	stream.Tone, stream.Unit, stream.Suffix = model.Category(index-1), model.UnitCount, strings.TrimSpace(f.name())
+	stream.Tone = model.Category(index - 1)
+	stream.Unit = model.UnitCount
+	stream.Suffix = strings.TrimSpace(f.name())
 	if strings.EqualFold(strings.TrimRight(stream.Suffix, "."), "bytes") {
 		stream.Unit, stream.Suffix = model.UnitBytes, ""
 	}
@@ -113,14 +118,16 @@ func (d *description) parseStream(f *fields) (maxima int) {
 			stream.Classes = append(stream.Classes, model.TileClass{Name: name, Tone: model.Category(i)})
 		}
 	}
-	stream.Capped, stream.Percent = style == plusStyle, style == percentStyle || style == variablePercentStyle
+	stream.Capped = style == plusStyle
+	stream.Percent = style == percentStyle || style == variablePercentStyle
 	if style == variableMaxStyle {
 		stream.Max = stream.Min
 	}
 	if f.Require(dataType >= 0 && dataType <= 2) {
 		d.streams[id] = streamSlot{index, 1 << dataType}
 	}
-	if d.heap.Streams = append(d.heap.Streams, stream); style != variablePercentStyle {
+	d.heap.Streams = append(d.heap.Streams, stream)
+	if style != variablePercentStyle {
 		return none
 	}
 	return maxima
@@ -134,7 +141,8 @@ func parseNames(f *fields, tiles int) func(int) string {
 		if f.Rest[end] != 0 {
 			continue
 		}
-		if tile++; tile%stride == 0 {
+		tile++
+		if tile%stride == 0 {
 			starts = append(starts, end+1)
 		}
 	}

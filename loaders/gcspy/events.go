@@ -30,7 +30,8 @@ func (l *eventLog) add(t model.Time, id byte, elapsed, compensation model.Time) 
 	l.entries = append(binary.BigEndian.AppendUint64(l.entries, uint64(t)), id)
 	l.entries = binary.BigEndian.AppendUint32(l.entries, uint32(elapsed/model.Millisecond))
 	l.entries = binary.BigEndian.AppendUint32(l.entries, uint32(compensation/model.Millisecond))
-	if l.types = max(l.types, int(id)+1); l.count()%entriesPerPage == 0 {
+	l.types = max(l.types, int(id)+1)
+	if l.count()%entriesPerPage == 0 {
 		l.pages = append(l.pages, l.openPage())
 	}
 }
@@ -65,7 +66,8 @@ type eventCodec struct{}
 func (eventCodec) Decode(events []model.Event, page model.Page, data []byte) []model.Event {
 	for at := 0; at+entrySize <= len(data); at += entrySize {
 		entry := data[at : at+entrySize]
-		events = append(events, model.Event{Time: entryTime(entry), Offset: page.Offset + int64(at), Type: int32(entry[8]), Data: entry[9:]})
+		offset := page.Offset + int64(at)
+		events = append(events, model.Event{Time: entryTime(entry), Offset: offset, Type: int32(entry[8]), Data: entry[9:]})
 	}
 	return events
 }

@@ -37,7 +37,8 @@ func isFile(sample []byte) bool {
 	f := file{run: &run{}}
 	for f.run.server == nil {
 		n, err := f.next(sample, true, func(error) {})
-		if sample = sample[n:]; err != nil || n == 0 {
+		sample = sample[n:]
+		if err != nil || n == 0 {
 			break
 		}
 	}
@@ -54,7 +55,7 @@ type file struct {
 func (f *file) unfinished() bool { return len(f.joined) > 0 }
 
 // next takes one block. The last may be cut, and still ends records.
-func (f *file) next(data []byte, last bool, complain func(error)) (int, error) {
+func (f *file) next(data []byte, last bool, report func(error)) (int, error) {
 	block := fieldsOf(data)
 	if !f.started {
 		f.started = len(data) >= len(javaMagic)
@@ -80,13 +81,13 @@ func (f *file) next(data []byte, last bool, complain func(error)) (int, error) {
 		return 0, nil
 	}
 	f.joined = append(f.joined, block.Take(min(length, len(block.Rest)))...)
-	if err := f.records(complain); err != nil || cut {
+	if err := f.records(report); err != nil || cut {
 		return 0, err
 	}
 	return len(data) - len(block.Rest), nil
 }
 
-func (f *file) records(complain func(error)) error {
+func (f *file) records(report func(error)) error {
 	rest := f.joined
 	for len(rest) > 0 {
 		record := recordFields{fields: *fieldsOf(rest)}
@@ -97,8 +98,9 @@ func (f *file) records(complain func(error)) error {
 		if record.Short {
 			break
 		}
-		if rest = record.Rest; damage != nil {
-			complain(damage)
+		rest = record.Rest
+		if damage != nil {
+			report(damage)
 		}
 	}
 	if len(rest) < len(f.joined) {

@@ -104,7 +104,8 @@ func (r *run) redefine(f *fields) error {
 	had := s.heap.Tiles
 	added := max(d.heap.Tiles-had, 0)
 	if r.unfilled+added > maxUnfilledTiles {
-		return fmt.Errorf("spaces have grown by over %s tiles for which no values came; a redefinition is skipped", model.Count(maxUnfilledTiles))
+		return fmt.Errorf("spaces have grown by over %s tiles for which no values came; a redefinition is skipped",
+			model.Count(maxUnfilledTiles))
 	}
 	s.setControl(nil)
 	for stream := model.KindStream + 1; stream < len(s.heap.Streams); stream++ {
@@ -173,8 +174,10 @@ func (r *run) setSummary(s *space, stream int, data array) {
 }
 
 func (r *run) setTotal(t *total, value float64) {
-	if t.value = value; !t.due {
-		t.due, r.due = true, append(r.due, t)
+	t.value = value
+	if !t.due {
+		r.due = append(r.due, t)
+		t.due = true
 	}
 }
 
@@ -194,7 +197,8 @@ func (s *space) setControl(control []byte) {
 		if linked {
 			marks = model.TileJoined
 		}
-		if linked = flags&controlLink != 0; flags&controlSeparator != 0 {
+		linked = flags&controlLink != 0
+		if flags&controlSeparator != 0 {
 			marks |= model.TileSeparated
 		}
 		s.writer.Set(model.KindStream, tile, kind)
@@ -205,13 +209,16 @@ func (s *space) setControl(control []byte) {
 
 // event reads the message that commits a snapshot. The axis is the program's own time, without GCSpy's gathering.
 func (r *run) event(f *fields) error {
-	id, elapsed, compensation := f.Int8(), model.Time(f.Int32())*model.Millisecond, model.Time(f.Int32())*model.Millisecond
+	id := f.Int8()
+	elapsed := model.Time(f.Int32()) * model.Millisecond
+	compensation := model.Time(f.Int32()) * model.Millisecond
 	if f.Short {
 		return errDamaged
 	}
 	own := max(elapsed-max(compensation, 0), 0)
 	from := r.now
-	r.now, r.gathering = min(r.now+own, model.Forever/2), min(r.gathering+max(elapsed, 0)-own, model.Forever)
+	r.now = min(r.now+own, model.Forever/2)
+	r.gathering = min(r.gathering+max(elapsed, 0)-own, model.Forever)
 	if r.previous != "" {
 		kind := r.between.Intern(model.Kind{Name: r.previous, Tone: model.Category(r.log.lastType())})
 		r.between.Append(model.Interval{Range: model.Range{From: from, To: r.now}, Kind: kind})

@@ -22,14 +22,16 @@ func (r *run) trace() *model.Trace {
 		return trace
 	}
 	trace.Runs = []model.Run{{Range: trace.Extent()}}
-	trace.HeapMap, trace.Events, trace.Tracks = r.heap.Snapshot(), r.log.events(r.server), r.charts()
+	trace.HeapMap = r.heap.Snapshot()
+	trace.Events = r.log.events(r.server)
+	trace.Tracks = r.charts()
 	if r.between.Len() > 0 {
-		trace.Spans, trace.MayBePause = model.Ready(new(r.between)), decode.SpeaksOfCollection
+		trace.Spans = model.Ready(new(r.between))
+		trace.MayBePause = decode.SpeaksOfCollection
 	}
 	sections := r.sections()
-	trace.Sheets = []model.Sheet{{ID: "server", Tab: "Server", Title: "Server", About: true, Facts: func(context.Context, model.Range) ([]model.Section, error) {
-		return sections, nil
-	}}}
+	facts := func(context.Context, model.Range) ([]model.Section, error) { return sections, nil }
+	trace.Sheets = []model.Sheet{{ID: "server", Tab: "Server", Title: "Server", About: true, Facts: facts}}
 	return trace
 }
 
@@ -44,7 +46,8 @@ func (r *run) charts() []model.Track {
 			}
 			at := slices.IndexFunc(tracks, func(track model.Track) bool { return track.Title == stream.Name })
 			if at < 0 {
-				if at = len(tracks); at == maxCharts {
+				at = len(tracks)
+				if at == maxCharts {
 					continue
 				}
 				tracks = append(tracks, model.Track{

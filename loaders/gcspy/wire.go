@@ -64,7 +64,7 @@ type wire struct {
 
 func (w *wire) unfinished() bool { return false }
 
-func (w *wire) next(data []byte, _ bool, complain func(error)) (int, error) {
+func (w *wire) next(data []byte, _ bool, report func(error)) (int, error) {
 	if w.closed {
 		return 0, errors.New("there is more after the server's shutdown")
 	}
@@ -79,12 +79,13 @@ func (w *wire) next(data []byte, _ bool, complain func(error)) (int, error) {
 	case length == 0:
 		err = errors.New("a frame is empty")
 	case !w.greeted:
-		w.greeted, w.run.name = true, fieldsOf(bytes.TrimPrefix(frame, []byte(greeting))).text()
+		w.greeted = true
+		w.run.name = fieldsOf(bytes.TrimPrefix(frame, []byte(greeting))).text()
 	case !w.run.described():
 		err = w.run.describe(frame)
 	default:
 		if err := w.commands(frame); err != nil {
-			complain(err)
+			report(err)
 		}
 	}
 	return lengthSize + length, err

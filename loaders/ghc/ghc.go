@@ -94,7 +94,7 @@ func (d *decoder) Advance(ctx context.Context, size int64, last bool) error {
 	d.size = size
 	d.splitter.Grow(size, last)
 	err := d.pipeline.Run(ctx, decode.Stages[piece]{
-		Next:  func(p *piece) (bool, error) { return p.gather(d.splitter), nil },
+		Next:  func(p *piece) (bool, error) { return p.Fill(d.splitter), nil },
 		Work:  func(p *piece) error { return p.decode(d.input) },
 		Apply: d.apply,
 	})
@@ -151,7 +151,7 @@ func (d *decoder) applyPart(p *piece, part *part, excerpts []byte) error {
 	for i := range pages {
 		d.addPage(s, &pages[i], excerpts)
 		for _, step := range p.steps[pages[i].firstStep:pages[i].endStep] {
-			switch t, payload := step.time+r.start, p.data[step.at:][:step.size]; step.id {
+			switch t, payload := step.time+r.start, p.Data[step.at:][:step.size]; step.id {
 			case eventlog.RunThread:
 				s.runThread(t, threadOf(payload))
 			case eventlog.StopThread:

@@ -44,7 +44,8 @@ var classes = func() (table [256]class) {
 		eventlog.Version, eventlog.ProgramInvocation, eventlog.EdenStartReceive, eventlog.EdenEndReceive,
 		eventlog.ConcMarkBegin, eventlog.ConcMarkEnd, eventlog.ConcSyncBegin, eventlog.ConcSyncEnd, eventlog.ConcSweepBegin,
 		eventlog.ConcSweepEnd, eventlog.NonmovingHeapCensus, eventlog.LogMsg, eventlog.HeapProfSampleBegin)
-	add(classLane, eventlog.RunThread, eventlog.StopThread, eventlog.RequestSeqGC, eventlog.RequestParGC, eventlog.GCStart, eventlog.EdenStartReceive)
+	add(classLane, eventlog.RunThread, eventlog.StopThread, eventlog.RequestSeqGC, eventlog.RequestParGC,
+		eventlog.GCStart, eventlog.EdenStartReceive)
 	add(classThread, eventlog.CreateThread, eventlog.RunThread, eventlog.StopThread, eventlog.ThreadRunnable, eventlog.ThreadWakeup)
 	add(classMessage|classSpan, eventlog.UserMsg, eventlog.UserBinaryMsg)
 	add(classSpark, eventlog.SparkRun, eventlog.SparkSteal, eventlog.RunSpark, eventlog.StealSpark)
@@ -105,10 +106,12 @@ func (x *index) widen(streams []*stream, r model.Range, before, after int) model
 	wide := model.Everything()
 	for _, s := range streams {
 		i, j := x.pagesIn(s, r)
-		if i -= max(before/len(streams), 1); i > 0 {
+		i -= max(before/len(streams), 1)
+		if i > 0 {
 			wide.From = max(wide.From, x.infos.At(int(s.pages.At(i))).start)
 		}
-		if j += max(after/len(streams), 1); j < s.pages.Len() {
+		j += max(after/len(streams), 1)
+		if j < s.pages.Len() {
 			wide.To = min(wide.To, x.infos.At(int(s.pages.At(j))).start)
 		}
 	}

@@ -10,8 +10,6 @@ import (
 )
 
 const (
-	pieceSize  = 1 << 20
-	pieceParts = 4096
 	pageEvents = 1024
 	pageSize   = 64 << 10
 	// latest leaves room on the axis for a run to follow others.
@@ -20,8 +18,8 @@ const (
 
 // piece is a worker's job, which is some neighbouring blocks, and its results.
 type piece struct {
-	parts    []part
-	data     []byte
+	eventlog.Batch
+	parts    []part // one for each block
 	pages    []draftPage
 	steps    []step
 	excerpts []byte
@@ -56,38 +54,20 @@ type step struct {
 	id   eventlog.ID
 }
 
-// gather takes the next blocks, and reports whether there were any.
-func (p *piece) gather(splitter *eventlog.Splitter) bool {
+func (p *piece) decode(input io.ReaderAt) error {
 	p.parts = p.parts[:0]
-	for len(p.parts) < pieceParts {
-		block, ok := splitter.Next()
-		if !ok {
-			break
-		}
-		p.parts = append(p.parts, part{Block: block})
-		if block.Damage != 0 || block.Offset+block.Size-p.parts[0].Offset >= pieceSize {
-			break
-		}
-	}
-	return len(p.parts) > 0
-}
-
-func (p *piece) decode(input io.ReaderAt) (err error) {
-	p.pages, p.steps, p.excerpts, p.oddTypes = p.pages[:0], p.steps[:0], p.excerpts[:0], p.oddTypes[:0]
+	p.pages = p.pages[:0]
+	p.steps = p.steps[:0]
+	p.excerpts, p.oddTypes = p.excerpts[:0], p.oddTypes[:0]
 	clear(p.counts[:])
-	whole := eventlog.Block{Offset: p.parts[0].Offset}
-	for _, part := range p.parts {
-		if part.Damage == 0 {
-			whole.Size = part.Offset + part.Size - whole.Offset
-		}
-	}
-	p.reserve(int(whole.Size))
-	if p.data, err = whole.Read(input, p.data); err != nil {
+	p.reserve(p.Size())
+	if err := p.Read(input); err != nil {
 		return err
 	}
-	for i := range p.parts {
-		if part := &p.parts[i]; part.Damage == 0 {
-			p.decodePart(part, int(part.Offset-whole.Offset))
+	for i, block := range p.Blocks {
+		p.parts = append(p.parts, part{Block: block})
+		if block.Damage == 0 {
+			p.decodePart(&p.parts[i])
 		}
 	}
 	return nil
@@ -96,15 +76,16 @@ func (p *piece) decode(input io.ReaderAt) (err error) {
 // reserve takes at once all that a large log will need, since buffers that grow by steps leave as much again behind.
 func (p *piece) reserve(size int) {
 	const runtimeBlock, usualStep = 2 << 20, 14 // bytes of the log
-	if size >= pieceSize {
-		size = max(size, pieceSize+runtimeBlock)
+	if size >= eventlog.BatchSize {
+		size = max(size, eventlog.BatchSize+runtimeBlock)
 	}
-	p.data, p.steps = slices.Grow(p.data[:0], size), slices.Grow(p.steps, size/usualStep)
+	p.Data = slices.Grow(p.Data[:0], size)
+	p.steps = slices.Grow(p.steps, size/usualStep)
 }
 
-func (p *piece) decodePart(part *part, base int) {
+func (p *piece) decodePart(part *part) {
 	limit := min(part.Deadline(), latest)
-	cursor := part.Header.Cursor(p.data[base:][:part.Size])
+	cursor, base := p.Cursor(&part.Block), p.Start(&part.Block)
 	part.firstPage = len(p.pages)
 	for p.decodePage(part, &cursor, base, limit) {
 	}
@@ -138,11 +119,13 @@ func (p *piece) decodePage(part *part, c *eventlog.Cursor, base int, limit uint6
 	earliest, last := uint64(math.MaxUint64), uint64(0)
 	steps := p.steps
 	for count < pageEvents && end-start < pageSize {
-		if more = c.Next(); !more || c.ID == eventlog.BlockMarker {
+		more = c.Next()
+		if !more || c.ID == eventlog.BlockMarker {
 			break
 		}
 		if c.Time > limit && part.isAbsurd(c) {
-			if part.absurd++; part.absurd == 1 {
+			part.absurd++
+			if part.absurd == 1 {
 				part.absurdOffset = part.Offset + int64(c.Offset())
 			}
 			break
@@ -159,7 +142,10 @@ func (p *piece) decodePage(part *part, c *eventlog.Cursor, base int, limit uint6
 			var s *step
 			steps, s = extend(steps)
 			size := len(c.Payload())
-			s.time, s.at, s.size, s.id = model.Time(c.Time), uint32(base+end-size), uint16(size), c.ID
+			s.time = model.Time(c.Time)
+			s.at = uint32(base + end - size)
+			s.size = uint16(size)
+			s.id = c.ID
 		}
 		if class&classExcerpted != 0 && len(p.excerpts)-page.excerptStart <= largestExcerpt {
 			class = p.excerpt(c, class)
@@ -176,7 +162,7 @@ func (p *piece) decodePage(part *part, c *eventlog.Cursor, base int, limit uint6
 	page.endStep, page.excerptEnd = len(steps), len(p.excerpts)
 	page.Page = model.Page{
 		Offset: part.Offset + int64(start), Size: int32(end - start), Count: int32(count),
-		Earliest: model.Time(earliest), Last: model.Time(last), Checksum: model.Checksum(p.data[base+start : base+end]),
+		Earliest: model.Time(earliest), Last: model.Time(last), Checksum: model.Checksum(p.Data[base+start : base+end]),
 	}
 	p.pages = append(p.pages, page)
 	return more

@@ -69,7 +69,8 @@ func (s *snapshot) replay(ctx context.Context, streams []*stream, r model.Range,
 				return false, nil
 			}
 			slice.Range = model.Range{From: starts[0], To: r.To}
-			if starts = starts[min(stride, len(starts)):]; len(starts) > 0 {
+			starts = starts[min(stride, len(starts)):]
+			if len(starts) > 0 {
 				slice.To = starts[0]
 			}
 			return true, nil
@@ -88,7 +89,9 @@ func (s *snapshot) replay(ctx context.Context, streams []*stream, r model.Range,
 }
 
 func (s *snapshot) fill(slice *timeSlice, streams []*stream, wanted class) error {
-	slice.data, slice.events, slice.order = slice.data[:0], slice.events[:0], slice.order[:0]
+	slice.data = slice.data[:0]
+	slice.events = slice.events[:0]
+	slice.order = slice.order[:0]
 	slice.starts, slice.lengths = slice.starts[:0], slice.lengths[:0]
 	if slice.Length() == 0 {
 		return nil
@@ -101,9 +104,12 @@ func (s *snapshot) fill(slice *timeSlice, streams []*stream, wanted class) error
 				return err
 			}
 		}
-		slice.starts, slice.lengths = append(slice.starts, start), append(slice.lengths, len(slice.events)-start)
+		slice.starts = append(slice.starts, start)
+		slice.lengths = append(slice.lengths, len(slice.events)-start)
 	}
-	events, starts, order := slice.events, slice.starts, slices.Grow(slice.order, len(slice.events))
+	events := slice.events
+	starts := slice.starts
+	order := slices.Grow(slice.order, len(slice.events))
 	for list, at := range model.InOrder(slice.lengths, func(list, at int) model.Time { return events[starts[list]+at].time }) {
 		order = append(order, int32(starts[list]+at))
 	}
@@ -116,12 +122,14 @@ func (s *snapshot) reserve(slice *timeSlice, streams []*stream, wanted class) {
 	var size, count int
 	for _, st := range streams {
 		for _, number := range st.pages.Between(s.pagesIn(st, slice.Range)) {
-			if info, page := s.infos.At(int(number)), s.pages.At(int(number)); info.classes&wanted != 0 && s.excerptFor(info, wanted) == nil {
+			info, page := s.infos.At(int(number)), s.pages.At(int(number))
+			if info.classes&wanted != 0 && s.excerptFor(info, wanted) == nil {
 				size, count = size+int(page.Size), count+int(page.Count)
 			}
 		}
 	}
-	slice.data, slice.events = slices.Grow(slice.data, size), slices.Grow(slice.events, count)
+	slice.data = slices.Grow(slice.data, size)
+	slice.events = slices.Grow(slice.events, count)
 }
 
 // excerptFor returns what can stand in for a page, or nil.
@@ -154,14 +162,20 @@ func (s *snapshot) pick(slice *timeSlice, number int, wanted class) error {
 		if int(c.ID) >= len(classes) || classes[c.ID]&wanted == 0 {
 			continue
 		}
-		if t = max(t, model.Time(c.Time)+segment.shift); t >= slice.To {
+		t = max(t, model.Time(c.Time)+segment.shift)
+		if t >= slice.To {
 			break
 		}
 		payload := c.Payload()
 		var e *event
 		events, e = extend(events)
-		e.time, e.stream, e.running, e.id, e.status = t, page.Stream, running, uint8(c.ID), 0
-		e.at, e.size = uint32(base+c.End()-len(payload)), uint16(min(len(payload), math.MaxUint16))
+		e.time = t
+		e.stream = page.Stream
+		e.running = running
+		e.id = uint8(c.ID)
+		e.status = 0
+		e.at = uint32(base + c.End() - len(payload))
+		e.size = uint16(min(len(payload), math.MaxUint16))
 		switch c.ID {
 		case eventlog.RunThread:
 			running = threadOf(payload)

@@ -21,7 +21,8 @@ type spanEdge struct {
 // parseSpanEdge understands the conventions of ghc-events-analyze and of opentelemetry-haskell.
 func parseSpanEdge(id eventlog.ID, payload []byte) (edge spanEdge, isSpan bool) {
 	opens := func(prefix string) (found bool) {
-		if found = len(payload) >= len(prefix) && string(payload[:len(prefix)]) == prefix; found {
+		found = len(payload) >= len(prefix) && string(payload[:len(prefix)]) == prefix
+		if found {
 			edge.name = payload[len(prefix):]
 		}
 		return found
@@ -89,7 +90,8 @@ func (o *openSet) slot(key spanKey) *openSpan {
 	if slot.span != nil {
 		o.older[slot.key] = slot.span
 	}
-	if slot.key, slot.span = key, o.older[key]; slot.span != nil {
+	slot.key, slot.span = key, o.older[key]
+	if slot.span != nil {
 		delete(o.older, key)
 	}
 	return slot
@@ -128,8 +130,10 @@ func (s *snapshot) pairSpans(ctx context.Context) (*model.Intervals, error) {
 func (p *pairing) number(text []byte) int32 {
 	if len(p.names) == 0 || p.names[p.recent].text != string(text) {
 		var known bool
-		if p.recent, known = p.numbers[string(text)]; !known {
-			p.recent, p.names = int32(len(p.names)), append(p.names, spanName{text: string(text)})
+		p.recent, known = p.numbers[string(text)]
+		if !known {
+			p.recent = int32(len(p.names))
+			p.names = append(p.names, spanName{text: string(text)})
 			p.numbers[p.names[p.recent].text] = p.recent
 		}
 	}

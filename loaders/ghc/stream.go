@@ -90,7 +90,8 @@ func (s *stream) stopThread(t model.Time, why status) {
 		s.blackHoles++
 	}
 	if s.phase.State == capRunning {
-		s.preempted, s.preemptedAt = why.is(eventlog.HeapOverflow) || why.is(eventlog.ThreadYielding), t
+		s.preempted = why.is(eventlog.HeapOverflow) || why.is(eventlog.ThreadYielding)
+		s.preemptedAt = t
 		s.phase.Reason = uint8(why)
 		s.enter(t, model.Phase{Reason: uint8(why)})
 	}

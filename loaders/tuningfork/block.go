@@ -59,7 +59,8 @@ func (b *block) prepare(input io.ReaderAt, size int64) error {
 	b.ticks = ticks
 	for at := b.offset; at < b.end; {
 		skipped := bytes.Index(b.from(at), []byte(chunkMagic))
-		if at += int64(skipped); skipped < 0 || !b.holds(at, at+chunkHeaderSize) {
+		at += int64(skipped)
+		if skipped < 0 || !b.holds(at, at+chunkHeaderSize) {
 			break
 		}
 		length, kind := chunkHeader(b.from(at))
@@ -72,10 +73,12 @@ func (b *block) prepare(input io.ReaderAt, size int64) error {
 		}
 		for at += chunkHeaderSize + eventsPrefixSize; kind == chunkEvents && at < end; {
 			found := b.scanner.scan(b.from(at)[:end-at], at, ticks[:pageEvents])
-			if at += int64(found.size); found.count < pageEvents && at < end {
+			at += int64(found.size)
+			if found.count < pageEvents && at < end {
 				break // at damage, or at a type that the decoder may know by then
 			}
-			b.pages, ticks = append(b.pages, found), ticks[found.count:found.count]
+			b.pages = append(b.pages, found)
+			ticks = ticks[found.count:found.count]
 		}
 		at = end
 	}
@@ -127,11 +130,18 @@ func (s scanner) scan(data []byte, offset int64, ticks []int64) scannedPage {
 			found.note(kind, event, offset+int64(used), previous)
 		}
 		found.classes |= kind.class
-		ticks[count], used, previous = tick, used+size, tick
+		ticks[count] = tick
+		previous = tick
+		used += size
 	}
-	found.offset, found.size, found.count, found.ticks = offset, int32(used), int32(count), ticks[:count]
-	if found.checksum = model.Checksum(data[:used]); found.backwards > 0 {
-		found.earliest, found.last = slices.Min(found.ticks), slices.Max(found.ticks)
+	found.offset = offset
+	found.size = int32(used)
+	found.count = int32(count)
+	found.ticks = ticks[:count]
+	found.checksum = model.Checksum(data[:used])
+	if found.backwards > 0 {
+		found.earliest = slices.Min(found.ticks)
+		found.last = slices.Max(found.ticks)
 	} else if count > 0 {
 		found.earliest, found.last = ticks[0], previous
 	}
@@ -142,7 +152,8 @@ func (s scanner) scan(data []byte, offset int64, ticks []int64) scannedPage {
 func (p *scannedPage) note(kind *eventType, event []byte, offset, previous int64) {
 	tick := int64At(event)
 	if tick < previous {
-		if p.backwards++; p.backwards == 1 {
+		p.backwards++
+		if p.backwards == 1 {
 			p.firstBackwards = offset
 		}
 	}

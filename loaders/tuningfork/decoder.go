@@ -76,7 +76,8 @@ func (d *decoder) Advance(ctx context.Context, size int64, last bool) error {
 		Next: func(b *block) (bool, error) {
 			b.start(max(next, d.offset))
 			next = min(b.offset+blockSize, size)
-			if b.end, b.scanner = next, (scanner{}); d.eventCount > 0 {
+			b.end, b.scanner = next, scanner{}
+			if d.eventCount > 0 {
 				b.scanner = scanner{d.sharedTypes(), d.anchor}
 			}
 			return more && !d.stopped && b.offset < size, nil
@@ -100,7 +101,10 @@ func (d *decoder) Advance(ctx context.Context, size int64, last bool) error {
 }
 
 func (d *decoder) finish() error {
-	d.pipeline, d.block, d.overflow, d.finished = decode.Pipeline[block]{}, nil, window{}, true
+	d.pipeline = decode.Pipeline[block]{}
+	d.block = nil
+	d.overflow = window{}
+	d.finished = true
 	if d.lostWhy != "" {
 		d.endSearch()
 	}
@@ -108,7 +112,8 @@ func (d *decoder) finish() error {
 		d.notices.Add(model.Notice{Message: "the trace gives no Tick Frequency; a tick is taken to be a nanosecond"})
 	}
 	if d.clock().time(d.last) >= model.Forever-1 {
-		d.notices.Add(model.Notice{Message: "the trace spans over 73 years, so its Tick Frequency or its times are damaged; later events are placed at that end"})
+		d.notices.Add(model.Notice{Message: "the trace spans over 73 years, so its Tick Frequency or its times are damaged; " +
+			"later events are placed at that end"})
 	}
 	if d.backwards > 0 {
 		message := fmt.Sprintf("time runs backwards within a feedlet at %s events, from this one on", model.Count(d.backwards))
@@ -187,7 +192,8 @@ func (d *decoder) readChunk(last bool) (more bool, err error) {
 	if data, err = d.read(chunkHeaderSize + length); err != nil {
 		return false, err
 	}
-	body, start := data[chunkHeaderSize:min(len(data), chunkHeaderSize+length)], d.offset+chunkHeaderSize
+	body := data[chunkHeaderSize:min(len(data), chunkHeaderSize+length)]
+	start := d.offset + chunkHeaderSize
 	used, problem, err := d.readBody(kind, body, start, cut)
 	switch {
 	case cut:

@@ -56,7 +56,11 @@ func (g *growing[S]) use(ctx context.Context, f *feed, read func(S)) error {
 }
 
 func (g *growing[S]) reset(f *feed) {
-	g.sink, g.clock, g.pages, g.reach, g.crossed = g.fresh(), f.clock, 0, -1, false
+	g.sink = g.fresh()
+	g.clock = f.clock
+	g.pages = 0
+	g.reach = -1
+	g.crossed = false
 }
 
 func (g *growing[S]) catchUp(ctx context.Context, f *feed) error {

@@ -26,6 +26,7 @@ const (
 type pageMap struct {
 	builder model.HeapBuilder
 	layout  *heapLayout
+	owners  []tableString // the spaces that have a kind of tile
 	space   *model.SpaceWriter
 	held    []uint32 // for each tile, a bit for each page
 
@@ -46,12 +47,15 @@ func newPageMap() *pageMap { return &pageMap{credit: tileAllowance} }
 func (m *pageMap) orderMatters() bool { return m.shared }
 
 func (m *pageMap) start(layout *heapLayout, feedlet int32) {
+	m.owners = layout.spaces[:min(len(layout.spaces), maxHeapSpaces)]
 	classes := []model.TileClass{{Name: "free", Free: true}}
-	for i, space := range layout.spaces[:min(len(layout.spaces), maxHeapSpaces)] {
+	for i, space := range m.owners {
 		classes = append(classes, model.TileClass{Name: decode.Name(space.text), Tone: model.Category(i)})
 	}
 	size := layout.pageSize * pagesPerTile
-	m.layout, m.feedlet, m.held = layout, feedlet, make([]uint32, (layout.end-layout.start)/size+1)
+	m.layout = layout
+	m.feedlet = feedlet
+	m.held = make([]uint32, (layout.end-layout.start)/size+1)
 	m.space = m.builder.AddSpace(&model.HeapSpace{
 		Name: "Heap", Noun: "block", Main: true, Tiles: len(m.held), Fill: heldStream,
 		Base: uint64(layout.start), TileBytes: uint64(size),
@@ -71,10 +75,12 @@ func (m *pageMap) take(f *feed, kind *eventType, e *cursor) {
 	}
 	layout := m.layout
 	attribute := func(i int) uint32 { return uint32(kind.integer(e.data(), i)) }
-	owner := slices.IndexFunc(layout.spaces[:min(len(layout.spaces), maxHeapSpaces)], func(s tableString) bool { return uint32(s.index) == attribute(0) })
+	owner := slices.IndexFunc(m.owners, func(s tableString) bool { return uint32(s.index) == attribute(0) })
 	address, pages := attribute(1), attribute(2)
-	m.shared, m.credit = m.shared || e.feedlet != m.feedlet, m.credit+tilesPerEvent
-	if owner < 0 || address < layout.start || address > layout.end || pages > (layout.end-address)/layout.pageSize || int(pages/pagesPerTile) > m.credit {
+	m.shared = m.shared || e.feedlet != m.feedlet
+	m.credit += tilesPerEvent
+	inHeap := layout.start <= address && address <= layout.end && pages <= (layout.end-address)/layout.pageSize
+	if owner < 0 || !inHeap || int(pages/pagesPerTile) > m.credit {
 		m.wrong++
 		return
 	}
@@ -91,10 +97,13 @@ func (m *pageMap) apply(page, pages uint32) {
 	for pages > 0 {
 		tile, count := int(page/pagesPerTile), min(pages, pagesPerTile-page%pagesPerTile)
 		mask := (uint32(1)<<count - 1) << (page % pagesPerTile)
-		if !m.stretch.release {
+		if m.stretch.release {
+			m.held[tile] &^= mask
+		} else {
 			m.held[tile] |= mask
 			m.space.Set(model.KindStream, tile, m.stretch.kind)
-		} else if m.held[tile] &^= mask; m.held[tile] == 0 {
+		}
+		if m.held[tile] == 0 {
 			m.space.Set(model.KindStream, tile, 0)
 		}
 		m.space.Set(heldStream, tile, int32(bits.OnesCount32(m.held[tile]))*int32(m.layout.pageSize))
@@ -123,8 +132,10 @@ func (d *decoder) addHeapMap(f *feed, trace *model.Trace) {
 		if d.finished {
 			m.flush()
 		}
-		if trace.HeapMap = m.builder.Snapshot(); m.wrong > 0 {
-			message := fmt.Sprintf("%s page events fit no space of the heap or are implausibly large, and are left out of the heap map", model.Count(m.wrong))
+		trace.HeapMap = m.builder.Snapshot()
+		if m.wrong > 0 {
+			message := fmt.Sprintf("%s page events fit no space of the heap or are implausibly large, and are left out of the heap map",
+				model.Count(m.wrong))
 			trace.Notices = append(trace.Notices, model.Notice{Message: message})
 		}
 	})

@@ -90,7 +90,8 @@ func (t *typeTable) eventAt(data []byte) (*eventType, int) {
 func (d *decoder) medianOfFirstTicks(data []byte) int64 {
 	var ticks []int64
 	for _, size := d.types.eventAt(data); size > 0 && len(ticks) < 3; _, size = d.types.eventAt(data) {
-		ticks, data = append(ticks, int64At(data)), data[size:]
+		ticks = append(ticks, int64At(data))
+		data = data[size:]
 	}
 	if len(ticks) == 0 {
 		return 0
@@ -118,10 +119,14 @@ func (d *decoder) readPage(owner int32, data []byte, offset int64) int {
 	if d.eventCount == 0 {
 		d.earliest, d.last = found.earliest, found.last
 	}
-	d.earliest, d.last = min(d.earliest, found.earliest), max(d.last, found.last)
-	d.eventCount, d.backwards = d.eventCount+int64(found.count), d.backwards+found.backwards
-	feedlet.latest, feedlet.events = found.ticks[found.count-1], feedlet.events+int64(found.count)
-	found.feedlet, d.bookmarks = owner, append(d.bookmarks, found.bookmarks...)
+	d.earliest = min(d.earliest, found.earliest)
+	d.last = max(d.last, found.last)
+	d.eventCount += int64(found.count)
+	d.backwards += found.backwards
+	feedlet.latest = found.ticks[found.count-1]
+	feedlet.events += int64(found.count)
+	found.feedlet = owner
+	d.bookmarks = append(d.bookmarks, found.bookmarks...)
 	d.rate.count(found.ticks, found.earliest, found.last)
 	d.pages.Append(found.page)
 	return int(found.size)

@@ -48,7 +48,8 @@ func (l *lanes) lane(feedlet int32) *lane {
 	slot := int(feedlet)
 	if l.only != nil {
 		var kept bool
-		if slot, kept = slices.BinarySearch(l.only, feedlet); !kept {
+		slot, kept = slices.BinarySearch(l.only, feedlet)
+		if !kept {
 			return nil
 		}
 	}
@@ -138,7 +139,8 @@ func laneTrack(owner feedlet, bars, ticks lane) model.Track {
 	if len(bars.rows) > 0 && len(ticks.rows) > 0 {
 		bars.rows[0].Kinds = slices.Concat(bars.rows[0].Kinds, ticks.rows[0].Kinds) // the legend goes by the first row
 	}
-	track := model.Track{ID: laneID(owner), Title: owner.title(), Note: owner.description, Shape: model.Bars{Rows: append(bars.rows, ticks.rows...)}}
+	shape := model.Bars{Rows: append(bars.rows, ticks.rows...)}
+	track := model.Track{ID: laneID(owner), Title: owner.title(), Note: owner.description, Shape: shape}
 	if undrawn := bars.undrawn + ticks.undrawn; undrawn > 0 {
 		track.Note = model.Count(undrawn).String() + " not drawn"
 	}

@@ -140,7 +140,8 @@ func (m *metadata) feedletIndex(id int32) int32 {
 	index, known := m.feedletOf[id]
 	if !known {
 		index = int32(len(m.feedlets))
-		m.feedlets, m.feedletOf[id] = append(m.feedlets, feedlet{id: id, latest: math.MinInt64}), index
+		m.feedlets = append(m.feedlets, feedlet{id: id, latest: math.MinInt64})
+		m.feedletOf[id] = index
 	}
 	return index
 }
@@ -196,7 +197,9 @@ func appendString(list []tableString, f *fields) []tableString {
 func (m *metadata) readHeapLayout(f *fields) {
 	var heap heapLayout
 	f.repeat(func() { heap.spaces = appendString(heap.spaces, f) })
-	heap.pageSize, heap.start, heap.end = uint32(f.Int32()), uint32(f.Int32()), uint32(f.Int32())
+	heap.pageSize = uint32(f.Int32())
+	heap.start = uint32(f.Int32())
+	heap.end = uint32(f.Int32())
 	if !f.Short {
 		m.heap = &heap
 	}

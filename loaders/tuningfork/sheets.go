@@ -52,12 +52,14 @@ func newTable(headings []model.Heading, length int, row func(int) []model.Value)
 func (f *feed) feedletTable(ctx context.Context, r model.Range) (*model.Table, error) {
 	counts, err := f.eventsByFeedlet(ctx, r)
 	headings := []model.Heading{
-		{Title: "Feedlet"}, {Title: "Number", Unit: model.UnitID}, {Title: "Events", Unit: model.UnitCount}, {Title: "OS thread"}, {Title: "Description"},
+		{Title: "Feedlet"}, {Title: "Number", Unit: model.UnitID}, {Title: "Events", Unit: model.UnitCount},
+		{Title: "OS thread"}, {Title: "Description"},
 	}
 	table := newTable(headings, len(counts), func(i int) []model.Value {
 		owner := f.feedlets[i]
 		return []model.Value{
-			model.Text(owner.title()), model.UnitID.Of(float64(owner.id)), model.Count(counts[i]), model.Text(owner.tid), model.Text(owner.description),
+			model.Text(owner.title()), model.UnitID.Of(float64(owner.id)), model.Count(counts[i]),
+			model.Text(owner.tid), model.Text(owner.description),
 		}
 	})
 	table.Track = func(i int) string { return laneID(f.feedlets[i]) }
@@ -96,14 +98,17 @@ func (f *feed) valueTable(ctx context.Context, r model.Range) (*model.Table, err
 func (f *feed) typeTable(ctx context.Context, r model.Range) (*model.Table, error) {
 	counts := make([]int64, len(f.types.list))
 	err := f.visit(ctx, r, func(model.Page) bool { return false }, func(e *model.Event) { counts[e.Type]++ })
-	headings := []model.Heading{{Title: "Event type"}, {Title: "Events", Unit: model.UnitCount}, {Title: "Attributes"}, {Title: "Description"}}
+	headings := []model.Heading{
+		{Title: "Event type"}, {Title: "Events", Unit: model.UnitCount}, {Title: "Attributes"}, {Title: "Description"},
+	}
 	return newTable(headings, len(counts), func(i int) []model.Value {
 		kind := f.types.list[i]
 		var names []string
 		for _, attribute := range kind.attributes {
 			names = append(names, attribute.name)
 		}
-		return []model.Value{model.Text(kind.name), model.Count(counts[i]), model.Text(strings.Join(names, ", ")), model.Text(kind.description)}
+		attributes := model.Text(strings.Join(names, ", "))
+		return []model.Value{model.Text(kind.name), model.Count(counts[i]), attributes, model.Text(kind.description)}
 	}), err
 }
 
@@ -120,7 +125,8 @@ func (f *feed) attributeTable(context.Context, model.Range) (*model.Table, error
 		kind := f.types.list[places[row].kind]
 		return kind.name, kind.attributes[places[row].attribute]
 	}
-	table := newTable([]model.Heading{{Title: "Event type"}, {Title: "Numeric attribute"}, {Title: "Description"}}, len(places), func(row int) []model.Value {
+	headings := []model.Heading{{Title: "Event type"}, {Title: "Numeric attribute"}, {Title: "Description"}}
+	table := newTable(headings, len(places), func(row int) []model.Value {
 		kind, attribute := at(row)
 		return []model.Value{model.Text(kind), model.Text(attribute.name), model.Text(attribute.description)}
 	})

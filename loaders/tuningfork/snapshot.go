@@ -53,7 +53,10 @@ func newPublished() published {
 func (d *decoder) publish() {
 	p := &d.published
 	if now := d.clock(); now != p.clock {
-		p.clock, p.pages, p.markers, p.labels = now, model.Column[model.Page]{}, model.Column[model.Time]{}, nil
+		p.clock = now
+		p.pages = model.Column[model.Page]{}
+		p.markers = model.Column[model.Time]{}
+		p.labels = nil
 	}
 	for _, kind := range d.types.list[len(p.names):] {
 		p.names = append(p.names, kind.name)
@@ -116,7 +119,9 @@ func (d *decoder) Snapshot() *model.Trace {
 		trace.Tracks = []model.Track{d.rate.track(f.clock, d.last)}
 	}
 	if len(f.types.timers) > 0 {
-		trace.SpansDrawn, trace.SpanReader, trace.MayBePause = true, f, decode.SpeaksOfCollection
+		trace.SpansDrawn = true
+		trace.SpanReader = f
+		trace.MayBePause = decode.SpeaksOfCollection
 		trace.Spans = model.NewLazy(func(ctx context.Context) (*model.Intervals, error) {
 			return f.readSpans(ctx, func(string) bool { return true })
 		})

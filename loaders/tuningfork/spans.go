@@ -30,7 +30,8 @@ func (f *feed) readSpans(ctx context.Context, accept func(name string) bool) (*m
 	var wanted classes
 	accepted := make([]bool, len(f.types.timers))
 	for i, timer := range f.types.timers {
-		if accepted[i] = accept(timer.name); accepted[i] {
+		accepted[i] = accept(timer.name)
+		if accepted[i] {
 			wanted |= timerClass(int32(i))
 		}
 	}

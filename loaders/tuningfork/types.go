@@ -139,19 +139,26 @@ func (t *typeTable) byID(id int32) *eventType {
 }
 
 func (t *typeTable) add(id int32, definition *eventType) {
-	definition.index, definition.role, definition.subject = int32(len(t.list)), roleOther, definition.name
+	definition.index = int32(len(t.list))
+	definition.role = roleOther
+	definition.subject = definition.name
 	prefix, subject, _ := strings.Cut(definition.name, ": ")
 	switch end, local := strings.CutPrefix(prefix, "Feedlet "); {
 	case end == "Interval Start":
-		definition.role, definition.subject, definition.timer = roleStart, subject, t.timerIndex(timer{subject, local})
+		definition.role = roleStart
+		definition.subject = subject
+		definition.timer = t.timerIndex(timer{subject, local})
 	case end == "Interval Stop":
-		definition.role, definition.subject, definition.timer = roleStop, subject, t.timerIndex(timer{subject, local})
+		definition.role = roleStop
+		definition.subject = subject
+		definition.timer = t.timerIndex(timer{subject, local})
 	case prefix == "Point" && definition.numbers() > 0:
 		definition.role, definition.subject = rolePoint, subject
 	case prefix == "Bookmark" && definition.counts[texts] > 0:
 		definition.role, definition.subject = roleBookmark, subject
 	}
-	if definition.class = 1 << definition.role; definition.role >= roleStart {
+	definition.class = 1 << definition.role
+	if definition.role >= roleStart {
 		definition.class = timerClass(definition.timer)
 	}
 	t.list = append(t.list, definition)
@@ -167,7 +174,8 @@ func (t *typeTable) timerIndex(key timer) int32 {
 	index, known := t.timerOf[key]
 	if !known {
 		index = int32(len(t.timers))
-		t.timers, t.timerOf[key] = append(t.timers, key), index
+		t.timers = append(t.timers, key)
+		t.timerOf[key] = index
 	}
 	return index
 }

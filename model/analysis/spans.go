@@ -58,7 +58,8 @@ func firstNames(list *model.Intervals, limit int) (names []string) {
 			break
 		}
 		if !seen[kind.Name] {
-			seen[kind.Name], names = true, append(names, kind.Name)
+			seen[kind.Name] = true
+			names = append(names, kind.Name)
 		}
 	}
 	return names

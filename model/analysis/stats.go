@@ -39,7 +39,8 @@ func Measure(list *model.Intervals, r model.Range) Stats {
 				stats.Full++
 			}
 		}
-		stretches, i = append(stretches, lengths), i+len(lengths)
+		stretches = append(stretches, lengths)
+		i += len(lengths)
 	}
 	stats.describe(stretches...)
 	return stats
@@ -63,7 +64,8 @@ func Classify(list *model.Intervals, key func(model.Kind) model.Kind) (keys []mo
 		number, known := numbers[common]
 		if !known {
 			number = len(keys)
-			numbers[common], keys = number, append(keys, common)
+			numbers[common] = number
+			keys = append(keys, common)
 		}
 		groupOf[id] = number
 	}
@@ -111,11 +113,17 @@ func MeasureGroups(list *model.Intervals, r model.Range, key func(model.Kind) mo
 // describe fills in all that depends on lengths alone.
 func (s *Stats) describe(stretches ...[]model.Time) {
 	// Nested spans can add up to more than a Time holds. The total then stops at Forever, and the mean is still right.
-	n, total, sum, least, most := 0, model.Time(0), 0.0, stretches[0][0], stretches[0][0]
+	var n int
+	var total model.Time
+	var sum float64
+	least, most := stretches[0][0], stretches[0][0]
 	for _, lengths := range stretches {
 		n += len(lengths)
 		for _, length := range lengths {
-			total, sum, least, most = min(total+length, model.Forever), sum+float64(length), min(least, length), max(most, length)
+			total = min(total+length, model.Forever)
+			sum += float64(length)
+			least = min(least, length)
+			most = max(most, length)
 		}
 	}
 	mean, squares := sum/float64(n), 0.0
@@ -124,10 +132,15 @@ func (s *Stats) describe(stretches ...[]model.Time) {
 			squares += (float64(length) - mean) * (float64(length) - mean)
 		}
 	}
-	s.Count, s.Total, s.Min, s.Max, s.Mean = n, total, least, most, model.Time(math.Round(mean))
+	s.Count = n
+	s.Total = total
+	s.Min = least
+	s.Max = most
+	s.Mean = model.Time(math.Round(mean))
 	s.Deviation = model.Time(math.Round(math.Sqrt(squares / float64(max(n-1, 1)))))
 	p := s.percentiles(stretches, 500, 750, 900, 950, 990, 999)
-	s.P50, s.P75, s.P90, s.P95, s.P99, s.P999 = p[0], p[1], p[2], p[3], p[4], p[5]
+	s.P50, s.P75, s.P90 = p[0], p[1], p[2]
+	s.P95, s.P99, s.P999 = p[3], p[4], p[5]
 }
 
 // percentiles counts the lengths in buckets on a logarithmic scale, and copies only the buckets that hold an answer.
@@ -143,13 +156,17 @@ func (s *Stats) percentiles(stretches [][]model.Time, perMille ...int) (found []
 			counts[bucketOf(length)]++
 		}
 	}
+	rankOf := func(perMille int) int { return (s.Count*perMille+999)/1000 - 1 }
 	var ranks []int // among the copies
-	wanted, passed, copied := make([]bool, len(counts)), 0, 0
+	wanted := make([]bool, len(counts))
+	var passed, copied int
 	for bucket, count := range counts {
-		for ; len(perMille) > 0 && (s.Count*perMille[0]+999)/1000 <= passed+count; perMille = perMille[1:] {
-			wanted[bucket], ranks = true, append(ranks, (s.Count*perMille[0]+999)/1000-1-passed+copied)
+		for ; len(perMille) > 0 && rankOf(perMille[0]) < passed+count; perMille = perMille[1:] {
+			wanted[bucket] = true
+			ranks = append(ranks, rankOf(perMille[0])-passed+copied)
 		}
-		if passed += count; wanted[bucket] {
+		passed += count
+		if wanted[bucket] {
 			copied += count
 		}
 	}
@@ -163,14 +180,15 @@ func (s *Stats) percentiles(stretches [][]model.Time, perMille ...int) (found []
 	}
 	settled := 0
 	for _, rank := range ranks {
-		settle(copies[settled:], rank-settled)
-		found, settled = append(found, copies[rank]), rank
+		quickselect(copies[settled:], rank-settled)
+		found = append(found, copies[rank])
+		settled = rank
 	}
 	return found
 }
 
-// settle puts at index k the value that sorting would put there, with nothing less after it, in linear time.
-func settle(values []model.Time, k int) {
+// quickselect puts at index k the value that sorting would put there, with nothing less after it, in linear time.
+func quickselect(values []model.Time, k int) {
 	for len(values) > 16 {
 		pivot := values[rand.IntN(len(values))]
 		below := partition(values, pivot)
@@ -179,7 +197,8 @@ func settle(values []model.Time, k int) {
 			continue
 		}
 		if below < len(values)/8 { // perhaps because many are equal, which would stop all progress
-			if below += partition(values[below:], pivot+1); k < below {
+			below += partition(values[below:], pivot+1)
+			if k < below {
 				return
 			}
 		}

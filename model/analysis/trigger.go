@@ -34,7 +34,8 @@ func ParseTrigger(text string) (Trigger, error) {
 	}
 	limit := strings.TrimLeft(text[at:], "<>=")
 	t := Trigger{subject: strings.ToLower(strings.TrimSpace(text[:at])), operator: text[at : len(text)-len(limit)]}
-	if limit = strings.TrimSpace(limit); t.operator == "==" {
+	limit = strings.TrimSpace(limit)
+	if t.operator == "==" {
 		t.operator = "="
 	}
 	if t.subject == "" || limit == "" || !slices.Contains([]string{"<", "<=", "=", ">=", ">"}, t.operator) {
@@ -42,7 +43,8 @@ func ParseTrigger(text string) (Trigger, error) {
 	}
 	switch t.subject {
 	case "event":
-		if t.event = strings.ToLower(limit); t.operator != "=" {
+		t.event = strings.ToLower(limit)
+		if t.operator != "=" {
 			return Trigger{}, errors.New("an event is matched with =, as in event = Full")
 		}
 	case "pause":

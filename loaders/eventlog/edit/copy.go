@@ -35,7 +35,8 @@ func (m *merger) copySegment(ctx context.Context, next *member, segment *ordered
 		},
 		Work: func(job *copyJob) error { return m.copyPages(job, next, segment) },
 		Apply: func(job *copyJob) error {
-			if m.used.include(&job.used); m.used[eventlog.RoleCap] > uint64(eventlog.NoCap) {
+			m.used.include(&job.used)
+			if m.used[eventlog.RoleCap] > uint64(eventlog.NoCap) {
 				return errTooMany
 			}
 			for _, block := range job.blocks {
@@ -52,9 +53,12 @@ func (m *merger) copyPages(job *copyJob, next *member, segment *ordered.Segment)
 	if job.data, err = segment.Append(job.data[:0], job.pages[0], job.pages[len(job.pages)-1]); err != nil {
 		return err
 	}
-	job.events, job.blocks, job.used = slices.Grow(job.events[:0], len(job.data)), job.blocks[:0], roleNumbers{}
+	job.events = slices.Grow(job.events[:0], len(job.data))
+	job.blocks = job.blocks[:0]
+	job.used = roleNumbers{}
 	renumber := func(role eventlog.Role, number uint64) uint64 { return next.apply(role, number, &job.used) }
-	converter, start := converter{from: segment.Header, to: m.to}, next.shift[eventlog.RoleTime]
+	converter := converter{from: segment.Header, to: m.to}
+	start := next.shift[eventlog.RoleTime]
 	var event eventlog.Event
 	for _, page := range job.pages {
 		if page.StartsBlock {
@@ -64,11 +68,14 @@ func (m *merger) copyPages(job *copyJob, next *member, segment *ordered.Segment)
 		}
 		cursor := segment.Header.Cursor(job.data[page.Offset-job.pages[0].Offset:][:page.Size])
 		for cursor.Next() {
-			event.ID, event.Time, event.Payload = cursor.ID, start+cursor.Time, cursor.Payload()
+			event.ID = cursor.ID
+			event.Time = start + cursor.Time
+			event.Payload = cursor.Payload()
 			if !m.admit(&event) {
 				continue
 			}
-			if converter.convert(&event); !event.Renumber(renumber) {
+			converter.convert(&event)
+			if !event.Renumber(renumber) {
 				return errTooMany
 			}
 			if job.events, err = m.to.AppendEvent(job.events, event); err != nil {
@@ -76,7 +83,8 @@ func (m *merger) copyPages(job *copyJob, next *member, segment *ordered.Segment)
 			}
 		}
 		block := &job.blocks[len(job.blocks)-1]
-		block.Size, block.Flushed = int64(len(job.events))-block.Offset, max(block.Flushed, block.Opened, start+cmp.Or(page.Flushed, page.Latest))
+		block.Size = int64(len(job.events)) - block.Offset
+		block.Flushed = max(block.Flushed, block.Opened, start+cmp.Or(page.Flushed, page.Latest))
 	}
 	return nil
 }

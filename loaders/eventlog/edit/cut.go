@@ -87,7 +87,9 @@ func (c *cutter) cut(ctx context.Context, run *ordered.Run) error {
 	if err != nil {
 		return err
 	}
-	c.lanes, c.totals, c.late = map[uint16]*lane{}, opening.totals, !opening.fromStart
+	c.lanes = map[uint16]*lane{}
+	c.totals = opening.totals
+	c.late = !opening.fromStart
 	c.writeOpening(opening)
 	if run.Partial() {
 		c.notePartial(c.span.From)
@@ -106,7 +108,8 @@ func (c *cutter) cut(ctx context.Context, run *ordered.Run) error {
 			c.copyPage(page, segment.Header.Cursor(data))
 		}
 	}
-	if c.from = nil; c.span.Through < run.Last {
+	c.from = nil
+	if c.span.Through < run.Last {
 		c.stopThreads()
 	}
 	return c.close()
@@ -183,7 +186,9 @@ func (c *cutter) keeps(lane *lane, e eventlog.Event) bool {
 		if e.ID == eventlog.HeapBioProfSampleBegin {
 			start = e.Number("time")
 		}
-		lane.group, lane.grouped, lane.keepGroup = e.ID, true, inside(start)
+		lane.group = e.ID
+		lane.grouped = true
+		lane.keepGroup = inside(start)
 		return lane.keepGroup
 	case lane.grouped && (lane.group == eventlog.GCStart && collection.Has(e.ID) || lane.group != eventlog.GCStart && census.Has(e.ID)):
 		lane.grouped = e.ID != eventlog.GCEnd && e.ID != eventlog.HeapProfSampleEnd

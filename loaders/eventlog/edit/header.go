@@ -22,7 +22,8 @@ func unitedHeader(runs []*ordered.Run, extra ...eventlog.ID) *eventlog.Header {
 				}
 				size, _ := segment.Header.Size(declared.ID)
 				if earlier, found := types[declared.ID]; found {
-					declared, size = earlier, unitedSize(declared.ID, int(earlier.Size), size)
+					size = unitedSize(declared.ID, int(earlier.Size), size)
+					declared = earlier
 				}
 				declared.Size = uint16(size)
 				types[declared.ID] = declared
@@ -84,7 +85,9 @@ func (c *converter) resize(e *eventlog.Event, size int) {
 // balancedBytes gives a collection of GHC 8.2 or earlier the work balance that its own runtime would have reported.
 // Zero would say that one thread did everything.
 func balancedBytes(stats eventlog.Event) uint64 {
-	threads, most, total := float64(stats.Number("threads")), float64(stats.Number("par_max")), float64(stats.Number("par_total"))
+	threads := float64(stats.Number("threads"))
+	most := float64(stats.Number("par_max"))
+	total := float64(stats.Number("par_total"))
 	if threads < 2 || most == 0 {
 		return 0
 	}
@@ -103,7 +106,8 @@ func (o *output) write(e eventlog.Event) {
 	if o.origin > 0 {
 		o.rebase(&e)
 	}
-	if o.convert(&e); o.err == nil {
+	o.convert(&e)
+	if o.err == nil {
 		o.err = o.Write(e)
 	}
 }

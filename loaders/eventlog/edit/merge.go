@@ -61,7 +61,7 @@ func Merge(ctx context.Context, w io.Writer, inputs []Input, options MergeOption
 	header := unitedHeader(runs, eventlog.CapsetCreate, eventlog.CapsetAssignCap)
 	m := merger{output: output{Writer: eventlog.NewWriter(w, header), converter: converter{to: header}}, options: options}
 	m.jobs.Cores = ordered.Cores
-	identities := register{taken: map[identity]bool{}}
+	identities := identityTable{taken: map[identity]bool{}}
 	// Those with only perf events go last, when the capabilities of their threads are known.
 	processes := slices.DeleteFunc(slices.Clone(members), (*member).onlyPerf)
 	for i, next := range append(processes, slices.DeleteFunc(members, func(m *member) bool { return !m.onlyPerf() })...) {
@@ -83,7 +83,8 @@ func align(members []*member) (remarks []string) {
 			remarks = append(remarks, fmt.Sprintf("%s starts %s after the logs before it end; --align-starts puts them side by side",
 				m.name, model.Time(min(time.Duration(shift-end), time.Duration(model.Forever)))))
 		}
-		m.shift[eventlog.RoleTime], end = shift, max(end, shift+m.Last)
+		m.shift[eventlog.RoleTime] = shift
+		end = max(end, shift+m.Last)
 	}
 	partner := slices.IndexFunc(members, func(m *member) bool { return !m.onlyPerf() })
 	for _, m := range members {
@@ -98,7 +99,7 @@ func align(members []*member) (remarks []string) {
 	return remarks
 }
 
-func (m *merger) add(ctx context.Context, next *member, identities *register, perf bool) error {
+func (m *merger) add(ctx context.Context, next *member, identities *identityTable, perf bool) error {
 	start := next.shift[eventlog.RoleTime]
 	next.shift = m.used
 	next.shift[eventlog.RoleTime] = start
@@ -128,7 +129,7 @@ type process struct {
 }
 
 // survey reads the rare events that have to be known before a member is copied.
-func (m *merger) survey(ctx context.Context, next *member, identities *register, perf bool) (process, error) {
+func (m *merger) survey(ctx context.Context, next *member, identities *identityTable, perf bool) (process, error) {
 	types := ordered.TypesOf(eventlog.CapsetCreate, eventlog.CapsetAssignCap)
 	isIdentity := func(role eventlog.Role) bool {
 		return role == eventlog.RoleCounter || !perf && (role == eventlog.RoleTask || role == eventlog.RoleKernelThread)

@@ -59,14 +59,14 @@ func (n *numbering) apply(role eventlog.Role, number uint64, used *roleNumbers) 
 	return number
 }
 
-// register knows the identities that earlier runs have taken.
-type register struct {
+// identityTable knows the identities that earlier runs have taken.
+type identityTable struct {
 	taken   map[identity]bool
 	highest [eventlog.Roles][2]uint64 // of those that fit 32 bits, and of the rest
 }
 
 // claim keeps a number for a run, or finds it another of the same width.
-func (r *register) claim(n *numbering, role eventlog.Role, number uint64) {
+func (r *identityTable) claim(n *numbering, role eventlog.Role, number uint64) {
 	own := identity{role, number}
 	if _, claimed := n.moved[own]; claimed || role == eventlog.RoleKernelThread && number == 0 { // zero is for unknown
 		return
@@ -75,5 +75,7 @@ func (r *register) claim(n *numbering, role eventlog.Role, number uint64) {
 	if r.taken[own] {
 		number = *highest + 1
 	}
-	n.moved[own], r.taken[identity{role, number}], *highest = number, true, max(*highest, number)
+	n.moved[own] = number
+	r.taken[identity{role, number}] = true
+	*highest = max(*highest, number)
 }

@@ -143,7 +143,9 @@ func (o *opening) before(header *eventlog.Header, item *ordered.Item) {
 		}
 	case eventlog.RunThread:
 		running := o.thread(item)
-		o.running[item.Cap], running.capability, running.blocked = item.Named, item.Cap, 0
+		o.running[item.Cap] = item.Named
+		running.capability = item.Cap
+		running.blocked = 0
 	case eventlog.CreateSparkThread:
 		o.thread(item).spark = true
 	case eventlog.CreateThread:

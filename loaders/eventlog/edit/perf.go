@@ -17,24 +17,24 @@ func (m *member) onlyPerf() bool {
 		!types.Meets(ordered.TypesOf(eventlog.RunThread, eventlog.GCStart, eventlog.TaskCreate))
 }
 
-// stay is a kernel thread's arrival on a capability, or its leaving for NoCap.
-type stay struct {
+// placement is a kernel thread's arrival on a capability, or its leaving for NoCap.
+type placement struct {
 	time       uint64
 	capability uint16
 }
 
 // taskHistory knows where each kernel thread was at each time, in the numbers of the merged log.
 type taskHistory struct {
-	threads map[uint64]uint64 // the kernel thread of each task
-	stays   map[uint64][]stay // by kernel thread, in the order of time
+	threads    map[uint64]uint64      // the kernel thread of each task
+	placements map[uint64][]placement // by kernel thread, in the order of time
 }
 
 func (h *taskHistory) note(e eventlog.Event, n *numbering) {
 	if h.threads == nil {
-		h.threads, h.stays = map[uint64]uint64{}, map[uint64][]stay{}
+		h.threads, h.placements = map[uint64]uint64{}, map[uint64][]placement{}
 	}
 	field := func(name string, role eventlog.Role) uint64 { return n.apply(role, e.Number(name), new(roleNumbers)) }
-	next := stay{e.Time + n.shift[eventlog.RoleTime], eventlog.NoCap}
+	next := placement{e.Time + n.shift[eventlog.RoleTime], eventlog.NoCap}
 	switch e.ID {
 	case eventlog.TaskCreate:
 		h.threads[field("task", eventlog.RoleTask)] = field("kernel_thread", eventlog.RoleKernelThread)
@@ -46,14 +46,14 @@ func (h *taskHistory) note(e eventlog.Event, n *numbering) {
 		return
 	}
 	if thread, known := h.threads[field("task", eventlog.RoleTask)]; known {
-		h.stays[thread] = append(h.stays[thread], next)
+		h.placements[thread] = append(h.placements[thread], next)
 	}
 }
 
 func (h *taskHistory) capabilityOf(thread, time uint64) uint16 {
-	stays := h.stays[thread]
-	if later := sort.Search(len(stays), func(i int) bool { return stays[i].time > time }); later > 0 {
-		return stays[later-1].capability
+	placements := h.placements[thread]
+	if later := sort.Search(len(placements), func(i int) bool { return placements[i].time > time }); later > 0 {
+		return placements[later-1].capability
 	}
 	return eventlog.NoCap
 }
@@ -61,9 +61,10 @@ func (h *taskHistory) capabilityOf(thread, time uint64) uint16 {
 // addPerf gives each perf event the capability that its kernel thread was on.
 func (m *merger) addPerf(ctx context.Context, next *member) error {
 	renumber := func(role eventlog.Role, number uint64) uint64 { return next.apply(role, number, &m.used) }
+	all := ordered.Select(ordered.AllTypes())
 	for _, segment := range next.Segments {
 		m.from = segment.Header
-		err := ordered.Walk(ctx, segment, ordered.Select(ordered.AllTypes()), nil, func(batch *ordered.Batch, events *[]eventlog.Event) error {
+		err := ordered.Walk(ctx, segment, all, nil, func(batch *ordered.Batch, events *[]eventlog.Event) error {
 			*events = (*events)[:0]
 			for i := range batch.Len() {
 				event := batch.At(i).Event
@@ -73,7 +74,8 @@ func (m *merger) addPerf(ctx context.Context, next *member) error {
 				if !event.Renumber(renumber) {
 					return errTooMany
 				}
-				event.Time, event.Cap = event.Time+next.shift[eventlog.RoleTime], eventlog.NoCap
+				event.Time += next.shift[eventlog.RoleTime]
+				event.Cap = eventlog.NoCap
 				if thread, found := event.Get("kernel_thread"); found {
 					event.Cap = m.tasks.capabilityOf(thread.Number, event.Time)
 				}

@@ -18,7 +18,10 @@ import (
 func Incremental(w io.Writer, l *Listing) *decode.Format {
 	return &decode.Format{New: func(input io.ReaderAt) decode.Decoder {
 		clear(l.labelled)
-		return &incremental{Listing: l, out: bufio.NewWriterSize(w, 64<<10), input: input, splitter: eventlog.NewSplitter(input, 0), running: map[uint16]uint32{}}
+		return &incremental{
+			Listing: l, out: bufio.NewWriterSize(w, 64<<10), input: input,
+			splitter: eventlog.NewSplitter(input, 0), running: map[uint16]uint32{},
+		}
 	}}
 }
 
@@ -55,7 +58,10 @@ func (inc *incremental) print(block eventlog.Block) (err error) {
 	if inc.data, err = block.Read(inc.input, inc.data); err != nil {
 		return err
 	}
-	printer, types, text, running := inc.printer(block.Header), inc.types(), inc.text[:0], inc.running[block.Cap]
+	printer := inc.printer(block.Header)
+	types := inc.types()
+	text := inc.text[:0]
+	running := inc.running[block.Cap]
 	if block.Marked && types.Has(eventlog.BlockMarker) {
 		text = inc.appendLine(text, printer, "", &ordered.Item{Event: block.Marker()})
 	}
@@ -64,7 +70,8 @@ func (inc *incremental) print(block eventlog.Block) (err error) {
 		item := ordered.Item{Event: cursor.Event(block.Cap), Running: running}
 		item.Named = item.Thread()
 		running = ordered.RunningAfter(running, item.ID, item.Named)
-		if inc.learn(item.Event); types.Has(item.ID) && inc.Range.Contains(model.Time(min(item.Time, uint64(model.Forever-1)))) {
+		inc.learn(item.Event)
+		if types.Has(item.ID) && inc.Range.Contains(model.Time(min(item.Time, uint64(model.Forever-1)))) {
 			text = inc.appendLine(text, printer, "", &item)
 		}
 	}

@@ -53,7 +53,8 @@ func (l *Listing) appendLine(out []byte, printer eventlog.Printer, indent string
 	}
 	start := len(out)
 	if l.Pattern != nil {
-		if out = printer.AppendText(out, item.Event); !l.Pattern.Match(out[start:]) {
+		out = printer.AppendText(out, item.Event)
+		if !l.Pattern.Match(out[start:]) {
 			return out[:start]
 		}
 		out = out[:start]

@@ -139,12 +139,14 @@ type checker struct {
 func (c *checker) take(item *ordered.Item) {
 	c.events++
 	if len(c.waiting) == 0 {
-		if c.conflict = c.step(item); c.conflict != "" {
+		c.conflict = c.step(item)
+		if c.conflict != "" {
 			c.wait(item)
 		}
 		return
 	}
-	if c.failed = item.Time != c.waiting[0].Time || len(c.waiting) == maxTies; c.failed {
+	c.failed = item.Time != c.waiting[0].Time || len(c.waiting) == maxTies
+	if c.failed {
 		return
 	}
 	c.wait(item)

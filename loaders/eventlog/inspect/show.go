@@ -100,7 +100,8 @@ func (l *Listing) frame(ctx context.Context, w io.Writer, log *ordered.Log, titl
 }
 
 func (l *Listing) findLabels(ctx context.Context, run *ordered.Run) error {
-	if clear(l.labelled); l.Labels == nil {
+	clear(l.labelled)
+	if l.Labels == nil {
 		return nil
 	}
 	labels := ordered.Select(ordered.TypesOf(eventlog.ThreadLabel))
@@ -117,7 +118,8 @@ func (l *Listing) typeTable(log *ordered.Log) string {
 				continue
 			}
 			listed[declared.ID] = true
-			size, description := strconv.Itoa(int(declared.Size)), string([]rune(declared.Description))
+			size := strconv.Itoa(int(declared.Size))
+			description := string([]rune(declared.Description))
 			if declared.Size == eventlog.Variable {
 				size = "variable"
 			}

@@ -14,8 +14,10 @@ func Simulate(ctx context.Context, w io.Writer, log *ordered.Log, machine Machin
 	return narrate(ctx, w, log, machine, "Trace:\n", func(segment *ordered.Segment) narrator {
 		printer := eventlog.Printer{Header: segment.Header}
 		return func(out []byte, item *ordered.Item, subject uint64, state string, _ bool) []byte {
-			out = append(append(appendEvent(out, printer, item.Event, false), " => "...), machine.noun.prefix...)
-			return append(append(append(strconv.AppendUint(out, subject, machine.noun.base), ": "...), state...), '\n')
+			out = append(appendEvent(out, printer, item.Event, false), " => "...)
+			out = strconv.AppendUint(append(out, machine.noun.prefix...), subject, machine.noun.base)
+			out = append(append(out, ": "...), state...)
+			return append(out, '\n')
 		}
 	})
 }
@@ -33,7 +35,8 @@ func Profile(ctx context.Context, w io.Writer, log *ordered.Log, machine Machine
 			if left.state == state {
 				return out
 			}
-			if stays[thread] = (stay{state, item.Time}); final {
+			stays[thread] = stay{state, item.Time}
+			if final {
 				delete(stays, thread)
 			}
 			if !known {
@@ -49,7 +52,9 @@ func Profile(ctx context.Context, w io.Writer, log *ordered.Log, machine Machine
 // narrator appends what there is to say about a step.
 type narrator func(out []byte, item *ordered.Item, subject uint64, state string, final bool) []byte
 
-func narrate(ctx context.Context, w io.Writer, log *ordered.Log, machine Machine, title string, start func(*ordered.Segment) narrator) (Verdict, error) {
+func narrate(ctx context.Context, w io.Writer, log *ordered.Log, machine Machine, title string,
+	start func(*ordered.Segment) narrator,
+) (Verdict, error) {
 	text := []byte(title)
 	watch := func(segment *ordered.Segment, o *observer) {
 		tell := start(segment)

@@ -48,7 +48,8 @@ type groupSorter struct {
 }
 
 func (s *groupSorter) add(ctx context.Context, run sortedRun) error {
-	s.held, s.size = append(s.held, bytes.NewReader(slices.Clone(run))), s.size+len(run)
+	s.held = append(s.held, bytes.NewReader(slices.Clone(run)))
+	s.size += len(run)
 	if s.size < s.limit {
 		return nil
 	}
@@ -69,7 +70,9 @@ func (s *groupSorter) spill(ctx context.Context) (err error) {
 		return err
 	}
 	start := s.fileSize
-	s.fileSize, s.held, s.size = start+int64(s.size), nil, 0
+	s.fileSize = start + int64(s.size)
+	s.held = nil
+	s.size = 0
 	s.spilled = append(s.spilled, bufio.NewReaderSize(io.NewSectionReader(s.file, start, s.fileSize-start), 32<<10))
 	return nil
 }
@@ -134,6 +137,7 @@ type runReader struct {
 
 func (r *runReader) advance() error {
 	_, err := io.ReadFull(r.text.R, r.prefix[:])
-	r.group, r.text.N = group(binary.LittleEndian.Uint64(r.prefix[:])), int64(binary.LittleEndian.Uint64(r.prefix[8:]))
+	r.group = group(binary.LittleEndian.Uint64(r.prefix[:]))
+	r.text.N = int64(binary.LittleEndian.Uint64(r.prefix[8:]))
 	return err
 }

@@ -11,7 +11,7 @@ import (
 type sparkThreads struct {
 	*observer
 	states threadStates
-	caps   occupants
+	caps   runningThreads
 	live   map[uint32]sparkCount
 }
 
@@ -22,9 +22,9 @@ func (m *sparkThreads) step(item *ordered.Item) string {
 	if item.Cap == eventlog.NoCap {
 		return offCapability
 	}
-	thread, occupant := item.Named, *m.caps.of(item.Cap)
+	thread, current := item.Named, *m.caps.of(item.Cap)
 	if item.ID == eventlog.SparkRun || item.ID == eventlog.SparkSteal {
-		thread = occupant
+		thread = current
 	}
 	state := m.states.of(thread)
 	switch {
@@ -32,8 +32,8 @@ func (m *sparkThreads) step(item *ordered.Item) string {
 		return "spark " + state.describe(thread)
 	case item.ID == eventlog.CreateSparkThread:
 		*state, m.live[thread] = queued, 0
-	case item.ID == eventlog.RunThread && occupant != 0:
-		return fmt.Sprintf("cap %d is still running spark thread %d", item.Cap, occupant)
+	case item.ID == eventlog.RunThread && current != 0:
+		return fmt.Sprintf("cap %d is still running spark thread %d", item.Cap, current)
 	case *state == uncreated:
 		return ""
 	case *state == finished:
@@ -41,10 +41,11 @@ func (m *sparkThreads) step(item *ordered.Item) string {
 	case item.ID == eventlog.SparkRun || item.ID == eventlog.SparkSteal:
 		m.live[thread]++
 	default: // a spark thread can be pre-empted even before its first spark
-		if conflict := m.caps.swap(item, *state); conflict != "" {
+		if conflict := m.caps.runOrStop(item, *state); conflict != "" {
 			return conflict
 		}
-		if *state = running; item.ID == eventlog.StopThread {
+		*state = running
+		if item.ID == eventlog.StopThread {
 			*state = stateAfter(m.header.StatusOf(item.Event))
 		}
 	}

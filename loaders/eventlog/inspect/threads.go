@@ -25,7 +25,8 @@ func (s threadState) String() string {
 
 func (s threadState) describe(thread uint32) string {
 	return fmt.Sprintf("thread %d %s", thread, [...]string{
-		"has not been created", "exists and is waiting to run", "is running", "exists and is blocked", "is in a foreign call", "has finished",
+		"has not been created", "exists and is waiting to run", "is running",
+		"exists and is blocked", "is in a foreign call", "has finished",
 	}[s])
 }
 
@@ -60,32 +61,32 @@ func (t *threadStates) of(thread uint32) *threadState {
 	return &(*recent).states[thread%statesPerPage]
 }
 
-// occupants holds the thread that each capability is running, or zero.
-type occupants []uint32
+// runningThreads holds the thread that each capability is running, or zero.
+type runningThreads []uint32
 
-func (o *occupants) of(capability uint16) *uint32 {
+func (o *runningThreads) of(capability uint16) *uint32 {
 	if missing := int(capability) + 1 - len(*o); missing > 0 {
 		*o = append(*o, make([]uint32, missing)...)
 	}
 	return &(*o)[capability]
 }
 
-// swap takes in a run or a stop, given the state of its thread.
-func (o *occupants) swap(item *ordered.Item, state threadState) (conflict string) {
+// runOrStop takes in a run or a stop, given the state of its thread.
+func (o *runningThreads) runOrStop(item *ordered.Item, state threadState) (conflict string) {
 	if item.Cap == eventlog.NoCap {
 		return offCapability
 	}
-	switch occupant := o.of(item.Cap); {
-	case item.ID == eventlog.StopThread && *occupant == item.Named:
-		*occupant = 0
+	switch current := o.of(item.Cap); {
+	case item.ID == eventlog.StopThread && *current == item.Named:
+		*current = 0
 	case state == running:
 		return fmt.Sprintf("thread %d is already running on cap %d", item.Named, slices.Index(*o, item.Named))
-	case *occupant != 0:
-		return fmt.Sprintf("cap %d is still running thread %d", item.Cap, *occupant)
+	case *current != 0:
+		return fmt.Sprintf("cap %d is still running thread %d", item.Cap, *current)
 	case item.ID == eventlog.StopThread:
 		return fmt.Sprintf("thread %d is not running, and cap %d is idle", item.Named, item.Cap)
 	default:
-		*occupant = item.Named
+		*current = item.Named
 	}
 	return ""
 }
@@ -94,15 +95,16 @@ func (o *occupants) swap(item *ordered.Item, state threadState) (conflict string
 type threadRuns struct {
 	*observer
 	states threadStates
-	caps   occupants
+	caps   runningThreads
 }
 
 func (m *threadRuns) step(item *ordered.Item) string {
 	state := m.states.of(item.Named)
-	if conflict := m.caps.swap(item, *state); conflict != "" {
+	if conflict := m.caps.runOrStop(item, *state); conflict != "" {
 		return conflict
 	}
-	if *state = queued; item.ID == eventlog.RunThread {
+	*state = queued
+	if item.ID == eventlog.RunThread {
 		*state = running
 	}
 	if m.changed != nil && *state == running {
@@ -117,7 +119,7 @@ func (m *threadRuns) step(item *ordered.Item) string {
 type threadLives struct {
 	*observer
 	states threadStates
-	caps   occupants
+	caps   runningThreads
 }
 
 func (m *threadLives) step(item *ordered.Item) string {
@@ -139,14 +141,16 @@ func (m *threadLives) step(item *ordered.Item) string {
 	case *state == finished && !m.finishesTwice:
 		return state.describe(item.Named)
 	default:
-		if conflict := m.caps.swap(item, *state); conflict != "" {
+		if conflict := m.caps.runOrStop(item, *state); conflict != "" {
 			return conflict
 		}
-		if next = running; item.ID == eventlog.StopThread {
+		next = running
+		if item.ID == eventlog.StopThread {
 			next = stateAfter(m.header.StatusOf(item.Event))
 		}
 	}
-	if *state = next; m.changed != nil {
+	*state = next
+	if m.changed != nil {
 		m.changed(item, uint64(item.Named), next.String(), next == finished)
 	}
 	return ""

@@ -41,7 +41,8 @@ func (v Verdict) String() string {
 	case v.Event == "":
 		return fmt.Sprintf("%s, %s events checked", head, model.Count(v.Events))
 	case v.Outcome == Incomplete:
-		return fmt.Sprintf("%s, checked up to %s, where missing events break the sequence:\n  event: %s\n  state: %s", head, v.Time, v.Event, v.State)
+		return fmt.Sprintf("%s, checked up to %s, where missing events break the sequence:\n  event: %s\n  state: %s",
+			head, v.Time, v.Event, v.State)
 	}
 	return fmt.Sprintf("%s at %s\n  event: %s\n  state: %s", head, v.Time, v.Event, v.State)
 }
@@ -52,7 +53,9 @@ func Validate(ctx context.Context, log *ordered.Log, machines []Machine) ([]Verd
 }
 
 // validate lets watch see each segment's observer, and calls flush between batches of events.
-func validate(ctx context.Context, log *ordered.Log, machines []Machine, watch func(*ordered.Segment, *observer), flush func() error) ([]Verdict, error) {
+func validate(ctx context.Context, log *ordered.Log, machines []Machine,
+	watch func(*ordered.Segment, *observer), flush func() error,
+) ([]Verdict, error) {
 	verdicts := make([]Verdict, len(machines))
 	for _, segment := range log.Segments {
 		o, err := newObserver(ctx, segment)
@@ -110,7 +113,8 @@ func (v *Verdict) include(segment *ordered.Segment, c *checker) {
 	if len(c.waiting) > 0 && (v.Event == "" || outcome > v.Outcome) {
 		event := c.waiting[0].Event
 		v.Event = string(appendEvent(nil, eventlog.Printer{Header: segment.Header}, event, false))
-		v.State, v.Time = c.conflict, model.Time(min(event.Time, uint64(model.Forever)))
+		v.State = c.conflict
+		v.Time = model.Time(min(event.Time, uint64(model.Forever)))
 	}
 	v.Outcome = max(v.Outcome, outcome)
 }

@@ -12,7 +12,6 @@ import (
 	"io"
 	"iter"
 	"math"
-	"slices"
 
 	"fermata/loaders/decode"
 	"fermata/loaders/eventlog"
@@ -21,8 +20,6 @@ import (
 
 const (
 	pageSize = 16 << 10
-	// A job takes small blocks up to so many bytes, or so many blocks.
-	scanSize, scanBlocks = 1 << 20, 4096
 	// Cores is as many as are worth their memory: with more, the stage that runs in order sets the pace.
 	Cores = 6
 	// MaxSegments is how many headers a log may have.
@@ -84,9 +81,8 @@ type Log struct {
 
 // scanJob is some blocks in a row, and what is in them.
 type scanJob struct {
-	blocks []eventlog.Block
-	data   []byte
-	pages  []scannedPage
+	eventlog.Batch
+	pages []scannedPage
 }
 
 // scannedPage is a page or, if its block says so, damage.
@@ -104,7 +100,13 @@ func Scan(ctx context.Context, input io.ReaderAt, size int64) (*Log, error) {
 	splitter := eventlog.NewSplitter(input, size)
 	s := scan{input: input, segment: -1}
 	err := (&decode.Pipeline[scanJob]{Cores: Cores}).Run(ctx, decode.Stages[scanJob]{
-		Next:  func(job *scanJob) (bool, error) { return job.take(splitter) },
+		Next: func(job *scanJob) (bool, error) {
+			more := job.Fill(splitter)
+			if more && splitter.Segments() > MaxSegments {
+				return false, fmt.Errorf("it has more than %d headers", MaxSegments)
+			}
+			return more, splitter.Err()
+		},
 		Work:  func(job *scanJob) error { return job.read(input) },
 		Apply: s.add,
 	})
@@ -128,50 +130,23 @@ func Scan(ctx context.Context, input io.ReaderAt, size int64) (*Log, error) {
 	return &s.log, s.log.findRuns(ctx)
 }
 
-func (job *scanJob) take(splitter *eventlog.Splitter) (bool, error) {
-	job.blocks = job.blocks[:0]
-	for job.span() < scanSize && len(job.blocks) < scanBlocks {
-		block, found := splitter.Next()
-		if !found {
-			break
-		}
-		if splitter.Segments() > MaxSegments {
-			return false, fmt.Errorf("it has more than %d headers", MaxSegments)
-		}
-		job.blocks = append(job.blocks, block)
-	}
-	return len(job.blocks) > 0, splitter.Err()
-}
-
-func (job *scanJob) span() int64 {
-	if len(job.blocks) == 0 {
-		return 0
-	}
-	last := job.blocks[len(job.blocks)-1]
-	return last.Offset + last.Size - job.blocks[0].Offset
-}
-
-func (job *scanJob) read(input io.ReaderAt) (err error) {
-	job.pages = job.pages[:0]
-	whole := eventlog.Block{Offset: job.blocks[0].Offset, Size: job.span()}
-	if last := job.blocks[len(job.blocks)-1]; last.Damage != 0 {
-		whole.Size -= last.Size // which has no bound
-	}
-	if job.data, err = whole.Read(input, job.data); err != nil {
+func (job *scanJob) read(input io.ReaderAt) error {
+	if err := job.Read(input); err != nil {
 		return err
 	}
-	for i := range job.blocks {
-		if block := &job.blocks[i]; block.Damage != 0 {
+	job.pages = job.pages[:0]
+	for i := range job.Blocks {
+		if block := &job.Blocks[i]; block.Damage != 0 {
 			job.pages = append(job.pages, scannedPage{block: block})
 		} else {
-			job.divide(block, job.data[block.Offset-whole.Offset:][:block.Size])
+			job.divide(block)
 		}
 	}
 	return nil
 }
 
-func (job *scanJob) divide(block *eventlog.Block, data []byte) {
-	cursor := block.Header.Cursor(data)
+func (job *scanJob) divide(block *eventlog.Block) {
+	cursor := job.Cursor(block)
 	for start, more := 0, true; more; {
 		page := scannedPage{block: block, first: math.MaxUint64, Page: Page{
 			Offset: block.Offset + int64(start), Opened: block.Opened, Flushed: block.Flushed, Cap: block.Cap,
@@ -179,23 +154,30 @@ func (job *scanJob) divide(block *eventlog.Block, data []byte) {
 		}}
 		end, lastSwitch := start, eventlog.Event{}
 		for end-start < pageSize {
-			if more = cursor.Next(); !more {
+			more = cursor.Next()
+			if !more {
 				break
 			}
 			end = cursor.End()
-			page.first, page.last = min(page.first, cursor.Time), max(page.last, cursor.Time)
+			page.first = min(page.first, cursor.Time)
+			page.last = max(page.last, cursor.Time)
 			page.occurring.Add(cursor.ID)
 			page.Events++
 			if cursor.ID == eventlog.RunThread || cursor.ID == eventlog.StopThread {
-				lastSwitch.ID, lastSwitch.Payload = cursor.ID, cursor.Payload()
+				lastSwitch.ID = cursor.ID
+				lastSwitch.Payload = cursor.Payload()
 			}
 		}
-		if page.switches = lastSwitch.ID != 0; page.switches {
+		page.switches = lastSwitch.ID != 0
+		if page.switches {
 			page.running = RunningAfter(0, lastSwitch.ID, lastSwitch.Thread())
 		}
-		page.Size, page.Earliest, page.Latest = int32(end-start), page.first, page.last
+		page.Size = int32(end - start)
+		page.Earliest = page.first
+		page.Latest = page.last
 		if page.marked {
-			page.Earliest, page.Latest = min(page.first, block.Opened), max(page.last, block.Opened)
+			page.Earliest = min(page.first, block.Opened)
+			page.Latest = max(page.last, block.Opened)
 			page.occurring.Add(eventlog.BlockMarker)
 		}
 		if page.Events > 0 || page.marked {
@@ -234,7 +216,9 @@ func (s *scan) add(job *scanJob) error {
 		page := &job.pages[i]
 		block := page.block
 		if block.Segment != s.segment {
-			s.segment, s.running, s.sets = block.Segment, map[uint16]uint32{}, map[Types]int32{}
+			s.segment = block.Segment
+			s.running = map[uint16]uint32{}
+			s.sets = map[Types]int32{}
 			s.log.Segments = append(s.log.Segments, &Segment{Header: block.Header, input: s.input})
 		}
 		segment := s.log.Segments[len(s.log.Segments)-1]
@@ -244,7 +228,8 @@ func (s *scan) add(job *scanJob) error {
 			delete(s.running, block.Cap)
 			continue
 		}
-		if page.Running = s.running[block.Cap]; page.switches {
+		page.Running = s.running[block.Cap]
+		if page.switches {
 			s.running[block.Cap] = page.running
 		}
 		if block.Impossible(page.last) {
@@ -254,12 +239,15 @@ func (s *scan) add(job *scanJob) error {
 		if segment.Events == 0 && page.Events > 0 {
 			segment.First = page.first
 		}
-		segment.First, segment.Last = min(segment.First, page.first), max(segment.Last, page.last)
+		segment.First = min(segment.First, page.first)
+		segment.Last = max(segment.Last, page.last)
 		segment.Events += int64(page.Events)
 		var known bool
-		if page.types, known = s.sets[page.occurring]; !known {
+		page.types, known = s.sets[page.occurring]
+		if !known {
 			page.types = int32(len(segment.typeSets))
-			s.sets[page.occurring], segment.typeSets = page.types, append(segment.typeSets, page.occurring)
+			s.sets[page.occurring] = page.types
+			segment.typeSets = append(segment.typeSets, page.occurring)
 			segment.Types = segment.Types.Union(page.occurring)
 		}
 		segment.pages.Append(page.Page)
@@ -275,8 +263,5 @@ func (p *Page) Adjoins(next *Page) bool { return next.Offset-p.End() <= 256 }
 
 // Append appends the file from the start of one page to the end of the same or a later one.
 func (s *Segment) Append(data []byte, first, last *Page) ([]byte, error) {
-	span := eventlog.Block{Offset: first.Offset, Size: last.End() - first.Offset}
-	data = slices.Grow(data, int(span.Size))
-	read, err := span.Read(s.input, data[len(data):])
-	return data[:len(data)+len(read)], err
+	return model.AppendAt(data, s.input, first.Offset, last.End()-first.Offset)
 }

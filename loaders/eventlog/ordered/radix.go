@@ -18,11 +18,13 @@ func (b *Batch) sort() {
 		earliest, latest = min(earliest, time), max(latest, time)
 	}
 	width := bits.Len64(latest - min(earliest, latest))
-	b.keys, b.spare = slices.Grow(b.keys[:0], len(b.times))[:len(b.times)], slices.Grow(b.spare[:0], len(b.times))[:len(b.times)]
+	b.keys = slices.Grow(b.keys[:0], len(b.times))[:len(b.times)]
+	b.spare = slices.Grow(b.spare[:0], len(b.times))[:len(b.times)]
 	for i, time := range b.times {
 		b.keys[i] = (time-earliest)<<32 | uint64(i)
 	}
-	if b.sortKeys(min(width, 32)); width <= 32 {
+	b.sortKeys(min(width, 32))
+	if width <= 32 {
 		return
 	}
 	for i, key := range b.keys {

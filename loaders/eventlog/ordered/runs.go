@@ -77,8 +77,9 @@ func (l *Log) findRuns(ctx context.Context) error {
 		default:
 			segment.Partial = true
 		}
-		run.Segments, run.Last = append(run.Segments, segment), max(run.Last, segment.Last)
-		if err := run.introduce(ctx, segment); err != nil {
+		run.Segments = append(run.Segments, segment)
+		run.Last = max(run.Last, segment.Last)
+		if err := run.readProcess(ctx, segment); err != nil {
 			return err
 		}
 	}
@@ -94,8 +95,8 @@ func (s *Segment) startsOver(elapsed uint64) bool {
 	return false
 }
 
-// introduce reads what a segment says about its process.
-func (r *Run) introduce(ctx context.Context, segment *Segment) error {
+// readProcess reads what a segment says about its process.
+func (r *Run) readProcess(ctx context.Context, segment *Segment) error {
 	created := !segment.Types.Has(eventlog.CapsetCreate)
 	types := TypesOf(eventlog.WallClockTime, eventlog.CapsetCreate, eventlog.CapsetAssignCap, eventlog.LogMsg)
 	return segment.Each(ctx, Select(types), func(item *Item) {

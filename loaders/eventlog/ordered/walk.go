@@ -133,7 +133,8 @@ func (s *slicer) next(batch *Batch) (bool, error) {
 	if len(s.waiting) == 0 {
 		return false, nil
 	}
-	batch.from, batch.to = s.waiting[0].start(), position{math.MaxUint64, math.MaxInt64}
+	batch.from = s.waiting[0].start()
+	batch.to = position{math.MaxUint64, math.MaxInt64}
 	s.open = slices.DeleteFunc(s.open, func(page *Page) bool { return page.end().compare(batch.from) < 0 })
 	carried := 0
 	for _, page := range s.open {
@@ -163,7 +164,9 @@ func (b *Batch) load(segment *Segment, selection *Selection) (err error) {
 	for _, page := range b.pages {
 		size, most = size+page.cost(), most+int(page.Events)+1
 	}
-	b.data, b.items, b.times = slices.Grow(b.data[:0], size), slices.Grow(b.items[:0], most), slices.Grow(b.times[:0], most)
+	b.data = slices.Grow(b.data[:0], size)
+	b.items = slices.Grow(b.items[:0], most)
+	b.times = slices.Grow(b.times[:0], most)
 	for rest := b.pages; len(rest) > 0; {
 		count, start := 1, len(b.data)
 		for count < len(rest) && rest[count-1].Adjoins(rest[count]) {
@@ -190,7 +193,8 @@ func (b *Batch) gather(page *Page, cursor eventlog.Cursor, selection *Selection)
 	if page.place() >= b.to.offset {
 		through-- // and it starts before the slice ends
 	}
-	from, through = max(from, selection.From), min(through, selection.Through)
+	from = max(from, selection.From)
+	through = min(through, selection.Through)
 
 	running := page.Running
 	if page.marked && selection.Types.Has(eventlog.BlockMarker) && from <= page.Opened && page.Opened <= through {
@@ -204,7 +208,10 @@ func (b *Batch) gather(page *Page, cursor eventlog.Cursor, selection *Selection)
 			// Filled in place, this takes a third of the time of copying a finished Item.
 			b.items = b.items[:len(b.items)+1]
 			item := &b.items[len(b.items)-1]
-			item.ID, item.Cap, item.Time, item.Payload = cursor.ID, page.Cap, cursor.Time, cursor.Payload()
+			item.ID = cursor.ID
+			item.Cap = page.Cap
+			item.Time = cursor.Time
+			item.Payload = cursor.Payload()
 			item.Named, item.Running = named, running
 		}
 		running = RunningAfter(running, cursor.ID, named)

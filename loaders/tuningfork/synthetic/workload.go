@@ -92,7 +92,8 @@ func (w *workload) events(feedlet int) Body {
 }
 
 func (w *workload) add(feedlet int, body Body) {
-	if w.bodies[feedlet] = body; len(body) > chunkSize-100 {
+	w.bodies[feedlet] = body
+	if len(body) > chunkSize-100 {
 		w.flush(feedlet)
 	}
 }
