@@ -5,7 +5,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -110,13 +109,12 @@ func newApp() (fyne.App, error) {
 
 func whatToOpen(request cli.WindowRequest) (desk.Request, error) {
 	opening := desk.Request{
-		Follow: request.Follow, Only: request.Tracks, Shown: request.Derived, Pauses: request.Pauses, Pairs: request.Pairs,
+		Sources: request.Sources, Follow: request.Follow,
+		Only: request.Tracks, Shown: request.Derived, Pauses: request.Pauses, Pairs: request.Pairs,
 		Replicas:  request.Replicas,
 		Alignment: cmp.Or(timeline.Alignment(request.Align), timeline.AlignAuto), Offsets: request.Offsets(),
 	}
-	_, misaligned := timeline.Align(nil, opening.Alignment, nil)
-	sources, err := loaders.Resolve(request.Sources)
-	if opening.Sources = sources; request.Demo != "" {
+	if request.Demo != "" {
 		demos := assets.Demos()
 		i := slices.IndexFunc(demos, func(demo assets.Demo) bool { return demo.Name == request.Demo })
 		if i < 0 {
@@ -124,5 +122,6 @@ func whatToOpen(request cli.WindowRequest) (desk.Request, error) {
 		}
 		opening.Sources = append(opening.Sources, loaders.Memory(demos[i].File, demos[i].Data))
 	}
-	return opening, errors.Join(err, misaligned)
+	_, err := timeline.Align(nil, opening.Alignment, nil)
+	return opening, err
 }

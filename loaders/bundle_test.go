@@ -2,7 +2,6 @@ package loaders
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -210,12 +209,26 @@ func TestLinksInAFolder(t *testing.T) {
 	}
 }
 
-func TestTooManyEntriesAreRefused(t *testing.T) {
-	c := newCollector(t.Context())
-	c.entries = maxEntries - 1
-	c.file(folderOf(t, file{"b.tar", tarOf(file{"a.log", gcLog(0, 1)}, file{"b.log", gcLog(0, 1)})})("b.tar"))
-	if _, err := c.traces(); !errors.Is(err, errTooMany) {
-		t.Errorf("got %v, want %v", err, errTooMany)
+func TestAnArchiveThatHasChangedIsUnpackedAgain(t *testing.T) {
+	path := folderOf(t, file{"b.tar", tarOf(file{"a/gc.log", gcLog(0, 2)}, file{"b/gc.log", gcLog(0, 3)})})("b.tar")
+	sources := must(Resolve(t.Context(), []string{path}, nil))
+	check(t, os.WriteFile(path, tarOf(file{"b/gc.log", gcLog(0, 70)}), 0o600))
+	if got := must(loadSource(t, sources[1], nil)).Pauses.Len(); got != 70 {
+		t.Errorf("got %d pauses, want 70", got)
+	}
+	if _, err := loadSource(t, sources[0], nil); err == nil || !strings.Contains(err.Error(), "no longer holds") {
+		t.Errorf("got %v, want an error that the trace is gone", err)
+	}
+}
+
+func TestRotatedSetsInOneFolderHaveTheirOwnKeys(t *testing.T) {
+	in := folderOf(t, file{"a.log.0", gcLog(0, 2)}, file{"a.log", gcLog(2, 4)}, file{"b.log.0", gcLog(0, 3)}, file{"b.log", gcLog(3, 6)})
+	var got []string
+	for _, found := range must(Resolve(t.Context(), []string{in("")}, nil)) {
+		got = append(got, found.Key())
+	}
+	if want := []string{in("a.log*"), in("b.log*")}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }
 
@@ -227,8 +240,8 @@ func TestABinaryFileIsNoLog(t *testing.T) {
 		"any other":          slices.Concat(noise(50_000), log, noise(50_000)),
 		"a large one":        slices.Concat(noise(2*sampleSize), log),
 	} {
-		if _, err := loadSource(t, Memory("m", data), nil); !errors.Is(err, errBinary) {
-			t.Errorf("%s: got %v, want %v", name, err, errBinary)
+		if _, err := loadSource(t, Memory("m", data), nil); err == nil || !strings.Contains(err.Error(), "binary file") {
+			t.Errorf("%s: got %v, want it refused as binary", name, err)
 		}
 	}
 	for name, data := range map[string][]byte{

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"fermata/loaders/source"
 	"fermata/model"
 	"fermata/model/analysis"
 )
@@ -37,7 +38,7 @@ func TestFollowing(t *testing.T) {
 		"rotated twice between looks": {func(in folder) string {
 			write(in("gc.log.0"), gcLog(10, 20))
 			rename(in("gc.log"), in("gc.log.4"))
-			time.Sleep(2 * pollInterval)
+			time.Sleep(2 * source.PollInterval)
 			write(in("gc.log"), gcLog(20, 30))
 			return "gc.log"
 		}, 30, 0},
@@ -63,7 +64,7 @@ func TestFollowing(t *testing.T) {
 		}, 30, 0},
 		"deleted and made again": {func(in folder) string {
 			must(0, os.Remove(in("gc.log")))
-			time.Sleep(2 * pollInterval)
+			time.Sleep(2 * source.PollInterval)
 			write(in("gc.log"), gcLog(10, 30))
 			return "gc.log"
 		}, 30, 0},
@@ -98,7 +99,7 @@ func TestFollowing(t *testing.T) {
 func TestFollowingARotatedSet(t *testing.T) {
 	in := folderOf(t, rotatedSet()...)
 	check(t, os.Chtimes(in("gc.log.3"), time.Time{}, time.Now().Add(-time.Hour)))
-	w := startWatching(t, must(Resolve([]string{in("")}))[0], true)
+	w := startWatching(t, must(Resolve(t.Context(), []string{in("")}, nil))[0], true)
 	w.untilPauses(40)
 	appendTo(t, in("gc.log"), gcLog(40, 45))
 	w.untilPauses(45)
@@ -113,7 +114,7 @@ func TestFollowingFromNothingInUTF16(t *testing.T) {
 	w := startWatching(t, File(path), true)
 	for piece := range slices.Chunk(data, 601) {
 		appendTo(t, path, piece)
-		time.Sleep(pollInterval)
+		time.Sleep(source.PollInterval)
 	}
 	w.untilPauses(10)
 	check(t, os.WriteFile(path, utf16Of(gcLog(0, 3), unicode.LittleEndian), 0o600))
@@ -131,7 +132,7 @@ func disturbances() map[string]func(path string, data []byte) {
 		"overwritten": write,
 		"truncated": func(path string, data []byte) {
 			write(path, nil)
-			time.Sleep(2 * pollInterval)
+			time.Sleep(2 * source.PollInterval)
 			write(path, data)
 		},
 		"replaced": func(path string, data []byte) {
@@ -140,7 +141,7 @@ func disturbances() map[string]func(path string, data []byte) {
 		},
 		"deleted": func(path string, data []byte) {
 			must(0, os.Remove(path))
-			time.Sleep(2 * pollInterval)
+			time.Sleep(2 * source.PollInterval)
 			write(path, data)
 		},
 	}
@@ -178,7 +179,7 @@ func TestAFollowedFileThatIsEmptiedOrDeletedKeepsItsTrace(t *testing.T) {
 			w := startWatching(t, File(path), true)
 			w.untilPauses(10)
 			check(t, change(path))
-			time.Sleep(2 * pollInterval)
+			time.Sleep(2 * source.PollInterval)
 			w.SetFollow(false)
 			end := w.untilFinished()
 			if told := hasNotice(end.Trace, "what it held before"); end.Err != nil || told != (name == "emptied") || end.Trace.Pauses.Len() != 10 {

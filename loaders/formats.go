@@ -1,16 +1,17 @@
+// Package loaders opens sources: it lists the formats, and drives a decoder over a source for as long as it grows.
 package loaders
 
 import (
-	"fermata/loaders/decode"
 	"fermata/loaders/gcspy"
 	"fermata/loaders/ghc"
 	"fermata/loaders/jvm"
+	"fermata/loaders/source"
 	"fermata/loaders/tuningfork"
 )
 
 // formats lists what Fermata opens. Binary formats are tried before text formats.
-func formats() []decode.Format {
-	return []decode.Format{
+func formats() source.Formats {
+	return source.Formats{
 		ghc.Format(),
 		gcspy.Format(),
 		tuningfork.Format(),

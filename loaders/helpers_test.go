@@ -131,7 +131,7 @@ func loadSource(t testing.TB, source Source, stdin io.Reader) (*model.Trace, err
 }
 
 func loadArgs(t testing.TB, args ...string) (traces []*model.Trace) {
-	for _, source := range must(Resolve(args)) {
+	for _, source := range must(Resolve(t.Context(), args, nil)) {
 		traces = append(traces, must(loadSource(t, source, nil)))
 	}
 	return traces

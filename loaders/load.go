@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"time"
 
 	"fermata/loaders/decode"
+	"fermata/loaders/source"
 	"fermata/model"
 )
 
@@ -25,9 +25,9 @@ type load struct {
 	quiet    bool // an earlier load's trace is on screen, so report nothing before catching up
 	restarts int
 
-	input   *input
+	input   *source.Input
 	decoder decode.Decoder
-	state   extent
+	state   source.Extent
 	decoded int64
 	stride  int64
 
@@ -40,7 +40,7 @@ func (l *load) run(ctx context.Context) (*model.Trace, error) {
 	s := l.session
 	err := l.attempt(ctx)
 	var earlier *model.Trace
-	for errors.Is(err, errRewritten) && s.follow.Load() && ctx.Err() == nil {
+	for errors.Is(err, source.ErrRewritten) && s.follow.Load() && ctx.Err() == nil {
 		if earlier = l.snapshot("the file was truncated or replaced; this is what it held before"); earlier != nil {
 			l.report(Update{Trace: earlier, CaughtUp: true})
 		}
@@ -48,30 +48,30 @@ func (l *load) run(ctx context.Context) (*model.Trace, error) {
 		err = l.attempt(ctx)
 	}
 
-	if errors.Is(err, errArchive) {
+	if errors.Is(err, source.ErrArchive) {
 		return l.runArchive(ctx)
 	}
-	l.input.stop()
+	l.input.Stop()
 
 	var remarks []string
 	cancelled := err != nil && errors.Is(err, ctx.Err())
 	switch {
-	case errors.Is(err, errRewritten):
+	case errors.Is(err, source.ErrRewritten):
 		remarks = append(remarks, "the file was truncated or replaced while it was being read; reload it")
 		err = model.ErrInputChanged
-	case cancelled && (l.decoded < l.state.size || l.state.pending != nil && !s.follow.Load()):
+	case cancelled && (l.decoded < l.state.Size || l.state.Pending != nil && !s.follow.Load()):
 		remarks = append(remarks, "reading was stopped here, before the end")
 	}
-	l.state.remote = nil
+	l.state.Remote = nil
 	trace := l.snapshot(remarks...)
-	if trace == nil && earlier != nil && (cancelled || l.state.size == 0) {
+	if trace == nil && earlier != nil && (cancelled || l.state.Size == 0) {
 		trace, err, l.restarted = earlier, nil, false
 	}
 	if cancelled && trace != nil && s.follow.Load() {
 		err = nil
 	}
 	if err != nil {
-		err = fmt.Errorf("%s: %w", s.source.label(), withoutPath(err))
+		err = fmt.Errorf("%s: %w", s.source.Label(), source.WithoutPath(err))
 	}
 	update := l.progress()
 	update.Trace, update.Finished, update.Err = trace, true, err
@@ -82,37 +82,37 @@ func (l *load) run(ctx context.Context) (*model.Trace, error) {
 // attempt reads the source from its start.
 func (l *load) attempt(ctx context.Context) error {
 	s := l.session
-	l.input, l.decoder, l.state, l.decoded, l.stride = s.newInput(), nil, extent{}, 0, firstStride
-	if err := l.input.open(ctx, s.source, s.options.Stdin, s.follow.Load); err != nil {
+	l.input, l.decoder, l.state, l.decoded, l.stride = s.newInput(), nil, source.Extent{}, 0, firstStride
+	if err := l.input.Open(ctx, s.options.Stdin, s.follow.Load); err != nil {
 		return err
 	}
 	if s.options.HangUp != nil && s.source.IsSocket() {
-		defer context.AfterFunc(s.options.HangUp, func() { _ = l.input.live.(*spool).stop() })() // Close reports it
+		defer context.AfterFunc(s.options.HangUp, l.input.Stop)()
 	}
-	l.input.pace(0)
+	l.input.Pace(0)
 	following := false
 	for first := true; ; first = false {
 		// Without following, a file's size is taken once, or a busy writer would keep the load from ever ending.
 		wasFollowing := following
 		following = s.follow.Load() && s.CanFollow()
-		if first || following || wasFollowing || l.state.pending != nil {
+		if first || following || wasFollowing || l.state.Pending != nil {
 			if err := l.poll(ctx, following || wasFollowing); err != nil {
 				return err
 			}
 		}
-		ended := !following && l.state.pending == nil
+		ended := !following && l.state.Pending == nil
 		if err := l.step(ctx, ended); err != nil {
 			return l.explain(ctx, err)
 		}
-		if ended && l.decoded == l.state.size {
+		if ended && l.decoded == l.state.Size {
 			return l.explain(ctx, nil)
 		}
-		l.input.pace(max(l.decoded, l.input.search.searched))
+		l.input.Pace(l.decoded)
 		l.reportChange()
-		if l.decoder != nil && l.decoded < l.state.size {
+		if l.decoder != nil && l.decoded < l.state.Size {
 			continue
 		}
-		if err := pause(ctx, l.state.pending); err != nil {
+		if err := source.Wait(ctx, l.state.Pending); err != nil {
 			if l.decoder != nil {
 				// The decoder may be holding back its last records in case more of them come.
 				_ = l.decoder.Advance(context.WithoutCancel(ctx), l.decoded, true)
@@ -123,42 +123,31 @@ func (l *load) attempt(ctx context.Context) error {
 }
 
 func (l *load) poll(ctx context.Context, following bool) error {
-	poll := l.input.poll
-	if following {
-		poll = l.input.follow
-	}
-	state, err := poll(ctx)
+	state, err := l.input.Poll(ctx, following)
 	if err == nil {
 		l.state = state
-		l.session.arrived(state.size)
+		l.session.arrived(state.Size)
 	}
 	return err
 }
 
 // step finds the format if that is still to do, and decodes one stride.
 func (l *load) step(ctx context.Context, ended bool) error {
-	for search := &l.input.search; l.decoder == nil; {
-		format, err := search.look(l.input, min(l.state.size, search.searched+firstStride))
-		switch {
-		case err != nil || ctx.Err() != nil:
-			return errors.Join(err, ctx.Err())
-		case format != nil:
-			l.decoder, search.sample = format.New(l.input), nil
-			if keeper, keeps := l.decoder.(decode.SecretKeeper); keeps {
-				keeper.SetSecrets(l.session.options.Secrets)
-			}
-		case search.searched < l.state.size:
-		case !ended:
-			return nil
-		default:
-			return search.refusal()
+	if l.decoder == nil {
+		format, err := l.input.Detect(ctx, l.state.Size, ended)
+		if format == nil {
+			return err
+		}
+		l.decoder = format.New(l.input)
+		if keeper, keeps := l.decoder.(decode.SecretKeeper); keeps {
+			keeper.SetSecrets(l.session.options.Secrets)
 		}
 	}
-	target := l.state.size
+	target := l.state.Size
 	if l.session.options.Progress != nil {
 		target = min(target, l.decoded+l.stride)
 	}
-	last := ended && target == l.state.size
+	last := ended && target == l.state.Size
 	if target == l.decoded && !last {
 		return nil
 	}
@@ -180,16 +169,16 @@ func (l *load) explain(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return err
 	}
-	if _, changed := l.input.poll(ctx); errors.Is(changed, errRewritten) {
-		return errRewritten
+	if _, changed := l.input.Poll(ctx, false); errors.Is(changed, source.ErrRewritten) {
+		return source.ErrRewritten
 	}
 	switch {
-	case err == nil || l.state.lost == nil || errors.Is(err, errArchive):
+	case err == nil || l.state.Lost == nil || errors.Is(err, source.ErrArchive):
 		return err
 	case l.decoder == nil:
-		return fmt.Errorf("no trace could be read: %w", l.state.lost)
+		return fmt.Errorf("no trace could be read: %w", l.state.Lost)
 	}
-	return fmt.Errorf("%w; %w", err, l.state.lost)
+	return fmt.Errorf("%w; %w", err, l.state.Lost)
 }
 
 // snapshot adds to the decoder's trace what only the source knows.
@@ -210,12 +199,11 @@ func (l *load) snapshot(remarks ...string) *model.Trace {
 
 func (l *load) describe(decoded *model.Trace, remarks []string) *model.Trace {
 	trace := *decoded
-	trace.Name, trace.Remote, trace.Others = l.session.source.Name, l.state.remote, nil
+	trace.Name, trace.Remote, trace.Others = l.session.source.Name, l.state.Remote, nil
 	if trace.Replica != "" {
 		trace.Name = trace.Replica + " in " + trace.Name
 	}
-	siblings := l.session.source.siblingNotice(l.input.search.found, io.NewSectionReader(l.input, 0, l.state.size))
-	trace.Notices = slices.Concat(siblings, l.input.noticesAt(l.state), trace.Notices)
+	trace.Notices = slices.Concat(l.input.Notices(l.state), trace.Notices)
 	if l.restarts > 0 {
 		message := "the file was truncated or replaced while it was followed; what it held before is not shown"
 		trace.Notices = append(trace.Notices, model.NoticeAt(0, message))
@@ -228,10 +216,10 @@ func (l *load) describe(decoded *model.Trace, remarks []string) *model.Trace {
 
 func (l *load) progress() Update {
 	state := l.state
-	update := Update{Done: l.decoded, Total: state.total, CaughtUp: l.decoder == nil || l.decoded == state.size}
-	if state.total > 0 && state.size > 0 {
-		update.Done = int64(float64(state.done) * (float64(l.decoded) / float64(state.size)))
-		update.CaughtUp = update.CaughtUp && state.pending == nil
+	update := Update{Done: l.decoded, Total: state.Total, CaughtUp: l.decoder == nil || l.decoded == state.Size}
+	if state.Total > 0 && state.Size > 0 {
+		update.Done = int64(float64(state.Done) * (float64(l.decoded) / float64(state.Size)))
+		update.CaughtUp = update.CaughtUp && state.Pending == nil
 	}
 	return update
 }
@@ -242,7 +230,7 @@ func (l *load) reportChange() {
 	if l.session.options.Progress == nil || update == l.reported || l.quiet && !update.CaughtUp {
 		return
 	}
-	if time.Since(l.reportedAt) < updateInterval-pollInterval/5 || l.decoder == nil && (l.restarted || l.quiet) {
+	if time.Since(l.reportedAt) < updateInterval-source.PollInterval/5 || l.decoder == nil && (l.restarted || l.quiet) {
 		return
 	}
 	l.reported, l.quiet = update, false

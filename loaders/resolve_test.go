@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+
+	"fermata/loaders/source"
 )
 
 func rotatedSet() []file {
@@ -42,7 +44,7 @@ func TestWhatIsJoined(t *testing.T) {
 			t.Errorf("%s: got %v, want %s", name, got, test.want)
 		}
 	}
-	if _, err := Resolve([]string{t.TempDir()}); !errors.Is(err, ErrUnknownFormat) {
+	if _, err := Resolve(t.Context(), []string{t.TempDir()}, nil); !errors.Is(err, source.ErrUnknownFormat) {
 		t.Errorf("an empty directory: %v", err)
 	}
 }
@@ -60,17 +62,9 @@ func TestSiblings(t *testing.T) {
 	}
 }
 
-func TestRotationStem(t *testing.T) {
-	for _, name := range []string{"gc.log.0", "gc.log.03", "gc.log.3.current", "gc.log.2.gz", "gc.log-20270102", "gc.log.2027-01-02.1.zst"} {
-		if stem, rotated := rotationStem(name); stem != "gc.log" || !rotated {
-			t.Errorf("%s: got %s, %v", name, stem, rotated)
-		}
-	}
-}
-
 func TestBadAddressesAreRefusedBeforeDialling(t *testing.T) {
 	for _, args := range [][]string{{"tcp://127.0.0.1"}, {"tcp://:1"}, {"unix:"}, {"ftp://127.0.0.1:1"}, {Stdin, Stdin}} {
-		if _, err := Resolve(args); err == nil {
+		if _, err := Resolve(t.Context(), args, nil); err == nil {
 			t.Errorf("%v was accepted", args)
 		}
 	}

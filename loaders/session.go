@@ -12,6 +12,7 @@ import (
 	"fermata/internal/outfile"
 	"fermata/loaders/decode"
 	"fermata/loaders/secret"
+	"fermata/loaders/source"
 	"fermata/model"
 )
 
@@ -50,10 +51,11 @@ type Session struct {
 
 	mutex            sync.Mutex
 	started, loading bool
-	again            bool     // following was turned on after the running load had decided to finish
-	inputs           []*input // the newest is last; the one before may still be on screen
-	size             int64    // what has arrived of the newest
+	again            bool            // following was turned on after the running load had decided to finish
+	inputs           []*source.Input // the newest is last; the one before may still be on screen
+	size             int64           // what has arrived of the newest
 	spooled          bool
+	inner            []*Session // of the traces in a piped archive; only the running load adds to it
 }
 
 // Open prepares a source and touches nothing yet. Snapshots can read their raw events until the session is closed.
@@ -75,7 +77,7 @@ func (s *Session) Load(ctx context.Context) (*model.Trace, error) {
 	s.mutex.Lock()
 	if s.started || s.closed.Err() != nil {
 		s.mutex.Unlock()
-		return nil, fmt.Errorf("%s: %w", s.source.label(), os.ErrClosed)
+		return nil, fmt.Errorf("%s: %w", s.source.Label(), os.ErrClosed)
 	}
 	s.started, s.loading = true, true
 	s.loads.Add(1)
@@ -143,14 +145,14 @@ func (s *Session) Save(path string) error {
 }
 
 // newInput starts another reading of the source, and lets go of all but the one before.
-func (s *Session) newInput() *input {
+func (s *Session) newInput() *source.Input {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if len(s.inputs) == 2 {
 		_ = s.inputs[0].Close() // only read
 		s.inputs = s.inputs[1:]
 	}
-	in := &input{search: detector{found: s.options.Format}}
+	in := formats().NewInput(s.source, s.options.Format)
 	s.inputs, s.size = append(s.inputs, in), 0
 	return in
 }
@@ -174,6 +176,9 @@ func (s *Session) Close() error {
 	for _, in := range s.inputs {
 		errs = append(errs, in.Close())
 	}
-	s.inputs = nil
+	for _, session := range s.inner {
+		errs = append(errs, session.Close())
+	}
+	s.inputs, s.inner = nil, nil
 	return errors.Join(errs...)
 }

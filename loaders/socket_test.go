@@ -20,7 +20,7 @@ func connect(t *testing.T, network string) (*watcher, net.Conn) {
 	}
 	listener := must(net.Listen(network, address))
 	defer func() { check(t, listener.Close()) }()
-	w := startWatching(t, must(Resolve([]string{prefix + listener.Addr().String()}))[0], false)
+	w := startWatching(t, must(Resolve(t.Context(), []string{prefix + listener.Addr().String()}, nil))[0], false)
 	conn := must(listener.Accept())
 	t.Cleanup(func() { _ = conn.Close() })
 	return w, conn
@@ -88,9 +88,9 @@ func TestNamedPipes(t *testing.T) {
 	if err := exec.Command("mkfifo", path).Run(); err != nil {
 		t.Skip("needs mkfifo")
 	}
-	source := must(Resolve([]string{path}))[0]
+	source := must(Resolve(t.Context(), []string{path}, nil))[0]
 	unanswered := startWatching(t, source, false)
-	time.Sleep(pollInterval)
+	time.Sleep(updateInterval / 2)
 	unanswered.cancel()
 	if end := unanswered.untilFinished(); !errors.Is(end.Err, context.Canceled) {
 		t.Errorf("with no writer: %v", end.Err)

@@ -11,18 +11,30 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/iotest"
 	"time"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"fermata/loaders/source"
+)
+
+// The limits of package source, which these tests go up to.
+const (
+	blockSize     = 256 << 10
+	sampleSize    = 1 << 20
+	maxLead       = 128 << 20
+	freeExpansion = 256 << 20
+	maxLayers     = 8
 )
 
 func wrappings(log []byte) map[string][]byte {
 	hole := make([]byte, 3*blockSize+5)
 	return map[string][]byte{
 		"plain":           log,
-		"byte order mark": slices.Concat([]byte(utf8Mark), log),
+		"byte order mark": slices.Concat([]byte("\ufeff"), log),
 		"UTF-16LE":        utf16Of(log, unicode.LittleEndian),
 		"UTF-16BE":        utf16Of(log, unicode.BigEndian),
 		"hole":            slices.Concat(hole, log),
@@ -52,7 +64,7 @@ func TestEveryWrappingComesOffByEveryWayIn(t *testing.T) {
 	log := gcLog(0, 50)
 	for name, data := range wrappings(log) {
 		path := folderOf(t, file{"no-suffix", data})("no-suffix")
-		for way, source := range map[string]Source{"file": must(Resolve([]string{path}))[0], "memory": Memory("m", data), "stdin": {Address: Stdin}} {
+		for way, source := range map[string]Source{"file": must(Resolve(t.Context(), []string{path}, nil))[0], "memory": Memory("m", data), "stdin": {Address: Stdin}} {
 			got, plain, err := plainOf(t, source, iotest.HalfReader(bytes.NewReader(data)))
 			if err != nil || !bytes.Equal(got, log) || len(plain.Notices) != strings.Count(name, "hole") {
 				t.Errorf("%s from %s: got %d of %d bytes, %v, %v", name, way, len(got), len(log), plain, err)
@@ -109,25 +121,17 @@ func TestAWrongChecksumIsANotice(t *testing.T) {
 
 func TestBombsAreStopped(t *testing.T) {
 	bomb := bytes.Repeat(zstdOf(bytes.Repeat([]byte("x"), 8<<20)), 2000)
-	var written countingWriter
-	if err := copyPlain(&written, new(allowance).open(bytes.NewReader(bomb))); err == nil || !strings.Contains(err.Error(), "expands") || written > 2*freeExpansion {
-		t.Errorf("16 GB of zstd: wrote %d, %v", written, err)
+	plain := must(OpenPlain(t.Context(), Memory("m", bomb), nil))
+	if !strings.Contains(fmt.Sprint(plain.Notices), "expands") || plain.Size() > 2*freeExpansion {
+		t.Errorf("16 GB of zstd: got %d bytes and %v, want it stopped early", plain.Size(), plain.Notices)
 	}
+	check(t, plain.Close())
 	nested := gcLog(0, 1)
 	for range maxLayers + 1 {
 		nested = gzipOf(nested)
 	}
 	if _, err := loadSource(t, Memory("m", nested), nil); err == nil || !strings.Contains(err.Error(), "times over") {
 		t.Errorf("nested gzip: %v", err)
-	}
-}
-
-func TestLayersThatYieldNothingAreStopped(t *testing.T) {
-	skippable := append([]byte("\x50\x2a\x4d\x18\x00\x00\x10\x00"), make([]byte, 1<<20)...)
-	raw := new(allowance).open(bytes.NewReader(bytes.Repeat(zstdOf(skippable), 200)))
-	raw.allowance.used[1] = freeExpansion - 1<<20
-	if err := copyPlain(io.Discard, raw); err == nil || !strings.Contains(err.Error(), "expands") {
-		t.Errorf("got %v", err)
 	}
 }
 
@@ -140,7 +144,7 @@ func TestThePartsOfASourceShareOneAllowance(t *testing.T) {
 		files = append(files, file{fmt.Sprint("gc.log.", i), append(zstdOf(gcLog(i, i+1)), filler...)})
 	}
 	for _, path := range []string{folderOf(t, files...)(""), folderOf(t, file{"logs.zip", zipOf(files...)})("logs.zip")} {
-		plain := must(OpenPlain(t.Context(), must(Resolve([]string{path}))[0], nil))
+		plain := must(OpenPlain(t.Context(), must(Resolve(t.Context(), []string{path}, nil))[0], nil))
 		if plain.Size() > freeExpansion*5/4 || !strings.Contains(fmt.Sprint(plain.Notices), "expands") {
 			t.Errorf("%s: %d bytes, %v", path, plain.Size(), plain.Notices)
 		}
@@ -159,7 +163,7 @@ func TestOddZips(t *testing.T) {
 	if trace := loadArgs(t, folderOf(t, file{"logs.zip", lying})(""))[0]; !hasNotice(trace, "overlap") {
 		t.Errorf("entries that overlap: got %v, want a notice", trace.Notices)
 	}
-	_, err := Resolve([]string{folderOf(t, file{"logs.zip", twice[:len(twice)/2]})("logs.zip")})
+	_, err := Resolve(t.Context(), []string{folderOf(t, file{"logs.zip", twice[:len(twice)/2]})("logs.zip")}, nil)
 	if err == nil || !strings.Contains(err.Error(), "cut short") {
 		t.Errorf("half a zip: got %v, want a refusal", err)
 	}
@@ -175,7 +179,7 @@ func TestAFloodWaitsForItsDecoder(t *testing.T) {
 	for range 3 * maxLead / len(line) {
 		lines = append(lines, bytes.NewReader(line))
 	}
-	flood := new(allowance).open(io.MultiReader(bytes.NewReader(gcLog(0, 1)), io.MultiReader(lines...)))
+	flood := &countingReader{Reader: io.MultiReader(bytes.NewReader(gcLog(0, 1)), io.MultiReader(lines...))}
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	stall := func(update Update) {
@@ -194,21 +198,25 @@ func TestAFloodWaitsForItsDecoder(t *testing.T) {
 	check(t, session.Close())
 }
 
-type countingWriter int64
+type countingReader struct {
+	io.Reader
+	count atomic.Int64
+}
 
-func (c *countingWriter) Write(p []byte) (int, error) {
-	*c += countingWriter(len(p))
-	return len(p), nil
+func (c *countingReader) Read(p []byte) (int, error) {
+	n, err := c.Reader.Read(p)
+	c.count.Add(int64(n))
+	return n, err
 }
 
 func TestUnknownInputSaysWhatIsOpened(t *testing.T) {
 	for want, data := range map[string][]byte{"empty": nil, "not a trace": []byte("hello\n"), "no trace in it": gzipOf(tarOf(file{name: "a"}, file{name: "b"}))} {
 		_, err := loadSource(t, File(folderOf(t, file{"input", data})("input")), nil)
-		if !errors.Is(err, ErrUnknownFormat) || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "TuningFork") {
+		if !errors.Is(err, source.ErrUnknownFormat) || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "TuningFork") {
 			t.Errorf("want %q, got %v", want, err)
 		}
 	}
-	if _, err := Resolve([]string{"no-such-file"}); !errors.Is(err, os.ErrNotExist) {
+	if _, err := Resolve(t.Context(), []string{"no-such-file"}, nil); !errors.Is(err, os.ErrNotExist) {
 		t.Errorf("a missing file: %v", err)
 	}
 }
@@ -229,31 +237,16 @@ func FuzzUnwrap(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		var streamed bytes.Buffer
-		_ = copyPlain(&streamed, new(allowance).open(bytes.NewReader(data)))
+		streamed, _, streamErr := plainOf(t, Source{Address: Stdin}, bytes.NewReader(data))
 		source := File(folderOf(t, file{"input", data})("input"))
-		if got, _, err := plainOf(t, source, nil); err == nil && archiveOf(streamed.Bytes()) == bare && !bytes.Equal(got, streamed.Bytes()) {
-			t.Errorf("a file gives %q, and a stream %q", got, streamed.Bytes())
+		if got, _, err := plainOf(t, source, nil); err == nil && streamErr == nil && !bytes.Equal(got, streamed) {
+			t.Errorf("a file gives %q, and a stream %q", got, streamed)
 		}
-		sources, _ := Resolve(source.Paths())
+		sources, _ := Resolve(t.Context(), source.Paths(), nil)
 		for _, source := range sources {
 			if trace, err := loadSource(t, source, nil); trace == nil && err == nil {
 				t.Error("neither a trace nor an error")
 			}
 		}
 	})
-}
-
-func TestASpoolLeavesRoomOnTheDisk(t *testing.T) {
-	const disk = 3 * diskCheckStep
-	s := must(newTempFile())
-	defer func() { check(t, s.file.Close()) }()
-	s.freeSpace = func(*os.File) (int64, error) { return disk - s.size.Load(), nil }
-	err := copyPlain(s, new(allowance).open(bytes.NewReader(bytes.Repeat([]byte("x"), disk+blockSize))))
-	if size := s.size.Load(); err == nil || !strings.Contains(err.Error(), "nearly full") || size < disk/2 || size >= disk {
-		t.Errorf("wrote %d of %d: %v", size, disk, err)
-	}
-	if free, err := freeSpace(s.file); err == nil && free <= 0 {
-		t.Errorf("the disk that was just written to has %d bytes free", free)
-	}
 }

@@ -19,6 +19,7 @@ import (
 
 	"fermata/internal/config"
 	"fermata/loaders"
+	"fermata/model"
 	"fermata/timeline"
 	"fermata/timeline/paint"
 	"fermata/ui/desk"
@@ -197,7 +198,8 @@ func (w *Window) FollowProgram(logs <-chan string, remark string) {
 		for path := range logs {
 			source := loaders.File(path)
 			paths = append(paths, desk.Path(source))
-			w.env.Loop.Post(func() { w.desk.FollowToo(source) })
+			request := desk.Request{Sources: []loaders.Source{source}, Add: true, Follow: true}
+			w.env.Loop.Post(func() { w.desk.Open(request) })
 		}
 		w.env.Loop.Post(func() {
 			w.desk.StopFollowing(paths)
@@ -209,8 +211,10 @@ func (w *Window) FollowProgram(logs <-chan string, remark string) {
 
 // resolve finds out what the paths that the user named are, which reads the disk.
 func (w *Window) resolve(paths []string, then func([]loaders.Source, error)) {
-	w.resolving.Replace(func(context.Context) func() {
-		sources, err := loaders.Resolve(paths)
+	w.resolving.Replace(func(ctx context.Context) func() {
+		sources, err := loaders.Resolve(ctx, paths, func(done, total int64) {
+			w.env.Loop.Post(func() { w.tell("Unpacking: " + model.Bytes(done).String() + " of " + model.Bytes(total).String()) })
+		})
 		return func() { then(sources, err) }
 	})
 }

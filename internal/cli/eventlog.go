@@ -48,7 +48,7 @@ func (a *app) withEventlogs(ctx context.Context, sources []loaders.Source, use f
 
 // withEventlog is withEventlogs for a command that takes one, and a range of it.
 func (a *app) withEventlog(ctx context.Context, arg string, within bounds, use func(*ordered.Log, model.Range, eventlogs) error) error {
-	source, err := resolveOne(arg)
+	source, err := a.resolveOne(ctx, arg)
 	if err != nil {
 		return err
 	}

@@ -46,7 +46,7 @@ func (a *app) inc(ctx context.Context, arg string, options *listingOptions, foll
 	if listing.Range, err = options.on(&model.Trace{Name: "a log that is still being read", Duration: model.Forever}); err != nil {
 		return err
 	}
-	source, err := resolveOne(arg)
+	source, err := a.resolveOne(ctx, arg)
 	if err != nil {
 		return err
 	}

@@ -36,9 +36,16 @@ func (l *loaded) tooMany() error {
 	return fmt.Errorf("there are too many traces (%s); choose with --replica", loaders.NamesOf(l.traces))
 }
 
+// resolve finds the traces that arguments name, which for an archive means unpacking it.
+func (a *app) resolve(ctx context.Context, args ...string) ([]loaders.Source, error) {
+	bar := newProgress(a.Stderr, "Unpacking", 1)
+	defer bar.clear()
+	return loaders.Resolve(ctx, args, func(done, total int64) { bar.set(0, done, total) })
+}
+
 // resolveOne takes an argument that must be a single trace, as a folder may not be.
-func resolveOne(arg string) (loaders.Source, error) {
-	sources, err := loaders.Resolve([]string{arg})
+func (a *app) resolveOne(ctx context.Context, arg string) (loaders.Source, error) {
+	sources, err := a.resolve(ctx, arg)
 	if err != nil {
 		return loaders.Source{}, err
 	}
@@ -52,7 +59,7 @@ func resolveOne(arg string) (loaders.Source, error) {
 func (a *app) loadEach(ctx context.Context, args []string, shaping *Shaping) (l *loaded, err error) {
 	sources := make([]loaders.Source, len(args))
 	for i, arg := range args {
-		if sources[i], err = resolveOne(arg); err != nil {
+		if sources[i], err = a.resolveOne(ctx, arg); err != nil {
 			return nil, err
 		}
 	}
@@ -77,7 +84,11 @@ func (a *app) loadSources(ctx context.Context, sources []loaders.Source, shaping
 	l := &loaded{traces: make([]*model.Trace, len(sources)), inputs: a.inputsOf(sources)}
 	tuneCollector()
 	a.readsSocket.Store(slices.ContainsFunc(sources, loaders.Source.IsSocket))
-	progress := newProgress(a.Stderr, sources)
+	title := "Reading"
+	if len(sources) == 1 {
+		title += " " + model.Printable(sources[0].Name)
+	}
+	progress := newProgress(a.Stderr, title, len(sources))
 	group, loading := errgroup.WithContext(ctx)
 	group.SetLimit(8)
 	for i, source := range sources {
@@ -117,7 +128,7 @@ func (a *app) loadSources(ctx context.Context, sources []loaders.Source, shaping
 // eachTrace loads one source at a time, so that a folder of logs takes no more memory than its largest. It tells of
 // those that it cannot use and goes on to the rest.
 func (a *app) eachTrace(ctx context.Context, args []string, shaping *Shaping, use func(*model.Trace) error) error {
-	sources, err := loaders.ResolveContext(ctx, args)
+	sources, err := a.resolve(ctx, args...)
 	if err != nil {
 		return err
 	}
@@ -171,7 +182,7 @@ type placed struct {
 
 // onOneAxis loads all the sources and keeps them open while they are used.
 func (a *app) onOneAxis(ctx context.Context, args []string, shaping *Shaping, within bounds, use func(placed) error) error {
-	sources, err := loaders.ResolveContext(ctx, args)
+	sources, err := a.resolve(ctx, args...)
 	if err != nil {
 		return err
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"fermata/internal/outfile"
-	"fermata/loaders"
 	"fermata/loaders/eventlog/edit"
 	"fermata/model"
 )
@@ -47,7 +46,7 @@ The order of ghc-events, merge OUT FILE FILE, works too, but only if OUT does no
 }
 
 func (a *app) merge(ctx context.Context, output string, args []string, options edit.MergeOptions) error {
-	sources, err := loaders.Resolve(args)
+	sources, err := a.resolve(ctx, args...)
 	if err != nil {
 		return err
 	}

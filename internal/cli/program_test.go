@@ -37,8 +37,8 @@ func TestTheWindowGetsWhatWasTyped(t *testing.T) {
 	if status := program.Run(t.Context(), args); status != 0 {
 		t.Fatalf("exit status %d", status)
 	}
-	have := []any{got.Sources, got.Follow, got.Settings.Theme, got.Pairs, got.Pauses, got.Tracks, got.Offsets()}
-	want := []any{[]string{log, "-"}, true, "dark", [][2]string{{"a", "b"}}, []string{"gc"}, []string{"heap", "derive:f(a,b)"}, []model.Time{0, -2 * model.Second}}
+	have := []any{got.Sources[0].Paths(), got.Sources[1].Address, got.Follow, got.Settings.Theme, got.Pairs, got.Pauses, got.Tracks, got.Offsets()}
+	want := []any{[]string{log}, "-", true, "dark", [][2]string{{"a", "b"}}, []string{"gc"}, []string{"heap", "derive:f(a,b)"}, []model.Time{0, -2 * model.Second}}
 	if !reflect.DeepEqual(have, want) {
 		t.Errorf("got %v, want %v", have, want)
 	}

@@ -27,15 +27,11 @@ type progress struct {
 	bar         *progressbar.ProgressBar
 }
 
-func newProgress(stderr io.Writer, sources []loaders.Source) *progress {
+func newProgress(stderr io.Writer, title string, loads int) *progress {
 	if _, shown := terminal(stderr); !shown {
 		return nil
 	}
-	p := &progress{stderr: stderr, title: "Reading", started: time.Now(), done: make([]int64, len(sources)), total: make([]int64, len(sources))}
-	if len(sources) == 1 {
-		p.title += " " + model.Printable(sources[0].Name)
-	}
-	return p
+	return &progress{stderr: stderr, title: title, started: time.Now(), done: make([]int64, loads), total: make([]int64, loads)}
 }
 
 // of returns the function by which one source reports.
@@ -43,13 +39,18 @@ func (p *progress) of(source int) func(loaders.Update) {
 	if p == nil {
 		return nil
 	}
-	return func(update loaders.Update) {
-		p.mutex.Lock()
-		defer p.mutex.Unlock()
-		p.done[source], p.total[source] = update.Done, update.Total
-		if time.Since(p.started) >= progressDelay {
-			p.draw()
-		}
+	return func(update loaders.Update) { p.set(source, update.Done, update.Total) }
+}
+
+func (p *progress) set(source int, done, total int64) {
+	if p == nil {
+		return
+	}
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.done[source], p.total[source] = done, total
+	if time.Since(p.started) >= progressDelay {
+		p.draw()
 	}
 }
 

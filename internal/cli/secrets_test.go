@@ -102,7 +102,7 @@ func allOutput(t *testing.T, use, input string) string {
 
 // eventList returns the text of the window's list of events, and how many a search for the secrets finds.
 func eventList(t *testing.T, input string, policy secret.Policy) (text string, hits int) {
-	source, err := resolveOne(input)
+	source, err := new(app).resolveOne(t.Context(), input)
 	if err != nil {
 		t.Fatal(err)
 	}

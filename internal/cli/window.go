@@ -13,7 +13,7 @@ import (
 
 // WindowRequest is what the command line asks of the window.
 type WindowRequest struct {
-	Sources  []string // as they were typed
+	Sources  []loaders.Source
 	Follow   bool
 	Demo     string // the name of a bundled trace to open, if any
 	Stdin    io.Reader
@@ -40,8 +40,14 @@ input, tcp://HOST:PORT, unix:PATH or gcspy://HOST:PORT. Its format is told by it
   fermata export gc.log -o gc.png`,
 		Args:                       notMistyped,
 		SuggestionsMinimumDistance: 2,
-		RunE: func(cmd *cobra.Command, sources []string) error {
-			request.Sources, request.Stdin, request.Settings = sources, a.Stdin, a.settings
+		RunE: func(cmd *cobra.Command, args []string) error {
+			sources, err := a.resolve(cmd.Context(), args...)
+			if err != nil {
+				return err
+			}
+			request.Sources = sources
+			request.Stdin = a.Stdin
+			request.Settings = a.settings
 			return a.OpenWindow(cmd.Context(), request)
 		},
 	}

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"io"
+	"net"
 	"time"
 
 	"fermata/loaders/secret"
@@ -40,6 +41,10 @@ type Format struct {
 	DetectAlone func(sample []byte) bool
 	// New starts reading. The input stays open for as long as any snapshot is in use.
 	New func(input io.ReaderAt) Decoder
+	// Scheme, if set, names the addresses (SCHEME://HOST:PORT) of servers that have to be spoken to. Attach does that,
+	// and returns the bytes that a file of the same trace would hold.
+	Scheme string
+	Attach func(net.Conn) (io.ReadCloser, error)
 	// Join, if set, puts the parts of a rotated log in the order of their content, and may leave out copies.
 	// The parts are then read as one input, each starting on a new line.
 	Join func(parts []*io.SectionReader) ([]Share, error)

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 
 	"fermata/loaders/decode"
 	"fermata/model"
@@ -20,6 +21,8 @@ func Format() decode.Format {
 	return decode.Format{
 		Description: "GCSpy traces and server streams",
 		Detect:      func(sample []byte) bool { return isWire(sample) || isFile(sample) },
+		Scheme:      "gcspy",
+		Attach:      func(conn net.Conn) (io.ReadCloser, error) { return Attach(conn) },
 		New:         func(input io.ReaderAt) decode.Decoder { return &decoder{input: input} },
 	}
 }

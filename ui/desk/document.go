@@ -47,7 +47,7 @@ type batch struct{ replaces, keepsView bool }
 // Request is what to open, and how.
 type Request struct {
 	Sources []loaders.Source
-	Add     bool // beside what is open
+	Add     bool // beside what is open, or still on its way
 	Follow  bool
 	// These come from flags. They shape this opening, and are only remembered if the user then changes something.
 	Only, Shown, Pauses []string
@@ -63,7 +63,10 @@ func (d *Desk) Open(request Request) {
 		d.dropArriving()
 	}
 	d.Alignment = cmp.Or(request.Alignment, d.Alignment)
-	group := &batch{replaces: !request.Add}
+	group := &batch{replaces: !request.Add || len(d.Documents) == 0} // the first to arrive sets up the view
+	if len(d.Documents) == 0 && len(d.Arriving) > 0 {
+		group = d.Arriving[0].batch
+	}
 	for i, source := range request.Sources {
 		doc := &Document{Source: source, Following: request.Follow, Notes: d.loadNotes(source, ""), only: request.Only}
 		doc.Notes.Shown = including(doc.Notes.Shown, request.Shown...)
@@ -185,6 +188,17 @@ func (d *Desk) SetFollow(on bool) {
 		if doc.Session.CanFollow() {
 			doc.Following = on
 			doc.Session.SetFollow(on)
+		}
+	}
+	d.host.OnChange(Progress)
+}
+
+// StopFollowing reads these files to their end and no further, also if they were reloaded in the meantime.
+func (d *Desk) StopFollowing(paths []string) {
+	for _, doc := range slices.Concat(d.Arriving, d.Documents) {
+		if slices.Contains(paths, Path(doc.Source)) {
+			doc.Following = false
+			doc.Session.SetFollow(false)
 		}
 	}
 	d.host.OnChange(Progress)

@@ -4,35 +4,15 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
-	"math"
 
 	"fermata/model"
 )
-
-// unpack waits for the end of an input that has turned out to be an archive, and finds the traces in it.
-func (in *input) unpack(ctx context.Context, name string) ([]Source, error) {
-	in.pace(math.MaxInt64 - maxLead)
-	state, err := await(ctx, in)
-	if err != nil {
-		return nil, err
-	}
-	c, archive := newCollector(ctx), Part{Path: name}
-	c.allowance.credit(state.done)
-	c.allowance.fixed = true
-	if state.lost != nil {
-		c.fail(archive, state.lost)
-	}
-	c.stored(entry{Part: archive}, io.NewSectionReader(in, 0, state.size))
-	sources, err := c.traces()
-	return nameApart(sources), err
-}
 
 // runArchive finishes a load whose source is an archive that Resolve could not look into, such as one in a pipe.
 func (l *load) runArchive(ctx context.Context) (*model.Trace, error) {
 	trace, err := l.loadArchive(ctx)
 	if err != nil {
-		err = fmt.Errorf("%s: %w", l.session.source.label(), err)
+		err = fmt.Errorf("%s: %w", l.session.source.Label(), err)
 	}
 	l.report(Update{Trace: trace, CaughtUp: true, Finished: true, Err: err})
 	return trace, err
@@ -41,7 +21,7 @@ func (l *load) runArchive(ctx context.Context) (*model.Trace, error) {
 // loadArchive gives the first trace of the archive, with the rest as its Others.
 func (l *load) loadArchive(ctx context.Context) (*model.Trace, error) {
 	name, options := l.session.source.Name, l.session.options
-	sources, err := l.input.unpack(ctx, name)
+	sources, err := l.input.Unpack(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +32,7 @@ func (l *load) loadArchive(ctx context.Context) (*model.Trace, error) {
 	var traces []*model.Trace
 	for _, source := range sources {
 		session := Open(source, options)
-		l.input.inner = append(l.input.inner, session)
+		l.session.inner = append(l.session.inner, session)
 		first, err := session.Load(ctx)
 		if err != nil {
 			return nil, err
@@ -67,17 +47,4 @@ func (l *load) loadArchive(ctx context.Context) (*model.Trace, error) {
 	}
 	traces[0].Others = traces[1:]
 	return traces[0], nil
-}
-
-// openPlainArchive is OpenPlain for an input that has turned out to be an archive.
-func openPlainArchive(ctx context.Context, in *input, name string) (*Plain, error) {
-	defer in.Close() //nolint:errcheck // only read
-	sources, err := in.unpack(ctx, name)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	if len(sources) > 1 {
-		return nil, fmt.Errorf("%s holds %d traces: unpack it and name one of them", name, len(sources))
-	}
-	return OpenPlain(ctx, sources[0], nil)
 }

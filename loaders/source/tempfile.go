@@ -1,4 +1,4 @@
-package loaders
+package source
 
 import (
 	"errors"
@@ -38,7 +38,7 @@ func (t *tempFile) Write(p []byte) (int, error) {
 	n, err := t.file.WriteAt(p, size)
 	t.size.Add(int64(n))
 	if err != nil {
-		err = fmt.Errorf("the rest is not read, because the temporary folder cannot hold it (%w)", withoutPath(err))
+		err = fmt.Errorf("the rest is not read, because the temporary folder cannot hold it (%w)", WithoutPath(err))
 	}
 	return n, err
 }

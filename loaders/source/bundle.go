@@ -1,4 +1,4 @@
-package loaders
+package source
 
 import (
 	"archive/tar"
@@ -56,13 +56,14 @@ func (e entry) child(name string, modified time.Time) entry {
 
 // walker visits the files of a bundle: a folder or an archive, with all the folders and archives in it.
 type walker struct {
-	ctx context.Context
+	ctx      context.Context
+	progress Progress
 	// visit is given each file that is no archive. It reads as much as it needs.
-	visit func(file entry, plain plainBytes, hole bool)
+	visit func(file entry, plain plainReader, hole bool)
 	// fail is given each file or folder that could not be read, or not to its end.
-	fail      func(part Part, err error)
-	allowance allowance
-	entries   int
+	fail           func(part Part, err error)
+	expansionLimit expansionLimit
+	entries        int
 }
 
 // stopped returns what has ended the walk early, if anything has.
@@ -123,17 +124,41 @@ func (w *walker) file(name string) {
 		return
 	}
 	defer file.Close() //nolint:errcheck // only read
-	w.stored(entry{Part{Path: name}, info.ModTime()}, io.NewSectionReader(file, 0, info.Size()))
+	var content io.ReaderAt = file
+	if w.progress != nil {
+		content = &meter{file: file, size: info.Size(), progress: w.progress, reported: time.Now()}
+	}
+	w.stored(entry{Part{Path: name}, info.ModTime()}, io.NewSectionReader(content, 0, info.Size()))
+}
+
+// Progress is told how much has been read of a file that takes a while to unpack.
+type Progress func(done, total int64)
+
+// meter reports the reading of a file.
+type meter struct {
+	file       io.ReaderAt
+	done, size int64
+	progress   Progress
+	reported   time.Time
+}
+
+func (m *meter) ReadAt(p []byte, offset int64) (int, error) {
+	m.done = min(m.done+int64(len(p)), m.size)
+	if time.Since(m.reported) >= 2*PollInterval {
+		m.reported = time.Now()
+		m.progress(m.done, m.size)
+	}
+	return m.file.ReadAt(p, offset)
 }
 
 // stored walks bytes that can be read in any order, as those of a zip file have to be.
 func (w *walker) stored(file entry, content *io.SectionReader) {
-	raw := w.allowance.open(interruptible{w.ctx, content})
+	raw := w.expansionLimit.open(interruptible{w.ctx, content})
 	if archiveOf(readUpTo(content, 0, archiveHeadSize)) != zipped {
 		w.stream(file, raw)
 		return
 	}
-	w.allowance.credit(content.Size())
+	w.expansionLimit.credit(content.Size())
 	w.zip(file, content, raw)
 }
 
@@ -154,8 +179,8 @@ func (w *walker) stream(file entry, raw *layer) {
 	}
 }
 
-func (w *walker) tar(archive entry, plain plainBytes) {
-	reader := tar.NewReader(unending{plain})
+func (w *walker) tar(archive entry, plain plainReader) {
+	reader := tar.NewReader(noEOF{plain})
 	for w.stopped() == nil {
 		header, err := reader.Next()
 		if errors.Is(err, io.EOF) {
@@ -166,7 +191,7 @@ func (w *walker) tar(archive entry, plain plainBytes) {
 			return
 		}
 		if err != nil {
-			w.fail(archive.Part, plain.layer.blame(tarred, err))
+			w.fail(archive.Part, plain.layer.explainFailure(tarred, err))
 			return
 		}
 		isFile := header.Typeflag == tar.TypeReg || header.Typeflag == tar.TypeGNUSparse
@@ -177,7 +202,7 @@ func (w *walker) tar(archive entry, plain plainBytes) {
 }
 
 // streamedZip copies a zip file to where its index, which comes last, can be read first.
-func (w *walker) streamedZip(archive entry, plain plainBytes) {
+func (w *walker) streamedZip(archive entry, plain plainReader) {
 	copied, err := newTempFile()
 	if err == nil {
 		defer copied.Close() //nolint:errcheck // it has no name
@@ -221,10 +246,10 @@ func (w *walker) zip(archive entry, content *io.SectionReader, outer *layer) {
 	}
 }
 
-// unending fails at the end of its input. Package tar would take an archive that is cut between files for whole.
-type unending struct{ io.Reader }
+// noEOF fails at the end of its input. Package tar would take an archive that is cut between files for whole.
+type noEOF struct{ io.Reader }
 
-func (u unending) Read(p []byte) (int, error) {
+func (u noEOF) Read(p []byte) (int, error) {
 	n, err := u.Reader.Read(p)
 	if errors.Is(err, io.EOF) {
 		err = io.ErrUnexpectedEOF
@@ -252,7 +277,7 @@ func isArchive(name string) (bool, error) {
 		return false, err
 	}
 	defer file.Close() //nolint:errcheck // only read
-	plain, damage := new(allowance).open(file).unwrap()
+	plain, damage := new(expansionLimit).open(file).unwrap()
 	head, _ := plain.Peek(archiveHeadSize)
 	return damage == nil && archiveOf(head) != bare, nil // loading tells of damage
 }

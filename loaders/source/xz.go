@@ -1,4 +1,4 @@
-package loaders
+package source
 
 import (
 	"bufio"

@@ -1,4 +1,4 @@
-package loaders
+package source
 
 import (
 	"context"
@@ -60,7 +60,7 @@ func (s *spool) stop() error {
 
 func (s *spool) Write(p []byte) (int, error) {
 	for s.size.Load() >= s.limit.Load() && !s.stopped.Load() {
-		time.Sleep(pollInterval / 10)
+		time.Sleep(PollInterval / 10)
 	}
 	if s.stopped.Load() {
 		return 0, os.ErrClosed
@@ -68,18 +68,18 @@ func (s *spool) Write(p []byte) (int, error) {
 	return s.tempFile.Write(p)
 }
 
-func (s *spool) poll(context.Context) (extent, error) {
-	state := extent{total: s.total}
+func (s *spool) poll(context.Context) (Extent, error) {
+	state := Extent{Total: s.total}
 	select {
 	case <-s.finished:
-		if errors.Is(s.err, errRewritten) {
-			return state, errRewritten
+		if errors.Is(s.err, ErrRewritten) {
+			return state, ErrRewritten
 		}
-		state.lost = s.err
+		state.Lost = s.err
 	default:
-		state.pending, state.remote = s.finished, s.remote
+		state.Pending, state.Remote = s.finished, s.remote
 	}
-	state.size, state.done, state.hole = s.size.Load(), s.stored.count.Load(), s.stored.hole.Load()
+	state.Size, state.Done, state.hole = s.size.Load(), s.stored.count.Load(), s.stored.hole.Load()
 	return state, nil
 }
 

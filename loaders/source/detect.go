@@ -1,4 +1,4 @@
-package loaders
+package source
 
 import (
 	"bytes"
@@ -21,26 +21,31 @@ const (
 // ErrUnknownFormat is matched by the error for input that is empty or in no format that Fermata opens.
 var ErrUnknownFormat = errors.New("unknown format")
 
-// errArchive is the answer of detection to an archive, whose logs it would recognise and read in the wrong order.
-var errArchive = errors.New("it is an archive")
+// ErrArchive is the answer of detection to an archive, whose logs it would recognise and read in the wrong order.
+var ErrArchive = errors.New("it is an archive")
 
-const errBinary unknownFormat = "it is a binary file, and not a trace"
+const binaryFile = "it is a binary file, and not a trace"
 
-type unknownFormat string
+// Formats is what can be read. This package knows no format but through it.
+type Formats []decode.Format
+
+type unknownFormat struct{ error }
 
 func (unknownFormat) Is(target error) bool { return target == ErrUnknownFormat }
 
-func (reason unknownFormat) Error() string {
+// refuse gives the reason that an input is no trace, and lists what would be one.
+func (f Formats) refuse(reason string) error {
 	const packings = "plain, compressed with gzip, zstd, xz or bzip2, or in a tar or zip file"
 	var names []string
-	for _, format := range formats() {
+	for _, format := range f {
 		names = append(names, format.Description)
 	}
-	return fmt.Sprintf("%s. Fermata opens: %s; %s", string(reason), strings.Join(names, "; "), packings)
+	return unknownFormat{fmt.Errorf("%s. Fermata opens: %s; %s", reason, strings.Join(names, "; "), packings)}
 }
 
 // detector searches an input that may be growing for something that a format recognises.
 type detector struct {
+	formats          Formats
 	offset, searched int64 // the start of the current sample, and the end of what has been seen
 	sample           []byte
 	found            *decode.Format
@@ -52,10 +57,10 @@ type detector struct {
 func (d *detector) look(input io.ReaderAt, size int64) (*decode.Format, error) {
 	for d.found == nil && d.searched < size {
 		if d.searched >= maxPreamble {
-			return nil, unknownFormat("there is no trace in its first 256 MiB")
+			return nil, d.formats.refuse("there is no trace in its first 256 MiB")
 		}
 		if d.binary && d.searched == sampleSize {
-			return nil, errBinary
+			return nil, d.formats.refuse(binaryFile)
 		}
 		if d.searched-d.offset == sampleSize {
 			d.offset = d.searched - sampleOverlap
@@ -68,7 +73,7 @@ func (d *detector) look(input io.ReaderAt, size int64) (*decode.Format, error) {
 		d.searched = d.offset + int64(length)
 		if d.offset == 0 {
 			if archiveOf(d.sample) != bare {
-				return nil, errArchive
+				return nil, ErrArchive
 			}
 			d.binary = isBinary(d.sample)
 		}
@@ -79,7 +84,7 @@ func (d *detector) look(input io.ReaderAt, size int64) (*decode.Format, error) {
 
 func (d *detector) recognise() *decode.Format {
 	for _, text := range []bool{false, true} {
-		for _, format := range formats() {
+		for _, format := range d.formats {
 			if format.Text != text || !text && d.offset > 0 || text && d.binary {
 				continue
 			}
@@ -95,11 +100,11 @@ func (d *detector) recognise() *decode.Format {
 func (d *detector) refusal() error {
 	switch {
 	case d.searched == 0:
-		return unknownFormat("it is empty")
+		return d.formats.refuse("it is empty")
 	case d.binary:
-		return errBinary
+		return d.formats.refuse(binaryFile)
 	}
-	return unknownFormat("it is not a trace")
+	return d.formats.refuse("it is not a trace")
 }
 
 // isBinary tells a file that may hold some log text from a log that has a hole or some bad bytes.

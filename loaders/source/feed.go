@@ -1,4 +1,4 @@
-package loaders
+package source
 
 import (
 	"bytes"
@@ -11,50 +11,50 @@ import (
 	"fermata/model"
 )
 
-// pollInterval is how often a quiet source is looked at. Change notifications are unreliable on network mounts.
-const pollInterval = 50 * time.Millisecond
+// PollInterval is how often a quiet source is looked at. Change notifications are unreliable on network mounts.
+const PollInterval = 50 * time.Millisecond
 
 // feed is the plain bytes of one file or stream, which may be growing.
 type feed interface {
 	io.ReaderAt
 	io.Closer
 	// poll finds out how far the bytes go now. Only the loading goroutine calls it.
-	poll(ctx context.Context) (extent, error)
+	poll(ctx context.Context) (Extent, error)
 }
 
-// extent is the state of a feed.
-type extent struct {
-	size        int64 // of the plain bytes
-	done, total int64 // of the bytes as they are stored; total is zero for a pipe or socket
-	// pending is closed when the bytes still on their way have all arrived. It is nil if there are none.
-	pending <-chan struct{}
-	lost    error        // why the bytes end early
+// Extent is how far the bytes of a source go.
+type Extent struct {
+	Size        int64 // of the plain bytes
+	Done, Total int64 // of the bytes as they are stored; Total is zero for a pipe or socket
+	// Pending is closed when the bytes still on their way have all arrived. It is nil if there are none.
+	Pending <-chan struct{}
+	Lost    error        // why the bytes end early
+	Remote  model.Remote // steers the writer, while bytes are pending
 	hole    bool         // NUL bytes were skipped at the start
-	remote  model.Remote // steers the writer, while bytes are pending
 }
 
-// pause waits until it is time to poll again.
-func pause(ctx context.Context, sooner <-chan struct{}) error {
+// Wait waits until it is time to poll again.
+func Wait(ctx context.Context, sooner <-chan struct{}) error {
 	select {
-	case <-time.After(pollInterval):
+	case <-time.After(PollInterval):
 	case <-sooner:
 	case <-ctx.Done():
 	}
 	return ctx.Err()
 }
 
-func openAddress(ctx context.Context, address string, stdin io.Reader) (feed, error) {
+func (f Formats) openAddress(ctx context.Context, address string, stdin io.Reader) (feed, error) {
 	if address == Stdin {
 		if stdin == nil {
 			stdin = os.Stdin
 		}
-		return startSpool(new(allowance).open(stdin), 0, nil)
+		return startSpool(new(expansionLimit).open(stdin), 0, nil)
 	}
-	conn, err := dial(ctx, address)
+	conn, err := f.dial(ctx, address)
 	if err != nil {
 		return nil, err
 	}
-	return startSpool(new(allowance).open(conn), 0, conn)
+	return startSpool(new(expansionLimit).open(conn), 0, conn)
 }
 
 func openMemory(data []byte) (feed, error) {
@@ -62,7 +62,7 @@ func openMemory(data []byte) (feed, error) {
 		plain := bytes.NewReader(bytes.TrimPrefix(data, []byte(utf8Mark)))
 		return fixedFeed{SectionReader: io.NewSectionReader(plain, 0, plain.Size())}, nil
 	}
-	return startSpool(new(allowance).open(bytes.NewReader(data)), int64(len(data)), nil)
+	return startSpool(new(expansionLimit).open(bytes.NewReader(data)), int64(len(data)), nil)
 }
 
 // fixedFeed is bytes that have all arrived, and that need no closing.
@@ -74,14 +74,14 @@ type fixedFeed struct {
 
 func (fixedFeed) Close() error { return nil }
 
-func (f fixedFeed) poll(context.Context) (extent, error) {
-	return extent{size: f.Size(), done: f.Size(), total: f.Size(), lost: f.lost, hole: f.hole}, nil
+func (f fixedFeed) poll(context.Context) (Extent, error) {
+	return Extent{Size: f.Size(), Done: f.Size(), Total: f.Size(), Lost: f.lost, hole: f.hole}, nil
 }
 
 // opener opens the parts of one source, each after the one before has been read.
 type opener struct {
-	following func() bool
-	allowance allowance
+	following      func() bool
+	expansionLimit expansionLimit
 }
 
 // open opens a file or pipe. While following, it waits for a file that is missing or too short to tell what it is.
@@ -90,7 +90,7 @@ func (o *opener) open(ctx context.Context, part Part) (feed, error) {
 		return part.unpacked.fixedFeed, nil
 	}
 	if part.Entry != "" {
-		return nil, errors.New("the archive has changed since it was unpacked; open it again")
+		return nil, errors.New("the archive changed while it was being read")
 	}
 	for {
 		follow := o.following()
@@ -104,7 +104,7 @@ func (o *opener) open(ctx context.Context, part Part) (feed, error) {
 		if !follow || err == nil && info.Size() >= sniffSize || err != nil && !errors.Is(err, os.ErrNotExist) {
 			return o.openFile(part)
 		}
-		if err := pause(ctx, nil); err != nil {
+		if err := Wait(ctx, nil); err != nil {
 			return nil, err
 		}
 	}
@@ -122,7 +122,7 @@ func (o *opener) openFile(part Part) (feed, error) {
 	case kind == utf16Text && o.following():
 		ctx, stop := context.WithCancel(context.Background())
 		growing := &tail{ctx: ctx, file: file, following: o.following}
-		return startSpool(o.allowance.open(growing), 0, closerFunc(func() error {
+		return startSpool(o.expansionLimit.open(growing), 0, closerFunc(func() error {
 			stop()
 			return file.Close()
 		}))
@@ -132,7 +132,7 @@ func (o *opener) openFile(part Part) (feed, error) {
 		return nil, errors.Join(err, file.Close())
 	}
 	stored := io.NewSectionReader(file.handle(), 0, info.Size())
-	return startSpool(o.allowance.open(stored), info.Size(), file)
+	return startSpool(o.expansionLimit.open(stored), info.Size(), file)
 }
 
 type closerFunc func() error
@@ -148,7 +148,7 @@ func openPipe(ctx context.Context, path string) (feed, error) {
 			select {
 			case <-opened:
 				waiting = false
-			case <-time.After(pollInterval):
+			case <-time.After(PollInterval):
 			}
 		}
 	})()
@@ -156,7 +156,7 @@ func openPipe(ctx context.Context, path string) (feed, error) {
 	if err != nil {
 		return nil, err
 	}
-	return startSpool(new(allowance).open(pipe), 0, pipe)
+	return startSpool(new(expansionLimit).open(pipe), 0, pipe)
 }
 
 // readUpTo returns as many of the bytes as can be read.

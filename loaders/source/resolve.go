@@ -1,4 +1,4 @@
-package loaders
+package source
 
 import (
 	"context"
@@ -11,14 +11,11 @@ import (
 	"strings"
 )
 
-// Resolve is ResolveContext for a caller that cannot be interrupted.
-func Resolve(args []string) ([]Source, error) { return ResolveContext(context.Background(), args) }
-
-// ResolveContext turns command-line arguments into one source for each trace, in the order given.
+// Resolve turns command-line arguments into one source for each trace, in the order given.
 //
 // One named file is read alone. Named parts of one rotated log are joined. A folder or archive gives all the traces
-// in it; what is packed of them is unpacked here, which takes time.
-func ResolveContext(ctx context.Context, args []string) ([]Source, error) {
+// in it; what is packed of them is unpacked here, which takes time. The progress may be nil.
+func (f Formats) Resolve(ctx context.Context, args []string, progress Progress) ([]Source, error) {
 	sets := rotatedSets(args)
 	var sources []Source
 	for i, arg := range args {
@@ -32,12 +29,12 @@ func ResolveContext(ctx context.Context, args []string) ([]Source, error) {
 		var found []Source
 		var err error
 		if isPart {
-			found, err = tracesAmong(ctx, paths)
+			found, err = f.tracesAmong(ctx, paths, progress)
 		} else {
-			found, err = tracesAt(ctx, arg)
+			found, err = f.tracesAt(ctx, arg, progress)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", arg, withoutPath(err))
+			return nil, fmt.Errorf("%s: %w", arg, WithoutPath(err))
 		}
 		sources = append(sources, found...)
 	}
@@ -69,8 +66,8 @@ func rotatedSets(args []string) map[string][]string {
 }
 
 // tracesAmong takes files that are named like the parts of one log.
-func tracesAmong(ctx context.Context, paths []string) ([]Source, error) {
-	c := newCollector(ctx)
+func (f Formats) tracesAmong(ctx context.Context, paths []string, progress Progress) ([]Source, error) {
+	c := f.newCollector(ctx, progress)
 	for _, path := range paths {
 		c.file(path)
 	}
@@ -95,20 +92,20 @@ func tracesAmong(ctx context.Context, paths []string) ([]Source, error) {
 }
 
 // tracesAt takes one argument.
-func tracesAt(ctx context.Context, arg string) ([]Source, error) {
+func (f Formats) tracesAt(ctx context.Context, arg string, progress Progress) ([]Source, error) {
 	info, err := os.Stat(arg)
 	switch {
 	case arg == Stdin:
 		return []Source{{Name: "standard input", Address: Stdin}}, nil
 	case err != nil && isAddress(arg):
-		_, err := parseSocket(arg)
+		_, err := f.parseSocket(arg)
 		return []Source{{Name: arg, Address: arg}}, err
 	case err != nil:
 		return nil, err
 	case info.Mode().Type() == fs.ModeSocket:
 		return []Source{{Name: arg, Address: "unix:" + arg}}, nil
 	case info.IsDir():
-		c := newCollector(ctx)
+		c := f.newCollector(ctx, progress)
 		c.folder(arg, realPath(arg))
 		return c.traces()
 	case !info.Mode().IsRegular():
@@ -119,15 +116,36 @@ func tracesAt(ctx context.Context, arg string) ([]Source, error) {
 		return nil, err
 	}
 	if archive {
-		return tracesAmong(ctx, []string{arg})
+		return f.tracesAmong(ctx, []string{arg}, progress)
 	}
 	source := File(arg)
 	source.siblings = siblingsOf([]string{arg})
 	return []Source{source}, nil
 }
 
-// withoutPath drops the operation and path from an error that is about to be given the source's name.
-func withoutPath(err error) error {
+// refresh unpacks a source again if an archive that it came from has been written since.
+func (f Formats) refresh(ctx context.Context, old Source) (Source, error) {
+	isStale := func(part Part) bool { return part.Entry != "" && !part.unpacked.isCurrent(part.Path) }
+	if !slices.ContainsFunc(old.Parts, isStale) {
+		return old, nil
+	}
+	sources, err := f.tracesAmong(ctx, old.Paths(), nil)
+	if err != nil {
+		return old, err
+	}
+	wasPart := func(part Part) bool {
+		return slices.ContainsFunc(old.Parts, func(other Part) bool { return other.String() == part.String() })
+	}
+	for _, source := range sources {
+		if slices.ContainsFunc(source.Parts, wasPart) {
+			return source, nil
+		}
+	}
+	return old, errors.New("the archive has changed, and no longer holds this trace")
+}
+
+// WithoutPath drops the operation and path from an error that is about to be given the source's name.
+func WithoutPath(err error) error {
 	if pathError, ok := err.(*fs.PathError); ok { //nolint:errorlint // a wrapped one has words around it that must stay
 		return pathError.Err
 	}

@@ -1,4 +1,4 @@
-package loaders
+package source
 
 import (
 	"context"
@@ -8,18 +8,18 @@ import (
 	"slices"
 )
 
-// follow is poll for a file that may be rotated or replaced. It returns errRewritten when reading has to start again.
+// follow is poll for a file that may be rotated or replaced.
 //
 // Rotation renames the live file and makes a new one, or copies it and truncates it. Either way its content is still
 // to be found, so it is read to its end there, and then come the files that have been written since.
-func (in *input) follow(ctx context.Context) (extent, error) {
+func (in *Input) follow(ctx context.Context) (Extent, error) {
 	file, isFile := in.live.(*watchedFile)
 	if !isFile {
 		return in.poll(ctx)
 	}
 	rotates := in.search.found != nil && in.search.found.Join != nil
 	state, err := in.poll(ctx)
-	if errors.Is(err, errRewritten) && rotates && slices.ContainsFunc(namesakes(file.path), file.moveTo) {
+	if errors.Is(err, ErrRewritten) && rotates && slices.ContainsFunc(rotationsOf(file.path), file.moveTo) {
 		state, err = in.poll(ctx)
 	}
 	if err != nil {
@@ -35,13 +35,13 @@ func (in *input) follow(ctx context.Context) (extent, error) {
 			return state, err
 		}
 	case err == nil && info.Size() > 0:
-		return state, errRewritten
+		return state, ErrRewritten
 	}
 	return in.poll(ctx)
 }
 
 // rotate goes on to the files that were written after old, if there are any yet.
-func (in *input) rotate(ctx context.Context, old *watchedFile) error {
+func (in *Input) rotate(ctx context.Context, old *watchedFile) error {
 	next := in.successors(ctx, old)
 	if len(next) == 0 {
 		return nil
@@ -49,7 +49,7 @@ func (in *input) rotate(ctx context.Context, old *watchedFile) error {
 	// Only now that its writer has moved on is the size of the old file final.
 	before, err := old.poll(ctx)
 	if err == nil {
-		next, err = inOrder(in.search.found, append([]wholePart{{feed: old, extent: before}}, next...))
+		next, err = inOrder(in.search.found, append([]wholePart{{feed: old, Extent: before}}, next...))
 	}
 	if err != nil {
 		return err
@@ -63,29 +63,29 @@ func (in *input) rotate(ctx context.Context, old *watchedFile) error {
 			continue
 		}
 		in.continueWith(before, file, part.name)
-		if before = part.extent; !renamed {
+		if before = part.Extent; !renamed {
 			file.path = old.path // a name without a suffix is always the live file's
 		}
 	}
 	return nil
 }
 
-// successors opens the namesakes of old that are new to this input and no older than it.
-func (in *input) successors(ctx context.Context, old *watchedFile) []wholePart {
+// successors opens the rotationsOf of old that are new to this input and no older than it.
+func (in *Input) successors(ctx context.Context, old *watchedFile) []wholePart {
 	oldInfo, err := old.handle().Stat()
 	if err != nil {
 		return nil
 	}
 	var next []wholePart
-	for _, path := range namesakes(old.path) {
+	for _, path := range rotationsOf(old.path) {
 		file, err := watch(path)
 		if err != nil {
 			continue
 		}
 		info, err := file.handle().Stat()
 		if err == nil && (path == old.path || !info.ModTime().Before(oldInfo.ModTime())) && !in.has(info) {
-			if state, err := file.poll(ctx); err == nil && state.size >= sniffSize && wrappingOf(file.head) == bare {
-				in.feeds, next = append(in.feeds, file), append(next, wholePart{feed: file, extent: state, name: File(path).Name})
+			if state, err := file.poll(ctx); err == nil && state.Size >= sniffSize && wrappingOf(file.head) == bare {
+				in.feeds, next = append(in.feeds, file), append(next, wholePart{feed: file, Extent: state, name: File(path).Name})
 				continue
 			}
 		}
@@ -94,7 +94,7 @@ func (in *input) successors(ctx context.Context, old *watchedFile) []wholePart {
 	return next
 }
 
-func (in *input) has(info os.FileInfo) bool {
+func (in *Input) has(info os.FileInfo) bool {
 	for _, f := range slices.Backward(in.feeds) {
 		if file, isFile := f.(*watchedFile); isFile && file.is(info) {
 			return true

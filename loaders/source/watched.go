@@ -1,4 +1,4 @@
-package loaders
+package source
 
 import (
 	"bytes"
@@ -12,7 +12,8 @@ import (
 // fingerprintSize is how much of each end of a file is compared, to tell growth from rewriting.
 const fingerprintSize = 1024
 
-var errRewritten = errors.New("the file was truncated or replaced")
+// ErrRewritten means that a file no longer holds what has been read of it.
+var ErrRewritten = errors.New("the file was truncated or replaced")
 
 // watchedFile is a feed that reads a plain file in place, past any byte order mark or hole at its start.
 type watchedFile struct {
@@ -46,15 +47,15 @@ func (w *watchedFile) ReadAt(p []byte, offset int64) (int, error) {
 	}
 }
 
-func (w *watchedFile) poll(ctx context.Context) (extent, error) {
+func (w *watchedFile) poll(ctx context.Context) (Extent, error) {
 	info, err := w.handle().Stat()
 	if err != nil {
-		return extent{}, err
+		return Extent{}, err
 	}
 	size := info.Size()
 	if len(w.head) == 0 {
 		if err := w.skipPadding(ctx, size); err != nil {
-			return extent{}, err
+			return Extent{}, err
 		}
 	}
 	start := w.start.Load()
@@ -64,14 +65,14 @@ func (w *watchedFile) poll(ctx context.Context) (extent, error) {
 		length := min(size-start, fingerprintSize)
 		head, tail = readUpTo(w.handle(), start, length), readUpTo(w.handle(), size-length, length)
 		if int64(len(tail)) < length {
-			return extent{}, errRewritten
+			return Extent{}, ErrRewritten
 		}
 	}
 	if size < w.end || !w.isIn(w.handle()) {
-		return extent{}, errRewritten
+		return Extent{}, ErrRewritten
 	}
 	w.head, w.tail, w.end = head, tail, size
-	return extent{size: size - start, done: size - start, total: size - start, hole: start >= sniffSize}, nil
+	return Extent{Size: size - start, Done: size - start, Total: size - start, hole: start >= sniffSize}, nil
 }
 
 func (w *watchedFile) skipPadding(ctx context.Context, size int64) error {
@@ -136,19 +137,19 @@ func (t *tail) Read(p []byte) (int, error) {
 		switch {
 		case err != nil:
 			return 0, err
-		case t.offset < state.size:
-			n, err := t.file.ReadAt(p[:min(int64(len(p)), state.size-t.offset)], t.offset)
+		case t.offset < state.Size:
+			n, err := t.file.ReadAt(p[:min(int64(len(p)), state.Size-t.offset)], t.offset)
 			if t.offset += int64(n); errors.Is(err, io.EOF) {
-				err = errRewritten
+				err = ErrRewritten
 			}
 			return n, err
 		case !follow:
 			return 0, io.EOF
 		}
 		if info, err := os.Stat(t.file.path); err == nil && !t.file.is(info) {
-			return 0, errRewritten
+			return 0, ErrRewritten
 		}
-		if err := pause(t.ctx, nil); err != nil {
+		if err := Wait(t.ctx, nil); err != nil {
 			return 0, err
 		}
 	}

@@ -1,6 +1,6 @@
 //go:build !windows
 
-package loaders
+package source
 
 import (
 	"errors"

@@ -1,4 +1,4 @@
-package loaders
+package source
 
 import (
 	"bufio"
@@ -81,9 +81,9 @@ func (w wrapping) explain(err error) error {
 	return fmt.Errorf("the %s data is damaged (%w); what followed is lost, and what came before may be wrong", w, err)
 }
 
-// allowance keeps every layer in proportion to the stored bytes. Inner layers need that too, since they can go on
+// expansionLimit keeps every layer in proportion to the stored bytes. Inner layers need that too, since they can go on
 // for ever and yield nothing. The files of a source share one, or it would be no limit.
-type allowance struct {
+type expansionLimit struct {
 	stored atomic.Int64
 	used   [maxLayers + 1]int64 // by depth
 	// fixed says that stored is known beforehand, since what is read has been decompressed once already.
@@ -91,7 +91,7 @@ type allowance struct {
 }
 
 // credit counts stored bytes.
-func (a *allowance) credit(stored int64) {
+func (a *expansionLimit) credit(stored int64) {
 	if !a.fixed {
 		a.stored.Add(stored)
 	}
@@ -99,22 +99,24 @@ func (a *allowance) credit(stored int64) {
 
 // layer is an input with some of its wrappings undone. At depth 0 it is the bytes as they are stored.
 type layer struct {
-	reader    io.Reader
-	kind      wrapping // what reader undoes
-	outer     *layer
-	depth     int
-	allowance *allowance
-	count     atomic.Int64 // of the bytes read, for other goroutines to see
-	hole      atomic.Bool  // its plain bytes began with NULs
-	err       error        // what ended it
+	reader         io.Reader
+	kind           wrapping // what reader undoes
+	outer          *layer
+	depth          int
+	expansionLimit *expansionLimit
+	count          atomic.Int64 // of the bytes read, for other goroutines to see
+	hole           atomic.Bool  // its plain bytes began with NULs
+	err            error        // what ended it
 }
 
 // open starts on stored bytes.
-func (a *allowance) open(stored io.Reader) *layer { return &layer{reader: stored, allowance: a} }
+func (a *expansionLimit) open(stored io.Reader) *layer {
+	return &layer{reader: stored, expansionLimit: a}
+}
 
 // inner is the layer that reader makes of this one.
 func (l *layer) inner(kind wrapping, reader io.Reader) *layer {
-	inner := &layer{reader: reader, kind: kind, outer: l, depth: l.depth + 1, allowance: l.allowance}
+	inner := &layer{reader: reader, kind: kind, outer: l, depth: l.depth + 1, expansionLimit: l.expansionLimit}
 	if inner.depth > maxLayers {
 		inner.err = errTooDeep
 	}
@@ -122,7 +124,7 @@ func (l *layer) inner(kind wrapping, reader io.Reader) *layer {
 }
 
 func (l *layer) Read(p []byte) (int, error) {
-	a := l.allowance
+	a := l.expansionLimit
 	if l.err == nil && l.depth > 0 && a.used[l.depth] > freeExpansion+maxRatio*a.stored.Load() {
 		l.err = errExpands
 	}
@@ -137,29 +139,29 @@ func (l *layer) Read(p []byte) (int, error) {
 	}
 	l.err = err
 	if err != nil && err != io.EOF { //nolint:errorlint // readers return io.EOF itself
-		l.err = l.outer.blame(l.kind, err)
+		l.err = l.outer.explainFailure(l.kind, err)
 	}
 	return n, l.err
 }
 
-// blame explains a failure to unwrap this layer. Its own failure comes first, since a library may hide that.
-func (l *layer) blame(kind wrapping, err error) error {
+// explainFailure explains a failure to unwrap this layer. Its own failure comes first, since a library may hide that.
+func (l *layer) explainFailure(kind wrapping, err error) error {
 	if l != nil && l.err != nil && !errors.Is(l.err, io.EOF) {
 		return l.err
 	}
 	return kind.explain(err)
 }
 
-// plainBytes is an input without compression, byte order mark or leading hole.
-type plainBytes struct {
+// plainReader is an input without compression, byte order mark or leading hole.
+type plainReader struct {
 	*bufio.Reader
 	layer *layer // the innermost, which Reader draws on
 }
 
 // unwrap undoes compression and text encoding. It waits for no more input than it needs to tell them.
-func (l *layer) unwrap() (plainBytes, error) {
+func (l *layer) unwrap() (plainReader, error) {
 	for current := l; ; {
-		plain := plainBytes{bufio.NewReaderSize(current, bufferSize), current}
+		plain := plainReader{bufio.NewReaderSize(current, bufferSize), current}
 		head, _ := plain.Peek(sniffSize) // a layer repeats its error to the next reader
 		kind := wrappingOf(head)
 		if kind == bare {
@@ -169,7 +171,7 @@ func (l *layer) unwrap() (plainBytes, error) {
 		}
 		reader, err := peel(kind, plain.Reader, current.depth)
 		if err != nil {
-			return plain, current.blame(kind, err)
+			return plain, current.explainFailure(kind, err)
 		}
 		current = current.inner(kind, reader)
 	}
@@ -215,7 +217,7 @@ func leadingNULs(data []byte) int {
 	return len(data) - len(bytes.TrimLeft(data, "\x00"))
 }
 
-func (p plainBytes) skipPadding(head []byte) {
+func (p plainReader) skipPadding(head []byte) {
 	if bytes.HasPrefix(head, []byte(utf8Mark)) {
 		_, _ = p.Discard(len(utf8Mark)) // already in the buffer
 		return
@@ -227,9 +229,9 @@ func (p plainBytes) skipPadding(head []byte) {
 		inHole = skipped > 0 && skipped == len(data)
 		// An archive's entry draws on the layer around it byte for byte, so that has paid for the hole as well.
 		refund := int64(skipped - skipped/nulsPerByte)
-		p.layer.allowance.used[p.layer.depth] -= refund
+		p.layer.expansionLimit.used[p.layer.depth] -= refund
 		if p.layer.kind == tarred {
-			outer := &p.layer.allowance.used[p.layer.depth-1]
+			outer := &p.layer.expansionLimit.used[p.layer.depth-1]
 			*outer = max(*outer-refund, 0)
 		}
 	}

@@ -1,4 +1,4 @@
-package loaders
+package source
 
 import (
 	"context"
@@ -65,8 +65,8 @@ func isNumbered(stem string) bool {
 	return runStamp.MatchString(name) && !longNumber.MatchString(name)
 }
 
-// namesakes lists the regular files beside path that rotation could have made from the same log, and path itself.
-func namesakes(path string) []string {
+// rotationsOf lists the regular files beside path that rotation could have made from the same log, and path itself.
+func rotationsOf(path string) []string {
 	folder, name := filepath.Split(path)
 	stem, rotated := rotationStem(name)
 	entries, _ := os.ReadDir(filepath.Clean(folder)) // a folder that cannot be listed has none to offer
@@ -88,18 +88,18 @@ func namesakes(path string) []string {
 
 // siblingsOf lists the files that are named like further parts of the log that some paths belong to.
 func siblingsOf(paths []string) []string {
-	return slices.DeleteFunc(namesakes(paths[0]), func(other string) bool {
+	return slices.DeleteFunc(rotationsOf(paths[0]), func(other string) bool {
 		return slices.ContainsFunc(paths, func(path string) bool { return filepath.Base(path) == filepath.Base(other) })
 	})
 }
 
 // Siblings returns the other parts of the rotated log that path belongs to. Resolve joins them with it.
-func Siblings(path string) []string {
+func (f Formats) Siblings(path string) []string {
 	others := siblingsOf([]string{path})
 	if len(others) == 0 {
 		return nil
 	}
-	sources, _ := tracesAmong(context.Background(), append([]string{path}, others...)) // then there are none to offer
+	sources, _ := f.tracesAmong(context.Background(), append([]string{path}, others...), nil) // then there are none to offer
 	for _, source := range sources {
 		if paths := source.Paths(); len(paths) > 1 && slices.Contains(paths, path) {
 			return slices.DeleteFunc(paths, func(other string) bool { return other == path })

@@ -1,4 +1,4 @@
-package loaders
+package source
 
 import (
 	"bytes"
@@ -13,8 +13,8 @@ import (
 	"fermata/model"
 )
 
-// glimpseSize is how much of a file is searched for its format when choosing among many.
-const glimpseSize = 16 * sampleSize
+// maxSearchAmong is how much of a file is searched for its format when choosing among many.
+const maxSearchAmong = 16 * sampleSize
 
 var errUnknownPacking = errors.New("it is packed in a way that Fermata does not know; unpack it first")
 
@@ -30,31 +30,34 @@ type member struct {
 // collector finds the traces in a bundle. It reads the bundle once, and keeps what it had to unpack of them.
 type collector struct {
 	walker
+	formats Formats
 	members []member
 	store   *tempFile
 	start   bytes.Buffer // of the file being visited
 }
 
-func newCollector(ctx context.Context) *collector {
-	c := &collector{}
-	c.walker = walker{ctx: ctx, visit: c.add, fail: func(part Part, err error) {
-		c.members = append(c.members, member{Part: part, err: withoutPath(err)})
-	}}
+func (f Formats) newCollector(ctx context.Context, progress Progress) *collector {
+	c := &collector{formats: f}
+	c.walker = walker{ctx: ctx, progress: progress, visit: c.add, fail: c.addUnreadable}
 	return c
 }
 
-func (c *collector) add(file entry, plain plainBytes, hole bool) {
-	search := detector{among: true}
-	ended, err := c.glimpse(&search, plain)
+func (c *collector) addUnreadable(part Part, err error) {
+	c.members = append(c.members, member{Part: part, err: WithoutPath(err)})
+}
+
+func (c *collector) add(file entry, plain plainReader, hole bool) {
+	search := detector{formats: c.formats, among: true}
+	ended, err := c.searchStart(&search, plain)
 	m := member{Part: file.Part, format: search.found}
 	isPacked := plain.layer.depth > 0
 	switch {
 	case m.format == nil && err != nil:
-		m.err = withoutPath(err)
+		m.err = WithoutPath(err)
 	case m.format == nil && search.binary:
 		m.err, m.foreign = errUnknownPacking, !unknownPacking.MatchString(file.String())
 	case m.format == nil && isPacked && !ended:
-		m.err, m.foreign = fmt.Errorf("there is no trace in its first %s", model.Bytes(glimpseSize)), true
+		m.err, m.foreign = fmt.Errorf("there is no trace in its first %s", model.Bytes(maxSearchAmong)), true
 	case !isPacked:
 	case m.format != nil && m.format.Join == nil && file.Entry == "":
 		// It is a trace by itself, and is unpacked when its turn comes.
@@ -64,10 +67,10 @@ func (c *collector) add(file entry, plain plainBytes, hole bool) {
 	c.members = append(c.members, m)
 }
 
-// glimpse reads the start of a file until it shows its format, or that it has none.
-func (c *collector) glimpse(search *detector, plain io.Reader) (ended bool, err error) {
+// searchStart reads the start of a file until it shows its format, or that it has none.
+func (c *collector) searchStart(search *detector, plain io.Reader) (ended bool, err error) {
 	c.start.Reset()
-	for size := bufferSize; size <= glimpseSize; size = min(4*size, size+sampleSize) {
+	for size := bufferSize; size <= maxSearchAmong; size = min(4*size, size+sampleSize) {
 		_, err := io.CopyN(&c.start, plain, int64(size-c.start.Len()))
 		format, refusal := search.look(bytes.NewReader(c.start.Bytes()), int64(c.start.Len()))
 		switch {
@@ -139,7 +142,7 @@ func (c *collector) traces() ([]Source, error) {
 		return nil, fmt.Errorf("no trace could be read: %s: %w", unread[0].shortName(), unread[0].err)
 	}
 	if len(sources) == 0 {
-		return nil, unknownFormat("there is no trace in it")
+		return nil, c.formats.refuse("there is no trace in it")
 	}
 	var notices model.Notices
 	for _, m := range unread {
@@ -205,16 +208,16 @@ func (c *collector) separate(indexes []int) ([][]int, error) {
 		part := c.members[index].Part
 		opened, err := files.open(c.ctx, part)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", part.shortName(), withoutPath(err))
+			return nil, fmt.Errorf("%s: %w", part.shortName(), WithoutPath(err))
 		}
 		defer opened.Close() //nolint:errcheck // only read
-		state, err := await(c.ctx, opened)
+		state, err := await(c.ctx, opened.poll)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", part.shortName(), withoutPath(err))
+			return nil, fmt.Errorf("%s: %w", part.shortName(), WithoutPath(err))
 		}
 		stem, _ := stemOf(part)
 		logs[i] = decode.Log{
-			SectionReader: io.NewSectionReader(opened, 0, state.size), Modified: part.modified(),
+			SectionReader: io.NewSectionReader(opened, 0, state.Size), Modified: part.modified(),
 			Set: stem, Series: seriesOf(stem), Numbered: isNumbered(stem),
 		}
 	}

@@ -1,8 +1,8 @@
-// Package loaders opens sources: it finds their plain bytes, tells their format by content, and drives a decoder
-// over them for as long as they grow.
+// Package source finds the plain bytes of traces: in files, folders, archives, pipes and sockets, compressed or
+// rotated, and for as long as they grow. It knows no format, and is handed the list of them.
 //
 // Every input is seekable. A plain file is read in place; anything else is spooled to a temporary file that has no name.
-package loaders
+package source
 
 import (
 	"io/fs"
@@ -73,9 +73,6 @@ type Source struct {
 // File is the source that reads one file or named pipe alone.
 func File(path string) Source { return sourceOf(Part{Path: path}) }
 
-// Memory is the source that reads bytes, which may be compressed.
-func Memory(name string, data []byte) Source { return Source{Name: name, Data: data} }
-
 func sourceOf(parts ...Part) Source {
 	name := filepath.Base(parts[0].String())
 	if len(parts) > 1 {
@@ -97,11 +94,25 @@ func (s Source) Paths() []string {
 	return slices.Compact(paths)
 }
 
+// Key names the trace among all that the user may open, so that notes can be kept on it. A stream has none.
+func (s Source) Key() string {
+	if len(s.Parts) == 0 {
+		return ""
+	}
+	key := s.Parts[0].String()
+	if len(s.Parts) > 1 {
+		stem, _ := stemOf(s.Parts[0])
+		key = stem + "*" // rotation renames the parts, and a part alone is another trace
+	}
+	key, _ = filepath.Abs(key) // without a working folder, no relative path could have been opened
+	return key
+}
+
 // IsSocket reports whether the source lasts until the other side closes it.
 func (s Source) IsSocket() bool { return s.Address != "" && s.Address != Stdin }
 
-// label names the source in an error, as the user would have typed it.
-func (s Source) label() string {
+// Label names the source in an error, as the user would have typed it.
+func (s Source) Label() string {
 	if len(s.Parts) == 1 {
 		return s.Parts[0].String()
 	}
