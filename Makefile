@@ -3,7 +3,7 @@ GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v
 FUZZTIME ?= 30s
 BENCH_DATA ?= .cache/bench
 
-.PHONY: build headless run test lint fuzz dist bench clean
+.PHONY: build headless run test lint fuzz dist bench trial clean
 
 # The program with its window, as bin/fermata.
 build:
@@ -39,6 +39,11 @@ dist:
 bench: build
 	@$(SCRIPTS)/packages.sh test haskell bench
 	go run ./internal/tools/bench -fermata bin/fermata -data '$(BENCH_DATA)' -filter '$(BENCH)' $(if $(QUICK),-quick)
+
+# TRIAL holds the trial's flags, such as -set practice; see docs/trial.md.
+trial: headless
+	@$(SCRIPTS)/packages.sh haskell
+	go run ./internal/tools/trial $(TRIAL)
 
 clean:
 	rm -rf bin dist
