@@ -10,9 +10,9 @@ import (
 
 // A rule asks for a limit only on some inputs, so running the rules would not find them all.
 func TestFormatsListTheThresholdsOfTheirRules(t *testing.T) {
-	use := regexp.MustCompile(`\b[qs]\.\w+\("([a-z]+(?:_[a-z]+)+)", \d`)
+	use := regexp.MustCompile(`(?:\b[qs]\.\w+\(|Name: )"([a-z]+(?:_[a-z]+)+)", (?:Default: )?\d`)
 	var used []string
-	for _, path := range must(filepath.Glob("*/rule*.go")) {
+	for _, path := range append(must(filepath.Glob("*/rule*.go")), must(filepath.Glob("*/rules/*.go"))...) {
 		for _, match := range use.FindAllSubmatch(must(os.ReadFile(path)), -1) {
 			used = append(used, string(match[1]))
 		}

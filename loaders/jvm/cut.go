@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 
+	"fermata/loaders/jvm/scan"
 	"fermata/model"
 )
 
@@ -46,11 +47,11 @@ func (d *decoder) lastSettled(startsLine bool) (settled int) {
 	end := 0
 	for line := range bytes.Lines(d.window) {
 		first := end == 0
-		if end += len(line); first && !startsLine || !ends(line, "\n") {
+		if end += len(line); first && !startsLine || !scan.Ends(line, "\n") {
 			continue
 		}
-		record := d.unwrapper.unwrap(line[:len(line)-1])
-		if waiting[record.stream] = record.continues; waiting == [2]bool{} {
+		record := d.unwrapper.Unwrap(line[:len(line)-1])
+		if waiting[record.Stream] = record.Continues; waiting == [2]bool{} {
 			settled = end
 		}
 	}

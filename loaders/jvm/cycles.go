@@ -4,21 +4,24 @@ import (
 	"math"
 	"strings"
 
+	"fermata/loaders/hotspot"
+	"fermata/loaders/jvm/scan"
 	"fermata/model"
 )
 
 // cycleState is what ZGC or Shenandoah has told of its cycles, beside the sizes of the heap.
+// Its float64 amounts are NaN until they are told.
 type cycleState struct {
 	// reclaimed is what the next sizes of concurrent work have lost to it, and evacuated the ones after those.
-	reclaimed, evacuated total
+	reclaimed, evacuated float64
 	owed                 float32 // allocation has been overcounted by this much
 	// leftYoung is what ZGC has freed in its young generation or promoted from it, since that held youngBefore.
-	leftYoung, youngBefore total
+	leftYoung, youngBefore float64
 	capacity, used         float32
 	young, youngLive       float32
 	oldMarkedAt            model.Time // and the young generation's size by then
 	youngAtOldMark         float32
-	reports                echoes
+	reports                recentLines
 
 	// The cycle of Shenandoah that is being pieced together from its phases, if it has a length.
 	span       model.Range
@@ -26,99 +29,86 @@ type cycleState struct {
 	generation string
 }
 
-func (b *builder) report(t *token, reading model.Time) {
-	c, amount := &b.state.heap.cycle, float32(t.length)
-	switch report(t.indent) {
-	case reportLateThread:
-		b.lateThreads.Append(lateThread{b.safepoints.len(), t.word.name})
-	case reportPaced:
-		b.state.suffering.mostPaced = max(b.state.suffering.mostPaced, t.length)
-	case reportPacingEnd:
-		b.endPacingReport(t.length, reading)
-	case reportCapacity:
+func (b *builder) report(t *scan.Token, reading model.Time) {
+	c, amount := &b.state.cycle, float32(t.Length)
+	switch scan.Report(t.Indent) {
+	case scan.ReportLateThread:
+		b.AddLateThread(t.Word.Name)
+	case scan.ReportPaced:
+		b.state.memoryWaits.mostPaced = max(b.state.memoryWaits.mostPaced, t.Length)
+	case scan.ReportPacingEnd:
+		b.endPacingReport(t.Length, reading)
+	case scan.ReportCapacity:
 		c.capacity = amount
-	case reportHeapUsed:
+	case scan.ReportHeapUsed:
 		c.used = amount
-	case reportGenerationUsed:
-		if t.space == spaceYoung {
+	case scan.ReportGenerationUsed:
+		if t.Space == hotspot.SpaceYoung {
 			c.young = amount
 			amount = max(c.used-amount, 0)
 		}
-		b.sample(&b.old, amount)
-	case reportLive:
-		b.noteLive(t.space, amount)
-	case reportReclaimed, reportPromoted:
-		if c.reports.heard(t, reading, false) {
+		b.SampleOld(b.now(), amount)
+	case scan.ReportLive:
+		b.noteLive(t.Space, amount)
+	case scan.ReportReclaimed, scan.ReportPromoted:
+		if c.reports.repeats(t, reading, false) {
 			return
 		}
-		if report(t.indent) == reportReclaimed {
-			c.reclaimed.add(amount)
+		if scan.Report(t.Indent) == scan.ReportReclaimed {
+			c.reclaimed = plus(c.reclaimed, amount)
 		}
-		if t.space == spaceYoung {
-			c.leftYoung.add(amount)
+		if t.Space == hotspot.SpaceYoung {
+			c.leftYoung = plus(c.leftYoung, amount)
 		}
-	case reportImmediateGarbage:
-		c.reclaimed = total{float64(amount), true}
-	case reportEvacuatedGarbage:
-		c.evacuated = total{float64(amount), true}
-	case reportYoungUsed:
+	case scan.ReportImmediateGarbage:
+		c.reclaimed = float64(amount)
+	case scan.ReportEvacuatedGarbage:
+		c.evacuated = float64(amount)
+	case scan.ReportYoungUsed:
 		c.young = amount
-	case reportOldUsed:
-		b.sample(&b.old, amount)
-	case reportOldLive:
+	case scan.ReportOldUsed:
+		b.SampleOld(b.now(), amount)
+	case scan.ReportOldLive:
 		if c.oldMarkedAt > 0 {
-			appendInOrder(&b.live, c.oldMarkedAt, amount+c.youngAtOldMark)
+			b.SampleLive(c.oldMarkedAt, amount+c.youngAtOldMark)
 		}
 	}
 }
 
 // noteLive charts the live data of the whole heap, which is known only once the old generation has been marked.
-func (b *builder) noteLive(generation space, live float32) {
-	c := &b.state.heap.cycle
-	if generation == spaceYoung {
+func (b *builder) noteLive(generation hotspot.Space, live float32) {
+	c := &b.state.cycle
+	if generation == hotspot.SpaceYoung {
 		c.youngLive = live
 		return
 	}
-	b.sample(&b.live, live+c.youngLive)
-}
-
-func (b *builder) sample(series *model.Series, size float32) { appendInOrder(series, b.now(), size) }
-
-// appendInOrder drops a sample that comes too late for its series.
-func appendInOrder(series *model.Series, at model.Time, size float32) {
-	if n := series.Len(); n > 0 {
-		if last, _ := series.Sample(n - 1); at < last {
-			return
-		}
-	}
-	series.Append(at, float64(size))
+	b.SampleLive(b.now(), live+c.youngLive)
 }
 
 // turnover returns what was allocated up to the end of concurrent work, and what that work freed. The program runs on
 // meanwhile, so the sizes before and after show only the difference between the two.
-func (b *builder) turnover(c *class, heap sizes) (allocated, freed float32) {
-	h := &b.state.heap
-	cycle := &h.cycle
-	previous := h.after
+func (b *builder) turnover(c *hotspot.Class, heap hotspot.Sizes) (allocated, freed float32) {
+	cycle := &b.state.cycle
+	previous := b.HeapAfter()
 	switch {
-	case known(previous):
-	case b.run.whole:
+	case hotspot.Known(previous):
+	case b.run.HasStart:
 		previous = 0
 	default:
-		previous = heap.before
+		previous = heap.Before
 	}
-	if !known(heap.before) {
-		heap.before = previous
+	if !hotspot.Known(heap.Before) {
+		heap.Before = previous
 	}
-	isShenandoah := b.run.collector == shenandoah
+	isShenandoah := b.run.Collector == hotspot.Shenandoah
 	frees := !isShenandoah || strings.Contains(c.Name, "cleanup")
-	if frees && cycle.reclaimed.seen {
-		freed = float32(cycle.reclaimed.sum)
-		if born := cycle.bornYoung(b.run.whole); known(born) {
-			freed = previous + born - heap.after
+	if frees && !math.IsNaN(cycle.reclaimed) {
+		freed = float32(cycle.reclaimed)
+		if born := cycle.bornYoung(b.run.HasStart); hotspot.Known(born) {
+			freed = previous + born - heap.After
 		}
-		balance := heap.after - previous + freed - cycle.owed
-		cycle.reclaimed, cycle.evacuated, cycle.owed = cycle.evacuated, total{}, 0
+		balance := heap.After - previous + freed - cycle.owed
+		cycle.reclaimed, cycle.evacuated, cycle.owed = cycle.evacuated, math.NaN(), 0
 		if balance < 0 {
 			cycle.owed = -balance
 		}
@@ -126,76 +116,69 @@ func (b *builder) turnover(c *class, heap sizes) (allocated, freed float32) {
 	}
 	switch {
 	case !isShenandoah:
-		b.holds |= holdsHiddenAllocation
-	case frees && c.generation != generationOld:
-		b.holds |= holdsCopiedAllocation
+		b.Holds |= hotspot.HoldsHiddenAllocation
+	case frees && c.Generation != hotspot.GenerationOld:
+		b.Holds |= hotspot.HoldsCopiedAllocation
 	}
-	return max(heap.before-previous, 0) + max(heap.after-heap.before, 0), max(heap.before-heap.after, 0)
+	return max(heap.Before-previous, 0) + max(heap.After-heap.Before, 0), max(heap.Before-heap.After, 0)
 }
 
 // bornYoung returns what ZGC's young generation has taken in since the last call, or unknown. The whole heap would
 // tell it less well, since promotion leaves pages part empty.
 func (c *cycleState) bornYoung(fromStart bool) float32 {
 	left, before := c.leftYoung, c.youngBefore
-	if !left.seen && !before.seen {
-		return unknown()
+	if math.IsNaN(left) && math.IsNaN(before) {
+		return hotspot.Unknown()
 	}
-	c.leftYoung, c.youngBefore = total{}, total{float64(c.young), true}
-	if !before.seen && !fromStart {
-		return unknown()
+	c.leftYoung, c.youngBefore = math.NaN(), float64(c.young)
+	if math.IsNaN(before) && !fromStart {
+		return hotspot.Unknown()
 	}
-	return c.young - float32(before.sum) + float32(left.sum)
+	return c.young - float32(plus(before, 0)) + float32(plus(left, 0))
 }
 
 // followShenandoahCycle pieces cycles together from their phases, since they have no line of their own.
-func (b *builder) followShenandoahCycle(c *class, id int32, phase model.Range) {
-	cycle := &b.state.heap.cycle
-	if b.run.collector != shenandoah || id == noID {
+func (b *builder) followShenandoahCycle(c *hotspot.Class, id int32, phase model.Range) {
+	cycle := &b.state.cycle
+	if b.run.Collector != hotspot.Shenandoah || id == hotspot.NoID {
 		return
 	}
-	if id != cycle.id || c.generation != "" && cycle.generation != "" && c.generation != cycle.generation {
+	if id != cycle.id || c.Generation != "" && cycle.generation != "" && c.Generation != cycle.generation {
 		b.endShenandoahCycle()
 	}
 	if cycle.span.Length() == 0 {
 		cycle.span = phase
 	}
 	cycle.id, cycle.span.To = id, max(cycle.span.To, phase.To)
-	if c.generation != "" {
-		cycle.generation = c.generation
+	if c.Generation != "" {
+		cycle.generation = c.Generation
 	}
-	if c.generation == generationOld {
+	if c.Generation == hotspot.GenerationOld {
 		cycle.oldMarkedAt, cycle.youngAtOldMark = phase.To, cycle.young
 	}
 }
 
 func (b *builder) endShenandoahCycle() {
-	cycle := &b.state.heap.cycle
+	cycle := &b.state.cycle
 	if cycle.span.Length() > 0 {
 		name := "GC Cycle"
 		if cycle.generation != "" {
 			name = cycle.generation + " Cycle"
 		}
-		b.appendWork(b.classOf(name, 0), cycle.span, cycle.span.Length())
+		b.appendWork(b.classifier.classOf(name, 0), cycle.span, cycle.span.Length())
 	}
 	cycle.span, cycle.generation = model.Range{}, ""
 }
 
-// concurrentShare returns the share of r in which a concurrent cycle was under way, or NaN if the log does not tell.
-func (v *view) concurrentShare(r model.Range) float64 {
-	list := &v.cycles
-	if list.len() == 0 {
-		list = &v.concurrent
+func newCycleState() cycleState {
+	untold := math.NaN()
+	return cycleState{reclaimed: untold, evacuated: untold, leftYoung: untold, youngBefore: untold}
+}
+
+// plus adds to a sum that may not have begun.
+func plus(sum float64, amount float32) float64 {
+	if math.IsNaN(sum) {
+		return float64(amount)
 	}
-	r = r.Clip(v.extent())
-	if list.len() == 0 || !v.timed || r.Length() == 0 {
-		return math.NaN()
-	}
-	covered := list[0].Covered(r) + list[1].Covered(r)
-	if list[1].Len() > 0 {
-		first, end := list[0].Starting(r)
-		for i := max(first-1, 0); i < end; i++ {
-			covered -= list[1].Covered(list[0].At(i).Clip(r))
-		}
-	}
-	return float64(covered) / float64(r.Length())
+	return sum + float64(amount)
 }

@@ -16,9 +16,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 
 	"fermata/loaders/decode"
+	"fermata/loaders/hotspot/rules"
+	"fermata/loaders/jvm/scan"
 	"fermata/loaders/secret"
 	"fermata/model"
 )
@@ -29,12 +30,13 @@ func Format() decode.Format {
 		Description: "JVM GC logs (JDK 6 to 25)",
 		Text:        true,
 		Detect:      detectAnyLayout,
-		DetectAlone: detectAlone,
+		DetectAlone: scan.DetectAlone,
 		Thresholds:  thresholds(),
-		New:         func(input io.ReaderAt) decode.Decoder { return &stream{input: input} },
-		Join:        join,
-		Separate:    separate,
-		Ends:        holdsEnds,
+
+		New:      func(input io.ReaderAt) decode.Decoder { return &stream{input: input} },
+		Join:     join,
+		Separate: separate,
+		Ends:     holdsEnds,
 	}
 }
 
@@ -50,13 +52,13 @@ type decoder struct {
 	maxIntervals   int
 	read           int64
 	pipeline       decode.Pipeline[piece]
-	proof          *proofreader
+	checker        *checker
 	builder        *builder
 	rereads        int // of the whole input
 	window         []byte
-	unwrapper      unwrapper
+	unwrapper      scan.Unwrapper
 	closeups       *closeupCache
-	spoilt         bool // the builder has taken in a fault, so the rest is only proofread before all is read again
+	mustReread     bool // the builder has taken in a fault, so the rest is only proofread before all is read again
 	lastCut        bool
 	sawSummary     bool  // of the heap, which is all that a run with no collection may print
 	longLine       int64 // the last that was noticed
@@ -70,15 +72,15 @@ type piece struct {
 	overlong     bool     // it is the front of a line that is too long to be the JVM's
 	overlap      *overlap // if it is one, and so is not read
 	data         []byte
-	scanner      scanner
+	scanner      scan.Scanner
 }
 
 func newDecoder(input io.ReaderAt, pieceSize int64) *decoder {
-	return &decoder{input: input, pieceSize: pieceSize, maxIntervals: maxIntervals, proof: newProofreader(input), builder: newBuilder(), closeups: &closeupCache{}}
+	return &decoder{input: input, pieceSize: pieceSize, maxIntervals: maxIntervals, checker: newChecker(input), builder: newBuilder(), closeups: &closeupCache{}}
 }
 
 // SetSecrets implements decode.SecretKeeper.
-func (d *decoder) SetSecrets(policy secret.Policy) { d.builder.secrets = policy }
+func (d *decoder) SetSecrets(policy secret.Policy) { d.builder.Secrets = policy }
 
 // maxRereads bounds how often the whole input is read again. After that, the builder makes what it can of a fault.
 const maxRereads = 8
@@ -90,24 +92,23 @@ var errNoCollection = errors.New("this GC log holds no whole collection")
 
 func (d *decoder) Advance(ctx context.Context, size int64, last bool) error {
 	err := d.readOn(ctx, size, last)
-	for ; errors.Is(err, errOverlap) || err == nil && d.spoilt; err = d.readOn(ctx, size, last) {
-		if err == nil || d.proof.overlaps[len(d.proof.overlaps)-1].from < d.read {
-			d.read, d.rereads, d.longLine, d.spoilt = 0, d.rereads+1, 0, false
-			secrets := d.builder.secrets
-			d.proof.progress, d.builder, d.closeups = startOfProof(), newBuilder(), &closeupCache{}
+	for ; errors.Is(err, errOverlap) || err == nil && d.mustReread; err = d.readOn(ctx, size, last) {
+		if err == nil || d.checker.overlaps[len(d.checker.overlaps)-1].from < d.read {
+			d.read, d.rereads, d.longLine, d.mustReread = 0, d.rereads+1, 0, false
+			secrets := d.builder.Secrets
+			d.checker.progress, d.builder, d.closeups = newProgress(), newBuilder(), &closeupCache{}
 			d.SetSecrets(secrets)
-			d.pipeline = decode.Pipeline[piece]{} // its words remember the old builder
 		}
 	}
 	if err != nil || !last {
 		return err
 	}
 	b := d.builder
-	if b.complete(d.lastCut); b.collections.len()+b.cycles.len()+b.concurrent.len()+b.safepoints.len() == 0 && !b.runs[0].whole &&
-		b.heapMap.driver.Snapshot() == nil && !d.sawSummary {
+	if b.complete(d.lastCut); b.Collections.Len()+b.Cycles.Len()+b.Concurrent.Len()+b.Safepoints.Len() == 0 && !b.runs[0].HasStart &&
+		b.Regions.Snapshot() == nil && !d.sawSummary {
 		return errNoCollection
 	}
-	if d.mentionsPauses && b.collections.len() == 0 {
+	if d.mentionsPauses && b.Collections.Len() == 0 {
 		b.notices.Add(model.Notice{Message: "the log speaks of pauses, but none could be read: its lines may have been altered"})
 	}
 	return nil
@@ -115,12 +116,12 @@ func (d *decoder) Advance(ctx context.Context, size int64, last bool) error {
 
 func (d *decoder) readOn(ctx context.Context, size int64, last bool) error {
 	next := d.read
-	overlaps := d.proof.overlapsFrom(next)
+	overlaps := d.checker.overlapsFrom(next)
 	err := d.pipeline.Run(ctx, decode.Stages[piece]{
 		Next: func(p *piece) (more bool, err error) {
 			p.offset, p.overlap = next, nil
 			if len(overlaps) > 0 && overlaps[0].from == next && !overlaps[0].settled {
-				if err := d.proof.comparer.settle(overlaps[0], size, last); err != nil || !overlaps[0].settled {
+				if err := d.checker.comparer.settle(overlaps[0], size, last); err != nil || !overlaps[0].settled {
 					return false, err
 				}
 			}
@@ -142,26 +143,26 @@ func (d *decoder) readOn(ctx context.Context, size int64, last bool) error {
 					return err
 				}
 			}
-			if err := d.proofread(p, size, last); err != nil {
+			if err := d.checkPiece(p, size, last); err != nil {
 				return err
 			}
 			return d.apply(p)
 		},
 	})
 	if err == nil && last {
-		return d.proofread(&piece{offset: size}, size, true) // the last piece may have come in an earlier call
+		return d.checkPiece(&piece{offset: size}, size, true) // the last piece may have come in an earlier call
 	}
 	return err
 }
 
-func (d *decoder) proofread(p *piece, size int64, last bool) error {
-	proof, floor := d.proof, int64(0)
+func (d *decoder) checkPiece(p *piece, size int64, last bool) error {
+	proof, floor := d.checker, int64(0)
 	if d.rereads == maxRereads {
 		floor = d.read
 	}
 	for before, overlaps := proof.progress, len(proof.overlaps); ; proof.fault = noFault {
 		if p.size > 0 && p.overlap == nil && !p.overlong {
-			if err := proof.read(p.scanner.tokens, floor, size); err != nil {
+			if err := proof.read(p.scanner.Tokens, floor, size); err != nil {
 				return err
 			}
 		}
@@ -171,7 +172,7 @@ func (d *decoder) proofread(p *piece, size int64, last bool) error {
 		if proof.fault == noFault {
 			return nil
 		}
-		d.spoilt = d.spoilt || proof.fault < p.offset && d.rereads < maxRereads
+		d.mustReread = d.mustReread || proof.fault < p.offset && d.rereads < maxRereads
 		// A stamp in this piece is erased by going over its tokens again.
 		if proof.progress = before; len(proof.overlaps) > overlaps {
 			proof.fault = noFault
@@ -185,31 +186,31 @@ func (d *decoder) scan(p *piece) (err error) {
 		return nil
 	}
 	if p.data, err = readAt(d.input, p.data, p.offset, p.size); err == nil && !p.overlong {
-		p.scanner.scan(p.data, p.offset)
+		p.scanner.Scan(p.data, p.offset)
 	}
 	return err
 }
 
 func (d *decoder) apply(p *piece) error {
 	b := d.builder
-	if d.read = p.offset + p.size; d.spoilt {
+	if d.read = p.offset + p.size; d.mustReread {
 		return nil
 	}
 	if p.overlap != nil {
 		b.skip(p.overlap.lines)
 	} else if !p.overlong {
 		b.apply(&p.scanner)
-		d.mentionsPauses = d.mentionsPauses || b.collections.len() == 0 && mentionsPause(p.data)
-		d.sawSummary = d.sawSummary || p.scanner.census.summary
-		d.lastCut = len(trimEnd(p.data[bytes.LastIndexAny(p.data, "\r\n")+1:])) > 0 && !p.scanner.looksComplete()
+		d.mentionsPauses = d.mentionsPauses || b.Collections.Len() == 0 && mentionsPause(p.data)
+		d.sawSummary = d.sawSummary || p.scanner.Counts.Summary
+		d.lastCut = len(scan.TrimEnd(p.data[bytes.LastIndexAny(p.data, "\r\n")+1:])) > 0 && !p.scanner.LooksComplete()
 	} else if line := b.lines + 1; line != d.longLine && p.data[len(p.data)-1] != 0 {
 		d.longLine = line
-		b.notices.Add(model.Notice{Message: "most of a very long line was skipped", Line: line, Harmless: !contains(p.data, "GC")})
+		b.notices.Add(model.Notice{Message: "most of a very long line was skipped", Line: line, Harmless: !scan.Contains(p.data, "GC")})
 	}
-	if len(b.runs) > maxRuns || b.run.To > model.Forever/2 && !d.proof.uptime.doubting && !d.proof.wall.doubting {
+	if len(b.runs) > maxRuns || b.run.To > model.Forever/2 && !d.checker.uptime.hasOutlier && !d.checker.wall.hasOutlier {
 		return fmt.Errorf("line %d: the log has more than %s runs or spans more than 36 years, so its stamps must be damaged", b.lines, model.Count(maxRuns))
 	}
-	if b.collections.len()+b.safepoints.len()+b.concurrent.len()+b.cycles.len()+b.stalls.Len() > d.maxIntervals {
+	if b.Collections.Len()+b.Safepoints.Len()+b.Concurrent.Len()+b.Cycles.Len()+b.Stalls.Len() > d.maxIntervals {
 		return fmt.Errorf("line %d: the log has more than %s pauses, safepoints and concurrent phases; split it", b.lines, model.Count(d.maxIntervals))
 	}
 	return nil
@@ -218,12 +219,30 @@ func (d *decoder) apply(p *piece) error {
 func (d *decoder) Snapshot() *model.Trace {
 	b := d.builder
 	if b.now(); b.draft.placed != nil {
-		b.enter()
+		b.updatePause()
 	}
-	v := &view{store: b.store, closeups: d.closeups}
-	v.runs, v.timed = slices.Clone(b.runs), b.hasStamps()
-	v.log = newLog(d.input, &v.store)
-	trace := v.trace()
-	trace.EventCount, trace.Notices, trace.HeapMap = b.census.own, b.allNotices(), b.heapMap.driver.Snapshot()
+	for i := range b.runs {
+		b.runs[i].describe()
+	}
+	v := b.View(b.hasStamps())
+	text := newLogText(d, v)
+	v.ReadCloseup = text.closeupOf
+	trace := v.Trace()
+	trace.Format = "jvm-gc"
+	trace.Events = text.events
+	trace.EventCount = b.counts.Own
+	trace.Rules = rules.For(v)
+	trace.Hints = hints(v)
+	trace.Notices = b.allNotices()
 	return trace
+}
+
+func thresholds() []string {
+	var names []string
+	for _, rule := range rules.For(nil) {
+		for _, threshold := range rule.Thresholds {
+			names = append(names, threshold.Name)
+		}
+	}
+	return names
 }

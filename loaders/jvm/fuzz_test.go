@@ -4,6 +4,8 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+
+	"fermata/loaders/jvm/scan"
 )
 
 func FuzzLog(f *testing.F) {
@@ -23,7 +25,7 @@ func FuzzLog(f *testing.F) {
 
 // survive reads anything at all, and checks what must hold even of nonsense.
 func survive(t *testing.T, data []byte) {
-	detect(data)
+	scan.Detect(data)
 	trace, _ := Format().Bytes(t.Context(), data)
 	render(t, trace)
 	for _, event := range events(t, trace) {

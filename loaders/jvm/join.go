@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"fermata/loaders/decode"
+	"fermata/loaders/hotspot"
+	"fermata/loaders/jvm/scan"
 	"fermata/model"
 )
 
@@ -20,15 +22,15 @@ func join(files []*io.SectionReader) ([]decode.Share, error) {
 		switch {
 		case err != nil:
 			return nil, err
-		case p.first.has == 0 && p.highestID == noID:
+		case p.first.Has == 0 && p.highestID == hotspot.NoID:
 			blank = append(blank, p)
 		default:
-			parts, dated = append(parts, p), dated && p.first.has&hasDate != 0
+			parts, dated = append(parts, p), dated && p.first.Has&scan.HasDate != 0
 		}
 	}
 	slices.SortStableFunc(parts, func(a, b *part) int {
 		// Detailed logs write whole files within one millisecond, or one pause.
-		byWall := dated || a.first.has&b.first.has&hasUptime == 0
+		byWall := dated || a.first.Has&b.first.Has&scan.HasUptime == 0
 		return cmp.Or(compareStamps(a.first, b.first, byWall), compareStamps(a.last, b.last, byWall),
 			cmp.Compare(a.highestID, b.highestID), cmp.Compare(a.lowestID, b.lowestID))
 	})
@@ -59,13 +61,13 @@ func (p *part) seamWith(earlier *part) decode.Seam {
 	wasRotated := savedErr == nil && createdErr == nil && earlier.noted != earlier.created
 	ids := p.firstID - earlier.highestID
 	switch {
-	case p.starts, earlier.exits, p.first.uptime < earlier.last.uptime-10*rounding:
+	case p.starts, earlier.exits, p.first.Uptime < earlier.last.Uptime-10*hotspot.Rounding:
 		return decode.SeamSound // another run
 	case wasRotated && created.Sub(saved) > slowest:
 		return decode.SeamBroken
-	case p.first.uptime-earlier.last.uptime <= rounding && p.first.has&hasUptime != 0:
+	case p.first.Uptime-earlier.last.Uptime <= hotspot.Rounding && p.first.Has&scan.HasUptime != 0:
 		return decode.SeamSound
-	case p.firstID == noID, earlier.highestID == noID, ids > 1 && ids <= maxSkippedIDs:
+	case p.firstID == hotspot.NoID, earlier.highestID == hotspot.NoID, ids > 1 && ids <= maxSkippedIDs:
 		return decode.SeamUnknown
 	}
 	return decode.SeamSound
@@ -80,11 +82,11 @@ func holdsEnds(log *io.SectionReader) (start, exit bool) {
 	return p.starts || p.lowestID == 0, p.exits
 }
 
-func compareStamps(a, b stamp, byWall bool) int {
-	if byWall && a.has&b.has&hasWall != 0 {
-		return cmp.Compare(a.wall, b.wall)
+func compareStamps(a, b scan.Stamp, byWall bool) int {
+	if byWall && a.Has&b.Has&scan.HasWall != 0 {
+		return cmp.Compare(a.Wall, b.Wall)
 	}
-	return cmp.Compare(a.uptime, b.uptime)
+	return cmp.Compare(a.Uptime, b.Uptime)
 }
 
 // chain groups parts, sorted by uptime, into runs. Without dates the order of runs is unknown, except that one whose
@@ -136,14 +138,14 @@ func markShort(parts []*part) {
 
 // follows reports whether p can carry on from an earlier part, and how badly it fits.
 func (p *part) follows(earlier *part) (misfit model.Time, can bool) {
-	gap, ids := p.first.uptime-earlier.last.uptime, int32(0)
-	if p.firstID != noID && earlier.lastID != noID {
+	gap, ids := p.first.Uptime-earlier.last.Uptime, int32(0)
+	if p.firstID != hotspot.NoID && earlier.lastID != hotspot.NoID {
 		ids = p.firstID - earlier.lastID
 	}
 	switch {
 	case p.starts, earlier.exits && p.signature != nil, p.created != "" && p.created < earlier.noted:
 		return 0, false
-	case gap < -10*rounding || ids < -maxSkippedIDs:
+	case gap < -10*hotspot.Rounding || ids < -maxSkippedIDs:
 		return 0, p.signature != nil && find(earlier.file, p.signature) >= 0
 	case ids > maxSkippedIDs:
 		return model.Forever/2 + gap, !earlier.short // else the parts between them are missing

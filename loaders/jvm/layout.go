@@ -8,7 +8,9 @@ import (
 	"io"
 	"strings"
 
+	"fermata/loaders/hotspot"
 	"fermata/loaders/jvm/export"
+	"fermata/loaders/jvm/scan"
 )
 
 // layout is how an input holds the lines of its JVMs.
@@ -64,9 +66,9 @@ func survey(ctx context.Context, input io.ReaderAt, size int64, last bool) (l la
 }
 
 // isEvent reports whether a token is the start of a JVM, or the end of something that only a JVM logs.
-func isEvent(t *token) bool {
-	switch t.kind {
-	case tokenStart, tokenEnd, tokenClose, tokenConcurrent, tokenSafepoint:
+func isEvent(t *scan.Token) bool {
+	switch t.Kind {
+	case scan.TokenStart, scan.TokenEnd, scan.TokenClose, scan.TokenConcurrent, scan.TokenSafepoint:
 		return true
 	}
 	return false
@@ -76,14 +78,14 @@ func isEvent(t *token) bool {
 func (l *layout) findField(ctx context.Context, input io.ReaderAt, syntax export.Syntax, size int64, last bool) error {
 	type score struct{ events, size, terminated int }
 	scores := map[string]score{}
-	var s scanner
+	var s scan.Scanner
 	most := 0
 	records := export.Reader{Input: input, Syntax: syntax, Take: func(record export.Record) error {
 		if !bytes.ContainsAny(record.Text, "[](") {
 			return ctx.Err()
 		}
-		s.scan(record.Text, 0)
-		events := countEvents(s.tokens)
+		s.Scan(record.Text, 0)
+		events := countEvents(s.Tokens)
 		if events == 0 {
 			return ctx.Err()
 		}
@@ -92,7 +94,7 @@ func (l *layout) findField(ctx context.Context, input io.ReaderAt, syntax export
 			return errSurveyed
 		}
 		score.events, score.size = score.events+events, score.size+len(record.Text)
-		if ends(record.Text, "\n") {
+		if scan.Ends(record.Text, "\n") {
 			score.terminated += events
 		}
 		scores[record.Field], most = score, max(most, score.events)
@@ -119,10 +121,10 @@ func (l *layout) findField(ctx context.Context, input io.ReaderAt, syntax export
 func isDocker(head []byte) bool {
 	line, _, _ := bytes.Cut(head, []byte("\n"))
 	_, rest, found := bytes.Cut(line, []byte(`","stream":"`))
-	return found && starts(line, `{"log":"`) && bytes.Count(rest, []byte(`"`)) == strings.Count(`","time":""`, `"`)
+	return found && scan.Starts(line, `{"log":"`) && bytes.Count(rest, []byte(`"`)) == strings.Count(`","time":""`, `"`)
 }
 
-func countEvents(tokens []token) (events int) {
+func countEvents(tokens []scan.Token) (events int) {
 	for i := range tokens {
 		if isEvent(&tokens[i]) {
 			events++
@@ -149,17 +151,17 @@ func countHosts(sample []sampled) (hosts int) {
 
 // sample returns errSurveyed if it stopped before the end of the input.
 func (l *layout) sample(ctx context.Context, input io.ReaderAt, size int64, last bool) (lines []sampled, err error) {
-	var s scanner
+	var s scan.Scanner
 	events := 0
 	var source *lineSource
 	source = newLineSource(input, *l, func(line *sourcedLine) error {
-		s.tokens, s.texts, s.records = s.tokens[:0], s.texts[:0], s.records[:0]
-		if !s.line(line.text) && !contains(line.text, "GC") {
+		s.Tokens, s.Texts, s.Records = s.Tokens[:0], s.Texts[:0], s.Records[:0]
+		if !s.Line(line.text) && !scan.Contains(line.text, "GC") {
 			return nil
 		}
-		syslog := source.lines.wrapped && source.lines.unwrapper.host != nil
+		syslog := source.lines.Wrapped && source.lines.Unwrapper.Host != nil
 		lines = append(lines, sampled{bytes.Clone(line.text), bytes.Clone(line.origin), line.opens, syslog})
-		if events += countEvents(s.tokens); events >= surveyEvents || len(lines) == surveyLines {
+		if events += countEvents(s.Tokens); events >= surveyEvents || len(lines) == surveyLines {
 			return errSurveyed
 		}
 		return nil
@@ -202,9 +204,9 @@ func (l *layout) findDecorators(sample []sampled) {
 		}
 		switch {
 		case id.integers != 1:
-		case contains(text, "] Using "):
+		case scan.Contains(text, "] Using "):
 			started[string(id.number)] = true
-		case contains(text, ") Pause "): // not generational ZGC's, which come from two threads
+		case scan.Contains(text, ") Pause "): // not generational ZGC's, which come from two threads
 			returned := paused[string(id.number)] && !bytes.Equal(pausing, id.number)
 			l.lonePIDs = l.lonePIDs || returned || started[string(id.number)]
 			pausing, paused[string(id.number)] = id.number, true
@@ -215,13 +217,13 @@ func (l *layout) findDecorators(sample []sampled) {
 
 // findWriters checks that the names in the lines are those of JVMs, and sees which way the time goes.
 func (l *layout) findWriters(sample []sampled) {
-	var s scanner
-	var lines lineReader
+	var s scan.Scanner
+	var lines scan.LineReader
 	var pausing string
 	timings := map[string]*timing{}
-	lastID, changes, steps := int32(noID), 0, 0
+	lastID, changes, steps := int32(hotspot.NoID), 0, 0
 	for _, line := range sample {
-		lines.text = line.text
+		lines.Text = line.text
 		origin, text := l.originOf(line.origin, &lines)
 		if len(text) == 0 {
 			continue
@@ -229,20 +231,20 @@ func (l *layout) findWriters(sample []sampled) {
 		if timings[string(origin)] == nil {
 			timings[string(origin)] = new(timing)
 		}
-		s.tokens, s.texts, s.records = s.tokens[:0], s.texts[:0], s.records[:0]
-		s.line(text)
+		s.Tokens, s.Texts, s.Records = s.Tokens[:0], s.Texts[:0], s.Records[:0]
+		s.Line(text)
 		timings[string(origin)].see(&s, &sourcedLine{opens: line.opens})
 		l.named = l.named || len(origin) > 0
-		if s.id == noID || !hasPause(s.tokens) {
+		if s.ID == hotspot.NoID || !hasPause(s.Tokens) {
 			continue
 		}
-		if lastID != noID && pausing != string(origin) {
+		if lastID != hotspot.NoID && pausing != string(origin) {
 			changes++
-			if step := s.id - lastID; max(step, -step) <= 2 {
+			if step := s.ID - lastID; max(step, -step) <= 2 {
 				steps += cmp.Compare(step, 0)
 			}
 		}
-		lastID, pausing = s.id, string(origin)
+		lastID, pausing = s.ID, string(origin)
 	}
 	split := false
 	for _, timing := range timings {
@@ -254,9 +256,9 @@ func (l *layout) findWriters(sample []sampled) {
 	l.oneWriter = eachLineIsAnother || idsGoOn || split
 }
 
-func hasPause(tokens []token) bool {
+func hasPause(tokens []scan.Token) bool {
 	for i := range tokens {
-		if t := &tokens[i]; t.kind == tokenEnd || t.kind == tokenHead && t.traits&isLegacy != 0 {
+		if t := &tokens[i]; t.Kind == scan.TokenEnd || t.Kind == scan.TokenHead && t.Traits&scan.IsLegacy != 0 {
 			return true
 		}
 	}

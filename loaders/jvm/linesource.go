@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"fermata/loaders/jvm/export"
+	"fermata/loaders/jvm/scan"
 	"fermata/model"
 )
 
@@ -33,9 +34,9 @@ type lineSource struct {
 	records   export.Reader
 	fragments map[string][]byte // by origin
 	pieces    decoder           // only to cut a text into pieces
-	lines     lineReader
+	lines     scan.LineReader
 	line      sourcedLine
-	dates     calendar
+	dates     scan.Calendar
 	data      []byte
 }
 
@@ -43,10 +44,10 @@ func newLineSource(input io.ReaderAt, l layout, take func(*sourcedLine) error) *
 	s := &lineSource{input: input, layout: l, take: take, fragments: map[string][]byte{}}
 	s.pieces = decoder{input: input, pieceSize: pieceSize}
 	s.records = export.Reader{Input: input, Syntax: l.syntax, Field: l.field, Damage: s.notice}
-	s.lines.unwrapper.notSyslog = l.notSyslog
+	s.lines.Unwrapper.NotSyslog = l.notSyslog
 	elsewhere := false
 	s.records.Skip = func(record export.Record) {
-		if !elsewhere && (contains(record.Text, ") Pause ") || contains(record.Text, " secs]")) {
+		if !elsewhere && (scan.Contains(record.Text, ") Pause ") || scan.Contains(record.Text, " secs]")) {
 			elsewhere = true
 			s.notice(record.Offset, "the log is in the field "+l.field+", and its lines in "+record.Field+" are not read")
 		}
@@ -88,16 +89,16 @@ func (s *lineSource) readText(ctx context.Context, size int64, last bool) error 
 		}
 		s.pieces.read = end
 		if overlong {
-			if contains(s.data, "GC") {
+			if scan.Contains(s.data, "GC") {
 				s.notice(from, "most of a very long line was skipped")
 			}
 			continue
 		}
-		unended := last && end == size && !ends(s.data, "\n")
+		unended := last && end == size && !scan.Ends(s.data, "\n")
 		previous := -1
-		for s.lines.reset(s.data); s.lines.next(); previous = s.lines.from {
-			s.line = sourcedLine{origin: s.line.origin[:0], offset: from + int64(s.lines.from)}
-			s.line.opens, s.line.unended = s.lines.from != previous, unended && s.lines.to == len(s.data)
+		for s.lines.Reset(s.data); s.lines.Next(); previous = s.lines.From {
+			s.line = sourcedLine{origin: s.line.origin[:0], offset: from + int64(s.lines.From)}
+			s.line.opens, s.line.unended = s.lines.From != previous, unended && s.lines.To == len(s.data)
 			if err := s.hand(); err != nil {
 				return err
 			}
@@ -113,7 +114,7 @@ func (s *lineSource) readRecord(record export.Record) error {
 			text = append(front, text...)
 			delete(s.fragments, string(record.Origin))
 		}
-		if !ends(text, "\n") && len(text) > 0 && len(text) < pieceSize {
+		if !scan.Ends(text, "\n") && len(text) > 0 && len(text) < pieceSize {
 			s.fragments[string(record.Origin)] = bytes.Clone(text)
 			return nil
 		}
@@ -123,7 +124,7 @@ func (s *lineSource) readRecord(record export.Record) error {
 		arrival, _ = readArrival(&s.dates, record.Time)
 	}
 	opens := true
-	for s.lines.reset(text); s.lines.next(); opens = opens && len(s.lines.text) == 0 {
+	for s.lines.Reset(text); s.lines.Next(); opens = opens && len(s.lines.Text) == 0 {
 		origin := append(s.line.origin[:0], record.Origin...)
 		s.line = sourcedLine{origin: origin, arrival: arrival, offset: record.Offset, opens: opens}
 		if err := s.hand(); err != nil {
@@ -135,21 +136,21 @@ func (s *lineSource) readRecord(record export.Record) error {
 
 // hand completes s.line from the reader's line, and passes it on.
 func (s *lineSource) hand() error {
-	line, wrappers := &s.line, &s.lines.unwrapper
-	line.text, line.hole = s.lines.text, s.lines.zeros >= holeSize
+	line, wrappers := &s.line, &s.lines.Unwrapper
+	line.text, line.hole = s.lines.Text, s.lines.Zeros >= scan.HoleSize
 	if !s.raw {
 		line.origin, line.text = s.layout.originOf(line.origin, &s.lines)
-	} else if s.lines.wrapped {
-		line.origin = wrappers.appendOrigin(line.origin)
+	} else if s.lines.Wrapped {
+		line.origin = wrappers.AppendOrigin(line.origin)
 	}
-	if s.lines.wrapped {
-		line.service, line.numbered = wrappers.service, wrappers.container != nil && wrappers.service == nil
+	if s.lines.Wrapped {
+		line.service, line.numbered = wrappers.Service, wrappers.Container != nil && wrappers.Service == nil
 		if line.numbered {
-			name, _, _ := bytes.Cut(wrappers.container, []byte("."))
+			name, _, _ := bytes.Cut(wrappers.Container, []byte("."))
 			line.service = bytes.TrimRight(name, "0123456789")
 		}
-		if wrappers.arrival.has != 0 {
-			line.arrival = wrappers.arrival.wall
+		if wrappers.Arrival.Has != 0 {
+			line.arrival = wrappers.Arrival.Wall
 		}
 	}
 	if len(line.text) == 0 {

@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"fermata/internal/corpus"
+	"fermata/loaders/hotspot"
+	"fermata/loaders/jvm/scan"
 	"fermata/model"
 )
 
@@ -31,7 +33,7 @@ func readFile(t testing.TB, path string) []byte {
 
 func load[T string | []byte](t testing.TB, log T) *model.Trace {
 	t.Helper()
-	if !detect([]byte(log)) {
+	if !scan.Detect([]byte(log)) {
 		t.Fatal("not detected as a GC log")
 	}
 	trace, err := Format().Bytes(t.Context(), []byte(log))
@@ -61,13 +63,13 @@ func totalsOf(trace *model.Trace) (sum totals) {
 	return sum
 }
 
-func figuresOf(t testing.TB, trace *model.Trace) *figures {
+func figuresOf(t testing.TB, trace *model.Trace) *hotspot.Figures {
 	t.Helper()
 	f, err := trace.Figures(t.Context(), model.Everything())
 	if err != nil {
 		t.Fatal(err)
 	}
-	return f.(*figures)
+	return f.(*hotspot.Figures)
 }
 
 func findingsOf(t testing.TB, trace *model.Trace) map[string]model.Finding {

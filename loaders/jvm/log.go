@@ -2,106 +2,98 @@ package jvm
 
 import (
 	"bytes"
-	"io"
+	"slices"
 	"sort"
 
+	"fermata/loaders/hotspot"
+	"fermata/loaders/jvm/scan"
 	"fermata/model"
 )
 
-// newLog describes the raw log. Its events are the lines that are not blank, without their wrappers.
-func newLog(input io.ReaderAt, s *store) *model.Events {
-	return &model.Events{
+// logText reads the lines of a snapshot again, for the list of events and for close-ups.
+type logText struct {
+	view     *hotspot.View
+	runs     []run // pointing into the view
+	mentions mentions
+	events   *model.Events // the lines that are not blank, without their wrappers
+	closeups *closeupCache
+}
+
+func newLogText(d *decoder, v *hotspot.View) *logText {
+	b := d.builder
+	l := &logText{view: v, runs: slices.Clone(b.runs), mentions: b.mentions, closeups: d.closeups}
+	for i := range l.runs {
+		l.runs[i].Run = &v.Runs[i]
+	}
+	l.events = &model.Events{
 		Title:   "Log",
 		Streams: []string{"log"},
 		Types: []string{
-			lineOther: "jvm", linePause: "pause", lineDetail: "detail", lineConcurrent: "concurrent", lineSafepoint: "safepoint",
-			lineRegions: "region", lineForeign: "output",
+			scan.LineOther: "jvm", scan.LinePause: "pause", scan.LineDetail: "detail", scan.LineConcurrent: "concurrent", scan.LineSafepoint: "safepoint",
+			scan.LineRegions: "region", scan.LineForeign: "output",
 		},
-		Pages: s.pages,
-		Input: input,
-		Codec: logCodec{s},
+		Pages: b.pages,
+		Input: d.input,
+		Codec: l,
 	}
+	return l
 }
-
-type logCodec struct{ *store }
 
 // Decode keeps the lines in the order of the file: each has its own stamp, or that of the line before, but a pause's
 // lines lie within the pause.
-func (c logCodec) Decode(events []model.Event, page model.Page, data []byte) []model.Event {
-	var s scanner
-	s.reset(data, page.Offset)
-	next := sort.Search(c.collections.len(), func(i int) bool { return c.textAt(i).end > page.Offset })
-	runIndex := max(sort.Search(len(c.runs), func(i int) bool { return c.runs[i].offset > page.Offset })-1, 0)
+func (l *logText) Decode(events []model.Event, page model.Page, data []byte) []model.Event {
+	var s scan.Scanner
+	s.Reset(data, page.Offset)
+	next := sort.Search(l.view.Collections.Len(), func(i int) bool { return l.mentions.textAt(i).end > page.Offset })
+	runIndex := max(sort.Search(len(l.runs), func(i int) bool { return l.runs[i].offset > page.Offset })-1, 0)
 	at, previous := page.Earliest, int64(-1)
-	for s.reader.next() {
-		text, offset := s.reader.text, page.Offset+int64(s.reader.from)
+	for s.Reader.Next() {
+		text, offset := s.Reader.Text, page.Offset+int64(s.Reader.From)
 		if len(text) == 0 {
 			continue
 		}
-		for runIndex+1 < len(c.runs) && c.runs[runIndex+1].offset <= offset {
+		for runIndex+1 < len(l.runs) && l.runs[runIndex+1].offset <= offset {
 			runIndex++
 		}
-		for next < c.collections.len() && c.textAt(next).end <= offset {
-			at = max(at, new(c.collection(next)).span().To)
+		for next < l.view.Collections.Len() && l.mentions.textAt(next).end <= offset {
+			at = max(at, new(l.view.Collection(next)).Span().To)
 			next++
 		}
-		s.tokens, s.texts, s.records = s.tokens[:0], s.texts[:0], s.records[:0]
-		own, run, stamped := s.line(text), &c.runs[runIndex], at
-		if reading, met := run.clock.reading(&s.stamp); met && own {
+		s.Tokens, s.Texts, s.Records = s.Tokens[:0], s.Texts[:0], s.Records[:0]
+		own, run, stamped := s.Line(text), &l.runs[runIndex], at
+		if reading, met := run.clock.reading(&s.Stamp); met && own {
 			stamped = min(run.place(reading), run.To)
 		}
-		if next < c.collections.len() {
-			span := new(c.collection(next)).span()
-			if c.textAt(next).offset > offset {
+		if next < l.view.Collections.Len() {
+			span := new(l.view.Collection(next)).Span()
+			if l.mentions.textAt(next).offset > offset {
 				span = model.Range{From: run.From, To: span.From - 1}
 			}
 			stamped = max(min(stamped, span.To), span.From)
 		}
 		at = min(max(at, stamped), page.Last)
-		if !bytes.HasPrefix(data[s.reader.from:], text) {
+		if !bytes.HasPrefix(data[s.Reader.From:], text) {
 			text = bytes.Clone(text) // it was unwrapped into the reader's buffer
 		} else {
-			text = data[s.reader.from:][:len(text)]
+			text = data[s.Reader.From:][:len(text)]
 		}
 		previous = max(offset, previous+1) // one wrapped record can hold several lines
-		events = append(events, model.Event{Time: at, Offset: previous, Type: int32(typeOf(s.tokens, own)), Data: text})
+		events = append(events, model.Event{Time: at, Offset: previous, Type: int32(scan.TypeOf(s.Tokens, own)), Data: text})
 	}
 	return events
 }
 
-func typeOf(tokens []token, own bool) lineType {
-	if !own {
-		return lineForeign
-	}
-	sort := lineOther
-	for i := range tokens {
-		switch kind := tokens[i].kind; {
-		case kind == tokenHead, kind == tokenEnd, kind == tokenClose:
-			return linePause
-		case kind == tokenBegun, kind == tokenConcurrent:
-			sort = lineConcurrent
-		case kind == tokenSafepoint, kind == tokenOperation:
-			sort = lineSafepoint
-		case kind == tokenRegions:
-			sort = lineRegions
-		case kind < tokenHead && sort == lineOther:
-			sort = lineDetail
-		}
-	}
-	return sort
+func (l *logText) Describe(text []byte, event model.Event) []byte {
+	return append(text, l.view.Secrets.Line(string(event.Data))...)
 }
 
-func (c logCodec) Describe(text []byte, event model.Event) []byte {
-	return append(text, c.secrets.Line(string(event.Data))...)
-}
-
-func (c logCodec) Matcher(contains func(text []byte) bool) func(event *model.Event) bool {
+func (l *logText) Matcher(contains func(text []byte) bool) func(event *model.Event) bool {
 	var buffer []byte
 	return func(event *model.Event) bool {
 		if !contains(event.Data) {
 			return false
 		}
-		buffer = c.Describe(buffer[:0], *event)
+		buffer = l.Describe(buffer[:0], *event)
 		return contains(buffer)
 	}
 }

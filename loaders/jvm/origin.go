@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"fermata/loaders/jvm/export"
+	"fermata/loaders/jvm/scan"
 	"fermata/model"
 )
 
@@ -35,7 +36,7 @@ func shapeOfPrefix(line []byte) (shape prefixShape, found bool) {
 	switch {
 	case match == nil:
 		return shape, false
-	case ends(match[1], ":"):
+	case scan.Ends(match[1], ":"):
 		return prefixShape{fields: bytes.Count(match[1], []byte(":")), colons: true}, true
 	}
 	return prefixShape{fields: len(bytes.Fields(match[1]))}, true
@@ -43,7 +44,7 @@ func shapeOfPrefix(line []byte) (shape prefixShape, found bool) {
 
 // strip takes the prefix off a line, and adds the names in it to an origin.
 func (p prefixShape) strip(origin, line []byte) (named, text []byte) {
-	if p.fields == 0 || len(line) == 0 || !isLetter(line[0]) && bareMessage.Match(line) {
+	if p.fields == 0 || len(line) == 0 || !scan.IsLetter(line[0]) && bareMessage.Match(line) {
 		return origin, line
 	}
 	separators := " \t"
@@ -51,36 +52,14 @@ func (p prefixShape) strip(origin, line []byte) (named, text []byte) {
 		separators = ":"
 	}
 	for range p.fields {
-		line = trimLeft(line)
+		line = scan.TrimLeft(line)
 		end := bytes.IndexAny(line, separators)
 		if end < 0 {
-			return appendName(origin, line), nil
+			return scan.AppendName(origin, line), nil
 		}
-		origin, line = appendName(origin, line[:end]), line[end+1:]
+		origin, line = scan.AppendName(origin, line[:end]), line[end+1:]
 	}
 	return origin, line
-}
-
-// timeOrNumber matches the words of a prefix that change from line to line.
-var timeOrNumber = regexp.MustCompile(`^([\d:.,/TZ+_-]*(ms|ns|s)?|[AP]M|UTC|GMT|[A-Z]{1,2}[SE]T|[A-Z]\d*|` +
-	`(\d+[/-])?(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)([/-][\d:.]+)?|Mon|Tue|Wed|Thu|Fri|Sat|Sun)$`)
-
-// appendName adds a word of a prefix to an origin, unless it is a time, level, stream or sequence number.
-func appendName(origin, word []byte) []byte {
-	word = word[bytes.LastIndexByte(word, '=')+1:]
-	if len(word) > len("ms") && word[0]-'a' < 26 && (isLetter(word[len(word)-1]) || isDigit(word[len(word)-1])) {
-		return export.AppendOrigin(origin, word) // as most names are, and no time is
-	}
-	const punctuation = `()<>|:#"',`
-	if starts(word, "[") || !contains(word, "[") {
-		word = bytes.Trim(word, "[]"+punctuation)
-	}
-	word = bytes.Trim(word, punctuation)
-	isAddress := bytes.Count(word, []byte(".")) == 3
-	if !isAddress && timeOrNumber.Match(word) {
-		return origin
-	}
-	return export.AppendOrigin(origin, word)
 }
 
 // identity is what the decorators hostname, pid and tid say.
@@ -92,21 +71,21 @@ type identity struct {
 
 // identityOf relies on the fixed order of decorators: times, host, process, thread, level, tags.
 func identityOf(line []byte) (id identity) {
-	if !starts(line, "[") || starts(line, "[GC") || starts(line, "[Full GC") {
+	if !scan.Starts(line, "[") || scan.Starts(line, "[GC") || scan.Starts(line, "[Full GC") {
 		return id
 	}
-	for starts(line, "[") {
+	for scan.Starts(line, "[") {
 		field, rest, closed := bytes.Cut(line[1:], []byte("]"))
-		field, line = trimRight(trimLeft(field)), rest
-		number := readNumber(field)
-		switch unit := string(field[number.width:]); {
-		case !closed || bytes.ContainsAny(field, " ,") && number.width == 0 || isLevelOrTag(field):
+		field, line = scan.TrimRight(scan.TrimLeft(field)), rest
+		number := scan.ReadNumber(field)
+		switch unit := string(field[number.Width:]); {
+		case !closed || bytes.ContainsAny(field, " ,") && number.Width == 0 || isLevelOrTag(field):
 			return id
-		case number.width > 0 && unit == "":
+		case number.Width > 0 && unit == "":
 			if id.integers++; id.integers == 1 {
 				id.number = field
 			}
-		case number.width > 0 && (unit == "s" || unit == "ms" || unit == "ns"), bytes.ContainsAny(field, ": "):
+		case number.Width > 0 && (unit == "s" || unit == "ms" || unit == "ns"), bytes.ContainsAny(field, ": "):
 		case id.integers == 0 && id.host == nil:
 			id.host = field
 		}
@@ -124,11 +103,11 @@ func isLevelOrTag(field []byte) bool {
 
 // originOf tells who wrote the reader's line, and returns the line without a prefix of unknown make.
 // It adds to what the line's record has said of that.
-func (l *layout) originOf(origin []byte, lines *lineReader) (named, text []byte) {
-	if lines.wrapped {
-		origin = lines.unwrapper.appendOrigin(origin)
+func (l *layout) originOf(origin []byte, lines *scan.LineReader) (named, text []byte) {
+	if lines.Wrapped {
+		origin = lines.Unwrapper.AppendOrigin(origin)
 	}
-	origin, text = l.prefix.strip(origin, lines.text)
+	origin, text = l.prefix.strip(origin, lines.Text)
 	if l.oneWriter {
 		return origin[:0], text
 	}
@@ -143,13 +122,13 @@ func (l *layout) originOf(origin []byte, lines *lineReader) (named, text []byte)
 }
 
 // readArrival reads the time of a record: a date, or a count since 1970 in seconds or any thousandth of them.
-func readArrival(dates *calendar, text []byte) (arrival model.Time, found bool) {
-	var date stamp
+func readArrival(dates *scan.Calendar, text []byte) (arrival model.Time, found bool) {
+	var date scan.Stamp
 	if len(text) > len("2027-01-02") && text[len("2027-01-02")] == ' ' {
 		text = bytes.Replace(text, []byte(" "), []byte("T"), 1)
 	}
-	if dates.read(text, &date) > 0 {
-		return date.wall, true
+	if dates.Read(text, &date) > 0 {
+		return date.Wall, true
 	}
 	count, err := strconv.ParseFloat(string(text), 64)
 	if err != nil || !(count > 1e8 && count < 7e18) {

@@ -6,20 +6,20 @@ import (
 	"math/bits"
 )
 
-// echoTable remembers where lines stood, by their hashes. Level n takes one hash in 2ⁿ and so forgets that much more
+// lineHashes remembers where lines stood, by their hashes. Level n takes one hash in 2ⁿ and so forgets that much more
 // slowly: a copy of any length is noticed within its first thousandth or so.
-type echoTable [16]*[1024]echoSlot
+type lineHashes [16]*[1024]hashSlot
 
-type echoSlot struct {
+type hashSlot struct {
 	hash   uint64
 	offset int64
 }
 
 // swap notes a line, and returns the offset of an earlier one with the same hash, or -1.
-func (e *echoTable) swap(hash uint64, offset int64) int64 {
+func (e *lineHashes) swap(hash uint64, offset int64) int64 {
 	level := &e[bits.TrailingZeros16(uint16(hash>>32)|1<<15)]
 	if *level == nil {
-		*level = new([1024]echoSlot)
+		*level = new([1024]hashSlot)
 	}
 	slot := &(*level)[hash>>54]
 	if slot.hash == hash && slot.offset < offset {

@@ -6,13 +6,15 @@ import (
 	"math"
 
 	"fermata/loaders/decode"
+	"fermata/loaders/hotspot"
+	"fermata/loaders/jvm/scan"
 )
 
 // part is what the two ends of one file of a rotated set say of its place.
 type part struct {
 	decode.Share
 	file        *io.SectionReader
-	first, last stamp
+	first, last scan.Stamp
 	starts      bool // it holds the JVM's start
 	exits       bool // it holds the JVM's end
 	short       bool // it stopped well before the size at which the others were rotated
@@ -29,8 +31,8 @@ type part struct {
 }
 
 func readPart(index int, file *io.SectionReader) (*part, error) {
-	p := &part{Share: decode.Share{Part: index, Size: file.Size()}, file: file, firstID: noID, lastID: noID, lowestID: math.MaxInt32, highestID: noID}
-	var s scanner
+	p := &part{Share: decode.Share{Part: index, Size: file.Size()}, file: file, firstID: hotspot.NoID, lastID: hotspot.NoID, lowestID: math.MaxInt32, highestID: hotspot.NoID}
+	var s scan.Scanner
 	var data []byte
 	var err error
 	for offset := int64(0); offset < p.Size; offset += pieceSize {
@@ -40,59 +42,59 @@ func readPart(index int, file *io.SectionReader) (*part, error) {
 		if data, err = readAt(file, data, offset, min(pieceSize, p.Size-offset)); err != nil {
 			return nil, err
 		}
-		for s.reset(data, offset); s.reader.next(); {
-			torn := s.reader.from == 0 && offset > 0
-			if s.tokens = s.tokens[:0]; len(s.reader.text) > 0 && !torn {
-				p.noteLine(&s, s.line(s.reader.text))
+		for s.Reset(data, offset); s.Reader.Next(); {
+			torn := s.Reader.From == 0 && offset > 0
+			if s.Tokens = s.Tokens[:0]; len(s.Reader.Text) > 0 && !torn {
+				p.noteLine(&s, s.Line(s.Reader.Text))
 			}
 		}
 	}
 	return p, nil
 }
 
-func (p *part) noteLine(s *scanner, own bool) {
-	text := s.reader.text
-	if p.exits = p.exits || string(text) == "Heap" || ends(text, "] Heap"); !own {
+func (p *part) noteLine(s *scan.Scanner, own bool) {
+	text := s.Reader.Text
+	if p.exits = p.exits || string(text) == "Heap" || scan.Ends(text, "] Heap"); !own {
 		return
 	}
 	if date, _, found := bytes.Cut(text, []byte(" GC log file ")); found {
-		if p.noted = string(date); p.signature == nil && contains(text, "created") {
+		if p.noted = string(date); p.signature == nil && scan.Contains(text, "created") {
 			p.created = p.noted
 		}
 	}
-	if s.id != noID {
-		p.lowestID, p.highestID = min(p.lowestID, s.id), max(p.highestID, s.id)
+	if s.ID != hotspot.NoID {
+		p.lowestID, p.highestID = min(p.lowestID, s.ID), max(p.highestID, s.ID)
 	}
-	if s.id != noID || s.decor.certain {
-		p.noteStamp(s.stamp)
+	if s.ID != hotspot.NoID || s.Decor.Certain {
+		p.noteStamp(s.Stamp)
 	}
-	for i := range s.tokens {
-		t := &s.tokens[i]
-		p.noteStamp(t.stamp)
-		p.rotated = p.rotated || t.kind == tokenRotation
-		p.starts = p.starts || t.kind == tokenStart && !p.rotated && p.signature == nil
-		if t.kind != tokenHead && t.kind != tokenEnd {
+	for i := range s.Tokens {
+		t := &s.Tokens[i]
+		p.noteStamp(t.Stamp)
+		p.rotated = p.rotated || t.Kind == scan.TokenRotation
+		p.starts = p.starts || t.Kind == scan.TokenStart && !p.rotated && p.signature == nil
+		if t.Kind != scan.TokenHead && t.Kind != scan.TokenEnd {
 			continue
 		}
-		if p.exits = false; !hasAnyPrefix(t.word.name, "Pause Remark", "Pause Cleanup", "O: ") {
-			if p.lastID = t.id; p.firstID == noID {
-				p.firstID = t.id
+		if p.exits = false; !scan.HasAnyPrefix(t.Word.Name, "Pause Remark", "Pause Cleanup", "O: ") {
+			if p.lastID = t.ID; p.firstID == hotspot.NoID {
+				p.firstID = t.ID
 			}
 		}
-		if p.signature == nil && (t.kind == tokenEnd || t.traits&isLegacy != 0) {
-			p.signature, p.signatureAt = bytes.Clone(trimEnd(s.reader.data[s.reader.from:s.reader.to])), t.offset
+		if p.signature == nil && (t.Kind == scan.TokenEnd || t.Traits&scan.IsLegacy != 0) {
+			p.signature, p.signatureAt = bytes.Clone(scan.TrimEnd(s.Reader.Data[s.Reader.From:s.Reader.To])), t.Offset
 		}
 	}
 }
 
-func (p *part) noteStamp(s stamp) {
+func (p *part) noteStamp(s scan.Stamp) {
 	switch {
-	case s.has == 0 || s.has&mayBeGlued != 0:
+	case s.Has == 0 || s.Has&scan.MayBeGlued != 0:
 		return
-	case p.first.has == 0:
+	case p.first.Has == 0:
 		p.first = s
-	case p.first.has == hasUptime && s.has == hasUptime|hasWall|hasDate: // some legacy lines have no date
-		p.first.wall, p.first.has = s.wall-(s.uptime-p.first.uptime), s.has
+	case p.first.Has == scan.HasUptime && s.Has == scan.HasUptime|scan.HasWall|scan.HasDate: // some legacy lines have no date
+		p.first.Wall, p.first.Has = s.Wall-(s.Uptime-p.first.Uptime), s.Has
 	}
 	p.last = s
 }

@@ -4,24 +4,26 @@ import (
 	"io"
 	"sort"
 
+	"fermata/loaders/hotspot"
+	"fermata/loaders/jvm/scan"
 	"fermata/model"
 )
 
-// proofreader reads each piece before the builder does, for the two faults that show only in what follows them: an
+// checker reads each piece before the builder does, for the two faults that show only in what follows them: an
 // overlap of copies, and a damaged stamp. The store cannot take anything back, so the decoder reads the piece again
 // without the fault, or the whole input if the fault began in an earlier piece.
-type proofreader struct {
+type checker struct {
 	progress
 	comparer comparer
-	echoes   echoTable
+	hashes   lineHashes
 	overlaps []*overlap // in order
 	misses   int64      // echoes that were no overlap
-	strays   map[strayKey]reading
+	damaged  map[stampKey]reading
 	fault    int64 // where the earliest new one begins, or noFault
 }
 
-// strayKey is a damaged stamp on the first line that has it.
-type strayKey struct {
+// stampKey is a damaged stamp on the first line that has it.
+type stampKey struct {
 	offset int64
 	value  model.Time
 }
@@ -44,47 +46,47 @@ type closing struct {
 	offset int64
 }
 
-func newProofreader(input io.ReaderAt) *proofreader {
-	return &proofreader{progress: startOfProof(), comparer: comparer{input: input}, strays: map[strayKey]reading{}, fault: noFault}
+func newChecker(input io.ReaderAt) *checker {
+	return &checker{progress: newProgress(), comparer: comparer{input: input}, damaged: map[stampKey]reading{}, fault: noFault}
 }
 
-func startOfProof() progress {
-	return progress{uptime: stampWatch{part: hasUptime}, wall: stampWatch{part: hasWall}}
+func newProgress() progress {
+	return progress{uptime: stampWatch{part: scan.HasUptime}, wall: stampWatch{part: scan.HasWall}}
 }
 
 // read takes the stamps that are known to be damaged off the tokens, and looks for new faults. An overlap is of use
 // only if it begins at floor or later.
-func (p *proofreader) read(tokens []token, floor, size int64) error {
+func (p *checker) read(tokens []scan.Token, floor, size int64) error {
 	for i := range tokens {
 		t := &tokens[i]
-		if t.kind < tokenOpen {
+		if t.Kind < scan.TokenOpen {
 			continue
 		}
-		if t.stamp.pid != p.pid && t.stamp.pid != 0 || t.kind == tokenStart && !p.rotated || t.kind == tokenEnd && t.id == 0 && t.stamp.has == 0 {
+		if t.Stamp.PID != p.pid && t.Stamp.PID != 0 || t.Kind == scan.TokenStart && !p.rotated || t.Kind == scan.TokenEnd && t.ID == 0 && t.Stamp.Has == 0 {
 			p.endRun()
-			p.began, p.pid = t.offset, t.stamp.pid
+			p.began, p.pid = t.Offset, t.Stamp.PID
 		}
-		switch t.kind {
-		case tokenRotation, tokenStart:
-			p.rotated = t.kind == tokenRotation
-		case tokenClose, tokenEnd:
-			if t.length <= absurdTime {
-				p.longest = max(p.longest, t.length)
+		switch t.Kind {
+		case scan.TokenRotation, scan.TokenStart:
+			p.rotated = t.Kind == scan.TokenRotation
+		case scan.TokenClose, scan.TokenEnd:
+			if t.Length <= absurdTime {
+				p.longest = max(p.longest, t.Length)
 			}
 			fallthrough
-		case tokenOpen, tokenConcurrent, tokenSafepoint:
+		case scan.TokenOpen, scan.TokenConcurrent, scan.TokenSafepoint:
 			if twin := p.twin(t); twin > p.began {
 				if found, err := p.overlapAt(t, twin, floor, size); found || err != nil {
 					return err
 				}
 			}
 		}
-		if t.stamp.has != 0 && t.stamp.has&mayBeGlued == 0 && (t.kind > tokenClose && t.kind <= tokenStart || t.kind == tokenRegions) {
-			if t.stamp.has&hasUptime != 0 {
-				p.watch(&p.uptime, t, t.stamp.uptime)
+		if t.Stamp.Has != 0 && t.Stamp.Has&scan.MayBeGlued == 0 && (t.Kind > scan.TokenClose && t.Kind <= scan.TokenStart || t.Kind == scan.TokenRegions) {
+			if t.Stamp.Has&scan.HasUptime != 0 {
+				p.watch(&p.uptime, t, t.Stamp.Uptime)
 			}
-			if t.stamp.has&hasWall != 0 {
-				p.watch(&p.wall, t, t.stamp.wall)
+			if t.Stamp.Has&scan.HasWall != 0 {
+				p.watch(&p.wall, t, t.Stamp.Wall)
 			}
 		}
 	}
@@ -92,48 +94,48 @@ func (p *proofreader) read(tokens []token, floor, size int64) error {
 }
 
 // overlapsFrom returns the overlaps that lie ahead of an offset.
-func (p *proofreader) overlapsFrom(offset int64) []*overlap {
+func (p *checker) overlapsFrom(offset int64) []*overlap {
 	return p.overlaps[sort.Search(len(p.overlaps), func(i int) bool { return p.overlaps[i].from >= offset }):]
 }
 
 // twin returns the offset of an earlier line that may be the same as a token's, or -1.
-func (p *proofreader) twin(t *token) int64 {
-	if t.kind == tokenSafepoint && t.word == nil { // a burst of these, in whole microseconds, repeats by chance
+func (p *checker) twin(t *scan.Token) int64 {
+	if t.Kind == scan.TokenSafepoint && t.Word == nil { // a burst of these, in whole microseconds, repeats by chance
 		return -1
 	}
-	at := t.stamp.uptime + t.stamp.wall
-	if t.stamp.has == 0 && t.id == noID {
+	at := t.Stamp.Uptime + t.Stamp.Wall
+	if t.Stamp.Has == 0 && t.ID == hotspot.NoID {
 		// A line alone can repeat by chance, so it goes with the last stamp. A log without any has nothing to go by.
 		if at = p.latest; at == 0 {
 			return -1
 		}
 	}
-	if t.stamp.has == 0 && t.kind == tokenClose { // in a copy that begins inside this pause, the last stamp is another's
+	if t.Stamp.Has == 0 && t.Kind == scan.TokenClose { // in a copy that begins inside this pause, the last stamp is another's
 		for _, earlier := range p.closes {
-			if earlier.length == t.length && earlier.offset < t.offset {
+			if earlier.length == t.Length && earlier.offset < t.Offset {
 				return earlier.offset
 			}
 		}
-		p.closes = [...]closing{{t.length, t.offset}, p.closes[0], p.closes[1], p.closes[2]}
+		p.closes = [...]closing{{t.Length, t.Offset}, p.closes[0], p.closes[1], p.closes[2]}
 	}
 	const mix = 0x9e3779b97f4a7c15
-	hash := (uint64(at)*mix>>7 ^ uint64(t.length) ^ uint64(t.id+t.size<<20)<<32) * mix
+	hash := (uint64(at)*mix>>7 ^ uint64(t.Length) ^ uint64(t.ID+t.Size<<20)<<32) * mix
 	// Two unified outputs in one stream double every line, which the builder sees to at less cost.
-	if twin := p.echoes.swap(hash, t.offset); t.kind <= tokenClose || t.offset-twin > int64(t.size) {
+	if twin := p.hashes.swap(hash, t.Offset); t.Kind <= scan.TokenClose || t.Offset-twin > int64(t.Size) {
 		return twin
 	}
 	return -1
 }
 
-func (p *proofreader) overlapAt(t *token, twin, floor, size int64) (found bool, err error) {
+func (p *checker) overlapAt(t *scan.Token, twin, floor, size int64) (found bool, err error) {
 	const bytesPerMiss = 16 << 10 // two outputs in one stream echo each other all the time
 	if n := len(p.overlaps); n > 0 {
-		if previous := p.overlaps[n-1]; n == maxOverlaps || !previous.settled || t.offset < max(previous.to, previous.matched) {
+		if previous := p.overlaps[n-1]; n == maxOverlaps || !previous.settled || t.Offset < max(previous.to, previous.matched) {
 			return false, nil
 		}
 		floor = max(floor, p.overlaps[n-1].to)
 	}
-	if p.misses > maxOverlaps+t.offset/bytesPerMiss {
+	if p.misses > maxOverlaps+t.Offset/bytesPerMiss {
 		return false, nil
 	}
 	for _, o := range p.overlaps { // a third copy carries on the second
@@ -141,7 +143,7 @@ func (p *proofreader) overlapAt(t *token, twin, floor, size int64) (found bool, 
 			twin = later
 		}
 	}
-	o, err := p.comparer.overlapAt(t.offset, t.offset-twin, floor, size)
+	o, err := p.comparer.overlapAt(t.Offset, t.Offset-twin, floor, size)
 	if o == nil || err != nil {
 		p.misses++
 		return false, err
@@ -150,35 +152,35 @@ func (p *proofreader) overlapAt(t *token, twin, floor, size int64) (found bool, 
 	return true, nil
 }
 
-func (p *proofreader) watch(w *stampWatch, t *token, value model.Time) {
+func (p *checker) watch(w *stampWatch, t *scan.Token, value model.Time) {
 	p.latest = value
-	if len(p.strays) > 0 {
-		if stray, found := p.strays[strayKey{t.offset, value}]; found {
+	if len(p.damaged) > 0 {
+		if stray, found := p.damaged[stampKey{t.Offset, value}]; found {
 			w.erased = stray
 		}
-		if w.erased != (reading{}) && w.erased.value == value && w.erased.first <= t.offset && t.offset <= w.erased.last {
-			t.stamp.erase(w.part)
-			t.traits |= lostStamp
+		if w.erased != (reading{}) && w.erased.value == value && w.erased.first <= t.Offset && t.Offset <= w.erased.last {
+			t.Stamp.Erase(w.part)
+			t.Traits |= scan.LostStamp
 			return
 		}
 	}
-	if stray, found := w.see(value, t.offset, p.longest); found {
-		p.condemn(stray)
+	if stray, found := w.see(value, t.Offset, p.longest); found {
+		p.markDamaged(stray)
 	}
 }
 
-func (p *proofreader) endRun() {
+func (p *checker) endRun() {
 	for _, w := range []*stampWatch{&p.uptime, &p.wall} {
 		if stray, found := w.end(); found {
-			p.condemn(stray)
+			p.markDamaged(stray)
 		}
 	}
 	p.longest = 0
 }
 
-func (p *proofreader) condemn(stray reading) {
-	key := strayKey{stray.first, stray.value}
-	if _, known := p.strays[key]; !known {
-		p.strays[key], p.fault = stray, min(p.fault, stray.first)
+func (p *checker) markDamaged(stray reading) {
+	key := stampKey{stray.first, stray.value}
+	if _, known := p.damaged[key]; !known {
+		p.damaged[key], p.fault = stray, min(p.fault, stray.first)
 	}
 }

@@ -9,16 +9,18 @@ import (
 	"strings"
 	"testing"
 
+	"fermata/loaders/hotspot"
+	"fermata/loaders/jvm/scan"
 	"fermata/model"
 )
 
-func dialects() map[string]collector {
-	return map[string]collector{
-		"8-g1": g1, "8-g1-plain": g1, "8-g1-finest": g1, "8-g1-one-thread": g1, "8-g1-noisy": g1,
-		"8-serial": serial, "8-parallel": parallel, "8-cms": cms, "11-cms": cms, "11-serial": serial, "11-serial-plain": serial,
-		"11-g1": g1, "17-g1": g1, "21-g1": g1, "25-g1": g1, "21-g1-decorated": g1,
-		"11-g1-trace": g1, "17-g1-trace": g1, "21-g1-trace": g1, "25-g1-trace": g1,
-		"25-serial": serial, "25-parallel": parallel, "21-zgc": zgc, "25-zgc": zgc, "25-shenandoah": shenandoah,
+func dialects() map[string]hotspot.Collector {
+	return map[string]hotspot.Collector{
+		"8-g1": hotspot.G1, "8-g1-plain": hotspot.G1, "8-g1-finest": hotspot.G1, "8-g1-one-thread": hotspot.G1, "8-g1-noisy": hotspot.G1,
+		"8-serial": hotspot.Serial, "8-parallel": hotspot.Parallel, "8-cms": hotspot.CMS, "11-cms": hotspot.CMS, "11-serial": hotspot.Serial, "11-serial-plain": hotspot.Serial,
+		"11-g1": hotspot.G1, "17-g1": hotspot.G1, "21-g1": hotspot.G1, "25-g1": hotspot.G1, "21-g1-decorated": hotspot.G1,
+		"11-g1-trace": hotspot.G1, "17-g1-trace": hotspot.G1, "21-g1-trace": hotspot.G1, "25-g1-trace": hotspot.G1,
+		"25-serial": hotspot.Serial, "25-parallel": hotspot.Parallel, "21-zgc": hotspot.ZGC, "25-zgc": hotspot.ZGC, "25-shenandoah": hotspot.Shenandoah,
 	}
 }
 
@@ -124,7 +126,7 @@ func TestWorkerLanesHoldTheLoggedValues(t *testing.T) {
 		}
 		marks, _ := fetch(pause.Range)
 		for worker, logged := range regexp.MustCompile(pattern).FindStringSubmatch(log)[1:] {
-			want := readNumber([]byte(logged)).times(model.Millisecond)
+			want := scan.ReadNumber([]byte(logged)).Times(model.Millisecond)
 			i := slices.IndexFunc(marks, func(m model.Mark) bool { return m.Row == worker && m.Name == "Object Copy" })
 			if want > 0 && (i < 0 || want-marks[i].Length() > 200*model.Microsecond || marks[i].Length() > want) {
 				t.Errorf("%s: worker %d copies for %s, but the marks are %v", name, worker, want, marks)
@@ -144,7 +146,7 @@ func TestWorkerLanesHoldTheLoggedValues(t *testing.T) {
 
 func TestSpacesAddUpToTheHeap(t *testing.T) {
 	for name, collector := range dialects() {
-		if collector == zgc || collector == shenandoah || strings.HasSuffix(name, "plain") {
+		if collector == hotspot.ZGC || collector == hotspot.Shenandoah || strings.HasSuffix(name, "plain") {
 			continue
 		}
 		d := newDecoder(strings.NewReader(recording(t, name)), pieceSize)
@@ -152,24 +154,24 @@ func TestSpacesAddUpToTheHeap(t *testing.T) {
 			t.Fatal(err)
 		}
 		checked := 0
-		for c := range d.builder.in(model.Everything()) {
-			if c.detail == nil || !known(c.detail.spaces[spaceOld].after) {
+		for c := range d.builder.View(true).In(model.Everything()) {
+			if c.Detail == nil || !hotspot.Known(c.Detail.Spaces[hotspot.SpaceOld].After) {
 				continue
 			}
 			var before, after float32
-			for _, space := range c.detail.spaces[:spaceMeta] {
-				if known(space.after) {
-					before, after = before+space.before, after+space.after
+			for _, space := range c.Detail.Spaces[:hotspot.SpaceMeta] {
+				if hotspot.Known(space.After) {
+					before, after = before+space.Before, after+space.After
 				}
 			}
 			// Regions count as full, and sizes are rounded down to a megabyte.
 			const megabyte = 1 << 20
 			over := float32(megabyte)
-			if collector == g1 && !strings.HasPrefix(name, "8-") {
+			if collector == hotspot.G1 && !strings.HasPrefix(name, "8-") {
 				over = 12 * megabyte
 			}
-			if checked++; before < c.heap.before-megabyte || before > c.heap.before+over || after < c.heap.after-megabyte || after > c.heap.after+over {
-				t.Fatalf("%s at %s: the spaces are %v, the heap %v", name, c.from, c.detail.spaces, c.heap)
+			if checked++; before < c.Heap.Before-megabyte || before > c.Heap.Before+over || after < c.Heap.After-megabyte || after > c.Heap.After+over {
+				t.Fatalf("%s at %s: the spaces are %v, the heap %v", name, c.From, c.Detail.Spaces, c.Heap)
 			}
 		}
 		if checked == 0 {
@@ -230,7 +232,7 @@ func TestRawLogFollowsTheAxis(t *testing.T) {
 			if i > 0 && event.Time < all[i-1].Time || event.Time > trace.Duration {
 				t.Fatalf("%s: event %d is out of order", name, i)
 			}
-			if first, end := trace.Pauses.Starting(model.Range{To: event.Time + 1}); event.Type == int32(linePause) && end > first && event.Time <= trace.Pauses.At(end-1).To {
+			if first, end := trace.Pauses.Starting(model.Range{To: event.Time + 1}); event.Type == int32(scan.LinePause) && end > first && event.Time <= trace.Pauses.At(end-1).To {
 				inPause++
 			}
 		}
@@ -242,9 +244,9 @@ func TestRawLogFollowsTheAxis(t *testing.T) {
 
 func TestFiguresOfAdjacentRangesAddUp(t *testing.T) {
 	trace := load(t, recording(t, "21-g1"))
-	of := func(r model.Range) *figures {
+	of := func(r model.Range) *hotspot.Figures {
 		f, _ := trace.Figures(t.Context(), r)
-		return f.(*figures)
+		return f.(*hotspot.Figures)
 	}
 	whole, a, b := of(model.Everything()), of(model.Range{To: trace.Duration / 2}), of(model.Range{From: trace.Duration / 2, To: model.Forever})
 	if a.Evacuation.Count == 0 || b.Evacuation.Count == 0 || a.Evacuation.Count+b.Evacuation.Count != whole.Evacuation.Count ||

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"fermata/internal/corpus"
+	"fermata/loaders/jvm/scan"
 	"fermata/model"
 )
 
@@ -33,7 +34,7 @@ func TestReportedLogs(t *testing.T) {
 		name, want, _ := strings.Cut(strings.ReplaceAll(row, "\t", " "), " ")
 		t.Run(name, func(t *testing.T) {
 			log := readFile(t, corpus.Testdata("jvm/reported/"+name+".gz"))
-			if !detect(log) && !detectAlone(log) {
+			if !scan.Detect(log) && !scan.DetectAlone(log) {
 				t.Fatal("not detected as a GC log")
 			}
 			trace, err := Format().Bytes(t.Context(), log)
@@ -103,7 +104,7 @@ func TestShenandoahFullGCStartsAtItsStartLine(t *testing.T) {
 
 func TestThreadDumpIsNoLog(t *testing.T) {
 	summary := readFile(t, corpus.Testdata("jvm/reported/heap-summary-only.log.gz"))
-	if detectAlone(append([]byte("Full thread dump OpenJDK 64-Bit Server VM:\n\n"), summary...)) {
+	if scan.DetectAlone(append([]byte("Full thread dump OpenJDK 64-Bit Server VM:\n\n"), summary...)) {
 		t.Error("got a GC log with no collection, want none")
 	}
 }

@@ -3,6 +3,8 @@ package jvm
 import (
 	"sort"
 
+	"fermata/loaders/hotspot"
+	"fermata/loaders/jvm/scan"
 	"fermata/model"
 )
 
@@ -10,8 +12,8 @@ import (
 // that was set. Only the next pause can tell, so what comes before it is held.
 type rewind struct {
 	offset int64
-	first  stamp
-	held   []token
+	first  scan.Stamp
+	held   []scan.Token
 }
 
 const (
@@ -26,12 +28,11 @@ func (b *builder) startRun(offset int64) {
 	if len(b.runs) > 0 {
 		from = b.now()
 		b.endShenandoahCycle()
-		b.endHeap(from)
-		b.heapMap.driver.EndRun(from)
+
 	}
-	b.runs = append(b.runs, run{Range: model.Range{From: from, To: from}, offset: offset})
+	b.runs = append(b.runs, run{Run: b.StartRun(from), offset: offset})
 	b.run = &b.runs[len(b.runs)-1]
-	b.state = runState{pauseEnd: from, lastID: noID, lastEvacuationID: noID, markingFrom: -1, heap: heapState{after: unknown()}}
+	b.state = runState{pauseEnd: from, lastID: hotspot.NoID, lastEvacuationID: hotspot.NoID, markingFrom: -1, cycle: newCycleState()}
 }
 
 // restart begins a new run, and gives it what was held.
@@ -62,54 +63,54 @@ func (b *builder) now() model.Time {
 }
 
 // hasFallen reports whether a stamp lies further back than interleaving explains.
-func (b *builder) hasFallen(s *stamp) bool {
+func (b *builder) hasFallen(s *scan.Stamp) bool {
 	c := &b.run.clock
 	reading, met := c.reading(s)
 	return met && liesFarBefore(reading, c.latest, b.state.longest, c.isUptime)
 }
 
 // observe moves the clock to a token's stamp, and reports whether the token is sure to belong to the current run.
-func (b *builder) observe(t *token) bool {
-	if t.traits&lostStamp != 0 && t.line != b.strayLine {
-		b.strayLine = t.line
-		b.notice(t.line, "a time stamp is far from those around it, so it is ignored and the line's place in time is a guess")
+func (b *builder) observe(t *scan.Token) bool {
+	if t.Traits&scan.LostStamp != 0 && t.Line != b.lastLostStamp {
+		b.lastLostStamp = t.Line
+		b.notice(t.Line, "a time stamp is far from those around it, so it is ignored and the line's place in time is a guess")
 	}
-	if t.stamp.has&mayBeGlued != 0 {
-		t.stamp.uptime = withoutGluedDigits(t.stamp.uptime, b.run.clock.latest)
+	if t.Stamp.Has&scan.MayBeGlued != 0 {
+		t.Stamp.Uptime = withoutGluedDigits(t.Stamp.Uptime, b.run.clock.latest)
 	}
-	if t.stamp.pid != 0 {
-		if b.state.pid != 0 && b.state.pid != t.stamp.pid {
+	if t.Stamp.PID != 0 {
+		if b.state.pid != 0 && b.state.pid != t.Stamp.PID {
 			b.finish()
-			b.restart(t.offset)
+			b.restart(t.Offset)
 		}
-		b.state.pid = t.stamp.pid
+		b.state.pid = t.Stamp.PID
 	}
-	if t.stamp.has == 0 {
+	if t.Stamp.Has == 0 {
 		return b.state.rewind == nil
 	}
-	if b.hasFallen(&t.stamp) {
+	if b.hasFallen(&t.Stamp) {
 		if b.state.rewind == nil {
-			b.state.rewind = &rewind{offset: t.offset, first: t.stamp}
+			b.state.rewind = &rewind{offset: t.Offset, first: t.Stamp}
 		}
 		return false
 	}
 	if r := b.state.rewind; r != nil {
 		// The stamps have caught up without a pause. Either one was damaged, or a new run has outlived the old.
-		if !b.state.replaying && len(r.held) >= 3 && r.first.has&hasUptime != 0 && r.first.uptime < startUpTime {
+		if !b.state.replaying && len(r.held) >= 3 && r.first.Has&scan.HasUptime != 0 && r.first.Uptime < startUpTime {
 			b.finish()
 			b.restart(r.offset)
 		} else if b.state.rewind = nil; !b.state.replaying {
 			b.release(r)
 		}
 	}
-	b.state.trailing = stamp{}
-	b.run.clock.advance(&t.stamp)
+	b.state.trailing = scan.Stamp{}
+	b.run.clock.advance(&t.Stamp)
 	return true
 }
 
 // withoutGluedDigits drops leading digits for as long as what is left is not in the past.
 func withoutGluedDigits(uptime, latest model.Time) model.Time {
-	for unit := 10 * model.Second; unit <= uptime && unit < longestTime; unit *= 10 {
+	for unit := 10 * model.Second; unit <= uptime && unit < hotspot.LongestTime; unit *= 10 {
 		if uptime%unit >= latest {
 			return uptime % unit
 		}
@@ -118,30 +119,30 @@ func withoutGluedDigits(uptime, latest model.Time) model.Time {
 }
 
 // tick takes the time of a line that is no event. A date alone may be that of the next run, hours later.
-func (b *builder) tick(t *token) {
+func (b *builder) tick(t *scan.Token) {
 	switch {
-	case t.stamp.has&hasUptime != 0 || !b.run.clock.running || t.traits&lostStamp != 0:
+	case t.Stamp.Has&scan.HasUptime != 0 || !b.run.clock.running || t.Traits&scan.LostStamp != 0:
 		b.observe(t)
 	case !b.run.clock.isUptime:
-		b.state.trailing = t.stamp
+		b.state.trailing = t.Stamp
 	}
 }
 
 // settleRun decides which run the draft's pause belongs to, given that it is not a copy.
-func (b *builder) settleRun(c *class) {
+func (b *builder) settleRun(c *hotspot.Class) {
 	d, s := &b.draft, &b.state
-	numbered := d.id != noID && s.lastID != noID
-	renumbered := numbered && (c.evacuates() || c.Full) && (d.id < s.lastEvacuationID-1 || d.id == 0 && s.lastEvacuationID >= 0)
+	numbered := d.id != hotspot.NoID && s.lastID != hotspot.NoID
+	renumbered := numbered && (c.Evacuates() || c.Full) && (d.id < s.lastEvacuationID-1 || d.id == 0 && s.lastEvacuationID >= 0)
 	// A part of another JVM's log would hardly take up the uptime just where this one left it.
-	goesOn := d.stamp.has&hasUptime != 0 && d.stamp.uptime-s.latestStart < min(startUpTime, s.latestStart/4)
+	goesOn := d.stamp.Has&scan.HasUptime != 0 && d.stamp.Uptime-s.latestStart < min(startUpTime, s.latestStart/4)
 	switch r := s.rewind; {
 	case renumbered && d.id > 0 && r == nil && goesOn:
 		b.notice(d.line, "GC(%d) follows GC(%d) while the uptime goes on, so one of these ids is damaged", d.id, s.lastEvacuationID)
 		s.lastID, s.lastEvacuationID = d.id, d.id
-	case renumbered, b.run.collections > 0 && d.legacy != b.run.legacy:
+	case renumbered, b.run.Collections > 0 && d.legacy != b.run.legacy:
 		b.restart(d.offset)
 	case r == nil || !b.hasFallen(&d.stamp):
-	case numbered && d.id >= s.lastID-1 && d.id-s.lastID <= maxSkippedIDs, d.stamp.has&hasUptime == 0:
+	case numbered && d.id >= s.lastID-1 && d.id-s.lastID <= maxSkippedIDs, d.stamp.Has&scan.HasUptime == 0:
 		b.notices.Add(model.Notice{Message: "the clock was set back here; the time between two events is unknown", Line: d.line})
 		s.rewind = nil
 		b.run.clock.align(&r.first, b.run.clock.latest)
@@ -157,34 +158,34 @@ func (b *builder) settleRun(c *class) {
 const maxSkippedIDs = 8
 
 func (b *builder) noteID(id int32, line int64) {
-	if id == noID {
+	if id == hotspot.NoID {
 		return
 	}
-	if last := b.state.lastID; last != noID && id-last > maxSkippedIDs {
+	if last := b.state.lastID; last != hotspot.NoID && id-last > maxSkippedIDs {
 		b.notice(line, "GC(%d) to GC(%d) are missing, so counts and totals are a lower bound", last+1, id-1)
 	}
 	if !b.run.numbered || id < b.run.lowestID {
 		b.run.numbered, b.run.lowestID = true, id
 	}
-	b.run.whole = b.run.whole || id == 0
+	b.run.HasStart = b.run.HasStart || id == 0
 	b.state.lastID = max(b.state.lastID, id)
 }
 
 // original finds the pause of this run that the draft repeats, by id, kind, duration, time and sizes, or returns -1.
-func (b *builder) original(c *class) int {
-	d, r, count := &b.draft, b.run, b.collections.len()
+func (b *builder) original(c *hotspot.Class) int {
+	d, r, count := &b.draft, b.run, b.Collections.Len()
 	reading, stamped := r.clock.reading(&d.stamp)
-	if r.collections == 0 || d.id > b.state.lastID || !stamped && (d.id == noID || d.id == 0 && b.state.lastID > 1) {
+	if r.Collections == 0 || d.id > b.state.lastID || !stamped && (d.id == hotspot.NoID || d.id == 0 && b.state.lastID > 1) {
 		return -1
 	}
 	// Two outputs stamp the same line a little apart. A legacy log has one output, and no ids to tell neighbours by.
-	slack := 2 * rounding
+	slack := 2 * hotspot.Rounding
 	if d.legacy {
 		slack = 0
 	}
-	first, near, heap, start := count-r.collections, count-1, d.spaces[spaceHeap], d.start(reading)
-	if !d.legacy && b.idAt(near) == d.id && b.classAt(near) == c {
-		if old := b.collection(near); old.length == d.length && (old.heap.after == heap.after || !known(heap.after)) {
+	first, near, heap, start := count-r.Collections, count-1, d.spaces[hotspot.SpaceHeap], d.start(reading)
+	if !d.legacy && b.IdAt(near) == d.id && b.ClassAt(near) == c {
+		if old := b.Collection(near); old.Length == d.length && (old.Heap.After == heap.After || !hotspot.Known(heap.After)) {
 			return near // whichever clocks the two outputs use
 		}
 	}
@@ -192,22 +193,22 @@ func (b *builder) original(c *class) int {
 	case stamped && start > b.state.latestStart+slack:
 		return -1
 	case stamped:
-		near = b.firstLogged(start - 2*rounding)
-	case known(heap.after): // ids are nearly in order
-		near = first + sort.Search(r.collections, func(i int) bool { return b.idAt(first+i) >= d.id-maxSkippedIDs })
+		near = b.firstLogged(start - 2*hotspot.Rounding)
+	case hotspot.Known(heap.After): // ids are nearly in order
+		near = first + sort.Search(r.Collections, func(i int) bool { return b.IdAt(first+i) >= d.id-maxSkippedIDs })
 	}
 	for i := near; i < min(count, near+8*maxSkippedIDs); i++ {
-		if b.spanAt(i).Length() != d.length || b.idAt(i) != d.id {
+		if b.SpanAt(i).Length() != d.length || b.IdAt(i) != d.id {
 			continue
 		}
-		old, gap := b.collection(i), b.loggedAt(i)-start
+		old, gap := b.Collection(i), b.loggedAt(i)-start
 		// G1 gives the sizes of a legacy Full GC twice, rounded differently. Where a copy begins among the details of
 		// the latest pause, that has got the sizes of another.
-		sameSizes := d.legacy && (c.Full || stamped && d.length > rounding && i == count-1) || !known(heap.after+old.heap.after) || old.heap.before == heap.before && old.heap.after == heap.after
+		sameSizes := d.legacy && (c.Full || stamped && d.length > hotspot.Rounding && i == count-1) || !hotspot.Known(heap.After+old.Heap.After) || old.Heap.Before == heap.Before && old.Heap.After == heap.After
 		// ZGC can repeat a pause within a cycle, so one without sizes must repeat the last or be part of a longer copy.
-		inOrder := known(heap.after) || d.legacy || i == count-1 || b.state.replaying || stamped && start < b.state.latestStart-slack
+		inOrder := hotspot.Known(heap.After) || d.legacy || i == count-1 || b.state.replaying || stamped && start < b.state.latestStart-slack
 		// A young pause that held a Full GC has become one.
-		sameKind := (old.class.Name == c.Name || old.class.Full && !d.legacy) && old.class.Cause == c.Cause
+		sameKind := (old.Class.Name == c.Name || old.Class.Full && !d.legacy) && old.Class.Cause == c.Cause
 		if sameKind && sameSizes && inOrder && (!stamped || max(gap, -gap) <= slack) {
 			return i
 		}
@@ -218,10 +219,20 @@ func (b *builder) original(c *class) int {
 // firstLogged returns the run's first collection whose logged start is at or after a reading. It looks from the end,
 // since nearly every search is for a pause that has the same stamp as the one before.
 func (b *builder) firstLogged(reading model.Time) int {
-	count, back := b.collections.len(), 1
-	for back < b.run.collections && b.loggedAt(count-back) >= reading {
+	count, back := b.Collections.Len(), 1
+	for back < b.run.Collections && b.loggedAt(count-back) >= reading {
 		back *= 4
 	}
-	back = min(back, b.run.collections)
+	back = min(back, b.run.Collections)
 	return count - back + sort.Search(back, func(i int) bool { return b.loggedAt(count-back+i) >= reading })
+}
+
+// hasStamps reports whether the times between collections are real.
+func (b *builder) hasStamps() bool {
+	for _, run := range b.runs {
+		if !run.clock.running && run.Collections > 0 {
+			return false
+		}
+	}
+	return b.run.clock.running || b.runs[0].clock.running
 }

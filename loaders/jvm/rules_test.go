@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"fermata/loaders/hotspot"
 	"fermata/model"
 	"fermata/model/analysis"
 )
@@ -67,7 +68,7 @@ func TestLeaksAreFoundWithEveryLog(t *testing.T) {
 	for _, name := range []string{"8-g1", "8-g1-plain", "11-g1", "17-g1", "21-g1", "25-g1", "8-cms", "11-cms", "8-serial", "25-serial", "25-parallel"} {
 		findings := findingsOf(t, load(t, recording(t, name)))
 		ids := []string{"heap-growth", "explicit-gc", "full-gc"}
-		if dialects()[name] == g1 {
+		if dialects()[name] == hotspot.G1 {
 			ids = append(ids, "evacuation-failure", "humongous")
 		}
 		for _, id := range ids {

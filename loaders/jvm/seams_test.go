@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"fermata/loaders/jvm/scan"
 	"fermata/model"
 )
 
@@ -106,7 +107,7 @@ func TestADamagedStampCostsOnlyItsPlace(t *testing.T) {
 
 func TestABurstOfSafepointsIsNoOverlap(t *testing.T) {
 	log := "1.000: [GC pause (young) 9M->6M(64M), 0.001 secs]\n" +
-		strings.Repeat("2.000: Application time: 0.0000100 seconds\n2.000: "+stoppedLabel+" 0.0000390 seconds\n", 3)
+		strings.Repeat("2.000: Application time: 0.0000100 seconds\n2.000: "+scan.StoppedLabel+" 0.0000390 seconds\n", 3)
 	if got := figuresOf(t, load(t, log)).Safepoints.Count; got != 3 {
 		t.Errorf("%d safepoints", got)
 	}

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"fermata/loaders/decode"
+	"fermata/loaders/hotspot"
+	"fermata/loaders/jvm/scan"
 	"fermata/model"
 )
 
@@ -28,7 +30,7 @@ func separate(logs []decode.Log) ([][]int, error) {
 		}
 	}
 	slices.SortStableFunc(parts, func(a, b *part) int {
-		return cmp.Or(cmp.Compare(a.date(), b.date()), cmp.Compare(a.first.uptime, b.first.uptime))
+		return cmp.Or(cmp.Compare(a.date(), b.date()), cmp.Compare(a.first.Uptime, b.first.Uptime))
 	})
 	sets := divideSets(parts, logs)
 	slices.SortStableFunc(sets, func(a, b *sequence) int { return cmp.Compare(a.span.From, b.span.From) })
@@ -77,14 +79,14 @@ func divideSets(parts []*part, logs []decode.Log) []*sequence {
 
 func newSequence(p *part, log decode.Log) *sequence {
 	s := &sequence{Log: log, parts: []*part{p}, dated: p.date() != 0}
-	length := max(p.last.uptime-p.first.uptime, 0)
+	length := max(p.last.Uptime-p.first.Uptime, 0)
 	switch end := model.Time(log.Modified.UnixNano()); {
 	case !s.dated:
 		s.span = model.Range{From: end - length, To: end}
-	case p.last.has&hasDate != 0:
-		s.span = model.Range{From: p.first.wall, To: p.last.wall}
+	case p.last.Has&scan.HasDate != 0:
+		s.span = model.Range{From: p.first.Wall, To: p.last.Wall}
 	default:
-		s.span = model.Range{From: p.first.wall, To: p.first.wall + length}
+		s.span = model.Range{From: p.first.Wall, To: p.first.Wall + length}
 	}
 	return s
 }
@@ -129,18 +131,18 @@ func (s *sequence) restarts(earlier *sequence) bool {
 
 // date is the wall clock at the part's first stamp, or zero if it has no dates.
 func (p *part) date() model.Time {
-	if p.first.has&hasDate == 0 {
+	if p.first.Has&scan.HasDate == 0 {
 		return 0
 	}
-	return p.first.wall
+	return p.first.Wall
 }
 
 // collides reports whether p begins before a part that began earlier has ended, and so is another JVM's.
 func (p *part) collides(earlier *part) bool {
-	if p.first.has&earlier.last.has&hasDate == 0 || earlier.last.wall-p.first.wall <= model.Second/10 {
+	if p.first.Has&earlier.last.Has&scan.HasDate == 0 || earlier.last.Wall-p.first.Wall <= model.Second/10 {
 		return false
 	}
-	clockWasSet := !p.starts && p.first.has&earlier.last.has&hasUptime != 0 && p.first.uptime >= earlier.last.uptime
+	clockWasSet := !p.starts && p.first.Has&earlier.last.Has&scan.HasUptime != 0 && p.first.Uptime >= earlier.last.Uptime
 	return !clockWasSet && !p.repeats(earlier)
 }
 
@@ -151,15 +153,15 @@ func (p *part) repeats(other *part) bool {
 
 // continues reports whether p is sure to take up where another part ends.
 func (p *part) continues(earlier *part) bool {
-	gap := p.first.uptime - earlier.last.uptime
-	if p.starts || earlier.exits || p.first.has&earlier.last.has&hasUptime == 0 || gap < -rounding {
+	gap := p.first.Uptime - earlier.last.Uptime
+	if p.starts || earlier.exits || p.first.Has&earlier.last.Has&scan.HasUptime == 0 || gap < -hotspot.Rounding {
 		return false
 	}
-	isDated := p.first.has&earlier.last.has&hasDate != 0
-	if drift := p.first.wall - earlier.last.wall - gap; isDated && max(drift, -drift) > 10*rounding {
+	isDated := p.first.Has&earlier.last.Has&scan.HasDate != 0
+	if drift := p.first.Wall - earlier.last.Wall - gap; isDated && max(drift, -drift) > 10*hotspot.Rounding {
 		return false
 	}
-	if p.firstID == noID || earlier.lastID == noID {
+	if p.firstID == hotspot.NoID || earlier.lastID == hotspot.NoID {
 		return isDated
 	}
 	return p.firstID > 0 && p.firstID >= earlier.lastID && p.firstID <= earlier.highestID+2

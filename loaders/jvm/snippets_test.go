@@ -6,6 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"fermata/loaders/hotspot"
+	"fermata/loaders/hotspot/rules"
+	"fermata/loaders/jvm/scan"
 	"fermata/model"
 )
 
@@ -243,14 +246,14 @@ func TestOnlyGCLogsAreDetected(t *testing.T) {
 		"[12345:0x5600]   45 ms: Scavenge 4.2 (6.0) -> 3.6 (7.0) MB, 0.8 / 0.0 ms\n", "OpenJDK 64-Bit Server VM (build 25.472-b08, mixed mode)\n",
 		"time,cause\n0.1,Full GC\n", "[Pause button pressed, 1.5 secs]\n",
 	} {
-		if detect([]byte(text)) {
+		if scan.Detect([]byte(text)) {
 			t.Errorf("%q is taken for a GC log", text)
 		}
 	}
 }
 
 func TestZGCWithoutItsPauses(t *testing.T) {
-	trace := load(t, eachLine(recording(t, "25-zgc"), func(_ int, line string) string { return when(strings.Contains(line, "[gc  "), line+"\n") }))
+	trace := load(t, eachLine(recording(t, "25-zgc"), func(_ int, line string) string { return rules.When(strings.Contains(line, "[gc  "), line+"\n") }))
 	if trace.Pauses != nil || trace.Hints[0].Feature != "Pauses" || len(shapeOf[model.Chart](t, trace, "heap").Layers) == 0 {
 		t.Errorf("pauses %v, hints %v", trace.Pauses, trace.Hints)
 	}
@@ -268,7 +271,7 @@ func TestSecretsAreWithheld(t *testing.T) {
 CommandLine flags: -XX:+UseG1GC -Dx=secret8
 `)
 	text := render(t, trace)
-	matches := trace.Events.Codec.Matcher(func(text []byte) bool { return contains(text, "secret") })
+	matches := trace.Events.Codec.Matcher(func(text []byte) bool { return scan.Contains(text, "secret") })
 	for _, event := range events(t, trace) {
 		if text += string(trace.Events.Codec.Describe(nil, event)) + "\n"; matches(&event) {
 			t.Errorf("a search finds %q", event.Data)
@@ -293,10 +296,10 @@ func TestHostNamesAreNotLevelsOrTags(t *testing.T) {
 func TestSafepointsAloneRecordNoPauses(t *testing.T) {
 	for name, flag := range map[string]string{"21-g1": "-Xlog:gc*", "11-g1": "-Xlog:gc*", "8-g1": "-XX:+PrintGCDetails"} {
 		log := []byte(eachLine(recording(t, name), func(_ int, line string) string {
-			return when(containsAny(line, "[safepoint", stoppedLabel), line+"\n")
+			return rules.When(hotspot.ContainsAny(line, "[safepoint", scan.StoppedLabel), line+"\n")
 		}))
 		trace, err := Format().Bytes(t.Context(), log)
-		if err != nil || !hasSafepoints(log) || detect(log) {
+		if err != nil || !scan.HasSafepoints(log) || scan.Detect(log) {
 			t.Fatalf("%s: %v", name, err)
 		}
 		got, want := figuresOf(t, trace).Safepoints, figuresOf(t, load(t, recording(t, name))).Safepoints
@@ -308,8 +311,8 @@ func TestSafepointsAloneRecordNoPauses(t *testing.T) {
 
 func TestKnownKindsKeepTheirNamesPastTheLimit(t *testing.T) {
 	log := "[0.001s] Using G1\n"
-	for i := range maxKinds + 10 {
-		log += fmt.Sprintf("[1.000s] Safepoint \"Op%d\", Total: %d ns\n", i%(maxKinds+9), 1+i)
+	for i := range hotspot.MaxKinds + 10 {
+		log += fmt.Sprintf("[1.000s] Safepoint \"Op%d\", Total: %d ns\n", i%(hotspot.MaxKinds+9), 1+i)
 	}
 	stops := shapeOf[model.Bars](t, load(t, log+recording(t, "8-g1-plain")), "safepoints").Rows[0]
 	if last, past := stops.KindAt(stops.Len()-1), stops.KindAt(stops.Len()-2); last.Cause != "Op0" || past.Name != "Other" {

@@ -9,6 +9,7 @@ import (
 	"io"
 	"slices"
 
+	"fermata/loaders/jvm/scan"
 	"fermata/loaders/secret"
 	"fermata/model"
 )
@@ -23,20 +24,20 @@ var errShuffled = errors.New("its lines are not in the order of time, or are of 
 // time, and gives the lines of each replica to a decoder of its own.
 type sorter struct {
 	source   *lineSource
-	scanner  scanner
+	scanner  scan.Scanner
 	byOrigin map[string]*writer
 	writers  []*writer
 	latest   *writer           // of the last line that had an origin
-	strays   strays            // lines of writers that have shown nothing of a JVM
+	foreign  foreignLines      // lines of writers that have shown nothing of a JVM
 	opened   map[*writer]int64 // where a pause opens before its writer has ended any
 	replicas []*replica
 	numbers  lineNumbers
 	secrets  secret.Policy
 }
 
-type strays struct{ count, offset int64 }
+type foreignLines struct{ count, offset int64 }
 
-func (s *strays) add(count, offset int64) {
+func (s *foreignLines) add(count, offset int64) {
 	if s.count == 0 || offset < s.offset {
 		s.offset = offset
 	}
@@ -59,15 +60,15 @@ func newSorter(input io.ReaderAt, l layout, secrets secret.Policy) *sorter {
 
 func (s *sorter) take(line *sourcedLine) error {
 	scanner := &s.scanner
-	scanner.tokens, scanner.texts, scanner.records = scanner.tokens[:0], scanner.texts[:0], scanner.records[:0]
-	scanner.values = scanner.values[:0]
-	own := scanner.line(line.text)
+	scanner.Tokens, scanner.Texts, scanner.Records = scanner.Tokens[:0], scanner.Texts[:0], scanner.Records[:0]
+	scanner.Values = scanner.Values[:0]
+	own := scanner.Line(line.text)
 	w := s.byOrigin[string(line.origin)]
 	if w == nil && s.latest != nil && s.continues(line) {
 		w = s.latest
 	}
 	if w == nil && !own {
-		s.strays.add(1, line.offset)
+		s.foreign.add(1, line.offset)
 		return nil
 	}
 	if w == nil {
@@ -79,14 +80,14 @@ func (s *sorter) take(line *sourcedLine) error {
 		s.byOrigin[w.origin], s.writers = w, append(s.writers, w)
 	}
 	s.latest = w
-	if w.timing.events == 0 && hasPause(scanner.tokens) {
+	if w.timing.events == 0 && hasPause(scanner.Tokens) {
 		s.opened[w] = line.offset
 	}
 	if line.hole {
 		s.source.notice(line.offset, "a stretch of NUL bytes was skipped, and what stood there is lost")
 	}
-	scanner.reader.text = line.text
-	if line.unended && !scanner.looksComplete() {
+	scanner.Reader.Text = line.text
+	if line.unended && !scanner.LooksComplete() {
 		s.source.notice(line.offset, "the log ends in the middle of a line")
 	}
 	bond := apart
@@ -102,7 +103,7 @@ func (s *sorter) take(line *sourcedLine) error {
 
 // continues reports whether a line only lacks some of the latest writer's names, as the later lines of a message do.
 func (s *sorter) continues(line *sourcedLine) bool {
-	return !s.scanner.decor.present && s.scanner.stamp.has == 0 && starts([]byte(s.latest.origin), string(line.origin))
+	return !s.scanner.Decor.Present && s.scanner.Stamp.Has == 0 && scan.Starts([]byte(s.latest.origin), string(line.origin))
 }
 
 func (s *sorter) Advance(ctx context.Context, size int64, last bool) error {
@@ -204,7 +205,7 @@ func (s *sorter) noticeOfUnended() []model.Notice {
 }
 
 func (s *sorter) noticeOfOthers() []model.Notice {
-	others := s.strays
+	others := s.foreign
 	for _, w := range s.writers {
 		if w.timing.events == 0 {
 			others.add(int64(len(w.lines.offsets)), w.lines.offsets[0])

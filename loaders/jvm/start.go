@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 
+	"fermata/loaders/hotspot"
 	"fermata/model"
 )
 
@@ -23,7 +24,7 @@ func (b *builder) missingStarts() []model.Notice {
 	for i := range b.runs {
 		r := &b.runs[i]
 		sign := b.signOfEarlierCollections(r, first)
-		first += r.collections
+		first += r.Collections
 		if sign == "" {
 			continue
 		}
@@ -44,20 +45,20 @@ func (b *builder) missingStarts() []model.Notice {
 // A late first stamp shows nothing, since a JVM may go for hours without collecting.
 func (b *builder) signOfEarlierCollections(r *run, first int) string {
 	switch {
-	case r.numbered && r.lowestID > maxSkippedIDs, r.numbered && r.lowestID > 0 && !r.whole:
+	case r.numbered && r.lowestID > maxSkippedIDs, r.numbered && r.lowestID > 0 && !r.HasStart:
 		return fmt.Sprintf("it begins at GC(%d)", r.lowestID)
 	case r.headless:
 		return "it begins with a file that rotation made"
-	case r.numbered || r.collections == 0 || first >= b.collections.len():
+	case r.numbered || r.Collections == 0 || first >= b.Collections.Len():
 		return ""
 	}
-	detail := b.collection(first).detail
+	detail := b.Collection(first).Detail
 	switch {
 	case detail == nil:
 		return ""
-	case r.collector == g1 && detail.spaces[spaceSurvivor].before > 0:
+	case r.Collector == hotspot.G1 && detail.Spaces[hotspot.SpaceSurvivor].Before > 0:
 		return "its first collection finds the survivors of an earlier one"
-	case r.collector != g1 && !r.whole && r.origin >= startUpTime && detail.spaces[spaceOld].before > 0:
+	case r.Collector != hotspot.G1 && !r.HasStart && r.origin >= startUpTime && detail.Spaces[hotspot.SpaceOld].Before > 0:
 		return fmt.Sprintf("it begins at an uptime of %s, with the old generation in use", r.origin)
 	}
 	return ""

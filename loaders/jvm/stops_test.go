@@ -12,6 +12,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"fermata/internal/corpus"
+	"fermata/loaders/hotspot"
 	"fermata/model"
 	"fermata/model/analysis"
 )
@@ -93,10 +94,10 @@ func TestStopsHoldEveryPauseAndSafepoint(t *testing.T) {
 			}
 		}
 		if parts.Allocation == 0 {
-			wantNear(t, "all stops", parts.Total(), logged, rounding)
+			wantNear(t, "all stops", parts.Total(), logged, hotspot.Rounding)
 		}
 		for _, pause := range trace.Pauses.In(model.Everything()) {
-			around := model.Range{From: pause.From - 3*rounding, To: pause.To + 3*rounding}
+			around := model.Range{From: pause.From - 3*hotspot.Rounding, To: pause.To + 3*hotspot.Rounding}
 			if covered := list.Covered(around); covered < pause.Length() && !trace.Untimed {
 				t.Fatalf("got %s of stops around the pause at %s, want %s", covered, pause.From, pause.Length())
 			}
@@ -159,7 +160,7 @@ func TestStallsOfADatabase(t *testing.T) {
 	wantNear(t, "stalls", float64(f.Stalls.Count), 245, 0)
 	wantNear(t, "stalled", f.Stalls.Total, 22800*model.Millisecond, 50*model.Millisecond)
 	stop, _ := longestStop(t, trace)
-	wantNear(t, "the longest stop", stop.Length(), 1702900*model.Microsecond, rounding)
+	wantNear(t, "the longest stop", stop.Length(), 1702900*model.Microsecond, hotspot.Rounding)
 	wantNear(t, "MiB a second", float64(*f.Allocated>>20)/trace.Duration.Seconds(), 124, 10)
 }
 
@@ -183,17 +184,17 @@ func TestNoMoreIsFreedThanThereWas(t *testing.T) {
 		if err := d.Advance(t.Context(), int64(len(log)), true); err != nil {
 			t.Fatal(err)
 		}
-		v := &view{store: d.builder.store}
-		for i := range v.runs {
-			m, there := v.newMemory(v.runRange(i)), unknown()
-			for c := range v.in(v.runRange(i)) {
-				m.add(c)
-				if !known(there) {
-					there = c.heap.before
+		v := d.builder.View(true)
+		for i := range v.Runs {
+			m, there := v.NewMemory(v.RunRange(i)), hotspot.Unknown()
+			for c := range v.In(v.RunRange(i)) {
+				m.Add(c)
+				if !hotspot.Known(there) {
+					there = c.Heap.Before
 				}
 			}
-			if most := m.allocated.sum + float64(there); m.freed.sum > most*1.0001 {
-				t.Errorf("run %d: got %.0f bytes freed, want at most %.0f", i, m.freed.sum, most)
+			if most := m.Allocated.Sum + float64(there); m.Freed.Sum > most*1.0001 {
+				t.Errorf("run %d: got %.0f bytes freed, want at most %.0f", i, m.Freed.Sum, most)
 			}
 		}
 	})

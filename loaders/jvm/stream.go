@@ -9,6 +9,7 @@ import (
 
 	"fermata/loaders/decode"
 	"fermata/loaders/jvm/export"
+	"fermata/loaders/jvm/scan"
 	"fermata/loaders/secret"
 	"fermata/model"
 )
@@ -25,7 +26,7 @@ type stream struct {
 	// For watching lines that are read in place.
 	writer []byte // the origin of the pauses so far
 	origin []byte
-	lines  lineReader
+	lines  scan.LineReader
 }
 
 var errAnotherWriter = errors.New("the pauses come from several writers")
@@ -54,7 +55,7 @@ func (s *stream) Advance(ctx context.Context, size int64, last bool) error {
 }
 
 func (s *stream) start(l layout) {
-	s.layout, s.writer, s.lines.unwrapper.notSyslog = l, nil, l.notSyslog
+	s.layout, s.writer, s.lines.Unwrapper.NotSyslog = l, nil, l.notSyslog
 	if !l.inPlace() {
 		s.reader = newSorter(s.input, l, s.secrets)
 		return
@@ -69,13 +70,13 @@ func (s *stream) start(l layout) {
 
 // watch looks at who wrote the pauses and start-up lines of a piece.
 func (s *stream) watch(p *piece) error {
-	for i := range p.scanner.tokens {
-		t := &p.scanner.tokens[i]
-		if t.kind != tokenEnd && t.kind != tokenClose && t.kind != tokenStart {
+	for i := range p.scanner.Tokens {
+		t := &p.scanner.Tokens[i]
+		if t.Kind != scan.TokenEnd && t.Kind != scan.TokenClose && t.Kind != scan.TokenStart {
 			continue
 		}
-		s.lines.reset(p.data[t.offset-p.offset:][:t.size])
-		s.lines.next()
+		s.lines.Reset(p.data[t.Offset-p.offset:][:t.Size])
+		s.lines.Next()
 		s.origin, _ = s.layout.originOf(s.origin[:0], &s.lines)
 		if len(s.writer) == 0 {
 			s.writer = bytes.Clone(s.origin)
@@ -95,7 +96,7 @@ func (s *stream) Snapshot() *model.Trace {
 
 // detectAnyLayout also finds a log in the fields of an export, of which a sample may start and end anywhere.
 func detectAnyLayout(sample []byte) bool {
-	if detect(sample) {
+	if scan.Detect(sample) {
 		return true
 	}
 	if syntax, found := export.Guess(sample[:min(len(sample), surveyHead)]); found {
@@ -105,9 +106,9 @@ func detectAnyLayout(sample []byte) bool {
 			return true
 		}
 	}
-	if !contains(sample, "GC") || !bytes.ContainsAny(sample, "\"\t") {
+	if !scan.Contains(sample, "GC") || !bytes.ContainsAny(sample, "\"\t") {
 		return false
 	}
 	fields := strings.NewReplacer(`"`, "\n", "\t", "\n", `\n`, "\n", `\u003e`, ">", `\u003E`, ">", `\u001b`, "\x1b", `\`, "")
-	return detect([]byte(fields.Replace(string(sample))))
+	return scan.Detect([]byte(fields.Replace(string(sample))))
 }

@@ -3,6 +3,8 @@ package jvm
 import (
 	"cmp"
 
+	"fermata/loaders/hotspot"
+	"fermata/loaders/jvm/scan"
 	"fermata/model"
 )
 
@@ -16,7 +18,7 @@ type timing struct {
 	pauses, collections      int  // the second counts changes of the GC id
 	startsFirst, startsLast  bool // the JVM's start stands before, or after, all the pauses
 
-	stamp   stamp
+	stamp   scan.Stamp
 	id      int32 // plus one, so that zero is none
 	phase   int   // of the latest line that begins or ends a pause
 	phaseID int32
@@ -50,61 +52,61 @@ func (s *extremes) add(value int64) {
 }
 
 // see takes a line that the scanner has just read, and reports whether it arrived together with the one before.
-func (c *timing) see(s *scanner, line *sourcedLine) (tied bool) {
+func (c *timing) see(s *scan.Scanner, line *sourcedLine) (tied bool) {
 	tied = line.arrival == c.arrival
 	if c.arrival != 0 && line.arrival != 0 {
 		c.arrivals.add(cmp.Compare(line.arrival, c.arrival))
 	}
 	c.arrival, c.tied = line.arrival, c.tied && tied
-	now, phase := s.stamp, 0
-	for i := range s.tokens {
-		t := &s.tokens[i]
-		if now.has == 0 {
-			now = t.stamp
+	now, phase := s.Stamp, 0
+	for i := range s.Tokens {
+		t := &s.Tokens[i]
+		if now.Has == 0 {
+			now = t.Stamp
 		}
-		switch t.kind {
-		case tokenHead:
+		switch t.Kind {
+		case scan.TokenHead:
 			phase, c.startsLast = 1, false
-		case tokenEnd:
+		case scan.TokenEnd:
 			phase, c.startsLast = 2, false
-		case tokenStart:
+		case scan.TokenStart:
 			c.startsFirst, c.startsLast = c.startsFirst || c.pauses == 0, c.pauses > 0
 		}
 	}
-	events := countEvents(s.tokens)
+	events := countEvents(s.Tokens)
 	c.events += events
-	if hasPause(s.tokens) {
+	if hasPause(s.Tokens) {
 		c.pauses++
 	}
-	if s.id != noID && s.id+1 != c.id {
+	if s.ID != hotspot.NoID && s.ID+1 != c.id {
 		c.collections++
 	}
 	if events > 0 || phase > 0 {
 		c.cover(now, line)
 	}
-	if now.has != 0 || s.id != noID {
-		c.step(now, s.id+1, phase, line.opens)
+	if now.Has != 0 || s.ID != hotspot.NoID {
+		c.step(now, s.ID+1, phase, line.opens)
 	}
 	return tied
 }
 
-func (c *timing) cover(now stamp, line *sourcedLine) {
+func (c *timing) cover(now scan.Stamp, line *sourcedLine) {
 	c.offsets.add(line.offset)
-	if now.has&hasDate != 0 {
-		c.dates.add(int64(now.wall))
+	if now.Has&scan.HasDate != 0 {
+		c.dates.add(int64(now.Wall))
 	}
 	if line.arrival != 0 {
 		c.arrived.add(int64(line.arrival))
 	}
 }
 
-func (c *timing) step(now stamp, id int32, phase int, opens bool) {
+func (c *timing) step(now scan.Stamp, id int32, phase int, opens bool) {
 	order := 0
-	switch shared := now.has & c.stamp.has; {
-	case shared&hasWall != 0:
-		order = cmp.Compare(now.wall, c.stamp.wall)
-	case shared&hasUptime != 0:
-		order = cmp.Compare(now.uptime, c.stamp.uptime)
+	switch shared := now.Has & c.stamp.Has; {
+	case shared&scan.HasWall != 0:
+		order = cmp.Compare(now.Wall, c.stamp.Wall)
+	case shared&scan.HasUptime != 0:
+		order = cmp.Compare(now.Uptime, c.stamp.Uptime)
 	case id > 0 && c.id > 0:
 		order = cmp.Compare(id, c.id)
 	}

@@ -12,6 +12,8 @@ import (
 	"sync"
 	"testing"
 
+	"fermata/loaders/hotspot/rules"
+	"fermata/loaders/jvm/scan"
 	"fermata/model"
 )
 
@@ -28,13 +30,13 @@ func wrappers() map[string]func(int, string) string {
 	return map[string]func(int, string) string{
 		"crlf":              func(_ int, line string) string { return line + "\r\n" },
 		"cr":                func(_ int, line string) string { return line + "\r" },
-		"jenkins":           prefix(consoleStamp),
+		"jenkins":           prefix(scan.ConsoleStamp),
 		"rfc 5424":          prefix("<14>1 2027-01-02T00:17:38.123Z host java 123 - [origin ip=\"a\"] "),
 		"priority":          prefix("<14>Jan  2 00:17:38 host java: "),
 		"docker in compose": func(_ int, line string) string { return "app_1  | " + dockerLine(line+"\n") },
 		"cri in syslog":     prefix("Jan  2 00:17:38 host kubelet: " + arrival + "stdout F "),
 		"blank lines":       func(_ int, line string) string { return line + "  \n\n" },
-		"no-break spaces":   func(_ int, line string) string { return strings.ReplaceAll(line, " ", noBreakSpace) + "\x00\n" },
+		"no-break spaces":   func(_ int, line string) string { return strings.ReplaceAll(line, " ", scan.NoBreakSpace) + "\x00\n" },
 		"cri":               prefix(arrival + "stdout F "),
 		"timestamps":        prefix(arrival),
 		"compose":           prefix("app_1  | "),
@@ -50,7 +52,7 @@ func wrappers() map[string]func(int, string) string {
 			return arrival + "stdout P " + line[:i%(len(line)+1)] + "\n" + arrival + "stdout F " + line[i%(len(line)+1):] + "\n"
 		},
 		"syslog newlines": func(i int, line string) string {
-			return when(i%3 == 0, when(i > 0, "\n")+"Jan  2 00:17:38 host java[123]: ") + line + "#012"
+			return rules.When(i%3 == 0, rules.When(i > 0, "\n")+"Jan  2 00:17:38 host java[123]: ") + line + "#012"
 		},
 	}
 }
@@ -157,9 +159,9 @@ func TestAnyDecorators(t *testing.T) {
 		trace := load(t, eachLine(log, func(_ int, line string) string {
 			prefix, kept := decorators.FindString(line), ""
 			for i, field := range strings.SplitAfter(prefix, "]")[:11] {
-				kept += when(chosen&(1<<i) != 0, field) + when(i == 6 && chosen%5 == 4, "[gc-host-7]")
+				kept += rules.When(chosen&(1<<i) != 0, field) + rules.When(i == 6 && chosen%5 == 4, "[gc-host-7]")
 			}
-			return kept + when(kept != "", " ") + line[len(prefix):] + "\n"
+			return kept + rules.When(kept != "", " ") + line[len(prefix):] + "\n"
 		}))
 		if totalsOf(trace) != totalsOf(want) || len(trace.Runs) != 1 || len(trace.Notices) > 0 || details(t, trace, 1)["Memory/Old"] != details(t, want, 1)["Memory/Old"] {
 			t.Errorf("decorators %011b: %+v in %d runs; %s", chosen, totalsOf(trace), len(trace.Runs), noticesOf(trace))
@@ -300,7 +302,7 @@ func TestCopiesCountOnce(t *testing.T) {
 		if name != "8-g1" {
 			logs["every line twice"] = eachLine(log, func(_ int, line string) string { return line + "\n" + line + "\n" })
 			logs["two outputs"] = eachLine(log, func(_ int, line string) string {
-				return line + "\n" + when(strings.Contains(line, "[gc  "), line[strings.LastIndex(line, "] ")+2:]+"\n")
+				return line + "\n" + rules.When(strings.Contains(line, "[gc  "), line[strings.LastIndex(line, "] ")+2:]+"\n")
 			})
 		}
 		for how, doubled := range logs {
@@ -368,7 +370,7 @@ func TestCutAtEveryOffset(t *testing.T) {
 			if trace.Pauses.Len() != want || want > 0 && (err != nil || totalsOf(trace).total != whole.Pauses.Sum(0, want)) {
 				t.Fatalf("%s cut at %d: %d pauses, want %d; %v", name, size, trace.Pauses.Len(), want, err)
 			}
-			if size > 0 && isDigit(log[size-1]) && !strings.HasSuffix(log[:size], "Using G1") && len(trace.Notices) == 0 && err == nil {
+			if size > 0 && scan.IsDigit(log[size-1]) && !strings.HasSuffix(log[:size], "Using G1") && len(trace.Notices) == 0 && err == nil {
 				t.Fatalf("%s cut at %d, after %q: no notice", name, size, log[max(size-60, 0):size])
 			}
 			if tail, _ := Format().Bytes(t.Context(), []byte(log[size:])); tail.Pauses.Len() < len(ends)-want-1 || tail.Pauses.Len() > len(ends)-want {

@@ -1,0 +1,101 @@
+package hotspot
+
+import (
+	"slices"
+	"strings"
+
+	"fermata/model"
+)
+
+func ContainsAny(name string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(name, part) })
+}
+
+// Category is the sort of a collection, whatever its collector calls it.
+type Category uint8
+
+const (
+	CategoryOther Category = iota // the short pauses of a concurrent cycle
+	CategoryYoung
+	CategoryMixed
+	CategoryFull
+	CategoryDegenerated
+	CategoryCleanup
+	CategoryConcurrent // no pause at all, but it changed the heap
+)
+
+// Class is what collections of one kind, cause and outcome have in common. A format sets its name, cause,
+// failure and the fields up to generation. Writer.InternClass works out the rest, after which it never changes.
+type Class struct {
+	model.Kind
+
+	Category      Category
+	Collector     Collector // if only one has such collections
+	StartsMarking bool
+	Interim       bool   // its cycle has more to free
+	Generation    string // of Shenandoah
+
+	// What the cause comes down to.
+	Requested, Humongous, Metaspace bool
+
+	id    model.KindID // among the pauses
+	index int          // among the classes
+}
+
+const (
+	FailureEvacuation = "evacuation failed"
+	CauseSystemGC     = "System.gc()"
+
+	GenerationYoung  = "Young"
+	GenerationOld    = "Old"
+	GenerationGlobal = "Global"
+)
+
+// Evacuates reports whether it is a young or a mixed pause.
+func (c *Class) Evacuates() bool { return c.Category == CategoryYoung || c.Category == CategoryMixed }
+
+// ReclaimsOld reports whether the heap after it tells of live data, not just of what has piled up since the last such.
+func (c *Class) ReclaimsOld() bool { return c.Category >= CategoryMixed }
+
+// MaxKinds bounds each list of names. Past it, names that have not been seen yet are all "Other".
+const MaxKinds = 1024
+
+const NoID = -1
+
+// InternClass returns the one copy of a class.
+func (w *Writer) InternClass(value Class) *Class {
+	value.Tone = value.Category.tone()
+	value.Full = value.Category == CategoryFull
+	value.Requested = ContainsAny(value.Cause,
+		CauseSystemGC, "Heap Dump", "Heap Inspection", "Diagnostic Command", "JvmtiEnv", "WhiteBox")
+	value.Humongous = strings.Contains(value.Cause, "Humongous")
+	value.Metaspace = ContainsAny(value.Cause, "Metadata GC", "Last ditch", "Permanent Generation")
+	if len(w.classes) >= MaxKinds && w.classByValue[value] == nil {
+		value.Name, value.Cause, value.Failure = "Other", "", ""
+	}
+	if c := w.classByValue[value]; c != nil {
+		return c
+	}
+	c := new(value)
+	c.index = len(w.classes)
+	if c.Category != CategoryConcurrent {
+		c.id = w.Pauses.Intern(c.Kind)
+	}
+	w.classes = append(w.classes, c)
+	w.classByValue[value] = c
+	return c
+}
+
+func (c Category) tone() model.Tone {
+	switch c {
+	case CategoryYoung:
+		return model.ToneYoung
+	case CategoryMixed, CategoryDegenerated:
+		return model.ToneMixed
+	case CategoryFull:
+		return model.ToneFull
+	case CategoryConcurrent:
+		return model.ToneConcurrent
+	}
+	return model.ToneRemark
+}

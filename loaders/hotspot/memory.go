@@ -1,0 +1,108 @@
+package hotspot
+
+import (
+	"math"
+	"strings"
+
+	"fermata/model"
+)
+
+// memory is the summary of the heap in a range. It is kept light, since it is made for every selection.
+type memory struct {
+	seconds float64 // the length of the range, or NaN if that is not real
+	caveat  string
+
+	used, capacity, afterGC, afterFull Moments
+	Allocated, promoted, Freed         Moments
+	hidesPromotion                     bool
+	user, system, real                 Moments
+}
+
+func (v *View) NewMemory(r model.Range) *memory {
+	m := &memory{seconds: math.NaN(), caveat: v.allocationCaveat()}
+	if length := r.Clip(v.Extent()).Length(); length > 0 && v.Timed {
+		m.seconds = length.Seconds()
+	}
+	return m
+}
+
+// allocationCaveat is the words that follow an amount allocated or freed, if the log does not give it exactly.
+func (s *store) allocationCaveat() string {
+	switch {
+	case s.Holds&HoldsHiddenAllocation != 0:
+		return "or more"
+	case s.Holds&HoldsCopiedAllocation != 0:
+		return "roughly"
+	}
+	return ""
+}
+
+func (m *memory) Add(c *Collection) {
+	m.used.Add(float64(c.Heap.Before))
+	m.used.Add(float64(c.Heap.After))
+	m.capacity.Add(float64(c.Heap.Capacity))
+	m.Allocated.Add(float64(c.allocated))
+	live := c.LeavesLiveData()
+	if live {
+		m.afterGC.Add(float64(c.Heap.After))
+	}
+	if live || c.freed != 0 {
+		m.Freed.Add(float64(c.freed)) // what a pause adds, such as the copies of a failed one, is no gain when it is freed again
+	}
+	if c.Class.Full {
+		m.afterFull.Add(float64(c.Heap.After))
+	}
+	m.hidesPromotion = m.hidesPromotion || c.hidesPromotion()
+	if d := c.Detail; d != nil {
+		m.promoted.Add(float64(c.Promoted()))
+		m.user.Add(float64(d.User))
+		m.system.Add(float64(d.System))
+		m.real.Add(float64(d.Real))
+	}
+}
+
+func (m *memory) withRate(amount float64) model.Value {
+	value := model.Bytes(amount)
+	if rate := amount / m.seconds; !math.IsNaN(rate) {
+		value = value.With("(" + model.UnitByteRate.Format(rate) + ")")
+	}
+	return value
+}
+
+func (m *memory) turnover(amount float64) model.Value {
+	value := m.withRate(amount)
+	if !math.IsNaN(amount) {
+		value.Text = strings.TrimSpace(value.Text + " " + m.caveat)
+	}
+	return value
+}
+
+func outOf(used, capacity float64) model.Value {
+	if math.IsNaN(used + capacity) {
+		return model.Bytes(used)
+	}
+	return model.Bytes(used).With("of " + model.UnitBytes.Format(capacity))
+}
+
+func (m *memory) summary() model.Section {
+	section := model.Section{Title: "Heap"}
+	section.Add("Peak", outOf(m.used.peak(), m.capacity.peak()))
+	section.Add("Peak after GC", model.Bytes(m.afterGC.peak()))
+	section.Add("Peak after Full GC", model.Bytes(m.afterFull.peak()))
+	section.Add("Allocated", m.turnover(m.Allocated.total()))
+	promoted := m.withRate(m.promoted.total())
+	if m.promoted.Count > 0 && m.hidesPromotion {
+		promoted.Text = strings.TrimSpace(promoted.Text + " or more")
+	}
+	section.Add("Promoted", promoted)
+	section.Add("Freed", m.turnover(max(m.Freed.total(), 0)))
+	return section
+}
+
+func (m *memory) cpuSection() model.Section {
+	section := model.Section{Title: "CPU in pauses, in steps of 10 ms"}
+	section.Add("User", Seconds(m.user.total()))
+	section.Add("System", Seconds(m.system.total()))
+	section.Add("Real", Seconds(m.real.total()))
+	return section
+}

@@ -1,0 +1,146 @@
+package hotspot
+
+import (
+	"context"
+	"math"
+
+	"fermata/model"
+)
+
+// effect is what the collections of one sort achieve.
+type effect struct {
+	after, freed Moments
+	paused       model.Time // by those whose effect is known
+}
+
+func (e *effect) add(c *Collection) {
+	if Known(c.freed) {
+		e.after.Add(float64(c.Heap.After))
+		e.freed.Add(float64(c.freed))
+		e.paused += c.Length
+	}
+}
+
+// sequenceStats is how the collections of one sort follow each other within runs.
+type sequenceStats struct {
+	old, rise, interval Moments
+	trend               Trend
+	last                Collection // with no class at the start of a run
+}
+
+func (s *sequenceStats) add(c *Collection) {
+	if s.last.Class != nil {
+		s.interval.Add(float64(c.From - s.last.From))
+		s.rise.Add(float64(c.Heap.After - s.last.Heap.After))
+	}
+	if s.last = *c; c.Detail != nil {
+		s.old.Add(float64(c.Detail.tenured().After))
+	}
+	s.trend.Add(c.From, float64(c.Heap.After))
+}
+
+// tenured is the old generation with its humongous objects.
+func (d *Detail) tenured() Sizes {
+	old, humongous := d.Spaces[SpaceOld], d.Spaces[SpaceHumongous]
+	if Known(humongous.After) {
+		old.Before, old.After = old.Before+humongous.Before, old.After+humongous.After
+	}
+	return old
+}
+
+// memoryFacts is the page of everything about the heap.
+func (v *View) memoryFacts(_ context.Context, r model.Range) ([]model.Section, error) {
+	m := v.NewMemory(r)
+	var minorEffect, fullEffect effect
+	var minor, full, all sequenceStats
+	var peaks [SpaceMeta + 1]Moments
+	var young, youngRoom, tenured, tenuredRoom, promoted, initiating, marked, markedOld Moments
+	for i := range v.Runs {
+		minor.last.Class, full.last.Class, all.last.Class = nil, nil, nil
+		lastOld := math.NaN()
+		for c := range v.In(r.Clip(v.RunRange(i))) {
+			m.Add(c)
+			promoted.Add(float64(c.Promoted()))
+			if c.Class.Category != CategoryConcurrent {
+				all.add(c)
+			}
+			switch {
+			case c.Class.Full:
+				full.add(c)
+				fullEffect.add(c)
+			case c.LeavesLiveData():
+				minor.add(c)
+				minorEffect.add(c)
+			case c.Heap.After < c.Heap.Before:
+				minorEffect.add(c)
+			}
+			if d := c.Detail; d != nil && Known(d.Spaces[SpaceOld].After) {
+				for space, sizes := range d.Spaces {
+					peaks[space].Add(float64(max(sizes.Before, sizes.After)))
+				}
+				young.Add(float64(d.Spaces[SpaceEden].Before + d.Spaces[SpaceSurvivor].Before))
+				youngRoom.Add(float64(max(d.youngCapacity(), d.Spaces[SpaceEden].Before+d.Spaces[SpaceSurvivor].Before)))
+				tenured.Add(float64(max(d.tenured().Before, d.tenured().After)))
+				tenuredRoom.Add(float64(max(c.Heap.Capacity-d.youngCapacity(), d.tenured().Before, d.tenured().After)))
+				lastOld = float64(d.tenured().After)
+			}
+			if c.Class.StartsMarking {
+				initiating.Add(float64(c.Heap.After / c.Heap.Capacity))
+			}
+			if c.Class.Category == CategoryCleanup || c.Class.Category == CategoryConcurrent && c.LeavesLiveData() {
+				marked.Add(float64(c.Heap.After))
+				markedOld.Add(max(lastOld-float64(c.Heap.Before-c.Heap.After), 0))
+			}
+		}
+	}
+	spaces := model.Section{Title: "Peaks"}
+	spaces.Add("Young generation", outOf(young.peak(), youngRoom.peak()))
+	spaces.Add("Old generation", outOf(tenured.peak(), tenuredRoom.peak()))
+	for _, space := range []Space{SpaceEden, SpaceSurvivor, SpaceHumongous, SpaceMeta} {
+		spaces.Add(model.Capitalised(space.String()), model.Bytes(peaks[space].peak()))
+	}
+	spaces.Add("Promoted by one pause", model.Bytes(promoted.peak()))
+	spaces.Add("Promoted, mean", promoted.spread(model.UnitBytes))
+
+	marking := model.Section{Title: "Concurrent cycles"}
+	marking.Add("Heap in use at their start", initiating.spread(model.UnitShare))
+	marking.Add("At most", model.UnitShare.Of(initiating.peak()))
+	marking.Add("Heap after them", marked.spread(model.UnitBytes))
+	marking.Add("Peak after them", model.Bytes(marked.peak()))
+	marking.Add("Old generation's peak after them", model.Bytes(markedOld.peak()))
+
+	intervals := model.Section{Title: "All pauses"}
+	v.addIntervals(&intervals, &all)
+	return filledSections(m.summary(), spaces, v.effectSection("Collections other than Full", m, &minorEffect, &minor),
+		v.effectSection("Full GCs", m, &fullEffect, &full), marking, intervals), nil
+}
+
+func (v *View) effectSection(title string, m *memory, e *effect, s *sequenceStats) model.Section {
+	section := model.Section{Title: title}
+	if e.freed.Count == 0 {
+		return section
+	}
+	section.Add("Heap after", e.after.spread(model.UnitBytes))
+	section.Add("Peak after", model.Bytes(e.after.peak()))
+	section.Add("Old generation's peak after", model.Bytes(s.old.peak()))
+	section.Add("Rise from one to the next", model.Bytes(s.rise.Mean()))
+	if v.Timed {
+		section.Add("Trend of the heap after", model.UnitByteRate.Of(s.trend.Slope()))
+	}
+	section.Add("Freed", m.turnover(max(e.freed.Sum, 0)))
+	section.Add("Share of all that was freed", model.Share(min(e.freed.Sum, m.Freed.total()), m.Freed.total()))
+	section.Add("Freed by each", e.freed.spread(model.UnitBytes))
+	if e.paused > 0 {
+		section.Add("Freed in a second of pause", model.Bytes(e.freed.Sum/e.paused.Seconds()))
+	}
+	v.addIntervals(&section, s)
+	return section
+}
+
+func (v *View) addIntervals(section *model.Section, s *sequenceStats) {
+	if v.Timed && s.interval.Count > 0 {
+		section.Add("Interval", s.interval.spread(model.UnitDuration))
+		section.Add("Shortest interval", model.UnitDuration.Of(s.interval.least))
+		section.Add("Longest interval", model.UnitDuration.Of(s.interval.Most))
+	}
+}

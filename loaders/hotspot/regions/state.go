@@ -1,0 +1,51 @@
+package regions
+
+import "fermata/model"
+
+// Region is the state of one region, for a format that has no lines to parse.
+type Region struct {
+	Bottom     uint64 // its address
+	Size, Used int32  // in bytes
+	Type       string // as the JVM names it: "Free", "Eden", "Starts Humongous" and so on
+}
+
+// Set takes a region's new state outside a pause. It reports whether the type is known and the region fits the heap.
+func (d *Driver) Set(region Region, at model.Time) bool {
+	record := Record{index: unknown, used: region.Used, kind: kindOfType(region.Type)}
+	if record.kind == noKind || !record.place(region.Bottom, region.Bottom+uint64(region.Size)) {
+		return false
+	}
+	tile, found := d.locate(&record)
+	if !found {
+		return false
+	}
+	if d.waiting.count > 0 && at > d.waiting.time {
+		d.flush()
+	}
+	d.replaying = true
+	d.latest = max(d.latest, at)
+	d.setKind(tile, record.kind, d.born())
+	d.setFill(tile, record.used)
+	d.wait(at, "Regions changed")
+	return true
+}
+
+func kindOfType(name string) kind {
+	switch name {
+	case "Free":
+		return free
+	case "Eden":
+		return eden
+	case "Survivor":
+		return survivor
+	case "Old":
+		return old
+	case "Starts Humongous":
+		return humongous
+	case "Continues Humongous":
+		return continuation
+	case "Archive", "OpenArchive", "ClosedArchive":
+		return archive
+	}
+	return noKind
+}

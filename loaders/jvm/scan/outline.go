@@ -1,0 +1,133 @@
+package scan
+
+import (
+	"slices"
+
+	"fermata/loaders/hotspot"
+	"fermata/model"
+)
+
+// Outline builds the tree of one pause's phases from its tokens. The log nests phases in three ways: by indenting
+// rows, by a start line and an end line around their parts, and by brackets.
+type Outline struct {
+	Rows     []phaseRow // parents come before their parts
+	indents  []uint8
+	starts   []stepStart
+	Brackets []OpenBracket
+	hasSteps bool
+}
+
+type phaseRow struct {
+	word       *Word
+	length     model.Time    // the mean, if it is timed for each worker
+	spread     hotspot.Sizes // least, mean and most, in milliseconds or as counts
+	First, End int32         // its workers' values
+	depth      int32
+	traits     Traits
+	step       bool
+}
+
+type stepStart struct {
+	word *Word
+	row  int
+}
+
+type OpenBracket struct {
+	Word  *Word
+	Sizes hotspot.Sizes
+	Stamp Stamp
+}
+
+const maxPhaseRows = 2000
+
+func (o *Outline) Reset() {
+	o.Rows, o.indents, o.starts, o.Brackets = o.Rows[:0], o.indents[:0], o.starts[:0], o.Brackets[:0]
+	o.hasSteps = false
+}
+
+// Add takes a token of a phase, and ignores any other.
+func (o *Outline) Add(t *Token) {
+	switch t.Kind {
+	case TokenPhase:
+		o.addRow(t)
+	case tokenWorkerValues:
+		if n := len(o.Rows); n > 0 && o.Rows[n-1].traits&ofWorkers != 0 && o.Rows[n-1].First == o.Rows[n-1].End {
+			o.Rows[n-1].First, o.Rows[n-1].End = t.First, t.End
+		}
+	case TokenStepStart:
+		if len(o.starts) == 2*maxGroupDepth {
+			o.starts = slices.Delete(o.starts, 0, 1)
+		}
+		o.starts, o.indents = append(o.starts, stepStart{t.Word, len(o.Rows)}), o.indents[:0]
+	case tokenStepEnd:
+		o.endStep(t.Word, t.Length)
+	case TokenOpen:
+		if len(o.Brackets) < maxGroupDepth {
+			o.Brackets = append(o.Brackets, OpenBracket{t.Word, t.Sizes, t.Stamp})
+		}
+	}
+}
+
+func (o *Outline) addRow(t *Token) {
+	if role := t.Word.Role; o.hasSteps && (role == hotspot.RoleParallel || role == hotspot.RoleRootRegionWait) {
+		// What was timed during an evacuation, such as references, is part of the rows that follow it.
+		o.Rows, o.starts, o.hasSteps = slices.DeleteFunc(o.Rows, func(row phaseRow) bool { return row.step }), o.starts[:0], false
+	}
+	for len(o.indents) > 0 && o.indents[len(o.indents)-1] >= t.Indent {
+		o.indents = o.indents[:len(o.indents)-1]
+	}
+	depth := int32(len(o.indents))
+	if o.indents = append(o.indents, t.Indent); len(o.Rows) == maxPhaseRows || o.repeats(t.Word, t.Length, depth) {
+		return
+	}
+	o.Rows = append(o.Rows, phaseRow{})
+	row := &o.Rows[len(o.Rows)-1]
+	row.word, row.length, row.spread, row.First, row.End, row.depth, row.traits = t.Word, t.Length, t.Sizes, t.First, t.End, depth, t.Traits
+}
+
+// repeats recognises the second copy of a line, where two outputs go to one stream.
+func (o *Outline) repeats(name *Word, length model.Time, depth int32) bool {
+	if len(o.Rows) == 0 {
+		return false
+	}
+	last := &o.Rows[len(o.Rows)-1]
+	return len(last.word.Text) == len(name.Text) && last.length == length && last.depth == depth && last.word.Text == name.Text
+}
+
+func (o *Outline) endStep(name *Word, length model.Time) {
+	row, at := phaseRow{word: name, length: length, spread: hotspot.NoSizes(), step: true}, len(o.Rows)
+	for i, start := range slices.Backward(o.starts) {
+		if start.word.Text == name.Text {
+			at, o.starts = start.row, o.starts[:i]
+			break
+		}
+	}
+	repeated := at < len(o.Rows) && o.Rows[at].word.Text == name.Text && o.Rows[at].step
+	if o.indents = o.indents[:0]; len(o.Rows) == maxPhaseRows || repeated || o.repeats(name, length, 0) {
+		return
+	}
+	for i := at; i < len(o.Rows); i++ {
+		o.Rows[i].depth, o.Rows[i].step = o.Rows[i].depth+1, true
+	}
+	o.Rows, o.hasSteps = slices.Insert(o.Rows, at, row), true
+}
+
+// CloseBracket ends the innermost bracket that an earlier line opened, if there is one.
+func (o *Outline) CloseBracket(length model.Time) (closed OpenBracket, found bool) {
+	if len(o.Brackets) == 0 {
+		return closed, false
+	}
+	closed, o.Brackets = o.Brackets[len(o.Brackets)-1], o.Brackets[:len(o.Brackets)-1]
+	if closed.Word.isName && closed.Word.BaseName() != "GC" {
+		o.endStep(closed.Word, length)
+	}
+	return closed, true
+}
+
+func (r *phaseRow) Phase() hotspot.Phase {
+	return hotspot.Phase{
+		Name: r.word.Name, Role: r.word.Role, Depth: int(r.depth), Length: r.length,
+		OfWorkers: r.traits&ofWorkers != 0, IsCount: r.traits&isCount != 0,
+		Least: r.spread.Before, Mean: r.spread.After, Most: r.spread.Capacity,
+	}
+}
