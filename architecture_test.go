@@ -22,14 +22,17 @@ func barred() map[string][]string {
 	above := []string{"ui", "internal/cli"}
 	formats := []string{"loaders/eventlog", "loaders/ghc", "loaders/jvm", "loaders/tuningfork", "loaders/gcspy"}
 	rules := map[string][]string{
-		"assets":         {"model", "loaders", "timeline", "internal", "ui"},
-		"model":          {"loaders", "timeline", "assets", "internal", "ui"},
-		"loaders":        slices.Concat(above, []string{"timeline", "assets"}),
-		"loaders/decode": formats,
-		"timeline":       slices.Concat(above, []string{"loaders"}),
-		"ui":             formats,
-		"internal":       {"ui"},
-		"internal/cli":   formats[1:], // the commands for eventlogs know that wire format
+		"assets":          {"model", "loaders", "timeline", "internal", "ui"},
+		"model":           {"loaders", "timeline", "assets", "internal", "ui"},
+		"loaders":         slices.Concat(above, []string{"timeline", "assets"}),
+		"loaders/decode":  formats,
+		"loaders/source":  slices.Concat(formats, []string{"loaders/hotspot", "model/analysis", "internal"}),
+		"internal/stats":  {"loaders", "timeline", "internal"},
+		"internal/export": {"loaders", "internal/cli", "internal/stats"},
+		"timeline":        slices.Concat(above, []string{"loaders"}),
+		"ui":              formats,
+		"internal":        {"ui"},
+		"internal/cli":    formats[1:], // the commands for eventlogs know that wire format
 	}
 	rules["loaders/eventlog/ordered"] = []string{"loaders/eventlog/edit", "loaders/eventlog/inspect"}
 	rules["loaders/eventlog/edit"] = []string{"loaders/eventlog/inspect"}
@@ -58,6 +61,9 @@ func mayImport(file, imported string) bool {
 		return false
 	case "loaders/eventlog":
 		return ours == "loaders/secret"
+	}
+	if under(ours, "internal/testkit") || under(ours, "internal/tools") {
+		return under(file, "internal/testkit") || under(file, "internal/tools")
 	}
 	if under(ours, "ui") && !under(file, "ui") {
 		return file == "gui.go"
@@ -96,15 +102,18 @@ func TestImportsPointOneWay(t *testing.T) {
 
 func TestTheImportRulesRefuse(t *testing.T) {
 	for file, imported := range map[string]string{
-		"model/trace.go":          module + "model/analysis",
-		"model/analysis/mmu.go":   module + "timeline",
-		"loaders/jvm/scan.go":     module + "loaders/ghc",
-		"timeline/figure/pie.go":  module + "loaders",
-		"ui/window.go":            module + "loaders/tuningfork",
-		"ui/widgets/table.go":     fyneApp,
-		"internal/cli/export.go":  toolkitPrefix + "/canvas",
-		"main.go":                 module + "ui",
-		"loaders/eventlog/ids.go": module + "model",
+		"model/trace.go":           module + "model/analysis",
+		"model/analysis/mmu.go":    module + "timeline",
+		"loaders/jvm/scan.go":      module + "loaders/ghc",
+		"timeline/figure/pie.go":   module + "loaders",
+		"ui/window.go":             module + "loaders/tuningfork",
+		"ui/widgets/table.go":      fyneApp,
+		"internal/cli/export.go":   toolkitPrefix + "/canvas",
+		"loaders/source/socket.go": module + "loaders/gcspy",
+		"internal/stats/record.go": module + "loaders",
+		"internal/cli/stats.go":    module + "internal/testkit/corpus",
+		"main.go":                  module + "ui",
+		"loaders/eventlog/ids.go":  module + "model",
 	} {
 		if mayImport(file, imported) {
 			t.Errorf("%s may import %s", file, imported)

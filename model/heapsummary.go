@@ -116,7 +116,7 @@ func (m *HeapMap) Streams(space, snapshot int) []int {
 func (m *HeapMap) TileTable(space, snapshot int) *Table {
 	description, streams := m.Space(space, snapshot), m.Streams(space, snapshot)
 	values := make([][]int32, len(description.Streams))
-	headings := []Heading{{Capitalised(description.Noun), UnitID}, {"Address", UnitText}}
+	headings := []Heading{{Title: Capitalised(description.Noun), Unit: UnitID}, {Title: "Address", Unit: UnitText}}
 	for _, stream := range streams {
 		values[stream] = m.Values(space, stream, snapshot)
 		headings = append(headings, description.Streams[stream].heading())
@@ -140,13 +140,13 @@ func (m *HeapMap) TileTable(space, snapshot int) *Table {
 	}}
 }
 
-func (s *HeapStream) heading() Heading { return Heading{Capitalised(s.Name), s.ValueUnit()} }
+func (s *HeapStream) heading() Heading { return Heading{Title: Capitalised(s.Name), Unit: s.ValueUnit()} }
 
 // TileHistory lists the snapshots at which a tile changed, with its values after each.
 func (m *HeapMap) TileHistory(ctx context.Context, space, tile int) (*Table, error) {
 	last := m.Len() - 1
 	streams := m.Streams(space, last)
-	headings := []Heading{{"Time", UnitInstant}, {"Event", UnitText}}
+	headings := []Heading{{Title: "Time", Unit: UnitInstant}, {Title: "Event", Unit: UnitText}}
 	lives := make([]Column[dated[int32]], len(m.spaces[space].streams))
 	var rows []int
 	for _, stream := range streams {

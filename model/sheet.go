@@ -3,11 +3,28 @@ package model
 import (
 	"context"
 	"errors"
+	"slices"
 )
 
-// Fact is one named figure.
+// Key says what a column or a fact holds, for the code that has to find it. Titles and names are only for people.
+type Key uint8
+
+// The keys. Most columns and facts need none.
+const (
+	NoKey Key = iota
+	KeyCount
+	KeyTotal
+	KeyMax
+	KeyDetail // left out where room is short
+	KeyFull   // the number of full collections
+	KeyBefore // the first side of a comparison
+	KeyAfter
+)
+
+// Fact is one named number or text.
 type Fact struct {
 	Name  string
+	Key   Key
 	Value Value
 	Depth int    // its level in a tree of facts, such as the phases of a pause
 	Place *Range // where a click on it leads, if anywhere
@@ -32,6 +49,7 @@ func (s *Section) Add(name string, value Value) {
 type Heading struct {
 	Title string
 	Unit  Unit
+	Key   Key
 }
 
 // Table is a view of rows that are computed when asked for, so that a million of them cost nothing until shown.
@@ -42,6 +60,11 @@ type Table struct {
 	Cell     func(row, column int) Value
 	Place    func(row int) Range  // optional: where the row is on the timeline
 	Track    func(row int) string // optional: the ID of a track for the row, which can be pinned
+}
+
+// Column returns the index of the first column with a key, or -1.
+func (t *Table) Column(key Key) int {
+	return slices.IndexFunc(t.Headings, func(heading Heading) bool { return heading.Key == key })
 }
 
 // Row is a row of a small table that is built in full.
@@ -72,7 +95,7 @@ type Sheet struct {
 	Tab   string
 	Title string
 	// Compared marks a table that a comparison of two runs lines up by the one or two names that its rows start with.
-	// It takes the columns called Count, Total and Max.
+	// It takes the columns with KeyCount, KeyTotal and KeyMax.
 	Compared bool
 	// About marks a sheet on the process or the recording rather than on what happened. Its tab comes last.
 	About bool

@@ -75,8 +75,8 @@ func compareTables(ctx context.Context, before, after side, chosen string) (*mod
 	}
 	picked := tables[max(slices.Index(titles, chosen), 0)]
 	for i, heading := range picked.Table.Headings {
-		labels := map[string]string{"Before": before.label, "After": after.label}
-		picked.Table.Headings[i].Title = cmp.Or(labels[heading.Title], heading.Title)
+		labels := map[model.Key]string{model.KeyBefore: before.label, model.KeyAfter: after.label}
+		picked.Table.Headings[i].Title = cmp.Or(labels[heading.Key], heading.Title)
 	}
 	return picked.Table, []figure.Choice{{Key: tableChoice, Title: "Of", Value: picked.Title, Options: titles}}, nil
 }

@@ -2,18 +2,14 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
+	"fermata/internal/stats"
 	"fermata/model"
 	"fermata/model/analysis"
 )
@@ -21,7 +17,7 @@ import (
 type checkOptions struct {
 	Shaping
 	bounds
-	budgets   []budget
+	budgets   []stats.Budget
 	baseline  string
 	tolerance float64
 }
@@ -50,19 +46,20 @@ or could not be read. --from says that a log which starts late is meant.`,
 		},
 	}
 	flags := cmd.Flags()
-	budgetFlag := func(name, usage string, figure gauge, parse func(string) (float64, error)) {
+	budgetFlag := func(name, usage string, metric stats.Metric, parse func(string) (float64, error)) {
 		flags.Func(name, usage, func(text string) error {
 			limit, err := parse(text)
-			options.budgets = append(options.budgets, budget{gauge: figure, limit: limit, origin: "--" + name + " " + text})
+			options.budgets = append(options.budgets, stats.Budget{Metric: metric, Limit: limit, Origin: "--" + name + " " + text})
 			return err
 		})
 	}
-	budgetFlag("max-pause", "the longest stop may take `TIME`", longestPause(), parseLength)
-	budgetFlag("max-p99", "the 99th percentile of stops may take `TIME`", p99Pause(), parseLength)
-	budgetFlag("max-full", "there may be `N` full collections", fullCollections(), parseCount)
-	budgetFlag("min-throughput", "this `SHARE` of the time must lie outside stops: 99% or 0.99", throughput(), parseShare)
+	budgetFlag("max-pause", "the longest stop may take `TIME`", stats.Longest, parseLength)
+	budgetFlag("max-p99", "the 99th percentile of stops may take `TIME`", stats.P99, parseLength)
+	budgetFlag("max-full", "there may be `N` full collections", stats.FullCollections, parseCount)
+	budgetFlag("min-throughput", "this `SHARE` of the time must lie outside stops: 99% or 0.99", stats.Throughput, parseShare)
 	flags.StringVar(&options.baseline, "baseline", "", "do no worse than `FILE`: a trace, or the saved output of stats --json")
-	flags.Func("tolerance", "how much worse than the baseline is still no worse, as a `PERCENT` (default 10%)", func(text string) (err error) {
+	const toleranceUsage = "how much worse than the baseline is still no worse, as a `PERCENT` (default 10%)"
+	flags.Func("tolerance", toleranceUsage, func(text string) (err error) {
 		options.tolerance, err = parsePercent(text)
 		return err
 	})
@@ -111,28 +108,25 @@ func parsePercent(text string) (float64, error) {
 }
 
 func (a *app) check(ctx context.Context, args []string, options *checkOptions) error {
-	var baseline *record
-	if options.baseline != "" {
-		var err error
-		if baseline, err = a.readBaseline(ctx, options); err != nil {
-			return fmt.Errorf("baseline: %w", err)
-		}
+	baseline, err := a.readBaseline(ctx, options)
+	if err != nil {
+		return fmt.Errorf("baseline: %w", err)
 	}
 	out, passed := newPrinter(a.Stdout), true
-	err := a.eachTrace(ctx, args, &options.Shaping, func(trace *model.Trace) error {
+	err = a.eachTrace(ctx, args, &options.Shaping, func(trace *model.Trace) error {
 		r, err := options.on(trace)
 		if err != nil {
 			return err
 		}
 		trace = options.excuse(trace, r)
-		figures := pauseFigures(trace, r, &options.Shaping)
+		record := a.recordOptions(&options.Shaping).Brief(trace, r)
 		out.heading(trace.Name)
-		for _, budget := range append(baselineBudgets(baseline, figures, options.tolerance), options.budgets...) {
-			verdict, kept := budget.judge(figures)
+		for _, budget := range append(stats.BaselineBudgets(baseline, record, options.tolerance), options.budgets...) {
+			verdict, kept := budget.Judge(record)
 			out.line(indent + verdict)
 			passed = passed && kept
 		}
-		for _, remedy := range remedies(trace) {
+		for _, remedy := range stats.Remedies(trace) {
 			out.prose(indent, remedy)
 		}
 		if err := out.flush(); !closedPipe(err) { // the exit status matters more than the text
@@ -146,8 +140,11 @@ func (a *app) check(ctx context.Context, args []string, options *checkOptions) e
 	return err
 }
 
-func (a *app) readBaseline(ctx context.Context, options *checkOptions) (*record, error) {
-	if saved := savedRecords(options.baseline); len(saved) == 1 {
+func (a *app) readBaseline(ctx context.Context, options *checkOptions) (*stats.Record, error) {
+	if options.baseline == "" {
+		return nil, nil
+	}
+	if saved := stats.ReadSaved(options.baseline); len(saved) == 1 {
 		return saved[0], nil
 	} else if len(saved) > 1 {
 		return nil, fmt.Errorf("%s holds the figures of %d traces, not of one", options.baseline, len(saved))
@@ -161,27 +158,5 @@ func (a *app) readBaseline(ctx context.Context, options *checkOptions) (*record,
 		return nil, l.tooMany()
 	}
 	r, err := options.on(l.traces[0])
-	return pauseFigures(options.excuse(l.traces[0], r), r, &options.Shaping), err
-}
-
-// savedRecords reads the output of stats --json, and gives nothing for any other file.
-func savedRecords(path string) []*record {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return nil
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil
-	}
-	defer func() { _ = file.Close() }()
-	const largest = 64 << 20
-	decoder := json.NewDecoder(transform.NewReader(io.LimitReader(file, largest), unicode.BOMOverride(transform.Nop)))
-	var records []*record
-	for {
-		var saved record
-		if decoder.Decode(&saved) != nil || saved.Format == "" {
-			return records
-		}
-		records = append(records, &saved)
-	}
+	return a.recordOptions(&options.Shaping).Brief(options.excuse(l.traces[0], r), r), err
 }

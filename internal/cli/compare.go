@@ -13,6 +13,7 @@ import (
 
 	"fermata/internal/export/picture"
 	"fermata/internal/outfile"
+	"fermata/internal/stats"
 	"fermata/model"
 	"fermata/model/analysis"
 	"fermata/timeline/figure"
@@ -175,8 +176,8 @@ func underHeadings(grouped *model.Table) *model.Table {
 
 // comparisonRecord is compare --json: each side as stats --json gives it, and the tables by ID.
 type comparisonRecord struct {
-	Before  *record                          `json:"before"`
-	After   *record                          `json:"after"`
+	Before  *stats.Record                    `json:"before"`
+	After   *stats.Record                    `json:"after"`
 	Changes map[string][]map[string]jsonCell `json:"changes"`
 }
 
@@ -194,7 +195,9 @@ func (c jsonCell) MarshalJSON() ([]byte, error) {
 }
 
 func (a *app) comparisonJSON(ctx context.Context, sides [2]analysis.Side, comparisons []analysis.Comparison, shaping *Shaping) error {
-	records, err := analysis.OfBoth(sides, func(side analysis.Side) (*record, error) { return a.record(ctx, side.Trace, side.Range, shaping) })
+	records, err := analysis.OfBoth(sides, func(side analysis.Side) (*stats.Record, error) {
+		return a.recordOptions(shaping).Full(ctx, side.Trace, side.Range)
+	})
 	if err != nil {
 		return err
 	}
@@ -214,5 +217,5 @@ func (a *app) comparisonJSON(ctx context.Context, sides [2]analysis.Side, compar
 			changes[comparison.ID] = append(changes[comparison.ID], object)
 		}
 	}
-	return writeJSON(a.Stdout, comparisonRecord{records[0], records[1], changes})
+	return json.NewEncoder(a.Stdout).Encode(comparisonRecord{records[0], records[1], changes})
 }

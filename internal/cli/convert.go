@@ -27,8 +27,8 @@ func (a *app) convertCommand() *cobra.Command {
 			if err := convert.CheckName(output); err != nil {
 				return err
 			}
-			return a.onOneAxis(cmd.Context(), args, &shaping, within, func(p placed) error {
-				return convert.Save(cmd.Context(), output, p.inputs, p.scene.Parts, p.within)
+			return a.onOneAxis(cmd.Context(), args, &shaping, within, func(l *loaded) error {
+				return convert.Save(cmd.Context(), output, l.inputs, l.scene.Parts, l.within)
 			})
 		},
 	}

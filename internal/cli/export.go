@@ -43,20 +43,16 @@ func (a *app) exportCommand() *cobra.Command {
 			if options.listTracks {
 				return a.eachTrace(cmd.Context(), args, &options.Shaping, newPrinter(a.Stdout).tracks)
 			}
+			if options.output == "" {
+				return usageError(cmd, errors.New("export needs -o and the file to write"))
+			}
 			if picture.IsGIF(options.output) && !cmd.Flags().Changed("view") {
 				options.view = filmView
 			}
 			return a.export(cmd.Context(), args, &options)
 		},
 	}
-	outputFlag(cmd, &options.output, "write to `FILE`: .png, .svg, .pdf or .gif")
-	needsOutput := cmd.PreRunE
-	cmd.PreRunE = func(cmd *cobra.Command, args []string) error {
-		if options.listTracks {
-			return nil
-		}
-		return needsOutput(cmd, args)
-	}
+	cmd.Flags().StringVarP(&options.output, "output", "o", "", "write to `FILE`: .png, .svg, .pdf or .gif")
 	cmd.Flags().StringVar(&options.at, "at", "", "put the cursor at `TIME`; the heap map shows that moment")
 	cmd.Flags().BoolVar(&options.listTracks, "list-tracks", false, "print the IDs that --tracks takes, and draw nothing")
 	options.figureFlags(cmd, timelineView, append([]string{timelineView}, viewNames()...))
@@ -88,24 +84,24 @@ func (a *app) export(ctx context.Context, args []string, options *exportOptions)
 	}
 	go paint.WarmFonts()
 	options.drawsTimeline = options.view == timelineView
-	return a.onOneAxis(ctx, args, &options.Shaping, options.bounds, func(p placed) error {
-		cursor, err := options.cursor(commonAxis(p.scene.Parts))
+	return a.onOneAxis(ctx, args, &options.Shaping, options.bounds, func(l *loaded) error {
+		cursor, err := options.cursor(commonAxis(l.scene.Parts))
 		if err != nil {
 			return err
 		}
 		if picture.IsGIF(options.output) {
-			return options.film(ctx, p, page)
+			return options.film(ctx, l, page)
 		}
 		var drawing picture.Drawing
 		if options.view == timelineView {
-			drawing = options.timeline(p, clock, cursor)
+			drawing = options.timeline(l, clock, cursor)
 		} else {
-			drawing, err = options.figure(ctx, p, cursor)
+			drawing, err = options.figure(ctx, l, cursor)
 		}
 		if err != nil {
 			return err
 		}
-		return picture.Save(options.output, p.inputs, drawing, page)
+		return picture.Save(options.output, l.inputs, drawing, page)
 	})
 }
 
@@ -120,19 +116,19 @@ func (o *exportOptions) checkOutput() error {
 	return nil
 }
 
-func (o *exportOptions) film(ctx context.Context, p placed, page picture.Page) error {
-	if len(p.traces) > 1 {
-		return fmt.Errorf("a GIF shows one trace, not %d", len(p.traces))
+func (o *exportOptions) film(ctx context.Context, l *loaded, page picture.Page) error {
+	if len(l.traces) > 1 {
+		return fmt.Errorf("a GIF shows one trace, not %d", len(l.traces))
 	}
-	if _, err := o.figure(ctx, p, nil); err != nil { // refuses what a still picture would
+	if _, err := o.figure(ctx, l, nil); err != nil { // refuses what a still picture would
 		return err
 	}
 	view, err := viewNamed(o.view)
 	if err != nil {
 		return err
 	}
-	subject := figure.Subject{Trace: p.scene.Parts[0].Trace, Range: p.within, Set: o.set}
-	return picture.SaveGIF(ctx, o.output, p.inputs, picture.Film{View: view, Subject: subject, Caption: caption(p)}, page)
+	subject := figure.Subject{Trace: l.scene.Parts[0].Trace, Range: l.within, Set: o.set}
+	return picture.SaveGIF(ctx, o.output, l.inputs, picture.Film{View: view, Subject: subject, Caption: caption(l)}, page)
 }
 
 func (o *exportOptions) checkView() error {
@@ -160,9 +156,9 @@ func (o *exportOptions) cursor(axis *model.Trace) (*model.Time, error) {
 	return new(min(at, axis.Duration)), err
 }
 
-func (o *exportOptions) timeline(p placed, clock timeline.Clock, cursor *model.Time) picture.Drawing {
-	scene := p.scene
-	view := timeline.View{Range: p.within.Clip(scene.Extent()), Clock: clock, Caption: caption(p), Squeeze: true}
+func (o *exportOptions) timeline(l *loaded, clock timeline.Clock, cursor *model.Time) picture.Drawing {
+	scene := l.scene
+	view := timeline.View{Range: l.within.Clip(scene.Extent()), Clock: clock, Caption: caption(l), Squeeze: true}
 	view.Range.To = max(view.Range.To, view.Range.From+1)
 	if len(o.Tracks) == 0 {
 		scene = picture.WithoutPrompts(scene, view.Range)
@@ -170,23 +166,23 @@ func (o *exportOptions) timeline(p placed, clock timeline.Clock, cursor *model.T
 	return picture.Timeline(scene, view, timeline.Overlay{Cursor: cursor})
 }
 
-func (o *exportOptions) figure(ctx context.Context, p placed, cursor *model.Time) (picture.Drawing, error) {
-	subjects := make([]figure.Subject, len(p.scene.Parts))
-	for i, part := range p.scene.Parts {
-		subjects[i] = subjectOf(analysis.Side{Trace: part.Trace, Range: part.Own(p.within)}, part.Trace.Name)
+func (o *exportOptions) figure(ctx context.Context, l *loaded, cursor *model.Time) (picture.Drawing, error) {
+	subjects := make([]figure.Subject, len(l.scene.Parts))
+	for i, part := range l.scene.Parts {
+		subjects[i] = subjectOf(analysis.Side{Trace: part.Trace, Range: part.Own(l.within)}, part.Trace.Name)
 		if cursor != nil {
 			subjects[i].At = *cursor - part.Offset
 		}
 	}
-	return o.draw(ctx, subjects, caption(p))
+	return o.draw(ctx, subjects, caption(l))
 }
 
-func caption(p placed) string {
-	if len(p.traces) == 1 {
-		return strings.Join(append([]string{p.traces[0].Name}, analysis.Outline(p.traces[0], p.within)...), " · ")
+func caption(l *loaded) string {
+	if len(l.traces) == 1 {
+		return strings.Join(append([]string{l.traces[0].Name}, analysis.Outline(l.traces[0], l.within)...), " · ")
 	}
-	names := make([]string, len(p.traces))
-	for i, trace := range p.traces {
+	names := make([]string, len(l.traces))
+	for i, trace := range l.traces {
 		names[i] = trace.Name
 	}
 	return strings.Join(names, " · ")

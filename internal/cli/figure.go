@@ -86,10 +86,8 @@ func (o *figureOptions) draw(ctx context.Context, subjects []figure.Subject, cap
 
 func noDataFor(view figure.View, subject figure.Subject) error {
 	message := fmt.Sprintf("%s has no data for --view %s", subject.Trace.Name, view.Name)
-	for _, hint := range subject.Trace.Hints {
-		if hint.Feature == view.Feature {
-			message += "\n" + hint.Feature + ": " + hint.Advice
-		}
+	if advice := subject.Trace.Advice(view.Feature); advice != "" {
+		message += "\n" + view.Feature + ": " + advice
 	}
 	return errors.New(message)
 }
@@ -107,7 +105,8 @@ func (o *figureOptions) checkChoices(choices []figure.Choice) error {
 	for key, value := range o.set {
 		takes := func(c figure.Choice) bool { return c.Key == key && (c.Free || slices.Contains(c.Options, value)) }
 		if !slices.ContainsFunc(choices, takes) {
-			return fmt.Errorf("--view %s does not take --set %s=%s. It has %d choices here:\n%s", o.view, key, value, len(choices), strings.Join(offered, "\n"))
+			return fmt.Errorf("--view %s does not take --set %s=%s. It has %d choices here:\n%s",
+				o.view, key, value, len(choices), strings.Join(offered, "\n"))
 		}
 	}
 	return nil

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"fermata/internal/corpus"
+	"fermata/internal/stats"
 )
 
 // produced returns the file that a command writes.
@@ -71,7 +72,7 @@ func TestEveryListedTrackCanBeDrawn(t *testing.T) {
 
 func TestConvertAgreesWithStats(t *testing.T) {
 	for _, source := range []string{demo("server.eventlog"), demo("leak.log.gz")} {
-		want := parsed[record](t, succeed(t, "stats", "--json", source)).Pauses.Count
+		want := parsed[stats.Record](t, succeed(t, "stats", "--json", source)).Pauses.Count
 		rows := strings.Count(produced(t, "a.csv", "convert", source), "\n") - 1
 		slices := 0
 		for _, event := range parsed[struct{ TraceEvents []struct{ Cat string } }](t, produced(t, "a.json", "convert", source)).TraceEvents {

@@ -22,6 +22,7 @@ import (
 type loaded struct {
 	traces   []*model.Trace
 	scene    *timeline.Scene
+	within   model.Range // of the scene's axis, as the user chose it
 	inputs   outfile.Inputs
 	sessions []*loaders.Session
 }
@@ -174,14 +175,8 @@ func tuneCollector() {
 	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, laterPercent)
 }
 
-// placed is traces on one axis, and the range of it that the user chose.
-type placed struct {
-	*loaded
-	within model.Range
-}
-
 // onOneAxis loads all the sources and keeps them open while they are used.
-func (a *app) onOneAxis(ctx context.Context, args []string, shaping *Shaping, within bounds, use func(placed) error) error {
+func (a *app) onOneAxis(ctx context.Context, args []string, shaping *Shaping, within bounds, use func(*loaded) error) error {
 	sources, err := a.resolve(ctx, args...)
 	if err != nil {
 		return err
@@ -191,9 +186,8 @@ func (a *app) onOneAxis(ctx context.Context, args []string, shaping *Shaping, wi
 		return err
 	}
 	defer l.close()
-	p := placed{loaded: l}
-	if p.within, err = within.on(commonAxis(p.scene.Parts)); err != nil {
+	if l.within, err = within.on(commonAxis(l.scene.Parts)); err != nil {
 		return err
 	}
-	return use(p)
+	return use(l)
 }

@@ -30,9 +30,9 @@ func (a *app) reportCommand() *cobra.Command {
 			}
 			go paint.WarmFonts()
 			shaping.drawsTimeline = true
-			return a.onOneAxis(cmd.Context(), args, &shaping, within, func(p placed) error {
-				request := report.Request{Scene: p.scene, Range: p.within, Palette: palette, Clock: clock, Thresholds: a.settings.Thresholds}
-				return report.Save(cmd.Context(), output, p.inputs, request)
+			return a.onOneAxis(cmd.Context(), args, &shaping, within, func(l *loaded) error {
+				request := report.Request{Scene: l.scene, Range: l.within, Palette: palette, Clock: clock, Thresholds: a.settings.Thresholds}
+				return report.Save(cmd.Context(), output, l.inputs, request)
 			})
 		},
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"fermata/internal/stats"
 	"fermata/model"
 	"fermata/model/analysis"
 	"fermata/timeline"
@@ -34,6 +35,10 @@ func (s *Shaping) Offsets() []model.Time {
 		offsets[i] = min(max(model.Time(offset), -model.Forever/4), model.Forever/4)
 	}
 	return offsets
+}
+
+func (a *app) recordOptions(s *Shaping) stats.Options {
+	return stats.Options{Thresholds: a.settings.Thresholds, PausesAreSpans: len(s.Pauses) > 0}
 }
 
 func (s *Shaping) pauseFlags(cmd *cobra.Command) {

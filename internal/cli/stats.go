@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -47,9 +48,12 @@ func (a *app) statsCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&options.json, "json", false, "print one JSON object for each trace")
 	cmd.Flags().Func("mmu", "give the minimum mutator utilisation for these `WINDOWS`, such as 10ms,100ms", func(list string) error {
 		for text := range strings.SplitSeq(list, ",") {
-			window, err := positiveDuration(text)
+			window, err := analysis.ParseDuration(text)
 			if err != nil {
 				return err
+			}
+			if window <= 0 {
+				return errors.New("it must be longer than zero")
 			}
 			options.windows = append(options.windows, window)
 		}
@@ -61,14 +65,6 @@ func (a *app) statsCommand() *cobra.Command {
 	cmd.MarkFlagsMutuallyExclusive("table", "json")
 	cmd.MarkFlagsMutuallyExclusive("table", "mmu")
 	return cmd
-}
-
-func positiveDuration(text string) (model.Time, error) {
-	length, err := analysis.ParseDuration(text)
-	if err == nil && length <= 0 {
-		err = errors.New("it must be longer than zero")
-	}
-	return length, err
 }
 
 func (a *app) stats(ctx context.Context, out *printer, trace *model.Trace, options *statsOptions) error {
@@ -87,12 +83,12 @@ func (a *app) stats(ctx context.Context, out *printer, trace *model.Trace, optio
 		}
 	}
 	if options.json {
-		record, err := a.record(ctx, trace, r, &options.Shaping)
+		record, err := a.recordOptions(&options.Shaping).Full(ctx, trace, r)
 		if err != nil {
 			return err
 		}
 		record.MMU = mmu
-		return writeJSON(out.out, record)
+		return json.NewEncoder(out.out).Encode(record)
 	}
 	findings, err := analysis.Findings(ctx, trace, r, a.settings.Thresholds)
 	if err != nil {
@@ -131,11 +127,11 @@ func printFindings(out *printer, trace *model.Trace, findings []model.Finding) {
 		margin := strings.Repeat(" ", len(lead))
 		out.prose(lead, finding.Headline+".")
 		out.prose(margin, finding.Detail)
+		reference := "[" + finding.ID + "]"
 		if evidence := finding.Evidence.Clip(trace.Extent()); evidence.Length() > 0 && !trace.Untimed {
-			out.line(fmt.Sprintf("%s[%s] --from %s --to %s", margin, finding.ID, analysis.FormatDuration(evidence.From), analysis.FormatDuration(evidence.To)))
-		} else {
-			out.line(fmt.Sprintf("%s[%s]", margin, finding.ID))
+			reference += " --from " + analysis.FormatDuration(evidence.From) + " --to " + analysis.FormatDuration(evidence.To)
 		}
+		out.line(margin + reference)
 	}
 }
 
@@ -161,7 +157,7 @@ func printBreakdowns(ctx context.Context, out *printer, trace *model.Trace, r mo
 		}
 		if table.Len > 0 {
 			out.heading(analysis.SheetTitle(sheet))
-			out.table(indent, without(table, "Deviation", "Min", "p75", "p90", "p95", "p99.9"), summaryRows)
+			out.table(indent, withoutDetail(table), summaryRows)
 		}
 	}
 	if len(trace.Hints) > 0 {
@@ -177,12 +173,12 @@ func printBreakdowns(ctx context.Context, out *printer, trace *model.Trace, r mo
 	return nil
 }
 
-// without drops columns by their titles, so that a table fits a terminal.
-func without(table *model.Table, titles ...string) *model.Table {
+// withoutDetail makes a table fit a terminal.
+func withoutDetail(table *model.Table) *model.Table {
 	narrow := &model.Table{Len: table.Len}
 	var kept []int
 	for column, heading := range table.Headings {
-		if !slices.Contains(titles, heading.Title) {
+		if heading.Key != model.KeyDetail {
 			kept, narrow.Headings = append(kept, column), append(narrow.Headings, heading)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"fermata/internal/corpus"
+	"fermata/internal/stats"
 )
 
 // keysOf gives the top level of a JSON object, with each value as it was written.
@@ -78,8 +79,8 @@ func TestStatsTables(t *testing.T) {
 }
 
 func TestSpansCanBeThePauses(t *testing.T) {
-	plain := parsed[record](t, succeed(t, "stats", "--json", demo("server.eventlog")))
-	got := parsed[record](t, succeed(t, "stats", "--json", demo("server.eventlog"), "--pauses", "request")).Pauses
+	plain := parsed[stats.Record](t, succeed(t, "stats", "--json", demo("server.eventlog")))
+	got := parsed[stats.Record](t, succeed(t, "stats", "--json", demo("server.eventlog"), "--pauses", "request")).Pauses
 	if want := plain.Spans["request"]; want.Count == 0 || got.Count != want.Count || got.Total != want.Total || got.Full != nil {
 		t.Errorf("the spans are %+v, and the pauses %+v", want, got)
 	}
@@ -95,7 +96,7 @@ func TestStatsGoesOnPastAnUnusableSource(t *testing.T) {
 func TestADamagedTraceExitsZeroWithANotice(t *testing.T) {
 	whole := corpus.Read(t, demo("server.eventlog"))
 	got := invokeWithInput(t, string(whole[:len(whole)/2]), "stats", "--json", "-")
-	if figures := parsed[record](t, got.stdout); got.status != 0 || figures.Complete || figures.Events == 0 || figures.Notices[0].Offset == nil {
+	if figures := parsed[stats.Record](t, got.stdout); got.status != 0 || figures.Complete || figures.Events == 0 || figures.Notices[0].Offset == nil {
 		t.Errorf("got %+v", got)
 	}
 	mustHold(t, got.stderr, "byte ")

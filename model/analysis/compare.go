@@ -78,7 +78,10 @@ func changeHeadings(unit model.Unit, names ...string) []model.Heading {
 	for _, name := range names {
 		headings = append(headings, model.Heading{Title: name})
 	}
-	return append(headings, []model.Heading{{Title: "Before", Unit: unit}, {Title: "After", Unit: unit}, {Title: "Change", Unit: model.UnitChange}}...)
+	return append(headings,
+		model.Heading{Title: "Before", Unit: unit, Key: model.KeyBefore},
+		model.Heading{Title: "After", Unit: unit, Key: model.KeyAfter},
+		model.Heading{Title: "Change", Unit: model.UnitChange})
 }
 
 // matching lines up the named things of two sides. Each side keeps its order, and a name that occurs several times
@@ -125,7 +128,7 @@ func compareFigures(ctx context.Context, sides [2]Side) (*model.Table, error) {
 	}
 	var rows []model.Row
 	for _, section := range sections.rows {
-		var facts matching[model.Value]
+		var facts matching[model.Fact]
 		for s, list := range section.sides {
 			var path []string
 			for _, fact := range list {
@@ -135,17 +138,19 @@ func compareFigures(ctx context.Context, sides [2]Side) (*model.Table, error) {
 				if fact.Value.Unit != model.UnitText {
 					fact.Value.Text = "" // words after the numbers would keep them from lining up
 				}
-				facts.add(s, strings.Join(path[max(len(path)-2, 0):], ": "), fact.Value)
+				facts.add(s, strings.Join(path[max(len(path)-2, 0):], ": "), fact)
 			}
 		}
 		for _, fact := range facts.rows {
+			isFull := fact.sides[0].Key == model.KeyFull || fact.sides[1].Key == model.KeyFull
 			for s, side := range sides { // a summary is silent when there was no full collection
-				if fact.name == fullFact && !fact.has[s] && side.Trace.Pauses != nil && side.Trace.Format == sides[1-s].Trace.Format {
-					fact.sides[s] = model.Count(0)
+				if isFull && !fact.has[s] && side.Trace.Pauses != nil && side.Trace.Format == sides[1-s].Trace.Format {
+					fact.sides[s].Value = model.Count(0)
 				}
 			}
-			before, after := fact.sides[0], fact.sides[1]
-			rows = append(rows, model.Row{Cells: []model.Value{model.Text(section.name), model.Text(fact.name), before, after, Change(before, after)}})
+			before, after := fact.sides[0].Value, fact.sides[1].Value
+			cells := []model.Value{model.Text(section.name), model.Text(fact.name), before, after, Change(before, after)}
+			rows = append(rows, model.Row{Cells: cells})
 		}
 	}
 	return model.NewTable(changeHeadings(model.UnitNumber, "Section", "Figure"), rows), nil

@@ -10,7 +10,7 @@ import (
 
 // compareFlags lists what differs in the runtimes and their options, with two settings of one option in one row.
 func compareFlags(before, after *model.Trace) *model.Table {
-	headings := []model.Heading{{Title: "Flag"}, {Title: "Before"}, {Title: "After"}}
+	headings := []model.Heading{{Title: "Flag"}, {Title: "Before", Key: model.KeyBefore}, {Title: "After", Key: model.KeyAfter}}
 	var rows []model.Row
 	add := func(name, before, after string) {
 		rows = append(rows, model.Row{Cells: []model.Value{model.Text(name), model.Text(before), model.Text(after)}})

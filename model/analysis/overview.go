@@ -111,8 +111,6 @@ func stopSection(trace *model.Trace, r model.Range) model.Section {
 	return section
 }
 
-const fullFact = "Full"
-
 func pauseSection(trace *model.Trace, r model.Range) model.Section {
 	section := model.Section{Title: "Pauses"}
 	stats := Measure(trace.Pauses, r)
@@ -121,7 +119,7 @@ func pauseSection(trace *model.Trace, r model.Range) model.Section {
 		return section
 	}
 	if stats.Full > 0 {
-		section.Add(fullFact, model.Count(stats.Full))
+		section.Facts = append(section.Facts, model.Fact{Name: "Full", Key: model.KeyFull, Value: model.Count(stats.Full)})
 	}
 	section.Add("Total", model.Duration(stats.Total))
 	addLengths(&section, trace.Pauses, stats)

@@ -10,23 +10,31 @@ import (
 
 // column is a heading and how to fill it.
 type column struct {
-	title string
-	unit  model.Unit
-	cell  func(row int) model.Value
+	model.Heading
+	cell func(row int) model.Value
+}
+
+func numberColumn[N int | model.Time](title string, unit model.Unit, cell func(row int) N) column {
+	return column{model.Heading{Title: title, Unit: unit}, func(row int) model.Value { return unit.Of(float64(cell(row))) }}
+}
+
+func (c column) keyed(key model.Key) column {
+	c.Key = key
+	return c
 }
 
 func textColumn(title string, cell func(row int) string) column {
-	return column{title, model.UnitText, func(row int) model.Value { return model.Text(cell(row)) }}
+	return column{model.Heading{Title: title}, func(row int) model.Value { return model.Text(cell(row)) }}
 }
 
 func timeColumn(title string, cell func(row int) model.Time) column {
-	return column{title, model.UnitDuration, func(row int) model.Value { return model.Duration(cell(row)) }}
+	return numberColumn(title, model.UnitDuration, cell)
 }
 
 func newTable(rows int, columns []column, place func(row int) model.Range) *model.Table {
 	table := &model.Table{Len: rows, Place: place, Cell: func(row, c int) model.Value { return columns[c].cell(row) }}
 	for _, c := range columns {
-		table.Headings = append(table.Headings, model.Heading{Title: c.title, Unit: c.unit})
+		table.Headings = append(table.Headings, c.Heading)
 	}
 	return table
 }
@@ -38,9 +46,9 @@ func hasCauses(list *model.Intervals) bool {
 // memberColumns describes members one by one; index gives the member of each row.
 func memberColumns(trace *model.Trace, list *model.Intervals, noun string, index func(row int) int) []column {
 	kind := func(row int) *model.Kind { return list.KindAt(index(row)) }
-	start := column{"Start", model.UnitInstant, func(row int) model.Value { return model.Instant(list.At(index(row)).From) }}
+	start := numberColumn("Start", model.UnitInstant, func(row int) model.Time { return list.At(index(row)).From })
 	if trace.Untimed {
-		start = column{"Number", model.UnitID, func(row int) model.Value { return model.UnitID.Of(float64(index(row) + 1)) }}
+		start = numberColumn("Number", model.UnitID, func(row int) int { return index(row) + 1 })
 	}
 	columns := []column{
 		start,
@@ -81,24 +89,24 @@ func Members(trace *model.Trace, list *model.Intervals, r model.Range, test func
 func groupTable(list *model.Intervals, groups []Group, noun string, afterTotal ...column) *model.Table {
 	columns := slices.Concat([]column{
 		textColumn(noun, func(row int) string { return groups[row].Name }),
-		{"Count", model.UnitCount, func(row int) model.Value { return model.Count(groups[row].Count) }},
-		timeColumn("Total", func(row int) model.Time { return groups[row].Total }),
+		numberColumn("Count", model.UnitCount, func(row int) int { return groups[row].Count }).keyed(model.KeyCount),
+		timeColumn("Total", func(row int) model.Time { return groups[row].Total }).keyed(model.KeyTotal),
 	}, afterTotal, []column{
 		timeColumn("Mean", func(row int) model.Time { return groups[row].Mean }),
-		{"Deviation", model.UnitDuration, func(row int) model.Value {
+		{model.Heading{Title: "Deviation", Unit: model.UnitDuration, Key: model.KeyDetail}, func(row int) model.Value {
 			if groups[row].Count < 2 {
 				return model.Value{}
 			}
 			return model.Duration(groups[row].Deviation)
 		}},
-		timeColumn("Min", func(row int) model.Time { return groups[row].Min }),
+		timeColumn("Min", func(row int) model.Time { return groups[row].Min }).keyed(model.KeyDetail),
 		timeColumn("Median", func(row int) model.Time { return groups[row].P50 }),
-		timeColumn("p75", func(row int) model.Time { return groups[row].P75 }),
-		timeColumn("p90", func(row int) model.Time { return groups[row].P90 }),
-		timeColumn("p95", func(row int) model.Time { return groups[row].P95 }),
+		timeColumn("p75", func(row int) model.Time { return groups[row].P75 }).keyed(model.KeyDetail),
+		timeColumn("p90", func(row int) model.Time { return groups[row].P90 }).keyed(model.KeyDetail),
+		timeColumn("p95", func(row int) model.Time { return groups[row].P95 }).keyed(model.KeyDetail),
 		timeColumn("p99", func(row int) model.Time { return groups[row].P99 }),
-		timeColumn("p99.9", func(row int) model.Time { return groups[row].P999 }),
-		timeColumn("Max", func(row int) model.Time { return groups[row].Max }),
+		timeColumn("p99.9", func(row int) model.Time { return groups[row].P999 }).keyed(model.KeyDetail),
+		timeColumn("Max", func(row int) model.Time { return groups[row].Max }).keyed(model.KeyMax),
 	})
 	return newTable(len(groups), columns, func(row int) model.Range { return list.At(groups[row].Longest).Range })
 }
@@ -112,7 +120,8 @@ func ByCause(kind model.Kind) model.Kind {
 func groupedTable(list *model.Intervals, noun string, key func(model.Kind) model.Kind) func(context.Context, model.Range) (*model.Table, error) {
 	return func(_ context.Context, r model.Range) (*model.Table, error) {
 		groups, total := MeasureGroups(list, r, key), list.Sum(list.Starting(r))
-		share := column{"Share", model.UnitShare, func(row int) model.Value { return model.Share(groups[row].Total, total) }}
+		share := column{Heading: model.Heading{Title: "Share", Unit: model.UnitShare}}
+		share.cell = func(row int) model.Value { return model.Share(groups[row].Total, total) }
 		return groupTable(list, groups, noun, share), nil
 	}
 }
@@ -180,7 +189,7 @@ func markerSheet(markers *model.Markers) model.Sheet {
 		first := model.Search(&markers.Times, r.From)
 		at := func(row int) model.Time { return markers.Times.At(first + row) }
 		columns := []column{
-			{"Time", model.UnitInstant, func(row int) model.Value { return model.Instant(at(row)) }},
+			numberColumn("Time", model.UnitInstant, at),
 			textColumn("Marker", func(row int) string { return markers.Name(first + row) }),
 		}
 		place := func(row int) model.Range { return model.Range{From: at(row), To: at(row)} }

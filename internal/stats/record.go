@@ -1,4 +1,5 @@
-package cli
+// Package stats is the record that stats --json prints, and the budgets that check holds it to.
+package stats
 
 import (
 	"cmp"
@@ -6,15 +7,18 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"os"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"fermata/model"
 	"fermata/model/analysis"
 )
 
-// record is one line of stats --json. Scripts depend on its keys. What a trace does not record is left out.
-type record struct {
+// Record is one line of stats --json. Scripts depend on its keys. What a trace does not record is left out.
+type Record struct {
 	Source     string                     `json:"source"`
 	Format     string                     `json:"format"`
 	Events     int64                      `json:"events"`
@@ -72,53 +76,56 @@ type findingRecord struct {
 	Cost model.Time `json:"cost_ns"`
 }
 
-// pauseFigures is the part of a record that check needs.
-func pauseFigures(trace *model.Trace, r model.Range, shaping *Shaping) *record {
-	figures := &record{
+// Options says how records are made.
+type Options struct {
+	Thresholds     model.Thresholds
+	PausesAreSpans bool // spans do not say which of them are full collections
+}
+
+// Brief makes the part of a record that budgets need.
+func (o Options) Brief(trace *model.Trace, r model.Range) *Record {
+	record := &Record{
 		Source: trace.Name, Format: trace.Format, Events: trace.EventCount, Runs: max(len(trace.Runs), 1),
-		Complete: true, Notices: append([]model.Notice{}, trace.Notices...), Findings: []findingRecord{},
-	}
-	for _, notice := range trace.Notices {
-		figures.Complete = figures.Complete && notice.Harmless
+		Complete: len(model.Losses(trace.Notices)) == 0, Notices: append([]model.Notice{}, trace.Notices...), Findings: []findingRecord{},
 	}
 	if !trace.Untimed {
-		figures.Duration = new(trace.Extent().Length())
+		record.Duration = new(trace.Extent().Length())
 	}
 	if r != model.Everything() {
-		figures.Range = new(rangeRecord(r.Clip(trace.Extent())))
+		record.Range = new(rangeRecord(r.Clip(trace.Extent())))
 	}
 	var stats analysis.Stats
 	if trace.Pauses != nil {
 		stats = analysis.Measure(trace.Pauses, r)
-		figures.Pauses = new(newLengthsRecord(stats))
-		if len(shaping.Pauses) == 0 { // spans do not say which of them are full collections
-			figures.Pauses.Full = new(stats.Full)
+		record.Pauses = new(newLengthsRecord(stats))
+		if !o.PausesAreSpans {
+			record.Pauses.Full = new(stats.Full)
 		}
 	}
 	if analysis.StopsDiffer(trace) {
 		stats = analysis.Measure(&trace.Stops.List, r)
 	}
 	if trace.Stops != nil {
-		figures.Stops = &stopRecord{newLengthsRecord(stats), trace.Stops.Parts(r)}
-		figures.Stops.lengthsRecord.Total = figures.Stops.StopParts.Total() // with the pacing, which is in no stop
+		record.Stops = &stopRecord{newLengthsRecord(stats), trace.Stops.Parts(r)}
+		record.Stops.lengthsRecord.Total = record.Stops.StopParts.Total() // with the pacing, which is in no stop
 	}
 	if share, known := analysis.Throughput(trace, r); known {
 		within := r.Clip(trace.Extent())
-		figures.Throughput = &share
-		figures.pauseThroughput = new(1 - float64(trace.Pauses.Covered(within))/float64(within.Length()))
+		record.Throughput = &share
+		record.pauseThroughput = new(1 - float64(trace.Pauses.Covered(within))/float64(within.Length()))
 	}
-	return figures
+	return record
 }
 
 // withoutStops returns the figures as release 0.1.0 gave them, which knew only pauses.
-func (r *record) withoutStops() *record {
+func (r *Record) withoutStops() *Record {
 	old := *r
 	old.Stops, old.Throughput = nil, r.pauseThroughput
 	return &old
 }
 
 // held describes what budgets are held against: the stops, or the pauses of a record that has no stops.
-func (r *record) held() *lengthsRecord {
+func (r *Record) held() *lengthsRecord {
 	if r.Stops != nil {
 		return &r.Stops.lengthsRecord
 	}
@@ -126,14 +133,15 @@ func (r *record) held() *lengthsRecord {
 }
 
 // heldNoun is "stop" where the stops are more than the pauses.
-func (r *record) heldNoun() string {
+func (r *Record) heldNoun() string {
 	if r.Stops != nil && r.Stops.GC < r.held().Total {
 		return "stop"
 	}
 	return "pause"
 }
 
-func (a *app) record(ctx context.Context, trace *model.Trace, r model.Range, shaping *Shaping) (*record, error) {
+// Full makes the whole record of a range, but for its MMU.
+func (o Options) Full(ctx context.Context, trace *model.Trace, r model.Range) (*Record, error) {
 	var figures model.Figures
 	var beside errgroup.Group // each is a pass over all pauses
 	if trace.Figures != nil {
@@ -142,14 +150,15 @@ func (a *app) record(ctx context.Context, trace *model.Trace, r model.Range, sha
 			return err
 		})
 	}
-	whole := pauseFigures(trace, r, shaping)
+	whole := o.Brief(trace, r)
 	whole.HeapMap = trace.HeapMap.Stats(r)
-	findings, err := analysis.Findings(ctx, trace, r, a.settings.Thresholds)
+	findings, err := analysis.Findings(ctx, trace, r, o.Thresholds)
 	if err := cmp.Or(err, beside.Wait()); err != nil {
 		return nil, err
 	}
 	for _, f := range findings {
-		whole.Findings = append(whole.Findings, findingRecord{f.ID, f.Severity, f.Headline, f.Detail, rangeRecord(f.Evidence.Clip(trace.Extent())), f.Cost})
+		evidence := rangeRecord(f.Evidence.Clip(trace.Extent()))
+		whole.Findings = append(whole.Findings, findingRecord{f.ID, f.Severity, f.Headline, f.Detail, evidence, f.Cost})
 	}
 	whole.figures = figures
 	whole.Spans, err = analysis.SpanTotals(ctx, trace, r)
@@ -157,8 +166,8 @@ func (a *app) record(ctx context.Context, trace *model.Trace, r model.Range, sha
 }
 
 // MarshalJSON adds the runtime's own figures, whose key only they know.
-func (r *record) MarshalJSON() ([]byte, error) {
-	type fields record
+func (r *Record) MarshalJSON() ([]byte, error) {
+	type fields Record
 	object, err := json.Marshal((*fields)(r))
 	if err != nil || r.figures == nil {
 		return object, err
@@ -167,6 +176,24 @@ func (r *record) MarshalJSON() ([]byte, error) {
 	return fmt.Appendf(object[:len(object)-1], ",%q:%s}", r.figures.Key(), figures), err
 }
 
-func writeJSON[T *record | comparisonRecord](w io.Writer, value T) error {
-	return json.NewEncoder(w).Encode(value)
+// ReadSaved reads the output of stats --json, and gives nothing for any other file.
+func ReadSaved(path string) []*Record {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer func() { _ = file.Close() }()
+	const largest = 64 << 20
+	decoder := json.NewDecoder(transform.NewReader(io.LimitReader(file, largest), unicode.BOMOverride(transform.Nop)))
+	var records []*Record
+	for {
+		var saved Record
+		if decoder.Decode(&saved) != nil || saved.Format == "" {
+			return records
+		}
+		records = append(records, &saved)
+	}
 }
