@@ -41,7 +41,8 @@ func (l *load) run(ctx context.Context) (*model.Trace, error) {
 	err := l.attempt(ctx)
 	var earlier *model.Trace
 	for errors.Is(err, source.ErrRewritten) && s.follow.Load() && ctx.Err() == nil {
-		if earlier = l.snapshot("the file was truncated or replaced; this is what it held before"); earlier != nil {
+		earlier = l.snapshot("the file was truncated or replaced; this is what it held before")
+		if earlier != nil {
 			l.report(Update{Trace: earlier, CaughtUp: true})
 		}
 		l.restarts, l.restarted = l.restarts+1, true
@@ -74,7 +75,9 @@ func (l *load) run(ctx context.Context) (*model.Trace, error) {
 		err = fmt.Errorf("%s: %w", s.source.Label(), source.WithoutPath(err))
 	}
 	update := l.progress()
-	update.Trace, update.Finished, update.Err = trace, true, err
+	update.Trace = trace
+	update.Finished = true
+	update.Err = err
 	l.report(update)
 	return trace, err
 }
@@ -82,7 +85,11 @@ func (l *load) run(ctx context.Context) (*model.Trace, error) {
 // attempt reads the source from its start.
 func (l *load) attempt(ctx context.Context) error {
 	s := l.session
-	l.input, l.decoder, l.state, l.decoded, l.stride = s.newInput(), nil, source.Extent{}, 0, firstStride
+	l.input = s.newInput()
+	l.decoder = nil
+	l.state = source.Extent{}
+	l.decoded = 0
+	l.stride = firstStride
 	if err := l.input.Open(ctx, s.options.Stdin, s.follow.Load); err != nil {
 		return err
 	}
@@ -199,7 +206,9 @@ func (l *load) snapshot(remarks ...string) *model.Trace {
 
 func (l *load) describe(decoded *model.Trace, remarks []string) *model.Trace {
 	trace := *decoded
-	trace.Name, trace.Remote, trace.Others = l.session.source.Name, l.state.Remote, nil
+	trace.Name = l.session.source.Name
+	trace.Remote = l.state.Remote
+	trace.Others = nil
 	if trace.Replica != "" {
 		trace.Name = trace.Replica + " in " + trace.Name
 	}
@@ -235,7 +244,8 @@ func (l *load) reportChange() {
 	}
 	l.reported, l.quiet = update, false
 	started := time.Now()
-	if update.Trace = l.snapshot(); update.Trace != nil {
+	update.Trace = l.snapshot()
+	if update.Trace != nil {
 		// A snapshot of millions of pauses takes a while, and must not crowd out the decoding.
 		l.reportedAt = time.Now().Add(3 * max(time.Since(started)-updateInterval/5, 0))
 	}
@@ -246,7 +256,9 @@ func (l *load) reportChange() {
 // report sends an update whatever the time.
 func (l *load) report(update Update) {
 	if progress := l.session.options.Progress; progress != nil {
-		update.Restarted, l.restarted, l.reported = l.restarted, false, Update{}
+		update.Restarted = l.restarted
+		l.restarted = false
+		l.reported = Update{}
 		progress(update)
 	}
 }

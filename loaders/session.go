@@ -153,7 +153,8 @@ func (s *Session) newInput() *source.Input {
 		s.inputs = s.inputs[1:]
 	}
 	in := formats().NewInput(s.source, s.options.Format)
-	s.inputs, s.size = append(s.inputs, in), 0
+	s.inputs = append(s.inputs, in)
+	s.size = 0
 	return in
 }
 

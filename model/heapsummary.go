@@ -140,7 +140,9 @@ func (m *HeapMap) TileTable(space, snapshot int) *Table {
 	}}
 }
 
-func (s *HeapStream) heading() Heading { return Heading{Title: Capitalised(s.Name), Unit: s.ValueUnit()} }
+func (s *HeapStream) heading() Heading {
+	return Heading{Title: Capitalised(s.Name), Unit: s.ValueUnit()}
+}
 
 // TileHistory lists the snapshots at which a tile changed, with its values after each.
 func (m *HeapMap) TileHistory(ctx context.Context, space, tile int) (*Table, error) {

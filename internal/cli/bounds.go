@@ -27,11 +27,13 @@ func (b bounds) on(trace *model.Trace) (r model.Range, err error) {
 	if b == (bounds{}) {
 		return r, nil
 	}
-	if r.From, err = analysis.ParseInstant(trace, cmp.Or(b.from, "0s")); err != nil {
+	r.From, err = analysis.ParseInstant(trace, cmp.Or(b.from, "0s"))
+	if err != nil {
 		return r, err
 	}
 	if b.to != "" {
-		if r.To, err = analysis.ParseInstant(trace, b.to); err != nil {
+		r.To, err = analysis.ParseInstant(trace, b.to)
+		if err != nil {
 			return r, err
 		}
 	}
@@ -48,8 +50,8 @@ func (b bounds) on(trace *model.Trace) (r model.Range, err error) {
 	return r, err
 }
 
-// excuse takes --from to say that what is missing before it was not asked for.
-func (b bounds) excuse(trace *model.Trace, r model.Range) *model.Trace {
+// allowLateStart takes --from to say that what is missing before it was not asked for.
+func (b bounds) allowLateStart(trace *model.Trace, r model.Range) *model.Trace {
 	if b.from == "" {
 		return trace
 	}

@@ -118,7 +118,7 @@ func (a *app) check(ctx context.Context, args []string, options *checkOptions) e
 		if err != nil {
 			return err
 		}
-		trace = options.excuse(trace, r)
+		trace = options.allowLateStart(trace, r)
 		record := a.recordOptions(&options.Shaping).Brief(trace, r)
 		out.heading(trace.Name)
 		for _, budget := range append(stats.BaselineBudgets(baseline, record, options.tolerance), options.budgets...) {
@@ -149,14 +149,11 @@ func (a *app) readBaseline(ctx context.Context, options *checkOptions) (*stats.R
 	} else if len(saved) > 1 {
 		return nil, fmt.Errorf("%s holds the figures of %d traces, not of one", options.baseline, len(saved))
 	}
-	l, err := a.loadEach(ctx, []string{options.baseline}, &options.Shaping)
+	l, err := a.loadEach(ctx, []string{options.baseline}, 1, &options.Shaping)
 	if err != nil {
 		return nil, err
 	}
 	defer l.close()
-	if len(l.traces) > 1 {
-		return nil, l.tooMany()
-	}
 	r, err := options.on(l.traces[0])
-	return a.recordOptions(&options.Shaping).Brief(options.excuse(l.traces[0], r), r), err
+	return a.recordOptions(&options.Shaping).Brief(options.allowLateStart(l.traces[0], r), r), err
 }

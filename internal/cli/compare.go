@@ -52,7 +52,8 @@ func (a *app) compareCommand() *cobra.Command {
 	for s, name := range [...]string{"before", "after"} {
 		cmd.Flags().Func(name, "take only this `RANGE` as "+name+", such as 1s..2.5s", func(text string) error {
 			from, to, found := strings.Cut(text, "..")
-			if options.each[s] = (bounds{from, to}); !found {
+			options.each[s] = (bounds{from, to})
+			if !found {
 				return errors.New("write it as FROM..TO, where either may be left out")
 			}
 			return nil
@@ -68,14 +69,12 @@ func (a *app) compareCommand() *cobra.Command {
 }
 
 func (a *app) compare(ctx context.Context, args []string, options *compareOptions) error {
-	l, err := a.loadEach(ctx, args, &options.Shaping)
+	most := min(max(len(args), len(options.Replicas)), 2)
+	l, err := a.loadEach(ctx, args, most, &options.Shaping)
 	if err != nil {
 		return err
 	}
 	defer l.close()
-	if len(l.traces) > max(len(args), len(options.Replicas)) {
-		return l.tooMany()
-	}
 	var sides [2]analysis.Side
 	for s, within := range options.each {
 		if within == (bounds{}) {
@@ -130,7 +129,7 @@ func (a *app) comparisonText(ctx context.Context, sides [2]analysis.Side, compar
 	}
 	for s, name := range [...]string{"Before", "After"} {
 		trace := sides[s].Trace
-		out.prose(fmt.Sprintf("%-8s", name), strings.Join(append([]string{trace.Name}, analysis.Outline(trace, sides[s].Range)...), " · "))
+		out.prose(fmt.Sprintf("%-8s", name), describe(trace, sides[s].Range))
 		for _, finding := range found[s] {
 			findings = append(findings, [2]string{fmt.Sprintf("%s%-8s%-10s", indent, name, finding.Severity), finding.Headline})
 		}

@@ -68,9 +68,11 @@ func (a *app) page() (picture.Page, error) {
 		return int(max(min(math.Round(float64(units)*a.settings.Scale), math.MaxInt32), -1))
 	}
 	page := picture.Page{Scale: a.settings.Scale}
-	page.Size.X, page.Size.Y = pixels(a.settings.Width), pixels(a.settings.Height)
+	page.Size.X = pixels(a.settings.Width)
+	page.Size.Y = pixels(a.settings.Height)
 	var err error
-	if page.Palette, err = paint.PaletteNamed(a.settings.Theme); err != nil {
+	page.Palette, err = paint.PaletteNamed(a.settings.Theme)
+	if err != nil {
 		return page, err
 	}
 	return page, page.Check()
@@ -177,9 +179,13 @@ func (o *exportOptions) figure(ctx context.Context, l *loaded, cursor *model.Tim
 	return o.draw(ctx, subjects, caption(l))
 }
 
+func describe(trace *model.Trace, r model.Range) string {
+	return trace.Name + " · " + strings.Join(analysis.Outline(trace, r), " · ")
+}
+
 func caption(l *loaded) string {
 	if len(l.traces) == 1 {
-		return strings.Join(append([]string{l.traces[0].Name}, analysis.Outline(l.traces[0], l.within)...), " · ")
+		return describe(l.traces[0], l.within)
 	}
 	names := make([]string, len(l.traces))
 	for i, trace := range l.traces {

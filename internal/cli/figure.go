@@ -70,7 +70,8 @@ func (o *figureOptions) draw(ctx context.Context, subjects []figure.Subject, cap
 		return picture.Drawing{}, fmt.Errorf("--view %s cannot show %d traces at once", view.Name, len(subjects))
 	}
 	for i, subject := range subjects {
-		if subjects[i].Set = o.set; !view.Applies(subject.Trace) {
+		subjects[i].Set = o.set
+		if !view.Applies(subject.Trace) {
 			return picture.Drawing{}, noDataFor(view, subject)
 		}
 	}

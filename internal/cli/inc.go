@@ -43,7 +43,8 @@ func (a *app) inc(ctx context.Context, arg string, options *listingOptions, foll
 		return err
 	}
 	// The length and the wall clock of a log are not known until its end.
-	if listing.Range, err = options.on(&model.Trace{Name: "a log that is still being read", Duration: model.Forever}); err != nil {
+	listing.Range, err = options.on(&model.Trace{Name: "a log that is still being read", Duration: model.Forever})
+	if err != nil {
 		return err
 	}
 	source, err := a.resolveOne(ctx, arg)

@@ -33,10 +33,6 @@ func (l *loaded) close() {
 	}
 }
 
-func (l *loaded) tooMany() error {
-	return fmt.Errorf("there are too many traces (%s); choose with --replica", loaders.NamesOf(l.traces))
-}
-
 // resolve finds the traces that arguments name, which for an archive means unpacking it.
 func (a *app) resolve(ctx context.Context, args ...string) ([]loaders.Source, error) {
 	bar := newProgress(a.Stderr, "Unpacking", 1)
@@ -56,20 +52,22 @@ func (a *app) resolveOne(ctx context.Context, arg string) (loaders.Source, error
 	return sources[0], nil
 }
 
-// loadEach reads one trace for each argument, or two replicas from a single one. The shaping must suit every trace.
-func (a *app) loadEach(ctx context.Context, args []string, shaping *Shaping) (l *loaded, err error) {
+// loadEach reads one trace for each argument, or replicas from a single one, up to most. The shaping must suit every trace.
+func (a *app) loadEach(ctx context.Context, args []string, most int, shaping *Shaping) (l *loaded, err error) {
 	sources := make([]loaders.Source, len(args))
 	for i, arg := range args {
-		if sources[i], err = a.resolveOne(ctx, arg); err != nil {
+		sources[i], err = a.resolveOne(ctx, arg)
+		if err != nil {
 			return nil, err
 		}
 	}
-	if l, err = a.loadSources(ctx, sources, &Shaping{Replicas: shaping.Replicas}); err != nil {
+	l, err = a.loadSources(ctx, sources, &Shaping{Replicas: shaping.Replicas})
+	if err != nil {
 		return nil, err
 	}
-	if len(l.traces) > max(len(args), 2) {
+	if len(l.traces) > most {
 		l.close()
-		return nil, l.tooMany()
+		return nil, fmt.Errorf("there are too many traces (%s); choose with --replica", loaders.NamesOf(l.traces))
 	}
 	for i := range l.traces {
 		if _, err := shaping.build(ctx, l.traces[i:i+1]); err != nil {
@@ -186,7 +184,8 @@ func (a *app) onOneAxis(ctx context.Context, args []string, shaping *Shaping, wi
 		return err
 	}
 	defer l.close()
-	if l.within, err = within.on(commonAxis(l.scene.Parts)); err != nil {
+	l.within, err = within.on(commonAxis(l.scene.Parts))
+	if err != nil {
 		return err
 	}
 	return use(l)

@@ -10,7 +10,7 @@ import (
 
 func (a *app) profileCommand() *cobra.Command {
 	machines := slices.DeleteFunc(inspect.Machines(), func(m inspect.Machine) bool { return !m.Timed })
-	return a.narrating(machines, inspect.Profile, &cobra.Command{
+	return a.stepsCommand(machines, inspect.Profile, &cobra.Command{
 		Use:     "profile threads|sparks FILE",
 		Short:   "Print how long each thread stayed in each state",
 		Long:    "Print a tab-separated line whenever a thread leaves a state, and then the verdict.",

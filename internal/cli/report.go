@@ -31,7 +31,9 @@ func (a *app) reportCommand() *cobra.Command {
 			go paint.WarmFonts()
 			shaping.drawsTimeline = true
 			return a.onOneAxis(cmd.Context(), args, &shaping, within, func(l *loaded) error {
-				request := report.Request{Scene: l.scene, Range: l.within, Palette: palette, Clock: clock, Thresholds: a.settings.Thresholds}
+				request := report.Request{
+					Scene: l.scene, Range: l.within, Palette: palette, Clock: clock, Thresholds: a.settings.Thresholds,
+				}
 				return report.Save(cmd.Context(), output, l.inputs, request)
 			})
 		},

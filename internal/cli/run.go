@@ -27,7 +27,10 @@ display, a summary goes to standard error when it ends.`,
   fermata run --runtime java -- bin/start-service`,
 		Args: arguments(1, -1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			request.Command, request.Stdin, request.Stdout, request.Stderr = args, a.Stdin, a.Stdout, a.Stderr
+			request.Command = args
+			request.Stdin = a.Stdin
+			request.Stdout = a.Stdout
+			request.Stderr = a.Stderr
 			process, err := launch.Start(cmd.Context(), request)
 			if err != nil {
 				return err
@@ -79,7 +82,8 @@ func (a *app) watch(ctx context.Context, process *launch.Process) bool {
 		defer close(logs)
 		followed := 0
 		process.Watch(closed, func(log string) {
-			if followed++; followed <= mostFollowed {
+			followed++
+			if followed <= mostFollowed {
 				logs <- log
 			}
 		})

@@ -54,12 +54,13 @@ func (o *sheetOptions) print(ctx context.Context, out *printer, trace *model.Tra
 		return fmt.Errorf("no table %q: %s has %s", o.id, trace.Name, sheetIDs(trace))
 	}
 	sheet := trace.Sheets[at]
+	title := analysis.SheetTitle(sheet) + " in " + trace.Name
 	if sheet.Table != nil {
 		rows, err := sheet.Table(ctx, r)
 		if err != nil {
 			return err
 		}
-		return o.printTable(ctx, out, analysis.SheetTitle(sheet)+" in "+trace.Name, rows)
+		return o.printTable(ctx, out, title, rows)
 	}
 	sections, err := sheet.Facts(ctx, r)
 	if err != nil {
@@ -69,7 +70,7 @@ func (o *sheetOptions) print(ctx context.Context, out *printer, trace *model.Tra
 		out.sections(sections)
 		return nil
 	}
-	return o.printTable(ctx, out, analysis.SheetTitle(sheet)+" in "+trace.Name, factTable(sections))
+	return o.printTable(ctx, out, title, factTable(sections))
 }
 
 func (o *sheetOptions) printTable(ctx context.Context, out *printer, title string, rows *model.Table) error {
@@ -116,11 +117,13 @@ func factTable(sections []model.Section) *model.Table {
 			if fact.Value.Unit != model.UnitText {
 				number = model.UnitNumber.Of(fact.Value.Number)
 			}
-			rows = append(rows, model.Row{Cells: []model.Value{model.Text(section.Title), model.Text(fact.Name), number, model.Text(fact.Value.String())}})
+			cells := []model.Value{model.Text(section.Title), model.Text(fact.Name), number, model.Text(fact.Value.String())}
+			rows = append(rows, model.Row{Cells: cells})
 		}
 		for _, line := range section.Lines {
 			rows = append(rows, model.Row{Cells: []model.Value{model.Text(section.Title), {}, {}, model.Text(line)}})
 		}
 	}
-	return model.NewTable([]model.Heading{{Title: "Section"}, {Title: "Name"}, {Title: "Number", Unit: model.UnitNumber}, {Title: "Value"}}, rows)
+	headings := []model.Heading{{Title: "Section"}, {Title: "Name"}, {Title: "Number", Unit: model.UnitNumber}, {Title: "Value"}}
+	return model.NewTable(headings, rows)
 }

@@ -39,7 +39,8 @@ With no filter the text is that of ghc-events, but for secrets, which only --env
 			if err != nil {
 				return err
 			}
-			return a.withEventlog(cmd.Context(), args[len(args)-1], options.bounds, func(log *ordered.Log, r model.Range, _ eventlogs) error {
+			file := args[len(args)-1]
+			return a.withEventlog(cmd.Context(), file, options.bounds, func(log *ordered.Log, r model.Range, _ eventlogs) error {
 				listing.Range = r
 				return show(cmd.Context(), a.Stdout, log, listing)
 			})

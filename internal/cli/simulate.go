@@ -12,7 +12,7 @@ import (
 )
 
 func (a *app) simulateCommand() *cobra.Command {
-	return a.narrating(inspect.Machines(), inspect.Simulate, &cobra.Command{
+	return a.stepsCommand(inspect.Machines(), inspect.Simulate, &cobra.Command{
 		Use:     "simulate MACHINE FILE",
 		Short:   "Print each step that validate takes",
 		Long:    "Print each event that a state machine takes in, with the state that it leads to, and then the verdict.",
@@ -20,10 +20,10 @@ func (a *app) simulateCommand() *cobra.Command {
 	})
 }
 
-type narration func(context.Context, io.Writer, *ordered.Log, inspect.Machine) (inspect.Verdict, error)
+type stepPrinter func(context.Context, io.Writer, *ordered.Log, inspect.Machine) (inspect.Verdict, error)
 
-// narrating completes a command that prints the steps of one machine.
-func (a *app) narrating(machines []inspect.Machine, narrate narration, cmd *cobra.Command) *cobra.Command {
+// stepsCommand completes a command that prints the steps of one machine.
+func (a *app) stepsCommand(machines []inspect.Machine, printSteps stepPrinter, cmd *cobra.Command) *cobra.Command {
 	cmd.GroupID, cmd.Args = groupEventlog, arguments(2, 2)
 	cmd.Long += machineHelp(machines)
 	cmd.ValidArgsFunction = offerFirst(inspect.MachineNames(machines)...)
@@ -33,7 +33,7 @@ func (a *app) narrating(machines []inspect.Machine, narrate narration, cmd *cobr
 			return usageError(cmd, err)
 		}
 		return a.withEventlog(cmd.Context(), args[1], bounds{}, func(log *ordered.Log, _ model.Range, _ eventlogs) error {
-			verdict, err := narrate(cmd.Context(), a.Stdout, log, machine)
+			verdict, err := printSteps(cmd.Context(), a.Stdout, log, machine)
 			if err != nil {
 				return err
 			}

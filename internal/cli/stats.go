@@ -72,13 +72,14 @@ func (a *app) stats(ctx context.Context, out *printer, trace *model.Trace, optio
 	if err != nil {
 		return err
 	}
-	trace = options.excuse(trace, r)
+	trace = options.allowLateStart(trace, r)
 	if options.sheet.id != "" {
 		return options.sheet.print(ctx, out, trace, r)
 	}
 	var mmu []analysis.Utilisation
 	if len(options.windows) > 0 {
-		if mmu, err = analysis.MMU(ctx, trace, r, options.windows); err != nil && ctx.Err() == nil {
+		mmu, err = analysis.MMU(ctx, trace, r, options.windows)
+		if err != nil && ctx.Err() == nil {
 			a.complain(fmt.Errorf("%s: --mmu is left out: %w", trace.Name, err))
 		}
 	}
@@ -179,7 +180,8 @@ func withoutDetail(table *model.Table) *model.Table {
 	var kept []int
 	for column, heading := range table.Headings {
 		if heading.Key != model.KeyDetail {
-			kept, narrow.Headings = append(kept, column), append(narrow.Headings, heading)
+			kept = append(kept, column)
+			narrow.Headings = append(narrow.Headings, heading)
 		}
 	}
 	narrow.Cell = func(row, column int) model.Value { return table.Cell(row, kept[column]) }

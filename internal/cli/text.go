@@ -76,7 +76,8 @@ func (p *printer) sections(sections []model.Section) {
 	var nameWidth, numberWidth int
 	for _, section := range sections {
 		for _, fact := range section.Facts {
-			if widen(&nameWidth, name(fact)); fact.Value.Unit != model.UnitText {
+			widen(&nameWidth, name(fact))
+			if fact.Value.Unit != model.UnitText {
 				widen(&numberWidth, fact.Value.With("").String())
 			}
 		}

@@ -76,7 +76,9 @@ func Start(ctx context.Context, request Request) (*Process, error) {
 		return nil, err
 	}
 	how.apply(command, destination)
-	command.Stdin, command.Stdout, command.Stderr = request.Stdin, request.Stdout, request.Stderr
+	command.Stdin = request.Stdin
+	command.Stdout = request.Stdout
+	command.Stderr = request.Stderr
 
 	signals := make(chan os.Signal, len(passedSignals()))
 	for _, passed := range passedSignals() {
@@ -122,10 +124,13 @@ func (p *Process) prepareLog(request Request, how recipe, program string) (desti
 		p.log = how.ownLog
 		return p.log, nil
 	}
-	if p.log, err = createLog(request, program, how.suffix); err != nil {
+	p.log, err = createLog(request, program, how.suffix)
+	if err != nil {
 		return "", err
 	}
-	destination, pattern, accepts := p.log, "", how.accepts
+	destination = p.log
+	pattern := ""
+	accepts := how.accepts
 	if how.perJVM {
 		p.jvms = jvmLogsBeside(p.log)
 		destination, pattern = p.jvms.folder, p.jvms.pattern()

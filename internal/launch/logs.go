@@ -40,7 +40,8 @@ func plainLink(target string) (string, error) {
 		return "", err
 	}
 	link := filepath.Join(folder, "log")
-	if err = os.Chmod(folder, 0o711); err == nil { // a script may change user
+	err = os.Chmod(folder, 0o711) // a script may change user
+	if err == nil {
 		err = os.Symlink(target, link)
 	}
 	if err != nil {

@@ -38,13 +38,15 @@ func Write(path string, inputs Inputs, fill func(io.Writer) error) error {
 		return writeError(path, err)
 	}
 	buffered := bufio.NewWriterSize(file, 256<<10)
-	if err = fill(buffered); err == nil {
+	err = fill(buffered)
+	if err == nil {
 		err = buffered.Flush()
 	}
 	if err == nil {
 		err = giveName()
 	}
-	if err = errors.Join(err, file.Close()); err == nil {
+	err = errors.Join(err, file.Close())
+	if err == nil {
 		err = os.Rename(temporary, path)
 	}
 	if err != nil {
@@ -58,7 +60,8 @@ func Write(path string, inputs Inputs, fill func(io.Writer) error) error {
 
 // create makes the temporary file, where it can without a name, so that even a killed process leaves nothing behind.
 func create(name string, mode fs.FileMode) (file *os.File, giveName func() error, err error) {
-	if file, giveName = createNameless(name, mode); file != nil {
+	file, giveName = createNameless(name, mode)
+	if file != nil {
 		return file, giveName, nil
 	}
 	file, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)

@@ -57,7 +57,9 @@ type lengthsRecord struct {
 func newLengthsRecord(stats analysis.Stats) lengthsRecord {
 	lengths := lengthsRecord{Count: stats.Count, Total: stats.Total}
 	if stats.Count > 0 {
-		lengths.Max, lengths.P50, lengths.P99 = &stats.Max, &stats.P50, &stats.P99
+		lengths.Max = &stats.Max
+		lengths.P50 = &stats.P50
+		lengths.P99 = &stats.P99
 	}
 	return lengths
 }

@@ -55,9 +55,11 @@ func (c *collector) add(file entry, plain plainReader, hole bool) {
 	case m.format == nil && err != nil:
 		m.err = WithoutPath(err)
 	case m.format == nil && search.binary:
-		m.err, m.foreign = errUnknownPacking, !unknownPacking.MatchString(file.String())
+		m.err = errUnknownPacking
+		m.foreign = !unknownPacking.MatchString(file.String())
 	case m.format == nil && isPacked && !ended:
-		m.err, m.foreign = fmt.Errorf("there is no trace in its first %s", model.Bytes(maxSearchAmong)), true
+		m.err = fmt.Errorf("there is no trace in its first %s", model.Bytes(maxSearchAmong))
+		m.foreign = true
 	case !isPacked:
 	case m.format != nil && m.format.Join == nil && file.Entry == "":
 		// It is a trace by itself, and is unpacked when its turn comes.
@@ -203,7 +205,8 @@ func (c *collector) separate(indexes []int) ([][]int, error) {
 	if len(indexes) == 1 {
 		return [][]int{indexes}, nil
 	}
-	logs, files := make([]decode.Log, len(indexes)), opener{following: never}
+	logs := make([]decode.Log, len(indexes))
+	files := opener{following: never}
 	for i, index := range indexes {
 		part := c.members[index].Part
 		opened, err := files.open(c.ctx, part)

@@ -42,7 +42,8 @@ func (t *concatenation) ReadAt(p []byte, offset int64) (int, error) {
 			want = want[:min(int64(len(want)), segments[i+1].offset-at)]
 		}
 		n, err := segments[i].input.ReadAt(want, at-segments[i].offset)
-		if read += n; n < len(want) {
+		read += n
+		if n < len(want) {
 			if errors.Is(err, os.ErrClosed) {
 				err = io.EOF // to a snapshot that has outlived its input, the file has changed
 			}

@@ -59,11 +59,13 @@ func (in *Input) rotate(ctx context.Context, old *watchedFile) error {
 	for _, part := range next {
 		// What comes before the old file is stale, unless it has taken its name: that is a new run.
 		file := part.feed.(*watchedFile)
-		if passed = passed || file == old; file == old || !passed && file.path != old.path {
+		passed = passed || file == old
+		if file == old || !passed && file.path != old.path {
 			continue
 		}
 		in.continueWith(before, file, part.name)
-		if before = part.Extent; !renamed {
+		before = part.Extent
+		if !renamed {
 			file.path = old.path // a name without a suffix is always the live file's
 		}
 	}
@@ -85,7 +87,8 @@ func (in *Input) successors(ctx context.Context, old *watchedFile) []wholePart {
 		info, err := file.handle().Stat()
 		if err == nil && (path == old.path || !info.ModTime().Before(oldInfo.ModTime())) && !in.has(info) {
 			if state, err := file.poll(ctx); err == nil && state.Size >= sniffSize && wrappingOf(file.head) == bare {
-				in.feeds, next = append(in.feeds, file), append(next, wholePart{feed: file, Extent: state, name: File(path).Name})
+				in.feeds = append(in.feeds, file)
+				next = append(next, wholePart{feed: file, Extent: state, name: File(path).Name})
 				continue
 			}
 		}

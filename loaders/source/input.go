@@ -121,7 +121,8 @@ func inOrder(format *decode.Format, parts []wholePart) ([]wholePart, error) {
 		if part.Size == 0 {
 			sorted = append(sorted, part)
 		} else {
-			filled, sections = append(filled, part), append(sections, io.NewSectionReader(part.feed, 0, part.Size))
+			filled = append(filled, part)
+			sections = append(sections, io.NewSectionReader(part.feed, 0, part.Size))
 		}
 	}
 	slices.SortStableFunc(sorted, func(a, b wholePart) int { return a.modified.Compare(b.modified) })

@@ -152,7 +152,8 @@ func missingParts(parts []wholePart) []model.Notice {
 	var notices []model.Notice
 	for i := 1; i < len(parts); i++ {
 		missing := parts[i].seam == decode.SeamBroken
-		low, high := min(numbers[i-1], numbers[i]), max(numbers[i-1], numbers[i])
+		low := min(numbers[i-1], numbers[i])
+		high := max(numbers[i-1], numbers[i])
 		if parts[i].seam == decode.SeamUnknown && low >= 0 {
 			for between := low + 1; between < high; between++ {
 				missing = missing || !present[between]

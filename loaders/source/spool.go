@@ -38,7 +38,8 @@ func startSpool(stored *layer, total int64, input io.Closer) (feed, error) {
 		s.remote, _ = input.(model.Remote)
 	}
 	var err error
-	if s.tempFile, err = newTempFile(); err != nil {
+	s.tempFile, err = newTempFile()
+	if err != nil {
 		return nil, errors.Join(err, s.closeInput())
 	}
 	go func() {
@@ -79,7 +80,9 @@ func (s *spool) poll(context.Context) (Extent, error) {
 	default:
 		state.Pending, state.Remote = s.finished, s.remote
 	}
-	state.Size, state.Done, state.hole = s.size.Load(), s.stored.count.Load(), s.stored.hole.Load()
+	state.Size = s.size.Load()
+	state.Done = s.stored.count.Load()
+	state.hole = s.stored.hole.Load()
 	return state, nil
 }
 

@@ -63,7 +63,8 @@ func (w *watchedFile) poll(ctx context.Context) (Extent, error) {
 	head, tail := w.head, w.tail
 	if size > w.end {
 		length := min(size-start, fingerprintSize)
-		head, tail = readUpTo(w.handle(), start, length), readUpTo(w.handle(), size-length, length)
+		head = readUpTo(w.handle(), start, length)
+		tail = readUpTo(w.handle(), size-length, length)
 		if int64(len(tail)) < length {
 			return Extent{}, ErrRewritten
 		}
@@ -85,7 +86,8 @@ func (w *watchedFile) skipPadding(ctx context.Context, size int64) error {
 		for block := make([]byte, blockSize); start < size && ctx.Err() == nil; {
 			n, _ := w.handle().ReadAt(block[:min(blockSize, size-start)], start)
 			nuls := leadingNULs(block[:n])
-			if start += int64(nuls); nuls < blockSize {
+			start += int64(nuls)
+			if nuls < blockSize {
 				break
 			}
 		}
@@ -139,7 +141,8 @@ func (t *tail) Read(p []byte) (int, error) {
 			return 0, err
 		case t.offset < state.Size:
 			n, err := t.file.ReadAt(p[:min(int64(len(p)), state.Size-t.offset)], t.offset)
-			if t.offset += int64(n); errors.Is(err, io.EOF) {
+			t.offset += int64(n)
+			if errors.Is(err, io.EOF) {
 				err = ErrRewritten
 			}
 			return n, err

@@ -104,8 +104,10 @@ func (m *matching[T]) add(side int, name string, value T) *matched[T] {
 		if m.named == nil {
 			m.named = map[string][]*matched[T]{}
 		}
-		at, same = len(same), append(same, &matched[T]{name: name})
-		m.named[name], m.rows = same, append(m.rows, same[at])
+		at = len(same)
+		same = append(same, &matched[T]{name: name})
+		m.named[name] = same
+		m.rows = append(m.rows, same[at])
 	}
 	same[at].sides[side], same[at].has[side] = value, true
 	return same[at]
@@ -132,7 +134,8 @@ func compareFigures(ctx context.Context, sides [2]Side) (*model.Table, error) {
 		for s, list := range section.sides {
 			var path []string
 			for _, fact := range list {
-				if path = append(path[:min(fact.Depth, len(path))], fact.Name); fact.Value == (model.Value{}) {
+				path = append(path[:min(fact.Depth, len(path))], fact.Name)
+				if fact.Value == (model.Value{}) {
 					continue
 				}
 				if fact.Value.Unit != model.UnitText {

@@ -10,8 +10,8 @@ import (
 	"fermata/model"
 )
 
-// tally is the part of a sheet's row that is compared.
-type tally struct{ count, total, longest model.Value }
+// rowTotals is the part of a sheet's row that is compared.
+type rowTotals struct{ count, total, longest model.Value }
 
 func compareSheets(ctx context.Context, sides [2]Side) ([]Comparison, error) {
 	built, err := OfBoth(sides, func(side Side) (tables []Comparison, err error) {
@@ -34,15 +34,15 @@ func compareSheets(ctx context.Context, sides [2]Side) ([]Comparison, error) {
 	}
 	var comparisons []Comparison
 	for _, pair := range sheets.rows {
-		var tallies matching[tally]
+		var totals matching[rowTotals]
 		var title, noun string
 		for s, sheet := range pair.sides {
 			if pair.has[s] {
 				title, noun = sheet.Title, sheet.Table.Headings[0].Title
-				addTallies(&tallies, s, sheet.Table)
+				addTotals(&totals, s, sheet.Table)
 			}
 		}
-		comparisons = append(comparisons, Comparison{pair.name, title, tallyTable(noun, tallies.rows, pair.has)})
+		comparisons = append(comparisons, Comparison{pair.name, title, totalsTable(noun, totals.rows, pair.has)})
 	}
 	return comparisons, nil
 }
@@ -60,7 +60,7 @@ func SheetTitle(sheet model.Sheet) string {
 	return sheet.Tab + ": " + sheet.Title
 }
 
-func addTallies(tallies *matching[tally], side int, table *model.Table) {
+func addTotals(totals *matching[rowTotals], side int, table *model.Table) {
 	cell := func(row int, titles ...string) model.Value {
 		column := slices.IndexFunc(table.Headings, func(h model.Heading) bool { return slices.Contains(titles, h.Title) })
 		if column < 0 {
@@ -73,21 +73,21 @@ func addTallies(tallies *matching[tally], side int, table *model.Table) {
 		if len(table.Headings) > 1 && table.Headings[1].Unit == model.UnitText && table.Cell(row, 1).Text != "" {
 			name += " (" + table.Cell(row, 1).Text + ")"
 		}
-		tallies.add(side, name, tally{cell(row, "Count"), cell(row, "Total"), cell(row, "Max", "Longest")})
+		totals.add(side, name, rowTotals{cell(row, "Count"), cell(row, "Total"), cell(row, "Max", "Longest")})
 	}
 }
 
-// tallyTable puts the greatest differences in time first. A side that has the sheet but not a row had none of that thing.
-func tallyTable(noun string, tallies []*matched[tally], recorded [2]bool) *model.Table {
-	difference := func(row *matched[tally]) float64 {
+// totalsTable puts the greatest differences in time first. A side that has the sheet but not a row had none of that thing.
+func totalsTable(noun string, totals []*matched[rowTotals], recorded [2]bool) *model.Table {
+	difference := func(row *matched[rowTotals]) float64 {
 		return math.Abs(row.sides[1].total.Number - row.sides[0].total.Number)
 	}
-	slices.SortStableFunc(tallies, func(a, b *matched[tally]) int { return cmp.Compare(difference(b), difference(a)) })
-	rows := make([]model.Row, len(tallies))
-	for i, row := range tallies {
+	slices.SortStableFunc(totals, func(a, b *matched[rowTotals]) int { return cmp.Compare(difference(b), difference(a)) })
+	rows := make([]model.Row, len(totals))
+	for i, row := range totals {
 		for s := range row.sides {
 			if recorded[s] && !row.has[s] {
-				row.sides[s] = tally{count: model.Count(0), total: model.Duration(0)}
+				row.sides[s] = rowTotals{count: model.Count(0), total: model.Duration(0)}
 			}
 		}
 		before, after := row.sides[0], row.sides[1]

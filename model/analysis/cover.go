@@ -32,7 +32,8 @@ func (c *cover) add(r model.Range) {
 	case n > 0 && r.From <= c.at(n-1).To:
 		c.before[n] += max(r.To-c.at(n-1).To, 0)
 	default:
-		c.starts, c.before = append(c.starts, r.From), append(c.before, c.before[n]+r.Length())
+		c.starts = append(c.starts, r.From)
+		c.before = append(c.before, c.before[n]+r.Length())
 	}
 }
 
@@ -43,7 +44,8 @@ func (c *cover) at(i int) model.Range {
 // upTo returns the covered time before t. The caller keeps *next, which starts at zero, for instants that never go back.
 func (c *cover) upTo(t model.Time, next *int) model.Time {
 	n := model.GallopIn(c.starts, *next, t)
-	if *next = n; n == 0 {
+	*next = n
+	if n == 0 {
 		return 0
 	}
 	return min(c.before[n-1]+t-c.starts[n-1], c.before[n])

@@ -36,7 +36,8 @@ func (p *parser) expression(depth int) (parsed expression, err error) {
 	if depth > maxNesting {
 		return parsed, fmt.Errorf("operators may be nested at most %d deep", maxNesting)
 	}
-	if parsed.word, err = p.word(); err != nil || !p.take("(") {
+	parsed.word, err = p.word()
+	if err != nil || !p.take("(") {
 		return parsed, err
 	}
 	for more := true; more; more = p.take(",") {
@@ -58,8 +59,10 @@ func (p *parser) word() (string, error) {
 	for p.rest = strings.TrimLeft(p.rest, " \t"); ; {
 		end := strings.IndexAny(p.rest+",", `(),"`)
 		plain := p.rest[:end]
-		if p.rest = p.rest[end:]; !strings.HasPrefix(p.rest, `"`) {
-			if word.WriteString(strings.TrimRight(plain, " \t")); word.Len() == 0 {
+		p.rest = p.rest[end:]
+		if !strings.HasPrefix(p.rest, `"`) {
+			word.WriteString(strings.TrimRight(plain, " \t"))
+			if word.Len() == 0 {
 				return "", p.expected("a track, an operator or a value")
 			}
 			return word.String(), nil

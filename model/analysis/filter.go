@@ -49,7 +49,8 @@ func parseTests(words []string, s stream) ([]test, error) {
 }
 
 func parseQuantity(text string, unit model.Unit) (float64, error) {
-	switch text = strings.TrimSuffix(text, "/s"); unit {
+	text = strings.TrimSuffix(text, "/s")
+	switch unit {
 	case model.UnitDuration, model.UnitInstant:
 		length, err := ParseDuration(text)
 		return float64(length), err

@@ -19,12 +19,14 @@ const LongPauseThreshold = "long_pause_ms"
 // Findings runs a trace's rules and the format-neutral ones over a range, and ranks what they find by its cost.
 // A rule that fails does not silence the others: their findings come back with the error.
 func Findings(ctx context.Context, trace *model.Trace, r model.Range, limits model.Thresholds) ([]model.Finding, error) {
-	found, problems := make([][]model.Finding, len(trace.Rules)), make([]error, len(trace.Rules))
+	found := make([][]model.Finding, len(trace.Rules))
+	problems := make([]error, len(trace.Rules))
 	var rules sync.WaitGroup
 	for i, rule := range trace.Rules {
 		rules.Go(func() { found[i], problems[i] = rule.Check(ctx, r, limits) })
 	}
-	if rules.Wait(); ctx.Err() != nil {
+	rules.Wait()
+	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
 	findings := slices.Concat(found...)
@@ -48,13 +50,16 @@ func longPauses(trace *model.Trace, r model.Range, limits model.Thresholds) []mo
 	if worst < 0 || stops.LengthAt(worst) <= limit {
 		return nil
 	}
-	longest, count, cost := stops.At(worst), 0, model.Time(0)
+	longest := stops.At(worst)
+	count := 0
+	cost := model.Time(0)
 	for ; i < j; i++ {
 		if length := stops.LengthAt(i); length > limit {
 			count, cost = count+1, cost+length
 		}
 	}
-	what, parts := KindLabel(stops.Kinds[longest.Kind]), trace.Stops.PartsAt(worst)
+	what := KindLabel(stops.Kinds[longest.Kind])
+	parts := trace.Stops.PartsAt(worst)
 	if largest := parts.Largest(); largest.Time > parts.GC && largest.Time < parts.Total() {
 		what += fmt.Sprintf(", of which %s was %s", largest.Time, largest.Name)
 	}

@@ -101,7 +101,8 @@ func (c *cover) fullest(bounds model.Range, window model.Time) (model.Range, mod
 			start, most = c.starts[i], held
 		}
 		needed := c.before[i+1] + most + 1
-		if enough = model.GallopIn(c.before, enough, needed); enough == len(c.before) {
+		enough = model.GallopIn(c.before, enough, needed)
+		if enough == len(c.before) {
 			break
 		}
 		i = model.GallopIn(c.starts, i+1, c.starts[enough-1]+needed-c.before[enough-1]-window)

@@ -85,7 +85,8 @@ func (e *evaluation) apply(x expression) (stream, error) {
 func (e *evaluation) bind(operator Operator, arguments []expression) (call, error) {
 	c := call{evaluation: e}
 	misuse := func(problem string) error { return fmt.Errorf("%s: %s", operator.Usage(), problem) }
-	count, last := len(operator.Parameters), operator.Parameters[len(operator.Parameters)-1]
+	count := len(operator.Parameters)
+	last := operator.Parameters[len(operator.Parameters)-1]
 	if len(arguments) < count-strings.Count(last, "?") || len(arguments) > count && !strings.HasSuffix(last, "...") {
 		return c, misuse(fmt.Sprintf("wrong number of arguments (%d)", len(arguments)))
 	}
@@ -94,7 +95,8 @@ func (e *evaluation) bind(operator Operator, arguments []expression) (call, erro
 		switch parameter := strings.TrimRight(operator.Parameters[min(i, count-1)], ".?"); {
 		case parameter == "STREAM" || parameter == "INTERVALS" || parameter == "SAMPLES":
 			var s stream
-			if s, err = e.stream(argument); err != nil {
+			s, err = e.stream(argument)
+			if err != nil {
 				return c, err
 			}
 			c.streams = append(c.streams, s)
@@ -102,7 +104,8 @@ func (e *evaluation) bind(operator Operator, arguments []expression) (call, erro
 		case argument.arguments != nil:
 			err = fmt.Errorf("a %s that holds parentheses needs double quotes", parameter)
 		case parameter == "WINDOW" || parameter == "TIME":
-			if c.length, err = ParseDuration(argument.word); err == nil && parameter == "WINDOW" && c.length <= 0 {
+			c.length, err = ParseDuration(argument.word)
+			if err == nil && parameter == "WINDOW" && c.length <= 0 {
 				err = errors.New("the window must be longer than zero")
 			}
 		default:
@@ -131,7 +134,8 @@ func suits(s stream, parameter string, first stream) error {
 }
 
 func (c call) events() (_ stream, err error) {
-	s, word := stream{name: c.words[0], unit: model.UnitCount, tone: model.ToneLive}, ""
+	s := stream{name: c.words[0], unit: model.UnitCount, tone: model.ToneLive}
+	word := ""
 	if len(c.words) > 1 {
 		word = c.words[1]
 		s.name, s.unit = word, model.UnitNumber
@@ -193,7 +197,9 @@ func (s stream) retimed(start, end func(model.Time) model.Time) stream {
 	}
 	list := &model.Intervals{Kinds: s.list.Kinds}
 	for _, member := range s.list.In(model.Everything()) {
-		if member.From, member.To = max(start(member.From), 0), end(member.To); member.To >= 0 {
+		member.From = max(start(member.From), 0)
+		member.To = end(member.To)
+		if member.To >= 0 {
 			list.Append(member)
 		}
 	}

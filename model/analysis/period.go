@@ -39,13 +39,21 @@ func Period(instants []model.Time) (float64, bool) {
 // jitter and missed beats do not bias it. It starts again wherever the beat changes its phase.
 func fitPeriod(instants []model.Time, pattern int, typical float64) float64 {
 	var time, beats float64
-	perBeat, anchor, missed := 1/typical, instants[0], 0
+	perBeat := 1 / typical
+	anchor := instants[0]
+	missed := 0
 	for i := pattern; i < len(instants); i += pattern {
 		gap := float64(instants[i] - anchor)
 		n := math.Floor(gap*perBeat + 0.5)
 		if n >= 1 && n <= leastBeats && math.Abs(gap*perBeat-n) <= 2*beatTolerance {
-			time, beats, anchor, missed = time+gap, beats+n, instants[i], 0
-		} else if missed++; missed > 2 || n > leastBeats {
+			time = time + gap
+			beats = beats + n
+			anchor = instants[i]
+			missed = 0
+			continue
+		}
+		missed++
+		if missed > 2 || n > leastBeats {
 			anchor, missed = instants[i], 0
 		}
 	}

@@ -30,7 +30,8 @@ func (c *cover) intersect(other *cover) *cover {
 	both := emptyCover()
 	for i, j := 0, 0; i < len(c.starts) && j < len(other.starts); {
 		a, b := c.at(i), other.at(j)
-		if both.add(a.Clip(b)); a.To < b.To {
+		both.add(a.Clip(b))
+		if a.To < b.To {
 			i++
 		} else {
 			j++
@@ -74,6 +75,8 @@ func (c call) union() (stream, error) {
 
 func (c call) utilisation() (stream, error) {
 	c.series = utilisationSeries(model.StopsOf(c.list), c.extent(c.stream), c.length)
-	c.list, c.unit, c.tone = nil, model.UnitShare, model.ToneRunning
+	c.list = nil
+	c.unit = model.UnitShare
+	c.tone = model.ToneRunning
 	return c.stream, nil
 }

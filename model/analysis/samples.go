@@ -54,7 +54,10 @@ func (c call) durations() (stream, error) {
 		ranges[i] = c.list.At(i).Range
 	}
 	slices.SortStableFunc(ranges, func(a, b model.Range) int { return cmp.Compare(a.To, b.To) })
-	c.list, c.series, c.unit, c.name = nil, &model.Series{}, model.UnitDuration, c.name+" time"
+	c.list = nil
+	c.series = &model.Series{}
+	c.unit = model.UnitDuration
+	c.name = c.name + " time"
 	for _, r := range ranges {
 		c.series.Append(r.To, float64(r.Length()))
 	}
@@ -82,7 +85,8 @@ func (c call) growth() (stream, error) {
 		if rise := value - previous; rise > 0 && finite(rise) {
 			total += rise
 		}
-		if previous = value; math.IsNaN(value) {
+		previous = value
+		if math.IsNaN(value) {
 			return at, value
 		}
 		return at, total
@@ -104,7 +108,9 @@ func (c call) rate() (stream, error) {
 	default:
 		c.unit = model.UnitNumber
 	}
-	rates, from, before := &model.Series{}, model.Time(0), math.NaN()
+	rates := &model.Series{}
+	from := model.Time(0)
+	before := math.NaN()
 	for i := range c.series.Len() {
 		at, value := c.series.Sample(i)
 		if p := pieceAt(c.series, i, at); i+1 < c.series.Len() && p.Length() == 0 && !math.IsNaN(before) {
@@ -139,7 +145,8 @@ func (g *integrator) upTo(t model.Time) (area float64, known model.Time) {
 		p := pieceAt(g.series, g.next, g.end)
 		area, known = g.area, g.known
 		if to := min(t, p.To); to > p.From && finite(p.first) && finite(p.last) {
-			area, known = area+(p.first+p.at(to))/2*float64(to-p.From), known+to-p.From
+			area = area + (p.first+p.at(to))/2*float64(to-p.From)
+			known = known + to - p.From
 		}
 		if t < p.To {
 			return area, known
@@ -152,7 +159,8 @@ func (g *integrator) upTo(t model.Time) (area float64, known model.Time) {
 // smooth takes the mean wherever an end of the window meets a sample, which is where the result bends.
 func (c call) smooth() (stream, error) {
 	series, n := c.series, c.series.Len()
-	if c.title += ", smoothed"; n == 0 {
+	c.title += ", smoothed"
+	if n == 0 {
 		return c.stream, nil
 	}
 	end, back := c.extent(c.stream).To, c.length/2
@@ -172,11 +180,13 @@ func (c call) smooth() (stream, error) {
 		return at
 	}
 	c.series = &model.Series{Linear: true}
-	tail, head := integrator{series: series, end: end}, integrator{series: series, end: end}
+	tail := integrator{series: series, end: end}
+	head := integrator{series: series, end: end}
 	for at, left, right := sampleTime(0), 0, 0; ; at = min(sampleTime(left)+back, sampleTime(right)-ahead, last.To) {
 		areaBefore, knownBefore := tail.upTo(at - back)
 		area, known := head.upTo(at + ahead)
-		if c.series.Append(at, (area-areaBefore)/float64(known-knownBefore)); at >= last.To {
+		c.series.Append(at, (area-areaBefore)/float64(known-knownBefore))
+		if at >= last.To {
 			return c.stream, nil
 		}
 		for sampleTime(left) <= at-back {

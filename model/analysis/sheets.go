@@ -116,21 +116,24 @@ func ByCause(kind model.Kind) model.Kind {
 	return model.Kind{Name: cmp.Or(kind.Cause, "no cause given")}
 }
 
-// groupedTable gives a row to each group of a list's members, with its share of their time.
-func groupedTable(list *model.Intervals, noun string, key func(model.Kind) model.Kind) func(context.Context, model.Range) (*model.Table, error) {
-	return func(_ context.Context, r model.Range) (*model.Table, error) {
+// groupSheet completes a sheet with a row for each group of a list's members, and its share of their time.
+func groupSheet(sheet model.Sheet, list *model.Intervals, noun string, key func(model.Kind) model.Kind) model.Sheet {
+	sheet.Compared = true
+	sheet.Table = func(_ context.Context, r model.Range) (*model.Table, error) {
 		groups, total := MeasureGroups(list, r, key), list.Sum(list.Starting(r))
 		share := column{Heading: model.Heading{Title: "Share", Unit: model.UnitShare}}
 		share.cell = func(row int) model.Value { return model.Share(groups[row].Total, total) }
 		return groupTable(list, groups, noun, share), nil
 	}
+	return sheet
 }
 
 func pauseSheets(trace *model.Trace) []model.Sheet {
 	pauses := trace.Pauses
-	sheets := []model.Sheet{{ID: "pauses-by-kind", Tab: "Pauses", Title: "By kind", Compared: true, Table: groupedTable(pauses, "Kind", ByName)}}
+	sheets := []model.Sheet{groupSheet(model.Sheet{ID: "pauses-by-kind", Tab: "Pauses", Title: "By kind"}, pauses, "Kind", ByName)}
 	if hasCauses(pauses) {
-		sheets = append(sheets, model.Sheet{ID: "pauses-by-cause", Tab: "Pauses", Title: "By cause", Compared: true, Table: groupedTable(pauses, "Cause", ByCause)})
+		byCause := model.Sheet{ID: "pauses-by-cause", Tab: "Pauses", Title: "By cause"}
+		sheets = append(sheets, groupSheet(byCause, pauses, "Cause", ByCause))
 	}
 	every := func(_ context.Context, r model.Range) (*model.Table, error) {
 		i, j := pauses.Starting(r)
@@ -171,7 +174,8 @@ func spanSheets(trace *model.Trace) []model.Sheet {
 
 // stoppedInside sums, by name, the stopped time inside the spans that start in r.
 func stoppedInside(trace *model.Trace, spans *model.Intervals, r model.Range) map[string]model.Time {
-	stopped, next := newCover(&trace.Stops.List, model.Range{From: r.From, To: model.Forever}), 0
+	stopped := newCover(&trace.Stops.List, model.Range{From: r.From, To: model.Forever})
+	next := 0
 	byKind := make([]model.Time, len(spans.Kinds))
 	for _, span := range spans.In(r) {
 		before := stopped.upTo(span.From, &next)

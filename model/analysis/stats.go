@@ -80,7 +80,8 @@ func MeasureGroups(list *model.Intervals, r model.Range, key func(model.Kind) mo
 		return nil
 	}
 	keys, groupOf := Classify(list, key)
-	groups, lengths := make([]Group, len(keys)), make([][]model.Time, len(keys))
+	groups := make([]Group, len(keys))
+	lengths := make([][]model.Time, len(keys))
 	for _, member := range list.In(r) {
 		groups[groupOf[member.Kind]].Count++
 	}

@@ -116,9 +116,8 @@ func stopSheets(trace *model.Trace) []model.Sheet {
 		}
 		return newTable(j-i, columns, func(row int) model.Range { return list.At(i + row).Range }), nil
 	}
-	byKind := groupedTable(list, "Kind", byKindOrOperation)
 	return []model.Sheet{
-		{ID: stopsByKindSheet, Tab: "Stops", Title: "By kind", Compared: true, Table: byKind},
+		groupSheet(model.Sheet{ID: stopsByKindSheet, Tab: "Stops", Title: "By kind"}, list, "Kind", byKindOrOperation),
 		{ID: stopsSheet, Tab: "Stops", Title: "Every stop", Table: every},
 	}
 }

@@ -52,7 +52,8 @@ func evaluate(ctx context.Context, trace *model.Trace, text string) (stream, err
 }
 
 func (e *evaluation) stream(x expression) (result stream, err error) {
-	if err = e.ctx.Err(); err != nil {
+	err = e.ctx.Err()
+	if err != nil {
 		return result, err
 	}
 	if x.arguments == nil {
@@ -61,7 +62,8 @@ func (e *evaluation) stream(x expression) (result stream, err error) {
 	} else {
 		result, err = e.apply(x)
 	}
-	if e.items += result.size(); e.items > maxStreamItems && err == nil {
+	e.items += result.size()
+	if e.items > maxStreamItems && err == nil {
 		err = fmt.Errorf("this would take more than %s samples and intervals: filter it first", model.Count(maxStreamItems))
 	}
 	return result, err
@@ -208,7 +210,8 @@ func layerStream(chart model.Chart, part string) (stream, error) {
 func laneStream(lanes []*model.Lane, style *model.LaneStyle, part string) (stream, error) {
 	kinds, names := []model.Kind{{Name: style.Idle}}, []string{style.Idle}
 	for _, state := range style.States {
-		kinds, names = append(kinds, model.Kind{Name: state.Name, Tone: state.Tone}), append(names, state.Name)
+		kinds = append(kinds, model.Kind{Name: state.Name, Tone: state.Tone})
+		names = append(names, state.Name)
 	}
 	wanted := slices.Index(names, part)
 	if wanted < 0 && part != "" {

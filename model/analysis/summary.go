@@ -37,7 +37,8 @@ func Outline(trace *model.Trace, r model.Range) []string {
 		phrases = append(phrases, model.Count(len(trace.Runs)).String()+" runs")
 	}
 	phrases = append(phrases, model.Counted(trace.EventCount, "event"))
-	switch r = r.Clip(trace.Extent()); {
+	r = r.Clip(trace.Extent())
+	switch {
 	case trace.Untimed:
 		return append(phrases, "no time stamps")
 	case r == trace.Extent():

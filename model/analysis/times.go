@@ -71,7 +71,8 @@ func timeOfDay(trace *model.Trace, text string) (model.Time, bool) {
 	for _, run := range trace.Runs {
 		year, month, day := run.Wall.Date()
 		for later := range 2 {
-			stamp := time.Date(year, month, day+later, clock.Hour(), clock.Minute(), clock.Second(), clock.Nanosecond(), run.Wall.Location())
+			hour, minute, second := clock.Clock()
+			stamp := time.Date(year, month, day+later, hour, minute, second, clock.Nanosecond(), run.Wall.Location())
 			// The second in which a run starts belongs to it.
 			if since := model.Time(stamp.Sub(run.Wall)); !run.Wall.IsZero() && since > -model.Second && since <= run.Length() {
 				return run.From + max(since, 0), true
@@ -88,7 +89,8 @@ func onAxis(trace *model.Trace, stamp time.Time) (at model.Time) {
 			continue
 		}
 		since := min(model.Time(stamp.Sub(run.Wall)), model.Forever/2)
-		if at = run.From + max(since, 0); since <= run.Length() {
+		at = run.From + max(since, 0)
+		if since <= run.Length() {
 			return at
 		}
 	}

@@ -75,7 +75,8 @@ func utilisationInView(stops *model.Stops, bounds, view model.Range, window mode
 // a straight line except where an end of the window crosses an end of a stop, so those samples make it exact.
 func utilisationSeries(stops *model.Stops, bounds model.Range, window model.Time) *model.Series {
 	series := &model.Series{Linear: true}
-	if window = min(window, bounds.Length()); window == 0 {
+	window = min(window, bounds.Length())
+	if window == 0 {
 		return series
 	}
 	paused := newCover(&stops.List, bounds)

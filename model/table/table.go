@@ -91,7 +91,8 @@ type key struct {
 func sortKeys(t *model.Table, keys []key, order Order) {
 	for i := range keys {
 		if value := t.Cell(keys[i].row, order.Column); value.Unit == model.UnitText {
-			keys[i].number, keys[i].text = math.Inf(-1), strings.ToLower(value.Text)
+			keys[i].number = math.Inf(-1)
+			keys[i].text = strings.ToLower(value.Text)
 		} else {
 			keys[i].number = value.Number
 		}

@@ -103,7 +103,8 @@ func (p chromeProcess) intervals(title, category string, list *model.Intervals) 
 			write = p.asyncSlice
 		}
 		for _, member := range row.In(p.within) {
-			if write(member.Range, list.Kinds[member.Kind].Name, category, arguments[member.Kind]); p.err != nil {
+			write(member.Range, list.Kinds[member.Kind].Name, category, arguments[member.Kind])
+			if p.err != nil {
 				return
 			}
 		}
@@ -134,7 +135,8 @@ func (p chromeProcess) markers(markers *model.Markers) {
 	p.startThread("Markers")
 	times := &markers.Times
 	for i, at := range times.Between(model.Search(times, p.within.From), model.Search(times, p.within.To)) {
-		if p.instant(at, markers.Name(i), "marker"); p.err != nil {
+		p.instant(at, markers.Name(i), "marker")
+		if p.err != nil {
 			return
 		}
 	}

@@ -26,7 +26,8 @@ func encoderFor(path string) (encoder, error) {
 	case ".pprof":
 		return writeProfile, nil
 	}
-	return nil, fmt.Errorf("cannot tell what to write to %s: end its name in .json (Chrome trace), .csv (pauses) or .pprof (time profile)", path)
+	return nil, fmt.Errorf("cannot tell what to write to %s: "+
+		"end its name in .json (Chrome trace), .csv (pauses) or .pprof (time profile)", path)
 }
 
 // CheckName refuses a name that Save would refuse, so that a caller can know before it loads anything.

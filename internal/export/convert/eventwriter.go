@@ -89,7 +89,8 @@ func (e *eventWriter) instant(at model.Time, name, category string) {
 }
 
 func (e *eventWriter) open(phase byte, name, category string) {
-	if e.events++; e.events > 1 {
+	e.events++
+	if e.events > 1 {
 		e.buffer = append(e.buffer, ',')
 	}
 	e.buffer = append(append(e.buffer, "\n{\"ph\":\""...), phase, '"')
@@ -114,8 +115,10 @@ func (e *eventWriter) text(key, text string) {
 
 // microseconds keeps every nanosecond, which a float would not.
 func (e *eventWriter) microseconds(key string, t model.Time) {
-	if e.buffer = append(e.buffer, key...); t < 0 {
-		e.buffer, t = append(e.buffer, '-'), -t
+	e.buffer = append(e.buffer, key...)
+	if t < 0 {
+		e.buffer = append(e.buffer, '-')
+		t = -t
 	}
 	e.buffer = strconv.AppendInt(e.buffer, int64(t/model.Microsecond), 10)
 	e.buffer = append(e.buffer, '.', byte('0'+t/100%10), byte('0'+t/10%10), byte('0'+t%10))
@@ -125,7 +128,8 @@ func (e *eventWriter) finish(arguments []byte) {
 	if arguments != nil {
 		e.buffer = append(append(e.buffer, `,"args":`...), arguments...)
 	}
-	if e.buffer = append(e.buffer, '}'); len(e.buffer) >= flushAt {
+	e.buffer = append(e.buffer, '}')
+	if len(e.buffer) >= flushAt {
 		e.flush()
 	}
 }

@@ -30,7 +30,8 @@ type pdfSurface struct {
 
 func newPDF(size image.Point, scale float64, title string) *pdfSurface {
 	points := float32(pointsPerUnit / scale)
-	width, height := float64(points)*float64(size.X), float64(points)*float64(size.Y)
+	width := float64(points) * float64(size.X)
+	height := float64(points) * float64(size.Y)
 	document := fpdf.NewCustom(&fpdf.InitType{UnitStr: fpdf.UnitPoint, Size: fpdf.SizeType{Wd: width, Ht: height}})
 	document.SetTitle(basicPlane(model.Printable(title)), true)
 	document.SetCreator("Fermata", true)

@@ -95,7 +95,8 @@ func encode(w io.Writer, format Format, drawing Drawing, page Page, largestSVG i
 	if err := page.Check(); err != nil {
 		return err
 	}
-	canvas, size := &paint.Canvas{Palette: page.Palette, Scale: page.Scale}, page.Size
+	canvas := &paint.Canvas{Palette: page.Palette, Scale: page.Scale}
+	size := page.Size
 	canvas.Fonts.EmbeddedOnly = format == SVG // the reader's fonts are likelier to have a character than a server's
 	if size.Y == 0 {
 		size.Y = max(min(drawing.height(canvas, size.X), canvas.Px(maxChosenHeight), maxSide, maxPixels/size.X), minSide)

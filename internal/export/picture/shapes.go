@@ -19,7 +19,10 @@ type pen interface {
 }
 
 func traceRect(p pen, r image.Rectangle) {
-	left, top, right, bottom := float32(r.Min.X), float32(r.Min.Y), float32(r.Max.X), float32(r.Max.Y)
+	left := float32(r.Min.X)
+	top := float32(r.Min.Y)
+	right := float32(r.Max.X)
+	bottom := float32(r.Max.Y)
 	p.move(left, top)
 	p.line(right, top)
 	p.line(right, bottom)

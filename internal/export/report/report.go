@@ -76,7 +76,8 @@ func write(ctx context.Context, w io.Writer, request Request) error {
 	whole := page{Style: style(request.Palette)}
 	var names []string
 	for i, part := range request.Scene.Parts {
-		whole.Chapters, names = append(whole.Chapters, b.chapter(i)), append(names, part.Trace.Name)
+		whole.Chapters = append(whole.Chapters, b.chapter(i))
+		names = append(names, part.Trace.Name)
 	}
 	whole.Title = model.Printable(strings.Join(names, " · "))
 	if len(names) > 1 {

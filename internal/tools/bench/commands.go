@@ -106,9 +106,11 @@ func (b *bench) timeInput(ctx context.Context, in input, tasks []task) error {
 			continue
 		}
 		if t.name == loadTask {
-			b.loading.add(in.title(), humanize.Bytes(uint64(info.Size())), yardstick.wall.String(), ours.wall.String(), ratio(ours, yardstick), model.Bytes(ours.peak).String())
+			b.loading.add(in.title(), humanize.Bytes(uint64(info.Size())), yardstick.wall.String(),
+				ours.wall.String(), ratio(ours, yardstick), model.Bytes(ours.peak).String())
 		}
-		if most = max(most, ours.peak); in.format != "" {
+		most = max(most, ours.peak)
+		if in.format != "" {
 			b.commands.set("`"+t.name+"`", in, milliseconds(ours.wall))
 		}
 		if t.hasPeer(in) && !b.quick {

@@ -28,7 +28,8 @@ func writeGCSpy(w io.Writer, size int) error {
 	data := slices.Concat(
 		frame([]byte("GCspy666\x00"), number(1), []byte("Generated\x00")),
 		frame([]byte("\x00\x01Generated\x00\x00\x02Before collection\x00After collection\x00")),
-		frame([]byte("\x00\x00Heap\x00Driver\x00Block \x004K\x00"), number(tiles), []byte("Unused\x00\x01\x00\x01"), stream, bytes.Repeat([]byte("block\x00"), tiles)))
+		frame([]byte("\x00\x00Heap\x00Driver\x00Block \x004K\x00"), number(tiles),
+			[]byte("Unused\x00\x01\x00\x01"), stream, bytes.Repeat([]byte("block\x00"), tiles)))
 	random, used := rand.New(rand.NewPCG(1, 2)), make([]byte, 2*tiles)
 	for written, snapshot := 0, 0; written < size; written, snapshot = written+len(data), snapshot+1 {
 		if _, err := w.Write(data); err != nil {
@@ -37,7 +38,9 @@ func writeGCSpy(w io.Writer, size int) error {
 		for range tiles / 20 {
 			binary.BigEndian.PutUint16(used[2*random.IntN(tiles):], uint16(random.IntN(tileBytes)))
 		}
-		data = slices.Concat(command([]byte{streamData, 0, 0}, number(tiles), used), command([]byte{event, byte(snapshot % 2)}, number(10), number(1)))
+		data = slices.Concat(
+			command([]byte{streamData, 0, 0}, number(tiles), used),
+			command([]byte{event, byte(snapshot % 2)}, number(10), number(1)))
 	}
 	return nil
 }

@@ -24,7 +24,8 @@ type goBenchmark struct{ folder, name, variable string }
 
 // findGoBenchmarks reads the tests, which is far quicker than building them all to ask.
 func findGoBenchmarks() (found []goBenchmark, err error) {
-	function, variable := regexp.MustCompile(`(?m)^func Benchmark(\w+)`), regexp.MustCompile(`"FERMATA_BENCH_(FILE|EVENTLOG|LOGS)"`)
+	function := regexp.MustCompile(`(?m)^func Benchmark(\w+)`)
+	variable := regexp.MustCompile(`"FERMATA_BENCH_(FILE|EVENTLOG|LOGS)"`)
 	err = filepath.WalkDir(".", func(file string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.IsDir() && file != "." && strings.HasPrefix(entry.Name(), ".") {
 			return filepath.SkipDir
@@ -108,7 +109,8 @@ func (b *bench) runGoBenchmark(ctx context.Context, benchmark goBenchmark, in in
 		length = "200ms"
 	}
 	cmd := exec.CommandContext(ctx, program, "-test.run", "^$", "-test.bench", "^Benchmark"+benchmark.name+"$", "-test.benchtime", length)
-	if cmd.Dir = benchmark.folder; in.name != "" {
+	cmd.Dir = benchmark.folder
+	if in.name != "" {
 		trace, err := b.provide(ctx, in.name)
 		if err != nil {
 			return err
@@ -133,7 +135,8 @@ func (b *bench) runGoBenchmark(ctx context.Context, benchmark goBenchmark, in in
 // note puts a result in the grid of the window if its benchmark takes every format, and else in the list.
 func (b *bench) note(benchmark goBenchmark, in input, name string, mean model.Time, metrics string) {
 	if benchmark.variable != "FERMATA_BENCH_FILE" || in.format == "" {
-		b.others.add(benchmark.folder, name, in.name, mean.String(), strings.Join(strings.Fields(strings.ReplaceAll(strings.TrimSpace(metrics), "\t", ", ")), " "))
+		words := strings.Fields(strings.ReplaceAll(strings.TrimSpace(metrics), "\t", ", "))
+		b.others.add(benchmark.folder, name, in.name, mean.String(), strings.Join(words, " "))
 		return
 	}
 	job := model.Capitalised(strings.TrimPrefix(name, "Window/"))

@@ -75,7 +75,7 @@ func (b *bench) inputs() (all []input) {
 	extra("Eventlog, 64 capabilities", "caps64.eventlog", b.mixed("100 +RTS -N64 -qn4"))
 	logs("Unified", "unified", "JAVA_HOME", unified, "0.5", "60")
 	extra("Unified, at trace level", "trace-level.log", b.churn("JAVA_HOME", trace, "3"))
-	extra("Unified, in Docker's JSON", "wrapped.log", b.wrap("unified.log"))
+	extra("Unified, in Docker's JSON", "wrapped.log", b.derive("unified.log", asDockerJSON))
 	extra("Unified, a line a pause", "plain-once.log", b.churn("JAVA_HOME", plain, "20"))
 	extra("Unified, a line a pause", "plain.log", b.repeat("plain-once.log", 50))
 	logs("Legacy", "legacy", "JAVA8_HOME", legacy, "0.5", "50")
@@ -121,7 +121,8 @@ func command(ctx context.Context, dir, program string, args ...string) error {
 func (b *bench) mixed(args string) recorder {
 	return func(ctx context.Context, path string) error {
 		program := filepath.Join(b.data, "Mixed")
-		err := command(ctx, "", "ghc", "-O", "-threaded", "-eventlog", "-rtsopts", "-outputdir", program+".build", "-o", program, "testdata/workloads/Mixed.hs")
+		err := command(ctx, "", "ghc", "-O", "-threaded", "-eventlog", "-rtsopts",
+			"-outputdir", program+".build", "-o", program, "testdata/workloads/Mixed.hs")
 		if err != nil {
 			return err
 		}
@@ -146,49 +147,43 @@ func (b *bench) churn(variable, logging, seconds string) recorder {
 	}
 }
 
-// wrap puts each line of a log into the JSON that Docker stores.
-func (b *bench) wrap(name string) recorder {
+// derive makes an input from another. That is not read whole: Linux counts our own peak memory as that of each
+// program we start.
+func (b *bench) derive(name string, convert func(io.Writer, *os.File) error) recorder {
 	return func(ctx context.Context, path string) error {
-		plain, err := b.provide(ctx, name)
+		original, err := b.provide(ctx, name)
 		if err != nil {
 			return err
 		}
-		file, err := os.Open(plain)
+		file, err := os.Open(original)
 		if err != nil {
 			return err
 		}
 		defer func() { _ = file.Close() }()
-		return outfile.Write(path, outfile.Inputs{}, func(w io.Writer) error {
-			lines, encoder := bufio.NewScanner(file), json.NewEncoder(w)
-			for lines.Scan() {
-				if err := encoder.Encode(map[string]string{"log": lines.Text() + "\n", "stream": "stdout", "time": "2025-01-01T00:00:00.000000000Z"}); err != nil {
-					return err
-				}
-			}
-			return lines.Err()
-		})
+		return outfile.Write(path, outfile.Inputs{}, func(w io.Writer) error { return convert(w, file) })
 	}
+}
+
+// asDockerJSON puts each line of a log into the JSON that Docker stores.
+func asDockerJSON(w io.Writer, file *os.File) error {
+	lines, encoder := bufio.NewScanner(file), json.NewEncoder(w)
+	for lines.Scan() {
+		line := map[string]string{"log": lines.Text() + "\n", "stream": "stdout", "time": "2025-01-01T00:00:00.000000000Z"}
+		if err := encoder.Encode(line); err != nil {
+			return err
+		}
+	}
+	return lines.Err()
 }
 
 // repeat writes a log over and over, as a service that is restarted would. Recording a gigabyte takes a quarter of an hour.
 func (b *bench) repeat(name string, times int) recorder {
-	return func(ctx context.Context, path string) error {
-		once, err := b.provide(ctx, name)
-		if err != nil {
-			return err
+	return b.derive(name, func(w io.Writer, file *os.File) (err error) {
+		for i := 0; i < times && err == nil; i++ {
+			_, err = io.Copy(w, io.NewSectionReader(file, 0, math.MaxInt64))
 		}
-		file, err := os.Open(once) // it is not read whole: Linux counts our own peak memory as that of each program we start
-		if err != nil {
-			return err
-		}
-		defer func() { _ = file.Close() }()
-		return outfile.Write(path, outfile.Inputs{}, func(w io.Writer) (err error) {
-			for i := 0; i < times && err == nil; i++ {
-				_, err = io.Copy(w, io.NewSectionReader(file, 0, math.MaxInt64))
-			}
-			return err
-		})
-	}
+		return err
+	})
 }
 
 func tuningFork(w io.Writer, size int) error { return synthetic.Workload(w, int64(size)) }

@@ -43,20 +43,23 @@ func main() {
 	flag.StringVar(&b.fermata, "fermata", "bin/fermata", "the `program` to time")
 	flag.StringVar(&b.data, "data", ".cache/bench", "the `folder` for inputs, which are recorded only if they are not there")
 	flag.BoolVar(&b.quick, "quick", false, "leave out the largest inputs and the peers, and run each Go benchmark briefly")
-	flag.Func("filter", "run only the rows whose INPUT/COMMAND or go/PACKAGE/BENCHMARK matches this `pattern`", func(pattern string) (err error) {
+	const filterUsage = "run only the rows whose INPUT/COMMAND or go/PACKAGE/BENCHMARK matches this `pattern`"
+	flag.Func("filter", filterUsage, func(pattern string) (err error) {
 		b.filter, err = regexp.Compile(pattern)
 		return err
 	})
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := b.run(ctx)
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		log.Fatal(err)
 	}
 }
 
 func (b *bench) run(ctx context.Context) (err error) {
-	if b.data, err = filepath.Abs(b.data); err != nil {
+	b.data, err = filepath.Abs(b.data)
+	if err != nil {
 		return err
 	}
 	if err := os.MkdirAll(b.data, 0o777); err != nil {
@@ -76,7 +79,8 @@ func (b *bench) run(ctx context.Context) (err error) {
 
 // fail notes a row that has no result. One that lacks a program is only skipped.
 func (b *bench) fail(row string, err error) {
-	if log.Printf("%s: %v", row, err); !errors.Is(err, errMissing) {
+	log.Printf("%s: %v", row, err)
+	if !errors.Is(err, errMissing) {
 		b.failures = append(b.failures, fmt.Errorf("%s failed", row))
 	}
 }

@@ -47,7 +47,8 @@ func median(ctx context.Context, runs int, program string, args ...string) (meas
 	for i := range all {
 		var complaint strings.Builder
 		cmd := exec.CommandContext(ctx, program, args...)
-		cmd.Env, cmd.Stderr = append(os.Environ(), "LC_ALL=C.UTF-8"), &complaint // ghc-events dies of other locales
+		cmd.Env = append(os.Environ(), "LC_ALL=C.UTF-8") // ghc-events dies of other locales
+		cmd.Stderr = &complaint
 		started := time.Now()
 		// Status 1 is a verdict, reached by doing the whole job.
 		if err := cmd.Run(); err != nil && (cmd.ProcessState.ExitCode() != 1 || complaint.Len() > 0) {
@@ -106,7 +107,8 @@ func startDisplay(ctx context.Context) (display string, stop func(), err error) 
 	server := exec.CommandContext(ctx, "Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1920x1080x24")
 	server.Cancel = func() error { return server.Process.Signal(syscall.SIGTERM) }
 	out, err := server.StdoutPipe()
-	if err = errors.Join(err, server.Start()); err != nil {
+	err = errors.Join(err, server.Start())
+	if err != nil {
 		return "", nil, err
 	}
 	stop = func() {

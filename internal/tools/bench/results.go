@@ -62,7 +62,8 @@ func (g *grid) print() {
 					figures[size] = "–"
 				}
 			}
-			if row = append(row, ""); measured {
+			row = append(row, "")
+			if measured {
 				row[len(row)-1] = strings.Join(figures[:], " / ")
 			}
 		}
