@@ -196,8 +196,10 @@ func TestHeapMapAnswers(t *testing.T) {
 	if got := heap.Extent(0); !slices.Equal(got, []TileRange{{0, 2}, {5, 6}}) {
 		t.Errorf("the extent is %v", got)
 	}
-	if heap.Around(-1) != (HeapPause{0, 1}) || heap.Around(1) != (HeapPause{0, 1}) || heap.Around(2) != (HeapPause{2, 3}) {
-		t.Error("the wrong pause is compared")
+	for snapshot, want := range map[int]HeapPause{-1: {0, 1}, 1: {0, 1}, 2: {2, 3}} {
+		if got := heap.Around(snapshot); got != want {
+			t.Errorf("around snapshot %d: got %v, want %v", snapshot, got, want)
+		}
 	}
 	back, _ := heap.Step(100*Millisecond, false)
 	on, _ := heap.Step(100*Millisecond, true)

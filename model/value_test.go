@@ -54,7 +54,7 @@ func TestLazyBuildsOnceAndRetriesFailures(t *testing.T) {
 		return 7, nil
 	})
 	if _, err := lazy.Get(t.Context()); err == nil {
-		t.Error("the failure was lost")
+		t.Error("got no error, want that of the build")
 	}
 	for range 2 {
 		if value, err := lazy.Get(t.Context()); value != 7 || err != nil || builds != 2 {

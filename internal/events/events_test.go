@@ -124,7 +124,10 @@ func TestAChangedFileIsReported(t *testing.T) {
 }
 
 func TestCaseIsIgnoredBeyondASCII(t *testing.T) {
-	if contains := containing("Пик É"); !contains([]byte("… пИК é")) || contains([]byte("пик e")) {
-		t.Error("wrong match")
+	contains := containing("Пик É")
+	for text, want := range map[string]bool{"… пИК é": true, "пик e": false} {
+		if got := contains([]byte(text)); got != want {
+			t.Errorf("%q: got %v, want %v", text, got, want)
+		}
 	}
 }

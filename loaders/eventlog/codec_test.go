@@ -15,15 +15,25 @@ import (
 	"fermata/loaders/eventlog"
 )
 
+func wantEvents(t *testing.T, got, want []eventlog.Event) {
+	t.Helper()
+	if len(got) != len(want) {
+		t.Fatalf("got %d events, want %d", len(got), len(want))
+	}
+	for i := range want {
+		if !logs.Same(got[i], want[i]) {
+			t.Fatalf("event %d: got %#v, want %#v", i, got[i], want[i])
+		}
+	}
+}
+
 func TestCorpusSurvivesARoundTrip(t *testing.T) {
 	logs.EachInCorpus(t, func(t *testing.T, _ string, log []byte) {
 		events, header := logs.Events(t, log), eventlog.NewReader(bytes.NewReader(log)).Header()
 		written := logs.LogWith(t, header, events...)
-		if !slices.EqualFunc(logs.Events(t, written), events, logs.Same) {
-			t.Error("the events changed")
-		}
+		wantEvents(t, logs.Events(t, written), events)
 		if again := eventlog.NewReader(bytes.NewReader(written)).Header(); !reflect.DeepEqual(again.Types, header.Types) {
-			t.Error("the header changed")
+			t.Errorf("got the types %v, want %v", again.Types, header.Types)
 		}
 	})
 }
@@ -105,11 +115,9 @@ func TestLongestPayloads(t *testing.T) {
 	for i := range 40 { // more than a block
 		events = append(events, logs.With(eventlog.UserMsg, 0, uint64(i+1), eventlog.Value{Text: awkwardText(random, 65535, true)}))
 	}
-	if !slices.EqualFunc(logs.Events(t, logs.Log(t, events...)), events, logs.Same) {
-		t.Error("the events changed")
-	}
+	wantEvents(t, logs.Events(t, logs.Log(t, events...)), events)
 	if got, want := events[0].String(), string([]rune(string(events[0].Payload))); got != want {
-		t.Error("the text is not the payload with U+FFFD for each invalid byte")
+		t.Errorf("got the text %q, want %q", got, want)
 	}
 }
 
@@ -124,9 +132,7 @@ func TestUnknownEventsAndTailsAreKept(t *testing.T) {
 		{ID: 250, Cap: 1, Time: 3, Payload: []byte{1, 2}},
 		{ID: 4000, Cap: eventlog.NoCap, Time: 4, Payload: []byte{3}},
 	}
-	if !slices.EqualFunc(logs.Events(t, logs.LogWith(t, header, events...)), events, logs.Same) {
-		t.Fatal("the events changed")
-	}
+	wantEvents(t, logs.Events(t, logs.LogWith(t, header, events...)), events)
 	for i, want := range []string{
 		`"running thread 9","fields":{"thread":9},"tail":"abcd"}`, `"label":"TSO"},"tail":"6d6f7265"}`,
 		`"From the future","fields":{},"tail":"0102"}`, `"Unknown event type 4000","fields":{},"tail":"03"}`,

@@ -370,7 +370,7 @@ func TestACancelledBuildLeavesNoMark(t *testing.T) {
 	cancel()
 	for range 20 {
 		if _, err := analysis.Tracks(cancelled, trace, "feedlets"); err == nil {
-			t.Fatal("a cancelled build succeeded")
+			t.Fatal("a cancelled build: got no error, want one")
 		}
 	}
 	equal(t, "after cancelling", everything(t, trace), everything(t, load(t, data)))

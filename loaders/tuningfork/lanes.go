@@ -86,7 +86,7 @@ func (l *lanes) take(f *feed, kind *eventType, e *cursor) {
 		l.pairs.of(kind.timer).Start(e.time, e.feedlet, nil)
 		return
 	case roleStop:
-		start := l.pairs.stop(kind, e, f.types)
+		start := l.pairs.of(kind.timer).Stop(e.time, e.feedlet, kind.local)
 		if start == nil {
 			return
 		}

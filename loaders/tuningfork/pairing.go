@@ -12,10 +12,6 @@ func (p *pairers) of(timer int32) *model.Pairer {
 	return &(*p)[timer]
 }
 
-func (p *pairers) stop(kind *eventType, e *cursor, types *typeTable) *model.OpenStart {
-	return p.of(kind.timer).Stop(e.time, e.feedlet, types.timers[kind.timer].local)
-}
-
 // handedOver reports whether a stop may belong to a start in another feedlet, of all that the parts have seen.
 func handedOver(parts ...pairers) bool {
 	strayed, feedlets := map[int]bool{}, map[int]int{}

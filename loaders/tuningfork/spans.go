@@ -37,8 +37,8 @@ func (f *feed) readSpans(ctx context.Context, accept func(name string) bool) (*m
 	}
 	batches := make(chan []model.PendingSpan, 8)
 	indexed := make(chan *model.Intervals)
-	go func() { indexed <- f.indexSpans(batches) }()
 	queue := model.SpanQueue{Emit: func(batch []model.PendingSpan) { batches <- batch }}
+	go func() { indexed <- f.indexSpans(batches, &queue) }()
 	var pairs pairers
 	err := f.merge(ctx, f.cursors(0, wanted), wanted, func(kind *eventType, e *cursor) {
 		if !accepted[kind.timer] {
@@ -46,7 +46,7 @@ func (f *feed) readSpans(ctx context.Context, accept func(name string) bool) (*m
 		}
 		if kind.role == roleStart {
 			pairs.of(kind.timer).Start(e.time, e.feedlet, queue.Open(e.time, kind.timer, e.feedlet))
-		} else if start := pairs.stop(kind, e, f.types); start != nil {
+		} else if start := pairs.of(kind.timer).Stop(e.time, e.feedlet, kind.local); start != nil {
 			start.Span.To = e.time
 		}
 	})
@@ -55,7 +55,7 @@ func (f *feed) readSpans(ctx context.Context, accept func(name string) bool) (*m
 	return <-indexed, err
 }
 
-func (f *feed) indexSpans(batches <-chan []model.PendingSpan) *model.Intervals {
+func (f *feed) indexSpans(batches <-chan []model.PendingSpan, queue *model.SpanQueue) *model.Intervals {
 	spans := new(model.Intervals)
 	var unsorted []model.Interval
 	kinds := make([]model.KindID, len(f.types.timers)) // plus one; timers that never stop get no kind
@@ -74,6 +74,7 @@ func (f *feed) indexSpans(batches <-chan []model.PendingSpan) *model.Intervals {
 				spans.Append(item)
 			}
 		}
+		queue.Recycle(batch)
 	}
 	if f.backwards {
 		return model.NewIntervals(spans.Kinds, unsorted)

@@ -23,7 +23,7 @@ func (f *feed) addUp(ctx context.Context, r model.Range, queue <-chan []*cursor,
 		err := f.merge(ctx, cursors, timerEvents, func(kind *eventType, e *cursor) {
 			if kind.role == roleStart {
 				t.pairs.of(kind.timer).Start(e.time, e.feedlet, nil)
-			} else if start := t.pairs.stop(kind, e, f.types); start != nil && r.Contains(start.Time) {
+			} else if start := t.pairs.of(kind.timer).Stop(e.time, e.feedlet, kind.local); start != nil && r.Contains(start.Time) {
 				length := e.time - start.Time
 				t.byTimer[kind.timer].Add(model.SpanTotal{Count: 1, Total: length, Max: length})
 			}

@@ -56,6 +56,7 @@ type eventType struct {
 	class     classes
 	subject   string // the name without its prefix
 	timer     int32  // for a start or stop, an index into typeTable.timers
+	local     bool   // for a stop, whether that timer is
 }
 
 // timer is a pair of event types. A local one never starts in one feedlet and stops in another.
@@ -150,6 +151,7 @@ func (t *typeTable) add(id int32, definition *eventType) {
 		definition.timer = t.timerIndex(timer{subject, local})
 	case end == "Interval Stop":
 		definition.role = roleStop
+		definition.local = local
 		definition.subject = subject
 		definition.timer = t.timerIndex(timer{subject, local})
 	case prefix == "Point" && definition.numbers() > 0:

@@ -148,6 +148,6 @@ func TestCutCountsOnThroughJoinedLogs(t *testing.T) {
 		t.Errorf("a cut across both is %s", got)
 	}
 	if err := edit.Cutter(bytes.NewReader(joined), int64(len(joined)))(t.Context(), new(bytes.Buffer), model.Range{From: 300, To: 400}); err == nil {
-		t.Error("a range past the end was cut")
+		t.Error("cutting a range past the end: got no error, want one")
 	}
 }
