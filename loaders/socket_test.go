@@ -45,8 +45,8 @@ func TestSockets(t *testing.T) {
 			}
 			saved := folderOf(t)("saved.trace")
 			check(t, errors.Join(readEveryPage(end.Trace), w.Save(saved)))
-			if !bytes.Equal(must(os.ReadFile(saved)), data) {
-				t.Error("the saved file is not what was sent")
+			if got := must(os.ReadFile(saved)); !bytes.Equal(got, data) {
+				t.Errorf("got %d bytes saved, want the same %d that were sent", len(got), len(data))
 			}
 		})
 	}

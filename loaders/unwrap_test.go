@@ -245,7 +245,7 @@ func FuzzUnwrap(f *testing.F) {
 		sources, _ := Resolve(t.Context(), source.Paths(), nil)
 		for _, source := range sources {
 			if trace, err := loadSource(t, source, nil); trace == nil && err == nil {
-				t.Error("neither a trace nor an error")
+				t.Error("got nothing, want a trace or an error")
 			}
 		}
 	})

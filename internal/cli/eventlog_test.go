@@ -3,6 +3,7 @@ package cli
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"io"
@@ -69,7 +70,7 @@ func TestEventlogCommandsRefuseWhatTheyCannotUse(t *testing.T) {
 		}
 	}
 	if _, err := os.Stat(out); err == nil {
-		t.Error("a refused cut left a file")
+		t.Error("got a file from a refused cut, want none")
 	}
 }
 
@@ -144,14 +145,16 @@ func TestIncFollowsAGrowingFile(t *testing.T) {
 	}()
 	writer, lines := eventlog.NewWriter(file, eventlog.StandardHeader()), bufio.NewScanner(output)
 	for _, text := range []string{"the first message", "the second message"} {
-		if writer.Write(logs.With(eventlog.UserMsg, 0, 5, eventlog.Value{Text: text})) != nil || writer.Flush() != nil {
-			t.Fatal("cannot write the log")
+		err := cmp.Or(writer.Write(logs.With(eventlog.UserMsg, 0, 5, eventlog.Value{Text: text})), writer.Flush())
+		if err != nil {
+			t.Fatal(err)
 		}
 		if !lines.Scan() || lines.Text() != "5: cap 0: "+text {
 			t.Fatalf("got %q, want %q", lines.Text(), text)
 		}
 	}
-	if interrupt(); <-status != 0 {
-		t.Error("an interrupt is how following ends, and no failure")
+	interrupt()
+	if got := <-status; got != 0 {
+		t.Errorf("got status %d, want 0: an interrupt is how following ends", got)
 	}
 }

@@ -53,7 +53,7 @@ func TestExportOfSeveralFormatsOnOneAxis(t *testing.T) {
 	both := []string{"export", demo("server.eventlog"), fileOf(t, "gc.log", smallLog)}
 	mustHold(t, produced(t, "a.svg", append(both, "--offset", "5s", "--pauses", "request")...), ">server.eventlog<", ">gc.log<")
 	if only := produced(t, "a.svg", append(both, "--tracks", "cap0")...); strings.Contains(only, ">gc.log<") {
-		t.Error("--tracks left the usual tracks of a trace that has none of those named")
+		t.Error("got tracks of gc.log, want only cap0")
 	}
 }
 
@@ -137,7 +137,8 @@ func TestPropertyValuesAppearNowhere(t *testing.T) {
 		"CommandLine flags: -Ddb.password=hunter2 -XX:+PrintGC -XX:+UseG1GC\n" +
 		"1.000: [GC pause (G1 Evacuation Pause) (young) 9609K->6903K(65536K), 0.0030000 secs]\n"
 	if all := everyOutput(t, fileOf(t, "gc.log", log)); bytes.Contains(all, []byte("hunter2")) || !bytes.Contains(all, []byte("UseG1GC")) {
-		t.Error("the value is shown, or no flag is")
+		t.Errorf("got %d of hunter2 and %d of UseG1GC, want none and some",
+			bytes.Count(all, []byte("hunter2")), bytes.Count(all, []byte("UseG1GC")))
 	}
 }
 
@@ -150,7 +151,8 @@ func TestEveryCommandOnTheCorpus(t *testing.T) {
 		for _, source := range sources {
 			t.Run(filepath.Base(source), func(t *testing.T) {
 				if all := everyOutput(t, source); bytes.Contains(all, []byte("%!")) || bytes.Contains(all, []byte("/usr/bin:")) {
-					t.Error("the output has a broken format string, or the value of PATH")
+					t.Errorf("got %d broken format strings and %d values of PATH, want none",
+						bytes.Count(all, []byte("%!")), bytes.Count(all, []byte("/usr/bin:")))
 				}
 			})
 		}

@@ -75,8 +75,11 @@ func TestCtrlCLeavesNothingBehind(t *testing.T) {
 	folder := t.TempDir()
 	cmd, stderr, temporary := process(t, "", "report", "-", "-o", filepath.Join(folder, "a.html"))
 	stdin, err := cmd.StdinPipe()
-	if err != nil || cmd.Start() != nil {
-		t.Fatal("cannot start the program")
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		t.Fatal(err)
 	}
 	// More than a pipe holds, so that the program is reading by the time that this returns.
 	if _, err := stdin.Write([]byte(strings.Repeat(smallLog, 2000))); err != nil {

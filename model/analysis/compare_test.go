@@ -60,7 +60,7 @@ func TestCompareTwoRuns(t *testing.T) {
 		}
 	}
 	if slices.ContainsFunc(lines, func(line string) bool { return strings.Contains(line, "UseG1GC") }) {
-		t.Error("a flag that did not change is listed")
+		t.Errorf("got %q, want no UseG1GC, which did not change", lines)
 	}
 }
 

@@ -61,6 +61,6 @@ func TestMMURefusesWhatItCannotKnow(t *testing.T) {
 		}
 	}
 	if _, err := MMU(t.Context(), serviceTrace(), model.Everything(), []model.Time{0}); err == nil {
-		t.Error("a window of no length has a utilisation")
+		t.Error("got a utilisation for a window of no length, want an error")
 	}
 }

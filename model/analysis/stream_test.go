@@ -239,7 +239,7 @@ func TestWithPair(t *testing.T) {
 		t.Errorf("notices are %v", paired.Notices)
 	}
 	if _, err := WithPair(t.Context(), streamTrace(), "begin", "stop"); err == nil {
-		t.Error("an unknown type is paired")
+		t.Error("got an unknown type paired, want an error")
 	}
 }
 

@@ -104,7 +104,7 @@ func TestLabelsStayTextInSVG(t *testing.T) {
 		}
 	}
 	if !found {
-		t.Error("the label is not in the picture as text")
+		t.Error("got no text element with the label, want one")
 	}
 }
 
@@ -168,7 +168,7 @@ func TestSaveChoosesBySuffixAndSparesInputs(t *testing.T) {
 		}
 	}
 	if Save(filepath.Join(folder, "a.bmp"), outfile.Inputs{}, sample(), page(400, 300)) == nil {
-		t.Error("an unknown suffix was accepted")
+		t.Error("got a .bmp saved, want an error")
 	}
 }
 

@@ -65,7 +65,7 @@ func written(t *testing.T, traces ...*model.Trace) string {
 func TestLabelsStayTextAndNothingIsFetched(t *testing.T) {
 	page := written(t, sample(10), sample(3))
 	if strings.Contains(page, "<script") || strings.Contains(page, "<cache") || !strings.Contains(html.UnescapeString(page), hostile) {
-		t.Error("the label is not there as text")
+		t.Errorf("got %s\nwant %q as text", page, hostile)
 	}
 	pictures := 0
 	for _, link := range regexp.MustCompile(`<\w+ [^<>]*?\b(?:src|href)="?([^" >]*)`).FindAllStringSubmatch(page, -1) {
@@ -74,7 +74,7 @@ func TestLabelsStayTextAndNothingIsFetched(t *testing.T) {
 			t.Errorf("the page refers to %s", link[1])
 		}
 		if svg, _ := base64.StdEncoding.DecodeString(encoded); bytes.Contains(svg, []byte("<script")) {
-			t.Error("the label is markup in a picture")
+			t.Errorf("got %s\nwant no script in a picture", svg)
 		} else if len(svg) > 0 {
 			pictures++
 		}
@@ -120,7 +120,7 @@ func TestATableThatCannotBeReadFailsTheReport(t *testing.T) {
 func TestATableThatIsTooLargeIsLeftOutWithANote(t *testing.T) {
 	trace := sample(3)
 	trace.Sheets = []model.Sheet{{Table: func(context.Context, model.Range) (*model.Table, error) { return nil, model.ErrTooLarge }}}
-	if !strings.Contains(written(t, trace), "<small>too large</small>") {
-		t.Error("the page does not say so")
+	if got, want := written(t, trace), "<small>too large</small>"; !strings.Contains(got, want) {
+		t.Errorf("got %s\nwant %s in it", got, want)
 	}
 }
