@@ -16,6 +16,7 @@ import (
 	"fermata/loaders/tuningfork/synthetic"
 	"fermata/model"
 	"fermata/model/analysis"
+	"fermata/model/sched"
 	"fermata/model/table"
 	"fermata/timeline"
 	"fermata/timeline/figure"
@@ -68,9 +69,9 @@ func questionsAbout(trace *model.Trace) map[string]question {
 			return writeSections(w, sections, err)
 		},
 	}
-	if trace.Explain != nil {
+	if trace.Threads != nil {
 		questions["explanation"] = func(ctx context.Context, w io.Writer, trace *model.Trace) error {
-			sections, err := trace.Explain(ctx, r)
+			sections, err := sched.Explain(ctx, trace.Threads, r)
 			return writeSections(w, sections, err)
 		}
 	}

@@ -1,16 +1,48 @@
 package model
 
+import "sort"
+
 // ProfileFeature is the Feature of the Hint that says how to record a Profile.
 const ProfileFeature = "Flame graph"
 
-// Frame is a place in the program that a sample can be charged to.
-type Frame struct{ Name, Module, Location string }
+// CPUProfile is the ID of the profile of running time.
+const CPUProfile = "cpu"
 
-// Profile is a time profile: samples of the call stack, taken at a fixed interval.
+// Profile charges something to call stacks, such as running time, waiting time or allocated bytes.
 type Profile struct {
-	Interval Time
-	Frames   []Frame
-	Stacks   [][]int32     // indexes into Frames, outermost first
-	Times    Column[Time]  // of the samples, sorted
-	Samples  Column[int32] // for each sample, an index into Stacks
+	ID      string // by which a user picks it: "cpu", "allocation"
+	Measure string // what a weight is, in lower case: "time", "bytes allocated"
+	Unit    Unit   // of a weight
+	Samples *Lazy[*StackSamples]
+}
+
+// Sample charges a weight to a stack.
+type Sample struct {
+	Time   Time
+	Thread ThreadID // zero if it is not known
+	Weight int64
+	Stack  StackID
+}
+
+// StackSamples is the content of a profile. A copy is a snapshot.
+type StackSamples struct {
+	Column[Sample] // in order of time
+	Stacks         *Stacks
+	Period         int64 // the weight of every sample, if they are taken at a fixed interval
+}
+
+// StackTotal sums the samples of one stack.
+type StackTotal struct{ Count, Weight int64 }
+
+// ByStack sums the samples in r. The result is indexed by StackID.
+func (s *StackSamples) ByStack(r Range) []StackTotal {
+	search := func(t Time) int {
+		return sort.Search(s.Len(), func(i int) bool { return s.At(i).Time >= t })
+	}
+	totals := make([]StackTotal, s.Stacks.Len())
+	for _, sample := range s.Between(search(r.From), search(r.To)) {
+		totals[sample.Stack].Count++
+		totals[sample.Stack].Weight += sample.Weight
+	}
+	return totals
 }

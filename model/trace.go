@@ -57,7 +57,7 @@ type Trace struct {
 	Spans   *Lazy[*Intervals] // closed user spans or timers, with Kind.Name as their name
 	Markers *Markers
 	Events  *Events
-	Profile *Lazy[*Profile]
+	Threads *Threads
 	HeapMap *HeapMap
 	Remote  Remote // set while a live source that can be steered is connected
 
@@ -67,6 +67,7 @@ type Trace struct {
 	TrackSources []TrackSource
 	Sheets       []Sheet
 	Rules        []Rule
+	Profiles     []Profile // the usual one first
 	Presets      []Preset
 	SpansDrawn   bool // the trace's own tracks show its spans, so the general track of spans waits to be asked for
 
@@ -80,8 +81,6 @@ type Trace struct {
 	DescribeStop func(ctx context.Context, stop Interval) ([]Section, error)
 	// DescribeSpan does the same for one of Spans: its thread, its parent, its tags.
 	DescribeSpan func(ctx context.Context, span Interval) ([]Section, error)
-	// Explain says what the program was doing in a selected range, such as who waited for whom. It may be slow.
-	Explain func(ctx context.Context, r Range) ([]Section, error)
 	// Cut writes a range as a small trace of the same format, with no environment values. It reads the whole input.
 	Cut func(ctx context.Context, w io.Writer, r Range) error
 }

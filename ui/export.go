@@ -83,7 +83,7 @@ func (w *Window) outputs() (list []output) {
 	if s.Trace.Pauses != nil {
 		offer("The pauses, for a spreadsheet (.csv)", converted, ".csv")
 	}
-	if s.Trace.Profile != nil {
+	if len(s.Trace.Profiles) > 0 {
 		offer("The time profile, for pprof (.pprof)", converted, ".pprof")
 	}
 

@@ -8,6 +8,7 @@ import (
 
 	"fermata/model"
 	"fermata/model/analysis"
+	"fermata/model/sched"
 	"fermata/timeline"
 	"fermata/timeline/figure"
 	"fermata/ui/desk"
@@ -154,10 +155,12 @@ func (n *inspector) describeRange() describer {
 
 func (n *inspector) explain() describer {
 	s := n.w.desk.Subject()
-	if s.Trace.Explain == nil || !n.w.desk.Selected() || !n.w.desk.Active().Settled {
+	if s.Trace.Threads == nil || !n.w.desk.Selected() || !n.w.desk.Active().Settled {
 		return nil
 	}
-	return func(ctx context.Context) ([]model.Section, error) { return s.Trace.Explain(ctx, s.Range) }
+	return func(ctx context.Context) ([]model.Section, error) {
+		return sched.Explain(ctx, s.Trace.Threads, s.Range)
+	}
 }
 
 // updateMap keeps a view that follows the cursor in sight, whichever tab is open.

@@ -13,6 +13,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"fermata/model"
+	"fermata/model/sched"
 	"fermata/timeline"
 	"fermata/timeline/figure"
 	"fermata/ui/desk"
@@ -132,10 +133,10 @@ func describeRow(s desk.Subject, t *model.Table, row int) describer {
 		}
 		more, err := describeSpanAt(ctx, s.Trace, place)
 		sections = append(sections, more...)
-		if err != nil || s.Trace.Explain == nil {
+		if err != nil || s.Trace.Threads == nil {
 			return sections, err
 		}
-		more, err = s.Trace.Explain(ctx, place)
+		more, err = sched.Explain(ctx, s.Trace.Threads, place)
 		return append(sections, more...), err
 	}
 }

@@ -18,6 +18,7 @@ import (
 	"fermata/loaders/secret"
 	"fermata/model"
 	"fermata/model/analysis"
+	"fermata/model/sched"
 )
 
 // app is one run of the program. Each command is a method of it.
@@ -90,6 +91,9 @@ func (a *app) rootCommand() *cobra.Command {
 // checkThresholds only warns, so that one config file can serve several versions.
 func (a *app) checkThresholds() {
 	known := append(loaders.Thresholds(), analysis.LongPauseThreshold)
+	for _, threshold := range sched.Thresholds() {
+		known = append(known, threshold.Name)
+	}
 	slices.Sort(known)
 	for _, name := range slices.Sorted(maps.Keys(a.settings.Thresholds)) {
 		if !slices.Contains(known, name) {

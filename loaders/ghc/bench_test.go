@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"fermata/model"
+	"fermata/model/analysis"
+	"fermata/model/sched"
 )
 
 // benchmarkInput opens the log named by FERMATA_BENCH_EVENTLOG.
@@ -53,21 +55,21 @@ func BenchmarkFigures(b *testing.B) {
 func BenchmarkFindings(b *testing.B) {
 	d := benchmarkDecoder(b)
 	for b.Loop() {
-		findings(b, d.Snapshot())
+		findings(b, analysis.Enrich(d.Snapshot()))
 	}
 }
 
 func BenchmarkThreadTable(b *testing.B) {
 	d := benchmarkDecoder(b)
 	for b.Loop() {
-		table(b, d.Snapshot(), "threads", model.Everything())
+		table(b, analysis.Enrich(d.Snapshot()), "threads", model.Everything())
 	}
 }
 
 func BenchmarkExplain(b *testing.B) {
 	trace := benchmarkDecoder(b).Snapshot()
 	for b.Loop() {
-		_, err := trace.Explain(b.Context(), model.Range{From: trace.Duration / 2, To: trace.Duration/2 + model.Millisecond})
+		_, err := sched.Explain(b.Context(), trace.Threads, model.Range{From: trace.Duration / 2, To: trace.Duration/2 + model.Millisecond})
 		check(b, err)
 	}
 }

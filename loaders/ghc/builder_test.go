@@ -15,6 +15,7 @@ import (
 	"fermata/loaders/eventlog"
 	"fermata/model"
 	"fermata/model/analysis"
+	"fermata/model/sched"
 )
 
 const (
@@ -145,7 +146,7 @@ func load(t testing.TB, data []byte) *model.Trace {
 	t.Helper()
 	trace, err := Format().Bytes(t.Context(), data)
 	check(t, err)
-	return trace
+	return analysis.Enrich(trace)
 }
 
 func fromCorpus(t testing.TB, name string) []byte {
@@ -270,7 +271,7 @@ func dump(t testing.TB, trace *model.Trace) string {
 			check(t, err)
 			out.WriteString(sectionText(sections))
 		}
-		sections, err := trace.Explain(t.Context(), r)
+		sections, err := sched.Explain(t.Context(), trace.Threads, r)
 		check(t, err)
 		out.WriteString(sectionText(sections))
 	}
@@ -293,10 +294,10 @@ func dump(t testing.TB, trace *model.Trace) string {
 			out.WriteString(sectionText(sections))
 		}
 	}
-	if trace.Profile != nil {
-		profile, err := trace.Profile.Get(t.Context())
+	for _, profile := range trace.Profiles {
+		samples, err := profile.Samples.Get(t.Context())
 		check(t, err)
-		fmt.Fprintln(&out, profile.Frames, profile.Stacks)
+		fmt.Fprintln(&out, *samples.Stacks)
 	}
 	dumpTracks(t, &out, trace)
 	return out.String()

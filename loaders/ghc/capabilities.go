@@ -8,6 +8,7 @@ import (
 
 	"fermata/loaders/eventlog"
 	"fermata/model"
+	"fermata/model/sched"
 )
 
 func (s *stream) title() string {
@@ -143,7 +144,7 @@ func (s *snapshot) capabilityStyle() *model.LaneStyle {
 func (s *snapshot) spanLabel(c *stream, span model.Span) string {
 	switch {
 	case span.State == capRunning:
-		return s.labelIndex().name(threadKey(c.run, span.Tag), span.To)
+		return s.threads.Name(threadKey(c.run, span.Tag), span.To)
 	case span.Reason == reasonSync:
 		return "stopping the other capabilities"
 	case span.Reason == reasonCensus:
@@ -157,11 +158,12 @@ func (s *snapshot) spanLabel(c *stream, span model.Span) string {
 	}
 	last, _ := c.lane.At(span.From - 1)
 	thread := threadKey(c.run, last.Tag)
+	_, isManager := s.threads.Internal[thread]
 	// The runtime's managers go back to waiting in a foreign call, which tells nothing about the program.
-	if span.Reason == 0 || last.State != capRunning || s.roles[thread] != roleProgram {
+	if span.Reason == 0 || last.State != capRunning || isManager {
 		return ""
 	}
-	return s.labelIndex().name(thread, span.From) + " " + strings.TrimPrefix(status(span.Reason).String(), "thread ")
+	return s.threads.Name(thread, span.From) + " " + strings.TrimPrefix(status(span.Reason).String(), "thread ")
 }
 
 func (s *snapshot) capabilityTracks(p *process) []model.Track {
@@ -178,7 +180,7 @@ func (s *snapshot) capabilityTracks(p *process) []model.Track {
 				if !known || span.State != capRunning {
 					return nil, nil
 				}
-				section := s.threadSection(threadKey(c.run, span.Tag), span.To)
+				section := sched.Section(s.threads, threadKey(c.run, span.Tag), span.To)
 				if span.Reason != 0 {
 					section.Add("Stopped", model.Text(status(span.Reason).String()))
 				}

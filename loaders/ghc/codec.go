@@ -9,6 +9,7 @@ import (
 
 	"fermata/loaders/eventlog"
 	"fermata/model"
+	"fermata/model/sched"
 )
 
 // codec implements model.EventCodec. The types are those that occur, in order of ID.
@@ -38,7 +39,7 @@ func (s *snapshot) eventIndex(oddTypes map[eventlog.ID]bool) *model.Events {
 	for _, st := range s.streams {
 		events.Streams = append(events.Streams, st.title())
 	}
-	events.ThreadName = func(thread int64) string { return s.labelIndex().last(threadID(thread)) }
+	events.ThreadName = func(thread int64) string { return s.threads.Label(model.ThreadID(thread), model.Forever) }
 	return events
 }
 
@@ -101,8 +102,8 @@ func (c *codec) Matcher(contains func(text []byte) bool) func(*model.Event) bool
 		if text = c.Describe(text[:0], *e); contains(text) {
 			return true
 		}
-		return slices.ContainsFunc(c.labelIndex().all(threadID(e.Thread)), func(l label) bool {
-			text = append(text[:0], l.text...)
+		return slices.ContainsFunc(c.labels().Of(model.ThreadID(e.Thread)), func(l sched.Label) bool {
+			text = append(text[:0], l.Text...)
 			return contains(text)
 		})
 	}

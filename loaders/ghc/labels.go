@@ -2,142 +2,79 @@ package ghc
 
 import (
 	"bytes"
-	"cmp"
 	"context"
-	"slices"
-	"sort"
-	"strconv"
-	"strings"
+	"math"
 
 	"fermata/loaders/eventlog"
 	"fermata/model"
-)
-
-// threadID names a thread across runs: the run in the upper half, and the runtime's own number in the lower.
-type threadID int64
-
-func threadKey(run int, number uint32) threadID { return threadID(run)<<32 | threadID(number) }
-
-func (id threadID) number() uint32 { return uint32(id) }
-func (id threadID) run() int       { return int(id >> 32) }
-
-// query asks the threads track source for this thread: "#12", or "#12.2" in the second run.
-func (id threadID) query() string {
-	query := "#" + strconv.FormatUint(uint64(id.number()), 10)
-	if id.run() > 0 {
-		query += "." + strconv.Itoa(id.run()+1)
-	}
-	return query
-}
-
-func (id threadID) track() string { return threadSource + ":" + id.query() }
-
-func (id threadID) String() string { return "thread " + strconv.FormatUint(uint64(id.number()), 10) }
-
-// role tells the runtime's own threads from the program's.
-type role uint8
-
-const (
-	roleProgram role = iota
-	roleTimers
-	roleIO
+	"fermata/model/sched"
 )
 
 // sparkEvaluator is the runtime's label for the threads that run sparks.
 const sparkEvaluator = "spark evaluator"
 
-// manager is one of the runtime's own threads.
+// threadKey puts the run in the upper half of an ID, and the runtime's own number in the lower. Zero is no thread.
+func threadKey(run int, number uint32) model.ThreadID {
+	if number == 0 {
+		return 0
+	}
+	return model.ThreadID(run)<<32 | model.ThreadID(number)
+}
+
+// threadNames implements model.ThreadNames. Its labels are read from the log on first use.
+type threadNames struct{ labels func() sched.Labels }
+
+func (n threadNames) Label(thread model.ThreadID, at model.Time) string {
+	return n.labels().At(thread, at)
+}
+
+func (threadNames) Number(thread model.ThreadID) (number uint64, run int) {
+	return uint64(uint32(thread)), int(thread >> 32)
+}
+
+func (threadNames) Find(number uint64, run int) (model.ThreadID, bool) {
+	return threadKey(run, uint32(number)), number <= math.MaxUint32
+}
+
+// manager is one of the runtime's own threads. The threaded runtime sleeps and waits for I/O on an MVar, which one of
+// its managers fills.
 type manager struct {
-	thread threadID
-	role   role
+	thread   model.ThreadID
+	wakesFor model.ReasonID
 }
 
 // noteLabel keeps only what is needed before anyone asks for a thread's name.
 func (x *index) noteLabel(run int, payload fields) {
-	switch thread := threadKey(run, payload.u32()); {
+	thread := threadKey(run, payload.u32())
+	switch {
 	case string(payload) == "TimerManager":
-		x.managers.Append(manager{thread, roleTimers})
+		x.managers.Append(manager{thread, waitSleep})
 	case bytes.HasPrefix(payload, []byte("IOManager")):
-		x.managers.Append(manager{thread, roleIO})
+		x.managers.Append(manager{thread, waitIO})
 	case string(payload) != sparkEvaluator:
 		x.ownLabels = true
 	}
 }
 
-func (x *index) indexRoles() map[threadID]role {
-	roles := map[threadID]role{}
+func (x *index) indexManagers() map[model.ThreadID]model.ReasonID {
+	managers := map[model.ThreadID]model.ReasonID{}
 	for _, m := range x.managers.Between(0, x.managers.Len()) {
-		roles[m.thread] = m.role
+		managers[m.thread] = m.wakesFor
 	}
-	return roles
+	return managers
 }
 
-type label struct {
-	thread threadID
-	time   model.Time
-	text   string
-}
-
-// labelIndex finds a thread's label. A thread can be labelled more than once.
-type labelIndex struct{ sorted []label }
-
-// indexLabels leaves out the labels on pages that can no longer be read; the event list tells why.
-func (s *snapshot) indexLabels() *labelIndex {
-	labels, text := make([]label, 0, s.counts[eventlog.ThreadLabel]), ""
+// readLabels leaves out the labels on pages that can no longer be read; the event list tells why.
+func (s *snapshot) readLabels() sched.Labels {
+	labels := make([]sched.Label, 0, s.counts[eventlog.ThreadLabel])
+	var text string
 	_ = s.replay(context.Background(), s.streams, model.Everything(), classLabel, func(e *event, payload fields) error {
 		thread := threadKey(s.streams[e.stream].run, payload.u32())
 		if text != string(payload) {
 			text = string(payload)
 		}
-		labels = append(labels, label{thread, e.time, text})
+		labels = append(labels, sched.Label{Thread: thread, Time: e.time, Text: text})
 		return nil
 	})
-	slices.SortFunc(labels, func(a, b label) int {
-		if a.thread != b.thread {
-			return cmp.Compare(a.thread, b.thread)
-		}
-		return cmp.Compare(a.time, b.time)
-	})
-	return &labelIndex{labels}
-}
-
-// all returns a thread's labels in order of time.
-func (x *labelIndex) all(thread threadID) []label {
-	rest := x.sorted[sort.Search(len(x.sorted), func(i int) bool { return x.sorted[i].thread >= thread }):]
-	return rest[:sort.Search(len(rest), func(i int) bool { return rest[i].thread > thread })]
-}
-
-// at returns the label in force at t, or else the first that the thread is given, or "".
-func (x *labelIndex) at(thread threadID, t model.Time) string {
-	labels := x.all(thread)
-	if len(labels) == 0 {
-		return ""
-	}
-	return labels[max(sort.Search(len(labels), func(i int) bool { return labels[i].time > t })-1, 0)].text
-}
-
-func (x *labelIndex) last(thread threadID) string { return x.at(thread, model.Forever) }
-
-// name returns the label at t, or the thread's number if it has none.
-func (x *labelIndex) name(thread threadID, t model.Time) string {
-	if text := x.at(thread, t); text != "" {
-		return text
-	}
-	return thread.String()
-}
-
-// family is a label without its numbers, so that "worker-1" and "worker-2" can be told to be alike.
-func family(text string) string {
-	var out strings.Builder
-	inNumber := false
-	for _, r := range text {
-		isDigit := '0' <= r && r <= '9'
-		if !isDigit {
-			out.WriteRune(r)
-		} else if !inNumber {
-			out.WriteByte('N')
-		}
-		inNumber = isDigit
-	}
-	return out.String()
+	return sched.SortLabels(labels)
 }

@@ -16,6 +16,7 @@ import (
 	"fermata/loaders/eventlog/edit"
 	"fermata/loaders/eventlog/ordered"
 	"fermata/model"
+	"fermata/model/sched"
 )
 
 // define writes the global events of a process with two capsets, which starts at the given time and wall clock.
@@ -248,10 +249,10 @@ func TestChangedInputAndCancellationAreErrors(t *testing.T) {
 	trace := load(t, data)
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
-	_, err := trace.Explain(cancelled, model.Everything())
+	_, err := sched.Explain(cancelled, trace.Threads, model.Everything())
 	equal(t, "cancelled", errors.Is(err, context.Canceled), true)
 	data[bytes.Index(data, []byte("two"))]++
-	_, err = trace.Explain(t.Context(), model.Everything())
+	_, err = sched.Explain(t.Context(), trace.Threads, model.Everything())
 	equal(t, "changed", errors.Is(err, model.ErrInputChanged), true)
 }
 

@@ -17,18 +17,18 @@ func firstRow(table *model.Table) string {
 
 func TestProfilesOfARealRun(t *testing.T) {
 	trace := load(t, recording(t, "profiled"))
-	profile, err := trace.Profile.Get(t.Context())
+	profile, err := trace.Profiles[0].Samples.Get(t.Context())
 	check(t, err)
-	equal(t, "interval", profile.Interval, ms)
+	equal(t, "interval", model.Time(profile.Period), ms)
 	counts := map[string]int{}
-	for _, stack := range profile.Samples.Between(0, profile.Samples.Len()) {
+	for _, sample := range profile.Between(0, profile.Len()) {
 		var path []string
-		for _, frame := range profile.Stacks[stack] {
-			path = append(path, profile.Frames[frame].Name)
+		for _, frame := range profile.Stacks.At(sample.Stack) {
+			path = append(path, profile.Stacks.Frames.At(int(frame)).Name)
 		}
 		counts[strings.Join(path, ">")]++
 	}
-	if counts["MAIN>main>collatz"] < profile.Samples.Len()/5 {
+	if counts["MAIN>main>collatz"] < profile.Len()/5 {
 		t.Errorf("collatz has few of the samples: %v", counts)
 	}
 	mentions(t, firstRow(table(t, trace, "heap-profile", model.Everything())), "Band=table/main.kept/main;", "Source=Profiled.hs:6:")

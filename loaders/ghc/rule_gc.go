@@ -12,7 +12,7 @@ const leastGCTime = 15 * model.Millisecond
 
 // worstCollection returns the collection with the highest score.
 func (s study) worstCollection(score func(*collection) model.Time) (worst *collection) {
-	for c := range s.process.collectionsIn(s.r) {
+	for c := range s.process.collectionsIn(s.Range) {
 		if worst == nil || score(c) > score(worst) {
 			worst = c
 		}
@@ -31,12 +31,12 @@ func (p *process) largerArea() string {
 func findGCOverhead(_ context.Context, s study) (*model.Finding, error) {
 	var count, majors int
 	var paused, major model.Time
-	for c := range s.process.collectionsIn(s.r) {
+	for c := range s.process.collectionsIn(s.Range) {
 		if count, paused = count+1, paused+c.Length(); s.process.isMajor(c) {
 			majors, major = majors+1, major+c.Length()
 		}
 	}
-	if count < 3 || paused < leastGCTime || s.share(paused) < s.fraction("gc_overhead_percent", 15) {
+	if count < 3 || paused < leastGCTime || s.Share(paused) < s.fraction("gc_overhead_percent", 15) {
 		return nil, nil
 	}
 	p, longest := s.process, s.worstCollection(func(c *collection) model.Time { return c.Length() })
@@ -59,19 +59,19 @@ func findGCOverhead(_ context.Context, s study) (*model.Finding, error) {
 		advice += " Heap profiling adds a major collection for each census, so measure again without -h."
 	}
 	return &model.Finding{
-		ID: "gc-overhead", Severity: s.severity(paused, 0.5), Evidence: longest.Range, Track: "pauses", Cost: paused, Detail: advice,
+		ID: "gc-overhead", Severity: s.Severity(paused, 0.5), Evidence: longest.Range, Track: "pauses", Cost: paused, Detail: advice,
 		Headline: fmt.Sprintf("GC stopped the program for %s: %s, the longest pause %s",
-			s.portion(p.stops.Lost(s.r)), model.Counted(count, "collection"), longest.Length()),
+			s.Portion(p.stops.Lost(s.Range)), model.Counted(count, "collection"), longest.Length()),
 	}, nil
 }
 
 func findGCImbalance(_ context.Context, s study) (*model.Finding, error) {
 	var work parallelWork
-	for c := range s.process.collectionsIn(s.r) {
+	for c := range s.process.collectionsIn(s.Range) {
 		work.add(c)
 	}
 	balance := work.balance()
-	if poor := balance < s.fraction("gc_balance_percent", 40); !poor || work.time < leastGCTime || s.share(work.time) < 0.1 {
+	if poor := balance < s.fraction("gc_balance_percent", 40); !poor || work.time < leastGCTime || s.Share(work.time) < 0.1 {
 		return nil, nil
 	}
 	advice := "Collect on one thread with +RTS -qg, or only the young generation with -qg1."
@@ -87,14 +87,14 @@ func findGCImbalance(_ context.Context, s study) (*model.Finding, error) {
 }
 
 func findSlowSync(_ context.Context, s study) (*model.Finding, error) {
-	total := s.process.stops.PartsWithin(s.r).Sync
-	if total < leastGCTime || s.share(total) < s.fraction("gc_sync_percent", 15) {
+	total := s.process.stops.PartsWithin(s.Range).Sync
+	if total < leastGCTime || s.Share(total) < s.fraction("gc_sync_percent", 15) {
 		return nil, nil
 	}
 	// The range may end inside a wait, before the collection that it is for.
 	around := s
-	for i := range s.process.stops.List.Open(s.r.To) {
-		around.r.To = s.process.stops.List.At(i).To
+	for i := range s.process.stops.List.Open(s.Range.To) {
+		around.Range.To = s.process.stops.List.At(i).To
 	}
 	worst := around.worstCollection(func(c *collection) model.Time { return c.sync })
 	if worst == nil {
@@ -102,12 +102,12 @@ func findSlowSync(_ context.Context, s study) (*model.Finding, error) {
 	}
 	waiting := model.Range{From: worst.From - worst.sync, To: worst.From}
 	finding := &model.Finding{
-		ID: "gc-sync", Severity: s.severity(total, 0.5), Evidence: waiting, Track: "activity", Cost: total,
-		Headline: fmt.Sprintf("Stopping all capabilities for GC took %s (%s), at worst %s", total, s.portion(total), worst.sync),
+		ID: "gc-sync", Severity: s.Severity(total, 0.5), Evidence: waiting, Track: "activity", Cost: total,
+		Headline: fmt.Sprintf("Stopping all capabilities for GC took %s (%s), at worst %s", total, s.Portion(total), worst.sync),
 		Detail:   "A collection cannot start until every capability has stopped. ",
 	}
 	if around.unexplainedSync(total) > 0.5 {
-		finding.Headline = fmt.Sprintf("Collections waited %s (%s) for capabilities to get a core, at worst %s", total, s.portion(total), worst.sync)
+		finding.Headline = fmt.Sprintf("Collections waited %s (%s) for capabilities to get a core, at worst %s", total, s.Portion(total), worst.sync)
 		finding.Detail += fmt.Sprintf("For most of that time none of them was running a thread, so the delay was the system's: the machine was "+
 			"overloaded, or has fewer than %d free cores. Lower +RTS -N, or collect on one thread with -qg.", len(s.process.caps))
 		return finding, nil
@@ -117,7 +117,7 @@ func findSlowSync(_ context.Context, s study) (*model.Finding, error) {
 			finding.Track = c.trackID()
 			finding.Detail += fmt.Sprintf("At the worst, %s kept running on %s. A loop that does not allocate cannot be stopped, nor can "+
 				"an unsafe foreign call: compile the loop with -fno-omit-yields, or make the call safe. ",
-				s.threadPhrase(threadKey(c.run, span.Tag), span.From), c.title())
+				s.Threads.Phrase(threadKey(c.run, span.Tag), span.From), c.title())
 			break
 		}
 	}
@@ -129,7 +129,7 @@ func findSlowSync(_ context.Context, s study) (*model.Finding, error) {
 func (s study) unexplainedSync(total model.Time) float64 {
 	var passed, sampled, quiet model.Time
 	step := total/s.process.steps() + 1
-	for c := range s.process.collectionsIn(s.r) {
+	for c := range s.process.collectionsIn(s.Range) {
 		// A collection counts once for each step that it spans, so that the long waits are not missed.
 		weight := (passed+c.sync+step/2)/step - (passed+step/2)/step
 		if passed += c.sync; weight == 0 {

@@ -14,18 +14,18 @@ import (
 // on it is not reported: its live data levels off, and its young collections stop copying.
 func findHeapGrowth(ctx context.Context, s study) (*model.Finding, error) {
 	live := s.heaps[s.process.index].live
-	i, j := live.Within(s.r)
+	i, j := live.Within(s.Range)
 	size := func(i int) float64 { _, bytes := live.Sample(i); return bytes }
 	time := func(i int) model.Time { at, _ := live.Sample(i); return at }
 	// At exit the runtime collects what the program has let go of.
-	for dropped := 0; dropped < 3 && j-i >= 2 && (math.IsNaN(size(j-1)) || size(j-1) < size(j-2)/2 && s.share(s.r.To-time(j-1)) < 0.2); dropped++ {
+	for dropped := 0; dropped < 3 && j-i >= 2 && (math.IsNaN(size(j-1)) || size(j-1) < size(j-2)/2 && s.Share(s.Range.To-time(j-1)) < 0.2); dropped++ {
 		j--
 	}
 	if j-i < 4 {
 		return nil, nil
 	}
 	first, last, end := size(i), size(j-1), time(j-1)
-	halfway := live.At(max(s.r.From+(end-s.r.From)/2, time(i)))
+	halfway := live.At(max(s.Range.From+(end-s.Range.From)/2, time(i)))
 	var falls int
 	for k := i + 1; k < j; k++ {
 		if size(k) < 0.8*size(k-1) {
@@ -34,7 +34,7 @@ func findHeapGrowth(ctx context.Context, s study) (*model.Finding, error) {
 	}
 	// Major collections come each time the heap has doubled, so steady growth has its last one past about halfway.
 	grows := last-first >= s.limit("heap_growth_mib", 16)*(1<<20) && last >= 1.3*halfway && falls <= (j-i)/8
-	if !grows || last < 0.9*live.Extremes(i, j).Max || s.share(end-s.r.From) < 0.35 || !s.stillCopying() {
+	if !grows || last < 0.9*live.Extremes(i, j).Max || s.Share(end-s.Range.From) < 0.35 || !s.stillCopying() {
 		return nil, nil
 	}
 	grown := model.Range{From: time(i), To: end}
@@ -44,7 +44,7 @@ func findHeapGrowth(ctx context.Context, s study) (*model.Finding, error) {
 		Detail: "Each major collection takes longer, and memory runs out in the end. The usual causes are a lazy accumulator " +
 			"(use foldl', modifyIORef' or Data.Map.Strict) and a collection that is only ever added to.",
 	}
-	for c := range s.process.collectionsIn(s.r) {
+	for c := range s.process.collectionsIn(s.Range) {
 		if s.process.isMajor(c) {
 			finding.Cost += c.Length()
 		}
@@ -55,11 +55,11 @@ func findHeapGrowth(ctx context.Context, s study) (*model.Finding, error) {
 // stillCopying reports whether data went on surviving young collections in the last quarter of the range.
 func (s study) stillCopying() bool {
 	var all, late uint64
-	for c := range s.process.collectionsIn(s.r) {
+	for c := range s.process.collectionsIn(s.Range) {
 		if s.process.isMajor(c) {
 			continue
 		}
-		if all += c.copied; s.share(c.From-s.r.From) >= 0.75 {
+		if all += c.copied; s.Share(c.From-s.Range.From) >= 0.75 {
 			late += c.copied
 		}
 	}
@@ -79,9 +79,9 @@ func (s study) nameGrowingBand(ctx context.Context, finding *model.Finding) erro
 	if err != nil {
 		return err
 	}
-	if bands, _ := h.summarise(s.r); len(bands) > 0 {
+	if bands, _ := h.summarise(s.Range); len(bands) > 0 {
 		if b := slices.MaxFunc(bands, func(a, b bandSummary) int { return cmp.Compare(a.growth(), b.growth()) }); b.growth() > 0 {
-			finding.Headline += fmt.Sprintf("; %s grew most, by %s", quoted(h.bands[b.band].name), model.Bytes(b.growth()))
+			finding.Headline += fmt.Sprintf("; %s grew most, by %s", model.Quoted(h.bands[b.band].name), model.Bytes(b.growth()))
 			finding.Track = "heap-profile"
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"fermata/model"
+	"fermata/model/sched"
 )
 
 // steps is into how many parts a rule divides its range. Each costs a search on every capability.
@@ -13,7 +14,7 @@ func (p *process) steps() model.Time { return model.Time(min(max(2000/max(len(p.
 // sequentialStretch returns the longest time in which about one capability ran while others could have.
 func (s study) sequentialStretch() (longest model.Range) {
 	const fewestSteps = 32
-	r, p := s.known(), s.process
+	r, p := s.Known(), s.process
 	steps := max(p.steps(), fewestSteps)
 	if len(p.caps) < 2 || len(p.caps) > mostCaps || r.Length() < steps {
 		return longest
@@ -41,24 +42,24 @@ func (s study) sequentialStretch() (longest model.Range) {
 func findSequential(ctx context.Context, s study) (*model.Finding, error) {
 	stretch := s.sequentialStretch()
 	ran := stretch.Length() - s.process.stops.Lost(stretch)
-	if ran == 0 || ran < s.milliseconds("sequential_ms", 50) || s.share(ran) < s.fraction("sequential_percent", 25) {
+	if ran == 0 || ran < s.milliseconds("sequential_ms", 50) || s.Share(ran) < s.fraction("sequential_percent", 25) {
 		return nil, nil
 	}
-	inside, err := s.innermostSpan(ctx, 0, stretch)
+	inside, err := s.InnermostSpan(ctx, 0, stretch)
 	if inside != "" {
-		inside = ", in the span " + quoted(inside)
+		inside = ", in the span " + model.Quoted(inside)
 	}
 	caps := len(s.process.caps)
 	return &model.Finding{
 		ID: "sequential", Severity: model.Info, Evidence: stretch, Track: "activity", Cost: ran - ran/model.Time(caps),
-		Headline: fmt.Sprintf("On average only one of %d capabilities ran, for %s on end (%s)%s", caps, stretch.Length(), s.portion(stretch.Length()), inside),
+		Headline: fmt.Sprintf("On average only one of %d capabilities ran, for %s on end (%s)%s", caps, stretch.Length(), s.Portion(stretch.Length()), inside),
 		Detail: "More cores cannot shorten this part. Divide its work among threads or sparks, and make sure that each of them " +
 			"evaluates its result instead of handing back a thunk. If the program is sequential by design, run it without -N.",
 	}, err
 }
 
 func findUneven(_ context.Context, s study) (*model.Finding, error) {
-	r, p := s.known(), s.process
+	r, p := s.Known(), s.process
 	if len(p.caps) < 2 || r.Length() < s.milliseconds("uneven_ms", 50) {
 		return nil, nil
 	}
@@ -96,7 +97,7 @@ func findUneven(_ context.Context, s study) (*model.Finding, error) {
 // result of a spark is normal. A large log is sampled.
 func findBlackHoles(ctx context.Context, s study) (*model.Finding, error) {
 	const samples, wholePages = 8, 200
-	r, p := s.known(), s.process
+	r, p := s.Known(), s.process
 	var stops int64
 	for _, c := range p.caps {
 		stops += c.blackHoles
@@ -117,39 +118,40 @@ func findBlackHoles(ctx context.Context, s study) (*model.Finding, error) {
 		}
 	}
 	var waiters float64 // on average
-	var longest wait
+	var longest sched.Period
 	for _, window := range windows {
 		var blocked model.Time
-		m := scheduler{snapshot: s.snapshot, onLeave: func(t *thread, until model.Time, waker threadID) {
-			if t.state != stateBlackHole {
+		err := sched.Periods(ctx, s.Threads, s.Process.History, window, func(wait sched.Period) {
+			if wait.Reason != waitBlackHole {
 				return
 			}
-			if blocked += until - t.since; until-t.since > longest.Length() {
-				longest = wait{Range: model.Range{From: t.since, To: until}, thread: t, waker: waker}
+			blocked += wait.Length()
+			if wait.Length() > longest.Length() {
+				longest = wait
 			}
-		}}
-		if err := m.follow(ctx, p.caps, window); err != nil {
+		})
+		if err != nil {
 			return nil, err
 		}
 		waiters += float64(blocked) / float64(max(window.Length(), 1)) / float64(len(windows))
 	}
 	cost := model.Time(min(waiters*float64(r.Length()), float64(u.idle)) / float64(len(p.caps)))
-	if longest.thread == nil || waiters < s.limit("black_hole_waiters", 1.5) || cost < 10*model.Millisecond {
+	if longest.Length() == 0 || waiters < s.limit("black_hole_waiters", 1.5) || cost < 10*model.Millisecond {
 		return nil, nil
 	}
 	owner, about := "", ""
-	if longest.waker != 0 {
-		owner = " for " + s.threadPhrase(longest.waker, longest.To)
+	if longest.Waker != 0 {
+		owner = " for " + s.Threads.Phrase(longest.Waker, longest.To)
 	}
 	if len(windows) > 1 {
 		about = ", by samples of the log"
 	}
 	return &model.Finding{
-		ID: "black-hole", Severity: model.Warning, Evidence: longest.Range, Track: longest.thread.id.track(), Cost: cost,
+		ID: "black-hole", Severity: model.Warning, Evidence: longest.Range, Track: s.Threads.Track(longest.Thread), Cost: cost,
 		Headline: fmt.Sprintf("On average %.1f threads were blocked on black holes%s, while the capabilities were idle %s of the time outside GC",
 			waiters, about, model.Share(u.idle, u.available())),
 		Detail: fmt.Sprintf("They needed a thunk that another thread was evaluating; %s waited %s%s. Evaluate shared values before "+
 			"sharing them. With atomicModifyIORef' each update waits for the one before: use an MVar or TVar, or give each thread its own.",
-			s.threadPhrase(longest.thread.id, longest.From), longest.Length(), owner),
+			s.Threads.Phrase(longest.Thread, longest.From), longest.Length(), owner),
 	}, nil
 }

@@ -115,11 +115,11 @@ func (p *process) sparkingUsage(r model.Range) (sum usage) {
 // sparks fizzle, but it keeps every capability busy and makes few of them.
 func findSparkWaste(ctx context.Context, s study) (*model.Finding, error) {
 	p := s.process
-	all := p.sparksDuring(s.r)
+	all := p.sparksDuring(s.Range)
 	if all.total() == 0 || float64(all.total()) < s.limit("spark_count", 500) {
 		return nil, nil
 	}
-	u := p.sparkingUsage(s.r)
+	u := p.sparkingUsage(s.Range)
 	settled := float64(all.wasted() + all.Converted)
 	each := u.running() / model.Time(min(all.total(), uint64(model.Forever)))
 	wasteful := settled > 0 && float64(all.wasted()) >= s.fraction("spark_waste_percent", 50)*settled
@@ -131,18 +131,18 @@ func findSparkWaste(ctx context.Context, s study) (*model.Finding, error) {
 	if !tiny && !overflowing && (!wasteful || !starved) {
 		return nil, nil
 	}
-	phases, err := s.sparkPhases(ctx, p, s.r)
+	phases, err := s.sparkPhases(ctx, p, s.Range)
 	if err != nil {
 		return nil, err
 	}
-	finding := &model.Finding{ID: "spark-waste", Severity: model.Warning, Evidence: s.r, Track: "spark-conversion"}
+	finding := &model.Finding{ID: "spark-waste", Severity: model.Warning, Evidence: s.Range, Track: "spark-conversion"}
 	finding.Headline = fmt.Sprintf("Of %s sparks, %s converted while %s", model.Count(all.total()), model.Count(all.Converted), all.fates())
 	if !wasteful && !overflowing {
 		finding.Headline = fmt.Sprintf("%s sparks were too small, with %s of running time for each", model.Count(all.total()), each)
 	}
 	if len(phases) > 0 && phases[0].wasted() > 0 && phases[0].wasted() >= all.wasted()/4 {
 		worst := phases[0]
-		finding.Headline += fmt.Sprintf("; about %s of the waste is in the phase %s", model.Share(min(worst.wasted(), all.wasted()), all.wasted()), quoted(worst.name))
+		finding.Headline += fmt.Sprintf("; about %s of the waste is in the phase %s", model.Share(min(worst.wasted(), all.wasted()), all.wasted()), model.Quoted(worst.name))
 		finding.Evidence, all, finding.Detail = worst.worst, worst.sparkCounts, otherWastefulPhases(phases)
 	}
 	finding.Detail = sparkAdvice(all, tiny, len(p.caps)) + finding.Detail
@@ -188,7 +188,7 @@ func otherWastefulPhases(phases []*sparkPhase) string {
 	var others []string
 	for _, phase := range phases[min(len(phases), 1):min(len(phases), 1+listed)] {
 		if phase.wasted() >= max(phases[0].wasted()/200, 100) {
-			others = append(others, fmt.Sprintf("%s (about %s)", quoted(phase.name), model.Count(phase.wasted())))
+			others = append(others, fmt.Sprintf("%s (about %s)", model.Quoted(phase.name), model.Count(phase.wasted())))
 		}
 	}
 	if others == nil {

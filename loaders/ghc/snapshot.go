@@ -2,7 +2,6 @@ package ghc
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
 	"sync"
@@ -11,6 +10,7 @@ import (
 	"fermata/loaders/eventlog"
 	"fermata/loaders/eventlog/edit"
 	"fermata/model"
+	"fermata/model/sched"
 )
 
 // snapshot is what has been read so far, joined into processes. Nothing changes it, so its methods run anywhere.
@@ -25,13 +25,12 @@ type snapshot struct {
 	stops     *model.Stops
 	heaps     []heapSeries // by process
 	markers   *model.Markers
-	roles     map[threadID]role // of all but the program's threads
+	threads   *model.Threads
 	events    *model.Events
 
 	pipelines   sync.Pool // for replays, whose buffers are worth using again
-	labelIndex  func() *labelIndex
+	labels      func() sched.Labels
 	spans       *model.Lazy[*model.Intervals]
-	allThreads  *model.Lazy[[]*thread]
 	heapProfile *model.Lazy[*heapProfile]
 	sparkRuns   *model.Lazy[*model.Intervals]
 }
@@ -51,12 +50,12 @@ func (m *memo[T]) get(count int, build func() T) T {
 }
 
 type memos struct {
-	pauses  memo[*model.Intervals]
-	stops   memo[stopLists]
-	heaps   memo[[]heapSeries]
-	markers memo[*model.Markers]
-	roles   memo[map[threadID]role]
-	labels  memo[func() *labelIndex]
+	pauses   memo[*model.Intervals]
+	stops    memo[stopLists]
+	heaps    memo[[]heapSeries]
+	markers  memo[*model.Markers]
+	managers memo[map[model.ThreadID]model.ReasonID]
+	labels   memo[func() sched.Labels]
 }
 
 // Snapshot implements decode.Decoder.
@@ -85,12 +84,11 @@ func (d *decoder) Snapshot() *model.Trace {
 	}
 	s.heaps = d.memos.heaps.get(changes, s.mergeHeaps)
 	s.markers = d.memos.markers.get(int(d.counts[eventlog.UserMarker]), s.mergeMarkers)
-	s.roles = d.memos.roles.get(d.managers.Len(), s.indexRoles)
-	s.labelIndex = d.memos.labels.get(int(d.counts[eventlog.ThreadLabel]), func() func() *labelIndex {
-		return sync.OnceValue(s.indexLabels)
+	s.labels = d.memos.labels.get(int(d.counts[eventlog.ThreadLabel]), func() func() sched.Labels {
+		return sync.OnceValue(s.readLabels)
 	})
 	s.spans, s.heapProfile, s.sparkRuns = model.NewLazy(s.pairSpans), model.NewLazy(s.readHeapProfile), model.NewLazy(s.measureSparks)
-	s.allThreads = model.NewLazy(func(ctx context.Context) ([]*thread, error) { return s.measureThreads(ctx, model.Everything()) })
+	s.threads = s.describeThreads(d.memos.managers.get(d.managers.Len(), s.indexManagers))
 	trace := s.trace()
 	trace.Notices = d.notices.List()
 	trace.HeapMap = d.heapMap.catchUp(d.runs, d.finished)
@@ -126,7 +124,7 @@ func (s *snapshot) trace() *model.Trace {
 	t := &model.Trace{
 		Format: "ghc-eventlog", Duration: s.end, EventCount: s.total, Events: s.events,
 		Tracks: s.tracks(), TrackSources: s.trackSources(), Sheets: s.sheets(), Rules: s.rules(), Hints: s.hints(),
-		Figures: s.figures, DescribePause: s.describePause, Explain: s.explain, Cut: edit.Cutter(s.input, s.size),
+		Figures: s.figures, DescribePause: s.describePause, Threads: s.threads, Cut: edit.Cutter(s.input, s.size),
 	}
 	for i, p := range s.processes {
 		if from := p.recorded.From; i == 0 || from < t.Start {
@@ -157,7 +155,8 @@ func (s *snapshot) trace() *model.Trace {
 		t.Spans, t.DescribeSpan = s.spans, s.describeSpan
 	}
 	if s.has(eventlog.ProfSampleCostCentre) {
-		t.Profile = model.NewLazy(s.readTimeProfile)
+		samples := model.NewLazy(s.readTimeProfile)
+		t.Profiles = []model.Profile{{ID: model.CPUProfile, Measure: "time", Unit: model.UnitDuration, Samples: samples}}
 	}
 	return t
 }
@@ -178,7 +177,7 @@ func (s *snapshot) capabilities() int {
 }
 
 func (s *snapshot) sheets() []model.Sheet {
-	sheets := slices.Concat(s.threadSheets(), s.sparkSheets(), s.profileSheets())
+	sheets := slices.Concat(s.sparkSheets(), s.profileSheets())
 	if len(s.processes) == 0 {
 		return sheets
 	}

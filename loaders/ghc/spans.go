@@ -177,12 +177,3 @@ func (p *pairing) add(span *model.PendingSpan) {
 	}
 	p.spans.Append(model.Interval{Range: span.Range, Kind: name.kind - 1, Ref: int64(span.Owner)})
 }
-
-// spanThread returns the thread that started a span, or zero.
-func (s *snapshot) spanThread(span model.Interval) threadID {
-	st := s.streams[span.Ref]
-	if run, known := st.lane.At(span.From); known && run.Tag != 0 {
-		return threadKey(st.run, run.Tag)
-	}
-	return 0
-}

@@ -179,11 +179,11 @@ func (s *snapshot) measureSparks(ctx context.Context) (*model.Intervals, error) 
 		since model.Time
 	}
 	var items []model.Interval
-	open := map[threadID]running{}
+	open := map[model.ThreadID]running{}
 	err := s.replay(ctx, s.streams, model.Everything(), classSpark|classThread, func(e *event, payload fields) error {
 		id, taken := threadKey(s.streams[e.stream].run, e.running), e.kind() == eventlog.SparkRun || e.kind() == eventlog.SparkSteal
 		if e.kind() == eventlog.RunThread {
-			id = threadKey(id.run(), payload.u32())
+			id = threadKey(s.streams[e.stream].run, payload.u32())
 		}
 		taken = taken || e.kind() == eventlog.RunSpark || e.kind() == eventlog.StealSpark
 		spark, isOpen := open[id]

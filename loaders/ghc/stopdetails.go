@@ -59,8 +59,8 @@ func (s *stream) runBefore(t model.Time) (model.Span, bool) {
 
 func (s *snapshot) runFact(name string, c *stream, run model.Span) model.Fact {
 	thread := threadKey(c.run, run.Tag)
-	text := s.labelIndex().name(thread, run.To)
-	return model.Fact{Name: name, Value: model.Text(text), Place: &run.Range, Track: thread.track()}
+	text := s.threads.Name(thread, run.To)
+	return model.Fact{Name: name, Value: model.Text(text), Place: &run.Range, Track: s.threads.Track(thread)}
 }
 
 // addLastToStop names the thread that ran through most of a wait, or else the capability that was late by itself.

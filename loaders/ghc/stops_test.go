@@ -10,6 +10,7 @@ import (
 	logs "fermata/internal/eventlogtest"
 	"fermata/loaders/eventlog"
 	"fermata/model"
+	"fermata/model/sched"
 )
 
 func stopText(trace *model.Trace) string {
@@ -124,7 +125,7 @@ func TestAThreadThatWaitsForACollectionIsStopped(t *testing.T) {
 	equal(t, "lane", laneText(track(t, trace, "threads:#1").Shape.(model.Band)),
 		"0-10 running\n10-12 runnable\n12-35 stopped for GC\n35-40 runnable\n40-50 running\n")
 	mentions(t, tableText(table(t, trace, "threads", model.Everything())), "Runnable=7 ns; Stopped=23 ns")
-	sections, err := trace.Explain(t.Context(), model.Range{From: 11, To: 34})
+	sections, err := sched.Explain(t.Context(), trace.Threads, model.Range{From: 11, To: 34})
 	check(t, err)
 	mentions(t, sectionText(sections), "Stopped for GC=1")
 }

@@ -5,6 +5,7 @@ import (
 
 	"fermata/loaders/eventlog"
 	"fermata/model"
+	"fermata/model/sched"
 )
 
 // The states of a capability.
@@ -42,7 +43,7 @@ type stream struct {
 	since      model.Time  // when that phase began
 	collecting bool
 	copied     bool // it has worked in this collection
-	idleness
+	idleness   sched.Idleness
 	blackHoles int64
 
 	collector
@@ -71,8 +72,8 @@ func (s *stream) openBlock(block eventlog.Block, pages []draftPage, shift model.
 // enter ends the present phase.
 func (s *stream) enter(t model.Time, next model.Phase) {
 	s.lane.Append(t, s.phase)
-	if s.phase.State == capIdle && t-s.since >= shortestNap && s.phase.Reason != reasonUnrecorded {
-		s.rest(model.Range{From: s.since, To: t})
+	if s.phase.State == capIdle && s.phase.Reason != reasonUnrecorded {
+		s.idleness.Add(model.Range{From: s.since, To: t})
 	}
 	s.phase, s.since = next, max(t, s.since)
 }
@@ -160,6 +161,6 @@ func (s *stream) finish(end model.Time, whole bool) {
 	}
 	if s.started {
 		s.enter(max(end, s.reach), model.Phase{})
-		s.endLull()
+		s.idleness.Flush()
 	}
 }

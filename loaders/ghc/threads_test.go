@@ -11,6 +11,7 @@ import (
 	"fermata/loaders/eventlog"
 	"fermata/model"
 	"fermata/model/analysis"
+	"fermata/model/sched"
 )
 
 // handOver has "taker" wait for "giver" on another capability, and "giver" sleep until the timer manager wakes it.
@@ -52,7 +53,8 @@ func TestAWaitLeadsToTheThreadThatEndedIt(t *testing.T) {
 }
 
 func TestExplainsTheServersStall(t *testing.T) {
-	sections, err := load(t, fromCorpus(t, "recorded/Server")).Explain(t.Context(), model.Range{From: 136 * ms, To: 174 * ms})
+	threads := load(t, fromCorpus(t, "recorded/Server")).Threads
+	sections, err := sched.Explain(t.Context(), threads, model.Range{From: 136 * ms, To: 174 * ms})
 	check(t, err)
 	mentions(t, sectionText(sections), "Blocked on an MVar=8\n", "Blocked in STM=1\n", "Sleeping=1\n", "Wait ended by=janitor <cache&evict>\n", "request=8\n", "evict=1\n")
 }

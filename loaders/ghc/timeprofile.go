@@ -2,7 +2,6 @@ package ghc
 
 import (
 	"context"
-	"encoding/binary"
 	"slices"
 	"strconv"
 
@@ -25,46 +24,45 @@ func unnamedCentre(number uint64) model.Frame {
 }
 
 // readTimeProfile gathers the samples of +RTS -p. Stacks leave out MAIN on the wire, and start with it here.
-func (s *snapshot) readTimeProfile(ctx context.Context) (*model.Profile, error) {
-	profile := &model.Profile{Frames: []model.Frame{{Name: "MAIN", Module: "MAIN"}}}
-	frames, stacks := map[defined]int32{}, map[string]int32{}
+func (s *snapshot) readTimeProfile(ctx context.Context) (*model.StackSamples, error) {
+	// A cost centre can be defined after its first use, so the frames join the table last.
+	frames := []model.Frame{{Name: "MAIN", Module: "MAIN"}}
+	frameIDs := map[defined]int32{}
 	frameOf := func(centre defined) int32 {
-		if _, known := frames[centre]; !known {
-			frames[centre], profile.Frames = int32(len(profile.Frames)), append(profile.Frames, unnamedCentre(centre.number))
+		id, known := frameIDs[centre]
+		if !known {
+			id = int32(len(frames))
+			frameIDs[centre] = id
+			frames = append(frames, unnamedCentre(centre.number))
 		}
-		return frames[centre]
+		return id
 	}
-	var key []byte
+	samples := &model.StackSamples{Period: int64(model.Millisecond)} // the runtime's default, for a log that starts mid-run
+	var stacks model.StackBuilder
+	var path []int32
 	err := s.replay(ctx, s.streams, model.Everything(), classTimeProfile, func(e *event, payload fields) error {
 		whole, run := e.whole(payload), s.streams[e.stream].run
 		switch e.kind() {
 		case eventlog.ProfBegin:
-			profile.Interval = model.Time(min(whole.Number("interval"), uint64(model.Hour)))
+			if interval := whole.Number("interval"); interval > 0 {
+				samples.Period = int64(min(interval, uint64(model.Hour)))
+			}
 		case eventlog.HeapProfCostCentre:
-			frame := frameOf(defined{run, whole.Number("cost_centre")})
-			profile.Frames[frame] = costCentre(whole)
+			id := frameOf(defined{run, whole.Number("cost_centre")})
+			frames[id] = costCentre(whole)
 		case eventlog.ProfSampleCostCentre:
 			centres, _ := whole.Get("stack")
-			key = binary.BigEndian.AppendUint16(key[:0], uint16(run))
-			for _, centre := range centres.Stack {
-				key = binary.BigEndian.AppendUint32(key, centre)
+			path = append(path[:0], 0)
+			for _, centre := range slices.Backward(centres.Stack) {
+				path = append(path, frameOf(defined{run, uint64(centre)}))
 			}
-			stack, known := stacks[string(key)]
-			if !known {
-				path := []int32{0}
-				for _, centre := range slices.Backward(centres.Stack) {
-					path = append(path, frameOf(defined{run, uint64(centre)}))
-				}
-				stack, profile.Stacks = int32(len(profile.Stacks)), append(profile.Stacks, path)
-				stacks[string(key)] = stack
-			}
-			profile.Times.Append(e.time)
-			profile.Samples.Append(stack)
+			samples.Append(model.Sample{Time: e.time, Weight: samples.Period, Stack: stacks.Stack(path...)})
 		}
 		return nil
 	})
-	if profile.Interval == 0 {
-		profile.Interval = model.Millisecond // the runtime's default, for a log that starts mid-run
+	for _, frame := range frames {
+		stacks.Frames.Append(frame)
 	}
-	return profile, err
+	samples.Stacks = stacks.Snapshot()
+	return samples, err
 }

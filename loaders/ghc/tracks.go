@@ -105,7 +105,6 @@ func (s *snapshot) trackSources() (sources []model.TrackSource) {
 		}
 	}
 	add(s.classes&classSpark != 0, model.TrackSource{ID: "spark-runs", Title: "Spark runs", Measurable: true, Build: s.sparkRunTracks})
-	add(s.classes&classThread != 0, model.TrackSource{ID: threadSource, Title: "Threads", Auto: cheap && s.ownLabels, Build: s.threadTracks})
 	return sources
 }
 

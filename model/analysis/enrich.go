@@ -4,9 +4,10 @@ import (
 	"slices"
 
 	"fermata/model"
+	"fermata/model/sched"
 )
 
-// Enrich returns a copy of a trace with the sheets and track sources that every format gets. It computes nothing
+// Enrich returns a copy of a trace with the sheets, track sources and rules that every format gets. It computes nothing
 // until they are used. Enriching again replaces them, so a changed copy of a trace can be brought up to date.
 func Enrich(trace *model.Trace) *model.Trace {
 	rich := new(*trace)
@@ -24,6 +25,13 @@ func Enrich(trace *model.Trace) *model.Trace {
 	if rich.Pauses != nil {
 		first = append(first, pauseSheets(rich)...)
 	}
+	threads := sched.PartsOf(rich.Threads)
+	first = append(first, threads.Sheets...)
+	sources = append(sources, threads.TrackSources...)
+	ruleID := func(rule model.Rule) string { return rule.ID }
+	rich.Rules = slices.Concat(threads.Rules, without(trace.Rules, threads.Rules, ruleID))
+	profileID := func(profile model.Profile) string { return profile.ID }
+	rich.Profiles = append(without(trace.Profiles, threads.Profiles, profileID), threads.Profiles...)
 	if rich.Spans != nil {
 		last, sources = spanSheets(rich), append(sources, spanSource(rich))
 	}

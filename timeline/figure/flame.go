@@ -20,19 +20,21 @@ const (
 	findNothing   = "-"
 )
 
-// flame is the call tree of a time profile's samples, with the root at the top.
+// flame is the call tree of a profile's samples, with the root at the top.
 type flame struct {
-	profile *model.Profile
+	profile model.Profile
+	samples *model.StackSamples
 	calls   []flameNode // the root first
 	zoom    int32       // the node that fills the width
 	find    string      // in lower case
-	found   int         // samples with a frame that matches
+	found   int64       // the weight of the stacks with a frame that matches
 }
 
 // flameNode is a frame as reached by one path.
 type flameNode struct {
 	frame, parent int32
-	total, own    int
+	total, own    int64   // weights
+	count         int64   // of the samples in total
 	children      []int32 // the largest first
 }
 
@@ -44,15 +46,28 @@ func buildFlame(ctx context.Context, subject Subject) (Figure, error) {
 	if find == findNothing {
 		find = ""
 	}
+	var id string
 	for _, side := range subject.sides() {
-		if side.Trace.Profile == nil {
+		profiles := side.Trace.Profiles
+		if len(profiles) == 0 {
 			return nil, missing(side.Trace, "time profile", model.ProfileFeature)
 		}
-		profile, err := side.Trace.Profile.Get(ctx)
+		ids := make([]string, len(profiles))
+		for i, profile := range profiles {
+			ids[i] = profile.ID
+		}
+		if id == "" {
+			id = f.pick("profile", "Profile", ids...)
+		}
+		i := slices.Index(ids, id)
+		if i < 0 {
+			return nil, missing(side.Trace, id+" profile", model.ProfileFeature)
+		}
+		samples, err := profiles[i].Samples.Get(ctx)
 		if err != nil {
 			return nil, err
 		}
-		graph := &flame{profile: profile, find: find}
+		graph := &flame{profile: profiles[i], samples: samples, find: find}
 		graph.grow(side.Range, inverted)
 		graph.zoom = graph.follow(zoom)
 		f.parts, f.labels = append(f.parts, graph), append(f.labels, cmp.Or(side.Label, side.Trace.Name))
@@ -61,25 +76,22 @@ func buildFlame(ctx context.Context, subject Subject) (Figure, error) {
 }
 
 func (f *flame) grow(r model.Range, inverted bool) {
-	counts := make([]int, len(f.profile.Stacks))
-	for _, stack := range f.profile.Samples.Between(model.Search(&f.profile.Times, r.From), model.Search(&f.profile.Times, r.To)) {
-		counts[stack]++
-	}
 	f.calls = []flameNode{{frame: -1}}
 	known := map[[2]int32]int32{}
-	for id, count := range counts {
-		if count == 0 {
+	for id, sum := range f.samples.ByStack(r) {
+		if sum.Count == 0 {
 			continue
 		}
-		stack, at := f.profile.Stacks[id], int32(0)
+		stack, at := f.samples.Stacks.At(model.StackID(id)), int32(0)
 		if f.find != "" && slices.ContainsFunc(stack, f.matches) {
-			f.found += count
+			f.found += sum.Weight
 		}
 		if inverted {
 			stack = slices.Clone(stack)
 			slices.Reverse(stack)
 		}
-		f.calls[0].total += count
+		f.calls[0].total += sum.Weight
+		f.calls[0].count += sum.Count
 		for _, frame := range stack {
 			child, seen := known[[2]int32{at, frame}]
 			if !seen {
@@ -89,12 +101,13 @@ func (f *flame) grow(r model.Range, inverted bool) {
 				f.calls = append(f.calls, flameNode{frame: frame, parent: at})
 			}
 			at = child
-			f.calls[at].total += count
+			f.calls[at].total += sum.Weight
+			f.calls[at].count += sum.Count
 		}
-		f.calls[at].own += count
+		f.calls[at].own += sum.Weight
 	}
 	for _, node := range f.calls {
-		slices.SortStableFunc(node.children, func(a, b int32) int { return f.calls[b].total - f.calls[a].total })
+		slices.SortStableFunc(node.children, func(a, b int32) int { return cmp.Compare(f.calls[b].total, f.calls[a].total) })
 	}
 }
 
@@ -102,13 +115,10 @@ func (f *flame) frame(id int32) model.Frame {
 	if id < 0 {
 		return model.Frame{Name: flameRoot}
 	}
-	return f.profile.Frames[id]
+	return f.samples.Stacks.Frames.At(int(id))
 }
 
-// fullName tells frames of one name in different modules apart.
-func (f *flame) fullName(id int32) string {
-	return strings.TrimPrefix(f.frame(id).Module+"."+f.frame(id).Name, ".")
-}
+func (f *flame) fullName(id int32) string { return f.frame(id).FullName() }
 
 func (f *flame) matches(frame int32) bool {
 	return strings.Contains(strings.ToLower(f.fullName(frame)), f.find)
@@ -150,12 +160,8 @@ func (f *flame) depth(node int32) (rows int) {
 	return rows
 }
 
-func (f *flame) cost(samples int) string {
-	text := model.Share(samples, f.calls[0].total).String()
-	if f.profile.Interval > 0 {
-		text += " · " + (model.Time(samples) * f.profile.Interval).String()
-	}
-	return text
+func (f *flame) cost(weight int64) string {
+	return model.Share(weight, f.calls[0].total).String() + " · " + f.profile.Unit.Of(float64(weight)).String()
 }
 
 func (f *flame) paint(c *paint.Canvas, area image.Rectangle, prefix string) Prober {
@@ -163,23 +169,24 @@ func (f *flame) paint(c *paint.Canvas, area image.Rectangle, prefix string) Prob
 		paintMessage(c, area, prefix+"No samples were taken in this range")
 		return noHit
 	}
-	note := "width is time · click a frame to zoom in"
+	note := "width is " + f.profile.Measure + " · click a frame to zoom in"
 	if f.zoom != 0 {
 		note = "zoomed in · click the top frame to go back up"
 	}
 	if f.find != "" {
 		note = "found in " + f.cost(f.found)
 	}
-	room := paintHeading(c, area, prefix+model.Count(f.calls[0].total).String()+" samples", note, nil)
+	room := paintHeading(c, area, prefix+model.Count(f.calls[0].count).String()+" samples", note, nil)
 	room.Max.Y -= c.Px(6)
 	height := min(max(room.Dy()/f.depth(f.zoom), c.Px(leastFlameRow)), c.Px(flameRow+4))
-	perSample := float64(room.Dx()) / float64(f.calls[f.zoom].total)
+	period := float64(max(f.samples.Period, 1))
+	perPeriod := float64(room.Dx()) / (float64(max(f.calls[f.zoom].total, 1)) / period)
 
 	var boxes []image.Rectangle
 	var nodes []int32
-	var draw func(node int32, before, y int)
-	draw = func(node int32, before, y int) {
-		x := func(samples int) int { return room.Min.X + int(float64(samples)*perSample+0.5) }
+	var draw func(node int32, before int64, y int)
+	draw = func(node int32, before int64, y int) {
+		x := func(weight int64) int { return room.Min.X + int(float64(weight)/period*perPeriod+0.5) }
 		box := image.Rect(x(before), y, x(before+f.calls[node].total), y+height)
 		if box.Empty() {
 			return
@@ -246,7 +253,7 @@ func (f *flame) hit(node int32) Hit {
 	section := model.Section{Title: frame.Name}
 	section.Add("Module", model.Text(frame.Module))
 	section.Add("Source", model.Text(frame.Location))
-	section.Add("Samples", model.Count(n.total))
+	section.Add("Samples", model.Count(n.count))
 	section.Add("With what is below", model.Text(f.cost(n.total)))
 	section.Add("By itself", model.Text(f.cost(n.own)))
 	hit := Hit{Tip: []string{frame.Name}, Details: func(context.Context) ([]model.Section, error) { return []model.Section{section}, nil }}

@@ -67,16 +67,19 @@ func manyNamesTrace(n int) *model.Trace {
 
 // profileTrace has 100 samples a millisecond apart: 60 in main;parse;lex, 10 in main;parse, then 30 in main;eval;lex.
 func profileTrace() *model.Trace {
-	profile := &model.Profile{
-		Interval: model.Millisecond,
-		Frames:   []model.Frame{{Name: "main", Module: "Main"}, {Name: "parse", Module: "Parser"}, {Name: "lex", Module: "Lexer"}, {Name: "eval", Module: "Main"}},
-		Stacks:   [][]int32{{0, 1, 2}, {0, 1}, {0, 3, 2}},
-	}
-	for stack, count := range []int{60, 10, 30} {
+	var table model.StackBuilder
+	main := table.Frame(model.Frame{Name: "main", Module: "Main"})
+	parse := table.Frame(model.Frame{Name: "parse", Module: "Parser"})
+	lex := table.Frame(model.Frame{Name: "lex", Module: "Lexer"})
+	eval := table.Frame(model.Frame{Name: "eval", Module: "Main"})
+	stacks := []model.StackID{table.Stack(main, parse, lex), table.Stack(main, parse), table.Stack(main, eval, lex)}
+	samples := &model.StackSamples{Stacks: table.Snapshot(), Period: int64(model.Millisecond)}
+	for i, count := range []int{60, 10, 30} {
 		for range count {
-			profile.Times.Append(model.Time(profile.Times.Len()) * model.Millisecond)
-			profile.Samples.Append(int32(stack))
+			at := model.Time(samples.Len()) * model.Millisecond
+			samples.Append(model.Sample{Time: at, Weight: samples.Period, Stack: stacks[i]})
 		}
 	}
-	return analysis.Enrich(&model.Trace{Name: "profile", Duration: 100 * model.Millisecond, Profile: model.Ready(profile)})
+	profiles := []model.Profile{{ID: model.CPUProfile, Measure: "time", Unit: model.UnitDuration, Samples: model.Ready(samples)}}
+	return analysis.Enrich(&model.Trace{Name: "profile", Duration: 100 * model.Millisecond, Profiles: profiles})
 }

@@ -32,5 +32,5 @@ func hasTimedStops(trace *model.Trace) bool {
 func hasTimedIntervals(trace *model.Trace) bool {
 	return !trace.Untimed && analysis.HasIntervals(trace)
 }
-func hasProfile(trace *model.Trace) bool { return trace.Profile != nil }
+func hasProfile(trace *model.Trace) bool { return len(trace.Profiles) > 0 }
 func hasHeapMap(trace *model.Trace) bool { return trace.HeapMap.Len() > 0 }

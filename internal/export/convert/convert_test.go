@@ -44,17 +44,17 @@ func sample() *model.Trace {
 	layers := []model.Layer{{Name: "old", Style: model.Stacked, Series: heap.Top(0, true)}, {Name: "eden", Style: model.Stacked, Series: heap.Top(1, true)}}
 	markers := &model.Markers{Name: func(int) string { return "phase 2" }}
 	markers.Times.Append(7001)
-	profile := &model.Profile{
-		Interval: model.Millisecond, Stacks: [][]int32{{0}, {0, 1}},
-		Frames: []model.Frame{{Name: "main", Module: "Main", Location: "Main.hs:3:1-9"}, {Name: "fib", Module: "Main", Location: "Main.hs:(7,1)-(9,4)"}},
+	var stacks model.StackBuilder
+	main := stacks.Frame(model.Frame{Name: "main", Module: "Main", Location: "Main.hs:3:1-9"})
+	fib := stacks.Frame(model.Frame{Name: "fib", Module: "Main", Location: "Main.hs:(7,1)-(9,4)"})
+	samples := &model.StackSamples{Stacks: &stacks.Stacks, Period: int64(model.Millisecond)}
+	for i, frames := range [][]int32{{main}, {main, fib}, {main, fib}, {main, fib}} {
+		samples.Append(model.Sample{Time: model.Time(i), Weight: samples.Period, Stack: stacks.Stack(frames...)})
 	}
-	for i, stack := range []int32{0, 1, 1, 1} {
-		profile.Times.Append(model.Time(i))
-		profile.Samples.Append(stack)
-	}
+	profiles := []model.Profile{{ID: model.CPUProfile, Unit: model.UnitDuration, Samples: model.Ready(samples)}}
 	pauses := intervals(model.Kind{Name: "Full", Cause: hostile, Full: true}, 3500, 4001, 9000, 9000)
 	return &model.Trace{
-		Name: "@sample", Duration: 10_000, Pauses: pauses, Markers: markers, Profile: model.Ready(profile),
+		Name: "@sample", Duration: 10_000, Pauses: pauses, Markers: markers, Profiles: profiles,
 		Runs:  []model.Run{{Range: model.Range{To: 10_000}, Wall: time.Date(2024, 5, 1, 12, 0, 0, 0, time.UTC)}},
 		Spans: model.Ready(intervals(model.Kind{Name: "request"}, 0, 5000, 4000, 8000)),
 		Tracks: []model.Track{

@@ -20,10 +20,11 @@ func writeProfile(ctx context.Context, w io.Writer, parts []timeline.Part, r mod
 	out := &profile.Profile{SampleType: []*profile.ValueType{{Type: "samples", Unit: "count"}, spent}, PeriodType: spent}
 	for _, part := range parts {
 		trace, own := part.Trace, part.Own(r)
-		if trace.Profile == nil {
+		cpu := slices.IndexFunc(trace.Profiles, func(p model.Profile) bool { return p.ID == model.CPUProfile })
+		if cpu < 0 {
 			return fmt.Errorf("%s has no time profile: GHC records one in a profiled build that is run with +RTS -p -l", trace.Name)
 		}
-		samples, err := trace.Profile.Get(ctx)
+		samples, err := trace.Profiles[cpu].Samples.Get(ctx)
 		if err != nil {
 			return err
 		}
@@ -31,7 +32,7 @@ func writeProfile(ctx context.Context, w io.Writer, parts []timeline.Part, r mod
 		mapping := &profile.Mapping{ID: uint64(len(out.Mapping) + 1), File: model.Printable(trace.Name), HasFunctions: true}
 		out.Mapping = append(out.Mapping, mapping)
 		addSamples(out, mapping, samples, own)
-		out.Period = int64(samples.Interval)
+		out.Period = samples.Period
 		out.DurationNanos += int64(own.Clip(trace.Extent()).Length())
 		if wall, known := trace.WallAt(own.From); known {
 			out.TimeNanos = wall.UnixNano()
@@ -40,20 +41,16 @@ func writeProfile(ctx context.Context, w io.Writer, parts []timeline.Part, r mod
 	return out.Write(w)
 }
 
-func addSamples(out *profile.Profile, mapping *profile.Mapping, samples *model.Profile, r model.Range) {
-	counts := make([]int64, len(samples.Stacks))
-	for _, stack := range samples.Samples.Between(model.Search(&samples.Times, r.From), model.Search(&samples.Times, r.To)) {
-		counts[stack]++
-	}
-	locations := make([]*profile.Location, len(samples.Frames))
-	for stack, count := range counts {
-		if count == 0 {
+func addSamples(out *profile.Profile, mapping *profile.Mapping, samples *model.StackSamples, r model.Range) {
+	locations := make([]*profile.Location, samples.Stacks.Frames.Len())
+	for stack, sum := range samples.ByStack(r) {
+		if sum.Count == 0 {
 			continue
 		}
-		sample := &profile.Sample{Value: []int64{count, count * int64(samples.Interval)}}
-		for _, frame := range slices.Backward(samples.Stacks[stack]) {
+		sample := &profile.Sample{Value: []int64{sum.Count, sum.Weight}}
+		for _, frame := range slices.Backward(samples.Stacks.At(model.StackID(stack))) {
 			if locations[frame] == nil {
-				locations[frame] = addLocation(out, mapping, samples.Frames[frame])
+				locations[frame] = addLocation(out, mapping, samples.Stacks.Frames.At(int(frame)))
 			}
 			sample.Location = append(sample.Location, locations[frame])
 		}

@@ -1,0 +1,63 @@
+package sched
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+	"strings"
+
+	"fermata/model"
+)
+
+// Label is a name that a thread is given at some time. A thread can be labelled more than once.
+type Label struct {
+	Thread model.ThreadID
+	Time   model.Time
+	Text   string
+}
+
+// Labels is sorted by thread, and then by time.
+type Labels []Label
+
+// SortLabels sorts labels in place.
+func SortLabels(labels []Label) Labels {
+	slices.SortFunc(labels, func(a, b Label) int {
+		if a.Thread != b.Thread {
+			return cmp.Compare(a.Thread, b.Thread)
+		}
+		return cmp.Compare(a.Time, b.Time)
+	})
+	return labels
+}
+
+// Of returns a thread's labels.
+func (l Labels) Of(thread model.ThreadID) Labels {
+	rest := l[sort.Search(len(l), func(i int) bool { return l[i].Thread >= thread }):]
+	return rest[:sort.Search(len(rest), func(i int) bool { return rest[i].Thread > thread })]
+}
+
+// At returns the label in force at a time, or else the first that the thread is given, or "".
+func (l Labels) At(thread model.ThreadID, at model.Time) string {
+	own := l.Of(thread)
+	if len(own) == 0 {
+		return ""
+	}
+	next := sort.Search(len(own), func(i int) bool { return own[i].Time > at })
+	return own[max(next-1, 0)].Text
+}
+
+// family is a label without its numbers, so that "worker-1" and "worker-2" can be told to be alike.
+func family(label string) string {
+	var out strings.Builder
+	inNumber := false
+	for _, r := range label {
+		isDigit := '0' <= r && r <= '9'
+		if !isDigit {
+			out.WriteRune(r)
+		} else if !inNumber {
+			out.WriteByte('N')
+		}
+		inNumber = isDigit
+	}
+	return out.String()
+}
