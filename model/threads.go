@@ -152,10 +152,11 @@ type Threads struct {
 	Labelled  bool // some threads have labels
 	ShowLanes bool // a few lanes are worth showing unasked, and take only some tens of milliseconds to build
 
-	// Spans are the format's own, and SpanThread returns the thread that started one, or zero. Both may be nil.
-	Spans      *Lazy[*Intervals]
-	SpanThread func(span Interval) (thread ThreadID, process int)
-	// RunAt returns the stretch for which a thread was running at a time. It may be nil.
+	// Spans are the format's own. They may be nil, as may each of the functions.
+	Spans       *Lazy[*Intervals]
+	SpanThread  func(span Interval) ThreadID // that started it, or zero
+	SpanProcess func(span Interval) int      // needed only with several processes
+	// RunAt returns the stretch for which a thread was running at a time.
 	RunAt func(thread ThreadID, at Time) (Range, bool)
 }
 

@@ -256,6 +256,7 @@ func eventText(t testing.TB, trace *model.Trace) string {
 // dump runs every lazy function of a trace and prints all that it gives.
 func dump(t testing.TB, trace *model.Trace) string {
 	t.Helper()
+	trace = analysis.Enrich(trace)
 	var out strings.Builder
 	text, err := json.Marshal([]any{summary(t, trace, model.Everything()), trace.Notices, trace.Runs, findings(t, trace), trace.EventCount, trace.Duration})
 	check(t, err)
@@ -307,6 +308,9 @@ func dumpTracks(t testing.TB, out *strings.Builder, trace *model.Trace) {
 	t.Helper()
 	tracks := slices.Clone(trace.Tracks)
 	for _, source := range trace.TrackSources {
+		if source.ID == "derive" {
+			continue // it builds nothing without an expression
+		}
 		built, err := source.Build(t.Context(), "")
 		check(t, err)
 		tracks = append(tracks, built...)

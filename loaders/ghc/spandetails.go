@@ -96,7 +96,7 @@ func (s *snapshot) describeSpan(ctx context.Context, span model.Interval) ([]mod
 		origin.Add("As", model.Text(message))
 	}
 	origin.Add("On", model.Text(s.streams[span.Ref].title()))
-	if thread, _ := s.spanThread(span); thread != 0 {
+	if thread := s.spanThread(span); thread != 0 {
 		origin.Facts = append(origin.Facts, model.Fact{Name: "By", Value: model.Text(s.threads.Name(thread, span.From)), Track: s.threads.Track(thread)})
 		parent := -1
 		for i := range spans.Open(span.From) {

@@ -63,6 +63,7 @@ func (s *snapshot) describeThreads(managers map[model.ThreadID]model.ReasonID) *
 		End: s.end, Internal: managers, Labelled: s.has(eventlog.ThreadLabel),
 		ShowLanes: s.ownLabels && s.total <= cheapEvents,
 		Spans:     s.spans, SpanThread: s.spanThread, RunAt: s.runAt,
+		SpanProcess: func(span model.Interval) int { return s.owners[span.Ref].index },
 	}
 	if s.classes&classThread != 0 {
 		threads.History = threadHistory{s, s.streams}
@@ -78,12 +79,12 @@ func (s *snapshot) describeThreads(managers map[model.ThreadID]model.ReasonID) *
 }
 
 // spanThread returns the thread that started a span, or zero.
-func (s *snapshot) spanThread(span model.Interval) (thread model.ThreadID, process int) {
+func (s *snapshot) spanThread(span model.Interval) model.ThreadID {
 	st := s.streams[span.Ref]
 	if run, known := st.lane.At(span.From); known {
-		thread = threadKey(st.run, run.Tag)
+		return threadKey(st.run, run.Tag)
 	}
-	return thread, s.owners[span.Ref].index
+	return 0
 }
 
 func (s *snapshot) runAt(thread model.ThreadID, at model.Time) (run model.Range, found bool) {

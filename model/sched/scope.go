@@ -69,7 +69,7 @@ func (s Scope) Known() model.Range { return s.Range.Clip(model.Range{To: s.Proce
 // InnermostSpan names the latest span that is open in the middle of r and covers most of it. Given a thread, it has to
 // be one that the thread started.
 func (s Scope) InnermostSpan(ctx context.Context, thread model.ThreadID, r model.Range) (name string, err error) {
-	if s.Threads.Spans == nil || s.Threads.SpanThread == nil {
+	if s.Threads.Spans == nil || thread != 0 && s.Threads.SpanThread == nil {
 		return "", nil
 	}
 	spans, err := s.Threads.Spans.Get(ctx)
@@ -81,8 +81,10 @@ func (s Scope) InnermostSpan(ctx context.Context, thread model.ThreadID, r model
 		if span.Clip(r).Length() <= r.Length()/2 {
 			continue
 		}
-		starter, process := s.Threads.SpanThread(span)
-		if process == s.Index && (thread == 0 || starter == thread) {
+		if s.Threads.SpanProcess != nil && s.Threads.SpanProcess(span) != s.Index {
+			continue
+		}
+		if thread == 0 || s.Threads.SpanThread(span) == thread {
 			name = spans.KindAt(i).Name
 		}
 	}

@@ -1,0 +1,200 @@
+package sched
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"sync"
+
+	"fermata/model"
+)
+
+// Log keeps the threads of one process in memory, for a format that cannot replay them from its file. It has one
+// writer, and its snapshots can be read on any goroutine.
+type Log struct {
+	reasons  []model.Reason
+	history  history
+	ids      map[uint64]model.ThreadID
+	numbers  model.Column[uint64] // the runtime's IDs, by ThreadID less one
+	labels   model.Column[Label]
+	internal map[model.ThreadID]model.ReasonID
+
+	latest []model.Transition // by ThreadID
+	live   []model.ThreadID   // may still hold threads that have finished since the last checkpoint
+
+	running, blocked int
+	idleSince        model.Time
+	idleness         Idleness
+}
+
+// NewLog takes the format's own reasons, which are numbered from model.FirstOwnReason.
+func NewLog(reasons ...model.Reason) *Log {
+	return &Log{
+		reasons:  model.Reasons(reasons...),
+		ids:      map[uint64]model.ThreadID{},
+		internal: map[model.ThreadID]model.ReasonID{},
+		latest:   make([]model.Transition, 1),
+	}
+}
+
+// Thread returns the dense ID of the thread that has a runtime's ID. Every thread in a transition must come from here.
+func (l *Log) Thread(number uint64) model.ThreadID {
+	id, known := l.ids[number]
+	if !known {
+		id = model.ThreadID(len(l.latest))
+		l.ids[number] = id
+		l.numbers.Append(number)
+		l.latest = append(l.latest, model.Transition{})
+	}
+	return id
+}
+
+// SetLabel names a thread from a time on.
+func (l *Log) SetLabel(thread model.ThreadID, at model.Time, text string) {
+	l.labels.Append(Label{Thread: thread, Time: at, Text: text})
+}
+
+// SetInternal marks a thread as one of the runtime's own.
+func (l *Log) SetInternal(thread model.ThreadID) { l.internal[thread] = model.ReasonUnseen }
+
+// Append adds the next transition. Its time is raised to that of the one before, if it is earlier. Transitions are
+// taken to be exact: a Wake always makes its thread runnable, and Process and Processor are not kept.
+func (l *Log) Append(change model.Transition) {
+	change.Time = max(change.Time, l.history.end)
+	if change.Kind != model.Enter {
+		change.Reason = model.ReasonRunnable
+	}
+	if change.Kind == model.Wake {
+		change.Kind = model.Enter
+	}
+	if l.history.wantsCheckpoint(len(l.live)) {
+		l.history.addCheckpoint(l.liveStates())
+	}
+	l.history.append(&change)
+
+	latest := &l.latest[change.Thread]
+	if latest.Thread == 0 {
+		l.live = append(l.live, change.Thread)
+	}
+	l.trackIdleness(change.Time, latest.Reason, change.Reason)
+	*latest = change
+}
+
+// liveStates returns transitions that put every live thread into its present state.
+func (l *Log) liveStates() []model.Transition {
+	var states []model.Transition
+	live := l.live[:0]
+	for _, id := range l.live {
+		state := l.latest[id]
+		if state.Reason == model.ReasonFinished {
+			l.latest[id] = model.Transition{}
+			continue
+		}
+		if state.Kind != model.Create {
+			state.Waker = 0 // of a wait that the replay will not see
+		}
+		live = append(live, id)
+		states = append(states, state)
+	}
+	l.live = live
+	return states
+}
+
+// trackIdleness notes the times when no thread is known to run, and the same threads stay blocked.
+func (l *Log) trackIdleness(at model.Time, before, after model.ReasonID) {
+	running, blocked := l.running, l.blocked
+	if before == model.ReasonRunning {
+		running--
+	}
+	if after == model.ReasonRunning {
+		running++
+	}
+	if l.reasons[before].Contends() {
+		blocked--
+	}
+	if l.reasons[after].Contends() {
+		blocked++
+	}
+	if running == l.running && blocked == l.blocked {
+		return
+	}
+	if l.running == 0 && l.blocked > 0 {
+		l.idleness.Add(model.Range{From: l.idleSince, To: at})
+	}
+	l.running, l.blocked = running, blocked
+	l.idleSince = at
+}
+
+// AppendWaits adds the transitions of a format that records whole waits, in any order, and nothing between them.
+// After each wait its thread has the reason between, whose state is usually model.ThreadUnknown. Of a thread's waits
+// that overlap, each counts from the end of the one before. It sorts waits, which must not begin before the log ends.
+func (l *Log) AppendWaits(waits []Period, between model.ReasonID) {
+	slices.SortStableFunc(waits, func(a, b Period) int { return cmp.Compare(a.From, b.From) })
+	changes := make([]model.Transition, 0, 2*len(waits))
+	reach := make([]model.Time, len(l.latest))
+	for _, wait := range waits {
+		from := max(wait.From, reach[wait.Thread])
+		if wait.To <= from {
+			continue
+		}
+		reach[wait.Thread] = wait.To
+		changes = append(changes,
+			model.Transition{Time: from, Thread: wait.Thread, Reason: wait.Reason, Stack: wait.Stack},
+			model.Transition{Time: wait.To, Thread: wait.Thread, Reason: between, Waker: wait.Waker})
+	}
+	slices.SortStableFunc(changes, func(a, b model.Transition) int { return cmp.Compare(a.Time, b.Time) })
+	for _, change := range changes {
+		l.Append(change)
+	}
+}
+
+// Snapshot describes the threads so far. The format may then set what else it knows, such as Noun, Spans and the
+// process's Processors. Stops and stacks may be nil.
+func (l *Log) Snapshot(extent model.Range, stops *model.Stops, stacks *model.Stacks) *model.Threads {
+	history := new(l.history)
+	idleness := new(l.idleness)
+	labels := l.labels
+	names := &logNames{numbers: l.numbers, labels: sync.OnceValue(func() Labels {
+		list := make([]Label, labels.Len())
+		for i, label := range labels.Between(0, labels.Len()) {
+			list[i] = label
+		}
+		return SortLabels(list)
+	})}
+	process := model.Process{
+		Extent: extent, Recorded: extent, RunStart: extent.From, CompleteUntil: extent.To,
+		Stops: cmp.Or(stops, new(model.Stops)), History: history,
+		Idle: func(r model.Range) (idle, nearlyIdle []model.Range) { return AllIdle([]*Idleness{idleness}, r) },
+	}
+	return &model.Threads{
+		ThreadNames: names, Noun: "thread", ProcessorNoun: "processor", Reasons: l.reasons,
+		Processes: []model.Process{process}, End: extent.To, History: history, Resumable: true, Stacks: stacks,
+		Internal: maps.Clone(l.internal), Labelled: labels.Len() > 0,
+	}
+}
+
+// logNames implements model.ThreadNames.
+type logNames struct {
+	numbers model.Column[uint64]
+	labels  func() Labels
+}
+
+func (n *logNames) Label(thread model.ThreadID, at model.Time) string {
+	return n.labels().At(thread, at)
+}
+
+func (n *logNames) Number(thread model.ThreadID) (number uint64, run int) {
+	if thread == 0 {
+		return 0, 0
+	}
+	return n.numbers.At(int(thread - 1)), 0
+}
+
+func (n *logNames) Find(number uint64, run int) (model.ThreadID, bool) {
+	for i, other := range n.numbers.Between(0, n.numbers.Len()) {
+		if other == number && run == 0 {
+			return model.ThreadID(i + 1), true
+		}
+	}
+	return 0, false
+}
