@@ -22,7 +22,7 @@ func writeProfile(ctx context.Context, w io.Writer, parts []timeline.Part, r mod
 		trace, own := part.Trace, part.Own(r)
 		cpu := slices.IndexFunc(trace.Profiles, func(p model.Profile) bool { return p.ID == model.CPUProfile })
 		if cpu < 0 {
-			return fmt.Errorf("%s has no time profile: GHC records one in a profiled build that is run with +RTS -p -l", trace.Name)
+			return fmt.Errorf("%s has no time profile. %s", trace.Name, trace.Advice(model.ProfileFeature))
 		}
 		samples, err := trace.Profiles[cpu].Samples.Get(ctx)
 		if err != nil {
