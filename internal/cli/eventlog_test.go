@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	"fermata/internal/corpus"
-	logs "fermata/internal/eventlogtest"
+	logs "fermata/internal/testkit/eventlogtest"
 	"fermata/loaders/eventlog"
 )
 

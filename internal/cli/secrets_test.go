@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"fermata/internal/corpus"
-	logs "fermata/internal/eventlogtest"
+	logs "fermata/internal/testkit/eventlogtest"
 	"fermata/loaders"
 	"fermata/loaders/eventlog"
 	"fermata/loaders/secret"

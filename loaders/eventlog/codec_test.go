@@ -11,7 +11,7 @@ import (
 	"testing/iotest"
 	"unicode/utf8"
 
-	logs "fermata/internal/eventlogtest"
+	logs "fermata/internal/testkit/eventlogtest"
 	"fermata/loaders/eventlog"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	logs "fermata/internal/eventlogtest"
+	logs "fermata/internal/testkit/eventlogtest"
 	"fermata/loaders/eventlog"
 	"fermata/loaders/eventlog/edit"
 	"fermata/model"

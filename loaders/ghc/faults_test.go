@@ -11,7 +11,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"fermata/internal/corpus"
-	logs "fermata/internal/eventlogtest"
+	logs "fermata/internal/testkit/eventlogtest"
 	"fermata/loaders/eventlog"
 	"fermata/loaders/eventlog/edit"
 	"fermata/model"

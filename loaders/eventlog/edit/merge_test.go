@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	logs "fermata/internal/eventlogtest"
+	logs "fermata/internal/testkit/eventlogtest"
 	"fermata/loaders/eventlog"
 	"fermata/loaders/eventlog/edit"
 	"fermata/loaders/eventlog/inspect"

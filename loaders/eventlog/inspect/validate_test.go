@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"fermata/internal/corpus"
-	logs "fermata/internal/eventlogtest"
+	logs "fermata/internal/testkit/eventlogtest"
 	"fermata/loaders/eventlog"
 )
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	logs "fermata/internal/eventlogtest"
+	logs "fermata/internal/testkit/eventlogtest"
 	"fermata/loaders/eventlog"
 	"fermata/loaders/eventlog/ordered"
 )
