@@ -60,6 +60,7 @@ func (c *Class) ReclaimsOld() bool { return c.Category >= CategoryMixed }
 // MaxKinds bounds each list of names. Past it, names that have not been seen yet are all "Other".
 const MaxKinds = 1024
 
+// NoID stands for a collection that has no number.
 const NoID = -1
 
 // InternClass returns the one copy of a class.

@@ -170,7 +170,7 @@ func (s *store) Where(r model.Range, test func(*Class) bool) iter.Seq[*Collectio
 	}
 }
 
-// batch unpacks the ledger a block at a time.
+// batch unpacks the columns a block at a time.
 type batch struct {
 	Collection
 	classes, details, before, after, capacity, amounts [model.PackedBlock]int64

@@ -6,7 +6,7 @@ import (
 	"fermata/model"
 )
 
-// heapLine is a series of the heap's total. Its samples point into the ledger, which has their times and sizes.
+// heapLine is a series of the heap's total. Its samples point into the columns, which has their times and sizes.
 type heapLine struct {
 	digest model.Digest
 	// points holds 4 * (the collection - the sample>>pace) + the edge, which mostly stays within a few bits.

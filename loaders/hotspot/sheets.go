@@ -101,7 +101,7 @@ func (v *View) concurrentTable(_ context.Context, r model.Range) (*model.Table, 
 
 func (v *View) safepointTable(_ context.Context, r model.Range) (*model.Table, error) {
 	headings := lengthHeadings(model.Heading{Title: "Operation"}, model.Heading{Title: "Kind"})
-	total := slices.IndexFunc(headings, func(h model.Heading) bool { return h.Title == "Total" })
+	const total = 3 // after the two names and the count
 	reaches := byKind(&v.Safepoints, r, TimeToReach)
 	var table []model.Row
 	for id, stops := range byKind(&v.Safepoints, r, model.Interval.Length) {
@@ -128,7 +128,7 @@ func (v *View) collectionTable(_ context.Context, r model.Range) (*model.Table, 
 		{"Capacity", func(c *Collection) float32 { return c.Heap.Capacity }},
 		{strings.TrimSpace("Allocated " + v.allocationCaveat()), func(c *Collection) float32 { return c.allocated }},
 	}
-	after := func(wanted contents, space Space) {
+	after := func(wanted Contents, space Space) {
 		if v.Holds&wanted != 0 {
 			columns = append(columns, column{model.Capitalised(space.String()) + " after", ofDetail(func(d *Detail) float32 { return d.Spaces[space].After })})
 		}

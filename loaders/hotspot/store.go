@@ -30,7 +30,7 @@ type store struct {
 	capacity      model.Series
 	old, live     model.Series // of ZGC and Shenandoah
 
-	Holds contents
+	Holds Contents
 
 	Secrets secret.Policy // applied to the names of threads
 }
@@ -38,11 +38,11 @@ type store struct {
 // rows is two lists that share their kinds.
 type rows [2]model.Intervals
 
-// contents is what a log has, of the things that depend on its flags.
-type contents uint16
+// Contents says which of the things that depend on the JVM's flags were recorded.
+type Contents uint16
 
 const (
-	HoldsSpaces contents = 1 << iota
+	HoldsSpaces Contents = 1 << iota
 	holdsHumongous
 	holdsMetaspace
 	HoldsCPU

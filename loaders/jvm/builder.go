@@ -1,7 +1,6 @@
 package jvm
 
 import (
-	"fmt"
 	"strings"
 
 	"fermata/loaders/hotspot"
@@ -19,33 +18,26 @@ type builder struct {
 	pages      model.Column[model.Page]
 	sawUnified bool // some pause had the format of JDK 9 and later
 
-	draft      draft
-	blank      draft // copying one is faster than filling one in
-	outline    scan.Outline
+	reader     pauseReader
 	classifier classifier
-	workKinds  map[*hotspot.Class]*workKind
+	work       workWriter
 	heapMap    heapMap
 
-	notices       model.Notices
-	counts        scan.LineCounts
-	lines         int64     // before the current piece
-	repeated      lineCount // pauses that were logged twice
-	dropped       lineCount // lines that asynchronous logging lost
-	skipped       lineCount // lines of an overlap
-	lastLostStamp int64     // the last whose stamp was noticed
+	problems
+	lines         int64 // before the current piece
+	lastLostStamp int64 // the last whose stamp was noticed
 	pageTime      model.Time
 }
 
 // runState is what the builder remembers while it is in one run.
 type runState struct {
-	cycle      cycleState
-	regionSize float32 // an estimate, where the log does not give it
+	cycle cycleState
 
-	pauseEnd, longest model.Time
-	latestStart       model.Time // of any pause, on the run's clock
-	lastID            int32      // of any pause or concurrent work
-	lastEvacuationID  int32
-	pid               int32
+	pauseEnd         model.Time
+	latestStart      model.Time // of any pause, on the run's clock
+	lastID           int32      // of any pause or concurrent work
+	lastEvacuationID int32
+	pid              int32
 
 	announcement *scan.Token // "Using G1", once it has been read
 	rotated      bool        // a legacy header is due that is no restart
@@ -59,21 +51,12 @@ type runState struct {
 	stops, work recentLines
 	memoryWaits stallState
 	begun       []work
-	markingFrom model.Time // of a legacy G1 cycle, or -1
-}
-
-// lineCount counts a problem that gets one notice however often it happens.
-type lineCount struct{ count, firstLine int64 }
-
-func (t *lineCount) add(count, line int64) {
-	if t.count == 0 {
-		t.firstLine = line
-	}
-	t.count += count
 }
 
 func newBuilder() *builder {
-	b := &builder{Writer: *hotspot.NewWriter(), blank: blankDraft(), workKinds: map[*hotspot.Class]*workKind{}}
+	b := &builder{Writer: *hotspot.NewWriter()}
+	b.reader = pauseReader{builder: b, blank: blankDraft()}
+	b.work = workWriter{&b.Writer, &b.classifier, map[*hotspot.Class]*workKind{}}
 	b.classifier = classifier{writer: &b.Writer, byHead: map[classKey]*hotspot.Class{}}
 	b.startRun(0)
 	return b
@@ -85,7 +68,7 @@ func (b *builder) apply(s *scan.Scanner) {
 	for i := range s.Tokens {
 		t := &s.Tokens[i]
 		if t.Line += b.lines; t.Kind < scan.TokenHead {
-			b.detail(t)
+			b.reader.detail(t)
 		} else if t.Kind == scan.TokenRegions {
 			b.regionLines(t, records[:t.Length])
 			records = records[t.Length:]
@@ -110,9 +93,9 @@ func (b *builder) skip(lines int64) {
 func (b *builder) event(t *scan.Token, text []byte) {
 	switch t.Kind {
 	case scan.TokenHead:
-		b.head(t)
+		b.reader.head(t)
 	case scan.TokenEnd:
-		b.end(t)
+		b.reader.end(t)
 	case scan.TokenBegun, scan.TokenConcurrent, scan.TokenSafepoint, scan.TokenStall, scan.TokenReport:
 		b.timed(t)
 	case scan.TokenTick:
@@ -138,22 +121,10 @@ func (b *builder) event(t *scan.Token, text []byte) {
 	}
 }
 
-func (b *builder) notice(line int64, format string, arguments ...any) {
-	b.notices.Add(model.Notice{Message: fmt.Sprintf(format, arguments...), Line: line})
-}
-
-// isAbsurd reports, with a notice, a duration that would push all that follows it off the axis.
-func (b *builder) isAbsurd(length model.Time, line int64) bool {
-	if length > absurdTime {
-		b.notice(line, "a duration of over a year must be damaged, so it is not counted")
-	}
-	return length > absurdTime
-}
-
 func (b *builder) page(t *scan.Token) {
 	b.pages.Append(model.Page{
 		Offset: t.Offset, Size: t.Size, Count: int32(t.Length), Checksum: uint32(t.ID),
-		Earliest: b.pageTime, Last: max(b.pageTime, b.now()),
+		Earliest: b.pageTime, Last: max(b.pageTime, b.run.now()),
 	})
 	b.pageTime = b.pages.Last().Last
 }
@@ -164,12 +135,12 @@ func (b *builder) start(t *scan.Token) {
 		b.state.rotated, b.run.headless = false, b.run.Collections == 0 && !b.run.HasStart
 		return
 	}
-	b.finish()
+	b.reader.finish()
 	b.Holds |= hotspot.HoldsStart
 	announces := strings.HasPrefix(t.Word.Name, "Using ")
 	again := announces && b.state.announcement != nil && b.state.announcement.Stamp.Uptime != t.Stamp.Uptime &&
 		t.Stamp.Has&b.state.announcement.Stamp.Has&scan.HasUptime != 0
-	if b.run.Collections > 0 || b.run.fixed && b.state.rewind != nil || again || b.hasFallen(&t.Stamp) {
+	if b.run.Collections > 0 || b.run.fixed && b.state.rewind != nil || again || b.run.hasFallen(&t.Stamp) {
 		b.restart(t.Offset)
 	}
 	if announces {
@@ -182,8 +153,8 @@ func (b *builder) start(t *scan.Token) {
 
 // complete accounts for the end of the input.
 func (b *builder) complete(lastLineCut bool) {
-	noticed := b.draft.open && !b.draft.nested || b.draft.lacksEnd()
-	b.finish()
+	noticed := b.reader.draft.open && !b.reader.draft.nested || b.reader.draft.lacksEnd()
+	b.reader.finish()
 	if lastLineCut && !noticed {
 		b.notice(b.lines, "the log ends in the middle of a line")
 	}
@@ -196,30 +167,6 @@ func (b *builder) complete(lastLineCut bool) {
 	if !b.state.replaying {
 		b.releaseRegions()
 	}
-	b.endShenandoahCycle()
-	b.End(b.now())
-}
-
-// allNotices adds those that count things to those that were given one by one.
-func (b *builder) allNotices() []model.Notice {
-	list := append(b.missingStarts(), b.notices.List()...)
-	add := func(t lineCount, harmless bool, one, many string) {
-		message := model.Count(t.count).String() + " " + many
-		if t.count == 1 {
-			message = one
-		}
-		if t.count > 0 {
-			list = append(list, model.Notice{Message: message, Line: t.firstLine, Harmless: harmless})
-		}
-	}
-	const lowerBound = "lost by asynchronous logging, so counts and totals are a lower bound"
-	add(b.dropped, false, "a line was "+lowerBound, "lines were "+lowerBound)
-	add(b.repeated, true, "a pause is logged twice, and counts once", "pauses from here on are logged twice, and count once")
-	add(b.skipped, true, "a line is logged twice, and counts once", "lines from here on are logged twice, and count once")
-	add(b.heapMap.torn, true, "a line about a region is damaged, and is left out of the heap map", "lines about regions are damaged, and are left out of the heap map")
-	if !b.counts.Bare {
-		add(lineCount{b.counts.Foreign, b.counts.FirstForeign}, true,
-			"a line that is not the JVM's was skipped", "lines from here on are not the JVM's, and were skipped")
-	}
-	return list
+	b.state.cycle.endShenandoahCycle()
+	b.End(b.run.now())
 }

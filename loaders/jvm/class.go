@@ -33,9 +33,9 @@ func classify(head string, traits scan.Traits) hotspot.Class {
 		case group == "Normal", group == "Mixed", group == "Concurrent Start", group == "Prepare Mixed", group == "Concurrent End":
 			variant, c.Collector = group, hotspot.G1
 		case group == "CMS Initial Mark":
-			traits |= scan.CmsInitialMark
+			traits |= scan.CMSInitialMark
 		case group == "CMS Final Remark":
-			traits |= scan.CmsRemark
+			traits |= scan.CMSRemark
 		case group == hotspot.GenerationYoung, group == hotspot.GenerationOld, group == hotspot.GenerationGlobal:
 			c.Generation = group
 		case group == "unload classes" && c.Generation != "":
@@ -65,12 +65,12 @@ func classify(head string, traits scan.Traits) hotspot.Class {
 func nameClass(c *hotspot.Class, name, variant string, traits scan.Traits) {
 	set := func(name string, category hotspot.Category) { c.Name, c.Category = name, category }
 	switch {
-	case name == "Full GC", name == "Pause Full", traits&scan.OldCollected != 0 && traits&scan.CmsRemark == 0:
+	case name == "Full GC", name == "Pause Full", traits&scan.OldCollected != 0 && traits&scan.CMSRemark == 0:
 		set("Full GC", hotspot.CategoryFull)
-	case traits&scan.CmsInitialMark != 0, name == "Pause Initial Mark" && c.Cause == "":
+	case traits&scan.CMSInitialMark != 0, name == "Pause Initial Mark" && c.Cause == "":
 		set("Initial Mark", hotspot.CategoryOther)
 		c.Collector, c.StartsMarking = hotspot.CMS, true
-	case traits&scan.CmsRemark != 0, name == "GC remark", name == "Pause Remark":
+	case traits&scan.CMSRemark != 0, name == "GC remark", name == "Pause Remark":
 		set("Remark", hotspot.CategoryOther)
 	case name == "GC cleanup", name == "Pause Cleanup":
 		set("Cleanup", hotspot.CategoryCleanup)

@@ -22,8 +22,8 @@ const maxBegun = 16
 
 // timed takes a token that is an interval of its own: concurrent work, a safepoint, a stall or a report on them.
 func (b *builder) timed(t *scan.Token) {
-	if d := &b.draft; t.Kind == scan.TokenSafepoint && (d.closed || d.nested && !d.legacy) || d.closed && hotspot.Known(t.Sizes.After) && t.Kind == scan.TokenConcurrent {
-		b.finish()
+	if d := &b.reader.draft; t.Kind == scan.TokenSafepoint && (d.closed || d.nested && !d.legacy) || d.closed && hotspot.Known(t.Sizes.After) && t.Kind == scan.TokenConcurrent {
+		b.reader.finish()
 	}
 	if t.Kind != scan.TokenBegun && b.isAbsurd(t.Length, t.Line) {
 		return
@@ -68,62 +68,11 @@ func (b *builder) record(t *scan.Token) {
 	}
 }
 
-// recentLines recognises lines that come again, from a second output or an overlapping copy.
-type recentLines struct {
-	recent [8]recentLine
-	count  int
-	latest model.Time
-}
-
-type recentLine struct {
-	length model.Time
-	id     int32
-	reach  float32
-	word   *scan.Word
-	stamp  scan.Stamp
-}
-
-// repeats reports whether t repeats a recent token or, among lines that are sure to come in order, lies in the past.
-func (e *recentLines) repeats(t *scan.Token, reading model.Time, ordered bool) bool {
-	if ordered && reading < e.latest-2*hotspot.Rounding {
-		return true
-	}
-	for i := range min(e.count, len(e.recent)) {
-		if old := &e.recent[i]; old.length == t.Length && old.id == t.ID && old.isSameLine(t) {
-			return true
-		}
-	}
-	e.recent[e.count%len(e.recent)], e.count, e.latest = recentLine{t.Length, t.ID, t.Sizes.Before, t.Word, t.Stamp}, e.count+1, max(e.latest, reading)
-	return false
-}
-
-func (a *recentLine) isSameLine(b *scan.Token) bool {
-	shared := a.stamp.Has & b.Stamp.Has
-	if a.word != b.Word && (a.word == nil || b.Word == nil || a.word.Text != b.Word.Text) ||
-		shared&scan.HasUptime != 0 && a.stamp.Uptime != b.Stamp.Uptime || shared&scan.HasWall != 0 && a.stamp.Wall != b.Stamp.Wall {
-		return false
-	}
-	if b.Kind != scan.TokenSafepoint {
-		return a.id != hotspot.NoID || shared != 0
-	}
-	// Two lengths in nanoseconds do not both repeat by chance. Coarser ones need a stamp as well.
-	return a.reach == b.Sizes.Before && (a.word != nil || shared != 0)
-}
-
-// ending places what ends at a reading of the clock. What lies before the run's start is cut off.
-func (b *builder) ending(reading, length model.Time, legacy bool) model.Range {
-	to := b.now()
-	if b.run.clock.running {
-		to = b.fix(reading, legacy)
-	}
-	return model.Range{From: max(to-length, b.run.From), To: to}
-}
-
 func (b *builder) begun(t *scan.Token, reading model.Time) {
 	b.run.NoteCollector(t.Word.Collector)
 	s := &b.state
 	if strings.HasSuffix(t.Word.Name, "-abort") {
-		b.endLegacyCycle(b.ending(reading, 0, true).To, "Mark Cycle, aborted")
+		b.state.cycle.endLegacyCycle(b.run.ending(reading, 0, true).To, "Mark Cycle, aborted")
 	}
 	if t.Word.Collector == hotspot.ZGC || t.Traits&scan.StampedAtStart != 0 {
 		if len(s.begun) == maxBegun {
@@ -151,7 +100,7 @@ func (b *builder) concurrentWork(t *scan.Token, reading model.Time) {
 		reading += length
 		r.clock.latest = max(r.clock.latest, reading)
 	}
-	span := b.ending(reading, max(length, 0), t.Traits&scan.IsLegacy != 0)
+	span := b.run.ending(reading, max(length, 0), t.Traits&scan.IsLegacy != 0)
 	var traits scan.Traits
 	if n := b.Pauses.Len(); r.Collector == hotspot.Shenandoah && n > 0 && strings.HasSuffix(b.Pauses.KindAt(n-1).Name, "Final Mark") {
 		traits = scan.BeforeEvacuation
@@ -161,8 +110,8 @@ func (b *builder) concurrentWork(t *scan.Token, reading model.Time) {
 		c = b.classifier.classOf("Other", 0)
 	}
 	if length >= 0 {
-		b.appendWork(c, span, length)
-		b.followShenandoahCycle(c, t.ID, span)
+		b.work.add(c, span, length)
+		b.state.cycle.followShenandoahCycle(c, t.ID, span)
 	}
 	if hotspot.Known(t.Sizes.After) {
 		b.concurrentSizes(t, c, span)
@@ -189,22 +138,10 @@ func workKindOf(w *hotspot.Writer, c *hotspot.Class) *workKind {
 	return kind
 }
 
-func (b *builder) appendWork(c *hotspot.Class, span model.Range, length model.Time) {
-	kind := b.workKinds[c]
-	if kind == nil {
-		kind = workKindOf(&b.Writer, c)
-		b.workKinds[c] = kind
-	}
-	if kind.isPreclean && b.Concurrent[1].Len() > 0 {
-		kind.Nested = true // in G1 it is part of Mark
-	}
-	b.AddWork(kind.WorkKind, span, length)
-}
-
 // concurrentSizes keeps the effect on the heap of the work of ZGC and Shenandoah.
 func (b *builder) concurrentSizes(t *scan.Token, c *hotspot.Class, span model.Range) {
-	if b.draft.placed != nil {
-		b.finish()
+	if b.reader.draft.placed != nil {
+		b.reader.finish()
 	}
 	heap := t.Sizes
 	capacity := cmp.Or(b.state.cycle.capacity, float32(b.run.HeapLimit))
@@ -216,7 +153,7 @@ func (b *builder) concurrentSizes(t *scan.Token, c *hotspot.Class, span model.Ra
 	}
 	b.state.pauseEnd = max(b.state.pauseEnd, span.To)
 	span.To = b.state.pauseEnd
-	allocated, freed := b.turnover(c, heap)
+	allocated, freed := b.state.cycle.turnover(c, heap)
 	b.AddConcurrentCollection(hotspot.ConcurrentCollection{
 		Range: span, Class: c, ID: t.ID, Heap: heap, Allocated: allocated, Freed: freed,
 	})
@@ -224,21 +161,34 @@ func (b *builder) concurrentSizes(t *scan.Token, c *hotspot.Class, span model.Ra
 	b.mentions.add(stretch{t.Offset, t.Offset + int64(t.Size)}, start-b.run.clock.latest)
 }
 
-// followLegacyCycle pieces together G1's marking cycles, which have no line of their own in a legacy log.
-func (b *builder) followLegacyCycle(c *hotspot.Class, pause model.Range) {
-	switch {
-	case !b.draft.legacy || c.Collector != hotspot.G1:
-	case c.StartsMarking:
-		b.state.markingFrom = pause.To
-	case c.Category == hotspot.CategoryCleanup:
-		b.endLegacyCycle(pause.To, "Mark Cycle")
+func (b *builder) report(t *scan.Token, reading model.Time) {
+	switch scan.Report(t.Indent) {
+	case scan.ReportLateThread:
+		b.AddLateThread(t.Word.Name)
+	case scan.ReportPaced:
+		b.state.memoryWaits.mostPaced = max(b.state.memoryWaits.mostPaced, t.Length)
+	case scan.ReportPacingEnd:
+		b.endPacingReport(t.Length, reading)
+	default:
+		b.state.cycle.report(t, reading)
 	}
 }
 
-func (b *builder) endLegacyCycle(at model.Time, name string) {
-	if from := b.state.markingFrom; from >= 0 {
-		span := model.Range{From: from, To: max(at, from)}
-		b.appendWork(b.classifier.classOf(name, 0), span, span.Length())
+// workWriter lists concurrent work under the names that its classes come down to.
+type workWriter struct {
+	*hotspot.Writer
+	classifier *classifier
+	kinds      map[*hotspot.Class]*workKind
+}
+
+func (w *workWriter) add(c *hotspot.Class, span model.Range, length model.Time) {
+	kind := w.kinds[c]
+	if kind == nil {
+		kind = workKindOf(w.Writer, c)
+		w.kinds[c] = kind
 	}
-	b.state.markingFrom = -1
+	if kind.isPreclean && w.Concurrent[1].Len() > 0 {
+		kind.Nested = true // in G1 it is part of Mark
+	}
+	w.AddWork(kind.WorkKind, span, length)
 }

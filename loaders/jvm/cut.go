@@ -11,46 +11,54 @@ import (
 	"fermata/model"
 )
 
+// cutter divides an input into pieces that can be scanned apart.
+type cutter struct {
+	input     io.ReaderAt
+	pieceSize int64
+	window    []byte
+	unwrapper scan.Unwrapper
+}
+
 // cut returns the end of the piece that starts at from: the last end of a line that is not a fragment of a longer one.
-func (d *decoder) cut(from, size int64, last bool) (end int64, overlong bool, err error) {
-	limit := min(from+d.pieceSize, size)
+func (c *cutter) cut(from, size int64, last bool) (end int64, overlong bool, err error) {
+	limit := min(from+c.pieceSize, size)
 	if limit == size && last {
 		return size, false, nil
 	}
 	for width := int64(1 << 10); ; width *= 8 {
 		start := max(limit-width, from)
-		if d.window, err = readAt(d.input, d.window, start, limit-start); err != nil {
+		if c.window, err = readAt(c.input, c.window, start, limit-start); err != nil {
 			return from, false, err
 		}
-		lastEnd := bytes.LastIndexByte(d.window, '\n')
-		if settled := d.lastSettled(start == from); settled > 0 {
+		lastEnd := bytes.LastIndexByte(c.window, '\n')
+		if settled := c.lastSettled(start == from); settled > 0 {
 			return start + int64(settled), false, nil
 		}
 		switch {
 		case start > from:
-		case limit-from < d.pieceSize:
+		case limit-from < c.pieceSize:
 			return from, false, nil
 		case lastEnd >= 0:
 			return from + int64(lastEnd) + 1, false, nil
-		case bytes.IndexByte(d.window, '\r') >= 0:
-			return from + int64(bytes.LastIndexByte(d.window, '\r')) + 1, false, nil
+		case bytes.IndexByte(c.window, '\r') >= 0:
+			return from + int64(bytes.LastIndexByte(c.window, '\r')) + 1, false, nil
 		default:
 			// The end of the line is kept for the next piece, in case the JVM has written there.
-			return limit - d.pieceSize/16, true, nil
+			return limit - c.pieceSize/16, true, nil
 		}
 	}
 }
 
 // lastSettled returns the last line end in the window at which neither output stream waits for the rest of a line.
-func (d *decoder) lastSettled(startsLine bool) (settled int) {
+func (c *cutter) lastSettled(startsLine bool) (settled int) {
 	var waiting [2]bool
 	end := 0
-	for line := range bytes.Lines(d.window) {
+	for line := range bytes.Lines(c.window) {
 		first := end == 0
 		if end += len(line); first && !startsLine || !scan.Ends(line, "\n") {
 			continue
 		}
-		record := d.unwrapper.Unwrap(line[:len(line)-1])
+		record := c.unwrapper.Unwrap(line[:len(line)-1])
 		if waiting[record.Stream] = record.Continues; waiting == [2]bool{} {
 			settled = end
 		}

@@ -12,6 +12,10 @@ import (
 // cycleState is what ZGC or Shenandoah has told of its cycles, beside the sizes of the heap.
 // Its float64 amounts are NaN until they are told.
 type cycleState struct {
+	out         *workWriter
+	run         *run
+	markingFrom model.Time // of a legacy G1 cycle, or -1
+
 	// reclaimed is what the next sizes of concurrent work have lost to it, and evacuated the ones after those.
 	reclaimed, evacuated float64
 	owed                 float32 // allocation has been overcounted by this much
@@ -29,100 +33,6 @@ type cycleState struct {
 	generation string
 }
 
-func (b *builder) report(t *scan.Token, reading model.Time) {
-	c, amount := &b.state.cycle, float32(t.Length)
-	switch scan.Report(t.Indent) {
-	case scan.ReportLateThread:
-		b.AddLateThread(t.Word.Name)
-	case scan.ReportPaced:
-		b.state.memoryWaits.mostPaced = max(b.state.memoryWaits.mostPaced, t.Length)
-	case scan.ReportPacingEnd:
-		b.endPacingReport(t.Length, reading)
-	case scan.ReportCapacity:
-		c.capacity = amount
-	case scan.ReportHeapUsed:
-		c.used = amount
-	case scan.ReportGenerationUsed:
-		if t.Space == hotspot.SpaceYoung {
-			c.young = amount
-			amount = max(c.used-amount, 0)
-		}
-		b.SampleOld(b.now(), amount)
-	case scan.ReportLive:
-		b.noteLive(t.Space, amount)
-	case scan.ReportReclaimed, scan.ReportPromoted:
-		if c.reports.repeats(t, reading, false) {
-			return
-		}
-		if scan.Report(t.Indent) == scan.ReportReclaimed {
-			c.reclaimed = plus(c.reclaimed, amount)
-		}
-		if t.Space == hotspot.SpaceYoung {
-			c.leftYoung = plus(c.leftYoung, amount)
-		}
-	case scan.ReportImmediateGarbage:
-		c.reclaimed = float64(amount)
-	case scan.ReportEvacuatedGarbage:
-		c.evacuated = float64(amount)
-	case scan.ReportYoungUsed:
-		c.young = amount
-	case scan.ReportOldUsed:
-		b.SampleOld(b.now(), amount)
-	case scan.ReportOldLive:
-		if c.oldMarkedAt > 0 {
-			b.SampleLive(c.oldMarkedAt, amount+c.youngAtOldMark)
-		}
-	}
-}
-
-// noteLive charts the live data of the whole heap, which is known only once the old generation has been marked.
-func (b *builder) noteLive(generation hotspot.Space, live float32) {
-	c := &b.state.cycle
-	if generation == hotspot.SpaceYoung {
-		c.youngLive = live
-		return
-	}
-	b.SampleLive(b.now(), live+c.youngLive)
-}
-
-// turnover returns what was allocated up to the end of concurrent work, and what that work freed. The program runs on
-// meanwhile, so the sizes before and after show only the difference between the two.
-func (b *builder) turnover(c *hotspot.Class, heap hotspot.Sizes) (allocated, freed float32) {
-	cycle := &b.state.cycle
-	previous := b.HeapAfter()
-	switch {
-	case hotspot.Known(previous):
-	case b.run.HasStart:
-		previous = 0
-	default:
-		previous = heap.Before
-	}
-	if !hotspot.Known(heap.Before) {
-		heap.Before = previous
-	}
-	isShenandoah := b.run.Collector == hotspot.Shenandoah
-	frees := !isShenandoah || strings.Contains(c.Name, "cleanup")
-	if frees && !math.IsNaN(cycle.reclaimed) {
-		freed = float32(cycle.reclaimed)
-		if born := cycle.bornYoung(b.run.HasStart); hotspot.Known(born) {
-			freed = previous + born - heap.After
-		}
-		balance := heap.After - previous + freed - cycle.owed
-		cycle.reclaimed, cycle.evacuated, cycle.owed = cycle.evacuated, math.NaN(), 0
-		if balance < 0 {
-			cycle.owed = -balance
-		}
-		return max(balance, 0), freed
-	}
-	switch {
-	case !isShenandoah:
-		b.Holds |= hotspot.HoldsHiddenAllocation
-	case frees && c.Generation != hotspot.GenerationOld:
-		b.Holds |= hotspot.HoldsCopiedAllocation
-	}
-	return max(heap.Before-previous, 0) + max(heap.After-heap.Before, 0), max(heap.Before-heap.After, 0)
-}
-
 // bornYoung returns what ZGC's young generation has taken in since the last call, or unknown. The whole heap would
 // tell it less well, since promotion leaves pages part empty.
 func (c *cycleState) bornYoung(fromStart bool) float32 {
@@ -137,14 +47,72 @@ func (c *cycleState) bornYoung(fromStart bool) float32 {
 	return c.young - float32(plus(before, 0)) + float32(plus(left, 0))
 }
 
+func newCycleState(out *workWriter, r *run) cycleState {
+	untold := math.NaN()
+	return cycleState{out: out, run: r, markingFrom: -1, reclaimed: untold, evacuated: untold, leftYoung: untold, youngBefore: untold}
+}
+
+// plus adds to a sum that may not have begun.
+func plus(sum float64, amount float32) float64 {
+	if math.IsNaN(sum) {
+		return float64(amount)
+	}
+	return sum + float64(amount)
+}
+
+// noteLive charts the live data of the whole heap, which is known only once the old generation has been marked.
+func (cycle *cycleState) noteLive(generation hotspot.Space, live float32) {
+	if generation == hotspot.SpaceYoung {
+		cycle.youngLive = live
+		return
+	}
+	cycle.out.SampleLive(cycle.run.now(), live+cycle.youngLive)
+}
+
+// turnover returns what was allocated up to the end of concurrent work, and what that work freed. The program runs on
+// meanwhile, so the sizes before and after show only the difference between the two.
+func (cycle *cycleState) turnover(c *hotspot.Class, heap hotspot.Sizes) (allocated, freed float32) {
+	previous := cycle.out.HeapAfter()
+	switch {
+	case hotspot.Known(previous):
+	case cycle.run.HasStart:
+		previous = 0
+	default:
+		previous = heap.Before
+	}
+	if !hotspot.Known(heap.Before) {
+		heap.Before = previous
+	}
+	isShenandoah := cycle.run.Collector == hotspot.Shenandoah
+	frees := !isShenandoah || strings.Contains(c.Name, "cleanup")
+	if frees && !math.IsNaN(cycle.reclaimed) {
+		freed = float32(cycle.reclaimed)
+		if born := cycle.bornYoung(cycle.run.HasStart); hotspot.Known(born) {
+			freed = previous + born - heap.After
+		}
+		balance := heap.After - previous + freed - cycle.owed
+		cycle.reclaimed, cycle.evacuated, cycle.owed = cycle.evacuated, math.NaN(), 0
+		if balance < 0 {
+			cycle.owed = -balance
+		}
+		return max(balance, 0), freed
+	}
+	switch {
+	case !isShenandoah:
+		cycle.out.Holds |= hotspot.HoldsHiddenAllocation
+	case frees && c.Generation != hotspot.GenerationOld:
+		cycle.out.Holds |= hotspot.HoldsCopiedAllocation
+	}
+	return max(heap.Before-previous, 0) + max(heap.After-heap.Before, 0), max(heap.Before-heap.After, 0)
+}
+
 // followShenandoahCycle pieces cycles together from their phases, since they have no line of their own.
-func (b *builder) followShenandoahCycle(c *hotspot.Class, id int32, phase model.Range) {
-	cycle := &b.state.cycle
-	if b.run.Collector != hotspot.Shenandoah || id == hotspot.NoID {
+func (cycle *cycleState) followShenandoahCycle(c *hotspot.Class, id int32, phase model.Range) {
+	if cycle.run.Collector != hotspot.Shenandoah || id == hotspot.NoID {
 		return
 	}
 	if id != cycle.id || c.Generation != "" && cycle.generation != "" && c.Generation != cycle.generation {
-		b.endShenandoahCycle()
+		cycle.endShenandoahCycle()
 	}
 	if cycle.span.Length() == 0 {
 		cycle.span = phase
@@ -158,27 +126,73 @@ func (b *builder) followShenandoahCycle(c *hotspot.Class, id int32, phase model.
 	}
 }
 
-func (b *builder) endShenandoahCycle() {
-	cycle := &b.state.cycle
+func (cycle *cycleState) endShenandoahCycle() {
 	if cycle.span.Length() > 0 {
 		name := "GC Cycle"
 		if cycle.generation != "" {
 			name = cycle.generation + " Cycle"
 		}
-		b.appendWork(b.classifier.classOf(name, 0), cycle.span, cycle.span.Length())
+		cycle.out.add(cycle.out.classifier.classOf(name, 0), cycle.span, cycle.span.Length())
 	}
 	cycle.span, cycle.generation = model.Range{}, ""
 }
 
-func newCycleState() cycleState {
-	untold := math.NaN()
-	return cycleState{reclaimed: untold, evacuated: untold, leftYoung: untold, youngBefore: untold}
+// followLegacyCycle pieces together G1's marking cycles, which have no line of their own in a legacy log.
+func (cycle *cycleState) followLegacyCycle(c *hotspot.Class, pause model.Range) {
+	switch {
+	case !cycle.run.legacy || c.Collector != hotspot.G1:
+	case c.StartsMarking:
+		cycle.markingFrom = pause.To
+	case c.Category == hotspot.CategoryCleanup:
+		cycle.endLegacyCycle(pause.To, "Mark Cycle")
+	}
 }
 
-// plus adds to a sum that may not have begun.
-func plus(sum float64, amount float32) float64 {
-	if math.IsNaN(sum) {
-		return float64(amount)
+func (cycle *cycleState) endLegacyCycle(at model.Time, name string) {
+	if from := cycle.markingFrom; from >= 0 {
+		span := model.Range{From: from, To: max(at, from)}
+		cycle.out.add(cycle.out.classifier.classOf(name, 0), span, span.Length())
 	}
-	return sum + float64(amount)
+	cycle.markingFrom = -1
+}
+
+// report takes a row of the accounts of ZGC or Shenandoah.
+func (cycle *cycleState) report(t *scan.Token, reading model.Time) {
+	amount := float32(t.Length)
+	switch scan.Report(t.Indent) {
+	case scan.ReportCapacity:
+		cycle.capacity = amount
+	case scan.ReportHeapUsed:
+		cycle.used = amount
+	case scan.ReportGenerationUsed:
+		if t.Space == hotspot.SpaceYoung {
+			cycle.young = amount
+			amount = max(cycle.used-amount, 0)
+		}
+		cycle.out.SampleOld(cycle.run.now(), amount)
+	case scan.ReportLive:
+		cycle.noteLive(t.Space, amount)
+	case scan.ReportReclaimed, scan.ReportPromoted:
+		if cycle.reports.repeats(t, reading, false) {
+			return
+		}
+		if scan.Report(t.Indent) == scan.ReportReclaimed {
+			cycle.reclaimed = plus(cycle.reclaimed, amount)
+		}
+		if t.Space == hotspot.SpaceYoung {
+			cycle.leftYoung = plus(cycle.leftYoung, amount)
+		}
+	case scan.ReportImmediateGarbage:
+		cycle.reclaimed = float64(amount)
+	case scan.ReportEvacuatedGarbage:
+		cycle.evacuated = float64(amount)
+	case scan.ReportYoungUsed:
+		cycle.young = amount
+	case scan.ReportOldUsed:
+		cycle.out.SampleOld(cycle.run.now(), amount)
+	case scan.ReportOldLive:
+		if cycle.oldMarkedAt > 0 {
+			cycle.out.SampleLive(cycle.oldMarkedAt, amount+cycle.youngAtOldMark)
+		}
+	}
 }

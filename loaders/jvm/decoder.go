@@ -1,7 +1,7 @@
 // Package jvm reads HotSpot's GC logs: legacy and unified, from JDK 6 to 25, of all six collectors.
 //
 // The input is cut into pieces at line ends. A scanner turns each piece into tokens, knowing nothing of the others,
-// so that pieces are scanned on all cores. A proofreader takes out overlapping copies and damaged stamps.
+// so that pieces are scanned on all cores. Package precheck takes out overlapping copies and damaged stamps.
 // One builder then applies the tokens in order: it pieces pauses together, tells runs apart, and appends to a store.
 // Views are computed from snapshots of the store, and the close-up of a single pause from its lines in the file,
 // by the same scanner.
@@ -48,17 +48,15 @@ const maxIntervals = 16_000_000
 
 type decoder struct {
 	input          io.ReaderAt
-	pieceSize      int64
 	maxIntervals   int
 	read           int64
+	cutter         cutter
 	pipeline       decode.Pipeline[piece]
 	checker        *checker
 	builder        *builder
 	rereads        int // of the whole input
-	window         []byte
-	unwrapper      scan.Unwrapper
 	closeups       *closeupCache
-	mustReread     bool // the builder has taken in a fault, so the rest is only proofread before all is read again
+	mustReread     bool // the builder has taken in a fault, so the rest is only checked before all is read again
 	lastCut        bool
 	sawSummary     bool  // of the heap, which is all that a run with no collection may print
 	longLine       int64 // the last that was noticed
@@ -76,7 +74,7 @@ type piece struct {
 }
 
 func newDecoder(input io.ReaderAt, pieceSize int64) *decoder {
-	return &decoder{input: input, pieceSize: pieceSize, maxIntervals: maxIntervals, checker: newChecker(input), builder: newBuilder(), closeups: &closeupCache{}}
+	return &decoder{input: input, cutter: cutter{input: input, pieceSize: pieceSize}, maxIntervals: maxIntervals, checker: newChecker(input), builder: newBuilder(), closeups: &closeupCache{}}
 }
 
 // SetSecrets implements decode.SecretKeeper.
@@ -127,9 +125,9 @@ func (d *decoder) readOn(ctx context.Context, size int64, last bool) error {
 			}
 			switch {
 			case len(overlaps) == 0:
-				next, p.overlong, err = d.cut(next, size, last)
+				next, p.overlong, err = d.cutter.cut(next, size, last)
 			case next < overlaps[0].from:
-				next, p.overlong, err = d.cut(next, overlaps[0].from, true)
+				next, p.overlong, err = d.cutter.cut(next, overlaps[0].from, true)
 			default:
 				p.overlap, next, overlaps = overlaps[0], overlaps[0].to, overlaps[1:]
 			}
@@ -156,26 +154,26 @@ func (d *decoder) readOn(ctx context.Context, size int64, last bool) error {
 }
 
 func (d *decoder) checkPiece(p *piece, size int64, last bool) error {
-	proof, floor := d.checker, int64(0)
+	checker, floor := d.checker, int64(0)
 	if d.rereads == maxRereads {
 		floor = d.read
 	}
-	for before, overlaps := proof.progress, len(proof.overlaps); ; proof.fault = noFault {
+	for before, overlaps := checker.progress, len(checker.overlaps); ; checker.fault = noFault {
 		if p.size > 0 && p.overlap == nil && !p.overlong {
-			if err := proof.read(p.scanner.Tokens, floor, size); err != nil {
+			if err := checker.read(p.scanner.Tokens, floor, size); err != nil {
 				return err
 			}
 		}
-		if last && p.offset+p.size == size && proof.fault == noFault {
-			proof.endRun()
+		if last && p.offset+p.size == size && checker.fault == noFault {
+			checker.endRun()
 		}
-		if proof.fault == noFault {
+		if checker.fault == noFault {
 			return nil
 		}
-		d.mustReread = d.mustReread || proof.fault < p.offset && d.rereads < maxRereads
+		d.mustReread = d.mustReread || checker.fault < p.offset && d.rereads < maxRereads
 		// A stamp in this piece is erased by going over its tokens again.
-		if proof.progress = before; len(proof.overlaps) > overlaps {
-			proof.fault = noFault
+		if checker.progress = before; len(checker.overlaps) > overlaps {
+			checker.fault = noFault
 			return errOverlap
 		}
 	}
@@ -218,13 +216,13 @@ func (d *decoder) apply(p *piece) error {
 
 func (d *decoder) Snapshot() *model.Trace {
 	b := d.builder
-	if b.now(); b.draft.placed != nil {
+	if b.run.now(); b.reader.draft.placed != nil {
 		b.updatePause()
 	}
 	for i := range b.runs {
 		b.runs[i].describe()
 	}
-	v := b.View(b.hasStamps())
+	v := b.View(hasStamps(b.runs))
 	text := newLogText(d, v)
 	v.ReadCloseup = text.closeupOf
 	trace := v.Trace()
@@ -233,7 +231,7 @@ func (d *decoder) Snapshot() *model.Trace {
 	trace.EventCount = b.counts.Own
 	trace.Rules = rules.For(v)
 	trace.Hints = hints(v)
-	trace.Notices = b.allNotices()
+	trace.Notices = append(missingStarts(&b.Writer, b.runs), b.allNotices()...)
 	return trace
 }
 

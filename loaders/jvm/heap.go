@@ -6,9 +6,8 @@ import (
 	"fermata/loaders/hotspot"
 )
 
-// divide returns the draft's spaces in bytes.
-func (b *builder) divide() (divided hotspot.Spaces) {
-	d := &b.draft
+// divide returns the draft's spaces in bytes, given what the pause before left in the survivor space.
+func (d *draft) divide(r *run, survivors float32) (divided hotspot.Spaces) {
 	copy(divided[:], d.spaces[:])
 	heap, young, old := d.spaces[hotspot.SpaceHeap], d.spaces[hotspot.SpaceYoung], &divided[hotspot.SpaceOld]
 	eden, survivor := &divided[hotspot.SpaceEden], &divided[hotspot.SpaceSurvivor]
@@ -17,14 +16,14 @@ func (b *builder) divide() (divided hotspot.Spaces) {
 		if archive := d.spaces[hotspot.SpaceArchive]; hotspot.Known(archive.After) {
 			old.Before, old.After = old.Before+archive.Before, old.After+archive.After
 		}
-		size := b.regionSize(divided[:hotspot.SpaceMeta])
+		size := r.sizeOfRegions(divided[:hotspot.SpaceMeta], heap.Before)
 		for i, regions := range divided[:hotspot.SpaceMeta] {
 			divided[i] = hotspot.Sizes{Before: regions.Before * size, After: regions.After * size, Capacity: regions.Capacity * size}
 		}
 		return divided
 	case hotspot.Known(young.After) && !hotspot.Known(eden.After):
 		// A young collection empties eden, so what it leaves are survivors.
-		survivor.Before, survivor.After = min(b.SpaceAfter(hotspot.SpaceSurvivor), young.Before), young.After
+		survivor.Before, survivor.After = min(survivors, young.Before), young.After
 		if d.placed.Full {
 			survivor.After = 0
 		}
@@ -47,10 +46,10 @@ func (b *builder) divide() (divided hotspot.Spaces) {
 	return divided
 }
 
-// regionSize falls back on the power of two that best fits the regions to the heap.
-func (b *builder) regionSize(regions []hotspot.Sizes) float32 {
-	if b.run.RegionSize > 0 {
-		return b.run.RegionSize
+// sizeOfRegions falls back on the power of two that best fits the regions to the heap.
+func (r *run) sizeOfRegions(regions []hotspot.Sizes, used float32) float32 {
+	if r.RegionSize > 0 {
+		return r.RegionSize
 	}
 	var count float32
 	for _, space := range regions {
@@ -60,27 +59,10 @@ func (b *builder) regionSize(regions []hotspot.Sizes) float32 {
 	}
 	// Regions are never more than full, so the largest estimate is the best.
 	const least = 1 << 20
-	size := max(b.state.regionSize, least)
-	if each := b.draft.spaces[hotspot.SpaceHeap].Before / count; count > 0 && each > size*math.Sqrt2 {
+	size := max(r.regionEstimate, least)
+	if each := used / count; count > 0 && each > size*math.Sqrt2 {
 		size = float32(math.Exp2(math.Round(math.Log2(float64(each)))))
 	}
-	b.state.regionSize = size
+	r.regionEstimate = size
 	return size
-}
-
-// plot adds the draft's pause to the heap chart, once.
-func (b *builder) plot() {
-	d := &b.draft
-	if d.plotted {
-		return
-	}
-	d.plotted = true
-	var divided *hotspot.Spaces
-	if d.detailed {
-		divided = new(b.divide())
-	}
-	b.ChartHeap(d.spaces[hotspot.SpaceHeap], divided)
-	if hotspot.Known(d.spaces[hotspot.SpaceHeap].After) { // a pause with sizes ends Shenandoah's cycle
-		b.state.cycle.reclaimed, b.state.cycle.evacuated = math.NaN(), math.NaN()
-	}
 }

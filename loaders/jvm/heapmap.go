@@ -4,7 +4,6 @@ import (
 	"fermata/loaders/hotspot"
 	"fermata/loaders/hotspot/regions"
 	"fermata/loaders/jvm/scan"
-	"fermata/model"
 )
 
 // heapMap feeds region records to their driver.
@@ -13,7 +12,6 @@ import (
 // held until the next pause has been placed.
 type heapMap struct {
 	held []heldRecord
-	torn lineCount
 }
 
 type heldRecord struct {
@@ -28,17 +26,17 @@ const maxHeldRecords = 1 << 18
 func (b *builder) regionLines(t *scan.Token, records []regions.Record) {
 	m := &b.heapMap
 	if b.Holds |= hotspot.HoldsRegions; len(records) == 0 {
-		m.torn.add(1, t.Line)
+		b.torn.add(1, t.Line)
 		return
 	}
-	fallen, at := !b.observe(t), b.regionTime(t.Stamp)
+	fallen, at := !b.observe(t), b.run.regionTime(t.Stamp)
 	past := at != regions.NoTime && at < b.state.pauseEnd-2*hotspot.Rounding || t.ID != hotspot.NoID && t.ID <= b.state.lastEvacuationID
 	doubtful := fallen || past || b.state.replaying
 	for i := range records {
 		if record := &records[i]; doubtful || len(m.held) > 0 || b.Regions.StartsAgain(record) {
 			m.held = append(m.held, heldRecord{*record, t.Stamp, t.ID})
 		} else if !b.Regions.Apply(record, at, t.ID) {
-			m.torn.add(1, t.Line)
+			b.torn.add(1, t.Line)
 		}
 	}
 	if len(m.held) > maxHeldRecords {
@@ -46,20 +44,11 @@ func (b *builder) regionLines(t *scan.Token, records []regions.Record) {
 	}
 }
 
-func (b *builder) regionTime(s scan.Stamp) model.Time {
-	reading, stamped := b.run.clock.reading(&s)
-	if !stamped {
-		return regions.NoTime
-	}
-	b.run.settleOrigin(b.run.clock.first)
-	return b.run.place(reading)
-}
-
 func (b *builder) releaseRegions() {
 	m := &b.heapMap
 	for i := range m.held {
-		if held := &m.held[i]; !b.Regions.Apply(&held.Record, b.regionTime(held.stamp), held.id) {
-			m.torn.add(1, b.lines)
+		if held := &m.held[i]; !b.Regions.Apply(&held.Record, b.run.regionTime(held.stamp), held.id) {
+			b.torn.add(1, b.lines)
 		}
 	}
 	m.held = m.held[:0]

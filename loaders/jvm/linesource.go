@@ -33,7 +33,8 @@ type lineSource struct {
 
 	records   export.Reader
 	fragments map[string][]byte // by origin
-	pieces    decoder           // only to cut a text into pieces
+	pieces    cutter
+	offset    int64 // of the next piece
 	lines     scan.LineReader
 	line      sourcedLine
 	dates     scan.Calendar
@@ -42,7 +43,7 @@ type lineSource struct {
 
 func newLineSource(input io.ReaderAt, l layout, take func(*sourcedLine) error) *lineSource {
 	s := &lineSource{input: input, layout: l, take: take, fragments: map[string][]byte{}}
-	s.pieces = decoder{input: input, pieceSize: pieceSize}
+	s.pieces = cutter{input: input, pieceSize: pieceSize}
 	s.records = export.Reader{Input: input, Syntax: l.syntax, Field: l.field, Damage: s.notice}
 	s.lines.Unwrapper.NotSyslog = l.notSyslog
 	elsewhere := false
@@ -79,7 +80,7 @@ func (s *lineSource) read(ctx context.Context, size int64, last bool) error {
 }
 
 func (s *lineSource) readText(ctx context.Context, size int64, last bool) error {
-	for from := s.pieces.read; from < size && ctx.Err() == nil; from = s.pieces.read {
+	for from := s.offset; from < size && ctx.Err() == nil; from = s.offset {
 		end, overlong, err := s.pieces.cut(from, size, last)
 		if err != nil || end == from {
 			return err
@@ -87,7 +88,7 @@ func (s *lineSource) readText(ctx context.Context, size int64, last bool) error 
 		if s.data, err = readAt(s.input, s.data, from, end-from); err != nil {
 			return err
 		}
-		s.pieces.read = end
+		s.offset = end
 		if overlong {
 			if scan.Contains(s.data, "GC") {
 				s.notice(from, "most of a very long line was skipped")

@@ -1,14 +1,12 @@
 package jvm
 
 import (
-	"sort"
-
 	"fermata/loaders/hotspot"
 	"fermata/loaders/jvm/scan"
 	"fermata/model"
 )
 
-// rewind is a doubt: the stamps have fallen far back. That is a new run, a copy of what was read already, or a clock
+// rewind is a place where the stamps have fallen far back. That is a new run, a copy of what was read already, or a clock
 // that was set. Only the next pause can tell, so what comes before it is held.
 type rewind struct {
 	offset int64
@@ -26,13 +24,13 @@ const (
 func (b *builder) startRun(offset int64) {
 	var from model.Time
 	if len(b.runs) > 0 {
-		from = b.now()
-		b.endShenandoahCycle()
+		from = b.run.now()
+		b.state.cycle.endShenandoahCycle()
 
 	}
 	b.runs = append(b.runs, run{Run: b.StartRun(from), offset: offset})
 	b.run = &b.runs[len(b.runs)-1]
-	b.state = runState{pauseEnd: from, lastID: hotspot.NoID, lastEvacuationID: hotspot.NoID, markingFrom: -1, cycle: newCycleState()}
+	b.state = runState{pauseEnd: from, lastID: hotspot.NoID, lastEvacuationID: hotspot.NoID, cycle: newCycleState(&b.work, b.run)}
 }
 
 // restart begins a new run, and gives it what was held.
@@ -53,22 +51,6 @@ func (b *builder) release(r *rewind) {
 	}
 }
 
-// now is the end of the axis so far.
-func (b *builder) now() model.Time {
-	if r := b.run; r.clock.running {
-		r.settleOrigin(r.clock.first)
-		r.To = max(r.To, r.place(r.clock.latest))
-	}
-	return b.run.To
-}
-
-// hasFallen reports whether a stamp lies further back than interleaving explains.
-func (b *builder) hasFallen(s *scan.Stamp) bool {
-	c := &b.run.clock
-	reading, met := c.reading(s)
-	return met && liesFarBefore(reading, c.latest, b.state.longest, c.isUptime)
-}
-
 // observe moves the clock to a token's stamp, and reports whether the token is sure to belong to the current run.
 func (b *builder) observe(t *scan.Token) bool {
 	if t.Traits&scan.LostStamp != 0 && t.Line != b.lastLostStamp {
@@ -80,7 +62,7 @@ func (b *builder) observe(t *scan.Token) bool {
 	}
 	if t.Stamp.PID != 0 {
 		if b.state.pid != 0 && b.state.pid != t.Stamp.PID {
-			b.finish()
+			b.reader.finish()
 			b.restart(t.Offset)
 		}
 		b.state.pid = t.Stamp.PID
@@ -88,7 +70,7 @@ func (b *builder) observe(t *scan.Token) bool {
 	if t.Stamp.Has == 0 {
 		return b.state.rewind == nil
 	}
-	if b.hasFallen(&t.Stamp) {
+	if b.run.hasFallen(&t.Stamp) {
 		if b.state.rewind == nil {
 			b.state.rewind = &rewind{offset: t.Offset, first: t.Stamp}
 		}
@@ -97,7 +79,7 @@ func (b *builder) observe(t *scan.Token) bool {
 	if r := b.state.rewind; r != nil {
 		// The stamps have caught up without a pause. Either one was damaged, or a new run has outlived the old.
 		if !b.state.replaying && len(r.held) >= 3 && r.first.Has&scan.HasUptime != 0 && r.first.Uptime < startUpTime {
-			b.finish()
+			b.reader.finish()
 			b.restart(r.offset)
 		} else if b.state.rewind = nil; !b.state.replaying {
 			b.release(r)
@@ -130,7 +112,7 @@ func (b *builder) tick(t *scan.Token) {
 
 // settleRun decides which run the draft's pause belongs to, given that it is not a copy.
 func (b *builder) settleRun(c *hotspot.Class) {
-	d, s := &b.draft, &b.state
+	d, s := &b.reader.draft, &b.state
 	numbered := d.id != hotspot.NoID && s.lastID != hotspot.NoID
 	renumbered := numbered && (c.Evacuates() || c.Full) && (d.id < s.lastEvacuationID-1 || d.id == 0 && s.lastEvacuationID >= 0)
 	// A part of another JVM's log would hardly take up the uptime just where this one left it.
@@ -141,7 +123,7 @@ func (b *builder) settleRun(c *hotspot.Class) {
 		s.lastID, s.lastEvacuationID = d.id, d.id
 	case renumbered, b.run.Collections > 0 && d.legacy != b.run.legacy:
 		b.restart(d.offset)
-	case r == nil || !b.hasFallen(&d.stamp):
+	case r == nil || !b.run.hasFallen(&d.stamp):
 	case numbered && d.id >= s.lastID-1 && d.id-s.lastID <= maxSkippedIDs, d.stamp.Has&scan.HasUptime == 0:
 		b.notices.Add(model.Notice{Message: "the clock was set back here; the time between two events is unknown", Line: d.line})
 		s.rewind = nil
@@ -169,70 +151,4 @@ func (b *builder) noteID(id int32, line int64) {
 	}
 	b.run.HasStart = b.run.HasStart || id == 0
 	b.state.lastID = max(b.state.lastID, id)
-}
-
-// original finds the pause of this run that the draft repeats, by id, kind, duration, time and sizes, or returns -1.
-func (b *builder) original(c *hotspot.Class) int {
-	d, r, count := &b.draft, b.run, b.Collections.Len()
-	reading, stamped := r.clock.reading(&d.stamp)
-	if r.Collections == 0 || d.id > b.state.lastID || !stamped && (d.id == hotspot.NoID || d.id == 0 && b.state.lastID > 1) {
-		return -1
-	}
-	// Two outputs stamp the same line a little apart. A legacy log has one output, and no ids to tell neighbours by.
-	slack := 2 * hotspot.Rounding
-	if d.legacy {
-		slack = 0
-	}
-	first, near, heap, start := count-r.Collections, count-1, d.spaces[hotspot.SpaceHeap], d.start(reading)
-	if !d.legacy && b.IdAt(near) == d.id && b.ClassAt(near) == c {
-		if old := b.Collection(near); old.Length == d.length && (old.Heap.After == heap.After || !hotspot.Known(heap.After)) {
-			return near // whichever clocks the two outputs use
-		}
-	}
-	switch {
-	case stamped && start > b.state.latestStart+slack:
-		return -1
-	case stamped:
-		near = b.firstLogged(start - 2*hotspot.Rounding)
-	case hotspot.Known(heap.After): // ids are nearly in order
-		near = first + sort.Search(r.Collections, func(i int) bool { return b.IdAt(first+i) >= d.id-maxSkippedIDs })
-	}
-	for i := near; i < min(count, near+8*maxSkippedIDs); i++ {
-		if b.SpanAt(i).Length() != d.length || b.IdAt(i) != d.id {
-			continue
-		}
-		old, gap := b.Collection(i), b.loggedAt(i)-start
-		// G1 gives the sizes of a legacy Full GC twice, rounded differently. Where a copy begins among the details of
-		// the latest pause, that has got the sizes of another.
-		sameSizes := d.legacy && (c.Full || stamped && d.length > hotspot.Rounding && i == count-1) || !hotspot.Known(heap.After+old.Heap.After) || old.Heap.Before == heap.Before && old.Heap.After == heap.After
-		// ZGC can repeat a pause within a cycle, so one without sizes must repeat the last or be part of a longer copy.
-		inOrder := hotspot.Known(heap.After) || d.legacy || i == count-1 || b.state.replaying || stamped && start < b.state.latestStart-slack
-		// A young pause that held a Full GC has become one.
-		sameKind := (old.Class.Name == c.Name || old.Class.Full && !d.legacy) && old.Class.Cause == c.Cause
-		if sameKind && sameSizes && inOrder && (!stamped || max(gap, -gap) <= slack) {
-			return i
-		}
-	}
-	return -1
-}
-
-// firstLogged returns the run's first collection whose logged start is at or after a reading. It looks from the end,
-// since nearly every search is for a pause that has the same stamp as the one before.
-func (b *builder) firstLogged(reading model.Time) int {
-	count, back := b.Collections.Len(), 1
-	for back < b.run.Collections && b.loggedAt(count-back) >= reading {
-		back *= 4
-	}
-	back = min(back, b.run.Collections)
-	return count - back + sort.Search(back, func(i int) bool { return b.loggedAt(count-back+i) >= reading })
-}
-
-// hasStamps reports whether the times between collections are real.
-func (b *builder) hasStamps() bool {
-	for _, run := range b.runs {
-		if !run.clock.running && run.Collections > 0 {
-			return false
-		}
-	}
-	return b.run.clock.running || b.runs[0].clock.running
 }

@@ -1,9 +1,11 @@
 package jvm
 
 import (
+	"strings"
 	"time"
 
 	"fermata/loaders/hotspot"
+	"fermata/loaders/hotspot/regions"
 	"fermata/loaders/jvm/scan"
 	"fermata/loaders/secret"
 	"fermata/model"
@@ -17,6 +19,9 @@ type run struct {
 	origin model.Time // the clock's reading at From
 	fixed  bool       // something has been placed on the axis, so the origin can no longer move
 	legacy bool       // it has the format of JDK 8 and earlier
+
+	longestPause   model.Time
+	regionEstimate float32 // of their size, where the log does not give it
 
 	headless bool  // it begins in a file that rotation made
 	numbered bool  // it has GC ids
@@ -133,4 +138,67 @@ func (r *run) describe() {
 	if r.legacy {
 		r.LatestRelease = 8
 	}
+}
+
+// now is the end of the axis so far.
+func (r *run) now() model.Time {
+	if r.clock.running {
+		r.settleOrigin(r.clock.first)
+		r.To = max(r.To, r.place(r.clock.latest))
+	}
+	return r.To
+}
+
+// hasFallen reports whether a stamp lies further back than interleaving explains.
+func (r *run) hasFallen(s *scan.Stamp) bool {
+	c := &r.clock
+	reading, met := c.reading(s)
+	return met && liesFarBefore(reading, c.latest, r.longestPause, c.isUptime)
+}
+
+// fix converts the start of an event to the axis. The first such event settles where the run begins.
+func (r *run) fix(reading model.Time, legacy bool) model.Time {
+	if !r.fixed && legacy && r.clock.isUptime && r.clock.first < startUpTime && !r.headless {
+		r.HasStart = true
+	}
+	if !r.fixed {
+		r.settleOrigin(reading)
+		r.fixed = true
+	}
+	return r.place(reading)
+}
+
+// ending places what ends at a reading of the clock. What lies before the run's start is cut off.
+func (r *run) ending(reading, length model.Time, legacy bool) model.Range {
+	to := r.now()
+	if r.clock.running {
+		to = r.fix(reading, legacy)
+	}
+	return model.Range{From: max(to-length, r.From), To: to}
+}
+
+func (r *run) regionTime(s scan.Stamp) model.Time {
+	reading, stamped := r.clock.reading(&s)
+	if !stamped {
+		return regions.NoTime
+	}
+	r.settleOrigin(r.clock.first)
+	return r.place(reading)
+}
+
+// hasStamps reports whether the times between collections are real.
+func hasStamps(runs []run) bool {
+	for _, run := range runs {
+		if !run.clock.running && run.Collections > 0 {
+			return false
+		}
+	}
+	return runs[len(runs)-1].clock.running || runs[0].clock.running
+}
+
+func (r *run) mayNest(outer, inner *scan.Word) bool {
+	c := r.Collector
+	return (c == hotspot.Serial || c == hotspot.CMS || c == "" && inner.Collector == "") &&
+		(strings.HasPrefix(outer.Name, "Pause Young") && strings.HasPrefix(inner.Name, "Pause Full") ||
+			outer.Name == "Pause Remark" && strings.HasPrefix(inner.Name, "Pause Young"))
 }

@@ -18,9 +18,9 @@ func (b *builder) safepoint(t *scan.Token, reading model.Time) {
 	}
 	s.operation, s.unreported = nil, model.Range{}
 	if r.clock.running {
-		b.fix(reading-t.Length, t.Word == nil && !b.sawUnified && !r.HasStart)
+		b.run.fix(reading-t.Length, t.Word == nil && !b.sawUnified && !r.HasStart)
 	}
-	span, reach := b.ending(reading, t.Length, false), model.Time(-1)
+	span, reach := b.run.ending(reading, t.Length, false), model.Time(-1)
 	if hotspot.Known(t.Sizes.Before) {
 		reach = min(model.Time(min(t.Sizes.Before, hotspot.LongestTime)), t.Length)
 	}
@@ -41,11 +41,11 @@ func (b *builder) safepoint(t *scan.Token, reading model.Time) {
 	switch {
 	case held > 0:
 		pauses.From = b.Pauses.StartAt(b.Pauses.Len() - held)
-		span.From = b.startAround(pauses, span.To-t.Length, t.Length, reach, stamped)
+		span.From = startAround(&b.Writer, pauses, span.To-t.Length, t.Length, reach, stamped)
 	case r.clock.running:
 		span.From = max(span.From, min(b.Safepoints[stop.Row()].End(), span.To))
 	default:
-		span.From = b.now()
+		span.From = b.run.now()
 	}
 	span.From = max(span.From, r.From)
 	span.To = min(span.From+t.Length, model.Forever)
@@ -54,11 +54,11 @@ func (b *builder) safepoint(t *scan.Token, reading model.Time) {
 }
 
 // startAround places a safepoint around its pauses, given where its own line would have it start.
-func (b *builder) startAround(pauses model.Range, logged, length, reach model.Time, stamped bool) model.Time {
+func startAround(w *hotspot.Writer, pauses model.Range, logged, length, reach model.Time, stamped bool) model.Time {
 	// The pauses' own stamps place it better than its rounded end does, unless much lies between reaching it and them.
 	from := pauses.From - max(reach, 0)
 	if stamped && logged < from-2*hotspot.Rounding || !stamped && reach < 0 {
-		from = max(logged, b.Safepoints[hotspot.RowCollector].End(), b.Safepoints[hotspot.RowOtherStops].End())
+		from = max(logged, w.Safepoints[hotspot.RowCollector].End(), w.Safepoints[hotspot.RowOtherStops].End())
 	}
 	return min(max(from, pauses.To-length), pauses.From)
 }

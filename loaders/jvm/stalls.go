@@ -19,7 +19,7 @@ const maxStallingThreads = 1 << 16
 func (b *builder) stall(t *scan.Token, reading model.Time) {
 	r, s := b.run, &b.state.memoryWaits
 	thread := t.Word.Name
-	span := b.ending(reading, t.Length, false)
+	span := b.run.ending(reading, t.Length, false)
 	if !r.clock.running {
 		span = model.Range{From: span.To, To: span.To + t.Length}
 		b.state.pauseEnd = span.To
@@ -39,7 +39,7 @@ func (b *builder) stall(t *scan.Token, reading model.Time) {
 func (b *builder) endPacingReport(window, reading model.Time) {
 	s := &b.state.memoryWaits
 	if s.mostPaced > 0 {
-		b.AddPacing(b.ending(reading, window, false), s.mostPaced)
+		b.AddPacing(b.run.ending(reading, window, false), s.mostPaced)
 	}
 	s.mostPaced = 0
 }

@@ -18,18 +18,18 @@ var (
 func mentionsPause(text []byte) bool { return unifiedPause.Match(text) || legacyPause.Match(text) }
 
 // missingStarts gives a notice for each run whose log is sure to begin after its first collection.
-func (b *builder) missingStarts() []model.Notice {
+func missingStarts(w *hotspot.Writer, runs []run) []model.Notice {
 	var notices model.Notices
 	first := 0 // of the run's collections
-	for i := range b.runs {
-		r := &b.runs[i]
-		sign := b.signOfEarlierCollections(r, first)
+	for i := range runs {
+		r := &runs[i]
+		sign := r.signOfEarlierCollections(w, first)
 		first += r.Collections
 		if sign == "" {
 			continue
 		}
 		subject := "the start of the log"
-		if len(b.runs) > 1 {
+		if len(runs) > 1 {
 			subject = fmt.Sprintf("the start of run %d", i+1)
 		}
 		notices.Add(model.Notice{
@@ -43,16 +43,16 @@ func (b *builder) missingStarts() []model.Notice {
 
 // signOfEarlierCollections says what shows that a run had collections before those in the log, if anything does.
 // A late first stamp shows nothing, since a JVM may go for hours without collecting.
-func (b *builder) signOfEarlierCollections(r *run, first int) string {
+func (r *run) signOfEarlierCollections(w *hotspot.Writer, first int) string {
 	switch {
 	case r.numbered && r.lowestID > maxSkippedIDs, r.numbered && r.lowestID > 0 && !r.HasStart:
 		return fmt.Sprintf("it begins at GC(%d)", r.lowestID)
 	case r.headless:
 		return "it begins with a file that rotation made"
-	case r.numbered || r.Collections == 0 || first >= b.Collections.Len():
+	case r.numbered || r.Collections == 0 || first >= w.Collections.Len():
 		return ""
 	}
-	detail := b.Collection(first).Detail
+	detail := w.Collection(first).Detail
 	switch {
 	case detail == nil:
 		return ""

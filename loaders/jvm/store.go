@@ -1,6 +1,8 @@
 package jvm
 
 import (
+	"math"
+
 	"fermata/loaders/hotspot"
 	"fermata/model"
 )
@@ -25,28 +27,93 @@ func (m *mentions) textAt(i int) stretch {
 	return stretch{offset, offset + m.size.At(i)}
 }
 
-// loggedAt is the start of collection i on its run's clock.
-func (b *builder) loggedAt(i int) model.Time {
-	return b.SpanAt(i).From - model.Time(b.mentions.lag.At(i))
-}
-
 // updatePause stores what has been read of the draft since it was placed.
 func (b *builder) updatePause() {
-	d := &b.draft
+	d := &b.reader.draft
 	b.SetHeap(d.spaces[hotspot.SpaceHeap])
 	b.mentions.size.SetLast(d.end - d.offset)
 }
 
 // storePause stores the finished draft.
 func (b *builder) storePause() {
-	d := &b.draft
+	d := &b.reader.draft
 	b.updatePause()
-	if !d.detailed && len(b.outline.Rows) == 0 {
+	if !d.detailed && len(b.reader.outline.Rows) == 0 {
 		return
 	}
-	for i := range b.outline.Rows {
-		b.AddPhase(new(b.outline.Rows[i].Phase()))
+	for i := range b.reader.outline.Rows {
+		b.AddPhase(new(b.reader.outline.Rows[i].Phase()))
 	}
-	d.detail.Spaces = b.divide()
+	d.detail.Spaces = d.divide(b.run, b.SpaceAfter(hotspot.SpaceSurvivor))
 	b.SetDetail(&d.detail, d.ages[:d.oldestAge])
+}
+
+// place puts the draft's pause on the axis.
+func (b *builder) place() {
+	d := &b.reader.draft
+	if d.dropped = b.isAbsurd(d.length, d.line); d.dropped {
+		return
+	}
+	c := b.classifier.classOf(d.head.Name, d.traits)
+	if c.Category == hotspot.CategoryConcurrent { // its name is damaged
+		c = b.classifier.classOf("Pause Other", 0)
+	}
+	if index := b.original(c); index >= 0 {
+		original := b.Collection(index)
+		if d.legacy && hotspot.Known(original.Heap.After) && !hotspot.Known(d.spaces[hotspot.SpaceHeap].After) && !d.mayRepeat {
+			d.mayRepeat = true // its sizes are still to come
+			return
+		}
+		d.dropped = true
+		b.state.replaying = b.state.replaying || b.state.rewind != nil || original.Span().To < b.Pauses.End()
+		b.repeated.add(1, d.line)
+		b.heapMap.held = b.heapMap.held[:0]
+		return
+	}
+	b.settleRun(c)
+	r, s := b.run, &b.state
+	r.NoteCollector(c.Collector)
+	if b.noteID(max(d.id, d.innerID), d.line); c.Evacuates() || c.Full {
+		s.lastEvacuationID = d.id
+	}
+	if r.legacy = d.legacy; !d.legacy {
+		b.sawUnified = true
+	}
+	d.from, d.logged = b.run.now(), r.clock.latest
+	if reading, stamped := r.clock.reading(&d.stamp); stamped {
+		d.logged = d.start(reading)
+		d.from = b.run.fix(d.logged, d.legacy)
+	}
+	// Stamps are rounded to the millisecond, but pauses cannot overlap.
+	d.from, d.placed, r.fixed = max(d.from, s.pauseEnd), c, r.clock.running
+	span := model.Range{From: d.from, To: min(d.from+d.length, model.Forever)}
+	b.releaseRegions()
+	b.BeginPause(c, d.id, span)
+	b.mentions.add(stretch{d.offset, d.end}, d.from-d.logged)
+	if s.unreported == (model.Range{}) {
+		s.unreported.From = span.From
+	}
+	s.pauseEnd, s.unreported.To, r.longestPause = span.To, span.To, max(r.longestPause, d.length)
+	s.latestStart = max(s.latestStart, d.logged)
+	b.state.cycle.followLegacyCycle(c, span)
+	if !d.legacy || hotspot.Known(d.spaces[hotspot.SpaceHeap].After) && (r.Collector != hotspot.G1 || b.Holds&hotspot.HoldsSpaces == 0) {
+		b.plot()
+	}
+}
+
+// plot adds the draft's pause to the heap chart, once.
+func (b *builder) plot() {
+	d := &b.reader.draft
+	if d.plotted {
+		return
+	}
+	d.plotted = true
+	var divided *hotspot.Spaces
+	if d.detailed {
+		divided = new(d.divide(b.run, b.SpaceAfter(hotspot.SpaceSurvivor)))
+	}
+	b.ChartHeap(d.spaces[hotspot.SpaceHeap], divided)
+	if hotspot.Known(d.spaces[hotspot.SpaceHeap].After) { // a pause with sizes ends Shenandoah's cycle
+		b.state.cycle.reclaimed, b.state.cycle.evacuated = math.NaN(), math.NaN()
+	}
 }

@@ -74,8 +74,8 @@ const (
 	youngOnly
 	Mixed
 	OldCollected
-	CmsInitialMark
-	CmsRemark
+	CMSInitialMark
+	CMSRemark
 	BeforeEvacuation // of concurrent work
 
 	InRegions      // sizes count regions

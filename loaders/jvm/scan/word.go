@@ -91,9 +91,9 @@ func newWord(text string) *Word {
 	case name == "Eden":
 		w.Bracket, w.Collector = bracketEden, hotspot.G1
 	case name == "CMS-initial-mark":
-		w.Bracket, w.traits = bracketRemark, CmsInitialMark
+		w.Bracket, w.traits = bracketRemark, CMSInitialMark
 	case name == "CMS-remark" || name == "YG occupancy":
-		w.Bracket, w.traits = bracketRemark, CmsRemark
+		w.Bracket, w.traits = bracketRemark, CMSRemark
 	case name == "Unloading" || strings.HasSuffix(name, " Unloading") || strings.HasSuffix(name, "Reference") ||
 		HasAnyPrefix(name, "Class Histogram", "Heap Dump", "GC ref-proc", "Finalize Marking", "Deallocate Metadata", "Rescan",
 			"weak refs processing", "class unloading", "scrub ", "grey object rescan", "root rescan", "Preclean "):

@@ -20,10 +20,10 @@ type stampWatch struct {
 	outlier    reading
 	erased     reading // the latest that is known to be damaged
 	hasOutlier bool
-	adjacent   bool // nothing else has been read since the doubted one
+	adjacent   bool // nothing else has been read since the outlier
 }
 
-// absurdTime is longer than any pause, and how far a stamp must stray if it has a neighbour on one side only.
+// absurdTime is longer than any pause, and how far a stamp must damaged if it has a neighbour on one side only.
 const absurdTime = 365 * 24 * model.Hour
 
 // liesFarBefore reports whether two readings are further out of order than threads or a pause of some length explain.
@@ -33,27 +33,27 @@ func liesFarBefore(early, late, longest model.Time, isUptime bool) bool {
 }
 
 // see takes the next stamp, and returns an earlier one if that is now known to be damaged.
-func (w *stampWatch) see(value model.Time, offset int64, longest model.Time) (stray reading, found bool) {
+func (w *stampWatch) see(value model.Time, offset int64, longest model.Time) (damaged reading, found bool) {
 	far := func(early, late model.Time) bool {
 		return late-early > longest && liesFarBefore(early, late, longest, w.part == scan.HasUptime)
 	}
 	if w.hasOutlier {
-		sound, doubted := w.trusted.value, w.outlier.value
+		trusted, outlier := w.trusted.value, w.outlier.value
 		switch {
-		case value == doubted && w.adjacent:
+		case value == outlier && w.adjacent:
 			w.outlier.last = offset
-			return stray, false
-		case far(value, sound):
-		case value <= sound && doubted > sound: // a copy would bring the doubted one again
+			return damaged, false
+		case far(value, trusted):
+		case value <= trusted && outlier > trusted: // a copy would bring the outlier again
 			w.adjacent = false
-			return stray, false
-		case doubted > sound:
-			found = far(value, doubted)
+			return damaged, false
+		case outlier > trusted:
+			found = far(value, outlier)
 		default: // the second event of a new run can come later than the last of a very short one
-			found = value >= sound && (w.count >= 4 || doubted >= startUpTime)
+			found = value >= trusted && (w.count >= 4 || outlier >= startUpTime)
 		}
-		if stray, w.hasOutlier = w.outlier, false; !found {
-			stray, found = w.trusted, w.count == 1 && doubted-sound > absurdTime
+		if damaged, w.hasOutlier = w.outlier, false; !found {
+			damaged, found = w.trusted, w.count == 1 && outlier-trusted > absurdTime
 			w.trusted, w.count = w.outlier, w.count+1
 		}
 	}
@@ -63,13 +63,13 @@ func (w *stampWatch) see(value model.Time, offset int64, longest model.Time) (st
 	case value > w.trusted.value:
 		w.trusted, w.count = now, w.count+1
 	}
-	return stray, found
+	return damaged, found
 }
 
 // end takes the end of the run, and returns its last stamp if that is absurd.
-func (w *stampWatch) end() (stray reading, found bool) {
+func (w *stampWatch) end() (damaged reading, found bool) {
 	jump := w.outlier.value - w.trusted.value
-	stray, found = w.outlier, w.hasOutlier && w.count > 0 && max(jump, -jump) > absurdTime
+	damaged, found = w.outlier, w.hasOutlier && w.count > 0 && max(jump, -jump) > absurdTime
 	*w = stampWatch{part: w.part}
-	return stray, found
+	return damaged, found
 }

@@ -17,7 +17,7 @@ type checker struct {
 	comparer comparer
 	hashes   lineHashes
 	overlaps []*overlap // in order
-	misses   int64      // echoes that were no overlap
+	misses   int64      // equal hashes that were no overlap
 	damaged  map[stampKey]reading
 	fault    int64 // where the earliest new one begins, or noFault
 }
@@ -30,7 +30,7 @@ type stampKey struct {
 
 const noFault = 1<<63 - 1
 
-// progress is what the proofreader knows of the current run.
+// progress is what the checker knows of the current run.
 type progress struct {
 	uptime, wall stampWatch
 	began        int64 // the offset of its start; a whole log that comes again is another run
@@ -128,7 +128,7 @@ func (p *checker) twin(t *scan.Token) int64 {
 }
 
 func (p *checker) overlapAt(t *scan.Token, twin, floor, size int64) (found bool, err error) {
-	const bytesPerMiss = 16 << 10 // two outputs in one stream echo each other all the time
+	const bytesPerMiss = 16 << 10 // two outputs in one stream repeat each other all the time
 	if n := len(p.overlaps); n > 0 {
 		if previous := p.overlaps[n-1]; n == maxOverlaps || !previous.settled || t.Offset < max(previous.to, previous.matched) {
 			return false, nil
@@ -155,8 +155,8 @@ func (p *checker) overlapAt(t *scan.Token, twin, floor, size int64) (found bool,
 func (p *checker) watch(w *stampWatch, t *scan.Token, value model.Time) {
 	p.latest = value
 	if len(p.damaged) > 0 {
-		if stray, found := p.damaged[stampKey{t.Offset, value}]; found {
-			w.erased = stray
+		if damaged, found := p.damaged[stampKey{t.Offset, value}]; found {
+			w.erased = damaged
 		}
 		if w.erased != (reading{}) && w.erased.value == value && w.erased.first <= t.Offset && t.Offset <= w.erased.last {
 			t.Stamp.Erase(w.part)
@@ -164,23 +164,23 @@ func (p *checker) watch(w *stampWatch, t *scan.Token, value model.Time) {
 			return
 		}
 	}
-	if stray, found := w.see(value, t.Offset, p.longest); found {
-		p.markDamaged(stray)
+	if damaged, found := w.see(value, t.Offset, p.longest); found {
+		p.markDamaged(damaged)
 	}
 }
 
 func (p *checker) endRun() {
 	for _, w := range []*stampWatch{&p.uptime, &p.wall} {
-		if stray, found := w.end(); found {
-			p.markDamaged(stray)
+		if damaged, found := w.end(); found {
+			p.markDamaged(damaged)
 		}
 	}
 	p.longest = 0
 }
 
-func (p *checker) markDamaged(stray reading) {
-	key := stampKey{stray.first, stray.value}
+func (p *checker) markDamaged(damaged reading) {
+	key := stampKey{damaged.first, damaged.value}
 	if _, known := p.damaged[key]; !known {
-		p.damaged[key], p.fault = stray, min(p.fault, stray.first)
+		p.damaged[key], p.fault = damaged, min(p.fault, damaged.first)
 	}
 }
