@@ -19,6 +19,7 @@ import (
 
 	"fermata/loaders/decode"
 	"fermata/loaders/hotspot/rules"
+	"fermata/loaders/jvm/precheck"
 	"fermata/loaders/jvm/scan"
 	"fermata/loaders/secret"
 	"fermata/model"
@@ -40,9 +41,6 @@ func Format() decode.Format {
 	}
 }
 
-// pieceSize keeps a piece and its tokens in a core's cache. It is also the longest line that is read whole.
-const pieceSize = 256 << 10
-
 // maxIntervals is a pause every second for half a year. It keeps a small compressed file from taking all memory.
 const maxIntervals = 16_000_000
 
@@ -50,9 +48,9 @@ type decoder struct {
 	input          io.ReaderAt
 	maxIntervals   int
 	read           int64
-	cutter         cutter
+	cutter         scan.Cutter
 	pipeline       decode.Pipeline[piece]
-	checker        *checker
+	checker        *precheck.Checker
 	builder        *builder
 	rereads        int // of the whole input
 	closeups       *closeupCache
@@ -67,14 +65,14 @@ type decoder struct {
 
 type piece struct {
 	offset, size int64
-	overlong     bool     // it is the front of a line that is too long to be the JVM's
-	overlap      *overlap // if it is one, and so is not read
+	overlong     bool              // it is the front of a line that is too long to be the JVM's
+	overlap      *precheck.Overlap // if it is one, and so is not read
 	data         []byte
 	scanner      scan.Scanner
 }
 
 func newDecoder(input io.ReaderAt, pieceSize int64) *decoder {
-	return &decoder{input: input, cutter: cutter{input: input, pieceSize: pieceSize}, maxIntervals: maxIntervals, checker: newChecker(input), builder: newBuilder(), closeups: &closeupCache{}}
+	return &decoder{input: input, cutter: scan.Cutter{Input: input, PieceSize: pieceSize}, maxIntervals: maxIntervals, checker: precheck.NewChecker(input), builder: newBuilder(), closeups: &closeupCache{}}
 }
 
 // SetSecrets implements decode.SecretKeeper.
@@ -91,10 +89,10 @@ var errNoCollection = errors.New("this GC log holds no whole collection")
 func (d *decoder) Advance(ctx context.Context, size int64, last bool) error {
 	err := d.readOn(ctx, size, last)
 	for ; errors.Is(err, errOverlap) || err == nil && d.mustReread; err = d.readOn(ctx, size, last) {
-		if err == nil || d.checker.overlaps[len(d.checker.overlaps)-1].from < d.read {
+		if err == nil || d.checker.Overlaps[len(d.checker.Overlaps)-1].From < d.read {
 			d.read, d.rereads, d.longLine, d.mustReread = 0, d.rereads+1, 0, false
 			secrets := d.builder.Secrets
-			d.checker.progress, d.builder, d.closeups = newProgress(), newBuilder(), &closeupCache{}
+			d.checker.Progress, d.builder, d.closeups = precheck.NewProgress(), newBuilder(), &closeupCache{}
 			d.SetSecrets(secrets)
 		}
 	}
@@ -114,22 +112,22 @@ func (d *decoder) Advance(ctx context.Context, size int64, last bool) error {
 
 func (d *decoder) readOn(ctx context.Context, size int64, last bool) error {
 	next := d.read
-	overlaps := d.checker.overlapsFrom(next)
+	overlaps := d.checker.OverlapsFrom(next)
 	err := d.pipeline.Run(ctx, decode.Stages[piece]{
 		Next: func(p *piece) (more bool, err error) {
 			p.offset, p.overlap = next, nil
-			if len(overlaps) > 0 && overlaps[0].from == next && !overlaps[0].settled {
-				if err := d.checker.comparer.settle(overlaps[0], size, last); err != nil || !overlaps[0].settled {
+			if len(overlaps) > 0 && overlaps[0].From == next && !overlaps[0].Settled {
+				if err := d.checker.Comparer.Settle(overlaps[0], size, last); err != nil || !overlaps[0].Settled {
 					return false, err
 				}
 			}
 			switch {
 			case len(overlaps) == 0:
-				next, p.overlong, err = d.cutter.cut(next, size, last)
-			case next < overlaps[0].from:
-				next, p.overlong, err = d.cutter.cut(next, overlaps[0].from, true)
+				next, p.overlong, err = d.cutter.Cut(next, size, last)
+			case next < overlaps[0].From:
+				next, p.overlong, err = d.cutter.Cut(next, overlaps[0].From, true)
 			default:
-				p.overlap, next, overlaps = overlaps[0], overlaps[0].to, overlaps[1:]
+				p.overlap, next, overlaps = overlaps[0], overlaps[0].To, overlaps[1:]
 			}
 			p.size = next - p.offset
 			return p.size > 0 || p.overlap != nil, err
@@ -158,22 +156,22 @@ func (d *decoder) checkPiece(p *piece, size int64, last bool) error {
 	if d.rereads == maxRereads {
 		floor = d.read
 	}
-	for before, overlaps := checker.progress, len(checker.overlaps); ; checker.fault = noFault {
+	for before, overlaps := checker.Progress, len(checker.Overlaps); ; checker.Fault = precheck.NoFault {
 		if p.size > 0 && p.overlap == nil && !p.overlong {
-			if err := checker.read(p.scanner.Tokens, floor, size); err != nil {
+			if err := checker.Read(p.scanner.Tokens, floor, size); err != nil {
 				return err
 			}
 		}
-		if last && p.offset+p.size == size && checker.fault == noFault {
-			checker.endRun()
+		if last && p.offset+p.size == size && checker.Fault == precheck.NoFault {
+			checker.EndRun()
 		}
-		if checker.fault == noFault {
+		if checker.Fault == precheck.NoFault {
 			return nil
 		}
-		d.mustReread = d.mustReread || checker.fault < p.offset && d.rereads < maxRereads
+		d.mustReread = d.mustReread || checker.Fault < p.offset && d.rereads < maxRereads
 		// A stamp in this piece is erased by going over its tokens again.
-		if checker.progress = before; len(checker.overlaps) > overlaps {
-			checker.fault = noFault
+		if checker.Progress = before; len(checker.Overlaps) > overlaps {
+			checker.Fault = precheck.NoFault
 			return errOverlap
 		}
 	}
@@ -183,7 +181,7 @@ func (d *decoder) scan(p *piece) (err error) {
 	if p.overlap != nil {
 		return nil
 	}
-	if p.data, err = readAt(d.input, p.data, p.offset, p.size); err == nil && !p.overlong {
+	if p.data, err = scan.ReadAt(d.input, p.data, p.offset, p.size); err == nil && !p.overlong {
 		p.scanner.Scan(p.data, p.offset)
 	}
 	return err
@@ -195,7 +193,7 @@ func (d *decoder) apply(p *piece) error {
 		return nil
 	}
 	if p.overlap != nil {
-		b.skip(p.overlap.lines)
+		b.skip(p.overlap.Lines)
 	} else if !p.overlong {
 		b.apply(&p.scanner)
 		d.mentionsPauses = d.mentionsPauses || b.Collections.Len() == 0 && mentionsPause(p.data)
@@ -205,7 +203,7 @@ func (d *decoder) apply(p *piece) error {
 		d.longLine = line
 		b.notices.Add(model.Notice{Message: "most of a very long line was skipped", Line: line, Harmless: !scan.Contains(p.data, "GC")})
 	}
-	if len(b.runs) > maxRuns || b.run.To > model.Forever/2 && !d.checker.uptime.hasOutlier && !d.checker.wall.hasOutlier {
+	if len(b.runs) > maxRuns || b.run.To > model.Forever/2 && !d.checker.Uptime.HasOutlier && !d.checker.Wall.HasOutlier {
 		return fmt.Errorf("line %d: the log has more than %s runs or spans more than 36 years, so its stamps must be damaged", b.lines, model.Count(maxRuns))
 	}
 	if b.Collections.Len()+b.Safepoints.Len()+b.Concurrent.Len()+b.Cycles.Len()+b.Stalls.Len() > d.maxIntervals {

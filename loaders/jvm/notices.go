@@ -3,6 +3,7 @@ package jvm
 import (
 	"fmt"
 
+	"fermata/loaders/jvm/precheck"
 	"fermata/loaders/jvm/scan"
 	"fermata/model"
 )
@@ -33,10 +34,10 @@ func (p *problems) notice(line int64, format string, arguments ...any) {
 
 // isAbsurd reports, with a notice, a duration that would push all that follows it off the axis.
 func (p *problems) isAbsurd(length model.Time, line int64) bool {
-	if length > absurdTime {
+	if length > precheck.AbsurdTime {
 		p.notice(line, "a duration of over a year must be damaged, so it is not counted")
 	}
-	return length > absurdTime
+	return length > precheck.AbsurdTime
 }
 
 // allNotices adds those that count things to those that were given one by one.

@@ -35,11 +35,11 @@ func readPart(index int, file *io.SectionReader) (*part, error) {
 	var s scan.Scanner
 	var data []byte
 	var err error
-	for offset := int64(0); offset < p.Size; offset += pieceSize {
+	for offset := int64(0); offset < p.Size; offset += scan.PieceSize {
 		if p.signature != nil {
-			offset = max(offset, p.Size-pieceSize)
+			offset = max(offset, p.Size-scan.PieceSize)
 		}
-		if data, err = readAt(file, data, offset, min(pieceSize, p.Size-offset)); err != nil {
+		if data, err = scan.ReadAt(file, data, offset, min(scan.PieceSize, p.Size-offset)); err != nil {
 			return nil, err
 		}
 		for s.Reset(data, offset); s.Reader.Next(); {
@@ -111,8 +111,8 @@ func (p *part) giveWayTo(later *part) {
 	}
 	shared := min(p.file.Size()-from, later.Size)
 	sample := min(shared, 4<<10)
-	mine, _ := readAt(p.file, nil, from+shared-sample, sample)
-	if theirs, err := readAt(later.file, nil, shared-sample, sample); err != nil || !bytes.Equal(mine, theirs) {
+	mine, _ := scan.ReadAt(p.file, nil, from+shared-sample, sample)
+	if theirs, err := scan.ReadAt(later.file, nil, shared-sample, sample); err != nil || !bytes.Equal(mine, theirs) {
 		return
 	}
 	if from+later.Size <= p.Size {
@@ -120,7 +120,7 @@ func (p *part) giveWayTo(later *part) {
 		return
 	}
 	if from > 0 { // the later part may start inside a line
-		rest, _ := readAt(p.file, nil, from-1, sample)
+		rest, _ := scan.ReadAt(p.file, nil, from-1, sample)
 		from += int64(max(bytes.IndexByte(rest, '\n'), 0))
 	}
 	p.Size, p.last, p.lastID, p.exits, p.noted = from, later.first, later.firstID, false, ""
@@ -128,8 +128,8 @@ func (p *part) giveWayTo(later *part) {
 
 // find returns the offset of a line in a file, or -1. One that cannot be read fails, with its error, when it is loaded.
 func find(file *io.SectionReader, line []byte) int64 {
-	buffer := make([]byte, min(pieceSize, file.Size())+int64(len(line)))
-	for offset := int64(0); offset < file.Size(); offset += pieceSize {
+	buffer := make([]byte, min(scan.PieceSize, file.Size())+int64(len(line)))
+	for offset := int64(0); offset < file.Size(); offset += scan.PieceSize {
 		n, _ := file.ReadAt(buffer, offset)
 		if at := bytes.Index(buffer[:n], line); at >= 0 {
 			return offset + int64(at)

@@ -149,7 +149,7 @@ func TestSpacesAddUpToTheHeap(t *testing.T) {
 		if collector == hotspot.ZGC || collector == hotspot.Shenandoah || strings.HasSuffix(name, "plain") {
 			continue
 		}
-		d := newDecoder(strings.NewReader(recording(t, name)), pieceSize)
+		d := newDecoder(strings.NewReader(recording(t, name)), scan.PieceSize)
 		if err := d.Advance(t.Context(), d.input.(*strings.Reader).Size(), true); err != nil {
 			t.Fatal(err)
 		}

@@ -7,13 +7,14 @@ import (
 	"strings"
 
 	"fermata/loaders/jvm/export"
+	"fermata/loaders/jvm/layout"
 )
 
 // writer is one origin of lines: a run of a JVM, several runs under one name, or another program.
 type writer struct {
 	origin, service string
 	numbered        bool
-	timing          timing
+	timing          layout.Timing
 	lines           *transcript
 	reversed        *transcript // of the lines so far, if that has been needed
 }
@@ -21,10 +22,10 @@ type writer struct {
 // inOrder returns the writer's lines, oldest first.
 func (w *writer) inOrder() volume {
 	lines := w.lines
-	if w.timing.backwards() {
+	if w.timing.Backwards() {
 		if w.reversed == nil || len(w.reversed.offsets) != len(lines.offsets) {
 			keep := sameRecord
-			if w.timing.tiesGoForwards() {
+			if w.timing.TiesGoForwards() {
 				keep = sameArrival
 			}
 			w.reversed = lines.reversed(keep)
@@ -36,8 +37,8 @@ func (w *writer) inOrder() volume {
 
 // mayRestart reports whether a writer can be an earlier one, started again.
 func (w *writer) mayRestart(earlier *writer) bool {
-	mine, theirs, timed := w.timing.clocks(&earlier.timing)
-	return w.service == earlier.service && mine.least > theirs.most && (timed || !w.numbered)
+	mine, theirs, timed := w.timing.Clocks(&earlier.timing)
+	return w.service == earlier.service && mine.Least > theirs.Most && (timed || !w.numbered)
 }
 
 // maxReplicas bounds the traces of one input.
@@ -45,10 +46,10 @@ const maxReplicas = 1000
 
 // replicasOf puts JVMs that ran one after another in one row, and those that ran side by side in different rows.
 func replicasOf(writers []*writer) ([][]*writer, error) {
-	jvms := slices.DeleteFunc(slices.Clone(writers), func(w *writer) bool { return w.timing.events == 0 })
+	jvms := slices.DeleteFunc(slices.Clone(writers), func(w *writer) bool { return w.timing.Events == 0 })
 	slices.SortStableFunc(jvms, func(a, b *writer) int {
-		first, second, _ := a.timing.clocks(&b.timing)
-		return cmp.Compare(first.least, second.least)
+		first, second, _ := a.timing.Clocks(&b.timing)
+		return cmp.Compare(first.Least, second.Least)
 	})
 	var rows [][]*writer
 	for _, jvm := range jvms {

@@ -2,6 +2,7 @@ package jvm
 
 import (
 	"fermata/loaders/hotspot"
+	"fermata/loaders/jvm/precheck"
 	"fermata/loaders/jvm/scan"
 	"fermata/model"
 )
@@ -17,8 +18,6 @@ type rewind struct {
 const (
 	maxHeld = 1 << 16
 	maxRuns = 100_000
-	// startUpTime is an uptime so early that a log which begins there is taken to hold the JVM's start.
-	startUpTime = 10 * model.Second
 )
 
 func (b *builder) startRun(offset int64) {
@@ -78,7 +77,7 @@ func (b *builder) observe(t *scan.Token) bool {
 	}
 	if r := b.state.rewind; r != nil {
 		// The stamps have caught up without a pause. Either one was damaged, or a new run has outlived the old.
-		if !b.state.replaying && len(r.held) >= 3 && r.first.Has&scan.HasUptime != 0 && r.first.Uptime < startUpTime {
+		if !b.state.replaying && len(r.held) >= 3 && r.first.Has&scan.HasUptime != 0 && r.first.Uptime < precheck.StartUpTime {
 			b.reader.finish()
 			b.restart(r.offset)
 		} else if b.state.rewind = nil; !b.state.replaying {
@@ -116,7 +115,7 @@ func (b *builder) settleRun(c *hotspot.Class) {
 	numbered := d.id != hotspot.NoID && s.lastID != hotspot.NoID
 	renumbered := numbered && (c.Evacuates() || c.Full) && (d.id < s.lastEvacuationID-1 || d.id == 0 && s.lastEvacuationID >= 0)
 	// A part of another JVM's log would hardly take up the uptime just where this one left it.
-	goesOn := d.stamp.Has&scan.HasUptime != 0 && d.stamp.Uptime-s.latestStart < min(startUpTime, s.latestStart/4)
+	goesOn := d.stamp.Has&scan.HasUptime != 0 && d.stamp.Uptime-s.latestStart < min(precheck.StartUpTime, s.latestStart/4)
 	switch r := s.rewind; {
 	case renumbered && d.id > 0 && r == nil && goesOn:
 		b.notice(d.line, "GC(%d) follows GC(%d) while the uptime goes on, so one of these ids is damaged", d.id, s.lastEvacuationID)

@@ -6,6 +6,7 @@ import (
 
 	"fermata/loaders/hotspot"
 	"fermata/loaders/hotspot/regions"
+	"fermata/loaders/jvm/precheck"
 	"fermata/loaders/jvm/scan"
 	"fermata/loaders/secret"
 	"fermata/model"
@@ -153,12 +154,12 @@ func (r *run) now() model.Time {
 func (r *run) hasFallen(s *scan.Stamp) bool {
 	c := &r.clock
 	reading, met := c.reading(s)
-	return met && liesFarBefore(reading, c.latest, r.longestPause, c.isUptime)
+	return met && precheck.LiesFarBefore(reading, c.latest, r.longestPause, c.isUptime)
 }
 
 // fix converts the start of an event to the axis. The first such event settles where the run begins.
 func (r *run) fix(reading model.Time, legacy bool) model.Time {
-	if !r.fixed && legacy && r.clock.isUptime && r.clock.first < startUpTime && !r.headless {
+	if !r.fixed && legacy && r.clock.isUptime && r.clock.first < precheck.StartUpTime && !r.headless {
 		r.HasStart = true
 	}
 	if !r.fixed {

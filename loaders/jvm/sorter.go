@@ -9,6 +9,7 @@ import (
 	"io"
 	"slices"
 
+	"fermata/loaders/jvm/layout"
 	"fermata/loaders/jvm/scan"
 	"fermata/loaders/secret"
 	"fermata/model"
@@ -23,7 +24,7 @@ var errShuffled = errors.New("its lines are not in the order of time, or are of 
 // sorter reads what a decoder cannot read in place. It sorts the lines by their writers, puts them in the order of
 // time, and gives the lines of each replica to a decoder of its own.
 type sorter struct {
-	source   *lineSource
+	source   *layout.LineSource
 	scanner  scan.Scanner
 	byOrigin map[string]*writer
 	writers  []*writer
@@ -51,68 +52,68 @@ type replica struct {
 	decoder *decoder
 }
 
-func newSorter(input io.ReaderAt, l layout, secrets secret.Policy) *sorter {
+func newSorter(input io.ReaderAt, l layout.Layout, secrets secret.Policy) *sorter {
 	s := &sorter{byOrigin: map[string]*writer{}, numbers: lineNumbers{input: input}, secrets: secrets}
 	s.opened = map[*writer]int64{}
-	s.source = newLineSource(input, l, s.take)
+	s.source = layout.NewLineSource(input, l, s.take)
 	return s
 }
 
-func (s *sorter) take(line *sourcedLine) error {
+func (s *sorter) take(line *layout.Line) error {
 	scanner := &s.scanner
 	scanner.Tokens, scanner.Texts, scanner.Records = scanner.Tokens[:0], scanner.Texts[:0], scanner.Records[:0]
 	scanner.Values = scanner.Values[:0]
-	own := scanner.Line(line.text)
-	w := s.byOrigin[string(line.origin)]
+	own := scanner.Line(line.Text)
+	w := s.byOrigin[string(line.Origin)]
 	if w == nil && s.latest != nil && s.continues(line) {
 		w = s.latest
 	}
 	if w == nil && !own {
-		s.foreign.add(1, line.offset)
+		s.foreign.add(1, line.Offset)
 		return nil
 	}
 	if w == nil {
 		if len(s.writers) == maxWriters {
 			return fmt.Errorf("its lines come from more than %s sources; split it", model.Count(maxWriters))
 		}
-		w = &writer{origin: string(line.origin), service: string(line.service), numbered: line.numbered}
+		w = &writer{origin: string(line.Origin), service: string(line.Service), numbered: line.Numbered}
 		w.lines = new(transcript)
 		s.byOrigin[w.origin], s.writers = w, append(s.writers, w)
 	}
 	s.latest = w
-	if w.timing.events == 0 && hasPause(scanner.Tokens) {
-		s.opened[w] = line.offset
+	if w.timing.Events == 0 && layout.HasPause(scanner.Tokens) {
+		s.opened[w] = line.Offset
 	}
-	if line.hole {
-		s.source.notice(line.offset, "a stretch of NUL bytes was skipped, and what stood there is lost")
+	if line.Hole {
+		s.source.Notice(line.Offset, "a stretch of NUL bytes was skipped, and what stood there is lost")
 	}
-	scanner.Reader.Text = line.text
-	if line.unended && !scanner.LooksComplete() {
-		s.source.notice(line.offset, "the log ends in the middle of a line")
+	scanner.Reader.Text = line.Text
+	if line.Unended && !scanner.LooksComplete() {
+		s.source.Notice(line.Offset, "the log ends in the middle of a line")
 	}
 	bond := apart
-	if w.timing.see(scanner, line) {
+	if w.timing.See(scanner, line) {
 		bond = sameArrival
 	}
-	if !line.opens {
+	if !line.Opens {
 		bond = sameRecord
 	}
-	w.lines.add(line.text, line.offset, bond)
+	w.lines.add(line.Text, line.Offset, bond)
 	return nil
 }
 
 // continues reports whether a line only lacks some of the latest writer's names, as the later lines of a message do.
-func (s *sorter) continues(line *sourcedLine) bool {
-	return !s.scanner.Decor.Present && s.scanner.Stamp.Has == 0 && scan.Starts([]byte(s.latest.origin), string(line.origin))
+func (s *sorter) continues(line *layout.Line) bool {
+	return !s.scanner.Decor.Present && s.scanner.Stamp.Has == 0 && scan.Starts([]byte(s.latest.origin), string(line.Origin))
 }
 
 func (s *sorter) Advance(ctx context.Context, size int64, last bool) error {
 	// Which lines belong together, and in what order, may change with more input. So what has arrived is read at once.
 	var ahead [1]byte
-	if n, _ := s.source.input.ReadAt(ahead[:], size+pieceSize); n > 0 && !last {
+	if n, _ := s.source.Input.ReadAt(ahead[:], size+scan.PieceSize); n > 0 && !last {
 		return nil
 	}
-	if err := s.source.read(ctx, size, last); err != nil {
+	if err := s.source.Read(ctx, size, last); err != nil {
 		return err
 	}
 	rows, err := replicasOf(s.writers)
@@ -122,7 +123,7 @@ func (s *sorter) Advance(ctx context.Context, size int64, last bool) error {
 	if len(rows) == 0 && last {
 		return errNoCollection
 	}
-	if last && slices.ContainsFunc(slices.Concat(rows...), func(w *writer) bool { return w.timing.shuffled() }) {
+	if last && slices.ContainsFunc(slices.Concat(rows...), func(w *writer) bool { return w.timing.Shuffled() }) {
 		s.replicas = nil
 		return errShuffled
 	}
@@ -134,7 +135,7 @@ func (s *sorter) Advance(ctx context.Context, size int64, last bool) error {
 		r.name = name
 		err := r.decoder.Advance(ctx, size, last)
 		if len(rows) > 1 && errors.Is(err, errNoCollection) {
-			s.source.notice(r.lines.offsetOf(1), "the lines of "+name+" hold no whole collection, and are left out")
+			s.source.Notice(r.lines.offsetOf(1), "the lines of "+name+" hold no whole collection, and are left out")
 			continue
 		}
 		s.replicas, failure = append(s.replicas, r), cmp.Or(failure, err)
@@ -162,7 +163,7 @@ func (s *sorter) replicaOf(row []*writer, earlier []*replica) (r *replica, size 
 			return r, size
 		}
 	}
-	r = &replica{lines: lines, decoder: newDecoder(lines, pieceSize)}
+	r = &replica{lines: lines, decoder: newDecoder(lines, scan.PieceSize)}
 	r.decoder.SetSecrets(s.secrets)
 	return r, size
 }
@@ -176,7 +177,7 @@ func (s *sorter) Snapshot() *model.Trace {
 				trace.Notices[i] = s.numbers.place(notice, r.lines.offsetOf(notice.Line))
 			}
 		}
-		for _, notice := range s.source.damage {
+		for _, notice := range s.source.Damage {
 			trace.Notices = append(trace.Notices, s.numbers.place(notice, *notice.Offset))
 		}
 		if len(s.replicas) > 1 {
@@ -196,7 +197,7 @@ func (s *sorter) Snapshot() *model.Trace {
 // noticeOfUnended tells of the first pause that was opened by a writer which then ended none, and so is left out.
 func (s *sorter) noticeOfUnended() []model.Notice {
 	for _, w := range s.writers {
-		if offset, found := s.opened[w]; found && w.timing.events == 0 {
+		if offset, found := s.opened[w]; found && w.timing.Events == 0 {
 			notice := model.Notice{Message: "a pause has no end, so it is not counted"}
 			return []model.Notice{s.numbers.place(notice, offset)}
 		}
@@ -207,7 +208,7 @@ func (s *sorter) noticeOfUnended() []model.Notice {
 func (s *sorter) noticeOfOthers() []model.Notice {
 	others := s.foreign
 	for _, w := range s.writers {
-		if w.timing.events == 0 {
+		if w.timing.Events == 0 {
 			others.add(int64(len(w.lines.offsets)), w.lines.offsets[0])
 		}
 	}
@@ -230,14 +231,14 @@ type lineNumbers struct {
 
 // place points a notice at a line of the input or, where a whole export stands on one line, at a byte.
 func (n *lineNumbers) place(notice model.Notice, offset int64) model.Notice {
-	piece := int(offset / pieceSize)
+	piece := int(offset / scan.PieceSize)
 	if n.before == nil {
 		n.before = []int64{0}
 	}
 	for i := len(n.before) - 1; i < piece; i++ {
-		n.before = append(n.before, n.before[i]+n.count(int64(i)*pieceSize, pieceSize))
+		n.before = append(n.before, n.before[i]+n.count(int64(i)*scan.PieceSize, scan.PieceSize))
 	}
-	notice.Line, notice.Offset = 1+n.before[piece]+n.count(int64(piece)*pieceSize, offset%pieceSize), nil
+	notice.Line, notice.Offset = 1+n.before[piece]+n.count(int64(piece)*scan.PieceSize, offset%scan.PieceSize), nil
 	const longLine = 4 << 10
 	if notice.Line == 1 && offset > longLine {
 		notice.Line, notice.Offset = 0, &offset
@@ -246,6 +247,6 @@ func (n *lineNumbers) place(notice model.Notice, offset int64) model.Notice {
 }
 
 func (n *lineNumbers) count(offset, size int64) int64 {
-	n.buffer, _ = readAt(n.input, n.buffer, offset, size) // the load tells of an input that has changed
+	n.buffer, _ = scan.ReadAt(n.input, n.buffer, offset, size) // the load tells of an input that has changed
 	return int64(bytes.Count(n.buffer, []byte("\n")))
 }

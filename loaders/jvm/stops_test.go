@@ -13,6 +13,7 @@ import (
 
 	"fermata/internal/corpus"
 	"fermata/loaders/hotspot"
+	"fermata/loaders/jvm/scan"
 	"fermata/model"
 	"fermata/model/analysis"
 )
@@ -180,7 +181,7 @@ func TestAllocationMatchesTheJVMsCount(t *testing.T) {
 
 func TestNoMoreIsFreedThanThereWas(t *testing.T) {
 	eachRealLog(t, func(t *testing.T, log string) {
-		d := newDecoder(strings.NewReader(log), pieceSize)
+		d := newDecoder(strings.NewReader(log), scan.PieceSize)
 		if err := d.Advance(t.Context(), int64(len(log)), true); err != nil {
 			t.Fatal(err)
 		}

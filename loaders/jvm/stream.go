@@ -9,6 +9,7 @@ import (
 
 	"fermata/loaders/decode"
 	"fermata/loaders/jvm/export"
+	"fermata/loaders/jvm/layout"
 	"fermata/loaders/jvm/scan"
 	"fermata/loaders/secret"
 	"fermata/model"
@@ -17,7 +18,7 @@ import (
 // stream reads an input by its layout: in place if it is one JVM's lines in their order, and else through a sorter.
 type stream struct {
 	input    io.ReaderAt
-	layout   layout
+	layout   layout.Layout
 	surveyed int64 // the size at the last survey
 	sure     bool
 	reader   decode.Decoder
@@ -36,8 +37,8 @@ func (s *stream) SetSecrets(policy secret.Policy) { s.secrets = policy }
 
 func (s *stream) Advance(ctx context.Context, size int64, last bool) error {
 	// A short input is surveyed whenever it grows, and a long one when it has doubled.
-	if !s.sure && (last || size < pieceSize || size >= 2*s.surveyed) {
-		found, sure, err := survey(ctx, s.input, size, last)
+	if !s.sure && (last || size < scan.PieceSize || size >= 2*s.surveyed) {
+		found, sure, err := layout.Survey(ctx, s.input, size, last)
 		if err != nil {
 			return err
 		}
@@ -54,15 +55,15 @@ func (s *stream) Advance(ctx context.Context, size int64, last bool) error {
 	return err
 }
 
-func (s *stream) start(l layout) {
-	s.layout, s.writer, s.lines.Unwrapper.NotSyslog = l, nil, l.notSyslog
-	if !l.inPlace() {
+func (s *stream) start(l layout.Layout) {
+	s.layout, s.writer, s.lines.Unwrapper.NotSyslog = l, nil, l.NotSyslog
+	if !l.InPlace() {
 		s.reader = newSorter(s.input, l, s.secrets)
 		return
 	}
-	d := newDecoder(s.input, pieceSize)
+	d := newDecoder(s.input, scan.PieceSize)
 	d.SetSecrets(s.secrets)
-	if l.named && !l.oneWriter {
+	if l.Named && !l.OneWriter {
 		d.watch = s.watch
 	}
 	s.reader = d
@@ -77,7 +78,7 @@ func (s *stream) watch(p *piece) error {
 		}
 		s.lines.Reset(p.data[t.Offset-p.offset:][:t.Size])
 		s.lines.Next()
-		s.origin, _ = s.layout.originOf(s.origin[:0], &s.lines)
+		s.origin, _ = s.layout.OriginOf(s.origin[:0], &s.lines)
 		if len(s.writer) == 0 {
 			s.writer = bytes.Clone(s.origin)
 		} else if len(s.origin) > 0 && !bytes.Equal(s.origin, s.writer) {
@@ -99,10 +100,10 @@ func detectAnyLayout(sample []byte) bool {
 	if scan.Detect(sample) {
 		return true
 	}
-	if syntax, found := export.Guess(sample[:min(len(sample), surveyHead)]); found {
-		var l layout
-		_ = l.findField(context.Background(), bytes.NewReader(sample), syntax, int64(len(sample)), true) // it is in memory
-		if l.field != "" {
+	if syntax, found := export.Guess(sample[:min(len(sample), layout.SurveyHead)]); found {
+		var l layout.Layout
+		_ = l.FindField(context.Background(), bytes.NewReader(sample), syntax, int64(len(sample)), true) // it is in memory
+		if l.Field != "" {
 			return true
 		}
 	}

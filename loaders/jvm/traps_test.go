@@ -135,7 +135,7 @@ func TestMixedInOutput(t *testing.T) {
 			}
 			return line + "\n"
 		})
-		trace := load(t, strings.Repeat("x", 3*pieceSize)+"\n"+mixed)
+		trace := load(t, strings.Repeat("x", 3*scan.PieceSize)+"\n"+mixed)
 		if got, want := summary(t, trace), summary(t, load(t, log)); got != want {
 			t.Errorf("%s: %s", name, firstDifference(got, want))
 		}
@@ -319,7 +319,7 @@ func TestCopiesCountOnce(t *testing.T) {
 func TestHolesAndGaps(t *testing.T) {
 	for _, name := range []string{"21-g1", "8-g1"} {
 		p := split(recording(t, name), 3)
-		trace := load(t, strings.Repeat("\x00", 5*pieceSize+17)+p[1][len(p[1])-9:]+p[2])
+		trace := load(t, strings.Repeat("\x00", 5*scan.PieceSize+17)+p[1][len(p[1])-9:]+p[2])
 		if totalsOf(trace) != totalsOf(load(t, p[2])) || !strings.Contains(noticesOf(trace), "NUL") {
 			t.Errorf("%s: %+v; %s", name, totalsOf(trace), noticesOf(trace))
 		}
@@ -338,7 +338,7 @@ func TestDivisionChangesNothing(t *testing.T) {
 	for i, log := range logs {
 		clean := load(t, log)
 		want := render(t, clean) + noticesOf(clean)
-		for _, size := range []int64{1500, 4099, pieceSize} {
+		for _, size := range []int64{1500, 4099, scan.PieceSize} {
 			var readers sync.WaitGroup
 			d := newDecoder(strings.NewReader(log), size)
 			for at := 0; at < len(log); at += random.IntN(4000) {

@@ -1,4 +1,4 @@
-package jvm
+package layout
 
 import (
 	"cmp"
@@ -8,13 +8,13 @@ import (
 	"fermata/model"
 )
 
-// timing follows the lines of one writer, to learn which way their time goes and what stretch it covers.
-type timing struct {
+// Timing follows the lines of one writer, to learn which way their time goes and what stretch it covers.
+type Timing struct {
 	// across counts the steps between records that arrived at different times, and within those between the others.
 	// A service that sorts by arrival may leave records of the same instant in the order in which they came.
 	across, within, arrivals steps
 	dates, arrived, offsets  extremes
-	events                   int
+	Events                   int
 	pauses, collections      int  // the second counts changes of the GC id
 	startsFirst, startsLast  bool // the JVM's start stands before, or after, all the pauses
 
@@ -40,7 +40,7 @@ func (s steps) falling() bool { return s.falls >= 2 && s.falls > 2*s.rises }
 
 // extremes are the least and the most of some values.
 type extremes struct {
-	least, most int64
+	Least, Most int64
 	known       bool
 }
 
@@ -48,11 +48,11 @@ func (s *extremes) add(value int64) {
 	if !s.known {
 		*s = extremes{value, value, true}
 	}
-	s.least, s.most = min(s.least, value), max(s.most, value)
+	s.Least, s.Most = min(s.Least, value), max(s.Most, value)
 }
 
-// see takes a line that the scanner has just read, and reports whether it arrived together with the one before.
-func (c *timing) see(s *scan.Scanner, line *sourcedLine) (tied bool) {
+// See takes a line that the scanner has just read, and reports whether it arrived together with the one before.
+func (c *Timing) See(s *scan.Scanner, line *Line) (tied bool) {
 	tied = line.arrival == c.arrival
 	if c.arrival != 0 && line.arrival != 0 {
 		c.arrivals.add(cmp.Compare(line.arrival, c.arrival))
@@ -74,8 +74,8 @@ func (c *timing) see(s *scan.Scanner, line *sourcedLine) (tied bool) {
 		}
 	}
 	events := countEvents(s.Tokens)
-	c.events += events
-	if hasPause(s.Tokens) {
+	c.Events += events
+	if HasPause(s.Tokens) {
 		c.pauses++
 	}
 	if s.ID != hotspot.NoID && s.ID+1 != c.id {
@@ -85,13 +85,13 @@ func (c *timing) see(s *scan.Scanner, line *sourcedLine) (tied bool) {
 		c.cover(now, line)
 	}
 	if now.Has != 0 || s.ID != hotspot.NoID {
-		c.step(now, s.ID+1, phase, line.opens)
+		c.step(now, s.ID+1, phase, line.Opens)
 	}
 	return tied
 }
 
-func (c *timing) cover(now scan.Stamp, line *sourcedLine) {
-	c.offsets.add(line.offset)
+func (c *Timing) cover(now scan.Stamp, line *Line) {
+	c.offsets.add(line.Offset)
 	if now.Has&scan.HasDate != 0 {
 		c.dates.add(int64(now.Wall))
 	}
@@ -100,7 +100,7 @@ func (c *timing) cover(now scan.Stamp, line *sourcedLine) {
 	}
 }
 
-func (c *timing) step(now scan.Stamp, id int32, phase int, opens bool) {
+func (c *Timing) step(now scan.Stamp, id int32, phase int, opens bool) {
 	order := 0
 	switch shared := now.Has & c.stamp.Has; {
 	case shared&scan.HasWall != 0:
@@ -124,8 +124,8 @@ func (c *timing) step(now scan.Stamp, id int32, phase int, opens bool) {
 	c.stamp, c.id, c.tied = now, id, true
 }
 
-// backwards reports whether the newest record comes first.
-func (c *timing) backwards() bool {
+// Backwards reports whether the newest record comes first.
+func (c *Timing) Backwards() bool {
 	switch {
 	case c.across != steps{}:
 		return c.across.falling() || c.across.rises == 0 && (c.arrivals.rises == 0 || c.within.falling())
@@ -135,27 +135,27 @@ func (c *timing) backwards() bool {
 	return c.arrivals.falling() || c.startsLast && !c.startsFirst
 }
 
-// shuffled reports whether the time goes back about as often as on, which threads and restarts do not explain.
-func (c *timing) shuffled() bool {
+// Shuffled reports whether the time goes back about as often as on, which threads and restarts do not explain.
+func (c *Timing) Shuffled() bool {
 	all := cmp.Or(c.across, c.within)
-	return min(all.rises, all.falls) >= 10 && all.falls*2 > all.rises && !c.backwards()
+	return min(all.rises, all.falls) >= 10 && all.falls*2 > all.rises && !c.Backwards()
 }
 
 // onlyDetails reports whether it tells of one collection after another and never of a pause, as no whole JVM does.
-func (c *timing) onlyDetails() bool { return c.pauses == 0 && c.collections >= 5 }
+func (c *Timing) onlyDetails() bool { return c.pauses == 0 && c.collections >= 5 }
 
-// tiesGoForwards reports whether records that arrived together are in the order of their writing.
-func (c *timing) tiesGoForwards() bool { return c.across != steps{} && c.within.rises > c.within.falls }
+// TiesGoForwards reports whether records that arrived together are in the order of their writing.
+func (c *Timing) TiesGoForwards() bool { return c.across != steps{} && c.within.rises > c.within.falls }
 
-// clocks returns the extremes of two writers by the best clock that both have. The last resort is their place in the
+// Clocks returns the extremes of two writers by the best clock that both have. The last resort is their place in the
 // input.
-func (c *timing) clocks(other *timing) (mine, theirs extremes, timed bool) {
+func (c *Timing) Clocks(other *Timing) (mine, theirs extremes, timed bool) {
 	switch {
 	case c.dates.known && other.dates.known:
 		return c.dates, other.dates, true
-	case c.arrived.most > c.arrived.least && other.arrived.most > other.arrived.least:
+	case c.arrived.Most > c.arrived.Least && other.arrived.Most > other.arrived.Least:
 		return c.arrived, other.arrived, true
-	case c.backwards() && other.backwards():
+	case c.Backwards() && other.Backwards():
 		return other.offsets, c.offsets, false
 	}
 	return c.offsets, other.offsets, false

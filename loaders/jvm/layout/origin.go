@@ -1,4 +1,4 @@
-package jvm
+package layout
 
 import (
 	"bytes"
@@ -101,14 +101,14 @@ func isLevelOrTag(field []byte) bool {
 	return false
 }
 
-// originOf tells who wrote the reader's line, and returns the line without a prefix of unknown make.
+// OriginOf tells who wrote the reader's line, and returns the line without a prefix of unknown make.
 // It adds to what the line's record has said of that.
-func (l *layout) originOf(origin []byte, lines *scan.LineReader) (named, text []byte) {
+func (l *Layout) OriginOf(origin []byte, lines *scan.LineReader) (named, text []byte) {
 	if lines.Wrapped {
 		origin = lines.Unwrapper.AppendOrigin(origin)
 	}
 	origin, text = l.prefix.strip(origin, lines.Text)
-	if l.oneWriter {
+	if l.OneWriter {
 		return origin[:0], text
 	}
 	id := identityOf(text)

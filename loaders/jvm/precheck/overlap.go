@@ -1,9 +1,11 @@
-package jvm
+package precheck
 
 import (
 	"bytes"
 	"io"
 	"math/bits"
+
+	"fermata/loaders/jvm/scan"
 )
 
 // lineHashes remembers where lines stood, by their hashes. Level n takes one hash in 2ⁿ and so forgets that much more
@@ -29,12 +31,12 @@ func (e *lineHashes) swap(hash uint64, offset int64) int64 {
 	return -1
 }
 
-// overlap is text that repeats earlier text byte for byte, as where two copies of a log were put in one file.
+// Overlap is text that repeats earlier text byte for byte, as where two copies of a log were put in one file.
 // Without the whole lines from from up to to, the log is as the JVM wrote it, wherever the copies were cut.
-type overlap struct {
-	from, to int64
-	lines    int64
-	settled  bool // to is known
+type Overlap struct {
+	From, To int64
+	Lines    int64
+	Settled  bool // to is known
 
 	seam, matched int64 // the bytes between them are known to repeat
 	distance      int64
@@ -53,15 +55,15 @@ type comparer struct {
 }
 
 func (c *comparer) read(offset, size, distance int64) (err error) {
-	if c.here, err = readAt(c.input, c.here, offset, size); err == nil {
-		c.earlier, err = readAt(c.input, c.earlier, offset-distance, size)
+	if c.here, err = scan.ReadAt(c.input, c.here, offset, size); err == nil {
+		c.earlier, err = scan.ReadAt(c.input, c.earlier, offset-distance, size)
 	}
 	return err
 }
 
 // overlapAt looks for an overlap around an offset, no further back than floor. It returns nil if there is none.
-func (c *comparer) overlapAt(offset, distance, floor, size int64) (*overlap, error) {
-	o := &overlap{seam: offset, matched: offset, distance: distance}
+func (c *comparer) overlapAt(offset, distance, floor, size int64) (*Overlap, error) {
+	o := &Overlap{seam: offset, matched: offset, distance: distance}
 	for limit := max(floor, distance, offset-distance); o.seam > limit; {
 		n := min(o.seam-limit, leastOverlap)
 		if err := c.read(o.seam-n, n, distance); err != nil {
@@ -78,14 +80,14 @@ func (c *comparer) overlapAt(offset, distance, floor, size int64) (*overlap, err
 		return nil, err
 	}
 	start, err := c.lineStart(o.seam, max(floor, o.seam-distance))
-	o.from = start
+	o.From = start
 	return o, err
 }
 
 // extend matches up to limit, or until the copy has reached the seam.
-func (c *comparer) extend(o *overlap, limit int64) (differs bool, err error) {
+func (c *comparer) extend(o *Overlap, limit int64) (differs bool, err error) {
 	for limit = min(limit, o.seam+o.distance); o.matched < limit; o.matched += int64(len(c.here)) {
-		if err := c.read(o.matched, min(limit-o.matched, pieceSize), o.distance); err != nil {
+		if err := c.read(o.matched, min(limit-o.matched, scan.PieceSize), o.distance); err != nil {
 			return false, err
 		}
 		if !bytes.Equal(c.here, c.earlier) {
@@ -101,32 +103,32 @@ func (c *comparer) extend(o *overlap, limit int64) (differs bool, err error) {
 // lineStart returns the start of the line that holds an offset, but nothing before floor.
 func (c *comparer) lineStart(offset, floor int64) (_ int64, err error) {
 	from := max(offset-leastOverlap, floor)
-	c.here, err = readAt(c.input, c.here, from, offset-from)
+	c.here, err = scan.ReadAt(c.input, c.here, from, offset-from)
 	return from + int64(bytes.LastIndexByte(c.here, '\n')) + 1, err
 }
 
-// settle finds the end of an overlap, unless the copy may go on past size.
-func (c *comparer) settle(o *overlap, size int64, last bool) (err error) {
+// Settle finds the end of an overlap, unless the copy may go on past size.
+func (c *comparer) Settle(o *Overlap, size int64, last bool) (err error) {
 	differs, err := c.extend(o, size)
 	whole := o.matched >= o.seam+o.distance
 	if err != nil || !whole && !differs && !last {
 		return err
 	}
-	if o.settled, o.to = true, o.from+o.distance; !whole {
-		if o.to = o.matched; differs {
-			o.to, err = c.lineStart(o.matched, o.from)
+	if o.Settled, o.To = true, o.From+o.distance; !whole {
+		if o.To = o.matched; differs {
+			o.To, err = c.lineStart(o.matched, o.From)
 		}
-		if err == nil && o.from < o.seam { // the copy does not bring the line of the seam again
-			c.here, err = readAt(c.input, c.here, o.from, min(o.to-o.from, 2*leastOverlap))
-			o.from += int64(bytes.IndexByte(c.here, '\n')) + 1
+		if err == nil && o.From < o.seam { // the copy does not bring the line of the seam again
+			c.here, err = scan.ReadAt(c.input, c.here, o.From, min(o.To-o.From, 2*leastOverlap))
+			o.From += int64(bytes.IndexByte(c.here, '\n')) + 1
 		}
 		if o.matched-o.seam < leastOverlap {
-			o.to = o.from
+			o.To = o.From
 		}
 	}
-	for at := o.from; at < o.to && err == nil; at += pieceSize {
-		c.here, err = readAt(c.input, c.here, at, min(o.to-at, pieceSize))
-		o.lines += int64(bytes.Count(c.here, []byte{'\n'}))
+	for at := o.From; at < o.To && err == nil; at += scan.PieceSize {
+		c.here, err = scan.ReadAt(c.input, c.here, at, min(o.To-at, scan.PieceSize))
+		o.Lines += int64(bytes.Count(c.here, []byte{'\n'}))
 	}
 	return err
 }

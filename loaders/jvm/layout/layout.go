@@ -1,4 +1,6 @@
-package jvm
+// Package layout finds out how an input holds the lines of its JVMs: in an export, behind prefixes, backwards, or
+// mixed with those of other writers. It then gives each line with its origin.
+package layout
 
 import (
 	"bytes"
@@ -13,46 +15,46 @@ import (
 	"fermata/loaders/jvm/scan"
 )
 
-// layout is how an input holds the lines of its JVMs.
-type layout struct {
+// Layout is how an input holds the lines of its JVMs.
+type Layout struct {
 	syntax     export.Syntax
-	field      string // of an export, with the log's text; empty if the input is no export
+	Field      string // of an export, with the log's text; empty if the input is no export
 	terminated bool   // that text ends in a newline, unless it is a fragment
 	prefix     prefixShape
-	notSyslog  bool // see unwrapper
+	NotSyslog  bool // see unwrapper
 	hosts      bool // the JVM's decorators name its host
 	lonePIDs   bool // a lone number among the decorators is a process, and not a thread
-	oneWriter  bool // what looks like names changes within one JVM's output
-	named      bool // lines say who wrote them
+	OneWriter  bool // what looks like names changes within one JVM's output
+	Named      bool // lines say who wrote them
 	backwards  bool
 }
 
-// inPlace reports whether a decoder can read the input as it is, for as long as there is one writer.
-func (l *layout) inPlace() bool { return l.field == "" && l.prefix.fields == 0 && !l.backwards }
+// InPlace reports whether a decoder can read the input as it is, for as long as there is one writer.
+func (l *Layout) InPlace() bool { return l.Field == "" && l.prefix.fields == 0 && !l.backwards }
 
 const (
-	surveyHead   = 16 << 10
+	SurveyHead   = 16 << 10
 	surveyEvents = 40 // that are enough to tell a layout by
 	surveyLines  = 20_000
 )
 
 var errSurveyed = errors.New("enough has been seen")
 
-// survey finds the layout from the first of the JVM's lines. It is sure unless the input ended before enough of them.
-func survey(ctx context.Context, input io.ReaderAt, size int64, last bool) (l layout, sure bool, err error) {
-	head, err := readAt(input, nil, 0, min(size, surveyHead))
+// Survey finds the layout from the first of the JVM's lines. It is sure unless the input ended before enough of them.
+func Survey(ctx context.Context, input io.ReaderAt, size int64, last bool) (l Layout, sure bool, err error) {
+	head, err := scan.ReadAt(input, nil, 0, min(size, SurveyHead))
 	if err != nil {
 		return l, false, err
 	}
 	if syntax, found := export.Guess(head); found {
-		if err := l.findField(ctx, input, syntax, size, last); err != nil {
+		if err := l.FindField(ctx, input, syntax, size, last); err != nil {
 			return l, false, err
 		}
 	}
 	sample, err := l.sample(ctx, input, size, last)
 	hosts := countHosts(sample)
-	l.notSyslog = hosts*2 < len(sample)
-	if l.notSyslog && hosts > 0 {
+	l.NotSyslog = hosts*2 < len(sample)
+	if l.NotSyslog && hosts > 0 {
 		sample, err = l.sample(ctx, input, size, last)
 	}
 	sure = errors.Is(err, errSurveyed)
@@ -74,8 +76,8 @@ func isEvent(t *scan.Token) bool {
 	return false
 }
 
-// findField chooses the field with the most events. Of two copies of the log it takes the shorter, which is unwrapped.
-func (l *layout) findField(ctx context.Context, input io.ReaderAt, syntax export.Syntax, size int64, last bool) error {
+// FindField chooses the field with the most events. Of two copies of the log it takes the shorter, which is unwrapped.
+func (l *Layout) FindField(ctx context.Context, input io.ReaderAt, syntax export.Syntax, size int64, last bool) error {
 	type score struct{ events, size, terminated int }
 	scores := map[string]score{}
 	var s scan.Scanner
@@ -105,14 +107,14 @@ func (l *layout) findField(ctx context.Context, input io.ReaderAt, syntax export
 	}
 	var best score
 	for field, score := range scores {
-		shorter := best.events == 0 || score.size < best.size || score.size == best.size && field < l.field
+		shorter := best.events == 0 || score.size < best.size || score.size == best.size && field < l.Field
 		if field != "" && score.events == most && shorter {
-			best, l.syntax, l.field, l.terminated = score, syntax, field, score.terminated*10 >= score.events*9
+			best, l.syntax, l.Field, l.terminated = score, syntax, field, score.terminated*10 >= score.events*9
 		}
 	}
-	head, err := readAt(input, nil, 0, min(size, surveyHead))
-	if l.field == "log" && isDocker(head) {
-		*l = layout{}
+	head, err := scan.ReadAt(input, nil, 0, min(size, SurveyHead))
+	if l.Field == "log" && isDocker(head) {
+		*l = Layout{}
 	}
 	return err
 }
@@ -150,29 +152,29 @@ func countHosts(sample []sampled) (hosts int) {
 }
 
 // sample returns errSurveyed if it stopped before the end of the input.
-func (l *layout) sample(ctx context.Context, input io.ReaderAt, size int64, last bool) (lines []sampled, err error) {
+func (l *Layout) sample(ctx context.Context, input io.ReaderAt, size int64, last bool) (lines []sampled, err error) {
 	var s scan.Scanner
 	events := 0
-	var source *lineSource
-	source = newLineSource(input, *l, func(line *sourcedLine) error {
+	var source *LineSource
+	source = NewLineSource(input, *l, func(line *Line) error {
 		s.Tokens, s.Texts, s.Records = s.Tokens[:0], s.Texts[:0], s.Records[:0]
-		if !s.Line(line.text) && !scan.Contains(line.text, "GC") {
+		if !s.Line(line.Text) && !scan.Contains(line.Text, "GC") {
 			return nil
 		}
 		syslog := source.lines.Wrapped && source.lines.Unwrapper.Host != nil
-		lines = append(lines, sampled{bytes.Clone(line.text), bytes.Clone(line.origin), line.opens, syslog})
+		lines = append(lines, sampled{bytes.Clone(line.Text), bytes.Clone(line.Origin), line.Opens, syslog})
 		if events += countEvents(s.Tokens); events >= surveyEvents || len(lines) == surveyLines {
 			return errSurveyed
 		}
 		return nil
 	})
 	source.raw = true
-	err = source.read(ctx, size, last)
+	err = source.Read(ctx, size, last)
 	return lines, err
 }
 
 // findPrefix accepts a prefix that nearly all lines have. A few have one by chance, where other output ran into them.
-func (l *layout) findPrefix(sample []sampled) {
+func (l *Layout) findPrefix(sample []sampled) {
 	const enough = 60
 	counts, total := map[prefixShape]int{}, 0
 	for _, line := range sample[:min(len(sample), 5*enough)] {
@@ -192,7 +194,7 @@ func (l *layout) findPrefix(sample []sampled) {
 }
 
 // findDecorators tells a lone pid from a tid: one thread logs all the pauses of a JVM, and another its start.
-func (l *layout) findDecorators(sample []sampled) {
+func (l *Layout) findDecorators(sample []sampled) {
 	var pausing []byte
 	paused, started := map[string]bool{}, map[string]bool{}
 	hosts := 0
@@ -216,26 +218,26 @@ func (l *layout) findDecorators(sample []sampled) {
 }
 
 // findWriters checks that the names in the lines are those of JVMs, and sees which way the time goes.
-func (l *layout) findWriters(sample []sampled) {
+func (l *Layout) findWriters(sample []sampled) {
 	var s scan.Scanner
 	var lines scan.LineReader
 	var pausing string
-	timings := map[string]*timing{}
+	timings := map[string]*Timing{}
 	lastID, changes, steps := int32(hotspot.NoID), 0, 0
 	for _, line := range sample {
 		lines.Text = line.text
-		origin, text := l.originOf(line.origin, &lines)
+		origin, text := l.OriginOf(line.origin, &lines)
 		if len(text) == 0 {
 			continue
 		}
 		if timings[string(origin)] == nil {
-			timings[string(origin)] = new(timing)
+			timings[string(origin)] = new(Timing)
 		}
 		s.Tokens, s.Texts, s.Records = s.Tokens[:0], s.Texts[:0], s.Records[:0]
 		s.Line(text)
-		timings[string(origin)].see(&s, &sourcedLine{opens: line.opens})
-		l.named = l.named || len(origin) > 0
-		if s.ID == hotspot.NoID || !hasPause(s.Tokens) {
+		timings[string(origin)].See(&s, &Line{Opens: line.opens})
+		l.Named = l.Named || len(origin) > 0
+		if s.ID == hotspot.NoID || !HasPause(s.Tokens) {
 			continue
 		}
 		if lastID != hotspot.NoID && pausing != string(origin) {
@@ -249,14 +251,14 @@ func (l *layout) findWriters(sample []sampled) {
 	split := false
 	for _, timing := range timings {
 		split = split || timing.onlyDetails()
-		l.backwards = l.backwards || timing.backwards()
+		l.backwards = l.backwards || timing.Backwards()
 	}
 	eachLineIsAnother := len(sample) >= 20 && len(timings)*10 > len(sample)*9
 	idsGoOn := changes >= 4 && max(steps, -steps)*3 >= changes*2 // from one name to the next
-	l.oneWriter = eachLineIsAnother || idsGoOn || split
+	l.OneWriter = eachLineIsAnother || idsGoOn || split
 }
 
-func hasPause(tokens []scan.Token) bool {
+func HasPause(tokens []scan.Token) bool {
 	for i := range tokens {
 		if t := &tokens[i]; t.Kind == scan.TokenEnd || t.Kind == scan.TokenHead && t.Traits&scan.IsLegacy != 0 {
 			return true

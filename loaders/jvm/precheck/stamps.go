@@ -1,4 +1,4 @@
-package jvm
+package precheck
 
 import (
 	"fermata/loaders/jvm/scan"
@@ -19,15 +19,15 @@ type stampWatch struct {
 	count      int             // of those
 	outlier    reading
 	erased     reading // the latest that is known to be damaged
-	hasOutlier bool
+	HasOutlier bool
 	adjacent   bool // nothing else has been read since the outlier
 }
 
-// absurdTime is longer than any pause, and how far a stamp must damaged if it has a neighbour on one side only.
-const absurdTime = 365 * 24 * model.Hour
+// AbsurdTime is longer than any pause, and how far a stamp must damaged if it has a neighbour on one side only.
+const AbsurdTime = 365 * 24 * model.Hour
 
-// liesFarBefore reports whether two readings are further out of order than threads or a pause of some length explain.
-func liesFarBefore(early, late, longest model.Time, isUptime bool) bool {
+// LiesFarBefore reports whether two readings are further out of order than threads or a pause of some length explain.
+func LiesFarBefore(early, late, longest model.Time, isUptime bool) bool {
 	gap := late - early
 	return gap > 50*model.Millisecond && (isUptime && gap > late/2 || gap > 5*model.Second+longest)
 }
@@ -35,9 +35,9 @@ func liesFarBefore(early, late, longest model.Time, isUptime bool) bool {
 // see takes the next stamp, and returns an earlier one if that is now known to be damaged.
 func (w *stampWatch) see(value model.Time, offset int64, longest model.Time) (damaged reading, found bool) {
 	far := func(early, late model.Time) bool {
-		return late-early > longest && liesFarBefore(early, late, longest, w.part == scan.HasUptime)
+		return late-early > longest && LiesFarBefore(early, late, longest, w.part == scan.HasUptime)
 	}
-	if w.hasOutlier {
+	if w.HasOutlier {
 		trusted, outlier := w.trusted.value, w.outlier.value
 		switch {
 		case value == outlier && w.adjacent:
@@ -50,16 +50,16 @@ func (w *stampWatch) see(value model.Time, offset int64, longest model.Time) (da
 		case outlier > trusted:
 			found = far(value, outlier)
 		default: // the second event of a new run can come later than the last of a very short one
-			found = value >= trusted && (w.count >= 4 || outlier >= startUpTime)
+			found = value >= trusted && (w.count >= 4 || outlier >= StartUpTime)
 		}
-		if damaged, w.hasOutlier = w.outlier, false; !found {
-			damaged, found = w.trusted, w.count == 1 && outlier-trusted > absurdTime
+		if damaged, w.HasOutlier = w.outlier, false; !found {
+			damaged, found = w.trusted, w.count == 1 && outlier-trusted > AbsurdTime
 			w.trusted, w.count = w.outlier, w.count+1
 		}
 	}
 	switch now := (reading{value, offset, offset}); {
 	case far(w.trusted.value, value) || far(value, w.trusted.value):
-		w.outlier, w.hasOutlier, w.adjacent = now, true, true
+		w.outlier, w.HasOutlier, w.adjacent = now, true, true
 	case value > w.trusted.value:
 		w.trusted, w.count = now, w.count+1
 	}
@@ -69,7 +69,10 @@ func (w *stampWatch) see(value model.Time, offset int64, longest model.Time) (da
 // end takes the end of the run, and returns its last stamp if that is absurd.
 func (w *stampWatch) end() (damaged reading, found bool) {
 	jump := w.outlier.value - w.trusted.value
-	damaged, found = w.outlier, w.hasOutlier && w.count > 0 && max(jump, -jump) > absurdTime
+	damaged, found = w.outlier, w.HasOutlier && w.count > 0 && max(jump, -jump) > AbsurdTime
 	*w = stampWatch{part: w.part}
 	return damaged, found
 }
+
+// StartUpTime is an uptime so early that a log which begins there is taken to hold the JVM's start.
+const StartUpTime = 10 * model.Second

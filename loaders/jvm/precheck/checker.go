@@ -1,4 +1,6 @@
-package jvm
+// Package precheck finds the two faults of a log that show only in what follows them: text that repeats earlier text,
+// and a damaged time stamp.
+package precheck
 
 import (
 	"io"
@@ -9,17 +11,17 @@ import (
 	"fermata/model"
 )
 
-// checker reads each piece before the builder does, for the two faults that show only in what follows them: an
+// Checker reads each piece before the builder does, for the two faults that show only in what follows them: an
 // overlap of copies, and a damaged stamp. The store cannot take anything back, so the decoder reads the piece again
 // without the fault, or the whole input if the fault began in an earlier piece.
-type checker struct {
-	progress
-	comparer comparer
+type Checker struct {
+	Progress
+	Comparer comparer
 	hashes   lineHashes
-	overlaps []*overlap // in order
+	Overlaps []*Overlap // in order
 	misses   int64      // equal hashes that were no overlap
 	damaged  map[stampKey]reading
-	fault    int64 // where the earliest new one begins, or noFault
+	Fault    int64 // where the earliest new one begins, or NoFault
 }
 
 // stampKey is a damaged stamp on the first line that has it.
@@ -28,11 +30,11 @@ type stampKey struct {
 	value  model.Time
 }
 
-const noFault = 1<<63 - 1
+const NoFault = 1<<63 - 1
 
-// progress is what the checker knows of the current run.
-type progress struct {
-	uptime, wall stampWatch
+// Progress is what the checker knows of the current run.
+type Progress struct {
+	Uptime, Wall stampWatch
 	began        int64 // the offset of its start; a whole log that comes again is another run
 	rotated      bool  // a legacy header is due that is no restart
 	latest       model.Time
@@ -46,31 +48,31 @@ type closing struct {
 	offset int64
 }
 
-func newChecker(input io.ReaderAt) *checker {
-	return &checker{progress: newProgress(), comparer: comparer{input: input}, damaged: map[stampKey]reading{}, fault: noFault}
+func NewChecker(input io.ReaderAt) *Checker {
+	return &Checker{Progress: NewProgress(), Comparer: comparer{input: input}, damaged: map[stampKey]reading{}, Fault: NoFault}
 }
 
-func newProgress() progress {
-	return progress{uptime: stampWatch{part: scan.HasUptime}, wall: stampWatch{part: scan.HasWall}}
+func NewProgress() Progress {
+	return Progress{Uptime: stampWatch{part: scan.HasUptime}, Wall: stampWatch{part: scan.HasWall}}
 }
 
-// read takes the stamps that are known to be damaged off the tokens, and looks for new faults. An overlap is of use
+// Read takes the stamps that are known to be damaged off the tokens, and looks for new faults. An overlap is of use
 // only if it begins at floor or later.
-func (p *checker) read(tokens []scan.Token, floor, size int64) error {
+func (p *Checker) Read(tokens []scan.Token, floor, size int64) error {
 	for i := range tokens {
 		t := &tokens[i]
 		if t.Kind < scan.TokenOpen {
 			continue
 		}
 		if t.Stamp.PID != p.pid && t.Stamp.PID != 0 || t.Kind == scan.TokenStart && !p.rotated || t.Kind == scan.TokenEnd && t.ID == 0 && t.Stamp.Has == 0 {
-			p.endRun()
+			p.EndRun()
 			p.began, p.pid = t.Offset, t.Stamp.PID
 		}
 		switch t.Kind {
 		case scan.TokenRotation, scan.TokenStart:
 			p.rotated = t.Kind == scan.TokenRotation
 		case scan.TokenClose, scan.TokenEnd:
-			if t.Length <= absurdTime {
+			if t.Length <= AbsurdTime {
 				p.longest = max(p.longest, t.Length)
 			}
 			fallthrough
@@ -83,23 +85,23 @@ func (p *checker) read(tokens []scan.Token, floor, size int64) error {
 		}
 		if t.Stamp.Has != 0 && t.Stamp.Has&scan.MayBeGlued == 0 && (t.Kind > scan.TokenClose && t.Kind <= scan.TokenStart || t.Kind == scan.TokenRegions) {
 			if t.Stamp.Has&scan.HasUptime != 0 {
-				p.watch(&p.uptime, t, t.Stamp.Uptime)
+				p.watch(&p.Uptime, t, t.Stamp.Uptime)
 			}
 			if t.Stamp.Has&scan.HasWall != 0 {
-				p.watch(&p.wall, t, t.Stamp.Wall)
+				p.watch(&p.Wall, t, t.Stamp.Wall)
 			}
 		}
 	}
 	return nil
 }
 
-// overlapsFrom returns the overlaps that lie ahead of an offset.
-func (p *checker) overlapsFrom(offset int64) []*overlap {
-	return p.overlaps[sort.Search(len(p.overlaps), func(i int) bool { return p.overlaps[i].from >= offset }):]
+// OverlapsFrom returns the overlaps that lie ahead of an offset.
+func (p *Checker) OverlapsFrom(offset int64) []*Overlap {
+	return p.Overlaps[sort.Search(len(p.Overlaps), func(i int) bool { return p.Overlaps[i].From >= offset }):]
 }
 
 // twin returns the offset of an earlier line that may be the same as a token's, or -1.
-func (p *checker) twin(t *scan.Token) int64 {
+func (p *Checker) twin(t *scan.Token) int64 {
 	if t.Kind == scan.TokenSafepoint && t.Word == nil { // a burst of these, in whole microseconds, repeats by chance
 		return -1
 	}
@@ -127,32 +129,32 @@ func (p *checker) twin(t *scan.Token) int64 {
 	return -1
 }
 
-func (p *checker) overlapAt(t *scan.Token, twin, floor, size int64) (found bool, err error) {
+func (p *Checker) overlapAt(t *scan.Token, twin, floor, size int64) (found bool, err error) {
 	const bytesPerMiss = 16 << 10 // two outputs in one stream repeat each other all the time
-	if n := len(p.overlaps); n > 0 {
-		if previous := p.overlaps[n-1]; n == maxOverlaps || !previous.settled || t.Offset < max(previous.to, previous.matched) {
+	if n := len(p.Overlaps); n > 0 {
+		if previous := p.Overlaps[n-1]; n == maxOverlaps || !previous.Settled || t.Offset < max(previous.To, previous.matched) {
 			return false, nil
 		}
-		floor = max(floor, p.overlaps[n-1].to)
+		floor = max(floor, p.Overlaps[n-1].To)
 	}
 	if p.misses > maxOverlaps+t.Offset/bytesPerMiss {
 		return false, nil
 	}
-	for _, o := range p.overlaps { // a third copy carries on the second
+	for _, o := range p.Overlaps { // a third copy carries on the second
 		if later := twin + o.distance; o.seam <= later && later < o.matched {
 			twin = later
 		}
 	}
-	o, err := p.comparer.overlapAt(t.Offset, t.Offset-twin, floor, size)
+	o, err := p.Comparer.overlapAt(t.Offset, t.Offset-twin, floor, size)
 	if o == nil || err != nil {
 		p.misses++
 		return false, err
 	}
-	p.overlaps, p.fault = append(p.overlaps, o), min(p.fault, o.from)
+	p.Overlaps, p.Fault = append(p.Overlaps, o), min(p.Fault, o.From)
 	return true, nil
 }
 
-func (p *checker) watch(w *stampWatch, t *scan.Token, value model.Time) {
+func (p *Checker) watch(w *stampWatch, t *scan.Token, value model.Time) {
 	p.latest = value
 	if len(p.damaged) > 0 {
 		if damaged, found := p.damaged[stampKey{t.Offset, value}]; found {
@@ -169,8 +171,8 @@ func (p *checker) watch(w *stampWatch, t *scan.Token, value model.Time) {
 	}
 }
 
-func (p *checker) endRun() {
-	for _, w := range []*stampWatch{&p.uptime, &p.wall} {
+func (p *Checker) EndRun() {
+	for _, w := range []*stampWatch{&p.Uptime, &p.Wall} {
 		if damaged, found := w.end(); found {
 			p.markDamaged(damaged)
 		}
@@ -178,9 +180,9 @@ func (p *checker) endRun() {
 	p.longest = 0
 }
 
-func (p *checker) markDamaged(damaged reading) {
+func (p *Checker) markDamaged(damaged reading) {
 	key := stampKey{damaged.first, damaged.value}
 	if _, known := p.damaged[key]; !known {
-		p.damaged[key], p.fault = damaged, min(p.fault, damaged.first)
+		p.damaged[key], p.Fault = damaged, min(p.Fault, damaged.first)
 	}
 }

@@ -1,4 +1,4 @@
-package jvm
+package scan
 
 import (
 	"bytes"
@@ -7,27 +7,26 @@ import (
 	"io"
 	"slices"
 
-	"fermata/loaders/jvm/scan"
 	"fermata/model"
 )
 
-// cutter divides an input into pieces that can be scanned apart.
-type cutter struct {
-	input     io.ReaderAt
-	pieceSize int64
+// Cutter divides an input into pieces that can be scanned apart.
+type Cutter struct {
+	Input     io.ReaderAt
+	PieceSize int64
 	window    []byte
-	unwrapper scan.Unwrapper
+	unwrapper Unwrapper
 }
 
-// cut returns the end of the piece that starts at from: the last end of a line that is not a fragment of a longer one.
-func (c *cutter) cut(from, size int64, last bool) (end int64, overlong bool, err error) {
-	limit := min(from+c.pieceSize, size)
+// Cut returns the end of the piece that starts at from: the last end of a line that is not a fragment of a longer one.
+func (c *Cutter) Cut(from, size int64, last bool) (end int64, overlong bool, err error) {
+	limit := min(from+c.PieceSize, size)
 	if limit == size && last {
 		return size, false, nil
 	}
 	for width := int64(1 << 10); ; width *= 8 {
 		start := max(limit-width, from)
-		if c.window, err = readAt(c.input, c.window, start, limit-start); err != nil {
+		if c.window, err = ReadAt(c.Input, c.window, start, limit-start); err != nil {
 			return from, false, err
 		}
 		lastEnd := bytes.LastIndexByte(c.window, '\n')
@@ -36,7 +35,7 @@ func (c *cutter) cut(from, size int64, last bool) (end int64, overlong bool, err
 		}
 		switch {
 		case start > from:
-		case limit-from < c.pieceSize:
+		case limit-from < c.PieceSize:
 			return from, false, nil
 		case lastEnd >= 0:
 			return from + int64(lastEnd) + 1, false, nil
@@ -44,18 +43,18 @@ func (c *cutter) cut(from, size int64, last bool) (end int64, overlong bool, err
 			return from + int64(bytes.LastIndexByte(c.window, '\r')) + 1, false, nil
 		default:
 			// The end of the line is kept for the next piece, in case the JVM has written there.
-			return limit - c.pieceSize/16, true, nil
+			return limit - c.PieceSize/16, true, nil
 		}
 	}
 }
 
 // lastSettled returns the last line end in the window at which neither output stream waits for the rest of a line.
-func (c *cutter) lastSettled(startsLine bool) (settled int) {
+func (c *Cutter) lastSettled(startsLine bool) (settled int) {
 	var waiting [2]bool
 	end := 0
 	for line := range bytes.Lines(c.window) {
 		first := end == 0
-		if end += len(line); first && !startsLine || !scan.Ends(line, "\n") {
+		if end += len(line); first && !startsLine || !Ends(line, "\n") {
 			continue
 		}
 		record := c.unwrapper.Unwrap(line[:len(line)-1])
@@ -66,7 +65,7 @@ func (c *cutter) lastSettled(startsLine bool) (settled int) {
 	return settled
 }
 
-func readAt(input io.ReaderAt, buffer []byte, offset, size int64) ([]byte, error) {
+func ReadAt(input io.ReaderAt, buffer []byte, offset, size int64) ([]byte, error) {
 	buffer = slices.Grow(buffer[:0], int(size))[:size]
 	n, err := input.ReadAt(buffer, offset)
 	switch {
@@ -77,3 +76,6 @@ func readAt(input io.ReaderAt, buffer []byte, offset, size int64) ([]byte, error
 	}
 	return nil, fmt.Errorf("reading at byte %d: %w", offset, err)
 }
+
+// PieceSize keeps a piece and its tokens in a core's cache. It is also the longest line that is read whole.
+const PieceSize = 256 << 10
