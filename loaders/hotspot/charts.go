@@ -23,7 +23,8 @@ func (v *View) trackSources() []model.TrackSource {
 	rates := v.Timed && v.hasSizes()
 	add(v.Holds&holdsMetaspace != 0, "metaspace", "Metaspace", "heap", v.metaspaceChart)
 	add(rates, "allocation", "Allocation rate", "heap", func() model.Shape {
-		return v.rateChart(strings.TrimSpace("allocated "+v.allocationCaveat()), model.ToneEden, func(c *Collection) float32 { return c.allocated })
+		return v.rateChart(strings.TrimSpace("allocated "+v.allocationCaveat()), model.ToneEden,
+			func(c *Collection) float32 { return c.allocated })
 	})
 	add(rates && v.Holds&HoldsSpaces != 0, "promotion", "Promotion rate", "heap", func() model.Shape {
 		return v.rateChart("promoted", model.ToneOld, (*Collection).Promoted)
@@ -61,7 +62,8 @@ func ofDetail(figure func(*Detail) float32) func(*Collection) float32 {
 }
 
 func (v *View) metaspaceChart() model.Shape {
-	used := v.line("metaspace", model.ToneLive, model.Area, ofDetail(func(d *Detail) float32 { return d.Spaces[SpaceMeta].After }))
+	used := v.line("metaspace", model.ToneLive, model.Area,
+		ofDetail(func(d *Detail) float32 { return d.Spaces[SpaceMeta].After }))
 	used.Series.Linear = false // a legacy log gives it only at Full GCs
 	return model.Chart{Unit: model.UnitBytes, Layers: []model.Layer{used}}
 }
@@ -84,7 +86,8 @@ func (v *View) generationChart() model.Shape {
 
 // youngCapacity is the room for eden and the survivors until the next collection.
 func (d *Detail) youngCapacity() float32 {
-	eden, survivor := d.Spaces[SpaceEden], d.Spaces[SpaceSurvivor]
+	eden := d.Spaces[SpaceEden]
+	survivor := d.Spaces[SpaceSurvivor]
 	switch {
 	case Known(survivor.Capacity):
 		return eden.Capacity + survivor.Capacity
@@ -119,7 +122,9 @@ func (v *View) rateChart(name string, tone model.Tone, amount func(*Collection) 
 		}
 		series.Append(max(from, run.From), math.NaN())
 	}
-	return model.Chart{Unit: model.UnitByteRate, Layers: []model.Layer{{Name: name, Tone: tone, Style: model.Area, Series: series}}}
+	return model.Chart{
+		Unit: model.UnitByteRate, Layers: []model.Layer{{Name: name, Tone: tone, Style: model.Area, Series: series}},
+	}
 }
 
 func (v *View) ageChart() model.Shape {
@@ -138,7 +143,10 @@ func (v *View) ageChart() model.Shape {
 	}
 	chart := model.Chart{Unit: model.UnitBytes}
 	for age := range oldest {
-		layer := model.Layer{Name: "age " + strconv.Itoa(age+1), Tone: model.Category(age), Style: model.Stacked, Series: stack.Top(age, false)}
+		layer := model.Layer{
+			Name: "age " + strconv.Itoa(age+1), Tone: model.Category(age), Style: model.Stacked,
+			Series: stack.Top(age, false),
+		}
 		chart.Layers = append(chart.Layers, layer)
 	}
 	return chart

@@ -72,7 +72,9 @@ func (w *Writer) InternClass(value Class) *Class {
 	value.Humongous = strings.Contains(value.Cause, "Humongous")
 	value.Metaspace = ContainsAny(value.Cause, "Metadata GC", "Last ditch", "Permanent Generation")
 	if len(w.classes) >= MaxKinds && w.classByValue[value] == nil {
-		value.Name, value.Cause, value.Failure = "Other", "", ""
+		value.Name = "Other"
+		value.Cause = ""
+		value.Failure = ""
 	}
 	if c := w.classByValue[value]; c != nil {
 		return c

@@ -56,7 +56,8 @@ func (c *Closeup) layOut(first int, depth int, parent model.Range) int {
 	var lanes []model.Time
 	for i < len(c.rows) && c.rows[i].Depth >= depth {
 		row := &c.rows[i]
-		if i++; row.Depth > depth {
+		i++
+		if row.Depth > depth {
 			continue
 		}
 		values := row.Workers[:min(len(row.Workers), maxWorkerLanes)]
@@ -78,7 +79,9 @@ func (c *Closeup) layOut(first int, depth int, parent model.Range) int {
 		span := model.Range{From: at, To: at + row.Length}.Clip(parent)
 		tone := phaseTone(row)
 		if span.Length() > 0 && depth < phaseLevels {
-			c.phases = append(c.phases, model.Mark{Range: span, Row: depth, Tone: tone, Name: row.Name, Label: row.spreadText()})
+			c.phases = append(c.phases, model.Mark{
+				Range: span, Row: depth, Tone: tone, Name: row.Name, Label: row.spreadText(),
+			})
 		}
 		if !row.OfWorkers {
 			lanes = nil
@@ -88,7 +91,8 @@ func (c *Closeup) layOut(first int, depth int, parent model.Range) int {
 			if worker == len(lanes) {
 				lanes = append(lanes, at)
 			}
-			if busy := (model.Range{From: lanes[worker], To: lanes[worker] + milliseconds(value)}).Clip(parent); busy.Length() > 0 {
+			busy := (model.Range{From: lanes[worker], To: lanes[worker] + milliseconds(value)}).Clip(parent)
+			if busy.Length() > 0 {
 				c.workers = append(c.workers, model.Mark{Range: busy, Row: worker, Tone: tone, Name: row.Name})
 				lanes[worker] = busy.To
 			}

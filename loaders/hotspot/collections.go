@@ -84,15 +84,19 @@ func (s *store) detailAt(index int64) *Detail {
 }
 
 func (s *store) Collection(i int) Collection {
-	l, span, class := &s.Collections, s.SpanAt(i), s.ClassAt(i)
+	l := &s.Collections
+	span := s.SpanAt(i)
+	class := s.ClassAt(i)
 	heap := Sizes{unpackSize(l.before.At(i)), unpackSize(l.after.At(i)), unpackSize(l.capacity.At(i))}
 	freed := heap.Before - heap.After
 	if class.Category == CategoryConcurrent {
-		span.From, freed = span.To, unpackSize(l.workFreed.At(int(l.worksBefore.At(i))))
+		span.From = span.To
+		freed = unpackSize(l.workFreed.At(int(l.worksBefore.At(i))))
 	}
 	return Collection{
-		Index: i, From: span.From, Length: span.Length(), Class: class, Detail: s.detailAt(l.detail.At(i)), allocated: unpackSize(l.allocated.At(i)),
-		Heap: heap, freed: freed,
+		Index: i, From: span.From, Length: span.Length(), Class: class, Detail: s.detailAt(l.detail.At(i)),
+		allocated: unpackSize(l.allocated.At(i)),
+		Heap:      heap, freed: freed,
 	}
 }
 
@@ -108,7 +112,8 @@ func (s *store) Search(t model.Time) int {
 // indexOf returns the index of a pause among the collections, or -1.
 func (s *store) indexOf(pause model.Interval) int {
 	for i, j := s.Search(pause.From), s.Search(pause.From+1); i < j; i++ {
-		if c := s.Collection(i); c.Class.Category != CategoryConcurrent && c.Class.id == pause.Kind && c.Length == pause.Length() {
+		c := s.Collection(i)
+		if c.Class.Category != CategoryConcurrent && c.Class.id == pause.Kind && c.Length == pause.Length() {
 			return i
 		}
 	}
@@ -139,7 +144,8 @@ func (s *store) Count(r model.Range, test func(*Class) bool) (count int) {
 	for i < end {
 		s.Collections.class.Unpack(i, &classes)
 		next := blockEnd(i, end)
-		count, i = count+hits(classes[i%model.PackedBlock:][:next-i], wanted), next
+		count += hits(classes[i%model.PackedBlock:][:next-i], wanted)
+		i = next
 	}
 	return count
 }
@@ -184,7 +190,8 @@ func (b *batch) visit(s *store, i, end int, wanted []bool, yield func(*Collectio
 	if hits(classes, wanted) < model.PackedBlock/8 { // too few to be worth unpacking
 		for k, class := range classes {
 			if wanted[class] {
-				if b.Collection = s.Collection(i + k); !yield(&b.Collection) {
+				b.Collection = s.Collection(i + k)
+				if !yield(&b.Collection) {
 					return false
 				}
 			}
@@ -201,13 +208,20 @@ func (b *batch) visit(s *store, i, end int, wanted []bool, yield func(*Collectio
 	for k := first; k < first+len(classes); k++ {
 		b.Heap = Sizes{unpackSize(b.before[k]), unpackSize(b.after[k]), unpackSize(b.capacity[k])}
 		b.freed = b.Heap.Before - b.Heap.After
-		if b.Class = s.classes[b.classes[k]]; b.Class.Category == CategoryConcurrent {
+		b.Class = s.classes[b.classes[k]]
+		if b.Class.Category == CategoryConcurrent {
 			b.freed = unpackSize(l.workFreed.At(work))
-			b.From, b.Length, work = model.Time(l.workEnds.At(work)), 0, work+1
+			b.From = model.Time(l.workEnds.At(work))
+			b.Length = 0
+			work++
 		} else {
-			b.From, b.Length, pause = s.Pauses.StartAt(pause), s.Pauses.LengthAt(pause), pause+1
+			b.From = s.Pauses.StartAt(pause)
+			b.Length = s.Pauses.LengthAt(pause)
+			pause++
 		}
-		b.Index, b.Detail, b.allocated = i+k-first, s.detailAt(b.details[k]), unpackSize(b.amounts[k])
+		b.Index = i + k - first
+		b.Detail = s.detailAt(b.details[k])
+		b.allocated = unpackSize(b.amounts[k])
 		if wanted[b.classes[k]] && !yield(&b.Collection) {
 			return false
 		}

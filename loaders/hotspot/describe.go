@@ -44,7 +44,8 @@ func (v *View) describePause(_ context.Context, pause model.Interval) ([]model.S
 	if id := v.IdAt(index); id != NoID {
 		lines.Add("GC id", model.UnitID.Of(float64(id)))
 	}
-	return filledSections(describeSizes(c), closeup.describePhases(c), v.describeAges(c.Detail), describeCPU(c.Detail), lines), nil
+	return filledSections(describeSizes(c), closeup.describePhases(c), v.describeAges(c.Detail),
+		describeCPU(c.Detail), lines), nil
 }
 
 func (s Sizes) value() model.Value {
@@ -133,7 +134,8 @@ func (v *View) describeSafepoint(_ context.Context, stop model.Interval) ([]mode
 	if stop.Ref >= 0 {
 		section.Add("Reaching it", model.Duration(model.Time(stop.Ref)))
 	}
-	if i, j := v.Pauses.Starting(stop.Range); i < j && v.Safepoints[0].Kinds[stop.Kind].Tone != model.ToneSafepoint {
+	i, j := v.Pauses.Starting(stop.Range)
+	if i < j && v.Safepoints[0].Kinds[stop.Kind].Tone != model.ToneSafepoint {
 		section.Add("GC pauses", model.Duration(min(v.Pauses.Sum(i, j), stop.Length())))
 	}
 	return filledSections(section), nil

@@ -29,7 +29,8 @@ func (e *evacuation) count(c *Collection) (timed bool) {
 	if c.Class.Failure != "" {
 		e.failed++
 	}
-	if timed = c.Class.Evacuates() && c.Class.Failure == ""; timed {
+	timed = c.Class.Evacuates() && c.Class.Failure == ""
+	if timed {
 		e.pauses.Add(float64(c.Length))
 	}
 	return timed
@@ -60,7 +61,9 @@ func (e *evacuation) block() Gen0Block {
 		// Phases are rounded, so what is left of them can come out negative.
 		whole := func(x float64) model.Time { return model.Time(math.Round(max(x, 0))) }
 		if m.Count > 0 {
-			block.Rows = append(block.Rows, Gen0Row{name, Gen0Depth(name), whole(m.Sum), whole(m.Mean()), m.Count, whole(m.deviation()), whole(m.Most)})
+			block.Rows = append(block.Rows, Gen0Row{
+				name, Gen0Depth(name), whole(m.Sum), whole(m.Mean()), m.Count, whole(m.deviation()), whole(m.Most),
+			})
 		}
 	}
 	add("Evacuation Pauses", &e.pauses)
@@ -89,7 +92,9 @@ func (g *Gen0Block) section(title string) model.Section {
 		if row.Depth == 0 && row.Count > 0 {
 			words += " ± " + row.Deviation.String() + " of " + model.Count(row.Count).String() + ", max " + row.Most.String()
 		}
-		section.Facts = append(section.Facts, model.Fact{Name: row.Name, Depth: row.Depth, Value: model.Duration(row.Total).With(words + ")")})
+		section.Facts = append(section.Facts, model.Fact{
+			Name: row.Name, Depth: row.Depth, Value: model.Duration(row.Total).With(words + ")"),
+		})
 	}
 	return section
 }
@@ -98,20 +103,28 @@ func (g *Gen0Block) section(title string) model.Section {
 func (v *View) gen0Table(_ context.Context, r model.Range) (*model.Table, error) {
 	headings := []model.Heading{
 		{Title: "Part"}, {Title: "Total", Unit: model.UnitDuration}, {Title: "Mean", Unit: model.UnitDuration},
-		{Title: "Count", Unit: model.UnitCount}, {Title: "Deviation", Unit: model.UnitDuration}, {Title: "Max", Unit: model.UnitDuration},
+		{Title: "Count", Unit: model.UnitCount}, {Title: "Deviation", Unit: model.UnitDuration},
+		{Title: "Max", Unit: model.UnitDuration},
 		{Title: "Source"},
 	}
 	var rows []model.Row
 	add := func(block *Gen0Block, source string) {
 		count := func(name string, n int) {
-			rows = append(rows, model.Row{Cells: []model.Value{model.Text(name), {}, {}, model.Count(n), {}, {}, model.Text(source)}})
+			rows = append(rows, model.Row{Cells: []model.Value{
+				model.Text(name), {}, {}, model.Count(n), {}, {}, model.Text(source),
+			}})
 		}
 		count("Young GC Pauses", block.Young)
 		count("Mixed GC Pauses", block.Mixed)
 		for _, row := range block.Rows {
-			cells := []model.Value{model.Text(indented(row.Name, row.Depth)), model.Duration(row.Total), model.Duration(row.Mean), {}, {}, {}, model.Text(source)}
+			cells := []model.Value{
+				model.Text(indented(row.Name, row.Depth)), model.Duration(row.Total), model.Duration(row.Mean), {}, {},
+				{}, model.Text(source),
+			}
 			if row.Count > 0 {
-				cells[3], cells[4], cells[5] = model.Count(row.Count), model.Duration(row.Deviation), model.Duration(row.Most)
+				cells[3] = model.Count(row.Count)
+				cells[4] = model.Duration(row.Deviation)
+				cells[5] = model.Duration(row.Most)
 			}
 			rows = append(rows, model.Row{Cells: cells})
 		}

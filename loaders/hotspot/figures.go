@@ -61,7 +61,8 @@ func (v *View) summarise(r model.Range) (*memory, *evacuation) {
 	for i := range v.Runs {
 		isG1 := v.Runs[i].Collector == G1
 		for c := range v.In(r.Clip(v.RunRange(i))) {
-			if m.Add(c); isG1 && e.count(c) && c.Detail != nil {
+			m.Add(c)
+			if isG1 && e.count(c) && c.Detail != nil {
 				parts, present := v.ByRole(c)
 				e.divide(c.Length, &parts, present)
 			}
@@ -83,8 +84,10 @@ func (v *View) figures(r model.Range) *Figures {
 		}
 		return new(int64(min(x, LongestTime)))
 	}
-	f.PeakHeap, f.PeakAfterGC = whole(m.used.peak()), whole(m.afterGC.peak())
-	f.Allocated, f.Promoted = whole(m.Allocated.total()), whole(m.promoted.total())
+	f.PeakHeap = whole(m.used.peak())
+	f.PeakAfterGC = whole(m.afterGC.peak())
+	f.Allocated = whole(m.Allocated.total())
+	f.Promoted = whole(m.promoted.total())
 	f.AllocatedIsBound = f.Allocated != nil && v.Holds&HoldsHiddenAllocation != 0
 	f.AllocatedIsRough = f.Allocated != nil && v.Holds&HoldsCopiedAllocation != 0
 	f.PromotedIsBound = f.Promoted != nil && m.hidesPromotion
@@ -96,7 +99,8 @@ func (v *View) figures(r model.Range) *Figures {
 	sections := []model.Section{cycles, v.stallSection(r, f), m.summary(), m.cpuSection(), v.safepointSection(r, f)}
 	if run.Collector == G1 || e.young+e.mixed > 0 {
 		block := e.block()
-		f.EvacuationFailures, f.Evacuation = &e.failed, block.figures()
+		f.EvacuationFailures = &e.failed
+		f.Evacuation = block.figures()
 		section := block.section("Evacuation, as TraceGen0Time counts it")
 		if e.failed > 0 {
 			section.Add("Failed, and not timed above", model.Count(e.failed))
@@ -104,7 +108,8 @@ func (v *View) figures(r model.Range) *Figures {
 		sections = append(sections, section)
 	}
 	if own := &run.Gen0; len(own.Rows) > 0 && r.From <= run.From && r.To >= run.To {
-		if sections = append(sections, own.section("The JVM's own TraceGen0Time")); own.Rows[0].Name != FullGCRow { // TraceGen1Time alone
+		sections = append(sections, own.section("The JVM's own TraceGen0Time"))
+		if own.Rows[0].Name != FullGCRow { // TraceGen1Time alone
 			f.TraceGen0Time = own.figures()
 		}
 	}
@@ -120,7 +125,10 @@ func (g *Gen0Block) figures() *evacuationFigures {
 		case row.Name != "Evacuation Pauses" && row.Name != "Total":
 			e.Parts[row.Name] = partFigures{row.Total, row.Mean}
 		case row.Count > 0:
-			e.Count, e.Mean, e.Deviation, e.Max = row.Count, &row.Mean, &row.Deviation, &row.Most
+			e.Count = row.Count
+			e.Mean = &row.Mean
+			e.Deviation = &row.Deviation
+			e.Max = &row.Most
 		}
 	}
 	return e
@@ -136,8 +144,11 @@ func (v *View) safepointSection(r model.Range, f *Figures) model.Section {
 	for row := range v.Safepoints {
 		list := &v.Safepoints[row]
 		i, j := list.Starting(r)
-		if s.Count, s.Total = s.Count+j-i, s.Total+list.Sum(i, j); row == RowOtherStops {
-			s.NotGC, s.NotGCTotal = j-i, list.Sum(i, j)
+		s.Count = s.Count + j - i
+		s.Total += list.Sum(i, j)
+		if row == RowOtherStops {
+			s.NotGC = j - i
+			s.NotGCTotal = list.Sum(i, j)
 		}
 		for _, stop := range list.In(r) {
 			if stop.Ref >= 0 {
@@ -145,7 +156,8 @@ func (v *View) safepointSection(r model.Range, f *Figures) model.Section {
 			}
 		}
 	}
-	if f.Safepoints = s; reach.Count > 0 {
+	f.Safepoints = s
+	if reach.Count > 0 {
 		s.MaxReach = new(model.Time(reach.Most))
 	}
 	section.Add("All, GC included", model.Duration(s.Total).With("in "+model.Count(s.Count).String()))

@@ -38,13 +38,15 @@ func (w *Writer) plotSizes(span model.Range, c *Class, heap Sizes, divided *Spac
 		}
 		var before [SpaceMeta + 1]float32
 		for i, space := range divided {
-			before[i], h.spaces[i] = space.Before, space.After
+			before[i] = space.Before
+			h.spaces[i] = space.After
 		}
 		h.divided = true
 		w.stack(span.From, &before)
 		w.stack(span.To, &h.spaces)
 	case !h.divided:
-		if h.undivided = true; Known(heap.Before) {
+		h.undivided = true
+		if Known(heap.Before) {
 			w.used.add(index, edgeBefore, span, heap.Before)
 		}
 		w.used.add(index, edgeAfter, span, heap.After)
@@ -76,7 +78,8 @@ func (w *Writer) plotSizes(span model.Range, c *Class, heap Sizes, divided *Spac
 }
 
 func (w *Writer) stack(at model.Time, spaces *[SpaceMeta + 1]float32) {
-	w.heap.Append(at, float64(spaces[SpaceOld]), float64(spaces[SpaceHumongous]), float64(spaces[SpaceSurvivor]), float64(spaces[SpaceEden]))
+	w.heap.Append(at, float64(spaces[SpaceOld]), float64(spaces[SpaceHumongous]), float64(spaces[SpaceSurvivor]),
+		float64(spaces[SpaceEden]))
 }
 
 // endHeap keeps the chart from joining one run to the next.

@@ -33,7 +33,8 @@ func (s *sequenceStats) add(c *Collection) {
 		s.interval.Add(float64(c.From - s.last.From))
 		s.rise.Add(float64(c.Heap.After - s.last.Heap.After))
 	}
-	if s.last = *c; c.Detail != nil {
+	s.last = *c
+	if c.Detail != nil {
 		s.old.Add(float64(c.Detail.tenured().After))
 	}
 	s.trend.Add(c.From, float64(c.Heap.After))
@@ -41,9 +42,11 @@ func (s *sequenceStats) add(c *Collection) {
 
 // tenured is the old generation with its humongous objects.
 func (d *Detail) tenured() Sizes {
-	old, humongous := d.Spaces[SpaceOld], d.Spaces[SpaceHumongous]
+	old := d.Spaces[SpaceOld]
+	humongous := d.Spaces[SpaceHumongous]
 	if Known(humongous.After) {
-		old.Before, old.After = old.Before+humongous.Before, old.After+humongous.After
+		old.Before += humongous.Before
+		old.After += humongous.After
 	}
 	return old
 }
@@ -56,7 +59,9 @@ func (v *View) memoryFacts(_ context.Context, r model.Range) ([]model.Section, e
 	var peaks [SpaceMeta + 1]Moments
 	var young, youngRoom, tenured, tenuredRoom, promoted, initiating, marked, markedOld Moments
 	for i := range v.Runs {
-		minor.last.Class, full.last.Class, all.last.Class = nil, nil, nil
+		minor.last.Class = nil
+		full.last.Class = nil
+		all.last.Class = nil
 		lastOld := math.NaN()
 		for c := range v.In(r.Clip(v.RunRange(i))) {
 			m.Add(c)

@@ -25,7 +25,8 @@ func (m *Moments) Add(x float64) {
 	if math.IsNaN(x) {
 		return
 	}
-	if m.Count++; m.Count == 1 || x < m.least {
+	m.Count++
+	if m.Count == 1 || x < m.least {
 		m.least = x
 	}
 	if m.Count == 1 || x > m.Most {
@@ -67,7 +68,11 @@ func (t *Trend) Add(at model.Time, y float64) {
 		t.origin = at
 	}
 	x := (at - t.origin).Seconds()
-	t.N, t.x, t.y, t.xx, t.xy = t.N+1, t.x+x, t.y+y, t.xx+x*x, t.xy+x*y
+	t.N++
+	t.x += x
+	t.y += y
+	t.xx += x * x
+	t.xy += x * y
 }
 
 // Slope is the change each second, or NaN.
@@ -87,7 +92,8 @@ type lengths struct {
 }
 
 func (l *lengths) add(length model.Time, place model.Range) {
-	if l.all = append(l.all, length); len(l.all) == 1 || length > l.longest {
+	l.all = append(l.all, length)
+	if len(l.all) == 1 || length > l.longest {
 		l.longest, l.place = length, place
 	}
 }

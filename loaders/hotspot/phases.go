@@ -120,7 +120,8 @@ func (s *store) ByRole(c *Collection) (lengths [roleCount]float64, present uint3
 		for i := range int(c.Detail.phaseCount) {
 			sample := s.phases.At(c.Detail.firstPhase + i)
 			role := s.Paths[sample.Path].Role
-			lengths[role], present = lengths[role]+float64(sample.Length), present|1<<role
+			lengths[role] += float64(sample.Length)
+			present |= 1 << role
 		}
 	}
 	return lengths, present

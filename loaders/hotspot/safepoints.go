@@ -28,7 +28,8 @@ func (w *Writer) AddSafepoint(s Safepoint) {
 	row := s.Row()
 	kind := model.Kind{Name: "Other stop", Cause: s.Operation, Tone: model.ToneSafepoint}
 	if row == RowCollector {
-		kind.Name, kind.Tone = "GC safepoint", model.ToneGCWait
+		kind.Name = "GC safepoint"
+		kind.Tone = model.ToneGCWait
 	}
 	w.safepointLog.places.Append(int64(w.Safepoints[row].Len()*len(w.Safepoints) + row))
 	w.safepointLog.firstPauses.Append(int64(w.Pauses.Len() - s.Pauses))

@@ -20,9 +20,13 @@ func (v *View) sheets() []model.Sheet {
 	}
 	isG1 := slices.ContainsFunc(v.Runs, func(r Run) bool { return r.Collector == G1 })
 	add(v.phases.Len() > 0, model.Sheet{ID: "phases", Tab: "Phases", Title: "Of pauses", Compared: true, Table: v.phaseTable})
-	add(v.Cycles.Len()+v.Concurrent.Len() > 0, model.Sheet{ID: "concurrent", Tab: "Phases", Title: "Concurrent", Compared: true, Table: v.concurrentTable})
+	add(v.Cycles.Len()+v.Concurrent.Len() > 0, model.Sheet{
+		ID: "concurrent", Tab: "Phases", Title: "Concurrent", Compared: true, Table: v.concurrentTable,
+	})
 	add(isG1 && v.Pauses.Len() > 0, model.Sheet{ID: "evacuation", Tab: "Phases", Title: "TraceGen0Time", Table: v.gen0Table})
-	add(v.Safepoints.Len() > 0, model.Sheet{ID: "safepoints", Tab: "Phases", Title: "Safepoints", Compared: true, Table: v.safepointTable})
+	add(v.Safepoints.Len() > 0, model.Sheet{
+		ID: "safepoints", Tab: "Phases", Title: "Safepoints", Compared: true, Table: v.safepointTable,
+	})
 	add(v.hasSizes(), model.Sheet{ID: "memory", Tab: "Memory", Title: "Figures", Facts: v.memoryFacts})
 	add(v.hasSizes(), model.Sheet{ID: "collections", Tab: "Memory", Title: "Each collection", Table: v.collectionTable})
 	add(v.Ages.Len() > 0, model.Sheet{ID: "ages", Tab: "Memory", Title: "Tenuring ages", Table: v.ageTable})
@@ -42,7 +46,8 @@ func (v *View) phaseTable(ctx context.Context, r model.Range) (*model.Table, err
 		phases := byKind[kind]
 		for _, sample := range v.PhasesOf(c) {
 			if phases == nil {
-				phases, kinds = make([]*lengths, len(v.Paths)), append(kinds, kind)
+				phases = make([]*lengths, len(v.Paths))
+				kinds = append(kinds, kind)
 				byKind[kind] = phases
 			}
 			if phases[sample.Path] == nil {
@@ -107,13 +112,15 @@ func (v *View) safepointTable(_ context.Context, r model.Range) (*model.Table, e
 	for id, stops := range byKind(&v.Safepoints, r, model.Interval.Length) {
 		if kind := v.Safepoints[0].Kinds[id]; len(stops.all) > 0 {
 			row := stops.row(model.Text(cmp.Or(kind.Cause, "not logged")), model.Text(kind.Name))
-			if row.Cells = append(row.Cells, model.Value{}); reaches[id].longest >= 0 {
+			row.Cells = append(row.Cells, model.Value{})
+			if reaches[id].longest >= 0 {
 				row.Cells[len(headings)] = model.Duration(reaches[id].longest)
 			}
 			table = append(table, row)
 		}
 	}
-	slices.SortStableFunc(table, func(a, b model.Row) int { return cmp.Compare(b.Cells[total].Number, a.Cells[total].Number) })
+	slices.SortStableFunc(table,
+		func(a, b model.Row) int { return cmp.Compare(b.Cells[total].Number, a.Cells[total].Number) })
 	return model.NewTable(append(headings, model.Heading{Title: "Longest to reach", Unit: model.UnitDuration}), table), nil
 }
 
@@ -130,7 +137,10 @@ func (v *View) collectionTable(_ context.Context, r model.Range) (*model.Table, 
 	}
 	after := func(wanted Contents, space Space) {
 		if v.Holds&wanted != 0 {
-			columns = append(columns, column{model.Capitalised(space.String()) + " after", ofDetail(func(d *Detail) float32 { return d.Spaces[space].After })})
+			columns = append(columns, column{
+				model.Capitalised(space.String()) + " after",
+				ofDetail(func(d *Detail) float32 { return d.Spaces[space].After }),
+			})
 		}
 	}
 	if v.Holds&HoldsSpaces != 0 {
@@ -170,8 +180,10 @@ func (v *View) ageTable(_ context.Context, r model.Range) (*model.Table, error) 
 		}
 		for age := range int(d.ageCount) {
 			size := float64(v.Ages.At(d.firstAge + age))
-			if sizes[age].Add(size); last != nil && age > 0 && age <= int(last.ageCount) {
-				entered[age], survived[age] = entered[age]+float64(v.Ages.At(last.firstAge+age-1)), survived[age]+size
+			sizes[age].Add(size)
+			if last != nil && age > 0 && age <= int(last.ageCount) {
+				entered[age] += float64(v.Ages.At(last.firstAge + age - 1))
+				survived[age] += size
 			}
 		}
 		last = d
@@ -179,12 +191,16 @@ func (v *View) ageTable(_ context.Context, r model.Range) (*model.Table, error) 
 	var table []model.Row
 	for age := range sizes {
 		if m := &sizes[age]; m.Count > 0 {
-			cells := []model.Value{model.Count(age + 1), model.Count(m.Count), model.Bytes(m.Mean()), model.Bytes(m.Most), model.Share(survived[age], entered[age])}
+			cells := []model.Value{
+				model.Count(age + 1), model.Count(m.Count), model.Bytes(m.Mean()), model.Bytes(m.Most),
+				model.Share(survived[age], entered[age]),
+			}
 			table = append(table, model.Row{Cells: cells})
 		}
 	}
 	return model.NewTable([]model.Heading{
-		{Title: "Age", Unit: model.UnitCount}, {Title: "Pauses", Unit: model.UnitCount}, {Title: "Mean", Unit: model.UnitBytes},
+		{Title: "Age", Unit: model.UnitCount}, {Title: "Pauses", Unit: model.UnitCount},
+		{Title: "Mean", Unit: model.UnitBytes},
 		{Title: "Max", Unit: model.UnitBytes}, {Title: "Left of the age before", Unit: model.UnitShare},
 	}, table), nil
 }

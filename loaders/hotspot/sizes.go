@@ -42,9 +42,14 @@ const (
 )
 
 func (s Space) String() string {
-	return [...]string{SpaceEden: "eden", SpaceSurvivor: "survivor", SpaceOld: "old", SpaceHumongous: "humongous", SpaceMeta: "metaspace"}[s]
+	return [...]string{
+		SpaceEden: "eden", SpaceSurvivor: "survivor", SpaceOld: "old", SpaceHumongous: "humongous", SpaceMeta: "metaspace",
+	}[s]
 }
 
 func (s Space) tone() model.Tone {
-	return [...]model.Tone{SpaceEden: model.ToneEden, SpaceSurvivor: model.ToneSurvivor, SpaceOld: model.ToneOld, SpaceHumongous: model.ToneHumongous}[s]
+	return [...]model.Tone{
+		SpaceEden: model.ToneEden, SpaceSurvivor: model.ToneSurvivor, SpaceOld: model.ToneOld,
+		SpaceHumongous: model.ToneHumongous,
+	}[s]
 }

@@ -46,7 +46,8 @@ func (v *View) worldStops() *model.Stops {
 	hidden := v.HidesPauses()
 	for i := range v.safepointLog.places.Len() {
 		row, safepoint := v.safepointAt(i)
-		first, end := int(v.safepointLog.firstPauses.At(i)), int(v.safepointLog.pauseEnds.At(i))
+		first := int(v.safepointLog.firstPauses.At(i))
+		end := int(v.safepointLog.pauseEnds.At(i))
 		addBarePauses(first)
 		nextPause = end
 		kind := ownKinds[safepoint.Kind]

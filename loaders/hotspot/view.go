@@ -93,7 +93,9 @@ func (v *View) tracks() []model.Track {
 	}
 	add(!v.HidesPauses(), model.Track{ID: "pauses", Title: "Pauses", Shape: model.Pauses{Intervals: &v.Pauses}})
 	add(v.phases.Len() > 0, model.Track{ID: "phases", Title: "Phases", Shape: v.phaseCloseup()})
-	add(v.Holds&HoldsWorkerTimes != 0, model.Track{ID: "workers", Title: "GC workers", Note: "order assumed", Shape: v.workerCloseup()})
+	add(v.Holds&HoldsWorkerTimes != 0, model.Track{
+		ID: "workers", Title: "GC workers", Note: "order assumed", Shape: v.workerCloseup(),
+	})
 	work := func(id, title string, list *rows) model.Track {
 		return model.Track{ID: id, Title: title, Shape: model.Bars{Rows: list.Filled()}, Inspect: describeWork}
 	}
@@ -105,8 +107,12 @@ func (v *View) tracks() []model.Track {
 	} else {
 		add(v.Concurrent.Len() > 0, work("concurrent", "Concurrent phases", &v.Concurrent))
 	}
-	add(v.Safepoints.Len() > 0, model.Track{ID: "safepoints", Title: "Safepoints", Shape: model.Bars{Rows: v.Safepoints.Filled()}, Inspect: v.describeSafepoint})
-	add(v.Stalls.Len() > 0, model.Track{ID: "stalls", Title: "Allocation stalls", Shape: model.Pauses{Intervals: v.stallList}, Inspect: v.describeStall})
+	add(v.Safepoints.Len() > 0, model.Track{
+		ID: "safepoints", Title: "Safepoints", Shape: model.Bars{Rows: v.Safepoints.Filled()}, Inspect: v.describeSafepoint,
+	})
+	add(v.Stalls.Len() > 0, model.Track{
+		ID: "stalls", Title: "Allocation stalls", Shape: model.Pauses{Intervals: v.stallList}, Inspect: v.describeStall,
+	})
 	add(v.hasSizes(), model.Track{ID: "heap", Title: "Heap", Shape: v.heapChart()})
 	return tracks
 }

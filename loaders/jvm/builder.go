@@ -67,7 +67,8 @@ func (b *builder) apply(s *scan.Scanner) {
 	records := s.Records
 	for i := range s.Tokens {
 		t := &s.Tokens[i]
-		if t.Line += b.lines; t.Kind < scan.TokenHead {
+		t.Line += b.lines
+		if t.Kind < scan.TokenHead {
 			b.reader.detail(t)
 		} else if t.Kind == scan.TokenRegions {
 			b.regionLines(t, records[:t.Length])
@@ -79,7 +80,8 @@ func (b *builder) apply(s *scan.Scanner) {
 	if b.counts.Foreign == 0 {
 		b.counts.FirstForeign = b.lines + s.Counts.FirstForeign
 	}
-	b.counts.Own, b.counts.Foreign = b.counts.Own+s.Counts.Own, b.counts.Foreign+s.Counts.Foreign
+	b.counts.Own += s.Counts.Own
+	b.counts.Foreign += s.Counts.Foreign
 	b.counts.Bare = b.counts.Bare || s.Counts.Bare
 	b.lines += int64(s.Reader.Number)
 }
@@ -115,7 +117,8 @@ func (b *builder) event(t *scan.Token, text []byte) {
 	case scan.TokenDropped:
 		b.dropped.add(int64(t.Length), t.Line)
 	case scan.TokenHole:
-		b.notice(t.Line, "a stretch of NUL bytes was skipped: the file was truncated while the JVM had it open, and what stood there is lost")
+		b.notice(t.Line, "a stretch of NUL bytes was skipped: "+
+			"the file was truncated while the JVM had it open, and what stood there is lost")
 	case scan.TokenPage:
 		b.page(t)
 	}
@@ -132,7 +135,8 @@ func (b *builder) page(t *scan.Token) {
 // start takes a line that only a starting JVM prints.
 func (b *builder) start(t *scan.Token) {
 	if t.Traits&scan.IsLegacy != 0 && b.state.rotated {
-		b.state.rotated, b.run.headless = false, b.run.Collections == 0 && !b.run.HasStart
+		b.state.rotated = false
+		b.run.headless = b.run.Collections == 0 && !b.run.HasStart
 		return
 	}
 	b.reader.finish()
@@ -146,7 +150,8 @@ func (b *builder) start(t *scan.Token) {
 	if announces {
 		b.state.announcement = new(*t)
 	}
-	b.run.HasStart, b.run.legacy = true, t.Traits&scan.IsLegacy != 0
+	b.run.HasStart = true
+	b.run.legacy = t.Traits&scan.IsLegacy != 0
 	b.run.NoteCollector(t.Word.Collector)
 	b.observe(t)
 }

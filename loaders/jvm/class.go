@@ -15,7 +15,8 @@ func splitHead(head string) (name string, groups []string) {
 		if width == 0 {
 			return strings.TrimSpace(name), groups
 		}
-		groups, rest = append(groups, rest[1:width-1]), strings.TrimSpace(rest[width:])
+		groups = append(groups, rest[1:width-1])
+		rest = strings.TrimSpace(rest[width:])
 	}
 }
 
@@ -30,7 +31,8 @@ func classify(head string, traits scan.Traits) hotspot.Class {
 			c.Failure = hotspot.FailureEvacuation + strings.ToLower(reason)
 		case scan.TraitsOf("("+group+")") != 0:
 			traits |= scan.TraitsOf("(" + group + ")")
-		case group == "Normal", group == "Mixed", group == "Concurrent Start", group == "Prepare Mixed", group == "Concurrent End":
+		case group == "Normal", group == "Mixed", group == "Concurrent Start", group == "Prepare Mixed",
+			group == "Concurrent End":
 			variant, c.Collector = group, hotspot.G1
 		case group == "CMS Initial Mark":
 			traits |= scan.CMSInitialMark
@@ -69,17 +71,20 @@ func nameClass(c *hotspot.Class, name, variant string, traits scan.Traits) {
 		set("Full GC", hotspot.CategoryFull)
 	case traits&scan.CMSInitialMark != 0, name == "Pause Initial Mark" && c.Cause == "":
 		set("Initial Mark", hotspot.CategoryOther)
-		c.Collector, c.StartsMarking = hotspot.CMS, true
+		c.Collector = hotspot.CMS
+		c.StartsMarking = true
 	case traits&scan.CMSRemark != 0, name == "GC remark", name == "Pause Remark":
 		set("Remark", hotspot.CategoryOther)
 	case name == "GC cleanup", name == "Pause Cleanup":
 		set("Cleanup", hotspot.CategoryCleanup)
 	case traits&scan.Mixed != 0, variant == "Mixed", name == "Pause Mixed":
 		set("Mixed", hotspot.CategoryMixed)
-		c.Collector, c.StartsMarking = hotspot.G1, traits&scan.InitialMark != 0
+		c.Collector = hotspot.G1
+		c.StartsMarking = traits&scan.InitialMark != 0
 	case traits&scan.InitialMark != 0, name == "Pause Initial Mark":
 		set("Initial Mark", hotspot.CategoryYoung)
-		c.Collector, c.StartsMarking = hotspot.G1, true
+		c.Collector = hotspot.G1
+		c.StartsMarking = true
 	case variant != "" && variant != "Normal":
 		set(variant, hotspot.CategoryYoung)
 		c.StartsMarking = variant == "Concurrent Start"

@@ -43,7 +43,8 @@ func (l *logText) closeupOf(index int) (*hotspot.Closeup, error) {
 
 // read gets a collection's lines by way of their pages, which tell if the file has changed.
 func (l *logText) read(lines stretch) (text []byte, err error) {
-	from, to := lines.offset, min(lines.end, lines.offset+maxCloseupText)
+	from := lines.offset
+	to := min(lines.end, lines.offset+maxCloseupText)
 	pages := &l.events.Pages
 	first := sort.Search(pages.Len(), func(i int) bool { return pages.At(i).Offset+int64(pages.At(i).Size) > from })
 	var data []byte
@@ -51,7 +52,8 @@ func (l *logText) read(lines stretch) (text []byte, err error) {
 		if page.Offset >= to {
 			break
 		}
-		if data, err = l.events.Read(page, data); err != nil {
+		data, err = l.events.Read(page, data)
+		if err != nil {
 			return nil, err
 		}
 		text = append(text, data[max(from-page.Offset, 0):min(to-page.Offset, int64(len(data)))]...)
@@ -80,7 +82,8 @@ func scanCloseup(span model.Range, id int32, text []byte, secrets secret.Policy)
 				tree.Add(t)
 			}
 		}
-		if kind := scan.TypeOf(s.Tokens, own); kind == scan.LineForeign || kind == scan.LineRegions || len(lines) == maxCloseupLines {
+		kind := scan.TypeOf(s.Tokens, own)
+		if kind == scan.LineForeign || kind == scan.LineRegions || len(lines) == maxCloseupLines {
 			more++
 		} else {
 			lines = append(lines, model.Printable(secrets.Line(string(undecorated(s.Reader.Text)))))
@@ -92,7 +95,8 @@ func scanCloseup(span model.Range, id int32, text []byte, secrets secret.Policy)
 		phases[i].Workers = s.Values[row.First:row.End]
 	}
 	result := hotspot.NewCloseup(span, phases)
-	result.Lines, result.LinesLeftOut = lines, more
+	result.Lines = lines
+	result.LinesLeftOut = more
 	return result
 }
 

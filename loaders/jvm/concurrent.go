@@ -22,7 +22,9 @@ const maxBegun = 16
 
 // timed takes a token that is an interval of its own: concurrent work, a safepoint, a stall or a report on them.
 func (b *builder) timed(t *scan.Token) {
-	if d := &b.reader.draft; t.Kind == scan.TokenSafepoint && (d.closed || d.nested && !d.legacy) || d.closed && hotspot.Known(t.Sizes.After) && t.Kind == scan.TokenConcurrent {
+	d := &b.reader.draft
+	if t.Kind == scan.TokenSafepoint && (d.closed || d.nested && !d.legacy) ||
+		d.closed && hotspot.Known(t.Sizes.After) && t.Kind == scan.TokenConcurrent {
 		b.reader.finish()
 	}
 	if t.Kind != scan.TokenBegun && b.isAbsurd(t.Length, t.Line) {
@@ -85,7 +87,9 @@ func (b *builder) begun(t *scan.Token, reading model.Time) {
 func (b *builder) concurrentWork(t *scan.Token, reading model.Time) {
 	r, s := b.run, &b.state
 	r.NoteCollector(t.Word.Collector)
-	length, began, announced := t.Length, model.Time(0), false
+	length := t.Length
+	began := model.Time(0)
+	announced := false
 	s.begun = slices.DeleteFunc(s.begun, func(w work) bool {
 		if w.id != t.ID || w.name != t.Word.Name {
 			return false
@@ -102,7 +106,8 @@ func (b *builder) concurrentWork(t *scan.Token, reading model.Time) {
 	}
 	span := b.run.ending(reading, max(length, 0), t.Traits&scan.IsLegacy != 0)
 	var traits scan.Traits
-	if n := b.Pauses.Len(); r.Collector == hotspot.Shenandoah && n > 0 && strings.HasSuffix(b.Pauses.KindAt(n-1).Name, "Final Mark") {
+	n := b.Pauses.Len()
+	if r.Collector == hotspot.Shenandoah && n > 0 && strings.HasSuffix(b.Pauses.KindAt(n-1).Name, "Final Mark") {
 		traits = scan.BeforeEvacuation
 	}
 	c := b.classifier.classOf(t.Word.Name, traits)
@@ -126,10 +131,12 @@ type workKind struct {
 
 func workKindOf(w *hotspot.Writer, c *hotspot.Class) *workKind {
 	name := strings.Replace(withGeneration(c.Name), "Concurrent ", "", 1)
-	if rest, legacy := strings.CutPrefix(c.Name[strings.IndexAny(c.Name, " -")+1:], "concurrent-"); legacy && rest != "" {
+	rest, legacy := strings.CutPrefix(c.Name[strings.IndexAny(c.Name, " -")+1:], "concurrent-")
+	if legacy && rest != "" {
 		name = strings.ReplaceAll(strings.TrimSuffix(rest, "-end"), "-", " ")
 	}
-	if name = model.Capitalised(name); name == "Cycle" {
+	name = model.Capitalised(name)
+	if name == "Cycle" {
 		name = "Mark Cycle"
 	}
 	isCycle := strings.Contains(name, " Cycle") || strings.HasSuffix(name, " Collection")

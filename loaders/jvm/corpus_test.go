@@ -19,7 +19,9 @@ func TestCorpus(t *testing.T) {
 			if collector := figuresOf(t, trace).Collector; string(collector) != want[1] {
 				t.Errorf("collector %q, want %s", collector, want[1])
 			}
-			for i, figure := range []float64{float64(got.count), float64(got.full), got.total.Seconds() * 1000, got.longest.Seconds() * 1000} {
+			for i, figure := range []float64{
+				float64(got.count), float64(got.full), got.total.Seconds() * 1000, got.longest.Seconds() * 1000,
+			} {
 				if expected, _ := strconv.ParseFloat(want[2+i], 64); math.Abs(figure-expected) > 0.002 {
 					t.Errorf("column %d is %.3f, want %s", 3+i, figure, want[2+i])
 				}

@@ -40,7 +40,8 @@ func (c *cycleState) bornYoung(fromStart bool) float32 {
 	if math.IsNaN(left) && math.IsNaN(before) {
 		return hotspot.Unknown()
 	}
-	c.leftYoung, c.youngBefore = math.NaN(), float64(c.young)
+	c.leftYoung = math.NaN()
+	c.youngBefore = float64(c.young)
 	if math.IsNaN(before) && !fromStart {
 		return hotspot.Unknown()
 	}
@@ -49,7 +50,9 @@ func (c *cycleState) bornYoung(fromStart bool) float32 {
 
 func newCycleState(out *workWriter, r *run) cycleState {
 	untold := math.NaN()
-	return cycleState{out: out, run: r, markingFrom: -1, reclaimed: untold, evacuated: untold, leftYoung: untold, youngBefore: untold}
+	return cycleState{
+		out: out, run: r, markingFrom: -1, reclaimed: untold, evacuated: untold, leftYoung: untold, youngBefore: untold,
+	}
 }
 
 // plus adds to a sum that may not have begun.
@@ -91,7 +94,9 @@ func (cycle *cycleState) turnover(c *hotspot.Class, heap hotspot.Sizes) (allocat
 			freed = previous + born - heap.After
 		}
 		balance := heap.After - previous + freed - cycle.owed
-		cycle.reclaimed, cycle.evacuated, cycle.owed = cycle.evacuated, math.NaN(), 0
+		cycle.reclaimed = cycle.evacuated
+		cycle.evacuated = math.NaN()
+		cycle.owed = 0
 		if balance < 0 {
 			cycle.owed = -balance
 		}
@@ -117,12 +122,14 @@ func (cycle *cycleState) followShenandoahCycle(c *hotspot.Class, id int32, phase
 	if cycle.span.Length() == 0 {
 		cycle.span = phase
 	}
-	cycle.id, cycle.span.To = id, max(cycle.span.To, phase.To)
+	cycle.id = id
+	cycle.span.To = max(cycle.span.To, phase.To)
 	if c.Generation != "" {
 		cycle.generation = c.Generation
 	}
 	if c.Generation == hotspot.GenerationOld {
-		cycle.oldMarkedAt, cycle.youngAtOldMark = phase.To, cycle.young
+		cycle.oldMarkedAt = phase.To
+		cycle.youngAtOldMark = cycle.young
 	}
 }
 
@@ -134,7 +141,8 @@ func (cycle *cycleState) endShenandoahCycle() {
 		}
 		cycle.out.add(cycle.out.classifier.classOf(name, 0), cycle.span, cycle.span.Length())
 	}
-	cycle.span, cycle.generation = model.Range{}, ""
+	cycle.span = model.Range{}
+	cycle.generation = ""
 }
 
 // followLegacyCycle pieces together G1's marking cycles, which have no line of their own in a legacy log.

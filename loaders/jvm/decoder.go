@@ -72,7 +72,10 @@ type piece struct {
 }
 
 func newDecoder(input io.ReaderAt, pieceSize int64) *decoder {
-	return &decoder{input: input, cutter: scan.Cutter{Input: input, PieceSize: pieceSize}, maxIntervals: maxIntervals, checker: precheck.NewChecker(input), builder: newBuilder(), closeups: &closeupCache{}}
+	return &decoder{
+		input: input, cutter: scan.Cutter{Input: input, PieceSize: pieceSize}, maxIntervals: maxIntervals,
+		checker: precheck.NewChecker(input), builder: newBuilder(), closeups: &closeupCache{},
+	}
 }
 
 // SetSecrets implements decode.SecretKeeper.
@@ -90,9 +93,14 @@ func (d *decoder) Advance(ctx context.Context, size int64, last bool) error {
 	err := d.readOn(ctx, size, last)
 	for ; errors.Is(err, errOverlap) || err == nil && d.mustReread; err = d.readOn(ctx, size, last) {
 		if err == nil || d.checker.Overlaps[len(d.checker.Overlaps)-1].From < d.read {
-			d.read, d.rereads, d.longLine, d.mustReread = 0, d.rereads+1, 0, false
+			d.read = 0
+			d.rereads++
+			d.longLine = 0
+			d.mustReread = false
 			secrets := d.builder.Secrets
-			d.checker.Progress, d.builder, d.closeups = precheck.NewProgress(), newBuilder(), &closeupCache{}
+			d.checker.Progress = precheck.NewProgress()
+			d.builder = newBuilder()
+			d.closeups = &closeupCache{}
 			d.SetSecrets(secrets)
 		}
 	}
@@ -100,7 +108,8 @@ func (d *decoder) Advance(ctx context.Context, size int64, last bool) error {
 		return err
 	}
 	b := d.builder
-	if b.complete(d.lastCut); b.Collections.Len()+b.Cycles.Len()+b.Concurrent.Len()+b.Safepoints.Len() == 0 && !b.runs[0].HasStart &&
+	b.complete(d.lastCut)
+	if b.Collections.Len()+b.Cycles.Len()+b.Concurrent.Len()+b.Safepoints.Len() == 0 && !b.runs[0].HasStart &&
 		b.Regions.Snapshot() == nil && !d.sawSummary {
 		return errNoCollection
 	}
@@ -127,7 +136,9 @@ func (d *decoder) readOn(ctx context.Context, size int64, last bool) error {
 			case next < overlaps[0].From:
 				next, p.overlong, err = d.cutter.Cut(next, overlaps[0].From, true)
 			default:
-				p.overlap, next, overlaps = overlaps[0], overlaps[0].To, overlaps[1:]
+				p.overlap = overlaps[0]
+				next = overlaps[0].To
+				overlaps = overlaps[1:]
 			}
 			p.size = next - p.offset
 			return p.size > 0 || p.overlap != nil, err
@@ -170,7 +181,8 @@ func (d *decoder) checkPiece(p *piece, size int64, last bool) error {
 		}
 		d.mustReread = d.mustReread || checker.Fault < p.offset && d.rereads < maxRereads
 		// A stamp in this piece is erased by going over its tokens again.
-		if checker.Progress = before; len(checker.Overlaps) > overlaps {
+		checker.Progress = before
+		if len(checker.Overlaps) > overlaps {
 			checker.Fault = precheck.NoFault
 			return errOverlap
 		}
@@ -181,7 +193,8 @@ func (d *decoder) scan(p *piece) (err error) {
 	if p.overlap != nil {
 		return nil
 	}
-	if p.data, err = scan.ReadAt(d.input, p.data, p.offset, p.size); err == nil && !p.overlong {
+	p.data, err = scan.ReadAt(d.input, p.data, p.offset, p.size)
+	if err == nil && !p.overlong {
 		p.scanner.Scan(p.data, p.offset)
 	}
 	return err
@@ -189,7 +202,8 @@ func (d *decoder) scan(p *piece) (err error) {
 
 func (d *decoder) apply(p *piece) error {
 	b := d.builder
-	if d.read = p.offset + p.size; d.mustReread {
+	d.read = p.offset + p.size
+	if d.mustReread {
 		return nil
 	}
 	if p.overlap != nil {
@@ -201,20 +215,25 @@ func (d *decoder) apply(p *piece) error {
 		d.lastCut = len(scan.TrimEnd(p.data[bytes.LastIndexAny(p.data, "\r\n")+1:])) > 0 && !p.scanner.LooksComplete()
 	} else if line := b.lines + 1; line != d.longLine && p.data[len(p.data)-1] != 0 {
 		d.longLine = line
-		b.notices.Add(model.Notice{Message: "most of a very long line was skipped", Line: line, Harmless: !scan.Contains(p.data, "GC")})
+		b.notices.Add(model.Notice{
+			Message: "most of a very long line was skipped", Line: line, Harmless: !scan.Contains(p.data, "GC"),
+		})
 	}
 	if len(b.runs) > maxRuns || b.run.To > model.Forever/2 && !d.checker.Uptime.HasOutlier && !d.checker.Wall.HasOutlier {
-		return fmt.Errorf("line %d: the log has more than %s runs or spans more than 36 years, so its stamps must be damaged", b.lines, model.Count(maxRuns))
+		return fmt.Errorf("line %d: the log has more than %s runs or spans more than 36 years, so its stamps must be damaged",
+			b.lines, model.Count(maxRuns))
 	}
 	if b.Collections.Len()+b.Safepoints.Len()+b.Concurrent.Len()+b.Cycles.Len()+b.Stalls.Len() > d.maxIntervals {
-		return fmt.Errorf("line %d: the log has more than %s pauses, safepoints and concurrent phases; split it", b.lines, model.Count(d.maxIntervals))
+		return fmt.Errorf("line %d: the log has more than %s pauses, safepoints and concurrent phases; split it",
+			b.lines, model.Count(d.maxIntervals))
 	}
 	return nil
 }
 
 func (d *decoder) Snapshot() *model.Trace {
 	b := d.builder
-	if b.run.now(); b.reader.draft.placed != nil {
+	b.run.now()
+	if b.reader.draft.placed != nil {
 		b.updatePause()
 	}
 	for i := range b.runs {

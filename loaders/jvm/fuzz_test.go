@@ -45,7 +45,9 @@ func survive(t *testing.T, data []byte) {
 // Stretches of lines from different logs put the builder in states that changes to single bytes seldom reach.
 func TestSplicedLogs(t *testing.T) {
 	var logs [][]string
-	for _, name := range []string{"8-g1", "8-cms", "8-g1-plain", "11-serial", "11-serial-plain", "11-cms", "21-g1-decorated", "25-zgc", "25-shenandoah"} {
+	for _, name := range []string{
+		"8-g1", "8-cms", "8-g1-plain", "11-serial", "11-serial-plain", "11-cms", "21-g1-decorated", "25-zgc", "25-shenandoah",
+	} {
 		logs = append(logs, strings.SplitAfter(recording(t, name), "\n"))
 	}
 	for _, snippet := range snippets() {

@@ -24,15 +24,21 @@ func readGen0Line(g *hotspot.Gen0Block, text []byte) {
 		g.Mixed = count(scan.Following(text, ":"))
 	case scan.Contains(text, "avg =") && len(g.Rows) < mostRows:
 		name, _, _ := bytes.Cut(text, []byte("="))
-		row := hotspot.Gen0Row{Name: string(scan.TrimRight(name)), Total: scan.ReadNumber(scan.Following(text, "=")).Times(model.Second), Mean: milliseconds("avg =")}
+		row := hotspot.Gen0Row{
+			Name: string(scan.TrimRight(name)), Total: scan.ReadNumber(scan.Following(text, "=")).Times(model.Second),
+			Mean: milliseconds("avg ="),
+		}
 		if scan.Contains(name, "full_gcs") {
-			row.Name, row.Count = hotspot.FullGCRow, count(name)
+			row.Name = hotspot.FullGCRow
+			row.Count = count(name)
 		}
 		row.Depth = hotspot.Gen0Depth(row.Name)
 		g.Rows = append(slices.Clip(g.Rows), row)
 	case len(g.Rows) > 0 && scan.Contains(text, "max ="):
 		g.Rows = slices.Clone(g.Rows)
 		row := &g.Rows[len(g.Rows)-1]
-		row.Count, row.Deviation, row.Most = max(row.Count, count(scan.Following(text, "num ="))), milliseconds("dev ="), milliseconds("max =")
+		row.Count = max(row.Count, count(scan.Following(text, "num =")))
+		row.Deviation = milliseconds("dev =")
+		row.Most = milliseconds("max =")
 	}
 }

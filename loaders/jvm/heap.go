@@ -9,36 +9,50 @@ import (
 // divide returns the draft's spaces in bytes, given what the pause before left in the survivor space.
 func (d *draft) divide(r *run, survivors float32) (divided hotspot.Spaces) {
 	copy(divided[:], d.spaces[:])
-	heap, young, old := d.spaces[hotspot.SpaceHeap], d.spaces[hotspot.SpaceYoung], &divided[hotspot.SpaceOld]
-	eden, survivor := &divided[hotspot.SpaceEden], &divided[hotspot.SpaceSurvivor]
+	heap := d.spaces[hotspot.SpaceHeap]
+	young := d.spaces[hotspot.SpaceYoung]
+	old := &divided[hotspot.SpaceOld]
+	eden := &divided[hotspot.SpaceEden]
+	survivor := &divided[hotspot.SpaceSurvivor]
 	switch {
 	case d.inRegions:
 		if archive := d.spaces[hotspot.SpaceArchive]; hotspot.Known(archive.After) {
-			old.Before, old.After = old.Before+archive.Before, old.After+archive.After
+			old.Before += archive.Before
+			old.After += archive.After
 		}
 		size := r.sizeOfRegions(divided[:hotspot.SpaceMeta], heap.Before)
 		for i, regions := range divided[:hotspot.SpaceMeta] {
-			divided[i] = hotspot.Sizes{Before: regions.Before * size, After: regions.After * size, Capacity: regions.Capacity * size}
+			divided[i] = hotspot.Sizes{
+				Before: regions.Before * size, After: regions.After * size, Capacity: regions.Capacity * size,
+			}
 		}
 		return divided
 	case hotspot.Known(young.After) && !hotspot.Known(eden.After):
 		// A young collection empties eden, so what it leaves are survivors.
-		survivor.Before, survivor.After = min(survivors, young.Before), young.After
+		survivor.Before = min(survivors, young.Before)
+		survivor.After = young.After
 		if d.placed.Full {
 			survivor.After = 0
 		}
-		*eden = hotspot.Sizes{Before: young.Before - survivor.Before, After: young.After - survivor.After, Capacity: young.Capacity}
+		*eden = hotspot.Sizes{
+			Before: young.Before - survivor.Before, After: young.After - survivor.After, Capacity: young.Capacity,
+		}
 	case !hotspot.Known(eden.After) && hotspot.Known(old.After):
-		*eden = hotspot.Sizes{Before: max(heap.Before-old.Before, 0), After: max(heap.After-old.After, 0), Capacity: heap.Capacity - old.Capacity}
+		*eden = hotspot.Sizes{
+			Before: max(heap.Before-old.Before, 0), After: max(heap.After-old.After, 0),
+			Capacity: heap.Capacity - old.Capacity,
+		}
 		survivor.Before, survivor.After = 0, 0
 	}
 	if hotspot.Known(young.After) && d.placed.Full && d.legacy && hotspot.Known(old.After) {
 		// Where a young pause turned into a Full GC, its own figures are from halfway.
-		survivor.After, eden.After = 0, max(heap.After-old.After, 0)
+		survivor.After = 0
+		eden.After = max(heap.After-old.After, 0)
 	}
 	if !hotspot.Known(old.After) || d.placed.Full && d.legacy && hotspot.Known(young.After) {
 		// The figures are rounded, so their differences can come out negative.
-		old.Before, old.After = max(heap.Before-eden.Before-survivor.Before, 0), max(heap.After-eden.After-survivor.After, 0)
+		old.Before = max(heap.Before-eden.Before-survivor.Before, 0)
+		old.After = max(heap.After-eden.After-survivor.After, 0)
 	}
 	if !hotspot.Known(old.Capacity) {
 		old.Capacity = heap.Capacity - young.Capacity

@@ -25,12 +25,14 @@ const maxHeldRecords = 1 << 18
 
 func (b *builder) regionLines(t *scan.Token, records []regions.Record) {
 	m := &b.heapMap
-	if b.Holds |= hotspot.HoldsRegions; len(records) == 0 {
+	b.Holds |= hotspot.HoldsRegions
+	if len(records) == 0 {
 		b.torn.add(1, t.Line)
 		return
 	}
 	fallen, at := !b.observe(t), b.run.regionTime(t.Stamp)
-	past := at != regions.NoTime && at < b.state.pauseEnd-2*hotspot.Rounding || t.ID != hotspot.NoID && t.ID <= b.state.lastEvacuationID
+	past := at != regions.NoTime && at < b.state.pauseEnd-2*hotspot.Rounding ||
+		t.ID != hotspot.NoID && t.ID <= b.state.lastEvacuationID
 	doubtful := fallen || past || b.state.replaying
 	for i := range records {
 		if record := &records[i]; doubtful || len(m.held) > 0 || b.Regions.StartsAgain(record) {

@@ -25,7 +25,8 @@ func join(files []*io.SectionReader) ([]decode.Share, error) {
 		case p.first.Has == 0 && p.highestID == hotspot.NoID:
 			blank = append(blank, p)
 		default:
-			parts, dated = append(parts, p), dated && p.first.Has&scan.HasDate != 0
+			parts = append(parts, p)
+			dated = dated && p.first.Has&scan.HasDate != 0
 		}
 	}
 	slices.SortStableFunc(parts, func(a, b *part) int {
@@ -40,7 +41,8 @@ func join(files []*io.SectionReader) ([]decode.Share, error) {
 			earlier.giveWayTo(p)
 		}
 	}
-	if parts = slices.DeleteFunc(parts, func(p *part) bool { return p.Size == 0 }); !dated {
+	parts = slices.DeleteFunc(parts, func(p *part) bool { return p.Size == 0 })
+	if !dated {
 		parts = chain(parts)
 	}
 	for i := 1; i < len(parts); i++ {

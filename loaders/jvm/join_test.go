@@ -39,7 +39,9 @@ func TestOverlappingPartsJoinWithoutTheirCopies(t *testing.T) {
 func TestACopyThatBeginsAmongDetailsCountsOnce(t *testing.T) {
 	log := recording(t, "8-g1-finest")
 	rows := regexp.MustCompile(`(?m)^ +\[Clear CT`).FindAllStringIndex(log, -1)
-	if got, want := totalsOf(load(t, log[:rows[6][0]]+log[rows[3][0]:])), totalsOf(load(t, log)); got != want {
+	got := totalsOf(load(t, log[:rows[6][0]]+log[rows[3][0]:]))
+	want := totalsOf(load(t, log))
+	if got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
@@ -56,7 +58,8 @@ func TestPiecesKeepFragmentsTogetherAcrossTheOtherStream(t *testing.T) {
 	log := recording(t, "8-g1-plain")
 	wrapped := eachLine(log, func(_ int, line string) string {
 		half := len(line) / 2
-		return arrival + "stdout P " + line[:half] + "\n" + arrival + "stderr F warning\n" + arrival + "stdout F " + line[half:] + "\n"
+		return arrival + "stdout P " + line[:half] + "\n" + arrival + "stderr F warning\n" + arrival + "stdout F " +
+			line[half:] + "\n"
 	})
 	d := newDecoder(strings.NewReader(wrapped), 2<<10)
 	if err := d.Advance(t.Context(), int64(len(wrapped)), true); err != nil {

@@ -111,14 +111,15 @@ func exporters() map[string]exporter {
 	const elastic = `{"_id":"xCOUNT","_source":{"@timestamp":"DATE","message":QUOTED,"event":{"original":QUOTED},` +
 		`"host":{"name":"WHO"}},"sort":[COUNT]}`
 	return map[string]exporter{
-		"logcli":        linesOf(`{"labels":{"pod":"WHO"},"line":QUOTED,"timestamp":"DATE"}`),
-		"splunk":        linesOf(`{"preview":false,"offset":COUNT,"result":{"_raw":QUOTED,"host":"WHO","source":"STREAM"}}`),
-		"journal":       linesOf(`{ "__CURSOR" : "s=COUNT", "MESSAGE" : QUOTED, "_HOSTNAME" : "WHO", "_PID" : "7" }`),
-		"fluentd":       linesOf(`{"log":ENDED,"stream":"STREAM","kubernetes":{"pod_name":"WHO"}}`),
-		"odd names":     linesOf(`{"a":{"b":{"zeile":QUOTED}},"note":"GC logs [on]","replica":"WHO","level":"LEVEL"}`),
-		"gcp":           prettily(documentOf("[", `{"resource":{"labels":{"pod_name":"WHO"}},"textPayload":QUOTED}`, "]")),
-		"cloudwatch":    documentOf(`{"events":[`, `{"logStreamName":"WHO","timestamp":NANOS,"message":QUOTED}`, "]}"),
-		"insights":      documentOf(`{"results":[`, `[{"field":"@message","value":QUOTED},{"field":"@logStream","value":"WHO"}]`, "]}"),
+		"logcli":     linesOf(`{"labels":{"pod":"WHO"},"line":QUOTED,"timestamp":"DATE"}`),
+		"splunk":     linesOf(`{"preview":false,"offset":COUNT,"result":{"_raw":QUOTED,"host":"WHO","source":"STREAM"}}`),
+		"journal":    linesOf(`{ "__CURSOR" : "s=COUNT", "MESSAGE" : QUOTED, "_HOSTNAME" : "WHO", "_PID" : "7" }`),
+		"fluentd":    linesOf(`{"log":ENDED,"stream":"STREAM","kubernetes":{"pod_name":"WHO"}}`),
+		"odd names":  linesOf(`{"a":{"b":{"zeile":QUOTED}},"note":"GC logs [on]","replica":"WHO","level":"LEVEL"}`),
+		"gcp":        prettily(documentOf("[", `{"resource":{"labels":{"pod_name":"WHO"}},"textPayload":QUOTED}`, "]")),
+		"cloudwatch": documentOf(`{"events":[`, `{"logStreamName":"WHO","timestamp":NANOS,"message":QUOTED}`, "]}"),
+		"insights": documentOf(`{"results":[`,
+			`[{"field":"@message","value":QUOTED},{"field":"@logStream","value":"WHO"}]`, "]}"),
 		"elasticsearch": prettily(documentOf(`{"took":3,"hits":{"hits":[`, elastic, "]}}")),
 		"splunk rows":   documentOf(`{"fields":["_time","host","_raw"],"rows":[`, `["DATE","WHO",QUOTED]`, "]}"),
 		"loki":          lokiStreams,
@@ -263,17 +264,21 @@ func TestRestartsAndReplicas(t *testing.T) {
 		threads[i].who = []string{"main", "logger"}[i%2]
 	}
 	for name, c := range map[string]struct{ input, want string }{
-		"a new pod":        {pods(slices.Concat(run(0, "a"), run(1, "b"))), ":20/2"},
-		"newer pod first":  {pods(slices.Concat(run(1, "b"), run(0, "a"))), ":20/2"},
-		"pod after pod":    {pods(slices.Concat(run(0, "a"), run(0, "b"))), "a:10/1 b:10/1"},
-		"one restarts":     {pods(slices.Concat(run(0, "a-1"), run(0, "b-1"), run(1, "b-2"))), "a-1:10/1 b-1:20/2"},
-		"two services":     {exporters()["compose"](slices.Concat(run(0, "api-1"), run(1, "job-1"))), "api-1:10/1 job-1:10/1"},
-		"no pause yet":     {pods(interleaved(run(0, "a"), run(0, "b")[:1])), "a:10/1 b:0/1"},
-		"a new pid":        {plain(slices.Concat(own(0, "[7][9]"), own(1, "[8][9]"))), ":20/2"},
-		"two pids":         {plain(interleaved(own(0, "[7][9]"), own(0, "[8][9]"))), "pid 7:10/1 pid 8:10/1"},
-		"two lone pids":    {plain(interleaved(own(0, "[7]"), own(0, "[8]"))), "pid 7:10/1 pid 8:10/1"},
-		"two hosts":        {plain(interleaved(own(0, "[east][1]"), own(0, "[west][1]"))), "east:10/1 west:10/1"},
-		"tids":             {plain(slices.Concat(decoratedRun(0, "", "[7]", "[9]"), decoratedRun(1, "", "[17]", "[19]"))), ":20/2"},
+		"a new pod":       {pods(slices.Concat(run(0, "a"), run(1, "b"))), ":20/2"},
+		"newer pod first": {pods(slices.Concat(run(1, "b"), run(0, "a"))), ":20/2"},
+		"pod after pod":   {pods(slices.Concat(run(0, "a"), run(0, "b"))), "a:10/1 b:10/1"},
+		"one restarts":    {pods(slices.Concat(run(0, "a-1"), run(0, "b-1"), run(1, "b-2"))), "a-1:10/1 b-1:20/2"},
+		"two services": {
+			exporters()["compose"](slices.Concat(run(0, "api-1"), run(1, "job-1"))), "api-1:10/1 job-1:10/1",
+		},
+		"no pause yet":  {pods(interleaved(run(0, "a"), run(0, "b")[:1])), "a:10/1 b:0/1"},
+		"a new pid":     {plain(slices.Concat(own(0, "[7][9]"), own(1, "[8][9]"))), ":20/2"},
+		"two pids":      {plain(interleaved(own(0, "[7][9]"), own(0, "[8][9]"))), "pid 7:10/1 pid 8:10/1"},
+		"two lone pids": {plain(interleaved(own(0, "[7]"), own(0, "[8]"))), "pid 7:10/1 pid 8:10/1"},
+		"two hosts":     {plain(interleaved(own(0, "[east][1]"), own(0, "[west][1]"))), "east:10/1 west:10/1"},
+		"tids": {
+			plain(slices.Concat(decoratedRun(0, "", "[7]", "[9]"), decoratedRun(1, "", "[17]", "[19]"))), ":20/2",
+		},
 		"names of threads": {exporters()["brackets"](threads), ":10/1"},
 	} {
 		var got []string
@@ -288,7 +293,8 @@ func TestRestartsAndReplicas(t *testing.T) {
 
 func TestAnExportMayArriveInAnyPieces(t *testing.T) {
 	log := front(t, "8-cms", 8000)
-	entries, clean := interleaved(entriesOf(log, "api-1"), entriesOf(log, "api-2")), load(t, log)
+	entries := interleaved(entriesOf(log, "api-1"), entriesOf(log, "api-2"))
+	clean := load(t, log)
 	for layout, write := range exporters() {
 		for _, entries := range [][]entry{entries, newestFirst(entries)} {
 			t.Run(layout, func(t *testing.T) {
@@ -315,7 +321,8 @@ func TestNoticesPointIntoTheExport(t *testing.T) {
 	entries := decoratedRun(0, "api", "", "")
 	gap := slices.Clone(entries)
 	gap[10].text = strings.Replace(gap[10].text, "GC(9)", "GC(90)", 1)
-	records, pretty := exporters()["logcli"](entries), exporters()["gcp"](entries)
+	records := exporters()["logcli"](entries)
+	pretty := exporters()["gcp"](entries)
 	for name, c := range map[string]struct {
 		input, want string
 		pauses      int
@@ -326,9 +333,13 @@ func TestNoticesPointIntoTheExport(t *testing.T) {
 		"cut document": {pretty[:strings.Index(pretty, "GC(9)")], "the export is cut short", 9},
 		"cut line":     {records[:strings.Index(records, "GC(9)")], "line 11: a record of the export is damaged", 9},
 		"damaged line": {strings.Replace(records, "GC(4)", `"`, 1), "line 6: a record of the export is damaged", 9},
-		"cut row":      {strings.TrimSuffix(tableOf(',')(entries), "ms,api\r\n") + "\n\"[20", "line 13: a row of the export", 9},
-		"cut text":     {strings.TrimSuffix(exporters()["stern"](entries), "50ms\n"), "line 11: the log ends in the middle", 9},
-		"two fields":   {records + `{"msg":` + quote(entries[3].text) + "}\n", "line 12: the log is in the field line", 10},
+		"cut row": {
+			strings.TrimSuffix(tableOf(',')(entries), "ms,api\r\n") + "\n\"[20", "line 13: a row of the export", 9,
+		},
+		"cut text": {
+			strings.TrimSuffix(exporters()["stern"](entries), "50ms\n"), "line 11: the log ends in the middle", 9,
+		},
+		"two fields": {records + `{"msg":` + quote(entries[3].text) + "}\n", "line 12: the log is in the field line", 10},
 	} {
 		trace := readAll(t, c.input)[0]
 		if got := fmt.Sprint(trace.Notices); !strings.Contains(got, c.want) || trace.Pauses.Len() != c.pauses {
@@ -346,7 +357,9 @@ func TestTheJournalsBytesAndAProgramsOwnJSON(t *testing.T) {
 	}
 	mustBeOne(t, journal.String(), load(t, log))
 	mixed := linesOf(`{"level":"LEVEL","msg":"served [COUNT]"}` + "\nTEXT")(entriesOf(log, ""))
-	if got, want := totalsOf(readAll(t, mixed)[0]), totalsOf(load(t, log)); got != want {
+	got := totalsOf(readAll(t, mixed)[0])
+	want := totalsOf(load(t, log))
+	if got != want {
 		t.Errorf("among a program's JSON: got %+v, want %+v", got, want)
 	}
 }
@@ -370,7 +383,8 @@ func TestAMessageInJSONBehindAPrefix(t *testing.T) {
 func TestAnUnsortedExportIsRefused(t *testing.T) {
 	entries := entriesOf(front(t, "21-g1", 40_000), "api")
 	rand.New(rand.NewPCG(1, 2)).Shuffle(len(entries), func(i, j int) { entries[i], entries[j] = entries[j], entries[i] })
-	if _, err := Format().Bytes(t.Context(), []byte(exporters()["elasticsearch"](entries))); !errors.Is(err, errShuffled) {
+	_, err := Format().Bytes(t.Context(), []byte(exporters()["elasticsearch"](entries)))
+	if !errors.Is(err, errShuffled) {
 		t.Errorf("got %v, want %v", err, errShuffled)
 	}
 }

@@ -51,8 +51,11 @@ type totals struct {
 
 func totalsOf(trace *model.Trace) (sum totals) {
 	for i := range trace.Pauses.Len() {
-		length, kind := trace.Pauses.LengthAt(i), trace.Pauses.KindAt(i)
-		sum.count, sum.total, sum.longest = sum.count+1, sum.total+length, max(sum.longest, length)
+		length := trace.Pauses.LengthAt(i)
+		kind := trace.Pauses.KindAt(i)
+		sum.count++
+		sum.total += length
+		sum.longest = max(sum.longest, length)
 		if kind.Full {
 			sum.full++
 		}
@@ -146,7 +149,8 @@ func events(t testing.TB, trace *model.Trace) (all []model.Event) {
 			t.Fatal(err)
 		}
 		first := len(all)
-		if all = trace.Events.Codec.Decode(all, page, data); len(all)-first != int(page.Count) {
+		all = trace.Events.Codec.Decode(all, page, data)
+		if len(all)-first != int(page.Count) {
 			t.Fatalf("a page of %d lines decodes to %d", page.Count, len(all)-first)
 		}
 	}
@@ -173,7 +177,8 @@ func render(t testing.TB, trace *model.Trace) string {
 		t.Fatal(err)
 	}
 	addSections(figures.Sections(), nil)
-	fmt.Fprintln(&text, trace.Duration, trace.Runs, trace.Untimed, trace.Flags, trace.Runtime, trace.Hints, findingsOf(t, trace))
+	fmt.Fprintln(&text, trace.Duration, trace.Runs, trace.Untimed, trace.Flags, trace.Runtime, trace.Hints,
+		findingsOf(t, trace))
 	for _, sheet := range trace.Sheets {
 		if sheet.Facts != nil {
 			addSections(sheet.Facts(t.Context(), model.Everything()))

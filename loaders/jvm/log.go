@@ -29,7 +29,8 @@ func newLogText(d *decoder, v *hotspot.View) *logText {
 		Title:   "Log",
 		Streams: []string{"log"},
 		Types: []string{
-			scan.LineOther: "jvm", scan.LinePause: "pause", scan.LineDetail: "detail", scan.LineConcurrent: "concurrent", scan.LineSafepoint: "safepoint",
+			scan.LineOther: "jvm", scan.LinePause: "pause", scan.LineDetail: "detail",
+			scan.LineConcurrent: "concurrent", scan.LineSafepoint: "safepoint",
 			scan.LineRegions: "region", scan.LineForeign: "output",
 		},
 		Pages: b.pages,
@@ -48,7 +49,8 @@ func (l *logText) Decode(events []model.Event, page model.Page, data []byte) []m
 	runIndex := max(sort.Search(len(l.runs), func(i int) bool { return l.runs[i].offset > page.Offset })-1, 0)
 	at, previous := page.Earliest, int64(-1)
 	for s.Reader.Next() {
-		text, offset := s.Reader.Text, page.Offset+int64(s.Reader.From)
+		text := s.Reader.Text
+		offset := page.Offset + int64(s.Reader.From)
 		if len(text) == 0 {
 			continue
 		}
@@ -59,8 +61,12 @@ func (l *logText) Decode(events []model.Event, page model.Page, data []byte) []m
 			at = max(at, new(l.view.Collection(next)).Span().To)
 			next++
 		}
-		s.Tokens, s.Texts, s.Records = s.Tokens[:0], s.Texts[:0], s.Records[:0]
-		own, run, stamped := s.Line(text), &l.runs[runIndex], at
+		s.Tokens = s.Tokens[:0]
+		s.Texts = s.Texts[:0]
+		s.Records = s.Records[:0]
+		own := s.Line(text)
+		run := &l.runs[runIndex]
+		stamped := at
 		if reading, met := run.clock.reading(&s.Stamp); met && own {
 			stamped = min(run.place(reading), run.To)
 		}

@@ -56,7 +56,8 @@ func (p *problems) allNotices() []model.Notice {
 	add(p.dropped, false, "a line was "+lowerBound, "lines were "+lowerBound)
 	add(p.repeated, true, "a pause is logged twice, and counts once", "pauses from here on are logged twice, and count once")
 	add(p.skipped, true, "a line is logged twice, and counts once", "lines from here on are logged twice, and count once")
-	add(p.torn, true, "a line about a region is damaged, and is left out of the heap map", "lines about regions are damaged, and are left out of the heap map")
+	add(p.torn, true, "a line about a region is damaged, and is left out of the heap map",
+		"lines about regions are damaged, and are left out of the heap map")
 	if !p.counts.Bare {
 		add(lineCount{p.counts.Foreign, p.counts.FirstForeign}, true,
 			"a line that is not the JVM's was skipped", "lines from here on are not the JVM's, and were skipped")

@@ -31,7 +31,10 @@ type part struct {
 }
 
 func readPart(index int, file *io.SectionReader) (*part, error) {
-	p := &part{Share: decode.Share{Part: index, Size: file.Size()}, file: file, firstID: hotspot.NoID, lastID: hotspot.NoID, lowestID: math.MaxInt32, highestID: hotspot.NoID}
+	p := &part{
+		Share: decode.Share{Part: index, Size: file.Size()}, file: file, firstID: hotspot.NoID,
+		lastID: hotspot.NoID, lowestID: math.MaxInt32, highestID: hotspot.NoID,
+	}
 	var s scan.Scanner
 	var data []byte
 	var err error
@@ -39,12 +42,14 @@ func readPart(index int, file *io.SectionReader) (*part, error) {
 		if p.signature != nil {
 			offset = max(offset, p.Size-scan.PieceSize)
 		}
-		if data, err = scan.ReadAt(file, data, offset, min(scan.PieceSize, p.Size-offset)); err != nil {
+		data, err = scan.ReadAt(file, data, offset, min(scan.PieceSize, p.Size-offset))
+		if err != nil {
 			return nil, err
 		}
 		for s.Reset(data, offset); s.Reader.Next(); {
 			torn := s.Reader.From == 0 && offset > 0
-			if s.Tokens = s.Tokens[:0]; len(s.Reader.Text) > 0 && !torn {
+			s.Tokens = s.Tokens[:0]
+			if len(s.Reader.Text) > 0 && !torn {
 				p.noteLine(&s, s.Line(s.Reader.Text))
 			}
 		}
@@ -54,16 +59,19 @@ func readPart(index int, file *io.SectionReader) (*part, error) {
 
 func (p *part) noteLine(s *scan.Scanner, own bool) {
 	text := s.Reader.Text
-	if p.exits = p.exits || string(text) == "Heap" || scan.Ends(text, "] Heap"); !own {
+	p.exits = p.exits || string(text) == "Heap" || scan.Ends(text, "] Heap")
+	if !own {
 		return
 	}
 	if date, _, found := bytes.Cut(text, []byte(" GC log file ")); found {
-		if p.noted = string(date); p.signature == nil && scan.Contains(text, "created") {
+		p.noted = string(date)
+		if p.signature == nil && scan.Contains(text, "created") {
 			p.created = p.noted
 		}
 	}
 	if s.ID != hotspot.NoID {
-		p.lowestID, p.highestID = min(p.lowestID, s.ID), max(p.highestID, s.ID)
+		p.lowestID = min(p.lowestID, s.ID)
+		p.highestID = max(p.highestID, s.ID)
 	}
 	if s.ID != hotspot.NoID || s.Decor.Certain {
 		p.noteStamp(s.Stamp)
@@ -76,13 +84,16 @@ func (p *part) noteLine(s *scan.Scanner, own bool) {
 		if t.Kind != scan.TokenHead && t.Kind != scan.TokenEnd {
 			continue
 		}
-		if p.exits = false; !scan.HasAnyPrefix(t.Word.Name, "Pause Remark", "Pause Cleanup", "O: ") {
-			if p.lastID = t.ID; p.firstID == hotspot.NoID {
+		p.exits = false
+		if !scan.HasAnyPrefix(t.Word.Name, "Pause Remark", "Pause Cleanup", "O: ") {
+			p.lastID = t.ID
+			if p.firstID == hotspot.NoID {
 				p.firstID = t.ID
 			}
 		}
 		if p.signature == nil && (t.Kind == scan.TokenEnd || t.Traits&scan.IsLegacy != 0) {
-			p.signature, p.signatureAt = bytes.Clone(scan.TrimEnd(s.Reader.Data[s.Reader.From:s.Reader.To])), t.Offset
+			p.signature = bytes.Clone(scan.TrimEnd(s.Reader.Data[s.Reader.From:s.Reader.To]))
+			p.signatureAt = t.Offset
 		}
 	}
 }
@@ -94,7 +105,8 @@ func (p *part) noteStamp(s scan.Stamp) {
 	case p.first.Has == 0:
 		p.first = s
 	case p.first.Has == scan.HasUptime && s.Has == scan.HasUptime|scan.HasWall|scan.HasDate: // some legacy lines have no date
-		p.first.Wall, p.first.Has = s.Wall-(s.Uptime-p.first.Uptime), s.Has
+		p.first.Wall = s.Wall - (s.Uptime - p.first.Uptime)
+		p.first.Has = s.Has
 	}
 	p.last = s
 }
@@ -112,7 +124,8 @@ func (p *part) giveWayTo(later *part) {
 	shared := min(p.file.Size()-from, later.Size)
 	sample := min(shared, 4<<10)
 	mine, _ := scan.ReadAt(p.file, nil, from+shared-sample, sample)
-	if theirs, err := scan.ReadAt(later.file, nil, shared-sample, sample); err != nil || !bytes.Equal(mine, theirs) {
+	theirs, err := scan.ReadAt(later.file, nil, shared-sample, sample)
+	if err != nil || !bytes.Equal(mine, theirs) {
 		return
 	}
 	if from+later.Size <= p.Size {
@@ -123,7 +136,11 @@ func (p *part) giveWayTo(later *part) {
 		rest, _ := scan.ReadAt(p.file, nil, from-1, sample)
 		from += int64(max(bytes.IndexByte(rest, '\n'), 0))
 	}
-	p.Size, p.last, p.lastID, p.exits, p.noted = from, later.first, later.firstID, false, ""
+	p.Size = from
+	p.last = later.first
+	p.lastID = later.firstID
+	p.exits = false
+	p.noted = ""
 }
 
 // find returns the offset of a line in a file, or -1. One that cannot be read fails, with its error, when it is loaded.

@@ -64,14 +64,18 @@ func (d *draft) start(reading model.Time) model.Time {
 
 // lacksEnd reports whether a legacy pause's details stop short.
 func (d *draft) lacksEnd() bool {
-	return d.closed && d.legacy && d.detailed && !hotspot.Known(d.spaces[hotspot.SpaceHeap].After) && d.placed != nil && d.placed.Evacuates()
+	return d.closed && d.legacy && d.detailed && !hotspot.Known(d.spaces[hotspot.SpaceHeap].After) &&
+		d.placed != nil && d.placed.Evacuates()
 }
 
 func (p *pauseReader) begin(t *scan.Token) {
 	p.finish()
 	d := &p.draft
 	*d = p.blank
-	d.id, d.offset, d.end, d.line = t.ID, t.Offset, t.Offset+int64(t.Size), t.Line
+	d.id = t.ID
+	d.offset = t.Offset
+	d.end = t.Offset + int64(t.Size)
+	d.line = t.Line
 	p.outline.Reset()
 }
 
@@ -94,20 +98,26 @@ func (p *pauseReader) head(t *scan.Token) {
 		return // two outputs in one stream
 	case legacy && p.mayScavenge(t.Word):
 		p.outline.Brackets = append(p.outline.Brackets, scan.OpenBracket{Word: t.Word, Sizes: hotspot.NoSizes()})
-		d.inner, d.nested = new(*t), true
+		d.inner = new(*t)
+		d.nested = true
 		return
 	case !legacy && t.ID > d.id && p.builder.run.mayNest(d.head, t.Word):
 		d.innerID = t.ID
 		return
 	}
-	if !d.active || d.closed || d.open || legacy || d.id != t.ID || t.Word.Name == "Pause Remark" || t.Word.Name == "Pause Cleanup" {
+	if !d.active || d.closed || d.open || legacy || d.id != t.ID || t.Word.Name == "Pause Remark" ||
+		t.Word.Name == "Pause Cleanup" {
 		p.begin(t)
 	}
 	p.builder.observe(t)
 	if !d.active { // a new process has begun
 		p.begin(t)
 	}
-	d.open, d.legacy, d.head, d.stamp, d.line = true, legacy, t.Word, t.Stamp, t.Line
+	d.open = true
+	d.legacy = legacy
+	d.head = t.Word
+	d.stamp = t.Stamp
+	d.line = t.Line
 	d.announced = t.Traits&scan.StampedAtStart != 0
 }
 
@@ -125,17 +135,25 @@ func (p *pauseReader) mayScavenge(inner *scan.Word) bool {
 // keepScavenge makes a pause of what was taken for a scavenge inside a remark, whose own end has not come.
 func (p *pauseReader) keepScavenge() {
 	d := &p.draft
-	d.head, d.stamp, d.line, d.offset = d.inner.Word, d.inner.Stamp, d.inner.Line, d.inner.Offset
+	d.head = d.inner.Word
+	d.stamp = d.inner.Stamp
+	d.line = d.inner.Line
+	d.offset = d.inner.Offset
 	d.traits &^= scan.CMSRemark
 	d.spaces[hotspot.SpaceHeap] = d.inner.Sizes
-	d.open, d.closed, d.nested, d.length = false, true, false, d.inner.Length
+	d.open = false
+	d.closed = true
+	d.nested = false
+	d.length = d.inner.Length
 }
 
 // end takes the last line of a unified pause.
 func (p *pauseReader) end(t *scan.Token) {
 	d := &p.draft
 	if d.open && d.innerID == t.ID {
-		d.inner, d.nested, d.end = new(*t), true, t.Offset+int64(t.Size)
+		d.inner = new(*t)
+		d.nested = true
+		d.end = t.Offset + int64(t.Size)
 		return
 	}
 	if d.nested && d.id == t.ID && (t.Length < d.inner.Length || !p.builder.run.mayNest(t.Word, d.inner.Word)) {
@@ -145,13 +163,20 @@ func (p *pauseReader) end(t *scan.Token) {
 	if d.closed || d.id != t.ID || endsAnother {
 		p.finish()
 	}
-	if p.builder.observe(t); !d.active {
+	p.builder.observe(t)
+	if !d.active {
 		p.begin(t)
 	}
-	if c := p.builder.run.Collector; !d.open && (c == hotspot.Serial || c == hotspot.CMS || c == "" && t.Word.Collector == "") &&
+	c := p.builder.run.Collector
+	if !d.open && (c == hotspot.Serial || c == hotspot.CMS || c == "" && t.Word.Collector == "") &&
 		t.ID != p.builder.state.lastID+1 && strings.HasPrefix(t.Word.Name, "Pause Full") {
 		// With no start lines, only the id that it skips shows that a Full GC may be inside a young pause.
-		d.open, d.id, d.innerID, d.inner, d.nested, d.end = true, t.ID-1, t.ID, new(*t), true, t.Offset+int64(t.Size)
+		d.open = true
+		d.id = t.ID - 1
+		d.innerID = t.ID
+		d.inner = new(*t)
+		d.nested = true
+		d.end = t.Offset + int64(t.Size)
 		return
 	}
 	if d.nested && strings.HasPrefix(d.inner.Word.Name, "Pause Full") {
@@ -162,7 +187,12 @@ func (p *pauseReader) end(t *scan.Token) {
 
 func (p *pauseReader) closeUnified(t *scan.Token) {
 	d := &p.draft
-	d.open, d.closed, d.head, d.stamp, d.length, d.spaces[hotspot.SpaceHeap] = false, true, t.Word, t.Stamp, t.Length, t.Sizes
+	d.open = false
+	d.closed = true
+	d.head = t.Word
+	d.stamp = t.Stamp
+	d.length = t.Length
+	d.spaces[hotspot.SpaceHeap] = t.Sizes
 	d.end = max(d.end, t.Offset+int64(t.Size))
 	p.builder.place()
 }
@@ -180,7 +210,8 @@ func (p *pauseReader) detail(t *scan.Token) {
 			return
 		}
 	case d.active && !d.closed && (t.ID == d.id || t.ID == d.innerID):
-	case d.open && !d.nested, t.ID == d.id && d.closed, t.Kind == scan.TokenWorkers, t.Kind == scan.TokenStepStart && !strings.HasPrefix(t.Word.Text, "Phase "):
+	case d.open && !d.nested, t.ID == d.id && d.closed, t.Kind == scan.TokenWorkers,
+		t.Kind == scan.TokenStepStart && !strings.HasPrefix(t.Word.Text, "Phase "):
 		return
 	default:
 		p.begin(t)
@@ -195,13 +226,20 @@ func (p *pauseReader) detail(t *scan.Token) {
 	case scan.TokenWorkers:
 		d.detail.Workers = max(d.detail.Workers, uint16(min(t.Length, 1<<15)))
 	case scan.TokenThreshold:
-		d.detail.DesiredSurvivors, d.detailed = t.Sizes.Before, true
-		d.detail.Threshold, d.detail.MaxThreshold = uint8(min(t.Sizes.After, 99)), uint8(min(t.Sizes.Capacity, 99))
+		d.detail.DesiredSurvivors = t.Sizes.Before
+		d.detailed = true
+		d.detail.Threshold = uint8(min(t.Sizes.After, 99))
+		d.detail.MaxThreshold = uint8(min(t.Sizes.Capacity, 99))
 	case scan.TokenAge:
-		d.ages[t.Indent-1], d.oldestAge, d.detailed = t.Sizes.After, max(d.oldestAge, t.Indent), true
+		d.ages[t.Indent-1] = t.Sizes.After
+		d.oldestAge = max(d.oldestAge, t.Indent)
+		d.detailed = true
 	case scan.TokenCPU:
 		if d.closed {
-			d.detail.User, d.detail.System, d.detail.Real, d.detailed = t.Sizes.Before, t.Sizes.After, t.Sizes.Capacity, true
+			d.detail.User = t.Sizes.Before
+			d.detail.System = t.Sizes.After
+			d.detail.Real = t.Sizes.Capacity
+			d.detailed = true
 			p.finish()
 		}
 	case scan.TokenClose:
@@ -234,8 +272,11 @@ func (p *pauseReader) legacyBracket(t *scan.Token) bool {
 	case t.Kind == scan.TokenClose && inConcurrent:
 		work, end := brackets[len(brackets)-1], *t
 		p.outline.Brackets = brackets[:len(brackets)-1]
-		end.Kind, end.Traits = scan.TokenConcurrent, scan.IsLegacy|scan.StampedAtStart
-		end.Word, end.Sizes, end.Stamp = work.Word, work.Sizes, work.Stamp
+		end.Kind = scan.TokenConcurrent
+		end.Traits = scan.IsLegacy | scan.StampedAtStart
+		end.Word = work.Word
+		end.Sizes = work.Sizes
+		end.Stamp = work.Stamp
 		p.builder.timed(&end)
 	case t.Kind == scan.TokenClose && len(brackets) > 0 && !d.open:
 		p.outline.Brackets = brackets[:len(brackets)-1]
@@ -245,7 +286,9 @@ func (p *pauseReader) legacyBracket(t *scan.Token) bool {
 			p.space(closed.Word, closed.Word.Space, closed.Sizes)
 		}
 		if d.nested && d.legacy && d.inner.Kind == scan.TokenHead && len(brackets) == 1 {
-			d.inner.Kind, d.inner.Length, d.inner.Sizes = scan.TokenClose, t.Length, closed.Sizes
+			d.inner.Kind = scan.TokenClose
+			d.inner.Length = t.Length
+			d.inner.Sizes = closed.Sizes
 		}
 	case t.Kind == scan.TokenClose && !d.open:
 		p.finish()
@@ -267,7 +310,8 @@ func (p *pauseReader) space(name *scan.Word, space hotspot.Space, sizes hotspot.
 	if earlier := d.spaces[space].Before; d.innerID != hotspot.NoID && hotspot.Known(earlier) {
 		sizes.Before = earlier
 	}
-	d.spaces[space], d.detailed = sizes, d.detailed || space != hotspot.SpaceHeap
+	d.spaces[space] = sizes
+	d.detailed = d.detailed || space != hotspot.SpaceHeap
 }
 
 func (p *pauseReader) closeLegacy(t *scan.Token) {
@@ -275,7 +319,10 @@ func (p *pauseReader) closeLegacy(t *scan.Token) {
 	if d.nested {
 		d.traits |= scan.CMSRemark
 	}
-	d.open, d.closed, d.nested, d.length = false, true, false, t.Length
+	d.open = false
+	d.closed = true
+	d.nested = false
+	d.length = t.Length
 	// A pause that has lost its stamp waits for the time at which its workers started.
 	if d.stamp.Has != 0 || !p.builder.run.clock.isUptime {
 		p.builder.place()
@@ -309,6 +356,11 @@ func (p *pauseReader) finish() {
 		p.builder.plot()
 		p.builder.storePause()
 	}
-	d.active, d.open, d.closed, d.nested, d.placed, d.id = false, false, false, false, nil, hotspot.NoID
+	d.active = false
+	d.open = false
+	d.closed = false
+	d.nested = false
+	d.placed = nil
+	d.id = hotspot.NoID
 	p.outline.Brackets = p.outline.Brackets[:0]
 }

@@ -16,11 +16,14 @@ import (
 
 func dialects() map[string]hotspot.Collector {
 	return map[string]hotspot.Collector{
-		"8-g1": hotspot.G1, "8-g1-plain": hotspot.G1, "8-g1-finest": hotspot.G1, "8-g1-one-thread": hotspot.G1, "8-g1-noisy": hotspot.G1,
-		"8-serial": hotspot.Serial, "8-parallel": hotspot.Parallel, "8-cms": hotspot.CMS, "11-cms": hotspot.CMS, "11-serial": hotspot.Serial, "11-serial-plain": hotspot.Serial,
+		"8-g1": hotspot.G1, "8-g1-plain": hotspot.G1, "8-g1-finest": hotspot.G1, "8-g1-one-thread": hotspot.G1,
+		"8-g1-noisy": hotspot.G1,
+		"8-serial":   hotspot.Serial, "8-parallel": hotspot.Parallel, "8-cms": hotspot.CMS, "11-cms": hotspot.CMS,
+		"11-serial": hotspot.Serial, "11-serial-plain": hotspot.Serial,
 		"11-g1": hotspot.G1, "17-g1": hotspot.G1, "21-g1": hotspot.G1, "25-g1": hotspot.G1, "21-g1-decorated": hotspot.G1,
 		"11-g1-trace": hotspot.G1, "17-g1-trace": hotspot.G1, "21-g1-trace": hotspot.G1, "25-g1-trace": hotspot.G1,
-		"25-serial": hotspot.Serial, "25-parallel": hotspot.Parallel, "21-zgc": hotspot.ZGC, "25-zgc": hotspot.ZGC, "25-shenandoah": hotspot.Shenandoah,
+		"25-serial": hotspot.Serial, "25-parallel": hotspot.Parallel, "21-zgc": hotspot.ZGC, "25-zgc": hotspot.ZGC,
+		"25-shenandoah": hotspot.Shenandoah,
 	}
 }
 
@@ -31,15 +34,19 @@ func endLines(log string) (sum totals) {
 	for i, match := range ends {
 		if strings.HasPrefix(match[2], "Pause Full") {
 			sum.full++
-			if id, _ := strconv.Atoi(match[1]); i+1 < len(ends) && ends[i+1][1] == strconv.Itoa(id-1) && strings.HasPrefix(ends[i+1][2], "Pause Young") {
+			id, _ := strconv.Atoi(match[1])
+			if i+1 < len(ends) && ends[i+1][1] == strconv.Itoa(id-1) && strings.HasPrefix(ends[i+1][2], "Pause Young") {
 				continue
 			}
 		}
 		ms, _ := strconv.ParseFloat(match[3], 64)
 		length := model.Time(math.Round(ms * 1e6))
-		sum.count, sum.total, sum.longest = sum.count+1, sum.total+length, max(sum.longest, length)
+		sum.count++
+		sum.total += length
+		sum.longest = max(sum.longest, length)
 	}
-	sum.failed = strings.Count(log, "(Evacuation Failure") + strings.Count(log, "To-space exhausted") + strings.Count(log, "Promotion failed")
+	sum.failed = strings.Count(log, "(Evacuation Failure") + strings.Count(log, "To-space exhausted") +
+		strings.Count(log, "Promotion failed")
 	return sum
 }
 
@@ -49,7 +56,8 @@ func TestRecordings(t *testing.T) {
 			log := recording(t, name)
 			trace := load(t, log)
 			got, figures := totalsOf(trace), figuresOf(t, trace)
-			if figures.Collector != collector || len(trace.Runs) != 1 || trace.Runs[0].Uptime != 0 || trace.Pauses.Overlaps() {
+			if figures.Collector != collector || len(trace.Runs) != 1 || trace.Runs[0].Uptime != 0 ||
+				trace.Pauses.Overlaps() {
 				t.Errorf("collector %q, runs %v", figures.Collector, trace.Runs)
 			}
 			if len(trace.Notices) > 0 {
@@ -61,14 +69,16 @@ func TestRecordings(t *testing.T) {
 				}
 			} else {
 				heads := len(regexp.MustCompile(`\[(GC (pause|remark|cleanup|\()|Full GC)`).FindAllString(log, -1))
-				if heads -= strings.Count(log, "[YG occupancy"); got.count != heads {
+				heads -= strings.Count(log, "[YG occupancy")
+				if got.count != heads {
 					t.Errorf("%d pauses, want %d", got.count, heads)
 				}
 			}
 			if stops := strings.Count(log, `Safepoint "`) + strings.Count(log, "threads were stopped"); stops > 0 {
 				// Every pause lies in a safepoint, so the JVM's two measurements bound each other.
 				s := figures.Safepoints
-				if forGC := s.Total - s.NotGCTotal; s.Count != stops || forGC < got.total-model.Time(got.count)*model.Microsecond {
+				forGC := s.Total - s.NotGCTotal
+				if s.Count != stops || forGC < got.total-model.Time(got.count)*model.Microsecond {
 					t.Errorf("%d safepoints of %d, of which %s are for pauses of %s", s.Count, stops, forGC, got.total)
 				}
 			}
@@ -82,13 +92,15 @@ func TestTraceGen0TimeAgreesWithTheJVM(t *testing.T) {
 		log := recording(t, name)
 		figures := figuresOf(t, load(t, log))
 		ours, theirs := figures.Evacuation, figures.TraceGen0Time
-		if !strings.Contains(log, "Young GC Pauses: "+strings.Repeat(" ", 8-len(strconv.Itoa(theirs.Young)))+strconv.Itoa(theirs.Young)) {
+		if !strings.Contains(log, "Young GC Pauses: "+strings.Repeat(" ", 8-len(strconv.Itoa(theirs.Young)))+
+			strconv.Itoa(theirs.Young)) {
 			t.Errorf("%s: the block is misread: %+v", name, theirs)
 		}
 		if ours.Count != theirs.Count || ours.Young != theirs.Young || ours.Mixed != theirs.Mixed {
 			t.Errorf("%s: counted %+v, the JVM %+v", name, ours, theirs)
 		}
-		if name == "8-g1" && (*figures.EvacuationFailures == 0 || ours.Young+ours.Mixed-ours.Count != *figures.EvacuationFailures) {
+		if name == "8-g1" && (*figures.EvacuationFailures == 0 ||
+			ours.Young+ours.Mixed-ours.Count != *figures.EvacuationFailures) {
 			t.Errorf("%s: %d failures, counts %+v", name, *figures.EvacuationFailures, ours)
 		}
 		near := func(what string, a, b model.Time) {
@@ -115,12 +127,15 @@ func TestTraceGen0TimeAgreesWithTheJVM(t *testing.T) {
 func TestWorkerLanesHoldTheLoggedValues(t *testing.T) {
 	for name, pattern := range map[string]string{
 		"8-g1-finest": `Object Copy \(ms\): +([\d.]+) +([\d.]+)`, "8-g1-one-thread": `Object Copy \(ms\): +([\d.]+)`,
-		"11-g1-trace": `Object Copy.*\n.*GC\(0\) +([\d.]+) +([\d.]+)`, "17-g1-trace": `Object Copy.*\n.*GC\(0\) +([\d.]+) +([\d.]+)`,
-		"21-g1-trace": `Object Copy.*\n.*GC\(0\) +([\d.]+) +([\d.]+)`, "25-g1-trace": `Object Copy.*\n.*GC\(0\) +([\d.]+) +([\d.]+)`,
+		"11-g1-trace": `Object Copy.*\n.*GC\(0\) +([\d.]+) +([\d.]+)`,
+		"17-g1-trace": `Object Copy.*\n.*GC\(0\) +([\d.]+) +([\d.]+)`,
+		"21-g1-trace": `Object Copy.*\n.*GC\(0\) +([\d.]+) +([\d.]+)`,
+		"25-g1-trace": `Object Copy.*\n.*GC\(0\) +([\d.]+) +([\d.]+)`,
 	} {
 		log := recording(t, name)
 		trace := load(t, log)
-		pause, fetch := trace.Pauses.At(0), shapeOf[model.Closeup](t, trace, "workers").Fetch
+		pause := trace.Pauses.At(0)
+		fetch := shapeOf[model.Closeup](t, trace, "workers").Fetch
 		if _, accepted := fetch(model.Range{To: model.Hour}); accepted {
 			t.Errorf("%s: a wide range is not refused", name)
 		}
@@ -138,7 +153,8 @@ func TestWorkerLanesHoldTheLoggedValues(t *testing.T) {
 				t.Errorf("%s: %v lies outside its pause", name, mark)
 			}
 		}
-		if facts := details(t, trace, 0); facts["Phases/Object Copy"] == "" || facts["Memory/Eden"] == "" || facts["CPU/Real"] == "" {
+		facts := details(t, trace, 0)
+		if facts["Phases/Object Copy"] == "" || facts["Memory/Eden"] == "" || facts["CPU/Real"] == "" {
 			t.Errorf("%s: the inspector has %v", name, facts)
 		}
 	}
@@ -161,7 +177,8 @@ func TestSpacesAddUpToTheHeap(t *testing.T) {
 			var before, after float32
 			for _, space := range c.Detail.Spaces[:hotspot.SpaceMeta] {
 				if hotspot.Known(space.After) {
-					before, after = before+space.Before, after+space.After
+					before += space.Before
+					after += space.After
 				}
 			}
 			// Regions count as full, and sizes are rounded down to a megabyte.
@@ -170,7 +187,9 @@ func TestSpacesAddUpToTheHeap(t *testing.T) {
 			if collector == hotspot.G1 && !strings.HasPrefix(name, "8-") {
 				over = 12 * megabyte
 			}
-			if checked++; before < c.Heap.Before-megabyte || before > c.Heap.Before+over || after < c.Heap.After-megabyte || after > c.Heap.After+over {
+			checked++
+			if before < c.Heap.Before-megabyte || before > c.Heap.Before+over || after < c.Heap.After-megabyte ||
+				after > c.Heap.After+over {
 				t.Fatalf("%s at %s: the spaces are %v, the heap %v", name, c.From, c.Detail.Spaces, c.Heap)
 			}
 		}
@@ -193,7 +212,8 @@ func TestThePlainHeapChartHasTheLoggedSizes(t *testing.T) {
 	for i, pause := range trace.Pauses.In(model.Everything()) {
 		got := make([]model.Extremes[float64], 1)
 		used.Columns([]model.Time{pause.From + 1, pause.To - 1}, got)
-		before, after := float64(100+i)*(1<<20), float64(1+i%50)*(1<<20)
+		before := float64(100+i) * (1 << 20)
+		after := float64(1+i%50) * (1 << 20)
 		if math.Abs(got[0].Max/before-1) > 0.01 || math.Abs(got[0].Min/after-1) > 0.01 {
 			t.Fatalf("pause %d is charted as %v", i, got)
 		}
@@ -232,7 +252,8 @@ func TestRawLogFollowsTheAxis(t *testing.T) {
 			if i > 0 && event.Time < all[i-1].Time || event.Time > trace.Duration {
 				t.Fatalf("%s: event %d is out of order", name, i)
 			}
-			if first, end := trace.Pauses.Starting(model.Range{To: event.Time + 1}); event.Type == int32(scan.LinePause) && end > first && event.Time <= trace.Pauses.At(end-1).To {
+			first, end := trace.Pauses.Starting(model.Range{To: event.Time + 1})
+			if event.Type == int32(scan.LinePause) && end > first && event.Time <= trace.Pauses.At(end-1).To {
 				inPause++
 			}
 		}
@@ -248,8 +269,11 @@ func TestFiguresOfAdjacentRangesAddUp(t *testing.T) {
 		f, _ := trace.Figures(t.Context(), r)
 		return f.(*hotspot.Figures)
 	}
-	whole, a, b := of(model.Everything()), of(model.Range{To: trace.Duration / 2}), of(model.Range{From: trace.Duration / 2, To: model.Forever})
-	if a.Evacuation.Count == 0 || b.Evacuation.Count == 0 || a.Evacuation.Count+b.Evacuation.Count != whole.Evacuation.Count ||
+	whole := of(model.Everything())
+	a := of(model.Range{To: trace.Duration / 2})
+	b := of(model.Range{From: trace.Duration / 2, To: model.Forever})
+	if a.Evacuation.Count == 0 || b.Evacuation.Count == 0 ||
+		a.Evacuation.Count+b.Evacuation.Count != whole.Evacuation.Count ||
 		*a.Allocated+*b.Allocated != *whole.Allocated || a.Safepoints.Total+b.Safepoints.Total != whole.Safepoints.Total {
 		t.Errorf("%+v and %+v do not make %+v", a, b, whole)
 	}

@@ -36,14 +36,17 @@ func (e *recentLines) repeats(t *scan.Token, reading model.Time, ordered bool) b
 			return true
 		}
 	}
-	e.recent[e.count%len(e.recent)], e.count, e.latest = recentLine{t.Length, t.ID, t.Sizes.Before, t.Word, t.Stamp}, e.count+1, max(e.latest, reading)
+	e.recent[e.count%len(e.recent)] = recentLine{t.Length, t.ID, t.Sizes.Before, t.Word, t.Stamp}
+	e.count++
+	e.latest = max(e.latest, reading)
 	return false
 }
 
 func (a *recentLine) isSameLine(b *scan.Token) bool {
 	shared := a.stamp.Has & b.Stamp.Has
 	if a.word != b.Word && (a.word == nil || b.Word == nil || a.word.Text != b.Word.Text) ||
-		shared&scan.HasUptime != 0 && a.stamp.Uptime != b.Stamp.Uptime || shared&scan.HasWall != 0 && a.stamp.Wall != b.Stamp.Wall {
+		shared&scan.HasUptime != 0 && a.stamp.Uptime != b.Stamp.Uptime ||
+		shared&scan.HasWall != 0 && a.stamp.Wall != b.Stamp.Wall {
 		return false
 	}
 	if b.Kind != scan.TokenSafepoint {
@@ -55,7 +58,9 @@ func (a *recentLine) isSameLine(b *scan.Token) bool {
 
 // original finds the pause of this run that the draft repeats, by id, kind, duration, time and sizes, or returns -1.
 func (b *builder) original(c *hotspot.Class) int {
-	d, r, count := &b.reader.draft, b.run, b.Collections.Len()
+	d := &b.reader.draft
+	r := b.run
+	count := b.Collections.Len()
 	reading, stamped := r.clock.reading(&d.stamp)
 	if r.Collections == 0 || d.id > b.state.lastID || !stamped && (d.id == hotspot.NoID || d.id == 0 && b.state.lastID > 1) {
 		return -1
@@ -65,9 +70,13 @@ func (b *builder) original(c *hotspot.Class) int {
 	if d.legacy {
 		slack = 0
 	}
-	first, near, heap, start := count-r.Collections, count-1, d.spaces[hotspot.SpaceHeap], d.start(reading)
+	first := count - r.Collections
+	near := count - 1
+	heap := d.spaces[hotspot.SpaceHeap]
+	start := d.start(reading)
 	if !d.legacy && b.IdAt(near) == d.id && b.ClassAt(near) == c {
-		if old := b.Collection(near); old.Length == d.length && (old.Heap.After == heap.After || !hotspot.Known(heap.After)) {
+		old := b.Collection(near)
+		if old.Length == d.length && (old.Heap.After == heap.After || !hotspot.Known(heap.After)) {
 			return near // whichever clocks the two outputs use
 		}
 	}
@@ -86,9 +95,11 @@ func (b *builder) original(c *hotspot.Class) int {
 		old, gap := b.Collection(i), b.loggedAt(i)-start
 		// G1 gives the sizes of a legacy Full GC twice, rounded differently. Where a copy begins among the details of
 		// the latest pause, that has got the sizes of another.
-		sameSizes := d.legacy && (c.Full || stamped && d.length > hotspot.Rounding && i == count-1) || !hotspot.Known(heap.After+old.Heap.After) || old.Heap.Before == heap.Before && old.Heap.After == heap.After
+		sameSizes := d.legacy && (c.Full || stamped && d.length > hotspot.Rounding && i == count-1) ||
+			!hotspot.Known(heap.After+old.Heap.After) || old.Heap.Before == heap.Before && old.Heap.After == heap.After
 		// ZGC can repeat a pause within a cycle, so one without sizes must repeat the last or be part of a longer copy.
-		inOrder := hotspot.Known(heap.After) || d.legacy || i == count-1 || b.state.replaying || stamped && start < b.state.latestStart-slack
+		inOrder := hotspot.Known(heap.After) || d.legacy || i == count-1 || b.state.replaying ||
+			stamped && start < b.state.latestStart-slack
 		// A young pause that held a Full GC has become one.
 		sameKind := (old.Class.Name == c.Name || old.Class.Full && !d.legacy) && old.Class.Cause == c.Cause
 		if sameKind && sameSizes && inOrder && (!stamped || max(gap, -gap) <= slack) {

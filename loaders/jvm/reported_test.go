@@ -53,7 +53,10 @@ func TestOpenings(t *testing.T) {
 	for _, c := range []struct{ name, log, want, notice string }{
 		{"output glued to a head", "1.000: [GChello\n 9M->6M(64M), 0.0020000 secs]\n", "1 0 2.000 2.000", ""},
 		{"output in a head with no stamp", "[GC hello\n 9M->6M(64M), 0.0020000 secs]\n", "1 0 2.000 2.000", ""},
-		{"a thread named like a head", "[GC monitor] up\n[GC stats: used=5, max=7]\n" + young, "1 0 2.000 2.000", "not the JVM's"},
+		{
+			"a thread named like a head", "[GC monitor] up\n[GC stats: used=5, max=7]\n" + young, "1 0 2.000 2.000",
+			"not the JVM's",
+		},
 		{
 			"ids are no prefix",
 			"1.000: #0: " + young + "2.000: #1: [GC (CMS Final Remark) 2.000: #2: " + young + " 6M(64M), 0.0050000 secs]\n",

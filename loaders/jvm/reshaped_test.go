@@ -67,7 +67,8 @@ func reshape(random *rand.Rand, lines []string, i int) []string {
 		lines[i] = prefixes[random.IntN(len(prefixes))] + line
 	case 7:
 		if i > 0 {
-			lines[i], lines[i-1] = lines[i-1][:random.IntN(len(lines[i-1])+1)]+line, ""
+			lines[i] = lines[i-1][:random.IntN(len(lines[i-1])+1)] + line
+			lines[i-1] = ""
 		}
 	}
 	return strings.Split(strings.Join(lines, "\n"), "\n")

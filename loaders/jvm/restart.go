@@ -29,7 +29,9 @@ func (b *builder) startRun(offset int64) {
 	}
 	b.runs = append(b.runs, run{Run: b.StartRun(from), offset: offset})
 	b.run = &b.runs[len(b.runs)-1]
-	b.state = runState{pauseEnd: from, lastID: hotspot.NoID, lastEvacuationID: hotspot.NoID, cycle: newCycleState(&b.work, b.run)}
+	b.state = runState{
+		pauseEnd: from, lastID: hotspot.NoID, lastEvacuationID: hotspot.NoID, cycle: newCycleState(&b.work, b.run),
+	}
 }
 
 // restart begins a new run, and gives it what was held.
@@ -77,11 +79,15 @@ func (b *builder) observe(t *scan.Token) bool {
 	}
 	if r := b.state.rewind; r != nil {
 		// The stamps have caught up without a pause. Either one was damaged, or a new run has outlived the old.
-		if !b.state.replaying && len(r.held) >= 3 && r.first.Has&scan.HasUptime != 0 && r.first.Uptime < precheck.StartUpTime {
+		if !b.state.replaying && len(r.held) >= 3 && r.first.Has&scan.HasUptime != 0 &&
+			r.first.Uptime < precheck.StartUpTime {
 			b.reader.finish()
 			b.restart(r.offset)
-		} else if b.state.rewind = nil; !b.state.replaying {
-			b.release(r)
+		} else {
+			b.state.rewind = nil
+			if !b.state.replaying {
+				b.release(r)
+			}
 		}
 	}
 	b.state.trailing = scan.Stamp{}
@@ -113,18 +119,22 @@ func (b *builder) tick(t *scan.Token) {
 func (b *builder) settleRun(c *hotspot.Class) {
 	d, s := &b.reader.draft, &b.state
 	numbered := d.id != hotspot.NoID && s.lastID != hotspot.NoID
-	renumbered := numbered && (c.Evacuates() || c.Full) && (d.id < s.lastEvacuationID-1 || d.id == 0 && s.lastEvacuationID >= 0)
+	renumbered := numbered && (c.Evacuates() || c.Full) &&
+		(d.id < s.lastEvacuationID-1 || d.id == 0 && s.lastEvacuationID >= 0)
 	// A part of another JVM's log would hardly take up the uptime just where this one left it.
 	goesOn := d.stamp.Has&scan.HasUptime != 0 && d.stamp.Uptime-s.latestStart < min(precheck.StartUpTime, s.latestStart/4)
 	switch r := s.rewind; {
 	case renumbered && d.id > 0 && r == nil && goesOn:
-		b.notice(d.line, "GC(%d) follows GC(%d) while the uptime goes on, so one of these ids is damaged", d.id, s.lastEvacuationID)
+		b.notice(d.line, "GC(%d) follows GC(%d) while the uptime goes on, so one of these ids is damaged", d.id,
+			s.lastEvacuationID)
 		s.lastID, s.lastEvacuationID = d.id, d.id
 	case renumbered, b.run.Collections > 0 && d.legacy != b.run.legacy:
 		b.restart(d.offset)
 	case r == nil || !b.run.hasFallen(&d.stamp):
 	case numbered && d.id >= s.lastID-1 && d.id-s.lastID <= maxSkippedIDs, d.stamp.Has&scan.HasUptime == 0:
-		b.notices.Add(model.Notice{Message: "the clock was set back here; the time between two events is unknown", Line: d.line})
+		b.notices.Add(model.Notice{
+			Message: "the clock was set back here; the time between two events is unknown", Line: d.line,
+		})
 		s.rewind = nil
 		b.run.clock.align(&r.first, b.run.clock.latest)
 		b.release(r)

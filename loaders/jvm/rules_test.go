@@ -40,7 +40,8 @@ func TestAdviceCuresPlantedProblems(t *testing.T) {
 	} {
 		trace := load(t, recording(t, planted.name))
 		before, found := findingsOf(t, trace)[planted.id]
-		if !found || !strings.Contains(before.Detail, planted.advice) || before.Cost <= 0 && planted.id != "heap-growth" || before.Evidence.Clip(trace.Extent()).Length() == 0 {
+		if !found || !strings.Contains(before.Detail, planted.advice) ||
+			before.Cost <= 0 && planted.id != "heap-growth" || before.Evidence.Clip(trace.Extent()).Length() == 0 {
 			t.Errorf("%s: %s is %+v", planted.name, planted.id, before)
 		}
 		after, remains := findingsOf(t, load(t, recording(t, planted.name+"-cured")))[planted.id]
@@ -58,14 +59,17 @@ func TestStarvedCollector(t *testing.T) {
 
 func TestACacheThatHasFilledIsNoLeak(t *testing.T) {
 	// The run is short, which alone would keep the rule silent.
-	findings, _ := analysis.Findings(t.Context(), load(t, recording(t, "warm")), model.Everything(), model.Thresholds{"heap_growth_ms": 0})
+	findings, _ := analysis.Findings(t.Context(), load(t, recording(t, "warm")), model.Everything(),
+		model.Thresholds{"heap_growth_ms": 0})
 	if slices.ContainsFunc(findings, func(f model.Finding) bool { return f.ID == "heap-growth" }) {
 		t.Error(findings)
 	}
 }
 
 func TestLeaksAreFoundWithEveryLog(t *testing.T) {
-	for _, name := range []string{"8-g1", "8-g1-plain", "11-g1", "17-g1", "21-g1", "25-g1", "8-cms", "11-cms", "8-serial", "25-serial", "25-parallel"} {
+	for _, name := range []string{
+		"8-g1", "8-g1-plain", "11-g1", "17-g1", "21-g1", "25-g1", "8-cms", "11-cms", "8-serial", "25-serial", "25-parallel",
+	} {
 		findings := findingsOf(t, load(t, recording(t, name)))
 		ids := []string{"heap-growth", "explicit-gc", "full-gc"}
 		if dialects()[name] == hotspot.G1 {
@@ -94,21 +98,26 @@ func TestPromotionFailure(t *testing.T) {
 
 func TestAdviceFitsTheJVM(t *testing.T) {
 	advice := func(name, id string) string { return findingsOf(t, load(t, recording(t, name)))[id].Detail }
-	if text := advice("8-serial", "explicit-gc"); strings.Contains(text, "InvokesConcurrent") || !strings.Contains(text, "DisableExplicitGC") {
+	text := advice("8-serial", "explicit-gc")
+	if strings.Contains(text, "InvokesConcurrent") || !strings.Contains(text, "DisableExplicitGC") {
 		t.Errorf("Serial has no concurrent cycle: %s", text)
 	}
-	if !strings.Contains(advice("8-g1", "full-gc"), "one thread") || strings.Contains(advice("21-g1", "full-gc"), "one thread") {
+	if !strings.Contains(advice("8-g1", "full-gc"), "one thread") ||
+		strings.Contains(advice("21-g1", "full-gc"), "one thread") {
 		t.Error("only old JDKs compact on one thread")
 	}
-	fixedYoung := load(t, "CommandLine flags: -XX:MaxNewSize=67108864 -XX:NewSize=67108864 -XX:+UseG1GC\n"+recording(t, "list"))
-	if !strings.Contains(findingsOf(t, fixedYoung)["gc-overhead"].Detail, "drop -Xmn") || strings.Contains(advice("8-g1", "gc-overhead"), "-Xmn") {
+	fixedYoung := load(t, "CommandLine flags: -XX:MaxNewSize=67108864 -XX:NewSize=67108864 -XX:+UseG1GC\n"+
+		recording(t, "list"))
+	if !strings.Contains(findingsOf(t, fixedYoung)["gc-overhead"].Detail, "drop -Xmn") ||
+		strings.Contains(advice("8-g1", "gc-overhead"), "-Xmn") {
 		t.Error("-Xmn is to be dropped only where it is set")
 	}
 }
 
 func TestThresholdsCanBeSet(t *testing.T) {
 	for _, rule := range load(t, recording(t, "loop")).Rules {
-		if findings, _ := rule.Check(t.Context(), model.Everything(), model.Thresholds{"safepoint_reach_ms": 1e6}); len(findings) > 0 {
+		findings, _ := rule.Check(t.Context(), model.Everything(), model.Thresholds{"safepoint_reach_ms": 1e6})
+		if len(findings) > 0 {
 			t.Errorf("got %v", findings)
 		}
 	}
@@ -129,8 +138,10 @@ func TestALeakThatIsFirstMarkedLateIsFound(t *testing.T) {
 	for limit, want := range map[int]bool{80: true, 110: false} {
 		log := "[0.010s] Using G1\n"
 		for i := range 6 {
-			log += fmt.Sprintf("[%d.000s] GC(%d) Pause Young (Mixed) (G1 Evacuation Pause) 70M->%dM(%dM) 1.000ms\n", 25+i, 2*i, 44+4*i, limit)
-			log += fmt.Sprintf("[%d.500s] GC(%d) Pause Young (Normal) (G1 Evacuation Pause) 70M->%dM(%dM) 1.000ms\n", 25+i, 2*i+1, 46+4*i, limit)
+			log += fmt.Sprintf("[%d.000s] GC(%d) Pause Young (Mixed) (G1 Evacuation Pause) 70M->%dM(%dM) 1.000ms\n",
+				25+i, 2*i, 44+4*i, limit)
+			log += fmt.Sprintf("[%d.500s] GC(%d) Pause Young (Normal) (G1 Evacuation Pause) 70M->%dM(%dM) 1.000ms\n",
+				25+i, 2*i+1, 46+4*i, limit)
 		}
 		if _, found := findingsOf(t, load(t, log))["heap-growth"]; found != want {
 			t.Errorf("in a heap of %d MiB: found is %v", limit, found)

@@ -63,7 +63,9 @@ func (c *clock) advance(s *scan.Stamp) {
 	}
 	now, met := c.reading(s)
 	if !c.running {
-		if c.running, c.isUptime = true, s.Has&scan.HasUptime != 0; c.isUptime {
+		c.running = true
+		c.isUptime = s.Has&scan.HasUptime != 0
+		if c.isUptime {
 			c.first, c.latest = s.Uptime, s.Uptime
 		}
 	}
@@ -93,7 +95,8 @@ func (r *run) settleOrigin(earliest model.Time) {
 	if r.fixed {
 		return
 	}
-	if r.origin = min(r.clock.first, earliest); r.clock.isUptime && (r.HasStart || r.origin < 0) {
+	r.origin = min(r.clock.first, earliest)
+	if r.clock.isUptime && (r.HasStart || r.origin < 0) {
 		r.origin = 0
 	}
 }

@@ -16,11 +16,13 @@ func (b *builder) safepoint(t *scan.Token, reading model.Time) {
 	if r.Collections == 0 && !r.HasStart && t.Word == nil && !r.fixed {
 		r.legacy = operation == nil
 	}
-	s.operation, s.unreported = nil, model.Range{}
+	s.operation = nil
+	s.unreported = model.Range{}
 	if r.clock.running {
 		b.run.fix(reading-t.Length, t.Word == nil && !b.sawUnified && !r.HasStart)
 	}
-	span, reach := b.run.ending(reading, t.Length, false), model.Time(-1)
+	span := b.run.ending(reading, t.Length, false)
+	reach := model.Time(-1)
 	if hotspot.Known(t.Sizes.Before) {
 		reach = min(model.Time(min(t.Sizes.Before, hotspot.LongestTime)), t.Length)
 	}
@@ -35,7 +37,8 @@ func (b *builder) safepoint(t *scan.Token, reading model.Time) {
 	}
 	stop := hotspot.Safepoint{Reach: reach, Pauses: held}
 	if operation != nil {
-		stop.Operation, stop.ForGC = operation.Name, operation.IsCollectorOperation
+		stop.Operation = operation.Name
+		stop.ForGC = operation.IsCollectorOperation
 		r.NoteCollector(operation.Collector)
 	}
 	switch {

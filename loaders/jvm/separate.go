@@ -25,7 +25,8 @@ func separate(logs []decode.Log) ([][]int, error) {
 	parts := make([]*part, len(logs))
 	for i, log := range logs {
 		var err error
-		if parts[i], err = readPart(i, log.SectionReader); err != nil {
+		parts[i], err = readPart(i, log.SectionReader)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -62,7 +62,9 @@ func snippets() []snippet {
 , 0.0120000 secs]
 [PSYoungGen: 2M->0K(18M)] [ParOldGen: 37M->15M(41M)] 39M->15M(59M), 0.0340000 secs] [Times: user=0.01 sys=0.00, real=0.03 secs]
 `,
-		pauses: "0 s 34 ms Full GC (Ergonomics)", shows: []string{"0 marking phase 12 ms", "1 par mark 10 ms", "Heap 39 MiB › 15 MiB"},
+		pauses: "0 s 34 ms Full GC (Ergonomics)", shows: []string{
+			"0 marking phase 12 ms", "1 par mark 10 ms", "Heap 39 MiB › 15 MiB",
+		},
 	}, {
 		name: "two outputs with different clocks in one stream",
 		log: `[0.001s][warning][gc] -XX:+PrintGCDetails is deprecated. Will use -Xlog:gc* instead.
@@ -75,7 +77,8 @@ func snippets() []snippet {
 	}, {
 		name:   "an absurd duration",
 		log:    "20.000: [GC 9M->6M(64M), 0.001 secs]\n21.000: [GC 9M->6M(64M), 99999999999.001 secs]\n22.000: [GC 9M->6M(64M), 0.002 secs]\n",
-		pauses: "0 s 1 ms Young ()\n2 s 2 ms Young ()", notice: "line 2: a duration of over a year must be damaged, so it is not counted",
+		pauses: "0 s 1 ms Young ()\n2 s 2 ms Young ()",
+		notice: "line 2: a duration of over a year must be damaged, so it is not counted",
 	}, {
 		name:   "a failed promotion without details",
 		log:    "20.000: [GC-- 60M->62M(64M), 0.0100000 secs]\n21.000: [Full GC (System) 62M->9M(64M), 0.0200000 secs]\n",
@@ -137,7 +140,10 @@ func reportedSnippets() []snippet {
 [20.002s][info][gc,heap] GC(5) Humongous regions: 4->3
 [20.002s][info][gc     ] GC(5) ` + young + " 77M->50M(256M) 2.000ms\n"
 	}
-	byKind := []string{"Eden 40 MiB › 0 B", "Survivor 4 MiB › 8 MiB", "Old 20 MiB › 32 MiB", "Humongous 16 MiB › 12 MiB", "Promoted 12 MiB"}
+	byKind := []string{
+		"Eden 40 MiB › 0 B", "Survivor 4 MiB › 8 MiB", "Old 20 MiB › 32 MiB", "Humongous 16 MiB › 12 MiB",
+		"Promoted 12 MiB",
+	}
 	return []snippet{{
 		name: "garbagecat 219: an evacuation failure with a reason",
 		log: "[20.002s][info][gc] GC(5) " + young + " (Evacuation Failure: Allocation / Pinned) 63M->63M(64M) 2.000ms\n" +
@@ -159,8 +165,9 @@ func reportedSnippets() []snippet {
 		pauses: "0 s 10 ms Young (Allocation Failure)\n4 s 20 ms Full GC (Ergonomics)",
 		shows:  []string{`"collector":"Parallel"`, "Log begins 2027-01-02 23:59:59 +01:00"},
 	}, {
-		name:   "GCViewer 251: no level or tags",
-		log:    "[2027-01-02T00:17:40.266+0000][0.010s] Using G1\n[2027-01-02T00:17:41.258+0000][1.002s] GC(0) " + young + " 9M->6M(64M) 2.000ms\n",
+		name: "GCViewer 251: no level or tags",
+		log: "[2027-01-02T00:17:40.266+0000][0.010s] Using G1\n[2027-01-02T00:17:41.258+0000][1.002s] GC(0) " +
+			young + " 9M->6M(64M) 2.000ms\n",
 		pauses: "1 s 2 ms Young (G1 Evacuation Pause)",
 	}, {
 		name: "GCViewer 258: new phases, and both forms of metaspace",
@@ -171,7 +178,9 @@ func reportedSnippets() []snippet {
 [21.002s][info][gc,metaspace] GC(6) Metaspace: 75K->76K(1056768K)
 [21.002s][info][gc] GC(6) ` + young + " 9M->6M(64M) 2.000ms\n",
 		pauses: "0 s 2 ms Young (G1 Evacuation Pause)\n1 s 2 ms Young (G1 Evacuation Pause)",
-		shows:  []string{"Polish The Cards|Evacuation|1|1.20 ms", "Metaspace 73 KiB › 74 KiB", "Metaspace 75 KiB › 76 KiB"},
+		shows: []string{
+			"Polish The Cards|Evacuation|1|1.20 ms", "Metaspace 73 KiB › 74 KiB", "Metaspace 75 KiB › 76 KiB",
+		},
 	}, {
 		name: "GCViewer 137: two concurrent messages in a pause's first line",
 		log: `20.000: [GC pause (young)20.001: [GC concurrent-root-region-scan-end, 0.0005000 secs]
@@ -188,10 +197,14 @@ Desired survivor size 524288 bytes, new threshold 1 (max 15)
    [Parallel Time:   1,5 ms]
    [ 255M->181M(256M)]
 `,
-		pauses: "0 s 2.50 ms Young ()", shows: []string{`"collector":"G1"`, "Parallel Time 1.50 ms", "Heap 255 MiB › 181 MiB", "Age 1 1 MiB"},
+		pauses: "0 s 2.50 ms Young ()", shows: []string{
+			`"collector":"G1"`, "Parallel Time 1.50 ms", "Heap 255 MiB › 181 MiB", "Age 1 1 MiB",
+		},
 	}, {
 		name: "gctoolkit 209: one line for each pause", log: "[20.002s][info][gc] GC(5) " + young + " 9M->6M(64M) 2.000ms\n",
-		pauses: "0 s 2 ms Young (G1 Evacuation Pause)", shows: []string{"Heap 9 MiB › 6 MiB", "phases and CPU times Run with -Xlog:gc*"},
+		pauses: "0 s 2 ms Young (G1 Evacuation Pause)", shows: []string{
+			"Heap 9 MiB › 6 MiB", "phases and CPU times Run with -Xlog:gc*",
+		},
 	}, {
 		name: "gctoolkit 144: old is the heap without eden and the survivors",
 		log: `20.000: [GC pause (G1 Evacuation Pause) (young), 0.0020000 secs]
@@ -199,8 +212,9 @@ Desired survivor size 524288 bytes, new threshold 1 (max 15)
 `,
 		pauses: "0 s 2 ms Young (G1 Evacuation Pause)", shows: []string{"Old 28 MiB › 29 MiB"},
 	}, {
-		name:   "garbagecat 194: to-space exhausted on a line of its own",
-		log:    "[20.002s][info][gc] GC(5) To-space exhausted\n[20.002s][info][gc] GC(5) " + young + " 63M->63M(64M) 2.000ms\n",
+		name: "garbagecat 194: to-space exhausted on a line of its own",
+		log: "[20.002s][info][gc] GC(5) To-space exhausted\n[20.002s][info][gc] GC(5) " + young +
+			" 63M->63M(64M) 2.000ms\n",
 		pauses: "0 s 2 ms Young (G1 Evacuation Pause) evacuation failed",
 	}, {
 		name: "garbagecat 182: safepoints in nanoseconds, with no tags",
@@ -209,7 +223,10 @@ Desired survivor size 524288 bytes, new threshold 1 (max 15)
 [21.000s] Safepoint "ThreadDump", Time since last: 9 ns, Reaching safepoint: 3000000 ns, At safepoint: 4000000 ns, Total: 7000000 ns, Threads: 0 runnable, 10 total
 `,
 		pauses: "0 s 2 ms Young (G1 Evacuation Pause)",
-		shows:  []string{`"safepoints":{"count":2,"total_ns":9100000,"not_gc":1,"not_gc_total_ns":7000000,"max_reach_ns":3000000}`, "ThreadDump|Other stop|1|7 ms"},
+		shows: []string{
+			`"safepoints":{"count":2,"total_ns":9100000,"not_gc":1,"not_gc_total_ns":7000000,"max_reach_ns":3000000}`,
+			"ThreadDump|Other stop|1|7 ms",
+		},
 	}}
 }
 
@@ -220,7 +237,8 @@ func TestSnippets(t *testing.T) {
 			var pauses []string
 			for i, pause := range trace.Pauses.In(model.Everything()) {
 				kind := trace.Pauses.KindAt(i)
-				pauses = append(pauses, strings.TrimSpace(fmt.Sprintf("%s %s %s (%s) %s", pause.From, pause.Length(), kind.Name, kind.Cause, kind.Failure)))
+				pauses = append(pauses, strings.TrimSpace(fmt.Sprintf("%s %s %s (%s) %s", pause.From, pause.Length(),
+					kind.Name, kind.Cause, kind.Failure)))
 			}
 			if got := strings.Join(pauses, "\n"); got != snippet.pauses || len(trace.Runs) != 1 {
 				t.Errorf("got, in %d runs,\n%s\nwant\n%s", len(trace.Runs), got, snippet.pauses)
@@ -241,9 +259,12 @@ func TestSnippets(t *testing.T) {
 
 func TestOnlyGCLogsAreDetected(t *testing.T) {
 	for _, text := range []string{
-		"", "Using G1\n", "we saw GC(12) Pause Young yesterday\n", "[GC pause] is what the log says\n", "[2027-01-02T00:17:40.266+0000][info][app] started in 3.5ms\n",
-		"[0.010s][info][class,load] java.lang.Object source: jrt:/java.base\n", "gc 1 @0.012s 2%: 0.02+1.1+0.01 ms clock, 4->4->0 MB, 5 MB goal, 8 P\n",
-		"[12345:0x5600]   45 ms: Scavenge 4.2 (6.0) -> 3.6 (7.0) MB, 0.8 / 0.0 ms\n", "OpenJDK 64-Bit Server VM (build 25.472-b08, mixed mode)\n",
+		"", "Using G1\n", "we saw GC(12) Pause Young yesterday\n", "[GC pause] is what the log says\n",
+		"[2027-01-02T00:17:40.266+0000][info][app] started in 3.5ms\n",
+		"[0.010s][info][class,load] java.lang.Object source: jrt:/java.base\n",
+		"gc 1 @0.012s 2%: 0.02+1.1+0.01 ms clock, 4->4->0 MB, 5 MB goal, 8 P\n",
+		"[12345:0x5600]   45 ms: Scavenge 4.2 (6.0) -> 3.6 (7.0) MB, 0.8 / 0.0 ms\n",
+		"OpenJDK 64-Bit Server VM (build 25.472-b08, mixed mode)\n",
 		"time,cause\n0.1,Full GC\n", "[Pause button pressed, 1.5 secs]\n",
 	} {
 		if scan.Detect([]byte(text)) {
@@ -253,7 +274,8 @@ func TestOnlyGCLogsAreDetected(t *testing.T) {
 }
 
 func TestZGCWithoutItsPauses(t *testing.T) {
-	trace := load(t, eachLine(recording(t, "25-zgc"), func(_ int, line string) string { return rules.When(strings.Contains(line, "[gc  "), line+"\n") }))
+	trace := load(t, eachLine(recording(t, "25-zgc"),
+		func(_ int, line string) string { return rules.When(strings.Contains(line, "[gc  "), line+"\n") }))
 	if trace.Pauses != nil || trace.Hints[0].Feature != "Pauses" || len(shapeOf[model.Chart](t, trace, "heap").Layers) == 0 {
 		t.Errorf("pauses %v, hints %v", trace.Pauses, trace.Hints)
 	}
@@ -273,11 +295,13 @@ CommandLine flags: -XX:+UseG1GC -Dx=secret8
 	text := render(t, trace)
 	matches := trace.Events.Codec.Matcher(func(text []byte) bool { return scan.Contains(text, "secret") })
 	for _, event := range events(t, trace) {
-		if text += string(trace.Events.Codec.Describe(nil, event)) + "\n"; matches(&event) {
+		text += string(trace.Events.Codec.Describe(nil, event)) + "\n"
+		if matches(&event) {
 			t.Errorf("a search finds %q", event.Data)
 		}
 	}
-	if strings.Contains(text, "secret") || !strings.Contains(text, "-Dpassword=(withheld) -Xmx64m") || fmt.Sprint(trace.Flags) != "[-Xmx64m -XX:OnError=(withheld)]" {
+	if strings.Contains(text, "secret") || !strings.Contains(text, "-Dpassword=(withheld) -Xmx64m") ||
+		fmt.Sprint(trace.Flags) != "[-Xmx64m -XX:OnError=(withheld)]" {
 		t.Errorf("flags %v:\n%s", trace.Flags, text)
 	}
 }
@@ -302,8 +326,10 @@ func TestSafepointsAloneRecordNoPauses(t *testing.T) {
 		if err != nil || !scan.HasSafepoints(log) || scan.Detect(log) {
 			t.Fatalf("%s: %v", name, err)
 		}
-		got, want := figuresOf(t, trace).Safepoints, figuresOf(t, load(t, recording(t, name))).Safepoints
-		if trace.Pauses != nil || !strings.Contains(trace.Hints[0].Advice, flag) || got.Count != want.Count || got.Total != want.Total {
+		got := figuresOf(t, trace).Safepoints
+		want := figuresOf(t, load(t, recording(t, name))).Safepoints
+		if trace.Pauses != nil || !strings.Contains(trace.Hints[0].Advice, flag) || got.Count != want.Count ||
+			got.Total != want.Total {
 			t.Errorf("%s: got %+v, want %+v; hints %v", name, got, want, trace.Hints)
 		}
 	}
@@ -315,7 +341,9 @@ func TestKnownKindsKeepTheirNamesPastTheLimit(t *testing.T) {
 		log += fmt.Sprintf("[1.000s] Safepoint \"Op%d\", Total: %d ns\n", i%(hotspot.MaxKinds+9), 1+i)
 	}
 	stops := shapeOf[model.Bars](t, load(t, log+recording(t, "8-g1-plain")), "safepoints").Rows[0]
-	if last, past := stops.KindAt(stops.Len()-1), stops.KindAt(stops.Len()-2); last.Cause != "Op0" || past.Name != "Other" {
+	last := stops.KindAt(stops.Len() - 1)
+	past := stops.KindAt(stops.Len() - 2)
+	if last.Cause != "Op0" || past.Name != "Other" {
 		t.Errorf("got %v and %v", last, past)
 	}
 }
@@ -324,7 +352,8 @@ func TestAFloodOfPausesIsRefused(t *testing.T) {
 	log := strings.Repeat("[GC pause (young) 9M->6M(64M), 0.001 secs]\n", 100)
 	d := newDecoder(strings.NewReader(log), 1<<10)
 	d.maxIntervals = 40
-	if err := d.Advance(t.Context(), int64(len(log)), true); err == nil || !strings.Contains(err.Error(), "more than 40 pauses") || d.Snapshot().Pauses.Len() > 70 {
+	err := d.Advance(t.Context(), int64(len(log)), true)
+	if err == nil || !strings.Contains(err.Error(), "more than 40 pauses") || d.Snapshot().Pauses.Len() > 70 {
 		t.Errorf("got %v", err)
 	}
 }

@@ -61,7 +61,9 @@ func newSorter(input io.ReaderAt, l layout.Layout, secrets secret.Policy) *sorte
 
 func (s *sorter) take(line *layout.Line) error {
 	scanner := &s.scanner
-	scanner.Tokens, scanner.Texts, scanner.Records = scanner.Tokens[:0], scanner.Texts[:0], scanner.Records[:0]
+	scanner.Tokens = scanner.Tokens[:0]
+	scanner.Texts = scanner.Texts[:0]
+	scanner.Records = scanner.Records[:0]
 	scanner.Values = scanner.Values[:0]
 	own := scanner.Line(line.Text)
 	w := s.byOrigin[string(line.Origin)]
@@ -78,7 +80,8 @@ func (s *sorter) take(line *layout.Line) error {
 		}
 		w = &writer{origin: string(line.Origin), service: string(line.Service), numbered: line.Numbered}
 		w.lines = new(transcript)
-		s.byOrigin[w.origin], s.writers = w, append(s.writers, w)
+		s.byOrigin[w.origin] = w
+		s.writers = append(s.writers, w)
 	}
 	s.latest = w
 	if w.timing.Events == 0 && layout.HasPause(scanner.Tokens) {
@@ -138,7 +141,8 @@ func (s *sorter) Advance(ctx context.Context, size int64, last bool) error {
 			s.source.Notice(r.lines.offsetOf(1), "the lines of "+name+" hold no whole collection, and are left out")
 			continue
 		}
-		s.replicas, failure = append(s.replicas, r), cmp.Or(failure, err)
+		s.replicas = append(s.replicas, r)
+		failure = cmp.Or(failure, err)
 	}
 	if len(s.replicas) == 0 && last {
 		return errNoCollection
@@ -238,7 +242,8 @@ func (n *lineNumbers) place(notice model.Notice, offset int64) model.Notice {
 	for i := len(n.before) - 1; i < piece; i++ {
 		n.before = append(n.before, n.before[i]+n.count(int64(i)*scan.PieceSize, scan.PieceSize))
 	}
-	notice.Line, notice.Offset = 1+n.before[piece]+n.count(int64(piece)*scan.PieceSize, offset%scan.PieceSize), nil
+	notice.Line = 1 + n.before[piece] + n.count(int64(piece)*scan.PieceSize, offset%scan.PieceSize)
+	notice.Offset = nil
 	const longLine = 4 << 10
 	if notice.Line == 1 && offset > longLine {
 		notice.Line, notice.Offset = 0, &offset

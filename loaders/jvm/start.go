@@ -59,7 +59,8 @@ func (r *run) signOfEarlierCollections(w *hotspot.Writer, first int) string {
 		return ""
 	case r.Collector == hotspot.G1 && detail.Spaces[hotspot.SpaceSurvivor].Before > 0:
 		return "its first collection finds the survivors of an earlier one"
-	case r.Collector != hotspot.G1 && !r.HasStart && r.origin >= precheck.StartUpTime && detail.Spaces[hotspot.SpaceOld].Before > 0:
+	case r.Collector != hotspot.G1 && !r.HasStart && r.origin >= precheck.StartUpTime &&
+		detail.Spaces[hotspot.SpaceOld].Before > 0:
 		return fmt.Sprintf("it begins at an uptime of %s, with the old generation in use", r.origin)
 	}
 	return ""

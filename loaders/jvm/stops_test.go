@@ -87,7 +87,8 @@ func TestStopsHoldEveryPauseAndSafepoint(t *testing.T) {
 				logged += model.Time(math.Round(length * unit))
 			}
 		}
-		parts, list := trace.Stops.Parts(model.Everything()), &trace.Stops.List
+		parts := trace.Stops.Parts(model.Everything())
+		list := &trace.Stops.List
 		wantNear(t, "GC in stops", parts.GC, totalsOf(trace).total, 0)
 		for i := range list.Len() {
 			if list.At(i).Ref == 0 {
@@ -120,7 +121,8 @@ func TestThreadDumpIsAStop(t *testing.T) {
 }
 
 func TestSlowThreadIsNamed(t *testing.T) {
-	trace, err := Format().Bytes(t.Context(), []byte(`[9.000s][warning][safepoint] # SafepointSynchronize::begin: Threads which did not reach the safepoint:
+	trace, err := Format().Bytes(t.Context(),
+		[]byte(`[9.000s][warning][safepoint] # SafepointSynchronize::begin: Threads which did not reach the safepoint:
 [9.000s][warning][safepoint] # "summing thread" #1 prio=5 os_prio=0 cpu=4.43ms tid=0x00007f nid=0x2a runnable  [0x0]
 [9.700s][info][safepoint] Safepoint "G1CollectForAllocation", Time since last: 5 ns, Reaching safepoint: 7600000000 ns, At safepoint: 100000000 ns, Total: 7700000000 ns
 `))

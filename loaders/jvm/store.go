@@ -51,7 +51,8 @@ func (b *builder) storePause() {
 // place puts the draft's pause on the axis.
 func (b *builder) place() {
 	d := &b.reader.draft
-	if d.dropped = b.isAbsurd(d.length, d.line); d.dropped {
+	d.dropped = b.isAbsurd(d.length, d.line)
+	if d.dropped {
 		return
 	}
 	c := b.classifier.classOf(d.head.Name, d.traits)
@@ -60,7 +61,8 @@ func (b *builder) place() {
 	}
 	if index := b.original(c); index >= 0 {
 		original := b.Collection(index)
-		if d.legacy && hotspot.Known(original.Heap.After) && !hotspot.Known(d.spaces[hotspot.SpaceHeap].After) && !d.mayRepeat {
+		if d.legacy && hotspot.Known(original.Heap.After) && !hotspot.Known(d.spaces[hotspot.SpaceHeap].After) &&
+			!d.mayRepeat {
 			d.mayRepeat = true // its sizes are still to come
 			return
 		}
@@ -73,19 +75,24 @@ func (b *builder) place() {
 	b.settleRun(c)
 	r, s := b.run, &b.state
 	r.NoteCollector(c.Collector)
-	if b.noteID(max(d.id, d.innerID), d.line); c.Evacuates() || c.Full {
+	b.noteID(max(d.id, d.innerID), d.line)
+	if c.Evacuates() || c.Full {
 		s.lastEvacuationID = d.id
 	}
-	if r.legacy = d.legacy; !d.legacy {
+	r.legacy = d.legacy
+	if !d.legacy {
 		b.sawUnified = true
 	}
-	d.from, d.logged = b.run.now(), r.clock.latest
+	d.from = b.run.now()
+	d.logged = r.clock.latest
 	if reading, stamped := r.clock.reading(&d.stamp); stamped {
 		d.logged = d.start(reading)
 		d.from = b.run.fix(d.logged, d.legacy)
 	}
 	// Stamps are rounded to the millisecond, but pauses cannot overlap.
-	d.from, d.placed, r.fixed = max(d.from, s.pauseEnd), c, r.clock.running
+	d.from = max(d.from, s.pauseEnd)
+	d.placed = c
+	r.fixed = r.clock.running
 	span := model.Range{From: d.from, To: min(d.from+d.length, model.Forever)}
 	b.releaseRegions()
 	b.BeginPause(c, d.id, span)
@@ -93,10 +100,13 @@ func (b *builder) place() {
 	if s.unreported == (model.Range{}) {
 		s.unreported.From = span.From
 	}
-	s.pauseEnd, s.unreported.To, r.longestPause = span.To, span.To, max(r.longestPause, d.length)
+	s.pauseEnd = span.To
+	s.unreported.To = span.To
+	r.longestPause = max(r.longestPause, d.length)
 	s.latestStart = max(s.latestStart, d.logged)
 	b.state.cycle.followLegacyCycle(c, span)
-	if !d.legacy || hotspot.Known(d.spaces[hotspot.SpaceHeap].After) && (r.Collector != hotspot.G1 || b.Holds&hotspot.HoldsSpaces == 0) {
+	if !d.legacy || hotspot.Known(d.spaces[hotspot.SpaceHeap].After) &&
+		(r.Collector != hotspot.G1 || b.Holds&hotspot.HoldsSpaces == 0) {
 		b.plot()
 	}
 }
@@ -114,6 +124,7 @@ func (b *builder) plot() {
 	}
 	b.ChartHeap(d.spaces[hotspot.SpaceHeap], divided)
 	if hotspot.Known(d.spaces[hotspot.SpaceHeap].After) { // a pause with sizes ends Shenandoah's cycle
-		b.state.cycle.reclaimed, b.state.cycle.evacuated = math.NaN(), math.NaN()
+		b.state.cycle.reclaimed = math.NaN()
+		b.state.cycle.evacuated = math.NaN()
 	}
 }

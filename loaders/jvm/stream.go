@@ -56,7 +56,9 @@ func (s *stream) Advance(ctx context.Context, size int64, last bool) error {
 }
 
 func (s *stream) start(l layout.Layout) {
-	s.layout, s.writer, s.lines.Unwrapper.NotSyslog = l, nil, l.NotSyslog
+	s.layout = l
+	s.writer = nil
+	s.lines.Unwrapper.NotSyslog = l.NotSyslog
 	if !l.InPlace() {
 		s.reader = newSorter(s.input, l, s.secrets)
 		return

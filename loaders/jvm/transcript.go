@@ -41,10 +41,12 @@ func (t *transcript) add(text []byte, offset int64, bond link) {
 	t.tail = append(t.tail, text...)
 	t.tail = append(t.tail, '\n')
 	t.size += int64(len(text) + 1)
-	t.offsets, t.links = append(t.offsets, offset), append(t.links, bond)
+	t.offsets = append(t.offsets, offset)
+	t.links = append(t.links, bond)
 	if len(t.tail) >= transcriptBlock {
 		t.packed = s2.Encode(t.packed[:cap(t.packed)], t.tail)
-		t.blocks, t.ends = append(t.blocks, bytes.Clone(t.packed)), append(t.ends, t.size)
+		t.blocks = append(t.blocks, bytes.Clone(t.packed))
+		t.ends = append(t.ends, t.size)
 		t.tail = t.tail[:0]
 	}
 }

@@ -36,20 +36,24 @@ func wrappers() map[string]func(int, string) string {
 		"docker in compose": func(_ int, line string) string { return "app_1  | " + dockerLine(line+"\n") },
 		"cri in syslog":     prefix("Jan  2 00:17:38 host kubelet: " + arrival + "stdout F "),
 		"blank lines":       func(_ int, line string) string { return line + "  \n\n" },
-		"no-break spaces":   func(_ int, line string) string { return strings.ReplaceAll(line, " ", scan.NoBreakSpace) + "\x00\n" },
-		"cri":               prefix(arrival + "stdout F "),
-		"timestamps":        prefix(arrival),
-		"compose":           prefix("app_1  | "),
-		"compose colour":    prefix("\x1b[36mapp-1  |\x1b[0m "),
-		"kubectl":           prefix("[pod/app-5d4f/java] "),
-		"syslog":            prefix("Jan  2 00:17:38 host java[123]: "),
-		"rsyslog":           prefix("2027-01-02T00:17:38.123456+01:00 host java[123]: "),
-		"docker":            func(_ int, line string) string { return dockerLine(line + "\n") },
+		"no-break spaces": func(_ int, line string) string {
+			return strings.ReplaceAll(line, " ",
+				scan.NoBreakSpace) + "\x00\n"
+		},
+		"cri":            prefix(arrival + "stdout F "),
+		"timestamps":     prefix(arrival),
+		"compose":        prefix("app_1  | "),
+		"compose colour": prefix("\x1b[36mapp-1  |\x1b[0m "),
+		"kubectl":        prefix("[pod/app-5d4f/java] "),
+		"syslog":         prefix("Jan  2 00:17:38 host java[123]: "),
+		"rsyslog":        prefix("2027-01-02T00:17:38.123456+01:00 host java[123]: "),
+		"docker":         func(_ int, line string) string { return dockerLine(line + "\n") },
 		"docker fragments": func(_ int, line string) string {
 			return dockerLine(line[:len(line)/2]) + dockerLine(line[len(line)/2:]+"\n")
 		},
 		"cri fragments": func(i int, line string) string {
-			return arrival + "stdout P " + line[:i%(len(line)+1)] + "\n" + arrival + "stdout F " + line[i%(len(line)+1):] + "\n"
+			return arrival + "stdout P " + line[:i%(len(line)+1)] + "\n" + arrival + "stdout F " +
+				line[i%(len(line)+1):] + "\n"
 		},
 		"syslog newlines": func(i int, line string) string {
 			return rules.When(i%3 == 0, rules.When(i > 0, "\n")+"Jan  2 00:17:38 host java[123]: ") + line + "#012"
@@ -60,7 +64,8 @@ func wrappers() map[string]func(int, string) string {
 // front returns about the first bytes of a recording, up to the end of a pause.
 func front(t testing.TB, name string, size int) string {
 	log := recording(t, name)
-	if end := regexp.MustCompile(`(?m)([Rr]eal=.*|\d secs\])\n(\d{4}-|\[)`).FindStringSubmatchIndex(log[min(size, len(log)):]); end != nil {
+	end := regexp.MustCompile(`(?m)([Rr]eal=.*|\d secs\])\n(\d{4}-|\[)`).FindStringSubmatchIndex(log[min(size, len(log)):])
+	if end != nil {
 		return log[:size+end[3]+1]
 	}
 	return log
@@ -76,7 +81,8 @@ func TestWrappersChangeNothing(t *testing.T) {
 			if len(trace.Notices) > 0 || trace.EventCount != clean.EventCount {
 				t.Errorf("%s in %s: %d events of %d; %s", name, wrapper, trace.EventCount, clean.EventCount, noticesOf(trace))
 			}
-			if got := render(t, trace); got != want && (wrapper != "syslog newlines" || totalsOf(trace) != totalsOf(clean)) {
+			got := render(t, trace)
+			if got != want && (wrapper != "syslog newlines" || totalsOf(trace) != totalsOf(clean)) {
 				t.Errorf("%s in %s: %s", name, wrapper, firstDifference(got, want))
 			}
 			events(t, trace)
@@ -109,7 +115,9 @@ func TestDecimalCommas(t *testing.T) {
 			}
 			return decimal.ReplaceAllString(line, "$1$2,$3") + "\n"
 		})
-		if got, want := summary(t, load(t, commas)), summary(t, load(t, log)); got != want || commas == log {
+		got := summary(t, load(t, commas))
+		want := summary(t, load(t, log))
+		if got != want || commas == log {
 			t.Errorf("%s: %s", name, firstDifference(got, want))
 		}
 	}
@@ -117,19 +125,23 @@ func TestDecimalCommas(t *testing.T) {
 
 func TestMixedInOutput(t *testing.T) {
 	lines := []string{
-		"hello [world", "[main] INFO took 3.5 secs]", "\tat a.B.c(B.java:12)", "\xff\xfe] (young) ]]", "12.345: 5 items (of 9) -- done",
-		"2027-01-02 00:17:38 INFO [pool-1] GC (Allocation Failure) is a cause", `{"level":"info","took":"1.5ms"}`, "cache 12K->10K, fine",
+		"hello [world", "[main] INFO took 3.5 secs]", "\tat a.B.c(B.java:12)", "\xff\xfe] (young) ]]",
+		"12.345: 5 items (of 9) -- done",
+		"2027-01-02 00:17:38 INFO [pool-1] GC (Allocation Failure) is a cause", `{"level":"info","took":"1.5ms"}`,
+		"cache 12K->10K, fine",
 		"[INFO] Pause Young is not a pause 12.5ms",
 	}
 	prefixes := []string{"working...", "[=====>   ] 50%\r", "[main] ", "progress 50"}
 	for _, name := range []string{"8-g1", "8-g1-plain", "8-serial", "8-cms", "21-g1", "11-serial"} {
-		log, random := front(t, name, 60_000), rand.New(rand.NewPCG(1, 2))
+		log := front(t, name, 60_000)
+		random := rand.New(rand.NewPCG(1, 2))
 		mixed := eachLine(log, func(i int, line string) string {
 			switch random.IntN(6) {
 			case 0:
 				return lines[random.IntN(len(lines))] + "\n" + line + "\n"
 			case 1:
-				if i > 20 && (strings.Contains(line, "[GC pause") || strings.Contains(line, "GC(") || strings.Contains(line, `Safepoint "`)) {
+				if i > 20 && (strings.Contains(line, "[GC pause") || strings.Contains(line, "GC(") ||
+					strings.Contains(line, `Safepoint "`)) {
 					return prefixes[random.IntN(len(prefixes))] + line + "\n"
 				}
 			}
@@ -163,7 +175,8 @@ func TestAnyDecorators(t *testing.T) {
 			}
 			return kept + rules.When(kept != "", " ") + line[len(prefix):] + "\n"
 		}))
-		if totalsOf(trace) != totalsOf(want) || len(trace.Runs) != 1 || len(trace.Notices) > 0 || details(t, trace, 1)["Memory/Old"] != details(t, want, 1)["Memory/Old"] {
+		if totalsOf(trace) != totalsOf(want) || len(trace.Runs) != 1 || len(trace.Notices) > 0 ||
+			details(t, trace, 1)["Memory/Old"] != details(t, want, 1)["Memory/Old"] {
 			t.Errorf("decorators %011b: %+v in %d runs; %s", chosen, totalsOf(trace), len(trace.Runs), noticesOf(trace))
 		}
 		if trace.Untimed != (chosen&127 == 0) || trace.Runs[0].Wall.IsZero() != (chosen&(date|utc|millis) == 0) {
@@ -175,7 +188,8 @@ func TestAnyDecorators(t *testing.T) {
 		if gap := apart(trace) - apart(want); !trace.Untimed && max(gap, -gap) > 3*model.Millisecond {
 			t.Errorf("decorators %011b: the pauses span %s, not %s", chosen, apart(trace), apart(want))
 		}
-		if gap := trace.Pauses.At(0).From - want.Pauses.At(0).From; chosen&(uptime|upMillis) != 0 && max(gap, -gap) > 2*model.Millisecond {
+		gap := trace.Pauses.At(0).From - want.Pauses.At(0).From
+		if chosen&(uptime|upMillis) != 0 && max(gap, -gap) > 2*model.Millisecond {
 			t.Errorf("decorators %011b: the first pause is off by %s", chosen, gap)
 		}
 	}
@@ -183,7 +197,9 @@ func TestAnyDecorators(t *testing.T) {
 
 func TestNoRateWithoutStamps(t *testing.T) {
 	trace := load(t, recording(t, "8-g1-plain"))
-	if text := render(t, trace); !trace.Untimed || trace.Duration != totalsOf(trace).total || strings.Contains(text, "B/s") || strings.Contains(text, "Interval") {
+	text := render(t, trace)
+	if !trace.Untimed || trace.Duration != totalsOf(trace).total || strings.Contains(text, "B/s") ||
+		strings.Contains(text, "Interval") {
 		t.Errorf("untimed %v, duration %s:\n%.2000s", trace.Untimed, trace.Duration, text)
 	}
 }
@@ -197,15 +213,18 @@ func fromLine(log string, line int) string {
 }
 
 func TestSeveralRuns(t *testing.T) {
-	legacy, unified := front(t, "8-g1", 50_000), front(t, "21-g1", 50_000)
+	legacy := front(t, "8-g1", 50_000)
+	unified := front(t, "21-g1", 50_000)
 	bare := regexp.MustCompile(`(?m)^\[.*?\] `).ReplaceAllString(unified, "")
 	for name, runs := range map[string][]string{
-		"the same twice":   {unified, unified},
-		"legacy twice":     {legacy, legacy, legacy},
-		"formats":          {legacy, unified, recording(t, "8-serial"), recording(t, "25-zgc"), recording(t, "11-cms")},
-		"no headers":       {fromLine(legacy, 3), fromLine(recording(t, "8-g1-finest"), 3)},
-		"no start lines":   {fromLine(unified, 20), fromLine(recording(t, "17-g1"), 20)},
-		"dates alone":      {withoutUptime(recording(t, "17-g1")), withoutUptime(unified), withoutUptime(recording(t, "11-g1"))},
+		"the same twice": {unified, unified},
+		"legacy twice":   {legacy, legacy, legacy},
+		"formats":        {legacy, unified, recording(t, "8-serial"), recording(t, "25-zgc"), recording(t, "11-cms")},
+		"no headers":     {fromLine(legacy, 3), fromLine(recording(t, "8-g1-finest"), 3)},
+		"no start lines": {fromLine(unified, 20), fromLine(recording(t, "17-g1"), 20)},
+		"dates alone": {
+			withoutUptime(recording(t, "17-g1")), withoutUptime(unified), withoutUptime(recording(t, "11-g1")),
+		},
 		"no decorators":    {bare, fromLine(bare, 20), bare},
 		"one with nothing": {"[0.001s][info][gc] Using G1\n", unified},
 	} {
@@ -213,11 +232,15 @@ func TestSeveralRuns(t *testing.T) {
 		var duration model.Time
 		for _, run := range runs {
 			alone := load(t, run)
-			count, duration = count+alone.Pauses.Len(), duration+alone.Duration
+			count += alone.Pauses.Len()
+			duration += alone.Duration
 		}
 		trace := load(t, strings.Join(runs, ""))
-		if gap := trace.Duration - duration; len(trace.Runs) != len(runs) || trace.Pauses.Len() != count || max(gap, -gap) > duration/50 || len(trace.Notices) > 0 {
-			t.Errorf("%s: %d runs, %d pauses of %d, %s of %s; %s", name, len(trace.Runs), trace.Pauses.Len(), count, trace.Duration, duration, noticesOf(trace))
+		gap := trace.Duration - duration
+		if len(trace.Runs) != len(runs) || trace.Pauses.Len() != count || max(gap, -gap) > duration/50 ||
+			len(trace.Notices) > 0 {
+			t.Errorf("%s: %d runs, %d pauses of %d, %s of %s; %s", name, len(trace.Runs), trace.Pauses.Len(), count,
+				trace.Duration, duration, noticesOf(trace))
 		}
 		for i := 1; i < len(trace.Runs); i++ {
 			if trace.Runs[i].From != trace.Runs[i-1].To {
@@ -234,7 +257,8 @@ func split(log string, parts int) (split []string) {
 	for ; parts > 1; parts-- {
 		end := len(log) / parts
 		end += boundary.FindStringIndex(log[end:])[0] + 1
-		split, log = append(split, log[:end]), log[end:]
+		split = append(split, log[:end])
+		log = log[end:]
 	}
 	return append(split, log)
 }
@@ -280,14 +304,16 @@ func TestRotatedPartsJoinByContent(t *testing.T) {
 
 func TestLegacyRotationIsNoRestart(t *testing.T) {
 	log := recording(t, "8-g1")
-	header, parts := strings.TrimSuffix(log, fromLine(log, 3)), split(log, 3)
+	header := strings.TrimSuffix(log, fromLine(log, 3))
+	parts := split(log, 3)
 	const saved, created = "2027-01-02 00:20:13 GC log file has reached the maximum size. Saved as gc.log.0\n", "2027-01-02 00:20:13 GC log file created gc.log.1\n"
 	trace := load(t, strings.Join(parts, saved+created+header))
 	if got, want := summary(t, trace), summary(t, load(t, log)); got != want || len(trace.Notices) > 0 {
 		t.Errorf("%s\n%s", firstDifference(got, want), noticesOf(trace))
 	}
 	if alone := load(t, created+header+parts[1]); alone.Runs[0].Uptime == 0 || alone.Pauses.At(0).From != 0 {
-		t.Errorf("a later part starts at uptime %s, with its first pause at %s", alone.Runs[0].Uptime, alone.Pauses.At(0).From)
+		t.Errorf("a later part starts at uptime %s, with its first pause at %s", alone.Runs[0].Uptime,
+			alone.Pauses.At(0).From)
 	}
 }
 
@@ -308,9 +334,12 @@ func TestCopiesCountOnce(t *testing.T) {
 		for how, doubled := range logs {
 			trace := load(t, doubled)
 			got, want := figuresOf(t, trace), figuresOf(t, clean)
-			if totalsOf(trace) != totalsOf(clean) || len(trace.Runs) != 1 || got.Safepoints.Count != want.Safepoints.Count || *got.Allocated != *want.Allocated {
-				t.Errorf("%s with %s: %+v, %d runs, %d safepoints, %d bytes; want %+v, %d, %d\n%s", name, how, totalsOf(trace), len(trace.Runs),
-					got.Safepoints.Count, *got.Allocated, totalsOf(clean), want.Safepoints.Count, *want.Allocated, noticesOf(trace))
+			if totalsOf(trace) != totalsOf(clean) || len(trace.Runs) != 1 ||
+				got.Safepoints.Count != want.Safepoints.Count || *got.Allocated != *want.Allocated {
+				t.Errorf("%s with %s: %+v, %d runs, %d safepoints, %d bytes; want %+v, %d, %d\n%s", name, how,
+					totalsOf(trace), len(trace.Runs),
+					got.Safepoints.Count, *got.Allocated, totalsOf(clean), want.Safepoints.Count, *want.Allocated,
+					noticesOf(trace))
 			}
 		}
 	}
@@ -332,7 +361,10 @@ func TestHolesAndGaps(t *testing.T) {
 
 // However the input is divided, into pieces or calls, the trace is the same, and snapshots can be read meanwhile.
 func TestDivisionChangesNothing(t *testing.T) {
-	logs := []string{front(t, "8-g1-noisy", 50_000), front(t, "8-cms", 30_000) + front(t, "11-cms", 50_000), recording(t, "11-serial-plain"), front(t, "25-zgc", 30_000)}
+	logs := []string{
+		front(t, "8-g1-noisy", 50_000), front(t, "8-cms", 30_000) + front(t, "11-cms", 50_000),
+		recording(t, "11-serial-plain"), front(t, "25-zgc", 30_000),
+	}
 	logs = append(logs, eachLine(front(t, "8-g1", 20_000), wrappers()["cri fragments"]))
 	random := rand.New(rand.NewPCG(7, 8))
 	for i, log := range logs {
@@ -363,17 +395,20 @@ func TestDivisionChangesNothing(t *testing.T) {
 func TestCutAtEveryOffset(t *testing.T) {
 	for name, ending := range map[string]string{"8-g1": `\n, [\d.]+ secs\]`, "21-g1": `Pause .* [\d.]+ms`} {
 		log := front(t, name, 2500)
-		ends, whole := regexp.MustCompile(ending).FindAllStringIndex(log, -1), load(t, log)
+		ends := regexp.MustCompile(ending).FindAllStringIndex(log, -1)
+		whole := load(t, log)
 		for size := range len(log) {
 			trace, err := Format().Bytes(t.Context(), []byte(log[:size]))
 			want := slices.IndexFunc(append(ends, []int{0, len(log)}), func(end []int) bool { return end[1] > size })
 			if trace.Pauses.Len() != want || want > 0 && (err != nil || totalsOf(trace).total != whole.Pauses.Sum(0, want)) {
 				t.Fatalf("%s cut at %d: %d pauses, want %d; %v", name, size, trace.Pauses.Len(), want, err)
 			}
-			if size > 0 && scan.IsDigit(log[size-1]) && !strings.HasSuffix(log[:size], "Using G1") && len(trace.Notices) == 0 && err == nil {
+			if size > 0 && scan.IsDigit(log[size-1]) && !strings.HasSuffix(log[:size], "Using G1") &&
+				len(trace.Notices) == 0 && err == nil {
 				t.Fatalf("%s cut at %d, after %q: no notice", name, size, log[max(size-60, 0):size])
 			}
-			if tail, _ := Format().Bytes(t.Context(), []byte(log[size:])); tail.Pauses.Len() < len(ends)-want-1 || tail.Pauses.Len() > len(ends)-want {
+			tail, _ := Format().Bytes(t.Context(), []byte(log[size:]))
+			if tail.Pauses.Len() < len(ends)-want-1 || tail.Pauses.Len() > len(ends)-want {
 				t.Fatalf("%s from %d: %d pauses", name, size, tail.Pauses.Len())
 			}
 		}

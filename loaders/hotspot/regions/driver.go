@@ -68,7 +68,10 @@ func (d *Driver) Apply(r *Record, t model.Time, id int32) bool {
 	if r.action == ignored || *r == d.previous && id == d.previousID { // a JVM can be told to log twice to one place
 		return true
 	}
-	if d.previous, d.previousID, d.misfit = *r, id, false; r.legacy {
+	d.previous = *r
+	d.previousID = id
+	d.misfit = false
+	if r.legacy {
 		t = NoTime // any stamp on its line is another event's
 	}
 	inPause := d.belongsToPause(r, id)
@@ -78,7 +81,8 @@ func (d *Driver) Apply(r *Record, t model.Time, id int32) bool {
 	if d.waiting.count > 0 {
 		d.settle(r, t, inPause)
 	}
-	if d.latest = max(d.latest, t); inPause {
+	d.latest = max(d.latest, t)
+	if inPause {
 		if !d.pause.active {
 			d.pause = collection{active: true, id: id, from: d.latest}
 		}
@@ -134,7 +138,8 @@ func (d *Driver) wait(t model.Time, name string) {
 		if d.waiting.count == 0 || name != resizeEvent {
 			d.waiting.name = name
 		}
-		d.waiting.count, d.waiting.time = d.waiting.count+1, t
+		d.waiting.count++
+		d.waiting.time = t
 	}
 }
 
@@ -145,7 +150,8 @@ func (d *Driver) disturb() {
 		d.builder.Capture()
 		d.pause.captured = true
 	}
-	d.pause.changed, d.waiting = true, allocations{}
+	d.pause.changed = true
+	d.waiting = allocations{}
 }
 
 // born is the age stream's value for a region that is first seen now.
@@ -169,7 +175,8 @@ func (d *Driver) endUnnamedPause() {
 }
 
 func (d *Driver) endPause(pause model.Range, name string, full bool) {
-	if d.endTable(); d.space == nil {
+	d.endTable()
+	if d.space == nil {
 		d.pause = collection{}
 		return
 	}
@@ -185,7 +192,8 @@ func (d *Driver) endPause(pause model.Range, name string, full bool) {
 	}
 	d.builder.EndPause()
 	p := d.pause
-	d.pause, d.latest = collection{}, max(d.latest, pause.To)
+	d.pause = collection{}
+	d.latest = max(d.latest, pause.To)
 	switch {
 	case p.captured:
 		d.builder.Stamp(pause.From, "Before "+name)
@@ -204,7 +212,8 @@ func (d *Driver) endPause(pause model.Range, name string, full bool) {
 // EndRun takes the end of a JVM's output. What is left of a pause that was cut short gives no snapshot.
 func (d *Driver) EndRun(end model.Time) {
 	// A log without pause lines has no other sign of a whole table than its length.
-	whole := d.pause.tables == 2 && d.table.rows >= d.lastRows || d.pause.tables == 0 && (d.pause.changed || d.pause.liveness && !d.table.open)
+	whole := d.pause.tables == 2 && d.table.rows >= d.lastRows ||
+		d.pause.tables == 0 && (d.pause.changed || d.pause.liveness && !d.table.open)
 	switch {
 	case !d.pause.active:
 		if d.waiting.time == NoTime {

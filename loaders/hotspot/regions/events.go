@@ -3,7 +3,8 @@ package regions
 import "fermata/model"
 
 func (d *Driver) applyEvent(r *Record, t model.Time, inPause bool) {
-	if d.replaying = true; r.action >= startCollection {
+	d.replaying = true
+	if r.action >= startCollection {
 		d.applyMarker(r.action)
 		return
 	}
@@ -31,7 +32,8 @@ func (d *Driver) applyEvent(r *Record, t model.Time, inPause bool) {
 	case allocate:
 		d.allocate(r, tile, t, inPause)
 	case retire:
-		if d.setFill(tile, r.used); tile == d.openEden {
+		d.setFill(tile, r.used)
+		if tile == d.openEden {
 			d.openEden = -1
 		}
 	case reuse:
@@ -69,7 +71,8 @@ func (d *Driver) applyMarker(marker action) {
 		clear(d.listed)
 		return
 	}
-	if d.disturb(); marker == endFullCollection {
+	d.disturb()
+	if marker == endFullCollection {
 		d.sweep(free) // it lists only the regions that are in use
 	}
 	d.pause.ended = true
@@ -89,7 +92,8 @@ func (d *Driver) allocate(r *Record, tile int, t model.Time, inPause bool) {
 		d.setFill(tile, d.size)
 		return
 	}
-	if d.setFill(tile, max(r.used, 0)); r.kind == humongous || r.kind == continuation {
+	d.setFill(tile, max(r.used, 0))
+	if r.kind == humongous || r.kind == continuation {
 		d.wait(t, humongousEvent)
 	} else {
 		d.wait(t, allocationEvent)

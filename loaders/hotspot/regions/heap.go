@@ -20,7 +20,8 @@ const (
 
 func describe(base uint64, size int32) *model.HeapSpace {
 	return &model.HeapSpace{
-		Name: "Heap", Noun: "region", Main: true, Tiles: model.MaxTiles, Fill: fillStream, Base: base, TileBytes: uint64(size),
+		Name: "Heap", Noun: "region", Main: true, Tiles: model.MaxTiles, Fill: fillStream, Base: base,
+		TileBytes: uint64(size),
 		Streams: []model.HeapStream{
 			model.KindStream: {Name: "kind", Classes: []model.TileClass{
 				free:      {Name: "free", Free: true},
@@ -36,7 +37,8 @@ func describe(base uint64, size int32) *model.HeapSpace {
 				{Name: "outside", Tone: model.ToneOld}, {Name: "in the set", Tone: model.ToneGC},
 			}},
 			stateStream: {Name: "remembered set", Classes: []model.TileClass{
-				{Name: "untracked", Tone: model.ToneOld}, {Name: "updating", Tone: model.ToneRemark}, {Name: "complete", Tone: model.ToneEden},
+				{Name: "untracked", Tone: model.ToneOld}, {Name: "updating", Tone: model.ToneRemark},
+				{Name: "complete", Tone: model.ToneEden},
 			}},
 			rememberedStream: {Name: "remembered set size", Tone: model.ToneSafepoint, Unit: model.UnitBytes},
 			ageStream:        {Name: "pauses survived", Tone: model.ToneMixed, Unit: model.UnitCount, Age: true},
@@ -106,14 +108,16 @@ const (
 func (h *heap) locate(r *Record) (int, bool) {
 	size := r.size
 	if size == 0 {
-		if size = h.size; size == 0 || r.bottom&uint64(size-1) != 0 {
+		size = h.size
+		if size == 0 || r.bottom&uint64(size-1) != 0 {
 			size = int32(min(r.bottom&-r.bottom, largestLegacyRegion))
 		}
 	}
 	shift, base := bits.TrailingZeros32(uint32(size)), h.base
 	switch {
 	case r.index != unknown:
-		if base = r.bottom - uint64(r.index)<<shift; base > r.bottom {
+		base = r.bottom - uint64(r.index)<<shift
+		if base > r.bottom {
 			return 0, false
 		}
 	case size != h.size:
@@ -122,7 +126,8 @@ func (h *heap) locate(r *Record) (int, bool) {
 		base = r.bottom - min(uint64(len(h.committed))*32, r.bottom>>shift)<<shift
 	}
 	tile := (r.bottom - base) >> shift
-	if h.records++; tile >= model.MaxTiles {
+	h.records++
+	if tile >= model.MaxTiles {
 		return 0, false
 	}
 	if moves := base != h.base || size != h.size; moves || int(tile) >= h.reach {
@@ -133,7 +138,8 @@ func (h *heap) locate(r *Record) (int, bool) {
 		if h.spent+cost > tileAllowance+tilesPerRecord*h.records {
 			return 0, false
 		}
-		if h.spent += cost; moves {
+		h.spent += cost
+		if moves {
 			h.move(base, size)
 		}
 		h.reach = max(h.reach, int(tile)+1)
@@ -144,7 +150,9 @@ func (h *heap) locate(r *Record) (int, bool) {
 // move renumbers the regions from a new base, keeping those that still fit.
 func (h *heap) move(base uint64, size int32) {
 	if h.space == nil {
-		h.space, h.base, h.size = h.builder.AddSpace(describe(base, size)), base, size
+		h.space = h.builder.AddSpace(describe(base, size))
+		h.base = base
+		h.size = size
 		return
 	}
 	type region struct {
@@ -172,7 +180,8 @@ func (h *heap) move(base uint64, size int32) {
 		for stream, value := range r.values {
 			h.space.Set(stream, r.tile, value)
 		}
-		if h.space.Mark(r.tile, r.marks); r.doomed {
+		h.space.Mark(r.tile, r.marks)
+		if r.doomed {
 			h.doomed.add(r.tile)
 		}
 		h.measured.add(r.tile)
@@ -184,7 +193,12 @@ func (h *heap) clear() {
 	if h.space != nil {
 		h.space.Clear()
 	}
-	h.committed, h.listed, h.doomed, h.measured, h.count, h.reach = nil, nil, nil, nil, 0, 0
+	h.committed = nil
+	h.listed = nil
+	h.doomed = nil
+	h.measured = nil
+	h.count = 0
+	h.reach = 0
 }
 
 func (h *heap) kindOf(tile int) kind {
@@ -214,11 +228,13 @@ func (h *heap) setKind(tile int, to kind, born int32) {
 	values := [streamCount]int32{int32(to), unknown, unknown, unknown, unknown, unknown, born}
 	switch to {
 	case noKind:
-		values[model.KindStream], values[ageStream] = unknown, unknown
+		values[model.KindStream] = unknown
+		values[ageStream] = unknown
 		h.committed.remove(tile)
 		h.count--
 	case free:
-		values[fillStream], values[ageStream] = 0, unknown
+		values[fillStream] = 0
+		values[ageStream] = unknown
 	default:
 	}
 	if from == noKind {

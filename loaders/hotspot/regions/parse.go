@@ -15,7 +15,8 @@ const (
 // region output, and gives up on any other line at its first word.
 func (r *Record) Parse(message []byte) bool {
 	s := scanner{rest: message}
-	if s.spaces(); len(s.rest) < 3 {
+	s.spaces()
+	if len(s.rest) < 3 {
 		return false
 	}
 	*r = Record{index: unknown, used: unknown, kind: noKind}
@@ -37,14 +38,17 @@ func (r *Record) Parse(message []byte) bool {
 func (r *Record) parseTableRow(s *scanner) bool {
 	r.action = tableRow
 	s.skip("|")
-	if r.index = s.number(); r.index == unknown || !s.skip("|") || !r.parseExtent(s) || !s.skip("|") {
+	r.index = s.number()
+	if r.index == unknown || !s.skip("|") || !r.parseExtent(s) || !s.skip("|") {
 		return false
 	}
-	if s.number(); !s.skip("%|") {
+	s.number()
+	if !s.skip("%|") {
 		return false
 	}
 	s.spaces()
-	if r.kind = kindNamed(s.word()); r.kind == noKind || !s.skip("|") {
+	r.kind = kindNamed(s.word())
+	if r.kind == noKind || !s.skip("|") {
 		return false
 	}
 	r.chosen = s.skip("CS")
@@ -70,7 +74,8 @@ func (r *Record) parseExtent(s *scanner) bool {
 
 func (r *Record) place(bottom, end uint64) bool {
 	size := end - bottom
-	r.bottom, r.size = bottom, int32(size)
+	r.bottom = bottom
+	r.size = int32(size)
 	return bottom < end && size >= minRegionSize && size <= maxRegionSize && bits.OnesCount64(size) == 1
 }
 
@@ -80,12 +85,14 @@ func (r *Record) parseEvent(s *scanner) bool {
 	r.index = s.number()
 	r.legacy = s.skip("#")
 	s.spaces()
-	if r.action = actionNamed(s.word()); r.action >= startCollection || r.action == ignored {
+	r.action = actionNamed(s.word())
+	if r.action >= startCollection || r.action == ignored {
 		return r.legacy && r.action != ignored
 	}
 	named := s.skip("(")
 	if named {
-		if r.kind = kindNamed(s.word()); r.kind == noKind || !s.skip(")") {
+		r.kind = kindNamed(s.word())
+		if r.kind == noKind || !s.skip(")") {
 			return false
 		}
 	} else if r.action == allocate || r.action == compact {
@@ -103,7 +110,8 @@ func (r *Record) parseEvent(s *scanner) bool {
 	if bracket {
 		return hasBottom && hasSecond && r.place(bottom, second) && s.skip("]")
 	}
-	if r.bottom = bottom; hasSecond && second >= bottom {
+	r.bottom = bottom
+	if hasSecond && second >= bottom {
 		r.used = int32(min(second-bottom, maxRegionSize))
 	}
 	return hasBottom && bottom != 0 && bottom%minRegionSize == 0
@@ -115,7 +123,8 @@ func (r *Record) parseLiveness(s *scanner) bool {
 	switch string(word) {
 	case "PHASE":
 		s.spaces()
-		r.action, r.numbers[0] = livenessPhase, postSorting
+		r.action = livenessPhase
+		r.numbers[0] = postSorting
 		if s.skip("Post-Marking") {
 			r.numbers[0] = postMarking
 		} else if s.skip("Post-Cleanup") {
@@ -136,7 +145,8 @@ func (r *Record) parseLiveness(s *scanner) bool {
 	case "SUMMARY":
 		r.action = livenessEnd
 	default:
-		if r.kind = kindNamed(word); r.kind != noKind {
+		r.kind = kindNamed(word)
+		if r.kind != noKind {
 			return r.parseLivenessRow(s)
 		}
 	}
@@ -155,7 +165,8 @@ func (r *Record) parseColumns(s *scanner) {
 		case "used":
 			r.numbers[usedColumn] = column
 		case "live":
-			r.numbers[liveColumn], r.numbers[freshLiveColumn] = column, column
+			r.numbers[liveColumn] = column
+			r.numbers[freshLiveColumn] = column
 		case "prev-live":
 			r.numbers[liveColumn] = column
 		case "next-live":
@@ -173,7 +184,8 @@ func (r *Record) parseLivenessRow(s *scanner) bool {
 	end, hasEnd := s.address()
 	for i := range r.numbers {
 		field := scanner{s.field()}
-		if r.numbers[i] = field.number(); r.numbers[i] == unknown && r.state == stateUnknown {
+		r.numbers[i] = field.number()
+		if r.numbers[i] == unknown && r.state == stateUnknown {
 			r.state = stateNamed(field.rest)
 		}
 	}

@@ -55,7 +55,8 @@ func (s *scanner) number() int32 {
 	for ; i < len(s.rest) && s.rest[i]-'0' <= 9; i++ {
 		n = min(n*10+int64(s.rest[i]-'0'), math.MaxInt32)
 	}
-	if s.rest = s.rest[i:]; i == 0 {
+	s.rest = s.rest[i:]
+	if i == 0 {
 		return unknown
 	}
 	return int32(n)
@@ -63,7 +64,8 @@ func (s *scanner) number() int32 {
 
 // address takes a pointer, which HotSpot pads to 8 or 16 digits: any other length is a torn line.
 func (s *scanner) address() (uint64, bool) {
-	if s.spaces(); !s.skip("0x") {
+	s.spaces()
+	if !s.skip("0x") {
 		return 0, false
 	}
 	high, found := s.eightDigits()

@@ -24,7 +24,8 @@ func (d *Driver) applyTable(r *Record) {
 	case livenessHeap:
 		d.locate(r)
 	case livenessColumns:
-		d.table.columns, d.table.headed = [rememberedColumn + 1]int32(r.numbers[:]), d.table.open
+		d.table.columns = [rememberedColumn + 1]int32(r.numbers[:])
+		d.table.headed = d.table.open
 	case livenessRow:
 		d.applyLiveness(r)
 	case livenessEnd:
@@ -42,7 +43,8 @@ func (d *Driver) startRegionTable() {
 		d.endUnnamedPause()
 		d.pause = collection{active: true, id: id, from: d.latest, to: d.latest}
 	}
-	if d.pause.tables++; d.pause.tables > 1 || d.pause.changed {
+	d.pause.tables++
+	if d.pause.tables > 1 || d.pause.changed {
 		d.disturb()
 		d.freeDoomed()
 	}
@@ -53,7 +55,8 @@ func (d *Driver) startRegionTable() {
 
 func (d *Driver) endTable() {
 	if t := &d.table; t.open {
-		if t.open, t.headed = false, false; t.sweeps && t.rows > 0 {
+		t.open, t.headed = false, false
+		if t.sweeps && t.rows > 0 {
 			d.sweep(noKind)
 			d.lastRows = t.rows
 		}
@@ -61,7 +64,8 @@ func (d *Driver) endTable() {
 }
 
 func (d *Driver) applyRow(r *Record) {
-	if reading := d.table.open && d.table.sweeps; reading && r.index <= d.table.last || !reading && r.index == 0 {
+	reading := d.table.open && d.table.sweeps
+	if reading && r.index <= d.table.last || !reading && r.index == 0 {
 		d.startRegionTable() // its first line was lost
 	} else if !reading {
 		return // the log begins in the middle of a table

@@ -67,7 +67,8 @@ func growthOf(q query, run *hotspot.Run, floors []hotspot.Collection) *model.Fin
 	if len(floors) < stages {
 		return nil
 	}
-	span, whole := model.Range{From: floors[0].From, To: floors[len(floors)-1].Span().To}, q.r.Clip(run.Range)
+	span := model.Range{From: floors[0].From, To: floors[len(floors)-1].Span().To}
+	whole := q.r.Clip(run.Range)
 	if span.Length() < whole.Length()/8 || span.To < whole.To-whole.Length()/3 {
 		return nil
 	}
@@ -82,9 +83,11 @@ func growthOf(q query, run *hotspot.Run, floors []hotspot.Collection) *model.Fin
 			if c := floors[0]; isForcedFull(c.Class) && c.Heap.After > 0.95*c.Heap.Before {
 				futile++
 			}
-			after, floors = append(after, floors[0].Heap.After), floors[1:]
+			after = append(after, floors[0].Heap.After)
+			floors = floors[1:]
 		}
-		if slices.Sort(after); len(after) > 0 {
+		slices.Sort(after)
+		if len(after) > 0 {
 			levels = append(levels, float64(after[len(after)/4]))
 		}
 	}
@@ -107,12 +110,15 @@ func growthOf(q query, run *hotspot.Run, floors []hotspot.Collection) *model.Fin
 	finding := &model.Finding{
 		Severity: model.Warning, Evidence: span, Track: "heap",
 		Headline: fmt.Sprintf("What survives collection keeps growing, from %s to %s", model.Bytes(first), model.Bytes(last)),
-		Detail: "This is how a leak looks, or a cache with no bound. Take two class histograms some time apart (jcmd PID GC.class_histogram, " +
-			"which runs a Full GC) and see what grows." + When(!run.HasFlag("HeapDumpOnOutOfMemoryError"), " -XX:+HeapDumpOnOutOfMemoryError keeps the evidence if it runs out."),
+		Detail: "This is how a leak looks, or a cache with no bound. " +
+			"Take two class histograms some time apart (jcmd PID GC.class_histogram, " +
+			"which runs a Full GC) and see what grows." + When(!run.HasFlag("HeapDumpOnOutOfMemoryError"),
+			" -XX:+HeapDumpOnOutOfMemoryError keeps the evidence if it runs out."),
 	}
 	if last > nearlyFull*limit {
 		// It is the cause of whatever else goes wrong from then on.
-		finding.Severity, finding.Cost = model.Critical, q.paused()
+		finding.Severity = model.Critical
+		finding.Cost = q.paused()
 		finding.Headline += ", near the heap's " + model.Bytes(limit).String()
 	}
 	return finding
@@ -138,7 +144,8 @@ func keepsRising(levels []float64, noise float64, full bool) bool {
 func hasSettled(floors []hotspot.Collection, whole model.Range) bool {
 	var overall, late hotspot.Trend
 	for _, c := range floors {
-		if overall.Add(c.From, float64(c.Heap.After)); c.From >= whole.To-whole.Length()/3 {
+		overall.Add(c.From, float64(c.Heap.After))
+		if c.From >= whole.To-whole.Length()/3 {
 			late.Add(c.From, float64(c.Heap.After))
 		}
 	}
@@ -153,9 +160,11 @@ func earlyPromotion(q query) *model.Finding {
 	var s matches
 	var collected, promoted, largest float64
 	for c := range q.In(q.r) {
-		if bytes := c.Promoted(); hotspot.Known(bytes) && hotspot.Known(c.Detail.Spaces[hotspot.SpaceEden].Before) {
+		bytes := c.Promoted()
+		if hotspot.Known(bytes) && hotspot.Known(c.Detail.Spaces[hotspot.SpaceEden].Before) {
 			s.add(c)
-			collected, promoted = collected+float64(c.Detail.Spaces[hotspot.SpaceEden].Before), promoted+float64(bytes)
+			collected += float64(c.Detail.Spaces[hotspot.SpaceEden].Before)
+			promoted += float64(bytes)
 			largest = max(largest, float64(c.Detail.Spaces[hotspot.SpaceOld].After))
 		}
 	}
@@ -170,9 +179,11 @@ func earlyPromotion(q query) *model.Finding {
 			largerHeap(run) + ", or raise -XX:MaxGCPauseMillis."
 	}
 	finding := s.finding(model.Warning,
-		fmt.Sprintf("Young pauses promoted %s, which is %s of what they found in eden", model.Bytes(promoted), percent(min(promoted/collected, 1))),
+		fmt.Sprintf("Young pauses promoted %s, which is %s of what they found in eden", model.Bytes(promoted),
+			percent(min(promoted/collected, 1))),
 		"Most of it died soon afterwards in the old generation, where it costs far more to collect.", advice)
-	finding.Track, finding.Cost = "promotion", s.total/2
+	finding.Track = "promotion"
+	finding.Cost = s.total / 2
 	return finding
 }
 
@@ -185,7 +196,8 @@ func allocationStalls(q query) *model.Finding {
 	worst := q.AllocationStalls.At(q.AllocationStalls.Longest(i, j))
 	return &model.Finding{
 		Severity: model.Warning, Evidence: worst.Range, Track: "stalls", Cost: total,
-		Headline: fmt.Sprintf("Threads waited %s for free memory, in %s of up to %s", total, model.Counted(j-i, "stall"), worst.Length()),
+		Headline: fmt.Sprintf("Threads waited %s for free memory, in %s of up to %s", total,
+			model.Counted(j-i, "stall"), worst.Length()),
 		Detail: "The program allocates faster than ZGC frees, and these waits show in no pause figure. Give it headroom: " +
 			largerHeap(q.RunAt(worst.From)) + ", or raise -XX:ConcGCThreads.",
 	}

@@ -60,10 +60,12 @@ type matches struct {
 }
 
 func (s *matches) add(c *hotspot.Collection) {
-	if s.count++; s.count == 1 {
+	s.count++
+	if s.count == 1 {
 		s.first = c.From
 	}
-	if s.total += c.Length; s.count == 1 || c.Length > s.worst.Length {
+	s.total += c.Length
+	if s.count == 1 || c.Length > s.worst.Length {
 		s.worst = *c
 	}
 }
@@ -81,7 +83,8 @@ func (q query) gather(test func(*hotspot.Class) bool) (s matches) {
 // finding points at the worst of the suspects, and costs their total.
 func (s *matches) finding(severity model.Severity, headline string, detail ...string) *model.Finding {
 	return &model.Finding{
-		Severity: severity, Headline: headline, Detail: sentences(detail...), Evidence: s.worst.Span(), Track: "pauses", Cost: s.total,
+		Severity: severity, Headline: headline, Detail: sentences(detail...), Evidence: s.worst.Span(),
+		Track: "pauses", Cost: s.total,
 	}
 }
 

@@ -20,14 +20,18 @@ func gcOverhead(q query) *model.Finding {
 	if q.HidesPauses() {
 		return nil
 	}
-	elapsed, paused := q.elapsed(), q.Stops.PartsWithin(q.r.Clip(q.Extent())).GC
+	elapsed := q.elapsed()
+	paused := q.Stops.PartsWithin(q.r.Clip(q.Extent())).GC
 	i, j := q.Pauses.Starting(q.r)
-	share, least := min(float64(paused)/float64(elapsed), 1), q.limits.Share(gcOverheadPercent)
+	share := min(float64(paused)/float64(elapsed), 1)
+	least := q.limits.Share(gcOverheadPercent)
 	if elapsed == 0 || j-i < 5 || paused < 100*model.Millisecond || share < least {
 		return nil
 	}
 	const slices = 10
-	whole, worst, most := q.r.Clip(q.Extent()), model.Range{}, model.Time(-1)
+	whole := q.r.Clip(q.Extent())
+	worst := model.Range{}
+	most := model.Time(-1)
 	for slice := range model.Time(slices) {
 		part := model.Range{To: elapsed / slices}.Shift(whole.From + elapsed/slices*slice)
 		if covered := q.Pauses.Covered(part); covered > most {
@@ -53,7 +57,8 @@ func missedPauseTarget(q query) *model.Finding {
 	all, spent := 0, make([]float64, len(q.Paths))
 	for i := range q.Runs {
 		// With gc* the JVM names its target whenever it misses it.
-		if run := &q.Runs[i]; run.Collector != hotspot.G1 || run.PauseTarget == 0 && !run.Predates(9) && q.Holds&hotspot.HoldsSpaces != 0 {
+		if run := &q.Runs[i]; run.Collector != hotspot.G1 ||
+			run.PauseTarget == 0 && !run.Predates(9) && q.Holds&hotspot.HoldsSpaces != 0 {
 			continue
 		}
 		goal := cmp.Or(q.Runs[i].PauseTarget, defaultTarget)
@@ -61,7 +66,8 @@ func missedPauseTarget(q query) *model.Finding {
 			return nil
 		}
 		for c := range q.Where(q.r.Clip(q.RunRange(i)), (*hotspot.Class).Evacuates) {
-			if all++; c.Length > goal {
+			all++
+			if c.Length > goal {
 				s.add(c)
 				target = goal
 				for _, sample := range q.PhasesOf(c) {
@@ -76,7 +82,8 @@ func missedPauseTarget(q query) *model.Finding {
 	run := q.RunAt(s.worst.From)
 	headline := fmt.Sprintf("%s of %s overran the %starget of %s",
 		model.Count(s.count), model.Counted(all, "evacuation pause"), When(run.PauseTarget == 0, "default "), target)
-	advice := "Log the phases to see why: " + When(run.Predates(9), "-XX:+PrintGCDetails.") + When(!run.Predates(9), "-Xlog:gc+phases=debug.")
+	advice := "Log the phases to see why: " + When(run.Predates(9), "-XX:+PrintGCDetails.") +
+		When(!run.Predates(9), "-Xlog:gc+phases=debug.")
 	if blamed := blame(q.View, spent); blamed != 0 {
 		headline += fmt.Sprintf("; %s took %s of them", q.Paths[blamed].Name, percent(min(spent[blamed]/float64(s.total), 1)))
 		advice = cmp.Or(adviceOn(q.Paths[blamed]), When(q.Holds&hotspot.HoldsWorkerTimes == 0, advice))
@@ -106,7 +113,8 @@ func adviceOn(phase hotspot.PhasePath) string {
 	case phase.Role == hotspot.RoleObjectCopy:
 		return "Too much survives each pause. Let eden be smaller (-XX:G1NewSizePercent, an experimental option), or raise the target."
 	case phase.Role == hotspot.RoleUpdateRS || phase.Role == hotspot.RoleScanRS:
-		return "Many references from old objects change. A larger -XX:G1HeapRegionSize or a lower -XX:G1RSetUpdatingPauseTimePercent moves work out of the pause."
+		return "Many references from old objects change. " +
+			"A larger -XX:G1HeapRegionSize or a lower -XX:G1RSetUpdatingPauseTimePercent moves work out of the pause."
 	case phase.Role == hotspot.RoleTermination:
 		return "Workers wait for one another: look for a long linked list, or for more workers than CPUs."
 	case phase.Role == hotspot.RoleExtRoots || phase.Name == "Thread Roots":
@@ -132,17 +140,20 @@ func workerImbalance(q query) *model.Finding {
 		if c.Length >= shortest && c.Class.Evacuates() {
 			if parts, _ := q.ByRole(c); parts[hotspot.RoleTermination] > least*float64(c.Length) {
 				s.add(c)
-				idle, parallel = idle+parts[hotspot.RoleTermination], parallel+parts[hotspot.RoleParallel]
+				idle += parts[hotspot.RoleTermination]
+				parallel += parts[hotspot.RoleParallel]
 			}
 		}
 	}
 	if s.count < 5 || s.total < q.paused()/3 || parallel == 0 {
 		return nil
 	}
-	finding := s.finding(model.Warning, fmt.Sprintf("GC workers stood idle for %s of their time in %s", percent(min(idle/parallel, 1)), model.Counted(s.count, "pause")),
+	finding := s.finding(model.Warning, fmt.Sprintf("GC workers stood idle for %s of their time in %s",
+		percent(min(idle/parallel, 1)), model.Counted(s.count, "pause")),
 		"One worker holds work that cannot be shared, as with a long linked list, or is kept off its CPU.",
 		"Use arrays or trees for large structures, and keep -XX:ParallelGCThreads within the CPUs that the JVM really gets.")
-	finding.Track, finding.Cost = "workers", model.Time(idle)
+	finding.Track = "workers"
+	finding.Cost = model.Time(idle)
 	return finding
 }
 
@@ -159,17 +170,21 @@ func cpuStarvation(q query) *model.Finding {
 			const step = 0.01
 			if d := c.Detail; float32(c.Length.Seconds()) > 2*(d.User+d.System+step) {
 				s.add(c)
-				real, busy = real+c.Length.Seconds(), busy+float64(d.User+d.System)
+				real += c.Length.Seconds()
+				busy += float64(d.User + d.System)
 			}
 		}
 	}
 	if s.count == 0 || s.total < q.paused()/10 || s.count < 3 && s.total < model.Second {
 		return nil
 	}
-	finding := s.finding(model.Warning, fmt.Sprintf("%s took %s but used only %s of CPU", model.Counted(s.count, "pause"), s.total, hotspot.Seconds(busy)),
-		"The collector was waiting, not working, so tuning it will not help. Look for a CPU quota or busy neighbours, swapping, or a slow disk under the log",
+	finding := s.finding(model.Warning, fmt.Sprintf("%s took %s but used only %s of CPU",
+		model.Counted(s.count, "pause"), s.total, hotspot.Seconds(busy)),
+		"The collector was waiting, not working, so tuning it will not help. "+
+			"Look for a CPU quota or busy neighbours, swapping, or a slow disk under the log",
 		When(q.RunAt(s.worst.From).Release() >= 17, "(-Xlog:async takes the disk out of the pause)"))
-	finding.Detail, finding.Cost = finding.Detail+".", model.Time((real-busy)*float64(model.Second))
+	finding.Detail += "."
+	finding.Cost = model.Time((real - busy) * float64(model.Second))
 	return finding
 }
 
@@ -184,7 +199,9 @@ func slowSafepoints(q query) *model.Finding {
 		}
 		for _, stop := range row.In(q.r) {
 			if hotspot.TimeToReach(stop) >= least {
-				if count, total = count+1, total+hotspot.TimeToReach(stop); count == 1 || stop.Ref > worst.Ref {
+				count++
+				total += hotspot.TimeToReach(stop)
+				if count == 1 || stop.Ref > worst.Ref {
 					worst = stop
 				}
 			}
@@ -196,9 +213,12 @@ func slowSafepoints(q query) *model.Finding {
 	run := q.RunAt(worst.From)
 	return &model.Finding{
 		Severity: model.Warning, Evidence: worst.Range, Track: "safepoints", Cost: total,
-		Headline: fmt.Sprintf("Threads took up to %s to stop for %s, %s in all", hotspot.TimeToReach(worst), model.Counted(count, "safepoint"), total),
-		Detail: sentences("All other threads wait for the last, and the wait is in no pause figure. It is in a long counted loop or a large array copy, or off its CPU.",
-			When((run.Predates(9) || run.Collector == hotspot.Serial || run.Collector == hotspot.Parallel) && !run.HasFlag("UseCountedLoopSafepoints"), "-XX:+UseCountedLoopSafepoints lets such loops stop."),
+		Headline: fmt.Sprintf("Threads took up to %s to stop for %s, %s in all", hotspot.TimeToReach(worst),
+			model.Counted(count, "safepoint"), total),
+		Detail: sentences("All other threads wait for the last, and the wait is in no pause figure. "+
+			"It is in a long counted loop or a large array copy, or off its CPU.",
+			When((run.Predates(9) || run.Collector == hotspot.Serial || run.Collector == hotspot.Parallel) &&
+				!run.HasFlag("UseCountedLoopSafepoints"), "-XX:+UseCountedLoopSafepoints lets such loops stop."),
 			"-XX:+SafepointTimeout -XX:SafepointTimeoutDelay=50 names the thread."),
 	}
 }

@@ -14,7 +14,8 @@ var columnName = regexp.MustCompile(`^([@_#\pL][\pL\d_ .@/:()-]*)?$`)
 
 func newCSV(input io.Reader, separator rune) *csv.Reader {
 	rows := csv.NewReader(input)
-	rows.Comma, rows.FieldsPerRecord = separator, -1
+	rows.Comma = separator
+	rows.FieldsPerRecord = -1
 	rows.LazyQuotes = separator == '\t' // tabs are mostly written with no quoting at all
 	return rows
 }

@@ -65,7 +65,8 @@ func Guess(head []byte) (syntax Syntax, found bool) {
 	if startOfJSON.Match(head) {
 		return Syntax{JSON: true}, true
 	}
-	if syntax, found = guessCSV(head); found {
+	syntax, found = guessCSV(head)
+	if found {
 		return syntax, true
 	}
 	return Syntax{JSON: true}, bytes.Contains(head, []byte("\n{\""))

@@ -89,7 +89,8 @@ func firstLine(lines *bufio.Reader, offset int64) (line []byte, from int64, err 
 		part, err = lines.ReadSlice('\n')
 		line = append(line, part...)
 		if err == nil && strings.TrimSpace(string(line)) == "" {
-			offset, line = offset+int64(len(line)), line[:0]
+			offset += int64(len(line))
+			line = line[:0]
 		} else if !errors.Is(err, bufio.ErrBufferFull) {
 			break
 		}
@@ -118,7 +119,9 @@ func (w *walker) values(size int64) error {
 	input := io.NewSectionReader(w.Input, w.start, size-w.start)
 	w.tokens.Reset(input, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	for {
-		w.record.Origin, w.record.Time, w.waiting = w.record.Origin[:0], w.record.Time[:0], false
+		w.record.Origin = w.record.Origin[:0]
+		w.record.Time = w.record.Time[:0]
+		w.waiting = false
 		switch w.tokens.PeekKind() {
 		case '{', '[':
 		case 0:
@@ -136,7 +139,9 @@ func (w *walker) values(size int64) error {
 
 // element reads a record.
 func (w *walker) element(f *field) error {
-	origin, time, waited := len(w.record.Origin), len(w.record.Time), w.waiting
+	origin := len(w.record.Origin)
+	time := len(w.record.Time)
+	waited := w.waiting
 	isPair := false
 	var err error
 	if w.tokens.PeekKind() == '{' {
@@ -151,7 +156,9 @@ func (w *walker) element(f *field) error {
 		w.Skip(w.other)
 	}
 	err = w.flush()
-	w.record.Origin, w.record.Time, w.other.Text = w.record.Origin[:origin], w.record.Time[:time], w.other.Text[:0]
+	w.record.Origin = w.record.Origin[:origin]
+	w.record.Time = w.record.Time[:time]
+	w.other.Text = w.other.Text[:0]
 	return err
 }
 
@@ -182,7 +189,8 @@ func (w *walker) object(f *field) (isPair bool, err error) {
 		if err := w.scalar(); err != nil {
 			return false, err
 		}
-		child, isName := w.child(f, w.value), string(w.value) == "field" || string(w.value) == "key"
+		child := w.child(f, w.value)
+		isName := string(w.value) == "field" || string(w.value) == "key"
 		if named != nil && string(w.value) == "value" {
 			child, isPair = named, true
 		} else if string(w.value) == "stringValue" || string(w.value) == "intValue" { // OpenTelemetry's types
@@ -311,7 +319,9 @@ func (w *walker) leaf(f *field) error {
 		if err := w.flush(); err != nil {
 			return err
 		}
-		w.record.Field, w.record.Offset, w.waiting = f.path, offset, true
+		w.record.Field = f.path
+		w.record.Offset = offset
+		w.waiting = true
 		w.record.Text = append(w.record.Text[:0], w.value...)
 	case f.role != saysNothing:
 		w.record.note(f.role, w.value)

@@ -95,11 +95,13 @@ func (l *Layout) FindField(ctx context.Context, input io.ReaderAt, syntax export
 		if score.events >= surveyEvents && score.events == most {
 			return errSurveyed
 		}
-		score.events, score.size = score.events+events, score.size+len(record.Text)
+		score.events += events
+		score.size += len(record.Text)
 		if scan.Ends(record.Text, "\n") {
 			score.terminated += events
 		}
-		scores[record.Field], most = score, max(most, score.events)
+		scores[record.Field] = score
+		most = max(most, score.events)
 		return ctx.Err()
 	}}
 	if err := records.Read(size, last); err != nil && !errors.Is(err, errSurveyed) {
@@ -109,7 +111,10 @@ func (l *Layout) FindField(ctx context.Context, input io.ReaderAt, syntax export
 	for field, score := range scores {
 		shorter := best.events == 0 || score.size < best.size || score.size == best.size && field < l.Field
 		if field != "" && score.events == most && shorter {
-			best, l.syntax, l.Field, l.terminated = score, syntax, field, score.terminated*10 >= score.events*9
+			best = score
+			l.syntax = syntax
+			l.Field = field
+			l.terminated = score.terminated*10 >= score.events*9
 		}
 	}
 	head, err := scan.ReadAt(input, nil, 0, min(size, SurveyHead))
@@ -157,13 +162,16 @@ func (l *Layout) sample(ctx context.Context, input io.ReaderAt, size int64, last
 	events := 0
 	var source *LineSource
 	source = NewLineSource(input, *l, func(line *Line) error {
-		s.Tokens, s.Texts, s.Records = s.Tokens[:0], s.Texts[:0], s.Records[:0]
+		s.Tokens = s.Tokens[:0]
+		s.Texts = s.Texts[:0]
+		s.Records = s.Records[:0]
 		if !s.Line(line.Text) && !scan.Contains(line.Text, "GC") {
 			return nil
 		}
 		syslog := source.lines.Wrapped && source.lines.Unwrapper.Host != nil
 		lines = append(lines, sampled{bytes.Clone(line.Text), bytes.Clone(line.Origin), line.Opens, syslog})
-		if events += countEvents(s.Tokens); events >= surveyEvents || len(lines) == surveyLines {
+		events += countEvents(s.Tokens)
+		if events >= surveyEvents || len(lines) == surveyLines {
 			return errSurveyed
 		}
 		return nil
@@ -211,7 +219,8 @@ func (l *Layout) findDecorators(sample []sampled) {
 		case scan.Contains(text, ") Pause "): // not generational ZGC's, which come from two threads
 			returned := paused[string(id.number)] && !bytes.Equal(pausing, id.number)
 			l.lonePIDs = l.lonePIDs || returned || started[string(id.number)]
-			pausing, paused[string(id.number)] = id.number, true
+			pausing = id.number
+			paused[string(id.number)] = true
 		}
 	}
 	l.hosts = hosts*2 > len(sample)
@@ -223,7 +232,9 @@ func (l *Layout) findWriters(sample []sampled) {
 	var lines scan.LineReader
 	var pausing string
 	timings := map[string]*Timing{}
-	lastID, changes, steps := int32(hotspot.NoID), 0, 0
+	lastID := int32(hotspot.NoID)
+	changes := 0
+	steps := 0
 	for _, line := range sample {
 		lines.Text = line.text
 		origin, text := l.OriginOf(line.origin, &lines)
@@ -233,7 +244,9 @@ func (l *Layout) findWriters(sample []sampled) {
 		if timings[string(origin)] == nil {
 			timings[string(origin)] = new(Timing)
 		}
-		s.Tokens, s.Texts, s.Records = s.Tokens[:0], s.Texts[:0], s.Records[:0]
+		s.Tokens = s.Tokens[:0]
+		s.Texts = s.Texts[:0]
+		s.Records = s.Records[:0]
 		s.Line(text)
 		timings[string(origin)].See(&s, &Line{Opens: line.opens})
 		l.Named = l.Named || len(origin) > 0
@@ -246,7 +259,8 @@ func (l *Layout) findWriters(sample []sampled) {
 				steps += cmp.Compare(step, 0)
 			}
 		}
-		lastID, pausing = s.ID, string(origin)
+		lastID = s.ID
+		pausing = string(origin)
 	}
 	split := false
 	for _, timing := range timings {

@@ -85,7 +85,8 @@ func (s *LineSource) readText(ctx context.Context, size int64, last bool) error 
 		if err != nil || end == from {
 			return err
 		}
-		if s.data, err = scan.ReadAt(s.Input, s.data, from, end-from); err != nil {
+		s.data, err = scan.ReadAt(s.Input, s.data, from, end-from)
+		if err != nil {
 			return err
 		}
 		s.offset = end
@@ -99,7 +100,8 @@ func (s *LineSource) readText(ctx context.Context, size int64, last bool) error 
 		previous := -1
 		for s.lines.Reset(s.data); s.lines.Next(); previous = s.lines.From {
 			s.line = Line{Origin: s.line.Origin[:0], Offset: from + int64(s.lines.From)}
-			s.line.Opens, s.line.Unended = s.lines.From != previous, unended && s.lines.To == len(s.data)
+			s.line.Opens = s.lines.From != previous
+			s.line.Unended = unended && s.lines.To == len(s.data)
 			if err := s.hand(); err != nil {
 				return err
 			}
@@ -138,14 +140,16 @@ func (s *LineSource) readRecord(record export.Record) error {
 // hand completes s.line from the reader's line, and passes it on.
 func (s *LineSource) hand() error {
 	line, wrappers := &s.line, &s.lines.Unwrapper
-	line.Text, line.Hole = s.lines.Text, s.lines.Zeros >= scan.HoleSize
+	line.Text = s.lines.Text
+	line.Hole = s.lines.Zeros >= scan.HoleSize
 	if !s.raw {
 		line.Origin, line.Text = s.layout.OriginOf(line.Origin, &s.lines)
 	} else if s.lines.Wrapped {
 		line.Origin = wrappers.AppendOrigin(line.Origin)
 	}
 	if s.lines.Wrapped {
-		line.Service, line.Numbered = wrappers.Service, wrappers.Container != nil && wrappers.Service == nil
+		line.Service = wrappers.Service
+		line.Numbered = wrappers.Container != nil && wrappers.Service == nil
 		if line.Numbered {
 			name, _, _ := bytes.Cut(wrappers.Container, []byte("."))
 			line.Service = bytes.TrimRight(name, "0123456789")

@@ -57,7 +57,8 @@ func (p prefixShape) strip(origin, line []byte) (named, text []byte) {
 		if end < 0 {
 			return scan.AppendName(origin, line), nil
 		}
-		origin, line = scan.AppendName(origin, line[:end]), line[end+1:]
+		origin = scan.AppendName(origin, line[:end])
+		line = line[end+1:]
 	}
 	return origin, line
 }
@@ -76,13 +77,15 @@ func identityOf(line []byte) (id identity) {
 	}
 	for scan.Starts(line, "[") {
 		field, rest, closed := bytes.Cut(line[1:], []byte("]"))
-		field, line = scan.TrimRight(scan.TrimLeft(field)), rest
+		field = scan.TrimRight(scan.TrimLeft(field))
+		line = rest
 		number := scan.ReadNumber(field)
 		switch unit := string(field[number.Width:]); {
 		case !closed || bytes.ContainsAny(field, " ,") && number.Width == 0 || isLevelOrTag(field):
 			return id
 		case number.Width > 0 && unit == "":
-			if id.integers++; id.integers == 1 {
+			id.integers++
+			if id.integers == 1 {
 				id.number = field
 			}
 		case number.Width > 0 && (unit == "s" || unit == "ms" || unit == "ns"), bytes.ContainsAny(field, ": "):

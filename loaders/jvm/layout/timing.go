@@ -48,7 +48,8 @@ func (s *extremes) add(value int64) {
 	if !s.known {
 		*s = extremes{value, value, true}
 	}
-	s.Least, s.Most = min(s.Least, value), max(s.Most, value)
+	s.Least = min(s.Least, value)
+	s.Most = max(s.Most, value)
 }
 
 // See takes a line that the scanner has just read, and reports whether it arrived together with the one before.
@@ -57,7 +58,8 @@ func (c *Timing) See(s *scan.Scanner, line *Line) (tied bool) {
 	if c.arrival != 0 && line.arrival != 0 {
 		c.arrivals.add(cmp.Compare(line.arrival, c.arrival))
 	}
-	c.arrival, c.tied = line.arrival, c.tied && tied
+	c.arrival = line.arrival
+	c.tied = c.tied && tied
 	now, phase := s.Stamp, 0
 	for i := range s.Tokens {
 		t := &s.Tokens[i]
@@ -70,7 +72,8 @@ func (c *Timing) See(s *scan.Scanner, line *Line) (tied bool) {
 		case scan.TokenEnd:
 			phase, c.startsLast = 2, false
 		case scan.TokenStart:
-			c.startsFirst, c.startsLast = c.startsFirst || c.pauses == 0, c.pauses > 0
+			c.startsFirst = c.startsFirst || c.pauses == 0
+			c.startsLast = c.pauses > 0
 		}
 	}
 	events := countEvents(s.Tokens)
@@ -121,7 +124,9 @@ func (c *Timing) step(now scan.Stamp, id int32, phase int, opens bool) {
 	} else if opens {
 		c.across.add(order)
 	}
-	c.stamp, c.id, c.tied = now, id, true
+	c.stamp = now
+	c.id = id
+	c.tied = true
 }
 
 // Backwards reports whether the newest record comes first.

@@ -49,7 +49,9 @@ type closing struct {
 }
 
 func NewChecker(input io.ReaderAt) *Checker {
-	return &Checker{Progress: NewProgress(), Comparer: comparer{input: input}, damaged: map[stampKey]reading{}, Fault: NoFault}
+	return &Checker{
+		Progress: NewProgress(), Comparer: comparer{input: input}, damaged: map[stampKey]reading{}, Fault: NoFault,
+	}
 }
 
 func NewProgress() Progress {
@@ -64,7 +66,8 @@ func (p *Checker) Read(tokens []scan.Token, floor, size int64) error {
 		if t.Kind < scan.TokenOpen {
 			continue
 		}
-		if t.Stamp.PID != p.pid && t.Stamp.PID != 0 || t.Kind == scan.TokenStart && !p.rotated || t.Kind == scan.TokenEnd && t.ID == 0 && t.Stamp.Has == 0 {
+		if t.Stamp.PID != p.pid && t.Stamp.PID != 0 || t.Kind == scan.TokenStart && !p.rotated ||
+			t.Kind == scan.TokenEnd && t.ID == 0 && t.Stamp.Has == 0 {
 			p.EndRun()
 			p.began, p.pid = t.Offset, t.Stamp.PID
 		}
@@ -83,7 +86,8 @@ func (p *Checker) Read(tokens []scan.Token, floor, size int64) error {
 				}
 			}
 		}
-		if t.Stamp.Has != 0 && t.Stamp.Has&scan.MayBeGlued == 0 && (t.Kind > scan.TokenClose && t.Kind <= scan.TokenStart || t.Kind == scan.TokenRegions) {
+		if t.Stamp.Has != 0 && t.Stamp.Has&scan.MayBeGlued == 0 &&
+			(t.Kind > scan.TokenClose && t.Kind <= scan.TokenStart || t.Kind == scan.TokenRegions) {
 			if t.Stamp.Has&scan.HasUptime != 0 {
 				p.watch(&p.Uptime, t, t.Stamp.Uptime)
 			}
@@ -108,7 +112,8 @@ func (p *Checker) twin(t *scan.Token) int64 {
 	at := t.Stamp.Uptime + t.Stamp.Wall
 	if t.Stamp.Has == 0 && t.ID == hotspot.NoID {
 		// A line alone can repeat by chance, so it goes with the last stamp. A log without any has nothing to go by.
-		if at = p.latest; at == 0 {
+		at = p.latest
+		if at == 0 {
 			return -1
 		}
 	}
@@ -132,7 +137,8 @@ func (p *Checker) twin(t *scan.Token) int64 {
 func (p *Checker) overlapAt(t *scan.Token, twin, floor, size int64) (found bool, err error) {
 	const bytesPerMiss = 16 << 10 // two outputs in one stream repeat each other all the time
 	if n := len(p.Overlaps); n > 0 {
-		if previous := p.Overlaps[n-1]; n == maxOverlaps || !previous.Settled || t.Offset < max(previous.To, previous.matched) {
+		previous := p.Overlaps[n-1]
+		if n == maxOverlaps || !previous.Settled || t.Offset < max(previous.To, previous.matched) {
 			return false, nil
 		}
 		floor = max(floor, p.Overlaps[n-1].To)
@@ -150,7 +156,8 @@ func (p *Checker) overlapAt(t *scan.Token, twin, floor, size int64) (found bool,
 		p.misses++
 		return false, err
 	}
-	p.Overlaps, p.Fault = append(p.Overlaps, o), min(p.Fault, o.From)
+	p.Overlaps = append(p.Overlaps, o)
+	p.Fault = min(p.Fault, o.From)
 	return true, nil
 }
 
@@ -183,6 +190,7 @@ func (p *Checker) EndRun() {
 func (p *Checker) markDamaged(damaged reading) {
 	key := stampKey{damaged.first, damaged.value}
 	if _, known := p.damaged[key]; !known {
-		p.damaged[key], p.Fault = damaged, min(p.Fault, damaged.first)
+		p.damaged[key] = damaged
+		p.Fault = min(p.Fault, damaged.first)
 	}
 }

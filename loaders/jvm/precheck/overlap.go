@@ -55,7 +55,8 @@ type comparer struct {
 }
 
 func (c *comparer) read(offset, size, distance int64) (err error) {
-	if c.here, err = scan.ReadAt(c.input, c.here, offset, size); err == nil {
+	c.here, err = scan.ReadAt(c.input, c.here, offset, size)
+	if err == nil {
 		c.earlier, err = scan.ReadAt(c.input, c.earlier, offset-distance, size)
 	}
 	return err
@@ -114,8 +115,10 @@ func (c *comparer) Settle(o *Overlap, size int64, last bool) (err error) {
 	if err != nil || !whole && !differs && !last {
 		return err
 	}
-	if o.Settled, o.To = true, o.From+o.distance; !whole {
-		if o.To = o.matched; differs {
+	o.Settled, o.To = true, o.From+o.distance
+	if !whole {
+		o.To = o.matched
+		if differs {
 			o.To, err = c.lineStart(o.matched, o.From)
 		}
 		if err == nil && o.From < o.seam { // the copy does not bring the line of the seam again

@@ -52,14 +52,18 @@ func (w *stampWatch) see(value model.Time, offset int64, longest model.Time) (da
 		default: // the second event of a new run can come later than the last of a very short one
 			found = value >= trusted && (w.count >= 4 || outlier >= StartUpTime)
 		}
-		if damaged, w.HasOutlier = w.outlier, false; !found {
-			damaged, found = w.trusted, w.count == 1 && outlier-trusted > AbsurdTime
+		damaged, w.HasOutlier = w.outlier, false
+		if !found {
+			damaged = w.trusted
+			found = w.count == 1 && outlier-trusted > AbsurdTime
 			w.trusted, w.count = w.outlier, w.count+1
 		}
 	}
 	switch now := (reading{value, offset, offset}); {
 	case far(w.trusted.value, value) || far(value, w.trusted.value):
-		w.outlier, w.HasOutlier, w.adjacent = now, true, true
+		w.outlier = now
+		w.HasOutlier = true
+		w.adjacent = true
 	case value > w.trusted.value:
 		w.trusted, w.count = now, w.count+1
 	}
@@ -69,7 +73,8 @@ func (w *stampWatch) see(value model.Time, offset int64, longest model.Time) (da
 // end takes the end of the run, and returns its last stamp if that is absurd.
 func (w *stampWatch) end() (damaged reading, found bool) {
 	jump := w.outlier.value - w.trusted.value
-	damaged, found = w.outlier, w.HasOutlier && w.count > 0 && max(jump, -jump) > AbsurdTime
+	damaged = w.outlier
+	found = w.HasOutlier && w.count > 0 && max(jump, -jump) > AbsurdTime
 	*w = stampWatch{part: w.part}
 	return damaged, found
 }

@@ -26,7 +26,8 @@ func (c *Cutter) Cut(from, size int64, last bool) (end int64, overlong bool, err
 	}
 	for width := int64(1 << 10); ; width *= 8 {
 		start := max(limit-width, from)
-		if c.window, err = ReadAt(c.Input, c.window, start, limit-start); err != nil {
+		c.window, err = ReadAt(c.Input, c.window, start, limit-start)
+		if err != nil {
 			return from, false, err
 		}
 		lastEnd := bytes.LastIndexByte(c.window, '\n')
@@ -54,11 +55,13 @@ func (c *Cutter) lastSettled(startsLine bool) (settled int) {
 	end := 0
 	for line := range bytes.Lines(c.window) {
 		first := end == 0
-		if end += len(line); first && !startsLine || !Ends(line, "\n") {
+		end += len(line)
+		if first && !startsLine || !Ends(line, "\n") {
 			continue
 		}
 		record := c.unwrapper.Unwrap(line[:len(line)-1])
-		if waiting[record.Stream] = record.Continues; waiting == [2]bool{} {
+		waiting[record.Stream] = record.Continues
+		if waiting == [2]bool{} {
 			settled = end
 		}
 	}

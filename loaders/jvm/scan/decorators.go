@@ -24,7 +24,8 @@ type clockFields struct {
 // unified reads a line that starts with a bracket, and reports whether it is a decorated line of -Xlog.
 func (s *Scanner) unified(text []byte) bool {
 	message := s.decorators(text)
-	if s.Decor.Present && !s.isPrefixedLegacy(message) && (s.message(message) || s.Decor.Certain || s.Stamp.Has != 0 && !Contains(message, "[GC") && !Contains(message, " secs]")) {
+	if s.Decor.Present && !s.isPrefixedLegacy(message) && (s.message(message) || s.Decor.Certain ||
+		s.Stamp.Has != 0 && !Contains(message, "[GC") && !Contains(message, " secs]")) {
 		return true
 	}
 	s.Stamp, s.Decor = Stamp{}, decoration{}
@@ -45,16 +46,22 @@ func (s *Scanner) decorators(line []byte) []byte {
 	var nanos model.Time
 	integers, text := 0, line
 	if last := &s.lastClocks; len(last.text) > 0 && bytes.HasPrefix(line, last.text) {
-		text, s.Stamp, s.Decor.Present = line[len(last.text):], last.stamp, true
+		text = line[len(last.text):]
+		s.Stamp = last.stamp
+		s.Decor.Present = true
 	}
 	for len(text) > 1 && (text[0] == '[' || Starts(text, " [")) {
 		text = TrimLeft(text)
 		if Starts(text, "[info]") {
-			text, s.Decor = text[len("[info]"):], decoration{Present: true, Certain: true}
+			text = text[len("[info]"):]
+			s.Decor = decoration{Present: true, Certain: true}
 			continue
 		}
 		if Starts(text, "[gc]") {
-			text, s.Decor.tags, s.Decor.Certain, s.Decor.Present = text[len("[gc]"):], text[1:len("[gc")], true, true
+			s.Decor.tags = text[1:len("[gc")]
+			text = text[len("[gc]"):]
+			s.Decor.Certain = true
+			s.Decor.Present = true
 			continue
 		}
 		end := bytes.IndexByte(text, ']')
@@ -71,14 +78,16 @@ func (s *Scanner) decorators(line []byte) []byte {
 			n := ReadNumber(field)
 			switch unit := TrimRight(field[n.Width:]); {
 			case string(unit) == "s" && n.fractional: // padded
-				s.Stamp.Uptime, s.Stamp.Has = n.Times(model.Second), s.Stamp.Has|HasUptime
+				s.Stamp.Uptime = n.Times(model.Second)
+				s.Stamp.Has |= HasUptime
 			case string(unit) == "ms":
 				s.milliseconds(n)
 			case string(unit) == "ns":
 				nanos = model.Time(min(n.Value, hotspot.LongestTime))
 			case len(unit) == 0:
 				// A lone integer may be a thread's id. Of two, the first is the process's.
-				if integers++; integers == 1 {
+				integers++
+				if integers == 1 {
 					s.Stamp.PID = int32(min(n.Value, 1<<30))
 				}
 			case s.Stamp.Has&HasDate == 0 && s.calendar.Read(field, &s.Stamp) > 0, s.calendar.Read(field, &date) > 0:
@@ -95,7 +104,8 @@ func (s *Scanner) decorators(line []byte) []byte {
 			s.Decor = decoration{Certain: true} // what looked like a level or a tag before this was the host's name
 		case isWord(field, "debug") || isWord(field, "trace"):
 			s.Decor.tags = nil
-			s.Decor.Certain, s.Decor.verbose = true, true
+			s.Decor.Certain = true
+			s.Decor.verbose = true
 		case bytes.IndexByte(TrimRight(field), ' ') >= 0:
 			return text
 		}
@@ -120,9 +130,11 @@ func (s *Scanner) milliseconds(n number) {
 	const earliestEpoch, latestEpoch = 1e12, 7e12
 	switch {
 	case n.Value < earliestEpoch:
-		s.Stamp.Uptime, s.Stamp.Has = n.Times(model.Millisecond), s.Stamp.Has|HasUptime
+		s.Stamp.Uptime = n.Times(model.Millisecond)
+		s.Stamp.Has |= HasUptime
 	case n.Value < latestEpoch && s.Stamp.Has&HasDate == 0:
-		s.Stamp.Wall, s.Stamp.Has = model.Time(n.Value)*model.Millisecond, s.Stamp.Has|HasWall|HasDate
+		s.Stamp.Wall = model.Time(n.Value) * model.Millisecond
+		s.Stamp.Has = s.Stamp.Has | HasWall | HasDate
 	}
 }
 

@@ -15,7 +15,8 @@ func Detect(sample []byte) bool {
 		end := min(step, len(sample))
 		end += bytes.IndexByte(sample[end:], '\n') + 1
 		text := sample[:end]
-		if sample = sample[end:]; !bytes.ContainsAny(text, "0123456789") {
+		sample = sample[end:]
+		if !bytes.ContainsAny(text, "0123456789") {
 			continue // a flood of short lines is slow to scan, and every log has numbers
 		}
 		s.Scan(text, 0)
@@ -37,7 +38,8 @@ func Detect(sample []byte) bool {
 			case TokenEnd:
 				return true
 			case TokenConcurrent, TokenStart:
-				if t.Traits&IsLegacy != 0 && t.Kind == TokenStart || t.Word.Collector != "" && (t.Stamp.Has != 0 || t.ID != hotspot.NoID) {
+				if t.Traits&IsLegacy != 0 && t.Kind == TokenStart ||
+					t.Word.Collector != "" && (t.Stamp.Has != 0 || t.ID != hotspot.NoID) {
 					return true
 				}
 			}

@@ -90,7 +90,8 @@ func (l *legacyLine) phrase(i int) bool {
 		l.own = true
 		return true
 	case Starts(text, "GC log file "):
-		if l.own = true; Starts(text, "GC log file created") {
+		l.own = true
+		if Starts(text, "GC log file created") {
 			l.emit(TokenRotation)
 		}
 		return true
@@ -107,9 +108,13 @@ func (l *legacyLine) phrase(i int) bool {
 
 // figure reads what starts with a digit: sizes, a date, an uptime, or a number of no interest.
 func (l *legacyLine) figure(from int) int {
-	text, end, firstPoint, lastPoint := l.text, from+countDigits(l.text[from:]), -1, -1
+	text := l.text
+	end := from + countDigits(l.text[from:])
+	firstPoint := -1
+	lastPoint := -1
 	for end+1 < len(text) && isPoint(text[end]) && IsDigit(text[end+1]) {
-		if lastPoint = end; firstPoint < 0 {
+		lastPoint = end
+		if firstPoint < 0 {
 			firstPoint = end
 		}
 		end += 1 + countDigits(text[end+1:])
@@ -128,7 +133,8 @@ func (l *legacyLine) figure(from int) int {
 		if firstPoint < lastPoint { // two threads' stamps, run together
 			from = min(firstPoint+decimals, lastPoint-1)
 		}
-		l.Stamp.Uptime, l.Stamp.Has = ReadNumber(text[from:end]).Times(model.Second), l.Stamp.Has&^MayBeGlued|HasUptime
+		l.Stamp.Uptime = ReadNumber(text[from:end]).Times(model.Second)
+		l.Stamp.Has = l.Stamp.Has&^MayBeGlued | HasUptime
 		if !l.own && l.stampEnd < 0 && len(TrimLeft(text[:from])) > 0 {
 			l.Stamp.Has |= MayBeGlued
 		}
@@ -157,7 +163,8 @@ func (l *legacyLine) readSizes(text []byte) int {
 		if !hotspot.Known(capacity) || !Starts(text[n:], ",") {
 			return 0
 		}
-		found, width = hotspot.Sizes{Before: used, After: used, Capacity: capacity}, n
+		found = hotspot.Sizes{Before: used, After: used, Capacity: capacity}
+		width = n
 	}
 	if depth := len(l.groups); depth > 0 && l.groups[depth-1].trusted {
 		l.groups[depth-1].sizes = found
@@ -175,7 +182,11 @@ func (l *legacyLine) open(from int) int {
 	if head, width := l.head(text, l.stampEnd >= 0 && l.stampEnd == from-1); width > 0 {
 		l.leaveOpen()
 		t := l.emit(TokenHead)
-		t.Word, t.Traits, l.own, l.afterHead, l.skipTimes = head, IsLegacy, true, true, false
+		t.Word = head
+		t.Traits = IsLegacy
+		l.own = true
+		l.afterHead = true
+		l.skipTimes = false
 		if Starts(text[width:], ", start]") {
 			t.Traits |= StampedAtStart
 		}
@@ -207,7 +218,8 @@ func (l *legacyLine) open(from int) int {
 	case g.trusted && g.name.Bracket <= bracketStep:
 		l.emit(TokenStepStart).Word = g.name
 	}
-	l.own = l.own || g.name.Bracket != bracketUnknown || g.trusted && g.stamp.Has&MayBeGlued == 0 && width > len("[main]") || Starts(text, "Unloading class")
+	l.own = l.own || g.name.Bracket != bracketUnknown ||
+		g.trusted && g.stamp.Has&MayBeGlued == 0 && width > len("[main]") || Starts(text, "Unloading class")
 	if len(l.groups) < maxGroupDepth {
 		l.groups = append(l.groups, g)
 	}
@@ -233,10 +245,13 @@ func (l *legacyLine) nativeStamp(text []byte) int {
 
 // head reads the head of a pause, which is mostly that of the pause before. The width is 0 if text is not one.
 func (l *legacyLine) head(text []byte, stamped bool) (head *Word, width int) {
-	if head = l.lastHead; head != nil && Starts(text, head.Text) && Ends(text[:len(head.Text)], ")") && !Starts(TrimLeft(text[len(head.Text):]), "(") {
+	head = l.lastHead
+	if head != nil && Starts(text, head.Text) && Ends(text[:len(head.Text)], ")") &&
+		!Starts(TrimLeft(text[len(head.Text):]), "(") {
 		return head, len(head.Text)
 	}
-	if width = headWidth(text, stamped); width > 0 {
+	width = headWidth(text, stamped)
+	if width > 0 {
 		l.lastHead = l.vocabulary.word(TrimRight(text[:width]))
 	}
 	return l.lastHead, width
@@ -256,7 +271,8 @@ func (l *legacyLine) dashes(from int) int {
 		end++
 	}
 	rest := TrimLeft(l.text[end:])
-	if _, width := readSizes(rest); end-from == 2 && (width > 0 || Starts(rest, "[PSYoung") || l.afterHead && (len(rest) == 0 || rest[0] == ',')) {
+	_, width := readSizes(rest)
+	if end-from == 2 && (width > 0 || Starts(rest, "[PSYoung") || l.afterHead && (len(rest) == 0 || rest[0] == ',')) {
 		l.emit(TokenTraits).Traits = EvacuationFailed
 	}
 	return end
@@ -271,7 +287,8 @@ func closingDuration(text []byte) (length model.Time, found, hasUnit bool) {
 	case Ends(text, "sec"):
 		figure = text[:len(text)-len("sec")]
 	case Ends(text, "ms"):
-		figure, unit = text[:len(text)-len("ms")], model.Millisecond
+		figure = text[:len(text)-len("ms")]
+		unit = model.Millisecond
 	}
 	n, before := lastNumber(TrimRight(figure))
 	before = TrimRight(before)
@@ -290,7 +307,9 @@ func (l *legacyLine) close(i int) {
 	}
 	if len(l.groups) == 0 {
 		if hasUnit {
-			l.emit(TokenClose).Length, l.own, l.complete = length, true, len(rest) == 0
+			l.emit(TokenClose).Length = length
+			l.own = true
+			l.complete = len(rest) == 0
 		}
 		return
 	}
@@ -312,13 +331,19 @@ func (l *legacyLine) close(i int) {
 
 func (l *legacyLine) concurrent(g group, length model.Time, timed bool) {
 	t := l.emit(TokenBegun)
-	if t.Word, t.Stamp, t.Traits = g.name, g.stamp, IsLegacy; timed {
-		t.Kind, t.Length, t.Sizes = TokenConcurrent, length, g.sizes
+	t.Word = g.name
+	t.Stamp = g.stamp
+	t.Traits = IsLegacy
+	if timed {
+		t.Kind = TokenConcurrent
+		t.Length = length
+		t.Sizes = g.sizes
 	}
 	if g.name.Collector == "" { // Shenandoah
 		t.Traits |= StampedAtStart
 	}
-	l.skipTimes, l.complete = g.name.Collector == hotspot.CMS, true
+	l.skipTimes = g.name.Collector == hotspot.CMS
+	l.complete = true
 }
 
 // leaveOpen hands on the brackets that a later line will close.
@@ -327,7 +352,9 @@ func (l *legacyLine) leaveOpen() {
 		ofShenandoah := g.name.Bracket == BracketConcurrent && g.name.Collector == ""
 		if g.trusted && g.name.Bracket <= bracketStep || ofShenandoah {
 			t := l.emit(TokenOpen)
-			t.Word, t.Sizes, t.Length = g.name, g.sizes, 0
+			t.Word = g.name
+			t.Sizes = g.sizes
+			t.Length = 0
 			if ofShenandoah {
 				t.Stamp = g.stamp
 			}

@@ -111,7 +111,8 @@ func ParenthesisWidth(text []byte) int {
 		case '(':
 			depth++
 		case ')':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 1
 			}
 		case '[', ']':

@@ -36,7 +36,8 @@ func (s *Scanner) row(text []byte, indent int) bool {
 	if colon <= 0 {
 		return false
 	}
-	name, figures := s.vocabulary.word(text[:colon]), TrimLeft(text[colon+1:])
+	name := s.vocabulary.word(text[:colon])
+	figures := TrimLeft(text[colon+1:])
 	switch name.Bracket {
 	case bracketTimes:
 		s.cpu(figures)

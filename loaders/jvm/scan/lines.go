@@ -44,8 +44,10 @@ func (r *LineReader) Next() bool {
 			return r.drain()
 		}
 		raw := r.physical()
-		if len(raw) == 0 || raw[0] == ' ' || raw[0] == '[' && !Starts(raw, podPrefix) && !isConsoleStamp(raw) || startsWithStamp(raw) {
-			r.Text, r.Wrapped = TrimEnd(raw), false
+		if len(raw) == 0 || raw[0] == ' ' || raw[0] == '[' && !Starts(raw, podPrefix) && !isConsoleStamp(raw) ||
+			startsWithStamp(raw) {
+			r.Text = TrimEnd(raw)
+			r.Wrapped = false
 			return true
 		}
 		r.Wrapped = true
@@ -55,10 +57,14 @@ func (r *LineReader) Next() bool {
 			if len(partial.text) == 0 {
 				partial.from = r.From
 			}
-			if partial.text = append(partial.text, record.text...); record.Continues {
+			partial.text = append(partial.text, record.text...)
+			if record.Continues {
 				continue
 			}
-			record.text, record.several, r.From, partial.text = partial.text, true, partial.from, partial.text[:0]
+			record.text = partial.text
+			record.several = true
+			r.From = partial.from
+			partial.text = partial.text[:0]
 		}
 		if !record.several || len(record.text) == 0 {
 			r.Text = TrimEnd(record.text)
@@ -75,13 +81,16 @@ func (r *LineReader) Next() bool {
 }
 
 func (r *LineReader) physical() []byte {
-	if r.From = r.To; r.feed <= r.From {
-		if r.feed = r.From + bytes.IndexByte(r.Data[r.From:], '\n') + 1; r.feed == r.From {
+	r.From = r.To
+	if r.feed <= r.From {
+		r.feed = r.From + bytes.IndexByte(r.Data[r.From:], '\n') + 1
+		if r.feed == r.From {
 			r.feed = len(r.Data) + 1
 		}
 	}
 	raw := r.Data[r.From : r.feed-1]
-	if r.To = min(r.feed, len(r.Data)); r.returns {
+	r.To = min(r.feed, len(r.Data))
+	if r.returns {
 		if end := bytes.IndexByte(raw, '\r'); end >= 0 && end < len(raw)-1 {
 			raw, r.To = raw[:end], r.From+end+1
 		}
@@ -101,7 +110,8 @@ const HoleSize = 9
 
 func (r *LineReader) tidy(raw []byte) []byte {
 	zeros := bytes.Count(raw, []byte{0})
-	if r.Zeros += zeros; zeros >= HoleSize {
+	r.Zeros += zeros
+	if zeros >= HoleSize {
 		raw = raw[bytes.LastIndexByte(raw, 0)+1:]
 	} else if zeros > 0 {
 		raw = bytes.ReplaceAll(raw, []byte{0}, nil)
@@ -120,7 +130,9 @@ func (r *LineReader) tidy(raw []byte) []byte {
 func (r *LineReader) drain() bool {
 	for i := range r.partial {
 		if partial := &r.partial[i]; len(partial.text) > 0 {
-			r.Text, r.From, partial.text = TrimEnd(partial.text), partial.from, nil
+			r.Text = TrimEnd(partial.text)
+			r.From = partial.from
+			partial.text = nil
 			return true
 		}
 	}

@@ -41,7 +41,10 @@ type OpenBracket struct {
 const maxPhaseRows = 2000
 
 func (o *Outline) Reset() {
-	o.Rows, o.indents, o.starts, o.Brackets = o.Rows[:0], o.indents[:0], o.starts[:0], o.Brackets[:0]
+	o.Rows = o.Rows[:0]
+	o.indents = o.indents[:0]
+	o.starts = o.starts[:0]
+	o.Brackets = o.Brackets[:0]
 	o.hasSteps = false
 }
 
@@ -52,13 +55,15 @@ func (o *Outline) Add(t *Token) {
 		o.addRow(t)
 	case tokenWorkerValues:
 		if n := len(o.Rows); n > 0 && o.Rows[n-1].traits&ofWorkers != 0 && o.Rows[n-1].First == o.Rows[n-1].End {
-			o.Rows[n-1].First, o.Rows[n-1].End = t.First, t.End
+			o.Rows[n-1].First = t.First
+			o.Rows[n-1].End = t.End
 		}
 	case TokenStepStart:
 		if len(o.starts) == 2*maxGroupDepth {
 			o.starts = slices.Delete(o.starts, 0, 1)
 		}
-		o.starts, o.indents = append(o.starts, stepStart{t.Word, len(o.Rows)}), o.indents[:0]
+		o.starts = append(o.starts, stepStart{t.Word, len(o.Rows)})
+		o.indents = o.indents[:0]
 	case tokenStepEnd:
 		o.endStep(t.Word, t.Length)
 	case TokenOpen:
@@ -69,20 +74,30 @@ func (o *Outline) Add(t *Token) {
 }
 
 func (o *Outline) addRow(t *Token) {
-	if role := t.Word.Role; o.hasSteps && (role == hotspot.RoleParallel || role == hotspot.RoleRootRegionWait) {
+	role := t.Word.Role
+	if o.hasSteps && (role == hotspot.RoleParallel || role == hotspot.RoleRootRegionWait) {
 		// What was timed during an evacuation, such as references, is part of the rows that follow it.
-		o.Rows, o.starts, o.hasSteps = slices.DeleteFunc(o.Rows, func(row phaseRow) bool { return row.step }), o.starts[:0], false
+		o.Rows = slices.DeleteFunc(o.Rows, func(row phaseRow) bool { return row.step })
+		o.starts = o.starts[:0]
+		o.hasSteps = false
 	}
 	for len(o.indents) > 0 && o.indents[len(o.indents)-1] >= t.Indent {
 		o.indents = o.indents[:len(o.indents)-1]
 	}
 	depth := int32(len(o.indents))
-	if o.indents = append(o.indents, t.Indent); len(o.Rows) == maxPhaseRows || o.repeats(t.Word, t.Length, depth) {
+	o.indents = append(o.indents, t.Indent)
+	if len(o.Rows) == maxPhaseRows || o.repeats(t.Word, t.Length, depth) {
 		return
 	}
 	o.Rows = append(o.Rows, phaseRow{})
 	row := &o.Rows[len(o.Rows)-1]
-	row.word, row.length, row.spread, row.First, row.End, row.depth, row.traits = t.Word, t.Length, t.Sizes, t.First, t.End, depth, t.Traits
+	row.word = t.Word
+	row.length = t.Length
+	row.spread = t.Sizes
+	row.First = t.First
+	row.End = t.End
+	row.depth = depth
+	row.traits = t.Traits
 }
 
 // repeats recognises the second copy of a line, where two outputs go to one stream.
@@ -91,11 +106,13 @@ func (o *Outline) repeats(name *Word, length model.Time, depth int32) bool {
 		return false
 	}
 	last := &o.Rows[len(o.Rows)-1]
-	return len(last.word.Text) == len(name.Text) && last.length == length && last.depth == depth && last.word.Text == name.Text
+	return len(last.word.Text) == len(name.Text) && last.length == length && last.depth == depth &&
+		last.word.Text == name.Text
 }
 
 func (o *Outline) endStep(name *Word, length model.Time) {
-	row, at := phaseRow{word: name, length: length, spread: hotspot.NoSizes(), step: true}, len(o.Rows)
+	row := phaseRow{word: name, length: length, spread: hotspot.NoSizes(), step: true}
+	at := len(o.Rows)
 	for i, start := range slices.Backward(o.starts) {
 		if start.word.Text == name.Text {
 			at, o.starts = start.row, o.starts[:i]
@@ -103,13 +120,16 @@ func (o *Outline) endStep(name *Word, length model.Time) {
 		}
 	}
 	repeated := at < len(o.Rows) && o.Rows[at].word.Text == name.Text && o.Rows[at].step
-	if o.indents = o.indents[:0]; len(o.Rows) == maxPhaseRows || repeated || o.repeats(name, length, 0) {
+	o.indents = o.indents[:0]
+	if len(o.Rows) == maxPhaseRows || repeated || o.repeats(name, length, 0) {
 		return
 	}
 	for i := at; i < len(o.Rows); i++ {
-		o.Rows[i].depth, o.Rows[i].step = o.Rows[i].depth+1, true
+		o.Rows[i].depth++
+		o.Rows[i].step = true
 	}
-	o.Rows, o.hasSteps = slices.Insert(o.Rows, at, row), true
+	o.Rows = slices.Insert(o.Rows, at, row)
+	o.hasSteps = true
 }
 
 // CloseBracket ends the innermost bracket that an earlier line opened, if there is one.
@@ -117,7 +137,8 @@ func (o *Outline) CloseBracket(length model.Time) (closed OpenBracket, found boo
 	if len(o.Brackets) == 0 {
 		return closed, false
 	}
-	closed, o.Brackets = o.Brackets[len(o.Brackets)-1], o.Brackets[:len(o.Brackets)-1]
+	closed = o.Brackets[len(o.Brackets)-1]
+	o.Brackets = o.Brackets[:len(o.Brackets)-1]
 	if closed.Word.isName && closed.Word.BaseName() != "GC" {
 		o.endStep(closed.Word, length)
 	}

@@ -19,7 +19,8 @@ func (s *Scanner) regionLine(text []byte) bool {
 		return torn || Starts(text, "Heap Regions:")
 	}
 	if n := len(s.Tokens); n > 0 {
-		if last := &s.Tokens[n-1]; last.Kind == TokenRegions && last.Length > 0 && last.ID == s.ID && last.Stamp == s.Stamp {
+		last := &s.Tokens[n-1]
+		if last.Kind == TokenRegions && last.Length > 0 && last.ID == s.ID && last.Stamp == s.Stamp {
 			last.Length++
 			return true
 		}

@@ -63,7 +63,10 @@ func (s *Scanner) safepoint(text []byte) {
 		return
 	}
 	t := s.emitWord(TokenSafepoint, name)
-	if t.Length, t.Sizes.Before, s.complete = total.Times(1), float32(reach.Value), true; reach.Width == 0 {
+	t.Length = total.Times(1)
+	t.Sizes.Before = float32(reach.Value)
+	s.complete = true
+	if reach.Width == 0 {
 		t.Sizes.Before = hotspot.Unknown()
 	}
 }
@@ -77,7 +80,9 @@ func (s *Scanner) stopped(text []byte) {
 		return
 	}
 	t := s.emit(TokenSafepoint)
-	t.Length, t.Sizes.Before, s.complete = total.Times(model.Second), hotspot.Unknown(), Ends(text, "seconds")
+	t.Length = total.Times(model.Second)
+	t.Sizes.Before = hotspot.Unknown()
+	s.complete = Ends(text, "seconds")
 	if reach := ReadNumber(Following(text, "took:")); reach.Width > 0 && s.complete {
 		t.Sizes.Before = float32(reach.Times(model.Second))
 	}
@@ -89,17 +94,22 @@ const (
 )
 
 func (s *Scanner) threshold(text []byte) {
-	desired, threshold := ReadNumber(Following(text, "size")), ReadNumber(Following(text, "new threshold"))
+	desired := ReadNumber(Following(text, "size"))
+	threshold := ReadNumber(Following(text, "new threshold"))
 	if most, _ := lastNumber(bytes.TrimSuffix(text, []byte(")"))); threshold.Width > 0 {
-		s.emit(TokenThreshold).Sizes = hotspot.Sizes{Before: float32(desired.Value), After: float32(threshold.Value), Capacity: float32(most.Value)}
+		s.emit(TokenThreshold).Sizes = hotspot.Sizes{
+			Before: float32(desired.Value), After: float32(threshold.Value), Capacity: float32(most.Value),
+		}
 	}
 }
 
 func (s *Scanner) age(text []byte) {
-	age, size := ReadNumber(TrimLeft(text)), ReadNumber(Following(text, ":"))
+	age := ReadNumber(TrimLeft(text))
+	size := ReadNumber(Following(text, ":"))
 	if age.Value >= 1 && age.Value <= hotspot.MaxAge && Contains(text, "bytes") {
 		t := s.emit(TokenAge)
-		t.Indent, t.Sizes.After = uint8(age.Value), float32(size.Value)
+		t.Indent = uint8(age.Value)
+		t.Sizes.After = float32(size.Value)
 	}
 }
 
@@ -117,7 +127,8 @@ func (s *Scanner) startUp(text []byte) bool {
 		s.emitWord(TokenStart, text)
 		return true
 	}
-	if s.Decor.Present && startsAny(text, "Min heap equals to max heap", "Heuristics ergonomically sets", "CardTable entry size:", "Heap region size:") {
+	if s.Decor.Present && startsAny(text, "Min heap equals to max heap", "Heuristics ergonomically sets",
+		"CardTable entry size:", "Heap region size:") {
 		s.emitWord(TokenStart, nil)
 	}
 	if Starts(text, "-XX:") && Contains(text, " -XX:") {
@@ -130,11 +141,13 @@ func (s *Scanner) startUp(text []byte) bool {
 		s.fact(FactFlags, value)
 	case "Heap region size", FactRegionSize:
 		s.fact(FactRegionSize, value)
-	case hotspot.FactVersion, "CPUs", "Memory", "Large Page Support", "NUMA Support", "Compressed Oops", "Pre-touch", "Periodic GC",
+	case hotspot.FactVersion, "CPUs", "Memory", "Large Page Support", "NUMA Support", "Compressed Oops",
+		"Pre-touch", "Periodic GC",
 		"Heap Min Capacity", "Heap Initial Capacity", "Heap Max Capacity", "Min Capacity", "Initial Capacity", "Max Capacity",
 		"Parallel Workers", "Concurrent Workers", "Concurrent Refinement Workers", "Heuristics":
 		// A program might print these too. Undecorated, only their shapes speak for them.
-		if !s.Decor.Present && !Ends(value, "(release)") && !Contains(value, "k page") && !Starts(name, "Heap ") && !Ends(name, "Workers") {
+		if !s.Decor.Present && !Ends(value, "(release)") && !Contains(value, "k page") && !Starts(name, "Heap ") &&
+			!Ends(name, "Workers") {
 			return false
 		}
 		s.fact(string(name), value)
@@ -158,7 +171,8 @@ func (s *Scanner) heapBlock(text []byte) bool {
 }
 
 func (s *Scanner) summary(text []byte) bool {
-	if !startsAny(text, "ALL PAUSES", "(num =", "[std. dev =", "Young GC Pauses:", "Mixed GC Pauses:") && !Contains(text, " s (avg =") {
+	if !startsAny(text, "ALL PAUSES", "(num =", "[std. dev =", "Young GC Pauses:", "Mixed GC Pauses:") &&
+		!Contains(text, " s (avg =") {
 		return false
 	}
 	s.emitText(TokenSummary, text)

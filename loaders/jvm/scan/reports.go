@@ -61,7 +61,9 @@ func (s *Scanner) reportLine(text []byte) bool {
 
 func (s *Scanner) emitReport(report Report, name []byte, amount model.Time) *Token {
 	t := s.emitWord(TokenReport, name)
-	t.Indent, t.Length, t.Space = uint8(report), amount, hotspot.SpaceHeap
+	t.Indent = uint8(report)
+	t.Length = amount
+	t.Space = hotspot.SpaceHeap
 	return t
 }
 
@@ -78,7 +80,8 @@ func (s *Scanner) stallLine(text []byte) {
 	s.complete = found
 	if found && !startsAny(thread, "ZWorker", "XWorker") {
 		t := s.emitWord(TokenStall, thread)
-		t.Length, t.Indent = length, uint8(hotspot.ForAllocation)
+		t.Length = length
+		t.Indent = uint8(hotspot.ForAllocation)
 		if text[0] == 'R' {
 			t.Indent = uint8(hotspot.ForRelocation)
 		}
@@ -110,7 +113,8 @@ func (s *Scanner) heapTableRow(text []byte) bool {
 	const relocateEnd, high = 3, 4
 	row, generation := text, hotspot.SpaceHeap
 	if startsAny(text, "y: ", "Y: ", "O: ") {
-		row, generation = TrimLeft(text[len("y: "):]), hotspot.SpaceYoung
+		row = TrimLeft(text[len("y: "):])
+		generation = hotspot.SpaceYoung
 		if text[0] == 'O' {
 			generation = hotspot.SpaceOld
 		}

@@ -68,8 +68,14 @@ const (
 
 func (s *Scanner) Reset(data []byte, offset int64) {
 	s.Reader.Reset(data)
-	s.Tokens, s.Texts, s.Values, s.Records = s.Tokens[:0], s.Texts[:0], s.Values[:0], s.Records[:0]
-	s.offset, s.Counts, s.lastTimed, s.complete = offset, LineCounts{}, Stamp{}, true
+	s.Tokens = s.Tokens[:0]
+	s.Texts = s.Texts[:0]
+	s.Values = s.Values[:0]
+	s.Records = s.Records[:0]
+	s.offset = offset
+	s.Counts = LineCounts{}
+	s.lastTimed = Stamp{}
+	s.complete = true
 }
 
 // Scan reads data, which stands at offset in the input, and divides it into pages.
@@ -80,7 +86,8 @@ func (s *Scanner) Scan(data []byte, offset int64) {
 		if s.Reader.Zeros >= HoleSize {
 			s.emit(TokenHole)
 		}
-		if s.complete = false; len(s.Reader.Text) > 0 {
+		s.complete = false
+		if len(s.Reader.Text) > 0 {
 			s.count(s.Line(s.Reader.Text))
 			lines++
 		}
@@ -95,7 +102,10 @@ func (s *Scanner) Scan(data []byte, offset int64) {
 func (s *Scanner) count(own bool) {
 	if own {
 		s.Counts.Own++
-	} else if s.Counts.Foreign++; s.Counts.Foreign == 1 {
+		return
+	}
+	s.Counts.Foreign++
+	if s.Counts.Foreign == 1 {
 		s.Counts.FirstForeign = int64(s.Reader.Number)
 	}
 }
@@ -104,13 +114,19 @@ func (s *Scanner) page(from, lines int) {
 	if lines > 0 {
 		data := s.Reader.Data[from:s.Reader.To]
 		t := s.emit(TokenPage)
-		t.Offset, t.Size, t.Length, t.ID = s.offset+int64(from), int32(len(data)), model.Time(lines), int32(model.Checksum(data))
+		t.Offset = s.offset + int64(from)
+		t.Size = int32(len(data))
+		t.Length = model.Time(lines)
+		t.ID = int32(model.Checksum(data))
 	}
 }
 
 // Line reads a line that is not empty, and reports whether the JVM wrote it.
 func (s *Scanner) Line(text []byte) bool {
-	s.Stamp, s.ID, s.Decor, s.complete = Stamp{}, hotspot.NoID, decoration{}, false
+	s.Stamp = Stamp{}
+	s.ID = hotspot.NoID
+	s.Decor = decoration{}
+	s.complete = false
 	if text[0] == '[' && s.unified(text) || s.legacyRow(text) {
 		return true
 	}
@@ -185,7 +201,8 @@ func (s *Scanner) embedded(text []byte) bool {
 		if open == 0 || open == len(text)-1 {
 			break
 		}
-		if text = text[open:]; IsDigit(text[1]) && s.unified(text) {
+		text = text[open:]
+		if IsDigit(text[1]) && s.unified(text) {
 			return true
 		}
 	}
@@ -199,8 +216,16 @@ func (s *Scanner) emit(kind tokenKind) *Token {
 	}
 	s.Tokens = s.Tokens[:len(s.Tokens)+1]
 	t := &s.Tokens[len(s.Tokens)-1]
-	t.Stamp, t.Kind, t.ID, t.Word, t.Traits, t.First, t.End = s.Stamp, kind, s.ID, nil, 0, 0, 0
-	t.Offset, t.Size, t.Line = s.offset+int64(s.Reader.From), int32(s.Reader.To-s.Reader.From), int64(s.Reader.Number)
+	t.Stamp = s.Stamp
+	t.Kind = kind
+	t.ID = s.ID
+	t.Word = nil
+	t.Traits = 0
+	t.First = 0
+	t.End = 0
+	t.Offset = s.offset + int64(s.Reader.From)
+	t.Size = int32(s.Reader.To - s.Reader.From)
+	t.Line = int64(s.Reader.Number)
 	return t
 }
 
@@ -237,23 +262,29 @@ func (s *Scanner) phase(name *Word, indent int, figures []byte) bool {
 	if !s.Everything && (name.Role == hotspot.RoleWorkerTotal || name.Role == hotspot.RoleWorkerEnd) {
 		return true
 	}
-	var n number
-	least, most, first, traits := hotspot.Unknown(), hotspot.Unknown(), len(s.Values), ofWorkers
+	n := ReadNumber(figures)
+	least := hotspot.Unknown()
+	most := hotspot.Unknown()
+	first := len(s.Values)
+	traits := ofWorkers
 	if Starts(figures, "Min:") {
 		figures = TrimLeft(figures[len("Min:"):])
 		low := ReadNumber(figures)
 		if !low.fractional && !s.Everything {
 			return low.Width > 0
 		}
-		if figures = figures[low.Width:]; Starts(figures, ", Avg: ") {
+		figures = figures[low.Width:]
+		if Starts(figures, ", Avg: ") {
 			n = ReadNumber(TrimLeft(figures[len(", Avg: "):]))
 		} else {
 			n = ReadNumber(Following(figures, "Avg:"))
 		}
-		if n.fractional = low.fractional; s.Everything {
-			least, most = float32(low.Value), float32(ReadNumber(Following(figures, "Max:")).Value)
+		n.fractional = low.fractional
+		if s.Everything {
+			least = float32(low.Value)
+			most = float32(ReadNumber(Following(figures, "Max:")).Value)
 		}
-	} else if n = ReadNumber(figures); Starts(TrimLeft(figures[n.Width:]), "ms") {
+	} else if Starts(TrimLeft(figures[n.Width:]), "ms") {
 		traits, n.fractional = 0, true
 	} else if rest := figures[n.Width:]; len(rest) > 0 && rest[0] != ' ' && rest[0] != ']' || Contains(rest, "secs") {
 		return false
@@ -267,8 +298,13 @@ func (s *Scanner) phase(name *Word, indent int, figures []byte) bool {
 		traits |= isCount
 	}
 	t := s.emit(TokenPhase)
-	t.Word, t.Indent, t.Traits, t.Length = name, uint8(min(indent, 100)), traits, n.Times(model.Millisecond)
-	t.Sizes, t.First, t.End = hotspot.Sizes{Before: least, After: float32(n.Value), Capacity: most}, int32(first), int32(len(s.Values))
+	t.Word = name
+	t.Indent = uint8(min(indent, 100))
+	t.Traits = traits
+	t.Length = n.Times(model.Millisecond)
+	t.Sizes = hotspot.Sizes{Before: least, After: float32(n.Value), Capacity: most}
+	t.First = int32(first)
+	t.End = int32(len(s.Values))
 	return true
 }
 
@@ -278,14 +314,19 @@ func (s *Scanner) workerValues(text []byte) (mean float64, least, most float32) 
 	for ; len(text) > 0; text = TrimLeft(text) {
 		n, value := ReadNumber(text), math.NaN()
 		if n.Width > 0 {
-			if value, count = n.Value, count+1; count == 1 {
-				least, most = float32(value), float32(value)
+			value, count = n.Value, count+1
+			if count == 1 {
+				least = float32(value)
+				most = float32(value)
 			}
-			mean, least, most = mean+n.Value, min(least, float32(value)), max(most, float32(value))
+			mean += n.Value
+			least = min(least, float32(value))
+			most = max(most, float32(value))
 		} else if text[0] != '-' {
 			break
 		}
-		if text = text[max(n.Width, 1):]; s.Everything {
+		text = text[max(n.Width, 1):]
+		if s.Everything {
 			s.Values = append(s.Values, value)
 		}
 	}
@@ -303,15 +344,18 @@ func (s *Scanner) cpu(text []byte) {
 		if !n.fractional || 1+n.Width == len(text) {
 			return
 		}
-		seconds[i], text = float32(n.Value), text[1+n.Width:]
+		seconds[i] = float32(n.Value)
+		text = text[1+n.Width:]
 	}
-	s.emit(TokenCPU).Sizes, s.complete = hotspot.Sizes{Before: seconds[0], After: seconds[1], Capacity: seconds[2]}, true
+	s.emit(TokenCPU).Sizes = hotspot.Sizes{Before: seconds[0], After: seconds[1], Capacity: seconds[2]}
+	s.complete = true
 }
 
 // LooksComplete judges the last line, which has no newline. Editors drop that, and a cut can fall just before it.
 func (s *Scanner) LooksComplete() bool {
 	text := s.Reader.Text
-	return s.complete || Ends(text, " seconds") || Ends(text, "]") && !s.Decor.Present || s.Decor.Present && startsAny(TrimLeft(text[bytes.LastIndexByte(text, ']')+1:]), "Using ", "class space")
+	return s.complete || Ends(text, " seconds") || Ends(text, "]") && !s.Decor.Present ||
+		s.Decor.Present && startsAny(TrimLeft(text[bytes.LastIndexByte(text, ']')+1:]), "Using ", "class space")
 }
 
 func TypeOf(tokens []Token, own bool) lineType {

@@ -25,7 +25,8 @@ const (
 
 // Erase forgets the uptime or the date.
 func (s *Stamp) Erase(part StampParts) {
-	if s.Has &^= part; part == HasWall {
+	s.Has &^= part
+	if part == HasWall {
 		s.Has &^= HasDate
 	}
 }
@@ -49,7 +50,8 @@ func (c *Calendar) Read(text []byte, s *Stamp) int {
 		if err != nil || minute.Year() < 1970 || minute.Year() > 2200 {
 			return 0
 		}
-		c.text, c.minute = [n]byte(text), model.Time(minute.UnixNano())
+		c.text = [n]byte(text)
+		c.minute = model.Time(minute.UnixNano())
 	}
 	seconds := ReadNumber(text[n+1:])
 	if seconds.Width == 0 || seconds.Value >= 61 {
@@ -57,7 +59,8 @@ func (c *Calendar) Read(text []byte, s *Stamp) int {
 	}
 	width := n + 1 + seconds.Width
 	zone, zoneWidth := readZone(text[width:])
-	s.Wall, s.Zone = c.minute+seconds.Times(model.Second)-model.Time(zone)*model.Minute, zone
+	s.Wall = c.minute + seconds.Times(model.Second) - model.Time(zone)*model.Minute
+	s.Zone = zone
 	s.Has |= HasWall | HasDate
 	return width + zoneWidth
 }
@@ -77,7 +80,8 @@ func readZone(text []byte) (minutes int16, width int) {
 		return 0, 0
 	}
 	pair := func(i int) int16 { return int16(text[i]-'0')*10 + int16(text[i+1]-'0') }
-	if minutes = 60*pair(1) + pair(width); text[0] == '-' {
+	minutes = 60*pair(1) + pair(width)
+	if text[0] == '-' {
 		minutes = -minutes
 	}
 	return minutes, width + 2

@@ -76,7 +76,9 @@ type number struct {
 }
 
 // tenths spares ReadNumber a division. It is never changed.
-var tenths = [...]float64{1, 1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-9, 1e-10, 1e-11, 1e-12, 1e-13, 1e-14, 1e-15, 1e-16, 1e-17}
+var tenths = [...]float64{
+	1, 1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-9, 1e-10, 1e-11, 1e-12, 1e-13, 1e-14, 1e-15, 1e-16, 1e-17,
+}
 
 const mostDigits = 19
 
@@ -106,10 +108,13 @@ func ReadNumber(text []byte) number {
 // lastNumber reads the decimal at the end of text, and returns what precedes it.
 func lastNumber(text []byte) (number, []byte) {
 	var digits uint64
-	i, unit, decimals := len(text), uint64(1), 0
+	i := len(text)
+	unit := uint64(1)
+	decimals := 0
 	for ; i > 0; i-- {
 		if c := text[i-1]; IsDigit(c) {
-			digits, unit = digits+unit*uint64(c-'0'), unit*10
+			digits += unit * uint64(c-'0')
+			unit = unit * 10
 		} else if isPoint(c) && decimals == 0 && i > 1 && i < len(text) && IsDigit(text[i-2]) {
 			decimals = len(text) - i
 		} else {

@@ -20,7 +20,8 @@ func readID(text []byte) (id int32, rest []byte) {
 	if i == len("GC(") || i == len(text) || text[i] != ')' {
 		return hotspot.NoID, nil
 	}
-	if i++; i < len(text) && isBlank(text[i]) {
+	i++
+	if i < len(text) && isBlank(text[i]) {
 		i++
 	}
 	return id, text[i:]
@@ -45,7 +46,8 @@ func (s *Scanner) message(text []byte) bool {
 		return false
 	}
 	s.Counts.Bare = s.Counts.Bare || !s.Decor.Certain && s.Stamp.Has == 0
-	if s.ID = id; len(rest) > 0 && (rest[0] != '|' || !s.regionLine(rest)) {
+	s.ID = id
+	if len(rest) > 0 && (rest[0] != '|' || !s.regionLine(rest)) {
 		s.collectionLine(rest)
 	}
 	return true
@@ -57,7 +59,8 @@ func (s *Scanner) collectionLine(line []byte) {
 	if len(text) == 0 {
 		return
 	}
-	indent, named := len(line)-len(text), withoutGeneration(text)
+	indent := len(line) - len(text)
+	named := withoutGeneration(text)
 	switch {
 	case namesPause(named):
 		s.pauseLine(text)
@@ -97,7 +100,8 @@ func cutDuration(text []byte) (rest []byte, length model.Time, found bool) {
 	unit := model.Second
 	switch {
 	case Ends(text, "ms"):
-		rest, unit = text[:len(text)-2], model.Millisecond
+		rest = text[:len(text)-2]
+		unit = model.Millisecond
 	case Ends(text, "s"):
 		rest = text[:len(text)-1]
 	}
@@ -132,7 +136,10 @@ func (s *Scanner) pauseLine(text []byte) {
 	case s.Decor.verbose && !strings.Contains(head.Text, "Pause Young") && head.Collector == "": // a part of a pause of ZGC
 	case ended:
 		t := s.emit(TokenEnd)
-		t.Word, t.Length, t.Sizes, s.complete = head, length, sizes, true
+		t.Word = head
+		t.Length = length
+		t.Sizes = sizes
+		s.complete = true
 	default:
 		s.emit(TokenHead).Word = head
 	}
@@ -152,7 +159,10 @@ func (s *Scanner) concurrentLine(text []byte) {
 		return
 	}
 	t := s.emitWord(TokenConcurrent, name)
-	if t.Length, t.Sizes, s.complete = length, sizes, true; !timed {
+	t.Length = length
+	t.Sizes = sizes
+	s.complete = true
+	if !timed {
 		t.Length = -1
 	}
 }
@@ -173,7 +183,8 @@ func (s *Scanner) spaceLine(text []byte) bool {
 		return true
 	}
 	t := s.emitSpace(name.Space, sizes)
-	if t.Word = name; Ends(text[:colon], "regions") {
+	t.Word = name
+	if Ends(text[:colon], "regions") {
 		t.Traits = InRegions
 	}
 	if name.Space == hotspot.SpaceYoung {
@@ -211,8 +222,11 @@ func (s *Scanner) phaseRow(text []byte, indent int) bool {
 			return false
 		}
 		t := s.emit(tokenStepEnd)
-		if t.Word, t.Length = w, length; indent > 0 || Ends(name, ":") {
-			t.Kind, t.Indent, t.Sizes = TokenPhase, uint8(min(indent, 100)), hotspot.NoSizes()
+		t.Word, t.Length = w, length
+		if indent > 0 || Ends(name, ":") {
+			t.Kind = TokenPhase
+			t.Indent = uint8(min(indent, 100))
+			t.Sizes = hotspot.NoSizes()
 		}
 		return true
 	}

@@ -77,7 +77,8 @@ func newWord(text string) *Word {
 	w := &Word{Text: text, Name: name, Collector: CollectorOf(name), Space: spaceOf(name), Role: roleOf(name)}
 	w.isName = name != "" && len(name) <= 64 && IsLetter(name[0]) && !strings.ContainsAny(name, ",.=[]")
 	w.isJoined = len(text) == MaxWordSize || strings.Contains(text, "GC(")
-	w.IsCollectorOperation = HasAnyPrefix(name, "G1", "CGC_", "CMS_", "GenCollect", "ParallelGC", "Shenandoah", "ZOperation") ||
+	w.IsCollectorOperation = HasAnyPrefix(name, "G1", "CGC_", "CMS_", "GenCollect", "ParallelGC", "Shenandoah",
+		"ZOperation") ||
 		hotspot.ContainsAny(name, "Collect", "MarkStart", "MarkEnd", "RelocateStart")
 	switch {
 	case w.Space != hotspot.NoSpace:
@@ -89,11 +90,14 @@ func newWord(text string) *Word {
 	case name == "Times":
 		w.Bracket = bracketTimes
 	case name == "Eden":
-		w.Bracket, w.Collector = bracketEden, hotspot.G1
+		w.Bracket = bracketEden
+		w.Collector = hotspot.G1
 	case name == "CMS-initial-mark":
-		w.Bracket, w.traits = bracketRemark, CMSInitialMark
+		w.Bracket = bracketRemark
+		w.traits = CMSInitialMark
 	case name == "CMS-remark" || name == "YG occupancy":
-		w.Bracket, w.traits = bracketRemark, CMSRemark
+		w.Bracket = bracketRemark
+		w.traits = CMSRemark
 	case name == "Unloading" || strings.HasSuffix(name, " Unloading") || strings.HasSuffix(name, "Reference") ||
 		HasAnyPrefix(name, "Class Histogram", "Heap Dump", "GC ref-proc", "Finalize Marking", "Deallocate Metadata", "Rescan",
 			"weak refs processing", "class unloading", "scrub ", "grey object rescan", "root rescan", "Preclean "):
@@ -120,17 +124,20 @@ func HasAnyPrefix(name string, prefixes ...string) bool {
 
 func CollectorOf(name string) hotspot.Collector {
 	switch {
-	case hotspot.ContainsAny(name, "G1", "GC pause", "GC remark", "GC cleanup", "GC concurrent-", "Pause Cleanup", "garbage-first",
+	case hotspot.ContainsAny(name, "G1", "GC pause", "GC remark", "GC cleanup", "GC concurrent-",
+		"Pause Cleanup", "garbage-first",
 		"Eden regions", "Concurrent Cycle", "Concurrent Mark Cycle", "Concurrent Undo Cycle"):
 		return hotspot.G1
 	case hotspot.ContainsAny(name, "Shenandoah", "Pause Init Mark", "Pause Init Update", "Pause Final ", "Pause Degenerated"):
 		return hotspot.Shenandoah
-	case hotspot.ContainsAny(name, "Z Garbage", "Pause Mark Start", "Pause Mark End", "Pause Relocate Start", "Garbage Collection (",
+	case hotspot.ContainsAny(name, "Z Garbage", "Pause Mark Start", "Pause Mark End", "Pause Relocate Start",
+		"Garbage Collection (",
 		"Major Collection", "Minor Collection"):
 		return hotspot.ZGC
 	case hotspot.ContainsAny(name, "CMS", "ParNew", "Concurrent Mark Sweep", "Concurrent Sweep"):
 		return hotspot.CMS
-	case hotspot.ContainsAny(name, "PSYoungGen", "ParOldGen", "PSOldGen", "Using Parallel", "(Ergonomics)", "ParallelGC", "ParallelCollect"):
+	case hotspot.ContainsAny(name, "PSYoungGen", "ParOldGen", "PSOldGen", "Using Parallel", "(Ergonomics)",
+		"ParallelGC", "ParallelCollect"):
 		return hotspot.Parallel
 	case hotspot.ContainsAny(name, "Tenured", "DefNew", "Using Serial", "SerialCollect", "SerialGC"):
 		return hotspot.Serial
@@ -166,7 +173,8 @@ func roleOf(name string) hotspot.Role {
 	switch name {
 	case "Root Region Scan Waiting":
 		return hotspot.RoleRootRegionWait
-	case "Parallel Time", "Evacuate Collection Set", "Evacuate Optional Collection Set", "Merge Heap Roots", "Merge Optional Heap Roots":
+	case "Parallel Time", "Evacuate Collection Set", "Evacuate Optional Collection Set", "Merge Heap Roots",
+		"Merge Optional Heap Roots":
 		return hotspot.RoleParallel
 	case "Ext Root Scanning":
 		return hotspot.RoleExtRoots
@@ -182,7 +190,8 @@ func roleOf(name string) hotspot.Role {
 		return hotspot.RoleTermination
 	case "Clear CT", "Clear Card Table", "Clear Logged Cards", "Clear Pending Cards":
 		return hotspot.RoleClearCards
-	case "Code Root Fixup", "Code Roots Fixup", "Code Root Purge", "Code Roots Purge", "Code Root Migration", "String Dedup Fixup":
+	case "Code Root Fixup", "Code Roots Fixup", "Code Root Purge", "Code Roots Purge", "Code Root Migration",
+		"String Dedup Fixup":
 		return hotspot.RoleFixup
 	case "GC Worker Start", "GC Worker Start Time":
 		return hotspot.RoleWorkerStart

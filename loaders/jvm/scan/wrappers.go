@@ -32,7 +32,11 @@ type Unwrapper struct {
 
 // forget clears what the last line's wrappers said.
 func (u *Unwrapper) forget() {
-	u.Container, u.Service, u.Host, u.process, u.Arrival = nil, nil, nil, nil, Stamp{}
+	u.Container = nil
+	u.Service = nil
+	u.Host = nil
+	u.process = nil
+	u.Arrival = Stamp{}
 }
 
 // AppendOrigin adds the names by which the wrappers tell the line's writer from others.
@@ -48,7 +52,8 @@ const podPrefix = "[pod/"
 
 func (u *Unwrapper) Unwrap(line []byte) record {
 	line = bytes.TrimPrefix(bytes.TrimSuffix(line, []byte("\r")), []byte("\uFEFF"))
-	if line = u.withoutService(line); Starts(line, `{"`) {
+	line = u.withoutService(line)
+	if Starts(line, `{"`) {
 		return u.json(line)
 	}
 	if Starts(line, "<") { // syslog's priority, and the version of RFC 5424
@@ -69,7 +74,8 @@ func (u *Unwrapper) Unwrap(line []byte) record {
 		return u.syslog(line)
 	}
 	const syslogTime = "Jan  2 00:17:38 "
-	if len(line) > len(syslogTime) && IsLetter(line[0]) && line[3] == ' ' && line[6] == ' ' && line[9] == ':' && line[12] == ':' {
+	if len(line) > len(syslogTime) && IsLetter(line[0]) && line[3] == ' ' && line[6] == ' ' && line[9] == ':' &&
+		line[12] == ':' {
 		if _, rest, found := bytes.Cut(line[len(syslogTime)-1:], []byte(" ")); found {
 			return u.syslog(rest)
 		}
@@ -114,7 +120,8 @@ func (u *Unwrapper) withoutService(line []byte) []byte {
 	}
 	rest := line
 	n := 0
-	for n < len(rest) && (IsLetter(rest[n]) || IsDigit(rest[n]) || rest[n] == '_' || rest[n] == '-' || rest[n] == '.' || rest[n] == '@') {
+	for n < len(rest) && (IsLetter(rest[n]) || IsDigit(rest[n]) || rest[n] == '_' || rest[n] == '-' ||
+		rest[n] == '.' || rest[n] == '@') {
 		n++
 	}
 	if bar := TrimLeft(rest[n:]); n > 0 && len(bar) < len(rest)-n && Starts(bar, "|") {
@@ -153,7 +160,8 @@ func (u *Unwrapper) syslog(line []byte) record {
 	if len(host) == 0 || host[0] == '[' || Ends(host, ":") || !Ends(tag, ":") || IsDigit(tag[0]) && !Ends(tag, "]:") {
 		return record{text: line}
 	}
-	u.Host, u.process = host, tag[:len(tag)-1]
+	u.Host = host
+	u.process = tag[:len(tag)-1]
 	return u.syslogMessage(text)
 }
 
@@ -193,7 +201,8 @@ func (u *Unwrapper) syslogMessage(text []byte) record {
 func (u *Unwrapper) json(line []byte) record {
 	var quoted []byte
 	for _, key := range [...]string{`"log":`, `"message":`, `"MESSAGE":`} {
-		if quoted = Following(line, key); quoted != nil {
+		quoted = Following(line, key)
+		if quoted != nil {
 			break
 		}
 	}
