@@ -37,6 +37,11 @@ func barred() map[string][]string {
 	rules["loaders/eventlog/ordered"] = []string{"loaders/eventlog/edit", "loaders/eventlog/inspect"}
 	rules["loaders/eventlog/edit"] = []string{"loaders/eventlog/inspect"}
 	rules["loaders/eventlog/inspect"] = []string{"loaders/eventlog/edit", "internal", "model/analysis"}
+	rules["loaders/hotspot"] = slices.Concat(formats, []string{"loaders/decode", "loaders/source"})
+	rules["loaders/hotspot/regions"] = []string{"loaders"}
+	rules["loaders/jvm/scan"] = []string{"loaders/hotspot/rules", "loaders/decode"}
+	rules["loaders/jvm/layout"] = []string{"loaders/hotspot/rules", "loaders/jvm/precheck"}
+	rules["loaders/jvm/precheck"] = []string{"loaders/hotspot/rules", "loaders/jvm/layout"}
 	for _, format := range formats {
 		rules[format] = slices.DeleteFunc(slices.Clone(formats), func(other string) bool {
 			return other == format || format == "loaders/ghc" && other == "loaders/eventlog"
@@ -105,6 +110,7 @@ func TestTheImportRulesRefuse(t *testing.T) {
 		"model/trace.go":           module + "model/analysis",
 		"model/analysis/mmu.go":    module + "timeline",
 		"loaders/jvm/scan.go":      module + "loaders/ghc",
+		"loaders/hotspot/run.go":   module + "loaders/jvm/scan",
 		"timeline/figure/pie.go":   module + "loaders",
 		"ui/window.go":             module + "loaders/tuningfork",
 		"ui/widgets/table.go":      fyneApp,

@@ -4,6 +4,7 @@ package loaders
 import (
 	"fermata/loaders/gcspy"
 	"fermata/loaders/ghc"
+	jvmrules "fermata/loaders/hotspot/rules"
 	"fermata/loaders/jvm"
 	"fermata/loaders/source"
 	"fermata/loaders/tuningfork"
@@ -24,6 +25,11 @@ func Thresholds() []string {
 	var names []string
 	for _, format := range formats() {
 		names = append(names, format.Thresholds...)
+	}
+	for _, rule := range jvmrules.For(nil) {
+		for _, threshold := range rule.Thresholds {
+			names = append(names, threshold.Name)
+		}
 	}
 	return names
 }

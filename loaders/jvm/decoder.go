@@ -32,7 +32,6 @@ func Format() decode.Format {
 		Text:        true,
 		Detect:      detectAnyLayout,
 		DetectAlone: scan.DetectAlone,
-		Thresholds:  thresholds(),
 
 		New:      func(input io.ReaderAt) decode.Decoder { return &stream{input: input} },
 		Join:     join,
@@ -250,14 +249,4 @@ func (d *decoder) Snapshot() *model.Trace {
 	trace.Hints = hints(v)
 	trace.Notices = append(missingStarts(&b.Writer, b.runs), b.allNotices()...)
 	return trace
-}
-
-func thresholds() []string {
-	var names []string
-	for _, rule := range rules.For(nil) {
-		for _, threshold := range rule.Thresholds {
-			names = append(names, threshold.Name)
-		}
-	}
-	return names
 }
