@@ -54,3 +54,13 @@ type Rule struct {
 	Thresholds []Threshold // the limits that it goes by, which users can set
 	Check      func(ctx context.Context, r Range, limits Thresholds) ([]Finding, error)
 }
+
+// ThresholdNames lists the limits that some rules go by.
+func ThresholdNames(rules []Rule) (names []string) {
+	for _, rule := range rules {
+		for _, threshold := range rule.Thresholds {
+			names = append(names, threshold.Name)
+		}
+	}
+	return names
+}

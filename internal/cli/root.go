@@ -91,9 +91,7 @@ func (a *app) rootCommand() *cobra.Command {
 // checkThresholds only warns, so that one config file can serve several versions.
 func (a *app) checkThresholds() {
 	known := append(loaders.Thresholds(), analysis.LongPauseThreshold)
-	for _, threshold := range sched.Thresholds() {
-		known = append(known, threshold.Name)
-	}
+	known = append(known, sched.Thresholds()...)
 	slices.Sort(known)
 	for _, name := range slices.Sorted(maps.Keys(a.settings.Thresholds)) {
 		if !slices.Contains(known, name) {

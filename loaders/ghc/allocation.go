@@ -19,9 +19,7 @@ func (p *process) discountEarlierTotals() {
 		if s.samples[gaugeAllocated].Len() > 0 {
 			s.baseline = s.samples[gaugeAllocated].At(0)
 		}
-		if s.sparks.samples.Len() > 0 && s.sparks.samples.At(0).From == p.history.start {
-			s.sparks.baseline = s.sparks.samples.At(0).sparkCounts
-		}
+		s.sparks.DiscountFirst(p.history.start)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"fermata/loaders/eventlog"
+	"fermata/loaders/ghc/heapprofile"
 	"fermata/model"
 )
 
@@ -16,7 +17,7 @@ func (s *snapshot) profileSheets() (sheets []model.Sheet) {
 			sheets = append(sheets, model.Sheet{ID: id, Tab: "Profiles", Title: title, Table: table})
 		}
 	}
-	add(s.hasHeapProfile(), "heap-profile", "Heap profile", s.heapProfileTable)
+	add(s.heapProfile != nil, "heap-profile", "Heap profile", heapprofile.Table(s.heapProfile))
 	add(s.classes&classTicky != 0, "ticky", "Ticky counters", s.tickyTable)
 	add(s.has(eventlog.NonmovingHeapCensus), "census", "Non-moving census", s.censusTable)
 	add(s.classes&classPerf != 0, "perf", "Perf counters", s.perfTable)

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"fermata/loaders/eventlog"
+	"fermata/loaders/ghc/sparks"
 	"fermata/model"
 )
 
@@ -14,19 +15,19 @@ const maxGenerations = 64
 
 // figures is a summary in the shape of +RTS -s. What the log does not record is nil.
 type figures struct {
-	Capabilities *int         `json:"capabilities,omitempty"`
-	Allocated    *uint64      `json:"allocated_bytes,omitempty"`
-	Copied       *uint64      `json:"copied_bytes,omitempty"`
-	MaxResidency *uint64      `json:"max_residency_bytes,omitempty"`
-	MaxSlop      *uint64      `json:"max_slop_bytes,omitempty"`
-	MaxHeap      *uint64      `json:"max_heap_bytes,omitempty"`
-	Returned     *uint64      `json:"returned_bytes,omitempty"`
-	WorkBalance  *float64     `json:"work_balance,omitempty"`
-	Generations  []generation `json:"generations,omitempty"`
-	Sparks       *sparkCounts `json:"sparks,omitempty"`
-	Tasks        *int         `json:"tasks,omitempty"`
-	Running      *model.Time  `json:"running_ns,omitempty"` // summed over the capabilities, as is Idle
-	Idle         *model.Time  `json:"idle_ns,omitempty"`
+	Capabilities *int           `json:"capabilities,omitempty"`
+	Allocated    *uint64        `json:"allocated_bytes,omitempty"`
+	Copied       *uint64        `json:"copied_bytes,omitempty"`
+	MaxResidency *uint64        `json:"max_residency_bytes,omitempty"`
+	MaxSlop      *uint64        `json:"max_slop_bytes,omitempty"`
+	MaxHeap      *uint64        `json:"max_heap_bytes,omitempty"`
+	Returned     *uint64        `json:"returned_bytes,omitempty"`
+	WorkBalance  *float64       `json:"work_balance,omitempty"`
+	Generations  []generation   `json:"generations,omitempty"`
+	Sparks       *sparks.Counts `json:"sparks,omitempty"`
+	Tasks        *int           `json:"tasks,omitempty"`
+	Running      *model.Time    `json:"running_ns,omitempty"` // summed over the capabilities, as is Idle
+	Idle         *model.Time    `json:"idle_ns,omitempty"`
 
 	residencySamples int
 	allocating       model.Time // what the allocation rate divides by
@@ -89,7 +90,7 @@ func raise(most **uint64, value uint64) {
 func (s *snapshot) figures(_ context.Context, r model.Range) (model.Figures, error) {
 	f := &figures{}
 	var allocated, copied, returned uint64
-	var sparks sparkCounts
+	var sparked sparks.Counts
 	var tasks int
 	for _, p := range s.processes {
 		counted := p.counted(r)
@@ -103,7 +104,7 @@ func (s *snapshot) figures(_ context.Context, r model.Range) (model.Figures, err
 		f.partial = f.partial || p.completeUntil < own.To-own.Length()/100
 		for _, st := range p.streams {
 			returned += f.addSamples(st, r)
-			sparks.add(st.sparks.in(counted))
+			sparked.Add(st.sparks.In(counted))
 			if !st.isCap() {
 				tasks += model.Search(&p.history.tasks, r.To)
 				f.concurrent = append(f.concurrent, p.history.nonmoving.sections(r)...)
@@ -115,7 +116,7 @@ func (s *snapshot) figures(_ context.Context, r model.Range) (model.Figures, err
 	f.Copied = recorded(s.has(eventlog.GCStatsGHC), copied)
 	f.Returned = recorded(s.has(eventlog.MemReturn), returned)
 	f.WorkBalance = recorded(!math.IsNaN(f.work.balance()), f.work.balance())
-	f.Sparks = recorded(s.has(eventlog.SparkCounters), sparks)
+	f.Sparks = recorded(s.has(eventlog.SparkCounters), sparked)
 	f.Tasks = recorded(s.has(eventlog.TaskCreate), tasks)
 	f.Running = recorded(s.has(eventlog.RunThread), f.usage.running())
 	f.Idle = recorded(s.has(eventlog.RunThread) && s.recordsCollections(), f.usage.idle)
@@ -178,7 +179,7 @@ func (*figures) Key() string { return "ghc" }
 
 // Sections implements model.Figures.
 func (f *figures) Sections() (sections []model.Section) {
-	for _, section := range append([]model.Section{f.memorySection(), f.collectionSection(), f.Sparks.section(), f.timeSection()}, f.concurrent...) {
+	for _, section := range append([]model.Section{f.memorySection(), f.collectionSection(), f.Sparks.Section(), f.timeSection()}, f.concurrent...) {
 		if len(section.Facts) > 0 {
 			sections = append(sections, section)
 		}

@@ -63,7 +63,7 @@ func equalsRuntime(t *testing.T, trace *model.Trace, stats string) {
 		t.Errorf("a work balance of %v without parallel collections", *f.WorkBalance)
 	}
 	s := f.Sparks
-	equal(t, "sparks", fmt.Sprint([]float64{float64(s.total()), float64(s.Converted), float64(s.Overflowed), float64(s.Dud), float64(s.Collected), float64(s.Fizzled)}),
+	equal(t, "sparks", fmt.Sprint([]float64{float64(s.Total()), float64(s.Converted), float64(s.Overflowed), float64(s.Dud), float64(s.Collected), float64(s.Fizzled)}),
 		fmt.Sprint(numbers(t, stats, `SPARKS:# \(# converted,# overflowed,# dud,# GC'd,# fizzled`)))
 	equal(t, "pauses", trace.Pauses.Len(), f.Generations[0].Collections+f.Generations[1].Collections)
 }
@@ -106,7 +106,7 @@ func TestFiguresEqualTheRuntimesOwn(t *testing.T) {
 func TestNeighbouringRangesAddUp(t *testing.T) {
 	trace := load(t, recording(t, "tiny-sparks"))
 	sums := func(f *figures) [6]uint64 {
-		return [...]uint64{*f.Allocated, *f.Copied, f.Sparks.total(), uint64(f.Generations[0].Collections), uint64(*f.Running), uint64(*f.Idle)}
+		return [...]uint64{*f.Allocated, *f.Copied, f.Sparks.Total(), uint64(f.Generations[0].Collections), uint64(*f.Running), uint64(*f.Idle)}
 	}
 	whole, random := sums(summary(t, trace, model.Everything())), rand.New(rand.NewPCG(1, 2))
 	for range 50 {

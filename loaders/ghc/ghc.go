@@ -14,6 +14,7 @@ import (
 
 	"fermata/loaders/decode"
 	"fermata/loaders/eventlog"
+	"fermata/loaders/ghc/rules"
 	"fermata/loaders/secret"
 	"fermata/model"
 )
@@ -29,7 +30,7 @@ const (
 func Format() decode.Format {
 	return decode.Format{
 		Description: "GHC eventlogs (+RTS -l)",
-		Thresholds:  thresholds(),
+		Thresholds:  model.ThresholdNames(rules.For(nil, nil)),
 		Detect:      eventlog.Detect,
 		New:         func(input io.ReaderAt) decode.Decoder { return newDecoder(input) },
 	}

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"fermata/loaders/eventlog"
+	"fermata/loaders/ghc/heapprofile"
 	"fermata/model"
 )
 
@@ -39,14 +40,14 @@ func TestHeapProfileNamesInfoTablesAndStacksItsBands(t *testing.T) {
 	b := newLog(nil).on(global)
 	for census := range model.Time(2) {
 		b.add(100+100*census, eventlog.HeapProfSampleBegin, uint64(0))
-		for band := range uint64(chartedBands + 2) {
+		for band := range uint64(heapprofile.ChartedBands + 2) {
 			b.add(100+100*census, eventlog.HeapProfSampleString, uint8(0), (band+1)*uint64(census+1), fmt.Sprintf("0x%x\x00", band))
 		}
 	}
-	trace := load(t, b.add(300, eventlog.IPE, uint64(chartedBands+1), "sat_info\x0015\x00Int\x00go\x00Main\x00Main.hs:3\x00").bytes())
+	trace := load(t, b.add(300, eventlog.IPE, uint64(heapprofile.ChartedBands+1), "sat_info\x0015\x00Int\x00go\x00Main\x00Main.hs:3\x00").bytes())
 	mentions(t, firstRow(table(t, trace, "heap-profile", model.Everything())), "Band=Main.go :: Int;", "Mean=18 B; Peak=24 B; Last=24 B; Growth=12 B; Source=sat_info at Main.hs:3")
 	layers := track(t, trace, "heap-profile").Shape.(model.Chart).Layers
-	equal(t, "top of the stack", fmt.Sprintln(layers[chartedBands].Name, layers[chartedBands].Series.At(200)), "other bands 156\n")
+	equal(t, "top of the stack", fmt.Sprintln(layers[heapprofile.ChartedBands].Name, layers[heapprofile.ChartedBands].Series.At(200)), "other bands 156\n")
 }
 
 func TestProfilesOfTheCorpus(t *testing.T) {
@@ -114,5 +115,5 @@ func TestSparkRatesAddUpToTheCounters(t *testing.T) {
 		to, _ := top.Sample(i + 1)
 		area += rate * (to - from).Seconds()
 	}
-	near(t, "sparks", area, float64(summary(t, trace, model.Everything()).Sparks.total()), 1)
+	near(t, "sparks", area, float64(summary(t, trace, model.Everything()).Sparks.Total()), 1)
 }

@@ -1,50 +1,88 @@
 package ghc
 
 import (
-	"context"
+	"iter"
 
+	"fermata/loaders/ghc/heapprofile"
+	"fermata/loaders/ghc/rules"
+	"fermata/loaders/ghc/sparks"
 	"fermata/model"
-	"fermata/model/sched"
 )
 
-// mostCaps bounds the capabilities of a process for the rules that go through all of them many times.
-const mostCaps = 1024
-
-// study is what a rule looks at: one process during a range.
-type study struct {
-	*snapshot
-	sched.Scope
-	process *process
-}
-
-func (s *snapshot) rules() (rules []model.Rule) {
-	for _, check := range []func(context.Context, study) (*model.Finding, error){
-		findSequential, findUneven, findBlackHoles, findSparkWaste, findGCOverhead, findGCImbalance, findSlowSync, findHeapGrowth,
-	} {
-		rules = append(rules, model.Rule{Check: sched.EachProcess(s.threads, func(ctx context.Context, scope sched.Scope) (*model.Finding, error) {
-			return check(ctx, study{s, scope, s.processes[scope.Index]})
-		})})
+func (s *snapshot) rules() []model.Rule {
+	views := make([]rules.Process, len(s.processes))
+	for i, p := range s.processes {
+		views[i] = processView{p, s.heaps[i].live, s.heapProfile, s.sparks.Processes[i]}
 	}
-	return rules
+	return rules.For(s.threads, views)
 }
 
-func (s study) limit(name string, standard float64) float64 {
-	return s.Limits.Of(model.Threshold{Name: name, Default: standard})
+// processView implements rules.Process.
+type processView struct {
+	*process
+	live        *model.Series
+	heapProfile *model.Lazy[*heapprofile.Profile]
+	sparks      sparks.Process
 }
 
-func (s study) milliseconds(name string, standard float64) model.Time {
-	return s.Limits.Time(model.Threshold{Name: name, Default: standard})
+func (p processView) LiveData() (*model.Series, string)              { return p.live, p.trackID("heap") }
+func (p processView) HeapProfile() *model.Lazy[*heapprofile.Profile] { return p.heapProfile }
+func (p processView) Sparks() sparks.Process                         { return p.sparks }
+func (p processView) MutatorUsage(r model.Range) rules.Usage         { return p.mutatorUsage(r).view() }
+
+func (p processView) Runtime() rules.Runtime {
+	return rules.Runtime{AllocationArea: p.allocationArea, MaxHeap: p.maxHeap, AtLeast: p.atLeast, HasFlag: p.hasFlag}
 }
 
-func (s study) fraction(name string, standardPercent float64) float64 {
-	return s.limit(name, standardPercent) / 100
-}
-
-// thresholds names the limits that the rules ask for.
-func thresholds() []string {
-	return []string{
-		"black_hole_waiters", "gc_balance_percent", "gc_overhead_percent", "gc_sync_percent", "heap_growth_mib",
-		"sequential_ms", "sequential_percent", "spark_count", "spark_size_us", "spark_waste_percent",
-		"uneven_ms", "uneven_percent",
+func (p processView) Capabilities() []rules.Capability {
+	caps := make([]rules.Capability, len(p.caps))
+	for i, c := range p.caps {
+		caps[i] = capabilityView{c, p.process}
 	}
+	return caps
+}
+
+func (p processView) Collections(r model.Range) iter.Seq[rules.Collection] {
+	return func(yield func(rules.Collection) bool) {
+		for c := range p.collectionsIn(r) {
+			view := rules.Collection{Range: c.Range, Sync: c.sync, Copied: c.copied, Threads: int(c.threads), Major: p.isMajor(c)}
+			if !yield(view) {
+				return
+			}
+		}
+	}
+}
+
+func (p processView) ParallelWork(r model.Range) rules.ParallelWork {
+	var work parallelWork
+	for c := range p.collectionsIn(r) {
+		work.add(c)
+	}
+	return rules.ParallelWork{Time: work.time, Threads: int(work.threads), Balance: work.balance()}
+}
+
+func (p processView) BlackHoles() (count int64, reason model.ReasonID) {
+	for _, c := range p.caps {
+		count += c.blackHoles
+	}
+	return count, waitBlackHole
+}
+
+// capabilityView implements rules.Capability.
+type capabilityView struct {
+	*stream
+	owner *process
+}
+
+func (c capabilityView) Title() string                   { return c.title() }
+func (c capabilityView) Track() string                   { return c.trackID() }
+func (c capabilityView) Usage(r model.Range) rules.Usage { return c.owner.usageOf(c.stream, r).view() }
+
+func (c capabilityView) RunAt(at model.Time) (thread model.ThreadID, since model.Time, running bool) {
+	span, known := c.lane.At(at)
+	return threadKey(c.run, span.Tag), span.From, known && span.State == capRunning
+}
+
+func (u usage) view() rules.Usage {
+	return rules.Usage{Running: u.running(), Idle: u.idle, Available: u.available()}
 }

@@ -9,6 +9,8 @@ import (
 	"fermata/loaders/decode"
 	"fermata/loaders/eventlog"
 	"fermata/loaders/eventlog/edit"
+	"fermata/loaders/ghc/heapprofile"
+	"fermata/loaders/ghc/sparks"
 	"fermata/model"
 	"fermata/model/sched"
 )
@@ -31,8 +33,8 @@ type snapshot struct {
 	pipelines   sync.Pool // for replays, whose buffers are worth using again
 	labels      func() sched.Labels
 	spans       *model.Lazy[*model.Intervals]
-	heapProfile *model.Lazy[*heapProfile]
-	sparkRuns   *model.Lazy[*model.Intervals]
+	heapProfile *model.Lazy[*heapprofile.Profile] // nil if none was recorded
+	sparks      *sparks.Sparks
 }
 
 // memo keeps a value from one snapshot to the next, for as long as a count of what it is made from stays the same.
@@ -87,7 +89,11 @@ func (d *decoder) Snapshot() *model.Trace {
 	s.labels = d.memos.labels.get(int(d.counts[eventlog.ThreadLabel]), func() func() sched.Labels {
 		return sync.OnceValue(s.readLabels)
 	})
-	s.spans, s.heapProfile, s.sparkRuns = model.NewLazy(s.pairSpans), model.NewLazy(s.readHeapProfile), model.NewLazy(s.measureSparks)
+	s.spans = model.NewLazy(s.pairSpans)
+	if s.has(eventlog.HeapProfSampleString, eventlog.HeapProfSampleCostCentre) {
+		s.heapProfile = model.NewLazy(s.readHeapProfile)
+	}
+	s.sparks = s.describeSparks()
 	s.threads = s.describeThreads(d.memos.managers.get(d.managers.Len(), s.indexManagers))
 	trace := s.trace()
 	trace.Notices = d.notices.List()
@@ -177,7 +183,7 @@ func (s *snapshot) capabilities() int {
 }
 
 func (s *snapshot) sheets() []model.Sheet {
-	sheets := slices.Concat(s.sparkSheets(), s.profileSheets())
+	sheets := slices.Concat(s.sparks.Sheets(), s.profileSheets())
 	if len(s.processes) == 0 {
 		return sheets
 	}
@@ -197,8 +203,8 @@ func (s *snapshot) hints() (hints []model.Hint) {
 	hint(!s.has(eventlog.RunThread), "Threads", "Run with +RTS -l, or add s to the classes after -l.")
 	hint(!s.recordsCollections(), "Collections", "Run with +RTS -l, or add g to the classes after -l.")
 	hint(s.classes&classSpan == 0, "Spans", `Call traceEventIO "START name" and traceEventIO "STOP name".`)
-	hint(s.hasSparks() && s.classes&classSpark == 0, "Spark sizes", "Run with +RTS -lf.")
-	hint(!s.hasHeapProfile(), "Heap profile", "Run with +RTS -l -hT, or build with -prof and use -hc.")
+	hint(s.sparks.Counted() && s.sparks.Runs == nil, "Spark sizes", "Run with +RTS -lf.")
+	hint(s.heapProfile == nil, "Heap profile", "Run with +RTS -l -hT, or build with -prof and use -hc.")
 	hint(!s.has(eventlog.ProfSampleCostCentre), model.ProfileFeature, "Build with -prof -fprof-auto and run with +RTS -l -p.")
 	hint(s.has(eventlog.ConcMarkBegin) && !s.has(eventlog.NonmovingHeapCensus), model.HeapMapFeature, "Run with +RTS -ln.")
 	return hints

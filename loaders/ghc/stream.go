@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"fermata/loaders/eventlog"
+	"fermata/loaders/ghc/sparks"
 	"fermata/model"
 	"fermata/model/sched"
 )
@@ -47,13 +48,13 @@ type stream struct {
 	blackHoles int64
 
 	collector
-	sparks sparkHistory
+	sparks sparks.History
 }
 
 func newStream(index, run int, number uint16, start model.Time) *stream {
 	return &stream{
 		index: int32(index), run: run, number: number, created: start, reach: start, since: start, lane: model.NewLane(start),
-		sparks: sparkHistory{latest: start},
+		sparks: sparks.NewHistory(start),
 	}
 }
 
@@ -129,7 +130,7 @@ func (s *stream) note(t model.Time, id eventlog.ID, payload fields) bool {
 			s.enter(t, model.Phase{})
 		}
 	case eventlog.SparkCounters:
-		s.sparks.add(t, payload)
+		s.addSparkCounters(t, payload)
 	default:
 		return s.collector.note(t, id, payload)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"fermata/loaders/eventlog"
+	"fermata/loaders/ghc/rules"
 	"fermata/model"
 	"fermata/model/sched"
 )
@@ -98,7 +99,7 @@ func (s *snapshot) runAt(thread model.ThreadID, at model.Time) (run model.Range,
 }
 
 func (p *process) idleTimes(r model.Range) (idle, nearlyIdle []model.Range) {
-	if len(p.caps) > mostCaps {
+	if len(p.caps) > rules.MostCaps {
 		return nil, nil
 	}
 	caps := make([]*sched.Idleness, len(p.caps))

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"fermata/loaders/eventlog"
+	"fermata/loaders/ghc/heapprofile"
 	"fermata/model"
 )
 
@@ -96,16 +97,10 @@ func (s *snapshot) trackSources() (sources []model.TrackSource) {
 			sources = append(sources, source)
 		}
 	}
-	add(s.hasHeapProfile(), model.TrackSource{ID: "heap-profile", Title: "Heap profile", Auto: cheap, After: "heap", Build: s.heapProfileTracks})
+	add(s.heapProfile != nil, heapprofile.TrackSource(s.heapProfile, s.end, cheap))
 	add(s.has(eventlog.GCStatsGHC), model.TrackSource{ID: "memory", Title: "Memory use and fragmentation", After: "heap", Build: s.eachProcess(memoryTrack)})
 	add(s.has(eventlog.HeapAllocated), model.TrackSource{ID: "allocation", Title: "Allocation rate", After: "heap", Build: s.eachProcess(allocationTrack)})
-	if s.hasSparks() {
-		for _, c := range sparkCharts() {
-			add(true, model.TrackSource{ID: c.id, Title: c.title, Auto: cheap && c.shown, After: "heap", Build: s.sparkTracks(c)})
-		}
-	}
-	add(s.classes&classSpark != 0, model.TrackSource{ID: "spark-runs", Title: "Spark runs", Measurable: true, Build: s.sparkRunTracks})
-	return sources
+	return append(sources, s.sparks.TrackSources(cheap)...)
 }
 
 // eachProcess builds a track for every process or, given a number, for that one.

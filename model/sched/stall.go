@@ -14,8 +14,8 @@ var (
 	stallWaiters = model.Threshold{Name: "stall_waiters", Default: 2}
 )
 
-// Thresholds returns the limits that the rules of this package go by.
-func Thresholds() []model.Threshold { return stallRule(nil).Thresholds }
+// Thresholds names the limits that the rules of this package go by.
+func Thresholds() []string { return model.ThresholdNames([]model.Rule{stallRule(nil)}) }
 
 func stallRule(threads *model.Threads) model.Rule {
 	return model.Rule{

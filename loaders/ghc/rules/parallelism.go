@@ -1,4 +1,4 @@
-package ghc
+package rules
 
 import (
 	"context"
@@ -8,48 +8,54 @@ import (
 	"fermata/model/sched"
 )
 
-// steps is into how many parts a rule divides its range. Each costs a search on every capability.
-func (p *process) steps() model.Time { return model.Time(min(max(2000/max(len(p.caps), 1), 1), 200)) }
+var (
+	sequentialLength = model.Threshold{Name: "sequential_ms", Default: 50}
+	sequentialShare  = model.Threshold{Name: "sequential_percent", Default: 25}
+	unevenLength     = model.Threshold{Name: "uneven_ms", Default: 50}
+	unevenShare      = model.Threshold{Name: "uneven_percent", Default: 25}
+	blackHoleWaiters = model.Threshold{Name: "black_hole_waiters", Default: 1.5}
+)
 
 // sequentialStretch returns the longest time in which about one capability ran while others could have.
-func (s study) sequentialStretch() (longest model.Range) {
+func (s scope) sequentialStretch() (longest model.Range) {
 	const fewestSteps = 32
-	r, p := s.Known(), s.process
-	steps := max(p.steps(), fewestSteps)
-	if len(p.caps) < 2 || len(p.caps) > mostCaps || r.Length() < steps {
+	r := s.Known()
+	steps := max(s.steps(), fewestSteps)
+	if len(s.caps) < 2 || len(s.caps) > MostCaps || r.Length() < steps {
 		return longest
 	}
 	var stretch model.Range
 	for i := range steps {
 		step := model.Range{From: r.From + r.Length()/steps*i, To: r.From + r.Length()/steps*(i+1)}
-		u, outside := p.usage(step), float64(step.Length()-p.stops.Lost(step))
-		switch running := float64(u.running()); {
+		u, outside := s.usage(step), float64(step.Length()-s.Process.Stops.Lost(step))
+		switch running := float64(u.Running); {
 		case outside < 0.2*float64(step.Length()):
 			continue // a collection neither ends a stretch nor adds to it
-		case running < 0.7*outside || running > 1.15*outside || u.available() < 2*step.Length():
+		case running < 0.7*outside || running > 1.15*outside || u.Available < 2*step.Length():
 			stretch = model.Range{}
 			continue
 		case stretch.Length() == 0:
 			stretch.From = step.From
 		}
-		if stretch.To = step.To; stretch.Length() > longest.Length() {
+		stretch.To = step.To
+		if stretch.Length() > longest.Length() {
 			longest = stretch
 		}
 	}
 	return longest
 }
 
-func findSequential(ctx context.Context, s study) (*model.Finding, error) {
+func findSequential(ctx context.Context, s scope) (*model.Finding, error) {
 	stretch := s.sequentialStretch()
-	ran := stretch.Length() - s.process.stops.Lost(stretch)
-	if ran == 0 || ran < s.milliseconds("sequential_ms", 50) || s.Share(ran) < s.fraction("sequential_percent", 25) {
+	ran := stretch.Length() - s.Process.Stops.Lost(stretch)
+	if ran == 0 || ran < s.Limits.Time(sequentialLength) || s.Share(ran) < s.Limits.Share(sequentialShare) {
 		return nil, nil
 	}
 	inside, err := s.InnermostSpan(ctx, 0, stretch)
 	if inside != "" {
 		inside = ", in the span " + model.Quoted(inside)
 	}
-	caps := len(s.process.caps)
+	caps := len(s.caps)
 	return &model.Finding{
 		ID: "sequential", Severity: model.Info, Evidence: stretch, Track: "activity", Cost: ran - ran/model.Time(caps),
 		Headline: fmt.Sprintf("On average only one of %d capabilities ran, for %s on end (%s)%s", caps, stretch.Length(), s.Portion(stretch.Length()), inside),
@@ -58,21 +64,21 @@ func findSequential(ctx context.Context, s study) (*model.Finding, error) {
 	}, err
 }
 
-func findUneven(_ context.Context, s study) (*model.Finding, error) {
-	r, p := s.Known(), s.process
-	if len(p.caps) < 2 || r.Length() < s.milliseconds("uneven_ms", 50) {
+func findUneven(_ context.Context, s scope) (*model.Finding, error) {
+	r := s.Known()
+	if len(s.caps) < 2 || r.Length() < s.Limits.Time(unevenLength) {
 		return nil, nil
 	}
 	sequential := s.sequentialStretch() // which has a finding of its own
-	length := r.Length() - sequential.Length() - (p.stops.Lost(r) - p.stops.Lost(sequential))
-	var busiest, idlest *stream
+	length := r.Length() - sequential.Length() - (s.Process.Stops.Lost(r) - s.Process.Stops.Lost(sequential))
+	var busiest, idlest Capability
 	most, least, sum, count := model.Time(-1), model.Forever, model.Time(0), 0
-	for _, c := range p.caps {
-		u := p.usageOf(c, r)
-		if u.available() < r.Length()/10*9 {
+	for _, c := range s.caps {
+		u := c.Usage(r)
+		if u.Available < r.Length()/10*9 {
 			continue // added late, or disabled
 		}
-		running := u.running() - p.usageOf(c, sequential).running()
+		running := u.Running - c.Usage(sequential).Running
 		if running > most {
 			busiest, most = c, running
 		}
@@ -82,12 +88,12 @@ func findUneven(_ context.Context, s study) (*model.Finding, error) {
 		sum, count = sum+running, count+1
 	}
 	parallel := float64(sum) > 1.15*float64(most)
-	if !parallel || length < r.Length()/3 || most < length/2 || float64(least) >= s.fraction("uneven_percent", 25)*float64(most) {
+	if !parallel || length < r.Length()/3 || most < length/2 || float64(least) >= s.Limits.Share(unevenShare)*float64(most) {
 		return nil, nil
 	}
 	return &model.Finding{
-		ID: "uneven-capabilities", Severity: model.Info, Evidence: r, Track: idlest.trackID(), Cost: most - sum/model.Time(count),
-		Headline: fmt.Sprintf("The capabilities were unevenly loaded: %s ran for %s and %s for %s", busiest.title(), most, idlest.title(), least),
+		ID: "uneven-capabilities", Severity: model.Info, Evidence: r, Track: idlest.Track(), Cost: most - sum/model.Time(count),
+		Headline: fmt.Sprintf("The capabilities were unevenly loaded: %s ran for %s and %s for %s", busiest.Title(), most, idlest.Title(), least),
 		Detail: "The run lasts as long as its busiest capability. Cut the work into more and smaller pieces than there are " +
 			"capabilities, and check that forkOn or +RTS -qm does not tie threads to a few of them.",
 	}, nil
@@ -95,26 +101,23 @@ func findUneven(_ context.Context, s study) (*model.Finding, error) {
 
 // findBlackHoles looks for threads that queue for one thunk while capabilities stand idle. One thread that waits for the
 // result of a spark is normal. A large log is sampled.
-func findBlackHoles(ctx context.Context, s study) (*model.Finding, error) {
+func findBlackHoles(ctx context.Context, s scope) (*model.Finding, error) {
 	const samples, wholePages = 8, 200
-	r, p := s.Known(), s.process
-	var stops int64
-	for _, c := range p.caps {
-		stops += c.blackHoles
-	}
-	if stops < 2 || len(p.caps) < 2 || len(p.caps) > mostCaps {
+	r := s.Known()
+	stops, onBlackHole := s.ghc.BlackHoles()
+	if stops < 2 || len(s.caps) < 2 || len(s.caps) > MostCaps {
 		return nil, nil
 	}
-	u := p.mutatorUsage(r)
-	if u.idle < u.available()/4 {
+	u := s.ghc.MutatorUsage(r)
+	if u.Idle < u.Available/4 {
 		return nil, nil
 	}
 	windows := []model.Range{r}
-	if s.countPages(p.caps, r) > wholePages {
+	if s.Process.History.Pages(r) > wholePages {
 		windows = nil
 		for i := range model.Time(samples) {
 			at := r.From + r.Length()/(2*samples)*(2*i+1)
-			windows = append(windows, s.widen(p.caps, model.Range{From: at, To: at}, 0, max(len(p.caps), 8)).Clip(model.Range{From: at, To: r.To}))
+			windows = append(windows, s.Process.History.Widen(model.Range{From: at, To: at}, 0, max(len(s.caps), 8)).Clip(model.Range{From: at, To: r.To}))
 		}
 	}
 	var waiters float64 // on average
@@ -122,7 +125,7 @@ func findBlackHoles(ctx context.Context, s study) (*model.Finding, error) {
 	for _, window := range windows {
 		var blocked model.Time
 		err := sched.Periods(ctx, s.Threads, s.Process.History, window, func(wait sched.Period) {
-			if wait.Reason != waitBlackHole {
+			if wait.Reason != onBlackHole {
 				return
 			}
 			blocked += wait.Length()
@@ -135,8 +138,8 @@ func findBlackHoles(ctx context.Context, s study) (*model.Finding, error) {
 		}
 		waiters += float64(blocked) / float64(max(window.Length(), 1)) / float64(len(windows))
 	}
-	cost := model.Time(min(waiters*float64(r.Length()), float64(u.idle)) / float64(len(p.caps)))
-	if longest.Length() == 0 || waiters < s.limit("black_hole_waiters", 1.5) || cost < 10*model.Millisecond {
+	cost := model.Time(min(waiters*float64(r.Length()), float64(u.Idle)) / float64(len(s.caps)))
+	if longest.Length() == 0 || waiters < s.Limits.Of(blackHoleWaiters) || cost < 10*model.Millisecond {
 		return nil, nil
 	}
 	owner, about := "", ""
@@ -149,7 +152,7 @@ func findBlackHoles(ctx context.Context, s study) (*model.Finding, error) {
 	return &model.Finding{
 		ID: "black-hole", Severity: model.Warning, Evidence: longest.Range, Track: s.Threads.Track(longest.Thread), Cost: cost,
 		Headline: fmt.Sprintf("On average %.1f threads were blocked on black holes%s, while the capabilities were idle %s of the time outside GC",
-			waiters, about, model.Share(u.idle, u.available())),
+			waiters, about, model.Share(u.Idle, u.Available)),
 		Detail: fmt.Sprintf("They needed a thunk that another thread was evaluating; %s waited %s%s. Evaluate shared values before "+
 			"sharing them. With atomicModifyIORef' each update waits for the one before: use an MVar or TVar, or give each thread its own.",
 			s.Threads.Phrase(longest.Thread, longest.From), longest.Length(), owner),
