@@ -35,6 +35,10 @@ func barred() map[string][]string {
 		"internal/cli":    formats[1:], // the commands for eventlogs know that wire format
 	}
 	rules["loaders/eventlog/ordered"] = []string{"loaders/eventlog/edit", "loaders/eventlog/inspect"}
+	rules["model/sched"] = []string{"model/analysis"}
+	for _, meaning := range []string{"loaders/ghc/rules", "loaders/ghc/sparks", "loaders/ghc/heapprofile"} {
+		rules[meaning] = []string{"loaders/eventlog", "loaders/decode", "model/analysis"}
+	}
 	rules["loaders/eventlog/edit"] = []string{"loaders/eventlog/inspect"}
 	rules["loaders/eventlog/inspect"] = []string{"loaders/eventlog/edit", "internal", "model/analysis"}
 	rules["loaders/hotspot"] = slices.Concat(formats, []string{"loaders/decode", "loaders/source"})
