@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"fermata/model"
+	"fermata/model/analysis"
 )
 
 func blankUnless(present bool, x float64) float64 {
@@ -119,7 +120,7 @@ func (l *lengths) row(first ...model.Value) model.Row {
 		cells = append(cells, model.UnitDuration.Of(figure))
 	}
 	for _, percent := range []int{0, 50, 95, 99, 100} {
-		cells = append(cells, model.Duration(l.all[max((m.Count*percent+99)/100-1, 0)]))
+		cells = append(cells, model.Duration(l.all[analysis.NearestRank(m.Count, 10*percent)]))
 	}
 	return model.Row{Cells: cells, Place: l.place}
 }

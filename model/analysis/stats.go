@@ -144,6 +144,9 @@ func (s *Stats) describe(stretches ...[]model.Time) {
 	s.P95, s.P99, s.P999 = p[3], p[4], p[5]
 }
 
+// NearestRank returns the index of a percentile, given in tenths of a percent, among so many sorted values.
+func NearestRank(count, perMille int) int { return max((count*perMille+999)/1000-1, 0) }
+
 // percentiles counts the lengths in buckets on a logarithmic scale, and copies only the buckets that hold an answer.
 func (s *Stats) percentiles(stretches [][]model.Time, perMille ...int) (found []model.Time) {
 	const bucketBits = 12
@@ -157,14 +160,13 @@ func (s *Stats) percentiles(stretches [][]model.Time, perMille ...int) (found []
 			counts[bucketOf(length)]++
 		}
 	}
-	rankOf := func(perMille int) int { return (s.Count*perMille+999)/1000 - 1 }
 	var ranks []int // among the copies
 	wanted := make([]bool, len(counts))
 	var passed, copied int
 	for bucket, count := range counts {
-		for ; len(perMille) > 0 && rankOf(perMille[0]) < passed+count; perMille = perMille[1:] {
+		for ; len(perMille) > 0 && NearestRank(s.Count, perMille[0]) < passed+count; perMille = perMille[1:] {
 			wanted[bucket] = true
-			ranks = append(ranks, rankOf(perMille[0])-passed+copied)
+			ranks = append(ranks, NearestRank(s.Count, perMille[0])-passed+copied)
 		}
 		passed += count
 		if wanted[bucket] {
