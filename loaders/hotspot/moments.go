@@ -100,11 +100,13 @@ func (l *lengths) add(length model.Time, place model.Range) {
 }
 
 func lengthHeadings(first ...model.Heading) []model.Heading {
-	headings := append(first, model.Heading{Title: "Count", Unit: model.UnitCount})
-	for _, title := range []string{"Total", "Mean", "Deviation", "Min", "Median", "95%", "99%", "Max"} {
+	headings := append(first,
+		model.Heading{Title: "Count", Unit: model.UnitCount, Key: model.KeyCount},
+		model.Heading{Title: "Total", Unit: model.UnitDuration, Key: model.KeyTotal})
+	for _, title := range []string{"Mean", "Deviation", "Min", "Median", "95%", "99%"} {
 		headings = append(headings, model.Heading{Title: title, Unit: model.UnitDuration})
 	}
-	return headings
+	return append(headings, model.Heading{Title: "Max", Unit: model.UnitDuration, Key: model.KeyMax})
 }
 
 // row gives the cells for lengthHeadings. Percentiles are by nearest rank, and the deviation is that of a sample.

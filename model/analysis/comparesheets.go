@@ -61,8 +61,8 @@ func SheetTitle(sheet model.Sheet) string {
 }
 
 func addTotals(totals *matching[rowTotals], side int, table *model.Table) {
-	cell := func(row int, titles ...string) model.Value {
-		column := slices.IndexFunc(table.Headings, func(h model.Heading) bool { return slices.Contains(titles, h.Title) })
+	cell := func(row int, key model.Key) model.Value {
+		column := table.Column(key)
 		if column < 0 {
 			return model.Value{}
 		}
@@ -73,7 +73,7 @@ func addTotals(totals *matching[rowTotals], side int, table *model.Table) {
 		if len(table.Headings) > 1 && table.Headings[1].Unit == model.UnitText && table.Cell(row, 1).Text != "" {
 			name += " (" + table.Cell(row, 1).Text + ")"
 		}
-		totals.add(side, name, rowTotals{cell(row, "Count"), cell(row, "Total"), cell(row, "Max", "Longest")})
+		totals.add(side, name, rowTotals{cell(row, model.KeyCount), cell(row, model.KeyTotal), cell(row, model.KeyMax)})
 	}
 }
 
