@@ -34,3 +34,6 @@ func Siblings(path string) []string { return formats().Siblings(path) }
 func OpenPlain(ctx context.Context, from Source, stdin io.Reader) (*Plain, error) {
 	return formats().OpenPlain(ctx, from, stdin)
 }
+
+// SeemsTrace reports whether a file starts as a trace or an archive does.
+func SeemsTrace(path string) bool { return formats().SeemsTrace(path) }

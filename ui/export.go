@@ -28,7 +28,8 @@ type output struct {
 	title    string
 	suffixes []string // the first is the usual one
 	write    func(ctx context.Context, path string) error
-	cut      bool // it writes a part of the open trace
+	cut      bool      // it writes a part of the open trace
+	picture  *pictured // nil unless its size, scale and theme can be chosen
 }
 
 func (w *Window) outputs() (list []output) {
@@ -37,20 +38,25 @@ func (w *Window) outputs() (list []output) {
 	offer := func(title string, write func(context.Context, string) error, suffixes ...string) {
 		list = append(list, output{title: title, suffixes: suffixes, write: write})
 	}
-	offerPicture := func(what string, drawing picture.Drawing, size image.Point) {
+	offerPicture := func(what string, size image.Point, drawing func(resized bool) picture.Drawing) {
 		page := picture.Page{Size: size, Scale: w.plot.Scale(), Palette: w.env.Palette}
-		save := func(_ context.Context, path string) error { return picture.Save(path, inputs, drawing, page) }
-		offer(what+" (.png, .svg or .pdf)", save, ".png", ".svg", ".pdf")
+		offer(what+" (.png, .svg or .pdf)", savePicture(inputs, drawing(false), page), ".png", ".svg", ".pdf")
+		list[len(list)-1].picture = &pictured{page, drawing}
 	}
 
 	size := w.plot.Pixels()
 	if frame := w.plot.frame; frame != nil {
 		size.Y += min(frame.Overflow, 4*size.Y) // a picture cannot scroll
 	}
-	offerPicture("The timeline as a picture", picture.Timeline(d.Scene, d.View, d.Overlay), size)
+	scene, view, overlay := d.Scene, d.View, d.Overlay
+	offerPicture("The timeline as a picture", size, func(resized bool) picture.Drawing {
+		view.Squeeze = resized
+		return picture.Timeline(scene, view, overlay)
+	})
 	if shown := pane.figure.figure; shown != nil && pane.content.Visible() {
 		size = image.Pt(int(1200*w.plot.Scale()), int(560*w.plot.Scale()))
-		offerPicture("The figure “"+pane.page.title+"”", picture.Figure(shown, s.Trace.Name), size)
+		drawing := func(bool) picture.Drawing { return picture.Figure(shown, s.Trace.Name) }
+		offerPicture("The figure “"+pane.page.title+"”", size, drawing)
 	}
 	if shown, _ := pane.table.Selection(); shown != nil && pane.content.Visible() {
 		offer("The table “"+printable(pane.page.title)+"” (.csv)", func(_ context.Context, path string) error {
@@ -100,6 +106,10 @@ func (w *Window) outputs() (list []output) {
 	return list
 }
 
+func savePicture(inputs outfile.Inputs, drawing picture.Drawing, page picture.Page) func(context.Context, string) error {
+	return func(_ context.Context, path string) error { return picture.Save(path, inputs, drawing, page) }
+}
+
 func (o output) takes(path string) bool {
 	return slices.Contains(o.suffixes, "") || slices.Contains(o.suffixes, strings.ToLower(filepath.Ext(path)))
 }
@@ -124,8 +134,12 @@ func (w *Window) askExportOf(index int) {
 	for _, o := range outputs {
 		what.Options = append(what.Options, o.title)
 	}
+	looks := newPictureForm(w)
+	body := container.NewBorder(what, nil, nil, looks.content, p.content)
 	what.OnChanged = func(string) {
 		o := outputs[what.SelectedIndex()]
+		looks.show(o.picture)
+		body.Refresh()
 		stem := strings.TrimSuffix(p.path.Text, filepath.Ext(p.path.Text))
 		if o.cut && !strings.HasSuffix(stem, "-cut") {
 			stem += "-cut"
@@ -137,8 +151,7 @@ func (w *Window) askExportOf(index int) {
 	what.SetSelectedIndex(index)
 	var box *dialog
 	var confirmed string
-	body := container.NewBorder(what, nil, nil, nil, p.content)
-	box = w.showDialog("Export", body, fyne.NewSize(wideDialog, tallDialog-60), "Export", func() error {
+	box = w.showDialog("Export", body, fyne.NewSize(wideDialog+previewWidth/2, tallDialog+40), "Export", func() error {
 		path, o := p.value(), outputs[what.SelectedIndex()]
 		if filepath.Ext(path) == "" && !strings.HasSuffix(path, separator) {
 			path += o.suffixes[0]
@@ -150,6 +163,13 @@ func (w *Window) askExportOf(index int) {
 		}
 		if !o.takes(path) {
 			return fmt.Errorf("the name must end in %s", strings.Join(o.suffixes, " or "))
+		}
+		if o.picture != nil && o.picture == looks.subject {
+			drawing, page, err := looks.chosen()
+			if err != nil {
+				return err
+			}
+			o.write = savePicture(w.desk.Inputs(), drawing, page)
 		}
 		if _, err := os.Lstat(path); err == nil && confirmed != path {
 			confirmed = path

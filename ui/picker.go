@@ -35,6 +35,8 @@ type picker struct {
 	saving  bool   // the name stays while the user changes folders
 	picking bool   // the path is being set from the list
 	listing task.Latest
+
+	tracesOnly bool
 }
 
 func newPicker(w *Window, path string, saving bool) *picker {
@@ -118,8 +120,13 @@ func (p *picker) typed() {
 		return
 	}
 	p.folder = folder
-	p.listing.Replace(func(context.Context) func() {
-		table, message := listFolder(folder)
+	p.relist()
+}
+
+func (p *picker) relist() {
+	folder, tracesOnly := p.folder, p.tracesOnly
+	p.listing.Replace(func(ctx context.Context) func() {
+		table, message := listFolder(ctx, folder, tracesOnly)
 		return func() { p.list.SetTable(table, model.Value.String, message) }
 	})
 }
@@ -128,7 +135,7 @@ func isAddress(text string) bool {
 	return strings.Contains(text, "://") || strings.HasPrefix(text, "unix:")
 }
 
-func listFolder(folder string) (*model.Table, string) {
+func listFolder(ctx context.Context, folder string, tracesOnly bool) (*model.Table, string) {
 	if isAddress(folder) {
 		return nil, "Open connects to this address"
 	}
@@ -138,19 +145,27 @@ func listFolder(folder string) (*model.Table, string) {
 	}
 	var folders, files []model.Row
 	for _, entry := range entries {
-		info, err := os.Stat(filepath.Join(folder, entry.Name()))
+		if ctx.Err() != nil {
+			return nil, ""
+		}
+		path := filepath.Join(folder, entry.Name())
+		info, err := os.Stat(path)
 		if err != nil || strings.HasPrefix(entry.Name(), ".") {
 			continue
 		}
 		changed := model.Text(info.ModTime().Format(time.DateOnly + " 15:04"))
 		if info.IsDir() {
 			folders = append(folders, model.Row{Cells: []model.Value{model.Text(entry.Name() + separator), {}, changed}})
-		} else {
+		} else if !tracesOnly || loaders.SeemsTrace(path) {
 			files = append(files, model.Row{Cells: []model.Value{model.Text(entry.Name()), model.Bytes(info.Size()), changed}})
 		}
 	}
 	headings := []model.Heading{{Title: "Name"}, {Title: "Size", Unit: model.UnitBytes}, {Title: "Changed"}}
-	return model.NewTable(headings, slices.Concat(folders, files)), "This folder is empty"
+	table := model.NewTable(headings, slices.Concat(folders, files))
+	if tracesOnly {
+		return table, "This folder holds no trace"
+	}
+	return table, "This folder is empty"
 }
 
 // startFolder is that of the open trace, or else the working folder.
@@ -164,8 +179,16 @@ func (w *Window) startFolder() string {
 
 func (w *Window) askOpen(title string, add bool) {
 	p := newPicker(w, w.startFolder(), false)
+	only := widgets.NewCheck(w.env, "Show traces only", false)
+	only.OnChanged = func(on bool) {
+		p.tracesOnly, w.tracesOnly = on, on
+		p.list.Reset()
+		p.relist()
+	}
+	only.SetChecked(w.tracesOnly)
+	body := container.NewBorder(nil, only, nil, nil, p.content)
 	var box *dialog
-	box = w.showDialog(title, p.content, fyne.NewSize(wideDialog, tallDialog), "Open", func() error {
+	box = w.showDialog(title, body, fyne.NewSize(wideDialog, tallDialog), "Open", func() error {
 		w.resolve([]string{p.value()}, func(sources []loaders.Source, err error) {
 			if err == nil && w.dialog == box {
 				w.desk.Open(desk.Request{Sources: sources, Add: add})

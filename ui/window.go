@@ -56,6 +56,8 @@ type Window struct {
 	commands []*command
 	dialog   *dialog
 
+	tracesOnly bool // the Open dialog lists no other files
+
 	toolbar   *toolbar
 	plot      *plot
 	inspector *inspector

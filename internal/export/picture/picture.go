@@ -68,6 +68,15 @@ func (p Page) Check() error {
 	return nil
 }
 
+// fitted is the size of a drawing's picture on this page.
+func (p Page) fitted(c *paint.Canvas, drawing Drawing) image.Point {
+	size := p.Size
+	if size.Y == 0 {
+		size.Y = max(min(drawing.height(c, size.X), c.Px(maxChosenHeight), maxSide, maxPixels/size.X), minSide)
+	}
+	return size
+}
+
 // Save writes a drawing to a file, in the format that its suffix names. It refuses to replace one of the inputs.
 func Save(path string, inputs outfile.Inputs, drawing Drawing, page Page) error {
 	format, err := FormatOf(path)
@@ -96,11 +105,8 @@ func encode(w io.Writer, format Format, drawing Drawing, page Page, largestSVG i
 		return err
 	}
 	canvas := &paint.Canvas{Palette: page.Palette, Scale: page.Scale}
-	size := page.Size
 	canvas.Fonts.EmbeddedOnly = format == SVG // the reader's fonts are likelier to have a character than a server's
-	if size.Y == 0 {
-		size.Y = max(min(drawing.height(canvas, size.X), canvas.Px(maxChosenHeight), maxSide, maxPixels/size.X), minSide)
-	}
+	size := page.fitted(canvas, drawing)
 	var surface encoder
 	switch format {
 	case PNG:
