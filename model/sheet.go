@@ -60,6 +60,7 @@ type Table struct {
 	Cell     func(row, column int) Value
 	Place    func(row int) Range  // optional: where the row is on the timeline
 	Track    func(row int) string // optional: the ID of a track for the row, which can be pinned
+	Trace    func(row int) int    // optional: which of several traces the row is about
 }
 
 // Column returns the index of the first column with a key, or -1.

@@ -32,7 +32,8 @@ const (
 // Settings come from flags, then FERMATA_* variables, then config.toml.
 type Settings struct {
 	Theme      string // system, light, dark or mono
-	Clock      string // elapsed, uptime or wall
+	Clock      string // auto, elapsed, uptime or wall
+	Zone       string // of the wall clock, as model.ParseZone reads it
 	Width      int    // of exported pictures
 	Height     int    // of exported pictures; zero fits the tracks
 	Scale      float64
@@ -62,7 +63,10 @@ func Load(flags *pflag.FlagSet) (Settings, error) {
 	v.SetEnvPrefix("fermata")
 	v.SetEnvKeyReplacer(strings.NewReplacer(".", "_"))
 	v.AutomaticEnv()
-	for key, value := range map[string]string{"theme": "system", "clock": "elapsed", "width": "1600", "height": "0", "scale": "1"} {
+	defaults := map[string]string{
+		"theme": "system", "clock": "elapsed", "zone": model.LogZone, "width": "1600", "height": "0", "scale": "1",
+	}
+	for key, value := range defaults {
 		v.SetDefault(key, value)
 		if flags != nil && flags.Changed(key) {
 			v.Set(key, flags.Lookup(key).Value.String())

@@ -28,6 +28,8 @@ func FormatDuration(t model.Time) string {
 
 var clockReading = regexp.MustCompile(`^(\d+):([0-5]\d):([0-5]\d(?:\.\d+)?)$`)
 
+var hourAndMinute = regexp.MustCompile(`^\d?\d:[0-5]\d$`)
+
 // ParseInstant reads a place on a trace's axis: a time from its start, or a wall-clock stamp. A stamp with no zone is
 // in the trace's. A reading such as 12:30:05 is the time of day if the trace holds that, and else counts from the start.
 func ParseInstant(trace *model.Trace, text string) (model.Time, error) {
@@ -37,6 +39,13 @@ func ParseInstant(trace *model.Trace, text string) (model.Time, error) {
 			return at, nil
 		}
 		return ParseDuration(parts[1] + "h" + parts[2] + "m" + parts[3] + "s")
+	}
+	if hourAndMinute.MatchString(text) {
+		at, held := timeOfDay(trace, text+":00")
+		if !held {
+			return 0, fmt.Errorf("the wall clock of %s never reads %s", trace.Name, text)
+		}
+		return at, nil
 	}
 	if !strings.Contains(text, ":") {
 		return ParseDuration(text)

@@ -67,6 +67,9 @@ func view(t *model.Table, keys []key) *model.Table {
 	if t.Track != nil {
 		arranged.Track = func(row int) string { return t.Track(keys[row].row) }
 	}
+	if t.Trace != nil {
+		arranged.Trace = func(row int) int { return t.Trace(keys[row].row) }
+	}
 	return arranged
 }
 

@@ -1,0 +1,24 @@
+package model
+
+import (
+	"testing"
+	"time"
+)
+
+func TestATraceInAZone(t *testing.T) {
+	written := time.Date(2024, 7, 1, 12, 0, 0, 0, time.FixedZone("", 2*60*60))
+	trace := &Trace{Duration: Hour, Runs: []Run{{Range: Range{0, Hour}, Wall: written}}}
+	for name, want := range map[string]string{"log": "12:01", "UTC": "10:01", "America/New_York": "06:01", "+05:30": "15:31"} {
+		zone, err := ParseZone(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		wall, _ := trace.In(zone).WallAt(Minute)
+		if got := wall.Format("15:04"); got != want {
+			t.Errorf("%s: got %s, want %s", name, got, want)
+		}
+	}
+	if zone, err := ParseZone("Mars/Olympus"); err == nil {
+		t.Errorf("got the zone %v, want an error", zone)
+	}
+}
