@@ -96,7 +96,8 @@ func (u usage) available() model.Time { return u.busy[0] + u.busy[1] + u.busy[2]
 func (s *snapshot) capabilityTable(_ context.Context, r model.Range) (*model.Table, error) {
 	headings := []model.Heading{
 		{Title: "Capability"}, {Title: "Running", Unit: model.UnitDuration}, {Title: "GC work", Unit: model.UnitDuration},
-		{Title: "GC wait", Unit: model.UnitDuration}, {Title: "Idle", Unit: model.UnitDuration}, {Title: "Disabled", Unit: model.UnitDuration},
+		{Title: "GC wait", Unit: model.UnitDuration}, {Title: "Idle", Unit: model.UnitDuration},
+		{Title: "Disabled", Unit: model.UnitDuration},
 		{Title: "Allocated", Unit: model.UnitBytes}, {Title: "Created", Unit: model.UnitInstant},
 	}
 	hasCensuses := s.hasCensuses()
@@ -111,7 +112,8 @@ func (s *snapshot) capabilityTable(_ context.Context, r model.Range) (*model.Tab
 			allocated = model.Bytes(c.allocatedIn(s.owners[c.index].counted(r)))
 		}
 		rows[i] = model.Row{Place: c.lane.Extent(), Cells: []model.Value{
-			model.Text(c.title()), model.Duration(u.running()), model.Duration(u.busy[capCollecting-1]), model.Duration(u.busy[capWaiting-1]),
+			model.Text(c.title()), model.Duration(u.running()), model.Duration(u.busy[capCollecting-1]),
+			model.Duration(u.busy[capWaiting-1]),
 			model.Duration(u.idle), model.Duration(u.disabled), allocated, model.Instant(c.created),
 		}}
 		if hasCensuses {

@@ -57,7 +57,8 @@ func (c *codec) Decode(events []model.Event, page model.Page, data []byte) []mod
 		if c.namesThread[e.Type] {
 			thread = threadOf(e.Data)
 		}
-		if e.Thread = 0; thread != 0 {
+		e.Thread = 0
+		if thread != 0 {
 			e.Thread = int64(threadKey(run, thread))
 		}
 		switch cursor.ID {
@@ -99,7 +100,8 @@ func (c *codec) Matcher(contains func(text []byte) bool) func(*model.Event) bool
 	verdicts := new([1 << verdictBits]verdict)
 	var text []byte
 	judge := func(e *model.Event) bool {
-		if text = c.Describe(text[:0], *e); contains(text) {
+		text = c.Describe(text[:0], *e)
+		if contains(text) {
 			return true
 		}
 		return slices.ContainsFunc(c.labels().Of(model.ThreadID(e.Thread)), func(l sched.Label) bool {

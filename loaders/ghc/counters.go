@@ -33,7 +33,8 @@ type counter struct {
 
 // readCounters lets take fill in the counter that each event of a class names. A definition can come after the
 // samples, so the whole log is read. The counters come back in falling order of their first sum.
-func (s *snapshot) readCounters(ctx context.Context, of class, r model.Range, take func(*counter, eventlog.Event) [3]uint64) ([]*counter, error) {
+func (s *snapshot) readCounters(ctx context.Context, of class, r model.Range,
+	take func(*counter, eventlog.Event) [3]uint64) ([]*counter, error) {
 	var counters []*counter
 	byNumber := map[defined]*counter{}
 	err := s.replay(ctx, s.streams, model.Everything(), of, func(e *event, payload fields) error {
@@ -87,5 +88,6 @@ func (s *snapshot) perfTable(ctx context.Context, r model.Range) (*model.Table, 
 	for i, c := range counters {
 		rows[i] = model.Row{Place: c.seen, Cells: []model.Value{model.Text(c.name), model.Count(c.sums[0]), model.Count(c.sums[1])}}
 	}
-	return model.NewTable([]model.Heading{{Title: "Name"}, {Title: "Samples", Unit: model.UnitCount}, {Title: "Count", Unit: model.UnitCount}}, rows), err
+	return model.NewTable([]model.Heading{{Title: "Name"}, {Title: "Samples", Unit: model.UnitCount},
+		{Title: "Count", Unit: model.UnitCount}}, rows), err
 }

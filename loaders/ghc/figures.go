@@ -179,7 +179,8 @@ func (*figures) Key() string { return "ghc" }
 
 // Sections implements model.Figures.
 func (f *figures) Sections() (sections []model.Section) {
-	for _, section := range append([]model.Section{f.memorySection(), f.collectionSection(), f.Sparks.Section(), f.timeSection()}, f.concurrent...) {
+	for _, section := range append([]model.Section{f.memorySection(), f.collectionSection(), f.Sparks.Section(),
+		f.timeSection()}, f.concurrent...) {
 		if len(section.Facts) > 0 {
 			sections = append(sections, section)
 		}

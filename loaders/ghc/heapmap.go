@@ -58,7 +58,9 @@ func (m *segmentMap) take(entry census) {
 	if len(m.open) > 0 && entry.blockSize <= m.open[len(m.open)-1].blockSize || len(m.open) == maxSizeClasses {
 		m.commit()
 	}
-	if m.open, m.entries = append(m.open, entry), m.entries+1; entry.blockSize == m.largest {
+	m.open = append(m.open, entry)
+	m.entries++
+	if entry.blockSize == m.largest {
 		m.commit()
 	}
 }

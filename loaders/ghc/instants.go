@@ -68,7 +68,8 @@ func (in *instants) fetch(r model.Range) (marks []model.Mark, closeEnough bool) 
 	defer in.mutex.Unlock()
 	visible := 0
 	for range in.within(i, j, r) {
-		if visible++; visible > instantEvents {
+		visible++
+		if visible > instantEvents {
 			return nil, false
 		}
 	}
@@ -77,7 +78,8 @@ func (in *instants) fetch(r model.Range) (marks []model.Mark, closeEnough bool) 
 	for e := range in.within(i, j, r) {
 		if name, tone := instantKind(codec.ids[e.Type]); name != "" {
 			text = codec.Describe(text[:0], e)
-			marks = append(marks, model.Mark{Range: model.Range{From: e.Time, To: e.Time}, Tone: tone, Name: name, Label: model.Printable(string(text))})
+			marks = append(marks, model.Mark{Range: model.Range{From: e.Time, To: e.Time}, Tone: tone, Name: name,
+				Label: model.Printable(string(text))})
 		}
 	}
 	slices.SortStableFunc(marks, func(a, b model.Mark) int { return cmp.Compare(a.From, b.From) })

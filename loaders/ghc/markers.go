@@ -88,7 +88,8 @@ func (m *markerNames) name(i int) string {
 		group = m.read(r)
 		m.kept[r], m.count, m.total = group, m.count+len(group.names), m.total+len(group.names)
 	}
-	if i -= group.first; i < len(group.names) {
+	i -= group.first
+	if i < len(group.names) {
 		return group.names[i]
 	}
 	return "(unreadable)"

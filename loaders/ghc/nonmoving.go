@@ -90,7 +90,8 @@ func (n *nonmoving) sections(r model.Range) []model.Section {
 		if i, j := list.Starting(r); i < j {
 			longest := list.At(list.Longest(i, j)).Range
 			section.Add(phaseKind(phase).Name, model.Duration(list.Sum(i, j)).With("("+model.Counted(j-i, "time")+")"))
-			section.Facts = append(section.Facts, model.Fact{Name: "Longest", Value: model.Duration(longest.Length()), Depth: 1, Place: &longest})
+			section.Facts = append(section.Facts, model.Fact{Name: "Longest",
+				Value: model.Duration(longest.Length()), Depth: 1, Place: &longest})
 		}
 	}
 	return []model.Section{section}
@@ -107,14 +108,17 @@ func (s *snapshot) censusTable(_ context.Context, r model.Range) (*model.Table, 
 	}
 	return &model.Table{
 		Headings: []model.Heading{
-			{Title: "Time", Unit: model.UnitInstant}, {Title: "Block size", Unit: model.UnitBytes}, {Title: "Active segments", Unit: model.UnitCount},
-			{Title: "Filled segments", Unit: model.UnitCount}, {Title: "Live blocks", Unit: model.UnitCount}, {Title: "Live data", Unit: model.UnitBytes},
+			{Title: "Time", Unit: model.UnitInstant}, {Title: "Block size", Unit: model.UnitBytes},
+			{Title: "Active segments", Unit: model.UnitCount},
+			{Title: "Filled segments", Unit: model.UnitCount}, {Title: "Live blocks", Unit: model.UnitCount},
+			{Title: "Live data", Unit: model.UnitBytes},
 		},
 		Len: len(rows),
 		Cell: func(row, column int) model.Value {
 			c := rows[row]
 			return [...]model.Value{
-				model.Instant(c.time), model.Bytes(c.blockSize), model.Count(c.active), model.Count(c.filled), model.Count(c.live), model.Bytes(c.blockSize * uint64(c.live)),
+				model.Instant(c.time), model.Bytes(c.blockSize), model.Count(c.active), model.Count(c.filled),
+				model.Count(c.live), model.Bytes(c.blockSize * uint64(c.live)),
 			}[column]
 		},
 		Place: func(row int) model.Range { return model.Range{From: rows[row].time, To: rows[row].time} },

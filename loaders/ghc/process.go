@@ -64,7 +64,8 @@ func processesOf(r *run, history *runHistory, streams []*stream) []*process {
 	slices.SortFunc(streams, func(a, b *stream) int { return cmp.Compare(a.number, b.number) })
 	for _, s := range streams {
 		p := cmp.Or(owners[s.number], processes[0])
-		if p.streams = append(p.streams, s); s.isCap() {
+		p.streams = append(p.streams, s)
+		if s.isCap() {
 			p.caps = append(p.caps, s)
 		}
 	}
@@ -115,8 +116,10 @@ func (p *process) settle(merged bool) {
 func coverage(streams []*stream) (first *stream, missing int) {
 	caps := 0
 	for _, s := range streams {
-		if missing = max(missing, int(s.mostThreads)); s.isCap() {
-			if caps++; first == nil || s.reach < first.reach {
+		missing = max(missing, int(s.mostThreads))
+		if s.isCap() {
+			caps++
+			if first == nil || s.reach < first.reach {
 				first = s
 			}
 		}

@@ -56,7 +56,8 @@ func parseBinaryNote(payload []byte) (note spanNote) {
 
 func parseTextNote(payload []byte) (note spanNote) {
 	for kind, prefix := range [...]string{
-		otTag: "ot2 set tag ", otEvent: "ot2 add event ", otParent: "ot2 set parent ", otTraceID: "ot2 set traceid ", otSpanID: "ot2 set spanid ",
+		otTag: "ot2 set tag ", otEvent: "ot2 add event ", otParent: "ot2 set parent ", otTraceID: "ot2 set traceid ",
+		otSpanID: "ot2 set spanid ",
 	} {
 		rest, found := bytes.CutPrefix(payload, []byte(prefix))
 		if serial, rest, numbered := leadingNumber(rest); found && numbered && prefix != "" {
@@ -97,7 +98,8 @@ func (s *snapshot) describeSpan(ctx context.Context, span model.Interval) ([]mod
 	}
 	origin.Add("On", model.Text(s.streams[span.Ref].title()))
 	if thread := s.spanThread(span); thread != 0 {
-		origin.Facts = append(origin.Facts, model.Fact{Name: "By", Value: model.Text(s.threads.Name(thread, span.From)), Track: s.threads.Track(thread)})
+		origin.Facts = append(origin.Facts, model.Fact{Name: "By",
+			Value: model.Text(s.threads.Name(thread, span.From)), Track: s.threads.Track(thread)})
 		parent := -1
 		for i := range spans.Open(span.From) {
 			if s.spanThread(spans.At(i)) == thread {
@@ -105,7 +107,8 @@ func (s *snapshot) describeSpan(ctx context.Context, span model.Interval) ([]mod
 			}
 		}
 		if parent >= 0 {
-			origin.Facts = append(origin.Facts, model.Fact{Name: "Inside", Value: model.Text(spans.KindAt(parent).Name), Place: new(spans.At(parent).Range)})
+			origin.Facts = append(origin.Facts, model.Fact{Name: "Inside",
+				Value: model.Text(spans.KindAt(parent).Name), Place: new(spans.At(parent).Range)})
 		}
 	}
 	notes, err := s.spanNotes(ctx, span, opening)
@@ -133,16 +136,18 @@ func (s *snapshot) spanNotes(ctx context.Context, span model.Interval, opening s
 	if !opening.isSerial {
 		return section, nil
 	}
-	err := s.replay(ctx, s.owners[span.Ref].streams, model.Range{From: span.From, To: span.To + 1}, classMessage, func(e *event, payload fields) error {
-		parse := parseTextNote
-		if e.kind() == eventlog.UserBinaryMsg {
-			parse = parseBinaryNote
-		}
-		note := parse(payload)
-		if name, known := note.fact(); known && note.serial == opening.number && len(section.Facts) < listedNotes {
-			section.Facts = append(section.Facts, model.Fact{Name: name, Value: model.Text(note.value), Place: &model.Range{From: e.time, To: e.time}})
-		}
-		return nil
-	})
+	err := s.replay(ctx, s.owners[span.Ref].streams, model.Range{From: span.From, To: span.To + 1}, classMessage,
+		func(e *event, payload fields) error {
+			parse := parseTextNote
+			if e.kind() == eventlog.UserBinaryMsg {
+				parse = parseBinaryNote
+			}
+			note := parse(payload)
+			if name, known := note.fact(); known && note.serial == opening.number && len(section.Facts) < listedNotes {
+				section.Facts = append(section.Facts, model.Fact{Name: name, Value: model.Text(note.value),
+					Place: &model.Range{From: e.time, To: e.time}})
+			}
+			return nil
+		})
 	return section, err
 }

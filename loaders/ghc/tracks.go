@@ -49,7 +49,8 @@ func (s *snapshot) tracks() (tracks []model.Track) {
 		for i, c := range s.caps {
 			lanes[i] = &c.lane
 		}
-		tracks = append(tracks, model.Track{ID: "activity", Title: "Activity", Shape: model.Activity{Lanes: lanes, Style: s.capabilityStyle()}})
+		tracks = append(tracks, model.Track{ID: "activity", Title: "Activity",
+			Shape: model.Activity{Lanes: lanes, Style: s.capabilityStyle()}})
 	}
 	var pauses []model.Track
 	if s.pauses.Len() > 0 {
@@ -98,8 +99,10 @@ func (s *snapshot) trackSources() (sources []model.TrackSource) {
 		}
 	}
 	add(s.heapProfile != nil, heapprofile.TrackSource(s.heapProfile, s.end, cheap))
-	add(s.has(eventlog.GCStatsGHC), model.TrackSource{ID: "memory", Title: "Memory use and fragmentation", After: "heap", Build: s.eachProcess(memoryTrack)})
-	add(s.has(eventlog.HeapAllocated), model.TrackSource{ID: "allocation", Title: "Allocation rate", After: "heap", Build: s.eachProcess(allocationTrack)})
+	add(s.has(eventlog.GCStatsGHC), model.TrackSource{ID: "memory", Title: "Memory use and fragmentation",
+		After: "heap", Build: s.eachProcess(memoryTrack)})
+	add(s.has(eventlog.HeapAllocated), model.TrackSource{ID: "allocation", Title: "Allocation rate", After: "heap",
+		Build: s.eachProcess(allocationTrack)})
 	return append(sources, s.sparks.TrackSources(cheap)...)
 }
 

@@ -50,10 +50,12 @@ func findGCOverhead(_ context.Context, s scope) (*model.Finding, error) {
 	}
 	p := s.ghc.Runtime()
 	longest := s.worstCollection(func(c Collection) model.Time { return c.Length() })
-	advice := fmt.Sprintf("%s of the pause time went to %s. A larger allocation area (%s) makes them rarer, and gives more data time to die.",
+	advice := fmt.Sprintf("%s of the pause time went to %s. A larger allocation area (%s) makes them rarer, and gives "+
+		"more data time to die.",
 		model.Share(paused-major, paused), model.Counted(count-majors, "young collection"), p.largerArea())
 	if major > paused/2 {
-		advice = fmt.Sprintf("%s of the pause time went to %s, which copy all live data. Keep less alive, or move lasting data into a compact region.",
+		advice = fmt.Sprintf("%s of the pause time went to %s, which copy all live data. Keep less alive, or move "+
+			"lasting data into a compact region.",
 			model.Share(major, paused), model.Counted(majors, "major collection"))
 		switch {
 		case p.MaxHeap > 0:
@@ -87,9 +89,11 @@ func findGCImbalance(_ context.Context, s scope) (*model.Finding, error) {
 	}
 	worst := s.worstCollection(func(c Collection) model.Time { return c.Length() * model.Time(min(c.Threads, 2)/2) })
 	return &model.Finding{
-		ID: "gc-imbalance", Severity: model.Warning, Evidence: worst.Range, Track: "pauses", Cost: model.Time(float64(work.Time) * (1 - balance) / 2),
-		Headline: fmt.Sprintf("Parallel GC work balance is %s, over %s of collections on %d threads", model.UnitShare.Of(balance), work.Time, work.Threads),
-		Detail:   "One thread does most of the copying while the others spin, as happens with long lists or little live data. " + advice,
+		ID: "gc-imbalance", Severity: model.Warning, Evidence: worst.Range, Track: "pauses",
+		Cost: model.Time(float64(work.Time) * (1 - balance) / 2),
+		Headline: fmt.Sprintf("Parallel GC work balance is %s, over %s of collections on %d threads",
+			model.UnitShare.Of(balance), work.Time, work.Threads),
+		Detail: "One thread does most of the copying while the others spin, as happens with long lists or little live data. " + advice,
 	}, nil
 }
 
@@ -114,8 +118,10 @@ func findSlowSync(_ context.Context, s scope) (*model.Finding, error) {
 		Detail:   "A collection cannot start until every capability has stopped. ",
 	}
 	if around.unexplainedSync(total) > 0.5 {
-		finding.Headline = fmt.Sprintf("Collections waited %s (%s) for capabilities to get a core, at worst %s", total, s.Portion(total), worst.Sync)
-		finding.Detail += fmt.Sprintf("For most of that time none of them was running a thread, so the delay was the system's: the machine was "+
+		finding.Headline = fmt.Sprintf("Collections waited %s (%s) for capabilities to get a core, at worst %s",
+			total, s.Portion(total), worst.Sync)
+		finding.Detail += fmt.Sprintf("For most of that time none of them was running a thread, so the delay was the "+
+			"system's: the machine was "+
 			"overloaded, or has fewer than %d free cores. Lower +RTS -N, or collect on one thread with -qg.", len(s.caps))
 		return finding, nil
 	}

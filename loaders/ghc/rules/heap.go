@@ -18,7 +18,8 @@ func findHeapGrowth(ctx context.Context, s scope) (*model.Finding, error) {
 	size := func(i int) float64 { _, bytes := live.Sample(i); return bytes }
 	time := func(i int) model.Time { at, _ := live.Sample(i); return at }
 	// At exit the runtime collects what the program has let go of.
-	for dropped := 0; dropped < 3 && j-i >= 2 && (math.IsNaN(size(j-1)) || size(j-1) < size(j-2)/2 && s.Share(s.Range.To-time(j-1)) < 0.2); dropped++ {
+	for dropped := 0; dropped < 3 && j-i >= 2 && (math.IsNaN(size(j-1)) || size(j-1) < size(j-2)/2 &&
+		s.Share(s.Range.To-time(j-1)) < 0.2); dropped++ {
 		j--
 	}
 	if j-i < 4 {
@@ -40,7 +41,8 @@ func findHeapGrowth(ctx context.Context, s scope) (*model.Finding, error) {
 	grown := model.Range{From: time(i), To: end}
 	finding := &model.Finding{
 		ID: "heap-growth", Severity: model.Warning, Evidence: grown, Track: track,
-		Headline: fmt.Sprintf("Live data grew from %s to %s in %s and did not level off", model.Bytes(first), model.Bytes(last), grown.Length()),
+		Headline: fmt.Sprintf("Live data grew from %s to %s in %s and did not level off", model.Bytes(first),
+			model.Bytes(last), grown.Length()),
 		Detail: "Each major collection takes longer, and memory runs out in the end. The usual causes are a lazy accumulator " +
 			"(use foldl', modifyIORef' or Data.Map.Strict) and a collection that is only ever added to.",
 	}

@@ -58,7 +58,8 @@ func findSequential(ctx context.Context, s scope) (*model.Finding, error) {
 	caps := len(s.caps)
 	return &model.Finding{
 		ID: "sequential", Severity: model.Info, Evidence: stretch, Track: "activity", Cost: ran - ran/model.Time(caps),
-		Headline: fmt.Sprintf("On average only one of %d capabilities ran, for %s on end (%s)%s", caps, stretch.Length(), s.Portion(stretch.Length()), inside),
+		Headline: fmt.Sprintf("On average only one of %d capabilities ran, for %s on end (%s)%s", caps,
+			stretch.Length(), s.Portion(stretch.Length()), inside),
 		Detail: "More cores cannot shorten this part. Divide its work among threads or sparks, and make sure that each of them " +
 			"evaluates its result instead of handing back a thunk. If the program is sequential by design, run it without -N.",
 	}, err
@@ -93,7 +94,8 @@ func findUneven(_ context.Context, s scope) (*model.Finding, error) {
 	}
 	return &model.Finding{
 		ID: "uneven-capabilities", Severity: model.Info, Evidence: r, Track: idlest.Track(), Cost: most - sum/model.Time(count),
-		Headline: fmt.Sprintf("The capabilities were unevenly loaded: %s ran for %s and %s for %s", busiest.Title(), most, idlest.Title(), least),
+		Headline: fmt.Sprintf("The capabilities were unevenly loaded: %s ran for %s and %s for %s", busiest.Title(),
+			most, idlest.Title(), least),
 		Detail: "The run lasts as long as its busiest capability. Cut the work into more and smaller pieces than there are " +
 			"capabilities, and check that forkOn or +RTS -qm does not tie threads to a few of them.",
 	}, nil
@@ -117,7 +119,8 @@ func findBlackHoles(ctx context.Context, s scope) (*model.Finding, error) {
 		windows = nil
 		for i := range model.Time(samples) {
 			at := r.From + r.Length()/(2*samples)*(2*i+1)
-			windows = append(windows, s.Process.History.Widen(model.Range{From: at, To: at}, 0, max(len(s.caps), 8)).Clip(model.Range{From: at, To: r.To}))
+			windows = append(windows, s.Process.History.Widen(model.Range{From: at, To: at}, 0,
+				max(len(s.caps), 8)).Clip(model.Range{From: at, To: r.To}))
 		}
 	}
 	var waiters float64 // on average
@@ -151,7 +154,8 @@ func findBlackHoles(ctx context.Context, s scope) (*model.Finding, error) {
 	}
 	return &model.Finding{
 		ID: "black-hole", Severity: model.Warning, Evidence: longest.Range, Track: s.Threads.Track(longest.Thread), Cost: cost,
-		Headline: fmt.Sprintf("On average %.1f threads were blocked on black holes%s, while the capabilities were idle %s of the time outside GC",
+		Headline: fmt.Sprintf("On average %.1f threads were blocked on black holes%s, while the capabilities were "+
+			"idle %s of the time outside GC",
 			waiters, about, model.Share(u.Idle, u.Available)),
 		Detail: fmt.Sprintf("They needed a thunk that another thread was evaluating; %s waited %s%s. Evaluate shared values before "+
 			"sharing them. With atomicModifyIORef' each update waits for the one before: use an MVar or TVar, or give each thread its own.",

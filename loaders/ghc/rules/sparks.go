@@ -58,7 +58,8 @@ func findSparkWaste(ctx context.Context, s scope) (*model.Finding, error) {
 	}
 	if len(phases) > 0 && phases[0].Wasted() > 0 && phases[0].Wasted() >= all.Wasted()/4 {
 		worst := phases[0]
-		finding.Headline += fmt.Sprintf("; about %s of the waste is in the phase %s", model.Share(min(worst.Wasted(), all.Wasted()), all.Wasted()), model.Quoted(worst.Name))
+		finding.Headline += fmt.Sprintf("; about %s of the waste is in the phase %s",
+			model.Share(min(worst.Wasted(), all.Wasted()), all.Wasted()), model.Quoted(worst.Name))
 		finding.Evidence, all, finding.Detail = worst.Worst, worst.Counts, otherWastefulPhases(phases)
 	}
 	finding.Detail = sparkAdvice(all, tiny, len(s.caps)) + finding.Detail
