@@ -2,10 +2,7 @@ package scan
 
 import (
 	"bytes"
-	"errors"
-	"fmt"
 	"io"
-	"slices"
 
 	"fermata/model"
 )
@@ -69,15 +66,7 @@ func (c *Cutter) lastSettled(startsLine bool) (settled int) {
 }
 
 func ReadAt(input io.ReaderAt, buffer []byte, offset, size int64) ([]byte, error) {
-	buffer = slices.Grow(buffer[:0], int(size))[:size]
-	n, err := input.ReadAt(buffer, offset)
-	switch {
-	case n == len(buffer):
-		return buffer, nil
-	case errors.Is(err, io.EOF):
-		return nil, model.ErrInputChanged
-	}
-	return nil, fmt.Errorf("reading at byte %d: %w", offset, err)
+	return model.AppendAt(buffer[:0], input, offset, size)
 }
 
 // PieceSize keeps a piece and its tokens in a core's cache. It is also the longest line that is read whole.
