@@ -14,7 +14,7 @@ const (
 	ToneYoung
 	ToneMixed
 	ToneRemark // the short pauses of a concurrent cycle
-	ToneFull   // also any failure
+	ToneFull   // also anything alarming
 	ToneConcurrent
 	ToneSafepoint // a stop that is not a collection
 	ToneOld       // also the heap as a whole
@@ -24,14 +24,22 @@ const (
 	ToneLive // live data, heap after collection, and the main line of a chart
 	ToneSpan
 	ToneMarker
+	ToneFailure // the dot under a pause that failed
+	ToneOthers  // many small things gathered as one
 	firstCategory
 )
 
 // Categories is how many tones Category cycles through.
 const Categories = 12
 
+// Spares is how many tones no loader asks for. They go to things whose own tone another has taken.
+const Spares = 16
+
 // Tones is the number of tones.
-const Tones = int(firstCategory) + Categories
+const Tones = int(firstCategory) + Categories + Spares
 
 // Category returns a tone for the i-th of some things that have no colour of their own.
 func Category(i int) Tone { return firstCategory + Tone(i%Categories) }
+
+// Spare returns the i-th spare tone, going round.
+func Spare(i int) Tone { return firstCategory + Categories + Tone(i%Spares) }

@@ -14,6 +14,8 @@ type Track struct {
 	Hidden bool   // left out until the user asks for it
 	Offset Time   // added to the shape's times, when several traces share an axis; loaders leave it zero
 	Shape  Shape
+	// Optional marks one of many lanes in a group, of which only those that matter most in the view get a row.
+	Optional bool
 
 	// Inspect, if set, tells more about a clicked span or interval than its shape knows. It may read the file.
 	Inspect func(ctx context.Context, clicked Interval) ([]Section, error)
@@ -143,7 +145,7 @@ type Fetch func(r Range) ([]Mark, bool)
 type Closeup struct {
 	Rows   []string // the rows' names; a name may be empty
 	Fetch  Fetch
-	Prompt string // shown while Fetch refuses: "Zoom into a pause to see its phases"
+	Prompt string // what to say in place of the track while Fetch refuses: "Zoom into a pause to see its phases"
 }
 
 func (Activity) shape() {}

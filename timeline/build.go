@@ -26,6 +26,7 @@ type Input struct {
 	Pauses []string     // names of the spans that count as pauses
 	Offset model.Time   // how far to move it on after it is aligned
 	Picks
+	Arrangement Arrangement
 
 	shaped   *model.Trace // Trace with its pairs and pauses
 	unshaped []failure    // those of them that do not fit it
@@ -56,8 +57,10 @@ func Build(ctx context.Context, spec Spec) (*Scene, error) {
 	for i, input := range spec.Inputs {
 		tracks, unbuilt := pick(ctx, input.shaped, input.Picks, len(parts) == 1)
 		scene.add(i, tracks)
+		scene.Arrangements = append(scene.Arrangements, input.Arrangement)
 		failures[i] = slices.Concat(input.unshaped, unbuilt)
 	}
+	scene.colours = sceneColours(scene)
 	return scene, errors.Join(misaligned, spec.explain(failures))
 }
 

@@ -12,7 +12,19 @@ import (
 )
 
 // chart draws series. Each column shows their least and greatest values, so no peak is lost.
-type chart struct{ model.Chart }
+type chart struct {
+	model.Chart               // with the layers that show
+	all         []model.Layer // for the legend
+}
+
+func newChart(shape model.Chart, l look) chart {
+	all := slices.Clone(shape.Layers)
+	for i, layer := range all {
+		all[i].Tone = l.colours.tone(layer.Name, layer.Tone)
+	}
+	shape.Layers = l.shownLayers(all)
+	return chart{shape, all}
+}
 
 func (c chart) size() sizing {
 	if c.Major {
@@ -22,11 +34,11 @@ func (c chart) size() sizing {
 }
 
 func (c chart) keys() []paint.Key {
-	if len(c.Layers) == 1 && c.Layers[0].Style != model.Stacked {
+	if len(c.all) == 1 && c.all[0].Style != model.Stacked {
 		return nil // the track's name says it
 	}
-	keys := make([]paint.Key, len(c.Layers))
-	for i, layer := range c.Layers {
+	keys := make([]paint.Key, len(c.all))
+	for i, layer := range c.all {
 		keys[i] = paint.Key{Name: layer.Name, Tone: layer.Tone}
 		if layer.Style == model.Line {
 			keys[i].Mark = paint.Stroke
@@ -155,9 +167,11 @@ func (c chart) probe(q query) Hit {
 	if len(section.Facts) == 0 {
 		return Hit{}
 	}
-	tip := []string{section.Title}
+	hit := Hit{Tip: []string{section.Title}}
 	for _, fact := range slices.Backward(section.Facts) {
-		tip = append(tip, fact.Name+"\t"+fact.Value.String())
+		layer := slices.IndexFunc(c.Layers, func(layer model.Layer) bool { return layer.Name == fact.Name })
+		hit.addLine(fact.Name+"\t"+fact.Value.String(), c.Layers[layer].Tone)
 	}
-	return Hit{Tip: tip, Details: func(context.Context) ([]model.Section, error) { return []model.Section{section}, nil }}
+	hit.Details = func(context.Context) ([]model.Section, error) { return []model.Section{section}, nil }
+	return hit
 }

@@ -19,14 +19,14 @@ func fetch(source model.Fetch, visible model.Range) []model.Mark {
 func markKeys(marks []model.Mark, shape paint.KeyMark) []paint.Key {
 	var keys []paint.Key
 	for _, mark := range marks {
-		if key := (paint.Key{Name: mark.Name, Tone: mark.Tone, Mark: shape}); len(keys) < maxKindKeys && !slices.Contains(keys, key) {
+		if key := (paint.Key{Name: mark.Name, Tone: mark.Tone, Mark: shape}); !slices.Contains(keys, key) {
 			keys = append(keys, key)
 		}
 	}
 	return keys
 }
 
-// closeup draws marks that are read from the file. It folds to one line while the view is too wide for them.
+// closeup draws marks that are read from the file. It has no row while the view is too wide for them.
 type closeup struct {
 	model.Closeup
 	marks []model.Mark
@@ -44,23 +44,16 @@ func newCloseup(shape model.Closeup, visible model.Range) closeup {
 
 func (c closeup) size() sizing {
 	n := float64(len(c.Rows))
-	if n == 0 {
-		return sizing{least: 22, ideal: 22, most: 22, gap: 6}
-	}
 	return sizing{least: 8 + max(15*min(n, 8), 5*n), ideal: 8 + 18*n, most: 8 + 24*n, gap: 8}
 }
 
-// keys is empty, since the marks carry their names and would crowd the legend.
+// keys is empty, since the marks carry their names, and there are more of those than colours.
 func (closeup) keys() []paint.Key { return nil }
 
 func (c closeup) paint(p *pass, area image.Rectangle) {
-	if len(c.Rows) == 0 {
-		p.prompt(c.Prompt, area)
-		return
-	}
 	for row, name := range c.Rows {
 		area := slot(area, row, len(c.Rows))
-		if label := p.Shape(name, paint.Small); area.Dy() >= p.Px(11) && area.In(p.frame.Plot) {
+		if label := p.Shape(name, paint.Small); area.Dy() >= p.Px(11) && p.row.shows(area) {
 			p.Write(label, area.Min.X-p.Px(6), (area.Min.Y+area.Max.Y)/2, paint.Right, p.Faint)
 			p.labelled = max(p.labelled, label.Width)
 		}
@@ -97,5 +90,7 @@ func probeMarks(q query, marks []model.Mark, row int) Hit {
 		tip = append(tip, nearest.Label)
 		section.Lines = []string{nearest.Label}
 	}
-	return q.hit(model.Interval{Range: nearest.Range}, tip, section, nil)
+	hit := q.hit(model.Interval{Range: nearest.Range}, tip, section, nil)
+	hit.mark(0, nearest.Tone)
+	return hit
 }

@@ -2,7 +2,6 @@ package timeline
 
 import (
 	"image"
-	"strings"
 
 	"fermata/model"
 	"fermata/timeline/paint"
@@ -28,32 +27,11 @@ func (p *pass) longestByColumn(list *model.Intervals) []int {
 	return longest
 }
 
-// maxKindKeys keeps a list with a great many kinds, such as user spans, from filling the legend.
-const maxKindKeys = 64
-
-// kindKeys gives one key to each tone, named after the kinds that share it.
-func kindKeys(kinds []model.Kind) []paint.Key {
-	var keys []paint.Key
-	var failure string
-	places := map[model.Tone]int{}
-	for _, kind := range kinds[:min(len(kinds), maxKindKeys)] {
-		if failure == "" {
-			failure, _, _ = strings.Cut(kind.Failure, ":")
-		}
-		i, seen := places[kind.Tone]
-		switch {
-		case !seen:
-			places[kind.Tone] = len(keys)
-			keys = append(keys, paint.Key{Name: kind.Name, Tone: kind.Tone})
-		case !strings.Contains(keys[i].Name, kind.Name):
-			keys[i].Name += ", " + kind.Name
-		}
-	}
-	return append(keys, paint.Key{Name: failure, Tone: model.ToneFull, Mark: paint.Dot})
-}
-
 // bars draws rows of labelled intervals.
-type bars struct{ rows, compact []*model.Intervals }
+type bars struct {
+	rows, compact []*model.Intervals
+	colours       *Colours
+}
 
 func (b bars) size() sizing {
 	n := float64(max(len(b.rows), 1))
@@ -69,7 +47,7 @@ func (b bars) keys() []paint.Key {
 	if len(b.rows) == 0 {
 		return nil
 	}
-	return kindKeys(b.rows[0].Kinds)
+	return b.colours.kindKeys(b.rows[0].Kinds)
 }
 
 // slot returns the part of an area that belongs to one of n rows.
@@ -84,7 +62,7 @@ func slot(area image.Rectangle, row, n int) image.Rectangle {
 func (b bars) paint(p *pass, area image.Rectangle) {
 	for row, list := range b.rows {
 		area := slot(area, row, len(b.rows))
-		if !area.Overlaps(p.frame.Plot) {
+		if !area.Overlaps(p.row.window) {
 			continue
 		}
 		longest := p.longestByColumn(list)
@@ -94,14 +72,15 @@ func (b bars) paint(p *pass, area image.Rectangle) {
 		for from, to := range paint.Stretches(longest, -1) {
 			bar := image.Rect(area.Min.X+from, area.Min.Y, area.Min.X+to, area.Max.Y)
 			kind := list.KindAt(longest[from])
+			own := b.colours.OfKind(kind.Name)
 			switch {
 			case bar.Dx() >= p.Px(6):
-				p.paintBar(bar, kind.Tone, kind.Name, list.LengthAt(longest[from]))
-			case kind.Tone == tone && bar.Min.X == pending.Max.X:
+				p.paintBar(bar, own, kind.Name, list.LengthAt(longest[from]))
+			case own == tone && bar.Min.X == pending.Max.X:
 				pending.Max.X = bar.Max.X
 			default:
 				p.paintCrowd(pending, list, tone)
-				pending, tone = bar, kind.Tone
+				pending, tone = bar, own
 			}
 		}
 		p.paintCrowd(pending, list, tone)
@@ -142,24 +121,34 @@ func (p *pass) paintBar(bar image.Rectangle, tone model.Tone, name string, lengt
 }
 
 func (b bars) probe(q query) Hit {
-	return q.inRows(len(b.rows), func(row int) Hit { return probeIntervals(q, b.rows[row], q.track.Inspect) })
+	return q.inRows(len(b.rows), func(row int) Hit {
+		list := b.rows[row]
+		i, crowd := q.longest(list)
+		if i < 0 {
+			return Hit{}
+		}
+		hit := q.intervalHit(list, i, q.track.Inspect)
+		hit.Tip = append(hit.Tip, crowd...)
+		hit.mark(0, b.colours.OfKind(list.KindAt(i).Name))
+		return hit
+	})
 }
 
-// probeIntervals finds the longest member in the pointer's column, or failing that near it.
-func probeIntervals(q query, list *model.Intervals, inspect inspector) Hit {
+// longest finds the longest member in the pointer's column, or failing that near it, or else -1. If it is one of
+// several, crowd holds a line that says so.
+func (q query) longest(list *model.Intervals) (index int, crowd []string) {
 	var longest [1]int
 	for _, r := range []model.Range{q.column, q.near} {
 		list.Columns([]model.Time{r.From, r.To}, longest[:])
 		if longest[0] < 0 {
 			continue
 		}
-		hit := q.intervalHit(list, longest[0], inspect)
 		if i, j := list.Starting(r); j-i > 1 {
-			hit.Tip = append(hit.Tip, "the longest of "+model.Count(j-i).String()+" here")
+			crowd = []string{"the longest of " + model.Count(j-i).String() + " here"}
 		}
-		return hit
+		break
 	}
-	return Hit{}
+	return longest[0], crowd
 }
 
 func (q query) intervalHit(list *model.Intervals, i int, inspect inspector) Hit {

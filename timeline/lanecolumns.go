@@ -12,7 +12,7 @@ import (
 // queried once, and one that is only part of a chart is added to a running sum and not kept.
 type laneColumns struct {
 	kept    map[*model.Lane][]model.Shares
-	sums    map[*model.Lane][]model.Shares // of an activity chart, by its first lane
+	sums    map[*row][]model.Shares // of an activity chart
 	jobs    []laneJob
 	buffers [][]model.Shares
 	used    int
@@ -57,7 +57,7 @@ func (c *laneColumns) query(f *Frame) (wait func()) {
 }
 
 func (c *laneColumns) plan(f *Frame, columns int) {
-	c.kept, c.sums = map[*model.Lane][]model.Shares{}, map[*model.Lane][]model.Shares{}
+	c.kept, c.sums = map[*model.Lane][]model.Shares{}, map[*row][]model.Shares{}
 	c.jobs, c.used = c.jobs[:0], 0
 	edges, planned := map[model.Time][]model.Time{}, map[*model.Lane]int{}
 	job := func(lane *model.Lane, offset model.Time) *laneJob {
@@ -72,16 +72,16 @@ func (c *laneColumns) plan(f *Frame, columns int) {
 		return &c.jobs[len(c.jobs)-1]
 	}
 	for i := range f.rows {
-		if shape, is := f.rows[i].Shape.(model.Band); is && f.visible(&f.rows[i]) {
+		if shape, is := f.rows[i].Shape.(model.Band); is && f.rows[i].visible() {
 			c.kept[shape.Lane] = c.buffer(columns)
 			job(shape.Lane, f.rows[i].Offset).kept = c.kept[shape.Lane]
 		}
 	}
 	for i := range f.rows {
-		if shape, is := f.rows[i].Shape.(model.Activity); is && f.visible(&f.rows[i]) && len(shape.Lanes) > 0 {
+		if shape, is := f.rows[i].Shape.(model.Activity); is && f.rows[i].visible() && len(shape.Lanes) > 0 {
 			sum := c.buffer(columns)
 			clear(sum)
-			c.sums[shape.Lanes[0]] = sum
+			c.sums[&f.rows[i]] = sum
 			for _, lane := range shape.Lanes {
 				if lane.Len() > 0 {
 					job(lane, f.rows[i].Offset).sum = sum

@@ -10,22 +10,40 @@ import (
 	"fermata/timeline/paint"
 )
 
-func styleKeys(style *model.LaneStyle) []paint.Key {
+// states is a lane's style with its tones settled, and with what its legend hides.
+type states struct {
+	*model.LaneStyle
+	hidden [model.BusyStates]bool
+}
+
+func newStates(style *model.LaneStyle, l look) states {
+	s := states{LaneStyle: new(*style)}
+	for i, state := range s.States {
+		s.States[i].Tone = l.colours.tone(state.Name, state.Tone)
+		s.hidden[i] = state.Name == "" || l.hides(state.Name)
+	}
+	return s
+}
+
+func (s states) keys() []paint.Key {
 	keys := make([]paint.Key, 0, model.BusyStates)
-	for _, state := range style.States {
+	for _, state := range s.States {
 		keys = append(keys, paint.Key{Name: state.Name, Tone: state.Tone})
 	}
 	return keys
 }
 
+// fills reports whether a state is drawn as a share of the lane's height.
+func (s states) fills(state int) bool { return !s.hidden[state] && !s.States[state].Thin }
+
 // paintShares stacks the states from the bottom of an area, in which a share of full reaches the top.
-func (p *pass) paintShares(area image.Rectangle, shares []model.Shares, style *model.LaneStyle, full float32) {
+func (p *pass) paintShares(area image.Rectangle, shares []model.Shares, style states, full float32) {
 	const faintest = 0.5 // of a pixel: a state that is there at all can be seen
 	top, bottom := float32(area.Min.Y), float32(area.Max.Y)
 	perShare := (bottom - top) / full
 	// Upper states go first and reach a pixel into the next, so that no background shows through where they meet.
 	for state := model.BusyStates - 1; state >= 0; state-- {
-		if style.States[state].Name == "" || style.States[state].Thin {
+		if !style.fills(state) {
 			continue
 		}
 		runs := p.Runs(len(shares))
@@ -33,7 +51,7 @@ func (p *pass) paintShares(area image.Rectangle, shares []model.Shares, style *m
 			if share := shares[x][state]; share > 0 {
 				base := bottom
 				for below := range state {
-					if !style.States[below].Thin {
+					if style.fills(below) {
 						base -= shares[x][below] * perShare
 					}
 				}
@@ -53,48 +71,75 @@ func larger(a, b float32) float32 {
 }
 
 // activity is the sum of several lanes.
-type activity struct{ model.Activity }
+type activity struct {
+	lanes []*model.Lane
+	states
+}
 
-func (activity) size() sizing        { return sizing{least: 46, ideal: 76, most: 200, gap: 8} }
-func (a activity) keys() []paint.Key { return styleKeys(a.Style) }
+func (activity) size() sizing { return sizing{least: 46, ideal: 76, most: 200, gap: 8} }
+
+// keys leaves out the waits, which a sum does not draw.
+func (a activity) keys() []paint.Key {
+	var keys []paint.Key
+	for state, key := range a.states.keys() {
+		if !a.States[state].Thin {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
 
 func (a activity) paint(p *pass, area image.Rectangle) {
-	if len(a.Lanes) == 0 {
+	if len(a.lanes) == 0 {
 		return
 	}
 	p.HLine(area.Min.X, area.Max.X, area.Min.Y, p.Grid)
 	p.HLine(area.Min.X, area.Max.X, area.Max.Y, p.Grid)
-	p.paintShares(area, p.lanes.sums[a.Lanes[0]], a.Style, float32(len(a.Lanes)))
-	if area.Min.Y >= p.frame.Plot.Min.Y+p.Px(2) && area.Dy() >= p.Px(22) {
-		p.Write(p.Shape(model.Count(len(a.Lanes)).String(), paint.Small), area.Min.X-p.Px(6), area.Min.Y+p.Px(3), paint.Right, p.Faint)
+	p.paintShares(area, p.lanes.sums[p.row], a.states, float32(len(a.lanes)))
+	if area.Min.Y >= p.row.window.Min.Y+p.Px(2) && area.Dy() >= p.Px(22) {
+		p.Write(p.Shape(model.Count(len(a.lanes)).String(), paint.Small), area.Min.X-p.Px(6), area.Min.Y+p.Px(3), paint.Right, p.Faint)
 	}
 }
 
 func (a activity) probe(q query) Hit {
 	var sum model.Totals
-	for _, lane := range a.Lanes {
+	for _, lane := range a.lanes {
 		for state, total := range lane.Totals(q.column) {
 			sum[state] += total
 		}
 	}
-	tip := []string{q.track.Title + " at " + q.when}
-	for state, style := range a.Style.States {
-		if style.Name != "" {
+	hit := Hit{Tip: []string{q.track.Title + " at " + q.when}}
+	for state, style := range a.States {
+		if !a.hidden[state] {
 			average := float64(sum[state]) / float64(q.column.Length())
-			tip = append(tip, fmt.Sprintf("%s\t%.2f of %d", style.Name, average, len(a.Lanes)))
+			hit.addLine(fmt.Sprintf("%s\t%.2f of %d", style.Name, average, len(a.lanes)), style.Tone)
 		}
 	}
-	return Hit{Tip: tip}
+	return hit
 }
 
 // band is one lane.
 type band struct {
-	model.Band
-	instants []model.Mark
+	lane *model.Lane
+	states
+	instants []model.Mark // that show
+	markKeys []paint.Key
+	colours  *Colours // with those of its instants
+}
+
+func newBand(shape model.Band, visible model.Range, l look) band {
+	instants := slices.Clone(fetch(shape.Instants, visible))
+	colours := l.colours.withMarks(instants)
+	for i, mark := range instants {
+		instants[i].Tone = colours.tone(mark.Name, mark.Tone)
+	}
+	keys := markKeys(instants, paint.Dot)
+	instants = slices.DeleteFunc(instants, func(mark model.Mark) bool { return l.hides(mark.Name) })
+	return band{shape.Lane, newStates(shape.Style, l), instants, keys, colours}
 }
 
 func (b band) has(trait func(model.StateStyle) bool) bool {
-	return slices.ContainsFunc(b.Style.States[:], trait)
+	return slices.ContainsFunc(b.States[:], trait)
 }
 
 func inStrip(state model.StateStyle) bool { return state.Strip }
@@ -108,11 +153,11 @@ func (b band) size() sizing {
 }
 
 func (b band) keys() []paint.Key {
-	return append(styleKeys(b.Style), markKeys(b.instants, paint.Dot)...)
+	return append(b.states.keys(), b.markKeys...)
 }
 
 func (b band) paint(p *pass, area image.Rectangle) {
-	shares := p.lanes.kept[b.Lane]
+	shares := p.lanes.kept[b.lane]
 	if b.has(inStrip) {
 		strip := area
 		strip.Min.Y = area.Max.Y - max(min(p.Px(4), area.Dy()/5), 1)
@@ -123,10 +168,10 @@ func (b band) paint(p *pass, area image.Rectangle) {
 		b.paintWaits(p, area, shares)
 	} else {
 		// Outside its extent a lane is unknown, and has no ground to be idle on.
-		left, right := p.span(b.Lane.Extent())
+		left, right := p.span(b.lane.Extent())
 		p.Rect(image.Rect(left, area.Min.Y, right, area.Max.Y), p.Panel)
 	}
-	p.paintShares(area, shares, b.Style, 1)
+	p.paintShares(area, shares, b.states, 1)
 	if area.Dy() >= p.Px(12) {
 		b.paintLabels(p, area, shares)
 	}
@@ -146,7 +191,7 @@ func (b band) paint(p *pass, area image.Rectangle) {
 // paintStrip gives any time at all in a strip state a whole column in full colour. Earlier states win.
 func (b band) paintStrip(p *pass, area image.Rectangle, shares []model.Shares) {
 	for state := model.BusyStates - 1; state >= 0; state-- {
-		if style := b.Style.States[state]; style.Strip {
+		if style := b.States[state]; style.Strip && !b.hidden[state] {
 			runs := p.Runs(len(shares))
 			for x := range shares {
 				if shares[x][state] > 0 {
@@ -165,13 +210,13 @@ func (b band) paintWaits(p *pass, area image.Rectangle, shares []model.Shares) {
 		var most float32
 		p.indexes[x] = -1
 		for state, share := range &shares[x] {
-			if share > most && b.Style.States[state].Thin {
+			if share > most && b.States[state].Thin && !b.hidden[state] {
 				p.indexes[x], most = state, share
 			}
 		}
 	}
 	for from, to := range paint.Stretches(p.indexes, -1) {
-		ink := p.Tone(b.Style.States[p.indexes[from]].Tone)
+		ink := p.Tone(b.States[p.indexes[from]].Tone)
 		wait := image.Rect(area.Min.X+from, area.Min.Y, area.Min.X+to, area.Max.Y)
 		p.Rect(wait, p.Wash(ink, 0.2))
 		wait.Min.Y = max(wait.Max.Y-p.Px(2), wait.Min.Y)
@@ -186,9 +231,9 @@ func (b band) paintLabels(p *pass, area image.Rectangle, shares []model.Shares) 
 		if slices.ContainsFunc(shares[x][:], func(share float32) bool { return share > 0 && share < 0.999 }) {
 			continue // the column holds several spans
 		}
-		span, known := b.Lane.At(p.edges[x])
+		span, known := b.lane.At(p.edges[x])
 		left, right := p.span(span.Range)
-		if !known || right-left < narrowest {
+		if !known || right-left < narrowest || span.State != 0 && b.hidden[span.State-1] {
 			continue
 		}
 		x = max(x, right-area.Min.X-narrowest/2)
@@ -196,7 +241,7 @@ func (b band) paintLabels(p *pass, area image.Rectangle, shares []model.Shares) 
 			p.VLine(left, area.Min.Y, area.Max.Y, p.Background)
 		}
 		text, room := b.label(span), right-left-p.Px(8)
-		solid := span.State != 0 && !b.Style.States[span.State-1].Thin
+		solid := span.State != 0 && !b.States[span.State-1].Thin
 		if solid || p.Shape(text, paint.Small).Width < room*3/2 { // the stub of a reason says nothing
 			p.Write(p.Fit(text, paint.Small, room), left+p.Px(5), (area.Min.Y+area.Max.Y)/2, paint.Left, b.inkOn(p, span.State))
 		}
@@ -204,24 +249,24 @@ func (b band) paintLabels(p *pass, area image.Rectangle, shares []model.Shares) 
 }
 
 func (b band) inkOn(p *pass, state model.State) color.NRGBA {
-	if state == 0 || b.Style.States[state-1].Thin {
+	if state == 0 || b.States[state-1].Thin {
 		return p.Faint
 	}
-	return paint.InkOn(p.Tone(b.Style.States[state-1].Tone))
+	return paint.InkOn(p.Tone(b.States[state-1].Tone))
 }
 
 func (b band) label(span model.Span) string {
-	if b.Style.Label == nil {
+	if b.Label == nil {
 		return ""
 	}
-	return b.Style.Label(span)
+	return b.Label(span)
 }
 
 func (b band) stateName(state model.State) string {
 	if state == 0 {
-		return b.Style.Idle
+		return b.Idle
 	}
-	return b.Style.States[state-1].Name
+	return b.States[state-1].Name
 }
 
 func (b band) probe(q query) Hit {
@@ -230,7 +275,7 @@ func (b band) probe(q query) Hit {
 			return hit
 		}
 	}
-	span, known := b.Lane.At(q.column.From)
+	span, known := b.lane.At(q.column.From)
 	if !known || b.stateName(span.State) == "" {
 		return Hit{Tip: []string{q.track.Title + " at " + q.when, "nothing is recorded here"}}
 	}
@@ -245,21 +290,26 @@ func (b band) probe(q query) Hit {
 		section.Lines = []string{label}
 		tip = append(tip, label)
 	}
-	return q.hit(model.Interval{Range: span.Range, Kind: model.KindID(span.State), Ref: int64(span.Tag)}, tip, section, q.track.Inspect)
+	member := model.Interval{Range: span.Range, Kind: model.KindID(span.State), Ref: int64(span.Tag)}
+	hit := q.hit(member, tip, section, q.track.Inspect)
+	if span.State != 0 {
+		hit.mark(0, b.States[span.State-1].Tone)
+	}
+	return hit
 }
 
 func (b band) probeShares(q query) Hit {
-	tip := []string{q.track.Title + " at " + q.when}
-	length := q.column.Clip(b.Lane.Extent()).Length()
+	hit := Hit{Tip: []string{q.track.Title + " at " + q.when}}
+	length := q.column.Clip(b.lane.Extent()).Length()
 	idle := length
-	for state, total := range b.Lane.Totals(q.column) {
+	for state, total := range b.lane.Totals(q.column) {
 		idle -= total
 		if total > 0 {
-			tip = append(tip, b.Style.States[state].Name+"\t"+model.Share(total, length).String())
+			hit.addLine(b.States[state].Name+"\t"+model.Share(total, length).String(), b.States[state].Tone)
 		}
 	}
-	if idle > 0 && b.Style.Idle != "" {
-		tip = append(tip, b.Style.Idle+"\t"+model.Share(idle, length).String())
+	if idle > 0 && b.Idle != "" {
+		hit.Tip = append(hit.Tip, b.Idle+"\t"+model.Share(idle, length).String())
 	}
-	return Hit{Tip: tip}
+	return hit
 }

@@ -3,7 +3,6 @@ package timeline
 import (
 	"image"
 	"math"
-	"slices"
 
 	"fermata/model"
 	"fermata/timeline/paint"
@@ -17,10 +16,8 @@ const (
 	overviewHeight = 30
 	rulerHeight    = 24
 	markerHeight   = 18
-	groupHeight    = 24
 	labelledRow    = 13 // the least that holds a label
 	notedRow       = 30 // and a note under it
-	legendLines    = 2
 )
 
 // sizing is how tall a track wants to be, in layout units, the gap above it included.
@@ -37,34 +34,24 @@ type painter interface {
 	probe(q query) Hit
 }
 
-func newPainter(track Track, visible model.Range) painter {
+// newPainter takes the visible range in the track's own time.
+func newPainter(track Track, visible model.Range, l look) painter {
 	switch shape := track.Shape.(type) {
 	case model.Activity:
-		return activity{shape}
+		return activity{shape.Lanes, newStates(shape.Style, l)}
 	case model.Band:
-		return band{shape, fetch(shape.Instants, visible.Shift(-track.Offset))}
+		return newBand(shape, visible, l)
 	case model.Pauses:
-		return pauses{shape.Intervals, shape.Stops}
+		return newPauses(shape, l)
 	case model.Bars:
-		return bars{shape.Rows, shape.Compact}
+		return bars{l.sifted(shape.Rows), l.sifted(shape.Compact), l.colours}
 	case model.Chart:
-		return chart{shape.InView(visible.Shift(-track.Offset))}
+		return newChart(shape.InView(visible), l)
 	case model.Closeup:
-		return newCloseup(shape, visible.Shift(-track.Offset))
+		return newCloseup(shape, visible)
 	}
 	return bars{}
 }
-
-// row is a track's place in a frame.
-type row struct {
-	Track
-	painter painter
-	size    sizing
-	area    image.Rectangle // of its plot; it may lie outside Frame.Plot when scrolled
-	heading int             // the y of its group's heading, or noHeading
-}
-
-const noHeading = math.MinInt
 
 // Frame is the layout of one painted picture, in device pixels. It does not change, so any goroutine may probe it.
 type Frame struct {
@@ -81,16 +68,16 @@ type Frame struct {
 	timeFormat TimeFormat
 	markers    image.Rectangle // empty if there are none
 	marks      []markerList
-	legend     image.Rectangle
-	keys       []paint.Key
 	rows       []row
+	scrolling  image.Rectangle // the part of Plot below the pinned rows
 	scroll     int
+	prompt     string // of a track that has no row in this view
 
 	tickLabels []image.Rectangle
 }
 
 // layOut places everything. With a height of zero it chooses the height at which the tracks look best.
-func layOut(c *paint.Canvas, scene *Scene, view View, size image.Point) *Frame {
+func layOut(c *paint.Canvas, scene *Scene, view View, size image.Point, cache *sieve) *Frame {
 	left, right := min(c.Px(gutterWidth), size.X/3), size.X-c.Px(sideMargin)
 	f := &Frame{
 		Scene: scene, Size: size, Scale: c.Scale, timeFormat: TimeFormat{view.Clock, scene.Parts[view.Part]},
@@ -109,117 +96,164 @@ func layOut(c *paint.Canvas, scene *Scene, view View, size image.Point) *Frame {
 	if len(f.marks) > 0 {
 		f.markers = strip(markerHeight)
 	}
-	f.addRows(view)
-	legend := c.LegendHeight(f.keys, f.Axis.Right-c.Px(sideMargin), legendLines)
+	cache.turn()
+	f.addRows(view.Range, cache)
+	f.placeLegends(c)
 	if size.Y == 0 {
-		f.Size.Y = y + f.placeRows(c, y, f.wanted(func(s sizing) float64 { return (2*s.ideal + s.most) / 3 }), true) + legend + c.Px(10)
-	} else if !view.Squeeze && size.Y-y < 3*legend {
-		legend, f.keys = 0, nil // it would crowd out the tracks that it explains
+		f.fixHeights()
+		room := f.wanted(f.rows, func(s sizing) float64 { return (2*s.ideal + s.most) / 3 })
+		f.Size.Y = y + max(f.placeRows(y, room, true), c.Px(notedRow)) + c.Px(10)
 	}
-	f.legend = image.Rect(c.Px(sideMargin), f.Size.Y-legend-c.Px(4), f.Axis.Right, f.Size.Y-c.Px(4))
-	f.Plot = image.Rect(left, y, f.Axis.Right, max(f.legend.Min.Y-c.Px(2), y))
+	f.Plot = image.Rect(left, y, f.Axis.Right, max(f.Size.Y-c.Px(6), y))
 	room := f.Plot.Dy() - c.Px(4)
-	f.Overflow = max(f.placeRows(c, y, float64(room)/c.Scale, view.Squeeze)-room-1, 0)
-	f.scroll = min(max(int(view.Scroll*c.Scale), 0), f.Overflow)
+	if view.Squeeze {
+		f.fixHeights()
+	}
+	f.Overflow = max(f.placeRows(y, float64(room)/c.Scale, view.Squeeze)-room-1, 0)
+	f.scrollRows(min(max(int(view.Scroll*c.Scale), 0), f.Overflow))
 	for i := range f.rows {
-		if b, is := f.rows[i].painter.(bars); is && b.compact != nil && f.rows[i].area.Dy() < len(b.rows)*c.Px(labelledRow) {
-			f.rows[i].painter = bars{rows: b.compact}
-		}
-		f.rows[i].area = f.rows[i].area.Sub(image.Pt(0, f.scroll))
-		if f.rows[i].heading != noHeading {
-			f.rows[i].heading -= f.scroll
+		r := &f.rows[i]
+		if b, is := r.painter.(bars); is && b.compact != nil && r.area.Dy() < len(b.rows)*c.Px(labelledRow) {
+			r.painter = bars{rows: b.compact, colours: b.colours}
 		}
 	}
 	return f
 }
 
-func (f *Frame) addRows(view View) {
-	seen, group := map[paint.Key]bool{}, ""
-	f.rows = make([]row, len(f.Scene.Tracks))
-	for i, track := range f.Scene.Tracks {
-		f.rows[i] = row{Track: track, painter: newPainter(track, view.Range), heading: noHeading}
-		size := f.rows[i].painter.size()
-		if c, is := f.rows[i].painter.(closeup); is && len(c.Rows) > 0 && track.Note != "" {
-			noted := size.gap + notedRow // the note qualifies the marks, so they never show without it
-			size.least = max(size.least, noted)
-			size.ideal = max(size.ideal, noted)
-			size.most = max(size.most, noted)
-		}
-		if slices.Contains(view.Enlarged, track.ID) {
-			size.least, size.ideal = size.most, size.most
-		}
-		f.rows[i].size = size
-		if track.Group != group && track.Group != "" {
-			f.rows[i].heading = 0
-		}
-		group = track.Group
-		for _, key := range f.rows[i].painter.keys() {
-			if !seen[key] && key.Name != "" {
-				seen[key] = true
-				f.keys = append(f.keys, key)
-			}
+func (f *Frame) px(units float64) int { return max(int(math.Round(units*f.Scale)), 1) }
+
+// fixHeights counts the heights that the user has set as the tracks' own, so that a picture makes room for them.
+func (f *Frame) fixHeights() {
+	for i := range f.rows {
+		if r := &f.rows[i]; r.height > 0 {
+			height := r.height + r.size.gap
+			r.size = sizing{height, height, height, r.size.gap}
 		}
 	}
 }
 
-// wanted adds up one of the tracks' sizes, with their groups' headings.
-func (f *Frame) wanted(size func(sizing) float64) (total float64) {
-	for _, row := range f.rows {
-		total += size(row.size)
-		if row.heading != noHeading {
-			total += groupHeight
-		}
+// above is the room over a row's plot: its header, which takes the place of its gap.
+func (f *Frame) above(r *row) float64 {
+	if r.header == 0 {
+		return r.size.gap
+	}
+	return float64(r.header)/f.Scale + 3
+}
+
+// wanted adds up one of the rows' sizes, with their headers.
+func (f *Frame) wanted(rows []row, size func(sizing) float64) (total float64) {
+	for i := range rows {
+		total += size(rows[i].size) - rows[i].size.gap + f.above(&rows[i])
 	}
 	return total
 }
 
-// placeRows shares out room among the tracks, and returns the pixels that they take. That is more than the room when
-// even their least sizes do not fit, unless they are to be squeezed.
-func (f *Frame) placeRows(c *paint.Canvas, top int, room float64, squeeze bool) int {
-	least := f.wanted(func(s sizing) float64 { return s.least })
-	ideal := f.wanted(func(s sizing) float64 { return s.ideal })
-	most := f.wanted(func(s sizing) float64 { return s.most })
-	shrink := 1.0
-	if squeeze && room < least {
-		shrink = max(room, 0) / least
-	}
-	y := 0.0
-	pixel := func(y float64) int { return top + int(y*c.Scale*shrink) }
-	for i := range f.rows {
-		row := &f.rows[i]
-		size := row.size
-		height := size.least
+// share returns the height that a track gets when some rows share some room.
+func (f *Frame) share(rows []row, room float64) func(sizing) float64 {
+	least := f.wanted(rows, func(s sizing) float64 { return s.least })
+	ideal := f.wanted(rows, func(s sizing) float64 { return s.ideal })
+	most := f.wanted(rows, func(s sizing) float64 { return s.most })
+	return func(s sizing) float64 {
 		switch {
 		case room >= most:
-			height = size.most
+			return s.most
 		case room > ideal:
-			height = size.ideal + (size.most-size.ideal)*(room-ideal)/(most-ideal)
+			return s.ideal + (s.most-s.ideal)*(room-ideal)/(most-ideal)
 		case room > least:
-			height += (size.ideal - size.least) * (room - least) / (ideal - least)
+			return s.least + (s.ideal-s.least)*(room-least)/(ideal-least)
 		}
-		if shrink == 1 {
-			height = math.Floor(height) // so that tracks of one sort come out equal
+		return s.least
+	}
+}
+
+// squeeze returns the factor that fits rows of their least size into a room. Headers keep their size, and only go
+// when they would leave the tracks no room at all.
+func (f *Frame) squeeze(room float64) float64 {
+	least := f.wanted(f.rows, func(s sizing) float64 { return s.least })
+	if room >= least {
+		return 1
+	}
+	headers := 0.0
+	for i := range f.rows {
+		if f.rows[i].header > 0 {
+			headers += f.above(&f.rows[i])
 		}
-		if row.heading != noHeading {
-			row.heading = pixel(y + groupHeight*0.65)
-			y += groupHeight
+	}
+	if headers == 0 || headers < 0.8*room {
+		return max(room-headers, 0) / (least - headers)
+	}
+	for i := range f.rows {
+		r := &f.rows[i]
+		r.header, r.heading, r.legend.placed = 0, "", nil
+	}
+	return f.squeeze(room)
+}
+
+// placeRows shares out room among the tracks, and returns the pixels that they take. That is more than the room when
+// even their least sizes do not fit, unless they are to be squeezed. A height that the user has set is given or taken
+// by the rows below it alone, so that its edge stays under the pointer.
+func (f *Frame) placeRows(top int, room float64, squeeze bool) int {
+	shrink := 1.0
+	if squeeze {
+		shrink = f.squeeze(room)
+	}
+	share := f.share(f.rows, room)
+	y := 0.0
+	pixel := func(y float64) int { return top + int(y*f.Scale) }
+	for i := range f.rows {
+		r := &f.rows[i]
+		height := math.Floor(share(r.size)) - r.size.gap // whole, so that tracks of one sort come out equal
+		if r.height > 0 {
+			height = r.height
 		}
-		row.area = image.Rect(f.Axis.Left, pixel(y+size.gap), f.Axis.Right, pixel(y+height))
-		y += height
+		r.top = pixel(y)
+		if r.header > 0 {
+			y += f.above(r)
+		} else {
+			y += f.above(r) * shrink
+		}
+		r.area = image.Rect(f.Axis.Left, pixel(y), f.Axis.Right, pixel(y+height*shrink))
+		y += height * shrink
+		if r.height > 0 && !squeeze {
+			share = f.share(f.rows[i+1:], room-y)
+		}
 	}
 	return pixel(y) - top
 }
 
+// scrollRows moves all but the pinned rows. Those scroll too if they would leave the others hardly any room.
+func (f *Frame) scrollRows(by int) {
+	f.scroll, f.scrolling = by, f.Plot
+	for i := range f.rows {
+		if bottom := f.rows[i].area.Max.Y + f.px(3); f.rows[i].pinned {
+			f.scrolling.Min.Y = min(bottom, f.Plot.Max.Y)
+		}
+	}
+	if f.Overflow > 0 && f.scrolling.Dy() < f.Plot.Dy()/4 {
+		f.scrolling = f.Plot
+	}
+	for i := range f.rows {
+		r := &f.rows[i]
+		if r.pinned && f.scrolling != f.Plot {
+			r.window = f.Plot
+			r.window.Max.Y = f.scrolling.Min.Y
+			continue
+		}
+		r.window = f.scrolling
+		r.top -= by
+		r.area = r.area.Sub(image.Pt(0, by))
+	}
+}
+
 // visible reports whether any of a row shows.
-func (f *Frame) visible(r *row) bool { return r.area.Overlaps(f.Plot) }
+func (r *row) visible() bool { return r.top < r.window.Max.Y && r.area.Max.Y > r.window.Min.Y }
 
 // ScrollTo returns the scroll, in layout units, that brings a track into view.
 func (f *Frame) ScrollTo(part int, id string) float64 {
 	scroll := f.scroll
-	for _, row := range f.rows {
-		if row.Part == part && row.ID == id {
-			scroll += max(row.area.Max.Y+int(8*f.Scale)-f.Plot.Max.Y, 0) - max(f.Plot.Min.Y+int(8*f.Scale)-row.area.Min.Y, 0)
-		}
+	if i := f.indexOf(part, id); i >= 0 && f.rows[i].window == f.scrolling {
+		r := &f.rows[i]
+		scroll += max(r.area.Max.Y+f.px(8)-r.window.Max.Y, 0) - max(r.window.Min.Y-r.top, 0)
 	}
 	return float64(max(scroll, 0)) / f.Scale
 }

@@ -78,7 +78,7 @@ func (f *Frame) itemBox(item *Item) image.Rectangle {
 	for _, row := range f.rows {
 		if left, right := f.Axis.Span(item.Range); row.Part == item.Part && row.ID == item.Track && right-left > int(3*f.Scale) {
 			area := slot(row.area, item.Row, max(item.Rows, 1))
-			return image.Rect(left, area.Min.Y, right, area.Max.Y).Intersect(f.Plot)
+			return image.Rect(left, area.Min.Y, right, area.Max.Y).Intersect(row.window)
 		}
 	}
 	return image.Rectangle{}

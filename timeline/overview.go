@@ -11,7 +11,7 @@ import (
 
 // overview holds the outline of each whole trace, which only changes with the scene or the width.
 type overview struct {
-	scene    *Scene
+	parts    []Part
 	axis     Axis
 	outlines []outline
 }
@@ -22,11 +22,11 @@ type outline struct {
 }
 
 func (o *overview) update(f *Frame) {
-	if o.scene == f.Scene && o.axis == f.Whole {
+	if slices.Equal(o.parts, f.Scene.Parts) && o.axis == f.Whole {
 		return
 	}
-	o.scene, o.axis, o.outlines = f.Scene, f.Whole, nil
-	for _, part := range f.Scene.Parts {
+	o.parts, o.axis, o.outlines = f.Scene.Parts, f.Whole, nil
+	for _, part := range o.parts {
 		o.outlines = append(o.outlines, outlineOf(part.Trace, f.Whole.edges(nil, part.Offset)))
 	}
 }

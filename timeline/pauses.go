@@ -3,6 +3,7 @@ package timeline
 import (
 	"image"
 	"slices"
+	"strings"
 
 	"fermata/model"
 	"fermata/timeline/paint"
@@ -11,20 +12,80 @@ import (
 // pauses draws each column's longest interval with its length as its height. Of a stop, the pause is at the bottom
 // and the rest stands on it.
 type pauses struct {
+	look
 	list  *model.Intervals
 	stops *model.Stops // nil unless the list is its own
+	// shown is list, or else what the legend leaves of it. Then a member's Ref is its index in list.
+	shown      *model.Intervals
+	onlyBeyond bool // every kind is hidden, which leaves the parts beyond their pauses
+	spread     spread
+	log        bool
 }
 
 const beyondTone = model.ToneSafepoint
 
+func newPauses(shape model.Pauses, l look) pauses {
+	s := pauses{look: l, list: shape.Intervals, stops: shape.Stops, shown: shape.Intervals}
+	if len(l.muted) > 0 {
+		hidden := l.hiddenKinds(s.list)
+		s.onlyBeyond = !slices.Contains(hidden, false)
+		s.shown = l.sieve.lists.get(s.list, l.muted, func() *model.Intervals { return s.sift(hidden) })
+	}
+	s.spread = l.sieve.spreads.get(s.shown, nil, func() spread { return spreadOf(s.shown) })
+	s.log = l.scale == LogScale || l.scale != LinearScale && s.spread.flattened()
+	return s
+}
+
+func (s pauses) sift(hidden []bool) *model.Intervals {
+	shown := &model.Intervals{Kinds: s.list.Kinds}
+	hidesBeyond := s.hides(beyondName)
+	for i, member := range s.list.In(model.Range{From: -model.Forever, To: model.Forever}) {
+		member.Ref = int64(i)
+		switch {
+		case s.onlyBeyond && !hidesBeyond && s.beyond(i) > 0:
+			member.To = member.From + s.beyond(i)
+		case hidden[member.Kind]:
+			continue
+		case hidesBeyond:
+			member.To -= s.beyond(i)
+		}
+		shown.Append(member)
+	}
+	return shown
+}
+
+// index finds a member of shown in list.
+func (s pauses) index(i int) int {
+	if s.shown == s.list {
+		return i
+	}
+	return int(s.shown.At(i).Ref)
+}
+
 func (pauses) size() sizing { return sizing{least: 56, ideal: 92, most: 280, gap: 12} }
 
 func (s pauses) keys() []paint.Key {
-	if s.stops == nil || !s.stops.BeyondPauses() {
-		return kindKeys(s.list.Kinds)
+	keys := s.colours.kindKeys(s.list.Kinds)
+	hasPause := func(kind model.Kind) bool { return kind.Tone != beyondTone }
+	if s.stops != nil && s.stops.BeyondPauses() && slices.ContainsFunc(s.list.Kinds, hasPause) {
+		keys = append(keys, paint.Key{Name: beyondName, Tone: beyondTone})
 	}
-	keys := slices.DeleteFunc(kindKeys(s.list.Kinds), func(key paint.Key) bool { return key.Tone == beyondTone })
-	return append(keys, paint.Key{Name: "stopped, not in a GC pause", Tone: beyondTone})
+	return append(keys, paint.Key{Name: s.failures(), Tone: model.ToneFailure, Mark: paint.Dot})
+}
+
+// failures names all that the dots stand for.
+func (s pauses) failures() string {
+	if s.list.Failures().Len() == 0 {
+		return ""
+	}
+	var names []string
+	for _, kind := range s.list.Kinds {
+		name, _, _ := strings.Cut(kind.Failure, ":")
+		if name != "" && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return strings.Join(names, ", ")
 }
 
 func (s pauses) parts(i int) model.StopParts {
@@ -34,59 +95,83 @@ func (s pauses) parts(i int) model.StopParts {
 	return s.stops.PartsAt(i)
 }
 
+// beyond is how much of a stop lies outside its pause. A stop with no pause is all in the colour of its own kind.
+func (s pauses) beyond(i int) model.Time {
+	if s.list.KindAt(i).Tone == beyondTone {
+		return 0
+	}
+	return s.list.LengthAt(i) - s.parts(i).GC
+}
+
 func (s pauses) paint(p *pass, area image.Rectangle) {
-	if s.list.Failures().Len() > 0 {
+	if s.list.Failures().Len() > 0 && !s.hides(s.failures()) {
 		area.Max.Y = max(area.Max.Y-p.Px(8), area.Min.Y)
 		s.paintFailures(p, area.Max.Y+p.Px(3))
 	}
-	longest := p.longestByColumn(s.list)
+	longest := p.longestByColumn(s.shown)
 	var tallest model.Time
 	for from := range paint.Stretches(longest, -1) {
-		tallest = max(tallest, s.list.LengthAt(longest[from]), 1)
+		tallest = max(tallest, s.shown.LengthAt(longest[from]), 1)
 	}
 	if s.list.Len() == 0 {
 		p.prompt("There was no pause", area)
 	}
-	if tallest == 0 {
+	var fraction func(float64) float64
+	switch {
+	case s.log && s.shown.Len() > 0:
+		axis := s.spread.logAxis()
+		p.paintLogAxis(area, axis)
+		fraction = axis.fraction
+	case tallest > 0:
+		fraction = p.paintValueAxis(area, model.UnitDuration, 0, float64(tallest)).Fraction
+	default:
 		p.HLine(area.Min.X, area.Max.X, area.Max.Y, p.Grid)
-		return
 	}
-	axis := p.paintValueAxis(area, model.UnitDuration, 0, float64(tallest))
+	height := func(length model.Time) int { return int(fraction(float64(length))*float64(area.Dy()) + 0.5) }
+	hidesBeyond := s.hides(beyondName)
 	for from, to := range paint.Stretches(longest, -1) {
-		length := s.list.LengthAt(longest[from])
-		height := max(int(axis.Fraction(float64(length))*float64(area.Dy())+0.5), p.Px(2))
-		s.paintBar(p, image.Rect(area.Min.X+from, area.Max.Y-height, area.Min.X+to, area.Max.Y), longest[from])
+		length, i := s.shown.LengthAt(longest[from]), s.index(longest[from])
+		full := height(length)
+		bar := image.Rect(area.Min.X+from, area.Max.Y-max(full, p.Px(2)), area.Min.X+to, area.Max.Y)
+		beyond := 0
+		if s.onlyBeyond {
+			beyond = bar.Dy()
+		} else if rest := s.beyond(i); rest > 0 && !hidesBeyond {
+			beyond = full - height(length-rest)
+		}
+		s.paintBar(p, bar, beyond, i)
 	}
 }
 
-func (s pauses) paintBar(p *pass, bar image.Rectangle, i int) {
+// paintBar draws member i of list, with the given number of pixels at its top as the part beyond its pause.
+func (s pauses) paintBar(p *pass, bar image.Rectangle, beyond, i int) {
 	length := s.list.LengthAt(i)
 	kind := s.list.KindAt(i)
-	parts := s.parts(i)
-	beyond := int(float64(bar.Dy())*float64(length-parts.GC)/float64(max(length, 1)) + 0.5)
+	tone := s.colours.OfKind(kind.Name)
 	if beyond > 0 {
 		p.Rect(image.Rect(bar.Min.X, bar.Min.Y, bar.Max.X, bar.Min.Y+beyond), p.Tone(beyondTone))
 	}
 	if beyond < bar.Dy() {
-		p.Rect(image.Rect(bar.Min.X, bar.Min.Y+beyond, bar.Max.X, bar.Max.Y), p.Tone(kind.Tone))
+		p.Rect(image.Rect(bar.Min.X, bar.Min.Y+beyond, bar.Max.X, bar.Max.Y), p.Tone(tone))
 	}
 	if bar.Dx() < p.Px(30) || bar.Dx() < p.Shape(length.String(), paint.Small).Width+p.Px(8) {
 		return
 	}
-	text := kind.Name + " " + length.String()
+	text, parts := kind.Name+" "+length.String(), s.parts(i)
 	if largest := parts.Largest(); largest.Time > parts.GC && kind.Tone != beyondTone {
 		text += ", mostly " + largest.Name
 	}
 	label := p.fitEither(text, length.String(), bar.Dx()-p.Px(8))
 	if bar.Dy() < p.Px(16) {
-		p.Write(label, bar.Min.X+p.Px(2), bar.Min.Y-p.Px(8), paint.Left, p.Faint)
+		if bar.Min.Y-p.Px(14) >= p.row.area.Min.Y {
+			p.Write(label, bar.Min.X+p.Px(2), bar.Min.Y-p.Px(8), paint.Left, p.Faint)
+		}
 		return
 	}
-	ground := kind.Tone
 	if beyond > p.Px(9) {
-		ground = beyondTone
+		tone = beyondTone
 	}
-	p.Write(label, bar.Min.X+p.Px(5), bar.Min.Y+p.Px(9), paint.Left, paint.InkOn(p.Tone(ground)))
+	p.Write(label, bar.Min.X+p.Px(5), bar.Min.Y+p.Px(9), paint.Left, paint.InkOn(p.Tone(tone)))
 }
 
 // fitEither returns the full label if it fits, and otherwise as much as fits of the short one.
@@ -101,7 +186,7 @@ func (s pauses) paintFailures(p *pass, y int) {
 	starts := s.list.Failures()
 	for i := model.Search(starts, p.edges[0]); i < starts.Len() && starts.At(i) < p.edges[p.columns()]; {
 		x, _ := p.span(model.Range{From: starts.At(i), To: model.Forever})
-		p.Round(image.Rect(x-p.Px(2), y, x+p.Px(3), y+p.Px(5)), p.Px(3), p.Tone(model.ToneFull))
+		p.Round(image.Rect(x-p.Px(2), y, x+p.Px(3), y+p.Px(5)), p.Px(3), p.Tone(model.ToneFailure))
 		i = model.Gallop(starts, i+1, p.axis.TimeAt(x+p.Px(3))-p.offset)
 	}
 }
@@ -111,15 +196,26 @@ func (s pauses) probe(q query) Hit {
 	if inspect == nil {
 		inspect = q.part.Trace.DescribePause
 	}
-	hit := probeIntervals(q, s.list, inspect)
-	if hit.Item == nil {
-		return hit
+	i, crowd := q.longest(s.shown)
+	if i < 0 {
+		return Hit{}
 	}
-	parts := s.parts(s.list.Index(hit.Item.Shift(-q.track.Offset)))
+	i = s.index(i)
+	hit := q.intervalHit(s.list, i, inspect)
+	hit.Tip = append(hit.Tip, crowd...)
+	own := s.colours.OfKind(s.list.KindAt(i).Name)
+	hit.mark(0, own)
+	parts := s.parts(i)
+	pause := model.StopParts{GC: 1}.Largest().Name
 	for _, part := range parts.Named() {
-		if part.Time > 0 && part.Time < parts.Total() {
-			hit.Tip = append(hit.Tip, part.Name+"\t"+part.Time.String())
+		if part.Time == 0 || part.Time == parts.Total() {
+			continue
 		}
+		tone := own
+		if part.Name != pause && s.beyond(i) > 0 {
+			tone = beyondTone
+		}
+		hit.addLine(part.Name+"\t"+part.Time.String(), tone)
 	}
 	return hit
 }

@@ -56,9 +56,11 @@ type Item struct {
 
 // Hit is what lies under the pointer.
 type Hit struct {
-	Tip  []string // for hovering: a heading, then lines in which a tab parts a name from its value
-	Part int
-	Item *Item
+	Tip []string // for hovering: a heading, then lines in which a tab parts a name from its value
+	// Swatches gives the colours of the things that lines of Tip name, by their index.
+	Swatches map[int]model.Tone
+	Part     int
+	Item     *Item
 	// Details, if set, describes it for the inspector in the time of its own trace. It may read the file.
 	Details func(ctx context.Context) ([]model.Section, error)
 }
@@ -111,7 +113,7 @@ func (q query) hit(member model.Interval, tip []string, section model.Section, i
 
 func (f *Frame) rowAt(y int) *row {
 	for i := range f.rows {
-		if row := &f.rows[i]; y <= row.area.Max.Y && f.visible(row) {
+		if row := &f.rows[i]; y <= row.area.Max.Y && row.holds(y) {
 			return row
 		}
 	}
@@ -120,7 +122,7 @@ func (f *Frame) rowAt(y int) *row {
 
 // TrackAt returns the track at a height.
 func (f *Frame) TrackAt(y int) (Track, bool) {
-	if row := f.rowAt(y); row != nil && y >= f.Plot.Min.Y && y < f.Plot.Max.Y {
+	if row := f.rowAt(y); row != nil {
 		return row.Track, true
 	}
 	return Track{}, false
@@ -132,8 +134,6 @@ func (f *Frame) Probe(at image.Point) Hit {
 	switch zone := f.ZoneAt(at); {
 	case zone == InMarkers:
 		return f.probeMarkers(at)
-	case zone == InNames && row != nil && at.Y >= row.area.Min.Y:
-		return Hit{Tip: slices.DeleteFunc([]string{row.Title, row.Note}, func(line string) bool { return line == "" }), Part: row.Part}
 	case zone != InPlot || row == nil || at.X >= f.Axis.Right:
 		return Hit{}
 	}

@@ -17,7 +17,7 @@ func (s *Scene) Readout(t model.Time, timeFormat TimeFormat, view model.Range) [
 	if !timeFormat.Part.Trace.Untimed {
 		sections[0].Add("At", model.Text(timeFormat.Label(t, step)))
 	}
-	for _, track := range s.Tracks {
+	for _, track := range shortlist(s.inOrder(), view) {
 		title := track.Group
 		facts := read(track, t-track.Offset, view.Length())
 		if _, isChart := track.Shape.(model.Chart); isChart && len(facts) > 1 {
@@ -44,7 +44,7 @@ func read(track Track, t, zoom model.Time) []model.Fact {
 	switch shape := track.Shape.(type) {
 	case model.Band:
 		if span, known := shape.Lane.At(t); known {
-			b := band{Band: shape}
+			b := band{states: states{LaneStyle: shape.Style}}
 			text := b.label(span)
 			if text == "" || span.State == 0 {
 				text = b.stateName(span.State)
@@ -55,7 +55,7 @@ func read(track Track, t, zoom model.Time) []model.Fact {
 		readings.Facts = openAt(t, track.Intervals()...)
 	case model.Chart:
 		shape = shape.InView(model.Range{From: max(t-zoom/2, 0), To: max(t-zoom/2, 0) + zoom})
-		readings = chart{shape}.values(model.Range{From: t, To: t})
+		readings = chart{Chart: shape}.values(model.Range{From: t, To: t})
 		if len(readings.Facts) == 1 && len(shape.Layers) == 1 {
 			readings.Facts[0].Name = track.Title
 		}

@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"cmp"
 	"image"
 	"math"
 	"slices"
@@ -17,9 +18,9 @@ type View struct {
 	Part      int // whose clock the ruler reads
 	Bookmarks []Bookmark
 	Hits      []model.Time // places to mark in the overview, such as search hits; sorted
-	Enlarged  []string     // IDs of tracks that get their full height, even if the others must scroll
-	Caption   string       // a line above everything, for pictures
-	Squeeze   bool         // fit every track in, however thin, since a picture cannot scroll
+	Pointed   Pointed
+	Caption   string // a line above everything, for pictures
+	Squeeze   bool   // fit every track in, however thin, since a picture cannot scroll
 }
 
 // Renderer paints frames. It owns scratch space and caches, so each goroutine needs its own. The zero value is ready.
@@ -30,37 +31,46 @@ type Renderer struct {
 	spans    []paint.Run
 	lanes    laneColumns
 	overview overview
+	sieve    sieve
 }
 
 // pass is the painting of one frame.
 type pass struct {
 	*paint.Canvas
 	*Renderer
-	frame  *Frame
-	axis   Axis
-	offset model.Time // of the track in hand, whose own times are in edges
-	end    model.Time // of its trace, in those times
+	frame   *Frame
+	pointed Pointed
+	row     *row // in hand
+	axis    Axis
+	offset  model.Time // of the track in hand, whose own times are in edges
+	end     model.Time // of its trace, in those times
 	// labelled is how much of the gutter the track's axis labels have taken from its name.
 	labelled int
 }
 
 // Measure returns the size that suits a picture of the given width.
 func Measure(c *paint.Canvas, scene *Scene, view View, width int) image.Point {
-	return layOut(c, scene, view, image.Pt(width, 0)).Size
+	return layOut(c, scene, view, image.Pt(width, 0), &sieve{}).Size
 }
 
 // Paint draws a scene over the whole of a canvas of the given size.
 func (r *Renderer) Paint(c *paint.Canvas, size image.Point, scene *Scene, view View) *Frame {
-	f := layOut(c, scene, view, size)
-	p := &pass{Canvas: c, Renderer: r, frame: f, axis: f.Axis}
+	f := layOut(c, scene, view, size, &r.sieve)
+	p := &pass{Canvas: c, Renderer: r, frame: f, axis: f.Axis, pointed: view.Pointed}
 	ticks := f.ticks(c)
 	waitForLanes := r.lanes.query(f)
-	c.Rect(image.Rect(0, f.Plot.Min.Y, size.X, f.Plot.Max.Y), c.Background)
-	for _, tick := range ticks {
-		c.VLine(tick.x, f.Plot.Min.Y, f.Plot.Max.Y, c.Grid)
-	}
+	p.paintGround(f.scrolling, ticks)
 	waitForLanes()
-	p.paintRows()
+	p.offset, p.edges = 0, p.axis.edges(p.edges, 0)
+	p.paintRows(f.scrolling)
+	if pinned := image.Rect(f.Plot.Min.X, f.Plot.Min.Y, f.Plot.Max.X, f.scrolling.Min.Y); !pinned.Empty() {
+		p.paintGround(pinned, ticks)
+		p.paintRows(pinned)
+		c.HLine(0, size.X, pinned.Max.Y-c.Px(1), c.Wash(c.Faint, 0.6))
+	}
+	if len(f.rows) == 0 {
+		p.prompt(cmp.Or(f.prompt, "No tracks to show"), f.Plot)
+	}
 
 	// Scrolled tracks reach under these two, which is all the clipping there is.
 	c.Rect(image.Rect(0, 0, size.X, f.Plot.Min.Y), c.Background)
@@ -70,41 +80,44 @@ func (r *Renderer) Paint(c *paint.Canvas, size image.Point, scene *Scene, view V
 	p.paintRuler(ticks)
 	p.paintMarkers()
 	p.paintScrollbar()
-	c.Legend(f.keys, f.legend)
+	p.paintDrop()
 	return f
 }
 
-func (p *pass) paintRows() {
+func (p *pass) paintGround(window image.Rectangle, ticks []tick) {
+	p.Rect(image.Rect(0, window.Min.Y, p.frame.Size.X, window.Max.Y), p.Background)
+	for _, tick := range ticks {
+		p.VLine(tick.x, window.Min.Y, window.Max.Y, p.Grid)
+	}
+}
+
+// paintRows draws the rows of the pinned or of the scrolling part.
+func (p *pass) paintRows(window image.Rectangle) {
 	f := p.frame
-	p.offset, p.edges = 0, p.axis.edges(p.edges, 0)
 	for i := range f.rows {
 		row := &f.rows[i]
-		if row.heading > f.Plot.Min.Y+p.Px(5) && row.heading < f.Plot.Max.Y-p.Px(5) {
-			heading := p.Fit(row.Group, paint.Strong, f.Plot.Max.X-p.Px(sideMargin))
-			p.Write(heading, p.Px(sideMargin), row.heading, paint.Left, p.Ink)
-		}
-		if !f.visible(row) {
+		if row.window != window || !row.visible() {
 			continue
 		}
 		if row.Offset != p.offset {
 			p.offset = row.Offset
 			p.edges = p.axis.edges(p.edges, row.Offset)
 		}
-		p.labelled, p.end = 0, f.Scene.endOf(row.Track)
+		p.row, p.labelled, p.end = row, 0, f.Scene.endOf(row.Track)
+		p.paintPointed(row)
+		p.paintHeader(row)
 		row.painter.paint(p, row.area)
 		p.paintName(row)
-	}
-	if len(f.rows) == 0 {
-		p.prompt("No tracks to show", f.Plot)
+		p.paintControls(row)
 	}
 }
 
 func (p *pass) paintName(row *row) {
 	x, style := p.Px(sideMargin), paint.Normal
-	if _, isLane := row.Shape.(model.Band); !isLane && row.Group == "" {
+	if _, isLane := row.Shape.(model.Band); row.folded || !isLane && row.Group == "" {
 		style = paint.Strong
 	}
-	if row.Group != "" {
+	if row.Group != "" && !row.folded {
 		x += p.Px(8)
 	}
 	if row.area.Dy() < p.Px(13) {
@@ -113,12 +126,12 @@ func (p *pass) paintName(row *row) {
 			return
 		}
 	}
-	shown := row.area.Intersect(p.frame.Plot)
+	shown := row.area.Intersect(row.window)
 	if shown.Dy() < min(row.area.Dy(), p.Px(14)) {
 		return
 	}
 	width, y := p.axis.Left-x-p.Px(8)-p.labelled, (shown.Min.Y+shown.Max.Y)/2
-	lines := p.wrap(row.Title, style, width, shown.Dy() >= p.Px(32))
+	lines := p.nameLines(row.Title, style, width, shown.Dy() >= p.Px(32))
 	hasNote := row.Note != "" && shown.Dy() >= p.Px(14)*(len(lines)+1)
 	y -= p.Px(8) * (len(lines) - 1)
 	if hasNote {
@@ -133,16 +146,17 @@ func (p *pass) paintName(row *row) {
 	}
 }
 
-// wrap breaks a name that is too wide at its last space that fits, if there is room for a second line.
-func (p *pass) wrap(text string, style paint.Style, width int, twoLines bool) []*paint.Label {
+// nameLines breaks a name that is too wide at its last space that fits, if there is room for a second line.
+// What is still too wide loses its middle, since names of one family differ at their ends.
+func (p *pass) nameLines(text string, style paint.Style, width int, twoLines bool) []*paint.Label {
 	if twoLines && p.Shape(text, style).Width > width {
 		for i := min(len(text)-1, 60); i > 0; i-- {
 			if text[i] == ' ' && p.Shape(text[:i], style).Width <= width {
-				return []*paint.Label{p.Shape(text[:i], style), p.Fit(text[i+1:], style, width)}
+				return []*paint.Label{p.Shape(text[:i], style), p.FitMiddle(text[i+1:], style, width)}
 			}
 		}
 	}
-	return []*paint.Label{p.Fit(text, style, width)}
+	return []*paint.Label{p.FitMiddle(text, style, width)}
 }
 
 func (p *pass) prompt(text string, area image.Rectangle) {
@@ -162,17 +176,21 @@ func (p *pass) paintValueAxis(area image.Rectangle, unit model.Unit, low, high f
 	for i := range ticks {
 		y := area.Max.Y - int(axis.Fraction(ticks[i])*float64(area.Dy()))
 		p.HLine(area.Min.X, area.Max.X, y, p.Grid)
-		label := p.Shape(axis.Label(ticks[i]), paint.Small)
-		y = min(max(y, area.Min.Y+p.Px(3)), area.Max.Y-p.Px(3))
-		if area.Dy() >= p.Px(22) && y-p.Px(5) >= p.frame.Plot.Min.Y && y+p.Px(5) <= p.frame.Plot.Max.Y {
-			p.Write(label, area.Min.X-p.Px(6), y, paint.Right, p.Faint)
-			shown := area.Intersect(p.frame.Plot) // the name's three lines are centred in this
-			if distance := y - (shown.Min.Y+shown.Max.Y)/2; max(distance, -distance) < p.Px(30) {
-				p.labelled = max(p.labelled, label.Width+p.Px(4))
-			}
-		}
+		p.paintAxisLabel(area, y, axis.Label(ticks[i]))
 	}
 	return axis
+}
+
+func (p *pass) paintAxisLabel(area image.Rectangle, y int, text string) {
+	y = min(max(y, area.Min.Y+p.Px(3)), area.Max.Y-p.Px(3))
+	if area.Dy() < p.Px(22) || !p.row.shows(image.Rect(0, y-p.Px(5), 0, y+p.Px(5))) {
+		return
+	}
+	label := p.Shape(text, paint.Small)
+	p.Write(label, area.Min.X-p.Px(6), y, paint.Right, p.Faint)
+	if distance := y - p.row.middle(); max(distance, -distance) < p.Px(30) { // the name's three lines are centred there
+		p.labelled = max(p.labelled, label.Width+p.Px(4))
+	}
 }
 
 func (p *pass) paintScrollbar() {
@@ -180,9 +198,9 @@ func (p *pass) paintScrollbar() {
 	if f.Overflow == 0 {
 		return
 	}
-	content := f.Plot.Dy() + f.Overflow
-	length := max(f.Plot.Dy()*f.Plot.Dy()/content, p.Px(20))
-	top := f.Plot.Min.Y + (f.Plot.Dy()-length)*f.scroll/f.Overflow
+	content := f.scrolling.Dy() + f.Overflow
+	length := max(f.scrolling.Dy()*f.scrolling.Dy()/content, p.Px(20))
+	top := f.scrolling.Min.Y + (f.scrolling.Dy()-length)*f.scroll/f.Overflow
 	p.Round(image.Rect(f.Plot.Max.X+p.Px(4), top, f.Plot.Max.X+p.Px(10), top+length), p.Px(3), p.Wash(p.Faint, 0.6))
 }
 

@@ -35,6 +35,10 @@ type Track struct {
 type Scene struct {
 	Parts  []Part
 	Tracks []Track
+	// Arrangements has one for each part, or none. They are applied as a frame is laid out.
+	Arrangements []Arrangement
+
+	colours *Colours // nil unless Build made the scene
 }
 
 // Extent is the whole axis.
@@ -194,6 +198,7 @@ func insert(tracks []model.Track, track model.Track, anchor string, nearAnchor b
 	at := len(tracks)
 	for i, other := range tracks {
 		if other.ID == track.ID {
+			tracks[i].Optional = other.Optional && track.Optional // one that is asked for by name always shows
 			return tracks
 		}
 		if nearAnchor && (other.ID == anchor || track.Group != "" && other.Group == track.Group) {

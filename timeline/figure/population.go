@@ -10,6 +10,7 @@ import (
 
 	"fermata/model"
 	"fermata/model/analysis"
+	"fermata/timeline"
 	"fermata/timeline/paint"
 )
 
@@ -163,11 +164,10 @@ func (p *population) classify(byCause bool, limit int) {
 		}
 		i += len(kinds)
 	}
-	for kind, g := range slices.Backward(groupOf) { // a group has the tone that the timeline gives its first kind
-		groups[g].tone = p.list.Kinds[kind].Tone
-	}
+	colours := timeline.ColoursOf(p.trace, p.list)
 	var order []int
 	for g := range groups {
+		groups[g].tone = colours.OfKind(keys[g].Name)
 		if byCause { // causes have no tones of their own
 			groups[g].tone = model.Category(g)
 		}
@@ -194,7 +194,7 @@ func (p *population) classify(byCause bool, limit int) {
 }
 
 func merged(a, b category) category {
-	return category{"Others", model.ToneMuted, a.count + b.count, min(a.total+b.total, model.Forever), true}
+	return category{"Others", model.ToneOthers, a.count + b.count, min(a.total+b.total, model.Forever), true}
 }
 
 // separateTones moves each category whose tone a larger one has taken to a free one, while there are any.

@@ -55,6 +55,22 @@ func (c *Canvas) Fit(text string, style Style, width int) *Label {
 	return c.Fonts.Fit(c.Shape(text, style), width)
 }
 
+// FitMiddle is Fit for names, which often differ only at their ends: it leaves out the middle.
+func (c *Canvas) FitMiddle(text string, style Style, width int) *Label {
+	label := c.Shape(text, style)
+	if label.Width <= width {
+		return label
+	}
+	runes := []rune(label.Text)
+	for keep := len(runes) * max(width, 0) / max(label.Width, 1); keep >= 4; keep-- {
+		short := c.Shape(string(runes[:keep/2])+"…"+string(runes[len(runes)-(keep+1)/2:]), style)
+		if short.Width <= width {
+			return short
+		}
+	}
+	return nil
+}
+
 // Write draws a label with the middle of its capitals at y. A nil label draws nothing.
 func (c *Canvas) Write(label *Label, x, y int, align Align, ink color.NRGBA) {
 	if label != nil {

@@ -2,6 +2,7 @@ package paint
 
 import (
 	"image"
+	"image/color"
 
 	"fermata/model"
 )
@@ -53,18 +54,62 @@ func (c *Canvas) LegendHeight(keys []Key, width, lines int) int {
 
 // Legend draws as many keys as fit in the area.
 func (c *Canvas) Legend(keys []Key, area image.Rectangle) {
-	height, side := c.Px(LegendLine), c.Px(10)
+	height := c.Px(LegendLine)
 	c.flow(keys, area.Dx(), max(area.Dy()/height, 1), func(key Key, label *Label, x, line int) {
 		x, y := area.Min.X+x, area.Min.Y+line*height+height/2
-		sample := image.Rect(x, y-side/2, x+side, y-side/2+side)
-		switch key.Mark {
-		case Swatch:
-			c.Round(sample, c.Px(2), c.Tone(key.Tone))
-		case Stroke:
-			c.Rect(image.Rect(x, y-c.Px(1), x+side, y+c.Px(1)), c.Tone(key.Tone))
-		case Dot:
-			c.Round(sample.Inset(c.Px(2)), side, c.Tone(key.Tone))
-		}
+		c.sample(key.Mark, x, y, c.Tone(key.Tone))
 		c.Write(label, x+c.Px(15), y, Left, c.Faint)
 	})
+}
+
+// sample draws a key's mark from x on, with its middle at y.
+func (c *Canvas) sample(mark KeyMark, x, y int, ink color.NRGBA) {
+	side := c.Px(10)
+	box := image.Rect(x, y-side/2, x+side, y-side/2+side)
+	switch mark {
+	case Swatch:
+		c.Round(box, c.Px(2), ink)
+	case Stroke:
+		c.Rect(image.Rect(x, y-c.Px(1), x+side, y+c.Px(1)), ink)
+	case Dot:
+		c.Round(box.Inset(c.Px(2)), side, ink)
+	}
+}
+
+// PlacedKey is a key with its place in a legend.
+type PlacedKey struct {
+	Key
+	Box   image.Rectangle
+	label *Label
+}
+
+// PlaceKeys lays out every key along a line, and along as many more below it as they need.
+func (c *Canvas) PlaceKeys(keys []Key, line image.Rectangle) []PlacedKey {
+	placed := make([]PlacedKey, len(keys))
+	x := line.Min.X
+	for i, key := range keys {
+		label := c.FitMiddle(key.Name, Small, min(c.Px(300), line.Dx()-c.Px(15)))
+		width := c.Px(15)
+		if label != nil {
+			width += label.Width
+		}
+		if x+width > line.Max.X && x > line.Min.X {
+			x, line = line.Min.X, line.Add(image.Pt(0, line.Dy()))
+		}
+		placed[i] = PlacedKey{key, image.Rect(x, line.Min.Y, x+width+c.Px(8), line.Max.Y), label}
+		x += width + c.Px(14)
+	}
+	return placed
+}
+
+// PaintKey draws a key. One that is switched off is pale and struck through.
+func (c *Canvas) PaintKey(key PlacedKey, off bool) {
+	x, y := key.Box.Min.X, (key.Box.Min.Y+key.Box.Max.Y)/2
+	tone, ink := c.Tone(key.Tone), c.Faint
+	if off {
+		tone, ink = c.Wash(tone, 0.3), c.Wash(ink, 0.7)
+		c.HLine(x+c.Px(14), key.Box.Max.X-c.Px(7), y, ink)
+	}
+	c.sample(key.Mark, x, y, tone)
+	c.Write(key.label, x+c.Px(15), y, Left, ink)
 }

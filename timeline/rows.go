@@ -1,0 +1,216 @@
+package timeline
+
+import (
+	"cmp"
+	"image"
+	"slices"
+
+	"fermata/model"
+)
+
+// row is a track's place in a frame. A folded group has one, which holds its summary under the ID of its first track.
+type row struct {
+	Track
+	group   []string // the IDs of the tracks that fold with it; empty if it cannot fold
+	opens   bool     // it is the first row of its group
+	folded  bool
+	pinned  bool
+	heading string
+
+	painter painter
+	size    sizing
+	height  float64 // that the user has set, or zero
+	legend  legend
+	header  int // the pixels that its heading and legend take
+
+	top    int             // of its header
+	area   image.Rectangle // of its plot; it may lie outside window when scrolled
+	window image.Rectangle // the part of Frame.Plot in which it can show
+}
+
+func laneStyle(shape model.Shape) *model.LaneStyle {
+	switch shape := shape.(type) {
+	case model.Activity:
+		return shape.Style
+	case model.Band:
+		return shape.Style
+	}
+	return nil
+}
+
+func isLane(track Track) bool {
+	_, is := track.Shape.(model.Band)
+	return is
+}
+
+// foldTogether reports whether two neighbours are of one group. Lanes with no heading count as one too.
+func foldTogether(a, b Track) bool {
+	return a.Part == b.Part && a.Group == b.Group && (a.Group != "" || isLane(a) && isLane(b))
+}
+
+// arrangeRows decides which rows there are in a view, and in what order.
+func arrangeRows(s *Scene, visible model.Range) []row {
+	var pinned []row
+	var loose []Track
+	for _, track := range s.inOrder() {
+		if !slices.Contains(s.Arrangement(track.Part).Pinned, track.ID) {
+			loose = append(loose, track)
+			continue
+		}
+		if len(s.Parts) > 1 { // it has left the heading that says whose it is
+			track.Note = s.Parts[track.Part].Trace.Name
+		}
+		track.Group = ""
+		pinned = append(pinned, row{Track: track, pinned: true})
+	}
+	rows := slices.Grow(pinned, len(loose))
+	for len(loose) > 0 {
+		n := 1
+		for n < len(loose) && foldTogether(loose[0], loose[n]) {
+			n++
+		}
+		rows = appendGroup(rows, loose[:n], s.Arrangement(loose[0].Part), visible)
+		loose = loose[n:]
+	}
+	return rows
+}
+
+func appendGroup(rows []row, tracks []Track, a Arrangement, visible model.Range) []row {
+	var group []string
+	if len(tracks) > 1 || tracks[0].Group != "" {
+		for _, track := range tracks {
+			group = append(group, track.ID)
+		}
+	}
+	if a.folds(group) {
+		return append(rows, row{Track: summary(tracks), group: group, folded: true})
+	}
+	for _, track := range shortlist(tracks, visible) {
+		rows = append(rows, row{Track: track, group: group})
+	}
+	return rows
+}
+
+// summary is the track that stands for a folded group: the sum of its lanes, or else its first track.
+func summary(tracks []Track) Track {
+	sum := tracks[0]
+	sum.Title, sum.Note = cmp.Or(sum.Group, "Lanes"), sum.Title
+	first, is := sum.Shape.(model.Band)
+	if !is {
+		return sum
+	}
+	lanes := model.Activity{Style: first.Style}
+	for _, track := range tracks {
+		if shape, is := track.Shape.(model.Band); is && shape.Style.States == first.Style.States {
+			lanes.Lanes = append(lanes.Lanes, shape.Lane)
+		}
+	}
+	sum.Shape, sum.Note = lanes, "sum of "+model.Count(len(lanes.Lanes)).String()
+	return sum
+}
+
+// shortlisted is how many of a group's optional lanes show at once.
+const shortlisted = 5
+
+// shortlist keeps, of the optional lanes among some tracks, the few that matter most in a view.
+func shortlist(tracks []Track, visible model.Range) []Track {
+	var weights []float64
+	var candidates []int
+	for i, track := range tracks {
+		if shape, is := track.Shape.(model.Band); is && track.Optional {
+			if weights == nil {
+				weights = make([]float64, len(tracks))
+			}
+			weights[i] = weight(shape, visible.Shift(-track.Offset))
+			if weights[i] > 0 {
+				candidates = append(candidates, i)
+			}
+		}
+	}
+	if weights == nil {
+		return tracks
+	}
+	slices.SortStableFunc(candidates, func(a, b int) int { return cmp.Compare(weights[b], weights[a]) })
+	candidates = candidates[:min(len(candidates), shortlisted)]
+	var kept []Track
+	for i, track := range tracks {
+		if !track.Optional || slices.Contains(candidates, i) {
+			kept = append(kept, track)
+		}
+	}
+	return kept
+}
+
+// weight says how much a lane matters in a range. Work counts for most, since a whole pool may wait for one worker.
+// Waits of no particular interest do not count.
+func weight(shape model.Band, r model.Range) (sum float64) {
+	const waiting = 0.01
+	for state, total := range shape.Lane.Totals(r) {
+		switch style := shape.Style.States[state]; {
+		case !style.Thin:
+			sum += float64(total)
+		case style.Tone != model.ToneMuted:
+			sum += waiting * float64(total)
+		}
+	}
+	return sum
+}
+
+// addRows makes the frame's rows, all but their places.
+func (f *Frame) addRows(visible model.Range, cache *sieve) {
+	colours := f.Scene.colours
+	if colours == nil {
+		colours = sceneColours(f.Scene)
+	}
+	rows := arrangeRows(f.Scene, visible)
+	f.rows = rows[:0]
+	for _, r := range rows {
+		a := f.Scene.Arrangement(r.Part)
+		r.legend.ID = legendID(r.Track)
+		r.legend.muted = a.Muted[r.legend.ID]
+		look := look{colours: colours, muted: r.legend.muted, scale: a.Scale, sieve: cache}
+		r.painter = newPainter(r.Track, visible.Shift(-r.Offset), look)
+		if b, is := r.painter.(band); is {
+			colours = b.colours // so that the next lane's marks agree with these
+		}
+		if c, is := r.painter.(closeup); is && len(c.Rows) == 0 {
+			f.prompt = c.Prompt
+			continue
+		}
+		r.chooseSize(a)
+		last := len(f.rows) - 1
+		r.opens = r.group != nil && (last < 0 || f.rows[last].pinned || !foldTogether(f.rows[last].Track, r.Track) ||
+			f.rows[last].folded || r.folded)
+		if r.opens && !r.folded {
+			r.heading = r.Group
+		}
+		f.rows = append(f.rows, r)
+	}
+}
+
+func (r *row) chooseSize(a Arrangement) {
+	r.size = r.painter.size()
+	if _, is := r.painter.(closeup); is && r.Note != "" {
+		noted := r.size.gap + notedRow // the note qualifies the marks, so they never show without it
+		r.size.least = max(r.size.least, noted)
+		r.size.ideal = max(r.size.ideal, noted)
+		r.size.most = max(r.size.most, noted)
+	}
+	if r.folded {
+		r.size = sizing{least: 38, ideal: 42, most: 48, gap: 6}
+	}
+	if slices.Contains(a.Enlarged, r.sizeID()) {
+		r.size.least, r.size.ideal = r.size.most, r.size.most
+	}
+	if height, set := a.Heights[r.sizeID()]; set {
+		r.height = confineHeight(height)
+	}
+}
+
+// sizeID keeps the height of a folded group apart from that of its first track.
+func (r *row) sizeID() string {
+	if r.folded {
+		return "folded/" + r.ID
+	}
+	return r.ID
+}
