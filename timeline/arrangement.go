@@ -91,7 +91,7 @@ func (a Arrangement) ToggleEntry(legend Legend, name string) Arrangement {
 
 // Isolate hides every other entry of a legend. If that is so already, it shows them all.
 func (a Arrangement) Isolate(legend Legend, name string) Arrangement {
-	others := switched(legend.Names, false, name)
+	others := switched(legend.Names(), false, name)
 	muted := a.Muted[legend.ID]
 	if !slices.Contains(muted, name) && len(switched(others, false, muted...)) == 0 {
 		return a.ShowAll(legend)

@@ -16,8 +16,17 @@ const (
 
 // Legend names a track's legend and its entries.
 type Legend struct {
-	ID    string
-	Names []string
+	ID   string
+	Keys []paint.Key
+}
+
+// Names lists the entries.
+func (l Legend) Names() []string {
+	names := make([]string, len(l.Keys))
+	for i, key := range l.Keys {
+		names[i] = key.Name
+	}
+	return names
 }
 
 // legend is a row's. Lanes that stand together have theirs drawn once, above the first.
@@ -63,17 +72,15 @@ func (f *Frame) placeLegends(c *paint.Canvas) {
 			end++
 		}
 		var keys []paint.Key
-		var names []string
 		for i := first; i < end; i++ {
 			for _, key := range f.rows[i].painter.keys() {
-				if key.Name != "" && !slices.Contains(names, key.Name) {
+				if key.Name != "" && !slices.Contains(keys, key) {
 					keys = append(keys, key)
-					names = append(names, key.Name)
 				}
 			}
 		}
 		for i := first; i < end; i++ {
-			f.rows[i].legend.Names = names
+			f.rows[i].legend.Keys = keys
 		}
 		f.placeLegend(c, &f.rows[first], keys)
 		first = end

@@ -46,6 +46,7 @@ const (
 	liveMenu  = "Program" // only there while a program can be steered
 	traceMenu = "Trace"
 	helpMenu  = "Help"
+	trackKeys = "The track last pointed at" // in the list of keys; each track has its own menu
 )
 
 // listCommands gives them in groups, each of one menu.
@@ -127,7 +128,8 @@ func (w *Window) listCommands() [][]*command {
 		{"tracks", traceMenu, "Tracks", keys("k"), open, func() { w.toolbar.dropTracks() }},
 		{"track-menus", traceMenu, "Inspect or change a track", keys("F9"), open, func() { w.toolbar.dropTrackMenus() }},
 		{"derive", traceMenu, "Derive a track…", nil, open, func() { w.askDerive("") }},
-	}, {
+		{"reset-tracks", traceMenu, "Reset the tracks", nil, open, d.ResetTracks},
+	}, w.trackCommands(), {
 		{"pair", traceMenu, "Pair events into spans…", nil, hasEvents, w.askPair},
 		{"choose-pauses", traceMenu, "Choose what counts as a pause…", nil, hasSpans, w.askPauses},
 	}, {

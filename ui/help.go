@@ -24,6 +24,7 @@ func (w *Window) showKeys() {
 		{"Zoom", "Wheel"}, {"Pan", "Shift+wheel, middle drag"}, {"Scroll the tracks", "Wheel over their names"},
 		{"Select a range", "Drag in the plot"}, {"Scrub the cursor", "Drag in the ruler"}, {"Move the view", "Drag in the overview"},
 		{"Inspect", "Click"}, {"Select and zoom to it", "Double click"}, {"Hide or derive a track", "Right click"},
+		{"Move or resize a track", "Drag its name or edge"}, {"Hide or isolate an entry", "Click, double click"},
 	} {
 		mouse.Add(use[0], model.Text(use[1]))
 	}
@@ -35,7 +36,7 @@ func (w *Window) showKeys() {
 		lists.Add(use[0], model.Text(shortcutLabel(use[1], fyne.KeyModifierShortcutDefault)))
 	}
 	sections := []model.Section{mouse}
-	for _, menu := range []string{viewMenu, goMenu, fileMenu, playMenu, traceMenu, helpMenu} {
+	for _, menu := range []string{viewMenu, goMenu, fileMenu, playMenu, traceMenu, trackKeys, helpMenu} {
 		section := model.Section{Title: menu}
 		for _, c := range w.commands {
 			if c.menu == menu {

@@ -37,7 +37,7 @@ func TestEveryTrackHasItsMenuWithoutThePointer(t *testing.T) {
 	heap := slices.IndexFunc(u.desk.Scene.Tracks, func(track timeline.Track) bool { return track.ID == "heap" })
 	wantEqual(u, u.desk.Scene.Tracks[heap+1].ID, "allocation", "a track joins those that it belongs with")
 	u.pick(u.trackMenus(), "Heap", "Full height")
-	wantMember(u, u.desk.View.Enlarged, "heap", "the heap is enlarged")
+	wantMember(u, u.desk.Scene.Arrangement(0).Enlarged, "heap", "the heap is enlarged")
 	u.pick(u.trackMenus(), "Heap", "Hide")
 	wantEqual(u, u.desk.Shows(0, "heap"), false, "the heap is hidden")
 }

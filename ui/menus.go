@@ -8,7 +8,6 @@ import (
 
 	"fermata/assets"
 	"fermata/model"
-	"fermata/model/analysis"
 	"fermata/timeline"
 	"fermata/ui/widgets"
 )
@@ -172,18 +171,6 @@ func (w *Window) trackItems() (items []*fyne.MenuItem) {
 
 const deriveSource = "derive"
 
-// trackMenus holds the menu of each track that shows, for those who cannot point at one.
-func (w *Window) trackMenus() (items []*fyne.MenuItem) {
-	tracks := w.desk.Scene.Tracks
-	for _, track := range tracks[:min(len(tracks), maxOptions)] {
-		if track.Part == w.desk.View.Part {
-			inspect := fyne.NewMenuItem("Inspect at the cursor", func() { w.plot.inspect(track) })
-			items = append(items, submenu(printable(track.Title), append(w.trackMenu(track), inspect)...))
-		}
-	}
-	return append(items, fyne.NewMenuItem("Reset the tracks", w.desk.ResetTracks))
-}
-
 // timeMenu is what can be done at an instant, and with the selection.
 func (w *Window) timeMenu(t model.Time) []*fyne.MenuItem {
 	items := []*fyne.MenuItem{fyne.NewMenuItem("Bookmark here", func() { w.desk.ToggleBookmark(t) })}
@@ -197,19 +184,4 @@ func (w *Window) timeMenu(t model.Time) []*fyne.MenuItem {
 		items = append(items, fyne.NewMenuItem("Cut the selection to a file…", w.askCut))
 	}
 	return items
-}
-
-// trackMenu is what can be done with one track.
-func (w *Window) trackMenu(track timeline.Track) []*fyne.MenuItem {
-	d := w.desk
-	var derived []*fyne.MenuItem
-	for _, derivation := range analysis.Derivations(d.Scene.Parts[track.Part].Trace, track.Track) {
-		derived = append(derived, fyne.NewMenuItem(printable(derivation.Title), func() { d.ShowTrack(track.Part, derivation.ID) }))
-	}
-	derived = append(derived, fyne.NewMenuItem("By expression…", func() { w.askDerive(analysis.Expression(track.ID)) }))
-	return []*fyne.MenuItem{
-		fyne.NewMenuItem("Hide “"+printable(track.Title)+"”", func() { d.HideTrack(track.Part, track.ID) }),
-		checked("Full height", slices.Contains(d.View.Enlarged, track.ID), func() { d.ToggleHeight(track.Part, track.ID) }),
-		submenu("Derive a track", derived...),
-	}
 }

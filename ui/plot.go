@@ -25,6 +25,8 @@ type plot struct {
 	raster  paint.Raster
 
 	pointer *pointer // nil while it is outside
+	pointed timeline.Pointed
+	chosen  desk.TrackPlace // see current
 	drag    drag
 	clicks  widgets.Clicks
 }
@@ -67,6 +69,7 @@ func (p *plot) update(change desk.Change) {
 
 func (p *plot) picture() widgets.Picture {
 	scene, view := p.w.desk.Scene, p.w.desk.View
+	view.Pointed = p.pointed
 	return func(c *paint.Canvas, size image.Point) func() {
 		if scene == nil {
 			widgets.Clear(c, size, c.Background)

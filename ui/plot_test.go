@@ -113,9 +113,9 @@ func TestSteppingVisitsEveryPauseOnce(t *testing.T) {
 func TestTracksAndBookmarksAreRemembered(t *testing.T) {
 	u := opening(t, java)
 	heap := u.desk.Scene.Tracks[slices.IndexFunc(u.desk.Scene.Tracks, func(track timeline.Track) bool { return track.ID == "heap" })]
-	u.pick(u.trackMenu(heap), "Derive a track", "")
+	u.pick(u.trackMenu(u.handle(heap.ID)), "Derive a track", "")
 	derived := u.desk.Active().Notes.Shown[0]
-	u.pick(u.trackMenu(heap), "Hide")
+	u.pick(u.trackMenu(u.handle(heap.ID)), "Hide")
 	u.desk.Scrub(model.Second / 10)
 	u.press("m")
 	u.tab(bookmarksTab)

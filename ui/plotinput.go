@@ -10,6 +10,7 @@ import (
 
 	"fermata/model"
 	"fermata/timeline"
+	"fermata/ui/desk"
 	"fermata/ui/widgets"
 )
 
@@ -23,8 +24,10 @@ type pointer struct {
 
 // drag is what a press has begun. Move is nil when no button is down.
 type drag struct {
-	move  func(at image.Point)
-	moved bool
+	move   func(at image.Point)
+	moved  bool
+	handle *timeline.Handle // the control of a track that it began on
+	end    func()           // if set, it follows the last move
 }
 
 func (p *plot) near(x, edge int) bool { return max(x-edge, edge-x) <= int(edgeGrip*p.Scale()) }
@@ -53,9 +56,13 @@ func (p *plot) MouseDown(event *desktop.MouseEvent) {
 	p.Env.Tips.Hide()
 	d.Hold(true)
 	p.drag = drag{move: func(image.Point) {}}
+	p.choose(at.Y)
+	handle, onControl := p.controlAt(at)
 	switch zone := p.frame.ZoneAt(at); {
-	case event.Button == desktop.MouseButtonTertiary || zone == timeline.InNames:
-		p.drag = drag{move: p.panFrom(at, zone != timeline.InNames), moved: zone != timeline.InNames}
+	case event.Button == desktop.MouseButtonTertiary:
+		p.drag = drag{move: p.panFrom(at), moved: true}
+	case onControl:
+		p.drag = p.grab(handle, at)
 	case zone == timeline.InOverview:
 		p.drag.move = p.overviewFrom(at.X)
 	case zone == timeline.InRuler:
@@ -73,13 +80,11 @@ func (p *plot) MouseDown(event *desktop.MouseEvent) {
 	}
 }
 
-func (p *plot) panFrom(start image.Point, sideways bool) func(image.Point) {
+func (p *plot) panFrom(start image.Point) func(image.Point) {
 	view, last := p.w.desk.View.Range, start.Y
 	perPixel := float64(view.Length()) / float64(p.frame.Axis.Right-p.frame.Axis.Left)
 	return func(at image.Point) {
-		if sideways {
-			p.w.desk.Look(view.Shift(model.Time(float64(start.X-at.X)*perPixel)), "pan")
-		}
+		p.w.desk.Look(view.Shift(model.Time(float64(start.X-at.X)*perPixel)), "pan")
 		p.scroll(float64(last-at.Y) / p.Scale())
 		last = at.Y
 	}
@@ -117,15 +122,28 @@ func (p *plot) Dragged(event *fyne.DragEvent) {
 
 // DragEnd implements fyne.Draggable.
 func (p *plot) DragEnd() {
+	ended := p.drag
 	p.drag = drag{}
+	if ended.end != nil && ended.moved && p.live() {
+		ended.end()
+	}
+	if ended.handle != nil && ended.moved {
+		p.pointer = nil // it was last heard of where the drag began
+		p.point(timeline.Pointed{})
+	}
 	p.w.desk.Hold(false)
 }
 
 // MouseUp implements desktop.Mouseable.
 func (p *plot) MouseUp(event *desktop.MouseEvent) {
 	clicked := p.drag.move != nil && !p.drag.moved && p.live()
+	handle := p.drag.handle
 	p.DragEnd()
 	if !clicked {
+		return
+	}
+	if handle != nil {
+		p.use(*handle, &event.PointEvent)
 		return
 	}
 	d, at := p.w.desk, p.Pixel(event.Position)
@@ -174,6 +192,7 @@ func (p *plot) inspect(track timeline.Track) {
 	if !p.live() {
 		return
 	}
+	p.chosen = desk.TrackPlace{Part: track.Part, ID: track.ID}
 	frame, t := p.frame, p.mark()
 	if !frame.Axis.Contains(t) {
 		t = p.focus()
@@ -196,9 +215,9 @@ func (p *plot) TappedSecondary(event *fyne.PointEvent) {
 	}
 	w, at := p.w, p.Pixel(event.Position)
 	var ofTrack, ofTime []*fyne.MenuItem
-	if track, is := p.frame.TrackAt(at.Y); is {
-		w.desk.Activate(track.Part)
-		ofTrack = w.trackMenu(track)
+	if handle, is := p.frame.HandleAt(at); is {
+		w.desk.Activate(handle.Track.Part)
+		ofTrack = w.trackMenu(handle)
 	}
 	if at.X >= p.frame.Axis.Left {
 		ofTime = w.timeMenu(p.timeAt(at.X))
@@ -228,12 +247,18 @@ func (p *plot) Scrolled(event *fyne.ScrollEvent) {
 // MouseMoved implements desktop.Hoverable.
 func (p *plot) MouseMoved(event *desktop.MouseEvent) {
 	p.pointer = &pointer{p.Pixel(event.Position), event.AbsolutePosition}
+	if p.live() {
+		p.choose(p.pointer.at.Y)
+	}
 	p.hover()
 }
 
 // MouseOut implements desktop.Hoverable.
 func (p *plot) MouseOut() {
 	p.pointer = nil
+	if p.drag.handle == nil {
+		p.point(timeline.Pointed{})
+	}
 	p.Env.Tips.Hide()
 }
 
@@ -244,10 +269,20 @@ func (p *plot) FocusLost() {
 }
 
 func (p *plot) hover() {
-	if p.pointer != nil && p.drag.move == nil && p.live() && p.Env.Canvas.Overlays().Top() == nil {
-		frame, at := p.frame, p.pointer.at
-		p.Env.Tips.Find(p.pointer.absolute, func() []string { return frame.Probe(at).Tip })
+	if p.pointer == nil || p.drag.move != nil || !p.live() || p.Env.Canvas.Overlays().Top() != nil {
+		return
 	}
+	frame, at := p.frame, p.pointer.at
+	handle, onControl := p.controlAt(at)
+	p.point(handle.Pointed())
+	if onControl {
+		p.Env.Tips.Show(p.pointer.absolute, handle.Hint()...)
+		return
+	}
+	p.Env.Tips.Find(p.pointer.absolute, func() widgets.Tip {
+		hit := frame.Probe(at)
+		return widgets.Tip{Lines: hit.Tip, Swatches: hit.Swatches}
+	})
 }
 
 // Cursor implements desktop.Cursorable.
@@ -256,6 +291,12 @@ func (p *plot) Cursor() desktop.Cursor {
 		return desktop.DefaultCursor
 	}
 	d, at := p.w.desk, p.pointer.at
+	if p.pointed.Control == timeline.ResizeTrack {
+		return desktop.VResizeCursor
+	}
+	if p.pointed.Control != timeline.NoControl {
+		return desktop.PointerCursor
+	}
 	var onEdge bool
 	switch p.frame.ZoneAt(at) {
 	case timeline.InRuler:

@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"fermata/timeline"
+
 	"github.com/spf13/pflag"
 )
 
@@ -77,7 +79,7 @@ func TestVersionOneOpens(t *testing.T) {
 		t.Fatal("not written")
 	}
 	gotNotes, _ := folder.Notes("/logs/a")
-	if want := (Notes{1, "/logs/a", []Bookmark{{5, "é"}}, []string{"x"}, []string{"y"}, []string{"p"}, [][2]string{{"a", "b"}}}); !reflect.DeepEqual(gotNotes, want) {
+	if want := (Notes{1, "/logs/a", []Bookmark{{5, "é"}}, []string{"x"}, []string{"y"}, []string{"p"}, [][2]string{{"a", "b"}}, timeline.Arrangement{}}); !reflect.DeepEqual(gotNotes, want) {
 		t.Errorf("got %+v", gotNotes)
 	}
 	gotWindow, _ := folder.Window()
@@ -119,7 +121,7 @@ func TestAKillWhileSavingLosesNothing(t *testing.T) {
 }
 
 func TestUnreadableNotesAreNeverReplaced(t *testing.T) {
-	for _, text := range []string{`{"version":2}`, `{"bookmarks":[`} {
+	for _, text := range []string{`{"version":3}`, `{"bookmarks":[`} {
 		folder := Folder(t.TempDir())
 		if err := folder.write(notesFile("/a"), []byte(text)); err != nil {
 			t.Fatal(err)

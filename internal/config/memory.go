@@ -8,10 +8,14 @@ import (
 	"slices"
 
 	"fermata/model"
+	"fermata/timeline"
 )
 
-// FormatVersion marks the stored files. A change of shape raises it and brings a migration.
-const FormatVersion = 1
+// The versions of the stored files. A change of shape raises one, so that an older Fermata leaves the file alone.
+const (
+	windowVersion = 1
+	notesVersion  = 2 // version 1 has no arrangement, and reads as the usual one
+)
 
 const (
 	windowFile = "window.json"
@@ -51,6 +55,8 @@ type Notes struct {
 	Hidden    []string    `json:"hidden"`
 	Pauses    []string    `json:"pauses"` // names of the spans that count as pauses
 	Pairs     [][2]string `json:"pairs"`  // event types that start and stop spans
+
+	Arrangement timeline.Arrangement `json:"arrangement"`
 }
 
 // Window returns what was saved, or the zero value.
@@ -58,7 +64,7 @@ func (f Folder) Window() (Window, error) { return recall[Window](f, windowFile) 
 
 // SaveWindow stores w.
 func (f Folder) SaveWindow(w Window) error {
-	w.Version = FormatVersion
+	w.Version = windowVersion
 	return store(f, windowFile, w)
 }
 
@@ -71,7 +77,7 @@ func (f Folder) Notes(path string) (Notes, error) {
 
 // SaveNotes stores notes under their Path.
 func (f Folder) SaveNotes(notes Notes) error {
-	notes.Version = FormatVersion
+	notes.Version = notesVersion
 	return store(f, notesFile(notes.Path), notes)
 }
 
@@ -81,13 +87,19 @@ func notesFile(path string) string {
 	return filepath.Join("traces", fmt.Sprintf("%x.json", sum[:12]))
 }
 
-func recall[T Window | Notes](f Folder, name string) (value T, err error) {
+// stored is the content of a file, which knows the newest version of its format.
+type stored interface{ newest() int }
+
+func (Window) newest() int { return windowVersion }
+func (Notes) newest() int  { return notesVersion }
+
+func recall[T stored](f Folder, name string) (value T, err error) {
 	data, err := f.read(name)
 	if err != nil || data == nil {
 		return value, err
 	}
-	var stored struct{ Version int }
-	if err = json.Unmarshal(data, &stored); err == nil && stored.Version > FormatVersion {
+	var head struct{ Version int }
+	if err = json.Unmarshal(data, &head); err == nil && head.Version > value.newest() {
 		return value, fmt.Errorf("%s was written by a newer Fermata", f.path(name))
 	}
 	if err = json.Unmarshal(data, &value); err != nil {
@@ -97,7 +109,7 @@ func recall[T Window | Notes](f Folder, name string) (value T, err error) {
 }
 
 // store never replaces a file that it cannot read: that may be a newer version's, or one that the user can mend.
-func store[T Window | Notes](f Folder, name string, value T) error {
+func store[T stored](f Folder, name string, value T) error {
 	if _, err := recall[T](f, name); err != nil {
 		return err
 	}

@@ -98,7 +98,7 @@ func (d *Desk) install(scene *timeline.Scene, docs []*Document) {
 	}
 	d.Documents, d.View.Part = docs, min(d.View.Part, len(docs)-1)
 	d.follow(scene)
-	d.Scene = scene
+	d.Scene = d.arranged(scene)
 	d.placeBookmarks()
 	d.host.OnChange(change)
 	for _, doc := range arrived {

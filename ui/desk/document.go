@@ -51,7 +51,8 @@ type Request struct {
 	Follow  bool
 	// These come from flags. They shape this opening, and are only remembered if the user then changes something.
 	Only, Shown, Pauses []string
-	Replicas            []string // the only ones to show, of a source that holds several
+	Replicas            []string       // the only ones to show, of a source that holds several
+	Scale               timeline.Scale // empty keeps the one that is remembered
 	Pairs               [][2]string
 	Alignment           timeline.Alignment // empty keeps the one in force
 	Offsets             []model.Time
@@ -71,6 +72,7 @@ func (d *Desk) Open(request Request) {
 		doc := &Document{Source: source, Following: request.Follow, Notes: d.loadNotes(source, ""), only: request.Only}
 		doc.Notes.Shown = including(doc.Notes.Shown, request.Shown...)
 		doc.Notes.Pairs = including(doc.Notes.Pairs, request.Pairs...)
+		doc.Notes.Arrangement.Scale = cmp.Or(request.Scale, doc.Notes.Arrangement.Scale)
 		if len(request.Pauses) > 0 {
 			doc.Notes.Pauses = request.Pauses
 		}

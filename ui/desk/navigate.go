@@ -128,16 +128,6 @@ func (d *Desk) ScrollTracks(to float64) {
 	}
 }
 
-// ToggleHeight gives a track its full height, or takes that back.
-func (d *Desk) ToggleHeight(part int, id string) {
-	enlarged := including(d.View.Enlarged, id)
-	if len(enlarged) == len(d.View.Enlarged) {
-		enlarged = excluding(enlarged, id)
-	}
-	d.View.Enlarged, d.ScrollTarget = enlarged, &TrackPlace{part, id}
-	d.host.OnChange(Viewport)
-}
-
 // Select makes a range the subject of all figures.
 func (d *Desk) Select(r model.Range, gesture Gesture) {
 	d.Evidence = false

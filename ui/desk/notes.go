@@ -56,15 +56,14 @@ func (d *Desk) save(doc *Document, marks []config.Bookmark) {
 // Shows reports whether a part's track, or any track of a source, is in the scene.
 func (d *Desk) Shows(part int, id string) bool {
 	return slices.ContainsFunc(d.Scene.Tracks, func(track timeline.Track) bool {
-		return track.Part == part && (track.ID == id || strings.HasPrefix(track.ID, id+":"))
+		return track.Part == part && (track.ID == id && !track.Optional || strings.HasPrefix(track.ID, id+":"))
 	})
 }
 
 // ShowTrack adds a track by its ID, and scrolls to it. An ID that cannot be built is reported and not kept.
 func (d *Desk) ShowTrack(part int, id string) {
 	if d.Shows(part, id) {
-		d.ScrollTarget = &TrackPlace{part, id}
-		d.host.OnChange(Viewport)
+		d.ScrollToTrack(part, id)
 		return
 	}
 	doc, trace := d.Documents[part], d.Scene.Parts[part].Trace
@@ -80,6 +79,9 @@ func (d *Desk) ShowTrack(part int, id string) {
 			default:
 				d.pin(doc, id, tracks)
 				d.ScrollTarget = &TrackPlace{part, tracks[len(tracks)-1].ID}
+				if closeup, is := tracks[0].Shape.(model.Closeup); is { // it may have no row at this zoom
+					d.host.Tell(closeup.Prompt)
+				}
 			}
 		}
 	})
@@ -106,10 +108,11 @@ func (d *Desk) HideTrack(part int, id string) {
 	d.compose()
 }
 
-// ResetTracks goes back to the active trace's usual tracks.
+// ResetTracks goes back to the active trace's usual tracks, in their usual arrangement.
 func (d *Desk) ResetTracks() {
 	doc := d.Active()
 	doc.Notes.Shown, doc.Notes.Hidden, doc.only = nil, nil, nil
+	doc.Notes.Arrangement = timeline.Arrangement{}
 	d.remember(doc)
 	d.compose()
 }

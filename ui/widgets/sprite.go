@@ -3,12 +3,14 @@ package widgets
 import (
 	"context"
 	"image"
+	"maps"
 	"slices"
 	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
 
+	"fermata/model"
 	"fermata/timeline/paint"
 	"fermata/ui/task"
 )
@@ -42,7 +44,13 @@ type Tips struct {
 	work   task.Latest
 	canvas paint.Canvas
 	raster paint.Raster
-	lines  []string
+	shown  Tip
+}
+
+// Tip is what a hover box says.
+type Tip struct {
+	Lines    []string
+	Swatches map[int]model.Tone // by line
 }
 
 // NewTips makes the layer.
@@ -53,12 +61,12 @@ func NewTips(env *Env) *Tips {
 }
 
 // Lines returns what the box says.
-func (t *Tips) Lines() []string { return t.lines }
+func (t *Tips) Lines() []string { return t.shown.Lines }
 
 // Hide takes the box away, and any that is on its way.
 func (t *Tips) Hide() {
 	t.work.Cancel()
-	t.lines = nil
+	t.shown = Tip{}
 	if t.sprite.Visible() {
 		t.sprite.Hide()
 	}
@@ -66,29 +74,30 @@ func (t *Tips) Hide() {
 
 // Show puts a heading and more lines beside a place in the window. A tab parts a name from its value.
 func (t *Tips) Show(at fyne.Position, lines ...string) {
-	t.Find(at, func() []string { return lines })
+	t.Find(at, func() Tip { return Tip{Lines: lines} })
 }
 
 // Find is Show for lines that take time to find. It calls find in the background.
-func (t *Tips) Find(at fyne.Position, find func() []string) {
+func (t *Tips) Find(at fyne.Position, find func() Tip) {
 	t.work.Run(func() task.Job {
 		x, _ := t.env.Canvas.PixelCoordinateForPosition(fyne.NewPos(1000, 0))
-		scale, old := float64(x)/1000, t.lines
+		scale, old := float64(x)/1000, t.shown
 		t.canvas.Surface, t.canvas.Palette, t.canvas.Scale = &t.raster, t.env.Palette, scale
 		return func(context.Context) func() {
-			lines := find()
+			tip := find()
 			t.raster.Image = nil
-			if len(lines) > 0 && !slices.Equal(lines, old) {
-				t.paint(lines)
+			same := slices.Equal(tip.Lines, old.Lines) && maps.Equal(tip.Swatches, old.Swatches)
+			if len(tip.Lines) > 0 && !same {
+				t.paint(tip)
 			}
-			return func() { t.place(at, lines, float32(scale)) }
+			return func() { t.place(at, tip, float32(scale)) }
 		}
 	})
 }
 
-func (t *Tips) place(at fyne.Position, lines []string, scale float32) {
-	t.lines = lines
-	if len(lines) == 0 {
+func (t *Tips) place(at fyne.Position, tip Tip, scale float32) {
+	t.shown = tip
+	if len(tip.Lines) == 0 {
 		t.sprite.Hide()
 		return
 	}
@@ -109,23 +118,30 @@ func (t *Tips) place(at fyne.Position, lines []string, scale float32) {
 	t.env.Canvas.Refresh(t.sprite.Raster) // by itself, an object that has never been drawn cannot ask for a frame
 }
 
-func (t *Tips) paint(lines []string) {
+func (t *Tips) paint(tip Tip) {
 	const maxLines = 24
 	type tipLine struct {
 		name, value *paint.Label
 		heading     bool
+		swatch      *model.Tone
 	}
 	c := &t.canvas
 	var placed []tipLine
 	widest, pad, pitch := 0, c.Px(9), c.Px(18)
-	for i, line := range lines {
-		style := paint.Style{Size: 12, Bold: i == 0 && len(lines) > 1}
+	for i, line := range tip.Lines {
+		var swatch *model.Tone
+		if tone, has := tip.Swatches[i]; has {
+			swatch = &tone
+		}
+		style := paint.Style{Size: 12, Bold: i == 0 && len(tip.Lines) > 1}
 		if name, value, paired := strings.Cut(line, "\t"); paired && i > 0 {
-			placed = append(placed, tipLine{name: c.Fit(name, style, c.Px(260)), value: c.Fit(value, style, c.Px(260))})
+			most := c.Px(260)
+			placed = append(placed, tipLine{name: c.FitMiddle(name, style, most), value: c.Fit(value, style, most), swatch: swatch})
 			continue
 		}
 		for _, label := range Wrap(c, line, style, c.Px(460)) {
-			placed = append(placed, tipLine{name: label, heading: i == 0})
+			placed = append(placed, tipLine{name: label, heading: i == 0, swatch: swatch})
+			swatch = nil
 		}
 	}
 	placed = placed[:min(len(placed), maxLines)]
@@ -135,7 +151,8 @@ func (t *Tips) paint(lines []string) {
 			widest = max(widest, line.name.Width+c.Px(20)+line.value.Width)
 		}
 	}
-	size := image.Pt(widest+2*pad, len(placed)*pitch+c.Px(10))
+	indent := min(len(tip.Swatches), 1) * c.Px(15)
+	size := image.Pt(indent+widest+2*pad, len(placed)*pitch+c.Px(10))
 	t.raster.Resize(size)
 	Clear(c, size, paint.Mix(c.Panel, c.Background, 0.3))
 	c.Outline(image.Rectangle{Max: size}, paint.Mix(c.Border, c.Faint, 0.4))
@@ -144,7 +161,12 @@ func (t *Tips) paint(lines []string) {
 		if line.heading {
 			ink = c.Ink
 		}
-		c.Write(line.name, pad, y, paint.Left, ink)
+		x := pad
+		if line.swatch != nil {
+			c.Round(image.Rect(x, y-c.Px(5), x+c.Px(10), y+c.Px(5)), c.Px(2), c.Tone(*line.swatch))
+			x += indent
+		}
+		c.Write(line.name, x, y, paint.Left, ink)
 		c.Write(line.value, size.X-pad, y, paint.Right, c.Ink)
 	}
 }

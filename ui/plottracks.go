@@ -1,0 +1,121 @@
+package ui
+
+import (
+	"image"
+
+	"fyne.io/fyne/v2"
+
+	"fermata/timeline"
+)
+
+// heightStep is the factor by which a key makes a track taller.
+const heightStep = 1.3
+
+// controlAt finds the control of a track that is at a pixel.
+func (p *plot) controlAt(at image.Point) (timeline.Handle, bool) {
+	h, found := p.frame.HandleAt(at)
+	if !found || h.Control == timeline.NoControl {
+		return timeline.Handle{}, false
+	}
+	return h, true
+}
+
+// point lights up the control under the pointer.
+func (p *plot) point(pointed timeline.Pointed) {
+	if pointed != p.pointed {
+		p.pointed = pointed
+		p.Repaint()
+	}
+}
+
+func (p *plot) arrangement(h timeline.Handle) timeline.Arrangement {
+	return p.w.desk.Scene.Arrangement(h.Track.Part)
+}
+
+// grab begins a press on a control.
+func (p *plot) grab(h timeline.Handle, start image.Point) drag {
+	d, part := p.w.desk, h.Track.Part
+	held := drag{handle: &h, move: func(image.Point) {}}
+	switch h.Control {
+	case timeline.ResizeTrack:
+		held.move = func(at image.Point) {
+			height := h.Height + float64(at.Y-start.Y)/p.frame.Scale
+			d.TryArrangement(part, p.arrangement(h).WithHeight(h.SizeID, height))
+		}
+		held.end = func() { d.Arrange(part, p.arrangement(h)) }
+	case timeline.MoveTrack, timeline.MoveGroup:
+		last := start
+		held.move = func(at image.Point) {
+			last = at
+			p.carry(h, at.Y)
+		}
+		held.end = func() {
+			if drop, moves := p.frame.DropAt(h, last.Y); moves {
+				d.Arrange(part, drop.Arrangement)
+			}
+		}
+	default:
+	}
+	return held
+}
+
+// carry shows where a dragged track would land. Past either end of the tracks, it scrolls them.
+func (p *plot) carry(h timeline.Handle, y int) {
+	pointed := h.Pointed()
+	if drop, moves := p.frame.DropAt(h, y); moves {
+		pointed.DropAt = max(drop.Y, 1)
+	}
+	p.point(pointed)
+	within := min(max(y, p.frame.Plot.Min.Y), p.frame.Plot.Max.Y)
+	if y != within {
+		p.scroll(float64(y-within) / p.frame.Scale)
+	}
+}
+
+// use is a click on a control.
+func (p *plot) use(h timeline.Handle, event *fyne.PointEvent) {
+	a, double := p.arrangement(h), p.clicks.Double(event.Position)
+	switch {
+	case h.Control == timeline.MoveTrack:
+		p.TappedSecondary(event)
+		return
+	case h.Control == timeline.ResizeTrack && double:
+		a = a.WithUsualHeight(h.SizeID)
+	case h.Control == timeline.PinTrack:
+		a = a.TogglePin(h.Track.ID)
+	case h.Control == timeline.FoldGroup, h.Control == timeline.MoveGroup:
+		a = a.ToggleFold(h.Group)
+	case h.Control == timeline.SwitchScale:
+		a = withOtherScale(a, h)
+	case h.Control == timeline.LegendEntry && double: // its first click is taken back
+		a = a.ToggleEntry(h.Legend, h.Entry).Isolate(h.Legend, h.Entry)
+	case h.Control == timeline.LegendEntry:
+		a = a.ToggleEntry(h.Legend, h.Entry)
+	default:
+		return
+	}
+	p.w.desk.Arrange(h.Track.Part, a)
+}
+
+func withOtherScale(a timeline.Arrangement, h timeline.Handle) timeline.Arrangement {
+	a.Scale = timeline.LogScale
+	if h.Scale == timeline.LogScale {
+		a.Scale = timeline.LinearScale
+	}
+	return a
+}
+
+// current is the track that the keys act on: the one last pointed at, inspected or changed.
+func (p *plot) current() (timeline.Handle, bool) {
+	if !p.live() {
+		return timeline.Handle{}, false
+	}
+	return p.frame.HandleOf(p.chosen.Part, p.chosen.ID)
+}
+
+// choose makes the track at a height the current one.
+func (p *plot) choose(y int) {
+	if track, found := p.frame.TrackAt(y); found {
+		p.chosen.Part, p.chosen.ID = track.Part, track.ID
+	}
+}

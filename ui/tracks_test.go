@@ -1,0 +1,99 @@
+package ui
+
+import (
+	"image"
+	"slices"
+	"testing"
+
+	"fyne.io/fyne/v2/driver/desktop"
+
+	"fermata/timeline"
+)
+
+// control returns the first pixel of a track's control.
+func (u *user) control(id string, control timeline.Control) image.Point {
+	u.t.Helper()
+	u.desk.ScrollToTrack(0, id)
+	u.settle()
+	frame := u.plot.frame
+	for y := frame.Plot.Max.Y - 1; y >= frame.Plot.Min.Y; y -= 2 {
+		for x := 4; x < frame.Plot.Max.X; x += 4 {
+			if h, _ := frame.HandleAt(image.Pt(x, y)); h.Track.ID == id && h.Control == control {
+				return image.Pt(x, y)
+			}
+		}
+	}
+	u.fail("a track has a control", "none", id)
+	return image.Point{}
+}
+
+func (u *user) rows() (ids []string) {
+	for _, h := range u.plot.frame.Handles() {
+		ids = append(ids, h.Track.ID)
+	}
+	return ids
+}
+
+func (u *user) handle(id string) timeline.Handle {
+	h, _ := u.plot.frame.HandleOf(0, id)
+	return h
+}
+
+func TestTracksAreArrangedWithTheMouseAndRemembered(t *testing.T) {
+	u := opening(t, java)
+	usual := u.rows()
+	u.drag(desktop.MouseButtonPrimary, u.control("heap", timeline.MoveTrack), image.Pt(40, u.plot.frame.Plot.Min.Y))
+	wantEqual(u, u.rows()[0], "heap", "a track is dragged to the top")
+
+	edge, height := u.control("heap", timeline.ResizeTrack), u.handle("heap").Height
+	u.drag(desktop.MouseButtonPrimary, edge, edge.Add(image.Pt(0, 30)))
+	wantEqual(u, u.handle("heap").Height, height+30, "its edge follows the pointer")
+
+	u.click(u.plot, u.control("pauses", timeline.PinTrack))
+	wantList(u, u.rows()[:2], []string{"pauses", "heap"}, "a pinned track comes first")
+	scale := u.handle("pauses").Scale
+	u.click(u.plot, u.control("pauses", timeline.SwitchScale))
+	wantOther(u, u.handle("pauses").Scale, scale, "a click on the scale's name switches it")
+
+	arranged := u.picture(u.plot)
+	u.launch()
+	u.open(u.path(java))
+	u.wantSameBytes(u.picture(u.plot), arranged, "the next window looks the same")
+	u.pick(u.trackItems(), "Reset the tracks")
+	wantList(u, u.rows(), usual, "the arrangement is reset")
+}
+
+func TestALegendEntryIsHiddenAndIsolated(t *testing.T) {
+	u := opening(t, java)
+	at := u.control("heap", timeline.LegendEntry)
+	h, _ := u.plot.frame.HandleAt(at)
+	muted := func() []string { return u.desk.Scene.Arrangement(0).Muted["heap"] }
+	u.plot.MouseDown(mouse(at, desktop.MouseButtonPrimary))
+	u.plot.MouseUp(mouse(at, desktop.MouseButtonPrimary))
+	wantList(u, muted(), []string{h.Entry}, "a click hides an entry")
+	u.click(u.plot, at)
+	others := slices.DeleteFunc(h.Legend.Names(), func(name string) bool { return name == h.Entry })
+	wantList(u, muted(), others, "a second click at once isolates it")
+	u.pick(u.trackMenus(), "Heap", "Show", "All")
+	wantEqual(u, len(muted()), 0, "the menu shows all again")
+	u.pick(u.trackMenus(), "Heap", "Show only", h.Entry)
+	wantList(u, muted(), others, "the menu isolates it too")
+}
+
+func TestTracksAreArrangedWithKeys(t *testing.T) {
+	u := opening(t, haskell)
+	usual := u.rows()
+	u.plot.MouseMoved(mouse(u.control("cap1", timeline.MoveTrack), 0))
+	u.plot.MouseOut()
+	u.press("u")
+	wantList(u, u.rows()[1:3], []string{"cap1", "cap0"}, "U moves the track up")
+	u.press("v")
+	wantList(u, u.rows(), usual, "V moves it down")
+	height := u.handle("cap1").Height
+	u.press("x")
+	wantAbove(u, u.handle("cap1").Height, height, "X makes it taller")
+	u.press("c")
+	wantEqual(u, len(u.rows()), len(usual)-len(u.handle("cap1").Group)+1, "C folds the lanes to one row")
+	u.click(u.plot, u.control("cap0", timeline.FoldGroup))
+	wantList(u, u.rows(), usual, "a click on the arrow opens them")
+}
