@@ -9,7 +9,7 @@ const (
 	ToneRunning              // the program's own work
 	ToneRunnable             // ready, but not given a processor
 	ToneBlocked              // waiting for a lock
-	ToneGC                   // collection work; also a minor collection where there are only two sorts
+	ToneGC                   // collection work
 	ToneGCWait               // stopped for a collection without working on it
 	ToneYoung
 	ToneMixed

@@ -16,6 +16,8 @@ type Track struct {
 	Shape  Shape
 	// Optional marks one of many lanes in a group, of which only those that matter most in the view get a row.
 	Optional bool
+	// Family is the same for optional lanes that are alike, such as a pool's workers, so that they crowd out no others.
+	Family string
 
 	// Inspect, if set, tells more about a clicked span or interval than its shape knows. It may read the file.
 	Inspect func(ctx context.Context, clicked Interval) ([]Section, error)

@@ -42,7 +42,7 @@ func threadTrace(optional bool) *model.Trace {
 		lane := model.NewLane(i * model.Second)
 		lane.Append(i*model.Second+(i+1)*model.Second/10, model.Phase{State: 1})
 		trace.Tracks = append(trace.Tracks, model.Track{
-			ID: fmt.Sprint("t", int(i)), Title: fmt.Sprint("a rather long name for worker ", int(i)), Group: "Threads",
+			ID: fmt.Sprint("t", int(i)), Title: fmt.Sprint("a-rather-long-name-for-worker-", int(i)), Group: "Threads",
 			Optional: optional, Shape: model.Band{Lane: &lane, Style: style},
 		})
 	}
@@ -55,12 +55,15 @@ func TestOptionalLanesAreThoseThatMatterInTheView(t *testing.T) {
 	f, picture := draw(scene, Arrangement{}, View{}, size)
 	wantRows(t, f, "t3 t4 t5 t6 t7 pauses")
 	if !slices.ContainsFunc(picture.Labels, func(label painttest.Label) bool {
-		return strings.HasPrefix(label.Text, "a rath") && strings.HasSuffix(label.Text, "worker 7")
+		return strings.HasPrefix(label.Text, "a-rath") && strings.HasSuffix(label.Text, "worker-7")
 	}) {
 		t.Errorf("got the labels %v, want both ends of a long name", picture.Labels)
 	}
 	f, _ = draw(scene, Arrangement{Pinned: []string{"t7"}}, View{Range: model.Range{To: 2 * model.Second}}, size)
 	wantRows(t, f, "t7 t0 t1 pauses")
+	scene.Tracks[0].Family = "janitor"
+	f, _ = draw(scene, Arrangement{}, View{}, size)
+	wantRows(t, f, "t0 t4 t5 t6 t7 pauses")
 }
 
 func TestATrackNeitherLeavesNorSplitsAGroup(t *testing.T) {

@@ -48,8 +48,12 @@ func outlineOf(trace *model.Trace, edges []model.Time) outline {
 		case model.Pauses:
 			longest := make([]int, len(heights))
 			shape.Intervals.Columns(edges, longest)
+			lengths := spreadOf(shape.Intervals)
+			log, axis := lengths.flattened(), lengths.logAxis()
 			for x, i := range longest {
-				if i >= 0 {
+				if i >= 0 && log {
+					heights[x] = float32(axis.fraction(float64(shape.Intervals.LengthAt(i))) + 0.01)
+				} else if i >= 0 {
 					heights[x] = float32(shape.Intervals.LengthAt(i) + 1)
 				}
 			}

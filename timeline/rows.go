@@ -131,6 +131,7 @@ func shortlist(tracks []Track, visible model.Range) []Track {
 		return tracks
 	}
 	slices.SortStableFunc(candidates, func(a, b int) int { return cmp.Compare(weights[b], weights[a]) })
+	candidates = variedFirst(tracks, candidates)
 	candidates = candidates[:min(len(candidates), shortlisted)]
 	var kept []Track
 	for i, track := range tracks {
@@ -139,6 +140,21 @@ func shortlist(tracks []Track, visible model.Range) []Track {
 		}
 	}
 	return kept
+}
+
+// variedFirst moves the first candidate of each family to the front. A thread that holds up a pool is seldom busy.
+func variedFirst(tracks []Track, candidates []int) []int {
+	var first, rest []int
+	seen := map[string]bool{}
+	for _, i := range candidates {
+		if seen[tracks[i].Family] {
+			rest = append(rest, i)
+		} else {
+			first = append(first, i)
+		}
+		seen[tracks[i].Family] = true
+	}
+	return append(first, rest...)
 }
 
 // weight says how much a lane matters in a range. Work counts for most, since a whole pool may wait for one worker.
@@ -183,6 +199,9 @@ func (f *Frame) addRows(visible model.Range, cache *sieve) {
 			f.rows[last].folded || r.folded)
 		if r.opens && !r.folded {
 			r.heading = r.Group
+		}
+		if r.heading != "" && r.Optional {
+			r.heading += " active in view"
 		}
 		f.rows = append(f.rows, r)
 	}

@@ -162,9 +162,6 @@ func (o *exportOptions) timeline(l *loaded, clock timeline.Clock, cursor *model.
 	scene := l.scene
 	view := timeline.View{Range: l.within.Clip(scene.Extent()), Clock: clock, Caption: caption(l), Squeeze: true}
 	view.Range.To = max(view.Range.To, view.Range.From+1)
-	if len(o.Tracks) == 0 {
-		scene = picture.WithoutPrompts(scene, view.Range)
-	}
 	return picture.Timeline(scene, view, timeline.Overlay{Cursor: cursor})
 }
 

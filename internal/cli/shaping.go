@@ -17,12 +17,13 @@ import (
 
 // Shaping is how the user wants traces read and laid out. The window and the commands take the same flags for it.
 type Shaping struct {
-	Pauses   []string    // names of the spans that count as pauses
-	Pairs    [][2]string // event types that start and stop spans
-	Tracks   []string    // by ID, in place of the usual ones
-	Derived  []string    // the IDs of more tracks, made by expressions
-	Align    string      // a timeline.Alignment
-	Replicas []string    // the only ones to use, of a source that holds several
+	Pauses     []string    // names of the spans that count as pauses
+	Pairs      [][2]string // event types that start and stop spans
+	Tracks     []string    // by ID, in place of the usual ones
+	Derived    []string    // the IDs of more tracks, made by expressions
+	Align      string      // a timeline.Alignment
+	Replicas   []string    // the only ones to use, of a source that holds several
+	PauseScale timeline.Scale
 
 	offsets       []time.Duration
 	drawsTimeline bool // otherwise no track is built
@@ -65,6 +66,14 @@ func (s *Shaping) sceneFlags(cmd *cobra.Command) {
 		s.Derived = append(s.Derived, analysis.DerivedID(expression))
 		return nil
 	})
+	flags.Func("pause-scale", "draw the pauses on a `SCALE` that is log or linear", func(name string) error {
+		s.PauseScale = timeline.Scale(name)
+		if s.PauseScale != timeline.LogScale && s.PauseScale != timeline.LinearScale {
+			return errors.New("use log or linear")
+		}
+		return nil
+	})
+	offer(cmd, "pause-scale", string(timeline.LogScale), string(timeline.LinearScale))
 	s.axisFlags(cmd)
 	lookFlags(cmd)
 }
@@ -84,7 +93,9 @@ func (s *Shaping) build(ctx context.Context, traces []*model.Trace) (*timeline.S
 	spec := timeline.Spec{Alignment: timeline.Alignment(s.Align), Shared: true}
 	picks := timeline.Picks{Only: s.Tracks, Shown: s.Derived, Quick: !s.drawsTimeline}
 	for _, trace := range traces {
-		spec.Inputs = append(spec.Inputs, timeline.Input{Trace: trace, Pairs: s.Pairs, Pauses: s.Pauses, Picks: picks})
+		input := timeline.Input{Trace: trace, Pairs: s.Pairs, Pauses: s.Pauses, Picks: picks}
+		input.Arrangement.Scale = s.PauseScale
+		spec.Inputs = append(spec.Inputs, input)
 	}
 	for i, offset := range s.Offsets() {
 		spec.Inputs[i].Offset = offset

@@ -46,7 +46,7 @@ func (k pauseKind) describe() model.Kind {
 	if !k.hasStats {
 		return model.Kind{Name: "GC", Tone: model.ToneGC}
 	}
-	kind := model.Kind{Name: "Gen " + strconv.Itoa(int(k.generation)), Cause: "sequential", Tone: model.ToneGC, Full: k.major}
+	kind := model.Kind{Name: "Gen " + strconv.Itoa(int(k.generation)), Cause: "sequential", Tone: model.ToneYoung, Full: k.major}
 	if k.parallel {
 		kind.Cause = "parallel"
 	}

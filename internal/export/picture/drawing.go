@@ -2,9 +2,7 @@ package picture
 
 import (
 	"image"
-	"slices"
 
-	"fermata/model"
 	"fermata/timeline"
 	"fermata/timeline/figure"
 	"fermata/timeline/paint"
@@ -19,6 +17,7 @@ type Drawing struct {
 
 // Timeline draws a scene with what the user has pointed out in it.
 func Timeline(scene *timeline.Scene, view timeline.View, overlay timeline.Overlay) Drawing {
+	view.Squeeze = true
 	return Drawing{
 		title:  view.Caption,
 		height: func(c *paint.Canvas, width int) int { return timeline.Measure(c, scene, view, width).Y },
@@ -26,19 +25,6 @@ func Timeline(scene *timeline.Scene, view timeline.View, overlay timeline.Overla
 			new(timeline.Renderer).Paint(c, size, scene, view).Paint(c, overlay)
 		},
 	}
-}
-
-// WithoutPrompts drops the tracks that would only ask for a closer look at a range, which a picture cannot give.
-func WithoutPrompts(scene *timeline.Scene, shown model.Range) *timeline.Scene {
-	prompts := func(track timeline.Track) bool {
-		closeup, is := track.Shape.(model.Closeup)
-		if !is {
-			return false
-		}
-		_, near := closeup.Fetch(shown.Shift(-track.Offset))
-		return !near
-	}
-	return &timeline.Scene{Parts: scene.Parts, Tracks: slices.DeleteFunc(slices.Clone(scene.Tracks), prompts)}
 }
 
 // Figure draws a figure under a caption, which may be empty.

@@ -73,6 +73,7 @@ func (b builder) chapter(index int) *chapter {
 // sceneOf picks out one trace's tracks, on its own axis.
 func (b builder) sceneOf(s subject) *timeline.Scene {
 	scene := &timeline.Scene{Parts: []timeline.Part{{Trace: s.Trace}}}
+	scene.Arrangements = []timeline.Arrangement{b.Scene.Arrangement(s.part)}
 	for _, track := range b.Scene.Tracks {
 		if track.Part == s.part {
 			track.Part, track.Offset = 0, track.Offset-b.Scene.Parts[s.part].Offset
@@ -138,11 +139,14 @@ func (b builder) findings(s subject, scene *timeline.Scene) ([]finding, error) {
 
 // withTrack adds the track that shows a finding, if the scene lacks it and it can be built.
 func (b builder) withTrack(scene *timeline.Scene, id string) *timeline.Scene {
-	wider := &timeline.Scene{Parts: scene.Parts, Tracks: slices.Clone(scene.Tracks)}
+	wider := &timeline.Scene{Parts: scene.Parts, Tracks: slices.Clone(scene.Tracks), Arrangements: scene.Arrangements}
 	tracks, _ := analysis.Tracks(b.ctx, scene.Parts[0].Trace, id)
 	for _, track := range tracks {
-		if !slices.ContainsFunc(wider.Tracks, func(other timeline.Track) bool { return other.ID == track.ID }) {
+		at := slices.IndexFunc(wider.Tracks, func(other timeline.Track) bool { return other.ID == track.ID })
+		if at < 0 {
 			wider.Tracks = append(wider.Tracks, timeline.Track{Track: track})
+		} else {
+			wider.Tracks[at].Optional = track.Optional
 		}
 	}
 	return wider

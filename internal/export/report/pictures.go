@@ -34,7 +34,7 @@ func (b builder) timelineDrawing(scene *timeline.Scene, shown, selected model.Ra
 	shown = shown.Clip(scene.Extent())
 	shown.To = max(shown.To, shown.From+1)
 	view := timeline.View{Range: shown, Clock: b.Clock, Squeeze: true}
-	return picture.Timeline(picture.WithoutPrompts(scene, shown), view, timeline.Overlay{Selection: selected})
+	return picture.Timeline(scene, view, timeline.Overlay{Selection: selected})
 }
 
 func (b builder) timeline(scene *timeline.Scene, shown model.Range, title string) *illustration {
