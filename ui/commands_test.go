@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -218,6 +219,7 @@ func effects() map[string]effect {
 
 func TestEveryCommandByMenuKeyAndButton(t *testing.T) {
 	all, listed := effects(), newUser(t)
+	maps.Copy(all, trackEffects())
 	for _, c := range listed.commands {
 		check, title := all[c.title], c.title
 		if check == nil {
@@ -227,7 +229,9 @@ func TestEveryCommandByMenuKeyAndButton(t *testing.T) {
 			continue
 		}
 		ways := map[string]func(*user){}
-		if title != "Menu" {
+		if c.menu == trackKeys {
+			ways["menu"] = func(u *user) { u.pick(u.trackMenu(u.handle(u.plot.chosen.ID)), title) }
+		} else if title != "Menu" {
 			ways["menu"] = func(u *user) { u.tap("Menu"); u.choose(c.menu, title) }
 		}
 		for _, key := range c.keys {

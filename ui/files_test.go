@@ -95,7 +95,7 @@ func TestTwoTracesShareTheAxis(t *testing.T) {
 	u.enter("2s")
 	wantEqual(u, u.desk.Scene.Parts[1].Offset, 2*model.Second, "one is moved")
 	u.press(".")
-	wantEqual(u, u.cursor(), 2*model.Second+u.trace().Pauses.At(0).From, "the cursor is on the common axis")
+	wantEqual(u, u.cursor(), 2*model.Second+u.trace().Stops.List.At(0).From, "the cursor is on the common axis")
 	u.tab(compareTab)
 	wantAbove(u, u.tabs.pages.table.Screen().Total, 0, "they can be compared")
 	u.press("Ctrl+W")

@@ -171,7 +171,7 @@ func TestAFigureLeadsToTheTimelineAndZooms(t *testing.T) {
 		u.click(view, at)
 	}
 	clickPart(func(hit figure.Hit) bool { return hit.Place != nil })
-	wantEqual(u, u.desk.Overlay.Item.Range, u.longestPause().Range, "the maximum leads to the longest pause")
+	wantEqual(u, u.desk.Overlay.Item.Range, u.longestStop().Range, "the maximum leads to the longest stop")
 	clickPart(func(hit figure.Hit) bool { return hit.Set != nil })
 	u.wantText(u.tabs.pages.set["Histogram"]["zoom"], "..", "the axis zooms in")
 }

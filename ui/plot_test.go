@@ -22,6 +22,11 @@ func (u *user) longestPause() model.Interval {
 	return pauses.At(pauses.Longest(0, pauses.Len()))
 }
 
+func (u *user) longestStop() model.Interval {
+	stops := &u.trace().Stops.List
+	return stops.At(stops.Longest(0, stops.Len()))
+}
+
 func TestWheelZoomsAboutThePointerDownToNanoseconds(t *testing.T) {
 	u := opening(t, haskell)
 	at := u.on("activity", u.trace().Duration/3)
@@ -83,7 +88,7 @@ func TestDragsSelectScrubAndPan(t *testing.T) {
 
 func TestHoverAndClickOnAPause(t *testing.T) {
 	u := opening(t, java)
-	pause := u.longestPause()
+	pause := u.longestStop()
 	at := u.on("pauses", pause.From)
 	u.plot.MouseMoved(mouse(at, 0))
 	u.settle()
@@ -101,7 +106,7 @@ func TestHoverAndClickOnAPause(t *testing.T) {
 
 func TestSteppingVisitsEveryPauseOnce(t *testing.T) {
 	u := opening(t, java)
-	for i, pause := range u.trace().Pauses.In(model.Everything()) {
+	for i, pause := range u.trace().Stops.List.In(model.Everything()) {
 		if u.desk.StepStop(1); u.desk.Overlay.Item.Range != pause.Range {
 			t.Fatalf("step %d is at %v", i, u.desk.Overlay.Item)
 		}

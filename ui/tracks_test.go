@@ -80,20 +80,43 @@ func TestALegendEntryIsHiddenAndIsolated(t *testing.T) {
 	wantList(u, muted(), others, "the menu isolates it too")
 }
 
-func TestTracksAreArrangedWithKeys(t *testing.T) {
+func TestAFoldedGroupOpensByItsArrow(t *testing.T) {
 	u := opening(t, haskell)
 	usual := u.rows()
-	u.plot.MouseMoved(mouse(u.control("cap1", timeline.MoveTrack), 0))
-	u.plot.MouseOut()
-	u.press("u")
-	wantList(u, u.rows()[1:3], []string{"cap1", "cap0"}, "U moves the track up")
-	u.press("v")
-	wantList(u, u.rows(), usual, "V moves it down")
-	height := u.handle("cap1").Height
-	u.press("x")
-	wantAbove(u, u.handle("cap1").Height, height, "X makes it taller")
-	u.press("c")
-	wantEqual(u, len(u.rows()), len(usual)-len(u.handle("cap1").Group)+1, "C folds the lanes to one row")
 	u.click(u.plot, u.control("cap0", timeline.FoldGroup))
-	wantList(u, u.rows(), usual, "a click on the arrow opens them")
+	wantEqual(u, len(u.rows()), len(usual)-len(u.handle("cap1").Group)+1, "the lanes fold to one row")
+	u.click(u.plot, u.control("cap0", timeline.FoldGroup))
+	wantList(u, u.rows(), usual, "they open again")
+}
+
+// onTrack points at a track, and checks how a command changes it and its place among the rows.
+func onTrack(id string, changed func(before, after timeline.Handle, moved int) bool) effect {
+	return func(u *user, do func()) {
+		u.plot.MouseMoved(mouse(u.control(id, timeline.MoveTrack), 0))
+		u.plot.MouseOut()
+		before, place := u.handle(id), slices.Index(u.rows(), id)
+		do()
+		after := u.handle(id)
+		u.compare(changed(before, after, slices.Index(u.rows(), id)-place), after, "the right change to ", before, "the track changes")
+	}
+}
+
+func trackEffects() map[string]effect {
+	type handle = timeline.Handle
+	taller := onTrack("heap", func(before, after handle, _ int) bool { return after.Height > before.Height })
+	return map[string]effect{
+		"Move up":        onTrack("cap1", func(_, _ handle, moved int) bool { return moved == -1 }),
+		"Move down":      onTrack("cap0", func(_, _ handle, moved int) bool { return moved == 1 }),
+		"Pin to the top": onTrack("cap1", func(_, _ handle, moved int) bool { return moved == -2 }),
+		"Fold the group": onTrack("cap1", func(_, after handle, _ int) bool { return after.Folded }),
+		"Taller":         taller,
+		"Full height":    taller,
+		"Shorter":        onTrack("heap", func(before, after handle, _ int) bool { return after.Height < before.Height }),
+		"Log scale":      onTrack("pauses", func(before, after handle, _ int) bool { return after.Scale != before.Scale }),
+		"Reset the tracks": func(u *user, do func()) {
+			u.desk.Arrange(0, timeline.Arrangement{}.TogglePin("heap"))
+			do()
+			wantEqual(u, u.rows()[0], "activity", "the usual order is back")
+		},
+	}
 }
