@@ -132,13 +132,22 @@ func (s *Scene) inOrder() []Track {
 		return s.Tracks
 	}
 	type ranked struct {
-		Track
+		*Track
 		rank int
 	}
+	ranks := make([]map[string]int, len(s.Parts)) // from 1
+	for part := range ranks {
+		order := s.Arrangement(part).Order
+		ranks[part] = make(map[string]int, len(order))
+		for i, id := range order {
+			ranks[part][id] = i + 1
+		}
+	}
 	list := make([]ranked, len(s.Tracks))
-	for i, track := range s.Tracks {
-		list[i] = ranked{track, slices.Index(s.Arrangement(track.Part).Order, track.ID)}
-		if list[i].rank < 0 && i > 0 && list[i-1].Part == track.Part {
+	for i := range s.Tracks {
+		track := &s.Tracks[i]
+		list[i] = ranked{track, ranks[track.Part][track.ID]}
+		if list[i].rank == 0 && i > 0 && list[i-1].Part == track.Part {
 			list[i].rank = list[i-1].rank
 		}
 	}
@@ -150,7 +159,7 @@ func (s *Scene) inOrder() []Track {
 	})
 	tracks := make([]Track, len(list))
 	for i := range list {
-		tracks[i] = list[i].Track
+		tracks[i] = *list[i].Track
 	}
 	return tracks
 }

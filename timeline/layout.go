@@ -3,6 +3,8 @@ package timeline
 import (
 	"image"
 	"math"
+	"slices"
+	"strings"
 
 	"fermata/model"
 	"fermata/timeline/paint"
@@ -251,7 +253,11 @@ func (r *row) visible() bool { return r.top < r.window.Max.Y && r.area.Max.Y > r
 // ScrollTo returns the scroll, in layout units, that brings a track into view.
 func (f *Frame) ScrollTo(part int, id string) float64 {
 	scroll := f.scroll
-	if i := f.indexOf(part, id); i >= 0 && f.rows[i].window == f.scrolling {
+	i := f.indexOf(part, id)
+	if i < 0 { // the ID may be that of a source
+		i = slices.IndexFunc(f.rows, func(r row) bool { return r.Part == part && strings.HasPrefix(r.ID, id+":") })
+	}
+	if i >= 0 && f.rows[i].window == f.scrolling {
 		r := &f.rows[i]
 		scroll += max(r.area.Max.Y+f.px(8)-r.window.Max.Y, 0) - max(r.window.Min.Y-r.top, 0)
 	}

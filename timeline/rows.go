@@ -51,7 +51,7 @@ func foldTogether(a, b Track) bool {
 // arrangeRows decides which rows there are in a view, and in what order.
 func arrangeRows(s *Scene, visible model.Range) []row {
 	var pinned []row
-	var loose []Track
+	loose := make([]Track, 0, len(s.Tracks))
 	for _, track := range s.inOrder() {
 		if !slices.Contains(s.Arrangement(track.Part).Pinned, track.ID) {
 			loose = append(loose, track)
@@ -63,7 +63,7 @@ func arrangeRows(s *Scene, visible model.Range) []row {
 		track.Group = ""
 		pinned = append(pinned, row{Track: track, pinned: true})
 	}
-	rows := slices.Grow(pinned, len(loose))
+	rows := pinned
 	for len(loose) > 0 {
 		n := 1
 		for n < len(loose) && foldTogether(loose[0], loose[n]) {
@@ -83,7 +83,7 @@ func appendGroup(rows []row, tracks []Track, a Arrangement, visible model.Range)
 		}
 	}
 	if a.folds(group) {
-		return append(rows, row{Track: summary(tracks), group: group, folded: true})
+		return append(rows, row{Track: summary(tracks, visible), group: group, folded: true})
 	}
 	for _, track := range shortlist(tracks, visible) {
 		rows = append(rows, row{Track: track, group: group})
@@ -92,7 +92,7 @@ func appendGroup(rows []row, tracks []Track, a Arrangement, visible model.Range)
 }
 
 // summary is the track that stands for a folded group: the sum of its lanes, or else its first track.
-func summary(tracks []Track) Track {
+func summary(tracks []Track, visible model.Range) Track {
 	sum := tracks[0]
 	sum.Title, sum.Note = cmp.Or(sum.Group, "Lanes"), sum.Title
 	first, is := sum.Shape.(model.Band)
@@ -100,7 +100,7 @@ func summary(tracks []Track) Track {
 		return sum
 	}
 	lanes := model.Activity{Style: first.Style}
-	for _, track := range tracks {
+	for _, track := range shortlist(tracks, visible) {
 		if shape, is := track.Shape.(model.Band); is && shape.Style.States == first.Style.States {
 			lanes.Lanes = append(lanes.Lanes, shape.Lane)
 		}
@@ -201,7 +201,7 @@ func (f *Frame) addRows(visible model.Range, cache *sieve) {
 			r.heading = r.Group
 		}
 		if r.heading != "" && r.Optional {
-			r.heading += " active in view"
+			r.heading += " (busiest in view)"
 		}
 		f.rows = append(f.rows, r)
 	}

@@ -129,7 +129,8 @@ func (v *figureView) MouseMoved(event *desktop.MouseEvent) {
 	if v.probe != nil {
 		hit := v.probe(v.Pixel(event.Position))
 		v.linked = hit.Place != nil || hit.Set != nil || hit.Members != nil || hit.Details != nil
-		v.Env.Tips.Show(event.AbsolutePosition, hit.Tip...)
+		tip := widgets.Tip{Lines: hit.Tip, Swatches: hit.Swatches}
+		v.Env.Tips.Find(event.AbsolutePosition, func() widgets.Tip { return tip })
 	}
 }
 

@@ -41,6 +41,8 @@ type Choice struct {
 // Hit is what lies under the pointer. The zero value is nothing.
 type Hit struct {
 	Tip []string // lines for hovering; the first is the heading
+	// Swatches gives the colours of the things that lines of Tip name, by their index.
+	Swatches map[int]model.Tone
 
 	// What a click does; any of them may be set. The functions run off the main goroutine.
 	Place   *model.Range                                       // jump there on the timeline

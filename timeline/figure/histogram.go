@@ -166,6 +166,7 @@ func (h *histogram) binHit(bin int) Hit {
 	} else if bin == len(h.edges) {
 		hit.Tip[0] = paint.ExactTime(bounds.From) + " and over"
 	}
+	hit.Swatches = map[int]model.Tone{}
 	for _, side := range h.sides {
 		total := side.total(bin)
 		if total > 0 && hit.Members == nil {
@@ -177,6 +178,7 @@ func (h *histogram) binHit(bin int) Hit {
 		}
 		for i, c := range side.categories {
 			if count := side.counts[bin][i]; count > 0 {
+				hit.Swatches[len(hit.Tip)] = c.tone
 				hit.Tip = append(hit.Tip, c.name+"\t"+countAndShare(count, side.count()))
 			}
 		}

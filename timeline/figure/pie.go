@@ -149,6 +149,7 @@ func (p *pie) hit(w wedge) Hit {
 		"Time\t" + w.total.String() + " (" + model.Share(w.total, max(p.list.Sum(p.first, p.end), 1)).String() + ")",
 		"Count\t" + countAndShare(w.count, p.count()),
 	}}
+	hit.Swatches = map[int]model.Tone{0: w.tone}
 	if w.end-w.first > 1 {
 		hit.Tip = append(hit.Tip, "Click to open these "+model.Count(w.end-w.first).String())
 		hit.Set = map[string]string{"skip": strconv.Itoa(w.first)}

@@ -79,6 +79,9 @@ func (d *Desk) ShowTrack(part int, id string) {
 			default:
 				d.pin(doc, id, tracks)
 				d.ScrollTarget = &TrackPlace{part, tracks[len(tracks)-1].ID}
+				if tracks[0].Optional {
+					d.ScrollTarget.ID = id
+				}
 				if closeup, is := tracks[0].Shape.(model.Closeup); is { // it may have no row at this zoom
 					d.host.Tell(closeup.Prompt)
 				}
