@@ -22,10 +22,16 @@ func (d *Desk) loadNotes(source loaders.Source, replica string) config.Notes {
 	if entry := source.Parts[0].Entry; entry != "" && len(source.Parts) == 1 {
 		path += "/" + entry
 	}
+	key := source.Key()
 	if replica != "" {
+		key += "/" + replica
 		path += "/" + replica
 	}
-	notes, err := d.host.Folder.Notes(path)
+	notes, err := d.host.Folder.Notes(key)
+	if err == nil && notes.Version == 0 && path != key { // 0.1.0 kept a rotated log's notes under its folder
+		notes, err = d.host.Folder.Notes(path)
+		notes.Path = key
+	}
 	if err != nil {
 		d.host.Tell("Bookmarks were not read: " + err.Error())
 	}
