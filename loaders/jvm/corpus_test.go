@@ -34,6 +34,7 @@ func TestCorpusRotation(t *testing.T) {
 	folder := corpus.Path(t, "jvm/g1/gctoolkit/rotating_directory/")
 	trace := load(t, joined(t, string(readFile(t, folder+"/gc.log.1.current")), string(readFile(t, folder+"/gc.log.0"))))
 	if got := totalsOf(trace); got.count != 2373+897 || len(trace.Runs) != 1 || len(trace.Notices) > 0 {
-		t.Errorf("%d pauses in %d runs; notices %q", got.count, len(trace.Runs), noticesOf(trace))
+		t.Errorf("got %d pauses in %d runs; notices %q; want 3270 pauses in one run, with no notice",
+			got.count, len(trace.Runs), noticesOf(trace))
 	}
 }

@@ -32,11 +32,12 @@ func survive(t *testing.T, data []byte) {
 		trace.Events.Codec.Describe(nil, event)
 	}
 	if trace.Duration < 0 || trace.Pauses.Len() > 0 && trace.Pauses.End() > trace.Duration {
-		t.Fatalf("the axis ends at %d, the pauses at %d, in\n%s", trace.Duration, trace.Pauses.End(), data)
+		t.Fatalf("the axis ends at %d, the pauses at %d, in\n%s; want the pauses within the axis",
+			trace.Duration, trace.Pauses.End(), data)
 	}
 	for _, finding := range findingsOf(t, trace) {
 		if strings.Contains(finding.Headline+finding.Detail, "NaN") || finding.Cost < 0 {
-			t.Fatalf("%+v in\n%s", finding, data)
+			t.Fatalf("got %+v in\n%s; want no NaN and no negative cost", finding, data)
 		}
 	}
 	joined(t, string(data[len(data)/2:]), string(data[:len(data)/2]))

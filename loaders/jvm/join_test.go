@@ -21,8 +21,9 @@ func cutAnywhere(log string, count, repeated int) (parts []string) {
 func TestSmallPartsJoinWhateverTheyBeginWith(t *testing.T) {
 	undated := regexp.MustCompile(`(?m)^\[20.*?\]`)
 	for _, name := range []string{"25-zgc", "25-shenandoah", "25-serial", "21-g1"} {
-		if log := undated.ReplaceAllString(recording(t, name), ""); joined(t, cutAnywhere(log, 23, 0)...) != log {
-			t.Errorf("%s: wrong order", name)
+		log := undated.ReplaceAllString(recording(t, name), "")
+		if got := joined(t, cutAnywhere(log, 23, 0)...); got != log {
+			t.Errorf("%s: %s", name, firstDifference(got, log))
 		}
 	}
 }
@@ -30,8 +31,8 @@ func TestSmallPartsJoinWhateverTheyBeginWith(t *testing.T) {
 func TestOverlappingPartsJoinWithoutTheirCopies(t *testing.T) {
 	for _, name := range []string{"8-g1", "8-cms", "21-g1", "11-serial-plain"} {
 		log := recording(t, name)
-		if joined(t, cutAnywhere(log, 3, strings.Count(log, "\n")/7)...) != log {
-			t.Errorf("%s: not the whole log once", name)
+		if got := joined(t, cutAnywhere(log, 3, strings.Count(log, "\n")/7)...); got != log {
+			t.Errorf("%s: %s", name, firstDifference(got, log))
 		}
 	}
 }
@@ -49,7 +50,7 @@ func TestACopyThatBeginsAmongDetailsCountsOnce(t *testing.T) {
 func TestAChangeOfFormatIsANewRun(t *testing.T) {
 	trace := load(t, withoutUptime(front(t, "21-g1", 5000))+recording(t, "list"))
 	if len(trace.Runs) != 2 {
-		t.Errorf("%d runs", len(trace.Runs))
+		t.Errorf("got %d runs; want 2", len(trace.Runs))
 	}
 }
 
@@ -90,7 +91,7 @@ func TestStalePartsDoNotCarryOnTheNewerRun(t *testing.T) {
 		},
 	} {
 		if log := joined(t, append(parts[1:], parts[0])...); log != strings.Join(parts, "") {
-			t.Errorf("%s: wrong order", name)
+			t.Errorf("%s: %s", name, firstDifference(log, strings.Join(parts, "")))
 		}
 	}
 }

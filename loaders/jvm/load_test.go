@@ -151,7 +151,7 @@ func events(t testing.TB, trace *model.Trace) (all []model.Event) {
 		first := len(all)
 		all = trace.Events.Codec.Decode(all, page, data)
 		if len(all)-first != int(page.Count) {
-			t.Fatalf("a page of %d lines decodes to %d", page.Count, len(all)-first)
+			t.Fatalf("a page of %d lines decodes to %d; want as many", page.Count, len(all)-first)
 		}
 	}
 	return all

@@ -58,10 +58,11 @@ func TestRecordings(t *testing.T) {
 			got, figures := totalsOf(trace), figuresOf(t, trace)
 			if figures.Collector != collector || len(trace.Runs) != 1 || trace.Runs[0].Uptime != 0 ||
 				trace.Pauses.Overlaps() {
-				t.Errorf("collector %q, runs %v", figures.Collector, trace.Runs)
+				t.Errorf("got collector %q, runs %v; want its own collector, and one run from uptime 0 whose pauses do not overlap",
+					figures.Collector, trace.Runs)
 			}
 			if len(trace.Notices) > 0 {
-				t.Errorf("a whole log has notices: %s", noticesOf(trace))
+				t.Errorf("a whole log has notices: %s; want none", noticesOf(trace))
 			}
 			if !strings.HasPrefix(name, "8-") {
 				if want := endLines(log); got != want {
@@ -79,7 +80,8 @@ func TestRecordings(t *testing.T) {
 				s := figures.Safepoints
 				forGC := s.Total - s.NotGCTotal
 				if s.Count != stops || forGC < got.total-model.Time(got.count)*model.Microsecond {
-					t.Errorf("%d safepoints of %d, of which %s are for pauses of %s", s.Count, stops, forGC, got.total)
+					t.Errorf("got %d safepoints of %d, of which %s are for pauses of %s; want all of them, covering the pauses",
+						s.Count, stops, forGC, got.total)
 				}
 			}
 			render(t, trace)
@@ -94,18 +96,19 @@ func TestTraceGen0TimeAgreesWithTheJVM(t *testing.T) {
 		ours, theirs := figures.Evacuation, figures.TraceGen0Time
 		if !strings.Contains(log, "Young GC Pauses: "+strings.Repeat(" ", 8-len(strconv.Itoa(theirs.Young)))+
 			strconv.Itoa(theirs.Young)) {
-			t.Errorf("%s: the block is misread: %+v", name, theirs)
+			t.Errorf("%s: the block is misread: %+v; want the counts that the log prints", name, theirs)
 		}
 		if ours.Count != theirs.Count || ours.Young != theirs.Young || ours.Mixed != theirs.Mixed {
-			t.Errorf("%s: counted %+v, the JVM %+v", name, ours, theirs)
+			t.Errorf("%s: counted %+v, the JVM %+v; want the same", name, ours, theirs)
 		}
 		if name == "8-g1" && (*figures.EvacuationFailures == 0 ||
 			ours.Young+ours.Mixed-ours.Count != *figures.EvacuationFailures) {
-			t.Errorf("%s: %d failures, counts %+v", name, *figures.EvacuationFailures, ours)
+			t.Errorf("%s: got %d failures, counts %+v; want the failures that the log names, left out of the count",
+				name, *figures.EvacuationFailures, ours)
 		}
 		near := func(what string, a, b model.Time) {
 			if max(a-b, b-a) > 100*model.Microsecond {
-				t.Errorf("%s: %s is %s, the JVM's %s", name, what, a, b)
+				t.Errorf("%s: %s is %s, the JVM's %s; want them within 100 µs", name, what, a, b)
 			}
 		}
 		near("mean", *ours.Mean, *theirs.Mean)
@@ -119,7 +122,7 @@ func TestTraceGen0TimeAgreesWithTheJVM(t *testing.T) {
 			}
 		}
 		if _, found := theirs.Parts["Stop World"]; !found || len(theirs.Parts) < 12 {
-			t.Errorf("%s: the JVM's parts are %v", name, theirs.Parts)
+			t.Errorf("%s: the JVM's parts are %v; want at least 12, with Stop World", name, theirs.Parts)
 		}
 	}
 }
@@ -155,7 +158,7 @@ func TestWorkerLanesHoldTheLoggedValues(t *testing.T) {
 		}
 		facts := details(t, trace, 0)
 		if facts["Phases/Object Copy"] == "" || facts["Memory/Eden"] == "" || facts["CPU/Real"] == "" {
-			t.Errorf("%s: the inspector has %v", name, facts)
+			t.Errorf("%s: the inspector has %v; want Object Copy, Eden and Real", name, facts)
 		}
 	}
 }
@@ -190,7 +193,8 @@ func TestSpacesAddUpToTheHeap(t *testing.T) {
 			checked++
 			if before < c.Heap.Before-megabyte || before > c.Heap.Before+over || after < c.Heap.After-megabyte ||
 				after > c.Heap.After+over {
-				t.Fatalf("%s at %s: the spaces are %v, the heap %v", name, c.From, c.Detail.Spaces, c.Heap)
+				t.Fatalf("%s at %s: the spaces are %v, the heap %v; want the spaces to add up to the heap",
+					name, c.From, c.Detail.Spaces, c.Heap)
 			}
 		}
 		if checked == 0 {
@@ -215,14 +219,15 @@ func TestThePlainHeapChartHasTheLoggedSizes(t *testing.T) {
 		before := float64(100+i) * (1 << 20)
 		after := float64(1+i%50) * (1 << 20)
 		if math.Abs(got[0].Max/before-1) > 0.01 || math.Abs(got[0].Min/after-1) > 0.01 {
-			t.Fatalf("pause %d is charted as %v", i, got)
+			t.Fatalf("pause %d is charted as %v; want its sizes within 1%%", i, got)
 		}
 		if i%7 != 6 && i != pauses-1 && afterGC.At(pause.To) != after {
-			t.Fatalf("after pause %d the chart has %v", i, afterGC.At(pause.To))
+			t.Fatalf("after pause %d the chart has %v; want the pause's size after", i, afterGC.At(pause.To))
 		}
 	}
 	if used.Len() != 4*pauses+1 || used.Extremes(0, used.Len()).Max != (99+2*pauses)<<20 {
-		t.Errorf("%d samples, %v", used.Len(), used.Extremes(0, used.Len()))
+		t.Errorf("got %d samples, %v; want four for each pause and one more, up to the largest size",
+			used.Len(), used.Extremes(0, used.Len()))
 	}
 }
 
@@ -242,12 +247,12 @@ func TestRawLogFollowsTheAxis(t *testing.T) {
 		all := events(t, trace)
 		lines := slices.DeleteFunc(strings.Split(log, "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
 		if len(all) != len(lines) || trace.EventCount != int64(len(lines)) {
-			t.Fatalf("%s: %d events, %d counted, of %d lines", name, len(all), trace.EventCount, len(lines))
+			t.Fatalf("%s: got %d events, %d counted, of %d lines; want all three equal", name, len(all), trace.EventCount, len(lines))
 		}
 		inPause := 0
 		for i, event := range all {
 			if text := string(trace.Events.Codec.Describe(nil, event)); text != strings.TrimRight(lines[i], " ") {
-				t.Fatalf("%s: event %d is %q, not %q", name, i, text, lines[i])
+				t.Fatalf("%s: event %d is %q, want %q", name, i, text, lines[i])
 			}
 			if i > 0 && event.Time < all[i-1].Time || event.Time > trace.Duration {
 				t.Fatalf("%s: event %d is out of order", name, i)
@@ -258,7 +263,8 @@ func TestRawLogFollowsTheAxis(t *testing.T) {
 			}
 		}
 		if inPause < trace.Pauses.Len() {
-			t.Errorf("%s: only %d lines of %d pauses lie within them", name, inPause, trace.Pauses.Len())
+			t.Errorf("%s: only %d lines of %d pauses lie within them; want at least one for each",
+				name, inPause, trace.Pauses.Len())
 		}
 	}
 }

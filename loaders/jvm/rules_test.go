@@ -14,7 +14,7 @@ import (
 func TestHealthyProgramsHaveNoFindings(t *testing.T) {
 	for _, name := range []string{"calm-g1", "calm-8", "calm-parallel", "calm-zgc", "cache-g1", "cache-serial"} {
 		if findings := findingsOf(t, load(t, recording(t, name))); len(findings) > 0 {
-			t.Errorf("%s: %v", name, findings)
+			t.Errorf("%s: got %v; want no finding", name, findings)
 		}
 	}
 }
@@ -42,18 +42,19 @@ func TestAdviceCuresPlantedProblems(t *testing.T) {
 		before, found := findingsOf(t, trace)[planted.id]
 		if !found || !strings.Contains(before.Detail, planted.advice) ||
 			before.Cost <= 0 && planted.id != "heap-growth" || before.Evidence.Clip(trace.Extent()).Length() == 0 {
-			t.Errorf("%s: %s is %+v", planted.name, planted.id, before)
+			t.Errorf("%s: %s is %+v; want a warning with a cost and evidence", planted.name, planted.id, before)
 		}
 		after, remains := findingsOf(t, load(t, recording(t, planted.name+"-cured")))[planted.id]
 		if remains && (planted.id != "gc-overhead" || after.Cost > before.Cost/2) {
-			t.Errorf("%s: %s is not cured: %+v, from %+v", planted.name, planted.id, after, before)
+			t.Errorf("%s: %s is not cured: %+v, from %+v; want it gone, or the overhead halved",
+				planted.name, planted.id, after, before)
 		}
 	}
 }
 
 func TestStarvedCollector(t *testing.T) {
 	if _, found := findingsOf(t, load(t, recording(t, "starved")))["cpu-starvation"]; !found {
-		t.Error("no finding")
+		t.Error("got no finding, want cpu-starvation")
 	}
 }
 
@@ -62,7 +63,7 @@ func TestACacheThatHasFilledIsNoLeak(t *testing.T) {
 	findings, _ := analysis.Findings(t.Context(), load(t, recording(t, "warm")), model.Everything(),
 		model.Thresholds{"heap_growth_ms": 0})
 	if slices.ContainsFunc(findings, func(f model.Finding) bool { return f.ID == "heap-growth" }) {
-		t.Error(findings)
+		t.Errorf("got %v, want no heap-growth", findings)
 	}
 }
 
@@ -77,7 +78,7 @@ func TestLeaksAreFoundWithEveryLog(t *testing.T) {
 		}
 		for _, id := range ids {
 			if _, found := findings[id]; !found {
-				t.Errorf("%s: no %s", name, id)
+				t.Errorf("%s: got %v, want %s", name, findings, id)
 			}
 		}
 	}
@@ -91,7 +92,7 @@ func TestLeaksAreFoundWithEveryLog(t *testing.T) {
 func TestPromotionFailure(t *testing.T) {
 	for _, name := range []string{"8-serial", "8-cms", "11-serial"} {
 		if _, found := findingsOf(t, load(t, recording(t, name)))["promotion-failure"]; !found {
-			t.Errorf("%s: no finding", name)
+			t.Errorf("%s: got no finding, want promotion-failure", name)
 		}
 	}
 }
@@ -100,7 +101,7 @@ func TestAdviceFitsTheJVM(t *testing.T) {
 	advice := func(name, id string) string { return findingsOf(t, load(t, recording(t, name)))[id].Detail }
 	text := advice("8-serial", "explicit-gc")
 	if strings.Contains(text, "InvokesConcurrent") || !strings.Contains(text, "DisableExplicitGC") {
-		t.Errorf("Serial has no concurrent cycle: %s", text)
+		t.Errorf("Serial has no concurrent cycle: %s; want only DisableExplicitGC advised", text)
 	}
 	if !strings.Contains(advice("8-g1", "full-gc"), "one thread") ||
 		strings.Contains(advice("21-g1", "full-gc"), "one thread") {
@@ -118,7 +119,7 @@ func TestThresholdsCanBeSet(t *testing.T) {
 	for _, rule := range load(t, recording(t, "loop")).Rules {
 		findings, _ := rule.Check(t.Context(), model.Everything(), model.Thresholds{"safepoint_reach_ms": 1e6})
 		if len(findings) > 0 {
-			t.Errorf("got %v", findings)
+			t.Errorf("got %v; want no finding", findings)
 		}
 	}
 }
@@ -129,7 +130,7 @@ func TestAPauseWithinItsTargetIsNotLong(t *testing.T) {
 			"1.000: [GC pause (G1 Evacuation Pause) (young) 9M->6M(64M), 0.3000000 secs]\n")
 		findings, _ := analysis.Findings(t.Context(), trace, model.Everything(), nil)
 		if slices.ContainsFunc(findings, func(f model.Finding) bool { return f.ID == "long-pause" }) != want {
-			t.Errorf("with a target of %d ms: %v", target, findings)
+			t.Errorf("with a target of %d ms: %v; want the opposite for long-pause", target, findings)
 		}
 	}
 }
@@ -144,7 +145,7 @@ func TestALeakThatIsFirstMarkedLateIsFound(t *testing.T) {
 				25+i, 2*i+1, 46+4*i, limit)
 		}
 		if _, found := findingsOf(t, load(t, log))["heap-growth"]; found != want {
-			t.Errorf("in a heap of %d MiB: found is %v", limit, found)
+			t.Errorf("in a heap of %d MiB: found is %v; want the opposite", limit, found)
 		}
 	}
 }

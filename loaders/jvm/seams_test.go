@@ -65,7 +65,7 @@ func TestAnOverlapChangesNothingEvenInsideALine(t *testing.T) {
 				t.Fatalf("%s: %s", name, firstDifference(got, want))
 			}
 			if len(trace.Notices) != 1 || !trace.Notices[0].Harmless || !strings.Contains(noticesOf(trace), "logged twice") {
-				t.Fatalf("%s: notices %s", name, noticesOf(trace))
+				t.Fatalf("%s: got notices %s; want one harmless notice of lines logged twice", name, noticesOf(trace))
 			}
 			events(t, trace)
 		}
@@ -120,7 +120,7 @@ func TestABurstOfSafepointsIsNoOverlap(t *testing.T) {
 	log := "1.000: [GC pause (young) 9M->6M(64M), 0.001 secs]\n" +
 		strings.Repeat("2.000: Application time: 0.0000100 seconds\n2.000: "+scan.StoppedLabel+" 0.0000390 seconds\n", 3)
 	if got := figuresOf(t, load(t, log)).Safepoints.Count; got != 3 {
-		t.Errorf("%d safepoints", got)
+		t.Errorf("got %d safepoints; want 3", got)
 	}
 }
 
@@ -131,7 +131,8 @@ func TestAnIdleJVMIsNotDamage(t *testing.T) {
 	}
 	trace := load(t, log)
 	if len(trace.Runs) != 2 || trace.Duration/model.Second != 3_000_050 || len(trace.Notices) > 0 {
-		t.Errorf("%d runs in %s; %s", len(trace.Runs), trace.Duration, noticesOf(trace))
+		t.Errorf("got %d runs in %s; %s; want 2 runs in 3,000,050 s, with no notice",
+			len(trace.Runs), trace.Duration, noticesOf(trace))
 	}
 }
 
@@ -140,11 +141,12 @@ func TestAnIDThatFallsBackStartsARunOnlyIfTheUptimeLeaps(t *testing.T) {
 	clean := load(t, log)
 	damaged := load(t, strings.Replace(log, "GC(36)", "GC(16)", 1))
 	if len(damaged.Runs) != 1 || damaged.Pauses.Len() != clean.Pauses.Len() || len(damaged.Notices) == 0 {
-		t.Errorf("a damaged id gave %d runs, %d pauses for %d, and the notices %v", len(damaged.Runs),
+		t.Errorf("a damaged id gave %d runs, %d pauses for %d, and the notices %v; want one run, all pauses and a notice",
+			len(damaged.Runs),
 			damaged.Pauses.Len(), clean.Pauses.Len(), damaged.Notices)
 	}
 	const another = "[900.000s][info][gc] GC(16) Pause Young (Allocation Failure) 32M->27M(46M) 1.000ms\n"
 	if runs := len(load(t, log+another).Runs); runs != 2 {
-		t.Errorf("a later part of another JVM's log gave %d runs", runs)
+		t.Errorf("a later part of another JVM's log gave %d runs; want 2", runs)
 	}
 }

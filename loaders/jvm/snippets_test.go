@@ -246,7 +246,7 @@ func TestSnippets(t *testing.T) {
 			// Most snippets come from the middle of a log.
 			trace.Notices = slices.DeleteFunc(trace.Notices, func(n model.Notice) bool { return n.MissingBefore != nil })
 			if noticesOf(trace) != snippet.notice {
-				t.Errorf("notices: %s", noticesOf(trace))
+				t.Errorf("got notices %q, want %q", noticesOf(trace), snippet.notice)
 			}
 			for _, part := range snippet.shows {
 				if text := render(t, trace); !strings.Contains(text, part) {
@@ -277,7 +277,7 @@ func TestZGCWithoutItsPauses(t *testing.T) {
 	trace := load(t, eachLine(recording(t, "25-zgc"),
 		func(_ int, line string) string { return rules.When(strings.Contains(line, "[gc  "), line+"\n") }))
 	if trace.Pauses != nil || trace.Hints[0].Feature != "Pauses" || len(shapeOf[model.Chart](t, trace, "heap").Layers) == 0 {
-		t.Errorf("pauses %v, hints %v", trace.Pauses, trace.Hints)
+		t.Errorf("got pauses %v, hints %v; want no pauses, a hint about them and a heap chart", trace.Pauses, trace.Hints)
 	}
 }
 
@@ -297,12 +297,12 @@ CommandLine flags: -XX:+UseG1GC -Dx=secret8
 	for _, event := range events(t, trace) {
 		text += string(trace.Events.Codec.Describe(nil, event)) + "\n"
 		if matches(&event) {
-			t.Errorf("a search finds %q", event.Data)
+			t.Errorf("a search finds %q; want no match", event.Data)
 		}
 	}
 	if strings.Contains(text, "secret") || !strings.Contains(text, "-Dpassword=(withheld) -Xmx64m") ||
 		fmt.Sprint(trace.Flags) != "[-Xmx64m -XX:OnError=(withheld)]" {
-		t.Errorf("flags %v:\n%s", trace.Flags, text)
+		t.Errorf("got flags %v:\n%s; want the secret withheld", trace.Flags, text)
 	}
 }
 
@@ -344,7 +344,7 @@ func TestKnownKindsKeepTheirNamesPastTheLimit(t *testing.T) {
 	last := stops.KindAt(stops.Len() - 1)
 	past := stops.KindAt(stops.Len() - 2)
 	if last.Cause != "Op0" || past.Name != "Other" {
-		t.Errorf("got %v and %v", last, past)
+		t.Errorf("got %v and %v; want Op0 and Other", last, past)
 	}
 }
 

@@ -79,7 +79,8 @@ func TestWrappersChangeNothing(t *testing.T) {
 		for wrapper, rewrite := range wrappers() {
 			trace := load(t, eachLine(log, rewrite)+"\n")
 			if len(trace.Notices) > 0 || trace.EventCount != clean.EventCount {
-				t.Errorf("%s in %s: %d events of %d; %s", name, wrapper, trace.EventCount, clean.EventCount, noticesOf(trace))
+				t.Errorf("%s in %s: %d events of %d; %s; want all of them, with no notice",
+					name, wrapper, trace.EventCount, clean.EventCount, noticesOf(trace))
 			}
 			got := render(t, trace)
 			if got != want && (wrapper != "syslog newlines" || totalsOf(trace) != totalsOf(clean)) {
@@ -152,7 +153,7 @@ func TestMixedInOutput(t *testing.T) {
 			t.Errorf("%s: %s", name, firstDifference(got, want))
 		}
 		if len(trace.Notices) != 2 || !trace.Notices[0].Harmless || !trace.Notices[1].Harmless {
-			t.Errorf("%s: notices %s", name, noticesOf(trace))
+			t.Errorf("%s: got notices %s; want two harmless ones", name, noticesOf(trace))
 		}
 	}
 }
@@ -177,10 +178,12 @@ func TestAnyDecorators(t *testing.T) {
 		}))
 		if totalsOf(trace) != totalsOf(want) || len(trace.Runs) != 1 || len(trace.Notices) > 0 ||
 			details(t, trace, 1)["Memory/Old"] != details(t, want, 1)["Memory/Old"] {
-			t.Errorf("decorators %011b: %+v in %d runs; %s", chosen, totalsOf(trace), len(trace.Runs), noticesOf(trace))
+			t.Errorf("decorators %011b: got %+v in %d runs; %s; want the totals and details of the full log",
+				chosen, totalsOf(trace), len(trace.Runs), noticesOf(trace))
 		}
 		if trace.Untimed != (chosen&127 == 0) || trace.Runs[0].Wall.IsZero() != (chosen&(date|utc|millis) == 0) {
-			t.Errorf("decorators %011b: untimed %v, runs %v", chosen, trace.Untimed, trace.Runs)
+			t.Errorf("decorators %011b: got untimed %v, runs %v; want times and dates just where a decorator gives them",
+				chosen, trace.Untimed, trace.Runs)
 		}
 		apart := func(trace *model.Trace) model.Time {
 			return trace.Pauses.At(trace.Pauses.Len()-1).From - trace.Pauses.At(0).From
@@ -190,7 +193,7 @@ func TestAnyDecorators(t *testing.T) {
 		}
 		gap := trace.Pauses.At(0).From - want.Pauses.At(0).From
 		if chosen&(uptime|upMillis) != 0 && max(gap, -gap) > 2*model.Millisecond {
-			t.Errorf("decorators %011b: the first pause is off by %s", chosen, gap)
+			t.Errorf("decorators %011b: the first pause is off by %s; want at most 2 ms", chosen, gap)
 		}
 	}
 }
@@ -200,7 +203,8 @@ func TestNoRateWithoutStamps(t *testing.T) {
 	text := render(t, trace)
 	if !trace.Untimed || trace.Duration != totalsOf(trace).total || strings.Contains(text, "B/s") ||
 		strings.Contains(text, "Interval") {
-		t.Errorf("untimed %v, duration %s:\n%.2000s", trace.Untimed, trace.Duration, text)
+		t.Errorf("got untimed %v, duration %s:\n%.2000s; want an untimed trace with no rates or intervals",
+			trace.Untimed, trace.Duration, text)
 	}
 }
 
@@ -239,7 +243,8 @@ func TestSeveralRuns(t *testing.T) {
 		gap := trace.Duration - duration
 		if len(trace.Runs) != len(runs) || trace.Pauses.Len() != count || max(gap, -gap) > duration/50 ||
 			len(trace.Notices) > 0 {
-			t.Errorf("%s: %d runs, %d pauses of %d, %s of %s; %s", name, len(trace.Runs), trace.Pauses.Len(), count,
+			t.Errorf("%s: got %d runs, %d pauses of %d, %s of %s; %s; want every run and pause, with no notice",
+				name, len(trace.Runs), trace.Pauses.Len(), count,
 				trace.Duration, duration, noticesOf(trace))
 		}
 		for i := 1; i < len(trace.Runs); i++ {
@@ -296,8 +301,8 @@ func TestRotatedPartsJoinByContent(t *testing.T) {
 		}
 		parts = append(parts, parts[2][:len(parts[2])/2])
 		random.Shuffle(len(parts), func(i, j int) { parts[i], parts[j] = parts[j], parts[i] })
-		if joined(t, parts...) != strings.Join(runs, "") {
-			t.Errorf("%s: wrong order", name)
+		if got, want := joined(t, parts...), strings.Join(runs, ""); got != want {
+			t.Errorf("%s: %s", name, firstDifference(got, want))
 		}
 	}
 }
@@ -312,7 +317,8 @@ func TestLegacyRotationIsNoRestart(t *testing.T) {
 		t.Errorf("%s\n%s", firstDifference(got, want), noticesOf(trace))
 	}
 	if alone := load(t, created+header+parts[1]); alone.Runs[0].Uptime == 0 || alone.Pauses.At(0).From != 0 {
-		t.Errorf("a later part starts at uptime %s, with its first pause at %s", alone.Runs[0].Uptime,
+		t.Errorf("a later part starts at uptime %s, with its first pause at %s; want a later uptime, and the pause at 0",
+			alone.Runs[0].Uptime,
 			alone.Pauses.At(0).From)
 	}
 }
@@ -350,12 +356,13 @@ func TestHolesAndGaps(t *testing.T) {
 		p := split(recording(t, name), 3)
 		trace := load(t, strings.Repeat("\x00", 5*scan.PieceSize+17)+p[1][len(p[1])-9:]+p[2])
 		if totalsOf(trace) != totalsOf(load(t, p[2])) || !strings.Contains(noticesOf(trace), "NUL") {
-			t.Errorf("%s: %+v; %s", name, totalsOf(trace), noticesOf(trace))
+			t.Errorf("%s: got %+v; %s; want the totals of the last part, and a notice of NUL bytes",
+				name, totalsOf(trace), noticesOf(trace))
 		}
 	}
 	p := split(recording(t, "21-g1"), 3)
 	if notices := noticesOf(load(t, p[0]+p[2])); !strings.Contains(notices, "are missing") {
-		t.Errorf("a missing part gives %q", notices)
+		t.Errorf("a missing part gives %q; want a notice that collections are missing", notices)
 	}
 }
 
@@ -409,7 +416,7 @@ func TestCutAtEveryOffset(t *testing.T) {
 			}
 			tail, _ := Format().Bytes(t.Context(), []byte(log[size:]))
 			if tail.Pauses.Len() < len(ends)-want-1 || tail.Pauses.Len() > len(ends)-want {
-				t.Fatalf("%s from %d: %d pauses", name, size, tail.Pauses.Len())
+				t.Fatalf("%s from %d: %d pauses; want those that follow the cut, or one fewer", name, size, tail.Pauses.Len())
 			}
 		}
 	}

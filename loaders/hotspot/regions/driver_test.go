@@ -41,14 +41,15 @@ func TestSnapshotsLieAtTheEndsOfTheirPauses(t *testing.T) {
 		trace := load(t, recorded(t, release))
 		heap := trace.HeapMap
 		if heap.Pauses().Len() != trace.Pauses.Len() {
-			t.Fatalf("JDK %s: %d pairs for %d pauses", release, heap.Pauses().Len(), trace.Pauses.Len())
+			t.Fatalf("JDK %s: got %d pairs for %d pauses; want one for each", release, heap.Pauses().Len(), trace.Pauses.Len())
 		}
 		for i, pair := range heap.Pauses().Between(0, heap.Pauses().Len()) {
 			pause, before, after := trace.Pauses.At(i), heap.Time(pair.Before), heap.Time(pair.After)
 			const rounding = 2 * model.Millisecond
 			if before < pause.From || before > pause.From+rounding || after < pause.To || after > pause.To+rounding ||
 				heap.Name(pair.After) != "After "+trace.Pauses.KindAt(i).Name {
-				t.Fatalf("JDK %s: the pause %v has %s from %d to %d", release, pause, heap.Name(pair.After), before, after)
+				t.Fatalf("JDK %s: the pause %v has %s from %d to %d; want its own pair, named after it",
+					release, pause, heap.Name(pair.After), before, after)
 			}
 		}
 	}
@@ -129,7 +130,7 @@ func TestSmallLog(t *testing.T) {
 22 ms After Young, run 2: old 25.0% outside 1; humongous 100% outside 2; humongous 50.0% outside 2;;;
 `
 	if got := dump(load(t, smallLog()).HeapMap); got != want {
-		t.Errorf("got\n%s", got)
+		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 }
 
@@ -188,7 +189,7 @@ func TestRegionOutputAlone(t *testing.T) {
 	log := without(recorded(t, "21"), eventMarks, livenessMarks, []string{"[info"})
 	heap, tables := load(t, log).HeapMap, printedTables(log)
 	if !jvm.Format().Detect(log) || heap.Len() != len(tables) {
-		t.Fatalf("%d snapshots for %d tables", heap.Len(), len(tables))
+		t.Fatalf("got %d snapshots for %d tables; want one for each, in a log that is detected", heap.Len(), len(tables))
 	}
 	for i, table := range tables {
 		compare(t, "tables alone", heap, i, table)
@@ -229,12 +230,13 @@ func TestHintsAndNotices(t *testing.T) {
 	plain := load(t, without(recorded(t, "21"), tableMarks, eventMarks, livenessMarks))
 	legacy := load(t, without(regexp.MustCompile(` G1HR [^\n]*`).ReplaceAll(recorded(t, "8"), nil), livenessMarks))
 	if plain.HeapMap != nil || !hinted(plain, "gc+heap+region=trace") || !hinted(legacy, "+G1PrintHeapRegions") || hinted(load(t, smallLog()), "") {
-		t.Errorf("the hints are %v and %v", plain.Hints, legacy.Hints)
+		t.Errorf("the hints are %v and %v; want each to name its flag, and none for a log with regions",
+			plain.Hints, legacy.Hints)
 	}
 	for _, damage := range []string{"[30ms] G1HR ALLOC(EDEN) [0x00000001002\n", event(30, -1, "ALLOC(EDEN)", 1<<30, 0)} {
 		trace := load(t, append(smallLog(), damage...))
 		if len(trace.Notices) != 1 || trace.Notices[0].Line != 15 || dump(trace.HeapMap) != dump(load(t, smallLog()).HeapMap) {
-			t.Errorf("%q gives the notices %v", damage, trace.Notices)
+			t.Errorf("%q gives the notices %v; want one on line 15, and the same map", damage, trace.Notices)
 		}
 	}
 }

@@ -147,7 +147,8 @@ func checkAgainstTables(t *testing.T, log []byte) {
 		heap := load(t, variant.log).HeapMap
 		snapshots := aroundCollections(heap)
 		if len(snapshots) != len(tables) || len(tables) < 20 || what == "tables" && heap.Len() != len(tables) {
-			t.Fatalf("%s: %d of %d snapshots are around collections, for %d tables", what, len(snapshots), heap.Len(), len(tables))
+			t.Fatalf("%s: got %d of %d snapshots are around collections, for %d tables; want one for each of at least 20 tables",
+				what, len(snapshots), heap.Len(), len(tables))
 		}
 		off, all := 0, 0
 		for i, snapshot := range snapshots {
@@ -172,7 +173,7 @@ func checkLegacy(t *testing.T, log []byte) {
 	heap := load(t, without(log, livenessMarks)).HeapMap
 	snapshots, tables := aroundCollections(heap), strings.Split(string(log), "Heap Regions:")[1:]
 	if len(snapshots) != len(tables) {
-		t.Fatalf("%d snapshots for %d tables", len(snapshots), len(tables))
+		t.Fatalf("got %d snapshots for %d tables; want one for each", len(snapshots), len(tables))
 	}
 	compared := 0
 	for i, text := range tables {
@@ -186,7 +187,7 @@ func checkLegacy(t *testing.T, log []byte) {
 		}
 	}
 	if compared < len(tables)*9/10 {
-		t.Errorf("only %d of %d tables were whole", compared, len(tables))
+		t.Errorf("only %d of %d tables were whole; want nine in ten", compared, len(tables))
 	}
 }
 
