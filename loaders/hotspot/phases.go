@@ -60,10 +60,10 @@ func (w *Writer) AddPhase(p *Phase) {
 	if !p.isTime() {
 		return
 	}
-	path := PhasePath{p.Name, parent, p.Role, p.OfWorkers}
 	id := t.next[t.last]
-	if w.Paths[id] != path {
-		id = w.internPath(path)
+	guess := &w.Paths[id]
+	if guess.Parent != parent || guess.Role != p.Role || guess.ofWorkers != p.OfWorkers || guess.Name != p.Name {
+		id = w.internPath(PhasePath{p.Name, parent, p.Role, p.OfWorkers})
 		t.next[t.last] = id
 	}
 	if id == 0 {

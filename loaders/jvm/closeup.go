@@ -91,7 +91,7 @@ func scanCloseup(span model.Range, id int32, text []byte, secrets secret.Policy)
 	}
 	phases := make([]hotspot.Phase, len(tree.Rows))
 	for i, row := range tree.Rows {
-		phases[i] = row.Phase()
+		row.Describe(&phases[i])
 		phases[i].Workers = s.Values[row.First:row.End]
 	}
 	result := hotspot.NewCloseup(span, phases)

@@ -41,8 +41,10 @@ func (b *builder) storePause() {
 	if !d.detailed && len(b.reader.outline.Rows) == 0 {
 		return
 	}
+	var phase hotspot.Phase
 	for i := range b.reader.outline.Rows {
-		b.AddPhase(new(b.reader.outline.Rows[i].Phase()))
+		b.reader.outline.Rows[i].Describe(&phase)
+		b.AddPhase(&phase)
 	}
 	d.detail.Spaces = d.divide(b.run, b.SpaceAfter(hotspot.SpaceSurvivor))
 	b.SetDetail(&d.detail, d.ages[:d.oldestAge])

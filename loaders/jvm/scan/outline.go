@@ -145,10 +145,13 @@ func (o *Outline) CloseBracket(length model.Time) (closed OpenBracket, found boo
 	return closed, true
 }
 
-func (r *phaseRow) Phase() hotspot.Phase {
-	return hotspot.Phase{
-		Name: r.word.Name, Role: r.word.Role, Depth: int(r.depth), Length: r.length,
-		OfWorkers: r.traits&ofWorkers != 0, IsCount: r.traits&isCount != 0,
-		Least: r.spread.Before, Mean: r.spread.After, Most: r.spread.Capacity,
-	}
+// Describe fills in a phase, all but its workers' values.
+func (r *phaseRow) Describe(p *hotspot.Phase) {
+	p.Name = r.word.Name
+	p.Role = r.word.Role
+	p.Depth = int(r.depth)
+	p.Length = r.length
+	p.OfWorkers = r.traits&ofWorkers != 0
+	p.IsCount = r.traits&isCount != 0
+	p.Least, p.Mean, p.Most = r.spread.Before, r.spread.After, r.spread.Capacity
 }
