@@ -1,6 +1,11 @@
 package model
 
-import "context"
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+)
 
 // Severity ranks a finding: "info", "warning" or "critical".
 type Severity string
@@ -12,6 +17,9 @@ const (
 	Critical Severity = "critical"
 )
 
+// Rank is greater for a graver severity.
+func (s Severity) Rank() int { return slices.Index([]Severity{Info, Warning, Critical}, s) }
+
 // Finding is a problem seen in a trace.
 type Finding struct {
 	ID       string
@@ -20,7 +28,54 @@ type Finding struct {
 	Detail   string // why it matters and what to try
 	Evidence Range  // the best place to look
 	Track    string // a track that shows it, by ID; may be empty
-	Cost     Time   // the time that it cost, by which findings are ranked
+	Cost     Time   // the time that it cost, by which findings of one severity are ranked
+
+	Culprit  string    // the thread, function, operation or setting at fault, if the trace names one
+	Flags    []string  // runtime options that cure it, ready to paste
+	Expected *Forecast // what the flags should bring, if that can be worked out
+
+	// Explains names, by ID, the findings that are only its symptoms if their evidence overlaps During.
+	Explains []string
+	// During is the stretch in which it was at work. Zero stands for the whole range.
+	During Range
+	// Caused, if set, tells which stops it brought about. The long ones become its symptom, and not a finding apart.
+	Caused func(Stop) bool `json:"-"`
+	// ExplainedBy is the ID of its cause, if it is a symptom. Package analysis sets it.
+	ExplainedBy string
+}
+
+// IsCauseOf reports whether another finding is a symptom of this one.
+func (f *Finding) IsCauseOf(other *Finding) bool {
+	overlaps := f.During.From <= other.Evidence.To && other.Evidence.From <= f.During.To
+	return slices.Contains(f.Explains, other.ID) && (f.During == Range{} || overlaps)
+}
+
+// Cure words the flags and what they should bring. It is empty if there are none.
+func (f *Finding) Cure() string {
+	if len(f.Flags) == 0 {
+		return ""
+	}
+	cure := "Try " + strings.Join(f.Flags, " ")
+	if f.Expected != nil {
+		cure += " for " + f.Expected.String()
+	}
+	return cure
+}
+
+// Forecast is what the same work should take with a finding's flags.
+type Forecast struct {
+	Collections int     `json:"collections"` // pauses; for a concurrent collector, cycles
+	GCShare     float64 `json:"gc_share"`    // of the time, from 0 to 1
+
+	// The same two figures as they were recorded.
+	CollectionsNow int     `json:"-"`
+	GCShareNow     float64 `json:"-"`
+}
+
+// String sets the forecast beside what was recorded.
+func (f *Forecast) String() string {
+	return fmt.Sprintf("about %s instead of %s, and %s of the time in GC instead of %s",
+		Counted(f.Collections, "collection"), Count(f.CollectionsNow), UnitShare.Of(f.GCShare), UnitShare.Of(f.GCShareNow))
 }
 
 // Threshold is a limit past which a rule speaks. Users override it by name in the [thresholds] table of the config.

@@ -200,6 +200,20 @@ func (s *Intervals) Longest(i, j int) int {
 	return s.lengths.Next(i, j, s.lengths.Extremes(i, j).Max)
 }
 
+// LongerThan yields the indexes of the members that belong to r and are longer than a limit.
+func (s *Intervals) LongerThan(limit Time, r Range) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		i, j := s.Starting(r)
+		for i < j {
+			i = s.lengths.Next(i, j, limit+1)
+			if i >= j || !yield(i) {
+				return
+			}
+			i++
+		}
+	}
+}
+
 // Open yields the indexes of the members that started before t and end after it.
 func (s *Intervals) Open(t Time) iter.Seq[int] {
 	return func(yield func(int) bool) {

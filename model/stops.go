@@ -56,6 +56,16 @@ type Stops struct {
 	paced  Column[Time]      // total pacing up to and including each report
 }
 
+// Stop is one member of Stops.
+type Stop struct {
+	Range
+	Kind  *Kind
+	Parts StopParts
+}
+
+// At returns stop i.
+func (s *Stops) At(i int) Stop { return Stop{s.List.At(i).Range, s.List.KindAt(i), s.PartsAt(i)} }
+
 // StopsOf makes the stops of a trace that only knows its pauses. Pauses that overlap become one stop.
 func StopsOf(pauses *Intervals) *Stops {
 	stops := &Stops{List: *pauses}

@@ -30,6 +30,14 @@ type Figures interface {
 	Sections() []Section
 }
 
+// Memory is the few figures of the heap that people ask for first. What a trace does not record is blank.
+type Memory struct {
+	Peak           Value // the most that the heap held, or for some runtimes took
+	Limit          Value
+	Live           Value // the live set: what is left when all garbage is collected
+	AllocationRate Value
+}
+
 // Trace is an immutable snapshot of what has been read so far. Every function in it is safe on any goroutine, and
 // a nil field means that the trace has no such data. Functions given a Range are given Everything() for the whole trace.
 type Trace struct {
@@ -75,6 +83,8 @@ type Trace struct {
 	MayBePause func(name string) bool
 	// Figures summarises a range within a frame's time.
 	Figures func(ctx context.Context, r Range) (Figures, error)
+	// Memory describes the heap in a range, within a frame's time.
+	Memory func(r Range) Memory
 	// DescribePause tells what else is known of a pause: phases, sizes, its own log lines. It may read the file.
 	DescribePause func(ctx context.Context, pause Interval) ([]Section, error)
 	// DescribeStop tells what is known of a stop beyond its parts and its pauses: who was last to stop, the operation.

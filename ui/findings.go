@@ -2,13 +2,10 @@ package ui
 
 import (
 	"context"
-	"image"
-	"slices"
 	"strings"
 
 	"fermata/model"
 	"fermata/model/analysis"
-	"fermata/timeline/paint"
 	"fermata/ui/desk"
 	"fermata/ui/widgets"
 )
@@ -18,14 +15,17 @@ func (w *Window) findingsPage(s desk.Subject) page {
 	if w.desk.Evidence {
 		p.follows, s.Range = 0, model.Everything()
 	}
-	thresholds := w.settings.Thresholds
+	judge := w.verdictsOf(s)
 	notices := noticesOf(w.desk.Active())
 	p.content = func(ctx context.Context) widgets.Content {
-		findings, err := analysis.Findings(ctx, s.Trace, s.Range, thresholds)
+		verdicts, err := judge(ctx)
 		switch {
-		case len(findings) > 0:
-			show := func(finding model.Finding) { w.desk.ShowEvidence(s.Index, finding) }
-			return findingsContent(analysis.Shortfall(notices), findings, show)
+		case len(verdicts) > 0:
+			cards := []widgets.Content{shortfallLine(notices)}
+			for _, verdict := range verdicts {
+				cards = append(cards, w.verdictCard(s, verdict).content())
+			}
+			return widgets.Stack(cards...)
 		case err != nil:
 			return widgets.Message(sentence(err))
 		case s.Range != model.Everything() && len(model.Losses(notices)) == 0:
@@ -53,42 +53,11 @@ func withoutFindings(trace *model.Trace, notices []model.Notice) []model.Section
 	return append([]model.Section{{Title: title, Lines: []string{"The Summary tab has its figures."}}}, hintSections(trace)...)
 }
 
-func findingsContent(shortfall model.Section, findings []model.Finding, show func(model.Finding)) widgets.Content {
-	tones := map[model.Severity]model.Tone{model.Critical: model.ToneFull, model.Warning: model.ToneRemark, model.Info: model.ToneYoung}
-	compose := func(c *paint.Canvas, width int, s *widgets.Composition) {
-		margin, pitch := c.Px(widgets.Margin), c.Px(19)
-		left, right := margin+c.Px(20), width-margin-c.Px(4)
-		link := c.Shape("Show", paint.Normal)
-		s.Height = c.Px(6)
-		if len(shortfall.Lines) > 0 {
-			for _, label := range widgets.Wrap(c, shortfall.Title+": "+shortfall.Lines[0], paint.Strong, right-margin) {
-				s.Write(label, margin, s.Height+c.Px(6)+pitch/2, paint.Left, c.Ink)
-				s.Height += pitch
-			}
-			s.Height += c.Px(13)
-		}
-		for _, finding := range findings {
-			top, y := s.Height, s.Height+c.Px(6)+pitch/2
-			s.Box(image.Rect(margin, y-c.Px(5), margin+c.Px(10), y+c.Px(5)), c.Tone(tones[finding.Severity]))
-			s.WriteLink(c, link, right-link.Width, y)
-			for _, label := range widgets.Wrap(c, finding.Headline, paint.Strong, right-left-c.Px(50)) {
-				s.Write(label, left, y, paint.Left, c.Ink)
-				y += pitch
-			}
-			for _, label := range widgets.Wrap(c, finding.Detail, paint.Normal, right-left-c.Px(50)) {
-				s.Write(label, left, y, paint.Left, c.Faint)
-				y += pitch
-			}
-			s.Height = y - pitch/2 + c.Px(7)
-			s.Link(image.Rect(c.Px(6), top, width-c.Px(12), s.Height), func() { show(finding) })
-		}
+// shortfallLine says that a part of the trace is missing, if one is.
+func shortfallLine(notices []model.Notice) widgets.Content {
+	shortfall := analysis.Shortfall(notices)
+	if len(shortfall.Lines) == 0 {
+		return boldParagraph("")
 	}
-	text := func() string {
-		paragraphs := slices.Clone(shortfall.Lines)
-		for _, finding := range findings {
-			paragraphs = append(paragraphs, model.Printable(finding.Headline)+"\n"+model.Printable(finding.Detail))
-		}
-		return strings.Join(paragraphs, "\n\n")
-	}
-	return widgets.Content{Compose: compose, Text: text}
+	return boldParagraph(shortfall.Title + ": " + shortfall.Lines[0])
 }

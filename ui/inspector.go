@@ -27,6 +27,10 @@ type inspector struct {
 	heapMap *figureView
 
 	pointed, figures, explained sections
+
+	judging task.Latest
+	verdict []widgets.Content // of the whole trace, once it is known
+	judged  judgedTrace
 }
 
 // sections is one part of the inspector's page.
@@ -38,6 +42,7 @@ type sections struct {
 func newInspector(w *Window) *inspector {
 	n := &inspector{w: w, page: widgets.NewPage(w.env), heapMap: newFigureView(w)}
 	n.pointed.work.Loop, n.figures.work.Loop, n.explained.work.Loop = w.env.Loop, w.env.Loop, w.env.Loop
+	n.judging.Loop = w.env.Loop
 	n.page.OnPanel, n.heapMap.onPanel = true, true
 	n.heapMap.Hidden = true
 	n.content = widgets.Footed(n.page, n.heapMap, sideMapHeight, sideMapShare)
@@ -57,6 +62,9 @@ func (n *inspector) update(change desk.Change) {
 			part.work.Cancel()
 			part.shown = nil
 		}
+		n.judging.Cancel()
+		n.verdict = nil
+		n.judged = judgedTrace{}
 		n.page.SetContent(widgets.Message(""))
 		n.heapMap.clear()
 	}
@@ -68,6 +76,9 @@ func (n *inspector) update(change desk.Change) {
 	}
 	if change.Has(desk.Selection | desk.Data) {
 		n.fill(&n.figures, n.describeRange)
+	}
+	if change.Has(desk.Data) {
+		n.judging.Run(n.judge)
 	}
 	if change.Has(desk.Selection) {
 		n.explained.work.Cancel()
@@ -103,6 +114,23 @@ func (n *inspector) fill(part *sections, prepare func() describer) {
 	})
 }
 
+// judge waits for the end of the load, since a verdict on the first part of a trace would mislead.
+func (n *inspector) judge() task.Job {
+	if n.w.desk.Scene == nil || !n.w.desk.Active().Settled {
+		return nil
+	}
+	s := n.w.desk.Subject()
+	s.Range = model.Everything()
+	lead := n.w.leadingVerdict(s)
+	return func(ctx context.Context) func() {
+		verdict := lead(ctx)
+		return func() {
+			n.verdict = []widgets.Content{verdict}
+			n.show()
+		}
+	}
+}
+
 // orProblem shows an error after whatever came with it.
 func orProblem(found []model.Section, err error) []model.Section {
 	if err != nil {
@@ -114,7 +142,12 @@ func orProblem(found []model.Section, err error) []model.Section {
 func (n *inspector) show() {
 	s := n.w.desk.Subject()
 	all := slices.Concat(n.pointed.shown, n.figures.shown, n.explained.shown)
-	n.page.SetContent(widgets.Facts(all, s.Format, func(fact model.Fact) { n.w.followFact(s, fact) }))
+	var parts []widgets.Content
+	if len(n.pointed.shown) == 0 && !n.w.desk.Selected() {
+		parts = slices.Clone(n.verdict)
+	}
+	parts = append(parts, widgets.Facts(all, s.Format, func(fact model.Fact) { n.w.followFact(s, fact) }))
+	n.page.SetContent(widgets.Stack(parts...))
 }
 
 func (n *inspector) describePointed() describer {
@@ -135,7 +168,7 @@ func (n *inspector) describeRange() describer {
 	s := n.w.desk.Subject()
 	several := len(n.w.desk.Documents) > 1
 	return func(ctx context.Context) ([]model.Section, error) {
-		found, err := analysis.Overview(ctx, s.Trace, s.Range)
+		found, err := analysis.Brief(s.Trace, s.Range), ctx.Err()
 		if len(found) == 0 || s.Trace.Untimed {
 			return found, err
 		}

@@ -121,8 +121,8 @@ func sideName(side analysis.Side) string {
 func (a *app) comparisonText(ctx context.Context, sides [2]analysis.Side, comparisons []analysis.Comparison) error {
 	out := newPrinter(a.Stdout)
 	var findings [][2]string // each with its lead
-	found, err := analysis.OfBoth(sides, func(side analysis.Side) ([]model.Finding, error) {
-		return analysis.Findings(ctx, side.Trace, side.Range, a.settings.Thresholds)
+	found, err := analysis.OfBoth(sides, func(side analysis.Side) ([]analysis.Verdict, error) {
+		return analysis.Verdicts(ctx, side.Trace, side.Range, a.settings.Thresholds)
 	})
 	if err != nil {
 		return err

@@ -91,7 +91,7 @@ func (a *app) stats(ctx context.Context, out *printer, trace *model.Trace, optio
 		record.MMU = mmu
 		return json.NewEncoder(out.out).Encode(record)
 	}
-	findings, err := analysis.Findings(ctx, trace, r, a.settings.Thresholds)
+	verdicts, err := analysis.Verdicts(ctx, trace, r, a.settings.Thresholds)
 	if err != nil {
 		return err
 	}
@@ -104,12 +104,12 @@ func (a *app) stats(ctx context.Context, out *printer, trace *model.Trace, optio
 	}
 	out.heading(trace.Name)
 	out.prose(indent, strings.Join(analysis.Outline(trace, r), " · "))
-	printFindings(out, trace, findings)
+	printVerdicts(out, trace, verdicts)
 	out.sections(append(sections, utilisationSection(mmu)))
 	return printBreakdowns(ctx, out, trace, r)
 }
 
-func printFindings(out *printer, trace *model.Trace, findings []model.Finding) {
+func printVerdicts(out *printer, trace *model.Trace, verdicts []analysis.Verdict) {
 	if shortfall := analysis.Shortfall(trace.Notices); len(shortfall.Lines) > 0 {
 		out.heading(shortfall.Title)
 		for _, line := range shortfall.Lines {
@@ -117,19 +117,25 @@ func printFindings(out *printer, trace *model.Trace, findings []model.Finding) {
 		}
 	}
 	out.heading("Findings")
-	if len(findings) == 0 {
+	if len(verdicts) == 0 {
 		out.prose(indent, analysis.NoFindings(trace))
 	}
-	for i, finding := range findings {
+	for i, verdict := range verdicts {
 		if i > 0 {
 			out.line("")
 		}
-		lead := fmt.Sprintf("%s%-10s", indent, finding.Severity)
+		lead := fmt.Sprintf("%s%-10s", indent, verdict.Severity)
 		margin := strings.Repeat(" ", len(lead))
-		out.prose(lead, finding.Headline+".")
-		out.prose(margin, finding.Detail)
-		reference := "[" + finding.ID + "]"
-		if evidence := finding.Evidence.Clip(trace.Extent()); evidence.Length() > 0 && !trace.Untimed {
+		out.prose(lead, verdict.Headline+".")
+		out.prose(margin, verdict.Detail)
+		if cure := verdict.Cure(); cure != "" {
+			out.prose(margin, cure+".")
+		}
+		for _, symptom := range verdict.Symptoms {
+			out.prose(margin+"- ", "Symptom: "+symptom.Headline+". ["+symptom.ID+"]")
+		}
+		reference := "[" + verdict.ID + "]"
+		if evidence := verdict.Evidence.Clip(trace.Extent()); evidence.Length() > 0 && !trace.Untimed {
 			reference += " --from " + analysis.FormatDuration(evidence.From) + " --to " + analysis.FormatDuration(evidence.To)
 		}
 		out.line(margin + reference)

@@ -61,7 +61,7 @@ var errPartial = errors.New("a part of it is missing or could not be read")
 // Remedies says what to do about a trace that cannot support a budget, as far as that is known.
 func Remedies(trace *model.Trace) []string {
 	var lines []string
-	if trace.Stops == nil {
+	if trace.Stops == nil || analysis.StopsArePartial(trace) {
 		if advice := trace.Advice(model.PausesFeature); advice != "" {
 			lines = append(lines, "To record pauses: "+advice)
 		}
@@ -144,6 +144,8 @@ func (b Budget) Judge(r *Record) (verdict string, kept bool) {
 		return fail("%s is under the budget of %s (%s)", shown, limit, b.Origin)
 	case b.Metric != Throughput && order > 0:
 		return fail("%s is over the budget of %s (%s)", shown, limit, b.Origin)
+	case r.Stops != nil && r.Stops.LowerBound:
+		return fail("%s so far, but the trace cannot support %s, because it leaves out the pauses", shown, b.Origin)
 	case !r.Complete:
 		return fail("%s so far, but the trace cannot support %s, because %v", shown, b.Origin, errPartial)
 	}

@@ -67,6 +67,7 @@ func newLengthsRecord(stats analysis.Stats) lengthsRecord {
 type stopRecord struct {
 	lengthsRecord
 	model.StopParts
+	LowerBound bool `json:"lower_bound,omitempty"` // the log leaves out its pauses
 }
 
 type findingRecord struct {
@@ -76,6 +77,11 @@ type findingRecord struct {
 	Advice   string         `json:"advice"`
 	rangeRecord
 	Cost model.Time `json:"cost_ns"`
+
+	Culprit     string          `json:"culprit,omitempty"`
+	Flags       []string        `json:"flags,omitempty"`
+	Expected    *model.Forecast `json:"expected,omitempty"`
+	ExplainedBy string          `json:"explained_by,omitempty"`
 }
 
 // Options says how records are made.
@@ -108,7 +114,7 @@ func (o Options) Brief(trace *model.Trace, r model.Range) *Record {
 		stats = analysis.Measure(&trace.Stops.List, r)
 	}
 	if trace.Stops != nil {
-		record.Stops = &stopRecord{newLengthsRecord(stats), trace.Stops.Parts(r)}
+		record.Stops = &stopRecord{newLengthsRecord(stats), trace.Stops.Parts(r), analysis.StopsArePartial(trace)}
 		record.Stops.lengthsRecord.Total = record.Stops.StopParts.Total() // with the pacing, which is in no stop
 	}
 	if share, known := analysis.Throughput(trace, r); known {
@@ -159,8 +165,11 @@ func (o Options) Full(ctx context.Context, trace *model.Trace, r model.Range) (*
 		return nil, err
 	}
 	for _, f := range findings {
-		evidence := rangeRecord(f.Evidence.Clip(trace.Extent()))
-		whole.Findings = append(whole.Findings, findingRecord{f.ID, f.Severity, f.Headline, f.Detail, evidence, f.Cost})
+		whole.Findings = append(whole.Findings, findingRecord{
+			ID: f.ID, Severity: f.Severity, Message: f.Headline, Advice: f.Detail,
+			rangeRecord: rangeRecord(f.Evidence.Clip(trace.Extent())), Cost: f.Cost,
+			Culprit: f.Culprit, Flags: f.Flags, Expected: f.Expected, ExplainedBy: f.ExplainedBy,
+		})
 	}
 	whole.figures = figures
 	whole.Spans, err = analysis.SpanTotals(ctx, trace, r)

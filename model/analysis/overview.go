@@ -21,6 +21,16 @@ func Overview(ctx context.Context, trace *model.Trace, r model.Range) ([]model.S
 	return overview(trace, r, StopsDiffer(trace)), ctx.Err()
 }
 
+// Brief is the Overview for a narrow pane: the time, the stops and the heap.
+func Brief(trace *model.Trace, r model.Range) []model.Section {
+	sections := overview(trace, r, StopsDiffer(trace))
+	memory := memorySection(trace, r)
+	if len(memory.Facts) == 0 {
+		return sections
+	}
+	return slices.Insert(sections, min(2, len(sections)), memory)
+}
+
 func overview(trace *model.Trace, r model.Range, withStops bool) []model.Section {
 	sections := []model.Section{timeSection(trace, r)}
 	if withStops && trace.Stops != nil {
@@ -46,7 +56,11 @@ func timeSection(trace *model.Trace, r model.Range) model.Section {
 		}
 	}
 	if share, known := Throughput(trace, r); known {
-		section.Add("Throughput", model.UnitShare.Of(share))
+		throughput := model.UnitShare.Of(share)
+		if StopsArePartial(trace) {
+			throughput = throughput.With("or less")
+		}
+		section.Add("Throughput", throughput)
 		addStopped(&section, trace.Stops, r)
 	}
 	return section
@@ -143,4 +157,17 @@ func addLengths(section *model.Section, list *model.Intervals, stats Stats) {
 		section.Add("99th percentile", model.Duration(stats.P99))
 		section.Add("Median", model.Duration(stats.P50))
 	}
+}
+
+func memorySection(trace *model.Trace, r model.Range) model.Section {
+	section := model.Section{Title: "Heap"}
+	if trace.Memory == nil {
+		return section
+	}
+	memory := trace.Memory(r)
+	section.Add("Peak", memory.Peak)
+	section.Add("Limit", memory.Limit)
+	section.Add("Live set", memory.Live)
+	section.Add("Allocation rate", memory.AllocationRate)
+	return section
 }

@@ -176,8 +176,7 @@ func TestFindings(t *testing.T) {
 	for want, got := range map[string]string{
 		"":                     found(serviceTrace(), nil) + found(&model.Trace{}, nil),
 		"long-pause:critical ": found(serviceTrace(), model.Thresholds{"long_pause_ms": 2}),
-		"long-pause:info ":     found(&model.Trace{Pauses: slow, Rules: []model.Rule{rule("long-pause", 1, nil)}}, nil),
-		"b:info long-pause:warning a:info broken": found(&model.Trace{
+		"long-pause:warning b:info a:info broken": found(&model.Trace{
 			Pauses: slow, Rules: []model.Rule{rule("a", ms, errors.New("broken")), rule("b", 400*ms, nil)},
 		}, nil),
 	} {

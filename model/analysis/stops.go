@@ -20,6 +20,15 @@ func StopsDiffer(trace *model.Trace) bool {
 	return trace.Stops != nil && (trace.Stops.BeyondPauses() || trace.Stops.Len() != trace.Pauses.Len())
 }
 
+// StopsArePartial reports whether a trace tells only of waits for memory, and neither of pauses nor of safepoints.
+func StopsArePartial(trace *model.Trace) bool {
+	if trace.Stops == nil || trace.Pauses != nil {
+		return false
+	}
+	parts := trace.Stops.Parts(model.Everything())
+	return parts.Allocation == parts.Total()
+}
+
 // withStopChart makes the pause chart draw the trace's stops, and adds that chart if the trace has none.
 func withStopChart(trace *model.Trace) []model.Track {
 	tracks := slices.Clone(trace.Tracks)

@@ -62,8 +62,17 @@ func NoFindings(trace *model.Trace) string {
 	if len(model.Losses(trace.Notices)) > 0 {
 		return "There is no finding in what could be read, which says nothing of the rest."
 	}
+	if trace.Pauses == nil && trace.Threads == nil {
+		return "There is too little to judge: this trace does not record its pauses."
+	}
+	if trace.Threads == nil && trace.Pauses.Len() < fewPauses {
+		return "There is too little to judge: this trace holds only " + model.Counted(trace.Pauses.Len(), "pause") + "."
+	}
 	return "Nothing stands out."
 }
+
+// fewPauses is the least that can show a trend, where pauses are all that a trace tells.
+const fewPauses = 5
 
 // isUnread reports whether so little of a trace could be read that it has no stop to go by.
 func isUnread(trace *model.Trace) bool {

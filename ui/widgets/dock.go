@@ -21,6 +21,8 @@ type Dock struct {
 	Folded bool
 	// Stub is how much of the panel stays in view when it is folded.
 	Stub float32
+	// MainWants is the room for which the panel shrinks, down to its least, until the user drags the divider.
+	MainWants float32
 
 	main, panel fyne.CanvasObject
 	divider     *divider
@@ -56,7 +58,7 @@ func (d *Dock) Shown() float32 {
 	}
 	whole, _ := d.along(d.Size().Width, d.Size().Height)
 	mainLeast, _ := d.along(d.main.MinSize().Width, d.main.MinSize().Height)
-	return float32(int(max(min(d.Length, whole-max(mainLeast, leastMainSide)), d.least)))
+	return float32(int(max(min(d.Length, whole-max(mainLeast, leastMainSide, d.MainWants)), d.least)))
 }
 
 func (d *Dock) place(size fyne.Size) {
@@ -103,6 +105,7 @@ func (v *divider) Dragged(event *fyne.DragEvent) {
 	d := v.dock
 	pointer := event.AbsolutePosition.Subtract(fyne.CurrentApp().Driver().AbsolutePositionForObject(d.Container))
 	length, _ := d.along(d.Size().Width-pointer.X, d.Size().Height-pointer.Y)
+	d.MainWants = 0
 	d.Folded = length < d.least/2
 	if !d.Folded {
 		d.Length = length
