@@ -5,6 +5,7 @@ import (
 	"fermata/loaders/gcspy"
 	"fermata/loaders/ghc"
 	jvmrules "fermata/loaders/hotspot/rules"
+	"fermata/loaders/jfr"
 	"fermata/loaders/jvm"
 	"fermata/loaders/source"
 	"fermata/loaders/tuningfork"
@@ -16,6 +17,7 @@ func formats() source.Formats {
 		ghc.Format(),
 		gcspy.Format(),
 		tuningfork.Format(),
+		jfr.Format(),
 		jvm.Format(),
 	}
 }

@@ -22,13 +22,15 @@ type Sample struct {
 	Thread ThreadID // zero if it is not known
 	Weight int64
 	Stack  StackID
+	Class  TargetID // of the object, in a profile of memory
 }
 
 // StackSamples is the content of a profile. A copy is a snapshot.
 type StackSamples struct {
 	Column[Sample] // in order of time
 	Stacks         *Stacks
-	Period         int64 // the weight of every sample, if they are taken at a fixed interval
+	Classes        []Target // by Sample.Class; nil if no sample has one
+	Period         int64    // the weight of every sample, if they are taken at a fixed interval
 }
 
 // StackTotal sums the samples of one stack.

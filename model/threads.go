@@ -152,12 +152,17 @@ type Threads struct {
 	Labelled  bool // some threads have labels
 	ShowLanes bool // a few lanes are worth showing unasked, and take only some tens of milliseconds to build
 
+	WaitsOnly bool   // the trace records waits and nothing between them, so no thread is ever known to run
+	Note      string // what the lanes leave out: "waits from 10 ms"
+
 	// Spans are the format's own. They may be nil, as may each of the functions.
 	Spans       *Lazy[*Intervals]
 	SpanThread  func(span Interval) ThreadID // that started it, or zero
 	SpanProcess func(span Interval) int      // needed only with several processes
 	// RunAt returns the stretch for which a thread was running at a time.
 	RunAt func(thread ThreadID, at Time) (Range, bool)
+	// WaitedOn returns the lock, peer or file of the wait that a thread was in at a time.
+	WaitedOn func(thread ThreadID, at Time) Target
 }
 
 // Numbered names a thread by its number: "thread 12".

@@ -3,6 +3,9 @@
 package corpus
 
 import (
+	"bytes"
+	"compress/gzip"
+	"io"
 	"os"
 	"path/filepath"
 	"testing"
@@ -48,6 +51,20 @@ func findModuleRoot() string {
 func Read(t testing.TB, path string) []byte {
 	t.Helper()
 	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+// Gunzip returns the content of a file that is compressed with gzip.
+func Gunzip(t testing.TB, path string) []byte {
+	t.Helper()
+	reader, err := gzip.NewReader(bytes.NewReader(Read(t, path)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	data, err := io.ReadAll(reader)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -81,6 +81,9 @@ func (g *waitGraph) longestWaits() model.Section {
 		}
 		cause.Depth = 1
 		section.Facts = append(section.Facts, waiter, cause)
+		if target := waitedOn(g.Threads, w.thread.id, w.From); target.Name != "" {
+			section.Facts = append(section.Facts, model.Fact{Name: "On", Value: model.Text(target.String()), Depth: 1})
+		}
 		if w.stack != 0 {
 			where := model.Fact{Name: "In", Value: model.Text(stackText(g.Stacks, w.stack)), Depth: 1}
 			section.Facts = append(section.Facts, where)

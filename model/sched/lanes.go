@@ -22,10 +22,14 @@ const (
 	laneRunnable
 	laneBlocked
 	laneWaiting
+
+	laneIO = laneRunnable // where only waits are recorded, and no thread is ever known to be runnable
 )
 
-func laneState(reason *model.Reason) model.State {
+func (v *view) laneState(reason *model.Reason) model.State {
 	switch {
+	case v.WaitsOnly && reason.State == model.ThreadIO:
+		return laneIO
 	case reason.State == model.ThreadRunning:
 		return laneRunning
 	case reason.State == model.ThreadRunnable:
@@ -116,7 +120,7 @@ func (v *view) lanes(ctx context.Context, ids []model.ThreadID) (map[model.Threa
 			lane.appendStops(&v.Processes[t.process].Stops.List, model.Range{From: t.since, To: until})
 		}
 		tag := lane.tag(waitDetail{waker, t.stack})
-		lane.Append(until, model.Phase{State: laneState(&v.Reasons[t.reason]), Reason: uint8(t.reason), Tag: tag})
+		lane.Append(until, model.Phase{State: v.laneState(&v.Reasons[t.reason]), Reason: uint8(t.reason), Tag: tag})
 	}
 	err := k.replay(ctx, v.History, model.Everything())
 	return lanes, err
@@ -199,16 +203,32 @@ func (v *view) track(id model.ThreadID, lane *threadLane, group string) model.Tr
 		},
 		Label: func(span model.Span) string {
 			reason := v.Reasons[span.Reason]
-			if waker := lane.details[span.Tag].waker; waker != 0 && reason.Contends() {
-				return reason.Name + ", ended by " + v.Name(waker, span.To)
+			label := reason.Name
+			if reason.State == model.ThreadUnknown {
+				return ""
 			}
-			return reason.Name
+			if target := waitedOn(v.Threads, id, span.From); target.Name != "" {
+				label += " (" + target.Name + ")"
+			}
+			if waker := lane.details[span.Tag].waker; waker != 0 && reason.Contends() {
+				label += ", ended by " + v.Name(waker, span.To)
+			}
+			return label
 		},
+	}
+	if v.WaitsOnly {
+		style.Idle = "unknown"
+		style.States = [model.BusyStates]model.StateStyle{
+			laneIO - 1:      {Name: "I/O", Tone: model.ToneRunnable},
+			laneBlocked - 1: {Name: "blocked", Tone: model.ToneBlocked},
+			laneWaiting - 1: {Name: "other wait", Tone: model.ToneMuted, Thin: true},
+		}
 	}
 	inspect := func(_ context.Context, clicked model.Interval) ([]model.Section, error) {
 		section := Section(v.Threads, id, clicked.To)
 		span, _ := lane.At(clicked.From)
 		detail := lane.details[span.Tag]
+		section.Add("Waited on", model.Text(waitedOn(v.Threads, id, span.From).String()))
 		if detail.waker != 0 {
 			section.Facts = append(section.Facts, wakerFact(v.Threads, "Wait ended by", detail.waker, span.To))
 		}
@@ -218,7 +238,7 @@ func (v *view) track(id model.ThreadID, lane *threadLane, group string) model.Tr
 		return []model.Section{section}, nil
 	}
 	return model.Track{
-		ID: v.Track(id), Title: v.Name(id, model.Forever), Group: group,
+		ID: v.Track(id), Title: v.Name(id, model.Forever), Group: group, Note: v.Note,
 		Shape: model.Band{Lane: &lane.Lane, Style: style}, Inspect: inspect,
 	}
 }

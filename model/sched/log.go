@@ -128,9 +128,12 @@ func (l *Log) trackIdleness(at model.Time, before, after model.ReasonID) {
 // AppendWaits adds the transitions of a format that records whole waits, in any order, and nothing between them.
 // After each wait its thread has the reason between, whose state is usually model.ThreadUnknown. Of a thread's waits
 // that overlap, each counts from the end of the one before. It sorts waits, which must not begin before the log ends.
-func (l *Log) AppendWaits(waits []Period, between model.ReasonID) {
+// Lives are the transitions with which threads start and finish, if those are known.
+func (l *Log) AppendWaits(waits []Period, between model.ReasonID, lives ...model.Transition) {
 	slices.SortStableFunc(waits, func(a, b Period) int { return cmp.Compare(a.From, b.From) })
-	changes := make([]model.Transition, 0, 2*len(waits))
+	changes := make([]model.Transition, 0, 2*len(waits)+len(lives))
+	finishes := func(change model.Transition) bool { return change.Reason == model.ReasonFinished }
+	changes = append(changes, slices.DeleteFunc(slices.Clone(lives), finishes)...)
 	reach := make([]model.Time, len(l.latest))
 	for _, wait := range waits {
 		from := max(wait.From, reach[wait.Thread])
@@ -138,9 +141,17 @@ func (l *Log) AppendWaits(waits []Period, between model.ReasonID) {
 			continue
 		}
 		reach[wait.Thread] = wait.To
-		changes = append(changes,
-			model.Transition{Time: from, Thread: wait.Thread, Reason: wait.Reason, Stack: wait.Stack},
-			model.Transition{Time: wait.To, Thread: wait.Thread, Reason: between, Waker: wait.Waker})
+		start := model.Transition{Time: from, Thread: wait.Thread, Reason: wait.Reason, Stack: wait.Stack}
+		if l.reasons[wait.Reason].Owned {
+			start.Owner = wait.Waker
+		}
+		end := model.Transition{Time: wait.To, Thread: wait.Thread, Reason: between, Waker: wait.Waker}
+		changes = append(changes, start, end)
+	}
+	for _, change := range lives {
+		if finishes(change) {
+			changes = append(changes, change)
+		}
 	}
 	slices.SortStableFunc(changes, func(a, b model.Transition) int { return cmp.Compare(a.Time, b.Time) })
 	for _, change := range changes {

@@ -44,28 +44,52 @@ func (v *view) eachWait(ctx context.Context, r model.Range, visit func(Period)) 
 	})
 }
 
-func (v *view) waitSheet() model.Sheet {
-	return model.Sheet{ID: "waits", Tab: "Threads", Title: "Waits by stack", Table: v.waitTable}
+func waitedOn(threads *model.Threads, thread model.ThreadID, at model.Time) model.Target {
+	if threads.WaitedOn == nil {
+		return model.Target{}
+	}
+	return threads.WaitedOn(thread, at)
 }
 
-// waitTable sums the waits by reason and stack. Each row leads to its longest wait.
-func (v *view) waitTable(ctx context.Context, r model.Range) (*model.Table, error) {
-	type site struct {
-		reason model.ReasonID
-		stack  model.StackID
+// site is what the waits in a row of a table have in common.
+type site struct {
+	reason model.ReasonID
+	stack  model.StackID
+	target model.Target
+}
+
+func (v *view) waitSheet() model.Sheet {
+	siteOf := func(wait Period) site { return site{reason: wait.Reason, stack: wait.Stack} }
+	name := func(s site) string { return stackText(v.Stacks, s.stack) }
+	return model.Sheet{ID: "waits", Tab: "Threads", Title: "Waits by stack", Table: v.waitTable("Stack", siteOf, name)}
+}
+
+// targetSheet goes by a lock's class and not its address, which changes when a collection moves it.
+func (v *view) targetSheet() model.Sheet {
+	siteOf := func(wait Period) site {
+		return site{reason: wait.Reason, target: model.Target{Name: v.WaitedOn(wait.Thread, wait.From).Name}}
 	}
-	type waitSum struct {
-		count   int
-		total   model.Time
-		longest Period
-	}
+	table := v.waitTable("Waited on", siteOf, func(s site) string { return s.target.Name })
+	return model.Sheet{ID: "waits-by-target", Tab: "Threads", Title: "Waits by lock, peer or file", Table: table}
+}
+
+type waitSum struct {
+	site
+	count   int
+	total   model.Time
+	longest Period
+}
+
+// sumWaits returns the sites that took longest first.
+func (v *view) sumWaits(ctx context.Context, r model.Range, siteOf func(Period) site) ([]*waitSum, error) {
 	var sums []*waitSum
 	bySite := map[site]*waitSum{}
 	err := v.eachWait(ctx, r, func(wait Period) {
-		sum := bySite[site{wait.Reason, wait.Stack}]
+		key := siteOf(wait)
+		sum := bySite[key]
 		if sum == nil {
-			sum = new(waitSum)
-			bySite[site{wait.Reason, wait.Stack}] = sum
+			sum = &waitSum{site: key}
+			bySite[key] = sum
 			sums = append(sums, sum)
 		}
 		sum.count++
@@ -74,23 +98,33 @@ func (v *view) waitTable(ctx context.Context, r model.Range) (*model.Table, erro
 			sum.longest = wait
 		}
 	})
-	if err != nil {
-		return nil, err
-	}
 	slices.SortStableFunc(sums, func(a, b *waitSum) int { return cmp.Compare(b.total, a.total) })
-	rows := make([]model.Row, len(sums))
-	for i, sum := range sums {
-		rows[i] = model.Row{Place: sum.longest.Range, Cells: []model.Value{
-			model.Text(stackText(v.Stacks, sum.longest.Stack)), model.Text(v.Reasons[sum.longest.Reason].Name),
-			model.Count(sum.count), model.Duration(sum.total), model.Duration(sum.longest.Length()),
-		}}
+	return sums, err
+}
+
+// waitTable sums the waits by their sites. Each row leads to its longest wait.
+func (v *view) waitTable(
+	heading string, siteOf func(Period) site, name func(site) string,
+) func(context.Context, model.Range) (*model.Table, error) {
+	return func(ctx context.Context, r model.Range) (*model.Table, error) {
+		sums, err := v.sumWaits(ctx, r, siteOf)
+		if err != nil {
+			return nil, err
+		}
+		rows := make([]model.Row, len(sums))
+		for i, sum := range sums {
+			rows[i] = model.Row{Place: sum.longest.Range, Cells: []model.Value{
+				model.Text(name(sum.site)), model.Text(v.Reasons[sum.reason].Name),
+				model.Count(sum.count), model.Duration(sum.total), model.Duration(sum.longest.Length()),
+			}}
+		}
+		table := model.NewTable([]model.Heading{
+			{Title: heading}, {Title: "State"}, {Title: "Waits", Unit: model.UnitCount},
+			{Title: "Total", Unit: model.UnitDuration}, {Title: "Longest", Unit: model.UnitDuration},
+		}, rows)
+		table.Track = func(row int) string { return v.Track(sums[row].longest.Thread) }
+		return table, nil
 	}
-	table := model.NewTable([]model.Heading{
-		{Title: "Stack"}, {Title: "State"}, {Title: "Waits", Unit: model.UnitCount},
-		{Title: "Total", Unit: model.UnitDuration}, {Title: "Longest", Unit: model.UnitDuration},
-	}, rows)
-	table.Track = func(row int) string { return v.Track(sums[row].longest.Thread) }
-	return table, nil
 }
 
 // waitProfile has a sample for each wait. Like any interval, a wait belongs to the range in which it starts.

@@ -47,9 +47,22 @@ func (v *view) measure(ctx context.Context, r model.Range) ([]*thread, error) {
 		if a.running() != b.running() {
 			return cmp.Compare(b.running(), a.running())
 		}
-		return cmp.Compare(a.id, b.id)
+		return cmp.Or(cmp.Compare(v.heldUp(b), v.heldUp(a)), cmp.Compare(a.id, b.id))
 	})
 	return threads, nil
+}
+
+// heldUp ranks the threads of a trace that has only waits, by their time in locks and I/O.
+func (v *view) heldUp(t *thread) (total model.Time) {
+	if !v.WaitsOnly || t.internal {
+		return 0
+	}
+	for reason, time := range t.times {
+		if v.Reasons[reason].Contends() || v.Reasons[reason].State == model.ThreadIO {
+			total += time
+		}
+	}
+	return total
 }
 
 func (t *thread) running() model.Time { return t.times[model.ReasonRunning] }
@@ -58,8 +71,8 @@ func (t *thread) life() model.Range   { return model.Range{From: t.first, To: t.
 // reasonColumns lists the reasons that any of the threads spends time in, and adds their headings.
 func (v *view) reasonColumns(threads []*thread, headings ...model.Heading) ([]int, []model.Heading) {
 	used := make([]bool, len(v.Reasons))
-	used[model.ReasonRunning] = true
-	used[model.ReasonRunnable] = true
+	used[model.ReasonRunning] = !v.WaitsOnly
+	used[model.ReasonRunnable] = !v.WaitsOnly
 	for _, t := range threads {
 		for reason, time := range t.times {
 			used[reason] = used[reason] || time > 0
@@ -71,6 +84,9 @@ func (v *view) reasonColumns(threads []*thread, headings ...model.Heading) ([]in
 			reasons = append(reasons, i)
 			headings = append(headings, model.Heading{Title: reason.Heading, Unit: model.UnitDuration})
 		}
+	}
+	if v.WaitsOnly {
+		return reasons, headings
 	}
 	return reasons, append(headings, model.Heading{Title: "Runs", Unit: model.UnitCount})
 }

@@ -36,6 +36,9 @@ func PartsOf(threads *model.Threads) (parts Parts) {
 		parts.Sheets = append(parts.Sheets, v.waitSheet())
 		parts.Profiles = []model.Profile{v.waitProfile()}
 	}
+	if threads.WaitedOn != nil {
+		parts.Sheets = append(parts.Sheets, v.targetSheet())
+	}
 	return parts
 }
 

@@ -7,9 +7,10 @@ type Region struct {
 	Bottom     uint64 // its address
 	Size, Used int32  // in bytes
 	Type       string // as the JVM names it: "Free", "Eden", "Starts Humongous" and so on
+	InPause    bool   // it is the work of the pause that is added next
 }
 
-// Set takes a region's new state outside a pause. It reports whether the type is known and the region fits the heap.
+// Set takes a region's new state. It reports whether the type is known and the region fits the heap.
 func (d *Driver) Set(region Region, at model.Time) bool {
 	record := Record{index: unknown, used: region.Used, kind: kindOfType(region.Type)}
 	if record.kind == noKind || !record.place(region.Bottom, region.Bottom+uint64(region.Size)) {
@@ -19,8 +20,12 @@ func (d *Driver) Set(region Region, at model.Time) bool {
 	if !found {
 		return false
 	}
-	if d.waiting.count > 0 && at > d.waiting.time {
+	if d.waiting.count > 0 && (at > d.waiting.time || region.InPause) {
 		d.flush()
+	}
+	if region.InPause {
+		d.pause.active = true
+		d.disturb()
 	}
 	d.replaying = true
 	d.latest = max(d.latest, at)

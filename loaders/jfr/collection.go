@@ -1,0 +1,304 @@
+package jfr
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"fermata/loaders/hotspot"
+	"fermata/model"
+)
+
+// collection is the events of one GC ID, in order of time.
+type collection struct {
+	id     int32
+	whole  *gcEvent // nil if the recording ended before it did
+	events []*gcEvent
+}
+
+func (c *collection) name() string {
+	if c.whole == nil {
+		return ""
+	}
+	return c.whole.name
+}
+
+func (c *collection) cause() string {
+	if c.whole == nil {
+		return ""
+	}
+	return c.whole.cause
+}
+
+func (c *collection) all(kind gcKind) (found []*gcEvent) {
+	for _, e := range c.events {
+		if e.kind == kind {
+			found = append(found, e)
+		}
+	}
+	return found
+}
+
+// text returns the name in the first event of a kind.
+func (c *collection) text(kind gcKind) string {
+	if i := slices.IndexFunc(c.events, func(e *gcEvent) bool { return e.kind == kind }); i >= 0 {
+		return c.events[i].name
+	}
+	return ""
+}
+
+// number returns one of the numbers in the first event of a kind, or unknown.
+func (c *collection) number(kind gcKind, after bool, index int) float32 {
+	for _, e := range c.events {
+		if e.kind == kind && e.after == after {
+			return e.numbers[index]
+		}
+	}
+	return hotspot.Unknown()
+}
+
+// sizes takes a kind whose first numbers are what is used, and the capacity.
+func (c *collection) sizes(kind gcKind) hotspot.Sizes {
+	return hotspot.Sizes{Before: c.number(kind, false, 0), After: c.number(kind, true, 0), Capacity: c.number(kind, true, 1)}
+}
+
+// collectorOf goes by the name of a collection, or of a generation's collector.
+func collectorOf(name string) hotspot.Collector {
+	switch {
+	case strings.HasPrefix(name, "G1"):
+		return hotspot.G1
+	case strings.HasPrefix(name, "Parallel"):
+		return hotspot.Parallel
+	case name == "ParNew", name == "ConcurrentMarkSweep":
+		return hotspot.CMS
+	case name == "DefNew":
+		return hotspot.Serial
+	case strings.HasPrefix(name, "Z"):
+		return hotspot.ZGC
+	case strings.HasPrefix(name, "Shenandoah"):
+		return hotspot.Shenandoah
+	}
+	return ""
+}
+
+// cycleName is what a log calls a concurrent collection. It is "" for one that is a single pause.
+func (c *collection) cycleName() string {
+	switch name := c.name(); {
+	case name == "G1Old" && len(c.all(gcPause)) == 0 && len(c.all(gcConcurrent)) > 0 && !c.marks():
+		return "Undo Cycle"
+	case name == "G1Old", name == "ConcurrentMarkSweep":
+		return "Mark Cycle"
+	case name == "ZGC Minor":
+		return "Minor Collection"
+	case name == "ZGC Major":
+		return "Major Collection"
+	case collectorOf(name) == hotspot.ZGC:
+		return "Garbage Collection"
+	case collectorOf(name) == hotspot.Shenandoah:
+		return "GC Cycle"
+	}
+	return ""
+}
+
+func (c *collection) marks() bool {
+	return slices.ContainsFunc(c.all(gcConcurrent), func(e *gcEvent) bool { return strings.Contains(e.name, "Roots") })
+}
+
+// generationAt returns "Young " or "Old " for what generational ZGC did at an instant, and else "".
+func (c *collection) generationAt(at int64) string {
+	if !strings.HasPrefix(c.name(), "ZGC ") {
+		return ""
+	}
+	if slices.ContainsFunc(c.all(gcOldPart), func(old *gcEvent) bool { return old.from <= at && at <= old.end() }) {
+		return hotspot.GenerationOld + " "
+	}
+	return hotspot.GenerationYoung + " "
+}
+
+// bareName drops the options that follow the name of a pause or a phase.
+func bareName(name string) string {
+	name, _, _ = strings.Cut(name, "(")
+	return strings.TrimSpace(name)
+}
+
+// classOf names the nth pause of a collection as a log does. Most are recorded as just "GC Pause".
+func (c *collection) classOf(pause *gcEvent, nth int) hotspot.Class {
+	class := hotspot.Class{Collector: collectorOf(c.name())}
+	set := func(name string, category hotspot.Category) { class.Name, class.Category = name, category }
+	name, unnamed := strings.TrimPrefix(bareName(pause.name), "Pause "), pause.name == "GC Pause" || pause.name == ""
+	switch kind := c.name(); {
+	case name == "Full", kind == "G1Full", kind == "SerialOld", kind == "ParallelOld", kind == "PSMarkSweep":
+		set("Full GC", hotspot.CategoryFull)
+	case name == "Degenerated GC":
+		set(name, hotspot.CategoryDegenerated)
+	case kind == "ConcurrentMarkSweep" && nth == 0 && !strings.Contains(name, "Remark"):
+		set("Initial Mark", hotspot.CategoryOther)
+		class.StartsMarking = true
+	case kind == "ConcurrentMarkSweep", name == "Remark", kind == "G1Old" && unnamed && nth == 0:
+		set("Remark", hotspot.CategoryOther)
+	case name == "Cleanup", kind == "G1Old":
+		set("Cleanup", hotspot.CategoryCleanup)
+	case kind == "G1New", kind == "DefNew", kind == "ParNew", kind == "ParallelScavenge":
+		c.nameYoung(&class)
+	default:
+		set(c.generationAt(pause.from)+name, hotspot.CategoryOther)
+	}
+	if class.Category != hotspot.CategoryOther && class.Category != hotspot.CategoryCleanup {
+		class.Cause, class.Failure = c.cause(), c.text(gcFailure)
+	}
+	return class
+}
+
+func (c *collection) nameYoung(class *hotspot.Class) {
+	class.Name, class.Category = "Young", hotspot.CategoryYoung
+	switch variant := c.text(gcVariant); variant {
+	case "Mixed":
+		class.Name, class.Category = variant, hotspot.CategoryMixed
+	case "Concurrent Start", "Initial Mark":
+		class.Name, class.StartsMarking = variant, true
+	case "Prepare Mixed":
+		class.Name = variant
+	}
+}
+
+// pause puts together all that is known of a pause but its class and its place.
+func (c *collection) pause(e *gcEvent, sized bool) hotspot.Pause {
+	p := hotspot.Pause{ID: c.id, Heap: hotspot.NoSizes(), Phases: c.phasesOf(e)}
+	if !sized {
+		return p
+	}
+	p.Heap, p.Detail = c.sizes(gcHeap), new(hotspot.NewDetail())
+	d := p.Detail
+	d.User, d.System, d.Real = c.number(gcCPU, false, 0), c.number(gcCPU, false, 1), c.number(gcCPU, false, 2)
+	d.Spaces[hotspot.SpaceMeta] = c.sizes(gcMetaspace)
+	eden, survivors, old := c.sizes(gcYoung), hotspot.NoSizes(), hotspot.NoSizes()
+	survivors.Before, survivors.After = c.number(gcYoung, false, 2), c.number(gcYoung, true, 2)
+	old.Before = max(p.Heap.Before-eden.Before-survivors.Before, 0)
+	old.After = max(p.Heap.After-eden.After-survivors.After, 0)
+	d.Spaces[hotspot.SpaceEden], d.Spaces[hotspot.SpaceSurvivor], d.Spaces[hotspot.SpaceOld] = eden, survivors, old
+	if threshold := c.number(gcThreshold, false, 0); threshold <= hotspot.MaxAge+1 {
+		d.Threshold = uint8(threshold)
+	}
+	for _, phase := range p.Phases {
+		d.Workers = max(d.Workers, uint16(len(phase.Workers)))
+	}
+	for _, row := range c.all(gcAge) {
+		if age := row.numbers[0]; age >= 1 && age <= hotspot.MaxAge && row.numbers[1] > 0 {
+			p.Ages = append(p.Ages, make([]float32, max(int(age)-len(p.Ages), 0))...)
+			p.Ages[int(age)-1] = row.numbers[1]
+		}
+	}
+	return p
+}
+
+func (c *collection) phasesOf(pause *gcEvent) []hotspot.Phase {
+	phases := c.evacuationOf(pause)
+	depth := -1
+	for _, e := range c.all(gcPhase) {
+		if e.from >= pause.from && e.from <= pause.end() {
+			depth = min(int(e.depth), depth+1) // its parent may be under a threshold
+			phases = append(phases, hotspot.Phase{Name: strings.TrimSpace(e.name), Depth: depth, Length: model.Time(e.length)})
+		}
+	}
+	return phases
+}
+
+// evacuationOf gives the phase in which G1's workers copy, which has no event of its own, with its steps.
+func (c *collection) evacuationOf(pause *gcEvent) []hotspot.Phase {
+	steps, workers := workerSteps(), 0
+	var times [len(steps)][]float64
+	from, to := pause.end(), pause.from
+	for _, e := range c.all(gcWorkerPhase) {
+		if e.from < pause.from || e.from > pause.end() {
+			continue
+		}
+		from, to, workers = min(from, e.from), max(to, e.end()), max(workers, len(e.numbers))
+		own := append(times[e.depth], make([]float64, max(len(e.numbers)-len(times[e.depth]), 0))...)
+		for worker, ms := range e.numbers {
+			own[worker] += float64(ms)
+		}
+		times[e.depth] = own
+	}
+	if workers == 0 {
+		return nil
+	}
+	phases := []hotspot.Phase{{Name: "Evacuate Collection Set", Role: hotspot.RoleParallel, Length: model.Time(to - from)}}
+	for i, own := range times {
+		if own == nil {
+			continue
+		}
+		var total float64
+		for _, ms := range own {
+			total += ms
+		}
+		mean := total / float64(workers)
+		phases = append(phases, hotspot.Phase{
+			Name: steps[i].logged, Role: steps[i].role, Depth: 1, OfWorkers: true, Workers: own,
+			Length: model.Time(min(mean*float64(model.Millisecond), float64(to-from))),
+			Least:  float32(slices.Min(own)), Mean: float32(mean), Most: float32(slices.Max(own)),
+		})
+	}
+	return phases
+}
+
+// safepoint is the events of one safepoint ID.
+type safepoint struct {
+	from, to  int64
+	reach     int64 // or -1
+	operation *gcEvent
+}
+
+// groupGC sorts a run's events into collections, safepoints and stalls, each in order of time.
+func groupGC(events []gcEvent) (collections []*collection, safepoints []*safepoint, stalls []*gcEvent) {
+	sorted := make([]*gcEvent, len(events))
+	for i := range events {
+		sorted[i] = &events[i]
+	}
+	slices.SortFunc(sorted, func(a, b *gcEvent) int {
+		if a.from != b.from {
+			return cmp.Compare(a.from, b.from)
+		}
+		return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(a.depth, b.depth), cmp.Compare(b.length, a.length))
+	})
+	collectionOf := map[int32]*collection{}
+	var stop *safepoint
+	var stopID int32
+	for _, e := range sorted {
+		switch e.kind {
+		case gcStall:
+			stalls = append(stalls, e)
+		case gcStopping, gcOperation, gcRestarting:
+			isSame := stop != nil && e.kind != gcStopping && (e.id == stopID && e.id != 0 || e.from < stop.to)
+			if !isSame {
+				stop, stopID = &safepoint{from: e.from, reach: -1}, e.id
+				safepoints = append(safepoints, stop)
+			}
+			stop.add(e)
+		default:
+			c := collectionOf[e.id]
+			if c == nil || len(c.events) == maxCollectionEvents {
+				c = &collection{id: e.id}
+				collectionOf[e.id] = c
+				collections = append(collections, c)
+			}
+			if e.kind == gcCollection {
+				c.whole = e
+			}
+			c.events = append(c.events, e)
+		}
+	}
+	return collections, safepoints, stalls
+}
+
+// maxCollectionEvents bounds the scans of one collection's events. A real one has a few hundred at most.
+const maxCollectionEvents = 2000
+
+func (s *safepoint) add(e *gcEvent) {
+	s.to = max(s.to, e.end())
+	switch {
+	case e.kind == gcStopping:
+		s.reach = e.length
+	case e.kind == gcOperation && (s.operation == nil || e.length > s.operation.length):
+		s.operation = e
+	}
+}

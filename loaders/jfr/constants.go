@@ -1,0 +1,199 @@
+package jfr
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"fermata/loaders/decode"
+	"fermata/loaders/jfr/wire"
+	"fermata/model"
+)
+
+// thread is a thread of one run.
+type thread struct {
+	number   int64 // Java's ID or, for a thread that Java does not know, minus the system's
+	name     string
+	internal bool // the JVM's or the recorder's own
+	run      int32
+}
+
+// constants looks up each thread, stack and class of a chunk once. Their numbers start at 1.
+type constants struct {
+	threads []thread
+	frames  []model.Frame // from 0
+	stacks  [][]int32
+	targets []model.Target
+
+	threadIDs  map[uint64]model.ThreadID // by key
+	stackIDs   map[uint64]model.StackID  // by key
+	frameIDs   map[string]int32          // by their bytes
+	methods    map[uint64]method         // by key
+	classNames map[uint64]string         // by key
+	targetIDs  map[model.Target]model.TargetID
+	words      map[string]string
+	scratch    []int32
+}
+
+func newConstants(chunk *wire.Chunk) constants {
+	c := constants{
+		frames:    []model.Frame{truncatedFrame: {Name: "(deeper than the recorder keeps)"}},
+		threadIDs: map[uint64]model.ThreadID{}, stackIDs: map[uint64]model.StackID{}, frameIDs: map[string]int32{},
+		methods: map[uint64]method{}, classNames: map[uint64]string{}, targetIDs: map[model.Target]model.TargetID{},
+		words: map[string]string{},
+	}
+	for key, value := range chunk.Constants(chunk.ByName("java.lang.Thread")) {
+		if t := threadOf(value); t.number != 0 {
+			c.threads = append(c.threads, t)
+			c.threadIDs[key] = model.ThreadID(len(c.threads))
+		}
+	}
+	return c
+}
+
+func threadOf(v wire.Value) thread {
+	t := thread{number: v.Get("javaThreadId").Int(), name: threadName(v)}
+	if t.number <= 0 {
+		t.number = -max(v.Get("osThreadId").Int(), 0)
+	}
+	group := v.Get("group").Get("name").Text()
+	t.internal = t.number < 0 || group == "system" || t.name == "Common-Cleaner" || t.name == "DestroyJavaVM" ||
+		strings.HasPrefix(t.name, "JFR ")
+	return t
+}
+
+func threadName(v wire.Value) string {
+	return decode.Name(cmp.Or(v.Get("javaName").Text(), v.Get("osName").Text()))
+}
+
+// eventThread returns the thread that an event is about.
+func eventThread(e wire.Value) wire.Value {
+	if own := e.Get("eventThread"); own.Type() != nil {
+		return own
+	}
+	return e.Get("sampledThread")
+}
+
+func (c *constants) thread(v wire.Value) model.ThreadID {
+	if v.Type() == nil {
+		return 0
+	}
+	return c.threadIDs[v.Key()]
+}
+
+const (
+	truncatedFrame = 0
+	hiddenFrame    = -1
+)
+
+func (c *constants) stack(v wire.Value) model.StackID {
+	id, known := c.stackIDs[v.Key()]
+	if known || v.Type() == nil {
+		return id
+	}
+	frames := c.scratch[:0]
+	for item := range v.Get("frames").Items() {
+		if frame := c.frame(item); frame != hiddenFrame {
+			frames = append(frames, frame)
+		}
+	}
+	if v.Get("truncated").Bool() {
+		frames = append(frames, truncatedFrame)
+	}
+	if len(frames) > 0 {
+		slices.Reverse(frames)
+		c.stacks = append(c.stacks, slices.Clone(frames))
+		id = model.StackID(len(c.stacks))
+	}
+	c.stackIDs[v.Key()], c.scratch = id, frames
+	return id
+}
+
+// method is a frame without its line.
+type method struct {
+	model.Frame
+	hidden bool // the glue of lambdas, whose names differ from run to run
+}
+
+func (c *constants) frame(v wire.Value) int32 {
+	id, known := c.frameIDs[string(v.Raw())]
+	if known {
+		return id
+	}
+	key := v.Get("method").Key()
+	m, known := c.methods[key]
+	if !known {
+		m = methodOf(v)
+		c.methods[key] = m
+	}
+	id = hiddenFrame
+	if !m.hidden {
+		id = int32(len(c.frames))
+		c.frames = append(c.frames, m.at(v))
+	}
+	c.frameIDs[string(v.Raw())] = id
+	return id
+}
+
+func methodOf(frame wire.Value) method {
+	v := frame.Get("method")
+	class, name := className(v.Get("type")), decode.Name(cmp.Or(v.Get("name").Text(), "(unknown)"))
+	if class == "" || strings.HasSuffix(class, ".so") || strings.Contains(class, ".so.") { // a profiler's native frame
+		return method{Frame: model.Frame{Name: name, Location: class}}
+	}
+	dot := strings.LastIndexByte(class, '.')
+	return method{model.Frame{Name: class[dot+1:] + "." + name, Module: class[:max(dot, 0)]}, v.Get("hidden").Bool()}
+}
+
+func (m method) at(frame wire.Value) model.Frame {
+	if line := frame.Get("lineNumber").Int(); line > 0 {
+		m.Location = "line " + strconv.FormatInt(line, 10)
+	}
+	return m.Frame
+}
+
+// className writes a class as Java's source does: "java.util.Map", "long[]".
+func className(class wire.Value) string {
+	name := strings.ReplaceAll(decode.Name(class.Get("name").Text()), "/", ".")
+	element := strings.TrimLeft(name, "[")
+	dimensions := len(name) - len(element)
+	if dimensions == 0 {
+		return name
+	}
+	if i := strings.Index("BCDFIJSZ", element); i >= 0 && len(element) == 1 {
+		element = [...]string{"byte", "char", "double", "float", "int", "long", "short", "boolean"}[i]
+	} else {
+		element = strings.TrimSuffix(strings.TrimPrefix(element, "L"), ";")
+	}
+	return element + strings.Repeat("[]", dimensions)
+}
+
+func (c *constants) class(v wire.Value) string {
+	name, known := c.classNames[v.Key()]
+	if !known {
+		name = className(v)
+		c.classNames[v.Key()] = name
+	}
+	return name
+}
+
+func (c *constants) target(target model.Target) model.TargetID {
+	id, known := c.targetIDs[target]
+	if !known && target != (model.Target{}) {
+		c.targets = append(c.targets, target)
+		id = model.TargetID(len(c.targets))
+		c.targetIDs[target] = id
+	}
+	return id
+}
+
+// word returns a text that many events repeat, such as the name of a phase.
+func (c *constants) word(v wire.Value) string {
+	text := decode.Name(v.Text())
+	if known, found := c.words[text]; found {
+		return known
+	}
+	c.words[text] = text
+	return text
+}

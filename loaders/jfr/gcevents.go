@@ -1,0 +1,213 @@
+package jfr
+
+import (
+	"slices"
+
+	"fermata/loaders/hotspot"
+	"fermata/loaders/jfr/wire"
+	"fermata/model"
+)
+
+// gcEvent is one of the many events that together tell of a collection or a safepoint.
+type gcEvent struct {
+	timing
+	name, cause string
+	numbers     []float32
+	id          int32 // of its collection or safepoint
+	thread      int32
+	kind        gcKind
+	depth       uint8 // of a phase
+	after       bool  // of sizes
+}
+
+type gcKind uint8
+
+const (
+	gcCollection gcKind = iota
+	gcPause
+	gcPhase
+	gcWorkerPhase // numbers has each worker's milliseconds
+	gcConcurrent
+	gcOldPart    // of a collection by generational ZGC
+	gcVariant    // of a young collection by G1
+	gcFailure    // named as in a log
+	gcHeap       // used, committed
+	gcYoung      // eden used, eden's capacity, survivors
+	gcMetaspace  // used, committed
+	gcCPU        // user, system and real seconds
+	gcThreshold  // for tenuring
+	gcAge        // age, bytes
+	gcStall      // of a thread, by ZGC
+	gcStopping   // the time to reach a safepoint
+	gcOperation  // at a safepoint
+	gcRestarting // the end of a safepoint
+)
+
+// regionEvent gives the state of one of G1's regions.
+type regionEvent struct {
+	at, index, used int64
+	bottom          uint64
+	state           string
+	changed         bool
+}
+
+func gcHandler(name string) handler {
+	plain := func(kind gcKind) handler { return func(p *piece, e *event) { p.addGC(e, kind) } }
+	named := func(kind gcKind, field string, depth uint8) handler {
+		return func(p *piece, e *event) {
+			added := p.addGC(e, kind)
+			added.name, added.depth = p.word(e.Get(field)), depth
+		}
+	}
+	failure := func(name string) handler { return func(p *piece, e *event) { p.addGC(e, gcFailure).name = name } }
+	switch name {
+	case "jdk.GarbageCollection":
+		return func(p *piece, e *event) {
+			added := p.addGC(e, gcCollection)
+			added.name, added.cause = p.word(e.Get("name")), p.word(e.Get("cause"))
+		}
+	case "jdk.GCPhasePause":
+		return named(gcPause, "name", 0)
+	case "jdk.GCPhasePauseLevel1", "jdk.GCPhasePauseLevel2", "jdk.GCPhasePauseLevel3", "jdk.GCPhasePauseLevel4":
+		return named(gcPhase, "name", name[len(name)-1]-'1')
+	case "jdk.GCPhaseParallel":
+		return (*piece).workerPhase
+	case "jdk.GCPhaseConcurrent":
+		return named(gcConcurrent, "name", 0)
+	case "jdk.ZOldGarbageCollection":
+		return plain(gcOldPart)
+	case "jdk.G1GarbageCollection":
+		return named(gcVariant, "type", 0)
+	case "jdk.EvacuationFailed":
+		return failure(hotspot.FailureEvacuation)
+	case "jdk.PromotionFailed":
+		return failure("promotion failed")
+	case "jdk.ConcurrentModeFailure":
+		return failure("concurrent mode failure")
+	case "jdk.ZAllocationStall":
+		return func(p *piece, e *event) { p.addGC(e, gcStall).thread = int32(p.thread(eventThread(e.Value))) }
+	case "jdk.SafepointBegin":
+		return func(p *piece, e *event) { p.addSafepoint(e, gcStopping) }
+	case "jdk.SafepointEnd":
+		return func(p *piece, e *event) { p.addSafepoint(e, gcRestarting) }
+	case "jdk.ExecuteVMOperation":
+		return func(p *piece, e *event) {
+			if e.Get("safepoint").Bool() {
+				p.addSafepoint(e, gcOperation)
+			}
+		}
+	case "jdk.G1HeapRegionInformation":
+		return func(p *piece, e *event) { p.addRegion(e, "type", false) }
+	case "jdk.G1HeapRegionTypeChange":
+		return func(p *piece, e *event) { p.addRegion(e, "to", true) }
+	}
+	return figureHandler(name)
+}
+
+// figureHandler takes the events that give numbers about a collection.
+func figureHandler(name string) handler {
+	// Each number is a field, or a field within a field.
+	numbers := func(kind gcKind, paths ...[]string) handler {
+		return func(p *piece, e *event) {
+			added := p.addGC(e, kind)
+			added.after = e.Get("when").Text() == "After GC"
+			added.numbers = make([]float32, len(paths))
+			for i, path := range paths {
+				v := e.Value
+				for _, field := range path {
+					v = v.Get(field)
+				}
+				added.numbers[i] = figureOf(v, kind)
+			}
+		}
+	}
+	path := func(fields ...string) []string { return fields }
+	switch name {
+	case "jdk.GCHeapSummary":
+		return numbers(gcHeap, path("heapUsed"), path("heapSpace", "committedSize"))
+	case "jdk.G1HeapSummary":
+		return numbers(gcYoung, path("edenUsedSize"), path("edenTotalSize"), path("survivorUsedSize"))
+	case "jdk.PSHeapSummary":
+		return numbers(gcYoung, path("edenSpace", "used"), path("edenSpace", "size"), path("fromSpace", "used"))
+	case "jdk.MetaspaceSummary":
+		return numbers(gcMetaspace, path("metaspace", "used"), path("metaspace", "committed"))
+	case "jdk.GCCPUTime":
+		return numbers(gcCPU, path("userTime"), path("systemTime"), path("realTime"))
+	case "jdk.YoungGarbageCollection":
+		return numbers(gcThreshold, path("tenuringThreshold"))
+	case "jdk.TenuringDistribution":
+		return numbers(gcAge, path("age"), path("size"))
+	}
+	return nil
+}
+
+func figureOf(v wire.Value, kind gcKind) float32 {
+	n, known := v.Number()
+	switch {
+	case !known || n < 0:
+		return hotspot.Unknown()
+	case kind == gcCPU:
+		return float32(model.Time(v.Nanos()).Seconds())
+	}
+	return float32(n)
+}
+
+func (p *piece) addGC(e *event, kind gcKind) *gcEvent {
+	p.gc = append(p.gc, gcEvent{timing: e.timing, kind: kind, id: int32(e.Get("gcId").Int())})
+	return &p.gc[len(p.gc)-1]
+}
+
+func (p *piece) addSafepoint(e *event, kind gcKind) {
+	id := int32(e.Get("safepointId").Int())
+	p.gc = append(p.gc, gcEvent{timing: e.timing, kind: kind, id: id, name: p.word(e.Get("operation"))})
+}
+
+func (p *piece) addRegion(e *event, stateField string, changed bool) {
+	p.regions = append(p.regions, regionEvent{
+		at: e.from, index: e.Get("index").Int(), used: e.Get("used").Int(), bottom: uint64(e.Get("start").Int()),
+		state: p.word(e.Get(stateField)), changed: changed,
+	})
+}
+
+// workerStep is a step of G1's evacuation, which each worker reports by itself.
+type workerStep struct {
+	recorded, logged string // its names
+	role             hotspot.Role
+}
+
+func workerSteps() [7]workerStep {
+	return [...]workerStep{
+		{"ExtRootScan", "Ext Root Scanning", hotspot.RoleExtRoots},
+		{"UpdateRS", "Update RS", hotspot.RoleUpdateRS},
+		{"ScanRS", "Scan RS", hotspot.RoleScanRS},
+		{"ScanHR", "Scan Heap Roots", hotspot.RoleScanRS},
+		{"CodeRoots", "Code Root Scan", hotspot.RoleNone},
+		{"ObjCopy", "Object Copy", hotspot.RoleObjectCopy},
+		{"Termination", "Termination", hotspot.RoleTermination},
+	}
+}
+
+const maxWorkers = 1024
+
+// workerPhase folds the workers' reports into one event for each step, since they are most of a busy recording.
+func (p *piece) workerPhase(e *event) {
+	steps, name := workerSteps(), e.Get("name").Text()
+	step := slices.IndexFunc(steps[:], func(s workerStep) bool { return s.recorded == name })
+	worker := int(e.Get("gcWorkerId").Int())
+	if step < 0 || worker < 0 || worker >= maxWorkers {
+		return
+	}
+	key := [2]int64{e.Get("gcId").Int(), int64(step)}
+	index, known := p.workerPhases[key]
+	if !known {
+		index = len(p.gc)
+		p.workerPhases[key] = index
+		p.addGC(e, gcWorkerPhase).depth = uint8(step)
+	}
+	all := &p.gc[index]
+	end := max(all.end(), e.end())
+	all.from = min(all.from, e.from)
+	all.length = end - all.from
+	all.numbers = append(all.numbers, make([]float32, max(worker+1-len(all.numbers), 0))...)
+	all.numbers[worker] += float32(e.length) / float32(model.Millisecond)
+}

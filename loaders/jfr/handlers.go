@@ -1,0 +1,229 @@
+package jfr
+
+import (
+	"cmp"
+	"net"
+	"strconv"
+	"strings"
+
+	"fermata/loaders/decode"
+	"fermata/loaders/jfr/wire"
+	"fermata/model"
+)
+
+// timing is in nanoseconds, from 1970.
+type timing struct{ from, length int64 }
+
+func (t timing) end() int64 { return t.from + t.length }
+
+// event is an event whose constants can be looked up.
+type event struct {
+	wire.Value
+	timing
+}
+
+// handler adds an event to a piece's records.
+type handler func(*piece, *event)
+
+// records is what is kept of the events of a piece, or of a run.
+type records struct {
+	waits   []wait
+	lives   []lifeEvent
+	samples [sampleKinds][]sample
+	loads   []cpuLoad
+	facts   facts
+	losses  []dataLoss
+	gc      []gcEvent
+	regions []regionEvent
+}
+
+// reset empties the lists, and keeps the room of the long ones.
+func (r *records) reset() {
+	samples := r.samples
+	for kind := range samples {
+		samples[kind] = samples[kind][:0]
+	}
+	*r = records{waits: r.waits[:0], gc: r.gc[:0], samples: samples}
+}
+
+// wait is a time in which a thread could not go on.
+type wait struct {
+	timing
+	thread int32
+	other  int32 // the monitor's last owner, or the notifier
+	stack  model.StackID
+	target model.TargetID
+	reason model.ReasonID
+}
+
+// lifeEvent is the start or the end of a thread.
+type lifeEvent struct {
+	at             int64
+	thread, parent int32
+	ends           bool
+}
+
+type sampleKind uint8
+
+const (
+	executionSample sampleKind = iota
+	sleepingSample             // an execution sample of a profiler that goes by the wall clock
+	datadogSample
+	nativeSample
+	wallSample
+	cpuTimeSample
+	allocationSample
+	bufferSample // an allocation that took a new buffer, or did not fit in one
+	oldObjectSample
+	sampleKinds
+)
+
+type sample struct {
+	at, weight int64
+	thread     int32
+	stack      model.StackID
+	class      model.TargetID
+}
+
+// cpuLoad holds shares of all the machine's processors.
+type cpuLoad struct {
+	at                    int64
+	user, system, machine float64
+}
+
+type dataLoss struct{ at, bytes int64 }
+
+// handlerOf returns nil for a type whose events are only listed.
+func handlerOf(name string) handler {
+	switch name {
+	case "jdk.JavaMonitorEnter":
+		return func(p *piece, e *event) { p.addWait(e, reasonMonitor, p.object(e, "monitorClass"), "previousOwner") }
+	case "jdk.JavaMonitorWait":
+		return func(p *piece, e *event) { p.addWait(e, reasonNotify, p.object(e, "monitorClass"), "notifier") }
+	case "jdk.ThreadPark":
+		return (*piece).park
+	case "jdk.ThreadSleep":
+		return func(p *piece, e *event) { p.addWait(e, reasonSleep, model.Target{}, "") }
+	case "jdk.SocketRead":
+		return func(p *piece, e *event) { p.addWait(e, reasonSocketRead, peer(e), "") }
+	case "jdk.SocketWrite":
+		return func(p *piece, e *event) { p.addWait(e, reasonSocketWrite, peer(e), "") }
+	case "jdk.FileRead":
+		return func(p *piece, e *event) { p.addWait(e, reasonFileRead, file(e), "") }
+	case "jdk.FileWrite", "jdk.FileForce":
+		return func(p *piece, e *event) { p.addWait(e, reasonFileWrite, file(e), "") }
+	case "jdk.ThreadStart", "jdk.VirtualThreadStart":
+		return func(p *piece, e *event) { p.addLifeEvent(e, false) }
+	case "jdk.ThreadEnd", "jdk.VirtualThreadEnd":
+		return func(p *piece, e *event) { p.addLifeEvent(e, true) }
+	case "jdk.CPULoad":
+		return (*piece).cpuLoad
+	case "jdk.DataLoss":
+		return func(p *piece, e *event) { p.losses = append(p.losses, dataLoss{e.from, e.Get("amount").Int()}) }
+	}
+	for _, family := range []func(string) handler{sampleHandler, factHandler, gcHandler} {
+		if handle := family(name); handle != nil {
+			return handle
+		}
+	}
+	return nil
+}
+
+func sampleHandler(name string) handler {
+	counted := func(kind sampleKind) handler { return func(p *piece, e *event) { p.addSample(e, kind, 1, "") } }
+	allocation := func(kind sampleKind, size string) handler {
+		return func(p *piece, e *event) { p.addSample(e, kind, e.Get(size).Int(), p.class(e.Get("objectClass"))) }
+	}
+	switch name {
+	case "jdk.ExecutionSample":
+		return (*piece).executionSample
+	case "datadog.ExecutionSample":
+		return counted(datadogSample)
+	case "jdk.NativeMethodSample":
+		return counted(nativeSample)
+	case "datadog.MethodSample":
+		return func(p *piece, e *event) { p.addSample(e, wallSample, max(e.Get("weight").Int(), 1), "") }
+	case "profiler.WallClockSample":
+		return func(p *piece, e *event) { p.addSample(e, wallSample, max(e.Get("samples").Int(), 1), "") }
+	case "jdk.CPUTimeSample":
+		return func(p *piece, e *event) { p.addSample(e, cpuTimeSample, e.Get("samplingPeriod").Nanos(), "") }
+	case "jdk.ObjectAllocationSample":
+		return allocation(allocationSample, "weight")
+	case "jdk.ObjectAllocationInNewTLAB":
+		return allocation(bufferSample, "tlabSize")
+	case "jdk.ObjectAllocationOutsideTLAB":
+		return allocation(bufferSample, "allocationSize")
+	case "jdk.OldObjectSample":
+		return (*piece).oldObject
+	}
+	return nil
+}
+
+func (p *piece) addWait(e *event, reason model.ReasonID, target model.Target, other string) {
+	w := wait{timing: e.timing, thread: int32(p.thread(eventThread(e.Value))), reason: reason}
+	w.stack, w.target = p.stack(e.Get("stackTrace")), p.target(target)
+	if other != "" {
+		w.other = int32(p.thread(e.Get(other)))
+	}
+	p.waits = append(p.waits, w)
+}
+
+func (p *piece) object(e *event, classField string) model.Target {
+	return model.Target{Name: p.class(e.Get(classField)), Address: uint64(e.Get("address").Int())}
+}
+
+// park tells a thread that queues for a lock from one that waits for work, which parks on a condition or a queue.
+func (p *piece) park(e *event) {
+	target, reason := p.object(e, "parkedClass"), reasonPark
+	lock, inLocks := strings.CutPrefix(target.Name, "java.util.concurrent.locks.")
+	if inLocks && (strings.HasPrefix(lock, "Reentrant") || strings.HasPrefix(lock, "StampedLock")) {
+		reason = reasonLock
+	}
+	p.addWait(e, reason, target, "")
+}
+
+func peer(e *event) model.Target {
+	host := decode.Name(cmp.Or(e.Get("host").Text(), e.Get("address").Text()))
+	if port := e.Get("port").Int(); port > 0 {
+		host = net.JoinHostPort(host, strconv.FormatInt(port, 10))
+	}
+	return model.Target{Name: host}
+}
+
+func file(e *event) model.Target { return model.Target{Name: decode.Name(e.Get("path").Text())} }
+
+func (p *piece) addLifeEvent(e *event, ends bool) {
+	subject := cmp.Or(p.thread(e.Get("thread")), p.thread(eventThread(e.Value)))
+	p.lives = append(p.lives, lifeEvent{e.from, int32(subject), int32(p.thread(e.Get("parentThread"))), ends})
+}
+
+// maxWeight keeps the sum of damaged weights from overflowing.
+const maxWeight = 1 << 44
+
+func (p *piece) addSample(e *event, kind sampleKind, weight int64, class string) {
+	s := sample{at: e.from, weight: min(max(weight, 0), maxWeight), thread: int32(p.thread(eventThread(e.Value)))}
+	s.stack = p.stack(e.Get("stackTrace"))
+	if class != "" {
+		s.class = p.target(model.Target{Name: class})
+	}
+	p.samples[kind] = append(p.samples[kind], s)
+}
+
+func (p *piece) executionSample(e *event) {
+	kind := executionSample
+	if e.Get("state").Text() == "STATE_SLEEPING" {
+		kind = sleepingSample
+	}
+	p.addSample(e, kind, 1, "")
+}
+
+// oldObject counts objects and not their sizes, since the JVM picks them at even steps of allocation.
+func (p *piece) oldObject(e *event) {
+	e.from = cmp.Or(e.Get("allocationTime").Nanos(), e.from)
+	p.addSample(e, oldObjectSample, 1, p.class(e.Get("object").Get("type")))
+}
+
+func (p *piece) cpuLoad(e *event) {
+	share := func(name string) float64 { return min(max(e.Get(name).Float(), 0), 1) }
+	p.loads = append(p.loads, cpuLoad{e.from, share("jvmUser"), share("jvmSystem"), share("machineTotal")})
+}

@@ -1,0 +1,163 @@
+package jfr
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+
+	"fermata/model"
+)
+
+// figures is the "jfr" object of stats --json.
+type figures struct {
+	ExecutionSamples int `json:"execution_samples"`
+	MonitorEnters    int `json:"monitor_enters"`
+	// Thresholds holds, for each recorded type of wait or safepoint, the length under which it left no event.
+	Thresholds map[string]model.Time `json:"thresholds_ns,omitempty"`
+
+	jvm      model.Figures
+	recorded model.Section
+}
+
+func (*figures) Key() string { return "jfr" }
+
+// Beside implements model.MoreFigures.
+func (f *figures) Beside() model.Figures { return f.jvm }
+
+func (f *figures) Sections() []model.Section { return append(f.jvm.Sections(), filled(f.recorded)...) }
+
+type figuresFunc = func(context.Context, model.Range) (model.Figures, error)
+
+// limitedEvents are the types whose thresholds make figures lower bounds, with their names for people.
+func limitedEvents() [][2]string {
+	return append(waitEvents(),
+		[2]string{"jdk.ExecuteVMOperation", "Safepoint operations"},
+		[2]string{"jdk.SafepointBegin", "Times to reach a safepoint"})
+}
+
+func (s *snapshot) figures(ofJVM figuresFunc) figuresFunc {
+	return func(ctx context.Context, within model.Range) (model.Figures, error) {
+		jvm, err := ofJVM(ctx, within)
+		if err != nil {
+			return nil, err
+		}
+		f := &figures{jvm: jvm, Thresholds: map[string]model.Time{}, recorded: model.Section{Title: "What was recorded"}}
+		for i := range s.runs {
+			f.count(&s.runs[i], within)
+		}
+		for _, kind := range limitedEvents() {
+			c := s.coverage(kind[0])
+			f.recorded.Add(kind[1], model.Text(c.String()))
+			if c.enabled {
+				f.Thresholds[kind[0]] = c.threshold
+			}
+		}
+		f.recorded.Add("Running threads", model.Text(s.coverage("jdk.ExecutionSample").String()))
+		return f, nil
+	}
+}
+
+func (f *figures) count(r *run, within model.Range) {
+	for _, kind := range []sampleKind{executionSample, sleepingSample} {
+		for i := range r.samples[kind] {
+			if within.Contains(r.place(r.samples[kind][i].at)) {
+				f.ExecutionSamples++
+			}
+		}
+	}
+	for i := range r.waits {
+		if w := &r.waits[i]; w.reason == reasonMonitor && within.Contains(r.place(w.from)) {
+			f.MonitorEnters++
+		}
+	}
+}
+
+func (s *snapshot) sheets(profiles []model.Profile) (sheets []model.Sheet) {
+	for _, profile := range profiles {
+		sheet := model.Sheet{ID: profile.ID + "-by-class", Tab: "Memory", Table: classTable(profile)}
+		switch profile.ID {
+		case allocationProfile:
+			sheet.Title = "Allocation by class"
+		case oldObjectProfile:
+			sheet.Title = "Old objects by class"
+		default:
+			continue
+		}
+		sheets = append(sheets, sheet)
+	}
+	return append(sheets,
+		model.Sheet{ID: "event-types", Tab: "JVM", Title: "Event types", About: true, Table: s.typeTable},
+		model.Sheet{ID: "environment", Tab: "JVM", Title: "Flags and environment", About: true, Facts: s.environment})
+}
+
+func classTable(profile model.Profile) func(context.Context, model.Range) (*model.Table, error) {
+	return func(ctx context.Context, r model.Range) (*model.Table, error) {
+		samples, err := profile.Samples.Get(ctx)
+		if err != nil {
+			return nil, err
+		}
+		weights, total := make([]int64, len(samples.Classes)), int64(0)
+		for _, sample := range samples.Between(0, samples.Len()) {
+			if r.Contains(sample.Time) {
+				weights[sample.Class] += sample.Weight
+				total += sample.Weight
+			}
+		}
+		var rows []model.Row
+		for class, weight := range weights {
+			if weight > 0 {
+				name := model.Text(cmp.Or(samples.Classes[class].Name, "(unknown)"))
+				rows = append(rows, model.Row{Cells: []model.Value{name, profile.Unit.Of(float64(weight)), model.Share(weight, total)}})
+			}
+		}
+		sortByColumn(rows, 1)
+		return model.NewTable([]model.Heading{
+			{Title: "Class"}, {Title: model.Capitalised(profile.Measure), Unit: profile.Unit},
+			{Title: "Share", Unit: model.UnitShare},
+		}, rows), nil
+	}
+}
+
+func sortByColumn(rows []model.Row, column int) {
+	slices.SortStableFunc(rows, func(a, b model.Row) int { return cmp.Compare(b.Cells[column].Number, a.Cells[column].Number) })
+}
+
+// typeTable is of the whole recording, whatever the range.
+func (s *snapshot) typeTable(context.Context, model.Range) (*model.Table, error) {
+	rows := make([]model.Row, len(s.types))
+	for i, t := range s.types {
+		rows[i].Cells = []model.Value{
+			model.Text(t.name), model.Text(t.label), model.Count(t.count), model.Text(s.coverage(t.name).String()),
+		}
+	}
+	sortByColumn(rows, 2)
+	return model.NewTable([]model.Heading{
+		{Title: "Type"}, {Title: "Label"}, {Title: "In the whole recording", Unit: model.UnitCount}, {Title: "Recorded"},
+	}, rows), nil
+}
+
+func (s *snapshot) environment(_ context.Context, within model.Range) (sections []model.Section, err error) {
+	for i := range s.runs {
+		r := &s.runs[i]
+		if extent := r.extent(); extent.From >= within.To || extent.To < within.From {
+			continue
+		}
+		own := [...]model.Section{
+			aboutFlag:     {Title: "Flags that were set"},
+			aboutProperty: {Title: "System properties"},
+			aboutVariable: {Title: "Environment"},
+			aboutSetting:  {},
+		}
+		for _, f := range r.facts {
+			own[f.group].Add(f.name, model.Text(f.value))
+		}
+		for _, section := range filled(own[aboutFlag], own[aboutProperty], own[aboutVariable]) {
+			if len(s.runs) > 1 {
+				section.Title += ", run " + strconv.Itoa(i+1)
+			}
+			sections = append(sections, section)
+		}
+	}
+	return sections, nil
+}

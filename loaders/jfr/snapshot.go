@@ -1,0 +1,135 @@
+package jfr
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"fermata/loaders/hotspot/rules"
+	"fermata/model"
+)
+
+// snapshot is the contents at one moment, with their runs laid end to end on the axis.
+type snapshot struct {
+	contents
+	stacks *model.Stacks
+	loaded *chunkCache
+	events *model.Events
+
+	threadIndex func() map[int64]model.ThreadID // by thread.listed
+	placedWaits func() []placedWait
+}
+
+func (d *decoder) Snapshot() *model.Trace {
+	if len(d.chunks) == 0 {
+		return nil
+	}
+	s := &snapshot{contents: d.contents, stacks: d.stacks.Snapshot(), loaded: d.loaded}
+	s.chunks, s.runs, s.types = slices.Clone(s.chunks), slices.Clone(s.runs), slices.Clone(s.types)
+	for i := 1; i < len(s.runs); i++ {
+		s.runs[i].start = s.runs[i-1].extent().To
+	}
+	s.threadIndex, s.placedWaits = sync.OnceValue(s.indexThreads), sync.OnceValue(s.placeWaits)
+	s.events = s.listEvents()
+
+	trace := s.collections()
+	trace.Format, trace.Start = "jfr", s.runs[0].recorded().From
+	trace.Events, trace.EventCount = s.events, s.eventCount
+	trace.Notices = append(d.notices.List(), trace.Notices...)
+	trace.Threads = s.describeThreads(trace)
+	trace.Profiles = s.profiles()
+	trace.Tracks = append(trace.Tracks, s.loadTrack()...)
+	trace.Sheets = append(trace.Sheets, s.sheets(trace.Profiles)...)
+	trace.Hints = s.hints(trace)
+	trace.Figures = s.figures(trace.Figures)
+	if len(trace.Runtime) == 0 {
+		trace.Runtime = []string{"Flight Recorder"}
+	}
+	s.addSpans(trace)
+	s.addMarkers(trace)
+	return trace
+}
+
+// collections starts the trace with all that a GC log would give.
+func (s *snapshot) collections() *model.Trace {
+	view := s.gcView()
+	trace := view.Trace()
+	trace.Rules = rules.For(view)
+	if s.anyRun((*run).recordsPauses) {
+		trace.Notices = s.missingPauses()
+		return trace
+	}
+	trace.Pauses = nil
+	if trace.Stops.Len() == 0 {
+		trace.Stops = nil
+		trace.Tracks = slices.DeleteFunc(trace.Tracks, func(t model.Track) bool { return t.ID == "pauses" })
+	}
+	return trace
+}
+
+// missingPauses tells where the list of pauses is not the whole story.
+func (s *snapshot) missingPauses() (notices []model.Notice) {
+	if s.anyRun(func(r *run) bool { return !r.recordsPauses() }) {
+		notices = append(notices, model.Notice{Message: "a run of this recording has no pause events, so its pauses are missing"})
+	}
+	if threshold := s.coverage("jdk.GCPhasePause").threshold; threshold > 0 {
+		notices = append(notices, model.Notice{Message: "pauses under " + threshold.String() + " were not recorded"})
+	}
+	return notices
+}
+
+func (s *snapshot) anyRun(test func(*run) bool) bool {
+	for i := range s.runs {
+		if test(&s.runs[i]) {
+			return true
+		}
+	}
+	return false
+}
+
+// coverage is of all the runs together.
+func (s *snapshot) coverage(eventType string) (all coverage) {
+	for i := range s.runs {
+		if c := s.runs[i].facts.coverage(eventType); c.known {
+			c.enabled, c.threshold = c.enabled || all.enabled, max(c.threshold, all.threshold)
+			all = c
+		}
+	}
+	return all
+}
+
+func (s *snapshot) addSpans(trace *model.Trace) {
+	if !slices.ContainsFunc(s.types, func(t eventType) bool { return t.isSpan() }) {
+		return
+	}
+	threads := trace.Threads
+	trace.SpanReader = s
+	trace.Spans = model.NewLazy(func(ctx context.Context) (*model.Intervals, error) {
+		return s.spansOf(ctx, func(string) bool { return true })
+	})
+	trace.DescribeSpan = func(_ context.Context, span model.Interval) ([]model.Section, error) {
+		return s.describeSpan(threads, span)
+	}
+	threads.Spans, threads.SpanThread = trace.Spans, spanThread
+}
+
+func (s *snapshot) hints(trace *model.Trace) (hints []model.Hint) {
+	add := func(lacking bool, feature, advice string) {
+		if lacking {
+			hints = append(hints, model.Hint{Feature: feature, Advice: advice})
+		}
+	}
+	const record = "Record with -XX:StartFlightRecording=settings=profile"
+	add(trace.Pauses == nil, model.PausesFeature, record+", which has the event jdk.GCPhasePause")
+	operations := s.coverage("jdk.ExecuteVMOperation")
+	if trace.Pauses != nil && operations.known {
+		add(!operations.enabled, "Safepoints", record)
+		hidden := max(operations.threshold, s.coverage("jdk.SafepointBegin").threshold)
+		add(operations.enabled && hidden > 0, "Safepoints under "+hidden.String(), record)
+	}
+	add(len(trace.Profiles) == 0, model.ProfileFeature, record)
+	isG1 := s.anyRun(func(r *run) bool { return r.facts.get(aboutJVM, "youngCollector") == "G1New" })
+	add(isG1 && trace.HeapMap == nil, model.HeapMapFeature,
+		record+",jdk.G1HeapRegionInformation#enabled=true,jdk.G1HeapRegionTypeChange#enabled=true (JDK 17 and later)")
+	return hints
+}

@@ -1,0 +1,148 @@
+package wire
+
+import (
+	"bytes"
+	"io"
+	"iter"
+	"slices"
+)
+
+// The types of record that are not events.
+const (
+	metadataRecord   = 0
+	checkpointRecord = 1
+)
+
+// Chunk gives meaning to the events of one chunk. Once it has been read, it is safe on any goroutine.
+type Chunk struct {
+	Header
+	*Metadata
+	// Checkpoints locates the constants, so that they need not be kept: see Reload.
+	Checkpoints []Extent
+
+	pools map[uint64]map[uint64][]byte // by type and key
+}
+
+// Extent is a stretch of the input.
+type Extent struct{ Offset, Size int64 }
+
+// Event is an event's record.
+type Event struct {
+	Type *Type
+	Body []byte // its fields
+	At   int    // where the record starts in its run
+}
+
+// Events yields the events of a run, as Reader.Read gives them.
+func (m *Metadata) Events(run []byte) iter.Seq[Event] {
+	return func(yield func(Event) bool) {
+		for at := 0; at < len(run); {
+			size, id, body := recordHead(run[at:])
+			t := m.ByID(id)
+			if size == 0 || size > len(run)-at || t == nil || !yield(Event{t, run[at+body : at+size], at}) {
+				return
+			}
+			at += size
+		}
+	}
+}
+
+// recordHead reads the size and type of the record at the start of data, and where its fields start. The size is zero
+// if it makes no sense.
+func recordHead(data []byte) (size int, id uint64, body int) {
+	claimed, at := varint(data, 0)
+	id, body = varint(data, at)
+	if body > len(data) || claimed < uint64(body) || claimed > maxRecordSize {
+		return 0, 0, 0
+	}
+	return int(claimed), id, body
+}
+
+// Times returns the start of an event in nanoseconds since 1970, and its length.
+func (h *Header) Times(t *Type, body []byte) (start, length int64) {
+	ticks, at := varint(body, 0)
+	if t.Lasts {
+		duration, _ := varint(body, at)
+		length = max(h.Length(int64(duration)), 0)
+	}
+	return h.Time(int64(ticks)), length
+}
+
+// Value opens an event's fields.
+func (c *Chunk) Value(t *Type, body []byte) Value { return Value{chunk: c, of: t, data: body} }
+
+// Constants yields the constants of a type, in the order of their keys.
+func (c *Chunk) Constants(t *Type) iter.Seq2[uint64, Value] {
+	return func(yield func(uint64, Value) bool) {
+		if t == nil {
+			return
+		}
+		pool := c.pools[t.ID]
+		keys := make([]uint64, 0, len(pool))
+		for key := range pool {
+			keys = append(keys, key)
+		}
+		slices.Sort(keys)
+		for _, key := range keys {
+			if !yield(key, c.Value(t, pool[key])) {
+				return
+			}
+		}
+	}
+}
+
+// addConstants takes the body of a checkpoint, which it keeps, and reports whether all of it made sense.
+func (c *Chunk) addConstants(body []byte) bool {
+	in := cursor{data: body}
+	in.varint() // time
+	in.varint() // duration
+	in.varint() // distance to the checkpoint before
+	in.byte()   // kind
+	for range in.count() {
+		t, count := c.ByID(in.varint()), in.count()
+		if t == nil || in.short() {
+			return false
+		}
+		pool := c.pool(t, count)
+		for range count {
+			key := in.varint()
+			start := in.at
+			in.skip(t.steps)
+			if in.short() {
+				return false
+			}
+			pool[key] = body[start:in.at]
+		}
+	}
+	return !in.short()
+}
+
+func (c *Chunk) pool(t *Type, room int) map[uint64][]byte {
+	if c.pools == nil {
+		c.pools = map[uint64]map[uint64][]byte{}
+	}
+	if c.pools[t.ID] == nil {
+		c.pools[t.ID] = make(map[uint64][]byte, min(room, 1<<16))
+	}
+	return c.pools[t.ID]
+}
+
+// Outline returns a copy without the constants, which are most of a chunk's memory.
+func (c *Chunk) Outline() *Chunk {
+	return &Chunk{Header: c.Header, Metadata: c.Metadata, Checkpoints: slices.Clip(c.Checkpoints)}
+}
+
+// Reload returns a copy of an outline with its constants.
+func (c *Chunk) Reload(input io.ReaderAt) (*Chunk, error) {
+	whole := c.Outline()
+	var data []byte
+	for _, extent := range c.Checkpoints {
+		var err error
+		data, err = readAt(input, data, extent.Offset, extent.Size)
+		if err != nil {
+			return nil, err
+		}
+		whole.addConstants(bytes.Clone(data)) // its damage was reported when it was first read
+	}
+	return whole, nil
+}
