@@ -159,7 +159,7 @@ func (f facts) coverage(eventType string) (c coverage) {
 		case "enabled":
 			c.known, c.enabled = true, c.enabled || value == "true"
 		case "threshold":
-			length, _ := time.ParseDuration(strings.ReplaceAll(value, " ", "")) // "10 ms", or "0"
+			length, _ := time.ParseDuration(strings.ReplaceAll(value, " ", ""))           // "10 ms", or "0"
 			c.threshold = max(c.threshold, model.Time(length.Truncate(time.Microsecond))) // no event is shorter
 		case "period", "throttle":
 			if value != "off" {
