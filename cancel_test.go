@@ -11,7 +11,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"fermata/internal/corpus"
+	"fermata/internal/testkit/corpus"
 	"fermata/loaders"
 	"fermata/loaders/tuningfork/synthetic"
 	"fermata/model"

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"fermata/internal/corpus"
+	"fermata/internal/testkit/corpus"
 	"fermata/model"
 )
 

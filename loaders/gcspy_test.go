@@ -7,7 +7,7 @@ import (
 	"net"
 	"testing"
 
-	"fermata/internal/corpus"
+	"fermata/internal/testkit/corpus"
 )
 
 func TestCancellingALiveGCSpyLoadShutsItDown(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 	"fyne.io/fyne/v2/test"
 
 	"fermata/internal/config"
-	"fermata/internal/corpus"
+	"fermata/internal/testkit/corpus"
 	"fermata/model"
 )
 

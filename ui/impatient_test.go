@@ -13,7 +13,7 @@ import (
 	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/driver/desktop"
 
-	"fermata/internal/corpus"
+	"fermata/internal/testkit/corpus"
 	"fermata/loaders"
 	"fermata/loaders/tuningfork/synthetic"
 	"fermata/model"

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"testing"
 
-	"fermata/internal/corpus"
+	"fermata/internal/testkit/corpus"
 	"fermata/loaders"
 	"fermata/model"
 	"fermata/ui/desk"

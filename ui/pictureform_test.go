@@ -13,7 +13,7 @@ import (
 	"fyne.io/fyne/v2/canvas"
 
 	"fermata/assets"
-	"fermata/internal/corpus"
+	"fermata/internal/testkit/corpus"
 	"fermata/ui/widgets"
 )
 

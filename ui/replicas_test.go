@@ -3,7 +3,7 @@ package ui
 import (
 	"testing"
 
-	"fermata/internal/corpus"
+	"fermata/internal/testkit/corpus"
 )
 
 func TestReplicasOpenSideBySide(t *testing.T) {

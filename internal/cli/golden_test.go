@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"fermata/internal/corpus"
+	"fermata/internal/testkit/corpus"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files in testdata/golden")

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"fermata/internal/corpus"
 	"fermata/internal/stats"
+	"fermata/internal/testkit/corpus"
 )
 
 // produced returns the file that a command writes.

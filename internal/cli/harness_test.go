@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"fermata/internal/corpus"
+	"fermata/internal/testkit/corpus"
 )
 
 // asProgram makes the test binary behave as the program, for tests that need a real process.

@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"fermata/internal/corpus"
+	"fermata/internal/testkit/corpus"
 	"fermata/model"
 	"fermata/timeline/paint"
 )

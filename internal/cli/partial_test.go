@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"fermata/internal/corpus"
 	"fermata/internal/stats"
+	"fermata/internal/testkit/corpus"
 )
 
 func TestCheckFailsAPartOfALog(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"fermata/internal/corpus"
+	"fermata/internal/testkit/corpus"
 )
 
 // process prepares the program as a real process, started by a shell after some set-up, with its own temporary folder.

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"fermata/internal/corpus"
+	"fermata/internal/testkit/corpus"
 )
 
 func TestExportsGiveTheFiguresOfTheCleanLog(t *testing.T) {

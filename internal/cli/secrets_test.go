@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"fermata/internal/corpus"
+	"fermata/internal/testkit/corpus"
 	logs "fermata/internal/testkit/eventlogtest"
 	"fermata/loaders"
 	"fermata/loaders/eventlog"

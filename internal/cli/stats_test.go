@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"fermata/internal/corpus"
 	"fermata/internal/stats"
+	"fermata/internal/testkit/corpus"
 )
 
 // keysOf gives the top level of a JSON object, with each value as it was written.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"fermata/internal/corpus"
+	"fermata/internal/testkit/corpus"
 	logs "fermata/internal/testkit/eventlogtest"
 	"fermata/loaders/eventlog"
 	"fermata/loaders/eventlog/edit"

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"fermata/internal/corpus"
+	"fermata/internal/testkit/corpus"
 	"fermata/loaders/eventlog"
 	"fermata/model"
 )

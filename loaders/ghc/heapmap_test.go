@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"testing"
 
-	"fermata/internal/corpus"
+	"fermata/internal/testkit/corpus"
 	"fermata/model"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"fermata/internal/corpus"
+	"fermata/internal/testkit/corpus"
 	"fermata/loaders/eventlog"
 	"fermata/model"
 	"fermata/model/analysis"

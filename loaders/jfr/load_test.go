@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"fermata/internal/corpus"
+	"fermata/internal/testkit/corpus"
 	"fermata/loaders"
 	"fermata/loaders/jfr"
 	"fermata/model"

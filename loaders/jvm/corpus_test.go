@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"fermata/internal/corpus"
+	"fermata/internal/testkit/corpus"
 )
 
 func TestCorpus(t *testing.T) {

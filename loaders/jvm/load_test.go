@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"fermata/internal/corpus"
+	"fermata/internal/testkit/corpus"
 	"fermata/loaders/hotspot"
 	"fermata/loaders/jvm/scan"
 	"fermata/model"

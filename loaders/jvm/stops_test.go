@@ -11,7 +11,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"fermata/internal/corpus"
+	"fermata/internal/testkit/corpus"
 	"fermata/loaders/hotspot"
 	"fermata/loaders/jvm/scan"
 	"fermata/model"

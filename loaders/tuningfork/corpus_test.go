@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"fermata/internal/corpus"
+	"fermata/internal/testkit/corpus"
 	"fermata/model"
 	"fermata/model/analysis"
 )

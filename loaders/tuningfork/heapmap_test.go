@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"testing"
 
-	"fermata/internal/corpus"
+	"fermata/internal/testkit/corpus"
 	"fermata/model"
 )
 

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"fermata/internal/corpus"
+	"fermata/internal/testkit/corpus"
 	"fermata/loaders"
 	"fermata/model"
 	"fermata/model/analysis"

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"testing"
 
-	"fermata/internal/corpus"
+	"fermata/internal/testkit/corpus"
 	"fermata/loaders/eventlog"
 	"fermata/loaders/eventlog/ordered"
 )

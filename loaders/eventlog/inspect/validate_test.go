@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"fermata/internal/corpus"
+	"fermata/internal/testkit/corpus"
 	logs "fermata/internal/testkit/eventlogtest"
 	"fermata/loaders/eventlog"
 )

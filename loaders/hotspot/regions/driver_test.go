@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"fermata/internal/corpus"
+	"fermata/internal/testkit/corpus"
 	"fermata/loaders/jvm"
 	"fermata/model"
 )
