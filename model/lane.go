@@ -8,18 +8,18 @@ type State uint8
 // BusyStates is how many states besides idle a lane can have. They are numbered from 1.
 const BusyStates = 4
 
-// MaxReason is the largest reason that a span can carry.
+// MaxReason is the largest reason that a segment can carry.
 const MaxReason = 31
 
-// Phase is what a span of a lane holds.
+// Phase is what a segment of a lane holds.
 type Phase struct {
 	State  State
 	Reason uint8  // the loader's own code, such as why the previous run stopped; at most MaxReason
 	Tag    uint32 // the loader's own number, such as the running thread; 0 is none and costs nothing
 }
 
-// Span is a stretch of a lane in one phase.
-type Span struct {
+// Segment is a stretch of a lane in one phase.
+type Segment struct {
 	Range
 	Phase
 }
@@ -30,34 +30,34 @@ type Totals [BusyStates]Time
 // Shares is the fraction of a column spent in each busy state; state s is at index s-1.
 type Shares [BusyStates]float32
 
-// A packed span: length, then whether it has a tag, its reason and its state.
+// A packed segment: length, then whether it has a tag, its reason and its state.
 const (
 	stateMask   = 1<<3 - 1
 	reasonShift = 3
 	taggedBit   = 1 << 8
 	lengthShift = 9
-	longSpan    = 1<<(32-lengthShift) - 1 // 8 ms; such a span ends its group, and the next group says when it ended
+	longSpan    = 1<<(32-lengthShift) - 1 // 8 ms; such a segment ends its group, and the next group says when it ended
 	groupSize   = 64
 )
 
 type laneGroup struct {
-	totals    Totals // up to the group's start
-	span, tag uint32 // the group's first span and tag
+	totals       Totals // up to the group's start
+	segment, tag uint32 // the group's first segment and tag
 }
 
-// Lane is a gapless sequence of spans, such as the life of a capability or a thread. A copy is a snapshot.
+// Lane is a gapless sequence of segments, such as the life of a capability or a thread. A copy is a snapshot.
 //
-// Time in a state is a sum, so a lane needs no tree. Spans take 4 bytes each, in groups of at most 64 whose headers
+// Time in a state is a sum, so a lane needs no tree. Segments take 4 bytes each, in groups of at most 64 whose headers
 // hold running totals. The total up to any instant is one header and a short scan, and a column is the difference
 // between its two edges, exact to the nanosecond.
 type Lane struct {
-	starts Column[Time] // of the groups
-	groups Column[laneGroup]
-	spans  Column[uint32]
-	tags   Column[uint32]
-	totals [stateMask + 1]Time // by state, up to the end
-	room   int                 // spans that still fit in the last group
-	extent Range
+	starts   Column[Time] // of the groups
+	groups   Column[laneGroup]
+	segments Column[uint32]
+	tags     Column[uint32]
+	totals   [stateMask + 1]Time // by state, up to the end
+	room     int                 // segments that still fit in the last group
+	extent   Range
 }
 
 // NewLane starts a lane at the given instant.
@@ -66,10 +66,10 @@ func NewLane(start Time) Lane { return Lane{extent: Range{start, start}} }
 // Extent is the time for which the lane is known. What lies outside is unknown, not idle.
 func (l *Lane) Extent() Range { return l.extent }
 
-// Len returns the number of spans.
-func (l *Lane) Len() int { return l.spans.length }
+// Len returns the number of segments.
+func (l *Lane) Len() int { return l.segments.length }
 
-// Append adds a span from the lane's end until the given instant. It adds nothing unless that is later.
+// Append adds a segment from the lane's end until the given instant. It adds nothing unless that is later.
 func (l *Lane) Append(until Time, phase Phase) {
 	length := until - l.extent.To
 	if length <= 0 {
@@ -89,23 +89,23 @@ func (l *Lane) Append(until Time, phase Phase) {
 		packed |= taggedBit
 		l.tags.Append(phase.Tag)
 	}
-	l.spans.Append(packed)
+	l.segments.Append(packed)
 }
 
 func (l *Lane) openGroup() {
 	l.starts.Append(l.extent.To)
-	l.groups.Append(laneGroup{Totals(l.totals[1 : BusyStates+1]), uint32(l.spans.length), uint32(l.tags.length)})
+	l.groups.Append(laneGroup{Totals(l.totals[1 : BusyStates+1]), uint32(l.segments.length), uint32(l.tags.length)})
 	// A group never crosses a chunk, so that a scan reads one slice.
-	l.room = min(groupSize, chunkSize-l.spans.length&(chunkSize-1))
+	l.room = min(groupSize, chunkSize-l.segments.length&(chunkSize-1))
 }
 
-// group returns a group's spans and the instant at which the last of them ends.
-func (l *Lane) group(g int) (spans []uint32, end Time) {
-	first := int(l.groups.At(g).span)
+// group returns a group's segments and the instant at which the last of them ends.
+func (l *Lane) group(g int) (segments []uint32, end Time) {
+	first := int(l.groups.At(g).segment)
 	if g+1 == l.groups.length {
-		return l.spans.Stretch(first, l.spans.length), l.extent.To
+		return l.segments.Stretch(first, l.segments.length), l.extent.To
 	}
-	return l.spans.Stretch(first, int(l.groups.At(g+1).span)), l.starts.At(g + 1)
+	return l.segments.Stretch(first, int(l.groups.At(g+1).segment)), l.starts.At(g + 1)
 }
 
 // laneCursor sums a lane up to instants that never go back.
@@ -113,9 +113,9 @@ type laneCursor struct {
 	lane     *Lane
 	group    int
 	groupEnd Time
-	spans    []uint32            // from the span that holds at
-	start    Time                // of that span
-	end      Time                // of that span; zero outside the lane
+	segments []uint32            // from the segment that holds at
+	start    Time                // of that segment
+	end      Time                // of that segment; zero outside the lane
 	at       Time                // the last instant asked for
 	totals   [stateMask + 1]Time // up to at
 }
@@ -129,33 +129,33 @@ func (c *laneCursor) advance(t Time) {
 		return
 	case t <= l.extent.From:
 		return
-	case c.spans == nil || t >= c.groupEnd:
+	case c.segments == nil || t >= c.groupEnd:
 		c.group = Gallop(&l.starts, c.group, t+1) - 1
-		c.spans, c.groupEnd = l.group(c.group)
+		c.segments, c.groupEnd = l.group(c.group)
 		c.start = l.starts.At(c.group)
 		*(*Totals)(c.totals[1:]) = l.groups.At(c.group).totals
 	default:
-		c.totals[c.spans[0]&stateMask] -= c.at - c.start
+		c.totals[c.segments[0]&stateMask] -= c.at - c.start
 	}
-	// The last span ends with its group whatever its stored length, which is why long spans need no special case.
-	spans := c.spans
+	// The last segment ends with its group whatever its stored length, which is why long segments need no special case.
+	segments := c.segments
 	start := c.start
 	end := c.groupEnd
 	i := 0
-	for ; i < len(spans)-1; i++ {
-		length := Time(spans[i] >> lengthShift)
+	for ; i < len(segments)-1; i++ {
+		length := Time(segments[i] >> lengthShift)
 		if start+length > t {
 			end = start + length
 			break
 		}
-		c.totals[spans[i]&stateMask] += length
+		c.totals[segments[i]&stateMask] += length
 		start += length
 	}
-	c.spans = spans[i:]
+	c.segments = segments[i:]
 	c.start = start
 	c.end = end
 	c.at = t
-	c.totals[spans[i]&stateMask] += t - start
+	c.totals[segments[i]&stateMask] += t - start
 }
 
 // Totals returns the time that the lane spends in each busy state during r.
@@ -176,9 +176,9 @@ func (l *Lane) Columns(edges []Time, shares []Shares) {
 	c := laneCursor{lane: l}
 	c.advance(edges[0])
 	for i := 0; i < len(shares); i++ {
-		if c.end > 0 && edges[i+1] < c.end { // whole columns inside one span need no sums
+		if c.end > 0 && edges[i+1] < c.end { // whole columns inside one segment need no sums
 			var full Shares
-			if state := c.spans[0] & stateMask; state > 0 && state <= BusyStates {
+			if state := c.segments[0] & stateMask; state > 0 && state <= BusyStates {
 				full[state-1] = 1
 			}
 			for ; i < len(shares) && edges[i+1] < c.end; i++ {
@@ -205,31 +205,31 @@ func (l *Lane) Columns(edges []Time, shares []Shares) {
 	}
 }
 
-// Spans yields the spans in order, from the one that holds the given instant.
-func (l *Lane) Spans(from Time) iter.Seq[Span] {
-	return func(yield func(Span) bool) {
+// Segments yields the segments in order, from the one that holds the given instant.
+func (l *Lane) Segments(from Time) iter.Seq[Segment] {
+	return func(yield func(Segment) bool) {
 		for g := max(Search(&l.starts, from+1)-1, 0); g < l.groups.length; g++ {
-			spans, groupEnd := l.group(g)
+			segments, groupEnd := l.group(g)
 			start, tag := l.starts.At(g), int(l.groups.At(g).tag)
-			for i, packed := range spans {
-				span := Span{Range: Range{start, start + Time(packed>>lengthShift)}}
-				if i == len(spans)-1 {
-					span.To = groupEnd
+			for i, packed := range segments {
+				segment := Segment{Range: Range{start, start + Time(packed>>lengthShift)}}
+				if i == len(segments)-1 {
+					segment.To = groupEnd
 				}
-				start = span.To
+				start = segment.To
 				tagged := packed&taggedBit != 0
 				if tagged {
 					tag++
 				}
-				if span.To <= from {
+				if segment.To <= from {
 					continue
 				}
-				span.State = State(packed & stateMask)
-				span.Reason = uint8(packed >> reasonShift & MaxReason)
+				segment.State = State(packed & stateMask)
+				segment.Reason = uint8(packed >> reasonShift & MaxReason)
 				if tagged {
-					span.Tag = l.tags.At(tag - 1)
+					segment.Tag = l.tags.At(tag - 1)
 				}
-				if !yield(span) {
+				if !yield(segment) {
 					return
 				}
 			}
@@ -237,10 +237,10 @@ func (l *Lane) Spans(from Time) iter.Seq[Span] {
 	}
 }
 
-// At returns the span that holds t.
-func (l *Lane) At(t Time) (Span, bool) {
-	for span := range l.Spans(t) {
-		return span, span.Contains(t)
+// At returns the segment that holds t.
+func (l *Lane) At(t Time) (Segment, bool) {
+	for segment := range l.Segments(t) {
+		return segment, segment.Contains(t)
 	}
-	return Span{}, false
+	return Segment{}, false
 }

@@ -7,10 +7,10 @@ import (
 	"testing"
 )
 
-func randomLane(random *rand.Rand, n int) (*Lane, []Span) {
+func randomLane(random *rand.Rand, n int) (*Lane, []Segment) {
 	lane := NewLane(Time(random.IntN(1000)))
-	var spans []Span
-	for len(spans) < n {
+	var segments []Segment
+	for len(segments) < n {
 		length := 1 + Time(random.Int64N(1<<random.IntN(16)))
 		if random.IntN(200) == 0 {
 			length = []Time{longSpan - 1, longSpan, longSpan + 1, Second}[random.IntN(4)]
@@ -19,15 +19,15 @@ func randomLane(random *rand.Rand, n int) (*Lane, []Span) {
 		phase := Phase{State(random.IntN(BusyStates + 1)), uint8(random.IntN(MaxReason + 1)), random.Uint32() * uint32(random.IntN(2))}
 		lane.Append(end, Phase{State: 1}) // of no length, so not kept
 		lane.Append(end+length, phase)
-		spans = append(spans, Span{Range{end, end + length}, phase})
+		segments = append(segments, Segment{Range{end, end + length}, phase})
 	}
-	return &lane, spans
+	return &lane, segments
 }
 
-func plainTotals(spans []Span, r Range) (totals Totals) {
-	for _, span := range spans {
-		if span.State > 0 {
-			totals[span.State-1] += span.Clip(r).Length()
+func plainTotals(segments []Segment, r Range) (totals Totals) {
+	for _, segment := range segments {
+		if segment.State > 0 {
+			totals[segment.State-1] += segment.Clip(r).Length()
 		}
 	}
 	return totals
@@ -36,18 +36,18 @@ func plainTotals(spans []Span, r Range) (totals Totals) {
 func TestLaneSumsMatchAScan(t *testing.T) {
 	for _, n := range awkwardSizes() {
 		random := seeded(n)
-		lane, spans := randomLane(random, n)
+		lane, segments := randomLane(random, n)
 		for range 40 {
 			edges := randomEdges(random, lane.Extent().To)
 			whole := Range{edges[0], edges[len(edges)-1]}
-			if got, want := lane.Totals(whole), plainTotals(spans, whole); got != want {
+			if got, want := lane.Totals(whole), plainTotals(segments, whole); got != want {
 				t.Fatalf("size %d: Totals(%v) = %v, want %v", n, whole, got, want)
 			}
 			shares := make([]Shares, len(edges)-1)
 			lane.Columns(edges, shares)
 			for c, got := range shares {
 				column := Range{edges[c], max(edges[c+1], edges[c]+1)}
-				for s, total := range plainTotals(spans, column) {
+				for s, total := range plainTotals(segments, column) {
 					if want := float64(total) / float64(column.Length()); math.Abs(float64(got[s])-want) > 1e-6*want {
 						t.Fatalf("size %d: state %d has %v of %v, want %v", n, s+1, got[s], column, want)
 					}
@@ -59,11 +59,11 @@ func TestLaneSumsMatchAScan(t *testing.T) {
 
 func TestLaneGivesBackItsSpans(t *testing.T) {
 	for _, n := range awkwardSizes() {
-		lane, spans := randomLane(seeded(n), n)
-		if !slices.Equal(slices.Collect(lane.Spans(-5)), spans) || lane.Len() != n {
-			t.Fatalf("size %d: the spans differ", n)
+		lane, segments := randomLane(seeded(n), n)
+		if !slices.Equal(slices.Collect(lane.Segments(-5)), segments) || lane.Len() != n {
+			t.Fatalf("size %d: the segments differ", n)
 		}
-		for _, want := range spans {
+		for _, want := range segments {
 			for _, at := range []Time{want.From, want.To - 1} {
 				if got, found := lane.At(at); !found || got != want {
 					t.Fatalf("size %d: At(%d) = %v, want %v", n, at, got, want)
@@ -72,7 +72,7 @@ func TestLaneGivesBackItsSpans(t *testing.T) {
 		}
 		for _, outside := range []Time{lane.Extent().From - 1, lane.Extent().To} {
 			if _, found := lane.At(outside); found {
-				t.Errorf("size %d: a span at %d, outside the lane", n, outside)
+				t.Errorf("size %d: a segment at %d, outside the lane", n, outside)
 			}
 		}
 	}

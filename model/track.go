@@ -52,7 +52,7 @@ type LaneStyle struct {
 	Idle   string // the name of state 0: "idle"; empty when it means that nothing exists
 	States [BusyStates]StateStyle
 	// Label, if set, names a span, idle ones too: "worker-1", "blocked on an MVar". It runs for every visible label.
-	Label func(Span) string
+	Label func(Segment) string
 }
 
 // Activity adds up several lanes of one style.

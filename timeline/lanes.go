@@ -255,7 +255,7 @@ func (b band) inkOn(p *pass, state model.State) color.NRGBA {
 	return paint.InkOn(p.Tone(b.States[state-1].Tone))
 }
 
-func (b band) label(span model.Span) string {
+func (b band) label(span model.Segment) string {
 	if b.Label == nil {
 		return ""
 	}

@@ -20,7 +20,7 @@ func capabilityStyle() *model.LaneStyle {
 	return &model.LaneStyle{
 		Idle:   "idle",
 		States: [model.BusyStates]model.StateStyle{{Name: "running", Tone: model.ToneRunning}, {Name: "GC", Tone: model.ToneGC, Strip: true}},
-		Label:  func(span model.Span) string { return fmt.Sprint("worker ", span.Tag) },
+		Label:  func(span model.Segment) string { return fmt.Sprint("worker ", span.Tag) },
 	}
 }
 

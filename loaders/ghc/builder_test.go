@@ -226,7 +226,7 @@ func track(t testing.TB, trace *model.Trace, id string) model.Track {
 
 func laneText(band model.Band) string {
 	var text strings.Builder
-	for span := range band.Lane.Spans(0) {
+	for span := range band.Lane.Segments(0) {
 		fmt.Fprintf(&text, "%d-%d %s\n", span.From, span.To, band.Style.Label(span))
 	}
 	return text.String()

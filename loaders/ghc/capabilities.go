@@ -143,7 +143,7 @@ func (s *snapshot) capabilityStyle() *model.LaneStyle {
 }
 
 // spanLabel names the thread of a run, and says on idle time why the last thread stopped.
-func (s *snapshot) spanLabel(c *stream, span model.Span) string {
+func (s *snapshot) spanLabel(c *stream, span model.Segment) string {
 	switch {
 	case span.State == capRunning:
 		return s.threads.Name(threadKey(c.run, span.Tag), span.To)
@@ -173,7 +173,7 @@ func (s *snapshot) capabilityTracks(p *process) []model.Track {
 	plain := *s.capabilityStyle()
 	for i, c := range p.caps {
 		style := new(plain)
-		style.Label = func(span model.Span) string { return s.spanLabel(c, span) }
+		style.Label = func(span model.Segment) string { return s.spanLabel(c, span) }
 		tracks[i] = model.Track{
 			ID: c.trackID(), Title: c.title(),
 			Shape: model.Band{Lane: &c.lane, Style: style, Instants: (&instants{snapshot: s, stream: c}).fetch},

@@ -35,7 +35,7 @@ func (p *process) findCensuses() *model.Intervals {
 func withCensuses(lane *model.Lane, censuses *model.Intervals) model.Lane {
 	marked := model.NewLane(lane.Extent().From)
 	next := 0
-	for span := range lane.Spans(lane.Extent().From) {
+	for span := range lane.Segments(lane.Extent().From) {
 		collecting := span.State == capCollecting || span.State == capWaiting
 		for ; collecting && next < censuses.Len() && censuses.StartAt(next) < span.To; next++ {
 			census := censuses.At(next)

@@ -49,7 +49,7 @@ func (s *snapshot) slowestToStart(stop model.Interval) (leader *stream, slowest 
 }
 
 // runBefore returns the run that ended just before t.
-func (s *stream) runBefore(t model.Time) (model.Span, bool) {
+func (s *stream) runBefore(t model.Time) (model.Segment, bool) {
 	span, known := s.lane.At(t - 1)
 	if known && span.State == capIdle && span.Length() < promptly {
 		span, known = s.lane.At(span.From - 1)
@@ -57,7 +57,7 @@ func (s *stream) runBefore(t model.Time) (model.Span, bool) {
 	return span, known && span.State == capRunning
 }
 
-func (s *snapshot) runFact(name string, c *stream, run model.Span) model.Fact {
+func (s *snapshot) runFact(name string, c *stream, run model.Segment) model.Fact {
 	thread := threadKey(c.run, run.Tag)
 	text := s.threads.Name(thread, run.To)
 	return model.Fact{Name: name, Value: model.Text(text), Place: &run.Range, Track: s.threads.Track(thread)}

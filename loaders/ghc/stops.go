@@ -145,9 +145,9 @@ func (f *stopFinder) flush() {
 }
 
 // longestRun returns the run of a thread that takes the most of r, and its capability, or nil if no thread ran.
-func (p *process) longestRun(r model.Range) (on *stream, longest model.Span) {
+func (p *process) longestRun(r model.Range) (on *stream, longest model.Segment) {
 	for _, c := range p.caps {
-		for span := range c.lane.Spans(r.From) {
+		for span := range c.lane.Segments(r.From) {
 			if span.From >= r.To {
 				break
 			}

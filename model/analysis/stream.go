@@ -219,7 +219,7 @@ func laneStream(lanes []*model.Lane, style *model.LaneStyle, part string) (strea
 	}
 	var items []model.Interval
 	for _, lane := range lanes {
-		for span := range lane.Spans(0) {
+		for span := range lane.Segments(0) {
 			if part == "" && span.State > 0 || part != "" && int(span.State) == wanted {
 				items = append(items, model.Interval{Range: span.Range, Kind: model.KindID(span.State)})
 			}

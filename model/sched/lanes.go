@@ -201,7 +201,7 @@ func (v *view) track(id model.ThreadID, lane *threadLane, group string) model.Tr
 			{Name: "blocked", Tone: model.ToneBlocked, Thin: true},
 			{Name: "stopped or other wait", Tone: model.ToneMuted, Thin: true},
 		},
-		Label: func(span model.Span) string {
+		Label: func(span model.Segment) string {
 			reason := v.Reasons[span.Reason]
 			label := reason.Name
 			if reason.State == model.ThreadUnknown {

@@ -71,7 +71,7 @@ func (p chromeProcess) track(track model.Track) {
 
 func (p chromeProcess) band(title string, band model.Band) {
 	p.startThread(title)
-	for span := range band.Lane.Spans(p.within.From) {
+	for span := range band.Lane.Segments(p.within.From) {
 		if span.From >= p.within.To || p.err != nil {
 			return
 		}

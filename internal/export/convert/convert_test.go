@@ -37,7 +37,7 @@ func sample() *model.Trace {
 	lane := model.NewLane(0)
 	lane.Append(1000, model.Phase{})
 	lane.Append(3500, model.Phase{State: 1})
-	style := &model.LaneStyle{States: [model.BusyStates]model.StateStyle{{Name: "running"}}, Label: func(model.Span) string { return hostile }}
+	style := &model.LaneStyle{States: [model.BusyStates]model.StateStyle{{Name: "running"}}, Label: func(model.Segment) string { return hostile }}
 	var heap model.Stack
 	heap.Append(2000, 30, 12)
 	heap.Append(4000, math.NaN(), math.NaN())
