@@ -3,10 +3,12 @@ package ui
 import (
 	"image"
 	"slices"
+	"strings"
 	"testing"
 
 	"fyne.io/fyne/v2/driver/desktop"
 
+	"fermata/model"
 	"fermata/timeline"
 )
 
@@ -119,4 +121,30 @@ func trackEffects() map[string]effect {
 			wantEqual(u, u.rows()[0], "activity", "the usual order is back")
 		},
 	}
+}
+
+func TestThreadLanesFollowTheView(t *testing.T) {
+	u := opening(t, haskell)
+	threads := func() []string {
+		return slices.DeleteFunc(u.rows(), func(id string) bool { return !strings.HasPrefix(id, "threads:") })
+	}
+	usual := threads()
+	wantEqual(u, len(usual), 5, "a few threads show")
+	i := slices.IndexFunc(u.desk.Scene.Tracks, func(track timeline.Track) bool {
+		return track.Optional && !slices.Contains(usual, track.ID)
+	})
+	wantAtLeast(u, i, 0, "more threads could show")
+	other := u.desk.Scene.Tracks[i]
+	lane := other.Shape.(model.Band).Lane
+	span, known := lane.At(lane.Extent().From)
+	for known && span.State != 1 { // running
+		span, known = lane.At(span.To)
+	}
+	u.desk.Look(span.Range, "")
+	u.settle()
+	wantMember(u, threads(), other.ID, "a thread shows where it runs")
+	u.desk.FitAll()
+	u.desk.ShowTrack(0, other.ID)
+	u.settle()
+	wantMember(u, threads(), other.ID, "a thread that is asked for always shows")
 }

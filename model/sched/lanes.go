@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	shownLanes = 5   // when no thread is named
-	maxLanes   = 200 // for any query
+	optionalLanes = 500 // when no thread is named; the timeline shows those that matter in the view
+	maxLanes      = 200 // for any other query
 )
 
 // The states of a thread's lane. A span's reason is its model.ReasonID.
@@ -80,7 +80,7 @@ func (l *threadLane) appendStops(stops *model.Intervals, r model.Range) {
 	}
 }
 
-// tracks builds the lanes for a query: nothing for a few typical threads, "all", "#12", or a label.
+// tracks builds the lanes for a query: nothing for typical threads, "all", "#12", or a label.
 func (v *view) tracks(ctx context.Context, query string) ([]model.Track, error) {
 	ids, total, err := v.choose(ctx, query)
 	if err != nil || len(ids) == 0 {
@@ -91,7 +91,7 @@ func (v *view) tracks(ctx context.Context, query string) ([]model.Track, error) 
 		return nil, err
 	}
 	group := "Threads"
-	if len(ids) < total {
+	if len(ids) < total && query != "" {
 		group = fmt.Sprintf("Threads (%d of %s)", len(ids), model.Count(total))
 	}
 	var tracks []model.Track
@@ -99,9 +99,27 @@ func (v *view) tracks(ctx context.Context, query string) ([]model.Track, error) 
 		if lanes[id] == nil {
 			return nil, fmt.Errorf("this log has no %s", v.Numbered(id))
 		}
-		tracks = append(tracks, v.track(id, lanes[id], group))
+		track := v.track(id, lanes[id], group)
+		track.Optional = query == ""
+		track.Family = family(v.Label(id, model.Forever))
+		tracks = append(tracks, track)
 	}
+	v.tellApart(tracks, ids)
 	return tracks, nil
+}
+
+// tellApart adds its number to the title of each thread whose name another has too.
+func (v *view) tellApart(tracks []model.Track, ids []model.ThreadID) {
+	uses := map[string]int{}
+	for _, track := range tracks {
+		uses[track.Title]++
+	}
+	for i, id := range ids {
+		if uses[tracks[i].Title] > 1 {
+			number, _ := v.Number(id)
+			tracks[i].Title += fmt.Sprint(" #", number)
+		}
+	}
 }
 
 func (v *view) lanes(ctx context.Context, ids []model.ThreadID) (map[model.ThreadID]*threadLane, error) {
@@ -149,9 +167,10 @@ func (v *view) choose(ctx context.Context, query string) (ids []model.ThreadID, 
 		return nil, 0, err
 	}
 	total = len(threads)
+	limit := maxLanes
 	switch query {
 	case "":
-		threads = v.typical(threads)
+		threads, limit = v.typical(threads), optionalLanes
 	case "all":
 	default:
 		if plain, err := strconv.Unquote(query); err == nil {
@@ -166,31 +185,31 @@ func (v *view) choose(ctx context.Context, query string) (ids []model.ThreadID, 
 			return nil, 0, fmt.Errorf("no %s is labelled %q", v.Noun, query)
 		}
 	}
-	for _, t := range threads[:min(len(threads), maxLanes)] {
+	for _, t := range threads[:min(len(threads), limit)] {
 		ids = append(ids, t.id)
 	}
 	slices.Sort(ids)
 	return ids, total, nil
 }
 
-// typical picks a few of the program's threads: the busiest of each family of labels, and then the others.
+// typical picks among the program's threads: the busiest of each family of labels, and then the others.
 func (v *view) typical(threads []*thread) []*thread {
 	var first, rest []*thread
 	seen := map[string]bool{}
 	for _, t := range threads {
 		switch name := family(v.lastLabel(t)); {
 		case t.internal:
-		case len(first) == shownLanes:
+		case len(first) == optionalLanes:
 			return first
 		case !seen[name] && (name != "" || len(first) == 0):
 			seen[name] = true
 			first = append(first, t)
-		case len(rest) < shownLanes:
+		case len(rest) < optionalLanes:
 			rest = append(rest, t)
 		}
 	}
 	picked := slices.Concat(first, rest)
-	return picked[:min(len(picked), shownLanes)]
+	return picked[:min(len(picked), optionalLanes)]
 }
 
 func (v *view) track(id model.ThreadID, lane *threadLane, group string) model.Track {
