@@ -1,6 +1,7 @@
 package model
 
 import (
+	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -22,4 +23,13 @@ func Counted[T ~int | ~int64](n T, noun string) string {
 		noun = english.PluralWord(2, noun, "")
 	}
 	return Count(n).String() + " " + noun
+}
+
+// Listed joins a few names, and counts those past them.
+func Listed(names []string) string {
+	const most = 4
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return strings.Join(names[:most-1], ", ") + " and " + Count(len(names)-most+1).String() + " more"
 }

@@ -25,6 +25,8 @@ type Arrangement struct {
 	Scale    Scale              `json:"scale,omitempty"`   // of the pause charts
 	// Muted holds the names of the hidden entries of each legend.
 	Muted map[string][]string `json:"muted,omitempty"`
+	// Open shows the tracks of a trace in a fleet. It is not stored, so that a fleet always starts compact.
+	Open bool `json:"-"`
 }
 
 // The limits of a height that the user sets, in layout units.

@@ -19,15 +19,26 @@ type Axis struct {
 	Left, Right int
 	perPixel    float64
 	phase       float64 // how far before Range.From the first column starts
+	skipped     *Gaps
+	origin      model.Time // Range.From on the axis that skipped leaves
 }
 
 // NewAxis puts column edges on a grid that is fixed in trace time, so that panning moves whole columns and does not
 // make them shimmer.
-func NewAxis(visible model.Range, left, right int) Axis {
+func NewAxis(visible model.Range, left, right int) Axis { return newAxis(visible, left, right, nil) }
+
+// Axis returns that of a view, which may skip the scene's empty stretches.
+func (s *Scene) Axis(view View, left, right int) Axis {
+	return newAxis(view.Range, left, right, s.Skipped(view))
+}
+
+func newAxis(visible model.Range, left, right int, skipped *Gaps) Axis {
 	right = max(right, left+1)
-	a := Axis{Range: visible, Left: left, Right: right, perPixel: float64(max(visible.Length(), 1)) / float64(right-left)}
+	short := skipped.ShortenRange(visible)
+	a := Axis{Range: visible, Left: left, Right: right, skipped: skipped, origin: short.From}
+	a.perPixel = float64(max(short.Length(), 1)) / float64(right-left)
 	if a.perPixel > 1 {
-		a.phase = math.Mod(float64(visible.From), a.perPixel)
+		a.phase = math.Mod(float64(a.origin), a.perPixel)
 	}
 	return a
 }
@@ -35,7 +46,7 @@ func NewAxis(visible model.Range, left, right int) Axis {
 // X returns the column that holds t, or one just outside the plot. The origin is subtracted in integers, since a
 // float cannot hold a month to the nanosecond.
 func (a Axis) X(t model.Time) int {
-	x := math.Floor((float64(t-a.From) + a.phase) / a.perPixel)
+	x := math.Floor((float64(a.skipped.Shorten(t)-a.origin) + a.phase) / a.perPixel)
 	return a.Left + int(min(max(x, -1), float64(a.Right-a.Left+1)))
 }
 
@@ -50,7 +61,7 @@ func (a Axis) Span(r model.Range) (left, right int) {
 
 // TimeAt returns the instant at the left edge of column x.
 func (a Axis) TimeAt(x int) model.Time {
-	return a.From + model.Time(math.Floor(float64(x-a.Left)*a.perPixel-a.phase))
+	return a.skipped.Restore(a.origin + model.Time(math.Floor(float64(x-a.Left)*a.perPixel-a.phase)))
 }
 
 // PerPixel is the time that one column covers, at least a nanosecond.

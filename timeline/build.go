@@ -16,7 +16,8 @@ type Spec struct {
 	Alignment Alignment
 	// Shared says that the choices were made for all the inputs at once, as flags are. One then only fails if it suits
 	// none of them: of two formats on one axis, it may be meant for one.
-	Shared bool
+	Shared     bool
+	Thresholds model.Thresholds // for the verdicts of a fleet
 }
 
 // Input is one trace and the user's choices for it.
@@ -28,8 +29,9 @@ type Input struct {
 	Picks
 	Arrangement Arrangement
 
-	shaped   *model.Trace // Trace with its pairs and pauses
-	unshaped []failure    // those of them that do not fit it
+	shaped   *model.Trace       // Trace with its pairs and pauses
+	unshaped []failure          // those of them that do not fit it
+	standing *analysis.Standing // of shaped, once it has been in a fleet
 }
 
 // failure is a choice that an input could not follow: a track by its ID, or else a step of reshaping.
@@ -60,6 +62,11 @@ func Build(ctx context.Context, spec Spec) (*Scene, error) {
 		scene.Arrangements = append(scene.Arrangements, input.Arrangement)
 		failures[i] = slices.Concat(input.unshaped, unbuilt)
 	}
+	if len(parts) >= analysis.LeastFleet {
+		scene.Fleet = spec.assess(ctx)
+		scene.Compact = !slices.ContainsFunc(spec.Inputs, func(input Input) bool { return len(input.Only) > 0 })
+	}
+	scene.Gaps = FindGaps(parts)
 	scene.colours = sceneColours(scene)
 	return scene, errors.Join(misaligned, spec.explain(failures))
 }

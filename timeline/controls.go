@@ -10,7 +10,7 @@ func (p *pass) paintPointed(r *row) {
 	}
 	var box image.Rectangle
 	switch pointed.Control {
-	case MoveTrack, PinTrack:
+	case MoveTrack, PinTrack, OpenTrace:
 		box = image.Rect(0, r.area.Min.Y, f.Axis.Left-p.Px(2), r.area.Max.Y)
 	case MoveGroup:
 		box = f.firstLine(r)
@@ -42,6 +42,9 @@ func (p *pass) paintControls(r *row) {
 	}
 	if box := f.foldBox(r); !box.Empty() {
 		p.paintChevron(box.Min.Add(box.Size().Div(2)), r.folded)
+	}
+	if r.compact {
+		p.paintChevron(image.Pt(p.Px(sideMargin)/2, r.middle()), f.Scene.isShut(r.Part))
 	}
 	onName := control == MoveTrack || control == PinTrack
 	switch margin := image.Pt(p.Px(sideMargin)/2, r.middle()); {

@@ -18,6 +18,7 @@ const (
 	FoldGroup
 	SwitchScale
 	LegendEntry
+	OpenTrace // the name on a fleet's compact row
 )
 
 // Handle is a row of a frame as the pointer, a menu or a key takes hold of it.
@@ -31,6 +32,8 @@ type Handle struct {
 	Scale   Scale   // empty unless it is a pause chart
 	Height  float64 // of its plot, in layout units
 	SizeID  string  // under which its height is kept
+	Compact bool    // it stands for a whole trace of a fleet
+	Odd     string  // how that trace stands out, if it does
 }
 
 // Pointed is the control that is under the pointer, or held. It is only drawn in the window.
@@ -50,7 +53,7 @@ func (h Handle) Pointed() Pointed {
 func (f *Frame) handle(r *row, control Control) Handle {
 	return Handle{
 		Track: r.Track, Control: control, Legend: r.legend.Legend, Group: r.group, Folded: r.folded, Scale: r.scale(),
-		Height: float64(r.area.Dy()) / f.Scale, SizeID: r.sizeID(),
+		Height: float64(r.area.Dy()) / f.Scale, SizeID: r.sizeID(), Compact: r.compact, Odd: r.odd,
 	}
 }
 
@@ -82,7 +85,7 @@ func (f *Frame) Handles() []Handle {
 func (f *Frame) HandleAt(at image.Point) (Handle, bool) {
 	for i := range f.rows {
 		r := &f.rows[i]
-		if at.X < f.Axis.Left && r.holds(at.Y) && max(at.Y-r.area.Max.Y, r.area.Max.Y-at.Y) <= f.px(3) {
+		if !r.compact && at.X < f.Axis.Left && r.holds(at.Y) && max(at.Y-r.area.Max.Y, r.area.Max.Y-at.Y) <= f.px(3) {
 			return f.handle(r, ResizeTrack), true
 		}
 	}
@@ -96,6 +99,9 @@ func (f *Frame) HandleAt(at image.Point) (Handle, bool) {
 			h.Control, h.Entry = LegendEntry, key.Name
 		}
 	}
+	if r.compact && (h.Control == LegendEntry || h.Control == SwitchScale) {
+		h.Track.Part = 0 // whose choices every compact row follows
+	}
 	return h, true
 }
 
@@ -107,6 +113,10 @@ func (f *Frame) controlAt(r *row, at image.Point) Control {
 		return SwitchScale
 	case at.X >= f.Axis.Left:
 		return NoControl
+	case r.compact && at.Y < r.area.Min.Y && r.heading != "":
+		return NoControl
+	case r.compact:
+		return OpenTrace
 	case r.heading != "" && at.Y < f.firstLine(r).Max.Y:
 		return MoveGroup
 	case at.In(f.pinBox(r)):
@@ -150,6 +160,9 @@ func (h Handle) Hint() []string {
 		return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
 	case MoveGroup:
 		return []string{h.Track.Group, "Drag to move the group, click to fold it"}
+	case OpenTrace:
+		lines := []string{h.Track.Title, h.Odd, "Click to open or close its tracks"}
+		return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
 	case ResizeTrack:
 		return []string{"Drag to resize, double click for the usual height"}
 	case PinTrack:

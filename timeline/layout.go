@@ -69,6 +69,7 @@ type Frame struct {
 
 	timeFormat TimeFormat
 	markers    image.Rectangle // empty if there are none
+	gapLabels  image.Rectangle // empty if the scene has no empty stretch
 	marks      []markerList
 	rows       []row
 	scrolling  image.Rectangle // the part of Plot below the pinned rows
@@ -83,7 +84,7 @@ func layOut(c *paint.Canvas, scene *Scene, view View, size image.Point, cache *s
 	left, right := min(c.Px(gutterWidth), size.X/3), size.X-c.Px(sideMargin)
 	f := &Frame{
 		Scene: scene, Size: size, Scale: c.Scale, timeFormat: TimeFormat{view.Clock, scene.Parts[view.Part]},
-		Axis: NewAxis(view.Range, left, right), Whole: NewAxis(scene.Extent(), left, right),
+		Axis: scene.Axis(view, left, right), Whole: NewAxis(scene.Extent(), left, right),
 		marks: markerLists(scene, view.Bookmarks),
 	}
 	y := c.Px(8)
@@ -97,6 +98,9 @@ func layOut(c *paint.Canvas, scene *Scene, view View, size image.Point, cache *s
 	f.Overview, f.Ruler = strip(overviewHeight), strip(rulerHeight)
 	if len(f.marks) > 0 {
 		f.markers = strip(markerHeight)
+	}
+	if scene.Gaps != nil {
+		f.gapLabels = strip(markerHeight)
 	}
 	cache.turn()
 	f.addRows(view.Range, cache)

@@ -60,6 +60,9 @@ type look struct {
 func (l look) hides(name string) bool { return slices.Contains(l.muted, name) }
 
 func (r *row) sharesLegendWith(above *row) bool {
+	if r.compact || above.compact {
+		return r.compact && above.compact && r.heading == ""
+	}
 	return r.legend.ID == above.legend.ID && laneStyle(r.Shape) != nil &&
 		r.Part == above.Part && r.pinned == above.pinned && r.heading == ""
 }

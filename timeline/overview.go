@@ -27,7 +27,27 @@ func (o *overview) update(f *Frame) {
 	}
 	o.parts, o.axis, o.outlines = f.Scene.Parts, f.Whole, nil
 	for _, part := range o.parts {
-		o.outlines = append(o.outlines, outlineOf(part.Trace, f.Whole.edges(nil, part.Offset)))
+		own := outlineOf(part.Trace, f.Whole.edges(nil, part.Offset))
+		if f.Scene.Fleet == nil {
+			o.outlines = append(o.outlines, own)
+		} else {
+			o.merge(own)
+		}
+	}
+	for _, outline := range o.outlines {
+		normalise(outline.heights)
+	}
+}
+
+// merge keeps the highest of the outlines of one sort, since a fleet's would each be too thin to see.
+func (o *overview) merge(own outline) {
+	i := slices.IndexFunc(o.outlines, func(other outline) bool { return other.tone == own.tone })
+	if i < 0 {
+		o.outlines = append(o.outlines, own)
+		return
+	}
+	for x, height := range own.heights {
+		o.outlines[i].heights[x] = max(o.outlines[i].heights[x], height)
 	}
 }
 
@@ -44,7 +64,7 @@ func outlineOf(trace *model.Trace, edges []model.Time) outline {
 					heights[x] += shares[x][0]
 				}
 			}
-			return outline{normalised(heights), shape.Style.States[0].Tone}
+			return outline{heights, shape.Style.States[0].Tone}
 		case model.Pauses:
 			longest := make([]int, len(heights))
 			shape.Intervals.Columns(edges, longest)
@@ -57,7 +77,7 @@ func outlineOf(trace *model.Trace, edges []model.Time) outline {
 					heights[x] = float32(shape.Intervals.LengthAt(i) + 1)
 				}
 			}
-			return outline{normalised(heights), model.ToneMuted}
+			return outline{heights, model.ToneMuted}
 		case model.Chart:
 			extremes := make([]model.Extremes[float64], len(heights))
 			for _, layer := range shape.Layers {
@@ -66,19 +86,18 @@ func outlineOf(trace *model.Trace, edges []model.Time) outline {
 					heights[x] = max(heights[x], float32(min(e.Max, math.MaxFloat32)))
 				}
 			}
-			return outline{normalised(heights), model.ToneOld}
+			return outline{heights, model.ToneOld}
 		}
 	}
 	return outline{heights, model.ToneMuted}
 }
 
-func normalised(heights []float32) []float32 {
+func normalise(heights []float32) {
 	if tallest := slices.Max(heights); tallest > 0 {
 		for x := range heights {
 			heights[x] /= tallest
 		}
 	}
-	return heights
 }
 
 func (p *pass) paintOverview(hits []model.Time) {

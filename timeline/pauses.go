@@ -32,7 +32,7 @@ func newPauses(shape model.Pauses, l look) pauses {
 		s.shown = l.sieve.lists.get(s.list, l.muted, func() *model.Intervals { return s.sift(hidden) })
 	}
 	s.spread = l.sieve.spreads.get(s.shown, nil, func() spread { return spreadOf(s.shown) })
-	s.log = l.scale == LogScale || l.scale != LinearScale && s.spread.flattened()
+	s.log = s.spread.isLog(l.scale)
 	return s
 }
 

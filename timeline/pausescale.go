@@ -35,6 +35,11 @@ func spreadOf(list *model.Intervals) spread {
 // flattened reports whether, on a linear scale, most bars would be only a few pixels tall.
 func (s spread) flattened() bool { return s.longest/12 > s.usual }
 
+// isLog decides the scale, unless the user has.
+func (s spread) isLog(chosen Scale) bool {
+	return chosen == LogScale || chosen != LinearScale && s.flattened()
+}
+
 // logAxis runs from a power of ten under the short lengths to a round length above the longest.
 type logAxis struct{ low, high float64 }
 
@@ -53,7 +58,9 @@ func (p *pass) paintLogAxis(area image.Rectangle, axis logAxis) {
 	free := math.MaxInt
 	for tick := axis.low; tick <= axis.high; tick *= 10 {
 		y := area.Max.Y - int(axis.fraction(tick)*float64(area.Dy()))
-		p.HLine(area.Min.X, area.Max.X, y, p.Grid)
+		if !p.row.compact || tick == axis.low {
+			p.HLine(area.Min.X, area.Max.X, y, p.Grid)
+		}
 		if y <= free && tick < float64(model.Forever) {
 			p.paintAxisLabel(area, y, paint.ExactTime(model.Time(tick)))
 			free = min(y, area.Max.Y-p.Px(3)) - p.Px(15)

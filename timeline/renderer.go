@@ -15,7 +15,8 @@ type View struct {
 	Range     model.Range
 	Scroll    float64 // of the tracks, in layout units
 	Clock     Clock
-	Part      int // whose clock the ruler reads
+	SkipEmpty bool // the scene's Gaps are drawn short
+	Part      int  // whose clock the ruler reads
 	Bookmarks []Bookmark
 	Hits      []model.Time // places to mark in the overview, such as search hits; sorted
 	Pointed   Pointed
@@ -78,6 +79,7 @@ func (r *Renderer) Paint(c *paint.Canvas, size image.Point, scene *Scene, view V
 	c.Write(c.Fit(view.Caption, paint.Strong, size.X-2*c.Px(sideMargin)), c.Px(sideMargin), c.Px(captionHeight/2+4), paint.Left, c.Ink)
 	p.paintOverview(view.Hits)
 	p.paintRuler(ticks)
+	p.labelGaps()
 	p.paintMarkers()
 	p.paintScrollbar()
 	p.paintDrop()
@@ -86,6 +88,7 @@ func (r *Renderer) Paint(c *paint.Canvas, size image.Point, scene *Scene, view V
 
 func (p *pass) paintGround(window image.Rectangle, ticks []tick) {
 	p.Rect(image.Rect(0, window.Min.Y, p.frame.Size.X, window.Max.Y), p.Background)
+	p.paintGaps(window)
 	for _, tick := range ticks {
 		p.VLine(tick.x, window.Min.Y, window.Max.Y, p.Grid)
 	}
@@ -104,6 +107,7 @@ func (p *pass) paintRows(window image.Rectangle) {
 			p.edges = p.axis.edges(p.edges, row.Offset)
 		}
 		p.row, p.labelled, p.end = row, 0, f.Scene.endOf(row.Track)
+		p.paintOdd(row)
 		p.paintPointed(row)
 		p.paintHeader(row)
 		row.painter.paint(p, row.area)
@@ -165,6 +169,9 @@ func (p *pass) prompt(text string, area image.Rectangle) {
 
 // paintValueAxis chooses a round scale for a track, and draws its grid and labels.
 func (p *pass) paintValueAxis(area image.Rectangle, unit model.Unit, low, high float64) paint.Axis {
+	if p.row.ceiling > 0 { // the heading gives the scale
+		return paint.Axis{Low: min(low, 0), High: p.row.ceiling}
+	}
 	axis := paint.NewAxis(unit, low, high, min(max(area.Dy()/p.Px(10), 2), 10))
 	// The scale's fine steps waste little height. Labels go on coarser ones, or on its ends if there is no room for two.
 	step := paint.RoundStep(unit, (axis.High-axis.Low)*float64(p.Px(28))/float64(max(area.Dy(), 1)))
@@ -183,7 +190,7 @@ func (p *pass) paintValueAxis(area image.Rectangle, unit model.Unit, low, high f
 
 func (p *pass) paintAxisLabel(area image.Rectangle, y int, text string) {
 	y = min(max(y, area.Min.Y+p.Px(3)), area.Max.Y-p.Px(3))
-	if area.Dy() < p.Px(22) || !p.row.shows(image.Rect(0, y-p.Px(5), 0, y+p.Px(5))) {
+	if p.row.compact || area.Dy() < p.Px(22) || !p.row.shows(image.Rect(0, y-p.Px(5), 0, y+p.Px(5))) {
 		return
 	}
 	label := p.Shape(text, paint.Small)

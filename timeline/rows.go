@@ -17,6 +17,12 @@ type row struct {
 	pinned  bool
 	heading string
 
+	// These are set on the row that stands for a whole trace of a fleet.
+	compact bool
+	leads   string  // the title of the track that it shows
+	odd     string  // how the trace stands out, if it does
+	ceiling float64 // of the scale that it shares
+
 	painter painter
 	size    sizing
 	height  float64 // that the user has set, or zero
@@ -54,7 +60,9 @@ func arrangeRows(s *Scene, visible model.Range) []row {
 	loose := make([]Track, 0, len(s.Tracks))
 	for _, track := range s.inOrder() {
 		if !slices.Contains(s.Arrangement(track.Part).Pinned, track.ID) {
-			loose = append(loose, track)
+			if !s.isShut(track.Part) {
+				loose = append(loose, track)
+			}
 			continue
 		}
 		if len(s.Parts) > 1 { // it has left the heading that says whose it is
@@ -71,6 +79,9 @@ func arrangeRows(s *Scene, visible model.Range) []row {
 		}
 		rows = appendGroup(rows, loose[:n], s.Arrangement(loose[0].Part), visible)
 		loose = loose[n:]
+	}
+	if s.Compact {
+		return s.withFleetRows(rows)
 	}
 	return rows
 }
@@ -183,6 +194,9 @@ func (f *Frame) addRows(visible model.Range, cache *sieve) {
 	for _, r := range rows {
 		a := f.Scene.Arrangement(r.Part)
 		r.legend.ID = legendID(r.Track)
+		if r.compact { // they all go by the first trace's choices, so as to stay comparable
+			a = f.Scene.Arrangement(0)
+		}
 		r.legend.muted = a.Muted[r.legend.ID]
 		look := look{colours: colours, muted: r.legend.muted, scale: a.Scale, sieve: cache}
 		r.painter = newPainter(r.Track, visible.Shift(-r.Offset), look)
@@ -205,6 +219,9 @@ func (f *Frame) addRows(visible model.Range, cache *sieve) {
 		}
 		f.rows = append(f.rows, r)
 	}
+	if f.Scene.Compact {
+		f.shareScale(visible)
+	}
 }
 
 func (r *row) chooseSize(a Arrangement) {
@@ -217,6 +234,9 @@ func (r *row) chooseSize(a Arrangement) {
 	}
 	if r.folded {
 		r.size = sizing{least: 38, ideal: 42, most: 48, gap: 6}
+	}
+	if r.compact {
+		r.size = sizing{least: 22, ideal: 30, most: 64, gap: 3}
 	}
 	if slices.Contains(a.Enlarged, r.sizeID()) {
 		r.size.least, r.size.ideal = r.size.most, r.size.most

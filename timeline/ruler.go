@@ -28,8 +28,12 @@ func (f *Frame) ticks(c *paint.Canvas) []tick {
 	var ticks []tick
 	// A clock may jump between runs, so each tick is found from the reading at the one before.
 	for t := f.Axis.From; t <= f.Axis.To; t += step/2 + 1 {
+		if gap, inside := f.Axis.skipped.holding(t); inside {
+			t = gap.To
+		}
 		t += (step - f.timeFormat.reading(t)%step) % step
-		if t <= f.Axis.To && f.timeFormat.reading(t)%step == 0 {
+		_, isSkipped := f.Axis.skipped.holding(t)
+		if !isSkipped && t <= f.Axis.To && f.timeFormat.reading(t)%step == 0 {
 			ticks = append(ticks, tick{min(f.Axis.X(t), f.Axis.Right-1), c.Shape(f.timeFormat.Label(t, step), paint.Small)})
 		}
 	}

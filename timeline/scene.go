@@ -38,6 +38,13 @@ type Scene struct {
 	// Arrangements has one for each part, or none. They are applied as a frame is laid out.
 	Arrangements []Arrangement
 
+	Gaps *Gaps // nil if no long stretch is empty
+	// Fleet has a standing for each part, if there are enough of them. Compact then gives each part one row, which
+	// shows its track with the ID FleetTrack, or else its stops.
+	Fleet      analysis.Fleet
+	Compact    bool
+	FleetTrack string
+
 	colours *Colours // nil unless Build made the scene
 }
 

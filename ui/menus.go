@@ -8,7 +8,6 @@ import (
 
 	"fermata/assets"
 	"fermata/model"
-	"fermata/timeline"
 	"fermata/ui/widgets"
 )
 
@@ -93,16 +92,6 @@ func (w *Window) themeItems() (items []*fyne.MenuItem) {
 	return items
 }
 
-func (w *Window) clockItems() (items []*fyne.MenuItem) {
-	titles := map[timeline.Clock]string{timeline.Elapsed: "Elapsed", timeline.Uptime: "Uptime of each run", timeline.Wall: "Wall clock"}
-	for _, clock := range []timeline.Clock{timeline.Elapsed, timeline.Uptime, timeline.Wall} {
-		item := checked(titles[clock], w.desk.View.Clock == clock, func() { w.setClock(clock) })
-		item.Disabled = clock == timeline.Wall && w.desk.Scene != nil && w.desk.Subject().Trace.RunAt(0).Wall.IsZero()
-		items = append(items, item)
-	}
-	return items
-}
-
 func speedLabel(speed float64) string {
 	if speed == 0 {
 		return "Auto speed"
@@ -163,6 +152,7 @@ func (w *Window) trackItems() (items []*fyne.MenuItem) {
 	}
 	items = append(items[:min(len(items), maxOptions)], fyne.NewMenuItemSeparator())
 	items = append(items, w.command("derive").item(), fyne.NewMenuItem("Reset the tracks", d.ResetTracks))
+	items = append(items, w.fleetItems()...)
 	if len(s.Trace.Hints) > 0 {
 		items = append(items, fyne.NewMenuItem("How to record more…", w.showNotices))
 	}

@@ -88,6 +88,9 @@ func newPagePane(w *Window) *pagePane {
 func (p *pagePane) newTable(subject func() desk.Subject) *widgets.TableView {
 	view, d := widgets.NewTableView(p.w.env), p.w.desk
 	view.OnPick = func(t *model.Table, row int) {
+		if t.Trace != nil {
+			d.ShowTrace(t.Trace(row))
+		}
 		if t.Place != nil {
 			d.Jump(subject().Index, t.Place(row), timeline.Hit{Details: describeRow(subject(), t, row)})
 		}

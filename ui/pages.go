@@ -34,7 +34,7 @@ type page struct {
 // listPages gives every page that the active trace has data for, in the order of the tabs.
 func (w *Window) listPages() []page {
 	s := w.desk.Subject()
-	pages := []page{w.findingsPage(s), w.summaryPage(s)}
+	pages := append(w.fleetPages(), w.findingsPage(s), w.summaryPage(s))
 	special, general := viewPages(s)
 	pages = append(pages, special...)
 	empty := "Nothing in this trace"

@@ -85,8 +85,12 @@ func (p *plot) shown(frame *timeline.Frame) {
 	p.frame = frame
 	p.placeOverlay()
 	p.hover()
-	if d := p.w.desk; d.ScrollTarget != nil && frame.Scene == d.Scene && d.Shows(d.ScrollTarget.Part, d.ScrollTarget.ID) {
-		d.ScrollTracks(frame.ScrollTo(d.ScrollTarget.Part, d.ScrollTarget.ID))
+	switch d, target := p.w.desk, p.w.desk.ScrollTarget; {
+	case target == nil || frame.Scene != d.Scene:
+	case target.ID == "":
+		d.ScrollTracks(frame.ScrollToTrace(target.Part))
+	case d.Shows(target.Part, target.ID):
+		d.ScrollTracks(frame.ScrollTo(target.Part, target.ID))
 	}
 }
 
@@ -131,8 +135,8 @@ func (p *plot) live() bool {
 
 // timeAt goes by the newest view, which the picture may not have caught up with.
 func (p *plot) timeAt(x int) model.Time {
-	view := p.w.desk.View.Range
-	return min(max(timeline.NewAxis(view, p.frame.Axis.Left, p.frame.Axis.Right).TimeAt(x), view.From), view.To)
+	axis := p.frame.Scene.Axis(p.w.desk.View, p.frame.Axis.Left, p.frame.Axis.Right)
+	return min(max(axis.TimeAt(x), axis.From), axis.To)
 }
 
 func (p *plot) pointerTime() (model.Time, bool) {

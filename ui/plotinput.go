@@ -81,10 +81,10 @@ func (p *plot) MouseDown(event *desktop.MouseEvent) {
 }
 
 func (p *plot) panFrom(start image.Point) func(image.Point) {
-	view, last := p.w.desk.View.Range, start.Y
-	perPixel := float64(view.Length()) / float64(p.frame.Axis.Right-p.frame.Axis.Left)
+	view, last := p.w.desk.View, start.Y
+	width := float64(p.frame.Axis.Right - p.frame.Axis.Left)
 	return func(at image.Point) {
-		p.w.desk.Look(view.Shift(model.Time(float64(start.X-at.X)*perPixel)), "pan")
+		p.w.desk.PanFrom(view, float64(start.X-at.X)/width)
 		p.scroll(float64(last-at.Y) / p.Scale())
 		last = at.Y
 	}
@@ -147,6 +147,10 @@ func (p *plot) MouseUp(event *desktop.MouseEvent) {
 		return
 	}
 	d, at := p.w.desk, p.Pixel(event.Position)
+	if p.frame.InGapLabels(at) {
+		d.SetSkipEmpty(!d.View.SkipEmpty)
+		return
+	}
 	switch p.frame.ZoneAt(at) {
 	case timeline.InOverview:
 		d.Look(timeline.Centre(d.View.Range, d.Scene.Extent(), p.frame.Whole.TimeAt(at.X)), "")
@@ -279,6 +283,10 @@ func (p *plot) hover() {
 		p.Env.Tips.Show(p.pointer.absolute, handle.Hint()...)
 		return
 	}
+	if frame.InGapLabels(at) {
+		p.Env.Tips.Show(p.pointer.absolute, "Click to skip the empty stretches, or to show them again")
+		return
+	}
 	p.Env.Tips.Find(p.pointer.absolute, func() widgets.Tip {
 		hit := frame.Probe(at)
 		return widgets.Tip{Lines: hit.Tip, Swatches: hit.Swatches}
@@ -294,7 +302,7 @@ func (p *plot) Cursor() desktop.Cursor {
 	if p.pointed.Control == timeline.ResizeTrack {
 		return desktop.VResizeCursor
 	}
-	if p.pointed.Control != timeline.NoControl {
+	if p.pointed.Control != timeline.NoControl || p.frame.InGapLabels(at) {
 		return desktop.PointerCursor
 	}
 	var onEdge bool

@@ -79,6 +79,9 @@ func (p *plot) use(h timeline.Handle, event *fyne.PointEvent) {
 	case h.Control == timeline.MoveTrack:
 		p.TappedSecondary(event)
 		return
+	case h.Control == timeline.OpenTrace:
+		p.w.desk.ToggleTrace(h.Track.Part)
+		return
 	case h.Control == timeline.ResizeTrack && double:
 		a = a.WithUsualHeight(h.SizeID)
 	case h.Control == timeline.PinTrack:

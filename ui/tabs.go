@@ -15,6 +15,7 @@ import (
 
 // The tabs that the window adds to a trace's own.
 const (
+	fleetTab     = "Fleet"
 	findingsTab  = "Findings"
 	summaryTab   = "Summary"
 	figuresTab   = "Figures"
@@ -34,13 +35,13 @@ type tabs struct {
 	pages   *pagePane
 	events  *eventPane
 
-	wanted  string // by the user; it stays while a trace that is loading lacks it
+	wanted  string // by the user; it stays while a trace that is loading lacks it; at first, none
 	current string
 	height  float32 // before it was enlarged
 }
 
 func newTabs(w *Window) *tabs {
-	t := &tabs{w: w, bar: widgets.NewTabBar(w.env), pages: newPagePane(w), events: newEventPane(w), wanted: findingsTab}
+	t := &tabs{w: w, bar: widgets.NewTabBar(w.env), pages: newPagePane(w), events: newEventPane(w)}
 	t.bar.OnChoose = t.choose
 	t.body = container.NewStack(t.pages.content, t.events.content)
 	buttons := container.New(layout.NewCustomPaddedHBoxLayout(0),
@@ -144,7 +145,9 @@ func tabNames(pages []page, trace *model.Trace) (names []string) {
 
 func (t *tabs) update(change desk.Change) {
 	if change.Has(desk.Documents) {
-		t.pages.clear()
+		if t.current != fleetTab || t.w.desk.Scene == nil { // a click on one of its rows must not unsort it
+			t.pages.clear()
+		}
 		t.events.reset()
 	}
 	if t.w.desk.Scene == nil || change != 0 && !change.Has(^(desk.Viewport|desk.Progress|desk.Playback)) {

@@ -108,6 +108,9 @@ func (w *Window) trackMenus() (items []*fyne.MenuItem) {
 // trackMenu is what can be done with one track.
 func (w *Window) trackMenu(h timeline.Handle) (items []*fyne.MenuItem) {
 	d, track, arrangement := w.desk, h.Track, w.plot.arrangement(h)
+	if h.Compact {
+		return w.traceMenu(h)
+	}
 	if !h.Folded {
 		hide := func() { d.HideTrack(track.Part, track.ID) }
 		items = append(items, fyne.NewMenuItem("Hide “"+printable(track.Title)+"”", hide))
@@ -123,6 +126,7 @@ func (w *Window) trackMenu(h timeline.Handle) (items []*fyne.MenuItem) {
 	if h.Folded {
 		return items
 	}
+	items = append(items, w.compareItems(track)...)
 	var derived []*fyne.MenuItem
 	for _, derivation := range analysis.Derivations(d.Scene.Parts[track.Part].Trace, track.Track) {
 		show := func() { d.ShowTrack(track.Part, derivation.ID) }

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"io"
 	"slices"
-	"strings"
 	"sync"
 
 	"fyne.io/fyne/v2"
@@ -20,7 +19,6 @@ import (
 	"fermata/internal/config"
 	"fermata/loaders"
 	"fermata/model"
-	"fermata/timeline"
 	"fermata/timeline/paint"
 	"fermata/ui/desk"
 	"fermata/ui/task"
@@ -72,7 +70,7 @@ type Window struct {
 
 // New makes the window, with nothing open.
 func New(app fyne.App, options Options) (*Window, error) {
-	clock, err := timeline.ParseClock(options.Settings.Clock)
+	clock, zone, err := options.Settings.Times()
 	if _, unknown := paint.PaletteNamed(options.Settings.Theme); err != nil || unknown != nil {
 		return nil, errors.Join(err, unknown)
 	}
@@ -88,8 +86,9 @@ func New(app fyne.App, options Options) (*Window, error) {
 	w.resolving.Loop = w.env.Loop
 	w.desk = desk.New(desk.Host{
 		Loop: w.env.Loop, Folder: w.settings.Folder, Stdin: options.Stdin, Secrets: w.settings.Secrets,
-		OnChange: w.update, OnOpen: w.opened, OnFail: w.showError, Tell: w.tell,
+		Thresholds: w.settings.Thresholds, OnChange: w.update, OnOpen: w.opened, OnFail: w.showError, Tell: w.tell,
 	}, clock)
+	w.desk.SetZone(zone)
 	w.memory, err = w.settings.Folder.Window()
 	w.groups = w.listCommands()
 	w.commands = slices.Concat(w.groups...)
@@ -155,7 +154,7 @@ func (w *Window) title() string {
 	if len(names) == 0 {
 		return "Fermata"
 	}
-	return strings.Join(names, ", ") + " – Fermata"
+	return model.Listed(names) + " – Fermata"
 }
 
 // applyTheme is also called when Fyne's settings change, which setting the theme itself does.
@@ -175,11 +174,6 @@ func (w *Window) setTheme(name string) {
 	w.settings.Theme = name
 	w.applyTheme()
 	w.saveSetting("theme", name)
-}
-
-func (w *Window) setClock(clock timeline.Clock) {
-	w.desk.SetClock(clock)
-	w.saveSetting("clock", string(clock))
 }
 
 func (w *Window) saveSetting(key, value string) {
@@ -242,11 +236,14 @@ func (w *Window) dropped(_ fyne.Position, dropped []fyne.URI) {
 	}
 }
 
+// mostRemembered keeps a fleet from crowding out the other recent files.
+const mostRemembered = 4
+
 // opened is called once a document has something to show.
 func (w *Window) opened(doc *desk.Document) {
 	w.focusPlot()
 	path := desk.Path(doc.Source)
-	if path == "" || doc.Session.Spooled() {
+	if path == "" || doc.Session.Spooled() || slices.Index(w.desk.Documents, doc) >= mostRemembered {
 		return
 	}
 	w.remember(func(memory *config.Window) { memory.Opened(path) })

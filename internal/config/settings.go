@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/pflag"
 	"github.com/spf13/viper"
@@ -22,6 +23,7 @@ import (
 	"fermata/internal/outfile"
 	"fermata/loaders/secret"
 	"fermata/model"
+	"fermata/timeline"
 )
 
 const (
@@ -41,6 +43,16 @@ type Settings struct {
 	Folder     Folder `mapstructure:"-"`
 	// Secrets is set by --environment alone, so that no file or variable lets them through unasked.
 	Secrets secret.Policy `mapstructure:"-"`
+}
+
+// Times reads the clock and the zone. To name a zone is to ask for the wall clock, unless a clock is named too.
+func (s Settings) Times() (timeline.Clock, *time.Location, error) {
+	clock, badClock := timeline.ParseClock(s.Clock)
+	zone, badZone := model.ParseZone(s.Zone)
+	if clock == timeline.Auto && zone != nil {
+		clock = timeline.Wall
+	}
+	return clock, zone, errors.Join(badClock, badZone)
 }
 
 // Folder is where settings and remembered things are kept. It is empty for a user with no home.
@@ -64,7 +76,7 @@ func Load(flags *pflag.FlagSet) (Settings, error) {
 	v.SetEnvKeyReplacer(strings.NewReplacer(".", "_"))
 	v.AutomaticEnv()
 	defaults := map[string]string{
-		"theme": "system", "clock": "elapsed", "zone": model.LogZone, "width": "1600", "height": "0", "scale": "1",
+		"theme": "system", "clock": "auto", "zone": model.LogZone, "width": "1600", "height": "0", "scale": "1",
 	}
 	for key, value := range defaults {
 		v.SetDefault(key, value)

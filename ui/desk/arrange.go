@@ -27,5 +27,7 @@ func (d *Desk) arranged(scene *timeline.Scene) *timeline.Scene {
 	for i, doc := range d.Documents {
 		arrangements[i] = doc.Notes.Arrangement
 	}
-	return scene.Arranged(arrangements)
+	scene = scene.Arranged(arrangements)
+	scene.FleetTrack = d.fleetTrack
+	return scene
 }

@@ -28,7 +28,8 @@ func (d *Desk) sceneJob() task.Job {
 	if len(docs) == 0 {
 		return nil
 	}
-	spec := timeline.Spec{Alignment: d.Alignment}
+	spec := timeline.Spec{Alignment: d.Alignment, Thresholds: d.host.Thresholds}
+	zone := d.zone
 	var snapshots []*model.Trace
 	for _, doc := range docs {
 		spec.Inputs = append(spec.Inputs, doc.input())
@@ -37,7 +38,7 @@ func (d *Desk) sceneJob() task.Job {
 	return func(ctx context.Context) func() {
 		for i, snapshot := range snapshots {
 			if spec.Inputs[i].Trace == nil {
-				spec.Inputs[i].Trace = analysis.Enrich(snapshot)
+				spec.Inputs[i].Trace = analysis.Enrich(snapshot.In(zone))
 			}
 		}
 		scene, err := timeline.Build(ctx, spec)
@@ -104,6 +105,7 @@ func (d *Desk) install(scene *timeline.Scene, docs []*Document) {
 	for _, doc := range arrived {
 		d.host.OnOpen(doc)
 	}
+	d.turnToOdd()
 	d.searchAgain()
 }
 
@@ -121,7 +123,8 @@ func (d *Desk) replace(keepView bool) {
 
 // reset forgets all that belonged to the traces that were open.
 func (d *Desk) reset() {
-	d.View = timeline.View{Clock: d.View.Clock, Range: d.View.Range}
+	d.View = timeline.View{Clock: d.View.Clock, SkipEmpty: d.View.SkipEmpty, Range: d.View.Range}
+	d.fleetTrack, d.oddShown = "", false
 	d.Overlay = timeline.Overlay{}
 	d.Hit = timeline.Hit{}
 	d.ScrollTarget = nil

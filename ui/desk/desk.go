@@ -4,6 +4,8 @@ package desk
 
 import (
 	"io"
+	"slices"
+	"time"
 
 	"fermata/internal/config"
 	"fermata/loaders/secret"
@@ -51,15 +53,19 @@ type Desk struct {
 	// Evidence says that the selection was made by a finding, whose list must not change under the pointer.
 	Evidence bool
 
-	host      Host
-	composing task.Latest
-	fitted    bool
-	stop      int // the last one stepped to, while Hit describes it; else -1
-	history   history
-	opened    int
+	host       Host
+	composing  task.Latest
+	fitted     bool
+	stop       int // the last one stepped to, while Hit describes it; else -1
+	history    history
+	opened     int
+	zone       *time.Location // nil leaves each trace in its own
+	loads      chan struct{}  // holds a token for each file that is being read
+	fleetTrack string
+	oddShown   bool // the tabs have been turned to the fleet's odd trace
 }
 
-// TrackPlace names a track of one part.
+// TrackPlace names a track of one part, or with no ID the part as a whole.
 type TrackPlace struct {
 	Part int
 	ID   string
@@ -67,19 +73,21 @@ type TrackPlace struct {
 
 // Host is what a desk needs from the window.
 type Host struct {
-	Loop     *task.Loop
-	Folder   config.Folder
-	Stdin    io.Reader
-	Secrets  secret.Policy
-	OnChange func(Change)
-	OnOpen   func(*Document) // it has something to show
-	OnFail   func(error)     // a source could not be opened
-	Tell     func(message string)
+	Loop       *task.Loop
+	Folder     config.Folder
+	Stdin      io.Reader
+	Secrets    secret.Policy
+	Thresholds model.Thresholds
+	OnChange   func(Change)
+	OnOpen     func(*Document) // it has something to show
+	OnFail     func(error)     // a source could not be opened
+	Tell       func(message string)
 }
 
 // New makes an empty desk.
 func New(host Host, clock timeline.Clock) *Desk {
 	d := &Desk{host: host, Alignment: timeline.AlignAuto, View: timeline.View{Clock: clock}, stop: -1}
+	d.loads = make(chan struct{}, mostLoads)
 	d.composing.Loop = host.Loop
 	d.Search.work.Loop = host.Loop
 	d.Search.stepping.Loop = host.Loop
@@ -142,6 +150,22 @@ func (d *Desk) Activate(part int) {
 func (d *Desk) SetClock(clock timeline.Clock) {
 	d.View.Clock = clock
 	d.host.OnChange(Viewport | Data)
+}
+
+// SetZone changes the zone in which the wall clock is printed and read. Nil is each trace's own.
+func (d *Desk) SetZone(zone *time.Location) {
+	d.zone = zone
+	for _, doc := range slices.Concat(d.Arriving, d.Documents) {
+		doc.builtFrom = nil
+	}
+	d.composing.Cancel()
+	d.compose()
+}
+
+// SetSkipEmpty draws long empty stretches short, or at their true length.
+func (d *Desk) SetSkipEmpty(skip bool) {
+	d.View.SkipEmpty = skip
+	d.host.OnChange(Viewport)
 }
 
 // SetBaseline keeps a range to compare the selection with, or with nil drops it.

@@ -53,6 +53,7 @@ type Request struct {
 	Only, Shown, Pauses []string
 	Replicas            []string       // the only ones to show, of a source that holds several
 	Scale               timeline.Scale // empty keeps the one that is remembered
+	SkipEmpty           bool
 	Pairs               [][2]string
 	Alignment           timeline.Alignment // empty keeps the one in force
 	Offsets             []model.Time
@@ -63,6 +64,7 @@ func (d *Desk) Open(request Request) {
 	if !request.Add {
 		d.dropArriving()
 	}
+	d.View.SkipEmpty = d.View.SkipEmpty || request.SkipEmpty
 	d.Alignment = cmp.Or(request.Alignment, d.Alignment)
 	group := &batch{replaces: !request.Add || len(d.Documents) == 0} // the first to arrive sets up the view
 	if len(d.Documents) == 0 && len(d.Arriving) > 0 {
@@ -128,7 +130,11 @@ func (d *Desk) start(doc *Document, group *batch, replicas []string) {
 		Progress: func(update loaders.Update) { d.host.Loop.Post(func() { d.share(doc.reading, update) }) },
 	})
 	d.Arriving = append(d.Arriving, doc)
+	queues := !doc.Following && len(doc.Source.Parts) > 0 // a live source cannot wait for its turn
 	d.host.Loop.Go(ctx, func(ctx context.Context) func() {
+		if queues {
+			defer d.awaitTurn(ctx)()
+		}
 		_, _ = doc.Session.Load(ctx) // the last update carries both results
 		return nil
 	})

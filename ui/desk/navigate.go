@@ -96,12 +96,20 @@ func (d *Desk) Look(view model.Range, gesture Gesture) { d.move(d.looking(view),
 
 // Zoom scales the view's length about an instant.
 func (d *Desk) Zoom(about model.Time, factor float64) {
-	d.Look(timeline.Zoom(d.View.Range, d.Scene.Extent(), about, factor), "zoom")
+	skipped := d.Scene.Skipped(d.View)
+	view, extent := skipped.ShortenRange(d.View.Range), skipped.ShortenRange(d.Scene.Extent())
+	d.Look(skipped.RestoreRange(timeline.Zoom(view, extent, skipped.Shorten(about), factor)), "zoom")
 }
 
 // Pan moves the view by a share of its length.
-func (d *Desk) Pan(share float64) {
-	d.Look(d.View.Range.Shift(model.Time(float64(d.View.Range.Length())*share)), "pan")
+func (d *Desk) Pan(share float64) { d.PanFrom(d.View, share) }
+
+// PanFrom shows what lies a share of its length beside an earlier view.
+func (d *Desk) PanFrom(start timeline.View, share float64) {
+	skipped := d.Scene.Skipped(start)
+	view := skipped.ShortenRange(start.Range)
+	view = timeline.Confine(view.Shift(model.Time(float64(view.Length())*share)), skipped.ShortenRange(d.Scene.Extent()))
+	d.Look(skipped.RestoreRange(view), "pan")
 }
 
 // FitAll shows everything, and goes on doing so while the trace grows.

@@ -68,6 +68,7 @@ func (d *Desk) Shows(part int, id string) bool {
 
 // ShowTrack adds a track by its ID, and scrolls to it. An ID that cannot be built is reported and not kept.
 func (d *Desk) ShowTrack(part int, id string) {
+	d.setOpen(part, true)
 	if d.Shows(part, id) {
 		d.ScrollToTrack(part, id)
 		return

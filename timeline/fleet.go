@@ -1,0 +1,203 @@
+package timeline
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"image"
+	"slices"
+
+	"fermata/model"
+	"fermata/model/analysis"
+	"fermata/timeline/paint"
+)
+
+// fleetRowID is the ID of every trace's compact row.
+const fleetRowID = "trace"
+
+// assess gives the standings of the inputs. One that is still being read is not judged, nor are others held against it.
+func (s Spec) assess(ctx context.Context) analysis.Fleet {
+	var sides []analysis.Side
+	var due []*Input
+	for i := range s.Inputs {
+		if input := &s.Inputs[i]; input.standing == nil && !input.Quick {
+			sides = append(sides, analysis.Side{Trace: input.shaped, Range: model.Everything()})
+			due = append(due, input)
+		}
+	}
+	fresh, cancelled := analysis.AssessAll(ctx, sides, s.Thresholds)
+	if cancelled == nil {
+		for i, input := range due {
+			fresh[i].Odd = ""
+			input.standing = &fresh[i]
+		}
+	}
+	standings := make([]analysis.Standing, len(s.Inputs))
+	for i, input := range s.Inputs {
+		standings[i] = analysis.Standing{Name: input.shaped.Name, Doubtful: true, Silence: "It is still being read."}
+		if input.standing != nil {
+			standings[i] = *input.standing
+		}
+	}
+	return analysis.NewFleet(standings)
+}
+
+// CanLead reports whether a track can be the one that a fleet's rows show.
+func CanLead(track model.Track) bool {
+	switch track.Shape.(type) {
+	case model.Pauses, model.Chart, model.Activity:
+		return true
+	}
+	return false
+}
+
+// LeadingTrack is the ID of the track that the compact rows show.
+func (s *Scene) LeadingTrack() string { return cmp.Or(s.FleetTrack, analysis.PausesTrack) }
+
+// fleetRow stands for a whole trace: its track with the fleet's ID, or else the first of them that has a height.
+func (s *Scene) fleetRow(part int) row {
+	own := s.Parts[part]
+	tracks := own.Trace.Tracks
+	track := model.Track{Shape: model.Bars{}}
+	for _, suits := range []func(model.Track) bool{
+		func(t model.Track) bool { return t.ID == s.LeadingTrack() },
+		CanLead,
+	} {
+		if i := slices.IndexFunc(tracks, suits); i >= 0 {
+			track = tracks[i]
+			break
+		}
+	}
+	r := row{compact: true, folded: true, leads: track.Title, odd: s.Fleet[part].Odd}
+	track.ID, track.Title, track.Note, track.Group = fleetRowID, own.Trace.Name, "", ""
+	track.Offset += own.Offset
+	r.Track = Track{track, part}
+	return r
+}
+
+// withFleetRows puts each trace's compact row before those of its own rows that show.
+func (s *Scene) withFleetRows(rows []row) []row {
+	all := make([]row, 0, len(rows)+len(s.Parts))
+	for len(rows) > 0 && rows[0].pinned {
+		all, rows = append(all, rows[0]), rows[1:]
+	}
+	for part := range s.Parts {
+		all = append(all, s.fleetRow(part))
+		for len(rows) > 0 && rows[0].Part == part {
+			all, rows = append(all, rows[0]), rows[1:]
+		}
+	}
+	return all
+}
+
+// isShut reports whether a trace shows only its compact row, and the tracks that are pinned.
+func (s *Scene) isShut(part int) bool { return s.Compact && !s.Arrangement(part).Open }
+
+// shareScale puts the compact rows that show one track on one scale, and says in a heading what that is.
+func (f *Frame) shareScale(visible model.Range) {
+	alike := map[string][]*row{}
+	for i := range f.rows {
+		if r := &f.rows[i]; r.compact {
+			alike[r.leads] = append(alike[r.leads], r)
+		}
+	}
+	headings := map[string]string{}
+	for title, rows := range alike {
+		headings[title] = title + scaleOf(rows, visible, f.Scene.Arrangement(0).Scale)
+	}
+	for i := range f.rows {
+		r := &f.rows[i]
+		if r.compact && (i == 0 || !f.rows[i-1].compact || f.rows[i-1].leads != r.leads) {
+			r.heading = headings[r.leads]
+		}
+	}
+}
+
+// scaleOf sets the scale of some rows, and describes it.
+func scaleOf(rows []*row, visible model.Range, chosen Scale) string {
+	unit, ceiling := model.UnitDuration, 0.0
+	var spreads []spread
+	for _, r := range rows {
+		own := visible.Shift(-r.Offset)
+		switch shape := r.painter.(type) {
+		case pauses:
+			longest := []int{-1}
+			shape.shown.Columns([]model.Time{own.From, own.To + 1}, longest)
+			if longest[0] >= 0 {
+				ceiling = max(ceiling, float64(shape.shown.LengthAt(longest[0])))
+			}
+			if shape.shown.Len() > 0 {
+				spreads = append(spreads, shape.spread)
+			}
+		case chart:
+			unit = shape.Unit
+			ceiling = max(ceiling, shape.highest(own))
+		}
+	}
+	common := commonSpread(spreads)
+	log := len(spreads) > 0 && common.isLog(chosen)
+	for _, r := range rows {
+		r.ceiling = ceiling
+		if shape, is := r.painter.(pauses); is {
+			shape.spread, shape.log = common, log
+			r.painter = shape
+		}
+	}
+	switch {
+	case log:
+		axis := common.logAxis()
+		return fmt.Sprintf(", %s to %s", paint.ExactTime(model.Time(axis.low)), paint.ExactTime(model.Time(axis.high)))
+	case ceiling > 0:
+		return ", 0 to " + unit.Format(ceiling)
+	}
+	return ""
+}
+
+func (c chart) highest(r model.Range) (high float64) {
+	extremes := make([]model.Extremes[float64], 1)
+	for _, layer := range c.Layers {
+		layer.Series.Columns([]model.Time{r.From, r.To + 1}, extremes)
+		if extremes[0].Known {
+			high = max(high, extremes[0].Max)
+		}
+	}
+	return high
+}
+
+func commonSpread(spreads []spread) (common spread) {
+	if len(spreads) == 0 {
+		return common
+	}
+	slices.SortFunc(spreads, func(a, b spread) int { return cmp.Compare(a.usual, b.usual) })
+	common = spreads[len(spreads)/2]
+	for _, s := range spreads {
+		common.longest = max(common.longest, s.longest)
+	}
+	return common
+}
+
+// paintOdd goes under the row of a trace that stands out. The word is there for those who cannot see the colour.
+func (p *pass) paintOdd(r *row) {
+	if r.odd == "" {
+		return
+	}
+	tone := p.Tone(model.ToneFull)
+	p.Rect(image.Rect(0, r.area.Min.Y, p.axis.Right, r.area.Max.Y), p.Wash(tone, 0.12))
+	label := p.Shape("odd", paint.Small)
+	middle, right := (r.area.Min.Y+r.area.Max.Y)/2, p.axis.Left-p.Px(6)
+	box := image.Rect(right-label.Width-p.Px(10), middle-p.Px(8), right, middle+p.Px(8))
+	if r.shows(box) {
+		p.Round(box, p.Px(3), tone)
+		p.Write(label, (box.Min.X+box.Max.X)/2, middle, paint.Centre, paint.InkOn(tone))
+		p.labelled = box.Dx() + p.Px(2)
+	}
+}
+
+// ScrollToTrace returns the scroll, in layout units, that puts a trace's row at the top.
+func (f *Frame) ScrollToTrace(part int) float64 {
+	scroll := f.scroll
+	if i := f.indexOf(part, fleetRowID); i >= 0 {
+		scroll += f.rows[i].top - f.rows[i].window.Min.Y
+	}
+	return float64(min(max(scroll, 0), f.Overflow)) / f.Scale
+}

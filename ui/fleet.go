@@ -1,0 +1,75 @@
+package ui
+
+import (
+	"context"
+	"slices"
+
+	"fyne.io/fyne/v2"
+
+	"fermata/model"
+	"fermata/model/analysis"
+	"fermata/timeline"
+	"fermata/timeline/figure"
+	"fermata/ui/desk"
+)
+
+// fleetPages gives the table with a row for each trace, if there are enough of them.
+func (w *Window) fleetPages() []page {
+	d := w.desk
+	whole, thresholds := d.Scene.Fleet, w.settings.Thresholds
+	if whole == nil {
+		return nil
+	}
+	var selected []analysis.Side
+	if d.Selected() {
+		for _, part := range d.Scene.Parts {
+			selected = append(selected, analysis.Side{Trace: part.Trace, Range: part.Own(d.Overlay.Selection)})
+		}
+	}
+	table := func(ctx context.Context, _ string) (*model.Table, []figure.Choice, error) {
+		if selected == nil {
+			return whole.Table(), nil, nil
+		}
+		fleet, err := analysis.AssessAll(ctx, selected, thresholds)
+		return fleet.Table(), nil, err
+	}
+	return []page{{tab: fleetTab, title: fleetTab, follows: desk.Selection, quick: true, table: table}}
+}
+
+// fleetItems is the part of the Tracks menu that is about all the traces.
+func (w *Window) fleetItems() (items []*fyne.MenuItem) {
+	d := w.desk
+	if len(d.Documents) > 1 {
+		items = append(items, fyne.NewMenuItem("Use these tracks for all traces", d.ShareTracks))
+	}
+	if !d.Scene.Compact {
+		return items
+	}
+	var leads []*fyne.MenuItem
+	for _, track := range d.Subject().Trace.Tracks {
+		if timeline.CanLead(track) && len(leads) < maxOptions {
+			leads = append(leads, checked(track.Title, track.ID == d.Scene.LeadingTrack(), func() { d.CompareBy(track.ID) }))
+		}
+	}
+	return append(items,
+		submenu("Compare all traces by", leads...),
+		fyne.NewMenuItem("Open all traces", func() { d.OpenTraces(true) }),
+		fyne.NewMenuItem("Close all to one row each", func() { d.OpenTraces(false) }))
+}
+
+// traceMenu is that of a fleet's compact row.
+func (w *Window) traceMenu(h timeline.Handle) []*fyne.MenuItem {
+	part := h.Track.Part
+	open := checked("Open its tracks", w.desk.Scene.Arrangement(part).Open, func() { w.desk.ToggleTrace(part) })
+	return append([]*fyne.MenuItem{open}, w.fleetItems()...)
+}
+
+// compareItems offers to put one of a trace's own tracks on every row of the fleet.
+func (w *Window) compareItems(track timeline.Track) []*fyne.MenuItem {
+	scene := w.desk.Scene
+	isOwn := slices.ContainsFunc(scene.Parts[track.Part].Trace.Tracks, func(own model.Track) bool { return own.ID == track.ID })
+	if !scene.Compact || !isOwn || !timeline.CanLead(track.Track) {
+		return nil
+	}
+	return []*fyne.MenuItem{fyne.NewMenuItem("Compare all traces by this", func() { w.desk.CompareBy(track.ID) })}
+}
