@@ -111,7 +111,7 @@ func whatToOpen(request cli.WindowRequest) (desk.Request, error) {
 	opening := desk.Request{
 		Sources: request.Sources, Follow: request.Follow,
 		Only: request.Tracks, Shown: request.Derived, Pauses: request.Pauses, Pairs: request.Pairs,
-		Replicas: request.Replicas, Scale: request.PauseScale,
+		Replicas: request.Replicas, Scale: request.PauseScale, SkipEmpty: request.SkipEmpty,
 		Alignment: cmp.Or(timeline.Alignment(request.Align), timeline.AlignAuto), Offsets: request.Offsets(),
 	}
 	if request.Demo != "" {

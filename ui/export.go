@@ -74,7 +74,8 @@ func (w *Window) outputs() (list []output) {
 	}
 
 	request := report.Request{
-		Scene: d.Scene, Range: model.Everything(), Palette: w.env.Palette, Clock: d.View.Clock, Thresholds: w.settings.Thresholds,
+		Scene: d.Scene, Range: model.Everything(), Palette: w.env.Palette, Thresholds: w.settings.Thresholds,
+		Clock: d.View.Clock, SkipEmpty: d.View.SkipEmpty,
 	}
 	if d.Selected() {
 		request.Range = d.Overlay.Selection

@@ -17,8 +17,9 @@ import (
 type bounds struct{ from, to string }
 
 func (b *bounds) flags(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&b.from, "from", "", "start at `TIME`: 1.5s, 3h20m or a wall-clock stamp")
+	cmd.Flags().StringVar(&b.from, "from", "", "start at `TIME`: 1.5s, 3h20m, 14:05 or a wall-clock stamp")
 	cmd.Flags().StringVar(&b.to, "to", "", "stop at `TIME`")
+	clockFlags(cmd)
 }
 
 // on places the bounds on a trace's axis. With neither, that is model.Everything().

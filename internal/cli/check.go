@@ -149,7 +149,7 @@ func (a *app) readBaseline(ctx context.Context, options *checkOptions) (*stats.R
 	} else if len(saved) > 1 {
 		return nil, fmt.Errorf("%s holds the figures of %d traces, not of one", options.baseline, len(saved))
 	}
-	l, err := a.loadEach(ctx, []string{options.baseline}, 1, &options.Shaping)
+	l, err := a.loadOne(ctx, options.baseline, &options.Shaping)
 	if err != nil {
 		return nil, err
 	}

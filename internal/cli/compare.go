@@ -31,22 +31,19 @@ type compareOptions struct {
 func (a *app) compareCommand() *cobra.Command {
 	var options compareOptions
 	cmd := &cobra.Command{
-		Use:     "compare BEFORE [AFTER]",
+		Use:     "compare SOURCE...",
 		GroupID: groupAnswers,
-		Short:   "Set two runs, or two ranges of one, side by side",
+		Short:   "Set two runs or ranges side by side, or find the odd one among many",
 		Example: `  fermata compare old.log new.log
   fermata compare old.log new.log --view mmu -o mmu.png
-  fermata compare gc.log --before 0s..1m --after 59m..`,
-		Args: arguments(1, 2),
+  fermata compare gc.log --before 0s..1m --after 59m..
+  fermata compare pods/`,
+		Args: arguments(1, -1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) == 1 && len(options.Replicas) != 2 && options.each[0] == options.each[1] {
-				const needs = "compare needs two sources, or one with --before and --after or with two of --replica"
-				return usageError(cmd, errors.New(needs))
-			}
 			if options.output == "" && (cmd.Flags().Changed("view") || len(options.set) > 0) {
 				return usageError(cmd, errors.New("--view and --set need -o and the picture to write"))
 			}
-			return a.compare(cmd.Context(), args, &options)
+			return a.compare(cmd, args, &options)
 		},
 	}
 	for s, name := range [...]string{"before", "after"} {
@@ -68,13 +65,36 @@ func (a *app) compareCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) compare(ctx context.Context, args []string, options *compareOptions) error {
-	most := min(max(len(args), len(options.Replicas)), 2)
-	l, err := a.loadEach(ctx, args, most, &options.Shaping)
+func (a *app) compare(cmd *cobra.Command, args []string, options *compareOptions) error {
+	ctx := cmd.Context()
+	sources, err := a.compareSources(ctx, args)
+	if err != nil {
+		return err
+	}
+	if len(sources) >= analysis.LeastFleet {
+		return a.compareFleet(ctx, sources, options)
+	}
+	l, err := a.loadSources(ctx, sources, &Shaping{Replicas: options.Replicas})
 	if err != nil {
 		return err
 	}
 	defer l.close()
+	switch {
+	case len(l.traces) >= analysis.LeastFleet:
+		return a.compareLoaded(ctx, l.traces, options)
+	case len(l.traces) == 1 && options.each[0] == options.each[1]:
+		return usageError(cmd, errors.New("compare needs two sources, or one with --before and --after"))
+	}
+	return a.compareTwo(ctx, l, options)
+}
+
+func (a *app) compareTwo(ctx context.Context, l *loaded, options *compareOptions) error {
+	for i := range l.traces { // the shaping must suit both
+		_, err := options.build(ctx, l.traces[i:i+1], nil)
+		if err != nil {
+			return err
+		}
+	}
 	var sides [2]analysis.Side
 	for s, within := range options.each {
 		if within == (bounds{}) {
@@ -130,6 +150,9 @@ func (a *app) comparisonText(ctx context.Context, sides [2]analysis.Side, compar
 	for s, name := range [...]string{"Before", "After"} {
 		trace := sides[s].Trace
 		out.prose(fmt.Sprintf("%-8s", name), describe(trace, sides[s].Range))
+		if period := a.timeFormat(trace).Period(sides[s].Range); period != "" {
+			out.prose(fmt.Sprintf("%8s", ""), period)
+		}
 		for _, finding := range found[s] {
 			findings = append(findings, [2]string{fmt.Sprintf("%s%-8s%-10s", indent, name, finding.Severity), finding.Headline})
 		}

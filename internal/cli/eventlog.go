@@ -53,7 +53,7 @@ func (a *app) withEventlog(ctx context.Context, arg string, within bounds, use f
 		return err
 	}
 	return a.withEventlogs(ctx, []loaders.Source{source}, func(open eventlogs) error {
-		r, err := within.on(open.logs[0].Axis(source.Name))
+		r, err := within.on(open.logs[0].Axis(source.Name).In(a.zone))
 		if err != nil {
 			return err
 		}

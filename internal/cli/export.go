@@ -80,8 +80,7 @@ func (a *app) page() (picture.Page, error) {
 
 func (a *app) export(ctx context.Context, args []string, options *exportOptions) error {
 	page, pageErr := a.page()
-	clock, clockErr := timeline.ParseClock(a.settings.Clock)
-	if err := errors.Join(options.checkOutput(), pageErr, clockErr, options.checkView()); err != nil {
+	if err := errors.Join(options.checkOutput(), pageErr, options.checkView()); err != nil {
 		return err
 	}
 	go paint.WarmFonts()
@@ -96,7 +95,7 @@ func (a *app) export(ctx context.Context, args []string, options *exportOptions)
 		}
 		var drawing picture.Drawing
 		if options.view == timelineView {
-			drawing = options.timeline(l, clock, cursor)
+			drawing = options.timeline(l, a.clock, cursor)
 		} else {
 			drawing, err = options.figure(ctx, l, cursor)
 		}
@@ -161,6 +160,7 @@ func (o *exportOptions) cursor(axis *model.Trace) (*model.Time, error) {
 func (o *exportOptions) timeline(l *loaded, clock timeline.Clock, cursor *model.Time) picture.Drawing {
 	scene := l.scene
 	view := timeline.View{Range: l.within.Clip(scene.Extent()), Clock: clock, Caption: caption(l), Squeeze: true}
+	view.SkipEmpty = o.SkipEmpty
 	view.Range.To = max(view.Range.To, view.Range.From+1)
 	return picture.Timeline(scene, view, timeline.Overlay{Cursor: cursor})
 }
@@ -187,6 +187,9 @@ func caption(l *loaded) string {
 	names := make([]string, len(l.traces))
 	for i, trace := range l.traces {
 		names[i] = trace.Name
+	}
+	if l.scene.Fleet != nil {
+		return l.scene.Fleet.Summary()
 	}
 	return strings.Join(names, " · ")
 }

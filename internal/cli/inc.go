@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -9,6 +10,7 @@ import (
 	"fermata/loaders"
 	"fermata/loaders/eventlog/inspect"
 	"fermata/model"
+	"fermata/timeline"
 )
 
 func (a *app) incCommand() *cobra.Command {
@@ -28,6 +30,9 @@ The runtime writes a capability's events only when its buffer fills, unless it i
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 2 && args[0] != "force" {
 				return usageError(cmd, fmt.Errorf("inc takes one file, and has no use for %q", args[1]))
+			}
+			if a.clock == timeline.Wall && asksForClock(cmd) {
+				return errors.New("inc prints events before it knows the wall clock: use show")
 			}
 			return a.inc(cmd.Context(), args[len(args)-1], &options, follow || len(args) == 2)
 		},

@@ -52,30 +52,26 @@ func (a *app) resolveOne(ctx context.Context, arg string) (loaders.Source, error
 	return sources[0], nil
 }
 
-// loadEach reads one trace for each argument, or replicas from a single one, up to most. The shaping must suit every trace.
-func (a *app) loadEach(ctx context.Context, args []string, most int, shaping *Shaping) (l *loaded, err error) {
-	sources := make([]loaders.Source, len(args))
-	for i, arg := range args {
-		sources[i], err = a.resolveOne(ctx, arg)
-		if err != nil {
-			return nil, err
-		}
-	}
-	l, err = a.loadSources(ctx, sources, &Shaping{Replicas: shaping.Replicas})
+// loadOne reads an argument that must come to a single trace.
+func (a *app) loadOne(ctx context.Context, arg string, shaping *Shaping) (*loaded, error) {
+	source, err := a.resolveOne(ctx, arg)
 	if err != nil {
 		return nil, err
 	}
-	if len(l.traces) > most {
+	l, err := a.loadSources(ctx, []loaders.Source{source}, shaping)
+	if err == nil && len(l.traces) > 1 {
 		l.close()
 		return nil, fmt.Errorf("there are too many traces (%s); choose with --replica", loaders.NamesOf(l.traces))
 	}
-	for i := range l.traces {
-		if _, err := shaping.build(ctx, l.traces[i:i+1]); err != nil {
-			l.close()
-			return nil, err
-		}
-	}
-	return l, nil
+	return l, err
+}
+
+// mostLoads is how many sources are read at once.
+const mostLoads = 8
+
+func (a *app) open(source loaders.Source, progress func(loaders.Update)) *loaders.Session {
+	options := loaders.Options{Stdin: a.Stdin, Secrets: a.settings.Secrets, HangUp: a.interrupted, Progress: progress}
+	return loaders.Open(source, options)
 }
 
 // loadSources reads sources side by side, since live ones cannot wait their turn, and prints their notices.
@@ -89,11 +85,9 @@ func (a *app) loadSources(ctx context.Context, sources []loaders.Source, shaping
 	}
 	progress := newProgress(a.Stderr, title, len(sources))
 	group, loading := errgroup.WithContext(ctx)
-	group.SetLimit(8)
+	group.SetLimit(mostLoads)
 	for i, source := range sources {
-		session := loaders.Open(source, loaders.Options{
-			Stdin: a.Stdin, Secrets: a.settings.Secrets, HangUp: a.interrupted, Progress: progress.of(i),
-		})
+		session := a.open(source, progress.of(i))
 		l.sessions = append(l.sessions, session)
 		group.Go(func() (err error) {
 			l.traces[i], err = session.Load(loading)
@@ -111,11 +105,11 @@ func (a *app) loadSources(ctx context.Context, sources []loaders.Source, shaping
 	for i, trace := range l.traces {
 		if trace != nil && ctx.Err() == nil && (err == nil || len(sources) == 1) {
 			printNotices(a.Stderr, trace.Name, trace.Notices)
-			l.traces[i] = analysis.Enrich(trace)
+			l.traces[i] = analysis.Enrich(trace.In(a.zone))
 		}
 	}
 	if err == nil {
-		l.scene, err = shaping.build(ctx, l.traces)
+		l.scene, err = shaping.build(ctx, l.traces, a.settings.Thresholds)
 	}
 	if err != nil {
 		l.close()

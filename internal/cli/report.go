@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"fermata/internal/export/report"
-	"fermata/timeline"
 	"fermata/timeline/paint"
 )
 
@@ -24,15 +23,15 @@ func (a *app) reportCommand() *cobra.Command {
 		Args:    arguments(1, -1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			palette, themeErr := paint.PaletteNamed(a.settings.Theme)
-			clock, clockErr := timeline.ParseClock(a.settings.Clock)
-			if err := errors.Join(report.CheckName(output), themeErr, clockErr); err != nil {
+			if err := errors.Join(report.CheckName(output), themeErr); err != nil {
 				return err
 			}
 			go paint.WarmFonts()
 			shaping.drawsTimeline = true
 			return a.onOneAxis(cmd.Context(), args, &shaping, within, func(l *loaded) error {
 				request := report.Request{
-					Scene: l.scene, Range: l.within, Palette: palette, Clock: clock, Thresholds: a.settings.Thresholds,
+					Scene: l.scene, Range: l.within, Palette: palette, Thresholds: a.settings.Thresholds,
+					Clock: a.clock, SkipEmpty: shaping.SkipEmpty,
 				}
 				return report.Save(cmd.Context(), output, l.inputs, request)
 			})

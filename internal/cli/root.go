@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/spf13/cobra"
@@ -19,12 +20,15 @@ import (
 	"fermata/model"
 	"fermata/model/analysis"
 	"fermata/model/sched"
+	"fermata/timeline"
 )
 
 // app is one run of the program. Each command is a method of it.
 type app struct {
 	Program
 	settings config.Settings // read before any command runs
+	clock    timeline.Clock
+	zone     *time.Location // nil leaves each trace in its own
 
 	interrupted context.Context // ends at the first Ctrl+C
 	readsSocket atomic.Bool
@@ -77,6 +81,9 @@ func (a *app) rootCommand() *cobra.Command {
 		a.settings, err = config.Load(cmd.Flags())
 		a.settings.Secrets = secrets
 		a.checkThresholds()
+		if err == nil && cmd.Flags().Lookup("clock") != nil {
+			a.clock, a.zone, err = a.settings.Times()
+		}
 		return err
 	}
 	root.AddGroup(

@@ -53,6 +53,7 @@ display, a summary goes to standard error when it ends.`,
 			return exitStatus(status)
 		},
 	}
+	clockFlags(cmd)
 	cmd.Flags().SetInterspersed(false) // flags after the program's name are its own
 	cmd.Flags().StringVarP(&request.Log, "output", "o", "", "keep the log in `FILE` (default run-DATE-TIME-PID in this folder)")
 	cmd.Flags().BoolVar(&request.HeapMap, "heap-map", false, "also record what the heap map needs")

@@ -54,7 +54,7 @@ func everyUse(t *testing.T, input string) []string {
 		}
 	}
 	loaded, err := (&app{Program: Program{Stderr: t.Output()}, interrupted: t.Context()}).
-		loadEach(t.Context(), []string{input}, 2, &Shaping{})
+		loadSources(t.Context(), []loaders.Source{loaders.File(input)}, &Shaping{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -24,6 +24,7 @@ type Shaping struct {
 	Align      string      // a timeline.Alignment
 	Replicas   []string    // the only ones to use, of a source that holds several
 	PauseScale timeline.Scale
+	SkipEmpty  bool
 
 	offsets       []time.Duration
 	drawsTimeline bool // otherwise no track is built
@@ -74,6 +75,7 @@ func (s *Shaping) sceneFlags(cmd *cobra.Command) {
 		return nil
 	})
 	offer(cmd, "pause-scale", string(timeline.LogScale), string(timeline.LinearScale))
+	flags.BoolVar(&s.SkipEmpty, "skip-empty", false, "draw long stretches in which nothing happens short")
 	s.axisFlags(cmd)
 	lookFlags(cmd)
 }
@@ -86,11 +88,11 @@ func (s *Shaping) axisFlags(cmd *cobra.Command) {
 }
 
 // build makes the scene that the flags ask for, and replaces the traces by their reshaped copies.
-func (s *Shaping) build(ctx context.Context, traces []*model.Trace) (*timeline.Scene, error) {
+func (s *Shaping) build(ctx context.Context, traces []*model.Trace, limits model.Thresholds) (*timeline.Scene, error) {
 	if len(s.offsets) > len(traces) {
 		return nil, fmt.Errorf("--offset has %d times, but there are only %d traces", len(s.offsets), len(traces))
 	}
-	spec := timeline.Spec{Alignment: timeline.Alignment(s.Align), Shared: true}
+	spec := timeline.Spec{Alignment: timeline.Alignment(s.Align), Shared: true, Thresholds: limits}
 	picks := timeline.Picks{Only: s.Tracks, Shown: s.Derived, Quick: !s.drawsTimeline}
 	for _, trace := range traces {
 		input := timeline.Input{Trace: trace, Pairs: s.Pairs, Pauses: s.Pauses, Picks: picks}
@@ -110,8 +112,7 @@ func (s *Shaping) build(ctx context.Context, traces []*model.Trace) (*timeline.S
 // lookFlags adds the flags that override settings, which are read through the config.
 func lookFlags(cmd *cobra.Command) {
 	themeFlag(cmd)
-	cmd.Flags().String("clock", "", "what the ruler counts: `CLOCK` is elapsed, uptime or wall")
-	offer(cmd, "clock", "elapsed", "uptime", "wall")
+	clockFlags(cmd)
 }
 
 func themeFlag(cmd *cobra.Command) {

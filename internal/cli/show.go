@@ -1,13 +1,16 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"fermata/loaders/eventlog/inspect"
 	"fermata/loaders/eventlog/ordered"
 	"fermata/model"
+	"fermata/timeline"
 )
 
 func (a *app) showCommand() *cobra.Command {
@@ -38,6 +41,10 @@ With no filter the text is that of ghc-events, but for secrets, which only --env
 			listing, err := a.listing(&options)
 			if err != nil {
 				return err
+			}
+			// Only a flag asks for stamps, since scripts rely on the text of ghc-events whatever the settings.
+			if a.clock == timeline.Wall && asksForClock(cmd) {
+				listing.Zone = cmp.Or(a.zone, time.Local)
 			}
 			file := args[len(args)-1]
 			return a.withEventlog(cmd.Context(), file, options.bounds, func(log *ordered.Log, r model.Range, _ eventlogs) error {

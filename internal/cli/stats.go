@@ -12,6 +12,7 @@ import (
 
 	"fermata/model"
 	"fermata/model/analysis"
+	"fermata/timeline"
 )
 
 // summaryRows is how much of a table the text of stats and compare shows.
@@ -73,6 +74,8 @@ func (a *app) stats(ctx context.Context, out *printer, trace *model.Trace, optio
 		return err
 	}
 	trace = options.allowLateStart(trace, r)
+	clock := a.timeFormat(trace)
+	out.format = clock.Format
 	if options.sheet.id != "" {
 		return options.sheet.print(ctx, out, trace, r)
 	}
@@ -104,12 +107,16 @@ func (a *app) stats(ctx context.Context, out *printer, trace *model.Trace, optio
 	}
 	out.heading(trace.Name)
 	out.prose(indent, strings.Join(analysis.Outline(trace, r), " · "))
-	printVerdicts(out, trace, verdicts)
-	out.sections(append(sections, utilisationSection(mmu)))
+	if period := clock.Period(r); period != "" {
+		out.prose(indent, period)
+	}
+	printVerdicts(out, clock, verdicts)
+	out.sections(append(sections, utilisationSection(mmu, clock)))
 	return printBreakdowns(ctx, out, trace, r)
 }
 
-func printVerdicts(out *printer, trace *model.Trace, verdicts []analysis.Verdict) {
+func printVerdicts(out *printer, clock timeline.TimeFormat, verdicts []analysis.Verdict) {
+	trace := clock.Part.Trace
 	if shortfall := analysis.Shortfall(trace.Notices); len(shortfall.Lines) > 0 {
 		out.heading(shortfall.Title)
 		for _, line := range shortfall.Lines {
@@ -137,15 +144,18 @@ func printVerdicts(out *printer, trace *model.Trace, verdicts []analysis.Verdict
 		reference := "[" + verdict.ID + "]"
 		if evidence := verdict.Evidence.Clip(trace.Extent()); evidence.Length() > 0 && !trace.Untimed {
 			reference += " --from " + analysis.FormatDuration(evidence.From) + " --to " + analysis.FormatDuration(evidence.To)
+			if period := clock.Period(evidence); period != "" {
+				out.prose(margin, "When: "+period)
+			}
 		}
 		out.line(margin + reference)
 	}
 }
 
-func utilisationSection(mmu []analysis.Utilisation) model.Section {
+func utilisationSection(mmu []analysis.Utilisation, clock timeline.TimeFormat) model.Section {
 	section := model.Section{Title: "Minimum mutator utilisation"}
 	for _, point := range mmu {
-		worst := "(worst from " + model.Instant(point.Worst.From).String() + ")"
+		worst := "(worst from " + clock.Format(model.Instant(point.Worst.From)) + ")"
 		share := point.Value()
 		section.Add("In any "+point.Window.String(), share.With(strings.TrimSpace(share.Text+" "+worst)))
 	}

@@ -22,10 +22,11 @@ type printer struct {
 	out     *bufio.Writer
 	width   int
 	started bool
+	format  func(model.Value) string
 }
 
 func newPrinter(w io.Writer) *printer {
-	p := &printer{out: bufio.NewWriter(w), width: proseWidth}
+	p := &printer{out: bufio.NewWriter(w), width: proseWidth, format: model.Value.String}
 	if fd, is := terminal(w); is {
 		if width, _, err := term.GetSize(fd); err == nil && width >= 40 {
 			p.width = min(width-1, proseWidth)
@@ -78,7 +79,7 @@ func (p *printer) sections(sections []model.Section) {
 		for _, fact := range section.Facts {
 			widen(&nameWidth, name(fact))
 			if fact.Value.Unit != model.UnitText {
-				widen(&numberWidth, fact.Value.With("").String())
+				widen(&numberWidth, p.format(fact.Value.With("")))
 			}
 		}
 	}
@@ -91,7 +92,7 @@ func (p *printer) sections(sections []model.Section) {
 			if value.Unit != model.UnitText {
 				value.Text = ""
 			}
-			p.line(name(fact) + padding(name(fact), nameWidth) + indent + padding(value.String(), numberWidth) + fact.Value.String())
+			p.line(name(fact) + padding(name(fact), nameWidth) + indent + padding(p.format(value), numberWidth) + p.format(fact.Value))
 		}
 		for _, line := range section.Lines {
 			p.line(indent + line)
@@ -106,7 +107,7 @@ func (p *printer) table(margin string, t *model.Table, limit int) {
 		if row < 0 {
 			return model.Printable(t.Headings[column].Title)
 		}
-		return t.Cell(row, column).String()
+		return p.format(t.Cell(row, column))
 	}
 	widths := make([]int, len(t.Headings))
 	for row := -1; row < rows; row++ {

@@ -19,6 +19,7 @@ const LeastFleet = 3
 type Standing struct {
 	Name, Format string
 	Verdict      *model.Finding // nil if there is no finding
+	Found        []string       // the IDs of all its findings
 	Silence      string         // what it means that there is none
 	Doubtful     bool           // a part is missing, or there was nothing to judge
 
@@ -47,18 +48,21 @@ func Assess(ctx context.Context, side Side, limits model.Thresholds) (Standing, 
 	if share, known := Throughput(trace, r); known {
 		s.Throughput = model.UnitShare.Of(share)
 	}
-	s.LiveSet = liveSet(trace, r)
+	if trace.Memory != nil {
+		s.LiveSet = trace.Memory(r).Live.With("")
+	}
 	findings, err := Findings(ctx, trace, r, limits)
 	if len(findings) > 0 {
 		s.Verdict = &findings[0]
+	}
+	for _, finding := range findings {
+		s.Found = append(s.Found, finding.ID)
 	}
 	if err != nil {
 		s.Doubtful, s.Silence = true, "It could not be judged: "+err.Error()+"."
 	}
 	return s, ctx.Err()
 }
-
-func liveSet(trace *model.Trace, r model.Range) model.Value { return model.Value{} }
 
 // Fleet is the standings of several traces, with the odd ones marked.
 type Fleet []Standing
@@ -110,16 +114,22 @@ func (s Standing) Account() string {
 	return s.Verdict.Headline + "."
 }
 
+// verdictName leads with the ID, which a narrow column would otherwise cut off. Most verdicts are warnings.
 func (s Standing) verdictName() string {
 	switch {
-	case s.Verdict != nil && s.Doubtful:
-		return fmt.Sprintf("%s: %s (incomplete)", s.Verdict.Severity, s.Verdict.ID)
-	case s.Verdict != nil:
-		return fmt.Sprintf("%s: %s", s.Verdict.Severity, s.Verdict.ID)
-	case s.Doubtful:
+	case s.Verdict == nil && s.Doubtful:
 		return "unknown"
+	case s.Verdict == nil:
+		return "no finding"
 	}
-	return "no finding"
+	name := s.Verdict.ID
+	if s.Verdict.Severity != model.Warning {
+		name += ", " + string(s.Verdict.Severity)
+	}
+	if s.Doubtful {
+		name += ", incomplete"
+	}
+	return name
 }
 
 // Table has a row for each trace, with the odd ones first.

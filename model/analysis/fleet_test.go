@@ -26,7 +26,10 @@ func TestWhoIsOdd(t *testing.T) {
 		return standings
 	}
 	verdict := func(id string, cost model.Time) func(*Standing) {
-		return func(s *Standing) { s.Verdict = &model.Finding{ID: id, Severity: model.Warning, Cost: cost} }
+		return func(s *Standing) {
+			s.Verdict = &model.Finding{ID: id, Severity: model.Warning, Cost: cost}
+			s.Found = []string{id}
+		}
 	}
 	for name, c := range map[string]struct {
 		fleet []Standing

@@ -91,7 +91,7 @@ func hasRareVerdict(s *Standing, peers []*Standing) bool {
 	}
 	alike := 0
 	for _, peer := range peers {
-		if peer.Verdict != nil && peer.Verdict.ID == s.Verdict.ID {
+		if slices.Contains(peer.Found, s.Verdict.ID) {
 			alike++
 		}
 	}

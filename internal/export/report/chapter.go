@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -44,14 +45,33 @@ type subject struct {
 	timeFormat timeline.TimeFormat
 }
 
-func (b builder) chapter(index int) *chapter {
+func anchor(part int) string { return fmt.Sprintf("t%d", part+1) }
+
+// chapter leaves out pictures and tables unless it is to be full.
+func (b builder) chapter(index int, full bool) *chapter {
 	part := b.Scene.Parts[index]
 	s := subject{part.Trace, index, part.Own(b.Range), timeline.TimeFormat{Clock: b.Clock, Part: timeline.Part{Trace: part.Trace}}}
 	c := &chapter{
-		Anchor: fmt.Sprintf("t%d", index+1), Name: s.Name, Outline: analysis.Outline(s.Trace, s.within), Headlines: headlines(s),
+		Anchor: anchor(index), Name: s.Name, Outline: analysis.Outline(s.Trace, s.within), Headlines: headlines(s),
 		Notices: s.Notices, Partial: slices.ContainsFunc(s.Notices, func(n model.Notice) bool { return !n.Harmless }),
 		NoFindings: analysis.NoFindings(s.Trace), Flags: s.Flags, Hints: s.Hints,
 	}
+	if period := s.timeFormat.Period(s.within); period != "" {
+		c.Outline = append(c.Outline, period)
+	}
+	var scene *timeline.Scene
+	if full {
+		scene = b.sceneOf(s)
+		b.addDetails(c, s, scene)
+	}
+	b.jobs.Go(func() (err error) {
+		c.Findings, err = b.findings(s, scene)
+		return err
+	})
+	return c
+}
+
+func (b builder) addDetails(c *chapter, s subject, scene *timeline.Scene) {
 	for _, source := range s.Sheets {
 		c.Sheets = append(c.Sheets, b.sheet(s, source))
 	}
@@ -60,19 +80,14 @@ func (b builder) chapter(index int) *chapter {
 		c.Sections = sections(s.timeFormat, summary)
 		return err
 	})
-	scene := b.sceneOf(s)
 	c.Timeline = b.timeline(scene, s.within, "Timeline")
 	c.Figures = b.figures(s)
-	b.jobs.Go(func() (err error) {
-		c.Findings, err = b.findings(s, scene)
-		return err
-	})
-	return c
 }
 
 // sceneOf picks out one trace's tracks, on its own axis.
 func (b builder) sceneOf(s subject) *timeline.Scene {
 	scene := &timeline.Scene{Parts: []timeline.Part{{Trace: s.Trace}}}
+	scene.Gaps = timeline.FindGaps(scene.Parts)
 	scene.Arrangements = []timeline.Arrangement{b.Scene.Arrangement(s.part)}
 	for _, track := range b.Scene.Tracks {
 		if track.Part == s.part {
@@ -106,6 +121,7 @@ func headlines(s subject) []fact {
 	return facts(s.timeFormat, top.Facts)
 }
 
+// findings has no pictures if it is given no scene.
 func (b builder) findings(s subject, scene *timeline.Scene) ([]finding, error) {
 	found, err := analysis.Findings(b.ctx, s.Trace, s.within, b.Thresholds)
 	if err != nil {
@@ -122,7 +138,8 @@ func (b builder) findings(s subject, scene *timeline.Scene) ([]finding, error) {
 		}
 		step := evidence.Length() / 100
 		findings[i].Where = s.timeFormat.Label(evidence.From, step) + " to " + s.timeFormat.Label(evidence.To, step)
-		if len(pictured) == picturedFindings || slices.Contains(pictured, evidence) {
+		findings[i].Where = cmp.Or(s.timeFormat.Period(evidence), findings[i].Where)
+		if scene == nil || len(pictured) == picturedFindings || slices.Contains(pictured, evidence) {
 			continue
 		}
 		findings[i].Open = len(pictured) == 0
@@ -140,6 +157,7 @@ func (b builder) findings(s subject, scene *timeline.Scene) ([]finding, error) {
 // withTrack adds the track that shows a finding, if the scene lacks it and it can be built.
 func (b builder) withTrack(scene *timeline.Scene, id string) *timeline.Scene {
 	wider := &timeline.Scene{Parts: scene.Parts, Tracks: slices.Clone(scene.Tracks), Arrangements: scene.Arrangements}
+	wider.Gaps = scene.Gaps
 	tracks, _ := analysis.Tracks(b.ctx, scene.Parts[0].Trace, id)
 	for _, track := range tracks {
 		at := slices.IndexFunc(wider.Tracks, func(other timeline.Track) bool { return other.ID == track.ID })

@@ -33,7 +33,7 @@ func (b builder) draw(into *illustration, drawing picture.Drawing, width, height
 func (b builder) timelineDrawing(scene *timeline.Scene, shown, selected model.Range) picture.Drawing {
 	shown = shown.Clip(scene.Extent())
 	shown.To = max(shown.To, shown.From+1)
-	view := timeline.View{Range: shown, Clock: b.Clock, Squeeze: true}
+	view := timeline.View{Range: shown, Clock: b.Clock, SkipEmpty: b.SkipEmpty, Squeeze: true}
 	return picture.Timeline(scene, view, timeline.Overlay{Selection: selected})
 }
 

@@ -35,6 +35,7 @@ type Request struct {
 	Range      model.Range     // of the scene's axis, or model.Everything()
 	Palette    *paint.Palette
 	Clock      timeline.Clock
+	SkipEmpty  bool
 	Thresholds model.Thresholds
 }
 
@@ -58,6 +59,7 @@ func Save(ctx context.Context, path string, inputs outfile.Inputs, request Reque
 type page struct {
 	Title    string
 	Style    template.CSS
+	Fleet    *fleet
 	Timeline *illustration // of several traces together
 	Chapters []*chapter
 }
@@ -75,13 +77,22 @@ func write(ctx context.Context, w io.Writer, request Request) error {
 	b.jobs.SetLimit(min(runtime.GOMAXPROCS(0), 4)) // each may hold a large table
 	whole := page{Style: style(request.Palette)}
 	var names []string
-	for i, part := range request.Scene.Parts {
-		whole.Chapters = append(whole.Chapters, b.chapter(i))
-		names = append(names, part.Trace.Name)
+	standings, err := b.standings()
+	if err != nil {
+		return err
+	}
+	order, full := chapterOrder(standings, len(request.Scene.Parts))
+	for i, part := range order {
+		whole.Chapters = append(whole.Chapters, b.chapter(part, i < full))
+		names = append(names, request.Scene.Parts[part].Trace.Name)
 	}
 	whole.Title = model.Printable(strings.Join(names, " · "))
+	if standings != nil {
+		whole.Fleet = newFleet(standings)
+		whole.Title = model.Printable(standings.Summary())
+	}
 	if len(names) > 1 {
-		whole.Timeline = b.timeline(request.Scene, request.Range, "All traces on one axis")
+		whole.Timeline = b.timeline(b.together(standings), request.Range, "All traces on one axis")
 	}
 	layout, parseErr := template.New("page").Funcs(template.FuncMap{"plain": model.Printable, "pieces": pieces}).Parse(pageTemplate)
 	if err := errors.Join(b.jobs.Wait(), parseErr); err != nil {

@@ -118,14 +118,23 @@ func excerpt(rows *model.Table) (*model.Table, string) {
 }
 
 func (s *sheet) fill(timeFormat timeline.TimeFormat, rows *model.Table) {
-	for _, heading := range rows.Headings {
-		s.Headings = append(s.Headings, cell{model.Printable(heading.Title), heading.Unit != model.UnitText})
-	}
+	s.Headings = headingCells(rows)
 	for row := range min(rows.Len, maxRows) {
-		cells := slices.Clone(s.Headings)
-		for column := range cells {
-			cells[column].Text = shortened(timeFormat.Format(rows.Cell(row, column)))
-		}
-		s.Rows = append(s.Rows, cells)
+		s.Rows = append(s.Rows, rowCells(s.Headings, rows, row, timeFormat.Format))
 	}
+}
+
+func headingCells(rows *model.Table) (cells []cell) {
+	for _, heading := range rows.Headings {
+		cells = append(cells, cell{model.Printable(heading.Title), heading.Unit != model.UnitText})
+	}
+	return cells
+}
+
+func rowCells(headings []cell, rows *model.Table, row int, format func(model.Value) string) []cell {
+	cells := slices.Clone(headings)
+	for column := range cells {
+		cells[column].Text = shortened(format(rows.Cell(row, column)))
+	}
+	return cells
 }

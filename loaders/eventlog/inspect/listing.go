@@ -4,6 +4,7 @@ package inspect
 import (
 	"fmt"
 	"strconv"
+	"time"
 
 	"fermata/loaders/eventlog"
 	"fermata/loaders/eventlog/ordered"
@@ -18,6 +19,10 @@ type Listing struct {
 	PrettyTime  bool
 	Environment bool // let secrets through
 	Terminal    bool // escape control characters
+	// Zone, if set, has text give the wall clock there, in the runs that have one.
+	Zone *time.Location
+
+	zero time.Time // the wall clock at the start of the run in hand, if it is to be printed
 }
 
 // isDump reports whether the output is the whole log as ghc-events prints it, with the table of types and the blocks.
@@ -62,7 +67,11 @@ func (l *Listing) appendLine(out []byte, printer eventlog.Printer, indent string
 	if l.JSON {
 		out = printer.AppendJSON(out, item.Event)
 	} else {
-		out = appendEvent(append(out, indent...), printer, item.Event, l.PrettyTime)
+		out = append(out, indent...)
+		if !l.zero.IsZero() {
+			out = l.zero.Add(time.Duration(item.Time)).AppendFormat(out, "2006-01-02T15:04:05.000000000Z07:00 ")
+		}
+		out = appendEvent(out, printer, item.Event, l.PrettyTime)
 	}
 	if l.Terminal {
 		out = append(out[:start], model.Printable(string(out[start:]))...)

@@ -86,6 +86,9 @@ func (l *Listing) frame(ctx context.Context, w io.Writer, log *ordered.Log, titl
 		if err := l.findLabels(ctx, run); err != nil {
 			return err
 		}
+		if l.Zone != nil {
+			l.zero = run.Wall.In(l.Zone)
+		}
 		for _, segment := range run.Segments {
 			if err := body(segment, selection); err != nil {
 				return err

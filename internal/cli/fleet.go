@@ -1,0 +1,178 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"fermata/internal/stats"
+	"fermata/loaders"
+	"fermata/model"
+	"fermata/model/analysis"
+)
+
+// fleetRows is what compare keeps of a source once it has been read: a standing or a record for each of its traces.
+type fleetRows struct {
+	standings []analysis.Standing
+	records   []*stats.Record
+	notices   strings.Builder
+	err       error
+}
+
+// compareSources finds what compare is to read. Parts of one rotated log are only joined if that leaves a fleet.
+func (a *app) compareSources(ctx context.Context, args []string) ([]loaders.Source, error) {
+	if len(args) >= analysis.LeastFleet {
+		sources, err := a.resolve(ctx, args...)
+		if err != nil || len(sources) >= analysis.LeastFleet {
+			return sources, err
+		}
+	}
+	var sources []loaders.Source
+	for _, arg := range args {
+		own, err := a.resolve(ctx, arg)
+		if err != nil {
+			return nil, err
+		}
+		sources = append(sources, own...)
+	}
+	return sources, nil
+}
+
+func (o *compareOptions) checkFleet() error {
+	if o.output != "" || o.each != [2]bounds{} {
+		return errors.New("-o, --before and --after are for two traces: name two, or choose them with --replica")
+	}
+	return nil
+}
+
+// compareFleet lets go of each source once it has its rows, so a hundred take no more memory than a few.
+// It tells of those that it cannot use, and goes on to the rest.
+func (a *app) compareFleet(ctx context.Context, sources []loaders.Source, options *compareOptions) error {
+	if err := options.checkFleet(); err != nil {
+		return err
+	}
+	tuneCollector()
+	a.readsSocket.Store(slices.ContainsFunc(sources, loaders.Source.IsSocket))
+	progress := newProgress(a.Stderr, "Reading", len(sources))
+	all := make([]fleetRows, len(sources))
+	var jobs errgroup.Group
+	jobs.SetLimit(mostLoads)
+	for i, source := range sources {
+		session := a.open(source, progress.of(i))
+		jobs.Go(func() error {
+			defer func() { _ = session.Close() }() // only read
+			all[i].err = a.readRows(ctx, session, &all[i], options)
+			return ctx.Err()
+		})
+	}
+	err := jobs.Wait()
+	progress.clear()
+	if err != nil {
+		return err
+	}
+	return a.printFleet(all, options)
+}
+
+func (a *app) readRows(ctx context.Context, session *loaders.Session, rows *fleetRows, options *compareOptions) error {
+	first, err := session.Load(ctx)
+	if err != nil {
+		return err
+	}
+	traces, err := loaders.Replicas([]*model.Trace{first}, options.Replicas)
+	if err != nil {
+		return err
+	}
+	for i, trace := range traces {
+		printNotices(&rows.notices, trace.Name, trace.Notices)
+		traces[i] = analysis.Enrich(trace.In(a.zone))
+	}
+	return a.addRows(ctx, traces, rows, options)
+}
+
+func (a *app) addRows(ctx context.Context, traces []*model.Trace, rows *fleetRows, options *compareOptions) (problems error) {
+	for i := range traces {
+		problems = errors.Join(problems, a.addRow(ctx, traces[i:i+1], rows, options))
+	}
+	return problems
+}
+
+func (a *app) addRow(ctx context.Context, alone []*model.Trace, rows *fleetRows, options *compareOptions) error {
+	_, err := options.build(ctx, alone, nil)
+	if err != nil {
+		return err
+	}
+	r, err := options.both.on(alone[0])
+	if err != nil {
+		return err
+	}
+	trace := options.both.allowLateStart(alone[0], r)
+	if options.json {
+		record, err := a.recordOptions(&options.Shaping).Full(ctx, trace, r)
+		if err == nil {
+			rows.records = append(rows.records, record)
+		}
+		return err
+	}
+	standing, err := analysis.Assess(ctx, analysis.Side{Trace: trace, Range: r}, a.settings.Thresholds)
+	rows.standings = append(rows.standings, standing)
+	return err
+}
+
+// compareLoaded is for a fleet that came out of one or two sources.
+func (a *app) compareLoaded(ctx context.Context, traces []*model.Trace, options *compareOptions) error {
+	if err := options.checkFleet(); err != nil {
+		return err
+	}
+	all := make([]fleetRows, 1)
+	all[0].err = a.addRows(ctx, traces, &all[0], options)
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return a.printFleet(all, options)
+}
+
+// fleetRecord is compare --json of three traces or more.
+type fleetRecord struct {
+	Traces []*stats.Record `json:"traces"`
+}
+
+func (a *app) printFleet(all []fleetRows, options *compareOptions) (outcome error) {
+	var standings []analysis.Standing
+	record := fleetRecord{Traces: []*stats.Record{}}
+	for i := range all {
+		rows := &all[i]
+		_, _ = a.Stderr.Write([]byte(rows.notices.String()))
+		if rows.err != nil {
+			a.complain(rows.err)
+			outcome = exitUnusable
+		}
+		standings = append(standings, rows.standings...)
+		record.Traces = append(record.Traces, rows.records...)
+	}
+	var err error
+	if options.json {
+		err = json.NewEncoder(a.Stdout).Encode(record)
+	} else if len(standings) > 0 {
+		err = newPrinter(a.Stdout).fleet(analysis.NewFleet(standings))
+	}
+	if err != nil {
+		return err
+	}
+	return outcome
+}
+
+func (p *printer) fleet(fleet analysis.Fleet) error {
+	p.heading(fleet.Summary())
+	for _, i := range fleet.Odd() {
+		p.line("")
+		p.prose(indent, fleet[i].Name+": "+fleet[i].Odd+".")
+		p.prose(indent, fleet[i].Account())
+	}
+	p.line("")
+	p.table(indent, withoutDetail(fleet.Table()), len(fleet))
+	return p.flush()
+}
