@@ -90,7 +90,7 @@ func TestWrongUsageExitsTwoAndNamesTheCause(t *testing.T) {
 		"convert LOG -o OUT.pprof":                   "no time profile",
 		"report LOG -o OUT.pdf":                      ".html",
 		"compare LOG":                                "two sources",
-		"compare LOG LOG LOG":                        "no use for",
+		"compare LOG LOG LOG --before 1s..":          "for two traces",
 		"compare LOG --before 1s":                    "FROM..TO",
 		"compare LOG LOG --view mmu":                 "need -o",
 		"check LOG":                                  "needs a budget",

@@ -36,7 +36,7 @@ func TestReplicasInOneStream(t *testing.T) {
 		t.Errorf("got\n%s\nwant only api-2", one)
 	}
 	mustHold(t, succeed(t, "compare", compose, "--replica", "api-1", "--replica", "api-3"), "api-1", "api-3")
-	mustHold(t, invoke(t, "compare", compose, compose).stderr, "choose with --replica")
+	mustHold(t, succeed(t, "compare", compose), "None of the 3 traces stands out", "api-2")
 	mustHold(t, invoke(t, "stats", compose, "--replica", "web").stderr, "no replica is called web")
 }
 
