@@ -49,7 +49,7 @@ func (p *pass) paintControls(r *row) {
 	onName := control == MoveTrack || control == PinTrack
 	switch margin := image.Pt(p.Px(sideMargin)/2, r.middle()); {
 	case r.pinned:
-		p.paintPin(margin, true)
+		p.paintPin(margin.Sub(image.Pt(p.Px(2), 0)), true)
 	case onName && (!r.opens || r.heading != ""):
 		p.paintGrip(margin)
 	}

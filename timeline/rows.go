@@ -142,7 +142,7 @@ func shortlist(tracks []Track, visible model.Range) []Track {
 		return tracks
 	}
 	slices.SortStableFunc(candidates, func(a, b int) int { return cmp.Compare(weights[b], weights[a]) })
-	candidates = variedFirst(tracks, candidates)
+	candidates = variedFirst(tracks, candidates, visible)
 	candidates = candidates[:min(len(candidates), shortlisted)]
 	var kept []Track
 	for i, track := range tracks {
@@ -153,31 +153,36 @@ func shortlist(tracks []Track, visible model.Range) []Track {
 	return kept
 }
 
-// variedFirst moves the first candidate of each family to the front. A thread that holds up a pool is seldom busy.
-func variedFirst(tracks []Track, candidates []int) []int {
+// variedFirst moves the first candidates of a few families to the front, since a thread that holds up a pool is seldom
+// busy. One that lives for too little of the view to be seen gets no such help.
+func variedFirst(tracks []Track, candidates []int, visible model.Range) []int {
 	var first, rest []int
 	seen := map[string]bool{}
 	for _, i := range candidates {
-		if seen[tracks[i].Family] {
+		track := &tracks[i]
+		life := track.Shape.(model.Band).Lane.Extent().Shift(track.Offset).Clip(visible)
+		if seen[track.Family] || len(first) == shortlisted-1 || life.Length() < visible.Length()/100 {
 			rest = append(rest, i)
-		} else {
-			first = append(first, i)
+			continue
 		}
-		seen[tracks[i].Family] = true
+		seen[track.Family] = true
+		first = append(first, i)
 	}
 	return append(first, rest...)
 }
 
 // weight says how much a lane matters in a range. Work counts for most, since a whole pool may wait for one worker.
-// Waits of no particular interest do not count.
+// A sleep counts for least, but it counts: the sleeper may hold the lock.
 func weight(shape model.Band, r model.Range) (sum float64) {
-	const waiting = 0.01
+	const waiting, sleeping = 1e-2, 1e-6
 	for state, total := range shape.Lane.Totals(r) {
 		switch style := shape.Style.States[state]; {
 		case !style.Thin:
 			sum += float64(total)
 		case style.Tone != model.ToneMuted:
 			sum += waiting * float64(total)
+		default:
+			sum += sleeping * float64(total)
 		}
 	}
 	return sum

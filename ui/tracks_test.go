@@ -129,6 +129,11 @@ func TestThreadLanesFollowTheView(t *testing.T) {
 		return slices.DeleteFunc(u.rows(), func(id string) bool { return !strings.HasPrefix(id, "threads:") })
 	}
 	usual := threads()
+	wantEqual(u, slices.Contains(usual, "threads:#1"), false, "a thread that hardly lived has no row")
+	u.desk.Look(model.Range{From: 190 * model.Millisecond, To: 200 * model.Millisecond}, "")
+	u.settle()
+	isJanitor := func(id string) bool { return strings.HasPrefix(u.handle(id).Track.Title, "janitor") }
+	wantEqual(u, slices.ContainsFunc(threads(), isJanitor), true, "inside a stall, the thread that sleeps on the lock shows")
 	wantEqual(u, len(usual), 5, "a few threads show")
 	i := slices.IndexFunc(u.desk.Scene.Tracks, func(track timeline.Track) bool {
 		return track.Optional && !slices.Contains(usual, track.ID)
