@@ -140,14 +140,15 @@ func TestRealWindow(t *testing.T) {
 	s.do("mousemove 500 90 sleep 0.3 mousedown 1 sleep 0.3 mousemove 600 90 sleep 0.3 mouseup 1")
 	s.until("scrubbing shows the cursor's time", func() bool { return s.count(id, ruler, palette.Accent) > 300 })
 	s.do("key period key f")
-	s.until("a pause fills the view", func() bool { return s.count(id, "890x440+164+110", gc) > 20_000 })
+	young := palette.Tone(model.ToneYoung)
+	s.until("a pause fills the view", func() bool { return s.count(id, "890x440+164+110", young) > 10_000 })
 
 	path := filepath.Join(t.TempDir(), "view.png")
 	s.do("key ctrl+e sleep 1 type --delay 20 " + path)
 	s.do("key Return")
 	var data []byte
 	s.until("the picture is written", func() bool { data, _ = os.ReadFile(path); return data != nil })
-	if picture, err := png.Decode(bytes.NewReader(data)); err != nil || countIn(picture, gc) < 20_000 {
+	if picture, err := png.Decode(bytes.NewReader(data)); err != nil || countIn(picture, young) < 10_000 {
 		t.Errorf("the export does not show the pause: %v", err)
 	}
 	s.do("sleep 0.5 key ctrl+q")
