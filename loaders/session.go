@@ -65,7 +65,7 @@ func Open(source Source, options Options) *Session {
 	s.follow.Store(options.Follow)
 	if len(source.Parts) == 1 {
 		info, err := os.Stat(source.Parts[0].Path)
-		s.spooled = err == nil && !info.Mode().IsRegular()
+		s.spooled = err == nil && !info.Mode().IsRegular() && !info.IsDir()
 	}
 	return s
 }

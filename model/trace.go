@@ -38,6 +38,9 @@ type Memory struct {
 	AllocationRate Value
 }
 
+// MoreFigures is Figures that bring others, which have a key of their own. Its Sections cover both.
+type MoreFigures interface{ Beside() Figures }
+
 // Trace is an immutable snapshot of what has been read so far. Every function in it is safe on any goroutine, and
 // a nil field means that the trace has no such data. Functions given a Range are given Everything() for the whole trace.
 type Trace struct {

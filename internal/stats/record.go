@@ -183,8 +183,18 @@ func (r *Record) MarshalJSON() ([]byte, error) {
 	if err != nil || r.figures == nil {
 		return object, err
 	}
-	figures, err := json.Marshal(r.figures)
-	return fmt.Appendf(object[:len(object)-1], ",%q:%s}", r.figures.Key(), figures), err
+	all := []model.Figures{r.figures}
+	if more, has := r.figures.(model.MoreFigures); has {
+		all = append(all, more.Beside())
+	}
+	for _, figures := range all {
+		own, err := json.Marshal(figures)
+		if err != nil {
+			return nil, err
+		}
+		object = fmt.Appendf(object[:len(object)-1], ",%q:%s}", figures.Key(), own)
+	}
+	return object, nil
 }
 
 // ReadSaved reads the output of stats --json, and gives nothing for any other file.

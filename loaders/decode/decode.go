@@ -52,8 +52,25 @@ type Format struct {
 	Separate func(logs []Log) ([][]int, error)
 	// Ends comes with Join. It reports whether a log holds the start of a process, and its exit.
 	Ends func(log *io.SectionReader) (start, exit bool)
+	// Repository, if set, says that a folder of chunks is one trace, which can be followed.
+	Repository *Repository
 	// Thresholds names the limits that its findings go by.
 	Thresholds []string
+}
+
+// Repository describes the folder in which a writer keeps a trace as a series of chunks, one to a file. They are read
+// as one input, in which the header of the last chunk may change from one Advance to the next.
+type Repository struct {
+	Holds func(name string) bool // reports whether a file is named like a chunk
+	// State reads a chunk's header, unless it has nothing to read yet.
+	State func(chunk io.ReaderAt) (state ChunkState, ready bool)
+}
+
+// ChunkState is a chunk as far as its writer has flushed it.
+type ChunkState struct {
+	Header []byte
+	Start  int64 // puts chunks in order
+	Size   int64
 }
 
 // Share is what one part adds to a joined log: its first Size bytes.

@@ -16,6 +16,7 @@ type thread struct {
 	number   int64 // Java's ID or, for a thread that Java does not know, minus the system's
 	name     string
 	internal bool // the JVM's or the recorder's own
+	virtual  bool
 	run      int32
 }
 
@@ -53,7 +54,7 @@ func newConstants(chunk *wire.Chunk) constants {
 }
 
 func threadOf(v wire.Value) thread {
-	t := thread{number: v.Get("javaThreadId").Int(), name: threadName(v)}
+	t := thread{number: v.Get("javaThreadId").Int(), name: threadName(v), virtual: v.Get("virtual").Bool()}
 	if t.number <= 0 {
 		t.number = -max(v.Get("osThreadId").Int(), 0)
 	}

@@ -25,6 +25,7 @@ func Format() decode.Format {
 		Description: "JDK Flight Recorder files",
 		Detect:      func(sample []byte) bool { return bytes.HasPrefix(sample, []byte(wire.Magic)) },
 		New:         func(input io.ReaderAt) decode.Decoder { return newDecoder(input) },
+		Repository:  &decode.Repository{Holds: chunkName.MatchString, State: chunkState},
 	}
 }
 
@@ -110,7 +111,7 @@ func (d *decoder) finish() error {
 		if notices := d.notices.List(); len(notices) > 0 {
 			return fmt.Errorf("nothing in this Flight Recorder file can be read: %s", notices[0].Message)
 		}
-		return errors.New("this Flight Recorder file has no events yet")
+		return errors.New("the JVM has written no events yet; JDK 8 and 11 write none until a chunk is full or dumped")
 	}
 	if last := d.chunks[len(d.chunks)-1]; d.open != nil {
 		notice := model.NoticeAt(last.offset, "the JVM had not finished this chunk; it is read up to its last flush")

@@ -69,7 +69,7 @@ func (s *snapshot) placeSamples(kindsOf func(*run) []sampleKind) *model.StackSam
 		}
 		slices.SortFunc(own, func(a, b sample) int { return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(a.thread, b.thread)) })
 		if kinds[0] == allocationSample {
-			own = r.withoutBacklog(own)
+			own = r.withoutBacklog(own, s.threads)
 		}
 		for _, one := range own {
 			samples.Append(model.Sample{
@@ -82,16 +82,17 @@ func (s *snapshot) placeSamples(kindsOf func(*run) []sampleKind) *model.StackSam
 }
 
 // withoutBacklog drops the first allocation sample of each thread that is older than the recording. A weight is what
-// its thread has allocated since the last sample, which for the first is since the thread began.
-func (r *run) withoutBacklog(sorted []sample) []sample {
+// its thread has allocated since the last sample, which for the first is since the thread began. The weights of a
+// virtual thread are those of its carrier.
+func (r *run) withoutBacklog(sorted []sample, threads []thread) []sample {
 	current := map[int32]bool{}
 	for _, life := range r.lives {
-		if !life.ends {
+		if !life.ends && life.parent != 0 { // main has no parent, and is said to start long after it did
 			current[life.thread] = true
 		}
 	}
 	return slices.DeleteFunc(sorted, func(s sample) bool {
-		isFirst := !current[s.thread]
+		isFirst := !current[s.thread] && !threads[s.thread].virtual
 		current[s.thread] = true
 		return isFirst
 	})

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -47,7 +48,7 @@ func (in *Input) Open(ctx context.Context, stdin io.Reader, following func() boo
 	case len(source.Parts) > 1:
 		return in.openRotated(ctx, source.Parts)
 	case len(source.Parts) == 1:
-		only, err = (&opener{following: following}).open(ctx, source.Parts[0])
+		only, err = in.openPart(ctx, source.Parts[0], following)
 	case source.Address != "":
 		only, err = in.search.formats.openAddress(ctx, source.Address, stdin)
 	default:
@@ -59,6 +60,16 @@ func (in *Input) Open(ctx context.Context, stdin io.Reader, following func() boo
 	in.feeds, in.live = []feed{only}, only
 	in.add(0, only)
 	return nil
+}
+
+func (in *Input) openPart(ctx context.Context, part Part, following func() bool) (feed, error) {
+	if info, err := os.Stat(part.Path); err == nil && info.IsDir() {
+		if format := in.search.formats.repositoryAt(part.Path); format != nil {
+			in.search.found = format
+			return &repository{folder: part.Path, format: format.Repository, names: map[string]bool{}}, nil
+		}
+	}
+	return (&opener{following: following}).open(ctx, part)
 }
 
 // wholePart is a part that has been read to its end.

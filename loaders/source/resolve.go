@@ -107,6 +107,7 @@ func (f Formats) tracesAt(ctx context.Context, arg string, progress Progress) ([
 	case info.IsDir():
 		c := f.newCollector(ctx, progress)
 		c.folder(arg, realPath(arg))
+		c.gatherRepositories()
 		return c.traces()
 	case !info.Mode().IsRegular():
 		return []Source{File(arg)}, nil

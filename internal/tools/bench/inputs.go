@@ -84,6 +84,9 @@ func (b *bench) inputs() (all []input) {
 		generate(tuningFork, 200<<10), generate(tuningFork, 100<<20), generate(tuningFork, 1000<<20))
 	family(gcspyFormat, [...]string{"small.gcspy", "large.gcspy", "ten-times.gcspy"},
 		generate(writeGCSpy, 500<<10), generate(writeGCSpy, 100<<20), generate(writeGCSpy, 1000<<20))
+	family("Flight Recorder", [...]string{"small.jfr", "flood.jfr", "flood-ten-times.jfr"},
+		b.flightRecording("Shop lock 2"), b.flightRecording("Shop flood 120 7"), b.repeat("flood.jfr", 10))
+	extra("Flight Recorder, rich in stacks", "stacks.jfr", b.flightRecording("Stacks 300000"))
 	return all
 }
 
@@ -144,6 +147,20 @@ func (b *bench) churn(variable, logging, seconds string) recorder {
 		}
 		args := "-Xmx96m -Xmn4m -XX:+UseG1GC -cp . " + fmt.Sprintf(logging, filepath.Base(path)) + " Churn " + seconds
 		return command(ctx, b.data, filepath.Join(tools, "java"), strings.Fields(args)...)
+	}
+}
+
+// flightRecording runs a program of testdata/workloads, with its arguments.
+func (b *bench) flightRecording(line string) recorder {
+	return func(ctx context.Context, path string) error {
+		java := "java"
+		if home := os.Getenv("JAVA_HOME"); home != "" {
+			java = filepath.Join(home, "bin", java)
+		}
+		args := strings.Fields(line)
+		args[0] = filepath.Join("testdata", "workloads", args[0]+".java")
+		options := []string{"-Xmx256m", "-XX:+UseG1GC", "-XX:StartFlightRecording=settings=profile,maxsize=0,filename=" + path}
+		return command(ctx, "", java, append(options, args...)...)
 	}
 }
 

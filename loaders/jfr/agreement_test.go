@@ -1,0 +1,82 @@
+package jfr_test
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"fermata/internal/testkit/corpus"
+	"fermata/model"
+)
+
+func near(got, want, share, slack float64) bool { return math.Abs(got-want) <= share*want+slack }
+
+// agree holds a recording against the GC log of the same run, which also has the pauses from before it began.
+func agree(t *testing.T, recording, log *model.Trace) {
+	t.Helper()
+	pauses := recording.Pauses
+	first := log.Pauses.Len() - pauses.Len()
+	if pauses.Len() < 5 || first < 0 {
+		t.Fatalf("got %d pauses, want nearly the log's %d", pauses.Len(), log.Pauses.Len())
+	}
+	shift := log.Pauses.StartAt(first) - pauses.StartAt(0)
+	if first > 0 && log.Pauses.StartAt(first-1)-shift > recording.Start+100*model.Millisecond {
+		t.Errorf("the log's pause at %v is not in the recording", log.Pauses.StartAt(first-1))
+	}
+	for i, got := range pauses.In(model.Everything()) {
+		want := log.Pauses.At(first + i)
+		gotKind, wantKind := *pauses.KindAt(i), *log.Pauses.KindAt(first + i)
+		wantKind.Failure, _, _ = strings.Cut(wantKind.Failure, ":") // only a log says why
+		if gotKind != wantKind {
+			t.Errorf("pause %d is %+v, want %+v", i, gotKind, wantKind)
+		}
+		// The log's clock goes on while it writes its lines, and its stamps are in whole milliseconds.
+		if !near(float64(got.Length()), float64(want.Length()), 0.05, 300e3) ||
+			!near(float64(got.From+shift), float64(want.From), 0, 20e6) {
+			t.Errorf("pause %d is %v, want %v", i, got.Shift(shift), want.Range)
+		}
+	}
+
+	// Both are measured from the second pause, since what came before the first is known only to the log.
+	within := func(trace *model.Trace, first int) model.Range {
+		return model.Range{From: trace.Pauses.At(first).To, To: trace.Pauses.End()}
+	}
+	ours, theirs := within(recording, 0), within(log, first)
+	got := figuresOf(must(recording.Figures(t.Context(), ours)).(model.MoreFigures).Beside())
+	want := figuresOf(must(log.Figures(t.Context(), theirs)))
+	if !slices.Equal(recording.Runtime[:len(log.Runtime)], log.Runtime) { // a log of JDK 11 has no version
+		t.Errorf("the runtime is %v, want %v", recording.Runtime, log.Runtime)
+	}
+	if key := "peak_after_gc_bytes"; !near(got[key].(float64), want[key].(float64), 0.01, 2<<20) { // a log has whole MiB
+		t.Errorf("%s is %v, want %v", key, got[key], want[key])
+	}
+	if got["safepoints"] != nil {
+		gotStops, wantStops := recording.Stops.Parts(ours), log.Stops.Parts(theirs)
+		// Only a log has the time to leave a safepoint, and Shenandoah's pacing.
+		if !near(float64(gotStops.GC+gotStops.Sync), float64(wantStops.GC+wantStops.Sync), 0.05, 1e6) ||
+			gotStops.Other == 0 || gotStops.Other > wantStops.Other+2*model.Millisecond {
+			t.Errorf("the stops are %+v, want %+v", gotStops, wantStops)
+		}
+	}
+}
+
+func TestARecordingAgreesWithTheLogOfItsRun(t *testing.T) {
+	for _, name := range []string{"g1", "parallel", "serial", "zgc", "shenandoah"} {
+		t.Run(name, func(t *testing.T) {
+			agree(t, shop(t, name), load(t, corpus.Testdata("jfr/"+name+".log.gz")))
+		})
+	}
+}
+
+func TestThresholdsThatHideSafepointsAreNamed(t *testing.T) {
+	for name, want := range map[string]bool{"serial": true, "parallel": false} {
+		got := false
+		for _, hint := range shop(t, name).Hints {
+			got = got || hint.Feature == "Safepoints under 10 ms"
+		}
+		if got != want {
+			t.Errorf("%s: the hint is given: %v, want %v", name, got, want)
+		}
+	}
+}

@@ -1,0 +1,46 @@
+package jfr_test
+
+import (
+	"os"
+	"testing"
+
+	"fermata/internal/events"
+	"fermata/internal/testkit/corpus"
+	"fermata/model"
+)
+
+// benchmarkPath is the recording that FERMATA_JFR names, or a small one.
+func benchmarkPath() string {
+	if path := os.Getenv("FERMATA_JFR"); path != "" {
+		return path
+	}
+	return corpus.Testdata("jfr/g1.jfr.gz")
+}
+
+func BenchmarkLoad(b *testing.B) {
+	b.ReportAllocs()
+	for b.Loop() {
+		findings(b, load(b, benchmarkPath()))
+	}
+}
+
+func BenchmarkSearch(b *testing.B) {
+	trace := load(b, benchmarkPath())
+	for b.Loop() {
+		must(events.Search(b.Context(), trace, events.Query{Text: "no such text"}, nil))
+	}
+}
+
+func BenchmarkSpans(b *testing.B) {
+	trace := load(b, benchmarkPath())
+	if trace.SpanReader == nil {
+		b.Skip("the recording has no spans")
+	}
+	var names []string
+	for name := range must(trace.SpanReader.Totals(b.Context(), model.Everything())) {
+		names = append(names, name)
+	}
+	for b.Loop() {
+		must(trace.SpanReader.Named(b.Context(), names))
+	}
+}
