@@ -66,6 +66,11 @@ func (f TimeFormat) reading(t model.Time) model.Time {
 	return t
 }
 
+// NextRound returns the first instant from t on at which the clock, if it runs on steadily, reads a multiple of step.
+func (f TimeFormat) NextRound(t, step model.Time) model.Time {
+	return t + (step-f.reading(t)%step)%step
+}
+
 // Label prints t with the digits that tell it from an instant a step away.
 func (f TimeFormat) Label(t, step model.Time) string {
 	reading := f.reading(t)
@@ -139,7 +144,15 @@ func (f TimeFormat) Period(r model.Range) string {
 	return start + " to " + stamp(to, layout) + " " + zoneName(to)
 }
 
-// zoneName is "UTC", "CEST" or "+05:30".
+// When is Period for a finding's evidence. It is empty if there is none.
+func (f TimeFormat) When(finding model.Finding) string {
+	if finding.Evidence.Clip(f.Part.Trace.Extent()).Length() == 0 {
+		return ""
+	}
+	return f.Period(finding.Evidence)
+}
+
+// zoneName is "UTC", "CEST" or "UTC+05:30".
 func zoneName(wall time.Time) string {
 	name, offset := wall.Zone()
 	switch {
@@ -148,7 +161,7 @@ func zoneName(wall time.Time) string {
 	case offset == 0:
 		return "UTC"
 	}
-	return wall.Format("-07:00")
+	return "UTC" + wall.Format("-07:00")
 }
 
 // title names the clock beside the ruler.

@@ -31,7 +31,7 @@ func (f *Frame) ticks(c *paint.Canvas) []tick {
 		if gap, inside := f.Axis.skipped.holding(t); inside {
 			t = gap.To
 		}
-		t += (step - f.timeFormat.reading(t)%step) % step
+		t = f.timeFormat.NextRound(t, step)
 		_, isSkipped := f.Axis.skipped.holding(t)
 		if !isSkipped && t <= f.Axis.To && f.timeFormat.reading(t)%step == 0 {
 			ticks = append(ticks, tick{min(f.Axis.X(t), f.Axis.Right-1), c.Shape(f.timeFormat.Label(t, step), paint.Small)})

@@ -65,7 +65,8 @@ func (w *Window) outputs() (list []output) {
 	}
 	for _, view := range figure.Views() {
 		if view.FollowsCursor && view.Applies(s.Trace) {
-			film := picture.Film{View: view, Subject: figure.Subject{Trace: s.Trace, Range: s.Range}, Caption: s.Trace.Name}
+			subject := figure.Subject{Trace: s.Trace, Range: s.Range, Clock: s.Clock}
+			film := picture.Film{View: view, Subject: subject, Caption: s.Trace.Name}
 			page := picture.Page{Size: image.Pt(800, 420), Scale: 1, Palette: w.env.Palette}
 			offer(view.Title+" in motion (.gif)", func(ctx context.Context, path string) error {
 				return picture.SaveGIF(ctx, path, inputs, film, page)

@@ -68,13 +68,13 @@ func (v *figureView) build(view figure.View, set map[string]string, compared boo
 			return nil
 		}
 		s := d.Subject()
-		subject := figure.Subject{Trace: s.Trace, Range: s.Range, At: d.Moment(), Set: set}
+		subject := figure.Subject{Trace: s.Trace, Range: s.Range, At: d.Moment(), Set: set, Clock: s.Clock}
 		if before, after, can := v.w.comparison(); compared && can {
 			s = before.Subject
 			subject.Trace = before.Trace
 			subject.Range = before.Range
 			subject.Label = before.label
-			subject.Other = &figure.Subject{Trace: after.Trace, Range: after.Range, Label: after.label}
+			subject.Other = &figure.Subject{Trace: after.Trace, Range: after.Range, Label: after.label, Clock: s.Clock}
 		}
 		return func(ctx context.Context) func() {
 			built, err := view.Build(ctx, subject)

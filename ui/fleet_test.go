@@ -100,6 +100,15 @@ func TestTimesArePrintedAndReadInTheChosenZone(t *testing.T) {
 	u.wantWithin(u.cursor(), model.Range{From: 29 * model.Minute, To: 31 * model.Minute}, "the cursor")
 }
 
+func TestAFindingSaysWhenItWas(t *testing.T) {
+	u := newUser(t)
+	u.open(u.writeLog("gc.log", 900, 0))
+	u.pick(u.clockItems(), "Automatic")
+	u.wantText(u.tabs.pages.text.Text(), "When: 2024-05-01 12:", "the findings")
+	u.pick(u.clockItems(), "In a named zone", "Asia/Tokyo")
+	u.wantText(u.tabs.pages.text.Text(), "When: 2024-05-01 19:", "the findings")
+}
+
 func TestAClickOnAnEmptyStretchSkipsIt(t *testing.T) {
 	u := newUser(t)
 	u.open(u.writeLog("gc.log", 10, 0, 9))

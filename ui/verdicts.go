@@ -71,14 +71,15 @@ func (w *Window) findingsLink(text string) widgets.Content {
 // verdictCard shows one verdict: what happened, its cure, and its symptoms folded under it.
 type verdictCard struct {
 	analysis.Verdict
-	brief bool // leaves out the explanation and the symptoms
+	when  string // of its evidence, unless the clock is elapsed time
+	brief bool   // leaves out the explanation and the symptoms
 	show  func(model.Finding)
 	copy  func(text string)
 }
 
 func (w *Window) verdictCard(s desk.Subject, verdict analysis.Verdict) verdictCard {
 	show := func(finding model.Finding) { w.desk.ShowEvidence(s.Index, finding) }
-	return verdictCard{Verdict: verdict, show: show, copy: w.copy}
+	return verdictCard{Verdict: verdict, when: s.When(verdict.Finding), show: show, copy: w.copy}
 }
 
 func (v verdictCard) content() widgets.Content {
@@ -121,6 +122,9 @@ func (v verdictCard) compose(c *paint.Canvas, width int, sheet *widgets.Composit
 		words.right -= link.Width + c.Px(14)
 	}
 	words.paragraph(v.Headline, paint.Strong, c.Ink)
+	if v.when != "" {
+		words.paragraph(v.when, paint.Normal, c.Ink)
+	}
 	if !v.brief {
 		words.paragraph(v.Detail, paint.Normal, c.Faint)
 	}
@@ -158,6 +162,9 @@ func (v verdictCard) composeCure(column textColumn) {
 
 func (v verdictCard) text() string {
 	lines := []string{v.Headline, v.Detail}
+	if v.when != "" {
+		lines = append(lines, "When: "+v.when)
+	}
 	if cure := v.Cure(); cure != "" {
 		lines = append(lines, cure)
 	}

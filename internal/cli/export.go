@@ -84,6 +84,7 @@ func (a *app) export(ctx context.Context, args []string, options *exportOptions)
 		return err
 	}
 	go paint.WarmFonts()
+	options.clock = a.clock
 	options.drawsTimeline = options.view == timelineView
 	return a.onOneAxis(ctx, args, &options.Shaping, options.bounds, func(l *loaded) error {
 		cursor, err := options.cursor(commonAxis(l.scene.Parts))
@@ -95,7 +96,7 @@ func (a *app) export(ctx context.Context, args []string, options *exportOptions)
 		}
 		var drawing picture.Drawing
 		if options.view == timelineView {
-			drawing = options.timeline(l, a.clock, cursor)
+			drawing = options.timeline(l, cursor)
 		} else {
 			drawing, err = options.figure(ctx, l, cursor)
 		}
@@ -128,7 +129,7 @@ func (o *exportOptions) film(ctx context.Context, l *loaded, page picture.Page) 
 	if err != nil {
 		return err
 	}
-	subject := figure.Subject{Trace: l.scene.Parts[0].Trace, Range: l.within, Set: o.set}
+	subject := figure.Subject{Trace: l.scene.Parts[0].Trace, Range: l.within, Set: o.set, Clock: o.clock}
 	return picture.SaveGIF(ctx, o.output, l.inputs, picture.Film{View: view, Subject: subject, Caption: caption(l)}, page)
 }
 
@@ -157,9 +158,9 @@ func (o *exportOptions) cursor(axis *model.Trace) (*model.Time, error) {
 	return new(min(at, axis.Duration)), err
 }
 
-func (o *exportOptions) timeline(l *loaded, clock timeline.Clock, cursor *model.Time) picture.Drawing {
+func (o *exportOptions) timeline(l *loaded, cursor *model.Time) picture.Drawing {
 	scene := l.scene
-	view := timeline.View{Range: l.within.Clip(scene.Extent()), Clock: clock, Caption: caption(l), Squeeze: true}
+	view := timeline.View{Range: l.within.Clip(scene.Extent()), Clock: o.clock, Caption: caption(l), Squeeze: true}
 	view.SkipEmpty = o.SkipEmpty
 	view.Range.To = max(view.Range.To, view.Range.From+1)
 	return picture.Timeline(scene, view, timeline.Overlay{Cursor: cursor})

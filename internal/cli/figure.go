@@ -11,13 +11,15 @@ import (
 
 	"fermata/internal/export/picture"
 	"fermata/model/analysis"
+	"fermata/timeline"
 	"fermata/timeline/figure"
 )
 
 // figureOptions is how export and compare choose a figure.
 type figureOptions struct {
-	view string
-	set  map[string]string
+	view  string
+	set   map[string]string
+	clock timeline.Clock
 }
 
 func (o *figureOptions) figureFlags(cmd *cobra.Command, usual string, views []string) {
@@ -71,6 +73,7 @@ func (o *figureOptions) draw(ctx context.Context, subjects []figure.Subject, cap
 	}
 	for i, subject := range subjects {
 		subjects[i].Set = o.set
+		subjects[i].Clock = o.clock
 		if !view.Applies(subject.Trace) {
 			return picture.Drawing{}, noDataFor(view, subject)
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -63,7 +64,7 @@ func TestTheReportOfAFleetLeadsWithItsTableAndStaysShort(t *testing.T) {
 
 func TestStatsTellsTheWallClock(t *testing.T) {
 	log := fileOf(t, "gc.log", hourLog(2000))
-	mustHold(t, succeed(t, "stats", log), "When: 2024-05-01 12:29:58.00 to 12:30:00.00 +02:00", "--from 29m59s --to 30m1s")
+	mustHold(t, succeed(t, "stats", log), "When: 2024-05-01 12:29:58.00 to 12:30:00.00 UTC+02:00", "--from 29m59s --to 30m1s")
 	mustHold(t, succeed(t, "stats", log, "--zone", "America/New_York"), "06:30:00.00 EDT")
 	rows := succeed(t, "stats", log, "--zone", "utc", "--from", "10:29:55", "--to", "10:31", "--table", "pauses")
 	mustHold(t, rows, "10:29:58.000")
@@ -79,5 +80,32 @@ func TestExactOutputIgnoresTheZone(t *testing.T) {
 		if got := succeed(t, append(args, "--zone", "Asia/Tokyo")...); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
+	}
+}
+
+func TestFiguresAreDrawnByTheClock(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "scope.svg")
+	succeed(t, "export", fileOf(t, "gc.log", hourLog(10)), "--view", "oscilloscope", "--zone", "utc", "-o", path)
+	mustHold(t, string(corpus.Read(t, path)), "10:30:00")
+}
+
+func TestExportCanSkipEmptyStretches(t *testing.T) {
+	const late = "[2024-05-01T21:00:00.000+0200][32401.000s][info][gc] GC(360) Pause Young (Normal) 30M->10M(64M) 9.000ms\n"
+	log, path := fileOf(t, "gc.log", hourLog(10)+late), filepath.Join(t.TempDir(), "gc.svg")
+	succeed(t, "export", log, "-o", path)
+	mustHold(t, string(corpus.Read(t, path)), "8 h 00 min empty")
+	succeed(t, "export", log, "-o", path, "--skip-empty")
+	mustHold(t, string(corpus.Read(t, path)), "8 h 00 min skipped")
+}
+
+func TestShowGivesStampsOnlyWhenAsked(t *testing.T) {
+	stamp := regexp.MustCompile(`(?m)^\d{4}-\d\d-\d\dT[\d:.]+\+09:00 \d+: `)
+	log := demo("server.eventlog")
+	if got := succeed(t, "show", log, "--to", "1ms", "--zone", "Asia/Tokyo"); !stamp.MatchString(got) {
+		t.Errorf("got %s, want stamps in Tokyo's time", got)
+	}
+	t.Setenv("FERMATA_ZONE", "Asia/Tokyo")
+	if got := succeed(t, "show", log, "--to", "1ms"); stamp.MatchString(got) {
+		t.Errorf("got %s, want the text of ghc-events", got)
 	}
 }

@@ -141,12 +141,12 @@ func printVerdicts(out *printer, clock timeline.TimeFormat, verdicts []analysis.
 		for _, symptom := range verdict.Symptoms {
 			out.prose(margin+"- ", "Symptom: "+symptom.Headline+". ["+symptom.ID+"]")
 		}
+		if when := clock.When(verdict.Finding); when != "" {
+			out.prose(margin, "When: "+when)
+		}
 		reference := "[" + verdict.ID + "]"
 		if evidence := verdict.Evidence.Clip(trace.Extent()); evidence.Length() > 0 && !trace.Untimed {
 			reference += " --from " + analysis.FormatDuration(evidence.From) + " --to " + analysis.FormatDuration(evidence.To)
-			if period := clock.Period(evidence); period != "" {
-				out.prose(margin, "When: "+period)
-			}
 		}
 		out.line(margin + reference)
 	}

@@ -8,6 +8,7 @@ import (
 	"image"
 
 	"fermata/model"
+	"fermata/timeline"
 	"fermata/timeline/paint"
 )
 
@@ -19,6 +20,11 @@ type Subject struct {
 	Set   map[string]string // the user's choices by Choice.Key, from the window's controls or export --set KEY=VALUE
 	Other *Subject          // a second run or range to lay over the first, for comparison; a view may ignore it
 	Label string            // its name in a legend, when there is an Other
+	Clock timeline.Clock    // by which its instants are told
+}
+
+func (s Subject) timeFormat() timeline.TimeFormat {
+	return timeline.TimeFormat{Clock: s.Clock, Part: timeline.Part{Trace: s.Trace}}
 }
 
 // sides lists the subject, and its other if it has one.

@@ -5,12 +5,14 @@ import (
 	"slices"
 
 	"fermata/model"
+	"fermata/timeline"
 )
 
 // heapChoice is the space and the stream that a heap view shows.
 type heapChoice struct {
 	settings
 	heap          *model.HeapMap
+	clock         timeline.TimeFormat
 	space, stream int
 	tiles         []int32 // those that ever exist, in order
 }
@@ -20,7 +22,7 @@ func chooseHeap(subject Subject) (heapChoice, error) {
 	if heap.Len() == 0 {
 		return heapChoice{}, missing(subject.Trace, "heap map", model.HeapMapFeature)
 	}
-	c := heapChoice{settings: settings{set: subject.Set}, heap: heap}
+	c := heapChoice{settings: settings{set: subject.Set}, heap: heap, clock: subject.timeFormat()}
 	last := heap.Len() - 1
 	spaces := make([]string, heap.Spaces())
 	for space := range spaces {

@@ -121,9 +121,9 @@ func (f *heapFrame) total() (name string, value model.Value) {
 func (f *heapFrame) when() string {
 	at := f.heap.Time(f.snapshot)
 	if at < model.Second {
-		return at.Precise(100 * model.Microsecond)
+		return f.clock.Label(at, 100*model.Microsecond)
 	}
-	return at.Precise(model.Millisecond)
+	return f.clock.Label(at, model.Millisecond)
 }
 
 // hit describes a tile, and offers its history.

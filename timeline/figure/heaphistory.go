@@ -155,7 +155,7 @@ func (h *heapHistory) Paint(c *paint.Canvas, area image.Rectangle) Prober {
 	}
 	plot := legend.paint(c, area)
 	step := max(h.heap.Time(h.rows[len(h.rows)-1])-h.heap.Time(h.rows[0]), 1) / 100
-	stamp := func(row int) *paint.Label { return c.Shape(h.heap.Time(h.rows[row]).Precise(step), paint.Small) }
+	stamp := func(row int) *paint.Label { return c.Shape(h.clock.Label(h.heap.Time(h.rows[row]), step), paint.Small) }
 	plot.Min.X += max(stamp(0).Width, stamp(len(h.rows)-1).Width, c.Px(40)) + c.Px(12)
 	plot.Max.Y -= c.Px(tileRulerHeight)
 	if anyFull {

@@ -216,7 +216,8 @@ func (f *mmuFigure) hit(window float64) Hit {
 		switch {
 		case len(f.curves) == 1:
 			paused := model.Time(math.Round((1 - point.Utilisation) * float64(point.Worst.Length())))
-			hit.Tip = []string{share + " of the worst " + span, "Worst window from\t" + model.Instant(point.Worst.From).String(),
+			from := curve.clock.Format(model.Instant(point.Worst.From))
+			hit.Tip = []string{share + " of the worst " + span, "Worst window from\t" + from,
 				"Stopped in it\t" + paused.String(), "Click to go there"}
 		case n == 0:
 			hit.Tip = []string{"Worst window", curve.label + "\t" + share + " of " + span}

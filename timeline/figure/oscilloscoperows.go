@@ -208,11 +208,12 @@ func (w *scopeLayout) paintRowTimes(c *paint.Canvas) {
 	labels := min(max(w.plot.Dy()/c.Px(26), 1), w.rows, 12)
 	step := model.Time(paint.RoundStep(model.UnitInstant, length/float64(labels)))
 	above := math.MinInt / 2
-	for t := (w.shown.From + step - 1) / step * step; t < min(w.shown.To, w.rowStart(w.rows)); t += step {
+	for t := w.clock.NextRound(w.shown.From, step); t < min(w.shown.To, w.rowStart(w.rows)); t += step {
 		row := min(int(float64(t-w.origin)/length*float64(w.rows)), w.rows-1)
 		y := min(max((w.rowTop(row)+w.rowTop(row+1))/2, w.plot.Min.Y+c.Px(5)), w.plot.Max.Y-c.Px(5))
 		if y-above >= c.Px(14) {
-			c.Write(c.Fit(t.Precise(step), paint.Small, c.Px(66+sideMargin-9)), w.plot.Min.X-c.Px(7), y, paint.Right, c.Faint)
+			label := c.Fit(w.clock.Label(t, step), paint.Small, c.Px(66+sideMargin-9))
+			c.Write(label, w.plot.Min.X-c.Px(7), y, paint.Right, c.Faint)
 			above = y
 		}
 	}
@@ -285,7 +286,7 @@ func (w *scopeLayout) hit(at image.Point, slack int) Hit {
 	}
 	hit := Hit{Place: &best.Range, Tip: []string{
 		analysis.KindLabel(w.list.Kinds[best.Kind]) + " " + best.Length().String(),
-		"Starts at\t" + model.Instant(best.From).String(),
+		"Starts at\t" + w.clock.Format(model.Instant(best.From)),
 		"Into its strip\t" + model.Time(math.Mod(float64(best.From-w.origin), w.period)).String(),
 	}}
 	if count > 1 {

@@ -24,6 +24,7 @@ type population struct {
 	label      string // the subject's
 	within     model.Range
 	first, end int
+	clock      timeline.TimeFormat
 
 	categories []category // the largest total first
 	categoryOf []int32    // by kind
@@ -90,6 +91,7 @@ func likeliestPauses(ctx context.Context, trace *model.Trace) (string, error) {
 
 func newPopulation(ctx context.Context, subject Subject, view, name string) (_ *population, err error) {
 	p := &population{trace: subject.Trace, name: name, label: cmp.Or(subject.Label, subject.Trace.Name), within: subject.Range}
+	p.clock = subject.timeFormat()
 	presets := subject.Trace.Presets
 	if i := slices.IndexFunc(presets, func(preset model.Preset) bool { return preset.View == view && preset.Title == name }); i >= 0 {
 		p.list, err = presetSpans(ctx, subject.Trace, presets[i])

@@ -53,7 +53,8 @@ func (b builder) figures(s subject) []*illustration {
 		drawn := &illustration{Title: view.Title}
 		all = append(all, drawn)
 		b.jobs.Go(func() error {
-			built, err := view.Build(b.ctx, figure.Subject{Trace: s.Trace, Range: s.within, At: min(s.within.To, s.Duration)})
+			subject := figure.Subject{Trace: s.Trace, Range: s.within, At: min(s.within.To, s.Duration), Clock: b.Clock}
+			built, err := view.Build(b.ctx, subject)
 			if err != nil {
 				return b.ctx.Err() // any other error only says that this range has nothing to draw
 			}
