@@ -104,9 +104,9 @@ func TestAFindingSaysWhenItWas(t *testing.T) {
 	u := newUser(t)
 	u.open(u.writeLog("gc.log", 900, 0))
 	u.pick(u.clockItems(), "Automatic")
-	u.wantText(u.tabs.pages.text.Text(), "When: 2024-05-01 12:", "the findings")
+	u.wantText(u.tabs.pages.text.Text(), "to 12:00:00.000 UTC+02:00", "the findings")
 	u.pick(u.clockItems(), "In a named zone", "Asia/Tokyo")
-	u.wantText(u.tabs.pages.text.Text(), "When: 2024-05-01 19:", "the findings")
+	u.wantText(u.tabs.pages.text.Text(), "to 19:00:00.000 JST", "the findings")
 }
 
 func TestAClickOnAnEmptyStretchSkipsIt(t *testing.T) {
