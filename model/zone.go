@@ -35,7 +35,7 @@ func ParseZone(name string) (*time.Location, error) {
 	return zone, nil
 }
 
-// In returns the trace with its wall clock in a zone, in which its times are then printed and read. Nil changes nothing.
+// In returns the trace with its wall clock in a zone, in which times are then printed and read. Nil changes nothing.
 func (t *Trace) In(zone *time.Location) *Trace {
 	if zone == nil {
 		return t

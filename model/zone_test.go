@@ -8,7 +8,8 @@ import (
 func TestATraceInAZone(t *testing.T) {
 	written := time.Date(2024, 7, 1, 12, 0, 0, 0, time.FixedZone("", 2*60*60))
 	trace := &Trace{Duration: Hour, Runs: []Run{{Range: Range{0, Hour}, Wall: written}}}
-	for name, want := range map[string]string{"log": "12:01", "UTC": "10:01", "America/New_York": "06:01", "+05:30": "15:31"} {
+	readings := map[string]string{"log": "12:01", "UTC": "10:01", "America/New_York": "06:01", "+05:30": "15:31"}
+	for name, want := range readings {
 		zone, err := ParseZone(name)
 		if err != nil {
 			t.Fatal(err)

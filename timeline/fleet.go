@@ -193,8 +193,11 @@ func (p *pass) paintOdd(r *row) {
 	}
 }
 
-// ScrollToTrace returns the scroll, in layout units, that puts a trace's row at the top.
+// ScrollToTrace returns the scroll, in layout units, that brings a trace's row into view, and if it is open to the top.
 func (f *Frame) ScrollToTrace(part int) float64 {
+	if f.Scene.isShut(part) {
+		return f.ScrollTo(part, fleetRowID)
+	}
 	scroll := f.scroll
 	if i := f.indexOf(part, fleetRowID); i >= 0 {
 		scroll += f.rows[i].top - f.rows[i].window.Min.Y

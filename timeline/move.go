@@ -28,7 +28,10 @@ func (f *Frame) peers(h Handle) (blocks []block, own int) {
 	inside := f.underHeading(held) && h.Control != MoveGroup
 	for i := range f.rows {
 		r := &f.rows[i]
-		if r.compact || held.compact || r.Part != held.Part || r.pinned != held.pinned || inside && !slices.Contains(held.group, r.ID) {
+		if r.compact || held.compact {
+			continue
+		}
+		if r.Part != held.Part || r.pinned != held.pinned || inside && !slices.Contains(held.group, r.ID) {
 			continue
 		}
 		if !inside && f.underHeading(r) && !r.opens {

@@ -22,7 +22,8 @@ func pausing(length model.Time, bursts ...model.Range) *model.Trace {
 	}
 	track := model.Track{ID: analysis.PausesTrack, Title: "Pauses", Shape: model.Pauses{Intervals: list}}
 	end := bursts[len(bursts)-1].To
-	return analysis.Enrich(&model.Trace{Name: "gc.log", Duration: end, EventCount: 9, Pauses: list, Tracks: []model.Track{track}})
+	trace := &model.Trace{Name: "gc.log", Duration: end, EventCount: 9, Pauses: list, Tracks: []model.Track{track}}
+	return analysis.Enrich(trace)
 }
 
 func minutes(from, to model.Time) model.Range {
@@ -44,7 +45,8 @@ func built(t *testing.T, traces ...*model.Trace) *Scene {
 func laidOut(scene *Scene, view View) *Frame {
 	palette, _ := paint.PaletteNamed("light")
 	size := image.Pt(1000, 600)
-	canvas := &paint.Canvas{Palette: palette, Scale: 1, Surface: &paint.Raster{Image: image.NewRGBA(image.Rectangle{Max: size})}}
+	raster := &paint.Raster{Image: image.NewRGBA(image.Rectangle{Max: size})}
+	canvas := &paint.Canvas{Palette: palette, Scale: 1, Surface: raster}
 	return new(Renderer).Paint(canvas, size, scene, view)
 }
 
@@ -85,10 +87,16 @@ func TestWhichStretchesAreEmpty(t *testing.T) {
 		traces []*model.Trace
 		want   []model.Range
 	}{
-		"steady":        {[]*model.Trace{pausing(ms, minutes(0, 60))}, nil},
-		"a few pauses":  {[]*model.Trace{pausing(ms, model.Range{To: 8 * model.Second})}, nil},
-		"a night":       {[]*model.Trace{pausing(ms, minutes(0, 10), minutes(500, 510))}, []model.Range{after(10, 500)}},
-		"another works": {[]*model.Trace{pausing(ms, minutes(0, 1), minutes(59, 60)), pausing(ms, minutes(0, 60))}, nil},
+		"steady":       {[]*model.Trace{pausing(ms, minutes(0, 60))}, nil},
+		"a few pauses": {[]*model.Trace{pausing(ms, model.Range{To: 8 * model.Second})}, nil},
+		"a night": {
+			[]*model.Trace{pausing(ms, minutes(0, 10), minutes(500, 510))},
+			[]model.Range{after(10, 500)},
+		},
+		"another works": {
+			[]*model.Trace{pausing(ms, minutes(0, 1), minutes(59, 60)), pausing(ms, minutes(0, 60))},
+			nil,
+		},
 		"an hour and a month": {
 			[]*model.Trace{pausing(ms, minutes(0, 1), minutes(60, 61), minutes(43200, 43201))},
 			[]model.Range{after(1, 60), after(61, 43200)},

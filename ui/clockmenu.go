@@ -23,7 +23,8 @@ func (w *Window) clockItems() []*fyne.MenuItem {
 		item.Disabled = lacksWall
 	}
 	clocks := []*fyne.MenuItem{
-		clock("Automatic", timeline.Auto), clock("Elapsed", timeline.Elapsed), clock("Uptime of each run", timeline.Uptime), wall,
+		clock("Automatic", timeline.Auto), clock("Elapsed", timeline.Elapsed),
+		clock("Uptime of each run", timeline.Uptime), wall,
 	}
 	skip := checked("Skip empty stretches", d.View.SkipEmpty, func() { d.SetSkipEmpty(!d.View.SkipEmpty) })
 	skip.Disabled = !d.View.SkipEmpty && (d.Scene == nil || d.Scene.Gaps == nil)
@@ -37,11 +38,14 @@ func (w *Window) zoneItems() []*fyne.MenuItem {
 		isListed = isListed || isCurrent
 		return checked(title, isCurrent, func() { _ = w.setZone(name) }) // these names are all known
 	}
-	items := []*fyne.MenuItem{zone("In the log’s zone", model.LogZone), zone("In UTC", "utc"), zone("In local time", "local")}
+	items := []*fyne.MenuItem{
+		zone("In the log’s zone", model.LogZone), zone("In UTC", "utc"), zone("In local time", "local"),
+	}
 	var named []*fyne.MenuItem
 	for _, name := range []string{
-		"America/Los_Angeles", "America/Denver", "America/Chicago", "America/New_York", "America/Sao_Paulo", "Europe/London",
-		"Europe/Berlin", "Europe/Helsinki", "Asia/Dubai", "Asia/Kolkata", "Asia/Shanghai", "Asia/Tokyo", "Australia/Sydney",
+		"America/Los_Angeles", "America/Denver", "America/Chicago", "America/New_York", "America/Sao_Paulo",
+		"Europe/London", "Europe/Berlin", "Europe/Helsinki",
+		"Asia/Dubai", "Asia/Kolkata", "Asia/Shanghai", "Asia/Tokyo", "Australia/Sydney",
 	} {
 		named = append(named, zone(name, name))
 	}

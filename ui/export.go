@@ -27,7 +27,7 @@ import (
 type output struct {
 	title    string
 	suffixes []string // the first is the usual one
-	write    func(ctx context.Context, path string) error
+	write    writer
 	cut      bool      // it writes a part of the open trace
 	picture  *pictured // nil unless its size, scale and theme can be chosen
 }
@@ -35,7 +35,7 @@ type output struct {
 func (w *Window) outputs() (list []output) {
 	d, s, pane := w.desk, w.desk.Subject(), w.tabs.pages
 	inputs := d.Inputs()
-	offer := func(title string, write func(context.Context, string) error, suffixes ...string) {
+	offer := func(title string, write writer, suffixes ...string) {
 		list = append(list, output{title: title, suffixes: suffixes, write: write})
 	}
 	offerPicture := func(what string, size image.Point, drawing func(resized bool) picture.Drawing) {
@@ -108,7 +108,9 @@ func (w *Window) outputs() (list []output) {
 	return list
 }
 
-func savePicture(inputs outfile.Inputs, drawing picture.Drawing, page picture.Page) func(context.Context, string) error {
+type writer = func(ctx context.Context, path string) error
+
+func savePicture(inputs outfile.Inputs, drawing picture.Drawing, page picture.Page) writer {
 	return func(_ context.Context, path string) error { return picture.Save(path, inputs, drawing, page) }
 }
 

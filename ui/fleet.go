@@ -48,7 +48,8 @@ func (w *Window) fleetItems() (items []*fyne.MenuItem) {
 	var leads []*fyne.MenuItem
 	for _, track := range d.Subject().Trace.Tracks {
 		if timeline.CanLead(track) && len(leads) < maxOptions {
-			leads = append(leads, checked(track.Title, track.ID == d.Scene.LeadingTrack(), func() { d.CompareBy(track.ID) }))
+			isLeading := track.ID == d.Scene.LeadingTrack()
+			leads = append(leads, checked(track.Title, isLeading, func() { d.CompareBy(track.ID) }))
 		}
 	}
 	return append(items,
@@ -67,7 +68,8 @@ func (w *Window) traceMenu(h timeline.Handle) []*fyne.MenuItem {
 // compareItems offers to put one of a trace's own tracks on every row of the fleet.
 func (w *Window) compareItems(track timeline.Track) []*fyne.MenuItem {
 	scene := w.desk.Scene
-	isOwn := slices.ContainsFunc(scene.Parts[track.Part].Trace.Tracks, func(own model.Track) bool { return own.ID == track.ID })
+	usual := scene.Parts[track.Part].Trace.Tracks
+	isOwn := slices.ContainsFunc(usual, func(own model.Track) bool { return own.ID == track.ID })
 	if !scene.Compact || !isOwn || !timeline.CanLead(track.Track) {
 		return nil
 	}

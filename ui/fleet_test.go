@@ -19,7 +19,7 @@ func (u *user) writeLog(name string, pauseMs int, hours ...int) string {
 		for second := hour * 3600; second < (hour+1)*3600; second += 10 {
 			fmt.Fprintf(&log, "[2024-05-01T%02d:%02d:%02d.000+0200][%d.000s][info][gc] ",
 				12+hour, second/60%60, second%60, second+1)
-			fmt.Fprintf(&log, "GC(%d) Pause Young (Normal) (G1 Evacuation Pause) 30M->10M(64M) %d.000ms\n", second/10, pauseMs)
+			fmt.Fprintf(&log, "GC(%d) Pause Young (Normal) 30M->10M(64M) %d.000ms\n", second/10, pauseMs)
 		}
 	}
 	u.must(os.WriteFile(u.path(name), []byte(log.String()), 0o600))
@@ -28,7 +28,8 @@ func (u *user) writeLog(name string, pauseMs int, hours ...int) string {
 
 func openingFleet(t *testing.T) *user {
 	u := newUser(t)
-	u.open(u.writeLog("a.log", 10, 0), u.writeLog("b.log", 12, 0), u.writeLog("c.log", 900, 0), u.writeLog("d.log", 11, 0))
+	u.open(u.writeLog("a.log", 10, 0), u.writeLog("b.log", 12, 0),
+		u.writeLog("c.log", 900, 0), u.writeLog("d.log", 11, 0))
 	return u
 }
 
@@ -48,6 +49,17 @@ func TestAFleetOpensOnItsTableAndItsOddOne(t *testing.T) {
 	wantEqual(u, u.trace().Name, "c.log", "the inspector's trace")
 	table, _ := u.tabs.pages.table.Selection()
 	wantEqual(u, table.Cell(0, 0).Text, "c.log", "the first row")
+}
+
+func TestTheOddOneOfALargeFleetIsInView(t *testing.T) {
+	u := newUser(t)
+	var paths []string
+	for i := range 30 {
+		paths = append(paths, u.writeLog(fmt.Sprintf("pod-%02d.log", i), 10, 0))
+	}
+	u.open(append(paths, u.writeLog("sick.log", 900, 0))...)
+	lowest, _ := u.plot.frame.HandleAt(image.Pt(40, u.plot.frame.Plot.Max.Y-20))
+	wantEqual(u, lowest.Track.Title, "sick.log", "the lowest row in view")
 }
 
 func TestAClickInTheSortedFleetTableOpensThatTrace(t *testing.T) {
@@ -114,7 +126,8 @@ func TestAClickOnAnEmptyStretchSkipsIt(t *testing.T) {
 	u.open(u.writeLog("gc.log", 10, 0, 9))
 	u.click(u.plot, image.Pt(u.plot.frame.Axis.X(5*model.Hour), u.plot.frame.Plot.Min.Y-5))
 	at := image.Pt(u.plot.frame.Axis.X(50*model.Minute), u.plot.frame.Plot.Min.Y+40)
-	wantAbove(u, at.X, u.plot.frame.Axis.Left+(u.plot.frame.Axis.Right-u.plot.frame.Axis.Left)/3, "the first hour has grown")
+	axis := u.plot.frame.Axis
+	wantAbove(u, at.X, axis.Left+(axis.Right-axis.Left)/3, "the first hour has grown")
 	u.wheel(at, 0, 25)
-	u.wantWithin(u.plot.timeAt(at.X), model.Range{From: 49 * model.Minute, To: 51 * model.Minute}, "zooming keeps the place")
+	u.wantWithin(u.plot.timeAt(at.X), model.Range{From: 49 * model.Minute, To: 51 * model.Minute}, "its place")
 }

@@ -25,7 +25,8 @@ func form(rows ...fyne.CanvasObject) *fyne.Container {
 }
 
 func (w *Window) askGoTo() {
-	const help = "A time such as 1.5s or 200ms, or a time of day such as 14:05 in the ruler’s zone. Two with “to” between them select a range."
+	const help = "A time such as 1.5s or 200ms, or a time of day such as 14:05 in the ruler’s zone. " +
+		"Two with “to” between them select a range."
 	w.askText("Go to", help, "", "Go", func(text string) error {
 		d, s := w.desk, w.desk.Subject()
 		first, second, ranged := strings.Cut(text, " to ")

@@ -57,7 +57,8 @@ type pictureForm struct {
 
 func newPictureForm(w *Window) *pictureForm {
 	f := &pictureForm{
-		w: w, size: widgets.NewSelect(w.env, nil), scale: widgets.NewSelect(w.env, nil), theme: widgets.NewSelect(w.env, nil),
+		w: w, size: widgets.NewSelect(w.env, nil), scale: widgets.NewSelect(w.env, nil),
+		theme: widgets.NewSelect(w.env, nil),
 		width: widgets.NewEntry(w.env, ""), height: widgets.NewEntry(w.env, "to fit"),
 		preview: &canvas.Image{FillMode: canvas.ImageFillContain, ScaleMode: canvas.ImageScaleFastest},
 		caption: &widget.Label{Alignment: fyne.TextAlignCenter, Truncation: fyne.TextTruncateEllipsis},

@@ -14,7 +14,7 @@ func clockFlags(cmd *cobra.Command) {
 		return
 	}
 	flags.String("clock", "", "tell times by `CLOCK`: auto, elapsed, uptime or wall")
-	flags.String("zone", "", "print and read the wall clock in `ZONE`: log, utc, local, or a name such as Europe/Berlin")
+	flags.String("zone", "", "print and read the wall clock in `ZONE`: log, utc, local, or such as Europe/Berlin")
 	offer(cmd, "clock", "auto", "elapsed", "uptime", "wall")
 	offer(cmd, "zone", model.LogZone, "utc", "local")
 }

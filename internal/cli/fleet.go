@@ -93,7 +93,8 @@ func (a *app) readRows(ctx context.Context, session *loaders.Session, rows *flee
 	return a.addRows(ctx, traces, rows, options)
 }
 
-func (a *app) addRows(ctx context.Context, traces []*model.Trace, rows *fleetRows, options *compareOptions) (problems error) {
+func (a *app) addRows(ctx context.Context, traces []*model.Trace, rows *fleetRows, options *compareOptions) error {
+	var problems error
 	for i := range traces {
 		problems = errors.Join(problems, a.addRow(ctx, traces[i:i+1], rows, options))
 	}

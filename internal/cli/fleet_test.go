@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -41,6 +42,13 @@ func TestCompareFindsTheOddOneInAFolder(t *testing.T) {
 	mustHold(t, succeed(t, "compare", podFolder(t, 11, 13, 12)), "None of the 3 traces stands out")
 }
 
+func TestCompareGoesOnPastATraceThatItCannotUse(t *testing.T) {
+	pods, _ := filepath.Glob(filepath.Join(podFolder(t, 11, 2000, 12), "*"))
+	got := invoke(t, slices.Concat([]string{"compare", fileOf(t, "notes.txt", "no trace\n")}, pods)...)
+	mustHold(t, got.stdout, "pod-b.log stands out")
+	mustHold(t, got.stderr, "notes.txt")
+}
+
 func TestCompareJSONOfAFleetIsThatOfStats(t *testing.T) {
 	folder := podFolder(t, 11, 2000, 12)
 	each := strings.Split(strings.TrimSpace(succeed(t, "stats", folder, "--json")), "\n")
@@ -64,7 +72,8 @@ func TestTheReportOfAFleetLeadsWithItsTableAndStaysShort(t *testing.T) {
 
 func TestStatsTellsTheWallClock(t *testing.T) {
 	log := fileOf(t, "gc.log", hourLog(2000))
-	mustHold(t, succeed(t, "stats", log), "When: 2024-05-01 12:29:58.00 to 12:30:00.00 UTC+02:00", "--from 29m59s --to 30m1s")
+	const when = "When: 2024-05-01 12:29:58.00 to 12:30:00.00 UTC+02:00"
+	mustHold(t, succeed(t, "stats", log), when, "--from 29m59s --to 30m1s")
 	mustHold(t, succeed(t, "stats", log, "--zone", "America/New_York"), "06:30:00.00 EDT")
 	rows := succeed(t, "stats", log, "--zone", "utc", "--from", "10:29:55", "--to", "10:31", "--table", "pauses")
 	mustHold(t, rows, "10:29:58.000")
@@ -90,7 +99,8 @@ func TestFiguresAreDrawnByTheClock(t *testing.T) {
 }
 
 func TestExportCanSkipEmptyStretches(t *testing.T) {
-	const late = "[2024-05-01T21:00:00.000+0200][32401.000s][info][gc] GC(360) Pause Young (Normal) 30M->10M(64M) 9.000ms\n"
+	const late = "[2024-05-01T21:00:00.000+0200][32401.000s][info][gc] " +
+		"GC(360) Pause Young (Normal) 30M->10M(64M) 9.000ms\n"
 	log, path := fileOf(t, "gc.log", hourLog(10)+late), filepath.Join(t.TempDir(), "gc.svg")
 	succeed(t, "export", log, "-o", path)
 	mustHold(t, string(corpus.Read(t, path)), "8 h 00 min empty")

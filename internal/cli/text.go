@@ -92,7 +92,8 @@ func (p *printer) sections(sections []model.Section) {
 			if value.Unit != model.UnitText {
 				value.Text = ""
 			}
-			p.line(name(fact) + padding(name(fact), nameWidth) + indent + padding(p.format(value), numberWidth) + p.format(fact.Value))
+			lead := name(fact) + padding(name(fact), nameWidth) + indent
+			p.line(lead + padding(p.format(value), numberWidth) + p.format(fact.Value))
 		}
 		for _, line := range section.Lines {
 			p.line(indent + line)

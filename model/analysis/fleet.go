@@ -94,17 +94,31 @@ func (f Fleet) Odd() (odd []int) {
 	return odd
 }
 
-// Summary says in a sentence who stands out.
+// Summary says in a sentence who stands out. That nobody does is no all-clear, since all may be equally sick.
 func (f Fleet) Summary() string {
-	switch odd := f.Odd(); len(odd) {
-	case 0:
-		return fmt.Sprintf("None of the %d traces stands out from the rest", len(f))
-	case 1:
-		return fmt.Sprintf("Of %d traces, %s stands out", len(f), f[odd[0]].Name)
-	default:
-		return fmt.Sprintf("Of %d traces, %d stand out", len(f), len(odd))
+	alike := map[string]int{}
+	mostAlike, troubled := 0, 0
+	for _, s := range f {
+		alike[s.Format]++
+		mostAlike = max(mostAlike, alike[s.Format])
+		if s.isTroubled() {
+			troubled++
+		}
 	}
+	switch odd := f.Odd(); {
+	case len(odd) == 1:
+		return fmt.Sprintf("Of %d traces, %s stands out", len(f), f[odd[0]].Name)
+	case len(odd) > 1:
+		return fmt.Sprintf("Of %d traces, %d stand out", len(f), len(odd))
+	case mostAlike < LeastFleet:
+		return "Too few of these traces are of one format to tell which stands out"
+	case troubled > 0:
+		return fmt.Sprintf("None of the %d traces stands out from the rest, but there is a problem in %d", len(f), troubled)
+	}
+	return fmt.Sprintf("None of the %d traces stands out from the rest", len(f))
 }
+
+func (s Standing) isTroubled() bool { return s.Verdict != nil && s.Verdict.Severity != model.Info }
 
 // Account gives a trace's verdict in full, or what its having none means.
 func (s Standing) Account() string {

@@ -3,6 +3,7 @@ package analysis
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"fermata/model"
@@ -31,6 +32,7 @@ func TestWhoIsOdd(t *testing.T) {
 			s.Found = []string{id}
 		}
 	}
+	swell := func(s *Standing) { s.LiveSet = model.Bytes(1 << 30) }
 	for name, c := range map[string]struct {
 		fleet []Standing
 		want  []int
@@ -45,7 +47,7 @@ func TestWhoIsOdd(t *testing.T) {
 		"one is better":           {pods(900, 900, 5), nil},
 		"two traces":              {pods(20, 900), nil},
 		"another format":          {last(pods(20, 20, 20, 900), func(s *Standing) { s.Format = "other" }), nil},
-		"a large live set":        {last(pods(20, 20, 20), func(s *Standing) { s.LiveSet = model.Bytes(1 << 30) }), []int{2}},
+		"a large live set":        {last(pods(20, 20, 20), swell), []int{2}},
 		"just past a threshold":   {last(pods(195, 190, 205), verdict("long-pause", 205*model.Millisecond)), nil},
 		"a stall":                 {last(pods(20, 20, 20), verdict("stall", 9*model.Second)), []int{2}},
 	} {
@@ -59,6 +61,20 @@ func TestTheFleetTableLeadsWithTheOddOne(t *testing.T) {
 	table := NewFleet(pods(20, 25, 900)).Table()
 	if got := table.Cell(0, 0).Text; got != "pod-2" || table.Trace(0) != 2 || table.Len != 3 {
 		t.Errorf("got %s (trace %d) first of %d, want pod-2 (trace 2) first of 3", got, table.Trace(0), table.Len)
+	}
+}
+
+func TestAFleetWithNoOddOneIsNotCleared(t *testing.T) {
+	sick, mixed := pods(900, 900, 900), pods(20, 20, 900)
+	for i := range sick {
+		sick[i].Verdict = &model.Finding{ID: "leak", Severity: model.Critical}
+		sick[i].Found = []string{"leak"}
+	}
+	mixed[2].Format = "other"
+	for want, standings := range map[string][]Standing{"there is a problem in 3": sick, "Too few": mixed} {
+		if got := NewFleet(standings).Summary(); !strings.Contains(got, want) {
+			t.Errorf("got %q, want it to say %q", got, want)
+		}
 	}
 }
 

@@ -28,7 +28,7 @@ func yardsticks() []yardstick {
 	const noticeable = float64(50 * model.Millisecond)
 	return []yardstick{
 		{"time stopped", (*Standing).stopped, 2.5, 0.02},
-		{"p99", func(s *Standing) model.Value { return s.P99 }, 3, noticeable},
+		{"99th percentile", func(s *Standing) model.Value { return s.P99 }, 3, noticeable},
 		{"longest stop", func(s *Standing) model.Value { return s.Longest }, 4, 2 * noticeable},
 		{"live set", func(s *Standing) model.Value { return s.LiveSet }, 2, 16 << 20},
 	}
@@ -86,7 +86,7 @@ func (s *Standing) costsBeyond(usualStopped float64) bool {
 }
 
 func hasRareVerdict(s *Standing, peers []*Standing) bool {
-	if s.Verdict == nil || s.Verdict.Severity == model.Info {
+	if !s.isTroubled() {
 		return false
 	}
 	alike := 0

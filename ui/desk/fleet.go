@@ -18,7 +18,7 @@ func (d *Desk) awaitTurn(ctx context.Context) (done func()) {
 	}
 }
 
-// turnToOdd makes the inspector describe the trace that stands out, once a whole fleet has been read.
+// turnToOdd shows the trace that stands out, and has the inspector describe it, once a whole fleet has been read.
 func (d *Desk) turnToOdd() {
 	isDue := func(doc *Document) bool { return doc.builtFrom == nil }
 	if d.oddShown || d.Scene.Fleet == nil || len(d.Arriving) > 0 || slices.ContainsFunc(d.Documents, isDue) {
@@ -27,6 +27,7 @@ func (d *Desk) turnToOdd() {
 	d.oddShown = true
 	if odd := d.Scene.Fleet.Odd(); len(odd) > 0 && d.View.Part == 0 {
 		d.Activate(odd[0])
+		d.ScrollToTrack(odd[0], "")
 	}
 }
 

@@ -108,7 +108,8 @@ func (d *Desk) Pan(share float64) { d.PanFrom(d.View, share) }
 func (d *Desk) PanFrom(start timeline.View, share float64) {
 	skipped := d.Scene.Skipped(start)
 	view := skipped.ShortenRange(start.Range)
-	view = timeline.Confine(view.Shift(model.Time(float64(view.Length())*share)), skipped.ShortenRange(d.Scene.Extent()))
+	view = view.Shift(model.Time(float64(view.Length()) * share))
+	view = timeline.Confine(view, skipped.ShortenRange(d.Scene.Extent()))
 	d.Look(skipped.RestoreRange(view), "pan")
 }
 
