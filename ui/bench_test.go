@@ -70,6 +70,9 @@ func (u timedUser) timeMoves() {
 	d := u.desk
 	zoom := func() { d.Look(model.Range{To: u.trace().Duration >> u.random.IntN(20)}.Shift(u.instant()), "") }
 	u.time("zoom or pan", summaryTab, zoom)
+	u.time("draw the whole axis", summaryTab, func() {
+		d.Look(model.Range{From: u.instant() / 100, To: d.Scene.Extent().To}, "")
+	})
 	u.time("zoom and undo", summaryTab, func() { zoom(); d.Undo() })
 	u.time("scrub", summaryTab, func() { d.Scrub(u.instant()) })
 	u.time("scrub the heap map", "Heap map", func() { d.Scrub(u.instant()) })
