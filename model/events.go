@@ -53,6 +53,9 @@ type Events struct {
 	Pages      Column[Page] // in file order within each stream
 	Input      io.ReaderAt
 	Codec      EventCodec
+	// Fetch replaces Input for a format whose events cannot be read from the middle. It appends a page's bytes in the
+	// codec's own form, and makes sure itself that the input has not changed. Offsets then need only be in order.
+	Fetch func(buffer []byte, page Page) ([]byte, error)
 }
 
 // ErrInputChanged means that the file no longer holds what was loaded from it.
@@ -76,6 +79,9 @@ func AppendAt(buffer []byte, input io.ReaderAt, offset, size int64) ([]byte, err
 
 // Read returns a page's bytes, reusing buffer, and makes sure that they are the ones that were loaded.
 func (e *Events) Read(page Page, buffer []byte) ([]byte, error) {
+	if e.Fetch != nil {
+		return e.Fetch(buffer[:0], page)
+	}
 	data, err := AppendAt(buffer[:0], e.Input, page.Offset, int64(page.Size))
 	if err == nil && Checksum(data) != page.Checksum {
 		return nil, ErrInputChanged

@@ -21,6 +21,13 @@ type history struct {
 	count           int // of the transitions in the open page
 	sinceCheckpoint int
 	end             model.Time
+	initial         model.Column[initialState]
+}
+
+// initialState is a thread's state at time zero.
+type initialState struct {
+	model.Transition
+	missedBy int // the last page whose checkpoint was made before it was known
 }
 
 type page struct {
@@ -148,10 +155,15 @@ func (h *history) pagesIn(r model.Range) (i, j int) {
 // Replay starts at the last checkpoint before r.
 func (h *history) Replay(ctx context.Context, r model.Range, visit func(*model.Transition) error) error {
 	first, end := h.pagesIn(r)
-	if first >= end {
-		return nil
-	}
 	first = h.page(first).resumeAt
+	for _, state := range h.initial.Between(0, h.initial.Len()) {
+		if state.missedBy < first {
+			continue
+		}
+		if err := visit(&state.Transition); err != nil {
+			return err
+		}
+	}
 	if err := decode(h.page(first).checkpoint, 0, r.To, visit); err != nil {
 		return err
 	}

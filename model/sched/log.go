@@ -71,12 +71,23 @@ func (l *Log) Append(change model.Transition) {
 		l.history.addCheckpoint(l.liveStates())
 	}
 	l.history.append(&change)
+	l.remember(change)
+}
 
+// AppendInitial gives the state that a thread has been in since time zero, for a format that tells of it only later.
+// It must be the thread's first transition.
+func (l *Log) AppendInitial(thread model.ThreadID, reason model.ReasonID, stack model.StackID) {
+	change := model.Transition{Thread: thread, Reason: reason, Stack: stack}
+	l.history.initial.Append(initialState{change, l.history.open.resumeAt})
+	l.remember(change)
+}
+
+func (l *Log) remember(change model.Transition) {
 	latest := &l.latest[change.Thread]
 	if latest.Thread == 0 {
 		l.live = append(l.live, change.Thread)
 	}
-	l.trackIdleness(change.Time, latest.Reason, change.Reason)
+	l.trackIdleness(l.history.end, latest.Reason, change.Reason)
 	*latest = change
 }
 
