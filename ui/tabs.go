@@ -127,7 +127,7 @@ func tabNames(pages []page, trace *model.Trace) (names []string) {
 		last = append(last, trace.Events.Title)
 	}
 	for _, sheet := range trace.Sheets {
-		if sheet.About {
+		if sheet.About && !slices.Contains(last, sheet.Tab) {
 			last = append(last, sheet.Tab)
 		}
 	}

@@ -51,6 +51,12 @@ func agree(t *testing.T, recording, log *model.Trace) {
 	if key := "peak_after_gc_bytes"; !near(got[key].(float64), want[key].(float64), 0.01, 2<<20) { // a log has whole MiB
 		t.Errorf("%s is %v, want %v", key, got[key], want[key])
 	}
+	for _, key := range []string{"allocated_bytes", "promoted_bytes"} {
+		figure, known := got[key].(float64)
+		if known && got["allocated_is_lower_bound"] == nil && !near(figure, want[key].(float64), 0.1, 4<<20) {
+			t.Errorf("%s is %v, want %v", key, figure, want[key])
+		}
+	}
 	if got["safepoints"] != nil {
 		gotStops, wantStops := recording.Stops.Parts(ours), log.Stops.Parts(theirs)
 		// Only a log has the time to leave a safepoint, and Shenandoah's pacing.
@@ -62,7 +68,7 @@ func agree(t *testing.T, recording, log *model.Trace) {
 }
 
 func TestARecordingAgreesWithTheLogOfItsRun(t *testing.T) {
-	for _, name := range []string{"g1", "parallel", "serial", "zgc", "shenandoah"} {
+	for _, name := range []string{"g1", "g1-11", "parallel", "serial", "zgc", "shenandoah"} {
 		t.Run(name, func(t *testing.T) {
 			agree(t, shop(t, name), load(t, corpus.Testdata("jfr/"+name+".log.gz")))
 		})

@@ -134,7 +134,7 @@ func (c *collection) classOf(pause *gcEvent, nth int) hotspot.Class {
 	case kind == "ConcurrentMarkSweep" && nth == 0 && !strings.Contains(name, "Remark"):
 		set("Initial Mark", hotspot.CategoryOther)
 		class.StartsMarking = true
-	case kind == "ConcurrentMarkSweep", name == "Remark", kind == "G1Old" && unnamed && nth == 0:
+	case kind == "ConcurrentMarkSweep", name == "Remark", name == "GC remark", kind == "G1Old" && unnamed && nth == 0:
 		set("Remark", hotspot.CategoryOther)
 	case name == "Cleanup", kind == "G1Old":
 		set("Cleanup", hotspot.CategoryCleanup)

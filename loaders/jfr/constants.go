@@ -2,6 +2,7 @@ package jfr
 
 import (
 	"cmp"
+	"encoding/binary"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,7 +25,7 @@ type thread struct {
 type constants struct {
 	threads []thread
 	frames  []model.Frame // from 0
-	stacks  [][]int32
+	stacks  stackList
 	targets []model.Target
 
 	threadIDs  map[uint64]model.ThreadID // by key
@@ -34,11 +35,26 @@ type constants struct {
 	classNames map[uint64]string         // by key
 	targetIDs  map[model.Target]model.TargetID
 	words      map[string]string
-	scratch    []int32
+	recent     *[1 << recentBits]recentFrame
 }
 
-func newConstants(chunk *wire.Chunk) constants {
+// stackList holds stacks end to end, each outermost first, in memory that one chunk after another uses.
+type stackList struct {
+	frames []int32
+	ends   []int
+}
+
+// recentFrame spares most frames their search in the map, which would be half the work for a chunk of deep stacks.
+type recentFrame struct {
+	raw []byte
+	id  int32
+}
+
+const recentBits = 12
+
+func newConstants(chunk *wire.Chunk, spare stackList) constants {
 	c := constants{
+		stacks: stackList{spare.frames[:0], spare.ends[:0]}, recent: new([1 << recentBits]recentFrame),
 		frames:    []model.Frame{truncatedFrame: {Name: "(deeper than the recorder keeps)"}},
 		threadIDs: map[uint64]model.ThreadID{}, stackIDs: map[uint64]model.StackID{}, frameIDs: map[string]int32{},
 		methods: map[uint64]method{}, classNames: map[uint64]string{}, targetIDs: map[model.Target]model.TargetID{},
@@ -93,22 +109,36 @@ func (c *constants) stack(v wire.Value) model.StackID {
 	if known || v.Type() == nil {
 		return id
 	}
-	frames := c.scratch[:0]
+	list := &c.stacks
+	start := len(list.frames)
 	for item := range v.Get("frames").Items() {
-		if frame := c.frame(item); frame != hiddenFrame {
-			frames = append(frames, frame)
+		raw := item.Raw()
+		recent := &c.recent[slotOf(raw)]
+		if len(raw) == 0 || string(recent.raw) != string(raw) {
+			*recent = recentFrame{raw, c.frame(item)}
+		}
+		if recent.id != hiddenFrame {
+			list.frames = append(list.frames, recent.id)
 		}
 	}
 	if v.Get("truncated").Bool() {
-		frames = append(frames, truncatedFrame)
+		list.frames = append(list.frames, truncatedFrame)
 	}
-	if len(frames) > 0 {
-		slices.Reverse(frames)
-		c.stacks = append(c.stacks, slices.Clone(frames))
-		id = model.StackID(len(c.stacks))
+	if len(list.frames) > start {
+		slices.Reverse(list.frames[start:])
+		list.ends = append(list.ends, len(list.frames))
+		id = model.StackID(len(list.ends))
 	}
-	c.stackIDs[v.Key()], c.scratch = id, frames
+	c.stackIDs[v.Key()] = id
 	return id
+}
+
+func slotOf(raw []byte) uint32 {
+	if len(raw) < 4 {
+		return 0
+	}
+	ends := binary.LittleEndian.Uint32(raw)*31 + binary.LittleEndian.Uint32(raw[len(raw)-4:])
+	return ends * 0x9e3779b1 >> (32 - recentBits)
 }
 
 // method is a frame without its line.

@@ -179,6 +179,12 @@ func (t *teller) planWork(work timing, name, cause string, isCycle, nested bool)
 func (t *teller) tellPause(pause hotspot.Pause, class hotspot.Class, when timing) {
 	t.tellRegions(when.from, false)
 	t.tellRegions(when.end(), true)
+	if class.Name == "Initial Mark" && class.Collector == hotspot.G1 && !t.jvm.Predates(11) {
+		class.Name = "Concurrent Start" // the log of JDK 11 has the new name, and its recording the old
+	}
+	if pause.Detail != nil && class.Collector == hotspot.G1 {
+		t.countOpenRegion(&pause)
+	}
 	pause.Class = t.InternClass(class)
 	pause.From = t.place(when.from)
 	pause.To = pause.From + model.Time(when.length)
@@ -186,6 +192,16 @@ func (t *teller) tellPause(pause hotspot.Pause, class hotspot.Class, when timing
 	t.unheld = append(t.unheld, pause.From)
 	if pause.Detail != nil && pause.Detail.Workers > 0 {
 		t.closeups[t.Collections.Len()-1] = &hotspot.Pause{Range: pause.Range, Phases: pause.Phases}
+	}
+}
+
+// countOpenRegion mends the sizes before a pause of G1. They count the region that is being filled as part of eden, but
+// not always as part of the heap, which would make the old generation seem to have shrunk and be promoted to again.
+func (t *teller) countOpenRegion(pause *hotspot.Pause) {
+	old := &pause.Detail.Spaces[hotspot.SpaceOld]
+	if missing := t.SpaceAfter(hotspot.SpaceOld) - old.Before; missing > 0 && missing <= max(t.jvm.RegionSize, 1<<20) {
+		old.Before += missing
+		pause.Heap.Before += missing
 	}
 }
 

@@ -86,7 +86,7 @@ func (p *piece) read() (err error) {
 		return err
 	}
 
-	p.constants, p.workerPhases = newConstants(p.chunk), map[[2]int64]int{}
+	p.constants, p.workerPhases = newConstants(p.chunk, p.stacks), map[[2]int64]int{}
 	var e event
 	start := 0
 	for _, held := range p.heldEnds {
@@ -95,6 +95,9 @@ func (p *piece) read() (err error) {
 		e.from, e.length = p.chunk.Times(held.of, body)
 		p.uses[held.of.Index].handle(p, &e)
 		start = held.end
+	}
+	if p.segment.Finished() { // it may wait a while for its turn
+		p.chunk, p.recent = p.chunk.Outline(), nil
 	}
 	return nil
 }

@@ -135,8 +135,11 @@ func (r *recording) addStacks(p *piece) []model.StackID {
 	for i, frame := range p.frames {
 		frames[i] = r.stacks.Frame(frame)
 	}
-	ids := make([]model.StackID, 1, len(p.stacks)+1)
-	for _, stack := range p.stacks {
+	ids := make([]model.StackID, 1, len(p.stacks.ends)+1)
+	start := 0
+	for _, end := range p.stacks.ends {
+		stack := p.stacks.frames[start:end]
+		start = end
 		for i, frame := range stack {
 			stack[i] = frames[frame]
 		}
@@ -276,6 +279,7 @@ func (r *run) cover(p *piece) {
 }
 
 func (r *run) add(more *records, numbers numbering) {
+	r.waits = slices.Grow(r.waits, len(more.waits))
 	for _, w := range more.waits {
 		w.thread, w.other = numbers.threads[w.thread], numbers.threads[w.other]
 		w.stack, w.target = numbers.stacks[w.stack], numbers.targets[w.target]

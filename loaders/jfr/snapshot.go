@@ -127,6 +127,8 @@ func (s *snapshot) hints(trace *model.Trace) (hints []model.Hint) {
 		hidden := max(operations.threshold, s.coverage("jdk.SafepointBegin").threshold)
 		add(operations.enabled && hidden > 0, "Safepoints under "+hidden.String(), record)
 	}
+	isShenandoah := s.anyRun(func(r *run) bool { return r.facts.get(aboutJVM, "oldCollector") == "Shenandoah" })
+	add(isShenandoah, "Pacing, by which Shenandoah holds threads back", "Only a GC log has it: run with -Xlog:gc*")
 	add(len(trace.Profiles) == 0, model.ProfileFeature, record)
 	isG1 := s.anyRun(func(r *run) bool { return r.facts.get(aboutJVM, "youngCollector") == "G1New" })
 	add(isG1 && trace.HeapMap == nil, model.HeapMapFeature,

@@ -38,6 +38,7 @@ both() {
 }
 
 both g1 "$JDK25" settings=profile,gc=all -Xmx32m -XX:+UseG1GC
+both g1-11 "$JDK11" settings=profile -Xmx16m -XX:+UseG1GC
 both parallel "$JDK11" settings=profile -Xmx32m -XX:+UseParallelGC
 both serial "$JDK17" settings=default -Xmx32m -XX:+UseSerialGC
 both zgc "$JDK21" settings=profile -Xmx64m -XX:+UseZGC

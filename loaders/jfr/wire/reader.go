@@ -67,7 +67,7 @@ func (r *Reader) readFrom(at int64, c *Chunk, s Segment, visit func(int64, []byt
 		return at + int64(size), nil
 	case id == checkpointRecord:
 		c.Checkpoints = append(c.Checkpoints, Extent{at + int64(body), int64(size - body)})
-		if !c.addConstants(bytes.Clone(data[body:size])) {
+		if !c.addConstants(r.keep(data[body:size])) {
 			r.report(at, 0, "some constants are damaged, so threads, stacks or names may be missing")
 		}
 		return at + int64(size), nil
@@ -81,6 +81,15 @@ func (r *Reader) readFrom(at int64, c *Chunk, s Segment, visit func(int64, []byt
 		r.report(at, next-at, "a record is damaged")
 	}
 	return next, err
+}
+
+// keep returns bytes of the buffer for good. A large record has had a buffer made for it, and takes that along.
+func (r *Reader) keep(data []byte) []byte {
+	if len(data) < blockSize {
+		return bytes.Clone(data)
+	}
+	r.buffer = nil
+	return data
 }
 
 // runSize measures the whole events at the start of data.
