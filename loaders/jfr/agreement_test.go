@@ -12,22 +12,39 @@ import (
 
 func near(got, want, share, slack float64) bool { return math.Abs(got-want) <= share*want+slack }
 
-// agree holds a recording against the GC log of the same run, which also has the pauses from before it began.
+func gcID(t *testing.T, trace *model.Trace, pause int) string {
+	t.Helper()
+	_, rest, _ := strings.Cut(textOf(must(trace.DescribePause(t.Context(), trace.Pauses.At(pause)))), "GC id ")
+	id, _, _ := strings.Cut(rest, "\n")
+	return id
+}
+
+// agree holds a recording against the GC log of the same run, which also has the pauses before it and after it.
 func agree(t *testing.T, recording, log *model.Trace) {
 	t.Helper()
 	pauses := recording.Pauses
-	first := log.Pauses.Len() - pauses.Len()
-	if pauses.Len() < 5 || first < 0 {
+	first := 0
+	for first < log.Pauses.Len() && gcID(t, log, first) != gcID(t, recording, 0) {
+		first++
+	}
+	end := first + pauses.Len()
+	if pauses.Len() < 5 || end > log.Pauses.Len() {
 		t.Fatalf("got %d pauses, want nearly the log's %d", pauses.Len(), log.Pauses.Len())
 	}
 	shift := log.Pauses.StartAt(first) - pauses.StartAt(0)
 	if first > 0 && log.Pauses.StartAt(first-1)-shift > recording.Start+100*model.Millisecond {
 		t.Errorf("the log's pause at %v is not in the recording", log.Pauses.StartAt(first-1))
 	}
+	if end < log.Pauses.Len() && log.Pauses.StartAt(end)-shift < recording.Duration-100*model.Millisecond {
+		t.Errorf("the log's pause at %v is not in the recording", log.Pauses.StartAt(end))
+	}
 	for i, got := range pauses.In(model.Everything()) {
 		want := log.Pauses.At(first + i)
 		gotKind, wantKind := *pauses.KindAt(i), *log.Pauses.KindAt(first + i)
 		wantKind.Failure, _, _ = strings.Cut(wantKind.Failure, ":") // only a log says why
+		if wantKind.Name == "Prepare Mixed" && recording.Runtime[1] == "JDK 11" {
+			wantKind.Name = "Young"
+		}
 		if gotKind != wantKind {
 			t.Errorf("pause %d is %+v, want %+v", i, gotKind, wantKind)
 		}
@@ -40,7 +57,7 @@ func agree(t *testing.T, recording, log *model.Trace) {
 
 	// Both are measured from the second pause, since what came before the first is known only to the log.
 	within := func(trace *model.Trace, first int) model.Range {
-		return model.Range{From: trace.Pauses.At(first).To, To: trace.Pauses.End()}
+		return model.Range{From: trace.Pauses.At(first).To, To: trace.Pauses.At(first + pauses.Len() - 1).To}
 	}
 	ours, theirs := within(recording, 0), within(log, first)
 	got := figuresOf(must(recording.Figures(t.Context(), ours)).(model.MoreFigures).Beside())
@@ -59,9 +76,9 @@ func agree(t *testing.T, recording, log *model.Trace) {
 	}
 	if got["safepoints"] != nil {
 		gotStops, wantStops := recording.Stops.Parts(ours), log.Stops.Parts(theirs)
-		// Only a log has the time to leave a safepoint, and Shenandoah's pacing.
-		if !near(float64(gotStops.GC+gotStops.Sync), float64(wantStops.GC+wantStops.Sync), 0.05, 1e6) ||
-			gotStops.Other == 0 || gotStops.Other > wantStops.Other+2*model.Millisecond {
+		// Only a log has the time to leave a safepoint. JDK 11 records its cleaning up as part of reaching it.
+		if gotStops.Sync < wantStops.Sync*9/10 || gotStops.Other == 0 ||
+			!near(float64(gotStops.Total()), float64(wantStops.Total()-wantStops.Allocation), 0.07, 1e6) {
 			t.Errorf("the stops are %+v, want %+v", gotStops, wantStops)
 		}
 	}

@@ -183,7 +183,7 @@ func (t *teller) tellPause(pause hotspot.Pause, class hotspot.Class, when timing
 		class.Name = "Concurrent Start" // the log of JDK 11 has the new name, and its recording the old
 	}
 	if pause.Detail != nil && class.Collector == hotspot.G1 {
-		t.countOpenRegion(&pause)
+		t.countOpenRegion(&pause, &class)
 	}
 	pause.Class = t.InternClass(class)
 	pause.From = t.place(when.from)
@@ -195,13 +195,17 @@ func (t *teller) tellPause(pause hotspot.Pause, class hotspot.Class, when timing
 	}
 }
 
-// countOpenRegion mends the sizes before a pause of G1. They count the region that is being filled as part of eden, but
-// not always as part of the heap, which would make the old generation seem to have shrunk and be promoted to again.
-func (t *teller) countOpenRegion(pause *hotspot.Pause) {
-	old := &pause.Detail.Spaces[hotspot.SpaceOld]
-	if missing := t.SpaceAfter(hotspot.SpaceOld) - old.Before; missing > 0 && missing <= max(t.jvm.RegionSize, 1<<20) {
-		old.Before += missing
+// countOpenRegion mends the sizes before a pause of G1, whose heap leaves out the region that was being filled.
+func (t *teller) countOpenRegion(pause *hotspot.Pause, class *hotspot.Class) {
+	spaces := &pause.Detail.Spaces
+	switch missing := t.SpaceAfter(hotspot.SpaceOld) - spaces[hotspot.SpaceOld].Before; {
+	case missing > 0 && missing <= max(t.jvm.RegionSize, 1<<20):
+		// Older JDKs count it in eden, so the old generation would seem to have shrunk, and be promoted to again.
+		spaces[hotspot.SpaceOld].Before += missing
 		pause.Heap.Before += missing
+	case class.Evacuates() && class.Cause == "G1 Evacuation Pause" && !t.jvm.Predates(12): // it is known to be full
+		spaces[hotspot.SpaceEden].Before += t.jvm.RegionSize
+		pause.Heap.Before += t.jvm.RegionSize
 	}
 }
 
