@@ -56,6 +56,8 @@ type collectionColumns struct {
 	worksBefore                               model.Packed // how many collections before it are not pauses
 
 	workStarts, workEnds, workFreed model.Packed // of those
+
+	totals model.Column[heapTotals] // of each block but the last
 }
 
 func (l *collectionColumns) Len() int { return l.class.Len() }
@@ -231,6 +233,9 @@ func (b *batch) visit(s *store, i, end int, wanted []bool, yield func(*Collectio
 
 // add makes an entry whose sizes are still unknown.
 func (l *collectionColumns) add(c *Class, id int32) {
+	if n := l.Len(); n > 0 && n%model.PackedBlock == 0 {
+		l.totals.Append(l.totalsOf(n-model.PackedBlock, n))
+	}
 	l.class.Append(int64(c.index))
 	l.id.Append(int64(id))
 	l.worksBefore.Append(int64(l.workEnds.Len()))

@@ -97,18 +97,25 @@ func (r *Run) HasFlag(name string) bool { return slices.Contains(r.flags, "-XX:+
 
 // FlagValue returns the number in -XX:name=number, which may end in k, m, g or t. It is 0 if there is none.
 func (r *Run) FlagValue(name string) float64 {
+	short := map[string]string{"MaxHeapSize": "-Xmx", "InitialHeapSize": "-Xms", "NewSize": "-Xmn", "MaxNewSize": "-Xmn"}[name]
 	for _, flag := range slices.Backward(r.flags) {
 		value, found := strings.CutPrefix(flag, "-XX:"+name+"=")
-		if !found {
-			continue
+		if !found && short != "" {
+			value, found = strings.CutPrefix(flag, short)
 		}
-		number, rest := leadingNumber(value)
-		if rest != "" {
-			number *= math.Pow(1024, float64(1+strings.Index("kmgt", strings.ToLower(rest[:1]))))
+		if found {
+			return sizeOf(value)
 		}
-		return float64(float32(min(number, LongestTime)))
 	}
 	return 0
+}
+
+func sizeOf(text string) float64 {
+	number, rest := leadingNumber(text)
+	if rest != "" {
+		number *= math.Pow(1024, float64(1+strings.Index("kmgt", strings.ToLower(rest[:1]))))
+	}
+	return float64(float32(min(number, LongestTime)))
 }
 
 func leadingNumber(text string) (number float64, rest string) {
@@ -127,6 +134,27 @@ func (r *Run) Release() int {
 func (r *Run) Predates(release int) bool {
 	latest := cmp.Or(r.LatestRelease, r.Release())
 	return latest > 0 && latest < release
+}
+
+// HasOption reports whether an option is known to have been given in just these words.
+func (r *Run) HasOption(option string) bool { return slices.Contains(r.flags, option) }
+
+// KnowsFlags reports whether the command line was recorded. A unified log leaves it out.
+func (r *Run) KnowsFlags() bool { return r.flags != nil }
+
+// FactNumber returns the number with which a fact begins, or 0: "CPUs", "Concurrent Workers".
+func (r *Run) FactNumber(name string) float64 {
+	number, _ := leadingNumber(r.fact(name))
+	return number
+}
+
+// MachineMemory is how many bytes the machine or the container has, or 0.
+func (r *Run) MachineMemory() float64 {
+	memory := r.fact("Memory")
+	if _, physical, found := strings.Cut(memory, "physical "); found {
+		memory = physical
+	}
+	return sizeOf(memory)
 }
 
 // FixesYoungSize reports whether flags keep G1 from sizing the young generation.

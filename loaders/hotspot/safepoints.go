@@ -87,6 +87,19 @@ func (s *store) safepointAt(i int) (row int, safepoint model.Interval) {
 	return row, s.Safepoints[row].At(place / len(s.Safepoints))
 }
 
+// LateThreadsAt names the threads that were slow to reach the safepoint which began at an instant, if the log does.
+func (s *store) LateThreadsAt(from model.Time) []string {
+	for _, late := range s.lateThreads.Between(0, s.lateThreads.Len()) {
+		if late.safepoint >= s.safepointLog.places.Len() {
+			break
+		}
+		if _, safepoint := s.safepointAt(late.safepoint); safepoint.From == from {
+			return s.lateThreadsOf(late.safepoint)
+		}
+	}
+	return nil
+}
+
 // lateThreadsOf names the first few threads that had not reached safepoint i when the JVM lost patience.
 func (s *store) lateThreadsOf(i int) []string {
 	var names []string

@@ -44,6 +44,7 @@ func (v *View) Trace() *model.Trace {
 		Tracks: v.tracks(), TrackSources: v.trackSources(), Sheets: v.sheets(),
 		Figures:       func(_ context.Context, r model.Range) (model.Figures, error) { return v.figures(r), nil },
 		DescribePause: v.describePause, Stops: v.Stops, DescribeStop: v.describeStop,
+		Memory: v.headlineMemory,
 	}
 	if v.Stops != nil {
 		trace.Duration = max(trace.Duration, v.Stops.List.End())
