@@ -20,7 +20,10 @@ const (
 // barred says what the packages in a folder may not import. A name covers everything below it.
 func barred() map[string][]string {
 	above := []string{"ui", "internal/cli"}
-	formats := []string{"loaders/eventlog", "loaders/ghc", "loaders/jvm", "loaders/jfr", "loaders/tuningfork", "loaders/gcspy"}
+	formats := []string{
+		"loaders/eventlog", "loaders/ghc", "loaders/jvm", "loaders/jfr", "loaders/tuningfork", "loaders/gcspy",
+		"loaders/gotrace",
+	}
 	rules := map[string][]string{
 		"assets":          {"model", "loaders", "timeline", "internal", "ui"},
 		"model":           {"loaders", "timeline", "assets", "internal", "ui"},

@@ -4,6 +4,7 @@ package loaders
 import (
 	"fermata/loaders/gcspy"
 	"fermata/loaders/ghc"
+	"fermata/loaders/gotrace"
 	jvmrules "fermata/loaders/hotspot/rules"
 	"fermata/loaders/jfr"
 	"fermata/loaders/jvm"
@@ -18,6 +19,7 @@ func formats() source.Formats {
 		gcspy.Format(),
 		tuningfork.Format(),
 		jfr.Format(),
+		gotrace.Format(),
 		jvm.Format(),
 	}
 }

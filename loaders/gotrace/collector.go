@@ -1,0 +1,221 @@
+package gotrace
+
+import (
+	"math"
+	"sort"
+	"strings"
+
+	"golang.org/x/exp/trace"
+
+	"fermata/model"
+)
+
+// collector is what the garbage collector did. A copy is a snapshot.
+type collector struct {
+	pauses  model.Intervals // each Ref is the stack that stopped the world
+	stops   model.Stops
+	marking model.Intervals     // the concurrent phase of each finished cycle
+	cycles  model.Column[cycle] // one for each of marking
+	assists timings             // keyed by stack
+	heap    gauge
+	goal    model.Series
+	live    model.Series
+}
+
+// cycle is a finished collection. Sizes are in bytes.
+type cycle struct {
+	end       model.Time
+	live      float64 // what it marked
+	goal      float64 // that it set for the next
+	allocated float64 // since the start of the trace
+	trigger   model.StackID
+	explicit  bool // the program asked for it
+}
+
+// pendingCollection is what has begun and not ended.
+type pendingCollection struct {
+	stop      *openSpan // keyed by its stack
+	cycle     cycle
+	marking   bool
+	marked    bool // the cycle ends with the present stop
+	markStart model.Time
+	heap      float64 // zero until it is known
+	lowest    float64 // of the heap in the present stop
+	goal      float64
+}
+
+// gauge is a series of sizes that may come by the million. Zero stands for a gap.
+type gauge struct {
+	times, values model.Packed
+	digest        model.Digest
+}
+
+func (g *gauge) Time(i int) model.Time { return model.Time(g.times.At(i)) }
+func (g *gauge) Value(i int) float64   { return orGap(g.values.At(i)) }
+func (g *gauge) series() *model.Series { return g.digest.Series(g, false) }
+
+func (g *gauge) append(at model.Time, bytes int64) {
+	g.times.Append(int64(at))
+	g.values.Append(bytes)
+	g.digest.Append(at, orGap(bytes))
+}
+
+func orGap(bytes int64) float64 {
+	if bytes == 0 {
+		return math.NaN()
+	}
+	return float64(bytes)
+}
+
+// noGoal is less than the goal of a collector that is turned off, and more than any real heap.
+const noGoal = 1 << 50
+
+func (b *builder) metric(metric trace.Metric) {
+	value := metric.Value.Uint64()
+	if value >= noGoal {
+		value = 0
+	}
+	switch metric.Name {
+	case "/memory/classes/heap/objects:bytes":
+		b.heap.append(b.now, int64(value))
+		b.pending.heap = float64(value)
+		b.pending.lowest = min(b.pending.lowest, b.pending.heap)
+	case "/gc/heap/goal:bytes":
+		b.goal.Set(b.now, orGap(int64(value)))
+		b.pending.goal = float64(value)
+	case "/sched/gomaxprocs:threads":
+		b.maxProcs.Set(b.now, float64(min(value, maxProcs)))
+		b.proc(trace.ProcID(value) - 1)
+	}
+}
+
+func (b *builder) collectorRange(e *trace.Event) {
+	r, open := e.Range(), e.Kind() != trace.EventRangeEnd
+	switch r.Name {
+	case "GC incremental sweep":
+		if p := b.proc(r.Scope.Proc()); p != nil {
+			p.sweeping = open
+			b.paint(p)
+		}
+	case "GC mark assist":
+		b.assist(b.subject(e, r.Scope.Goroutine()), open, e)
+	case "GC concurrent mark phase":
+		b.mark(open, e)
+	default:
+		if why, stops := strings.CutPrefix(r.Name, "stop-the-world ("); stops {
+			b.stopTheWorld(strings.TrimSuffix(why, ")"), open, e)
+		}
+	}
+}
+
+func (b *builder) assist(g *goroutine, open bool, e *trace.Event) {
+	if open == (g.assist != nil) {
+		return
+	}
+	if open {
+		where := b.stacks.of(e.Stack())
+		if !g.named {
+			b.name(g, where)
+		}
+		g.assist = &openSpan{from: b.now, key: uint32(where.id)}
+	} else {
+		b.assists.append(timing{model.Range{From: g.assist.from, To: b.now}, g.assist.key, g.thread})
+		g.assist = nil
+	}
+	b.report(g, model.Transition{Reason: model.ReasonRunning})
+	b.paint(g.proc)
+}
+
+func (b *builder) mark(open bool, e *trace.Event) {
+	pending := &b.pending
+	switch {
+	case open && !pending.marking:
+		where := b.stacks.of(e.Stack())
+		pending.marking, pending.markStart = true, b.now
+		pending.cycle = cycle{trigger: where.id, explicit: where.collects}
+	case !open && pending.marking:
+		pending.marking, pending.marked = false, true
+		pending.cycle.end = b.now
+		if pending.stop == nil {
+			b.finishCycle()
+		}
+	}
+}
+
+func (b *builder) finishCycle() {
+	pending := &b.pending
+	c := pending.cycle
+	c.live, c.goal = min(pending.lowest, pending.heap), pending.goal
+	c.allocated = b.allocatedBy(b.heap.series(), c.end)
+	pending.marked = false
+	kind := model.Kind{Name: "Concurrent mark", Cause: c.cause(), Tone: model.ToneConcurrent}
+	b.marking.Append(model.Interval{
+		Range: model.Range{From: pending.markStart, To: c.end}, Kind: b.marking.Intern(kind), Ref: int64(c.trigger),
+	})
+	b.cycles.Append(c)
+	b.live.Append(c.end, c.live)
+}
+
+func (c cycle) cause() string {
+	if c.explicit {
+		return "runtime.GC"
+	}
+	return ""
+}
+
+// allocatedBy returns the bytes allocated before a time. The heap only grows, but for its drop at the end of a cycle.
+func (c *collector) allocatedBy(heap *model.Series, at model.Time) float64 {
+	var last cycle
+	if ended := sort.Search(c.cycles.Len(), func(i int) bool { return c.cycles.At(i).end >= at }); ended > 0 {
+		last = c.cycles.At(ended - 1)
+	}
+	sizes := heap.Extremes(heap.Within(model.Range{From: last.end, To: at}))
+	switch {
+	case !sizes.Known:
+		return last.allocated
+	case last.end == 0:
+		_, last.live = heap.Sample(0)
+	}
+	if grown := sizes.Max - last.live; grown > 0 {
+		return last.allocated + grown
+	}
+	return last.allocated
+}
+
+func (b *builder) stopTheWorld(why string, begins bool, e *trace.Event) {
+	pending := &b.pending
+	if e.Goroutine() != trace.NoGoroutine {
+		g := b.actor(e)
+		g.stopping = begins
+		b.report(g, model.Transition{Reason: model.ReasonRunning})
+		b.paint(g.proc)
+	}
+	if begins {
+		pending.stop = &openSpan{from: b.now, key: uint32(b.stacks.of(e.Stack()).id)}
+		pending.lowest = math.Inf(1)
+		return
+	}
+	if pending.stop == nil {
+		return
+	}
+	stop := model.Interval{Range: model.Range{From: pending.stop.from, To: b.now}, Ref: int64(pending.stop.key)}
+	kind, parts := model.Kind{Cause: pending.cycle.cause()}, model.StopParts{GC: stop.Length()}
+	switch why {
+	case "GC sweep termination":
+		kind.Name, kind.Tone = "Sweep termination", model.ToneYoung
+	case "GC mark termination":
+		kind.Name, kind.Tone = "Mark termination", model.ToneRemark
+	default:
+		kind = model.Kind{Name: model.Capitalised(why), Tone: model.ToneSafepoint}
+		parts = model.StopParts{Other: stop.Length()}
+	}
+	if parts.GC > 0 {
+		stop.Kind = b.pauses.Intern(kind)
+		b.pauses.Append(stop)
+	}
+	b.stops.Append(stop.From, parts, b.stops.List.Intern(kind), stop.Ref)
+	pending.stop = nil
+	if pending.marked {
+		b.finishCycle()
+	}
+}

@@ -1,0 +1,133 @@
+package gotrace
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"strings"
+
+	"golang.org/x/exp/trace"
+
+	"fermata/loaders/decode"
+	"fermata/model"
+)
+
+// generation is a stretch of the input that can be read by itself.
+type generation struct {
+	header       string // of the trace
+	offset, size int64
+	problem      string // why it is not worth reading
+	checksum     uint32
+
+	floor      model.Time // its events are moved up to here, since generations overlap a little
+	firstEvent int64      // counted from the start of the trace
+	events     int64
+}
+
+// damageError is a fault in what the input says, as against a failure to read it.
+type damageError string
+
+func (e damageError) Error() string { return string(e) }
+
+// asDamage keeps only the first line, since the library appends a dump of its state.
+func asDamage(err error) error {
+	line, _, _ := strings.Cut(err.Error(), "\n")
+	return damageError(decode.Name(strings.TrimRight(line, ":")))
+}
+
+// recoverDamage turns a panic into an error. The library panics on some input that it has not validated, both while it
+// reads and when an event is looked into.
+func recoverDamage(err *error) {
+	if cause := recover(); cause != nil {
+		*err = asDamage(fmt.Errorf("%v", cause))
+	}
+}
+
+// read visits the events in order, and returns the checksum of the bytes. The library runs on a goroutine of its own,
+// so that visiting adds little to its time.
+func (g *generation) read(ctx context.Context, input io.ReaderAt, visit func(*trace.Event) error) (uint32, error) {
+	const batches, batchSize = 8, 2048
+	full, empty := make(chan []trace.Event, batches), make(chan []trace.Event, batches)
+	for range batches {
+		empty <- make([]trace.Event, 0, min(batchSize, g.size+1))
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	body := &watchedReader{Reader: io.NewSectionReader(input, g.offset, g.size)}
+	var readErr, visitErr error
+	go func() {
+		defer close(full)
+		readErr = parse(ctx, io.MultiReader(strings.NewReader(g.header), body), empty, full)
+	}()
+	for events := range full {
+		if visitErr == nil {
+			visitErr = visitEach(events, visit)
+		}
+		if visitErr != nil {
+			cancel()
+		}
+		empty <- events[:0]
+	}
+	return body.checksum, cmp.Or(body.err, visitErr, readErr)
+}
+
+// parse fills the empty batches with events. It leaves out the one with which the library marks the end of a trace.
+func parse(ctx context.Context, input io.Reader, empty <-chan []trace.Event, full chan<- []trace.Event) (err error) {
+	defer recoverDamage(&err)
+	reader, err := trace.NewReader(bufio.NewReaderSize(input, maxBatchSize))
+	if err != nil {
+		return asDamage(err)
+	}
+	events := <-empty
+	defer func() { full <- events }()
+	for begun := false; ; begun = true {
+		event, err := reader.ReadEvent()
+		switch {
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return asDamage(err)
+		case begun && event.Kind() == trace.EventSync:
+			continue
+		}
+		events = append(events, event)
+		if len(events) < cap(events) {
+			continue
+		}
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		full <- events
+		events = <-empty
+	}
+}
+
+func visitEach(events []trace.Event, visit func(*trace.Event) error) (err error) {
+	defer recoverDamage(&err)
+	for i := range events {
+		if err := visit(&events[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// watchedReader sums what is read, and keeps a failure to read, which the library would tell as damage.
+type watchedReader struct {
+	io.Reader
+	checksum uint32
+	err      error
+}
+
+func (w *watchedReader) Read(data []byte) (int, error) {
+	n, err := w.Reader.Read(data)
+	w.checksum = crc32.Update(w.checksum, crc32.IEEETable, data[:n])
+	if !errors.Is(err, io.EOF) {
+		w.err = cmp.Or(w.err, err)
+	}
+	return n, err
+}

@@ -1,0 +1,250 @@
+package gotrace
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"golang.org/x/exp/trace"
+
+	"fermata/model"
+)
+
+// What a goroutine can be doing, beside running and being runnable.
+const (
+	reasonLock = model.FirstOwnReason + iota
+	reasonReceive
+	reasonSend
+	reasonSelect
+	reasonCond
+	reasonWaitGroup
+	reasonForever
+	reasonNetwork
+	reasonSyscall
+	reasonSleep
+	reasonAssist
+	reasonRuntime
+	reasonOther
+	reasonLost
+)
+
+func reasons() []model.Reason {
+	return []model.Reason{
+		{State: model.ThreadBlocked, Name: "blocked on a lock", Heading: "Lock"},
+		{State: model.ThreadBlocked, Name: "receiving from a channel", Heading: "Receive"},
+		{State: model.ThreadBlocked, Name: "sending to a channel", Heading: "Send"},
+		{State: model.ThreadBlocked, Name: "blocked in a select", Heading: "Select"},
+		{State: model.ThreadBlocked, Name: "waiting on a sync.Cond", Heading: "Cond"},
+		{State: model.ThreadBlocked, Name: "waiting for a sync.WaitGroup", Heading: "WaitGroup"},
+		{State: model.ThreadBlocked, Name: "blocked for ever", Heading: "For ever", Unexplained: true},
+		{State: model.ThreadIO, Name: "waiting for the network", Heading: "Network"},
+		{State: model.ThreadIO, Name: "in a system call", Heading: "System call"},
+		{State: model.ThreadSleeping, Name: "sleeping", Heading: "Sleep"},
+		{State: model.ThreadStopped, Name: "in mark assist", Heading: "Assist"},
+		{State: model.ThreadStopped, Name: "held by the runtime", Heading: "Runtime"},
+		{State: model.ThreadBlocked, Name: "waiting", Heading: "Other", Unexplained: true},
+		{State: model.ThreadUnknown, Name: "in a part of the trace that is lost", Heading: "Lost"},
+	}
+}
+
+// waitReason goes by the runtime's word for a wait. The stack tells more where that is vague, or missing.
+func waitReason(word string, where *stack) model.ReasonID {
+	switch word {
+	case "chan receive":
+		return reasonReceive
+	case "chan send":
+		return reasonSend
+	case "select":
+		return reasonSelect
+	case "sync":
+		return cmp.Or(where.wait, reasonLock)
+	case "sync.(*Cond).Wait":
+		return reasonCond
+	case "network":
+		return reasonNetwork
+	case "sleep":
+		return reasonSleep
+	case "forever":
+		return reasonForever
+	case "GC mark assist wait for work":
+		return reasonAssist
+	case "preempted", "wait until GC ends", "GC weak to strong wait":
+		return reasonRuntime
+	}
+	return cmp.Or(where.wait, reasonOther)
+}
+
+// shortestDelay is the least wait for a P that is kept apart from the log.
+const shortestDelay = model.Millisecond
+
+// goroutine is the state of a live goroutine.
+type goroutine struct {
+	id     trace.GoID
+	thread model.ThreadID
+	state  trace.GoState
+	reason model.ReasonID // as the log has it
+	proc   *proc          // that it holds, if any
+
+	named    bool
+	internal bool
+	work     activity   // what the runtime has it do, if it is one of the collector's
+	wokenAt  model.Time // zero unless it is runnable after a wait
+	assist   *openSpan  // keyed by its stack
+	stopping bool       // it has stopped the world
+	regions  []openSpan
+}
+
+func (b *builder) goroutine(id trace.GoID) *goroutine {
+	g := b.goroutines[id]
+	if g == nil {
+		g = &goroutine{id: id, thread: b.log.Thread(uint64(id))}
+		b.goroutines[id] = g
+		b.threadCount = max(b.threadCount, int(g.thread))
+	}
+	return g
+}
+
+// subject is goroutine, but spares the search for the one that is running where an event happened.
+func (b *builder) subject(e *trace.Event, id trace.GoID) *goroutine {
+	if p := b.proc(e.Proc()); p != nil && p.running != nil && p.running.id == id {
+		return p.running
+	}
+	return b.goroutine(id)
+}
+
+// actor returns the goroutine that an event happened on.
+func (b *builder) actor(e *trace.Event) *goroutine {
+	g := b.subject(e, e.Goroutine())
+	if !g.named {
+		b.name(g, b.stacks.of(e.Stack()))
+	}
+	return g
+}
+
+func (b *builder) liveGoroutines() []*goroutine {
+	return slices.SortedFunc(maps.Values(b.goroutines), func(a, b *goroutine) int { return cmp.Compare(a.id, b.id) })
+}
+
+// name labels a goroutine with the function that it started in. If that only runs a function of the program's, as
+// sync.WaitGroup.Go does, a later stack gives the better name.
+func (b *builder) name(g *goroutine, from *stack) {
+	if from.start == "" {
+		return
+	}
+	g.named = !isLauncher(from.start)
+	if g.named {
+		b.log.SetLabel(g.thread, 0, from.start)
+	} else {
+		b.log.SetLabel(g.thread, -1, from.start) // so that the better name holds from the start
+	}
+	if strings.HasPrefix(from.start, "runtime.") && from.start != "runtime.main" || isTracer(from.start) {
+		g.internal = true
+		b.log.SetInternal(g.thread)
+	}
+	if from.start == "runtime.bgsweep" || from.start == "runtime.bgscavenge" {
+		g.work = activityBackground
+	}
+}
+
+func (b *builder) transition(e *trace.Event) {
+	change := e.StateTransition()
+	if change.Resource.Kind == trace.ResourceProc {
+		if _, to := change.Proc(); to != trace.ProcRunning {
+			b.release(b.proc(change.Resource.Proc()))
+		}
+		return
+	}
+	from, to := change.Goroutine()
+	g := b.subject(e, change.Resource.Goroutine())
+	where := b.stacks.of(change.Stack)
+	if !g.named {
+		b.name(g, where)
+	}
+	if to == g.state {
+		return // each generation tells every state again
+	}
+	next := model.Transition{}
+	switch to {
+	case trace.GoRunning:
+		next.Reason = model.ReasonRunning
+	case trace.GoRunnable:
+		next.Reason = model.ReasonRunnable
+	case trace.GoWaiting:
+		next.Reason, next.Stack = waitReason(change.Reason, where), where.id
+	case trace.GoSyscall:
+		next.Reason, next.Stack = reasonSyscall, where.id
+	default:
+		next.Reason = model.ReasonFinished
+	}
+	if from == trace.GoNotExist || from == trace.GoWaiting && to == trace.GoRunnable {
+		next.Waker = b.waker(e)
+	}
+	if from == trace.GoNotExist {
+		b.births.Append(b.now)
+		b.log.Append(model.Transition{Time: b.now, Thread: g.thread, Kind: model.Create, Waker: next.Waker})
+		g.reason = model.ReasonRunnable
+	} else if g.reason == model.ReasonUnseen {
+		b.discover(g, next)
+	}
+	b.setState(g, to)
+	b.report(g, next)
+	if to == trace.GoRunning {
+		b.occupy(b.proc(e.Proc()), g)
+	}
+}
+
+// discover takes in a goroutine that is older than the trace. The tracer tells its state when that is about to change,
+// or else at the end of the generation.
+func (b *builder) discover(g *goroutine, state model.Transition) {
+	b.older++
+	if b.generations.Len() == 0 && state.Reason != model.ReasonRunning {
+		b.log.AppendInitial(g.thread, state.Reason, state.Stack)
+		g.reason = state.Reason
+	}
+}
+
+// waker is zero for a timer or the network, whose wake-ups the scheduler does on no goroutine.
+func (b *builder) waker(e *trace.Event) model.ThreadID {
+	if e.Goroutine() == trace.NoGoroutine {
+		return 0
+	}
+	return b.actor(e).thread
+}
+
+func (b *builder) setState(g *goroutine, to trace.GoState) {
+	if to == trace.GoRunning && g.wokenAt > 0 && b.now-g.wokenAt >= shortestDelay && !g.internal {
+		b.delays.append(timing{Range: model.Range{From: g.wokenAt, To: b.now}, thread: g.thread})
+	}
+	g.wokenAt = 0
+	if to == trace.GoRunnable && (g.reason == reasonSleep || g.reason == reasonNetwork) {
+		g.wokenAt = b.now
+	}
+	g.state = to
+	if to.Executing() {
+		b.paint(g.proc)
+	} else {
+		b.release(g.proc)
+	}
+	if to == trace.GoNotExist {
+		b.ends.Append(b.now)
+		delete(b.goroutines, g.id)
+	}
+}
+
+// report puts a change in the log. A goroutine counts as stopped for all of an assist, whether it works or waits in it.
+func (b *builder) report(g *goroutine, change model.Transition) {
+	switch {
+	case change.Reason == model.ReasonFinished:
+	case g.assist != nil:
+		change = model.Transition{Reason: reasonAssist, Stack: model.StackID(g.assist.key)}
+	case g.stopping:
+		change = model.Transition{Reason: reasonRuntime}
+	}
+	if change.Reason == g.reason {
+		return
+	}
+	g.reason = change.Reason
+	change.Time, change.Thread = b.now, g.thread
+	b.log.Append(change)
+}

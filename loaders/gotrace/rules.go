@@ -1,0 +1,5 @@
+package gotrace
+
+import "fermata/model"
+
+func (s *snapshot) rules() []model.Rule { return nil }

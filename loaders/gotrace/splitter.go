@@ -1,0 +1,178 @@
+package gotrace
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"strings"
+
+	"golang.org/x/exp/trace"
+
+	"fermata/model"
+)
+
+// The framing of a trace. What the batches hold is left to the library.
+const (
+	headerFormat = "go 1.%d trace"
+	headerSize   = 16
+
+	firstWithGenerations = 22 // an older trace is read whole
+	firstWithEndMarks    = 26
+
+	eventBatch        = 1
+	experimentalBatch = 49
+	endOfGeneration   = 52
+
+	maxBatchHeader = 2 + 4*binary.MaxVarintLen64
+	maxBatchSize   = 64 << 10
+
+	// noThread follows the generation's number in the batches that no thread wrote, such as its first.
+	noThread = "\xff\xff\xff\xff\xff\xff\xff\xff\xff\x01"
+)
+
+// splitter finds the generations of a trace.
+type splitter struct {
+	input   io.ReaderAt
+	header  string
+	version int // the minor version of Go that brought in the format
+
+	start, at int64  // of the open generation, and of its next batch
+	number    uint64 // of the open generation
+	problem   string // if set, what lies from start on is being skipped
+	buffer    []byte
+}
+
+// next returns the next whole generation among the first size bytes, or else a stretch with a problem.
+func (s *splitter) next(size int64, last bool) (g generation, found bool, err error) {
+	if s.header == "" {
+		if err := s.readHeader(size); err != nil || s.header == "" {
+			return g, false, err
+		}
+	}
+	if s.version < firstWithGenerations {
+		s.at = size
+	}
+	ended := false
+	for s.at < size && !ended && err == nil {
+		before := s.at
+		if s.problem == "" {
+			ended, err = s.passBatch(size)
+		}
+		if s.problem != "" {
+			ended, err = s.passDamage(size)
+		}
+		if s.at == before {
+			break
+		}
+	}
+	switch {
+	case err != nil || !ended && (!last || s.start == size):
+		return g, false, err
+	case !ended && s.problem == "" && (s.at < size || s.version >= firstWithEndMarks):
+		s.problem = "the trace is cut short, as when a program exits without calling trace.Stop"
+	}
+	if !ended {
+		s.at = size
+	}
+	g = generation{header: s.header, offset: s.start, size: s.at - s.start, problem: s.problem}
+	s.start, s.problem = s.at, ""
+	return g, true, nil
+}
+
+func (s *splitter) readHeader(size int64) error {
+	if size < headerSize {
+		return nil
+	}
+	data, err := model.AppendAt(nil, s.input, 0, headerSize)
+	if err != nil {
+		return err
+	}
+	header := string(data)
+	if _, err := fmt.Sscanf(header, headerFormat, &s.version); err != nil {
+		return fmt.Errorf("this is not a Go trace: %w", err)
+	}
+	known := s.version >= 11
+	if s.version >= firstWithGenerations {
+		_, err = trace.NewReader(strings.NewReader(header))
+		known = err == nil
+	}
+	if !known {
+		return fmt.Errorf("this is a trace of Go 1.%d, and this Fermata reads those of Go 1.11 to 1.26", s.version)
+	}
+	s.header = header
+	s.start, s.at = headerSize, headerSize
+	return nil
+}
+
+func (s *splitter) peek(size, most int64) ([]byte, error) {
+	var err error
+	s.buffer, err = model.AppendAt(s.buffer[:0], s.input, s.at, min(most, size-s.at))
+	return s.buffer, err
+}
+
+// passBatch steps over a batch if all of it is there, and reports whether the open generation has ended.
+func (s *splitter) passBatch(size int64) (ended bool, err error) {
+	data, err := s.peek(size, maxBatchHeader)
+	if err != nil {
+		return false, err
+	}
+	if data[0] == endOfGeneration && s.version >= firstWithEndMarks {
+		s.at++
+		return true, nil
+	}
+	number, length, sound := parseBatch(data)
+	switch {
+	case !sound && len(data) < maxBatchHeader: // the rest of it may yet come
+	case !sound:
+		s.problem = "damaged bytes"
+	case number != s.number && s.at > s.start:
+		return true, nil
+	case s.at+length <= size:
+		s.number = number
+		s.at += length
+	}
+	return false, nil
+}
+
+// passDamage looks for the start of a later generation.
+func (s *splitter) passDamage(size int64) (found bool, err error) {
+	const window = 1 << 20
+	data, err := s.peek(size, window)
+	if err != nil {
+		return false, err
+	}
+	end := len(data) - maxBatchHeader
+	for i := range end {
+		if data[i] != eventBatch || s.at+int64(i) == s.start {
+			continue
+		}
+		number, width := binary.Uvarint(data[i+1:])
+		if width > 0 && number > s.number && bytes.HasPrefix(data[i+1+width:], []byte(noThread)) {
+			s.at += int64(i)
+			return true, nil
+		}
+	}
+	s.at += int64(max(end, 0))
+	return false, nil
+}
+
+// parseBatch returns the generation and the whole length of the batch that data starts with.
+func parseBatch(data []byte) (number uint64, length int64, sound bool) {
+	at := 1
+	if data[0] == experimentalBatch {
+		at++
+	} else if data[0] != eventBatch {
+		return 0, 0, false
+	}
+	var fields [4]uint64 // generation, thread, time and size
+	for i := range fields {
+		value, width := binary.Uvarint(data[min(at, len(data)):])
+		if width <= 0 {
+			return 0, 0, false
+		}
+		fields[i] = value
+		at += width
+	}
+	return fields[0], int64(at) + int64(fields[3]), fields[3] <= maxBatchSize
+}

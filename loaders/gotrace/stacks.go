@@ -1,0 +1,127 @@
+package gotrace
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/exp/trace"
+
+	"fermata/loaders/decode"
+	"fermata/model"
+)
+
+// stack is a stack of the trace, with what can be told from its functions.
+type stack struct {
+	id       model.StackID
+	start    string         // the function that its goroutine started in
+	wait     model.ReasonID // what it would be waiting for; zero if that is not known
+	collects bool           // it is inside runtime.GC
+}
+
+// stackTable converts each stack of a generation once.
+type stackTable struct {
+	model.StackBuilder
+	known map[trace.Stack]*stack
+	none  stack
+}
+
+func (t *stackTable) of(raw trace.Stack) *stack {
+	if raw == trace.NoStack {
+		return &t.none
+	}
+	if s := t.known[raw]; s != nil {
+		return s
+	}
+	s := new(stack)
+	var frames []int32
+	for frame := range raw.Frames() {
+		function := decode.Name(frame.Func)
+		if function == "runtime.goexit" || function == "runtime.main" && len(frames) > 0 {
+			continue
+		}
+		if s.start == "" || !isLauncher(function) {
+			s.start = function
+		}
+		s.wait = cmp.Or(s.wait, waitIn(function))
+		s.collects = s.collects || function == "runtime.GC"
+		module, name := splitFunction(function)
+		location := decode.Name(frame.File) + ":" + strconv.FormatUint(frame.Line, 10)
+		frames = append(frames, t.Frame(model.Frame{Name: name, Module: module, Location: location}))
+	}
+	slices.Reverse(frames)
+	s.id = t.Stack(frames...)
+	t.known[raw] = s
+	return s
+}
+
+// splitFunction divides "net/http.(*conn).serve" after its package.
+func splitFunction(function string) (pkg, name string) {
+	path, _, _ := strings.Cut(function, "[") // type arguments may have slashes
+	last := strings.LastIndexByte(path, '/') + 1
+	dot := strings.IndexByte(path[last:], '.')
+	if dot < 0 {
+		return "", function
+	}
+	return function[:last+dot], function[last+dot+1:]
+}
+
+// waitIn tells what a goroutine waits for by a function that it is in.
+func waitIn(function string) model.ReasonID {
+	switch function {
+	case "runtime.chanrecv1", "runtime.chanrecv2":
+		return reasonReceive
+	case "runtime.chansend1":
+		return reasonSend
+	case "runtime.selectgo":
+		return reasonSelect
+	case "runtime.block":
+		return reasonForever
+	case "sync.(*Mutex).Lock", "sync.(*RWMutex).Lock", "sync.(*RWMutex).RLock":
+		return reasonLock
+	case "sync.(*WaitGroup).Wait":
+		return reasonWaitGroup
+	case "sync.(*Cond).Wait":
+		return reasonCond
+	case "internal/poll.runtime_pollWait":
+		return reasonNetwork
+	case "time.Sleep":
+		return reasonSleep
+	}
+	return 0
+}
+
+// isLauncher reports whether goroutines start in a function only to call one that it was given.
+func isLauncher(function string) bool {
+	return function == "sync.(*WaitGroup).Go.func1" || function == "testing.tRunner" ||
+		strings.HasSuffix(function, "/errgroup.(*Group).Go.func1")
+}
+
+func isTracer(function string) bool {
+	return strings.HasPrefix(function, "runtime/trace.") || function == "runtime/pprof.profileWriter"
+}
+
+// standardRoots are the first elements of the paths of the standard library's packages.
+const standardRoots = " archive bufio bytes cmp compress container context crypto database debug embed encoding " +
+	"errors expvar flag fmt go hash html image index internal io iter log maps math mime net os path plugin reflect " +
+	"regexp runtime slices sort strconv strings sync syscall testing text time unicode unique vendor weak "
+
+func isStandard(pkg string) bool {
+	root, _, _ := strings.Cut(pkg, "/")
+	return root == "" || strings.Contains(standardRoots, " "+root+" ")
+}
+
+// caller returns the innermost frame of the program's own, or else the innermost outside the runtime.
+func caller(stacks *model.Stacks, id model.StackID) (found model.Frame) {
+	for _, index := range slices.Backward(stacks.At(id)) {
+		frame := stacks.Frames.At(int(index))
+		if !isStandard(frame.Module) {
+			return frame
+		}
+		if found == (model.Frame{}) && frame.Module != "runtime" {
+			found = frame
+		}
+	}
+	return found
+}
