@@ -235,10 +235,10 @@ func TestRotatedSetsInOneFolderHaveTheirOwnKeys(t *testing.T) {
 func TestABinaryFileIsNoLog(t *testing.T) {
 	log := gcLog(0, 100)
 	for name, data := range map[string][]byte{
-		"a flight recording": slices.Concat([]byte("FLR\x00\x00\x02\x00\x01\n"), log),
-		"a core":             slices.Concat([]byte("\x7fELF"), make([]byte, 4096), log),
-		"any other":          slices.Concat(noise(50_000), log, noise(50_000)),
-		"a large one":        slices.Concat(noise(2*sampleSize), log),
+		"a heap dump": slices.Concat([]byte("JAVA PROFILE 1.0.2\x00\n"), log),
+		"a core":      slices.Concat([]byte("\x7fELF"), make([]byte, 4096), log),
+		"any other":   slices.Concat(noise(50_000), log, noise(50_000)),
+		"a large one": slices.Concat(noise(2*sampleSize), log),
 	} {
 		if _, err := loadSource(t, Memory("m", data), nil); err == nil || !strings.Contains(err.Error(), "binary file") {
 			t.Errorf("%s: got %v, want it refused as binary", name, err)

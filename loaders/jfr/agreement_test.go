@@ -1,6 +1,7 @@
 package jfr_test
 
 import (
+	"encoding/json"
 	"math"
 	"slices"
 	"strings"
@@ -65,7 +66,8 @@ func agree(t *testing.T, recording, log *model.Trace) {
 	if !slices.Equal(recording.Runtime[:len(log.Runtime)], log.Runtime) { // a log of JDK 11 has no version
 		t.Errorf("the runtime is %v, want %v", recording.Runtime, log.Runtime)
 	}
-	if key := "peak_after_gc_bytes"; !near(got[key].(float64), want[key].(float64), 0.01, 2<<20) { // a log has whole MiB
+	// A log has whole MiB.
+	if key := "peak_after_gc_bytes"; !near(got[key].(float64), want[key].(float64), 0.01, 2<<20) {
 		t.Errorf("%s is %v, want %v", key, got[key], want[key])
 	}
 	for _, key := range []string{"allocated_bytes", "promoted_bytes"} {
@@ -101,5 +103,15 @@ func TestThresholdsThatHideSafepointsAreNamed(t *testing.T) {
 		if got != want {
 			t.Errorf("%s: the hint is given: %v, want %v", name, got, want)
 		}
+	}
+}
+
+func TestRegionsFillTheHeapMap(t *testing.T) {
+	trace := shop(t, "g1")
+	// These are the last states of the regions in jfr print.
+	last := trace.HeapMap.Stats(model.Everything())
+	wantIn(t, string(must(json.Marshal(last))), `"tiles":32`, `"eden":1`, `"old":14`)
+	if got, least := trace.HeapMap.Len(), 2*trace.Pauses.Len(); got < least {
+		t.Errorf("got %d snapshots, want one on either side of each pause, %d or more", got, least)
 	}
 }

@@ -59,7 +59,9 @@ func (c *collection) number(kind gcKind, after bool, index int) float32 {
 
 // sizes takes a kind whose first numbers are what is used, and the capacity.
 func (c *collection) sizes(kind gcKind) hotspot.Sizes {
-	return hotspot.Sizes{Before: c.number(kind, false, 0), After: c.number(kind, true, 0), Capacity: c.number(kind, true, 1)}
+	return hotspot.Sizes{
+		Before: c.number(kind, false, 0), After: c.number(kind, true, 0), Capacity: c.number(kind, true, 1),
+	}
 }
 
 // collectorOf goes by the name of a collection, or of a generation's collector.
@@ -197,7 +199,8 @@ func (c *collection) phasesOf(pause *gcEvent) []hotspot.Phase {
 	for _, e := range c.all(gcPhase) {
 		if e.from >= pause.from && e.from <= pause.end() {
 			depth = min(int(e.depth), depth+1) // its parent may be under a threshold
-			phases = append(phases, hotspot.Phase{Name: strings.TrimSpace(e.name), Depth: depth, Length: model.Time(e.length)})
+			phase := hotspot.Phase{Name: strings.TrimSpace(e.name), Depth: depth, Length: model.Time(e.length)}
+			phases = append(phases, phase)
 		}
 	}
 	return phases
@@ -222,7 +225,9 @@ func (c *collection) evacuationOf(pause *gcEvent) []hotspot.Phase {
 	if workers == 0 {
 		return nil
 	}
-	phases := []hotspot.Phase{{Name: "Evacuate Collection Set", Role: hotspot.RoleParallel, Length: model.Time(to - from)}}
+	phases := []hotspot.Phase{
+		{Name: "Evacuate Collection Set", Role: hotspot.RoleParallel, Length: model.Time(to - from)},
+	}
 	for i, own := range times {
 		if own == nil {
 			continue

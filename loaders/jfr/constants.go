@@ -15,6 +15,7 @@ import (
 // thread is a thread of one run.
 type thread struct {
 	number   int64 // Java's ID or, for a thread that Java does not know, minus the system's
+	listed   int64 // its number in the list of events, which tells it from any thread of another name
 	name     string
 	internal bool // the JVM's or the recorder's own
 	virtual  bool

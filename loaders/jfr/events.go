@@ -42,11 +42,6 @@ func (c *chunkCache) get(wanted *chunk) *wire.Chunk {
 	return whole
 }
 
-// runBits places a thread's run above its number in model.Event.Thread.
-const runBits = 44
-
-func (t *thread) listed() int64 { return t.number + int64(t.run)<<runBits }
-
 func (s *snapshot) listEvents() *model.Events {
 	events := &model.Events{Title: "Events", Streams: []string{""}, Input: s.input, Codec: s}
 	for _, t := range s.types {
@@ -59,7 +54,14 @@ func (s *snapshot) listEvents() *model.Events {
 			Earliest: r.place(p.earliest), Last: r.place(p.last),
 		})
 	}
-	events.ThreadName = func(listed int64) string { return s.threads[s.threadIndex()[listed]].name }
+	names := sync.OnceValue(func() map[int64]string {
+		names := make(map[int64]string, len(s.threads))
+		for _, t := range s.threads {
+			names[t.listed] = t.name
+		}
+		return names
+	})
+	events.ThreadName = func(listed int64) string { return names()[listed] }
 	return events
 }
 
@@ -78,7 +80,7 @@ func (s *snapshot) Decode(events []model.Event, page model.Page, data []byte) []
 		start, _ := c.Times(e.Type, e.Body)
 		events = append(events, model.Event{
 			Time: r.place(start), Offset: page.Offset + int64(e.At), Type: c.types[e.Type.Index],
-			Thread: s.threads[c.threadOf(e)].listed(), Data: data[e.At:],
+			Thread: s.threads[c.threadOf(e)].listed, Data: data[e.At:],
 		})
 	}
 	return events

@@ -119,7 +119,8 @@ func (t *teller) tell() {
 		t.at(stop.to, func() { t.tellSafepoint(stop) })
 	}
 	for _, e := range stalls {
-		t.AddStall(hotspot.Stall{Range: t.span(e.timing), FullLength: model.Time(e.length), Thread: t.threads[e.thread].name})
+		name := t.threads[e.thread].name
+		t.AddStall(hotspot.Stall{Range: t.span(e.timing), FullLength: model.Time(e.length), Thread: name})
 	}
 	t.regionsDue = slices.Clone(t.regions)
 	slices.SortStableFunc(t.regionsDue, func(a, b regionEvent) int { return cmp.Compare(a.at, b.at) })
@@ -138,7 +139,8 @@ func (t *teller) planCollection(c *collection, hasPauses bool) {
 	sizesTold := false
 	for nth, e := range pauses {
 		class := c.classOf(e, nth)
-		sized := class.Category != hotspot.CategoryOther && class.Category != hotspot.CategoryCleanup && nth == len(pauses)-1
+		collects := class.Category != hotspot.CategoryOther && class.Category != hotspot.CategoryCleanup
+		sized := collects && nth == len(pauses)-1
 		sizesTold = sizesTold || sized
 		t.at(e.from, func() { t.tellPause(c.pause(e, sized), class, e.timing) })
 	}
@@ -234,7 +236,8 @@ func (t *teller) tellSafepoint(stop *safepoint) {
 	told := hotspot.Safepoint{Range: t.span(timing{stop.from, stop.to - stop.from}), Reach: model.Time(stop.reach)}
 	if stop.operation != nil {
 		told.Operation = stop.operation.name
-		told.ForGC = hotspot.ContainsAny(told.Operation, "Collect", "ParallelGC", "G1Pause", "CMS_", "Shenandoah", "Mark", "Relocate")
+		told.ForGC = hotspot.ContainsAny(told.Operation,
+			"Collect", "ParallelGC", "G1Pause", "CMS_", "Shenandoah", "Mark", "Relocate")
 	}
 	for _, from := range t.unheld {
 		if from >= told.From {
@@ -261,7 +264,7 @@ func (t *teller) tellRegions(until int64, inPause bool) {
 	size, batch := int32(min(t.jvm.RegionSize, 1<<30)), int64(0)
 	for ; len(t.regionsDue) > 0 && t.regionsDue[0].at <= until && size > 0; t.regionsDue = t.regionsDue[1:] {
 		e := &t.regionsDue[0]
-		region := regions.Region{Bottom: e.bottom, Size: size, Type: e.state, InPause: inPause}
+		region := regions.Region{Bottom: e.bottom, Index: int32(e.index), Size: size, Type: e.state, InPause: inPause}
 		region.Used = int32(min(max(e.used, 0), int64(size)))
 		switch {
 		case e.state == "Free":

@@ -57,7 +57,8 @@ func TestFollowingARepository(t *testing.T) {
 	sources := must(loaders.Resolve(t.Context(), []string{parent}, nil))
 
 	updates := make(chan loaders.Update, 1000)
-	session := loaders.Open(sources[0], loaders.Options{Follow: true, Progress: func(u loaders.Update) { updates <- u }})
+	progress := func(u loaders.Update) { updates <- u }
+	session := loaders.Open(sources[0], loaders.Options{Follow: true, Progress: progress})
 	defer func() { _ = session.Close() }()
 	go func() { _, _ = session.Load(context.Background()) }()
 	await := func(events int64) *model.Trace {
@@ -124,10 +125,13 @@ func record(t *testing.T, program string, environment string, options ...string)
 func TestInstantsAreMarkersAndSecretsAreWithheld(t *testing.T) {
 	path := record(t, `
 		public class Main {
-			@jdk.jfr.Name("app.Login") static class Login extends jdk.jfr.Event { String user = "ada", password = System.getenv("KEY") + "-field"; }
+			@jdk.jfr.Name("app.Login") static class Login extends jdk.jfr.Event {
+				String user = "ada", password = System.getenv("KEY") + "-field";
+			}
 			public static void main(String[] args) throws Exception {
 				new Login().commit();
-				new ProcessBuilder(System.getProperty("java.home") + "/bin/java", "-version", System.getenv("KEY") + "-child").start().waitFor();
+				String java = System.getProperty("java.home") + "/bin/java";
+				new ProcessBuilder(java, "-version", System.getenv("KEY") + "-child").start().waitFor();
 			}
 		}`, "KEY=hunter", "-Ddb.url=hunter-property", "-XX:OnError=hunter-flag")
 	trace := load(t, path)

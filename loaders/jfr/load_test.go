@@ -73,7 +73,8 @@ func TestTheCorpusGivesTheJDKsAnswers(t *testing.T) {
 			}
 			own := figuresOf(must(trace.Figures(t.Context(), model.Everything())))
 			for i, got := range []float64{
-				float64(trace.EventCount), float64(pauses.Count), float64(pauses.Total) / 1e6, float64(pauses.Max) / 1e6,
+				float64(trace.EventCount), float64(pauses.Count),
+				float64(pauses.Total) / 1e6, float64(pauses.Max) / 1e6,
 				own["execution_samples"].(float64), own["monitor_enters"].(float64),
 			} {
 				if want := must(strconv.ParseFloat(row[3+i], 64)); math.Abs(got-want) > 0.01 {
@@ -92,7 +93,8 @@ func TestNoPauseEventsIsNotNoPauses(t *testing.T) {
 	for _, name := range []string{"collections-without-pauses.jfr", "async-profiler-wall.jfr.gz"} {
 		trace := load(t, corpus.Path(t, "jfr/"+name))
 		if trace.Pauses != nil || trace.Hints[0].Feature != model.PausesFeature {
-			t.Errorf("%s has %d pauses and the hints %v, want no list and a hint", name, trace.Pauses.Len(), trace.Hints)
+			t.Errorf("%s has %d pauses and the hints %v, want no list and a hint",
+				name, trace.Pauses.Len(), trace.Hints)
 		}
 	}
 	if found := findings(t, load(t, corpus.Path(t, "jfr/collections-without-pauses.jfr"))); found["full-gc"].ID == "" {

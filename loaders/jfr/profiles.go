@@ -24,7 +24,9 @@ func (s *snapshot) profiles() (profiles []model.Profile) {
 			return slices.ContainsFunc(kindsOf(r), func(kind sampleKind) bool { return len(r.samples[kind]) > 0 })
 		}
 		if s.anyRun(has) {
-			samples := model.NewLazy(func(context.Context) (*model.StackSamples, error) { return s.placeSamples(kindsOf), nil })
+			samples := model.NewLazy(func(context.Context) (*model.StackSamples, error) {
+				return s.placeSamples(kindsOf), nil
+			})
 			profiles = append(profiles, model.Profile{ID: id, Measure: measure, Unit: unit, Samples: samples})
 		}
 	}
@@ -67,7 +69,9 @@ func (s *snapshot) placeSamples(kindsOf func(*run) []sampleKind) *model.StackSam
 		for _, kind := range kinds {
 			own = append(own, r.samples[kind]...)
 		}
-		slices.SortFunc(own, func(a, b sample) int { return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(a.thread, b.thread)) })
+		slices.SortFunc(own, func(a, b sample) int {
+			return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(a.thread, b.thread))
+		})
 		if kinds[0] == allocationSample {
 			own = r.withoutBacklog(own, s.threads)
 		}
@@ -110,7 +114,8 @@ func (s *snapshot) loadTrack() []model.Track {
 			if k > 0 {
 				since = loads[k-1].at
 			}
-			stack.Append(r.place(max(since, r.from)), load.user, load.system, max(load.machine-load.user-load.system, 0))
+			others := max(load.machine-load.user-load.system, 0)
+			stack.Append(r.place(max(since, r.from)), load.user, load.system, others)
 		}
 		if len(loads) > 0 {
 			stack.Append(r.place(loads[len(loads)-1].at), math.NaN(), math.NaN(), math.NaN())

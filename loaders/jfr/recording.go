@@ -58,8 +58,9 @@ type recording struct {
 	stacks  model.StackBuilder
 	loaded  *chunkCache
 
-	typeIDs   map[string]int32
-	targetIDs map[model.Target]model.TargetID
+	typeIDs     map[string]int32
+	targetIDs   map[model.Target]model.TargetID
+	listedNames map[int64]string // by thread.listed
 	// Of the last run:
 	threadIDs  map[int64]model.ThreadID // by number
 	knownFacts map[fact]bool
@@ -71,6 +72,7 @@ func newRecording(input io.ReaderAt) recording {
 		contents: contents{input: input, threads: make([]thread, 1), targets: make([]model.Target, 1)},
 		loaded:   &chunkCache{input: input},
 		typeIDs:  map[string]int32{}, targetIDs: map[model.Target]model.TargetID{},
+		listedNames: map[int64]string{},
 	}
 }
 
@@ -116,6 +118,9 @@ func (r *recording) add(p *piece) error {
 	return nil
 }
 
+// spareNumbers lie past any that a JVM or a system gives its threads.
+const spareNumbers = 1e12
+
 func (r *recording) addThreads(p *piece) []int32 {
 	ids := make([]int32, 1, len(p.threads)+1)
 	for _, t := range p.threads {
@@ -123,6 +128,11 @@ func (r *recording) addThreads(p *piece) []int32 {
 		if !known {
 			id, t.run = model.ThreadID(len(r.threads)), int32(len(r.runs)-1)
 			r.threadIDs[t.number] = id
+			t.listed = max(t.number, -t.number)
+			if name, taken := r.listedNames[t.listed]; taken && name != t.name {
+				t.listed = spareNumbers + int64(id)
+			}
+			r.listedNames[t.listed] = t.name
 			r.threads = append(r.threads, t)
 		}
 		ids = append(ids, int32(id))
@@ -248,7 +258,8 @@ func (r *recording) chooseRun(p *piece) {
 		touches := h.Start <= last.to+maxSeam && max(h.Start+h.Duration, p.latest) >= last.from-maxSeam
 		joins = touches && !r.starts[start] && (ours == theirs || ours == "" || theirs == "")
 		if !joins && (r.starts[start] || ours == theirs && ours != "") {
-			notice := model.NoticeAt(p.segment.Offset, "this chunk does not follow the one before, and starts a new run")
+			const message = "this chunk does not follow the one before, and starts a new run"
+			notice := model.NoticeAt(p.segment.Offset, message)
 			notice.Harmless = true
 			r.notices.Add(notice)
 		}

@@ -42,7 +42,8 @@ func (s *snapshot) figures(ofJVM figuresFunc) figuresFunc {
 		if err != nil {
 			return nil, err
 		}
-		f := &figures{jvm: jvm, Thresholds: map[string]model.Time{}, recorded: model.Section{Title: "What was recorded"}}
+		f := &figures{jvm: jvm, Thresholds: map[string]model.Time{}}
+		f.recorded.Title = "What was recorded"
 		for i := range s.runs {
 			f.count(&s.runs[i], within)
 		}
@@ -108,7 +109,8 @@ func classTable(profile model.Profile) func(context.Context, model.Range) (*mode
 		for class, weight := range weights {
 			if weight > 0 {
 				name := model.Text(cmp.Or(samples.Classes[class].Name, "(unknown)"))
-				rows = append(rows, model.Row{Cells: []model.Value{name, profile.Unit.Of(float64(weight)), model.Share(weight, total)}})
+				cells := []model.Value{name, profile.Unit.Of(float64(weight)), model.Share(weight, total)}
+				rows = append(rows, model.Row{Cells: cells})
 			}
 		}
 		sortByColumn(rows, 1)
@@ -120,7 +122,9 @@ func classTable(profile model.Profile) func(context.Context, model.Range) (*mode
 }
 
 func sortByColumn(rows []model.Row, column int) {
-	slices.SortStableFunc(rows, func(a, b model.Row) int { return cmp.Compare(b.Cells[column].Number, a.Cells[column].Number) })
+	slices.SortStableFunc(rows, func(a, b model.Row) int {
+		return cmp.Compare(b.Cells[column].Number, a.Cells[column].Number)
+	})
 }
 
 // typeTable is of the whole recording, whatever the range.
@@ -133,7 +137,8 @@ func (s *snapshot) typeTable(context.Context, model.Range) (*model.Table, error)
 	}
 	sortByColumn(rows, 2)
 	return model.NewTable([]model.Heading{
-		{Title: "Type"}, {Title: "Label"}, {Title: "In the whole recording", Unit: model.UnitCount}, {Title: "Recorded"},
+		{Title: "Type"}, {Title: "Label"},
+		{Title: "In the whole recording", Unit: model.UnitCount}, {Title: "Recorded"},
 	}, rows), nil
 }
 

@@ -137,7 +137,8 @@ func TestRequestsAreSpans(t *testing.T) {
 		t.Fatalf("got %d spans, want %d", spans.Len(), want)
 	}
 	longest := spans.At(spans.Longest(0, spans.Len()))
-	wantIn(t, textOf(must(trace.DescribeSpan(t.Context(), longest))), "Label worker-", "Path /", "Response Size", "Shop.serve")
+	wantIn(t, textOf(must(trace.DescribeSpan(t.Context(), longest))),
+		"Label worker-", "Path /", "Response Size", "Shop.serve")
 
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 20 {
@@ -156,7 +157,8 @@ func TestRequestsAreSpans(t *testing.T) {
 func TestSpansOfManyPagesAreInOrder(t *testing.T) {
 	const copies = 50
 	trace := must(fromBytes(bytes.Repeat(shopBytes(t, "flushed"), copies)))
-	spans, one := must(trace.Spans.Get(t.Context())), must(must(fromBytes(shopBytes(t, "flushed"))).Spans.Get(t.Context()))
+	spans := must(trace.Spans.Get(t.Context()))
+	one := must(must(fromBytes(shopBytes(t, "flushed"))).Spans.Get(t.Context()))
 	if len(trace.Runs) != copies || spans.Len() != copies*one.Len() {
 		t.Fatalf("got %d runs and %d spans, want %d and %d", len(trace.Runs), spans.Len(), copies, copies*one.Len())
 	}
@@ -184,7 +186,8 @@ func TestACutRecordingGivesWhatWasFlushed(t *testing.T) {
 	data := shopBytes(t, "flushed")
 	whole, cut := must(fromBytes(data)), must(fromBytes(data[:len(data)-12_000]))
 	if cut.EventCount == 0 || cut.EventCount >= whole.EventCount || cut.Duration >= whole.Duration {
-		t.Errorf("got %d events in %v, want some of the %d in %v", cut.EventCount, cut.Duration, whole.EventCount, whole.Duration)
+		t.Errorf("got %d events in %v, want some of the %d in %v",
+			cut.EventCount, cut.Duration, whole.EventCount, whole.Duration)
 	}
 	if losses := model.Losses(cut.Notices); len(losses) != 1 || !strings.Contains(losses[0].Message, "cut short") {
 		t.Errorf("got the notices %v, want one of the cut", cut.Notices)

@@ -16,7 +16,7 @@ type snapshot struct {
 	loaded *chunkCache
 	events *model.Events
 
-	threadIndex func() map[int64]model.ThreadID // by thread.listed
+	threadIndex func() map[threadKey]model.ThreadID
 	placedWaits func() []placedWait
 }
 
@@ -70,7 +70,8 @@ func (s *snapshot) collections() *model.Trace {
 // missingPauses tells where the list of pauses is not the whole story.
 func (s *snapshot) missingPauses() (notices []model.Notice) {
 	if s.anyRun(func(r *run) bool { return !r.recordsPauses() }) {
-		notices = append(notices, model.Notice{Message: "a run of this recording has no pause events, so its pauses are missing"})
+		const message = "a run of this recording has no pause events, so its pauses are missing"
+		notices = append(notices, model.Notice{Message: message})
 	}
 	if threshold := s.coverage("jdk.GCPhasePause").threshold; threshold > 0 {
 		notices = append(notices, model.Notice{Message: "pauses under " + threshold.String() + " were not recorded"})

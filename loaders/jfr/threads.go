@@ -189,10 +189,15 @@ func (s *snapshot) describeThreads(trace *model.Trace) *model.Threads {
 	return threads
 }
 
-func (s *snapshot) indexThreads() map[int64]model.ThreadID {
-	index := make(map[int64]model.ThreadID, len(s.threads))
-	for id := range s.threads {
-		index[s.threads[id].listed()] = model.ThreadID(id)
+type threadKey struct {
+	number int64
+	run    int
+}
+
+func (s *snapshot) indexThreads() map[threadKey]model.ThreadID {
+	index := make(map[threadKey]model.ThreadID, len(s.threads))
+	for id, t := range s.threads {
+		index[threadKey{t.number, int(t.run)}] = model.ThreadID(id)
 	}
 	return index
 }
@@ -208,7 +213,7 @@ func (s *snapshot) Number(thread model.ThreadID) (number uint64, run int) {
 
 // Find implements model.ThreadNames.
 func (s *snapshot) Find(number uint64, run int) (model.ThreadID, bool) {
-	java, native := thread{number: int64(number), run: int32(run)}, thread{number: -int64(number), run: int32(run)}
-	id := cmp.Or(s.threadIndex()[java.listed()], s.threadIndex()[native.listed()])
+	java, native := threadKey{int64(number), run}, threadKey{-int64(number), run}
+	id := cmp.Or(s.threadIndex()[java], s.threadIndex()[native])
 	return id, id != 0
 }

@@ -111,7 +111,7 @@ func (d *detector) refusal() error {
 func isBinary(sample []byte) bool {
 	// These can be nearly all text: flight recordings, heap dumps, classes, programs and cores, databases.
 	for _, magic := range []string{
-		"FLR\x00", "JAVA PROFILE 1.", "\xca\xfe\xba\xbe", "\x7fELF", "\xcf\xfa\xed\xfe", "MZ\x90\x00", "MDMP",
+		"JAVA PROFILE 1.", "\xca\xfe\xba\xbe", "\x7fELF", "\xcf\xfa\xed\xfe", "MZ\x90\x00", "MDMP",
 		"SQLite format 3\x00",
 	} {
 		if bytes.HasPrefix(sample, []byte(magic)) {

@@ -5,6 +5,7 @@ import "fermata/model"
 // Region is the state of one region, for a format that has no lines to parse.
 type Region struct {
 	Bottom     uint64 // its address
+	Index      int32  // counted from the bottom of the heap
 	Size, Used int32  // in bytes
 	Type       string // as the JVM names it: "Free", "Eden", "Starts Humongous" and so on
 	InPause    bool   // it is the work of the pause that is added next
@@ -12,8 +13,8 @@ type Region struct {
 
 // Set takes a region's new state. It reports whether the type is known and the region fits the heap.
 func (d *Driver) Set(region Region, at model.Time) bool {
-	record := Record{index: unknown, used: region.Used, kind: kindOfType(region.Type)}
-	if record.kind == noKind || !record.place(region.Bottom, region.Bottom+uint64(region.Size)) {
+	record := Record{index: region.Index, used: region.Used, kind: kindOfType(region.Type)}
+	if record.kind == noKind || region.Index < 0 || !record.place(region.Bottom, region.Bottom+uint64(region.Size)) {
 		return false
 	}
 	tile, found := d.locate(&record)

@@ -91,14 +91,16 @@ func TestVarints(t *testing.T) {
 		in := cursor{data: []byte(text + "\x01")}
 		in.skipVarint()
 		if got != want || next != len(text) || in.at != next {
-			t.Errorf("%q is %d, read up to %d and skipped up to %d; want %d and %d", text, got, next, in.at, want, len(text))
+			t.Errorf("%q is %d, read up to %d and skipped up to %d; want %d and %d",
+				text, got, next, in.at, want, len(text))
 		}
 	}
 }
 
 func TestStringsOfEveryEncoding(t *testing.T) {
 	for data, want := range map[string]string{
-		"\x00": "", "\x01": "", "\x03\x02\xc3\xa9": "é", "\x05\x01\xe9": "é", "\x04\x02\xbd\xb0\x03\xd2\xbd\x03": "🛒",
+		"\x00": "", "\x01": "", "\x03\x02\xc3\xa9": "é", "\x05\x01\xe9": "é",
+		"\x04\x02\xbd\xb0\x03\xd2\xbd\x03": "🛒",
 	} {
 		in := cursor{data: []byte(data)}
 		if got := in.text(); got != want || in.at != len(data) {
@@ -166,7 +168,9 @@ func TestDamageLosesLittle(t *testing.T) {
 			if got.events < c.least || got.events > c.most {
 				t.Errorf("%s: %d events, want %d to %d", name, got.events, c.least, c.most)
 			}
-			named := slices.ContainsFunc(got.problems, func(p Problem) bool { return strings.Contains(p.Message, c.problem) })
+			named := slices.ContainsFunc(got.problems, func(p Problem) bool {
+				return strings.Contains(p.Message, c.problem)
+			})
 			if named != (c.problem != "") {
 				t.Errorf("%s: the problems are %v, want %q", name, got.problems, c.problem)
 			}
