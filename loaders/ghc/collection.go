@@ -22,7 +22,8 @@ type collection struct {
 	generation       uint16
 	hasStats         bool
 	hasBalance       bool
-	awaited          bool // a thread of the leader was waiting to go on
+	after            status // why the leader's last thread stopped; zero if none has run since the collection before
+	awaited          bool   // a thread of the leader was waiting to go on
 }
 
 // gauge is a size that the runtime samples around collections.
@@ -134,6 +135,9 @@ func (c *collector) start(t model.Time) {
 	c.current, c.open = collection{Range: model.Range{From: t, To: t}}, true
 	if c.requested {
 		c.current.sync = max(t-c.request, 0)
+	}
+	if !c.suspended {
+		c.current.after = c.lastStop
 	}
 	c.current.awaited = c.hasWork(t - c.current.sync)
 }

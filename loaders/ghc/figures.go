@@ -140,7 +140,7 @@ func (f *figures) addCollections(p *process, r model.Range, hasStats bool) (copi
 	if hasStats {
 		grow(p.oldest)
 	}
-	for c := range p.collectionsIn(r) {
+	for _, c := range p.collectionsIn(r) {
 		if !c.hasStats {
 			continue
 		}

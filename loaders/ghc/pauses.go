@@ -5,6 +5,7 @@ import (
 	"iter"
 	"strconv"
 
+	"fermata/loaders/ghc/rules"
 	"fermata/model"
 )
 
@@ -16,15 +17,15 @@ func (p *process) led(s *stream) *model.Column[collection] {
 	return &s.unrequested
 }
 
-// collectionsIn yields the process's collections that start in r, in no particular order.
-func (p *process) collectionsIn(r model.Range) iter.Seq[*collection] {
-	return func(yield func(*collection) bool) {
+// collectionsIn yields the process's collections that start in r, with their leaders, in no particular order.
+func (p *process) collectionsIn(r model.Range) iter.Seq2[*stream, *collection] {
+	return func(yield func(*stream, *collection) bool) {
 		for _, s := range p.streams {
 			led := p.led(s)
 			for i, j := within(led.Len(), r, func(i int) model.Time { return led.At(i).From }); i < j; {
 				stretch := led.Stretch(i, j)
 				for k := range stretch {
-					if !yield(&stretch[k]) {
+					if !yield(s, &stretch[k]) {
 						return
 					}
 				}
@@ -38,18 +39,17 @@ func (p *process) isMajor(c *collection) bool { return c.hasStats && int(c.gener
 
 // pauseKind is what tells one kind of pause from another.
 type pauseKind struct {
-	generation                uint16
-	hasStats, major, parallel bool
+	generation      uint16
+	hasStats, major bool
+	cause           rules.Cause
 }
 
 func (k pauseKind) describe() model.Kind {
 	if !k.hasStats {
-		return model.Kind{Name: "GC", Tone: model.ToneGC}
+		return model.Kind{Name: "GC", Cause: k.cause.String(), Tone: model.ToneGC}
 	}
-	kind := model.Kind{Name: "Gen " + strconv.Itoa(int(k.generation)), Cause: "sequential", Tone: model.ToneYoung, Full: k.major}
-	if k.parallel {
-		kind.Cause = "parallel"
-	}
+	kind := model.Kind{Name: "Gen " + strconv.Itoa(int(k.generation)), Cause: k.cause.String(), Tone: model.ToneYoung}
+	kind.Full = k.major
 	if k.major {
 		kind.Tone = model.ToneFull
 	} else if k.generation > 0 {
@@ -66,8 +66,8 @@ type pauseKinds struct {
 	known bool
 }
 
-func (k *pauseKinds) of(p *process, c *collection) model.KindID {
-	kind := pauseKind{c.generation, c.hasStats, p.isMajor(c), c.threads > 1}
+func (k *pauseKinds) of(p *process, leader *stream, c *collection) model.KindID {
+	kind := pauseKind{c.generation, c.hasStats, p.isMajor(c), p.causeOf(leader, c)}
 	if kind != k.last || !k.known {
 		k.last, k.id, k.known = kind, k.list.Intern(kind.describe()), true
 	}
@@ -81,7 +81,7 @@ func (s *snapshot) mergePauses() *model.Intervals {
 	led := func(st *stream) *model.Column[collection] { return s.owners[st.index].led(st) }
 	for st, at := range merged(s.streams, led, func(c collection) model.Time { return c.From }) {
 		c := &led(st).Stretch(at, at+1)[0]
-		pauses.Append(model.Interval{Range: c.Range, Kind: kinds.of(s.owners[st.index], c), Ref: pauseRef(st, at)})
+		pauses.Append(model.Interval{Range: c.Range, Kind: kinds.of(s.owners[st.index], st, c), Ref: pauseRef(st, at)})
 	}
 	return pauses
 }
@@ -107,18 +107,11 @@ func (s *snapshot) describePause(_ context.Context, pause model.Interval) ([]mod
 		work.add(&c)
 		section.Add("Work balance", model.UnitShare.Of(work.balance()))
 	}
-	// The leader measures the heap after the collection, and before the next can start.
-	after := model.Range{From: c.From, To: model.Forever}
-	if next := int(uint32(pause.Ref)) + 1; next < p.led(leader).Len() {
-		after.To = p.led(leader).At(next).From
-	}
 	for _, fact := range []struct {
 		name  string
 		gauge gauge
 	}{{"Live data after", gaugeLive}, {"Heap size after", gaugeHeap}, {"Returned to the system", gaugeReturned}} {
-		if i, j := samplesIn(&leader.samples[fact.gauge], after); i < j {
-			section.Add(fact.name, model.Bytes(leader.samples[fact.gauge].At(i).bytes))
-		}
+		section.Add(fact.name, s.measuredAfter(pause, fact.gauge))
 	}
 	return []model.Section{section, capabilityShares(p, c.Range)}, nil
 }
@@ -131,4 +124,48 @@ func capabilityShares(p *process, pause model.Range) model.Section {
 		section.Add(c.title(), model.Duration(c.lane.Totals(pause)[capCollecting-1]))
 	}
 	return section
+}
+
+// measuredAfter returns what a pause's leader measured after it, and before its next could start.
+func (s *snapshot) measuredAfter(pause model.Interval, which gauge) model.Value {
+	leader := s.streams[pause.Ref>>32]
+	led, at := s.owners[leader.index].led(leader), int(uint32(pause.Ref))
+	after := model.Range{From: led.At(at).From, To: model.Forever}
+	if at+1 < led.Len() {
+		after.To = led.At(at + 1).From
+	}
+	i, j := samplesIn(&leader.samples[which], after)
+	if i == j {
+		return model.Value{}
+	}
+	return model.Bytes(leader.samples[which].At(i).bytes)
+}
+
+// memory adds up the processes.
+func (s *snapshot) memory(r model.Range) model.Memory {
+	var peak, live, limit, rate float64
+	most := func(series *model.Series) float64 {
+		i, j := series.Within(r)
+		extremes := series.Extremes(max(i-1, 0), j)
+		return max(extremes.Max, 0)
+	}
+	for i, p := range s.processes {
+		peak += most(s.heaps[i].size)
+		live += most(s.heaps[i].live)
+		limit += float64(p.maxHeap)
+		counted := p.counted(r)
+		if allocating := p.allocatingTime(counted); allocating > 0 {
+			rate += float64(p.allocatedIn(counted)) / allocating.Seconds()
+		}
+	}
+	known := func(unit model.Unit, n float64) model.Value {
+		if n > 0 {
+			return unit.Of(n)
+		}
+		return model.Value{}
+	}
+	return model.Memory{
+		Peak: known(model.UnitBytes, peak), Limit: known(model.UnitBytes, limit), Live: known(model.UnitBytes, live),
+		AllocationRate: known(model.UnitByteRate, rate),
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"fermata/loaders/ghc/rules"
 	"fermata/model"
 )
 
@@ -30,6 +31,12 @@ type process struct {
 	disabled      map[uint16][]model.Range
 	oldest        int  // generation
 	hasLeaders    bool // some collection has statistics or a request
+
+	// What the causes of collections are told by.
+	lastCollection model.Time
+	idleDelay      model.Time
+	threadsRan     bool
+	managers       map[model.ThreadID]model.ReasonID
 }
 
 // processesOf divides a run's streams among its processes. Without definitions, as in a killed log, there is one.
@@ -93,7 +100,12 @@ func (p *process) settle(merged bool) {
 		}
 		p.hasLeaders = p.hasLeaders || s.collections.Len() > 0
 		highest = max(highest, int(s.highest))
+		p.threadsRan = p.threadsRan || s.lastStop != 0
+		if s.collections.Len() > 0 {
+			p.lastCollection = max(p.lastCollection, s.collections.Last().From)
+		}
 	}
+	p.idleDelay = p.setup().IdleDelay()
 	p.recorded = p.findRecorded()
 	p.discountEarlierTotals()
 	p.censuses = p.findCensuses()
@@ -209,8 +221,13 @@ func (p *process) counted(r model.Range) model.Range {
 	return r
 }
 
-func (p *process) hasFlag(prefix string) bool {
-	return slices.ContainsFunc(p.flags(), func(flag string) bool { return strings.HasPrefix(flag, prefix) })
+func (p *process) setup() rules.Runtime {
+	flags := p.flags()
+	marked := p.history.nonmoving.phases[phaseMark].Len() > 0
+	return rules.Runtime{
+		AllocationArea: p.allocationArea, MaxHeap: p.maxHeap, Generations: p.generations, Flags: flags, AtLeast: p.atLeast,
+		Nonmoving: marked || slices.Contains(flags, "-xn") || slices.Contains(flags, "--nonmoving-gc"),
+	}
 }
 
 func (p *process) run() model.Run {

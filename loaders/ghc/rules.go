@@ -7,12 +7,13 @@ import (
 	"fermata/loaders/ghc/rules"
 	"fermata/loaders/ghc/sparks"
 	"fermata/model"
+	"fermata/model/analysis"
 )
 
 func (s *snapshot) rules() []model.Rule {
 	views := make([]rules.Process, len(s.processes))
 	for i, p := range s.processes {
-		views[i] = processView{p, s.heaps[i].live, s.heapProfile, s.sparks.Processes[i]}
+		views[i] = processView{p, s.heaps[i], s.heapProfile, s.sparks.Processes[i]}
 	}
 	return rules.For(s.threads, views)
 }
@@ -20,18 +21,39 @@ func (s *snapshot) rules() []model.Rule {
 // processView implements rules.Process.
 type processView struct {
 	*process
-	live        *model.Series
+	heap        heapSeries
 	heapProfile *model.Lazy[*heapprofile.Profile]
 	sparks      sparks.Process
 }
 
-func (p processView) LiveData() (*model.Series, string)              { return p.live, p.trackID("heap") }
+func (p processView) LiveData() (*model.Series, string)              { return p.heap.live, p.trackID("heap") }
 func (p processView) HeapProfile() *model.Lazy[*heapprofile.Profile] { return p.heapProfile }
 func (p processView) Sparks() sparks.Process                         { return p.sparks }
 func (p processView) MutatorUsage(r model.Range) rules.Usage         { return p.mutatorUsage(r).view() }
 
-func (p processView) Runtime() rules.Runtime {
-	return rules.Runtime{AllocationArea: p.allocationArea, MaxHeap: p.maxHeap, AtLeast: p.atLeast, HasFlag: p.hasFlag}
+func (p processView) Runtime() rules.Runtime                   { return p.setup() }
+func (p processView) HeapSize() *model.Series                  { return p.heap.size }
+func (p processView) Allocated(r model.Range) uint64           { return p.allocatedIn(p.counted(r)) }
+func (p processView) Caller(c rules.Collection) model.ThreadID { return p.caller(c.Range) }
+
+func (p processView) Episodes(r model.Range) []model.Range {
+	alone := &model.Trace{Duration: p.extent.To + 1, Pauses: &p.stops.List, Stops: p.stops}
+	if p.threadsRan {
+		var activity model.Activity
+		for _, c := range p.caps {
+			activity.Lanes = append(activity.Lanes, &c.lane)
+		}
+		alone.Tracks = []model.Track{{Shape: activity}}
+	}
+	return analysis.Episodes(alone, r)
+}
+
+func (p processView) LongestRun(r model.Range) (rules.Run, bool) {
+	on, run := p.longestRun(r)
+	if on == nil {
+		return rules.Run{}, false
+	}
+	return rules.Run{Range: run.Range, Thread: threadKey(on.run, run.Tag), On: capabilityView{on, p.process}}, true
 }
 
 func (p processView) Capabilities() []rules.Capability {
@@ -44,8 +66,11 @@ func (p processView) Capabilities() []rules.Capability {
 
 func (p processView) Collections(r model.Range) iter.Seq[rules.Collection] {
 	return func(yield func(rules.Collection) bool) {
-		for c := range p.collectionsIn(r) {
-			view := rules.Collection{Range: c.Range, Sync: c.sync, Copied: c.copied, Threads: int(c.threads), Major: p.isMajor(c)}
+		for leader, c := range p.collectionsIn(r) {
+			view := rules.Collection{
+				Range: c.Range, Sync: c.sync, Copied: c.copied, Slop: c.slop, Threads: int(c.threads),
+				Major: p.isMajor(c), Cause: p.causeOf(leader, c),
+			}
 			if !yield(view) {
 				return
 			}
@@ -55,7 +80,7 @@ func (p processView) Collections(r model.Range) iter.Seq[rules.Collection] {
 
 func (p processView) ParallelWork(r model.Range) rules.ParallelWork {
 	var work parallelWork
-	for c := range p.collectionsIn(r) {
+	for _, c := range p.collectionsIn(r) {
 		work.add(c)
 	}
 	return rules.ParallelWork{Time: work.time, Threads: int(work.threads), Balance: work.balance()}
@@ -77,11 +102,6 @@ type capabilityView struct {
 func (c capabilityView) Title() string                   { return c.title() }
 func (c capabilityView) Track() string                   { return c.trackID() }
 func (c capabilityView) Usage(r model.Range) rules.Usage { return c.owner.usageOf(c.stream, r).view() }
-
-func (c capabilityView) RunAt(at model.Time) (thread model.ThreadID, since model.Time, running bool) {
-	span, known := c.lane.At(at)
-	return threadKey(c.run, span.Tag), span.From, known && span.State == capRunning
-}
 
 func (u usage) view() rules.Usage {
 	return rules.Usage{Running: u.running(), Idle: u.idle, Available: u.available()}

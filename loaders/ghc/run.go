@@ -47,6 +47,7 @@ type runHistory struct {
 	start       model.Time
 	restarts    int // of the logging
 	damaged     bool
+	exited      bool   // the runtime shut down
 	version     string // from Eden, which has an event of its own for it
 	invocation  string
 	assignments model.Column[assignment]
@@ -80,6 +81,7 @@ func (r *run) note(t model.Time, id eventlog.ID, payload fields) {
 	switch id {
 	case eventlog.CapDelete:
 		r.deleted[payload.u16()] = t
+		r.exited = true
 	case eventlog.CapDisable, eventlog.CapEnable:
 		r.switches.Append(capSwitch{t, payload.u16(), id == eventlog.CapEnable})
 	case eventlog.TaskCreate:

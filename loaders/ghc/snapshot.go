@@ -78,6 +78,10 @@ func (d *decoder) Snapshot() *model.Trace {
 	}
 	s.pipelines.New = func() any { return new(decode.Pipeline[timeSlice]) }
 	s.events = s.eventIndex(d.oddTypes)
+	managers := d.memos.managers.get(d.managers.Len(), s.indexManagers)
+	for _, p := range s.processes {
+		p.managers = managers
+	}
 	s.pauses = d.memos.pauses.get(changes, s.mergePauses)
 	stops := d.memos.stops.get(changes, s.listStops)
 	s.stops = stops.all
@@ -94,7 +98,7 @@ func (d *decoder) Snapshot() *model.Trace {
 		s.heapProfile = model.NewLazy(s.readHeapProfile)
 	}
 	s.sparks = s.describeSparks()
-	s.threads = s.describeThreads(d.memos.managers.get(d.managers.Len(), s.indexManagers))
+	s.threads = s.describeThreads(managers)
 	trace := s.trace()
 	trace.Notices = d.notices.List()
 	trace.HeapMap = d.heapMap.catchUp(d.runs, d.finished)
@@ -153,6 +157,7 @@ func (s *snapshot) trace() *model.Trace {
 	}
 	if s.recordsCollections() {
 		t.Pauses, t.Stops, t.DescribeStop = s.pauses, s.stops, s.describeStop
+		t.Memory = s.memory
 	}
 	if s.markers.Times.Len() > 0 {
 		t.Markers = s.markers

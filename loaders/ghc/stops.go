@@ -14,6 +14,7 @@ type resumption struct {
 	suspended   bool                     // no thread has run since a collection
 	preempted   bool                     // the last thread to stop could have gone on
 	preemptedAt model.Time
+	lastStop    status
 }
 
 func (x *resumption) resume(t model.Time) {
@@ -59,7 +60,7 @@ func (p *process) findStops() *model.Stops {
 	for s, at := range merged(p.streams, p.led, func(c collection) model.Time { return c.From }) {
 		c := &p.led(s).Stretch(at, at+1)[0]
 		f.addSyncs(c.From)
-		f.addCollection(c, kinds.of(p, c), pauseRef(s, at))
+		f.addCollection(c, kinds.of(p, s, c), pauseRef(s, at))
 	}
 	f.addSyncs(model.Forever)
 	f.awaitRun(model.Forever)

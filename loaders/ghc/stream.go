@@ -93,7 +93,7 @@ func (s *stream) stopThread(t model.Time, why status) {
 	}
 	if s.phase.State == capRunning {
 		s.preempted = why.is(eventlog.HeapOverflow) || why.is(eventlog.ThreadYielding)
-		s.preemptedAt = t
+		s.preemptedAt, s.lastStop = t, why
 		s.phase.Reason = uint8(why)
 		s.enter(t, model.Phase{Reason: uint8(why)})
 	}

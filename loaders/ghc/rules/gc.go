@@ -3,160 +3,238 @@ package rules
 import (
 	"context"
 	"fmt"
+	"math"
 
 	"fermata/model"
+	"fermata/model/analysis"
 )
 
 var (
-	gcOverhead = model.Threshold{Name: "gc_overhead_percent", Default: 15}
-	gcBalance  = model.Threshold{Name: "gc_balance_percent", Default: 40}
-	gcSync     = model.Threshold{Name: "gc_sync_percent", Default: 15}
+	gcOverhead    = model.Threshold{Name: "gc_overhead_percent", Default: 15}
+	gcBalance     = model.Threshold{Name: "gc_balance_percent", Default: 40}
+	explicitShare = model.Threshold{Name: "explicit_gc_percent", Default: 5}
 )
 
-// leastGCTime is the time below which tuning the collector cannot be worth anyone's while.
-const leastGCTime = 15 * model.Millisecond
+const (
+	// leastGCTime is the time below which tuning the collector cannot be worth anyone's while.
+	leastGCTime = 15 * model.Millisecond
+	// leastBurst is the same for collections that take much of only a part of the range.
+	leastBurst = 250 * model.Millisecond
+)
 
-// worstCollection returns the collection with the highest score.
-func (s scope) worstCollection(score func(Collection) model.Time) (worst *Collection) {
-	for c := range s.ghc.Collections(s.Range) {
-		if worst == nil || score(c) > score(*worst) {
-			worst = new(c)
-		}
-	}
-	return worst
-}
-
-// largerArea proposes an allocation area some times the present one.
-func (p Runtime) largerArea() string {
-	if p.AllocationArea == 0 {
-		return "+RTS -A64m"
-	}
-	return fmt.Sprintf("+RTS -A%dm; it is now %s", max(4*p.AllocationArea>>20, 32), model.Bytes(p.AllocationArea))
+// costly reports whether some collections take too much of the working time.
+func (s scope) costly(f *facts, count int, time model.Time) bool {
+	limit := s.Limits.Share(gcOverhead)
+	return count >= 3 && time >= leastGCTime && (s.Share(time) >= limit || f.share(time) >= limit && time >= leastBurst)
 }
 
 func findGCOverhead(_ context.Context, s scope) (*model.Finding, error) {
-	var count, majors int
-	var paused, major model.Time
-	for c := range s.ghc.Collections(s.Range) {
-		count++
-		paused += c.Length()
-		if c.Major {
-			majors++
-			major += c.Length()
-		}
-	}
-	if count < 3 || paused < leastGCTime || s.Share(paused) < s.Limits.Share(gcOverhead) {
-		return nil, nil
-	}
-	p := s.ghc.Runtime()
-	longest := s.worstCollection(func(c Collection) model.Time { return c.Length() })
-	advice := fmt.Sprintf("%s of the pause time went to %s. A larger allocation area (%s) makes them rarer, and gives "+
-		"more data time to die.",
-		model.Share(paused-major, paused), model.Counted(count-majors, "young collection"), p.largerArea())
-	if major > paused/2 {
-		advice = fmt.Sprintf("%s of the pause time went to %s, which copy all live data. Keep less alive, or move "+
-			"lasting data into a compact region.",
-			model.Share(major, paused), model.Counted(majors, "major collection"))
-		switch {
-		case p.MaxHeap > 0:
-			advice += fmt.Sprintf(" They also come more often near the heap limit of %s (+RTS -M).", model.Bytes(p.MaxHeap))
-		case !p.HasFlag("-F"):
-			advice += " +RTS -F4 makes them rarer at the price of memory."
-		}
-		if p.AtLeast(8, 10) && !p.HasFlag("-xn") && !p.HasFlag("--nonmoving-gc") {
-			advice += " +RTS --nonmoving-gc does their work beside the program."
-		}
-	}
-	if s.ghc.HeapProfile() != nil {
-		advice += " Heap profiling adds a major collection for each census, so measure again without -h."
-	}
-	return &model.Finding{
-		ID: "gc-overhead", Severity: s.Severity(paused, 0.5), Evidence: longest.Range, Track: "pauses", Cost: paused, Detail: advice,
-		Headline: fmt.Sprintf("GC stopped the program for %s: %s, the longest pause %s",
-			s.Portion(s.Process.Stops.Lost(s.Range)), model.Counted(count, "collection"), longest.Length()),
-	}, nil
-}
-
-func findGCImbalance(_ context.Context, s scope) (*model.Finding, error) {
-	work := s.ghc.ParallelWork(s.Range)
-	balance := work.Balance
-	if poor := balance < s.Limits.Share(gcBalance); !poor || work.Time < leastGCTime || s.Share(work.Time) < 0.1 {
-		return nil, nil
-	}
-	advice := "Collect on one thread with +RTS -qg, or only the young generation with -qg1."
-	if work.Threads > 2 {
-		advice = fmt.Sprintf("Try fewer GC threads (+RTS -qn%d), or one (-qg).", work.Threads/2)
-	}
-	worst := s.worstCollection(func(c Collection) model.Time { return c.Length() * model.Time(min(c.Threads, 2)/2) })
-	return &model.Finding{
-		ID: "gc-imbalance", Severity: model.Warning, Evidence: worst.Range, Track: "pauses",
-		Cost: model.Time(float64(work.Time) * (1 - balance) / 2),
-		Headline: fmt.Sprintf("Parallel GC work balance is %s, over %s of collections on %d threads",
-			model.UnitShare.Of(balance), work.Time, work.Threads),
-		Detail: "One thread does most of the copying while the others spin, as happens with long lists or little live data. " + advice,
-	}, nil
-}
-
-func findSlowSync(_ context.Context, s scope) (*model.Finding, error) {
-	total := s.Process.Stops.PartsWithin(s.Range).Sync
-	if total < leastGCTime || s.Share(total) < s.Limits.Share(gcSync) {
-		return nil, nil
-	}
-	// The range may end inside a wait, before the collection that it is for.
-	around := s
-	for i := range s.Process.Stops.List.Open(s.Range.To) {
-		around.Range.To = s.Process.Stops.List.At(i).To
-	}
-	worst := around.worstCollection(func(c Collection) model.Time { return c.Sync })
-	if worst == nil {
-		return nil, nil
-	}
-	waiting := model.Range{From: worst.From - worst.Sync, To: worst.From}
-	finding := &model.Finding{
-		ID: "gc-sync", Severity: s.Severity(total, 0.5), Evidence: waiting, Track: "activity", Cost: total,
-		Headline: fmt.Sprintf("Stopping all capabilities for GC took %s (%s), at worst %s", total, s.Portion(total), worst.Sync),
-		Detail:   "A collection cannot start until every capability has stopped. ",
-	}
-	if around.unexplainedSync(total) > 0.5 {
-		finding.Headline = fmt.Sprintf("Collections waited %s (%s) for capabilities to get a core, at worst %s",
-			total, s.Portion(total), worst.Sync)
-		finding.Detail += fmt.Sprintf("For most of that time none of them was running a thread, so the delay was the "+
-			"system's: the machine was "+
-			"overloaded, or has fewer than %d free cores. Lower +RTS -N, or collect on one thread with -qg.", len(s.caps))
+	f := s.facts()
+	finding := s.judgeOverhead(f)
+	if finding != nil || f.all.time < 2*leastBurst {
 		return finding, nil
 	}
-	for _, c := range s.caps {
-		if thread, since, running := c.RunAt(waiting.To - waiting.Length()/10); running {
-			finding.Track = c.Track()
-			finding.Detail += fmt.Sprintf("At the worst, %s kept running on %s. A loop that does not allocate cannot be stopped, nor can "+
-				"an unsafe foreign call: compile the loop with -fno-omit-yields, or make the call safe. ",
-				s.Threads.Phrase(thread, since), c.Title())
-			break
-		}
+	// Calmer work around it must not hide a storm, but one long collection is not a storm.
+	worst := analysis.WorstStretch(s.Process.Stops, s.Range, 2*s.Limits.Share(gcOverhead))
+	if s.Process.Stops.Lost(worst) < 2*leastBurst {
+		return nil, nil
 	}
-	finding.Detail += fmt.Sprintf("If fewer than %d cores were free, the system delayed some capabilities: lower +RTS -N.", len(s.caps))
+	storm := s.factsOf(worst)
+	if storm.all.longest.Length() > storm.all.time/3 {
+		return nil, nil
+	}
+	finding = s.judgeOverhead(storm)
+	if finding != nil {
+		finding.Severity = lesser(finding.Severity, model.Warning)
+	}
 	return finding, nil
 }
 
-// unexplainedSync samples the share of the stopping for collections during which no capability was running a thread.
-func (s scope) unexplainedSync(total model.Time) float64 {
-	var passed, sampled, quiet model.Time
-	step := total/s.steps() + 1
-	for c := range s.ghc.Collections(s.Range) {
-		// A collection counts once for each step that it spans, so that the long waits are not missed.
-		weight := (passed+c.Sync+step/2)/step - (passed+step/2)/step
-		passed += c.Sync
-		if weight == 0 {
-			continue
-		}
-		var running model.Time
-		for _, other := range s.caps {
-			running = max(running, other.Usage(model.Range{From: c.From - c.Sync, To: c.From}).Running)
-		}
-		sampled += weight
-		if running < c.Sync/2 {
-			quiet += weight
+func lesser(a, b model.Severity) model.Severity {
+	if a.Rank() < b.Rank() {
+		return a
+	}
+	return b
+}
+
+func (s scope) judgeOverhead(f *facts) *model.Finding {
+	var stopped model.Time
+	for _, episode := range f.episodes {
+		stopped += s.Process.Stops.Lost(episode)
+	}
+	idle, census, explicit := f.by[CauseIdle], f.by[CauseCensus], f.by[CauseExplicit]
+	allocating := f.young.time + f.old.time
+	finding := &model.Finding{
+		ID: "gc-overhead", Severity: f.severity(f.all.time), Evidence: f.all.longest.Range, During: f.over,
+		Track: "pauses", Cost: f.all.time,
+		Headline: fmt.Sprintf("GC stopped the program for %s: %s, the longest pause %s",
+			s.portion(f, stopped), model.Counted(f.all.count, "collection"), f.all.longest.Length()),
+	}
+	switch {
+	case idle.time > f.all.time/2 && idle.count >= 3 && s.Share(idle.time) >= s.Limits.Share(gcOverhead):
+		s.blameIdleness(f, finding)
+	case !s.costly(f, f.all.count, allocating+census.time+explicit.time):
+		return nil
+	case explicit.time > max(allocating, census.time) && !s.costly(f, f.all.count, allocating):
+		finding.Culprit = "performGC"
+		finding.Detail = "Most of that time went to collections that the program asked for."
+	case census.time > 0 && !s.costly(f, f.all.count, allocating):
+		s.blameCensuses(f, finding)
+	default:
+		s.blameSizes(f, finding)
+	}
+	return finding
+}
+
+func (s scope) blameIdleness(f *facts, finding *model.Finding) {
+	finding.Culprit, finding.Caused = "idle collections (-I)", s.stopsFor(CauseIdle)
+	finding.Detail = fmt.Sprintf("The runtime collects the whole heap whenever the program has been idle for a moment, "+
+		"and did so %s. Work that arrives meanwhile waits.", model.Counted(f.by[CauseIdle].count, "time"))
+	finding.Flags = []string{"-I0"}
+	if f.AtLeast(8, 10) && !f.has("-Iw") {
+		finding.Flags = []string{"-Iw60"}
+	}
+}
+
+// blameCensuses is a remark, since it is the measuring that costs and not the program.
+func (s scope) blameCensuses(f *facts, finding *model.Finding) {
+	census := f.by[CauseCensus]
+	each := census.time / model.Time(census.count)
+	finding.Severity, finding.Culprit, finding.Caused = model.Info, "heap census (-i)", s.stopsFor(CauseCensus)
+	finding.Detail = fmt.Sprintf("%s of that is the heap profile's: each of its %s takes a major collection, of %s on "+
+		"average. Take them less often, and judge the program's speed without -h.",
+		model.Share(census.time, f.all.time), model.Counted(census.count, "sample"), each)
+	seconds := max(each.Seconds()/(s.Limits.Share(gcOverhead)/2+0.001), 2*f.censusInterval())
+	finding.Flags = []string{fmt.Sprintf("-i%g", math.Ceil(seconds*10)/10)}
+}
+
+func (s scope) blameSizes(f *facts, finding *model.Finding) {
+	z := newSizer(f, len(s.caps))
+	cured := z.choose(s.Limits.Share(gcOverhead) / 3)
+	spent := f.young.time + f.old.time
+	finding.Explains = []string{"gc-imbalance"}
+	finding.Caused = s.stopsFor(CauseUnknown, CauseNursery)
+	finding.Culprit, finding.Detail = z.diagnose()
+	if cured.time < spent/4*3 {
+		finding.Flags = z.flags(cured.sizes)
+	}
+	if finding.Flags == nil {
+		finding.Culprit = "live data"
+		finding.Detail += " More memory would save little."
+	} else {
+		finding.Detail += fmt.Sprintf(" The flags cost up to %s more memory.", model.Bytes(z.price(cured.sizes)))
+		finding.Expected = &model.Forecast{
+			Collections: cured.collections, CollectionsNow: f.all.count,
+			GCShare: min(z.shareWith(cured)+f.share(f.all.time-spent), 1), GCShareNow: f.share(f.all.time),
 		}
 	}
-	return float64(quiet) / float64(max(sampled, 1))
+	if finding.Flags == nil || z.shareWith(cured) >= s.Limits.Share(gcOverhead) {
+		finding.Detail += " What remains is the copying of data that lasts: keep less of it, or keep it in unboxed " +
+			"arrays or a compact region."
+	}
+	work, poor := s.poorBalance()
+	if poor {
+		finding.Detail += " The collections gain little from running in parallel."
+		finding.Flags = append(finding.Flags, fewerThreads(work))
+	}
+	if finding.Flags == nil && finding.Severity != model.Critical {
+		finding.Severity = model.Info
+	}
+	if census := f.by[CauseCensus].time; census > f.all.time/10 {
+		finding.Detail += fmt.Sprintf(" The heap profile's censuses took %s of the pauses, so measure again without -h.",
+			model.Share(census, f.all.time))
+	}
+}
+
+// diagnose names the setting that costs the most.
+func (z sizer) diagnose() (culprit, detail string) {
+	spent := z.young.time + z.old.time
+	if z.old.time <= z.young.time {
+		detail = fmt.Sprintf("%s of the pause time went to %s, one for every %s allocated",
+			model.Share(z.young.time, z.all.time), model.Counted(z.young.count, "young collection"), model.Bytes(z.between))
+		if z.young.copied > 0 {
+			detail += fmt.Sprintf(", and each copied %s on average", model.Bytes(z.young.copied/float64(z.young.count)))
+		}
+		return fmt.Sprintf("the allocation area (-A) of %s", model.Bytes(z.now.area)),
+			detail + ". A larger allocation area makes them rarer, and gives data time to die."
+	}
+	detail = fmt.Sprintf("%s of the pause time went to %s, with at most %s alive. ", model.Share(z.old.time, max(spent, z.all.time)),
+		model.Counted(z.old.count, "major collection"), model.Bytes(z.peakLive))
+	if z.nearLimit(z.peakLive) {
+		return fmt.Sprintf("the heap limit (-M) of %s", model.Bytes(z.MaxHeap)),
+			detail + "So near the heap limit they come sooner, and compact the heap, which is slower than copying it."
+	}
+	return "the size of the old generation (-O, -F)",
+		detail + "One comes whenever the old generation outgrows both -O and -F times the live data, so more room makes them rarer."
+}
+
+// price is how much more memory some sizes may take. A copying collection needs room for the live data either way.
+func (z sizer) price(with sizes) float64 {
+	old := func(s sizes) float64 { return max(s.oldFloor, s.oldFactor*z.peakLive) }
+	return max((with.area-z.now.area)*z.caps+old(with)-old(z.now), with.limit-z.now.limit)
+}
+
+func (s scope) poorBalance() (work ParallelWork, poor bool) {
+	work = s.ghc.ParallelWork(s.Range)
+	costly := s.Share(work.Time) >= 0.1 || s.facts().share(work.Time) >= 0.1 && work.Time >= leastBurst
+	return work, work.Balance < s.Limits.Share(gcBalance) && work.Time >= leastGCTime && costly
+}
+
+// fewerThreads keeps as many threads as had work. Balance is 0 with one such thread, and 1 with all.
+func fewerThreads(work ParallelWork) string {
+	useful := int(1 + work.Balance*float64(work.Threads-1))
+	if useful < 2 {
+		return "-qg"
+	}
+	return fmt.Sprintf("-qn%d", useful)
+}
+
+func findGCImbalance(_ context.Context, s scope) (*model.Finding, error) {
+	work, poor := s.poorBalance()
+	if !poor {
+		return nil, nil
+	}
+	var parallel tally
+	for c := range s.ghc.Collections(s.Range) {
+		if c.Threads > 1 {
+			parallel.add(c)
+		}
+	}
+	return &model.Finding{
+		ID: "gc-imbalance", Severity: model.Warning, Evidence: parallel.longest.Range, Track: "pauses",
+		Cost: model.Time(float64(work.Time) * (1 - work.Balance) / 2), Culprit: "parallel collection",
+		Flags: []string{fewerThreads(work)},
+		Headline: fmt.Sprintf("Parallel GC work balance is %s, over %s of collections on %d threads",
+			model.UnitShare.Of(work.Balance), work.Time, work.Threads),
+		Detail: "One thread does most of the copying while the others spin, as happens with long lists or little live " +
+			"data. Fewer GC threads do the same work with less processor time.",
+	}, nil
+}
+
+func findExplicitGC(_ context.Context, s scope) (*model.Finding, error) {
+	f := s.facts()
+	explicit := f.by[CauseExplicit]
+	often := explicit.count >= 3 && explicit.time >= 3*leastGCTime && f.share(explicit.time) >= s.Limits.Share(explicitShare)
+	if !often && explicit.longest.Length() <= analysis.LongStopLimit(0, s.Limits) {
+		return nil, nil
+	}
+	finding := &model.Finding{
+		ID: "explicit-gc", Severity: f.severity(explicit.time), Evidence: explicit.longest.Range, Track: "pauses",
+		Cost: explicit.time, Culprit: "performGC", Caused: s.stopsFor(CauseExplicit),
+		Headline: fmt.Sprintf("The program asked for %s with performGC, which took %s (%s)",
+			model.Counted(explicit.count, "collection"), explicit.time, s.portion(f, explicit.time)),
+		Detail: "performGC and performMajorGC stop every thread and go through all live data, however little garbage " +
+			"there is. Remove the call, or make it rarely: no runtime option turns it off.",
+	}
+	if !explicit.longest.Major {
+		finding.Detail = "performMinorGC stops every thread, however empty the nursery is. Remove the call, or make it rarely."
+	}
+	if caller := s.ghc.Caller(explicit.longest); caller != 0 {
+		finding.Culprit += " in " + s.Threads.Name(caller, explicit.longest.From)
+		finding.Detail += " The longest was asked for by " + s.Threads.Phrase(caller, explicit.longest.From) + "."
+	}
+	if explicit.time > f.all.time/2 {
+		finding.Explains = []string{"gc-overhead", "gc-imbalance"}
+	}
+	return finding, nil
 }

@@ -4,87 +4,223 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
+	"sort"
+	"strings"
 
 	"fermata/model"
 )
 
 var heapGrowth = model.Threshold{Name: "heap_growth_mib", Default: 16}
 
-// findHeapGrowth looks for live data that was still growing at the end. A program that builds its data and then works
-// on it is not reported: its live data levels off, and its young collections stop copying.
-func findHeapGrowth(ctx context.Context, s scope) (*model.Finding, error) {
-	live, track := s.ghc.LiveData()
-	i, j := live.Within(s.Range)
-	size := func(i int) float64 { _, bytes := live.Sample(i); return bytes }
-	time := func(i int) model.Time { at, _ := live.Sample(i); return at }
-	// At exit the runtime collects what the program has let go of.
-	for dropped := 0; dropped < 3 && j-i >= 2 && (math.IsNaN(size(j-1)) || size(j-1) < size(j-2)/2 &&
-		s.Share(s.Range.To-time(j-1)) < 0.2); dropped++ {
-		j--
+// curve is live data against some measure of the work that was done.
+type curve struct{ work, live []float64 }
+
+// rate is the growth between two shares of the work up to the last sample.
+func (c curve) rate(from, to float64) float64 {
+	at := func(share float64) float64 {
+		x := c.work[0] + share*(c.work[len(c.work)-1]-c.work[0])
+		i := min(max(sort.SearchFloat64s(c.work, x), 1), len(c.work)-1)
+		return c.live[i-1] + (c.live[i]-c.live[i-1])*(x-c.work[i-1])/max(c.work[i]-c.work[i-1], 1)
 	}
-	if j-i < 4 {
-		return nil, nil
+	return (at(to) - at(from)) / (to - from)
+}
+
+// pace is how fast it grew at the end, as a multiple of how fast it had been growing. The start is left out, since a
+// program loads its data then.
+func (c curve) pace() float64 {
+	last := len(c.work) - 1
+	end := min(max((c.work[last-1]-c.work[0])/max(c.work[last]-c.work[0], 1), 0.1), 0.8)
+	return c.rate(end, 1) / max(c.rate(end/4, end), 1)
+}
+
+// progress is for how long the program had worked by a time.
+func (s scope) progress(f *facts, at model.Time) (worked model.Time) {
+	for _, episode := range f.episodes {
+		part := episode.Clip(model.Range{From: f.over.From, To: at})
+		worked += part.Length() - s.Process.Stops.Lost(part)
 	}
-	first, last, end := size(i), size(j-1), time(j-1)
-	halfway := live.At(max(s.Range.From+(end-s.Range.From)/2, time(i)))
+	return worked
+}
+
+// whileHeld leaves out the samples after the program let go of its data at the end of its work, and all but the first of
+// those in an idle tail.
+func (s scope) whileHeld(f *facts) []major {
+	samples, end := f.majors, f.work.To
+	for len(samples) > 1 && samples[len(samples)-2].From >= end {
+		samples = samples[:len(samples)-1]
+	}
+	late := s.progress(f, end) / 5 * 4
+	for len(samples) > 0 {
+		last := samples[len(samples)-1]
+		if last.live >= f.peakLive/2 || s.progress(f, last.From) < late {
+			break
+		}
+		samples = samples[:len(samples)-1]
+	}
+	return samples
+}
+
+// growth is live data that had not levelled off when the work ended.
+type growth struct {
+	first, last major
+	slowing     bool
+}
+
+func (s scope) findGrowth(f *facts) (g growth, grows bool) {
+	const most = 512 // samples that are looked at
+	samples := s.whileHeld(f)
+	if len(samples) < 3 {
+		return g, false
+	}
+	g.first, g.last = samples[0], samples[len(samples)-1]
+	least := s.Limits.Of(heapGrowth) * mebibyte
+	if g.last.live-g.first.live < least || g.last.live < 0.9*f.peakLive {
+		return g, false
+	}
+	var byTime, byAllocation curve
 	var falls int
-	for k := i + 1; k < j; k++ {
-		if size(k) < 0.8*size(k-1) {
-			falls++
+	var step float64
+	count := min(len(samples), most)
+	for k := range count {
+		m := samples[k*(len(samples)-1)/(count-1)]
+		if k > 0 {
+			before := byTime.live[k-1]
+			step = max(step, m.live-before)
+			if m.live < 0.8*before {
+				falls++
+			}
+		}
+		byTime.work = append(byTime.work, float64(s.progress(f, m.From)))
+		byTime.live = append(byTime.live, m.live)
+		byAllocation.work = append(byAllocation.work, float64(s.ghc.Allocated(model.Range{From: f.over.From, To: m.To})))
+	}
+	byAllocation.live = byTime.live
+	// A busy machine stretches time unevenly, but not allocation.
+	g.slowing = byTime.pace() < 0.9 && byAllocation.pace() < 0.75
+	afterLoading := 0.8 * byTime.rate(0.2, 1)
+	steady := falls <= count/8 && step <= 0.8*(g.last.live-g.first.live) && afterLoading >= max(least/2, g.last.live/10)
+	// Major collections come each time the heap has doubled, so steady growth has its last one near halfway or later.
+	recent := s.progress(f, g.last.From) >= s.progress(f, f.work.To)/20*7
+	return g, steady && recent && byTime.pace() >= 0.25 && s.stillKeeping(f, g.last)
+}
+
+// stillKeeping reports whether data went on surviving after it was last measured, up to the end of the work.
+func (s scope) stillKeeping(f *facts, last major) bool {
+	work := f.work
+	late := model.Range{From: work.To - work.Length()/5, To: work.To}
+	if last.To >= late.From {
+		return true
+	}
+	if last.unmoved() > last.live/2 {
+		size := s.ghc.HeapSize()
+		return size.At(late.To-1) > size.At(late.From)
+	}
+	var young tally
+	for c := range s.ghc.Collections(late) {
+		if !c.Major {
+			young.add(c)
 		}
 	}
-	// Major collections come each time the heap has doubled, so steady growth has its last one past about halfway.
-	grows := last-first >= s.Limits.Of(heapGrowth)*(1<<20) && last >= 1.3*halfway && falls <= (j-i)/8
-	if !grows || last < 0.9*live.Extremes(i, j).Max || s.Share(end-s.Range.From) < 0.35 || !s.stillCopying() {
+	return young.copied >= f.young.copied/20
+}
+
+// serves reports whether the program worked as a service does, on request after request. A batch job runs flat out.
+func (s scope) serves(ctx context.Context, f *facts) (bool, error) {
+	const parts = 8
+	work, waiting := f.work, 0
+	for i := range model.Time(parts) {
+		part := model.Range{From: work.From + work.Length()/parts*i, To: work.From + work.Length()/parts*(i+1)}
+		running := s.usage(part).Running
+		if running > 0 && float64(running) < 0.9*float64(part.Length()-s.Process.Stops.Lost(part)) {
+			waiting++
+		}
+	}
+	outlives := s.Range.To-work.To > work.Length()/4
+	if waiting >= parts-2 || outlives || s.Threads.Spans == nil {
+		return waiting >= parts-2 || outlives, nil
+	}
+	spans, err := s.Threads.Spans.Get(ctx)
+	if err != nil {
+		return false, err
+	}
+	const fewestRequests = 10
+	middle := work.From + work.Length()/2
+	i, j := spans.Starting(model.Range{From: work.From, To: middle})
+	_, k := spans.Starting(model.Range{From: middle, To: work.To})
+	return min(j-i, k-j) >= fewestRequests, nil
+}
+
+// findHeapGrowth warns of live data that grows under steady load. Where a healthy program would look the same, it only
+// remarks on it.
+func findHeapGrowth(ctx context.Context, s scope) (*model.Finding, error) {
+	f := s.facts()
+	g, grows := s.findGrowth(f)
+	if !grows {
 		return nil, nil
 	}
-	grown := model.Range{From: time(i), To: end}
+	serves, err := s.serves(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	_, track := s.ghc.LiveData()
+	grown := model.Range{From: g.first.From, To: g.last.To}
 	finding := &model.Finding{
-		ID: "heap-growth", Severity: model.Warning, Evidence: grown, Track: track,
-		Headline: fmt.Sprintf("Live data grew from %s to %s in %s and did not level off", model.Bytes(first),
-			model.Bytes(last), grown.Length()),
-		Detail: "Each major collection takes longer, and memory runs out in the end. The usual causes are a lazy accumulator " +
-			"(use foldl', modifyIORef' or Data.Map.Strict) and a collection that is only ever added to.",
+		ID: "heap-growth", Severity: model.Info, Evidence: grown, Track: track, Cost: f.old.time + f.by[CauseCensus].time,
+		Headline: fmt.Sprintf("Live data grew from %s to %s in %s and did not level off", model.Bytes(g.first.live),
+			model.Bytes(g.last.live), grown.Length()),
 	}
-	for c := range s.ghc.Collections(s.Range) {
-		if c.Major {
-			finding.Cost += c.Length()
-		}
+	band, bandGrowth, err := s.growingBand(ctx, s.Range)
+	unevaluated := strings.HasPrefix(band, "THUNK") && bandGrowth >= (g.last.live-g.first.live)/2
+	switch {
+	case g.slowing:
+		finding.Detail = "It grew ever more slowly, as a cache does while it fills. A longer recording under the same " +
+			"load would tell that from a leak."
+	case serves || unevaluated:
+		finding.Severity = model.Warning
+		finding.Explains = []string{"gc-overhead", "gc-imbalance"}
+		finding.Caused = s.stopsFor(CauseUnknown, CauseNursery, CauseCensus, CauseIdle)
+		finding.Detail = "Each major collection takes longer, and if it goes on memory runs out. The usual causes are a lazy " +
+			"accumulator (use foldl', modifyIORef' or Data.Map.Strict) and a collection that is only ever added to."
+	default:
+		finding.Detail = "The program worked without a break, as a batch job does while it builds its result, and then this " +
+			"is no fault. It is a leak only if the job should run in constant space."
 	}
-	return finding, s.nameGrowingBand(ctx, finding)
+	switch {
+	case band == "":
+		finding.Detail += s.howToProfile(f)
+	case strings.HasPrefix(band, "0x"):
+		finding.Detail += " The heap profile has addresses in place of names, since the program was not built with " +
+			"-finfo-table-map. Build it with that, or run with -hT."
+	default:
+		finding.Headline += fmt.Sprintf("; %s grew most, by %s", model.Quoted(band), model.Bytes(bandGrowth))
+		finding.Culprit, finding.Track = band, "heap-profile"
+	}
+	return finding, err
 }
 
-// stillCopying reports whether data went on surviving young collections in the last quarter of the range.
-func (s scope) stillCopying() bool {
-	var all, late uint64
-	for c := range s.ghc.Collections(s.Range) {
-		if c.Major {
-			continue
-		}
-		all += c.Copied
-		if s.Share(c.From-s.Range.From) >= 0.75 {
-			late += c.Copied
-		}
-	}
-	return late >= all/25
-}
-
-func (s scope) nameGrowingBand(ctx context.Context, finding *model.Finding) error {
+// growingBand returns no name if there is no heap profile, or nothing in it grew.
+func (s scope) growingBand(ctx context.Context, r model.Range) (name string, growth float64, err error) {
 	if s.ghc.HeapProfile() == nil {
-		flag := "-hT"
-		if s.ghc.Runtime().AtLeast(9, 2) {
-			flag = "-hT (or -hi, built with -finfo-table-map)"
-		}
-		finding.Detail += " Run with +RTS -l " + flag + " to see what grows."
-		return nil
+		return "", 0, nil
 	}
 	h, err := s.ghc.HeapProfile().Get(ctx)
 	if err != nil {
-		return err
+		return "", 0, err
 	}
-	if band, growth := h.FastestGrowing(s.Range); growth > 0 {
-		finding.Headline += fmt.Sprintf("; %s grew most, by %s", model.Quoted(band.Name), model.Bytes(growth))
-		finding.Track = "heap-profile"
+	band, growth := h.FastestGrowing(r)
+	return band.Name, growth, nil
+}
+
+func (s scope) howToProfile(f *facts) string {
+	profiles := func(flag string) bool { return strings.HasPrefix(flag, "-h") }
+	switch {
+	case s.ghc.HeapProfile() != nil || slices.ContainsFunc(f.Flags, profiles):
+		seconds := min(s.progress(f, f.over.To).Seconds()/20, f.censusInterval()/2)
+		return fmt.Sprintf(" The heap profile has too few samples to show what grows: take them more often, with +RTS -i%g.",
+			max(math.Floor(seconds*100), 1)/100)
+	case f.AtLeast(9, 2):
+		return " Run with +RTS -l -hT (or -hi, built with -finfo-table-map) to see what grows."
 	}
-	return nil
+	return " Run with +RTS -l -hT to see what grows."
 }

@@ -21,10 +21,19 @@ type Process interface {
 	Capabilities() []Capability
 	// MutatorUsage sums the capabilities but leaves out the stops, during which one can look idle though it has work.
 	MutatorUsage(r model.Range) Usage
+	// Episodes returns the stretches of r in which the process worked.
+	Episodes(r model.Range) []model.Range
+	// LongestRun returns the run that takes the most of r.
+	LongestRun(r model.Range) (run Run, found bool)
+	// Collections yields those that start in r, in no particular order.
 	Collections(r model.Range) iter.Seq[Collection]
+	// Caller returns the thread that called performGC for a collection, or zero.
+	Caller(c Collection) model.ThreadID
+	Allocated(r model.Range) uint64
 	ParallelWork(r model.Range) ParallelWork
 	// LiveData also returns the ID of the track that shows it.
 	LiveData() (bytes *model.Series, track string)
+	HeapSize() *model.Series
 	// HeapProfile returns nil if none was recorded.
 	HeapProfile() *model.Lazy[*heapprofile.Profile]
 	// BlackHoles returns how often a thread blocked on one, and the reason that such waits have.
@@ -32,20 +41,11 @@ type Process interface {
 	Sparks() sparks.Process
 }
 
-// Runtime is how a process was set up.
-type Runtime struct {
-	AllocationArea, MaxHeap uint64 // zero if unknown
-	AtLeast                 func(major, minor int) bool
-	HasFlag                 func(prefix string) bool
-}
-
 // Capability is one capability of a process.
 type Capability interface {
 	Title() string
 	Track() string
 	Usage(r model.Range) Usage
-	// RunAt returns the thread that was running at a time, and since when.
-	RunAt(at model.Time) (thread model.ThreadID, since model.Time, running bool)
 }
 
 // Usage is how capabilities spent their time. Available is the time for which they were known and enabled.
@@ -57,13 +57,40 @@ func (u *Usage) add(other Usage) {
 	u.Available += other.Available
 }
 
+// Run is a stretch in which one thread ran.
+type Run struct {
+	model.Range
+	Thread model.ThreadID
+	On     Capability
+}
+
+// Cause is why the runtime collected.
+type Cause uint8
+
+// The causes.
+const (
+	CauseUnknown  Cause = iota // the log does not say why threads stopped
+	CauseNursery               // the allocation area, or the allowance for large objects, was used up
+	CauseExplicit              // performGC and its relatives
+	CauseIdle
+	CauseCensus
+	CauseExit
+	causes
+)
+
+// String is empty for an unknown cause.
+func (c Cause) String() string {
+	return [...]string{"", "nursery full", "performGC", "idle", "heap census", "exit"}[c]
+}
+
 // Collection is one garbage collection.
 type Collection struct {
 	model.Range
-	Sync    model.Time // from the request until all capabilities had stopped
-	Copied  uint64
-	Threads int
-	Major   bool
+	Sync         model.Time // from the request until all capabilities had stopped
+	Copied, Slop uint64
+	Threads      int
+	Major        bool
+	Cause        Cause
 }
 
 // ParallelWork sums the collections that ran on several threads.
@@ -76,17 +103,19 @@ type ParallelWork struct {
 // scope is what a rule looks at: one process during a range.
 type scope struct {
 	sched.Scope
-	ghc  Process
-	caps []Capability
+	ghc   Process
+	caps  []Capability
+	known *knownFacts
 }
 
 // For returns the rules over some processes, which are in the order of threads.Processes.
 func For(threads *model.Threads, processes []Process) []model.Rule {
 	type check = func(context.Context, scope) (*model.Finding, error)
+	known := make([]knownFacts, len(processes))
 	rule := func(id string, find check, thresholds ...model.Threshold) model.Rule {
 		inProcess := func(ctx context.Context, s sched.Scope) (*model.Finding, error) {
 			p := processes[s.Index]
-			return find(ctx, scope{Scope: s, ghc: p, caps: p.Capabilities()})
+			return find(ctx, scope{Scope: s, ghc: p, caps: p.Capabilities(), known: &known[s.Index]})
 		}
 		return model.Rule{ID: id, Thresholds: thresholds, Check: sched.EachProcess(threads, inProcess)}
 	}
@@ -97,7 +126,9 @@ func For(threads *model.Threads, processes []Process) []model.Rule {
 		rule("spark-waste", findSparkWaste, sparkCount, sparkSize, sparkWaste),
 		rule("gc-overhead", findGCOverhead, gcOverhead),
 		rule("gc-imbalance", findGCImbalance, gcBalance),
-		rule("gc-sync", findSlowSync, gcSync),
+		rule("gc-sync", findSlowSync, gcSync, gcSyncLength),
+		rule("explicit-gc", findExplicitGC, explicitShare),
+		rule("pinned-memory", findPinnedMemory, pinnedSize),
 		rule("heap-growth", findHeapGrowth, heapGrowth),
 	}
 }

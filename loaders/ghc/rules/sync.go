@@ -1,0 +1,196 @@
+package rules
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/dustin/go-humanize/english"
+
+	"fermata/model"
+)
+
+var (
+	gcSync       = model.Threshold{Name: "gc_sync_percent", Default: 15}
+	gcSyncLength = model.Threshold{Name: "gc_sync_ms", Default: 50}
+)
+
+// longWait is a wait for the capabilities that ordinary code, which checks at every 4 KiB it allocates, does not cause.
+const longWait = model.Millisecond
+
+// wait is a long time from a request for a collection until all capabilities had stopped.
+type wait struct {
+	model.Range
+	run   Run        // that took the most of it
+	ranOn model.Time // for how much of it
+}
+
+// holder is a thread that collections waited for.
+type holder struct {
+	count int
+	total model.Time
+	worst wait
+}
+
+func (h *holder) add(w wait) {
+	h.count++
+	h.total += w.ranOn
+	if w.ranOn > h.worst.ranOn {
+		h.worst = w
+	}
+}
+
+func (s scope) longWaits() (waits []wait) {
+	stops, r := s.Process.Stops, s.Range
+	for i := range stops.List.Open(r.From) {
+		r.From = stops.List.StartAt(i)
+	}
+	for i := range stops.List.LongerThan(longWait, r) {
+		from, sync := stops.List.StartAt(i), stops.PartsAt(i).Sync
+		w := wait{Range: model.Range{From: from, To: from + sync}}
+		if sync < longWait || w.To <= s.Range.From || w.To > s.Process.CompleteUntil {
+			continue
+		}
+		run, found := s.ghc.LongestRun(w.Range)
+		if found {
+			w.run, w.ranOn = run, run.Clip(w.Range).Length()
+		}
+		waits = append(waits, w)
+	}
+	return waits
+}
+
+// machineDelay is how long the system keeps a capability from a core, going by the waits that no running thread
+// accounts for. One such wait alone may be an accident.
+func machineDelay(waits []wait) model.Time {
+	var longest, second model.Time
+	for _, w := range waits {
+		delay := w.Length() - w.ranOn
+		longest, second = max(longest, delay), max(second, min(longest, delay))
+	}
+	return second
+}
+
+// holders returns the threads that held collections up by what they did, the costliest first. A thread without a core
+// looks the same in the log, but the system delays any thread, and only for about as long as it delays the runtime.
+func (s scope) holders(waits []wait) []*holder {
+	delay := machineDelay(waits)
+	standsOut := max(s.Limits.Time(gcSyncLength), 3*delay)
+	every, long := map[model.ThreadID]*holder{}, map[model.ThreadID]*holder{}
+	note := func(in map[model.ThreadID]*holder, w wait) {
+		if in[w.run.Thread] == nil {
+			in[w.run.Thread] = &holder{}
+		}
+		in[w.run.Thread].add(w)
+	}
+	var total model.Time
+	for _, w := range waits {
+		total += w.Length()
+		if w.ranOn >= w.Length()/2 {
+			note(every, w)
+		}
+		if w.ranOn >= standsOut {
+			note(long, w)
+		}
+	}
+	for thread, h := range every {
+		alone := h.total >= total/5*4 && h.total/model.Time(h.count) >= max(delay, 2*longWait)
+		if alone && s.muchSync(h.total) {
+			long[thread] = h
+		}
+	}
+	return slices.SortedFunc(maps.Values(long), func(a, b *holder) int {
+		return cmp.Or(cmp.Compare(b.total, a.total), cmp.Compare(a.worst.From, b.worst.From))
+	})
+}
+
+func (s scope) muchSync(total model.Time) bool {
+	return total >= leastGCTime && s.facts().share(total) >= s.Limits.Share(gcSync)
+}
+
+func findSlowSync(ctx context.Context, s scope) (*model.Finding, error) {
+	if len(s.caps) < 2 || len(s.caps) > MostCaps {
+		return nil, nil
+	}
+	waits := s.longWaits()
+	holders := s.holders(waits)
+	total := s.Process.Stops.PartsWithin(s.Range).Sync
+	var held model.Time
+	for _, h := range holders {
+		held += h.total
+	}
+	switch {
+	case len(holders) > 0 && (held >= total/3 || holders[0].worst.ranOn >= 4*s.Limits.Time(gcSyncLength)):
+		return s.blameHolders(ctx, holders)
+	case s.muchSync(total) && (s.Share(total) >= s.Limits.Share(gcSync) || total >= leastBurst):
+		return s.blameMachine(waits, total), nil
+	}
+	return nil, nil
+}
+
+func mostlySync(stop model.Stop) bool { return stop.Parts.Sync > stop.Length()/2 }
+
+func (s scope) blameHolders(ctx context.Context, holders []*holder) (*model.Finding, error) {
+	const listed = 3
+	first := holders[0]
+	worst := first.worst
+	var cost model.Time
+	var others []string
+	for i, h := range holders {
+		cost += h.total
+		if i > 0 && i <= listed {
+			others = append(others, fmt.Sprintf("%s (%s, at worst %s)",
+				s.Threads.Phrase(h.worst.run.Thread, h.worst.To), model.Counted(h.count, "time"), h.worst.ranOn))
+		}
+	}
+	name := s.Threads.Phrase(worst.run.Thread, worst.To)
+	finding := &model.Finding{
+		ID: "gc-sync", Severity: s.facts().severity(cost), Evidence: worst.Range, Track: worst.run.On.Track(), Cost: cost,
+		Culprit: s.Threads.Name(worst.run.Thread, worst.To), Caused: mostlySync,
+		Explains: []string{"sequential", "uneven-capabilities"},
+		Headline: fmt.Sprintf("The whole program waited %s for %s to stop for a collection", worst.ranOn, name),
+		Detail: fmt.Sprintf("A collection cannot start until every capability has stopped, and %s kept running on %s. "+
+			"A loop that does not allocate cannot be stopped, nor can an unsafe foreign call: compile the loop with "+
+			"-fno-omit-yields, or make the call safe.", name, worst.run.On.Title()),
+	}
+	if first.count > 1 {
+		finding.Headline = fmt.Sprintf("The whole program waited %s for %s to stop for a collection: %s in all, at worst %s",
+			model.Counted(first.count, "time"), name, first.total, worst.ranOn)
+	}
+	if len(holders) > 1 {
+		next := holders[1]
+		finding.Headline += fmt.Sprintf("; and %s for %s", next.total, s.Threads.Phrase(next.worst.run.Thread, next.worst.To))
+	}
+	inside, err := s.InnermostSpan(ctx, worst.run.Thread, worst.Range)
+	if inside != "" {
+		finding.Detail += " It was in the span " + model.Quoted(inside) + "."
+	}
+	if others != nil {
+		finding.Detail += " Collections also waited for " + english.WordSeries(others, "and") + "."
+	}
+	return finding, err
+}
+
+// blameMachine is a remark: the program has no fault.
+func (s scope) blameMachine(waits []wait, total model.Time) *model.Finding {
+	f := s.facts()
+	finding := &model.Finding{
+		ID: "gc-sync", Severity: model.Info, Evidence: f.work, Track: "activity", Cost: total,
+		Culprit: "the machine", Caused: mostlySync,
+		Headline: fmt.Sprintf("Collections waited %s (%s) for capabilities to get a core", total, s.portion(f, total)),
+		Detail: fmt.Sprintf("A collection cannot start until every capability has stopped. No thread stands out as slow "+
+			"to stop, so the delay is most likely the system's: the machine was overloaded, or has fewer than %d free "+
+			"cores. Set +RTS -N to the cores that are free.", len(s.caps)),
+	}
+	if len(waits) > 0 {
+		finding.Evidence = slices.MaxFunc(waits, func(a, b wait) int { return cmp.Compare(a.Length(), b.Length()) }).Range
+		finding.Headline += ", at worst " + finding.Evidence.Length().String()
+	}
+	if s.ghc.ParallelWork(s.Range).Threads > 1 {
+		finding.Detail += " A collection on one thread does not need the idle capabilities to wake."
+		finding.Flags = []string{"-qg"}
+	}
+	return finding
+}
