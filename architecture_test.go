@@ -39,9 +39,10 @@ func barred() map[string][]string {
 	}
 	rules["loaders/eventlog/ordered"] = []string{"loaders/eventlog/edit", "loaders/eventlog/inspect"}
 	rules["model/sched"] = []string{"model/analysis"}
-	for _, meaning := range []string{"loaders/ghc/rules", "loaders/ghc/sparks", "loaders/ghc/heapprofile"} {
+	for _, meaning := range []string{"loaders/ghc/rts", "loaders/ghc/sparks", "loaders/ghc/heapprofile"} {
 		rules[meaning] = []string{"loaders/eventlog", "loaders/decode", "model/analysis"}
 	}
+	rules["loaders/ghc/rules"] = []string{"loaders/eventlog", "loaders/decode"}
 	rules["loaders/eventlog/edit"] = []string{"loaders/eventlog/inspect"}
 	rules["loaders/eventlog/inspect"] = []string{"loaders/eventlog/edit", "internal", "model/analysis"}
 	rules["loaders/hotspot"] = slices.Concat(formats, []string{"loaders/decode", "loaders/source"})

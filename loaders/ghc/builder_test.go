@@ -13,6 +13,7 @@ import (
 
 	"fermata/internal/testkit/corpus"
 	"fermata/loaders/eventlog"
+	"fermata/loaders/ghc/rts"
 	"fermata/model"
 	"fermata/model/analysis"
 	"fermata/model/sched"
@@ -164,11 +165,11 @@ func recording(t testing.TB, name string) []byte {
 	return data
 }
 
-func summary(t testing.TB, trace *model.Trace, r model.Range) *figures {
+func summary(t testing.TB, trace *model.Trace, r model.Range) *rts.Figures {
 	t.Helper()
 	f, err := trace.Figures(t.Context(), r)
 	check(t, err)
-	return f.(*figures)
+	return f.(*rts.Figures)
 }
 
 func findings(t testing.TB, trace *model.Trace) map[string]model.Finding {

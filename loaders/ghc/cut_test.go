@@ -46,7 +46,9 @@ func TestACutHasTheIdleTimeOfItsRange(t *testing.T) {
 	whole := b.bytes()
 	for name, log := range map[string][]byte{"whole": whole, "cut short": whole[:len(whole)-2]} {
 		r := model.Range{From: 100, To: model.Forever}
-		equal(t, name, summary(t, loadCut(t, log, r), model.Everything()).usage, summary(t, load(t, log), r).usage)
+		got, want := summary(t, loadCut(t, log, r), model.Everything()), summary(t, load(t, log), r)
+		equal(t, name, got.Usage, want.Usage)
+		equal(t, name+" running", *got.Running, *want.Running)
 	}
 }
 

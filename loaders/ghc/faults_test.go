@@ -65,7 +65,7 @@ func TestTheFindingAndTheTableAgreeOnGrowth(t *testing.T) {
 func allocationRate(t *testing.T, trace *model.Trace, r model.Range) float64 {
 	t.Helper()
 	f := summary(t, trace, r)
-	return float64(*f.Allocated) / f.allocating.Seconds()
+	return float64(*f.Allocated) / f.Allocating.Seconds()
 }
 
 func TestALateLogHasTheAllocationRateOfAWholeOne(t *testing.T) {

@@ -14,6 +14,7 @@ import (
 
 	"fermata/internal/testkit/corpus"
 	"fermata/loaders/eventlog"
+	"fermata/loaders/ghc/rts"
 	"fermata/model"
 )
 
@@ -46,7 +47,7 @@ func equalsRuntime(t *testing.T, trace *model.Trace, stats string) {
 	equal(t, "allocated", float64(*f.Allocated), numbers(t, stats, "# bytes allocated")[0])
 	equal(t, "copied", float64(*f.Copied), numbers(t, stats, "# bytes copied")[0])
 	equal(t, "slop", float64(*f.MaxSlop), numbers(t, stats, "# bytes maximum slop")[0])
-	equal(t, "residency", fmt.Sprint([]float64{float64(*f.MaxResidency), float64(f.residencySamples)}),
+	equal(t, "residency", fmt.Sprint([]float64{float64(*f.MaxResidency), float64(f.ResidencySamples)}),
 		fmt.Sprint(numbers(t, stats, `# bytes maximum residency \(# sample`)))
 	equal(t, "generations", len(f.Generations), 2)
 	for number, g := range f.Generations {
@@ -105,7 +106,7 @@ func TestFiguresEqualTheRuntimesOwn(t *testing.T) {
 
 func TestNeighbouringRangesAddUp(t *testing.T) {
 	trace := load(t, recording(t, "tiny-sparks"))
-	sums := func(f *figures) [6]uint64 {
+	sums := func(f *rts.Figures) [6]uint64 {
 		return [...]uint64{*f.Allocated, *f.Copied, f.Sparks.Total(), uint64(f.Generations[0].Collections), uint64(*f.Running), uint64(*f.Idle)}
 	}
 	whole, random := sums(summary(t, trace, model.Everything())), rand.New(rand.NewPCG(1, 2))

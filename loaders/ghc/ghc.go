@@ -14,6 +14,7 @@ import (
 
 	"fermata/loaders/decode"
 	"fermata/loaders/eventlog"
+	"fermata/loaders/ghc/nonmoving"
 	"fermata/loaders/ghc/rules"
 	"fermata/loaders/secret"
 	"fermata/model"
@@ -72,7 +73,7 @@ type decoder struct {
 	segment  int                  // the splitter's number for the last of segments
 	written  map[*stream]bool     // the streams with a block in that segment
 	memos    memos
-	heapMap  segmentMap
+	heapMap  nonmoving.SegmentMap
 }
 
 func newDecoder(input io.ReaderAt) *decoder {
@@ -177,7 +178,7 @@ func (d *decoder) note(s *stream, t model.Time, id eventlog.ID, payload fields) 
 	case eventlog.ThreadLabel:
 		d.noteLabel(s.run, payload)
 	case eventlog.UserMarker:
-		s.markers.add(max(t, s.pageStart))
+		s.markers.Add(max(t, s.pageStart))
 	case eventlog.CapCreate:
 		if number := payload.u16(); number != eventlog.NoCap {
 			d.stream(number).created = t

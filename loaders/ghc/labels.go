@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"fermata/loaders/eventlog"
+	"fermata/loaders/ghc/markers"
 	"fermata/model"
 	"fermata/model/sched"
 )
@@ -77,4 +78,22 @@ func (s *snapshot) readLabels() sched.Labels {
 		return nil
 	})
 	return sched.SortLabels(labels)
+}
+
+func (s *snapshot) mergeMarkers() *model.Markers {
+	var marked []*stream
+	var times []*markers.Times
+	for _, st := range s.streams {
+		if st.markers.Len() > 0 {
+			marked, times = append(marked, st), append(times, &st.markers)
+		}
+	}
+	// Reading stops at a page that can no longer be read; the event list tells why.
+	return markers.Merge(times, func(r model.Range) (names []string) {
+		_ = s.replay(context.Background(), marked, r, classMarker, func(_ *event, payload fields) error {
+			names = append(names, string(payload))
+			return nil
+		})
+		return names
+	})
 }

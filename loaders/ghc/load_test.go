@@ -189,7 +189,7 @@ func TestCapabilitiesAddedAndDisabled(t *testing.T) {
 	trace := load(t, recording(t, "resize"))
 	f := summary(t, trace, model.Everything())
 	equal(t, "capabilities", *f.Capabilities, 3)
-	equal(t, "some time disabled", f.usage.disabled > 0, true)
+	equal(t, "some time disabled", f.Usage.Disabled > 0, true)
 	added := track(t, trace, "cap2").Shape.(model.Band)
 	equal(t, "unknown before it was added", added.Lane.Extent().From > 2*ms, true)
 	mentions(t, laneText(added), "disabled")

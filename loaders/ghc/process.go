@@ -223,7 +223,7 @@ func (p *process) counted(r model.Range) model.Range {
 
 func (p *process) setup() rules.Runtime {
 	flags := p.flags()
-	marked := p.history.nonmoving.phases[phaseMark].Len() > 0
+	marked := p.history.nonmoving.Marked()
 	return rules.Runtime{
 		AllocationArea: p.allocationArea, MaxHeap: p.maxHeap, Generations: p.generations, Flags: flags, AtLeast: p.atLeast,
 		Nonmoving: marked || slices.Contains(flags, "-xn") || slices.Contains(flags, "--nonmoving-gc"),

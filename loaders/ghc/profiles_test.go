@@ -62,8 +62,9 @@ func TestProfilesOfTheCorpus(t *testing.T) {
 		mentions(t, tableText(table(t, load(t, fromCorpus(t, "ghc-events/"+c.name)), c.sheet, model.Everything())), c.want)
 	}
 	phases := track(t, load(t, fromCorpus(t, "ghc-events/nonmoving-gc")), "nonmoving").Shape.(model.Bars).Rows
-	equal(t, "synchronisation", phases[phaseSync].At(0).Range, model.Range{From: 30210049, To: 35203888})
-	equal(t, "rounds of marking", phases[phaseMark].Len(), 4)
+	const mark, sync = 0, 1
+	equal(t, "synchronisation", phases[sync].At(0).Range, model.Range{From: 30210049, To: 35203888})
+	equal(t, "rounds of marking", phases[mark].Len(), 4)
 }
 
 func TestNonmovingCollectorOfARealRun(t *testing.T) {

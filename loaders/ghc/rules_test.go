@@ -26,8 +26,9 @@ func TestPlantedProblemsAreFoundAndTheirCuresAreNot(t *testing.T) {
 		{"black-hole", "black-hole", "parallel", []string{"“worker-"}},
 		{"spark-waste", "tiny-sparks", "coarse-sparks", []string{"phase “search”", "threshold"}},
 		{"spark-waste", "fizzle", "coarse-sparks", []string{"phase “sum”"}},
-		{"gc-overhead", "churn", "churn-cured", []string{"+RTS -A32m; it is now 1 MiB"}},
-		{"gc-imbalance", "long-list", "long-list-cured", []string{"-qg"}},
+		{"gc-overhead", "churn", "churn-cured", []string{"(-A) of 1 MiB", "Try -A16m"}},
+		{"gc-imbalance", "long-list", "long-list-cured", []string{"on 2 threads"}},
+		{"explicit-gc", "long-list", "churn", []string{"12 collections", "performGC in thread 5"}},
 		{"gc-sync", "spin", "spin-cured", []string{"“worker-0” kept running", "-fno-omit-yields"}},
 		{"heap-growth", "leak", "plateau", []string{"“ghc-prim:GHC.Types.:” grew most"}},
 	} {
@@ -37,7 +38,7 @@ func TestPlantedProblemsAreFoundAndTheirCuresAreNot(t *testing.T) {
 			if !found {
 				t.Fatalf("no %s finding", c.id)
 			}
-			mentions(t, finding.Headline+" "+finding.Detail, c.words...)
+			mentions(t, wording(finding), c.words...)
 			track(t, trace, finding.Track)
 			equal(t, "has evidence and a cost", finding.Evidence.Length() > 0 && finding.Cost > 0, true)
 			if still, found := findings(t, load(t, recording(t, c.cured)))[c.id]; found {

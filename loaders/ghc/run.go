@@ -7,6 +7,7 @@ import (
 
 	"fermata/loaders/eventlog"
 	"fermata/loaders/eventlog/ordered"
+	"fermata/loaders/ghc/nonmoving"
 	"fermata/loaders/secret"
 	"fermata/model"
 )
@@ -53,7 +54,7 @@ type runHistory struct {
 	assignments model.Column[assignment]
 	switches    model.Column[capSwitch]
 	tasks       model.Column[model.Time] // when each was first seen
-	nonmoving   nonmoving
+	nonmoving   nonmoving.Work
 
 	censusResults model.Column[model.Time] // when each heap census was logged
 }
@@ -104,7 +105,7 @@ func (r *run) note(t model.Time, id eventlog.ID, payload fields) {
 		eventlog.OSProcessPID, eventlog.OSProcessPPID, eventlog.WallClockTime, eventlog.HeapInfoGHC:
 		r.define(t, id, payload)
 	default:
-		r.nonmoving.note(t, id, payload)
+		r.nonmoving.Note(t, id, payload)
 	}
 }
 

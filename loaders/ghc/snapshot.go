@@ -74,7 +74,7 @@ func (d *decoder) Snapshot() *model.Trace {
 	}
 	for _, r := range d.runs {
 		s.join(r)
-		changes += r.definitions + r.nonmoving.phases[phaseSync].Len()
+		changes += r.definitions + r.nonmoving.Syncs().Len()
 	}
 	s.pipelines.New = func() any { return new(decode.Pipeline[timeSlice]) }
 	s.events = s.eventIndex(d.oddTypes)
@@ -95,13 +95,13 @@ func (d *decoder) Snapshot() *model.Trace {
 	})
 	s.spans = model.NewLazy(s.pairSpans)
 	if s.has(eventlog.HeapProfSampleString, eventlog.HeapProfSampleCostCentre) {
-		s.heapProfile = model.NewLazy(s.readHeapProfile)
+		s.heapProfile = model.NewLazy(s.profileLog(classHeapProfile).HeapProfile)
 	}
 	s.sparks = s.describeSparks()
 	s.threads = s.describeThreads(managers)
 	trace := s.trace()
 	trace.Notices = d.notices.List()
-	trace.HeapMap = d.heapMap.catchUp(d.runs, d.finished)
+	trace.HeapMap = d.heapMap.CatchUp(s.nonmovingWork(), d.finished)
 	return trace
 }
 
@@ -166,7 +166,7 @@ func (s *snapshot) trace() *model.Trace {
 		t.Spans, t.DescribeSpan = s.spans, s.describeSpan
 	}
 	if s.has(eventlog.ProfSampleCostCentre) {
-		samples := model.NewLazy(s.readTimeProfile)
+		samples := model.NewLazy(s.profileLog(classTimeProfile).TimeProfile)
 		t.Profiles = []model.Profile{{ID: model.CPUProfile, Measure: "time", Unit: model.UnitDuration, Samples: samples}}
 	}
 	return t

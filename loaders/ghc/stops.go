@@ -1,6 +1,7 @@
 package ghc
 
 import (
+	"fermata/loaders/ghc/nonmoving"
 	"fermata/model"
 )
 
@@ -92,7 +93,7 @@ func (f *stopFinder) addCollection(c *collection, kind model.KindID, ref int64) 
 // addSyncs adds the non-moving collector's synchronisations that were over by t. One that had to let collections go
 // first holds the program only from the last of them on.
 func (f *stopFinder) addSyncs(t model.Time) {
-	syncs := &f.history.nonmoving.phases[phaseSync]
+	syncs := f.history.nonmoving.Syncs()
 	for ; f.hasGlobalStream() && f.nextSync < syncs.Len() && syncs.At(f.nextSync).To <= t; f.nextSync++ {
 		r := syncs.At(f.nextSync).Range
 		r.From = max(r.From, f.draft.end())
@@ -102,7 +103,7 @@ func (f *stopFinder) addSyncs(t model.Time) {
 		_, last := f.longestRun(r)
 		wait := max(min(last.To, r.To)-r.From, 0)
 		parts := model.StopParts{Sync: wait, Other: r.Length() - wait}
-		kind := f.stops.List.Intern(phaseKind(phaseSync))
+		kind := f.stops.List.Intern(nonmoving.SyncKind())
 		f.add(stopDraft{from: r.From, parts: parts, kind: kind, ref: syncRef(f.process)})
 	}
 }

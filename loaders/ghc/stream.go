@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"fermata/loaders/eventlog"
+	"fermata/loaders/ghc/markers"
 	"fermata/loaders/ghc/sparks"
 	"fermata/model"
 	"fermata/model/sched"
@@ -36,7 +37,7 @@ type stream struct {
 	reach     model.Time // its latest event
 	pages     model.Column[int32]
 	pageStart model.Time // of the last of them
-	markers   markerTimes
+	markers   markers.Times
 
 	lane       model.Lane
 	started    bool        // the lane has a start

@@ -68,7 +68,7 @@ func (s *snapshot) tracks() (tracks []model.Track) {
 				model.Layer{Name: "live data", Tone: model.ToneLive, Series: heap.live})})
 		}
 		if p.hasGlobalStream() {
-			own = append(own, p.history.nonmoving.tracks(p)...)
+			own = append(own, p.history.nonmoving.Tracks(p.trackID("nonmoving"))...)
 		}
 		for i := range own {
 			if several {

@@ -28,6 +28,7 @@ record() {
 	Planted) build Planted Planted ;;
 	Yielding) build Yielding Planted -fno-omit-yields ;;
 	Freeze) build Freeze Freeze ;;
+	Memory) build Memory Memory ;;
 	Profiled) build Profiled Profiled -prof -fprof-auto ;;
 	esac
 	env -i "./$program" "$argument" +RTS -l "-s$name.stats" "$@" >/dev/null
@@ -54,6 +55,10 @@ record nonmoving Planted churn -A4m -xn -ln
 record freeze-call Freeze call -N2 -A4m -qg
 record freeze-loop Freeze loop -N2 -A4m
 record profiled Profiled 12 -A4m -p -hc -i0.01
+for name in kept-keys kept-buffers leak-then-idle full-cache naps; do
+	record $name Memory $name -A4m
+done
+record short-calls Memory short-calls -N2 -A4m -qg
 
 case $wanted in "  " | *" demo "*)
 	build Server Server

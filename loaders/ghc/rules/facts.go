@@ -14,6 +14,7 @@ type tally struct {
 	count      int
 	time, sync model.Time
 	copied     float64
+	squares    float64 // of what each copied
 	longest    Collection
 }
 
@@ -22,6 +23,7 @@ func (t *tally) add(c Collection) {
 	t.time += c.Length()
 	t.sync += c.Sync
 	t.copied += float64(c.Copied)
+	t.squares += float64(c.Copied) * float64(c.Copied)
 	if c.Length() >= t.longest.Length() {
 		t.longest = c
 	}

@@ -186,6 +186,9 @@ func findHeapGrowth(ctx context.Context, s scope) (*model.Finding, error) {
 		finding.Detail = "The program worked without a break, as a batch job does while it builds its result, and then this " +
 			"is no fault. It is a leak only if the job should run in constant space."
 	}
+	if s.progress(f, g.last.To) < s.progress(f, f.work.To)/4*3 {
+		finding.Detail += " Live data was not measured in the last quarter of the work, but data went on surviving."
+	}
 	switch {
 	case band == "":
 		finding.Detail += s.howToProfile(f)

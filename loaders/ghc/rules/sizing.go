@@ -93,8 +93,9 @@ func (z sizer) predictYoung(rarer float64) (time, promotion float64) {
 	if z.young.copied == 0 || rarer == 1 {
 		return float64(z.young.time) / rarer, 1 / rarer
 	}
-	count := float64(z.young.count)
-	each := z.young.copied / count
+	// Programs have phases, so it goes by the collections that do the copying and not by the average one.
+	each := z.young.squares / z.young.copied
+	count := z.young.copied / each
 	grown := each * math.Pow(rarer, min(0.4+3*each/z.between, 1))
 	if len(z.majors) > 1 {
 		grown = min(grown, max(each, (z.meanLive+z.peakLive)/2))
@@ -141,7 +142,7 @@ func (z sizer) roomierOld() sizes {
 	switch {
 	case z.nearLimit(z.peakLive):
 		with.limit = powerOfTwo(5 * z.peakLive)
-	case z.Generations == 1:
+	case z.Generations == 1, z.Nonmoving: // its major pauses are hardly longer than the minor ones
 	case floor <= mostOldFloor && floor > z.now.oldFloor && (with.limit == 0 || floor <= with.limit/3):
 		with.oldFloor = floor
 	case floor <= z.now.oldFloor && 4*z.now.oldFloor <= mostOldFloor && with.limit == 0:
@@ -159,18 +160,23 @@ func (z sizer) choose(tolerable float64) outcome {
 		with = z.roomierOld()
 	}
 	most := min(max(256*mebibyte, z.caps*sharedArea, powerOfTwo(2*z.peakLive)), mostNursery)
-	if with.limit > 0 {
+	raised := with.limit != z.now.limit
+	if with.limit > 0 && !raised {
 		most = min(most, with.limit/4)
 	}
 	options := []outcome{z.predict(with)}
-	for with.area = max(powerOfTwo(2*with.area), sharedArea); with.area*z.caps <= most; with.area *= 2 {
+	least := min(sharedArea, powerOfTwo(most/z.caps)/2)
+	for with.area = max(powerOfTwo(2*with.area), least); with.area*z.caps <= most; with.area *= 2 {
+		if raised {
+			with.limit = max(with.limit, powerOfTwo(4*with.area*z.caps))
+		}
 		options = append(options, z.predict(with))
 	}
 	best := options[len(options)-1]
 	for _, option := range options {
 		areaAlone := z.now
 		areaAlone.area = option.area
-		if simpler := z.predict(areaAlone); z.young.time > z.old.time && z.shareWith(simpler) <= tolerable {
+		if simpler := z.predict(areaAlone); !raised && z.young.time > z.old.time && z.shareWith(simpler) <= tolerable {
 			return simpler
 		}
 		if z.shareWith(option) <= tolerable || option.time <= best.time+best.time/6 {

@@ -141,8 +141,7 @@ func (s scope) blameHolders(ctx context.Context, holders []*holder) (*model.Find
 	for i, h := range holders {
 		cost += h.total
 		if i > 0 && i <= listed {
-			others = append(others, fmt.Sprintf("%s (%s, at worst %s)",
-				s.Threads.Phrase(h.worst.run.Thread, h.worst.To), model.Counted(h.count, "time"), h.worst.ranOn))
+			others = append(others, fmt.Sprintf("%s (at worst %s)", s.Threads.Phrase(h.worst.run.Thread, h.worst.To), h.worst.ranOn))
 		}
 	}
 	name := s.Threads.Phrase(worst.run.Thread, worst.To)

@@ -1,4 +1,4 @@
-package ghc
+package nonmoving
 
 import (
 	"slices"
@@ -18,9 +18,9 @@ const (
 	segmentLiveStream  = model.KindStream + 2
 )
 
-// segmentMap turns the censuses of the non-moving collector into a heap map. A census only counts segments, so their
+// SegmentMap turns the censuses of the non-moving collector into a heap map. A census only counts segments, so their
 // tiles are laid out by size class and have no addresses.
-type segmentMap struct {
+type SegmentMap struct {
 	builder model.HeapBuilder
 	space   *model.SpaceWriter
 	sizes   []uint64 // of the blocks of each kind
@@ -33,10 +33,10 @@ type segmentMap struct {
 	largest    uint64   // the size with which the last census ended
 }
 
-// catchUp takes the entries that have been read since the last call, and returns the map so far or nil.
-func (m *segmentMap) catchUp(runs []*run, finished bool) *model.HeapMap {
+// CatchUp takes the entries that have been read since the last call, and returns the map so far or nil.
+func (m *SegmentMap) CatchUp(runs []*Work, finished bool) *model.HeapMap {
 	for ; m.run < len(runs); m.run, m.taken = m.run+1, 0 {
-		list := &runs[m.run].nonmoving.censuses
+		list := &runs[m.run].censuses
 		for ; m.taken < list.Len(); m.taken++ {
 			m.take(list.At(m.taken))
 		}
@@ -54,7 +54,7 @@ func (m *segmentMap) catchUp(runs []*run, finished bool) *model.HeapMap {
 }
 
 // take relies on each census listing its classes from small to large.
-func (m *segmentMap) take(entry census) {
+func (m *SegmentMap) take(entry census) {
 	if len(m.open) > 0 && entry.blockSize <= m.open[len(m.open)-1].blockSize || len(m.open) == maxSizeClasses {
 		m.commit()
 	}
@@ -65,7 +65,7 @@ func (m *segmentMap) take(entry census) {
 	}
 }
 
-func (m *segmentMap) describe() *model.HeapSpace {
+func (m *SegmentMap) describe() *model.HeapSpace {
 	var kinds []model.TileClass
 	for i, size := range m.sizes {
 		kinds = append(kinds, model.TileClass{Name: model.Bytes(size).String(), Tone: model.Category(i)})
@@ -79,7 +79,7 @@ func (m *segmentMap) describe() *model.HeapSpace {
 	}}
 }
 
-func (m *segmentMap) kindOf(size uint64) int32 {
+func (m *SegmentMap) kindOf(size uint64) int32 {
 	if !slices.Contains(m.sizes, size) && len(m.sizes) < maxSizeClasses {
 		m.sizes = append(m.sizes, size)
 		m.space.Describe(m.describe())
@@ -87,7 +87,7 @@ func (m *segmentMap) kindOf(size uint64) int32 {
 	return int32(slices.Index(m.sizes, size))
 }
 
-func (m *segmentMap) commit() {
+func (m *SegmentMap) commit() {
 	if len(m.open) == 0 {
 		return
 	}
@@ -117,7 +117,7 @@ func (m *segmentMap) commit() {
 }
 
 // lay sets out one class from a tile on, and returns the next.
-func (m *segmentMap) lay(class census, tile, share int) int {
+func (m *SegmentMap) lay(class census, tile, share int) int {
 	kind, segments := m.kindOf(class.blockSize), int(class.active)+int(class.filled)
 	if segments == 0 || kind < 0 {
 		return tile
@@ -132,7 +132,7 @@ func (m *segmentMap) lay(class census, tile, share int) int {
 	return tile
 }
 
-func (m *segmentMap) set(tile int, kind, state, live int32) {
+func (m *SegmentMap) set(tile int, kind, state, live int32) {
 	m.space.Set(model.KindStream, tile, kind)
 	m.space.Set(segmentStateStream, tile, state)
 	m.space.Set(segmentLiveStream, tile, live)

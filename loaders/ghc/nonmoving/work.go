@@ -1,8 +1,7 @@
-package ghc
+// Package nonmoving holds the work of GHC's non-moving collector: its phases, its censuses and their heap map.
+package nonmoving
 
 import (
-	"context"
-
 	"fermata/loaders/eventlog"
 	"fermata/model"
 )
@@ -20,14 +19,14 @@ const (
 	phaseMark = iota
 	phaseSync
 	phaseSweep
-	nonmovingPhases
+	phaseCount
 )
 
-// nonmoving holds the work of the non-moving collector. A copy is a snapshot.
-type nonmoving struct {
-	phases   [nonmovingPhases]model.Intervals
-	began    [nonmovingPhases]model.Time
-	open     [nonmovingPhases]bool
+// Work is what the collector did in one run. A copy is a snapshot.
+type Work struct {
+	phases   [phaseCount]model.Intervals
+	began    [phaseCount]model.Time
+	open     [phaseCount]bool
 	censuses model.Column[census]
 }
 
@@ -39,7 +38,17 @@ func phaseKind(phase int) model.Kind {
 	}[phase]
 }
 
-func (n *nonmoving) note(t model.Time, id eventlog.ID, payload fields) {
+// SyncKind is the kind of the phase that stops the program.
+func SyncKind() model.Kind { return phaseKind(phaseSync) }
+
+// Syncs lists the times that the collector stopped the program to finish marking.
+func (n *Work) Syncs() *model.Intervals { return &n.phases[phaseSync] }
+
+// Marked reports whether the collector has run.
+func (n *Work) Marked() bool { return n.phases[phaseMark].Len() > 0 }
+
+// Note takes in an event, and passes over those that are not the collector's.
+func (n *Work) Note(t model.Time, id eventlog.ID, payload []byte) {
 	switch id {
 	case eventlog.ConcMarkBegin:
 		n.began[phaseMark], n.open[phaseMark] = t, true
@@ -63,14 +72,15 @@ func (n *nonmoving) note(t model.Time, id eventlog.ID, payload fields) {
 	}
 }
 
-func (n *nonmoving) end(phase int, t model.Time) {
+func (n *Work) end(phase int, t model.Time) {
 	if list := &n.phases[phase]; n.open[phase] {
 		list.Append(model.Interval{Range: model.Range{From: n.began[phase], To: t}, Kind: list.Intern(phaseKind(phase))})
 	}
 	n.open[phase] = false
 }
 
-func (n *nonmoving) tracks(p *process) []model.Track {
+// Tracks returns the track of the phases, if there were any.
+func (n *Work) Tracks(id string) []model.Track {
 	var rows []*model.Intervals
 	for phase := range n.phases {
 		if n.phases[phase].Len() > 0 {
@@ -80,10 +90,11 @@ func (n *nonmoving) tracks(p *process) []model.Track {
 	if rows == nil {
 		return nil
 	}
-	return []model.Track{{ID: p.trackID("nonmoving"), Title: "Non-moving GC", Shape: model.Bars{Rows: rows}}}
+	return []model.Track{{ID: id, Title: "Non-moving GC", Shape: model.Bars{Rows: rows}}}
 }
 
-func (n *nonmoving) sections(r model.Range) []model.Section {
+// Sections sums the phases that start in r.
+func (n *Work) Sections(r model.Range) []model.Section {
 	section := model.Section{Title: "Non-moving collector"}
 	for phase := range n.phases {
 		list := &n.phases[phase]
@@ -97,10 +108,11 @@ func (n *nonmoving) sections(r model.Range) []model.Section {
 	return []model.Section{section}
 }
 
-func (s *snapshot) censusTable(_ context.Context, r model.Range) (*model.Table, error) {
+// CensusTable lists the size classes in use at each census in r.
+func CensusTable(runs []*Work, r model.Range) *model.Table {
 	var rows []census
-	for _, run := range s.runs {
-		for _, c := range run.nonmoving.censuses.Between(0, run.nonmoving.censuses.Len()) {
+	for _, run := range runs {
+		for _, c := range run.censuses.Between(0, run.censuses.Len()) {
 			if r.Contains(c.time) && c.active|c.filled|c.live != 0 {
 				rows = append(rows, c)
 			}
@@ -122,5 +134,5 @@ func (s *snapshot) censusTable(_ context.Context, r model.Range) (*model.Table, 
 			}[column]
 		},
 		Place: func(row int) model.Range { return model.Range{From: rows[row].time, To: rows[row].time} },
-	}, nil
+	}
 }

@@ -1,4 +1,4 @@
-package ghc
+package profiles
 
 import (
 	"cmp"
@@ -29,7 +29,8 @@ func breakdownName(code uint64) string {
 	return "by " + names[code]
 }
 
-func (s *snapshot) readHeapProfile(ctx context.Context) (*heapprofile.Profile, error) {
+// HeapProfile gathers the censuses of +RTS -h.
+func (l Log) HeapProfile(ctx context.Context) (*heapprofile.Profile, error) {
 	type bandKey struct {
 		run  int
 		text string
@@ -39,9 +40,9 @@ func (s *snapshot) readHeapProfile(ctx context.Context) (*heapprofile.Profile, e
 	tables := map[defined]model.Frame{}
 	bandIDs := map[bandKey]int{}
 	var bands []band
-	err := s.replay(ctx, s.streams, model.Everything(), classHeapProfile, func(e *event, payload fields) error {
-		whole, run := e.whole(payload), s.streams[e.stream].run
-		switch e.kind() {
+	err := l.Replay(ctx, func(e Event) {
+		whole, run := e.Event, e.Run
+		switch e.ID {
 		case eventlog.HeapProfBegin:
 			h.Breakdown = breakdownName(whole.Number("breakdown"))
 		case eventlog.HeapProfCostCentre:
@@ -49,16 +50,16 @@ func (s *snapshot) readHeapProfile(ctx context.Context) (*heapprofile.Profile, e
 		case eventlog.IPE:
 			tables[defined{run, whole.Number("info_table")}] = infoTable(whole)
 		case eventlog.HeapProfSampleBegin:
-			h.BeginCensus(e.time)
+			h.BeginCensus(e.At)
 		case eventlog.HeapBioProfSampleBegin: // written at exit, with the time of the census in its payload
-			at := min(s.runs[run].start+model.Time(min(whole.Number("time"), latest)), s.end)
+			at := min(l.RunStarts[run]+model.Time(min(whole.Number("time"), uint64(l.End))), l.End)
 			h.BeginCensus(at)
 		case eventlog.HeapProfSampleString, eventlog.HeapProfSampleCostCentre:
 			if h.Len() == 0 {
-				return nil // the log starts inside a census, which would show too little
+				return // the log starts inside a census, which would show too little
 			}
 			const nameOffset = 9 // after the profile and the size
-			key := bandKey{run, string(payload[min(nameOffset, len(payload)):])}
+			key := bandKey{run, string(e.Payload[min(nameOffset, len(e.Payload)):])}
 			if _, known := bandIDs[key]; !known {
 				stack, isStack := whole.Get("stack")
 				if isStack && stack.Stack == nil {
@@ -69,7 +70,6 @@ func (s *snapshot) readHeapProfile(ctx context.Context) (*heapprofile.Profile, e
 			}
 			h.Add(bandIDs[key], whole.Number("bytes"))
 		}
-		return nil
 	})
 	for _, b := range bands {
 		b.resolve(frames, tables)

@@ -1,4 +1,4 @@
-package ghc
+package profiles
 
 import (
 	"context"
@@ -9,12 +9,6 @@ import (
 	"fermata/model"
 )
 
-// defined is a number that a run gives to something: a cost centre, an info table, a counter.
-type defined struct {
-	run    int
-	number uint64
-}
-
 func costCentre(e eventlog.Event) model.Frame {
 	return model.Frame{Name: e.Text("label"), Module: e.Text("module"), Location: e.Text("location")}
 }
@@ -23,8 +17,8 @@ func unnamedCentre(number uint64) model.Frame {
 	return model.Frame{Name: "cost centre " + strconv.FormatUint(number, 10)}
 }
 
-// readTimeProfile gathers the samples of +RTS -p. Stacks leave out MAIN on the wire, and start with it here.
-func (s *snapshot) readTimeProfile(ctx context.Context) (*model.StackSamples, error) {
+// TimeProfile gathers the samples of +RTS -p. Stacks leave out MAIN on the wire, and start with it here.
+func (l Log) TimeProfile(ctx context.Context) (*model.StackSamples, error) {
 	// A cost centre can be defined after its first use, so the frames join the table last.
 	frames := []model.Frame{{Name: "MAIN", Module: "MAIN"}}
 	frameIDs := map[defined]int32{}
@@ -40,9 +34,9 @@ func (s *snapshot) readTimeProfile(ctx context.Context) (*model.StackSamples, er
 	samples := &model.StackSamples{Period: int64(model.Millisecond)} // the runtime's default, for a log that starts mid-run
 	var stacks model.StackBuilder
 	var path []int32
-	err := s.replay(ctx, s.streams, model.Everything(), classTimeProfile, func(e *event, payload fields) error {
-		whole, run := e.whole(payload), s.streams[e.stream].run
-		switch e.kind() {
+	err := l.Replay(ctx, func(e Event) {
+		whole, run := e.Event, e.Run
+		switch e.ID {
 		case eventlog.ProfBegin:
 			if interval := whole.Number("interval"); interval > 0 {
 				samples.Period = int64(min(interval, uint64(model.Hour)))
@@ -56,9 +50,8 @@ func (s *snapshot) readTimeProfile(ctx context.Context) (*model.StackSamples, er
 			for _, centre := range slices.Backward(centres.Stack) {
 				path = append(path, frameOf(defined{run, uint64(centre)}))
 			}
-			samples.Append(model.Sample{Time: e.time, Weight: samples.Period, Stack: stacks.Stack(path...)})
+			samples.Append(model.Sample{Time: e.At, Weight: samples.Period, Stack: stacks.Stack(path...)})
 		}
-		return nil
 	})
 	for _, frame := range frames {
 		stacks.Frames.Append(frame)
