@@ -15,7 +15,7 @@ func (p *process) causeOf(leader *stream, c *collection) rules.Cause {
 		return rules.CauseCensus
 	case c.after.is(eventlog.HeapOverflow):
 		return rules.CauseNursery
-	case major && p.atExit(c):
+	case p.atExit(c):
 		return rules.CauseExit
 	case !c.hasStats || !p.threadsRan || c.From > p.completeUntil:
 		return rules.CauseUnknown
@@ -27,17 +27,22 @@ func (p *process) causeOf(leader *stream, c *collection) rules.Cause {
 	return rules.CauseExplicit
 }
 
-func (p *process) atExit(c *collection) bool { return p.history.exited && c.From == p.lastCollection }
+// atExit cannot count on the capabilities' deletion, which the runtime skips while a foreign call is still out.
+func (p *process) atExit(c *collection) bool {
+	const shutdown = 200 * model.Millisecond
+	endsSoon := p.completeUntil == model.Forever && p.extent.To-c.To < shutdown
+	return c.From == p.lastCollection && (p.history.exited || endsSoon && p.threadsRan && !c.after.is(eventlog.ForeignCall))
+}
 
 // wasIdle allows for the runtime's timer thread, which is woken to start an idle collection. A thread that calls
 // performGC after a sleep looks the same, until it comes back from that call.
 func (p *process) wasIdle(leader *stream, c *collection) bool {
 	asked := c.From - c.sync
 	before := model.Range{From: asked - max(min(p.idleDelay, 300*model.Millisecond), promptly), To: asked}
-	if leader.lane.Totals(before)[capRunning-1] > before.Length()/2 {
-		return false
-	}
-	return p.caller(c.Range) == 0
+	rested := leader.lane.Totals(before)[capRunning-1] <= before.Length()/2
+	// The runtime goes by its scheduler, and so takes a long loop that does not allocate for idleness too.
+	middle, _ := leader.lane.At(before.From + before.Length()/2)
+	return (rested || middle.Length() > before.Length()/4*3) && p.caller(c.Range) == 0
 }
 
 // caller returns the thread that was in a foreign call, as performGC is, from just before a collection until just after.
