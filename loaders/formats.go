@@ -8,6 +8,7 @@ import (
 	jvmrules "fermata/loaders/hotspot/rules"
 	"fermata/loaders/jfr"
 	"fermata/loaders/jvm"
+	"fermata/loaders/openj9"
 	"fermata/loaders/source"
 	"fermata/loaders/tuningfork"
 )
@@ -20,6 +21,7 @@ func formats() source.Formats {
 		tuningfork.Format(),
 		jfr.Format(),
 		gotrace.Format(),
+		openj9.Format(),
 		jvm.Format(),
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"hash/crc32"
 	"io"
 	"slices"
+	"sort"
 )
 
 // Page locates a stretch of raw events in the input: about a thousand, all of one stream.
@@ -87,6 +88,25 @@ func (e *Events) Read(page Page, buffer []byte) ([]byte, error) {
 		return nil, ErrInputChanged
 	}
 	return data, err
+}
+
+// ReadBetween returns a stretch of an input that has one stream, by way of its pages, which tell if it has changed.
+func (e *Events) ReadBetween(from, to int64) (text []byte, err error) {
+	const mostText = 16 << 20
+	to = min(to, from+mostText)
+	first := sort.Search(e.Pages.Len(), func(i int) bool { return e.Pages.At(i).Offset+int64(e.Pages.At(i).Size) > from })
+	var data []byte
+	for _, page := range e.Pages.Between(first, e.Pages.Len()) {
+		if page.Offset >= to {
+			break
+		}
+		data, err = e.Read(page, data)
+		if err != nil {
+			return nil, err
+		}
+		text = append(text, data[max(from-page.Offset, 0):min(to-page.Offset, int64(len(data)))]...)
+	}
+	return text, nil
 }
 
 // Scan visits the events page by page, which is not in the order of time. It does not read the pages that skip accepts.

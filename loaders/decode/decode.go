@@ -52,6 +52,9 @@ type Format struct {
 	Separate func(logs []Log) ([][]int, error)
 	// Ends comes with Join. It reports whether a log holds the start of a process, and its exit.
 	Ends func(log *io.SectionReader) (start, exit bool)
+	// Closes, if set, reports from the last bytes of a log that its writer may have gone on to the next part, and left
+	// this one under its name.
+	Closes func(tail []byte) bool
 	// Repository, if set, says that a folder of chunks is one trace, which can be followed.
 	Repository *Repository
 	// Thresholds names the limits that its findings go by.

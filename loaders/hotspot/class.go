@@ -20,6 +20,7 @@ const (
 	CategoryMixed
 	CategoryFull
 	CategoryDegenerated
+	CategorySweep // it frees the whole heap's garbage, and is no failure: OpenJ9's end of a concurrent mark
 	CategoryCleanup
 	CategoryConcurrent // no pause at all, but it changed the heap
 )
@@ -93,7 +94,7 @@ func (c Category) tone() model.Tone {
 	switch c {
 	case CategoryYoung:
 		return model.ToneYoung
-	case CategoryMixed, CategoryDegenerated:
+	case CategoryMixed, CategoryDegenerated, CategorySweep:
 		return model.ToneMixed
 	case CategoryFull:
 		return model.ToneFull

@@ -20,7 +20,8 @@ type Run struct {
 	HasStart bool       // the JVM's start was recorded
 
 	Collector        Collector
-	LatestRelease    int // the JDK is known to be this one or older; 0 if only its version tells
+	OpenJ9           bool // or IBM J9: it has flags of its own
+	LatestRelease    int  // the JDK is known to be this one or older; 0 if only its version tells
 	facts            []fact
 	flags            []string
 	RegionSize       float32 // in bytes, or 0
@@ -172,4 +173,9 @@ const (
 	CMS        Collector = "CMS"
 	ZGC        Collector = "ZGC"
 	Shenandoah Collector = "Shenandoah"
+
+	// Some of OpenJ9's, by their names in -Xgcpolicy.
+	Gencon    Collector = "gencon"
+	Balanced  Collector = "balanced"
+	Metronome Collector = "metronome"
 )

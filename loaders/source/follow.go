@@ -26,10 +26,12 @@ func (in *Input) follow(ctx context.Context) (Extent, error) {
 		return state, err
 	}
 	info, err := os.Stat(file.path)
+	isInPlace := err == nil && file.is(info)
+	isClosed := rotates && in.search.found.Closes != nil && in.search.found.Closes(file.tail)
 	switch {
-	case err == nil && file.is(info):
+	case isInPlace && !isClosed:
 		return state, nil
-	case err == nil && file.moveTo(file.path): // replaced by a longer copy, as rsync does
+	case err == nil && !isInPlace && file.moveTo(file.path): // replaced by a longer copy, as rsync does
 	case rotates:
 		if err := in.rotate(ctx, file); err != nil {
 			return state, err
@@ -97,10 +99,11 @@ func (in *Input) successors(ctx context.Context, old *watchedFile) []wholePart {
 	return next
 }
 
+// has reports whether a file is among the feeds, and has not been written anew since.
 func (in *Input) has(info os.FileInfo) bool {
 	for _, f := range slices.Backward(in.feeds) {
 		if file, isFile := f.(*watchedFile); isFile && file.is(info) {
-			return true
+			return file.isIn(file.handle())
 		}
 	}
 	return false

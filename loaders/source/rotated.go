@@ -21,8 +21,9 @@ var (
 	compressionSuffix = regexp.MustCompile(`(?i)\.(gz|zst|zstd|xz|bz2|zip|` + unknownPackings + `)$`)
 	unknownPacking    = regexp.MustCompile(`(?i)\.(gz|tgz|zst|zstd|xz|bz2|zip|tar|` + unknownPackings + `)$`)
 	anySuffix         = regexp.MustCompile(`\.[A-Za-z]\w*$`)
-	// The JVM adds ".3" or ".3.current", and logrotate ".3" or a date.
-	rotationSuffix = regexp.MustCompile(`(\.\d{1,4}(\.current)?|[-._]\d{4}-?\d\d-?\d\d[-_T\d]*)+$`)
+	// The JVM adds ".3" or ".3.current", and logrotate ".3" or a date. OpenJ9 is often told to put ".003" before
+	// the ending.
+	rotationSuffix = regexp.MustCompile(`(\.0\d\d\.(log|txt|xml)|\.\d{1,4}(\.current)?|[-._]\d{4}-?\d\d-?\d\d[-_T\d]*)+$`)
 	rotationNumber = regexp.MustCompile(`\.(\d{1,3})(\.current)?$`)
 	// A pid or a date, as %p and %t put them in a name. The digits of "jdk17" and "node2" are neither.
 	runStamp    = regexp.MustCompile(`(^|[-_.])(?:pid)?\d+(?:[-_.:T]+(?:pid)?\d+)*|()(?:pid\d+|\d{4,})(?:[-_.:T]+\d+)*`)

@@ -1,0 +1,360 @@
+package openj9
+
+import (
+	"bytes"
+	"html"
+	"math"
+	"time"
+
+	"fermata/loaders/decode"
+	"fermata/loaders/jvm/scan"
+	"fermata/model"
+)
+
+// element is the sort of a tag. Those that tell nothing that is kept are all ignored.
+type element uint8
+
+const (
+	ignored element = iota
+
+	// The head of a log.
+	root
+	initialized
+	initializedEnd
+	attribute
+	vmArg
+
+	// The current format.
+	exclusiveStart
+	exclusiveEnd
+	responseInfo
+	allocationFailure
+	systemStart
+	taxation
+	concurrentFinal
+	cycleStart
+	cycleEnd
+	gcStart
+	gcEnd
+	memInfo
+	mem
+	gcOp
+	warning
+	kickoff
+	concurrentStart
+	concurrentEnd
+
+	// The old format.
+	oldFailure
+	oldSystem
+	oldConcurrent
+	oldGC
+	oldGCEnd
+	oldTime
+	oldTimes
+	oldNursery
+	oldTenured
+
+	// Metronome, in either.
+	quanta
+	quantumCount
+	syncReason
+	syncDuration
+	freeDelta
+)
+
+func elementOf(name []byte) element {
+	switch string(name) {
+	case "verbosegc":
+		return root
+	case "initialized":
+		return initialized
+	case "/initialized":
+		return initializedEnd
+	case "attribute":
+		return attribute
+	case "vmarg":
+		return vmArg
+	case "exclusive-start":
+		return exclusiveStart
+	case "exclusive-end":
+		return exclusiveEnd
+	case "response-info":
+		return responseInfo
+	case "af-start":
+		return allocationFailure
+	case "sys-start":
+		return systemStart
+	case "allocation-taxation":
+		return taxation
+	case "concurrent-collection-start", "concurrent-global-final":
+		return concurrentFinal
+	case "cycle-start":
+		return cycleStart
+	case "cycle-end":
+		return cycleEnd
+	case "gc-start":
+		return gcStart
+	case "gc-end":
+		return gcEnd
+	case "mem-info":
+		return memInfo
+	case "mem":
+		return mem
+	case "gc-op":
+		return gcOp
+	case "warning":
+		return warning
+	case "concurrent-kickoff":
+		return kickoff
+	case "concurrent-start":
+		return concurrentStart
+	case "concurrent-end":
+		return concurrentEnd
+	case "af":
+		return oldFailure
+	case "sys":
+		return oldSystem
+	case "con":
+		return oldConcurrent
+	case "gc":
+		return oldGC
+	case "/gc":
+		return oldGCEnd
+	case "time":
+		return oldTime
+	case "timesms":
+		return oldTimes
+	case "nursery":
+		return oldNursery
+	case "tenured":
+		return oldTenured
+	case "quanta", "quantum":
+		return quanta
+	case "summary":
+		return quantumCount
+	case "syncgc-info", "details":
+		return syncReason
+	case "duration":
+		return syncDuration
+	case "free-mem-delta":
+		return freeDelta
+	}
+	return ignored
+}
+
+// absent stands for a number or a length that a tag lacks, or that is damaged.
+const absent = -1
+
+// tag holds the attributes that are kept. Those that mean the same in different elements share a field.
+type tag struct {
+	element  element
+	line     int32 // within its piece, from 1
+	from, to int64 // its line's place in the input
+	writer   string
+
+	id, number  int64      // number is a second one: a count, an amount, a collection's place among all
+	stamp       model.Time // on the wall clock, or 0
+	length      model.Time
+	interval    model.Time
+	times       [3]model.Time // see the constants below
+	free, total int64
+	word, value string // a type, reason or name; what goes with that
+}
+
+// The indexes of tag.times, by element.
+const (
+	userTime, systemTime             = 0, 1
+	markTime, sweepTime, compactTime = 0, 1, 2
+	meanTime, maxTime                = 0, 1
+	accessTime                       = 0
+)
+
+// scanner finds the tags of a piece of a log, wherever they stand in their lines.
+type scanner struct {
+	tags   []tag
+	reader scan.LineReader
+	words  map[string]string
+	origin []byte
+}
+
+// scan returns the number of lines that are not blank.
+func (s *scanner) scan(data []byte, offset int64) (lines int32) {
+	s.tags = s.tags[:0]
+	for s.reader.Reset(data); s.reader.Next(); {
+		if len(s.reader.Text) > 0 {
+			lines++
+			s.scanLine(s.reader.Text, offset)
+		}
+	}
+	return lines
+}
+
+func (s *scanner) scanLine(text []byte, offset int64) {
+	for {
+		var name []byte
+		name, text = nextTag(text)
+		if text == nil {
+			return
+		}
+		element := elementOf(name)
+		if element == ignored {
+			continue
+		}
+		s.tags = append(s.tags, tag{
+			element: element, line: int32(s.reader.Number),
+			from: offset + int64(s.reader.From), to: offset + int64(s.reader.To),
+			id: absent, number: absent, length: absent, interval: absent, free: absent, total: absent,
+			times: [...]model.Time{absent, absent, absent},
+		})
+		t := &s.tags[len(s.tags)-1]
+		text = s.readAttributes(t, text)
+		if s.reader.Wrapped && (element == exclusiveEnd || element == oldTime) {
+			s.origin = s.reader.Unwrapper.AppendOrigin(s.origin[:0])
+			t.writer = s.intern(s.origin)
+		}
+	}
+}
+
+// nextTag returns the name of the first tag in a text, and what follows it. That is nil if there is none.
+func nextTag(text []byte) (name, rest []byte) {
+	start := bytes.IndexByte(text, '<') + 1
+	if start == 0 {
+		return nil, nil
+	}
+	end := start
+	for end < len(text) && text[end] > ' ' && text[end] != '>' && text[end] != '<' {
+		end++
+	}
+	return text[start:end], text[end:]
+}
+
+// readAttributes stops at the first thing that is not name="value", and returns the text from there.
+func (s *scanner) readAttributes(t *tag, text []byte) []byte {
+	for {
+		text = scan.TrimLeft(text)
+		n := 0
+		for n < len(text) && text[n] >= 'A' {
+			n++
+		}
+		if n+2 > len(text) || text[n] != '=' || text[n+1] != '"' {
+			return text
+		}
+		value := text[n+2:]
+		end := bytes.IndexByte(value, '"')
+		if end < 0 {
+			return text
+		}
+		s.set(t, text[:n], value[:end])
+		text = value[end+1:]
+	}
+}
+
+func (s *scanner) set(t *tag, name, value []byte) {
+	switch string(name) {
+	case "id":
+		t.id = wholeNumber(value)
+	case "totalid", "quantumCount", "quantumcount", "bytesBefore", "activeThreads":
+		t.number = wholeNumber(value)
+	case "timestamp":
+		t.stamp = parseStamp(value)
+	case "durationms", "timems", "totalms":
+		t.length = milliseconds(value)
+	case "intervalms":
+		t.interval = milliseconds(value)
+	case "usertimems", "mark", "meanTimeMs", "meanms", "exclusiveaccessms":
+		t.times[0] = milliseconds(value)
+	case "systemtimems", "sweep", "maxTimeMs", "maxms":
+		t.times[1] = milliseconds(value)
+	case "compact":
+		t.times[compactTime] = milliseconds(value)
+	case "free", "freebytes", "bytesAfter":
+		t.free = wholeNumber(value)
+	case "total", "totalbytes":
+		t.total = wholeNumber(value)
+	case "type", "event", "reason", "details", "name", "lastname", "lastthreadtid", "version", "quantumType":
+		t.word = s.intern(value)
+	case "value":
+		t.value = s.intern(value)
+	}
+}
+
+func (s *scanner) intern(text []byte) string {
+	const mostWords = 4096
+	word, known := s.words[string(text)]
+	if !known {
+		if s.words == nil || len(s.words) == mostWords {
+			s.words = map[string]string{}
+		}
+		key := string(text)
+		word = decode.Name(html.UnescapeString(key))
+		s.words[key] = word
+	}
+	return word
+}
+
+func wholeNumber(text []byte) int64 {
+	const mostDigits = 15
+	if len(text) == 0 || len(text) > mostDigits {
+		return absent
+	}
+	var number int64
+	for _, c := range text {
+		if !scan.IsDigit(c) {
+			return absent
+		}
+		number = 10*number + int64(c-'0')
+	}
+	return number
+}
+
+// milliseconds reads a length with a decimal point or comma. One of over a year must be damaged.
+func milliseconds(text []byte) model.Time {
+	const year = 366 * 24 * 3600 * 1000
+	point := 0
+	for point < len(text) && text[point] != '.' && text[point] != ',' {
+		point++
+	}
+	whole := wholeNumber(text[:point])
+	if whole == absent || whole > year {
+		return absent
+	}
+	length := model.Time(whole) * model.Millisecond
+	unit := model.Millisecond
+	for _, c := range text[min(point+1, len(text)):] {
+		if !scan.IsDigit(c) {
+			return absent
+		}
+		unit /= 10
+		length += model.Time(c-'0') * unit
+	}
+	return length
+}
+
+// parseStamp returns 0 for a damaged stamp. The log names no zone, so its times are taken as UTC.
+func parseStamp(text []byte) model.Time {
+	const (
+		current, old        = "2006-01-02T15:04:05", "Jan _2 15:04:05 2006"
+		firstYear, lastYear = 1971, 2100
+	)
+	var date time.Time
+	var err error
+	if len(text) > len(current) && text[len("2006")] == '-' {
+		var buffer [32]byte
+		date, err = time.Parse(time.RFC3339, string(append(append(buffer[:0], text...), 'Z'))) // which has a fast path
+	} else {
+		date, err = time.Parse(old, string(text[max(len(text)-len(old), 0):])) // some have the weekday first
+	}
+	if year := date.Year(); err != nil || year < firstYear || year > lastYear {
+		return 0
+	}
+	return model.Time(date.UnixNano())
+}
+
+// used is how much of a space a tag says is taken, or unknown.
+func (t *tag) used() float32 {
+	if t.free == absent || t.total < t.free {
+		return float32(math.NaN())
+	}
+	return float32(t.total - t.free)
+}
