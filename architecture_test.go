@@ -22,7 +22,7 @@ func barred() map[string][]string {
 	above := []string{"ui", "internal/cli"}
 	formats := []string{
 		"loaders/eventlog", "loaders/ghc", "loaders/jvm", "loaders/jfr", "loaders/tuningfork", "loaders/gcspy",
-		"loaders/gotrace",
+		"loaders/gotrace", "loaders/openj9",
 	}
 	rules := map[string][]string{
 		"assets":          {"model", "loaders", "timeline", "internal", "ui"},
@@ -52,7 +52,9 @@ func barred() map[string][]string {
 	rules["loaders/jvm/precheck"] = []string{"loaders/hotspot/rules", "loaders/jvm/layout"}
 	for _, format := range formats {
 		rules[format] = slices.DeleteFunc(slices.Clone(formats), func(other string) bool {
-			return other == format || format == "loaders/ghc" && other == "loaders/eventlog"
+			// OpenJ9's reader unwraps its lines as HotSpot's does.
+			return other == format || format == "loaders/ghc" && other == "loaders/eventlog" ||
+				format == "loaders/openj9" && other == "loaders/jvm"
 		})
 	}
 	return rules

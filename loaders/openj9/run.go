@@ -172,7 +172,10 @@ func (b *builder) place(m moment) model.Time {
 func (b *builder) enterRun(m moment) {
 	h, earlier := b.header, b.run
 	b.header = nil
-	isWhole := m.follows(1) && (m.idStep > 0 || h != nil && h.startsJVM())
+	isWhole := m.id <= 2*m.idStep-1 // a header has an id in the current format, but none in the old
+	if m.idStep == 0 {
+		isWhole = h != nil && h.startsJVM()
+	}
 	from := m.stamp
 	switch {
 	case isWhole && m.interval != absent && m.idStep > 1:
