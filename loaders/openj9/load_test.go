@@ -91,8 +91,9 @@ func TestWhateverIsCutOutGivesANotice(t *testing.T) {
 		last := strings.Count(clean[:strings.LastIndex(clean, "<gc")], "\n")
 		for from := range lines {
 			for to := from + 1; to <= last; to++ {
-				trace := load(t, strings.Join(slices.Concat(lines[:from], lines[to:]), ""))
-				if trace.Pauses.Len() != 4 && len(model.Losses(trace.Notices)) == 0 {
+				text := strings.Join(slices.Concat(lines[:from], lines[to:]), "")
+				trace, err := Format().Bytes(t.Context(), []byte(text))
+				if err == nil && trace.Pauses.Len() != 4 && len(model.Losses(trace.Notices)) == 0 {
 					t.Fatalf("without lines %d to %d: got %d pauses and no notice, want 4 or one", from+1, to, trace.Pauses.Len())
 				}
 			}

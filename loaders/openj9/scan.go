@@ -198,22 +198,29 @@ func (s *scanner) scanLine(text []byte, offset int64) {
 			return
 		}
 		element := elementOf(name)
-		if element == ignored {
+		if element == ignored || element == mem && isSubspace(text) {
 			continue
 		}
 		s.tags = append(s.tags, tag{
-			element: element, line: int32(s.reader.Number),
-			from: offset + int64(s.reader.From), to: offset + int64(s.reader.To),
 			id: absent, number: absent, length: absent, interval: absent, free: absent, total: absent,
 			times: [...]model.Time{absent, absent, absent},
 		})
 		t := &s.tags[len(s.tags)-1]
+		t.element, t.line = element, int32(s.reader.Number)
+		t.from, t.to = offset+int64(s.reader.From), offset+int64(s.reader.To)
 		text = s.readAttributes(t, text)
-		if s.reader.Wrapped && (element == exclusiveEnd || element == oldTime) {
-			s.origin = s.reader.Unwrapper.AppendOrigin(s.origin[:0])
+		wrappers := &s.reader.Unwrapper
+		isNamed := s.reader.Wrapped && len(wrappers.Container)+len(wrappers.Host) > 0
+		if isNamed && (element == exclusiveEnd || element == oldTime) {
+			s.origin = wrappers.AppendOrigin(s.origin[:0])
 			t.writer = s.intern(s.origin)
 		}
 	}
+}
+
+// isSubspace passes over the many lines that only divide up sizes that are kept.
+func isSubspace(attributes []byte) bool {
+	return scan.Starts(attributes, ` type="soa"`) || scan.Starts(attributes, ` type="loa"`)
 }
 
 // nextTag returns the name of the first tag in a text, and what follows it. That is nil if there is none.
