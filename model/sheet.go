@@ -19,6 +19,8 @@ const (
 	KeyFull   // the number of full collections
 	KeyBefore // the first side of a comparison
 	KeyAfter
+	KeyLastToStop // the thread that a stop waited for
+	KeyPart       // one of the lengths that a section draws as a stacked bar
 )
 
 // Fact is one named number or text.
@@ -28,6 +30,7 @@ type Fact struct {
 	Value Value
 	Depth int    // its level in a tree of facts, such as the phases of a pause
 	Place *Range // where a click on it leads, if anywhere
+	Tone  Tone   // of a KeyPart
 	Track string // a track that such a click also shows, by ID
 }
 
@@ -36,6 +39,7 @@ type Section struct {
 	Title string
 	Facts []Fact
 	Lines []string // verbatim text, such as a pause's own log lines
+	Path  []Leg    // to draw on the lanes while the section shows, in order of time
 }
 
 // Add appends a fact, unless its value is blank: what a trace does not record is left out.

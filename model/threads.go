@@ -3,6 +3,7 @@ package model
 import (
 	"context"
 	"strconv"
+	"sync"
 )
 
 // ThreadID is a format's own key for a thread. Zero is no thread. Keys that count up from 1 are the fastest, so a
@@ -22,6 +23,39 @@ const (
 	ThreadStopped  ThreadState = "stopped" // with the whole process
 	ThreadUnknown  ThreadState = "unknown" // the trace does not say, so it may be running
 )
+
+// Tone returns the colour of a state.
+func (s ThreadState) Tone() Tone {
+	switch s {
+	case ThreadRunning:
+		return ToneRunning
+	case ThreadRunnable:
+		return ToneRunnable
+	case ThreadBlocked:
+		return ToneBlocked
+	case ThreadIO:
+		return ToneConcurrent
+	case ThreadSleeping:
+		return ToneOthers
+	case ThreadStopped:
+		return ToneGC
+	}
+	return ToneMuted
+}
+
+// Title names a state at the head of a column or a line.
+func (s ThreadState) Title() string {
+	if s == ThreadIO {
+		return "I/O"
+	}
+	return Capitalised(string(s))
+}
+
+// Leg is a stretch of a path of wake-ups that lies on one thread's lane.
+type Leg struct {
+	Range
+	Track string
+}
 
 // Reason is a runtime's own account of a state, such as being blocked on an MVar.
 type Reason struct {
@@ -158,11 +192,16 @@ type Threads struct {
 	// Spans are the format's own. They may be nil, as may each of the functions.
 	Spans       *Lazy[*Intervals]
 	SpanThread  func(span Interval) ThreadID // that started it, or zero
+	// SpanEndThread is the thread that ended it, or zero. Without it, a span is taken to stay on one thread.
+	SpanEndThread func(span Interval) ThreadID
 	SpanProcess func(span Interval) int      // needed only with several processes
 	// RunAt returns the stretch for which a thread was running at a time.
 	RunAt func(thread ThreadID, at Time) (Range, bool)
 	// WaitedOn returns the lock, peer or file of the wait that a thread was in at a time.
 	WaitedOn func(thread ThreadID, at Time) Target
+
+	// Index is where package sched keeps what it has worked out, so that every view of these threads shares it.
+	Index sync.Map
 }
 
 // Numbered names a thread by its number: "thread 12".

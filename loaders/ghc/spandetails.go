@@ -96,7 +96,7 @@ func (s *snapshot) describeSpan(ctx context.Context, span model.Interval) ([]mod
 	if !opening.isSerial && message != "" {
 		origin.Add("As", model.Text(message))
 	}
-	origin.Add("On", model.Text(s.streams[span.Ref].title()))
+	origin.Add("On", model.Text(s.streams[startStream(span)].title()))
 	if thread := s.spanThread(span); thread != 0 {
 		origin.Facts = append(origin.Facts, model.Fact{Name: "By",
 			Value: model.Text(s.threads.Name(thread, span.From)), Track: s.threads.Track(thread)})
@@ -121,7 +121,7 @@ func (s *snapshot) describeSpan(ctx context.Context, span model.Interval) ([]mod
 // spanOpening reads the event that started a span. Its message has the instance, which the span's name leaves out.
 func (s *snapshot) spanOpening(ctx context.Context, span model.Interval) (opening spanEdge, message string, err error) {
 	instant := model.Range{From: span.From, To: span.From + 1}
-	err = s.replay(ctx, s.streams[span.Ref:][:1], instant, classSpan, func(e *event, payload fields) error {
+	err = s.replay(ctx, s.streams[startStream(span):][:1], instant, classSpan, func(e *event, payload fields) error {
 		if edge, isSpan := parseSpanEdge(e.kind(), payload); isSpan && edge.starts {
 			opening, message = edge, string(payload)
 		}
@@ -136,7 +136,7 @@ func (s *snapshot) spanNotes(ctx context.Context, span model.Interval, opening s
 	if !opening.isSerial {
 		return section, nil
 	}
-	err := s.replay(ctx, s.owners[span.Ref].streams, model.Range{From: span.From, To: span.To + 1}, classMessage,
+	err := s.replay(ctx, s.owners[startStream(span)].streams, model.Range{From: span.From, To: span.To + 1}, classMessage,
 		func(e *event, payload fields) error {
 			parse := parseTextNote
 			if e.kind() == eventlog.UserBinaryMsg {

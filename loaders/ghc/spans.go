@@ -98,15 +98,19 @@ func (o *openSet) slot(key spanKey) *openSpan {
 }
 
 // pairing pairs starts with stops across all the threads of a process. Repeated starts nest, and only the outermost
-// counts. A span's Ref is the stream on which it started.
+// counts. A span's Ref is the stream on which it started, below the distance from that to the one on which it ended.
 type pairing struct {
 	spans   *model.Intervals
 	numbers map[string]int32 // of the names
 	names   []spanName
 	recent  int32 // the name that was last looked up
 	open    openSet
+	moved   map[*model.PendingSpan]int32 // that distance, of the closed spans in the queue for which it is not zero
 	queue   model.SpanQueue // an open span's To is minus its depth
 }
+
+func startStream(span model.Interval) int32 { return int32(span.Ref) }
+func endStream(span model.Interval) int32   { return startStream(span) + int32(span.Ref>>32) }
 
 type spanName struct {
 	text string
@@ -115,6 +119,7 @@ type spanName struct {
 
 func (s *snapshot) pairSpans(ctx context.Context) (*model.Intervals, error) {
 	p := pairing{spans: &model.Intervals{}, numbers: map[string]int32{}, open: openSet{older: map[spanKey]*model.PendingSpan{}}}
+	p.moved = map[*model.PendingSpan]int32{}
 	p.queue.Emit = p.addClosed
 	err := s.replay(ctx, s.streams, model.Everything(), classSpan, func(e *event, payload fields) error {
 		if edge, isSpan := parseSpanEdge(e.kind(), payload); isSpan {
@@ -156,7 +161,11 @@ func (p *pairing) take(edge spanEdge, e *event, process int) {
 	case span.To < -1:
 		span.To++
 	default:
-		span.To, open.span = e.time, nil
+		span.To = e.time
+		open.span = nil
+		if e.stream != span.Owner {
+			p.moved[span] = e.stream - span.Owner
+		}
 	}
 }
 
@@ -175,5 +184,7 @@ func (p *pairing) add(span *model.PendingSpan) {
 		p.spans.Kinds = append(p.spans.Kinds, model.Kind{Name: text, Tone: model.Category(len(p.spans.Kinds))})
 		name.kind = model.KindID(len(p.spans.Kinds))
 	}
-	p.spans.Append(model.Interval{Range: span.Range, Kind: name.kind - 1, Ref: int64(span.Owner)})
+	ref := int64(p.moved[span])<<32 | int64(span.Owner)
+	delete(p.moved, span)
+	p.spans.Append(model.Interval{Range: span.Range, Kind: name.kind - 1, Ref: ref})
 }

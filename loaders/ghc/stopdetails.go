@@ -76,7 +76,9 @@ func (s *snapshot) addLastToStop(section *model.Section, p *process, leader *str
 	ranOn := run.Clip(wait).Length()
 	switch {
 	case c != nil && ranOn >= wait.Length()/2:
-		section.Facts = append(section.Facts, s.runFact(name, c, run))
+		last := s.runFact(name, c, run)
+		last.Key = model.KeyLastToStop
+		section.Facts = append(section.Facts, last)
 		detail("On", model.Text(c.title()))
 		detail("Ran on for", model.Duration(ranOn))
 		if ranOn >= longWait {
@@ -88,7 +90,8 @@ func (s *snapshot) addLastToStop(section *model.Section, p *process, leader *str
 	case !s.has(eventlog.RunThread) || p.completeUntil < wait.To:
 		section.Add(name, model.Text("not recorded"))
 	default:
-		section.Add(name, model.Text(p.lastToJoin(leader, wait)))
+		last := model.Fact{Name: name, Key: model.KeyLastToStop, Value: model.Text(p.lastToJoin(leader, wait))}
+		section.Facts = append(section.Facts, last)
 		detail("Doing", model.Text("no thread was running for most of the wait: the capability itself was late"))
 	}
 }

@@ -63,8 +63,8 @@ func (s *snapshot) describeThreads(managers map[model.ThreadID]model.ReasonID) *
 		ThreadNames: threadNames{s.labels}, Noun: "thread", ProcessorNoun: "capability", Reasons: threadReasons(),
 		End: s.end, Internal: managers, Labelled: s.has(eventlog.ThreadLabel),
 		ShowLanes: s.ownLabels && s.total <= cheapEvents,
-		Spans:     s.spans, SpanThread: s.spanThread, RunAt: s.runAt,
-		SpanProcess: func(span model.Interval) int { return s.owners[span.Ref].index },
+		Spans:     s.spans, SpanThread: s.spanThread, SpanEndThread: s.spanEndThread, RunAt: s.runAt,
+		SpanProcess: func(span model.Interval) int { return s.owners[startStream(span)].index },
 	}
 	if s.classes&classThread != 0 {
 		threads.History = threadHistory{s, s.streams}
@@ -81,9 +81,16 @@ func (s *snapshot) describeThreads(managers map[model.ThreadID]model.ReasonID) *
 
 // spanThread returns the thread that started a span, or zero.
 func (s *snapshot) spanThread(span model.Interval) model.ThreadID {
-	st := s.streams[span.Ref]
-	if run, known := st.lane.At(span.From); known {
-		return threadKey(st.run, run.Tag)
+	return s.streams[startStream(span)].threadAt(span.From)
+}
+
+func (s *snapshot) spanEndThread(span model.Interval) model.ThreadID {
+	return s.streams[endStream(span)].threadAt(span.To)
+}
+
+func (s *stream) threadAt(at model.Time) model.ThreadID {
+	if run, known := s.lane.At(at); known {
+		return threadKey(s.run, run.Tag)
 	}
 	return 0
 }

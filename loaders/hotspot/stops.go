@@ -82,7 +82,8 @@ func (v *View) describeStop(_ context.Context, stop model.Interval) ([]model.Sec
 			section.Add("Time to reach it", model.Duration(reach))
 		}
 		if late := v.lateThreadsOf(index); len(late) > 0 {
-			section.Add("Last to stop", model.Text(strings.Join(late, ", ")))
+			last := model.Fact{Name: "Last to stop", Key: model.KeyLastToStop, Value: model.Text(strings.Join(late, ", "))}
+			section.Facts = append(section.Facts, last)
 		}
 	}
 	return filledSections(section, v.describeStalledThreads(stop.Range)), nil

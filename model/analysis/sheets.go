@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"fermata/model"
+	"fermata/model/sched"
 )
 
 // column is a heading and how to fill it.
@@ -66,6 +67,13 @@ func memberColumns(trace *model.Trace, list *model.Intervals, noun string, index
 
 // Members lists the members of a trace's list that start in r and pass a test, the longest first.
 func Members(trace *model.Trace, list *model.Intervals, r model.Range, test func(model.Interval) bool) *model.Table {
+	return members(trace, list, r, test, nil)
+}
+
+// members also tells where the time of each went, if it is given that.
+func members(
+	trace *model.Trace, list *model.Intervals, r model.Range, test func(model.Interval) bool, parts *sched.SpanParts,
+) *model.Table {
 	type entry struct {
 		length model.Time
 		index  int
@@ -82,7 +90,20 @@ func Members(trace *model.Trace, list *model.Intervals, r model.Range, test func
 	if trace.Stops != nil && list != trace.Pauses && list != &trace.Stops.List {
 		columns = append(columns, timeColumn("GC inside", func(row int) model.Time { return trace.Stops.Lost(place(row)) }))
 	}
+	if parts != nil {
+		columns = append(columns, partColumns(parts, func(row int) int { return entries[row].index })...)
+	}
 	return newTable(len(entries), columns, place)
+}
+
+// partColumns has the thread of each span, and the time that it spent in each state.
+func partColumns(parts *sched.SpanParts, index func(row int) int) []column {
+	columns := []column{textColumn("Thread", func(row int) string { return parts.Thread(index(row)) })}
+	for _, state := range parts.States() {
+		heading := model.Heading{Title: state.Title(), Unit: model.UnitDuration}
+		columns = append(columns, column{heading, func(row int) model.Value { return parts.Time(index(row), state) }})
+	}
+	return columns
 }
 
 // groupTable has a row of statistics for each group, which leads to its longest member.
@@ -164,7 +185,11 @@ func spanSheets(trace *model.Trace) []model.Sheet {
 		if err != nil {
 			return nil, err
 		}
-		return Members(trace, spans, r, func(model.Interval) bool { return true }), nil
+		parts, err := sched.SpanPartsOf(ctx, trace.Threads, spans)
+		if err != nil {
+			return nil, err
+		}
+		return members(trace, spans, r, func(model.Interval) bool { return true }, parts), nil
 	}
 	return []model.Sheet{
 		{ID: "spans-by-name", Tab: "Spans", Title: "By name", Compared: true, Table: byName},

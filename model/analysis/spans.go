@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"fermata/model"
+	"fermata/model/sched"
 )
 
 const (
@@ -162,23 +163,37 @@ func spanTrack(trace *model.Trace, id, title string, spans *model.Intervals) mod
 		bars.Compact = rowPerName(spans)
 	}
 	track := model.Track{ID: id, Title: title, Shape: bars}
-	track.Inspect = func(ctx context.Context, span model.Interval) (sections []model.Section, err error) {
-		if trace.DescribeSpan != nil {
-			sections, err = trace.DescribeSpan(ctx, span)
-		}
-		if trace.Stops != nil {
-			section := model.Section{Title: "Stops inside"}
-			stopped := trace.Stops.Lost(span.Range)
-			section.Add("Time", model.Duration(stopped))
-			if trace.Stops.BeyondPauses() {
-				section.Facts = append(section.Facts, partFacts(trace.Stops.PartsWithin(span.Range), 1, model.Duration)...)
-			}
-			section.Add("Share", model.Share(stopped, span.Length()))
-			sections = append(sections, section)
-		}
-		return sections, err
+	track.Inspect = func(ctx context.Context, span model.Interval) ([]model.Section, error) {
+		return DescribeSpan(ctx, trace, span)
 	}
 	return track
+}
+
+// DescribeSpan tells where the time of a span went, and then what its format knows of it.
+func DescribeSpan(ctx context.Context, trace *model.Trace, span model.Interval) ([]model.Section, error) {
+	breakdown, err := sched.ExplainSpan(ctx, trace, span)
+	if err != nil {
+		return nil, err
+	}
+	sections := breakdown.Sections()
+	if trace.DescribeSpan == nil {
+		return sections, nil
+	}
+	own, err := trace.DescribeSpan(ctx, span)
+	return append(sections, own...), err
+}
+
+// SlowestSpan returns the longest of the spans with a name that start in r.
+func SlowestSpan(ctx context.Context, trace *model.Trace, name string, r model.Range) (model.Interval, error) {
+	spans, err := SpansNamed(ctx, trace, name)
+	if err != nil {
+		return model.Interval{}, err
+	}
+	slowest := spans.Longest(spans.Starting(r))
+	if slowest < 0 {
+		return model.Interval{}, fmt.Errorf("no span named %q starts in that range", name)
+	}
+	return spans.At(slowest), nil
 }
 
 func rowPerName(spans *model.Intervals) []*model.Intervals {

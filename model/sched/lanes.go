@@ -162,10 +162,11 @@ func (v *view) choose(ctx context.Context, query string) (ids []model.ThreadID, 
 		}
 		return []model.ThreadID{id}, 1, nil
 	}
-	threads, err := v.all.Get(ctx)
+	all, err := v.all.Get(ctx)
 	if err != nil {
 		return nil, 0, err
 	}
+	threads := all.lives
 	total = len(threads)
 	limit := maxLanes
 	switch query {
@@ -176,10 +177,7 @@ func (v *view) choose(ctx context.Context, query string) (ids []model.ThreadID, 
 		if plain, err := strconv.Unquote(query); err == nil {
 			query = plain
 		}
-		threads = slices.DeleteFunc(slices.Clone(threads), func(t *thread) bool {
-			label := cmp.Or(v.lastLabel(t), noLabel)
-			return label != query && family(label) != query
-		})
+		threads = slices.DeleteFunc(slices.Clone(threads), func(l *life) bool { return !v.answersTo(l, query) })
 		total = len(threads)
 		if total == 0 {
 			return nil, 0, fmt.Errorf("no %s is labelled %q", v.Noun, query)
@@ -189,12 +187,12 @@ func (v *view) choose(ctx context.Context, query string) (ids []model.ThreadID, 
 		ids = append(ids, t.id)
 	}
 	slices.Sort(ids)
-	return ids, total, nil
+	return slices.Compact(ids), total, nil
 }
 
 // typical picks among the program's threads: the busiest of each family of labels, and then the others.
-func (v *view) typical(threads []*thread) []*thread {
-	var first, rest []*thread
+func (v *view) typical(threads []*life) []*life {
+	var first, rest []*life
 	seen := map[string]bool{}
 	for _, t := range threads {
 		switch name := family(v.lastLabel(t)); {

@@ -1,7 +1,8 @@
 // Package sched tells what threads did, for any format that describes them with a model.Threads: their lanes, their
 // tables, who waited for whom, and when one of them stalled the rest.
 //
-// It keeps nothing for each event. Every answer replays the transitions that it needs through a tracker.
+// It keeps nothing for each event. Every answer replays the transitions that it needs through a tracker, and an index
+// of checkpoints lets it start near them.
 package sched
 
 import (
@@ -23,14 +24,17 @@ type thread struct {
 	parent model.ThreadID
 	// likelyWaker ends the wait if the wake-up names no thread. It is an owner, or a waker that came early.
 	likelyWaker model.ThreadID
+	spans *threadSpans // while an index is built
 
 	runs      uint32
 	index     int32 // in tracker.threads
+	life      int32 // in the index's lives
 	process   int32
 	processor int32
 	stack     model.StackID
 	reason    model.ReasonID
 	internal  bool // it is one of the runtime's own
+	crosses bool // its state is in a checkpoint
 }
 
 func (t *thread) total() (total model.Time) {
@@ -47,6 +51,8 @@ type tracker struct {
 	only     map[model.ThreadID]bool // if set, other threads are passed over
 	// onLeave, if set, hears of each state as it ends, with the thread that ended it or zero.
 	onLeave func(t *thread, until model.Time, waker model.ThreadID)
+	// keeper, if set, is in charge of which threads are followed.
+	keeper keeper
 
 	from    model.Time
 	threads []*thread
@@ -56,29 +62,49 @@ type tracker struct {
 	// Threads are allocated many at a time.
 	spareThreads []thread
 	spareTimes   []model.Time
+	forgotten    []*thread
 
 	// The latest stretch between two stops, which saves most searches for them.
 	unstopped   model.Range
 	unstoppedIn int32
 }
 
+// keeper lets a tracker hold only the threads that are alive.
+type keeper interface {
+	// admits says whether to follow a thread from this transition on.
+	admits(first *model.Transition) bool
+	added(t *thread, first *model.Transition)
+	// moved hears of a state as it ends, after onLeave, and of the one that comes next.
+	moved(t *thread, until model.Time, next model.ReasonID, waker model.ThreadID)
+	// finished is the last that is heard of a thread before it is forgotten.
+	finished(t *thread)
+}
+
 // replay follows the transitions in r, and ends the states that are still open at its end.
 func (k *tracker) replay(ctx context.Context, history model.ThreadHistory, r model.Range) error {
-	k.sparse = map[model.ThreadID]*thread{}
-	k.from = r.From
-	k.unstoppedIn = -1
+	k.begin(r.From)
 	if err := history.Replay(ctx, r, k.apply); err != nil {
 		return err
 	}
+	k.end(r.To)
+	return nil
+}
+
+func (k *tracker) begin(from model.Time) {
+	k.sparse = map[model.ThreadID]*thread{}
+	k.from = from
+	k.unstoppedIn = -1
+}
+
+func (k *tracker) end(at model.Time) {
 	for _, t := range k.threads {
 		if t.reason == model.ReasonFinished {
 			continue
 		}
 		p := &k.Processes[t.process]
-		end := min(r.To, p.Extent.To, p.CompleteUntil)
+		end := min(at, p.Extent.To, p.CompleteUntil)
 		k.move(t, max(end, t.since), t.reason, 0)
 	}
-	return nil
 }
 
 func (k *tracker) apply(change *model.Transition) error {
@@ -87,11 +113,17 @@ func (k *tracker) apply(change *model.Transition) error {
 	}
 	t := k.find(change.Thread)
 	if t == nil {
+		if k.keeper != nil && !k.keeper.admits(change) {
+			return nil
+		}
 		if len(k.threads) == maxThreads {
 			return fmt.Errorf("%w: there are more than %s threads; cut a shorter range out of the log",
 				model.ErrTooLarge, model.Count(maxThreads))
 		}
 		t = k.add(change)
+		if k.keeper != nil {
+			k.keeper.added(t, change)
+		}
 	}
 	switch {
 	case change.Kind == model.Create:
@@ -102,6 +134,10 @@ func (k *tracker) apply(change *model.Transition) error {
 		k.run(t, change)
 	default:
 		k.stop(t, change)
+	}
+	if t.reason == model.ReasonFinished && k.keeper != nil {
+		k.keeper.finished(t)
+		k.forget(t)
 	}
 	return nil
 }
@@ -168,20 +204,40 @@ func (k *tracker) isInternal(id model.ThreadID) bool {
 func (k *tracker) move(t *thread, at model.Time, next model.ReasonID, waker model.ThreadID) {
 	if t.reason >= model.ReasonRunning {
 		spent := model.Range{From: max(t.since, k.measured.From), To: min(at, k.measured.To)}
-		t.times[t.reason] += spent.Length()
-		if t.reason == model.ReasonRunnable && spent.Length() > 0 {
-			stopped := k.stoppedIn(t.process, spent)
-			t.times[model.ReasonRunnable] -= stopped
-			t.times[model.ReasonStopped] += stopped
-		}
+		k.spend(t.times, t.reason, t.process, spent)
 	}
 	if k.onLeave != nil {
 		k.onLeave(t, at, waker)
+	}
+	if k.keeper != nil {
+		k.keeper.moved(t, at, next, waker)
 	}
 	t.reason = next
 	t.since = at
 	t.likelyWaker = 0
 	t.stack = 0
+}
+
+// spend adds r to a thread's times.
+func (k *tracker) spend(times []model.Time, reason model.ReasonID, process int32, r model.Range) {
+	times[reason] += r.Length()
+	if r.Length() > 0 && heldByStops(k.Threads, reason) {
+		stopped := k.stoppedIn(process, r)
+		times[reason] -= stopped
+		times[model.ReasonStopped] += stopped
+	}
+}
+
+// heldByStops reports whether a thread counts as stopped while its process is. One that runs on is what the stop waits
+// for, and one that waits would have done so anyway.
+func heldByStops(threads *model.Threads, reason model.ReasonID) bool {
+	switch reason {
+	case model.ReasonRunning:
+		return false
+	case model.ReasonRunnable:
+		return true
+	}
+	return threads.Reasons[reason].State == model.ThreadUnknown
 }
 
 // stoppedIn returns how much of r a process was stopped for.
@@ -217,7 +273,6 @@ func (k *tracker) add(first *model.Transition) *thread {
 	t.id = first.Thread
 	t.first = first.Time
 	t.since = first.Time
-	t.index = int32(len(k.threads))
 	t.process = first.Process
 	_, t.internal = k.Internal[t.id]
 	if first.Kind == model.Create {
@@ -226,20 +281,43 @@ func (k *tracker) add(first *model.Transition) *thread {
 	if first.Kind == model.Wake { // it has been waiting since before the replay
 		t.since = max(k.from, k.Processes[t.process].RunStart)
 	}
-	k.threads = append(k.threads, t)
+	k.follow(t)
+	return t
+}
 
+func (k *tracker) follow(t *thread) {
+	t.index = int32(len(k.threads))
+	k.threads = append(k.threads, t)
 	if t.id >= model.ThreadID(1<<16+8*len(k.threads)) {
 		k.sparse[t.id] = t
-		return t
+		return
 	}
 	for model.ThreadID(len(k.dense)) <= t.id {
 		k.dense = append(k.dense, nil)
 	}
 	k.dense[t.id] = t
-	return t
+}
+
+func (k *tracker) forget(t *thread) {
+	last := k.threads[len(k.threads)-1]
+	last.index = t.index
+	k.threads[t.index] = last
+	k.threads = k.threads[:len(k.threads)-1]
+	if t.id < model.ThreadID(len(k.dense)) {
+		k.dense[t.id] = nil
+	}
+	delete(k.sparse, t.id)
+	clear(t.times)
+	*t = thread{times: t.times}
+	k.forgotten = append(k.forgotten, t)
 }
 
 func (k *tracker) allocate() *thread {
+	if n := len(k.forgotten); n > 0 {
+		t := k.forgotten[n-1]
+		k.forgotten = k.forgotten[:n-1]
+		return t
+	}
 	reasons := len(k.Reasons)
 	if len(k.spareThreads) == 0 {
 		count := min(len(k.threads)+16, 4096)
@@ -268,8 +346,13 @@ func Periods(
 ) error {
 	k := tracker{Threads: threads}
 	k.onLeave = func(t *thread, until model.Time, waker model.ThreadID) {
-		whole := model.Range{From: t.since, To: until}
-		visit(Period{Range: whole, Thread: t.id, Waker: waker, Stack: t.stack, Reason: t.reason})
+		visit(t.period(until, waker))
 	}
 	return k.replay(ctx, history, r)
+}
+
+// period describes the state that a thread is leaving.
+func (t *thread) period(until model.Time, waker model.ThreadID) Period {
+	whole := model.Range{From: t.since, To: until}
+	return Period{Range: whole, Thread: t.id, Waker: waker, Stack: t.stack, Reason: t.reason}
 }

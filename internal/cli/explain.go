@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"fermata/model"
+	"fermata/model/analysis"
+	"fermata/model/sched"
+)
+
+type explainOptions struct {
+	Shaping
+	bounds
+	span string
+	json bool
+}
+
+func (a *app) explainCommand() *cobra.Command {
+	var options explainOptions
+	cmd := &cobra.Command{
+		Use:     "explain SOURCE",
+		GroupID: groupAnswers,
+		Short:   "Tell where the time of a range, or of its slowest span of some name, went",
+		Example: `  fermata explain server.eventlog --span request
+  fermata explain recording.jfr --span shop.Request --from 10s --to 20s --json
+  fermata explain server.eventlog --from 136ms --to 174ms`,
+		Args: arguments(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			out := newPrinter(a.Stdout)
+			return a.eachTrace(cmd.Context(), args, &options.Shaping, func(trace *model.Trace) error {
+				return errors.Join(options.print(cmd.Context(), out, trace), out.flush())
+			})
+		},
+	}
+	cmd.Flags().StringVar(&options.span, "span", "", "explain the slowest span with this `NAME` that starts in the range")
+	cmd.Flags().BoolVar(&options.json, "json", false, "print a JSON object")
+	options.flags(cmd)
+	options.pauseFlags(cmd)
+	return cmd
+}
+
+// explain takes the slowest span with a name in r, or with no name r itself.
+func explain(ctx context.Context, trace *model.Trace, name string, r model.Range) (*sched.Breakdown, error) {
+	if trace.Untimed {
+		return nil, fmt.Errorf("%s has no time stamps, so its time cannot be divided up", trace.Name)
+	}
+	if name == "" {
+		return sched.ExplainRange(ctx, trace, r)
+	}
+	span, err := analysis.SlowestSpan(ctx, trace, name, r)
+	if err != nil {
+		return nil, err
+	}
+	return sched.ExplainSpan(ctx, trace, span)
+}
+
+func (o *explainOptions) print(ctx context.Context, out *printer, trace *model.Trace) error {
+	r, err := o.on(trace)
+	if err != nil {
+		return err
+	}
+	breakdown, err := explain(ctx, trace, o.span, r)
+	if err != nil {
+		return err
+	}
+	if o.json {
+		return json.NewEncoder(out.out).Encode(breakdown)
+	}
+	subject := model.Section{Title: trace.Name}
+	if o.span != "" {
+		subject.Title = "The slowest " + model.Quoted(o.span) + " in " + trace.Name
+	}
+	subject.Add("From", model.Instant(breakdown.From))
+	subject.Add("To", model.Instant(breakdown.To))
+	subject.Add("Length", model.Duration(breakdown.To-breakdown.From))
+	subject.Add("Thread", model.Text(breakdown.Thread))
+	out.sections(append([]model.Section{subject}, breakdown.Sections()...))
+	return nil
+}
