@@ -190,11 +190,11 @@ type Threads struct {
 	Note      string // what the lanes leave out: "waits from 10 ms"
 
 	// Spans are the format's own. They may be nil, as may each of the functions.
-	Spans       *Lazy[*Intervals]
-	SpanThread  func(span Interval) ThreadID // that started it, or zero
+	Spans      *Lazy[*Intervals]
+	SpanThread func(span Interval) ThreadID // that started it, or zero
 	// SpanEndThread is the thread that ended it, or zero. Without it, a span is taken to stay on one thread.
 	SpanEndThread func(span Interval) ThreadID
-	SpanProcess func(span Interval) int      // needed only with several processes
+	SpanProcess   func(span Interval) int // needed only with several processes
 	// RunAt returns the stretch for which a thread was running at a time.
 	RunAt func(thread ThreadID, at Time) (Range, bool)
 	// WaitedOn returns the lock, peer or file of the wait that a thread was in at a time.

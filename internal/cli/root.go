@@ -45,6 +45,7 @@ const (
 func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
 		a.statsCommand(),
+		a.explainCommand(),
 		a.compareCommand(),
 		a.checkCommand(),
 		a.exportCommand(),

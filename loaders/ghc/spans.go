@@ -106,7 +106,7 @@ type pairing struct {
 	recent  int32 // the name that was last looked up
 	open    openSet
 	moved   map[*model.PendingSpan]int32 // that distance, of the closed spans in the queue for which it is not zero
-	queue   model.SpanQueue // an open span's To is minus its depth
+	queue   model.SpanQueue              // an open span's To is minus its depth
 }
 
 func startStream(span model.Interval) int32 { return int32(span.Ref) }

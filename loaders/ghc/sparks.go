@@ -24,7 +24,7 @@ func (s *snapshot) describeSparks() *sparks.Sparks {
 		all.Runs = model.NewLazy(s.measureSparks)
 	}
 	for _, p := range s.processes {
-		owns := func(span model.Interval) bool { return s.owners[span.Ref] == p }
+		owns := func(span model.Interval) bool { return s.owners[startStream(span)] == p }
 		own := sparks.Process{Extent: p.extent, Counted: p.counted, Spans: s.spans, Owns: owns, Markers: s.markers}
 		for _, c := range p.caps {
 			running := func(r model.Range) model.Time { return c.lane.Totals(r)[capRunning-1] }

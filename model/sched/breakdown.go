@@ -53,14 +53,14 @@ const namedSync = 1000
 
 // ledger adds up the parts of a breakdown. Until the end they are told apart by numbers, since there may be millions.
 type ledger struct {
-	trace   *model.Trace
-	threads *model.Threads // nil if what they did is not recorded
-	whole   model.Range
-	entries map[entryKey]*entry
-	stops   map[stopKey]*Part
-	path    path
-	followed bool // the path has left the thread whose time it is
-	samples *model.StackSamples // of running code; may be nil
+	trace    *model.Trace
+	threads  *model.Threads // nil if what they did is not recorded
+	whole    model.Range
+	entries  map[entryKey]*entry
+	stops    map[stopKey]*Part
+	path     path
+	followed bool                // the path has left the thread whose time it is
+	samples  *model.StackSamples // of running code; may be nil
 }
 
 type entryKey struct {

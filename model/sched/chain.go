@@ -10,7 +10,7 @@ import (
 
 // step is a stretch of a chain of wake-ups: what the thread that everything else was waiting for was doing.
 type step struct {
-	Period         // cut to its part of the chain
+	Period  // cut to its part of the chain
 	process int32
 	hog     model.ThreadID // for a runnable thread, the one that had its processor
 }

@@ -40,9 +40,9 @@ type index struct {
 type life struct {
 	model.Range
 	id       model.ThreadID
-	totals   uint32 // where they are in the index's
+	totals   uint32         // where they are in the index's
 	reason   model.ReasonID // in which it spent most time, or ReasonFinished if it spent none
-	created  bool   // the trace has its beginning
+	created  bool           // the trace has its beginning
 	finished bool
 	internal bool
 }
@@ -73,9 +73,9 @@ const (
 
 func (x *index) newTotals() totals { return make(totals, len(x.Reasons)+processFromEnd) }
 
-func (t totals) times() []model.Time   { return t[:len(t)-processFromEnd] }
-func (t totals) runs() *model.Time     { return &t[len(t)-runsFromEnd] }
-func (t totals) process() *model.Time  { return &t[len(t)-processFromEnd] }
+func (t totals) times() []model.Time  { return t[:len(t)-processFromEnd] }
+func (t totals) runs() *model.Time    { return &t[len(t)-runsFromEnd] }
+func (t totals) process() *model.Time { return &t[len(t)-processFromEnd] }
 
 // packedTimes holds short lists of times, most of which are zero, in a few bytes each.
 type packedTimes []byte

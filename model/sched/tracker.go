@@ -24,7 +24,7 @@ type thread struct {
 	parent model.ThreadID
 	// likelyWaker ends the wait if the wake-up names no thread. It is an owner, or a waker that came early.
 	likelyWaker model.ThreadID
-	spans *threadSpans // while an index is built
+	spans       *threadSpans // while an index is built
 
 	runs      uint32
 	index     int32 // in tracker.threads
@@ -34,7 +34,7 @@ type thread struct {
 	stack     model.StackID
 	reason    model.ReasonID
 	internal  bool // it is one of the runtime's own
-	crosses bool // its state is in a checkpoint
+	crosses   bool // its state is in a checkpoint
 }
 
 func (t *thread) total() (total model.Time) {
