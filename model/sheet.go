@@ -39,7 +39,7 @@ type Section struct {
 	Title string
 	Facts []Fact
 	Lines []string // verbatim text, such as a pause's own log lines
-	Path  []Leg    // to draw on the lanes while the section shows, in order of time
+	Path  Path     // to draw on the lanes while the section shows, in order of time
 }
 
 // Add appends a fact, unless its value is blank: what a trace does not record is left out.

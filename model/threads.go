@@ -34,9 +34,9 @@ func (s ThreadState) Tone() Tone {
 	case ThreadBlocked:
 		return ToneBlocked
 	case ThreadIO:
-		return ToneConcurrent
+		return ToneYoung
 	case ThreadSleeping:
-		return ToneOthers
+		return ToneMixed
 	case ThreadStopped:
 		return ToneGC
 	}
@@ -49,12 +49,6 @@ func (s ThreadState) Title() string {
 		return "I/O"
 	}
 	return Capitalised(string(s))
-}
-
-// Leg is a stretch of a path of wake-ups that lies on one thread's lane.
-type Leg struct {
-	Range
-	Track string
 }
 
 // Reason is a runtime's own account of a state, such as being blocked on an MVar.

@@ -13,6 +13,7 @@ type Overlay struct {
 	Selection model.Range // empty if there is none
 	Cursor    *model.Time
 	Item      *Item
+	Path      *Path
 }
 
 // Patch is a rectangle of an overlay.
@@ -45,6 +46,7 @@ func (f *Frame) Place(o Overlay, palette *paint.Palette) (patches []Patch, tags 
 			tags = append(tags, Tag{o.Selection.Length().String(), image.Pt((left+right)/2, tagY)})
 		}
 	}
+	patches = append(patches, f.placePath(o.Path, hair, palette)...)
 	if box := f.itemBox(o.Item).Inset(-hair); box.Dy() > 2*hair {
 		add(box.Min.X, box.Min.Y, box.Max.X, box.Min.Y+hair, palette.Ink)
 		add(box.Min.X, box.Max.Y-hair, box.Max.X, box.Max.Y, palette.Ink)

@@ -28,6 +28,9 @@ type inspector struct {
 
 	pointed, figures, explained sections
 
+	indexing task.Latest // of the threads, ahead of the first question about them
+	indexed  bool
+
 	judging task.Latest
 	verdict []widgets.Content // of the whole trace, once it is known
 	judged  judgedTrace
@@ -43,6 +46,7 @@ func newInspector(w *Window) *inspector {
 	n := &inspector{w: w, page: widgets.NewPage(w.env), heapMap: newFigureView(w)}
 	n.pointed.work.Loop, n.figures.work.Loop, n.explained.work.Loop = w.env.Loop, w.env.Loop, w.env.Loop
 	n.judging.Loop = w.env.Loop
+	n.indexing.Loop = w.env.Loop
 	n.page.OnPanel, n.heapMap.onPanel = true, true
 	n.heapMap.Hidden = true
 	n.content = widgets.Footed(n.page, n.heapMap, sideMapHeight, sideMapShare)
@@ -63,6 +67,8 @@ func (n *inspector) update(change desk.Change) {
 			part.shown = nil
 		}
 		n.judging.Cancel()
+		n.indexing.Cancel()
+		n.indexed = false
 		n.verdict = nil
 		n.judged = judgedTrace{}
 		n.page.SetContent(widgets.Message(""))
@@ -79,6 +85,7 @@ func (n *inspector) update(change desk.Change) {
 	}
 	if change.Has(desk.Data) {
 		n.judging.Run(n.judge)
+		n.indexing.Run(n.index)
 	}
 	if change.Has(desk.Selection) {
 		n.explained.work.Cancel()
@@ -109,6 +116,7 @@ func (n *inspector) fill(part *sections, prepare func() describer) {
 			return func() {
 				part.shown = found
 				n.show()
+				n.showPath()
 			}
 		}
 	})
@@ -129,6 +137,39 @@ func (n *inspector) judge() task.Job {
 			n.show()
 		}
 	}
+}
+
+// index is done once, and not for each snapshot of a trace that grows. A failure is told when a question meets it.
+func (n *inspector) index() task.Job {
+	if n.indexed || n.w.desk.Scene == nil || !n.w.desk.Active().Settled {
+		return nil
+	}
+	n.indexed = true
+	threads := n.w.desk.Subject().Trace.Threads
+	return func(ctx context.Context) func() {
+		_ = sched.Prepare(ctx, threads)
+		return nil
+	}
+}
+
+// showPath draws the path of what was clicked, or else that of the selection. Only a click brings in lanes, which would
+// otherwise come and go under a drag.
+func (n *inspector) showPath() {
+	d := n.w.desk
+	pathOf := func(shown []model.Section) model.Path {
+		for _, section := range shown {
+			if section.Path != nil {
+				return section.Path
+			}
+		}
+		return nil
+	}
+	if path := pathOf(n.pointed.shown); path != nil && d.Hit.Details != nil {
+		d.ShowPathLanes(d.Hit.Part, path)
+		d.DrawPath(d.Hit.Part, path)
+		return
+	}
+	d.DrawPath(d.View.Part, pathOf(n.explained.shown))
 }
 
 // orProblem shows an error after whatever came with it.
@@ -188,11 +229,22 @@ func (n *inspector) describeRange() describer {
 
 func (n *inspector) explain() describer {
 	s := n.w.desk.Subject()
-	if s.Trace.Threads == nil || !n.w.desk.Selected() || !n.w.desk.Active().Settled {
+	if s.Trace.Untimed || !n.w.desk.Selected() || !n.w.desk.Active().Settled {
 		return nil
 	}
 	return func(ctx context.Context) ([]model.Section, error) {
-		return sched.Explain(ctx, s.Trace.Threads, s.Range)
+		if s.Trace.Threads == nil && s.Trace.Stops == nil {
+			return nil, nil
+		}
+		breakdown, err := sched.ExplainRange(ctx, s.Trace, s.Range)
+		if err != nil {
+			return nil, err
+		}
+		if s.Trace.Threads == nil {
+			return breakdown.Sections(), nil
+		}
+		more, err := sched.Explain(ctx, s.Trace.Threads, s.Range)
+		return append(breakdown.Sections(), more...), err
 	}
 }
 

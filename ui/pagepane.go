@@ -146,7 +146,7 @@ func describeRow(s desk.Subject, t *model.Table, row int) describer {
 
 // describeSpanAt gives the details of the span that fills a range, if one does.
 func describeSpanAt(ctx context.Context, trace *model.Trace, place model.Range) ([]model.Section, error) {
-	if trace.DescribeSpan == nil {
+	if trace.Spans == nil || trace.DescribeSpan == nil {
 		return nil, nil
 	}
 	spans, err := trace.Spans.Get(ctx)
@@ -155,7 +155,7 @@ func describeSpanAt(ctx context.Context, trace *model.Trace, place model.Range) 
 	}
 	for _, span := range spans.In(model.Range{From: place.From, To: place.From + 1}) {
 		if span.Range == place {
-			return trace.DescribeSpan(ctx, span)
+			return analysis.DescribeSpan(ctx, trace, span)
 		}
 	}
 	return nil, nil

@@ -2,7 +2,9 @@ package ui
 
 import (
 	"image"
+	"slices"
 
+	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
 
 	"fermata/model"
@@ -46,11 +48,6 @@ type tagLook struct {
 func newPlot(w *Window) *plot {
 	p := &plot{w: w}
 	p.Init(p, w.env, p.picture)
-	const mostPatches = 10
-	for range mostPatches {
-		p.patches = append(p.patches, &canvas.Rectangle{})
-		p.Overlay().Objects = append(p.Overlay().Objects, p.patches[len(p.patches)-1])
-	}
 	for i := range p.tags {
 		p.tags[i].Sprite = widgets.NewSprite()
 		p.Overlay().Objects = append(p.Overlay().Objects, p.tags[i].Raster)
@@ -62,7 +59,7 @@ func (p *plot) update(change desk.Change) {
 	if change.Has(desk.Viewport | desk.Data) {
 		p.Repaint()
 	}
-	if change.Has(desk.Selection | desk.Cursor) {
+	if change.Has(desk.Selection | desk.Cursor | desk.WakeUps) {
 		p.placeOverlay()
 	}
 }
@@ -99,6 +96,11 @@ func (p *plot) placeOverlay() {
 		return
 	}
 	patches, tags := p.frame.Place(p.w.desk.Overlay, p.Env.Palette)
+	for len(p.patches) < len(patches) { // under the tags
+		rectangle := &canvas.Rectangle{}
+		p.Overlay().Objects = slices.Insert(p.Overlay().Objects, len(p.patches), fyne.CanvasObject(rectangle))
+		p.patches = append(p.patches, rectangle)
+	}
 	for i, rectangle := range p.patches {
 		widgets.Reveal(rectangle, i < len(patches))
 		if i < len(patches) {

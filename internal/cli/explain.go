@@ -5,12 +5,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"fermata/model"
 	"fermata/model/analysis"
 	"fermata/model/sched"
+	"fermata/timeline"
 )
 
 type explainOptions struct {
@@ -81,4 +83,29 @@ func (o *explainOptions) print(ctx context.Context, out *printer, trace *model.T
 	subject.Add("Thread", model.Text(breakdown.Thread))
 	out.sections(append([]model.Section{subject}, breakdown.Sections()...))
 	return nil
+}
+
+// showSlowestSpan turns the picture of one trace to its slowest span with a name, and adds the path that explains it.
+func (o *exportOptions) showSlowestSpan(ctx context.Context, l *loaded, overlay *timeline.Overlay) error {
+	if len(l.traces) > 1 {
+		return fmt.Errorf("--span is for one trace, not %d", len(l.traces))
+	}
+	part := l.scene.Parts[0]
+	breakdown, err := explain(ctx, part.Trace, o.span, part.Own(l.within))
+	if err != nil {
+		return err
+	}
+	const margin = 0.1
+	overlay.Selection = model.Range{From: breakdown.From, To: breakdown.To}.Shift(part.Offset)
+	l.within = timeline.Around(overlay.Selection, l.scene.Extent(), margin)
+	legs := breakdown.Legs()
+	if len(legs) == 0 {
+		return nil
+	}
+	overlay.Path = &timeline.Path{Legs: legs.Shift(part.Offset)}
+	shaping := o.Shaping
+	shaping.Pairs, shaping.Pauses = nil, nil // the trace has been reshaped
+	shaping.Derived = append(slices.Clone(shaping.Derived), legs.Lanes())
+	l.scene, err = shaping.build(ctx, l.traces, o.limits)
+	return err
 }

@@ -24,6 +24,8 @@ type exportOptions struct {
 	bounds
 	figureOptions
 	output, at string
+	span       string
+	limits     model.Thresholds
 	listTracks bool
 }
 
@@ -54,6 +56,7 @@ func (a *app) exportCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVarP(&options.output, "output", "o", "", "write to `FILE`: .png, .svg, .pdf or .gif")
 	cmd.Flags().StringVar(&options.at, "at", "", "put the cursor at `TIME`; the heap map shows that moment")
+	cmd.Flags().StringVar(&options.span, "span", "", "zoom to the slowest span with this `NAME`, and draw its wake-ups")
 	cmd.Flags().BoolVar(&options.listTracks, "list-tracks", false, "print the IDs that --tracks takes, and draw nothing")
 	options.figureFlags(cmd, timelineView, append([]string{timelineView}, viewNames()...))
 	options.flags(cmd)
@@ -85,6 +88,7 @@ func (a *app) export(ctx context.Context, args []string, options *exportOptions)
 	}
 	go paint.WarmFonts()
 	options.clock = a.clock
+	options.limits = a.settings.Thresholds
 	options.drawsTimeline = options.view == timelineView
 	return a.onOneAxis(ctx, args, &options.Shaping, options.bounds, func(l *loaded) error {
 		cursor, err := options.cursor(commonAxis(l.scene.Parts))
@@ -96,7 +100,7 @@ func (a *app) export(ctx context.Context, args []string, options *exportOptions)
 		}
 		var drawing picture.Drawing
 		if options.view == timelineView {
-			drawing = options.timeline(l, cursor)
+			drawing, err = options.timeline(ctx, l, cursor)
 		} else {
 			drawing, err = options.figure(ctx, l, cursor)
 		}
@@ -141,6 +145,9 @@ func (o *exportOptions) checkView() error {
 		return nil
 	}
 	_, err := viewNamed(o.view)
+	if err == nil && o.span != "" {
+		err = errors.New("--span is for the timeline, not for --view " + o.view)
+	}
 	if err == nil && len(o.Tracks)+len(o.Derived) > 0 {
 		err = errors.New("--tracks and --derive are for the timeline, not for --view " + o.view)
 	}
@@ -158,12 +165,19 @@ func (o *exportOptions) cursor(axis *model.Trace) (*model.Time, error) {
 	return new(min(at, axis.Duration)), err
 }
 
-func (o *exportOptions) timeline(l *loaded, cursor *model.Time) picture.Drawing {
+func (o *exportOptions) timeline(ctx context.Context, l *loaded, cursor *model.Time) (picture.Drawing, error) {
+	overlay := timeline.Overlay{Cursor: cursor}
+	if o.span != "" {
+		err := o.showSlowestSpan(ctx, l, &overlay)
+		if err != nil {
+			return picture.Drawing{}, err
+		}
+	}
 	scene := l.scene
 	view := timeline.View{Range: l.within.Clip(scene.Extent()), Clock: o.clock, Caption: caption(l), Squeeze: true}
 	view.SkipEmpty = o.SkipEmpty
 	view.Range.To = max(view.Range.To, view.Range.From+1)
-	return picture.Timeline(scene, view, timeline.Overlay{Cursor: cursor})
+	return picture.Timeline(scene, view, overlay), nil
 }
 
 func (o *exportOptions) figure(ctx context.Context, l *loaded, cursor *model.Time) (picture.Drawing, error) {

@@ -27,13 +27,13 @@ func handOver() []byte {
 func TestThreadTable(t *testing.T) {
 	trace := load(t, handOver())
 	equal(t, "whole", tableText(table(t, trace, "threads", model.Everything())),
-		`Thread=2; Label=giver; Running=40 ns; Runnable=8 ns; MVar=0 s; Sleeping=37 ns; Foreign call=0 s; Runs=2; 
-Thread=1; Label=taker; Running=30 ns; Runnable=19 ns; MVar=50 ns; Sleeping=0 s; Foreign call=0 s; Runs=2; 
-Thread=3; Label=TimerManager; Running=5 ns; Runnable=0 s; MVar=0 s; Sleeping=0 s; Foreign call=45 ns; Runs=1; 
+		`Thread=2; Label=giver; Running=40 ns; Runnable=8 ns; MVar=0 s; Sleeping=37 ns; Foreign call=0 s; Runs=2; Created=; Finished=0 µs; 
+Thread=1; Label=taker; Running=30 ns; Runnable=19 ns; MVar=50 ns; Sleeping=0 s; Foreign call=0 s; Runs=2; Created=0 µs; Finished=0 µs; 
+Thread=3; Label=TimerManager; Running=5 ns; Runnable=0 s; MVar=0 s; Sleeping=0 s; Foreign call=45 ns; Runs=1; Created=; Finished=; 
 `)
 	equal(t, "part", tableText(table(t, trace, "threads-by-label", model.Range{From: 18, To: 30})),
-		`Label=taker; Threads=1; Running=2 ns; Runnable=0 s; MVar=10 ns; Sleeping=0 s; Runs=0; 
-Label=giver; Threads=1; Running=0 s; Runnable=0 s; MVar=0 s; Sleeping=12 ns; Runs=0; 
+		`Label=taker; Threads=1; Running=2 ns; Runnable=0 s; MVar=10 ns; Sleeping=0 s; Runs=0; Created=0; Finished=0; Still alive=1; 
+Label=giver; Threads=1; Running=0 s; Runnable=0 s; MVar=0 s; Sleeping=12 ns; Runs=0; Created=0; Finished=0; Still alive=1; 
 `)
 }
 

@@ -33,12 +33,18 @@ func ExplainRange(ctx context.Context, trace *model.Trace, r model.Range) (*Brea
 	outside := func(part model.Range) model.Time { return part.Length() - stops.List.Covered(part) }
 	active := r.Clip(x.active())
 	running := outside(active)
+	var blocked model.Time
 	for _, g := range x.gapsIn(r) {
 		inside := g.Clip(r)
 		running -= outside(inside.Clip(active))
 		l.addGap(g, inside, outside(inside))
+		if g.waiter != 0 {
+			blocked += inside.Length()
+		}
 	}
-	err = l.followLongestBlock(ctx, x)
+	if blocked > r.Length()/100 {
+		err = l.followLongestBlock(ctx, x)
+	}
 	if err != nil || x.WaitsOnly {
 		return l.close(pacing), err
 	}

@@ -34,6 +34,9 @@ func (l *ledger) cause(key entryKey, r model.Range) Cause {
 		return Cause{Detail: "waiting for a " + threads.ProcessorNoun}
 	default:
 		cause.Detail = who + " was " + activity
+		if key.target != "" || reason.State == model.ThreadUnknown {
+			cause.Detail = activity
+		}
 		if reason.State == model.ThreadBlocked || key.target != "" { // a thread is not to blame for its own block
 			cause.Culprit = key.target
 		}
@@ -82,18 +85,21 @@ func (l *ledger) stays() (stays []Stay, leftOut int) {
 	}
 	for _, leg := range legs {
 		s := leg.longest
+		detail := l.activity(s.Reason, waitedOn(l.threads, s.Thread, s.From).Name)
+		if s.Length() < leg.Length()/10*9 {
+			detail = "mostly " + detail
+		}
 		stays = append(stays, Stay{
 			From: leg.From, To: leg.To, Thread: l.threads.Name(s.Thread, leg.From), State: l.threads.Reasons[s.Reason].State,
-			Detail: l.activity(s.Reason, waitedOn(l.threads, s.Thread, s.From).Name),
-			Code:   l.code(doing{s.Thread, s.Reason}, s.Stack, s.Range), track: l.threads.Track(s.Thread),
+			Detail: detail, Code: l.code(doing{s.Thread, s.Reason}, s.Stack, s.Range), track: l.threads.Track(s.Thread),
 		})
 	}
 	return stays, l.path.dropped
 }
 
 // Legs places the path on the threads' lanes.
-func (b *Breakdown) Legs() []model.Leg {
-	legs := make([]model.Leg, len(b.Path))
+func (b *Breakdown) Legs() model.Path {
+	legs := make(model.Path, len(b.Path))
 	for i, stay := range b.Path {
 		legs[i] = model.Leg{Range: model.Range{From: stay.From, To: stay.To}, Track: stay.track}
 	}
@@ -159,9 +165,14 @@ func appendCode(facts []model.Fact, code string, depth int) []model.Fact {
 	return append(facts, model.Fact{Name: "in", Value: model.Text(code), Depth: depth})
 }
 
+func (b *Breakdown) pathLength() model.Time { return b.Path[len(b.Path)-1].To - b.Path[0].From }
+
 func (b *Breakdown) pathSection() model.Section {
 	section := model.Section{Title: "Path of wake-ups", Path: b.Legs()}
-	listed := slices.Clone(b.Path)
+	if b.Thread == "" {
+		section.Title += " in the longest block"
+	}
+	listed := slices.DeleteFunc(slices.Clone(b.Path), func(stay Stay) bool { return stay.To-stay.From < b.pathLength()/1000 })
 	slices.SortStableFunc(listed, func(a, b Stay) int { return cmp.Compare(b.To-b.From, a.To-a.From) })
 	listed = listed[:min(len(listed), listedStays)]
 	slices.SortFunc(listed, func(a, b Stay) int { return cmp.Compare(a.From, b.From) })

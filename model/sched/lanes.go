@@ -80,7 +80,7 @@ func (l *threadLane) appendStops(stops *model.Intervals, r model.Range) {
 	}
 }
 
-// tracks builds the lanes for a query: nothing for typical threads, "all", "#12", or a label.
+// tracks builds the lanes for a query: nothing for typical threads, "all", "#12", "#12+#15", or a label.
 func (v *view) tracks(ctx context.Context, query string) ([]model.Track, error) {
 	ids, total, err := v.choose(ctx, query)
 	if err != nil || len(ids) == 0 {
@@ -140,7 +140,20 @@ func (v *view) lanes(ctx context.Context, ids []model.ThreadID) (map[model.Threa
 		tag := lane.tag(waitDetail{waker, t.stack})
 		lane.Append(until, model.Phase{State: v.laneState(&v.Reasons[t.reason]), Reason: uint8(t.reason), Tag: tag})
 	}
-	err := k.replay(ctx, v.History, model.Everything())
+	x, err := v.index.Get(ctx)
+	if err != nil {
+		return nil, err
+	}
+	lived := model.Range{From: model.Forever}
+	for l := range x.eachLife {
+		if k.only[l.id] {
+			lived = model.Range{From: min(lived.From, l.From), To: max(lived.To, l.To+1)}
+		}
+	}
+	if lived.Length() == 0 {
+		return lanes, nil
+	}
+	err = k.replay(ctx, v.History, lived)
 	return lanes, err
 }
 
@@ -155,12 +168,21 @@ func parseNumber(query string) (number uint64, run int, ok bool) {
 
 // choose returns the threads to show for a query, and how many they were chosen from.
 func (v *view) choose(ctx context.Context, query string) (ids []model.ThreadID, total int, err error) {
-	if number, run, ok := parseNumber(query); ok {
+	for part := range strings.SplitSeq(query, "+") {
+		number, run, ok := parseNumber(part)
+		if !ok {
+			ids = nil
+			break
+		}
 		id, found := v.Find(number, run)
 		if !found {
 			return nil, 0, fmt.Errorf("this log has no %s %d", v.Noun, number)
 		}
-		return []model.ThreadID{id}, 1, nil
+		ids = append(ids, id)
+	}
+	if ids != nil {
+		slices.Sort(ids)
+		return ids, len(ids), nil
 	}
 	all, err := v.all.Get(ctx)
 	if err != nil {

@@ -134,6 +134,8 @@ func (w *programWatch) endGap(t *thread, at model.Time, waker model.ThreadID) {
 	w.last = gap{Range: whole, culprit: t.id, stack: t.stack, reason: t.reason}
 	if w.roles[t.reason].contends && waker != 0 && !w.k.isInternal(waker) {
 		w.last.culprit = waker
+		w.last.waiter = t.id
+		w.last.released = at
 	}
 }
 

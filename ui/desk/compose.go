@@ -64,6 +64,9 @@ func (doc *Document) input() timeline.Input {
 	}
 	input.Offset = doc.Offset
 	input.Picks = timeline.Picks{Only: doc.only, Shown: doc.Notes.Shown, Hidden: doc.Notes.Hidden, Quick: !doc.Settled}
+	if doc.pathLanes != "" {
+		input.Shown = including(input.Shown, doc.pathLanes)
+	}
 	return input
 }
 

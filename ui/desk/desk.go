@@ -29,6 +29,7 @@ const (
 	Playback
 	Bookmarks
 	Baseline
+	WakeUps           // the path that is drawn
 	Everything Change = 1<<iota - 1
 )
 

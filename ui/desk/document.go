@@ -34,6 +34,7 @@ type Document struct {
 	reading   *reading
 	replica   string // its name, if the source holds several
 	only      []string
+	pathLanes string // the ID of the lanes that the latest path needed; they are not remembered
 	order     int
 	batch     *batch
 	closed    bool

@@ -122,6 +122,7 @@ func (d *Desk) HideTrack(part int, id string) {
 func (d *Desk) ResetTracks() {
 	doc := d.Active()
 	doc.Notes.Shown, doc.Notes.Hidden, doc.only = nil, nil, nil
+	doc.pathLanes = ""
 	doc.Notes.Arrangement = timeline.Arrangement{Open: doc.Notes.Arrangement.Open}
 	d.remember(doc)
 	d.compose()

@@ -16,6 +16,8 @@ const (
 	narrowestFacts = 300
 	widestFacts    = 460
 	factsGap       = 36
+	stackHeight    = 14
+	swatch         = 9
 )
 
 // Message is a page of one faint paragraph.
@@ -67,6 +69,7 @@ func (f *factColumn) section(section model.Section) {
 	for _, label := range Wrap(c, section.Title, paint.Strong, f.width) {
 		f.sheet.Write(label, f.x, f.line(factHeight+1), paint.Left, c.Ink)
 	}
+	f.bar(section.Facts)
 	for _, fact := range section.Facts {
 		f.fact(fact)
 	}
@@ -77,10 +80,38 @@ func (f *factColumn) section(section model.Section) {
 	}
 }
 
+// bar stacks the facts that are parts of a whole, if any are. None is too small to get a sliver.
+func (f *factColumn) bar(facts []model.Fact) {
+	parts := slices.DeleteFunc(slices.Clone(facts), func(fact model.Fact) bool { return fact.Key != model.KeyPart })
+	var whole, before float64
+	for _, part := range parts {
+		whole += part.Value.Number
+	}
+	if whole == 0 {
+		return
+	}
+	c := f.c
+	y := f.line(stackHeight + 10)
+	top := y - c.Px(stackHeight)/2
+	sliver := c.Px(2)
+	room := float64(min(f.width, c.Px(widestFacts)) - sliver*len(parts))
+	for i, part := range parts {
+		left := f.x + i*sliver + int(room*before/whole)
+		before += part.Value.Number
+		right := f.x + (i+1)*sliver + int(room*before/whole)
+		f.sheet.Fill(image.Rect(left, top, right-c.Px(1), top+c.Px(stackHeight)), c.Tone(part.Tone))
+	}
+}
+
 // fact puts a name and its value on one line if they fit, and else the value below.
 func (f *factColumn) fact(fact model.Fact) {
 	c, top, text := f.c, f.y, f.format(fact.Value)
 	left, right := f.x+c.Px(12)*min(fact.Depth, 8), f.x+min(f.width, c.Px(widestFacts))
+	if fact.Key == model.KeyPart {
+		corner := image.Pt(left, f.y+c.Px(factHeight-swatch)/2)
+		f.sheet.Fill(image.Rectangle{corner, corner.Add(image.Pt(c.Px(swatch), c.Px(swatch)))}, c.Tone(fact.Tone))
+		left += c.Px(swatch + 5)
+	}
 	linked := fact.Place != nil || fact.Track != ""
 	write := func(label *paint.Label, x, y int) {
 		if linked {

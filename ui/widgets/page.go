@@ -52,6 +52,11 @@ func (s *Composition) Box(r image.Rectangle, colour color.NRGBA) {
 	s.marks = append(s.marks, func(c *paint.Canvas, scroll, _ int) { c.Round(r.Sub(image.Pt(0, scroll)), c.Px(5), colour) })
 }
 
+// Fill places a plain rectangle.
+func (s *Composition) Fill(r image.Rectangle, colour color.NRGBA) {
+	s.marks = append(s.marks, func(c *paint.Canvas, scroll, _ int) { c.Rect(r.Sub(image.Pt(0, scroll)), colour) })
+}
+
 // Link makes an area answer a click, or Enter.
 func (s *Composition) Link(r image.Rectangle, follow func()) {
 	s.links = append(s.links, link{r, follow})
