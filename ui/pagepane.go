@@ -13,6 +13,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"fermata/model"
+	"fermata/model/analysis"
 	"fermata/model/sched"
 	"fermata/timeline"
 	"fermata/timeline/figure"

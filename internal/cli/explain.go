@@ -30,7 +30,7 @@ func (a *app) explainCommand() *cobra.Command {
 		Short:   "Tell where the time of a range, or of its slowest span of some name, went",
 		Example: `  fermata explain server.eventlog --span request
   fermata explain recording.jfr --span shop.Request --from 10s --to 20s --json
-  fermata explain server.eventlog --from 136ms --to 174ms`,
+  fermata explain server.eventlog --from 186ms --to 225ms`,
 		Args: arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			out := newPrinter(a.Stdout)

@@ -104,6 +104,7 @@ func (d *Desk) install(scene *timeline.Scene, docs []*Document) {
 	d.follow(scene)
 	d.Scene = d.arranged(scene)
 	d.placeBookmarks()
+	d.keepItemInSight()
 	d.host.OnChange(change)
 	for _, doc := range arrived {
 		d.host.OnOpen(doc)

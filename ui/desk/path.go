@@ -1,6 +1,9 @@
 package desk
 
 import (
+	"cmp"
+	"slices"
+
 	"fermata/model"
 	"fermata/timeline"
 )
@@ -24,5 +27,23 @@ func (d *Desk) ShowPathLanes(part int, legs model.Path) {
 		return
 	}
 	d.Documents[part].pathLanes = legs.Lanes()
+	d.lanesComing = true
 	d.compose()
+}
+
+// keepItemInSight scrolls to what was clicked once the lanes of its path, which may push it away, are in the scene.
+func (d *Desk) keepItemInSight() {
+	item := d.Overlay.Item
+	if !d.lanesComing || item == nil || item.Part >= len(d.Documents) {
+		return
+	}
+	doc := d.Documents[item.Part]
+	if !slices.Contains(doc.built.Shown, doc.pathLanes) {
+		return
+	}
+	d.lanesComing = false
+	id := cmp.Or(item.Track, d.trackHolding(item.Part, d.Scene.Parts[item.Part].Own(item.Range)))
+	if id != "" {
+		d.ScrollTarget = &TrackPlace{item.Part, id}
+	}
 }
