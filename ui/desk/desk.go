@@ -54,16 +54,17 @@ type Desk struct {
 	// Evidence says that the selection was made by a finding, whose list must not change under the pointer.
 	Evidence bool
 
-	host       Host
-	composing  task.Latest
-	fitted     bool
-	stop       int // the last one stepped to, while Hit describes it; else -1
-	history    history
-	opened     int
-	zone       *time.Location // nil leaves each trace in its own
-	loads      chan struct{}  // holds a token for each file that is being read
-	fleetTrack string
-	oddShown   bool // the tabs have been turned to the fleet's odd trace
+	host        Host
+	composing   task.Latest
+	fitted      bool
+	lanesComing bool // of a path
+	stop        int  // the last one stepped to, while Hit describes it; else -1
+	history     history
+	opened      int
+	zone        *time.Location // nil leaves each trace in its own
+	loads       chan struct{}  // holds a token for each file that is being read
+	fleetTrack  string
+	oddShown    bool // the tabs have been turned to the fleet's odd trace
 }
 
 // TrackPlace names a track of one part, or with no ID the part as a whole.
