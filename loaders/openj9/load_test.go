@@ -4,12 +4,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"fermata/loaders/jvm/scan"
 	"fermata/loaders/secret"
 	"fermata/model"
 )
@@ -189,7 +191,7 @@ const (
   <quanta quantumCount="40" quantumType="mark" minTimeMs="0.900" meanTimeMs="3.000" maxTimeMs="3.400" />
 </gc-op>
 `
-	synchronous = `<gc-op id="9" type="syncgc" timems="400.000" contextid="6" timestamp="2026-03-04T10:00:03.500">
+	synchronous = `<gc-op id="9" type="syncgc" timems="2400.000" contextid="6" timestamp="2026-03-04T10:00:03.500">
   <syncgc-info reason="out of memory" exclusiveaccessTimeMs="0.1" />
   <free-mem-delta type="heap" bytesBefore="0" bytesAfter="4194304" />
 </gc-op>
@@ -197,7 +199,7 @@ const (
 )
 
 func TestMetronomesQuantaGetNoPositionsAndNoAllClear(t *testing.T) {
-	for text, want := range map[string]string{metronomeLog: "0 0.000 0.000", metronomeLog + synchronous: "1 400.000 400.000"} {
+	for text, want := range map[string]string{metronomeLog: "0 0.000 0.000", metronomeLog + synchronous: "1 2400.000 2400.000"} {
 		trace := load(t, text)
 		useAll(t, trace)
 		if got := pauseFigures(trace); got != want || (trace.Stops == nil) != (text == metronomeLog) {
@@ -224,4 +226,29 @@ func FuzzLog(f *testing.F) {
 			t.Fatal(err)
 		}
 	})
+}
+
+// Stretches of lines from different logs put the builder in states that changes to single bytes seldom reach.
+func TestSplicedLogs(t *testing.T) {
+	global := scavenge()
+	global.kind = typeGlobal
+	logs := compose(morning).repeat(3, scavenge()).add(global).String() + oldLog(3) + metronomeLog + synchronous +
+		compose("2025-01-01 00:00:00").repeat(2, global).String()
+	lines := slices.Collect(strings.Lines(logs))
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 1000 {
+		var text []byte
+		for range 8 {
+			from := random.IntN(len(lines))
+			text = append(text, strings.Join(lines[from:min(from+random.IntN(30), len(lines))], "")...)
+		}
+		for i, c := range text {
+			if scan.IsDigit(c) && random.IntN(100) == 0 {
+				text[i] = byte('0' + random.IntN(10))
+			}
+		}
+		if trace, err := Format().Bytes(t.Context(), text); err == nil {
+			useAll(t, trace)
+		}
+	}
 }

@@ -78,9 +78,7 @@ func (b *builder) closeSynchronous() {
 		d.before.heap = space{float32(limit) - float32(d.freeBefore), float32(limit)}
 		d.after.heap = space{float32(limit) - float32(d.freeAfter), float32(limit)}
 	}
-	end := tag{stamp: d.stamp, length: d.length, to: d.to, id: absent}
-	d.stamp = 0 // it is that of the end
-	b.close(&end)
+	b.close(&tag{length: d.length, to: d.to, id: absent})
 }
 
 // addQuanta gives a trace Metronome's summaries, and keeps its few real pauses from passing for all.

@@ -209,6 +209,9 @@ func (b *builder) addPause() {
 	from := b.place(d.moment)
 	r := &b.run
 	r.lastID = max(r.lastID, d.lastID)
+	if d.standsAlone {
+		from -= d.length // it is stamped at its end
+	}
 	wait := max(d.reach, 0) // before the pause
 	if d.oldType != "" {
 		from, wait = r.refine(from, d), 0
