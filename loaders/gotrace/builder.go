@@ -35,7 +35,7 @@ type contents struct {
 	births, ends model.Column[model.Time] // of goroutines
 	older        int                      // goroutines that were there before the trace
 	threadCount  int
-	delays       timings // long waits for a P after a wake-up
+	delays       timings // short jobs that waited long for a P, keyed by their waker
 
 	spans       timings // tasks and regions, keyed by an index into spanKinds
 	spanKinds   model.Intervals
@@ -83,6 +83,7 @@ func (b *builder) forget() {
 	b.interrupted = false
 	for _, g := range b.liveGoroutines() {
 		g.regions, g.assist, g.stopping = nil, nil, false
+		g.burst = burst{}
 		b.setState(g, trace.GoUndetermined)
 		b.report(g, model.Transition{Reason: reasonLost})
 	}

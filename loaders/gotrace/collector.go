@@ -28,6 +28,7 @@ type cycle struct {
 	live      float64 // what it marked
 	goal      float64 // that it set for the next
 	allocated float64 // since the start of the trace
+	floating  float64 // allocated while it marked, all of which counts as live
 	trigger   model.StackID
 	explicit  bool // the program asked for it
 }
@@ -146,7 +147,9 @@ func (b *builder) finishCycle() {
 	pending := &b.pending
 	c := pending.cycle
 	c.live, c.goal = min(pending.lowest, pending.heap), pending.goal
-	c.allocated = b.allocatedBy(b.heap.series(), c.end)
+	heap := b.heap.series()
+	c.allocated = b.allocatedBy(heap, c.end)
+	c.floating = c.allocated - b.allocatedBy(heap, pending.markStart)
 	pending.marked = false
 	kind := model.Kind{Name: "Concurrent mark", Cause: c.cause(), Tone: model.ToneConcurrent}
 	b.marking.Append(model.Interval{

@@ -15,9 +15,6 @@ type figures struct {
 	Cycles     int        `json:"cycles"`
 	Goroutines int        `json:"goroutines"` // that were alive at any time in the range
 	Assist     model.Time `json:"assist_ns"`
-
-	usage    model.Totals
-	capacity model.Time
 }
 
 func (s *snapshot) figures(_ context.Context, r model.Range) (model.Figures, error) {
@@ -26,8 +23,6 @@ func (s *snapshot) figures(_ context.Context, r model.Range) (model.Figures, err
 		Cycles:     end - first,
 		Goroutines: s.older + model.Search(&s.births, r.To) - model.Search(&s.ends, r.From),
 		Assist:     s.assists.sum(r).Total,
-		usage:      s.usage(r),
-		capacity:   s.capacity(r),
 	}, nil
 }
 
@@ -37,15 +32,8 @@ func (f *figures) Sections() []model.Section {
 	runtime := model.Section{Title: "Go runtime"}
 	runtime.Add("GC cycles", model.Count(f.Cycles))
 	runtime.Add("Goroutines", model.Count(f.Goroutines))
-	runtime.Add("Held in mark assist", model.Duration(f.Assist))
-	procs := model.Section{Title: "Time of the Ps"}
-	idle := f.capacity
-	for state, style := range procStates() {
-		procs.Add(model.Capitalised(style.Name), model.Share(f.usage[state], f.capacity))
-		idle -= f.usage[state]
-	}
-	procs.Add("Idle", model.Share(max(idle, 0), f.capacity))
-	return []model.Section{runtime, procs}
+	runtime.Add("Mark assist, all goroutines", model.Duration(f.Assist))
+	return []model.Section{runtime}
 }
 
 // usage adds up the time of all Ps.
@@ -56,21 +44,6 @@ func (s *snapshot) usage(r model.Range) (all model.Totals) {
 		}
 	}
 	return all
-}
-
-// capacity is the time that the Ps had to give. GOMAXPROCS may change while a program runs.
-func (s *snapshot) capacity(r model.Range) (total model.Time) {
-	r = r.Clip(s.trace.Extent())
-	from, procs := model.Time(0), float64(len(s.lanes))
-	for i := range s.maxProcs.Len() {
-		at, next := s.maxProcs.Sample(i)
-		if i > 0 {
-			total += model.Range{From: from, To: at}.Clip(r).Length() * model.Time(procs)
-			from = at
-		}
-		procs = next
-	}
-	return total + model.Range{From: from, To: r.To}.Clip(r).Length()*model.Time(procs)
 }
 
 func (s *snapshot) memory(r model.Range) (memory model.Memory) {

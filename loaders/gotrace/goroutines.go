@@ -21,6 +21,7 @@ const (
 	reasonWaitGroup
 	reasonForever
 	reasonNetwork
+	reasonResponse
 	reasonSyscall
 	reasonSleep
 	reasonAssist
@@ -39,6 +40,7 @@ func reasons() []model.Reason {
 		{State: model.ThreadBlocked, Name: "waiting for a sync.WaitGroup", Heading: "WaitGroup"},
 		{State: model.ThreadBlocked, Name: "blocked for ever", Heading: "For ever", Unexplained: true},
 		{State: model.ThreadIO, Name: "waiting for the network", Heading: "Network"},
+		{State: model.ThreadIO, Name: "waiting for an HTTP response", Heading: "HTTP"},
 		{State: model.ThreadIO, Name: "in a system call", Heading: "System call"},
 		{State: model.ThreadSleeping, Name: "sleeping", Heading: "Sleep"},
 		{State: model.ThreadStopped, Name: "in mark assist", Heading: "Assist"},
@@ -56,7 +58,7 @@ func waitReason(word string, where *stack) model.ReasonID {
 	case "chan send":
 		return reasonSend
 	case "select":
-		return reasonSelect
+		return cmp.Or(where.wait, reasonSelect)
 	case "sync":
 		return cmp.Or(where.wait, reasonLock)
 	case "sync.(*Cond).Wait":
@@ -75,9 +77,6 @@ func waitReason(word string, where *stack) model.ReasonID {
 	return cmp.Or(where.wait, reasonOther)
 }
 
-// shortestDelay is the least wait for a P that is kept apart from the log.
-const shortestDelay = model.Millisecond
-
 // goroutine is the state of a live goroutine.
 type goroutine struct {
 	id     trace.GoID
@@ -88,10 +87,10 @@ type goroutine struct {
 
 	named    bool
 	internal bool
-	work     activity   // what the runtime has it do, if it is one of the collector's
-	wokenAt  model.Time // zero unless it is runnable after a wait
-	assist   *openSpan  // keyed by its stack
-	stopping bool       // it has stopped the world
+	work     activity // what the runtime has it do, if it is one of the collector's
+	burst    burst
+	assist   *openSpan // keyed by its stack
+	stopping bool      // it has stopped the world
 	regions  []openSpan
 }
 
@@ -187,6 +186,7 @@ func (b *builder) transition(e *trace.Event) {
 	} else if g.reason == model.ReasonUnseen {
 		b.discover(g, next)
 	}
+	b.timeBurst(g, to, next.Waker)
 	b.setState(g, to)
 	b.report(g, next)
 	if to == trace.GoRunning {
@@ -213,13 +213,6 @@ func (b *builder) waker(e *trace.Event) model.ThreadID {
 }
 
 func (b *builder) setState(g *goroutine, to trace.GoState) {
-	if to == trace.GoRunning && g.wokenAt > 0 && b.now-g.wokenAt >= shortestDelay && !g.internal {
-		b.delays.append(timing{Range: model.Range{From: g.wokenAt, To: b.now}, thread: g.thread})
-	}
-	g.wokenAt = 0
-	if to == trace.GoRunnable && (g.reason == reasonSleep || g.reason == reasonNetwork) {
-		g.wokenAt = b.now
-	}
 	g.state = to
 	if to.Executing() {
 		b.paint(g.proc)

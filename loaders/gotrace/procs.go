@@ -17,9 +17,9 @@ const (
 func procStates() [model.BusyStates]model.StateStyle {
 	return [...]model.StateStyle{
 		{Name: "running", Tone: model.ToneRunning},
-		{Name: "GC", Tone: model.ToneGC},
+		{Name: "GC workers", Tone: model.ToneConcurrent},
 		{Name: "mark assist", Tone: model.ToneFull},
-		{Name: "GC in spare time", Tone: model.ToneGCWait},
+		{Name: "GC in spare time", Tone: model.ToneOthers},
 	}
 }
 
@@ -30,8 +30,8 @@ const (
 	activityProgram activity = iota
 	activitySyscall
 	activityAssist
-	activitySweep
 	activityStop
+	activitySweep
 	activityDedicated
 	activityFractional
 	activityIdleMark
@@ -40,19 +40,21 @@ const (
 
 func (a activity) state() model.State {
 	switch a {
-	case activityProgram, activitySyscall:
+	case activityProgram, activitySyscall, activitySweep: // sweeping is a part of allocating, whatever GOGC is
 		return procRunning
 	case activityAssist:
 		return procAssisting
 	case activityIdleMark, activityBackground:
 		return procSpare
+	case activityStop:
+		return 0 // that time is in the stops
 	}
 	return procCollecting
 }
 
 func (a activity) String() string {
 	return [...]string{
-		"running", "system call", "mark assist", "sweeping", "stopping the world",
+		"running", "system call", "mark assist", "stopping the world", "sweeping",
 		"GC worker", "GC worker (fractional)", "GC worker (idle)", "background sweeping",
 	}[a]
 }

@@ -1,5 +1,196 @@
 package gotrace
 
-import "fermata/model"
+import (
+	"context"
+	"fmt"
 
-func (s *snapshot) rules() []model.Rule { return nil }
+	"fermata/model"
+	"fermata/model/analysis"
+)
+
+var (
+	gcOverhead = model.Threshold{Name: "gc_overhead_percent", Default: 20}
+	explicitGC = model.Threshold{Name: "explicit_gc_percent", Default: 10}
+	heapGrowth = model.Threshold{Name: "heap_growth_mib", Default: 16}
+	queueShare = model.Threshold{Name: "run_queue_percent", Default: 25}
+)
+
+const mib = 1 << 20
+
+func (s *snapshot) rules() []model.Rule {
+	rule := func(id string, limit model.Threshold, find func(model.Range, float64) *model.Finding) model.Rule {
+		check := func(_ context.Context, r model.Range, limits model.Thresholds) ([]model.Finding, error) {
+			finding := find(r.Clip(s.trace.Extent()), limits.Of(limit))
+			if finding == nil {
+				return nil, nil
+			}
+			finding.ID = id
+			return []model.Finding{*finding}, nil
+		}
+		return model.Rule{ID: id, Thresholds: []model.Threshold{limit}, Check: check}
+	}
+	return []model.Rule{
+		rule("gc-overhead", gcOverhead, s.findOverhead),
+		rule("explicit-gc", explicitGC, s.findExplicit),
+		rule("heap-growth", heapGrowth, s.findGrowth),
+		rule("hog", queueShare, s.findQueue),
+	}
+}
+
+// gcCost is what the collector took from the Ps in a stretch. What it does in their spare time costs nothing.
+type gcCost struct {
+	collecting model.Time // workers, assists, and pauses counted for one P
+	running    model.Time
+}
+
+func (s *snapshot) costIn(r model.Range) gcCost {
+	usage := s.usage(r)
+	return gcCost{usage[procCollecting-1] + usage[procAssisting-1] + s.pauses.Covered(r), usage[procRunning-1]}
+}
+
+func (c gcCost) share() float64 {
+	return float64(c.collecting) / float64(max(c.collecting+c.running, 1))
+}
+
+// cyclesIn returns the cycles that start in r, but for those that the program asked for.
+func (s *snapshot) cyclesIn(r model.Range) (automatic []cycle, all int) {
+	first, end := s.marking.Starting(r)
+	for _, c := range s.cycles.Between(first, end) {
+		if !c.explicit {
+			automatic = append(automatic, c)
+		}
+	}
+	return automatic, end - first
+}
+
+// findOverhead looks at the stretch in which marking was on for the longest.
+func (s *snapshot) findOverhead(r model.Range, percent float64) *model.Finding {
+	const fewestCycles, shortest, tolerableMarking = 5, 100 * model.Millisecond, 0.1
+	worst := analysis.WorstStretch(model.StopsOf(&s.marking), r, tolerableMarking)
+	cycles, all := s.cyclesIn(worst)
+	cost := s.costIn(worst)
+	if len(cycles) < max(fewestCycles, all/2) || worst.Length() < min(shortest, r.Length()/2) || cost.share() < percent/100 {
+		return nil
+	}
+	finding := &model.Finding{
+		Severity: model.Warning, Evidence: worst, During: worst, Track: heapTrack,
+		Cost:   model.Time(cost.share() * float64(worst.Length())),
+		Caused: func(stop model.Stop) bool { return stop.Parts.GC > 0 && worst.Contains(stop.From) },
+	}
+	if cost.share() >= 0.5 {
+		finding.Severity = model.Critical
+	}
+	finding.Headline = fmt.Sprintf("The collector took %s of the program's processor time, in %s over %s",
+		model.UnitShare.Of(cost.share()), model.Counted(len(cycles), "cycle"), worst.Length())
+	if held := s.assists.sum(worst).Total; held > 0 {
+		finding.Headline += fmt.Sprintf(", and mark assist held goroutines for %s in all", held)
+	}
+	pace := paceOf(cycles, cost)
+	finding.Detail = fmt.Sprintf("The program allocates %s, and a cycle comes every %s, with %s live.",
+		model.UnitByteRate.Of(s.allocatedIn(worst)/worst.Length().Seconds()), model.Bytes(pace.room), model.Bytes(pace.live))
+	if culprit, evidence := s.allocator(worst, cycles); culprit.function != "" {
+		finding.Culprit = culprit.function
+		finding.Detail += fmt.Sprintf(" %s are in %s (%s): allocate less there.", evidence, culprit.function, culprit.location)
+	}
+	s.prescribe(finding, pace, r)
+	return finding
+}
+
+// allocator names the function that makes the garbage. Assists are charged by the bytes allocated, and a cycle is
+// started by whoever allocates past its trigger, so both are fair samples.
+func (s *snapshot) allocator(r model.Range, cycles []cycle) (culprit charge, evidence string) {
+	totals, what := s.assists.totals(r), "the assists"
+	if len(totals) == 0 {
+		what = "the allocations that start a cycle"
+		for _, c := range cycles {
+			totals[uint32(c.trigger)] = model.SpanTotal{Total: totals[uint32(c.trigger)].Total + 1}
+		}
+	}
+	charges := s.byCaller(totals)
+	var all model.Time
+	for _, c := range charges {
+		all += c.Total
+	}
+	return charges[0], model.Share(charges[0].Total, all).String() + " of " + what
+}
+
+// findExplicit speaks when calls of runtime.GC keep the collector marking.
+func (s *snapshot) findExplicit(r model.Range, percent float64) *model.Finding {
+	const fewestCalls = 3
+	totals := map[uint32]model.SpanTotal{}
+	var sum model.SpanTotal
+	var longest model.Range
+	for i, marking := range s.marking.In(r) {
+		if !s.cycles.At(i).explicit {
+			continue
+		}
+		if marking.Length() > sum.Max {
+			longest = marking.Range
+		}
+		one := timing{Range: marking.Range}.total()
+		sum.Add(one)
+		one.Add(totals[uint32(marking.Ref)])
+		totals[uint32(marking.Ref)] = one
+	}
+	var working model.Time
+	for _, episode := range analysis.Episodes(s.trace, r) {
+		working += episode.Length()
+	}
+	working = max(working, sum.Total)
+	if sum.Count < fewestCalls || float64(sum.Total) < percent/100*float64(working) {
+		return nil
+	}
+	culprit := s.byCaller(totals)[0]
+	return &model.Finding{
+		Severity: model.Warning, Evidence: longest, Track: cyclesTrack, Cost: sum.Total, Culprit: culprit.function,
+		Headline: fmt.Sprintf("Calls of runtime.GC forced %s, which took %s (%s of the time at work)",
+			model.Counted(sum.Count, "cycle"), sum.Total, model.Share(sum.Total, working)),
+		Detail: fmt.Sprintf("%s (%s) made %s of them. Each marks the whole heap while its caller waits. "+
+			"Remove the call: the runtime collects when the heap needs it.",
+			culprit.function, culprit.location, model.Count(culprit.Count)),
+		Caused: func(stop model.Stop) bool { return stop.Kind.Cause != "" },
+	}
+}
+
+// findGrowth compares the least live data in each third of the cycles. Cycles grow rarer as the heap grows.
+func (s *snapshot) findGrowth(r model.Range, mibs float64) *model.Finding {
+	first, end := s.live.Within(r)
+	third := (end - first) / 3
+	if third == 0 || end-first < 4 {
+		return nil
+	}
+	early := s.live.Extremes(first, first+third).Min
+	middle := s.live.Extremes(first+third, end-third).Min
+	late := s.live.Extremes(end-third, end).Min
+	from, _ := s.live.Sample(first)
+	before, previous := s.live.Sample(end - 1 - third)
+	to, last := s.live.Sample(end - 1)
+	rate := (last - early) / (to - from).Seconds()
+	lateRate := (last - previous) / (to - before).Seconds()
+	if middle <= early || late < 1.25*middle || last-early < mibs*mib || lateRate < rate/2 {
+		return nil
+	}
+	grown := model.Range{From: from, To: to}
+	finding := &model.Finding{
+		Severity: model.Info, Evidence: grown, Track: heapTrack,
+		Headline: fmt.Sprintf("Live data grew from %s to %s in %s, and was still growing",
+			model.Bytes(early), model.Bytes(last), grown.Length()),
+		Detail: "That is a leak, a cache that has yet to fill, or a job that builds its result. A trace does not say " +
+			"what holds the data: compare two heap profiles, with go tool pprof -diff_base.",
+	}
+	if s.servesSteadily(r) && grown.Length() > r.Length()/2 {
+		finding.Severity = model.Warning
+		finding.Headline += " under a steady load"
+	}
+	return finding
+}
+
+// servesSteadily tells a service from a batch job: it finishes spans at an even rate, and has time to spare.
+func (s *snapshot) servesSteadily(r model.Range) bool {
+	const fewestSpans = 20
+	middle := r.From + r.Length()/2
+	early := s.spans.sum(model.Range{From: r.From, To: middle}).Count
+	late := s.spans.sum(model.Range{From: middle, To: r.To}).Count
+	even := min(early, late) >= max(fewestSpans, max(early, late)/2)
+	return even && s.costIn(r).running < r.Length()*3/4
+}

@@ -151,7 +151,7 @@ func (s *snapshot) segmentLabel(segment model.Segment) string {
 	switch doing := activity(segment.Reason); {
 	case doing == activityProgram:
 		return name
-	case doing < activityStop:
+	case doing <= activitySweep:
 		return doing.String() + ": " + name
 	default:
 		return doing.String()

@@ -36,6 +36,7 @@ func (t *stackTable) of(raw trace.Stack) *stack {
 	}
 	s := new(stack)
 	var frames []int32
+	selects := false
 	for frame := range raw.Frames() {
 		function := decode.Name(frame.Func)
 		if function == "runtime.goexit" || function == "runtime.main" && len(frames) > 0 {
@@ -45,10 +46,14 @@ func (t *stackTable) of(raw trace.Stack) *stack {
 			s.start = function
 		}
 		s.wait = cmp.Or(s.wait, waitIn(function))
+		selects = selects || function == "runtime.selectgo"
 		s.collects = s.collects || function == "runtime.GC"
 		module, name := splitFunction(function)
 		location := decode.Name(frame.File) + ":" + strconv.FormatUint(frame.Line, 10)
 		frames = append(frames, t.Frame(model.Frame{Name: name, Module: module, Location: location}))
+	}
+	if selects {
+		s.wait = cmp.Or(s.wait, reasonSelect)
 	}
 	slices.Reverse(frames)
 	s.id = t.Stack(frames...)
@@ -74,8 +79,6 @@ func waitIn(function string) model.ReasonID {
 		return reasonReceive
 	case "runtime.chansend1":
 		return reasonSend
-	case "runtime.selectgo":
-		return reasonSelect
 	case "runtime.block":
 		return reasonForever
 	case "sync.(*Mutex).Lock", "sync.(*RWMutex).Lock", "sync.(*RWMutex).RLock":
@@ -86,6 +89,8 @@ func waitIn(function string) model.ReasonID {
 		return reasonCond
 	case "internal/poll.runtime_pollWait":
 		return reasonNetwork
+	case "net/http.(*persistConn).roundTrip", "net/http.(*http2ClientConn).roundTrip":
+		return reasonResponse // other goroutines do the reading for it
 	case "time.Sleep":
 		return reasonSleep
 	}

@@ -15,6 +15,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"fermata/internal/outfile"
@@ -87,7 +88,16 @@ func (b *bench) inputs() (all []input) {
 	family("Flight Recorder", [...]string{"small.jfr", "flood.jfr", "flood-ten-times.jfr"},
 		b.flightRecording("Shop lock 2"), b.flightRecording("Shop flood 120 7"), b.repeat("flood.jfr", 10))
 	extra("Flight Recorder, rich in stacks", "stacks.jfr", b.flightRecording("Stacks 300000"))
+	family("Go trace", [...]string{"small-go.trace", "flood-go.trace", "ten-times-go.trace"},
+		goFlood(5), goFlood(2400), goFlood(24000))
 	return all
+}
+
+// goFlood records some thousands of requests. Each thousand takes about 45 kB.
+func goFlood(thousands int) recorder {
+	return func(ctx context.Context, path string) error {
+		return command(ctx, "", "go", "run", "testdata/workloads/flood.go", strconv.Itoa(1000*thousands), path)
+	}
 }
 
 // takes leaves the largest inputs out of a quick run.

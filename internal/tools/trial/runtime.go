@@ -41,6 +41,8 @@ func runtimeNamed(name string) (runtime, error) {
 		return ghc{}, nil
 	case "jvm":
 		return jvm{}, nil
+	case "go":
+		return golang{}, nil
 	}
 	return nil, fmt.Errorf("no runtime is called %s", name)
 }

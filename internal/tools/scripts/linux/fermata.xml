@@ -32,4 +32,12 @@
     <comment>TuningFork trace</comment>
     <glob pattern="*.trace" weight="30"/>
   </mime-type>
+  <mime-type type="application/x-go-trace">
+    <comment>Go execution trace</comment>
+    <glob pattern="trace.out" weight="60"/>
+    <glob pattern="*.trace" weight="30"/>
+    <magic priority="60">
+      <match type="string" offset="0" value="go 1."><match type="string" offset="7" value=" trace"/></match>
+    </magic>
+  </mime-type>
 </mime-info>
