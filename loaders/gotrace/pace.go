@@ -67,7 +67,7 @@ func (s *snapshot) prescribe(finding *model.Finding, p pace, r model.Range) {
 	cost := s.costIn(finding.During)
 	wantedRoom := p.room * float64(cost.collecting) / float64(max(cost.running, 1)) / wantedShare
 	percent := float64(step)
-	for p.roomAt(percent) < wantedRoom && p.goalAt(percent+step) <= max(64*mib, 9*p.unhindered) {
+	for p.roomAt(percent) < wantedRoom && p.goalAt(percent+step) <= max(128*mib, 9*p.unhindered) {
 		percent += step
 	}
 	gain := p.roomAt(percent) / max(p.room, 1)

@@ -1,10 +1,10 @@
 package gotrace
 
 import (
-	"bytes"
 	"encoding/binary"
 	"fmt"
 	"io"
+	"math"
 	"strings"
 
 	"golang.org/x/exp/trace"
@@ -18,17 +18,18 @@ const (
 	headerSize   = 16
 
 	firstWithGenerations = 22 // an older trace is read whole
+	firstWithSync        = 25 // each generation opens with a sync batch
 	firstWithEndMarks    = 26
 
 	eventBatch        = 1
 	experimentalBatch = 49
+	syncEvent         = 50
 	endOfGeneration   = 52
 
 	maxBatchHeader = 2 + 4*binary.MaxVarintLen64
 	maxBatchSize   = 64 << 10
 
-	// noThread follows the generation's number in the batches that no thread wrote, such as its first.
-	noThread = "\xff\xff\xff\xff\xff\xff\xff\xff\xff\x01"
+	noThread = math.MaxUint64 // wrote the batches of tables, and the sync batch
 )
 
 // splitter finds the generations of a trace.
@@ -121,16 +122,16 @@ func (s *splitter) passBatch(size int64) (ended bool, err error) {
 		s.at++
 		return true, nil
 	}
-	number, length, sound := parseBatch(data)
+	b, sound := parseBatch(data)
 	switch {
 	case !sound && len(data) < maxBatchHeader: // the rest of it may yet come
 	case !sound:
 		s.problem = "damaged bytes"
-	case number != s.number && s.at > s.start:
+	case b.generation != s.number && s.at > s.start:
 		return true, nil
-	case s.at+length <= size:
-		s.number = number
-		s.at += length
+	case s.at+b.length <= size:
+		s.number = b.generation
+		s.at += b.length
 	}
 	return false, nil
 }
@@ -147,8 +148,11 @@ func (s *splitter) passDamage(size int64) (found bool, err error) {
 		if data[i] != eventBatch || s.at+int64(i) == s.start {
 			continue
 		}
-		number, width := binary.Uvarint(data[i+1:])
-		if width > 0 && number > s.number && bytes.HasPrefix(data[i+1+width:], []byte(noThread)) {
+		b, sound := parseBatch(data[i:])
+		if !sound || b.generation <= s.number || b.thread != noThread {
+			continue
+		}
+		if s.version < firstWithSync || data[i+b.header] == syncEvent {
 			s.at += int64(i)
 			return true, nil
 		}
@@ -157,22 +161,28 @@ func (s *splitter) passDamage(size int64) (found bool, err error) {
 	return false, nil
 }
 
-// parseBatch returns the generation and the whole length of the batch that data starts with.
-func parseBatch(data []byte) (number uint64, length int64, sound bool) {
+// batch is what the header of one says.
+type batch struct {
+	generation, thread uint64
+	header             int   // its size
+	length             int64 // with the header
+}
+
+func parseBatch(data []byte) (b batch, sound bool) {
 	at := 1
 	if data[0] == experimentalBatch {
 		at++
 	} else if data[0] != eventBatch {
-		return 0, 0, false
+		return b, false
 	}
 	var fields [4]uint64 // generation, thread, time and size
 	for i := range fields {
 		value, width := binary.Uvarint(data[min(at, len(data)):])
 		if width <= 0 {
-			return 0, 0, false
+			return b, false
 		}
 		fields[i] = value
 		at += width
 	}
-	return fields[0], int64(at) + int64(fields[3]), fields[3] <= maxBatchSize
+	return batch{fields[0], fields[1], at, int64(at) + int64(fields[3])}, fields[3] <= maxBatchSize
 }
