@@ -45,7 +45,7 @@ func (d *decoder) Snapshot() *model.Trace {
 
 	s.trace = &model.Trace{
 		Format:     "go-trace",
-		Runtime:    []string{runtimeName(d.splitter.version), "GOMAXPROCS " + strconv.Itoa(len(s.lanes))},
+		Runtime:    []string{runtimeName(d.splitter.version), "GOMAXPROCS " + strconv.Itoa(s.procsAt(s.now))},
 		Duration:   s.now,
 		Runs:       []model.Run{{Range: extent, Wall: s.wall}},
 		EventCount: s.eventCount,

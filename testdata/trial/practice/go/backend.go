@@ -49,6 +49,7 @@ func run() {
 		serve(3, 30, 15*time.Millisecond, func() { compute(500_000); queryLedger(address) })
 		return
 	}
-	go func() { check(http.Serve(listener, http.HandlerFunc(func(http.ResponseWriter, *http.Request) { answer() }))) }()
+	stock := http.HandlerFunc(func(http.ResponseWriter, *http.Request) { answer() })
+	go func() { check(http.Serve(listener, stock)) }()
 	serve(2, 30, 25*time.Millisecond, func() { compute(2_000_000); fetchStock("http://" + address) })
 }
