@@ -32,6 +32,7 @@ type Record struct {
 	Throughput *float64                   `json:"throughput,omitempty"`
 	Spans      map[string]model.SpanTotal `json:"spans,omitempty"`
 	MMU        []analysis.Utilisation     `json:"mmu,omitempty"`
+	Memory     *memoryRecord              `json:"memory,omitempty"`
 	Findings   []findingRecord            `json:"findings"`
 	HeapMap    *model.HeapStats           `json:"heap_map,omitempty"`
 
@@ -68,6 +69,28 @@ type stopRecord struct {
 	lengthsRecord
 	model.StopParts
 	LowerBound bool `json:"lower_bound,omitempty"` // the log leaves out its pauses
+}
+
+type memoryRecord struct {
+	Peak           int64 `json:"peak_bytes,omitempty"`
+	Limit          int64 `json:"limit_bytes,omitempty"`
+	Live           int64 `json:"live_bytes,omitempty"`
+	LiveIsBound    bool  `json:"live_is_upper_bound,omitempty"`
+	AllocationRate int64 `json:"allocated_bytes_per_s,omitempty"`
+}
+
+func newMemoryRecord(trace *model.Trace, r model.Range) *memoryRecord {
+	if trace.Memory == nil {
+		return nil
+	}
+	memory := trace.Memory(r)
+	if memory == (model.Memory{}) {
+		return nil
+	}
+	whole := func(value model.Value) int64 { return int64(min(value.Number, float64(model.Forever))) }
+	return &memoryRecord{
+		whole(memory.Peak), whole(memory.Limit), whole(memory.Live), memory.Live.Text != "", whole(memory.AllocationRate),
+	}
 }
 
 type findingRecord struct {
@@ -159,6 +182,7 @@ func (o Options) Full(ctx context.Context, trace *model.Trace, r model.Range) (*
 		})
 	}
 	whole := o.Brief(trace, r)
+	whole.Memory = newMemoryRecord(trace, r)
 	whole.HeapMap = trace.HeapMap.Stats(r)
 	findings, err := analysis.Findings(ctx, trace, r, o.Thresholds)
 	if err := cmp.Or(err, beside.Wait()); err != nil {

@@ -16,6 +16,8 @@ type Closeup struct {
 	LinesLeftOut int      // lines that are not kept
 	rows         []Phase
 
+	LargestFreeChunk float64 // of the old generation of CMS before it, in bytes, or 0
+
 	phases, workers []model.Mark
 }
 

@@ -122,6 +122,17 @@ func (s *store) indexOf(pause model.Interval) int {
 	return -1
 }
 
+// CollectionOfPause returns the collection that is pause i.
+func (s *store) CollectionOfPause(i int) (c Collection, found bool) {
+	if s.Collections.workEnds.Len() > 0 {
+		i = s.indexOf(s.Pauses.At(i))
+	}
+	if i < 0 {
+		return c, false
+	}
+	return s.Collection(i), true
+}
+
 // In yields the collections that belong to r. Each is good only until the next.
 func (s *store) In(r model.Range) iter.Seq[*Collection] {
 	return s.Where(r, func(*Class) bool { return true })

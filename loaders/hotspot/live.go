@@ -68,11 +68,28 @@ func (v *View) Floors(r model.Range) []Collection {
 			continue
 		}
 		if floor, found := v.floorAfter(c, end); found && Known(floor.Heap.After) {
+			floor.Heap.After = v.withoutFloatingGarbage(&floor)
 			floors = append(floors, floor)
 			next = floor.Index + 1 + (end-first)/mostFloors
 		}
 	}
 	return floors
+}
+
+// withoutFloatingGarbage prefers what the marking of ZGC found alive. The heap after one of its cycles also holds all
+// that was allocated meanwhile.
+func (v *View) withoutFloatingGarbage(c *Collection) float32 {
+	if c.Class.Collector == ZGC {
+		cycle := v.SpanAt(c.Index)
+		cycle.To += Rounding
+		if i, j := v.live.Within(cycle); i < j {
+			_, marked := v.live.Sample(j - 1)
+			if marked > 0 {
+				return min(c.Heap.After, float32(marked))
+			}
+		}
+	}
+	return c.Heap.After
 }
 
 func (v *View) floorAfter(c *Collection, end int) (floor Collection, found bool) {
@@ -127,12 +144,7 @@ func (v *View) LiveSet(r model.Range, floors []Collection) LiveSet {
 			return LiveSet{max(latest, v.levelOf(floors)), true}
 		}
 	}
-	level := v.levelOf(floors)
-	// The concurrent collectors count what was allocated during a cycle as surviving it, but their marking does not.
-	if marked := v.live.Extremes(v.live.Within(r)); marked.Known && marked.Max > 0 {
-		level = min(level, marked.Max)
-	}
-	return LiveSet{Bytes: level}
+	return LiveSet{Bytes: v.levelOf(floors)}
 }
 
 // levelOf trusts Full GCs, which leave no garbage. Past the last of them it goes by the lower quartile of each

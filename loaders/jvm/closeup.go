@@ -96,8 +96,15 @@ func scanCloseup(span model.Range, id int32, text []byte, secrets secret.Policy)
 	}
 	result := hotspot.NewCloseup(span, phases)
 	result.Lines = lines
+	result.LargestFreeChunk = largestFreeChunk(text)
 	result.LinesLeftOut = more
 	return result
+}
+
+// largestFreeChunk reads the first report of -XX:PrintFLSStatistics, which counts in words.
+func largestFreeChunk(text []byte) float64 {
+	const wordSize = 8
+	return wordSize * float64(scan.ReadNumber(scan.TrimLeft(scan.Following(text, "Max   Chunk Size:"))).Value)
 }
 
 // undecorated drops what every line of a unified pause starts with, which would fill a narrow panel.

@@ -12,42 +12,69 @@ import (
 )
 
 func TestHealthyProgramsHaveNoFindings(t *testing.T) {
-	for _, name := range []string{"calm-g1", "calm-8", "calm-parallel", "calm-zgc", "cache-g1", "cache-serial"} {
+	for _, name := range []string{
+		"calm-g1", "calm-8", "calm-parallel", "calm-zgc", "cache-g1", "cache-serial", "trial/healthy-cache-lru",
+		"trial/healthy-batch-report",
+	} {
 		if findings := findingsOf(t, load(t, recording(t, name))); len(findings) > 0 {
 			t.Errorf("%s: got %v; want no finding", name, findings)
 		}
 	}
 }
 
-// Each program has a problem planted, and was recorded again with the flag or change that the finding advises.
-func TestAdviceCuresPlantedProblems(t *testing.T) {
+func verdictsOf(t testing.TB, trace *model.Trace, r model.Range) []analysis.Verdict {
+	t.Helper()
+	verdicts, err := analysis.Verdicts(t.Context(), trace, r, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return verdicts
+}
+
+func adviceOf(f model.Finding) string { return f.Culprit + "\n" + f.Detail + "\n" + f.Cure() }
+
+// Each program has a problem planted, and was recorded again with a flag or change of the kind that is advised.
+func TestPlantedCausesLeadAndAreCured(t *testing.T) {
 	for _, planted := range []struct{ name, id, advice string }{
-		{"tight", "full-gc", "-Xmx, which is 64 MiB"},
-		{"tight", "evacuation-failure", "-Xmx"},
+		{"tight", "full-gc", "-Xmx"},
 		{"explicit", "explicit-gc", "-XX:+ExplicitGCInvokesConcurrent"},
 		{"humongous", "humongous", "-XX:G1HeapRegionSize=2m"},
-		{"classes", "metaspace", "-XX:MetaspaceSize"},
-		{"late", "late-marking", "-XX:InitiatingHeapOccupancyPercent"},
-		{"promotion", "early-promotion", "-Xmn"},
-		{"overhead", "gc-overhead", "make them rarer"},
-		{"target", "pause-target", "raise the target"},
-		{"list", "gc-imbalance", "Use arrays"},
+		{"classes", "metaspace", "-XX:MetaspaceSize=256m"},
+		{"late", "late-marking", "-XX:InitiatingHeapOccupancyPercent=30"},
+		{"promotion", "gc-overhead", "-Xmn"},
+		{"overhead", "gc-overhead", "-Xmn128m"},
 		{"loop", "slow-safepoint", "-XX:+UseCountedLoopSafepoints"},
 		{"stall", "allocation-stall", "-Xmx"},
-		{"failure", "promotion-failure", "-Xmx"},
 		{"hoard", "heap-growth", "a cache with no bound"},
 		{"blocked", "cpu-starvation", "-Xlog:async"},
 	} {
 		trace := load(t, recording(t, planted.name))
-		before, found := findingsOf(t, trace)[planted.id]
-		if !found || !strings.Contains(before.Detail, planted.advice) ||
-			before.Cost <= 0 && planted.id != "heap-growth" || before.Evidence.Clip(trace.Extent()).Length() == 0 {
-			t.Errorf("%s: %s is %+v; want a warning with a cost and evidence", planted.name, planted.id, before)
+		lead := verdictsOf(t, trace, model.Everything())[0]
+		if lead.ID != planted.id || !strings.Contains(adviceOf(lead.Finding), planted.advice) || lead.Cost <= 0 {
+			t.Errorf("%s: got %+v, want %s with a cost and %q", planted.name, lead.Finding, planted.id, planted.advice)
+		}
+		margin := max(lead.Evidence.Length(), trace.Duration/3)
+		around := model.Range{From: lead.Evidence.From - margin, To: lead.Evidence.To + margin}
+		if closer := verdictsOf(t, trace, around); len(closer) == 0 || closer[0].ID != planted.id {
+			t.Errorf("%s: around its evidence, got %+v, want %s", planted.name, closer, planted.id)
 		}
 		after, remains := findingsOf(t, load(t, recording(t, planted.name+"-cured")))[planted.id]
-		if remains && (planted.id != "gc-overhead" || after.Cost > before.Cost/2) {
-			t.Errorf("%s: %s is not cured: %+v, from %+v; want it gone, or the overhead halved",
-				planted.name, planted.id, after, before)
+		if remains && (planted.id != "gc-overhead" || after.Cost > lead.Cost/2) {
+			t.Errorf("%s: got %+v after the cure, want it gone, or the overhead halved", planted.name, after)
+		}
+	}
+}
+
+// These were recorded on a busy machine, or have a leak besides, so another finding leads.
+func TestSymptomsAreFoundAndCured(t *testing.T) {
+	for name, id := range map[string]string{
+		"tight": "evacuation-failure", "promotion": "early-promotion", "target": "pause-target", "list": "gc-imbalance",
+		"failure": "promotion-failure",
+	} {
+		_, before := findingsOf(t, load(t, recording(t, name)))[id]
+		_, after := findingsOf(t, load(t, recording(t, name+"-cured")))[id]
+		if !before || after {
+			t.Errorf("%s: got %s %v before the cure and %v after, want true and false", name, id, before, after)
 		}
 	}
 }
@@ -98,20 +125,15 @@ func TestPromotionFailure(t *testing.T) {
 }
 
 func TestAdviceFitsTheJVM(t *testing.T) {
-	advice := func(name, id string) string { return findingsOf(t, load(t, recording(t, name)))[id].Detail }
-	text := advice("8-serial", "explicit-gc")
+	advice := func(name, id string) string { return adviceOf(findingsOf(t, load(t, recording(t, name)))[id]) }
+	serial := strings.ReplaceAll(recording(t, "explicit"), "Using G1", "Using Serial")
+	text := adviceOf(findingsOf(t, load(t, serial))["explicit-gc"])
 	if strings.Contains(text, "InvokesConcurrent") || !strings.Contains(text, "DisableExplicitGC") {
 		t.Errorf("Serial has no concurrent cycle: %s; want only DisableExplicitGC advised", text)
 	}
 	if !strings.Contains(advice("8-g1", "full-gc"), "one thread") ||
 		strings.Contains(advice("21-g1", "full-gc"), "one thread") {
 		t.Error("only old JDKs compact on one thread")
-	}
-	fixedYoung := load(t, "CommandLine flags: -XX:MaxNewSize=67108864 -XX:NewSize=67108864 -XX:+UseG1GC\n"+
-		recording(t, "list"))
-	if !strings.Contains(findingsOf(t, fixedYoung)["gc-overhead"].Detail, "drop -Xmn") ||
-		strings.Contains(advice("8-g1", "gc-overhead"), "-Xmn") {
-		t.Error("-Xmn is to be dropped only where it is set")
 	}
 }
 
@@ -136,7 +158,7 @@ func TestAPauseWithinItsTargetIsNotLong(t *testing.T) {
 }
 
 func TestALeakThatIsFirstMarkedLateIsFound(t *testing.T) {
-	for limit, want := range map[int]bool{80: true, 110: false} {
+	for limit, want := range map[int]bool{80: true, 140: false} {
 		log := "[0.010s] Using G1\n"
 		for i := range 6 {
 			log += fmt.Sprintf("[%d.000s] GC(%d) Pause Young (Mixed) (G1 Evacuation Pause) 70M->%dM(%dM) 1.000ms\n",

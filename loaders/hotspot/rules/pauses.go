@@ -3,210 +3,245 @@ package rules
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"math"
-	"slices"
-	"strings"
+	"iter"
+	"strconv"
 
 	"fermata/loaders/hotspot"
 	"fermata/model"
+	"fermata/model/analysis"
 )
 
 var (
-	fullGCPercent          = model.Threshold{Name: "full_gc_percent", Default: 5}
-	humongousPercent       = model.Threshold{Name: "humongous_percent", Default: 10}
-	metaspaceCollections   = model.Threshold{Name: "metaspace_collections", Default: 6}
-	lateMarkingLivePercent = model.Threshold{Name: "late_marking_live_percent", Default: 60}
+	missedTargetPercent = model.Threshold{Name: "missed_target_percent", Default: 5}
+	workerIdlePercent   = model.Threshold{Name: "worker_idle_percent", Default: 35}
 )
 
-// fullGC speaks of any Full GC of a concurrent collector. Serial and Parallel have no other way to clear the old
-// generation, so theirs must cost something first.
-func fullGC(q query) *model.Finding {
-	var s matches
-	causes := map[string]int{}
-	for c := range q.Where(q.r, isForcedFull) {
-		s.add(c)
-		causes[cmp.Or(c.Class.Failure, c.Class.Cause)]++
-	}
-	if s.count == 0 {
-		return nil
-	}
-	run := q.RunAt(s.worst.From)
-	share := float64(s.total) / float64(q.elapsed())
-	routine := run.Collector != hotspot.G1 && run.Collector != hotspot.CMS && run.Collector != hotspot.Shenandoah
-	if routine && (s.count < 3 || q.elapsed() == 0 || share < q.limits.Share(fullGCPercent)) {
-		return nil
-	}
-	var named []string
-	for _, cause := range slices.SortedFunc(maps.Keys(causes),
-		func(a, b string) int { return cmp.Or(causes[b]-causes[a], cmp.Compare(a, b)) }) {
-		if cause != "" && len(named) < 3 {
-			named = append(named, cause+When(len(causes) > 1, fmt.Sprintf(" × %d", causes[cause])))
+func (f *facts) longStop() model.Time { return analysis.LongStopLimit(f.run.PauseTarget, f.limits) }
+
+// longerThan yields the pauses above a length.
+func (f *facts) longerThan(limit model.Time) iter.Seq[*hotspot.Collection] {
+	return func(yield func(*hotspot.Collection) bool) {
+		if f.longest <= limit {
+			return
+		}
+		for i := range f.Pauses.LongerThan(limit, f.r) {
+			c, found := f.CollectionOfPause(i)
+			if found && !yield(&c) {
+				return
+			}
 		}
 	}
-	headline := fmt.Sprintf("%s stopped the program for %s", model.Counted(s.count, "Full GC"), s.total) +
-		When(len(named) > 0, " ("+strings.Join(named, ", ")+")")
-	left := float64(s.worst.Heap.After / s.worst.Heap.Capacity)
-	severity := model.Warning
-	if s.count >= 3 && !routine || q.elapsed() > 0 && s.count >= 3 && share > 0.2 {
-		severity = model.Critical
+}
+
+// slowYoung is the young and mixed pauses that took longer than a limit.
+type slowYoung struct {
+	tally
+	spent  []float64 // by phase
+	copied hotspot.Moments
+	cpu    struct{ user, system float64 }
+}
+
+func (f *facts) youngLongerThan(limit model.Time) *slowYoung {
+	slow := &slowYoung{spent: make([]float64, len(f.Paths))}
+	for c := range f.longerThan(limit) {
+		if !c.Class.Evacuates() || c.Class.Failure != "" {
+			continue
+		}
+		slow.add(c)
+		for _, sample := range f.PhasesOf(c) {
+			slow.spent[sample.Path] += float64(sample.Length)
+		}
+		if d := c.Detail; d != nil {
+			slow.copied.Add(float64(d.Spaces[hotspot.SpaceSurvivor].After + c.Promoted()))
+			if hotspot.Known(d.User) {
+				slow.cpu.user += float64(d.User)
+				slow.cpu.system += float64(d.System)
+			}
+		}
 	}
-	advice := "The heap ran out before the collector had freed enough: " + largerHeap(run) + "."
+	return slow
+}
+
+// blame names the phase that made the pauses slow, and advises on it.
+func (f *facts) blame(finding *model.Finding, slow *slowYoung) string {
+	if slow.cpu.system > slow.cpu.user && slow.cpu.system > slow.total.Seconds()/2 {
+		finding.Culprit = "the operating system"
+		return "They spent more CPU in the kernel than on collecting: look for swapping, transparent huge pages, " +
+			"or a heap that is touched for the first time."
+	}
+	if blamed := slowestPhase(f.View, slow.spent); f.run.Collector == hotspot.G1 && blamed != 0 && slow.spent[blamed] > float64(slow.total)/5 {
+		phase := f.Paths[blamed]
+		finding.Culprit = phase.Name
+		finding.Headline += fmt.Sprintf("; %s took %s of that time", phase.Name, percent(min(slow.spent[blamed]/float64(slow.total), 1)))
+		if advice := adviceOn(phase, f.run); advice != "" {
+			return advice
+		}
+	}
+	copied := slow.copied.Mean()
+	const slowCopying = 50 * mebibyte // in a second
+	switch rate := copied / (slow.total.Seconds() / float64(slow.count)); {
+	case f.run.Collector == hotspot.G1 && f.Holds&hotspot.HoldsWorkerTimes == 0:
+		return "Log the phases to see why: " + When(f.run.Predates(9), "-XX:+PrintGCDetails.") +
+			When(!f.run.Predates(9), "-Xlog:gc+phases=debug.")
+	case rate < slowCopying:
+		return fmt.Sprintf("Each copied only %s, so the time went on finding it: a large old generation to scan, "+
+			"many references or threads, or a busy machine.", size(copied))
+	case copied > 0:
+		return fmt.Sprintf("Each copied %s of survivors. Keep less data in flight, or make the young generation smaller "+
+			"if most of that lives long anyway.", size(copied))
+	}
+	return "A young pause takes as long as its survivors take to copy."
+}
+
+func missedPauseTarget(f *facts) *model.Finding {
+	// With gc* the JVM names its target whenever it misses it.
+	if f.run.Collector != hotspot.G1 || f.run.PauseTarget == 0 && !f.run.Predates(9) && f.Holds&hotspot.HoldsSpaces != 0 {
+		return nil
+	}
+	slow := f.youngLongerThan(f.pauseTarget())
+	all := f.Count(f.r, (*hotspot.Class).Evacuates)
+	if slow.count < 2 || float64(slow.count) < f.limits.Share(missedTargetPercent)*float64(all) {
+		return nil
+	}
+	finding := slow.finding(idPauseTarget, fmt.Sprintf("%s of %s overran the %starget of %s", model.Count(slow.count),
+		model.Counted(all, "evacuation pause"), When(f.run.PauseTarget == 0, "default "), f.pauseTarget()))
+	finding.Explains = []string{idLongYoung}
+	finding.Detail = sentences("G1 sizes its collections to meet "+f.name(pauseGoal)+", and could not.", f.blame(finding, slow),
+		When(f.run.FixesYoungSize(), "-Xmn or -XX:NewRatio keeps it from shrinking eden: drop them."))
+	if f.pauseTarget() < 20*model.Millisecond && slow.worst.Length < 200*model.Millisecond {
+		finding.Flags = f.flag(pauseGoal, strconv.Itoa(int(slow.worst.Length/(50*model.Millisecond)+1)*50))
+	}
+	if f.pauseTarget() >= f.longStop() {
+		finding.Explains = append(finding.Explains, f.outweighs(slow)...)
+	}
+	return finding
+}
+
+// longYoungPauses speaks of young pauses that a person would notice, which no larger heap makes shorter.
+func longYoungPauses(f *facts) *model.Finding {
+	slow := f.youngLongerThan(f.longStop())
+	if slow.count == 0 || f.pauseTarget() <= f.longStop() && f.pauseTarget() >= f.longStop()/2 && missedPauseTarget(f) != nil {
+		return nil
+	}
+	finding := slow.finding(idLongYoung, fmt.Sprintf("%s of %s took longer than %s: %s on average, and up to %s",
+		model.Count(slow.count), model.Counted(f.Count(f.r, (*hotspot.Class).Evacuates), "young pause"), f.longStop(),
+		slow.total/model.Time(slow.count), slow.worst.Length))
+	if slow.count == 1 {
+		finding.Headline = "A young pause took " + slow.total.String() +
+			When(f.young.count >= 5, ", where the usual one takes "+f.young.length.String())
+	}
+	finding.Detail = sentences("Every request in progress waits that long.", f.blame(finding, slow))
+	finding.Explains = f.outweighs(slow)
+	if f.run.Collector == hotspot.CMS && finding.Explains != nil {
+		finding.Explains = append(finding.Explains, idLongMarking) // its pauses scan the young generation
+	}
+	return finding
+}
+
+// outweighs lists the findings whose cure is a larger eden, if slow young pauses are the greater trouble.
+func (f *facts) outweighs(slow *slowYoung) []string {
+	if 2*slow.total > f.paused-f.full.total && f.reason != stillSmall && !f.young.isTiny(f.limit) {
+		return []string{idOverhead, idEarlyPromotion}
+	}
+	return nil
+}
+
+func (y *youngFacts) isTiny(heap float64) bool {
+	return y.usualEden < heap/50 && y.length < 50*model.Millisecond
+}
+
+// longMarkingPauses speaks of the pauses of a concurrent cycle, which are meant to be short.
+func longMarkingPauses(f *facts) *model.Finding {
+	var slow tally
+	for c := range f.longerThan(f.longStop()) {
+		if c.Class.Category == hotspot.CategoryOther || c.Class.Category == hotspot.CategoryCleanup {
+			slow.add(c)
+		}
+	}
+	if slow.count == 0 {
+		return nil
+	}
+	finding := slow.finding(idLongMarking, fmt.Sprintf("%s of concurrent cycles took longer than %s; the longest, %s, took %s",
+		model.Counted(slow.count, "pause"), f.longStop(), slow.worst.Class.Name, slow.worst.Length))
+	finding.Culprit = slow.worst.Class.Name
+	advice := "They scan the threads' stacks, clear weak references and unload classes, so look for very many of one of these."
+	if f.run.Collector == hotspot.CMS && !slow.worst.Class.StartsMarking {
+		finding.Flags = f.flag(scavengeFirst, "")
+	}
+	finding.Detail = sentences(advice, When(f.run.Collector == hotspot.CMS, "Under CMS they also scan all of eden."))
+	return finding
+}
+
+// slowestPhase goes down the tree of phases for as long as one part has a fair share of its parent.
+func slowestPhase(v *hotspot.View, spent []float64) (blamed hotspot.PathID) {
+	for {
+		var largest hotspot.PathID
+		for id, path := range v.Paths {
+			if id > 0 && path.Parent == blamed && spent[id] > spent[largest] {
+				largest = hotspot.PathID(id)
+			}
+		}
+		if largest == 0 || spent[largest] < spent[blamed]/3 {
+			return blamed
+		}
+		blamed = largest
+	}
+}
+
+func adviceOn(phase hotspot.PhasePath, run *hotspot.Run) string {
 	switch {
-	case s.worst.Class.Metaspace:
-		advice = "The longest was for metaspace, not for the heap: raise -XX:MetaspaceSize, and -XX:MaxMetaspaceSize if that is set."
-	case left > 0.7:
-		advice = fmt.Sprintf("The longest left the heap %s full, so live data hardly fits: %s, or keep less.",
-			percent(left), largerHeap(run))
+	case phase.Role == hotspot.RoleObjectCopy:
+		return "Too much survives each pause. Let eden be smaller (-XX:G1NewSizePercent, an experimental option), or raise the target."
+	case phase.Role == hotspot.RoleUpdateRS || phase.Role == hotspot.RoleScanRS:
+		return "Many references from old objects change. " +
+			"A larger -XX:G1HeapRegionSize or a lower -XX:G1RSetUpdatingPauseTimePercent moves work out of the pause."
+	case phase.Role == hotspot.RoleTermination:
+		return "Workers wait for one another: look for a long linked list, or for more workers than CPUs."
+	case phase.Role == hotspot.RoleExtRoots || phase.Name == "Thread Roots":
+		return "There are many roots: thousands of threads, deep stacks or many classes."
+	case phase.Role == hotspot.RoleRootRegionWait:
+		return "The pause waited for the marking threads to scan the survivors: raise -XX:ConcGCThreads."
+	case hotspot.ContainsAny(phase.Name, "Ref Proc", "Reference", "Notify"):
+		return "Many weak, soft or finalizable objects die. Use fewer" +
+			When(run.Predates(11) && !run.HasFlag("ParallelRefProcEnabled"), ", or add -XX:+ParallelRefProcEnabled") + "."
 	}
-	return s.finding(severity, headline, "A Full GC compacts the whole heap while every thread waits.", advice,
-		When(run.Collector == hotspot.G1 && run.Predates(9), "Before JDK 10, G1 does it on one thread."))
+	return ""
 }
 
-func explicitGC(q query) *model.Finding {
-	s := q.gather(func(c *hotspot.Class) bool { return c.Full && c.Cause == hotspot.CauseSystemGC })
-	if s.count == 0 {
+// workerImbalance measures Termination, which is the time that workers spend looking for work that others hold.
+func workerImbalance(f *facts) *model.Finding {
+	if f.Holds&hotspot.HoldsWorkerTimes == 0 {
 		return nil
 	}
-	run := q.RunAt(s.worst.From)
-	flag := "-XX:+ExplicitGCInvokesConcurrent turns such calls into concurrent cycles, and -XX:+DisableExplicitGC ignores them"
-	if run.Collector != hotspot.G1 && run.Collector != hotspot.CMS && run.Collector != hotspot.Shenandoah {
-		flag = "-XX:+DisableExplicitGC ignores such calls"
-	}
-	return s.finding(model.Warning,
-		fmt.Sprintf("System.gc() forced %s, taking %s", model.Counted(s.count, "Full GC"), s.total),
-		"The program or a library asked for them; RMI does so every hour. Remove the call if you can.",
-		flag+", although direct buffers rely on them to be freed.")
-}
-
-func promotionFailure(q query) *model.Finding {
-	s := q.gather(func(c *hotspot.Class) bool { return c.Failure != "" })
-	if s.count == 0 || strings.HasPrefix(s.worst.Class.Failure, hotspot.FailureEvacuation) {
-		return nil
-	}
-	run := q.RunAt(s.worst.From)
-	return s.finding(model.Warning, fmt.Sprintf("%s found no room in the old generation, taking %s",
-		model.Counted(s.count, "pause"), s.total),
-		"Each ends in a Full GC. The old generation is too full or too fragmented for what survives:", largerHeap(run)+".")
-}
-
-func evacuationFailure(q query) *model.Finding {
-	s := q.gather(func(c *hotspot.Class) bool { return c.Failure != "" })
-	if s.count == 0 {
-		return nil
-	}
-	run := q.RunAt(s.worst.From)
-	if !strings.HasPrefix(s.worst.Class.Failure, hotspot.FailureEvacuation) {
-		return nil
-	}
-	if q.Count(q.r, func(c *hotspot.Class) bool { return c.Failure == hotspot.FailureEvacuation+": pinned" }) == s.count {
-		return s.finding(model.Info, fmt.Sprintf("%s left pinned regions in place", model.Counted(s.count, "pause")),
-			"Native code held objects there in JNI critical sections. "+
-				"That is cheap unless it lasts; shorten those sections if the old generation fills.")
-	}
-	full := q.Count(model.Range{From: s.first, To: q.r.To}, isForcedFull)
-	severity := model.Warning
-	if full > 0 {
-		severity = model.Critical
-	}
-	return s.finding(severity,
-		fmt.Sprintf("%s failed to evacuate", model.Counted(s.count, "pause"))+When(full > 0,
-			", and "+model.Counted(full, "Full GC")+" followed"),
-		"G1 ran out of free regions to copy into, which makes a pause slow and leaves its garbage in place. Give it room:",
-		largerHeap(run)+",",
-		fmt.Sprintf("or raise -XX:G1ReservePercent from %g.", cmp.Or(run.FlagValue("G1ReservePercent"), 10)),
-		When(run.FixesYoungSize(), "Drop -Xmn and -XX:NewRatio, which keep G1 from shrinking eden."))
-}
-
-func humongousAllocation(q query) *model.Finding {
-	s := q.gather(func(c *hotspot.Class) bool { return c.Humongous })
-	if s.count < 3 {
-		return nil
-	}
-	evacuations := q.Count(q.r, func(c *hotspot.Class) bool { return c.Evacuates() || c.Full })
-	markings := q.Count(q.r, func(c *hotspot.Class) bool { return c.StartsMarking })
-	humongousMarkings := q.Count(q.r, func(c *hotspot.Class) bool { return c.StartsMarking && c.Humongous })
-	least := q.limits.Share(humongousPercent)
-	if float64(s.count) < least*float64(evacuations) &&
-		(humongousMarkings < 3 || float64(humongousMarkings) < least*float64(markings)) {
-		return nil
-	}
-	run := q.RunAt(s.worst.From)
-	size := "half a region"
-	advice := "A larger -XX:G1HeapRegionSize makes them ordinary objects"
-	if run.RegionSize > 0 {
-		size += " (" + hotspot.BytesOf(run.RegionSize/2).String() + ")"
-	}
-	largest := float64(32 << 20)
-	if run.Release() >= 18 {
-		largest = 512 << 20
-	}
-	switch needed := math.Exp2(math.Floor(math.Log2(float64(run.LargestHumongous))) + 2); {
-	case float64(run.RegionSize) >= largest || needed > largest:
-		advice = "No region size is large enough for them"
-	case needed > float64(run.RegionSize) && needed >= 2<<20:
-		advice = fmt.Sprintf("The largest is %s, which -XX:G1HeapRegionSize=%.0fm makes an ordinary object",
-			hotspot.BytesOf(run.LargestHumongous), needed/(1<<20))
-	}
-	return s.finding(model.Warning,
-		fmt.Sprintf("Humongous allocations forced %s", model.Counted(s.count, "pause"))+
-			When(humongousMarkings > 0, fmt.Sprintf(", and started %s of %s", model.Count(humongousMarkings),
-				model.Counted(markings, "marking cycle"))),
-		"Objects over", size, "go straight to the old generation, in whole regions of their own.",
-		advice+"; else split or reuse the large arrays.")
-}
-
-func metaspacePressure(q query) *model.Finding {
-	s := q.gather(func(c *hotspot.Class) bool { return c.Metaspace })
-	// Most programs pass the first few thresholds while they load their classes.
-	if s.count == 0 || float64(s.count) < q.limits.Of(metaspaceCollections) &&
-		q.Count(q.r, func(c *hotspot.Class) bool { return c.Metaspace && c.Full }) < 2 {
-		return nil
-	}
-	run, used := q.RunAt(s.worst.From), hotspot.Moments{}
-	for c := range q.In(q.r) {
-		if c.Detail != nil {
-			used.Add(float64(c.Detail.Spaces[hotspot.SpaceMeta].Before))
+	const shortest = 10 * model.Millisecond // below this, waking the workers is most of the work
+	var uneven tally
+	var idle, parallel float64
+	least := f.limits.Share(workerIdlePercent)
+	for c := range f.longerThan(shortest) {
+		parts, _ := f.ByRole(c)
+		if c.Class.Evacuates() && parts[hotspot.RoleTermination] > least*float64(c.Length) {
+			uneven.add(c)
+			idle += parts[hotspot.RoleTermination]
+			parallel += parts[hotspot.RoleParallel]
 		}
 	}
-	return s.finding(model.Warning, fmt.Sprintf("Metaspace filled up and forced %s, taking %s",
-		model.Counted(s.count, "collection"), s.total),
-		"The JVM collects each time that class metadata passes a threshold. Set -XX:MetaspaceSize above what the program needs"+
-			When(used.Count > 0, ", which reached "+model.Bytes(used.Most).String())+".",
-		When(run.FlagValue("MaxMetaspaceSize") > 0,
-			"-XX:MaxMetaspaceSize caps it at "+model.Bytes(run.FlagValue("MaxMetaspaceSize")).String()+"."),
-		"If it never stops growing, class loaders are leaking.")
+	if uneven.count < 5 || uneven.total < f.paused/3 || parallel == 0 {
+		return nil
+	}
+	finding := uneven.finding(idImbalance, fmt.Sprintf("GC workers stood idle for %s of their time in %s",
+		percent(min(idle/parallel, 1)), model.Counted(uneven.count, "pause")),
+		"One worker holds work that cannot be shared, as with a long linked list, or is kept off its CPU.",
+		"Use arrays or trees for large structures, and keep -XX:ParallelGCThreads within the CPUs that the JVM really gets.")
+	finding.Track = "workers"
+	finding.Cost = model.Time(idle)
+	finding.Severity = f.gravity(uneven.worst.Length, uneven.total)
+	return finding
 }
 
-// lateMarking looks for Full GCs that free much: the garbage was there, and the concurrent cycle had not got to it.
-func lateMarking(q query) *model.Finding {
-	var s matches
-	var left hotspot.Moments
-	all, most := 0, q.limits.Share(lateMarkingLivePercent)
-	for c := range q.Where(q.r, func(c *hotspot.Class) bool { return isForcedFull(c) && !c.Metaspace }) {
-		all++
-		if float64(c.Heap.After) <= most*float64(c.Heap.Before) {
-			s.add(c)
-			left.Add(float64(c.Heap.After / c.Heap.Before))
-		}
+// gravity is a warning if a person would notice one of some stops, or if together they cost much.
+func (f *facts) gravity(longest, total model.Time) model.Severity {
+	if longest > f.longStop() || float64(total) >= 0.05*float64(cmp.Or(f.busy.length, f.elapsed)) {
+		return model.Warning
 	}
-	if s.count < 2 || 2*s.count < all {
-		return nil
-	}
-	var advice string
-	switch run := q.RunAt(s.worst.From); run.Collector {
-	case hotspot.G1:
-		advice = fmt.Sprintf("Lower -XX:InitiatingHeapOccupancyPercent from %g",
-			cmp.Or(run.FlagValue("InitiatingHeapOccupancyPercent"), 45)) +
-			When(!run.Predates(9), ", with -XX:-G1UseAdaptiveIHOP so that it holds")
-	case hotspot.CMS:
-		advice = "Lower -XX:CMSInitiatingOccupancyFraction, with -XX:+UseCMSInitiatingOccupancyOnly"
-	default:
-		return nil
-	}
-	return s.finding(model.Warning,
-		fmt.Sprintf("Marking starts too late: %s found that only %s of the heap was live",
-			model.Counted(s.count, "Full GC"), percent(left.Mean())),
-		"A concurrent cycle that had finished in time would have freed the rest without them.",
-		advice+", or give marking more threads with -XX:ConcGCThreads.")
+	return model.Info
 }

@@ -1,90 +1,147 @@
 // Package rules finds what is wrong with the collections of a JVM, whatever format told of them.
+//
+// Each run is judged by itself. Its facts are worked out once, and every finding reads them, so no two can disagree.
+// A finding names the others that are only its symptoms, and package analysis folds them under it.
 package rules
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"fermata/loaders/hotspot"
 	"fermata/model"
 )
 
-// query is what a rule is given.
-type query struct {
-	*hotspot.View
-	r      model.Range
-	limits model.Thresholds
-}
+// The IDs of the findings.
+const (
+	idHeapGrowth        = "heap-growth"
+	idFullGC            = "full-gc"
+	idAllocationStall   = "allocation-stall"
+	idLateMarking       = "late-marking"
+	idFragmentation     = "fragmentation"
+	idPromotionFailure  = "promotion-failure"
+	idEvacuationFailure = "evacuation-failure"
+	idHumongous         = "humongous"
+	idExplicitGC        = "explicit-gc"
+	idMetaspace         = "metaspace"
+	idOverhead          = "gc-overhead"
+	idEarlyPromotion    = "early-promotion"
+	idPauseTarget       = "pause-target"
+	idLongYoung         = "long-young-pause"
+	idLongMarking       = "long-marking-pause"
+	idImbalance         = "gc-imbalance"
+	idStarvation        = "cpu-starvation"
+	idSlowSafepoint     = "slow-safepoint"
+	idOperation         = "vm-operation"
+)
 
-// For lists the rules with their thresholds. The view may be nil if none is going to be checked.
+// For gives the rules. The view may be nil if none is going to be checked.
 func For(v *hotspot.View) []model.Rule {
-	return []model.Rule{
-		newRule(v, "full-gc", fullGC, fullGCPercent),
-		newRule(v, "explicit-gc", explicitGC),
-		newRule(v, "promotion-failure", promotionFailure),
-		newRule(v, "evacuation-failure", evacuationFailure),
-		newRule(v, "humongous", humongousAllocation, humongousPercent),
-		newRule(v, "metaspace", metaspacePressure, metaspaceCollections),
-		newRule(v, "late-marking", lateMarking, lateMarkingLivePercent),
-		newRule(v, "heap-growth", heapGrowth, heapGrowthPercent, heapGrowthMillis),
-		newRule(v, "early-promotion", earlyPromotion, promotionPercent),
-		newRule(v, "allocation-stall", allocationStalls, allocationStallMillis),
-		newRule(v, "gc-overhead", gcOverhead, gcOverheadPercent),
-		newRule(v, "pause-target", missedPauseTarget, missedTargetPercent),
-		newRule(v, "gc-imbalance", workerImbalance, workerIdlePercent),
-		newRule(v, "cpu-starvation", cpuStarvation, starvedPauseMillis),
-		newRule(v, "slow-safepoint", slowSafepoints, safepointReachMillis),
+	thresholds := []model.Threshold{
+		fullGCPercent, humongousPercent, metaspaceCollections, lateMarkingLivePercent, heapGrowthPercent, heapGrowthMillis,
+		promotionPercent, allocationStallMillis, gcOverheadPercent, missedTargetPercent, workerIdlePercent,
+		starvedPauseMillis, safepointReachMillis, operationMillis,
 	}
-}
-
-// newRule takes a function that returns nil where all is well.
-func newRule(v *hotspot.View, id string, find func(query) *model.Finding, thresholds ...model.Threshold) model.Rule {
 	check := func(ctx context.Context, r model.Range, limits model.Thresholds) ([]model.Finding, error) {
-		finding := find(query{v, r, limits})
-		if finding == nil {
-			return nil, ctx.Err()
-		}
-		finding.ID = id
-		return []model.Finding{*finding}, nil
+		return judge(ctx, v, r, limits), ctx.Err()
 	}
-	return model.Rule{ID: id, Thresholds: thresholds, Check: check}
+	return []model.Rule{{ID: "jvm", Thresholds: thresholds, Check: check}}
 }
 
-// matches are the collections that a rule objects to.
-type matches struct {
+// judge gives each finding once, from the run in which it was at its worst.
+func judge(ctx context.Context, v *hotspot.View, r model.Range, limits model.Thresholds) (findings []model.Finding) {
+	finders := []func(*facts) *model.Finding{
+		heapGrowth, waitsForMemory, fullGC, lateMarking, fragmentation, promotionFailure, evacuationFailure,
+		humongousAllocation, explicitGC, metaspacePressure, gcOverhead, earlyPromotion, missedPauseTarget, longYoungPauses,
+		longMarkingPauses, workerImbalance, cpuStarvation, slowSafepoints, slowOperations,
+	}
+	for _, run := range worstRuns(v, r) {
+		if ctx.Err() != nil {
+			return nil
+		}
+		f := gatherFacts(v, run, r, limits)
+		for _, find := range finders {
+			finding := find(f)
+			if finding == nil {
+				continue
+			}
+			finding.During = f.r
+			if len(v.Runs) > 1 {
+				finding.Headline += fmt.Sprintf(" (run %d)", run+1)
+			}
+			findings = keepGravest(findings, finding)
+		}
+	}
+	return findings
+}
+
+func keepGravest(findings []model.Finding, finding *model.Finding) []model.Finding {
+	i := slices.IndexFunc(findings, func(kept model.Finding) bool { return kept.ID == finding.ID })
+	if i < 0 {
+		return append(findings, *finding)
+	}
+	if cmp.Or(cmp.Compare(finding.Severity.Rank(), findings[i].Severity.Rank()), cmp.Compare(finding.Cost, findings[i].Cost)) > 0 {
+		findings[i] = *finding
+	}
+	return findings
+}
+
+// worstRuns lists the runs that r touches. Of very many, it keeps those that lost the most time.
+func worstRuns(v *hotspot.View, r model.Range) []int {
+	const most = 64
+	var runs []int
+	lost := make([]model.Time, len(v.Runs))
+	for i := range v.Runs {
+		if part := r.Clip(v.RunRange(i)); part.Length() > 0 {
+			runs = append(runs, i)
+			if v.Stops != nil {
+				lost[i] = v.Stops.Parts(part.Clip(v.Extent())).Total()
+			}
+		}
+	}
+	slices.SortStableFunc(runs, func(a, b int) int { return cmp.Compare(lost[b], lost[a]) })
+	return runs[:min(len(runs), most)]
+}
+
+// tally is the collections that a finding speaks of.
+type tally struct {
 	count int
 	total model.Time
-	first model.Time
 	worst hotspot.Collection
+	span  model.Range
+	kinds []*hotspot.Class
 }
 
-func (s *matches) add(c *hotspot.Collection) {
-	s.count++
-	if s.count == 1 {
-		s.first = c.From
+func (t *tally) add(c *hotspot.Collection) {
+	t.count++
+	t.total += c.Length
+	if t.count == 1 {
+		t.span.From = c.From
 	}
-	s.total += c.Length
-	if s.count == 1 || c.Length > s.worst.Length {
-		s.worst = *c
+	t.span.To = c.Span().To
+	if t.count == 1 || c.Length > t.worst.Length {
+		t.worst = *c
+	}
+	if !slices.Contains(t.kinds, c.Class) {
+		t.kinds = append(t.kinds, c.Class)
 	}
 }
 
-func isForcedFull(c *hotspot.Class) bool { return c.Full && !c.Requested }
-
-// gather returns the collections of the classes that pass a test.
-func (q query) gather(test func(*hotspot.Class) bool) (s matches) {
-	for c := range q.Where(q.r, test) {
-		s.add(c)
-	}
-	return s
+// holds reports whether a stop was mostly one of these collections.
+func (t *tally) holds(stop model.Stop) bool {
+	isKind := func(c *hotspot.Class) bool { return c.Kind == *stop.Kind }
+	isDuring := stop.From <= t.span.To && stop.To >= t.span.From
+	return isDuring && 2*stop.Parts.GC >= stop.Length() && slices.ContainsFunc(t.kinds, isKind)
 }
 
-// finding points at the worst of the suspects, and costs their total.
-func (s *matches) finding(severity model.Severity, headline string, detail ...string) *model.Finding {
+// finding warns of the collections. It points at the worst, and costs their total.
+func (t *tally) finding(id, headline string, detail ...string) *model.Finding {
 	return &model.Finding{
-		Severity: severity, Headline: headline, Detail: sentences(detail...), Evidence: s.worst.Span(),
-		Track: "pauses", Cost: s.total,
+		ID: id, Severity: model.Warning, Headline: headline, Detail: sentences(detail...), Evidence: t.worst.Span(),
+		Track: "pauses", Cost: t.total, Caused: t.holds,
 	}
 }
 
@@ -102,29 +159,4 @@ func When(applies bool, advice string) string {
 
 func percent(share float64) string { return model.UnitShare.Format(share) }
 
-// paused is the total length of the range's pauses.
-func (q query) paused() model.Time { return q.Pauses.Sum(q.Pauses.Starting(q.r)) }
-
-// longest is the length of the range's longest pause, or 0.
-func (q query) longest() model.Time {
-	if i := q.Pauses.Longest(q.Pauses.Starting(q.r)); i >= 0 {
-		return q.Pauses.LengthAt(i)
-	}
-	return 0
-}
-
-// elapsed is the length of the range, or 0 if that is not real.
-func (q query) elapsed() model.Time {
-	if !q.Timed {
-		return 0
-	}
-	return q.r.Clip(q.Extent()).Length()
-}
-
-// largerHeap is the advice to raise the limit, with the present one where that is known.
-func largerHeap(r *hotspot.Run) string {
-	if r.HeapLimit > 0 {
-		return fmt.Sprintf("raise -Xmx, which is %s", model.Bytes(r.HeapLimit))
-	}
-	return "raise -Xmx"
-}
+func size[N float32 | float64](bytes N) string { return model.Bytes(float64(bytes)).String() }

@@ -139,6 +139,11 @@ func (s *Scanner) startUp(text []byte) bool {
 	switch string(name) {
 	case "CommandLine flags", "jvm_args":
 		s.fact(FactFlags, value)
+	case "Heap address": // before JDK 15, nothing else gives the limit
+		size, _, _ := bytes.Cut(Following(value, "size: "), []byte(" MB"))
+		if len(size) > 0 {
+			s.fact("Heap Max Capacity", append(bytes.Clone(size), 'M'))
+		}
 	case "Heap region size", FactRegionSize:
 		s.fact(FactRegionSize, value)
 	case hotspot.FactVersion, "CPUs", "Memory", "Large Page Support", "NUMA Support", "Compressed Oops",

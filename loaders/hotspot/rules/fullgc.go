@@ -1,0 +1,317 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"fermata/loaders/hotspot"
+	"fermata/model"
+)
+
+var (
+	fullGCPercent         = model.Threshold{Name: "full_gc_percent", Default: 5}
+	allocationStallMillis = model.Threshold{Name: "allocation_stall_ms", Default: 10}
+)
+
+// reason is why the heap forced a Full GC.
+type reason int
+
+const (
+	noRoom     reason = iota // live data hardly fits
+	stillSmall               // the heap had not yet grown to its limit
+	markedLate               // a concurrent cycle should have freed the garbage
+	fragmented               // there was room, but not in one piece
+	oldGarbage               // Serial or Parallel cleared out what young pauses had promoted
+	reasonCount
+)
+
+func (f *facts) reasonFor(c *hotspot.Collection) reason {
+	previous := f.Collection(max(c.Index-1, f.Search(f.run.From)))
+	switch {
+	case !hotspot.Known(c.Heap.After):
+		return noRoom
+	case f.isFragmented(c, &previous):
+		return fragmented
+	case f.isCrowded(float64(c.Heap.After)):
+		return noRoom
+	case f.wasStillSmall(c, &previous):
+		return stillSmall
+	case f.run.Collector == hotspot.G1 || f.run.Collector == hotspot.CMS:
+		return markedLate
+	case f.isConcurrent():
+		return noRoom
+	}
+	return oldGarbage
+}
+
+func (f *facts) wasStillSmall(c, previous *hotspot.Collection) bool {
+	if !f.hasFixedGenerations() {
+		return false // the others grow the heap before they resort to a Full GC
+	}
+	if c.Detail != nil && hotspot.Known(c.Detail.Spaces[hotspot.SpaceOld].Before) {
+		old := c.Detail.Spaces[hotspot.SpaceOld]
+		had := old.Capacity
+		if previous.Detail != nil && previous.Detail.Spaces[hotspot.SpaceOld].Capacity < had {
+			had = previous.Detail.Spaces[hotspot.SpaceOld].Capacity
+		}
+		return float64(had) < 0.75*f.oldRoom() || f.mayGrow
+	}
+	return float64(min(previous.Heap.Capacity, c.Heap.Capacity)) < 0.7*f.limit || f.mayGrow
+}
+
+// freeBefore is how much of the old generation, or of G1's heap, a Full GC found free.
+func freeBefore(c *hotspot.Collection) (free, capacity float32) {
+	if c.Detail != nil && hotspot.Known(c.Detail.Spaces[hotspot.SpaceOld].Capacity) {
+		old := c.Detail.Spaces[hotspot.SpaceOld]
+		return old.Capacity - old.Before, old.Capacity
+	}
+	return c.Heap.Capacity - c.Heap.Before, c.Heap.Capacity
+}
+
+func (f *facts) isFragmented(c, previous *hotspot.Collection) bool {
+	free, capacity := freeBefore(c)
+	switch f.run.Collector {
+	case hotspot.G1:
+		isForHumongous := c.Class.Humongous || previous.Class.Humongous || f.Count(c.Span().Shift(-c.Length), isHumongous) > 0
+		return isForHumongous && c.Heap.Before < 0.8*float32(f.limit)
+	case hotspot.CMS:
+		if c.Class.Failure == "" && previous.Class.Failure == "" {
+			return false
+		}
+		// A young generation that survives whole would overflow the room even if that were in one piece.
+		needed := max(c.Heap.After-(capacity-free), float32(f.young.promoted))
+		isGrown := float64(capacity) > 0.75*f.oldRoom()
+		return isGrown && free > 0.2*capacity && free > 2*needed
+	}
+	return false
+}
+
+func isHumongous(c *hotspot.Class) bool { return c.Humongous }
+
+// fullGCsMatter is true of any Full GC of a concurrent collector. Serial and Parallel have no other way to clear the
+// old generation, so theirs must cost something first.
+func (f *facts) fullGCsMatter() bool {
+	if f.full.count == 0 || f.marksConcurrently() {
+		return f.full.count > 0
+	}
+	share := f.busy.share() * float64(f.full.total) / float64(max(f.paused, 1))
+	isCostly := f.full.count >= 3 && share >= f.limits.Share(fullGCPercent)
+	return isCostly || f.full.worst.Length > f.longStop()
+}
+
+// shortage lists the findings that follow when the heap runs out of room, but for one that is the cause.
+func shortage(cause string) []string {
+	symptoms := []string{
+		idFullGC, idAllocationStall, idPromotionFailure, idEvacuationFailure, idOverhead, idEarlyPromotion, idImbalance,
+	}
+	return slices.DeleteFunc(symptoms, func(id string) bool { return id == cause })
+}
+
+// fullGC is the verdict where the heap is too small. Where there is another reason, that finding explains this one.
+func fullGC(f *facts) *model.Finding {
+	if !f.fullGCsMatter() {
+		return nil
+	}
+	headline := fmt.Sprintf("%s stopped the program for %s", model.Counted(f.full.count, "Full GC"), f.full.total)
+	finding := f.full.finding(idFullGC, headline)
+	if f.full.count >= 3 && (f.marksConcurrently() || f.share(f.full.total) > 0.2) {
+		finding.Severity = model.Critical
+	}
+	advice := ""
+	switch f.reason {
+	case noRoom:
+		finding.Evidence = f.fullFor[noRoom].worst.Span()
+		finding.Headline += When(f.isCrowded(f.live.Bytes), ": "+f.crowding())
+		finding.Explains = append(shortage(idFullGC), idLateMarking, idHumongous, idPauseTarget)
+		finding.Explains = slices.DeleteFunc(finding.Explains, func(id string) bool { return id == idAllocationStall })
+		advice = f.makeRoom(finding)
+	case stillSmall:
+		finding.Explains = []string{idPromotionFailure}
+		advice = f.startLarger(finding)
+	case oldGarbage:
+		finding.Explains = []string{idPromotionFailure, idEarlyPromotion}
+		advice = fmt.Sprintf("Only %s is live: the old generation fills with objects that died after they were promoted. ",
+			size(f.live.Bytes))
+		if f.share(f.full.total) < f.limits.Share(fullGCPercent) {
+			advice += "They are rare, and their length goes by the live data, so only a collector that works in regions, such as " +
+				When(!f.run.OpenJ9, "G1") + When(f.run.OpenJ9, "the balanced policy") + ", avoids them."
+		} else {
+			advice += f.enlargeEden(finding)
+		}
+	}
+	finding.Detail = sentences("A Full GC compacts the whole heap while every thread waits.",
+		When(f.run.Collector == hotspot.G1 && f.run.Predates(10), "Before JDK 10, G1 does it on one thread."), advice)
+	return finding
+}
+
+// crowding sets the live set beside its room.
+func (f *facts) crowding() string {
+	if f.hasFixedGenerations() {
+		return fmt.Sprintf("%s is live, in a heap of %s with %s for old objects",
+			size(f.live.Bytes), size(f.limit), size(f.oldRoom()))
+	}
+	return fmt.Sprintf("%s is live in a heap of %s", size(f.live.Bytes), size(f.limit))
+}
+
+// makeRoom cures a heap that is too small for its live set, and returns the advice.
+func (f *facts) makeRoom(finding *model.Finding) string {
+	if f.hasFixedGenerations() && f.live.Bytes > 0 && f.live.Bytes < 0.36*f.limit && f.young.capacity > f.limit/2 {
+		finding.Culprit = f.name(youngSize)
+		f.cure(finding, sizes{heap: f.limit, young: roundDown(f.limit / 3)})
+		return fmt.Sprintf("The heap is large enough, but the young generation takes %s of it and leaves live data no room.",
+			percent(f.young.capacity/f.limit))
+	}
+	finding.Culprit = f.name(maxHeap)
+	plan, fits := f.largerHeap()
+	if f.isConcurrent() {
+		plan, fits = f.headroom()
+	}
+	switch {
+	case f.live.Bytes == 0:
+		return "The log does not tell how much was live, so it is not known whether the heap is too small."
+	case !fits:
+		return fmt.Sprintf("The machine's %s leave no room for a larger heap: keep less data alive, or add memory.",
+			size(f.run.MachineMemory()))
+	}
+	f.cure(finding, plan)
+	return "A collector needs a heap of three or four times the live data. Give it that, or keep less alive."
+}
+
+// startLarger cures a heap that pays for its growth with Full GCs, and returns the advice.
+func (f *facts) startLarger(finding *model.Finding) string {
+	finding.Culprit = f.name(initialHeap)
+	plan, _ := f.largerEden()
+	plan.young = min(max(plan.young, roundDown(plan.heap/3)), roundDown(plan.heap/2))
+	if f.edenOf(plan) < f.young.usualEden {
+		plan.young = 0 // the collector has found a better size by itself
+	}
+	f.cure(finding, plan)
+	return fmt.Sprintf("The heap starts at %s and is collected each time before it grows, though there is room for it to start larger.",
+		size(f.initialCapacity()))
+}
+
+func fragmentation(f *facts) *model.Finding {
+	failed := &f.fullFor[fragmented]
+	if f.reason != fragmented {
+		return nil
+	}
+	free, capacity := freeBefore(&failed.worst)
+	headline := fmt.Sprintf("The old generation is fragmented: %s took %s, though %s of its %s were free",
+		model.Counted(failed.count, "Full GC"), failed.total, size(free), size(capacity))
+	finding := f.full.finding(idFragmentation, headline,
+		"CMS never compacts, so small survivors cut the free room into pieces too small for a large object.",
+		"A larger heap only puts this off. Move to G1, which compacts as it goes, or split or reuse the large arrays.")
+	finding.Evidence = failed.worst.Span()
+	finding.Explains = append(shortage(""), idHumongous, idLateMarking)
+	if f.run.Collector == hotspot.G1 {
+		finding.Headline = strings.Replace(headline, "The old generation", "The heap", 1)
+		finding.Culprit = "humongous objects"
+		finding.Detail = sentences("A humongous object needs free regions side by side, and there were too few.",
+			f.enlargeRegions(finding))
+		return finding
+	}
+	closeup, err := f.ReadCloseup(failed.worst.Index)
+	if err == nil && closeup.LargestFreeChunk > 0 {
+		finding.Culprit = "the largest free chunk, of " + size(closeup.LargestFreeChunk)
+	} else {
+		finding.Detail += When(f.run.Predates(9), " -XX:PrintFLSStatistics=1 logs the largest free chunk.")
+	}
+	return finding
+}
+
+func promotionFailure(f *facts) *model.Finding {
+	failed := &f.unpromoted
+	if failed.count == 0 {
+		return nil
+	}
+	finding := failed.finding(idPromotionFailure, fmt.Sprintf("%s found no room in the old generation, taking %s",
+		model.Counted(failed.count, "pause"), failed.total), "Each ends in a Full GC.")
+	switch {
+	case f.reason == noRoom && f.isCrowded(f.live.Bytes):
+		finding.Detail = sentences(finding.Detail, f.makeRoom(finding))
+	case !f.marksConcurrently() && f.share(failed.total) < f.limits.Share(fullGCPercent):
+		finding.Severity = model.Info
+		finding.Detail += " That is how this collector learns that the old generation is due, and it costs little here."
+	}
+	return finding
+}
+
+func evacuationFailure(f *facts) *model.Finding {
+	failed := &f.unevacuated
+	if failed.count == 0 {
+		return nil
+	}
+	pauses := model.Counted(failed.count, "pause")
+	if !slices.ContainsFunc(failed.kinds, func(c *hotspot.Class) bool { return c.Failure != hotspot.FailureEvacuation+": pinned" }) {
+		finding := failed.finding(idEvacuationFailure, pauses+" left pinned regions in place",
+			"Native code held objects there in JNI critical sections.",
+			"That is cheap unless it lasts; shorten those sections if the old generation fills.")
+		finding.Severity, finding.Caused = model.Info, nil
+		return finding
+	}
+	finding := failed.finding(idEvacuationFailure, fmt.Sprintf("%s failed to evacuate, taking %s", pauses, failed.total))
+	advice := "Much survived at once. A higher -XX:G1ReservePercent keeps more regions free for that."
+	if f.isCrowded(f.live.Bytes) && !f.live.IsBound {
+		finding.Explains = []string{idOverhead, idEarlyPromotion}
+		advice = model.Capitalised(f.crowding()) + ". " + f.makeRoom(finding)
+	} else if f.young.isFixed {
+		advice += " A fixed young generation keeps G1 from shrinking eden in time."
+	}
+	finding.Detail = sentences(
+		"G1 ran out of free regions to copy into, which makes a pause slow and leaves its garbage in place.", advice)
+	return finding
+}
+
+// waitsForMemory tells of ZGC and Shenandoah falling behind: stalls, pacing and degenerated collections.
+func waitsForMemory(f *facts) *model.Finding {
+	finding := &model.Finding{ID: idAllocationStall, Severity: model.Warning, Track: "pauses"}
+	var told []string
+	if t := &f.degenerated; t.count > 0 {
+		told = append(told, fmt.Sprintf("%s took %s, %s of the pause time", model.Counted(t.count, "degenerated collection"),
+			t.total, percent(float64(t.total)/float64(max(f.paused, 1)))))
+		finding.Evidence = t.worst.Span()
+	}
+	least := f.limits.Time(allocationStallMillis)
+	stalls := f.AllocationStalls
+	if i, j := stalls.Starting(f.r); i < j && stalls.Sum(i, j) >= least {
+		worst := stalls.At(stalls.Longest(i, j))
+		told = append(told, fmt.Sprintf("threads waited %s for free memory, in %s of up to %s",
+			stalls.Sum(i, j), model.Counted(j-i, "stall"), worst.Length()))
+		finding.Evidence, finding.Track = worst.Range, "stalls"
+	}
+	if f.Stops == nil {
+		return nil
+	}
+	whole := f.r.Clip(f.Extent())
+	if paced := f.Stops.Pacing(whole); paced >= least && (len(told) > 0 || f.busy.paced(f) >= 0.05) {
+		told = append(told, fmt.Sprintf("a thread was paced for %s, %s of the time", paced, percent(f.share(paced))))
+		finding.Evidence = cmp.Or(finding.Evidence, f.busy.Range)
+	}
+	if len(told) == 0 {
+		return nil
+	}
+	finding.Cost = f.Stops.PartsWithin(whole).Allocation + f.degenerated.total
+	finding.Headline = fmt.Sprintf("%s fell behind the program: %s", cmp.Or(f.run.Collector, "The collector"), strings.Join(told, "; "))
+	finding.Explains = shortage(idAllocationStall)
+	finding.Caused = func(stop model.Stop) bool {
+		return f.degenerated.holds(stop) || 2*stop.Parts.Allocation >= stop.Length()
+	}
+	if f.share(finding.Cost) > 0.3 {
+		finding.Severity = model.Critical
+	}
+	finding.Detail = sentences("The program used up the free memory before a concurrent cycle had ended.",
+		When(f.live.Bytes > 0 && !f.live.IsBound, model.Capitalised(f.crowding())+"."), f.giveHeadroom(finding))
+	return finding
+}
+
+func (f *facts) giveHeadroom(finding *model.Finding) string {
+	finding.Culprit = f.name(maxHeap)
+	plan, fits := f.headroom()
+	if !fits {
+		return "Give it a larger heap on a machine with more memory, allocate less, or raise -XX:ConcGCThreads if CPUs are idle."
+	}
+	f.cure(finding, plan)
+	return "The heap must also hold all that is allocated during a cycle. If CPUs are idle, more -XX:ConcGCThreads shorten the cycles."
+}

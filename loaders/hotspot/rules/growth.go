@@ -1,0 +1,187 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"sort"
+
+	"fermata/loaders/hotspot"
+	"fermata/model"
+)
+
+var (
+	heapGrowthPercent = model.Threshold{Name: "heap_growth_percent", Default: 10}
+	heapGrowthMillis  = model.Threshold{Name: "heap_growth_ms", Default: 10_000}
+)
+
+// level is how much the heap held that was never freed again. Growth is measured against work, which is the bytes
+// allocated so far, so that neither idle time nor time lost to collections makes a leak seem to have ended.
+type level struct {
+	at         model.Time
+	work, kept float64
+}
+
+// lasting gives the levels up to a floor: the collections that left less than every later one did. What young pauses
+// promoted counts too, since the floor shows that it was no garbage.
+func (f *facts) lasting(floors []hotspot.Collection) []level {
+	last := floors[len(floors)-1].Index
+	seen := slices.Clone(floors)
+	f.sample(func(c *hotspot.Collection) {
+		if c.Index < last && c.Class.Evacuates() && hotspot.Known(c.Heap.After) {
+			seen = append(seen, *c)
+		}
+	})
+	slices.SortFunc(seen, func(a, b hotspot.Collection) int { return a.Index - b.Index })
+	var levels []level
+	for _, c := range slices.Backward(seen) {
+		if len(levels) == 0 || float64(c.Heap.After) < levels[len(levels)-1].kept {
+			levels = append(levels, level{c.Span().To, f.workUpTo(c.Index), float64(c.Heap.After)})
+		}
+	}
+	slices.Reverse(levels)
+	return levels
+}
+
+// continued adds what young pauses promoted after the last floor, if the rise goes on just as that floor confirmed it.
+func (f *facts) continued(levels []level) []level {
+	last := levels[len(levels)-1]
+	final := level{f.Collection(f.end - 1).From, f.workUpTo(f.end - 1), f.levelAt(f.end - 1)}
+	if f.isConcurrent() || final.work <= last.work || last.kept < 0.5*final.kept {
+		return levels
+	}
+	before := (last.kept - keptAt(levels, last.work/2)) / (last.work / 2)
+	after := (final.kept - last.kept) / (final.work - last.work)
+	if after > 0.7*before && after < 1.4*before {
+		return append(levels, final)
+	}
+	return levels
+}
+
+// workUpTo goes by the number of collections where the log hides how much was allocated.
+func (f *facts) workUpTo(i int) float64 {
+	if f.Holds&hotspot.HoldsHiddenAllocation != 0 {
+		return float64(i+1-f.first) * f.capacity
+	}
+	return f.Allocated(f.first, i+1)
+}
+
+// keptAt interpolates.
+func keptAt(levels []level, work float64) float64 {
+	i := sort.Search(len(levels), func(i int) bool { return levels[i].work >= work })
+	if i == 0 || i == len(levels) {
+		return levels[min(i, len(levels)-1)].kept
+	}
+	a, b := levels[i-1], levels[i]
+	return a.kept + (b.kept-a.kept)*(work-a.work)/(b.work-a.work)
+}
+
+// risesThroughout tells a leak from a program that warms up and levels off, or that takes one step up. It looks at
+// the work from a point on, in quarters. A leak only levels off when the heap is full.
+func (f *facts) risesThroughout(floors []hotspot.Collection, levels []level, from float64) bool {
+	const stages = 4
+	last := levels[len(levels)-1]
+	rise := last.kept - keptAt(levels, from)
+	if rise < f.limits.Share(heapGrowthPercent)*f.capacity {
+		return false
+	}
+	// Floors that only go up and down leave a rising line beneath them too, but lie far above it.
+	var above []float64
+	for _, c := range floors {
+		if work := f.workUpTo(c.Index); work >= from {
+			above = append(above, float64(c.Heap.After)-keptAt(levels, work))
+		}
+	}
+	const fewestRough = 5
+	if quantile(above, 0.75) > rise/5 || f.isConcurrent() && len(above) < fewestRough {
+		return false
+	}
+	rises, isRising := 0, false
+	step := (last.work - from) / stages
+	for stage := range stages {
+		start := from + step*float64(stage)
+		isRising = keptAt(levels, start+step)-keptAt(levels, start) >= rise/10
+		if isRising {
+			rises++
+		}
+	}
+	// A program that keeps most of what it allocates is loading its data, and not serving requests.
+	isFull := last.kept > 0.9*f.oldRoom() && rise < (last.work-from)/2
+	return rises >= 3 && (isRising || isFull)
+}
+
+// growingFloors drops the floors after the program has let go of its data, as it may just before it ends.
+func (f *facts) growingFloors() []hotspot.Collection {
+	floors := f.floors
+	for len(floors) > 0 && float64(floors[len(floors)-1].Heap.After) < 0.7*f.live.Bytes {
+		floors = floors[:len(floors)-1]
+	}
+	return floors
+}
+
+func heapGrowth(f *facts) *model.Finding {
+	floors := f.growingFloors()
+	if len(floors) == 0 || f.allocated == 0 {
+		return nil
+	}
+	all := f.workUpTo(f.end - 1)
+	// Only Full GCs leave no garbage behind, so they show growth that the others blur.
+	exact := slices.DeleteFunc(slices.Clone(floors), func(c hotspot.Collection) bool { return !c.Class.Full })
+	if n := len(exact); n > 0 && f.workUpTo(exact[n-1].Index) >= 0.75*all {
+		floors = exact
+	}
+	levels := f.continued(f.lasting(floors))
+	work := levels[len(levels)-1].work
+	const fewestLevels = 4
+	if len(levels) < fewestLevels || work < 0.55*all {
+		return nil
+	}
+	for _, from := range []float64{work / 5, work / 2} { // what comes before is warming up
+		if f.risesThroughout(floors, levels, from) {
+			start := sort.Search(len(levels), func(i int) bool { return levels[i].work > from })
+			return f.growthFinding(levels[max(start-1, 0)], levels[len(levels)-1], len(floors))
+		}
+	}
+	return nil
+}
+
+func (f *facts) growthFinding(first, last level, floors int) *model.Finding {
+	span := model.Range{From: first.at, To: last.at}
+	filled := last.kept / f.oldRoom()
+	stalled, end := f.AllocationStalls.Starting(model.Range{From: span.To - span.Length()/3, To: f.r.To})
+	isShort := stalled < end || f.degenerated.count > 0
+	isNear := !f.mayGrow && (filled > 0.55 || filled > 0.4 && isShort)
+	isLoading := last.kept-first.kept > (last.work-first.work)/2
+	if isLoading || f.reason == fragmented {
+		isNear = isNear && filled > 0.8
+	}
+	least := f.limits.Time(heapGrowthMillis)
+	if !isNear && (f.Timed && span.Length() < least || floors < 3) {
+		return nil
+	}
+	rate := (last.kept - first.kept) / span.Length().Seconds()
+	finding := &model.Finding{
+		ID: idHeapGrowth, Severity: model.Warning, Evidence: span, Track: "heap",
+		Headline: fmt.Sprintf("What survives collection keeps growing, from %s to %s", size(first.kept), size(last.kept)) +
+			When(isNear, ", in a heap of "+size(f.limit)),
+	}
+	const find = "Take two class histograms some time apart (jcmd PID GC.class_histogram, which runs a Full GC) and see what grows."
+	// No batch job or cache is given the benefit of the doubt for longer than this.
+	const patience, fewestFloors = 1000, 8
+	if !isNear && (!f.Timed || span.Length()/patience < least || floors < fewestFloors && least > 0) {
+		finding.Severity = model.Info
+		finding.Detail = sentences("The heap has room. A leak looks like this, but so do a cache that is filling and a job that builds its result.",
+			"A longer recording under steady load would tell: only a leak goes on.", find)
+		return finding
+	}
+	finding.Detail = sentences("This is how a leak looks, or a cache with no bound, and a larger heap only puts off the end.",
+		When(f.Timed && rate > 0, "It grows by "+model.UnitByteRate.Format(rate)+"."), find,
+		When(!f.run.OpenJ9 && !f.run.HasFlag("HeapDumpOnOutOfMemoryError"), "-XX:+HeapDumpOnOutOfMemoryError keeps the evidence if it runs out."))
+	if isNear {
+		finding.Explains = append(shortage(""), idLateMarking, idHumongous, idFragmentation, idLongMarking)
+		finding.Cost = f.paused
+	}
+	if isNear && filled > 0.8 {
+		finding.Severity = model.Critical
+	}
+	return finding
+}

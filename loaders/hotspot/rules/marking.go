@@ -1,0 +1,249 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"fermata/loaders/hotspot"
+	"fermata/model"
+)
+
+var (
+	lateMarkingLivePercent = model.Threshold{Name: "late_marking_live_percent", Default: 60}
+	humongousPercent       = model.Threshold{Name: "humongous_percent", Default: 10}
+)
+
+// streak is marking cycles that follow one another at once, and free next to nothing.
+type streak struct {
+	model.Range
+	cycles int
+	level  float64 // the heap in use at the last
+}
+
+// markingFacts describes the concurrent cycles of G1 or CMS.
+type markingFacts struct {
+	start  float64 // the heap in use when one begins; the median
+	futile streak  // the longest
+}
+
+// levelAt is the heap after the last evacuation up to collection i, since the pauses of a cycle leave eden as it is.
+func (f *facts) levelAt(i int) float64 {
+	const reach = 64
+	for k := i; k >= max(f.first, i-reach); k-- {
+		if class := f.ClassAt(k); class.Evacuates() || class.Full {
+			return float64(f.Collection(k).Heap.After)
+		}
+	}
+	return float64(f.Collection(i).Heap.After)
+}
+
+func (f *facts) measureMarking() (m markingFacts) {
+	const mostCycles = 4096 // the latest
+	var starts []float64
+	var current streak
+	previous, skipped := -1, f.markings-mostCycles
+	for c := range f.Where(f.r, func(c *hotspot.Class) bool { return c.StartsMarking }) {
+		skipped--
+		if skipped >= 0 || c.Class.Requested || c.Class.Metaspace || c.Class.Humongous || hotspot.ContainsAny(c.Class.Cause, "Periodic") {
+			previous = -1
+			continue
+		}
+		level := f.levelAt(c.Index)
+		starts = append(starts, level)
+		if previous < 0 || !f.wasFutile(previous, c.Index) {
+			current = streak{Range: c.Span()}
+		}
+		current.To, current.level = c.From, level
+		current.cycles++
+		if current.cycles > m.futile.cycles {
+			m.futile = current
+		}
+		previous = c.Index
+	}
+	m.start = quantile(starts, 0.5)
+	return m
+}
+
+// wasFutile reports whether the cycle that began at one collection freed little, and another began as soon as it could.
+func (f *facts) wasFutile(start, next int) bool {
+	const soon = 3 // young pauses
+	since := 0
+	for i := next - 1; i > start && f.ClassAt(i).Evacuates() && since <= soon; i-- {
+		since++
+	}
+	lowest := min(f.levelAt(next-1), f.levelAt(next), f.levelAt(next-1-since/2))
+	isFull := slices.ContainsFunc([]int{next - 1 - since, next - 1}, func(i int) bool { return f.ClassAt(max(i, start)).Full })
+	return since <= soon && !isFull && f.levelAt(start)-lowest < 0.03*f.oldRoom()
+}
+
+func lateMarking(f *facts) *model.Finding {
+	if f.run.Collector != hotspot.G1 && f.run.Collector != hotspot.CMS || f.limit == 0 {
+		return nil
+	}
+	m := f.measureMarking()
+	hasFailed := f.reason == markedLate
+	onlyEvacuation := f.full.count == 0 && f.unevacuated.count > 0 && !f.isCrowded(f.live.Bytes) && m.start > 0.75*f.limit
+	const leastFutile = 8
+	switch {
+	case m.futile.cycles >= leastFutile && (!hasFailed || m.futile.cycles >= 10*f.full.count):
+		return f.futileMarking(m.futile)
+	case hasFailed:
+		late := &f.fullFor[markedLate]
+		finding := f.full.finding(idLateMarking, fmt.Sprintf("Marking starts too late: %s took %s, though only %s of %s was live",
+			model.Counted(late.count, "Full GC"), late.total, size(late.worst.Heap.After), size(late.worst.Heap.Before)))
+		finding.Evidence = late.worst.Span()
+		return f.markEarlier(finding, m.start)
+	case onlyEvacuation:
+		return f.markEarlier(f.unevacuated.finding(idLateMarking,
+			fmt.Sprintf("Marking starts too late, with %s of the heap in use", percent(m.start/f.limit))), m.start)
+	}
+	return nil
+}
+
+// markEarlier puts the start of marking a little above the live set: any lower, and cycles would never stop.
+func (f *facts) markEarlier(finding *model.Finding, start float64) *model.Finding {
+	finding.Explains = shortage("")
+	finding.Culprit = f.name(markingStart)
+	room := f.oldRoom()
+	live := f.live.Bytes / room
+	if late := &f.fullFor[markedLate]; late.count > 0 {
+		live = min(live, float64(late.worst.Heap.After)/room)
+	}
+	wanted := min(max(math.Ceil((live+0.12)*20)/20, 0.3), 0.75)
+	const missed = "A concurrent cycle that had ended in time would have freed the rest."
+	preclean := f.shorterPreclean(wanted)
+	if start > 0 && start/room < wanted+0.05 {
+		finding.Culprit = "-XX:ConcGCThreads"
+		finding.Headline = "Marking ends" + finding.Headline[len("Marking starts"):]
+		finding.Detail = sentences(missed, fmt.Sprintf("Cycles already start with %s of the room in use,", percent(start/room)),
+			"so the program fills the rest faster than they run. Raise -XX:ConcGCThreads if CPUs are idle, or promote less.",
+			When(preclean != nil, "CMS also waits up to five seconds in each cycle, which the flag cuts short."))
+		finding.Flags = preclean
+		return finding
+	}
+	finding.Detail = sentences(missed, When(start > 0, fmt.Sprintf("Cycles start with %s of the room in use.", percent(min(start/room, 1)))))
+	f.startMarkingAt(finding, wanted, live)
+	finding.Flags = append(finding.Flags, preclean...)
+	return finding
+}
+
+// shorterPreclean keeps CMS from idling away, in its abortable preclean, the time until the old generation is full.
+func (f *facts) shorterPreclean(start float64) []string {
+	rate := f.young.promoted * float64(f.young.count) / (f.busy.length - f.busy.paused).Seconds()
+	millis := 1000 * (1 - start) * f.oldRoom() / rate / 20
+	if f.elapsed == 0 || rate <= 0 || millis >= cmp.Or(f.run.FlagValue("CMSMaxAbortablePrecleanTime"), 5000)/4 {
+		return nil
+	}
+	return f.flag(precleanTime, strconv.Itoa(max(int(millis)/10*10, 10)))
+}
+
+// startMarkingAt advises a threshold. Both it and the live set are shares of the room for old objects.
+func (f *facts) startMarkingAt(finding *model.Finding, start, live float64) {
+	finding.Flags = f.flag(markingStart, strconv.Itoa(int(math.Round(100*start))))
+	if finding.Flags == nil || f.young.eden == 0 {
+		return
+	}
+	finding.Flags = append(finding.Flags, f.flag(fixedMarkingStart, "")...)
+	young := float64(f.young.count)
+	if f.young.isFixed || f.hasFixedGenerations() {
+		young = f.allocated / f.young.usualEden
+	}
+	const shortestCycle = 4 // in young pauses
+	cycles := min(young*f.young.promoted/(max(start-live, 0.05)*f.oldRoom()), young/shortestCycle)
+	if f.full.count == 0 && f.unevacuated.count == 0 {
+		cycles = max(young*f.young.promoted-start*f.oldRoom(), 0) / (max(start-live, 0.05) * f.oldRoom())
+	}
+	pauses := young + 2*math.Floor(cycles)
+	finding.Expected = f.forecast(pauses, model.Time(pauses*float64(f.young.length)))
+}
+
+func (f *facts) futileMarking(s streak) *model.Finding {
+	level := min(s.level/f.oldRoom(), 1)
+	finding := &model.Finding{
+		ID: idLateMarking, Severity: model.Warning, Evidence: s.Range, Track: "heap", Culprit: f.name(markingStart),
+		Headline: fmt.Sprintf("%s ran back to back%s and freed next to nothing, with the old generation %s full",
+			model.Counted(s.cycles, "marking cycle"), When(f.Timed, " for "+s.Length().String()), percent(level)),
+		Detail: "Each takes CPU from the program, and pauses it twice.",
+	}
+	for c := range f.Where(s.Range, func(c *hotspot.Class) bool { return !c.Evacuates() }) {
+		finding.Cost += c.Length
+	}
+	paused := finding.Cost
+	marking := paused + f.Concurrent[0].Covered(s.Range)
+	if s.Length() > 10*model.Minute && 2*marking > s.Length() {
+		finding.Severity, finding.Cost = model.Critical, marking
+	}
+	switch {
+	case f.reason == markedLate:
+		finding.Explains, finding.Culprit = shortage(""), ""
+		finding.Detail = sentences(finding.Detail, fmt.Sprintf(
+			"A Full GC then left only %s, so the heap is large enough: something holds garbage that these cycles do not clear.",
+			size(f.fullFor[markedLate].worst.Heap.After)), "Look for soft references, finalizers and class loaders",
+			"in a heap dump taken without a collection (jmap -dump:format=b,file=FILE PID).")
+	case level > 0.75:
+		finding.Explains = shortage("")
+		finding.Detail = sentences(finding.Detail, f.makeRoom(finding))
+	default:
+		finding.Explains = f.overheadOf(paused)
+		finding.Detail += " More is live than the threshold at which marking starts, so raise that."
+		f.startMarkingAt(finding, min(math.Ceil((level+0.2)*20)/20, 0.85), level)
+		// By default this happens to any heap that is half full, and is of little concern unless the cycles are long.
+		if level > 0.4 && f.share(marking) < 0.25 {
+			finding.Severity, finding.Explains = model.Info, nil
+			return finding
+		}
+	}
+	finding.Explains = append(finding.Explains, idLongMarking)
+	return finding
+}
+
+func humongousAllocation(f *facts) *model.Finding {
+	forced := &f.humongous
+	if forced.count < 3 {
+		return nil
+	}
+	markings := f.Count(f.r, func(c *hotspot.Class) bool { return c.StartsMarking && c.Humongous })
+	least := f.limits.Share(humongousPercent)
+	isCommon := float64(forced.count) >= least*float64(forced.count+f.young.count)
+	if !isCommon && (markings < 3 || float64(markings) < least*float64(f.markings)) {
+		return nil
+	}
+	finding := forced.finding(idHumongous,
+		fmt.Sprintf("Humongous allocations forced %s", model.Counted(forced.count, "pause"))+When(markings > 0,
+			fmt.Sprintf(", and started %s of %s", model.Count(markings), model.Counted(f.markings, "marking cycle"))))
+	finding.Evidence = forced.span
+	finding.Culprit = "objects over half a region" + When(f.run.RegionSize > 0, " ("+size(f.run.RegionSize/2)+")")
+	finding.Detail = sentences("Such objects go straight to the old generation, in whole regions of their own.", f.enlargeRegions(finding))
+	if forced.count > f.young.count {
+		finding.Explains = []string{idOverhead, idEarlyPromotion, idEvacuationFailure, idLateMarking}
+	}
+	return finding
+}
+
+// enlargeRegions advises regions in which the humongous objects are ordinary ones, and returns the advice.
+func (f *facts) enlargeRegions(finding *model.Finding) string {
+	const split = "split or reuse the large arrays."
+	const fewestRegions = 32
+	region := float64(f.run.RegionSize)
+	largest := float64(32 * mebibyte)
+	if f.run.Release() >= 18 {
+		largest = 512 * mebibyte
+	}
+	largest = min(largest, math.Exp2(math.Floor(math.Log2(f.limit/fewestRegions))))
+	if f.run.LargestHumongous == 0 {
+		if region == 0 || region >= largest {
+			return "Find them in a heap dump, and " + split
+		}
+		finding.Flags = f.flag(regionSize, inFlag(min(largest, 8*region, max(32*mebibyte, 2*region))))
+		return "The log does not give their size, so larger regions may not be enough; then " + split
+	}
+	needed := math.Exp2(math.Floor(math.Log2(float64(f.run.LargestHumongous))) + 2)
+	if needed > largest || needed <= region {
+		return fmt.Sprintf("The largest is %s, which no region in this heap is large enough for: %s", size(f.run.LargestHumongous), split)
+	}
+	finding.Flags = f.flag(regionSize, inFlag(needed))
+	return fmt.Sprintf("The largest is %s. Larger regions make it an ordinary object; else %s", size(f.run.LargestHumongous), split)
+}

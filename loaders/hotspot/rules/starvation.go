@@ -1,0 +1,74 @@
+package rules
+
+import (
+	"fmt"
+
+	"fermata/loaders/hotspot"
+	"fermata/model"
+)
+
+var starvedPauseMillis = model.Threshold{Name: "starved_pause_ms", Default: 50}
+
+// starvation is the pauses in which the JVM was mostly not running at all.
+type starvation struct {
+	tally
+	cpu model.Time
+}
+
+func (f *facts) findStarved() (s starvation) {
+	if f.Holds&hotspot.HoldsCPU == 0 {
+		return s
+	}
+	for c := range f.longerThan(f.limits.Time(starvedPauseMillis) - 1) {
+		if isStarved(c) {
+			s.add(c)
+			s.cpu += model.Time(float64(c.Detail.User+c.Detail.System) * float64(model.Second))
+		}
+	}
+	return s
+}
+
+func isStarved(c *hotspot.Collection) bool {
+	const step = 0.01 // of CPU times, in seconds
+	return c.Detail != nil && float32(c.Length.Seconds()) > 2*(c.Detail.User+c.Detail.System+step)
+}
+
+func cpuStarvation(f *facts) *model.Finding {
+	s := &f.starved
+	if s.count == 0 || s.worst.Length <= f.longStop() && (s.total < f.paused/10 || s.count < 3) {
+		return nil
+	}
+	finding := s.finding(idStarvation, fmt.Sprintf("%s took %s but used only %s of CPU",
+		model.Counted(s.count, "pause"), s.total, hotspot.Seconds(s.cpu.Seconds())),
+		"The collector was waiting, not working, so tuning it will not help.",
+		"Look for a CPU quota or busy neighbours, swapping, or a slow disk under the log"+
+			When(f.run.Release() >= 17 && !f.run.OpenJ9, " (-Xlog:async takes the disk out of the pause)")+".")
+	finding.Culprit = "the machine"
+	finding.Cost = s.total - s.cpu
+	finding.Severity = f.gravity(s.worst.Length, s.total)
+	if finding.Severity == model.Info {
+		return finding
+	}
+	// It only explains the overhead if there would be little without it.
+	if f.busy.share()*float64(f.paused-finding.Cost) < f.limits.Share(gcOverheadPercent)*float64(f.paused) {
+		finding.Explains = f.overheadOf(finding.Cost)
+	}
+	if 2*s.total >= f.youngLongerThan(f.longStop()).total {
+		finding.Explains = append(finding.Explains, idLongYoung, idPauseTarget, idImbalance)
+	}
+	if isStarved(&f.full.worst) && 2*f.full.worst.Length > f.full.total && !f.marksConcurrently() {
+		finding.Explains = append(finding.Explains, idFullGC)
+	}
+	if marking := longMarkingPauses(f); marking != nil && s.worst.Span() == marking.Evidence {
+		finding.Explains = append(finding.Explains, idLongMarking)
+	}
+	if slow := slowSafepoints(f); slow != nil && f.isOverloaded(slow.Cost, slow.Evidence.Length()) {
+		finding.Explains = append(finding.Explains, idSlowSafepoint)
+	}
+	return finding
+}
+
+// isOverloaded reports whether the collector was kept off its CPUs for about as long as threads took to stop.
+func (f *facts) isOverloaded(total, longest model.Time) bool {
+	return 2*f.starved.worst.Length >= longest && 2*f.starved.total >= total
+}

@@ -1,0 +1,121 @@
+package jvm
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"fermata/internal/testkit/corpus"
+	"fermata/model"
+)
+
+// flagOwners lists the collectors that know a flag. The others are for all.
+var flagOwners = map[string]string{
+	"G1": "G1", "InitiatingHeapOccupancyPercent": "G1", "MaxGCPauseMillis": "G1", "CMS": "CMS",
+	"UseAdaptiveSizePolicy": "Parallel", "InvokesConcurrent": "G1 CMS Shenandoah",
+}
+
+var sizeFlag = regexp.MustCompile(`^(-Xm[xsn]|-XX:\w+=)(\d+)([mg]?)$`)
+
+// contradictions holds the verdicts' flags against the figures of the log, and against each other.
+func contradictions(t *testing.T, trace *model.Trace) (found []string) {
+	collector := string(figuresOf(t, trace).Collector)
+	memory := trace.Memory(model.Everything())
+	values := map[string]float64{}
+	object := func(applies bool, flag, why string) {
+		if applies {
+			found = append(found, flag+" "+why)
+		}
+	}
+	isLeak := false
+	for _, verdict := range verdictsOf(t, trace, model.Everything()) {
+		isLeak = isLeak || verdict.ID == "heap-growth" && verdict.Severity != model.Info
+		object(regexp.MustCompile(`NaN|Inf\b|%!`).MatchString(verdict.Headline+adviceOf(verdict.Finding)), verdict.ID, "is garbled")
+		for _, flag := range verdict.Flags {
+			object(slices.Contains(trace.Flags, flag), flag, "is on")
+			for part, owners := range flagOwners {
+				object(strings.Contains(flag, part) && !slices.Contains(strings.Fields(owners), collector), flag, "is not for "+collector)
+			}
+			if parts := sizeFlag.FindStringSubmatch(flag); parts != nil {
+				value, _ := strconv.ParseFloat(parts[2], 64)
+				value *= map[string]float64{"": 1, "m": 1 << 20, "g": 1 << 30}[parts[3]]
+				object(values[parts[1]] != 0 && values[parts[1]] != value, flag, "is at odds with another verdict")
+				values[parts[1]] = value
+			}
+		}
+	}
+	limit := memory.Limit.Number
+	if larger := values["-Xmx"]; larger > 0 {
+		object(isLeak, "-Xmx", "is no cure for a leak")
+		object(larger <= limit || larger < memory.Live.Number*1.5, "-Xmx", "is too small")
+		object(memory.Peak.Number < limit/2, "-Xmx", "is for a heap that has room")
+		limit = larger
+	}
+	object(limit > 0 && values["-Xms"] > limit, "-Xms", "is above the limit")
+	object(limit > 0 && values["-Xmn"] > 0.7*limit, "-Xmn", "leaves no old generation")
+	return found
+}
+
+func checkAdvice(t *testing.T, paths []string) {
+	if len(paths) == 0 {
+		t.Fatal("got no logs, want some")
+	}
+	for _, path := range paths {
+		trace, err := Format().Bytes(t.Context(), readFile(t, path))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if found := contradictions(t, trace); len(found) > 0 {
+			t.Errorf("%s: got %q, want no contradiction", filepath.Base(path), found)
+		}
+	}
+}
+
+func TestAdviceAgreesWithTheRecordings(t *testing.T) {
+	for _, pattern := range []string{"jvm/*.log.gz", "jvm/reported/*.log.gz", "jvm/trial/*.log.gz"} {
+		paths, _ := filepath.Glob(corpus.Testdata(pattern)) // the patterns are well formed
+		checkAdvice(t, paths)
+	}
+}
+
+func TestAdviceAgreesWithTheCorpus(t *testing.T) {
+	var paths []string
+	for _, row := range strings.Split(strings.TrimSpace(string(corpus.Read(t, corpus.Path(t, "jvm/expected.tsv")))), "\n")[1:] {
+		name, _, _ := strings.Cut(row, "\t")
+		paths = append(paths, corpus.Path(t, "jvm/"+name))
+	}
+	checkAdvice(t, paths)
+}
+
+func TestTheTrueCauseLeads(t *testing.T) {
+	for _, want := range []struct{ name, id, advice string }{
+		{"reported/heap-still-growing-from-xms", "gc-overhead", "Try -Xms"},
+		{"reported/metaspace-called-promotion-failure", "metaspace", "-XX:MaxMetaspaceSize=512m"},
+		{"reported/overhead-from-system-gc", "explicit-gc", "System.gc()"},
+		{"reported/permgen-full-gc-blamed-on-heap", "metaspace", "-XX:PermSize="},
+		{"reported/shenandoah-told-to-use-concurrent-collector", "allocation-stall", "Try -Xmx"},
+		{"trial/fragmentation-holes", "fragmentation", "the largest free chunk, of 2.89 MiB"},
+		{"trial/growth-idle-serial", "heap-growth", "a leak"},
+		{"trial/growth-listeners", "heap-growth", "a leak"},
+		{"trial/operation-thread-dump", "vm-operation", "ThreadDump"},
+		{"trial/overhead-start-serial", "gc-overhead", "Try -Xms"},
+		{"trial/small-heap-parallel", "full-gc", "Try -Xmx192m -Xms192m -Xmn64m"},
+	} {
+		verdicts := verdictsOf(t, load(t, recording(t, want.name)), model.Everything())
+		if len(verdicts) != 1 || verdicts[0].ID != want.id || !strings.Contains(adviceOf(verdicts[0].Finding), want.advice) {
+			t.Errorf("%s: got %+v, want only %s, with %q", want.name, verdicts, want.id, want.advice)
+		}
+	}
+}
+
+func TestTheLiveSetIsKnownOrABound(t *testing.T) {
+	for name, want := range map[string]string{"trial/small-heap-parallel": "46 MiB", "trial/healthy-cache-lru": "28 MiB or less"} {
+		trace := load(t, recording(t, name))
+		if got := trace.Memory(model.Everything()).Live.String(); got != want {
+			t.Errorf("%s: got %s, want %s", name, got, want)
+		}
+	}
+}
