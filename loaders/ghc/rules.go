@@ -3,6 +3,7 @@ package ghc
 import (
 	"iter"
 
+	"fermata/loaders/eventlog"
 	"fermata/loaders/ghc/heapprofile"
 	"fermata/loaders/ghc/rules"
 	"fermata/loaders/ghc/sparks"
@@ -36,8 +37,8 @@ func (p processView) HeapSize() *model.Series                  { return p.heap.s
 func (p processView) Allocated(r model.Range) uint64           { return p.allocatedIn(p.counted(r)) }
 func (p processView) Caller(c rules.Collection) model.ThreadID { return p.caller(c.Range) }
 
-func (p processView) Episodes(r model.Range) []model.Range {
-	alone := &model.Trace{Duration: p.extent.To + 1, Pauses: &p.stops.List, Stops: p.stops}
+func (p processView) Episodes(r model.Range, stops *model.Stops) []model.Range {
+	alone := &model.Trace{Duration: p.extent.To + 1, Pauses: &p.stops.List, Stops: stops}
 	if p.threadsRan {
 		var activity model.Activity
 		for _, c := range p.caps {
@@ -46,6 +47,25 @@ func (p processView) Episodes(r model.Range) []model.Range {
 		alone.Tracks = []model.Track{{Shape: activity}}
 	}
 	return analysis.Episodes(alone, r)
+}
+
+// Woken counts the runs of the runtime's managers, and gives up after a bounded search.
+func (p processView) Woken(r model.Range, times int) bool {
+	const mostSegments = 20_000
+	for _, c := range p.caps {
+		seen := 0
+		for run := range c.lane.Segments(r.From) {
+			seen++
+			if run.From >= r.To || times <= 0 || seen > mostSegments {
+				break
+			}
+			_, isManager := p.managers[threadKey(c.run, run.Tag)]
+			if isManager && status(run.Reason).is(eventlog.ForeignCall) && run.State == capRunning {
+				times--
+			}
+		}
+	}
+	return times <= 0
 }
 
 func (p processView) LongestRun(r model.Range) (rules.Run, bool) {

@@ -11,17 +11,20 @@ import (
 
 // tally sums some collections.
 type tally struct {
-	count      int
-	time, sync model.Time
-	copied     float64
-	squares    float64 // of what each copied
-	longest    Collection
+	count   int
+	time    model.Time
+	sync    model.Time // the ordinary waits for capabilities, which are a fixed cost of collecting
+	copied  float64
+	squares float64 // of what each copied
+	longest Collection
 }
 
 func (t *tally) add(c Collection) {
 	t.count++
 	t.time += c.Length()
-	t.sync += c.Sync
+	if c.Sync < longWait {
+		t.sync += c.Sync
+	}
 	t.copied += float64(c.Copied)
 	t.squares += float64(c.Copied) * float64(c.Copied)
 	if c.Length() >= t.longest.Length() {
@@ -40,8 +43,7 @@ type facts struct {
 	Runtime
 	over     model.Range
 	episodes []model.Range
-	busy     model.Time  // the episodes together
-	work     model.Range // from the first episode that matters to the last
+	busy     model.Time // the episodes together
 
 	all        tally
 	by         [causes]tally
@@ -67,14 +69,13 @@ func (s scope) facts() *facts {
 }
 
 func (s scope) factsOf(r model.Range) *facts {
-	f := &facts{Runtime: s.ghc.Runtime(), over: r, episodes: s.ghc.Episodes(r), allocated: float64(s.ghc.Allocated(r))}
+	f := &facts{Runtime: s.ghc.Runtime(), over: r, episodes: s.ghc.Episodes(r, s.Process.Stops), allocated: float64(s.ghc.Allocated(r))}
 	if len(f.episodes) == 0 {
 		f.episodes = []model.Range{r}
 	}
 	for _, episode := range f.episodes {
 		f.busy += episode.Length()
 	}
-	f.work = s.mainWork(f.episodes)
 	for c := range s.ghc.Collections(r) {
 		f.all.add(c)
 		f.by[c.Cause].add(c)
@@ -94,23 +95,6 @@ func (s scope) factsOf(r model.Range) *facts {
 	return f
 }
 
-// mainWork leaves out slight episodes at either end, such as an idle collection or the exit after a long sleep.
-func (s scope) mainWork(episodes []model.Range) model.Range {
-	worked := func(r model.Range) model.Time { return r.Length() - s.Process.Stops.Lost(r) }
-	var total model.Time
-	for _, episode := range episodes {
-		total += worked(episode)
-	}
-	slight := total / model.Time(max(20, 2*len(episodes)))
-	for len(episodes) > 1 && worked(episodes[0]) < slight {
-		episodes = episodes[1:]
-	}
-	for len(episodes) > 1 && worked(episodes[len(episodes)-1]) < slight {
-		episodes = episodes[:len(episodes)-1]
-	}
-	return model.Range{From: episodes[0].From, To: episodes[len(episodes)-1].To}
-}
-
 // measureMajors gives each major collection the sample that follows it, and drops those that have none.
 func (f *facts) measureMajors(live *model.Series) {
 	slices.SortFunc(f.majors, func(a, b major) int { return cmp.Compare(a.From, b.From) })
@@ -128,6 +112,9 @@ func (f *facts) measureMajors(live *model.Series) {
 		f.peakLive = max(f.peakLive, m.live)
 	}
 }
+
+// allocating is the time that went on the collections that allocation brought about.
+func (f *facts) allocating() model.Time { return f.young.time + f.young.sync + f.old.time + f.old.sync }
 
 // share is the part of the working time that a time takes.
 func (f *facts) share(t model.Time) float64 { return min(float64(t)/float64(max(f.busy, 1)), 1) }

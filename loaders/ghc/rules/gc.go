@@ -63,7 +63,7 @@ func (s scope) judgeOverhead(f *facts) *model.Finding {
 		stopped += s.Process.Stops.Lost(episode)
 	}
 	idle, census, explicit := f.by[CauseIdle], f.by[CauseCensus], f.by[CauseExplicit]
-	allocating := f.young.time + f.old.time
+	allocating := f.allocating()
 	finding := &model.Finding{
 		ID: "gc-overhead", Severity: f.severity(f.all.time), Evidence: f.all.longest.Range, During: f.over,
 		Track: "pauses", Cost: f.all.time,
@@ -79,6 +79,9 @@ func (s scope) judgeOverhead(f *facts) *model.Finding {
 		finding.Culprit = "performGC"
 		finding.Detail = "Most of that time went to collections that the program asked for."
 	case census.time > 0 && !s.costly(f, f.all.count, allocating):
+		finding.Severity = model.Info // it is the measuring that costs, and not the program
+		s.blameCensuses(f, finding)
+	case census.time > allocating:
 		s.blameCensuses(f, finding)
 	default:
 		s.blameSizes(f, finding)
@@ -96,11 +99,10 @@ func (s scope) blameIdleness(f *facts, finding *model.Finding) {
 	}
 }
 
-// blameCensuses is a remark, since it is the measuring that costs and not the program.
 func (s scope) blameCensuses(f *facts, finding *model.Finding) {
 	census := f.by[CauseCensus]
 	each := census.time / model.Time(census.count)
-	finding.Severity, finding.Culprit, finding.Caused = model.Info, "heap census (-i)", s.stopsFor(CauseCensus)
+	finding.Culprit, finding.Caused = "heap census (-i)", s.stopsFor(CauseCensus)
 	finding.Detail = fmt.Sprintf("%s of that is the heap profile's: each of its %s takes a major collection, of %s on "+
 		"average. Take them less often, and judge the program's speed without -h.",
 		model.Share(census.time, f.all.time), model.Counted(census.count, "sample"), each)
@@ -111,7 +113,7 @@ func (s scope) blameCensuses(f *facts, finding *model.Finding) {
 func (s scope) blameSizes(f *facts, finding *model.Finding) {
 	z := newSizer(f, len(s.caps))
 	cured := z.choose(s.Limits.Share(gcOverhead) / 3)
-	spent := f.young.time + f.old.time
+	spent := f.allocating()
 	finding.Explains = []string{"gc-imbalance"}
 	finding.Caused = s.stopsFor(CauseUnknown, CauseNursery)
 	finding.Culprit, finding.Detail = z.diagnose()
@@ -123,9 +125,10 @@ func (s scope) blameSizes(f *facts, finding *model.Finding) {
 		finding.Detail += " More memory would save little."
 	} else {
 		finding.Detail += fmt.Sprintf(" The flags cost up to %s more memory.", model.Bytes(z.price(cured.sizes)))
+		whole := f.all.time + f.all.sync
 		finding.Expected = &model.Forecast{
 			Collections: cured.collections, CollectionsNow: f.all.count,
-			GCShare: min(z.shareWith(cured)+f.share(f.all.time-spent), 1), GCShareNow: f.share(f.all.time),
+			GCShare: min(z.shareWith(cured)+f.share(whole-spent), 1), GCShareNow: f.share(whole),
 		}
 	}
 	if finding.Flags == nil || z.shareWith(cured) >= s.Limits.Share(gcOverhead) {
@@ -137,7 +140,8 @@ func (s scope) blameSizes(f *facts, finding *model.Finding) {
 		finding.Detail += " The collections gain little from running in parallel."
 		finding.Flags = append(finding.Flags, fewerThreads(work))
 	}
-	if finding.Flags == nil && finding.Severity != model.Critical {
+	few := f.young.count+f.old.count < 10 && spent < model.Second
+	if (few || finding.Flags == nil) && finding.Severity != model.Critical {
 		finding.Severity = model.Info
 	}
 	if census := f.by[CauseCensus].time; census > f.all.time/10 {
@@ -148,7 +152,6 @@ func (s scope) blameSizes(f *facts, finding *model.Finding) {
 
 // diagnose names the setting that costs the most.
 func (z sizer) diagnose() (culprit, detail string) {
-	spent := z.young.time + z.old.time
 	if z.old.time <= z.young.time {
 		detail = fmt.Sprintf("%s of the pause time went to %s, one for every %s allocated",
 			model.Share(z.young.time, z.all.time), model.Counted(z.young.count, "young collection"), model.Bytes(z.between))
@@ -158,8 +161,8 @@ func (z sizer) diagnose() (culprit, detail string) {
 		return fmt.Sprintf("the allocation area (-A) of %s", model.Bytes(z.now.area)),
 			detail + ". A larger allocation area makes them rarer, and gives data time to die."
 	}
-	detail = fmt.Sprintf("%s of the pause time went to %s, with at most %s alive. ", model.Share(z.old.time, max(spent, z.all.time)),
-		model.Counted(z.old.count, "major collection"), model.Bytes(z.peakLive))
+	detail = fmt.Sprintf("%s of the pause time went to %s, with at most %s alive. ",
+		model.Share(z.old.time, z.all.time), model.Counted(z.old.count, "major collection"), model.Bytes(z.peakLive))
 	if z.nearLimit(z.peakLive) {
 		return fmt.Sprintf("the heap limit (-M) of %s", model.Bytes(z.MaxHeap)),
 			detail + "So near the heap limit they come sooner, and compact the heap, which is slower than copying it."

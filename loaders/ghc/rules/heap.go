@@ -34,26 +34,78 @@ func (c curve) pace() float64 {
 	return c.rate(end, 1) / max(c.rate(end/4, end), 1)
 }
 
+// load is the facts together with the time for which the program had work, in which alone a leak must grow.
+type load struct {
+	*facts
+	stops     *model.Stops
+	stretches []model.Range
+	work      model.Range // from the first stretch that matters to the last
+	requests  bool        // spans keep starting throughout
+}
+
+// fewestRequests is how many spans show that work keeps coming.
+const fewestRequests = 10
+
+// loadOf does not take a collection for work, since censuses and idle collections go on in an idle tail.
+func (s scope) loadOf(ctx context.Context, f *facts) (load, error) {
+	l := load{facts: f, stops: s.Process.Stops, stretches: s.ghc.Episodes(f.over, nil)}
+	if len(l.stretches) == 0 {
+		l.stretches = f.episodes
+	}
+	l.work = l.mainWork()
+	if s.Threads.Spans == nil {
+		return l, nil
+	}
+	spans, err := s.Threads.Spans.Get(ctx)
+	if err != nil {
+		return l, err
+	}
+	// Requests that a full cache answers can be too light to show as work.
+	i, j := spans.Starting(model.Range{From: l.work.To, To: f.over.To})
+	all, _ := spans.Starting(l.work)
+	if j-i >= max(fewestRequests, (i-all)/4) {
+		l.work.To = spans.StartAt(j - 1)
+		l.stretches = []model.Range{l.work}
+	}
+	middle, end := spans.Starting(model.Range{From: l.work.From + l.work.Length()/2, To: l.work.To})
+	l.requests = min(middle-all, end-middle) >= fewestRequests
+	return l, nil
+}
+
+// mainWork leaves out slight stretches at either end, such as the exit after a long sleep.
+func (l load) mainWork() model.Range {
+	stretches := l.stretches
+	slight := l.progress(l.over.To) / model.Time(max(20, 2*len(stretches)))
+	for len(stretches) > 1 && stretches[0].Length() < slight {
+		stretches = stretches[1:]
+	}
+	for len(stretches) > 1 && stretches[len(stretches)-1].Length() < slight {
+		stretches = stretches[:len(stretches)-1]
+	}
+	return model.Range{From: stretches[0].From, To: stretches[len(stretches)-1].To}
+}
+
 // progress is for how long the program had worked by a time.
-func (s scope) progress(f *facts, at model.Time) (worked model.Time) {
-	for _, episode := range f.episodes {
-		part := episode.Clip(model.Range{From: f.over.From, To: at})
-		worked += part.Length() - s.Process.Stops.Lost(part)
+func (l load) progress(at model.Time) (worked model.Time) {
+	for _, stretch := range l.stretches {
+		part := stretch.Clip(model.Range{From: l.over.From, To: at})
+		worked += part.Length() - l.stops.Lost(part)
 	}
 	return worked
 }
 
 // whileHeld leaves out the samples after the program let go of its data at the end of its work, and all but the first of
 // those in an idle tail.
-func (s scope) whileHeld(f *facts) []major {
-	samples, end := f.majors, f.work.To
+func (l load) whileHeld() []major {
+	samples, end := l.majors, l.work.To
 	for len(samples) > 1 && samples[len(samples)-2].From >= end {
 		samples = samples[:len(samples)-1]
 	}
-	late := s.progress(f, end) / 5 * 4
 	for len(samples) > 0 {
 		last := samples[len(samples)-1]
-		if last.live >= f.peakLive/2 || s.progress(f, last.From) < late {
+		done := float64(l.progress(last.From)) / float64(max(l.progress(end), 1))
+		letGo := done >= 0.8 && last.live < l.peakLive/2 || done >= 0.95 && last.live < 0.9*l.peakLive
+		if !letGo {
 			break
 		}
 		samples = samples[:len(samples)-1]
@@ -67,9 +119,9 @@ type growth struct {
 	slowing     bool
 }
 
-func (s scope) findGrowth(f *facts) (g growth, grows bool) {
+func (s scope) findGrowth(f load) (g growth, grows bool) {
 	const most = 512 // samples that are looked at
-	samples := s.whileHeld(f)
+	samples := f.whileHeld()
 	if len(samples) < 3 {
 		return g, false
 	}
@@ -91,7 +143,7 @@ func (s scope) findGrowth(f *facts) (g growth, grows bool) {
 				falls++
 			}
 		}
-		byTime.work = append(byTime.work, float64(s.progress(f, m.From)))
+		byTime.work = append(byTime.work, float64(f.progress(m.From)))
 		byTime.live = append(byTime.live, m.live)
 		byAllocation.work = append(byAllocation.work, float64(s.ghc.Allocated(model.Range{From: f.over.From, To: m.To})))
 	}
@@ -101,12 +153,12 @@ func (s scope) findGrowth(f *facts) (g growth, grows bool) {
 	afterLoading := 0.8 * byTime.rate(0.2, 1)
 	steady := falls <= count/8 && step <= 0.8*(g.last.live-g.first.live) && afterLoading >= max(least/2, g.last.live/10)
 	// Major collections come each time the heap has doubled, so steady growth has its last one near halfway or later.
-	recent := s.progress(f, g.last.From) >= s.progress(f, f.work.To)/20*7
+	recent := f.progress(g.last.From) >= f.progress(f.work.To)/20*7
 	return g, steady && recent && byTime.pace() >= 0.25 && s.stillKeeping(f, g.last)
 }
 
 // stillKeeping reports whether data went on surviving after it was last measured, up to the end of the work.
-func (s scope) stillKeeping(f *facts, last major) bool {
+func (s scope) stillKeeping(f load, last major) bool {
 	work := f.work
 	late := model.Range{From: work.To - work.Length()/5, To: work.To}
 	if last.To >= late.From {
@@ -126,42 +178,36 @@ func (s scope) stillKeeping(f *facts, last major) bool {
 }
 
 // serves reports whether the program worked as a service does, on request after request. A batch job runs flat out.
-func (s scope) serves(ctx context.Context, f *facts) (bool, error) {
+func (s scope) serves(f load) bool {
 	const parts = 8
 	work, waiting := f.work, 0
 	for i := range model.Time(parts) {
 		part := model.Range{From: work.From + work.Length()/parts*i, To: work.From + work.Length()/parts*(i+1)}
 		running := s.usage(part).Running
-		if running > 0 && float64(running) < 0.9*float64(part.Length()-s.Process.Stops.Lost(part)) {
+		outside := part.Length() - s.Process.Stops.Lost(part)
+		// A service that cannot keep up never waits, but work still comes to it from outside.
+		wakeUps := int(min(max(outside/(40*model.Millisecond), 2), 100))
+		if running > 0 && (running < outside/10*9 || s.ghc.Woken(part, wakeUps)) {
 			waiting++
 		}
 	}
 	outlives := s.Range.To-work.To > work.Length()/4
-	if waiting >= parts-2 || outlives || s.Threads.Spans == nil {
-		return waiting >= parts-2 || outlives, nil
-	}
-	spans, err := s.Threads.Spans.Get(ctx)
-	if err != nil {
-		return false, err
-	}
-	const fewestRequests = 10
-	middle := work.From + work.Length()/2
-	i, j := spans.Starting(model.Range{From: work.From, To: middle})
-	_, k := spans.Starting(model.Range{From: middle, To: work.To})
-	return min(j-i, k-j) >= fewestRequests, nil
+	return waiting >= parts-2 || outlives || f.requests
 }
 
 // findHeapGrowth warns of live data that grows under steady load. Where a healthy program would look the same, it only
 // remarks on it.
 func findHeapGrowth(ctx context.Context, s scope) (*model.Finding, error) {
-	f := s.facts()
+	if s.facts().peakLive < s.Limits.Of(heapGrowth)*mebibyte {
+		return nil, nil
+	}
+	f, err := s.loadOf(ctx, s.facts())
+	if err != nil {
+		return nil, err
+	}
 	g, grows := s.findGrowth(f)
 	if !grows {
 		return nil, nil
-	}
-	serves, err := s.serves(ctx, f)
-	if err != nil {
-		return nil, err
 	}
 	_, track := s.ghc.LiveData()
 	grown := model.Range{From: g.first.From, To: g.last.To}
@@ -176,7 +222,7 @@ func findHeapGrowth(ctx context.Context, s scope) (*model.Finding, error) {
 	case g.slowing:
 		finding.Detail = "It grew ever more slowly, as a cache does while it fills. A longer recording under the same " +
 			"load would tell that from a leak."
-	case serves || unevaluated:
+	case s.serves(f) || unevaluated:
 		finding.Severity = model.Warning
 		finding.Explains = []string{"gc-overhead", "gc-imbalance"}
 		finding.Caused = s.stopsFor(CauseUnknown, CauseNursery, CauseCensus, CauseIdle)
@@ -186,7 +232,7 @@ func findHeapGrowth(ctx context.Context, s scope) (*model.Finding, error) {
 		finding.Detail = "The program worked without a break, as a batch job does while it builds its result, and then this " +
 			"is no fault. It is a leak only if the job should run in constant space."
 	}
-	if s.progress(f, g.last.To) < s.progress(f, f.work.To)/4*3 {
+	if f.progress(g.last.To) < f.progress(f.work.To)/4*3 {
 		finding.Detail += " Live data was not measured in the last quarter of the work, but data went on surviving."
 	}
 	switch {
@@ -215,11 +261,11 @@ func (s scope) growingBand(ctx context.Context, r model.Range) (name string, gro
 	return band.Name, growth, nil
 }
 
-func (s scope) howToProfile(f *facts) string {
+func (s scope) howToProfile(f load) string {
 	profiles := func(flag string) bool { return strings.HasPrefix(flag, "-h") }
 	switch {
 	case s.ghc.HeapProfile() != nil || slices.ContainsFunc(f.Flags, profiles):
-		seconds := min(s.progress(f, f.over.To).Seconds()/20, f.censusInterval()/2)
+		seconds := min(f.progress(f.over.To).Seconds()/20, f.censusInterval()/2)
 		return fmt.Sprintf(" The heap profile has too few samples to show what grows: take them more often, with +RTS -i%g.",
 			max(math.Floor(seconds*100), 1)/100)
 	case f.AtLeast(9, 2):

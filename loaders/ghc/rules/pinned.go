@@ -15,9 +15,9 @@ var pinnedSize = model.Threshold{Name: "pinned_memory_mib", Default: 16}
 // it and its place in some container, and hardly any slop. A large buffer has one such handle for many blocks, or else
 // leaves much of its last block empty.
 const (
-	leastHandle = 36
+	leastHandle = 48
 	mostHandle  = 260
-	mostSlop    = 400
+	mostSlop    = 600
 )
 
 // unmoved is the live data that was not copied. The runtime counts a pinned block whole, however little of it is alive.
@@ -63,6 +63,6 @@ func findPinnedMemory(ctx context.Context, s scope) (*model.Finding, error) {
 		Detail: fmt.Sprintf("That is one or two small ByteStrings for each of %s blocks. A pinned object cannot move, so it "+
 			"keeps its whole block of 4 KiB alive, and the runtime counts all of it as live data. Keep what lasts as "+
 			"ShortByteString or Text, or copy it together into one buffer. The log does not show how full a block is: "+
-			"strings of a kilobyte or more would look the same, and waste little.", model.Count(int(peak.unmoved()/blockSize))),
+			"a few larger strings to a block can look the same, and waste little.", model.Count(int(peak.unmoved()/blockSize))),
 	}, err
 }

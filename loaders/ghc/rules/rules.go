@@ -21,8 +21,10 @@ type Process interface {
 	Capabilities() []Capability
 	// MutatorUsage sums the capabilities but leaves out the stops, during which one can look idle though it has work.
 	MutatorUsage(r model.Range) Usage
-	// Episodes returns the stretches of r in which the process worked.
-	Episodes(r model.Range) []model.Range
+	// Episodes returns the stretches of r in which the process worked, or was held back by some stops, which may be nil.
+	Episodes(r model.Range, stops *model.Stops) []model.Range
+	// Woken reports whether timers or I/O woke threads at least some number of times in r.
+	Woken(r model.Range, times int) bool
 	// LongestRun returns the run that takes the most of r.
 	LongestRun(r model.Range) (run Run, found bool)
 	// Collections yields those that start in r, in no particular order.

@@ -83,7 +83,8 @@ func (z sizer) predict(with sizes) outcome {
 	oldTime := z.predictOld(with, promotion)
 	oldTime = min(oldTime, count*float64(z.old.longest.Length()))
 	others := z.all.count - z.young.count - z.old.count
-	return outcome{with, int(count) + others, model.Time(youngTime + oldTime)}
+	sync := float64(z.young.sync+z.old.sync) / rarer
+	return outcome{with, int(count) + others, model.Time(youngTime + oldTime + sync)}
 }
 
 // predictYoung also returns how much is promoted, as a share of what was. Where little survives a collection, that is
@@ -138,6 +139,7 @@ func (z sizer) predictOld(with sizes, promotion float64) (time float64) {
 // roomierOld leaves the old generation room for some times its live data.
 func (z sizer) roomierOld() sizes {
 	with := z.now
+	with.oldFactor = max(with.oldFactor, 2)
 	floor := max(powerOfTwo(3*z.peakLive), 32*mebibyte)
 	switch {
 	case z.nearLimit(z.peakLive):
@@ -188,7 +190,7 @@ func (z sizer) choose(tolerable float64) outcome {
 
 // shareWith is the share of the working time, which shrinks too, that the collections should take.
 func (z sizer) shareWith(o outcome) float64 {
-	rest := max(z.busy-z.young.time-z.old.time-z.young.sync-z.old.sync, 1)
+	rest := max(z.busy-z.allocating(), 1)
 	return float64(o.time) / float64(rest+o.time)
 }
 

@@ -116,8 +116,10 @@ func findSlowSync(ctx context.Context, s scope) (*model.Finding, error) {
 	}
 	waits := s.longWaits()
 	holders := s.holders(waits)
-	total := s.Process.Stops.PartsWithin(s.Range).Sync
-	var held model.Time
+	var total, held model.Time
+	for _, w := range waits {
+		total += w.Clip(s.Range).Length()
+	}
 	for _, h := range holders {
 		held += h.total
 	}
@@ -174,18 +176,15 @@ func (s scope) blameHolders(ctx context.Context, holders []*holder) (*model.Find
 
 // blameMachine is a remark: the program has no fault.
 func (s scope) blameMachine(waits []wait, total model.Time) *model.Finding {
-	f := s.facts()
+	worst := slices.MaxFunc(waits, func(a, b wait) int { return cmp.Compare(a.Length(), b.Length()) })
 	finding := &model.Finding{
-		ID: "gc-sync", Severity: model.Info, Evidence: f.work, Track: "activity", Cost: total,
+		ID: "gc-sync", Severity: model.Info, Evidence: worst.Range, Track: "activity", Cost: total,
 		Culprit: "the machine", Caused: mostlySync,
-		Headline: fmt.Sprintf("Collections waited %s (%s) for capabilities to get a core", total, s.portion(f, total)),
+		Headline: fmt.Sprintf("Collections waited %s (%s) for capabilities to get a core, at worst %s",
+			total, s.portion(s.facts(), total), worst.Length()),
 		Detail: fmt.Sprintf("A collection cannot start until every capability has stopped. No thread stands out as slow "+
 			"to stop, so the delay is most likely the system's: the machine was overloaded, or has fewer than %d free "+
 			"cores. Set +RTS -N to the cores that are free.", len(s.caps)),
-	}
-	if len(waits) > 0 {
-		finding.Evidence = slices.MaxFunc(waits, func(a, b wait) int { return cmp.Compare(a.Length(), b.Length()) }).Range
-		finding.Headline += ", at worst " + finding.Evidence.Length().String()
 	}
 	if s.ghc.ParallelWork(s.Range).Threads > 1 {
 		finding.Detail += " A collection on one thread does not need the idle capabilities to wake."
