@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"fermata/loaders/eventlog"
+	"fermata/loaders/ghc/spans"
 	"fermata/model"
 )
 
@@ -104,7 +105,7 @@ func (p *part) isAbsurd(c *eventlog.Cursor) bool {
 // excerpt copies the current event unless it is a message that concerns no span, and returns its true class.
 func (p *piece) excerpt(c *eventlog.Cursor, of class) class {
 	if of&classSpan != 0 {
-		if _, isSpan := parseSpanEdge(c.ID, c.Payload()); !isSpan {
+		if _, isSpan := spans.ParseEdge(c.ID, c.Payload()); !isSpan {
 			return of &^ classSpan
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"fermata/loaders/eventlog"
+	"fermata/loaders/ghc/spans"
 	"fermata/loaders/ghc/sparks"
 	"fermata/model"
 )
@@ -24,7 +25,7 @@ func (s *snapshot) describeSparks() *sparks.Sparks {
 		all.Runs = model.NewLazy(s.measureSparks)
 	}
 	for _, p := range s.processes {
-		owns := func(span model.Interval) bool { return s.owners[startStream(span)] == p }
+		owns := func(span model.Interval) bool { return s.owners[spans.StartStream(span)] == p }
 		own := sparks.Process{Extent: p.extent, Counted: p.counted, Spans: s.spans, Owns: owns, Markers: s.markers}
 		for _, c := range p.caps {
 			running := func(r model.Range) model.Time { return c.lane.Totals(r)[capRunning-1] }

@@ -4,11 +4,9 @@ import (
 	"context"
 
 	"fermata/loaders/eventlog"
+	"fermata/loaders/ghc/rules"
 	"fermata/model"
 )
-
-// longWait is a wait for the capabilities that ordinary code, which checks at every 4 KiB it allocates, does not cause.
-const longWait = model.Millisecond
 
 // describeStop tells who asked for a stop, and who was last to come to it.
 func (s *snapshot) describeStop(_ context.Context, stop model.Interval) ([]model.Section, error) {
@@ -81,7 +79,7 @@ func (s *snapshot) addLastToStop(section *model.Section, p *process, leader *str
 		section.Facts = append(section.Facts, last)
 		detail("On", model.Text(c.title()))
 		detail("Ran on for", model.Duration(ranOn))
-		if ranOn >= longWait {
+		if ranOn >= rules.LongWait {
 			detail("Doing", model.Text("an unsafe foreign call or a loop that does not allocate, unless it had no core"))
 		}
 		if run.Reason != 0 {

@@ -22,7 +22,7 @@ type tally struct {
 func (t *tally) add(c Collection) {
 	t.count++
 	t.time += c.Length()
-	if c.Sync < longWait {
+	if c.Sync < LongWait {
 		t.sync += c.Sync
 	}
 	t.copied += float64(c.Copied)

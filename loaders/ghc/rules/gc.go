@@ -63,7 +63,8 @@ func (s scope) judgeOverhead(f *facts) *model.Finding {
 		stopped += s.Process.Stops.Lost(episode)
 	}
 	idle, census, explicit := f.by[CauseIdle], f.by[CauseCensus], f.by[CauseExplicit]
-	allocating := f.allocating()
+	// With a tiny nursery, stopping the capabilities can cost more than the collections.
+	allocating := max(f.young.time+f.old.time, f.young.sync+f.old.sync)
 	finding := &model.Finding{
 		ID: "gc-overhead", Severity: f.severity(f.all.time), Evidence: f.all.longest.Range, During: f.over,
 		Track: "pauses", Cost: f.all.time,
@@ -82,6 +83,7 @@ func (s scope) judgeOverhead(f *facts) *model.Finding {
 		finding.Severity = model.Info // it is the measuring that costs, and not the program
 		s.blameCensuses(f, finding)
 	case census.time > allocating:
+		finding.Severity = model.Warning
 		s.blameCensuses(f, finding)
 	default:
 		s.blameSizes(f, finding)

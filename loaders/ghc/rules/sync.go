@@ -17,8 +17,8 @@ var (
 	gcSyncLength = model.Threshold{Name: "gc_sync_ms", Default: 50}
 )
 
-// longWait is a wait for the capabilities that ordinary code, which checks at every 4 KiB it allocates, does not cause.
-const longWait = model.Millisecond
+// LongWait is a wait for the capabilities that ordinary code, which checks at every 4 KiB it allocates, does not cause.
+const LongWait = model.Millisecond
 
 // wait is a long time from a request for a collection until all capabilities had stopped.
 type wait struct {
@@ -47,10 +47,10 @@ func (s scope) longWaits() (waits []wait) {
 	for i := range stops.List.Open(r.From) {
 		r.From = stops.List.StartAt(i)
 	}
-	for i := range stops.List.LongerThan(longWait, r) {
+	for i := range stops.List.LongerThan(LongWait, r) {
 		from, sync := stops.List.StartAt(i), stops.PartsAt(i).Sync
 		w := wait{Range: model.Range{From: from, To: from + sync}}
-		if sync < longWait || w.To <= s.Range.From || w.To > s.Process.CompleteUntil {
+		if sync < LongWait || w.To <= s.Range.From || w.To > s.Process.CompleteUntil {
 			continue
 		}
 		run, found := s.ghc.LongestRun(w.Range)
@@ -96,7 +96,7 @@ func (s scope) holders(waits []wait) []*holder {
 		}
 	}
 	for thread, h := range every {
-		alone := h.total >= total/5*4 && h.total/model.Time(h.count) >= max(delay, 2*longWait)
+		alone := h.total >= total/5*4 && h.total/model.Time(h.count) >= max(delay, 2*LongWait)
 		if alone && s.muchSync(h.total) {
 			long[thread] = h
 		}

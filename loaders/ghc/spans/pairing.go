@@ -1,0 +1,136 @@
+package spans
+
+import (
+	"strings"
+
+	"fermata/model"
+)
+
+type spanKey struct {
+	process int32
+	name    int32 // -1 for a serial number
+	number  uint64
+}
+
+// openSet finds the open spans by key. Most close before many more have started, and never reach the map.
+type openSet struct {
+	recent [256]openSpan
+	older  map[spanKey]*model.PendingSpan
+}
+
+type openSpan struct {
+	key  spanKey
+	span *model.PendingSpan // nil while none is open
+}
+
+// slot returns a key's place, which holds its span or nil and may be changed until the next call.
+func (o *openSet) slot(key spanKey) *openSpan {
+	slot := &o.recent[(key.number+uint64(key.name)*37)%uint64(len(o.recent))]
+	if slot.key == key {
+		return slot
+	}
+	if slot.span != nil {
+		o.older[slot.key] = slot.span
+	}
+	slot.key, slot.span = key, o.older[key]
+	if slot.span != nil {
+		delete(o.older, key)
+	}
+	return slot
+}
+
+// Pairing pairs starts with stops across all the threads of a process. Repeated starts nest, and only the outermost
+// counts. A span's Ref is the stream on which it started, below the distance from that to the one on which it ended.
+type Pairing struct {
+	spans   *model.Intervals
+	numbers map[string]int32 // of the names
+	names   []spanName
+	recent  int32 // the name that was last looked up
+	open    openSet
+	moved   map[*model.PendingSpan]int32 // that distance, of the closed spans in the queue for which it is not zero
+	queue   model.SpanQueue              // an open span's To is minus its depth
+}
+
+// StartStream returns the stream on which a span started.
+func StartStream(span model.Interval) int32 { return int32(span.Ref) }
+
+// EndStream returns the stream on which it ended.
+func EndStream(span model.Interval) int32 { return StartStream(span) + int32(span.Ref>>32) }
+
+type spanName struct {
+	text string
+	kind model.KindID // plus one; zero until a span of this name has closed
+}
+
+// NewPairing returns one with no spans.
+func NewPairing() *Pairing {
+	p := &Pairing{spans: &model.Intervals{}, numbers: map[string]int32{}, moved: map[*model.PendingSpan]int32{}}
+	p.open.older = map[spanKey]*model.PendingSpan{}
+	p.queue.Emit = p.addClosed
+	return p
+}
+
+// Finish returns the spans that were closed.
+func (p *Pairing) Finish() *model.Intervals {
+	p.open, p.numbers = openSet{}, nil
+	p.queue.Flush()
+	return p.spans
+}
+
+func (p *Pairing) number(text []byte) int32 {
+	if len(p.names) == 0 || p.names[p.recent].text != string(text) {
+		var known bool
+		p.recent, known = p.numbers[string(text)]
+		if !known {
+			p.recent = int32(len(p.names))
+			p.names = append(p.names, spanName{text: string(text)})
+			p.numbers[p.names[p.recent].text] = p.recent
+		}
+	}
+	return p.recent
+}
+
+// Take is given the edges in order of time.
+func (p *Pairing) Take(edge Edge, at model.Time, stream int32, process int) {
+	name := p.number(edge.name)
+	key := spanKey{int32(process), name, edge.Number}
+	if edge.IsSerial {
+		key.name = -1
+	}
+	open := p.open.slot(key)
+	switch span := open.span; {
+	case edge.Starts && (span == nil || edge.IsSerial):
+		open.span = p.queue.Open(at, name, stream)
+	case span == nil:
+	case edge.Starts:
+		span.To--
+	case span.To < -1:
+		span.To++
+	default:
+		span.To = at
+		open.span = nil
+		if stream != span.Owner {
+			p.moved[span] = stream - span.Owner
+		}
+	}
+}
+
+func (p *Pairing) addClosed(spans []model.PendingSpan) {
+	for i := range spans {
+		if spans[i].To >= 0 {
+			p.add(&spans[i])
+		}
+	}
+}
+
+func (p *Pairing) add(span *model.PendingSpan) {
+	name := &p.names[span.Name]
+	if name.kind == 0 {
+		text := strings.Map(func(r rune) rune { return r }, name.text) // invalid bytes print alike, so they are summed alike
+		p.spans.Kinds = append(p.spans.Kinds, model.Kind{Name: text, Tone: model.Category(len(p.spans.Kinds))})
+		name.kind = model.KindID(len(p.spans.Kinds))
+	}
+	ref := int64(p.moved[span])<<32 | int64(span.Owner)
+	delete(p.moved, span)
+	p.spans.Append(model.Interval{Range: span.Range, Kind: name.kind - 1, Ref: ref})
+}
