@@ -58,6 +58,8 @@ type Reason struct {
 	Heading string // of its column in the thread table: "MVar"
 
 	Owned           bool // a transition into it says which thread holds what is waited for
+	Lock            bool // what is waited for is known to be a lock, and not a queue
+	Retries         bool // the thread is woken to look whether it can go on, as a transaction is
 	Unexplained     bool // blocked, but not known to be waiting for another thread
 	Uninterruptible bool // a Wake does not end it
 	Provisional     bool // if one of Threads.Internal ends the wait, it takes that thread's reason
@@ -152,14 +154,16 @@ type Process struct {
 	Processors    int   // zero if the trace does not show them
 	Stops         *Stops
 	History       ThreadHistory // of its threads alone
-	// Idle returns the gaps in r during which nothing ran, and those in which next to nothing did. It may be nil.
-	Idle func(r Range) (idle, nearlyIdle []Range)
+	// Idle returns the gaps in r during which next to nothing ran. It may be nil.
+	Idle func(r Range) []Range
+	// Signs add up over the list. Without them no leak or contention is looked for.
+	Signs []*Signs
 }
 
 // ThreadsTrack is the ID of the source of thread lanes.
 const ThreadsTrack = "threads"
 
-// Threads describes a trace's threads. Package sched makes lanes, tables, waits and the stall rule of it.
+// Threads describes a trace's threads. Package sched makes lanes, tables, waits and findings of it.
 type Threads struct {
 	ThreadNames
 	Noun          string // "thread", "goroutine"
@@ -182,6 +186,7 @@ type Threads struct {
 
 	WaitsOnly bool   // the trace records waits and nothing between them, so no thread is ever known to run
 	Note      string // what the lanes leave out: "waits from 10 ms"
+	HogAdvice string // why a thread of this runtime can keep its processor, and the cure
 
 	// Spans are the format's own. They may be nil, as may each of the functions.
 	Spans      *Lazy[*Intervals]

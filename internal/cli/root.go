@@ -19,7 +19,7 @@ import (
 	"fermata/loaders/secret"
 	"fermata/model"
 	"fermata/model/analysis"
-	"fermata/model/sched"
+	"fermata/model/sched/rules"
 	"fermata/timeline"
 )
 
@@ -99,7 +99,7 @@ func (a *app) rootCommand() *cobra.Command {
 // checkThresholds only warns, so that one config file can serve several versions.
 func (a *app) checkThresholds() {
 	known := append(loaders.Thresholds(), analysis.LongPauseThreshold)
-	known = append(known, sched.Thresholds()...)
+	known = append(known, rules.Thresholds()...)
 	slices.Sort(known)
 	for _, name := range slices.Sorted(maps.Keys(a.settings.Thresholds)) {
 		if !slices.Contains(known, name) {

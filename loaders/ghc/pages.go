@@ -34,7 +34,7 @@ var classes = func() (table [256]class) {
 			table[id] |= c
 		}
 	}
-	add(classLoaded, eventlog.RunThread, eventlog.StopThread,
+	add(classLoaded, eventlog.CreateThread, eventlog.RunThread, eventlog.StopThread,
 		eventlog.GCStart, eventlog.GCEnd, eventlog.RequestSeqGC, eventlog.RequestParGC, eventlog.GCIdle,
 		eventlog.GCWork, eventlog.GCDone, eventlog.GCStatsGHC, eventlog.HeapAllocated, eventlog.HeapSize, eventlog.HeapLive,
 		eventlog.BlocksSize, eventlog.MemReturn, eventlog.SparkCounters, eventlog.ThreadLabel, eventlog.UserMarker,

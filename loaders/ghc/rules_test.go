@@ -20,7 +20,7 @@ func TestPlantedProblemsAreFoundAndTheirCuresAreNot(t *testing.T) {
 		{"stall", "lone-lock", "lock-cured", []string{"“worker-0” waited for “flusher”"}},
 		{"stall", "convoy", "sleepers", []string{"waited for “worker-"}},
 		{"stall", "polling-lock", "polling-cured", []string{"for “flusher”", "span “flush”"}},
-		{"stall", "quick-convoy", "quick-batches", []string{"at least", "waited for “worker-"}},
+		{"stall", "quick-convoy", "quick-batches", []string{"40 times", "waited for “worker-"}},
 		{"sequential", "sequential", "parallel", []string{"span “load”"}},
 		{"uneven-capabilities", "uneven", "parallel", []string{"Cap 2"}},
 		{"black-hole", "black-hole", "parallel", []string{"“worker-"}},
@@ -104,7 +104,7 @@ func TestAdviceImprovesThePlantedPrograms(t *testing.T) {
 func TestFindingsOfTheCorpus(t *testing.T) {
 	server := findings(t, load(t, fromCorpus(t, "recorded/Server")))
 	equal(t, "server", len(server), 3)
-	mentions(t, server["stall"].Headline+server["stall"].Detail, "twice", "80.4 ms", "worker-1-é", "worker-8-é", "for “janitor <cache&evict>”", "“evict”")
+	mentions(t, server["stall"].Headline+server["stall"].Detail, "twice", "80.5 ms", "worker-1-é", "worker-8-é", "for “janitor <cache&evict>”", "“evict”")
 	mentions(t, server["gc-imbalance"].Headline, "33.8%")
 
 	sparks := findings(t, load(t, fromCorpus(t, "recorded/Sparks")))
@@ -122,10 +122,14 @@ func TestSlowSyncWithNothingRunningIsBlamedOnTheMachine(t *testing.T) {
 	mentions(t, finding.Headline+finding.Detail, "40 ms", "to get a core", "overloaded")
 }
 
-// stallLog has thread 1 sleep for 50 ms out of 100 and then wake the first of some waiters, each of which wakes the
-// next. Without work they all go straight back to waiting.
+// stallLog has thread 1 wake at 25 ms, sleep for 50 ms out of 100 and then wake the first of some waiters, each of which
+// wakes the next. Without work they all go straight back to waiting.
 func stallLog(waiters int, work bool) []byte {
-	b := newLog(nil).on(0).run(0, 25*ms, 1, eventlog.BlockedOnDelay)
+	b := newLog(nil).on(0).run(0, 1, 1, eventlog.BlockedOnDelay)
+	for i := range waiters {
+		b.run(ms, ms, i+2, eventlog.ThreadYielding)
+	}
+	b.run(24*ms, 25*ms, 1, eventlog.BlockedOnDelay)
 	for i := range waiters {
 		b.run(25*ms, 25*ms, i+2, eventlog.BlockedOnMVar)
 	}
@@ -149,22 +153,11 @@ func TestStallNeedsWaitersWithWorkAndObeysItsThresholds(t *testing.T) {
 	}
 	all := model.Everything()
 	equal(t, "three waiters", stalls(stallLog(3, true), all, nil), 1)
-	equal(t, "one waiter", stalls(stallLog(1, true), all, nil), 0)
+	equal(t, "one waiter", stalls(stallLog(1, true), all, model.Thresholds{"stall_waiters": 3}), 0)
 	equal(t, "nothing to do", stalls(stallLog(3, false), all, nil), 0)
 	equal(t, "a higher threshold", stalls(stallLog(3, true), all, model.Thresholds{"stall_ms": 60}), 0)
 	equal(t, "another range", stalls(stallLog(3, true), model.Range{From: 80 * ms, To: 100 * ms}, nil), 0)
 	equal(t, "a range inside it", stalls(stallLog(3, true), model.Range{From: 30 * ms, To: 70 * ms}, nil), 1)
-}
-
-func TestAnIdleTimeFullOfEventsIsNotReplayed(t *testing.T) {
-	b := newLog(nil).on(0).run(0, 1, 1, eventlog.BlockedOnDelay)
-	for thread := range 300 {
-		b.on(0).add(ms, eventlog.CreateThread, thread+2)
-	}
-	data := b.run(100*ms, 101*ms, 1, eventlog.ThreadFinished).bytes()
-	trace := load(t, data)
-	clear(data) // so that a replay would fail
-	equal(t, "findings", len(findings(t, trace)), 0)
 }
 
 func TestALogThatHasLostCapabilitiesSaysSoAndBlamesNoThread(t *testing.T) {

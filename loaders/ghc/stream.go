@@ -46,6 +46,7 @@ type stream struct {
 	collecting bool
 	copied     bool // it has worked in this collection
 	idleness   sched.Idleness
+	signs      model.Signs
 	blackHoles int64
 
 	collector
@@ -89,10 +90,16 @@ func (s *stream) runThread(t model.Time, thread uint32) {
 
 // stopThread ends the run whatever thread the event names. Both the run and the idle time after it carry the status.
 func (s *stream) stopThread(t model.Time, why status) {
-	if why.is(eventlog.BlockedOnBlackHole) {
+	switch eventlog.StopStatus(why) {
+	case eventlog.BlockedOnBlackHole:
 		s.blackHoles++
+	case eventlog.BlockedOnSTM:
+		s.signs.Retries.Add(t)
+	case eventlog.ThreadFinished:
+		s.signs.AddEnd(t, model.ThreadID(s.phase.Tag))
 	}
 	if s.phase.State == capRunning {
+		s.signs.AddRun(model.Range{From: s.since, To: t})
 		s.preempted = why.is(eventlog.HeapOverflow) || why.is(eventlog.ThreadYielding)
 		s.preemptedAt, s.lastStop = t, why
 		s.phase.Reason = uint8(why)
@@ -130,6 +137,9 @@ func (s *stream) note(t model.Time, id eventlog.ID, payload fields) bool {
 		if s.phase.State == capOther {
 			s.enter(t, model.Phase{})
 		}
+	case eventlog.CreateThread:
+		s.signs.Created.Add(t)
+		return true
 	case eventlog.SparkCounters:
 		s.addSparkCounters(t, payload)
 	default:

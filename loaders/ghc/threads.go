@@ -12,6 +12,9 @@ import (
 // cheapEvents is the size of log that can be replayed in some tens of milliseconds.
 const cheapEvents = 1_000_000
 
+const hogAdvice = "GHC switches threads only when one allocates. Compile a tight loop with -fno-omit-yields, " +
+	"import a slow C function as safe, and check that +RTS -C has not been raised."
+
 // What a thread can wait for, in the order of threadReasons.
 const (
 	waitMVar = model.FirstOwnReason + iota
@@ -26,7 +29,7 @@ const (
 func threadReasons() []model.Reason {
 	return model.Reasons(
 		model.Reason{State: model.ThreadBlocked, Name: "blocked on an MVar", Heading: "MVar", Provisional: true},
-		model.Reason{State: model.ThreadBlocked, Name: "blocked in STM", Heading: "STM"},
+		model.Reason{State: model.ThreadBlocked, Name: "blocked in STM", Heading: "STM", Retries: true},
 		model.Reason{State: model.ThreadBlocked, Name: "blocked on a black hole", Heading: "Black hole", Owned: true},
 		model.Reason{State: model.ThreadSleeping, Name: "sleeping", Heading: "Sleeping"},
 		model.Reason{State: model.ThreadIO, Name: "waiting for I/O", Heading: "I/O"},
@@ -63,6 +66,7 @@ func (s *snapshot) describeThreads(managers map[model.ThreadID]model.ReasonID) *
 		ThreadNames: threadNames{s.labels}, Noun: "thread", ProcessorNoun: "capability", Reasons: threadReasons(),
 		End: s.end, Internal: managers, Labelled: s.has(eventlog.ThreadLabel),
 		ShowLanes: s.ownLabels && s.total <= cheapEvents,
+		HogAdvice: hogAdvice,
 		Spans:     s.spans, SpanThread: s.spanThread, SpanEndThread: s.spanEndThread, RunAt: s.runAt,
 		SpanProcess: func(span model.Interval) int { return s.owners[startStream(span)].index },
 	}
@@ -73,7 +77,7 @@ func (s *snapshot) describeThreads(managers map[model.ThreadID]model.ReasonID) *
 		threads.Processes = append(threads.Processes, model.Process{
 			Title: p.title, Extent: p.extent, Recorded: p.recorded, RunStart: p.history.start,
 			CompleteUntil: p.completeUntil, Processors: len(p.caps), Stops: p.stops,
-			History: threadHistory{s, p.caps}, Idle: p.idleTimes,
+			History: threadHistory{s, p.caps}, Idle: p.idleTimes, Signs: p.signs(),
 		})
 	}
 	return threads
@@ -105,9 +109,17 @@ func (s *snapshot) runAt(thread model.ThreadID, at model.Time) (run model.Range,
 	return run, found
 }
 
-func (p *process) idleTimes(r model.Range) (idle, nearlyIdle []model.Range) {
+func (p *process) signs() []*model.Signs {
+	signs := make([]*model.Signs, len(p.caps))
+	for i, c := range p.caps {
+		signs[i] = &c.signs
+	}
+	return signs
+}
+
+func (p *process) idleTimes(r model.Range) []model.Range {
 	if len(p.caps) > rules.MostCaps {
-		return nil, nil
+		return nil
 	}
 	caps := make([]*sched.Idleness, len(p.caps))
 	for i, c := range p.caps {

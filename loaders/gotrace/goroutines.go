@@ -32,7 +32,7 @@ const (
 
 func reasons() []model.Reason {
 	return []model.Reason{
-		{State: model.ThreadBlocked, Name: "blocked on a lock", Heading: "Lock"},
+		{State: model.ThreadBlocked, Name: "blocked on a lock", Heading: "Lock", Lock: true},
 		{State: model.ThreadBlocked, Name: "receiving from a channel", Heading: "Receive"},
 		{State: model.ThreadBlocked, Name: "sending to a channel", Heading: "Send"},
 		{State: model.ThreadBlocked, Name: "blocked in a select", Heading: "Select"},

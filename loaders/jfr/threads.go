@@ -28,7 +28,7 @@ func reasons() []model.Reason {
 	return []model.Reason{
 		{State: model.ThreadUnknown, Name: "running, or in a wait that was not recorded", Heading: "Unknown"},
 		{State: model.ThreadBlocked, Name: "blocked on a monitor", Heading: "Monitor", Owned: true},
-		{State: model.ThreadBlocked, Name: "parked for a lock", Heading: "Lock"},
+		{State: model.ThreadBlocked, Name: "parked for a lock", Heading: "Lock", Lock: true},
 		{State: model.ThreadBlocked, Name: "in Object.wait", Heading: "Object.wait", Unexplained: true},
 		{State: model.ThreadBlocked, Name: "parked", Heading: "Parked", Unexplained: true},
 		{State: model.ThreadSleeping, Name: "sleeping", Heading: "Sleeping"},
@@ -163,7 +163,7 @@ func (s *snapshot) describeThreads(trace *model.Trace) *model.Threads {
 		Processes: []model.Process{{
 			Extent: extent, Recorded: extent, RunStart: extent.From, CompleteUntil: extent.To,
 			Stops: cmp.Or(trace.Stops, new(model.Stops)), History: history,
-			Idle: func(r model.Range) (idle, nearlyIdle []model.Range) { return history().Idle(r) },
+			Idle: func(r model.Range) []model.Range { return history().Idle(r) },
 		}},
 	}
 	for id, t := range s.threads {

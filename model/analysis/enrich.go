@@ -5,6 +5,7 @@ import (
 
 	"fermata/model"
 	"fermata/model/sched"
+	"fermata/model/sched/rules"
 )
 
 // Enrich returns a copy of a trace with the sheets, track sources and rules that every format gets. It computes nothing
@@ -29,7 +30,8 @@ func Enrich(trace *model.Trace) *model.Trace {
 	first = append(first, threads.Sheets...)
 	sources = append(sources, threads.TrackSources...)
 	ruleID := func(rule model.Rule) string { return rule.ID }
-	rich.Rules = slices.Concat(threads.Rules, without(trace.Rules, threads.Rules, ruleID))
+	threadRules := rules.For(rich.Threads)
+	rich.Rules = slices.Concat(threadRules, without(trace.Rules, threadRules, ruleID))
 	profileID := func(profile model.Profile) string { return profile.ID }
 	rich.Profiles = append(without(trace.Profiles, threads.Profiles, profileID), threads.Profiles...)
 	if rich.Spans != nil {

@@ -148,7 +148,7 @@ func (v *view) labelled(ctx context.Context, label string) (map[model.ThreadID]b
 // answersTo reports whether a name is a thread's label or its family.
 func (v *view) answersTo(l *life, name string) bool {
 	label := cmp.Or(v.lastLabel(l), noLabel)
-	return label == name || family(label) == name
+	return label == name || Family(label) == name
 }
 
 // familyTracks stacks the threads that are alive by family. The families that lived longest in all have a layer each.
@@ -163,7 +163,7 @@ func (v *view) familyTracks(ctx context.Context, _ string) ([]model.Track, error
 			lives = append(lives, l)
 		}
 	}
-	familyOf := func(l *life) string { return cmp.Or(family(v.lastLabel(l)), noLabel) }
+	familyOf := func(l *life) string { return cmp.Or(Family(v.lastLabel(l)), noLabel) }
 	numbers, count := numberLabels(lives, familyOf)
 	layerOf, layers := familyLayers(lives, numbers, count, familyOf)
 	if len(layers) == 0 {

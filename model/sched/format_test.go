@@ -24,7 +24,7 @@ const (
 
 func newLog() *sched.Log {
 	return sched.NewLog(
-		model.Reason{State: model.ThreadBlocked, Name: "blocked on a lock", Heading: "Lock"},
+		model.Reason{State: model.ThreadBlocked, Name: "blocked on a lock", Heading: "Lock", Lock: true},
 		model.Reason{State: model.ThreadIO, Name: "waiting for the disk", Heading: "Disk"},
 		model.Reason{State: model.ThreadUnknown, Name: "not recorded", Heading: "Unknown"},
 	)
@@ -148,7 +148,7 @@ func TestAFormatOnlyDescribesItsEvents(t *testing.T) {
 		contains(t, sectionText(sections), "Blocked on a lock=2; ", "Wait ended by=flusher; ", "In=write ← flush ← main")
 	})
 	t.Run("stall", func(t *testing.T) {
-		contains(t, findingText(t, trace), "“worker-1” and “worker-2” waited for “flusher”", "waiting in write ← flush")
+		contains(t, findingText(t, trace), "“worker-1” and “worker-2” waited for “flusher”", "waiting for the disk in write")
 	})
 	t.Run("flame graph", func(t *testing.T) {
 		views := figure.Views()

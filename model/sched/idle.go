@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	// shortestGap is the shortest idle time in which stalls are looked for.
+	// shortestGap is the shortest idle time that is kept.
 	shortestGap = 2 * model.Millisecond
 	// A nearly idle time is made of idle times from shortestIdle up, with at most longestInterruption between them.
 	shortestIdle        = 200 * model.Microsecond
@@ -16,7 +16,6 @@ const (
 
 // Idleness indexes when a processor had nothing to do. A copy is a snapshot.
 type Idleness struct {
-	idle       model.Column[model.Range]
 	nearlyIdle model.Column[model.Range] // idle but for moments, as when a thread polls
 	open       model.Range               // the latest nearly idle time, which may go on
 }
@@ -29,9 +28,6 @@ func (x *Idleness) Add(r model.Range) {
 }
 
 func (x *Idleness) add(r model.Range) {
-	if r.Length() >= shortestGap {
-		x.idle.Append(r)
-	}
 	if x.open.To == 0 || r.From-x.open.To > min(r.Length()/4, longestInterruption) {
 		x.Flush()
 		x.open.From = r.From
@@ -47,17 +43,16 @@ func (x *Idleness) Flush() {
 	x.open = model.Range{}
 }
 
-// AllIdle returns the times in r when all of the processors were idle, and when all were nearly so.
-func AllIdle(processors []*Idleness, r model.Range) (idle, nearlyIdle []model.Range) {
+// AllIdle returns the times in r when all of the processors were nearly idle.
+func AllIdle(processors []*Idleness, r model.Range) []model.Range {
 	if len(processors) == 0 {
-		return nil, nil
+		return nil
 	}
-	idle, nearlyIdle = []model.Range{r}, []model.Range{r}
+	idle := []model.Range{r}
 	for _, x := range processors {
-		idle = intersect(idle, &x.idle)
-		nearlyIdle = intersect(nearlyIdle, &x.nearlyIdle)
+		idle = intersect(idle, &x.nearlyIdle)
 	}
-	return idle, nearlyIdle
+	return idle
 }
 
 func intersect(gaps []model.Range, list *model.Column[model.Range]) (common []model.Range) {
@@ -70,18 +65,4 @@ func intersect(gaps []model.Range, list *model.Column[model.Range]) (common []mo
 		}
 	}
 	return common
-}
-
-// startingIn returns the positions, from i up to j, of the gaps that start in r.
-func startingIn(gaps []model.Range, r model.Range) (i, j int) {
-	i = sort.Search(len(gaps), func(i int) bool { return gaps[i].From >= r.From })
-	j = sort.Search(len(gaps), func(j int) bool { return gaps[j].From >= r.To })
-	return i, max(i, j)
-}
-
-func totalLength(gaps []model.Range) (total model.Time) {
-	for _, gap := range gaps {
-		total += gap.Length()
-	}
-	return total
 }

@@ -46,8 +46,8 @@ func (l Labels) At(thread model.ThreadID, at model.Time) string {
 	return own[max(next-1, 0)].Text
 }
 
-// family is a label without its numbers, so that "worker-1" and "worker-2" can be told to be alike.
-func family(label string) string {
+// Family is a label without its numbers, so that "worker-1" and "worker-2" can be told to be alike.
+func Family(label string) string {
 	var out strings.Builder
 	inNumber := false
 	for _, r := range label {

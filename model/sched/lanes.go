@@ -101,7 +101,7 @@ func (v *view) tracks(ctx context.Context, query string) ([]model.Track, error) 
 		}
 		track := v.track(id, lanes[id], group)
 		track.Optional = query == ""
-		track.Family = family(v.Label(id, model.Forever))
+		track.Family = Family(v.Label(id, model.Forever))
 		tracks = append(tracks, track)
 	}
 	v.tellApart(tracks, ids)
@@ -217,7 +217,7 @@ func (v *view) typical(threads []*life) []*life {
 	var first, rest []*life
 	seen := map[string]bool{}
 	for _, t := range threads {
-		switch name := family(v.lastLabel(t)); {
+		switch name := Family(v.lastLabel(t)); {
 		case t.internal:
 		case len(first) == optionalLanes:
 			return first

@@ -25,6 +25,7 @@ type Log struct {
 	running, blocked int
 	idleSince        model.Time
 	idleness         Idleness
+	signs            model.Signs
 }
 
 // NewLog takes the format's own reasons, which are numbered from model.FirstOwnReason.
@@ -88,7 +89,22 @@ func (l *Log) remember(change model.Transition) {
 		l.live = append(l.live, change.Thread)
 	}
 	l.trackIdleness(l.history.end, latest.Reason, change.Reason)
+	l.noteSigns(latest, &change)
 	*latest = change
+}
+
+func (l *Log) noteSigns(before, change *model.Transition) {
+	if before.Reason == model.ReasonRunning {
+		l.signs.AddRun(model.Range{From: before.Time, To: change.Time})
+	}
+	switch {
+	case change.Kind == model.Create:
+		l.signs.Created.Add(change.Time)
+	case change.Reason == model.ReasonFinished:
+		l.signs.AddEnd(change.Time, change.Thread)
+	case l.reasons[change.Reason].Retries:
+		l.signs.Retries.Add(change.Time)
+	}
 }
 
 // liveStates returns transitions that put every live thread into its present state.
@@ -185,8 +201,8 @@ func (l *Log) Snapshot(extent model.Range, stops *model.Stops, stacks *model.Sta
 	})}
 	process := model.Process{
 		Extent: extent, Recorded: extent, RunStart: extent.From, CompleteUntil: extent.To,
-		Stops: cmp.Or(stops, new(model.Stops)), History: history,
-		Idle: func(r model.Range) (idle, nearlyIdle []model.Range) { return AllIdle([]*Idleness{idleness}, r) },
+		Stops: cmp.Or(stops, new(model.Stops)), History: history, Signs: []*model.Signs{new(l.signs)},
+		Idle: func(r model.Range) []model.Range { return AllIdle([]*Idleness{idleness}, r) },
 	}
 	return &model.Threads{
 		ThreadNames: names, Noun: "thread", ProcessorNoun: "processor", Reasons: l.reasons,

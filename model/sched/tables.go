@@ -18,7 +18,7 @@ func (v *view) sheets() []model.Sheet {
 		return sheets
 	}
 	byLabel := v.groupTable(v.lastLabel)
-	byFamily := v.groupTable(func(l *life) string { return family(v.lastLabel(l)) })
+	byFamily := v.groupTable(func(l *life) string { return Family(v.lastLabel(l)) })
 	return append(sheets,
 		model.Sheet{ID: "threads-by-label", Tab: "Threads", Title: "By label", Table: byLabel},
 		model.Sheet{ID: "threads-by-family", Tab: "Threads", Title: "By label, ignoring numbers", Table: byFamily})

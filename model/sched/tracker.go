@@ -1,5 +1,5 @@
 // Package sched tells what threads did, for any format that describes them with a model.Threads: their lanes, their
-// tables, who waited for whom, and when one of them stalled the rest.
+// tables, and who waited for whom.
 //
 // It keeps nothing for each event. Every answer replays the transitions that it needs through a tracker, and an index
 // of checkpoints lets it start near them.

@@ -10,7 +10,6 @@ import (
 type Parts struct {
 	Sheets       []model.Sheet
 	TrackSources []model.TrackSource
-	Rules        []model.Rule
 	Profiles     []model.Profile
 }
 
@@ -56,7 +55,6 @@ func PartsOf(threads *model.Threads) (parts Parts) {
 		families := model.TrackSource{ID: familiesTrack, Title: "Threads alive, by family", Build: v.familyTracks}
 		parts.TrackSources = append(parts.TrackSources, families)
 	}
-	parts.Rules = []model.Rule{stallRule(threads)}
 	if threads.Stacks != nil {
 		parts.Sheets = append(parts.Sheets, v.waitSheet())
 		parts.Profiles = []model.Profile{v.waitProfile()}

@@ -1,0 +1,293 @@
+package rules
+
+import (
+	"cmp"
+	"slices"
+
+	"fermata/model"
+)
+
+// shortestHold is the shortest wait for time or I/O behind which waiters are looked for.
+const shortestHold = 2 * model.Millisecond
+
+// holdKind says why threads waited for one that slept. Few traces say what a thread waits for, so it goes by the order
+// of events.
+type holdKind uint8
+
+const (
+	// unclear: nothing that came before tells, as at a starting gate.
+	unclear holdKind = iota
+	// lock: the waiters were getting on without the holder, and had to stop when it went to sleep.
+	lock
+	// feed: they had run out of the work that it gave them.
+	feed
+	// turn: the holder had been waiting too, with them behind it. Many turns in a row are a lock.
+	turn
+)
+
+// hold is a time in which a thread slept or waited for I/O, and after which it set others going.
+type hold struct {
+	model.Range        // from when the first of them had to wait
+	first, last *spell // the holder's waits
+	waiters     []*spell
+	waiting     map[*life]bool // their threads
+	next        *spell         // the waiter whose turn came next, if they take turns
+	declared    bool           // the trace says that they waited for a lock
+	kind        holdKind
+}
+
+func (h *hold) holder() *life { return h.last.thread }
+
+func (y *story) holds() (holds []*hold) {
+	for _, s := range y.spells {
+		if !s.own || s.thread.internal || len(s.woke) == 0 {
+			continue
+		}
+		h := &hold{last: s, waiters: y.released(s)}
+		if len(h.waiters) == 0 {
+			continue
+		}
+		h.waiting = map[*life]bool{}
+		for _, w := range h.waiters {
+			h.waiting[w.thread] = true
+		}
+		h.findStart()
+		if h.Length() < shortestHold || y.unstopped(h.Range) < h.Length()/2 {
+			continue
+		}
+		reason := &y.Threads.Reasons[h.waiters[0].reason]
+		h.declared = reason.Lock || reason.Owned
+		h.next = y.nextInTurn(h)
+		h.kind = y.judge(h)
+		holds = append(holds, h)
+	}
+	findConvoys(holds)
+	return holds
+}
+
+// released returns the waits that a spell ended, itself or from hand to hand, and that had begun before its own was
+// over. The earliest is first.
+func (y *story) released(s *spell) (waiters []*spell) {
+	queue := slices.Clone(s.woke)
+	for i := 0; i < len(queue); i++ {
+		w := queue[i]
+		reason := &y.Threads.Reasons[w.reason]
+		mayBeLock := reason.Contends() || w.reason == model.ReasonUnseen
+		if w.contended() && !w.futile && mayBeLock && w.From < s.To {
+			waiters = append(waiters, w)
+			queue = append(queue, w.woke...)
+		}
+	}
+	slices.SortStableFunc(waiters, func(a, b *spell) int { return cmp.Compare(a.From, b.From) })
+	return waiters
+}
+
+// findStart goes back over the holder's waits, as when it polls or makes one slow call after another, to the one in
+// which the waiters began to queue. A stray early one does not count.
+func (h *hold) findStart() {
+	queued := h.waiters[len(h.waiters)/4].From
+	h.first = h.last
+	for before := h.first.prev; before.To > queued && h.isQuiet(before); before = before.prev {
+		if before.own {
+			h.first = before
+		}
+	}
+	h.Range = model.Range{From: max(h.first.From, h.waiters[0].From), To: h.last.To}
+}
+
+// isQuiet reports whether a spell can lie in the middle of a hold.
+func (h *hold) isQuiet(s *spell) bool {
+	return s.prev != nil && (s.own || s.Length() < moment) && h.handOut(s) == 0
+}
+
+// handOut returns when the holder last ended a long wait of one of the waiters in a spell, or else zero.
+func (h *hold) handOut(s *spell) (latest model.Time) {
+	for _, woken := range s.woke {
+		// A worker that takes a job moves the next worker up the queue, which gives that one nothing.
+		movesUp := s.contended() && woken.futile
+		if h.waiting[woken.thread] && woken.contended() && !movesUp && woken.To-woken.since >= moment {
+			latest = max(latest, woken.To)
+		}
+	}
+	return latest
+}
+
+func (y *story) judge(h *hold) holdKind {
+	switch {
+	case h.declared || h.cameBack():
+		return lock
+	case y.cutsOff(h):
+		if h.polls() || h.isResult() {
+			return unclear
+		}
+		return lock
+	case h.next != nil:
+		return turn
+	case h.lastHandOut() == 0:
+		return unclear
+	}
+	return feed
+}
+
+// nextInTurn returns the waiter that the holder itself woke, if that had been waiting since before the holder's turn
+// came. Of two alike that take turns, each comes back during the other's.
+func (y *story) nextInTurn(h *hold) *spell {
+	given := h.first.prev
+	if !given.contended() {
+		return nil
+	}
+	for _, w := range h.waiters {
+		if w.waker != h.last {
+			continue
+		}
+		if w.since < given.To {
+			return w
+		}
+		if w.prev == given.waker && y.areAlike(w.thread, h.holder()) {
+			return w
+		}
+	}
+	return nil
+}
+
+// cameBack reports whether the holder had let the waiters through one by one, and waited for the last of them, who then
+// went about its own business. So does a thread that takes a lock again at once.
+func (h *hold) cameBack() bool {
+	before := h.first.prev
+	if !before.contended() || !before.prev.own || len(h.waiters) < 2 {
+		return false
+	}
+	hands := 0
+	for s := before.waker; s != before.prev; s = s.waker {
+		leaves := s.ends() || s.next != nil && s.next.own
+		if !s.contended() || !leaves || s.To < before.prev.To {
+			return false
+		}
+		hands++
+	}
+	return hands >= 2
+}
+
+// lookBack bounds a search through a thread's earlier spells.
+const lookBack = 500
+
+// lastHandOut returns when the holder last set one of the waiters going before the hold, or zero.
+func (h *hold) lastHandOut() model.Time {
+	s := h.first.prev
+	for i := 0; s != nil && i < lookBack; i++ {
+		if at := h.handOut(s); at != 0 {
+			return at
+		}
+		s = s.prev
+	}
+	return 0
+}
+
+// claim returns when the holder would have asked for a lock, and whether it did so of its own accord.
+func (h *hold) claim(handedOut model.Time) (at model.Time, unprompted bool) {
+	s := h.first.prev
+	var queued model.Time
+	for i := 0; s.contended() && i < lookBack && s.To > handedOut; i++ {
+		if !h.waiting[s.waker.thread] && s.Length() >= moment {
+			return s.To, false // it was given work
+		}
+		queued += s.Length()
+		s = s.prev
+	}
+	if s.own && s.To > handedOut {
+		return s.To, queued < h.Length()/8
+	}
+	if s.prev == nil && s.ran < moment {
+		return s.To, false
+	}
+	// It has not slept since it last woke anyone. Either it was working, or it was waiting for their results.
+	if queued < (h.first.From-max(handedOut, s.To))/2 {
+		return h.first.prev.lastRun, queued == 0
+	}
+	return s.To, false
+}
+
+// cutsOff reports whether most of the waiters had been getting on without the holder, and stopped soon after its claim.
+func (y *story) cutsOff(h *hold) bool {
+	handedOut := h.lastHandOut()
+	claim, unprompted := h.claim(handedOut)
+	var cut []*spell
+	var longestFree model.Time
+	for _, w := range h.waiters {
+		free := claim - max(handedOut, y.window.From)
+		// Threads that come one by one, each for one job, stand for those that came and went before.
+		arrives := w.thread.finished && w.thread.born > claim+h.Length()/10
+		if !arrives {
+			free = min(free, claim-w.thread.born)
+		}
+		if w.From >= claim && free >= shortestHold {
+			cut = append(cut, w)
+			longestFree = max(longestFree, free)
+		}
+	}
+	if len(cut) <= len(h.waiters)/2 {
+		return false
+	}
+	lag := cut[0].From - h.first.From
+	if len(h.waiters) == 1 {
+		// One thread that waits for results, or for the answer to its request, looks much the same.
+		earlier := cut[0].prev
+		gathers := earlier.contended() && earlier.Length() >= moment && earlier.waker.thread != h.holder()
+		return unprompted && !gathers && lag <= min(longestFree, h.last.To-h.first.From)/8
+	}
+	return lag <= longestFree/3 && lag <= h.Length()
+}
+
+// isResult reports whether the holder woke all of the waiters at once from the first wait of their lives, as with a
+// result that they share.
+func (h *hold) isResult() bool {
+	return len(h.waiters) > 1 && !slices.ContainsFunc(h.waiters, func(w *spell) bool {
+		return w.waker != h.last || w.prev.prev != nil || !w.thread.created || w.thread.born > h.first.From
+	})
+}
+
+// polls reports whether the hold is only the end of a row of like waits, as of a producer that looks for work.
+func (h *hold) polls() bool {
+	before := h.first.prev
+	if h.first == h.last || h.lastHandOut() == 0 || !before.own || before.reason != h.first.reason {
+		return false
+	}
+	count := model.Time(1)
+	for s := h.first; s != h.last; s = s.next {
+		count++
+	}
+	usual := (h.last.To - h.first.From) / count
+	sinceHandOut := before.To - h.lastHandOut()
+	return before.Length() < usual*3/2 || before.Length() < min(sinceHandOut/2, 4*usual)
+}
+
+// findConvoys marks as locks the turns that follow each other. In a pipeline each stage also sleeps and wakes the next,
+// but there no thread has a second turn in one row, and none finishes.
+func findConvoys(holds []*hold) {
+	const fewestTurns = 4
+	turns := map[*spell]*hold{} // by the wait for the turn
+	for _, h := range holds {
+		if h.first.prev.contended() {
+			turns[h.first.prev] = h
+		}
+	}
+	seen := map[*hold]bool{}
+	for _, start := range holds {
+		var row []*hold
+		holders := map[*life]bool{}
+		finishing := 0
+		for h := start; h != nil && !seen[h] && h.next != nil; h = turns[h.next] {
+			seen[h] = true
+			row = append(row, h)
+			holders[h.holder()] = true
+			if h.last.ends() {
+				finishing++
+			}
+		}
+		if len(row) >= fewestTurns && (len(holders) < len(row) || finishing > len(row)/2) {
+			for _, h := range row {
+				h.kind = lock
+			}
+		}
+	}
+}

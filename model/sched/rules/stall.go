@@ -1,0 +1,253 @@
+package rules
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"fermata/model"
+)
+
+var (
+	stallLength  = model.Threshold{Name: "stall_ms", Default: 10}
+	stallShare   = model.Threshold{Name: "stall_percent", Default: 5}
+	stallWaiters = model.Threshold{Name: "stall_waiters", Default: 2}
+)
+
+const (
+	// manyHolds is how many holds under stall_ms it takes for them to count.
+	manyHolds = 16
+	// noticeable is how many times stall_ms a hold takes to count whatever its share.
+	noticeable = 20
+	// longIdle is more than the time between the requests of a program that is in use.
+	longIdle = 200 * model.Millisecond
+)
+
+// findStall looks for a lock that is held across a sleep or I/O.
+func findStall(ctx context.Context, r *reading) (*model.Finding, error) {
+	stories, err := r.likelyStories(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var holds []*hold
+	for _, told := range stories {
+		holds = append(holds, told.holds()...)
+	}
+	locks, gates := sortHolds(holds)
+	waiters := int(r.Limits.Of(stallWaiters))
+	if stalls := r.weighty(locks, waiters-1); stalls != nil {
+		return r.reportStalls(ctx, stalls, true)
+	}
+	gates = slices.DeleteFunc(gates, func(h *hold) bool { return !r.isNoticeable(h) })
+	if stalls := r.weighty(gates, waiters); stalls != nil {
+		return r.reportStalls(ctx, stalls, false)
+	}
+	return nil, nil
+}
+
+// sortHolds judges each holder by all of its holds, since now and then a producer's will look like a lock by chance.
+// Gates are the only holds of their threads, where nothing tells.
+func sortHolds(holds []*hold) (locks, gates []*hold) {
+	votes := map[model.ThreadID][turn + 1]int{}
+	for _, h := range holds {
+		count := votes[h.holder().id]
+		count[h.kind]++
+		votes[h.holder().id] = count
+	}
+	for _, h := range holds {
+		count := votes[h.holder().id]
+		switch {
+		case count[lock] >= 2*count[feed] && 4*count[lock] > count[unclear]+count[turn] && h.kind != feed:
+			locks = append(locks, h)
+		case count == [turn + 1]int{unclear: 1}:
+			gates = append(gates, h)
+		}
+	}
+	if len(locks) > 0 && areConsumers(locks, holds) {
+		return nil, nil
+	}
+	return locks, gates
+}
+
+// areConsumers reports whether the waiters far more often waited about as long for work, as from several producers.
+// It does not hold against a trace that says what is a lock.
+func areConsumers(locks, all []*hold) bool {
+	longest := longestHold(locks)
+	feeds := 0
+	for _, h := range all {
+		shared := slices.ContainsFunc(h.waiters, func(w *spell) bool { return longest.waiting[w.thread] })
+		if shared && h.kind != lock && h.holder() != longest.holder() && h.Length() >= longest.Length()/3 {
+			feeds++
+		}
+	}
+	return !longest.declared && feeds >= 3*len(locks)
+}
+
+// weighty returns the holds that pass the thresholds, or nil.
+func (r *reading) weighty(holds []*hold, waiters int) []*hold {
+	shortest := r.Limits.Time(stallLength)
+	holds = slices.DeleteFunc(holds, func(h *hold) bool {
+		return len(h.waiters) < waiters || h.Clip(r.Range).Length() == 0
+	})
+	if len(holds) < manyHolds {
+		holds = slices.DeleteFunc(holds, func(h *hold) bool { return h.Length() < shortest })
+	}
+	if len(holds) == 0 {
+		return nil
+	}
+	cost := r.stallCost(holds)
+	least := r.Limits.Share(stallShare)
+	if r.Share(cost) >= least || r.isNoticeable(longestHold(holds)) {
+		return holds
+	}
+	// An idle head or tail must not hide it.
+	worked := r.Range.Length() - covered(r.idle(r.Known(), longIdle))
+	if worked > cost && float64(cost) >= least*float64(worked) {
+		return holds
+	}
+	return nil
+}
+
+func (s scope) isNoticeable(h *hold) bool { return h.Length()/noticeable >= s.Limits.Time(stallLength) }
+
+func longestHold(holds []*hold) *hold {
+	return slices.MaxFunc(holds, func(a, b *hold) int { return cmp.Compare(a.Length(), b.Length()) })
+}
+
+func (r *reading) timeHeld(holds []*hold) (once, summed model.Time) {
+	ranges := make([]model.Range, len(holds))
+	for i, h := range holds {
+		ranges[i] = h.Clip(r.Range)
+		summed += ranges[i].Length()
+	}
+	return covered(ranges), summed
+}
+
+// stallCost is the time for which the holds lasted. If there are many, and in most of the stretches that were read,
+// the rest of the range is taken to be alike.
+func (r *reading) stallCost(holds []*hold) model.Time {
+	cost, _ := r.timeHeld(holds)
+	var read model.Time
+	hits := 0
+	for _, told := range r.stories {
+		read += told.window.Clip(r.Range).Length()
+		if slices.ContainsFunc(holds, func(h *hold) bool { return told.window.Contains(h.From) }) {
+			hits++
+		}
+	}
+	if r.isSmall() || hits < samples || hits <= len(r.stories)*3/4 {
+		return cost
+	}
+	// The stretches were chosen for their idle times, so they overstate the share.
+	alike := model.Time(float64(cost) / float64(read) * float64(r.Range.Length()))
+	return max(cost, min(alike, covered(r.idle(r.Known(), 0))))
+}
+
+func (r *reading) reportStalls(ctx context.Context, holds []*hold, certain bool) (*model.Finding, error) {
+	worst := longestHold(holdsOfWorstHolder(holds))
+	holder := worst.holder().id
+	culprit := r.Threads.Phrase(holder, worst.To)
+	cost := r.stallCost(holds)
+	once, summed := r.timeHeld(holds)
+	count, length := times(len(holds)), cost.String()
+	if !r.isSmall() {
+		count = "at least " + count
+	}
+	if cost > once {
+		length = "about " + length
+	}
+	finding := &model.Finding{
+		ID: "stall", Severity: r.Severity(cost, 0.15), Culprit: r.Threads.Name(holder, worst.To),
+		Evidence: worst.Range, Track: r.Threads.Track(holder), Cost: cost,
+		Explains: []string{"sequential", "uneven-capabilities", "stm-contention", "black-hole", "slow-io"},
+		Headline: fmt.Sprintf("Work was held up %s, for %s (%s): %s waited for %s, which was %s%s", count, length,
+			r.Portion(cost), r.waiterNames(worst.waiters, 2), culprit, r.ownWait(worst.last), r.place(worst.last.stack)),
+		Detail: fmt.Sprintf("In its longest stall, of %s, %s, until %s ended the wait. ",
+			worst.Length(), r.waiterStates(worst.waiters), culprit),
+	}
+	span, err := r.InnermostSpan(ctx, holder, worst.Range)
+	if span != "" {
+		finding.Detail += "It was inside the span " + model.Quoted(span) + ". "
+	}
+	switch {
+	case !certain:
+		finding.Severity, finding.Explains = model.Info, nil
+		finding.Detail += "A lock and a wait for the first work look alike here; a longer recording would tell. " +
+			"If it holds a lock, move its wait out of the lock."
+	case summed > once*3/2:
+		finding.Severity, finding.Explains = model.Info, nil
+		finding.Detail += "Several threads had their turn at once, as with a semaphore or a pool of connections. " +
+			"If that limit is not meant, raise it."
+	default:
+		finding.Detail += "It seems to hold a lock meanwhile. Do the slow part outside the lock, and take the lock " +
+			"only to store the result."
+	}
+	return finding, err
+}
+
+func holdsOfWorstHolder(holds []*hold) []*hold {
+	totals := map[model.ThreadID]model.Time{}
+	worst := holds[0].holder().id
+	for _, h := range holds {
+		totals[h.holder().id] += h.Length()
+		if totals[h.holder().id] > totals[worst] {
+			worst = h.holder().id
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(holds), func(h *hold) bool { return h.holder().id != worst })
+}
+
+// ownWait words a wait that was not for a lock, though the runtime may have used one for it.
+func (s scope) ownWait(wait *spell) string {
+	reason := s.Threads.Reasons[wait.reason]
+	switch {
+	case reason.State != model.ThreadBlocked:
+		return reason.Name
+	case !wait.call:
+		return "sleeping or waiting for I/O"
+	}
+	return "waiting for " + s.Threads.Phrase(wait.waker.thread.id, wait.To)
+}
+
+// waiterNames lists a few waiters, those with labels first: “worker-1”, “worker-2” and 6 other threads.
+func (s scope) waiterNames(waits []*spell, named int) string {
+	rank := func(w *spell) int {
+		if s.Threads.Label(w.thread.id, w.From) == "" {
+			return 1
+		}
+		return 0
+	}
+	waits = slices.SortedFunc(slices.Values(waits), func(a, b *spell) int {
+		return cmp.Or(rank(a)-rank(b), cmp.Compare(a.thread.id, b.thread.id))
+	})
+	waits = slices.CompactFunc(waits, func(a, b *spell) bool { return a.thread == b.thread })
+	var names []string
+	for _, w := range waits[:min(len(waits), named)] {
+		names = append(names, s.Threads.Phrase(w.thread.id, w.From))
+	}
+	if len(waits) > named {
+		names = append(names, model.Counted(len(waits)-named, "other "+s.Threads.Noun))
+	}
+	return english.WordSeries(names, "and")
+}
+
+// waiterStates says what the waits were for.
+func (s scope) waiterStates(waits []*spell) string {
+	const named = 8
+	byReason := make([][]*spell, len(s.Threads.Reasons))
+	for _, w := range waits {
+		byReason[w.reason] = append(byReason[w.reason], w)
+	}
+	var parts []string
+	for reason, alike := range byReason {
+		if len(alike) > 0 {
+			state := s.Threads.Reasons[reason].Name + s.place(alike[0].stack)
+			parts = append(parts, s.waiterNames(alike, named)+english.PluralWord(len(alike), " was ", " were ")+state)
+		}
+	}
+	return strings.Join(parts, ", and ")
+}
