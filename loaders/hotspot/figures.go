@@ -96,7 +96,9 @@ func (v *View) figures(r model.Range) *Figures {
 		f.ConcurrentShare = &share
 		cycles.Add("Running beside the program", model.UnitShare.Of(share).With("of the time"))
 	}
-	sections := []model.Section{cycles, v.stallSection(r, f), m.summary(), m.cpuSection(), v.safepointSection(r, f)}
+	heap := m.summary()
+	heap.Add("Live set", v.headlineMemory(r).Live)
+	sections := []model.Section{cycles, v.stallSection(r, f), heap, m.cpuSection(), v.safepointSection(r, f)}
 	if run.Collector == G1 || e.young+e.mixed > 0 {
 		block := e.block()
 		f.EvacuationFailures = &e.failed

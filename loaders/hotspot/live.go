@@ -29,12 +29,14 @@ func (t *heapTotals) add(more heapTotals) {
 // totalsOf sums up the collections from i up to end.
 func (l *collectionColumns) totalsOf(i, end int) (sum heapTotals) {
 	for i < end {
-		if block := i / model.PackedBlock; i%model.PackedBlock == 0 && i+model.PackedBlock <= end && block < l.totals.Len() {
+		if block := i / model.PackedBlock; i%model.PackedBlock == 0 && i+model.PackedBlock <= end &&
+			block < l.totals.Len() {
 			sum.add(l.totals.At(block))
 			i += model.PackedBlock
 			continue
 		}
-		sum.add(heapTotals{float64(unpackSize(l.allocated.At(i))), unpackSize(l.before.At(i)), unpackSize(l.capacity.At(i))})
+		sum.add(heapTotals{float64(unpackSize(l.allocated.At(i))), unpackSize(l.before.At(i)),
+			unpackSize(l.capacity.At(i))})
 		sum.add(heapTotals{peak: unpackSize(l.after.At(i))})
 		i++
 	}
@@ -133,7 +135,7 @@ func (v *View) lowestAfterSweep(i, end int) Collection {
 // LiveSet is how much the program kept alive, at its highest lasting level.
 type LiveSet struct {
 	Bytes   float64 // 0 if the log gives no sizes
-	IsBound bool    // nothing has looked at the old generation lately, so some of it may be garbage
+	IsBound bool    // some of it may be garbage that nothing has looked at
 }
 
 // LiveSet estimates the live set of r from its floors.
@@ -144,7 +146,13 @@ func (v *View) LiveSet(r model.Range, floors []Collection) LiveSet {
 			return LiveSet{max(latest, v.levelOf(floors)), true}
 		}
 	}
-	return LiveSet{Bytes: v.levelOf(floors)}
+	// After a concurrent cycle the heap also holds what was allocated meanwhile, unless ZGC's marking told them apart.
+	isRough := func(c Collection) bool {
+		return c.Class.Category == CategoryDegenerated ||
+			c.Class.Category == CategoryConcurrent && (c.Class.Collector != ZGC || v.live.Len() == 0)
+	}
+	isFull := func(c Collection) bool { return c.Class.Full }
+	return LiveSet{v.levelOf(floors), slices.ContainsFunc(floors, isRough) && !slices.ContainsFunc(floors, isFull)}
 }
 
 // levelOf trusts Full GCs, which leave no garbage. Past the last of them it goes by the lower quartile of each

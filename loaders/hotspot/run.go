@@ -98,7 +98,8 @@ func (r *Run) HasFlag(name string) bool { return slices.Contains(r.flags, "-XX:+
 
 // FlagValue returns the number in -XX:name=number, which may end in k, m, g or t. It is 0 if there is none.
 func (r *Run) FlagValue(name string) float64 {
-	short := map[string]string{"MaxHeapSize": "-Xmx", "InitialHeapSize": "-Xms", "NewSize": "-Xmn", "MaxNewSize": "-Xmn"}[name]
+	short := map[string]string{"MaxHeapSize": "-Xmx", "InitialHeapSize": "-Xms", "NewSize": "-Xmn",
+		"MaxNewSize": "-Xmn"}[name]
 	for _, flag := range slices.Backward(r.flags) {
 		value, found := strings.CutPrefix(flag, "-XX:"+name+"=")
 		if !found && short != "" {

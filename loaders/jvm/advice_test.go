@@ -33,11 +33,13 @@ func contradictions(t *testing.T, trace *model.Trace) (found []string) {
 	isLeak := false
 	for _, verdict := range verdictsOf(t, trace, model.Everything()) {
 		isLeak = isLeak || verdict.ID == "heap-growth" && verdict.Severity != model.Info
-		object(regexp.MustCompile(`NaN|Inf\b|%!`).MatchString(verdict.Headline+adviceOf(verdict.Finding)), verdict.ID, "is garbled")
+		object(regexp.MustCompile(`NaN|Inf\b|%!`).MatchString(verdict.Headline+adviceOf(verdict.Finding)),
+			verdict.ID, "is garbled")
 		for _, flag := range verdict.Flags {
 			object(slices.Contains(trace.Flags, flag), flag, "is on")
 			for part, owners := range flagOwners {
-				object(strings.Contains(flag, part) && !slices.Contains(strings.Fields(owners), collector), flag, "is not for "+collector)
+				object(strings.Contains(flag, part) && !slices.Contains(strings.Fields(owners), collector), flag,
+					"is not for "+collector)
 			}
 			if parts := sizeFlag.FindStringSubmatch(flag); parts != nil {
 				value, _ := strconv.ParseFloat(parts[2], 64)
@@ -83,7 +85,8 @@ func TestAdviceAgreesWithTheRecordings(t *testing.T) {
 
 func TestAdviceAgreesWithTheCorpus(t *testing.T) {
 	var paths []string
-	for _, row := range strings.Split(strings.TrimSpace(string(corpus.Read(t, corpus.Path(t, "jvm/expected.tsv")))), "\n")[1:] {
+	for _, row := range strings.Split(strings.TrimSpace(string(corpus.Read(t, corpus.Path(t, "jvm/expected.tsv")))),
+		"\n")[1:] {
 		name, _, _ := strings.Cut(row, "\t")
 		paths = append(paths, corpus.Path(t, "jvm/"+name))
 	}
@@ -105,14 +108,16 @@ func TestTheTrueCauseLeads(t *testing.T) {
 		{"trial/small-heap-parallel", "full-gc", "Try -Xmx192m -Xms192m -Xmn64m"},
 	} {
 		verdicts := verdictsOf(t, load(t, recording(t, want.name)), model.Everything())
-		if len(verdicts) != 1 || verdicts[0].ID != want.id || !strings.Contains(adviceOf(verdicts[0].Finding), want.advice) {
+		if len(verdicts) != 1 || verdicts[0].ID != want.id || !strings.Contains(adviceOf(verdicts[0].Finding),
+			want.advice) {
 			t.Errorf("%s: got %+v, want only %s, with %q", want.name, verdicts, want.id, want.advice)
 		}
 	}
 }
 
 func TestTheLiveSetIsKnownOrABound(t *testing.T) {
-	for name, want := range map[string]string{"trial/small-heap-parallel": "46 MiB", "trial/healthy-cache-lru": "28 MiB or less"} {
+	for name, want := range map[string]string{"trial/small-heap-parallel": "46 MiB",
+		"trial/healthy-cache-lru": "28 MiB or less"} {
 		trace := load(t, recording(t, name))
 		if got := trace.Memory(model.Everything()).Live.String(); got != want {
 			t.Errorf("%s: got %s, want %s", name, got, want)

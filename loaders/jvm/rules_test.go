@@ -96,7 +96,8 @@ func TestACacheThatHasFilledIsNoLeak(t *testing.T) {
 
 func TestLeaksAreFoundWithEveryLog(t *testing.T) {
 	for _, name := range []string{
-		"8-g1", "8-g1-plain", "11-g1", "17-g1", "21-g1", "25-g1", "8-cms", "11-cms", "8-serial", "25-serial", "25-parallel",
+		"8-g1", "8-g1-plain", "11-g1", "17-g1", "21-g1", "25-g1", "8-cms", "11-cms", "8-serial", "25-serial",
+		"25-parallel",
 	} {
 		findings := findingsOf(t, load(t, recording(t, name)))
 		ids := []string{"heap-growth", "explicit-gc", "full-gc"}

@@ -158,7 +158,8 @@ func (f *facts) measureHeap(whole model.Range) {
 
 // hasFixedGenerations reports whether old objects cannot use the room of the young generation.
 func (f *facts) hasFixedGenerations() bool {
-	return slices.Contains([]hotspot.Collector{hotspot.Serial, hotspot.Parallel, hotspot.CMS, hotspot.Gencon, ""}, f.run.Collector)
+	return slices.Contains([]hotspot.Collector{hotspot.Serial, hotspot.Parallel, hotspot.CMS, hotspot.Gencon, ""},
+		f.run.Collector)
 }
 
 // marksConcurrently reports whether a Full GC means that the collector has failed.
@@ -204,7 +205,8 @@ func (f *facts) share(t model.Time) float64 {
 func (f *facts) sortCollections() {
 	f.markings = f.Count(f.r, func(c *hotspot.Class) bool { return c.StartsMarking })
 	isOdd := func(c *hotspot.Class) bool {
-		return c.Full || c.Category == hotspot.CategoryDegenerated || c.Requested || c.Metaspace || c.Humongous || c.Failure != ""
+		return c.Full || c.Category == hotspot.CategoryDegenerated || c.Requested || c.Metaspace || c.Humongous ||
+			c.Failure != ""
 	}
 	for c := range f.Where(f.r, isOdd) {
 		class := c.Class

@@ -44,7 +44,8 @@ func TestRealJVMsTakeEveryFlagThatIsAdvised(t *testing.T) {
 			java := findJava(t, strconv.Itoa(release))
 			for collector, name := range collectors {
 				own := []string{"-XX:+Use" + name + "GC", "-Xms32m", "-Xmx64m", "-XX:MaxMetaspaceSize=32m"}
-				before, err := exec.CommandContext(t.Context(), java, append(slices.Clone(own), "-version")...).CombinedOutput()
+				before, err := exec.CommandContext(t.Context(), java,
+					append(slices.Clone(own), "-version")...).CombinedOutput()
 				if err != nil || strings.Contains(string(before), "Ignoring option") {
 					continue // this JDK lacks the collector
 				}

@@ -74,7 +74,8 @@ func (f *facts) isFragmented(c, previous *hotspot.Collection) bool {
 	free, capacity := freeBefore(c)
 	switch f.run.Collector {
 	case hotspot.G1:
-		isForHumongous := c.Class.Humongous || previous.Class.Humongous || f.Count(c.Span().Shift(-c.Length), isHumongous) > 0
+		isForHumongous := c.Class.Humongous || previous.Class.Humongous ||
+			f.Count(c.Span().Shift(-c.Length), isHumongous) > 0
 		return isForHumongous && c.Heap.Before < 0.8*float32(f.limit)
 	case hotspot.CMS:
 		if c.Class.Failure == "" && previous.Class.Failure == "" {
@@ -132,10 +133,12 @@ func fullGC(f *facts) *model.Finding {
 		advice = f.startLarger(finding)
 	case oldGarbage:
 		finding.Explains = []string{idPromotionFailure, idEarlyPromotion}
-		advice = fmt.Sprintf("Only %s is live: the old generation fills with objects that died after they were promoted. ",
+		advice = fmt.Sprintf("Only %s is live: the old generation fills with objects that died after they were "+
+			"promoted. ",
 			size(f.live.Bytes))
 		if f.share(f.full.total) < f.limits.Share(fullGCPercent) {
-			advice += "They are rare, and their length goes by the live data, so only a collector that works in regions, such as " +
+			advice += "They are rare, and their length goes by the live data, so only a collector that works in " +
+				"regions, such as " +
 				When(!f.run.OpenJ9, "G1") + When(f.run.OpenJ9, "the balanced policy") + ", avoids them."
 		} else {
 			advice += f.enlargeEden(finding)
@@ -160,7 +163,8 @@ func (f *facts) makeRoom(finding *model.Finding) string {
 	if f.hasFixedGenerations() && f.live.Bytes > 0 && f.live.Bytes < 0.36*f.limit && f.young.capacity > f.limit/2 {
 		finding.Culprit = f.name(youngSize)
 		f.cure(finding, sizes{heap: f.limit, young: roundDown(f.limit / 3)})
-		return fmt.Sprintf("The heap is large enough, but the young generation takes %s of it and leaves live data no room.",
+		return fmt.Sprintf("The heap is large enough, but the young generation takes %s of it and leaves live "+
+			"data no room.",
 			percent(f.young.capacity/f.limit))
 	}
 	finding.Culprit = f.name(maxHeap)
@@ -188,7 +192,8 @@ func (f *facts) startLarger(finding *model.Finding) string {
 		plan.young = 0 // the collector has found a better size by itself
 	}
 	f.cure(finding, plan)
-	return fmt.Sprintf("The heap starts at %s and is collected each time before it grows, though there is room for it to start larger.",
+	return fmt.Sprintf("The heap starts at %s and is collected each time before it grows, though there is room "+
+		"for it to start larger.",
 		size(f.initialCapacity()))
 }
 
@@ -244,14 +249,16 @@ func evacuationFailure(f *facts) *model.Finding {
 		return nil
 	}
 	pauses := model.Counted(failed.count, "pause")
-	if !slices.ContainsFunc(failed.kinds, func(c *hotspot.Class) bool { return c.Failure != hotspot.FailureEvacuation+": pinned" }) {
+	if !slices.ContainsFunc(failed.kinds,
+		func(c *hotspot.Class) bool { return c.Failure != hotspot.FailureEvacuation+": pinned" }) {
 		finding := failed.finding(idEvacuationFailure, pauses+" left pinned regions in place",
 			"Native code held objects there in JNI critical sections.",
 			"That is cheap unless it lasts; shorten those sections if the old generation fills.")
 		finding.Severity, finding.Caused = model.Info, nil
 		return finding
 	}
-	finding := failed.finding(idEvacuationFailure, fmt.Sprintf("%s failed to evacuate, taking %s", pauses, failed.total))
+	finding := failed.finding(idEvacuationFailure, fmt.Sprintf("%s failed to evacuate, taking %s", pauses,
+		failed.total))
 	advice := "Much survived at once. A higher -XX:G1ReservePercent keeps more regions free for that."
 	if f.isCrowded(f.live.Bytes) && !f.live.IsBound {
 		finding.Explains = []string{idOverhead, idEarlyPromotion}
@@ -269,7 +276,8 @@ func waitsForMemory(f *facts) *model.Finding {
 	finding := &model.Finding{ID: idAllocationStall, Severity: model.Warning, Track: "pauses"}
 	var told []string
 	if t := &f.degenerated; t.count > 0 {
-		told = append(told, fmt.Sprintf("%s took %s, %s of the pause time", model.Counted(t.count, "degenerated collection"),
+		told = append(told, fmt.Sprintf("%s took %s, %s of the pause time",
+			model.Counted(t.count, "degenerated collection"),
 			t.total, percent(float64(t.total)/float64(max(f.paused, 1)))))
 		finding.Evidence = t.worst.Span()
 	}
@@ -293,7 +301,8 @@ func waitsForMemory(f *facts) *model.Finding {
 		return nil
 	}
 	finding.Cost = f.Stops.PartsWithin(whole).Allocation + f.degenerated.total
-	finding.Headline = fmt.Sprintf("%s fell behind the program: %s", cmp.Or(f.run.Collector, "The collector"), strings.Join(told, "; "))
+	finding.Headline = fmt.Sprintf("%s fell behind the program: %s", cmp.Or(f.run.Collector, "The collector"),
+		strings.Join(told, "; "))
 	finding.Explains = shortage(idAllocationStall)
 	finding.Caused = func(stop model.Stop) bool {
 		return f.degenerated.holds(stop) || 2*stop.Parts.Allocation >= stop.Length()
@@ -310,8 +319,10 @@ func (f *facts) giveHeadroom(finding *model.Finding) string {
 	finding.Culprit = f.name(maxHeap)
 	plan, fits := f.headroom()
 	if !fits {
-		return "Give it a larger heap on a machine with more memory, allocate less, or raise -XX:ConcGCThreads if CPUs are idle."
+		return "Give it a larger heap on a machine with more memory, allocate less, or raise -XX:ConcGCThreads " +
+			"if CPUs are idle."
 	}
 	f.cure(finding, plan)
-	return "The heap must also hold all that is allocated during a cycle. If CPUs are idle, more -XX:ConcGCThreads shorten the cycles."
+	return "The heap must also hold all that is allocated during a cycle. If CPUs are idle, more " +
+		"-XX:ConcGCThreads shorten the cycles."
 }

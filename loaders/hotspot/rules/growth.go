@@ -161,21 +161,30 @@ func (f *facts) growthFinding(first, last level, floors int) *model.Finding {
 	rate := (last.kept - first.kept) / span.Length().Seconds()
 	finding := &model.Finding{
 		ID: idHeapGrowth, Severity: model.Warning, Evidence: span, Track: "heap",
-		Headline: fmt.Sprintf("What survives collection keeps growing, from %s to %s", size(first.kept), size(last.kept)) +
+		Headline: fmt.Sprintf("What survives collection keeps growing, from %s to %s", size(first.kept),
+			size(last.kept)) +
 			When(isNear, ", in a heap of "+size(f.limit)),
 	}
-	const find = "Take two class histograms some time apart (jcmd PID GC.class_histogram, which runs a Full GC) and see what grows."
+	const find = "Take two class histograms some time apart (jcmd PID GC.class_histogram, which runs a Full GC) " +
+		"and see what grows."
 	// No batch job or cache is given the benefit of the doubt for longer than this.
 	const patience, fewestFloors = 1000, 8
 	if !isNear && (!f.Timed || span.Length()/patience < least || floors < fewestFloors && least > 0) {
 		finding.Severity = model.Info
-		finding.Detail = sentences("The heap has room. A leak looks like this, but so do a cache that is filling and a job that builds its result.",
+		finding.Detail = sentences("The heap has room. A leak looks like this, but so do a cache that is "+
+			"filling and a job that builds its result.",
 			"A longer recording under steady load would tell: only a leak goes on.", find)
 		return finding
 	}
-	finding.Detail = sentences("This is how a leak looks, or a cache with no bound, and a larger heap only puts off the end.",
+	finding.Detail = sentences("This is how a leak looks, or a cache with no bound, and a larger heap only puts "+
+		"off the end.",
 		When(f.Timed && rate > 0, "It grows by "+model.UnitByteRate.Format(rate)+"."), find,
-		When(!f.run.OpenJ9 && !f.run.HasFlag("HeapDumpOnOutOfMemoryError"), "-XX:+HeapDumpOnOutOfMemoryError keeps the evidence if it runs out."))
+		When(!f.run.OpenJ9 && !f.run.HasFlag("HeapDumpOnOutOfMemoryError"),
+			"-XX:+HeapDumpOnOutOfMemoryError keeps the evidence if it runs out."))
+	if isNear && span.Length() < 10*model.Minute {
+		finding.Detail += " If this is a job that is meant to keep so much, its heap should be " +
+			size(roundUp(3*last.kept)) + " or more."
+	}
 	if isNear {
 		finding.Explains = append(shortage(""), idLateMarking, idHumongous, idFragmentation, idLongMarking)
 		finding.Cost = f.paused

@@ -47,7 +47,8 @@ func (f *facts) measureMarking() (m markingFacts) {
 	previous, skipped := -1, f.markings-mostCycles
 	for c := range f.Where(f.r, func(c *hotspot.Class) bool { return c.StartsMarking }) {
 		skipped--
-		if skipped >= 0 || c.Class.Requested || c.Class.Metaspace || c.Class.Humongous || hotspot.ContainsAny(c.Class.Cause, "Periodic") {
+		if skipped >= 0 || c.Class.Requested || c.Class.Metaspace || c.Class.Humongous ||
+			hotspot.ContainsAny(c.Class.Cause, "Periodic") {
 			previous = -1
 			continue
 		}
@@ -75,7 +76,8 @@ func (f *facts) wasFutile(start, next int) bool {
 		since++
 	}
 	lowest := min(f.levelAt(next-1), f.levelAt(next), f.levelAt(next-1-since/2))
-	isFull := slices.ContainsFunc([]int{next - 1 - since, next - 1}, func(i int) bool { return f.ClassAt(max(i, start)).Full })
+	isFull := slices.ContainsFunc([]int{next - 1 - since, next - 1},
+		func(i int) bool { return f.ClassAt(max(i, start)).Full })
 	return since <= soon && !isFull && f.levelAt(start)-lowest < 0.03*f.oldRoom()
 }
 
@@ -85,15 +87,18 @@ func lateMarking(f *facts) *model.Finding {
 	}
 	m := f.measureMarking()
 	hasFailed := f.reason == markedLate
-	onlyEvacuation := f.full.count == 0 && f.unevacuated.count > 0 && !f.isCrowded(f.live.Bytes) && m.start > 0.75*f.limit
+	onlyEvacuation := f.full.count == 0 && f.unevacuated.count > 0 && !f.isCrowded(f.live.Bytes) &&
+		m.start > 0.75*f.limit
 	const leastFutile = 8
 	switch {
 	case m.futile.cycles >= leastFutile && (!hasFailed || m.futile.cycles >= 10*f.full.count):
 		return f.futileMarking(m.futile)
 	case hasFailed:
 		late := &f.fullFor[markedLate]
-		finding := f.full.finding(idLateMarking, fmt.Sprintf("Marking starts too late: %s took %s, though only %s of %s was live",
-			model.Counted(late.count, "Full GC"), late.total, size(late.worst.Heap.After), size(late.worst.Heap.Before)))
+		finding := f.full.finding(idLateMarking,
+			fmt.Sprintf("Marking starts too late: %s took %s, though only %s of %s was live",
+				model.Counted(late.count, "Full GC"), late.total, size(late.worst.Heap.After),
+				size(late.worst.Heap.Before)))
 		finding.Evidence = late.worst.Span()
 		return f.markEarlier(finding, m.start)
 	case onlyEvacuation:
@@ -118,13 +123,16 @@ func (f *facts) markEarlier(finding *model.Finding, start float64) *model.Findin
 	if start > 0 && start/room < wanted+0.05 {
 		finding.Culprit = "-XX:ConcGCThreads"
 		finding.Headline = "Marking ends" + finding.Headline[len("Marking starts"):]
-		finding.Detail = sentences(missed, fmt.Sprintf("Cycles already start with %s of the room in use,", percent(start/room)),
-			"so the program fills the rest faster than they run. Raise -XX:ConcGCThreads if CPUs are idle, or promote less.",
+		finding.Detail = sentences(missed, fmt.Sprintf("Cycles already start with %s of the room in use,",
+			percent(start/room)),
+			"so the program fills the rest faster than they run. Raise -XX:ConcGCThreads if CPUs are idle, or "+
+				"promote less.",
 			When(preclean != nil, "CMS also waits up to five seconds in each cycle, which the flag cuts short."))
 		finding.Flags = preclean
 		return finding
 	}
-	finding.Detail = sentences(missed, When(start > 0, fmt.Sprintf("Cycles start with %s of the room in use.", percent(min(start/room, 1)))))
+	finding.Detail = sentences(missed,
+		When(start > 0, fmt.Sprintf("Cycles start with %s of the room in use.", percent(min(start/room, 1)))))
 	f.startMarkingAt(finding, wanted, live)
 	finding.Flags = append(finding.Flags, preclean...)
 	return finding
@@ -180,7 +188,8 @@ func (f *facts) futileMarking(s streak) *model.Finding {
 	case f.reason == markedLate:
 		finding.Explains, finding.Culprit = shortage(""), ""
 		finding.Detail = sentences(finding.Detail, fmt.Sprintf(
-			"A Full GC then left only %s, so the heap is large enough: something holds garbage that these cycles do not clear.",
+			"A Full GC then left only %s, so the heap is large enough: something holds garbage that these "+
+				"cycles do not clear.",
 			size(f.fullFor[markedLate].worst.Heap.After)), "Look for soft references, finalizers and class loaders",
 			"in a heap dump taken without a collection (jmap -dump:format=b,file=FILE PID).")
 	case level > 0.75:
@@ -216,7 +225,8 @@ func humongousAllocation(f *facts) *model.Finding {
 			fmt.Sprintf(", and started %s of %s", model.Count(markings), model.Counted(f.markings, "marking cycle"))))
 	finding.Evidence = forced.span
 	finding.Culprit = "objects over half a region" + When(f.run.RegionSize > 0, " ("+size(f.run.RegionSize/2)+")")
-	finding.Detail = sentences("Such objects go straight to the old generation, in whole regions of their own.", f.enlargeRegions(finding))
+	finding.Detail = sentences("Such objects go straight to the old generation, in whole regions of their own.",
+		f.enlargeRegions(finding))
 	if forced.count > f.young.count {
 		finding.Explains = []string{idOverhead, idEarlyPromotion, idEvacuationFailure, idLateMarking}
 	}
@@ -242,8 +252,10 @@ func (f *facts) enlargeRegions(finding *model.Finding) string {
 	}
 	needed := math.Exp2(math.Floor(math.Log2(float64(f.run.LargestHumongous))) + 2)
 	if needed > largest || needed <= region {
-		return fmt.Sprintf("The largest is %s, which no region in this heap is large enough for: %s", size(f.run.LargestHumongous), split)
+		return fmt.Sprintf("The largest is %s, which no region in this heap is large enough for: %s",
+			size(f.run.LargestHumongous), split)
 	}
 	finding.Flags = f.flag(regionSize, inFlag(needed))
-	return fmt.Sprintf("The largest is %s. Larger regions make it an ordinary object; else %s", size(f.run.LargestHumongous), split)
+	return fmt.Sprintf("The largest is %s. Larger regions make it an ordinary object; else %s",
+		size(f.run.LargestHumongous), split)
 }

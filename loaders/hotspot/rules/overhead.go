@@ -103,15 +103,18 @@ func gcOverhead(f *facts) *model.Finding {
 	}
 	switch {
 	case isGrowing && !f.hasOverhead():
-		finding.Headline = fmt.Sprintf("The heap starts too small: growing it took %s", model.Counted(f.fullFor[stillSmall].count, "Full GC"))
+		finding.Headline = fmt.Sprintf("The heap starts too small: growing it took %s",
+			model.Counted(f.fullFor[stillSmall].count, "Full GC"))
 		finding.Evidence, finding.Cost = f.fullFor[stillSmall].span, f.full.total
 		finding.Detail = f.startLarger(finding)
 	case f.isConcurrent():
-		finding.Detail = "This collector's own pauses should be very short. Look at their phases, and at the load on the machine."
+		finding.Detail = "This collector's own pauses should be very short. Look at their phases, and at the " +
+			"load on the machine."
 	case f.reason == stillSmall:
 		finding.Detail = f.startLarger(finding)
 	default:
-		finding.Detail = "Collections come as often as eden fills, and cost as much as survives. " + f.enlargeEden(finding)
+		finding.Detail = "Collections come as often as eden fills, and cost as much as survives. " +
+			f.enlargeEden(finding)
 	}
 	return finding
 }
@@ -129,7 +132,8 @@ func (f *facts) enlargeEden(finding *model.Finding) string {
 		}
 		if !f.maySetYoung(plan.young) {
 			finding.Culprit = f.name(pauseGoal)
-			return eden + " G1 keeps it small to meet its pause target: raise " + finding.Culprit + ", or allocate less."
+			return eden + " G1 keeps it small to meet its pause target: raise " + finding.Culprit +
+				", or allocate less."
 		}
 		f.cure(finding, plan)
 		return eden
@@ -137,10 +141,12 @@ func (f *facts) enlargeEden(finding *model.Finding) string {
 	if f.mayGrow {
 		finding.Culprit = f.name(initialHeap)
 		finding.Flags = f.flag(initialHeap, inFlag(roundDown(f.limit)))
-		return "The heap was still growing, and the log does not give its limit. Let it start at the size that it reached."
+		return "The heap was still growing, and the log does not give its limit. Let it start at the size that " +
+			"it reached."
 	}
 	finding.Culprit = f.name(maxHeap)
-	factor := min(max(2, 3*f.busy.share()/max(f.limits.Share(gcOverheadPercent), 0.01)), max(3, gibibyte/f.young.usualEden/2))
+	factor := min(max(2, 3*f.busy.share()/max(f.limits.Share(gcOverheadPercent), 0.01)),
+		max(3, gibibyte/f.young.usualEden/2))
 	young := roundUp(factor * f.young.usualEden / 0.8)
 	plan := sizes{heap: f.affordable(max(young+3*f.live.Bytes, 2*young, 1.5*f.limit))}
 	if plan.heap < 1.15*f.limit {
@@ -150,7 +156,8 @@ func (f *facts) enlargeEden(finding *model.Finding) string {
 		plan.young = min(young, roundDown(plan.heap/2))
 	}
 	f.cure(finding, plan)
-	return fmt.Sprintf("Eden holds %s, and a heap of %s has no room for a much larger one.", size(f.young.usualEden), size(f.limit))
+	return fmt.Sprintf("Eden holds %s, and a heap of %s has no room for a much larger one.", size(f.young.usualEden),
+		size(f.limit))
 }
 
 // earlyPromotion looks for much promotion that does not last.
@@ -172,7 +179,8 @@ func earlyPromotion(f *facts) *model.Finding {
 		return nil
 	}
 	finding := &model.Finding{
-		ID: idEarlyPromotion, Severity: model.Warning, Evidence: f.r.Clip(f.Extent()), Track: "promotion", Cost: f.paused / 2,
+		ID: idEarlyPromotion, Severity: model.Warning, Evidence: f.r.Clip(f.Extent()), Track: "promotion",
+		Cost: f.paused / 2,
 		Headline: fmt.Sprintf("Young pauses promoted %s, which is %s of what they found in eden",
 			size(promoted), percent(min(promoted/collected, 1))),
 	}

@@ -69,10 +69,12 @@ func (f *facts) blame(finding *model.Finding, slow *slowYoung) string {
 		return "They spent more CPU in the kernel than on collecting: look for swapping, transparent huge pages, " +
 			"or a heap that is touched for the first time."
 	}
-	if blamed := slowestPhase(f.View, slow.spent); f.run.Collector == hotspot.G1 && blamed != 0 && slow.spent[blamed] > float64(slow.total)/5 {
+	if blamed := slowestPhase(f.View, slow.spent); f.run.Collector == hotspot.G1 && blamed != 0 &&
+		slow.spent[blamed] > float64(slow.total)/5 {
 		phase := f.Paths[blamed]
 		finding.Culprit = phase.Name
-		finding.Headline += fmt.Sprintf("; %s took %s of that time", phase.Name, percent(min(slow.spent[blamed]/float64(slow.total), 1)))
+		finding.Headline += fmt.Sprintf("; %s took %s of that time", phase.Name,
+			percent(min(slow.spent[blamed]/float64(slow.total), 1)))
 		if advice := adviceOn(phase, f.run); advice != "" {
 			return advice
 		}
@@ -87,7 +89,8 @@ func (f *facts) blame(finding *model.Finding, slow *slowYoung) string {
 		return fmt.Sprintf("Each copied only %s, so the time went on finding it: a large old generation to scan, "+
 			"many references or threads, or a busy machine.", size(copied))
 	case copied > 0:
-		return fmt.Sprintf("Each copied %s of survivors. Keep less data in flight, or make the young generation smaller "+
+		return fmt.Sprintf("Each copied %s of survivors. Keep less data in flight, or make the young generation "+
+			"smaller "+
 			"if most of that lives long anyway.", size(copied))
 	}
 	return "A young pause takes as long as its survivors take to copy."
@@ -95,7 +98,8 @@ func (f *facts) blame(finding *model.Finding, slow *slowYoung) string {
 
 func missedPauseTarget(f *facts) *model.Finding {
 	// With gc* the JVM names its target whenever it misses it.
-	if f.run.Collector != hotspot.G1 || f.run.PauseTarget == 0 && !f.run.Predates(9) && f.Holds&hotspot.HoldsSpaces != 0 {
+	if f.run.Collector != hotspot.G1 || f.run.PauseTarget == 0 && !f.run.Predates(9) &&
+		f.Holds&hotspot.HoldsSpaces != 0 {
 		return nil
 	}
 	slow := f.youngLongerThan(f.pauseTarget())
@@ -106,7 +110,8 @@ func missedPauseTarget(f *facts) *model.Finding {
 	finding := slow.finding(idPauseTarget, fmt.Sprintf("%s of %s overran the %starget of %s", model.Count(slow.count),
 		model.Counted(all, "evacuation pause"), When(f.run.PauseTarget == 0, "default "), f.pauseTarget()))
 	finding.Explains = []string{idLongYoung}
-	finding.Detail = sentences("G1 sizes its collections to meet "+f.name(pauseGoal)+", and could not.", f.blame(finding, slow),
+	finding.Detail = sentences("G1 sizes its collections to meet "+f.name(pauseGoal)+", and could not.",
+		f.blame(finding, slow),
 		When(f.run.FixesYoungSize(), "-Xmn or -XX:NewRatio keeps it from shrinking eden: drop them."))
 	if f.pauseTarget() < 20*model.Millisecond && slow.worst.Length < 200*model.Millisecond {
 		finding.Flags = f.flag(pauseGoal, strconv.Itoa(int(slow.worst.Length/(50*model.Millisecond)+1)*50))
@@ -120,7 +125,8 @@ func missedPauseTarget(f *facts) *model.Finding {
 // longYoungPauses speaks of young pauses that a person would notice, which no larger heap makes shorter.
 func longYoungPauses(f *facts) *model.Finding {
 	slow := f.youngLongerThan(f.longStop())
-	if slow.count == 0 || f.pauseTarget() <= f.longStop() && f.pauseTarget() >= f.longStop()/2 && missedPauseTarget(f) != nil {
+	if slow.count == 0 || f.pauseTarget() <= f.longStop() && f.pauseTarget() >= f.longStop()/2 &&
+		missedPauseTarget(f) != nil {
 		return nil
 	}
 	finding := slow.finding(idLongYoung, fmt.Sprintf("%s of %s took longer than %s: %s on average, and up to %s",
@@ -161,10 +167,12 @@ func longMarkingPauses(f *facts) *model.Finding {
 	if slow.count == 0 {
 		return nil
 	}
-	finding := slow.finding(idLongMarking, fmt.Sprintf("%s of concurrent cycles took longer than %s; the longest, %s, took %s",
-		model.Counted(slow.count, "pause"), f.longStop(), slow.worst.Class.Name, slow.worst.Length))
+	finding := slow.finding(idLongMarking,
+		fmt.Sprintf("%s of concurrent cycles took longer than %s; the longest, %s, took %s",
+			model.Counted(slow.count, "pause"), f.longStop(), slow.worst.Class.Name, slow.worst.Length))
 	finding.Culprit = slow.worst.Class.Name
-	advice := "They scan the threads' stacks, clear weak references and unload classes, so look for very many of one of these."
+	advice := "They scan the threads' stacks, clear weak references and unload classes, so look for very many " +
+		"of one of these."
 	if f.run.Collector == hotspot.CMS && !slow.worst.Class.StartsMarking {
 		finding.Flags = f.flag(scavengeFirst, "")
 	}
@@ -191,7 +199,8 @@ func slowestPhase(v *hotspot.View, spent []float64) (blamed hotspot.PathID) {
 func adviceOn(phase hotspot.PhasePath, run *hotspot.Run) string {
 	switch {
 	case phase.Role == hotspot.RoleObjectCopy:
-		return "Too much survives each pause. Let eden be smaller (-XX:G1NewSizePercent, an experimental option), or raise the target."
+		return "Too much survives each pause. Let eden be smaller (-XX:G1NewSizePercent, an experimental " +
+			"option), or raise the target."
 	case phase.Role == hotspot.RoleUpdateRS || phase.Role == hotspot.RoleScanRS:
 		return "Many references from old objects change. " +
 			"A larger -XX:G1HeapRegionSize or a lower -XX:G1RSetUpdatingPauseTimePercent moves work out of the pause."
@@ -203,7 +212,8 @@ func adviceOn(phase hotspot.PhasePath, run *hotspot.Run) string {
 		return "The pause waited for the marking threads to scan the survivors: raise -XX:ConcGCThreads."
 	case hotspot.ContainsAny(phase.Name, "Ref Proc", "Reference", "Notify"):
 		return "Many weak, soft or finalizable objects die. Use fewer" +
-			When(run.Predates(11) && !run.HasFlag("ParallelRefProcEnabled"), ", or add -XX:+ParallelRefProcEnabled") + "."
+			When(run.Predates(11) && !run.HasFlag("ParallelRefProcEnabled"),
+				", or add -XX:+ParallelRefProcEnabled") + "."
 	}
 	return ""
 }
@@ -231,7 +241,8 @@ func workerImbalance(f *facts) *model.Finding {
 	finding := uneven.finding(idImbalance, fmt.Sprintf("GC workers stood idle for %s of their time in %s",
 		percent(min(idle/parallel, 1)), model.Counted(uneven.count, "pause")),
 		"One worker holds work that cannot be shared, as with a long linked list, or is kept off its CPU.",
-		"Use arrays or trees for large structures, and keep -XX:ParallelGCThreads within the CPUs that the JVM really gets.")
+		"Use arrays or trees for large structures, and keep -XX:ParallelGCThreads within the CPUs that the JVM "+
+			"really gets.")
 	finding.Track = "workers"
 	finding.Cost = model.Time(idle)
 	finding.Severity = f.gravity(uneven.worst.Length, uneven.total)

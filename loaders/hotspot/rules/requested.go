@@ -33,7 +33,8 @@ func (f *facts) forecastWithout(t *tally) *model.Forecast {
 		return nil
 	}
 	young := max(math.Floor(f.allocated/eden), least)
-	return f.forecast(young+float64(f.full.count), model.Time(young)*max(f.young.length, model.Millisecond)+f.full.total)
+	return f.forecast(young+float64(f.full.count),
+		model.Time(young)*max(f.young.length, model.Millisecond)+f.full.total)
 }
 
 func explicitGC(f *facts) *model.Finding {
@@ -43,7 +44,8 @@ func explicitGC(f *facts) *model.Finding {
 		return nil
 	}
 	cause := asked.worst.Class.Cause
-	finding := asked.finding(idExplicitGC, fmt.Sprintf("%s forced %s, taking %s", cause, model.Counted(calls, "Full GC"), asked.total))
+	finding := asked.finding(idExplicitGC, fmt.Sprintf("%s forced %s, taking %s", cause,
+		model.Counted(calls, "Full GC"), asked.total))
 	finding.Culprit = cause
 	finding.Explains = f.overheadOf(asked.total)
 	isHabit := calls >= 3 && (!f.Timed || float64(asked.total) >= 0.01*float64(f.busy.length))
@@ -72,7 +74,8 @@ func explicitGC(f *facts) *model.Finding {
 		cycles := min(model.Time(calls)*(f.young.length+2*model.Millisecond), asked.total/10)
 		finding.Expected = f.forecast(float64(j-i-asked.count+pausesOfCycle*calls), f.paused-asked.total+cycles)
 	}
-	finding.Detail = sentences("The program or a library asked for them.", When(isHourly, "They come every hour, as those of RMI do."),
+	finding.Detail = sentences("The program or a library asked for them.",
+		When(isHourly, "They come every hour, as those of RMI do."),
 		"Remove the call if you can.", When(finding.Flags != nil, advice))
 	return finding
 }
@@ -104,7 +107,8 @@ func metaspacePressure(f *facts) *model.Finding {
 	forced := &f.metaspace
 	full := f.fullAmong(forced)
 	// Most programs pass the first few thresholds while they load their classes.
-	if forced.count == 0 || f.run.OpenJ9 || float64(forced.count) < f.limits.Of(metaspaceCollections) && full < 2 && forced.worst.Length <= f.longStop() {
+	if forced.count == 0 || f.run.OpenJ9 || float64(forced.count) < f.limits.Of(metaspaceCollections) && full < 2 &&
+		forced.worst.Length <= f.longStop() {
 		return nil
 	}
 	space, start, limit := "Metaspace", metaspaceStart, metaspaceLimit
@@ -121,12 +125,14 @@ func metaspacePressure(f *facts) *model.Finding {
 		finding.Severity, finding.Explains = model.Info, nil
 	}
 	classes := f.measureClasses()
-	wanted := roundUp(max(2*classes.peak, min(3*classes.loaded, gibibyte), 256*mebibyte, 2*f.run.FlagValue(f.name(start)[len("-XX:"):])))
+	wanted := roundUp(max(2*classes.peak, min(3*classes.loaded, gibibyte), 256*mebibyte,
+		2*f.run.FlagValue(f.name(start)[len("-XX:"):])))
 	finding.Culprit = f.name(start)
 	finding.Flags = f.flag(start, inFlag(wanted))
 	isGrowing := classes.lastKept > 1.5*classes.firstKept && classes.loaded < 1.5*classes.peak
 	// A unified log does not give the flags, and only a limit keeps the threshold from rising.
-	seemsCapped := !f.run.KnowsFlags() && (!isGrowing || slices.ContainsFunc(forced.kinds, isLastResort) || full > 0 && f.run.Collector == hotspot.G1)
+	seemsCapped := !f.run.KnowsFlags() && (!isGrowing || slices.ContainsFunc(forced.kinds, isLastResort) ||
+		full > 0 && f.run.Collector == hotspot.G1)
 	if given > 0 && given < wanted || given == 0 && (seemsCapped || start == permanentStart) {
 		most := 2 * wanted
 		if classes.peak == 0 {
@@ -141,9 +147,11 @@ func metaspacePressure(f *facts) *model.Finding {
 		finding.Flags = append(finding.Flags, f.flag(classSpaceLimit, inFlag(min(wanted, gibibyte)))...)
 	}
 	finding.Expected = f.forecastWithout(forced)
-	finding.Detail = sentences("The JVM collects each time that its classes pass a threshold, however empty the heap is.",
+	finding.Detail = sentences("The JVM collects each time that its classes pass a threshold, however empty the "+
+		"heap is.",
 		When(classes.peak > 0, "They reached "+size(classes.peak)+When(given > 0, ", of at most "+size(given))+"."),
-		When(classes.loaded > 2*classes.peak, "Most are unloaded again, so something keeps making classes that it could reuse."),
+		When(classes.loaded > 2*classes.peak,
+			"Most are unloaded again, so something keeps making classes that it could reuse."),
 		When(classes.loaded <= 2*classes.peak, "If they never stop growing, class loaders are leaking."))
 	return finding
 }

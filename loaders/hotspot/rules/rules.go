@@ -41,7 +41,8 @@ const (
 // For gives the rules. The view may be nil if none is going to be checked.
 func For(v *hotspot.View) []model.Rule {
 	thresholds := []model.Threshold{
-		fullGCPercent, humongousPercent, metaspaceCollections, lateMarkingLivePercent, heapGrowthPercent, heapGrowthMillis,
+		fullGCPercent, humongousPercent, metaspaceCollections, lateMarkingLivePercent, heapGrowthPercent,
+		heapGrowthMillis,
 		promotionPercent, allocationStallMillis, gcOverheadPercent, missedTargetPercent, workerIdlePercent,
 		starvedPauseMillis, safepointReachMillis, operationMillis,
 	}
@@ -55,7 +56,8 @@ func For(v *hotspot.View) []model.Rule {
 func judge(ctx context.Context, v *hotspot.View, r model.Range, limits model.Thresholds) (findings []model.Finding) {
 	finders := []func(*facts) *model.Finding{
 		heapGrowth, waitsForMemory, fullGC, lateMarking, fragmentation, promotionFailure, evacuationFailure,
-		humongousAllocation, explicitGC, metaspacePressure, gcOverhead, earlyPromotion, missedPauseTarget, longYoungPauses,
+		humongousAllocation, explicitGC, metaspacePressure, gcOverhead, earlyPromotion, missedPauseTarget,
+		longYoungPauses,
 		longMarkingPauses, workerImbalance, cpuStarvation, slowSafepoints, slowOperations,
 	}
 	for _, run := range worstRuns(v, r) {
@@ -83,7 +85,8 @@ func keepGravest(findings []model.Finding, finding *model.Finding) []model.Findi
 	if i < 0 {
 		return append(findings, *finding)
 	}
-	if cmp.Or(cmp.Compare(finding.Severity.Rank(), findings[i].Severity.Rank()), cmp.Compare(finding.Cost, findings[i].Cost)) > 0 {
+	if cmp.Or(cmp.Compare(finding.Severity.Rank(), findings[i].Severity.Rank()),
+		cmp.Compare(finding.Cost, findings[i].Cost)) > 0 {
 		findings[i] = *finding
 	}
 	return findings

@@ -44,15 +44,18 @@ func slowSafepoints(f *facts) *model.Finding {
 		return nil
 	}
 	finding := &model.Finding{
-		ID: idSlowSafepoint, Severity: f.gravity(slow.longest, slow.total), Evidence: slow.worst, Track: "safepoints", Cost: slow.total,
-		Headline: fmt.Sprintf("Threads took up to %s to stop for %s, %s in all", slow.longest, model.Counted(slow.count, "safepoint"), slow.total),
-		Culprit:  strings.Join(f.LateThreadsAt(slow.worst.From), ", "),
-		Caused:   func(stop model.Stop) bool { return 2*stop.Parts.Sync >= stop.Length() },
+		ID: idSlowSafepoint, Severity: f.gravity(slow.longest, slow.total), Evidence: slow.worst,
+		Track: "safepoints", Cost: slow.total,
+		Headline: fmt.Sprintf("Threads took up to %s to stop for %s, %s in all", slow.longest,
+			model.Counted(slow.count, "safepoint"), slow.total),
+		Culprit: strings.Join(f.LateThreadsAt(slow.worst.From), ", "),
+		Caused:  func(stop model.Stop) bool { return 2*stop.Parts.Sync >= stop.Length() },
 	}
 	const why = "All other threads wait for the last, and the wait is in no pause figure."
 	if f.isOverloaded(slow.total, slow.worst.Length()) {
 		finding.Culprit = "the machine"
-		finding.Detail = sentences(why, "The collector was kept off its CPUs for as long, so the machine is overloaded, and no flag helps.")
+		finding.Detail = sentences(why,
+			"The collector was kept off its CPUs for as long, so the machine is overloaded, and no flag helps.")
 		finding.Explains = []string{idStarvation}
 		return finding
 	}
@@ -62,9 +65,11 @@ func slowSafepoints(f *facts) *model.Finding {
 		finding.Flags = slices.Concat(f.flag(loopSafepoints, ""), f.flag(loopStrips, "1000"))
 	}
 	finding.Detail = sentences(why,
-		When(finding.Flags != nil, "Most likely it is in a long counted loop, which this JVM compiles with no check for safepoints. Else"),
+		When(finding.Flags != nil, "Most likely it is in a long counted loop, which this JVM compiles with no "+
+			"check for safepoints. Else"),
 		When(finding.Flags == nil, "Most likely"), "it is copying or clearing a huge array, or is off its CPU.",
-		When(finding.Culprit == "" && !f.run.OpenJ9 && !f.run.HasFlag("SafepointTimeout"), "-XX:+SafepointTimeout -XX:SafepointTimeoutDelay=50 names the thread."))
+		When(finding.Culprit == "" && !f.run.OpenJ9 && !f.run.HasFlag("SafepointTimeout"),
+			"-XX:+SafepointTimeout -XX:SafepointTimeoutDelay=50 names the thread."))
 	return finding
 }
 
@@ -76,7 +81,8 @@ func slowOperations(f *facts) *model.Finding {
 		byKind[safepoint.Kind].add(safepoint.Range, safepoint.Length()-max(hotspot.TimeToReach(safepoint), 0))
 	}
 	inspections := &f.inspections
-	byKind[len(row.Kinds)] = delays{f.fullAmong(inspections), inspections.total, inspections.worst.Length, inspections.worst.Span()}
+	byKind[len(row.Kinds)] = delays{f.fullAmong(inspections), inspections.total, inspections.worst.Length,
+		inspections.worst.Span()}
 	least := f.limits.Time(operationMillis)
 	worst := -1
 	for kind, d := range byKind {
@@ -89,37 +95,45 @@ func slowOperations(f *facts) *model.Finding {
 		return nil
 	}
 	d := byKind[worst]
-	finding := &model.Finding{ID: idOperation, Severity: f.gravity(d.longest, d.total), Evidence: d.worst, Track: "safepoints", Cost: d.total}
+	finding := &model.Finding{ID: idOperation, Severity: f.gravity(d.longest, d.total), Evidence: d.worst,
+		Track: "safepoints", Cost: d.total}
 	if worst == len(row.Kinds) {
 		finding.Culprit, finding.Track, finding.Caused = inspections.worst.Class.Cause, "pauses", inspections.holds
 		finding.Explains = f.overheadOf(d.total)
 	} else {
 		finding.Culprit = row.Kinds[worst].Cause
 		finding.Caused = func(stop model.Stop) bool {
-			return stop.Parts.GC == 0 && stop.Kind.Cause == row.Kinds[worst].Cause && stop.Parts.Other >= stop.Parts.Sync
+			return stop.Parts.GC == 0 && stop.Kind.Cause == row.Kinds[worst].Cause &&
+				stop.Parts.Other >= stop.Parts.Sync
 		}
 	}
 	if d.longest >= 2*least && d.count >= 3 && f.share(d.total) >= 0.01 {
 		finding.Severity = model.Warning
 	}
-	finding.Headline = fmt.Sprintf("%s stopped the program for %s", cmp.Or(finding.Culprit, "Work other than GC"), d.total) +
+	finding.Headline = fmt.Sprintf("%s stopped the program for %s", cmp.Or(finding.Culprit, "Work other than GC"),
+		d.total) +
 		When(d.count > 1, fmt.Sprintf(", in %s of up to %s", model.Counted(d.count, "safepoint"), d.longest))
-	finding.Detail = sentences("No size of heap or choice of collector changes this.", f.adviceOnOperation(finding.Culprit))
+	finding.Detail = sentences("No size of heap or choice of collector changes this.",
+		f.adviceOnOperation(finding.Culprit))
 	return finding
 }
 
 func (f *facts) adviceOnOperation(name string) string {
 	switch {
 	case name == "" && !f.run.OpenJ9:
-		return "The log does not name the operation. " + When(f.run.Predates(9), "-XX:+PrintSafepointStatistics does.") +
+		return "The log does not name the operation. " + When(f.run.Predates(9),
+			"-XX:+PrintSafepointStatistics does.") +
 			When(!f.run.Predates(9), "-Xlog:safepoint does.")
 	case hotspot.ContainsAny(name, "ThreadDump", "PrintThreads", "StackTrace", "FindDeadlocks"):
-		return "Something asks for the stacks or locks of all threads: jstack, Thread.getAllStackTraces, or a monitor or profiler. " +
+		return "Something asks for the stacks or locks of all threads: jstack, Thread.getAllStackTraces, or a " +
+			"monitor or profiler. " +
 			"It takes longer the more threads there are and the deeper they are. Ask less often, or for fewer frames."
 	case hotspot.ContainsAny(name, "Heap", "Histogram"):
-		return "Something asks for a heap dump or a class histogram, as jmap and jcmd do. Keep that away from a busy server."
+		return "Something asks for a heap dump or a class histogram, as jmap and jcmd do. Keep that away from a " +
+			"busy server."
 	case hotspot.ContainsAny(name, "Bias"):
-		return "Biased locks are being revoked, because threads hand locked objects to one another. -XX:-UseBiasedLocking ends that."
+		return "Biased locks are being revoked, because threads hand locked objects to one another. " +
+			"-XX:-UseBiasedLocking ends that."
 	case hotspot.ContainsAny(name, "Redefine"):
 		return "An agent is rewriting classes that are already loaded."
 	case hotspot.ContainsAny(name, "Deoptimize"):

@@ -166,7 +166,8 @@ func (f *facts) forecastPauses(plan sizes) *model.Forecast {
 	return f.forecast(young+old+float64(kept), model.Time(cost)+f.explicit.total+f.inspections.total+f.metaspace.total)
 }
 
-// forecast sets a number of pauses and their cost beside what was recorded. Shares are of the time that the program worked.
+// forecast sets a number of pauses and their cost beside what was recorded. Shares are of the time that the program
+// worked.
 func (f *facts) forecast(collections float64, cost model.Time) *model.Forecast {
 	if f.elapsed == 0 || f.paused == 0 || f.run.OpenJ9 { // which sizes its spaces in another way
 		return nil
@@ -175,7 +176,8 @@ func (f *facts) forecast(collections float64, cost model.Time) *model.Forecast {
 	now := f.busy.share()
 	then := now * float64(cost) / float64(f.paused)
 	return &model.Forecast{
-		Collections: int(math.Round(collections)), GCShare: then / max(then+1-now, 0.01), CollectionsNow: j - i, GCShareNow: now,
+		Collections: int(math.Round(collections)), GCShare: then / max(then+1-now, 0.01), CollectionsNow: j - i,
+		GCShareNow: now,
 	}
 }
 

@@ -49,14 +49,16 @@ func cpuStarvation(f *facts) *model.Finding {
 	if finding.Severity == model.Info {
 		return finding
 	}
-	// It only explains the overhead if there would be little without it.
-	if f.busy.share()*float64(f.paused-finding.Cost) < f.limits.Share(gcOverheadPercent)*float64(f.paused) {
+	// A busy machine slows the program as much as its pauses, and leaves their share as it was. Only pauses that all
+	// but stood still explain the overhead, and only if there would be little without them.
+	stoodStill := 10*s.cpu < s.total
+	if stoodStill && f.busy.share()*float64(f.paused-finding.Cost) < f.limits.Share(gcOverheadPercent)*float64(f.paused) {
 		finding.Explains = f.overheadOf(finding.Cost)
 	}
 	if 2*s.total >= f.youngLongerThan(f.longStop()).total {
 		finding.Explains = append(finding.Explains, idLongYoung, idPauseTarget, idImbalance)
 	}
-	if isStarved(&f.full.worst) && 2*f.full.worst.Length > f.full.total && !f.marksConcurrently() {
+	if stoodStill && isStarved(&f.full.worst) && 2*f.full.worst.Length > f.full.total && !f.marksConcurrently() {
 		finding.Explains = append(finding.Explains, idFullGC)
 	}
 	if marking := longMarkingPauses(f); marking != nil && s.worst.Span() == marking.Evidence {
