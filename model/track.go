@@ -45,6 +45,8 @@ type StateStyle struct {
 	Strip bool
 	// Thin draws the state as a slim bar, for waiting rather than working.
 	Thin bool
+	// Concurrent marks a state of collection that is no part of a stop.
+	Concurrent bool
 }
 
 // LaneStyle describes the states of a lane.

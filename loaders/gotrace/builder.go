@@ -117,9 +117,6 @@ func (b *builder) add(e *trace.Event) error {
 	if at-b.now > maxSilence || at > model.Forever/2 {
 		return damageError("a time that is far out of line")
 	}
-	if e.Proc() >= maxProcs {
-		return damageError("more Ps than any machine has")
-	}
 	b.now = max(b.now, at)
 	b.countEvent()
 	switch e.Kind() {

@@ -17,9 +17,9 @@ const (
 func procStates() [model.BusyStates]model.StateStyle {
 	return [...]model.StateStyle{
 		{Name: "running", Tone: model.ToneRunning},
-		{Name: "GC workers", Tone: model.ToneConcurrent},
+		{Name: "GC workers", Tone: model.ToneGC, Concurrent: true},
 		{Name: "mark assist", Tone: model.ToneFull},
-		{Name: "GC in spare time", Tone: model.ToneOthers},
+		{Name: "GC in spare time", Tone: model.ToneGCWait, Concurrent: true},
 	}
 }
 
@@ -67,7 +67,7 @@ type proc struct {
 	sweeping bool
 }
 
-// proc returns nil for no P.
+// proc returns nil for no P, and for the made-up ones on which old traces put timers and the network.
 func (b *builder) proc(id trace.ProcID) *proc {
 	if id < 0 || id >= maxProcs {
 		return nil

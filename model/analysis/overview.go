@@ -107,6 +107,9 @@ func addShares(section *model.Section, trace *model.Trace, activity model.Activi
 }
 
 func isStopped(state model.StateStyle) bool {
+	if state.Concurrent {
+		return false
+	}
 	return state.Tone == model.ToneGC || state.Tone == model.ToneGCWait || state.Tone == model.ToneSafepoint
 }
 
