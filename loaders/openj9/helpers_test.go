@@ -154,7 +154,7 @@ func useAll(t testing.TB, trace *model.Trace) string {
 	}
 	for _, finding := range findingsOf(t, trace) {
 		advice := fmt.Sprint(finding.Headline, finding.Detail, finding.Flags)
-		for _, word := range []string{"NaN"} {
+		for _, word := range []string{"-XX:", "-Xlog", "G1", "CMS", "NaN"} {
 			if strings.Contains(advice, word) {
 				t.Fatalf("got the advice %s, want none with %s", advice, word)
 			}
