@@ -24,9 +24,11 @@ func TestTheDesktopKnowsGCLogsAmongOtherTypes(t *testing.T) {
 		t.Fatalf("%v: %s", err, output)
 	}
 	const unified, legacy, other = "[0.1s][info][gc] Using G1\n", "Memory: 4k page\nCommandLine flags: -XX:+PrintGC\n", "hello\n"
+	const openJ9 = "<?xml version=\"1.0\" ?>\n\n<verbosegc version=\"1\">\n"
 	for name, content := range map[string]string{
 		"gc.log": unified, "gc-2027.log": unified, "gc-2028.log": legacy, "gc.log.3": unified, "app-gc.log.12": legacy,
 		"run-20270102-120000-12.gc.log": unified, "gcc.log": other, "server.log": other,
+		"verbosegc.001.log": openJ9, "verbosegc.12.txt.001": openJ9,
 	} {
 		path := filepath.Join(share, name)
 		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {

@@ -145,5 +145,6 @@ const (
 	RoleWorkerStart
 	RoleWorkerEnd
 	RoleWorkerTotal
+	RoleUnaccounted // what OpenJ9 gives no operation for
 	roleCount
 )

@@ -2,7 +2,6 @@ package jvm
 
 import (
 	"bytes"
-	"sort"
 	"sync"
 
 	"fermata/loaders/hotspot"
@@ -11,10 +10,7 @@ import (
 	"fermata/model"
 )
 
-const (
-	maxCloseupText  = 16 << 20
-	maxCloseupLines = 500
-)
+const maxCloseupLines = 500
 
 // closeupCache keeps the close-ups in view. Snapshots share it.
 type closeupCache struct {
@@ -30,7 +26,7 @@ func (l *logText) closeupOf(index int) (*hotspot.Closeup, error) {
 	if kept := cache.byText[key]; kept != nil {
 		return kept, nil
 	}
-	text, err := l.read(key)
+	text, err := l.events.ReadBetween(key.offset, key.end)
 	if err != nil {
 		return nil, err
 	}
@@ -39,26 +35,6 @@ func (l *logText) closeupOf(index int) (*hotspot.Closeup, error) {
 	}
 	cache.byText[key] = scanCloseup(l.view.SpanAt(index), l.view.IdAt(index), text, l.view.Secrets)
 	return cache.byText[key], nil
-}
-
-// read gets a collection's lines by way of their pages, which tell if the file has changed.
-func (l *logText) read(lines stretch) (text []byte, err error) {
-	from := lines.offset
-	to := min(lines.end, lines.offset+maxCloseupText)
-	pages := &l.events.Pages
-	first := sort.Search(pages.Len(), func(i int) bool { return pages.At(i).Offset+int64(pages.At(i).Size) > from })
-	var data []byte
-	for _, page := range pages.Between(first, pages.Len()) {
-		if page.Offset >= to {
-			break
-		}
-		data, err = l.events.Read(page, data)
-		if err != nil {
-			return nil, err
-		}
-		text = append(text, data[max(from-page.Offset, 0):min(to-page.Offset, int64(len(data)))]...)
-	}
-	return text, nil
 }
 
 func scanCloseup(span model.Range, id int32, text []byte, secrets secret.Policy) *hotspot.Closeup {

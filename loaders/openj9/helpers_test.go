@@ -46,6 +46,7 @@ func (c *composer) next() int {
 // pause is in milliseconds and MiB.
 type pause struct {
 	after, length, reach, oldBefore, oldAfter int
+	aside                                     int // more time in the pause, after the collection
 	kind, trigger                             string
 }
 
@@ -64,9 +65,11 @@ func (c *composer) add(p pause) *composer {
 	c.memory(128, p.oldBefore)
 	c.now = c.now.Add(time.Duration(p.length) * time.Millisecond)
 	c.line(`<gc-op id="%d" type="mark" timems="%d.500" timestamp="%s" />`, c.next(), p.length-1, c.stamp())
-	c.line(`<gc-end id="%d" type="%s" durationms="%d.000" timestamp="%s">`, c.next(), p.kind, p.length, c.stamp())
+	c.line(`<gc-end id="%d" type="%s" durationms="%d.000" usertimems="%[3]d.000" systemtimems="0.000" timestamp="%s">`,
+		c.next(), p.kind, p.length, c.stamp())
 	c.memory(8, p.oldAfter)
-	c.line(`<exclusive-end id="%d" timestamp="%s" durationms="%d.000" />`, c.next(), c.stamp(), p.length)
+	c.now = c.now.Add(time.Duration(p.aside) * time.Millisecond)
+	c.line(`<exclusive-end id="%d" timestamp="%s" durationms="%d.000" />`, c.next(), c.stamp(), p.length+p.aside)
 	return c
 }
 

@@ -47,6 +47,7 @@ type draft struct {
 	collection, cycle      string // their types; of two collections, the greater
 	endsMarking, endsCycle bool
 	collected              bool // a collection has ended
+	scavenges              bool
 	isJVMsWish             bool // the heap did not need it and the program did not ask, as when the JVM is idle
 	inConcurrentEnd        bool
 	oldType                string // of a pause in the old format, which has an interval for each
@@ -77,6 +78,7 @@ func (d *draft) startCollection(kind string) {
 	if d.collection == "" {
 		d.filling = &d.before
 	}
+	d.scavenges = d.scavenges || kind == typeScavenge
 	if d.collection == "" || kind != typeScavenge {
 		d.collection = kind
 	}
@@ -101,6 +103,18 @@ func (d *draft) addPhase(name string, length model.Time) {
 		return
 	}
 	d.phases = append(d.phases, hotspot.Phase{Name: phaseName(name), Length: length})
+}
+
+// addRest makes a phase of what the operations leave out, where that is much. The JVM may spend most of a pause before
+// or after the collection itself.
+func (d *draft) addRest() {
+	rest := d.length
+	for _, phase := range d.phases {
+		rest -= phase.Length
+	}
+	if len(d.phases) > 0 && rest > d.length/20 {
+		d.phases = append(d.phases, hotspot.Phase{Name: "Other", Length: rest, Role: hotspot.RoleUnaccounted})
+	}
 }
 
 func phaseName(operation string) string {
@@ -224,6 +238,10 @@ func (b *builder) addPause() {
 
 	class := b.InternClass(d.class())
 	r.NoteCollector(class.Collector)
+	if d.scavenges {
+		r.NoteCollector(hotspot.Gencon)
+	}
+	d.addRest()
 	detail := d.detail(b.SpaceAfter(hotspot.SpaceSurvivor))
 	b.AddPause(hotspot.Pause{
 		Range: span, Class: class, ID: int32(min(d.id, math.MaxInt32)), Phases: d.phases, Detail: &detail,

@@ -19,6 +19,7 @@
     <glob pattern="gc[-_.]*.log" weight="60"/>
     <glob pattern="gc.log.[0-9]*" weight="60"/>
     <glob pattern="*[-_.]gc.log.[0-9]*" weight="60"/>
+    <glob pattern="verbosegc*" weight="60"/>
     <glob pattern="*.gclog"/>
     <glob pattern="*.log" weight="40"/>
     <magic priority="60">
@@ -26,6 +27,7 @@
         <match type="string" offset="1:256" value="][gc"/>
       </match>
       <match type="string" offset="0:1024" value="\nCommandLine flags: -XX:"/>
+      <match type="string" offset="0:64" value="&lt;verbosegc "/>
     </magic>
   </mime-type>
   <mime-type type="application/x-tuningfork-trace">
