@@ -162,9 +162,14 @@ func (f *facts) hasFixedGenerations() bool {
 		f.run.Collector)
 }
 
+// hasOneSpace is true of OpenJ9's policies that have no young generation.
+func (f *facts) hasOneSpace() bool { return f.run.OpenJ9 && wording(f.run, youngSize) == "" }
+
 // marksConcurrently reports whether a Full GC means that the collector has failed.
 func (f *facts) marksConcurrently() bool {
-	return f.run.Collector == hotspot.G1 || f.run.Collector == hotspot.CMS || f.run.Collector == hotspot.Shenandoah
+	return slices.Contains([]hotspot.Collector{
+		hotspot.G1, hotspot.CMS, hotspot.Shenandoah, hotspot.Balanced, hotspot.Metronome,
+	}, f.run.Collector)
 }
 
 func (f *facts) isConcurrent() bool {

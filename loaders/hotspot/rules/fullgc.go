@@ -40,7 +40,7 @@ func (f *facts) reasonFor(c *hotspot.Collection) reason {
 		return stillSmall
 	case f.run.Collector == hotspot.G1 || f.run.Collector == hotspot.CMS:
 		return markedLate
-	case f.isConcurrent():
+	case f.isConcurrent() || f.run.Collector == hotspot.Balanced || f.run.Collector == hotspot.Metronome:
 		return noRoom
 	}
 	return oldGarbage
@@ -133,6 +133,11 @@ func fullGC(f *facts) *model.Finding {
 		advice = f.startLarger(finding)
 	case oldGarbage:
 		finding.Explains = []string{idPromotionFailure, idEarlyPromotion}
+		if f.hasOneSpace() {
+			advice = fmt.Sprintf("Only %s is live, so the heap has room. This policy collects all of it each time; ",
+				size(f.live.Bytes)) + "-Xgcpolicy:gencon collects young objects apart, in shorter pauses."
+			break
+		}
 		advice = fmt.Sprintf("Only %s is live: the old generation fills with objects that died after they were "+
 			"promoted. ",
 			size(f.live.Bytes))
@@ -144,7 +149,8 @@ func fullGC(f *facts) *model.Finding {
 			advice += f.enlargeEden(finding)
 		}
 	}
-	finding.Detail = sentences("A Full GC compacts the whole heap while every thread waits.",
+	finding.Detail = sentences("A Full GC", When(!f.run.OpenJ9, "compacts"), When(f.run.OpenJ9, "collects"),
+		"the whole heap while every thread waits.",
 		When(f.run.Collector == hotspot.G1 && f.run.Predates(10), "Before JDK 10, G1 does it on one thread."), advice)
 	return finding
 }

@@ -112,6 +112,8 @@ func gcOverhead(f *facts) *model.Finding {
 			"load on the machine."
 	case f.reason == stillSmall:
 		finding.Detail = f.startLarger(finding)
+	case f.hasOneSpace():
+		finding.Detail = "Collections come as often as the heap fills, and cost as much as is live. " + f.makeRoom(finding)
 	default:
 		finding.Detail = "Collections come as often as eden fills, and cost as much as survives. " +
 			f.enlargeEden(finding)
@@ -121,7 +123,7 @@ func gcOverhead(f *facts) *model.Finding {
 
 // enlargeEden cures young pauses that come too often, within the present heap if it has room. It returns the advice.
 func (f *facts) enlargeEden(finding *model.Finding) string {
-	if f.young.eden == 0 {
+	if f.young.eden == 0 || f.hasOneSpace() {
 		return "The log gives too few sizes to advise on."
 	}
 	eden := fmt.Sprintf("Eden holds only %s, in a heap of up to %s.", size(f.young.usualEden), size(f.limit))

@@ -79,12 +79,18 @@ func (f *facts) blame(finding *model.Finding, slow *slowYoung) string {
 			return advice
 		}
 	}
+	if blamed := slowestPhase(f.View, slow.spent); f.Paths[blamed].Role == hotspot.RoleUnaccounted {
+		return "Most of the time lay before or after the collection itself, and the log does not say on what. " +
+			"Look for a busy machine, a slow disk under the log, or an agent."
+	}
 	copied := slow.copied.Mean()
 	const slowCopying = 50 * mebibyte // in a second
 	switch rate := copied / (slow.total.Seconds() / float64(slow.count)); {
 	case f.run.Collector == hotspot.G1 && f.Holds&hotspot.HoldsWorkerTimes == 0:
 		return "Log the phases to see why: " + When(f.run.Predates(9), "-XX:+PrintGCDetails.") +
 			When(!f.run.Predates(9), "-Xlog:gc+phases=debug.")
+	case f.run.Collector == hotspot.Balanced:
+		return "A partial GC takes as long as the survivors of eden, and of the older regions that it picks, take to copy."
 	case rate < slowCopying:
 		return fmt.Sprintf("Each copied only %s, so the time went on finding it: a large old generation to scan, "+
 			"many references or threads, or a busy machine.", size(copied))

@@ -30,7 +30,10 @@ func (f *facts) findStarved() (s starvation) {
 
 func isStarved(c *hotspot.Collection) bool {
 	const step = 0.01 // of CPU times, in seconds
-	return c.Detail != nil && float32(c.Length.Seconds()) > 2*(c.Detail.User+c.Detail.System+step)
+	if c.Detail == nil || 2*(c.Detail.Real+step) < float32(c.Length.Seconds()) {
+		return false // OpenJ9's CPU times can cover just a small part of a pause
+	}
+	return float32(c.Length.Seconds()) > 2*(c.Detail.User+c.Detail.System+step)
 }
 
 func cpuStarvation(f *facts) *model.Finding {
