@@ -74,6 +74,31 @@ func BenchmarkExplain(b *testing.B) {
 	}
 }
 
+// BenchmarkSelection moves both ends of a wide selection, once the threads have their index.
+func BenchmarkSelection(b *testing.B) {
+	trace := analysis.Enrich(benchmarkDecoder(b).Snapshot())
+	table(b, trace, "threads-by-family", model.Everything())
+	selection := func(n int) model.Range {
+		shift := trace.Duration / 997 * model.Time(n*7%97)
+		return model.Range{From: trace.Duration/20 + shift, To: trace.Duration/20*17 + shift}
+	}
+	for _, id := range []string{"threads", "threads-by-family", "spans", "spans-by-name"} {
+		b.Run(id, func(b *testing.B) {
+			for n := 0; b.Loop(); n++ {
+				table(b, trace, id, selection(n))
+			}
+		})
+	}
+	b.Run("inspector", func(b *testing.B) {
+		for n := 0; b.Loop(); n++ {
+			_, err := sched.ExplainRange(b.Context(), trace, selection(n))
+			check(b, err)
+			_, err = sched.Explain(b.Context(), trace.Threads, selection(n))
+			check(b, err)
+		}
+	})
+}
+
 // BenchmarkMatch searches the whole log on one core.
 func BenchmarkMatch(b *testing.B) {
 	index := benchmarkDecoder(b).Snapshot().Events

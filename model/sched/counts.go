@@ -147,12 +147,16 @@ func (v *view) labelled(ctx context.Context, label string) (map[model.ThreadID]b
 
 // answersTo reports whether a name is a thread's label or its family.
 func (v *view) answersTo(l *life, name string) bool {
-	label := cmp.Or(v.lastLabel(l), noLabel)
+	label := v.groupName(l, byLabel)
 	return label == name || Family(label) == name
 }
 
 // familyTracks stacks the threads that are alive by family. The families that lived longest in all have a layer each.
 func (v *view) familyTracks(ctx context.Context, _ string) ([]model.Track, error) {
+	counts, err := v.groups.Get(ctx)
+	if err != nil {
+		return nil, err
+	}
 	x, err := v.index.Get(ctx)
 	if err != nil {
 		return nil, err
@@ -163,9 +167,7 @@ func (v *view) familyTracks(ctx context.Context, _ string) ([]model.Track, error
 			lives = append(lives, l)
 		}
 	}
-	familyOf := func(l *life) string { return cmp.Or(Family(v.lastLabel(l)), noLabel) }
-	numbers, count := numberLabels(lives, familyOf)
-	layerOf, layers := familyLayers(lives, numbers, count, familyOf)
+	layerOf, layers := v.familyLayers(lives, counts[byFamily])
 	if len(layers) == 0 {
 		return nil, nil
 	}
@@ -173,8 +175,8 @@ func (v *view) familyTracks(ctx context.Context, _ string) ([]model.Track, error
 	for i := range counters {
 		counters[i] = newCounter(v.End)
 	}
-	for i, l := range lives {
-		for _, c := range counters[layerOf[numbers[i]]:] { // a stacked layer is its top edge
+	for _, l := range lives {
+		for _, c := range counters[layerOf[l.groups[byFamily]]:] { // a stacked layer is its top edge
 			c.add(l.Range)
 		}
 	}
@@ -190,27 +192,29 @@ func (v *view) familyTracks(ctx context.Context, _ string) ([]model.Track, error
 	}}, nil
 }
 
-func familyLayers(lives []*life, numbers []int32, count int32, name func(*life) string) ([]int, []model.Layer) {
+func (v *view) familyLayers(lives []*life, count int32) ([]int, []model.Layer) {
 	lived := make([]float64, count)
 	example := make([]*life, count)
-	for i, l := range lives {
-		lived[numbers[i]] += float64(l.Length())
-		example[numbers[i]] = l
+	var order []int32
+	for _, l := range lives {
+		number := l.groups[byFamily]
+		if example[number] == nil {
+			example[number] = l
+			order = append(order, number)
+		}
+		lived[number] += float64(l.Length())
 	}
-	order := make([]int, count)
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(lived[b], lived[a]) })
+	slices.SortStableFunc(order, func(a, b int32) int { return cmp.Compare(lived[b], lived[a]) })
 	layerOf := make([]int, count)
 	var layers []model.Layer
 	for rank, number := range order {
 		layerOf[number] = min(rank, shownFamilies)
 		if rank < shownFamilies {
-			layers = append(layers, model.Layer{Name: name(example[number]), Tone: model.Category(rank), Style: model.Stacked})
+			name := v.groupName(example[number], byFamily)
+			layers = append(layers, model.Layer{Name: name, Tone: model.Category(rank), Style: model.Stacked})
 		}
 	}
-	if count > shownFamilies {
+	if len(order) > shownFamilies {
 		layers = append(layers, model.Layer{Name: "others", Tone: model.ToneOthers, Style: model.Stacked})
 	}
 	return layerOf, layers

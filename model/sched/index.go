@@ -40,6 +40,7 @@ type index struct {
 type life struct {
 	model.Range
 	id       model.ThreadID
+	groups   [groupings]int32
 	totals   uint32         // where they are in the index's
 	reason   model.ReasonID // in which it spent most time, or ReasonFinished if it spent none
 	created  bool           // the trace has its beginning

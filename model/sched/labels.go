@@ -33,6 +33,9 @@ func SortLabels(labels []Label) Labels {
 // Of returns a thread's labels.
 func (l Labels) Of(thread model.ThreadID) Labels {
 	rest := l[sort.Search(len(l), func(i int) bool { return l[i].Thread >= thread }):]
+	if len(rest) > 1 && rest[1].Thread > thread { // most have one label, or none
+		rest = rest[:1]
+	}
 	return rest[:sort.Search(len(rest), func(i int) bool { return rest[i].Thread > thread })]
 }
 
@@ -49,6 +52,7 @@ func (l Labels) At(thread model.ThreadID, at model.Time) string {
 // Family is a label without its numbers, so that "worker-1" and "worker-2" can be told to be alike.
 func Family(label string) string {
 	var out strings.Builder
+	out.Grow(len(label))
 	inNumber := false
 	for _, r := range label {
 		isDigit := '0' <= r && r <= '9'

@@ -1,11 +1,7 @@
 package sched
 
 import (
-	"cmp"
 	"context"
-	"hash/maphash"
-	"slices"
-	"sync"
 
 	"fermata/model"
 )
@@ -17,11 +13,10 @@ func (v *view) sheets() []model.Sheet {
 	if !v.Labelled {
 		return sheets
 	}
-	byLabel := v.groupTable(v.lastLabel)
-	byFamily := v.groupTable(func(l *life) string { return Family(v.lastLabel(l)) })
+	labels, families := v.groupTable(byLabel), v.groupTable(byFamily)
 	return append(sheets,
-		model.Sheet{ID: "threads-by-label", Tab: "Threads", Title: "By label", Table: byLabel},
-		model.Sheet{ID: "threads-by-family", Tab: "Threads", Title: "By label, ignoring numbers", Table: byFamily})
+		model.Sheet{ID: "threads-by-label", Tab: "Threads", Title: "By label", Table: labels},
+		model.Sheet{ID: "threads-by-family", Tab: "Threads", Title: "By label, ignoring numbers", Table: families})
 }
 
 func (v *view) lastLabel(l *life) string { return v.Label(l.id, model.Forever) }
@@ -49,11 +44,10 @@ func (v *view) measure(ctx context.Context, r model.Range) (*tally, error) {
 
 // totalColumns lists the totals that are worth a column, by their places, and adds their headings.
 func (t *tally) totalColumns(headings ...model.Heading) ([]int, []model.Heading) {
-	sum := t.sum(t.lives)
 	var places []int
 	for i, reason := range t.Reasons {
 		always := model.ReasonID(i) == model.ReasonRunning || model.ReasonID(i) == model.ReasonRunnable
-		if sum[i] != 0 || always && !t.WaitsOnly {
+		if t.spent[i] || always && !t.WaitsOnly {
 			places = append(places, i)
 			headings = append(headings, model.Heading{Title: reason.Heading, Unit: model.UnitDuration})
 		}
@@ -61,7 +55,7 @@ func (t *tally) totalColumns(headings ...model.Heading) ([]int, []model.Heading)
 	if t.WaitsOnly {
 		return places, headings
 	}
-	return append(places, len(sum)-runsFromEnd), append(headings, model.Heading{Title: "Runs", Unit: model.UnitCount})
+	return append(places, len(t.spent)-runsFromEnd), append(headings, model.Heading{Title: "Runs", Unit: model.UnitCount})
 }
 
 func (t *tally) sum(lives []*life) totals {
@@ -118,14 +112,18 @@ func (v *view) threadTable(ctx context.Context, r model.Range) (*model.Table, er
 	}, nil
 }
 
-func (v *view) groupTable(labelOf func(*life) string) func(context.Context, model.Range) (*model.Table, error) {
+func (v *view) groupTable(by grouping) func(context.Context, model.Range) (*model.Table, error) {
 	return func(ctx context.Context, r model.Range) (*model.Table, error) {
 		t, err := v.threadsIn(ctx, r)
 		if err != nil {
 			return nil, err
 		}
-		groups := t.group(labelOf)
-		label := func(row int) string { return cmp.Or(labelOf(groups.members(row)[0]), noLabel) }
+		counts, err := v.groups.Get(ctx)
+		if err != nil {
+			return nil, err
+		}
+		groups := t.group(by, counts)
+		label := func(row int) string { return v.groupName(groups.members(row)[0], by) }
 		places, headings := t.totalColumns(
 			model.Heading{Title: "Label"}, model.Heading{Title: "Threads", Unit: model.UnitCount})
 		created := len(headings)
@@ -153,98 +151,4 @@ func (v *view) groupTable(labelOf func(*life) string) func(context.Context, mode
 			Track: func(row int) string { return model.ThreadsTrack + ":" + label(row) },
 		}, nil
 	}
-}
-
-// groups is a tally's threads by label. It keeps the sums of large groups only, so that a million labels cost little.
-type groups struct {
-	*tally
-	grouped []*life // group by group
-	rows    []groupRow
-	large   sync.Map // of a *groupSum, by row
-}
-
-type groupRow struct {
-	running  model.Time
-	from, to int32 // in grouped
-}
-
-type groupSum struct {
-	model.Range
-	census
-	totals totals
-}
-
-func (g *groups) members(row int) []*life { return g.grouped[g.rows[row].from:g.rows[row].to] }
-
-func (g *groups) sum(row int) *groupSum {
-	const largeGroup = 16
-	if kept, known := g.large.Load(row); known {
-		return kept.(*groupSum)
-	}
-	members := g.members(row)
-	sum := &groupSum{members[0].Range, g.census(members), g.tally.sum(members)}
-	for _, l := range members {
-		sum.From = min(sum.From, l.From)
-		sum.To = max(sum.To, l.To)
-	}
-	if len(members) >= largeGroup {
-		g.large.Store(row, sum)
-	}
-	return sum
-}
-
-// group puts first the groups that ran longest.
-func (t *tally) group(labelOf func(*life) string) *groups {
-	groupOf, count := numberLabels(t.lives, labelOf)
-	g := &groups{tally: t, grouped: make([]*life, len(t.lives)), rows: make([]groupRow, count)}
-	for _, number := range groupOf {
-		g.rows[number].to++
-	}
-	var from int32
-	for i, row := range g.rows {
-		g.rows[i] = groupRow{from: from, to: from}
-		from += row.to
-	}
-	scratch := t.newTotals()
-	for i, l := range t.lives {
-		row := &g.rows[groupOf[i]]
-		g.grouped[row.to] = l
-		row.to++
-		row.running += t.totalsOf(l, scratch)[model.ReasonRunning]
-	}
-	slices.SortFunc(g.rows, func(a, b groupRow) int { return cmp.Or(cmp.Compare(b.running, a.running), int(a.from-b.from)) })
-	return g
-}
-
-// numberLabels gives the lives that have one label one number, counting from zero. Its table holds the first life of
-// each label, in a sixth of the memory that a map of the labels would take.
-func numberLabels(lives []*life, labelOf func(*life) string) (numbers []int32, count int32) {
-	numbers = make([]int32, len(lives))
-	firsts := make([]int32, 2*len(lives)) // plus one
-	hashes := make([]uint32, len(lives))
-	seed := maphash.MakeSeed()
-	var recent string
-	var recentNumber int32
-	for i, l := range lives {
-		label := labelOf(l)
-		if i > 0 && label == recent {
-			numbers[i] = recentNumber
-			continue
-		}
-		hashes[i] = uint32(maphash.String(seed, label))
-		slot := int(hashes[i]) % len(firsts)
-		for ; firsts[slot] != 0; slot = (slot + 1) % len(firsts) {
-			if first := firsts[slot] - 1; hashes[first] == hashes[i] && labelOf(lives[first]) == label {
-				break
-			}
-		}
-		if firsts[slot] == 0 {
-			firsts[slot] = int32(i + 1)
-			numbers[i] = count
-			count++
-		}
-		numbers[i] = numbers[firsts[slot]-1]
-		recent, recentNumber = label, numbers[i]
-	}
-	return numbers, count
 }

@@ -1,7 +1,6 @@
 package sched
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -15,6 +14,10 @@ type tally struct {
 	within model.Range
 	lives  []*life
 	cut    map[*life]totals
+
+	// These are filled by rank.
+	weights []model.Time // of each of the lives
+	spent   []bool       // which of the totals any of them has
 }
 
 func (x *index) tally(ctx context.Context, r model.Range) (*tally, error) {
@@ -107,23 +110,47 @@ func (t *tally) mainReason(l *life) model.ReasonID {
 
 // rank puts first the threads that ran longest or, in a trace that has only waits, were held up longest.
 func (t *tally) rank() {
-	type ranked struct {
-		weight model.Time
-		life   *life
-	}
-	order := make([]ranked, len(t.lives))
+	t.weights = make([]model.Time, len(t.lives))
 	scratch := t.newTotals()
+	t.spent = make([]bool, len(scratch))
 	for i, l := range t.lives {
-		order[i] = ranked{t.weight(l, t.totalsOf(l, scratch)), l}
-	}
-	slices.SortFunc(order, func(a, b ranked) int {
-		if a.weight != b.weight {
-			return cmp.Compare(b.weight, a.weight)
+		own := t.totalsOf(l, scratch)
+		t.weights[i] = t.weight(l, own)
+		for place, total := range own {
+			t.spent[place] = t.spent[place] || total != 0
 		}
-		return cmp.Or(cmp.Compare(a.life.id, b.life.id), cmp.Compare(a.life.From, b.life.From))
-	})
-	for i := range order {
-		t.lives[i] = order[i].life
+	}
+	sortByWeight(t.lives, t.weights)
+}
+
+// sortByWeight puts the heaviest first, and leaves equals in their order. It is a radix sort, since comparing would
+// take most of the time of a selection that has many threads.
+func sortByWeight(lives []*life, weights []model.Time) {
+	const digitBits = 11
+	const digits = 1 << digitBits
+	if len(lives) == 0 {
+		return
+	}
+	most := slices.Max(weights)
+	otherLives, otherWeights := make([]*life, len(lives)), make([]model.Time, len(lives))
+	for shift := 0; most>>shift > 0; shift += digitBits {
+		var next [digits]int
+		digit := func(weight model.Time) int { return int((most-weight)>>shift) & (digits - 1) }
+		for _, weight := range weights {
+			next[digit(weight)]++
+		}
+		before := 0
+		for i, count := range next {
+			next[i] = before
+			before += count
+		}
+		for i, weight := range weights {
+			to := &next[digit(weight)]
+			otherLives[*to], otherWeights[*to] = lives[i], weight
+			*to++
+		}
+		copy(lives, otherLives)
+		copy(weights, otherWeights)
 	}
 }
 

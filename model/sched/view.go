@@ -16,8 +16,9 @@ type Parts struct {
 // view builds the lanes and tables of some threads.
 type view struct {
 	*model.Threads
-	index *model.Lazy[*index]
-	all   *model.Lazy[*tally] // of the whole trace
+	index  *model.Lazy[*index]
+	groups *model.Lazy[groupCounts] // once it is built, the index's lives have their groups
+	all    *model.Lazy[*tally]      // of the whole trace
 }
 
 type viewKey struct{}
@@ -27,6 +28,7 @@ func viewOf(threads *model.Threads) *view {
 	v := &view{Threads: threads}
 	v.index = model.NewLazy(func(ctx context.Context) (*index, error) { return buildIndex(ctx, threads) })
 	v.all = model.NewLazy(func(ctx context.Context) (*tally, error) { return v.measure(ctx, model.Everything()) })
+	v.groups = model.NewLazy(v.numberGroups)
 	kept, _ := threads.Index.LoadOrStore(viewKey{}, v)
 	return kept.(*view)
 }
