@@ -71,6 +71,12 @@ type entryKey struct {
 	own    bool // the culprit is that same thread
 }
 
+// doing is a thread and its reason.
+type doing struct {
+	thread model.ThreadID
+	reason model.ReasonID
+}
+
 type entry struct {
 	total   model.Time
 	longest model.Range
@@ -130,7 +136,7 @@ func (l *ledger) addStep(ctx context.Context, c *chain, s step) error {
 		l.add(s.Reason, root, root.Thread == s.Thread, s.Range, s.Length())
 		return nil
 	}
-	l.path.add(s)
+	l.path.add(l.stoppedIfMostly(s))
 	length := s.Length()
 	if heldByStops(l.threads, s.Reason) {
 		stopped, err := l.addStops(ctx, l.threads.Processes[s.process].Stops, s.Range)
@@ -153,19 +159,24 @@ func (l *ledger) addStep(ctx context.Context, c *chain, s step) error {
 // follow adds the chain behind a wait to the path, and returns the step that is most to blame.
 func (l *ledger) follow(ctx context.Context, c *chain, wait step) (step, error) {
 	l.followed = true
-	shares := blame{}
+	blamed := blame{}
 	err := c.follow(ctx, wait, func(s step) {
-		stops := &l.threads.Processes[s.process].Stops.List
-		if heldByStops(l.threads, s.Reason) && stops.Covered(s.Range) > s.Length()/2 {
-			s.Reason = model.ReasonStopped
-		}
-		shares.add(s)
+		s = l.stoppedIfMostly(s)
+		blamed[s.Thread] = blamed[s.Thread].with(s)
 		l.path.add(s)
 	})
 	if err != nil {
 		return step{}, err
 	}
-	return shares.root(), nil
+	return blamed.root(), nil
+}
+
+func (l *ledger) stoppedIfMostly(s step) step {
+	stops := &l.threads.Processes[s.process].Stops.List
+	if heldByStops(l.threads, s.Reason) && stops.Covered(s.Range) > s.Length()/2 {
+		s.Reason = model.ReasonStopped
+	}
+	return s
 }
 
 // add books some time of r, spent for a reason, to a culprit's step.

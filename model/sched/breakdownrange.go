@@ -82,6 +82,9 @@ func (l *ledger) followLongestBlock(ctx context.Context, x *index) error {
 		return err
 	}
 	wait.To = min(wait.To, l.whole.To)
+	if wait.Length() == 0 {
+		return nil
+	}
 	_, err = l.follow(ctx, c, wait)
 	return err
 }

@@ -2,6 +2,7 @@ package sched
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"sort"
 
@@ -83,18 +84,40 @@ func (l *ledger) stays() (stays []Stay, leftOut int) {
 	if ownOnly {
 		return nil, 0
 	}
+	names := l.distinctNames(legs)
 	for _, leg := range legs {
-		s := leg.longest
+		most := leg.shares.largest()
+		s := most.longest
 		detail := l.activity(s.Reason, waitedOn(l.threads, s.Thread, s.From).Name)
-		if s.Length() < leg.Length()/10*9 {
+		if most.total < leg.Length()/10*9 {
 			detail = "mostly " + detail
 		}
 		stays = append(stays, Stay{
-			From: leg.From, To: leg.To, Thread: l.threads.Name(s.Thread, leg.From), State: l.threads.Reasons[s.Reason].State,
+			From: leg.From, To: leg.To, Thread: names[s.Thread], State: l.threads.Reasons[s.Reason].State,
 			Detail: detail, Code: l.code(doing{s.Thread, s.Reason}, s.Stack, s.Range), track: l.threads.Track(s.Thread),
 		})
 	}
 	return stays, l.path.dropped
+}
+
+// distinctNames adds its number to the name of each thread that shares it with another on the path.
+func (l *ledger) distinctNames(legs []leg) map[model.ThreadID]string {
+	names := map[model.ThreadID]string{}
+	uses := map[string]int{}
+	for _, leg := range legs {
+		id := leg.shares[0].longest.Thread
+		if names[id] == "" {
+			names[id] = l.threads.Name(id, leg.From)
+			uses[names[id]]++
+		}
+	}
+	for id, name := range names {
+		if uses[name] > 1 {
+			number, _ := l.threads.Number(id)
+			names[id] = fmt.Sprint(name, " #", number)
+		}
+	}
+	return names
 }
 
 // Legs places the path on the threads' lanes.

@@ -3,6 +3,7 @@ package sched
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 
 	"fermata/model"
@@ -133,48 +134,47 @@ func (c *chain) walk(ctx context.Context, start, end model.ThreadID, r model.Ran
 	return nil
 }
 
-// blame adds up the steps of a wait, to find the thread that it was really for.
-type blame map[doing]*share
-
-// doing is what steps have in common.
-type doing struct {
-	thread model.ThreadID
-	reason model.ReasonID
-}
-
+// share is the steps in which one thread did one thing.
 type share struct {
 	total   model.Time
 	longest step
 }
 
-func (b blame) add(s step) {
-	key := doing{s.Thread, s.Reason}
-	own := b[key]
-	if own == nil {
-		own = new(share)
-		b[key] = own
+// shares is what a thread did, by reason.
+type shares []share
+
+func (all shares) with(s step) shares {
+	i := slices.IndexFunc(all, func(own share) bool { return own.longest.Reason == s.Reason })
+	if i < 0 {
+		return append(all, share{s.Length(), s})
 	}
-	own.total += s.Length()
-	if s.Length() > own.longest.Length() {
-		own.longest = s
+	all[i].total += s.Length()
+	if s.Length() > all[i].longest.Length() {
+		all[i].longest = s
 	}
+	return all
 }
+
+func (all shares) largest() share {
+	return slices.MaxFunc(all, func(a, b share) int { return cmp.Compare(a.total, b.total) })
+}
+
+func (all shares) total() (total model.Time) {
+	for _, own := range all {
+		total += own.total
+	}
+	return total
+}
+
+// blame adds up the steps of a wait, to find the thread that it was really for.
+type blame map[model.ThreadID]shares
 
 // root returns the longest step of what the thread with the most time mostly did.
 func (b blame) root() step {
-	byThread := map[model.ThreadID]model.Time{}
-	for key, own := range b {
-		byThread[key.thread] += own.total
-	}
-	var best *share
-	for _, own := range b {
-		if best == nil || cmp.Or(
-			cmp.Compare(byThread[own.longest.Thread], byThread[best.longest.Thread]),
-			cmp.Compare(own.total, best.total), cmp.Compare(own.longest.From, best.longest.From)) > 0 {
-			best = own
-		}
-	}
-	return best.longest
+	most := slices.MaxFunc(slices.Collect(maps.Keys(b)), func(one, other model.ThreadID) int {
+		return cmp.Or(cmp.Compare(b[one].total(), b[other].total()), cmp.Compare(one, other))
+	})
+	return b[most].largest().longest
 }
 
 // maxLegs bounds a path. One that is longer keeps its longest legs.
@@ -183,7 +183,7 @@ const maxLegs = 200
 // leg is a path's stay on one thread.
 type leg struct {
 	model.Range
-	longest step
+	shares shares
 }
 
 // path gathers steps, the latest first, into legs.
@@ -193,18 +193,16 @@ type path struct {
 }
 
 func (p *path) add(s step) {
-	if n := len(p.legs); n > 0 && p.legs[n-1].longest.Thread == s.Thread && p.legs[n-1].From == s.To {
+	if n := len(p.legs); n > 0 && p.legs[n-1].shares[0].longest.Thread == s.Thread && p.legs[n-1].From == s.To {
 		last := &p.legs[n-1]
 		last.From = s.From
-		if s.Length() > last.longest.Length() {
-			last.longest = s
-		}
+		last.shares = last.shares.with(s)
 		return
 	}
 	if len(p.legs) == 4*maxLegs {
 		p.keepLongest()
 	}
-	p.legs = append(p.legs, leg{s.Range, s})
+	p.legs = append(p.legs, leg{s.Range, shares{}.with(s)})
 }
 
 // keepLongest leaves the legs in order of time.
