@@ -83,7 +83,36 @@ func (s *snapshot) mergePauses() *model.Intervals {
 		c := &led(st).Stretch(at, at+1)[0]
 		pauses.Append(model.Interval{Range: c.Range, Kind: kinds.of(s.owners[st.index], st, c), Ref: pauseRef(st, at)})
 	}
+	pauses.PauseColumns = s.pauseColumns(pauses)
 	return pauses
+}
+
+func (s *snapshot) pauseColumns(pauses *model.Intervals) (columns []model.PauseColumn) {
+	add := func(title string, unit model.Unit, cell func(model.Interval, collection) model.Value) {
+		ofPause := func(i int) model.Value {
+			pause := pauses.At(i)
+			leader := s.streams[pause.Ref>>32]
+			return cell(pause, s.owners[leader.index].led(leader).At(int(uint32(pause.Ref))))
+		}
+		columns = append(columns, model.PauseColumn{Heading: model.Heading{Title: title, Unit: unit}, Cell: ofPause})
+	}
+	fromStats := func(c collection, value model.Value) model.Value {
+		if !c.hasStats {
+			return model.Value{}
+		}
+		return value
+	}
+	add("Sync", model.UnitDuration, func(_ model.Interval, c collection) model.Value { return model.Duration(c.sync) })
+	add("Copied", model.UnitBytes, func(_ model.Interval, c collection) model.Value {
+		return fromStats(c, model.Bytes(c.copied))
+	})
+	add("Live", model.UnitBytes, func(pause model.Interval, _ collection) model.Value {
+		return s.measuredAfter(pause, gaugeLive)
+	})
+	add("GC threads", model.UnitCount, func(_ model.Interval, c collection) model.Value {
+		return fromStats(c, model.Count(int(c.threads)))
+	})
+	return columns
 }
 
 func (s *snapshot) describePause(_ context.Context, pause model.Interval) ([]model.Section, error) {

@@ -106,6 +106,26 @@ func TestPausesTellWhyGHCCollected(t *testing.T) {
 	equal(t, "censuses", strings.Count(strings.Join(causes(load(t, recording(t, "leak"))), ","), "heap census"), 2)
 }
 
+func TestEveryPauseHasItsSyncCopiedAndLive(t *testing.T) {
+	trace := load(t, recording(t, "plateau"))
+	pauses := table(t, trace, "pauses", model.Everything())
+	column := func(title string) (sum, most float64) {
+		at := slices.IndexFunc(pauses.Headings, func(heading model.Heading) bool { return heading.Title == title })
+		for row := range pauses.Len {
+			sum += pauses.Cell(row, at).Number
+			most = max(most, pauses.Cell(row, at).Number)
+		}
+		return sum, most
+	}
+	printed := string(corpus.Read(t, corpus.Testdata("ghc/plateau.stats")))
+	copied, _ := column("Copied")
+	equal(t, "copied", copied, numbers(t, printed, "# bytes copied")[0])
+	_, live := column("Live")
+	equal(t, "live", live, numbers(t, printed, "# bytes maximum residency")[0])
+	sync, _ := column("Sync")
+	equal(t, "sync", model.Time(sync), trace.Stops.Parts(model.Everything()).Sync)
+}
+
 // The cured run was recorded with -A32m, and the forecast is for its own flag.
 func TestTheForecastAgreesWithARunThatHadALargerNursery(t *testing.T) {
 	finding := findings(t, load(t, recording(t, "churn")))["gc-overhead"]

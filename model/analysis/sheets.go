@@ -159,6 +159,9 @@ func pauseSheets(trace *model.Trace) []model.Sheet {
 	every := func(_ context.Context, r model.Range) (*model.Table, error) {
 		i, j := pauses.Starting(r)
 		columns := memberColumns(trace, pauses, "Kind", func(row int) int { return i + row })
+		for _, own := range pauses.PauseColumns {
+			columns = append(columns, column{own.Heading, func(row int) model.Value { return own.Cell(i + row) }})
+		}
 		return newTable(j-i, columns, func(row int) model.Range { return pauses.At(i + row).Range }), nil
 	}
 	return append(sheets, model.Sheet{ID: "pauses", Tab: "Pauses", Title: "Every pause", Table: every})
