@@ -162,6 +162,9 @@ func (g eventGist) text() eventText {
 	for frame := range g.stack.Frames() {
 		functions = append(functions, frame.Func)
 	}
+	for len(functions) > 1 && strings.HasPrefix(functions[1], "runtime.") && g.kind != trace.EventStackSample {
+		functions = functions[1:]
+	}
 	if len(functions) > 0 {
 		text.after += " in " + strings.Join(functions[:min(len(functions), named)], " ← ")
 	}

@@ -206,7 +206,7 @@ func (b *builder) discover(g *goroutine, state model.Transition) {
 
 // waker is zero for a timer or the network, whose wake-ups the scheduler does on no goroutine.
 func (b *builder) waker(e *trace.Event) model.ThreadID {
-	if e.Goroutine() == trace.NoGoroutine {
+	if e.Goroutine() <= 0 {
 		return 0
 	}
 	return b.actor(e).thread

@@ -15,13 +15,17 @@ var (
 	queueShare = model.Threshold{Name: "run_queue_percent", Default: 25}
 )
 
-const mib = 1 << 20
+const (
+	mib = 1 << 20
+	// leastCost is what a problem must take before it is told, however short the trace.
+	leastCost = 10 * model.Millisecond
+)
 
 func (s *snapshot) rules() []model.Rule {
 	rule := func(id string, limit model.Threshold, find func(model.Range, float64) *model.Finding) model.Rule {
 		check := func(_ context.Context, r model.Range, limits model.Thresholds) ([]model.Finding, error) {
 			finding := find(r.Clip(s.trace.Extent()), limits.Of(limit))
-			if finding == nil {
+			if finding == nil || finding.Cost > 0 && finding.Cost < leastCost {
 				return nil, nil
 			}
 			finding.ID = id
