@@ -4,6 +4,7 @@ package loaders
 import (
 	"fermata/loaders/gcspy"
 	"fermata/loaders/ghc"
+	"fermata/loaders/ghc/hp"
 	"fermata/loaders/gotrace"
 	jvmrules "fermata/loaders/hotspot/rules"
 	"fermata/loaders/jfr"
@@ -22,6 +23,7 @@ func formats() source.Formats {
 		jfr.Format(),
 		gotrace.Format(),
 		openj9.Format(),
+		hp.Format(),
 		jvm.Format(),
 	}
 }

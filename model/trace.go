@@ -72,6 +72,8 @@ type Trace struct {
 	HeapMap *HeapMap
 	Remote  Remote // set while a live source that can be steered is connected
 
+	HeapProfile *Lazy[*HeapProfile]
+
 	SpanReader SpanReader // for a format that is mostly spans; it agrees with Spans
 
 	Tracks       []Track

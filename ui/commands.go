@@ -158,7 +158,7 @@ func (w *Window) isOn(c *command) bool {
 	case "play":
 		return w.desk.Player.Direction != 0
 	case "fold-inspector":
-		return w.side.Folded
+		return w.side.Away()
 	case "fold-tabs":
 		return w.bottom.Folded
 	case "enlarge-tabs":

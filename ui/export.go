@@ -33,7 +33,7 @@ type output struct {
 }
 
 func (w *Window) outputs() (list []output) {
-	d, s, pane := w.desk, w.desk.Subject(), w.tabs.pages
+	d, s := w.desk, w.desk.Subject()
 	inputs := d.Inputs()
 	offer := func(title string, write writer, suffixes ...string) {
 		list = append(list, output{title: title, suffixes: suffixes, write: write})
@@ -53,14 +53,15 @@ func (w *Window) outputs() (list []output) {
 		view.Squeeze = resized
 		return picture.Timeline(scene, view, overlay)
 	})
-	if shown := pane.figure.figure; shown != nil && pane.content.Visible() {
+	title, shown, rows := w.tabs.showing()
+	if shown != nil {
 		size = image.Pt(int(1200*w.plot.Scale()), int(560*w.plot.Scale()))
 		drawing := func(bool) picture.Drawing { return picture.Figure(shown, s.Trace.Name) }
-		offerPicture("The figure “"+pane.page.title+"”", size, drawing)
+		offerPicture("The figure “"+title+"”", size, drawing)
 	}
-	if shown, _ := pane.table.Selection(); shown != nil && pane.content.Visible() {
-		offer("The table “"+printable(pane.page.title)+"” (.csv)", func(_ context.Context, path string) error {
-			return outfile.Write(path, inputs, func(out io.Writer) error { return table.WriteCSV(out, shown, ',') })
+	if rows != nil {
+		offer("The table “"+printable(title)+"” (.csv)", func(_ context.Context, path string) error {
+			return outfile.Write(path, inputs, func(out io.Writer) error { return table.WriteCSV(out, rows, ',') })
 		}, ".csv")
 	}
 	for _, view := range figure.Views() {

@@ -10,6 +10,7 @@ import (
 	"fermata/internal/config"
 	"fermata/model"
 	"fermata/model/analysis"
+	"fermata/model/bands"
 	"fermata/timeline/figure"
 	"fermata/ui/desk"
 	"fermata/ui/widgets"
@@ -42,6 +43,9 @@ func (w *Window) listPages() []page {
 		empty = "Nothing starts in the selection"
 	}
 	for _, sheet := range s.Trace.Sheets {
+		if bands.IsSheet(sheet) {
+			continue // the explorer shows them
+		}
 		if sheet.Facts != nil {
 			pages = append(pages, w.factsPage(s, sheet.Tab, sheet.Title, func(ctx context.Context) ([]model.Section, error) {
 				return sheet.Facts(ctx, s.Range)

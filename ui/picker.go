@@ -143,6 +143,7 @@ func listFolder(ctx context.Context, folder string, tracesOnly bool) (*model.Tab
 	if err != nil {
 		return nil, sentence(errors.Unwrap(err))
 	}
+	slices.SortFunc(entries, func(a, b os.DirEntry) int { return model.CompareNames(a.Name(), b.Name()) })
 	var folders, files []model.Row
 	for _, entry := range entries {
 		if ctx.Err() != nil {

@@ -9,6 +9,8 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"fermata/model"
+	"fermata/model/bands"
+	"fermata/timeline/figure"
 	"fermata/ui/desk"
 	"fermata/ui/widgets"
 )
@@ -34,6 +36,7 @@ type tabs struct {
 	body    *fyne.Container
 	pages   *pagePane
 	events  *eventPane
+	heap    *heapExplorer
 
 	wanted  string // by the user; it stays while a trace that is loading lacks it; at first, none
 	current string
@@ -43,7 +46,9 @@ type tabs struct {
 func newTabs(w *Window) *tabs {
 	t := &tabs{w: w, bar: widgets.NewTabBar(w.env), pages: newPagePane(w), events: newEventPane(w)}
 	t.bar.OnChoose = t.choose
-	t.body = container.NewStack(t.pages.content, t.events.content)
+	t.heap = newHeapExplorer(w, t.pages)
+	t.heap.Content.Hidden = true
+	t.body = container.NewStack(t.pages.content, t.events.content, t.heap.Content)
 	buttons := container.New(layout.NewCustomPaddedHBoxLayout(0),
 		widgets.NewButton(w.env, "", theme.MoveUpIcon(), "Enlarge the tabs   (E)", t.enlarge),
 		widgets.NewButton(w.env, "", theme.MoveDownIcon(), "Fold the tabs   (T)", t.fold))
@@ -93,6 +98,19 @@ func (t *tabs) usualHeight() float32 {
 	return t.w.bottom.Length
 }
 
+// showing returns the title of the open page, and its figure and its table, either of which may be nil.
+func (t *tabs) showing() (title string, shown figure.Figure, rows *model.Table) {
+	switch {
+	case t.heap.Content.Visible():
+		rows, _ = t.heap.Table.Selection()
+		return bands.Tab, t.heap.Figure(), rows
+	case t.pages.content.Visible():
+		rows, _ = t.pages.table.Selection()
+		return t.pages.page.title, t.pages.figure.figure, rows
+	}
+	return "", nil, nil
+}
+
 func (t *tabs) showsView(name string) bool {
 	return t.pages.content.Visible() && t.pages.page.view != nil && t.pages.page.view.Name == name
 }
@@ -102,6 +120,8 @@ func (t *tabs) panes() []fyne.Focusable {
 	switch p := t.pages; {
 	case t.events.content.Visible():
 		return []fyne.Focusable{t.events.list}
+	case t.heap.Content.Visible():
+		return []fyne.Focusable{t.heap.Table, t.heap.chart}
 	case p.page.content != nil:
 		return []fyne.Focusable{p.text}
 	case p.page.view == nil:
@@ -149,6 +169,7 @@ func (t *tabs) update(change desk.Change) {
 			t.pages.clear()
 		}
 		t.events.reset()
+		t.heap.reset()
 	}
 	if t.w.desk.Scene == nil || change != 0 && !change.Has(^(desk.Viewport|desk.Progress|desk.Playback)) {
 		return
@@ -167,11 +188,16 @@ func (t *tabs) update(change desk.Change) {
 	listing := events != nil && current == events.Title
 	defer t.w.keepKeyboard(t.body)()
 	widgets.Reveal(t.events.content, listing)
-	widgets.Reveal(t.pages.content, !listing)
+	exploring := !listing && current == bands.Tab
+	widgets.Reveal(t.heap.Content, exploring)
+	widgets.Reveal(t.pages.content, !listing && !exploring)
+	t.heap.makeRoom(exploring)
 	switch {
 	case t.w.bottom.Folded:
 	case listing:
 		t.events.update(change)
+	case exploring:
+		t.heap.update(change)
 	default:
 		t.pages.update(slices.DeleteFunc(pages, func(p page) bool { return p.tab != current }), change)
 	}

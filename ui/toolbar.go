@@ -13,7 +13,7 @@ import (
 	"fermata/ui/widgets"
 )
 
-const searchWidth = 180
+const searchWidth = 170
 
 type toolbar struct {
 	w       *Window
@@ -71,7 +71,7 @@ func (t *toolbar) update(change desk.Change) {
 	t.speed.Set(speedLabel(d.Player.Speed), nil, false, d.Scene != nil)
 	widgets.Reveal(t.active, len(d.Documents) > 1)
 	if t.active.Visible() {
-		t.active.Set(fmt.Sprintf("Trace %d of %d", d.View.Part+1, len(d.Documents)), t.active.Icon, false, true)
+		t.active.Set(fmt.Sprintf("%d of %d", d.View.Part+1, len(d.Documents)), t.active.Icon, false, true)
 	}
 	widgets.Reveal(t.search, t.w.command("search").usable())
 	widgets.Relayout(t.row)

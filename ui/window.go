@@ -32,6 +32,7 @@ const (
 	usualTabs               = 230
 	leastInspector          = 220
 	leastTabs               = 130
+	tracksWidth             = 800 // for which the inspector gives way
 )
 
 // Options is what a window needs from outside.
@@ -117,6 +118,7 @@ func (w *Window) build() {
 	w.bottom.Folded = w.memory.TabsFolded
 	w.side.Length = orElse(w.memory.InspectorWidth, usualInspector)
 	w.side.Folded = w.memory.InspectorFolded
+	w.side.MainWants = tracksWidth
 	frame := widgets.Frame(w.toolbar.content, container.NewStack(w.side.Container, w.welcome.content), w.status.content)
 	w.SetPadded(false)
 	w.SetContent(container.NewStack(frame, w.env.Tips.Layer))
@@ -139,11 +141,11 @@ func (w *Window) update(change desk.Change) {
 		w.welcome.update()
 		w.env.CloseMenu() // its items may be about a trace that has gone
 	}
-	w.toolbar.update(change)
 	w.status.update()
 	w.plot.update(change)
 	w.inspector.update(change)
 	w.tabs.update(change)
+	w.toolbar.update(change)
 }
 
 func (w *Window) title() string {
@@ -316,7 +318,7 @@ func (w *Window) focusNextPane() {
 	if !w.bottom.Folded {
 		panes = append(panes, w.tabs.panes()...)
 	}
-	if !w.side.Folded {
+	if !w.side.Away() {
 		panes = append(panes, w.inspector.page)
 	}
 	w.Canvas().Focus(panes[(slices.Index(panes, w.Canvas().Focused())+1)%len(panes)])

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"fermata/loaders/eventlog"
-	"fermata/loaders/ghc/heapprofile"
 	"fermata/loaders/ghc/nonmoving"
 	"fermata/loaders/ghc/profiles"
 	"fermata/model"
@@ -16,7 +15,6 @@ func (s *snapshot) profileSheets() (sheets []model.Sheet) {
 			sheets = append(sheets, model.Sheet{ID: id, Tab: "Profiles", Title: title, Table: table})
 		}
 	}
-	add(s.heapProfile != nil, "heap-profile", "Heap profile", heapprofile.Table(s.heapProfile))
 	add(s.classes&classTicky != 0, "ticky", "Ticky counters", s.profileLog(classTicky).TickyTable)
 	add(s.has(eventlog.NonmovingHeapCensus), "census", "Non-moving census", s.censusTable)
 	add(s.classes&classPerf != 0, "perf", "Perf counters", s.profileLog(classPerf).PerfTable)

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"fermata/loaders/eventlog"
-	"fermata/loaders/ghc/heapprofile"
 	"fermata/model"
+	"fermata/model/bands"
 )
 
 func firstRow(table *model.Table) string {
@@ -40,14 +40,14 @@ func TestHeapProfileNamesInfoTablesAndStacksItsBands(t *testing.T) {
 	b := newLog(nil).on(global)
 	for census := range model.Time(2) {
 		b.add(100+100*census, eventlog.HeapProfSampleBegin, uint64(0))
-		for band := range uint64(heapprofile.ChartedBands + 2) {
+		for band := range uint64(bands.Charted + 2) {
 			b.add(100+100*census, eventlog.HeapProfSampleString, uint8(0), (band+1)*uint64(census+1), fmt.Sprintf("0x%x\x00", band))
 		}
 	}
-	trace := load(t, b.add(300, eventlog.IPE, uint64(heapprofile.ChartedBands+1), "sat_info\x0015\x00Int\x00go\x00Main\x00Main.hs:3\x00").bytes())
+	trace := load(t, b.add(300, eventlog.IPE, uint64(bands.Charted+1), "sat_info\x0015\x00Int\x00go\x00Main\x00Main.hs:3\x00").bytes())
 	mentions(t, firstRow(table(t, trace, "heap-profile", model.Everything())), "Band=Main.go :: Int;", "Mean=18 B; Peak=24 B; Last=24 B; Growth=12 B; Source=sat_info at Main.hs:3")
 	layers := track(t, trace, "heap-profile").Shape.(model.Chart).Layers
-	equal(t, "top of the stack", fmt.Sprintln(layers[heapprofile.ChartedBands].Name, layers[heapprofile.ChartedBands].Series.At(200)), "other bands 156\n")
+	equal(t, "top of the stack", fmt.Sprintln(layers[bands.Charted].Name, layers[bands.Charted].Series.At(200)), "other bands 156\n")
 }
 
 func TestProfilesOfTheCorpus(t *testing.T) {

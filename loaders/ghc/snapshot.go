@@ -9,9 +9,9 @@ import (
 	"fermata/loaders/decode"
 	"fermata/loaders/eventlog"
 	"fermata/loaders/eventlog/edit"
-	"fermata/loaders/ghc/heapprofile"
 	"fermata/loaders/ghc/sparks"
 	"fermata/model"
+	"fermata/model/bands"
 	"fermata/model/sched"
 )
 
@@ -33,7 +33,7 @@ type snapshot struct {
 	pipelines   sync.Pool // for replays, whose buffers are worth using again
 	labels      func() sched.Labels
 	spans       *model.Lazy[*model.Intervals]
-	heapProfile *model.Lazy[*heapprofile.Profile] // nil if none was recorded
+	heapProfile *model.Lazy[*model.HeapProfile] // nil if none was recorded
 	sparks      *sparks.Sparks
 }
 
@@ -159,6 +159,7 @@ func (s *snapshot) trace() *model.Trace {
 		t.Pauses, t.Stops, t.DescribeStop = s.pauses, s.stops, s.describeStop
 		t.Memory = s.memory
 	}
+	t.HeapProfile = s.heapProfile
 	if s.markers.Times.Len() > 0 {
 		t.Markers = s.markers
 	}
@@ -188,7 +189,7 @@ func (s *snapshot) capabilities() int {
 }
 
 func (s *snapshot) sheets() []model.Sheet {
-	sheets := slices.Concat(s.sparks.Sheets(), s.profileSheets())
+	sheets := slices.Concat(s.sparks.Sheets(), bands.Sheets(s.heapProfile), s.profileSheets())
 	if len(s.processes) == 0 {
 		return sheets
 	}
@@ -209,7 +210,7 @@ func (s *snapshot) hints() (hints []model.Hint) {
 	hint(!s.recordsCollections(), "Collections", "Run with +RTS -l, or add g to the classes after -l.")
 	hint(s.classes&classSpan == 0, "Spans", `Call traceEventIO "START name" and traceEventIO "STOP name".`)
 	hint(s.sparks.Counted() && s.sparks.Runs == nil, "Spark sizes", "Run with +RTS -lf.")
-	hint(s.heapProfile == nil, "Heap profile", "Run with +RTS -l -hT, or build with -prof and use -hc.")
+	hint(s.heapProfile == nil, model.HeapProfileFeature, "Run with +RTS -l -hT, or build with -prof and use -hc.")
 	hint(!s.has(eventlog.ProfSampleCostCentre), model.ProfileFeature, "Build with -prof -fprof-auto and run with +RTS -l -p.")
 	hint(s.has(eventlog.ConcMarkBegin) && !s.has(eventlog.NonmovingHeapCensus), model.HeapMapFeature, "Run with +RTS -ln.")
 	return hints

@@ -6,8 +6,8 @@ import (
 	"strconv"
 
 	"fermata/loaders/eventlog"
-	"fermata/loaders/ghc/heapprofile"
 	"fermata/model"
+	"fermata/model/bands"
 )
 
 // heapSeries is a process's heap size and live data, whichever capability measured them.
@@ -98,7 +98,7 @@ func (s *snapshot) trackSources() (sources []model.TrackSource) {
 			sources = append(sources, source)
 		}
 	}
-	add(s.heapProfile != nil, heapprofile.TrackSource(s.heapProfile, s.end, cheap))
+	add(s.heapProfile != nil, bands.TrackSource(s.heapProfile, s.end, cheap))
 	add(s.has(eventlog.GCStatsGHC), model.TrackSource{ID: "memory", Title: "Memory use and fragmentation",
 		After: "heap", Build: s.eachProcess(memoryTrack)})
 	add(s.has(eventlog.HeapAllocated), model.TrackSource{ID: "allocation", Title: "Allocation rate", After: "heap",

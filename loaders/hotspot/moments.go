@@ -103,10 +103,11 @@ func lengthHeadings(first ...model.Heading) []model.Heading {
 	headings := append(first,
 		model.Heading{Title: "Count", Unit: model.UnitCount, Key: model.KeyCount},
 		model.Heading{Title: "Total", Unit: model.UnitDuration, Key: model.KeyTotal})
-	for _, title := range []string{"Mean", "Deviation", "Min", "Median", "95%", "99%"} {
-		headings = append(headings, model.Heading{Title: title, Unit: model.UnitDuration})
+	length := func(title string, key model.Key) model.Heading {
+		return model.Heading{Title: title, Unit: model.UnitDuration, Key: key}
 	}
-	return append(headings, model.Heading{Title: "Max", Unit: model.UnitDuration, Key: model.KeyMax})
+	return append(headings, length("Mean", model.NoKey), length("Deviation", model.NoKey), length("Min", model.NoKey),
+		length("Median", model.NoKey), length("95%", model.NoKey), length("99%", model.KeyMain), length("Max", model.KeyMax))
 }
 
 // row gives the cells for lengthHeadings. Percentiles are by nearest rank, and the deviation is that of a sample.

@@ -13,10 +13,13 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/klauspost/compress/flate"
+
+	"fermata/model"
 )
 
 const (
@@ -88,6 +91,7 @@ func (w *walker) folder(folder, root string) {
 	if err != nil {
 		w.fail(Part{Path: folder}, err)
 	}
+	slices.SortFunc(children, func(a, b fs.DirEntry) int { return model.CompareNames(a.Name(), b.Name()) })
 	for _, child := range children {
 		name := filepath.Join(folder, child.Name())
 		switch {

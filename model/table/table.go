@@ -75,7 +75,7 @@ func view(t *model.Table, keys []key) *model.Table {
 
 func holds(t *model.Table, row int, filter string) bool {
 	for column, heading := range t.Headings {
-		if heading.Unit != model.UnitText && heading.Unit != model.UnitID {
+		if heading.Unit != model.UnitText && heading.Unit != model.UnitID || heading.Key == model.KeyTrend {
 			continue
 		}
 		if strings.Contains(strings.ToLower(t.Cell(row, column).String()), filter) {
@@ -103,7 +103,7 @@ func sortKeys(t *model.Table, keys []key, order Order) {
 	slices.SortFunc(keys, func(a, b key) int {
 		by := cmp.Compare(a.number, b.number)
 		if by == 0 {
-			by = strings.Compare(a.text, b.text)
+			by = model.CompareNames(a.text, b.text)
 		}
 		if order.Descending {
 			by = -by

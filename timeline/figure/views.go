@@ -3,6 +3,7 @@ package figure
 import (
 	"fermata/model"
 	"fermata/model/analysis"
+	"fermata/model/bands"
 )
 
 // Views lists every view, in the order of their tabs.
@@ -21,6 +22,9 @@ func Views() []View {
 		}, {
 			Name: "heap-history", Title: "Heap history", Tab: "Heap map", Feature: model.HeapMapFeature,
 			Single: true, Applies: hasHeapMap, Build: buildHeapHistory,
+		}, {
+			Name: BandsView, Title: "Heap profile", Tab: bands.Tab, Feature: model.HeapProfileFeature,
+			Single: true, Applies: hasHeapProfile, Build: buildBands,
 		},
 	}
 }

@@ -22,12 +22,16 @@ type Dock struct {
 	// Stub is how much of the panel stays in view when it is folded.
 	Stub float32
 	// MainWants is the room for which the panel shrinks, down to its least, until the user drags the divider.
+	// With less room than that, the panel folds away unless the user has opened it.
 	MainWants float32
+	// Share is the part of the whole that the panel takes if that is more than Length, until the user drags the divider.
+	Share float32
 
-	main, panel fyne.CanvasObject
-	divider     *divider
-	below       bool
-	least       float32
+	main, panel     fyne.CanvasObject
+	divider         *divider
+	below           bool
+	least           float32
+	dragged, opened bool // by the user
 }
 
 // NewDock makes a dock whose panel is at least a given length.
@@ -51,14 +55,35 @@ func (d *Dock) along(a, b float32) (float32, float32) {
 	return a, b
 }
 
+func (d *Dock) whole() float32 {
+	whole, _ := d.along(d.Size().Width, d.Size().Height)
+	return whole
+}
+
+// Away reports whether the panel is folded, by the user or for lack of room.
+func (d *Dock) Away() bool {
+	crowded := d.MainWants > 0 && d.whole() > 0 && d.whole()-d.MainWants < d.least
+	return d.Folded || crowded && !d.opened && !d.dragged
+}
+
+// Toggle folds the panel, or opens it however little room there is.
+func (d *Dock) Toggle() {
+	d.Folded = !d.Away()
+	d.opened = !d.Folded
+	d.Arrange()
+}
+
 // Shown returns the length that the panel really has.
 func (d *Dock) Shown() float32 {
-	if d.Folded {
+	if d.Away() {
 		return d.Stub
 	}
-	whole, _ := d.along(d.Size().Width, d.Size().Height)
 	mainLeast, _ := d.along(d.main.MinSize().Width, d.main.MinSize().Height)
-	return float32(int(max(min(d.Length, whole-max(mainLeast, leastMainSide, d.MainWants)), d.least)))
+	length, main := d.Length, max(mainLeast, leastMainSide)
+	if !d.dragged {
+		length, main = max(length, d.Share*d.whole()), max(main, d.MainWants)
+	}
+	return float32(int(max(min(length, d.whole()-main), d.least)))
 }
 
 func (d *Dock) place(size fyne.Size) {
@@ -105,7 +130,7 @@ func (v *divider) Dragged(event *fyne.DragEvent) {
 	d := v.dock
 	pointer := event.AbsolutePosition.Subtract(fyne.CurrentApp().Driver().AbsolutePositionForObject(d.Container))
 	length, _ := d.along(d.Size().Width-pointer.X, d.Size().Height-pointer.Y)
-	d.MainWants = 0
+	d.dragged = true
 	d.Folded = length < d.least/2
 	if !d.Folded {
 		d.Length = length

@@ -16,10 +16,17 @@ import (
 type Screen struct {
 	Headings     []model.Heading
 	Cells        [][]string
+	Swatches     []Swatch // none, or one for each row
 	First, Total int64
 	Selected     int // a row of Cells, or -1
 	Order        table.Order
 	Empty        string // what to say when there are no rows
+}
+
+// Swatch ties a row to what a chart draws.
+type Swatch struct {
+	Tone  model.Tone
+	Shown bool
 }
 
 // Lister supplies a Grid with rows, and hears what the user does with them. Rows are counted on the screen.
@@ -47,6 +54,8 @@ type Grid struct {
 	sliding bool // the sideways thumb is held
 	wheel   float64
 	clicks  Clicks
+
+	tapSwatch func(row int)
 }
 
 // Init sets the grid up as part of self.
@@ -118,6 +127,8 @@ func (g *Grid) MouseDown(event *desktop.MouseEvent) {
 		g.lister.Seek(g.layout.bar.fraction(at.Y - g.grip))
 	case at.Y < g.layout.header && column >= 0:
 		g.lister.Sort(column)
+	case row >= 0 && g.layout.onSwatch(at) && event.Button == desktop.MouseButtonPrimary:
+		g.tapSwatch(row)
 	case row >= 0:
 		g.lister.Pick(row)
 		if event.Button == desktop.MouseButtonPrimary && g.clicks.Double(event.Position) {
@@ -153,10 +164,14 @@ func (g *Grid) DragEnd() { g.grip = -1 }
 
 // MouseMoved implements desktop.Hoverable. A cell that is cut short shows in full.
 func (g *Grid) MouseMoved(event *desktop.MouseEvent) {
-	row, column := g.layout.cellAt(g.Pixel(event.Position))
-	if row >= 0 && column >= 0 && slices.Contains(g.layout.cut, image.Pt(column, row)) {
+	at := g.Pixel(event.Position)
+	row, column := g.layout.cellAt(at)
+	switch {
+	case row >= 0 && g.layout.onSwatch(at):
+		g.Env.Tips.Show(event.AbsolutePosition, "Click to plot it, or to hide it")
+	case row >= 0 && column >= 0 && slices.Contains(g.layout.cut, image.Pt(column, row)):
 		g.Env.Tips.Show(event.AbsolutePosition, g.layout.Cells[row][column])
-	} else {
+	default:
 		g.Env.Tips.Hide()
 	}
 	g.setHover(row)

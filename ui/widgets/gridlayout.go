@@ -2,6 +2,8 @@ package widgets
 
 import (
 	"image"
+	"image/color"
+	"math"
 	"slices"
 
 	"fermata/model"
@@ -14,6 +16,9 @@ const (
 	rowHeight       = 21
 	cellPadding     = 10
 	narrowestText   = 130
+	roomyText       = 240 // for which minor columns give way
+	swatchWidth     = 18
+	trendWidth      = 72
 	sortArrowWidth  = 12
 	widestEarlyText = 420 // of a text column that is not the last
 )
@@ -28,6 +33,7 @@ type gridLayout struct {
 	Screen
 	size           image.Point
 	header, pitch  int
+	indent         int   // of the first column, for the swatches
 	wanted         []int // by each column so far; it only grows, so that columns keep still while scrolling
 	edges          []int
 	overflow, left int
@@ -44,6 +50,10 @@ func layOutGrid(c *paint.Canvas, size image.Point, screen Screen, old gridLayout
 	for column, heading := range screen.Headings {
 		widest := c.Shape(heading.Title, headingStyle).Width + c.Px(sortArrowWidth)
 		for _, row := range screen.Cells {
+			if heading.Key == model.KeyTrend {
+				widest = c.Px(trendWidth)
+				break
+			}
 			widest = max(widest, c.Shape(row[column], cellStyle).Width)
 		}
 		if column < len(screen.Headings)-1 {
@@ -51,11 +61,15 @@ func layOutGrid(c *paint.Canvas, size image.Point, screen Screen, old gridLayout
 		}
 		l.wanted[column] = max(l.wanted[column], widest+2*c.Px(cellPadding))
 	}
-	room := size.X - c.Px(scrollbarWidth+4)
-	widths, total := l.squeezed(room, c.Px(narrowestText))
+	if screen.Swatches != nil {
+		l.indent = c.Px(swatchWidth)
+	}
+	room := size.X - c.Px(scrollbarWidth+4) - l.indent
+	widths := l.giveWay(room, c.Px(roomyText))
+	total := l.squeeze(widths, room, c.Px(narrowestText))
 	l.overflow = max(total-room, 0)
 	l.left = min(left, l.overflow)
-	l.edges = []int{c.Px(4)}
+	l.edges = []int{c.Px(4) + l.indent}
 	passed := 0
 	for column, width := range widths {
 		if column > 0 && column < len(widths)-1 && passed < l.left { // the first stays, since it names the row
@@ -68,27 +82,7 @@ func layOutGrid(c *paint.Canvas, size image.Point, screen Screen, old gridLayout
 	return l
 }
 
-// squeezed narrows the widest text columns until all fit, or none may be narrowed further. Numbers are never cut.
-func (l *gridLayout) squeezed(room, narrowest int) (widths []int, total int) {
-	widths = slices.Clone(l.wanted)
-	for _, width := range widths {
-		total += width
-	}
-	for total > room {
-		widest := -1
-		for column, width := range widths {
-			if l.Headings[column].Unit == model.UnitText && width > narrowest && (widest < 0 || width > widths[widest]) {
-				widest = column
-			}
-		}
-		if widest < 0 {
-			break
-		}
-		step := min(total-room, 8)
-		widths[widest], total = widths[widest]-step, total-step
-	}
-	return widths, total
-}
+func (l *gridLayout) onSwatch(at image.Point) bool { return at.X < l.indent*3/2 }
 
 // cellAt gives -1 for a row or a column where there is none.
 func (l *gridLayout) cellAt(at image.Point) (row, column int) {
@@ -107,7 +101,7 @@ func (l *gridLayout) paint(c *paint.Canvas, hover int, focused bool) {
 	if len(l.Headings) > 0 {
 		c.HLine(0, l.size.X, l.header-c.Px(1), c.Border)
 	}
-	for row, cells := range l.Cells {
+	for row := range l.Cells {
 		area := image.Rect(0, l.header+row*l.pitch, l.size.X, l.header+(row+1)*l.pitch)
 		switch {
 		case row == l.Selected && focused:
@@ -119,14 +113,7 @@ func (l *gridLayout) paint(c *paint.Canvas, hover int, focused bool) {
 		case (l.First+int64(row))%2 == 1:
 			c.Rect(area, c.Wash(c.Panel, 0.55))
 		}
-		for column, text := range cells {
-			x, align := l.anchor(c, column)
-			label := c.Fit(text, cellStyle, l.edges[column+1]-l.edges[column]-2*c.Px(cellPadding))
-			if label != c.Shape(text, cellStyle) {
-				l.cut = append(l.cut, image.Pt(column, row))
-			}
-			c.Write(label, x, area.Min.Y+l.pitch/2, align, c.Ink)
-		}
+		l.paintRow(c, row, area.Min.Y+l.pitch/2)
 	}
 	if len(l.Cells) == 0 {
 		Say(c, image.Rect(0, l.header, l.size.X, l.size.Y), l.Empty)
@@ -140,6 +127,57 @@ func (l *gridLayout) paint(c *paint.Canvas, hover int, focused bool) {
 		c.Round(image.Rect(x, l.size.Y-c.Px(7), x+length, l.size.Y-c.Px(1)), c.Px(3), c.Wash(c.Faint, 0.6))
 	}
 	l.bar.paint(c)
+}
+
+func (l *gridLayout) paintRow(c *paint.Canvas, row, y int) {
+	ink, trendInk := c.Ink, c.Faint
+	if l.Swatches != nil {
+		swatch := l.Swatches[row]
+		box := image.Rect(c.Px(10), y-c.Px(6), c.Px(22), y+c.Px(6))
+		switch {
+		case !swatch.Shown:
+			ink, trendInk = c.Faint, c.Border
+			c.Outline(box, c.Faint)
+		case swatch.Tone != model.ToneMuted:
+			trendInk = c.Tone(swatch.Tone)
+			fallthrough
+		default:
+			c.Round(box, c.Px(2), c.Tone(swatch.Tone))
+		}
+	}
+	for column, text := range l.Cells[row] {
+		x, align := l.anchor(c, column)
+		width := l.edges[column+1] - l.edges[column] - 2*c.Px(cellPadding)
+		fit := c.Fit
+		if column == 0 {
+			fit = c.FitMiddle // names often differ only at their ends
+		}
+		switch {
+		case width <= 0:
+		case l.Headings[column].Key == model.KeyTrend:
+			paintTrend(c, image.Rect(x, y-c.Px(7), x+width, y+c.Px(7)), model.TrendHeights(text), trendInk)
+		default:
+			label := fit(text, cellStyle, width)
+			if label != c.Shape(text, cellStyle) {
+				l.cut = append(l.cut, image.Pt(column, row))
+			}
+			c.Write(label, x, y, align, ink)
+		}
+	}
+}
+
+func paintTrend(c *paint.Canvas, area image.Rectangle, heights []float64, ink color.NRGBA) {
+	if len(heights) < 2 {
+		return
+	}
+	runs := c.Runs(area.Dx())
+	for x := range runs {
+		whole, part := math.Modf(float64(x*(len(heights)-1)) / float64(len(runs)))
+		height := heights[int(whole)]*(1-part) + heights[int(whole)+1]*part
+		top := float64(area.Max.Y-c.Px(1)) - height*float64(area.Dy()-c.Px(1))
+		runs[x] = paint.Run{Top: float32(top), Bottom: float32(area.Max.Y)}
+	}
+	c.Columns(area.Min.X, runs, ink)
 }
 
 func (l *gridLayout) anchor(c *paint.Canvas, column int) (int, paint.Align) {

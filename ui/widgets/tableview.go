@@ -18,8 +18,12 @@ const maxCopiedRows = 1_000_000
 type TableView struct {
 	Grid
 	// These are given the table as it is arranged. All may be nil.
-	OnPick, OnActivate func(t *model.Table, row int)
-	OnMenu             func(t *model.Table, row int) []*fyne.MenuItem
+	OnPick, OnActivate, OnSwatch func(t *model.Table, row int)
+	OnMenu                       func(t *model.Table, row int) []*fyne.MenuItem
+	// OnSort hears of the user's sorting, and may be nil.
+	OnSort func(table.Order)
+	// Swatch, if set, gives each row a swatch by the text of its first cell. It is called in the background.
+	Swatch func(name string) (tone model.Tone, shown bool)
 
 	source, arranged *model.Table
 	format           func(model.Value) string
@@ -33,6 +37,12 @@ type TableView struct {
 func NewTableView(env *Env) *TableView {
 	v := &TableView{selected: -1, arranging: task.Latest{Loop: env.Loop}}
 	v.Init(v, env, v)
+	v.tapSwatch = func(row int) {
+		row += int(v.layout.First)
+		if row < v.length() {
+			v.OnSwatch(v.arranged, row)
+		}
+	}
 	return v
 }
 
@@ -60,6 +70,23 @@ func (v *TableView) SetFilter(filter string) {
 
 // Selection returns the table as it is arranged, and the selected row or -1.
 func (v *TableView) Selection() (*model.Table, int) { return v.arranged, v.selected }
+
+// Select selects the row whose first cell is name, or else none, and brings it into view. It calls no OnPick.
+func (v *TableView) Select(name model.Value) {
+	v.selected = -1
+	for row := range v.length() {
+		if v.arranged.Cell(row, 0) == name {
+			v.selected = row
+			v.revealSelected()
+			break
+		}
+	}
+	v.Repaint()
+}
+
+func (v *TableView) revealSelected() {
+	v.top = max(min(v.top, v.selected), v.selected-max(len(v.layout.Cells), 1)+1, 0)
+}
 
 func (v *TableView) arrange() {
 	if v.source == nil {
@@ -119,6 +146,7 @@ func (v *TableView) length() int {
 // Prepare implements Lister.
 func (v *TableView) Prepare() func(int) (Screen, func()) {
 	t, format, top, selected := v.arranged, v.format, v.top, v.selected
+	swatch := v.Swatch
 	screen := Screen{Selected: -1, Order: v.order, Empty: v.message}
 	if v.filter != "" && v.source != nil && v.source.Len > 0 {
 		screen.Empty = "No row holds “" + v.filter + "”"
@@ -133,6 +161,10 @@ func (v *TableView) Prepare() func(int) (Screen, func()) {
 		screen.Total = int64(t.Len)
 		for row := top; row < min(top+rows, t.Len); row++ {
 			screen.Cells = append(screen.Cells, formatRow(t, row, format))
+			if swatch != nil {
+				tone, shown := swatch(t.Cell(row, 0).Text)
+				screen.Swatches = append(screen.Swatches, Swatch{tone, shown})
+			}
 			if row == selected {
 				screen.Selected = row - top
 			}
@@ -164,7 +196,7 @@ func (v *TableView) Step(rows int) {
 		v.selected, rows = v.top, 0
 	}
 	v.selectRow(min(max(v.selected+rows, 0), v.length()-1))
-	v.top = max(min(v.top, v.selected), v.selected-visible+1, 0)
+	v.revealSelected()
 }
 
 // Pick implements Lister.
@@ -198,6 +230,9 @@ func (v *TableView) Sort(column int) {
 	}
 	v.Reset()
 	v.arrange()
+	if v.OnSort != nil {
+		v.OnSort(v.order)
+	}
 }
 
 // Menu implements Lister.

@@ -13,38 +13,28 @@ import (
 
 // band is a band of a heap profile as the log names it.
 type band struct {
-	heapprofile.Band
+	model.HeapBand
 	run   int
 	stack []uint32 // of cost centres, innermost first; nil for a band that has only a name
 }
 
-func breakdownName(code uint64) string {
-	names := []string{
-		"", "cost centre", "module", "closure description", "type", "retainer", "biography", "closure type",
-		"info table", "era",
-	}
-	if code == 0 || code >= uint64(len(names)) {
-		return ""
-	}
-	return "by " + names[code]
-}
-
 // HeapProfile gathers the censuses of +RTS -h.
-func (l Log) HeapProfile(ctx context.Context) (*heapprofile.Profile, error) {
+func (l Log) HeapProfile(ctx context.Context) (*model.HeapProfile, error) {
 	type bandKey struct {
 		run  int
 		text string
 	}
-	h := &heapprofile.Profile{}
+	var h model.HeapProfileBuilder
+	var breakdown heapprofile.Breakdown
 	frames := map[defined]model.Frame{}
-	tables := map[defined]model.Frame{}
+	tables := map[defined]model.HeapBand{}
 	bandIDs := map[bandKey]int{}
 	var bands []band
 	err := l.Replay(ctx, func(e Event) {
 		whole, run := e.Event, e.Run
 		switch e.ID {
 		case eventlog.HeapProfBegin:
-			h.Breakdown = breakdownName(whole.Number("breakdown"))
+			breakdown = heapprofile.Breakdown(whole.Number("breakdown"))
 		case eventlog.HeapProfCostCentre:
 			frames[defined{run, whole.Number("cost_centre")}] = costCentre(whole)
 		case eventlog.IPE:
@@ -55,9 +45,6 @@ func (l Log) HeapProfile(ctx context.Context) (*heapprofile.Profile, error) {
 			at := min(l.RunStarts[run]+model.Time(min(whole.Number("time"), uint64(l.End))), l.End)
 			h.BeginCensus(at)
 		case eventlog.HeapProfSampleString, eventlog.HeapProfSampleCostCentre:
-			if h.Len() == 0 {
-				return // the log starts inside a census, which would show too little
-			}
 			const nameOffset = 9 // after the profile and the size
 			key := bandKey{run, string(e.Payload[min(nameOffset, len(e.Payload)):])}
 			if _, known := bandIDs[key]; !known {
@@ -66,34 +53,36 @@ func (l Log) HeapProfile(ctx context.Context) (*heapprofile.Profile, error) {
 					stack.Stack = []uint32{}
 				}
 				bandIDs[key] = len(bands)
-				bands = append(bands, band{heapprofile.Band{Name: whole.Text("label")}, run, stack.Stack})
+				bands = append(bands, band{breakdown.Band(whole.Text("label")), run, stack.Stack})
 			}
 			h.Add(bandIDs[key], whole.Number("bytes"))
 		}
 	})
-	for _, b := range bands {
+	named := make([]model.HeapBand, len(bands))
+	for i, b := range bands {
 		b.resolve(frames, tables)
-		h.Bands = append(h.Bands, b.Band)
+		named[i] = b.HeapBand
 	}
-	h.Finish()
-	return h, err
+	return breakdown.Finish(&h, named), err
 }
 
-func infoTable(e eventlog.Event) model.Frame {
-	name := cmp.Or(e.Text("label"), e.Text("table_name"))
-	if kind := e.Text("type"); kind != "" {
-		name += " :: " + kind
+func infoTable(e eventlog.Event) model.HeapBand {
+	band := model.HeapBand{Module: e.Text("module"), Type: e.Text("type"), Place: e.Text("location")}
+	band.Name = band.Module + "." + cmp.Or(e.Text("label"), e.Text("table_name"))
+	if band.Type != "" {
+		band.Name += " :: " + band.Type
 	}
-	return model.Frame{Name: name, Module: e.Text("module"), Location: e.Text("table_name") + " at " + e.Text("location")}
+	band.Source = e.Text("table_name") + " at " + band.Place
+	return band
 }
 
 // resolve names a band after its cost centres or its info table.
-func (b *band) resolve(frames, tables map[defined]model.Frame) {
+func (b *band) resolve(frames map[defined]model.Frame, tables map[defined]model.HeapBand) {
 	if b.stack == nil {
 		digits, isAddress := strings.CutPrefix(b.Name, "0x")
 		address, err := strconv.ParseUint(digits, 16, 64)
 		if table, known := tables[defined{b.run, address}]; known && isAddress && err == nil {
-			b.Name, b.Source = table.Module+"."+table.Name, table.Location
+			b.HeapBand = table
 		}
 		return
 	}
@@ -107,7 +96,7 @@ func (b *band) resolve(frames, tables map[defined]model.Frame) {
 		}
 		names = append(names, frame.Name)
 		if i == 0 {
-			b.Source = frame.Location
+			b.Source, b.Place, b.Module = frame.Location, frame.Location, frame.Module
 		}
 	}
 	b.Name = cmp.Or(strings.Join(names, "/"), "MAIN")

@@ -1,0 +1,56 @@
+package rules
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"fermata/model"
+	"fermata/model/bands"
+)
+
+// ForProfile returns the rules for a heap profile that comes with no eventlog.
+func ForProfile(h *model.HeapProfile) []model.Rule {
+	check := func(_ context.Context, r model.Range, limits model.Thresholds) ([]model.Finding, error) {
+		return findProfileGrowth(h, r, limits.Of(heapGrowth)*mebibyte), nil
+	}
+	return []model.Rule{{ID: "heap-growth", Thresholds: []model.Threshold{heapGrowth}, Check: check}}
+}
+
+// findProfileGrowth cannot tell a service from a batch job, so it warns only of thunks, which neither should pile up.
+func findProfileGrowth(h *model.HeapProfile, r model.Range, least float64) []model.Finding {
+	i, j := h.Within(r)
+	j = min(j, h.BeforeExit())
+	if j-i < 3 {
+		return nil
+	}
+	live := curve{live: h.Totals[i:j]}
+	for _, at := range h.Times[i:j] {
+		live.work = append(live.work, float64(at))
+	}
+	first, last := h.Totals[i], h.Totals[j-1]
+	if last-first < least || last < 0.9*slices.Max(live.live) || live.rate(0.2, 1) < least/2 || live.pace() < 0.25 {
+		return nil
+	}
+	grown := model.Range{From: h.Times[i], To: h.Times[j-1]}
+	finding := model.Finding{
+		ID: "heap-growth", Severity: model.Info, Evidence: grown, Track: bands.TrackID,
+		Headline: fmt.Sprintf("Live data grew from %s to %s in %s and did not level off",
+			model.Bytes(first), model.Bytes(last), grown.Length()),
+		Detail: "That is a leak if the program should run in constant space, and no fault in a job that builds its result.",
+	}
+	band, growth := h.FastestGrowing(r)
+	if strings.HasPrefix(band.Name, "0x") {
+		finding.Detail += " The bands are addresses, whose names are only in the eventlog: add -l, and open that."
+		return []model.Finding{finding}
+	}
+	finding.Culprit = band.Name
+	finding.Headline += fmt.Sprintf("; %s grew most, by %s", model.Quoted(band.Name), model.Bytes(growth))
+	if strings.HasPrefix(band.Name, "THUNK") && growth >= (last-first)/2 {
+		finding.Severity = model.Warning
+		finding.Detail = "Most of it is not yet evaluated. The usual cause is a lazy accumulator: use foldl', " +
+			"modifyIORef', strict fields or Data.Map.Strict."
+	}
+	return []model.Finding{finding}
+}

@@ -1,0 +1,36 @@
+package model
+
+import (
+	"math"
+	"slices"
+)
+
+// A trend is text, so that it shows in a terminal and a page too. Its characters are the eight rising blocks.
+const (
+	lowestBlock = '▁'
+	blocks      = 8
+)
+
+// Trend makes a sparkline of some sizes, scaled to the greatest, for a column with KeyTrend.
+func Trend(sizes []float64) Value {
+	greatest := max(slices.Max(sizes), 1)
+	line := make([]rune, len(sizes))
+	for i, size := range sizes {
+		line[i] = lowestBlock + rune(math.Round(size/greatest*(blocks-1)))
+	}
+	return Text(string(line))
+}
+
+// TrendHeights reads a sparkline back, as heights from 0 to 1.
+func TrendHeights(line string) (heights []float64) {
+	for _, block := range line {
+		heights = append(heights, float64(block-lowestBlock)/(blocks-1))
+	}
+	return heights
+}
+
+// More keys.
+const (
+	KeyMain  Key = 64 + iota // stays in sight where room is short, as do the count, the total and the max
+	KeyTrend                 // made by Trend
+)

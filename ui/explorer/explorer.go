@@ -1,0 +1,226 @@
+// Package explorer is the pane in which a heap profile's table drives its chart. All that the user does there becomes
+// a choice of the figure, so export --set draws the same.
+package explorer
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/layout"
+	"fyne.io/fyne/v2/theme"
+
+	"fermata/model"
+	"fermata/model/bands"
+	"fermata/model/table"
+	"fermata/timeline/figure"
+	"fermata/ui/widgets"
+)
+
+const (
+	filterWidth = 170
+	leastTable  = 300
+	usualTable  = 570
+	tableShare  = 0.45
+)
+
+// Parts is what the window lends the pane.
+type Parts struct {
+	Chart, Choices fyne.CanvasObject
+	Table          *widgets.TableView
+	// Draw builds the chart again. The window then calls Show.
+	Draw        func(view figure.View, set map[string]string)
+	ShowChoices func([]figure.Choice)
+}
+
+// Pane is the explorer.
+type Pane struct {
+	Parts
+	Content *fyne.Container
+	Filter  *widgets.Entry
+
+	bar                     *fyne.Container
+	isolate, hide, showsAll *widgets.Button
+	set                     map[string]string
+	shown                   *figure.Bands
+}
+
+// New makes the pane, with nothing in it.
+func New(env *widgets.Env, parts Parts) *Pane {
+	p := &Pane{Parts: parts, Filter: widgets.NewEntry(env, "Filter"), set: map[string]string{}}
+	p.Filter.OnChanged = func(text string) {
+		p.Table.Reset()
+		p.Choose(map[string]string{figure.FilterKey: text, figure.PickKey: ""})
+	}
+	p.Filter.OnSubmitted = func(string) { p.Table.TakeKeyboard() }
+	p.bindTable()
+	picked := func(act func(string)) func() { return func() { act(p.set[figure.PickKey]) } }
+	p.isolate = widgets.NewButton(env, "Isolate", nil, "Plot only the selected band", picked(p.toggleOnly))
+	p.hide = widgets.NewButton(env, "Hide", nil, "Leave the selected band out", picked(p.hideBand))
+	p.showsAll = widgets.NewButton(env, "Show all", nil, "Undo the filter, and all plotting and hiding", p.showAll)
+	copier := widgets.NewButton(env, "", theme.ContentCopyIcon(), "Copy the table", p.Table.CopyTable)
+	p.bar = container.NewHBox(parts.Choices, layout.NewSpacer(), p.isolate, p.hide, p.showsAll,
+		widgets.Wide(filterWidth, p.Filter), copier)
+	dock := widgets.NewDock(parts.Chart, parts.Table, false, leastTable)
+	dock.Length, dock.Share = usualTable, tableShare
+	p.Content = widgets.Frame(container.New(layout.NewCustomPaddedLayout(3, 2, 4, 6), p.bar), dock.Container, nil)
+	return p
+}
+
+func (p *Pane) bindTable() {
+	name := func(t *model.Table, row int) string { return t.Cell(row, bands.NameColumn).Text }
+	jump := p.Table.OnPick
+	p.Table.OnPick = func(t *model.Table, row int) {
+		jump(t, row)
+		p.set[figure.PickKey] = name(t, row)
+		p.Update()
+	}
+	p.Table.OnActivate = func(t *model.Table, row int) { p.toggleOnly(name(t, row)) }
+	p.Table.OnSwatch = func(t *model.Table, row int) { p.toggle(name(t, row)) }
+	p.Table.OnMenu = func(t *model.Table, row int) []*fyne.MenuItem {
+		item := func(label string, act func(string)) *fyne.MenuItem {
+			return fyne.NewMenuItem(label, func() { act(name(t, row)) })
+		}
+		return []*fyne.MenuItem{item("Plot", p.plot), item("Isolate", p.toggleOnly), item("Hide", p.hideBand)}
+	}
+	// The chart takes its bands from the top of the table.
+	p.Table.OnSort = func(order table.Order) {
+		rank := ""
+		if order.Sorted && order.Descending {
+			rank = figure.Ranks()[order.Column]
+		}
+		p.Choose(map[string]string{figure.RankKey: rank, figure.PickKey: ""})
+	}
+}
+
+// Clear lets go of the trace, and of the choices that were about its bands.
+func (p *Pane) Clear() {
+	clear(p.set)
+	p.Filter.Text = ""
+	p.Filter.Refresh()
+	p.Table.Unsort()
+	p.Table.Reset()
+	p.Show(nil, nil)
+}
+
+// Update draws the chart for the window's present range.
+func (p *Pane) Update() {
+	views := figure.Views()
+	view := views[slices.IndexFunc(views, func(view figure.View) bool { return view.Name == figure.BandsView })]
+	build := view.Build
+	view.Build = func(ctx context.Context, subject figure.Subject) (figure.Figure, error) {
+		built, err := build(ctx, subject)
+		if chart, is := built.(*figure.Bands); is {
+			chart.Bare = true
+		}
+		return built, err
+	}
+	p.Draw(view, p.set)
+}
+
+// Choose changes some of the figure's choices.
+func (p *Pane) Choose(changes map[string]string) {
+	for key, value := range changes {
+		if key == figure.GroupKey && value != p.set[key] {
+			p.forgetNames()
+		}
+		if key == figure.PickKey {
+			p.Table.Select(model.Text(value))
+		}
+		p.set[key] = value
+	}
+	p.Update()
+}
+
+// Show takes the figure that was built, which is nil if none could be.
+func (p *Pane) Show(built figure.Figure, format func(model.Value) string) {
+	shown, _ := built.(*figure.Bands)
+	p.shown = shown
+	if shown == nil {
+		p.Table.SetTable(nil, nil, "")
+	} else {
+		p.Table.Swatch = shown.Tone
+		p.Table.SetTable(shown.Table(), format, "No band holds “"+p.set[figure.FilterKey]+"”")
+		// The table and the filter stand for the other choices.
+		p.ShowChoices(slices.DeleteFunc(slices.Clone(shown.Choices()), func(choice figure.Choice) bool {
+			return choice.Free || choice.Key == figure.RankKey
+		}))
+	}
+	picked := p.set[figure.PickKey]
+	p.isolate.Set(p.isolate.Text, nil, picked != "" && p.set[figure.OnlyKey] == picked, picked != "")
+	p.hide.Set(p.hide.Text, nil, false, picked != "")
+	changed := picked + p.set[figure.PlotKey] + p.set[figure.OnlyKey] + p.set[figure.HideKey] + p.set[figure.FilterKey]
+	p.showsAll.Set(p.showsAll.Text, nil, false, changed != "")
+	widgets.Relayout(p.bar)
+}
+
+// Figure returns the chart with its legend, for a picture. It is nil if there is none.
+func (p *Pane) Figure() figure.Figure {
+	if p.shown == nil {
+		return nil
+	}
+	whole := *p.shown
+	whole.Bare = false
+	return &whole
+}
+
+func (p *Pane) forgetNames() {
+	for _, key := range []string{figure.PlotKey, figure.OnlyKey, figure.HideKey, figure.PickKey} {
+		delete(p.set, key)
+	}
+	p.Table.Select(model.Value{})
+}
+
+func (p *Pane) showAll() {
+	p.forgetNames()
+	p.Filter.SetText("")
+	p.Update()
+}
+
+// list puts a name in one of the choices that are lists, or takes it out.
+func (p *Pane) list(key, name string, listed bool) {
+	names := strings.Split(p.set[key], model.BandSeparator)
+	names = slices.DeleteFunc(names, func(other string) bool { return other == name || other == "" })
+	if listed {
+		names = append(names, name)
+	}
+	p.set[key] = strings.Join(names, model.BandSeparator)
+}
+
+// toggle hides a band that has a colour, and plots any other.
+func (p *Pane) toggle(name string) {
+	if p.shown == nil {
+		return
+	}
+	tone, _ := p.shown.Tone(name)
+	if tone == model.ToneMuted {
+		p.plot(name)
+	} else {
+		p.hideBand(name)
+	}
+}
+
+// plot adds to the bands that are isolated, if any are.
+func (p *Pane) plot(name string) {
+	p.list(figure.HideKey, name, false)
+	p.list(figure.PlotKey, name, true)
+	p.list(figure.OnlyKey, name, p.set[figure.OnlyKey] != "")
+	p.Choose(map[string]string{figure.PickKey: ""})
+}
+
+func (p *Pane) hideBand(name string) {
+	p.list(figure.HideKey, name, true)
+	p.list(figure.PlotKey, name, false)
+	p.list(figure.OnlyKey, name, false)
+	p.Choose(map[string]string{figure.PickKey: ""})
+}
+
+func (p *Pane) toggleOnly(name string) {
+	p.list(figure.HideKey, name, false)
+	if p.set[figure.OnlyKey] == name {
+		name = ""
+	}
+	p.Choose(map[string]string{figure.OnlyKey: name})
+}
