@@ -57,5 +57,6 @@ func (e *heapExplorer) makeRoom(shown bool) {
 		side.MainWants, bottom.Share = width, share
 		side.Arrange()
 		bottom.Arrange()
+		e.w.toolbar.update(0)
 	}
 }

@@ -55,8 +55,7 @@ func newInspector(w *Window) *inspector {
 
 func (n *inspector) fold() {
 	defer n.w.keepKeyboard(n.content)()
-	n.w.side.Folded = !n.w.side.Folded
-	n.w.side.Arrange()
+	n.w.side.Toggle()
 }
 
 func (n *inspector) update(change desk.Change) {

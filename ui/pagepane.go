@@ -123,7 +123,9 @@ func describeRow(s desk.Subject, t *model.Table, row int) describer {
 	return func(ctx context.Context) ([]model.Section, error) {
 		section := model.Section{Title: "Selected row"}
 		for column, heading := range t.Headings {
-			section.Add(heading.Title, t.Cell(row, column))
+			if heading.Key != model.KeyTrend {
+				section.Add(heading.Title, t.Cell(row, column))
+			}
 		}
 		if t.Track != nil && t.Track(row) != "" {
 			pin := model.Fact{Name: "Its track", Value: model.Text("Pin to the timeline"), Track: t.Track(row)}

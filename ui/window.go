@@ -141,11 +141,11 @@ func (w *Window) update(change desk.Change) {
 		w.welcome.update()
 		w.env.CloseMenu() // its items may be about a trace that has gone
 	}
+	w.toolbar.update(change)
 	w.status.update()
 	w.plot.update(change)
 	w.inspector.update(change)
 	w.tabs.update(change)
-	w.toolbar.update(change)
 }
 
 func (w *Window) title() string {

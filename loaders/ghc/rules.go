@@ -4,7 +4,6 @@ import (
 	"iter"
 
 	"fermata/loaders/eventlog"
-	"fermata/loaders/ghc/heapprofile"
 	"fermata/loaders/ghc/rules"
 	"fermata/loaders/ghc/sparks"
 	"fermata/model"
@@ -23,14 +22,14 @@ func (s *snapshot) rules() []model.Rule {
 type processView struct {
 	*process
 	heap        heapSeries
-	heapProfile *model.Lazy[*heapprofile.Profile]
+	heapProfile *model.Lazy[*model.HeapProfile]
 	sparks      sparks.Process
 }
 
-func (p processView) LiveData() (*model.Series, string)              { return p.heap.live, p.trackID("heap") }
-func (p processView) HeapProfile() *model.Lazy[*heapprofile.Profile] { return p.heapProfile }
-func (p processView) Sparks() sparks.Process                         { return p.sparks }
-func (p processView) MutatorUsage(r model.Range) rules.Usage         { return p.mutatorUsage(r).view() }
+func (p processView) LiveData() (*model.Series, string)            { return p.heap.live, p.trackID("heap") }
+func (p processView) HeapProfile() *model.Lazy[*model.HeapProfile] { return p.heapProfile }
+func (p processView) Sparks() sparks.Process                       { return p.sparks }
+func (p processView) MutatorUsage(r model.Range) rules.Usage       { return p.mutatorUsage(r).view() }
 
 func (p processView) Runtime() rules.Runtime                   { return p.setup() }
 func (p processView) HeapSize() *model.Series                  { return p.heap.size }

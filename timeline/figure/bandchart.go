@@ -30,7 +30,7 @@ func (f *Bands) Paint(c *paint.Canvas, area image.Rectangle) Prober {
 	}
 	room := image.Rect(area.Min.X+c.Px(2), area.Min.Y+c.Px(10), area.Max.X-c.Px(8), area.Max.Y)
 	if !f.Bare {
-		room = f.paintLegend(c, paintHeading(c, area, "Heap profile", f.note(), nil))
+		room = f.paintLegend(c, paintHeading(c, area, "Live data", f.note(), nil))
 	}
 	p := &bandPlot{Bands: f, up: f.scaleUp(), times: f.listing.Times[f.listing.From:f.listing.To]}
 	p.plot = room

@@ -3,6 +3,7 @@
 package explorer
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -45,6 +46,7 @@ type Pane struct {
 	isolate, hide, showsAll *widgets.Button
 	set                     map[string]string
 	shown                   *figure.Bands
+	offered                 []figure.Choice
 }
 
 // New makes the pane, with nothing in it.
@@ -98,6 +100,7 @@ func (p *Pane) bindTable() {
 // Clear lets go of the trace, and of the choices that were about its bands.
 func (p *Pane) Clear() {
 	clear(p.set)
+	p.offered = nil
 	p.Filter.Text = ""
 	p.Filter.Refresh()
 	p.Table.Unsort()
@@ -144,10 +147,14 @@ func (p *Pane) Show(built figure.Figure, format func(model.Value) string) {
 		p.Table.Swatch = shown.Tone
 		p.Table.SetTable(shown.Table(), format, "No band holds “"+p.set[figure.FilterKey]+"”")
 		// The table and the filter stand for the other choices.
-		p.ShowChoices(slices.DeleteFunc(slices.Clone(shown.Choices()), func(choice figure.Choice) bool {
+		p.offered = slices.DeleteFunc(slices.Clone(shown.Choices()), func(choice figure.Choice) bool {
 			return choice.Free || choice.Key == figure.RankKey
-		}))
+		})
 	}
+	for i, choice := range p.offered {
+		p.offered[i].Value = cmp.Or(p.set[choice.Key], choice.Value) // also one that could not be built
+	}
+	p.ShowChoices(p.offered)
 	picked := p.set[figure.PickKey]
 	p.isolate.Set(p.isolate.Text, nil, picked != "" && p.set[figure.OnlyKey] == picked, picked != "")
 	p.hide.Set(p.hide.Text, nil, false, picked != "")

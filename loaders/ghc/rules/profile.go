@@ -13,13 +13,13 @@ import (
 // ForProfile returns the rules for a heap profile that comes with no eventlog.
 func ForProfile(h *model.HeapProfile) []model.Rule {
 	check := func(_ context.Context, r model.Range, limits model.Thresholds) ([]model.Finding, error) {
-		return findProfileGrowth(h, r, limits.Of(heapGrowth)*mebibyte), nil
+		return findProfileGrowth(h, r, limits.Of(heapGrowth)*mebibyte, true), nil
 	}
 	return []model.Rule{{ID: "heap-growth", Thresholds: []model.Threshold{heapGrowth}, Check: check}}
 }
 
 // findProfileGrowth cannot tell a service from a batch job, so it warns only of thunks, which neither should pile up.
-func findProfileGrowth(h *model.HeapProfile, r model.Range, least float64) []model.Finding {
+func findProfileGrowth(h *model.HeapProfile, r model.Range, least float64, lookBack bool) []model.Finding {
 	i, j := h.Within(r)
 	j = min(j, h.BeforeExit())
 	if j-i < 3 {
@@ -41,6 +41,13 @@ func findProfileGrowth(h *model.HeapProfile, r model.Range, least float64) []mod
 		Detail: "That is a leak if the program should run in constant space, and no fault in a job that builds its result.",
 	}
 	band, growth := h.FastestGrowing(r)
+	if lookBack && (band.Name == "STACK" || band.Name == "BLACKHOLE") {
+		// Forcing a long chain of thunks turns it into these, so the cause is what grew before.
+		earlier := findProfileGrowth(h, model.Range{From: r.From, To: thunksPeak(h, i, j) + 1}, least, false)
+		if len(earlier) > 0 && earlier[0].Severity == model.Warning {
+			return earlier
+		}
+	}
 	if strings.HasPrefix(band.Name, "0x") {
 		finding.Detail += " The bands are addresses, whose names are only in the eventlog: add -l, and open that."
 		return []model.Finding{finding}
@@ -53,4 +60,15 @@ func findProfileGrowth(h *model.HeapProfile, r model.Range, least float64) []mod
 			"modifyIORef', strict fields or Data.Map.Strict."
 	}
 	return []model.Finding{finding}
+}
+
+// thunksPeak returns when thunks held the most, among the censuses from i up to j.
+func thunksPeak(h *model.HeapProfile, i, j int) model.Time {
+	thunks := make([]float64, j-i)
+	for k, band := range h.Bands {
+		if strings.HasPrefix(band.Name, "THUNK") {
+			h.Sizes[k].AddTo(thunks, i)
+		}
+	}
+	return h.Times[i+slices.Index(thunks, slices.Max(thunks))]
 }

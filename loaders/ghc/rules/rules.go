@@ -6,7 +6,6 @@ import (
 	"context"
 	"iter"
 
-	"fermata/loaders/ghc/heapprofile"
 	"fermata/loaders/ghc/sparks"
 	"fermata/model"
 	"fermata/model/sched"
@@ -37,7 +36,7 @@ type Process interface {
 	LiveData() (bytes *model.Series, track string)
 	HeapSize() *model.Series
 	// HeapProfile returns nil if none was recorded.
-	HeapProfile() *model.Lazy[*heapprofile.Profile]
+	HeapProfile() *model.Lazy[*model.HeapProfile]
 	// BlackHoles returns how often a thread blocked on one, and the reason that such waits have.
 	BlackHoles() (count int64, reason model.ReasonID)
 	Sparks() sparks.Process
