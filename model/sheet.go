@@ -15,6 +15,8 @@ const (
 	KeyCount
 	KeyTotal
 	KeyMax
+	KeyMain   // stays in sight where room is short, as do the count, the total and the max
+	KeyTrend  // a sparkline, made by Trend
 	KeyDetail // left out where room is short
 	KeyFull   // the number of full collections
 	KeyBefore // the first side of a comparison

@@ -28,9 +28,3 @@ func TrendHeights(line string) (heights []float64) {
 	}
 	return heights
 }
-
-// More keys.
-const (
-	KeyMain  Key = 64 + iota // stays in sight where room is short, as do the count, the total and the max
-	KeyTrend                 // made by Trend
-)

@@ -54,6 +54,7 @@ func TestTheHeapTableDrivesTheChart(t *testing.T) {
 	wantEqual(u, e.states(3), "hidden plotted hidden", "the selected band is isolated")
 	u.tap("Show all")
 	e.Choose(map[string]string{"top": "0"})
+	u.settle()
 	u.click(e.Table, swatch)
 	wantEqual(u, e.states(2), "plotted other", "a band among the others can be plotted")
 
@@ -79,7 +80,7 @@ func TestTheHeapChartSelectsRowsAndFollowsTheSelection(t *testing.T) {
 }
 
 func TestMainColumnsStayInSight(t *testing.T) {
-	u := opening(t, "leak.log.gz")
+	u := opening(t, java)
 	u.tab("Pauses")
 	grid := u.tabs.pages.table
 	for _, width := range []float32{1024, 640} {
@@ -95,7 +96,7 @@ func TestMainColumnsStayInSight(t *testing.T) {
 }
 
 func TestTheInspectorGivesWayToTheTracks(t *testing.T) {
-	u := opening(t, "leak.log.gz")
+	u := opening(t, java)
 	for width, want := range map[float32]float32{1400: usualInspector, 1024: 1024 - tracksWidth, 900: 0} {
 		u.Resize(fyne.NewSize(width, 700))
 		wantEqual(u, u.side.Shown(), want, fmt.Sprint("the inspector's width in ", width))

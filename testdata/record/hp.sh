@@ -22,4 +22,4 @@ record() {
 for breakdown in hc hy hb; do
 	record $breakdown Profiled 12 +RTS -l-agu -$breakdown -i0.02
 done
-record thunks Thunks +RTS -l-agu -hT -i0.005 -A4m
+record thunks Thunks +RTS -l-agu -hT -i0.03 -A4m

@@ -5,5 +5,7 @@ import Data.IORef
 main :: IO ()
 main = do
   counter <- newIORef (0 :: Integer)
-  forM_ [1 .. 1500000] $ \n -> modifyIORef counter (+ n)
+  forM_ [1 .. 1000000] $ \n -> do
+    print n
+    modifyIORef counter (+ n)
   readIORef counter >>= print
