@@ -148,6 +148,9 @@ func (b *builder) setClock(clock *trace.ClockSnapshot) {
 	}
 }
 
+// enderShift puts the goroutine that ended a task above the one that began it, if they differ.
+const enderShift = 32
+
 // openSpan is a task or a region that has begun.
 type openSpan struct {
 	from   model.Time
@@ -174,6 +177,9 @@ func (b *builder) task(e *trace.Event) {
 		b.tasks[task.ID] = b.openSpan(task.Type, b.actor(e))
 	} else if span, begun := b.tasks[task.ID]; begun {
 		delete(b.tasks, task.ID)
+		if ender := b.actor(e).thread; ender != span.thread {
+			span.thread |= ender << enderShift
+		}
 		b.closeSpan(span)
 	}
 }

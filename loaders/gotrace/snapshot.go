@@ -163,7 +163,7 @@ func (s *snapshot) addSpans() {
 		s.hint("Spans", "Wrap work in trace.NewTask or trace.WithRegion, from runtime/trace")
 		return
 	}
-	thread := func(span model.Interval) model.ThreadID { return model.ThreadID(span.Ref) }
+	thread := func(span model.Interval) model.ThreadID { return model.ThreadID(uint32(span.Ref)) }
 	s.trace.SpanReader = s
 	s.trace.Spans = model.NewLazy(func(ctx context.Context) (*model.Intervals, error) {
 		return s.spansOf(ctx, func(string) bool { return true })
@@ -172,6 +172,7 @@ func (s *snapshot) addSpans() {
 		return []model.Section{sched.Section(s.threads, thread(span), span.From)}, nil
 	}
 	s.threads.Spans, s.threads.SpanThread = s.trace.Spans, thread
+	s.threads.SpanEndThread = func(span model.Interval) model.ThreadID { return model.ThreadID(span.Ref >> enderShift) }
 }
 
 // Totals implements model.SpanReader.
