@@ -53,7 +53,10 @@ func TestPublicLogs(t *testing.T) {
 // The JVM counts allocation by itself, which the sizes of the heap must add up to.
 func TestAllocationAgreesWithTheJVMsOwnCount(t *testing.T) {
 	counted := regexp.MustCompile(`<allocation-stats totalBytes="(\d+)"`)
-	for _, name := range []string{"openj9-gencon.log", "openj9-gencon-concurrent.log", "r28-gencon.log.gz", "r26-long-pauses.log.gz"} {
+	for _, name := range []string{
+		"openj9-gencon.log", "openj9-gencon-concurrent.log", "r28-gencon.log.gz", "r26-long-pauses.log.gz",
+		"r26-system-gc.log.gz",
+	} {
 		text := public(t, name)
 		want := 0.0
 		for _, match := range counted.FindAllStringSubmatch(text, -1) {

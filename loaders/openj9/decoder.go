@@ -35,7 +35,9 @@ func Format() decode.Format {
 
 // detect leaves out the "<" of each tag, which JSON may have escaped.
 func detect(sample []byte) bool {
-	signs := []string{"verbosegc xmlns=", "verbosegc version=", "exclusive-end id=", "gc-op id=", "time exclusiveaccessms="}
+	signs := []string{
+		"verbosegc xmlns=", "verbosegc version=", "exclusive-end id=", "gc-op id=", "time exclusiveaccessms=",
+	}
 	return slices.ContainsFunc(signs, func(sign string) bool { return scan.Contains(sample, sign) })
 }
 

@@ -56,7 +56,8 @@ func scavenge() pause {
 
 func (c *composer) add(p pause) *composer {
 	c.now = c.now.Add(time.Duration(p.after) * time.Millisecond)
-	c.line(`<exclusive-start id="%d" timestamp="%s" intervalms="%d.000">`, c.next(), c.stamp(), c.now.Sub(c.last).Milliseconds())
+	c.line(`<exclusive-start id="%d" timestamp="%s" intervalms="%d.000">`,
+		c.next(), c.stamp(), c.now.Sub(c.last).Milliseconds())
 	c.last = c.now
 	c.line(`  <response-info timems="%d.000" threads="2" lastname="worker &amp; co" />`, p.reach)
 	c.line(`</exclusive-start>`)
@@ -65,6 +66,7 @@ func (c *composer) add(p pause) *composer {
 	c.memory(128, p.oldBefore)
 	c.now = c.now.Add(time.Duration(p.length) * time.Millisecond)
 	c.line(`<gc-op id="%d" type="mark" timems="%d.500" timestamp="%s" />`, c.next(), p.length-1, c.stamp())
+	c.memory(50, p.oldAfter) // as the JVM writes before it compacts
 	c.line(`<gc-end id="%d" type="%s" durationms="%d.000" usertimems="%[3]d.000" systemtimems="0.000" timestamp="%s">`,
 		c.next(), p.kind, p.length, c.stamp())
 	c.memory(8, p.oldAfter)

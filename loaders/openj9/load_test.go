@@ -105,7 +105,8 @@ func TestWhateverIsCutOutGivesANotice(t *testing.T) {
 
 func TestALogThatIsCutShortCountsOnlyWholePauses(t *testing.T) {
 	clean := compose(morning).repeat(2, scavenge()).String()
-	for end := strings.LastIndex(clean, "<exclusive-start") + len("<exclusive-start"); end < strings.LastIndex(clean, `"`); end++ {
+	first := strings.LastIndex(clean, "<exclusive-start") + len("<exclusive-start")
+	for end := first; end < strings.LastIndex(clean, `"`); end++ {
 		trace := load(t, clean[:end])
 		if trace.Pauses.Len() != 1 || len(model.Losses(trace.Notices)) != 1 {
 			t.Fatalf("cut at %d: got %s and %v, want one pause and one notice", end, pauseFigures(trace), trace.Notices)
@@ -199,7 +200,9 @@ const (
 )
 
 func TestMetronomesQuantaGetNoPositionsAndNoAllClear(t *testing.T) {
-	for text, want := range map[string]string{metronomeLog: "0 0.000 0.000", metronomeLog + synchronous: "1 2400.000 2400.000"} {
+	for text, want := range map[string]string{
+		metronomeLog: "0 0.000 0.000", metronomeLog + synchronous: "1 2400.000 2400.000",
+	} {
 		trace := load(t, text)
 		useAll(t, trace)
 		if got := pauseFigures(trace); got != want || (trace.Stops == nil) != (text == metronomeLog) {

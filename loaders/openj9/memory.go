@@ -46,6 +46,8 @@ func (d *draft) noteMemory(t *tag) {
 	o := d.filling
 	switch {
 	case o == nil:
+	case t.element == memInfo && hotspot.Known(o.heap.used):
+		d.filling = nil // it is the heap in between, as just before a compaction
 	case t.element == memInfo:
 		o.heap = spaceOf(t)
 	case t.word == "nursery" || t.word == "eden":
@@ -62,7 +64,9 @@ func (d *draft) detail(survivors float32) hotspot.Detail {
 	detail := hotspot.NewDetail()
 	before, after := &d.before, &d.after
 	spaces := &detail.Spaces
-	spaces[hotspot.SpaceOld] = hotspot.Sizes{Before: before.usedByOld(), After: after.usedByOld(), Capacity: after.old.size}
+	spaces[hotspot.SpaceOld] = hotspot.Sizes{
+		Before: before.usedByOld(), After: after.usedByOld(), Capacity: after.old.size,
+	}
 	if young := before.usedByYoung(); hotspot.Known(young + after.young.used) {
 		survivors = min(survivors, young)
 		spaces[hotspot.SpaceEden] = hotspot.Sizes{Before: young - survivors, Capacity: after.young.size}

@@ -81,7 +81,7 @@ func join(files []*io.SectionReader) ([]decode.Share, error) {
 	return shares, err
 }
 
-// separate puts together the files of a rotated set, those that carry on from each other, and the restarts of a service.
+// separate joins the files of a rotated set, those that carry on from each other, and the restarts of a service.
 func separate(logs []decode.Log) ([][]int, error) {
 	files := make([]*io.SectionReader, len(logs))
 	for i, log := range logs {

@@ -269,7 +269,7 @@ func (b *builder) endMarking(class *hotspot.Class, pause model.Range) {
 		name = "Global mark phase"
 	}
 	from := min(max(r.markingSince+r.shift, r.From), pause.From)
-	b.addWork(name, true, model.Range{From: from, To: pause.To})
+	b.addWork(name, true, model.Range{From: from, To: pause.From})
 	r.markingSince = 0
 }
 

@@ -24,9 +24,10 @@ func TestVerdictsGiveOpenJ9sFlags(t *testing.T) {
 			"explicit-gc", "System.gc()", "-Xdisableexplicitgc"},
 		"crowded": {with(func(p *pause) { p.kind, p.oldBefore, p.oldAfter, p.length = typeGlobal, 768, 740, 300 }),
 			"full-gc", "-Xmx", "-Xmx"},
-		"small nursery":                    {with(func(p *pause) { p.after = 30 }), "gc-overhead", "-Xmn", "-Xmn"},
-		"cheap collection in a long pause": {with(func(p *pause) { p.after, p.aside = 10_000, 400 }), "long-young-pause", "", ""},
-		"slow thread":                      {with(func(p *pause) { p.reach = 400 }), "slow-safepoint", "worker & co", ""},
+		"small nursery": {with(func(p *pause) { p.after = 30 }), "gc-overhead", "-Xmn", "-Xmn"},
+		"cheap collection in a long pause": {with(func(p *pause) { p.after, p.aside = 10_000, 400 }),
+			"long-young-pause", "", ""},
+		"slow thread": {with(func(p *pause) { p.reach = 400 }), "slow-safepoint", "worker & co", ""},
 	} {
 		trace := load(t, compose(morning).repeat(40, test.pause).String())
 		useAll(t, trace)
