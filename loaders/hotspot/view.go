@@ -50,6 +50,7 @@ func (v *View) Trace() *model.Trace {
 		trace.Duration = max(trace.Duration, v.Stops.List.End())
 	}
 	if !v.HidesPauses() {
+		v.Pauses.PauseColumns = v.pauseColumns()
 		trace.Pauses = &v.Pauses
 	}
 	for _, run := range v.Runs {

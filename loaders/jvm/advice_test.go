@@ -124,3 +124,15 @@ func TestTheLiveSetIsKnownOrABound(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryPauseHasItsHeapAndCPU(t *testing.T) {
+	trace := load(t, "1.000: [GC (Allocation Failure) [PSYoungGen: 2048K->0K(4096K)] 3072K->1024K(8192K), 0.0200000 secs] "+
+		"[Times: user=0.03 sys=0.01, real=0.02 secs]\n")
+	var got []string
+	for _, column := range trace.Pauses.PauseColumns {
+		got = append(got, column.Title+" "+column.Cell(0).String())
+	}
+	if want := []string{"Heap before 3 MiB", "Heap after 1 MiB", "CPU 40 ms"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
