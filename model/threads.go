@@ -187,6 +187,8 @@ type Threads struct {
 	WaitsOnly bool   // the trace records waits and nothing between them, so no thread is ever known to run
 	Note      string // what the lanes leave out: "waits from 10 ms"
 	HogAdvice string // why a thread of this runtime can keep its processor, and the cure
+	// SharedQueue says that any processor may take any runnable thread.
+	SharedQueue bool
 
 	// Spans are the format's own. They may be nil, as may each of the functions.
 	Spans      *Lazy[*Intervals]

@@ -111,8 +111,8 @@ func TestEventsAndSpansAgreeWithOneLongRead(t *testing.T) {
 		}
 	}
 	totals := must(analysis.SpanTotals(t.Context(), loaded, model.Everything()))
-	if got := []int{totals["request"].Count, totals["handle"].Count}; !slices.Equal(got, []int{60, 60}) {
-		t.Errorf("got %v tasks and regions, want 60 of each", got)
+	if got := []int{totals["request"].Count, totals["handle"].Count}; !slices.Equal(got, []int{20, 20}) {
+		t.Errorf("got %v tasks and regions, want 20 of each", got)
 	}
 	if got := loaded.Markers.Name(1); got != "client: done" {
 		t.Errorf("got marker %q, want the log of a client", got)
@@ -194,6 +194,7 @@ func TestVerdicts(t *testing.T) {
 		"explicit": `^explicit-gc main.tidyUp`,
 		"growth":   `^heap-growth`,
 		"queue":    `^hog main.thumbnailer`,
+		"leak":     `^thread-leak main.lookUp`,
 		"little":   `^$`,
 		"batch":    `^$`,
 		"fast":     `^$`,

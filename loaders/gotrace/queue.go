@@ -86,6 +86,7 @@ func (s *snapshot) findQueue(r model.Range, percent float64) *model.Finding {
 	longest := list.At(list.Longest(0, list.Len()))
 	return &model.Finding{
 		Severity: model.Warning, Evidence: longest.Range, Track: "activity", Cost: covered, Culprit: culprit,
+		Explains: []string{"hog", "slow-io"},
 		Headline: fmt.Sprintf("Goroutines with little to do waited about %s for a P, and up to %s, while %s kept the Ps",
 			list.Sum(0, list.Len())/model.Time(list.Len()), longest.Length(), model.Quoted(culprit)),
 		Detail: fmt.Sprintf("They were mostly %s, and some were waiting for %s of the time. Go has no priorities: "+

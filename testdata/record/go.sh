@@ -28,7 +28,7 @@ record growth history SCALE=60
 record queue thumbnails SCALE=70
 record batch thumbnails SHAPE=batch SCALE=35
 record http backend
-record fast backend SHAPE=fast SCALE=50
+record fast backend SHAPE=fast
 
 # What the Go team's tool makes of the waits, in nanoseconds.
 go tool trace -pprof=sync lock.trace >sync.pprof

@@ -23,6 +23,9 @@ type hogging struct {
 
 // findHog looks for a thread that keeps its processor while others are ready to run.
 func findHog(ctx context.Context, r *reading) (*model.Finding, error) {
+	if r.Threads.SharedQueue && r.Process.Processors > 1 {
+		return nil, nil // one thread cannot keep the others from them all
+	}
 	stories, err := r.likelyStories(ctx)
 	if err != nil || r.Threads.WaitsOnly {
 		return nil, err

@@ -11,7 +11,7 @@ import (
 
 func answer() {
 	if !shape("fast") {
-		time.Sleep(30 * time.Millisecond)
+		time.Sleep(150 * time.Millisecond)
 	}
 }
 
@@ -46,10 +46,10 @@ func run() {
 	address := listener.Addr().String()
 	if shape("socket") {
 		go ledger(listener)
-		serve(3, 30, 15*time.Millisecond, func() { compute(500_000); queryLedger(address) })
+		serve(3, 10, 15*time.Millisecond, func() { compute(500_000); queryLedger(address) })
 		return
 	}
 	stock := http.HandlerFunc(func(http.ResponseWriter, *http.Request) { answer() })
 	go func() { check(http.Serve(listener, stock)) }()
-	serve(2, 30, 25*time.Millisecond, func() { compute(2_000_000); fetchStock("http://" + address) })
+	serve(2, 10, 25*time.Millisecond, func() { compute(2_000_000); fetchStock("http://" + address) })
 }
