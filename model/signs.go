@@ -7,6 +7,7 @@ const shortestLongRun = 30 * Millisecond
 // order of time, so a format may keep one for each processor. A copy is a snapshot.
 type Signs struct {
 	Created, Finished Tally
+	Waits             Tally
 	Retries           Tally          // waits for a reason that Retries
 	Ended             Column[uint32] // the lower half of the ID of each thread that has finished
 	LongRuns          Column[Range]

@@ -20,7 +20,7 @@ func TestPlantedProblemsAreFoundAndTheirCuresAreNot(t *testing.T) {
 		{"stall", "lone-lock", "lock-cured", []string{"“worker-0” waited for “flusher”"}},
 		{"stall", "convoy", "sleepers", []string{"waited for “worker-"}},
 		{"stall", "polling-lock", "polling-cured", []string{"for “flusher”", "span “flush”"}},
-		{"stall", "quick-convoy", "quick-batches", []string{"40 times", "waited for “worker-"}},
+		{"stall", "quick-convoy", "quick-batches", []string{"39 times", "waited for “worker-"}},
 		{"sequential", "sequential", "parallel", []string{"span “load”"}},
 		{"uneven-capabilities", "uneven", "parallel", []string{"Cap 2"}},
 		{"black-hole", "black-hole", "parallel", []string{"“worker-"}},

@@ -101,6 +101,9 @@ func (s *stream) stopThread(t model.Time, why status) {
 	if s.phase.State == capRunning {
 		s.signs.AddRun(model.Range{From: s.since, To: t})
 		s.preempted = why.is(eventlog.HeapOverflow) || why.is(eventlog.ThreadYielding)
+		if !s.preempted {
+			s.signs.Waits.Add(t)
+		}
 		s.preemptedAt, s.lastStop = t, why
 		s.phase.Reason = uint8(why)
 		s.enter(t, model.Phase{Reason: uint8(why)})

@@ -97,6 +97,9 @@ func (l *Log) noteSigns(before, change *model.Transition) {
 	if before.Reason == model.ReasonRunning {
 		l.signs.AddRun(model.Range{From: before.Time, To: change.Time})
 	}
+	if l.reasons[change.Reason].Waits() {
+		l.signs.Waits.Add(change.Time)
+	}
 	switch {
 	case change.Kind == model.Create:
 		l.signs.Created.Add(change.Time)

@@ -73,7 +73,8 @@ func (y *story) released(s *spell) (waiters []*spell) {
 		w := queue[i]
 		reason := &y.Threads.Reasons[w.reason]
 		mayBeLock := reason.Contends() || w.reason == model.ReasonUnseen
-		if w.contended() && !w.futile && mayBeLock && w.From < s.To {
+		joins := w.waker.ends() && w.waker.thread.parent == w.thread
+		if w.contended() && !w.futile && !joins && mayBeLock && w.From < s.To {
 			waiters = append(waiters, w)
 			queue = append(queue, w.woke...)
 		}
@@ -117,7 +118,7 @@ func (y *story) judge(h *hold) holdKind {
 	case h.declared || h.cameBack():
 		return lock
 	case y.cutsOff(h):
-		if h.polls() || h.isResult() {
+		if h.polls() || h.isResult() || h.publishes() {
 			return unclear
 		}
 		return lock
@@ -143,7 +144,7 @@ func (y *story) nextInTurn(h *hold) *spell {
 		if w.since < given.To {
 			return w
 		}
-		if w.prev == given.waker && y.areAlike(w.thread, h.holder()) {
+		if w.prev == given.waker && w.prev.ran >= realWork && y.areAlike(w.thread, h.holder()) {
 			return w
 		}
 	}
@@ -187,12 +188,14 @@ func (h *hold) lastHandOut() model.Time {
 func (h *hold) claim(handedOut model.Time) (at model.Time, unprompted bool) {
 	s := h.first.prev
 	var queued model.Time
+	ran := s.ran
 	for i := 0; s.contended() && i < lookBack && s.To > handedOut; i++ {
 		if !h.waiting[s.waker.thread] && s.Length() >= moment {
 			return s.To, false // it was given work
 		}
 		queued += s.Length()
 		s = s.prev
+		ran += s.ran
 	}
 	if s.own && s.To > handedOut {
 		return s.To, queued < h.Length()/8
@@ -201,7 +204,7 @@ func (h *hold) claim(handedOut model.Time) (at model.Time, unprompted bool) {
 		return s.To, false
 	}
 	// It has not slept since it last woke anyone. Either it was working, or it was waiting for their results.
-	if queued < (h.first.From-max(handedOut, s.To))/2 {
+	if ran > max(queued, shortestHold) {
 		return h.first.prev.lastRun, queued == 0
 	}
 	return s.To, false
@@ -233,7 +236,9 @@ func (y *story) cutsOff(h *hold) bool {
 		// One thread that waits for results, or for the answer to its request, looks much the same.
 		earlier := cut[0].prev
 		gathers := earlier.contended() && earlier.Length() >= moment && earlier.waker.thread != h.holder()
-		return unprompted && !gathers && lag <= min(longestFree, h.last.To-h.first.From)/8
+		answered := func(w *spell) bool { return w.contended() && w.Length() >= moment }
+		serves := h.first.prev.ran < shortestHold && slices.ContainsFunc(h.first.prev.woke, answered)
+		return unprompted && !gathers && !serves && lag <= min(longestFree, h.last.To-h.first.From)/8
 	}
 	return lag <= longestFree/3 && lag <= h.Length()
 }
@@ -244,6 +249,18 @@ func (h *hold) isResult() bool {
 	return len(h.waiters) > 1 && !slices.ContainsFunc(h.waiters, func(w *spell) bool {
 		return w.waker != h.last || w.prev.prev != nil || !w.thread.created || w.thread.born > h.first.From
 	})
+}
+
+// publishes reports whether the holder woke all of the waiters at once, after a row of short sleeps. So does a thread
+// that sends news in bursts, whose readers fall behind and catch up when it rests.
+func (h *hold) publishes() bool {
+	handedOut := h.lastHandOut()
+	sleeps := 0
+	for s := h.last.prev; s.own && s.To > handedOut && sleeps < 3; s = s.prev {
+		sleeps++
+	}
+	atOnce := !slices.ContainsFunc(h.waiters, func(w *spell) bool { return w.waker != h.last })
+	return handedOut != 0 && sleeps == 3 && atOnce && h.first.prev.Length() < h.Length()/8
 }
 
 // polls reports whether the hold is only the end of a row of like waits, as of a producer that looks for work.

@@ -10,10 +10,12 @@ import (
 // What may be replayed, in pages of about a thousand events.
 const (
 	wholePages  = 200 // a range up to this size is read whole
-	signPages   = 64  // for the stretches that one kind of sign points to
-	marginPages = 4   // on each side of a stretch
-	samples     = 4   // stretches that no sign points to
-	samplePages = 12  // in each of them
+	calmPages   = 800 // and up to this size if it has few waits, which are what takes the time
+	calmWaits   = 20_000
+	signPages   = 64 // for the stretches that one kind of sign points to
+	marginPages = 4  // on each side of a stretch
+	samples     = 4  // stretches that no sign points to
+	samplePages = 12 // in each of them
 )
 
 // reading replays the parts of a scope that its rules ask for.
@@ -23,7 +25,13 @@ type reading struct {
 	read    bool
 }
 
-func (r *reading) isSmall() bool { return r.Process.History.Pages(r.Known()) <= wholePages }
+func (r *reading) isSmall() bool {
+	known := r.Known()
+	pages := r.Process.History.Pages(known)
+	tally := func(s *model.Signs) *model.Tally { return &s.Waits }
+	waits := r.tallied(tally, known.To) - r.tallied(tally, known.From)
+	return pages <= wholePages || pages <= calmPages && waits <= calmWaits
+}
 
 // likelyStories returns all of a small range. Of a large one it returns the longest idle times, the longest runs and
 // some samples.
@@ -55,7 +63,8 @@ func (r *reading) likelyWindows() []model.Range {
 }
 
 func (r *reading) sampleAt(at model.Time) model.Range {
-	return r.Process.History.Widen(model.Range{From: at, To: at}, 0, samplePages).Clip(model.Range{From: at, To: r.Range.To})
+	window := r.Process.History.Widen(model.Range{From: at, To: at}, 0, samplePages)
+	return window.Clip(model.Range{From: at, To: r.Range.To})
 }
 
 func (r *reading) longRuns() (runs []model.Range) {
