@@ -42,6 +42,7 @@ func (d *decoder) Snapshot() *model.Trace {
 	s.threads.Processes[0].Processors = len(s.lanes)
 	s.threads.ShowLanes = s.eventCount <= cheapEvents
 	s.threads.RunAt = s.runAt
+	s.threads.SharedQueue = true
 
 	s.trace = &model.Trace{
 		Format:     "go-trace",
