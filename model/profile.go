@@ -1,6 +1,9 @@
 package model
 
-import "sort"
+import (
+	"iter"
+	"sort"
+)
 
 // ProfileFeature is the Feature of the Hint that says how to record a Profile.
 const ProfileFeature = "Flame graph"
@@ -31,20 +34,30 @@ type StackSamples struct {
 	Stacks         *Stacks
 	Classes        []Target // by Sample.Class; nil if no sample has one
 	Period         int64    // the weight of every sample, if they are taken at a fixed interval
+	Lasting        bool     // a weight is a length of time, from the sample's time on
 }
 
-// StackTotal sums the samples of one stack.
-type StackTotal struct{ Count, Weight int64 }
-
-// ByStack sums the samples in r. The result is indexed by StackID.
-func (s *StackSamples) ByStack(r Range) []StackTotal {
+// In yields the samples in r. Of one that lasts, it yields the part in r.
+func (s *StackSamples) In(r Range) iter.Seq[Sample] {
 	search := func(t Time) int {
 		return sort.Search(s.Len(), func(i int) bool { return s.At(i).Time >= t })
 	}
-	totals := make([]StackTotal, s.Stacks.Len())
-	for _, sample := range s.Between(search(r.From), search(r.To)) {
-		totals[sample.Stack].Count++
-		totals[sample.Stack].Weight += sample.Weight
+	first := 0
+	if !s.Lasting {
+		first = search(r.From)
 	}
-	return totals
+	return func(yield func(Sample) bool) {
+		for _, sample := range s.Between(first, search(r.To)) {
+			if s.Lasting {
+				part := Range{sample.Time, sample.Time + Time(sample.Weight)}.Clip(r)
+				if part.Length() == 0 {
+					continue
+				}
+				sample.Time, sample.Weight = part.From, int64(part.Length())
+			}
+			if !yield(sample) {
+				return
+			}
+		}
+	}
 }

@@ -7,10 +7,21 @@ import (
 )
 
 // Frame is a place in the program.
-type Frame struct{ Name, Module, Location string }
+type Frame struct {
+	Name, Module, Location string
+	Standard               bool // part of the runtime or its standard library
+}
 
 // FullName tells frames of one name in different modules apart.
 func (f Frame) FullName() string { return strings.TrimPrefix(f.Module+"."+f.Name, ".") }
+
+// Place is the full name with the line, for a sentence: "Shop.book (line 12)".
+func (f Frame) Place() string {
+	if f.Location == "" {
+		return f.FullName()
+	}
+	return f.FullName() + " (" + f.Location + ")"
+}
 
 // StackID numbers the stacks of a table from 1. Zero is the empty stack.
 type StackID uint32
@@ -30,6 +41,20 @@ func (s *Stacks) At(stack StackID) []int32 {
 		return nil
 	}
 	return s.stacks.At(int(stack - 1))
+}
+
+// Caller returns the innermost frame of the program's own, or else the innermost of all. The empty stack has none.
+func (s *Stacks) Caller(stack StackID) (innermost Frame) {
+	for _, index := range slices.Backward(s.At(stack)) {
+		frame := s.Frames.At(int(index))
+		if !frame.Standard {
+			return frame
+		}
+		if innermost.Name == "" {
+			innermost = frame
+		}
+	}
+	return innermost
 }
 
 // StackBuilder fills a table of stacks. The zero value is ready to use.

@@ -11,6 +11,7 @@ func (a *app) convertCommand() *cobra.Command {
 		shaping Shaping
 		within  bounds
 		output  string
+		samples convert.ProfileChoice
 	)
 	cmd := &cobra.Command{
 		Use:     "convert SOURCE... -o OUT",
@@ -20,7 +21,7 @@ func (a *app) convertCommand() *cobra.Command {
 
   .json   a Chrome trace, for Perfetto
   .csv    one row for each pause, for a spreadsheet or DuckDB
-  .pprof  the time profile, for go tool pprof`,
+  .pprof  a profile, for go tool pprof`,
 		Example: "  fermata convert program.eventlog --from 1s --to 2s -o program.json\n  fermata convert gc.log -o pauses.csv",
 		Args:    arguments(1, -1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -28,11 +29,15 @@ func (a *app) convertCommand() *cobra.Command {
 				return err
 			}
 			return a.onOneAxis(cmd.Context(), args, &shaping, within, func(l *loaded) error {
-				return convert.Save(cmd.Context(), output, l.inputs, l.scene.Parts, l.within)
+				return samples.Save(cmd.Context(), output, l.inputs, l.scene.Parts, l.within)
 			})
 		},
 	}
 	outputFlag(cmd, &output, "write to `FILE`: .json, .csv or .pprof")
+	flags := cmd.Flags()
+	flags.StringVar(&samples.ID, "profile", "", "for .pprof, write the profile with this `ID`: cpu, allocation, waits, ...")
+	flags.StringVar(&samples.Thread, "thread", "", "for .pprof, keep the thread or family with this `NAME`")
+	flags.StringVar(&samples.Span, "span", "", "for .pprof, keep the samples inside spans with this `NAME`")
 	within.flags(cmd)
 	shaping.pauseFlags(cmd)
 	shaping.axisFlags(cmd)

@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -168,7 +170,7 @@ func printBreakdowns(ctx context.Context, out *printer, trace *model.Trace, r mo
 		if !slices.Contains([]string{"stops-by-kind", "pauses-by-kind", "pauses-by-cause", "spans-by-name"}, sheet.ID) {
 			continue
 		}
-		table, err := sheet.Table(ctx, r)
+		table, err := breakdown(ctx, trace, sheet, r)
 		if err != nil {
 			return err
 		}
@@ -188,6 +190,37 @@ func printBreakdowns(ctx context.Context, out *printer, trace *model.Trace, r mo
 		out.prose(indent, sheetIDs(trace))
 	}
 	return nil
+}
+
+// breakdown leaves out the percentiles of very many spans, for which they would all have to be read into memory.
+func breakdown(ctx context.Context, trace *model.Trace, sheet model.Sheet, r model.Range) (*model.Table, error) {
+	if sheet.ID != "spans-by-name" || trace.SpanReader == nil {
+		return sheet.Table(ctx, r)
+	}
+	totals, err := trace.SpanReader.Totals(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	names := slices.SortedFunc(maps.Keys(totals), func(a, b string) int {
+		return cmp.Or(cmp.Compare(totals[b].Total, totals[a].Total), cmp.Compare(a, b))
+	})
+	var rows []model.Row
+	count := 0
+	for _, name := range names {
+		sum := totals[name]
+		count += sum.Count
+		rows = append(rows, model.Row{Cells: []model.Value{
+			model.Text(name), model.Count(sum.Count), model.Duration(sum.Total),
+			model.Duration(sum.Total / model.Time(max(sum.Count, 1))), model.Duration(sum.Max),
+		}})
+	}
+	if _, scans := trace.SpanReader.(model.SpanScanner); !scans || count <= model.ManySpans {
+		return sheet.Table(ctx, r)
+	}
+	return model.NewTable([]model.Heading{
+		{Title: "Name"}, {Title: "Count", Unit: model.UnitCount}, {Title: "Total", Unit: model.UnitDuration},
+		{Title: "Mean", Unit: model.UnitDuration}, {Title: "Max", Unit: model.UnitDuration},
+	}, rows), nil
 }
 
 // withoutDetail makes a table fit a terminal.

@@ -50,7 +50,8 @@ func (t *stackTable) of(raw trace.Stack) *stack {
 		s.collects = s.collects || function == "runtime.GC"
 		module, name := splitFunction(function)
 		location := decode.Name(frame.File) + ":" + strconv.FormatUint(frame.Line, 10)
-		frames = append(frames, t.Frame(model.Frame{Name: name, Module: module, Location: location}))
+		named := model.Frame{Name: name, Module: module, Location: location, Standard: isStandard(module)}
+		frames = append(frames, t.Frame(named))
 	}
 	if selects {
 		s.wait = cmp.Or(s.wait, reasonSelect)
@@ -121,7 +122,7 @@ func isStandard(pkg string) bool {
 func caller(stacks *model.Stacks, id model.StackID) (found model.Frame) {
 	for _, index := range slices.Backward(stacks.At(id)) {
 		frame := stacks.Frames.At(int(index))
-		if !isStandard(frame.Module) {
+		if !frame.Standard {
 			return frame
 		}
 		if found == (model.Frame{}) && frame.Module != "runtime" {

@@ -56,7 +56,7 @@ const recentBits = 12
 func newConstants(chunk *wire.Chunk, spare stackList) constants {
 	c := constants{
 		stacks: stackList{spare.frames[:0], spare.ends[:0]}, recent: new([1 << recentBits]recentFrame),
-		frames:    []model.Frame{truncatedFrame: {Name: "(deeper than the recorder keeps)"}},
+		frames:    []model.Frame{truncatedFrame: {Name: "(deeper than the recorder keeps)", Standard: true}},
 		threadIDs: map[uint64]model.ThreadID{}, stackIDs: map[uint64]model.StackID{}, frameIDs: map[string]int32{},
 		methods: map[uint64]method{}, classNames: map[uint64]string{}, targetIDs: map[model.Target]model.TargetID{},
 		words: map[string]string{},
@@ -172,10 +172,16 @@ func methodOf(frame wire.Value) method {
 	v := frame.Get("method")
 	class, name := className(v.Get("type")), decode.Name(cmp.Or(v.Get("name").Text(), "(unknown)"))
 	if class == "" || strings.HasSuffix(class, ".so") || strings.Contains(class, ".so.") { // a profiler's native frame
-		return method{Frame: model.Frame{Name: name, Location: class}}
+		return method{Frame: model.Frame{Name: name, Location: class, Standard: true}}
 	}
 	dot := strings.LastIndexByte(class, '.')
-	return method{model.Frame{Name: class[dot+1:] + "." + name, Module: class[:max(dot, 0)]}, v.Get("hidden").Bool()}
+	named := model.Frame{Name: class[dot+1:] + "." + name, Module: class[:max(dot, 0)], Standard: isStandard(class)}
+	return method{named, v.Get("hidden").Bool()}
+}
+
+func isStandard(class string) bool {
+	roots := []string{"java.", "javax.", "jdk.", "sun.", "com.sun.", "kotlin.", "scala."}
+	return slices.ContainsFunc(roots, func(root string) bool { return strings.HasPrefix(class, root) })
 }
 
 func (m method) at(frame wire.Value) model.Frame {

@@ -109,6 +109,23 @@ func (s *snapshot) Totals(ctx context.Context, r model.Range) (map[string]model.
 	return totals, err
 }
 
+// Scan implements model.SpanScanner.
+func (s *snapshot) Scan(ctx context.Context, r model.Range, visit func(string, model.Interval)) error {
+	var pages []int
+	for i, p := range s.pages.Between(0, s.pages.Len()) {
+		placed := s.events.Pages.At(i)
+		reaches := func(sum spanSum) bool { return placed.Last+sum.Max >= r.From }
+		if placed.Earliest < r.To && slices.ContainsFunc(p.spans, reaches) {
+			pages = append(pages, i)
+		}
+	}
+	return s.readSpans(ctx, pages, func(spans []model.Interval) {
+		for _, span := range spans {
+			visit(s.types[span.Kind].name, span)
+		}
+	})
+}
+
 // Named implements model.SpanReader.
 func (s *snapshot) Named(ctx context.Context, names []string) (*model.Intervals, error) {
 	return s.spansOf(ctx, func(name string) bool { return slices.Contains(names, name) })

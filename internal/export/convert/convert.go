@@ -17,29 +17,40 @@ import (
 // An encoder writes what lies in a range of the parts' common axis.
 type encoder func(ctx context.Context, w io.Writer, parts []timeline.Part, r model.Range) error
 
-func encoderFor(path string) (encoder, error) {
-	switch strings.ToLower(filepath.Ext(path)) {
+func (c ProfileChoice) encoderFor(path string) (encoder, error) {
+	suffix := strings.ToLower(filepath.Ext(path))
+	if suffix != ".pprof" && c != (ProfileChoice{}) {
+		return nil, fmt.Errorf("a profile, thread or span can be chosen only for a .pprof file, and %s is not one", path)
+	}
+	switch suffix {
 	case ".json":
 		return writeChrome, nil
 	case ".csv":
 		return writePauses, nil
 	case ".pprof":
-		return writeProfile, nil
+		return c.write, nil
 	}
 	return nil, fmt.Errorf("cannot tell what to write to %s: "+
-		"end its name in .json (Chrome trace), .csv (pauses) or .pprof (time profile)", path)
+		"end its name in .json (Chrome trace), .csv (pauses) or .pprof (a profile)", path)
 }
 
 // CheckName refuses a name that Save would refuse, so that a caller can know before it loads anything.
 func CheckName(path string) error {
-	_, err := encoderFor(path)
+	_, err := ProfileChoice{}.encoderFor(path)
 	return err
 }
 
 // Save writes a range of the parts' common axis to a file, in the format that its suffix names: .json for a Chrome
-// trace, .csv for the pauses, or .pprof for a time profile. It refuses to replace one of the inputs.
+// trace, .csv for the pauses, or .pprof for the usual profile. It refuses to replace one of the inputs.
 func Save(ctx context.Context, path string, inputs outfile.Inputs, parts []timeline.Part, r model.Range) error {
-	encode, err := encoderFor(path)
+	return ProfileChoice{}.Save(ctx, path, inputs, parts, r)
+}
+
+// Save is the package's Save, with a choice of samples for a .pprof file.
+func (c ProfileChoice) Save(
+	ctx context.Context, path string, inputs outfile.Inputs, parts []timeline.Part, r model.Range,
+) error {
+	encode, err := c.encoderFor(path)
 	if err != nil {
 		return err
 	}

@@ -199,7 +199,7 @@ type fullDisk struct{}
 func (fullDisk) Write([]byte) (int, error) { return 0, io.ErrShortWrite }
 
 func TestWriteErrorsAreReturned(t *testing.T) {
-	for i, encode := range []encoder{writeChrome, writePauses, writeProfile} {
+	for i, encode := range []encoder{writeChrome, writePauses, ProfileChoice{}.write} {
 		if err := encode(t.Context(), fullDisk{}, []timeline.Part{{Trace: sample()}}, model.Everything()); !errors.Is(err, io.ErrShortWrite) {
 			t.Errorf("encoder %d returned %v", i, err)
 		}

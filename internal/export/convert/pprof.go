@@ -11,28 +11,55 @@ import (
 	"github.com/google/pprof/profile"
 
 	"fermata/model"
+	sums "fermata/model/profile"
 	"fermata/timeline"
 )
 
-// writeProfile adds up the time profiles of the parts, with one sample for each distinct stack.
-func writeProfile(ctx context.Context, w io.Writer, parts []timeline.Part, r model.Range) error {
-	spent := &profile.ValueType{Type: "cpu", Unit: "nanoseconds"}
-	out := &profile.Profile{SampleType: []*profile.ValueType{{Type: "samples", Unit: "count"}, spent}, PeriodType: spent}
-	for _, part := range parts {
+// ProfileChoice says which samples a pprof file gets. The zero value is all those of the usual profile.
+type ProfileChoice struct {
+	ID string
+	sums.Filter
+}
+
+// sampleTypes lists a profile's values in pprof's terms. A weight that is itself a count needs no second value.
+func sampleTypes(p model.Profile) []*profile.ValueType {
+	count := &profile.ValueType{Type: "samples", Unit: "count"}
+	switch p.Unit {
+	case model.UnitDuration:
+		return []*profile.ValueType{count, {Type: p.ID, Unit: "nanoseconds"}}
+	case model.UnitBytes:
+		return []*profile.ValueType{count, {Type: p.ID, Unit: "bytes"}}
+	}
+	return []*profile.ValueType{count}
+}
+
+// write adds up the profiles of the parts, with one sample for each distinct stack.
+func (c ProfileChoice) write(ctx context.Context, w io.Writer, parts []timeline.Part, r model.Range) error {
+	out := &profile.Profile{}
+	var unit model.Unit
+	for i, part := range parts {
 		trace, own := part.Trace, part.Own(r)
-		cpu := slices.IndexFunc(trace.Profiles, func(p model.Profile) bool { return p.ID == model.CPUProfile })
-		if cpu < 0 {
-			return fmt.Errorf("%s has no time profile. %s", trace.Name, trace.Advice(model.ProfileFeature))
-		}
-		samples, err := trace.Profiles[cpu].Samples.Get(ctx)
+		chosen, err := sums.Find(trace, c.ID)
 		if err != nil {
 			return err
 		}
+		if i > 0 && chosen.Unit != unit {
+			return fmt.Errorf("the %s profile of %s is in another unit than the first", chosen.ID, trace.Name)
+		}
+		c.ID, unit = chosen.ID, chosen.Unit
+		samples, err := sums.Sum(ctx, trace, chosen, own, c.Filter)
+		if err != nil {
+			return err
+		}
+		if samples.Total.Count == 0 && c.Filter != (sums.Filter{}) {
+			return fmt.Errorf("the %s profile of %s has no samples of that thread or span", chosen.ID, trace.Name)
+		}
+		out.SampleType = sampleTypes(chosen)
+		out.PeriodType, out.Period = out.SampleType[len(out.SampleType)-1], samples.Period
 		// A mapping that has its functions keeps pprof from looking for a binary.
 		mapping := &profile.Mapping{ID: uint64(len(out.Mapping) + 1), File: model.Printable(trace.Name), HasFunctions: true}
 		out.Mapping = append(out.Mapping, mapping)
-		addSamples(out, mapping, samples, own)
-		out.Period = samples.Period
+		addSamples(out, mapping, samples)
 		out.DurationNanos += int64(own.Clip(trace.Extent()).Length())
 		if wall, known := trace.WallAt(own.From); known {
 			out.TimeNanos = wall.UnixNano()
@@ -41,13 +68,14 @@ func writeProfile(ctx context.Context, w io.Writer, parts []timeline.Part, r mod
 	return out.Write(w)
 }
 
-func addSamples(out *profile.Profile, mapping *profile.Mapping, samples *model.StackSamples, r model.Range) {
+func addSamples(out *profile.Profile, mapping *profile.Mapping, samples *sums.Sums) {
 	locations := make([]*profile.Location, samples.Stacks.Frames.Len())
-	for stack, sum := range samples.ByStack(r) {
+	for stack, sum := range samples.ByStack {
 		if sum.Count == 0 {
 			continue
 		}
-		sample := &profile.Sample{Value: []int64{sum.Count, sum.Weight}}
+		values := []int64{sum.Count, sum.Weight}
+		sample := &profile.Sample{Value: values[len(values)-len(out.SampleType):]}
 		for _, frame := range slices.Backward(samples.Stacks.At(model.StackID(stack))) {
 			if locations[frame] == nil {
 				locations[frame] = addLocation(out, mapping, samples.Stacks.Frames.At(int(frame)))
@@ -58,20 +86,17 @@ func addSamples(out *profile.Profile, mapping *profile.Mapping, samples *model.S
 	}
 }
 
-// sourcePlace matches "Main.hs:12:3-20" and "Main.hs:(12,1)-(14,9)".
-var sourcePlace = regexp.MustCompile(`^(.+?):\(?(\d+)`)
+// sourcePlace matches "Main.hs:12:3-20", "Main.hs:(12,1)-(14,9)", and "line 12" where the file is not known.
+var sourcePlace = regexp.MustCompile(`^(?:(.+?):\(?|line )(\d+)`)
 
 func addLocation(out *profile.Profile, mapping *profile.Mapping, frame model.Frame) *profile.Location {
 	id := uint64(len(out.Location) + 1)
-	function := &profile.Function{ID: id, Name: model.Printable(frame.Name)}
-	if frame.Module != "" {
-		function.Name = model.Printable(frame.Module) + "." + function.Name
-	}
+	line := profile.Line{Function: &profile.Function{ID: id, Name: model.Printable(frame.FullName())}}
 	if place := sourcePlace.FindStringSubmatch(frame.Location); place != nil {
-		function.Filename = model.Printable(place[1])
-		function.StartLine, _ = strconv.ParseInt(place[2], 10, 32)
+		line.Function.Filename = model.Printable(place[1])
+		line.Line, _ = strconv.ParseInt(place[2], 10, 32)
 	}
-	location := &profile.Location{ID: id, Mapping: mapping, Line: []profile.Line{{Function: function, Line: function.StartLine}}}
-	out.Function, out.Location = append(out.Function, function), append(out.Location, location)
+	location := &profile.Location{ID: id, Mapping: mapping, Line: []profile.Line{line}}
+	out.Function, out.Location = append(out.Function, line.Function), append(out.Location, location)
 	return location
 }
