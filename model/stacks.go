@@ -1,7 +1,8 @@
 package model
 
 import (
-	"encoding/binary"
+	"math/bits"
+	"math/rand/v2"
 	"slices"
 	"strings"
 )
@@ -61,8 +62,9 @@ func (s *Stacks) Caller(stack StackID) (innermost Frame) {
 type StackBuilder struct {
 	Stacks
 	frameIDs map[Frame]int32
-	stackIDs map[string]StackID
-	key      []byte
+	stackIDs map[uint64]StackID // by hash, or by the next that was free
+	seed     uint64
+	room     []int32 // for the next stacks
 }
 
 // Frame returns the index of a frame, which it adds if it is new.
@@ -81,19 +83,30 @@ func (b *StackBuilder) Frame(frame Frame) int32 {
 
 // Stack returns the ID of a stack, which it copies if it is new. The outermost frame comes first.
 func (b *StackBuilder) Stack(frames ...int32) StackID {
-	b.key = b.key[:0]
-	for _, frame := range frames {
-		b.key = binary.AppendUvarint(b.key, uint64(frame))
-	}
-	if id, known := b.stackIDs[string(b.key)]; known || len(frames) == 0 {
-		return id
+	if len(frames) == 0 {
+		return 0
 	}
 	if b.stackIDs == nil {
-		b.stackIDs = map[string]StackID{}
+		b.stackIDs, b.seed = map[uint64]StackID{}, rand.Uint64()
+	}
+	hash := b.seed
+	for _, frame := range frames {
+		hash = bits.RotateLeft64(hash^uint64(frame), 29) * 0x9e3779b97f4a7c15
+	}
+	for id := b.stackIDs[hash]; id != 0; id = b.stackIDs[hash] {
+		if slices.Equal(b.At(id), frames) {
+			return id
+		}
+		hash++
 	}
 	id := StackID(b.Len())
-	b.stackIDs[string(b.key)] = id
-	b.stacks.Append(slices.Clone(frames))
+	b.stackIDs[hash] = id
+	if len(b.room) < len(frames) {
+		b.room = make([]int32, max(len(frames), min(16*int(id), 1<<16)))
+	}
+	n := copy(b.room, frames)
+	b.stacks.Append(b.room[:n:n])
+	b.room = b.room[n:]
 	return id
 }
 

@@ -11,6 +11,7 @@ type Track struct {
 	Title  string
 	Note   string // a second line under the title: "100 ms window", "order assumed"
 	Group  string // a heading over consecutive tracks: a process, "Threads"
+	Caveat string // written after the group's heading: what its tracks leave out
 	Hidden bool   // left out until the user asks for it
 	Offset Time   // added to the shape's times, when several traces share an axis; loaders leave it zero
 	Shape  Shape

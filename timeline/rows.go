@@ -225,6 +225,9 @@ func (f *Frame) addRows(visible model.Range, cache *sieve) {
 		if r.heading != "" && r.Optional {
 			r.heading += " (busiest in view)"
 		}
+		if r.heading != "" && r.Caveat != "" {
+			r.heading += " · " + r.Caveat
+		}
 		f.rows = append(f.rows, r)
 	}
 	if f.Scene.Compact {

@@ -19,6 +19,7 @@ import (
 	"fermata/loaders/secret"
 	"fermata/model"
 	"fermata/model/analysis"
+	"fermata/model/profile/holdups"
 	"fermata/model/sched/rules"
 	"fermata/timeline"
 )
@@ -100,6 +101,7 @@ func (a *app) rootCommand() *cobra.Command {
 func (a *app) checkThresholds() {
 	known := append(loaders.Thresholds(), analysis.LongPauseThreshold)
 	known = append(known, rules.Thresholds()...)
+	known = append(known, holdups.Thresholds()...)
 	slices.Sort(known)
 	for _, name := range slices.Sorted(maps.Keys(a.settings.Thresholds)) {
 		if !slices.Contains(known, name) {

@@ -112,6 +112,9 @@ func (c *constants) stack(v wire.Value) model.StackID {
 	}
 	list := &c.stacks
 	start := len(list.frames)
+	if cap(list.frames)-start < 64 { // append would grow a long list by only a quarter at a time
+		list.frames = slices.Grow(list.frames, start+64)
+	}
 	for item := range v.Get("frames").Items() {
 		raw := item.Raw()
 		recent := &c.recent[slotOf(raw)]

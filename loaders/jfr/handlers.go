@@ -75,6 +75,7 @@ const (
 	allocationSample
 	bufferSample // an allocation that took a new buffer, or did not fit in one
 	oldObjectSample
+	gcCall
 	sampleKinds
 )
 
@@ -139,6 +140,8 @@ func sampleHandler(name string) handler {
 		return (*piece).executionSample
 	case "datadog.ExecutionSample":
 		return counted(datadogSample)
+	case "jdk.SystemGC":
+		return counted(gcCall)
 	case "jdk.NativeMethodSample":
 		return counted(nativeSample)
 	case "datadog.MethodSample":

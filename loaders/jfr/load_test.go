@@ -154,7 +154,7 @@ func useAll(t testing.TB, trace *model.Trace) string {
 		}
 	}
 	for _, profile := range trace.Profiles {
-		must(profile.Samples.Get(ctx)).ByStack(all)
+		must(profile.Samples.Get(ctx))
 	}
 	if trace.Threads.History != nil {
 		must(threadLanes(trace, "all"))

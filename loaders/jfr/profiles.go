@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"fermata/loaders/jfr/culprits"
 	"fermata/model"
 )
 
@@ -14,8 +15,8 @@ const (
 	cpuTimeProfile    = "cpu-time"
 	nativeProfile     = "native"
 	wallProfile       = "wall"
-	allocationProfile = "allocation"
-	oldObjectProfile  = "old-objects"
+	allocationProfile = culprits.Allocation
+	oldObjectProfile  = culprits.OldObjects
 )
 
 func (s *snapshot) profiles() (profiles []model.Profile) {
@@ -57,6 +58,7 @@ func (s *snapshot) profiles() (profiles []model.Profile) {
 		return []sampleKind{wallSample}
 	})
 	add(nativeProfile, "native samples", model.UnitCount, only(nativeSample))
+	add(culprits.GCCalls, "calls of System.gc()", model.UnitCount, only(gcCall))
 	return profiles
 }
 

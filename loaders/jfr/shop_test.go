@@ -83,7 +83,7 @@ func TestALaneHasWaitsAndNeverRunning(t *testing.T) {
 }
 
 func TestOnlyTheLockIsAStall(t *testing.T) {
-	wantIn(t, findings(t, shop(t, "lock"))["stall"].Headline, "3 times", "stock-auditor")
+	wantIn(t, findings(t, shop(t, "lock"))["stall"].Headline, "queued for a lock in Shop.book", "stock-auditor")
 	if found := findings(t, shop(t, "healthy")); len(found) > 0 {
 		t.Errorf("a healthy run has the findings %v, want none", found)
 	}

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"fermata/loaders/hotspot/rules"
+	"fermata/loaders/jfr/culprits"
 	"fermata/model"
 )
 
@@ -54,7 +55,7 @@ func (d *decoder) Snapshot() *model.Trace {
 func (s *snapshot) collections() *model.Trace {
 	view := s.gcView()
 	trace := view.Trace()
-	trace.Rules = rules.For(view)
+	trace.Rules = []model.Rule{culprits.Name(trace, view, rules.For(view))}
 	if s.anyRun((*run).recordsPauses) {
 		trace.Notices = s.missingPauses()
 		return trace

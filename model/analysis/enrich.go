@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"fermata/model"
+	"fermata/model/profile"
+	"fermata/model/profile/holdups"
 	"fermata/model/sched"
 	"fermata/model/sched/rules"
 )
@@ -30,13 +32,14 @@ func Enrich(trace *model.Trace) *model.Trace {
 	first = append(first, threads.Sheets...)
 	sources = append(sources, threads.TrackSources...)
 	ruleID := func(rule model.Rule) string { return rule.ID }
-	threadRules := rules.For(rich.Threads)
+	threadRules := append(rules.For(rich.Threads), holdups.For(rich)...)
 	rich.Rules = slices.Concat(threadRules, without(trace.Rules, threadRules, ruleID))
-	profileID := func(profile model.Profile) string { return profile.ID }
+	profileID := func(p model.Profile) string { return p.ID }
 	rich.Profiles = append(without(trace.Profiles, threads.Profiles, profileID), threads.Profiles...)
 	if rich.Spans != nil {
 		last, sources = spanSheets(rich), append(sources, spanSource(rich))
 	}
+	last = append(last, profile.Sheets(rich)...)
 	if rich.Markers != nil && rich.Markers.Times.Len() > 0 {
 		last = append(last, markerSheet(rich.Markers))
 	}

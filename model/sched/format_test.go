@@ -9,6 +9,7 @@ import (
 
 	"fermata/model"
 	"fermata/model/analysis"
+	"fermata/model/profile"
 	"fermata/model/sched"
 	"fermata/timeline/figure"
 )
@@ -156,10 +157,10 @@ func TestAFormatOnlyDescribesItsEvents(t *testing.T) {
 		if !flame.Applies(trace) {
 			t.Error("got no flame graph, want one of the waits")
 		}
-		samples, err := trace.Profiles[0].Samples.Get(t.Context())
+		sums, err := profile.Sum(t.Context(), trace, trace.Profiles[0], model.Everything(), profile.Filter{})
 		check(t, err)
-		want := []model.StackTotal{{}, {Count: 1, Weight: int64(50 * ms)}, {Count: 2, Weight: int64(100 * ms)}}
-		if got := samples.ByStack(model.Everything()); !slices.Equal(got, want) {
+		want := []profile.Total{{}, {Count: 1, Weight: int64(50 * ms)}, {Count: 2, Weight: int64(100 * ms)}}
+		if got := sums.ByStack; !slices.Equal(got, want) {
 			t.Errorf("got %v, want %v", got, want)
 		}
 	})

@@ -101,6 +101,9 @@ func (v *view) tracks(ctx context.Context, query string) ([]model.Track, error) 
 		}
 		track := v.track(id, lanes[id], group)
 		track.Optional = query == ""
+		if v.Note != "" {
+			track.Caveat = "only " + v.Note + " are recorded, so a gap need not be running"
+		}
 		track.Family = Family(v.Label(id, model.Forever))
 		tracks = append(tracks, track)
 	}

@@ -127,7 +127,7 @@ func (v *view) waitTable(
 	}
 }
 
-// waitProfile has a sample for each wait. Like any interval, a wait belongs to the range in which it starts.
+// waitProfile has a sample for each wait. A range gets the part of it that lies inside.
 func (v *view) waitProfile() model.Profile {
 	build := func(ctx context.Context) (*model.StackSamples, error) {
 		var waits []model.Sample
@@ -136,7 +136,7 @@ func (v *view) waitProfile() model.Profile {
 			waits = append(waits, model.Sample{Time: wait.From, Thread: wait.Thread, Weight: weight, Stack: wait.Stack})
 		})
 		slices.SortFunc(waits, func(a, b model.Sample) int { return cmp.Compare(a.Time, b.Time) })
-		samples := &model.StackSamples{Stacks: v.Stacks}
+		samples := &model.StackSamples{Stacks: v.Stacks, Lasting: true}
 		for _, sample := range waits {
 			samples.Append(sample)
 		}

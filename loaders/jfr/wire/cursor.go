@@ -1,6 +1,8 @@
 package wire
 
 import (
+	"encoding/binary"
+	"math/bits"
 	"unicode/utf16"
 )
 
@@ -96,14 +98,34 @@ func (c *cursor) text() string {
 // step passes over one value. A type is compiled to a flat list of them, since values carry no lengths.
 type step struct {
 	kind  Kind
+	count int    // of integers in a row
 	items []step // of each item of an array
+}
+
+// appendSteps makes one step of integers that follow one another.
+func appendSteps(steps []step, more ...step) []step {
+	for _, next := range more {
+		if last := len(steps) - 1; last >= 0 && steps[last].count > 0 && next.count > 0 {
+			steps[last].count += next.count
+		} else {
+			steps = append(steps, next)
+		}
+	}
+	return steps
+}
+
+func stepOver(kind Kind) step {
+	if kind == Long || kind == Int || kind == Short || kind == Char {
+		return step{kind: Long, count: 1}
+	}
+	return step{kind: kind}
 }
 
 func (c *cursor) skip(steps []step) {
 	for i := range steps {
 		switch steps[i].kind {
-		case Long, Int, Short, Char:
-			c.skipVarint()
+		case Long:
+			c.skipVarints(steps[i].count)
 		case Byte, Boolean:
 			c.take(1)
 		case Float:
@@ -113,9 +135,42 @@ func (c *cursor) skip(steps []step) {
 		case String:
 			c.skipString()
 		case Array:
-			for n := c.count(); n > 0 && len(steps[i].items) > 0 && !c.short(); n-- {
-				c.skip(steps[i].items)
+			c.skipItems(steps[i].items)
+		}
+	}
+}
+
+func (c *cursor) skipItems(item []step) {
+	n := c.count()
+	if len(item) == 1 && item[0].count > 0 {
+		c.skipVarints(n * item[0].count)
+		return
+	}
+	for ; n > 0 && len(item) > 0 && !c.short(); n-- {
+		c.skip(item)
+	}
+}
+
+// skipVarints counts the ends of integers eight bytes at a time, since the frames of stacks are little else.
+func (c *cursor) skipVarints(n int) {
+	for n > 0 && !c.short() {
+		var ends uint64
+		if c.at+8 <= len(c.data) {
+			ends = ^binary.LittleEndian.Uint64(c.data[c.at:]) & 0x8080808080808080
+		}
+		switch found := bits.OnesCount64(ends); {
+		case found == 0:
+			c.skipVarint()
+			n--
+		case found <= n:
+			c.at += bits.Len64(ends) / 8
+			n -= found
+		default:
+			for ; n > 1; n-- {
+				ends &= ends - 1
 			}
+			c.at += bits.TrailingZeros64(ends)/8 + 1
+			return
 		}
 	}
 }

@@ -232,12 +232,12 @@ func (c *compiler) compile(t *Type, depth int) error {
 	case t.state == compiling || depth > maxNesting:
 		return fmt.Errorf("its types are nested more than %d deep", maxNesting)
 	case t.kind != Struct:
-		t.steps = []step{{kind: t.kind}}
+		t.steps = []step{stepOver(t.kind)}
 	}
 	t.state = compiling
 	for i := range t.Fields {
 		field := &t.Fields[i]
-		field.itemSteps = []step{{kind: Long}}
+		field.itemSteps = []step{stepOver(Long)}
 		if !field.pooled {
 			if err := c.compile(field.Type, depth+1); err != nil {
 				return err
@@ -248,11 +248,13 @@ func (c *compiler) compile(t *Type, depth int) error {
 		if field.array {
 			field.steps = []step{{kind: Array, items: field.itemSteps}}
 		}
-		c.steps += len(field.steps)
+		for _, one := range field.steps {
+			c.steps += max(one.count, 1)
+		}
 		if c.steps > maxSteps {
 			return fmt.Errorf("its types have more than %d fields", maxSteps)
 		}
-		t.steps = append(t.steps, field.steps...)
+		t.steps = appendSteps(t.steps, field.steps...)
 	}
 	t.state = compiled
 	return nil

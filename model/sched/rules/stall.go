@@ -29,6 +29,9 @@ const (
 
 // findStall looks for a lock that is held across a sleep or I/O.
 func findStall(ctx context.Context, r *reading) (*model.Finding, error) {
+	if r.Threads.WaitsOnly && r.Threads.Stacks != nil { // package holdups reads their locks
+		return nil, nil
+	}
 	stories, err := r.likelyStories(ctx)
 	if err != nil {
 		return nil, err

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"fermata/model"
 	"fermata/model/sched"
@@ -26,20 +25,7 @@ func (s scope) place(stack model.StackID) string {
 	if stack == 0 {
 		return ""
 	}
-	var name string
-	for _, index := range slices.Backward(s.Threads.Stacks.At(stack)) {
-		name = s.Threads.Stacks.Frames.At(int(index)).FullName()
-		if !isRuntimes(name) {
-			break
-		}
-	}
-	return " in " + name
-}
-
-// isRuntimes reports whether a function is one of those in which every wait of Java or Go ends.
-func isRuntimes(function string) bool {
-	prefixes := []string{"java.", "jdk.", "sun.", "runtime.", "sync.", "time.", "syscall.", "internal/", "os.", "net."}
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(function, prefix) })
+	return " in " + s.Threads.Stacks.Caller(stack).FullName()
 }
 
 // group is the threads that are most to blame among some.

@@ -1,0 +1,112 @@
+package culprits
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"fermata/loaders/hotspot"
+	"fermata/model"
+)
+
+// fewestOld is how many old objects it takes to speak of a site.
+const fewestOld = 4
+
+func (s *scope) nameLeak(ctx context.Context) error {
+	// What was made before the recording is sampled at its start, and is no part of any growth in it.
+	keeper, err := s.heaviest(ctx, OldObjects, model.Range{From: max(s.r.From, s.trace.Start+1), To: s.r.To})
+	if keeper.weight < fewestOld {
+		return err
+	}
+	finding := s.finding(idGrowth)
+	if finding == nil {
+		finding, err = s.findEarlyLeak(ctx, keeper)
+	}
+	if finding == nil {
+		return err
+	}
+	finding.Culprit = cmp.Or(keeper.FullName(), keeper.class)
+	told := fmt.Sprintf("Of %s that the recorder sampled, %d are %s.", model.Counted(keeper.all, "old object"),
+		keeper.weight, keeper.class)
+	if keeper.Name != "" {
+		finding.Headline += ": " + keeper.Place() + " allocates what stays"
+		told = fmt.Sprintf("It made %d of the %s that the recorder sampled, mostly %s.", keeper.weight,
+			model.Counted(keeper.all, "old object"), keeper.class)
+	}
+	finding.Detail = told + " " + finding.Detail
+	return nil
+}
+
+// keptAfter lists what the collections in the range left in the heap, with their times.
+func (s *scope) keptAfter() (times []model.Time, kept []float64) {
+	first, end := s.view.Pauses.Starting(s.r)
+	for i := first; i < end; i++ {
+		if c := s.view.Collection(i); hotspot.Known(c.Heap.After) {
+			times = append(times, c.From)
+			kept = append(kept, float64(c.Heap.After))
+		}
+	}
+	return times, kept
+}
+
+// findEarlyLeak adds a finding where the heap alone does not yet show one. A cache that has filled keeps objects only
+// from the start, and a rolling window only from the end. A leak keeps them from all along.
+func (s *scope) findEarlyLeak(ctx context.Context, keeper site) (*model.Finding, error) {
+	const leastRise = 4 << 20
+	times, kept := s.keptAfter()
+	if len(kept) < 2 || len(s.trace.Runs) > 1 || keeper.weight < keeper.all/2 {
+		return nil, nil
+	}
+	third := max(len(kept)/3, 1)
+	early, late := slices.Min(kept[:third]), slices.Min(kept[len(kept)-third:])
+	last := kept[len(kept)-1]
+	grown := model.Range{From: times[0], To: times[len(times)-1]}
+	middle := slices.Min(kept[len(kept)/2:])
+	hasLevelled := len(kept) > 3 && last-middle < (last-early)/5
+	if late-early < leastRise || hasLevelled || !isSpread(keeper.times, model.Range{From: s.r.From, To: grown.To}) {
+		return nil, nil
+	}
+	finding := model.Finding{
+		ID: idGrowth, Severity: model.Info, Evidence: grown, Track: "heap",
+		Headline: fmt.Sprintf("What survives collection grew from %s to %s in %s",
+			model.Bytes(early), model.Bytes(last), grown.Length()),
+		Detail: "They date from all through the recording. A leak looks like this, but so do a cache that is still " +
+			"filling and a job that builds its result. A longer recording would tell, and one with " +
+			"path-to-gc-roots=true lists what holds them, in its OldObjectSample events.",
+	}
+	steady, err := s.servesSteadily(ctx, grown)
+	limit := s.trace.Memory(s.r).Limit.Number
+	if steady && limit > 0 && last-early >= limit/10 {
+		finding.Severity = model.Warning
+		finding.Headline += ", under a steady load"
+	}
+	s.findings = append(s.findings, finding)
+	return &s.findings[len(s.findings)-1], err
+}
+
+// isSpread reports whether some times reach into both ends of a range, and cover half of it.
+func isSpread(sorted []model.Time, r model.Range) bool {
+	first, last := sorted[0], sorted[len(sorted)-1]
+	return first < r.From+r.Length()/2 && last > r.To-r.Length()/3 && last-first >= r.Length()/2
+}
+
+// servesSteadily tells a service from a batch job, by requests that come in both halves of a stretch.
+func (s *scope) servesSteadily(ctx context.Context, r model.Range) (bool, error) {
+	const fewestSpans = 20
+	if s.trace.SpanReader == nil {
+		return false, nil
+	}
+	middle := r.From + r.Length()/2
+	var counts [2]int
+	for i, half := range []model.Range{{From: r.From, To: middle}, {From: middle, To: r.To}} {
+		totals, err := s.trace.SpanReader.Totals(ctx, half)
+		if err != nil {
+			return false, err
+		}
+		for _, total := range totals {
+			counts[i] += total.Count
+		}
+	}
+	return slices.Min(counts[:]) >= max(fewestSpans, slices.Max(counts[:])/3), nil
+}
