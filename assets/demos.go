@@ -12,6 +12,8 @@ var (
 	serverDemo []byte
 	//go:embed demos/leak.log.gz
 	leakDemo []byte
+	//go:embed demos/shop.jfr.gz
+	shopDemo []byte
 )
 
 // Demo is a bundled trace, recorded from a program in testdata/workloads.
@@ -27,5 +29,6 @@ func Demos() []Demo {
 	return []Demo{
 		{"server", "A Haskell server that stalls", "server.eventlog", serverDemo},
 		{"leak", "A Java program that leaks", "leak.log", leakDemo},
+		{"shop", "A Java shop with slow requests", "shop.jfr", shopDemo},
 	}
 }

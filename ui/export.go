@@ -92,8 +92,10 @@ func (w *Window) outputs() (list []output) {
 	if s.Trace.Pauses != nil {
 		offer("The pauses, for a spreadsheet (.csv)", converted, ".csv")
 	}
-	if len(s.Trace.Profiles) > 0 {
-		offer("The time profile, for pprof (.pprof)", converted, ".pprof")
+	for _, profile := range s.Trace.Profiles {
+		offer("The profile of "+profile.Measure+", for pprof (.pprof)", func(ctx context.Context, path string) error {
+			return convert.ProfileChoice{ID: profile.ID}.Save(ctx, path, inputs, request.Scene.Parts, request.Range)
+		}, ".pprof")
 	}
 
 	if s.Trace.Cut != nil && d.Selected() {

@@ -28,6 +28,7 @@ record() {
 for mode in lock alloc leak io healthy; do
 	record "$mode" "$JDK21" settings=profile "$mode" 3 -Xmx128m -XX:+UseG1GC
 done
+cp "$out/lock.jfr.gz" "$out/../../assets/demos/shop.jfr.gz"
 
 # both NAME JDK SETTINGS OPTION... records one run as a GC log too.
 both() {

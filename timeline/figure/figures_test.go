@@ -270,3 +270,15 @@ func viewNamed(name string) View {
 	views := Views()
 	return views[slices.IndexFunc(views, func(view View) bool { return view.Name == name })]
 }
+
+func TestFlameTellsTheDifferenceBetweenTwoRanges(t *testing.T) {
+	trace := profileTrace()
+	const middle = 50 * model.Millisecond
+	after := Subject{Trace: trace, Range: model.Range{From: middle, To: model.Second}, Label: "After"}
+	before := Subject{Trace: trace, Range: model.Range{To: middle}, Label: "Before", Other: &after}
+	picture, probe := painted(t, viewNamed("flame"), before)
+	got := probe(labelled(t, picture, "eval")).Tip
+	if want := "After\t60.0% · 30 ms"; !slices.Contains(got, want) {
+		t.Errorf("got %q, want %q in it", got, want)
+	}
+}

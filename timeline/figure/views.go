@@ -15,7 +15,7 @@ func Views() []View {
 		{Name: "pie", Title: "Pie", Applies: analysis.HasIntervals, Build: buildPie},
 		{
 			Name: "flame", Title: "Flame graph", Tab: "Profiles", Feature: model.ProfileFeature,
-			Applies: hasProfile, Build: buildFlame,
+			Overlays: true, Applies: hasProfile, Build: buildFlame,
 		}, {
 			Name: "heap", Title: "Heap map", Tab: "Heap map", Feature: model.HeapMapFeature,
 			FollowsCursor: true, Single: true, Applies: hasHeapMap, Build: buildHeap,

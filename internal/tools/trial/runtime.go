@@ -41,6 +41,8 @@ func runtimeNamed(name string) (runtime, error) {
 		return ghc{}, nil
 	case "jvm":
 		return jvm{}, nil
+	case "jfr":
+		return jfr{}, nil
 	case "go":
 		return golang{}, nil
 	}

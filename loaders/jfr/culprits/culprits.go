@@ -71,7 +71,7 @@ type site struct {
 	model.Frame // empty if the samples have no stacks
 	class       string
 	weight, all int64
-	times       []model.Time // of its samples
+	oldest      model.Time // of its samples
 }
 
 func (s site) share() model.Value { return model.Share(s.weight, s.all) }
@@ -91,6 +91,7 @@ func (s *scope) heaviest(ctx context.Context, id string, r model.Range) (found s
 		return found, err
 	}
 	found.Frame, found.weight = sums.Culprit()
+	found.oldest = r.To
 	found.all = sums.Total.Weight
 	isOwn := make([]bool, len(sums.ByStack))
 	for stack, sum := range sums.ByStack {
@@ -103,7 +104,7 @@ func (s *scope) heaviest(ctx context.Context, id string, r model.Range) (found s
 	for sample := range samples.In(r) {
 		if isOwn[sample.Stack] {
 			classes[samples.Classes[sample.Class].Name] += sample.Weight
-			found.times = append(found.times, sample.Time)
+			found.oldest = min(found.oldest, sample.Time)
 		}
 	}
 	if len(classes) > 0 {

@@ -13,9 +13,20 @@ import (
 // fewestOld is how many old objects it takes to speak of a site.
 const fewestOld = 4
 
-func (s *scope) nameLeak(ctx context.Context) error {
+// keeper finds the site of the old objects. A program's start leaves many that are no leak, so they are passed over if
+// enough remain. Often they do not: once the recorder's list is full, it takes in few more.
+func (s *scope) keeper(ctx context.Context) (site, error) {
+	const enough = 4 * fewestOld
+	later, err := s.heaviest(ctx, OldObjects, model.Range{From: s.r.From + s.r.Length()/5, To: s.r.To})
+	if err != nil || later.weight >= enough {
+		return later, err
+	}
 	// What was made before the recording is sampled at its start, and is no part of any growth in it.
-	keeper, err := s.heaviest(ctx, OldObjects, model.Range{From: max(s.r.From, s.trace.Start+1), To: s.r.To})
+	return s.heaviest(ctx, OldObjects, model.Range{From: max(s.r.From, s.trace.Start+1), To: s.r.To})
+}
+
+func (s *scope) nameLeak(ctx context.Context) error {
+	keeper, err := s.keeper(ctx)
 	if keeper.weight < fewestOld {
 		return err
 	}
@@ -50,8 +61,8 @@ func (s *scope) keptAfter() (times []model.Time, kept []float64) {
 	return times, kept
 }
 
-// findEarlyLeak adds a finding where the heap alone does not yet show one. A cache that has filled keeps objects only
-// from the start, and a rolling window only from the end. A leak keeps them from all along.
+// findEarlyLeak adds a finding where the heap alone does not yet show one. A cache that has filled has stopped
+// growing, and a rolling window keeps no objects from early on.
 func (s *scope) findEarlyLeak(ctx context.Context, keeper site) (*model.Finding, error) {
 	const leastRise = 4 << 20
 	times, kept := s.keptAfter()
@@ -64,31 +75,25 @@ func (s *scope) findEarlyLeak(ctx context.Context, keeper site) (*model.Finding,
 	grown := model.Range{From: times[0], To: times[len(times)-1]}
 	middle := slices.Min(kept[len(kept)/2:])
 	hasLevelled := len(kept) > 3 && last-middle < (last-early)/5
-	if late-early < leastRise || hasLevelled || !isSpread(keeper.times, model.Range{From: s.r.From, To: grown.To}) {
+	if late-early < leastRise || hasLevelled || keeper.oldest > (s.r.From+grown.To)/2 {
 		return nil, nil
 	}
 	finding := model.Finding{
 		ID: idGrowth, Severity: model.Info, Evidence: grown, Track: "heap",
 		Headline: fmt.Sprintf("What survives collection grew from %s to %s in %s",
 			model.Bytes(early), model.Bytes(last), grown.Length()),
-		Detail: "They date from all through the recording. A leak looks like this, but so do a cache that is still " +
+		Detail: "A leak looks like this, but so do a cache that is still " +
 			"filling and a job that builds its result. A longer recording would tell, and one with " +
 			"path-to-gc-roots=true lists what holds them, in its OldObjectSample events.",
 	}
 	steady, err := s.servesSteadily(ctx, grown)
 	limit := s.trace.Memory(s.r).Limit.Number
-	if steady && limit > 0 && last-early >= limit/10 {
+	if steady && limit > 0 && last-early >= limit/20 {
 		finding.Severity = model.Warning
 		finding.Headline += ", under a steady load"
 	}
 	s.findings = append(s.findings, finding)
 	return &s.findings[len(s.findings)-1], err
-}
-
-// isSpread reports whether some times reach into both ends of a range, and cover half of it.
-func isSpread(sorted []model.Time, r model.Range) bool {
-	first, last := sorted[0], sorted[len(sorted)-1]
-	return first < r.From+r.Length()/2 && last > r.To-r.Length()/3 && last-first >= r.Length()/2
 }
 
 // servesSteadily tells a service from a batch job, by requests that come in both halves of a stretch.
