@@ -127,14 +127,17 @@ func (f *flame) compares() bool { return len(f.Sides) > 1 }
 
 // cost words a weight of one side: "12.5% · 40 ms".
 func (f *flame) cost(side int, weight int64) string {
-	sums := f.Sides[side]
-	return model.Share(weight, max(sums.Total.Weight, 1)).String() + " · " + sums.Value(weight).String()
+	return f.share(side, weight) + " · " + f.Sides[side].Value(weight).String()
+}
+
+func (f *flame) share(side int, weight int64) string {
+	return model.Share(weight, max(f.Sides[side].Total.Weight, 1)).String()
 }
 
 // costs words a weight of each side.
 func (f *flame) costs(weights [2]int64) string {
 	if f.compares() {
-		return f.cost(0, weights[0]) + " to " + f.cost(1, weights[1])
+		return f.share(0, weights[0]) + " to " + f.share(1, weights[1])
 	}
 	return f.cost(0, weights[0])
 }

@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"fmt"
 	"hash/crc32"
 	"image"
 	"image/color"
@@ -78,8 +79,9 @@ func (f *flame) heading() (title, note string, keys []paint.Key) {
 	title = model.Counted(first.Total.Count, "sample")
 	note = "width is " + first.Measure + " · click a frame to zoom in"
 	if f.compares() {
-		title = first.Value(first.Total.Weight).String() + " to " + first.Value(f.Sides[1].Total.Weight).String()
-		note = "width is the mean share of " + first.Measure
+		before, after := first.Value(first.Total.Weight), first.Value(f.Sides[1].Total.Weight)
+		title = fmt.Sprintf("%s: %s to %s", model.Capitalised(first.Measure), before, after)
+		note = "width is the mean of the two shares"
 		keys = []paint.Key{
 			{Name: "greater share in " + f.labels[0], Tone: toneShrunk},
 			{Name: "greater share in " + f.labels[1], Tone: toneGrown},
