@@ -3,7 +3,7 @@ GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v
 FUZZTIME ?= 30s
 BENCH_DATA ?= .cache/bench
 
-.PHONY: build headless run test lint fuzz dist bench trial clean
+.PHONY: build headless run test lint fuzz dist licences bench trial clean
 
 # The program with its window, as bin/fermata.
 build:
@@ -33,6 +33,10 @@ fuzz:
 # DIST picks among linux, windows and headless.
 dist:
 	@$(SCRIPTS)/dist.sh $(DIST)
+
+# After a change of dependencies.
+licences:
+	@$(SCRIPTS)/licences.sh
 
 # BENCH picks rows by a regular expression; QUICK=1 leaves out the largest inputs and the peers.
 # The JVM logs are recorded with JAVA_HOME, or the java on PATH, and the legacy ones with JAVA8_HOME.

@@ -60,6 +60,7 @@ func (a *app) commands() []*cobra.Command {
 		a.profileCommand(),
 		a.mergeCommand(),
 		a.cutCommand(),
+		a.licencesCommand(),
 		a.manCommand(),
 	}
 }

@@ -20,7 +20,7 @@ build() {
 copy_documents() {
 	mkdir -p "$1"
 	cp -r README.md docs "$1"
-	cp assets/fonts/OFL.txt "$1/fonts-OFL.txt"
+	cp CHANGELOG.md assets/licences.txt "$1"
 	find . -maxdepth 1 -name 'LICENSE*' -exec cp {} "$1" \;
 }
 
@@ -68,10 +68,10 @@ linux() {
 		Recommends: libgl1-mesa-dri
 		Section: devel
 		Priority: optional
-		Description: viewer for GHC eventlogs and JVM garbage collection logs
-		 Fermata draws what a Haskell or Java program's threads and collector did over
-		 time. It also summarises, checks, compares and converts traces on the command
-		 line, and reads TuningFork and GCSpy traces.
+		Description: viewer that shows why a Haskell, Java or Go program paused
+		 Fermata draws what a program's threads and collector did over time, and names
+		 the cause of a stall. It reads GHC eventlogs, JVM GC logs, Flight Recorder files
+		 and Go traces, and also summarises, checks and compares them on the command line.
 	END
 	dpkg-deb --root-owner-group --build "$root" "dist/fermata_${version}_$architecture.deb"
 }
