@@ -19,6 +19,7 @@ import (
 
 	"fermata/assets"
 	"fermata/internal/cli"
+	"fermata/internal/launch"
 	"fermata/internal/quietlocale"
 	"fermata/loaders"
 	"fermata/timeline"
@@ -68,6 +69,8 @@ func openWindow(ctx context.Context, request cli.WindowRequest) (err error) {
 	defer context.AfterFunc(ctx, func() { fyne.Do(window.Quit) })()
 	if request.Logs != nil {
 		window.FollowProgram(request.Logs, request.Remark)
+	} else {
+		window.OfferJVMs(launch.JVMs)
 	}
 	window.SetMaster()
 	window.ShowAndRun()

@@ -27,6 +27,7 @@ type welcome struct {
 	w       *Window
 	content fyne.CanvasObject
 	recent  *fyne.Container
+	jvms    *jvmList
 }
 
 func heading(text string) *widget.Label {
@@ -45,7 +46,7 @@ func (w *Window) listButton(text string, icon fyne.Resource, tip string, tapped 
 }
 
 func newWelcome(w *Window) *welcome {
-	p := &welcome{w: w, recent: container.NewVBox()}
+	p := &welcome{w: w, recent: container.NewVBox(), jvms: newJVMList(w)}
 	icon := canvas.NewImageFromResource(fyne.NewStaticResource("icon.png", assets.Icon))
 	icon.FillMode = canvas.ImageFillContain
 	icon.SetMinSize(fyne.NewSquareSize(72))
@@ -68,12 +69,14 @@ func newWelcome(w *Window) *welcome {
 	p.content = container.NewVScroll(container.NewCenter(container.New(layout.NewCustomPaddedVBoxLayout(14),
 		widgets.NewPanel(container.New(layout.NewCustomPaddedLayout(18, 20, 0, 0), target)),
 		container.NewGridWithColumns(2, demos, p.recent),
+		p.jvms.content,
 		container.NewVBox(heading("Record your own"), record),
 	)))
 	return p
 }
 
 func (p *welcome) update() {
+	p.jvms.update()
 	if p.w.desk.Scene != nil {
 		return
 	}

@@ -194,15 +194,19 @@ func (w *Window) FollowProgram(logs <-chan string, remark string) {
 	go func() {
 		var paths []string
 		for path := range logs {
-			source := loaders.File(path)
-			paths = append(paths, desk.Path(source))
-			request := desk.Request{Sources: []loaders.Source{source}, Add: true, Follow: true}
+			sources, err := loaders.Resolve(context.Background(), []string{path}, func(_, _ int64) {})
+			if err != nil {
+				w.env.Loop.Post(func() { w.showError(err) })
+				continue
+			}
+			paths = append(paths, desk.Path(sources[0]))
+			request := desk.Request{Sources: sources, Add: true, Follow: true}
 			w.env.Loop.Post(func() { w.desk.Open(request) })
 		}
 		w.env.Loop.Post(func() {
 			w.desk.StopFollowing(paths)
 			w.status.remark = ""
-			w.tell("The program has ended")
+			w.tell("The recording has ended")
 		})
 	}()
 }
@@ -287,6 +291,7 @@ func (w *Window) Shutdown() {
 	if w.dialog != nil {
 		w.dialog.onClosed()
 	}
+	w.welcome.jvms.detach()
 	w.writing.Wait()
 	w.desk.Shutdown()
 }

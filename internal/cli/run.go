@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -28,6 +30,7 @@ display, a summary goes to standard error when it ends.`,
 		Args: arguments(1, -1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			request.Command = args
+			request.Environment = a.settings.Secrets.Reveal
 			request.Stdin = a.Stdin
 			request.Stdout = a.Stdout
 			request.Stderr = a.Stderr
@@ -46,10 +49,13 @@ display, a summary goes to standard error when it ends.`,
 				a.complain(fmt.Errorf("%s wrote no log.\n%s", args[0], process.Silent))
 				return exitStatus(status)
 			case !watched:
-				// Ctrl+C is how a server is stopped, so the summary must outlast it.
-				a.summarise(context.WithoutCancel(cmd.Context()), logs)
+				// Ctrl+C is how a server is stopped, so the summary must outlast it. Standard output is the program's.
+				a.summarise(context.WithoutCancel(cmd.Context()), a.Stderr, withRecording(logs, process.Recording))
 			}
 			a.tellWhereKept(logs, idle)
+			if process.Recording != "" {
+				_, _ = fmt.Fprintln(a.Stderr, "fermata: the recording is kept in", model.Printable(process.Recording))
+			}
 			return exitStatus(status)
 		},
 	}
@@ -57,9 +63,17 @@ display, a summary goes to standard error when it ends.`,
 	cmd.Flags().SetInterspersed(false) // flags after the program's name are its own
 	cmd.Flags().StringVarP(&request.Log, "output", "o", "", "keep the log in `FILE` (default run-DATE-TIME-PID in this folder)")
 	cmd.Flags().BoolVar(&request.HeapMap, "heap-map", false, "also record what the heap map needs")
+	cmd.Flags().BoolVar(&request.Flight, "jfr", false, "also make a Flight Recorder file, which tells of threads and code")
 	cmd.Flags().StringVar(&request.Runtime, "runtime", "", "the program is a script that starts `java` or haskell")
 	cmd.Flags().BoolVar(&noWindow, "no-window", false, "print the summary even if there is a display")
 	return cmd
+}
+
+func withRecording(logs []string, recording string) []string {
+	if recording == "" {
+		return logs
+	}
+	return append(slices.Clip(logs), recording)
 }
 
 func (a *app) tellWhereKept(logs, idle []string) {
@@ -102,10 +116,9 @@ func (a *app) watch(ctx context.Context, process *launch.Process) bool {
 	return true
 }
 
-// summarise writes to standard error, because standard output belongs to the program.
-func (a *app) summarise(ctx context.Context, logs []string) {
+func (a *app) summarise(ctx context.Context, w io.Writer, logs []string) {
 	var options statsOptions
-	out := newPrinter(a.Stderr)
+	out := newPrinter(w)
 	err := a.eachTrace(ctx, logs, &options.Shaping, func(trace *model.Trace) error {
 		if err := a.stats(ctx, out, trace, &options); err != nil {
 			return err

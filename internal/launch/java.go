@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -18,32 +19,38 @@ const (
 	javaSuffix     = ".gc.log"
 )
 
-// Releases up to 8 call themselves 1.x, and have no unified logging.
-var javaVersion = regexp.MustCompile(`(?m)^\S+ version "(1\.)?\d`)
+// Releases up to 8 call themselves 1.x.
+var javaVersion = regexp.MustCompile(`(?m)^\S+ version "(?:1\.)?(\d+)`)
 
-// scriptsJava is the java that start scripts choose.
-func scriptsJava() string {
-	if home := os.Getenv("JAVA_HOME"); home != "" {
-		return filepath.Join(home, "bin", "java")
+// jdkTool is the program of that name that start scripts choose.
+func jdkTool(name string) string {
+	path, err := exec.LookPath(filepath.Join(os.Getenv("JAVA_HOME"), "bin", name))
+	if os.Getenv("JAVA_HOME") == "" || err != nil {
+		return name
 	}
-	return "java"
+	return path
 }
 
-func isLegacyJava(ctx context.Context, java string) (bool, error) {
-	ctx, cancel := context.WithTimeout(ctx, versionTimeout)
-	defer cancel()
-	query := exec.CommandContext(ctx, java, "-version")
-	// The options in these are for the program: they may start an agent, or overwrite a log.
-	query.Env = slices.DeleteFunc(os.Environ(), func(setting string) bool {
+// withoutJavaOptions is the environment for a JVM of our own. The options in these variables are for the user's
+// program: they may start an agent, or overwrite a log.
+func withoutJavaOptions() []string {
+	return slices.DeleteFunc(os.Environ(), func(setting string) bool {
 		name, _, _ := strings.Cut(setting, "=")
 		return name == "JAVA_TOOL_OPTIONS" || name == "JDK_JAVA_OPTIONS" || name == "_JAVA_OPTIONS"
 	})
+}
+
+func javaRelease(ctx context.Context, java string) (int, error) {
+	ctx, cancel := context.WithTimeout(ctx, versionTimeout)
+	defer cancel()
+	query := exec.CommandContext(ctx, java, "-version")
+	query.Env = withoutJavaOptions()
 	output, err := query.CombinedOutput()
 	match := javaVersion.FindSubmatch(output)
 	if match == nil {
-		return false, errors.Join(fmt.Errorf("%s -version does not tell its version", java), err)
+		return 0, errors.Join(fmt.Errorf("%s -version does not tell its version", java), err)
 	}
-	return len(match[1]) > 0, nil
+	return strconv.Atoi(string(match[1]))
 }
 
 func javaRecipe(ctx context.Context, request Request, java string) (recipe, error) {
@@ -57,8 +64,9 @@ func javaRecipe(ctx context.Context, request Request, java string) (recipe, erro
 		how.variable, how.perJVM = "JAVA_TOOL_OPTIONS", true
 		how.remark = "A JVM's log is shown from its first collection."
 	}
-	legacy, err := isLegacyJava(ctx, java)
-	if !legacy {
+	var err error
+	how.javaRelease, err = javaRelease(ctx, java)
+	if err != nil || how.javaRelease > 8 {
 		return how, err
 	}
 	how.flags = func(log string) []string { return legacyFlags(log, request.HeapMap) }

@@ -25,6 +25,8 @@ type Request struct {
 	Command []string // the program and its arguments
 	Log     string   // where the trace goes; empty makes up a name in the current folder
 	HeapMap bool     // also record what the heap map needs
+	// Flight also makes a Flight Recorder file beside the log, with the environment in it only if Environment is set.
+	Flight, Environment bool
 	// Runtime is Java or Haskell when the program is a script that starts one. The flags then go in the environment.
 	Runtime string
 
@@ -40,22 +42,26 @@ type Process struct {
 	Remark string
 	// Warning, if set, is something to know at once.
 	Warning string
+	// Recording, if set, is the Flight Recorder file that the JVM writes as it ends.
+	Recording string
 
 	log    string
 	jvms   *jvmLogs // set if each JVM writes a log of its own
-	link   string   // to the log or its folder, if the runtime cannot take their own path
+	flight *flight
+	link   string // to the log or its folder, if the runtime cannot take their own path
 	ended  chan struct{}
 	status int
 }
 
 // recipe is how one runtime is made to write a trace.
 type recipe struct {
-	suffix   string
-	variable string // the environment variable that takes the flags; without one, they go before the program's arguments
-	flags    func(log string) []string
-	accepts  func(log string) bool // whether the runtime can be given this path
-	perJVM   bool
-	ownLog   string // set if the command already asks for the only log that the runtime can write
+	suffix      string
+	variable    string // the environment variable that takes the flags; without one, they go before the program's arguments
+	flags       func(log string) []string
+	accepts     func(log string) bool // whether the runtime can be given this path
+	perJVM      bool
+	javaRelease int    // zero for any other runtime
+	ownLog      string // set if the command already asks for the only log that the runtime can write
 
 	silent, remark, warning string
 }
@@ -76,6 +82,12 @@ func Start(ctx context.Context, request Request) (*Process, error) {
 		return nil, err
 	}
 	how.apply(command, destination)
+	if request.Flight {
+		if err := process.addFlight(command, how, request.Environment); err != nil {
+			process.dropEmptyLog()
+			return nil, err
+		}
+	}
 	command.Stdin = request.Stdin
 	command.Stdout = request.Stdout
 	command.Stderr = request.Stderr
@@ -89,6 +101,7 @@ func Start(ctx context.Context, request Request) (*Process, error) {
 	if err := command.Start(); err != nil {
 		signal.Stop(signals)
 		process.dropEmptyLog()
+		process.endFlight()
 		return nil, err
 	}
 	go func() {
@@ -103,6 +116,7 @@ func Start(ctx context.Context, request Request) (*Process, error) {
 		if process.link != "" && how.variable == "" { // a script may have left a program that is yet to open its log
 			removeLink(process.link)
 		}
+		process.endFlight()
 		process.status = exitStatus(command.ProcessState)
 		close(process.ended)
 	}()
@@ -170,7 +184,7 @@ func recipeFor(ctx context.Context, request Request, path string) (recipe, error
 	case name == "java" || name == "javaw":
 		return javaRecipe(ctx, request, path)
 	case request.Runtime == Java:
-		return javaRecipe(ctx, request, scriptsJava())
+		return javaRecipe(ctx, request, jdkTool("java"))
 	}
 	runtime, found, err := findRTS(path)
 	switch {

@@ -137,6 +137,9 @@ func (p *Process) Watch(stop <-chan struct{}, show func(log string)) {
 		select {
 		case <-stop:
 		case <-p.ended:
+			if p.Recording != "" {
+				show(p.Recording)
+			}
 		}
 		return
 	}
@@ -181,10 +184,13 @@ func (p *Process) realLog() string {
 }
 
 // dropEmptyLog reports whether there is none now.
-func (p *Process) dropEmptyLog() bool {
-	info, err := os.Stat(p.log)
+func (p *Process) dropEmptyLog() bool { return removeIfEmpty(p.log) }
+
+// removeIfEmpty reports whether there is no such file now.
+func removeIfEmpty(path string) bool {
+	info, err := os.Stat(path)
 	if err == nil && info.Mode().IsRegular() && info.Size() == 0 {
-		_ = os.Remove(p.log) // an empty file does no harm
+		_ = os.Remove(path) // an empty file does no harm
 		return true
 	}
 	return err != nil

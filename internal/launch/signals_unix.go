@@ -3,7 +3,11 @@
 package launch
 
 import (
+	"bytes"
+	"errors"
+	"fmt"
 	"os"
+	"os/exec"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -36,4 +40,12 @@ func exitStatus(state *os.ProcessState) int {
 		return 128 + int(status.Signal())
 	}
 	return state.ExitCode()
+}
+
+func ownProcessGroup(command *exec.Cmd) { command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} }
+
+// isRunning is false of a process that has ended, even if its parent is yet to collect it.
+func isRunning(pid int) bool {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid)) // only Linux has it
+	return !errors.Is(syscall.Kill(pid, 0), syscall.ESRCH) && !bytes.Contains(status, []byte("(zombie)"))
 }

@@ -1,6 +1,10 @@
 package launch
 
-import "os"
+import (
+	"os"
+	"os/exec"
+	"syscall"
+)
 
 func passedSignals() []os.Signal { return []os.Signal{os.Interrupt} }
 
@@ -8,3 +12,12 @@ func passedSignals() []os.Signal { return []os.Signal{os.Interrupt} }
 func pass(*os.Process, os.Signal) {}
 
 func exitStatus(state *os.ProcessState) int { return state.ExitCode() }
+
+func ownProcessGroup(command *exec.Cmd) {
+	command.SysProcAttr = &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
+}
+
+func isRunning(pid int) bool {
+	process, err := os.FindProcess(pid)
+	return err == nil && process.Release() == nil
+}
