@@ -20,6 +20,13 @@ const (
 	mostSlop    = 600
 )
 
+// Blocks that were left a quarter empty are wasted whatever they hold. With a whole handle each, they are not the
+// blocks of larger buffers.
+const (
+	wastefulSlop = blockSize / 4
+	wholeHandle  = 96
+)
+
 // unmoved is the live data that was not copied. The runtime counts a pinned block whole, however little of it is alive.
 func (m major) unmoved() float64 { return max(m.live-float64(m.Copied), 0) }
 
@@ -46,7 +53,8 @@ func findPinnedMemory(ctx context.Context, s scope) (*model.Finding, error) {
 	blocks := (peak.unmoved() - base.unmoved()) / blockSize
 	handle := (float64(peak.Copied) - float64(base.Copied)) / blocks
 	slop := (float64(peak.Slop) - float64(base.Slop)) / blocks
-	if handle < leastHandle || handle > mostHandle || slop > mostSlop {
+	isWasteful := slop >= wastefulSlop && handle >= wholeHandle
+	if handle < leastHandle || handle > mostHandle || slop > mostSlop && !isWasteful {
 		return nil, nil
 	}
 	band, _, err := s.growingBand(ctx, model.Range{From: base.From, To: peak.To + 1})
