@@ -53,6 +53,7 @@ func (a *app) commands() []*cobra.Command {
 		a.reportCommand(),
 		a.convertCommand(),
 		a.runCommand(),
+		a.attachCommand(),
 		a.showCommand(),
 		a.incCommand(),
 		a.validateCommand(),

@@ -55,7 +55,6 @@ input, tcp://HOST:PORT, unix:PATH or gcspy://HOST:PORT. Its format is told by it
 	cmd.Flags().StringVar(&request.Demo, "demo", "", "open the bundled trace `NAME`")
 	request.pauseFlags(cmd)
 	request.sceneFlags(cmd)
-	cmd.AddCommand(a.attachCommand())
 	return cmd
 }
 
