@@ -207,7 +207,7 @@ func (b *builder) marker(log trace.Log) {
 }
 
 func (b *builder) sample(e *trace.Event) {
-	sample := model.Sample{Time: b.now, Weight: 1, Stack: b.stacks.of(e.Stack()).id}
+	sample := model.Sample{Time: b.now, Weight: 1, Stack: b.stacks.of(e.Stack()).whole}
 	if g := b.goroutines[e.Goroutine()]; g != nil {
 		sample.Thread = g.thread
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"golang.org/x/exp/trace"
 
@@ -137,7 +136,7 @@ func (b *builder) name(g *goroutine, from *stack) {
 	} else {
 		b.log.SetLabel(g.thread, -1, from.start) // so that the better name holds from the start
 	}
-	if strings.HasPrefix(from.start, "runtime.") && from.start != "runtime.main" || isTracer(from.start) {
+	if isInternal(from.start) {
 		g.internal = true
 		b.log.SetInternal(g.thread)
 	}

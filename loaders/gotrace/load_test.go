@@ -195,6 +195,7 @@ func TestVerdicts(t *testing.T) {
 		"growth":   `^heap-growth`,
 		"queue":    `^hog main.thumbnailer`,
 		"leak":     `^thread-leak main.lookUp`,
+		"http":     `^slow-io main.fetchStock`,
 		"little":   `^$`,
 		"batch":    `^$`,
 		"fast":     `^$`,

@@ -14,7 +14,8 @@ import (
 
 // stack is a stack of the trace, with what can be told from its functions.
 type stack struct {
-	id       model.StackID
+	whole    model.StackID
+	id       model.StackID  // up to its call into the runtime, which is all that matters of a wait
 	start    string         // the function that its goroutine started in
 	wait     model.ReasonID // what it would be waiting for; zero if that is not known
 	collects bool           // it is inside runtime.GC
@@ -37,6 +38,7 @@ func (t *stackTable) of(raw trace.Stack) *stack {
 	s := new(stack)
 	var frames []int32
 	selects := false
+	inRuntime := 0 // innermost frames
 	for frame := range raw.Frames() {
 		function := decode.Name(frame.Func)
 		if function == "runtime.goexit" || function == "runtime.main" && len(frames) > 0 {
@@ -49,6 +51,9 @@ func (t *stackTable) of(raw trace.Stack) *stack {
 		selects = selects || function == "runtime.selectgo"
 		s.collects = s.collects || function == "runtime.GC"
 		module, name := splitFunction(function)
+		if module == "runtime" && inRuntime == len(frames) {
+			inRuntime++
+		}
 		location := decode.Name(frame.File) + ":" + strconv.FormatUint(frame.Line, 10)
 		named := model.Frame{Name: name, Module: module, Location: location, Standard: isStandard(module)}
 		frames = append(frames, t.Frame(named))
@@ -57,7 +62,8 @@ func (t *stackTable) of(raw trace.Stack) *stack {
 		s.wait = cmp.Or(s.wait, reasonSelect)
 	}
 	slices.Reverse(frames)
-	s.id = t.Stack(frames...)
+	s.whole = t.Stack(frames...)
+	s.id = t.Stack(frames[:min(len(frames)-inRuntime+1, len(frames))]...)
 	t.known[raw] = s
 	return s
 }
@@ -92,6 +98,8 @@ func waitIn(function string) model.ReasonID {
 		return reasonNetwork
 	case "net/http.(*persistConn).roundTrip", "net/http.(*http2ClientConn).roundTrip":
 		return reasonResponse // other goroutines do the reading for it
+	case "runtime.gcStart", "runtime.gcMarkDone", "runtime.stopTheWorld", "runtime.stopTheWorldGC":
+		return reasonRuntime // on a lock of the runtime's
 	case "time.Sleep":
 		return reasonSleep
 	}
@@ -104,8 +112,10 @@ func isLauncher(function string) bool {
 		strings.HasSuffix(function, "/errgroup.(*Group).Go.func1")
 }
 
-func isTracer(function string) bool {
-	return strings.HasPrefix(function, "runtime/trace.") || function == "runtime/pprof.profileWriter"
+// isInternal reports whether the goroutines that start in a function are the runtime's own.
+func isInternal(function string) bool {
+	pkg, name := splitFunction(function)
+	return pkg == "runtime" && name != "main" || pkg == "runtime/trace" || pkg == "runtime/pprof" || pkg == "os/signal"
 }
 
 // standardRoots are the first elements of the paths of the standard library's packages.

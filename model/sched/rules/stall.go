@@ -229,11 +229,14 @@ func (s scope) waiterNames(waits []*spell, named int) string {
 	})
 	waits = slices.CompactFunc(waits, func(a, b *spell) bool { return a.thread == b.thread })
 	var names []string
-	for _, w := range waits[:min(len(waits), named)] {
-		names = append(names, s.Threads.Phrase(w.thread.id, w.From))
+	for _, w := range waits {
+		name := s.Threads.Phrase(w.thread.id, w.From)
+		if len(names) < named && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
 	}
-	if len(waits) > named {
-		names = append(names, model.Counted(len(waits)-named, "other "+s.Threads.Noun))
+	if len(waits) > len(names) {
+		names = append(names, model.Counted(len(waits)-len(names), "other "+s.Threads.Noun))
 	}
 	return english.WordSeries(names, "and")
 }
