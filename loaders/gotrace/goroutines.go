@@ -16,6 +16,7 @@ const (
 	reasonReceive
 	reasonSend
 	reasonSelect
+	reasonIdle
 	reasonCond
 	reasonWaitGroup
 	reasonForever
@@ -35,6 +36,7 @@ func reasons() []model.Reason {
 		{State: model.ThreadBlocked, Name: "receiving from a channel", Heading: "Receive"},
 		{State: model.ThreadBlocked, Name: "sending to a channel", Heading: "Send"},
 		{State: model.ThreadBlocked, Name: "blocked in a select", Heading: "Select"},
+		{State: model.ThreadBlocked, Name: "idle in a select", Heading: "Idle", Unexplained: true},
 		{State: model.ThreadBlocked, Name: "waiting on a sync.Cond", Heading: "Cond"},
 		{State: model.ThreadBlocked, Name: "waiting for a sync.WaitGroup", Heading: "WaitGroup"},
 		{State: model.ThreadBlocked, Name: "blocked for ever", Heading: "For ever", Unexplained: true},

@@ -37,7 +37,7 @@ func (t *stackTable) of(raw trace.Stack) *stack {
 	}
 	s := new(stack)
 	var frames []int32
-	selects := false
+	selects, standard := false, true
 	inRuntime := 0 // innermost frames
 	for frame := range raw.Frames() {
 		function := decode.Name(frame.Func)
@@ -56,9 +56,12 @@ func (t *stackTable) of(raw trace.Stack) *stack {
 		}
 		location := decode.Name(frame.File) + ":" + strconv.FormatUint(frame.Line, 10)
 		named := model.Frame{Name: name, Module: module, Location: location, Standard: isStandard(module)}
+		standard = standard && named.Standard
 		frames = append(frames, t.Frame(named))
 	}
-	if selects {
+	if selects && standard {
+		s.wait = cmp.Or(s.wait, reasonIdle) // a loop of the library's, such as the writer of an HTTP connection
+	} else if selects {
 		s.wait = cmp.Or(s.wait, reasonSelect)
 	}
 	slices.Reverse(frames)
