@@ -37,7 +37,7 @@ func paceOf(cycles []cycle, cost gcCost) (p pace) {
 	p.room = (cycles[len(cycles)-1].allocated - cycles[0].allocated) / float64(len(cycles)-1)
 	floating := median(cycles, func(c cycle) float64 { return c.floating })
 	whileMarking := p.room * float64(cost.collecting) / float64(max(cost.running, 1))
-	p.unhindered = p.live + min(max(whileMarking-floating, 0), p.live/2)
+	p.unhindered = p.live + min(max(whileMarking-floating, 0), max(p.live/2, leastGoal))
 
 	// Under GOGC the goal moves with the live data, and further. Under a limit it stays put.
 	followed := 0
