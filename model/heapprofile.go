@@ -41,9 +41,17 @@ type BandSizes struct {
 	running  []uint64
 }
 
+// search counts the entries before a census. Each census has one at most, which leaves little to search in a band
+// that is seldom absent.
 func (s *BandSizes) search(census int) int {
-	at, _ := slices.BinarySearch(s.censuses, int32(census))
-	return at
+	count := len(s.censuses)
+	if count == 0 {
+		return 0
+	}
+	most := min(max(census-int(s.censuses[0]), 0), count)
+	least := min(max(count-1-int(s.censuses[count-1])+census, 0), most)
+	at, _ := slices.BinarySearch(s.censuses[least:most], int32(census))
+	return least + at
 }
 
 func (s *BandSizes) before(entry int) uint64 {

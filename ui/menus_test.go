@@ -199,7 +199,7 @@ func TestAComparisonNamesItsSides(t *testing.T) {
 	wantEqual(u, u.tabs.pages.table.Screen().Headings[0].Title, "Window", "another table shows")
 
 	u.open(u.path(haskell), u.path(java))
-	u.tap("Trace 1 of 2")
+	u.tap("1 of 2")
 	u.choose(java)
 	wantEqual(u, u.trace().Format, "jvm-gc", "the inspector names the chosen trace")
 	u.wantShown("Whole trace: "+java, "the inspector names the chosen trace")

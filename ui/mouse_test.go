@@ -11,6 +11,7 @@ import (
 	"fyne.io/fyne/v2/driver/desktop"
 
 	"fermata/internal/testkit/corpus"
+	"fermata/model"
 	"fermata/timeline/figure"
 	"fermata/ui/widgets"
 )
@@ -72,6 +73,9 @@ func TestAWideTableSlidesByItsScrollbar(t *testing.T) {
 	u := opening(t, haskell)
 	u.tab("Spans")
 	view := u.tabs.pages.table
+	headings := slices.Repeat([]model.Heading{{Title: "Figure", Unit: model.UnitCount}}, 30)
+	view.SetTable(model.NewTable(headings, nil), model.Value.String, "")
+	u.settle()
 	size := view.Pixels()
 	sortedColumn := func() int {
 		u.click(view, image.Pt(110, 10))
@@ -84,7 +88,7 @@ func TestAWideTableSlidesByItsScrollbar(t *testing.T) {
 	view.DragEnd()
 	u.settle()
 	wantAbove(u, sortedColumn(), 1, "later columns come into sight")
-	u.press(slices.Repeat([]string{"Left"}, 10)...)
+	u.press(slices.Repeat([]string{"Left"}, 30)...)
 	wantEqual(u, sortedColumn(), 1, "the arrows slide it back")
 }
 

@@ -125,7 +125,7 @@ func groupTable(list *model.Intervals, groups []Group, noun string, afterTotal .
 		timeColumn("p75", func(row int) model.Time { return groups[row].P75 }).keyed(model.KeyDetail),
 		timeColumn("p90", func(row int) model.Time { return groups[row].P90 }).keyed(model.KeyDetail),
 		timeColumn("p95", func(row int) model.Time { return groups[row].P95 }).keyed(model.KeyDetail),
-		timeColumn("p99", func(row int) model.Time { return groups[row].P99 }),
+		timeColumn("p99", func(row int) model.Time { return groups[row].P99 }).keyed(model.KeyMain),
 		timeColumn("p99.9", func(row int) model.Time { return groups[row].P999 }).keyed(model.KeyDetail),
 		timeColumn("Max", func(row int) model.Time { return groups[row].Max }).keyed(model.KeyMax),
 	})

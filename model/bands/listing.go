@@ -4,6 +4,7 @@ package bands
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
 	"slices"
 	"strings"
@@ -91,6 +92,9 @@ func (l Listing) Table(by model.Grouping) *model.Table {
 	if by == model.BySource {
 		headings[NameColumn].Title = "Place"
 	}
+	if slices.ContainsFunc(l.Bands, func(band model.HeapBand) bool { return band.Source != "" }) {
+		headings[SourceColumn].Key = model.NoKey
+	}
 	place := func(row int) model.Range {
 		_, at := l.Peak(l.Rows[row])
 		return model.Range{From: at, To: at}
@@ -167,6 +171,10 @@ func Sheets(profile *model.Lazy[*model.HeapProfile]) (sheets []model.Sheet) {
 		}
 		sheet.Table = func(ctx context.Context, r model.Range) (*model.Table, error) {
 			h, err := Grouped(ctx, profile, by)
+			if errors.Is(err, model.ErrUngrouped) { // it was offered before that could be known, so it must not fail
+				advice := model.Row{Cells: []model.Value{model.Text(model.Capitalised(err.Error()))}}
+				return model.NewTable([]model.Heading{{Title: "Not in this trace"}}, []model.Row{advice}), nil
+			}
 			if err != nil {
 				return nil, err
 			}

@@ -257,7 +257,7 @@ func (p *bandPlot) probe(at image.Point) Hit {
 	heap := p.listing.Totals[p.listing.From+census]
 	hit := Hit{Swatches: map[int]model.Tone{0: layer.tone}, Place: &model.Range{From: when, To: when}, Tip: []string{
 		layer.name,
-		model.Bytes(size).String() + " at " + p.subject.timeFormat().Format(model.Instant(when)),
+		model.Bytes(size).String() + " at " + p.subject.timeFormat().Label(when, max(p.length()/1000, 1)),
 		model.Share(size, heap).String() + " of all " + model.Bytes(heap).String(),
 	}}
 	hit.Set = map[string]string{PickKey: layer.name}

@@ -16,7 +16,7 @@ const (
 	rowHeight       = 21
 	cellPadding     = 10
 	narrowestText   = 130
-	roomyText       = 240 // for which minor columns give way
+	roomyText       = 300 // for which minor columns give way
 	swatchWidth     = 18
 	trendWidth      = 72
 	sortArrowWidth  = 12

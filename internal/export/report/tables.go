@@ -90,9 +90,6 @@ func (b builder) sheet(s subject, source model.Sheet) *sheet {
 			return err
 		}
 		rows, err := source.Table(b.ctx, s.within)
-		if errors.Is(err, model.ErrUngrouped) {
-			return nil
-		}
 		if errors.Is(err, model.ErrTooLarge) {
 			built.Note = err.Error()
 			return nil

@@ -30,6 +30,7 @@ func (d *decoder) Snapshot() *model.Trace {
 	}
 	t.Runs = []model.Run{{Range: t.Extent()}}
 	t.TrackSources = []model.TrackSource{bands.TrackSource(t.HeapProfile, t.Duration, true)}
+	t.Figures = func(_ context.Context, r model.Range) (model.Figures, error) { return figuresOf(h, r), nil }
 	t.Memory = func(r model.Range) (memory model.Memory) {
 		i, j := h.Within(r)
 		if i < j {
@@ -43,8 +44,6 @@ func (d *decoder) Snapshot() *model.Trace {
 	about := model.Section{Title: "Process"}
 	about.Add("Command", model.Text(job))
 	about.Add("Started", model.Text(decode.Name(d.date)))
-	about.Add("Samples", model.Count(d.samples))
-	about.Add("Bands", model.Count(len(h.Bands)))
 	facts := func(context.Context, model.Range) ([]model.Section, error) { return []model.Section{about}, nil }
 	process := model.Sheet{ID: "process", Tab: "Process", Title: "Process", About: true, Facts: facts}
 	t.Sheets = append(bands.Sheets(t.HeapProfile), process)

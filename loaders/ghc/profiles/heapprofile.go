@@ -97,6 +97,9 @@ func (b *band) resolve(frames map[defined]model.Frame, tables map[defined]model.
 		names = append(names, frame.Name)
 		if i == 0 {
 			b.Source, b.Place, b.Module = frame.Location, frame.Location, frame.Module
+			if frame.Location == "<entire-module>" {
+				b.Place = frame.Module
+			}
 		}
 	}
 	b.Name = cmp.Or(strings.Join(names, "/"), "MAIN")

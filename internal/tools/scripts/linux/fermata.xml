@@ -7,6 +7,15 @@
     <glob pattern="*.eventlog.zst"/>
     <magic><match type="string" offset="0" value="hdrbhetb"/></magic>
   </mime-type>
+  <mime-type type="text/x-ghc-heap-profile">
+    <comment>GHC heap profile</comment>
+    <sub-class-of type="text/plain"/>
+    <!-- C++ headers share the ending, so the content decides. -->
+    <glob pattern="*.hp"/>
+    <magic priority="60">
+      <match type="string" offset="0" value="JOB &quot;"/>
+    </magic>
+  </mime-type>
   <mime-type type="text/x-jvm-gc-log">
     <comment>JVM garbage collection log</comment>
     <sub-class-of type="text/plain"/>
