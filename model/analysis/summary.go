@@ -63,7 +63,7 @@ func NoFindings(trace *model.Trace) string {
 		return "There is no finding in what could be read, which says nothing of the rest."
 	}
 	if trace.Pauses == nil && trace.Threads == nil && trace.HeapProfile != nil && trace.EventCount >= fewPauses {
-		return "No lasting growth stands out in the heap profile, which tells nothing of pauses."
+		return "Nothing stands out as a leak in the heap profile, which tells nothing of pauses."
 	}
 	if trace.Pauses == nil && trace.Threads == nil {
 		return "There is too little to judge: this trace does not record its pauses."
