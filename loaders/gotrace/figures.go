@@ -135,7 +135,8 @@ func (s *snapshot) byCaller(totals map[uint32]model.SpanTotal) []charge {
 		stacks = append(stacks, charge{frame.FullName(), frame.Location, total})
 	}
 	longestFirst := func(a, b charge) int {
-		return cmp.Or(cmp.Compare(b.Total, a.Total), cmp.Compare(a.function, b.function), cmp.Compare(a.location, b.location))
+		return cmp.Or(cmp.Compare(b.Total, a.Total), cmp.Compare(a.function, b.function),
+			cmp.Compare(a.location, b.location))
 	}
 	slices.SortFunc(stacks, longestFirst)
 	var charges []charge

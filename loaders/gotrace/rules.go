@@ -73,7 +73,8 @@ func (s *snapshot) findOverhead(r model.Range, percent float64) *model.Finding {
 	worst := analysis.WorstStretch(model.StopsOf(&s.marking), r, tolerableMarking)
 	cycles, all := s.cyclesIn(worst)
 	cost := s.costIn(worst)
-	if len(cycles) < max(fewestCycles, all/2) || worst.Length() < min(shortest, r.Length()/2) || cost.share() < percent/100 {
+	brief := worst.Length() < min(shortest, r.Length()/2)
+	if len(cycles) < max(fewestCycles, all/2) || brief || cost.share() < percent/100 {
 		return nil
 	}
 	finding := &model.Finding{
@@ -91,10 +92,12 @@ func (s *snapshot) findOverhead(r model.Range, percent float64) *model.Finding {
 	}
 	pace := paceOf(cycles, cost)
 	finding.Detail = fmt.Sprintf("The program allocates %s, and a cycle comes every %s, with %s live.",
-		model.UnitByteRate.Of(s.allocatedIn(worst)/worst.Length().Seconds()), model.Bytes(pace.room), model.Bytes(pace.live))
+		model.UnitByteRate.Of(s.allocatedIn(worst)/worst.Length().Seconds()),
+		model.Bytes(pace.room), model.Bytes(pace.live))
 	if culprit, evidence := s.allocator(worst, cycles); culprit.function != "" {
 		finding.Culprit = culprit.function
-		finding.Detail += fmt.Sprintf(" %s are in %s (%s): allocate less there.", evidence, culprit.function, culprit.location)
+		finding.Detail += fmt.Sprintf(" %s are in %s (%s): allocate less there.",
+			evidence, culprit.function, culprit.location)
 	}
 	s.prescribe(finding, pace, r)
 	return finding

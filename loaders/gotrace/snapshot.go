@@ -230,7 +230,8 @@ func (s *snapshot) addProfiles() {
 	}
 	if s.assists.len() > 0 {
 		s.trace.Profiles = append(s.trace.Profiles, model.Profile{
-			ID: "assists", Measure: "time in mark assist", Unit: model.UnitDuration, Samples: model.NewLazy(s.assistSamples),
+			ID: "assists", Measure: "time in mark assist", Unit: model.UnitDuration,
+			Samples: model.NewLazy(s.assistSamples),
 		})
 	}
 }
