@@ -75,6 +75,9 @@ func isBusy(trace *model.Trace, r model.Range) bool {
 	if r.Length() == 0 {
 		return false
 	}
+	if trace.Threads != nil && trace.Threads.WaitsOnly { // what it does not record may be work
+		return true
+	}
 	canTell := false
 	for _, track := range trace.Tracks {
 		for _, list := range track.Intervals() {

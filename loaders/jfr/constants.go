@@ -51,7 +51,7 @@ type recentFrame struct {
 	id  int32
 }
 
-const recentBits = 12
+const recentBits = 14
 
 func newConstants(chunk *wire.Chunk, spare stackList) constants {
 	c := constants{
@@ -115,11 +115,15 @@ func (c *constants) stack(v wire.Value) model.StackID {
 	if cap(list.frames)-start < 64 { // append would grow a long list by only a quarter at a time
 		list.frames = slices.Grow(list.frames, start+64)
 	}
-	for item := range v.Get("frames").Items() {
-		raw := item.Raw()
-		recent := &c.recent[slotOf(raw)]
-		if len(raw) == 0 || string(recent.raw) != string(raw) {
-			*recent = recentFrame{raw, c.frame(item)}
+	frames := v.Get("frames").List()
+	for {
+		recent := &c.recent[slotOf(frames.Rest())]
+		if !frames.Pass(recent.raw) {
+			item, found := frames.Next()
+			if !found {
+				break
+			}
+			*recent = recentFrame{item.Raw(), c.frame(item)}
 		}
 		if recent.id != hiddenFrame {
 			list.frames = append(list.frames, recent.id)
@@ -137,12 +141,12 @@ func (c *constants) stack(v wire.Value) model.StackID {
 	return id
 }
 
-func slotOf(raw []byte) uint32 {
-	if len(raw) < 4 {
+// slotOf goes by the first bytes of a frame, which hold its method and its line.
+func slotOf(rest []byte) uint64 {
+	if len(rest) < 8 {
 		return 0
 	}
-	ends := binary.LittleEndian.Uint32(raw)*31 + binary.LittleEndian.Uint32(raw[len(raw)-4:])
-	return ends * 0x9e3779b1 >> (32 - recentBits)
+	return binary.LittleEndian.Uint64(rest) << 8 * 0x9e3779b97f4a7c15 >> (64 - recentBits)
 }
 
 // method is a frame without its line.

@@ -22,9 +22,21 @@ type Filter struct {
 	Span   string // the name of the spans that the sample's thread was in
 }
 
+// String follows a noun, with a space in front: " of worker-N inside request". The zero value gives nothing.
+func (f Filter) String() (words string) {
+	if f.Thread != "" {
+		words += " of " + f.Thread
+	}
+	if f.Span != "" {
+		words += " inside " + f.Span
+	}
+	return words
+}
+
 // Sums is a profile's samples in a range.
 type Sums struct {
 	model.Profile
+	Filter  Filter
 	Stacks  *model.Stacks
 	Period  int64
 	ByStack []Total // indexed by StackID
@@ -67,7 +79,7 @@ func Sum(ctx context.Context, trace *model.Trace, p model.Profile, r model.Range
 	if err != nil {
 		return nil, err
 	}
-	sums := &Sums{Profile: p, Stacks: samples.Stacks, Period: samples.Period}
+	sums := &Sums{Profile: p, Filter: filter, Stacks: samples.Stacks, Period: samples.Period}
 	sums.ByStack = make([]Total, samples.Stacks.Len())
 	add := func(sample model.Sample) {
 		one := Total{1, sample.Weight}

@@ -87,6 +87,7 @@ func (f *flame) heading() (title, note string, keys []paint.Key) {
 			{Name: "greater share in " + f.labels[1], Tone: toneGrown},
 		}
 	}
+	title += first.Filter.String()
 	if f.zoom != f.Root {
 		note = "zoomed in · click the top frame to go back up"
 	}
@@ -98,7 +99,7 @@ func (f *flame) heading() (title, note string, keys []paint.Key) {
 
 func (f *flame) paint(c *paint.Canvas, area image.Rectangle, prefix string) Prober {
 	if f.zoom.Width == 0 {
-		paintMessage(c, area, prefix+"No samples were taken in this range")
+		paintMessage(c, area, prefix+"No samples"+f.Sides[0].Filter.String()+" were taken in this range")
 		return noHit
 	}
 	title, note, keys := f.heading()

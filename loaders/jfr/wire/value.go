@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"bytes"
 	"encoding/binary"
 	"iter"
 	"math"
@@ -104,23 +105,65 @@ func (v Value) Fields() iter.Seq2[*Field, Value] {
 	}
 }
 
+// List is the items of an array that are yet to be taken.
+type List struct {
+	in   cursor
+	left int
+	item Value
+}
+
+// List opens an array. Any other value has no items.
+func (v Value) List() List {
+	v = v.resolved()
+	if !v.array {
+		return List{}
+	}
+	v.array = false
+	list := List{in: cursor{data: v.data}, item: v}
+	list.left = list.in.count()
+	return list
+}
+
+// Rest returns the bytes from the next item on, perhaps past the last, or nothing if no item is left.
+func (l *List) Rest() []byte {
+	if l.left == 0 || l.in.short() {
+		return nil
+	}
+	return l.in.data[l.in.at:]
+}
+
+// Pass takes the next item if it has the same bytes as one that was taken before, which spares finding its end.
+func (l *List) Pass(raw []byte) bool {
+	if len(raw) == 0 || !bytes.HasPrefix(l.Rest(), raw) {
+		return false
+	}
+	l.in.at += len(raw)
+	l.left--
+	return true
+}
+
+// Next takes an item, and reports whether there was a whole one.
+func (l *List) Next() (Value, bool) {
+	if l.left == 0 {
+		return Value{}, false
+	}
+	l.left--
+	start, item := l.in.at, l.item
+	l.in.skip(item.field.itemSteps)
+	if l.in.short() {
+		return Value{}, false
+	}
+	item.data = l.in.data[start:l.in.at]
+	return item, true
+}
+
 // Items yields the items of an array.
 func (v Value) Items() iter.Seq[Value] {
 	return func(yield func(Value) bool) {
-		v := v.resolved()
-		if !v.array {
-			return
-		}
-		in, item := cursor{data: v.data}, v
-		item.array = false
-		for range in.count() {
-			start := in.at
-			in.skip(v.field.itemSteps)
-			if in.short() {
-				return
-			}
-			item.data = v.data[start:in.at]
-			if !yield(item) {
+		list := v.List()
+		for {
+			item, found := list.Next()
+			if !found || !yield(item) {
 				return
 			}
 		}

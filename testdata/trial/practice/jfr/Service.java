@@ -6,12 +6,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.locks.ReentrantLock;
 
 import jdk.jfr.Event;
 import jdk.jfr.Name;
 
-/** Three workers serve requests for three seconds. The property "shape" says what a request does. */
+/** Three workers serve requests for three seconds, or as many as the property "requests" says.
+ * The property "shape" says what a request does. */
 public class Service {
     @Name("service.Request")
     static final class Request extends Event {}
@@ -30,12 +32,14 @@ public class Service {
     public static void main(String[] args) throws Exception {
         new Request().isEnabled();
         listener = new ServerSocket(0, 8, InetAddress.getLoopbackAddress());
-        Work.start(0, unused -> background());
+        Thread janitor = new Thread(new FutureTask<>(Service::background), "janitor");
+        janitor.setDaemon(true);
+        janitor.start();
+        int requests = Integer.getInteger("requests", 0);
         long end = System.nanoTime() + 3_000_000_000L;
         Work.together(3, worker -> {
-            Thread.currentThread().setName("worker-" + worker);
             Socket peer = SHAPE.endsWith("peer") || SHAPE.equals("clients") ? connect() : null;
-            while (System.nanoTime() < end) {
+            for (int served = 0; requests > 0 ? served < requests : System.nanoTime() < end; served++) {
                 awaitWork(peer);
                 Request request = new Request();
                 request.begin();
@@ -52,8 +56,7 @@ public class Service {
         }
     }
 
-    static void background() throws Exception {
-        Thread.currentThread().setName("janitor");
+    static Void background() throws Exception {
         switch (SHAPE) {
             case "monitor": every(500, Service::sweep); break;
             case "lock": every(500, Service::reload); break;
@@ -63,6 +66,7 @@ public class Service {
             case "quick-peer": answer(12); break;
             default:
         }
+        return null;
     }
 
     static void awaitWork(Socket peer) throws Exception {
