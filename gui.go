@@ -121,7 +121,11 @@ func whatToOpen(request cli.WindowRequest) (desk.Request, error) {
 		demos := assets.Demos()
 		i := slices.IndexFunc(demos, func(demo assets.Demo) bool { return demo.Name == request.Demo })
 		if i < 0 {
-			return opening, fmt.Errorf("there is no demo %q: use %s or %s", request.Demo, demos[0].Name, demos[1].Name)
+			var names []string
+			for _, demo := range demos {
+				names = append(names, demo.Name)
+			}
+			return opening, fmt.Errorf("there is no demo %q: use one of %s", request.Demo, strings.Join(names, ", "))
 		}
 		opening.Sources = append(opening.Sources, loaders.Memory(demos[i].File, demos[i].Data))
 	}
