@@ -212,8 +212,8 @@ func (c *Callers) Heaviest() (best model.Frame, weight int64) {
 	}
 	for frame, own := range c.weights {
 		all := methods[frame.FullName()]
-		order := cmp.Or(cmp.Compare(all, weight), cmp.Compare(own, c.weights[best]), cmp.Compare(best.Place(), frame.Place()))
-		if order > 0 {
+		byWeight := cmp.Or(cmp.Compare(all, weight), cmp.Compare(own, c.weights[best]))
+		if cmp.Or(byWeight, cmp.Compare(best.Place(), frame.Place())) > 0 {
 			best, weight = frame, all
 		}
 	}

@@ -155,7 +155,8 @@ func (s *scope) reportSlowRequests(c *call, around map[wait]*request) *model.Fin
 	finding.Evidence = worst.Range
 	finding.Headline = fmt.Sprintf("%s held up %s, for up to %s at once", model.Capitalised(doing),
 		model.Counted(len(held), model.Quoted(worst.name)+" span"), longest.Length())
-	finding.Detail += " The time goes at the other end: look there, or set a timeout, cache the answer or make fewer calls."
+	finding.Detail += " The time goes at the other end: look there, " +
+		"or set a timeout, cache the answer or make fewer calls."
 	return finding
 }
 
@@ -176,7 +177,8 @@ func (s *scope) findSlowCall(waits []wait) *model.Finding {
 	finding, doing := s.reportCall(calls[0])
 	finding.Severity = model.Info
 	finding.Headline = fmt.Sprintf("%s took up to %s at once", model.Capitalised(doing), finding.Evidence.Length())
-	finding.Detail += " The trace has no spans, so it cannot tell whether a request was waiting. Mark requests as spans to know."
+	finding.Detail += " The trace has no spans, so it cannot tell whether a request was waiting. " +
+		"Mark requests as spans to know."
 	return finding
 }
 
