@@ -40,7 +40,7 @@ func (p Path) Lanes() string {
 func (p Path) Shift(offset Time) Path {
 	shifted := slices.Clone(p)
 	for i := range shifted {
-		shifted[i].Range = shifted[i].Range.Shift(offset)
+		shifted[i].Range = shifted[i].Shift(offset)
 	}
 	return shifted
 }

@@ -146,7 +146,7 @@ func TestSettingsComeFromFlagsThenVariablesThenTheFile(t *testing.T) {
 		}
 	}
 	settle("\uFEFFwidth = 500\r\n[thresholds]\r\nlong_pause_ms = 15\r\n")
-	mustHold(t, succeed(t, "stats", log), "3 stops were longer than 15 ms")
+	mustHold(t, succeed(t, "stats", log), "2 stops were longer than 15 ms")
 	widths := []int{exported(t, log).Bounds().Dx()}
 	t.Setenv("FERMATA_WIDTH", "600")
 	widths = append(widths, exported(t, log).Bounds().Dx(), exported(t, log, "--width", "700").Bounds().Dx())

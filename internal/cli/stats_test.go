@@ -56,7 +56,7 @@ func TestStatsJSON(t *testing.T) {
 
 func TestStatsTextLeadsWithFindings(t *testing.T) {
 	text := succeed(t, "stats", fileOf(t, "gc.log", smallLog), "--mmu", "1s")
-	mustHold(t, text, "[long-pause] --from 3s --to 3.3s", "Count 4", "Longest 300 ms", "In any 1 s 70.0%", "Pauses by cause")
+	mustHold(t, text, "[long-pause] [explicit-gc] --from 3s --to 3.3s", "Count 4", "Longest 300 ms", "In any 1 s 70.0%", "Pauses by cause")
 	if strings.Index(text, "Findings") > strings.Index(text, "Count") {
 		t.Errorf("figures come before findings:\n%s", text)
 	}

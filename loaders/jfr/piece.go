@@ -80,7 +80,7 @@ func (p *piece) read() (err error) {
 	p.held, p.heldEnds = p.held[:0], p.heldEnds[:0]
 	p.counts, p.pages, p.instants = nil, p.pages[:0], p.instants[:0]
 	p.strays, p.earliest, p.latest = 0, math.MaxInt64, 0
-	p.records.reset()
+	p.reset()
 	p.problems, err = p.reader.Read(p.chunk, p.segment, p.index)
 	if err != nil || p.chunk.Metadata == nil {
 		return err

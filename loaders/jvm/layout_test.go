@@ -352,7 +352,7 @@ func TestTheJournalsBytesAndAProgramsOwnJSON(t *testing.T) {
 	log := front(t, "21-g1", 20_000)
 	var journal strings.Builder
 	for line := range strings.Lines(log) {
-		codes := strings.ReplaceAll(fmt.Sprint([]byte("\x1b[32m"+line)), " ", ",")
+		codes := strings.ReplaceAll(fmt.Sprintf("%d", []byte("\x1b[32m"+line)), " ", ",")
 		journal.WriteString(`{"MESSAGE":` + codes + "}\n")
 	}
 	mustBeOne(t, journal.String(), load(t, log))

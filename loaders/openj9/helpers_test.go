@@ -34,7 +34,9 @@ func compose(start string) *composer {
 	return c
 }
 
-func (c *composer) line(format string, arguments ...any) { fmt.Fprintf(c, format+"\n", arguments...) }
+func (c *composer) line(format string, arguments ...any) {
+	_, _ = fmt.Fprintf(c, format+"\n", arguments...)
+}
 
 func (c *composer) stamp() string { return c.now.Format("2006-01-02T15:04:05.000") }
 

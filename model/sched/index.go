@@ -272,7 +272,8 @@ func (b *indexer) closeLife(t *thread) {
 	l.totals = b.pack(t)
 	l.reason = mainReason(t.times)
 	// Such a format also ends every thread with the recording.
-	l.finished = t.reason == model.ReasonFinished && !(b.WaitsOnly && l.To >= b.Processes[t.process].Recorded.To)
+	outlivesRecording := b.WaitsOnly && l.To >= b.Processes[t.process].Recorded.To
+	l.finished = t.reason == model.ReasonFinished && !outlivesRecording
 	b.spans.closed(t)
 }
 

@@ -37,13 +37,6 @@ type thread struct {
 	crosses   bool // its state is in a checkpoint
 }
 
-func (t *thread) total() (total model.Time) {
-	for _, time := range t.times {
-		total += time
-	}
-	return total
-}
-
 // tracker follows threads from state to state.
 type tracker struct {
 	*model.Threads

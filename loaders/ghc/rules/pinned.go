@@ -20,8 +20,8 @@ const (
 	mostSlop    = 600
 )
 
-// Blocks that were left a quarter empty are wasted whatever they hold. With a whole handle each, they are not the
-// blocks of larger buffers.
+// Blocks that were left a quarter empty are wasted whatever they hold. A buffer of just over one block leaves more
+// than half a block empty, and a larger one has no whole handle for each block.
 const (
 	wastefulSlop = blockSize / 4
 	wholeHandle  = 96
@@ -53,7 +53,7 @@ func findPinnedMemory(ctx context.Context, s scope) (*model.Finding, error) {
 	blocks := (peak.unmoved() - base.unmoved()) / blockSize
 	handle := (float64(peak.Copied) - float64(base.Copied)) / blocks
 	slop := (float64(peak.Slop) - float64(base.Slop)) / blocks
-	isWasteful := slop >= wastefulSlop && handle >= wholeHandle
+	isWasteful := slop >= wastefulSlop && slop <= blockSize/2 && handle >= wholeHandle
 	if handle < leastHandle || handle > mostHandle || slop > mostSlop && !isWasteful {
 		return nil, nil
 	}

@@ -65,7 +65,7 @@ func (r *Reader) readCSV(size int64, last bool) error {
 		case err != nil && !errors.As(err, &malformed):
 			return err
 		case end == size && !last && (err != nil || !r.endsLine(size)):
-			return nil
+			return nil //nolint:nilerr // the rest of the row is yet to come
 		}
 		r.next = end
 		if err != nil {
