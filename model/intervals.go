@@ -78,7 +78,8 @@ func (s *Intervals) Intern(kind Kind) KindID {
 	return id
 }
 
-// Append adds an interval whose kind is already in Kinds. One that starts before the last is moved up to it.
+// Append adds an interval. One that starts before the last is moved up to it. Its kind must be in Kinds before the
+// list is read, and already now if it has a Failure.
 func (s *Intervals) Append(item Interval) {
 	n, length := s.Len(), item.Length()
 	if n > 0 {
@@ -99,7 +100,7 @@ func (s *Intervals) Append(item Interval) {
 		}
 		s.refs.Append(item.Ref)
 	}
-	if s.Kinds[item.Kind].Failure != "" {
+	if int(item.Kind) < len(s.Kinds) && s.Kinds[item.Kind].Failure != "" {
 		s.failed.Append(item.From)
 	}
 	s.total += length
@@ -206,6 +207,14 @@ func (s *Intervals) Longest(i, j int) int {
 		return i
 	}
 	return s.lengths.Next(i, j, s.lengths.Extremes(i, j).Max)
+}
+
+// NextAsLong returns the first member from i up to j that has at least a length, or j.
+func (s *Intervals) NextAsLong(i, j int, length Time) int {
+	if i >= j {
+		return j
+	}
+	return s.lengths.Next(i, j, length)
 }
 
 // LongerThan yields the indexes of the members that belong to r and are longer than a limit.

@@ -67,6 +67,8 @@ type Table struct {
 	Place    func(row int) Range  // optional: where the row is on the timeline
 	Track    func(row int) string // optional: the ID of a track for the row, which can be pinned
 	Trace    func(row int) int    // optional: which of several traces the row is about
+
+	LongestFirst bool // the rows are in order of their first column of durations
 }
 
 // Column returns the index of the first column with a key, or -1.

@@ -3,7 +3,9 @@ package cli
 import (
 	"bufio"
 	"io"
+	"iter"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/rivo/uniseg"
 	"golang.org/x/term"
@@ -63,12 +65,20 @@ func (p *printer) prose(lead, text string) {
 	p.line(line)
 }
 
+// textWidth spares plain text the search for graphemes, which would be a third of the cost of a long table.
+func textWidth(text string) int {
+	if strings.ContainsFunc(text, func(r rune) bool { return (r < ' ' || r > '~') && r != 'µ' }) {
+		return uniseg.StringWidth(text)
+	}
+	return utf8.RuneCountInString(text)
+}
+
 func padding(text string, width int) string {
-	return strings.Repeat(" ", max(width-uniseg.StringWidth(text), 0))
+	return strings.Repeat(" ", max(width-textWidth(text), 0))
 }
 
 func widen(width *int, text string) {
-	*width = max(*width, min(uniseg.StringWidth(text), widestColumn))
+	*width = max(*width, min(textWidth(text), widestColumn))
 }
 
 // sections lines up the numbers of all the sections in one column.
@@ -101,31 +111,58 @@ func (p *printer) sections(sections []model.Section) {
 	}
 }
 
+// texts yields a table's headings, and then its first rows. The rows of a sorted table lie all over memory,
+// so they are fetched a batch at a time, which lets the waits overlap.
+func (p *printer) texts(t *model.Table, rows int) iter.Seq[[]string] {
+	const batch = 256
+	return func(yield func([]string) bool) {
+		var cells []string
+		for _, heading := range t.Headings {
+			cells = append(cells, model.Printable(heading.Title))
+		}
+		var values []model.Value
+		for row := 0; yield(cells) && row < rows; row++ {
+			if row%batch == 0 {
+				values = appendValues(values[:0], t, row, min(row+batch, rows))
+			}
+			for column := range cells {
+				cells[column] = p.format(values[row%batch*len(cells)+column])
+			}
+		}
+	}
+}
+
+func appendValues(values []model.Value, t *model.Table, from, to int) []model.Value {
+	for row := from; row < to; row++ {
+		for column := range t.Headings {
+			values = append(values, t.Cell(row, column))
+		}
+	}
+	return values
+}
+
 // table prints up to limit rows after a margin, with numbers to the right of their columns.
 func (p *printer) table(margin string, t *model.Table, limit int) {
 	rows := min(t.Len, limit)
-	text := func(row, column int) string {
-		if row < 0 {
-			return model.Printable(t.Headings[column].Title)
-		}
-		return p.format(t.Cell(row, column))
-	}
 	widths := make([]int, len(t.Headings))
-	for row := -1; row < rows; row++ {
-		for column := range widths {
-			widen(&widths[column], text(row, column))
+	for cells := range p.texts(t, rows) {
+		for column, cell := range cells {
+			widen(&widths[column], cell)
 		}
 	}
-	cells := make([]string, len(widths))
-	for row := -1; row < rows; row++ {
-		for column, width := range widths {
-			if cell := text(row, column); t.Headings[column].Unit == model.UnitText {
-				cells[column] = cell + padding(cell, width)
-			} else {
-				cells[column] = padding(cell, width) + cell
+	var line []byte
+	for cells := range p.texts(t, rows) {
+		line = append(line[:0], margin...)
+		for column, cell := range cells {
+			first, second := padding(cell, widths[column]), cell
+			if t.Headings[column].Unit == model.UnitText {
+				first, second = second, first
 			}
+			line = append(line, first...)
+			line = append(line, second...)
+			line = append(line, indent...)
 		}
-		p.line(margin + strings.Join(cells, indent))
+		p.line(string(line))
 	}
 	if rows < t.Len {
 		p.line(margin + "and " + model.Count(t.Len-rows).String() + " more")

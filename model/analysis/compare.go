@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"context"
+	"hash/maphash"
 	"slices"
 	"strings"
 
@@ -87,30 +88,45 @@ func changeHeadings(unit model.Unit, names ...string) []model.Heading {
 // matching lines up the named things of two sides. Each side keeps its order, and a name that occurs several times
 // is matched by occurrence.
 type matching[T any] struct {
-	rows  []*matched[T]
-	named map[string][]*matched[T]
+	rows   []*matched[T]
+	names  model.Numbering
+	seed   maphash.Seed
+	latest [][2]*matched[T] // by name: the row that each side took last, or else the first
 }
 
 type matched[T any] struct {
 	name  string
 	sides [2]T
 	has   [2]bool
+	next  *matched[T] // of the same name
 }
 
 func (m *matching[T]) add(side int, name string, value T) *matched[T] {
-	same := m.named[name]
-	at := slices.IndexFunc(same, func(row *matched[T]) bool { return !row.has[side] })
-	if at < 0 {
-		if m.named == nil {
-			m.named = map[string][]*matched[T]{}
-		}
-		at = len(same)
-		same = append(same, &matched[T]{name: name})
-		m.named[name] = same
-		m.rows = append(m.rows, same[at])
+	if len(m.rows) == 0 {
+		m.seed = maphash.MakeSeed()
 	}
-	same[at].sides[side], same[at].has[side] = value, true
-	return same[at]
+	same := func(number int32) bool { return m.latest[number][0].name == name }
+	number, isNew := m.names.Number(maphash.String(m.seed, name), same)
+	if isNew {
+		first := m.newRow(name)
+		m.latest = append(m.latest, [2]*matched[T]{first, first})
+	}
+	row := m.latest[number][side]
+	if row.has[side] {
+		if row.next == nil {
+			row.next = m.newRow(name)
+		}
+		row = row.next
+		m.latest[number][side] = row
+	}
+	row.sides[side], row.has[side] = value, true
+	return row
+}
+
+func (m *matching[T]) newRow(name string) *matched[T] {
+	row := &matched[T]{name: name}
+	m.rows = append(m.rows, row)
+	return row
 }
 
 func compareFigures(ctx context.Context, sides [2]Side) (*model.Table, error) {

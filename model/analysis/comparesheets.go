@@ -4,14 +4,10 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"slices"
 	"strings"
 
 	"fermata/model"
 )
-
-// rowTotals is the part of a sheet's row that is compared.
-type rowTotals struct{ count, total, longest model.Value }
 
 func compareSheets(ctx context.Context, sides [2]Side) ([]Comparison, error) {
 	built, err := OfBoth(sides, func(side Side) (tables []Comparison, err error) {
@@ -34,15 +30,14 @@ func compareSheets(ctx context.Context, sides [2]Side) ([]Comparison, error) {
 	}
 	var comparisons []Comparison
 	for _, pair := range sheets.rows {
-		var totals matching[rowTotals]
-		var title, noun string
+		var title string
+		var tables [2]*model.Table
 		for s, sheet := range pair.sides {
 			if pair.has[s] {
-				title, noun = sheet.Title, sheet.Table.Headings[0].Title
-				addTotals(&totals, s, sheet.Table)
+				title, tables[s] = sheet.Title, sheet.Table
 			}
 		}
-		comparisons = append(comparisons, Comparison{pair.name, title, totalsTable(noun, totals.rows, pair.has)})
+		comparisons = append(comparisons, Comparison{pair.name, title, totalsTable(tables)})
 	}
 	return comparisons, nil
 }
@@ -60,47 +55,62 @@ func SheetTitle(sheet model.Sheet) string {
 	return sheet.Tab + ": " + sheet.Title
 }
 
-func addTotals(totals *matching[rowTotals], side int, table *model.Table) {
-	cell := func(row int, key model.Key) model.Value {
-		column := table.Column(key)
-		if column < 0 {
-			return model.Value{}
+// matchRows lines up the rows of two tables, either of which may be nil, by the one or two names that they start with.
+func matchRows(tables [2]*model.Table) []*matched[int32] {
+	var rows matching[int32]
+	for s, table := range tables {
+		for row := 0; table != nil && row < table.Len; row++ {
+			name := table.Cell(row, 0).Text
+			if len(table.Headings) > 1 && table.Headings[1].Unit == model.UnitText && table.Cell(row, 1).Text != "" {
+				name += " (" + table.Cell(row, 1).Text + ")"
+			}
+			rows.add(s, name, int32(row))
 		}
-		return table.Cell(row, column)
 	}
-	for row := range table.Len {
-		name := table.Cell(row, 0).Text
-		if len(table.Headings) > 1 && table.Headings[1].Unit == model.UnitText && table.Cell(row, 1).Text != "" {
-			name += " (" + table.Cell(row, 1).Text + ")"
-		}
-		totals.add(side, name, rowTotals{cell(row, model.KeyCount), cell(row, model.KeyTotal), cell(row, model.KeyMax)})
-	}
+	return rows.rows
 }
 
-// totalsTable puts the greatest differences in time first. A side that has the sheet but not a row had none of that thing.
-func totalsTable(noun string, totals []*matched[rowTotals], recorded [2]bool) *model.Table {
-	difference := func(row *matched[rowTotals]) float64 {
-		return math.Abs(row.sides[1].total.Number - row.sides[0].total.Number)
+// totalsTable puts the greatest differences in time first.
+// A side that has the sheet but not a row had none of that thing.
+func totalsTable(tables [2]*model.Table) *model.Table {
+	rows := matchRows(tables)
+	figure := func(side int, key model.Key, none model.Value) func(int) model.Value {
+		table := tables[side]
+		if table == nil {
+			return func(int) model.Value { return model.Value{} }
+		}
+		column := table.Column(key)
+		return func(i int) model.Value {
+			switch {
+			case !rows[i].has[side]:
+				return none
+			case column < 0:
+				return model.Value{}
+			}
+			return table.Cell(int(rows[i].sides[side]), column)
+		}
 	}
-	slices.SortStableFunc(totals, func(a, b *matched[rowTotals]) int { return cmp.Compare(difference(b), difference(a)) })
-	rows := make([]model.Row, len(totals))
-	for i, row := range totals {
-		for s := range row.sides {
-			if recorded[s] && !row.has[s] {
-				row.sides[s] = rowTotals{count: model.Count(0), total: model.Duration(0)}
+	before, after := figure(0, model.KeyTotal, model.Duration(0)), figure(1, model.KeyTotal, model.Duration(0))
+	at := rank(len(rows), func(from int, floor model.Time) (ranked, bool) {
+		for i := from; i < len(rows); i++ {
+			difference := model.Time(min(math.Abs(after(i).Number-before(i).Number), float64(model.Forever)))
+			if difference >= floor {
+				return ranked{difference, i}, true
 			}
 		}
-		before, after := row.sides[0], row.sides[1]
-		rows[i].Cells = []model.Value{
-			model.Text(row.name), before.count, after.count,
-			before.total, after.total, Change(before.total, after.total), before.longest, after.longest,
-		}
+		return ranked{}, false
+	})
+	ordered := func(title string, unit model.Unit, cell func(int) model.Value) column {
+		return column{model.Heading{Title: title, Unit: unit}, func(row int) model.Value { return cell(at(row)) }}
 	}
-	return model.NewTable([]model.Heading{
-		{Title: noun},
-		{Title: "Count before", Unit: model.UnitCount}, {Title: "Count after", Unit: model.UnitCount},
-		{Title: "Total before", Unit: model.UnitDuration}, {Title: "Total after", Unit: model.UnitDuration},
-		{Title: "Change", Unit: model.UnitChange},
-		{Title: "Max before", Unit: model.UnitDuration}, {Title: "Max after", Unit: model.UnitDuration},
-	}, rows)
+	return newTable(len(rows), []column{
+		textColumn(cmp.Or(tables[1], tables[0]).Headings[0].Title, func(row int) string { return rows[at(row)].name }),
+		ordered("Count before", model.UnitCount, figure(0, model.KeyCount, model.Count(0))),
+		ordered("Count after", model.UnitCount, figure(1, model.KeyCount, model.Count(0))),
+		ordered("Total before", model.UnitDuration, before),
+		ordered("Total after", model.UnitDuration, after),
+		ordered("Change", model.UnitChange, func(i int) model.Value { return Change(before(i), after(i)) }),
+		ordered("Max before", model.UnitDuration, figure(0, model.KeyMax, model.Value{})),
+		ordered("Max after", model.UnitDuration, figure(1, model.KeyMax, model.Value{})),
+	}, nil)
 }

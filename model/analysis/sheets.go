@@ -74,26 +74,37 @@ func Members(trace *model.Trace, list *model.Intervals, r model.Range, test func
 func members(
 	trace *model.Trace, list *model.Intervals, r model.Range, test func(model.Interval) bool, parts *sched.SpanParts,
 ) *model.Table {
-	type entry struct {
-		length model.Time
-		index  int
-	}
-	var entries []entry
-	for i, member := range list.In(r) {
-		if test(member) {
-			entries = append(entries, entry{member.Length(), i})
-		}
-	}
-	slices.SortFunc(entries, func(a, b entry) int { return cmp.Or(cmp.Compare(b.length, a.length), a.index-b.index) })
-	place := func(row int) model.Range { return list.At(entries[row].index).Range }
-	columns := memberColumns(trace, list, "Name", func(row int) int { return entries[row].index })
+	count, index := longestFirst(list, r, test)
+	place := func(row int) model.Range { return list.At(index(row)).Range }
+	columns := memberColumns(trace, list, "Name", index)
 	if trace.Stops != nil && list != trace.Pauses && list != &trace.Stops.List {
 		columns = append(columns, timeColumn("GC inside", func(row int) model.Time { return trace.Stops.Lost(place(row)) }))
 	}
 	if parts != nil {
-		columns = append(columns, partColumns(parts, func(row int) int { return entries[row].index })...)
+		columns = append(columns, partColumns(parts, index)...)
 	}
-	return newTable(len(entries), columns, place)
+	table := newTable(count, columns, place)
+	table.LongestFirst = true
+	return table
+}
+
+// longestFirst ranks the members that start in r and pass a test, or all of them if that is nil.
+func longestFirst(list *model.Intervals, r model.Range, test func(model.Interval) bool) (int, func(row int) int) {
+	i, j := list.Starting(r)
+	count := j - i
+	for at := i; at < j && test != nil; at++ {
+		if !test(list.At(at)) {
+			count--
+		}
+	}
+	return count, rank(count, func(from int, floor model.Time) (ranked, bool) {
+		for at := list.NextAsLong(max(from, i), j, floor); at < j; at = list.NextAsLong(at+1, j, floor) {
+			if test == nil || test(list.At(at)) {
+				return ranked{list.LengthAt(at), at}, true
+			}
+		}
+		return ranked{}, false
+	})
 }
 
 // partColumns has the thread of each span, and the time that it spent in each state.
@@ -107,29 +118,29 @@ func partColumns(parts *sched.SpanParts, index func(row int) int) []column {
 }
 
 // groupTable has a row of statistics for each group, which leads to its longest member.
-func groupTable(list *model.Intervals, groups []Group, noun string, afterTotal ...column) *model.Table {
+func groupTable(list *model.Intervals, groups *Groups, noun string, afterTotal ...column) *model.Table {
 	columns := slices.Concat([]column{
-		textColumn(noun, func(row int) string { return groups[row].Name }),
-		numberColumn("Count", model.UnitCount, func(row int) int { return groups[row].Count }).keyed(model.KeyCount),
-		timeColumn("Total", func(row int) model.Time { return groups[row].Total }).keyed(model.KeyTotal),
+		textColumn(noun, groups.Name),
+		numberColumn("Count", model.UnitCount, groups.Count).keyed(model.KeyCount),
+		timeColumn("Total", groups.Total).keyed(model.KeyTotal),
 	}, afterTotal, []column{
-		timeColumn("Mean", func(row int) model.Time { return groups[row].Mean }),
+		timeColumn("Mean", func(row int) model.Time { return groups.Stats(row).Mean }),
 		{model.Heading{Title: "Deviation", Unit: model.UnitDuration, Key: model.KeyDetail}, func(row int) model.Value {
-			if groups[row].Count < 2 {
+			if groups.Count(row) < 2 {
 				return model.Value{}
 			}
-			return model.Duration(groups[row].Deviation)
+			return model.Duration(groups.Stats(row).Deviation)
 		}},
-		timeColumn("Min", func(row int) model.Time { return groups[row].Min }).keyed(model.KeyDetail),
-		timeColumn("Median", func(row int) model.Time { return groups[row].P50 }),
-		timeColumn("p75", func(row int) model.Time { return groups[row].P75 }).keyed(model.KeyDetail),
-		timeColumn("p90", func(row int) model.Time { return groups[row].P90 }).keyed(model.KeyDetail),
-		timeColumn("p95", func(row int) model.Time { return groups[row].P95 }).keyed(model.KeyDetail),
-		timeColumn("p99", func(row int) model.Time { return groups[row].P99 }).keyed(model.KeyMain),
-		timeColumn("p99.9", func(row int) model.Time { return groups[row].P999 }).keyed(model.KeyDetail),
-		timeColumn("Max", func(row int) model.Time { return groups[row].Max }).keyed(model.KeyMax),
+		timeColumn("Min", func(row int) model.Time { return groups.Stats(row).Min }).keyed(model.KeyDetail),
+		timeColumn("Median", func(row int) model.Time { return groups.Stats(row).P50 }),
+		timeColumn("p75", func(row int) model.Time { return groups.Stats(row).P75 }).keyed(model.KeyDetail),
+		timeColumn("p90", func(row int) model.Time { return groups.Stats(row).P90 }).keyed(model.KeyDetail),
+		timeColumn("p95", func(row int) model.Time { return groups.Stats(row).P95 }).keyed(model.KeyDetail),
+		timeColumn("p99", func(row int) model.Time { return groups.Stats(row).P99 }).keyed(model.KeyMain),
+		timeColumn("p99.9", func(row int) model.Time { return groups.Stats(row).P999 }).keyed(model.KeyDetail),
+		timeColumn("Max", func(row int) model.Time { return list.LengthAt(groups.Longest(row)) }).keyed(model.KeyMax),
 	})
-	return newTable(len(groups), columns, func(row int) model.Range { return list.At(groups[row].Longest).Range })
+	return newTable(groups.Len, columns, func(row int) model.Range { return list.At(groups.Longest(row)).Range })
 }
 
 // ByCause groups intervals by their cause, which becomes the group's name.
@@ -143,7 +154,7 @@ func groupSheet(sheet model.Sheet, list *model.Intervals, noun string, key func(
 	sheet.Table = func(_ context.Context, r model.Range) (*model.Table, error) {
 		groups, total := MeasureGroups(list, r, key), list.Sum(list.Starting(r))
 		share := column{Heading: model.Heading{Title: "Share", Unit: model.UnitShare}}
-		share.cell = func(row int) model.Value { return model.Share(groups[row].Total, total) }
+		share.cell = func(row int) model.Value { return model.Share(groups.Total(row), total) }
 		return groupTable(list, groups, noun, share), nil
 	}
 	return sheet
@@ -176,11 +187,11 @@ func spanSheets(trace *model.Trace) []model.Sheet {
 		groups := MeasureGroups(spans, r, ByName)
 		var extra []column
 		if trace.Stops != nil {
-			inside := stoppedInside(trace, spans, r)
-			extra = append(extra, timeColumn("GC inside", func(row int) model.Time { return inside[groups[row].Name] }))
+			inside := stoppedInside(trace, groups, r)
+			extra = append(extra, timeColumn("GC inside", func(row int) model.Time { return inside[groups.at(row)] }))
 		}
 		table := groupTable(spans, groups, "Name", extra...)
-		table.Track = func(row int) string { return "spans:" + quotedIfNeeded(groups[row].Name) }
+		table.Track = func(row int) string { return "spans:" + quotedIfNeeded(groups.Name(row)) }
 		return table, nil
 	}
 	every := func(ctx context.Context, r model.Range) (*model.Table, error) {
@@ -192,7 +203,7 @@ func spanSheets(trace *model.Trace) []model.Sheet {
 		if err != nil {
 			return nil, err
 		}
-		return members(trace, spans, r, func(model.Interval) bool { return true }, parts), nil
+		return members(trace, spans, r, nil, parts), nil
 	}
 	return []model.Sheet{
 		{ID: "spans-by-name", Tab: "Spans", Title: "By name", Compared: true, Table: byName},
@@ -200,20 +211,17 @@ func spanSheets(trace *model.Trace) []model.Sheet {
 	}
 }
 
-// stoppedInside sums, by name, the stopped time inside the spans that start in r.
-func stoppedInside(trace *model.Trace, spans *model.Intervals, r model.Range) map[string]model.Time {
+// stoppedInside sums, by group, the stopped time inside the spans that start in r.
+func stoppedInside(trace *model.Trace, groups *Groups, r model.Range) []model.Time {
 	stopped := newCover(&trace.Stops.List, model.Range{From: r.From, To: model.Forever})
 	next := 0
-	byKind := make([]model.Time, len(spans.Kinds))
-	for _, span := range spans.In(r) {
+	inside := make([]model.Time, len(groups.sums))
+	for _, span := range groups.list.In(r) {
 		before := stopped.upTo(span.From, &next)
-		byKind[span.Kind] += stopped.upTo(span.To, new(next)) - before + trace.Stops.Pacing(span.Range)
+		after := stopped.upTo(span.To, new(next))
+		inside[groups.groupOf[span.Kind]] += after - before + trace.Stops.Pacing(span.Range)
 	}
-	byName := map[string]model.Time{}
-	for id, inside := range byKind {
-		byName[spans.Kinds[id].Name] += inside
-	}
-	return byName
+	return inside
 }
 
 func markerSheet(markers *model.Markers) model.Sheet {

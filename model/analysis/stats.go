@@ -1,7 +1,6 @@
 package analysis
 
 import (
-	"cmp"
 	"math"
 	"math/bits"
 	"math/rand/v2"
@@ -44,71 +43,6 @@ func Measure(list *model.Intervals, r model.Range) Stats {
 	}
 	stats.describe(stretches...)
 	return stats
-}
-
-// Group is the members of a list that have something in common.
-type Group struct {
-	model.Kind // what they have in common
-	Stats
-}
-
-// ByName groups intervals by their name alone.
-func ByName(kind model.Kind) model.Kind { return model.Kind{Name: kind.Name} }
-
-// Classify numbers the groups that key puts a list's kinds in. It returns their keys, and the group of each kind.
-func Classify(list *model.Intervals, key func(model.Kind) model.Kind) (keys []model.Kind, groupOf []int) {
-	numbers := make(map[model.Kind]int, len(list.Kinds))
-	groupOf = make([]int, len(list.Kinds))
-	for id, kind := range list.Kinds {
-		common := key(kind)
-		number, known := numbers[common]
-		if !known {
-			number = len(keys)
-			numbers[common] = number
-			keys = append(keys, common)
-		}
-		groupOf[id] = number
-	}
-	return keys, groupOf
-}
-
-// MeasureGroups describes the members that start in r by groups of equal key, the largest total first.
-// A group has the tone of its longest member.
-func MeasureGroups(list *model.Intervals, r model.Range, key func(model.Kind) model.Kind) []Group {
-	i, j := list.Starting(r)
-	if i >= j {
-		return nil
-	}
-	keys, groupOf := Classify(list, key)
-	groups := make([]Group, len(keys))
-	lengths := make([][]model.Time, len(keys))
-	for _, member := range list.In(r) {
-		groups[groupOf[member.Kind]].Count++
-	}
-	for ; i < j; i++ {
-		member := list.At(i)
-		g := groupOf[member.Kind]
-		if lengths[g] == nil {
-			lengths[g] = make([]model.Time, 0, groups[g].Count)
-		}
-		if len(lengths[g]) == 0 || member.Length() > groups[g].Max {
-			groups[g].Max, groups[g].Longest = member.Length(), i
-		}
-		if list.Kinds[member.Kind].Full {
-			groups[g].Stats.Full++
-		}
-		lengths[g] = append(lengths[g], member.Length())
-	}
-	for g := range groups {
-		if lengths[g] != nil {
-			groups[g].Kind = keys[g]
-			groups[g].Tone = list.KindAt(groups[g].Longest).Tone
-			groups[g].describe(lengths[g])
-		}
-	}
-	groups = slices.DeleteFunc(groups, func(g Group) bool { return g.Count == 0 })
-	slices.SortStableFunc(groups, func(a, b Group) int { return cmp.Compare(b.Total, a.Total) })
-	return groups
 }
 
 // describe fills in all that depends on lengths alone.

@@ -63,8 +63,9 @@ func TestMeasureMatchesSorting(t *testing.T) {
 			t.Errorf("%d members: got %+v, want %+v", n, got, want)
 		}
 		groups := MeasureGroups(list, r, func(model.Kind) model.Kind { return model.Kind{} })
-		if len(groups) != 1 || groups[0].Stats != got {
-			t.Errorf("%d members as one group: %+v", n, groups)
+		got.Full = 0
+		if groups.Len != 1 || *groups.Stats(0) != got {
+			t.Errorf("%d members make %d groups, the first %+v, want one, %+v", n, groups.Len, groups.Stats(0), got)
 		}
 	}
 	if got := Measure(listOf("", span(0, 20), span(30, 70), span(80, 140)), model.Everything()); got.Mean != 40 || got.Deviation != 20 {

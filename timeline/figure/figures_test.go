@@ -207,16 +207,17 @@ func TestPieWedgesAreTrueAndOthersOpen(t *testing.T) {
 	trace := collectorTrace(2000, model.Millisecond)
 	picture, probe := painted(t, viewNamed("pie"), whole(trace, nil))
 	groups, drawn := analysis.MeasureGroups(trace.Pauses, model.Everything(), analysis.ByName), 0
-	for _, group := range groups {
-		drawn += len(belowLegend(picture, group.Tone))
+	tone := func(row int) model.Tone { return trace.Pauses.KindAt(groups.Longest(row)).Tone }
+	for row := range groups.Len {
+		drawn += len(belowLegend(picture, tone(row)))
 	}
-	for _, group := range groups {
-		pixels := belowLegend(picture, group.Tone)
+	for row := range groups.Len {
+		group, pixels := groups.Stats(row), belowLegend(picture, tone(row))
 		if miss := float64(len(pixels))/float64(drawn) - model.Share(group.Total, trace.Pauses.Sum(0, 2000)).Number; miss*miss > 1e-4 {
-			t.Errorf("%s is off by %.3f", group.Name, miss)
+			t.Errorf("%s is off by %.3f", groups.Name(row), miss)
 		}
 		if members, _ := probe(pixels[len(pixels)/5]).Members(t.Context()); members.Len != group.Count {
-			t.Errorf("%s lists %d of %d", group.Name, members.Len, group.Count)
+			t.Errorf("%s lists %d of %d", groups.Name(row), members.Len, group.Count)
 		}
 	}
 	picture, probe = painted(t, viewNamed("pie"), whole(manyNamesTrace(60), nil))

@@ -114,6 +114,9 @@ func excerpt(rows *model.Table) (*model.Table, string) {
 		return rows, fmt.Sprintf("the first %d of %s", maxRows, model.Count(rows.Len))
 	}
 	note := fmt.Sprintf("the top %d of %s by %s", maxRows, model.Count(rows.Len), strings.ToLower(rows.Headings[length].Title))
+	if rows.LongestFirst {
+		return rows, note
+	}
 	return table.Top(rows, length, maxRows), note
 }
 

@@ -1,7 +1,7 @@
 package spans
 
 import (
-	"strings"
+	"hash/maphash"
 
 	"fermata/model"
 )
@@ -42,13 +42,13 @@ func (o *openSet) slot(key spanKey) *openSpan {
 // Pairing pairs starts with stops across all the threads of a process. Repeated starts nest, and only the outermost
 // counts. A span's Ref is the stream on which it started, below the distance from that to the one on which it ended.
 type Pairing struct {
-	spans   *model.Intervals
-	numbers map[string]int32 // of the names
-	names   []spanName
-	recent  int32 // the name that was last looked up
-	open    openSet
-	moved   map[*model.PendingSpan]int32 // that distance, of the closed spans in the queue for which it is not zero
-	queue   model.SpanQueue              // an open span's To is minus its depth
+	spans  *model.Intervals
+	names  names
+	kindOf []model.KindID // by name, plus one; zero until a span of that name has closed
+	kinds  model.KindID
+	open   openSet
+	moved  map[*model.PendingSpan]int32 // that distance, of the closed spans in the queue for which it is not zero
+	queue  model.SpanQueue              // an open span's To is minus its depth
 }
 
 // StartStream returns the stream on which a span started.
@@ -57,14 +57,9 @@ func StartStream(span model.Interval) int32 { return int32(span.Ref) }
 // EndStream returns the stream on which it ended.
 func EndStream(span model.Interval) int32 { return StartStream(span) + int32(span.Ref>>32) }
 
-type spanName struct {
-	text string
-	kind model.KindID // plus one; zero until a span of this name has closed
-}
-
 // NewPairing returns one with no spans.
 func NewPairing() *Pairing {
-	p := &Pairing{spans: &model.Intervals{}, numbers: map[string]int32{}, moved: map[*model.PendingSpan]int32{}}
+	p := &Pairing{spans: &model.Intervals{}, names: names{seed: maphash.MakeSeed()}, moved: map[*model.PendingSpan]int32{}}
 	p.open.older = map[spanKey]*model.PendingSpan{}
 	p.queue.Emit = p.addClosed
 	return p
@@ -72,27 +67,20 @@ func NewPairing() *Pairing {
 
 // Finish returns the spans that were closed.
 func (p *Pairing) Finish() *model.Intervals {
-	p.open, p.numbers = openSet{}, nil
+	p.open, p.names.numbers = openSet{}, model.Numbering{}
 	p.queue.Flush()
-	return p.spans
-}
-
-func (p *Pairing) number(text []byte) int32 {
-	if len(p.names) == 0 || p.names[p.recent].text != string(text) {
-		var known bool
-		p.recent, known = p.numbers[string(text)]
-		if !known {
-			p.recent = int32(len(p.names))
-			p.names = append(p.names, spanName{text: string(text)})
-			p.numbers[p.names[p.recent].text] = p.recent
+	p.spans.Kinds = make([]model.Kind, p.kinds)
+	for name, kind := range p.kindOf {
+		if kind > 0 {
+			p.spans.Kinds[kind-1] = model.Kind{Name: p.names.valid(name), Tone: model.Category(int(kind - 1))}
 		}
 	}
-	return p.recent
+	return p.spans
 }
 
 // Take is given the edges in order of time.
 func (p *Pairing) Take(edge Edge, at model.Time, stream int32, process int) {
-	name := p.number(edge.name)
+	name := p.names.number(edge.name)
 	key := spanKey{int32(process), name, edge.Number}
 	if edge.IsSerial {
 		key.name = -1
@@ -124,13 +112,14 @@ func (p *Pairing) addClosed(spans []model.PendingSpan) {
 }
 
 func (p *Pairing) add(span *model.PendingSpan) {
-	name := &p.names[span.Name]
-	if name.kind == 0 {
-		text := strings.Map(func(r rune) rune { return r }, name.text) // invalid bytes print alike, so they are summed alike
-		p.spans.Kinds = append(p.spans.Kinds, model.Kind{Name: text, Tone: model.Category(len(p.spans.Kinds))})
-		name.kind = model.KindID(len(p.spans.Kinds))
+	for int(span.Name) >= len(p.kindOf) {
+		p.kindOf = append(p.kindOf, 0)
+	}
+	if p.kindOf[span.Name] == 0 {
+		p.kinds++
+		p.kindOf[span.Name] = p.kinds
 	}
 	ref := int64(p.moved[span])<<32 | int64(span.Owner)
 	delete(p.moved, span)
-	p.spans.Append(model.Interval{Range: span.Range, Kind: name.kind - 1, Ref: ref})
+	p.spans.Append(model.Interval{Range: span.Range, Kind: p.kindOf[span.Name] - 1, Ref: ref})
 }

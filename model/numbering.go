@@ -1,0 +1,50 @@
+package model
+
+import "math/bits"
+
+// Numbering gives each distinct thing a number, counting from zero. The caller keeps the things, so it takes a
+// quarter of the room of a map, holds no pointers, and grows without hashing anything again. The zero value is empty.
+type Numbering struct {
+	slots []numbered // open addressing
+	count int32
+}
+
+type numbered struct {
+	hash uint32
+	next int32 // the number plus one; zero in an empty slot
+}
+
+// Reserve makes room for so many things in all.
+func (n *Numbering) Reserve(count int) {
+	if count < len(n.slots)*3/4 {
+		return
+	}
+	old := n.slots
+	n.slots = make([]numbered, 1<<bits.Len(uint(count*4/3+2)))
+	for _, slot := range old {
+		if slot.next != 0 {
+			*n.find(slot.hash, func(int32) bool { return false }) = slot
+		}
+	}
+}
+
+// Number returns the number of the thing that has a hash and passes a test, or else the next number.
+func (n *Numbering) Number(hash uint64, is func(number int32) bool) (number int32, isNew bool) {
+	n.Reserve(int(n.count))
+	slot := n.find(uint32(hash), is)
+	isNew = slot.next == 0
+	if isNew {
+		n.count++
+		*slot = numbered{uint32(hash), n.count}
+	}
+	return slot.next - 1, isNew
+}
+
+func (n *Numbering) find(hash uint32, is func(number int32) bool) *numbered {
+	for at := hash; ; at++ {
+		slot := &n.slots[at&uint32(len(n.slots)-1)]
+		if slot.next == 0 || slot.hash == hash && is(slot.next-1) {
+			return slot
+		}
+	}
+}
