@@ -199,6 +199,13 @@ func TestExportsGiveTheCleanResult(t *testing.T) {
 	}
 }
 
+func TestRemarksAboveATableArePassedOver(t *testing.T) {
+	log := front(t, "21-g1", 20_000)
+	for _, above := range []string{"sep=,\r\n", "# Exported: 2027-01-02\n# Source: logs\n\n"} {
+		mustBeOne(t, above+tableOf(',')(entriesOf(log, "api")), load(t, log))
+	}
+}
+
 func TestRecordsOfSeveralLinesKeepTheirOrder(t *testing.T) {
 	for _, name := range []string{"8-g1", "21-g1"} {
 		log := front(t, name, 30_000)

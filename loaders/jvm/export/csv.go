@@ -12,6 +12,9 @@ import (
 
 var columnName = regexp.MustCompile(`^([@_#\pL][\pL\d_ .@/:()-]*)?$`)
 
+// preamble is what exporters put above a table: remarks, and the line that tells a spreadsheet the separator.
+var preamble = regexp.MustCompile(`^((# .*|sep=.)?\r?\n)*`)
+
 func newCSV(input io.Reader, separator rune) *csv.Reader {
 	rows := csv.NewReader(input)
 	rows.Comma = separator
@@ -23,6 +26,8 @@ func newCSV(input io.Reader, separator rune) *csv.Reader {
 // guessCSV looks for rows of one width. A log has commas of its own, so those also need a header or quotes.
 func guessCSV(head []byte) (Syntax, bool) {
 	const rowsToSee = 20
+	start := len(preamble.Find(head))
+	head = head[start:]
 	for _, separator := range "\t;," {
 		rows := newCSV(bytes.NewReader(head), separator)
 		first, err := rows.Read()
@@ -43,13 +48,14 @@ func guessCSV(head []byte) (Syntax, bool) {
 		table := len(first) > 1 && (header || quoted || separator == '\t')
 		oneColumn := len(first) == 1 && separator == ',' && quoted
 		if (table || oneColumn) && alike > 0 && alike >= 4*(unlike-1) {
-			return Syntax{Separator: separator, Header: header}, true
+			return Syntax{Separator: separator, Header: header, Start: int64(start)}, true
 		}
 	}
 	return Syntax{}, false
 }
 
 func (r *Reader) readCSV(size int64, last bool) error {
+	r.next = max(r.next, min(r.Syntax.Start, size))
 	start := r.next
 	rows := newCSV(io.NewSectionReader(r.Input, start, size-start), r.Syntax.Separator)
 	rows.ReuseRecord = true

@@ -12,8 +12,9 @@ import (
 // Syntax is how the records of an export are written.
 type Syntax struct {
 	JSON      bool
-	Separator rune // of CSV
-	Header    bool // the first row of CSV names the columns
+	Separator rune  // of CSV
+	Header    bool  // the first row of CSV names the columns
+	Start     int64 // where that row is
 }
 
 // Record is a log's text, and what the export says about it. Its bytes are good until the next record.
