@@ -48,6 +48,7 @@ type Session struct {
 	closed  context.Context
 	close   context.CancelFunc
 	loads   sync.WaitGroup
+	story   *story // does the reading, if the source has a recording
 
 	mutex            sync.Mutex
 	started, loading bool
@@ -55,7 +56,7 @@ type Session struct {
 	inputs           []*source.Input // the newest is last; the one before may still be on screen
 	size             int64           // what has arrived of the newest
 	spooled          bool
-	inner            []*Session // of the traces in a piped archive; only the running load adds to it
+	inner            []*Session // of a story or a piped archive; only the running load adds to it
 }
 
 // Open prepares a source and touches nothing yet. Snapshots can read their raw events until the session is closed.
@@ -63,6 +64,10 @@ func Open(source Source, options Options) *Session {
 	s := &Session{source: source, options: options, spooled: source.Address != ""}
 	s.closed, s.close = context.WithCancel(context.Background())
 	s.follow.Store(options.Follow)
+	if source.Recording != nil {
+		s.story = newStory(source, options)
+		s.inner = s.story.sessions[:]
+	}
 	if len(source.Parts) == 1 {
 		info, err := os.Stat(source.Parts[0].Path)
 		s.spooled = err == nil && !info.Mode().IsRegular() && !info.IsDir()
@@ -74,6 +79,9 @@ func Open(source Source, options Options) *Session {
 //
 // With an error the trace is what had been read, or nil. Cancelling is an error unless the source is being followed.
 func (s *Session) Load(ctx context.Context) (*model.Trace, error) {
+	if s.story != nil {
+		return s.story.load(ctx)
+	}
 	s.mutex.Lock()
 	if s.started || s.closed.Err() != nil {
 		s.mutex.Unlock()
@@ -106,6 +114,12 @@ func (s *Session) load(ctx context.Context, quiet bool) (*model.Trace, error) {
 // Turned on after Load has returned, it reads the files again on a goroutine of its own and reports through Progress,
 // starting when it has caught up. That lasts until following is turned off or the session is closed.
 func (s *Session) SetFollow(on bool) {
+	if s.story != nil {
+		for _, half := range s.story.sessions {
+			half.SetFollow(on)
+		}
+		return
+	}
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.follow.Store(on)
@@ -162,6 +176,12 @@ func (s *Session) arrived(size int64) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.size = size
+}
+
+func (s *Session) arrivedSize() int64 {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return s.size
 }
 
 // Close stops loading, waits for that, and releases files, sockets and spools. Progress must not call it or wait for it.

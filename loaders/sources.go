@@ -23,8 +23,13 @@ func File(path string) Source { return source.File(path) }
 func Memory(name string, data []byte) Source { return Source{Name: name, Data: data} }
 
 // Resolve turns arguments into one source for each trace. See [source.Formats.Resolve].
+// A GC log and a recording of one JVM are one source.
 func Resolve(ctx context.Context, args []string, progress source.Progress) ([]Source, error) {
-	return formats().Resolve(ctx, args, progress)
+	sources, err := formats().Resolve(ctx, args, progress)
+	if err != nil {
+		return nil, err
+	}
+	return withRecordings(ctx, sources)
 }
 
 // Siblings returns the other parts of the rotated log that path belongs to.

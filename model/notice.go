@@ -14,6 +14,8 @@ type Notice struct {
 	Harmless bool `json:"-"`
 	// MissingBefore, if set, says that all that is missing lies before this instant, as when a log starts late.
 	MissingBefore *Time `json:"-"`
+	// Late says that only the start of a run is missing, and nothing shows that it was ever written.
+	Late bool `json:"-"`
 	// Remedy tells a user how to give the whole input, if there is a way: "name the earlier parts too".
 	Remedy string `json:"-"`
 }

@@ -106,6 +106,14 @@ func (t *Trace) WithOthers() []*Trace { return append([]*Trace{t}, t.Others...) 
 // Extent is the part of the axis that is recorded.
 func (t *Trace) Extent() Range { return Range{t.Start, t.Duration} }
 
+// Watched is the part of the extent in which threads and their code were recorded, which a GC log may outlast.
+func (t *Trace) Watched() Range {
+	if t.Threads != nil && t.Threads.WaitsOnly && len(t.Threads.Processes) == 1 {
+		return t.Threads.Processes[0].Recorded
+	}
+	return t.Extent()
+}
+
 // RunAt returns the run in progress at an instant, or the nearest.
 func (t *Trace) RunAt(at Time) Run {
 	if len(t.Runs) == 0 {

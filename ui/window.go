@@ -188,7 +188,7 @@ func (w *Window) saveSetting(key, value string) {
 func (w *Window) Open(request desk.Request) { w.desk.Open(request) }
 
 // FollowProgram follows each log of a running program as it comes, until the channel closes at the program's end.
-// The remark shows till then.
+// A recording joins the first log. The remark shows till then.
 func (w *Window) FollowProgram(logs <-chan string, remark string) {
 	w.status.remark = remark
 	go func() {
@@ -200,6 +200,10 @@ func (w *Window) FollowProgram(logs <-chan string, remark string) {
 				continue
 			}
 			paths = append(paths, desk.Path(sources[0]))
+			if log := paths[0]; len(paths) > 1 && loaders.IsRecording(sources[0]) {
+				w.env.Loop.Post(func() { w.desk.AddRecording(log, sources[0]) })
+				continue
+			}
 			request := desk.Request{Sources: sources, Add: true, Follow: true}
 			w.env.Loop.Post(func() { w.desk.Open(request) })
 		}

@@ -39,16 +39,23 @@ func NewCloseup(pause model.Range, phases []Phase) *Closeup {
 // storedCloseup has the lengths of the phases, but not each worker's.
 func (v *View) storedCloseup(index int) (*Closeup, error) {
 	c := v.Collection(index)
-	var phases []Phase
-	for _, sample := range v.PhasesOf(&c) {
+	phases := v.storedPhases(&c)
+	for i := range phases {
+		phases[i].OfWorkers = false
+	}
+	return NewCloseup(c.Span(), phases), nil
+}
+
+func (v *View) storedPhases(c *Collection) (phases []Phase) {
+	for _, sample := range v.PhasesOf(c) {
 		path := v.Paths[sample.Path]
-		phase := Phase{Name: path.Name, Role: path.Role, Length: model.Time(sample.Length)}
+		phase := Phase{Name: path.Name, Role: path.Role, OfWorkers: path.ofWorkers, Length: model.Time(sample.Length)}
 		for id := path.Parent; id != 0; id = v.Paths[id].Parent {
 			phase.Depth++
 		}
 		phases = append(phases, phase)
 	}
-	return NewCloseup(c.Span(), phases), nil
+	return phases
 }
 
 // layOut places the rows of one depth, from first on, end to end within their parent. The log gives only lengths,

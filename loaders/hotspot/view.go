@@ -21,6 +21,7 @@ type View struct {
 	stallList, AllocationStalls *model.Intervals
 	Stops                       *model.Stops // nil if it is not known when the program stood still
 	heapMap                     *model.HeapMap
+	start                       model.Time // nothing is recorded before it
 }
 
 // View takes a snapshot. Timed is false if only the order and the lengths of the collections are known.
@@ -44,7 +45,7 @@ func (v *View) Trace() *model.Trace {
 		Tracks: v.tracks(), TrackSources: v.trackSources(), Sheets: v.sheets(),
 		Figures:       func(_ context.Context, r model.Range) (model.Figures, error) { return v.figures(r), nil },
 		DescribePause: v.describePause, Stops: v.Stops, DescribeStop: v.describeStop,
-		Memory: v.headlineMemory,
+		Memory: v.headlineMemory, Start: v.start,
 	}
 	if v.Stops != nil {
 		trace.Duration = max(trace.Duration, v.Stops.List.End())
@@ -161,4 +162,4 @@ func (v *View) RunRange(i int) model.Range {
 // lastRun returns the last run that r touches.
 func (v *View) lastRun(r model.Range) *Run { return v.RunAt(max(r.To-1, r.From)) }
 
-func (v *View) Extent() model.Range { return model.Range{To: v.Runs[len(v.Runs)-1].To} }
+func (v *View) Extent() model.Range { return model.Range{From: v.start, To: v.Runs[len(v.Runs)-1].To} }

@@ -44,6 +44,10 @@ func (s *snapshot) figures(ofJVM figuresFunc) figuresFunc {
 		}
 		f := &figures{jvm: jvm, Thresholds: map[string]model.Time{}}
 		f.recorded.Title = "What was recorded"
+		if recorded := s.recorded(); s.hasLog {
+			f.recorded.Add("Threads and code, from", model.Instant(recorded.From))
+			f.recorded.Add("Threads and code, until", model.Instant(recorded.To))
+		}
 		for i := range s.runs {
 			f.count(&s.runs[i], within)
 		}

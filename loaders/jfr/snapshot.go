@@ -5,10 +5,13 @@ import (
 	"slices"
 	"sync"
 
+	"fermata/loaders/hotspot"
 	"fermata/loaders/hotspot/rules"
 	"fermata/loaders/jfr/culprits"
 	"fermata/model"
 )
+
+const formatName = "jfr"
 
 // snapshot is the contents at one moment, with their runs laid end to end on the axis.
 type snapshot struct {
@@ -16,6 +19,8 @@ type snapshot struct {
 	stacks *model.Stacks
 	loaded *chunkCache
 	events *model.Events
+	view   *hotspot.View // of the recording alone
+	hasLog bool          // the trace is of a GC log too
 
 	threadIndex func() map[threadKey]model.ThreadID
 	placedWaits func() []placedWait
@@ -25,19 +30,40 @@ func (d *decoder) Snapshot() *model.Trace {
 	if len(d.chunks) == 0 {
 		return nil
 	}
-	s := &snapshot{contents: d.contents, stacks: d.stacks.Snapshot(), loaded: d.loaded}
+	s := newSnapshot(d.contents, d.stacks.Snapshot(), d.loaded, 0)
+	trace := s.describe(s.view)
+	trace.Notices = append(d.notices.List(), trace.Notices...)
+	return trace
+}
+
+// newSnapshot puts the origin of the first run at start.
+func newSnapshot(read contents, stacks *model.Stacks, loaded *chunkCache, start model.Time) *snapshot {
+	s := &snapshot{contents: read, stacks: stacks, loaded: loaded}
 	s.chunks, s.runs, s.types = slices.Clone(s.chunks), slices.Clone(s.runs), slices.Clone(s.types)
+	s.runs[0].start = start
 	for i := 1; i < len(s.runs); i++ {
 		s.runs[i].start = s.runs[i-1].extent().To
 	}
 	s.threadIndex, s.placedWaits = sync.OnceValue(s.indexThreads), sync.OnceValue(s.placeWaits)
 	s.events = s.listEvents()
+	s.view = s.gcView()
+	return s
+}
 
-	trace := s.collections()
-	trace.Format, trace.Start = "jfr", s.runs[0].recorded().From
+func (s *snapshot) recorded() model.Range {
+	return model.Range{From: s.runs[0].recorded().From, To: s.view.Extent().To}
+}
+
+// describe takes the collections from a view, which is the recording's own unless a log has been joined to it.
+func (s *snapshot) describe(view *hotspot.View) *model.Trace {
+	trace := s.collections(view)
+	trace.Format = formatName
+	watched := s.recorded()
+	if !s.hasLog {
+		trace.Start, watched.To = watched.From, trace.Duration
+	}
 	trace.Events, trace.EventCount = s.events, s.eventCount
-	trace.Notices = append(d.notices.List(), trace.Notices...)
-	trace.Threads = s.describeThreads(trace)
+	trace.Threads = s.describeThreads(trace, watched)
 	trace.Profiles = s.profiles()
 	trace.Tracks = append(trace.Tracks, s.loadTrack()...)
 	trace.Sheets = append(trace.Sheets, s.sheets(trace.Profiles)...)
@@ -52,11 +78,10 @@ func (d *decoder) Snapshot() *model.Trace {
 }
 
 // collections starts the trace with all that a GC log would give.
-func (s *snapshot) collections() *model.Trace {
-	view := s.gcView()
+func (s *snapshot) collections(view *hotspot.View) *model.Trace {
 	trace := view.Trace()
 	trace.Rules = []model.Rule{culprits.Name(trace, view, rules.For(view))}
-	if s.anyRun((*run).recordsPauses) {
+	if s.hasLog || s.anyRun((*run).recordsPauses) {
 		trace.Notices = s.missingPauses()
 		return trace
 	}

@@ -153,8 +153,7 @@ func (h lazyHistory) Widen(r model.Range, before, after int) model.Range {
 // cheapWaits is as many as are laid out in some tens of milliseconds.
 const cheapWaits = 100_000
 
-func (s *snapshot) describeThreads(trace *model.Trace) *model.Threads {
-	extent := trace.Extent()
+func (s *snapshot) describeThreads(trace *model.Trace, extent model.Range) *model.Threads {
 	history := lazyHistory(sync.OnceValue(func() *model.Process { return s.logThreads(extent) }))
 	threads := &model.Threads{
 		ThreadNames: s, Noun: "thread", ProcessorNoun: "processor", Reasons: model.Reasons(reasons()...),

@@ -37,6 +37,7 @@ func missingStarts(w *hotspot.Writer, runs []run) []model.Notice {
 			Message:       subject + " is missing: " + sign,
 			Remedy:        "name the earlier parts too",
 			MissingBefore: new(r.From),
+			Late:          !r.headless,
 		})
 	}
 	return notices.List()

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"io"
 	"os"
+
+	"fermata/loaders/decode"
 )
 
 // SeemsTrace reports whether a file starts as a trace or an archive does, under any compression and whatever its name.
@@ -38,4 +40,42 @@ func (f Formats) SeemsTrace(path string) bool {
 		}
 	}
 	return false
+}
+
+// Glance returns the binary format that a source starts as, or nil. It looks only at files, which can be read again.
+func (f Formats) Glance(s Source) (format *decode.Format, isFile bool) {
+	if len(s.Parts) == 0 {
+		return nil, false
+	}
+	part := s.Parts[0]
+	if part.unpacked != nil {
+		return f.binary(readUpTo(part.unpacked, 0, archiveHeadSize)), true
+	}
+	info, err := os.Stat(part.Path)
+	if err == nil && info.IsDir() {
+		return f.repositoryAt(part.Path), true
+	}
+	if err != nil || !info.Mode().IsRegular() {
+		return nil, false
+	}
+	file, err := openShared(part.Path)
+	if err != nil {
+		return nil, false
+	}
+	defer file.Close() //nolint:errcheck // only read
+	plain, err := new(expansionLimit).open(file).unwrap()
+	if err != nil {
+		return nil, false
+	}
+	head, _ := plain.Peek(archiveHeadSize) // a short file gives what it has
+	return f.binary(head), true
+}
+
+func (f Formats) binary(head []byte) *decode.Format {
+	for i := range f {
+		if !f[i].Text && f[i].Detect(head) {
+			return &f[i]
+		}
+	}
+	return nil
 }

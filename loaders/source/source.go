@@ -65,6 +65,8 @@ type Source struct {
 	Parts   []Part // several are the parts of a rotated log, in any order
 	Address string // Stdin, "tcp://HOST:PORT", "unix:PATH" or "gcspy://HOST:PORT"
 	Data    []byte
+	// Recording, if set, is a Flight Recorder file of the JVM that wrote this log. The two are read as one trace.
+	Recording *Source
 
 	unread   []model.Notice // of the files beside it that could not be read, and may belong to it
 	siblings []string       // the files that are named like its other parts, and were not asked for
@@ -90,8 +92,17 @@ func (s Source) Paths() []string {
 	for _, part := range s.Parts {
 		paths = append(paths, part.Path)
 	}
+	if s.Recording != nil {
+		paths = append(paths, s.Recording.Paths()...)
+	}
 	slices.Sort(paths)
 	return slices.Compact(paths)
+}
+
+// Alone returns the source without its recording.
+func (s Source) Alone() Source {
+	s.Recording = nil
+	return s
 }
 
 // Key names the trace among all that the user may open, so that notes can be kept on it. A stream has none.

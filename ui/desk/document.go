@@ -121,6 +121,28 @@ func (d *Desk) Reload() {
 	}
 }
 
+// AddRecording reads the log at a path again, as one trace with a recording of its JVM. If that log is no longer open,
+// the recording is added by itself.
+func (d *Desk) AddRecording(log string, recording loaders.Source) {
+	request := Request{Sources: []loaders.Source{recording}, Add: true, Follow: true}
+	for _, doc := range slices.Concat(d.Arriving, d.Documents) {
+		arriving := slices.Contains(d.Arriving, doc)
+		if Path(doc.Source) != log || !arriving && !d.CanReload() {
+			continue
+		}
+		doc.reading.source.Recording = &recording
+		if !arriving {
+			d.Reload()
+			return
+		}
+		d.Arriving = excluding(d.Arriving, doc)
+		d.close(doc)
+		request.Sources[0] = doc.reading.source
+		break
+	}
+	d.Open(request)
+}
+
 func (d *Desk) start(doc *Document, group *batch, replicas []string) {
 	d.opened++
 	ctx, cancel := context.WithCancel(context.Background())
@@ -271,7 +293,7 @@ func (d *Desk) Inputs() outfile.Inputs {
 
 // Path returns the absolute path that stands for a source: its file, or the folder of its parts. A stream has none.
 func Path(source loaders.Source) string {
-	paths := source.Paths()
+	paths := source.Alone().Paths()
 	if len(paths) == 0 {
 		return ""
 	}

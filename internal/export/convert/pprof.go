@@ -60,7 +60,7 @@ func (c ProfileChoice) write(ctx context.Context, w io.Writer, parts []timeline.
 		mapping := &profile.Mapping{ID: uint64(len(out.Mapping) + 1), File: model.Printable(trace.Name), HasFunctions: true}
 		out.Mapping = append(out.Mapping, mapping)
 		addSamples(out, mapping, samples)
-		out.DurationNanos += int64(own.Clip(trace.Extent()).Length())
+		out.DurationNanos += int64(own.Clip(trace.Watched()).Length())
 		if wall, known := trace.WallAt(own.From); known {
 			out.TimeNanos = wall.UnixNano()
 		}

@@ -39,13 +39,16 @@ func Name(trace *model.Trace, view *hotspot.View, rules []model.Rule) model.Rule
 		named.Thresholds = append(named.Thresholds, rule.Thresholds...)
 	}
 	named.Check = func(ctx context.Context, r model.Range, limits model.Thresholds) ([]model.Finding, error) {
-		s := &scope{trace: trace, view: view, r: r.Clip(trace.Extent())}
+		s := &scope{trace: trace, view: view, r: r.Clip(trace.Watched())}
 		for _, rule := range rules {
 			found, err := rule.Check(ctx, r, limits)
 			if err != nil {
 				return nil, err
 			}
 			s.findings = append(s.findings, found...)
+		}
+		if s.r.Length() <= 0 {
+			return s.findings, nil
 		}
 		for _, name := range []func(context.Context) error{s.nameLeak, s.nameGarbage, s.nameCaller} {
 			err := name(ctx)

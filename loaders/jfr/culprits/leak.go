@@ -22,7 +22,7 @@ func (s *scope) keeper(ctx context.Context) (site, error) {
 		return later, err
 	}
 	// What was made before the recording is sampled at its start, and is no part of any growth in it.
-	return s.heaviest(ctx, OldObjects, model.Range{From: max(s.r.From, s.trace.Start+1), To: s.r.To})
+	return s.heaviest(ctx, OldObjects, model.Range{From: max(s.r.From, s.trace.Watched().From+1), To: s.r.To})
 }
 
 func (s *scope) nameLeak(ctx context.Context) error {

@@ -31,7 +31,7 @@ func For(trace *model.Trace) (rules []model.Rule) {
 			if err != nil {
 				return nil, err
 			}
-			finding, err := find(&scope{list, trace, threads, r.Clip(trace.Extent()), set}, ctx)
+			finding, err := find(&scope{list, trace, threads, r.Clip(trace.Watched()), set}, ctx)
 			if finding == nil {
 				return nil, err
 			}

@@ -39,7 +39,7 @@ func (s *scope) inSpans(ctx context.Context, waits []wait) ([]*request, error) {
 	}
 	innermost := map[wait]*request{}
 	err := s.trace.EachSpan(ctx, s.r, func(name string, span model.Interval) {
-		if span.Length() < shortestWait || span.Length() > s.trace.Extent().Length()/2 {
+		if span.Length() < shortestWait || span.Length() > s.trace.Watched().Length()/2 {
 			return
 		}
 		var around *request
