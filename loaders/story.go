@@ -3,6 +3,7 @@ package loaders
 import (
 	"context"
 	"errors"
+	"path/filepath"
 	"slices"
 	"sync"
 
@@ -33,20 +34,15 @@ func withRecordings(ctx context.Context, sources []Source) ([]Source, error) {
 	if len(logs) == 0 || len(recordings) == 0 {
 		return sources, nil
 	}
-	unpaired, paired := map[int]jfr.Mark{}, map[int]bool{}
-	for _, i := range recordings {
-		peek(ctx, sources[i], func(recording *model.Trace) { unpaired[i] = jfr.MarkOf(recording) })
-	}
-	for _, i := range logs {
-		peek(ctx, sources[i], func(log *model.Trace) {
-			for _, k := range recordings {
-				if mark, free := unpaired[k]; free && slices.ContainsFunc(log.WithOthers(), mark.Fits) {
-					sources[i].Recording, paired[k] = new(sources[k]), true
-					delete(unpaired, k)
-					return
-				}
-			}
-		})
+	fitting, paired := logsOf(ctx, sources, logs, recordings), map[int]bool{}
+	for _, k := range recordings {
+		fits := fitting[k]
+		if len(fits) > 1 { // JVMs that were started together, and have no pauses to tell them apart
+			fits = slices.DeleteFunc(fits, func(i int) bool { return homeOf(sources[i]) != homeOf(sources[k]) })
+		}
+		if len(fits) == 1 && sources[fits[0]].Recording == nil {
+			sources[fits[0]].Recording, paired[k] = new(sources[k]), true
+		}
 	}
 	var kept []Source
 	for i, source := range sources {
@@ -55,6 +51,26 @@ func withRecordings(ctx context.Context, sources []Source) ([]Source, error) {
 		}
 	}
 	return kept, ctx.Err()
+}
+
+func homeOf(source Source) string { return filepath.Dir(source.Parts[0].String()) }
+
+// logsOf lists, for each recording, the logs that may be of its JVM. Both are indexes into the sources.
+func logsOf(ctx context.Context, sources []Source, logs, recordings []int) map[int][]int {
+	marks, fitting := map[int]jfr.Mark{}, map[int][]int{}
+	for _, k := range recordings {
+		peek(ctx, sources[k], func(recording *model.Trace) { marks[k] = jfr.MarkOf(recording) })
+	}
+	for _, i := range logs {
+		peek(ctx, sources[i], func(log *model.Trace) {
+			for k, mark := range marks {
+				if slices.ContainsFunc(log.WithOthers(), mark.Fits) {
+					fitting[k] = append(fitting[k], i)
+				}
+			}
+		})
+	}
+	return fitting
 }
 
 // peek passes over a source that cannot be read, whose own load will say why.

@@ -143,3 +143,32 @@ func TestOtherJVMsAreNotJoined(t *testing.T) {
 		}
 	}
 }
+
+func TestAStoryNamesTheCodeThatItsRecordingDoes(t *testing.T) {
+	culprits := func(trace *model.Trace) (names []string) {
+		for _, rule := range trace.Rules {
+			findings, err := rule.Check(t.Context(), model.Everything(), nil)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, finding := range findings {
+				if strings.Contains(finding.Detail+finding.Headline, "Shop.") {
+					names = append(names, finding.ID)
+				}
+			}
+		}
+		return names
+	}
+	named := 0
+	for _, name := range shopPairs() {
+		log, recording := shopPair(name)
+		got, want := culprits(oneStory(t, log, recording)), culprits(oneStory(t, recording))
+		if len(got) == 0 && len(want) > 0 {
+			t.Errorf("%s: got no finding that names code, want some like %v", name, want)
+		}
+		named += len(got)
+	}
+	if named == 0 {
+		t.Error("got no finding that names code, want some")
+	}
+}

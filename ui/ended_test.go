@@ -7,6 +7,7 @@ import (
 
 	"fyne.io/fyne/v2"
 
+	"fermata/internal/testkit/corpus"
 	"fermata/loaders"
 	"fermata/ui/desk"
 )
@@ -53,6 +54,21 @@ func TestEveryLogOfAProgramIsFollowedUntilItEnds(t *testing.T) {
 	u.until("neither is live", func() bool {
 		return !u.desk.Following() && u.desk.Documents[0].Load.Finished && u.desk.Documents[1].Load.Finished
 	})
+}
+
+func TestTheRecordingOfAProgramJoinsItsLog(t *testing.T) {
+	u := newUser(t)
+	paths := make(chan string, 2)
+	u.FollowProgram(paths, "")
+	paths <- corpus.Testdata("jfr/serial.log.gz")
+	u.until("the log is shown", func() bool { return len(u.desk.Documents) == 1 })
+	paths <- corpus.Testdata("jfr/serial.jfr.gz")
+	close(paths)
+	u.until("both have been read", func() bool {
+		load := u.desk.Documents[0].Load
+		return load.Finished && load.Trace.Name == "serial.log.gz + serial.jfr.gz"
+	})
+	wantEqual(u, len(u.desk.Documents)+len(u.desk.Arriving), 1, "the number of traces")
 }
 
 func TestAShortcutIsLabelledWithItsRealModifier(t *testing.T) {

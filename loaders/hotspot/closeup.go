@@ -41,7 +41,7 @@ func (v *View) storedCloseup(index int) (*Closeup, error) {
 	c := v.Collection(index)
 	phases := v.storedPhases(&c)
 	for i := range phases {
-		phases[i].OfWorkers = false
+		phases[i].OfWorkers = false // with no lanes to fill, its parts are laid out under it
 	}
 	return NewCloseup(c.Span(), phases), nil
 }

@@ -26,20 +26,22 @@ type Match struct {
 }
 
 const (
-	// A recording dates its JVM's start when the heap has been set up, and a log before that.
-	usualStartUp, longestStartUp = 250 * model.Millisecond, 10 * model.Second
+	// LongestStartUp is how far a log and a recording may date their JVM's start apart.
+	LongestStartUp = 10 * model.Second
 	// clockSlack is how far the two may place one pause apart.
 	clockSlack = 3 * Rounding
+	// Fewer pauses than this may agree by chance, so their clocks must agree closely too.
+	fewestTwins = 3
 )
 
-// Find looks for the JVM of a recording in a log. The pauses that both hold decide. If there are none, the date of the
-// JVM's start does, which may be less exact if the log is known to have the recording's process ID.
-func (log *View) Find(recording *View, samePID bool) (Match, bool) {
+// Find looks for the JVM of a recording in a log. The pauses that both hold decide. If there are none, they must date the
+// JVM's start within slack of each other.
+func (log *View) Find(recording *View, slack model.Time) (Match, bool) {
 	if !log.Timed || len(recording.Runs) != 1 {
 		return Match{}, false
 	}
 	for i := range log.Runs {
-		offset, same := log.place(i, recording, samePID)
+		offset, same := log.place(i, recording, slack)
 		if same && (len(log.Runs) == 1 || log.holds(i, recording.Extent().Shift(offset))) {
 			return Match{i, offset}, true
 		}
@@ -53,7 +55,7 @@ func (log *View) holds(run int, r model.Range) bool {
 	return own.From <= r.From && r.To <= own.To
 }
 
-func (log *View) place(run int, recording *View, samePID bool) (offset model.Time, same bool) {
+func (log *View) place(run int, recording *View, slack model.Time) (offset model.Time, same bool) {
 	ours, theirs := &log.Runs[run], &recording.Runs[0]
 	if ours.Collector != theirs.Collector && ours.Collector != "" && theirs.Collector != "" {
 		return 0, false
@@ -63,18 +65,34 @@ func (log *View) place(run int, recording *View, samePID bool) (offset model.Tim
 	if dated {
 		guess = ours.From + model.Time(theirs.Wall.Sub(ours.Wall))
 	}
-	if twins := log.twins(run, recording, guess); len(twins) > 0 {
+	if twins := log.twins(run, recording, log.refine(guess, dated, recording)); len(twins) > 0 {
 		offset, same = agreedOffset(twins)
-		return offset, same && distance(offset, guess) <= longestStartUp
-	}
-	slack := usualStartUp
-	if samePID {
-		slack = longestStartUp
+		limit := LongestStartUp
+		if len(twins) < fewestTwins {
+			limit = 100 * model.Millisecond
+		}
+		return offset, same && distance(offset, guess) <= limit
 	}
 	both := ours.Clip(recording.Extent().Shift(guess))
 	both = model.Range{From: both.From + clockSlack, To: both.To - clockSlack}
 	disagree := both.From < both.To && log.hasPauseIn(both) != recording.hasPauseIn(both.Shift(-guess))
 	return guess, dated && !disagree && distance(guess, byUptime) <= slack
+}
+
+// refine mends an offset that was guessed from uptimes, by looking for the recording's longest pause in the log.
+func (log *View) refine(guess model.Time, dated bool, recording *View) model.Time {
+	if dated || recording.Pauses.Len() == 0 {
+		return guess
+	}
+	longest := recording.Pauses.At(recording.Pauses.Longest(0, recording.Pauses.Len()))
+	near := model.Range{From: -clockSlack, To: model.Second}.Shift(longest.From + guess)
+	least := model.Forever
+	for _, pause := range log.Pauses.In(near) {
+		if off := distance(pause.Length(), longest.Length()); off < least {
+			guess, least = pause.From-longest.From, off
+		}
+	}
+	return guess
 }
 
 func (v *View) hasPauseIn(r model.Range) bool {

@@ -3,6 +3,7 @@ package jfr
 import (
 	"bytes"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"fermata/loaders/hotspot"
@@ -30,6 +31,11 @@ func (m Mark) Fits(log *model.Trace) bool {
 	return found
 }
 
+// usualStartUp is how much later than its log a recording dates a JVM's start, which it does once the heap is set up.
+const usualStartUp = 250 * model.Millisecond
+
+var numberDecorator = regexp.MustCompile(`\[\d+ *\]`)
+
 func (m Mark) find(log *model.Trace) (hotspot.Match, bool) {
 	view := hotspot.ViewOf(log)
 	if view == nil || log.Format == formatName || log.Events.Pages.Len() == 0 {
@@ -37,7 +43,13 @@ func (m Mark) find(log *model.Trace) (hotspot.Match, bool) {
 	}
 	start, _ := log.Events.Read(log.Events.Pages.At(0), nil) // without it, the dates have to agree closely
 	line, _, _ := bytes.Cut(start, []byte("\n"))
-	return view.Find(m.view, bytes.Contains(line, []byte("]["+m.pid+"]")))
+	slack := usualStartUp
+	if bytes.Contains(line, []byte("["+m.pid+"]")) {
+		slack = hotspot.LongestStartUp
+	} else if numberDecorator.Match(line) {
+		slack = -1 // another process's ID, or a thread's: only pauses can show that it is this JVM
+	}
+	return view.Find(m.view, slack)
 }
 
 // Join makes one trace of a GC log and a trace of this format. It returns nil unless they are of one JVM.
