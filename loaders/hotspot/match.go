@@ -34,8 +34,8 @@ const (
 	fewestTwins = 3
 )
 
-// Find looks for the JVM of a recording in a log. The pauses that both hold decide. If there are none, they must date the
-// JVM's start within slack of each other.
+// Find looks for the JVM of a recording in a log. The pauses that both hold decide. If there are none, they must
+// date the JVM's start within slack of each other.
 func (log *View) Find(recording *View, slack model.Time) (Match, bool) {
 	if !log.Timed || len(recording.Runs) != 1 {
 		return Match{}, false

@@ -73,7 +73,7 @@ func Join(log, recording *model.Trace) *model.Trace {
 	story.Events = model.JoinEvents(log.Events, s.events, lead, [2]string{"log", "recording"})
 	story.EventCount += log.EventCount
 	story.Notices = slices.Concat(logNotices(log, lead, recorded), s.uncovered(logged), noticesOf(recording, log))
-	story.Hints = slices.DeleteFunc(story.Hints, func(hint model.Hint) bool { return hint.Feature != model.ProfileFeature })
+	story.Hints = slices.DeleteFunc(story.Hints, func(h model.Hint) bool { return h.Feature != model.ProfileFeature })
 	for _, hint := range log.Hints {
 		mended := hint.Feature == model.HeapMapFeature && story.HeapMap.Len() > 0 ||
 			hint.Feature == model.PausesFeature && story.Pauses != nil
