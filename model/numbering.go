@@ -21,6 +21,7 @@ func (n *Numbering) Reserve(count int) {
 	}
 	old := n.slots
 	n.slots = make([]numbered, 1<<bits.Len(uint(count*4/3+2)))
+	clear(n.slots) // a fresh page that is read before it is written faults twice
 	for _, slot := range old {
 		if slot.next != 0 {
 			*n.find(slot.hash, func(int32) bool { return false }) = slot

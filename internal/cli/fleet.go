@@ -60,7 +60,7 @@ func (a *app) compareFleet(ctx context.Context, sources []loaders.Source, option
 	progress := newProgress(a.Stderr, "Reading", len(sources))
 	all := make([]fleetRows, len(sources))
 	var jobs errgroup.Group
-	jobs.SetLimit(mostLoads)
+	jobs.SetLimit(mostLoads(sources))
 	for i, source := range sources {
 		session := a.open(source, progress.of(i))
 		jobs.Go(func() error {

@@ -66,8 +66,21 @@ func (a *app) loadOne(ctx context.Context, arg string, shaping *Shaping) (*loade
 	return l, err
 }
 
-// mostLoads is how many sources are read at once.
-const mostLoads = 8
+// mostLoads is how many sources are read at once. Each has large buffers, and files gain nothing by outnumbering the
+// cores. Pipes and sockets mostly wait.
+func mostLoads(sources []loaders.Source) int {
+	const most = 8
+	isPipe := func(path string) bool {
+		info, err := os.Stat(path)
+		return err == nil && !info.Mode().IsRegular()
+	}
+	for _, source := range sources {
+		if source.Address != "" || slices.ContainsFunc(source.Paths(), isPipe) {
+			return most
+		}
+	}
+	return min(runtime.GOMAXPROCS(0), most)
+}
 
 func (a *app) open(source loaders.Source, progress func(loaders.Update)) *loaders.Session {
 	options := loaders.Options{Stdin: a.Stdin, Secrets: a.settings.Secrets, HangUp: a.interrupted, Progress: progress}
@@ -85,7 +98,7 @@ func (a *app) loadSources(ctx context.Context, sources []loaders.Source, shaping
 	}
 	progress := newProgress(a.Stderr, title, len(sources))
 	group, loading := errgroup.WithContext(ctx)
-	group.SetLimit(mostLoads)
+	group.SetLimit(mostLoads(sources))
 	for i, source := range sources {
 		session := a.open(source, progress.of(i))
 		l.sessions = append(l.sessions, session)

@@ -3,7 +3,6 @@ package ghc
 import (
 	"io"
 	"math"
-	"slices"
 
 	"fermata/loaders/eventlog"
 	"fermata/loaders/ghc/spans"
@@ -80,8 +79,16 @@ func (p *piece) reserve(size int) {
 	if size >= eventlog.BatchSize {
 		size = max(size, eventlog.BatchSize+runtimeBlock)
 	}
-	p.Data = slices.Grow(p.Data[:0], size)
-	p.steps = slices.Grow(p.steps, size/usualStep)
+	p.Data = withRoom(p.Data, size)
+	p.steps = withRoom(p.steps, size/usualStep)
+}
+
+// withRoom empties a buffer and gives it room for n items. slices.Grow would touch all the pages that are never used.
+func withRoom[T any](buffer []T, n int) []T {
+	if cap(buffer) >= n {
+		return buffer[:0]
+	}
+	return make([]T, 0, max(n, cap(buffer)*3/2))
 }
 
 func (p *piece) decodePart(part *part) {

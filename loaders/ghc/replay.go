@@ -128,8 +128,8 @@ func (s *snapshot) reserve(slice *timeSlice, streams []*stream, wanted class) {
 			}
 		}
 	}
-	slice.data = slices.Grow(slice.data, size)
-	slice.events = slices.Grow(slice.events, count)
+	slice.data = withRoom(slice.data, size)
+	slice.events = withRoom(slice.events, count)
 }
 
 // excerptFor returns what can stand in for a page, or nil.

@@ -82,13 +82,16 @@ func (d *decoder) Snapshot() *model.Trace {
 	for _, p := range s.processes {
 		p.managers = managers
 	}
+	var stops stopLists
+	var beside sync.WaitGroup // each is a pass over all collections
+	beside.Go(func() { stops = d.memos.stops.get(changes, s.listStops) })
 	s.pauses = d.memos.pauses.get(changes, s.mergePauses)
-	stops := d.memos.stops.get(changes, s.listStops)
+	s.heaps = d.memos.heaps.get(changes, s.mergeHeaps)
+	beside.Wait()
 	s.stops = stops.all
 	for i, p := range s.processes {
 		p.stops = stops.byProcess[i]
 	}
-	s.heaps = d.memos.heaps.get(changes, s.mergeHeaps)
 	s.markers = d.memos.markers.get(int(d.counts[eventlog.UserMarker]), s.mergeMarkers)
 	s.labels = d.memos.labels.get(int(d.counts[eventlog.ThreadLabel]), func() func() sched.Labels {
 		return sync.OnceValue(s.readLabels)

@@ -47,7 +47,7 @@ func (d *stopDraft) end() model.Time { return d.from + d.parts.Total() }
 type stopFinder struct {
 	*process
 	stops    *model.Stops
-	resumes  []model.Time // of all capabilities, from the end of the draft on
+	resumed  []int // for each stream, how many of its resumes came before the end of the draft
 	nextSync int
 	draft    stopDraft
 	drafted  bool
@@ -56,7 +56,7 @@ type stopFinder struct {
 
 // findStops lists the times from a request for a collection until the process ran again.
 func (p *process) findStops() *model.Stops {
-	f := stopFinder{process: p, stops: &model.Stops{}, resumes: p.mergeResumes()}
+	f := stopFinder{process: p, stops: &model.Stops{}, resumed: make([]int, len(p.streams))}
 	kinds := pauseKinds{list: &f.stops.List}
 	for s, at := range merged(p.streams, p.led, func(c collection) model.Time { return c.From }) {
 		c := &p.led(s).Stretch(at, at+1)[0]
@@ -69,17 +69,18 @@ func (p *process) findStops() *model.Stops {
 	return f.stops
 }
 
-func (p *process) mergeResumes() []model.Time {
-	count := 0
-	for _, s := range p.streams {
-		count += s.resumes.Len()
+// firstRun returns when any capability next went back to the program, or Forever.
+func (f *stopFinder) firstRun(from model.Time) model.Time {
+	first := model.Forever
+	for i, s := range f.streams {
+		for ; f.resumed[i] < s.resumes.Len(); f.resumed[i]++ {
+			if run := s.resumes.At(f.resumed[i]); run >= from {
+				first = min(first, run)
+				break
+			}
+		}
 	}
-	all := make([]model.Time, 0, count)
-	resumes := func(s *stream) *model.Column[model.Time] { return &s.resumes }
-	for s, at := range merged(p.streams, resumes, func(t model.Time) model.Time { return t }) {
-		all = append(all, s.resumes.At(at))
-	}
-	return all
+	return first
 }
 
 func (f *stopFinder) addCollection(c *collection, kind model.KindID, ref int64) {
@@ -124,13 +125,7 @@ func (f *stopFinder) add(next stopDraft) {
 // awaitRun stretches the draft until the program runs again, and reports whether the next stop came first.
 func (f *stopFinder) awaitRun(next model.Time) (stillStopped bool) {
 	end := f.draft.end()
-	for len(f.resumes) > 0 && f.resumes[0] < end {
-		f.resumes = f.resumes[1:]
-	}
-	run := model.Forever
-	if len(f.resumes) > 0 {
-		run = f.resumes[0]
-	}
+	run := f.firstRun(end)
 	until := min(run, next)
 	// A capability whose events are missing may have run sooner.
 	if !f.draft.awaited || until == model.Forever || until > f.completeUntil {

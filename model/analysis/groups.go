@@ -29,10 +29,13 @@ func classify(list *model.Intervals, key func(model.Kind) model.Kind) (firsts []
 	seed := maphash.MakeSeed()
 	firsts = make([]model.KindID, 0, len(list.Kinds))
 	groupOf = make([]int32, len(list.Kinds))
+	// The hashes come first, so that the loop below is short and its waits for memory overlap.
 	for id, kind := range list.Kinds {
-		common := key(kind)
-		same := func(group int32) bool { return key(list.Kinds[firsts[group]]) == common }
-		group, isNew := numbers.Number(maphash.String(seed, common.Name), same)
+		groupOf[id] = int32(maphash.String(seed, key(kind).Name))
+	}
+	for id, hash := range groupOf {
+		same := func(group int32) bool { return key(list.Kinds[firsts[group]]) == key(list.Kinds[id]) }
+		group, isNew := numbers.Number(uint64(hash), same)
 		if isNew {
 			firsts = append(firsts, model.KindID(id))
 		}
