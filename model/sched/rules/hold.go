@@ -23,6 +23,9 @@ const (
 	feed
 	// turn: the holder had been waiting too, with them behind it. Many turns in a row are a lock.
 	turn
+	// either: the waiters had to stop as for a lock, but the holder behaves like the source of their work.
+	either
+	holdKinds
 )
 
 // hold is a time in which a thread slept or waited for I/O, and after which it set others going.
@@ -62,6 +65,7 @@ func (y *story) holds() (holds []*hold) {
 		holds = append(holds, h)
 	}
 	findConvoys(holds)
+	findHandIns(holds)
 	return holds
 }
 
@@ -118,8 +122,11 @@ func (y *story) judge(h *hold) holdKind {
 	case h.declared || h.cameBack():
 		return lock
 	case y.cutsOff(h):
-		if h.polls() || h.isResult() || h.publishes() {
+		if h.polls() || h.isResult() {
 			return unclear
+		}
+		if h.publishes() || h.gathers() {
+			return either
 		}
 		return lock
 	case h.next != nil:
@@ -260,7 +267,43 @@ func (h *hold) publishes() bool {
 		sleeps++
 	}
 	atOnce := !slices.ContainsFunc(h.waiters, func(w *spell) bool { return w.waker != h.last })
-	return handedOut != 0 && sleeps == 3 && atOnce && h.first.prev.Length() < h.Length()/8
+	return handedOut != 0 && sleeps == 3 && atOnce && h.first.prev.Length() < h.Length()/3
+}
+
+// gathers reports whether the holder did little but wait for the waiters, several times in a row, before it slept.
+// So does a thread that collects the results of a batch, and rests before it gives out the next.
+func (h *hold) gathers() bool {
+	var ran, queued model.Time
+	results := 0
+	s := h.first.prev
+	for i := 0; s.contended() && i < lookBack; i++ {
+		if s.Length() >= moment && !h.waiting[s.waker.thread] {
+			return false // it was given work
+		}
+		if s.Length() >= moment {
+			results++
+			queued += s.Length()
+		}
+		ran += s.ran
+		s = s.prev
+	}
+	return results >= 2 && ran < queued/8
+}
+
+// findHandIns doubts the holds that are a call to a thread that gathers. The worker that hands in the last result
+// seems to ask that thread a question, and to keep the other workers waiting for the answer.
+func findHandIns(holds []*hold) {
+	gatherers := map[*life]bool{}
+	for _, h := range holds {
+		if h.kind == either {
+			gatherers[h.holder()] = true
+		}
+	}
+	for _, h := range holds {
+		if h.kind == lock && !h.declared && h.last.call && gatherers[h.last.waker.thread] {
+			h.kind = either
+		}
+	}
 }
 
 // polls reports whether the hold is only the end of a row of like waits, as of a producer that looks for work.

@@ -108,6 +108,7 @@ func TestPlantedCausesLeadWithTheirCulprits(t *testing.T) {
 		{"stall-one-request", "stall", "holder", nil},
 		{"stall-miss", "stall", "worker-", nil},
 		{"stall-fed-holder", "stall", "worker-", nil},
+		{"loaded-fed-holder-n3", "stall", "worker-", nil},
 		{"stall-pair", "stall", "worker-", nil},
 		{"stall-stm-convoy", "stall", "worker-", nil},
 		{"stall-request-convoy", "stall", "thread ", nil},
@@ -170,7 +171,10 @@ func TestThresholdsSilenceTheirRules(t *testing.T) {
 }
 
 func TestWhatLooksAlikeIsARemark(t *testing.T) {
-	for name, want := range map[string]string{"fine-gate": "look alike", "fine-permits": "semaphore"} {
+	for name, want := range map[string]string{
+		"fine-gate": "look alike", "fine-permits": "semaphore",
+		"loaded-gather": "look alike", "loaded-gather-n3": "look alike", "loaded-subscribers-n3": "look alike",
+	} {
 		got := findings(t, load(t, recording(name)), model.Everything(), nil)
 		if len(got) != 1 || got[0].Severity != model.Info || !strings.Contains(got[0].Detail, want) {
 			t.Errorf("%s: got %v, want one remark with %q", name, got, want)

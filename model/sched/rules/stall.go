@@ -40,22 +40,23 @@ func findStall(ctx context.Context, r *reading) (*model.Finding, error) {
 	for _, told := range stories {
 		holds = append(holds, told.holds()...)
 	}
-	locks, gates := sortHolds(holds)
+	locks, doubted, gates := sortHolds(holds)
 	waiters := int(r.Limits.Of(stallWaiters))
 	if stalls := r.weighty(locks, waiters-1); stalls != nil {
 		return r.reportStalls(ctx, stalls, true)
 	}
 	gates = slices.DeleteFunc(gates, func(h *hold) bool { return !r.isNoticeable(h) })
-	if stalls := r.weighty(gates, waiters); stalls != nil {
+	if stalls := r.weighty(slices.Concat(doubted, gates), waiters); stalls != nil {
 		return r.reportStalls(ctx, stalls, false)
 	}
 	return nil, nil
 }
 
 // sortHolds judges each holder by all of its holds, since now and then a producer's will look like a lock by chance.
-// Gates are the only holds of their threads, where nothing tells.
-func sortHolds(holds []*hold) (locks, gates []*hold) {
-	votes := map[model.ThreadID][turn + 1]int{}
+// The doubted are those of a thread that as often looks like a producer. Gates are the only holds of their threads,
+// where nothing tells.
+func sortHolds(holds []*hold) (locks, doubted, gates []*hold) {
+	votes := map[model.ThreadID][holdKinds]int{}
 	for _, h := range holds {
 		count := votes[h.holder().id]
 		count[h.kind]++
@@ -63,17 +64,21 @@ func sortHolds(holds []*hold) (locks, gates []*hold) {
 	}
 	for _, h := range holds {
 		count := votes[h.holder().id]
+		untold := count[unclear] + count[turn] + count[either]
+		mayBeLock := count[lock] >= 2*count[feed] && 4*count[lock] > untold && h.kind != feed
 		switch {
-		case count[lock] >= 2*count[feed] && 4*count[lock] > count[unclear]+count[turn] && h.kind != feed:
+		case mayBeLock && count[lock] > count[either]:
 			locks = append(locks, h)
-		case count == [turn + 1]int{unclear: 1}:
+		case mayBeLock, count[either] > count[feed] && h.kind == either && h.gathers():
+			doubted = append(doubted, h)
+		case count == [holdKinds]int{unclear: 1}, count == [holdKinds]int{either: 1}:
 			gates = append(gates, h)
 		}
 	}
 	if len(locks) > 0 && areConsumers(locks, holds) {
-		return nil, nil
+		return nil, nil, nil
 	}
-	return locks, gates
+	return locks, doubted, gates
 }
 
 // areConsumers reports whether the waiters far more often waited about as long for work, as from several producers.
@@ -179,7 +184,7 @@ func (r *reading) reportStalls(ctx context.Context, holds []*hold, certain bool)
 	switch {
 	case !certain:
 		finding.Severity, finding.Explains = model.Info, nil
-		finding.Detail += "A lock and a wait for the first work look alike here; a longer recording would tell. " +
+		finding.Detail += "A lock and a wait for work look alike here; a longer recording may tell. " +
 			"If it holds a lock, move its wait out of the lock."
 	case summed > once*3/2:
 		finding.Severity, finding.Explains = model.Info, nil
