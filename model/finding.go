@@ -3,6 +3,7 @@ package model
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 )
@@ -40,6 +41,8 @@ type Finding struct {
 	During Range
 	// Caused, if set, tells which stops it brought about. The long ones become its symptom, and not a finding apart.
 	Caused func(Stop) bool `json:"-"`
+	// Harmless says that those stops held nobody up, so that even the long ones are no symptom.
+	Harmless bool
 	// ExplainedBy is the ID of its cause, if it is a symptom. Package analysis sets it.
 	ExplainedBy string
 }
@@ -74,8 +77,37 @@ type Forecast struct {
 
 // String sets the forecast beside what was recorded.
 func (f *Forecast) String() string {
-	return fmt.Sprintf("about %s instead of %s, and %s of the time in GC instead of %s",
-		Counted(f.Collections, "collection"), Count(f.CollectionsNow), UnitShare.Of(f.GCShare), UnitShare.Of(f.GCShareNow))
+	count := int(roughly(float64(f.Collections), 2))
+	text := fmt.Sprintf("about %s instead of %s", Counted(count, "collection"), Count(f.CollectionsNow))
+	if math.Abs(float64(f.Collections-f.CollectionsNow)) <= float64(f.CollectionsNow)/20 {
+		text = "about as many collections"
+	}
+	if f.GCShare > 0.8*f.GCShareNow {
+		return text // so small a gain is lost in the error
+	}
+	return fmt.Sprintf("%s, and %s of the time in GC instead of %s", text, f.likelyShare(), UnitShare.Of(f.GCShareNow))
+}
+
+// likelyShare gives a range, since no log tells how much would survive in a larger nursery. Real runs tend to spend
+// more than the estimate on GC, and often up to three times as much.
+func (f *Forecast) likelyShare() string {
+	const factor = 3
+	most := factor * f.GCShare / (factor*f.GCShare + 1 - f.GCShare)
+	low := roughly(math.Round(100*f.GCShare), 1)
+	high := roughly(math.Ceil(100*most), 1)
+	switch {
+	case high >= 100*f.GCShareNow && low >= 1:
+		return fmt.Sprintf("perhaps as little as %.0f%%", low)
+	case low < 1 || low == high:
+		return fmt.Sprintf("perhaps %.0f%% or less", max(high, 1))
+	}
+	return fmt.Sprintf("perhaps %.0f to %.0f%%", low, high)
+}
+
+// roughly rounds a whole number to some significant digits.
+func roughly(x float64, digits int) float64 {
+	step := math.Pow10(max(int(math.Log10(max(x, 1)))+1-digits, 0))
+	return math.Round(x/step) * step
 }
 
 // Threshold is a limit past which a rule speaks. Users override it by name in the [thresholds] table of the config.

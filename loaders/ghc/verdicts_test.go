@@ -93,6 +93,19 @@ func TestVerdictsOnMemoryAndTheirTwins(t *testing.T) {
 	equal(t, "a job that builds a list", findings(t, load(t, recording(t, "leak")))["heap-growth"].Severity, model.Info)
 }
 
+func TestALongIdleCollectionWarnsOnlyIfWorkWaited(t *testing.T) {
+	limits := model.Thresholds{analysis.LongPauseThreshold: 100}
+	for name, want := range map[string]string{"long-nap": "info idle-gc", "restless-nap": "warning long-pause"} {
+		found, err := analysis.Findings(t.Context(), load(t, recording(t, name)), model.Everything(), limits)
+		check(t, err)
+		var got []string
+		for _, finding := range found {
+			got = append(got, string(finding.Severity)+" "+finding.ID)
+		}
+		equal(t, name, strings.Join(got, ", "), want)
+	}
+}
+
 func TestPausesTellWhyGHCCollected(t *testing.T) {
 	causes := func(trace *model.Trace) (all []string) {
 		for i := range trace.Pauses.Len() {

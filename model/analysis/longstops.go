@@ -43,7 +43,7 @@ func withLongStops(verdicts []Verdict, trace *model.Trace, r model.Range, limits
 		byVerdict[cause].add(stop)
 	}
 	for i := range verdicts {
-		if byVerdict[i].count > 0 && !verdicts[i].tells(LongPauseID) {
+		if byVerdict[i].count > 0 && !verdicts[i].Harmless && !verdicts[i].tells(LongPauseID) {
 			verdicts[i].adopt(byVerdict[i].finding(limit))
 		}
 	}

@@ -58,6 +58,9 @@ record profiled Profiled 12 -A4m -p -hc -i0.01
 for name in kept-keys kept-buffers leak-then-idle full-cache naps; do
 	record $name Memory $name -A4m
 done
+for name in long-nap restless-nap; do
+	record $name Memory $name -A512m
+done
 record short-calls Memory short-calls -N2 -A4m -qg
 
 case $wanted in "  " | *" demo "*)

@@ -25,6 +25,14 @@ serve key = foldM request Map.empty [1 .. 150]
       threadDelay 8000
       pure $! Map.insert (key n) entry table
 
+-- Keeps so much alive during a rest that the idle collection takes long.
+hoard :: IO () -> IO ()
+hoard rest = do
+  let kept = [1 .. 3000000 :: Int]
+  print (length kept)
+  rest
+  print (sum kept)
+
 main :: IO ()
 main = do
   [name] <- getArgs
@@ -45,4 +53,6 @@ main = do
       _ <- forkOn 0 (work 3000 >> putMVar done ())
       takeMVar done
     "naps" -> work 200 >> replicateM_ 2 (threadDelay 600000) >> performGC >> performMinorGC
+    "long-nap" -> hoard (threadDelay 1500000)
+    "restless-nap" -> hoard (threadDelay 350000 >> threadDelay 100000)
     _ -> fail "no such program"

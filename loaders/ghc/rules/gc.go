@@ -82,7 +82,7 @@ func (s scope) judgeOverhead(f *facts) *model.Finding {
 	case census.time > 0 && !s.costly(f, f.all.count, allocating):
 		finding.Severity = model.Info // it is the measuring that costs, and not the program
 		s.blameCensuses(f, finding)
-	case census.time > allocating:
+	case census.time > max(f.young.time+f.young.sync, f.old.time+f.old.sync):
 		finding.Severity = model.Warning
 		s.blameCensuses(f, finding)
 	default:
@@ -93,6 +93,7 @@ func (s scope) judgeOverhead(f *facts) *model.Finding {
 
 func (s scope) blameIdleness(f *facts, finding *model.Finding) {
 	finding.Culprit, finding.Caused = "idle collections (-I)", s.stopsFor(CauseIdle)
+	finding.Explains = []string{idIdleGC}
 	finding.Detail = fmt.Sprintf("The runtime collects the whole heap whenever the program has been idle for a moment, "+
 		"and did so %s. Work that arrives meanwhile waits.", model.Counted(f.by[CauseIdle].count, "time"))
 	finding.Flags = []string{"-I0"}
@@ -118,7 +119,8 @@ func (s scope) blameSizes(f *facts, finding *model.Finding) {
 	spent := f.allocating()
 	finding.Explains = []string{"gc-imbalance"}
 	finding.Caused = s.stopsFor(CauseUnknown, CauseNursery)
-	finding.Culprit, finding.Detail = z.diagnose()
+	culprit, detail, remedy := z.diagnose()
+	finding.Culprit, finding.Detail = culprit, detail
 	if cured.time < spent/4*3 {
 		finding.Flags = z.flags(cured.sizes)
 	}
@@ -126,7 +128,8 @@ func (s scope) blameSizes(f *facts, finding *model.Finding) {
 		finding.Culprit = "live data"
 		finding.Detail += " More memory would save little."
 	} else {
-		finding.Detail += fmt.Sprintf(" The flags cost up to %s more memory.", model.Bytes(z.price(cured.sizes)))
+		finding.Detail += fmt.Sprintf(" %s The flags cost up to %s more memory.", remedy,
+			model.Bytes(z.price(cured.sizes)))
 		whole := f.all.time + f.all.sync
 		finding.Expected = &model.Forecast{
 			Collections: cured.collections, CollectionsNow: f.all.count,
@@ -143,7 +146,7 @@ func (s scope) blameSizes(f *facts, finding *model.Finding) {
 		finding.Flags = append(finding.Flags, fewerThreads(work))
 	}
 	few := f.young.count+f.old.count < 10 && spent < model.Second
-	if (few || finding.Flags == nil) && finding.Severity != model.Critical {
+	if (few || finding.Flags == nil) && finding.Severity != model.Critical || few && spent < leastBurst {
 		finding.Severity = model.Info
 	}
 	if census := f.by[CauseCensus].time; census > f.all.time/10 {
@@ -152,8 +155,8 @@ func (s scope) blameSizes(f *facts, finding *model.Finding) {
 	}
 }
 
-// diagnose names the setting that costs the most.
-func (z sizer) diagnose() (culprit, detail string) {
+// diagnose names the setting that costs the most, and says why changing it helps.
+func (z sizer) diagnose() (culprit, detail, remedy string) {
 	if z.old.time <= z.young.time {
 		detail = fmt.Sprintf("%s of the pause time went to %s, one for every %s allocated",
 			model.Share(z.young.time, z.all.time), model.Counted(z.young.count, "young collection"), model.Bytes(z.between))
@@ -161,16 +164,17 @@ func (z sizer) diagnose() (culprit, detail string) {
 			detail += fmt.Sprintf(", and each copied %s on average", model.Bytes(z.young.copied/float64(z.young.count)))
 		}
 		return fmt.Sprintf("the allocation area (-A) of %s", model.Bytes(z.now.area)),
-			detail + ". A larger allocation area makes them rarer, and gives data time to die."
+			detail + ".", "A larger allocation area makes them rarer, and gives data time to die."
 	}
-	detail = fmt.Sprintf("%s of the pause time went to %s, with at most %s alive. ",
+	detail = fmt.Sprintf("%s of the pause time went to %s, with at most %s alive.",
 		model.Share(z.old.time, z.all.time), model.Counted(z.old.count, "major collection"), model.Bytes(z.peakLive))
 	if z.nearLimit(z.peakLive) {
 		return fmt.Sprintf("the heap limit (-M) of %s", model.Bytes(z.MaxHeap)),
-			detail + "So near the heap limit they come sooner, and compact the heap, which is slower than copying it."
+			detail, "So near the heap limit they come sooner, and compact the heap, which is slower than copying it."
 	}
-	return "the size of the old generation (-O, -F)",
-		detail + "One comes whenever the old generation outgrows both -O and -F times the live data, so more room makes them rarer."
+	return "the size of the old generation (-O, -F)", detail,
+		"One comes whenever the old generation outgrows both -O and -F times the live data, " +
+			"so more room makes them rarer."
 }
 
 // price is how much more memory some sizes may take. A copying collection needs room for the live data either way.

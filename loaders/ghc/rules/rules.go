@@ -129,6 +129,7 @@ func For(threads *model.Threads, processes []Process) []model.Rule {
 		rule("gc-imbalance", findGCImbalance, gcBalance),
 		rule("gc-sync", findSlowSync, gcSync, gcSyncLength),
 		rule("explicit-gc", findExplicitGC, explicitShare),
+		rule(idIdleGC, findUnnoticedStops),
 		rule("pinned-memory", findPinnedMemory, pinnedSize),
 		rule("heap-growth", findHeapGrowth, heapGrowth),
 	}
