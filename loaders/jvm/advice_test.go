@@ -10,6 +10,7 @@ import (
 
 	"fermata/internal/testkit/corpus"
 	"fermata/model"
+	"fermata/model/analysis"
 )
 
 // flagOwners lists the collectors that know a flag. The others are for all.
@@ -111,6 +112,36 @@ func TestTheTrueCauseLeads(t *testing.T) {
 		if len(verdicts) != 1 || verdicts[0].ID != want.id || !strings.Contains(adviceOf(verdicts[0].Finding),
 			want.advice) {
 			t.Errorf("%s: got %+v, want only %s, with %q", want.name, verdicts, want.id, want.advice)
+		}
+	}
+}
+
+// The logs are of the H2 database loading, indexing and updating a table in a heap of 128 MiB.
+func TestAJobThatGrowsInPhasesIsToldToEnlargeItsHeap(t *testing.T) {
+	for _, name := range []string{"trial/h2-load-cms", "trial/h2-load-zgc"} {
+		trace := load(t, recording(t, name))
+		lead := verdictsOf(t, trace, model.Everything())[0]
+		if !strings.HasPrefix(lead.Cure(), "Try -Xmx") {
+			t.Errorf("%s: got %s with %q, want a larger heap", name, lead.ID, lead.Cure())
+		}
+		if got := findingsOf(t, trace)["heap-growth"].Severity; got != model.Info {
+			t.Errorf("%s: got heap-growth as %q, want info", name, got)
+		}
+	}
+}
+
+func TestVerdictsOnRealServices(t *testing.T) {
+	verdicts := func(name string) []analysis.Verdict {
+		return verdictsOf(t, load(t, string(readFile(t, corpus.Path(t, "jvm/"+name)))), model.Everything())
+	}
+	for _, got := range verdicts("g1/gctoolkit/rotating_directory/gc.log.0") {
+		if got.ID == "heap-growth" {
+			t.Errorf("got %q, want no leak in a heap that falls back to where it began", got.Headline)
+		}
+	}
+	for _, got := range verdicts("other/gctoolkit/gc.log.gz") {
+		if got.ID == "full-gc" {
+			t.Errorf("got %q, want the one starved Full GC to be put down to the machine", got.Cure())
 		}
 	}
 }

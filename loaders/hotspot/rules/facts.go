@@ -42,12 +42,13 @@ type facts struct {
 type youngFacts struct {
 	count     int
 	length    model.Time
-	eden      float64 // what it finds newly allocated
-	usualEden float64 // that in which most was allocated, which is more if eden grew
-	survivors float64 // what it copies
-	promoted  float64 // the mean
-	capacity  float64 // of the young generation, with both survivor spaces; the most
-	isFixed   bool    // under G1, eden stays the same size
+	mean      model.Time // of the lengths, which is what many pauses add up to
+	eden      float64    // what it finds newly allocated
+	usualEden float64    // that in which most was allocated, which is more if eden grew
+	survivors float64    // what it copies
+	promoted  float64    // the mean
+	capacity  float64    // of the young generation, with both survivor spaces; the most
+	isFixed   bool       // under G1, eden stays the same size
 }
 
 func isOrdinaryYoung(c *hotspot.Class) bool {
@@ -98,7 +99,7 @@ func quantile(values []float64, share float64) float64 {
 
 func (f *facts) measureYoung() {
 	var lengths, edens, survivors, capacities []float64
-	var promoted hotspot.Moments
+	var promoted, length hotspot.Moments
 	f.sample(func(c *hotspot.Collection) {
 		if !isOrdinaryYoung(c.Class) || c.Class.Category != hotspot.CategoryYoung {
 			return
@@ -114,6 +115,7 @@ func (f *facts) measureYoung() {
 			promoted.Add(float64(left))
 		}
 		lengths = append(lengths, float64(c.Length))
+		length.Add(float64(c.Length))
 		edens = append(edens, float64(eden))
 		survivors = append(survivors, float64(left))
 	})
@@ -130,6 +132,9 @@ func (f *facts) measureYoung() {
 	y.usualEden = weighted / max(all, 1)
 	if promoted.Count > 0 {
 		y.promoted = promoted.Mean()
+	}
+	if length.Count > 0 {
+		y.mean = model.Time(length.Mean())
 	}
 	y.capacity = cmp.Or(f.run.FlagValue("MaxNewSize"), quantile(capacities, 1)*1.1, quantile(edens, 1)*1.25)
 	y.isFixed = f.run.FixesYoungSize()

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"sort"
 
@@ -109,6 +110,30 @@ func (f *facts) risesThroughout(floors []hotspot.Collection, levels []level, fro
 	return rises >= 3 && (isRising || isFull)
 }
 
+// risesEvenly reports whether each piece of work left about as much behind, as under a steady load. A job that loads,
+// sorts and indexes its data keeps more in some phases than in others.
+func risesEvenly(levels []level, from float64) bool {
+	const steps = 8
+	last := levels[len(levels)-1]
+	start := keptAt(levels, from)
+	rise := last.kept - start
+	for step := range steps {
+		done := float64(step) / steps
+		if math.Abs(keptAt(levels, from+done*(last.work-from))-start-done*rise) > rise/5 {
+			return false
+		}
+	}
+	return true
+}
+
+// growth is a lasting rise of what the heap keeps.
+type growth struct {
+	first, last level
+	floors      int
+	isEven      bool
+	wasFreed    bool // the program let go of much of it afterwards
+}
+
 // growingFloors drops the floors after the program has let go of its data, as it may just before it ends.
 func (f *facts) growingFloors() []hotspot.Collection {
 	floors := f.floors
@@ -123,6 +148,7 @@ func heapGrowth(f *facts) *model.Finding {
 	if len(floors) == 0 || f.allocated == 0 {
 		return nil
 	}
+	wasFreed := len(floors) < len(f.floors)
 	all := f.workUpTo(f.end - 1)
 	// Only Full GCs leave no garbage behind, so they show growth that the others blur.
 	exact := slices.DeleteFunc(slices.Clone(floors), func(c hotspot.Collection) bool { return !c.Class.Full })
@@ -138,13 +164,17 @@ func heapGrowth(f *facts) *model.Finding {
 	for _, from := range []float64{work / 5, work / 2} { // what comes before is warming up
 		if f.risesThroughout(floors, levels, from) {
 			start := sort.Search(len(levels), func(i int) bool { return levels[i].work > from })
-			return f.growthFinding(levels[max(start-1, 0)], levels[len(levels)-1], len(floors))
+			return f.growthFinding(growth{
+				first: levels[max(start-1, 0)], last: levels[len(levels)-1], floors: len(floors),
+				isEven: risesEvenly(levels, from), wasFreed: wasFreed,
+			})
 		}
 	}
 	return nil
 }
 
-func (f *facts) growthFinding(first, last level, floors int) *model.Finding {
+func (f *facts) growthFinding(g growth) *model.Finding {
+	first, last, floors := g.first, g.last, g.floors
 	span := model.Range{From: first.at, To: last.at}
 	filled := last.kept / f.oldRoom()
 	stalled, end := f.AllocationStalls.Starting(model.Range{From: span.To - span.Length()/3, To: f.r.To})
@@ -155,7 +185,7 @@ func (f *facts) growthFinding(first, last level, floors int) *model.Finding {
 		isNear = isNear && filled > 0.8
 	}
 	least := f.limits.Time(heapGrowthMillis)
-	if !isNear && (f.Timed && span.Length() < least || floors < 3) {
+	if !isNear && (f.Timed && span.Length() < least || floors < 3 || g.wasFreed) {
 		return nil
 	}
 	rate := (last.kept - first.kept) / span.Length().Seconds()
@@ -167,6 +197,13 @@ func (f *facts) growthFinding(first, last level, floors int) *model.Finding {
 	}
 	const find = "Take two class histograms some time apart (jcmd PID GC.class_histogram, which runs a Full GC) " +
 		"and see what grows."
+	mayBeJob := span.Length() < 10*model.Minute
+	if isNear && mayBeJob && !g.isEven && filled < 0.9 {
+		finding.Severity = model.Info
+		finding.Detail = sentences("It grows by fits and starts, as in a job that builds its result in phases.",
+			"A leak grows evenly under a steady load, so a longer recording under one would tell.", find)
+		return finding
+	}
 	// No batch job or cache is given the benefit of the doubt for longer than this.
 	const patience, fewestFloors = 1000, 8
 	if !isNear && (!f.Timed || span.Length()/patience < least || floors < fewestFloors && least > 0) {
@@ -181,7 +218,7 @@ func (f *facts) growthFinding(first, last level, floors int) *model.Finding {
 		When(f.Timed && rate > 0, "It grows by "+model.UnitByteRate.Format(rate)+"."), find,
 		When(!f.run.OpenJ9 && !f.run.HasFlag("HeapDumpOnOutOfMemoryError"),
 			"-XX:+HeapDumpOnOutOfMemoryError keeps the evidence if it runs out."))
-	if isNear && span.Length() < 10*model.Minute {
+	if isNear && mayBeJob {
 		finding.Detail += " If this is a job that is meant to keep so much, its heap should be " +
 			size(roundUp(3*last.kept)) + " or more."
 	}

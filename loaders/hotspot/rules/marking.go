@@ -133,6 +133,9 @@ func (f *facts) markEarlier(finding *model.Finding, start float64) *model.Findin
 	}
 	finding.Detail = sentences(missed,
 		When(start > 0, fmt.Sprintf("Cycles start with %s of the room in use.", percent(min(start/room, 1)))))
+	if f.hasOverhead() && 4*(f.full.total+f.unevacuated.total) < f.paused {
+		finding.Detail += " Most of the pause time is in ordinary young pauses, which will remain until eden is larger."
+	}
 	f.startMarkingAt(finding, wanted, live)
 	finding.Flags = append(finding.Flags, preclean...)
 	return finding
@@ -165,7 +168,7 @@ func (f *facts) startMarkingAt(finding *model.Finding, start, live float64) {
 		cycles = max(young*f.young.promoted-start*f.oldRoom(), 0) / (max(start-live, 0.05) * f.oldRoom())
 	}
 	pauses := young + 2*math.Floor(cycles)
-	finding.Expected = f.forecast(pauses, model.Time(pauses*float64(f.young.length)))
+	finding.Expected = f.forecast(pauses, model.Time(pauses*float64(f.young.mean)))
 }
 
 func (f *facts) futileMarking(s streak) *model.Finding {
@@ -227,6 +230,9 @@ func humongousAllocation(f *facts) *model.Finding {
 	finding.Culprit = "objects over half a region" + When(f.run.RegionSize > 0, " ("+size(f.run.RegionSize/2)+")")
 	finding.Detail = sentences("Such objects go straight to the old generation, in whole regions of their own.",
 		f.enlargeRegions(finding))
+	if !isCommon && f.full.count+f.unevacuated.count == 0 && f.share(forced.total) < 0.01 {
+		finding.Severity, finding.Caused = model.Info, nil
+	}
 	if forced.count > f.young.count {
 		finding.Explains = []string{idOverhead, idEarlyPromotion, idEvacuationFailure, idLateMarking}
 	}

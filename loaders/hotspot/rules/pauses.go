@@ -84,6 +84,7 @@ func (f *facts) blame(finding *model.Finding, slow *slowYoung) string {
 			"Look for a busy machine, a slow disk under the log, or an agent."
 	}
 	copied := slow.copied.Mean()
+	each := cmp.Or(When(slow.count == 1, "It"), "Each")
 	const slowCopying = 50 * mebibyte // in a second
 	switch rate := copied / (slow.total.Seconds() / float64(slow.count)); {
 	case f.run.Collector == hotspot.G1 && f.Holds&hotspot.HoldsWorkerTimes == 0:
@@ -92,12 +93,11 @@ func (f *facts) blame(finding *model.Finding, slow *slowYoung) string {
 	case f.run.Collector == hotspot.Balanced:
 		return "A partial GC takes as long as the survivors of eden, and of the older regions that it picks, take to copy."
 	case rate < slowCopying:
-		return fmt.Sprintf("Each copied only %s, so the time went on finding it: a large old generation to scan, "+
-			"many references or threads, or a busy machine.", size(copied))
+		return fmt.Sprintf("%s copied only %s, so the time went on finding it: a large old generation to scan, "+
+			"many references or threads, or a busy machine.", each, size(copied))
 	case copied > 0:
-		return fmt.Sprintf("Each copied %s of survivors. Keep less data in flight, or make the young generation "+
-			"smaller "+
-			"if most of that lives long anyway.", size(copied))
+		return fmt.Sprintf("%s copied %s of survivors. Keep less data in flight, or make the young generation "+
+			"smaller if most of that lives long anyway.", each, size(copied))
 	}
 	return "A young pause takes as long as its survivors take to copy."
 }
@@ -205,8 +205,8 @@ func slowestPhase(v *hotspot.View, spent []float64) (blamed hotspot.PathID) {
 func adviceOn(phase hotspot.PhasePath, run *hotspot.Run) string {
 	switch {
 	case phase.Role == hotspot.RoleObjectCopy:
-		return "Too much survives each pause. Let eden be smaller (-XX:G1NewSizePercent, an experimental " +
-			"option), or raise the target."
+		return "Too much survives each pause. Keep less data in flight, or let eden be smaller " +
+			"(-XX:G1NewSizePercent, an experimental option)."
 	case phase.Role == hotspot.RoleUpdateRS || phase.Role == hotspot.RoleScanRS:
 		return "Many references from old objects change. " +
 			"A larger -XX:G1HeapRegionSize or a lower -XX:G1RSetUpdatingPauseTimePercent moves work out of the pause."

@@ -34,7 +34,7 @@ func (f *facts) forecastWithout(t *tally) *model.Forecast {
 	}
 	young := max(math.Floor(f.allocated/eden), least)
 	return f.forecast(young+float64(f.full.count),
-		model.Time(young)*max(f.young.length, model.Millisecond)+f.full.total)
+		model.Time(young)*max(f.young.mean, model.Millisecond)+f.full.total)
 }
 
 func explicitGC(f *facts) *model.Finding {
@@ -57,7 +57,7 @@ func explicitGC(f *facts) *model.Finding {
 		return finding
 	}
 	if !hotspot.ContainsAny(cause, hotspot.CauseSystemGC) {
-		finding.Detail = "A tool or an agent asked for them, as jcmd GC.run does. No flag stops that: find the tool."
+		finding.Detail = "A tool or an agent asked for this, as jcmd GC.run does. No flag stops that: find the tool."
 		return finding
 	}
 	period := asked.span.Length() / model.Time(max(calls-1, 1))
@@ -74,7 +74,7 @@ func explicitGC(f *facts) *model.Finding {
 		cycles := min(model.Time(calls)*(f.young.length+2*model.Millisecond), asked.total/10)
 		finding.Expected = f.forecast(float64(j-i-asked.count+pausesOfCycle*calls), f.paused-asked.total+cycles)
 	}
-	finding.Detail = sentences("The program or a library asked for them.",
+	finding.Detail = sentences("The program or a library asked for this.",
 		When(isHourly, "They come every hour, as those of RMI do."),
 		"Remove the call if you can.", When(finding.Flags != nil, advice))
 	return finding

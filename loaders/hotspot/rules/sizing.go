@@ -63,6 +63,9 @@ func (f *facts) largerEden() (plan sizes, fits bool) {
 	wanted := max(factor*f.young.usualEden/0.8, 10*f.young.survivors, 64*mebibyte)
 	live := f.live.Bytes
 	room := min(0.6*f.limit, f.limit-2*live)
+	if live > 0 && live < f.limit/12 {
+		room = 0.75 * f.limit // the rest is still three times the live set
+	}
 	if f.live.IsBound && f.young.isTiny(f.limit) {
 		room = max(room, f.limit/2) // what so small an eden promotes is mostly garbage by now
 	}
@@ -147,6 +150,17 @@ func (f *facts) youngPauseWith(eden float64) model.Time {
 	return y.length + model.Time(max(f.survivorsOf(eden)-y.survivors, 0)/rate*float64(model.Second))
 }
 
+// youngCostWith is the mean pause with another eden. Where Full GCs show what the live data costs to move on this
+// machine, its survivors cost no less.
+func (f *facts) youngCostWith(eden float64) float64 {
+	cost := float64(f.youngPauseWith(eden) + max(f.young.mean-f.young.length, 0))
+	if f.full.count == 0 || f.live.Bytes == 0 {
+		return cost
+	}
+	eachFull := float64(f.full.total) / float64(f.full.count)
+	return max(cost, eachFull*min(f.survivorsOf(eden)/f.live.Bytes, 1))
+}
+
 // forecastPauses counts how often the same allocation fills the new eden, and what that promotes fills the old room.
 func (f *facts) forecastPauses(plan sizes) *model.Forecast {
 	if f.allocated == 0 {
@@ -154,7 +168,7 @@ func (f *facts) forecastPauses(plan sizes) *model.Forecast {
 	}
 	eden := f.edenOf(plan)
 	young := math.Floor((f.allocated + f.young.eden/2) / eden)
-	cost := young * float64(f.youngPauseWith(eden))
+	cost := young * f.youngCostWith(eden)
 	promoted := young * max(f.survivorsOf(eden)-plan.young/10, 0)
 	old := math.Floor(promoted / max(plan.heap-plan.young-f.live.Bytes, plan.heap/10))
 	if f.marksConcurrently() {
@@ -174,7 +188,7 @@ func (f *facts) forecast(collections float64, cost model.Time) *model.Forecast {
 	}
 	i, j := f.Pauses.Starting(f.r)
 	now := f.busy.share()
-	then := now * float64(cost) / float64(f.paused)
+	then := now * min(float64(cost)/float64(f.paused), 1)
 	return &model.Forecast{
 		Collections: int(math.Round(collections)), GCShare: then / max(then+1-now, 0.01), CollectionsNow: j - i,
 		GCShareNow: now,
@@ -211,7 +225,8 @@ func (f *facts) headroom() (plan sizes, fits bool) {
 	cycles := f.measureCycles()
 	duringCycle := cycles.rate * cycles.length.Seconds()
 	if f.run.Collector == hotspot.Shenandoah && f.Stops != nil && f.Stops.Pacing(f.busy.Range) > 0 {
-		duringCycle *= 2 // the pacer steps in long before the heap is full
+		// The pacer steps in long before the heap is full. Where the program hardly ran, its rate is underestimated too.
+		duringCycle *= 2 * max(1, 0.1/max(1-f.share(cycles.lost), 0.02))
 	}
 	wanted := max(3*f.live.Bytes+5*duringCycle, 2*f.limit)
 	most := max(4*f.limit, 3*gibibyte)

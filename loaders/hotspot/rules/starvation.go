@@ -43,7 +43,7 @@ func cpuStarvation(f *facts) *model.Finding {
 	}
 	finding := s.finding(idStarvation, fmt.Sprintf("%s took %s but used only %s of CPU",
 		model.Counted(s.count, "pause"), s.total, hotspot.Seconds(s.cpu.Seconds())),
-		"The collector was waiting, not working, so tuning it will not help.",
+		"For most of that time the collector was waiting, not working, and no flag of its own changes that.",
 		"Look for a CPU quota or busy neighbours, swapping, or a slow disk under the log"+
 			When(f.run.Release() >= 17 && !f.run.OpenJ9, " (-Xlog:async takes the disk out of the pause)")+".")
 	finding.Culprit = "the machine"
@@ -61,7 +61,9 @@ func cpuStarvation(f *facts) *model.Finding {
 	if 2*s.total >= f.youngLongerThan(f.longStop()).total {
 		finding.Explains = append(finding.Explains, idLongYoung, idPauseTarget, idImbalance)
 	}
-	if stoodStill && isStarved(&f.full.worst) && 2*f.full.worst.Length > f.full.total && !f.marksConcurrently() {
+	// A larger heap is no cure for one rare Full GC that the machine held up, and makes swapping worse.
+	if (stoodStill || !f.hasOverhead()) && isStarved(&f.full.worst) && 2*f.full.worst.Length > f.full.total &&
+		!f.marksConcurrently() {
 		finding.Explains = append(finding.Explains, idFullGC)
 	}
 	if marking := longMarkingPauses(f); marking != nil && s.worst.Span() == marking.Evidence {
