@@ -1,4 +1,4 @@
-// Fermata is a viewer for GHC eventlogs, JVM GC logs, and TuningFork and GCSpy traces.
+// Fermata shows why a program stood still, from traces of GHC, the JVM, Go, TuningFork and GCSpy.
 package main
 
 import (

@@ -68,7 +68,7 @@ func (w *Window) showNotices() {
 
 func (w *Window) showAbout() {
 	about := model.Section{Title: "Version " + w.app.Metadata().Version, Lines: []string{
-		"A viewer for GHC eventlogs, JVM GC logs, and TuningFork and GCSpy traces.",
+		"A viewer for traces of GHC, HotSpot, OpenJ9, Flight Recorder, Go, TuningFork and GCSpy.",
 		"Settings and bookmarks are kept in " + string(w.settings.Folder) + ".",
 		"Charts are set in Noto Sans, under the SIL Open Font License.",
 	}}

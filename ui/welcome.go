@@ -53,7 +53,7 @@ func newWelcome(w *Window) *welcome {
 	title := &widget.Label{Text: "Drop a log here", Alignment: fyne.TextAlignCenter, SizeName: theme.SizeNameSubHeadingText}
 	open := widgets.NewButton(w.env, "Open a file…", theme.FolderOpenIcon(), "", w.command("open").run)
 	open.Importance = widget.HighImportance
-	formats := faint("GHC eventlogs, JVM GC logs, TuningFork and GCSpy traces", fyne.TextAlignCenter)
+	formats := faint("GHC, HotSpot, OpenJ9, Flight Recorder, Go, TuningFork, GCSpy", fyne.TextAlignCenter)
 	target := container.NewVBox(icon, title, formats, container.NewCenter(open))
 
 	demos := container.NewVBox(heading("Try a demo"))
