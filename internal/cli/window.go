@@ -29,8 +29,10 @@ func (a *app) windowCommand() *cobra.Command {
 	var request WindowRequest
 	cmd := &cobra.Command{
 		Use:   "fermata [SOURCE...]",
-		Short: "View GHC eventlogs, JVM GC logs, and TuningFork and GCSpy traces",
+		Short: "See why a Haskell, Java or Go program stood still",
 		Long: `Fermata shows where a program stopped, and why. With no command, it opens the window.
+It reads GHC eventlogs and .hp files, HotSpot and OpenJ9 GC logs, Flight Recorder files,
+Go execution traces, and TuningFork and GCSpy traces.
 
 A SOURCE is a file (plain or compressed), a folder, a tar or zip file, - for standard
 input, tcp://HOST:PORT, unix:PATH or gcspy://HOST:PORT. Its format is told by its content.`,
