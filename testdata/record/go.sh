@@ -33,3 +33,7 @@ record fast backend SHAPE=fast
 # What the Go team's tool makes of the waits, in nanoseconds.
 go tool trace -pprof=sync lock.trace >sync.pprof
 go tool pprof -top -unit=ns -nodefraction=0 sync.pprof | awk '$NF == "sync.(*Mutex).Lock" { print "locked: " $4 }' >>"$out/lock.txt"
+for name in garbage leak http; do
+	go tool trace -pprof=sched "$name.trace" >sched.pprof
+	go tool pprof -top -unit=ns sched.pprof | awk '$NF == "total" { print "sched: " $(NF-1) }' >>"$out/$name.txt"
+done
