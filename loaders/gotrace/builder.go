@@ -1,7 +1,9 @@
 package gotrace
 
 import (
+	"maps"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -81,7 +83,8 @@ func (b *builder) beginGeneration() {
 // forget gives up all that was in progress, since its end may have been lost.
 func (b *builder) forget() {
 	b.interrupted = false
-	for _, g := range b.liveGoroutines() {
+	for _, id := range slices.Sorted(maps.Keys(b.goroutines)) {
+		g := b.goroutines[id]
 		g.regions, g.assist, g.stopping = nil, nil, false
 		g.burst = burst{}
 		b.setState(g, trace.GoUndetermined)

@@ -3,7 +3,6 @@ package gotrace
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 	"strconv"
 
@@ -104,10 +103,7 @@ func (s *snapshot) cycleTable(_ context.Context, r model.Range) (*model.Table, e
 	place := func(row int) model.Range { return s.marking.At(first + row).Range }
 	cell := func(row, column int) model.Value {
 		c, marking := s.cycles.At(first+row), place(row)
-		goal := math.NaN()
-		if c.goal > 0 {
-			goal = c.goal
-		}
+		goal := orGap(int64(c.goal))
 		return [...]model.Value{
 			model.Instant(marking.From), model.Duration(marking.Length()), model.Bytes(c.live), model.Bytes(goal),
 			model.Text(c.cause()), model.Text(caller(s.stacks, c.trigger).FullName()),
@@ -128,7 +124,7 @@ type charge struct {
 }
 
 // byCaller sums totals that are keyed by stack, and puts the longest first.
-func (s *snapshot) byCaller(totals map[uint32]model.SpanTotal) []charge {
+func (s *snapshot) byCaller(totals keyTotals) []charge {
 	var stacks []charge
 	for key, total := range totals {
 		frame := caller(s.stacks, model.StackID(key))

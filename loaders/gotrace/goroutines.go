@@ -2,8 +2,6 @@ package gotrace
 
 import (
 	"cmp"
-	"maps"
-	"slices"
 
 	"golang.org/x/exp/trace"
 
@@ -120,10 +118,6 @@ func (b *builder) actor(e *trace.Event) *goroutine {
 		b.name(g, b.stacks.of(e.Stack()))
 	}
 	return g
-}
-
-func (b *builder) liveGoroutines() []*goroutine {
-	return slices.SortedFunc(maps.Values(b.goroutines), func(a, b *goroutine) int { return cmp.Compare(a.id, b.id) })
 }
 
 // name labels a goroutine with the function that it started in. If that only runs a function of the program's, as

@@ -85,6 +85,10 @@ func (s *snapshot) prescribe(finding *model.Finding, p pace, r model.Range) {
 	}
 	finding.Detail += fmt.Sprintf(" Or give it room through the environment, if a heap of about %s will fit.",
 		model.Bytes(p.goalAt(percent)))
+	if !p.limited && p.live < 2*leastGoal {
+		// What is allocated while a marker is off its core counts as live, and GOGC multiplies it.
+		finding.Detail += " On a busy machine it can be several times that, with fewer cycles: GOMEMLIMIT caps it."
+	}
 
 	automatic, all := s.cyclesIn(r)
 	now := s.costIn(r)

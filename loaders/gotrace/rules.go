@@ -110,7 +110,7 @@ func (s *snapshot) allocator(r model.Range, cycles []cycle) (culprit charge, evi
 	if len(totals) == 0 {
 		what = "the allocations that start a cycle"
 		for _, c := range cycles {
-			totals[uint32(c.trigger)] = model.SpanTotal{Total: totals[uint32(c.trigger)].Total + 1}
+			totals.add(uint32(c.trigger), model.SpanTotal{Total: 1})
 		}
 	}
 	charges := s.byCaller(totals)
@@ -124,7 +124,7 @@ func (s *snapshot) allocator(r model.Range, cycles []cycle) (culprit charge, evi
 // findExplicit speaks when calls of runtime.GC keep the collector marking.
 func (s *snapshot) findExplicit(r model.Range, percent float64) *model.Finding {
 	const fewestCalls = 3
-	totals := map[uint32]model.SpanTotal{}
+	totals := keyTotals{}
 	var sum model.SpanTotal
 	var longest model.Range
 	for i, marking := range s.marking.In(r) {
@@ -136,8 +136,7 @@ func (s *snapshot) findExplicit(r model.Range, percent float64) *model.Finding {
 		}
 		one := timing{Range: marking.Range}.total()
 		sum.Add(one)
-		one.Add(totals[uint32(marking.Ref)])
-		totals[uint32(marking.Ref)] = one
+		totals.add(uint32(marking.Ref), one)
 	}
 	var working model.Time
 	for _, episode := range analysis.Episodes(s.trace, r) {

@@ -92,11 +92,11 @@ func (s *snapshot) runAt(thread model.ThreadID, at model.Time) (model.Range, boo
 
 // describeTrigger names the code that brought about a stop or a cycle.
 func (s *snapshot) describeTrigger(_ context.Context, of model.Interval) ([]model.Section, error) {
-	if caller(s.stacks, model.StackID(of.Ref)) == (model.Frame{}) {
+	frame := caller(s.stacks, model.StackID(of.Ref))
+	if frame == (model.Frame{}) {
 		return nil, nil
 	}
 	section := model.Section{Title: "Started in"}
-	frame := caller(s.stacks, model.StackID(of.Ref))
 	section.Add("Function", model.Text(frame.FullName()))
 	section.Add("At", model.Text(frame.Location))
 	return []model.Section{section}, nil

@@ -89,19 +89,22 @@ func (t *timings) each(r model.Range, visit func(timing), summed func(timingBloc
 	scan(t.blocks.Len()*timingsInBlock, t.len())
 }
 
+type keyTotals map[uint32]model.SpanTotal
+
+func (k keyTotals) add(key uint32, more model.SpanTotal) {
+	more.Add(k[key])
+	k[key] = more
+}
+
 // totals sums those that start in r by key.
-func (t *timings) totals(r model.Range) map[uint32]model.SpanTotal {
-	totals := map[uint32]model.SpanTotal{}
-	add := func(key uint32, more model.SpanTotal) {
-		more.Add(totals[key])
-		totals[key] = more
-	}
-	t.each(r, func(item timing) { add(item.key, item.total()) }, func(block timingBlock) bool {
+func (t *timings) totals(r model.Range) keyTotals {
+	totals := keyTotals{}
+	t.each(r, func(item timing) { totals.add(item.key, item.total()) }, func(block timingBlock) bool {
 		if block.starts.Clip(r) != block.starts {
 			return false
 		}
 		for _, total := range block.totals {
-			add(total.key, total.SpanTotal)
+			totals.add(total.key, total.SpanTotal)
 		}
 		return true
 	})
