@@ -47,6 +47,12 @@ func TestTheDesktopTellsHeapProfilesFromHeaders(t *testing.T) {
 	}
 }
 
+func TestTheDesktopKnowsRecordings(t *testing.T) {
+	if got := installTypes(t)("shop.jfr", "FLR\x00"); !strings.Contains(got, "application/x-jfr") {
+		t.Errorf("got %s, want application/x-jfr", got)
+	}
+}
+
 func TestTheDesktopKnowsGCLogsAmongOtherTypes(t *testing.T) {
 	typeOf := installTypes(t)
 	const unified, legacy, other = "[0.1s][info][gc] Using G1\n", "Memory: 4k page\nCommandLine flags: -XX:+PrintGC\n", "hello\n"

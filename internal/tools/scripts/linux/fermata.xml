@@ -39,6 +39,12 @@
       <match type="string" offset="0:64" value="&lt;verbosegc "/>
     </magic>
   </mime-type>
+  <mime-type type="application/x-jfr">
+    <comment>JDK Flight Recorder file</comment>
+    <glob pattern="*.jfr"/>
+    <glob pattern="*.jfr.gz"/>
+    <magic><match type="string" offset="0" value="FLR\0"/></magic>
+  </mime-type>
   <mime-type type="application/x-tuningfork-trace">
     <comment>TuningFork trace</comment>
     <glob pattern="*.trace" weight="30"/>
