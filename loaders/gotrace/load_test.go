@@ -190,7 +190,7 @@ func TestAChangedFileIsNoticed(t *testing.T) {
 func TestVerdicts(t *testing.T) {
 	for name, want := range map[string]string{
 		"lock":     `^stall .*(refreshRates|fetchRates)`,
-		"garbage":  `^gc-overhead main.renderPage \[GOGC=\d+\]`,
+		"garbage":  `^gc-overhead main.renderPage \[GOGC=\d+ GOMEMLIMIT=\d+MiB\]`,
 		"explicit": `^explicit-gc main.tidyUp`,
 		"growth":   `^heap-growth`,
 		"queue":    `^hog main.thumbnailer`,

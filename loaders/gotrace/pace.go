@@ -76,19 +76,17 @@ func (s *snapshot) prescribe(finding *model.Finding, p pace, r model.Range) {
 		return
 	}
 	finding.Flags = []string{"GOGC=" + strconv.Itoa(int(percent))}
+	// What is allocated while a marker is off its core counts as live, and a high GOGC multiplies that. So the limit
+	// is always given, and the heap stays near what is forecast.
+	const margin, unit = 1.2, 16 // it also covers stacks and the runtime's own memory
+	limit := unit * int(math.Ceil(margin*p.goalAt(percent)/mib/unit))
+	finding.Flags = append(finding.Flags, "GOMEMLIMIT="+strconv.Itoa(limit)+"MiB")
 	if p.limited {
-		const margin, unit = 1.25, 64 // the limit also covers stacks and the runtime's own memory
-		limit := unit * int(math.Ceil(margin*p.goalAt(percent)/mib/unit))
-		finding.Flags = append(finding.Flags, "GOMEMLIMIT="+strconv.Itoa(limit)+"MiB")
 		finding.Detail += fmt.Sprintf(" A memory limit holds the heap to %s, too close to what is live.",
 			model.Bytes(p.goal))
 	}
-	finding.Detail += fmt.Sprintf(" Or give it room through the environment, if a heap of about %s will fit.",
-		model.Bytes(p.goalAt(percent)))
-	if !p.limited && p.live < 2*leastGoal {
-		// What is allocated while a marker is off its core counts as live, and GOGC multiplies it.
-		finding.Detail += " On a busy machine it can be several times that, with fewer cycles: GOMEMLIMIT caps it."
-	}
+	finding.Detail += fmt.Sprintf(" Or give it room through the environment, if a heap of about %s will fit. "+
+		"Raise the limit if the program ever keeps much more alive than it did here.", model.Bytes(p.goalAt(percent)))
 
 	automatic, all := s.cyclesIn(r)
 	now := s.costIn(r)
