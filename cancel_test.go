@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
 	"hash/crc32"
 	"image"
@@ -64,10 +65,33 @@ func questionsAbout(trace *model.Trace) map[string]question {
 			_, _ = fmt.Fprint(w, findings)
 			return err
 		},
+		"verdicts": func(ctx context.Context, w io.Writer, trace *model.Trace) error {
+			verdicts, err := analysis.Verdicts(ctx, trace, r, nil)
+			for _, verdict := range verdicts {
+				_, _ = fmt.Fprintln(w, verdict.Headline, verdict.Culprit, verdict.Flags, len(verdict.Symptoms))
+			}
+			return err
+		},
+		"standing in a fleet": func(ctx context.Context, w io.Writer, trace *model.Trace) error {
+			standings, err := analysis.AssessAll(ctx, []analysis.Side{{Trace: trace, Range: r}}, nil)
+			if err != nil {
+				return err
+			}
+			return json.NewEncoder(w).Encode(standings)
+		},
 		"summary": func(ctx context.Context, w io.Writer, trace *model.Trace) error {
 			sections, err := analysis.Summary(ctx, trace, r)
 			return writeSections(w, sections, err)
 		},
+	}
+	if trace.Threads != nil || trace.Stops != nil {
+		questions["breakdown"] = func(ctx context.Context, w io.Writer, trace *model.Trace) error {
+			breakdown, err := sched.ExplainRange(ctx, trace, r)
+			if err != nil {
+				return err
+			}
+			return writeSections(w, breakdown.Sections(), nil)
+		}
 	}
 	if trace.Threads != nil {
 		questions["explanation"] = func(ctx context.Context, w io.Writer, trace *model.Trace) error {
@@ -125,6 +149,10 @@ func TestAQuestionThatIsGivenUpFailsOrIsAnsweredInFull(t *testing.T) {
 		"profiled": file(corpus.Testdata("ghc/profiled.eventlog.gz")),
 		"GC log":   file(corpus.Testdata("jvm/21-g1-trace.log.gz")),
 		"regions":  file(corpus.Testdata("regions/leak21.log.gz")),
+		"JFR":      file(corpus.Testdata("jfr/lock.jfr.gz")),
+		"Go":       file(corpus.Testdata("go/queue.trace.gz")),
+		"hp":       file(corpus.Testdata("hp/hc.hp.gz")),
+		"OpenJ9":   func(t *testing.T) []byte { return corpus.Read(t, corpus.Path(t, "openj9/openj9-gencon.log")) },
 		"GCSpy":    func(t *testing.T) []byte { return corpus.Read(t, corpus.Path(t, "gcspy/gcspy-reconstructed.gz")) },
 		"TuningFork": func(t *testing.T) []byte {
 			var data bytes.Buffer

@@ -23,6 +23,8 @@ const (
 type Colours struct {
 	byName map[string]model.Tone
 	taken  [model.Tones]bool
+	// greyKept says that ToneMuted waits for the thread lanes, where a sleep in a bright colour would look like work.
+	greyKept bool
 }
 
 // ColoursOf returns the colours of a trace's usual tracks and of one more list, as the timeline draws them.
@@ -37,6 +39,8 @@ func usualColours(parts []Part) *Colours {
 	c.claim(otherKinds, model.ToneOthers)
 	c.claim(beyondName, beyondTone)
 	c.taken[model.ToneFailure] = true
+	c.greyKept = slices.ContainsFunc(parts, func(part Part) bool { return part.Trace.Threads != nil })
+	c.taken[model.ToneMuted] = c.greyKept
 	for _, part := range parts {
 		for _, track := range part.Trace.Tracks {
 			if !track.Hidden {
@@ -68,6 +72,9 @@ func (c *Colours) claimTrack(track model.Track, trace *model.Trace) {
 	}
 	if style := laneStyle(track.Shape); style != nil {
 		for _, state := range style.States {
+			if c.greyKept && state.Thin && state.Tone == model.ToneMuted && state.Name != "" {
+				c.byName[state.Name], c.greyKept = model.ToneMuted, false
+			}
 			c.claim(state.Name, state.Tone)
 		}
 	}
@@ -166,7 +173,7 @@ func (c *Colours) withMarks(marks []model.Mark) *Colours {
 			continue
 		}
 		if wider == c {
-			wider = &Colours{maps.Clone(c.byName), c.taken}
+			wider = &Colours{byName: maps.Clone(c.byName), taken: c.taken}
 		}
 		wider.claim(mark.Name, mark.Tone)
 	}

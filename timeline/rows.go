@@ -120,14 +120,18 @@ func summary(tracks []Track, visible model.Range) Track {
 	return sum
 }
 
-// shortlisted is how many of a group's optional lanes show at once.
+// shortlisted is how many of a group's lanes show at once, unless more are asked for.
 const shortlisted = 5
 
 // shortlist keeps, of the optional lanes among some tracks, the few that matter most in a view.
 func shortlist(tracks []Track, visible model.Range) []Track {
 	var weights []float64
 	var candidates []int
+	asked := 0
 	for i, track := range tracks {
+		if !track.Optional {
+			asked++
+		}
 		if shape, is := track.Shape.(model.Band); is && track.Optional {
 			if weights == nil {
 				weights = make([]float64, len(tracks))
@@ -142,8 +146,11 @@ func shortlist(tracks []Track, visible model.Range) []Track {
 		return tracks
 	}
 	slices.SortStableFunc(candidates, func(a, b int) int { return cmp.Compare(weights[b], weights[a]) })
+	if asked > 1 { // they tell a story, such as a path of wake-ups, to which idle lanes add nothing
+		candidates = slices.DeleteFunc(candidates, func(i int) bool { return !works(tracks[i], visible) })
+	}
 	candidates = variedFirst(tracks, candidates, visible)
-	candidates = candidates[:min(len(candidates), shortlisted)]
+	candidates = candidates[:min(len(candidates), max(shortlisted-asked, 0))]
 	var kept []Track
 	for i, track := range tracks {
 		if !track.Optional || slices.Contains(candidates, i) {
@@ -169,6 +176,17 @@ func variedFirst(tracks []Track, candidates []int, visible model.Range) []int {
 		first = append(first, i)
 	}
 	return append(first, rest...)
+}
+
+// works reports whether a lane does more than wait in a view.
+func works(lane Track, visible model.Range) bool {
+	shape := lane.Shape.(model.Band)
+	for state, total := range shape.Lane.Totals(visible.Shift(-lane.Offset)) {
+		if total > 0 && !shape.Style.States[state].Thin {
+			return true
+		}
+	}
+	return false
 }
 
 // weight says how much a lane matters in a range. Work counts for most, since a whole pool may wait for one worker.

@@ -17,6 +17,7 @@ import (
 	"fermata/loaders"
 	"fermata/loaders/tuningfork/synthetic"
 	"fermata/model"
+	"fermata/timeline"
 	"fermata/ui/desk"
 	"fermata/ui/widgets"
 )
@@ -75,17 +76,54 @@ func (u impatient) usePointer() {
 	}
 }
 
+// useTracks aims at the small controls of the tracks, which a pointer that goes anywhere seldom meets.
+func (u impatient) useTracks() {
+	frame := u.plot.frame
+	if frame == nil || u.plot.Size().Width < 1 || u.plot.Size().Height < 1 {
+		return
+	}
+	wanted := timeline.Control(u.random.IntN(int(timeline.OpenTrace) + 1))
+	at, to := u.pointIn(u.plot), u.pointIn(u.plot)
+	for range 500 {
+		if h, _ := frame.HandleAt(image.Pt(int(at.Position.X), int(at.Position.Y))); h.Control == wanted {
+			break
+		}
+		at = u.pointIn(u.plot)
+	}
+	u.plot.MouseMoved(at)
+	for range 1 + u.random.IntN(2) { // a click, or a double one
+		u.plot.MouseDown(at)
+		if u.random.IntN(3) == 0 {
+			u.plot.Dragged(&fyne.DragEvent{PointEvent: to.PointEvent})
+			u.plot.MouseUp(to)
+			u.plot.DragEnd()
+			return
+		}
+		u.plot.MouseUp(at)
+	}
+}
+
+// somePaths is mostly one path, and at times enough for a fleet.
+func (u impatient) somePaths() (paths []string) {
+	for range oneOf(u.random, []int{1, 1, 1, 2, 4}) {
+		paths = append(paths, oneOf(u.random, u.paths))
+	}
+	return paths
+}
+
 func (u impatient) act() {
 	d, busy := u.desk, u.Canvas().Overlays().Top() != nil
 	switch choice := u.random.IntN(100); {
 	case busy && choice < 30:
 		u.closeDialog()
 		u.env.CloseMenu()
-	case busy || choice < 45:
+	case busy || choice < 30:
 		u.usePointer()
-	case choice < 48 || d.Scene == nil && len(d.Loading()) == 0:
+	case choice < 45 && d.Scene != nil:
+		u.useTracks()
+	case choice < 47 || d.Scene == nil && len(d.Loading()) == 0:
 		add := u.random.IntN(3) == 0 && len(d.Documents) < 3
-		u.resolve([]string{oneOf(u.random, u.paths)}, func(sources []loaders.Source, err error) {
+		u.resolve(u.somePaths(), func(sources []loaders.Source, err error) {
 			if err != nil {
 				u.showError(err)
 				return
@@ -116,7 +154,13 @@ func TestAnImpatientUserLeavesAWindowThatWorks(t *testing.T) {
 	u.must(synthetic.Workload(&trace, 100<<10))
 	u.must(os.WriteFile(u.path("fork.trace"), trace.Bytes(), 0o600))
 	u.must(os.WriteFile(u.path("empty.log"), nil, 0o600))
-	u.paths = []string{u.path(haskell), u.path(java), u.path("fork.trace"), u.path("empty.log"), corpus.Testdata("ghc/profiled.eventlog.gz")}
+	u.paths = []string{u.path(haskell), u.path(java), u.path("fork.trace"), u.path("empty.log")}
+	for _, name := range []string{
+		"ghc/profiled.eventlog.gz", "jfr/lock.jfr.gz", "jfr/serial.jfr.gz", "jfr/serial.log.gz", "go/queue.trace.gz",
+		"hp/hc.hp.gz", "jvm/compose-3-replicas.log",
+	} {
+		u.paths = append(u.paths, corpus.Testdata(name))
+	}
 	steps := 5000
 	if testing.Short() {
 		steps = 1000

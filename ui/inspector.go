@@ -181,13 +181,21 @@ func orProblem(found []model.Section, err error) []model.Section {
 
 func (n *inspector) show() {
 	s := n.w.desk.Subject()
-	all := slices.Concat(n.pointed.shown, n.figures.shown, n.explained.shown)
+	// Where the time went comes straight after the selection's own figures, so that a small window shows it.
+	selection, figures := splitFirst(n.figures.shown)
+	breakdown, explained := splitFirst(n.explained.shown)
+	all := slices.Concat(n.pointed.shown, selection, breakdown, figures, explained)
 	var parts []widgets.Content
 	if len(n.pointed.shown) == 0 && !n.w.desk.Selected() {
 		parts = slices.Clone(n.verdict)
 	}
 	parts = append(parts, widgets.Facts(all, s.Format, func(fact model.Fact) { n.w.followFact(s, fact) }))
 	n.page.SetContent(widgets.Stack(parts...))
+}
+
+func splitFirst(all []model.Section) (first, rest []model.Section) {
+	n := min(len(all), 1)
+	return all[:n], all[n:]
 }
 
 func (n *inspector) describePointed() describer {

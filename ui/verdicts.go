@@ -45,7 +45,7 @@ func (w *Window) leadingVerdict(s desk.Subject) func(context.Context) widgets.Co
 		case len(verdicts) == 0 && err != nil:
 			return widgets.Message(sentence(err))
 		case len(verdicts) == 0:
-			return boldParagraph(analysis.NoFindings(&read))
+			return widgets.Stack(shortfallLine(read.Notices), boldParagraph(analysis.NoFindings(&read)))
 		}
 		card := w.verdictCard(s, verdicts[0])
 		card.brief = true
@@ -67,6 +67,8 @@ func (w *Window) findingsLink(text string) widgets.Content {
 	}
 	return widgets.Content{Compose: compose, Text: func() string { return text }}
 }
+
+const culpritLabel = "Culprit: "
 
 // verdictCard shows one verdict: what happened, its cure, and its symptoms folded under it.
 type verdictCard struct {
@@ -122,6 +124,9 @@ func (v verdictCard) compose(c *paint.Canvas, width int, sheet *widgets.Composit
 		words.right -= link.Width + c.Px(14)
 	}
 	words.paragraph(v.Headline, paint.Strong, c.Ink)
+	if v.Culprit != "" {
+		words.paragraph(culpritLabel+v.Culprit, paint.Normal, c.Ink)
+	}
 	if v.when != "" {
 		words.paragraph(v.when, paint.Normal, c.Ink)
 	}
@@ -162,6 +167,9 @@ func (v verdictCard) composeCure(column textColumn) {
 
 func (v verdictCard) text() string {
 	lines := []string{v.Headline, v.Detail}
+	if v.Culprit != "" {
+		lines = append(lines, culpritLabel+v.Culprit)
+	}
 	if v.when != "" {
 		lines = append(lines, "When: "+v.when)
 	}

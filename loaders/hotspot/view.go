@@ -112,6 +112,7 @@ func (v *View) tracks() []model.Track {
 	}
 	add(v.Safepoints.Len() > 0, model.Track{
 		ID: "safepoints", Title: "Safepoints", Shape: model.Bars{Rows: v.Safepoints.Filled()}, Inspect: v.describeSafepoint,
+		Hidden: !v.HidesPauses(), // the chart of the stops has them
 	})
 	add(v.Stalls.Len() > 0, model.Track{
 		ID: "stalls", Title: "Allocation stalls", Shape: model.Pauses{Intervals: v.stallList}, Inspect: v.describeStall,
