@@ -29,15 +29,26 @@ func markKeys(marks []model.Mark, shape paint.KeyMark) []paint.Key {
 // closeup draws marks that are read from the file. It has no row while the view is too wide for them.
 type closeup struct {
 	model.Closeup
-	marks []model.Mark
+	marks   []model.Mark
+	legend  []paint.Key
+	colours *Colours // with those of its marks
 }
 
-func newCloseup(shape model.Closeup, visible model.Range) closeup {
-	c := closeup{shape, fetch(shape.Fetch, visible)}
+// namedShare is the fraction of the view, as its denominator, under which a mark is too thin to show a colour.
+const namedShare = 500
+
+func newCloseup(shape model.Closeup, visible model.Range, l look) closeup {
+	c := closeup{Closeup: shape, marks: slices.Clone(fetch(shape.Fetch, visible))}
+	isThin := func(mark model.Mark) bool { return mark.Clip(visible).Length() <= visible.Length()/namedShare }
+	c.colours = l.colours.withMarks(slices.DeleteFunc(slices.Clone(c.marks), isThin))
 	used := 0
-	for _, mark := range c.marks {
+	for i, mark := range c.marks {
+		c.marks[i].Tone = c.colours.tone(mark.Name, mark.Tone)
 		used = max(used, mark.Row+1)
 	}
+	named := slices.DeleteFunc(slices.Clone(c.marks), isThin)
+	c.legend = markKeys(named, paint.Swatch)
+	c.marks = slices.DeleteFunc(c.marks, func(mark model.Mark) bool { return l.hides(mark.Name) })
 	c.Rows = c.Rows[:min(used, len(c.Rows))]
 	return c
 }
@@ -47,8 +58,7 @@ func (c closeup) size() sizing {
 	return sizing{least: 8 + max(15*min(n, 8), 5*n), ideal: 8 + 18*n, most: 8 + 24*n, gap: 8}
 }
 
-// keys is empty, since the marks carry their names, and there are more of those than colours.
-func (closeup) keys() []paint.Key { return nil }
+func (c closeup) keys() []paint.Key { return c.legend }
 
 func (c closeup) paint(p *pass, area image.Rectangle) {
 	for row, name := range c.Rows {

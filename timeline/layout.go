@@ -50,7 +50,7 @@ func newPainter(track Track, visible model.Range, l look) painter {
 	case model.Chart:
 		return newChart(shape.InView(visible), l)
 	case model.Closeup:
-		return newCloseup(shape, visible)
+		return newCloseup(shape, visible, l)
 	}
 	return bars{}
 }

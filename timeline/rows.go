@@ -146,6 +146,10 @@ func shortlist(tracks []Track, visible model.Range) []Track {
 		return tracks
 	}
 	slices.SortStableFunc(candidates, func(a, b int) int { return cmp.Compare(weights[b], weights[a]) })
+	isFleeting := func(i int) bool { return lifeInView(tracks[i], visible) < visible.Length()/1000 }
+	if lasting := slices.DeleteFunc(slices.Clone(candidates), isFleeting); len(lasting) > 0 {
+		candidates = lasting // the row of any other would look empty
+	}
 	if asked > 1 { // they tell a story, such as a path of wake-ups, to which idle lanes add nothing
 		candidates = slices.DeleteFunc(candidates, func(i int) bool { return !works(tracks[i], visible) })
 	}
@@ -167,8 +171,7 @@ func variedFirst(tracks []Track, candidates []int, visible model.Range) []int {
 	seen := map[string]bool{}
 	for _, i := range candidates {
 		track := &tracks[i]
-		life := track.Shape.(model.Band).Lane.Extent().Shift(track.Offset).Clip(visible)
-		if seen[track.Family] || len(first) == shortlisted-1 || life.Length() < visible.Length()/100 {
+		if seen[track.Family] || len(first) == shortlisted-1 || lifeInView(*track, visible) < visible.Length()/100 {
 			rest = append(rest, i)
 			continue
 		}
@@ -176,6 +179,10 @@ func variedFirst(tracks []Track, candidates []int, visible model.Range) []int {
 		first = append(first, i)
 	}
 	return append(first, rest...)
+}
+
+func lifeInView(lane Track, visible model.Range) model.Time {
+	return lane.Shape.(model.Band).Lane.Extent().Shift(lane.Offset).Clip(visible).Length()
 }
 
 // works reports whether a lane does more than wait in a view.
@@ -229,6 +236,9 @@ func (f *Frame) addRows(visible model.Range, cache *sieve) {
 		if c, is := r.painter.(closeup); is && len(c.Rows) == 0 {
 			f.prompt = c.Prompt
 			continue
+		}
+		if c, is := r.painter.(closeup); is {
+			colours = c.colours // so that a phase and its workers agree
 		}
 		r.chooseSize(a)
 		last := len(f.rows) - 1
