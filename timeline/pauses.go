@@ -18,6 +18,7 @@ type pauses struct {
 	// shown is list, or else what the legend leaves of it. Then a member's Ref is its index in list.
 	shown      *model.Intervals
 	onlyBeyond bool // every kind is hidden, which leaves the parts beyond their pauses
+	hasBeyond  bool // some stop is longer than its pause
 	spread     spread
 	log        bool
 }
@@ -26,6 +27,7 @@ const beyondTone = model.ToneSafepoint
 
 func newPauses(shape model.Pauses, l look) pauses {
 	s := pauses{look: l, list: shape.Intervals, stops: shape.Stops, shown: shape.Intervals}
+	s.hasBeyond = s.stops != nil && s.stops.BeyondPauses()
 	if len(l.muted) > 0 {
 		hidden := l.hiddenKinds(s.list)
 		s.onlyBeyond = !slices.Contains(hidden, false)
@@ -67,7 +69,7 @@ func (pauses) size() sizing { return sizing{least: 56, ideal: 92, most: 280, gap
 func (s pauses) keys() []paint.Key {
 	keys := s.colours.kindKeys(s.list.Kinds)
 	hasPause := func(kind model.Kind) bool { return kind.Tone != beyondTone }
-	if s.stops != nil && s.stops.BeyondPauses() && slices.ContainsFunc(s.list.Kinds, hasPause) {
+	if s.hasBeyond && slices.ContainsFunc(s.list.Kinds, hasPause) {
 		keys = append(keys, paint.Key{Name: beyondName, Tone: beyondTone})
 	}
 	return append(keys, paint.Key{Name: s.failures(), Tone: model.ToneFailure, Mark: paint.Dot})
@@ -97,7 +99,7 @@ func (s pauses) parts(i int) model.StopParts {
 
 // beyond is how much of a stop lies outside its pause. A stop with no pause is all in the colour of its own kind.
 func (s pauses) beyond(i int) model.Time {
-	if s.list.KindAt(i).Tone == beyondTone {
+	if !s.hasBeyond || s.list.KindAt(i).Tone == beyondTone {
 		return 0
 	}
 	return s.list.LengthAt(i) - s.parts(i).GC

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
@@ -148,6 +149,19 @@ func (u impatient) act() {
 	}
 }
 
+// glance lets the work in hand end, as without it few traces would ever be seen. Playback and following never end.
+func (u impatient) glance() {
+	patience := time.After(200 * time.Millisecond)
+	for !u.quiet() {
+		select {
+		case f := <-u.posted:
+			f()
+		case <-patience:
+			return
+		}
+	}
+}
+
 func TestAnImpatientUserLeavesAWindowThatWorks(t *testing.T) {
 	var trace bytes.Buffer
 	u := impatient{user: newUser(t), random: rand.New(rand.NewPCG(1, 2))}
@@ -161,12 +175,19 @@ func TestAnImpatientUserLeavesAWindowThatWorks(t *testing.T) {
 	} {
 		u.paths = append(u.paths, corpus.Testdata(name))
 	}
-	steps := 5000
+	steps := 2000
 	if testing.Short() {
 		steps = 1000
 	}
+	withTrace := 0
 	for range steps {
 		u.act()
+		if u.desk.Scene == nil || u.random.IntN(10) == 0 {
+			u.glance()
+		}
+		if u.desk.Scene != nil {
+			withTrace++
+		}
 		for range u.random.IntN(2) * len(u.posted) {
 			(<-u.posted)()
 		}
@@ -175,6 +196,7 @@ func TestAnImpatientUserLeavesAWindowThatWorks(t *testing.T) {
 			raster.Generator(int(raster.Size().Width), int(raster.Size().Height))
 		}
 	}
+	wantAbove(u.user, withTrace, steps/4, "a good part of the steps are taken with a trace open")
 	u.closeDialog()
 	u.env.CloseMenu()
 	u.desk.SetFollow(false)
