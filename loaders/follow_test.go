@@ -212,7 +212,7 @@ func TestLateReadsOfADisturbedFileAreRightOrRefused(t *testing.T) {
 						t.Errorf("%s: got %v", id, err)
 					}
 				}
-				if _, err := trace.Figures(t.Context(), model.Everything()); !errors.Is(err, want) {
+				if _, err := trace.RuntimeStats(t.Context(), model.Everything()); !errors.Is(err, want) {
 					t.Errorf("figures: got %v", err)
 				}
 			})

@@ -24,8 +24,8 @@ type Preset struct {
 	Spans []string // the names of the spans that it shows
 }
 
-// Figures is a runtime's own summary of a range. It is marshalled into stats --json by its struct tags.
-type Figures interface {
+// RuntimeStats is a runtime's own summary of a range. It is marshalled into stats --json by its struct tags.
+type RuntimeStats interface {
 	Key() string // "ghc", "jvm"
 	Sections() []Section
 }
@@ -38,8 +38,8 @@ type Memory struct {
 	AllocationRate Value
 }
 
-// MoreFigures is Figures that bring others, which have a key of their own. Its Sections cover both.
-type MoreFigures interface{ Beside() Figures }
+// MoreRuntimeStats is RuntimeStats that bring others, which have a key of their own. Its Sections cover both.
+type MoreRuntimeStats interface{ Beside() RuntimeStats }
 
 // Trace is an immutable snapshot of what has been read so far. Every function in it is safe on any goroutine, and
 // a nil field means that the trace has no such data. Functions given a Range are given Everything() for the whole trace.
@@ -86,8 +86,8 @@ type Trace struct {
 
 	// MayBePause guesses from the name of a span, in a trace that has no Pauses.
 	MayBePause func(name string) bool
-	// Figures summarises a range within a frame's time.
-	Figures func(ctx context.Context, r Range) (Figures, error)
+	// RuntimeStats summarises a range within a frame's time.
+	RuntimeStats func(ctx context.Context, r Range) (RuntimeStats, error)
 	// Memory describes the heap in a range, within a frame's time.
 	Memory func(r Range) Memory
 	// DescribePause tells what else is known of a pause: phases, sizes, its own log lines. It may read the file.

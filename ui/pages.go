@@ -78,7 +78,7 @@ func (w *Window) factsPage(s desk.Subject, tab, title string, describe describer
 // summaryPage leads with the runtime's own figures, since the inspector already shows the general ones.
 func (w *Window) summaryPage(s desk.Subject) page {
 	p := w.factsPage(s, summaryTab, summaryTab, func(ctx context.Context) ([]model.Section, error) {
-		own, err := analysis.OwnFigures(ctx, s.Trace, s.Range)
+		own, err := analysis.RuntimeSummary(ctx, s.Trace, s.Range)
 		general, failed := analysis.Overview(ctx, s.Trace, s.Range)
 		return slices.Concat(own, general, hintSections(s.Trace)), cmp.Or(err, failed)
 	})

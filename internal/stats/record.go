@@ -36,8 +36,8 @@ type Record struct {
 	Findings   []findingRecord            `json:"findings"`
 	HeapMap    *model.HeapStats           `json:"heap_map,omitempty"`
 
-	figures         model.Figures // goes under its own key
-	pauseThroughput *float64      // the share of the time outside pauses, to hold against a baseline that has no stops
+	figures         model.RuntimeStats // goes under its own key
+	pauseThroughput *float64           // the share of the time outside pauses, to hold against a baseline that has no stops
 }
 
 type rangeRecord struct {
@@ -173,11 +173,11 @@ func (r *Record) heldNoun() string {
 
 // Full makes the whole record of a range, but for its MMU.
 func (o Options) Full(ctx context.Context, trace *model.Trace, r model.Range) (*Record, error) {
-	var figures model.Figures
+	var figures model.RuntimeStats
 	var beside errgroup.Group // each is a pass over all pauses
-	if trace.Figures != nil {
+	if trace.RuntimeStats != nil {
 		beside.Go(func() (err error) {
-			figures, err = trace.Figures(ctx, r)
+			figures, err = trace.RuntimeStats(ctx, r)
 			return err
 		})
 	}
@@ -207,8 +207,8 @@ func (r *Record) MarshalJSON() ([]byte, error) {
 	if err != nil || r.figures == nil {
 		return object, err
 	}
-	all := []model.Figures{r.figures}
-	if more, has := r.figures.(model.MoreFigures); has {
+	all := []model.RuntimeStats{r.figures}
+	if more, has := r.figures.(model.MoreRuntimeStats); has {
 		all = append(all, more.Beside())
 	}
 	for _, figures := range all {

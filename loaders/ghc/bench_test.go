@@ -47,7 +47,7 @@ func BenchmarkLoad(b *testing.B) {
 func BenchmarkFigures(b *testing.B) {
 	trace := benchmarkDecoder(b).Snapshot()
 	for b.Loop() {
-		_, err := trace.Figures(b.Context(), model.Range{From: trace.Duration / 10, To: trace.Duration})
+		_, err := trace.RuntimeStats(b.Context(), model.Range{From: trace.Duration / 10, To: trace.Duration})
 		check(b, err)
 	}
 }

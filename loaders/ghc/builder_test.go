@@ -165,11 +165,11 @@ func recording(t testing.TB, name string) []byte {
 	return data
 }
 
-func summary(t testing.TB, trace *model.Trace, r model.Range) *rts.Figures {
+func summary(t testing.TB, trace *model.Trace, r model.Range) *rts.RuntimeStats {
 	t.Helper()
-	f, err := trace.Figures(t.Context(), r)
+	f, err := trace.RuntimeStats(t.Context(), r)
 	check(t, err)
-	return f.(*rts.Figures)
+	return f.(*rts.RuntimeStats)
 }
 
 func findings(t testing.TB, trace *model.Trace) map[string]model.Finding {

@@ -15,7 +15,7 @@ const maxGenerations = 64
 
 // figures is a summary while it is added up.
 type figures struct {
-	rts.Figures
+	rts.RuntimeStats
 	work  parallelWork
 	usage usage
 }
@@ -60,7 +60,7 @@ func raise(most **uint64, value uint64) {
 	**most = max(**most, value)
 }
 
-func (s *snapshot) figures(_ context.Context, r model.Range) (model.Figures, error) {
+func (s *snapshot) figures(_ context.Context, r model.Range) (model.RuntimeStats, error) {
 	f := &figures{}
 	var allocated, copied, returned uint64
 	var sparked sparks.Counts
@@ -97,7 +97,7 @@ func (s *snapshot) figures(_ context.Context, r model.Range) (model.Figures, err
 		Collecting: f.usage.busy[capCollecting-1], Waiting: f.usage.busy[capWaiting-1], Census: f.usage.busy[capOther-1],
 		Disabled: f.usage.disabled, Available: f.usage.available(),
 	}
-	return &f.Figures, nil
+	return &f.RuntimeStats, nil
 }
 
 func recorded[T any](known bool, value T) *T {

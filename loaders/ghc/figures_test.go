@@ -106,7 +106,7 @@ func TestFiguresEqualTheRuntimesOwn(t *testing.T) {
 
 func TestNeighbouringRangesAddUp(t *testing.T) {
 	trace := load(t, recording(t, "tiny-sparks"))
-	sums := func(f *rts.Figures) [6]uint64 {
+	sums := func(f *rts.RuntimeStats) [6]uint64 {
 		return [...]uint64{*f.Allocated, *f.Copied, f.Sparks.Total(), uint64(f.Generations[0].Collections), uint64(*f.Running), uint64(*f.Idle)}
 	}
 	whole, random := sums(summary(t, trace, model.Everything())), rand.New(rand.NewPCG(1, 2))

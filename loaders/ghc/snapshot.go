@@ -137,7 +137,7 @@ func (s *snapshot) trace() *model.Trace {
 	t := &model.Trace{
 		Format: "ghc-eventlog", Duration: s.end, EventCount: s.total, Events: s.events,
 		Tracks: s.tracks(), TrackSources: s.trackSources(), Sheets: s.sheets(), Rules: s.rules(), Hints: s.hints(),
-		Figures: s.figures, DescribePause: s.describePause, Threads: s.threads, Cut: edit.Cutter(s.input, s.size),
+		RuntimeStats: s.figures, DescribePause: s.describePause, Threads: s.threads, Cut: edit.Cutter(s.input, s.size),
 	}
 	for i, p := range s.processes {
 		if from := p.recorded.From; i == 0 || from < t.Start {

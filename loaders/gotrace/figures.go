@@ -16,7 +16,7 @@ type figures struct {
 	Assist     model.Time `json:"assist_ns"`
 }
 
-func (s *snapshot) figures(_ context.Context, r model.Range) (model.Figures, error) {
+func (s *snapshot) figures(_ context.Context, r model.Range) (model.RuntimeStats, error) {
 	first, end := s.marking.Starting(r)
 	return &figures{
 		Cycles:     end - first,

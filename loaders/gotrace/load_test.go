@@ -56,7 +56,7 @@ func near(t *testing.T, what string, got, want, tolerance float64) {
 }
 
 func figuresOf(loaded *model.Trace) (figures map[string]float64) {
-	data := must(json.Marshal(must(loaded.Figures(context.Background(), model.Everything()))))
+	data := must(json.Marshal(must(loaded.RuntimeStats(context.Background(), model.Everything()))))
 	if err := json.Unmarshal(data, &figures); err != nil {
 		panic(err)
 	}

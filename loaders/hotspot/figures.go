@@ -6,8 +6,8 @@ import (
 	"fermata/model"
 )
 
-// Figures is the "jvm" object of stats --json. What the log does not record is left out.
-type Figures struct {
+// RuntimeStats is the "jvm" object of stats --json. What the log does not record is left out.
+type RuntimeStats struct {
 	Collector          Collector          `json:"collector,omitempty"`
 	Version            string             `json:"version,omitempty"`
 	EvacuationFailures *int               `json:"evacuation_failures,omitempty"`
@@ -51,9 +51,9 @@ type safepointFigures struct {
 	MaxReach   *model.Time `json:"max_reach_ns,omitempty"`
 }
 
-func (*Figures) Key() string { return "jvm" }
+func (*RuntimeStats) Key() string { return "jvm" }
 
-func (f *Figures) Sections() []model.Section { return f.sections }
+func (f *RuntimeStats) Sections() []model.Section { return f.sections }
 
 // summarise makes one pass over the collections of a range.
 func (v *View) summarise(r model.Range) (*memory, *evacuation) {
@@ -71,12 +71,12 @@ func (v *View) summarise(r model.Range) (*memory, *evacuation) {
 	return m, e
 }
 
-func (v *View) figures(r model.Range) *Figures {
+func (v *View) figures(r model.Range) *RuntimeStats {
 	run := v.lastRun(r)
 	if run.Collections == 0 {
 		run = v.MainRun()
 	}
-	f := &Figures{Collector: run.Collector, Version: run.fact(FactVersion)}
+	f := &RuntimeStats{Collector: run.Collector, Version: run.fact(FactVersion)}
 	m, e := v.summarise(r)
 	whole := func(x float64) *int64 {
 		if math.IsNaN(x) {
@@ -136,7 +136,7 @@ func (g *Gen0Block) figures() *evacuationFigures {
 	return e
 }
 
-func (v *View) safepointSection(r model.Range, f *Figures) model.Section {
+func (v *View) safepointSection(r model.Range, f *RuntimeStats) model.Section {
 	section := model.Section{Title: "Safepoints"}
 	if v.Safepoints.Len() == 0 {
 		return section

@@ -83,7 +83,7 @@ type stallFigures struct {
 	Max   model.Time `json:"max_ns"`
 }
 
-func (v *View) stallSection(r model.Range, f *Figures) model.Section {
+func (v *View) stallSection(r model.Range, f *RuntimeStats) model.Section {
 	section := model.Section{Title: "Waiting for memory"}
 	if i, j := v.AllocationStalls.Starting(r); i < j {
 		longest := v.AllocationStalls.LengthAt(v.AllocationStalls.Longest(i, j))

@@ -43,7 +43,7 @@ func (v *View) Trace() *model.Trace {
 	trace := &model.Trace{
 		Duration: v.Extent().To, Untimed: !v.Timed, Flags: last.flags, PauseTarget: last.PauseTarget, HeapMap: v.heapMap,
 		Tracks: v.tracks(), TrackSources: v.trackSources(), Sheets: v.sheets(),
-		Figures:       func(_ context.Context, r model.Range) (model.Figures, error) { return v.figures(r), nil },
+		RuntimeStats:  func(_ context.Context, r model.Range) (model.RuntimeStats, error) { return v.figures(r), nil },
 		DescribePause: v.describePause, Stops: v.Stops, DescribeStop: v.describeStop,
 		Memory: v.headlineMemory, Start: v.start,
 	}

@@ -61,8 +61,8 @@ func agree(t *testing.T, recording, log *model.Trace) {
 		return model.Range{From: trace.Pauses.At(first).To, To: trace.Pauses.At(first + pauses.Len() - 1).To}
 	}
 	ours, theirs := within(recording, 0), within(log, first)
-	got := figuresOf(must(recording.Figures(t.Context(), ours)).(model.MoreFigures).Beside())
-	want := figuresOf(must(log.Figures(t.Context(), theirs)))
+	got := figuresOf(must(recording.RuntimeStats(t.Context(), ours)).(model.MoreRuntimeStats).Beside())
+	want := figuresOf(must(log.RuntimeStats(t.Context(), theirs)))
 	if !slices.Equal(recording.Runtime[:len(log.Runtime)], log.Runtime) { // a log of JDK 11 has no version
 		t.Errorf("the runtime is %v, want %v", recording.Runtime, log.Runtime)
 	}

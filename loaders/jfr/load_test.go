@@ -54,7 +54,7 @@ func fromBytes(data []byte) (*model.Trace, error) {
 }
 
 // figuresOf gives figures as stats --json does.
-func figuresOf(figures model.Figures) (fields map[string]any) {
+func figuresOf(figures model.RuntimeStats) (fields map[string]any) {
 	if err := json.Unmarshal(must(json.Marshal(figures)), &fields); err != nil {
 		panic(err)
 	}
@@ -71,7 +71,7 @@ func TestTheCorpusGivesTheJDKsAnswers(t *testing.T) {
 			if trace.Pauses != nil {
 				pauses = analysis.Measure(trace.Pauses, model.Everything())
 			}
-			own := figuresOf(must(trace.Figures(t.Context(), model.Everything())))
+			own := figuresOf(must(trace.RuntimeStats(t.Context(), model.Everything())))
 			for i, got := range []float64{
 				float64(trace.EventCount), float64(pauses.Count),
 				float64(pauses.Total) / 1e6, float64(pauses.Max) / 1e6,
@@ -141,7 +141,7 @@ func useAll(t testing.TB, trace *model.Trace) string {
 		}
 	}
 	text.WriteString(strings.Join(trace.Flags, " "))
-	write(must(trace.Figures(ctx, all)).Sections())
+	write(must(trace.RuntimeStats(ctx, all)).Sections())
 	findings(t, trace)
 	for _, sheet := range trace.Sheets {
 		if sheet.Facts != nil {

@@ -16,18 +16,18 @@ type figures struct {
 	// Thresholds holds, for each recorded type of wait or safepoint, the length under which it left no event.
 	Thresholds map[string]model.Time `json:"thresholds_ns,omitempty"`
 
-	jvm      model.Figures
+	jvm      model.RuntimeStats
 	recorded model.Section
 }
 
 func (*figures) Key() string { return "jfr" }
 
-// Beside implements model.MoreFigures.
-func (f *figures) Beside() model.Figures { return f.jvm }
+// Beside implements model.MoreRuntimeStats.
+func (f *figures) Beside() model.RuntimeStats { return f.jvm }
 
 func (f *figures) Sections() []model.Section { return append(f.jvm.Sections(), filled(f.recorded)...) }
 
-type figuresFunc = func(context.Context, model.Range) (model.Figures, error)
+type figuresFunc = func(context.Context, model.Range) (model.RuntimeStats, error)
 
 // limitedEvents are the types whose thresholds make figures lower bounds, with their names for people.
 func limitedEvents() [][2]string {
@@ -37,7 +37,7 @@ func limitedEvents() [][2]string {
 }
 
 func (s *snapshot) figures(ofJVM figuresFunc) figuresFunc {
-	return func(ctx context.Context, within model.Range) (model.Figures, error) {
+	return func(ctx context.Context, within model.Range) (model.RuntimeStats, error) {
 		jvm, err := ofJVM(ctx, within)
 		if err != nil {
 			return nil, err

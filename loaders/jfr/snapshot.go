@@ -68,7 +68,7 @@ func (s *snapshot) describe(view *hotspot.View) *model.Trace {
 	trace.Tracks = append(trace.Tracks, s.loadTrack()...)
 	trace.Sheets = append(trace.Sheets, s.sheets(trace.Profiles)...)
 	trace.Hints = s.hints(trace)
-	trace.Figures = s.figures(trace.Figures)
+	trace.RuntimeStats = s.figures(trace.RuntimeStats)
 	if len(trace.Runtime) == 0 {
 		trace.Runtime = []string{"Flight Recorder"}
 	}

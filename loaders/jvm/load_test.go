@@ -66,13 +66,13 @@ func totalsOf(trace *model.Trace) (sum totals) {
 	return sum
 }
 
-func figuresOf(t testing.TB, trace *model.Trace) *hotspot.Figures {
+func figuresOf(t testing.TB, trace *model.Trace) *hotspot.RuntimeStats {
 	t.Helper()
-	f, err := trace.Figures(t.Context(), model.Everything())
+	f, err := trace.RuntimeStats(t.Context(), model.Everything())
 	if err != nil {
 		t.Fatal(err)
 	}
-	return f.(*hotspot.Figures)
+	return f.(*hotspot.RuntimeStats)
 }
 
 func findingsOf(t testing.TB, trace *model.Trace) map[string]model.Finding {

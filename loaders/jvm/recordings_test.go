@@ -271,9 +271,9 @@ func TestRawLogFollowsTheAxis(t *testing.T) {
 
 func TestFiguresOfAdjacentRangesAddUp(t *testing.T) {
 	trace := load(t, recording(t, "21-g1"))
-	of := func(r model.Range) *hotspot.Figures {
-		f, _ := trace.Figures(t.Context(), r)
-		return f.(*hotspot.Figures)
+	of := func(r model.Range) *hotspot.RuntimeStats {
+		f, _ := trace.RuntimeStats(t.Context(), r)
+		return f.(*hotspot.RuntimeStats)
 	}
 	whole := of(model.Everything())
 	a := of(model.Range{To: trace.Duration / 2})

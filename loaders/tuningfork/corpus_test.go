@@ -93,7 +93,7 @@ func TestCorpusMatchesItsWriters(t *testing.T) {
 				row := values[name]
 				equal(t, name, []float64{row[1].Number, row[2].Number, row[4].Number, row[5].Number}, []float64{value.Count, value.Min, value.Max, value.Sum})
 			}
-			figures := must(trace.Figures(t.Context(), model.Everything())).(summary)
+			figures := must(trace.RuntimeStats(t.Context(), model.Everything())).(summary)
 			equal(t, "frequency", figures.TickFrequency, want.Frequency)
 			equal(t, "unclosed", fmt.Sprint(figures.Unclosed), fmt.Sprint(want.Unclosed))
 		})

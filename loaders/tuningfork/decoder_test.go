@@ -104,7 +104,7 @@ func spansOf(t testing.TB, trace *model.Trace) []string {
 // everything prints all that a snapshot can tell.
 func everything(t testing.TB, trace *model.Trace) string {
 	var out []any
-	out = append(out, trace.Duration, trace.Notices, trace.Presets, spansOf(t, trace), must(trace.Figures(t.Context(), model.Everything())).Sections())
+	out = append(out, trace.Duration, trace.Notices, trace.Presets, spansOf(t, trace), must(trace.RuntimeStats(t.Context(), model.Everything())).Sections())
 	matches := trace.Events.Codec.Matcher(func(text []byte) bool { return len(text) > 2 })
 	for _, event := range allEvents(t, trace) {
 		if event.Time < 0 || event.Time > trace.Duration {

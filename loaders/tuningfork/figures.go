@@ -24,7 +24,7 @@ type feedletSummary struct {
 	Events int64  `json:"events"`
 }
 
-func (f *feed) figures(ctx context.Context, r model.Range) (model.Figures, error) {
+func (f *feed) figures(ctx context.Context, r model.Range) (model.RuntimeStats, error) {
 	counts, err := f.eventsByFeedlet(ctx, r)
 	if err != nil {
 		return nil, err

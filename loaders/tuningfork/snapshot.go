@@ -112,8 +112,8 @@ func (d *decoder) Snapshot() *model.Trace {
 			{ID: "feedlets", Title: "Feedlets", Auto: true, Build: f.buildLanes},
 			{ID: "values", Title: "Values", Auto: true, Build: f.buildValues},
 		},
-		Sheets:  f.sheets(),
-		Figures: f.figures,
+		Sheets:       f.sheets(),
+		RuntimeStats: f.figures,
 	}
 	if d.eventCount > 0 {
 		trace.Tracks = []model.Track{d.rate.track(f.clock, d.last)}

@@ -132,7 +132,7 @@ func (m *matching[T]) newRow(name string) *matched[T] {
 func compareFigures(ctx context.Context, sides [2]Side) (*model.Table, error) {
 	withStops := StopsDiffer(sides[0].Trace) || StopsDiffer(sides[1].Trace)
 	summaries, err := OfBoth(sides, func(side Side) ([]model.Section, error) {
-		own, err := OwnFigures(ctx, side.Trace, side.Range)
+		own, err := RuntimeSummary(ctx, side.Trace, side.Range)
 		return append(overview(side.Trace, side.Range, withStops), own...), err
 	})
 	if err != nil {

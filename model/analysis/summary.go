@@ -14,16 +14,16 @@ func Summary(ctx context.Context, trace *model.Trace, r model.Range) ([]model.Se
 	if err != nil {
 		return sections, err
 	}
-	own, err := OwnFigures(ctx, trace, r)
+	own, err := RuntimeSummary(ctx, trace, r)
 	return append(sections, own...), err
 }
 
-// OwnFigures is the part of the summary that only the trace's runtime can give.
-func OwnFigures(ctx context.Context, trace *model.Trace, r model.Range) ([]model.Section, error) {
-	if trace.Figures == nil {
+// RuntimeSummary is the part of the summary that only the trace's runtime can give.
+func RuntimeSummary(ctx context.Context, trace *model.Trace, r model.Range) ([]model.Section, error) {
+	if trace.RuntimeStats == nil {
 		return nil, nil
 	}
-	figures, err := trace.Figures(ctx, r)
+	figures, err := trace.RuntimeStats(ctx, r)
 	if err != nil || figures == nil {
 		return nil, err
 	}

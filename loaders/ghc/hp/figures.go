@@ -35,10 +35,10 @@ func figuresOf(h *model.HeapProfile, r model.Range) figures {
 	return f
 }
 
-// Key implements model.Figures.
+// Key implements model.RuntimeStats.
 func (figures) Key() string { return "heap_profile" }
 
-// Sections implements model.Figures.
+// Sections implements model.RuntimeStats.
 func (f figures) Sections() []model.Section {
 	whole := model.Section{Title: "Heap profile"}
 	whole.Add("Samples", model.Count(f.Samples))

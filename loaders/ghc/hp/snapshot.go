@@ -30,7 +30,7 @@ func (d *decoder) Snapshot() *model.Trace {
 	}
 	t.Runs = []model.Run{{Range: t.Extent()}}
 	t.TrackSources = []model.TrackSource{bands.TrackSource(t.HeapProfile, t.Duration, true)}
-	t.Figures = func(_ context.Context, r model.Range) (model.Figures, error) { return figuresOf(h, r), nil }
+	t.RuntimeStats = func(_ context.Context, r model.Range) (model.RuntimeStats, error) { return figuresOf(h, r), nil }
 	t.Memory = func(r model.Range) (memory model.Memory) {
 		i, j := h.Within(r)
 		if i < j {

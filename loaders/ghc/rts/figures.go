@@ -8,8 +8,8 @@ import (
 	"fermata/model"
 )
 
-// Figures is a summary in the shape of +RTS -s. What the log does not record is nil.
-type Figures struct {
+// RuntimeStats is a summary in the shape of +RTS -s. What the log does not record is nil.
+type RuntimeStats struct {
 	Capabilities *int           `json:"capabilities,omitempty"`
 	Allocated    *uint64        `json:"allocated_bytes,omitempty"`
 	Copied       *uint64        `json:"copied_bytes,omitempty"`
@@ -49,11 +49,11 @@ type Generation struct {
 	Longest     model.Range `json:"-"`
 }
 
-// Key implements model.Figures.
-func (*Figures) Key() string { return "ghc" }
+// Key implements model.RuntimeStats.
+func (*RuntimeStats) Key() string { return "ghc" }
 
-// Sections implements model.Figures.
-func (f *Figures) Sections() (sections []model.Section) {
+// Sections implements model.RuntimeStats.
+func (f *RuntimeStats) Sections() (sections []model.Section) {
 	for _, section := range append([]model.Section{f.memorySection(), f.collectionSection(), f.Sparks.Section(),
 		f.timeSection()}, f.Concurrent...) {
 		if len(section.Facts) > 0 {
@@ -73,7 +73,7 @@ func exactBytes(n *uint64) model.Value {
 	return model.Bytes(*n).With("(" + model.Count(*n).String() + " bytes)")
 }
 
-func (f *Figures) memorySection() model.Section {
+func (f *RuntimeStats) memorySection() model.Section {
 	section := model.Section{Title: "Memory"}
 	section.Add("Allocated in the heap", exactBytes(f.Allocated))
 	section.Add("Copied during GC", exactBytes(f.Copied))
@@ -98,7 +98,7 @@ func (f *Figures) memorySection() model.Section {
 	return section
 }
 
-func (f *Figures) collectionSection() model.Section {
+func (f *RuntimeStats) collectionSection() model.Section {
 	section := model.Section{Title: "Collections"}
 	for number, g := range f.Generations {
 		section.Add(fmt.Sprintf("Gen %d", number), model.Count(g.Collections).With(fmt.Sprintf("(%s parallel)", model.Count(g.Parallel))))
@@ -121,7 +121,7 @@ func (f *Figures) collectionSection() model.Section {
 	return section
 }
 
-func (f *Figures) timeSection() model.Section {
+func (f *RuntimeStats) timeSection() model.Section {
 	section := model.Section{Title: "Capability time"}
 	if f.Capabilities != nil {
 		section.Add("Capabilities", model.Count(*f.Capabilities))
