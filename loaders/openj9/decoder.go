@@ -6,6 +6,7 @@
 package openj9
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -38,7 +39,13 @@ func detect(sample []byte) bool {
 	signs := []string{
 		"verbosegc xmlns=", "verbosegc version=", "exclusive-end id=", "gc-op id=", "time exclusiveaccessms=",
 	}
-	return slices.ContainsFunc(signs, func(sign string) bool { return scan.Contains(sample, sign) })
+	// Every log passes through here, and few of a HotSpot log's lines have an equals sign.
+	for upToEquals := range bytes.SplitAfterSeq(sample, []byte("=")) {
+		if slices.ContainsFunc(signs, func(sign string) bool { return scan.Ends(upToEquals, sign) }) {
+			return true
+		}
+	}
+	return false
 }
 
 // pieceSize is also that of a page of the log, and of the longest line that is read whole.

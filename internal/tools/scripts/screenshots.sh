@@ -43,22 +43,22 @@ picture() {
 open --demo server --theme dark
 click 1034 655
 picture window
-keys Escape bracketright bracketright bracketright bracketright braceright
+keys Escape bracketright bracketright bracketright bracketright bracketright braceright
 click 60 704
 picture haskell-request
 close
 
 open "$work/Sparks.eventlog" --theme light
-keys bracketright bracketright bracketright bracketright braceright
+keys bracketright bracketright bracketright bracketright bracketright braceright
 picture haskell-sparks
 close
 
 open --demo leak --theme light
 picture jvm-findings
-click 1316 218
-keys f bracketright bracketright bracketright bracketright
+click 1316 338
+keys f bracketright bracketright bracketright bracketright bracketright
 picture jvm-full-gc
-keys Escape Home bracketleft bracketleft
+keys Escape Home bracketleft bracketleft bracketleft
 go_to 3.9s
 picture jvm-heap-map
 close
