@@ -55,7 +55,7 @@ close
 
 open --demo leak --theme light
 picture jvm-findings
-click 1316 338
+click 1316 367
 keys f bracketright bracketright bracketright bracketright bracketright
 picture jvm-full-gc
 keys Escape Home bracketleft bracketleft bracketleft
