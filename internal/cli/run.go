@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -34,12 +33,10 @@ display, a summary goes to standard error when it ends.`,
 			request.Stdin = a.Stdin
 			request.Stdout = a.Stdout
 			request.Stderr = a.Stderr
+			request.Warn = a.complain
 			process, err := launch.Start(cmd.Context(), request)
 			if err != nil {
 				return err
-			}
-			if process.Warning != "" {
-				a.complain(errors.New(process.Warning))
 			}
 			watched := !noWindow && a.watch(cmd.Context(), process)
 			status := process.Wait()

@@ -32,6 +32,8 @@ type Request struct {
 
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
+	// Warn is told what the user should know at once. It is called before the program can write to Stderr.
+	Warn func(error)
 }
 
 // Process is a program that has been started.
@@ -40,8 +42,6 @@ type Process struct {
 	Silent string
 	// Remark, if set, is something to know while watching.
 	Remark string
-	// Warning, if set, is something to know at once.
-	Warning string
 	// Recording, if set, is the Flight Recorder file that the JVM writes as it ends.
 	Recording string
 
@@ -76,7 +76,7 @@ func Start(ctx context.Context, request Request) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	process := &Process{Silent: how.silent, Remark: how.remark, Warning: how.warning, ended: make(chan struct{})}
+	process := &Process{Silent: how.silent, Remark: how.remark, ended: make(chan struct{})}
 	destination, err := process.prepareLog(request, how, command.Path)
 	if err != nil {
 		return nil, err
@@ -87,6 +87,9 @@ func Start(ctx context.Context, request Request) (*Process, error) {
 			process.dropEmptyLog()
 			return nil, err
 		}
+	}
+	if how.warning != "" {
+		request.Warn(errors.New(how.warning))
 	}
 	command.Stdin = request.Stdin
 	command.Stdout = request.Stdout
