@@ -11,7 +11,6 @@ import (
 
 	"fermata/internal/launch"
 	"fermata/model"
-	"fermata/model/analysis"
 )
 
 type attachOptions struct {
@@ -46,10 +45,7 @@ again and kept as files. With no display, their summary is printed then. It need
 	cmd.Flags().StringVarP(&options.Output, "output", "o", "",
 		"keep the files in the folder `OUT`, or beside each other if it ends in .jfr or .log (default attach-DATE-TIME-PID)")
 	cmd.Flags().Func("for", "stop recording after `TIME`", func(text string) (err error) {
-		options.length, err = analysis.ParseDuration(text)
-		if err == nil && options.length <= 0 {
-			err = errors.New("it must be longer than zero")
-		}
+		options.length, err = positiveDuration(text)
 		return err
 	})
 	cmd.Flags().BoolVar(&options.noWindow, "no-window", false, "print the summary even if there is a display")

@@ -51,12 +51,9 @@ func (a *app) statsCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&options.json, "json", false, "print one JSON object for each trace")
 	cmd.Flags().Func("mmu", "give the minimum mutator utilisation for these `WINDOWS`, such as 10ms,100ms", func(list string) error {
 		for text := range strings.SplitSeq(list, ",") {
-			window, err := analysis.ParseDuration(text)
+			window, err := positiveDuration(text)
 			if err != nil {
 				return err
-			}
-			if window <= 0 {
-				return errors.New("it must be longer than zero")
 			}
 			options.windows = append(options.windows, window)
 		}
@@ -68,6 +65,14 @@ func (a *app) statsCommand() *cobra.Command {
 	cmd.MarkFlagsMutuallyExclusive("table", "json")
 	cmd.MarkFlagsMutuallyExclusive("table", "mmu")
 	return cmd
+}
+
+func positiveDuration(text string) (model.Time, error) {
+	length, err := analysis.ParseDuration(text)
+	if err == nil && length <= 0 {
+		err = errors.New("it must be longer than zero")
+	}
+	return length, err
 }
 
 func (a *app) stats(ctx context.Context, out *printer, trace *model.Trace, options *statsOptions) error {
