@@ -38,6 +38,8 @@ func barred() map[string][]string {
 		"internal/cli":    formats[1:], // the commands for eventlogs know that wire format
 	}
 	rules["loaders/eventlog/ordered"] = []string{"loaders/eventlog/edit", "loaders/eventlog/inspect"}
+	rules["timeline/scenes"] = []string{"timeline/figure"}
+	rules["timeline/figure/heapmap"] = []string{"model/analysis"}
 	rules["model/bands"] = []string{"model/analysis"}
 	rules["model/sched"] = []string{"model/analysis"}
 	for _, meaning := range []string{"loaders/ghc/rts", "loaders/ghc/sparks", "loaders/ghc/heapprofile"} {

@@ -22,6 +22,7 @@ import (
 	"fermata/timeline"
 	"fermata/timeline/figure"
 	"fermata/timeline/paint"
+	"fermata/timeline/scenes"
 )
 
 // fuse is a context that ends once it has been looked at so many times.
@@ -114,8 +115,8 @@ func questionsAbout(trace *model.Trace) map[string]question {
 	}
 	for _, source := range trace.TrackSources {
 		questions["tracks "+source.ID] = func(ctx context.Context, w io.Writer, trace *model.Trace) error {
-			input := timeline.Input{Trace: trace, Picks: timeline.Picks{Only: []string{source.ID}}}
-			scene, err := timeline.Build(ctx, timeline.Spec{Inputs: []timeline.Input{input}})
+			input := scenes.Input{Trace: trace, Picks: scenes.Picks{Only: []string{source.ID}}}
+			scene, err := scenes.Build(ctx, scenes.Spec{Inputs: []scenes.Input{input}})
 			if err != nil {
 				return err
 			}

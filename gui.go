@@ -22,8 +22,8 @@ import (
 	"fermata/internal/launch"
 	"fermata/internal/quietlocale"
 	"fermata/loaders"
-	"fermata/timeline"
 	"fermata/timeline/paint"
+	"fermata/timeline/scenes"
 	"fermata/ui"
 	"fermata/ui/desk"
 )
@@ -115,7 +115,7 @@ func whatToOpen(request cli.WindowRequest) (desk.Request, error) {
 		Sources: request.Sources, Follow: request.Follow,
 		Only: request.Tracks, Shown: request.Derived, Pauses: request.Pauses, Pairs: request.Pairs,
 		Replicas: request.Replicas, Scale: request.PauseScale, SkipEmpty: request.SkipEmpty,
-		Alignment: cmp.Or(timeline.Alignment(request.Align), timeline.AlignAuto), Offsets: request.Offsets(),
+		Alignment: cmp.Or(scenes.Alignment(request.Align), scenes.AlignAuto), Offsets: request.Offsets(),
 	}
 	if request.Demo != "" {
 		demos := assets.Demos()
@@ -129,6 +129,6 @@ func whatToOpen(request cli.WindowRequest) (desk.Request, error) {
 		}
 		opening.Sources = append(opening.Sources, loaders.Memory(demos[i].File, demos[i].Data))
 	}
-	_, err := timeline.Align(nil, opening.Alignment, nil)
+	_, err := scenes.Align(nil, opening.Alignment, nil)
 	return opening, err
 }

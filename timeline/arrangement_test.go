@@ -10,14 +10,15 @@ import (
 	"fermata/model"
 	"fermata/timeline/paint"
 	"fermata/timeline/paint/painttest"
+	"fermata/timeline/scenes"
 )
 
-func draw(scene *Scene, a Arrangement, view View, size image.Point) (*Frame, *painttest.Picture) {
+func draw(scene *scenes.Scene, a scenes.Arrangement, view View, size image.Point) (*Frame, *painttest.Picture) {
 	if view.Range.Length() == 0 {
 		view.Range = scene.Extent()
 	}
 	picture := painttest.New(size, paint.Light(), 1)
-	return new(Renderer).Paint(picture.Canvas, size, scene.Arranged([]Arrangement{a}), view), picture
+	return new(Renderer).Paint(picture.Canvas, size, scene.Arranged([]scenes.Arrangement{a}), view), picture
 }
 
 func wantRows(t *testing.T, f *Frame, want string) {
@@ -52,23 +53,23 @@ func threadTrace(optional bool) *model.Trace {
 
 func TestOptionalLanesAreThoseThatMatterInTheView(t *testing.T) {
 	scene, size := sceneOf(t, threadTrace(true)), image.Pt(800, 500)
-	f, picture := draw(scene, Arrangement{}, View{}, size)
+	f, picture := draw(scene, scenes.Arrangement{}, View{}, size)
 	wantRows(t, f, "t3 t4 t5 t6 t7 pauses")
 	if !slices.ContainsFunc(picture.Labels, func(label painttest.Label) bool {
 		return strings.HasPrefix(label.Text, "a-rath") && strings.HasSuffix(label.Text, "worker-7")
 	}) {
 		t.Errorf("got the labels %v, want both ends of a long name", picture.Labels)
 	}
-	f, _ = draw(scene, Arrangement{Pinned: []string{"t7"}}, View{Range: model.Range{To: 2 * model.Second}}, size)
+	f, _ = draw(scene, scenes.Arrangement{Pinned: []string{"t7"}}, View{Range: model.Range{To: 2 * model.Second}}, size)
 	wantRows(t, f, "t7 t0 t1 pauses")
 	scene.Tracks[0].Family = "janitor"
-	f, _ = draw(scene, Arrangement{}, View{}, size)
+	f, _ = draw(scene, scenes.Arrangement{}, View{}, size)
 	wantRows(t, f, "t0 t4 t5 t6 t7 pauses")
 }
 
 func TestATrackNeitherLeavesNorSplitsAGroup(t *testing.T) {
 	scene, size := sceneOf(t, threadTrace(false)), image.Pt(800, 600)
-	f, _ := draw(scene, Arrangement{}, View{}, size)
+	f, _ := draw(scene, scenes.Arrangement{}, View{}, size)
 	for _, c := range []struct {
 		id      string
 		control Control
@@ -89,7 +90,7 @@ func TestATrackNeitherLeavesNorSplitsAGroup(t *testing.T) {
 
 func TestAPinnedTrackStaysWhileTheOthersScroll(t *testing.T) {
 	scene, size := sceneOf(t, busyTrace(30, 50, model.Millisecond)), image.Pt(800, 400)
-	a := Arrangement{}.TogglePin("pauses")
+	a := scenes.Arrangement{}.TogglePin("pauses")
 	before, still := draw(scene, a, View{}, size)
 	after, scrolled := draw(scene, a, View{Scroll: 150}, size)
 	end := still.Image.PixOffset(0, areaOf(before, "pauses").Max.Y)
@@ -116,7 +117,7 @@ func skewedTrace() *model.Trace {
 
 func TestAFewLongPausesDoNotFlattenTheRest(t *testing.T) {
 	scene := sceneOf(t, skewedTrace())
-	young := func(a Arrangement, r model.Range) (share float64, log bool) {
+	young := func(a scenes.Arrangement, r model.Range) (share float64, log bool) {
 		f, picture := draw(scene, a, View{Range: r}, image.Pt(900, 300))
 		area := areaOf(f, "pauses")
 		top := picture.Pixels(area, picture.Canvas.Tone(model.ToneYoung))[0]
@@ -125,17 +126,17 @@ func TestAFewLongPausesDoNotFlattenTheRest(t *testing.T) {
 		}
 		return float64(area.Max.Y-top.Y) / float64(area.Dy()), says(picture, "log scale")
 	}
-	whole, log := young(Arrangement{}, model.Range{})
+	whole, log := young(scenes.Arrangement{}, model.Range{})
 	if whole < 0.2 || !log {
 		t.Errorf("got a height of %.2f, log %v; want over 0.2 on a labelled log scale", whole, log)
 	}
-	if panned, _ := young(Arrangement{}, model.Range{To: model.Hour}); panned != whole {
+	if panned, _ := young(scenes.Arrangement{}, model.Range{To: model.Hour}); panned != whole {
 		t.Errorf("away from the long pauses the height is %.2f, want %.2f still", panned, whole)
 	}
-	if got, log := young(Arrangement{Scale: LinearScale}, model.Range{}); got > 0.05 || log {
+	if got, log := young(scenes.Arrangement{Scale: scenes.LinearScale}, model.Range{}); got > 0.05 || log {
 		t.Errorf("got a height of %.2f, log %v; want a flat linear scale", got, log)
 	}
-	if got, log := young(Arrangement{}.ToggleEntry(Legend{ID: "pauses"}, "Full"), model.Range{}); got < 0.9 || log {
+	if got, log := young(scenes.Arrangement{}.ToggleEntry(scenes.Legend{ID: "pauses"}, "Full"), model.Range{}); got < 0.9 || log {
 		t.Errorf("without the long pauses the height is %.2f, log %v; want the whole of a linear scale", got, log)
 	}
 }
@@ -149,7 +150,7 @@ func TestStackedLayersSettleWhenOneIsHidden(t *testing.T) {
 		shape.Layers = append(shape.Layers, layer)
 	}
 	scene := sceneOf(t, &model.Trace{Duration: 1000, Tracks: []model.Track{{ID: "chart", Shape: shape}}})
-	f, picture := draw(scene, Arrangement{}.ToggleEntry(Legend{ID: "chart"}, "a"), View{}, image.Pt(600, 300))
+	f, picture := draw(scene, scenes.Arrangement{}.ToggleEntry(scenes.Legend{ID: "chart"}, "a"), View{}, image.Pt(600, 300))
 	if got, want := f.Probe(areaOf(f, "chart").Min).Tip[1:], []string{"c\t3", "b\t7"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
@@ -160,14 +161,14 @@ func TestStackedLayersSettleWhenOneIsHidden(t *testing.T) {
 
 func TestANarrowPictureDropsNoEntry(t *testing.T) {
 	list := &model.Intervals{}
-	for i := range namedKinds + 3 {
+	for i := range scenes.NamedKinds + 3 {
 		kind := list.Intern(model.Kind{Name: fmt.Sprint("request number ", i), Tone: model.Category(i)})
 		list.Append(model.Interval{Range: model.Range{From: model.Time(i), To: model.Time(i + 1)}, Kind: kind})
 	}
 	scene := sceneOf(t, &model.Trace{Duration: 9000, Tracks: []model.Track{{Shape: model.Bars{Rows: []*model.Intervals{list}}}}})
 	view := View{Range: scene.Extent(), Squeeze: true}
-	_, picture := draw(scene, Arrangement{}, view, Measure(painttest.New(image.Point{}, paint.Light(), 1).Canvas, scene, view, 500))
-	for _, kind := range append(slices.Clone(list.Kinds[:namedKinds]), model.Kind{Name: otherKinds}) {
+	_, picture := draw(scene, scenes.Arrangement{}, view, Measure(painttest.New(image.Point{}, paint.Light(), 1).Canvas, scene, view, 500))
+	for _, kind := range append(slices.Clone(list.Kinds[:scenes.NamedKinds]), model.Kind{Name: scenes.OtherKinds}) {
 		if !says(picture, kind.Name) {
 			t.Errorf("the legend lacks %q", kind.Name)
 		}
@@ -186,8 +187,8 @@ func TestAPlaceholderHasNoRow(t *testing.T) {
 		return []model.Mark{{Range: r, Name: "copy"}}, true
 	}
 	trace.Tracks = append(trace.Tracks, model.Track{ID: "phases", Shape: model.Closeup{Rows: []string{""}, Fetch: fetch}})
-	f, _ := draw(sceneOf(t, trace), Arrangement{}, View{}, image.Pt(600, 300))
+	f, _ := draw(sceneOf(t, trace), scenes.Arrangement{}, View{}, image.Pt(600, 300))
 	wantRows(t, f, "pauses")
-	f, _ = draw(sceneOf(t, trace), Arrangement{}, View{Range: model.Range{To: model.Second}}, image.Pt(600, 300))
+	f, _ = draw(sceneOf(t, trace), scenes.Arrangement{}, View{Range: model.Range{To: model.Second}}, image.Pt(600, 300))
 	wantRows(t, f, "pauses phases")
 }

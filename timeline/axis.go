@@ -8,6 +8,7 @@ import (
 	"math"
 
 	"fermata/model"
+	"fermata/timeline/scenes"
 )
 
 // ShortestView is how far the timeline zooms in.
@@ -19,7 +20,7 @@ type Axis struct {
 	Left, Right int
 	perPixel    float64
 	phase       float64 // how far before Range.From the first column starts
-	skipped     *Gaps
+	skipped     *scenes.Gaps
 	origin      model.Time // Range.From on the axis that skipped leaves
 }
 
@@ -28,11 +29,11 @@ type Axis struct {
 func NewAxis(visible model.Range, left, right int) Axis { return newAxis(visible, left, right, nil) }
 
 // Axis returns that of a view, which may skip the scene's empty stretches.
-func (s *Scene) Axis(view View, left, right int) Axis {
-	return newAxis(view.Range, left, right, s.Skipped(view))
+func (view View) Axis(s *scenes.Scene, left, right int) Axis {
+	return newAxis(view.Range, left, right, view.Skipped(s))
 }
 
-func newAxis(visible model.Range, left, right int, skipped *Gaps) Axis {
+func newAxis(visible model.Range, left, right int, skipped *scenes.Gaps) Axis {
 	right = max(right, left+1)
 	short := skipped.ShortenRange(visible)
 	a := Axis{Range: visible, Left: left, Right: right, skipped: skipped, origin: short.From}

@@ -20,7 +20,7 @@ type chart struct {
 func newChart(shape model.Chart, l look) chart {
 	all := slices.Clone(shape.Layers)
 	for i, layer := range all {
-		all[i].Tone = l.colours.tone(layer.Name, layer.Tone)
+		all[i].Tone = l.colours.Tone(layer.Name, layer.Tone)
 	}
 	shape.Layers = l.shownLayers(all)
 	return chart{shape, all}

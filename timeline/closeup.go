@@ -6,6 +6,7 @@ import (
 
 	"fermata/model"
 	"fermata/timeline/paint"
+	"fermata/timeline/scenes"
 )
 
 func fetch(source model.Fetch, visible model.Range) []model.Mark {
@@ -31,7 +32,7 @@ type closeup struct {
 	model.Closeup
 	marks   []model.Mark
 	legend  []paint.Key
-	colours *Colours // with those of its marks
+	colours *scenes.Colours // with those of its marks
 }
 
 // namedShare is the fraction of the view, as its denominator, under which a mark is too thin to show a colour.
@@ -40,10 +41,10 @@ const namedShare = 500
 func newCloseup(shape model.Closeup, visible model.Range, l look) closeup {
 	c := closeup{Closeup: shape, marks: slices.Clone(fetch(shape.Fetch, visible))}
 	isThin := func(mark model.Mark) bool { return mark.Clip(visible).Length() <= visible.Length()/namedShare }
-	c.colours = l.colours.withMarks(slices.DeleteFunc(slices.Clone(c.marks), isThin))
+	c.colours = l.colours.WithMarks(slices.DeleteFunc(slices.Clone(c.marks), isThin))
 	used := 0
 	for i, mark := range c.marks {
-		c.marks[i].Tone = c.colours.tone(mark.Name, mark.Tone)
+		c.marks[i].Tone = c.colours.Tone(mark.Name, mark.Tone)
 		used = max(used, mark.Row+1)
 	}
 	named := slices.DeleteFunc(slices.Clone(c.marks), isThin)

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"fermata/model"
+	"fermata/timeline/scenes"
 )
 
 func TestPhasesThatCanBeSeenAreNamedAndColouredApart(t *testing.T) {
@@ -14,11 +15,10 @@ func TestPhasesThatCanBeSeenAreNamedAndColouredApart(t *testing.T) {
 		{Range: model.Range{From: 999, To: 1000}, Name: "Sliver", Tone: model.ToneYoung},
 	}
 	shape := model.Closeup{Rows: []string{""}, Fetch: func(model.Range) ([]model.Mark, bool) { return marks, true }}
-	colours := usualColours(nil)
-	colours.claim("Young", model.ToneYoung)
+	colours := scenes.ColoursOf(&model.Trace{}, &model.Intervals{Kinds: []model.Kind{{Name: "Young", Tone: model.ToneYoung}}})
 	c := newCloseup(shape, model.Range{To: 1000}, look{colours: colours, muted: []string{"Scan"}})
 	keys := c.keys()
-	if got, want := (Legend{Keys: keys}).Names(), []string{"Copy", "Scan"}; !slices.Equal(got, want) {
+	if got, want := (scenes.Legend{Keys: keys}).Names(), []string{"Copy", "Scan"}; !slices.Equal(got, want) {
 		t.Fatalf("got the legend %q, want %q", got, want)
 	}
 	if keys[0].Tone == keys[1].Tone || keys[0].Tone == model.ToneYoung || keys[1].Tone == model.ToneYoung {
@@ -26,16 +26,5 @@ func TestPhasesThatCanBeSeenAreNamedAndColouredApart(t *testing.T) {
 	}
 	if len(c.marks) != 2 || c.marks[0].Tone != keys[0].Tone {
 		t.Errorf("got the marks %v, want Copy in its key's tone, and Sliver", c.marks)
-	}
-}
-
-func TestAChartLeavesGreyToSleepingThreads(t *testing.T) {
-	colours := usualColours([]Part{{Trace: &model.Trace{Threads: &model.Threads{}}}})
-	colours.claim("goal", model.ToneMuted)
-	style := &model.LaneStyle{}
-	style.States[1] = model.StateStyle{Name: "asleep", Tone: model.ToneMuted, Thin: true}
-	colours.claimTrack(model.Track{Shape: model.Band{Style: style}}, nil)
-	if goal, asleep := colours.OfKind("goal"), colours.OfKind("asleep"); asleep != model.ToneMuted || goal == asleep {
-		t.Errorf("got goal %v and asleep %v, want only asleep to be %v", goal, asleep, model.ToneMuted)
 	}
 }

@@ -44,7 +44,7 @@ func (p *pass) paintControls(r *row) {
 		p.paintChevron(box.Min.Add(box.Size().Div(2)), r.folded)
 	}
 	if r.compact {
-		p.paintChevron(image.Pt(p.Px(sideMargin)/2, r.middle()), f.Scene.isShut(r.Part))
+		p.paintChevron(image.Pt(p.Px(sideMargin)/2, r.middle()), f.Scene.IsShut(r.Part))
 	}
 	onName := control == MoveTrack || control == PinTrack
 	switch margin := image.Pt(p.Px(sideMargin)/2, r.middle()); {

@@ -2,66 +2,26 @@ package timeline
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"image"
 	"slices"
 
 	"fermata/model"
-	"fermata/model/analysis"
 	"fermata/timeline/paint"
+	"fermata/timeline/scenes"
 )
 
 // fleetRowID is the ID of every trace's compact row.
 const fleetRowID = "trace"
 
-// assess gives the standings of the inputs. One that is still being read is not judged, nor are others held against it.
-func (s Spec) assess(ctx context.Context) analysis.Fleet {
-	var sides []analysis.Side
-	var due []*Input
-	for i := range s.Inputs {
-		if input := &s.Inputs[i]; input.standing == nil && !input.Quick {
-			sides = append(sides, analysis.Side{Trace: input.shaped, Range: model.Everything()})
-			due = append(due, input)
-		}
-	}
-	fresh, cancelled := analysis.AssessAll(ctx, sides, s.Thresholds)
-	if cancelled == nil {
-		for i, input := range due {
-			fresh[i].Odd = ""
-			input.standing = &fresh[i]
-		}
-	}
-	standings := make([]analysis.Standing, len(s.Inputs))
-	for i, input := range s.Inputs {
-		standings[i] = analysis.Standing{Name: input.shaped.Name, Doubtful: true, Silence: "It is still being read."}
-		if input.standing != nil {
-			standings[i] = *input.standing
-		}
-	}
-	return analysis.NewFleet(standings)
-}
-
-// CanLead reports whether a track can be the one that a fleet's rows show.
-func CanLead(track model.Track) bool {
-	switch track.Shape.(type) {
-	case model.Pauses, model.Chart, model.Activity:
-		return true
-	}
-	return false
-}
-
-// LeadingTrack is the ID of the track that the compact rows show.
-func (s *Scene) LeadingTrack() string { return cmp.Or(s.FleetTrack, analysis.PausesTrack) }
-
 // fleetRow stands for a whole trace: its track with the fleet's ID, or else the first of them that has a height.
-func (s *Scene) fleetRow(part int) row {
+func fleetRow(s *scenes.Scene, part int) row {
 	own := s.Parts[part]
 	tracks := own.Trace.Tracks
 	track := model.Track{Shape: model.Bars{}}
 	for _, suits := range []func(model.Track) bool{
 		func(t model.Track) bool { return t.ID == s.LeadingTrack() },
-		CanLead,
+		scenes.CanLead,
 	} {
 		if i := slices.IndexFunc(tracks, suits); i >= 0 {
 			track = tracks[i]
@@ -71,27 +31,24 @@ func (s *Scene) fleetRow(part int) row {
 	r := row{compact: true, folded: true, leads: track.Title, odd: s.Fleet[part].Odd}
 	track.ID, track.Title, track.Note, track.Group = fleetRowID, own.Trace.Name, "", ""
 	track.Offset += own.Offset
-	r.Track = Track{track, part}
+	r.Track = scenes.Track{Track: track, Part: part}
 	return r
 }
 
 // withFleetRows puts each trace's compact row before those of its own rows that show.
-func (s *Scene) withFleetRows(rows []row) []row {
+func withFleetRows(s *scenes.Scene, rows []row) []row {
 	all := make([]row, 0, len(rows)+len(s.Parts))
 	for len(rows) > 0 && rows[0].pinned {
 		all, rows = append(all, rows[0]), rows[1:]
 	}
 	for part := range s.Parts {
-		all = append(all, s.fleetRow(part))
+		all = append(all, fleetRow(s, part))
 		for len(rows) > 0 && rows[0].Part == part {
 			all, rows = append(all, rows[0]), rows[1:]
 		}
 	}
 	return all
 }
-
-// isShut reports whether a trace shows only its compact row, and the tracks that are pinned.
-func (s *Scene) isShut(part int) bool { return s.Compact && !s.Arrangement(part).Open }
 
 // shareScale puts the compact rows that show one track on one scale, and says in a heading what that is.
 func (f *Frame) shareScale(visible model.Range) {
@@ -114,7 +71,7 @@ func (f *Frame) shareScale(visible model.Range) {
 }
 
 // scaleOf sets the scale of some rows, and describes it.
-func scaleOf(rows []*row, visible model.Range, chosen Scale) string {
+func scaleOf(rows []*row, visible model.Range, chosen scenes.Scale) string {
 	unit, ceiling := model.UnitDuration, 0.0
 	var spreads []spread
 	for _, r := range rows {
@@ -195,7 +152,7 @@ func (p *pass) paintOdd(r *row) {
 
 // ScrollToTrace returns the scroll, in layout units, that brings a trace's row into view, and if it is open to the top.
 func (f *Frame) ScrollToTrace(part int) float64 {
-	if f.Scene.isShut(part) {
+	if f.Scene.IsShut(part) {
 		return f.ScrollTo(part, fleetRowID)
 	}
 	scroll := f.scroll

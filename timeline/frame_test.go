@@ -12,6 +12,7 @@ import (
 	"fermata/model"
 	"fermata/model/analysis"
 	"fermata/timeline/paint"
+	"fermata/timeline/scenes"
 )
 
 // BenchmarkFrame paints 1920x1080 frames of the trace named by FERMATA_BENCH_FILE, each at a new place and zoom.
@@ -34,7 +35,7 @@ func BenchmarkFrameOf64Lanes(b *testing.B) {
 	benchmarkFrames(b, sceneOf(b, busyTrace(64, 100_000, model.Millisecond)))
 }
 
-func benchmarkFrames(b *testing.B, scene *Scene) {
+func benchmarkFrames(b *testing.B, scene *scenes.Scene) {
 	size, random := image.Pt(1920, 1080), rand.New(rand.NewPCG(1, 1))
 	var renderer Renderer
 	raster := &paint.Raster{}

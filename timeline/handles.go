@@ -3,6 +3,8 @@ package timeline
 import (
 	"image"
 	"slices"
+
+	"fermata/timeline/scenes"
 )
 
 // Control is a part of a row that does something when it is clicked or dragged.
@@ -23,17 +25,17 @@ const (
 
 // Handle is a row of a frame as the pointer, a menu or a key takes hold of it.
 type Handle struct {
-	Track   Track
+	Track   scenes.Track
 	Control Control
 	Entry   string // the name of a LegendEntry
-	Legend  Legend
+	Legend  scenes.Legend
 	Group   []string // the IDs of the tracks that fold with it; empty if it cannot fold
 	Folded  bool
-	Scale   Scale   // empty unless it is a pause chart
-	Height  float64 // of its plot, in layout units
-	SizeID  string  // under which its height is kept
-	Compact bool    // it stands for a whole trace of a fleet
-	Odd     string  // how that trace stands out, if it does
+	Scale   scenes.Scale // empty unless it is a pause chart
+	Height  float64      // of its plot, in layout units
+	SizeID  string       // under which its height is kept
+	Compact bool         // it stands for a whole trace of a fleet
+	Odd     string       // how that trace stands out, if it does
 }
 
 // Pointed is the control that is under the pointer, or held. It is only drawn in the window.

@@ -5,6 +5,7 @@ import (
 
 	"fermata/model"
 	"fermata/timeline/paint"
+	"fermata/timeline/scenes"
 )
 
 // longestByColumn queries a list, and widens lone members into the empty columns beside them so that they are seen.
@@ -30,7 +31,7 @@ func (p *pass) longestByColumn(list *model.Intervals) []int {
 // bars draws rows of labelled intervals.
 type bars struct {
 	rows, compact []*model.Intervals
-	colours       *Colours
+	colours       *scenes.Colours
 }
 
 func (b bars) size() sizing {
@@ -47,7 +48,7 @@ func (b bars) keys() []paint.Key {
 	if len(b.rows) == 0 {
 		return nil
 	}
-	return b.colours.kindKeys(b.rows[0].Kinds)
+	return b.colours.KindKeys(b.rows[0].Kinds)
 }
 
 // slot returns the part of an area that belongs to one of n rows.

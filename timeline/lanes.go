@@ -8,6 +8,7 @@ import (
 
 	"fermata/model"
 	"fermata/timeline/paint"
+	"fermata/timeline/scenes"
 )
 
 // states is a lane's style with its tones settled, and with what its legend hides.
@@ -19,7 +20,7 @@ type states struct {
 func newStates(style *model.LaneStyle, l look) states {
 	s := states{LaneStyle: new(*style)}
 	for i, state := range s.States {
-		s.States[i].Tone = l.colours.tone(state.Name, state.Tone)
+		s.States[i].Tone = l.colours.Tone(state.Name, state.Tone)
 		s.hidden[i] = state.Name == "" || l.hides(state.Name)
 	}
 	return s
@@ -124,14 +125,14 @@ type band struct {
 	states
 	instants []model.Mark // that show
 	markKeys []paint.Key
-	colours  *Colours // with those of its instants
+	colours  *scenes.Colours // with those of its instants
 }
 
 func newBand(shape model.Band, visible model.Range, l look) band {
 	instants := slices.Clone(fetch(shape.Instants, visible))
-	colours := l.colours.withMarks(instants)
+	colours := l.colours.WithMarks(instants)
 	for i, mark := range instants {
-		instants[i].Tone = colours.tone(mark.Name, mark.Tone)
+		instants[i].Tone = colours.Tone(mark.Name, mark.Tone)
 	}
 	keys := markKeys(instants, paint.Dot)
 	instants = slices.DeleteFunc(instants, func(mark model.Mark) bool { return l.hides(mark.Name) })

@@ -8,6 +8,7 @@ import (
 
 	"fermata/model"
 	"fermata/timeline/paint"
+	"fermata/timeline/scenes"
 )
 
 // Sizes in layout units.
@@ -37,7 +38,7 @@ type painter interface {
 }
 
 // newPainter takes the visible range in the track's own time.
-func newPainter(track Track, visible model.Range, l look) painter {
+func newPainter(track scenes.Track, visible model.Range, l look) painter {
 	switch shape := track.Shape.(type) {
 	case model.Activity:
 		return activity{shape.Lanes, newStates(shape.Style, l)}
@@ -57,7 +58,7 @@ func newPainter(track Track, visible model.Range, l look) painter {
 
 // Frame is the layout of one painted picture, in device pixels. It does not change, so any goroutine may probe it.
 type Frame struct {
-	Scene    *Scene
+	Scene    *scenes.Scene
 	Axis     Axis
 	Whole    Axis // of the overview
 	Size     image.Point
@@ -67,7 +68,7 @@ type Frame struct {
 	Plot     image.Rectangle // the visible part of the tracks
 	Overflow int             // how far the tracks can scroll
 
-	timeFormat TimeFormat
+	timeFormat scenes.TimeFormat
 	markers    image.Rectangle // empty if there are none
 	gapLabels  image.Rectangle // empty if the scene has no empty stretch
 	marks      []markerList
@@ -80,11 +81,11 @@ type Frame struct {
 }
 
 // layOut places everything. With a height of zero it chooses the height at which the tracks look best.
-func layOut(c *paint.Canvas, scene *Scene, view View, size image.Point, cache *sieve) *Frame {
+func layOut(c *paint.Canvas, scene *scenes.Scene, view View, size image.Point, cache *sieve) *Frame {
 	left, right := min(c.Px(gutterWidth), size.X/3), size.X-c.Px(sideMargin)
 	f := &Frame{
-		Scene: scene, Size: size, Scale: c.Scale, timeFormat: TimeFormat{view.Clock, scene.Parts[view.Part]},
-		Axis: scene.Axis(view, left, right), Whole: NewAxis(scene.Extent(), left, right),
+		Scene: scene, Size: size, Scale: c.Scale, timeFormat: scenes.TimeFormat{Clock: view.Clock, Part: scene.Parts[view.Part]},
+		Axis: view.Axis(scene, left, right), Whole: NewAxis(scene.Extent(), left, right),
 		marks: markerLists(scene, view.Bookmarks),
 	}
 	y := c.Px(8)

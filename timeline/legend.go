@@ -6,6 +6,7 @@ import (
 
 	"fermata/model"
 	"fermata/timeline/paint"
+	"fermata/timeline/scenes"
 )
 
 // Sizes in layout units.
@@ -14,31 +15,16 @@ const (
 	scaleSwitch = 76 // the width kept for the name of a pause chart's scale
 )
 
-// Legend names a track's legend and its entries.
-type Legend struct {
-	ID   string
-	Keys []paint.Key
-}
-
-// Names lists the entries.
-func (l Legend) Names() []string {
-	names := make([]string, len(l.Keys))
-	for i, key := range l.Keys {
-		names[i] = key.Name
-	}
-	return names
-}
-
 // legend is a row's. Lanes that stand together have theirs drawn once, above the first.
 type legend struct {
-	Legend
+	scenes.Legend
 	muted  []string
 	placed []paint.PlacedKey // from the top left corner of the row's header
 }
 
 // legendID is the same for all lanes of one style, so that they hide a state together.
-func legendID(track Track) string {
-	style := laneStyle(track.Shape)
+func legendID(track scenes.Track) string {
+	style := scenes.LaneStyle(track.Shape)
 	if style == nil {
 		return track.ID
 	}
@@ -51,9 +37,9 @@ func legendID(track Track) string {
 
 // look is what a painter needs beside its track's data.
 type look struct {
-	colours *Colours
+	colours *scenes.Colours
 	muted   []string
-	scale   Scale
+	scale   scenes.Scale
 	sieve   *sieve
 }
 
@@ -63,7 +49,7 @@ func (r *row) sharesLegendWith(above *row) bool {
 	if r.compact || above.compact {
 		return r.compact && above.compact && r.heading == ""
 	}
-	return r.legend.ID == above.legend.ID && laneStyle(r.Shape) != nil &&
+	return r.legend.ID == above.legend.ID && scenes.LaneStyle(r.Shape) != nil &&
 		r.Part == above.Part && r.pinned == above.pinned && r.heading == ""
 }
 
@@ -142,7 +128,7 @@ func (p *pass) paintHeader(r *row) {
 	}
 	if box := p.frame.scaleBox(r); !box.Empty() && r.shows(box) {
 		text, style, ink := "linear scale", paint.Small, p.Faint
-		if r.scale() == LogScale {
+		if r.scale() == scenes.LogScale {
 			text, style.Bold, ink = "log scale", true, p.Ink
 		}
 		p.Write(p.Fit(text, style, box.Dx()), box.Max.X, middle, paint.Right, ink)
@@ -155,15 +141,15 @@ func (r *row) shows(box image.Rectangle) bool {
 }
 
 // scale is that of a pause chart, and empty for other rows.
-func (r *row) scale() Scale {
+func (r *row) scale() scenes.Scale {
 	chart, is := r.painter.(pauses)
 	switch {
 	case !is:
 		return ""
 	case chart.log:
-		return LogScale
+		return scenes.LogScale
 	}
-	return LinearScale
+	return scenes.LinearScale
 }
 
 // addLine adds a line with a swatch to a hover box.

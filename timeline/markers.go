@@ -8,6 +8,7 @@ import (
 
 	"fermata/model"
 	"fermata/timeline/paint"
+	"fermata/timeline/scenes"
 )
 
 // Bookmark is a place that the user has named.
@@ -28,7 +29,7 @@ type markerList struct {
 	part   int
 }
 
-func markerLists(scene *Scene, bookmarks []Bookmark) []markerList {
+func markerLists(scene *scenes.Scene, bookmarks []Bookmark) []markerList {
 	bookmarks = slices.SortedFunc(slices.Values(bookmarks), func(a, b Bookmark) int { return cmp.Compare(a.At, b.At) })
 	own := &model.Markers{Name: func(i int) string { return bookmarks[i].Name }}
 	for _, bookmark := range bookmarks {

@@ -1,11 +1,15 @@
 package timeline
 
-import "slices"
+import (
+	"slices"
+
+	"fermata/timeline/scenes"
+)
 
 // Drop is a place to which a track or a group can move.
 type Drop struct {
 	Y           int // where that is in the frame
-	Arrangement Arrangement
+	Arrangement scenes.Arrangement
 }
 
 // block is the rows from first up to end, which move as one.
@@ -61,9 +65,9 @@ func (f *Frame) dropOn(h Handle, blocks []block, own, target int) Drop {
 	ids, others := f.idsOf(blocks[own], whole), f.idsOf(blocks[target], whole)
 	if target > own {
 		y := f.rows[blocks[target].end-1].area.Max.Y
-		return Drop{y, f.Scene.moved(h.Track.Part, ids, others[len(others)-1], true)}
+		return Drop{y, f.Scene.Moved(h.Track.Part, ids, others[len(others)-1], true)}
 	}
-	return Drop{f.rows[blocks[target].first].top, f.Scene.moved(h.Track.Part, ids, others[0], false)}
+	return Drop{f.rows[blocks[target].first].top, f.Scene.Moved(h.Track.Part, ids, others[0], false)}
 }
 
 // DropAt returns where a handle lands if it is let go at a height. It fails if that is where it is.

@@ -7,11 +7,12 @@ import (
 
 	"fermata/model"
 	"fermata/timeline/paint"
+	"fermata/timeline/scenes"
 )
 
 // overview holds the outline of each whole trace, which only changes with the scene or the width.
 type overview struct {
-	parts    []Part
+	parts    []scenes.Part
 	axis     Axis
 	outlines []outline
 }

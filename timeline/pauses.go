@@ -7,6 +7,7 @@ import (
 
 	"fermata/model"
 	"fermata/timeline/paint"
+	"fermata/timeline/scenes"
 )
 
 // pauses draws each column's longest interval with its length as its height. Of a stop, the pause is at the bottom
@@ -23,8 +24,6 @@ type pauses struct {
 	log        bool
 }
 
-const beyondTone = model.ToneSafepoint
-
 func newPauses(shape model.Pauses, l look) pauses {
 	s := pauses{look: l, list: shape.Intervals, stops: shape.Stops, shown: shape.Intervals}
 	s.hasBeyond = s.stops != nil && s.stops.BeyondPauses()
@@ -40,7 +39,7 @@ func newPauses(shape model.Pauses, l look) pauses {
 
 func (s pauses) sift(hidden []bool) *model.Intervals {
 	shown := &model.Intervals{Kinds: s.list.Kinds}
-	hidesBeyond := s.hides(beyondName)
+	hidesBeyond := s.hides(scenes.BeyondName)
 	for i, member := range s.list.In(model.Range{From: -model.Forever, To: model.Forever}) {
 		member.Ref = int64(i)
 		switch {
@@ -67,10 +66,10 @@ func (s pauses) index(i int) int {
 func (pauses) size() sizing { return sizing{least: 56, ideal: 92, most: 280, gap: 12} }
 
 func (s pauses) keys() []paint.Key {
-	keys := s.colours.kindKeys(s.list.Kinds)
-	hasPause := func(kind model.Kind) bool { return kind.Tone != beyondTone }
+	keys := s.colours.KindKeys(s.list.Kinds)
+	hasPause := func(kind model.Kind) bool { return kind.Tone != scenes.BeyondTone }
 	if s.hasBeyond && slices.ContainsFunc(s.list.Kinds, hasPause) {
-		keys = append(keys, paint.Key{Name: beyondName, Tone: beyondTone})
+		keys = append(keys, paint.Key{Name: scenes.BeyondName, Tone: scenes.BeyondTone})
 	}
 	return append(keys, paint.Key{Name: s.failures(), Tone: model.ToneFailure, Mark: paint.Dot})
 }
@@ -99,7 +98,7 @@ func (s pauses) parts(i int) model.StopParts {
 
 // beyond is how much of a stop lies outside its pause. A stop with no pause is all in the colour of its own kind.
 func (s pauses) beyond(i int) model.Time {
-	if !s.hasBeyond || s.list.KindAt(i).Tone == beyondTone {
+	if !s.hasBeyond || s.list.KindAt(i).Tone == scenes.BeyondTone {
 		return 0
 	}
 	return s.list.LengthAt(i) - s.parts(i).GC
@@ -130,7 +129,7 @@ func (s pauses) paint(p *pass, area image.Rectangle) {
 		p.HLine(area.Min.X, area.Max.X, area.Max.Y, p.Grid)
 	}
 	height := func(length model.Time) int { return int(fraction(float64(length))*float64(area.Dy()) + 0.5) }
-	hidesBeyond := s.hides(beyondName)
+	hidesBeyond := s.hides(scenes.BeyondName)
 	for from, to := range paint.Stretches(longest, -1) {
 		length, i := s.shown.LengthAt(longest[from]), s.index(longest[from])
 		full := height(length)
@@ -151,7 +150,7 @@ func (s pauses) paintBar(p *pass, bar image.Rectangle, beyond, i int) {
 	kind := s.list.KindAt(i)
 	tone := s.colours.OfKind(kind.Name)
 	if beyond > 0 {
-		p.Rect(image.Rect(bar.Min.X, bar.Min.Y, bar.Max.X, bar.Min.Y+beyond), p.Tone(beyondTone))
+		p.Rect(image.Rect(bar.Min.X, bar.Min.Y, bar.Max.X, bar.Min.Y+beyond), p.Tone(scenes.BeyondTone))
 	}
 	if beyond < bar.Dy() {
 		p.Rect(image.Rect(bar.Min.X, bar.Min.Y+beyond, bar.Max.X, bar.Max.Y), p.Tone(tone))
@@ -160,7 +159,7 @@ func (s pauses) paintBar(p *pass, bar image.Rectangle, beyond, i int) {
 		return
 	}
 	text, parts := kind.Name+" "+length.String(), s.parts(i)
-	if largest := parts.Largest(); largest.Time > parts.GC && kind.Tone != beyondTone {
+	if largest := parts.Largest(); largest.Time > parts.GC && kind.Tone != scenes.BeyondTone {
 		text += ", mostly " + largest.Name
 	}
 	label := p.fitEither(text, length.String(), bar.Dx()-p.Px(8))
@@ -171,7 +170,7 @@ func (s pauses) paintBar(p *pass, bar image.Rectangle, beyond, i int) {
 		return
 	}
 	if beyond > p.Px(9) {
-		tone = beyondTone
+		tone = scenes.BeyondTone
 	}
 	p.Write(label, bar.Min.X+p.Px(5), bar.Min.Y+p.Px(9), paint.Left, paint.InkOn(p.Tone(tone)))
 }
@@ -215,7 +214,7 @@ func (s pauses) probe(q query) Hit {
 		}
 		tone := own
 		if part.Name != pause && s.beyond(i) > 0 {
-			tone = beyondTone
+			tone = scenes.BeyondTone
 		}
 		hit.addLine(part.Name+"\t"+part.Time.String(), tone)
 	}

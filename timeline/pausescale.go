@@ -7,6 +7,7 @@ import (
 
 	"fermata/model"
 	"fermata/timeline/paint"
+	"fermata/timeline/scenes"
 )
 
 // spread is how the lengths of a whole list lie. A log scale goes by it and not by the view, so panning never moves it.
@@ -36,8 +37,8 @@ func spreadOf(list *model.Intervals) spread {
 func (s spread) flattened() bool { return s.longest/12 > s.usual }
 
 // isLog decides the scale, unless the user has.
-func (s spread) isLog(chosen Scale) bool {
-	return chosen == LogScale || chosen != LinearScale && s.flattened()
+func (s spread) isLog(chosen scenes.Scale) bool {
+	return chosen == scenes.LogScale || chosen != scenes.LinearScale && s.flattened()
 }
 
 // logAxis runs from a power of ten under the short lengths to a round length above the longest.

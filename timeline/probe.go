@@ -7,6 +7,7 @@ import (
 
 	"fermata/model"
 	"fermata/model/analysis"
+	"fermata/timeline/scenes"
 )
 
 // Zone is a part of the picture that answers the pointer in its own way.
@@ -69,9 +70,9 @@ type inspector = func(ctx context.Context, clicked model.Interval) ([]model.Sect
 
 // query is the pointer as one track sees it, in that track's time.
 type query struct {
-	track        Track
-	part         Part
-	timeFormat   TimeFormat
+	track        scenes.Track
+	part         scenes.Part
+	timeFormat   scenes.TimeFormat
 	area         image.Rectangle
 	y            int
 	column, near model.Range
@@ -121,11 +122,11 @@ func (f *Frame) rowAt(y int) *row {
 }
 
 // TrackAt returns the track at a height.
-func (f *Frame) TrackAt(y int) (Track, bool) {
+func (f *Frame) TrackAt(y int) (scenes.Track, bool) {
 	if row := f.rowAt(y); row != nil {
 		return row.Track, true
 	}
-	return Track{}, false
+	return scenes.Track{}, false
 }
 
 // Probe tells what lies at a pixel. It may read the file.
@@ -169,24 +170,24 @@ func (f *Frame) probeRow(row *row, at image.Point) Hit {
 }
 
 // StopHit describes one of a part's stops as a click on it would.
-func (s *Scene) StopHit(part, stop int) Hit {
+func StopHit(s *scenes.Scene, part, stop int) Hit {
 	trace := s.Parts[part].Trace
 	describe := func(ctx context.Context, stop model.Interval) ([]model.Section, error) {
 		return analysis.DescribeStop(ctx, trace, stop)
 	}
-	return s.pauseChartQuery(part).intervalHit(&trace.Stops.List, stop, describe)
+	return pauseChartQuery(s, part).intervalHit(&trace.Stops.List, stop, describe)
 }
 
 // PauseHit describes one of a part's pauses, without the rest of its stop.
-func (s *Scene) PauseHit(part, pause int) Hit {
+func PauseHit(s *scenes.Scene, part, pause int) Hit {
 	trace := s.Parts[part].Trace
-	return s.pauseChartQuery(part).intervalHit(trace.Pauses, pause, trace.DescribePause)
+	return pauseChartQuery(s, part).intervalHit(trace.Pauses, pause, trace.DescribePause)
 }
 
-func (s *Scene) pauseChartQuery(part int) query {
+func pauseChartQuery(s *scenes.Scene, part int) query {
 	own := s.Parts[part]
-	q := query{part: own, track: Track{model.Track{Offset: own.Offset}, part}, timeFormat: TimeFormat{Part: own}}
-	if slices.ContainsFunc(s.Tracks, func(track Track) bool { return track.Part == part && track.ID == analysis.PausesTrack }) {
+	q := query{part: own, track: scenes.Track{Track: model.Track{Offset: own.Offset}, Part: part}, timeFormat: scenes.TimeFormat{Part: own}}
+	if slices.ContainsFunc(s.Tracks, func(track scenes.Track) bool { return track.Part == part && track.ID == analysis.PausesTrack }) {
 		q.track.ID = analysis.PausesTrack
 	}
 	return q

@@ -4,20 +4,21 @@ import (
 	"slices"
 
 	"fermata/model"
+	"fermata/timeline/scenes"
 )
 
 // maxReadings keeps a readout of hundreds of lanes to what can be read.
 const maxReadings = 48
 
 // Readout says what each track holds at an instant: the inspector's view of the cursor.
-func (s *Scene) Readout(t model.Time, timeFormat TimeFormat, view model.Range) []model.Section {
+func Readout(s *scenes.Scene, t model.Time, timeFormat scenes.TimeFormat, view model.Range) []model.Section {
 	step := max(view.Length()/2000, 1)
 	sections := []model.Section{{Title: "Cursor"}}
 	readings := 0
 	if !timeFormat.Part.Trace.Untimed {
 		sections[0].Add("At", model.Text(timeFormat.Label(t, step)))
 	}
-	for _, track := range shortlist(s.inOrder(), view) {
+	for _, track := range shortlist(s.InOrder(), view) {
 		title := track.Group
 		facts := read(track, t-track.Offset, view.Length())
 		if _, isChart := track.Shape.(model.Chart); isChart && len(facts) > 1 {
@@ -39,7 +40,7 @@ func (s *Scene) Readout(t model.Time, timeFormat TimeFormat, view model.Range) [
 	return sections
 }
 
-func read(track Track, t, zoom model.Time) []model.Fact {
+func read(track scenes.Track, t, zoom model.Time) []model.Fact {
 	var readings model.Section
 	switch shape := track.Shape.(type) {
 	case model.Band:

@@ -8,13 +8,14 @@ import (
 
 	"fermata/model"
 	"fermata/timeline/paint"
+	"fermata/timeline/scenes"
 )
 
 // View is how a scene is looked at.
 type View struct {
 	Range     model.Range
 	Scroll    float64 // of the tracks, in layout units
-	Clock     Clock
+	Clock     scenes.Clock
 	SkipEmpty bool // the scene's Gaps are drawn short
 	Part      int  // whose clock the ruler reads
 	Bookmarks []Bookmark
@@ -50,12 +51,12 @@ type pass struct {
 }
 
 // Measure returns the size that suits a picture of the given width.
-func Measure(c *paint.Canvas, scene *Scene, view View, width int) image.Point {
+func Measure(c *paint.Canvas, scene *scenes.Scene, view View, width int) image.Point {
 	return layOut(c, scene, view, image.Pt(width, 0), &sieve{}).Size
 }
 
 // Paint draws a scene over the whole of a canvas of the given size.
-func (r *Renderer) Paint(c *paint.Canvas, size image.Point, scene *Scene, view View) *Frame {
+func (r *Renderer) Paint(c *paint.Canvas, size image.Point, scene *scenes.Scene, view View) *Frame {
 	f := layOut(c, scene, view, size, &r.sieve)
 	p := &pass{Canvas: c, Renderer: r, frame: f, axis: f.Axis, pointed: view.Pointed}
 	ticks := f.ticks(c)
@@ -106,7 +107,7 @@ func (p *pass) paintRows(window image.Rectangle) {
 			p.offset = row.Offset
 			p.edges = p.axis.edges(p.edges, row.Offset)
 		}
-		p.row, p.labelled, p.end = row, 0, f.Scene.endOf(row.Track)
+		p.row, p.labelled, p.end = row, 0, f.Scene.EndOf(row.Track)
 		p.paintOdd(row)
 		p.paintPointed(row)
 		p.paintHeader(row)

@@ -14,6 +14,7 @@ import (
 	"fermata/model/analysis"
 	"fermata/timeline/paint"
 	"fermata/timeline/paint/painttest"
+	"fermata/timeline/scenes"
 )
 
 func capabilityStyle() *model.LaneStyle {
@@ -62,9 +63,9 @@ func busyTrace(lanes, rounds int, round model.Time) *model.Trace {
 	return analysis.Enrich(trace)
 }
 
-func sceneOf(t testing.TB, trace *model.Trace) *Scene {
+func sceneOf(t testing.TB, trace *model.Trace) *scenes.Scene {
 	t.Helper()
-	scene, err := Build(t.Context(), Spec{Inputs: []Input{{Trace: trace}}})
+	scene, err := scenes.Build(t.Context(), scenes.Spec{Inputs: []scenes.Input{{Trace: trace}}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -158,7 +159,7 @@ func TestLabelsNeverOverlap(t *testing.T) {
 				size := image.Pt(picture.Canvas.Px(500+900*random.Float64()), picture.Canvas.Px(220+600*random.Float64()))
 				view := View{
 					Range: randomView(random, scene.Extent(), ShortestView), Scroll: 300 * random.Float64(), Squeeze: random.IntN(4) == 0,
-					Clock: []Clock{Elapsed, Wall}[random.IntN(2)], Bookmarks: []Bookmark{{scene.Extent().To / 2, "here"}},
+					Clock: []scenes.Clock{scenes.Elapsed, scenes.Wall}[random.IntN(2)], Bookmarks: []Bookmark{{scene.Extent().To / 2, "here"}},
 				}
 				picture.Clear(size)
 				renderer.Paint(picture.Canvas, size, scene, view)
@@ -190,7 +191,7 @@ func TestAFrameOwesNothingToTheOneBefore(t *testing.T) {
 
 func TestProbingFindsWhatIsDrawn(t *testing.T) {
 	trace := busyTrace(2, 100, model.Millisecond)
-	scene, err := Build(t.Context(), Spec{Inputs: []Input{{Trace: trace}}})
+	scene, err := scenes.Build(t.Context(), scenes.Spec{Inputs: []scenes.Input{{Trace: trace}}})
 	scene.Parts[0].Offset = model.Second
 	for i := range scene.Tracks {
 		scene.Tracks[i].Offset += model.Second
@@ -231,7 +232,7 @@ func TestExtremesDoNotPanic(t *testing.T) {
 		for _, size := range []image.Point{{0, 0}, {1, 1}, {15, 900}, {40, 40}, {5000, 3}, {600, 400}} {
 			for _, r := range []model.Range{{}, scene.Extent(), {From: end - 1, To: end}, {From: -end, To: 1}, model.Everything()} {
 				picture.Clear(size)
-				f := renderer.Paint(picture.Canvas, size, scene, View{Range: r, Scroll: 1e9, Clock: Wall, Squeeze: r.From < 0})
+				f := renderer.Paint(picture.Canvas, size, scene, View{Range: r, Scroll: 1e9, Clock: scenes.Wall, Squeeze: r.From < 0})
 				for i := range 64 {
 					if item := f.Probe(image.Pt(size.X*(i%8)/7, size.Y*(i/8)/7)).Item; item != nil && item.To < item.From {
 						t.Fatalf("probing %v found %v", r, item)

@@ -6,11 +6,12 @@ import (
 	"slices"
 
 	"fermata/model"
+	"fermata/timeline/scenes"
 )
 
 // row is a track's place in a frame. A folded group has one, which holds its summary under the ID of its first track.
 type row struct {
-	Track
+	scenes.Track
 	group   []string // the IDs of the tracks that fold with it; empty if it cannot fold
 	opens   bool     // it is the first row of its group
 	folded  bool
@@ -34,33 +35,23 @@ type row struct {
 	window image.Rectangle // the part of Frame.Plot in which it can show
 }
 
-func laneStyle(shape model.Shape) *model.LaneStyle {
-	switch shape := shape.(type) {
-	case model.Activity:
-		return shape.Style
-	case model.Band:
-		return shape.Style
-	}
-	return nil
-}
-
-func isLane(track Track) bool {
+func isLane(track scenes.Track) bool {
 	_, is := track.Shape.(model.Band)
 	return is
 }
 
 // foldTogether reports whether two neighbours are of one group. Lanes with no heading count as one too.
-func foldTogether(a, b Track) bool {
+func foldTogether(a, b scenes.Track) bool {
 	return a.Part == b.Part && a.Group == b.Group && (a.Group != "" || isLane(a) && isLane(b))
 }
 
 // arrangeRows decides which rows there are in a view, and in what order.
-func arrangeRows(s *Scene, visible model.Range) []row {
+func arrangeRows(s *scenes.Scene, visible model.Range) []row {
 	var pinned []row
-	loose := make([]Track, 0, len(s.Tracks))
-	for _, track := range s.inOrder() {
+	loose := make([]scenes.Track, 0, len(s.Tracks))
+	for _, track := range s.InOrder() {
 		if !slices.Contains(s.Arrangement(track.Part).Pinned, track.ID) {
-			if !s.isShut(track.Part) {
+			if !s.IsShut(track.Part) {
 				loose = append(loose, track)
 			}
 			continue
@@ -81,19 +72,19 @@ func arrangeRows(s *Scene, visible model.Range) []row {
 		loose = loose[n:]
 	}
 	if s.Compact {
-		return s.withFleetRows(rows)
+		return withFleetRows(s, rows)
 	}
 	return rows
 }
 
-func appendGroup(rows []row, tracks []Track, a Arrangement, visible model.Range) []row {
+func appendGroup(rows []row, tracks []scenes.Track, a scenes.Arrangement, visible model.Range) []row {
 	var group []string
 	if len(tracks) > 1 || tracks[0].Group != "" {
 		for _, track := range tracks {
 			group = append(group, track.ID)
 		}
 	}
-	if a.folds(group) {
+	if a.Folds(group) {
 		return append(rows, row{Track: summary(tracks, visible), group: group, folded: true})
 	}
 	for _, track := range shortlist(tracks, visible) {
@@ -103,7 +94,7 @@ func appendGroup(rows []row, tracks []Track, a Arrangement, visible model.Range)
 }
 
 // summary is the track that stands for a folded group: the sum of its lanes, or else its first track.
-func summary(tracks []Track, visible model.Range) Track {
+func summary(tracks []scenes.Track, visible model.Range) scenes.Track {
 	sum := tracks[0]
 	sum.Title, sum.Note = cmp.Or(sum.Group, "Lanes"), sum.Title
 	first, is := sum.Shape.(model.Band)
@@ -124,7 +115,7 @@ func summary(tracks []Track, visible model.Range) Track {
 const shortlisted = 5
 
 // shortlist keeps, of the optional lanes among some tracks, the few that matter most in a view.
-func shortlist(tracks []Track, visible model.Range) []Track {
+func shortlist(tracks []scenes.Track, visible model.Range) []scenes.Track {
 	var weights []float64
 	var candidates []int
 	asked := 0
@@ -155,7 +146,7 @@ func shortlist(tracks []Track, visible model.Range) []Track {
 	}
 	candidates = variedFirst(tracks, candidates, visible)
 	candidates = candidates[:min(len(candidates), max(shortlisted-asked, 0))]
-	var kept []Track
+	var kept []scenes.Track
 	for i, track := range tracks {
 		if !track.Optional || slices.Contains(candidates, i) {
 			kept = append(kept, track)
@@ -166,7 +157,7 @@ func shortlist(tracks []Track, visible model.Range) []Track {
 
 // variedFirst moves the first candidates of a few families to the front, since a thread that holds up a pool is seldom
 // busy. One that lives for too little of the view to be seen gets no such help.
-func variedFirst(tracks []Track, candidates []int, visible model.Range) []int {
+func variedFirst(tracks []scenes.Track, candidates []int, visible model.Range) []int {
 	var first, rest []int
 	seen := map[string]bool{}
 	for _, i := range candidates {
@@ -181,12 +172,12 @@ func variedFirst(tracks []Track, candidates []int, visible model.Range) []int {
 	return append(first, rest...)
 }
 
-func lifeInView(lane Track, visible model.Range) model.Time {
+func lifeInView(lane scenes.Track, visible model.Range) model.Time {
 	return lane.Shape.(model.Band).Lane.Extent().Shift(lane.Offset).Clip(visible).Length()
 }
 
 // works reports whether a lane does more than wait in a view.
-func works(lane Track, visible model.Range) bool {
+func works(lane scenes.Track, visible model.Range) bool {
 	shape := lane.Shape.(model.Band)
 	for state, total := range shape.Lane.Totals(visible.Shift(-lane.Offset)) {
 		if total > 0 && !shape.Style.States[state].Thin {
@@ -215,10 +206,7 @@ func weight(shape model.Band, r model.Range) (sum float64) {
 
 // addRows makes the frame's rows, all but their places.
 func (f *Frame) addRows(visible model.Range, cache *sieve) {
-	colours := f.Scene.colours
-	if colours == nil {
-		colours = sceneColours(f.Scene)
-	}
+	colours := f.Scene.Colours()
 	rows := arrangeRows(f.Scene, visible)
 	f.rows = rows[:0]
 	for _, r := range rows {
@@ -263,7 +251,7 @@ func (f *Frame) addRows(visible model.Range, cache *sieve) {
 	}
 }
 
-func (r *row) chooseSize(a Arrangement) {
+func (r *row) chooseSize(a scenes.Arrangement) {
 	r.size = r.painter.size()
 	if _, is := r.painter.(closeup); is && r.Note != "" {
 		noted := r.size.gap + notedRow // the note qualifies the marks, so they never show without it
@@ -281,7 +269,7 @@ func (r *row) chooseSize(a Arrangement) {
 		r.size.least, r.size.ideal = r.size.most, r.size.most
 	}
 	if height, set := a.Heights[r.sizeID()]; set {
-		r.height = confineHeight(height)
+		r.height = scenes.ConfineHeight(height)
 	}
 }
 

@@ -28,12 +28,12 @@ func (f *Frame) ticks(c *paint.Canvas) []tick {
 	var ticks []tick
 	// A clock may jump between runs, so each tick is found from the reading at the one before.
 	for t := f.Axis.From; t <= f.Axis.To; t += step/2 + 1 {
-		if gap, inside := f.Axis.skipped.holding(t); inside {
+		if gap, inside := f.Axis.skipped.Holding(t); inside {
 			t = gap.To
 		}
 		t = f.timeFormat.NextRound(t, step)
-		_, isSkipped := f.Axis.skipped.holding(t)
-		if !isSkipped && t <= f.Axis.To && f.timeFormat.reading(t)%step == 0 {
+		_, isSkipped := f.Axis.skipped.Holding(t)
+		if !isSkipped && t <= f.Axis.To && f.timeFormat.Reading(t)%step == 0 {
 			ticks = append(ticks, tick{min(f.Axis.X(t), f.Axis.Right-1), c.Shape(f.timeFormat.Label(t, step), paint.Small)})
 		}
 	}
@@ -47,7 +47,7 @@ func (p *pass) paintRuler(ticks []tick) {
 		p.prompt("This log has no time stamps: pauses are in order and to scale, but the gaps between them are not", f.Ruler)
 		return
 	}
-	p.Write(p.Fit(f.timeFormat.title(f.Axis.From), paint.Small, f.Axis.Left-p.Px(sideMargin+6)), p.Px(sideMargin), y, paint.Left, p.Faint)
+	p.Write(p.Fit(f.timeFormat.Title(f.Axis.From), paint.Small, f.Axis.Left-p.Px(sideMargin+6)), p.Px(sideMargin), y, paint.Left, p.Faint)
 	free := 0
 	for _, tick := range ticks {
 		p.VLine(tick.x, f.Ruler.Max.Y-p.Px(14), f.Plot.Min.Y, p.Border)

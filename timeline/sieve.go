@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"fermata/model"
+	"fermata/timeline/scenes"
 )
 
 // sieve keeps, from one frame to the next, what takes a pass over a track's data: the data without the entries that
@@ -51,7 +52,7 @@ func (l look) hiddenKinds(list *model.Intervals) []bool {
 	hidden := make([]bool, len(list.Kinds))
 	for i, kind := range list.Kinds {
 		other := l.colours.OfKind(kind.Name) == model.ToneOthers
-		hidden[i] = l.hides(kind.Name) || other && l.hides(otherKinds)
+		hidden[i] = l.hides(kind.Name) || other && l.hides(scenes.OtherKinds)
 	}
 	return hidden
 }

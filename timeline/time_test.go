@@ -10,6 +10,7 @@ import (
 	"fermata/model"
 	"fermata/model/analysis"
 	"fermata/timeline/paint"
+	"fermata/timeline/scenes"
 )
 
 // pausing makes a trace with a pause of some length every second of its bursts.
@@ -30,19 +31,19 @@ func minutes(from, to model.Time) model.Range {
 	return model.Range{From: from * model.Minute, To: to * model.Minute}
 }
 
-func built(t *testing.T, traces ...*model.Trace) *Scene {
-	var spec Spec
+func built(t *testing.T, traces ...*model.Trace) *scenes.Scene {
+	var spec scenes.Spec
 	for _, trace := range traces {
-		spec.Inputs = append(spec.Inputs, Input{Trace: trace})
+		spec.Inputs = append(spec.Inputs, scenes.Input{Trace: trace})
 	}
-	scene, err := Build(t.Context(), spec)
+	scene, err := scenes.Build(t.Context(), spec)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return scene
 }
 
-func laidOut(scene *Scene, view View) *Frame {
+func laidOut(scene *scenes.Scene, view View) *Frame {
 	palette, _ := paint.PaletteNamed("light")
 	size := image.Pt(1000, 600)
 	raster := &paint.Raster{Image: image.NewRGBA(image.Rectangle{Max: size})}
@@ -54,21 +55,21 @@ func TestHowTimesAreTold(t *testing.T) {
 	berlin, _ := time.LoadLocation("Europe/Berlin")
 	night := time.Date(2024, 3, 31, 1, 30, 0, 0, berlin) // summer time begins at two
 	for _, c := range []struct {
-		clock      Clock
+		clock      scenes.Clock
 		start      time.Time
 		length, at model.Time
 		want       string
 	}{
-		{Auto, night, 2 * model.Hour, model.Minute, "01:31:00.000"},
-		{Auto, night, 2 * model.Hour, model.Hour, "03:30:00.000"},
-		{Auto, night, 30 * model.Hour, model.Minute, "2024-03-31 01:31:00.000"},
-		{Auto, night, 5 * model.Second, model.Second, "1.000000 s"},
-		{Wall, night, 5 * model.Second, model.Second, "01:30:01.000000"},
-		{Wall, time.Time{}, 2 * model.Hour, model.Second, "1.000000 s"},
-		{Elapsed, night, 2 * model.Hour, model.Second, "1.000000 s"},
+		{scenes.Auto, night, 2 * model.Hour, model.Minute, "01:31:00.000"},
+		{scenes.Auto, night, 2 * model.Hour, model.Hour, "03:30:00.000"},
+		{scenes.Auto, night, 30 * model.Hour, model.Minute, "2024-03-31 01:31:00.000"},
+		{scenes.Auto, night, 5 * model.Second, model.Second, "1.000000 s"},
+		{scenes.Wall, night, 5 * model.Second, model.Second, "01:30:01.000000"},
+		{scenes.Wall, time.Time{}, 2 * model.Hour, model.Second, "1.000000 s"},
+		{scenes.Elapsed, night, 2 * model.Hour, model.Second, "1.000000 s"},
 	} {
 		trace := &model.Trace{Duration: c.length, Runs: []model.Run{{Range: model.Range{To: c.length}, Wall: c.start}}}
-		got := TimeFormat{c.clock, Part{Trace: trace}}.Format(model.Instant(c.at))
+		got := scenes.TimeFormat{Clock: c.clock, Part: scenes.Part{Trace: trace}}.Format(model.Instant(c.at))
 		if got != c.want {
 			t.Errorf("%s of %s by %s: got %q, want %q", c.at, c.length, c.clock, got, c.want)
 		}
@@ -140,7 +141,7 @@ func TestAFleetHasOneRowEachOnOneScale(t *testing.T) {
 		}
 	}
 	var got []string
-	for _, r := range laidOut(scene.Arranged([]Arrangement{{}, {Open: true}}), View{Range: scene.Extent()}).rows {
+	for _, r := range laidOut(scene.Arranged([]scenes.Arrangement{{}, {Open: true}}), View{Range: scene.Extent()}).rows {
 		got = append(got, r.ID)
 	}
 	if want := []string{fleetRowID, fleetRowID, analysis.PausesTrack, fleetRowID}; !slices.Equal(got, want) {

@@ -14,7 +14,7 @@ import (
 	"fermata/internal/events"
 	"fermata/model"
 	"fermata/model/analysis"
-	"fermata/timeline"
+	"fermata/timeline/scenes"
 )
 
 // timedUser times actions from the input until every picture and figure that they change is ready. It leaves out the
@@ -119,7 +119,7 @@ func (u timedUser) timeTabs() {
 
 func (u timedUser) timeChanges() {
 	d := u.desk
-	if at := slices.IndexFunc(d.Scene.Tracks, func(track timeline.Track) bool { _, is := track.Shape.(model.Chart); return is }); at >= 0 {
+	if at := slices.IndexFunc(d.Scene.Tracks, func(track scenes.Track) bool { _, is := track.Shape.(model.Chart); return is }); at >= 0 {
 		id := analysis.DerivedID("rate(" + analysis.Expression(d.Scene.Tracks[at].ID) + ")")
 		u.time("derive a track and drop it", summaryTab, func() {
 			d.ShowTrack(0, id)

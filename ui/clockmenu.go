@@ -7,24 +7,24 @@ import (
 	"fyne.io/fyne/v2"
 
 	"fermata/model"
-	"fermata/timeline"
+	"fermata/timeline/scenes"
 )
 
 // clockItems chooses how time is told: the clock, its zone, and whether empty stretches are skipped.
 func (w *Window) clockItems() []*fyne.MenuItem {
 	d := w.desk
 	lacksWall := d.Scene != nil && d.Subject().Trace.RunAt(0).Wall.IsZero()
-	clock := func(title string, clock timeline.Clock) *fyne.MenuItem {
+	clock := func(title string, clock scenes.Clock) *fyne.MenuItem {
 		return checked(title, d.View.Clock == clock, func() { w.setClock(clock) })
 	}
-	wall := clock("Wall clock", timeline.Wall)
+	wall := clock("Wall clock", scenes.Wall)
 	zones := w.zoneItems()
 	for _, item := range append(zones, wall) {
 		item.Disabled = lacksWall
 	}
 	clocks := []*fyne.MenuItem{
-		clock("Automatic", timeline.Auto), clock("Elapsed", timeline.Elapsed),
-		clock("Uptime of each run", timeline.Uptime), wall,
+		clock("Automatic", scenes.Auto), clock("Elapsed", scenes.Elapsed),
+		clock("Uptime of each run", scenes.Uptime), wall,
 	}
 	skip := checked("Skip empty stretches", d.View.SkipEmpty, func() { d.SetSkipEmpty(!d.View.SkipEmpty) })
 	skip.Disabled = !d.View.SkipEmpty && (d.Scene == nil || d.Scene.Gaps == nil)
@@ -59,7 +59,7 @@ func (w *Window) askZone() {
 	w.askText("Time zone", "A name such as Africa/Lagos, or an offset such as +05:30.", "", "Use", w.setZone)
 }
 
-func (w *Window) setClock(clock timeline.Clock) {
+func (w *Window) setClock(clock scenes.Clock) {
 	w.desk.SetClock(clock)
 	w.saveSetting("clock", string(clock))
 }
@@ -75,7 +75,7 @@ func (w *Window) setZone(name string) error {
 	w.desk.SetZone(zone)
 	w.saveSetting("zone", name)
 	if w.desk.Scene == nil || !w.desk.Subject().IsWall() {
-		w.setClock(timeline.Wall)
+		w.setClock(scenes.Wall)
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"fermata/model/analysis"
 	"fermata/timeline"
 	"fermata/timeline/figure"
+	"fermata/timeline/scenes"
 	"fermata/ui/desk"
 )
 
@@ -47,7 +48,7 @@ func (w *Window) fleetItems() (items []*fyne.MenuItem) {
 	}
 	var leads []*fyne.MenuItem
 	for _, track := range d.Subject().Trace.Tracks {
-		if timeline.CanLead(track) && len(leads) < maxOptions {
+		if scenes.CanLead(track) && len(leads) < maxOptions {
 			isLeading := track.ID == d.Scene.LeadingTrack()
 			leads = append(leads, checked(track.Title, isLeading, func() { d.CompareBy(track.ID) }))
 		}
@@ -66,11 +67,11 @@ func (w *Window) traceMenu(h timeline.Handle) []*fyne.MenuItem {
 }
 
 // compareItems offers to put one of a trace's own tracks on every row of the fleet.
-func (w *Window) compareItems(track timeline.Track) []*fyne.MenuItem {
+func (w *Window) compareItems(track scenes.Track) []*fyne.MenuItem {
 	scene := w.desk.Scene
 	usual := scene.Parts[track.Part].Trace.Tracks
 	isOwn := slices.ContainsFunc(usual, func(own model.Track) bool { return own.ID == track.ID })
-	if !scene.Compact || !isOwn || !timeline.CanLead(track.Track) {
+	if !scene.Compact || !isOwn || !scenes.CanLead(track.Track) {
 		return nil
 	}
 	return []*fyne.MenuItem{fyne.NewMenuItem("Compare all traces by this", func() { w.desk.CompareBy(track.ID) })}

@@ -16,7 +16,7 @@ import (
 	"fermata/internal/config"
 	"fermata/model"
 	"fermata/model/analysis"
-	"fermata/timeline"
+	"fermata/timeline/scenes"
 	"fermata/ui/widgets"
 )
 
@@ -204,7 +204,7 @@ func (w *Window) askPauses() {
 
 func (w *Window) askAlignment() {
 	d := w.desk
-	ways := []timeline.Alignment{timeline.AlignAuto, timeline.AlignWall, timeline.AlignStart}
+	ways := []scenes.Alignment{scenes.AlignAuto, scenes.AlignWall, scenes.AlignStart}
 	way := w.pickOne([]string{"Wall clock if they overlap, else start", "Wall clock", "Start"})
 	way.SetSelectedIndex(slices.Index(ways, d.Alignment))
 	entry := widgets.NewEntry(w.env, "such as 1.5s or -200ms")

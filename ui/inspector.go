@@ -209,7 +209,9 @@ func (n *inspector) describePointed() describer {
 	}
 	scene, t, timeFormat := d.Scene, *d.Overlay.Cursor, d.Subject().TimeFormat
 	view := d.View.Range
-	return func(context.Context) ([]model.Section, error) { return scene.Readout(t, timeFormat, view), nil }
+	return func(context.Context) ([]model.Section, error) {
+		return timeline.Readout(scene, t, timeFormat, view), nil
+	}
 }
 
 func (n *inspector) describeRange() describer {

@@ -7,7 +7,7 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"fermata/timeline"
+	"fermata/timeline/scenes"
 	"fermata/ui/widgets"
 )
 
@@ -34,7 +34,7 @@ func TestAFigureIsWorkedByKeys(t *testing.T) {
 func TestEveryTrackHasItsMenuWithoutThePointer(t *testing.T) {
 	u := opening(t, haskell)
 	u.pick(u.trackItems(), "Allocation rate")
-	heap := slices.IndexFunc(u.desk.Scene.Tracks, func(track timeline.Track) bool { return track.ID == "heap" })
+	heap := slices.IndexFunc(u.desk.Scene.Tracks, func(track scenes.Track) bool { return track.ID == "heap" })
 	wantEqual(u, u.desk.Scene.Tracks[heap+1].ID, "allocation", "a track joins those that it belongs with")
 	u.pick(u.trackMenus(), "Heap", "Full height")
 	wantMember(u, u.desk.Scene.Arrangement(0).Enlarged, "heap", "the heap is enlarged")

@@ -9,7 +9,7 @@ import (
 	"fyne.io/fyne/v2/driver/desktop"
 
 	"fermata/model"
-	"fermata/timeline"
+	"fermata/timeline/scenes"
 	"fermata/ui/widgets"
 )
 
@@ -72,7 +72,7 @@ func TestSettingsMenus(t *testing.T) {
 	u.wantSaved(`theme = "system"`, "the system chooses")
 	u.tap("Menu")
 	u.choose(fileMenu, "Open a demo", "A Haskell")
-	for label, clock := range map[string]timeline.Clock{"Uptime": timeline.Uptime, "Wall": timeline.Wall, "Elapsed": timeline.Elapsed} {
+	for label, clock := range map[string]scenes.Clock{"Uptime": scenes.Uptime, "Wall": scenes.Wall, "Elapsed": scenes.Elapsed} {
 		u.click(u.plot, image.Pt(20, u.plot.frame.Ruler.Min.Y+5))
 		u.choose(label)
 		wantSome(u, u.plot.frame, label+" is in force and saved")

@@ -137,7 +137,7 @@ func (p *plot) live() bool {
 
 // timeAt goes by the newest view, which the picture may not have caught up with.
 func (p *plot) timeAt(x int) model.Time {
-	axis := p.frame.Scene.Axis(p.w.desk.View, p.frame.Axis.Left, p.frame.Axis.Right)
+	axis := p.w.desk.View.Axis(p.frame.Scene, p.frame.Axis.Left, p.frame.Axis.Right)
 	return min(max(axis.TimeAt(x), axis.From), axis.To)
 }
 

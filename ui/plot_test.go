@@ -10,6 +10,7 @@ import (
 
 	"fermata/model"
 	"fermata/timeline"
+	"fermata/timeline/scenes"
 )
 
 func (u *user) wheel(at image.Point, across, down float32) {
@@ -117,7 +118,7 @@ func TestSteppingVisitsEveryPauseOnce(t *testing.T) {
 
 func TestTracksAndBookmarksAreRemembered(t *testing.T) {
 	u := opening(t, java)
-	heap := u.desk.Scene.Tracks[slices.IndexFunc(u.desk.Scene.Tracks, func(track timeline.Track) bool { return track.ID == "heap" })]
+	heap := u.desk.Scene.Tracks[slices.IndexFunc(u.desk.Scene.Tracks, func(track scenes.Track) bool { return track.ID == "heap" })]
 	u.pick(u.trackMenu(u.handle(heap.ID)), "Derive a track", "")
 	derived := u.desk.Active().Notes.Shown[0]
 	u.pick(u.trackMenu(u.handle(heap.ID)), "Hide")

@@ -10,6 +10,7 @@ import (
 
 	"fermata/model"
 	"fermata/timeline"
+	"fermata/timeline/scenes"
 	"fermata/ui/desk"
 	"fermata/ui/widgets"
 )
@@ -192,7 +193,7 @@ func (p *plot) click(at image.Point, double bool) {
 }
 
 // inspect is a click on a track for those who cannot point: at the cursor, or else where zooming would centre.
-func (p *plot) inspect(track timeline.Track) {
+func (p *plot) inspect(track scenes.Track) {
 	if !p.live() {
 		return
 	}

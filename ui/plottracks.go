@@ -6,6 +6,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"fermata/timeline"
+	"fermata/timeline/scenes"
 )
 
 // heightStep is the factor by which a key makes a track taller.
@@ -28,7 +29,7 @@ func (p *plot) point(pointed timeline.Pointed) {
 	}
 }
 
-func (p *plot) arrangement(h timeline.Handle) timeline.Arrangement {
+func (p *plot) arrangement(h timeline.Handle) scenes.Arrangement {
 	return p.w.desk.Scene.Arrangement(h.Track.Part)
 }
 
@@ -100,10 +101,10 @@ func (p *plot) use(h timeline.Handle, event *fyne.PointEvent) {
 	p.w.desk.Arrange(h.Track.Part, a)
 }
 
-func withOtherScale(a timeline.Arrangement, h timeline.Handle) timeline.Arrangement {
-	a.Scale = timeline.LogScale
-	if h.Scale == timeline.LogScale {
-		a.Scale = timeline.LinearScale
+func withOtherScale(a scenes.Arrangement, h timeline.Handle) scenes.Arrangement {
+	a.Scale = scenes.LogScale
+	if h.Scale == scenes.LogScale {
+		a.Scale = scenes.LinearScale
 	}
 	return a
 }

@@ -7,6 +7,7 @@ import (
 
 	"fermata/model/analysis"
 	"fermata/timeline"
+	"fermata/timeline/scenes"
 	"fermata/ui/desk"
 )
 
@@ -15,13 +16,13 @@ type trackAction struct {
 	id         commandID
 	title, key string
 	// apply fails where the action does not suit the track.
-	apply func(a timeline.Arrangement, h timeline.Handle) (timeline.Arrangement, bool)
-	isOn  func(a timeline.Arrangement, h timeline.Handle) bool // nil unless it is a switch
+	apply func(a scenes.Arrangement, h timeline.Handle) (scenes.Arrangement, bool)
+	isOn  func(a scenes.Arrangement, h timeline.Handle) bool // nil unless it is a switch
 }
 
 func (w *Window) trackActions() []trackAction {
 	type (
-		arrangement = timeline.Arrangement
+		arrangement = scenes.Arrangement
 		handle      = timeline.Handle
 	)
 	step := func(direction int) func(arrangement, handle) (arrangement, bool) {
@@ -58,7 +59,7 @@ func (w *Window) trackActions() []trackAction {
 		{
 			"track-scale", "Log scale", "l",
 			func(a arrangement, h handle) (arrangement, bool) { return withOtherScale(a, h), h.Scale != "" },
-			func(_ arrangement, h handle) bool { return h.Scale == timeline.LogScale },
+			func(_ arrangement, h handle) bool { return h.Scale == scenes.LogScale },
 		},
 	}
 }
@@ -141,7 +142,7 @@ func (w *Window) legendItems(h timeline.Handle) []*fyne.MenuItem {
 		return nil
 	}
 	a := w.plot.arrangement(h)
-	set := func(changed timeline.Arrangement) func() { return func() { w.desk.Arrange(h.Track.Part, changed) } }
+	set := func(changed scenes.Arrangement) func() { return func() { w.desk.Arrange(h.Track.Part, changed) } }
 	var shown, only []*fyne.MenuItem
 	for _, name := range h.Legend.Names() {
 		hidden := slices.Contains(a.Muted[h.Legend.ID], name)

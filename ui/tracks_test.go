@@ -10,6 +10,7 @@ import (
 
 	"fermata/model"
 	"fermata/timeline"
+	"fermata/timeline/scenes"
 )
 
 // control returns the first pixel of a track's control.
@@ -116,7 +117,7 @@ func trackEffects() map[string]effect {
 		"Shorter":        onTrack("heap", func(before, after handle, _ int) bool { return after.Height < before.Height }),
 		"Log scale":      onTrack("pauses", func(before, after handle, _ int) bool { return after.Scale != before.Scale }),
 		"Reset the tracks": func(u *user, do func()) {
-			u.desk.Arrange(0, timeline.Arrangement{}.TogglePin("heap"))
+			u.desk.Arrange(0, scenes.Arrangement{}.TogglePin("heap"))
 			do()
 			wantEqual(u, u.rows()[0], "activity", "the usual order is back")
 		},
@@ -135,7 +136,7 @@ func TestThreadLanesFollowTheView(t *testing.T) {
 	isJanitor := func(id string) bool { return strings.HasPrefix(u.handle(id).Track.Title, "janitor") }
 	wantEqual(u, slices.ContainsFunc(threads(), isJanitor), true, "inside a stall, the thread that sleeps on the lock shows")
 	wantEqual(u, len(usual), 5, "a few threads show")
-	i := slices.IndexFunc(u.desk.Scene.Tracks, func(track timeline.Track) bool {
+	i := slices.IndexFunc(u.desk.Scene.Tracks, func(track scenes.Track) bool {
 		return track.Optional && !slices.Contains(usual, track.ID)
 	})
 	wantAtLeast(u, i, 0, "more threads could show")

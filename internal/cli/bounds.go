@@ -10,7 +10,7 @@ import (
 
 	"fermata/model"
 	"fermata/model/analysis"
-	"fermata/timeline"
+	"fermata/timeline/scenes"
 )
 
 // bounds is --from and --to as they were typed. A wall-clock stamp has no place until there is a trace.
@@ -67,11 +67,11 @@ func (b bounds) allowLateStart(trace *model.Trace, r model.Range) *model.Trace {
 }
 
 // commonAxis stands for several traces when a time is read on their one axis.
-func commonAxis(parts []timeline.Part) *model.Trace {
+func commonAxis(parts []scenes.Part) *model.Trace {
 	if len(parts) == 1 {
 		return parts[0].Trace
 	}
-	extent := (&timeline.Scene{Parts: parts}).Extent()
+	extent := (&scenes.Scene{Parts: parts}).Extent()
 	axis := &model.Trace{Name: "the common axis", Duration: extent.To}
 	for _, part := range parts {
 		if wall, known := part.Trace.WallAt(0); known {

@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"fermata/model"
-	"fermata/timeline"
+	"fermata/timeline/scenes"
 )
 
 // clockFlags adds the flags of every command that prints, draws or reads a time. They are read through the config.
@@ -20,8 +20,8 @@ func clockFlags(cmd *cobra.Command) {
 }
 
 // timeFormat prints a trace's instants as the settings ask.
-func (a *app) timeFormat(trace *model.Trace) timeline.TimeFormat {
-	return timeline.TimeFormat{Clock: a.clock, Part: timeline.Part{Trace: trace}}
+func (a *app) timeFormat(trace *model.Trace) scenes.TimeFormat {
+	return scenes.TimeFormat{Clock: a.clock, Part: scenes.Part{Trace: trace}}
 }
 
 func asksForClock(cmd *cobra.Command) bool {

@@ -11,15 +11,15 @@ import (
 
 	"fermata/internal/export/picture"
 	"fermata/model/analysis"
-	"fermata/timeline"
 	"fermata/timeline/figure"
+	"fermata/timeline/scenes"
 )
 
 // figureOptions is how export and compare choose a figure.
 type figureOptions struct {
 	view  string
 	set   map[string]string
-	clock timeline.Clock
+	clock scenes.Clock
 }
 
 func (o *figureOptions) figureFlags(cmd *cobra.Command, usual string, views []string) {

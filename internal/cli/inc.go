@@ -10,7 +10,7 @@ import (
 	"fermata/loaders"
 	"fermata/loaders/eventlog/inspect"
 	"fermata/model"
-	"fermata/timeline"
+	"fermata/timeline/scenes"
 )
 
 func (a *app) incCommand() *cobra.Command {
@@ -31,7 +31,7 @@ The runtime writes a capability's events only when its buffer fills, unless it i
 			if len(args) == 2 && args[0] != "force" {
 				return usageError(cmd, fmt.Errorf("inc takes one file, and has no use for %q", args[1]))
 			}
-			if a.clock == timeline.Wall && asksForClock(cmd) {
+			if a.clock == scenes.Wall && asksForClock(cmd) {
 				return errors.New("inc prints events before it knows the wall clock: use show")
 			}
 			return a.inc(cmd.Context(), args[len(args)-1], &options, follow || len(args) == 2)

@@ -15,13 +15,13 @@ import (
 	"fermata/loaders"
 	"fermata/model"
 	"fermata/model/analysis"
-	"fermata/timeline"
+	"fermata/timeline/scenes"
 )
 
 // loaded is some traces, and the sources that stay open for reading their raw events.
 type loaded struct {
 	traces   []*model.Trace
-	scene    *timeline.Scene
+	scene    *scenes.Scene
 	within   model.Range // of the scene's axis, as the user chose it
 	inputs   outfile.Inputs
 	sessions []*loaders.Session

@@ -21,14 +21,14 @@ import (
 	"fermata/model/analysis"
 	"fermata/model/profile/holdups"
 	"fermata/model/sched/rules"
-	"fermata/timeline"
+	"fermata/timeline/scenes"
 )
 
 // app is one run of the program. Each command is a method of it.
 type app struct {
 	Program
 	settings config.Settings // read before any command runs
-	clock    timeline.Clock
+	clock    scenes.Clock
 	zone     *time.Location // nil leaves each trace in its own
 
 	interrupted context.Context // ends at the first Ctrl+C

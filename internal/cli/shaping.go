@@ -12,7 +12,7 @@ import (
 	"fermata/internal/stats"
 	"fermata/model"
 	"fermata/model/analysis"
-	"fermata/timeline"
+	"fermata/timeline/scenes"
 )
 
 // Shaping is how the user wants traces read and laid out. The window and the commands take the same flags for it.
@@ -21,9 +21,9 @@ type Shaping struct {
 	Pairs      [][2]string // event types that start and stop spans
 	Tracks     []string    // by ID, in place of the usual ones
 	Derived    []string    // the IDs of more tracks, made by expressions
-	Align      string      // a timeline.Alignment
+	Align      string      // a scenes.Alignment
 	Replicas   []string    // the only ones to use, of a source that holds several
-	PauseScale timeline.Scale
+	PauseScale scenes.Scale
 	SkipEmpty  bool
 
 	offsets       []time.Duration
@@ -68,13 +68,13 @@ func (s *Shaping) sceneFlags(cmd *cobra.Command) {
 		return nil
 	})
 	flags.Func("pause-scale", "draw the pauses on a `SCALE` that is log or linear", func(name string) error {
-		s.PauseScale = timeline.Scale(name)
-		if s.PauseScale != timeline.LogScale && s.PauseScale != timeline.LinearScale {
+		s.PauseScale = scenes.Scale(name)
+		if s.PauseScale != scenes.LogScale && s.PauseScale != scenes.LinearScale {
 			return errors.New("use log or linear")
 		}
 		return nil
 	})
-	offer(cmd, "pause-scale", string(timeline.LogScale), string(timeline.LinearScale))
+	offer(cmd, "pause-scale", string(scenes.LogScale), string(scenes.LinearScale))
 	flags.BoolVar(&s.SkipEmpty, "skip-empty", false, "draw long stretches in which nothing happens short")
 	s.axisFlags(cmd)
 	lookFlags(cmd)
@@ -82,27 +82,27 @@ func (s *Shaping) sceneFlags(cmd *cobra.Command) {
 
 func (s *Shaping) axisFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVar(&s.Align, "align", string(timeline.AlignAuto), "put several traces on one axis `BY` wall, start or auto")
+	flags.StringVar(&s.Align, "align", string(scenes.AlignAuto), "put several traces on one axis `BY` wall, start or auto")
 	flags.DurationSliceVar(&s.offsets, "offset", nil, "move the traces later by these `TIMES`, one for each in order")
 	offer(cmd, "align", "auto", "wall", "start")
 }
 
 // build makes the scene that the flags ask for, and replaces the traces by their reshaped copies.
-func (s *Shaping) build(ctx context.Context, traces []*model.Trace, limits model.Thresholds) (*timeline.Scene, error) {
+func (s *Shaping) build(ctx context.Context, traces []*model.Trace, limits model.Thresholds) (*scenes.Scene, error) {
 	if len(s.offsets) > len(traces) {
 		return nil, fmt.Errorf("--offset has %d times, but there are only %d traces", len(s.offsets), len(traces))
 	}
-	spec := timeline.Spec{Alignment: timeline.Alignment(s.Align), Shared: true, Thresholds: limits}
-	picks := timeline.Picks{Only: s.Tracks, Shown: s.Derived, Quick: !s.drawsTimeline}
+	spec := scenes.Spec{Alignment: scenes.Alignment(s.Align), Shared: true, Thresholds: limits}
+	picks := scenes.Picks{Only: s.Tracks, Shown: s.Derived, Quick: !s.drawsTimeline}
 	for _, trace := range traces {
-		input := timeline.Input{Trace: trace, Pairs: s.Pairs, Pauses: s.Pauses, Picks: picks}
+		input := scenes.Input{Trace: trace, Pairs: s.Pairs, Pauses: s.Pauses, Picks: picks}
 		input.Arrangement.Scale = s.PauseScale
 		spec.Inputs = append(spec.Inputs, input)
 	}
 	for i, offset := range s.Offsets() {
 		spec.Inputs[i].Offset = offset
 	}
-	scene, err := timeline.Build(ctx, spec)
+	scene, err := scenes.Build(ctx, spec)
 	for i, part := range scene.Parts {
 		traces[i] = part.Trace
 	}

@@ -10,7 +10,7 @@ import (
 	"fermata/loaders/eventlog/inspect"
 	"fermata/loaders/eventlog/ordered"
 	"fermata/model"
-	"fermata/timeline"
+	"fermata/timeline/scenes"
 )
 
 func (a *app) showCommand() *cobra.Command {
@@ -43,7 +43,7 @@ With no filter the text is that of ghc-events, but for secrets, which only --env
 				return err
 			}
 			// Only a flag asks for stamps, since scripts rely on the text of ghc-events whatever the settings.
-			if a.clock == timeline.Wall && asksForClock(cmd) {
+			if a.clock == scenes.Wall && asksForClock(cmd) {
 				listing.Zone = cmp.Or(a.zone, time.Local)
 			}
 			file := args[len(args)-1]

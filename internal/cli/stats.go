@@ -14,7 +14,7 @@ import (
 
 	"fermata/model"
 	"fermata/model/analysis"
-	"fermata/timeline"
+	"fermata/timeline/scenes"
 )
 
 // summaryRows is how much of a table the text of stats and compare shows.
@@ -122,7 +122,7 @@ func (a *app) stats(ctx context.Context, out *printer, trace *model.Trace, optio
 	return printBreakdowns(ctx, out, trace, r)
 }
 
-func printVerdicts(out *printer, clock timeline.TimeFormat, verdicts []analysis.Verdict) {
+func printVerdicts(out *printer, clock scenes.TimeFormat, verdicts []analysis.Verdict) {
 	trace := clock.Part.Trace
 	if shortfall := analysis.Shortfall(trace.Notices); len(shortfall.Lines) > 0 {
 		out.heading(shortfall.Title)
@@ -159,7 +159,7 @@ func printVerdicts(out *printer, clock timeline.TimeFormat, verdicts []analysis.
 	}
 }
 
-func utilisationSection(mmu []analysis.Utilisation, clock timeline.TimeFormat) model.Section {
+func utilisationSection(mmu []analysis.Utilisation, clock scenes.TimeFormat) model.Section {
 	section := model.Section{Title: "Minimum mutator utilisation"}
 	for _, point := range mmu {
 		worst := "(worst from " + clock.Format(model.Instant(point.Worst.From)) + ")"

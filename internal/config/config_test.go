@@ -11,9 +11,9 @@ import (
 	"testing"
 	"time"
 
-	"fermata/timeline"
-
 	"github.com/spf13/pflag"
+
+	"fermata/timeline/scenes"
 )
 
 func withConfig(t *testing.T, text string) Folder {
@@ -79,7 +79,7 @@ func TestVersionOneOpens(t *testing.T) {
 		t.Fatal("not written")
 	}
 	gotNotes, _ := folder.Notes("/logs/a")
-	if want := (Notes{1, "/logs/a", []Bookmark{{5, "é"}}, []string{"x"}, []string{"y"}, []string{"p"}, [][2]string{{"a", "b"}}, timeline.Arrangement{}}); !reflect.DeepEqual(gotNotes, want) {
+	if want := (Notes{1, "/logs/a", []Bookmark{{5, "é"}}, []string{"x"}, []string{"y"}, []string{"p"}, [][2]string{{"a", "b"}}, scenes.Arrangement{}}); !reflect.DeepEqual(gotNotes, want) {
 		t.Errorf("got %+v", gotNotes)
 	}
 	gotWindow, _ := folder.Window()

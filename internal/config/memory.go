@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"fermata/model"
-	"fermata/timeline"
+	"fermata/timeline/scenes"
 )
 
 // The versions of the stored files. A change of shape raises one, so that an older Fermata leaves the file alone.
@@ -56,7 +56,7 @@ type Notes struct {
 	Pauses    []string    `json:"pauses"` // names of the spans that count as pauses
 	Pairs     [][2]string `json:"pairs"`  // event types that start and stop spans
 
-	Arrangement timeline.Arrangement `json:"arrangement"`
+	Arrangement scenes.Arrangement `json:"arrangement"`
 }
 
 // Window returns what was saved, or the zero value.

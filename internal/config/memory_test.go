@@ -6,7 +6,7 @@ import (
 	"reflect"
 	"testing"
 
-	"fermata/timeline"
+	"fermata/timeline/scenes"
 )
 
 // The files were written by the window of 0.1.0. Only the trace's folder has been changed in them.
@@ -32,7 +32,7 @@ func TestFilesOfTheFirstReleaseOpenWholeAndTakeAnArrangement(t *testing.T) {
 		t.Fatalf("got %+v, %v; want %+v", notes, err, want)
 	}
 
-	notes.Arrangement = timeline.Arrangement{Order: []string{"heap", "cap1"}, Scale: timeline.LogScale}.WithHeight("heap", 90)
+	notes.Arrangement = scenes.Arrangement{Order: []string{"heap", "cap1"}, Scale: scenes.LogScale}.WithHeight("heap", 90)
 	if err := folder.SaveNotes(notes); err != nil {
 		t.Fatal(err)
 	}

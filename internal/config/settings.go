@@ -23,7 +23,7 @@ import (
 	"fermata/internal/outfile"
 	"fermata/loaders/secret"
 	"fermata/model"
-	"fermata/timeline"
+	"fermata/timeline/scenes"
 )
 
 const (
@@ -46,11 +46,11 @@ type Settings struct {
 }
 
 // Times reads the clock and the zone. To name a zone is to ask for the wall clock, unless a clock is named too.
-func (s Settings) Times() (timeline.Clock, *time.Location, error) {
-	clock, badClock := timeline.ParseClock(s.Clock)
+func (s Settings) Times() (scenes.Clock, *time.Location, error) {
+	clock, badClock := scenes.ParseClock(s.Clock)
 	zone, badZone := model.ParseZone(s.Zone)
-	if clock == timeline.Auto && zone != nil {
-		clock = timeline.Wall
+	if clock == scenes.Auto && zone != nil {
+		clock = scenes.Wall
 	}
 	return clock, zone, errors.Join(badClock, badZone)
 }

@@ -14,6 +14,7 @@ import (
 	"fermata/timeline"
 	"fermata/timeline/paint"
 	"fermata/timeline/paint/painttest"
+	"fermata/timeline/scenes"
 )
 
 // leastDistance is about five times the least difference that the eye can see.
@@ -108,7 +109,7 @@ func checkColours(t *testing.T, patterns ...string) {
 
 // timelineTones gathers the entries of all the usual tracks' legends.
 func timelineTones(t *testing.T, picture *painttest.Picture, trace *model.Trace) map[string]model.Tone {
-	scene, err := timeline.Build(t.Context(), timeline.Spec{Inputs: []timeline.Input{{Trace: trace}}})
+	scene, err := scenes.Build(t.Context(), scenes.Spec{Inputs: []scenes.Input{{Trace: trace}}})
 	if err != nil {
 		t.Fatal(err)
 	}

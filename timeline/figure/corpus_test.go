@@ -12,6 +12,7 @@ import (
 	"fermata/timeline"
 	"fermata/timeline/paint"
 	"fermata/timeline/paint/painttest"
+	"fermata/timeline/scenes"
 )
 
 // TestRealTraces draws every figure, track and suggested track of real logs, and looks for labels in each other's way.
@@ -59,14 +60,14 @@ func drawFigures(t *testing.T, picture *painttest.Picture, trace *model.Trace) {
 }
 
 func drawTracks(t *testing.T, picture *painttest.Picture, trace *model.Trace) {
-	var suggested timeline.Picks
+	var suggested scenes.Picks
 	for _, track := range trace.Tracks {
 		for _, derivation := range analysis.Derivations(trace, track) {
 			suggested.Only = append(suggested.Only, derivation.ID)
 		}
 	}
-	for _, picks := range []timeline.Picks{{}, suggested} {
-		scene, err := timeline.Build(t.Context(), timeline.Spec{Inputs: []timeline.Input{{Trace: trace, Picks: picks}}})
+	for _, picks := range []scenes.Picks{{}, suggested} {
+		scene, err := scenes.Build(t.Context(), scenes.Spec{Inputs: []scenes.Input{{Trace: trace, Picks: picks}}})
 		if err != nil {
 			t.Fatal(err)
 		}

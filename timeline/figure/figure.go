@@ -8,8 +8,8 @@ import (
 	"image"
 
 	"fermata/model"
-	"fermata/timeline"
 	"fermata/timeline/paint"
+	"fermata/timeline/scenes"
 )
 
 // Subject is what a figure is asked to show.
@@ -20,11 +20,11 @@ type Subject struct {
 	Set   map[string]string // the user's choices by Choice.Key, from the window's controls or export --set KEY=VALUE
 	Other *Subject          // a second run or range to lay over the first, for comparison; a view may ignore it
 	Label string            // its name in a legend, when there is an Other
-	Clock timeline.Clock    // by which its instants are told
+	Clock scenes.Clock      // by which its instants are told
 }
 
-func (s Subject) timeFormat() timeline.TimeFormat {
-	return timeline.TimeFormat{Clock: s.Clock, Part: timeline.Part{Trace: s.Trace}}
+func (s Subject) timeFormat() scenes.TimeFormat {
+	return scenes.TimeFormat{Clock: s.Clock, Part: scenes.Part{Trace: s.Trace}}
 }
 
 // sides lists the subject, and its other if it has one.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"image"
 	"image/color"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 
 	"fermata/model"
 	"fermata/timeline/paint"
+	"fermata/timeline/paint/painttest"
 )
 
 const (
@@ -140,16 +142,27 @@ func TestHeapTilesLieWhereHoverSaysAndFollowTheCursor(t *testing.T) {
 }
 
 func TestHeapComparisonMarksTheChangedTiles(t *testing.T) {
-	compared := buildHeapFigure(t, viewNamed("heap"), knownHeap(), 25, map[string]string{"layout": "before and after"}).(*heapFigure)
-	if want := []bool{0: true, 7: true}; !slices.Equal(compared.changed, want) {
-		t.Errorf("changed: %v", compared.changed)
+	picture := painttest.New(image.Pt(900, 300), paint.Light(), 1)
+	compared := buildHeapFigure(t, viewNamed("heap"), knownHeap(), 25, map[string]string{"layout": "before and after"})
+	probe := compared.Paint(picture.Canvas, picture.Image.Rect)
+	changed := map[string]bool{}
+	for _, ink := range []color.NRGBA{paint.InkOn(picture.Canvas.Grid), paint.InkOn(picture.Canvas.Tone(model.ToneOld))} {
+		for _, dot := range picture.Pixels(picture.Image.Rect, ink) {
+			if tip := probe(dot).Tip; tip != nil && ink != picture.Canvas.Background {
+				changed[tip[0]] = true
+			}
+		}
+	}
+	if got, want := slices.Sorted(maps.Keys(changed)), []string{"Region 0", "Region 7"}; !slices.Equal(got, want) {
+		t.Errorf("got dots on %q, want %q", got, want)
 	}
 	var lines []string
-	for _, key := range compared.legend(&tileColours{}).keys {
-		lines = append(lines, key.name+" "+key.value)
+	for i := 0; i < 12; i += 2 {
+		lines = append(lines, picture.Labels[i+1].Text+" "+picture.Labels[i].Text)
 	}
-	if got := strings.Join(lines, ", "); got != "young 1 › 0, old 0 › 1, large 3 › 3, free 4 › 4, changed 2, largest free run 2 › 3" {
-		t.Errorf("the legend is %s", got)
+	want := "young 1 › 0, old 0 › 1, large 3 › 3, free 4 › 4, changed 2, largest free run 2 › 3"
+	if got := strings.Join(lines, ", "); got != want {
+		t.Errorf("got the legend %q, want %q", got, want)
 	}
 }
 

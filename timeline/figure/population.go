@@ -10,8 +10,8 @@ import (
 
 	"fermata/model"
 	"fermata/model/analysis"
-	"fermata/timeline"
 	"fermata/timeline/paint"
+	"fermata/timeline/scenes"
 )
 
 const stopsList = "stops"
@@ -24,7 +24,7 @@ type population struct {
 	label      string // the subject's
 	within     model.Range
 	first, end int
-	clock      timeline.TimeFormat
+	clock      scenes.TimeFormat
 
 	categories []category // the largest total first
 	categoryOf []int32    // by kind
@@ -166,7 +166,7 @@ func (p *population) classify(byCause bool, limit int) {
 		}
 		i += len(kinds)
 	}
-	colours := timeline.ColoursOf(p.trace, p.list)
+	colours := scenes.ColoursOf(p.trace, p.list)
 	var order []int
 	for g := range groups {
 		groups[g].tone = colours.OfKind(keys[g].Name)

@@ -1,15 +1,15 @@
 package desk
 
-import "fermata/timeline"
+import "fermata/timeline/scenes"
 
 // Arrange lays out a part's tracks in another way, and remembers that. It builds nothing, so the next frame shows it.
-func (d *Desk) Arrange(part int, arrangement timeline.Arrangement) {
+func (d *Desk) Arrange(part int, arrangement scenes.Arrangement) {
 	d.TryArrangement(part, arrangement)
 	d.remember(d.Documents[part])
 }
 
 // TryArrangement is Arrange for the steps of a drag, which are not worth a write to the disk.
-func (d *Desk) TryArrangement(part int, arrangement timeline.Arrangement) {
+func (d *Desk) TryArrangement(part int, arrangement scenes.Arrangement) {
 	d.Documents[part].Notes.Arrangement = arrangement
 	d.Scene = d.arranged(d.Scene)
 	d.host.OnChange(Viewport)
@@ -22,8 +22,8 @@ func (d *Desk) ScrollToTrack(part int, id string) {
 }
 
 // arranged gives a scene the newest arrangements, which may have changed while it was built.
-func (d *Desk) arranged(scene *timeline.Scene) *timeline.Scene {
-	arrangements := make([]timeline.Arrangement, len(d.Documents))
+func (d *Desk) arranged(scene *scenes.Scene) *scenes.Scene {
+	arrangements := make([]scenes.Arrangement, len(d.Documents))
 	for i, doc := range d.Documents {
 		arrangements[i] = doc.Notes.Arrangement
 	}

@@ -7,6 +7,7 @@ import (
 	"fermata/model"
 	"fermata/model/analysis"
 	"fermata/timeline"
+	"fermata/timeline/scenes"
 	"fermata/ui/task"
 )
 
@@ -28,7 +29,7 @@ func (d *Desk) sceneJob() task.Job {
 	if len(docs) == 0 {
 		return nil
 	}
-	spec := timeline.Spec{Alignment: d.Alignment, Thresholds: d.host.Thresholds}
+	spec := scenes.Spec{Alignment: d.Alignment, Thresholds: d.host.Thresholds}
 	zone := d.zone
 	var snapshots []*model.Trace
 	for _, doc := range docs {
@@ -41,7 +42,7 @@ func (d *Desk) sceneJob() task.Job {
 				spec.Inputs[i].Trace = analysis.Enrich(snapshot.In(zone))
 			}
 		}
-		scene, err := timeline.Build(ctx, spec)
+		scene, err := scenes.Build(ctx, spec)
 		return func() {
 			for i, doc := range docs {
 				if !spec.Inputs[i].Quick {
@@ -55,15 +56,15 @@ func (d *Desk) sceneJob() task.Job {
 }
 
 // input is the document's part of a spec. Its Trace is nil unless an earlier scene was built from the same snapshot.
-func (doc *Document) input() timeline.Input {
-	var input timeline.Input
+func (doc *Document) input() scenes.Input {
+	var input scenes.Input
 	if doc.builtFrom == doc.Load.Trace {
 		input = doc.built
 	} else if doc.Settled { // pairing reads every event, so it waits for the last snapshot
-		input = timeline.Input{Pairs: doc.Notes.Pairs, Pauses: doc.Notes.Pauses}
+		input = scenes.Input{Pairs: doc.Notes.Pairs, Pauses: doc.Notes.Pauses}
 	}
 	input.Offset = doc.Offset
-	input.Picks = timeline.Picks{Only: doc.only, Shown: doc.Notes.Shown, Hidden: doc.Notes.Hidden, Quick: !doc.Settled}
+	input.Picks = scenes.Picks{Only: doc.only, Shown: doc.Notes.Shown, Hidden: doc.Notes.Hidden, Quick: !doc.Settled}
 	if doc.pathLanes != "" {
 		input.Shown = including(input.Shown, doc.pathLanes)
 	}
@@ -80,7 +81,7 @@ func (d *Desk) complain(problem error) {
 	}
 }
 
-func (d *Desk) install(scene *timeline.Scene, docs []*Document) {
+func (d *Desk) install(scene *scenes.Scene, docs []*Document) {
 	var arrived []*Document
 	for _, doc := range docs {
 		if doc.closed {
@@ -139,7 +140,7 @@ func (d *Desk) reset() {
 }
 
 // follow keeps a view that was fitted, or at the end, so as the trace grows.
-func (d *Desk) follow(scene *timeline.Scene) {
+func (d *Desk) follow(scene *scenes.Scene) {
 	extent := scene.Extent()
 	switch {
 	case d.fitted:
@@ -152,7 +153,7 @@ func (d *Desk) follow(scene *timeline.Scene) {
 }
 
 // SetAlignment puts the traces on one axis in another way, and moves one of them on by hand.
-func (d *Desk) SetAlignment(alignment timeline.Alignment, offset model.Time) {
+func (d *Desk) SetAlignment(alignment scenes.Alignment, offset model.Time) {
 	d.Alignment, d.Active().Offset, d.fitted = alignment, offset, true
 	d.Deselect()
 	d.compose()

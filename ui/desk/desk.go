@@ -11,6 +11,7 @@ import (
 	"fermata/loaders/secret"
 	"fermata/model"
 	"fermata/timeline"
+	"fermata/timeline/scenes"
 	"fermata/ui/task"
 )
 
@@ -40,8 +41,8 @@ func (c Change) Has(some Change) bool { return c&some != 0 }
 type Desk struct {
 	Documents    []*Document // one for each part of Scene, once that has caught up
 	Arriving     []*Document // opened, but with nothing to show yet
-	Alignment    timeline.Alignment
-	Scene        *timeline.Scene // nil when nothing is open
+	Alignment    scenes.Alignment
+	Scene        *scenes.Scene // nil when nothing is open
 	View         timeline.View
 	Overlay      timeline.Overlay
 	Hit          timeline.Hit // what was last clicked or jumped to
@@ -87,8 +88,8 @@ type Host struct {
 }
 
 // New makes an empty desk.
-func New(host Host, clock timeline.Clock) *Desk {
-	d := &Desk{host: host, Alignment: timeline.AlignAuto, View: timeline.View{Clock: clock}, stop: -1}
+func New(host Host, clock scenes.Clock) *Desk {
+	d := &Desk{host: host, Alignment: scenes.AlignAuto, View: timeline.View{Clock: clock}, stop: -1}
 	d.loads = make(chan struct{}, mostLoads)
 	d.composing.Loop = host.Loop
 	d.Search.work.Loop = host.Loop
@@ -99,7 +100,7 @@ func New(host Host, clock timeline.Clock) *Desk {
 
 // Subject is one trace and the range of it that figures are wanted for.
 type Subject struct {
-	timeline.TimeFormat
+	scenes.TimeFormat
 	Trace *model.Trace
 	Range model.Range // in the trace's own time; Everything when nothing is selected
 	Index int         // among the scene's parts
@@ -117,7 +118,7 @@ func (d *Desk) Subject() Subject { return d.SubjectOf(d.View.Part) }
 // SubjectOf returns one part with the selection.
 func (d *Desk) SubjectOf(index int) Subject {
 	part := d.Scene.Parts[index]
-	s := Subject{timeline.TimeFormat{Clock: d.View.Clock, Part: part}, part.Trace, model.Everything(), index}
+	s := Subject{scenes.TimeFormat{Clock: d.View.Clock, Part: part}, part.Trace, model.Everything(), index}
 	if d.Selected() {
 		s.Range = part.Own(d.Overlay.Selection)
 	}
@@ -149,7 +150,7 @@ func (d *Desk) Activate(part int) {
 }
 
 // SetClock changes what the ruler counts.
-func (d *Desk) SetClock(clock timeline.Clock) {
+func (d *Desk) SetClock(clock scenes.Clock) {
 	d.View.Clock = clock
 	d.host.OnChange(Viewport | Data)
 }

@@ -13,7 +13,7 @@ import (
 	"fermata/internal/outfile"
 	"fermata/loaders"
 	"fermata/model"
-	"fermata/timeline"
+	"fermata/timeline/scenes"
 )
 
 // releaseDelay is how long jobs and pictures may still hold a closed trace. An idle window allocates nothing, so without
@@ -38,8 +38,8 @@ type Document struct {
 	order     int
 	batch     *batch
 	closed    bool
-	built     timeline.Input // as the last scene left it
-	builtFrom *model.Trace   // the snapshot behind built; nil when the notes have changed
+	built     scenes.Input // as the last scene left it
+	builtFrom *model.Trace // the snapshot behind built; nil when the notes have changed
 }
 
 // batch is the sources of one Open.
@@ -52,11 +52,11 @@ type Request struct {
 	Follow  bool
 	// These come from flags. They shape this opening, and are only remembered if the user then changes something.
 	Only, Shown, Pauses []string
-	Replicas            []string       // the only ones to show, of a source that holds several
-	Scale               timeline.Scale // empty keeps the one that is remembered
+	Replicas            []string     // the only ones to show, of a source that holds several
+	Scale               scenes.Scale // empty keeps the one that is remembered
 	SkipEmpty           bool
 	Pairs               [][2]string
-	Alignment           timeline.Alignment // empty keeps the one in force
+	Alignment           scenes.Alignment // empty keeps the one in force
 	Offsets             []model.Time
 }
 
@@ -266,7 +266,7 @@ func (d *Desk) CloseActive() {
 	if len(d.Documents) == 0 {
 		d.Scene, d.Problem = nil, ""
 	} else {
-		d.Scene = &timeline.Scene{Parts: slices.Delete(slices.Clone(d.Scene.Parts), part, part+1)}
+		d.Scene = &scenes.Scene{Parts: slices.Delete(slices.Clone(d.Scene.Parts), part, part+1)}
 	}
 	d.compose()
 	d.host.OnChange(Everything)

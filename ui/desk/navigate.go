@@ -96,7 +96,7 @@ func (d *Desk) Look(view model.Range, gesture Gesture) { d.move(d.looking(view),
 
 // Zoom scales the view's length about an instant.
 func (d *Desk) Zoom(about model.Time, factor float64) {
-	skipped := d.Scene.Skipped(d.View)
+	skipped := d.View.Skipped(d.Scene)
 	view, extent := skipped.ShortenRange(d.View.Range), skipped.ShortenRange(d.Scene.Extent())
 	d.Look(skipped.RestoreRange(timeline.Zoom(view, extent, skipped.Shorten(about), factor)), "zoom")
 }
@@ -106,7 +106,7 @@ func (d *Desk) Pan(share float64) { d.PanFrom(d.View, share) }
 
 // PanFrom shows what lies a share of its length beside an earlier view.
 func (d *Desk) PanFrom(start timeline.View, share float64) {
-	skipped := d.Scene.Skipped(start)
+	skipped := start.Skipped(d.Scene)
 	view := skipped.ShortenRange(start.Range)
 	view = view.Shift(model.Time(float64(view.Length()) * share))
 	view = timeline.Confine(view, skipped.ShortenRange(d.Scene.Extent()))
@@ -183,9 +183,9 @@ func (d *Desk) Jump(part int, own model.Range, hit timeline.Hit) {
 	r := own.Shift(d.Scene.Parts[part].Offset).Clip(d.Scene.Extent())
 	hit.Part = part
 	if stop := stopList(trace).Index(own); stop >= 0 {
-		hit = d.Scene.StopHit(part, stop)
+		hit = timeline.StopHit(d.Scene, part, stop)
 	} else if pause := trace.Pauses.Index(own); pause >= 0 {
-		hit = d.Scene.PauseHit(part, pause)
+		hit = timeline.PauseHit(d.Scene, part, pause)
 	}
 	if hit.Item == nil {
 		hit.Item = &timeline.Item{Range: r, Part: part}
@@ -263,7 +263,7 @@ func (d *Desk) StepStop(direction int) {
 		d.host.Tell("There is no later stop")
 		return
 	}
-	hit := d.Scene.StopHit(s.Index, next)
+	hit := timeline.StopHit(d.Scene, s.Index, next)
 	d.Point(&hit.Item.From, hit)
 	d.stop = next
 	switch r := hit.Item.Range; {

@@ -12,6 +12,7 @@ import (
 	"fermata/model"
 	"fermata/model/analysis"
 	"fermata/timeline"
+	"fermata/timeline/scenes"
 )
 
 func (d *Desk) loadNotes(source loaders.Source, replica string) config.Notes {
@@ -61,7 +62,7 @@ func (d *Desk) save(doc *Document, marks []config.Bookmark) {
 
 // Shows reports whether a part's track, or any track of a source, is in the scene.
 func (d *Desk) Shows(part int, id string) bool {
-	return slices.ContainsFunc(d.Scene.Tracks, func(track timeline.Track) bool {
+	return slices.ContainsFunc(d.Scene.Tracks, func(track scenes.Track) bool {
 		return track.Part == part && (track.ID == id && !track.Optional || strings.HasPrefix(track.ID, id+":"))
 	})
 }
@@ -123,7 +124,7 @@ func (d *Desk) ResetTracks() {
 	doc := d.Active()
 	doc.Notes.Shown, doc.Notes.Hidden, doc.only = nil, nil, nil
 	doc.pathLanes = ""
-	doc.Notes.Arrangement = timeline.Arrangement{Open: doc.Notes.Arrangement.Open}
+	doc.Notes.Arrangement = scenes.Arrangement{Open: doc.Notes.Arrangement.Open}
 	d.remember(doc)
 	d.compose()
 }

@@ -10,7 +10,7 @@ import (
 
 	"fermata/model"
 	"fermata/model/analysis"
-	"fermata/timeline"
+	"fermata/timeline/scenes"
 )
 
 // maxRows is how many rows overlapping intervals are dealt into. Past that, the viewer is left to place them.
@@ -18,7 +18,7 @@ const maxRows = 32
 
 // writeChrome writes the Trace Event Format. Each trace is a process, each lane or row of intervals a thread, and
 // each series a counter.
-func writeChrome(ctx context.Context, w io.Writer, parts []timeline.Part, r model.Range) error {
+func writeChrome(ctx context.Context, w io.Writer, parts []scenes.Part, r model.Range) error {
 	out := newEventWriter(w)
 	for _, part := range parts {
 		trace := part.Trace

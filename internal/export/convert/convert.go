@@ -11,11 +11,11 @@ import (
 
 	"fermata/internal/outfile"
 	"fermata/model"
-	"fermata/timeline"
+	"fermata/timeline/scenes"
 )
 
 // An encoder writes what lies in a range of the parts' common axis.
-type encoder func(ctx context.Context, w io.Writer, parts []timeline.Part, r model.Range) error
+type encoder func(ctx context.Context, w io.Writer, parts []scenes.Part, r model.Range) error
 
 func (c ProfileChoice) encoderFor(path string) (encoder, error) {
 	suffix := strings.ToLower(filepath.Ext(path))
@@ -42,13 +42,13 @@ func CheckName(path string) error {
 
 // Save writes a range of the parts' common axis to a file, in the format that its suffix names: .json for a Chrome
 // trace, .csv for the pauses, or .pprof for the usual profile. It refuses to replace one of the inputs.
-func Save(ctx context.Context, path string, inputs outfile.Inputs, parts []timeline.Part, r model.Range) error {
+func Save(ctx context.Context, path string, inputs outfile.Inputs, parts []scenes.Part, r model.Range) error {
 	return ProfileChoice{}.Save(ctx, path, inputs, parts, r)
 }
 
 // Save is the package's Save, with a choice of samples for a .pprof file.
 func (c ProfileChoice) Save(
-	ctx context.Context, path string, inputs outfile.Inputs, parts []timeline.Part, r model.Range,
+	ctx context.Context, path string, inputs outfile.Inputs, parts []scenes.Part, r model.Range,
 ) error {
 	encode, err := c.encoderFor(path)
 	if err != nil {

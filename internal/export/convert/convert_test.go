@@ -20,7 +20,7 @@ import (
 
 	"fermata/internal/outfile"
 	"fermata/model"
-	"fermata/timeline"
+	"fermata/timeline/scenes"
 )
 
 const hostile = "=1+1 <cache&evict> \"\\\n\xff"
@@ -65,7 +65,7 @@ func sample() *model.Trace {
 	}
 }
 
-func converted(t *testing.T, encode encoder, r model.Range, parts ...timeline.Part) []byte {
+func converted(t *testing.T, encode encoder, r model.Range, parts ...scenes.Part) []byte {
 	t.Helper()
 	var out bytes.Buffer
 	if err := encode(t.Context(), &out, parts, r); err != nil {
@@ -81,7 +81,7 @@ type chromeEvent struct {
 	Args     json.RawMessage
 }
 
-func chromeEvents(t *testing.T, r model.Range, parts ...timeline.Part) []chromeEvent {
+func chromeEvents(t *testing.T, r model.Range, parts ...scenes.Part) []chromeEvent {
 	t.Helper()
 	var file struct{ TraceEvents []chromeEvent }
 	if err := json.Unmarshal(converted(t, writeChrome, r, parts...), &file); err != nil {
@@ -92,7 +92,7 @@ func chromeEvents(t *testing.T, r model.Range, parts ...timeline.Part) []chromeE
 
 func TestChromeTrace(t *testing.T) {
 	var got []string
-	for _, e := range chromeEvents(t, model.Everything(), timeline.Part{Trace: sample()}) {
+	for _, e := range chromeEvents(t, model.Everything(), scenes.Part{Trace: sample()}) {
 		if e.Ph != "C" {
 			e.Args = nil
 		}
@@ -108,7 +108,7 @@ func TestChromeTrace(t *testing.T) {
 }
 
 func TestChromeTraceKeepsToTheRangeOnTheCommonAxis(t *testing.T) {
-	events := chromeEvents(t, model.Range{From: 8000, To: 9001}, timeline.Part{Trace: sample()}, timeline.Part{Trace: sample(), Offset: 5000})
+	events := chromeEvents(t, model.Range{From: 8000, To: 9001}, scenes.Part{Trace: sample()}, scenes.Part{Trace: sample(), Offset: 5000})
 	var pauses []chromeEvent
 	for _, e := range events {
 		if e.Ts < 8 || e.Ts > 9 {
@@ -131,7 +131,7 @@ func TestDeeplyOverlappingSpansAreAllKeptAndNoThreadOverlaps(t *testing.T) {
 	}
 	trace := &model.Trace{Spans: model.Ready(intervals(model.Kind{Name: "request"}, edges...))}
 	phases, reach := map[string]int{}, map[int]float64{}
-	for _, e := range chromeEvents(t, model.Everything(), timeline.Part{Trace: trace}) {
+	for _, e := range chromeEvents(t, model.Everything(), scenes.Part{Trace: trace}) {
 		if phases[e.Ph]++; e.Ph == "X" {
 			if e.Ts < reach[e.Tid] {
 				t.Errorf("%+v overlaps the slice before it", e)
@@ -145,7 +145,7 @@ func TestDeeplyOverlappingSpansAreAllKeptAndNoThreadOverlaps(t *testing.T) {
 }
 
 func TestPausesAsCSV(t *testing.T) {
-	rows, err := csv.NewReader(bytes.NewReader(converted(t, writePauses, model.Range{To: 5000}, timeline.Part{Trace: sample()}))).ReadAll()
+	rows, err := csv.NewReader(bytes.NewReader(converted(t, writePauses, model.Range{To: 5000}, scenes.Part{Trace: sample()}))).ReadAll()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -160,7 +160,7 @@ func TestGoToolReadsTheProfile(t *testing.T) {
 		t.Skip("needs go")
 	}
 	path := filepath.Join(t.TempDir(), "time.pprof")
-	if err := Save(t.Context(), path, outfile.Inputs{}, []timeline.Part{{Trace: sample()}}, model.Everything()); err != nil {
+	if err := Save(t.Context(), path, outfile.Inputs{}, []scenes.Part{{Trace: sample()}}, model.Everything()); err != nil {
 		t.Fatal(err)
 	}
 	top, err := exec.Command("go", "tool", "pprof", "-top", "-lines", path).CombinedOutput()
@@ -185,7 +185,7 @@ func TestFailureLeavesNoFile(t *testing.T) {
 		"no-pauses.csv": {t.Context(), &model.Trace{}}, "no-profile.pprof": {t.Context(), &model.Trace{}},
 		"unknown.xml": {t.Context(), sample()}, "cancelled.json": {cancelled, sample()},
 	} {
-		if Save(test.ctx, filepath.Join(folder, name), outfile.Inputs{}, []timeline.Part{{Trace: test.trace}}, model.Everything()) == nil {
+		if Save(test.ctx, filepath.Join(folder, name), outfile.Inputs{}, []scenes.Part{{Trace: test.trace}}, model.Everything()) == nil {
 			t.Errorf("%s gave no error", name)
 		}
 	}
@@ -200,7 +200,7 @@ func (fullDisk) Write([]byte) (int, error) { return 0, io.ErrShortWrite }
 
 func TestWriteErrorsAreReturned(t *testing.T) {
 	for i, encode := range []encoder{writeChrome, writePauses, ProfileChoice{}.write} {
-		if err := encode(t.Context(), fullDisk{}, []timeline.Part{{Trace: sample()}}, model.Everything()); !errors.Is(err, io.ErrShortWrite) {
+		if err := encode(t.Context(), fullDisk{}, []scenes.Part{{Trace: sample()}}, model.Everything()); !errors.Is(err, io.ErrShortWrite) {
 			t.Errorf("encoder %d returned %v", i, err)
 		}
 	}

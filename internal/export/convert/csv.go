@@ -10,11 +10,11 @@ import (
 
 	"fermata/model"
 	"fermata/model/table"
-	"fermata/timeline"
+	"fermata/timeline/scenes"
 )
 
 // writePauses writes a row for each pause. The columns are the same for every input, so that queries can be kept.
-func writePauses(_ context.Context, w io.Writer, parts []timeline.Part, r model.Range) error {
+func writePauses(_ context.Context, w io.Writer, parts []scenes.Part, r model.Range) error {
 	out := csv.NewWriter(w)
 	if err := out.Write([]string{"start_ns", "duration_ns", "kind", "cause", "failure", "full", "wall_clock", "source"}); err != nil {
 		return err

@@ -12,7 +12,7 @@ import (
 
 	"fermata/model"
 	sums "fermata/model/profile"
-	"fermata/timeline"
+	"fermata/timeline/scenes"
 )
 
 // ProfileChoice says which samples a pprof file gets. The zero value is all those of the usual profile.
@@ -34,7 +34,7 @@ func sampleTypes(p model.Profile) []*profile.ValueType {
 }
 
 // write adds up the profiles of the parts, with one sample for each distinct stack.
-func (c ProfileChoice) write(ctx context.Context, w io.Writer, parts []timeline.Part, r model.Range) error {
+func (c ProfileChoice) write(ctx context.Context, w io.Writer, parts []scenes.Part, r model.Range) error {
 	out := &profile.Profile{}
 	var unit model.Unit
 	for i, part := range parts {

@@ -6,6 +6,7 @@ import (
 	"fermata/timeline"
 	"fermata/timeline/figure"
 	"fermata/timeline/paint"
+	"fermata/timeline/scenes"
 )
 
 // Drawing is what a picture shows. It can be painted many times.
@@ -16,7 +17,7 @@ type Drawing struct {
 }
 
 // Timeline draws a scene with what the user has pointed out in it.
-func Timeline(scene *timeline.Scene, view timeline.View, overlay timeline.Overlay) Drawing {
+func Timeline(scene *scenes.Scene, view timeline.View, overlay timeline.Overlay) Drawing {
 	view.Squeeze = true
 	return Drawing{
 		title:  view.Caption,

@@ -19,6 +19,7 @@ import (
 	"fermata/model"
 	"fermata/timeline"
 	"fermata/timeline/paint"
+	"fermata/timeline/scenes"
 )
 
 const hostile = `janitor <cache&evict> (\) "=1+1"`
@@ -33,7 +34,7 @@ func sample() Drawing {
 	}
 	trace := &model.Trace{Name: "sample", Duration: model.Second}
 	chart := model.Chart{Unit: model.UnitBytes, Layers: []model.Layer{{Name: hostile, Style: model.Area, Tone: model.ToneOld, Series: heap}}}
-	scene := &timeline.Scene{Parts: []timeline.Part{{Trace: trace}}, Tracks: []timeline.Track{
+	scene := &scenes.Scene{Parts: []scenes.Part{{Trace: trace}}, Tracks: []scenes.Track{
 		{Track: model.Track{ID: "pauses", Title: "Pauses λ שלום 😀\x1b", Shape: model.Pauses{Intervals: pauses}}},
 		{Track: model.Track{ID: "heap", Title: "Heap", Shape: chart}},
 	}}

@@ -4,15 +4,15 @@ import (
 	"strings"
 	"testing"
 
-	"fermata/timeline"
+	"fermata/timeline/scenes"
 )
 
 func TestAReportKeepsTheArrangement(t *testing.T) {
 	pages := map[string]bool{}
-	arrangements := []timeline.Arrangement{{}, {}, {Scale: timeline.LogScale}, timeline.Arrangement{}.WithHeight("pauses", 400)}
+	arrangements := []scenes.Arrangement{{}, {}, {Scale: scenes.LogScale}, scenes.Arrangement{}.WithHeight("pauses", 400)}
 	for _, arrangement := range arrangements {
 		asked := request(t, sample(20))
-		asked.Scene = asked.Scene.Arranged([]timeline.Arrangement{arrangement})
+		asked.Scene = asked.Scene.Arranged([]scenes.Arrangement{arrangement})
 		var out strings.Builder
 		if err := write(t.Context(), &out, asked); err != nil {
 			t.Fatal(err)

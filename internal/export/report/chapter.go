@@ -7,7 +7,7 @@ import (
 
 	"fermata/model"
 	"fermata/model/analysis"
-	"fermata/timeline"
+	"fermata/timeline/scenes"
 )
 
 // picturedFindings is how many findings come with a picture of their evidence.
@@ -42,7 +42,7 @@ type subject struct {
 	*model.Trace
 	part       int
 	within     model.Range
-	timeFormat timeline.TimeFormat
+	timeFormat scenes.TimeFormat
 }
 
 func anchor(part int) string { return fmt.Sprintf("t%d", part+1) }
@@ -50,7 +50,7 @@ func anchor(part int) string { return fmt.Sprintf("t%d", part+1) }
 // chapter leaves out pictures and tables unless it is to be full.
 func (b builder) chapter(index int, full bool) *chapter {
 	part := b.Scene.Parts[index]
-	s := subject{part.Trace, index, part.Own(b.Range), timeline.TimeFormat{Clock: b.Clock, Part: timeline.Part{Trace: part.Trace}}}
+	s := subject{part.Trace, index, part.Own(b.Range), scenes.TimeFormat{Clock: b.Clock, Part: scenes.Part{Trace: part.Trace}}}
 	c := &chapter{
 		Anchor: anchor(index), Name: s.Name, Outline: analysis.Outline(s.Trace, s.within), Headlines: headlines(s),
 		Notices: s.Notices, Partial: slices.ContainsFunc(s.Notices, func(n model.Notice) bool { return !n.Harmless }),
@@ -59,7 +59,7 @@ func (b builder) chapter(index int, full bool) *chapter {
 	if period := s.timeFormat.Period(s.within); period != "" {
 		c.Outline = append(c.Outline, period)
 	}
-	var scene *timeline.Scene
+	var scene *scenes.Scene
 	if full {
 		scene = b.sceneOf(s)
 		b.addDetails(c, s, scene)
@@ -71,7 +71,7 @@ func (b builder) chapter(index int, full bool) *chapter {
 	return c
 }
 
-func (b builder) addDetails(c *chapter, s subject, scene *timeline.Scene) {
+func (b builder) addDetails(c *chapter, s subject, scene *scenes.Scene) {
 	for _, source := range s.Sheets {
 		c.Sheets = append(c.Sheets, b.sheet(s, source))
 	}
@@ -85,10 +85,10 @@ func (b builder) addDetails(c *chapter, s subject, scene *timeline.Scene) {
 }
 
 // sceneOf picks out one trace's tracks, on its own axis.
-func (b builder) sceneOf(s subject) *timeline.Scene {
-	scene := &timeline.Scene{Parts: []timeline.Part{{Trace: s.Trace}}}
-	scene.Gaps = timeline.FindGaps(scene.Parts)
-	scene.Arrangements = []timeline.Arrangement{b.Scene.Arrangement(s.part)}
+func (b builder) sceneOf(s subject) *scenes.Scene {
+	scene := &scenes.Scene{Parts: []scenes.Part{{Trace: s.Trace}}}
+	scene.Gaps = scenes.FindGaps(scene.Parts)
+	scene.Arrangements = []scenes.Arrangement{b.Scene.Arrangement(s.part)}
 	for _, track := range b.Scene.Tracks {
 		if track.Part == s.part {
 			track.Part, track.Offset = 0, track.Offset-b.Scene.Parts[s.part].Offset
@@ -122,7 +122,7 @@ func headlines(s subject) []fact {
 }
 
 // findings has no pictures if it is given no scene.
-func (b builder) findings(s subject, scene *timeline.Scene) ([]finding, error) {
+func (b builder) findings(s subject, scene *scenes.Scene) ([]finding, error) {
 	found, err := analysis.Findings(b.ctx, s.Trace, s.within, b.Thresholds)
 	if err != nil {
 		return nil, err
@@ -155,14 +155,14 @@ func (b builder) findings(s subject, scene *timeline.Scene) ([]finding, error) {
 }
 
 // withTrack adds the track that shows a finding, if the scene lacks it and it can be built.
-func (b builder) withTrack(scene *timeline.Scene, id string) *timeline.Scene {
-	wider := &timeline.Scene{Parts: scene.Parts, Tracks: slices.Clone(scene.Tracks), Arrangements: scene.Arrangements}
+func (b builder) withTrack(scene *scenes.Scene, id string) *scenes.Scene {
+	wider := &scenes.Scene{Parts: scene.Parts, Tracks: slices.Clone(scene.Tracks), Arrangements: scene.Arrangements}
 	wider.Gaps = scene.Gaps
 	tracks, _ := analysis.Tracks(b.ctx, scene.Parts[0].Trace, id)
 	for _, track := range tracks {
-		at := slices.IndexFunc(wider.Tracks, func(other timeline.Track) bool { return other.ID == track.ID })
+		at := slices.IndexFunc(wider.Tracks, func(other scenes.Track) bool { return other.ID == track.ID })
 		if at < 0 {
-			wider.Tracks = append(wider.Tracks, timeline.Track{Track: track})
+			wider.Tracks = append(wider.Tracks, scenes.Track{Track: track})
 		} else {
 			wider.Tracks[at].Optional = track.Optional
 		}

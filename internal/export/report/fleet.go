@@ -5,7 +5,7 @@ import (
 
 	"fermata/model"
 	"fermata/model/analysis"
-	"fermata/timeline"
+	"fermata/timeline/scenes"
 )
 
 // fullChapters is how many traces get pictures and tables. A fleet's others get their findings and headline figures.
@@ -64,7 +64,7 @@ func chapterOrder(standings analysis.Fleet, traces int) (order []int, full int) 
 }
 
 // together is the scene of all traces, marked as the table is.
-func (b builder) together(standings analysis.Fleet) *timeline.Scene {
+func (b builder) together(standings analysis.Fleet) *scenes.Scene {
 	scene := *b.Scene
 	scene.Fleet = standings
 	return &scene

@@ -9,6 +9,7 @@ import (
 	"fermata/model"
 	"fermata/timeline"
 	"fermata/timeline/figure"
+	"fermata/timeline/scenes"
 )
 
 // Widths are the page's own, so that text in a picture is as large as the text around it.
@@ -30,14 +31,14 @@ func (b builder) draw(into *illustration, drawing picture.Drawing, width, height
 	return err
 }
 
-func (b builder) timelineDrawing(scene *timeline.Scene, shown, selected model.Range) picture.Drawing {
+func (b builder) timelineDrawing(scene *scenes.Scene, shown, selected model.Range) picture.Drawing {
 	shown = shown.Clip(scene.Extent())
 	shown.To = max(shown.To, shown.From+1)
 	view := timeline.View{Range: shown, Clock: b.Clock, SkipEmpty: b.SkipEmpty, Squeeze: true}
 	return picture.Timeline(scene, view, timeline.Overlay{Selection: selected})
 }
 
-func (b builder) timeline(scene *timeline.Scene, shown model.Range, title string) *illustration {
+func (b builder) timeline(scene *scenes.Scene, shown model.Range, title string) *illustration {
 	drawn := &illustration{Title: title}
 	b.jobs.Go(func() error { return b.draw(drawn, b.timelineDrawing(scene, shown, model.Range{}), wideWidth, 0) })
 	return drawn

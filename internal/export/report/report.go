@@ -18,8 +18,8 @@ import (
 
 	"fermata/internal/outfile"
 	"fermata/model"
-	"fermata/timeline"
 	"fermata/timeline/paint"
+	"fermata/timeline/scenes"
 )
 
 var (
@@ -31,10 +31,10 @@ var (
 
 // Request is what to report on.
 type Request struct {
-	Scene      *timeline.Scene // its traces have been through analysis.Enrich
-	Range      model.Range     // of the scene's axis, or model.Everything()
+	Scene      *scenes.Scene // its traces have been through analysis.Enrich
+	Range      model.Range   // of the scene's axis, or model.Everything()
 	Palette    *paint.Palette
-	Clock      timeline.Clock
+	Clock      scenes.Clock
 	SkipEmpty  bool
 	Thresholds model.Thresholds
 }

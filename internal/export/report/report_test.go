@@ -15,8 +15,8 @@ import (
 
 	"fermata/model"
 	"fermata/model/analysis"
-	"fermata/timeline"
 	"fermata/timeline/paint"
+	"fermata/timeline/scenes"
 )
 
 const hostile = `"><script>alert(1)</script><img src=//x> <cache&evict>`
@@ -42,11 +42,11 @@ func sample(pauses int) *model.Trace {
 
 func request(t *testing.T, traces ...*model.Trace) Request {
 	t.Helper()
-	spec := timeline.Spec{Alignment: timeline.AlignStart}
+	spec := scenes.Spec{Alignment: scenes.AlignStart}
 	for _, trace := range traces {
-		spec.Inputs = append(spec.Inputs, timeline.Input{Trace: trace})
+		spec.Inputs = append(spec.Inputs, scenes.Input{Trace: trace})
 	}
-	scene, err := timeline.Build(t.Context(), spec)
+	scene, err := scenes.Build(t.Context(), spec)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -9,7 +9,7 @@ import (
 	"fermata/model"
 	"fermata/model/analysis"
 	"fermata/model/table"
-	"fermata/timeline"
+	"fermata/timeline/scenes"
 )
 
 // Limits that keep a page small whatever the trace.
@@ -51,7 +51,7 @@ func shortened(text string) string {
 	return text
 }
 
-func facts(timeFormat timeline.TimeFormat, list []model.Fact) []fact {
+func facts(timeFormat scenes.TimeFormat, list []model.Fact) []fact {
 	var shown []fact
 	for _, f := range list[:min(len(list), maxFacts)] {
 		one := fact{Name: shortened(model.Printable(f.Name)), Value: shortened(f.Value.String()), Depth: min(f.Depth, 3)}
@@ -67,7 +67,7 @@ func facts(timeFormat timeline.TimeFormat, list []model.Fact) []fact {
 	return shown
 }
 
-func sections(timeFormat timeline.TimeFormat, list []model.Section) []section {
+func sections(timeFormat scenes.TimeFormat, list []model.Section) []section {
 	var shown []section
 	for _, s := range list[:min(len(list), maxFacts)] {
 		one := section{Title: s.Title, Facts: facts(timeFormat, s.Facts)}
@@ -120,7 +120,7 @@ func excerpt(rows *model.Table) (*model.Table, string) {
 	return table.Top(rows, length, maxRows), note
 }
 
-func (s *sheet) fill(timeFormat timeline.TimeFormat, rows *model.Table) {
+func (s *sheet) fill(timeFormat scenes.TimeFormat, rows *model.Table) {
 	s.Headings = headingCells(rows)
 	for row := range min(rows.Len, maxRows) {
 		s.Rows = append(s.Rows, rowCells(s.Headings, rows, row, timeFormat.Format))

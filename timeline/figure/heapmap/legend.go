@@ -1,4 +1,4 @@
-package figure
+package heapmap
 
 import (
 	"image"
@@ -9,28 +9,28 @@ import (
 	"fermata/timeline/paint"
 )
 
-// heapKey is a line of a heap view's legend and summary.
-type heapKey struct {
+// legendKey is a line of a heap view's legend and summary.
+type legendKey struct {
 	name, value string
 	sample      color.NRGBA // none if it is transparent
 }
 
-// heapLegend stands beside a wide figure and under a narrow one.
-type heapLegend struct {
-	keys    []heapKey
+// legend stands beside a wide figure and under a narrow one.
+type legend struct {
+	keys    []legendKey
 	scale   *tileScale // of levels, if there is one to show
 	colours *tileColours
 	wide    bool // each key has two figures
 }
 
 const (
-	heapLegendLine = 18
-	heapMargin     = 10
+	legendLine = 18
+	margin     = 10
 )
 
-// heapInset leaves a margin, which is narrower where room is scarce.
-func heapInset(c *paint.Canvas, area image.Rectangle) image.Rectangle {
-	inner := area.Inset(c.Px(heapMargin))
+// inset leaves a margin, which is narrower where room is scarce.
+func inset(c *paint.Canvas, area image.Rectangle) image.Rectangle {
+	inner := area.Inset(c.Px(margin))
 	if area.Dx() > c.Px(400) {
 		inner.Min.X, inner.Max.X = inner.Min.X+c.Px(4), inner.Max.X-c.Px(4)
 	}
@@ -38,11 +38,11 @@ func heapInset(c *paint.Canvas, area image.Rectangle) image.Rectangle {
 }
 
 // shadeKeys names the shades, other than levels, that are present, with the value that figure gives for each.
-func shadeKeys(scale *tileScale, colours *tileColours, present func(tileShade) bool, figure func(tileShade) string) []heapKey {
-	var keys []heapKey
+func shadeKeys(scale *tileScale, colours *tileColours, present func(tileShade) bool, figure func(tileShade) string) []legendKey {
+	var keys []legendKey
 	add := func(shade tileShade, name string) {
 		if present(shade) {
-			keys = append(keys, heapKey{name: name, value: figure(shade), sample: colours[shade]})
+			keys = append(keys, legendKey{name: name, value: figure(shade), sample: colours[shade]})
 		}
 	}
 	for i, class := range scale.stream.Classes[:min(len(scale.stream.Classes), int(shadeOver-shadeFirst))] {
@@ -62,18 +62,18 @@ func shadeKeys(scale *tileScale, colours *tileColours, present func(tileShade) b
 }
 
 // paint takes the legend's room out of the area and returns the rest.
-func (l heapLegend) paint(c *paint.Canvas, area image.Rectangle) image.Rectangle {
-	line := c.Px(heapLegendLine)
+func (l legend) paint(c *paint.Canvas, area image.Rectangle) image.Rectangle {
+	line := c.Px(legendLine)
 	if area.Dx() < c.Px(520) || area.Dx() < area.Dy() {
 		return l.paintBelow(c, area)
 	}
 	width := c.Px(min(max(float64(area.Dx())/c.Scale/5, 170), 210))
-	if l.scale == nil && !slices.ContainsFunc(l.keys, func(key heapKey) bool { return key.value != "" }) {
+	if l.scale == nil && !slices.ContainsFunc(l.keys, func(key legendKey) bool { return key.value != "" }) {
 		width = c.Px(110)
 	}
 	x, y := area.Max.X-width, area.Min.Y
 	if area.Dy() > c.Px(300) {
-		line = c.Px(heapLegendLine + 5)
+		line = c.Px(legendLine + 5)
 	}
 	if l.scale != nil && y+2*line <= area.Max.Y {
 		c.Write(c.Fit(l.scale.stream.Name, paint.Small, width), x, y+line/2, paint.Left, c.Faint)
@@ -85,12 +85,12 @@ func (l heapLegend) paint(c *paint.Canvas, area image.Rectangle) image.Rectangle
 		key.paint(c, image.Rect(x, y, area.Max.X, y+line))
 		y += line
 	}
-	area.Max.X = x - c.Px(2*heapMargin)
+	area.Max.X = x - c.Px(2*margin)
 	return area
 }
 
-func (l heapLegend) paintBelow(c *paint.Canvas, area image.Rectangle) image.Rectangle {
-	line, gutter := c.Px(heapLegendLine), c.Px(14)
+func (l legend) paintBelow(c *paint.Canvas, area image.Rectangle) image.Rectangle {
+	line, gutter := c.Px(legendLine), c.Px(14)
 	columns := max((area.Dx()+gutter)/c.Px(120), 1)
 	if l.wide && columns > 2 {
 		columns = max((area.Dx()+gutter)/c.Px(190), 2)
@@ -115,7 +115,7 @@ func (l heapLegend) paintBelow(c *paint.Canvas, area image.Rectangle) image.Rect
 	return area
 }
 
-func (l heapLegend) paintRamp(c *paint.Canvas, row image.Rectangle) {
+func (l legend) paintRamp(c *paint.Canvas, row image.Rectangle) {
 	lowText, highText := l.scale.ends()
 	low := c.Shape(lowText, paint.Small)
 	high := c.Shape(highText, paint.Small)
@@ -132,7 +132,7 @@ func (l heapLegend) paintRamp(c *paint.Canvas, row image.Rectangle) {
 	}
 }
 
-func (k heapKey) paint(c *paint.Canvas, row image.Rectangle) {
+func (k legendKey) paint(c *paint.Canvas, row image.Rectangle) {
 	y, side := (row.Min.Y+row.Max.Y)/2, c.Px(10)
 	if sample := image.Rect(row.Min.X, y-side/2, row.Min.X+side, y-side/2+side); k.sample.A != 0 && row.Dx() > side {
 		c.Round(sample, c.Px(2), k.sample)
@@ -145,8 +145,8 @@ func (k heapKey) paint(c *paint.Canvas, row image.Rectangle) {
 	c.Write(c.Fit(k.name, paint.Small, row.Dx()), row.Min.X, y, paint.Left, c.Faint)
 }
 
-// heapHeading writes a title and as many notes as fit after it, and returns the area below.
-func heapHeading(c *paint.Canvas, area image.Rectangle, title string, notes ...string) image.Rectangle {
+// paintHeading writes a title and as many notes as fit after it, and returns the area below.
+func paintHeading(c *paint.Canvas, area image.Rectangle, title string, notes ...string) image.Rectangle {
 	if area.Dy() < c.Px(48) {
 		return area
 	}

@@ -1,4 +1,4 @@
-package timeline
+package scenes
 
 import (
 	"fmt"
@@ -50,9 +50,9 @@ func (f TimeFormat) inForce() Clock {
 	return f.Clock
 }
 
-// reading returns the clock's count at t. A wall clock counts from 1970 in its own zone, so that round counts are
+// Reading returns the clock's count at t. A wall clock counts from 1970 in its own zone, so that round counts are
 // round times of day.
-func (f TimeFormat) reading(t model.Time) model.Time {
+func (f TimeFormat) Reading(t model.Time) model.Time {
 	local := t - f.Part.Offset
 	run := f.Part.Trace.RunAt(local)
 	switch clock := f.inForce(); {
@@ -68,12 +68,12 @@ func (f TimeFormat) reading(t model.Time) model.Time {
 
 // NextRound returns the first instant from t on at which the clock, if it runs on steadily, reads a multiple of step.
 func (f TimeFormat) NextRound(t, step model.Time) model.Time {
-	return t + (step-f.reading(t)%step)%step
+	return t + (step-f.Reading(t)%step)%step
 }
 
 // Label prints t with the digits that tell it from an instant a step away.
 func (f TimeFormat) Label(t, step model.Time) string {
-	reading := f.reading(t)
+	reading := f.Reading(t)
 	if f.inForce() != Wall {
 		return reading.Precise(step)
 	}
@@ -164,8 +164,8 @@ func zoneName(wall time.Time) string {
 	return "UTC" + wall.Format("-07:00")
 }
 
-// title names the clock beside the ruler.
-func (f TimeFormat) title(t model.Time) string {
+// Title names the clock beside the ruler.
+func (f TimeFormat) Title(t model.Time) string {
 	switch f.inForce() {
 	case Uptime:
 		return "Uptime"

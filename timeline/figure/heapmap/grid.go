@@ -1,4 +1,4 @@
-package figure
+package heapmap
 
 import (
 	"image"
@@ -96,7 +96,7 @@ func (g tileGrid) cellAt(at image.Point) (int, bool) {
 type tilePainter struct {
 	*paint.Canvas
 	grid    tileGrid
-	frame   *heapFrame
+	frame   *frame
 	colours *tileColours
 	changed []bool // by slot; nil unless frames are compared
 }

@@ -1,4 +1,4 @@
-package figure
+package heapmap
 
 import (
 	"image/color"

@@ -1,4 +1,6 @@
-package timeline
+// Package scenes turns what the user has asked to see into a scene: traces on one axis, with their tracks, colours and
+// clock, and the user's arrangement of them. It knows nothing of pixels.
+package scenes
 
 import (
 	"cmp"
@@ -59,8 +61,8 @@ func (s *Scene) Extent() model.Range {
 	return extent
 }
 
-// endOf is where a track's trace ends, in the track's own time.
-func (s *Scene) endOf(track Track) model.Time {
+// EndOf is where a track's trace ends, in the track's own time.
+func (s *Scene) EndOf(track Track) model.Time {
 	part := s.Parts[track.Part]
 	return part.Offset + part.Trace.Duration - track.Offset
 }

@@ -1,4 +1,4 @@
-package figure
+package heapmap
 
 import (
 	"image"
@@ -8,9 +8,9 @@ import (
 	"fermata/timeline/paint"
 )
 
-// paintHeapProfile draws a bar for each tile, in the order of their addresses. A stream of classes colours bars that
+// paintProfile draws a bar for each tile, in the order of their addresses. A stream of classes colours bars that
 // are as high as their tiles are full. Where tiles share a column, the highest bar shows.
-func paintHeapProfile(c *paint.Canvas, area image.Rectangle, f *heapFrame, colours *tileColours) Prober {
+func paintProfile(c *paint.Canvas, area image.Rectangle, f *frame, colours *tileColours) Prober {
 	stream, low, high := f.scale.stream, float64(f.scale.low), float64(f.scale.high)
 	unit := stream.Unit
 	if stream.Classes != nil || stream.Percent {
@@ -65,7 +65,7 @@ func paintHeapProfile(c *paint.Canvas, area image.Rectangle, f *heapFrame, colou
 func partAt(pixel, length, parts int) int { return ((pixel+1)*parts - 1) / length }
 
 // barHeight is 1 at the top of the scale.
-func (f *heapFrame) barHeight(slot int) float64 {
+func (f *frame) barHeight(slot int) float64 {
 	switch tile := int(f.tiles[slot]); {
 	case f.shades[slot] < shadeHollow:
 		return 0

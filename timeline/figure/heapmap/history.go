@@ -1,8 +1,7 @@
-package figure
+package heapmap
 
 import (
 	"context"
-	"errors"
 	"image"
 	"slices"
 	"sync/atomic"
@@ -17,30 +16,27 @@ const (
 	maxHistoryRows    = 1024
 	maxHistoryColumns = 2048
 	maxHistoryTiles   = 128 << 20 // read in all, which leaves the largest spaces fewer rows
-	maxEventOptions   = 40
 )
 
-// heapHistory draws tiles across and events down.
-type heapHistory struct {
-	heapChoice
+// History draws tiles across and events down.
+type History struct {
+	*Stream
 	events  int   // in the range
 	rows    []int // their snapshots
 	columns int
 	shades  []tileShade // row by row
 	present [256]bool
 	scale   tileScale
-	fulls   []bool                    // by row: a full collection has happened since the row above
-	probed  atomic.Pointer[heapFrame] // the last row hovered
+	fulls   []bool                // by row: a full collection has happened since the row above
+	probed  atomic.Pointer[frame] // the last row hovered
 }
 
-func buildHeapHistory(ctx context.Context, subject Subject) (Figure, error) {
-	choice, err := chooseHeap(subject)
-	if err != nil {
-		return nil, err
-	}
-	h := &heapHistory{heapChoice: choice, columns: min(len(choice.tiles), maxHistoryColumns)}
-	if err := h.chooseRows(subject); err != nil {
-		return nil, err
+// NewHistory reads some snapshots, of which there must be at least one, and marks the full collections among pauses.
+func NewHistory(ctx context.Context, stream *Stream, snapshots []int, pauses *model.Intervals) (*History, error) {
+	h := &History{Stream: stream, events: len(snapshots), columns: min(len(stream.tiles), maxHistoryColumns)}
+	h.rows = make([]int, min(len(snapshots), maxHistoryRows, maxHistoryTiles/max(len(h.tiles), 1)))
+	for row := range h.rows {
+		h.rows[row] = snapshots[(row+1)*len(snapshots)/len(h.rows)-1]
 	}
 	h.scale = newTileScale(h.describe(h.rows[len(h.rows)-1]))
 	if h.scale.floats() {
@@ -49,55 +45,11 @@ func buildHeapHistory(ctx context.Context, subject Subject) (Figure, error) {
 		}
 	}
 	h.shades = make([]tileShade, 0, len(h.rows)*h.columns)
-	h.markFulls(subject.Trace.Pauses)
+	h.markFulls(pauses)
 	return h, h.replay(ctx, h.addRow)
 }
 
-func (h *heapHistory) chooseRows(subject Subject) error {
-	const all, afterPauses = "all", "after pauses"
-	options := []string{all}
-	usual := 0
-	pauses := h.heap.Pauses()
-	if pauses.Len() > 0 {
-		options = append(options, afterPauses)
-		usual = 1
-	}
-	names := h.heap.Names()
-	options = append(options, names.Stretch(0, min(names.Len(), maxEventOptions))...)
-	i, j := h.heap.Within(subject.Range)
-	var afters []int
-	for _, pause := range pauses.Between(0, pauses.Len()) {
-		if i <= pause.After && pause.After < j {
-			afters = append(afters, pause.After)
-		}
-	}
-	if len(afters) < 2 {
-		usual = 0
-	}
-	picked := h.pickIndex("events", "Events", usual, options...)
-	if h.err != nil {
-		return h.err
-	}
-	rows := afters
-	if options[picked] != afterPauses {
-		for rows = nil; i < j; i++ {
-			if picked == 0 || h.heap.Name(i) == options[picked] {
-				rows = append(rows, i)
-			}
-		}
-	}
-	h.events = len(rows)
-	if len(rows) == 0 {
-		return errors.New("no such snapshot of the heap lies in this range: select a wider one")
-	}
-	h.rows = make([]int, min(len(rows), maxHistoryRows, maxHistoryTiles/max(len(h.tiles), 1)))
-	for row := range h.rows {
-		h.rows[row] = rows[(row+1)*len(rows)/len(h.rows)-1]
-	}
-	return nil
-}
-
-func (h *heapHistory) replay(ctx context.Context, visit func(kinds, values, wholes []int32)) error {
+func (h *History) replay(ctx context.Context, visit func(kinds, values, wholes []int32)) error {
 	readers := map[int]*model.StreamReader{}
 	read := func(stream, snapshot int) []int32 {
 		if readers[stream] == nil {
@@ -114,7 +66,7 @@ func (h *heapHistory) replay(ctx context.Context, visit func(kinds, values, whol
 	return nil
 }
 
-func (h *heapHistory) addRow(kinds, values, wholes []int32) {
+func (h *History) addRow(kinds, values, wholes []int32) {
 	for column := range h.columns {
 		shade := shadeBlank
 		for _, tile := range h.tiles[column*len(h.tiles)/h.columns : (column+1)*len(h.tiles)/h.columns] {
@@ -126,7 +78,7 @@ func (h *heapHistory) addRow(kinds, values, wholes []int32) {
 	}
 }
 
-func (h *heapHistory) markFulls(pauses *model.Intervals) {
+func (h *History) markFulls(pauses *model.Intervals) {
 	h.fulls = make([]bool, len(h.rows))
 	from := h.heap.Time(h.heap.Around(h.rows[0]).Before)
 	for row, snapshot := range h.rows {
@@ -138,20 +90,20 @@ func (h *heapHistory) markFulls(pauses *model.Intervals) {
 	}
 }
 
-// Paint implements Figure.
-func (h *heapHistory) Paint(c *paint.Canvas, area image.Rectangle) Prober {
+// Paint fills an area, whose background is already painted.
+func (h *History) Paint(c *paint.Canvas, area image.Rectangle) Prober {
 	colours := h.scale.colours(c.Palette)
 	space := h.heap.Space(h.space, h.rows[len(h.rows)-1])
 	count := model.Count(h.events).With("snapshots down").String()
-	area = heapHeading(c, heapInset(c, area), space.Name+": "+h.scale.stream.Name, count, space.Noun+"s across")
-	legend := heapLegend{colours: colours, keys: shadeKeys(&h.scale, colours,
+	area = paintHeading(c, inset(c, area), space.Name+": "+h.scale.stream.Name, count, space.Noun+"s across")
+	legend := legend{colours: colours, keys: shadeKeys(&h.scale, colours,
 		func(shade tileShade) bool { return h.present[shade] }, func(tileShade) string { return "" })}
 	if h.scale.stream.Classes == nil {
 		legend.scale = &h.scale
 	}
 	anyFull := slices.Contains(h.fulls, true)
 	if anyFull {
-		legend.keys = append(legend.keys, heapKey{name: "full collection", sample: c.Tone(model.ToneFull)})
+		legend.keys = append(legend.keys, legendKey{name: "full collection", sample: c.Tone(model.ToneFull)})
 	}
 	plot := legend.paint(c, area)
 	step := max(h.heap.Time(h.rows[len(h.rows)-1])-h.heap.Time(h.rows[0]), 1) / 100
@@ -193,11 +145,11 @@ func (h *heapHistory) Paint(c *paint.Canvas, area image.Rectangle) Prober {
 }
 
 // columnOf returns the column that one of so many parts of a row shows.
-func (h *heapHistory) columnOf(row, part, parts int) int {
+func (h *History) columnOf(row, part, parts int) int {
 	return highestShade(h.shades[row*h.columns:], part*h.columns/parts, (part+1)*h.columns/parts)
 }
 
-func (h *heapHistory) paintRow(c *paint.Canvas, band image.Rectangle, row, parts int, colours *tileColours) {
+func (h *History) paintRow(c *paint.Canvas, band image.Rectangle, row, parts int, colours *tileColours) {
 	left, held := band.Min.X, shadeBlank
 	for part := 0; part <= parts; part++ {
 		shade := shadeBlank
@@ -214,7 +166,7 @@ func (h *heapHistory) paintRow(c *paint.Canvas, band image.Rectangle, row, parts
 	}
 }
 
-func (h *heapHistory) hit(row, column int) Hit {
+func (h *History) hit(row, column int) Hit {
 	frame := h.probed.Load()
 	if frame == nil || frame.snapshot != h.rows[row] {
 		frame = h.frame(h.rows[row])
@@ -224,6 +176,6 @@ func (h *heapHistory) hit(row, column int) Hit {
 	hit := frame.hit(int(h.tiles[highestShade(frame.shades, column*len(h.tiles)/h.columns, (column+1)*len(h.tiles)/h.columns)]))
 	hit.Tip = slices.Insert(hit.Tip, 1, model.Printable(h.heap.Name(frame.snapshot))+" at "+frame.when())
 	at := h.heap.Time(frame.snapshot)
-	hit.Place, hit.Members = &model.Range{From: at, To: at}, nil
+	hit.Place, hit.History = &model.Range{From: at, To: at}, nil
 	return hit
 }

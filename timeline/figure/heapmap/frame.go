@@ -1,4 +1,4 @@
-package figure
+package heapmap
 
 import (
 	"context"
@@ -8,24 +8,24 @@ import (
 	"fermata/model"
 )
 
-// heapFrame is one space at one snapshot.
-type heapFrame struct {
-	*heapChoice
+// frame is one space at one snapshot.
+type frame struct {
+	*Stream
 	snapshot int
 	layout   *model.HeapSpace
 	scale    tileScale
 
 	kinds, values, wholes, fills, marks []int32
-	shades                              []tileShade // in the order of heapChoice.tiles
+	shades                              []tileShade // in the order of Stream.tiles
 	counts                              [256]int    // of each shade
 	table                               func() [][]int32
 }
 
-func (c *heapChoice) frame(snapshot int) *heapFrame {
+func (c *Stream) frame(snapshot int) *frame {
 	space, stream := c.describe(snapshot)
 	read := func(stream int) []int32 { return c.heap.Values(c.space, stream, snapshot) }
-	f := &heapFrame{
-		heapChoice: c, snapshot: snapshot, layout: space, scale: newTileScale(space, stream),
+	f := &frame{
+		Stream: c, snapshot: snapshot, layout: space, scale: newTileScale(space, stream),
 		kinds: read(model.KindStream), marks: c.heap.Marks(c.space, snapshot),
 	}
 	f.values = f.kinds
@@ -50,7 +50,7 @@ func (c *heapChoice) frame(snapshot int) *heapFrame {
 }
 
 // shadeTiles fixes the tiles' looks, once the scale is settled.
-func (f *heapFrame) shadeTiles() {
+func (f *frame) shadeTiles() {
 	f.shades = make([]tileShade, len(f.tiles))
 	for slot, tile := range f.tiles {
 		at := int(tile)
@@ -61,7 +61,7 @@ func (f *heapFrame) shadeTiles() {
 }
 
 // fill returns how full a tile is, from 0 to 1. One whose fill is not known counts as full.
-func (f *heapFrame) fill(tile int) float64 {
+func (f *frame) fill(tile int) float64 {
 	value := model.TileValue(f.fills, tile)
 	if value == model.NoValue {
 		return 1
@@ -69,12 +69,12 @@ func (f *heapFrame) fill(tile int) float64 {
 	return min(float64(value)/float64(f.layout.Streams[f.layout.Fill].Max), 1)
 }
 
-func (f *heapFrame) marked(tile int, mark int32) bool {
+func (f *frame) marked(tile int, mark int32) bool {
 	return model.TileValue(f.marks, tile)&mark != 0
 }
 
 // differs reports whether a tile is not as it was in an earlier frame. Only growing older does not count.
-func (f *heapFrame) differs(earlier *heapFrame, tile int) bool {
+func (f *frame) differs(earlier *frame, tile int) bool {
 	differ := func(a, b []int32) bool { return model.TileValue(a, tile) != model.TileValue(b, tile) }
 	if differ(f.kinds, earlier.kinds) {
 		return true
@@ -87,7 +87,7 @@ func (f *heapFrame) differs(earlier *heapFrame, tile int) bool {
 }
 
 // total sums a stream of numbers over the tiles in use, unless the source gave its own sum.
-func (f *heapFrame) total() (name string, value model.Value) {
+func (f *frame) total() (name string, value model.Value) {
 	stream := f.scale.stream
 	var sum, whole, most int64
 	for slot, tile := range f.tiles {
@@ -118,7 +118,7 @@ func (f *heapFrame) total() (name string, value model.Value) {
 	return "total", stream.Unit.Of(float64(sum))
 }
 
-func (f *heapFrame) when() string {
+func (f *frame) when() string {
 	at := f.heap.Time(f.snapshot)
 	if at < model.Second {
 		return f.clock.Label(at, 100*model.Microsecond)
@@ -127,9 +127,9 @@ func (f *heapFrame) when() string {
 }
 
 // hit describes a tile, and offers its history.
-func (f *heapFrame) hit(tile int) Hit {
+func (f *frame) hit(tile int) Hit {
 	space, table := f.layout, f.table()
-	hit := Hit{Tip: []string{space.Title(tile)}, Members: func(ctx context.Context) (*model.Table, error) {
+	hit := Hit{Tip: []string{space.Title(tile)}, History: func(ctx context.Context) (*model.Table, error) {
 		return f.heap.TileHistory(ctx, f.space, tile)
 	}}
 	if address := space.Address(tile); address != "" {

@@ -1,4 +1,4 @@
-package timeline
+package scenes
 
 import (
 	"hash/crc32"
@@ -9,13 +9,13 @@ import (
 	"fermata/timeline/paint"
 )
 
-// namedKinds is how many names of one list get a colour each. The eye cannot tell many more apart.
-const namedKinds = 16
+// NamedKinds is how many names of one list get a colour each. The eye cannot tell many more apart.
+const NamedKinds = 16
 
 // The entries of a legend that stand for no kind.
 const (
-	otherKinds = "other names"
-	beyondName = "stopped, not in a GC pause"
+	OtherKinds = "other names"
+	BeyondName = "stopped, not in a GC pause"
 )
 
 // Colours gives each named thing a tone of its own. A thing keeps the tone that its loader asked for unless another
@@ -36,8 +36,8 @@ func ColoursOf(trace *model.Trace, list *model.Intervals) *Colours {
 
 func usualColours(parts []Part) *Colours {
 	c := &Colours{byName: map[string]model.Tone{}}
-	c.claim(otherKinds, model.ToneOthers)
-	c.claim(beyondName, beyondTone)
+	c.claim(OtherKinds, model.ToneOthers)
+	c.claim(BeyondName, BeyondTone)
 	c.taken[model.ToneFailure] = true
 	c.greyKept = slices.ContainsFunc(parts, func(part Part) bool { return part.Trace.Threads != nil })
 	c.taken[model.ToneMuted] = c.greyKept
@@ -70,7 +70,7 @@ func (c *Colours) claimTrack(track model.Track, trace *model.Trace) {
 	for _, list := range track.Intervals() {
 		c.claimKinds(list)
 	}
-	if style := laneStyle(track.Shape); style != nil {
+	if style := LaneStyle(track.Shape); style != nil {
 		for _, state := range style.States {
 			if c.greyKept && state.Thin && state.Tone == model.ToneMuted && state.Name != "" {
 				c.byName[state.Name], c.greyKept = model.ToneMuted, false
@@ -103,7 +103,7 @@ func firstNames(kinds []model.Kind) (first []model.Kind, more bool) {
 		if slices.ContainsFunc(first, func(other model.Kind) bool { return other.Name == kind.Name }) {
 			continue
 		}
-		if len(first) == namedKinds {
+		if len(first) == NamedKinds {
 			return first, true
 		}
 		first = append(first, kind)
@@ -113,15 +113,15 @@ func firstNames(kinds []model.Kind) (first []model.Kind, more bool) {
 
 func (c *Colours) claim(name string, wanted model.Tone) {
 	if name != "" {
-		tone := c.tone(name, wanted)
+		tone := c.Tone(name, wanted)
 		c.byName[name] = tone
 		c.taken[tone] = true
 	}
 }
 
-// tone returns a thing's tone, or the one that it would get. A spare goes by the name, so that it is the same in most
+// Tone returns a thing's tone, or the one that it would get. A spare goes by the name, so that it is the same in most
 // traces. When every tone is taken, the wanted one has to be shared.
-func (c *Colours) tone(name string, wanted model.Tone) model.Tone {
+func (c *Colours) Tone(name string, wanted model.Tone) model.Tone {
 	if tone, known := c.byName[name]; known {
 		return tone
 	}
@@ -150,8 +150,8 @@ func (c *Colours) OfKind(name string) model.Tone {
 	return model.ToneOthers
 }
 
-// kindKeys gives a key to each name of a list, and one to all that got no colour.
-func (c *Colours) kindKeys(kinds []model.Kind) []paint.Key {
+// KindKeys gives a key to each name of a list, and one to all that got no colour.
+func (c *Colours) KindKeys(kinds []model.Kind) []paint.Key {
 	first, more := firstNames(kinds)
 	var keys []paint.Key
 	for _, kind := range first {
@@ -160,13 +160,13 @@ func (c *Colours) kindKeys(kinds []model.Kind) []paint.Key {
 		}
 	}
 	if more {
-		keys = append(keys, paint.Key{Name: otherKinds, Tone: model.ToneOthers})
+		keys = append(keys, paint.Key{Name: OtherKinds, Tone: model.ToneOthers})
 	}
 	return keys
 }
 
-// withMarks returns the colours with those of some marks, which are only known once they are in view.
-func (c *Colours) withMarks(marks []model.Mark) *Colours {
+// WithMarks returns the colours with those of some marks, which are only known once they are in view.
+func (c *Colours) WithMarks(marks []model.Mark) *Colours {
 	wider := c
 	for _, mark := range marks {
 		if _, known := wider.byName[mark.Name]; known {
@@ -178,4 +178,26 @@ func (c *Colours) withMarks(marks []model.Mark) *Colours {
 		wider.claim(mark.Name, mark.Tone)
 	}
 	return wider
+}
+
+// LaneStyle returns that of an activity chart or a lane, and nil for other shapes.
+func LaneStyle(shape model.Shape) *model.LaneStyle {
+	switch shape := shape.(type) {
+	case model.Activity:
+		return shape.Style
+	case model.Band:
+		return shape.Style
+	}
+	return nil
+}
+
+// BeyondTone is that of the part of a stop that lies outside its pause.
+const BeyondTone = model.ToneSafepoint
+
+// Colours returns those of everything on the scene's tracks.
+func (s *Scene) Colours() *Colours {
+	if s.colours == nil {
+		return sceneColours(s)
+	}
+	return s.colours
 }

@@ -1,8 +1,10 @@
-package timeline
+package scenes
 
 import (
 	"maps"
 	"slices"
+
+	"fermata/timeline/paint"
 )
 
 // Scale is how a pause chart turns lengths into heights. The zero value leaves the choice to the lengths.
@@ -52,11 +54,12 @@ func (a Arrangement) TogglePin(id string) Arrangement {
 
 // ToggleFold folds the group of the given tracks, or opens it.
 func (a Arrangement) ToggleFold(group []string) Arrangement {
-	a.Folded = switched(a.Folded, !a.folds(group), group...)
+	a.Folded = switched(a.Folded, !a.Folds(group), group...)
 	return a
 }
 
-func (a Arrangement) folds(group []string) bool {
+// Folds reports whether the group of the given tracks is folded.
+func (a Arrangement) Folds(group []string) bool {
 	return slices.ContainsFunc(a.Folded, func(id string) bool { return slices.Contains(group, id) })
 }
 
@@ -79,11 +82,12 @@ func (a Arrangement) WithUsualHeight(id string) Arrangement {
 // WithHeight sets the height of a track's plot.
 func (a Arrangement) WithHeight(id string, height float64) Arrangement {
 	a = a.WithUsualHeight(id)
-	a.Heights[id] = confineHeight(height)
+	a.Heights[id] = ConfineHeight(height)
 	return a
 }
 
-func confineHeight(height float64) float64 { return min(max(height, lowestTrack), tallestTrack) }
+// ConfineHeight keeps a height within its limits.
+func ConfineHeight(height float64) float64 { return min(max(height, lowestTrack), tallestTrack) }
 
 // ToggleEntry hides an entry of a legend, or shows it again.
 func (a Arrangement) ToggleEntry(legend Legend, name string) Arrangement {
@@ -128,8 +132,8 @@ func (s *Scene) Arranged(arrangements []Arrangement) *Scene {
 	return &arranged
 }
 
-// inOrder returns the tracks as the user has ordered them. Each part's stay together.
-func (s *Scene) inOrder() []Track {
+// InOrder returns the tracks as the user has ordered them. Each part's stay together.
+func (s *Scene) InOrder() []Track {
 	if !slices.ContainsFunc(s.Arrangements, func(a Arrangement) bool { return len(a.Order) > 0 }) {
 		return s.Tracks
 	}
@@ -166,10 +170,10 @@ func (s *Scene) inOrder() []Track {
 	return tracks
 }
 
-// moved returns a part's arrangement with some tracks put just before another, or just after it.
-func (s *Scene) moved(part int, ids []string, beside string, after bool) Arrangement {
+// Moved returns a part's arrangement with some tracks put just before another, or just after it.
+func (s *Scene) Moved(part int, ids []string, beside string, after bool) Arrangement {
 	var order []string
-	for _, track := range s.inOrder() {
+	for _, track := range s.InOrder() {
 		if track.Part == part && !slices.Contains(ids, track.ID) {
 			order = append(order, track.ID)
 		}
@@ -184,4 +188,19 @@ func (s *Scene) moved(part int, ids []string, beside string, after bool) Arrange
 	}
 	a.Order = slices.Insert(order, at, ids...)
 	return a
+}
+
+// Legend names a track's legend and its entries.
+type Legend struct {
+	ID   string
+	Keys []paint.Key
+}
+
+// Names lists the entries.
+func (l Legend) Names() []string {
+	names := make([]string, len(l.Keys))
+	for i, key := range l.Keys {
+		names[i] = key.Name
+	}
+	return names
 }

@@ -1,0 +1,52 @@
+// Package heapmap draws a heap's tiles: at one moment, around a pause, and over time.
+package heapmap
+
+import (
+	"context"
+	"image"
+	"slices"
+
+	"fermata/model"
+	"fermata/timeline/scenes"
+)
+
+// Stream is what a picture shows: one stream of values of one space of a heap.
+type Stream struct {
+	heap          *model.HeapMap
+	clock         scenes.TimeFormat
+	space, stream int
+	tiles         []int32 // those that ever exist, in order
+}
+
+// NewStream takes the indexes of a space and of one of its streams.
+func NewStream(heap *model.HeapMap, space, stream int, clock scenes.TimeFormat) *Stream {
+	s := &Stream{heap: heap, clock: clock, space: space, stream: stream}
+	for _, part := range heap.Extent(space) {
+		s.tiles = slices.Grow(s.tiles, part.To-part.From)
+		for tile := part.From; tile < part.To; tile++ {
+			s.tiles = append(s.tiles, int32(tile))
+		}
+	}
+	return s
+}
+
+// Hit is the tile under the pointer. The zero value is nothing.
+type Hit struct {
+	Tip     []string
+	Place   *model.Range                                    // the moment of a row of a history
+	History func(ctx context.Context) (*model.Table, error) // of the tile
+}
+
+// Prober tells what lies at a pixel of a painted picture.
+type Prober func(at image.Point) Hit
+
+func noHit(image.Point) Hit { return Hit{} }
+
+// describe returns the space at a snapshot, and the chosen stream, which a redefined space may not have had yet.
+func (c *Stream) describe(snapshot int) (*model.HeapSpace, *model.HeapStream) {
+	space := c.heap.Space(c.space, snapshot)
+	if c.stream < len(space.Streams) {
+		return space, &space.Streams[c.stream]
+	}
+	return space, &c.heap.Space(c.space, c.heap.Len()-1).Streams[c.stream]
+}
