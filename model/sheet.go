@@ -98,10 +98,10 @@ func NewTable(headings []Heading, rows []Row) *Table {
 var ErrTooLarge = errors.New("too large")
 
 // Sheet is a table or a page of facts about a range. Exactly one of its functions is set. They run off the main
-// goroutine, possibly several at once. Sheets with the same Tab share a tab of the window and are chosen by Title.
+// goroutine, possibly several at once. Sheets with the same Tab share a tab of the window.
 type Sheet struct {
 	ID    string // for stats --table: "threads", "threads-by-label"
-	Tab   string
+	Tab   Tab
 	Title string
 	// Compared marks a table that a comparison of two runs lines up by the one or two names that its rows start with.
 	// It takes the columns with KeyCount, KeyTotal and KeyMax.

@@ -37,7 +37,7 @@ func (u timedUser) pixel() image.Point {
 }
 
 // time repeats an action while a tab shows, if the trace has that tab.
-func (u timedUser) time(name, tab string, act func()) {
+func (u timedUser) time(name string, tab model.Tab, act func()) {
 	if u.tabs.choose(tab); u.tabs.current != tab {
 		return
 	}
@@ -75,7 +75,7 @@ func (u timedUser) timeMoves() {
 	})
 	u.time("zoom and undo", summaryTab, func() { zoom(); d.Undo() })
 	u.time("scrub", summaryTab, func() { d.Scrub(u.instant()) })
-	u.time("scrub the heap map", "Heap map", func() { d.Scrub(u.instant()) })
+	u.time("scrub the heap map", model.TabHeapMap, func() { d.Scrub(u.instant()) })
 	u.time("hover", summaryTab, func() { u.plot.MouseMoved(mouse(u.pixel(), 0)) })
 	u.time("click to inspect", summaryTab, func() {
 		event := mouse(u.pixel(), desktop.MouseButtonPrimary)
@@ -100,19 +100,19 @@ func (u timedUser) timeTabs() {
 		}
 	})
 	all := u.trace().Events
-	for _, tab := range tabNames(u.listPages(), u.trace()) {
-		if all == nil || tab != all.Title {
-			u.time("select, with "+tab, tab, func() { u.selectSome(); u.tabs.turnPage(1) })
+	for _, tab := range orderTabs(u.listPages(), u.trace()) {
+		if tab != eventsTab {
+			u.time("select, with "+tab.Title(), tab, func() { u.selectSome(); u.tabs.turnPage(1) })
 		}
 	}
 	if u.trace().Pauses.Len() > 0 {
-		u.tab("Pauses")
-		u.page("Pauses", "Every pause")
-		u.time("sort every pause", "Pauses", func() { u.tabs.pages.table.Sort(1) })
+		u.tab(model.TabPauses)
+		u.page(model.TabPauses, "Every pause")
+		u.time("sort every pause", model.TabPauses, func() { u.tabs.pages.table.Sort(1) })
 	}
 	if all != nil {
-		u.time("jump in the events", all.Title, func() { d.Scrub(u.instant()) })
-		u.time("search the whole file", all.Title, func() { d.Find(events.Query{}); d.Find(events.Query{Text: "no such text"}) })
+		u.time("jump in the events", eventsTab, func() { d.Scrub(u.instant()) })
+		u.time("search the whole file", eventsTab, func() { d.Find(events.Query{}); d.Find(events.Query{Text: "no such text"}) })
 		d.Find(events.Query{})
 	}
 }

@@ -51,7 +51,7 @@ func steps(prepare func(u *user), direction model.Time) effect {
 
 func turnsToPage(title string) effect {
 	return func(u *user, do func()) {
-		u.page("Pauses", "By cause")
+		u.page(model.TabPauses, "By cause")
 		do()
 		wantEqual(u, u.tabs.pages.page.title, title, "the page is "+title)
 	}
@@ -73,11 +73,11 @@ func scrolls(direction float64) effect {
 	}
 }
 
-func turnsTo(tab string) effect {
+func turnsTo(tab model.Tab) effect {
 	return func(u *user, do func()) {
 		u.tab(summaryTab)
 		do()
-		wantEqual(u, u.tabs.current, tab, "the tab is "+tab)
+		wantEqual(u, u.tabs.current, tab, "the tab")
 	}
 }
 
@@ -144,7 +144,7 @@ func effects() map[string]effect {
 			do()
 			wantBelow(u, u.plot.Size().Height, before, "the plot shrinks")
 		},
-		"Previous tab": turnsTo(findingsTab), "Next tab": turnsTo("Stops"),
+		"Previous tab": turnsTo(findingsTab), "Next tab": turnsTo("stops"),
 		"Previous page of the tab": turnsToPage("By kind"), "Next page of the tab": turnsToPage("Every pause"),
 		"Keyboard to the next pane": func(u *user, do func()) {
 			do()

@@ -50,14 +50,16 @@ func (w *Window) comparePages() []page {
 	}
 	const follows = desk.Selection | desk.Baseline
 	pages := []page{{
-		tab: compareTab, title: "Table", follows: follows, empty: "Nothing to compare",
+		tab: compareTab, key: "comparison", title: "Table", follows: follows, empty: "Nothing to compare",
 		table: func(ctx context.Context, chosen string) (*model.Table, []figure.Choice, error) {
 			return compareTables(ctx, before, after, chosen)
 		},
 	}}
 	for _, view := range figure.Views() {
 		if view.Overlays && view.Applies(before.Trace) && view.Applies(after.Trace) {
-			pages = append(pages, page{tab: compareTab, title: view.Title, follows: follows, view: &view, compared: true})
+			p := viewPage(view)
+			p.tab, p.follows = compareTab, follows
+			pages = append(pages, p)
 		}
 	}
 	return pages

@@ -77,13 +77,13 @@ func (p *eventPane) find() {
 	}
 	p.w.desk.Find(events.Query{Text: p.w.toolbar.search.Text, Type: p.wantType, Stream: p.stream, Thread: strings.TrimSpace(p.thread.Text)})
 	if p.searching() {
-		p.w.tabs.choose(p.events().Title)
+		p.w.tabs.choose(eventsTab)
 	}
 }
 
 func (p *eventPane) step(direction int) {
 	if p.searching() {
-		p.w.tabs.choose(p.events().Title)
+		p.w.tabs.choose(eventsTab)
 		p.w.desk.StepHit(direction)
 	}
 }

@@ -57,7 +57,7 @@ func TestBadFiles(t *testing.T) {
 func TestAChangedFileIsNeverShownAsTheOld(t *testing.T) {
 	u := opening(t, haskell)
 	u.must(os.Truncate(u.path(haskell), 3000))
-	u.tab(u.trace().Events.Title)
+	u.tab(eventsTab)
 	u.wantText(u.tabs.events.list.Screen().Empty, "reload", "the list says that the file has changed")
 }
 
@@ -134,7 +134,7 @@ func TestExportAsksBeforeReplacingAndNeverReplacesAnInput(t *testing.T) {
 }
 
 func TestEveryOutputIsWritten(t *testing.T) {
-	for file, tab := range map[string]string{haskell: "Pauses", java: figuresTab} {
+	for file, tab := range map[string]model.Tab{haskell: model.TabPauses, java: figuresTab} {
 		u := opening(t, file)
 		u.desk.Select(model.Range{To: u.trace().Duration / 8}, "")
 		u.tab(tab)

@@ -11,7 +11,7 @@ import (
 )
 
 func (w *Window) findingsPage(s desk.Subject) page {
-	p := page{tab: findingsTab, title: findingsTab, follows: desk.Selection}
+	p := onlyPage(findingsTab, desk.Selection)
 	if w.desk.Evidence {
 		p.follows, s.Range = 0, model.Everything()
 	}

@@ -34,7 +34,9 @@ func (w *Window) fleetPages() []page {
 		fleet, err := analysis.AssessAll(ctx, selected, thresholds)
 		return fleet.Table(), nil, err
 	}
-	return []page{{tab: fleetTab, title: fleetTab, follows: desk.Selection, quick: true, table: table}}
+	p := onlyPage(fleetTab, desk.Selection)
+	p.quick, p.table = true, table
+	return []page{p}
 }
 
 // fleetItems is the part of the Tracks menu that is about all the traces.

@@ -314,10 +314,11 @@ func (u *user) cursor() model.Time {
 
 func (u *user) trace() *model.Trace { return u.desk.Subject().Trace }
 
-func (u *user) tab(name string) {
-	u.tabs.choose(name)
+func (u *user) tab(tab model.Tab) {
+	u.t.Helper()
+	u.tabs.choose(tab)
 	u.settle()
-	wantEqual(u, u.tabs.current, name, "there is a tab "+name)
+	wantEqual(u, u.tabs.current, tab, "the tab")
 }
 
 func (u *user) tick(label string) {

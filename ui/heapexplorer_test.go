@@ -19,7 +19,7 @@ import (
 func exploring(t *testing.T) (*user, *heapExplorer) {
 	u := newUser(t)
 	u.open(corpus.Testdata("hp/thunks.hp.gz"))
-	u.tab(bands.Tab)
+	u.tab(model.TabHeapProfile)
 	return u, u.tabs.heap
 }
 
@@ -81,7 +81,7 @@ func TestTheHeapChartSelectsRowsAndFollowsTheSelection(t *testing.T) {
 
 func TestMainColumnsStayInSight(t *testing.T) {
 	u := opening(t, java)
-	u.tab("Pauses")
+	u.tab(model.TabPauses)
 	grid := u.tabs.pages.table
 	for _, width := range []float32{1024, 640} {
 		u.Resize(fyne.NewSize(width, 700))

@@ -201,8 +201,8 @@ func TestAnImpatientUserLeavesAWindowThatWorks(t *testing.T) {
 	u.env.CloseMenu()
 	u.desk.SetFollow(false)
 	u.open(u.path(java))
-	u.tab("Pauses")
-	u.page("Pauses", "Every pause")
+	u.tab(model.TabPauses)
+	u.page(model.TabPauses, "Every pause")
 	listed := u.tabs.pages.table.Screen().Total
 	wantEqual(u.user, len(u.desk.Documents), 1, "one trace is open, and its pauses are listed")
 	wantAbove(u.user, listed, 0, "one trace is open, and its pauses are listed")

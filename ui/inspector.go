@@ -269,7 +269,7 @@ func (n *inspector) updateMap() {
 	if wanted {
 		n.heapMap.build(views[i], nil, false)
 		n.heapMap.onMembers = func(hit figure.Hit) { // there is no room to list them here
-			n.w.tabs.pages.chosen[views[i].Tab] = views[i].Title
+			n.w.tabs.pages.chosen[views[i].Tab] = viewPage(views[i]).key
 			n.w.tabs.choose(views[i].Tab)
 			n.w.tabs.pages.listMembers(hit)
 		}

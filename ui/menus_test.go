@@ -41,7 +41,7 @@ func TestAMenuIsWorkedByKeys(t *testing.T) {
 
 func TestALongMenuScrolls(t *testing.T) {
 	u := opening(t, haskell)
-	u.tab(u.trace().Events.Title)
+	u.tab(eventsTab)
 	u.tap("Any type")
 	items, _ := u.menu().Items()
 	first, last := items[0].Label, items[len(items)-1].Label
@@ -118,7 +118,7 @@ func TestThePlotsMenu(t *testing.T) {
 
 func TestATablesMenu(t *testing.T) {
 	u := opening(t, java)
-	u.page("Pauses", "Every pause")
+	u.page(model.TabPauses, "Every pause")
 	view, clipboard := u.tabs.pages.table, u.app.Clipboard()
 	u.press("F6", "F9")
 	u.choose("Sort by", "Start")
@@ -144,7 +144,7 @@ func TestATablesMenu(t *testing.T) {
 
 func TestTheEventListsMenuAndFilters(t *testing.T) {
 	u := opening(t, haskell)
-	u.tab(u.trace().Events.Title)
+	u.tab(eventsTab)
 	list := u.tabs.events.list
 	u.tap("Any type")
 	u.choose("GC_START")

@@ -59,7 +59,7 @@ func TestTabsAreClickedAndTheirEdgeIsDragged(t *testing.T) {
 	for x := bar.Pixels().X; u.Canvas().Overlays().Top() == nil && x > 0; x -= 10 {
 		bar.Tapped(&mouse(image.Pt(x, 10), 0).PointEvent)
 	}
-	u.choose(compareTab)
+	u.choose("Compare")
 	wantEqual(u, u.tabs.current, compareTab, "those that do not fit are in a menu")
 
 	edge, height := u.bottom.Objects[2].(fyne.Draggable), u.plot.Size().Height
@@ -71,7 +71,7 @@ func TestTabsAreClickedAndTheirEdgeIsDragged(t *testing.T) {
 
 func TestAWideTableSlidesByItsScrollbar(t *testing.T) {
 	u := opening(t, haskell)
-	u.tab("Spans")
+	u.tab(model.TabSpans)
 	view := u.tabs.pages.table
 	headings := slices.Repeat([]model.Heading{{Title: "Figure", Unit: model.UnitCount}}, 30)
 	view.SetTable(model.NewTable(headings, nil), model.Value.String, "")
@@ -94,7 +94,7 @@ func TestAWideTableSlidesByItsScrollbar(t *testing.T) {
 
 func TestAJumpScrollsToItsTrack(t *testing.T) {
 	u := opening(t, haskell)
-	u.page("Spans", "Every span")
+	u.page(model.TabSpans, "Every span")
 	u.click(u.tabs.pages.table, image.Pt(30, firstRow))
 	track, _ := u.plot.frame.TrackAt(u.plot.frame.Plot.Max.Y - 20)
 	wantEqual(u, track.ID, "spans", "the spans are in sight")
@@ -104,7 +104,7 @@ func TestATileInTheInspectorOpensItsHistory(t *testing.T) {
 	u := opening(t, java)
 	u.click(u.inspector.heapMap, image.Pt(25, 42))
 	pane := u.tabs.pages
-	wantEqual(u, u.tabs.current, "Heap map", "the tab lists it")
+	wantEqual(u, u.tabs.current, model.TabHeapMap, "the tab lists it")
 	wantEqual(u, pane.caption.Text(), "Region 0", "the tab lists it")
 	wantAbove(u, pane.listed.Screen().Total, 0, "the tab lists it")
 }
@@ -141,7 +141,7 @@ func TestScrollbarsAndTheOverviewAnswerClicks(t *testing.T) {
 	wantEqual(u, u.view().From, 0, "the view goes to the start")
 	wantBelow(u, u.view().To, u.trace().Duration/2, "the view goes to the start")
 
-	u.page("Pauses", "Every pause")
+	u.page(model.TabPauses, "Every pause")
 	view := u.tabs.pages.table
 	u.click(view, view.Pixels().Sub(image.Pt(4, 1)))
 	wantEqual(u, view.Screen().First+int64(len(view.Screen().Cells)), view.Screen().Total, "the table scrolls to its end")
@@ -177,5 +177,5 @@ func TestAFigureLeadsToTheTimelineAndZooms(t *testing.T) {
 	clickPart(func(hit figure.Hit) bool { return hit.Place != nil })
 	wantEqual(u, u.desk.Overlay.Item.Range, u.longestStop().Range, "the maximum leads to the longest stop")
 	clickPart(func(hit figure.Hit) bool { return hit.Set != nil })
-	u.wantText(u.tabs.pages.set["Histogram"]["zoom"], "..", "the axis zooms in")
+	u.wantText(u.tabs.pages.set["view:histogram"]["zoom"], "..", "the axis zooms in")
 }

@@ -3,7 +3,6 @@ package ui
 import (
 	"context"
 	"maps"
-	"slices"
 	"strings"
 	"time"
 
@@ -49,8 +48,8 @@ type pagePane struct {
 	closer  *widgets.Button
 
 	page    page
-	chosen  map[string]string            // a page's title, by tab
-	set     map[string]map[string]string // the user's choices, by a page's title
+	chosen  map[model.Tab]string         // a page's key, by tab
+	set     map[string]map[string]string // the user's choices, by a page's key
 	subject desk.Subject                 // of the table that shows
 	work    task.Latest
 	asked   int // counts requests, to tell whether the last has been answered
@@ -59,11 +58,11 @@ type pagePane struct {
 func newPagePane(w *Window) *pagePane {
 	p := &pagePane{
 		w: w, chooser: widgets.NewTabBar(w.env), filter: widgets.NewEntry(w.env, "Filter"), text: widgets.NewPage(w.env),
-		figure: newFigureView(w), chosen: map[string]string{}, work: task.Latest{Loop: w.env.Loop},
+		figure: newFigureView(w), chosen: map[model.Tab]string{}, work: task.Latest{Loop: w.env.Loop},
 	}
 	p.chooser.Minor = true
-	p.chooser.OnChoose = func(title string) {
-		p.chosen[p.page.tab] = title
+	p.chooser.OnChoose = func(key string) {
+		p.chosen[p.page.tab] = key
 		w.tabs.update(0)
 		w.inspector.updateMap()
 	}
@@ -181,19 +180,22 @@ func (p *pagePane) blank(message string) {
 }
 
 func (p *pagePane) update(pages []page, change desk.Change) {
-	titles := make([]string, len(pages))
-	for i, page := range pages {
-		titles[i] = page.title
-	}
 	old := p.page
-	p.page = pages[max(slices.Index(titles, p.chosen[pages[0].tab]), 0)]
-	if len(titles) == 1 && p.page.title == p.page.tab {
-		titles = nil
+	p.page = pages[0]
+	var offered []widgets.Tab
+	for _, page := range pages {
+		offered = append(offered, widgets.Tab{Key: page.key, Title: page.title})
+		if page.key == p.chosen[page.tab] {
+			p.page = page
+		}
 	}
-	p.chooser.Set(titles, p.page.title)
-	turned := old.tab != p.page.tab || old.title != p.page.title
-	if turned || p.bar.Visible() != (titles != nil || p.page.content == nil) {
-		p.turn(titles != nil)
+	if len(pages) == 1 && p.page.title == p.page.tab.Title() { // it would only say again what the tab says
+		offered = nil
+	}
+	p.chooser.Set(offered, p.page.key)
+	turned := old.tab != p.page.tab || old.key != p.page.key
+	if turned || p.bar.Visible() != (offered != nil || p.page.content == nil) {
+		p.turn(offered != nil)
 	}
 	switch {
 	case !p.page.quick && !p.w.desk.Active().Settled:
@@ -226,17 +228,17 @@ func (p *pagePane) turn(several bool) {
 }
 
 func (p *pagePane) compute() {
-	if p.set[p.page.title] == nil {
-		p.set[p.page.title] = map[string]string{}
+	if p.set[p.page.key] == nil {
+		p.set[p.page.key] = map[string]string{}
 	}
 	if p.page.view != nil {
-		p.figure.build(*p.page.view, p.set[p.page.title], p.page.compared)
+		p.figure.build(*p.page.view, p.set[p.page.key], p.page.tab == compareTab)
 		return
 	}
 	p.work.Run(func() task.Job {
 		page := p.page
 		s := p.w.desk.Subject()
-		chosen := p.set[p.page.title][tableChoice]
+		chosen := p.set[p.page.key][tableChoice]
 		p.asked++
 		p.showWaiting(p.asked, s.Range != p.subject.Range || p.subject.Trace == nil)
 		return func(ctx context.Context) func() {
@@ -285,7 +287,7 @@ func (p *pagePane) answered(s desk.Subject) {
 }
 
 func (p *pagePane) choose(changes map[string]string) {
-	maps.Copy(p.set[p.page.title], changes)
+	maps.Copy(p.set[p.page.key], changes)
 	p.compute()
 }
 
@@ -293,7 +295,7 @@ func (p *pagePane) built(shown figure.Figure) {
 	if shown != nil {
 		p.choices.set(shown.Choices())
 	} else {
-		p.choices.offerReset(len(p.set[p.page.title]) > 0, func() { clear(p.set[p.page.title]); p.compute() })
+		p.choices.offerReset(len(p.set[p.page.key]) > 0, func() { clear(p.set[p.page.key]); p.compute() })
 	}
 	widgets.Relayout(p.bar)
 }

@@ -10,7 +10,6 @@ import (
 	"fermata/internal/config"
 	"fermata/model"
 	"fermata/model/analysis"
-	"fermata/model/bands"
 	"fermata/timeline/figure"
 	"fermata/ui/desk"
 	"fermata/ui/widgets"
@@ -18,7 +17,8 @@ import (
 
 // page is one thing that a tab can show. Exactly one of table, content and view is set.
 type page struct {
-	tab, title string
+	tab        model.Tab
+	key, title string      // the key is the same in every trace that has such a page
 	follows    desk.Change // what it depends on, besides the data
 	quick      bool        // worth computing while the trace is still loading
 
@@ -28,8 +28,7 @@ type page struct {
 
 	content func(context.Context) widgets.Content
 
-	view     *figure.View
-	compared bool
+	view *figure.View
 }
 
 // listPages gives every page that the active trace has data for, in the order of the tabs.
@@ -38,25 +37,10 @@ func (w *Window) listPages() []page {
 	pages := append(w.fleetPages(), w.findingsPage(s), w.summaryPage(s))
 	special, general := viewPages(s)
 	pages = append(pages, special...)
-	empty := "Nothing in this trace"
-	if w.desk.Selected() {
-		empty = "Nothing starts in the selection"
-	}
 	for _, sheet := range s.Trace.Sheets {
-		if bands.IsSheet(sheet) {
-			continue // the explorer shows them
+		if sheet.Tab != model.TabHeapProfile { // the explorer shows those
+			pages = append(pages, w.sheetPage(s, sheet))
 		}
-		if sheet.Facts != nil {
-			pages = append(pages, w.factsPage(s, sheet.Tab, sheet.Title, func(ctx context.Context) ([]model.Section, error) {
-				return sheet.Facts(ctx, s.Range)
-			}))
-			continue
-		}
-		table := func(ctx context.Context, _ string) (*model.Table, []figure.Choice, error) {
-			rows, err := sheet.Table(ctx, s.Range)
-			return rows, nil, err
-		}
-		pages = append(pages, page{tab: sheet.Tab, title: sheet.Title, follows: desk.Selection, table: table, empty: empty})
 	}
 	pages = append(pages, general...)
 	if len(w.desk.Active().Notes.Bookmarks) > 0 {
@@ -65,23 +49,42 @@ func (w *Window) listPages() []page {
 	return append(pages, w.comparePages()...)
 }
 
-func (w *Window) factsPage(s desk.Subject, tab, title string, describe describer) page {
-	return page{tab: tab, title: title, follows: desk.Selection, content: func(ctx context.Context) widgets.Content {
-		sections := orProblem(describe(ctx))
-		if len(sections) == 0 {
-			return widgets.Message("Nothing to show for this range")
-		}
-		return widgets.Facts(sections, s.Format, func(fact model.Fact) { w.followFact(s, fact) })
-	}}
+// onlyPage starts the page of a tab that has no other.
+func onlyPage(tab model.Tab, follows desk.Change) page {
+	return page{tab: tab, key: string(tab), title: tab.Title(), follows: follows}
+}
+
+func (w *Window) sheetPage(s desk.Subject, sheet model.Sheet) page {
+	p := page{tab: sheet.Tab, key: sheet.ID, title: sheet.Title, follows: desk.Selection, empty: "Nothing in this trace"}
+	if w.desk.Selected() {
+		p.empty = "Nothing starts in the selection"
+	}
+	if sheet.Facts != nil {
+		p.content = func(ctx context.Context) widgets.Content { return w.facts(s, orProblem(sheet.Facts(ctx, s.Range))) }
+		return p
+	}
+	p.table = func(ctx context.Context, _ string) (*model.Table, []figure.Choice, error) {
+		rows, err := sheet.Table(ctx, s.Range)
+		return rows, nil, err
+	}
+	return p
+}
+
+func (w *Window) facts(s desk.Subject, sections []model.Section) widgets.Content {
+	if len(sections) == 0 {
+		return widgets.Message("Nothing to show for this range")
+	}
+	return widgets.Facts(sections, s.Format, func(fact model.Fact) { w.followFact(s, fact) })
 }
 
 // summaryPage leads with the runtime's own figures, since the inspector already shows the general ones.
 func (w *Window) summaryPage(s desk.Subject) page {
-	p := w.factsPage(s, summaryTab, summaryTab, func(ctx context.Context) ([]model.Section, error) {
+	p := onlyPage(summaryTab, desk.Selection)
+	p.content = func(ctx context.Context) widgets.Content {
 		own, err := analysis.RuntimeSummary(ctx, s.Trace, s.Range)
 		general, failed := analysis.Overview(ctx, s.Trace, s.Range)
-		return slices.Concat(own, general, hintSections(s.Trace)), cmp.Or(err, failed)
-	})
+		return w.facts(s, orProblem(slices.Concat(own, general, hintSections(s.Trace)), cmp.Or(err, failed)))
+	}
 	p.quick = true
 	return p
 }
@@ -97,13 +100,19 @@ func hintSections(trace *model.Trace) []model.Section {
 	return []model.Section{section}
 }
 
+func viewPage(view figure.View) page {
+	p := page{tab: cmp.Or(view.Tab, figuresTab), key: "view:" + view.Name, title: view.Title, view: &view}
+	p.follows = desk.Selection
+	if view.FollowsCursor {
+		p.follows |= desk.Cursor
+	}
+	return p
+}
+
 // viewPages gives the figures that have a tab of their own, and the rest.
 func viewPages(s desk.Subject) (special, general []page) {
 	for _, view := range figure.Views() {
-		p := page{tab: cmp.Or(view.Tab, figuresTab), title: view.Title, follows: desk.Selection, view: &view}
-		if view.FollowsCursor {
-			p.follows |= desk.Cursor
-		}
+		p := viewPage(view)
 		switch {
 		case !view.Applies(s.Trace):
 		case view.Tab != "":
@@ -123,15 +132,15 @@ func (w *Window) bookmarksPage() page {
 	table := model.NewTable([]model.Heading{{Title: "At", Unit: model.UnitInstant}, {Title: "Name (right-click to rename)"}}, rows)
 	marks := w.desk.Active().Notes.Bookmarks
 	table.Place = func(row int) model.Range { return model.Range{From: marks[row].At, To: marks[row].At} }
-	return page{
-		tab: bookmarksTab, title: bookmarksTab, follows: desk.Bookmarks, quick: true,
-		table: func(context.Context, string) (*model.Table, []figure.Choice, error) { return table, nil, nil },
-		rowMenu: func(t *model.Table, row int) []*fyne.MenuItem {
-			mark := config.Bookmark{At: t.Place(row).From, Name: t.Cell(row, 1).Text}
-			return []*fyne.MenuItem{
-				fyne.NewMenuItem("Rename…", func() { w.askRename(mark) }),
-				fyne.NewMenuItem("Remove", func() { w.desk.ToggleBookmark(mark.At + w.desk.Subject().Part.Offset) }),
-			}
-		},
+	p := onlyPage(bookmarksTab, desk.Bookmarks)
+	p.quick = true
+	p.table = func(context.Context, string) (*model.Table, []figure.Choice, error) { return table, nil, nil }
+	p.rowMenu = func(t *model.Table, row int) []*fyne.MenuItem {
+		mark := config.Bookmark{At: t.Place(row).From, Name: t.Cell(row, 1).Text}
+		return []*fyne.MenuItem{
+			fyne.NewMenuItem("Rename…", func() { w.askRename(mark) }),
+			fyne.NewMenuItem("Remove", func() { w.desk.ToggleBookmark(mark.At + w.desk.Subject().Part.Offset) }),
+		}
 	}
+	return p
 }

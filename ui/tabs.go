@@ -9,7 +9,6 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"fermata/model"
-	"fermata/model/bands"
 	"fermata/timeline/figure"
 	"fermata/ui/desk"
 	"fermata/ui/widgets"
@@ -17,12 +16,13 @@ import (
 
 // The tabs that the window adds to a trace's own.
 const (
-	fleetTab     = "Fleet"
-	findingsTab  = "Findings"
-	summaryTab   = "Summary"
-	figuresTab   = "Figures"
-	bookmarksTab = "Bookmarks"
-	compareTab   = "Compare"
+	fleetTab     model.Tab = "fleet"
+	findingsTab  model.Tab = "findings"
+	summaryTab   model.Tab = "summary"
+	figuresTab   model.Tab = "figures"
+	eventsTab    model.Tab = "events"
+	bookmarksTab model.Tab = "bookmarks"
+	compareTab   model.Tab = "compare"
 )
 
 // enlarged is a height that the dock cuts down to all the room there is.
@@ -38,14 +38,14 @@ type tabs struct {
 	events  *eventPane
 	heap    *heapExplorer
 
-	wanted  string // by the user; it stays while a trace that is loading lacks it; at first, none
-	current string
+	wanted  model.Tab // by the user; it stays while a trace that is loading lacks it; at first, none
+	current model.Tab
 	height  float32 // before it was enlarged
 }
 
 func newTabs(w *Window) *tabs {
 	t := &tabs{w: w, bar: widgets.NewTabBar(w.env), pages: newPagePane(w), events: newEventPane(w)}
-	t.bar.OnChoose = t.choose
+	t.bar.OnChoose = func(key string) { t.choose(model.Tab(key)) }
 	t.heap = newHeapExplorer(w, t.pages)
 	t.heap.Content.Hidden = true
 	t.body = container.NewStack(t.pages.content, t.events.content, t.heap.Content)
@@ -57,8 +57,8 @@ func newTabs(w *Window) *tabs {
 	return t
 }
 
-func (t *tabs) choose(name string) {
-	t.wanted = name
+func (t *tabs) choose(tab model.Tab) {
+	t.wanted = tab
 	if t.w.bottom.Folded {
 		t.fold()
 	}
@@ -103,7 +103,7 @@ func (t *tabs) showing() (title string, shown figure.Figure, rows *model.Table) 
 	switch {
 	case t.heap.Content.Visible():
 		rows, _ = t.heap.Table.Selection()
-		return bands.Tab, t.heap.Figure(), rows
+		return model.TabHeapProfile.Title(), t.heap.Figure(), rows
 	case t.pages.content.Visible():
 		rows, _ = t.pages.table.Selection()
 		return t.pages.page.title, t.pages.figure.figure, rows
@@ -140,11 +140,11 @@ func (t *tabs) turnPage(by int) {
 	}
 }
 
-// tabNames orders the tabs: what happened, the raw events, what is known about the process, and the user's own.
-func tabNames(pages []page, trace *model.Trace) (names []string) {
-	var last []string
+// orderTabs orders the tabs: what happened, the raw events, what is known about the process, and the user's own.
+func orderTabs(pages []page, trace *model.Trace) (order []model.Tab) {
+	var last []model.Tab
 	if trace.Events != nil {
-		last = append(last, trace.Events.Title)
+		last = append(last, eventsTab)
 	}
 	for _, sheet := range trace.Sheets {
 		if sheet.About && !slices.Contains(last, sheet.Tab) {
@@ -153,14 +153,25 @@ func tabNames(pages []page, trace *model.Trace) (names []string) {
 	}
 	for _, page := range pages {
 		switch {
-		case slices.Contains(names, page.tab) || slices.Contains(last, page.tab):
+		case slices.Contains(order, page.tab) || slices.Contains(last, page.tab):
 		case page.tab == bookmarksTab || page.tab == compareTab:
 			last = append(last, page.tab)
 		default:
-			names = append(names, page.tab)
+			order = append(order, page.tab)
 		}
 	}
-	return append(names, last...)
+	return append(order, last...)
+}
+
+func titled(order []model.Tab, trace *model.Trace) []widgets.Tab {
+	tabs := make([]widgets.Tab, len(order))
+	for i, tab := range order {
+		tabs[i] = widgets.Tab{Key: string(tab), Title: tab.Title()}
+		if tab == eventsTab {
+			tabs[i].Title = trace.Events.Title
+		}
+	}
+	return tabs
 }
 
 func (t *tabs) update(change desk.Change) {
@@ -175,20 +186,20 @@ func (t *tabs) update(change desk.Change) {
 		return
 	}
 	pages := t.w.listPages()
-	events := t.w.desk.Subject().Trace.Events
-	names := tabNames(pages, t.w.desk.Subject().Trace)
+	trace := t.w.desk.Subject().Trace
+	order := orderTabs(pages, trace)
 	current := t.wanted
-	if !slices.Contains(names, current) {
-		current = names[0]
+	if !slices.Contains(order, current) {
+		current = order[0]
 	}
 	if current != t.current {
 		t.current, change = current, change|desk.Data|desk.Cursor
 	}
-	t.bar.Set(names, current)
-	listing := events != nil && current == events.Title
+	t.bar.Set(titled(order, trace), string(current))
+	listing := current == eventsTab
 	defer t.w.keepKeyboard(t.body)()
 	widgets.Reveal(t.events.content, listing)
-	exploring := !listing && current == bands.Tab
+	exploring := current == model.TabHeapProfile
 	widgets.Reveal(t.heap.Content, exploring)
 	widgets.Reveal(t.pages.content, !listing && !exploring)
 	t.heap.makeRoom(exploring)

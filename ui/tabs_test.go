@@ -16,10 +16,16 @@ import (
 
 const firstRow = 34 // a pixel's y in a grid
 
-func (u *user) page(tab, title string) {
+func (u *user) page(tab model.Tab, title string) {
+	u.t.Helper()
 	u.tab(tab)
-	u.tabs.pages.chooser.OnChoose(title)
+	for _, page := range u.listPages() {
+		if page.tab == tab && page.title == title {
+			u.tabs.pages.chooser.OnChoose(page.key)
+		}
+	}
 	u.settle()
+	wantEqual(u, u.tabs.pages.page.title, title, "the page")
 }
 
 func TestEveryPageShowsSomething(t *testing.T) {
@@ -51,10 +57,10 @@ func TestTheStallIsExplained(t *testing.T) {
 
 func TestTablesSortFilterJumpCopyAndFollowTheSelection(t *testing.T) {
 	u := opening(t, java)
-	u.tab("Pauses")
+	u.tab(model.TabPauses)
 	table, pauses := u.tabs.pages.table, u.trace().Pauses
 	for _, page := range u.listPages() {
-		if page.tab == "Pauses" && table.Screen().Total != int64(pauses.Len()) {
+		if page.tab == model.TabPauses && table.Screen().Total != int64(pauses.Len()) {
 			u.page(page.tab, page.title)
 		}
 	}
@@ -84,7 +90,7 @@ func TestTablesSortFilterJumpCopyAndFollowTheSelection(t *testing.T) {
 
 func TestAThreadCanBePinned(t *testing.T) {
 	u := opening(t, haskell)
-	u.tab("Threads")
+	u.tab(model.TabThreads)
 	u.pick(u.trackItems(), "Threads")
 	u.click(u.tabs.pages.table, image.Pt(30, firstRow))
 	u.pick(u.tabs.pages.table.Menu(), "Pin")
@@ -94,7 +100,7 @@ func TestAThreadCanBePinned(t *testing.T) {
 
 func TestEventsAndCursorFollowEachOther(t *testing.T) {
 	u := opening(t, haskell)
-	u.tab(u.trace().Events.Title)
+	u.tab(eventsTab)
 	list, middle := u.tabs.events.list, u.trace().Duration/2
 	wantEqual(u, list.Screen().Total, u.trace().EventCount, "every event is listed")
 	u.desk.Scrub(middle)
@@ -160,7 +166,7 @@ func TestFiguresAnswerClicksAndChoices(t *testing.T) {
 	wantEqual(u, pane.choices.choices[last].Value, other, "a choice takes effect")
 
 	wantEqual(u, u.inspector.heapMap.Visible(), true, "the heap map is in the inspector")
-	u.tab("Heap map")
+	u.tab(model.TabHeapMap)
 	before := pane.figure.figure
 	u.press(">")
 	wantOther(u, pane.figure.figure, before, "its tab follows the cursor")
@@ -170,7 +176,11 @@ func TestFiguresAnswerClicksAndChoices(t *testing.T) {
 func TestTabsGoFromWhatHappenedToTheProcess(t *testing.T) {
 	u := opening(t, haskell)
 	u.press("m")
-	names := strings.Join(tabNames(u.listPages(), u.trace()), " ")
+	var titles []string
+	for _, tab := range titled(orderTabs(u.listPages(), u.trace()), u.trace()) {
+		titles = append(titles, tab.Title)
+	}
+	names := strings.Join(titles, " ")
 	wantEqual(u, names, "Findings Summary Stops Pauses Threads Spans Markers Figures Events Process Bookmarks", "the order of the tabs")
 	u.tab(summaryTab)
 	u.wantPrefix(u.tabs.pages.text.Text(), "Memory", "the summary leads with the runtime's figures")
@@ -178,7 +188,7 @@ func TestTabsGoFromWhatHappenedToTheProcess(t *testing.T) {
 
 func TestARowStaysSelectedWhenItsTableGrows(t *testing.T) {
 	u := opening(t, haskell)
-	u.tab("Pauses")
+	u.tab(model.TabPauses)
 	view := u.tabs.pages.table
 	show := func(names ...string) {
 		var rows []model.Row
@@ -222,7 +232,7 @@ func TestAPauseShowsItsLogLinesWithoutDecorators(t *testing.T) {
 
 func TestTheSlowestRequestIsNamed(t *testing.T) {
 	u := opening(t, haskell)
-	u.page("Spans", "Every span")
+	u.page(model.TabSpans, "Every span")
 	u.click(u.tabs.pages.table, image.Pt(30, firstRow))
 	text, line := u.inspector.page.Text(), regexp.MustCompile(`As: START \d+ request\n`)
 	u.compare(line.MatchString(text), text, "text that matches ", line.String(), "the inspector gives its number")

@@ -31,7 +31,7 @@ func (r *run) trace() *model.Trace {
 	}
 	sections := r.sections()
 	facts := func(context.Context, model.Range) ([]model.Section, error) { return sections, nil }
-	trace.Sheets = []model.Sheet{{ID: "server", Tab: "Server", Title: "Server", About: true, Facts: facts}}
+	trace.Sheets = []model.Sheet{{ID: "server", Tab: "server", Title: "Server", About: true, Facts: facts}}
 	return trace
 }
 

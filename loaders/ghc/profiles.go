@@ -12,7 +12,7 @@ import (
 func (s *snapshot) profileSheets() (sheets []model.Sheet) {
 	add := func(present bool, id, title string, table func(context.Context, model.Range) (*model.Table, error)) {
 		if present {
-			sheets = append(sheets, model.Sheet{ID: id, Tab: "Profiles", Title: title, Table: table})
+			sheets = append(sheets, model.Sheet{ID: id, Tab: model.TabProfiles, Title: title, Table: table})
 		}
 	}
 	add(s.classes&classTicky != 0, "ticky", "Ticky counters", s.profileLog(classTicky).TickyTable)

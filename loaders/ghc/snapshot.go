@@ -197,8 +197,8 @@ func (s *snapshot) sheets() []model.Sheet {
 		return sheets
 	}
 	return append(sheets,
-		model.Sheet{ID: "process", Tab: "Process", Title: "Process", About: true, Facts: s.processFacts},
-		model.Sheet{ID: "capabilities", Tab: "Process", Title: "Capabilities", Table: s.capabilityTable})
+		model.Sheet{ID: "process", Tab: model.TabProcess, Title: "Process", About: true, Facts: s.processFacts},
+		model.Sheet{ID: "capabilities", Tab: model.TabProcess, Title: "Capabilities", Table: s.capabilityTable})
 }
 
 func (s *snapshot) hints() (hints []model.Hint) {

@@ -65,13 +65,13 @@ func (s *snapshot) allocatedIn(r model.Range) float64 {
 }
 
 func (s *snapshot) sheets() []model.Sheet {
-	sheets := []model.Sheet{{ID: "procs", Tab: "Threads", Title: "Ps", Table: s.procTable}}
+	sheets := []model.Sheet{{ID: "procs", Tab: model.TabThreads, Title: "Ps", Table: s.procTable}}
 	if s.cycles.Len() > 0 {
-		sheets = append(sheets, model.Sheet{ID: "cycles", Tab: "GC", Title: "Cycles", Table: s.cycleTable})
+		sheets = append(sheets, model.Sheet{ID: "cycles", Tab: model.TabGC, Title: "Cycles", Table: s.cycleTable})
 	}
 	if s.assists.len() > 0 {
 		sheets = append(sheets, model.Sheet{
-			ID: "assists", Tab: "GC", Title: "Mark assist by function", Compared: true, Table: s.assistTable,
+			ID: "assists", Tab: model.TabGC, Title: "Mark assist by function", Compared: true, Table: s.assistTable,
 		})
 	}
 	return sheets

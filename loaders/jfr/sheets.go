@@ -80,7 +80,7 @@ func (f *figures) count(r *run, within model.Range) {
 
 func (s *snapshot) sheets(profiles []model.Profile) (sheets []model.Sheet) {
 	for _, profile := range profiles {
-		sheet := model.Sheet{ID: profile.ID + "-by-class", Tab: "Memory", Table: classTable(profile)}
+		sheet := model.Sheet{ID: profile.ID + "-by-class", Tab: model.TabMemory, Table: classTable(profile)}
 		switch profile.ID {
 		case allocationProfile:
 			sheet.Title = "Allocation by class"
@@ -92,8 +92,8 @@ func (s *snapshot) sheets(profiles []model.Profile) (sheets []model.Sheet) {
 		sheets = append(sheets, sheet)
 	}
 	return append(sheets,
-		model.Sheet{ID: "event-types", Tab: "JVM", Title: "Event types", About: true, Table: s.typeTable},
-		model.Sheet{ID: "environment", Tab: "JVM", Title: "Flags and environment", About: true, Facts: s.environment})
+		model.Sheet{ID: "event-types", Tab: model.TabJVM, Title: "Event types", About: true, Table: s.typeTable},
+		model.Sheet{ID: "environment", Tab: model.TabJVM, Title: "Flags and environment", About: true, Facts: s.environment})
 }
 
 func classTable(profile model.Profile) func(context.Context, model.Range) (*model.Table, error) {

@@ -115,7 +115,7 @@ func (l *log) addQuanta(trace *model.Trace) {
 			},
 		},
 	})
-	sheet := model.Sheet{ID: "quanta", Tab: "Quanta", Title: "Summaries", Table: l.quantaTable}
+	sheet := model.Sheet{ID: "quanta", Tab: "quanta", Title: "Summaries", Table: l.quantaTable}
 	trace.Sheets = slices.Insert(trace.Sheets, 0, sheet)
 	trace.Notices = append(trace.Notices, model.Notice{Message: fmt.Sprintf(
 		"Metronome only sums up its quanta, so they are in no pause figure: %s took %s in all and %s at most",

@@ -11,14 +11,14 @@ import (
 
 func (f *feed) sheets() []model.Sheet {
 	sheets := []model.Sheet{
-		{ID: "feedlets", Tab: "Feed", Title: "Feedlets", Table: f.feedletTable},
-		{ID: "values", Tab: "Feed", Title: "Values", Table: f.valueTable},
-		{ID: "event-types", Tab: "Feed", Title: "Event types", Table: f.typeTable},
-		{ID: "attributes", Tab: "Feed", Title: "Attributes", Table: f.attributeTable},
-		{ID: "properties", Tab: "Feed", Title: "Properties", About: true, Table: f.propertyTable},
+		{ID: "feedlets", Tab: "feed", Title: "Feedlets", Table: f.feedletTable},
+		{ID: "values", Tab: "feed", Title: "Values", Table: f.valueTable},
+		{ID: "event-types", Tab: "feed", Title: "Event types", Table: f.typeTable},
+		{ID: "attributes", Tab: "feed", Title: "Attributes", Table: f.attributeTable},
+		{ID: "properties", Tab: "feed", Title: "Properties", About: true, Table: f.propertyTable},
 	}
 	if len(f.table) > 0 {
-		sheets = append(sheets, model.Sheet{ID: "strings", Tab: "Feed", Title: "String table", Table: f.stringTable})
+		sheets = append(sheets, model.Sheet{ID: "strings", Tab: "feed", Title: "String table", Table: f.stringTable})
 	}
 	return sheets
 }

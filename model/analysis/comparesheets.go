@@ -44,15 +44,15 @@ func compareSheets(ctx context.Context, sides [2]Side) ([]Comparison, error) {
 
 // SheetTitle names a sheet away from its tab: "Pauses by cause".
 func SheetTitle(sheet model.Sheet) string {
-	switch title, tab := strings.ToLower(sheet.Title), strings.ToLower(sheet.Tab); {
+	switch title, tab := strings.ToLower(sheet.Title), strings.ToLower(sheet.Tab.Title()); {
 	case strings.HasPrefix(title, "by "), strings.HasPrefix(title, "of "):
-		return sheet.Tab + " " + title[:1] + sheet.Title[1:]
+		return sheet.Tab.Title() + " " + title[:1] + sheet.Title[1:]
 	case title == "":
-		return sheet.Tab
+		return sheet.Tab.Title()
 	case strings.Contains(title, strings.TrimSuffix(tab, "s")):
 		return sheet.Title
 	}
-	return sheet.Tab + ": " + sheet.Title
+	return sheet.Tab.Title() + ": " + sheet.Title
 }
 
 // matchRows lines up the rows of two tables, either of which may be nil, by the one or two names that they start with.

@@ -27,7 +27,7 @@ func withFragmentation(tracks []model.Track, heap *model.HeapMap) []model.Track 
 func tileSheets(heap *model.HeapMap) []model.Sheet {
 	sheets := make([]model.Sheet, heap.Spaces())
 	for space := range sheets {
-		sheet := model.Sheet{ID: "tiles", Tab: "Heap map", Title: "Table: " + heap.Space(space, heap.Len()-1).Name}
+		sheet := model.Sheet{ID: "tiles", Tab: model.TabHeapMap, Title: "Table: " + heap.Space(space, heap.Len()-1).Name}
 		if space != heap.Main() {
 			sheet.ID += "-" + strconv.Itoa(space)
 		}

@@ -162,9 +162,9 @@ func groupSheet(sheet model.Sheet, list *model.Intervals, noun string, key func(
 
 func pauseSheets(trace *model.Trace) []model.Sheet {
 	pauses := trace.Pauses
-	sheets := []model.Sheet{groupSheet(model.Sheet{ID: "pauses-by-kind", Tab: "Pauses", Title: "By kind"}, pauses, "Kind", ByName)}
+	sheets := []model.Sheet{groupSheet(model.Sheet{ID: "pauses-by-kind", Tab: model.TabPauses, Title: "By kind"}, pauses, "Kind", ByName)}
 	if hasCauses(pauses) {
-		byCause := model.Sheet{ID: "pauses-by-cause", Tab: "Pauses", Title: "By cause"}
+		byCause := model.Sheet{ID: "pauses-by-cause", Tab: model.TabPauses, Title: "By cause"}
 		sheets = append(sheets, groupSheet(byCause, pauses, "Cause", ByCause))
 	}
 	every := func(_ context.Context, r model.Range) (*model.Table, error) {
@@ -175,7 +175,7 @@ func pauseSheets(trace *model.Trace) []model.Sheet {
 		}
 		return newTable(j-i, columns, func(row int) model.Range { return pauses.At(i + row).Range }), nil
 	}
-	return append(sheets, model.Sheet{ID: "pauses", Tab: "Pauses", Title: "Every pause", Table: every})
+	return append(sheets, model.Sheet{ID: "pauses", Tab: model.TabPauses, Title: "Every pause", Table: every})
 }
 
 func spanSheets(trace *model.Trace) []model.Sheet {
@@ -206,8 +206,8 @@ func spanSheets(trace *model.Trace) []model.Sheet {
 		return members(trace, spans, r, nil, parts), nil
 	}
 	return []model.Sheet{
-		{ID: "spans-by-name", Tab: "Spans", Title: "By name", Compared: true, Table: byName},
-		{ID: "spans", Tab: "Spans", Title: "Every span", Table: every},
+		{ID: "spans-by-name", Tab: model.TabSpans, Title: "By name", Compared: true, Table: byName},
+		{ID: "spans", Tab: model.TabSpans, Title: "Every span", Table: every},
 	}
 }
 
@@ -235,5 +235,5 @@ func markerSheet(markers *model.Markers) model.Sheet {
 		place := func(row int) model.Range { return model.Range{From: at(row), To: at(row)} }
 		return newTable(model.Gallop(&markers.Times, first, r.To)-first, columns, place), nil
 	}
-	return model.Sheet{ID: "markers", Tab: "Markers", Title: "Markers", Table: table}
+	return model.Sheet{ID: "markers", Tab: "markers", Title: "Markers", Table: table}
 }

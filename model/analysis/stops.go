@@ -126,8 +126,8 @@ func stopSheets(trace *model.Trace) []model.Sheet {
 		return newTable(j-i, columns, func(row int) model.Range { return list.At(i + row).Range }), nil
 	}
 	return []model.Sheet{
-		groupSheet(model.Sheet{ID: stopsByKindSheet, Tab: "Stops", Title: "By kind"}, list, "Kind", byKindOrOperation),
-		{ID: stopsSheet, Tab: "Stops", Title: "Every stop", Table: every},
+		groupSheet(model.Sheet{ID: stopsByKindSheet, Tab: "stops", Title: "By kind"}, list, "Kind", byKindOrOperation),
+		{ID: stopsSheet, Tab: "stops", Title: "Every stop", Table: every},
 	}
 }
 

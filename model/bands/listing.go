@@ -151,13 +151,7 @@ func Grouped(ctx context.Context, profile *model.Lazy[*model.HeapProfile], by mo
 	return h.Grouped(ctx, by)
 }
 
-// Tab is that of the explorer, which shows these sheets in the window.
-const Tab = "Heap profile"
-
 const sheetID = "heap-profile"
-
-// IsSheet reports whether a sheet is one of Sheets.
-func IsSheet(sheet model.Sheet) bool { return strings.HasPrefix(sheet.ID, sheetID) }
 
 // Sheets has a table for each grouping of a heap profile, which may be nil.
 func Sheets(profile *model.Lazy[*model.HeapProfile]) (sheets []model.Sheet) {
@@ -165,7 +159,7 @@ func Sheets(profile *model.Lazy[*model.HeapProfile]) (sheets []model.Sheet) {
 		return nil
 	}
 	for _, by := range model.Groupings() {
-		sheet := model.Sheet{ID: sheetID, Tab: Tab, Title: Tab}
+		sheet := model.Sheet{ID: sheetID, Tab: model.TabHeapProfile, Title: "Heap profile"}
 		if by != model.ByBand {
 			sheet.ID, sheet.Title = sheetID+"-by-"+by.String(), "By "+by.String()
 		}

@@ -44,7 +44,7 @@ func Sheets(trace *model.Trace) (sheets []model.Sheet) {
 			return sums.methodTable(), nil
 		}
 		title := model.Capitalised(p.Measure) + " by method"
-		sheets = append(sheets, model.Sheet{ID: p.ID + "-by-method", Tab: "Profiles", Title: title, Table: table})
+		sheets = append(sheets, model.Sheet{ID: p.ID + "-by-method", Tab: model.TabProfiles, Title: title, Table: table})
 	}
 	return sheets
 }

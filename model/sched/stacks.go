@@ -61,7 +61,7 @@ type site struct {
 func (v *view) waitSheet() model.Sheet {
 	siteOf := func(wait Period) site { return site{reason: wait.Reason, stack: wait.Stack} }
 	name := func(s site) string { return stackText(v.Stacks, s.stack) }
-	return model.Sheet{ID: "waits", Tab: "Threads", Title: "Waits by stack", Table: v.waitTable("Stack", siteOf, name)}
+	return model.Sheet{ID: "waits", Tab: model.TabThreads, Title: "Waits by stack", Table: v.waitTable("Stack", siteOf, name)}
 }
 
 // targetSheet goes by a lock's class and not its address, which changes when a collection moves it.
@@ -70,7 +70,7 @@ func (v *view) targetSheet() model.Sheet {
 		return site{reason: wait.Reason, target: model.Target{Name: v.WaitedOn(wait.Thread, wait.From).Name}}
 	}
 	table := v.waitTable("Waited on", siteOf, func(s site) string { return s.target.Name })
-	return model.Sheet{ID: "waits-by-target", Tab: "Threads", Title: "Waits by lock, peer or file", Table: table}
+	return model.Sheet{ID: "waits-by-target", Tab: model.TabThreads, Title: "Waits by lock, peer or file", Table: table}
 }
 
 type waitSum struct {

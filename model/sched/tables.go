@@ -9,14 +9,14 @@ import (
 const noLabel = "(no label)"
 
 func (v *view) sheets() []model.Sheet {
-	sheets := []model.Sheet{{ID: "threads", Tab: "Threads", Title: "Threads", Table: v.threadTable}}
+	sheets := []model.Sheet{{ID: "threads", Tab: model.TabThreads, Title: "Threads", Table: v.threadTable}}
 	if !v.Labelled {
 		return sheets
 	}
 	labels, families := v.groupTable(byLabel), v.groupTable(byFamily)
 	return append(sheets,
-		model.Sheet{ID: "threads-by-label", Tab: "Threads", Title: "By label", Table: labels},
-		model.Sheet{ID: "threads-by-family", Tab: "Threads", Title: "By label, ignoring numbers", Table: families})
+		model.Sheet{ID: "threads-by-label", Tab: model.TabThreads, Title: "By label", Table: labels},
+		model.Sheet{ID: "threads-by-family", Tab: model.TabThreads, Title: "By label, ignoring numbers", Table: families})
 }
 
 func (v *view) lastLabel(l *life) string { return v.Label(l.id, model.Forever) }

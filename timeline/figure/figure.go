@@ -79,10 +79,10 @@ func missing(trace *model.Trace, noun, feature string) error {
 
 // View is one sort of figure.
 type View struct {
-	Name    string // for export --view
-	Title   string // of its page
-	Tab     string // that it shares with sheets, as Sheet.Tab; empty puts it among the general figures
-	Feature string // of the model.Hint that says how to record its data, if there is one
+	Name    string    // for export --view
+	Title   string    // of its page
+	Tab     model.Tab // that it shares with sheets, as Sheet.Tab; empty puts it among the general figures
+	Feature string    // of the model.Hint that says how to record its data, if there is one
 	// Overlays says that it draws Subject.Other over the first, which is how the window compares two.
 	Overlays bool
 	// FollowsCursor says that Subject.At matters, so that it is built again on every move of the cursor.

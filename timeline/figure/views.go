@@ -3,7 +3,6 @@ package figure
 import (
 	"fermata/model"
 	"fermata/model/analysis"
-	"fermata/model/bands"
 )
 
 // Views lists every view, in the order of their tabs.
@@ -14,16 +13,16 @@ func Views() []View {
 		{Name: "oscilloscope", Title: "Oscilloscope", Applies: hasTimedIntervals, Build: buildOscilloscope},
 		{Name: "pie", Title: "Pie", Applies: analysis.HasIntervals, Build: buildPie},
 		{
-			Name: "flame", Title: "Flame graph", Tab: "Profiles", Feature: model.ProfileFeature,
+			Name: "flame", Title: "Flame graph", Tab: model.TabProfiles, Feature: model.ProfileFeature,
 			Overlays: true, Applies: hasProfile, Build: buildFlame,
 		}, {
-			Name: "heap", Title: "Heap map", Tab: "Heap map", Feature: model.HeapMapFeature,
+			Name: "heap", Title: "Heap map", Tab: model.TabHeapMap, Feature: model.HeapMapFeature,
 			FollowsCursor: true, Single: true, Applies: hasHeapMap, Build: buildHeap,
 		}, {
-			Name: "heap-history", Title: "Heap history", Tab: "Heap map", Feature: model.HeapMapFeature,
+			Name: "heap-history", Title: "Heap history", Tab: model.TabHeapMap, Feature: model.HeapMapFeature,
 			Single: true, Applies: hasHeapMap, Build: buildHeapHistory,
 		}, {
-			Name: BandsView, Title: "Heap profile", Tab: bands.Tab, Feature: model.HeapProfileFeature,
+			Name: BandsView, Title: "Heap profile", Tab: model.TabHeapProfile, Feature: model.HeapProfileFeature,
 			Single: true, Applies: hasHeapProfile, Build: buildBands,
 		},
 	}

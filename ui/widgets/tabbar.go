@@ -13,22 +13,25 @@ import (
 // TabBarHeight is in Fyne units.
 const TabBarHeight = 30
 
-// TabBar is a row of names, of which one is current. Those that do not fit are in a menu at its end.
+// Tab is one entry of a TabBar.
+type Tab struct{ Key, Title string }
+
+// TabBar is a row of tabs, of which one is current. Those that do not fit are in a menu at its end. Fyne's AppTabs
+// cannot be worked by keys: in 2.7 neither it nor its buttons can take the focus, and its menu of the rest is Fyne's own.
 type TabBar struct {
 	Surface
-	OnChoose func(name string)
+	OnChoose func(key string)
 	Minor    bool // a choice within a tab, drawn as pills on the background
 
-	names   []string
+	tabs    []Tab
 	current string
 	hover   int
 	places  []tabPlace
 }
 
 type tabPlace struct {
-	name        string
+	Tab         // with no key, it opens the menu of those that do not fit
 	left, right int
-	more        bool // it opens the menu of those that do not fit
 }
 
 // NewTabBar makes an empty bar.
@@ -41,68 +44,67 @@ func NewTabBar(env *Env) *TabBar {
 // MinSize implements fyne.Widget.
 func (b *TabBar) MinSize() fyne.Size { return fyne.NewSize(120, TabBarHeight) }
 
-// Set changes the names and the current one.
-func (b *TabBar) Set(names []string, current string) {
-	if !slices.Equal(names, b.names) || current != b.current {
-		b.names, b.current = names, current
+// Set changes the tabs, and the key of the current one.
+func (b *TabBar) Set(tabs []Tab, current string) {
+	if !slices.Equal(tabs, b.tabs) || current != b.current {
+		b.tabs, b.current = tabs, current
 		b.Repaint()
 	}
 }
 
-func placeTabs(c *paint.Canvas, names []string, current string, width int) (places []tabPlace) {
-	names = slices.Clone(names)
-	more := -1
-	for padding := 11.0; ; padding = max(padding-1, 6) {
+// placeTabs first narrows the gaps, and then leaves out the last tabs, but never the current one.
+func placeTabs(c *paint.Canvas, tabs []Tab, current string, width int) (places []tabPlace) {
+	const usualPadding, leastPadding = 11.0, 6.0
+	more := Tab{Title: "More…"}
+	tabs = slices.Clone(tabs)
+	for padding := usualPadding; ; padding = max(padding-1, leastPadding) {
 		places = places[:0]
 		x := c.Px(Margin) - c.Px(padding)
-		for i, name := range names {
-			right := x + c.Shape(name, paint.Strong).Width + 2*c.Px(padding)
-			places = append(places, tabPlace{name, x, right, i == more})
+		for _, tab := range tabs {
+			right := x + c.Shape(tab.Title, paint.Strong).Width + 2*c.Px(padding)
+			places = append(places, tabPlace{tab, x, right})
 			x = right
 		}
-		if x <= width || len(names) <= 2 {
+		if x <= width || len(tabs) <= 2 {
 			return places
 		}
-		if padding == 6 {
-			if more >= 0 {
-				names = names[:more]
-			}
-			last := len(names) - 1
-			if names[last] == current {
+		if padding == leastPadding {
+			tabs = slices.DeleteFunc(tabs, func(tab Tab) bool { return tab == more })
+			last := len(tabs) - 1
+			if tabs[last].Key == current {
 				last--
 			}
-			names = append(slices.Delete(names, last, last+1), "More…")
-			more = len(names) - 1
+			tabs = append(slices.Delete(tabs, last, last+1), more)
 		}
 	}
 }
 
 func (b *TabBar) picture() Picture {
-	names, current, hover, focused, minor := b.names, b.current, b.hover, b.hasKeyboard, b.Minor
+	tabs, current, hover, focused, minor := b.tabs, b.current, b.hover, b.hasKeyboard, b.Minor
 	return func(c *paint.Canvas, size image.Point) func() {
 		ground := c.Panel
 		if minor {
 			ground = c.Background
 		}
 		Clear(c, size, ground)
-		places := placeTabs(c, names, current, size.X)
+		places := placeTabs(c, tabs, current, size.X)
 		for i, place := range places {
 			style, ink, middle := paint.Normal, c.Faint, (place.left+place.right)/2
-			if place.name == current && !minor {
+			if place.Key == current && !minor {
 				style = paint.Strong
 			}
-			if place.name == current || i == hover {
+			if place.Key == current || i == hover {
 				ink = c.Ink
 			}
-			label := c.Shape(place.name, style)
+			label := c.Shape(place.Title, style)
 			pill := image.Rect(place.left+c.Px(2), size.Y/2-c.Px(11), place.right-c.Px(2), size.Y/2+c.Px(11))
-			if place.name == current && focused {
+			if place.Key == current && focused {
 				c.Round(pill, c.Px(5), paint.Mix(ground, c.Accent, 0.35))
-			} else if place.name == current && minor {
+			} else if place.Key == current && minor {
 				c.Round(pill, c.Px(5), paint.Mix(ground, c.Accent, 0.16))
 			}
 			c.Write(label, middle, size.Y/2, paint.Centre, ink)
-			if place.name == current && !minor {
+			if place.Key == current && !minor {
 				c.Rect(image.Rect(middle-label.Width/2, size.Y-c.Px(2), middle+label.Width/2, size.Y), c.Accent)
 			}
 		}
@@ -121,14 +123,14 @@ func (b *TabBar) Tapped(event *fyne.PointEvent) {
 	if i < 0 {
 		return
 	}
-	if !b.places[i].more {
-		b.OnChoose(b.places[i].name)
+	if b.places[i].Key != "" {
+		b.OnChoose(b.places[i].Key)
 		return
 	}
 	var items []*fyne.MenuItem
-	for _, name := range b.names {
-		if !slices.ContainsFunc(b.places, func(place tabPlace) bool { return place.name == name }) {
-			items = append(items, fyne.NewMenuItem(name, func() { b.OnChoose(name) }))
+	for _, tab := range b.tabs {
+		if !slices.ContainsFunc(b.places, func(place tabPlace) bool { return place.Tab == tab }) {
+			items = append(items, fyne.NewMenuItem(tab.Title, func() { b.OnChoose(tab.Key) }))
 		}
 	}
 	b.Env.ShowMenu(event.AbsolutePosition, items...)
@@ -136,8 +138,9 @@ func (b *TabBar) Tapped(event *fyne.PointEvent) {
 
 // Turn chooses the next tab, or with -1 the one before.
 func (b *TabBar) Turn(direction int) {
-	if n := len(b.names); n > 0 {
-		b.OnChoose(b.names[(slices.Index(b.names, b.current)+direction+n)%n])
+	if n := len(b.tabs); n > 0 {
+		current := slices.IndexFunc(b.tabs, func(tab Tab) bool { return tab.Key == b.current })
+		b.OnChoose(b.tabs[(current+direction+n)%n].Key)
 	}
 }
 

@@ -45,7 +45,7 @@ func (d *decoder) Snapshot() *model.Trace {
 	about.Add("Command", model.Text(job))
 	about.Add("Started", model.Text(decode.Name(d.date)))
 	facts := func(context.Context, model.Range) ([]model.Section, error) { return []model.Section{about}, nil }
-	process := model.Sheet{ID: "process", Tab: "Process", Title: "Process", About: true, Facts: facts}
+	process := model.Sheet{ID: "process", Tab: model.TabProcess, Title: "Process", About: true, Facts: facts}
 	t.Sheets = append(bands.Sheets(t.HeapProfile), process)
 	return t
 }

@@ -31,11 +31,11 @@ func (s *Sparks) Counted() bool {
 func (s *Sparks) Sheets() (sheets []model.Sheet) {
 	if s.Counted() {
 		sheets = append(sheets,
-			model.Sheet{ID: "sparks", Tab: "Sparks", Title: "By capability", Table: s.sparkTable},
-			model.Sheet{ID: "sparks-by-phase", Tab: "Sparks", Title: "By phase (estimated)", Table: s.sparkPhaseTable})
+			model.Sheet{ID: "sparks", Tab: "sparks", Title: "By capability", Table: s.sparkTable},
+			model.Sheet{ID: "sparks-by-phase", Tab: "sparks", Title: "By phase (estimated)", Table: s.sparkPhaseTable})
 	}
 	if s.Runs != nil {
-		sheets = append(sheets, model.Sheet{ID: "spark-sizes", Tab: "Sparks", Title: "Sizes", Table: s.sparkSizeTable})
+		sheets = append(sheets, model.Sheet{ID: "spark-sizes", Tab: "sparks", Title: "Sizes", Table: s.sparkSizeTable})
 	}
 	return sheets
 }
