@@ -41,6 +41,9 @@ func barred() map[string][]string {
 	rules["timeline/scenes"] = []string{"timeline/figure"}
 	rules["timeline/figure/heapmap"] = []string{"model/analysis"}
 	rules["model/bands"] = []string{"model/analysis"}
+	rules["model/heapmap"] = []string{"model/analysis"}
+	rules["model/ordering"] = []string{"model/analysis"}
+	rules["model/analysis"] = []string{"model/compare"}
 	rules["model/sched"] = []string{"model/analysis"}
 	for _, meaning := range []string{"loaders/ghc/rts", "loaders/ghc/sparks", "loaders/ghc/heapprofile"} {
 		rules[meaning] = []string{"loaders/eventlog", "loaders/decode", "model/analysis"}

@@ -17,6 +17,7 @@ import (
 	"fermata/loaders/tuningfork/synthetic"
 	"fermata/model"
 	"fermata/model/analysis"
+	"fermata/model/compare"
 	"fermata/model/sched"
 	"fermata/model/table"
 	"fermata/timeline"
@@ -74,7 +75,7 @@ func questionsAbout(trace *model.Trace) map[string]question {
 			return err
 		},
 		"standing in a fleet": func(ctx context.Context, w io.Writer, trace *model.Trace) error {
-			standings, err := analysis.AssessAll(ctx, []analysis.Side{{Trace: trace, Range: r}}, nil)
+			standings, err := compare.AssessAll(ctx, []compare.Side{{Trace: trace, Range: r}}, nil)
 			if err != nil {
 				return err
 			}

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"fermata/internal/testkit/corpus"
+	"fermata/model/heapmap"
 )
 
 func TestCancellingALiveGCSpyLoadShutsItDown(t *testing.T) {
@@ -39,7 +40,7 @@ func TestCancellingALiveGCSpyLoadShutsItDown(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	session := Open(Source{Address: "gcspy://" + listener.Addr().String()}, Options{Progress: func(update Update) {
-		if !update.Finished && update.Trace != nil && update.Trace.HeapMap.Len() == 40 && ctx.Err() == nil {
+		if !update.Finished && update.Trace != nil && heapmap.Of(update.Trace).Len() == 40 && ctx.Err() == nil {
 			if err := update.Trace.Remote.Pause(); err != nil {
 				t.Error(err)
 			}
@@ -47,8 +48,8 @@ func TestCancellingALiveGCSpyLoadShutsItDown(t *testing.T) {
 		}
 	}})
 	defer session.Close() //nolint:errcheck // the test is over
-	if trace, _ := session.Load(ctx); trace.HeapMap.Len() != 40 || trace.Remote != nil {
-		t.Errorf("the last trace has %d snapshots and the remote %v", trace.HeapMap.Len(), trace.Remote)
+	if trace, _ := session.Load(ctx); heapmap.Of(trace).Len() != 40 || trace.Remote != nil {
+		t.Errorf("the last trace has %d snapshots and the remote %v", heapmap.Of(trace).Len(), trace.Remote)
 	}
 	if got := <-codes; !bytes.Equal(got, []byte{1, 3, 5}) {
 		t.Errorf("the server was sent the commands %v, want pause, resume and shutdown", got)

@@ -25,20 +25,14 @@ type Interval struct {
 	Ref  int64 // the loader's own way back to the details, such as a file offset
 }
 
-// PauseColumn is a figure that a format has for each pause. Cell is given the pause's index, and is cheap.
-type PauseColumn struct {
-	Heading
-	Cell func(pause int) Value
-}
-
 // Intervals is a list sorted by start. Its members may overlap or have no length. A copy is a snapshot.
 //
 // An interval belongs to the range in which it starts, so that the counts of adjacent ranges add up. Every 16 members
 // share a running total of length and their latest end: totals take a short scan, and long members are found from afar.
 type Intervals struct {
 	Kinds []Kind
-	// PauseColumns, in a list of pauses, is what the format adds to the table of every pause.
-	PauseColumns []PauseColumn
+	// PauseColumns, in a list of pauses, is what the format adds to the table of every pause. A row is a pause's index.
+	PauseColumns []TableColumn
 
 	starts   Column[Time]
 	lengths  Pyramid[Time]

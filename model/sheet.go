@@ -76,6 +76,47 @@ func (t *Table) Column(key Key) int {
 	return slices.IndexFunc(t.Headings, func(heading Heading) bool { return heading.Key == key })
 }
 
+// TableColumn is a heading and how to fill it.
+type TableColumn struct {
+	Heading
+	Cell func(row int) Value
+}
+
+// ValueColumn makes a column whose cells are in a unit, or blank.
+func ValueColumn(title string, unit Unit, cell func(row int) Value) TableColumn {
+	return TableColumn{Heading{Title: title, Unit: unit}, cell}
+}
+
+// NumberColumn makes a column of numbers.
+func NumberColumn[N ~int | ~int64 | ~float64](title string, unit Unit, cell func(row int) N) TableColumn {
+	return ValueColumn(title, unit, func(row int) Value { return unit.Of(float64(cell(row))) })
+}
+
+// TimeColumn makes a column of lengths of time.
+func TimeColumn(title string, cell func(row int) Time) TableColumn {
+	return NumberColumn(title, UnitDuration, cell)
+}
+
+// TextColumn makes a column of words.
+func TextColumn(title string, cell func(row int) string) TableColumn {
+	return ValueColumn(title, UnitText, func(row int) Value { return Text(cell(row)) })
+}
+
+// Keyed gives a column a key.
+func (c TableColumn) Keyed(key Key) TableColumn {
+	c.Key = key
+	return c
+}
+
+// TableOf makes a table of columns. Place may be nil.
+func TableOf(rows int, columns []TableColumn, place func(row int) Range) *Table {
+	table := &Table{Len: rows, Place: place, Cell: func(row, column int) Value { return columns[column].Cell(row) }}
+	for _, column := range columns {
+		table.Headings = append(table.Headings, column.Heading)
+	}
+	return table
+}
+
 // Row is a row of a small table that is built in full.
 type Row struct {
 	Cells []Value

@@ -4,7 +4,12 @@
 // only touches memory past the copied length, so readers need no locks. Raw events stay in the file.
 package model
 
-import "math"
+import (
+	"fmt"
+	"math"
+	"strings"
+	"time"
+)
 
 // Time is an instant on a trace's axis, or a length of time, in nanoseconds. The axis starts at zero.
 type Time int64
@@ -45,3 +50,20 @@ func (r Range) Clip(bounds Range) Range {
 
 // Shift moves r later by offset.
 func (r Range) Shift(offset Time) Range { return Range{r.From + offset, r.To + offset} }
+
+// ParseDuration reads a length of time with its units, as typed (1.5s, 3h20m) or as printed (2 min 05 s).
+func ParseDuration(text string) (Time, error) {
+	length, err := time.ParseDuration(strings.NewReplacer(" ", "", "min", "m").Replace(text))
+	if err != nil {
+		return 0, fmt.Errorf("%q is not a time: give a number with a unit, such as 1.5s, 200ms or 3h20m", text)
+	}
+	if t := Time(length); t >= Forever || t <= -Forever {
+		return 0, fmt.Errorf("%q is longer than any trace", text)
+	}
+	return Time(length), nil
+}
+
+// FormatDuration writes a length of time exactly, in a form that ParseDuration reads and any keyboard can type.
+func FormatDuration(t Time) string {
+	return strings.NewReplacer("µ", "u", "h0m0s", "h", "m0s", "m").Replace(time.Duration(t).String())
+}

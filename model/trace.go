@@ -41,6 +41,9 @@ type Memory struct {
 // MoreRuntimeStats is RuntimeStats that bring others, which have a key of their own. Its Sections cover both.
 type MoreRuntimeStats interface{ Beside() RuntimeStats }
 
+// HeapMap is a *heapmap.Map, which is built on this package. Read it, and test for it, with heapmap.Of.
+type HeapMap interface{ IsHeapMap() }
+
 // Trace is an immutable snapshot of what has been read so far. Every function in it is safe on any goroutine, and
 // a nil field means that the trace has no such data. Functions given a Range are given Everything() for the whole trace.
 type Trace struct {
@@ -69,7 +72,7 @@ type Trace struct {
 	Markers *Markers
 	Events  *Events
 	Threads *Threads
-	HeapMap *HeapMap
+	HeapMap HeapMap
 	Remote  Remote // set while a live source that can be steered is connected
 
 	HeapProfile *Lazy[*HeapProfile]

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"fermata/model"
-	"fermata/model/analysis"
+	"fermata/model/compare"
 	"fermata/timeline/figure"
 	"fermata/ui/desk"
 )
@@ -67,7 +67,7 @@ func (w *Window) comparePages() []page {
 
 // compareTables returns the chosen table, or else the first, with the choice among them all.
 func compareTables(ctx context.Context, before, after side, chosen string) (*model.Table, []figure.Choice, error) {
-	tables, err := analysis.Compare(ctx, before.side(), after.side())
+	tables, err := compare.Tables(ctx, before.side(), after.side())
 	if err != nil || len(tables) == 0 {
 		return nil, nil, cmp.Or(err, errors.New("the two have no figure in common"))
 	}
@@ -83,6 +83,6 @@ func compareTables(ctx context.Context, before, after side, chosen string) (*mod
 	return picked.Table, []figure.Choice{{Key: tableChoice, Title: "Of", Value: picked.Title, Options: titles}}, nil
 }
 
-func (s side) side() analysis.Side { return analysis.Side{Trace: s.Trace, Range: s.Range} }
+func (s side) side() compare.Side { return compare.Side{Trace: s.Trace, Range: s.Range} }
 
 const tableChoice = "table"

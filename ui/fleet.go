@@ -7,7 +7,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"fermata/model"
-	"fermata/model/analysis"
+	"fermata/model/compare"
 	"fermata/timeline"
 	"fermata/timeline/figure"
 	"fermata/timeline/scenes"
@@ -21,17 +21,17 @@ func (w *Window) fleetPages() []page {
 	if whole == nil {
 		return nil
 	}
-	var selected []analysis.Side
+	var selected []compare.Side
 	if d.Selected() {
 		for _, part := range d.Scene.Parts {
-			selected = append(selected, analysis.Side{Trace: part.Trace, Range: part.Own(d.Overlay.Selection)})
+			selected = append(selected, compare.Side{Trace: part.Trace, Range: part.Own(d.Overlay.Selection)})
 		}
 	}
 	table := func(ctx context.Context, _ string) (*model.Table, []figure.Choice, error) {
 		if selected == nil {
 			return whole.Table(), nil, nil
 		}
-		fleet, err := analysis.AssessAll(ctx, selected, thresholds)
+		fleet, err := compare.AssessAll(ctx, selected, thresholds)
 		return fleet.Table(), nil, err
 	}
 	p := onlyPage(fleetTab, desk.Selection)

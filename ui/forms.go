@@ -16,6 +16,7 @@ import (
 	"fermata/internal/config"
 	"fermata/model"
 	"fermata/model/analysis"
+	"fermata/model/heapmap"
 	"fermata/timeline/scenes"
 	"fermata/ui/widgets"
 )
@@ -70,7 +71,7 @@ func (w *Window) askTrigger() {
 	w.askText("Trigger", help, w.desk.Player.Trigger, "Set", func(text string) error {
 		text = strings.TrimSpace(text)
 		if text != "" {
-			if _, err := analysis.ParseTrigger(text); err != nil {
+			if _, err := heapmap.ParseTrigger(text); err != nil {
 				return err
 			}
 		}
@@ -209,14 +210,14 @@ func (w *Window) askAlignment() {
 	way.SetSelectedIndex(slices.Index(ways, d.Alignment))
 	entry := widgets.NewEntry(w.env, "such as 1.5s or -200ms")
 	if offset := d.Active().Offset; offset != 0 {
-		entry.Text = analysis.FormatDuration(offset)
+		entry.Text = model.FormatDuration(offset)
 	}
 	body := form(widget.NewLabel("Align by"), way, widget.NewLabel("Then move "+short(d.Active().Source.Name)+" by"), entry)
 	box := w.showDialog("Align the traces", body, fyne.NewSize(narrowDialog+60, 0), "Apply", func() (err error) {
 		var offset model.Time
 		text, earlier := strings.CutPrefix(strings.TrimSpace(entry.Text), "-")
 		if text != "" {
-			offset, err = analysis.ParseDuration(text)
+			offset, err = model.ParseDuration(text)
 		}
 		if earlier {
 			offset = -offset
@@ -251,7 +252,7 @@ func (w *Window) askFilters() {
 		pause := widgets.NewCheck(w.env, "", filter.Pause)
 		period, delay := widgets.NewEntry(w.env, ""), widgets.NewEntry(w.env, "")
 		period.Text = strconv.Itoa(filter.Period)
-		delay.Text = analysis.FormatDuration(filter.Delay)
+		delay.Text = model.FormatDuration(filter.Delay)
 		grid.Objects = append(grid.Objects, enabled, pause, period, delay)
 		reads = append(reads, func() (err error) {
 			filter.Enabled, filter.Pause = enabled.Checked, pause.Checked
@@ -259,7 +260,7 @@ func (w *Window) askFilters() {
 			if err != nil || filter.Period < 1 {
 				return fmt.Errorf("%q is not a whole number from 1 up", period.Text)
 			}
-			filter.Delay, err = analysis.ParseDuration(delay.Text)
+			filter.Delay, err = model.ParseDuration(delay.Text)
 			return err
 		})
 	}

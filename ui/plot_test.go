@@ -9,6 +9,7 @@ import (
 	"fyne.io/fyne/v2/driver/desktop"
 
 	"fermata/model"
+	"fermata/model/heapmap"
 	"fermata/timeline"
 	"fermata/timeline/scenes"
 )
@@ -201,7 +202,7 @@ func TestPlayingStopsAtTheTrigger(t *testing.T) {
 	u.press(" ")
 	u.until("playing stops", func() bool { return u.desk.Player.Direction == 0 })
 	wantEqual(u, u.cursor(), target, "it stops where few tiles are free")
-	wantBelow(u, u.trace().HeapMap.Free.At(target), 10, "it stops where few tiles are free")
+	wantBelow(u, heapmap.Of(u.trace()).Free.At(target), 10, "it stops where few tiles are free")
 }
 
 func TestTheCursorCountsOpenSpansByName(t *testing.T) {

@@ -11,7 +11,6 @@ import (
 
 	"fermata/internal/stats"
 	"fermata/model"
-	"fermata/model/analysis"
 )
 
 type checkOptions struct {
@@ -69,7 +68,7 @@ or could not be read. --from says that a log which starts late is meant.`,
 }
 
 func parseLength(text string) (float64, error) {
-	length, err := analysis.ParseDuration(text)
+	length, err := model.ParseDuration(text)
 	if err == nil && length < 0 {
 		err = errors.New("it cannot be negative")
 	}

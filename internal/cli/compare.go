@@ -16,6 +16,7 @@ import (
 	"fermata/internal/stats"
 	"fermata/model"
 	"fermata/model/analysis"
+	"fermata/model/compare"
 	"fermata/timeline/figure"
 )
 
@@ -71,7 +72,7 @@ func (a *app) compare(cmd *cobra.Command, args []string, options *compareOptions
 	if err != nil {
 		return err
 	}
-	if len(sources) >= analysis.LeastFleet {
+	if len(sources) >= compare.LeastFleet {
 		return a.compareFleet(ctx, sources, options)
 	}
 	l, err := a.loadSources(ctx, sources, &Shaping{Replicas: options.Replicas})
@@ -80,7 +81,7 @@ func (a *app) compare(cmd *cobra.Command, args []string, options *compareOptions
 	}
 	defer l.close()
 	switch {
-	case len(l.traces) >= analysis.LeastFleet:
+	case len(l.traces) >= compare.LeastFleet:
 		return a.compareLoaded(ctx, l.traces, options)
 	case len(l.traces) == 1 && options.each[0] == options.each[1]:
 		return usageError(cmd, errors.New("compare needs two sources, or one with --before and --after"))
@@ -95,7 +96,7 @@ func (a *app) compareTwo(ctx context.Context, l *loaded, options *compareOptions
 			return err
 		}
 	}
-	var sides [2]analysis.Side
+	var sides [2]compare.Side
 	for s, within := range options.each {
 		if within == (bounds{}) {
 			within = options.both
@@ -105,9 +106,9 @@ func (a *app) compareTwo(ctx context.Context, l *loaded, options *compareOptions
 		if err != nil {
 			return err
 		}
-		sides[s] = analysis.Side{Trace: trace, Range: r}
+		sides[s] = compare.Side{Trace: trace, Range: r}
 	}
-	comparisons, err := analysis.Compare(ctx, sides[0], sides[1])
+	comparisons, err := compare.Tables(ctx, sides[0], sides[1])
 	if err == nil && options.output != "" {
 		err = a.drawComparison(ctx, sides, l.inputs, options)
 	}
@@ -120,7 +121,7 @@ func (a *app) compareTwo(ctx context.Context, l *loaded, options *compareOptions
 	return a.comparisonText(ctx, sides, comparisons)
 }
 
-func (a *app) drawComparison(ctx context.Context, sides [2]analysis.Side, inputs outfile.Inputs, options *compareOptions) error {
+func (a *app) drawComparison(ctx context.Context, sides [2]compare.Side, inputs outfile.Inputs, options *compareOptions) error {
 	page, err := a.page()
 	if err != nil {
 		return err
@@ -133,15 +134,15 @@ func (a *app) drawComparison(ctx context.Context, sides [2]analysis.Side, inputs
 	return picture.Save(options.output, inputs, drawing, page)
 }
 
-func sideName(side analysis.Side) string {
+func sideName(side compare.Side) string {
 	outline := analysis.Outline(side.Trace, side.Range)
 	return side.Trace.Name + ", " + outline[len(outline)-1]
 }
 
-func (a *app) comparisonText(ctx context.Context, sides [2]analysis.Side, comparisons []analysis.Comparison) error {
+func (a *app) comparisonText(ctx context.Context, sides [2]compare.Side, comparisons []compare.Comparison) error {
 	out := newPrinter(a.Stdout)
 	var findings [][2]string // each with its lead
-	found, err := analysis.OfBoth(sides, func(side analysis.Side) ([]analysis.Verdict, error) {
+	found, err := compare.OfBoth(sides, func(side compare.Side) ([]analysis.Verdict, error) {
 		return analysis.Verdicts(ctx, side.Trace, side.Range, a.settings.Thresholds)
 	})
 	if err != nil {
@@ -216,8 +217,8 @@ func (c jsonCell) MarshalJSON() ([]byte, error) {
 	return json.Marshal(c.Number)
 }
 
-func (a *app) comparisonJSON(ctx context.Context, sides [2]analysis.Side, comparisons []analysis.Comparison, shaping *Shaping) error {
-	records, err := analysis.OfBoth(sides, func(side analysis.Side) (*stats.Record, error) {
+func (a *app) comparisonJSON(ctx context.Context, sides [2]compare.Side, comparisons []compare.Comparison, shaping *Shaping) error {
+	records, err := compare.OfBoth(sides, func(side compare.Side) (*stats.Record, error) {
 		return a.recordOptions(shaping).Full(ctx, side.Trace, side.Range)
 	})
 	if err != nil {

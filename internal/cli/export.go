@@ -12,6 +12,7 @@ import (
 	"fermata/internal/export/picture"
 	"fermata/model"
 	"fermata/model/analysis"
+	"fermata/model/compare"
 	"fermata/timeline"
 	"fermata/timeline/figure"
 	"fermata/timeline/paint"
@@ -183,7 +184,7 @@ func (o *exportOptions) timeline(ctx context.Context, l *loaded, cursor *model.T
 func (o *exportOptions) figure(ctx context.Context, l *loaded, cursor *model.Time) (picture.Drawing, error) {
 	subjects := make([]figure.Subject, len(l.scene.Parts))
 	for i, part := range l.scene.Parts {
-		subjects[i] = subjectOf(analysis.Side{Trace: part.Trace, Range: part.Own(l.within)}, part.Trace.Name)
+		subjects[i] = subjectOf(compare.Side{Trace: part.Trace, Range: part.Own(l.within)}, part.Trace.Name)
 		if cursor != nil {
 			subjects[i].At = *cursor - part.Offset
 		}

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"fermata/internal/export/picture"
-	"fermata/model/analysis"
+	"fermata/model/compare"
 	"fermata/timeline/figure"
 	"fermata/timeline/scenes"
 )
@@ -58,7 +58,7 @@ func viewNamed(name string) (figure.View, error) {
 	return figure.View{}, fmt.Errorf("unknown view %q: the figures are %s", name, strings.Join(viewNames(), ", "))
 }
 
-func subjectOf(side analysis.Side, label string) figure.Subject {
+func subjectOf(side compare.Side, label string) figure.Subject {
 	return figure.Subject{Trace: side.Trace, Range: side.Range, At: min(side.Range.To, side.Trace.Duration), Label: label}
 }
 

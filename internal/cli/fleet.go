@@ -13,11 +13,12 @@ import (
 	"fermata/loaders"
 	"fermata/model"
 	"fermata/model/analysis"
+	"fermata/model/compare"
 )
 
 // fleetRows is what compare keeps of a source once it has been read: a standing or a record for each of its traces.
 type fleetRows struct {
-	standings []analysis.Standing
+	standings []compare.Standing
 	records   []*stats.Record
 	notices   strings.Builder
 	err       error
@@ -25,9 +26,9 @@ type fleetRows struct {
 
 // compareSources finds what compare is to read. Parts of one rotated log are only joined if that leaves a fleet.
 func (a *app) compareSources(ctx context.Context, args []string) ([]loaders.Source, error) {
-	if len(args) >= analysis.LeastFleet {
+	if len(args) >= compare.LeastFleet {
 		sources, err := a.resolve(ctx, args...)
-		if err != nil || len(sources) >= analysis.LeastFleet {
+		if err != nil || len(sources) >= compare.LeastFleet {
 			return sources, err
 		}
 	}
@@ -118,7 +119,7 @@ func (a *app) addRow(ctx context.Context, alone []*model.Trace, rows *fleetRows,
 		}
 		return err
 	}
-	standing, err := analysis.Assess(ctx, analysis.Side{Trace: trace, Range: r}, a.settings.Thresholds)
+	standing, err := compare.Assess(ctx, compare.Side{Trace: trace, Range: r}, a.settings.Thresholds)
 	rows.standings = append(rows.standings, standing)
 	return err
 }
@@ -142,7 +143,7 @@ type fleetRecord struct {
 }
 
 func (a *app) printFleet(all []fleetRows, options *compareOptions) (outcome error) {
-	var standings []analysis.Standing
+	var standings []compare.Standing
 	record := fleetRecord{Traces: []*stats.Record{}}
 	for i := range all {
 		rows := &all[i]
@@ -158,7 +159,7 @@ func (a *app) printFleet(all []fleetRows, options *compareOptions) (outcome erro
 	if options.json {
 		err = json.NewEncoder(a.Stdout).Encode(record)
 	} else if len(standings) > 0 {
-		err = newPrinter(a.Stdout).fleet(analysis.NewFleet(standings))
+		err = newPrinter(a.Stdout).fleet(compare.NewFleet(standings))
 	}
 	if err != nil {
 		return err
@@ -166,7 +167,7 @@ func (a *app) printFleet(all []fleetRows, options *compareOptions) (outcome erro
 	return outcome
 }
 
-func (p *printer) fleet(fleet analysis.Fleet) error {
+func (p *printer) fleet(fleet compare.Fleet) error {
 	p.heading(fleet.Summary())
 	for _, i := range fleet.Odd() {
 		p.line("")

@@ -12,6 +12,7 @@ import (
 
 	"fermata/internal/testkit/corpus"
 	"fermata/model"
+	"fermata/model/heapmap"
 	"fermata/timeline/paint"
 )
 
@@ -37,8 +38,8 @@ func exportedLeak(t *testing.T, release, name string, flags ...string) *bytes.Re
 func TestTheOldGenerationFillsTheMap(t *testing.T) {
 	for _, release := range []string{"8", "11", "17", "21", "25"} {
 		stats := parsed[struct {
-			Duration model.Time      `json:"duration_ns"`
-			HeapMap  model.HeapStats `json:"heap_map"`
+			Duration model.Time    `json:"duration_ns"`
+			HeapMap  heapmap.Stats `json:"heap_map"`
 		}](t, succeed(t, "stats", "--json", corpus.Testdata("regions/leak"+release+".log.gz")))
 		if stats.HeapMap.Snapshots < 100 || stats.HeapMap.Last.Kinds["old"] == 0 {
 			t.Errorf("JDK %s: heap_map is %v", release, stats.HeapMap)

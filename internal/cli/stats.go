@@ -14,6 +14,7 @@ import (
 
 	"fermata/model"
 	"fermata/model/analysis"
+	"fermata/model/heapmap"
 	"fermata/timeline/scenes"
 )
 
@@ -68,7 +69,7 @@ func (a *app) statsCommand() *cobra.Command {
 }
 
 func positiveDuration(text string) (model.Time, error) {
-	length, err := analysis.ParseDuration(text)
+	length, err := model.ParseDuration(text)
 	if err == nil && length <= 0 {
 		err = errors.New("it must be longer than zero")
 	}
@@ -109,7 +110,7 @@ func (a *app) stats(ctx context.Context, out *printer, trace *model.Trace, optio
 	if err != nil {
 		return err
 	}
-	if heap := trace.HeapMap.Stats(r); heap != nil {
+	if heap := heapmap.Of(trace).Stats(r); heap != nil {
 		sections = append(sections, heap.Section())
 	}
 	out.heading(trace.Name)
@@ -153,7 +154,7 @@ func printVerdicts(out *printer, clock scenes.TimeFormat, verdicts []analysis.Ve
 		}
 		reference := "[" + verdict.ID + "]"
 		if evidence := verdict.Evidence.Clip(trace.Extent()); evidence.Length() > 0 && !trace.Untimed {
-			reference += " --from " + analysis.FormatDuration(evidence.From) + " --to " + analysis.FormatDuration(evidence.To)
+			reference += " --from " + model.FormatDuration(evidence.From) + " --to " + model.FormatDuration(evidence.To)
 		}
 		out.line(margin + reference)
 	}

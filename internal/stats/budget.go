@@ -75,7 +75,7 @@ func Remedies(trace *model.Trace) []string {
 		}
 		line := notice.String() + ". To check it, " + model.Printable(notice.Remedy)
 		if notice.MissingBefore != nil && !trace.Untimed {
-			line += "; if a late start is meant, say so with --from " + analysis.FormatDuration(*notice.MissingBefore)
+			line += "; if a late start is meant, say so with --from " + model.FormatDuration(*notice.MissingBefore)
 		}
 		lines = append(lines, line+".")
 	}

@@ -15,6 +15,7 @@ import (
 
 	"fermata/model"
 	"fermata/model/analysis"
+	"fermata/model/heapmap"
 )
 
 // Record is one line of stats --json. Scripts depend on its keys. What a trace does not record is left out.
@@ -34,7 +35,7 @@ type Record struct {
 	MMU        []analysis.Utilisation     `json:"mmu,omitempty"`
 	Memory     *memoryRecord              `json:"memory,omitempty"`
 	Findings   []findingRecord            `json:"findings"`
-	HeapMap    *model.HeapStats           `json:"heap_map,omitempty"`
+	HeapMap    *heapmap.Stats             `json:"heap_map,omitempty"`
 
 	figures         model.RuntimeStats // goes under its own key
 	pauseThroughput *float64           // the share of the time outside pauses, to hold against a baseline that has no stops
@@ -183,7 +184,7 @@ func (o Options) Full(ctx context.Context, trace *model.Trace, r model.Range) (*
 	}
 	whole := o.Brief(trace, r)
 	whole.Memory = newMemoryRecord(trace, r)
-	whole.HeapMap = trace.HeapMap.Stats(r)
+	whole.HeapMap = heapmap.Of(trace).Stats(r)
 	findings, err := analysis.Findings(ctx, trace, r, o.Thresholds)
 	if err := cmp.Or(err, beside.Wait()); err != nil {
 		return nil, err

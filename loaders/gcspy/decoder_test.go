@@ -13,6 +13,7 @@ import (
 
 	"fermata/internal/testkit/corpus"
 	"fermata/model"
+	"fermata/model/heapmap"
 )
 
 func sample(t testing.TB, suffix string) []byte {
@@ -50,10 +51,10 @@ func TestSamplesGiveTheExpectedRun(t *testing.T) {
 	for _, suffix := range []string{"gz", "server.bin"} {
 		data := sample(t, suffix)
 		trace, err := Format().Bytes(t.Context(), data)
-		if !Format().Detect(data) || err != nil || len(trace.Notices) > 0 || trace.HeapMap.Len() != len(want.Snapshots) {
-			t.Fatalf("%s: %d snapshots, %v, %v", suffix, trace.HeapMap.Len(), trace.Notices, err)
+		if !Format().Detect(data) || err != nil || len(trace.Notices) > 0 || heapmap.Of(trace).Len() != len(want.Snapshots) {
+			t.Fatalf("%s: %d snapshots, %v, %v", suffix, heapmap.Of(trace).Len(), trace.Notices, err)
 		}
-		heap, now := trace.HeapMap, model.Time(0)
+		heap, now := heapmap.Of(trace), model.Time(0)
 		for i, snapshot := range want.Snapshots {
 			now += (snapshot.Elapsed - snapshot.Compensation) * model.Millisecond
 			if heap.Time(i) != now || heap.Name(i) != want.EventNames[snapshot.Event] {
@@ -66,8 +67,8 @@ func TestSamplesGiveTheExpectedRun(t *testing.T) {
 						sums[stream] += value
 					}
 				}
-				kinds := heap.Values(s, model.KindStream, i)
-				used := heap.Space(s, i).Streams[model.KindStream].Count(kinds)[usedTile]
+				kinds := heap.Values(s, heapmap.KindStream, i)
+				used := heap.Space(s, i).Streams[heapmap.KindStream].Count(kinds)[usedTile]
 				if len(kinds) != space.Tiles || used != space.Used || !slices.Equal(sums, space.Sums) {
 					t.Errorf("%s: snapshot %d, space %d has %d tiles, %d used, sums %v; want %v", suffix, i, s, len(kinds), used, sums, space)
 				}
@@ -147,7 +148,7 @@ func smallFile() []byte {
 // dump prints all that can be asked of a trace's heap map, and reads its other parts.
 func dump(t testing.TB, trace *model.Trace) string {
 	var text strings.Builder
-	heap := trace.HeapMap
+	heap := heapmap.Of(trace)
 	for i := range min(heap.Len(), 50) {
 		for space := range heap.Spaces() {
 			fmt.Fprintln(&text, heap.Name(i), heap.Time(i), heap.Note(space, i), heap.Reported(space, 1, i))
@@ -156,7 +157,7 @@ func dump(t testing.TB, trace *model.Trace) string {
 				for column := range table.Headings {
 					fmt.Fprintf(&text, "%v|", table.Cell(row, column))
 				}
-				fmt.Fprintln(&text, max(model.TileValue(marks, row), 0))
+				fmt.Fprintln(&text, max(heapmap.TileValue(marks, row), 0))
 			}
 		}
 	}
@@ -203,8 +204,8 @@ func TestEveryCutAndEveryDivision(t *testing.T) {
 		silent := 0
 		for cut := range data {
 			part, err := Format().Bytes(t.Context(), data[:cut])
-			if (err == nil) != (part.HeapMap.Len() > 0) {
-				t.Fatalf("cut at %d: %d snapshots and %v", cut, part.HeapMap.Len(), err)
+			if (err == nil) != (heapmap.Of(part).Len() > 0) {
+				t.Fatalf("cut at %d: %d snapshots and %v", cut, heapmap.Of(part).Len(), err)
 			}
 			if first, _, _ := strings.Cut(dump(t, part), "Start:"); !strings.HasPrefix(dump(t, whole), first) {
 				t.Fatalf("cut at %d gives other snapshots:\n%s", cut, first)
@@ -240,8 +241,8 @@ func TestDamageIsReported(t *testing.T) {
 		"the server's shutdown": {command(shutDown), 1},
 	} {
 		trace, err := Format().Bytes(t.Context(), slices.Concat(handshake(), tick, test.damage, tick))
-		if err != nil || trace.HeapMap.Len() != test.snapshots || len(trace.Notices) != 1 || !strings.Contains(trace.Notices[0].Message, want) {
-			t.Errorf("%s: %d snapshots, %v, %v", want, trace.HeapMap.Len(), trace.Notices, err)
+		if err != nil || heapmap.Of(trace).Len() != test.snapshots || len(trace.Notices) != 1 || !strings.Contains(trace.Notices[0].Message, want) {
+			t.Errorf("%s: %d snapshots, %v, %v", want, heapmap.Of(trace).Len(), trace.Notices, err)
 		}
 	}
 	if Format().Detect(message([]byte(javaMagic), byte(javaShortBlock), byte(9), framed([]byte("other")))) {
@@ -284,7 +285,7 @@ func TestGrowthWithoutValuesIsLimited(t *testing.T) {
 }
 
 func TestTilesAreLimitedOverAllSpaces(t *testing.T) {
-	r := run{server: &server{spaces: 2}, spaces: []*space{{description: &description{heap: &model.HeapSpace{Tiles: maxAllTiles - 3}}}}}
+	r := run{server: &server{spaces: 2}, spaces: []*space{{description: &description{heap: &heapmap.Space{Tiles: maxAllTiles - 3}}}}}
 	if err := r.describe(smallSpace(4)); err == nil || !strings.Contains(err.Error(), "together") {
 		t.Errorf("one too many: %v", err)
 	}

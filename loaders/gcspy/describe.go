@@ -8,13 +8,14 @@ import (
 	"strings"
 
 	"fermata/model"
+	"fermata/model/heapmap"
 )
 
 // Commands name a space or a stream with one signed byte.
 const maxSpaces, maxStreams = 128, 128
 
 const (
-	maxAllTiles = 4 * model.MaxTiles
+	maxAllTiles = 4 * heapmap.MaxTiles
 	// A tile takes one byte to describe and far longer to add, and a real server goes on to send its values.
 	maxUnfilledTiles = 4 * maxAllTiles
 )
@@ -57,7 +58,7 @@ const (
 // description is a space in the model's terms, and what is needed to read its streams.
 type description struct {
 	id            int
-	heap          *model.HeapSpace
+	heap          *heapmap.Space
 	driver, block string
 	streams       map[int]streamSlot // by id
 }
@@ -65,7 +66,7 @@ type description struct {
 type streamSlot struct{ index, width int }
 
 func parseSpace(f *fields) (*description, error) {
-	heap := &model.HeapSpace{Streams: []model.HeapStream{{Name: "state", Classes: []model.TileClass{
+	heap := &heapmap.Space{Streams: []heapmap.Stream{{Name: "state", Classes: []heapmap.TileClass{
 		usedTile:       {Name: "used", Tone: model.ToneOld},
 		unusedTile:     {Name: "unused", Free: true},
 		backgroundTile: {Name: "background", Blank: true},
@@ -77,8 +78,8 @@ func parseSpace(f *fields) (*description, error) {
 	f.text() // the label of unused tiles
 	heap.Main = f.Int8() != 0
 	count := f.Int16()
-	if heap.Tiles > model.MaxTiles || count > maxStreams {
-		return nil, fmt.Errorf("a space is over the limit of %s tiles and %d streams", model.Count(model.MaxTiles), maxStreams)
+	if heap.Tiles > heapmap.MaxTiles || count > maxStreams {
+		return nil, fmt.Errorf("a space is over the limit of %s tiles and %d streams", model.Count(heapmap.MaxTiles), maxStreams)
 	}
 	var maxima []int
 	for ; count > 0 && !f.Short; count-- {
@@ -101,7 +102,7 @@ func (d *description) parseStream(f *fields) (maxima int) {
 	id := f.Int8()
 	dataType := f.Int8()
 	index := len(d.heap.Streams)
-	stream := model.HeapStream{Name: f.name(), Min: int32(f.Int32()), Max: int32(f.Int32()), Zero: int32(f.Int32())}
+	stream := heapmap.Stream{Name: f.name(), Min: int32(f.Int32()), Max: int32(f.Int32()), Zero: int32(f.Int32())}
 	f.Int32() // the server's own default
 	f.text()  // repeats the name
 	stream.Tone = model.Category(index - 1)
@@ -115,7 +116,7 @@ func (d *description) parseStream(f *fields) (maxima int) {
 	f.Take(3) // a colour that was chosen for a black window
 	for i := range f.Int8() {
 		if name := f.name(); style == enumStyle {
-			stream.Classes = append(stream.Classes, model.TileClass{Name: name, Tone: model.Category(i)})
+			stream.Classes = append(stream.Classes, heapmap.TileClass{Name: name, Tone: model.Category(i)})
 		}
 	}
 	stream.Capped = style == plusStyle

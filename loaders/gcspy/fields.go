@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"fermata/loaders/decode"
-	"fermata/model"
+	"fermata/model/heapmap"
 )
 
 // fields adds GCSpy's strings and arrays.
@@ -32,7 +32,7 @@ type array struct {
 // array takes a count and that many integers.
 func (f *fields) array(width int) array { return array{f.Take(f.Int32() * width), width} }
 
-// values decodes into a buffer that is used again. None of them is model.NoValue.
+// values decodes into a buffer that is used again. None of them is heapmap.NoValue.
 func (a array) values(buffer []int32) []int32 {
 	n, data := len(a.data)/max(a.width, 1), a.data
 	buffer = slices.Grow(buffer[:0], n)[:n]
@@ -47,7 +47,7 @@ func (a array) values(buffer []int32) []int32 {
 		}
 	default:
 		for i := range buffer {
-			buffer[i] = max(int32(binary.BigEndian.Uint32(data[4*i:4*i+4])), model.NoValue+1)
+			buffer[i] = max(int32(binary.BigEndian.Uint32(data[4*i:4*i+4])), heapmap.NoValue+1)
 		}
 	}
 	return buffer

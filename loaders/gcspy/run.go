@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"fermata/model"
+	"fermata/model/heapmap"
 )
 
 // The bits of the control stream.
@@ -25,7 +26,7 @@ type run struct {
 	// unfilled is the tiles that redefinitions have added, less the values that have come.
 	unfilled int
 
-	heap      model.HeapBuilder
+	heap      heapmap.Builder
 	now       model.Time
 	gathering model.Time // spent on GCSpy itself, and left off the axis
 	open      bool       // data has come since the last event
@@ -38,7 +39,7 @@ type run struct {
 
 type space struct {
 	*description
-	writer  *model.SpaceWriter
+	writer  *heapmap.SpaceWriter
 	totals  []*total // by stream
 	control int      // the length of the last control array
 }
@@ -108,7 +109,7 @@ func (r *run) redefine(f *fields) error {
 			model.Count(maxUnfilledTiles))
 	}
 	s.setControl(nil)
-	for stream := model.KindStream + 1; stream < len(s.heap.Streams); stream++ {
+	for stream := heapmap.KindStream + 1; stream < len(s.heap.Streams); stream++ {
 		s.writer.SetAll(stream, nil)
 		s.writer.Report(stream, nil)
 	}
@@ -124,7 +125,7 @@ func (s *space) extend(had int) {
 		s.totals = append(s.totals, &total{series: model.Series{Linear: true}})
 	}
 	for tile := had; tile < s.heap.Tiles; tile++ {
-		s.writer.Set(model.KindStream, tile, usedTile)
+		s.writer.Set(heapmap.KindStream, tile, usedTile)
 	}
 }
 
@@ -195,13 +196,13 @@ func (s *space) setControl(control []byte) {
 			kind = unusedTile
 		}
 		if linked {
-			marks = model.TileJoined
+			marks = heapmap.TileJoined
 		}
 		linked = flags&controlLink != 0
 		if flags&controlSeparator != 0 {
-			marks |= model.TileSeparated
+			marks |= heapmap.TileSeparated
 		}
-		s.writer.Set(model.KindStream, tile, kind)
+		s.writer.Set(heapmap.KindStream, tile, kind)
 		s.writer.Mark(tile, marks)
 	}
 	s.control = len(control)

@@ -8,6 +8,7 @@ import (
 
 	"fermata/internal/testkit/corpus"
 	"fermata/model"
+	"fermata/model/heapmap"
 )
 
 func TestSegmentMapMatchesTheReferenceCensuses(t *testing.T) {
@@ -25,14 +26,14 @@ func TestSegmentMapMatchesTheReferenceCensuses(t *testing.T) {
 		}
 		if number(2) == 16384 {
 			censuses++
-			got := trace.HeapMap.Stats(model.Range{To: model.Time(number(1)) + 1})
+			got := heapmap.Of(trace).Stats(model.Range{To: model.Time(number(1)) + 1})
 			if got == nil || got.Snapshots != censuses || !maps.Equal(got.Last.Kinds, want) {
 				t.Fatalf("census %d is %v, want %v", censuses, got, want)
 			}
 			clear(want)
 		}
 	}
-	if censuses == 0 || trace.HeapMap.Len() != censuses {
-		t.Errorf("%d snapshots for %d censuses", trace.HeapMap.Len(), censuses)
+	if censuses == 0 || heapmap.Of(trace).Len() != censuses {
+		t.Errorf("%d snapshots for %d censuses", heapmap.Of(trace).Len(), censuses)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"fermata/model"
+	"fermata/model/ordering"
 )
 
 // merged yields the items of one column of each stream in order of time, with the stream and the item's index in it.
@@ -14,7 +15,7 @@ func merged[T any](streams []*stream, column func(*stream) *model.Column[T], tim
 			columns[i] = column(s)
 			lengths[i] = columns[i].Len()
 		}
-		for list, at := range model.InOrder(lengths, func(list, at int) model.Time { return timeOf(columns[list].At(at)) }) {
+		for list, at := range ordering.InOrder(lengths, func(list, at int) model.Time { return timeOf(columns[list].At(at)) }) {
 			if !yield(streams[list], at) {
 				return
 			}

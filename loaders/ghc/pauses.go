@@ -87,14 +87,14 @@ func (s *snapshot) mergePauses() *model.Intervals {
 	return pauses
 }
 
-func (s *snapshot) pauseColumns(pauses *model.Intervals) (columns []model.PauseColumn) {
+func (s *snapshot) pauseColumns(pauses *model.Intervals) (columns []model.TableColumn) {
 	add := func(title string, unit model.Unit, cell func(model.Interval, collection) model.Value) {
 		ofPause := func(i int) model.Value {
 			pause := pauses.At(i)
 			leader := s.streams[pause.Ref>>32]
 			return cell(pause, s.owners[leader.index].led(leader).At(int(uint32(pause.Ref))))
 		}
-		columns = append(columns, model.PauseColumn{Heading: model.Heading{Title: title, Unit: unit}, Cell: ofPause})
+		columns = append(columns, model.TableColumn{Heading: model.Heading{Title: title, Unit: unit}, Cell: ofPause})
 	}
 	fromStats := func(c collection, value model.Value) model.Value {
 		if !c.hasStats {

@@ -8,6 +8,7 @@ import (
 	"fermata/loaders/decode"
 	"fermata/loaders/eventlog"
 	"fermata/model"
+	"fermata/model/ordering"
 )
 
 // slicePages is about how many pages a worker reads and merges at a time.
@@ -110,7 +111,7 @@ func (s *snapshot) fill(slice *timeSlice, streams []*stream, wanted class) error
 	events := slice.events
 	starts := slice.starts
 	order := slices.Grow(slice.order, len(slice.events))
-	for list, at := range model.InOrder(slice.lengths, func(list, at int) model.Time { return events[starts[list]+at].time }) {
+	for list, at := range ordering.InOrder(slice.lengths, func(list, at int) model.Time { return events[starts[list]+at].time }) {
 		order = append(order, int32(starts[list]+at))
 	}
 	slice.order = order

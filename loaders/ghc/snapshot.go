@@ -12,6 +12,7 @@ import (
 	"fermata/loaders/ghc/sparks"
 	"fermata/model"
 	"fermata/model/bands"
+	"fermata/model/heapmap"
 	"fermata/model/sched"
 )
 
@@ -215,6 +216,6 @@ func (s *snapshot) hints() (hints []model.Hint) {
 	hint(s.sparks.Counted() && s.sparks.Runs == nil, "Spark sizes", "Run with +RTS -lf.")
 	hint(s.heapProfile == nil, model.HeapProfileFeature, "Run with +RTS -l -hT, or build with -prof and use -hc.")
 	hint(!s.has(eventlog.ProfSampleCostCentre), model.ProfileFeature, "Build with -prof -fprof-auto and run with +RTS -l -p.")
-	hint(s.has(eventlog.ConcMarkBegin) && !s.has(eventlog.NonmovingHeapCensus), model.HeapMapFeature, "Run with +RTS -ln.")
+	hint(s.has(eventlog.ConcMarkBegin) && !s.has(eventlog.NonmovingHeapCensus), heapmap.Feature, "Run with +RTS -ln.")
 	return hints
 }

@@ -3,6 +3,7 @@ package ghc
 import (
 	"fermata/loaders/ghc/nonmoving"
 	"fermata/model"
+	"fermata/model/ordering"
 )
 
 // promptly is the longest time from a thread's being preempted to a collection that it is taken to wait for. After
@@ -183,7 +184,7 @@ func joinStops(lists []*model.Stops) *model.Stops {
 	all := &model.Stops{}
 	var drafts []stopDraft
 	var longest model.Time
-	for i, at := range model.InOrder(lengths, func(i, at int) model.Time { return lists[i].List.StartAt(at) }) {
+	for i, at := range ordering.InOrder(lengths, func(i, at int) model.Time { return lists[i].List.StartAt(at) }) {
 		stop := lists[i].List.At(at)
 		if len(drafts) == 0 || stop.From >= drafts[len(drafts)-1].end() {
 			drafts, longest = append(drafts, stopDraft{from: stop.From}), -1

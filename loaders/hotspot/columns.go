@@ -3,7 +3,7 @@ package hotspot
 import "fermata/model"
 
 // pauseColumns tells of the heap and the CPU in the table of every pause.
-func (v *View) pauseColumns() (columns []model.PauseColumn) {
+func (v *View) pauseColumns() (columns []model.TableColumn) {
 	add := func(title string, unit model.Unit, cell func(*Collection) model.Value) {
 		ofPause := func(pause int) model.Value {
 			c, found := v.CollectionOfPause(pause)
@@ -12,7 +12,7 @@ func (v *View) pauseColumns() (columns []model.PauseColumn) {
 			}
 			return model.Value{}
 		}
-		columns = append(columns, model.PauseColumn{Heading: model.Heading{Title: title, Unit: unit}, Cell: ofPause})
+		columns = append(columns, model.TableColumn{Heading: model.Heading{Title: title, Unit: unit}, Cell: ofPause})
 	}
 	if v.hasSizes() && v.MainRun().Collector != ZGC {
 		add("Heap before", model.UnitBytes, func(c *Collection) model.Value { return BytesOf(c.Heap.Before) })

@@ -8,6 +8,7 @@ import (
 	"fermata/loaders/hotspot/regions"
 	"fermata/loaders/hotspot/rules"
 	"fermata/model"
+	"fermata/model/heapmap"
 )
 
 func ExampleWriter() {
@@ -41,7 +42,7 @@ func ExampleWriter() {
 	trace := view.Trace()
 	trace.Rules = rules.For(view)
 
-	fmt.Println(trace.Runtime, model.Bytes(run.HeapLimit), "heap map:", trace.HeapMap != nil)
+	fmt.Println(trace.Runtime, model.Bytes(run.HeapLimit), "heap map:", heapmap.Of(trace) != nil)
 	sections, _ := trace.DescribePause(context.Background(), trace.Pauses.At(0))
 	for _, section := range sections {
 		fmt.Printf("%s: %s %s\n", section.Title, section.Facts[0].Name, section.Facts[0].Value)

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"fermata/model"
+	"fermata/model/heapmap"
 )
 
 // View is a snapshot of a Writer, with all that describes it in the model's terms. Any goroutine may read it.
@@ -20,7 +21,7 @@ type View struct {
 
 	stallList, AllocationStalls *model.Intervals
 	Stops                       *model.Stops // nil if it is not known when the program stood still
-	heapMap                     *model.HeapMap
+	heapMap                     *heapmap.Map
 	start                       model.Time // nothing is recorded before it
 }
 

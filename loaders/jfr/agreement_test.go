@@ -9,6 +9,7 @@ import (
 
 	"fermata/internal/testkit/corpus"
 	"fermata/model"
+	"fermata/model/heapmap"
 )
 
 func near(got, want, share, slack float64) bool { return math.Abs(got-want) <= share*want+slack }
@@ -109,9 +110,9 @@ func TestThresholdsThatHideSafepointsAreNamed(t *testing.T) {
 func TestRegionsFillTheHeapMap(t *testing.T) {
 	trace := shop(t, "g1")
 	// These are the last states of the regions in jfr print.
-	last := trace.HeapMap.Stats(model.Everything())
+	last := heapmap.Of(trace).Stats(model.Everything())
 	wantIn(t, string(must(json.Marshal(last))), `"tiles":32`, `"eden":1`, `"old":14`)
-	if got, least := trace.HeapMap.Len(), 2*trace.Pauses.Len(); got < least {
+	if got, least := heapmap.Of(trace).Len(), 2*trace.Pauses.Len(); got < least {
 		t.Errorf("got %d snapshots, want one on either side of each pause, %d or more", got, least)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"fermata/loaders/hotspot/rules"
 	"fermata/loaders/jfr/culprits"
 	"fermata/model"
+	"fermata/model/heapmap"
 )
 
 const formatName = "jfr"
@@ -158,7 +159,7 @@ func (s *snapshot) hints(trace *model.Trace) (hints []model.Hint) {
 	add(isShenandoah, "Pacing, by which Shenandoah holds threads back", "Only a GC log has it: run with -Xlog:gc*")
 	add(len(trace.Profiles) == 0, model.ProfileFeature, record)
 	isG1 := s.anyRun(func(r *run) bool { return r.facts.get(aboutJVM, "youngCollector") == "G1New" })
-	add(isG1 && trace.HeapMap == nil, model.HeapMapFeature,
+	add(isG1 && heapmap.Of(trace) == nil, heapmap.Feature,
 		record+",jdk.G1HeapRegionInformation#enabled=true,jdk.G1HeapRegionTypeChange#enabled=true (JDK 17 and later)")
 	return hints
 }

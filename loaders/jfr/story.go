@@ -8,6 +8,7 @@ import (
 
 	"fermata/loaders/hotspot"
 	"fermata/model"
+	"fermata/model/heapmap"
 )
 
 // GCView implements hotspot.Viewer.
@@ -75,7 +76,7 @@ func Join(log, recording *model.Trace) *model.Trace {
 	story.Notices = slices.Concat(logNotices(log, lead, recorded), s.uncovered(logged), noticesOf(recording, log))
 	story.Hints = slices.DeleteFunc(story.Hints, func(h model.Hint) bool { return h.Feature != model.ProfileFeature })
 	for _, hint := range log.Hints {
-		mended := hint.Feature == model.HeapMapFeature && story.HeapMap.Len() > 0 ||
+		mended := hint.Feature == heapmap.Feature && heapmap.Of(story).Len() > 0 ||
 			hint.Feature == model.PausesFeature && story.Pauses != nil
 		if !mended {
 			story.Hints = append(story.Hints, hint)
@@ -96,7 +97,7 @@ func logNotices(log *model.Trace, lead model.Time, recorded model.Range) (notice
 		}
 		notices = append(notices, notice)
 	}
-	if lead > 0 && log.HeapMap.Len() > 0 {
+	if lead > 0 && heapmap.Of(log).Len() > 0 {
 		const message = "the recording begins first, so the log's heap map is left out; open the log alone to see it"
 		notices = append(notices, model.Notice{Message: message, Harmless: true})
 	}

@@ -8,12 +8,13 @@ import (
 
 	"fermata/loaders/decode"
 	"fermata/model"
+	"fermata/model/heapmap"
 )
 
 const (
 	pageAction   = "Page Action"
 	pagesPerTile = 32 // with pages of 4 KiB, the tile of Jikes RVM's own GCSpy drivers
-	heldStream   = model.KindStream + 1
+	heldStream   = heapmap.KindStream + 1
 
 	minPageSize, maxPageSize = 1 << 9, 1 << 24
 	maxHeapSpaces            = 250
@@ -24,10 +25,10 @@ const (
 // pageMap is a sink that replays Jikes RVM's page events into a heap map. A snapshot closes each stretch of events
 // that do the same to one space, and at least each millisecond.
 type pageMap struct {
-	builder model.HeapBuilder
+	builder heapmap.Builder
 	layout  *heapLayout
 	owners  []tableString // the spaces that have a kind of tile
-	space   *model.SpaceWriter
+	space   *heapmap.SpaceWriter
 	held    []uint32 // for each tile, a bit for each page
 
 	stretch       pageStretch
@@ -48,20 +49,20 @@ func (m *pageMap) orderMatters() bool { return m.shared }
 
 func (m *pageMap) start(layout *heapLayout, feedlet int32) {
 	m.owners = layout.spaces[:min(len(layout.spaces), maxHeapSpaces)]
-	classes := []model.TileClass{{Name: "free", Free: true}}
+	classes := []heapmap.TileClass{{Name: "free", Free: true}}
 	for i, space := range m.owners {
-		classes = append(classes, model.TileClass{Name: decode.Name(space.text), Tone: model.Category(i)})
+		classes = append(classes, heapmap.TileClass{Name: decode.Name(space.text), Tone: model.Category(i)})
 	}
 	size := layout.pageSize * pagesPerTile
 	m.layout = layout
 	m.feedlet = feedlet
 	m.held = make([]uint32, (layout.end-layout.start)/size+1)
-	m.space = m.builder.AddSpace(&model.HeapSpace{
+	m.space = m.builder.AddSpace(&heapmap.Space{
 		Name: "Heap", Noun: "block", Main: true, Tiles: len(m.held), Fill: heldStream,
 		Base: uint64(layout.start), TileBytes: uint64(size),
-		Streams: []model.HeapStream{
-			model.KindStream: {Name: "space", Classes: classes},
-			heldStream:       {Name: "held", Tone: model.ToneConcurrent, Unit: model.UnitBytes, Max: int32(size), Percent: true},
+		Streams: []heapmap.Stream{
+			heapmap.KindStream: {Name: "space", Classes: classes},
+			heldStream:         {Name: "held", Tone: model.ToneConcurrent, Unit: model.UnitBytes, Max: int32(size), Percent: true},
 		},
 	})
 }
@@ -101,10 +102,10 @@ func (m *pageMap) apply(page, pages uint32) {
 			m.held[tile] &^= mask
 		} else {
 			m.held[tile] |= mask
-			m.space.Set(model.KindStream, tile, m.stretch.kind)
+			m.space.Set(heapmap.KindStream, tile, m.stretch.kind)
 		}
 		if m.held[tile] == 0 {
-			m.space.Set(model.KindStream, tile, 0)
+			m.space.Set(heapmap.KindStream, tile, 0)
 		}
 		m.space.Set(heldStream, tile, int32(bits.OnesCount32(m.held[tile]))*int32(m.layout.pageSize))
 		page, pages = page+count, pages-count

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"fermata/internal/testkit/corpus"
-	"fermata/model"
+	"fermata/model/heapmap"
 )
 
 func TestCorpusJikesHeapMapHoldsTheRightPages(t *testing.T) {
@@ -16,11 +16,11 @@ func TestCorpusJikesHeapMapHoldsTheRightPages(t *testing.T) {
 		t.Fatal(err)
 	}
 	trace, expected := fromCorpus(t, "jikes")
-	heap := trace.HeapMap
+	heap := heapmap.Of(trace)
 	last := heap.Len() - 1
 	got, held := map[string]int{}, heap.Values(0, heldStream, last)
-	for tile, kind := range heap.Values(0, model.KindStream, last) {
-		if class := heap.Space(0, last).Streams[model.KindStream].Class(kind); class != nil {
+	for tile, kind := range heap.Values(0, heapmap.KindStream, last) {
+		if class := heap.Space(0, last).Streams[heapmap.KindStream].Class(kind); class != nil {
 			got[class.Name] += int(held[tile]) / int(expected.PageSize)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"fermata/model"
+	"fermata/model/ordering"
 )
 
 // cursor walks the pages of one feedlet. To a sink it is the event that it has come to.
@@ -23,12 +24,12 @@ func (c *cursor) data() []byte { return c.page[c.at:] }
 // merge gives take the events of the wanted classes that lie ahead of the cursors, which it uses up. Each feedlet keeps
 // its own order, and between feedlets the earliest event goes first. A page is read only when its turn has come.
 func (f *feed) merge(ctx context.Context, cursors []*cursor, wanted classes, take func(*eventType, *cursor)) error {
-	heads := make([]model.MergeHead, len(cursors))
+	heads := make([]ordering.MergeHead, len(cursors))
 	for i, c := range cursors {
-		heads[i] = model.MergeHead{Time: c.time, List: i}
+		heads[i] = ordering.MergeHead{Time: c.time, List: i}
 	}
 	types, clock := f.types, f.clock
-	for merge := model.NewMerge(heads); merge.Len() > 0; {
+	for merge := ordering.NewMerge(heads); merge.Len() > 0; {
 		first, limit := merge.First()
 		c := cursors[first]
 		if c.at == len(c.page) {

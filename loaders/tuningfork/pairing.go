@@ -1,13 +1,13 @@
 package tuningfork
 
-import "fermata/model"
+import "fermata/model/ordering"
 
 // pairers has one for each timer. The owners are feedlets.
-type pairers []model.Pairer
+type pairers []ordering.Pairer
 
-func (p *pairers) of(timer int32) *model.Pairer {
+func (p *pairers) of(timer int32) *ordering.Pairer {
 	for int(timer) >= len(*p) {
-		*p = append(*p, model.Pairer{})
+		*p = append(*p, ordering.Pairer{})
 	}
 	return &(*p)[timer]
 }

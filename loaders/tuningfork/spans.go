@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"fermata/model"
+	"fermata/model/ordering"
 )
 
 func timerKind(types *typeTable, index int32) model.Kind {
@@ -35,9 +36,9 @@ func (f *feed) readSpans(ctx context.Context, accept func(name string) bool) (*m
 			wanted |= timerClass(int32(i))
 		}
 	}
-	batches := make(chan []model.PendingSpan, 8)
+	batches := make(chan []ordering.PendingSpan, 8)
 	indexed := make(chan *model.Intervals)
-	queue := model.SpanQueue{Emit: func(batch []model.PendingSpan) { batches <- batch }}
+	queue := ordering.SpanQueue{Emit: func(batch []ordering.PendingSpan) { batches <- batch }}
 	go func() { indexed <- f.indexSpans(batches, &queue) }()
 	var pairs pairers
 	err := f.merge(ctx, f.cursors(0, wanted), wanted, func(kind *eventType, e *cursor) {
@@ -55,7 +56,7 @@ func (f *feed) readSpans(ctx context.Context, accept func(name string) bool) (*m
 	return <-indexed, err
 }
 
-func (f *feed) indexSpans(batches <-chan []model.PendingSpan, queue *model.SpanQueue) *model.Intervals {
+func (f *feed) indexSpans(batches <-chan []ordering.PendingSpan, queue *ordering.SpanQueue) *model.Intervals {
 	spans := new(model.Intervals)
 	var unsorted []model.Interval
 	kinds := make([]model.KindID, len(f.types.timers)) // plus one; timers that never stop get no kind

@@ -35,7 +35,7 @@ func Derivations(trace *model.Trace, track model.Track) []Derivation {
 	if track.ID == PausesTrack && StopsDiffer(trace) {
 		x = "stops"
 	}
-	fill := strings.NewReplacer("X", x, "W", FormatDuration(window))
+	fill := strings.NewReplacer("X", x, "W", model.FormatDuration(window))
 	offer := func(title, pattern string) {
 		offers = append(offers, Derivation{title, derivePrefix + fill.Replace(pattern)})
 	}
@@ -65,7 +65,7 @@ func Derivations(trace *model.Trace, track model.Track) []Derivation {
 		if pauses, are := shape.(model.Pauses); are && pauses.Intervals.Len() > 1 {
 			list := pauses.Intervals
 			limit := DefaultWindow(15 * list.LengthAt(list.Longest(0, list.Len())))
-			offer("Only those over "+limit.String(), "filter(X, >"+FormatDuration(limit)+")")
+			offer("Only those over "+limit.String(), "filter(X, >"+model.FormatDuration(limit)+")")
 		}
 		if timed {
 			offer("Time between them", "complement(X)")

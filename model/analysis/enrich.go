@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"fermata/model"
+	"fermata/model/heapmap"
 	"fermata/model/profile"
 	"fermata/model/profile/holdups"
 	"fermata/model/sched"
@@ -46,8 +47,8 @@ func Enrich(trace *model.Trace) *model.Trace {
 	if rich.Stops != nil && !rich.Untimed {
 		sources = append(sources, utilisationSource(rich))
 	}
-	if rich.HeapMap.Len() > 0 {
-		rich.Tracks, last = withFragmentation(rich.Tracks, rich.HeapMap), append(last, tileSheets(rich.HeapMap)...)
+	if heapmap.Of(rich).Len() > 0 {
+		rich.Tracks, last = withFragmentation(rich.Tracks, heapmap.Of(rich)), append(last, tileSheets(heapmap.Of(rich))...)
 	}
 	sources = append(sources, deriveSource(rich))
 	outdated := []model.Sheet{{ID: stopsByKindSheet}, {ID: stopsSheet}} // of stops that other pauses have replaced

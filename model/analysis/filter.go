@@ -52,7 +52,7 @@ func parseQuantity(text string, unit model.Unit) (float64, error) {
 	text = strings.TrimSuffix(text, "/s")
 	switch unit {
 	case model.UnitDuration, model.UnitInstant:
-		length, err := ParseDuration(text)
+		length, err := model.ParseDuration(text)
 		return float64(length), err
 	case model.UnitBytes, model.UnitByteRate:
 		size, negative := strings.CutPrefix(text, "-")

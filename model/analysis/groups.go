@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"fermata/model"
+	"fermata/model/table"
 )
 
 // smallGroup is the most members that a group may have for its statistics to wait until its row is read.
@@ -88,7 +89,7 @@ func MeasureGroups(list *model.Intervals, r model.Range, key func(model.Kind) mo
 			g.large[group] = g.describe(group)
 		}
 	}
-	g.at = rank(g.Len, g.next)
+	g.at = table.Rank(g.Len, g.next)
 	return g
 }
 
@@ -132,13 +133,13 @@ func (g *Groups) lengthsOf(group int) []model.Time {
 	return g.lengths[g.sums[group-1].end:g.sums[group].end]
 }
 
-func (g *Groups) next(from int, floor model.Time) (ranked, bool) {
+func (g *Groups) next(from int, floor model.Time) (table.Ranked, bool) {
 	for group := from; group < len(g.sums); group++ {
 		if g.sums[group].total >= floor && len(g.lengthsOf(group)) > 0 {
-			return ranked{g.sums[group].total, group}, true
+			return table.Ranked{Time: g.sums[group].total, Index: group}, true
 		}
 	}
-	return ranked{}, false
+	return table.Ranked{}, false
 }
 
 func (g *Groups) describe(group int) *Stats {

@@ -8,14 +8,15 @@ import (
 	"testing"
 
 	"fermata/model"
+	"fermata/model/table"
 )
 
 // crowdedList has more names than are ranked at once. Some names belong to several kinds, and many lengths are equal.
 func crowdedList(seed uint64) *model.Intervals {
 	random := rand.New(rand.NewPCG(seed, 0))
 	list := &model.Intervals{}
-	for at := range model.Time(12 * rankedAtOnce) {
-		name := strconv.Itoa(random.IntN([]int{3, 3 * rankedAtOnce}[at%2]))
+	for at := range model.Time(12 * table.RankedAtOnce) {
+		name := strconv.Itoa(random.IntN([]int{3, 3 * table.RankedAtOnce}[at%2]))
 		kind := list.Intern(model.Kind{Name: name, Full: random.IntN(2) == 0})
 		length := random.Int64N(500) + int64(seed)*int64(at)
 		list.Append(model.Interval{Range: span(at, at+model.Time(length)), Kind: kind})
@@ -25,7 +26,7 @@ func crowdedList(seed uint64) *model.Intervals {
 
 func TestGroupsMatchAScan(t *testing.T) {
 	for seed := range uint64(2) {
-		list, r := crowdedList(seed), span(1000, 11*rankedAtOnce)
+		list, r := crowdedList(seed), span(1000, 11*table.RankedAtOnce)
 		byName := map[string][]model.Time{}
 		for i, member := range list.In(r) {
 			name := list.KindAt(i).Name
@@ -51,7 +52,7 @@ func TestGroupsMatchAScan(t *testing.T) {
 
 func TestLongestFirstMatchesSorting(t *testing.T) {
 	for seed, test := range []func(model.Interval) bool{nil, func(m model.Interval) bool { return m.From%3 == 0 }} {
-		list, r := crowdedList(uint64(seed)), span(1000, 11*rankedAtOnce)
+		list, r := crowdedList(uint64(seed)), span(1000, 11*table.RankedAtOnce)
 		var want []int
 		for i, member := range list.In(r) {
 			if test == nil || test(member) {

@@ -5,10 +5,11 @@ import (
 	"strconv"
 
 	"fermata/model"
+	"fermata/model/heapmap"
 )
 
 // withFragmentation adds the track that sets the free tiles beside the most that one large object could use.
-func withFragmentation(tracks []model.Track, heap *model.HeapMap) []model.Track {
+func withFragmentation(tracks []model.Track, heap *heapmap.Map) []model.Track {
 	if heap.Free.Extremes(0, heap.Free.Len()).Max == 0 {
 		return tracks
 	}
@@ -24,7 +25,7 @@ func withFragmentation(tracks []model.Track, heap *model.HeapMap) []model.Track 
 }
 
 // tileSheets lists each space's tiles as they stand at the end of the range.
-func tileSheets(heap *model.HeapMap) []model.Sheet {
+func tileSheets(heap *heapmap.Map) []model.Sheet {
 	sheets := make([]model.Sheet, heap.Spaces())
 	for space := range sheets {
 		sheet := model.Sheet{ID: "tiles", Tab: model.TabHeapMap, Title: "Table: " + heap.Space(space, heap.Len()-1).Name}

@@ -104,7 +104,7 @@ func (e *evaluation) bind(operator Operator, arguments []expression) (call, erro
 		case argument.arguments != nil:
 			err = fmt.Errorf("a %s that holds parentheses needs double quotes", parameter)
 		case parameter == "WINDOW" || parameter == "TIME":
-			c.length, err = ParseDuration(argument.word)
+			c.length, err = model.ParseDuration(argument.word)
 			if err == nil && parameter == "WINDOW" && c.length <= 0 {
 				err = errors.New("the window must be longer than zero")
 			}

@@ -10,7 +10,7 @@ import (
 // Throughput returns the share of r that lies outside all stops, or false if the trace cannot tell.
 func Throughput(trace *model.Trace, r model.Range) (float64, bool) {
 	r = r.Clip(trace.Extent())
-	if trace.Stops == nil || trace.Untimed || r.Length() == 0 || isUnread(trace) {
+	if trace.Stops == nil || trace.Untimed || r.Length() == 0 || IsUnread(trace) {
 		return 0, false
 	}
 	return 1 - float64(trace.Stops.Lost(r))/float64(r.Length()), true
@@ -18,12 +18,12 @@ func Throughput(trace *model.Trace, r model.Range) (float64, bool) {
 
 // Overview gives the figures of a range that do not depend on the format.
 func Overview(ctx context.Context, trace *model.Trace, r model.Range) ([]model.Section, error) {
-	return overview(trace, r, StopsDiffer(trace)), ctx.Err()
+	return OverviewWith(trace, r, StopsDiffer(trace)), ctx.Err()
 }
 
 // Brief is the Overview for a narrow pane: the time, the stops and the heap.
 func Brief(trace *model.Trace, r model.Range) []model.Section {
-	sections := overview(trace, r, StopsDiffer(trace))
+	sections := OverviewWith(trace, r, StopsDiffer(trace))
 	memory := memorySection(trace, r)
 	if len(memory.Facts) == 0 {
 		return sections
@@ -31,7 +31,8 @@ func Brief(trace *model.Trace, r model.Range) []model.Section {
 	return slices.Insert(sections, min(2, len(sections)), memory)
 }
 
-func overview(trace *model.Trace, r model.Range, withStops bool) []model.Section {
+// OverviewWith is the Overview with or without its section on stops, so that two traces can be given the same.
+func OverviewWith(trace *model.Trace, r model.Range, withStops bool) []model.Section {
 	sections := []model.Section{timeSection(trace, r)}
 	if withStops && trace.Stops != nil {
 		sections = append(sections, stopSection(trace, r))

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"fermata/model"
+	"fermata/model/ordering"
 )
 
 // PairName is the name of the spans that WithPair makes.
@@ -28,7 +29,7 @@ func WithPair(ctx context.Context, trace *model.Trace, startType, stopType strin
 	var all collection
 	all.add(spans, func(span model.Interval) bool { return spans.Kinds[span.Kind].Name != name })
 	kind := all.kinds.Intern(model.Kind{Name: name, Tone: model.Category(len(all.kinds.Kinds))})
-	var pairer model.Pairer
+	var pairer ordering.Pairer
 	for _, end := range ends {
 		if end.stops {
 			if start := pairer.Stop(end.time, end.owner, end.starts); start != nil {

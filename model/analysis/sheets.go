@@ -4,63 +4,34 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"fermata/model"
 	"fermata/model/sched"
+	"fermata/model/table"
 )
-
-// column is a heading and how to fill it.
-type column struct {
-	model.Heading
-	cell func(row int) model.Value
-}
-
-func numberColumn[N int | model.Time](title string, unit model.Unit, cell func(row int) N) column {
-	return column{model.Heading{Title: title, Unit: unit}, func(row int) model.Value { return unit.Of(float64(cell(row))) }}
-}
-
-func (c column) keyed(key model.Key) column {
-	c.Key = key
-	return c
-}
-
-func textColumn(title string, cell func(row int) string) column {
-	return column{model.Heading{Title: title}, func(row int) model.Value { return model.Text(cell(row)) }}
-}
-
-func timeColumn(title string, cell func(row int) model.Time) column {
-	return numberColumn(title, model.UnitDuration, cell)
-}
-
-func newTable(rows int, columns []column, place func(row int) model.Range) *model.Table {
-	table := &model.Table{Len: rows, Place: place, Cell: func(row, c int) model.Value { return columns[c].cell(row) }}
-	for _, c := range columns {
-		table.Headings = append(table.Headings, c.Heading)
-	}
-	return table
-}
 
 func hasCauses(list *model.Intervals) bool {
 	return slices.ContainsFunc(list.Kinds, func(kind model.Kind) bool { return kind.Cause != "" })
 }
 
 // memberColumns describes members one by one; index gives the member of each row.
-func memberColumns(trace *model.Trace, list *model.Intervals, noun string, index func(row int) int) []column {
+func memberColumns(trace *model.Trace, list *model.Intervals, noun string, index func(row int) int) []model.TableColumn {
 	kind := func(row int) *model.Kind { return list.KindAt(index(row)) }
-	start := numberColumn("Start", model.UnitInstant, func(row int) model.Time { return list.At(index(row)).From })
+	start := model.NumberColumn("Start", model.UnitInstant, func(row int) model.Time { return list.At(index(row)).From })
 	if trace.Untimed {
-		start = numberColumn("Number", model.UnitID, func(row int) int { return index(row) + 1 })
+		start = model.NumberColumn("Number", model.UnitID, func(row int) int { return index(row) + 1 })
 	}
-	columns := []column{
+	columns := []model.TableColumn{
 		start,
-		timeColumn("Length", func(row int) model.Time { return list.LengthAt(index(row)) }),
-		textColumn(noun, func(row int) string { return kind(row).Name }),
+		model.TimeColumn("Length", func(row int) model.Time { return list.LengthAt(index(row)) }),
+		model.TextColumn(noun, func(row int) string { return kind(row).Name }),
 	}
 	if hasCauses(list) {
-		columns = append(columns, textColumn("Cause", func(row int) string { return kind(row).Cause }))
+		columns = append(columns, model.TextColumn("Cause", func(row int) string { return kind(row).Cause }))
 	}
 	if list.Failures().Len() > 0 {
-		columns = append(columns, textColumn("Failure", func(row int) string { return kind(row).Failure }))
+		columns = append(columns, model.TextColumn("Failure", func(row int) string { return kind(row).Failure }))
 	}
 	return columns
 }
@@ -78,14 +49,14 @@ func members(
 	place := func(row int) model.Range { return list.At(index(row)).Range }
 	columns := memberColumns(trace, list, "Name", index)
 	if trace.Stops != nil && list != trace.Pauses && list != &trace.Stops.List {
-		columns = append(columns, timeColumn("GC inside", func(row int) model.Time { return trace.Stops.Lost(place(row)) }))
+		columns = append(columns, model.TimeColumn("GC inside", func(row int) model.Time { return trace.Stops.Lost(place(row)) }))
 	}
 	if parts != nil {
 		columns = append(columns, partColumns(parts, index)...)
 	}
-	table := newTable(count, columns, place)
-	table.LongestFirst = true
-	return table
+	listed := model.TableOf(count, columns, place)
+	listed.LongestFirst = true
+	return listed
 }
 
 // longestFirst ranks the members that start in r and pass a test, or all of them if that is nil.
@@ -97,50 +68,50 @@ func longestFirst(list *model.Intervals, r model.Range, test func(model.Interval
 			count--
 		}
 	}
-	return count, rank(count, func(from int, floor model.Time) (ranked, bool) {
+	return count, table.Rank(count, func(from int, floor model.Time) (table.Ranked, bool) {
 		for at := list.NextAsLong(max(from, i), j, floor); at < j; at = list.NextAsLong(at+1, j, floor) {
 			if test == nil || test(list.At(at)) {
-				return ranked{list.LengthAt(at), at}, true
+				return table.Ranked{Time: list.LengthAt(at), Index: at}, true
 			}
 		}
-		return ranked{}, false
+		return table.Ranked{}, false
 	})
 }
 
 // partColumns has the thread of each span, and the time that it spent in each state.
-func partColumns(parts *sched.SpanParts, index func(row int) int) []column {
-	columns := []column{textColumn("Thread", func(row int) string { return parts.Thread(index(row)) })}
+func partColumns(parts *sched.SpanParts, index func(row int) int) []model.TableColumn {
+	columns := []model.TableColumn{model.TextColumn("Thread", func(row int) string { return parts.Thread(index(row)) })}
 	for _, state := range parts.States() {
 		heading := model.Heading{Title: state.Title(), Unit: model.UnitDuration}
-		columns = append(columns, column{heading, func(row int) model.Value { return parts.Time(index(row), state) }})
+		columns = append(columns, model.TableColumn{Heading: heading, Cell: func(row int) model.Value { return parts.Time(index(row), state) }})
 	}
 	return columns
 }
 
 // groupTable has a row of statistics for each group, which leads to its longest member.
-func groupTable(list *model.Intervals, groups *Groups, noun string, afterTotal ...column) *model.Table {
-	columns := slices.Concat([]column{
-		textColumn(noun, groups.Name),
-		numberColumn("Count", model.UnitCount, groups.Count).keyed(model.KeyCount),
-		timeColumn("Total", groups.Total).keyed(model.KeyTotal),
-	}, afterTotal, []column{
-		timeColumn("Mean", func(row int) model.Time { return groups.Stats(row).Mean }),
-		{model.Heading{Title: "Deviation", Unit: model.UnitDuration, Key: model.KeyDetail}, func(row int) model.Value {
+func groupTable(list *model.Intervals, groups *Groups, noun string, afterTotal ...model.TableColumn) *model.Table {
+	columns := slices.Concat([]model.TableColumn{
+		model.TextColumn(noun, groups.Name),
+		model.NumberColumn("Count", model.UnitCount, groups.Count).Keyed(model.KeyCount),
+		model.TimeColumn("Total", groups.Total).Keyed(model.KeyTotal),
+	}, afterTotal, []model.TableColumn{
+		model.TimeColumn("Mean", func(row int) model.Time { return groups.Stats(row).Mean }),
+		{Heading: model.Heading{Title: "Deviation", Unit: model.UnitDuration, Key: model.KeyDetail}, Cell: func(row int) model.Value {
 			if groups.Count(row) < 2 {
 				return model.Value{}
 			}
 			return model.Duration(groups.Stats(row).Deviation)
 		}},
-		timeColumn("Min", func(row int) model.Time { return groups.Stats(row).Min }).keyed(model.KeyDetail),
-		timeColumn("Median", func(row int) model.Time { return groups.Stats(row).P50 }),
-		timeColumn("p75", func(row int) model.Time { return groups.Stats(row).P75 }).keyed(model.KeyDetail),
-		timeColumn("p90", func(row int) model.Time { return groups.Stats(row).P90 }).keyed(model.KeyDetail),
-		timeColumn("p95", func(row int) model.Time { return groups.Stats(row).P95 }).keyed(model.KeyDetail),
-		timeColumn("p99", func(row int) model.Time { return groups.Stats(row).P99 }).keyed(model.KeyMain),
-		timeColumn("p99.9", func(row int) model.Time { return groups.Stats(row).P999 }).keyed(model.KeyDetail),
-		timeColumn("Max", func(row int) model.Time { return list.LengthAt(groups.Longest(row)) }).keyed(model.KeyMax),
+		model.TimeColumn("Min", func(row int) model.Time { return groups.Stats(row).Min }).Keyed(model.KeyDetail),
+		model.TimeColumn("Median", func(row int) model.Time { return groups.Stats(row).P50 }),
+		model.TimeColumn("p75", func(row int) model.Time { return groups.Stats(row).P75 }).Keyed(model.KeyDetail),
+		model.TimeColumn("p90", func(row int) model.Time { return groups.Stats(row).P90 }).Keyed(model.KeyDetail),
+		model.TimeColumn("p95", func(row int) model.Time { return groups.Stats(row).P95 }).Keyed(model.KeyDetail),
+		model.TimeColumn("p99", func(row int) model.Time { return groups.Stats(row).P99 }).Keyed(model.KeyMain),
+		model.TimeColumn("p99.9", func(row int) model.Time { return groups.Stats(row).P999 }).Keyed(model.KeyDetail),
+		model.TimeColumn("Max", func(row int) model.Time { return list.LengthAt(groups.Longest(row)) }).Keyed(model.KeyMax),
 	})
-	return newTable(groups.Len, columns, func(row int) model.Range { return list.At(groups.Longest(row)).Range })
+	return model.TableOf(groups.Len, columns, func(row int) model.Range { return list.At(groups.Longest(row)).Range })
 }
 
 // ByCause groups intervals by their cause, which becomes the group's name.
@@ -153,8 +124,8 @@ func groupSheet(sheet model.Sheet, list *model.Intervals, noun string, key func(
 	sheet.Compared = true
 	sheet.Table = func(_ context.Context, r model.Range) (*model.Table, error) {
 		groups, total := MeasureGroups(list, r, key), list.Sum(list.Starting(r))
-		share := column{Heading: model.Heading{Title: "Share", Unit: model.UnitShare}}
-		share.cell = func(row int) model.Value { return model.Share(groups.Total(row), total) }
+		share := model.TableColumn{Heading: model.Heading{Title: "Share", Unit: model.UnitShare}}
+		share.Cell = func(row int) model.Value { return model.Share(groups.Total(row), total) }
 		return groupTable(list, groups, noun, share), nil
 	}
 	return sheet
@@ -171,9 +142,9 @@ func pauseSheets(trace *model.Trace) []model.Sheet {
 		i, j := pauses.Starting(r)
 		columns := memberColumns(trace, pauses, "Kind", func(row int) int { return i + row })
 		for _, own := range pauses.PauseColumns {
-			columns = append(columns, column{own.Heading, func(row int) model.Value { return own.Cell(i + row) }})
+			columns = append(columns, model.TableColumn{Heading: own.Heading, Cell: func(row int) model.Value { return own.Cell(i + row) }})
 		}
-		return newTable(j-i, columns, func(row int) model.Range { return pauses.At(i + row).Range }), nil
+		return model.TableOf(j-i, columns, func(row int) model.Range { return pauses.At(i + row).Range }), nil
 	}
 	return append(sheets, model.Sheet{ID: "pauses", Tab: model.TabPauses, Title: "Every pause", Table: every})
 }
@@ -185,10 +156,10 @@ func spanSheets(trace *model.Trace) []model.Sheet {
 			return nil, err
 		}
 		groups := MeasureGroups(spans, r, ByName)
-		var extra []column
+		var extra []model.TableColumn
 		if trace.Stops != nil {
 			inside := stoppedInside(trace, groups, r)
-			extra = append(extra, timeColumn("GC inside", func(row int) model.Time { return inside[groups.at(row)] }))
+			extra = append(extra, model.TimeColumn("GC inside", func(row int) model.Time { return inside[groups.at(row)] }))
 		}
 		table := groupTable(spans, groups, "Name", extra...)
 		table.Track = func(row int) string { return "spans:" + quotedIfNeeded(groups.Name(row)) }
@@ -228,12 +199,25 @@ func markerSheet(markers *model.Markers) model.Sheet {
 	table := func(_ context.Context, r model.Range) (*model.Table, error) {
 		first := model.Search(&markers.Times, r.From)
 		at := func(row int) model.Time { return markers.Times.At(first + row) }
-		columns := []column{
-			numberColumn("Time", model.UnitInstant, at),
-			textColumn("Marker", func(row int) string { return markers.Name(first + row) }),
+		columns := []model.TableColumn{
+			model.NumberColumn("Time", model.UnitInstant, at),
+			model.TextColumn("Marker", func(row int) string { return markers.Name(first + row) }),
 		}
 		place := func(row int) model.Range { return model.Range{From: at(row), To: at(row)} }
-		return newTable(model.Gallop(&markers.Times, first, r.To)-first, columns, place), nil
+		return model.TableOf(model.Gallop(&markers.Times, first, r.To)-first, columns, place), nil
 	}
 	return model.Sheet{ID: "markers", Tab: "markers", Title: "Markers", Table: table}
+}
+
+// SheetTitle names a sheet away from its tab: "Pauses by cause".
+func SheetTitle(sheet model.Sheet) string {
+	switch title, tab := strings.ToLower(sheet.Title), strings.ToLower(sheet.Tab.Title()); {
+	case strings.HasPrefix(title, "by "), strings.HasPrefix(title, "of "):
+		return sheet.Tab.Title() + " " + title[:1] + sheet.Title[1:]
+	case title == "":
+		return sheet.Tab.Title()
+	case strings.Contains(title, strings.TrimSuffix(tab, "s")):
+		return sheet.Title
+	}
+	return sheet.Tab.Title() + ": " + sheet.Title
 }

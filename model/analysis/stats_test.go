@@ -206,7 +206,7 @@ func TestParseInstant(t *testing.T) {
 		}
 	}
 	for _, length := range []model.Time{1, 1500, ms, 90 * model.Second, 10 * model.Minute, model.Hour, model.Hour + 10*model.Second} {
-		if text := FormatDuration(length); must(ParseDuration(text)) != length {
+		if text := model.FormatDuration(length); must(model.ParseDuration(text)) != length {
 			t.Errorf("%d is written %q", length, text)
 		}
 	}

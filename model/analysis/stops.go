@@ -120,10 +120,10 @@ func stopSheets(trace *model.Trace) []model.Sheet {
 		for p, part := range trace.Stops.Parts(model.Everything()).Named() {
 			if part.Time > 0 {
 				length := func(row int) model.Time { return trace.Stops.PartsAt(i + row).Named()[p].Time }
-				columns = append(columns, timeColumn(model.Capitalised(part.Name), length))
+				columns = append(columns, model.TimeColumn(model.Capitalised(part.Name), length))
 			}
 		}
-		return newTable(j-i, columns, func(row int) model.Range { return list.At(i + row).Range }), nil
+		return model.TableOf(j-i, columns, func(row int) model.Range { return list.At(i + row).Range }), nil
 	}
 	return []model.Sheet{
 		groupSheet(model.Sheet{ID: stopsByKindSheet, Tab: "stops", Title: "By kind"}, list, "Kind", byKindOrOperation),

@@ -53,7 +53,7 @@ func NoFindings(trace *model.Trace) string {
 	if trace.EventCount == 0 && trace.Pauses.Len() == 0 {
 		return "There is nothing to judge: this trace holds no events."
 	}
-	if trace.Pauses != nil && isUnread(trace) {
+	if trace.Pauses != nil && IsUnread(trace) {
 		return "There is nothing to judge: a part of the input could not be read, and the rest holds no pause."
 	}
 	if trace.Pauses == nil && len(trace.Rules) == 0 {
@@ -77,8 +77,8 @@ func NoFindings(trace *model.Trace) string {
 // fewPauses is the least that can show a trend, where pauses are all that a trace tells.
 const fewPauses = 5
 
-// isUnread reports whether so little of a trace could be read that it has no stop to go by.
-func isUnread(trace *model.Trace) bool {
+// IsUnread reports whether so little of a trace could be read that it has no stop to go by.
+func IsUnread(trace *model.Trace) bool {
 	if trace.Pauses.Len() > 0 || trace.Stops != nil && trace.Stops.List.Len() > 0 {
 		return false
 	}

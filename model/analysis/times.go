@@ -9,23 +9,6 @@ import (
 	"fermata/model"
 )
 
-// ParseDuration reads a length of time with its units, as typed (1.5s, 3h20m) or as printed (2 min 05 s).
-func ParseDuration(text string) (model.Time, error) {
-	length, err := time.ParseDuration(strings.NewReplacer(" ", "", "min", "m").Replace(text))
-	if err != nil {
-		return 0, fmt.Errorf("%q is not a time: give a number with a unit, such as 1.5s, 200ms or 3h20m", text)
-	}
-	if t := model.Time(length); t >= model.Forever || t <= -model.Forever {
-		return 0, fmt.Errorf("%q is longer than any trace", text)
-	}
-	return model.Time(length), nil
-}
-
-// FormatDuration writes a length of time exactly, in a form that ParseDuration reads and any keyboard can type.
-func FormatDuration(t model.Time) string {
-	return strings.NewReplacer("µ", "u", "h0m0s", "h", "m0s", "m").Replace(time.Duration(t).String())
-}
-
 var clockReading = regexp.MustCompile(`^(\d+):([0-5]\d):([0-5]\d(?:\.\d+)?)$`)
 
 var hourAndMinute = regexp.MustCompile(`^\d?\d:[0-5]\d$`)
@@ -38,7 +21,7 @@ func ParseInstant(trace *model.Trace, text string) (model.Time, error) {
 		if at, held := timeOfDay(trace, text); held && len(parts[1]) == 2 {
 			return at, nil
 		}
-		return ParseDuration(parts[1] + "h" + parts[2] + "m" + parts[3] + "s")
+		return model.ParseDuration(parts[1] + "h" + parts[2] + "m" + parts[3] + "s")
 	}
 	if hourAndMinute.MatchString(text) {
 		at, held := timeOfDay(trace, text+":00")
@@ -48,7 +31,7 @@ func ParseInstant(trace *model.Trace, text string) (model.Time, error) {
 		return at, nil
 	}
 	if !strings.Contains(text, ":") {
-		return ParseDuration(text)
+		return model.ParseDuration(text)
 	}
 	origin, known := trace.WallAt(0)
 	for _, layout := range []string{"15:04:05Z07:00", "15:04:05Z0700", "15:04:05 Z07:00", "15:04:05 Z0700", "15:04:05", "15:04"} {

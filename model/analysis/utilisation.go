@@ -28,7 +28,7 @@ func utilisationSource(trace *model.Trace) model.TrackSource {
 			chart := model.Chart{Unit: model.UnitShare, Layers: zoomed(trace.Extent()), Zoomed: zoomed}
 			return []model.Track{{ID: id, Title: title, Note: "follows the zoom", Shape: chart}}, nil
 		}
-		window, err := ParseDuration(query)
+		window, err := model.ParseDuration(query)
 		if err != nil {
 			return nil, err
 		}

@@ -11,6 +11,7 @@ import (
 	"fermata/loaders"
 	"fermata/model"
 	"fermata/model/analysis"
+	"fermata/model/heapmap"
 	"fermata/timeline"
 	"fermata/timeline/paint"
 	"fermata/timeline/paint/painttest"
@@ -151,7 +152,7 @@ func compareFigures(t *testing.T, trace *model.Trace, drawn map[string]model.Ton
 			wantApart(t, tones)
 		}
 	}
-	if heap := trace.HeapMap; heap.Len() > 0 && heap.Space(0, 0) != nil {
+	if heap := heapmap.Of(trace); heap.Len() > 0 && heap.Space(0, 0) != nil {
 		for _, class := range heap.Space(0, 0).Streams[0].Classes {
 			compare("heap map", class.Name, class.Tone)
 		}

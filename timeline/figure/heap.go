@@ -8,7 +8,8 @@ import (
 	"slices"
 
 	"fermata/model"
-	"fermata/timeline/figure/heapmap"
+	"fermata/model/heapmap"
+	heapview "fermata/timeline/figure/heapmap"
 	"fermata/timeline/paint"
 )
 
@@ -17,7 +18,7 @@ const maxEventOptions = 40
 // heapFigure is a picture of the heap's tiles, with the choices that led to it.
 type heapFigure struct {
 	settings
-	paint func(c *paint.Canvas, area image.Rectangle) heapmap.Prober
+	paint func(c *paint.Canvas, area image.Rectangle) heapview.Prober
 }
 
 // Paint implements Figure.
@@ -35,8 +36,8 @@ func buildHeap(_ context.Context, subject Subject) (Figure, error) {
 	if err != nil {
 		return nil, err
 	}
-	layout := f.pickIndex("layout", "As", int(heapmap.Grid), "tiles", "before and after", "profile")
-	f.paint = heapmap.NewTiles(stream, heapmap.Layout(layout), subject.Trace, subject.At).Paint
+	layout := f.pickIndex("layout", "As", int(heapview.Grid), "tiles", "before and after", "profile")
+	f.paint = heapview.NewTiles(stream, heapview.Layout(layout), subject.Trace, subject.At).Paint
 	return f, f.err
 }
 
@@ -46,22 +47,22 @@ func buildHeapHistory(ctx context.Context, subject Subject) (Figure, error) {
 	if err != nil {
 		return nil, err
 	}
-	snapshots := f.chooseSnapshots(subject.Trace.HeapMap, subject.Range)
+	snapshots := f.chooseSnapshots(heapmap.Of(subject.Trace), subject.Range)
 	if f.err != nil {
 		return nil, f.err
 	}
 	if len(snapshots) == 0 {
 		return nil, errors.New("no such snapshot of the heap lies in this range: select a wider one")
 	}
-	history, err := heapmap.NewHistory(ctx, stream, snapshots, subject.Trace.Pauses)
+	history, err := heapview.NewHistory(ctx, stream, snapshots, subject.Trace.Pauses)
 	f.paint = history.Paint
 	return f, err
 }
 
-func (s *settings) chooseStream(subject Subject) (*heapmap.Stream, error) {
-	heap := subject.Trace.HeapMap
+func (s *settings) chooseStream(subject Subject) (*heapview.Stream, error) {
+	heap := heapmap.Of(subject.Trace)
 	if heap.Len() == 0 {
-		return nil, missing(subject.Trace, "heap map", model.HeapMapFeature)
+		return nil, missing(subject.Trace, "heap map", heapmap.Feature)
 	}
 	last := heap.Len() - 1
 	spaces := make([]string, heap.Spaces())
@@ -80,10 +81,10 @@ func (s *settings) chooseStream(subject Subject) (*heapmap.Stream, error) {
 	}
 	usual := max(slices.Index(streams, heap.Space(space, last).Default), 0)
 	stream := streams[s.pickIndex("stream", "Show", usual, names...)]
-	return heapmap.NewStream(heap, space, stream, subject.timeFormat()), s.err
+	return heapview.NewStream(heap, space, stream, subject.timeFormat()), s.err
 }
 
-func streamNames(heap *model.HeapMap, space int) (names []string) {
+func streamNames(heap *heapmap.Map, space int) (names []string) {
 	for _, stream := range heap.Streams(space, heap.Len()-1) {
 		names = append(names, heap.Space(space, heap.Len()-1).Streams[stream].Name)
 	}
@@ -91,7 +92,7 @@ func streamNames(heap *model.HeapMap, space int) (names []string) {
 }
 
 // chooseSnapshots offers all of a range, those after pauses, and those of each sort of event.
-func (s *settings) chooseSnapshots(heap *model.HeapMap, r model.Range) (snapshots []int) {
+func (s *settings) chooseSnapshots(heap *heapmap.Map, r model.Range) (snapshots []int) {
 	const all, afterPauses = "all", "after pauses"
 	options := []string{all}
 	pauses, names := heap.Pauses(), heap.Names()

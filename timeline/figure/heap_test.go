@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"fermata/model"
+	"fermata/model/heapmap"
 	"fermata/timeline/paint"
 	"fermata/timeline/paint/painttest"
 )
@@ -22,17 +23,17 @@ const (
 	largeTile
 )
 
-func heapOf(tiles int) (*model.HeapBuilder, *model.SpaceWriter) {
-	builder := new(model.HeapBuilder)
-	space := builder.AddSpace(&model.HeapSpace{Name: "Heap", Noun: "region", Tiles: tiles, Fill: 1, TileBytes: 1 << 20, Streams: []model.HeapStream{
-		{Name: "kind", Classes: []model.TileClass{
+func heapOf(tiles int) (*heapmap.Builder, *heapmap.SpaceWriter) {
+	builder := new(heapmap.Builder)
+	space := builder.AddSpace(&heapmap.Space{Name: "Heap", Noun: "region", Tiles: tiles, Fill: 1, TileBytes: 1 << 20, Streams: []heapmap.Stream{
+		{Name: "kind", Classes: []heapmap.TileClass{
 			{Name: "free", Free: true}, {Name: "young", Tone: model.ToneEden}, {Name: "old", Tone: model.ToneOld}, {Name: "large", Tone: model.ToneHumongous},
 		}},
 		{Name: "fill", Tone: model.ToneLive, Unit: model.UnitBytes, Max: 1 << 20, Percent: true},
 		{Name: "age", Tone: model.ToneMixed, Unit: model.UnitCount, Age: true},
 	}})
 	for tile := range tiles {
-		space.Set(model.KindStream, tile, freeTile)
+		space.Set(heapmap.KindStream, tile, freeTile)
 	}
 	return builder, space
 }
@@ -42,14 +43,14 @@ func churningHeap(tiles, pauses int) *model.Trace {
 	random := rand.New(rand.NewPCG(1, 2))
 	builder, space := heapOf(tiles)
 	give := func(tile int, kind int32) {
-		space.Set(model.KindStream, tile, kind)
+		space.Set(heapmap.KindStream, tile, kind)
 		space.Set(1, tile, min(kind, 1)*(1<<20-random.Int32N(1<<random.IntN(20))))
 		space.Set(2, tile, builder.PausesEnded())
 	}
 	for pause := range pauses {
 		var young []int
 		for range tiles/8 + 1 {
-			if tile := random.IntN(tiles); space.Get(model.KindStream, tile) == freeTile {
+			if tile := random.IntN(tiles); space.Get(heapmap.KindStream, tile) == freeTile {
 				give(tile, youngTile)
 				young = append(young, tile)
 			}
@@ -64,7 +65,7 @@ func churningHeap(tiles, pauses int) *model.Trace {
 			}
 		}
 		builder.Commit(model.Time(pause)*model.Second+model.Millisecond, "After")
-		builder.Pair(model.HeapPause{Before: 2 * pause, After: 2*pause + 1})
+		builder.Pair(heapmap.Pause{Before: 2 * pause, After: 2*pause + 1})
 	}
 	return &model.Trace{HeapMap: builder.Snapshot(), Duration: model.Time(pauses) * model.Second}
 }
@@ -73,15 +74,15 @@ func churningHeap(tiles, pauses int) *model.Trace {
 func knownHeap() *model.Trace {
 	builder, space := heapOf(8)
 	for tile := 2; tile <= 4; tile++ {
-		space.Set(model.KindStream, tile, largeTile)
-		space.Mark(tile, min(int32(tile-2), model.TileJoined))
+		space.Set(heapmap.KindStream, tile, largeTile)
+		space.Mark(tile, min(int32(tile-2), heapmap.TileJoined))
 	}
-	space.Set(model.KindStream, 7, youngTile)
+	space.Set(heapmap.KindStream, 7, youngTile)
 	builder.Commit(10, "Before")
-	space.Set(model.KindStream, 7, freeTile)
-	space.Set(model.KindStream, 0, oldTile)
+	space.Set(heapmap.KindStream, 7, freeTile)
+	space.Set(heapmap.KindStream, 0, oldTile)
 	builder.Commit(20, "After")
-	builder.Pair(model.HeapPause{Before: 0, After: 1})
+	builder.Pair(heapmap.Pause{Before: 0, After: 1})
 	return &model.Trace{HeapMap: builder.Snapshot(), Duration: 30}
 }
 
@@ -204,7 +205,7 @@ func TestHeapViewsStayInsideAnyArea(t *testing.T) {
 }
 
 func TestHeapViewsSayWhatIsWrong(t *testing.T) {
-	hinted := &model.Trace{Hints: []model.Hint{{Feature: model.HeapMapFeature, Advice: "add a flag"}}}
+	hinted := &model.Trace{Hints: []model.Hint{{Feature: heapmap.Feature, Advice: "add a flag"}}}
 	for want, subject := range map[string]Subject{
 		"add a flag":         {Trace: hinted},
 		"use kind, fill":     {Trace: churningHeap(8, 2), Set: map[string]string{"stream": "colour"}},

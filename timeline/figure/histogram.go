@@ -74,8 +74,8 @@ func zoomRange(text string, all analysis.Stats) (model.Range, error) {
 		return model.Range{From: all.Min, To: to + 1}, nil
 	}
 	low, high, _ := strings.Cut(text, "..")
-	from, fromErr := analysis.ParseDuration(low)
-	to, toErr := analysis.ParseDuration(high)
+	from, fromErr := model.ParseDuration(low)
+	to, toErr := model.ParseDuration(high)
 	if fromErr != nil || toErr != nil || from < 0 || to <= from {
 		return model.Range{}, fmt.Errorf("zoom cannot be %q: use all, p99, p90, or two lengths such as 1ms..5ms", text)
 	}
@@ -198,6 +198,6 @@ func (h *histogram) zoomHit(fraction float64) Hit {
 	from, to := h.lengths.value(max(fraction-1.0/6, 0)), h.lengths.value(min(fraction+1.0/6, 1))
 	step := paint.RoundStep(model.UnitDuration, min((to-from)/10, max(from, to/1e3)))
 	from, to = math.Floor(from/step)*step, math.Ceil(to/step)*step
-	zoom := analysis.FormatDuration(model.Time(from)) + ".." + analysis.FormatDuration(model.Time(to))
+	zoom := model.FormatDuration(model.Time(from)) + ".." + model.FormatDuration(model.Time(to))
 	return Hit{Tip: []string{"Click to zoom in here"}, Set: map[string]string{"zoom": zoom}}
 }

@@ -69,11 +69,11 @@ func (s *settings) chooseScope(p *population) (chosen scope, err error) {
 	options := []string{"auto"}
 	for _, factor := range []float64{0.1, 0.5, 1, 2, 5, 10, 100} {
 		if multiple := math.Round(period * factor); multiple >= 1 && multiple < float64(model.Forever) {
-			options = append(options, analysis.FormatDuration(model.Time(multiple)))
+			options = append(options, model.FormatDuration(model.Time(multiple)))
 		}
 	}
 	if text := s.free("period", "Period", options...); text != "auto" {
-		typed, err := analysis.ParseDuration(text)
+		typed, err := model.ParseDuration(text)
 		if err != nil || typed <= 0 {
 			return chosen, fmt.Errorf("period cannot be %q: use auto or a length such as 2ms", text)
 		}

@@ -3,6 +3,7 @@ package figure
 import (
 	"fermata/model"
 	"fermata/model/analysis"
+	"fermata/model/heapmap"
 )
 
 // Views lists every view, in the order of their tabs.
@@ -16,10 +17,10 @@ func Views() []View {
 			Name: "flame", Title: "Flame graph", Tab: model.TabProfiles, Feature: model.ProfileFeature,
 			Overlays: true, Applies: hasProfile, Build: buildFlame,
 		}, {
-			Name: "heap", Title: "Heap map", Tab: model.TabHeapMap, Feature: model.HeapMapFeature,
+			Name: "heap", Title: "Heap map", Tab: model.TabHeapMap, Feature: heapmap.Feature,
 			FollowsCursor: true, Single: true, Applies: hasHeapMap, Build: buildHeap,
 		}, {
-			Name: "heap-history", Title: "Heap history", Tab: model.TabHeapMap, Feature: model.HeapMapFeature,
+			Name: "heap-history", Title: "Heap history", Tab: model.TabHeapMap, Feature: heapmap.Feature,
 			Single: true, Applies: hasHeapMap, Build: buildHeapHistory,
 		}, {
 			Name: BandsView, Title: "Heap profile", Tab: model.TabHeapProfile, Feature: model.HeapProfileFeature,
@@ -36,4 +37,4 @@ func hasTimedIntervals(trace *model.Trace) bool {
 	return !trace.Untimed && analysis.HasIntervals(trace)
 }
 func hasProfile(trace *model.Trace) bool { return len(trace.Profiles) > 0 }
-func hasHeapMap(trace *model.Trace) bool { return trace.HeapMap.Len() > 0 }
+func hasHeapMap(trace *model.Trace) bool { return heapmap.Of(trace).Len() > 0 }

@@ -8,6 +8,7 @@ import (
 
 	"fermata/model"
 	"fermata/model/analysis"
+	"fermata/model/compare"
 )
 
 // Spec is what the user has asked to see, in the window or by flags.
@@ -29,9 +30,9 @@ type Input struct {
 	Picks
 	Arrangement Arrangement
 
-	shaped   *model.Trace       // Trace with its pairs and pauses
-	unshaped []failure          // those of them that do not fit it
-	standing *analysis.Standing // of shaped, once it has been in a fleet
+	shaped   *model.Trace      // Trace with its pairs and pauses
+	unshaped []failure         // those of them that do not fit it
+	standing *compare.Standing // of shaped, once it has been in a fleet
 }
 
 // failure is a choice that an input could not follow: a track by its ID, or else a step of reshaping.
@@ -62,7 +63,7 @@ func Build(ctx context.Context, spec Spec) (*Scene, error) {
 		scene.Arrangements = append(scene.Arrangements, input.Arrangement)
 		failures[i] = slices.Concat(input.unshaped, unbuilt)
 	}
-	if len(parts) >= analysis.LeastFleet {
+	if len(parts) >= compare.LeastFleet {
 		scene.Fleet = spec.assess(ctx)
 		scene.Compact = !slices.ContainsFunc(spec.Inputs, func(input Input) bool { return len(input.Only) > 0 })
 	}

@@ -6,33 +6,34 @@ import (
 
 	"fermata/model"
 	"fermata/model/analysis"
+	"fermata/model/compare"
 )
 
 // assess gives the standings of the inputs. One that is still being read is not judged, nor are others held against it.
-func (s Spec) assess(ctx context.Context) analysis.Fleet {
-	var sides []analysis.Side
+func (s Spec) assess(ctx context.Context) compare.Fleet {
+	var sides []compare.Side
 	var due []*Input
 	for i := range s.Inputs {
 		if input := &s.Inputs[i]; input.standing == nil && !input.Quick {
-			sides = append(sides, analysis.Side{Trace: input.shaped, Range: model.Everything()})
+			sides = append(sides, compare.Side{Trace: input.shaped, Range: model.Everything()})
 			due = append(due, input)
 		}
 	}
-	fresh, cancelled := analysis.AssessAll(ctx, sides, s.Thresholds)
+	fresh, cancelled := compare.AssessAll(ctx, sides, s.Thresholds)
 	if cancelled == nil {
 		for i, input := range due {
 			fresh[i].Odd = ""
 			input.standing = &fresh[i]
 		}
 	}
-	standings := make([]analysis.Standing, len(s.Inputs))
+	standings := make([]compare.Standing, len(s.Inputs))
 	for i, input := range s.Inputs {
-		standings[i] = analysis.Standing{Name: input.shaped.Name, Doubtful: true, Silence: "It is still being read."}
+		standings[i] = compare.Standing{Name: input.shaped.Name, Doubtful: true, Silence: "It is still being read."}
 		if input.standing != nil {
 			standings[i] = *input.standing
 		}
 	}
-	return analysis.NewFleet(standings)
+	return compare.NewFleet(standings)
 }
 
 // CanLead reports whether a track can be the one that a fleet's rows show.

@@ -11,6 +11,7 @@ import (
 
 	"fermata/model"
 	"fermata/model/analysis"
+	"fermata/model/compare"
 )
 
 // Part is one trace of a scene, and where its axis starts on the scene's.
@@ -43,7 +44,7 @@ type Scene struct {
 	Gaps *Gaps // nil if no long stretch is empty
 	// Fleet has a standing for each part, if there are enough of them. Compact then gives each part one row, which
 	// shows its track with the ID FleetTrack, or else its stops.
-	Fleet      analysis.Fleet
+	Fleet      compare.Fleet
 	Compact    bool
 	FleetTrack string
 

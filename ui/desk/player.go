@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"fermata/model"
-	"fermata/model/analysis"
+	"fermata/model/heapmap"
 	"fermata/timeline"
 	"fermata/ui/task"
 )
@@ -129,9 +129,9 @@ func (d *Desk) Step(direction int) {
 	if d.Overlay.Cursor != nil {
 		t = *d.Overlay.Cursor
 	}
-	if s.Trace.HeapMap.Len() == 0 {
+	if heapmap.Of(s.Trace).Len() == 0 {
 		t += model.Time(direction) * max(model.Time(float64(view.Length())*stepShare), 1)
-	} else if next, exists := s.Trace.HeapMap.Step(t-s.Part.Offset, direction > 0); exists {
+	} else if next, exists := heapmap.Of(s.Trace).Step(t-s.Part.Offset, direction > 0); exists {
 		t = next + s.Part.Offset
 	}
 	d.Scrub(t)
@@ -157,7 +157,7 @@ func (d *Desk) seekTrigger(found func(model.Time)) {
 	d.Player.seeking.Replace(func(ctx context.Context) func() {
 		var at model.Time
 		var exists bool
-		trigger, err := analysis.ParseTrigger(text)
+		trigger, err := heapmap.ParseTrigger(text)
 		if err == nil {
 			at, exists, err = trigger.Next(ctx, s.Trace, after)
 		}

@@ -17,6 +17,7 @@ import (
 
 	"fermata/internal/outfile"
 	"fermata/model"
+	"fermata/model/heapmap"
 	"fermata/timeline/figure"
 	"fermata/timeline/paint"
 )
@@ -85,7 +86,7 @@ func SaveGIF(ctx context.Context, path string, inputs outfile.Inputs, film Film,
 
 // instants are those of every snapshot in the range or, if they are too many, spread evenly over their time.
 func (f Film) instants(limit int) []model.Time {
-	heap := f.Subject.Trace.HeapMap
+	heap := heapmap.Of(f.Subject.Trace)
 	if heap.Len() == 0 {
 		return nil
 	}

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"fermata/model"
-	"fermata/model/analysis"
+	"fermata/model/compare"
 	"fermata/timeline/scenes"
 )
 
@@ -25,18 +25,18 @@ type fleetRow struct {
 }
 
 // standings are those of the range, which are the scene's own if that is everything.
-func (b builder) standings() (analysis.Fleet, error) {
+func (b builder) standings() (compare.Fleet, error) {
 	if b.Scene.Fleet == nil || b.Range == model.Everything() {
 		return b.Scene.Fleet, nil
 	}
-	var sides []analysis.Side
+	var sides []compare.Side
 	for _, part := range b.Scene.Parts {
-		sides = append(sides, analysis.Side{Trace: part.Trace, Range: part.Own(b.Range)})
+		sides = append(sides, compare.Side{Trace: part.Trace, Range: part.Own(b.Range)})
 	}
-	return analysis.AssessAll(b.ctx, sides, b.Thresholds)
+	return compare.AssessAll(b.ctx, sides, b.Thresholds)
 }
 
-func newFleet(standings analysis.Fleet) *fleet {
+func newFleet(standings compare.Fleet) *fleet {
 	table := standings.Table()
 	f := &fleet{Summary: standings.Summary(), Headings: headingCells(table)}
 	for row := range table.Len {
@@ -49,7 +49,7 @@ func newFleet(standings analysis.Fleet) *fleet {
 
 // chapterOrder lists the traces with the odd ones first, and says how many of them get a full chapter.
 // Of a large fleet, those are the odd ones and one other to hold them against.
-func chapterOrder(standings analysis.Fleet, traces int) (order []int, full int) {
+func chapterOrder(standings compare.Fleet, traces int) (order []int, full int) {
 	odd := standings.Odd()
 	order = slices.Clone(odd)
 	for i := range traces {
@@ -64,7 +64,7 @@ func chapterOrder(standings analysis.Fleet, traces int) (order []int, full int) 
 }
 
 // together is the scene of all traces, marked as the table is.
-func (b builder) together(standings analysis.Fleet) *scenes.Scene {
+func (b builder) together(standings compare.Fleet) *scenes.Scene {
 	scene := *b.Scene
 	scene.Fleet = standings
 	return &scene

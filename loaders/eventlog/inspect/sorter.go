@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"fermata/model"
+	"fermata/model/ordering"
 )
 
 const (
@@ -98,17 +99,17 @@ func (s *groupSorter) close() {
 // mergeRuns writes the groups of all the runs in order, each after what introduce appends. Ties go to the earlier run.
 func mergeRuns(ctx context.Context, w io.Writer, runs []io.Reader, introduce func([]byte, group, int64) []byte) error {
 	readers := make([]runReader, len(runs))
-	var heads []model.MergeHead // a group's number stands for the time
+	var heads []ordering.MergeHead // a group's number stands for the time
 	for i, run := range runs {
 		readers[i].text.R = run
 		if err := readers[i].advance(); err == nil {
-			heads = append(heads, model.MergeHead{Time: model.Time(readers[i].group), List: i})
+			heads = append(heads, ordering.MergeHead{Time: model.Time(readers[i].group), List: i})
 		} else if !errors.Is(err, io.EOF) {
 			return err
 		}
 	}
 	out := bufio.NewWriterSize(struct{ io.Writer }{w}, 64<<10) // without a ReadFrom that would bypass the buffer
-	for merge := model.NewMerge(heads); merge.Len() > 0; {
+	for merge := ordering.NewMerge(heads); merge.Len() > 0; {
 		run, _ := merge.First()
 		first := &readers[run]
 		_, _ = out.Write(introduce(out.AvailableBuffer(), first.group, first.text.N)) // the next write returns the error

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"fermata/model"
+	"fermata/model/ordering"
 )
 
 // Times holds the times of a stream's markers as the steps between them, in two or three bytes each.
@@ -47,7 +48,7 @@ func Merge(streams []*Times, read func(model.Range) []string) *model.Markers {
 	for i, times := range streams {
 		readers[i], counts[i] = reader{steps: &times.steps}, times.count
 	}
-	for list := range model.InOrder(counts, func(list, _ int) model.Time { return readers[list].next() }) {
+	for list := range ordering.InOrder(counts, func(list, _ int) model.Time { return readers[list].next() }) {
 		markers.Times.Append(readers[list].time)
 	}
 	markers.Name = (&names{read: read, streams: len(streams), times: &markers.Times}).name

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"fermata/model"
+	"fermata/model/heapmap"
 )
 
 const (
@@ -14,15 +15,15 @@ const (
 	maxSegmentTiles                 = 1 << 15
 	tilesPerClass, segmentAllowance = 256, 4 << 20
 
-	segmentStateStream = model.KindStream + 1
-	segmentLiveStream  = model.KindStream + 2
+	segmentStateStream = heapmap.KindStream + 1
+	segmentLiveStream  = heapmap.KindStream + 2
 )
 
 // SegmentMap turns the censuses of the non-moving collector into a heap map. A census only counts segments, so their
 // tiles are laid out by size class and have no addresses.
 type SegmentMap struct {
-	builder model.HeapBuilder
-	space   *model.SpaceWriter
+	builder heapmap.Builder
+	space   *heapmap.SpaceWriter
 	sizes   []uint64 // of the blocks of each kind
 	tiles   int
 	spent   int
@@ -34,7 +35,7 @@ type SegmentMap struct {
 }
 
 // CatchUp takes the entries that have been read since the last call, and returns the map so far or nil.
-func (m *SegmentMap) CatchUp(runs []*Work, finished bool) *model.HeapMap {
+func (m *SegmentMap) CatchUp(runs []*Work, finished bool) *heapmap.Map {
 	for ; m.run < len(runs); m.run, m.taken = m.run+1, 0 {
 		list := &runs[m.run].censuses
 		for ; m.taken < list.Len(); m.taken++ {
@@ -65,14 +66,14 @@ func (m *SegmentMap) take(entry census) {
 	}
 }
 
-func (m *SegmentMap) describe() *model.HeapSpace {
-	var kinds []model.TileClass
+func (m *SegmentMap) describe() *heapmap.Space {
+	var kinds []heapmap.TileClass
 	for i, size := range m.sizes {
-		kinds = append(kinds, model.TileClass{Name: model.Bytes(size).String(), Tone: model.Category(i)})
+		kinds = append(kinds, heapmap.TileClass{Name: model.Bytes(size).String(), Tone: model.Category(i)})
 	}
-	return &model.HeapSpace{Name: "Non-moving heap", Noun: "segment", Main: true, Tiles: model.MaxTiles, Streams: []model.HeapStream{
-		model.KindStream: {Name: "size class", Classes: kinds},
-		segmentStateStream: {Name: "state", Classes: []model.TileClass{
+	return &heapmap.Space{Name: "Non-moving heap", Noun: "segment", Main: true, Tiles: heapmap.MaxTiles, Streams: []heapmap.Stream{
+		heapmap.KindStream: {Name: "size class", Classes: kinds},
+		segmentStateStream: {Name: "state", Classes: []heapmap.TileClass{
 			{Name: "filled", Tone: model.ToneOld}, {Name: "active", Tone: model.ToneEden},
 		}},
 		segmentLiveStream: {Name: "live bytes, class average", Tone: model.ToneLive, Unit: model.UnitBytes, Max: segmentSize},
@@ -108,7 +109,7 @@ func (m *SegmentMap) commit() {
 		tile = m.lay(class, tile, share)
 	}
 	for unused := tile; unused < m.tiles; unused++ {
-		m.set(unused, model.NoValue, model.NoValue, model.NoValue)
+		m.set(unused, heapmap.NoValue, heapmap.NoValue, heapmap.NoValue)
 	}
 	last := m.open[len(m.open)-1]
 	m.space.Note(note)
@@ -133,7 +134,7 @@ func (m *SegmentMap) lay(class census, tile, share int) int {
 }
 
 func (m *SegmentMap) set(tile int, kind, state, live int32) {
-	m.space.Set(model.KindStream, tile, kind)
+	m.space.Set(heapmap.KindStream, tile, kind)
 	m.space.Set(segmentStateStream, tile, state)
 	m.space.Set(segmentLiveStream, tile, live)
 }

@@ -4,6 +4,7 @@ import (
 	"hash/maphash"
 
 	"fermata/model"
+	"fermata/model/ordering"
 )
 
 type spanKey struct {
@@ -15,12 +16,12 @@ type spanKey struct {
 // openSet finds the open spans by key. Most close before many more have started, and never reach the map.
 type openSet struct {
 	recent [256]openSpan
-	older  map[spanKey]*model.PendingSpan
+	older  map[spanKey]*ordering.PendingSpan
 }
 
 type openSpan struct {
 	key  spanKey
-	span *model.PendingSpan // nil while none is open
+	span *ordering.PendingSpan // nil while none is open
 }
 
 // slot returns a key's place, which holds its span or nil and may be changed until the next call.
@@ -47,8 +48,8 @@ type Pairing struct {
 	kindOf []model.KindID // by name, plus one; zero until a span of that name has closed
 	kinds  model.KindID
 	open   openSet
-	moved  map[*model.PendingSpan]int32 // that distance, of the closed spans in the queue for which it is not zero
-	queue  model.SpanQueue              // an open span's To is minus its depth
+	moved  map[*ordering.PendingSpan]int32 // that distance, of the closed spans in the queue for which it is not zero
+	queue  ordering.SpanQueue              // an open span's To is minus its depth
 }
 
 // StartStream returns the stream on which a span started.
@@ -59,8 +60,8 @@ func EndStream(span model.Interval) int32 { return StartStream(span) + int32(spa
 
 // NewPairing returns one with no spans.
 func NewPairing() *Pairing {
-	p := &Pairing{spans: &model.Intervals{}, names: names{seed: maphash.MakeSeed()}, moved: map[*model.PendingSpan]int32{}}
-	p.open.older = map[spanKey]*model.PendingSpan{}
+	p := &Pairing{spans: &model.Intervals{}, names: names{seed: maphash.MakeSeed()}, moved: map[*ordering.PendingSpan]int32{}}
+	p.open.older = map[spanKey]*ordering.PendingSpan{}
 	p.queue.Emit = p.addClosed
 	return p
 }
@@ -103,7 +104,7 @@ func (p *Pairing) Take(edge Edge, at model.Time, stream int32, process int) {
 	}
 }
 
-func (p *Pairing) addClosed(spans []model.PendingSpan) {
+func (p *Pairing) addClosed(spans []ordering.PendingSpan) {
 	for i := range spans {
 		if spans[i].To >= 0 {
 			p.add(&spans[i])
@@ -111,7 +112,7 @@ func (p *Pairing) addClosed(spans []model.PendingSpan) {
 	}
 }
 
-func (p *Pairing) add(span *model.PendingSpan) {
+func (p *Pairing) add(span *ordering.PendingSpan) {
 	for int(span.Name) >= len(p.kindOf) {
 		p.kindOf = append(p.kindOf, 0)
 	}

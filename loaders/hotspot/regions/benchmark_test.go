@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"testing"
+
+	"fermata/model/heapmap"
 )
 
 // churningLog has 4,096 regions, of which each pause frees some 500 at scattered places, as events or as tables.
@@ -62,7 +64,7 @@ func BenchmarkLoad(b *testing.B) {
 			runtime.GC()
 			runtime.ReadMemStats(&with)
 			b.ReportMetric(100*(float64(with.HeapAlloc)-float64(without.HeapAlloc))/float64(len(log)), "%kept")
-			b.ReportMetric(float64(trace.HeapMap.Len()), "snapshots")
+			b.ReportMetric(float64(heapmap.Of(trace).Len()), "snapshots")
 		})
 	}
 }

@@ -1,6 +1,9 @@
 package regions
 
-import "fermata/model"
+import (
+	"fermata/model"
+	"fermata/model/heapmap"
+)
 
 // NoCollection is the GC id of a line that has none.
 const NoCollection = -1
@@ -59,7 +62,7 @@ func (d *Driver) StartsAgain(r *Record) bool {
 		return false
 	}
 	tile := (r.bottom - d.base) / uint64(d.size)
-	return tile < model.MaxTiles && d.committed.has(int(tile))
+	return tile < heapmap.MaxTiles && d.committed.has(int(tile))
 }
 
 // Apply takes the next record, with the time and the GC id of its line. It reports whether the record's address
@@ -198,7 +201,7 @@ func (d *Driver) endPause(pause model.Range, name string, full bool) {
 	case p.captured:
 		d.builder.Stamp(pause.From, "Before "+name)
 		d.builder.Commit(pause.To, "After "+name)
-		d.builder.Pair(model.HeapPause{Before: d.builder.Captured() - 2, After: d.builder.Captured() - 1})
+		d.builder.Pair(heapmap.Pause{Before: d.builder.Captured() - 2, After: d.builder.Captured() - 1})
 	case p.changed || p.tables > 0:
 		d.builder.Commit(pause.To, "After "+name)
 	case p.liveness:
@@ -231,4 +234,4 @@ func (d *Driver) EndRun(end model.Time) {
 }
 
 // Snapshot returns the map so far, or nil if the log has given none.
-func (d *Driver) Snapshot() *model.HeapMap { return d.builder.Snapshot() }
+func (d *Driver) Snapshot() *heapmap.Map { return d.builder.Snapshot() }

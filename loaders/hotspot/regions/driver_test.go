@@ -16,6 +16,7 @@ import (
 	"fermata/internal/testkit/corpus"
 	"fermata/loaders/jvm"
 	"fermata/model"
+	"fermata/model/heapmap"
 )
 
 func TestTheJavaOnThePath(t *testing.T) {
@@ -39,7 +40,7 @@ func TestTheJavaOnThePath(t *testing.T) {
 func TestSnapshotsLieAtTheEndsOfTheirPauses(t *testing.T) {
 	for _, release := range []string{"8", "11", "25"} {
 		trace := load(t, recorded(t, release))
-		heap := trace.HeapMap
+		heap := heapmap.Of(trace)
 		if heap.Pauses().Len() != trace.Pauses.Len() {
 			t.Fatalf("JDK %s: got %d pairs for %d pauses; want one for each", release, heap.Pauses().Len(), trace.Pauses.Len())
 		}
@@ -61,7 +62,7 @@ func TestLiveBytesAddUpToTheJVMsSummary(t *testing.T) {
 	for _, release := range []string{"8", "11", "17", "21", "25"} {
 		log := regexp.MustCompile(` G1HR [^\n]*`).ReplaceAll(recorded(t, release), nil)
 		// JDK 8 prints a second table in the same pause, which has to agree with the first.
-		heap, marking := load(t, without(log, tableMarks)).HeapMap, map[bool]string{true: "Cleanup", false: "Remark"}[release == "8"]
+		heap, marking := heapmap.Of(load(t, without(log, tableMarks))), map[bool]string{true: "Cleanup", false: "Remark"}[release == "8"]
 		var got, want []string
 		for i := range heap.Len() {
 			if heap.Name(i) == "Liveness at "+marking {
@@ -104,7 +105,7 @@ func smallLog() []byte {
 		pauseEnd(22, 1))
 }
 
-func dump(heap *model.HeapMap) string {
+func dump(heap *heapmap.Map) string {
 	var text strings.Builder
 	for i := range heap.Len() {
 		fmt.Fprintf(&text, "%v %s, run %v:", heap.Time(i), heap.Name(i), heap.LongestFree.At(heap.Time(i)))
@@ -129,12 +130,12 @@ func TestSmallLog(t *testing.T) {
 20 ms Before Young, run 2: old 25.0% outside 0; humongous 100% outside 1; humongous 50.0% outside 1;;;
 22 ms After Young, run 2: old 25.0% outside 1; humongous 100% outside 2; humongous 50.0% outside 2;;;
 `
-	if got := dump(load(t, smallLog()).HeapMap); got != want {
+	if got := dump(heapmap.Of(load(t, smallLog()))); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 }
 
-func sameRegions(t *testing.T, what string, got, want *model.HeapMap, skipped int) {
+func sameRegions(t *testing.T, what string, got, want *heapmap.Map, skipped int) {
 	t.Helper()
 	snapshots, wanted := aroundCollections(got), aroundCollections(want)
 	if len(snapshots) != skipped+len(wanted) {
@@ -151,7 +152,7 @@ func TestLogsAsPeopleHaveThem(t *testing.T) {
 	for what, log := range map[string][]byte{
 		"8": recorded(t, "8"), "11's events": without(recorded(t, "11"), tableMarks), "25's tables": without(recorded(t, "25"), eventMarks),
 	} {
-		clean := load(t, log).HeapMap
+		clean := heapmap.Of(load(t, log))
 		eachLine := func(change func(line string) string) (changed []byte) {
 			for line := range strings.Lines(string(log)) {
 				changed = append(changed, change(strings.TrimSuffix(line, "\n"))...)
@@ -169,16 +170,16 @@ func TestLogsAsPeopleHaveThem(t *testing.T) {
 			variants["overlapping"] = slices.Concat(log[:middle+bytes.Index(log[middle:], []byte("ms\n"))+3], log[bytes.LastIndexByte(log[:middle/2], '\n')+1:])
 		}
 		for name, variant := range variants {
-			sameRegions(t, what+", "+name, load(t, variant).HeapMap, clean, 0)
+			sameRegions(t, what+", "+name, heapmap.Of(load(t, variant)), clean, 0)
 		}
-		sameRegions(t, what+", as a second run", load(t, slices.Concat(recorded(t, "21"), log)).HeapMap, clean,
-			len(aroundCollections(load(t, recorded(t, "21")).HeapMap)))
+		sameRegions(t, what+", as a second run", heapmap.Of(load(t, slices.Concat(recorded(t, "21"), log))), clean,
+			len(aroundCollections(heapmap.Of(load(t, recorded(t, "21"))))))
 	}
 }
 
 func TestALogThatBeginsMidwayCatchesUp(t *testing.T) {
 	for _, log := range [][]byte{recorded(t, "8"), without(recorded(t, "17"), tableMarks, livenessMarks), without(recorded(t, "21"), eventMarks)} {
-		whole, rest := load(t, log).HeapMap, load(t, log[len(log)/3:]).HeapMap
+		whole, rest := heapmap.Of(load(t, log)), heapmap.Of(load(t, log[len(log)/3:]))
 		if got, want := regionsAt(rest, rest.Len()-1), regionsAt(whole, whole.Len()-1); !maps.Equal(got, want) {
 			t.Errorf("it ends with\n%v, want\n%v", got, want)
 		}
@@ -187,7 +188,7 @@ func TestALogThatBeginsMidwayCatchesUp(t *testing.T) {
 
 func TestRegionOutputAlone(t *testing.T) {
 	log := without(recorded(t, "21"), eventMarks, livenessMarks, []string{"[info"})
-	heap, tables := load(t, log).HeapMap, printedTables(log)
+	heap, tables := heapmap.Of(load(t, log)), printedTables(log)
 	if !jvm.Format().Detect(log) || heap.Len() != len(tables) {
 		t.Fatalf("got %d snapshots for %d tables; want one for each, in a log that is detected", heap.Len(), len(tables))
 	}
@@ -202,22 +203,22 @@ func TestACutLogShowsNoHalfTable(t *testing.T) {
 	from, to := bytes.Index(log, []byte("GC(0)")), bytes.Index(log, []byte("GC(3)"))
 	for cut := from; cut < to; cut += 29 {
 		trace, _ := jvm.Format().Bytes(t.Context(), log[:cut])
-		for i := range trace.HeapMap.Len() {
-			compare(t, fmt.Sprint("cut at ", cut), trace.HeapMap, i, tables[i])
+		for i := range heapmap.Of(trace).Len() {
+			compare(t, fmt.Sprint("cut at ", cut), heapmap.Of(trace), i, tables[i])
 		}
 	}
 }
 
 func TestEveryCutAndEveryDivision(t *testing.T) {
 	log := smallLog()
-	want := dump(load(t, log).HeapMap)
+	want := dump(heapmap.Of(load(t, log)))
 	for cut := range log {
 		part, _ := jvm.Format().Bytes(t.Context(), log[:cut])
-		dump(part.HeapMap)
+		dump(heapmap.Of(part))
 		decoder := jvm.Format().New(bytes.NewReader(log))
 		_ = decoder.Advance(t.Context(), int64(cut), false)
-		dump(decoder.Snapshot().HeapMap)
-		if err := decoder.Advance(t.Context(), int64(len(log)), true); err != nil || dump(decoder.Snapshot().HeapMap) != want {
+		dump(heapmap.Of(decoder.Snapshot()))
+		if err := decoder.Advance(t.Context(), int64(len(log)), true); err != nil || dump(heapmap.Of(decoder.Snapshot())) != want {
 			t.Fatalf("divided at %d: %v", cut, err)
 		}
 	}
@@ -225,17 +226,17 @@ func TestEveryCutAndEveryDivision(t *testing.T) {
 
 func TestHintsAndNotices(t *testing.T) {
 	hinted := func(trace *model.Trace, flag string) bool {
-		return slices.ContainsFunc(trace.Hints, func(h model.Hint) bool { return h.Feature == model.HeapMapFeature && strings.Contains(h.Advice, flag) })
+		return slices.ContainsFunc(trace.Hints, func(h model.Hint) bool { return h.Feature == heapmap.Feature && strings.Contains(h.Advice, flag) })
 	}
 	plain := load(t, without(recorded(t, "21"), tableMarks, eventMarks, livenessMarks))
 	legacy := load(t, without(regexp.MustCompile(` G1HR [^\n]*`).ReplaceAll(recorded(t, "8"), nil), livenessMarks))
-	if plain.HeapMap != nil || !hinted(plain, "gc+heap+region=trace") || !hinted(legacy, "+G1PrintHeapRegions") || hinted(load(t, smallLog()), "") {
+	if heapmap.Of(plain) != nil || !hinted(plain, "gc+heap+region=trace") || !hinted(legacy, "+G1PrintHeapRegions") || hinted(load(t, smallLog()), "") {
 		t.Errorf("the hints are %v and %v; want each to name its flag, and none for a log with regions",
 			plain.Hints, legacy.Hints)
 	}
 	for _, damage := range []string{"[30ms] G1HR ALLOC(EDEN) [0x00000001002\n", event(30, -1, "ALLOC(EDEN)", 1<<30, 0)} {
 		trace := load(t, append(smallLog(), damage...))
-		if len(trace.Notices) != 1 || trace.Notices[0].Line != 15 || dump(trace.HeapMap) != dump(load(t, smallLog()).HeapMap) {
+		if len(trace.Notices) != 1 || trace.Notices[0].Line != 15 || dump(heapmap.Of(trace)) != dump(heapmap.Of(load(t, smallLog()))) {
 			t.Errorf("%q gives the notices %v; want one on line 15, and the same map", damage, trace.Notices)
 		}
 	}
@@ -251,7 +252,7 @@ func FuzzRegions(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, log []byte) {
 		trace, _ := jvm.Format().Bytes(t.Context(), log)
-		if heap := trace.HeapMap; heap.Len() > 0 {
+		if heap := heapmap.Of(trace); heap.Len() > 0 {
 			heap.TileTable(0, heap.Around(heap.Len()-1).After)
 			if _, err := heap.TileHistory(t.Context(), 0, 0); err != nil || heap.Stats(model.Everything()) == nil {
 				t.Fatal("the map cannot be read", err)

@@ -5,11 +5,12 @@ import (
 	"math/bits"
 
 	"fermata/model"
+	"fermata/model/heapmap"
 )
 
 // The streams after the kinds.
 const (
-	fillStream = model.KindStream + 1 + iota
+	fillStream = heapmap.KindStream + 1 + iota
 	liveStream
 	chosenStream
 	stateStream
@@ -18,12 +19,12 @@ const (
 	streamCount
 )
 
-func describe(base uint64, size int32) *model.HeapSpace {
-	return &model.HeapSpace{
-		Name: "Heap", Noun: "region", Main: true, Tiles: model.MaxTiles, Fill: fillStream, Base: base,
+func describe(base uint64, size int32) *heapmap.Space {
+	return &heapmap.Space{
+		Name: "Heap", Noun: "region", Main: true, Tiles: heapmap.MaxTiles, Fill: fillStream, Base: base,
 		TileBytes: uint64(size),
-		Streams: []model.HeapStream{
-			model.KindStream: {Name: "kind", Classes: []model.TileClass{
+		Streams: []heapmap.Stream{
+			heapmap.KindStream: {Name: "kind", Classes: []heapmap.TileClass{
 				free:      {Name: "free", Free: true},
 				eden:      {Name: "eden", Tone: model.ToneEden},
 				survivor:  {Name: "survivor", Tone: model.ToneSurvivor},
@@ -33,10 +34,10 @@ func describe(base uint64, size int32) *model.HeapSpace {
 			}},
 			fillStream: {Name: "fill", Tone: model.ToneConcurrent, Unit: model.UnitBytes, Max: size, Percent: true},
 			liveStream: {Name: "live bytes", Tone: model.ToneLive, Unit: model.UnitBytes, Max: size},
-			chosenStream: {Name: "collection set", Classes: []model.TileClass{
+			chosenStream: {Name: "collection set", Classes: []heapmap.TileClass{
 				{Name: "outside", Tone: model.ToneOld}, {Name: "in the set", Tone: model.ToneGC},
 			}},
-			stateStream: {Name: "remembered set", Classes: []model.TileClass{
+			stateStream: {Name: "remembered set", Classes: []heapmap.TileClass{
 				{Name: "untracked", Tone: model.ToneOld}, {Name: "updating", Tone: model.ToneRemark},
 				{Name: "complete", Tone: model.ToneEden},
 			}},
@@ -82,8 +83,8 @@ func (s tileSet) without(other tileSet) iter.Seq[int] {
 
 // heap is the regions as they stand, by address.
 type heap struct {
-	builder               model.HeapBuilder
-	space                 *model.SpaceWriter // nil until a record has told where the heap lies
+	builder               heapmap.Builder
+	space                 *heapmap.SpaceWriter // nil until a record has told where the heap lies
 	base                  uint64
 	size                  int32
 	reach, spent, records int // tiles that have room; such tiles paid for; records located
@@ -101,7 +102,7 @@ const (
 	// Making room for tiles and moving them may cost this much for each record, after an allowance. A real log comes
 	// nowhere near it, and one of scattered addresses cannot make each of its lines cost a million tiles.
 	tilesPerRecord = 256
-	tileAllowance  = 2 * model.MaxTiles
+	tileAllowance  = 2 * heapmap.MaxTiles
 )
 
 // locate returns a record's tile, or false if it lies too far away to be of this heap.
@@ -127,13 +128,13 @@ func (h *heap) locate(r *Record) (int, bool) {
 	}
 	tile := (r.bottom - base) >> shift
 	h.records++
-	if tile >= model.MaxTiles {
+	if tile >= heapmap.MaxTiles {
 		return 0, false
 	}
 	if moves := base != h.base || size != h.size; moves || int(tile) >= h.reach {
 		cost := max(int(tile)+1-h.reach, 0)
 		if moves {
-			cost = int(tile) + 2*h.reach + int(min((h.base-base)>>shift, model.MaxTiles))*min(h.count, 1)
+			cost = int(tile) + 2*h.reach + int(min((h.base-base)>>shift, heapmap.MaxTiles))*min(h.count, 1)
 		}
 		if h.spent+cost > tileAllowance+tilesPerRecord*h.records {
 			return 0, false
@@ -164,7 +165,7 @@ func (h *heap) move(base uint64, size int32) {
 	var kept []region
 	for tile := range h.committed.without(nil) {
 		moved := (h.base + uint64(tile)*uint64(h.size) - base) / uint64(size)
-		if size == h.size && moved < model.MaxTiles {
+		if size == h.size && moved < heapmap.MaxTiles {
 			r := region{tile: int(moved), marks: h.space.Marks(tile), doomed: h.doomed.has(tile)}
 			for stream := range r.values {
 				r.values[stream] = h.space.Get(stream, tile)
@@ -176,7 +177,7 @@ func (h *heap) move(base uint64, size int32) {
 	h.base, h.size = base, size
 	h.space.Describe(describe(base, size))
 	for _, r := range kept {
-		h.setKind(r.tile, kind(r.values[model.KindStream]), 0)
+		h.setKind(r.tile, kind(r.values[heapmap.KindStream]), 0)
 		for stream, value := range r.values {
 			h.space.Set(stream, r.tile, value)
 		}
@@ -202,7 +203,7 @@ func (h *heap) clear() {
 }
 
 func (h *heap) kindOf(tile int) kind {
-	if value := h.space.Get(model.KindStream, tile); value != unknown {
+	if value := h.space.Get(heapmap.KindStream, tile); value != unknown {
 		return kind(value)
 	}
 	return noKind
@@ -213,7 +214,7 @@ func (h *heap) kindOf(tile int) kind {
 func (h *heap) setKind(tile int, to kind, born int32) {
 	marks := int32(0)
 	if to == continuation {
-		to, marks = humongous, model.TileJoined
+		to, marks = humongous, heapmap.TileJoined
 	}
 	h.space.Mark(tile, marks)
 	from := h.kindOf(tile)
@@ -222,13 +223,13 @@ func (h *heap) setKind(tile int, to kind, born int32) {
 	}
 	h.doomed.remove(tile)
 	if to == old && (from == eden || from == survivor) {
-		h.space.Set(model.KindStream, tile, int32(old))
+		h.space.Set(heapmap.KindStream, tile, int32(old))
 		return
 	}
 	values := [streamCount]int32{int32(to), unknown, unknown, unknown, unknown, unknown, born}
 	switch to {
 	case noKind:
-		values[model.KindStream] = unknown
+		values[heapmap.KindStream] = unknown
 		values[ageStream] = unknown
 		h.committed.remove(tile)
 		h.count--

@@ -4,7 +4,7 @@
 // Record.Parse keeps no state, so lines can be parsed on any goroutine. A Driver then takes the records in order.
 package regions
 
-import "fermata/model"
+import "fermata/model/heapmap"
 
 type action uint8
 
@@ -74,7 +74,7 @@ const (
 	rememberedColumn
 )
 
-const unknown = model.NoValue
+const unknown = heapmap.NoValue
 
 // Record is one line of region output. It holds no pointer.
 type Record struct {

@@ -13,6 +13,7 @@ import (
 	"fermata/internal/testkit/corpus"
 	"fermata/loaders/jvm"
 	"fermata/model"
+	"fermata/model/heapmap"
 )
 
 func load(t testing.TB, log []byte) *model.Trace {
@@ -86,17 +87,17 @@ func printedTables(log []byte) (tables []regionsByAddress) {
 	return tables
 }
 
-func streamNamed(heap *model.HeapMap, name string) int {
-	return slices.IndexFunc(heap.Space(0, 0).Streams, func(s model.HeapStream) bool { return s.Name == name })
+func streamNamed(heap *heapmap.Map, name string) int {
+	return slices.IndexFunc(heap.Space(0, 0).Streams, func(s heapmap.Stream) bool { return s.Name == name })
 }
 
-func regionsAt(heap *model.HeapMap, snapshot int) regionsByAddress {
+func regionsAt(heap *heapmap.Map, snapshot int) regionsByAddress {
 	space, found := heap.Space(0, snapshot), regionsByAddress{}
 	fills, marks := heap.Values(0, streamNamed(heap, "fill"), snapshot), heap.Marks(0, snapshot)
-	for tile, kind := range heap.Values(0, model.KindStream, snapshot) {
-		if class := space.Streams[model.KindStream].Class(kind); class != nil {
-			r := region{class.Name, model.TileValue(fills, tile)}
-			if model.TileValue(marks, tile) == model.TileJoined {
+	for tile, kind := range heap.Values(0, heapmap.KindStream, snapshot) {
+		if class := space.Streams[heapmap.KindStream].Class(kind); class != nil {
+			r := region{class.Name, heapmap.TileValue(fills, tile)}
+			if heapmap.TileValue(marks, tile) == heapmap.TileJoined {
 				r.kind = "+"
 			}
 			found[hex(space.Address(tile))] = r
@@ -106,7 +107,7 @@ func regionsAt(heap *model.HeapMap, snapshot int) regionsByAddress {
 }
 
 // aroundCollections lists the snapshots on either side of the pauses that print tables.
-func aroundCollections(heap *model.HeapMap) (snapshots []int) {
+func aroundCollections(heap *heapmap.Map) (snapshots []int) {
 	for _, pause := range heap.Pauses().Between(0, heap.Pauses().Len()) {
 		if name := heap.Name(pause.After); !strings.Contains(name, "Remark") && !strings.Contains(name, "Cleanup") {
 			snapshots = append(snapshots, pause.Before, pause.After)
@@ -116,7 +117,7 @@ func aroundCollections(heap *model.HeapMap) (snapshots []int) {
 }
 
 // compare demands every kind. It returns how many fills are off by more than a tenth of a region, and of how many.
-func compare(t *testing.T, what string, heap *model.HeapMap, snapshot int, want regionsByAddress) (off, all int) {
+func compare(t *testing.T, what string, heap *heapmap.Map, snapshot int, want regionsByAddress) (off, all int) {
 	t.Helper()
 	got := regionsAt(heap, snapshot)
 	if len(got) != len(want) {
@@ -144,7 +145,7 @@ func checkAgainstTables(t *testing.T, log []byte) {
 		"events":              {without(log, tableMarks, livenessMarks), 2},
 		"events and liveness": {without(log, tableMarks), 2},
 	} {
-		heap := load(t, variant.log).HeapMap
+		heap := heapmap.Of(load(t, variant.log))
 		snapshots := aroundCollections(heap)
 		if len(snapshots) != len(tables) || len(tables) < 20 || what == "tables" && heap.Len() != len(tables) {
 			t.Fatalf("%s: got %d of %d snapshots are around collections, for %d tables; want one for each of at least 20 tables",
@@ -170,7 +171,7 @@ func TestReplayGivesTheJVMsOwnTables(t *testing.T) {
 // checkLegacy compares with the tables of PrintHeapAtGCExtended, but for those that concurrent output has torn.
 func checkLegacy(t *testing.T, log []byte) {
 	row := regexp.MustCompile(`(?m)^AC +0 +(\w+) .{0,90}space \d+K, +(\d+)% used \[(0x\w+), `)
-	heap := load(t, without(log, livenessMarks)).HeapMap
+	heap := heapmap.Of(load(t, without(log, livenessMarks)))
 	snapshots, tables := aroundCollections(heap), strings.Split(string(log), "Heap Regions:")[1:]
 	if len(snapshots) != len(tables) {
 		t.Fatalf("got %d snapshots for %d tables; want one for each", len(snapshots), len(tables))

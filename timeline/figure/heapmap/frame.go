@@ -6,13 +6,14 @@ import (
 	"sync"
 
 	"fermata/model"
+	"fermata/model/heapmap"
 )
 
 // frame is one space at one snapshot.
 type frame struct {
 	*Stream
 	snapshot int
-	layout   *model.HeapSpace
+	layout   *heapmap.Space
 	scale    tileScale
 
 	kinds, values, wholes, fills, marks []int32
@@ -26,10 +27,10 @@ func (c *Stream) frame(snapshot int) *frame {
 	read := func(stream int) []int32 { return c.heap.Values(c.space, stream, snapshot) }
 	f := &frame{
 		Stream: c, snapshot: snapshot, layout: space, scale: newTileScale(space, stream),
-		kinds: read(model.KindStream), marks: c.heap.Marks(c.space, snapshot),
+		kinds: read(heapmap.KindStream), marks: c.heap.Marks(c.space, snapshot),
 	}
 	f.values = f.kinds
-	if c.stream != model.KindStream {
+	if c.stream != heapmap.KindStream {
 		f.values = read(c.stream)
 	}
 	if stream.Whole != 0 {
@@ -54,7 +55,7 @@ func (f *frame) shadeTiles() {
 	f.shades = make([]tileShade, len(f.tiles))
 	for slot, tile := range f.tiles {
 		at := int(tile)
-		shade := f.scale.shade(model.TileValue(f.kinds, at), model.TileValue(f.values, at), model.TileValue(f.wholes, at))
+		shade := f.scale.shade(heapmap.TileValue(f.kinds, at), heapmap.TileValue(f.values, at), heapmap.TileValue(f.wholes, at))
 		f.shades[slot] = shade
 		f.counts[shade]++
 	}
@@ -62,28 +63,28 @@ func (f *frame) shadeTiles() {
 
 // fill returns how full a tile is, from 0 to 1. One whose fill is not known counts as full.
 func (f *frame) fill(tile int) float64 {
-	value := model.TileValue(f.fills, tile)
-	if value == model.NoValue {
+	value := heapmap.TileValue(f.fills, tile)
+	if value == heapmap.NoValue {
 		return 1
 	}
 	return min(float64(value)/float64(f.layout.Streams[f.layout.Fill].Max), 1)
 }
 
 func (f *frame) marked(tile int, mark int32) bool {
-	return model.TileValue(f.marks, tile)&mark != 0
+	return heapmap.TileValue(f.marks, tile)&mark != 0
 }
 
 // differs reports whether a tile is not as it was in an earlier frame. Only growing older does not count.
 func (f *frame) differs(earlier *frame, tile int) bool {
-	differ := func(a, b []int32) bool { return model.TileValue(a, tile) != model.TileValue(b, tile) }
+	differ := func(a, b []int32) bool { return heapmap.TileValue(a, tile) != heapmap.TileValue(b, tile) }
 	if differ(f.kinds, earlier.kinds) {
 		return true
 	}
 	if f.scale.stream.Age {
-		return model.TileValue(f.values, tile) < model.TileValue(earlier.values, tile)
+		return heapmap.TileValue(f.values, tile) < heapmap.TileValue(earlier.values, tile)
 	}
-	knownFills := model.TileValue(f.fills, tile) != model.NoValue && model.TileValue(earlier.fills, tile) != model.NoValue
-	return differ(f.values, earlier.values) || f.stream == model.KindStream && knownFills && differ(f.fills, earlier.fills)
+	knownFills := heapmap.TileValue(f.fills, tile) != heapmap.NoValue && heapmap.TileValue(earlier.fills, tile) != heapmap.NoValue
+	return differ(f.values, earlier.values) || f.stream == heapmap.KindStream && knownFills && differ(f.fills, earlier.fills)
 }
 
 // total sums a stream of numbers over the tiles in use, unless the source gave its own sum.
@@ -135,20 +136,20 @@ func (f *frame) hit(tile int) Hit {
 	if address := space.Address(tile); address != "" {
 		hit.Tip = append(hit.Tip, model.Printable(address))
 	}
-	if model.TileValue(f.kinds, tile) == model.NoValue {
+	if heapmap.TileValue(f.kinds, tile) == heapmap.NoValue {
 		hit.Tip = append(hit.Tip, "not part of the heap at this moment")
 	}
 	for i := range space.Streams {
 		stream := &space.Streams[i]
-		if value := stream.Value(model.TileValue(table[i], tile), model.TileValue(table[stream.Whole], tile)); value != (model.Value{}) {
+		if value := stream.Value(heapmap.TileValue(table[i], tile), heapmap.TileValue(table[stream.Whole], tile)); value != (model.Value{}) {
 			hit.Tip = append(hit.Tip, model.Printable(stream.Name)+"\t"+value.String())
 		}
 	}
 	first, last := tile, tile
-	for first > 0 && f.marked(first, model.TileJoined) {
+	for first > 0 && f.marked(first, heapmap.TileJoined) {
 		first--
 	}
-	for f.marked(last+1, model.TileJoined) {
+	for f.marked(last+1, heapmap.TileJoined) {
 		last++
 	}
 	if first < last {

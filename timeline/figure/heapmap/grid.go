@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"fermata/model"
+	"fermata/model/heapmap"
 	"fermata/timeline/paint"
 )
 
@@ -130,7 +131,7 @@ func (p *tilePainter) continues(slot, next int) bool {
 	case p.grid.gap == 0:
 		return true
 	}
-	return f.marked(int(f.tiles[next]), model.TileJoined)
+	return f.marked(int(f.tiles[next]), heapmap.TileJoined)
 }
 
 // paintRun paints cells of one row and one shade. Only the last, which shows the given slot, may be partly full.
@@ -141,7 +142,7 @@ func (p *tilePainter) paintRun(first, last, slot int) {
 	end := g.box(last)
 	ink := p.colours[shade]
 	box.Max.X = end.Max.X
-	if g.gap > 0 && (last+1)%g.columns != 0 && f.marked(tile+1, model.TileJoined) {
+	if g.gap > 0 && (last+1)%g.columns != 0 && f.marked(tile+1, heapmap.TileJoined) {
 		box.Max.X += g.gap + g.radius
 	}
 	if p.changed != nil && !p.dots() {
@@ -175,7 +176,7 @@ const emptyWash = 0.42
 
 // shownFill is how much of a cell gets its full colour. Only kinds are shown with their fill.
 func (p *tilePainter) shownFill(slot int) float64 {
-	if f := p.frame; f.stream == model.KindStream && p.grid.gap > 0 && f.shades[slot] >= shadeFirst {
+	if f := p.frame; f.stream == heapmap.KindStream && p.grid.gap > 0 && f.shades[slot] >= shadeFirst {
 		return f.fill(int(f.tiles[slot]))
 	}
 	return 1
@@ -193,7 +194,7 @@ func (p *tilePainter) block(box image.Rectangle, ink color.NRGBA) {
 func (p *tilePainter) decorate(slot int) {
 	g, f := p.grid, p.frame
 	tile := int(f.tiles[slot])
-	if f.marked(tile, model.TileSeparated) || slot > 0 && int(f.tiles[slot-1]) != tile-1 {
+	if f.marked(tile, heapmap.TileSeparated) || slot > 0 && int(f.tiles[slot-1]) != tile-1 {
 		box := g.box(slot)
 		left := max(box.Min.X-g.gap, g.origin.X)
 		p.Rect(image.Rect(left, box.Min.Y, left+g.gap, box.Max.Y), p.Ink)
@@ -210,7 +211,7 @@ func (p *tilePainter) decorate(slot int) {
 		}
 		return p.colours[f.shades[slot]]
 	}
-	if numbered && !f.marked(tile, model.TileJoined) {
+	if numbered && !f.marked(tile, heapmap.TileJoined) {
 		label := p.Fit(strconv.Itoa(tile), paint.Small, box.Dx()-p.Px(8))
 		ground := under(p.Px(12))
 		p.Write(label, box.Min.X+p.Px(6), box.Min.Y+p.Px(11), paint.Left, paint.Mix(ground, paint.InkOn(ground), 0.7))

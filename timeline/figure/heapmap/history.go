@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"fermata/model"
+	"fermata/model/heapmap"
 	"fermata/timeline/paint"
 )
 
@@ -50,7 +51,7 @@ func NewHistory(ctx context.Context, stream *Stream, snapshots []int, pauses *mo
 }
 
 func (h *History) replay(ctx context.Context, visit func(kinds, values, wholes []int32)) error {
-	readers := map[int]*model.StreamReader{}
+	readers := map[int]*heapmap.StreamReader{}
 	read := func(stream, snapshot int) []int32 {
 		if readers[stream] == nil {
 			readers[stream] = h.heap.Reader(h.space, stream)
@@ -61,7 +62,7 @@ func (h *History) replay(ctx context.Context, visit func(kinds, values, wholes [
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		visit(read(model.KindStream, snapshot), read(h.stream, snapshot), read(h.scale.stream.Whole, snapshot))
+		visit(read(heapmap.KindStream, snapshot), read(h.stream, snapshot), read(h.scale.stream.Whole, snapshot))
 	}
 	return nil
 }
@@ -71,7 +72,7 @@ func (h *History) addRow(kinds, values, wholes []int32) {
 		shade := shadeBlank
 		for _, tile := range h.tiles[column*len(h.tiles)/h.columns : (column+1)*len(h.tiles)/h.columns] {
 			at := int(tile)
-			shade = max(shade, h.scale.shade(model.TileValue(kinds, at), model.TileValue(values, at), model.TileValue(wholes, at)))
+			shade = max(shade, h.scale.shade(heapmap.TileValue(kinds, at), heapmap.TileValue(values, at), heapmap.TileValue(wholes, at)))
 		}
 		h.shades = append(h.shades, shade)
 		h.present[shade] = true

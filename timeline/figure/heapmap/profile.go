@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"fermata/model"
+	"fermata/model/heapmap"
 	"fermata/timeline/paint"
 )
 
@@ -46,7 +47,7 @@ func paintProfile(c *paint.Canvas, area image.Rectangle, f *frame, colours *tile
 		if shade := f.shades[shown[bar]]; shade >= shadeFree {
 			top := min(level(low+min(height, 1)*(high-low)), plot.Max.Y-c.Px(2))
 			left, right := plot.Min.X+bar*plot.Dx()/bars, plot.Min.X+(bar+1)*plot.Dx()/bars
-			if !f.marked(int(f.tiles[shown[bar]])+1, model.TileJoined) {
+			if !f.marked(int(f.tiles[shown[bar]])+1, heapmap.TileJoined) {
 				right -= gap
 			}
 			c.Rect(image.Rect(left, top, right, plot.Max.Y), colours[shade])
@@ -72,6 +73,6 @@ func (f *frame) barHeight(slot int) float64 {
 	case f.scale.stream.Classes != nil:
 		return f.fill(tile)
 	default:
-		return f.scale.fraction(f.values[tile], model.TileValue(f.wholes, tile))
+		return f.scale.fraction(f.values[tile], heapmap.TileValue(f.wholes, tile))
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"image/color"
 
 	"fermata/model"
+	"fermata/model/heapmap"
 	"fermata/timeline/paint"
 )
 
@@ -24,13 +25,13 @@ const (
 
 // tileScale turns the values of one stream into shades.
 type tileScale struct {
-	kinds, stream *model.HeapStream
+	kinds, stream *heapmap.Stream
 	low, high     int64
 }
 
-func newTileScale(space *model.HeapSpace, stream *model.HeapStream) tileScale {
+func newTileScale(space *heapmap.Space, stream *heapmap.Stream) tileScale {
 	low := int64(stream.Min)
-	return tileScale{&space.Streams[model.KindStream], stream, low, max(int64(stream.Max), low+1)}
+	return tileScale{&space.Streams[heapmap.KindStream], stream, low, max(int64(stream.Max), low+1)}
 }
 
 // floats reports whether the scale's top follows the values.
@@ -44,7 +45,7 @@ func (s *tileScale) cover(kinds, values []int32) {
 		return
 	}
 	for tile, value := range values {
-		if int64(value) > s.high && s.vacancy(model.TileValue(kinds, tile)) == shadeUnknown {
+		if int64(value) > s.high && s.vacancy(heapmap.TileValue(kinds, tile)) == shadeUnknown {
 			s.high = int64(value)
 		}
 	}
@@ -73,7 +74,7 @@ func (s *tileScale) fraction(value, whole int32) float64 {
 
 func (s *tileScale) shade(kind, value, whole int32) tileShade {
 	switch vacancy := s.vacancy(kind); {
-	case vacancy != shadeUnknown || value == model.NoValue || s.stream.Whole != 0 && whole <= 0:
+	case vacancy != shadeUnknown || value == heapmap.NoValue || s.stream.Whole != 0 && whole <= 0:
 		return vacancy
 	case s.stream.Hollow && value == s.stream.Zero:
 		return shadeHollow

@@ -7,19 +7,20 @@ import (
 	"slices"
 
 	"fermata/model"
+	"fermata/model/heapmap"
 	"fermata/timeline/scenes"
 )
 
 // Stream is what a picture shows: one stream of values of one space of a heap.
 type Stream struct {
-	heap          *model.HeapMap
+	heap          *heapmap.Map
 	clock         scenes.TimeFormat
 	space, stream int
 	tiles         []int32 // those that ever exist, in order
 }
 
 // NewStream takes the indexes of a space and of one of its streams.
-func NewStream(heap *model.HeapMap, space, stream int, clock scenes.TimeFormat) *Stream {
+func NewStream(heap *heapmap.Map, space, stream int, clock scenes.TimeFormat) *Stream {
 	s := &Stream{heap: heap, clock: clock, space: space, stream: stream}
 	for _, part := range heap.Extent(space) {
 		s.tiles = slices.Grow(s.tiles, part.To-part.From)
@@ -43,7 +44,7 @@ type Prober func(at image.Point) Hit
 func noHit(image.Point) Hit { return Hit{} }
 
 // describe returns the space at a snapshot, and the chosen stream, which a redefined space may not have had yet.
-func (c *Stream) describe(snapshot int) (*model.HeapSpace, *model.HeapStream) {
+func (c *Stream) describe(snapshot int) (*heapmap.Space, *heapmap.Stream) {
 	space := c.heap.Space(c.space, snapshot)
 	if c.stream < len(space.Streams) {
 		return space, &space.Streams[c.stream]

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"fermata/model"
+	"fermata/model/heapmap"
 	"fermata/timeline/paint"
 )
 
@@ -36,13 +37,13 @@ func NewTiles(stream *Stream, layout Layout, trace *model.Trace, at model.Time) 
 		h.compare(trace, at)
 		return h
 	}
-	h.frames = []*frame{h.frame(max(trace.HeapSnapshotAt(at), 0))}
+	h.frames = []*frame{h.frame(max(heapmap.SnapshotAt(trace, at), 0))}
 	h.frames[0].shadeTiles()
 	return h
 }
 
 func (h *Tiles) compare(trace *model.Trace, at model.Time) {
-	snapshot := trace.HeapSnapshotAt(at)
+	snapshot := heapmap.SnapshotAt(trace, at)
 	// A pause's first snapshot may lie just after its start, where a click on the pause puts the cursor.
 	if i, j := trace.Pauses.Starting(model.Range{From: at, To: at + 1}); i < j {
 		snapshot = max(snapshot, h.heap.At(trace.Pauses.At(i).To-1))
@@ -72,7 +73,7 @@ func (h *Tiles) Paint(c *paint.Canvas, area image.Rectangle) Prober {
 	colours := frame.scale.colours(c.Palette)
 	if h.layout != BeforeAndAfter {
 		notes := []string{frame.when(), fmt.Sprintf("snapshot %s of %s", model.Count(frame.snapshot+1), model.Count(h.heap.Len()))}
-		if h.stream != model.KindStream {
+		if h.stream != heapmap.KindStream {
 			notes = slices.Insert(notes, 1, frame.scale.stream.Name)
 		}
 		notes = append(notes, frame.size())
@@ -174,5 +175,5 @@ func (h *Tiles) steady(shade tileShade) bool {
 	if shade == shadeFree {
 		return h.space == h.heap.Main() && h.heap.Free.Extremes(0, h.heap.Free.Len()).Max > 0
 	}
-	return shade >= shadeFirst && shade != shadeOver && (h.stream != model.KindStream || h.heap.HasKind(h.space, int(shade-shadeFirst)))
+	return shade >= shadeFirst && shade != shadeOver && (h.stream != heapmap.KindStream || h.heap.HasKind(h.space, int(shade-shadeFirst)))
 }

@@ -1,4 +1,6 @@
-package model
+package ordering
+
+import "fermata/model"
 
 // Pairer matches the starts and stops of one sort of span, which come in order of time. Each has an owner, such as a
 // thread. A stop ends the latest open start of its own owner or, failing that, the latest of any.
@@ -17,7 +19,7 @@ type Pairer struct {
 
 // OpenStart is a start that waits for its stop.
 type OpenStart struct {
-	Time  Time
+	Time  model.Time
 	Span  *PendingSpan // as given to Start
 	Owner int32
 
@@ -53,7 +55,7 @@ func (p *Pairer) lookUp(cached *cachedOwner, owner int32) {
 }
 
 // Start opens a span. Its place in a SpanQueue may be nil.
-func (p *Pairer) Start(t Time, owner int32, span *PendingSpan) {
+func (p *Pairer) Start(t model.Time, owner int32, span *PendingSpan) {
 	own := p.latestOf(owner)
 	if len(p.free) == 0 {
 		p.free = append(p.free, int32(len(p.starts)))
@@ -72,7 +74,7 @@ func (p *Pairer) Start(t Time, owner int32, span *PendingSpan) {
 }
 
 // Stop returns the start that it ends, which is valid until the next call, or nil. A local stop looks only at its owner.
-func (p *Pairer) Stop(t Time, owner int32, local bool) *OpenStart {
+func (p *Pairer) Stop(t model.Time, owner int32, local bool) *OpenStart {
 	own := p.latestOf(owner)
 	if *own == 0 && !local {
 		p.Strayed = true

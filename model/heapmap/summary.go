@@ -1,27 +1,29 @@
-package model
+package heapmap
 
 import (
 	"context"
 	"slices"
 	"sort"
+
+	"fermata/model"
 )
 
-// HeapStats is heap_map in stats --json.
-type HeapStats struct {
-	Snapshots int       `json:"snapshots"`
-	Last      HeapCount `json:"last"`
+// Stats is heap_map in stats --json.
+type Stats struct {
+	Snapshots int   `json:"snapshots"`
+	Last      Count `json:"last"`
 }
 
-// HeapCount counts the tiles that exist in one snapshot. Kinds without a tile are left out.
-type HeapCount struct {
+// Count counts the tiles that exist in one snapshot. Kinds without a tile are left out.
+type Count struct {
 	Name   string         `json:"name,omitempty"` // of a space
 	Tiles  int            `json:"tiles"`
 	Kinds  map[string]int `json:"kinds"`
-	Spaces []HeapCount    `json:"spaces,omitempty"` // where there are several
+	Spaces []Count        `json:"spaces,omitempty"` // where there are several
 }
 
 // Stats counts the snapshots in r, and the tiles as they stand at its end. It is nil if there is no map by then.
-func (m *HeapMap) Stats(r Range) *HeapStats {
+func (m *Map) Stats(r model.Range) *Stats {
 	if m.Len() == 0 {
 		return nil
 	}
@@ -29,14 +31,14 @@ func (m *HeapMap) Stats(r Range) *HeapStats {
 	if j == 0 {
 		return nil
 	}
-	all := HeapCount{Kinds: map[string]int{}}
+	all := Count{Kinds: map[string]int{}}
 	for space := range m.spaces {
 		description := m.Space(space, j-1)
-		one := HeapCount{Name: description.Name, Kinds: map[string]int{}}
+		one := Count{Name: description.Name, Kinds: map[string]int{}}
 		kinds := &description.Streams[KindStream]
 		for kind, tiles := range kinds.Count(m.Values(space, KindStream, j-1)) {
 			if tiles > 0 {
-				for _, count := range []*HeapCount{&one, &all} {
+				for _, count := range []*Count{&one, &all} {
 					count.Tiles += tiles
 					count.Kinds[kinds.Classes[kind].Name] += tiles
 				}
@@ -46,16 +48,16 @@ func (m *HeapMap) Stats(r Range) *HeapStats {
 			all.Spaces = append(all.Spaces, one)
 		}
 	}
-	return &HeapStats{j - i, all}
+	return &Stats{j - i, all}
 }
 
 // Section gives the same figures for people.
-func (s *HeapStats) Section() Section {
-	section := Section{Title: "Heap map"}
-	section.Add("Snapshots", Count(s.Snapshots))
-	section.Add("Tiles in the last", Count(s.Last.Tiles))
+func (s *Stats) Section() model.Section {
+	section := model.Section{Title: "Heap map"}
+	section.Add("Snapshots", model.Count(s.Snapshots))
+	section.Add("Tiles in the last", model.Count(s.Last.Tiles))
 	for name, tiles := range s.Last.Kinds {
-		section.Facts = append(section.Facts, Fact{Name: name, Value: Count(tiles), Depth: 1})
+		section.Facts = append(section.Facts, model.Fact{Name: name, Value: model.Count(tiles), Depth: 1})
 	}
 	kinds := section.Facts[2:]
 	sort.Slice(kinds, func(i, j int) bool {
@@ -66,7 +68,7 @@ func (s *HeapStats) Section() Section {
 }
 
 // Count returns how many of the values are of each class.
-func (s *HeapStream) Count(values []int32) []int {
+func (s *Stream) Count(values []int32) []int {
 	counts := make([]int, len(s.Classes))
 	for _, value := range values {
 		if value >= 0 && int(value) < len(counts) {
@@ -78,7 +80,7 @@ func (s *HeapStream) Count(values []int32) []int {
 
 // KindCounter returns a function that counts the main space's tiles at a snapshot: those of one kind, and all.
 // It works from the changes alone, so it is fastest in rising order. It belongs to one goroutine.
-func (m *HeapMap) KindCounter(kind int32) func(snapshot int) (ofKind, all int) {
+func (m *Map) KindCounter(kind int32) func(snapshot int) (ofKind, all int) {
 	var ofKind, all int
 	count := func(value int32, change int) {
 		if value == kind {
@@ -102,7 +104,7 @@ func (m *HeapMap) KindCounter(kind int32) func(snapshot int) (ofKind, all int) {
 }
 
 // Streams lists the streams of a space that are described at a snapshot and have values in the trace.
-func (m *HeapMap) Streams(space, snapshot int) []int {
+func (m *Map) Streams(space, snapshot int) []int {
 	streams := []int{KindStream}
 	for stream := KindStream + 1; stream < len(m.Space(space, snapshot).Streams); stream++ {
 		if m.Recorded(space, stream) {
@@ -113,10 +115,10 @@ func (m *HeapMap) Streams(space, snapshot int) []int {
 }
 
 // TileTable lists the tiles of a space that exist at a snapshot, against its streams.
-func (m *HeapMap) TileTable(space, snapshot int) *Table {
+func (m *Map) TileTable(space, snapshot int) *model.Table {
 	description, streams := m.Space(space, snapshot), m.Streams(space, snapshot)
 	values := make([][]int32, len(description.Streams))
-	headings := []Heading{{Title: Capitalised(description.Noun), Unit: UnitID}, {Title: "Address", Unit: UnitText}}
+	headings := []model.Heading{{Title: model.Capitalised(description.Noun), Unit: model.UnitID}, {Title: "Address", Unit: model.UnitText}}
 	for _, stream := range streams {
 		values[stream] = m.Values(space, stream, snapshot)
 		headings = append(headings, description.Streams[stream].heading())
@@ -127,12 +129,12 @@ func (m *HeapMap) TileTable(space, snapshot int) *Table {
 			tiles = append(tiles, tile)
 		}
 	}
-	return &Table{Headings: headings, Len: len(tiles), Cell: func(row, column int) Value {
+	return &model.Table{Headings: headings, Len: len(tiles), Cell: func(row, column int) model.Value {
 		switch tile := tiles[row]; column {
 		case 0:
-			return UnitID.Of(float64(tile))
+			return model.UnitID.Of(float64(tile))
 		case 1:
-			return Text(description.Address(tile))
+			return model.Text(description.Address(tile))
 		default:
 			stream := &description.Streams[streams[column-2]]
 			return stream.Value(TileValue(values[streams[column-2]], tile), TileValue(values[stream.Whole], tile))
@@ -140,16 +142,16 @@ func (m *HeapMap) TileTable(space, snapshot int) *Table {
 	}}
 }
 
-func (s *HeapStream) heading() Heading {
-	return Heading{Title: Capitalised(s.Name), Unit: s.ValueUnit()}
+func (s *Stream) heading() model.Heading {
+	return model.Heading{Title: model.Capitalised(s.Name), Unit: s.ValueUnit()}
 }
 
 // TileHistory lists the snapshots at which a tile changed, with its values after each.
-func (m *HeapMap) TileHistory(ctx context.Context, space, tile int) (*Table, error) {
+func (m *Map) TileHistory(ctx context.Context, space, tile int) (*model.Table, error) {
 	last := m.Len() - 1
 	streams := m.Streams(space, last)
-	headings := []Heading{{Title: "Time", Unit: UnitInstant}, {Title: "Event", Unit: UnitText}}
-	lives := make([]Column[dated[int32]], len(m.spaces[space].streams))
+	headings := []model.Heading{{Title: "Time", Unit: model.UnitInstant}, {Title: "Event", Unit: model.UnitText}}
+	lives := make([]model.Column[dated[int32]], len(m.spaces[space].streams))
 	var rows []int
 	for _, stream := range streams {
 		headings = append(headings, m.Space(space, last).Streams[stream].heading())
@@ -173,16 +175,16 @@ func (m *HeapMap) TileHistory(ctx context.Context, space, tile int) (*Table, err
 		}
 		return NoValue
 	}
-	cell := func(row, column int) Value {
+	cell := func(row, column int) model.Value {
 		snapshot := rows[row]
 		described := m.Space(space, snapshot).Streams
 		switch {
 		case column == 0:
-			return Instant(m.Time(snapshot))
+			return model.Instant(m.Time(snapshot))
 		case column == 1:
-			return Text(m.Name(snapshot))
+			return model.Text(m.Name(snapshot))
 		case streams[column-2] >= len(described):
-			return Value{}
+			return model.Value{}
 		}
 		stream, value := &described[streams[column-2]], stored(streams[column-2], snapshot)
 		if stream.Age {
@@ -190,6 +192,6 @@ func (m *HeapMap) TileHistory(ctx context.Context, space, tile int) (*Table, err
 		}
 		return stream.Value(value, stored(stream.Whole, snapshot))
 	}
-	place := func(row int) Range { return Range{m.Time(rows[row]), m.Time(rows[row])} }
-	return &Table{Headings: headings, Len: len(rows), Cell: cell, Place: place}, nil
+	place := func(row int) model.Range { return model.Range{From: m.Time(rows[row]), To: m.Time(rows[row])} }
+	return &model.Table{Headings: headings, Len: len(rows), Cell: cell, Place: place}, nil
 }

@@ -1,4 +1,4 @@
-package model
+package heapmap
 
 import (
 	"encoding/binary"
@@ -6,6 +6,8 @@ import (
 	"math/bits"
 	"slices"
 	"sort"
+
+	"fermata/model"
 )
 
 // NoValue stands in a stream for a tile about which nothing is known.
@@ -23,7 +25,7 @@ const keyEvery = 4
 // A record is varints: snapshots since the record before, the array's length, then runs of equal values, then a 0.
 // A run is (gap since the last run + 1) * 2 + 1 if a count follows, then any count, then the value.
 type changeLog struct {
-	closed Column[logStretch]
+	closed model.Column[logStretch]
 	open   logStretch
 }
 

@@ -1,4 +1,4 @@
-package analysis
+package heapmap
 
 import (
 	"cmp"
@@ -48,7 +48,7 @@ func ParseTrigger(text string) (Trigger, error) {
 			return Trigger{}, errors.New("an event is matched with =, as in event = Full")
 		}
 	case "pause":
-		length, err := ParseDuration(limit)
+		length, err := model.ParseDuration(limit)
 		if err != nil {
 			return Trigger{}, fmt.Errorf("%q is not a length of time: give a unit, as in pause > 50ms", limit)
 		}
@@ -74,7 +74,7 @@ func (t Trigger) Next(ctx context.Context, trace *model.Trace, after model.Time)
 	if t.subject == "pause" {
 		return t.nextPause(trace.Pauses, after)
 	}
-	heap := trace.HeapMap
+	heap := Of(trace)
 	if heap.Len() == 0 {
 		return 0, false, errors.New("this trace has no heap map, so only pause triggers work")
 	}
@@ -101,12 +101,12 @@ func (t Trigger) nextPause(pauses *model.Intervals, after model.Time) (model.Tim
 }
 
 // test returns the condition as a test of snapshots.
-func (t Trigger) test(heap *model.HeapMap) (func(snapshot int) bool, error) {
+func (t Trigger) test(heap *Map) (func(snapshot int) bool, error) {
 	if t.subject == "event" {
 		return func(i int) bool { return strings.Contains(strings.ToLower(heap.Name(i)), t.event) }, nil
 	}
-	classes := heap.Space(heap.Main(), heap.Len()-1).Streams[model.KindStream].Classes
-	kind := int32(slices.IndexFunc(classes, func(class model.TileClass) bool { return strings.EqualFold(class.Name, t.subject) }))
+	classes := heap.Space(heap.Main(), heap.Len()-1).Streams[KindStream].Classes
+	kind := int32(slices.IndexFunc(classes, func(class TileClass) bool { return strings.EqualFold(class.Name, t.subject) }))
 	series := map[string]*model.Series{"free": &heap.Free, "run": &heap.LongestFree}[t.subject]
 	if kind < 0 && series == nil {
 		known := []string{"pause", "event", "run", "free"}

@@ -1,4 +1,5 @@
-package analysis
+// Package compare sets traces beside one another: two in detail, or a fleet by a few figures each.
+package compare
 
 import (
 	"context"
@@ -9,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"fermata/model"
+	"fermata/model/analysis"
 )
 
 // Side is one of two things to compare: a run, or a range of one. Its trace has been through Enrich.
@@ -37,9 +39,9 @@ type Comparison struct {
 	Table *model.Table
 }
 
-// Compare sets two sides next to each other: their figures, their utilisation, every sheet that is marked Compared,
+// Tables sets two sides next to each other: their figures, their utilisation, every sheet that is marked Compared,
 // and the flags that changed. Tables with no rows are left out. What only one side records is blank on the other.
-func Compare(ctx context.Context, before, after Side) ([]Comparison, error) {
+func Tables(ctx context.Context, before, after Side) ([]Comparison, error) {
 	sides := [2]Side{before, after}
 	figures, err := compareFigures(ctx, sides)
 	if err != nil {
@@ -130,10 +132,10 @@ func (m *matching[T]) newRow(name string) *matched[T] {
 }
 
 func compareFigures(ctx context.Context, sides [2]Side) (*model.Table, error) {
-	withStops := StopsDiffer(sides[0].Trace) || StopsDiffer(sides[1].Trace)
+	withStops := analysis.StopsDiffer(sides[0].Trace) || analysis.StopsDiffer(sides[1].Trace)
 	summaries, err := OfBoth(sides, func(side Side) ([]model.Section, error) {
-		own, err := RuntimeSummary(ctx, side.Trace, side.Range)
-		return append(overview(side.Trace, side.Range, withStops), own...), err
+		own, err := analysis.RuntimeSummary(ctx, side.Trace, side.Range)
+		return append(analysis.OverviewWith(side.Trace, side.Range, withStops), own...), err
 	})
 	if err != nil {
 		return nil, err
@@ -180,7 +182,7 @@ func compareUtilisation(ctx context.Context, sides [2]Side) (*model.Table, error
 	headings[0].Unit = model.UnitDuration
 	shortest := model.Forever
 	for _, side := range sides {
-		if _, known := Throughput(side.Trace, side.Range); !known {
+		if _, known := analysis.Throughput(side.Trace, side.Range); !known {
 			return model.NewTable(headings, nil), nil
 		}
 		shortest = min(shortest, side.Range.Clip(side.Trace.Extent()).Length())
@@ -189,7 +191,9 @@ func compareUtilisation(ctx context.Context, sides [2]Side) (*model.Table, error
 	for window := model.Millisecond; window <= min(shortest, 100*model.Second); window *= 10 {
 		windows = append(windows, window)
 	}
-	curves, err := OfBoth(sides, func(side Side) ([]Utilisation, error) { return MMU(ctx, side.Trace, side.Range, windows) })
+	curves, err := OfBoth(sides, func(side Side) ([]analysis.Utilisation, error) {
+		return analysis.MMU(ctx, side.Trace, side.Range, windows)
+	})
 	if err != nil {
 		return nil, err
 	}

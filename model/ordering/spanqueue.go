@@ -1,10 +1,14 @@
-package model
+package ordering
 
-import "sync"
+import (
+	"sync"
+
+	"fermata/model"
+)
 
 // PendingSpan is a span in a SpanQueue. It is open while its To is negative.
 type PendingSpan struct {
-	Range
+	model.Range
 	Name, Owner int32 // the caller's own numbers
 }
 
@@ -20,10 +24,12 @@ type SpanQueue struct {
 	spare  sync.Pool // of *spanChunk
 }
 
+const chunkSize = 4096
+
 type spanChunk = [chunkSize]PendingSpan
 
 // Open adds a span. The caller closes it by setting its To.
-func (q *SpanQueue) Open(from Time, name, owner int32) *PendingSpan {
+func (q *SpanQueue) Open(from model.Time, name, owner int32) *PendingSpan {
 	if len(q.last) == cap(q.last) {
 		q.nextChunk()
 	}

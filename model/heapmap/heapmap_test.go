@@ -1,4 +1,4 @@
-package model
+package heapmap
 
 import (
 	"encoding/json"
@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"fermata/model"
 )
 
 const (
@@ -16,18 +18,18 @@ const (
 	testOld
 )
 
-func testSpace(tiles int) *HeapSpace {
-	return &HeapSpace{Name: "Heap", Noun: "region", Tiles: tiles, Base: 0x1000, TileBytes: 0x100, Streams: []HeapStream{
+func testSpace(tiles int) *Space {
+	return &Space{Name: "Heap", Noun: "region", Tiles: tiles, Base: 0x1000, TileBytes: 0x100, Streams: []Stream{
 		{Name: "kind", Classes: []TileClass{{Name: "free", Free: true}, {Name: "young"}, {Name: "old"}}},
-		{Name: "bytes", Unit: UnitBytes},
-		{Name: "age", Unit: UnitCount, Age: true},
+		{Name: "bytes", Unit: model.UnitBytes},
+		{Name: "age", Unit: model.UnitCount, Age: true},
 	}}
 }
 
 // randomHeap returns a map, and a plain copy of its first two streams at each snapshot.
-func randomHeap(seed uint64, snapshots int, each func(*HeapBuilder)) (*HeapMap, [][2][]int32) {
+func randomHeap(seed uint64, snapshots int, each func(*Builder)) (*Map, [][2][]int32) {
 	random := rand.New(rand.NewPCG(seed, 1))
-	var builder HeapBuilder
+	var builder Builder
 	var copies [][2][]int32
 	const most = 200
 	tiles := most
@@ -49,7 +51,7 @@ func randomHeap(seed uint64, snapshots int, each func(*HeapBuilder)) (*HeapMap, 
 				now[stream][tile] = value
 			}
 		}
-		builder.Commit(Time(i/3*10), "event")
+		builder.Commit(model.Time(i/3*10), "event")
 		copies = append(copies, [2][]int32{slices.Clone(now[0]), slices.Clone(now[1])})
 		each(&builder)
 	}
@@ -78,7 +80,7 @@ func plainFree(kinds []int32) (free, longest int) {
 
 func TestHeapSeeksMatchPlainCopies(t *testing.T) {
 	for seed := range uint64(8) {
-		heap, copies := randomHeap(seed, 600, func(*HeapBuilder) {})
+		heap, copies := randomHeap(seed, 600, func(*Builder) {})
 		random := rand.New(rand.NewPCG(seed, 2))
 		for stream := range 2 {
 			reader := heap.Reader(0, stream)
@@ -123,7 +125,7 @@ func TestFreeRunsCrossBlocks(t *testing.T) {
 func TestHeapSnapshotsStayAsTheyWere(t *testing.T) {
 	var readers sync.WaitGroup
 	var seen [30][]int32
-	_, copies := randomHeap(1, 600, func(builder *HeapBuilder) {
+	_, copies := randomHeap(1, 600, func(builder *Builder) {
 		if n := builder.Captured(); n%20 == 0 {
 			heap := builder.Snapshot()
 			readers.Go(func() { seen[n/20-1] = heap.Values(0, 1, heap.Len()-1) })
@@ -138,13 +140,13 @@ func TestHeapSnapshotsStayAsTheyWere(t *testing.T) {
 }
 
 func TestTileHistoryListsEveryChange(t *testing.T) {
-	heap, copies := randomHeap(3, 600, func(*HeapBuilder) {})
+	heap, copies := randomHeap(3, 600, func(*Builder) {})
 	for _, tile := range []int{0, 63, 199} {
 		table, err := heap.TileHistory(t.Context(), 0, tile)
 		if err != nil {
 			t.Fatal(err)
 		}
-		var got, want []Time
+		var got, want []model.Time
 		for row := range table.Len {
 			got = append(got, table.Place(row).From)
 			bytes := copies[heap.At(got[row])][1][tile]
@@ -165,10 +167,10 @@ func TestTileHistoryListsEveryChange(t *testing.T) {
 }
 
 // smallHeap has two pauses. Each frees region 0 and keeps region 1.
-func smallHeap() *Trace {
-	var builder HeapBuilder
+func smallHeap() *model.Trace {
+	var builder Builder
 	space := builder.AddSpace(testSpace(8))
-	pauses := []Interval{{Range: Range{10 * Millisecond, 20 * Millisecond}}, {Range: Range{100 * Millisecond, 200 * Millisecond}}}
+	pauses := []model.Interval{{Range: model.Range{From: 10 * model.Millisecond, To: 20 * model.Millisecond}}, {Range: model.Range{From: 100 * model.Millisecond, To: 200 * model.Millisecond}}}
 	space.Set(KindStream, 1, testOld)
 	space.Set(2, 1, builder.PausesEnded())
 	space.Set(KindStream, 5, testFree)
@@ -179,31 +181,31 @@ func smallHeap() *Trace {
 		builder.EndPause()
 		builder.Stamp(pause.From, "Before")
 		builder.Commit(pause.To, []string{"After Young", "After Full"}[i])
-		builder.Pair(HeapPause{2 * i, 2*i + 1})
+		builder.Pair(Pause{2 * i, 2*i + 1})
 	}
-	return &Trace{HeapMap: builder.Snapshot(), Pauses: NewIntervals([]Kind{{}}, pauses)}
+	return &model.Trace{HeapMap: builder.Snapshot(), Pauses: model.NewIntervals([]model.Kind{{}}, pauses)}
 }
 
 func TestHeapMapAnswers(t *testing.T) {
-	heap := smallHeap().HeapMap
-	text, err := json.Marshal(heap.Stats(Range{15 * Millisecond, 150 * Millisecond}))
+	heap := Of(smallHeap())
+	text, err := json.Marshal(heap.Stats(model.Range{From: 15 * model.Millisecond, To: 150 * model.Millisecond}))
 	if want := `{"snapshots":2,"last":{"tiles":3,"kinds":{"free":1,"old":1,"young":1}}}`; err != nil || string(text) != want {
 		t.Errorf("stats are %s, %v", text, err)
 	}
-	if heap.Stats(Range{0, Millisecond}) != nil || (*HeapMap)(nil).Stats(Everything()) != nil {
+	if heap.Stats(model.Range{From: 0, To: model.Millisecond}) != nil || (*Map)(nil).Stats(model.Everything()) != nil {
 		t.Error("there are stats with no snapshot")
 	}
 	if got := heap.Extent(0); !slices.Equal(got, []TileRange{{0, 2}, {5, 6}}) {
 		t.Errorf("the extent is %v", got)
 	}
-	for snapshot, want := range map[int]HeapPause{-1: {0, 1}, 1: {0, 1}, 2: {2, 3}} {
+	for snapshot, want := range map[int]Pause{-1: {0, 1}, 1: {0, 1}, 2: {2, 3}} {
 		if got := heap.Around(snapshot); got != want {
 			t.Errorf("around snapshot %d: got %v, want %v", snapshot, got, want)
 		}
 	}
-	back, _ := heap.Step(100*Millisecond, false)
-	on, _ := heap.Step(100*Millisecond, true)
-	if _, more := heap.Step(on, true); back != 20*Millisecond || on != 200*Millisecond || more {
+	back, _ := heap.Step(100*model.Millisecond, false)
+	on, _ := heap.Step(100*model.Millisecond, true)
+	if _, more := heap.Step(on, true); back != 20*model.Millisecond || on != 200*model.Millisecond || more {
 		t.Errorf("steps lead to %v and %v", back, on)
 	}
 	table := heap.TileTable(0, 3)

@@ -1,4 +1,4 @@
-package model
+package heapmap
 
 import "math/bits"
 

@@ -1,32 +1,46 @@
-package model
+// Package heapmap holds the heap as spaces of tiles over time, for any collector.
+package heapmap
 
-import "sort"
+import (
+	"sort"
 
-// HeapMapFeature is the Feature of the Hint that says how to record a heap map.
-const HeapMapFeature = "Heap map"
+	"fermata/model"
+)
 
-// HeapMap is the heap as spaces of tiles, with snapshots at named events. It knows no collector: a driver describes
-// its spaces to a HeapBuilder. Only changes are stored. No two snapshots share an instant, so a cursor can step
+// Feature is the Feature of the Hint that says how to record a heap map.
+const Feature = "Heap map"
+
+// Map is the heap as spaces of tiles, with snapshots at named events. It knows no collector: a driver describes
+// its spaces to a Builder. Only changes are stored. No two snapshots share an instant, so a cursor can step
 // through them all.
-type HeapMap struct {
+type Map struct {
 	// Free and LongestFree count the main space's free tiles: all of them, and the most that lie side by side.
-	Free, LongestFree Series
+	Free, LongestFree model.Series
 
-	times     Column[Time]
-	snapshots Column[heapSnapshot]
-	names     Column[string]
-	pauses    Column[HeapPause]
+	times     model.Column[model.Time]
+	snapshots model.Column[heapSnapshot]
+	names     model.Column[string]
+	pauses    model.Column[Pause]
 	spaces    []spaceLife
 	main      int
 }
+
+// Of returns a trace's heap map, or nil.
+func Of(trace *model.Trace) *Map {
+	heap, _ := trace.HeapMap.(*Map)
+	return heap
+}
+
+// IsHeapMap lets a trace hold the map.
+func (*Map) IsHeapMap() {}
 
 type heapSnapshot struct {
 	name   int32
 	pauses int32 // that have ended so far
 }
 
-// HeapPause is the two snapshots around a pause.
-type HeapPause struct{ Before, After int }
+// Pause is the two snapshots around a pause.
+type Pause struct{ Before, After int }
 
 // TileRange is the tiles from From up to To.
 type TileRange struct{ From, To int }
@@ -38,7 +52,7 @@ type dated[T any] struct {
 }
 
 // datedAt returns the value in force at a snapshot, or false if the first comes later.
-func datedAt[T any](list *Column[dated[T]], snapshot int) (value T, found bool) {
+func datedAt[T any](list *model.Column[dated[T]], snapshot int) (value T, found bool) {
 	i := sort.Search(list.Len(), func(i int) bool { return list.At(i).from > snapshot })
 	if i == 0 {
 		return value, false
@@ -48,8 +62,8 @@ func datedAt[T any](list *Column[dated[T]], snapshot int) (value T, found bool) 
 
 // spaceLife is all that is stored of one space.
 type spaceLife struct {
-	descriptions Column[dated[*HeapSpace]]
-	notes        Column[dated[string]]
+	descriptions model.Column[dated[*Space]]
+	notes        model.Column[dated[string]]
 	streams      []changeLog
 	summaries    []changeLog
 	marks        changeLog
@@ -58,7 +72,7 @@ type spaceLife struct {
 }
 
 // Len returns the number of snapshots; a nil map has none.
-func (m *HeapMap) Len() int {
+func (m *Map) Len() int {
 	if m == nil {
 		return 0
 	}
@@ -66,25 +80,25 @@ func (m *HeapMap) Len() int {
 }
 
 // Time returns the instant of snapshot i.
-func (m *HeapMap) Time(i int) Time { return m.times.At(i) }
+func (m *Map) Time(i int) model.Time { return m.times.At(i) }
 
 // Name returns the event at which snapshot i was taken: "Before Young", "Humongous allocation".
-func (m *HeapMap) Name(i int) string { return m.names.At(int(m.snapshots.At(i).name)) }
+func (m *Map) Name(i int) string { return m.names.At(int(m.snapshots.At(i).name)) }
 
 // Names lists the events, in the order of their first snapshots.
-func (m *HeapMap) Names() *Column[string] { return &m.names }
+func (m *Map) Names() *model.Column[string] { return &m.names }
 
 // At returns the snapshot in force at an instant: the last at or before it, or -1.
-func (m *HeapMap) At(t Time) int { return Search(&m.times, t+1) - 1 }
+func (m *Map) At(t model.Time) int { return model.Search(&m.times, t+1) - 1 }
 
 // Within returns the indexes, from i up to j, of the snapshots in r.
-func (m *HeapMap) Within(r Range) (i, j int) {
-	i = Search(&m.times, r.From)
-	return i, Gallop(&m.times, i, r.To)
+func (m *Map) Within(r model.Range) (i, j int) {
+	i = model.Search(&m.times, r.From)
+	return i, model.Gallop(&m.times, i, r.To)
 }
 
 // Step returns the instant of the first snapshot after t or, going back, of the last before it.
-func (m *HeapMap) Step(t Time, forwards bool) (Time, bool) {
+func (m *Map) Step(t model.Time, forwards bool) (model.Time, bool) {
 	i := m.At(t - 1)
 	if forwards {
 		i = m.At(t) + 1
@@ -96,26 +110,26 @@ func (m *HeapMap) Step(t Time, forwards bool) (Time, bool) {
 }
 
 // Pauses lists the pauses that have a snapshot on either side, in order.
-func (m *HeapMap) Pauses() *Column[HeapPause] { return &m.pauses }
+func (m *Map) Pauses() *model.Column[Pause] { return &m.pauses }
 
 // Around returns the snapshots around the last pause to have begun by a snapshot, or around the first pause.
 // Where the source marks no pauses, they are that snapshot and the one before it.
-func (m *HeapMap) Around(snapshot int) HeapPause {
+func (m *Map) Around(snapshot int) Pause {
 	if m.pauses.Len() == 0 {
-		return HeapPause{max(snapshot-1, 0), max(snapshot, 0)}
+		return Pause{max(snapshot-1, 0), max(snapshot, 0)}
 	}
 	next := sort.Search(m.pauses.Len(), func(i int) bool { return m.pauses.At(i).Before > snapshot })
 	return m.pauses.At(max(next-1, 0))
 }
 
 // Spaces returns the number of spaces.
-func (m *HeapMap) Spaces() int { return len(m.spaces) }
+func (m *Map) Spaces() int { return len(m.spaces) }
 
 // Main returns the index of the main space.
-func (m *HeapMap) Main() int { return m.main }
+func (m *Map) Main() int { return m.main }
 
 // Space returns a space's description at a snapshot, or its first if it came later.
-func (m *HeapMap) Space(space, snapshot int) *HeapSpace {
+func (m *Map) Space(space, snapshot int) *Space {
 	list := &m.spaces[space].descriptions
 	if description, found := datedAt(list, snapshot); found {
 		return description
@@ -124,37 +138,37 @@ func (m *HeapMap) Space(space, snapshot int) *HeapSpace {
 }
 
 // Note returns what the source said about a space at a snapshot.
-func (m *HeapMap) Note(space, snapshot int) string {
+func (m *Map) Note(space, snapshot int) string {
 	note, _ := datedAt(&m.spaces[space].notes, snapshot)
 	return note
 }
 
 // Extent lists the tiles of a space that exist in any snapshot. A view that lays out these holds still during play,
 // and leaves out address space that is reserved but never used.
-func (m *HeapMap) Extent(space int) []TileRange { return m.spaces[space].extent }
+func (m *Map) Extent(space int) []TileRange { return m.spaces[space].extent }
 
 // HasKind reports whether any tile of a space is ever of a kind, among the first 64.
-func (m *HeapMap) HasKind(space, kind int) bool { return m.spaces[space].kinds>>kind&1 != 0 }
+func (m *Map) HasKind(space, kind int) bool { return m.spaces[space].kinds>>kind&1 != 0 }
 
 // Recorded reports whether a stream has any values: a log need not hold all that its driver could read.
-func (m *HeapMap) Recorded(space, stream int) bool {
+func (m *Map) Recorded(space, stream int) bool {
 	streams := m.spaces[space].streams
 	return stream < len(streams) && streams[stream].open.data != nil
 }
 
 // Values returns a stream at a snapshot. It may be shorter than its space; see TileValue.
-func (m *HeapMap) Values(space, stream, snapshot int) []int32 {
+func (m *Map) Values(space, stream, snapshot int) []int32 {
 	return m.Reader(space, stream).Seek(snapshot)
 }
 
 // Marks returns the tiles' TileJoined and TileSeparated bits at a snapshot. NoValue has neither.
-func (m *HeapMap) Marks(space, snapshot int) []int32 {
+func (m *Map) Marks(space, snapshot int) []int32 {
 	return (&logReader{log: &m.spaces[space].marks}).seek(snapshot)
 }
 
 // Reported returns the source's own summary of a stream, if it gave one: a total, a total and a capacity, or a count
 // for each class.
-func (m *HeapMap) Reported(space, stream, snapshot int) []int32 {
+func (m *Map) Reported(space, stream, snapshot int) []int32 {
 	return readerOf(m.spaces[space].summaries, stream).seek(snapshot)
 }
 
@@ -167,14 +181,14 @@ func readerOf(logs []changeLog, i int) *logReader {
 
 // StreamReader reads one stream at many snapshots, fastest in rising order. It belongs to one goroutine.
 type StreamReader struct {
-	heap          *HeapMap
+	heap          *Map
 	space, stream int
 	reader        *logReader
 	ages          []int32
 }
 
 // Reader starts reading a stream.
-func (m *HeapMap) Reader(space, stream int) *StreamReader {
+func (m *Map) Reader(space, stream int) *StreamReader {
 	return &StreamReader{heap: m, space: space, stream: stream, reader: readerOf(m.spaces[space].streams, stream)}
 }
 
@@ -191,18 +205,18 @@ func (r *StreamReader) Seek(snapshot int) []int32 {
 	return r.ages
 }
 
-func (m *HeapMap) age(since int32, snapshot int) int32 {
+func (m *Map) age(since int32, snapshot int) int32 {
 	if since == NoValue {
 		return NoValue
 	}
 	return max(m.snapshots.At(snapshot).pauses-since, 0)
 }
 
-// HeapSnapshotAt returns the snapshot to show for a cursor, or -1 before the first. The trace's end shows the last,
+// SnapshotAt returns the snapshot to show for a cursor, or -1 before the first. The trace's end shows the last,
 // which may have been moved a few nanoseconds past it to have an instant of its own.
-func (t *Trace) HeapSnapshotAt(cursor Time) int {
-	if cursor == t.Duration {
-		return t.HeapMap.Len() - 1
+func SnapshotAt(trace *model.Trace, cursor model.Time) int {
+	if cursor == trace.Duration {
+		return Of(trace).Len() - 1
 	}
-	return t.HeapMap.At(cursor)
+	return Of(trace).At(cursor)
 }

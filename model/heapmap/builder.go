@@ -1,13 +1,17 @@
-package model
+package heapmap
 
-import "slices"
+import (
+	"slices"
+
+	"fermata/model"
+)
 
 // MaxTiles is the most tiles in a space. G1 aims for 2,048 regions, and a 16 TiB heap of 32 MiB regions has half this.
 const MaxTiles = 1 << 20
 
-// HeapBuilder is how a driver writes a HeapMap: it changes tiles, and then takes a snapshot. The zero value is empty.
-type HeapBuilder struct {
-	heap    HeapMap
+// Builder is how a driver writes a HeapMap: it changes tiles, and then takes a snapshot. The zero value is empty.
+type Builder struct {
+	heap    Map
 	spaces  []*SpaceWriter
 	changed []*logWriter
 	nameIDs map[string]int32
@@ -23,10 +27,10 @@ type waitingSnapshot struct {
 
 // SpaceWriter changes the tiles of one space.
 type SpaceWriter struct {
-	builder     *HeapBuilder
+	builder     *Builder
 	index       int
 	life        spaceLife
-	description *HeapSpace
+	description *Space
 	note        string
 	streams     []*logWriter
 	summaries   []*logWriter
@@ -37,7 +41,7 @@ type SpaceWriter struct {
 }
 
 // AddSpace starts a space whose tiles do not exist until they are given a kind.
-func (b *HeapBuilder) AddSpace(description *HeapSpace) *SpaceWriter {
+func (b *Builder) AddSpace(description *Space) *SpaceWriter {
 	w := &SpaceWriter{builder: b, index: len(b.spaces)}
 	b.spaces = append(b.spaces, w)
 	w.Describe(description)
@@ -45,10 +49,10 @@ func (b *HeapBuilder) AddSpace(description *HeapSpace) *SpaceWriter {
 }
 
 // Describe replaces the description from the next snapshot on. Values stay, but for those past the last tile.
-func (w *SpaceWriter) Describe(description *HeapSpace) {
+func (w *SpaceWriter) Describe(description *Space) {
 	b := w.builder
 	w.description = description
-	w.life.descriptions.Append(dated[*HeapSpace]{b.Captured(), description})
+	w.life.descriptions.Append(dated[*Space]{b.Captured(), description})
 	if description.Main && !b.spaces[b.heap.main].description.Main {
 		b.heap.main = w.index
 	}
@@ -80,7 +84,7 @@ func (w *SpaceWriter) cut(tiles int) {
 // Get returns a tile's present value.
 func (w *SpaceWriter) Get(stream, tile int) int32 { return TileValue(w.streams[stream].values, tile) }
 
-// Set changes a value of a tile within the description. A stream of ages takes HeapBuilder.PausesEnded for "new".
+// Set changes a value of a tile within the description. A stream of ages takes Builder.PausesEnded for "new".
 func (w *SpaceWriter) Set(stream, tile int, value int32) {
 	if w.Get(stream, tile) != value {
 		w.change(stream, tile, value)
@@ -108,7 +112,7 @@ func (w *SpaceWriter) SetAll(stream int, values []int32) {
 	w.builder.setAll(w.streams[stream], values[:min(len(values), w.description.Tiles)])
 }
 
-// Report records the source's own summary of a stream; see HeapMap.Reported.
+// Report records the source's own summary of a stream; see Map.Reported.
 func (w *SpaceWriter) Report(stream int, summary []int32) {
 	w.builder.setAll(w.summaries[stream], summary)
 }
@@ -131,26 +135,26 @@ func (w *SpaceWriter) Note(text string) {
 	}
 }
 
-func (b *HeapBuilder) queue(log *logWriter) {
+func (b *Builder) queue(log *logWriter) {
 	if !log.queued {
 		b.changed = append(b.changed, log)
 		log.queued = true
 	}
 }
 
-func (b *HeapBuilder) set(log *logWriter, i int, value int32) {
+func (b *Builder) set(log *logWriter, i int, value int32) {
 	b.queue(log)
 	log.set(i, value)
 }
 
-func (b *HeapBuilder) shorten(log *logWriter, length int) {
+func (b *Builder) shorten(log *logWriter, length int) {
 	if length < len(log.values) {
 		b.queue(log)
 		log.values = log.values[:length]
 	}
 }
 
-func (b *HeapBuilder) setAll(log *logWriter, values []int32) {
+func (b *Builder) setAll(log *logWriter, values []int32) {
 	b.shorten(log, len(values))
 	for i, value := range values {
 		if TileValue(log.values, i) != value {
@@ -160,29 +164,29 @@ func (b *HeapBuilder) setAll(log *logWriter, values []int32) {
 }
 
 // Changed reports whether any value has been set since the last snapshot.
-func (b *HeapBuilder) Changed() bool { return len(b.changed) > 0 }
+func (b *Builder) Changed() bool { return len(b.changed) > 0 }
 
 // Captured returns the number of snapshots, which is the index of the next.
-func (b *HeapBuilder) Captured() int { return b.heap.Len() + len(b.waiting) }
+func (b *Builder) Captured() int { return b.heap.Len() + len(b.waiting) }
 
 // PausesEnded counts the calls of EndPause.
-func (b *HeapBuilder) PausesEnded() int32 { return b.ended }
+func (b *Builder) PausesEnded() int32 { return b.ended }
 
 // EndPause makes every tile one pause older.
-func (b *HeapBuilder) EndPause() { b.ended++ }
+func (b *Builder) EndPause() { b.ended++ }
 
 // Pair says that two snapshots, both stamped, lie on either side of a pause.
-func (b *HeapBuilder) Pair(pause HeapPause) { b.heap.pauses.Append(pause) }
+func (b *Builder) Pair(pause Pause) { b.heap.pauses.Append(pause) }
 
 // Commit takes a snapshot at a named event.
-func (b *HeapBuilder) Commit(t Time, event string) {
+func (b *Builder) Commit(t model.Time, event string) {
 	b.Capture()
 	b.Stamp(t, event)
 }
 
 // Capture takes a snapshot, of at least one space, that readers will see once Stamp has placed it. A log may tell when
 // a pause began, and of what sort it was, only at its end.
-func (b *HeapBuilder) Capture() {
+func (b *Builder) Capture() {
 	for _, log := range b.changed {
 		log.record(b.Captured())
 	}
@@ -192,7 +196,7 @@ func (b *HeapBuilder) Capture() {
 }
 
 // Stamp places and names the oldest captured snapshot. One that is no later than the last is moved just past it.
-func (b *HeapBuilder) Stamp(t Time, event string) {
+func (b *Builder) Stamp(t model.Time, event string) {
 	heap, snapshot := &b.heap, b.waiting[0]
 	b.waiting = slices.Delete(b.waiting, 0, 1)
 	t = max(t, 0)
@@ -215,7 +219,7 @@ func (b *HeapBuilder) Stamp(t Time, event string) {
 }
 
 // Snapshot returns the map so far, or nil if it has no snapshot.
-func (b *HeapBuilder) Snapshot() *HeapMap {
+func (b *Builder) Snapshot() *Map {
 	if b.heap.Len() == 0 {
 		return nil
 	}

@@ -1,19 +1,20 @@
-package analysis
+package compare
 
 import (
 	"cmp"
 	"context"
 	"math"
-	"strings"
 
 	"fermata/model"
+	"fermata/model/analysis"
+	"fermata/model/table"
 )
 
 func compareSheets(ctx context.Context, sides [2]Side) ([]Comparison, error) {
 	built, err := OfBoth(sides, func(side Side) (tables []Comparison, err error) {
 		for _, sheet := range side.Trace.Sheets {
 			if sheet.Compared && err == nil {
-				tables = append(tables, Comparison{ID: sheet.ID, Title: SheetTitle(sheet)})
+				tables = append(tables, Comparison{ID: sheet.ID, Title: analysis.SheetTitle(sheet)})
 				tables[len(tables)-1].Table, err = sheet.Table(ctx, side.Range)
 			}
 		}
@@ -40,19 +41,6 @@ func compareSheets(ctx context.Context, sides [2]Side) ([]Comparison, error) {
 		comparisons = append(comparisons, Comparison{pair.name, title, totalsTable(tables)})
 	}
 	return comparisons, nil
-}
-
-// SheetTitle names a sheet away from its tab: "Pauses by cause".
-func SheetTitle(sheet model.Sheet) string {
-	switch title, tab := strings.ToLower(sheet.Title), strings.ToLower(sheet.Tab.Title()); {
-	case strings.HasPrefix(title, "by "), strings.HasPrefix(title, "of "):
-		return sheet.Tab.Title() + " " + title[:1] + sheet.Title[1:]
-	case title == "":
-		return sheet.Tab.Title()
-	case strings.Contains(title, strings.TrimSuffix(tab, "s")):
-		return sheet.Title
-	}
-	return sheet.Tab.Title() + ": " + sheet.Title
 }
 
 // matchRows lines up the rows of two tables, either of which may be nil, by the one or two names that they start with.
@@ -91,20 +79,20 @@ func totalsTable(tables [2]*model.Table) *model.Table {
 		}
 	}
 	before, after := figure(0, model.KeyTotal, model.Duration(0)), figure(1, model.KeyTotal, model.Duration(0))
-	at := rank(len(rows), func(from int, floor model.Time) (ranked, bool) {
+	at := table.Rank(len(rows), func(from int, floor model.Time) (table.Ranked, bool) {
 		for i := from; i < len(rows); i++ {
 			difference := model.Time(min(math.Abs(after(i).Number-before(i).Number), float64(model.Forever)))
 			if difference >= floor {
-				return ranked{difference, i}, true
+				return table.Ranked{Time: difference, Index: i}, true
 			}
 		}
-		return ranked{}, false
+		return table.Ranked{}, false
 	})
-	ordered := func(title string, unit model.Unit, cell func(int) model.Value) column {
-		return column{model.Heading{Title: title, Unit: unit}, func(row int) model.Value { return cell(at(row)) }}
+	ordered := func(title string, unit model.Unit, cell func(int) model.Value) model.TableColumn {
+		return model.ValueColumn(title, unit, func(row int) model.Value { return cell(at(row)) })
 	}
-	return newTable(len(rows), []column{
-		textColumn(cmp.Or(tables[1], tables[0]).Headings[0].Title, func(row int) string { return rows[at(row)].name }),
+	return model.TableOf(len(rows), []model.TableColumn{
+		model.TextColumn(cmp.Or(tables[1], tables[0]).Headings[0].Title, func(row int) string { return rows[at(row)].name }),
 		ordered("Count before", model.UnitCount, figure(0, model.KeyCount, model.Count(0))),
 		ordered("Count after", model.UnitCount, figure(1, model.KeyCount, model.Count(0))),
 		ordered("Total before", model.UnitDuration, before),

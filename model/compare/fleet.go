@@ -1,4 +1,4 @@
-package analysis
+package compare
 
 import (
 	"context"
@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"fermata/model"
+	"fermata/model/analysis"
 )
 
 // LeastFleet is the number of traces from which they are a fleet: of two, neither can be the odd one.
@@ -37,21 +38,21 @@ func Assess(ctx context.Context, side Side, limits model.Thresholds) (Standing, 
 		s.Doubtful, s.Silence = true, "This trace has nothing in that range."
 		return s, nil
 	}
-	s.Silence = NoFindings(trace)
-	s.Doubtful = len(model.Losses(trace.Notices)) > 0 || isUnread(trace) || trace.Pauses == nil && len(trace.Rules) == 0
+	s.Silence = analysis.NoFindings(trace)
+	s.Doubtful = len(model.Losses(trace.Notices)) > 0 || analysis.IsUnread(trace) || trace.Pauses == nil && len(trace.Rules) == 0
 	if trace.Stops != nil {
-		stats := Measure(&trace.Stops.List, r)
+		stats := analysis.Measure(&trace.Stops.List, r)
 		if stats.Count > 0 {
 			s.Longest, s.P99 = model.Duration(stats.Max), model.Duration(stats.P99)
 		}
 	}
-	if share, known := Throughput(trace, r); known {
+	if share, known := analysis.Throughput(trace, r); known {
 		s.Throughput = model.UnitShare.Of(share)
 	}
 	if trace.Memory != nil {
 		s.LiveSet = trace.Memory(r).Live.With("")
 	}
-	findings, err := Findings(ctx, trace, r, limits)
+	findings, err := analysis.Findings(ctx, trace, r, limits)
 	if len(findings) > 0 {
 		s.Verdict = &findings[0]
 	}
@@ -155,22 +156,22 @@ func (f Fleet) Table() *model.Table {
 		}
 	}
 	at := func(row int) *Standing { return &f[order[row]] }
-	figure := func(title string, unit model.Unit, of func(*Standing) model.Value) column {
-		return column{model.Heading{Title: title, Unit: unit}, func(row int) model.Value { return of(at(row)) }}
+	figure := func(title string, unit model.Unit, of func(*Standing) model.Value) model.TableColumn {
+		return model.ValueColumn(title, unit, func(row int) model.Value { return of(at(row)) })
 	}
-	columns := []column{
-		textColumn("Trace", func(row int) string { return at(row).Name }),
-		textColumn("Verdict", func(row int) string { return at(row).verdictName() }),
+	columns := []model.TableColumn{
+		model.TextColumn("Trace", func(row int) string { return at(row).Name }),
+		model.TextColumn("Verdict", func(row int) string { return at(row).verdictName() }),
 		figure("Longest stop", model.UnitDuration, func(s *Standing) model.Value { return s.Longest }),
 		figure("p99", model.UnitDuration, func(s *Standing) model.Value { return s.P99 }),
 		figure("Throughput", model.UnitShare, func(s *Standing) model.Value { return s.Throughput }),
 		figure("Live set", model.UnitBytes, func(s *Standing) model.Value { return s.LiveSet }),
-		textColumn("In words", func(row int) string { return at(row).words() }).keyed(model.KeyDetail),
+		model.TextColumn("In words", func(row int) string { return at(row).words() }).Keyed(model.KeyDetail),
 	}
 	if len(f.Odd()) > 0 {
-		columns = slices.Insert(columns, 1, textColumn("Odd", func(row int) string { return at(row).mark() }))
+		columns = slices.Insert(columns, 1, model.TextColumn("Odd", func(row int) string { return at(row).mark() }))
 	}
-	table := newTable(len(f), columns, nil)
+	table := model.TableOf(len(f), columns, nil)
 	table.Trace = func(row int) int { return order[row] }
 	return table
 }

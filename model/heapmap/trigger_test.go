@@ -1,4 +1,4 @@
-package analysis
+package heapmap
 
 import (
 	"context"
@@ -11,19 +11,30 @@ import (
 	"fermata/model"
 )
 
+const ms = model.Millisecond
+
+func parsed(t *testing.T, text string) Trigger {
+	t.Helper()
+	trigger, err := ParseTrigger(text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return trigger
+}
+
 // changingHeap has a snapshot each millisecond. It also returns them as text, with a letter for each tile's kind.
 func changingHeap() (*model.Trace, []string) {
 	const tiles, letters = 60, "fyo"
-	classes := []model.TileClass{{Name: "free", Free: true}, {Name: "young"}, {Name: "old"}}
-	var builder model.HeapBuilder
-	space := builder.AddSpace(&model.HeapSpace{Tiles: tiles, Streams: []model.HeapStream{{Classes: classes}}})
+	classes := []TileClass{{Name: "free", Free: true}, {Name: "young"}, {Name: "old"}}
+	var builder Builder
+	space := builder.AddSpace(&Space{Tiles: tiles, Streams: []Stream{{Classes: classes}}})
 	random := rand.New(rand.NewPCG(5, 1))
 	now := []byte(strings.Repeat(" ", tiles))
 	var snapshots []string
 	for i := range 600 {
 		kind, first := random.IntN(len(letters)), random.IntN(tiles)
 		for tile := first; tile < min(first+random.IntN(20)+1, tiles); tile++ {
-			space.Set(model.KindStream, tile, int32(kind))
+			space.Set(KindStream, tile, int32(kind))
 			now[tile] = letters[kind]
 		}
 		name := "After Young"
@@ -33,7 +44,7 @@ func changingHeap() (*model.Trace, []string) {
 		builder.Commit(model.Time(i)*ms, name)
 		snapshots = append(snapshots, string(now))
 	}
-	pauses := []model.Interval{{Range: span(10*ms, 20*ms)}, {Range: span(100*ms, 200*ms)}}
+	pauses := []model.Interval{{Range: model.Range{From: 10 * ms, To: 20 * ms}}, {Range: model.Range{From: 100 * ms, To: 200 * ms}}}
 	return &model.Trace{HeapMap: builder.Snapshot(), Pauses: model.NewIntervals([]model.Kind{{}}, pauses)}, snapshots
 }
 
@@ -51,7 +62,7 @@ func TestTriggersMatchPlainScans(t *testing.T) {
 				want = append(want, model.Time(i)*ms)
 			}
 		}
-		trigger := must(ParseTrigger(text))
+		trigger := parsed(t, text)
 		at, found, err := trigger.Next(t.Context(), trace, -1)
 		for found {
 			got = append(got, at)
@@ -66,7 +77,7 @@ func TestTriggersMatchPlainScans(t *testing.T) {
 func TestTriggersOnPausesAndEvents(t *testing.T) {
 	trace, _ := changingHeap()
 	for text, want := range map[string]model.Time{"pause > 50 ms": 100 * ms, "pause<=10ms": 10 * ms, "event = full": 200 * ms} {
-		got, found, err := must(ParseTrigger(text)).Next(t.Context(), trace, 0)
+		got, found, err := parsed(t, text).Next(t.Context(), trace, 0)
 		if got != want || !found || err != nil {
 			t.Errorf("%s: got %v, %v, %v; want %v", text, got, found, err, want)
 		}
@@ -76,13 +87,13 @@ func TestTriggersOnPausesAndEvents(t *testing.T) {
 			t.Errorf("%q: got %v, want an error", text, got)
 		}
 	}
-	_, _, err := must(ParseTrigger("eden > 1")).Next(t.Context(), trace, 0)
+	_, _, err := parsed(t, "eden > 1").Next(t.Context(), trace, 0)
 	if want := "young, old"; err == nil || !strings.Contains(err.Error(), want) {
 		t.Errorf("an unknown kind: got %v, want an error that lists %s", err, want)
 	}
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
-	_, _, err = must(ParseTrigger("old > 500")).Next(cancelled, trace, 0)
+	_, _, err = parsed(t, "old > 500").Next(cancelled, trace, 0)
 	if !errors.Is(err, context.Canceled) {
 		t.Errorf("a cancelled search: got %v, want %v", err, context.Canceled)
 	}

@@ -1,9 +1,11 @@
-package model
+package ordering
 
 import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"fermata/model"
 )
 
 func TestPairedSpansMatchAPlainScan(t *testing.T) {
@@ -12,12 +14,12 @@ func TestPairedSpansMatchAPlainScan(t *testing.T) {
 	var open []int // indexes of want, the latest first
 	var pairer Pairer
 	queue := SpanQueue{Emit: func(spans []PendingSpan) { got = append(got, spans...) }}
-	for now := range Time(10 * chunkSize) {
+	for now := range model.Time(10 * chunkSize) {
 		owner := random.Int32N(40)
 		if random.IntN(5) < 2 {
 			pairer.Start(now, owner, queue.Open(now, 0, owner))
 			open = slices.Insert(open, 0, len(want))
-			want = append(want, PendingSpan{Range{now, -1}, 0, owner})
+			want = append(want, PendingSpan{model.Range{From: now, To: -1}, 0, owner})
 			continue
 		}
 		local := random.IntN(4) == 0

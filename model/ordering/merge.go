@@ -1,13 +1,16 @@
-package model
+// Package ordering merges sorted lists, pairs starts with stops, and puts the spans in order of their starts.
+package ordering
 
 import (
 	"iter"
 	"math"
+
+	"fermata/model"
 )
 
 // MergeHead is the next item of one of several sorted lists.
 type MergeHead struct {
-	Time Time
+	Time model.Time
 	List int
 }
 
@@ -34,7 +37,7 @@ func (m *Merge) Len() int { return len(m.heads) }
 
 // First returns the list whose turn it is. Items come in bursts, so the turn lasts for all its items up to and
 // including limit. The caller ends it with Advance or Remove.
-func (m *Merge) First() (list int, limit Time) {
+func (m *Merge) First() (list int, limit model.Time) {
 	list, limit = m.heads[0].List, math.MaxInt64
 	for _, other := range m.heads[1:min(len(m.heads), 3)] {
 		if other.List < list {
@@ -46,7 +49,7 @@ func (m *Merge) First() (list int, limit Time) {
 }
 
 // Advance gives the time of the first list's next item.
-func (m *Merge) Advance(next Time) {
+func (m *Merge) Advance(next model.Time) {
 	m.heads[0].Time = next
 	m.siftDown(0)
 }
@@ -75,7 +78,7 @@ func (m *Merge) siftDown(i int) {
 
 // InOrder merges sorted lists of the given lengths, yielding each item's list and index.
 // It asks for the time of each item once, and only after yielding the one before it in its list.
-func InOrder(lengths []int, timeOf func(list, at int) Time) iter.Seq2[int, int] {
+func InOrder(lengths []int, timeOf func(list, at int) model.Time) iter.Seq2[int, int] {
 	return func(yield func(list, at int) bool) {
 		var heads []MergeHead
 		for list, length := range lengths {

@@ -1,15 +1,17 @@
-package model
+package heapmap
 
 import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"fermata/model"
 )
 
 // TileClass is one value of a stream that names its values.
 type TileClass struct {
 	Name  string
-	Tone  Tone
+	Tone  model.Tone
 	Free  bool // of a kind: the tile holds nothing and could be given out
 	Blank bool // of a kind: the tile is padding, and is not drawn
 }
@@ -17,12 +19,12 @@ type TileClass struct {
 // KindStream is the first stream of every space. It has classes, and a tile with NoValue in it does not exist.
 const KindStream = 0
 
-// HeapStream describes one number per tile.
-type HeapStream struct {
+// Stream describes one number per tile.
+type Stream struct {
 	Name    string
 	Classes []TileClass // if set, a value is an index into them
-	Tone    Tone        // otherwise, the colour of the greatest value
-	Unit    Unit
+	Tone    model.Tone  // otherwise, the colour of the greatest value
+	Unit    model.Unit
 	// Min and Max span the colours. With Max no more than Min, the greatest value in each snapshot stands in for it.
 	Min, Max int32
 	Whole    int  // if not zero, the stream that holds each tile's own maximum
@@ -41,13 +43,13 @@ const (
 	TileSeparated                   // a boundary lies between them
 )
 
-// HeapSpace describes a part of the heap, or anything else that divides into tiles. It is never changed: a space
+// Space describes a part of the heap, or anything else that divides into tiles. It is never changed: a space
 // that grows gets a new description.
-type HeapSpace struct {
+type Space struct {
 	Name    string
 	Noun    string // what a tile is, in lower case: "region"
 	Tiles   int
-	Streams []HeapStream
+	Streams []Stream
 	Default int  // the stream to show first
 	Fill    int  // if not zero, the stream that tells how full a tile is, which is shown along with its kind
 	Main    bool // the space that the fragmentation track and triggers speak of
@@ -57,12 +59,12 @@ type HeapSpace struct {
 }
 
 // Title names a tile: "Region 12".
-func (s *HeapSpace) Title(tile int) string {
-	return Capitalised(s.Noun) + " " + strconv.Itoa(tile)
+func (s *Space) Title(tile int) string {
+	return model.Capitalised(s.Noun) + " " + strconv.Itoa(tile)
 }
 
 // Address tells where a tile lies, if that is known.
-func (s *HeapSpace) Address(tile int) string {
+func (s *Space) Address(tile int) string {
 	switch {
 	case s.TileBytes > 0:
 		return fmt.Sprintf("%#x", s.Base+uint64(tile)*s.TileBytes)
@@ -73,7 +75,7 @@ func (s *HeapSpace) Address(tile int) string {
 }
 
 // Class returns what a value stands for, or nil.
-func (s *HeapStream) Class(value int32) *TileClass {
+func (s *Stream) Class(value int32) *TileClass {
 	if value < 0 || int(value) >= len(s.Classes) {
 		return nil
 	}
@@ -81,29 +83,29 @@ func (s *HeapStream) Class(value int32) *TileClass {
 }
 
 // ValueUnit is the unit of what Value returns.
-func (s *HeapStream) ValueUnit() Unit {
+func (s *Stream) ValueUnit() model.Unit {
 	switch {
 	case s.Classes != nil:
-		return UnitText
+		return model.UnitText
 	case s.Percent:
-		return UnitShare
+		return model.UnitShare
 	}
 	return s.Unit
 }
 
 // Value presents a tile's number. Whole is the tile's number in the stream of maxima, if there is one.
-func (s *HeapStream) Value(value, whole int32) Value {
+func (s *Stream) Value(value, whole int32) model.Value {
 	switch {
 	case value == NoValue || s.Whole != 0 && whole == NoValue:
-		return Value{}
+		return model.Value{}
 	case s.Class(value) != nil:
-		return Text(s.Class(value).Name)
+		return model.Text(s.Class(value).Name)
 	case s.Classes != nil:
-		return Text(strconv.Itoa(int(value)))
+		return model.Text(strconv.Itoa(int(value)))
 	case s.Whole != 0:
-		return Share(int64(value), int64(whole))
+		return model.Share(int64(value), int64(whole))
 	case s.Percent:
-		return Share(int64(value)-int64(s.Min), int64(s.Max)-int64(s.Min))
+		return model.Share(int64(value)-int64(s.Min), int64(s.Max)-int64(s.Min))
 	case s.Capped && value > s.Max:
 		return s.Unit.Of(float64(s.Max)).With(strings.TrimSpace("or more " + s.Suffix))
 	}

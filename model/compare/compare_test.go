@@ -1,4 +1,4 @@
-package analysis
+package compare
 
 import (
 	"slices"
@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"fermata/model"
+	"fermata/model/analysis"
 )
 
 // pacedRun has a pause every second, of each cause in turn.
@@ -16,13 +17,13 @@ func pacedRun(seconds int, length model.Time, flags string, causes ...string) *m
 		kind := trace.Pauses.Intern(model.Kind{Name: "Young", Cause: causes[i%len(causes)]})
 		trace.Pauses.Append(model.Interval{Range: model.Range{From: at, To: at + length}, Kind: kind})
 	}
-	return Enrich(trace)
+	return analysis.Enrich(trace)
 }
 
 // comparedLines prints each row after its table's ID.
 func comparedLines(t *testing.T, before, after Side) []string {
 	t.Helper()
-	comparisons, err := Compare(t.Context(), before, after)
+	comparisons, err := Tables(t.Context(), before, after)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -76,7 +77,7 @@ func TestCompareTwoRangesOfOneRun(t *testing.T) {
 }
 
 func TestWhatOneSideDoesNotRecordIsBlankNotZero(t *testing.T) {
-	bare := Enrich(&model.Trace{Duration: model.Second})
+	bare := analysis.Enrich(&model.Trace{Duration: model.Second})
 	lines := comparedLines(t, Side{bare, model.Everything()}, Side{pacedRun(2, model.Millisecond, "", "timer"), model.Everything()})
 	for _, want := range []string{"figures|Pauses|Count||2|", "pauses-by-kind|Young||2||2 ms|||1 ms"} {
 		if !slices.Contains(lines, want) {
