@@ -1,6 +1,7 @@
 package model
 
 import (
+	"context"
 	"iter"
 	"sort"
 )
@@ -17,6 +18,17 @@ type Profile struct {
 	Measure string // what a weight is, in lower case: "time", "bytes allocated"
 	Unit    Unit   // of a weight
 	Samples *Lazy[*StackSamples]
+	// Totals, if set, sums the samples in r from an index, by StackID. The stacks are those of the trace's Threads.
+	Totals func(ctx context.Context, r Range) ([]SampleTotal, error)
+}
+
+// SampleTotal is the number of some samples, and their weight.
+type SampleTotal struct{ Count, Weight int64 }
+
+// Add takes in more samples.
+func (t *SampleTotal) Add(more SampleTotal) {
+	t.Count += more.Count
+	t.Weight += more.Weight
 }
 
 // Sample charges a weight to a stack.

@@ -39,16 +39,8 @@ type Sums struct {
 	Filter  Filter
 	Stacks  *model.Stacks
 	Period  int64
-	ByStack []Total // indexed by StackID
-	Total   Total
-}
-
-// Total is the number of some samples, and their weight.
-type Total struct{ Count, Weight int64 }
-
-func (t *Total) add(more Total) {
-	t.Count += more.Count
-	t.Weight += more.Weight
+	ByStack []model.SampleTotal // indexed by StackID
+	Total   model.SampleTotal
 }
 
 // IDs lists the profiles of a trace, the usual one first.
@@ -75,16 +67,24 @@ func Find(trace *model.Trace, id string) (model.Profile, error) {
 
 // Sum adds up the samples in r that pass a filter.
 func Sum(ctx context.Context, trace *model.Trace, p model.Profile, r model.Range, filter Filter) (*Sums, error) {
+	if p.Totals != nil && filter == (Filter{}) {
+		byStack, err := p.Totals(ctx, r)
+		sums := &Sums{Profile: p, Stacks: trace.Threads.Stacks, ByStack: byStack}
+		for _, total := range byStack {
+			sums.Total.Add(total)
+		}
+		return sums, err
+	}
 	samples, err := p.Samples.Get(ctx)
 	if err != nil {
 		return nil, err
 	}
 	sums := &Sums{Profile: p, Filter: filter, Stacks: samples.Stacks, Period: samples.Period}
-	sums.ByStack = make([]Total, samples.Stacks.Len())
+	sums.ByStack = make([]model.SampleTotal, samples.Stacks.Len())
 	add := func(sample model.Sample) {
-		one := Total{1, sample.Weight}
-		sums.ByStack[sample.Stack].add(one)
-		sums.Total.add(one)
+		one := model.SampleTotal{Count: 1, Weight: sample.Weight}
+		sums.ByStack[sample.Stack].Add(one)
+		sums.Total.Add(one)
 	}
 	if filter == (Filter{}) {
 		for sample := range samples.In(r) {
@@ -170,7 +170,7 @@ func Threads(ctx context.Context, trace *model.Trace, p model.Profile, r model.R
 	return HeaviestFirst(weights), nil
 }
 
-// HeaviestFirst sorts the names in a tally.
+// HeaviestFirst sorts some names by their weights.
 func HeaviestFirst[W ~int64](weights map[string]W) []string {
 	return slices.SortedFunc(maps.Keys(weights), func(a, b string) int {
 		return cmp.Or(cmp.Compare(weights[b], weights[a]), cmp.Compare(a, b))
@@ -191,7 +191,7 @@ func (s *Sums) Culprit() (model.Frame, int64) {
 	return callers.Heaviest()
 }
 
-// Callers tallies places in the program. The zero value is empty.
+// Callers weighs places in the program. The zero value is empty.
 type Callers struct{ weights map[model.Frame]int64 }
 
 // Add charges a weight to a frame, unless that is unknown.

@@ -115,7 +115,7 @@ func TestARangeGetsItsPartOfAWait(t *testing.T) {
 	samples.Append(model.Sample{Time: 0, Weight: 100})
 	samples.Append(model.Sample{Time: 10, Weight: 5})
 	samples.Append(model.Sample{Time: 50, Weight: 100})
-	got, want := sum(t, samples, model.Range{From: 20, To: 60}).Total, profile.Total{Count: 2, Weight: 50}
+	got, want := sum(t, samples, model.Range{From: 20, To: 60}).Total, model.SampleTotal{Count: 2, Weight: 50}
 	if got != want {
 		t.Errorf("got %v, want %v", got, want)
 	}

@@ -28,9 +28,9 @@ type Tree struct {
 type Call struct {
 	Method   model.Frame // with no line
 	Parent   *Call
-	Children []*Call  // the widest first; nil until it has grown
-	Totals   [2]Total // by side
-	Self     [2]int64 // known once it has grown
+	Children []*Call              // the widest first; nil until it has grown
+	Totals   [2]model.SampleTotal // by side
+	Self     [2]int64             // known once it has grown
 	// Width is its share of the weight, from 0 to 1. In a comparison it is the mean of its two shares.
 	Width float64
 
@@ -43,7 +43,7 @@ type Call struct {
 // branch is a stack with samples.
 type branch struct {
 	frames []int32
-	total  Total
+	total  model.SampleTotal
 	method int32 // at the depth that is being divided; none if the stack has ended
 	side   int32
 }
@@ -110,7 +110,7 @@ func (t *Tree) divide(call *Call) {
 			t.callees[b.method] = child
 			call.Children = append(call.Children, child)
 		}
-		child.Totals[b.side].add(b.total)
+		child.Totals[b.side].Add(b.total)
 		child.size++
 	}
 	t.deal(call)

@@ -3,7 +3,6 @@ package sched
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 
 	"fermata/model"
@@ -94,7 +93,7 @@ func newLedger(ctx context.Context, trace *model.Trace, r model.Range) (*ledger,
 		return l, nil, nil
 	}
 	l.threads = trace.Threads
-	x, err := viewOf(l.threads).index.Get(ctx)
+	x, err := indexOf(ctx, l.threads)
 	for _, profile := range trace.Profiles {
 		if profile.ID == model.CPUProfile && err == nil && l.threads.Stacks != nil {
 			l.samples, err = profile.Samples.Get(ctx)
@@ -303,7 +302,7 @@ func (l *ledger) close(more ...Part) *Breakdown {
 	join(Part{State: model.ThreadUnknown, Time: left, Cause: Cause{Detail: l.unknownDetail()}})
 
 	b := &Breakdown{From: l.whole.From, To: l.whole.To, Parts: []Part{}}
-	for part := range maps.Values(joined) {
+	for _, part := range joined {
 		b.Parts = append(b.Parts, *part)
 	}
 	slices.SortFunc(b.Parts, longestFirst)

@@ -125,18 +125,18 @@ func (x *index) starvedBefore(ctx context.Context, at model.Time) (model.Time, e
 
 // busiest names the one of the program's threads that ran longest in r.
 func (x *index) busiest(ctx context.Context, r model.Range) (Cause, error) {
-	t, err := x.tally(ctx, r)
+	s, err := x.selection(ctx, r)
 	if err != nil {
 		return Cause{}, err
 	}
 	var best model.ThreadID
 	var most, all model.Time
-	scratch := x.newTotals()
-	for _, l := range t.lives {
+	for _, life := range s.alive {
+		l := x.life(life)
 		if l.internal {
 			continue
 		}
-		ran := t.totalsOf(l, scratch)[model.ReasonRunning]
+		ran := s.total(life, int(model.ReasonRunning))
 		all += ran
 		if ran > most {
 			best, most = l.id, ran

@@ -2,9 +2,7 @@ package sched
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"sort"
 
 	"fermata/model"
 )
@@ -61,11 +59,8 @@ func (l *ledger) code(d doing, stack model.StackID, r model.Range) string {
 	if l.samples == nil || state != model.ThreadRunning && state != model.ThreadUnknown {
 		return ""
 	}
-	search := func(at model.Time) int {
-		return sort.Search(l.samples.Len(), func(i int) bool { return l.samples.At(i).Time >= at })
-	}
 	counts := map[model.StackID]int{}
-	for _, sample := range l.samples.Between(search(r.From), search(r.To)) {
+	for sample := range l.samples.In(r) {
 		if sample.Thread != d.thread {
 			continue
 		}
@@ -84,7 +79,12 @@ func (l *ledger) stays() (stays []Stay, leftOut int) {
 	if ownOnly {
 		return nil, 0
 	}
-	names := l.distinctNames(legs)
+	names := map[model.ThreadID]string{}
+	for _, leg := range slices.Backward(legs) {
+		id := leg.shares[0].longest.Thread
+		names[id] = l.threads.Name(id, leg.From)
+	}
+	tellApart(l.threads, names)
 	for _, leg := range legs {
 		most := leg.shares.largest()
 		s := most.longest
@@ -98,26 +98,6 @@ func (l *ledger) stays() (stays []Stay, leftOut int) {
 		})
 	}
 	return stays, l.path.dropped
-}
-
-// distinctNames adds its number to the name of each thread that shares it with another on the path.
-func (l *ledger) distinctNames(legs []leg) map[model.ThreadID]string {
-	names := map[model.ThreadID]string{}
-	uses := map[string]int{}
-	for _, leg := range legs {
-		id := leg.shares[0].longest.Thread
-		if names[id] == "" {
-			names[id] = l.threads.Name(id, leg.From)
-			uses[names[id]]++
-		}
-	}
-	for id, name := range names {
-		if uses[name] > 1 {
-			number, _ := l.threads.Number(id)
-			names[id] = fmt.Sprint(name, " #", number)
-		}
-	}
-	return names
 }
 
 // Legs places the path on the threads' lanes.
@@ -188,14 +168,13 @@ func appendCode(facts []model.Fact, code string, depth int) []model.Fact {
 	return append(facts, model.Fact{Name: "in", Value: model.Text(code), Depth: depth})
 }
 
-func (b *Breakdown) pathLength() model.Time { return b.Path[len(b.Path)-1].To - b.Path[0].From }
-
 func (b *Breakdown) pathSection() model.Section {
 	section := model.Section{Title: "Path of wake-ups", Path: b.Legs()}
 	if b.Thread == "" {
 		section.Title += " in the longest block"
 	}
-	listed := slices.DeleteFunc(slices.Clone(b.Path), func(stay Stay) bool { return stay.To-stay.From < b.pathLength()/1000 })
+	shortest := (b.Path[len(b.Path)-1].To - b.Path[0].From) / 1000
+	listed := slices.DeleteFunc(slices.Clone(b.Path), func(stay Stay) bool { return stay.To-stay.From < shortest })
 	slices.SortStableFunc(listed, func(a, b Stay) int { return cmp.Compare(b.To-b.From, a.To-a.From) })
 	listed = listed[:min(len(listed), listedStays)]
 	slices.SortFunc(listed, func(a, b Stay) int { return cmp.Compare(a.From, b.From) })

@@ -29,7 +29,9 @@ type chain struct {
 func newChain(x *index) *chain { return &chain{x: x, waiters: map[model.ThreadID]bool{}} }
 
 // before returns a thread's last step in r. If the thread did not exist yet, its reason is ReasonFinished.
-func (c *chain) before(ctx context.Context, id model.ThreadID, r model.Range) (last step, own *stint, err error) {
+func (c *chain) before(
+	ctx context.Context, id model.ThreadID, r model.Range,
+) (last step, own *sliceThread, err error) {
 	at := r.To - 1
 	if c.slice == nil || !c.slice.Contains(at) {
 		c.slice, err = c.x.slice(ctx, c.x.sliceAt(at))
@@ -37,14 +39,15 @@ func (c *chain) before(ctx context.Context, id model.ThreadID, r model.Range) (l
 			return last, nil, err
 		}
 	}
-	last.Period = Period{Range: r.Clip(model.Range{From: c.slice.From, To: r.To}), Thread: id, Reason: model.ReasonFinished}
-	own = c.slice.stintAt(id, at)
+	last.Range = r.Clip(model.Range{From: c.slice.From, To: r.To})
+	last.Thread, last.Reason = id, model.ReasonFinished
+	own = c.slice.threadAt(id, at)
 	if own == nil {
 		return last, nil, nil
 	}
 	period, known := own.periodAt(at)
 	if !known {
-		last.From = max(last.From, min(own.life.To, at))
+		last.From = max(last.From, min(own.To, at))
 		return last, own, nil
 	}
 	last = step{Period: period, process: own.process}
@@ -95,7 +98,7 @@ func (c *chain) follow(ctx context.Context, wait step, visit func(step)) error {
 			c.waiters[last.Thread] = true
 			links = append(links, link{last, last.Waker})
 			continue
-		case last.From == own.life.From && own.parent != 0 && !c.waiters[own.parent]:
+		case last.From == own.From && own.parent != 0 && !c.waiters[own.parent]:
 			top.by = own.parent
 		}
 		visit(last)
@@ -121,7 +124,7 @@ func (c *chain) walk(ctx context.Context, start, end model.ThreadID, r model.Ran
 			c.waiters[id] = true
 			id = last.Waker
 			continue
-		case last.From == own.life.From && own.parent != 0:
+		case last.From == own.From && own.parent != 0:
 			id = own.parent
 		}
 		clear(c.waiters)
@@ -208,14 +211,7 @@ func (p *path) add(s step) {
 // keepLongest leaves the legs in order of time.
 func (p *path) keepLongest() {
 	p.dropped += max(len(p.legs)-maxLegs, 0)
-	p.legs = longest(p.legs, maxLegs)
-}
-
-// longest returns up to n of the legs, in order of time.
-func longest(legs []leg, n int) []leg {
-	legs = slices.Clone(legs)
-	slices.SortStableFunc(legs, func(a, b leg) int { return cmp.Compare(b.Length(), a.Length()) })
-	legs = legs[:min(len(legs), n)]
-	slices.SortFunc(legs, func(a, b leg) int { return cmp.Compare(a.From, b.From) })
-	return legs
+	slices.SortStableFunc(p.legs, func(a, b leg) int { return cmp.Compare(b.Length(), a.Length()) })
+	p.legs = p.legs[:min(len(p.legs), maxLegs)]
+	slices.SortFunc(p.legs, func(a, b leg) int { return cmp.Compare(a.From, b.From) })
 }

@@ -3,9 +3,7 @@ package sched
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
-	"strconv"
 
 	"fermata/model"
 )
@@ -37,9 +35,9 @@ func newCounter(end model.Time) *counter {
 	return c
 }
 
-func (c *counter) add(r model.Range) {
-	c.edge(r.From, 1)
-	c.edge(r.To, -1)
+func (c *counter) add(r model.Range, periods int32) {
+	c.edge(r.From, periods)
+	c.edge(r.To, -periods)
 }
 
 func (c *counter) edge(at model.Time, sign int32) {
@@ -48,174 +46,110 @@ func (c *counter) edge(at model.Time, sign int32) {
 	c.excess[step] += model.Time(sign) * (at - model.Time(step)<<c.shift)
 }
 
-// means yields the start of each step but the last, which the end of the trace cuts short, and the mean in it.
-func (c *counter) means(yield func(model.Time, float64) bool) {
+// series has the mean in each step but the last, which the end of the trace cuts short.
+func (c *counter) series(add func(*model.Series, model.Time, float64)) *model.Series {
+	series := new(model.Series)
 	var open int32
 	for step := range len(c.opened) - 1 {
 		open += c.opened[step]
-		if !yield(model.Time(step)<<c.shift, float64(open)-float64(c.excess[step])/float64(int64(1)<<c.shift)) {
-			return
-		}
-	}
-}
-
-func (c *counter) series() *model.Series {
-	series := new(model.Series)
-	for at, mean := range c.means {
-		series.Set(at, mean)
+		add(series, model.Time(step)<<c.shift, float64(open)-float64(c.excess[step])/float64(int64(1)<<c.shift))
 	}
 	return series
 }
 
 func (c *counter) note() string { return "means of " + (model.Time(1) << c.shift).String() }
 
-// countTracks charts how many of the program's threads are alive, runnable and blocked: all, or those of a label or family.
-func (v *view) countTracks(ctx context.Context, query string) ([]model.Track, error) {
-	track := model.Track{ID: countsTrack, Title: model.Capitalised(v.Noun) + " counts"}
-	k := tracker{Threads: v.Threads}
-	if query != "" {
-		track.ID += ":" + query
-		label, err := strconv.Unquote(query)
-		if err != nil {
-			label = query
-		}
-		track.Title = label
-		k.only, err = v.labelled(ctx, label)
-		if err != nil {
-			return nil, err
-		}
-	}
-	alive, runnable, blocked := newCounter(v.End), newCounter(v.End), newCounter(v.End)
-	k.onLeave = func(t *thread, until model.Time, _ model.ThreadID) {
-		r := model.Range{From: t.since, To: until}
-		if t.internal || t.reason == model.ReasonFinished || r.Length() == 0 {
+// countTracks charts how many of the program's threads are alive, runnable and blocked: all, or those of a label or
+// family.
+func (x *index) countTracks(ctx context.Context, query string) ([]model.Track, error) {
+	alive, runnable, blocked := newCounter(x.End), newCounter(x.End), newCounter(x.End)
+	stops := stopFinder{threads: x.Threads}
+	count := func(t *thread, left *Period, _ model.ReasonID) {
+		if t.internal || left.Length() == 0 {
 			return
 		}
-		alive.add(r)
-		if t.reason == model.ReasonRunnable {
-			runnable.addOutside(r, &v.Processes[t.process].Stops.List, k.stoppedIn(t.process, r) > 0)
-		} else if v.Reasons[t.reason].State == model.ThreadBlocked {
-			blocked.add(r)
+		alive.add(left.Range, 1)
+		if x.Reasons[left.Reason].State == model.ThreadBlocked {
+			blocked.add(left.Range, 1)
+		}
+		if left.Reason != model.ReasonRunnable {
+			return
+		}
+		runnable.add(left.Range, 1)
+		if stops.held(t.process, left.Reason, left.Range) > 0 {
+			eachStop(&x.Processes[t.process], left.Range, func(stop model.Range) { runnable.add(stop, -1) })
 		}
 	}
-	err := k.replay(ctx, v.History, model.Everything())
-	if err != nil {
+	track := model.Track{ID: countsTrack, Title: model.Capitalised(x.Noun) + " counts", Note: alive.note()}
+	if query != "" {
+		track.ID, track.Title = countsTrack+":"+query, unquoted(query)
+	}
+	if err := x.followLabelled(ctx, unquoted(query), count); err != nil {
 		return nil, err
 	}
+	set := (*model.Series).Set
 	layers := []model.Layer{
-		{Name: "alive", Tone: model.ToneMuted, Style: model.Area, Series: alive.series()},
-		{Name: "blocked", Tone: model.ToneBlocked, Series: blocked.series()},
+		{Name: "alive", Tone: model.ToneMuted, Style: model.Area, Series: alive.series(set)},
+		{Name: "blocked", Tone: model.ToneBlocked, Series: blocked.series(set)},
 	}
-	if !v.WaitsOnly {
-		layers = append(layers, model.Layer{Name: "runnable", Tone: model.ToneRunnable, Series: runnable.series()})
+	if !x.WaitsOnly {
+		layers = append(layers, model.Layer{Name: "runnable", Tone: model.ToneRunnable, Series: runnable.series(set)})
 	}
-	track.Note = alive.note()
 	track.Shape = model.Chart{Unit: model.UnitCount, Layers: layers}
 	return []model.Track{track}, nil
 }
 
-// addOutside adds r less any stops in it.
-func (c *counter) addOutside(r model.Range, stops *model.Intervals, hasStops bool) {
-	c.add(r)
-	if !hasStops {
-		return
+// followLabelled visits the states of the threads of a label or family, or of all if the name is empty.
+func (x *index) followLabelled(ctx context.Context, name string, visit func(*thread, *Period, model.ReasonID)) error {
+	if name == "" {
+		k := newTracker(x.Threads, 0)
+		k.onLeave = visit
+		return k.replay(ctx, x.History, model.Everything())
 	}
-	first, end := stops.Starting(r)
-	for i := max(first-1, 0); i < end; i++ {
-		stop := stops.At(i).Clip(r)
-		c.edge(stop.From, -1)
-		c.edge(stop.To, 1)
-	}
-}
-
-func (v *view) labelled(ctx context.Context, label string) (map[model.ThreadID]bool, error) {
-	x, err := v.index.Get(ctx)
+	ids, err := x.labelled(ctx, name)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	ids := map[model.ThreadID]bool{}
-	for l := range x.eachLife {
-		if v.answersTo(l, label) {
-			ids[l.id] = true
-		}
-	}
-	if len(ids) == 0 {
-		return nil, fmt.Errorf("no %s is labelled %q", v.Noun, label)
-	}
-	return ids, nil
-}
-
-// answersTo reports whether a name is a thread's label or its family.
-func (v *view) answersTo(l *life, name string) bool {
-	label := v.groupName(l, byLabel)
-	return label == name || Family(label) == name
+	return x.follow(ctx, ids, visit)
 }
 
 // familyTracks stacks the threads that are alive by family. The families that lived longest in all have a layer each.
-func (v *view) familyTracks(ctx context.Context, _ string) ([]model.Track, error) {
-	counts, err := v.groups.Get(ctx)
-	if err != nil {
-		return nil, err
-	}
-	x, err := v.index.Get(ctx)
-	if err != nil {
-		return nil, err
-	}
-	var lives []*life
-	for l := range x.eachLife {
-		if !l.internal {
-			lives = append(lives, l)
+func (x *index) familyTracks(context.Context, string) ([]model.Track, error) {
+	families := x.groupings()[byFamily]
+	lived := make([]float64, families.count)
+	var examples []int32 // a life of each family
+	for number, family := range families.groupOf {
+		if l := x.life(int32(number)); !l.internal {
+			if lived[family] == 0 {
+				examples = append(examples, int32(number))
+			}
+			lived[family] += float64(max(l.Length(), 1))
 		}
 	}
-	layerOf, layers := v.familyLayers(lives, counts[byFamily])
-	if len(layers) == 0 {
+	if len(examples) == 0 {
 		return nil, nil
 	}
-	counters := make([]*counter, len(layers))
-	for i := range counters {
-		counters[i] = newCounter(v.End)
+	slices.SortStableFunc(examples, func(a, b int32) int {
+		return cmp.Compare(lived[families.groupOf[b]], lived[families.groupOf[a]])
+	})
+	layerOf := make([]int, families.count)
+	for rank, example := range examples {
+		layerOf[families.groupOf[example]] = min(rank, shownFamilies)
 	}
-	for _, l := range lives {
-		for _, c := range counters[layerOf[l.groups[byFamily]]:] { // a stacked layer is its top edge
-			c.add(l.Range)
+	layers := make([]model.Layer, min(len(examples), shownFamilies+1))
+	below := newCounter(x.End) // a stacked layer is its top edge
+	for i := range layers {
+		for number, family := range families.groupOf {
+			if l := x.life(int32(number)); layerOf[family] == i && !l.internal {
+				below.add(l.Range, 1)
+			}
 		}
-	}
-	for i, c := range counters {
-		layers[i].Series = new(model.Series)
-		for at, mean := range c.means {
-			layers[i].Series.Append(at, mean)
+		layers[i] = model.Layer{Name: x.groupName(examples[i], byFamily), Tone: model.Category(i), Style: model.Stacked}
+		if i == shownFamilies {
+			layers[i].Name, layers[i].Tone = "others", model.ToneOthers
 		}
+		layers[i].Series = below.series((*model.Series).Append)
 	}
-	return []model.Track{{
-		ID: familiesTrack, Title: "Alive, by family", Note: counters[0].note(),
-		Shape: model.Chart{Unit: model.UnitCount, Layers: layers},
-	}}, nil
-}
-
-func (v *view) familyLayers(lives []*life, count int32) ([]int, []model.Layer) {
-	lived := make([]float64, count)
-	example := make([]*life, count)
-	var order []int32
-	for _, l := range lives {
-		number := l.groups[byFamily]
-		if example[number] == nil {
-			example[number] = l
-			order = append(order, number)
-		}
-		lived[number] += float64(l.Length())
-	}
-	slices.SortStableFunc(order, func(a, b int32) int { return cmp.Compare(lived[b], lived[a]) })
-	layerOf := make([]int, count)
-	var layers []model.Layer
-	for rank, number := range order {
-		layerOf[number] = min(rank, shownFamilies)
-		if rank < shownFamilies {
-			name := v.groupName(example[number], byFamily)
-			layers = append(layers, model.Layer{Name: name, Tone: model.Category(rank), Style: model.Stacked})
-		}
-	}
-	if len(order) > shownFamilies {
-		layers = append(layers, model.Layer{Name: "others", Tone: model.ToneOthers, Style: model.Stacked})
-	}
-	return layerOf, layers
+	chart := model.Chart{Unit: model.UnitCount, Layers: layers}
+	return []model.Track{{ID: familiesTrack, Title: "Alive, by family", Note: below.note(), Shape: chart}}, nil
 }

@@ -5,14 +5,12 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"fermata/model"
 )
 
-const (
-	listedWaits = 5
-	listedSpans = 8
-)
+const listedSpans = 8
 
 // Explain says who waited for whom during r, and which spans were open.
 func Explain(ctx context.Context, threads *model.Threads, r model.Range) ([]model.Section, error) {
@@ -22,11 +20,11 @@ func Explain(ctx context.Context, threads *model.Threads, r model.Range) ([]mode
 	}
 	var sections []model.Section
 	if threads.History != nil {
-		x, err := viewOf(threads).index.Get(ctx)
+		x, err := indexOf(ctx, threads)
 		if err != nil {
 			return nil, err
 		}
-		tally, err := x.tally(ctx, r)
+		selected, err := x.selection(ctx, r)
 		if err != nil {
 			return nil, err
 		}
@@ -34,7 +32,7 @@ func Explain(ctx context.Context, threads *model.Threads, r model.Range) ([]mode
 		if err != nil {
 			return nil, err
 		}
-		counts := tally.mostly()
+		counts := selected.mostly()
 		if gap := x.longestBlock(r); gap.Clip(r).Length() >= r.Length()/2 && gap.waiter != 0 {
 			counts.Facts = append(counts.Facts, wakerFact(threads, "Wait ended by", gap.culprit, gap.released))
 		}
@@ -51,75 +49,20 @@ func Explain(ctx context.Context, threads *model.Threads, r model.Range) ([]mode
 }
 
 // mostly counts the program's threads by the state in which they spent most of the range.
-func (t *tally) mostly() model.Section {
+func (s *selection) mostly() model.Section {
 	section := model.Section{Title: "Threads, by what they mostly did"}
-	counts := make([]int, len(t.Reasons))
-	for _, l := range t.lives {
-		if !l.internal {
-			counts[t.mainReason(l)]++
+	counts := make([]int, len(s.Reasons))
+	for _, life := range s.alive {
+		if !s.life(life).internal {
+			counts[s.usage(life).main]++
 		}
 	}
 	for reason, count := range counts {
 		if count > 0 && model.ReasonID(reason) != model.ReasonFinished {
-			section.Add(model.Capitalised(t.Reasons[reason].Name), model.Count(count))
+			section.Add(model.Capitalised(s.Reasons[reason].Name), model.Count(count))
 		}
 	}
 	return section
-}
-
-// longWaits keeps the waits that overlap a range most, longest first, and one for each thread.
-type longWaits struct {
-	within model.Range
-	waits  []Period
-}
-
-// wants is a quick test of whether a wait is long enough to matter.
-func (l *longWaits) wants(overlap model.Time) bool {
-	return len(l.waits) < listedWaits || overlap > l.waits[listedWaits-1].Clip(l.within).Length()
-}
-
-func (l *longWaits) add(wait Period) {
-	overlap := wait.Clip(l.within).Length()
-	at := len(l.waits)
-	for at > 0 && l.waits[at-1].Clip(l.within).Length() < overlap {
-		at--
-	}
-	same := func(other Period) bool { return other.Thread == wait.Thread }
-	if overlap == 0 || at == listedWaits || slices.ContainsFunc(l.waits[:at], same) {
-		return
-	}
-	l.waits = slices.Insert(slices.DeleteFunc(l.waits, same), at, wait)
-	l.waits = l.waits[:min(len(l.waits), listedWaits)]
-}
-
-// longestWaits reads the slices at the ends of r. For those between, the checkpoints have all that matters.
-func (x *index) longestWaits(ctx context.Context, r model.Range) ([]Period, error) {
-	long := longWaits{within: r}
-	first, last := x.sliceAt(r.From), x.sliceAt(r.To-1)
-	for _, point := range x.checkpoints[first+1 : max(last, first+1)] {
-		for _, wait := range point.longWaits {
-			long.add(wait)
-		}
-		for _, c := range point.crossings {
-			if !c.internal && x.Reasons[c.whole.Reason].Waits() {
-				long.add(*c.whole)
-			}
-		}
-	}
-	for _, i := range []int{first, last} {
-		s, err := x.slice(ctx, i)
-		if err != nil {
-			return nil, err
-		}
-		for _, stint := range s.stints {
-			for _, period := range stint.periods {
-				if !stint.life.internal && x.Reasons[period.Reason].Waits() {
-					long.add(period)
-				}
-			}
-		}
-	}
-	return long.waits, nil
 }
 
 func waitSection(threads *model.Threads, waits []Period) model.Section {
@@ -167,4 +110,15 @@ func openSpans(spans *model.Intervals, r model.Range) model.Section {
 		})
 	}
 	return section
+}
+
+// stackText names the innermost few frames of a stack: "Lock ← Cache.get ← main".
+func stackText(stacks *model.Stacks, stack model.StackID) string {
+	const named = 4
+	frames := stacks.At(stack)
+	var names []string
+	for _, index := range slices.Backward(frames[max(len(frames)-named, 0):]) {
+		names = append(names, stacks.Frames.At(int(index)).FullName())
+	}
+	return strings.Join(names, " ← ")
 }

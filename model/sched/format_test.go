@@ -159,7 +159,7 @@ func TestAFormatOnlyDescribesItsEvents(t *testing.T) {
 		}
 		sums, err := profile.Sum(t.Context(), trace, trace.Profiles[0], model.Everything(), profile.Filter{})
 		check(t, err)
-		want := []profile.Total{{}, {Count: 1, Weight: int64(50 * ms)}, {Count: 2, Weight: int64(100 * ms)}}
+		want := []model.SampleTotal{{}, {Count: 1, Weight: int64(50 * ms)}, {Count: 2, Weight: int64(100 * ms)}}
 		if got := sums.ByStack; !slices.Equal(got, want) {
 			t.Errorf("got %v, want %v", got, want)
 		}

@@ -2,165 +2,147 @@ package sched
 
 import (
 	"cmp"
-	"context"
 	"hash/maphash"
-	"slices"
 	"sync"
 
 	"fermata/model"
 )
 
-// grouping is a way to tell which threads are alike.
-type grouping int
+const noLabel = "(no label)"
 
+// The ways to tell which threads are alike.
 const (
-	byLabel grouping = iota
+	byLabel = iota
 	byFamily
-	groupings
 )
 
-// groupCounts says how many groups each grouping has.
-type groupCounts [groupings]int32
+// grouping numbers the distinct names among some things, so that no selection has to look at a label.
+type grouping struct {
+	groupOf []int32 // by life
+	count   int
+}
 
-func (v *view) groupName(l *life, by grouping) string {
-	label := cmp.Or(v.lastLabel(l), noLabel)
+func (x *index) groupName(life int32, by int) string {
+	label := cmp.Or(x.Label(x.life(life).id, model.Forever), noLabel)
 	if by == byFamily {
 		return Family(label)
 	}
 	return label
 }
 
-// numberGroups fills in the groups of every life, so that no selection has to look at a label.
-func (v *view) numberGroups(ctx context.Context) (groupCounts, error) {
-	x, err := v.index.Get(ctx)
-	if err != nil {
-		return groupCounts{}, err
-	}
-	lives := x.checkpoints[len(x.checkpoints)-1].born
-	labels := newNumbering(lives, func(first int32) string { return v.groupName(x.life(first), byLabel) })
-	families := newNumbering(lives, func(first int32) string { return v.groupName(x.life(first), byFamily) })
-	for i := range lives {
-		l := x.life(i)
-		label := v.groupName(l, byLabel)
-		first := labels.first(label, i)
-		if first != i {
-			l.groups = x.life(first).groups
-			continue
-		}
-		l.groups[byLabel] = labels.count - 1
-		first = families.first(Family(label), i)
-		l.groups[byFamily] = families.count - 1
-		if first != i {
-			l.groups[byFamily] = x.life(first).groups[byFamily]
+func (x *index) findGroups() [2]grouping {
+	labels := newNumberer(x.born, func(life int32) string { return x.groupName(life, byLabel) })
+	families := newNumberer(x.born, func(life int32) string { return x.groupName(life, byFamily) })
+	labels.numbers.Reserve(int(x.born))
+	for life := range x.born {
+		label := labels.nameOf(life)
+		if first := labels.add(life, label); first == life {
+			families.add(life, Family(label))
+		} else {
+			families.groupOf[life] = families.groupOf[first]
 		}
 	}
-	return groupCounts{labels.count, families.count}, nil
+	return [...]grouping{byLabel: labels.grouping, byFamily: families.grouping}
 }
 
-// numbering finds the first life that has each name. It holds no names, so a million take 12 MB.
-type numbering struct {
-	slots  []numberingSlot
-	seed   maphash.Seed
-	nameOf func(first int32) string
-	count  int32
+// numberer builds a grouping. It holds no names, since there may be a million.
+type numberer struct {
+	grouping
+	numbers model.Numbering
+	seed    maphash.Seed
+	firsts  model.Column[int32] // the first life of each group
+	nameOf  func(life int32) string
 
 	recent      string
-	recentFirst int32
+	recentGroup int32
 }
 
-type numberingSlot struct {
-	hash  uint32
-	first int32 // plus one
+func newNumberer(lives int32, nameOf func(int32) string) *numberer {
+	return &numberer{grouping: grouping{groupOf: make([]int32, lives)}, seed: maphash.MakeSeed(), nameOf: nameOf}
 }
 
-func newNumbering(most int32, nameOf func(int32) string) *numbering {
-	return &numbering{slots: make([]numberingSlot, most+most/2+1), seed: maphash.MakeSeed(), nameOf: nameOf}
-}
-
-// first returns the first life that was given with a name, which is this one if the name is new.
-func (n *numbering) first(name string, life int32) int32 {
-	if n.count > 0 && name == n.recent {
-		return n.recentFirst
+// add returns the first life that has a name, which is this one if the name is new.
+func (n *numberer) add(life int32, name string) (first int32) {
+	if name != n.recent {
+		same := func(group int32) bool { return n.nameOf(n.firsts.At(int(group))) == name }
+		group, isNew := n.numbers.Number(maphash.String(n.seed, name), same)
+		if isNew {
+			n.firsts.Append(life)
+			n.count++
+		}
+		n.recent, n.recentGroup = name, group
 	}
-	hash := uint32(maphash.String(n.seed, name))
-	at := int(hash % uint32(len(n.slots)))
-	for n.slots[at].first != 0 && (n.slots[at].hash != hash || n.nameOf(n.slots[at].first-1) != name) {
-		at = (at + 1) % len(n.slots)
-	}
-	if n.slots[at].first == 0 {
-		n.slots[at] = numberingSlot{hash, life + 1}
-		n.count++
-	}
-	n.recent = name
-	n.recentFirst = n.slots[at].first - 1
-	return n.recentFirst
+	n.groupOf[life] = n.recentGroup
+	return n.firsts.At(int(n.recentGroup))
 }
 
-// groups is a tally's threads by label. It keeps the sums of large groups only, so that a million labels cost little.
+// groups is a selection's threads by label. It keeps the sums of large groups only, so that a million cost little.
 type groups struct {
-	*tally
-	grouped []*life // group by group
-	rows    []groupRow
+	*selection
+	rows    int
+	groupAt func(row int) int
+	last    []int32  // by group: the place in alive of its last member, plus one
+	earlier []int32  // by place in alive: likewise, of the member before it
 	large   sync.Map // of a *groupSum, by row
-}
-
-type groupRow struct {
-	weight   model.Time
-	from, to int32 // in grouped
 }
 
 type groupSum struct {
 	model.Range
-	census
-	totals totals
+	threads, created, finished int
+	totals                     []model.Time
 }
 
-func (g *groups) members(row int) []*life { return g.grouped[g.rows[row].from:g.rows[row].to] }
+// group ranks the groups as the selection does its threads.
+func (s *selection) group(by grouping) *groups {
+	g := &groups{selection: s, last: make([]int32, by.count), earlier: make([]int32, len(s.alive))}
+	for place, life := range s.alive {
+		last := &g.last[by.groupOf[life]]
+		if *last == 0 {
+			g.rows++
+		}
+		g.earlier[place] = *last
+		*last = int32(place + 1)
+	}
+	g.groupAt = rank(g.rows, by.count, func(group int) (weight model.Time) {
+		if g.last[group] == 0 {
+			return -1
+		}
+		for next := g.last[group]; next != 0; next = g.earlier[next-1] {
+			weight = min(weight+s.weight(s.alive[next-1]), model.Forever)
+		}
+		return weight
+	})
+	return g
+}
 
-func (g *groups) sum(row int) *groupSum {
+// member returns one of the lives in a row.
+func (g *groups) member(row int) int32 { return g.alive[g.last[g.groupAt(row)]-1] }
+
+// sum fills in only some of the totals.
+func (g *groups) sum(row int, columns []int) *groupSum {
 	const largeGroup = 16
 	if kept, known := g.large.Load(row); known {
 		return kept.(*groupSum)
 	}
-	members := g.members(row)
-	sum := &groupSum{members[0].Range, g.census(members), g.tally.sum(members)}
-	for _, l := range members {
+	sum := &groupSum{Range: g.life(g.member(row)).Range, totals: make([]model.Time, len(columns))}
+	for next := g.last[g.groupAt(row)]; next != 0; next = g.earlier[next-1] {
+		number := g.alive[next-1]
+		l := g.life(number)
 		sum.From = min(sum.From, l.From)
 		sum.To = max(sum.To, l.To)
+		sum.threads++
+		if l.created && g.within.Contains(l.From) {
+			sum.created++
+		}
+		if l.finished && l.To < g.within.To {
+			sum.finished++
+		}
+		for i, column := range columns {
+			sum.totals[i] = min(sum.totals[i]+g.total(number, column), model.Forever)
+		}
 	}
-	if len(members) >= largeGroup {
+	if sum.threads >= largeGroup {
 		g.large.Store(row, sum)
 	}
 	return sum
-}
-
-// group ranks the groups as the tally does its threads. The lives must have been given their groups.
-func (t *tally) group(by grouping, counts groupCounts) *groups {
-	g := &groups{tally: t, grouped: make([]*life, len(t.lives))}
-	g.rows = make([]groupRow, 0, min(int(counts[by]), len(t.lives)))
-	rowOfGroup := make([]int32, counts[by]) // plus one
-	rowOfLife := make([]int32, len(t.lives))
-	for i, l := range t.lives {
-		row := &rowOfGroup[l.groups[by]]
-		if *row == 0 {
-			g.rows = append(g.rows, groupRow{})
-			*row = int32(len(g.rows))
-		}
-		rowOfLife[i] = *row - 1
-	}
-	for i, row := range rowOfLife {
-		g.rows[row].to++
-		g.rows[row].weight += t.weights[i]
-	}
-	var from int32
-	for i, row := range g.rows {
-		g.rows[i] = groupRow{weight: row.weight, from: from, to: from}
-		from += row.to
-	}
-	for i, row := range rowOfLife {
-		g.grouped[g.rows[row].to] = t.lives[i]
-		g.rows[row].to++
-	}
-	slices.SortFunc(g.rows, func(a, b groupRow) int { return cmp.Or(cmp.Compare(b.weight, a.weight), int(a.from-b.from)) })
-	return g
 }

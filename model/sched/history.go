@@ -2,8 +2,6 @@ package sched
 
 import (
 	"context"
-	"encoding/binary"
-	"slices"
 	"sort"
 
 	"fermata/model"
@@ -11,172 +9,131 @@ import (
 
 const pageTransitions = 1024
 
-// history is the model.ThreadHistory of a Log. A copy is a snapshot.
-//
-// A transition takes a few bytes, as varints. Some pages begin with a checkpoint: the state of every live thread, from
-// which a replay can start. Checkpoints are far enough apart to add no more than a quarter to the transitions.
+// The fields of a transition that a history keeps.
+const (
+	timeField = iota
+	threadField
+	wakerField
+	ownerField
+	stackField
+	kindField
+	reasonField
+	fieldCount
+)
+
+type fields [fieldCount]int64
+
+func (f *fields) unpack(change *model.Transition) {
+	change.Time = model.Time(f[timeField])
+	change.Thread = model.ThreadID(f[threadField])
+	change.Waker = model.ThreadID(f[wakerField])
+	change.Owner = model.ThreadID(f[ownerField])
+	change.Stack = model.StackID(f[stackField])
+	change.Kind = model.TransitionKind(f[kindField])
+	change.Reason = model.ReasonID(f[reasonField])
+}
+
+// history is the model.ThreadHistory of a Log, in a few bytes for each transition. A copy is a snapshot.
 type history struct {
-	pages           model.Column[page]
-	open            page
-	count           int // of the transitions in the open page
-	sinceCheckpoint int
-	end             model.Time
-	initial         model.Column[initialState]
+	columns [fieldCount]model.Packed
+	resumes model.Column[resumePoint]
+	initial model.Column[initialState]
+}
+
+// resumePoint is where a replay can start.
+type resumePoint struct {
+	next   int   // the transition after it
+	latest []int // the last before it of each live thread, in order; ^i stands for initial state i
 }
 
 // initialState is a thread's state at time zero.
 type initialState struct {
 	model.Transition
-	missedBy int // the last page whose checkpoint was made before it was known
+	missedBy int // so many resume points were made before it was known
 }
 
-type page struct {
-	start      model.Time
-	data       []byte
-	checkpoint []byte
-	resumeAt   int // the latest page that has a checkpoint, or else the first
-}
+func (h *history) len() int { return h.columns[timeField].Len() }
 
-// A transition begins with a byte that holds its reason and these flags.
-const (
-	flagCreate = (model.MaxReason + 1) << iota
-	flagWaker
-	flagPlace // it has a stack, an owner or both
-)
+func (h *history) time(i int) model.Time { return model.Time(h.columns[timeField].At(i)) }
 
-func encode(data []byte, change *model.Transition, previous model.Time) []byte {
-	head := byte(change.Reason)
-	if change.Kind == model.Create {
-		head |= flagCreate
-	}
-	if change.Waker != 0 {
-		head |= flagWaker
-	}
-	if change.Stack != 0 || change.Owner != 0 {
-		head |= flagPlace
-	}
-	data = append(data, head)
-	data = binary.AppendUvarint(data, uint64(change.Time-previous))
-	data = binary.AppendUvarint(data, uint64(change.Thread))
-	if head&flagWaker != 0 {
-		data = binary.AppendUvarint(data, uint64(change.Waker))
-	}
-	if head&flagPlace != 0 {
-		data = binary.AppendUvarint(data, uint64(change.Stack))
-		data = binary.AppendUvarint(data, uint64(change.Owner))
-	}
-	return data
-}
-
-// decode visits the transitions in data that come before until. The first one's time is counted from start.
-func decode(data []byte, start, until model.Time, visit func(*model.Transition) error) error {
-	next := func() uint64 {
-		value, size := binary.Uvarint(data)
-		data = data[size:]
-		return value
-	}
-	change := new(model.Transition)
-	for at := start; len(data) > 0; {
-		head := data[0]
-		data = data[1:]
-		at += model.Time(next())
-		if at >= until {
-			break
-		}
-		*change = model.Transition{Time: at, Thread: model.ThreadID(next()), Reason: model.ReasonID(head & model.MaxReason)}
-		if head&flagCreate != 0 {
-			change.Kind = model.Create
-		}
-		if head&flagWaker != 0 {
-			change.Waker = model.ThreadID(next())
-		}
-		if head&flagPlace != 0 {
-			change.Stack = model.StackID(next())
-			change.Owner = model.ThreadID(next())
-		}
-		if err := visit(change); err != nil {
-			return err
-		}
-	}
-	return nil
+// search returns the first transition at or after a time.
+func (h *history) search(at model.Time) int {
+	return sort.Search(h.len(), func(i int) bool { return h.time(i) >= at })
 }
 
 func (h *history) append(change *model.Transition) {
-	if h.count == 0 {
-		h.open.start = change.Time
-		h.end = change.Time
-	}
-	h.open.data = encode(h.open.data, change, h.end)
-	h.end = change.Time
-	h.count++
-	h.sinceCheckpoint++
-	if h.count == pageTransitions {
-		full := h.open
-		full.data = slices.Clone(full.data) // without room to spare
-		h.pages.Append(full)
-		h.open = page{data: make([]byte, 0, len(full.data)*5/4), resumeAt: full.resumeAt}
-		h.count = 0
-	}
+	h.columns[timeField].Append(int64(change.Time))
+	h.columns[threadField].Append(int64(change.Thread))
+	h.columns[wakerField].Append(int64(change.Waker))
+	h.columns[ownerField].Append(int64(change.Owner))
+	h.columns[stackField].Append(int64(change.Stack))
+	h.columns[kindField].Append(int64(change.Kind))
+	h.columns[reasonField].Append(int64(change.Reason))
 }
 
-func (h *history) wantsCheckpoint(liveThreads int) bool {
-	return h.count == 0 && h.sinceCheckpoint >= 4*max(liveThreads, pageTransitions)
+// state returns a transition that puts its thread in the state that an entry of a resume point stands for.
+func (h *history) state(i int) (change model.Transition) {
+	if i < 0 {
+		return h.initial.At(^i).Transition
+	}
+	var f fields
+	for field := range f {
+		f[field] = h.columns[field].At(i)
+	}
+	f.unpack(&change)
+	if change.Kind != model.Create {
+		change.Waker = 0 // of a wait that the replay will not see
+	}
+	return change
 }
 
-// addCheckpoint gives the open page, which is still empty, the states of the live threads.
-func (h *history) addCheckpoint(states []model.Transition) {
-	sort.SliceStable(states, func(i, j int) bool { return states[i].Time < states[j].Time })
-	var previous model.Time
-	for i := range states {
-		h.open.checkpoint = encode(h.open.checkpoint, &states[i], previous)
-		previous = states[i].Time
+// resumeBefore returns the last resume point up to a transition, with the initial states that it missed.
+func (h *history) resumeBefore(transition int) (point resumePoint) {
+	count := sort.Search(h.resumes.Len(), func(i int) bool { return h.resumes.At(i).next > transition })
+	for i, state := range h.initial.Between(0, h.initial.Len()) {
+		if state.missedBy >= count {
+			point.latest = append(point.latest, ^i)
+		}
 	}
-	h.open.resumeAt = h.pages.Len()
-	h.sinceCheckpoint = 0
+	if count > 0 {
+		kept := h.resumes.At(count - 1)
+		point = resumePoint{kept.next, append(point.latest, kept.latest...)}
+	}
+	return point
 }
 
-func (h *history) len() int { return h.pages.Len() + min(h.count, 1) }
-
-func (h *history) page(i int) page {
-	if i == h.pages.Len() {
-		return h.open
+// Replay starts at the last resume point before r.
+func (h *history) Replay(ctx context.Context, r model.Range, visit func(*model.Transition) error) error {
+	point := h.resumeBefore(h.search(r.From))
+	var change model.Transition
+	for _, i := range point.latest {
+		change = h.state(i)
+		if err := visit(&change); err != nil {
+			return err
+		}
 	}
-	return h.pages.At(i)
+	var block [fieldCount][model.PackedBlock]int64
+	var f fields
+	for i, end := point.next, h.search(r.To); i < end && ctx.Err() == nil; {
+		for field := range block {
+			h.columns[field].Unpack(i, &block[field])
+		}
+		for at := i % model.PackedBlock; at < model.PackedBlock && i < end; at, i = at+1, i+1 {
+			for field := range f {
+				f[field] = block[field][at]
+			}
+			f.unpack(&change)
+			if err := visit(&change); err != nil {
+				return err
+			}
+		}
+	}
+	return ctx.Err()
 }
 
 // pagesIn returns the pages, from i up to j, that may hold transitions in r or the states at its start.
 func (h *history) pagesIn(r model.Range) (i, j int) {
-	search := func(t model.Time) int {
-		return sort.Search(h.len(), func(i int) bool { return h.page(i).start >= t })
-	}
-	return max(search(r.From)-1, 0), search(r.To)
-}
-
-// Replay starts at the last checkpoint before r.
-func (h *history) Replay(ctx context.Context, r model.Range, visit func(*model.Transition) error) error {
-	first, end := h.pagesIn(r)
-	first = h.page(first).resumeAt
-	for _, state := range h.initial.Between(0, h.initial.Len()) {
-		if state.missedBy < first {
-			continue
-		}
-		if err := visit(&state.Transition); err != nil {
-			return err
-		}
-	}
-	if err := decode(h.page(first).checkpoint, 0, r.To, visit); err != nil {
-		return err
-	}
-	for i := first; i < end; i++ {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		p := h.page(i)
-		if err := decode(p.data, p.start, r.To, visit); err != nil {
-			return err
-		}
-	}
-	return nil
+	return (h.search(r.From) - 1) / pageTransitions, (h.search(r.To) + pageTransitions - 1) / pageTransitions
 }
 
 func (h *history) Pages(r model.Range) int {
@@ -187,11 +144,11 @@ func (h *history) Pages(r model.Range) int {
 func (h *history) Widen(r model.Range, before, after int) model.Range {
 	i, j := h.pagesIn(r)
 	wide := model.Everything()
-	if i-before > 0 {
-		wide.From = min(h.page(i-before).start, r.From)
+	if first := (i - before) * pageTransitions; first > 0 {
+		wide.From = min(h.time(first), r.From)
 	}
-	if j+after < h.len() {
-		wide.To = max(h.page(j+after).start, r.To)
+	if end := (j + after) * pageTransitions; end < h.len() {
+		wide.To = max(h.time(end), r.To)
 	}
 	return wide
 }

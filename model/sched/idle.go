@@ -22,7 +22,7 @@ type Idleness struct {
 
 // Add takes in the next idle time.
 func (x *Idleness) Add(r model.Range) {
-	if r.To-r.From >= shortestIdle {
+	if r.To-r.From >= shortestIdle { // most are shorter, and this much is inlined
 		x.add(r)
 	}
 }

@@ -2,8 +2,6 @@ package sched
 
 import (
 	"context"
-	"encoding/binary"
-	"slices"
 	"sort"
 	"sync"
 
@@ -26,24 +24,31 @@ const (
 // replay from the start, although what a wait was for may show only long after the slice.
 type index struct {
 	*model.Threads
-	lives       [][]life // in the order of their first transitions
-	totals      packedTimes
+	lives       []*[livesInChunk]life // in the order of their first transitions
+	born        int32                 // how many there are
+	totals      timeTable
 	checkpoints []checkpoint // the last is at Forever
 	gaps        model.Column[gap]
 	spans       *SpanParts // nil if the threads have none
+	groupings   func() [2]grouping
 
-	recentMutex sync.Mutex
-	recent      []*slice // the latest last
+	sliceMutex sync.Mutex
+	recent     []*slice // the latest last
+
+	selectionMutex sync.Mutex
+	selected       *selection // the latest, which several panes ask for
 }
 
 // life is a thread from its first transition to its last. An ID that comes back after its end has another life.
 type life struct {
 	model.Range
-	id       model.ThreadID
-	groups   [groupings]int32
-	totals   uint32         // where they are in the index's
-	reason   model.ReasonID // in which it spent most time, or ReasonFinished if it spent none
-	created  bool           // the trace has its beginning
+	id      model.ThreadID
+	totals  int32 // its row in the index's
+	process int32
+	spent   uint32 // of its usage, as is the next
+	main    model.ReasonID
+
+	created  bool // the trace has its beginning
 	finished bool
 	internal bool
 }
@@ -54,77 +59,25 @@ type checkpoint struct {
 	crossings []*crossing
 	born      int32 // the lives so far
 	activity  programActivity
-	longWaits []Period // of those that lie wholly in the slice after it
+	waits     sliceWaits // that end in the slice after it
 }
 
 // crossing is a thread in a state that lasts past a checkpoint. It is shared by all those that it lasts past.
 type crossing struct {
-	thread        // without its times
-	totals uint32 // as the state began
+	threadState
+	totals int32 // as the state began
 	whole  *Period
 }
 
-// totals is a thread's time for each reason, followed by these.
-type totals []model.Time
-
-const (
-	runsFromEnd = iota + 1
-	processFromEnd
-)
-
-func (x *index) newTotals() totals { return make(totals, len(x.Reasons)+processFromEnd) }
-
-func (t totals) times() []model.Time  { return t[:len(t)-processFromEnd] }
-func (t totals) runs() *model.Time    { return &t[len(t)-runsFromEnd] }
-func (t totals) process() *model.Time { return &t[len(t)-processFromEnd] }
-
-// packedTimes holds short lists of times, most of which are zero, in a few bytes each.
-type packedTimes []byte
-
-// add returns the place of a list of up to 64 times.
-func (p *packedTimes) add(times []model.Time) uint32 {
-	place := uint32(len(*p))
-	var used uint64
-	for i, time := range times {
-		if time != 0 {
-			used |= 1 << i
-		}
-	}
-	data := binary.AppendUvarint(*p, used)
-	for _, time := range times {
-		if time != 0 {
-			data = binary.AppendUvarint(data, uint64(time))
-		}
-	}
-	*p = data
-	return place
-}
-
-func (p packedTimes) read(place uint32, times []model.Time) {
-	clear(times)
-	data := p[place:]
-	used, size := binary.Uvarint(data)
-	for i := range times {
-		if used&(1<<i) != 0 {
-			data = data[size:]
-			var time uint64
-			time, size = binary.Uvarint(data)
-			times[i] = model.Time(time)
-		}
-	}
+// indexOf returns the index of some threads that have a history.
+func indexOf(ctx context.Context, threads *model.Threads) (*index, error) {
+	type key struct{}
+	build := func(ctx context.Context) (*index, error) { return buildIndex(ctx, threads) }
+	kept, _ := threads.Index.LoadOrStore(key{}, model.NewLazy(build))
+	return kept.(*model.Lazy[*index]).Get(ctx)
 }
 
 func (x *index) life(number int32) *life { return &x.lives[number/livesInChunk][number%livesInChunk] }
-
-func (x *index) eachLife(yield func(*life) bool) {
-	for _, chunk := range x.lives {
-		for i := range chunk {
-			if !yield(&chunk[i]) {
-				return
-			}
-		}
-	}
-}
 
 // sliceAt returns the number of the slice that holds an instant.
 func (x *index) sliceAt(at model.Time) int {
@@ -132,49 +85,43 @@ func (x *index) sliceAt(at model.Time) int {
 	return max(after-1, 0)
 }
 
-// indexer builds an index. It is the keeper of its tracker.
+// indexer builds an index.
 type indexer struct {
-	tracker
-	x        *index
-	born     int32
-	ended    map[model.ThreadID]uint64 // a bit for each thread that has finished, by its ID over 64
-	crossing map[int32]*crossing       // by life, until its state ends
-	program  programWatch
-	spans    *spanMeter
-	long     longWaits
-	scratch  totals
+	*tracker
+	x       *index
+	stops   stopFinder
+	program programWatch
+	spans   *spanMeter
+	waits   waitCollector
 
 	latest    model.Time
 	sinceLast int // transitions since the last checkpoint
-	sliceFrom model.Time
 }
 
 func buildIndex(ctx context.Context, threads *model.Threads) (*index, error) {
-	x := &index{Threads: threads, checkpoints: make([]checkpoint, 1)}
-	b := &indexer{
-		tracker: tracker{Threads: threads, measured: model.Everything()}, x: x, scratch: x.newTotals(),
-		ended: map[model.ThreadID]uint64{}, crossing: map[int32]*crossing{}, long: longWaits{within: model.Everything()},
-	}
-	b.keeper = b
-	b.program = newProgramWatch(&b.tracker, programActivity{})
+	x := &index{Threads: threads, totals: make(timeTable, len(threads.Reasons)+1), checkpoints: make([]checkpoint, 1)}
+	x.groupings = sync.OnceValue(x.findGroups)
+	b := &indexer{tracker: newTracker(threads, 0), x: x, stops: stopFinder{threads: threads}}
+	b.onAdd, b.onLeave, b.onFinish = b.openLife, b.leave, b.closeLife
+	b.program = newProgramWatch(b.tracker, programActivity{})
 	b.program.gaps = &x.gaps
+	b.waits = waitCollector{threads: threads}
 	var err error
-	b.spans, err = newSpanMeter(ctx, &b.tracker)
+	b.spans, err = newSpanMeter(ctx, b.tracker)
 	if err != nil {
 		return nil, err
 	}
-	b.begin(0)
-	err = threads.History.Replay(ctx, model.Everything(), b.take)
-	if err != nil {
+	if err := threads.History.Replay(ctx, model.Everything(), b.take); err != nil {
 		return nil, err
 	}
 	b.addCheckpoint(model.Forever)
 	b.program.flush()
+	b.program.gaps = nil // the end of the trace ends no wait
 	b.end(model.Forever)
 	for _, t := range b.threads {
 		b.closeLife(t)
 	}
-	x.spans = b.spans.result()
+	x.spans = b.spans.parts
 	return x, nil
 }
 
@@ -188,99 +135,69 @@ func (b *indexer) take(change *model.Transition) error {
 }
 
 func (b *indexer) addCheckpoint(at model.Time) {
-	b.x.checkpoints[len(b.x.checkpoints)-1].longWaits = b.long.waits
-	b.long.waits = nil
-	point := checkpoint{at: at, born: b.born, activity: b.program.programActivity}
+	b.x.checkpoints[len(b.x.checkpoints)-1].waits = b.waits.flush()
+	point := checkpoint{at: at, born: b.x.born, activity: b.program.programActivity}
 	point.crossings = make([]*crossing, len(b.threads))
 	for i, t := range b.threads {
 		point.crossings[i] = b.cross(t)
 	}
 	b.x.checkpoints = append(b.x.checkpoints, point)
 	b.sinceLast = 0
-	b.sliceFrom = at
 }
 
 func (b *indexer) cross(t *thread) *crossing {
-	earlier := b.crossing[t.life]
-	if earlier != nil && earlier.likelyWaker == t.likelyWaker {
-		return earlier
+	if t.crossing == nil {
+		t.crossing = &crossing{t.threadState, b.x.totals.add(t.totals), new(Period)}
+	} else if t.crossing.threadState != t.threadState { // a wake-up has come early
+		t.crossing = &crossing{t.threadState, t.crossing.totals, t.crossing.whole}
 	}
-	c := &crossing{thread: *t, totals: b.pack(t), whole: new(Period)}
-	c.times = nil
-	c.spans = nil
-	if earlier != nil {
-		c.whole = earlier.whole
-	}
-	b.crossing[t.life] = c
-	t.crosses = true
-	return c
+	return t.crossing
 }
 
-func (b *indexer) pack(t *thread) uint32 {
-	copy(b.scratch, t.times)
-	*b.scratch.runs() = model.Time(t.runs)
-	*b.scratch.process() = model.Time(t.process)
-	return b.x.totals.add(b.scratch)
-}
-
-// admits passes over a wake-up that comes after its thread has finished.
-func (b *indexer) admits(first *model.Transition) bool {
-	return first.Kind != model.Wake || b.ended[first.Thread/64]&(1<<(first.Thread%64)) == 0
-}
-
-func (b *indexer) added(t *thread, first *model.Transition) {
-	if b.born%livesInChunk == 0 {
-		b.x.lives = append(b.x.lives, make([]life, 0, livesInChunk))
+func (b *indexer) openLife(t *thread, first *model.Transition) {
+	if b.x.born%livesInChunk == 0 {
+		b.x.lives = append(b.x.lives, new([livesInChunk]life))
 	}
+	if t.totals == nil {
+		t.totals = make([]model.Time, len(b.x.totals))
+	}
+	t.life = b.x.born
+	b.x.born++
 	// A format that has only waits begins a thread with no more than its first transition.
 	created := first.Kind == model.Create || b.WaitsOnly && first.Time > b.Processes[t.process].Recorded.From
-	chunk := &b.x.lives[len(b.x.lives)-1]
-	*chunk = append(*chunk, life{Range: model.Range{From: t.since}, id: t.id, created: created, internal: t.internal})
-	t.life = b.born
-	b.born++
-	if first.Kind != model.Wake {
-		return
-	}
-	c := b.cross(t) // it has been waiting all along
-	for i := range b.x.checkpoints {
-		b.x.checkpoints[i].crossings = append(b.x.checkpoints[i].crossings, c)
+	*b.x.life(t.life) = life{Range: model.Range{From: t.since}, id: t.id, created: created, internal: t.internal}
+	if first.Kind == model.Wake { // it has been waiting all along
+		for i := range b.x.checkpoints {
+			b.x.checkpoints[i].crossings = append(b.x.checkpoints[i].crossings, b.cross(t))
+		}
 	}
 }
 
-func (b *indexer) moved(t *thread, until model.Time, next model.ReasonID, waker model.ThreadID) {
-	if t.crosses {
-		*b.crossing[t.life].whole = t.period(until, waker)
-		delete(b.crossing, t.life)
-		t.crosses = false
-	} else if b.program.roles[t.reason].waits && !t.internal && b.long.wants(until-t.since) {
-		b.long.add(t.period(until, waker))
+func (b *indexer) leave(t *thread, left *Period, next model.ReasonID) {
+	b.stops.charge(t.totals, t.process, left.Reason, left.Range)
+	isWait := b.program.roles[left.Reason].waits && !t.internal
+	if t.crossing != nil {
+		*t.crossing.whole = *left
+		if isWait {
+			b.waits.crossed = append(b.waits.crossed, t.crossing.whole)
+		}
+		t.crossing = nil
+	} else if isWait {
+		b.waits.add(left)
 	}
-	if b.sliceFrom < model.Forever {
-		b.program.moved(t, until, next, waker)
-	}
-	b.spans.moved(t, until)
-}
-
-func (b *indexer) finished(t *thread) {
-	b.ended[t.id/64] |= 1 << (t.id % 64)
-	b.closeLife(t)
+	b.program.leave(t, left, next)
+	b.spans.leave(t, left)
 }
 
 func (b *indexer) closeLife(t *thread) {
 	l := b.x.life(t.life)
 	l.To = t.since
-	l.totals = b.pack(t)
-	l.reason = mainReason(t.times)
-	// Such a format also ends every thread with the recording.
+	l.totals = b.x.totals.add(t.totals)
+	l.process = t.process
+	used := usageOf(t.totals)
+	l.spent, l.main = used.spent, used.main
+	// A format that has only waits also ends every thread with the recording.
 	outlivesRecording := b.WaitsOnly && l.To >= b.Processes[t.process].Recorded.To
 	l.finished = t.reason == model.ReasonFinished && !outlivesRecording
-	b.spans.closed(t)
-}
-
-// mainReason returns the reason with the most time, or ReasonFinished if none has any.
-func mainReason(times []model.Time) model.ReasonID {
-	if most := slices.Max(times); most > 0 {
-		return model.ReasonID(slices.Index(times, most))
-	}
-	return model.ReasonFinished
+	b.spans.finish(t)
 }

@@ -10,6 +10,7 @@ import (
 
 	"fermata/model"
 	"fermata/model/analysis"
+	"fermata/model/profile"
 	"fermata/model/sched"
 )
 
@@ -48,6 +49,11 @@ func randomTrace(random *rand.Rand) *model.Trace {
 	var spans []model.Interval
 	stops := &model.Stops{}
 	kind := stops.List.Intern(model.Kind{Name: "Young"})
+	var stacks model.StackBuilder
+	places := []model.StackID{0}
+	for _, name := range []string{"take", "put"} {
+		places = append(places, stacks.Stack(stacks.Frame(model.Frame{Name: name})))
+	}
 	var at model.Time
 	for range 70_000 {
 		at += model.Time(random.IntN(4))
@@ -78,11 +84,12 @@ func randomTrace(random *rand.Rand) *model.Trace {
 			r := model.Range{From: at, To: at + model.Time(random.IntN(1<<random.IntN(16)))}
 			spans = append(spans, model.Interval{Range: r, Ref: int64(change.Thread)})
 		}
+		change.Stack = places[len(history)%len(places)]
 		history = append(history, change)
 	}
 	extent := model.Range{To: at + 1}
 	threads := &model.Threads{
-		ThreadNames: numbers{}, Noun: "thread", End: extent.To, History: history,
+		ThreadNames: numbers{}, Noun: "thread", End: extent.To, History: history, Stacks: stacks.Snapshot(),
 		Reasons: model.Reasons(
 			model.Reason{State: model.ThreadBlocked, Name: "blocked on a box", Heading: "Box", Provisional: true},
 			model.Reason{State: model.ThreadSleeping, Name: "sleeping", Heading: "Sleeping"}),
@@ -245,6 +252,29 @@ func TestARangeAndTheCountsEqualAPlainReplay(t *testing.T) {
 		}
 		if got := series.At(r.From); math.Abs(got-float64(blocked[r.From])) > 1e-9 { // a step is a nanosecond here
 			t.Fatalf("at %d: got %v blocked, want %d", r.From, got, blocked[r.From])
+		}
+	}
+}
+
+func TestWaitsByStackEqualAPlainReplay(t *testing.T) {
+	random := rand.New(rand.NewPCG(9, 10))
+	trace := randomTrace(random)
+	periods := plainPeriods(t, trace.Threads)
+	ranges := []model.Range{model.Everything()}
+	for range 30 {
+		ranges = append(ranges, randomRange(random, trace))
+	}
+	for _, r := range ranges {
+		want := make([]model.SampleTotal, trace.Threads.Stacks.Len())
+		for _, p := range periods {
+			if length := p.Clip(r).Length(); length > 0 && p.Stack != 0 && trace.Threads.Reasons[p.Reason].Waits() {
+				want[p.Stack].Add(model.SampleTotal{Count: 1, Weight: int64(length)})
+			}
+		}
+		got, err := profile.Sum(t.Context(), trace, trace.Profiles[0], r, profile.Filter{})
+		check(t, err)
+		if !slices.Equal(got.ByStack, want) {
+			t.Fatalf("%v: got %v, want %v", r, got.ByStack, want)
 		}
 	}
 }

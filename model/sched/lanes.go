@@ -26,9 +26,9 @@ const (
 	laneIO = laneRunnable // where only waits are recorded, and no thread is ever known to be runnable
 )
 
-func (v *view) laneState(reason *model.Reason) model.State {
+func (x *index) laneState(reason *model.Reason) model.State {
 	switch {
-	case v.WaitsOnly && reason.State == model.ThreadIO:
+	case x.WaitsOnly && reason.State == model.ThreadIO:
 		return laneIO
 	case reason.State == model.ThreadRunning:
 		return laneRunning
@@ -68,25 +68,15 @@ func (l *threadLane) tag(detail waitDetail) uint32 {
 	return tag
 }
 
-// appendStops carries the lane to the end of the last stop in r, a time in which the thread could have run.
-func (l *threadLane) appendStops(stops *model.Intervals, r model.Range) {
-	first, end := stops.Starting(r)
-	for i := max(first-1, 0); i < end; i++ {
-		stop := stops.At(i).Clip(r)
-		if stop.Length() > 0 {
-			l.Append(stop.From, model.Phase{State: laneRunnable, Reason: uint8(model.ReasonRunnable)})
-			l.Append(stop.To, model.Phase{State: laneWaiting, Reason: uint8(model.ReasonStopped)})
-		}
-	}
-}
-
-// tracks builds the lanes for a query: nothing for typical threads, "all", "#12", "#12+#15", or a label.
-func (v *view) tracks(ctx context.Context, query string) ([]model.Track, error) {
-	ids, total, err := v.choose(ctx, query)
+// laneTracks builds the lanes for a query: nothing for typical threads, "all", "#12", "#12+#15", or a label.
+func (x *index) laneTracks(ctx context.Context, query string) ([]model.Track, error) {
+	ids, total, err := x.choose(ctx, query)
 	if err != nil || len(ids) == 0 {
 		return nil, err
 	}
-	lanes, err := v.lanes(ctx, ids)
+	slices.Sort(ids)
+	ids = slices.Compact(ids)
+	lanes, err := x.lanes(ctx, ids)
 	if err != nil {
 		return nil, err
 	}
@@ -94,69 +84,81 @@ func (v *view) tracks(ctx context.Context, query string) ([]model.Track, error) 
 	if len(ids) < total && query != "" {
 		group = fmt.Sprintf("Threads (%d of %s)", len(ids), model.Count(total))
 	}
+	titles := map[model.ThreadID]string{}
+	for _, id := range ids {
+		titles[id] = x.Name(id, model.Forever)
+	}
+	tellApart(x.Threads, titles)
 	var tracks []model.Track
 	for _, id := range ids {
 		if lanes[id] == nil {
-			return nil, fmt.Errorf("this log has no %s", v.Numbered(id))
+			return nil, fmt.Errorf("this log has no %s", x.Numbered(id))
 		}
-		track := v.track(id, lanes[id], group)
+		track := x.track(id, lanes[id])
+		track.Title, track.Group, track.Family = titles[id], group, Family(x.Label(id, model.Forever))
 		track.Optional = query == ""
-		if v.Note != "" {
-			track.Caveat = "only " + v.Note + " are recorded, so a gap need not be running"
+		if x.Note != "" {
+			track.Caveat = "only " + x.Note + " are recorded, so a gap need not be running"
 		}
-		track.Family = Family(v.Label(id, model.Forever))
 		tracks = append(tracks, track)
 	}
-	v.tellApart(tracks, ids)
 	return tracks, nil
 }
 
-// tellApart adds its number to the title of each thread whose name another has too.
-func (v *view) tellApart(tracks []model.Track, ids []model.ThreadID) {
+// tellApart adds its number to the name of each thread that shares it with another.
+func tellApart(threads *model.Threads, names map[model.ThreadID]string) {
 	uses := map[string]int{}
-	for _, track := range tracks {
-		uses[track.Title]++
+	for _, name := range names {
+		uses[name]++
 	}
-	for i, id := range ids {
-		if uses[tracks[i].Title] > 1 {
-			number, _ := v.Number(id)
-			tracks[i].Title += fmt.Sprint(" #", number)
+	for id, name := range names {
+		if uses[name] > 1 {
+			number, _ := threads.Number(id)
+			names[id] = fmt.Sprint(name, " #", number)
 		}
 	}
 }
 
-func (v *view) lanes(ctx context.Context, ids []model.ThreadID) (map[model.ThreadID]*threadLane, error) {
-	lanes := map[model.ThreadID]*threadLane{}
-	k := tracker{Threads: v.Threads, only: map[model.ThreadID]bool{}}
+// follow replays the time in which some threads lived, and visits their states.
+func (x *index) follow(ctx context.Context, ids []model.ThreadID, visit func(*thread, *Period, model.ReasonID)) error {
+	wanted := map[model.ThreadID]bool{}
 	for _, id := range ids {
-		k.only[id] = true
-	}
-	k.onLeave = func(t *thread, until model.Time, waker model.ThreadID) {
-		lane := lanes[t.id]
-		if lane == nil {
-			lane = &threadLane{Lane: model.NewLane(t.since), details: []waitDetail{{}}, tags: map[waitDetail]uint32{}}
-			lanes[t.id] = lane
-		}
-		if t.reason == model.ReasonRunnable {
-			lane.appendStops(&v.Processes[t.process].Stops.List, model.Range{From: t.since, To: until})
-		}
-		tag := lane.tag(waitDetail{waker, t.stack})
-		lane.Append(until, model.Phase{State: v.laneState(&v.Reasons[t.reason]), Reason: uint8(t.reason), Tag: tag})
-	}
-	x, err := v.index.Get(ctx)
-	if err != nil {
-		return nil, err
+		wanted[id] = true
 	}
 	lived := model.Range{From: model.Forever}
-	for l := range x.eachLife {
-		if k.only[l.id] {
+	for number := range x.born {
+		if l := x.life(number); wanted[l.id] {
 			lived = model.Range{From: min(lived.From, l.From), To: max(lived.To, l.To+1)}
 		}
 	}
 	if lived.Length() == 0 {
-		return lanes, nil
+		return nil
 	}
-	err = k.replay(ctx, v.History, lived)
+	k := newTracker(x.Threads, lived.From)
+	k.admits = func(first *model.Transition) bool { return wanted[first.Thread] }
+	k.onLeave = visit
+	return k.replay(ctx, x.History, lived)
+}
+
+func (x *index) lanes(ctx context.Context, ids []model.ThreadID) (map[model.ThreadID]*threadLane, error) {
+	lanes := map[model.ThreadID]*threadLane{}
+	err := x.follow(ctx, ids, func(t *thread, left *Period, _ model.ReasonID) {
+		lane := lanes[t.id]
+		if lane == nil {
+			lane = &threadLane{Lane: model.NewLane(left.From), details: []waitDetail{{}}, tags: map[waitDetail]uint32{}}
+			lanes[t.id] = lane
+		}
+		lane.Append(left.From, model.Phase{Reason: uint8(model.ReasonFinished)}) // if its ID has come back
+		phase := model.Phase{State: x.laneState(&x.Reasons[left.Reason]), Reason: uint8(left.Reason)}
+		if left.Reason == model.ReasonRunnable {
+			eachStop(&x.Processes[t.process], left.Range, func(stop model.Range) {
+				lane.Append(stop.From, phase)
+				lane.Append(stop.To, model.Phase{State: laneWaiting, Reason: uint8(model.ReasonStopped)})
+			})
+		}
+		phase.Tag = lane.tag(waitDetail{left.Waker, left.Stack})
+		lane.Append(left.To, phase)
+	})
 	return lanes, err
 }
 
@@ -169,73 +171,85 @@ func parseNumber(query string) (number uint64, run int, ok bool) {
 	return number, int(ordinal) - 1, numbered && numberErr == nil && runErr == nil && ordinal > 0
 }
 
-// choose returns the threads to show for a query, and how many they were chosen from.
-func (v *view) choose(ctx context.Context, query string) (ids []model.ThreadID, total int, err error) {
+// choose returns the threads to show for a query, and how many it asks for if that may be more.
+func (x *index) choose(ctx context.Context, query string) (ids []model.ThreadID, total int, err error) {
 	for part := range strings.SplitSeq(query, "+") {
 		number, run, ok := parseNumber(part)
 		if !ok {
 			ids = nil
 			break
 		}
-		id, found := v.Find(number, run)
+		id, found := x.Find(number, run)
 		if !found {
-			return nil, 0, fmt.Errorf("this log has no %s %d", v.Noun, number)
+			return nil, 0, fmt.Errorf("this log has no %s %d", x.Noun, number)
 		}
 		ids = append(ids, id)
 	}
 	if ids != nil {
-		slices.Sort(ids)
-		return ids, len(ids), nil
+		return ids, 0, nil
 	}
-	all, err := v.all.Get(ctx)
+	if query != "" && query != "all" {
+		ids, err = x.labelled(ctx, unquoted(query))
+		return ids[:min(len(ids), maxLanes)], len(ids), err
+	}
+	all, err := x.selection(ctx, model.Everything())
 	if err != nil {
 		return nil, 0, err
 	}
-	threads := all.lives
-	total = len(threads)
-	limit := maxLanes
-	switch query {
-	case "":
-		threads, limit = v.typical(threads), optionalLanes
-	case "all":
-	default:
-		if plain, err := strconv.Unquote(query); err == nil {
-			query = plain
-		}
-		threads = slices.DeleteFunc(slices.Clone(threads), func(l *life) bool { return !v.answersTo(l, query) })
-		total = len(threads)
-		if total == 0 {
-			return nil, 0, fmt.Errorf("no %s is labelled %q", v.Noun, query)
+	if query == "" {
+		return all.typical(), 0, nil
+	}
+	for row := range min(len(all.alive), maxLanes) {
+		ids = append(ids, x.life(all.ranked(row)).id)
+	}
+	return ids, len(all.alive), nil
+}
+
+func unquoted(query string) string {
+	if plain, err := strconv.Unquote(query); err == nil {
+		return plain
+	}
+	return query
+}
+
+// labelled returns the threads that have a name as their label or their family, the busiest first.
+func (x *index) labelled(ctx context.Context, name string) (ids []model.ThreadID, _ error) {
+	s, err := x.selection(ctx, model.Everything())
+	if err != nil {
+		return nil, err
+	}
+	for row := range s.alive {
+		if label := s.groupName(s.ranked(row), byLabel); label == name || Family(label) == name {
+			ids = append(ids, s.life(s.ranked(row)).id)
 		}
 	}
-	for _, t := range threads[:min(len(threads), limit)] {
-		ids = append(ids, t.id)
+	if ids == nil {
+		return nil, fmt.Errorf("no %s is labelled %q", s.Noun, name)
 	}
-	slices.Sort(ids)
-	return slices.Compact(ids), total, nil
+	return ids, nil
 }
 
 // typical picks among the program's threads: the busiest of each family of labels, and then the others.
-func (v *view) typical(threads []*life) []*life {
-	var first, rest []*life
-	seen := map[string]bool{}
-	for _, t := range threads {
-		switch name := Family(v.lastLabel(t)); {
-		case t.internal:
-		case len(first) == optionalLanes:
-			return first
-		case !seen[name] && (name != "" || len(first) == 0):
-			seen[name] = true
-			first = append(first, t)
-		case len(rest) < optionalLanes:
-			rest = append(rest, t)
+func (s *selection) typical() []model.ThreadID {
+	var first, rest []model.ThreadID
+	families := s.groupings()[byFamily]
+	seen := make([]bool, families.count)
+	for row := 0; row < len(s.alive) && len(first) < optionalLanes; row++ {
+		l, family := s.life(s.ranked(row)), families.groupOf[s.ranked(row)]
+		if l.internal {
+			continue
 		}
+		if !seen[family] && (len(first) == 0 || s.Label(l.id, model.Forever) != "") {
+			first = append(first, l.id)
+		} else if len(rest) < optionalLanes {
+			rest = append(rest, l.id)
+		}
+		seen[family] = true
 	}
-	picked := slices.Concat(first, rest)
-	return picked[:min(len(picked), optionalLanes)]
+	return append(first, rest[:min(len(rest), optionalLanes-len(first))]...)
 }
 
-func (v *view) track(id model.ThreadID, lane *threadLane, group string) model.Track {
+func (x *index) track(id model.ThreadID, lane *threadLane) model.Track {
 	style := &model.LaneStyle{
 		States: [...]model.StateStyle{
 			{Name: "running", Tone: model.ToneRunning},
@@ -244,21 +258,21 @@ func (v *view) track(id model.ThreadID, lane *threadLane, group string) model.Tr
 			{Name: "stopped or other wait", Tone: model.ToneMuted, Thin: true},
 		},
 		Label: func(span model.Segment) string {
-			reason := v.Reasons[span.Reason]
+			reason := x.Reasons[span.Reason]
 			label := reason.Name
 			if reason.State == model.ThreadUnknown {
 				return ""
 			}
-			if target := waitedOn(v.Threads, id, span.From); target.Name != "" {
+			if target := waitedOn(x.Threads, id, span.From); target.Name != "" {
 				label += " (" + target.Name + ")"
 			}
 			if waker := lane.details[span.Tag].waker; waker != 0 && reason.Contends() {
-				label += ", ended by " + v.Name(waker, span.To)
+				label += ", ended by " + x.Name(waker, span.To)
 			}
 			return label
 		},
 	}
-	if v.WaitsOnly {
+	if x.WaitsOnly {
 		style.Idle = "unknown"
 		style.States = [model.BusyStates]model.StateStyle{
 			laneIO - 1:      {Name: "I/O", Tone: model.ToneRunnable},
@@ -267,22 +281,24 @@ func (v *view) track(id model.ThreadID, lane *threadLane, group string) model.Tr
 		}
 	}
 	inspect := func(_ context.Context, clicked model.Interval) ([]model.Section, error) {
-		section := Section(v.Threads, id, clicked.To)
+		section := Section(x.Threads, id, clicked.To)
 		span, _ := lane.At(clicked.From)
 		detail := lane.details[span.Tag]
-		section.Add("Waited on", model.Text(waitedOn(v.Threads, id, span.From).String()))
+		section.Add("Waited on", model.Text(waitedOn(x.Threads, id, span.From).String()))
 		if detail.waker != 0 {
-			section.Facts = append(section.Facts, wakerFact(v.Threads, "Wait ended by", detail.waker, span.To))
+			section.Facts = append(section.Facts, wakerFact(x.Threads, "Wait ended by", detail.waker, span.To))
 		}
-		if detail.stack != 0 {
-			return []model.Section{section, stackSection(v.Stacks, detail.stack)}, nil
+		if detail.stack == 0 {
+			return []model.Section{section}, nil
 		}
-		return []model.Section{section}, nil
+		stack := model.Section{Title: "Stack"}
+		for _, index := range slices.Backward(x.Stacks.At(detail.stack)) {
+			frame := x.Stacks.Frames.At(int(index))
+			stack.Facts = append(stack.Facts, model.Fact{Name: frame.FullName(), Value: model.Text(frame.Location)})
+		}
+		return []model.Section{section, stack}, nil
 	}
-	return model.Track{
-		ID: v.Track(id), Title: v.Name(id, model.Forever), Group: group, Note: v.Note,
-		Shape: model.Band{Lane: &lane.Lane, Style: style}, Inspect: inspect,
-	}
+	return model.Track{ID: x.Track(id), Note: x.Note, Shape: model.Band{Lane: &lane.Lane, Style: style}, Inspect: inspect}
 }
 
 // Section names a thread in the inspector, and leads to its lane.

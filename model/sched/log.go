@@ -19,13 +19,22 @@ type Log struct {
 	labels   model.Column[Label]
 	internal map[model.ThreadID]model.ReasonID
 
-	latest []model.Transition // by ThreadID
-	live   []model.ThreadID   // may still hold threads that have finished since the last checkpoint
+	end    model.Time
+	latest []latestState    // by ThreadID
+	live   []model.ThreadID // may still hold threads that have finished since the last resume point
+	resume int              // the transition after that point
 
 	running, blocked int
 	idleSince        model.Time
 	idleness         Idleness
 	signs            model.Signs
+}
+
+type latestState struct {
+	since  model.Time
+	entry  int // as a resume point has it
+	reason model.ReasonID
+	listed bool // among the live
 }
 
 // NewLog takes the format's own reasons, which are numbered from model.FirstOwnReason.
@@ -34,7 +43,7 @@ func NewLog(reasons ...model.Reason) *Log {
 		reasons:  model.Reasons(reasons...),
 		ids:      map[uint64]model.ThreadID{},
 		internal: map[model.ThreadID]model.ReasonID{},
-		latest:   make([]model.Transition, 1),
+		latest:   make([]latestState, 1),
 	}
 }
 
@@ -45,7 +54,7 @@ func (l *Log) Thread(number uint64) model.ThreadID {
 		id = model.ThreadID(len(l.latest))
 		l.ids[number] = id
 		l.numbers.Append(number)
-		l.latest = append(l.latest, model.Transition{})
+		l.latest = append(l.latest, latestState{})
 	}
 	return id
 }
@@ -61,41 +70,43 @@ func (l *Log) SetInternal(thread model.ThreadID) { l.internal[thread] = model.Re
 // Append adds the next transition. Its time is raised to that of the one before, if it is earlier. Transitions are
 // taken to be exact: a Wake always makes its thread runnable, and Process and Processor are not kept.
 func (l *Log) Append(change model.Transition) {
-	change.Time = max(change.Time, l.history.end)
+	l.end = max(l.end, change.Time)
+	change.Time = l.end
 	if change.Kind != model.Enter {
 		change.Reason = model.ReasonRunnable
 	}
 	if change.Kind == model.Wake {
 		change.Kind = model.Enter
 	}
-	if l.history.wantsCheckpoint(len(l.live)) {
-		l.history.addCheckpoint(l.liveStates())
+	// Resume points are far enough apart to add little to the size of the transitions.
+	if l.history.len()-l.resume >= 4*max(len(l.live), pageTransitions) {
+		l.addResumePoint()
 	}
+	l.remember(&change, l.history.len())
 	l.history.append(&change)
-	l.remember(change)
 }
 
 // AppendInitial gives the state that a thread has been in since time zero, for a format that tells of it only later.
 // It must be the thread's first transition.
 func (l *Log) AppendInitial(thread model.ThreadID, reason model.ReasonID, stack model.StackID) {
 	change := model.Transition{Thread: thread, Reason: reason, Stack: stack}
-	l.history.initial.Append(initialState{change, l.history.open.resumeAt})
-	l.remember(change)
+	l.remember(&change, ^l.history.initial.Len())
+	l.history.initial.Append(initialState{change, l.history.resumes.Len()})
 }
 
-func (l *Log) remember(change model.Transition) {
-	latest := &l.latest[change.Thread]
-	if latest.Thread == 0 {
+func (l *Log) remember(change *model.Transition, entry int) {
+	before := &l.latest[change.Thread]
+	if !before.listed {
 		l.live = append(l.live, change.Thread)
 	}
-	l.trackIdleness(l.history.end, latest.Reason, change.Reason)
-	l.noteSigns(latest, &change)
-	*latest = change
+	l.trackIdleness(before.reason, change.Reason)
+	l.noteSigns(before, change)
+	*before = latestState{change.Time, entry, change.Reason, true}
 }
 
-func (l *Log) noteSigns(before, change *model.Transition) {
-	if before.Reason == model.ReasonRunning {
-		l.signs.AddRun(model.Range{From: before.Time, To: change.Time})
+func (l *Log) noteSigns(before *latestState, change *model.Transition) {
+	if before.reason == model.ReasonRunning {
+		l.signs.AddRun(model.Range{From: before.since, To: change.Time})
 	}
 	if l.reasons[change.Reason].Waits() {
 		l.signs.Waits.Add(change.Time)
@@ -110,28 +121,25 @@ func (l *Log) noteSigns(before, change *model.Transition) {
 	}
 }
 
-// liveStates returns transitions that put every live thread into its present state.
-func (l *Log) liveStates() []model.Transition {
-	var states []model.Transition
+func (l *Log) addResumePoint() {
+	l.resume = l.history.len()
+	point := resumePoint{next: l.resume}
 	live := l.live[:0]
 	for _, id := range l.live {
-		state := l.latest[id]
-		if state.Reason == model.ReasonFinished {
-			l.latest[id] = model.Transition{}
+		if l.latest[id].reason == model.ReasonFinished {
+			l.latest[id].listed = false
 			continue
 		}
-		if state.Kind != model.Create {
-			state.Waker = 0 // of a wait that the replay will not see
-		}
 		live = append(live, id)
-		states = append(states, state)
+		point.latest = append(point.latest, l.latest[id].entry)
 	}
 	l.live = live
-	return states
+	slices.Sort(point.latest)
+	l.history.resumes.Append(point)
 }
 
 // trackIdleness notes the times when no thread is known to run, and the same threads stay blocked.
-func (l *Log) trackIdleness(at model.Time, before, after model.ReasonID) {
+func (l *Log) trackIdleness(before, after model.ReasonID) {
 	running, blocked := l.running, l.blocked
 	if before == model.ReasonRunning {
 		running--
@@ -149,10 +157,10 @@ func (l *Log) trackIdleness(at model.Time, before, after model.ReasonID) {
 		return
 	}
 	if l.running == 0 && l.blocked > 0 {
-		l.idleness.Add(model.Range{From: l.idleSince, To: at})
+		l.idleness.Add(model.Range{From: l.idleSince, To: l.end})
 	}
 	l.running, l.blocked = running, blocked
-	l.idleSince = at
+	l.idleSince = l.end
 }
 
 // AppendWaits adds the transitions of a format that records whole waits, in any order, and nothing between them.
@@ -194,14 +202,22 @@ func (l *Log) AppendWaits(waits []Period, between model.ReasonID, lives ...model
 func (l *Log) Snapshot(extent model.Range, stops *model.Stops, stacks *model.Stacks) *model.Threads {
 	history := new(l.history)
 	idleness := new(l.idleness)
-	labels := l.labels
-	names := &logNames{numbers: l.numbers, labels: sync.OnceValue(func() Labels {
+	labels, numbers := l.labels, l.numbers
+	names := &logNames{numbers: numbers}
+	names.labels = sync.OnceValue(func() Labels {
 		list := make([]Label, labels.Len())
-		for i, label := range labels.Between(0, labels.Len()) {
-			list[i] = label
+		for i := range list {
+			list[i] = labels.At(i)
 		}
 		return SortLabels(list)
-	})}
+	})
+	names.ids = sync.OnceValue(func() map[uint64]model.ThreadID {
+		ids := make(map[uint64]model.ThreadID, numbers.Len())
+		for i, number := range numbers.Between(0, numbers.Len()) {
+			ids[number] = model.ThreadID(i + 1)
+		}
+		return ids
+	})
 	process := model.Process{
 		Extent: extent, Recorded: extent, RunStart: extent.From, CompleteUntil: extent.To,
 		Stops: cmp.Or(stops, new(model.Stops)), History: history, Signs: []*model.Signs{new(l.signs)},
@@ -209,7 +225,7 @@ func (l *Log) Snapshot(extent model.Range, stops *model.Stops, stacks *model.Sta
 	}
 	return &model.Threads{
 		ThreadNames: names, Noun: "thread", ProcessorNoun: "processor", Reasons: l.reasons,
-		Processes: []model.Process{process}, End: extent.To, History: history, Resumable: true, Stacks: stacks,
+		Processes: []model.Process{process}, End: extent.To, History: history, Stacks: stacks,
 		Internal: maps.Clone(l.internal), Labelled: labels.Len() > 0,
 	}
 }
@@ -218,6 +234,7 @@ func (l *Log) Snapshot(extent model.Range, stops *model.Stops, stacks *model.Sta
 type logNames struct {
 	numbers model.Column[uint64]
 	labels  func() Labels
+	ids     func() map[uint64]model.ThreadID
 }
 
 func (n *logNames) Label(thread model.ThreadID, at model.Time) string {
@@ -232,10 +249,6 @@ func (n *logNames) Number(thread model.ThreadID) (number uint64, run int) {
 }
 
 func (n *logNames) Find(number uint64, run int) (model.ThreadID, bool) {
-	for i, other := range n.numbers.Between(0, n.numbers.Len()) {
-		if other == number && run == 0 {
-			return model.ThreadID(i + 1), true
-		}
-	}
-	return 0, false
+	id, known := n.ids()[number]
+	return id, known && run == 0
 }

@@ -45,6 +45,7 @@ type role struct {
 type programWatch struct {
 	programActivity
 	k     *tracker
+	stops stopFinder
 	roles [model.MaxReason + 1]role
 	last  gap // whose culprit may yet release a waiter
 
@@ -53,7 +54,7 @@ type programWatch struct {
 }
 
 func newProgramWatch(k *tracker, from programActivity) programWatch {
-	w := programWatch{programActivity: from, k: k}
+	w := programWatch{programActivity: from, k: k, stops: stopFinder{threads: k.Threads}}
 	for id, reason := range k.Reasons {
 		own := role{waits: reason.Waits(), contends: reason.Contends()}
 		switch {
@@ -81,10 +82,11 @@ func (a *programActivity) doing() threadActivity {
 	return resting
 }
 
-func (w *programWatch) moved(t *thread, at model.Time, next model.ReasonID, waker model.ThreadID) {
+func (w *programWatch) leave(t *thread, period *Period, next model.ReasonID) {
 	if t.internal {
 		return
 	}
+	at, waker := period.To, period.Waker
 	left := w.roles[t.reason]
 	before := w.doing()
 	if before == ready {
@@ -116,7 +118,7 @@ func (w *programWatch) noteStarved(at model.Time) {
 		return
 	}
 	r := model.Range{From: w.since, To: at}
-	w.programActivity.starved += r.Length() - w.k.stoppedIn(0, r)
+	w.programActivity.starved += r.Length() - w.stops.held(0, model.ReasonRunnable, r)
 	w.since = at
 	if w.starved != nil {
 		*w.starved = append(*w.starved, r)

@@ -15,20 +15,21 @@ const keptSlices = 4
 type slice struct {
 	model.Range
 	number  int
-	stints  []*stint
-	byID    map[model.ThreadID]*stint // the latest
-	runs    []run                     // in the order of their ends
-	starved []model.Range             // when threads were ready, and none ran
+	threads []*sliceThread
+	byID    map[model.ThreadID]*sliceThread // the latest
+	runs    []run                           // in the order of their ends
+	starved []model.Range                   // when threads were ready, and none ran
 }
 
-// stint is one life within a slice.
-type stint struct {
-	life    *life
-	before  *crossing // nil if the life begins in the slice
-	earlier *stint    // of the same ID
+// sliceThread is one life within a slice.
+type sliceThread struct {
+	*life
+	number  int32        // of the life
+	before  *crossing    // nil if the life begins in the slice
+	earlier *sliceThread // of the same ID
 	parent  model.ThreadID
-	process int32
 	periods []Period
+	goesOn  bool // the last of them lasts past the slice
 }
 
 // run is a thread's time on a processor.
@@ -40,8 +41,8 @@ type run struct {
 
 // slice replays a slice, unless it was asked for lately.
 func (x *index) slice(ctx context.Context, number int) (*slice, error) {
-	x.recentMutex.Lock()
-	defer x.recentMutex.Unlock()
+	x.sliceMutex.Lock()
+	defer x.sliceMutex.Unlock()
 	at := slices.IndexFunc(x.recent, func(s *slice) bool { return s.number == number })
 	if at >= 0 {
 		s := x.recent[at]
@@ -59,33 +60,33 @@ func (x *index) slice(ctx context.Context, number int) (*slice, error) {
 	return s, nil
 }
 
-// slicer replays a slice. It is the keeper of its tracker, in which a thread's life is its place among the stints.
-type slicer struct {
-	tracker
-	x       *index
-	s       *slice
-	born    int32
-	program programWatch
-}
-
 func (x *index) replaySlice(ctx context.Context, number int) (*slice, error) {
 	start, end := &x.checkpoints[number], &x.checkpoints[number+1]
-	s := &slice{Range: model.Range{From: start.at, To: end.at}, number: number, byID: map[model.ThreadID]*stint{}}
-	k := &slicer{tracker: tracker{Threads: x.Threads}, x: x, s: s, born: start.born}
-	k.keeper = k
-	k.program = newProgramWatch(&k.tracker, start.activity)
-	k.program.starved = &s.starved
-	k.begin(s.From)
+	s := &slice{Range: model.Range{From: start.at, To: end.at}, number: number, byID: map[model.ThreadID]*sliceThread{}}
+	k := newTracker(x.Threads, s.From)
+	program := newProgramWatch(k, start.activity)
+	program.starved = &s.starved
 	for _, c := range start.crossings {
-		t := k.allocate()
-		times := t.times
-		*t = c.thread
-		t.times = times
-		k.follow(t)
-		k.addStint(t, x.life(c.life)).before = c
+		s.addThread(k.follow(c.threadState), x, c.life).before = c
+	}
+	// A thread that was first seen in a wake-up is in every checkpoint before that, so its life is passed over here.
+	k.admits = func(first *model.Transition) bool { return first.Kind != model.Wake }
+	born := start.born
+	k.onAdd = func(t *thread, first *model.Transition) {
+		for x.life(born).id != t.id || x.life(born).From != first.Time {
+			born++
+		}
+		s.addThread(t, x, born)
+		born++
+	}
+	k.onLeave = func(t *thread, left *Period, next model.ReasonID) {
+		if left.Length() > 0 || left.Reason == model.ReasonRunning {
+			s.addPeriod(t, left)
+		}
+		program.leave(t, left, next)
 	}
 	err := x.History.Replay(ctx, s.Range, func(change *model.Transition) error {
-		if change.Time < s.From { // the history has checkpoints of its own
+		if change.Time < s.From { // a log resumes at points of its own
 			return nil
 		}
 		return k.apply(change)
@@ -93,62 +94,44 @@ func (x *index) replaySlice(ctx context.Context, number int) (*slice, error) {
 	if err != nil {
 		return nil, err
 	}
-	k.program.noteStarved(min(s.To, x.End))
+	program.noteStarved(min(s.To, x.End))
 	for _, c := range end.crossings {
 		if t := k.find(c.id); t != nil {
-			k.addPeriod(t, *c.whole)
+			s.addPeriod(t, c.whole)
+			s.threads[t.life].goesOn = true
 		}
 	}
 	return s, nil
 }
 
-// admits passes over wake-ups: a thread that was first seen in one is in every checkpoint before it.
-func (k *slicer) admits(first *model.Transition) bool { return first.Kind != model.Wake }
-
-func (k *slicer) added(t *thread, first *model.Transition) {
-	for l := k.x.life(k.born); l.id != t.id || l.From != first.Time; l = k.x.life(k.born) {
-		k.born++ // past such a thread
-	}
-	k.addStint(t, k.x.life(k.born))
-	k.born++
-}
-
-func (k *slicer) addStint(t *thread, l *life) *stint {
-	added := &stint{life: l, earlier: k.s.byID[t.id], parent: t.parent, process: t.process}
-	t.life = int32(len(k.s.stints))
-	k.s.stints = append(k.s.stints, added)
-	k.s.byID[t.id] = added
+// addThread makes the life of t its place in the slice.
+func (s *slice) addThread(t *thread, x *index, life int32) *sliceThread {
+	added := &sliceThread{life: x.life(life), number: life, earlier: s.byID[t.id], parent: t.parent}
+	t.life = int32(len(s.threads))
+	s.threads = append(s.threads, added)
+	s.byID[t.id] = added
 	return added
 }
 
-func (k *slicer) moved(t *thread, until model.Time, next model.ReasonID, waker model.ThreadID) {
-	if until > t.since || t.reason == model.ReasonRunning {
-		k.addPeriod(t, t.period(until, waker))
-	}
-	k.program.moved(t, until, next, waker)
-}
-
-func (k *slicer) addPeriod(t *thread, period Period) {
-	own := k.s.stints[t.life]
-	own.periods = append(own.periods, period)
+func (s *slice) addPeriod(t *thread, period *Period) {
+	own := s.threads[t.life]
+	own.periods = append(own.periods, *period)
 	if period.Reason == model.ReasonRunning {
-		k.s.runs = append(k.s.runs, run{period.Range, t.id, t.processor})
+		s.runs = append(s.runs, run{period.Range, t.id, t.processor})
 	}
 }
 
-func (k *slicer) finished(*thread) {}
-
-// stintAt returns the stint of a thread that is alive at an instant or has finished by then, or else nil.
-func (s *slice) stintAt(id model.ThreadID, at model.Time) *stint {
+// threadAt returns the life of a thread that is alive at an instant or has finished by then, or else nil.
+func (s *slice) threadAt(id model.ThreadID, at model.Time) *sliceThread {
 	found := s.byID[id]
-	for found != nil && found.life.From > at {
+	for found != nil && found.From > at {
 		found = found.earlier
 	}
 	return found
 }
 
 // periodAt returns the period that holds an instant.
-func (s *stint) periodAt(at model.Time) (Period, bool) {
+func (s *sliceThread) periodAt(at model.Time) (Period, bool) {
 	i := sort.Search(len(s.periods), func(i int) bool { return s.periods[i].To > at })
 	if i == len(s.periods) || s.periods[i].From > at {
 		return Period{}, false

@@ -29,8 +29,8 @@ func placeOf(state model.ThreadState) int {
 type SpanParts struct {
 	threads *model.Threads
 	spans   *model.Intervals
-	places  []uint32 // in times, by span; zero if it was not measured
-	times   packedTimes
+	rows    []int32 // in times, plus one, by span; zero if it was not measured
+	times   timeTable
 	used    [stateCount]bool
 }
 
@@ -39,7 +39,7 @@ func SpanPartsOf(ctx context.Context, threads *model.Threads, spans *model.Inter
 	if threads == nil || threads.History == nil {
 		return nil, nil
 	}
-	x, err := viewOf(threads).index.Get(ctx)
+	x, err := indexOf(ctx, threads)
 	if err != nil || x.spans == nil || x.spans.spans != spans {
 		return nil, err
 	}
@@ -57,19 +57,14 @@ func (p *SpanParts) States() (used []model.ThreadState) {
 }
 
 // Thread names the thread of a span, or the two on which it started and ended.
-func (p *SpanParts) Thread(i int) string {
-	span := p.spans.At(i)
-	return spanThreadName(p.threads, span)
-}
+func (p *SpanParts) Thread(i int) string { return spanThreadName(p.threads, p.spans.At(i)) }
 
 // Time is blank for a span that ended on another thread than it began, whose parts only ExplainSpan can tell.
 func (p *SpanParts) Time(i int, state model.ThreadState) model.Value {
-	if p.places[i] == 0 {
+	if p.rows[i] == 0 {
 		return model.Value{}
 	}
-	var times stateTimes
-	p.times.read(p.places[i], times[:])
-	return model.Duration(times[placeOf(state)])
+	return model.Duration(p.times.at(p.rows[i]-1, placeOf(state)))
 }
 
 // spanThreads returns the threads that started and ended a span. Both are zero if the first is not known.
@@ -102,28 +97,29 @@ func spanThreadName(threads *model.Threads, span model.Interval) string {
 // its two ends, so the cost goes by the number of spans and not by how deeply they nest.
 type spanMeter struct {
 	k       *tracker
+	stops   stopFinder
 	parts   *SpanParts
 	next    int
 	nextAt  model.Time
 	stateOf []int // by reason
-	later   []model.Time
 }
 
 // threadSpans is the spans of a thread that are not yet measured.
 type threadSpans struct {
 	coming []int32
 	open   []openSpan
-	due    model.Time // nothing has to be done for a state that ends before it
+	due    model.Time // no span starts or ends before it
+	totals stateTimes // since its first span, up to the start of its present state
 }
 
 type openSpan struct {
+	model.Range
 	index  int32
-	to     model.Time
 	before stateTimes
 }
 
 func newSpanMeter(ctx context.Context, k *tracker) (*spanMeter, error) {
-	m := &spanMeter{k: k, nextAt: math.MaxInt64}
+	m := &spanMeter{k: k, stops: stopFinder{threads: k.Threads}, nextAt: math.MaxInt64}
 	if k.Spans == nil || k.SpanThread == nil {
 		return m, nil
 	}
@@ -131,22 +127,25 @@ func newSpanMeter(ctx context.Context, k *tracker) (*spanMeter, error) {
 	if err != nil || spans.Len() == 0 {
 		return m, err
 	}
-	m.parts = &SpanParts{threads: k.Threads, spans: spans, places: make([]uint32, spans.Len()), times: packedTimes{0}}
+	m.parts = &SpanParts{
+		threads: k.Threads, spans: spans, rows: make([]int32, spans.Len()), times: make(timeTable, stateCount),
+	}
 	m.nextAt = spans.StartAt(0)
-	m.later = make([]model.Time, len(k.Reasons))
 	for _, reason := range k.Reasons {
 		m.stateOf = append(m.stateOf, placeOf(reason.State))
 	}
 	return m, nil
 }
 
-func (m *spanMeter) result() *SpanParts { return m.parts }
-
-// deal gives each thread its spans that start up to an instant.
+// deal gives each thread its spans that start before an instant.
 func (m *spanMeter) deal(until model.Time) {
 	spans := m.parts.spans
-	for ; m.next < spans.Len() && spans.StartAt(m.next) <= until; m.next++ {
+	for m.nextAt = math.MaxInt64; m.next < spans.Len(); m.next++ {
 		span := spans.At(m.next)
+		if span.From >= until {
+			m.nextAt = span.From
+			return
+		}
 		start, end := spanThreads(m.k.Threads, span)
 		t := m.k.find(start)
 		if t == nil || start != end {
@@ -158,55 +157,58 @@ func (m *spanMeter) deal(until model.Time) {
 		t.spans.coming = append(t.spans.coming, int32(m.next))
 		t.spans.due = min(t.spans.due, span.From)
 	}
-	m.nextAt = math.MaxInt64
-	if m.next < spans.Len() {
-		m.nextAt = spans.StartAt(m.next)
-	}
 }
 
-// moved hears of a state that has ended, and is already in its thread's times.
-func (m *spanMeter) moved(t *thread, until model.Time) {
-	if until > m.nextAt {
-		m.deal(until - 1)
+func (m *spanMeter) leave(t *thread, left *Period) {
+	if left.To > m.nextAt {
+		m.deal(left.To)
 	}
 	own := t.spans
-	if own == nil || until < own.due {
+	if own == nil {
 		return
 	}
-	own.open = slices.DeleteFunc(own.open, func(span openSpan) bool { return m.tryClose(t, span, until) })
+	if left.To >= own.due {
+		m.measure(t, left.To)
+	}
+	m.addState(&own.totals, t, left.To)
+}
+
+// measure opens and closes the spans of a thread, up to the end of the state that it is leaving.
+func (m *spanMeter) measure(t *thread, until model.Time) {
+	own := t.spans
 	for _, index := range own.coming {
-		r := m.parts.spans.At(int(index)).Range
-		span := openSpan{index, r.To, m.totalsAt(t, r.From, until)}
-		if !m.tryClose(t, span, until) {
-			own.open = append(own.open, span)
-		}
+		own.open = append(own.open, openSpan{m.parts.spans.At(int(index)).Range, index, own.totals})
+		span := &own.open[len(own.open)-1]
+		m.addState(&span.before, t, span.From)
 	}
 	own.coming = own.coming[:0]
 	own.due = model.Forever
-	for _, span := range own.open {
-		own.due = min(own.due, span.to)
+	stillOpen := own.open[:0]
+	for i := range own.open {
+		if span := &own.open[i]; span.To <= until {
+			m.close(t, span, span.To)
+		} else {
+			own.due = min(own.due, span.To)
+			stillOpen = append(stillOpen, *span)
+		}
 	}
+	own.open = stillOpen
 }
 
-// closed measures what is left of the spans of a thread that has no more states.
-func (m *spanMeter) closed(t *thread) {
+// finish measures what is left of the spans of a thread that has no more states.
+func (m *spanMeter) finish(t *thread) {
 	if t.spans == nil {
 		return
 	}
-	for _, span := range t.spans.open {
-		m.close(span, m.totalsAt(t, t.since, t.since))
+	for i := range t.spans.open {
+		m.close(t, &t.spans.open[i], t.since)
 	}
 }
 
-func (m *spanMeter) tryClose(t *thread, span openSpan, until model.Time) bool {
-	if span.to <= until {
-		m.close(span, m.totalsAt(t, span.to, until))
-	}
-	return span.to <= until
-}
-
-func (m *spanMeter) close(span openSpan, times stateTimes) {
-	unknown := m.parts.spans.LengthAt(int(span.index))
+func (m *spanMeter) close(t *thread, span *openSpan, at model.Time) {
+	times := t.spans.totals
+	m.addState(&times, t, at)
+	unknown := span.Length()
 	for i := range times {
 		times[i] -= span.before[i]
 		unknown -= times[i]
@@ -215,15 +217,15 @@ func (m *spanMeter) close(span openSpan, times stateTimes) {
 	for i, time := range times {
 		m.parts.used[i] = m.parts.used[i] || time > 0
 	}
-	m.parts.places[span.index] = m.parts.times.add(times[:])
+	m.parts.rows[span.index] = m.parts.times.add(times[:]) + 1
 }
 
-// totalsAt returns a thread's running totals at an instant of the state that it is leaving.
-func (m *spanMeter) totalsAt(t *thread, at, until model.Time) (times stateTimes) {
-	clear(m.later)
-	m.k.spend(m.later, t.reason, t.process, model.Range{From: max(at, t.since), To: until})
-	for reason := model.ReasonRunning; int(reason) < len(t.times); reason++ {
-		times[m.stateOf[reason]] += t.times[reason] - m.later[reason]
+// addState adds a thread's present state, up to an instant.
+func (m *spanMeter) addState(times *stateTimes, t *thread, until model.Time) {
+	if t.reason < model.ReasonRunning || until <= t.since {
+		return
 	}
-	return times
+	stopped := m.stops.held(t.process, t.reason, model.Range{From: t.since, To: until})
+	times[m.stateOf[t.reason]] += until - t.since - stopped
+	times[m.stateOf[model.ReasonStopped]] += stopped
 }

@@ -6,66 +6,26 @@ import (
 	"fermata/model"
 )
 
-const noLabel = "(no label)"
-
-func (v *view) sheets() []model.Sheet {
-	sheets := []model.Sheet{{ID: "threads", Tab: model.TabThreads, Title: "Threads", Table: v.threadTable}}
-	if !v.Labelled {
-		return sheets
+// totalColumns lists the totals that are worth a column, and adds their headings.
+func (s *selection) totalColumns(headings ...model.Heading) ([]int, []model.Heading) {
+	var spent uint32
+	if !s.WaitsOnly {
+		spent = 1<<model.ReasonRunning | 1<<model.ReasonRunnable
 	}
-	labels, families := v.groupTable(byLabel), v.groupTable(byFamily)
-	return append(sheets,
-		model.Sheet{ID: "threads-by-label", Tab: model.TabThreads, Title: "By label", Table: labels},
-		model.Sheet{ID: "threads-by-family", Tab: model.TabThreads, Title: "By label, ignoring numbers", Table: families})
-}
-
-func (v *view) lastLabel(l *life) string { return v.Label(l.id, model.Forever) }
-
-// threadsIn returns the threads that are alive in r with their times in it, those that ran longest first.
-func (v *view) threadsIn(ctx context.Context, r model.Range) (*tally, error) {
-	if r.From <= 0 && r.To > v.End {
-		return v.all.Get(ctx)
+	for _, life := range s.alive {
+		spent |= s.usage(life).spent
 	}
-	return v.measure(ctx, r)
-}
-
-func (v *view) measure(ctx context.Context, r model.Range) (*tally, error) {
-	x, err := v.index.Get(ctx)
-	if err != nil {
-		return nil, err
-	}
-	t, err := x.tally(ctx, r)
-	if err != nil {
-		return nil, err
-	}
-	t.rank()
-	return t, nil
-}
-
-// totalColumns lists the totals that are worth a column, by their places, and adds their headings.
-func (t *tally) totalColumns(headings ...model.Heading) ([]int, []model.Heading) {
-	var places []int
-	for i, reason := range t.Reasons {
-		always := model.ReasonID(i) == model.ReasonRunning || model.ReasonID(i) == model.ReasonRunnable
-		if t.spent[i] || always && !t.WaitsOnly {
-			places = append(places, i)
+	var columns []int
+	for column, reason := range s.Reasons {
+		if spent&(1<<column) != 0 {
+			columns = append(columns, column)
 			headings = append(headings, model.Heading{Title: reason.Heading, Unit: model.UnitDuration})
 		}
 	}
-	if t.WaitsOnly {
-		return places, headings
+	if s.WaitsOnly {
+		return columns, headings
 	}
-	return append(places, len(t.spent)-runsFromEnd), append(headings, model.Heading{Title: "Runs", Unit: model.UnitCount})
-}
-
-func (t *tally) sum(lives []*life) totals {
-	sum, scratch := t.newTotals(), t.newTotals()
-	for _, l := range lives {
-		for i, time := range t.totalsOf(l, scratch) {
-			sum[i] = min(sum[i]+time, model.Forever)
-		}
-	}
-	return sum
+	return append(columns, len(s.Reasons)), append(headings, model.Heading{Title: "Runs", Unit: model.UnitCount})
 }
 
 func instantIf(known bool, at model.Time) model.Value {
@@ -75,80 +35,83 @@ func instantIf(known bool, at model.Time) model.Value {
 	return model.Instant(at)
 }
 
-func (v *view) threadTable(ctx context.Context, r model.Range) (*model.Table, error) {
-	t, err := v.threadsIn(ctx, r)
+func (x *index) threadTable(ctx context.Context, r model.Range) (*model.Table, error) {
+	s, err := x.selection(ctx, r)
 	if err != nil {
 		return nil, err
 	}
-	places, headings := t.totalColumns(
-		model.Heading{Title: model.Capitalised(v.Noun), Unit: model.UnitID}, model.Heading{Title: "Label"})
+	s.ranks() // now, since cells must be cheap
+	totals, headings := s.totalColumns(
+		model.Heading{Title: model.Capitalised(x.Noun), Unit: model.UnitID}, model.Heading{Title: "Label"})
 	created := len(headings)
 	headings = append(headings,
 		model.Heading{Title: "Created", Unit: model.UnitInstant}, model.Heading{Title: "Finished", Unit: model.UnitInstant})
-	if len(v.Processes) > 1 {
+	if len(x.Processes) > 1 {
 		headings = append(headings, model.Heading{Title: "Process"})
 	}
 	cell := func(row, column int) model.Value {
-		switch l := t.lives[row]; column {
+		switch l := x.life(s.ranked(row)); column {
 		case 0:
-			number, _ := v.Number(l.id)
+			number, _ := x.Number(l.id)
 			return model.UnitID.Of(float64(number))
 		case 1:
-			return model.Text(v.lastLabel(l))
+			return model.Text(x.Label(l.id, model.Forever))
 		case created:
 			return instantIf(l.created, l.From)
 		case created + 1:
 			return instantIf(l.finished, l.To)
 		case created + 2:
-			return model.Text(v.Processes[*t.totalsOf(l, t.newTotals()).process()].Title)
-		default:
-			return headings[column].Unit.Of(float64(t.totalsOf(l, t.newTotals())[places[column-2]]))
+			return model.Text(x.Processes[l.process].Title)
 		}
+		return headings[column].Unit.Of(float64(s.total(s.ranked(row), totals[column-2])))
 	}
 	return &model.Table{
-		Headings: headings, Len: len(t.lives), Cell: cell,
-		Place: func(row int) model.Range { return t.lives[row].Range },
-		Track: func(row int) string { return v.Track(t.lives[row].id) },
+		Headings: headings, Len: len(s.alive), Cell: cell,
+		Place: func(row int) model.Range { return x.life(s.ranked(row)).Range },
+		Track: func(row int) string { return x.Track(x.life(s.ranked(row)).id) },
 	}, nil
 }
 
-func (v *view) groupTable(by grouping) func(context.Context, model.Range) (*model.Table, error) {
-	return func(ctx context.Context, r model.Range) (*model.Table, error) {
-		t, err := v.threadsIn(ctx, r)
-		if err != nil {
-			return nil, err
-		}
-		counts, err := v.groups.Get(ctx)
-		if err != nil {
-			return nil, err
-		}
-		groups := t.group(by, counts)
-		label := func(row int) string { return v.groupName(groups.members(row)[0], by) }
-		places, headings := t.totalColumns(
-			model.Heading{Title: "Label"}, model.Heading{Title: "Threads", Unit: model.UnitCount})
-		created := len(headings)
-		for _, title := range []string{"Created", "Finished", "Still alive"} {
-			headings = append(headings, model.Heading{Title: title, Unit: model.UnitCount})
-		}
-		cell := func(row, column int) model.Value {
-			switch column {
-			case 0:
-				return model.Text(label(row))
-			case 1:
-				return model.Count(len(groups.members(row)))
-			case created:
-				return model.Count(groups.sum(row).created)
-			case created + 1:
-				return model.Count(groups.sum(row).finished)
-			case created + 2:
-				return model.Count(groups.sum(row).alive)
-			}
-			return headings[column].Unit.Of(float64(groups.sum(row).totals[places[column-2]]))
-		}
-		return &model.Table{
-			Headings: headings, Len: len(groups.rows), Cell: cell,
-			Place: func(row int) model.Range { return groups.sum(row).Range },
-			Track: func(row int) string { return model.ThreadsTrack + ":" + label(row) },
-		}, nil
+func (x *index) labelTable(ctx context.Context, r model.Range) (*model.Table, error) {
+	return x.groupTable(ctx, r, byLabel)
+}
+
+func (x *index) familyTable(ctx context.Context, r model.Range) (*model.Table, error) {
+	return x.groupTable(ctx, r, byFamily)
+}
+
+func (x *index) groupTable(ctx context.Context, r model.Range, by int) (*model.Table, error) {
+	s, err := x.selection(ctx, r)
+	if err != nil {
+		return nil, err
 	}
+	g := s.group(x.groupings()[by])
+	label := func(row int) string { return x.groupName(g.member(row), by) }
+	totals, headings := s.totalColumns(
+		model.Heading{Title: "Label"}, model.Heading{Title: "Threads", Unit: model.UnitCount})
+	created := len(headings)
+	for _, title := range []string{"Created", "Finished", "Still alive"} {
+		headings = append(headings, model.Heading{Title: title, Unit: model.UnitCount})
+	}
+	cell := func(row, column int) model.Value {
+		switch sum := g.sum(row, totals); column {
+		case 0:
+			return model.Text(label(row))
+		case 1:
+			return model.Count(sum.threads)
+		case created:
+			return model.Count(sum.created)
+		case created + 1:
+			return model.Count(sum.finished)
+		case created + 2:
+			return model.Count(sum.threads - sum.finished)
+		default:
+			return headings[column].Unit.Of(float64(sum.totals[column-2]))
+		}
+	}
+	return &model.Table{
+		Headings: headings, Len: g.rows, Cell: cell,
+		Place: func(row int) model.Range { return g.sum(row, totals).Range },
+		Track: func(row int) string { return model.ThreadsTrack + ":" + label(row) },
+	}, nil
 }

@@ -12,70 +12,81 @@ import (
 	"fermata/model"
 )
 
-// maxThreads bounds the threads that one replay follows, at about 200 bytes each.
+// maxThreads bounds the threads that are alive at once, at about 300 bytes each.
 const maxThreads = 4_000_000
 
-// thread is what a replay knows of one thread.
-type thread struct {
+// Period is a time that a thread spent in one state.
+type Period struct {
+	model.Range
+	Thread model.ThreadID
+	Waker  model.ThreadID // the thread that ended it, or zero
+	Stack  model.StackID
+	Reason model.ReasonID
+}
+
+// Periods replays r from one of the threads' histories, and visits each state of each thread as it ends.
+func Periods(
+	ctx context.Context, threads *model.Threads, history model.ThreadHistory, r model.Range, visit func(Period),
+) error {
+	k := newTracker(threads, r.From)
+	k.onLeave = func(_ *thread, left *Period, _ model.ReasonID) { visit(*left) }
+	return k.replay(ctx, history, r)
+}
+
+// threadState is all that a replay needs in order to go on with a thread.
+type threadState struct {
 	id     model.ThreadID
-	first  model.Time   // when it was first seen
-	since  model.Time   // when its state began
-	times  []model.Time // by reason, inside the range that is measured
+	since  model.Time // when its state began
 	parent model.ThreadID
 	// likelyWaker ends the wait if the wake-up names no thread. It is an owner, or a waker that came early.
 	likelyWaker model.ThreadID
-	spans       *threadSpans // while an index is built
 
-	runs      uint32
-	index     int32 // in tracker.threads
 	life      int32 // in the index's lives
 	process   int32
 	processor int32
 	stack     model.StackID
 	reason    model.ReasonID
 	internal  bool // it is one of the runtime's own
-	crosses   bool // its state is in a checkpoint
 }
 
-// tracker follows threads from state to state.
+// thread is a thread that a replay is following.
+type thread struct {
+	threadState
+	place int // in tracker.threads
+
+	// These are used while an index is built.
+	totals   []model.Time
+	crossing *crossing // if its state is in a checkpoint
+	spans    *threadSpans
+}
+
+// tracker follows the threads that are alive from state to state.
 type tracker struct {
 	*model.Threads
-	measured model.Range
-	only     map[model.ThreadID]bool // if set, other threads are passed over
-	// onLeave, if set, hears of each state as it ends, with the thread that ended it or zero.
-	onLeave func(t *thread, until model.Time, waker model.ThreadID)
-	// keeper, if set, is in charge of which threads are followed.
-	keeper keeper
+	// admits, if set, says whether to follow a thread from a transition on.
+	admits func(first *model.Transition) bool
+	// onLeave hears of each state as it ends, and of the next. The other two may be nil.
+	onLeave  func(t *thread, left *Period, next model.ReasonID)
+	onAdd    func(t *thread, first *model.Transition)
+	onFinish func(t *thread)
 
 	from    model.Time
 	threads []*thread
 	dense   []*thread // by ID
 	sparse  map[model.ThreadID]*thread
-
-	// Threads are allocated many at a time.
-	spareThreads []thread
-	spareTimes   []model.Time
-	forgotten    []*thread
-
-	// The latest stretch between two stops, which saves most searches for them.
-	unstopped   model.Range
-	unstoppedIn int32
+	ended   map[model.ThreadID]uint64 // a bit for each thread that has finished, by its ID over 64
+	spare   []*thread
+	left    Period
 }
 
-// keeper lets a tracker hold only the threads that are alive.
-type keeper interface {
-	// admits says whether to follow a thread from this transition on.
-	admits(first *model.Transition) bool
-	added(t *thread, first *model.Transition)
-	// moved hears of a state as it ends, after onLeave, and of the one that comes next.
-	moved(t *thread, until model.Time, next model.ReasonID, waker model.ThreadID)
-	// finished is the last that is heard of a thread before it is forgotten.
-	finished(t *thread)
+func newTracker(threads *model.Threads, from model.Time) *tracker {
+	return &tracker{
+		Threads: threads, from: from, sparse: map[model.ThreadID]*thread{}, ended: map[model.ThreadID]uint64{},
+	}
 }
 
 // replay follows the transitions in r, and ends the states that are still open at its end.
 func (k *tracker) replay(ctx context.Context, history model.ThreadHistory, r model.Range) error {
-	k.begin(r.From)
 	if err := history.Replay(ctx, r, k.apply); err != nil {
 		return err
 	}
@@ -83,30 +94,18 @@ func (k *tracker) replay(ctx context.Context, history model.ThreadHistory, r mod
 	return nil
 }
 
-func (k *tracker) begin(from model.Time) {
-	k.sparse = map[model.ThreadID]*thread{}
-	k.from = from
-	k.unstoppedIn = -1
-}
-
 func (k *tracker) end(at model.Time) {
 	for _, t := range k.threads {
-		if t.reason == model.ReasonFinished {
-			continue
-		}
 		p := &k.Processes[t.process]
-		end := min(at, p.Extent.To, p.CompleteUntil)
-		k.move(t, max(end, t.since), t.reason, 0)
+		k.move(t, max(min(at, p.Extent.To, p.CompleteUntil), t.since), t.reason, 0)
 	}
 }
 
 func (k *tracker) apply(change *model.Transition) error {
-	if k.only != nil && !k.only[change.Thread] {
-		return nil
-	}
 	t := k.find(change.Thread)
 	if t == nil {
-		if k.keeper != nil && !k.keeper.admits(change) {
+		tooLate := change.Kind == model.Wake && k.ended[change.Thread/64]&(1<<(change.Thread%64)) != 0
+		if tooLate || k.admits != nil && !k.admits(change) {
 			return nil
 		}
 		if len(k.threads) == maxThreads {
@@ -114,9 +113,6 @@ func (k *tracker) apply(change *model.Transition) error {
 				model.ErrTooLarge, model.Count(maxThreads))
 		}
 		t = k.add(change)
-		if k.keeper != nil {
-			k.keeper.added(t, change)
-		}
 	}
 	switch {
 	case change.Kind == model.Create:
@@ -124,12 +120,13 @@ func (k *tracker) apply(change *model.Transition) error {
 	case change.Kind == model.Wake:
 		k.wake(t, change)
 	case change.Reason == model.ReasonRunning:
-		k.run(t, change)
+		k.move(t, change.Time, model.ReasonRunning, change.Waker)
+		t.process = change.Process
+		t.processor = change.Processor
 	default:
 		k.stop(t, change)
 	}
-	if t.reason == model.ReasonFinished && k.keeper != nil {
-		k.keeper.finished(t)
+	if t.reason == model.ReasonFinished {
 		k.forget(t)
 	}
 	return nil
@@ -141,15 +138,6 @@ func (k *tracker) create(t *thread, change *model.Transition) {
 	}
 	if t.reason != model.ReasonRunning && t.reason != model.ReasonRunnable {
 		k.move(t, change.Time, model.ReasonRunnable, 0)
-	}
-}
-
-func (k *tracker) run(t *thread, change *model.Transition) {
-	k.move(t, change.Time, model.ReasonRunning, change.Waker)
-	t.process = change.Process
-	t.processor = change.Processor
-	if k.measured.Contains(change.Time) {
-		t.runs++
 	}
 }
 
@@ -195,62 +183,14 @@ func (k *tracker) isInternal(id model.ThreadID) bool {
 }
 
 func (k *tracker) move(t *thread, at model.Time, next model.ReasonID, waker model.ThreadID) {
-	if t.reason >= model.ReasonRunning {
-		spent := model.Range{From: max(t.since, k.measured.From), To: min(at, k.measured.To)}
-		k.spend(t.times, t.reason, t.process, spent)
-	}
-	if k.onLeave != nil {
-		k.onLeave(t, at, waker)
-	}
-	if k.keeper != nil {
-		k.keeper.moved(t, at, next, waker)
-	}
+	k.left.From, k.left.To = t.since, at
+	k.left.Thread, k.left.Waker = t.id, waker
+	k.left.Stack, k.left.Reason = t.stack, t.reason
+	k.onLeave(t, &k.left, next)
 	t.reason = next
 	t.since = at
 	t.likelyWaker = 0
 	t.stack = 0
-}
-
-// spend adds r to a thread's times.
-func (k *tracker) spend(times []model.Time, reason model.ReasonID, process int32, r model.Range) {
-	times[reason] += r.Length()
-	if r.Length() > 0 && heldByStops(k.Threads, reason) {
-		stopped := k.stoppedIn(process, r)
-		times[reason] -= stopped
-		times[model.ReasonStopped] += stopped
-	}
-}
-
-// heldByStops reports whether a thread counts as stopped while its process is. One that runs on is what the stop waits
-// for, and one that waits would have done so anyway.
-func heldByStops(threads *model.Threads, reason model.ReasonID) bool {
-	switch reason {
-	case model.ReasonRunning:
-		return false
-	case model.ReasonRunnable:
-		return true
-	}
-	return threads.Reasons[reason].State == model.ThreadUnknown
-}
-
-// stoppedIn returns how much of r a process was stopped for.
-func (k *tracker) stoppedIn(process int32, r model.Range) model.Time {
-	if process == k.unstoppedIn && r.From >= k.unstopped.From && r.To <= k.unstopped.To {
-		return 0
-	}
-	stops := &k.Processes[process].Stops.List
-	if process != k.unstoppedIn || r.To > k.unstopped.To {
-		_, next := stops.Starting(r)
-		k.unstoppedIn = process
-		k.unstopped = model.Everything()
-		if next > 0 {
-			k.unstopped.From = stops.At(next - 1).To
-		}
-		if next < stops.Len() {
-			k.unstopped.To = stops.StartAt(next)
-		}
-	}
-	return stops.Covered(r)
 }
 
 func (k *tracker) find(id model.ThreadID) *thread {
@@ -262,90 +202,53 @@ func (k *tracker) find(id model.ThreadID) *thread {
 
 // add starts to follow a thread at its first transition.
 func (k *tracker) add(first *model.Transition) *thread {
-	t := k.allocate()
-	t.id = first.Thread
-	t.first = first.Time
-	t.since = first.Time
-	t.process = first.Process
-	_, t.internal = k.Internal[t.id]
+	state := threadState{id: first.Thread, since: first.Time, process: first.Process}
+	_, state.internal = k.Internal[state.id]
 	if first.Kind == model.Create {
-		t.parent = first.Waker
+		state.parent = first.Waker
 	}
 	if first.Kind == model.Wake { // it has been waiting since before the replay
-		t.since = max(k.from, k.Processes[t.process].RunStart)
+		state.since = max(k.from, k.Processes[state.process].RunStart)
 	}
-	k.follow(t)
+	t := k.follow(state)
+	if k.onAdd != nil {
+		k.onAdd(t, first)
+	}
 	return t
 }
 
-func (k *tracker) follow(t *thread) {
-	t.index = int32(len(k.threads))
+func (k *tracker) follow(state threadState) *thread {
+	if len(k.spare) == 0 {
+		k.spare = append(k.spare, new(thread))
+	}
+	t := k.spare[len(k.spare)-1]
+	k.spare = k.spare[:len(k.spare)-1]
+	clear(t.totals)
+	*t = thread{threadState: state, place: len(k.threads), totals: t.totals}
 	k.threads = append(k.threads, t)
 	if t.id >= model.ThreadID(1<<16+8*len(k.threads)) {
 		k.sparse[t.id] = t
-		return
+		return t
 	}
 	for model.ThreadID(len(k.dense)) <= t.id {
 		k.dense = append(k.dense, nil)
 	}
 	k.dense[t.id] = t
+	return t
 }
 
 func (k *tracker) forget(t *thread) {
+	if k.onFinish != nil {
+		k.onFinish(t)
+	}
+	k.ended[t.id/64] |= 1 << (t.id % 64)
 	last := k.threads[len(k.threads)-1]
-	last.index = t.index
-	k.threads[t.index] = last
+	last.place = t.place
+	k.threads[t.place] = last
 	k.threads = k.threads[:len(k.threads)-1]
 	if t.id < model.ThreadID(len(k.dense)) {
 		k.dense[t.id] = nil
 	}
 	delete(k.sparse, t.id)
-	clear(t.times)
-	*t = thread{times: t.times}
-	k.forgotten = append(k.forgotten, t)
-}
-
-func (k *tracker) allocate() *thread {
-	if n := len(k.forgotten); n > 0 {
-		t := k.forgotten[n-1]
-		k.forgotten = k.forgotten[:n-1]
-		return t
-	}
-	reasons := len(k.Reasons)
-	if len(k.spareThreads) == 0 {
-		count := min(len(k.threads)+16, 4096)
-		k.spareThreads = make([]thread, count)
-		k.spareTimes = make([]model.Time, count*reasons)
-	}
-	t := &k.spareThreads[0]
-	t.times = k.spareTimes[:reasons]
-	k.spareThreads = k.spareThreads[1:]
-	k.spareTimes = k.spareTimes[reasons:]
-	return t
-}
-
-// Period is a time that a thread spent in one state.
-type Period struct {
-	model.Range
-	Thread model.ThreadID
-	Waker  model.ThreadID // the thread that ended it, or zero
-	Stack  model.StackID
-	Reason model.ReasonID
-}
-
-// Periods replays r from one of the threads' histories, and visits each state of each thread as it ends.
-func Periods(
-	ctx context.Context, threads *model.Threads, history model.ThreadHistory, r model.Range, visit func(Period),
-) error {
-	k := tracker{Threads: threads}
-	k.onLeave = func(t *thread, until model.Time, waker model.ThreadID) {
-		visit(t.period(until, waker))
-	}
-	return k.replay(ctx, history, r)
-}
-
-// period describes the state that a thread is leaving.
-func (t *thread) period(until model.Time, waker model.ThreadID) Period {
-	whole := model.Range{From: t.since, To: until}
-	return Period{Range: whole, Thread: t.id, Waker: waker, Stack: t.stack, Reason: t.reason}
+	k.spare = append(k.spare, t)
 }
