@@ -7,36 +7,15 @@ import (
 
 	"golang.org/x/exp/trace"
 
+	"fermata/loaders/gotrace/rules"
 	"fermata/model"
+	"fermata/model/sched"
 )
-
-// collector is what the garbage collector did. A copy is a snapshot.
-type collector struct {
-	pauses  model.Intervals // each Ref is the stack that stopped the world
-	stops   model.Stops
-	marking model.Intervals     // the concurrent phase of each finished cycle
-	cycles  model.Column[cycle] // one for each of marking
-	assists timings             // keyed by stack
-	heap    gauge
-	goal    model.Series
-	live    model.Series
-}
-
-// cycle is a finished collection. Sizes are in bytes.
-type cycle struct {
-	end       model.Time
-	live      float64 // what it marked
-	goal      float64 // that it set for the next
-	allocated float64 // since the start of the trace
-	floating  float64 // allocated while it marked, all of which counts as live
-	trigger   model.StackID
-	explicit  bool // the program asked for it
-}
 
 // pendingCollection is what has begun and not ended.
 type pendingCollection struct {
-	stop      *openSpan // keyed by its stack
-	cycle     cycle
+	stop      *model.Interval
+	cycle     rules.Cycle
 	marking   bool
 	marked    bool // the cycle ends with the present stop
 	markStart model.Time
@@ -85,7 +64,7 @@ func (b *builder) metric(metric trace.Metric) {
 		b.goal.Set(b.now, orGap(int64(value)))
 		b.pending.goal = float64(value)
 	case "/sched/gomaxprocs:threads":
-		b.maxProcs.Set(b.now, float64(min(value, maxProcs)))
+		b.MaxProcs.Set(b.now, float64(min(value, maxProcs)))
 		b.proc(trace.ProcID(value) - 1)
 	}
 }
@@ -115,12 +94,11 @@ func (b *builder) assist(g *goroutine, open bool, e *trace.Event) {
 	}
 	if open {
 		where := b.stacks.of(e.Stack())
-		if !g.named {
-			b.name(g, where)
-		}
-		g.assist = &openSpan{from: b.now, key: uint32(where.id)}
+		b.name(g, where)
+		g.assist = &sched.Period{Range: model.Range{From: b.now}, Thread: g.thread, Stack: where.id}
 	} else {
-		b.assists.append(timing{model.Range{From: g.assist.from, To: b.now}, g.assist.key, g.thread})
+		g.assist.To = b.now
+		b.Assists.Add(*g.assist)
 		g.assist = nil
 	}
 	b.report(g, model.Transition{Reason: model.ReasonRunning})
@@ -133,10 +111,10 @@ func (b *builder) mark(open bool, e *trace.Event) {
 	case open && !pending.marking:
 		where := b.stacks.of(e.Stack())
 		pending.marking, pending.markStart = true, b.now
-		pending.cycle = cycle{trigger: where.id, explicit: where.collects}
+		pending.cycle = rules.Cycle{Trigger: where.id, Explicit: where.collects}
 	case !open && pending.marking:
 		pending.marking, pending.marked = false, true
-		pending.cycle.end = b.now
+		pending.cycle.End = b.now
 		if pending.stop == nil {
 			b.finishCycle()
 		}
@@ -146,43 +124,43 @@ func (b *builder) mark(open bool, e *trace.Event) {
 func (b *builder) finishCycle() {
 	pending := &b.pending
 	c := pending.cycle
-	c.live, c.goal = min(pending.lowest, pending.heap), pending.goal
+	c.Live, c.Goal = min(pending.lowest, pending.heap), pending.goal
 	heap := b.heap.series()
-	c.allocated = b.allocatedBy(heap, c.end)
-	c.floating = c.allocated - b.allocatedBy(heap, pending.markStart)
+	c.Allocated = b.allocatedBy(heap, c.End)
+	c.Floating = c.Allocated - b.allocatedBy(heap, pending.markStart)
 	pending.marked = false
-	kind := model.Kind{Name: "Concurrent mark", Cause: c.cause(), Tone: model.ToneConcurrent}
-	b.marking.Append(model.Interval{
-		Range: model.Range{From: pending.markStart, To: c.end}, Kind: b.marking.Intern(kind), Ref: int64(c.trigger),
+	kind := model.Kind{Name: "Concurrent mark", Cause: causeOf(c), Tone: model.ToneConcurrent}
+	b.Marking.Append(model.Interval{
+		Range: model.Range{From: pending.markStart, To: c.End}, Kind: b.Marking.Intern(kind), Ref: int64(c.Trigger),
 	})
-	b.cycles.Append(c)
-	b.live.Append(c.end, c.live)
+	b.Cycles.Append(c)
+	b.Live.Append(c.End, c.Live)
 }
 
-func (c cycle) cause() string {
-	if c.explicit {
+func causeOf(c rules.Cycle) string {
+	if c.Explicit {
 		return "runtime.GC"
 	}
 	return ""
 }
 
 // allocatedBy returns the bytes allocated before a time. The heap only grows, but for its drop at the end of a cycle.
-func (c *collector) allocatedBy(heap *model.Series, at model.Time) float64 {
-	var last cycle
-	if ended := sort.Search(c.cycles.Len(), func(i int) bool { return c.cycles.At(i).end >= at }); ended > 0 {
-		last = c.cycles.At(ended - 1)
+func (c *contents) allocatedBy(heap *model.Series, at model.Time) float64 {
+	var last rules.Cycle
+	if ended := sort.Search(c.Cycles.Len(), func(i int) bool { return c.Cycles.At(i).End >= at }); ended > 0 {
+		last = c.Cycles.At(ended - 1)
 	}
-	sizes := heap.Extremes(heap.Within(model.Range{From: last.end, To: at}))
+	sizes := heap.Extremes(heap.Within(model.Range{From: last.End, To: at}))
 	switch {
 	case !sizes.Known:
-		return last.allocated
-	case last.end == 0:
-		_, last.live = heap.Sample(0)
+		return last.Allocated
+	case last.End == 0:
+		_, last.Live = heap.Sample(0)
 	}
-	if grown := sizes.Max - last.live; grown > 0 {
-		return last.allocated + grown
+	if grown := sizes.Max - last.Live; grown > 0 {
+		return last.Allocated + grown
 	}
-	return last.allocated
+	return last.Allocated
 }
 
 func (b *builder) stopTheWorld(why string, begins bool, e *trace.Event) {
@@ -194,15 +172,16 @@ func (b *builder) stopTheWorld(why string, begins bool, e *trace.Event) {
 		b.paint(g.proc)
 	}
 	if begins {
-		pending.stop = &openSpan{from: b.now, key: uint32(b.stacks.of(e.Stack()).id)}
+		pending.stop = &model.Interval{Range: model.Range{From: b.now}, Ref: int64(b.stacks.of(e.Stack()).id)}
 		pending.lowest = math.Inf(1)
 		return
 	}
 	if pending.stop == nil {
 		return
 	}
-	stop := model.Interval{Range: model.Range{From: pending.stop.from, To: b.now}, Ref: int64(pending.stop.key)}
-	kind, parts := model.Kind{Cause: pending.cycle.cause()}, model.StopParts{GC: stop.Length()}
+	stop := *pending.stop
+	stop.To = b.now
+	kind, parts := model.Kind{Cause: causeOf(pending.cycle)}, model.StopParts{GC: stop.Length()}
 	switch why {
 	case "GC sweep termination":
 		kind.Name, kind.Tone = "Sweep termination", model.ToneYoung

@@ -12,7 +12,10 @@ import (
 	"io"
 	"regexp"
 
+	"golang.org/x/exp/trace"
+
 	"fermata/loaders/decode"
+	"fermata/loaders/gotrace/rules"
 	"fermata/model"
 )
 
@@ -23,15 +26,16 @@ func Format() decode.Format {
 		Description: "Go execution traces",
 		Detect:      header.Match,
 		New:         func(input io.ReaderAt) decode.Decoder { return newDecoder(input) },
-		Thresholds:  model.ThresholdNames(new(snapshot).rules()),
+		Thresholds:  model.ThresholdNames(new(rules.Facts).Rules()),
 	}
 }
 
 type decoder struct {
 	*builder
-	splitter splitter
-	notices  model.Notices
-	listed   *listCache
+	splitter    splitter
+	notices     model.Notices
+	listed      *listCache
+	interrupted bool // events are missing before the next generation
 }
 
 func newDecoder(input io.ReaderAt) *decoder {
@@ -66,11 +70,24 @@ func (d *decoder) read(ctx context.Context, g generation) error {
 		d.lose(g, g.problem)
 		return nil
 	}
-	g.floor = d.now
-	d.beginGeneration()
+	if d.interrupted {
+		d.interrupted = false
+		d.forget()
+	}
+	g.floor, g.firstEvent = d.now, d.eventCount
+	d.stacks.known = map[trace.Stack]*stack{}
 	checksum, err := g.read(ctx, d.splitter.input, d.add)
-	g.checksum = checksum
-	d.endGeneration(g)
+	d.stacks.known = nil // it would keep the library's tables alive
+	g.checksum, g.events = checksum, d.eventCount-g.firstEvent
+	d.closePage()
+	d.generations.Append(g)
+	for _, p := range d.procs {
+		p.lane.Append(d.now, p.phase)
+	}
+	if g.cut {
+		message := "the trace is cut short; what the program did after " + model.Instant(d.now).String() + " is lost"
+		d.notices.Add(model.NoticeAt(g.offset+g.size, message))
+	}
 	if damage, is := errors.AsType[damageError](err); is {
 		d.lose(g, "damaged events ("+damage.Error()+")")
 		return nil

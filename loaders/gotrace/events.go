@@ -231,15 +231,10 @@ func (c codec) Matcher(contains func([]byte) bool) func(*model.Event) bool {
 }
 
 func (s *snapshot) events() *model.Events {
-	byNumber := sync.OnceValue(func() map[int64]model.ThreadID {
-		ids := map[int64]model.ThreadID{}
-		for id := range model.ThreadID(s.threadCount) {
-			number, _ := s.threads.Number(id + 1)
-			ids[int64(number)] = id + 1
-		}
-		return ids
-	})
-	label := func(goroutine int64) string { return s.threads.Label(byNumber()[goroutine], model.Forever) }
+	label := func(goroutine int64) string {
+		thread, _ := s.threads.Find(uint64(goroutine), 0)
+		return s.threads.Label(thread, model.Forever)
+	}
 	events := &model.Events{
 		Title: "Events", Streams: []string{""}, Pages: s.pages, Fetch: s.fetchPage, Codec: codec{label}, ThreadName: label,
 	}

@@ -18,10 +18,11 @@ import (
 
 // generation is a stretch of the input that can be read by itself.
 type generation struct {
-	header       string // of the trace
-	offset, size int64
-	problem      string // why it is not worth reading
-	checksum     uint32
+	header, trailer string // make a whole trace of it
+	offset, size    int64
+	problem         string // why it is not worth reading
+	cut             bool   // the trace ends in it, but after its tables
+	checksum        uint32
 
 	floor      model.Time // its events are moved up to here, since generations overlap a little
 	firstEvent int64      // counted from the start of the trace
@@ -50,70 +51,67 @@ func recoverDamage(err *error) {
 // read visits the events in order, and returns the checksum of the bytes. The library runs on a goroutine of its own,
 // so that visiting adds little to its time.
 func (g *generation) read(ctx context.Context, input io.ReaderAt, visit func(*trace.Event) error) (uint32, error) {
-	const batches, batchSize = 8, 2048
-	full, empty := make(chan []trace.Event, batches), make(chan []trace.Event, batches)
-	for range batches {
-		empty <- make([]trace.Event, 0, min(batchSize, g.size+1))
-	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	body := &watchedReader{Reader: io.NewSectionReader(input, g.offset, g.size)}
+	batches := make(chan []trace.Event, 6)
 	var readErr, visitErr error
 	go func() {
-		defer close(full)
-		readErr = parse(ctx, io.MultiReader(strings.NewReader(g.header), body), empty, full)
+		defer close(batches)
+		readErr = parse(ctx, io.MultiReader(strings.NewReader(g.header), body, strings.NewReader(g.trailer)), batches)
 	}()
-	for events := range full {
+	for events := range batches {
 		if visitErr == nil {
 			visitErr = visitEach(events, visit)
 		}
 		if visitErr != nil {
 			cancel()
 		}
-		empty <- events[:0]
 	}
 	return body.checksum, cmp.Or(body.err, visitErr, readErr)
 }
 
-// parse fills the empty batches with events. It leaves out the one with which the library marks the end of a trace.
-func parse(ctx context.Context, input io.Reader, empty <-chan []trace.Event, full chan<- []trace.Event) (err error) {
+// parse sends the events in batches. It leaves out the one with which the library marks the end of a trace.
+func parse(ctx context.Context, input io.Reader, batches chan<- []trace.Event) (err error) {
+	const batchSize = 2048
 	defer recoverDamage(&err)
 	reader, err := trace.NewReader(bufio.NewReaderSize(input, maxBatchSize))
 	if err != nil {
 		return asDamage(err)
 	}
-	events := <-empty
-	defer func() { full <- events }()
-	for begun := false; ; begun = true {
+	buffers := make([][]trace.Event, cap(batches)+2) // with one that is being visited, and one that is being filled
+	events := &buffers[0]
+	defer func() { batches <- *events }()
+	for count := 0; ; {
 		event, err := reader.ReadEvent()
 		switch {
 		case errors.Is(err, io.EOF):
 			return nil
 		case err != nil:
 			return asDamage(err)
-		case begun && event.Kind() == trace.EventSync:
+		case count > 0 && event.Kind() == trace.EventSync:
 			continue
 		}
-		events = append(events, event)
-		if len(events) < cap(events) {
+		*events = append(*events, event)
+		count++
+		if count%batchSize != 0 {
 			continue
 		}
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		full <- events
-		events = <-empty
+		batches <- *events
+		events = &buffers[count/batchSize%len(buffers)]
+		*events = (*events)[:0]
 	}
 }
 
 func visitEach(events []trace.Event, visit func(*trace.Event) error) (err error) {
 	defer recoverDamage(&err)
-	for i := range events {
-		if err := visit(&events[i]); err != nil {
-			return err
-		}
+	for i := 0; i < len(events) && err == nil; i++ {
+		err = visit(&events[i])
 	}
-	return nil
+	return err
 }
 
 // watchedReader sums what is read, and keeps a failure to read, which the library would tell as damage.

@@ -6,6 +6,7 @@ import (
 	"golang.org/x/exp/trace"
 
 	"fermata/model"
+	"fermata/model/sched"
 )
 
 // What a goroutine can be doing, beside running and being runnable.
@@ -88,9 +89,9 @@ type goroutine struct {
 	internal bool
 	work     activity // what the runtime has it do, if it is one of the collector's
 	burst    burst
-	assist   *openSpan // keyed by its stack
-	stopping bool      // it has stopped the world
-	regions  []openSpan
+	assist   *sched.Period
+	stopping bool  // it has stopped the world
+	regions  []int // the numbers of their spans
 }
 
 func (b *builder) goroutine(id trace.GoID) *goroutine {
@@ -98,7 +99,6 @@ func (b *builder) goroutine(id trace.GoID) *goroutine {
 	if g == nil {
 		g = &goroutine{id: id, thread: b.log.Thread(uint64(id))}
 		b.goroutines[id] = g
-		b.threadCount = max(b.threadCount, int(g.thread))
 	}
 	return g
 }
@@ -114,7 +114,7 @@ func (b *builder) subject(e *trace.Event, id trace.GoID) *goroutine {
 // actor returns the goroutine that an event happened on.
 func (b *builder) actor(e *trace.Event) *goroutine {
 	g := b.subject(e, e.Goroutine())
-	if !g.named {
+	if !g.named { // or its stack need not be looked up
 		b.name(g, b.stacks.of(e.Stack()))
 	}
 	return g
@@ -123,7 +123,7 @@ func (b *builder) actor(e *trace.Event) *goroutine {
 // name labels a goroutine with the function that it started in. If that only runs a function of the program's, as
 // sync.WaitGroup.Go does, a later stack gives the better name.
 func (b *builder) name(g *goroutine, from *stack) {
-	if from.start == "" {
+	if g.named || from.start == "" {
 		return
 	}
 	g.named = !isLauncher(from.start)
@@ -152,9 +152,7 @@ func (b *builder) transition(e *trace.Event) {
 	from, to := change.Goroutine()
 	g := b.subject(e, change.Resource.Goroutine())
 	where := b.stacks.of(change.Stack)
-	if !g.named {
-		b.name(g, where)
-	}
+	b.name(g, where)
 	if to == g.state {
 		return // each generation tells every state again
 	}
@@ -171,8 +169,9 @@ func (b *builder) transition(e *trace.Event) {
 	default:
 		next.Reason = model.ReasonFinished
 	}
-	if from == trace.GoNotExist || from == trace.GoWaiting && to == trace.GoRunnable {
-		next.Waker = b.waker(e)
+	// A timer or the network is no waker: the scheduler does their wake-ups on no goroutine.
+	if e.Goroutine() > 0 && (from == trace.GoNotExist || from == trace.GoWaiting && to == trace.GoRunnable) {
+		next.Waker = b.actor(e).thread
 	}
 	if from == trace.GoNotExist {
 		b.births.Append(b.now)
@@ -199,14 +198,6 @@ func (b *builder) discover(g *goroutine, state model.Transition) {
 	}
 }
 
-// waker is zero for a timer or the network, whose wake-ups the scheduler does on no goroutine.
-func (b *builder) waker(e *trace.Event) model.ThreadID {
-	if e.Goroutine() <= 0 {
-		return 0
-	}
-	return b.actor(e).thread
-}
-
 func (b *builder) setState(g *goroutine, to trace.GoState) {
 	g.state = to
 	if to.Executing() {
@@ -225,7 +216,7 @@ func (b *builder) report(g *goroutine, change model.Transition) {
 	switch {
 	case change.Reason == model.ReasonFinished:
 	case g.assist != nil:
-		change = model.Transition{Reason: reasonAssist, Stack: model.StackID(g.assist.key)}
+		change = model.Transition{Reason: reasonAssist, Stack: g.assist.Stack}
 	case g.stopping:
 		change = model.Transition{Reason: reasonRuntime}
 	}
@@ -235,4 +226,35 @@ func (b *builder) report(g *goroutine, change model.Transition) {
 	g.reason = change.Reason
 	change.Time, change.Thread = b.now, g.thread
 	b.log.Append(change)
+}
+
+// Goroutines that compute for long lose nothing by taking turns. A short job that waits behind them does.
+const (
+	shortJob  = 2 * model.Millisecond
+	longQueue = 10 * model.Millisecond
+)
+
+// burst is a goroutine's time from its creation or wake-up to its next wait.
+type burst struct {
+	from, since model.Time // since is when the present state began
+	ran, queued model.Time
+	waker       model.ThreadID
+}
+
+// timeBurst hears of a goroutine's next state, and keeps the short jobs that queued for long.
+func (b *builder) timeBurst(g *goroutine, to trace.GoState, waker model.ThreadID) {
+	now := &g.burst
+	switch g.state {
+	case trace.GoRunnable:
+		now.queued += b.now - now.since
+	case trace.GoRunning, trace.GoSyscall:
+		now.ran += b.now - now.since
+	default:
+		*now = burst{from: b.now, waker: waker}
+	}
+	now.since = b.now
+	over := to == trace.GoWaiting || to == trace.GoNotExist
+	if over && now.queued >= longQueue && now.ran <= shortJob && !g.internal {
+		b.Delays.Add(sched.Period{Range: model.Range{From: now.from, To: b.now}, Thread: g.thread, Waker: now.waker})
+	}
 }

@@ -163,6 +163,28 @@ func TestDamageCostsOneGeneration(t *testing.T) {
 	}
 }
 
+func TestACutAfterTheTablesKeepsTheLastGeneration(t *testing.T) {
+	data := recording(t, "little")
+	whole, cut := load(data), load(data[:len(data)-1])
+	if cut.EventCount != whole.EventCount || len(cut.Notices) != 1 || !strings.Contains(cut.Notices[0].Message, "cut short") {
+		t.Errorf("got %d events and notices %v, want %d and one of the cut", cut.EventCount, cut.Notices, whole.EventCount)
+	}
+}
+
+// Go writes a generation's stacks and strings last, so a cut before them costs its events.
+func TestEveryCutIsTold(t *testing.T) {
+	data := recording(t, "http")
+	for size := len(data) / 2; size < len(data); size += 97 {
+		part, err := gotrace.Format().Bytes(t.Context(), data[:size])
+		if err == nil && len(part.Notices) == 1 {
+			err = errors.New(part.Notices[0].Message)
+		}
+		if err == nil || !strings.Contains(err.Error(), "cut short") {
+			t.Fatalf("cut at %d: got %v, want one message that the trace is cut short", size, err)
+		}
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	body := string(recording(t, "little")[16:])
 	for want, data := range map[string]string{

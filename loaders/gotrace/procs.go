@@ -3,15 +3,8 @@ package gotrace
 import (
 	"golang.org/x/exp/trace"
 
+	"fermata/loaders/gotrace/rules"
 	"fermata/model"
-)
-
-// The states of a P's lane.
-const (
-	procRunning model.State = iota + 1
-	procCollecting
-	procAssisting
-	procSpare // the collector uses time that nothing else wants
 )
 
 func procStates() [model.BusyStates]model.StateStyle {
@@ -41,15 +34,15 @@ const (
 func (a activity) state() model.State {
 	switch a {
 	case activityProgram, activitySyscall, activitySweep: // sweeping is a part of allocating, whatever GOGC is
-		return procRunning
+		return rules.Running
 	case activityAssist:
-		return procAssisting
+		return rules.Assisting
 	case activityIdleMark, activityBackground:
-		return procSpare
+		return rules.Spare
 	case activityStop:
 		return 0 // that time is in the stops
 	}
-	return procCollecting
+	return rules.Collecting
 }
 
 func (a activity) String() string {
@@ -141,10 +134,8 @@ func (b *builder) label(label trace.Label) {
 	default:
 		return
 	}
-	if !g.named {
-		b.name(g, &stack{start: "runtime.gcBgMarkWorker"})
-	}
-	if p := g.proc; p != nil && p.phase.State == procRunning {
+	b.name(g, &stack{start: "runtime.gcBgMarkWorker"})
+	if p := g.proc; p != nil && p.phase.State == rules.Running {
 		p.phase.State, p.phase.Reason = g.work.state(), uint8(g.work) // the label follows the start that it is about
 	}
 	b.paint(g.proc)

@@ -22,6 +22,8 @@ const (
 	firstWithEndMarks    = 26
 
 	eventBatch        = 1
+	stacksEvent       = 2
+	stringsEvent      = 4
 	experimentalBatch = 49
 	syncEvent         = 50
 	endOfGeneration   = 52
@@ -40,6 +42,7 @@ type splitter struct {
 
 	start, at int64  // of the open generation, and of its next batch
 	number    uint64 // of the open generation
+	tables    byte   // the last of its tables that has come: none, stacksEvent, and then stringsEvent
 	problem   string // if set, what lies from start on is being skipped
 	buffer    []byte
 }
@@ -67,18 +70,35 @@ func (s *splitter) next(size int64, last bool) (g generation, found bool, err er
 			break
 		}
 	}
-	switch {
-	case err != nil || !ended && (!last || s.start == size):
+	if err != nil || !ended && (!last || s.start == size) {
 		return g, false, err
-	case !ended && s.problem == "" && (s.at < size || s.version >= firstWithEndMarks):
-		s.problem = "the trace is cut short, as when a program exits without calling trace.Stop"
-	}
-	if !ended {
-		s.at = size
 	}
 	g = generation{header: s.header, offset: s.start, size: s.at - s.start, problem: s.problem}
-	s.start, s.problem = s.at, ""
+	if !ended {
+		s.closeLast(&g, size)
+	}
+	s.start, s.problem, s.tables = s.at, "", 0
 	return g, true, nil
+}
+
+// closeLast deals with a generation that the input ends in. The library can read its events only with its stacks and
+// strings, which are written last, and only up to the first that depends on a thread whose batch is missing.
+func (s *splitter) closeLast(g *generation, size int64) {
+	if s.version >= firstWithEndMarks {
+		g.trailer = string(rune(endOfGeneration))
+	}
+	switch {
+	case g.problem != "" || s.version < firstWithGenerations:
+	case s.tables == stringsEvent:
+		g.cut = s.at < size || g.trailer != ""
+	default:
+		g.problem = "the trace is cut short, as when a program exits without calling trace.Stop, " +
+			"and its last events lack the stacks and names that Go writes about once a second"
+	}
+	if g.problem != "" {
+		g.size = size - g.offset
+	}
+	s.at = size
 }
 
 func (s *splitter) readHeader(size int64) error {
@@ -114,7 +134,7 @@ func (s *splitter) peek(size, most int64) ([]byte, error) {
 
 // passBatch steps over a batch if all of it is there, and reports whether the open generation has ended.
 func (s *splitter) passBatch(size int64) (ended bool, err error) {
-	data, err := s.peek(size, maxBatchHeader)
+	data, err := s.peek(size, maxBatchHeader+1)
 	if err != nil {
 		return false, err
 	}
@@ -132,6 +152,9 @@ func (s *splitter) passBatch(size int64) (ended bool, err error) {
 	case s.at+b.length <= size:
 		s.number = b.generation
 		s.at += b.length
+		if first := data[min(b.header, len(data)-1)]; first == stacksEvent || first == stringsEvent && s.tables != 0 {
+			s.tables = first
+		}
 	}
 	return false, nil
 }

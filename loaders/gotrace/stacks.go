@@ -132,9 +132,9 @@ func isStandard(pkg string) bool {
 }
 
 // caller returns the innermost frame of the program's own, or else the innermost outside the runtime.
-func caller(stacks *model.Stacks, id model.StackID) (found model.Frame) {
-	for _, index := range slices.Backward(stacks.At(id)) {
-		frame := stacks.Frames.At(int(index))
+func (s *snapshot) caller(id model.StackID) (found model.Frame) {
+	for _, index := range slices.Backward(s.stacks.At(id)) {
+		frame := s.stacks.Frames.At(int(index))
 		if !frame.Standard {
 			return frame
 		}

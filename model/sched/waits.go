@@ -204,19 +204,15 @@ func (x *index) waitTable(
 // waitProfile has a sample for each wait. A range gets the part of it that lies inside.
 func waitProfile(threads *model.Threads) model.Profile {
 	build := func(ctx context.Context) (*model.StackSamples, error) {
-		var waits []model.Sample
+		var waits []Period
 		err := Periods(ctx, threads, threads.History, model.Everything(), func(wait Period) {
 			_, internal := threads.Internal[wait.Thread]
 			if wait.Stack != 0 && wait.Length() > 0 && threads.Reasons[wait.Reason].Waits() && !internal {
-				weight := int64(wait.Length())
-				waits = append(waits, model.Sample{Time: wait.From, Thread: wait.Thread, Weight: weight, Stack: wait.Stack})
+				waits = append(waits, wait)
 			}
 		})
-		slices.SortFunc(waits, func(a, b model.Sample) int { return cmp.Compare(a.Time, b.Time) })
-		samples := &model.StackSamples{Stacks: threads.Stacks, Lasting: true}
-		for _, sample := range waits {
-			samples.Append(sample)
-		}
+		samples := Samples(threads.Stacks, waits)
+		samples.Lasting = true
 		return samples, err
 	}
 	totals := func(x *index, ctx context.Context, r model.Range) ([]model.SampleTotal, error) {
@@ -230,4 +226,14 @@ func waitProfile(threads *model.Threads) model.Profile {
 		ID: "waits", Measure: "time waited", Unit: model.UnitDuration,
 		Samples: model.NewLazy(build), Totals: ask(threads, totals),
 	}
+}
+
+// Samples makes a sample of each period, which weighs its length. It sorts the periods.
+func Samples(stacks *model.Stacks, periods []Period) *model.StackSamples {
+	slices.SortFunc(periods, func(a, b Period) int { return cmp.Compare(a.From, b.From) })
+	samples := &model.StackSamples{Stacks: stacks}
+	for _, p := range periods {
+		samples.Append(model.Sample{Time: p.From, Thread: p.Thread, Weight: int64(p.Length()), Stack: p.Stack})
+	}
+	return samples
 }

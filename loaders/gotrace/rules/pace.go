@@ -1,4 +1,4 @@
-package gotrace
+package rules
 
 import (
 	"fmt"
@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"fermata/model"
+	"fermata/model/analysis"
 )
 
 // leastGoal is the smallest goal that the runtime sets at GOGC=100. It scales with GOGC.
@@ -22,27 +23,27 @@ type pace struct {
 	unhindered float64
 }
 
-func median(cycles []cycle, of func(cycle) float64) float64 {
+func medianOf(cycles []Cycle, of func(Cycle) float64) float64 {
 	values := make([]float64, len(cycles))
 	for i, c := range cycles {
 		values[i] = of(c)
 	}
 	slices.Sort(values)
-	return values[len(values)/2]
+	return values[analysis.NearestRank(len(values), 500)]
 }
 
-func paceOf(cycles []cycle, cost gcCost) (p pace) {
-	p.live = median(cycles, func(c cycle) float64 { return c.live })
-	p.goal = median(cycles, func(c cycle) float64 { return c.goal })
-	p.room = (cycles[len(cycles)-1].allocated - cycles[0].allocated) / float64(len(cycles)-1)
-	floating := median(cycles, func(c cycle) float64 { return c.floating })
+func paceOf(cycles []Cycle, cost gcCost) (p pace) {
+	p.live = medianOf(cycles, func(c Cycle) float64 { return c.Live })
+	p.goal = medianOf(cycles, func(c Cycle) float64 { return c.Goal })
+	p.room = (cycles[len(cycles)-1].Allocated - cycles[0].Allocated) / float64(len(cycles)-1)
+	floating := medianOf(cycles, func(c Cycle) float64 { return c.Floating })
 	whileMarking := p.room * float64(cost.collecting) / float64(max(cost.running, 1))
 	p.unhindered = p.live + min(max(whileMarking-floating, 0), max(p.live/2, leastGoal))
 
 	// Under GOGC the goal moves with the live data, and further. Under a limit it stays put.
 	followed := 0
 	for i, c := range cycles[1:] {
-		if (c.goal-cycles[i].goal)/(c.live-cycles[i].live) > 1.01 {
+		if (c.Goal-cycles[i].Goal)/(c.Live-cycles[i].Live) > 1.01 {
 			followed++
 		}
 	}
@@ -62,9 +63,9 @@ func (p pace) goalAt(percent float64) float64 {
 func (p pace) roomAt(percent float64) float64 { return p.goalAt(percent) - p.unhindered }
 
 // prescribe finds a GOGC that makes the collector cheap, within a heap that is not out of all proportion.
-func (s *snapshot) prescribe(finding *model.Finding, p pace, r model.Range) {
+func (f *Facts) prescribe(finding *model.Finding, p pace, r model.Range) {
 	const wantedShare, step = 0.04, 100
-	cost := s.costIn(finding.During)
+	cost := f.costIn(finding.During)
 	wantedRoom := p.room * float64(cost.collecting) / float64(max(cost.running, 1)) / wantedShare
 	percent := float64(step)
 	for p.roomAt(percent) < wantedRoom && p.goalAt(percent+step) <= max(128*mib, 9*p.unhindered) {
@@ -88,11 +89,11 @@ func (s *snapshot) prescribe(finding *model.Finding, p pace, r model.Range) {
 	finding.Detail += fmt.Sprintf(" Or give it room through the environment, if a heap of about %s will fit. "+
 		"Raise the limit if the program ever keeps much more alive than it did here.", model.Bytes(p.goalAt(percent)))
 
-	automatic, all := s.cyclesIn(r)
-	now := s.costIn(r)
+	automatic, all := f.cyclesIn(r)
+	now := f.costIn(r)
 	cured := gcCost{model.Time(float64(now.collecting) / gain), now.running}
 	finding.Expected = &model.Forecast{
-		Collections: all - len(automatic) + int(math.Round(s.allocatedIn(r)/p.roomAt(percent))),
+		Collections: all - len(automatic) + int(math.Round(f.Allocated(r)/p.roomAt(percent))),
 		GCShare:     cured.share(), CollectionsNow: all, GCShareNow: now.share(),
 	}
 }

@@ -1,11 +1,14 @@
-package gotrace
+// Package rules has the findings about Go's collector and its queue of goroutines.
+package rules
 
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"fermata/model"
 	"fermata/model/analysis"
+	"fermata/model/sched"
 )
 
 var (
@@ -21,10 +24,11 @@ const (
 	leastCost = 10 * model.Millisecond
 )
 
-func (s *snapshot) rules() []model.Rule {
+// Rules lists the rules.
+func (f *Facts) Rules() []model.Rule {
 	rule := func(id string, limit model.Threshold, find func(model.Range, float64) *model.Finding) model.Rule {
 		check := func(_ context.Context, r model.Range, limits model.Thresholds) ([]model.Finding, error) {
-			finding := find(r.Clip(s.trace.Extent()), limits.Of(limit))
+			finding := find(r.Clip(f.Trace.Extent()), limits.Of(limit))
 			if finding == nil || finding.Cost > 0 && finding.Cost < leastCost {
 				return nil, nil
 			}
@@ -34,10 +38,10 @@ func (s *snapshot) rules() []model.Rule {
 		return model.Rule{ID: id, Thresholds: []model.Threshold{limit}, Check: check}
 	}
 	return []model.Rule{
-		rule("gc-overhead", gcOverhead, s.findOverhead),
-		rule("explicit-gc", explicitGC, s.findExplicit),
-		rule("heap-growth", heapGrowth, s.findGrowth),
-		rule("hog", queueShare, s.findQueue),
+		rule("gc-overhead", gcOverhead, f.findOverhead),
+		rule("explicit-gc", explicitGC, f.findExplicit),
+		rule("heap-growth", heapGrowth, f.findGrowth),
+		rule("hog", queueShare, f.findQueue),
 	}
 }
 
@@ -47,9 +51,14 @@ type gcCost struct {
 	running    model.Time
 }
 
-func (s *snapshot) costIn(r model.Range) gcCost {
-	usage := s.usage(r)
-	return gcCost{usage[procCollecting-1] + usage[procAssisting-1] + s.pauses.Covered(r), usage[procRunning-1]}
+func (f *Facts) costIn(r model.Range) gcCost {
+	cost := gcCost{collecting: f.Trace.Pauses.Covered(r)}
+	for _, lane := range f.Lanes {
+		totals := lane.Totals(r)
+		cost.collecting += totals[Collecting-1] + totals[Assisting-1]
+		cost.running += totals[Running-1]
+	}
+	return cost
 }
 
 func (c gcCost) share() float64 {
@@ -57,10 +66,10 @@ func (c gcCost) share() float64 {
 }
 
 // cyclesIn returns the cycles that start in r, but for those that the program asked for.
-func (s *snapshot) cyclesIn(r model.Range) (automatic []cycle, all int) {
-	first, end := s.marking.Starting(r)
-	for _, c := range s.cycles.Between(first, end) {
-		if !c.explicit {
+func (f *Facts) cyclesIn(r model.Range) (automatic []Cycle, all int) {
+	first, end := f.Marking.Starting(r)
+	for _, c := range f.Cycles.Between(first, end) {
+		if !c.Explicit {
 			automatic = append(automatic, c)
 		}
 	}
@@ -68,17 +77,17 @@ func (s *snapshot) cyclesIn(r model.Range) (automatic []cycle, all int) {
 }
 
 // findOverhead looks at the stretch in which marking was on for the longest.
-func (s *snapshot) findOverhead(r model.Range, percent float64) *model.Finding {
+func (f *Facts) findOverhead(r model.Range, percent float64) *model.Finding {
 	const fewestCycles, shortest, tolerableMarking = 5, 100 * model.Millisecond, 0.1
-	worst := analysis.WorstStretch(model.StopsOf(&s.marking), r, tolerableMarking)
-	cycles, all := s.cyclesIn(worst)
-	cost := s.costIn(worst)
+	worst := analysis.WorstStretch(model.StopsOf(&f.Marking), r, tolerableMarking)
+	cycles, all := f.cyclesIn(worst)
+	cost := f.costIn(worst)
 	brief := worst.Length() < min(shortest, r.Length()/2)
 	if len(cycles) < max(fewestCycles, all/2) || brief || cost.share() < percent/100 {
 		return nil
 	}
 	finding := &model.Finding{
-		Severity: model.Warning, Evidence: worst, During: worst, Track: heapTrack,
+		Severity: model.Warning, Evidence: worst, During: worst, Track: HeapTrack,
 		Cost:   model.Time(cost.share() * float64(worst.Length())),
 		Caused: func(stop model.Stop) bool { return stop.Parts.GC > 0 && worst.Contains(stop.From) },
 	}
@@ -87,33 +96,33 @@ func (s *snapshot) findOverhead(r model.Range, percent float64) *model.Finding {
 	}
 	finding.Headline = fmt.Sprintf("The collector took %s of the program's processor time, in %s over %s",
 		model.UnitShare.Of(cost.share()), model.Counted(len(cycles), "cycle"), worst.Length())
-	if held := s.assists.sum(worst).Total; held > 0 {
+	if held := f.Assists.Total(worst); held > 0 {
 		finding.Headline += fmt.Sprintf(", and mark assist held goroutines for %s in all", held)
 	}
 	pace := paceOf(cycles, cost)
 	finding.Detail = fmt.Sprintf("The program allocates %s, and a cycle comes every %s, with %s live.",
-		model.UnitByteRate.Of(s.allocatedIn(worst)/worst.Length().Seconds()),
+		model.UnitByteRate.Of(f.Allocated(worst)/worst.Length().Seconds()),
 		model.Bytes(pace.room), model.Bytes(pace.live))
-	if culprit, evidence := s.allocator(worst, cycles); culprit.function != "" {
-		finding.Culprit = culprit.function
+	if culprit, evidence := f.allocator(worst, cycles); culprit.FullName() != "" {
+		finding.Culprit = culprit.FullName()
 		finding.Detail += fmt.Sprintf(" %s are in %s (%s): allocate less there.",
-			evidence, culprit.function, culprit.location)
+			evidence, culprit.FullName(), culprit.Location)
 	}
-	s.prescribe(finding, pace, r)
+	f.prescribe(finding, pace, r)
 	return finding
 }
 
 // allocator names the function that makes the garbage. Assists are charged by the bytes allocated, and a cycle is
 // started by whoever allocates past its trigger, so both are fair samples.
-func (s *snapshot) allocator(r model.Range, cycles []cycle) (culprit charge, evidence string) {
-	totals, what := s.assists.totals(r), "the assists"
-	if len(totals) == 0 {
-		what = "the allocations that start a cycle"
+func (f *Facts) allocator(r model.Range, cycles []Cycle) (culprit Charge, evidence string) {
+	charges, what := f.ByCaller(f.Assists.In(r)), "the assists"
+	if len(charges) == 0 {
+		var triggers []sched.Period
 		for _, c := range cycles {
-			totals.add(uint32(c.trigger), model.SpanTotal{Total: 1})
+			triggers = append(triggers, sched.Period{Range: model.Range{To: 1}, Stack: c.Trigger})
 		}
+		charges, what = f.ByCaller(slices.Values(triggers)), "the allocations that start a cycle"
 	}
-	charges := s.byCaller(totals)
 	var all model.Time
 	for _, c := range charges {
 		all += c.Total
@@ -122,55 +131,54 @@ func (s *snapshot) allocator(r model.Range, cycles []cycle) (culprit charge, evi
 }
 
 // findExplicit speaks when calls of runtime.GC keep the collector marking.
-func (s *snapshot) findExplicit(r model.Range, percent float64) *model.Finding {
+func (f *Facts) findExplicit(r model.Range, percent float64) *model.Finding {
 	const fewestCalls = 3
-	totals := keyTotals{}
+	var forced []sched.Period
 	var sum model.SpanTotal
 	var longest model.Range
-	for i, marking := range s.marking.In(r) {
-		if !s.cycles.At(i).explicit {
+	for i, marking := range f.Marking.In(r) {
+		if !f.Cycles.At(i).Explicit {
 			continue
 		}
 		if marking.Length() > sum.Max {
 			longest = marking.Range
 		}
-		one := timing{Range: marking.Range}.total()
-		sum.Add(one)
-		totals.add(uint32(marking.Ref), one)
+		sum.Add(model.SpanTotal{Count: 1, Total: marking.Length(), Max: marking.Length()})
+		forced = append(forced, sched.Period{Range: marking.Range, Stack: f.Cycles.At(i).Trigger})
 	}
 	var working model.Time
-	for _, episode := range analysis.Episodes(s.trace, r) {
+	for _, episode := range analysis.Episodes(f.Trace, r) {
 		working += episode.Length()
 	}
 	working = max(working, sum.Total)
 	if sum.Count < fewestCalls || float64(sum.Total) < percent/100*float64(working) {
 		return nil
 	}
-	culprit := s.byCaller(totals)[0]
+	culprit := f.ByCaller(slices.Values(forced))[0]
 	return &model.Finding{
-		Severity: model.Warning, Evidence: longest, Track: cyclesTrack, Cost: sum.Total, Culprit: culprit.function,
+		Severity: model.Warning, Evidence: longest, Track: CyclesTrack, Cost: sum.Total, Culprit: culprit.FullName(),
 		Headline: fmt.Sprintf("Calls of runtime.GC forced %s, which took %s (%s of the time at work)",
 			model.Counted(sum.Count, "cycle"), sum.Total, model.Share(sum.Total, working)),
 		Detail: fmt.Sprintf("%s (%s) made %s of them. Each marks the whole heap while its caller waits. "+
 			"Remove the call: the runtime collects when the heap needs it.",
-			culprit.function, culprit.location, model.Count(culprit.Count)),
+			culprit.FullName(), culprit.Location, model.Count(culprit.Count)),
 		Caused: func(stop model.Stop) bool { return stop.Kind.Cause != "" },
 	}
 }
 
 // findGrowth compares the least live data in each third of the cycles. Cycles grow rarer as the heap grows.
-func (s *snapshot) findGrowth(r model.Range, mibs float64) *model.Finding {
-	first, end := s.live.Within(r)
+func (f *Facts) findGrowth(r model.Range, mibs float64) *model.Finding {
+	first, end := f.Live.Within(r)
 	third := (end - first) / 3
 	if third == 0 || end-first < 4 {
 		return nil
 	}
-	early := s.live.Extremes(first, first+third).Min
-	middle := s.live.Extremes(first+third, end-third).Min
-	late := s.live.Extremes(end-third, end).Min
-	from, _ := s.live.Sample(first)
-	before, previous := s.live.Sample(end - 1 - third)
-	to, last := s.live.Sample(end - 1)
+	early := f.Live.Extremes(first, first+third).Min
+	middle := f.Live.Extremes(first+third, end-third).Min
+	late := f.Live.Extremes(end-third, end).Min
+	from, _ := f.Live.Sample(first)
+	before, previous := f.Live.Sample(end - 1 - third)
+	to, last := f.Live.Sample(end - 1)
 	rate := (last - early) / (to - from).Seconds()
 	lateRate := (last - previous) / (to - before).Seconds()
 	if middle <= early || late < 1.25*middle || last-early < mibs*mib || lateRate < rate/2 {
@@ -178,13 +186,13 @@ func (s *snapshot) findGrowth(r model.Range, mibs float64) *model.Finding {
 	}
 	grown := model.Range{From: from, To: to}
 	finding := &model.Finding{
-		Severity: model.Info, Evidence: grown, Track: heapTrack,
+		Severity: model.Info, Evidence: grown, Track: HeapTrack,
 		Headline: fmt.Sprintf("Live data grew from %s to %s in %s, and was still growing",
 			model.Bytes(early), model.Bytes(last), grown.Length()),
 		Detail: "That is a leak, a cache that has yet to fill, or a job that builds its result. A trace does not say " +
 			"what holds the data: compare two heap profiles, with go tool pprof -diff_base.",
 	}
-	if s.servesSteadily(r) && grown.Length() > r.Length()/2 {
+	if f.servesSteadily(r) && grown.Length() > r.Length()/2 {
 		finding.Severity = model.Warning
 		finding.Headline += " under a steady load"
 	}
@@ -192,11 +200,11 @@ func (s *snapshot) findGrowth(r model.Range, mibs float64) *model.Finding {
 }
 
 // servesSteadily tells a service from a batch job: it finishes spans at an even rate, and has time to spare.
-func (s *snapshot) servesSteadily(r model.Range) bool {
+func (f *Facts) servesSteadily(r model.Range) bool {
 	const fewestSpans = 20
 	middle := r.From + r.Length()/2
-	early := s.spans.sum(model.Range{From: r.From, To: middle}).Count
-	late := s.spans.sum(model.Range{From: middle, To: r.To}).Count
+	early := f.SpansEnded(model.Range{From: r.From, To: middle})
+	late := f.SpansEnded(model.Range{From: middle, To: r.To})
 	even := min(early, late) >= max(fewestSpans, max(early, late)/2)
-	return even && s.costIn(r).running < r.Length()*3/4
+	return even && f.costIn(r).running < r.Length()*3/4
 }

@@ -3,31 +3,30 @@ package gotrace
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strconv"
 
 	"fermata/model"
 )
 
-// figures is the "go" of stats --json.
-type figures struct {
+// stats is the "go" of stats --json.
+type stats struct {
 	Cycles     int        `json:"cycles"`
 	Goroutines int        `json:"goroutines"` // that were alive at any time in the range
 	Assist     model.Time `json:"assist_ns"`
 }
 
-func (s *snapshot) figures(_ context.Context, r model.Range) (model.RuntimeStats, error) {
-	first, end := s.marking.Starting(r)
-	return &figures{
+func (s *snapshot) stats(_ context.Context, r model.Range) (model.RuntimeStats, error) {
+	first, end := s.Marking.Starting(r)
+	return &stats{
 		Cycles:     end - first,
 		Goroutines: s.older + model.Search(&s.births, r.To) - model.Search(&s.ends, r.From),
-		Assist:     s.assists.sum(r).Total,
+		Assist:     s.Assists.Total(r),
 	}, nil
 }
 
-func (f *figures) Key() string { return "go" }
+func (f *stats) Key() string { return "go" }
 
-func (f *figures) Sections() []model.Section {
+func (f *stats) Sections() []model.Section {
 	runtime := model.Section{Title: "Go runtime"}
 	runtime.Add("GC cycles", model.Count(f.Cycles))
 	runtime.Add("Goroutines", model.Count(f.Goroutines))
@@ -35,25 +34,15 @@ func (f *figures) Sections() []model.Section {
 	return []model.Section{runtime}
 }
 
-// usage adds up the time of all Ps.
-func (s *snapshot) usage(r model.Range) (all model.Totals) {
-	for _, lane := range s.lanes {
-		for state, time := range lane.Totals(r) {
-			all[state] += time
-		}
-	}
-	return all
-}
-
 func (s *snapshot) memory(r model.Range) (memory model.Memory) {
-	r = r.Clip(s.trace.Extent())
+	r = r.Clip(s.Trace.Extent())
 	sizes := s.heapSize.Extremes(s.heapSize.Within(r))
 	sizes.Add(s.heapSize.At(r.From))
 	if !sizes.Known || r.Length() == 0 {
 		return memory
 	}
 	memory.Peak = model.Bytes(sizes.Max)
-	if live := s.live.Extremes(s.live.Within(r)); live.Known {
+	if live := s.Live.Extremes(s.Live.Within(r)); live.Known {
 		memory.Live = model.Bytes(live.Max)
 	}
 	memory.AllocationRate = model.UnitByteRate.Of(s.allocatedIn(r) / r.Length().Seconds())
@@ -66,10 +55,10 @@ func (s *snapshot) allocatedIn(r model.Range) float64 {
 
 func (s *snapshot) sheets() []model.Sheet {
 	sheets := []model.Sheet{{ID: "procs", Tab: model.TabThreads, Title: "Ps", Table: s.procTable}}
-	if s.cycles.Len() > 0 {
+	if s.Cycles.Len() > 0 {
 		sheets = append(sheets, model.Sheet{ID: "cycles", Tab: model.TabGC, Title: "Cycles", Table: s.cycleTable})
 	}
-	if s.assists.len() > 0 {
+	if s.Assists.Len() > 0 {
 		sheets = append(sheets, model.Sheet{
 			ID: "assists", Tab: model.TabGC, Title: "Mark assist by function", Compared: true, Table: s.assistTable,
 		})
@@ -83,8 +72,8 @@ func (s *snapshot) procTable(_ context.Context, r model.Range) (*model.Table, er
 		headings = append(headings, model.Heading{Title: model.Capitalised(style.Name), Unit: model.UnitDuration})
 	}
 	headings = append(headings, model.Heading{Title: "Idle", Unit: model.UnitDuration})
-	rows := make([]model.Row, len(s.lanes))
-	for i, lane := range s.lanes {
+	rows := make([]model.Row, len(s.Lanes))
+	for i, lane := range s.Lanes {
 		cells := []model.Value{model.Text("P " + strconv.Itoa(i))}
 		idle := r.Clip(lane.Extent()).Length()
 		for _, time := range lane.Totals(r) {
@@ -99,14 +88,14 @@ func (s *snapshot) procTable(_ context.Context, r model.Range) (*model.Table, er
 }
 
 func (s *snapshot) cycleTable(_ context.Context, r model.Range) (*model.Table, error) {
-	first, end := s.marking.Starting(r)
-	place := func(row int) model.Range { return s.marking.At(first + row).Range }
+	first, end := s.Marking.Starting(r)
+	place := func(row int) model.Range { return s.Marking.At(first + row).Range }
 	cell := func(row, column int) model.Value {
-		c, marking := s.cycles.At(first+row), place(row)
-		goal := orGap(int64(c.goal))
+		c, marking := s.Cycles.At(first+row), place(row)
+		goal := orGap(int64(c.Goal))
 		return [...]model.Value{
-			model.Instant(marking.From), model.Duration(marking.Length()), model.Bytes(c.live), model.Bytes(goal),
-			model.Text(c.cause()), model.Text(caller(s.stacks, c.trigger).FullName()),
+			model.Instant(marking.From), model.Duration(marking.Length()), model.Bytes(c.Live), model.Bytes(goal),
+			model.Text(causeOf(c)), model.Text(s.caller(c.Trigger).FullName()),
 		}[column]
 	}
 	return &model.Table{Len: end - first, Cell: cell, Place: place, Headings: []model.Heading{
@@ -116,45 +105,12 @@ func (s *snapshot) cycleTable(_ context.Context, r model.Range) (*model.Table, e
 	}}, nil
 }
 
-// charge is the time that is put down to a function.
-type charge struct {
-	function string
-	location string // of its stack that took longest
-	model.SpanTotal
-}
-
-// byCaller sums totals that are keyed by stack, and puts the longest first.
-func (s *snapshot) byCaller(totals keyTotals) []charge {
-	var stacks []charge
-	for key, total := range totals {
-		frame := caller(s.stacks, model.StackID(key))
-		stacks = append(stacks, charge{frame.FullName(), frame.Location, total})
-	}
-	longestFirst := func(a, b charge) int {
-		return cmp.Or(cmp.Compare(b.Total, a.Total), cmp.Compare(a.function, b.function),
-			cmp.Compare(a.location, b.location))
-	}
-	slices.SortFunc(stacks, longestFirst)
-	var charges []charge
-	places := map[string]int{}
-	for _, one := range stacks {
-		if place, seen := places[one.function]; seen {
-			charges[place].Add(one.SpanTotal)
-			continue
-		}
-		places[one.function] = len(charges)
-		charges = append(charges, one)
-	}
-	slices.SortFunc(charges, longestFirst)
-	return charges
-}
-
 func (s *snapshot) assistTable(_ context.Context, r model.Range) (*model.Table, error) {
 	var rows []model.Row
-	for _, c := range s.byCaller(s.assists.totals(r)) {
+	for _, c := range s.ByCaller(s.Assists.In(r)) {
 		rows = append(rows, model.Row{Cells: []model.Value{
-			model.Text(cmp.Or(c.function, "(no stack)")), model.Count(c.Count), model.Duration(c.Total),
-			model.Duration(c.Max), model.Text(c.location),
+			model.Text(cmp.Or(c.FullName(), "(no stack)")), model.Count(c.Count), model.Duration(c.Total),
+			model.Duration(c.Max), model.Text(c.Location),
 		}})
 	}
 	return model.NewTable([]model.Heading{
