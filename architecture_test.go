@@ -48,6 +48,7 @@ func barred() map[string][]string {
 	for _, meaning := range []string{"loaders/ghc/rts", "loaders/ghc/sparks", "loaders/ghc/heapprofile"} {
 		rules[meaning] = []string{"loaders/eventlog", "loaders/decode", "model/analysis"}
 	}
+	rules["loaders/gotrace/rules"] = []string{"loaders"}
 	rules["loaders/ghc/rules"] = []string{"loaders/eventlog", "loaders/decode"}
 	rules["loaders/eventlog/edit"] = []string{"loaders/eventlog/inspect"}
 	rules["loaders/eventlog/inspect"] = []string{"loaders/eventlog/edit", "internal", "model/analysis"}
