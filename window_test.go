@@ -8,7 +8,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"image"
 	"image/color"
 	"image/png"
 	"os"
@@ -113,15 +112,39 @@ func (s *screen) count(id, part string, colour color.NRGBA) int {
 	return bytes.Count(s.run("import", "-silent", "-window", id, "-crop", part, "-depth", "8", "rgba:-"), []byte{colour.R, colour.G, colour.B, 0xff})
 }
 
-func countIn(picture image.Image, colour color.NRGBA) (n int) {
-	size := picture.Bounds().Size()
-	for i := range size.X * size.Y {
-		if color.NRGBAModel.Convert(picture.At(i%size.X, i/size.X)) == colour {
-			n++
+// widestRun is the length of the longest unbroken row of a colour in a PNG.
+func (s *screen) widestRun(data []byte, colour color.NRGBA) (widest int) {
+	s.t.Helper()
+	picture, err := png.Decode(bytes.NewReader(data))
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	for y := range picture.Bounds().Dy() {
+		run := 0
+		for x := range picture.Bounds().Dx() {
+			run++
+			if color.NRGBAModel.Convert(picture.At(x, y)) != colour {
+				run = 0
+			}
+			widest = max(widest, run)
 		}
 	}
-	return n
+	return widest
 }
+
+// wantAbove waits for a figure to pass a limit.
+func (s *screen) wantAbove(what string, limit int, measure func() int) {
+	s.t.Helper()
+	deadline := time.Now().Add(90 * time.Second)
+	for got := measure(); got <= limit; got = measure() {
+		if time.Now().After(deadline) {
+			s.t.Fatalf("%s: got %d, want over %d", what, got, limit)
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
+}
+
+const axisWidth = 890
 
 const ruler, tracks = "890x20+164+80", "890x300+164+110"
 
@@ -133,27 +156,37 @@ func TestRealWindow(t *testing.T) {
 	}
 	id, running, gc := s.window("server.eventlog"), palette.Tone(model.ToneRunning), palette.Tone(model.ToneGC)
 	s.do("windowmove " + id + " 0 0 windowfocus --sync " + id)
-	s.until("lanes are drawn", func() bool { return s.count(id, tracks, running) > 2000 && s.count(id, tracks, gc) > 200 })
+	s.wantAbove("pixels of running lanes", 2000, func() int { return s.count(id, tracks, running) })
+	s.wantAbove("pixels of GC", 200, func() int { return s.count(id, tracks, gc) })
 
 	s.do("sleep 1 mousemove 300 190")
-	s.until("the first hover shows its box", func() bool { return s.count(id, "80x20+310+200", paint.Mix(palette.Border, palette.Faint, 0.4)) > 60 })
+	border := paint.Mix(palette.Border, palette.Faint, 0.4)
+	s.wantAbove("pixels of the first hover box", 60, func() int { return s.count(id, "80x20+310+200", border) })
 	s.do("mousemove 500 90 sleep 0.3 mousedown 1 sleep 0.3 mousemove 600 90 sleep 0.3 mouseup 1")
-	s.until("scrubbing shows the cursor's time", func() bool { return s.count(id, ruler, palette.Accent) > 300 })
-	s.do("key period key f")
+	s.wantAbove("pixels of the cursor's time", 300, func() int { return s.count(id, ruler, palette.Accent) })
+
+	// A pause is a sliver of the whole trace. Fitted, it takes most of the axis, however tall its track is.
 	young := palette.Tone(model.ToneYoung)
-	s.until("a pause fills the view", func() bool { return s.count(id, "890x440+164+110", young) > 10_000 })
+	pauseWidth := func() int { return s.widestRun(s.run("import", "-silent", "-window", id, "png:-"), young) }
+	if got := pauseWidth(); got > axisWidth/10 {
+		t.Fatalf("the widest pause of the whole trace: got %d pixels, want at most %d", got, axisWidth/10)
+	}
+	s.do("key period key f")
+	s.wantAbove("the width of the fitted pause", axisWidth/2, pauseWidth)
+	onScreen := pauseWidth()
 
 	path := filepath.Join(t.TempDir(), "view.png")
 	s.do("key ctrl+e sleep 1 type --delay 20 " + path)
 	s.do("key Return")
 	var data []byte
 	s.until("the picture is written", func() bool { data, _ = os.ReadFile(path); return data != nil })
-	if picture, err := png.Decode(bytes.NewReader(data)); err != nil || countIn(picture, young) < 10_000 {
-		t.Errorf("the export does not show the pause: %v", err)
+	if got := s.widestRun(data, young); got != onScreen {
+		t.Errorf("the width of the exported pause: got %d, want %d as on the screen", got, onScreen)
 	}
 	s.do("sleep 0.5 key ctrl+q")
-	if err := cmd.Wait(); err != nil || stderr.Len() > 0 {
-		t.Errorf("it ended with %v, and printed %q", err, stderr)
+	err := cmd.Wait()
+	if err != nil || stderr.Len() > 0 {
+		t.Errorf("got the error %v and the output %q, want neither", err, stderr)
 	}
 }
 
@@ -167,7 +200,7 @@ func TestWithoutAWindowExportIsOffered(t *testing.T) {
 			cmd, stderr := program(t.Context(), env(t), "--demo", "server")
 			_ = cmd.Run()
 			if text := stderr.String(); cmd.ProcessState.ExitCode() != 2 || !strings.Contains(text, "fermata export") || strings.Count(text, "\n") != 2 {
-				t.Errorf("status %d, and %q", cmd.ProcessState.ExitCode(), text)
+				t.Errorf("got status %d and %q, want 2 and two lines that offer export", cmd.ProcessState.ExitCode(), text)
 			}
 		})
 	}

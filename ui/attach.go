@@ -83,7 +83,7 @@ func (l *jvmList) show(jvms []launch.JVM) {
 	slices.Reverse(newest)
 	for _, jvm := range newest {
 		const tip = "Start a GC log and a recording in it, until you close them"
-		title := fmt.Sprintf("%s (%d)", short(printable(jvm.Main)), jvm.PID)
+		title := fmt.Sprintf("%s (%d)", widgets.Short(jvm.Main), jvm.PID)
 		buttons.Add(l.w.listButton(title, theme.MediaRecordIcon(), tip, func() { l.attach(jvm) }))
 	}
 	l.content.Add(buttons)

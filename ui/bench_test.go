@@ -15,6 +15,7 @@ import (
 	"fermata/model"
 	"fermata/model/analysis"
 	"fermata/timeline/scenes"
+	"fermata/ui/plot"
 )
 
 // timedUser times actions from the input until every picture and figure that they change is ready. It leaves out the
@@ -29,16 +30,17 @@ func (u timedUser) instant() model.Time {
 	return model.Time(u.random.Int64N(int64(u.trace().Duration) + 1))
 }
 
-func (u timedUser) selectSome() { u.desk.Select(between(u.instant(), u.instant()), "") }
+func (u timedUser) selectSome() { u.desk.Select(plot.Between(u.instant(), u.instant()), "") }
 
 func (u timedUser) pixel() image.Point {
-	plot := u.plot.frame.Plot
-	return plot.Min.Add(image.Pt(u.random.IntN(plot.Dx()), u.random.IntN(plot.Dy())))
+	area := u.plot.Frame.Plot
+	return area.Min.Add(image.Pt(u.random.IntN(area.Dx()), u.random.IntN(area.Dy())))
 }
 
 // time repeats an action while a tab shows, if the trace has that tab.
 func (u timedUser) time(name string, tab model.Tab, act func()) {
-	if u.tabs.choose(tab); u.tabs.current != tab {
+	u.tabs.choose(tab)
+	if u.tabs.current != tab {
 		return
 	}
 	u.settle()

@@ -8,6 +8,7 @@ import (
 
 	"fermata/model"
 	"fermata/timeline/scenes"
+	"fermata/ui/widgets"
 )
 
 // clockItems chooses how time is told: the clock, its zone, and whether empty stretches are skipped.
@@ -15,7 +16,7 @@ func (w *Window) clockItems() []*fyne.MenuItem {
 	d := w.desk
 	lacksWall := d.Scene != nil && d.Subject().Trace.RunAt(0).Wall.IsZero()
 	clock := func(title string, clock scenes.Clock) *fyne.MenuItem {
-		return checked(title, d.View.Clock == clock, func() { w.setClock(clock) })
+		return widgets.Checked(title, d.View.Clock == clock, func() { w.setClock(clock) })
 	}
 	wall := clock("Wall clock", scenes.Wall)
 	zones := w.zoneItems()
@@ -26,9 +27,9 @@ func (w *Window) clockItems() []*fyne.MenuItem {
 		clock("Automatic", scenes.Auto), clock("Elapsed", scenes.Elapsed),
 		clock("Uptime of each run", scenes.Uptime), wall,
 	}
-	skip := checked("Skip empty stretches", d.View.SkipEmpty, func() { d.SetSkipEmpty(!d.View.SkipEmpty) })
+	skip := widgets.Checked("Skip empty stretches", d.View.SkipEmpty, func() { d.SetSkipEmpty(!d.View.SkipEmpty) })
 	skip.Disabled = !d.View.SkipEmpty && (d.Scene == nil || d.Scene.Gaps == nil)
-	return withSeparators(clocks, zones, []*fyne.MenuItem{skip})
+	return widgets.WithSeparators(clocks, zones, []*fyne.MenuItem{skip})
 }
 
 func (w *Window) zoneItems() []*fyne.MenuItem {
@@ -36,7 +37,7 @@ func (w *Window) zoneItems() []*fyne.MenuItem {
 	zone := func(title, name string) *fyne.MenuItem {
 		isCurrent := strings.EqualFold(name, current)
 		isListed = isListed || isCurrent
-		return checked(title, isCurrent, func() { _ = w.setZone(name) }) // these names are all known
+		return widgets.Checked(title, isCurrent, func() { _ = w.setZone(name) }) // these names are all known
 	}
 	items := []*fyne.MenuItem{
 		zone("In the log’s zone", model.LogZone), zone("In UTC", "utc"), zone("In local time", "local"),
@@ -52,7 +53,7 @@ func (w *Window) zoneItems() []*fyne.MenuItem {
 	if !isListed {
 		named = append(named, zone(current, current))
 	}
-	return append(items, submenu("In a named zone", append(named, fyne.NewMenuItem("Another…", w.askZone))...))
+	return append(items, widgets.Submenu("In a named zone", append(named, fyne.NewMenuItem("Another…", w.askZone))...))
 }
 
 func (w *Window) askZone() {

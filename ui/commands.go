@@ -8,12 +8,7 @@ import (
 	"fyne.io/fyne/v2/driver/desktop"
 
 	"fermata/ui/desk"
-)
-
-const (
-	zoomStep   = 1.4
-	panStep    = 0.15
-	scrollStep = 40
+	"fermata/ui/plot"
 )
 
 // commandID is how code names a command, so that its title is free to change.
@@ -58,7 +53,7 @@ func (w *Window) listCommands() [][]*command {
 	}
 	hasStops := when(func(s desk.Subject) bool { return s.Trace.Stops.Len() > 0 })
 	hasEvents := when(func(s desk.Subject) bool { return s.Trace.Events != nil })
-	searching := func() bool { return hasEvents() && w.tabs.events.searching() }
+	searching := func() bool { return hasEvents() && w.tabs.events.Searching() }
 	remote := when(func(s desk.Subject) bool { return s.Trace.Remote != nil })
 	hasSpans := when(func(s desk.Subject) bool { return s.Trace.Spans != nil })
 	hasTrigger := func() bool { return open() && d.Player.Trigger != "" }
@@ -77,15 +72,15 @@ func (w *Window) listCommands() [][]*command {
 		{"close", fileMenu, "Close", keys("Ctrl+W"), open, d.CloseActive},
 		{"quit", fileMenu, "Quit", keys("Ctrl+Q"), nil, w.Quit},
 	}, {
-		{"zoom-in", viewMenu, "Zoom in", keys("w", "+", "="), open, func() { d.Zoom(w.plot.focus(), 1/zoomStep) }},
-		{"zoom-out", viewMenu, "Zoom out", keys("s", "-"), open, func() { d.Zoom(w.plot.focus(), zoomStep) }},
+		{"zoom-in", viewMenu, "Zoom in", keys("w", "+", "="), open, func() { d.Zoom(w.plot.Focus(), 1/plot.ZoomStep) }},
+		{"zoom-out", viewMenu, "Zoom out", keys("s", "-"), open, func() { d.Zoom(w.plot.Focus(), plot.ZoomStep) }},
 		{"fit-selection", viewMenu, "Fit the selection", keys("f"), open, d.FitSelection},
 		{"fit-all", viewMenu, "Fit everything", keys("Home", "0"), open, d.FitAll},
 	}, {
-		{"pan-left", viewMenu, "Pan left", keys("a", "Left"), open, func() { d.Pan(-panStep) }},
-		{"pan-right", viewMenu, "Pan right", keys("d", "Right"), open, func() { d.Pan(panStep) }},
-		{"scroll-up", viewMenu, "Scroll the tracks up", keys("Up"), open, func() { w.plot.scroll(-scrollStep) }},
-		{"scroll-down", viewMenu, "Scroll the tracks down", keys("Down"), open, func() { w.plot.scroll(scrollStep) }},
+		{"pan-left", viewMenu, "Pan left", keys("a", "Left"), open, func() { d.Pan(-plot.PanStep) }},
+		{"pan-right", viewMenu, "Pan right", keys("d", "Right"), open, func() { d.Pan(plot.PanStep) }},
+		{"scroll-up", viewMenu, "Scroll the tracks up", keys("Up"), open, func() { w.plot.Scroll(-plot.ScrollStep) }},
+		{"scroll-down", viewMenu, "Scroll the tracks down", keys("Down"), open, func() { w.plot.Scroll(plot.ScrollStep) }},
 	}, {
 		{"fold-inspector", viewMenu, "Fold the inspector", keys("i"), open, func() { w.inspector.fold() }},
 		{"fold-tabs", viewMenu, "Fold the tabs", keys("t"), open, func() { w.tabs.fold() }},
@@ -106,11 +101,11 @@ func (w *Window) listCommands() [][]*command {
 	}, {
 		{"select-view", goMenu, "Select what is in view", keys("Ctrl+A"), open, func() { d.Select(d.View.Range, "") }},
 		{"deselect", goMenu, "Clear the selection", keys("Escape"), pointing, d.Deselect},
-		{"bookmark", goMenu, "Bookmark", keys("m"), open, func() { d.ToggleBookmark(w.plot.mark()) }},
+		{"bookmark", goMenu, "Bookmark", keys("m"), open, func() { d.ToggleBookmark(w.plot.Mark()) }},
 	}, {
-		{"search", goMenu, "Search", keys("/", "Ctrl+F"), hasEvents, func() { w.toolbar.search.Offer() }},
-		{"next-hit", goMenu, "Next hit", keys("Return", "n"), searching, func() { w.tabs.events.step(1) }},
-		{"previous-hit", goMenu, "Previous hit", keys("p"), searching, func() { w.tabs.events.step(-1) }},
+		{"search", goMenu, "Search", keys("/", "Ctrl+F"), hasEvents, func() { w.tabs.events.Search.Offer() }},
+		{"next-hit", goMenu, "Next hit", keys("Return", "n"), searching, func() { w.tabs.events.Step(1) }},
+		{"previous-hit", goMenu, "Previous hit", keys("p"), searching, func() { w.tabs.events.Step(-1) }},
 	}, {
 		{"play", playMenu, "Play or stop", keys(" "), open, w.playOrStop},
 		{"play-backwards", playMenu, "Play backwards", keys("r"), open, func() { d.Play(-1) }},
@@ -255,7 +250,7 @@ func (w *Window) escape() {
 	case d.Selected() || d.Overlay.Cursor != nil:
 		d.Deselect()
 	default:
-		w.tabs.events.clear()
+		w.tabs.events.Clear()
 	}
 }
 

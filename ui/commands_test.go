@@ -60,7 +60,7 @@ func turnsToPage(title string) effect {
 func nothing(*user) {}
 
 func searching(u *user) {
-	u.toolbar.search.SetText("running")
+	u.tabs.events.Search.SetText("running")
 	u.settle()
 }
 
@@ -187,7 +187,7 @@ func effects() map[string]effect {
 		},
 		"Search": func(u *user, do func()) {
 			do()
-			u.wantFocus(u.toolbar.search, "the search has the keyboard")
+			u.wantFocus(u.tabs.events.Search, "the search has the keyboard")
 		},
 		"Next hit": steps(searching, 1), "Previous hit": steps(searching, -1),
 		"Play or stop": steps(nothing, 1), "Play backwards": steps(nothing, -1),
@@ -230,7 +230,7 @@ func TestEveryCommandByMenuKeyAndButton(t *testing.T) {
 		}
 		ways := map[string]func(*user){}
 		if c.menu == trackKeys {
-			ways["menu"] = func(u *user) { u.pick(u.trackMenu(u.handle(u.plot.chosen.ID)), title) }
+			ways["menu"] = func(u *user) { u.pick(u.trackMenu(u.handle(u.plot.Chosen.ID)), title) }
 		} else if title != "Menu" {
 			ways["menu"] = func(u *user) { u.tap("Menu"); u.choose(c.menu, title) }
 		}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"fermata/model"
@@ -13,38 +12,8 @@ import (
 	"fermata/ui/desk"
 )
 
-// side is one of two things that are compared.
-type side struct {
-	desk.Subject
-	label string
-}
-
-// comparison is the baseline against the selection if there is one, and else the first trace against another.
-func (w *Window) comparison() (before, after side, can bool) {
-	d := w.desk
-	if d.Baseline != nil {
-		after = side{d.Subject(), "Selection"}
-		if !d.Selected() {
-			after.label = "Whole trace"
-		}
-		from, to := d.Baseline.Ends()
-		return side{*d.Baseline, from + " to " + to}, after, true
-	}
-	if len(d.Scene.Parts) < 2 {
-		return before, after, false
-	}
-	other := max(d.View.Part, 1)
-	before = side{d.SubjectOf(0), d.Documents[0].Source.Name}
-	after = side{d.SubjectOf(other), d.Documents[other].Source.Name}
-	if before.label == after.label {
-		before.label = "Trace 1"
-		after.label = fmt.Sprint("Trace ", other+1)
-	}
-	return before, after, true
-}
-
 func (w *Window) comparePages() []page {
-	before, after, can := w.comparison()
+	before, after, can := w.desk.Comparison()
 	if !can {
 		return nil
 	}
@@ -66,8 +35,8 @@ func (w *Window) comparePages() []page {
 }
 
 // compareTables returns the chosen table, or else the first, with the choice among them all.
-func compareTables(ctx context.Context, before, after side, chosen string) (*model.Table, []figure.Choice, error) {
-	tables, err := compare.Tables(ctx, before.side(), after.side())
+func compareTables(ctx context.Context, before, after desk.Side, chosen string) (*model.Table, []figure.Choice, error) {
+	tables, err := compare.Tables(ctx, sideOf(before), sideOf(after))
 	if err != nil || len(tables) == 0 {
 		return nil, nil, cmp.Or(err, errors.New("the two have no figure in common"))
 	}
@@ -77,12 +46,12 @@ func compareTables(ctx context.Context, before, after side, chosen string) (*mod
 	}
 	picked := tables[max(slices.Index(titles, chosen), 0)]
 	for i, heading := range picked.Table.Headings {
-		labels := map[model.Key]string{model.KeyBefore: before.label, model.KeyAfter: after.label}
+		labels := map[model.Key]string{model.KeyBefore: before.Label, model.KeyAfter: after.Label}
 		picked.Table.Headings[i].Title = cmp.Or(labels[heading.Key], heading.Title)
 	}
 	return picked.Table, []figure.Choice{{Key: tableChoice, Title: "Of", Value: picked.Title, Options: titles}}, nil
 }
 
-func (s side) side() compare.Side { return compare.Side{Trace: s.Trace, Range: s.Range} }
+func sideOf(s desk.Side) compare.Side { return compare.Side{Trace: s.Trace, Range: s.Range} }
 
 const tableChoice = "table"

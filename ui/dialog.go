@@ -38,7 +38,7 @@ var errStay = errors.New("")
 func (w *Window) showDialog(title string, body fyne.CanvasObject, size fyne.Size, verb string, submit func() error) *dialog {
 	w.closeDialog()
 	w.env.Tips.Hide()
-	d := &dialog{w: w, size: size, problem: wrapped(""), submit: submit, onClosed: func() {}}
+	d := &dialog{w: w, size: size, problem: widgets.Wrapped(""), submit: submit, onClosed: func() {}}
 	d.problem.Importance, d.problem.Hidden = widget.DangerImportance, true
 	dismiss := widgets.NewButton(w.env, "Cancel", nil, "", w.closeDialog)
 	buttons := container.NewHBox(layout.NewSpacer(), widgets.Wide(90, dismiss))
@@ -77,7 +77,7 @@ func (d *dialog) finish(err error) {
 	case err == nil:
 		d.w.closeDialog()
 	default:
-		d.problem.SetText(printableLines(sentence(err)))
+		d.problem.SetText(widgets.PrintableLines(widgets.Sentence(err)))
 		widgets.Reveal(d.problem, d.problem.Text != "")
 		d.popUp.Content.Refresh()
 		d.fit()
@@ -94,19 +94,17 @@ func (w *Window) closeDialog() {
 }
 
 func (w *Window) showError(err error) {
-	w.showDialog("Cannot read that", wrapped(printableLines(sentence(err))), fyne.NewSize(narrowDialog+80, 0), "", nil)
+	w.showDialog("Cannot read that", widgets.Wrapped(widgets.PrintableLines(widgets.Sentence(err))), fyne.NewSize(narrowDialog+80, 0), "", nil)
 }
 
 // askText asks for one line.
-func (w *Window) askText(title, help, text, verb string, submit func(string) error) *dialog {
+func (w *Window) askText(title, help, text, verb string, submit func(string) error) {
 	entry := widgets.NewEntry(w.env, "")
 	entry.Text = text
 	body := container.NewVBox(entry)
 	if help != "" {
-		body.Objects = []fyne.CanvasObject{wrapped(help), entry}
+		body.Objects = []fyne.CanvasObject{widgets.Wrapped(help), entry}
 	}
-	d := w.showDialog(title, body, fyne.NewSize(narrowDialog, 0), verb, func() error { return submit(entry.Text) })
-	entry.OnSubmitted = func(string) { d.try() }
+	w.showDialog(title, body, fyne.NewSize(narrowDialog, 0), verb, func() error { return submit(entry.Text) })
 	entry.Offer()
-	return d
 }

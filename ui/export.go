@@ -45,7 +45,7 @@ func (w *Window) outputs() (list []output) {
 	}
 
 	size := w.plot.Pixels()
-	if frame := w.plot.frame; frame != nil {
+	if frame := w.plot.Frame; frame != nil {
 		size.Y += min(frame.Overflow, 4*size.Y) // a picture cannot scroll
 	}
 	scene, view, overlay := d.Scene, d.View, d.Overlay
@@ -60,7 +60,7 @@ func (w *Window) outputs() (list []output) {
 		offerPicture("The figure “"+title+"”", size, drawing)
 	}
 	if rows != nil {
-		offer("The table “"+printable(title)+"” (.csv)", func(_ context.Context, path string) error {
+		offer("The table “"+widgets.Printable(title)+"” (.csv)", func(_ context.Context, path string) error {
 			return outfile.Write(path, inputs, func(out io.Writer) error { return table.WriteCSV(out, rows, ',') })
 		}, ".csv")
 	}

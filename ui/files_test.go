@@ -2,6 +2,7 @@ package ui
 
 import (
 	"bytes"
+	"image/color"
 	"image/png"
 	"os"
 	"runtime"
@@ -37,7 +38,7 @@ func TestOpeningByDemoDialogAndDrop(t *testing.T) {
 	u.dropped(fyne.Position{}, []fyne.URI{storage.NewFileURI(u.path(java))})
 	u.settle()
 	wantEqual(u, u.trace().Format, "jvm-gc", "a dropped file opens")
-	u.pick(u.mainMenu(), "File", "Open recent", printable(u.path(haskell)))
+	u.pick(u.mainMenu(), "File", "Open recent", u.path(haskell))
 	wantEqual(u, u.trace().Format, "ghc-eventlog", "a recent file opens")
 }
 
@@ -58,7 +59,7 @@ func TestAChangedFileIsNeverShownAsTheOld(t *testing.T) {
 	u := opening(t, haskell)
 	u.must(os.Truncate(u.path(haskell), 3000))
 	u.tab(eventsTab)
-	u.wantText(u.tabs.events.list.Screen().Empty, "reload", "the list says that the file has changed")
+	u.wantText(u.tabs.events.List.Screen().Empty, "reload", "the list says that the file has changed")
 }
 
 func TestQuickOpeningsLeaveTheLastAndNoGoroutines(t *testing.T) {
@@ -114,9 +115,10 @@ func TestExportEqualsTheWindow(t *testing.T) {
 	shown := test.WidgetRenderer(u.plot).Objects()[0].(*canvas.Raster).Generator(size.X, size.Y)
 	wantEqual(u, exported.Bounds(), shown.Bounds(), "the sizes are equal")
 	for i := range size.X * size.Y {
-		r, g, b, _ := exported.At(i%size.X, i/size.X).RGBA()
-		if wantR, wantG, wantB, _ := shown.At(i%size.X, i/size.X).RGBA(); r != wantR || g != wantG || b != wantB {
-			t.Fatalf("pixel %d, %d differs", i%size.X, i/size.X)
+		x, y := i%size.X, i/size.X
+		got, want := color.RGBAModel.Convert(exported.At(x, y)), shown.At(x, y)
+		if got != want {
+			t.Fatalf("pixel %d, %d: got %v, want %v", x, y, got, want)
 		}
 	}
 }

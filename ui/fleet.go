@@ -12,6 +12,7 @@ import (
 	"fermata/timeline/figure"
 	"fermata/timeline/scenes"
 	"fermata/ui/desk"
+	"fermata/ui/widgets"
 )
 
 // fleetPages gives the table with a row for each trace, if there are enough of them.
@@ -50,13 +51,13 @@ func (w *Window) fleetItems() (items []*fyne.MenuItem) {
 	}
 	var leads []*fyne.MenuItem
 	for _, track := range d.Subject().Trace.Tracks {
-		if scenes.CanLead(track) && len(leads) < maxOptions {
+		if scenes.CanLead(track) && len(leads) < widgets.MaxOptions {
 			isLeading := track.ID == d.Scene.LeadingTrack()
-			leads = append(leads, checked(track.Title, isLeading, func() { d.CompareBy(track.ID) }))
+			leads = append(leads, widgets.Checked(track.Title, isLeading, func() { d.CompareBy(track.ID) }))
 		}
 	}
 	return append(items,
-		submenu("Compare all traces by", leads...),
+		widgets.Submenu("Compare all traces by", leads...),
 		fyne.NewMenuItem("Open all traces", func() { d.OpenTraces(true) }),
 		fyne.NewMenuItem("Close all to one row each", func() { d.OpenTraces(false) }))
 }
@@ -64,7 +65,7 @@ func (w *Window) fleetItems() (items []*fyne.MenuItem) {
 // traceMenu is that of a fleet's compact row.
 func (w *Window) traceMenu(h timeline.Handle) []*fyne.MenuItem {
 	part := h.Track.Part
-	open := checked("Open its tracks", w.desk.Scene.Arrangement(part).Open, func() { w.desk.ToggleTrace(part) })
+	open := widgets.Checked("Open its tracks", w.desk.Scene.Arrangement(part).Open, func() { w.desk.ToggleTrace(part) })
 	return append([]*fyne.MenuItem{open}, w.fleetItems()...)
 }
 

@@ -45,7 +45,7 @@ func (u *user) openTraces() (open []int) {
 func TestAFleetOpensOnItsTableAndItsOddOne(t *testing.T) {
 	u := openingFleet(t)
 	wantEqual(u, u.tabs.current, fleetTab, "the tab")
-	wantEqual(u, len(u.plot.frame.Handles()), 4, "the rows")
+	wantEqual(u, len(u.plot.Frame.Handles()), 4, "the rows")
 	wantEqual(u, u.trace().Name, "c.log", "the inspector's trace")
 	table, _ := u.tabs.pages.table.Selection()
 	wantEqual(u, table.Cell(0, 0).Text, "c.log", "the first row")
@@ -58,7 +58,7 @@ func TestTheOddOneOfALargeFleetIsInView(t *testing.T) {
 		paths = append(paths, u.writeLog(fmt.Sprintf("pod-%02d.log", i), 10, 0))
 	}
 	u.open(append(paths, u.writeLog("sick.log", 900, 0))...)
-	lowest, _ := u.plot.frame.HandleAt(image.Pt(40, u.plot.frame.Plot.Max.Y-20))
+	lowest, _ := u.plot.Frame.HandleAt(image.Pt(40, u.plot.Frame.Plot.Max.Y-20))
 	wantEqual(u, lowest.Track.Title, "sick.log", "the lowest row in view")
 }
 
@@ -76,10 +76,10 @@ func TestAClickInTheSortedFleetTableOpensThatTrace(t *testing.T) {
 
 func TestAClickOnAFleetRowOpensAndClosesIt(t *testing.T) {
 	u := openingFleet(t)
-	at := image.Pt(40, u.plot.frame.Plot.Min.Y)
-	for h, _ := u.plot.frame.HandleAt(at); h.Control != timeline.OpenTrace && at.Y < u.plot.frame.Plot.Max.Y; {
+	at := image.Pt(40, u.plot.Frame.Plot.Min.Y)
+	for h, _ := u.plot.Frame.HandleAt(at); h.Control != timeline.OpenTrace && at.Y < u.plot.Frame.Plot.Max.Y; {
 		at.Y += 4
-		h, _ = u.plot.frame.HandleAt(at)
+		h, _ = u.plot.Frame.HandleAt(at)
 	}
 	at.Y += 4
 	u.click(u.plot, at)
@@ -96,7 +96,7 @@ func TestTrackChoicesApplyToAllTraces(t *testing.T) {
 	u.pick(u.trackItems(), "Use these tracks for all")
 	wantEqual(u, u.desk.Shows(0, analysis.PausesTrack), false, "another trace keeps its track")
 	u.pick(u.trackItems(), "Compare all traces by", "Heap")
-	for _, row := range u.plot.frame.Handles() {
+	for _, row := range u.plot.Frame.Handles() {
 		wantType[model.Chart](u, row.Track.Shape, "each row shows the heap")
 	}
 }
@@ -124,10 +124,10 @@ func TestAFindingSaysWhenItWas(t *testing.T) {
 func TestAClickOnAnEmptyStretchSkipsIt(t *testing.T) {
 	u := newUser(t)
 	u.open(u.writeLog("gc.log", 10, 0, 9))
-	u.click(u.plot, image.Pt(u.plot.frame.Axis.X(5*model.Hour), u.plot.frame.Plot.Min.Y-5))
-	at := image.Pt(u.plot.frame.Axis.X(50*model.Minute), u.plot.frame.Plot.Min.Y+40)
-	axis := u.plot.frame.Axis
+	u.click(u.plot, image.Pt(u.plot.Frame.Axis.X(5*model.Hour), u.plot.Frame.Plot.Min.Y-5))
+	at := image.Pt(u.plot.Frame.Axis.X(50*model.Minute), u.plot.Frame.Plot.Min.Y+40)
+	axis := u.plot.Frame.Axis
 	wantAbove(u, at.X, axis.Left+(axis.Right-axis.Left)/3, "the first hour has grown")
 	u.wheel(at, 0, 25)
-	u.wantWithin(u.plot.timeAt(at.X), model.Range{From: 49 * model.Minute, To: 51 * model.Minute}, "its place")
+	u.wantWithin(u.plot.TimeAt(at.X), model.Range{From: 49 * model.Minute, To: 51 * model.Minute}, "its place")
 }

@@ -18,6 +18,7 @@ import (
 	"fermata/model/analysis"
 	"fermata/model/heapmap"
 	"fermata/timeline/scenes"
+	"fermata/ui/plot"
 	"fermata/ui/widgets"
 )
 
@@ -44,7 +45,7 @@ func (w *Window) askGoTo() {
 		if err != nil {
 			return err
 		}
-		d.Select(between(from, to).Shift(s.Part.Offset), "")
+		d.Select(plot.Between(from, to).Shift(s.Part.Offset), "")
 		if !d.Selected() {
 			return fmt.Errorf("that range is empty, or outside the trace, which lasts %s", s.Trace.Extent().Length())
 		}
@@ -89,7 +90,7 @@ func (w *Window) askDerive(expression string) {
 		help[0].Facts = append(help[0].Facts, fact)
 	}
 	for _, track := range w.desk.Scene.Tracks {
-		if track.Part == s.Index && len(help[1].Facts) < maxOptions {
+		if track.Part == s.Index && len(help[1].Facts) < widgets.MaxOptions {
 			stream := analysis.Expression(track.ID)
 			help[1].Facts = append(help[1].Facts, model.Fact{Name: track.Title, Value: model.Text(stream), Track: stream})
 		}
@@ -121,7 +122,6 @@ func (w *Window) askDerive(expression string) {
 		})
 		return errStay
 	})
-	entry.OnSubmitted = func(string) { box.try() }
 	entry.Offer()
 }
 
@@ -129,7 +129,7 @@ func (w *Window) askDerive(expression string) {
 func (w *Window) pickOne(names []string) *widgets.Select {
 	labels := make([]string, len(names))
 	for i, name := range names {
-		labels[i] = printable(name)
+		labels[i] = widgets.Printable(name)
 	}
 	return widgets.NewSelect(w.env, labels)
 }
@@ -139,7 +139,7 @@ func pickSome[T comparable](env *widgets.Env, items, ticked []T, label func(T) s
 	list := container.NewVBox()
 	scroll := container.NewVScroll(list)
 	for _, item := range items {
-		check := widgets.NewCheck(env, printable(label(item)), slices.Contains(ticked, item))
+		check := widgets.NewCheck(env, widgets.Printable(label(item)), slices.Contains(ticked, item))
 		check.OnFocus = func() {
 			top := check.Position().Y
 			scroll.ScrollToOffset(fyne.NewPos(0, min(max(scroll.Offset.Y, top+check.Size().Height-scroll.Size().Height), top)))
@@ -163,7 +163,7 @@ func (w *Window) askPair() {
 	start, stop := w.pickOne(types), w.pickOne(types)
 	list, kept := pickSome(w.env, notes.Pairs, notes.Pairs, func(pair [2]string) string { return analysis.PairName(pair[0], pair[1]) })
 	top := container.NewVBox(
-		wrapped("Each span runs from an event of one type to the next of another."),
+		widgets.Wrapped("Each span runs from an event of one type to the next of another."),
 		form(widget.NewLabel("Start"), start, widget.NewLabel("Stop"), stop))
 	size := fyne.NewSize(narrowDialog, 240+30*float32(len(notes.Pairs)))
 	w.showDialog("Pair events into spans", container.NewBorder(top, nil, nil, nil, list), size, "Apply", func() error {
@@ -189,8 +189,8 @@ func (w *Window) askPauses() {
 		}
 		names := analysis.Names(spans)
 		return func() {
-			list, picked := pickSome(w.env, names[:min(len(names), maxOptions)], notes.Pauses, func(name string) string { return name })
-			help := wrapped("The ticked spans become the pauses of every table and figure. With none, the trace's own pauses count.")
+			list, picked := pickSome(w.env, names[:min(len(names), widgets.MaxOptions)], notes.Pauses, func(name string) string { return name })
+			help := widgets.Wrapped("The ticked spans become the pauses of every table and figure. With none, the trace's own pauses count.")
 			size := fyne.NewSize(narrowDialog, min(190+30*float32(len(names)), tallDialog))
 			w.showDialog("What counts as a pause", container.NewBorder(help, nil, nil, nil, list), size, "Apply", func() error {
 				if w.desk.Scene != nil {
@@ -212,8 +212,8 @@ func (w *Window) askAlignment() {
 	if offset := d.Active().Offset; offset != 0 {
 		entry.Text = model.FormatDuration(offset)
 	}
-	body := form(widget.NewLabel("Align by"), way, widget.NewLabel("Then move "+short(d.Active().Source.Name)+" by"), entry)
-	box := w.showDialog("Align the traces", body, fyne.NewSize(narrowDialog+60, 0), "Apply", func() (err error) {
+	body := form(widget.NewLabel("Align by"), way, widget.NewLabel("Then move "+widgets.Short(d.Active().Source.Name)+" by"), entry)
+	w.showDialog("Align the traces", body, fyne.NewSize(narrowDialog+60, 0), "Apply", func() (err error) {
 		var offset model.Time
 		text, earlier := strings.CutPrefix(strings.TrimSpace(entry.Text), "-")
 		if text != "" {
@@ -227,7 +227,6 @@ func (w *Window) askAlignment() {
 		}
 		return err
 	})
-	entry.OnSubmitted = func(string) { box.try() }
 	entry.Offer()
 }
 
@@ -246,9 +245,9 @@ func (w *Window) askFilters() {
 	filters := remote.Filters()
 	grid := container.NewGridWithColumns(4, heading("Send"), heading("Pause after"), heading("Every Nth"), heading("Delay"))
 	var reads []func() error
-	for i := range filters[:min(len(filters), maxOptions)] {
+	for i := range filters[:min(len(filters), widgets.MaxOptions)] {
 		filter := &filters[i]
-		enabled := widgets.NewCheck(w.env, short(filter.Name), filter.Enabled)
+		enabled := widgets.NewCheck(w.env, widgets.Short(filter.Name), filter.Enabled)
 		pause := widgets.NewCheck(w.env, "", filter.Pause)
 		period, delay := widgets.NewEntry(w.env, ""), widgets.NewEntry(w.env, "")
 		period.Text = strconv.Itoa(filter.Period)

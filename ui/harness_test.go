@@ -294,7 +294,7 @@ func (u *user) on(id string, t model.Time) image.Point {
 	u.t.Helper()
 	u.desk.ShowTrack(0, id)
 	u.settle()
-	frame, found := u.plot.frame, image.Point{}
+	frame, found := u.plot.Frame, image.Point{}
 	for y := frame.Plot.Min.Y; y < frame.Plot.Max.Y; y++ {
 		if track, _ := frame.TrackAt(y); track.ID == id {
 			found = image.Pt(frame.Axis.X(t), y-4)

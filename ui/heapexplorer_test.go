@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"image"
 	"os"
-	"slices"
 	"strings"
 	"testing"
 
@@ -14,9 +13,10 @@ import (
 	"fermata/model"
 	"fermata/model/bands"
 	"fermata/timeline/figure"
+	"fermata/ui/explorer"
 )
 
-func exploring(t *testing.T) (*user, *heapExplorer) {
+func exploring(t *testing.T) (*user, *explorer.Pane) {
 	u := newUser(t)
 	u.open(corpus.Testdata("hp/thunks.hp.gz"))
 	u.tab(model.TabHeapProfile)
@@ -24,7 +24,7 @@ func exploring(t *testing.T) (*user, *heapExplorer) {
 }
 
 // states tells of the first rows whether each is plotted, among the others, or hidden.
-func (e *heapExplorer) states(rows int) string {
+func states(e *explorer.Pane, rows int) string {
 	var states []string
 	for _, swatch := range e.Table.Screen().Swatches[:rows] {
 		switch {
@@ -42,21 +42,21 @@ func (e *heapExplorer) states(rows int) string {
 func TestTheHeapTableDrivesTheChart(t *testing.T) {
 	u, e := exploring(t)
 	swatch, second := image.Pt(15, 34), image.Pt(80, 55)
-	whole := u.picture(e.chart)
+	whole := u.picture(e.Chart)
 	u.click(e.Table, swatch)
-	wantEqual(u, e.states(2), "hidden plotted", "a click on a swatch hides its band")
-	wantEqual(u, slices.Equal(u.picture(e.chart), whole), false, "the chart changes")
+	wantEqual(u, states(e, 2), "hidden plotted", "a click on a swatch hides its band")
+	u.wantOtherBytes(u.picture(e.Chart), whole, "the chart changes")
 	u.tap("Show all")
-	wantEqual(u, slices.Equal(u.picture(e.chart), whole), true, "Show all brings it back")
+	u.wantSameBytes(u.picture(e.Chart), whole, "Show all brings it back")
 
 	u.click(e.Table, second)
 	u.tap("Isolate")
-	wantEqual(u, e.states(3), "hidden plotted hidden", "the selected band is isolated")
+	wantEqual(u, states(e, 3), "hidden plotted hidden", "the selected band is isolated")
 	u.tap("Show all")
 	e.Choose(map[string]string{"top": "0"})
 	u.settle()
 	u.click(e.Table, swatch)
-	wantEqual(u, e.states(2), "plotted other", "a band among the others can be plotted")
+	wantEqual(u, states(e, 2), "plotted other", "a band among the others can be plotted")
 
 	e.Filter.SetText("arr_words")
 	u.settle()
@@ -67,8 +67,8 @@ func TestTheHeapTableDrivesTheChart(t *testing.T) {
 
 func TestTheHeapChartSelectsRowsAndFollowsTheSelection(t *testing.T) {
 	u, e := exploring(t)
-	size := e.chart.Pixels()
-	u.click(e.chart, image.Pt(size.X*2/3, size.Y-32))
+	size := e.Chart.Pixels()
+	u.click(e.Chart, image.Pt(size.X*2/3, size.Y-32))
 	wantEqual(u, e.Table.Screen().Selected, 0, "a click on the lowest band selects the first row")
 	peak := e.Table.Screen().Cells[0][bands.PeakColumn]
 	u.desk.Select(model.Range{To: u.trace().Duration / 3}, "")
@@ -76,7 +76,7 @@ func TestTheHeapChartSelectsRowsAndFollowsTheSelection(t *testing.T) {
 	wantOther(u, e.Table.Screen().Cells[0][bands.PeakColumn], peak, "the peak is that of the selection")
 	e.Choose(map[string]string{figure.GroupKey: "type"})
 	u.settle()
-	wantEqual(u, strings.Contains(e.chart.message, "-hy"), true, "a grouping with no data says how to record it")
+	u.wantText(e.Chart.Message, "-hy", "a grouping with no data says how to record it")
 }
 
 func TestMainColumnsStayInSight(t *testing.T) {
@@ -87,7 +87,7 @@ func TestMainColumnsStayInSight(t *testing.T) {
 		u.Resize(fyne.NewSize(width, 700))
 		u.settle()
 		for _, title := range []string{"Count", "Total", "p99", "Max"} {
-			wantEqual(u, slices.Contains(grid.InSight(), title), true, fmt.Sprint(title, " is among ", grid.InSight()))
+			wantMember(u, grid.InSight(), title, "the columns in sight")
 		}
 	}
 	u.Resize(fyne.NewSize(2200, 700))

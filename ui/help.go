@@ -55,7 +55,7 @@ func (w *Window) showNotices() {
 	}
 	for i, doc := range w.desk.Documents {
 		section := model.Section{Title: doc.Source.Name}
-		for _, notice := range noticesOf(doc) {
+		for _, notice := range doc.Load.Trace.Notices {
 			section.Lines = append(section.Lines, notice.String())
 		}
 		if len(section.Lines) == 0 {

@@ -20,6 +20,7 @@ import (
 	"fermata/model"
 	"fermata/timeline"
 	"fermata/ui/desk"
+	"fermata/ui/plot"
 	"fermata/ui/widgets"
 )
 
@@ -79,7 +80,7 @@ func (u impatient) usePointer() {
 
 // useTracks aims at the small controls of the tracks, which a pointer that goes anywhere seldom meets.
 func (u impatient) useTracks() {
-	frame := u.plot.frame
+	frame := u.plot.Frame
 	if frame == nil || u.plot.Size().Width < 1 || u.plot.Size().Height < 1 {
 		return
 	}
@@ -135,7 +136,7 @@ func (u impatient) act() {
 		u.Resize(fyne.NewSize(float32(800+u.random.IntN(600)), float32(500+u.random.IntN(400))))
 	case choice < 65 && d.Scene != nil:
 		end := int64(d.Scene.Extent().To) + 1
-		d.Select(between(model.Time(u.random.Int64N(end)), model.Time(u.random.Int64N(end))), "")
+		d.Select(plot.Between(model.Time(u.random.Int64N(end)), model.Time(u.random.Int64N(end))), "")
 	case choice < 75:
 		u.command(oneOf(u.random, []commandID{"next-tab", "next-page"})).try()
 	default:

@@ -12,7 +12,9 @@ import (
 	"fermata/timeline"
 	"fermata/timeline/figure"
 	"fermata/ui/desk"
+	"fermata/ui/figures"
 	"fermata/ui/task"
+	"fermata/ui/verdicts"
 	"fermata/ui/widgets"
 )
 
@@ -24,7 +26,7 @@ type inspector struct {
 	w       *Window
 	content *fyne.Container
 	page    *widgets.Page
-	heapMap *figureView
+	heapMap *figures.View
 
 	pointed, figures, explained sections
 
@@ -33,7 +35,6 @@ type inspector struct {
 
 	judging task.Latest
 	verdict []widgets.Content // of the whole trace, once it is known
-	judged  judgedTrace
 }
 
 // sections is one part of the inspector's page.
@@ -43,11 +44,11 @@ type sections struct {
 }
 
 func newInspector(w *Window) *inspector {
-	n := &inspector{w: w, page: widgets.NewPage(w.env), heapMap: newFigureView(w)}
+	n := &inspector{w: w, page: widgets.NewPage(w.env), heapMap: figures.NewView(w.env, w.desk)}
 	n.pointed.work.Loop, n.figures.work.Loop, n.explained.work.Loop = w.env.Loop, w.env.Loop, w.env.Loop
 	n.judging.Loop = w.env.Loop
 	n.indexing.Loop = w.env.Loop
-	n.page.OnPanel, n.heapMap.onPanel = true, true
+	n.page.OnPanel, n.heapMap.OnPanel = true, true
 	n.heapMap.Hidden = true
 	n.content = widgets.Footed(n.page, n.heapMap, sideMapHeight, sideMapShare)
 	return n
@@ -69,9 +70,8 @@ func (n *inspector) update(change desk.Change) {
 		n.indexing.Cancel()
 		n.indexed = false
 		n.verdict = nil
-		n.judged = judgedTrace{}
 		n.page.SetContent(widgets.Message(""))
-		n.heapMap.clear()
+		n.heapMap.Clear()
 	}
 	if d.Scene == nil {
 		return
@@ -128,9 +128,14 @@ func (n *inspector) judge() task.Job {
 	}
 	s := n.w.desk.Subject()
 	s.Range = model.Everything()
-	lead := n.w.leadingVerdict(s)
+	judge := n.w.desk.Verdicts(s)
+	writer := verdicts.Writer{Desk: n.w.desk, Subject: s, Copy: n.w.copy}
 	return func(ctx context.Context) func() {
-		verdict := lead(ctx)
+		found, err := judge(ctx)
+		verdict := writer.Leading(found, func() { n.w.tabs.choose(findingsTab) })
+		if len(found) == 0 && err != nil {
+			verdict = widgets.Message(widgets.Sentence(err))
+		}
 		return func() {
 			n.verdict = []widgets.Content{verdict}
 			n.show()
@@ -267,8 +272,8 @@ func (n *inspector) updateMap() {
 		widgets.Relayout(n.content)
 	}
 	if wanted {
-		n.heapMap.build(views[i], nil, false)
-		n.heapMap.onMembers = func(hit figure.Hit) { // there is no room to list them here
+		n.heapMap.Build(views[i], nil, false)
+		n.heapMap.OnMembers = func(hit figure.Hit) { // there is no room to list them here
 			n.w.tabs.pages.chosen[views[i].Tab] = viewPage(views[i]).key
 			n.w.tabs.choose(views[i].Tab)
 			n.w.tabs.pages.listMembers(hit)

@@ -65,7 +65,7 @@ func TestAClickedWaitLeadsToTheThreadThatEndedIt(t *testing.T) {
 			}
 		}
 	}
-	t.Fatal("the inspector does not say who ended the wait")
+	u.fail("the inspector", u.inspector.page.Text(), "a line that says who ended the wait")
 }
 
 func TestATrackIsInspectedWithoutThePointer(t *testing.T) {
@@ -80,9 +80,9 @@ func TestATrackIsInspectedWithoutThePointer(t *testing.T) {
 func TestTheKeyboardNeverStaysWithWhatIsHidden(t *testing.T) {
 	u := opening(t, haskell)
 	u.tab(figuresTab)
-	u.Canvas().Focus(u.tabs.pages.choices.buttons[0])
+	u.Canvas().Focus(u.tabs.pages.choices.Content.Objects[1].(*widgets.Button))
 	u.press("]")
-	u.wantFocus(u.tabs.events.list, "the next tab takes it from a button")
+	u.wantFocus(u.tabs.events.List, "the next tab takes it from a button")
 	u.press("t")
 	u.wantFocus(u.plot, "the timeline takes it from folded tabs")
 	u.press("F6", "i")

@@ -135,6 +135,6 @@ func TestStoppingALoadNeverPassesForTheWholeTrace(t *testing.T) {
 	wantAbove(u, u.trace().EventCount, 0, "an empty trace does not replace the open one")
 	whole := u.trace().Duration > 4*model.Second
 	if u.desk.Active().Source.Name != haskell && !whole {
-		wantEqual(u, len(noticesOf(u.desk.Active())), 1, "a part has one notice")
+		wantEqual(u, len(u.desk.Active().Load.Trace.Notices), 1, "a part has one notice")
 	}
 }

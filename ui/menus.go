@@ -11,27 +11,6 @@ import (
 	"fermata/ui/widgets"
 )
 
-const maxOptions = 200 // in a menu or a form
-
-func submenu(title string, items ...*fyne.MenuItem) *fyne.MenuItem {
-	return &fyne.MenuItem{Label: title, ChildMenu: fyne.NewMenu(title, items...), Disabled: len(items) == 0}
-}
-
-// withSeparators puts a line between groups.
-func withSeparators(groups ...[]*fyne.MenuItem) (items []*fyne.MenuItem) {
-	for _, group := range groups {
-		if len(items) > 0 && len(group) > 0 {
-			items = append(items, fyne.NewMenuItemSeparator())
-		}
-		items = append(items, group...)
-	}
-	return items
-}
-
-func checked(title string, on bool, action func()) *fyne.MenuItem {
-	return &fyne.MenuItem{Label: printable(title), Checked: on, Action: action}
-}
-
 func (c *command) item() *fyne.MenuItem {
 	item := &fyne.MenuItem{Label: c.title, Action: c.try, Disabled: !c.usable()}
 	if len(c.keys) > 0 {
@@ -43,16 +22,16 @@ func (c *command) item() *fyne.MenuItem {
 
 func (w *Window) mainMenu() []*fyne.MenuItem {
 	of := func(menu string, extra ...*fyne.MenuItem) *fyne.MenuItem {
-		return submenu(menu, append(w.commandItems(menu), extra...)...)
+		return widgets.Submenu(menu, append(w.commandItems(menu), extra...)...)
 	}
 	file := of(fileMenu)
-	recent, demos := submenu("Open recent", w.recentItems()...), submenu("Open a demo", w.demoItems()...)
+	recent, demos := widgets.Submenu("Open recent", w.recentItems()...), widgets.Submenu("Open a demo", w.demoItems()...)
 	file.ChildMenu.Items = slices.Insert(file.ChildMenu.Items, 1, recent, demos)
-	menus := []*fyne.MenuItem{file, of(viewMenu), of(goMenu), of(playMenu, submenu("Speed", w.speedItems()...))}
+	menus := []*fyne.MenuItem{file, of(viewMenu), of(goMenu), of(playMenu, widgets.Submenu("Speed", w.speedItems()...))}
 	if live := of(liveMenu); !live.ChildMenu.Items[0].Disabled {
 		menus = append(menus, live)
 	}
-	themes, clocks := submenu("Theme", w.themeItems()...), submenu("Clock", w.clockItems()...)
+	themes, clocks := widgets.Submenu("Theme", w.themeItems()...), widgets.Submenu("Clock", w.clockItems()...)
 	return append(menus, of(traceMenu), fyne.NewMenuItemSeparator(), themes, clocks, of(helpMenu))
 }
 
@@ -66,14 +45,14 @@ func (w *Window) commandItems(menu string) (items []*fyne.MenuItem) {
 				more = append(more, item)
 			}
 		}
-		items = withSeparators(items, more)
+		items = widgets.WithSeparators(items, more)
 	}
 	return items
 }
 
 func (w *Window) recentItems() (items []*fyne.MenuItem) {
 	for _, path := range w.memory.Recent {
-		items = append(items, fyne.NewMenuItem(printable(path), func() { w.openPaths(path) }))
+		items = append(items, fyne.NewMenuItem(path, func() { w.openPaths(path) }))
 	}
 	return items
 }
@@ -85,9 +64,15 @@ func (w *Window) demoItems() (items []*fyne.MenuItem) {
 	return items
 }
 
+type namedTheme struct{ name, title string }
+
+func themes() []namedTheme {
+	return []namedTheme{{"light", "Light"}, {"dark", "Dark"}, {"mono", "Black and white"}}
+}
+
 func (w *Window) themeItems() (items []*fyne.MenuItem) {
-	for _, theme := range [][2]string{{"system", "Follow the system"}, {"light", "Light"}, {"dark", "Dark"}, {"mono", "Black and white"}} {
-		items = append(items, checked(theme[1], w.settings.Theme == theme[0], func() { w.setTheme(theme[0]) }))
+	for _, theme := range append([]namedTheme{{"system", "Follow the system"}}, themes()...) {
+		items = append(items, widgets.Checked(theme.title, w.settings.Theme == theme.name, func() { w.setTheme(theme.name) }))
 	}
 	return items
 }
@@ -101,16 +86,16 @@ func speedLabel(speed float64) string {
 
 func (w *Window) speedItems() (items []*fyne.MenuItem) {
 	for _, speed := range []float64{0, 0.001, 0.01, 0.1, 0.5, 1, 2, 10, 100, 1000} {
-		items = append(items, checked(speedLabel(speed), w.desk.Player.Speed == speed, func() { w.desk.SetSpeed(speed) }))
+		items = append(items, widgets.Checked(speedLabel(speed), w.desk.Player.Speed == speed, func() { w.desk.SetSpeed(speed) }))
 	}
 	return items
 }
 
 func (w *Window) traceItems() (items []*fyne.MenuItem) {
 	for i, doc := range w.desk.Documents {
-		items = append(items, checked(doc.Source.Name, i == w.desk.View.Part, func() { w.desk.Activate(i) }))
+		items = append(items, widgets.Checked(doc.Source.Name, i == w.desk.View.Part, func() { w.desk.Activate(i) }))
 	}
-	return withSeparators(items, []*fyne.MenuItem{w.command("align").item(), w.command("close").item()})
+	return widgets.WithSeparators(items, []*fyne.MenuItem{w.command("align").item(), w.command("close").item()})
 }
 
 // trackItems lists every track that the active trace can show. Lanes of one group share a submenu.
@@ -118,9 +103,9 @@ func (w *Window) trackItems() (items []*fyne.MenuItem) {
 	d, s := w.desk, w.desk.Subject()
 	toggle := func(id, title string) *fyne.MenuItem {
 		if d.Shows(s.Index, id) {
-			return checked(title, true, func() { d.HideTrack(s.Index, id) })
+			return widgets.Checked(title, true, func() { d.HideTrack(s.Index, id) })
 		}
-		return checked(title, false, func() { d.ShowTrack(s.Index, id) })
+		return widgets.Checked(title, false, func() { d.ShowTrack(s.Index, id) })
 	}
 	groups := map[string]*fyne.MenuItem{}
 	for _, track := range s.Trace.Tracks {
@@ -133,10 +118,10 @@ func (w *Window) trackItems() (items []*fyne.MenuItem) {
 			continue
 		}
 		if groups[group] == nil {
-			groups[group] = &fyne.MenuItem{Label: printable(group), ChildMenu: fyne.NewMenu("")}
+			groups[group] = &fyne.MenuItem{Label: group, ChildMenu: fyne.NewMenu("")}
 			items = append(items, groups[group])
 		}
-		if menu := groups[group].ChildMenu; len(menu.Items) < maxOptions {
+		if menu := groups[group].ChildMenu; len(menu.Items) < widgets.MaxOptions {
 			menu.Items = append(menu.Items, toggle(track.ID, track.Title))
 		}
 	}
@@ -150,7 +135,7 @@ func (w *Window) trackItems() (items []*fyne.MenuItem) {
 			items = append(items, toggle(track.ID, track.Title))
 		}
 	}
-	items = append(items[:min(len(items), maxOptions)], fyne.NewMenuItemSeparator())
+	items = append(items[:min(len(items), widgets.MaxOptions)], fyne.NewMenuItemSeparator())
 	items = append(items, w.command("derive").item(), fyne.NewMenuItem("Reset the tracks", d.ResetTracks))
 	items = append(items, w.fleetItems()...)
 	if len(s.Trace.Hints) > 0 {

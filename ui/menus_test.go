@@ -73,9 +73,9 @@ func TestSettingsMenus(t *testing.T) {
 	u.tap("Menu")
 	u.choose(fileMenu, "Open a demo", "A Haskell")
 	for label, clock := range map[string]scenes.Clock{"Uptime": scenes.Uptime, "Wall": scenes.Wall, "Elapsed": scenes.Elapsed} {
-		u.click(u.plot, image.Pt(20, u.plot.frame.Ruler.Min.Y+5))
+		u.click(u.plot, image.Pt(20, u.plot.Frame.Ruler.Min.Y+5))
 		u.choose(label)
-		wantSome(u, u.plot.frame, label+" is in force and saved")
+		wantSome(u, u.plot.Frame, label+" is in force and saved")
 		wantEqual(u, u.desk.View.Clock, clock, label+" is in force and saved")
 		u.wantSaved(`clock = "`+string(clock)+`"`, label+" is in force and saved")
 	}
@@ -93,7 +93,7 @@ func TestThePlotsMenu(t *testing.T) {
 	u.rightClick(u.plot, at)
 	u.choose("Bookmark here")
 	wantEqual(u, len(u.desk.View.Bookmarks), 1, "the instant is marked")
-	wantEqual(u, u.desk.View.Bookmarks[0].At, u.plot.timeAt(at.X), "the instant is marked")
+	wantEqual(u, u.desk.View.Bookmarks[0].At, u.plot.TimeAt(at.X), "the instant is marked")
 	u.click(u.plot, image.Pt(20, u.on("pauses", 0).Y))
 	u.choose("Derive a track", "By expression")
 	wantEqual(u, u.Canvas().Focused().(*widgets.Entry).Text, "pauses", "the form starts from the track")
@@ -145,7 +145,7 @@ func TestATablesMenu(t *testing.T) {
 func TestTheEventListsMenuAndFilters(t *testing.T) {
 	u := opening(t, haskell)
 	u.tab(eventsTab)
-	list := u.tabs.events.list
+	list := u.tabs.events.List
 	u.tap("Any type")
 	u.choose("GC_START")
 	u.tap("Any capability")
@@ -173,10 +173,10 @@ func TestAFiguresChoiceCanBeTypedAndReset(t *testing.T) {
 	u.tap("Period: auto")
 	u.choose("Type it in")
 	u.enter("now and then")
-	wantNil(u, pane.figure.figure, "a bad value is named")
-	u.wantText(pane.figure.message, "now and then", "a bad value is named")
+	wantNil(u, pane.figure.Figure, "a bad value is named")
+	u.wantText(pane.figure.Message, "now and then", "a bad value is named")
 	u.tap("Reset the choices")
-	wantSome(u, pane.figure.figure, "the figure is back")
+	wantSome(u, pane.figure.Figure, "the figure is back")
 }
 
 func TestAComparisonNamesItsSides(t *testing.T) {

@@ -20,7 +20,8 @@ import (
 func (u *user) clickLink(page *widgets.Page, x int) {
 	u.t.Helper()
 	for y := range page.Pixels().Y {
-		if page.MouseMoved(mouse(image.Pt(x, y), 0)); page.Cursor() == desktop.PointerCursor {
+		page.MouseMoved(mouse(image.Pt(x, y), 0))
+		if page.Cursor() == desktop.PointerCursor {
 			u.click(page, image.Pt(x, y))
 			return
 		}
@@ -69,6 +70,19 @@ func TestTabsAreClickedAndTheirEdgeIsDragged(t *testing.T) {
 	wantEqual(u, u.tabs.body.Visible(), false, "and fold away")
 }
 
+func TestTheTabsGrowWithTheWindowUntilTheUserSizesThem(t *testing.T) {
+	u := opening(t, java)
+	u.Resize(fyne.NewSize(1920, 1080))
+	wantAbove(u, u.bottom.Shown(), 300, "the tabs' height in a large window")
+	u.bottom.Objects[2].(fyne.Draggable).Dragged(&fyne.DragEvent{PointEvent: fyne.PointEvent{AbsolutePosition: fyne.NewPos(9, 900)}})
+	chosen := u.bottom.Shown()
+	u.Quit()
+	u.launch()
+	u.Resize(fyne.NewSize(1920, 1080))
+	u.open(u.path(java))
+	wantEqual(u, u.bottom.Shown(), chosen, "their height in the next window")
+}
+
 func TestAWideTableSlidesByItsScrollbar(t *testing.T) {
 	u := opening(t, haskell)
 	u.tab(model.TabSpans)
@@ -96,7 +110,7 @@ func TestAJumpScrollsToItsTrack(t *testing.T) {
 	u := opening(t, haskell)
 	u.page(model.TabSpans, "Every span")
 	u.click(u.tabs.pages.table, image.Pt(30, firstRow))
-	track, _ := u.plot.frame.TrackAt(u.plot.frame.Plot.Max.Y - 20)
+	track, _ := u.plot.Frame.TrackAt(u.plot.Frame.Plot.Max.Y - 20)
 	wantEqual(u, track.ID, "spans", "the spans are in sight")
 }
 
@@ -133,7 +147,7 @@ func TestATraceWithoutPausesAsksWhatTheyAre(t *testing.T) {
 
 func TestScrollbarsAndTheOverviewAnswerClicks(t *testing.T) {
 	u := opening(t, haskell)
-	frame := u.plot.frame
+	frame := u.plot.Frame
 	u.click(u.plot, image.Pt(frame.Plot.Max.X+6, frame.Plot.Max.Y-2))
 	wantEqual(u, u.desk.View.Scroll, float64(frame.Overflow), "the tracks scroll to their end")
 	u.press("w", "w", "w", "w")
@@ -166,8 +180,13 @@ func TestAFigureLeadsToTheTimelineAndZooms(t *testing.T) {
 	u.tab(figuresTab)
 	view := u.tabs.pages.figure
 	clickPart := func(wanted func(figure.Hit) bool) {
-		parts := findParts(t.Context(), view.probe, view.Pixels(), partPitch)
-		at := parts[slices.IndexFunc(parts, func(at image.Point) bool { return wanted(view.probe(at)) })]
+		var at image.Point
+		for size := view.Pixels(); !wanted(view.Probe(at)); at.Y += 3 {
+			if at.Y >= size.Y {
+				at = image.Pt(at.X+3, 0)
+			}
+			wantBelow(u, at.X, size.X, "the figure has such a part")
+		}
 		view.MouseMoved(mouse(at, 0))
 		u.settle()
 		wantAbove(u, len(u.env.Tips.Lines()), 0, "hovering shows that it can be clicked")

@@ -17,6 +17,7 @@ import (
 	"fermata/timeline"
 	"fermata/timeline/figure"
 	"fermata/ui/desk"
+	"fermata/ui/figures"
 	"fermata/ui/task"
 	"fermata/ui/widgets"
 )
@@ -24,6 +25,7 @@ import (
 const (
 	filterWidth   = 170
 	membersWidth  = 340
+	chooserWidth  = 340 // what the pages' names need
 	captionHeight = 24
 	// Figures that take longer than this are taken away while new ones are computed, so that old ones never mislead.
 	workingDelay = 250 * time.Millisecond
@@ -37,11 +39,11 @@ type pagePane struct {
 	chooser *widgets.TabBar
 	tools   *fyne.Container
 	filter  *widgets.Entry
-	choices *choiceBar
+	choices *figures.ChoiceBar
 
 	table   *widgets.TableView
 	text    *widgets.Page
-	figure  *figureView
+	figure  *figures.View
 	members *widgets.Dock
 	listed  *widgets.TableView
 	caption *widgets.Line
@@ -52,13 +54,13 @@ type pagePane struct {
 	set     map[string]map[string]string // the user's choices, by a page's key
 	subject desk.Subject                 // of the table that shows
 	work    task.Latest
-	asked   int // counts requests, to tell whether the last has been answered
+	slow    task.Timer // runs out if the work takes long
 }
 
 func newPagePane(w *Window) *pagePane {
 	p := &pagePane{
 		w: w, chooser: widgets.NewTabBar(w.env), filter: widgets.NewEntry(w.env, "Filter"), text: widgets.NewPage(w.env),
-		figure: newFigureView(w), chosen: map[model.Tab]string{}, work: task.Latest{Loop: w.env.Loop},
+		figure: figures.NewView(w.env, w.desk), chosen: map[model.Tab]string{}, work: task.Latest{Loop: w.env.Loop},
 	}
 	p.chooser.Minor = true
 	p.chooser.OnChoose = func(key string) {
@@ -66,12 +68,12 @@ func newPagePane(w *Window) *pagePane {
 		w.tabs.update(0)
 		w.inspector.updateMap()
 	}
-	p.table = p.newTable(func() desk.Subject { return p.subject })
-	p.listed = p.newTable(func() desk.Subject { return p.figure.subject })
+	p.table = p.newTable(&p.subject)
+	p.listed = p.newTable(&p.figure.Subject)
 	p.filter.OnChanged = p.table.SetFilter
 	p.filter.OnSubmitted = func(string) { p.table.TakeKeyboard() }
-	p.choices = newChoiceBar(w, p.choose)
-	p.figure.onSet, p.figure.onMembers, p.figure.onBuilt = p.choose, p.listMembers, p.built
+	p.choices = figures.NewChoiceBar(w.env, p.choose)
+	p.figure.OnSet, p.figure.OnMembers, p.figure.OnBuilt = p.choose, p.listMembers, p.built
 	p.closer = widgets.NewButton(w.env, "", theme.CancelIcon(), "Close the list", func() { p.foldMembers(true) })
 	p.caption = widgets.NewLine(w.env, false)
 	head := widgets.Tall(captionHeight, container.NewBorder(nil, nil, nil, p.closer, p.caption))
@@ -79,25 +81,25 @@ func newPagePane(w *Window) *pagePane {
 	p.members.Length, p.members.Folded = membersWidth, true
 	copier := widgets.NewButton(w.env, "", theme.ContentCopyIcon(), "Copy the table", p.table.CopyTable)
 	p.tools = container.NewHBox(widgets.Wide(filterWidth, p.filter), copier)
-	right := container.New(layout.NewCustomPaddedLayout(3, 2, 0, 6), container.NewHBox(p.choices.content, p.tools))
+	right := container.New(layout.NewCustomPaddedLayout(3, 2, 0, 6), container.NewHBox(p.choices.Content, p.tools))
 	p.bar = container.NewBorder(nil, nil, nil, right, p.chooser)
 	p.content = widgets.Frame(p.bar, container.NewStack(p.table, p.text, p.members.Container), nil)
 	return p
 }
 
-func (p *pagePane) newTable(subject func() desk.Subject) *widgets.TableView {
+func (p *pagePane) newTable(subject *desk.Subject) *widgets.TableView {
 	view, d := widgets.NewTableView(p.w.env), p.w.desk
 	view.OnPick = func(t *model.Table, row int) {
 		if t.Trace != nil {
 			d.ShowTrace(t.Trace(row))
 		}
 		if t.Place != nil {
-			d.Jump(subject().Index, t.Place(row), timeline.Hit{Details: describeRow(subject(), t, row)})
+			d.Jump(subject.Index, t.Place(row), timeline.Hit{Details: describeRow(*subject, t, row)})
 		}
 	}
 	view.OnActivate = func(t *model.Table, row int) {
 		if t.Track != nil && t.Track(row) != "" {
-			d.ShowTrack(subject().Index, t.Track(row))
+			d.ShowTrack(subject.Index, t.Track(row))
 		} else if t.Place != nil {
 			d.FitSelection()
 		}
@@ -110,7 +112,7 @@ func (p *pagePane) newTable(subject func() desk.Subject) *widgets.TableView {
 			items = append(items, fyne.NewMenuItem("Pin to the timeline", func() { view.OnActivate(t, row) }))
 		}
 		if t.Place != nil && t.Place(row).Length() > 0 {
-			items = append(items, fyne.NewMenuItem("Select its time", func() { d.Select(t.Place(row).Shift(subject().Part.Offset), "") }))
+			items = append(items, fyne.NewMenuItem("Select its time", func() { d.Select(t.Place(row).Shift(subject.Part.Offset), "") }))
 		}
 		return items
 	}
@@ -171,12 +173,11 @@ func (p *pagePane) clear() {
 
 func (p *pagePane) blank(message string) {
 	p.work.Cancel()
-	p.asked++
-	p.table.SetTable(nil, nil, message)
+	p.slow.Stop()
+	p.say(message)
 	p.listed.SetTable(nil, nil, "")
-	p.text.SetContent(widgets.Message(message))
-	p.figure.clear()
-	p.figure.message = message
+	p.figure.Clear()
+	p.figure.Message = message
 }
 
 func (p *pagePane) update(pages []page, change desk.Change) {
@@ -216,7 +217,7 @@ func (p *pagePane) turn(several bool) {
 	p.table.Unsort()
 	p.table.Reset()
 	p.text.Rewind()
-	p.choices.set(nil)
+	p.choices.Set(nil, p.content.Size().Width-chooserWidth)
 	p.members.Folded = true
 	isTable := p.page.content == nil && p.page.view == nil
 	widgets.Reveal(p.table, isTable)
@@ -232,15 +233,17 @@ func (p *pagePane) compute() {
 		p.set[p.page.key] = map[string]string{}
 	}
 	if p.page.view != nil {
-		p.figure.build(*p.page.view, p.set[p.page.key], p.page.tab == compareTab)
+		p.figure.Build(*p.page.view, p.set[p.page.key], p.page.tab == compareTab)
 		return
 	}
 	p.work.Run(func() task.Job {
 		page := p.page
 		s := p.w.desk.Subject()
 		chosen := p.set[p.page.key][tableChoice]
-		p.asked++
-		p.showWaiting(p.asked, s.Range != p.subject.Range || p.subject.Trace == nil)
+		isBlank := p.table.Screen().Headings == nil && p.text.Text() == ""
+		if isBlank || s.Range != p.subject.Range || p.subject.Trace == nil {
+			p.slow.Set(p.w.env.Loop, workingDelay, func() { p.say("Working…") })
+		}
 		return func(ctx context.Context) func() {
 			if page.content != nil {
 				content := page.content(ctx)
@@ -251,35 +254,25 @@ func (p *pagePane) compute() {
 			}
 			table, choices, err := page.table(ctx, chosen)
 			if err != nil {
-				table, page.empty = nil, sentence(err)
+				table, page.empty = nil, widgets.Sentence(err)
 			}
 			return func() {
 				p.answered(s)
 				p.table.SetTable(table, s.Format, page.empty)
-				p.choices.set(choices)
+				p.choices.Set(choices, p.content.Size().Width-chooserWidth)
 				widgets.Relayout(p.bar)
 			}
 		}
 	})
 }
 
-func (p *pagePane) showWaiting(asked int, otherRange bool) {
-	blank := p.table.Screen().Headings == nil && p.text.Text() == ""
-	if !otherRange && !blank {
-		return
-	}
-	time.AfterFunc(workingDelay, func() {
-		p.w.env.Loop.Post(func() {
-			if asked == p.asked {
-				p.table.SetTable(nil, nil, "Working…")
-				p.text.SetContent(widgets.Message("Working…"))
-			}
-		})
-	})
+func (p *pagePane) say(message string) {
+	p.table.SetTable(nil, nil, message)
+	p.text.SetContent(widgets.Message(message))
 }
 
 func (p *pagePane) answered(s desk.Subject) {
-	p.asked++
+	p.slow.Stop()
 	if s.Range != p.subject.Range {
 		p.table.Reset()
 	}
@@ -293,9 +286,9 @@ func (p *pagePane) choose(changes map[string]string) {
 
 func (p *pagePane) built(shown figure.Figure) {
 	if shown != nil {
-		p.choices.set(shown.Choices())
+		p.choices.Set(shown.Choices(), p.content.Size().Width-chooserWidth)
 	} else {
-		p.choices.offerReset(len(p.set[p.page.key]) > 0, func() { clear(p.set[p.page.key]); p.compute() })
+		p.choices.OfferReset(len(p.set[p.page.key]) > 0, func() { clear(p.set[p.page.key]); p.compute() })
 	}
 	widgets.Relayout(p.bar)
 }
@@ -314,7 +307,7 @@ func (p *pagePane) listMembers(hit figure.Hit) {
 		table, err := hit.Members(ctx)
 		message := "Nothing here"
 		if err != nil {
-			table, message = nil, sentence(err)
+			table, message = nil, widgets.Sentence(err)
 		}
 		return func() {
 			p.foldMembers(false)

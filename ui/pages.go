@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"fyne.io/fyne/v2"
 
@@ -12,6 +13,7 @@ import (
 	"fermata/model/analysis"
 	"fermata/timeline/figure"
 	"fermata/ui/desk"
+	"fermata/ui/verdicts"
 	"fermata/ui/widgets"
 )
 
@@ -75,6 +77,43 @@ func (w *Window) facts(s desk.Subject, sections []model.Section) widgets.Content
 		return widgets.Message("Nothing to show for this range")
 	}
 	return widgets.Facts(sections, s.Format, func(fact model.Fact) { w.followFact(s, fact) })
+}
+
+func (w *Window) findingsPage(s desk.Subject) page {
+	p := onlyPage(findingsTab, desk.Selection)
+	if w.desk.Evidence {
+		p.follows, s.Range = 0, model.Everything()
+	}
+	judge := w.desk.Verdicts(s)
+	p.content = func(ctx context.Context) widgets.Content {
+		found, err := judge(ctx)
+		switch {
+		case len(found) > 0:
+			return verdicts.Writer{Desk: w.desk, Subject: s, Copy: w.copy}.All(found)
+		case err != nil:
+			return widgets.Message(widgets.Sentence(err))
+		case s.Range != model.Everything() && len(model.Losses(s.Trace.Notices)) == 0:
+			return widgets.Message("Nothing stands out in the selection. Clear it for the findings of the whole trace.")
+		}
+		sections := withoutFindings(s.Trace)
+		if s.Trace.Pauses == nil && s.Trace.Spans != nil {
+			link := model.Text("Choose what counts as a pause…")
+			sections[0].Facts = []model.Fact{{Name: "For findings and pause figures", Value: link, Track: "pauses"}}
+		}
+		return widgets.Facts(sections, s.Format, func(model.Fact) { w.askPauses() })
+	}
+	return p
+}
+
+// withoutFindings says what the silence rests on, since a trace that lacks data has no findings either.
+func withoutFindings(trace *model.Trace) []model.Section {
+	if shortfall := analysis.Shortfall(trace.Notices); len(shortfall.Lines) > 0 {
+		shortfall.Lines = append(shortfall.Lines, analysis.NoFindings(trace))
+		return []model.Section{shortfall}
+	}
+	title := strings.TrimSuffix(analysis.NoFindings(trace), ".")
+	silence := model.Section{Title: title, Lines: []string{"The Summary tab has its figures."}}
+	return append([]model.Section{silence}, hintSections(trace)...)
 }
 
 // summaryPage leads with the runtime's own figures, since the inspector already shows the general ones.

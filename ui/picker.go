@@ -141,7 +141,7 @@ func listFolder(ctx context.Context, folder string, tracesOnly bool) (*model.Tab
 	}
 	entries, err := os.ReadDir(filepath.Clean(folder))
 	if err != nil {
-		return nil, sentence(errors.Unwrap(err))
+		return nil, widgets.Sentence(errors.Unwrap(err))
 	}
 	slices.SortFunc(entries, func(a, b os.DirEntry) int { return model.CompareNames(a.Name(), b.Name()) })
 	var folders, files []model.Row

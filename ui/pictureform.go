@@ -82,7 +82,7 @@ func newPictureForm(w *Window) *pictureForm {
 		f.scale.Options = append(f.scale.Options, fmt.Sprintf("%g×", scale))
 	}
 	f.scale.SetSelectedIndex(slices.Index(f.scales, w.plot.Scale()))
-	for _, theme := range pictureThemes() {
+	for _, theme := range themes() {
 		f.theme.Options = append(f.theme.Options, theme.title)
 		if theme.name == w.env.Palette.Name {
 			f.theme.Selected = theme.title
@@ -98,12 +98,6 @@ func newPictureForm(w *Window) *pictureForm {
 	}
 	f.layOut()
 	return f
-}
-
-type pictureTheme struct{ name, title string }
-
-func pictureThemes() []pictureTheme {
-	return []pictureTheme{{"light", "Light"}, {"dark", "Dark"}, {"mono", "Black and white"}}
 }
 
 func (f *pictureForm) layOut() {
@@ -151,7 +145,7 @@ func (f *pictureForm) typedSize() {
 // chosen returns the picture as the form now asks for it.
 func (f *pictureForm) chosen() (picture.Drawing, picture.Page, error) {
 	page := picture.Page{Scale: f.scales[f.scale.SelectedIndex()]}
-	page.Palette, _ = paint.PaletteNamed(pictureThemes()[f.theme.SelectedIndex()].name) // the names are our own
+	page.Palette, _ = paint.PaletteNamed(themes()[f.theme.SelectedIndex()].name) // the names are our own
 	asOnScreen := f.size.SelectedIndex() == 0
 	if asOnScreen && page.Scale == f.subject.page.Scale {
 		page.Size = f.subject.page.Size
@@ -170,7 +164,7 @@ func (f *pictureForm) repaint() {
 	drawing, page, err := f.chosen()
 	if err != nil {
 		f.work.Cancel()
-		f.showPreview(nil, sentence(err))
+		f.showPreview(nil, widgets.Sentence(err))
 		return
 	}
 	scale := f.w.plot.Scale()
@@ -178,7 +172,7 @@ func (f *pictureForm) repaint() {
 	f.work.Replace(func(context.Context) func() {
 		small, size, err := picture.Preview(drawing, page, box)
 		if err != nil {
-			return func() { f.showPreview(nil, sentence(err)) }
+			return func() { f.showPreview(nil, widgets.Sentence(err)) }
 		}
 		return func() { f.showPreview(small, fmt.Sprintf("%d × %d pixels", size.X, size.Y)) }
 	})

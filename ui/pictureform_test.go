@@ -101,5 +101,5 @@ func TestOpenCanListTracesOnly(t *testing.T) {
 	u.settle()
 	wantMember(u, listed(), "gc.log.3", "a rotated part")
 	wantMember(u, listed(), "gc.log.4.gz", "a compressed part")
-	wantEqual(u, slices.Contains(listed(), "app.log"), false, "another log is listed")
+	wantNoMember(u, listed(), "app.log", "another log is left out")
 }

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"fmt"
 	"image"
 	"slices"
 	"testing"
@@ -32,11 +33,11 @@ func (u *user) longestStop() model.Interval {
 func TestWheelZoomsAboutThePointerDownToNanoseconds(t *testing.T) {
 	u := opening(t, haskell)
 	at := u.on("activity", u.trace().Duration/3)
-	before, pixel := u.plot.timeAt(at.X), u.plot.frame.Axis.PerPixel()
+	before, pixel := u.plot.TimeAt(at.X), u.plot.Frame.Axis.PerPixel()
 	for range 20 {
 		u.wheel(at, 0, 1000)
 	}
-	moved := u.plot.timeAt(at.X) - before
+	moved := u.plot.TimeAt(at.X) - before
 	wantEqual(u, u.view().Length(), timeline.ShortestView, "the pointer's instant stays")
 	wantAtMost(u, max(moved, -moved), 3*pixel, "the pointer's instant stays")
 	view := u.view()
@@ -66,11 +67,11 @@ func TestDragsSelectScrubAndPan(t *testing.T) {
 	wantEqual(u, u.desk.Overlay.Selection.From, selection.From, "an edge moves alone")
 	wantNear(u.desk.Overlay.Selection.To, whole*3/4, "an edge moves alone")
 
-	frame := u.plot.frame
+	frame := u.plot.Frame
 	u.drag(desktop.MouseButtonPrimary, image.Pt(from.X, frame.Ruler.Min.Y+5), image.Pt(to.X, frame.Ruler.Min.Y+5))
 	wantNear(u.cursor(), whole/2, "the ruler scrubs, and paints no tracks")
 	u.wantShown("Cursor", "the ruler scrubs, and paints no tracks")
-	wantEqual(u, u.plot.frame, frame, "the ruler scrubs, and paints no tracks")
+	wantEqual(u, u.plot.Frame, frame, "the ruler scrubs, and paints no tracks")
 
 	y := frame.Overview.Min.Y + 5
 	u.drag(desktop.MouseButtonPrimary, image.Pt(from.X, y), image.Pt(to.X, y))
@@ -99,8 +100,11 @@ func TestHoverAndClickOnAPause(t *testing.T) {
 	u.click(u.plot, at)
 	wantEqual(u, u.desk.Overlay.Item.Range, pause.Range, "the inspector has its own lines")
 	u.wantShown("Pause ", "the inspector has its own lines")
-	u.plot.clicks.Double(mouse(at, 0).Position.AddXY(50, 0))
-	u.plot.clicks.Double(mouse(at, 0).Position)
+	for _, press := range []image.Point{at.Add(image.Pt(50, 0)), at} { // the first ends any double click in hand
+		u.plot.MouseDown(mouse(press, desktop.MouseButtonPrimary))
+		u.plot.MouseUp(mouse(press, desktop.MouseButtonPrimary))
+		u.until("the click is answered", u.quiet)
+	}
 	u.click(u.plot, at)
 	wantEqual(u, u.desk.Overlay.Selection, pause.Range, "a double click zooms to it")
 	wantBelow(u, u.view().Length(), 2*pause.Length(), "a double click zooms to it")
@@ -109,9 +113,8 @@ func TestHoverAndClickOnAPause(t *testing.T) {
 func TestSteppingVisitsEveryPauseOnce(t *testing.T) {
 	u := opening(t, java)
 	for i, pause := range u.trace().Stops.List.In(model.Everything()) {
-		if u.desk.StepStop(1); u.desk.Overlay.Item.Range != pause.Range {
-			t.Fatalf("step %d is at %v", i, u.desk.Overlay.Item)
-		}
+		u.desk.StepStop(1)
+		wantEqual(u, u.desk.Overlay.Item.Range, pause.Range, fmt.Sprint("step ", i))
 	}
 	u.press(".")
 	u.wantShown("no later stop", "the end is told")

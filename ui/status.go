@@ -1,8 +1,6 @@
 package ui
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,6 +14,7 @@ import (
 	"fermata/model"
 	"fermata/model/analysis"
 	"fermata/ui/desk"
+	"fermata/ui/task"
 	"fermata/ui/widgets"
 )
 
@@ -32,8 +31,8 @@ type status struct {
 	deselect             *widgets.Button
 
 	message  string
-	remark   string // about a program that is being followed
-	told     int
+	remark   string     // about a program that is being followed
+	expiry   task.Timer // of the message
 	partsOf  *desk.Document
 	partList []string
 }
@@ -47,23 +46,17 @@ func newStatus(w *Window) *status {
 	s.deselect = widgets.NewButton(w.env, "Clear the selection", theme.CancelIcon(), tip, w.desk.Deselect)
 	s.deselect.Importance = widget.MediumImportance
 	s.row = container.NewBorder(nil, nil, nil, container.NewHBox(s.parts, s.notices, s.stop, s.deselect), s.line)
-	s.content = widgets.NewPanel(widgets.Tall(26, s.row))
+	s.content = widgets.Panel(widgets.Tall(26, s.row))
 	return s
 }
 
 // tell shows a message for a while in place of the usual line.
 func (s *status) tell(message string) {
-	s.told++
-	told := s.told
 	s.message = strings.ReplaceAll(message, "\n", "; ")
 	s.update()
-	time.AfterFunc(messageLife, func() {
-		s.w.env.Loop.Post(func() {
-			if told == s.told {
-				s.message = ""
-				s.update()
-			}
-		})
+	s.expiry.Set(s.w.env.Loop, messageLife, func() {
+		s.message = ""
+		s.update()
 	})
 }
 
@@ -82,7 +75,7 @@ func (s *status) update() {
 		notices = strings.Count(d.Problem, "\n") + 1
 	}
 	for _, doc := range d.Documents {
-		notices += len(noticesOf(doc))
+		notices += len(doc.Load.Trace.Notices)
 	}
 	s.notices.Set(model.Counted(notices, "notice"), s.notices.Icon, false, true)
 	loading := d.Loading()
@@ -121,15 +114,6 @@ func progressText(doc *desk.Document) (text string, strong bool, share float64) 
 	return text, true, float64(load.Done) / float64(load.Total)
 }
 
-// noticesOf adds to a trace's own notices the reason why its load ended early.
-func noticesOf(doc *desk.Document) []model.Notice {
-	notices, err := doc.Load.Trace.Notices, doc.Load.Err
-	if err != nil && !errors.Is(err, context.Canceled) { // a trace that was stopped says so itself
-		notices = append([]model.Notice{model.NoticeAt(doc.Load.Done, err.Error())}, notices...)
-	}
-	return notices
-}
-
 // stillness is how long a followed file counts as live after it last grew. A file cannot say that its writer is gone.
 const stillness = 3 * time.Second
 
@@ -138,7 +122,7 @@ type growth struct {
 	name  string
 	size  int64
 	at    time.Time
-	timer *time.Timer
+	timer task.Timer
 }
 
 func (s *status) isGrowing(doc *desk.Document) bool {
@@ -150,10 +134,7 @@ func (s *status) isGrowing(doc *desk.Document) bool {
 	}
 	if g.size != doc.Load.Done {
 		g.size, g.at = doc.Load.Done, time.Now()
-		if g.timer == nil {
-			g.timer = time.AfterFunc(stillness, func() { s.w.env.Loop.Post(s.update) })
-		}
-		g.timer.Reset(stillness)
+		g.timer.Set(s.w.env.Loop, stillness, s.update)
 	}
 	return time.Since(g.at) < stillness
 }
@@ -170,7 +151,7 @@ func (s *status) describe(doc *desk.Document, trace *model.Trace) string {
 		parts = append(parts, "waiting for more after "+model.Bytes(doc.Load.Done).String())
 	case !doc.Load.Finished || doc.Following:
 		parts = append(parts, "live, "+model.Bytes(doc.Load.Done).String()+" so far")
-	case len(noticesOf(doc)) == 0:
+	case len(doc.Load.Trace.Notices) == 0:
 		parts = append(parts, "nothing skipped")
 	}
 	return strings.Join(parts, " · ")

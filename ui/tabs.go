@@ -11,6 +11,8 @@ import (
 	"fermata/model"
 	"fermata/timeline/figure"
 	"fermata/ui/desk"
+	"fermata/ui/eventpane"
+	"fermata/ui/explorer"
 	"fermata/ui/widgets"
 )
 
@@ -28,6 +30,12 @@ const (
 // enlarged is a height that the dock cuts down to all the room there is.
 const enlarged = 10_000
 
+// The heap explorer needs more room than other tabs.
+const (
+	explorerWidth = 1100
+	explorerShare = 0.52 // of the height
+)
+
 // tabs is the panel under the timeline. Only the tab that shows does any work.
 type tabs struct {
 	w       *Window
@@ -35,24 +43,26 @@ type tabs struct {
 	bar     *widgets.TabBar
 	body    *fyne.Container
 	pages   *pagePane
-	events  *eventPane
-	heap    *heapExplorer
+	events  *eventpane.Pane
+	heap    *explorer.Pane
 
 	wanted  model.Tab // by the user; it stays while a trace that is loading lacks it; at first, none
 	current model.Tab
+	share   float32 // of the window's height; none once the user has chosen a height
 	height  float32 // before it was enlarged
 }
 
 func newTabs(w *Window) *tabs {
-	t := &tabs{w: w, bar: widgets.NewTabBar(w.env), pages: newPagePane(w), events: newEventPane(w)}
+	t := &tabs{w: w, bar: widgets.NewTabBar(w.env), pages: newPagePane(w)}
+	t.events = eventpane.New(w.env, w.desk, func() { t.choose(eventsTab) })
 	t.bar.OnChoose = func(key string) { t.choose(model.Tab(key)) }
-	t.heap = newHeapExplorer(w, t.pages)
+	t.heap = explorer.New(w.env, w.desk, t.pages.newTable)
 	t.heap.Content.Hidden = true
-	t.body = container.NewStack(t.pages.content, t.events.content, t.heap.Content)
+	t.body = container.NewStack(t.pages.content, t.events.Content, t.heap.Content)
 	buttons := container.New(layout.NewCustomPaddedHBoxLayout(0),
 		widgets.NewButton(w.env, "", theme.MoveUpIcon(), "Enlarge the tabs   (E)", t.enlarge),
 		widgets.NewButton(w.env, "", theme.MoveDownIcon(), "Fold the tabs   (T)", t.fold))
-	top := widgets.NewPanel(widgets.Tall(widgets.TabBarHeight, container.NewBorder(nil, nil, nil, buttons, t.bar)))
+	top := widgets.Panel(widgets.Tall(widgets.TabBarHeight, container.NewBorder(nil, nil, nil, buttons, t.bar)))
 	t.content = widgets.Frame(top, widgets.Foldable(t.body, func() { t.update(desk.Data) }), nil)
 	return t
 }
@@ -106,7 +116,7 @@ func (t *tabs) showing() (title string, shown figure.Figure, rows *model.Table) 
 		return model.TabHeapProfile.Title(), t.heap.Figure(), rows
 	case t.pages.content.Visible():
 		rows, _ = t.pages.table.Selection()
-		return t.pages.page.title, t.pages.figure.figure, rows
+		return t.pages.page.title, t.pages.figure.Figure, rows
 	}
 	return "", nil, nil
 }
@@ -118,10 +128,10 @@ func (t *tabs) showsView(name string) bool {
 // panes lists the parts of the open tab that answer the arrow keys.
 func (t *tabs) panes() []fyne.Focusable {
 	switch p := t.pages; {
-	case t.events.content.Visible():
-		return []fyne.Focusable{t.events.list}
+	case t.events.Content.Visible():
+		return []fyne.Focusable{t.events.List}
 	case t.heap.Content.Visible():
-		return []fyne.Focusable{t.heap.Table, t.heap.chart}
+		return []fyne.Focusable{t.heap.Table, t.heap.Chart}
 	case p.page.content != nil:
 		return []fyne.Focusable{p.text}
 	case p.page.view == nil:
@@ -179,8 +189,8 @@ func (t *tabs) update(change desk.Change) {
 		if t.current != fleetTab || t.w.desk.Scene == nil { // a click on one of its rows must not unsort it
 			t.pages.clear()
 		}
-		t.events.reset()
-		t.heap.reset()
+		t.events.Reset()
+		t.heap.Clear()
 	}
 	if t.w.desk.Scene == nil || change != 0 && !change.Has(^(desk.Viewport|desk.Progress|desk.Playback)) {
 		return
@@ -198,18 +208,33 @@ func (t *tabs) update(change desk.Change) {
 	t.bar.Set(titled(order, trace), string(current))
 	listing := current == eventsTab
 	defer t.w.keepKeyboard(t.body)()
-	widgets.Reveal(t.events.content, listing)
+	widgets.Reveal(t.events.Content, listing)
 	exploring := current == model.TabHeapProfile
 	widgets.Reveal(t.heap.Content, exploring)
 	widgets.Reveal(t.pages.content, !listing && !exploring)
-	t.heap.makeRoom(exploring)
+	t.makeRoom(exploring)
 	switch {
 	case t.w.bottom.Folded:
 	case listing:
-		t.events.update(change)
+		t.events.Update(change)
 	case exploring:
-		t.heap.update(change)
+		t.heap.Update(change)
 	default:
 		t.pages.update(slices.DeleteFunc(pages, func(p page) bool { return p.tab != current }), change)
+	}
+}
+
+// makeRoom asks the other panes to give way while the explorer shows.
+func (t *tabs) makeRoom(shown bool) {
+	side, bottom := t.w.side, t.w.bottom
+	width, share := float32(tracksWidth), t.share
+	if shown {
+		width, share = explorerWidth, explorerShare
+	}
+	if side.MainWants != width {
+		side.MainWants, bottom.Share = width, share
+		side.Arrange()
+		bottom.Arrange()
+		t.w.toolbar.update(0)
 	}
 }

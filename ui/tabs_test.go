@@ -34,7 +34,7 @@ func TestEveryPageShowsSomething(t *testing.T) {
 		for _, page := range u.listPages() {
 			u.page(page.tab, page.title)
 			pane := u.tabs.pages
-			if pane.figure.figure == nil && pane.table.Screen().Headings == nil && pane.text.Text() == "" {
+			if pane.figure.Figure == nil && pane.table.Screen().Headings == nil && pane.text.Text() == "" {
 				u.fail(page.title+" of "+file+" is filled", "an empty pane", "a figure, a table or text")
 			}
 			u.wantNoText(pane.text.Text(), "Not available", page.title+" has no error")
@@ -101,25 +101,25 @@ func TestAThreadCanBePinned(t *testing.T) {
 func TestEventsAndCursorFollowEachOther(t *testing.T) {
 	u := opening(t, haskell)
 	u.tab(eventsTab)
-	list, middle := u.tabs.events.list, u.trace().Duration/2
+	list, middle := u.tabs.events.List, u.trace().Duration/2
 	wantEqual(u, list.Screen().Total, u.trace().EventCount, "every event is listed")
 	u.desk.Scrub(middle)
 	u.settle()
 	row := list.Screen().Selected
 	wantAbove(u, row, 0, "the list goes to the cursor")
-	wantAtLeast(u, list.shown[row].Time, middle, "the list goes to the cursor")
-	wantBelow(u, list.shown[row-1].Time, middle, "the list goes to the cursor")
+	wantAtLeast(u, list.Shown[row].Time, middle, "the list goes to the cursor")
+	wantBelow(u, list.Shown[row-1].Time, middle, "the list goes to the cursor")
 	u.click(list, image.Pt(30, firstRow))
-	wantEqual(u, u.cursor(), list.shown[0].Time, "the cursor goes to a row")
+	wantEqual(u, u.cursor(), list.Shown[0].Time, "the cursor goes to a row")
 	first := list.Screen().First
 	u.press("Up")
 	wantEqual(u, list.Screen().First, first-1, "keys step exactly")
-	wantEqual(u, u.cursor(), list.shown[0].Time, "keys step exactly")
+	wantEqual(u, u.cursor(), list.Shown[0].Time, "keys step exactly")
 	list.Scrolled(&fyne.ScrollEvent{Scrolled: fyne.NewDelta(0, -25)})
 	u.settle()
 	wantEqual(u, list.Screen().First, first+2, "a notch is three rows")
 	u.press("End")
-	wantEqual(u, list.Screen().First+int64(len(list.shown)), u.trace().EventCount, "End reaches the last event")
+	wantEqual(u, list.Screen().First+int64(len(list.Shown)), u.trace().EventCount, "End reaches the last event")
 }
 
 func TestSearchMarksFiltersAndWraps(t *testing.T) {
@@ -129,7 +129,7 @@ func TestSearchMarksFiltersAndWraps(t *testing.T) {
 	hits, first := u.desk.Search.Hits.Len(), u.cursor()
 	wantAtLeast(u, hits, 2, "hits are listed and marked")
 	wantEqual(u, len(u.desk.View.Hits), int(hits), "hits are listed and marked")
-	wantEqual(u, u.tabs.events.list.Screen().Total, hits, "hits are listed and marked")
+	wantEqual(u, u.tabs.events.List.Screen().Total, hits, "hits are listed and marked")
 	u.wantShown("Hit 1 of", "hits are listed and marked")
 	for range hits {
 		u.tap("Next hit")
@@ -138,14 +138,14 @@ func TestSearchMarksFiltersAndWraps(t *testing.T) {
 	u.tap("Previous hit")
 	wantEqual(u, u.desk.Search.Rank, hits, "backwards too")
 	u.tap("In context")
-	wantEqual(u, u.tabs.events.list.Screen().Total, u.trace().EventCount, "the hit shows among its neighbours")
-	wantAtLeast(u, u.tabs.events.list.Screen().Selected, 0, "the hit shows among its neighbours")
-	u.tabs.events.thread.SetText("worker")
+	wantEqual(u, u.tabs.events.List.Screen().Total, u.trace().EventCount, "the hit shows among its neighbours")
+	wantAtLeast(u, u.tabs.events.List.Screen().Selected, 0, "the hit shows among its neighbours")
+	u.tabs.events.Thread.SetText("worker")
 	u.settle()
 	wantEqual(u, u.desk.Search.Hits.Len(), 0, "no worker evicts")
 	u.press("Escape", "Escape", "Escape")
-	wantEqual(u, u.tabs.events.searching(), false, "Escape ends the search")
-	wantEqual(u, u.toolbar.search.Text, "", "Escape ends the search")
+	wantEqual(u, u.tabs.events.Searching(), false, "Escape ends the search")
+	wantEqual(u, u.tabs.events.Search.Text, "", "Escape ends the search")
 	wantEqual(u, len(u.desk.View.Hits), 0, "Escape ends the search")
 }
 
@@ -154,22 +154,23 @@ func TestFiguresAnswerClicksAndChoices(t *testing.T) {
 	u.tab(figuresTab)
 	pane := u.tabs.pages
 	for x := 0; x < pane.figure.Pixels().X && pane.members.Folded; x += 3 {
-		if at := image.Pt(x, pane.figure.Pixels().Y/2); pane.figure.probe(at).Members != nil {
+		if at := image.Pt(x, pane.figure.Pixels().Y/2); pane.figure.Probe(at).Members != nil {
 			u.click(pane.figure, at)
 		}
 	}
 	wantAbove(u, pane.listed.Screen().Total, 0, "a bar lists its members")
-	last := len(pane.choices.choices) - 1
-	choice := pane.choices.choices[last]
+	last := len(pane.figure.Figure.Choices()) - 1
+	choice := pane.figure.Figure.Choices()[last]
 	other := choice.Options[slices.IndexFunc(choice.Options, func(option string) bool { return option != choice.Value })]
-	u.pick(pane.choices.items(choice), other)
-	wantEqual(u, pane.choices.choices[last].Value, other, "a choice takes effect")
+	u.tap(choice.Title + ": " + choice.Value)
+	u.choose(other)
+	wantEqual(u, pane.figure.Figure.Choices()[last].Value, other, "a choice takes effect")
 
 	wantEqual(u, u.inspector.heapMap.Visible(), true, "the heap map is in the inspector")
 	u.tab(model.TabHeapMap)
-	before := pane.figure.figure
+	before := pane.figure.Figure
 	u.press(">")
-	wantOther(u, pane.figure.figure, before, "its tab follows the cursor")
+	wantOther(u, pane.figure.Figure, before, "its tab follows the cursor")
 	wantEqual(u, u.inspector.heapMap.Visible(), false, "its tab follows the cursor")
 }
 

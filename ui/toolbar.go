@@ -23,7 +23,6 @@ type toolbar struct {
 	menu    *widgets.Button
 	speed   *widgets.Button
 	active  *widgets.Button // chooses among several traces
-	search  *widgets.Entry
 }
 
 func newToolbar(w *Window) *toolbar {
@@ -35,10 +34,7 @@ func newToolbar(w *Window) *toolbar {
 	}
 	t.menu = button("", theme.MenuIcon(), "menu")
 	t.speed = widgets.NewButton(w.env, speedLabel(0), nil, "Speed of playback", func() { t.speed.Drop(w.speedItems()...) })
-	t.active = w.dropButton("The trace that the tabs describe", w.traceItems)
-	t.search = widgets.NewEntry(w.env, "Search the events   /")
-	t.search.OnChanged = func(string) { w.tabs.events.find() }
-	t.search.OnSubmitted = func(string) { w.tabs.events.step(1) }
+	t.active = widgets.NewDropButton(w.env, "The trace that the tabs describe", w.traceItems)
 	t.row = container.NewHBox(
 		t.menu, button("Open", theme.FolderOpenIcon(), "open"), button("Export", theme.DownloadIcon(), "export"),
 		button("Follow", theme.MediaRecordIcon(), "follow"), button("Tracks", theme.ListIcon(), "tracks"), widget.NewSeparator(),
@@ -47,9 +43,9 @@ func newToolbar(w *Window) *toolbar {
 		button("", theme.ViewFullScreenIcon(), "fit-all"), widget.NewSeparator(),
 		button("", theme.MediaSkipPreviousIcon(), "previous-stop"), button("", theme.MediaPlayIcon(), "play"),
 		button("", theme.MediaSkipNextIcon(), "next-stop"), t.speed, t.active, layout.NewSpacer(),
-		widgets.Wide(searchWidth, t.search), button("", theme.InfoIcon(), "fold-inspector"),
+		widgets.Wide(searchWidth, w.tabs.events.Search), button("", theme.InfoIcon(), "fold-inspector"),
 	)
-	t.content = widgets.NewPanel(container.New(layout.NewCustomPaddedLayout(4, 4, 6, 6), t.row))
+	t.content = widgets.Panel(container.New(layout.NewCustomPaddedLayout(4, 4, 6, 6), t.row))
 	return t
 }
 
@@ -73,7 +69,7 @@ func (t *toolbar) update(change desk.Change) {
 	if t.active.Visible() {
 		t.active.Set(fmt.Sprintf("%d of %d", d.View.Part+1, len(d.Documents)), t.active.Icon, false, true)
 	}
-	widgets.Reveal(t.search, t.w.command("search").usable())
+	widgets.Reveal(t.w.tabs.events.Search, t.w.command("search").usable())
 	widgets.Relayout(t.row)
 }
 

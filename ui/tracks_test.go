@@ -18,7 +18,7 @@ func (u *user) control(id string, control timeline.Control) image.Point {
 	u.t.Helper()
 	u.desk.ScrollToTrack(0, id)
 	u.settle()
-	frame := u.plot.frame
+	frame := u.plot.Frame
 	for y := frame.Plot.Max.Y - 1; y >= frame.Plot.Min.Y; y -= 2 {
 		for x := 4; x < frame.Plot.Max.X; x += 4 {
 			if h, _ := frame.HandleAt(image.Pt(x, y)); h.Track.ID == id && h.Control == control {
@@ -31,21 +31,21 @@ func (u *user) control(id string, control timeline.Control) image.Point {
 }
 
 func (u *user) rows() (ids []string) {
-	for _, h := range u.plot.frame.Handles() {
+	for _, h := range u.plot.Frame.Handles() {
 		ids = append(ids, h.Track.ID)
 	}
 	return ids
 }
 
 func (u *user) handle(id string) timeline.Handle {
-	h, _ := u.plot.frame.HandleOf(0, id)
+	h, _ := u.plot.Frame.HandleOf(0, id)
 	return h
 }
 
 func TestTracksAreArrangedWithTheMouseAndRemembered(t *testing.T) {
 	u := opening(t, java)
 	usual := u.rows()
-	u.drag(desktop.MouseButtonPrimary, u.control("heap", timeline.MoveTrack), image.Pt(40, u.plot.frame.Plot.Min.Y))
+	u.drag(desktop.MouseButtonPrimary, u.control("heap", timeline.MoveTrack), image.Pt(40, u.plot.Frame.Plot.Min.Y))
 	wantEqual(u, u.rows()[0], "heap", "a track is dragged to the top")
 
 	edge, height := u.control("heap", timeline.ResizeTrack), u.handle("heap").Height
@@ -69,7 +69,7 @@ func TestTracksAreArrangedWithTheMouseAndRemembered(t *testing.T) {
 func TestALegendEntryIsHiddenAndIsolated(t *testing.T) {
 	u := opening(t, java)
 	at := u.control("heap", timeline.LegendEntry)
-	h, _ := u.plot.frame.HandleAt(at)
+	h, _ := u.plot.Frame.HandleAt(at)
 	muted := func() []string { return u.desk.Scene.Arrangement(0).Muted["heap"] }
 	u.plot.MouseDown(mouse(at, desktop.MouseButtonPrimary))
 	u.plot.MouseUp(mouse(at, desktop.MouseButtonPrimary))
@@ -130,11 +130,11 @@ func TestThreadLanesFollowTheView(t *testing.T) {
 		return slices.DeleteFunc(u.rows(), func(id string) bool { return !strings.HasPrefix(id, "threads:") })
 	}
 	usual := threads()
-	wantEqual(u, slices.Contains(usual, "threads:#1"), false, "a thread that hardly lived has no row")
+	wantNoMember(u, usual, "threads:#1", "a thread that hardly lived has no row")
 	u.desk.Look(model.Range{From: 190 * model.Millisecond, To: 200 * model.Millisecond}, "")
 	u.settle()
 	isJanitor := func(id string) bool { return strings.HasPrefix(u.handle(id).Track.Title, "janitor") }
-	wantEqual(u, slices.ContainsFunc(threads(), isJanitor), true, "inside a stall, the thread that sleeps on the lock shows")
+	u.compare(slices.ContainsFunc(threads(), isJanitor), threads(), "the lane of ", "janitor", "the lanes inside a stall")
 	wantEqual(u, len(usual), 5, "a few threads show")
 	i := slices.IndexFunc(u.desk.Scene.Tracks, func(track scenes.Track) bool {
 		return track.Optional && !slices.Contains(usual, track.ID)

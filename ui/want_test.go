@@ -92,6 +92,11 @@ func wantMember[T comparable](u *user, got []T, member T, what string) {
 	u.compare(slices.Contains(got, member), got, "a list with ", member, what)
 }
 
+func wantNoMember[T comparable](u *user, got []T, member T, what string) {
+	u.t.Helper()
+	u.compare(!slices.Contains(got, member), got, "a list without ", member, what)
+}
+
 // wantType returns got as a T.
 func wantType[T any](u *user, got any, what string) T {
 	u.t.Helper()

@@ -67,7 +67,7 @@ func newWelcome(w *Window) *welcome {
 		record.Objects = append(record.Objects, faint(way[0], fyne.TextAlignLeading), container.NewBorder(nil, nil, nil, copier, line))
 	}
 	p.content = container.NewVScroll(container.NewCenter(container.New(layout.NewCustomPaddedVBoxLayout(14),
-		widgets.NewPanel(container.New(layout.NewCustomPaddedLayout(18, 20, 0, 0), target)),
+		widgets.Panel(container.New(layout.NewCustomPaddedLayout(18, 20, 0, 0), target)),
 		container.NewGridWithColumns(2, demos, p.recent),
 		p.jvms.content,
 		container.NewVBox(heading("Record your own"), record),
@@ -83,7 +83,7 @@ func (p *welcome) update() {
 	p.recent.Objects = []fyne.CanvasObject{heading("Recent files")}
 	recent := p.w.memory.Recent
 	for _, path := range recent[:min(len(recent), shownRecent)] {
-		p.recent.Add(p.w.listButton(printable(filepath.Base(path)), theme.FileIcon(), path, func() { p.w.openPaths(path) }))
+		p.recent.Add(p.w.listButton(widgets.Printable(filepath.Base(path)), theme.FileIcon(), path, func() { p.w.openPaths(path) }))
 	}
 	if len(recent) == 0 {
 		p.recent.Add(faint("None yet", fyne.TextAlignLeading))

@@ -14,13 +14,13 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/theme"
-	"fyne.io/fyne/v2/widget"
 
 	"fermata/internal/config"
 	"fermata/loaders"
 	"fermata/model"
 	"fermata/timeline/paint"
 	"fermata/ui/desk"
+	"fermata/ui/plot"
 	"fermata/ui/task"
 	"fermata/ui/widgets"
 )
@@ -30,6 +30,7 @@ const (
 	usualWidth, usualHeight = 1360, 860
 	usualInspector          = 290
 	usualTabs               = 230
+	usualTabsShare          = 0.3 // of the height, if that is more
 	leastInspector          = 220
 	leastTabs               = 130
 	tracksWidth             = 800 // for which the inspector gives way
@@ -58,7 +59,7 @@ type Window struct {
 	tracesOnly bool // the Open dialog lists no other files
 
 	toolbar   *toolbar
-	plot      *plot
+	plot      *plot.Plot
 	inspector *inspector
 	tabs      *tabs
 	status    *status
@@ -77,7 +78,7 @@ func New(app fyne.App, options Options) (*Window, error) {
 	}
 	w := &Window{app: app, settings: options.Settings}
 	w.env = &widgets.Env{
-		Loop: &task.Loop{Post: options.Post}, Copy: w.copy,
+		Loop: &task.Loop{Post: options.Post}, Copy: w.copy, Tell: w.tell, AskText: w.askText,
 		OnRune: w.typedRune, OnKey: w.typedKey, OnShortcut: w.typedShortcut,
 	}
 	w.applyTheme()
@@ -91,6 +92,9 @@ func New(app fyne.App, options Options) (*Window, error) {
 	}, clock)
 	w.desk.SetZone(zone)
 	w.memory, err = w.settings.Folder.Window()
+	w.plot = plot.New(w.env, w.desk, plot.Menus{
+		Clock: w.clockItems, Tracks: w.trackItems, Time: w.timeMenu, Track: w.trackMenu,
+	})
 	w.groups = w.listCommands()
 	w.commands = slices.Concat(w.groups...)
 	w.build()
@@ -106,15 +110,17 @@ func New(app fyne.App, options Options) (*Window, error) {
 }
 
 func (w *Window) build() {
-	w.toolbar = newToolbar(w)
-	w.plot = newPlot(w)
 	w.inspector = newInspector(w)
 	w.tabs = newTabs(w)
+	w.toolbar = newToolbar(w)
 	w.status, w.welcome = newStatus(w), newWelcome(w)
 	w.bottom = widgets.NewDock(w.plot, w.tabs.content, true, leastTabs)
 	w.bottom.Stub = widgets.TabBarHeight
 	w.side = widgets.NewDock(w.bottom.Container, w.inspector.content, false, leastInspector)
 	w.bottom.Length = orElse(w.memory.TabsHeight, usualTabs)
+	if w.bottom.Length == usualTabs {
+		w.tabs.share, w.bottom.Share = usualTabsShare, usualTabsShare
+	}
 	w.bottom.Folded = w.memory.TabsFolded
 	w.side.Length = orElse(w.memory.InspectorWidth, usualInspector)
 	w.side.Folded = w.memory.InspectorFolded
@@ -143,7 +149,7 @@ func (w *Window) update(change desk.Change) {
 	}
 	w.toolbar.update(change)
 	w.status.update()
-	w.plot.update(change)
+	w.plot.Update(change)
 	w.inspector.update(change)
 	w.tabs.update(change)
 }
@@ -151,7 +157,7 @@ func (w *Window) update(change desk.Change) {
 func (w *Window) title() string {
 	var names []string
 	for _, doc := range w.desk.Documents {
-		names = append(names, printable(doc.Source.Name))
+		names = append(names, widgets.Printable(doc.Source.Name))
 	}
 	if len(names) == 0 {
 		return "Fermata"
@@ -338,11 +344,4 @@ func (w *Window) tell(message string) { w.status.tell(message) }
 func (w *Window) copy(text string) {
 	w.app.Clipboard().SetContent(text)
 	w.tell("Copied")
-}
-
-// wrapped is a label for text of any length.
-func wrapped(text string) *widget.Label {
-	label := widget.NewLabel(text)
-	label.Wrapping = fyne.TextWrapWord
-	return label
 }

@@ -3,6 +3,8 @@
 package desk
 
 import (
+	"context"
+	"fmt"
 	"io"
 	"slices"
 	"time"
@@ -10,6 +12,7 @@ import (
 	"fermata/internal/config"
 	"fermata/loaders/secret"
 	"fermata/model"
+	"fermata/model/analysis"
 	"fermata/timeline"
 	"fermata/timeline/scenes"
 	"fermata/ui/task"
@@ -125,6 +128,21 @@ func (d *Desk) SubjectOf(index int) Subject {
 	return s
 }
 
+// Verdicts returns how to get a subject's verdicts. Those of a whole trace are worked out once, for all panes.
+func (d *Desk) Verdicts(s Subject) func(context.Context) ([]analysis.Verdict, error) {
+	judge := func(ctx context.Context) ([]analysis.Verdict, error) {
+		return analysis.Verdicts(ctx, s.Trace, s.Range, d.host.Thresholds)
+	}
+	if s.Range != model.Everything() {
+		return judge
+	}
+	doc := d.Documents[s.Index]
+	if doc.judged != s.Trace {
+		doc.judged, doc.verdicts = s.Trace, model.NewLazy(judge)
+	}
+	return doc.verdicts.Get
+}
+
 // Moment is the instant of the active trace that a view of one instant shows: the cursor, or else the end.
 func (d *Desk) Moment() model.Time {
 	s := d.Subject()
@@ -175,4 +193,33 @@ func (d *Desk) SetSkipEmpty(skip bool) {
 func (d *Desk) SetBaseline(baseline *Subject) {
 	d.Baseline = baseline
 	d.host.OnChange(Baseline)
+}
+
+// Side is one of two things that are compared.
+type Side struct {
+	Subject
+	Label string
+}
+
+// Comparison is the baseline against the selection if there is one, and else the first trace against another.
+func (d *Desk) Comparison() (before, after Side, can bool) {
+	if d.Baseline != nil {
+		after = Side{d.Subject(), "Selection"}
+		if !d.Selected() {
+			after.Label = "Whole trace"
+		}
+		from, to := d.Baseline.Ends()
+		return Side{*d.Baseline, from + " to " + to}, after, true
+	}
+	if len(d.Scene.Parts) < 2 {
+		return before, after, false
+	}
+	other := max(d.View.Part, 1)
+	before = Side{d.SubjectOf(0), d.Documents[0].Source.Name}
+	after = Side{d.SubjectOf(other), d.Documents[other].Source.Name}
+	if before.Label == after.Label {
+		before.Label = "Trace 1"
+		after.Label = fmt.Sprint("Trace ", other+1)
+	}
+	return before, after, true
 }

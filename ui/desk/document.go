@@ -13,6 +13,7 @@ import (
 	"fermata/internal/outfile"
 	"fermata/loaders"
 	"fermata/model"
+	"fermata/model/analysis"
 	"fermata/timeline/scenes"
 )
 
@@ -40,6 +41,9 @@ type Document struct {
 	closed    bool
 	built     scenes.Input // as the last scene left it
 	builtFrom *model.Trace // the snapshot behind built; nil when the notes have changed
+
+	judged   *model.Trace // the trace whose verdicts are kept
+	verdicts *model.Lazy[[]analysis.Verdict]
 }
 
 // batch is the sources of one Open.
@@ -173,8 +177,13 @@ func (d *Desk) progress(doc *Document, update loaders.Update) {
 	if settled := update.CaughtUp || update.Finished; settled && !doc.Settled {
 		doc.Settled, changed = true, true
 	}
+	failed := update.Err != nil && !errors.Is(update.Err, context.Canceled) // a trace that was stopped says so itself
+	if failed && update.Trace != nil {
+		partial := *update.Trace
+		partial.Notices = slices.Concat([]model.Notice{model.NoticeAt(update.Done, update.Err.Error())}, partial.Notices)
+		update.Trace = &partial
+	}
 	doc.Load, doc.Following = update, doc.Following && !update.Finished
-	failed := update.Err != nil && !errors.Is(update.Err, context.Canceled)
 	switch stoppedAtOnce := update.Err != nil && update.Trace != nil && update.Trace.EventCount == 0; {
 	case arriving && update.Finished && (update.Trace == nil || failed || stoppedAtOnce):
 		d.Arriving = excluding(d.Arriving, doc)

@@ -25,16 +25,14 @@ type Player struct {
 	Trigger   string  // a condition at which playing forwards stops
 
 	stopAt  *model.Time
-	timer   *time.Timer
+	timer   task.Timer
 	seeking task.Latest
 }
 
 func (p *Player) stop() {
-	if p.timer != nil {
-		p.timer.Stop()
-	}
+	p.timer.Stop()
 	p.seeking.Cancel()
-	p.Direction, p.timer, p.stopAt = 0, nil, nil
+	p.Direction, p.stopAt = 0, nil
 }
 
 // SetSpeed chooses how fast to play.
@@ -75,16 +73,8 @@ func (d *Desk) Play(direction int) {
 }
 
 func (d *Desk) scheduleTick() {
-	var timer *time.Timer
 	since := time.Now()
-	timer = time.AfterFunc(playTick, func() {
-		d.host.Loop.Post(func() {
-			if d.Player.timer == timer {
-				d.advance(time.Since(since))
-			}
-		})
-	})
-	d.Player.timer = timer
+	d.Player.timer.Set(d.host.Loop, playTick, func() { d.advance(time.Since(since)) })
 }
 
 func (d *Desk) advance(elapsed time.Duration) {

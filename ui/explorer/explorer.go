@@ -17,41 +17,41 @@ import (
 	"fermata/model/bands"
 	"fermata/model/table"
 	"fermata/timeline/figure"
+	"fermata/ui/desk"
+	"fermata/ui/figures"
 	"fermata/ui/widgets"
 )
 
 const (
 	filterWidth = 170
+	toolsWidth  = 400 // of the buttons and the filter
 	leastTable  = 300
 	usualTable  = 570
 	tableShare  = 0.45
 )
 
-// Parts is what the window lends the pane.
-type Parts struct {
-	Chart, Choices fyne.CanvasObject
-	Table          *widgets.TableView
-	// Draw builds the chart again. The window then calls Show.
-	Draw        func(view figure.View, set map[string]string)
-	ShowChoices func([]figure.Choice)
-}
-
 // Pane is the explorer.
 type Pane struct {
-	Parts
 	Content *fyne.Container
+	Chart   *figures.View
+	Table   *widgets.TableView
 	Filter  *widgets.Entry
 
+	desk                    *desk.Desk
 	bar                     *fyne.Container
+	choices                 *figures.ChoiceBar
 	isolate, hide, showsAll *widgets.Button
 	set                     map[string]string
 	shown                   *figure.Bands
 	offered                 []figure.Choice
 }
 
-// New makes the pane, with nothing in it.
-func New(env *widgets.Env, parts Parts) *Pane {
-	p := &Pane{Parts: parts, Filter: widgets.NewEntry(env, "Filter"), set: map[string]string{}}
+// New makes the pane, with nothing in it. NewTable makes a table whose rows lead to their places in a subject.
+func New(env *widgets.Env, d *desk.Desk, newTable func(*desk.Subject) *widgets.TableView) *Pane {
+	p := &Pane{desk: d, Chart: figures.NewView(env, d), Filter: widgets.NewEntry(env, "Filter"), set: map[string]string{}}
+	p.Table = newTable(&p.Chart.Subject)
+	p.choices = figures.NewChoiceBar(env, p.Choose)
+	p.Chart.OnSet, p.Chart.OnBuilt = p.Choose, p.show
 	p.Filter.OnChanged = func(text string) {
 		p.Table.Reset()
 		p.Choose(map[string]string{figure.FilterKey: text, figure.PickKey: ""})
@@ -63,9 +63,9 @@ func New(env *widgets.Env, parts Parts) *Pane {
 	p.hide = widgets.NewButton(env, "Hide", nil, "Leave the selected band out", picked(p.hideBand))
 	p.showsAll = widgets.NewButton(env, "Show all", nil, "Undo the filter, and all plotting and hiding", p.showAll)
 	copier := widgets.NewButton(env, "", theme.ContentCopyIcon(), "Copy the table", p.Table.CopyTable)
-	p.bar = container.NewHBox(parts.Choices, layout.NewSpacer(), p.isolate, p.hide, p.showsAll,
+	p.bar = container.NewHBox(p.choices.Content, layout.NewSpacer(), p.isolate, p.hide, p.showsAll,
 		widgets.Wide(filterWidth, p.Filter), copier)
-	dock := widgets.NewDock(parts.Chart, parts.Table, false, leastTable)
+	dock := widgets.NewDock(p.Chart, p.Table, false, leastTable)
 	dock.Length, dock.Share = usualTable, tableShare
 	p.Content = widgets.Frame(container.New(layout.NewCustomPaddedLayout(3, 2, 4, 6), p.bar), dock.Container, nil)
 	return p
@@ -77,7 +77,7 @@ func (p *Pane) bindTable() {
 	p.Table.OnPick = func(t *model.Table, row int) {
 		jump(t, row)
 		p.set[figure.PickKey] = name(t, row)
-		p.Update()
+		p.draw()
 	}
 	p.Table.OnActivate = func(t *model.Table, row int) { p.toggleOnly(name(t, row)) }
 	p.Table.OnSwatch = func(t *model.Table, row int) { p.toggle(name(t, row)) }
@@ -105,11 +105,20 @@ func (p *Pane) Clear() {
 	p.Filter.Refresh()
 	p.Table.Unsort()
 	p.Table.Reset()
-	p.Show(nil, nil)
+	p.Chart.Clear()
+	p.show(nil)
 }
 
-// Update draws the chart for the window's present range.
-func (p *Pane) Update() {
+// Update follows the desk.
+func (p *Pane) Update(change desk.Change) {
+	if !p.desk.Active().Settled {
+		p.Chart.Message = "Reading the trace…"
+	} else if change.Has(desk.Selection | desk.Data) {
+		p.draw()
+	}
+}
+
+func (p *Pane) draw() {
 	views := figure.Views()
 	view := views[slices.IndexFunc(views, func(view figure.View) bool { return view.Name == figure.BandsView })]
 	build := view.Build
@@ -120,7 +129,7 @@ func (p *Pane) Update() {
 		}
 		return built, err
 	}
-	p.Draw(view, p.set)
+	p.Chart.Build(view, p.set, false)
 }
 
 // Choose changes some of the figure's choices.
@@ -134,18 +143,18 @@ func (p *Pane) Choose(changes map[string]string) {
 		}
 		p.set[key] = value
 	}
-	p.Update()
+	p.draw()
 }
 
-// Show takes the figure that was built, which is nil if none could be.
-func (p *Pane) Show(built figure.Figure, format func(model.Value) string) {
+// show takes the figure that was built, which is nil if none could be.
+func (p *Pane) show(built figure.Figure) {
 	shown, _ := built.(*figure.Bands)
 	p.shown = shown
 	if shown == nil {
 		p.Table.SetTable(nil, nil, "")
 	} else {
 		p.Table.Swatch = shown.Tone
-		p.Table.SetTable(shown.Table(), format, "No band holds “"+p.set[figure.FilterKey]+"”")
+		p.Table.SetTable(shown.Table(), p.Chart.Subject.Format, "No band holds “"+p.set[figure.FilterKey]+"”")
 		// The table and the filter stand for the other choices.
 		p.offered = slices.DeleteFunc(slices.Clone(shown.Choices()), func(choice figure.Choice) bool {
 			return choice.Free || choice.Key == figure.RankKey
@@ -154,7 +163,7 @@ func (p *Pane) Show(built figure.Figure, format func(model.Value) string) {
 	for i, choice := range p.offered {
 		p.offered[i].Value = cmp.Or(p.set[choice.Key], choice.Value) // also one that could not be built
 	}
-	p.ShowChoices(p.offered)
+	p.choices.Set(p.offered, p.Content.Size().Width-toolsWidth)
 	picked := p.set[figure.PickKey]
 	p.isolate.Set(p.isolate.Text, nil, picked != "" && p.set[figure.OnlyKey] == picked, picked != "")
 	p.hide.Set(p.hide.Text, nil, false, picked != "")
@@ -183,7 +192,7 @@ func (p *Pane) forgetNames() {
 func (p *Pane) showAll() {
 	p.forgetNames()
 	p.Filter.SetText("")
-	p.Update()
+	p.draw()
 }
 
 // list puts a name in one of the choices that are lists, or takes it out.

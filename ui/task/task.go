@@ -2,7 +2,10 @@
 // goroutine, so nothing needs a lock.
 package task
 
-import "context"
+import (
+	"context"
+	"time"
+)
 
 // Job runs in the background. It returns what is then to be done on the window's goroutine, or nil.
 type Job func(ctx context.Context) (apply func())
@@ -84,4 +87,29 @@ func (l *Latest) start() {
 			l.start()
 		}
 	})
+}
+
+// Timer calls a function on the window's goroutine after a while, unless it is stopped or set again first.
+type Timer struct{ pending *time.Timer }
+
+// Set starts the wait.
+func (t *Timer) Set(loop *Loop, wait time.Duration, then func()) {
+	t.Stop()
+	var timer *time.Timer
+	timer = time.AfterFunc(wait, func() {
+		loop.Post(func() {
+			if t.pending == timer {
+				then()
+			}
+		})
+	})
+	t.pending = timer
+}
+
+// Stop also drops a call that has been posted already.
+func (t *Timer) Stop() {
+	if t.pending != nil {
+		t.pending.Stop()
+		t.pending = nil
+	}
 }

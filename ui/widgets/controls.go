@@ -5,6 +5,7 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
+	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 )
 
@@ -25,6 +26,15 @@ func NewButton(env *Env, text string, icon fyne.Resource, tip string, tapped fun
 	}
 	b.ExtendBaseWidget(b)
 	return b
+}
+
+// NewDropButton makes a button that opens a menu. Unlike Fyne's Select, it is as narrow as its text, and
+// does not take the keyboard.
+func NewDropButton(env *Env, tip string, items func() []*fyne.MenuItem) *Button {
+	var button *Button
+	button = NewButton(env, "", theme.MenuDropDownIcon(), tip, func() { button.Drop(items()...) })
+	button.IconPlacement = widget.ButtonIconTrailingText
+	return button
 }
 
 // MouseIn implements desktop.Hoverable.
@@ -120,7 +130,7 @@ func NewEntry(env *Env, placeholder string) *Entry {
 func (e *Entry) TypedKey(event *fyne.KeyEvent) {
 	switch {
 	case e.OnKey != nil && e.OnKey(event):
-	case event.Name == fyne.KeyEscape:
+	case event.Name == fyne.KeyEscape, isEnter(event) && e.OnSubmitted == nil: // Enter then accepts the dialog
 		e.env.OnKey(event)
 	default:
 		e.Entry.TypedKey(event)
@@ -218,4 +228,8 @@ func (c *Clicks) Double(at fyne.Position) bool {
 		c.when = time.Time{}
 	}
 	return double
+}
+
+func isEnter(event *fyne.KeyEvent) bool {
+	return event.Name == fyne.KeyReturn || event.Name == fyne.KeyEnter
 }

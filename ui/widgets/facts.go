@@ -20,25 +20,13 @@ const (
 	swatch         = 9
 )
 
-// Message is a page of one faint paragraph.
-func Message(text string) Content {
-	compose := func(c *paint.Canvas, width int, s *Composition) {
-		s.Height = c.Px(Margin)
-		for _, line := range Wrap(c, text, paint.Normal, width-2*c.Px(Margin)) {
-			s.Write(line, c.Px(Margin), s.Height+c.Px(factHeight)/2, paint.Left, c.Faint)
-			s.Height += c.Px(factHeight)
-		}
-	}
-	return Content{compose, func() string { return text }}
-}
-
 // Facts is a page of sections, in as many columns as fit. Follow is called for a click on a fact with a place.
 func Facts(sections []model.Section, format func(model.Value) string, follow func(model.Fact)) Content {
 	compose := func(c *paint.Canvas, width int, s *Composition) {
 		width -= 2 * c.Px(Margin)
 		count := min(max((width+c.Px(factsGap))/c.Px(narrowestFacts+factsGap), 1), max(len(sections), 1))
 		each := (width - (count-1)*c.Px(factsGap)) / count
-		bottoms := make([]int, count)
+		bottoms := slices.Repeat([]int{s.Height}, count)
 		for _, section := range sections {
 			column := slices.Index(bottoms, slices.Min(bottoms))
 			f := factColumn{c, s, c.Px(Margin) + column*(each+c.Px(factsGap)), each, bottoms[column] + c.Px(10), format, follow}
@@ -66,16 +54,16 @@ func (f *factColumn) line(height float64) int {
 
 func (f *factColumn) section(section model.Section) {
 	c := f.c
-	for _, label := range Wrap(c, section.Title, paint.Strong, f.width) {
-		f.sheet.Write(label, f.x, f.line(factHeight+1), paint.Left, c.Ink)
+	for _, label := range wrap(c, section.Title, paint.Strong, f.width) {
+		f.sheet.Write(label, f.x, f.line(factHeight+1), c.Ink)
 	}
 	f.bar(section.Facts)
 	for _, fact := range section.Facts {
 		f.fact(fact)
 	}
 	for _, text := range section.Lines {
-		for i, label := range Wrap(c, text, paint.Style{Size: 12}, f.width-c.Px(10)) {
-			f.sheet.Write(label, f.x+min(i, 1)*c.Px(10), f.line(17), paint.Left, paint.Mix(c.Faint, c.Ink, 0.5))
+		for i, label := range wrap(c, text, paint.Style{Size: 12}, f.width-c.Px(10)) {
+			f.sheet.Write(label, f.x+min(i, 1)*c.Px(10), f.line(17), paint.Mix(c.Faint, c.Ink, 0.5))
 		}
 	}
 }
@@ -117,23 +105,23 @@ func (f *factColumn) fact(fact model.Fact) {
 		if linked {
 			f.sheet.WriteLink(c, label, x, y)
 		} else {
-			f.sheet.Write(label, x, y, paint.Left, c.Ink)
+			f.sheet.Write(label, x, y, c.Ink)
 		}
 	}
-	names := Wrap(c, fact.Name, cellStyle, right-left)
+	names := wrap(c, fact.Name, cellStyle, right-left)
 	value := c.Shape(text, cellStyle)
 	if fits := names[0].Width+c.Px(12)+value.Width <= right-left; !fits && value.Width < (right-left)/2 {
-		names = Wrap(c, fact.Name, cellStyle, right-left-value.Width-c.Px(12))
+		names = wrap(c, fact.Name, cellStyle, right-left-value.Width-c.Px(12))
 	}
 	y := f.line(factHeight)
-	f.sheet.Write(names[0], left, y, paint.Left, c.Faint)
+	f.sheet.Write(names[0], left, y, c.Faint)
 	for _, name := range names[1:] {
-		f.sheet.Write(name, left+c.Px(8), f.line(factHeight-5)-c.Px(2), paint.Left, c.Faint)
+		f.sheet.Write(name, left+c.Px(8), f.line(factHeight-5)-c.Px(2), c.Faint)
 	}
 	if names[0].Width+c.Px(12)+value.Width <= right-left {
 		write(value, right-value.Width, y)
 	} else {
-		for _, label := range Wrap(c, text, cellStyle, right-left-c.Px(12)) {
+		for _, label := range wrap(c, text, cellStyle, right-left-c.Px(12)) {
 			write(label, left+c.Px(12), f.line(factHeight-3))
 		}
 	}

@@ -61,6 +61,7 @@ type Grid struct {
 // Init sets the grid up as part of self.
 func (g *Grid) Init(self fyne.Widget, env *Env, lister Lister) {
 	g.lister, g.hover, g.grip = lister, -1, -1
+	g.OnCopy = lister.CopyRows
 	g.Surface.Init(self, env, g.picture)
 }
 
@@ -214,13 +215,4 @@ func (g *Grid) TypedKey(event *fyne.KeyEvent) {
 		g.Env.OnKey(event)
 	}
 	g.Repaint()
-}
-
-// TypedShortcut implements fyne.Shortcutable.
-func (g *Grid) TypedShortcut(shortcut fyne.Shortcut) {
-	if _, isCopy := shortcut.(*fyne.ShortcutCopy); isCopy {
-		g.lister.CopyRows()
-	} else {
-		g.Env.OnShortcut(shortcut)
-	}
 }

@@ -211,7 +211,7 @@ func (l *gridLayout) paintHeading(c *paint.Canvas, column int) {
 
 // Say writes a message in the middle of an area.
 func Say(c *paint.Canvas, area image.Rectangle, message string) {
-	lines := Wrap(c, message, paint.Normal, min(area.Dx()-c.Px(28), c.Px(640)))
+	lines := wrap(c, message, paint.Normal, min(area.Dx()-c.Px(28), c.Px(640)))
 	for i, line := range lines {
 		c.Write(line, (area.Min.X+area.Max.X)/2, (area.Min.Y+area.Max.Y)/2+c.Px(10)*(2*i+1-len(lines)), paint.Centre, c.Faint)
 	}

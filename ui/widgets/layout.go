@@ -7,7 +7,6 @@ import (
 	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/theme"
-	"fyne.io/fyne/v2/widget"
 )
 
 // Wide gives an object a fixed width.
@@ -16,21 +15,8 @@ func Wide(width float32, object fyne.CanvasObject) *fyne.Container {
 }
 
 // Panel lays content on the colour of toolbars.
-type Panel struct {
-	widget.BaseWidget
-	content fyne.CanvasObject
-}
-
-// NewPanel wraps content.
-func NewPanel(content fyne.CanvasObject) *Panel {
-	p := &Panel{content: content}
-	p.ExtendBaseWidget(p)
-	return p
-}
-
-// CreateRenderer implements fyne.Widget.
-func (p *Panel) CreateRenderer() fyne.WidgetRenderer {
-	return widget.NewSimpleRenderer(container.NewStack(canvas.NewRectangle(panelColour{}), p.content))
+func Panel(content fyne.CanvasObject) *fyne.Container {
+	return container.NewStack(canvas.NewRectangle(panelColour{}), content)
 }
 
 // panelColour follows the theme.

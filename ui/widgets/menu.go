@@ -15,6 +15,30 @@ type KeyHint string
 // ShortcutName implements fyne.Shortcut.
 func (h KeyHint) ShortcutName() string { return string(h) }
 
+// MaxOptions is the most that a menu or a form lists.
+const MaxOptions = 200
+
+// Submenu is disabled if it has no items.
+func Submenu(title string, items ...*fyne.MenuItem) *fyne.MenuItem {
+	return &fyne.MenuItem{Label: title, ChildMenu: fyne.NewMenu(title, items...), Disabled: len(items) == 0}
+}
+
+// WithSeparators puts a line between groups.
+func WithSeparators(groups ...[]*fyne.MenuItem) (items []*fyne.MenuItem) {
+	for _, group := range groups {
+		if len(items) > 0 && len(group) > 0 {
+			items = append(items, fyne.NewMenuItemSeparator())
+		}
+		items = append(items, group...)
+	}
+	return items
+}
+
+// Checked is an item with or without a tick.
+func Checked(title string, on bool, action func()) *fyne.MenuItem {
+	return &fyne.MenuItem{Label: title, Checked: on, Action: action}
+}
+
 // Menu is an open menu with its submenus, over the whole window. Fyne's own cannot be worked by keys: it does not
 // scroll to the chosen item, runs disabled ones, and closes when Enter is pressed on a submenu.
 type Menu struct {

@@ -32,6 +32,7 @@ type menuSheet struct {
 func newMenuSheet(items []*fyne.MenuItem, at fyne.Position, otherSide float32, room fyne.Size) *menuSheet {
 	s := &menuSheet{items: items, chosen: -1}
 	for _, item := range items {
+		item.Label = Printable(item.Label)
 		width := textWidth(item.Label) + 2*menuGutter
 		if item.Shortcut != nil {
 			width += textWidth(item.Shortcut.ShortcutName()) + menuGutter/2

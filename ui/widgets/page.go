@@ -2,7 +2,6 @@ package widgets
 
 import (
 	"image"
-	"image/color"
 	"slices"
 
 	"fyne.io/fyne/v2"
@@ -10,57 +9,6 @@ import (
 
 	"fermata/timeline/paint"
 )
-
-// Content is what a Page shows.
-type Content struct {
-	// Compose sets the text for a width, in the background.
-	Compose func(c *paint.Canvas, width int, sheet *Composition)
-	Text    func() string // for the clipboard
-}
-
-// Composition is text and links that have been set in place, in pixels.
-type Composition struct {
-	Height int
-	marks  []func(c *paint.Canvas, scroll, height int)
-	links  []link
-}
-
-type link struct {
-	image.Rectangle
-	follow func()
-}
-
-// Write places a label as paint.Canvas.Write would draw it.
-func (s *Composition) Write(label *paint.Label, x, y int, align paint.Align, ink color.NRGBA) {
-	s.marks = append(s.marks, func(c *paint.Canvas, scroll, height int) {
-		if y := y - scroll; y > -c.Px(20) && y < height+c.Px(20) {
-			c.Write(label, x, y, align, ink)
-		}
-	})
-}
-
-// WriteLink places a label from x on in the colour of links, or underlined where that is a grey.
-func (s *Composition) WriteLink(c *paint.Canvas, label *paint.Label, x, y int) {
-	s.Write(label, x, y, paint.Left, c.Accent)
-	if c.Accent.R == c.Accent.B {
-		s.Box(image.Rect(x, y+c.Px(7), x+label.Width, y+c.Px(7)+c.Px(1)), c.Accent)
-	}
-}
-
-// Box places a rounded rectangle; a small square becomes a dot.
-func (s *Composition) Box(r image.Rectangle, colour color.NRGBA) {
-	s.marks = append(s.marks, func(c *paint.Canvas, scroll, _ int) { c.Round(r.Sub(image.Pt(0, scroll)), c.Px(5), colour) })
-}
-
-// Fill places a plain rectangle.
-func (s *Composition) Fill(r image.Rectangle, colour color.NRGBA) {
-	s.marks = append(s.marks, func(c *paint.Canvas, scroll, _ int) { c.Rect(r.Sub(image.Pt(0, scroll)), colour) })
-}
-
-// Link makes an area answer a click, or Enter.
-func (s *Composition) Link(r image.Rectangle, follow func()) {
-	s.links = append(s.links, link{r, follow})
-}
 
 // Page is scrolling text with links.
 type Page struct {
@@ -87,6 +35,7 @@ type laidPage struct {
 func NewPage(env *Env) *Page {
 	p := &Page{current: -1, grip: -1, laid: laidPage{Composition: &Composition{}}}
 	p.Init(p, env, p.picture)
+	p.OnCopy = func() { env.Copy(p.Text()) }
 	p.SetContent(Message(""))
 	return p
 }
@@ -211,7 +160,7 @@ func (p *Page) follow() {
 
 // TappedSecondary implements fyne.SecondaryTappable.
 func (p *Page) TappedSecondary(event *fyne.PointEvent) {
-	p.Env.ShowMenu(event.AbsolutePosition, fyne.NewMenuItem("Copy as text", func() { p.Env.Copy(p.Text()) }))
+	p.Env.ShowMenu(event.AbsolutePosition, fyne.NewMenuItem("Copy as text", p.OnCopy))
 }
 
 // TypedKey implements fyne.Focusable.
@@ -245,13 +194,4 @@ func (p *Page) step(by int) {
 	area := p.laid.links[next]
 	p.current, p.scroll = next, min(max(p.scroll, area.Max.Y-p.pixels.Y), area.Min.Y)
 	p.Repaint()
-}
-
-// TypedShortcut implements fyne.Shortcutable.
-func (p *Page) TypedShortcut(shortcut fyne.Shortcut) {
-	if _, isCopy := shortcut.(*fyne.ShortcutCopy); isCopy {
-		p.Env.Copy(p.Text())
-	} else {
-		p.Env.OnShortcut(shortcut)
-	}
 }

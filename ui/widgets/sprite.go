@@ -67,9 +67,7 @@ func (t *Tips) Lines() []string { return t.shown.Lines }
 func (t *Tips) Hide() {
 	t.work.Cancel()
 	t.shown = Tip{}
-	if t.sprite.Visible() {
-		t.sprite.Hide()
-	}
+	Reveal(t.sprite.Raster, false)
 }
 
 // Show puts a heading and more lines beside a place in the window. A tab parts a name from its value.
@@ -98,7 +96,7 @@ func (t *Tips) Find(at fyne.Position, find func() Tip) {
 func (t *Tips) place(at fyne.Position, tip Tip, scale float32) {
 	t.shown = tip
 	if len(tip.Lines) == 0 {
-		t.sprite.Hide()
+		Reveal(t.sprite.Raster, false)
 		return
 	}
 	if picture := t.raster.Image; picture != nil {
@@ -139,7 +137,7 @@ func (t *Tips) paint(tip Tip) {
 			placed = append(placed, tipLine{name: c.FitMiddle(name, style, most), value: c.Fit(value, style, most), swatch: swatch})
 			continue
 		}
-		for _, label := range Wrap(c, line, style, c.Px(460)) {
+		for _, label := range wrap(c, line, style, c.Px(460)) {
 			placed = append(placed, tipLine{name: label, heading: i == 0, swatch: swatch})
 			swatch = nil
 		}

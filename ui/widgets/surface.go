@@ -5,6 +5,7 @@
 package widgets
 
 import (
+	"bytes"
 	"context"
 	"image"
 	"image/color"
@@ -27,6 +28,8 @@ type Env struct {
 	Tips    *Tips
 	Canvas  fyne.Canvas
 	Copy    func(text string)
+	Tell    func(message string) // in the status line
+	AskText func(title, help, text, verb string, submit func(string) error)
 	// Keys that the focused widget has no use for go on to these.
 	OnRune     func(rune)
 	OnKey      func(*fyne.KeyEvent)
@@ -40,6 +43,8 @@ type Picture func(c *paint.Canvas, size image.Point) (shown func())
 type Surface struct {
 	widget.BaseWidget
 	Env *Env
+	// OnCopy answers Ctrl+C, and may be nil.
+	OnCopy func()
 
 	prepare     func() Picture
 	raster      *canvas.Raster
@@ -103,14 +108,17 @@ func (s *Surface) Repaint() {
 }
 
 func (s *Surface) job() task.Job {
-	picture, size := s.prepare(), s.pixels
+	picture, size, front := s.prepare(), s.pixels, s.front
 	s.canvas.Surface, s.canvas.Palette, s.canvas.Scale = &s.back, s.Env.Palette, s.scale
 	return func(context.Context) func() {
 		s.back.Resize(size)
 		shown := picture(&s.canvas, size)
+		changed := front == nil || front.Rect != s.back.Image.Rect || !bytes.Equal(front.Pix, s.back.Image.Pix)
 		return func() {
 			s.front, s.back.Image = s.back.Image, s.front
-			canvas.Refresh(s.raster)
+			if changed { // a refresh uploads the whole picture, and has Fyne draw the whole window
+				canvas.Refresh(s.raster)
+			}
 			if shown != nil {
 				shown()
 			}
@@ -141,7 +149,7 @@ func (s *Surface) Put(object fyne.CanvasObject, r image.Rectangle) {
 
 // TakeKeyboard focuses the widget; Fyne does not on a click.
 func (s *Surface) TakeKeyboard() {
-	if focusable, is := s.self.(fyne.Focusable); is && !s.hasKeyboard {
+	if focusable, is := s.self.(fyne.Focusable); is && s.Env.Canvas.Focused() != focusable {
 		s.Env.Canvas.Focus(focusable)
 	}
 }
@@ -157,6 +165,15 @@ func (s *Surface) TypedRune(r rune) { s.Env.OnRune(r) }
 
 // TypedKey implements fyne.Focusable.
 func (s *Surface) TypedKey(event *fyne.KeyEvent) { s.Env.OnKey(event) }
+
+// TypedShortcut implements fyne.Shortcutable.
+func (s *Surface) TypedShortcut(shortcut fyne.Shortcut) {
+	if _, isCopy := shortcut.(*fyne.ShortcutCopy); isCopy && s.OnCopy != nil {
+		s.OnCopy()
+	} else {
+		s.Env.OnShortcut(shortcut)
+	}
+}
 
 // MouseIn implements desktop.Hoverable, for widgets that add MouseMoved.
 func (s *Surface) MouseIn(event *desktop.MouseEvent) { s.self.(desktop.Hoverable).MouseMoved(event) }

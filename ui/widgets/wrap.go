@@ -13,8 +13,8 @@ const (
 	maxLineBytes    = 400
 )
 
-// Wrap breaks text into lines of at most a width: at spaces, or inside a word that is too long for a line.
-func Wrap(c *paint.Canvas, text string, style paint.Style, width int) []*paint.Label {
+// wrap breaks text into lines of at most a width: at spaces, or inside a word that is too long for a line.
+func wrap(c *paint.Canvas, text string, style paint.Style, width int) []*paint.Label {
 	var lines []*paint.Label
 	for len(text) > maxLineBytes || c.Shape(text, style).Width > width {
 		if len(lines) == maxWrappedLines-1 {

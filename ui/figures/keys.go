@@ -1,4 +1,4 @@
-package ui
+package figures
 
 import (
 	"context"
@@ -31,7 +31,7 @@ func findParts(ctx context.Context, probe figure.Prober, size image.Point, pitch
 }
 
 // TypedKey implements fyne.Focusable. The arrows go through the figure's parts, and Enter clicks one.
-func (v *figureView) TypedKey(event *fyne.KeyEvent) {
+func (v *View) TypedKey(event *fyne.KeyEvent) {
 	const leap = 20
 	steps := map[fyne.KeyName]int{
 		fyne.KeyLeft: -1, fyne.KeyRight: 1, fyne.KeyUp: -1, fyne.KeyDown: 1, fyne.KeyPageUp: -leap, fyne.KeyPageDown: leap,
@@ -47,23 +47,23 @@ func (v *figureView) TypedKey(event *fyne.KeyEvent) {
 }
 
 // FocusLost implements fyne.Focusable.
-func (v *figureView) FocusLost() {
+func (v *View) FocusLost() {
 	v.Surface.FocusLost()
 	v.forgetParts()
 }
 
 // step counts keys at once, so that none is lost while the parts are being found.
-func (v *figureView) step(by int) {
+func (v *View) step(by int) {
 	v.part = max(v.part+by, 0)
 	if v.parts != nil {
 		v.showPart()
 		return
 	}
 	v.finding.Run(func() task.Job {
-		if v.parts != nil || v.probe == nil {
+		if v.parts != nil || v.Probe == nil {
 			return nil
 		}
-		probe := v.probe
+		probe := v.Probe
 		size := v.Pixels()
 		pitch := int(partPitch * v.Scale())
 		return func(ctx context.Context) func() {
@@ -78,7 +78,7 @@ func (v *figureView) step(by int) {
 	})
 }
 
-func (v *figureView) showPart() {
+func (v *View) showPart() {
 	v.part = min(v.part, len(v.parts)-1)
 	at, radius := v.parts[v.part], int(partRing*v.Scale())
 	v.Put(v.ring, image.Rectangle{at, at}.Inset(-radius))
@@ -87,11 +87,11 @@ func (v *figureView) showPart() {
 	v.ring.StrokeWidth = 2
 	v.ring.Show()
 	v.Env.Canvas.Refresh(v.ring)
-	v.Env.Tips.Show(fyne.CurrentApp().Driver().AbsolutePositionForObject(v).Add(v.ring.Position()), v.probe(at).Tip...)
+	v.Env.Tips.Show(fyne.CurrentApp().Driver().AbsolutePositionForObject(v).Add(v.ring.Position()), v.Probe(at).Tip...)
 }
 
 // forgetParts is for when they have moved.
-func (v *figureView) forgetParts() {
+func (v *View) forgetParts() {
 	v.finding.Cancel()
 	v.parts = nil
 	if v.ring.Visible() {

@@ -1,4 +1,4 @@
-package ui
+package eventpane
 
 import (
 	"context"
@@ -16,44 +16,39 @@ import (
 	"fermata/ui/widgets"
 )
 
-// eventList shows raw events. Finding its place reads the file, so moves are noted here and made with the next picture.
-type eventList struct {
+// List shows raw events. Finding its place reads the file, so moves are noted here and made with the next picture.
+type List struct {
 	widgets.Grid
-	w        *Window
+	Shown []model.Event // one for each row in view
+
+	desk     *desk.Desk
 	subject  desk.Subject
 	all      func() *events.List // built on first use
 	onlyHits bool
 	top      events.Key
-	moves    eventMoves
-	shown    []model.Event
+	moves    pendingMoves
 	epoch    int // counts calls of forget, so that rows read from an earlier trace are dropped
 }
 
-// eventMoves is what the user has asked for since the last picture.
-type eventMoves struct {
+// pendingMoves is what the user has asked for since the last picture.
+type pendingMoves struct {
 	reveal       *events.Key
 	seek         *float64
 	scroll, step int
 }
 
-func newEventList(w *Window) *eventList {
-	l := &eventList{w: w}
-	l.Init(l, w.env, l)
-	return l
-}
-
-func (l *eventList) forget() {
+func (l *List) forget() {
 	l.epoch++
 	l.subject = desk.Subject{}
 	l.all = nil
-	l.shown = nil
-	l.moves = eventMoves{}
+	l.Shown = nil
+	l.moves = pendingMoves{}
 	l.top = events.At(-model.Forever)
 }
 
 // place is the event that the cursor is on, or the first after it, or the selection's first.
-func (l *eventList) place() *events.Key {
-	switch d := l.w.desk; {
+func (l *List) place() *events.Key {
+	switch d := l.desk; {
 	case d.Search.Current != nil:
 		return d.Search.Current
 	case d.Overlay.Cursor != nil:
@@ -64,35 +59,35 @@ func (l *eventList) place() *events.Key {
 	return nil
 }
 
-func (l *eventList) update(change desk.Change, onlyHits bool) {
-	s := l.w.desk.Subject()
+func (l *List) update(change desk.Change, onlyHits bool) {
+	s := l.desk.Subject()
 	if l.subject.Trace == nil || l.subject.Trace.Events != s.Trace.Events {
 		l.all = sync.OnceValue(func() *events.List { return events.All(s.Trace.Events) })
 	}
-	if change.Has(desk.Hits) && onlyHits && l.w.desk.Search.Hits == nil {
+	if change.Has(desk.Hits) && onlyHits && l.desk.Search.Hits == nil {
 		l.top = events.At(-model.Forever)
 	}
 	if change.Has(desk.Cursor|desk.Selection) || l.onlyHits && !onlyHits {
-		l.moves = eventMoves{reveal: l.place()}
+		l.moves = pendingMoves{reveal: l.place()}
 	}
 	l.subject, l.onlyHits = s, onlyHits
 	l.Repaint()
 }
 
 // Prepare implements widgets.Lister.
-func (l *eventList) Prepare() func(int) (widgets.Screen, func()) {
+func (l *List) Prepare() func(int) (widgets.Screen, func()) {
 	if l.subject.Trace == nil {
 		return func(int) (widgets.Screen, func()) { return widgets.Screen{Selected: -1}, nil }
 	}
-	s, source, hits, moves := l.subject, l.all, l.w.desk.Search.Hits, l.moves
+	s, source, hits, moves := l.subject, l.all, l.desk.Search.Hits, l.moves
 	window := events.Window{Top: l.top, Current: l.place()}
-	l.moves = eventMoves{}
+	l.moves = pendingMoves{}
 	if l.onlyHits {
 		source = func() *events.List { return hits }
 	}
 	top, epoch := l.top, l.epoch
 	return func(rows int) (widgets.Screen, func()) {
-		screen := widgets.Screen{Headings: eventHeadings(s.Trace.Events), Selected: -1, Empty: "No event matches"}
+		screen := widgets.Screen{Headings: headingsOf(s.Trace.Events), Selected: -1, Empty: "No event matches"}
 		window.List, window.Rows = source(), rows
 		if window.List == nil {
 			screen.Empty = "Searching…"
@@ -100,20 +95,20 @@ func (l *eventList) Prepare() func(int) (widgets.Screen, func()) {
 		}
 		shown, stepped := moves.apply(&window)
 		if err := window.Err(); err != nil {
-			screen.Empty = sentence(err)
+			screen.Empty = widgets.Sentence(err)
 			return screen, nil
 		}
 		screen.First = window.Rank()
 		screen.Total = window.List.Len()
 		screen.Selected = window.CurrentRow(shown)
 		for _, event := range shown {
-			screen.Cells = append(screen.Cells, eventCells(s, event))
+			screen.Cells = append(screen.Cells, cellsOf(s, event))
 		}
 		return screen, func() {
 			if l.epoch != epoch {
 				return
 			}
-			l.shown = shown
+			l.Shown = shown
 			if l.top == top {
 				l.top = window.Top
 			}
@@ -124,7 +119,7 @@ func (l *eventList) Prepare() func(int) (widgets.Screen, func()) {
 	}
 }
 
-func (m eventMoves) apply(window *events.Window) (shown []model.Event, stepped bool) {
+func (m pendingMoves) apply(window *events.Window) (shown []model.Event, stepped bool) {
 	if m.seek != nil {
 		window.Seek(*m.seek)
 	}
@@ -138,7 +133,7 @@ func (m eventMoves) apply(window *events.Window) (shown []model.Event, stepped b
 	return window.Events(), m.step != 0
 }
 
-func eventHeadings(all *model.Events) []model.Heading {
+func headingsOf(all *model.Events) []model.Heading {
 	headings := []model.Heading{{Title: "Time", Unit: model.UnitInstant}}
 	if all.StreamNoun != "" {
 		headings = append(headings, model.Heading{Title: all.StreamNoun})
@@ -149,7 +144,7 @@ func eventHeadings(all *model.Events) []model.Heading {
 	return append(headings, model.Heading{Title: "Type"}, model.Heading{Title: "Details"})
 }
 
-func eventCells(s desk.Subject, event model.Event) []string {
+func cellsOf(s desk.Subject, event model.Event) []string {
 	all := s.Trace.Events
 	step := model.Time(1)
 	if s.Trace.Duration > 10*model.Minute {
@@ -173,54 +168,57 @@ func eventCells(s desk.Subject, event model.Event) []string {
 }
 
 // Scroll implements widgets.Lister.
-func (l *eventList) Scroll(rows int) { l.moves.scroll += rows }
+func (l *List) Scroll(rows int) { l.moves.scroll += rows }
 
 // Seek implements widgets.Lister.
-func (l *eventList) Seek(fraction float64) { l.moves = eventMoves{seek: &fraction} }
+func (l *List) Seek(fraction float64) { l.moves = pendingMoves{seek: &fraction} }
 
 // Step implements widgets.Lister.
-func (l *eventList) Step(rows int) { l.moves.step += rows }
+func (l *List) Step(rows int) { l.moves.step += rows }
 
 // Pick implements widgets.Lister.
-func (l *eventList) Pick(row int) {
-	if row >= len(l.shown) {
+func (l *List) Pick(row int) {
+	if row >= len(l.Shown) {
 		return
 	}
-	s, event, moves := l.subject, l.shown[row], l.moves
+	s, event, moves := l.subject, l.Shown[row], l.moves
 	details := func(context.Context) ([]model.Section, error) {
-		cells := eventCells(s, event)
+		cells := cellsOf(s, event)
 		section := model.Section{Title: "Event"}
 		last := len(cells) - 1
-		for i, heading := range eventHeadings(s.Trace.Events)[:last] {
+		for i, heading := range headingsOf(s.Trace.Events)[:last] {
 			section.Add(heading.Title, model.Text(cells[i]))
 		}
 		section.Lines = slices.DeleteFunc(cells[last:], func(line string) bool { return line == "" })
 		return []model.Section{section}, nil
 	}
-	l.w.desk.PointAtEvent(events.KeyOf(event), 0, timeline.Hit{Part: s.Index, Details: details})
+	l.desk.PointAtEvent(events.KeyOf(event), 0, timeline.Hit{Part: s.Index, Details: details})
 	l.moves = moves // the row is in view already, and keys pressed since must not be lost
 }
 
 // Activate implements widgets.Lister: it zooms in on the event.
-func (l *eventList) Activate() {
-	if d := l.w.desk; d.Overlay.Cursor != nil {
+func (l *List) Activate() {
+	if d := l.desk; d.Overlay.Cursor != nil {
 		d.Look(timeline.Centre(model.Range{To: d.View.Range.Length() / 10}, d.Scene.Extent(), *d.Overlay.Cursor), "")
 	}
 }
 
 // Sort implements widgets.Lister.
-func (l *eventList) Sort(int) {
-	l.w.tell("Events are always in order of time; the search filters them")
+func (l *List) Sort(int) {
+	l.Env.Tell("Events are always in order of time; the search filters them")
 }
 
 // Menu implements widgets.Lister.
-func (l *eventList) Menu() []*fyne.MenuItem {
-	bookmark := l.w.command("bookmark").item()
-	return []*fyne.MenuItem{fyne.NewMenuItem("Copy row", l.CopyRows), fyne.NewMenuItem("Zoom in on it", l.Activate), bookmark}
+func (l *List) Menu() []*fyne.MenuItem {
+	bookmark := fyne.NewMenuItem("Bookmark", func() { l.desk.ToggleBookmark(l.desk.Moment() + l.subject.Part.Offset) })
+	bookmark.Disabled = l.desk.Overlay.Cursor == nil
+	return []*fyne.MenuItem{
+		fyne.NewMenuItem("Copy row", l.CopyRows), fyne.NewMenuItem("Zoom in on it", l.Activate), bookmark,
+	}
 }
 
 // CopyRows implements widgets.Lister: it copies the selected row, or else all that show.
-func (l *eventList) CopyRows() {
+func (l *List) CopyRows() {
 	screen := l.Screen()
 	var lines []string
 	for row, cells := range screen.Cells {

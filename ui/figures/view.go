@@ -1,4 +1,5 @@
-package ui
+// Package figures shows the figures of package figure in the window, with the controls for their choices.
+package figures
 
 import (
 	"context"
@@ -16,21 +17,22 @@ import (
 	"fermata/ui/widgets"
 )
 
-// figureView builds and shows one figure.
-type figureView struct {
+// View builds and shows one figure.
+type View struct {
 	widgets.Surface
-	w       *Window
-	onPanel bool
+	OnPanel bool
+	Message string // stands in for a figure
 	// These may be nil.
-	onBuilt   func(figure.Figure)
-	onSet     func(changes map[string]string)
-	onMembers func(figure.Hit)
+	OnBuilt   func(figure.Figure)
+	OnSet     func(changes map[string]string)
+	OnMembers func(figure.Hit)
+	// These are for reading.
+	Subject desk.Subject
+	Figure  figure.Figure
+	Probe   figure.Prober
 
+	desk     *desk.Desk
 	building task.Latest
-	subject  desk.Subject
-	figure   figure.Figure
-	message  string
-	probe    figure.Prober
 	linked   bool // a click at the pointer would do something
 
 	// For the keys.
@@ -40,60 +42,62 @@ type figureView struct {
 	ring    *canvas.Circle
 }
 
-func newFigureView(w *Window) *figureView {
-	v := &figureView{w: w, ring: &canvas.Circle{Hidden: true}}
-	v.building.Loop, v.finding.Loop = w.env.Loop, w.env.Loop
-	v.Init(v, w.env, v.picture)
+// NewView makes an empty view.
+func NewView(env *widgets.Env, d *desk.Desk) *View {
+	v := &View{desk: d, ring: &canvas.Circle{Hidden: true}}
+	v.building.Loop, v.finding.Loop = env.Loop, env.Loop
+	v.Init(v, env, v.picture)
 	v.Overlay().Objects = append(v.Overlay().Objects, v.ring)
 	return v
 }
 
-func (v *figureView) clear() {
+// Clear lets go of the figure and its trace.
+func (v *View) Clear() {
 	v.building.Cancel()
-	v.subject = desk.Subject{}
-	v.figure = nil
-	v.probe = nil
-	v.message = ""
+	v.Subject = desk.Subject{}
+	v.Figure = nil
+	v.Probe = nil
+	v.Message = ""
 	v.part = -1
 	v.forgetParts()
 	v.Repaint()
 }
 
-// build makes the figure again for the desk as it is then. Compared lays the baseline under it.
-func (v *figureView) build(view figure.View, set map[string]string, compared bool) {
+// Build makes the figure again for the desk as it is then. Compared lays the baseline under it.
+func (v *View) Build(view figure.View, set map[string]string, compared bool) {
 	set = maps.Clone(set)
 	v.building.Run(func() task.Job {
-		d := v.w.desk
+		d := v.desk
 		if d.Scene == nil {
 			return nil
 		}
 		s := d.Subject()
 		subject := figure.Subject{Trace: s.Trace, Range: s.Range, At: d.Moment(), Set: set, Clock: s.Clock}
-		if before, after, can := v.w.comparison(); compared && can {
+		if before, after, can := d.Comparison(); compared && can {
 			s = before.Subject
 			subject.Trace = before.Trace
 			subject.Range = before.Range
-			subject.Label = before.label
-			subject.Other = &figure.Subject{Trace: after.Trace, Range: after.Range, Label: after.label, Clock: s.Clock}
+			subject.Label = before.Label
+			subject.Other = &figure.Subject{Trace: after.Trace, Range: after.Range, Label: after.Label, Clock: s.Clock}
 		}
 		return func(ctx context.Context) func() {
 			built, err := view.Build(ctx, subject)
 			return func() {
-				v.subject, v.figure = s, built
+				v.Subject, v.Figure = s, built
 				if err != nil {
-					v.figure, v.message = nil, sentence(err)
+					v.Figure, v.Message = nil, widgets.Sentence(err)
 				}
 				v.Repaint()
-				if v.onBuilt != nil {
-					v.onBuilt(v.figure)
+				if v.OnBuilt != nil {
+					v.OnBuilt(v.Figure)
 				}
 			}
 		}
 	})
 }
 
-func (v *figureView) picture() widgets.Picture {
-	shown, message, onPanel, focused := v.figure, v.message, v.onPanel, v.Env.Canvas.Focused() == v
+func (v *View) picture() widgets.Picture {
+	shown, message, onPanel, focused := v.Figure, v.Message, v.OnPanel, v.Env.Canvas.Focused() == v
 	return func(c *paint.Canvas, size image.Point) func() {
 		if onPanel {
 			palette := *c.Palette
@@ -115,7 +119,7 @@ func (v *figureView) picture() widgets.Picture {
 		}
 		return func() {
 			walking := v.ring.Visible()
-			v.probe = probe
+			v.Probe = probe
 			v.forgetParts()
 			if walking && probe != nil {
 				v.step(0)
@@ -125,9 +129,9 @@ func (v *figureView) picture() widgets.Picture {
 }
 
 // MouseMoved implements desktop.Hoverable.
-func (v *figureView) MouseMoved(event *desktop.MouseEvent) {
-	if v.probe != nil {
-		hit := v.probe(v.Pixel(event.Position))
+func (v *View) MouseMoved(event *desktop.MouseEvent) {
+	if v.Probe != nil {
+		hit := v.Probe(v.Pixel(event.Position))
 		v.linked = hit.Place != nil || hit.Set != nil || hit.Members != nil || hit.Details != nil
 		tip := widgets.Tip{Lines: hit.Tip, Swatches: hit.Swatches}
 		v.Env.Tips.Find(event.AbsolutePosition, func() widgets.Tip { return tip })
@@ -135,7 +139,7 @@ func (v *figureView) MouseMoved(event *desktop.MouseEvent) {
 }
 
 // Cursor implements desktop.Cursorable.
-func (v *figureView) Cursor() desktop.Cursor {
+func (v *View) Cursor() desktop.Cursor {
 	if v.linked {
 		return desktop.PointerCursor
 	}
@@ -143,30 +147,30 @@ func (v *figureView) Cursor() desktop.Cursor {
 }
 
 // MouseUp implements desktop.Mouseable.
-func (v *figureView) MouseUp(*desktop.MouseEvent) {}
+func (v *View) MouseUp(*desktop.MouseEvent) {}
 
 // MouseDown implements desktop.Mouseable.
-func (v *figureView) MouseDown(event *desktop.MouseEvent) {
+func (v *View) MouseDown(event *desktop.MouseEvent) {
 	if event.Button == desktop.MouseButtonPrimary {
 		v.Env.Tips.Hide()
 		v.click(v.Pixel(event.Position))
 	}
 }
 
-func (v *figureView) click(at image.Point) {
-	if v.probe == nil || v.subject.Trace == nil {
+func (v *View) click(at image.Point) {
+	if v.Probe == nil || v.Subject.Trace == nil {
 		return
 	}
-	d, hit := v.w.desk, v.probe(at)
+	d, hit := v.desk, v.Probe(at)
 	if hit.Place != nil {
-		d.Jump(v.subject.Index, *hit.Place, timeline.Hit{Details: hit.Details})
+		d.Jump(v.Subject.Index, *hit.Place, timeline.Hit{Details: hit.Details})
 	} else if hit.Details != nil {
-		d.Point(d.Overlay.Cursor, timeline.Hit{Part: v.subject.Index, Details: hit.Details})
+		d.Point(d.Overlay.Cursor, timeline.Hit{Part: v.Subject.Index, Details: hit.Details})
 	}
-	if hit.Set != nil && v.onSet != nil {
-		v.onSet(hit.Set)
+	if hit.Set != nil && v.OnSet != nil {
+		v.OnSet(hit.Set)
 	}
-	if hit.Members != nil && v.onMembers != nil {
-		v.onMembers(hit)
+	if hit.Members != nil && v.OnMembers != nil {
+		v.OnMembers(hit)
 	}
 }

@@ -1,4 +1,4 @@
-package ui
+package plot
 
 import (
 	"image"
@@ -13,8 +13,8 @@ import (
 const heightStep = 1.3
 
 // controlAt finds the control of a track that is at a pixel.
-func (p *plot) controlAt(at image.Point) (timeline.Handle, bool) {
-	h, found := p.frame.HandleAt(at)
+func (p *Plot) controlAt(at image.Point) (timeline.Handle, bool) {
+	h, found := p.Frame.HandleAt(at)
 	if !found || h.Control == timeline.NoControl {
 		return timeline.Handle{}, false
 	}
@@ -22,25 +22,25 @@ func (p *plot) controlAt(at image.Point) (timeline.Handle, bool) {
 }
 
 // point lights up the control under the pointer.
-func (p *plot) point(pointed timeline.Pointed) {
+func (p *Plot) point(pointed timeline.Pointed) {
 	if pointed != p.pointed {
 		p.pointed = pointed
 		p.Repaint()
 	}
 }
 
-func (p *plot) arrangement(h timeline.Handle) scenes.Arrangement {
-	return p.w.desk.Scene.Arrangement(h.Track.Part)
+func (p *Plot) arrangement(h timeline.Handle) scenes.Arrangement {
+	return p.desk.Scene.Arrangement(h.Track.Part)
 }
 
 // grab begins a press on a control.
-func (p *plot) grab(h timeline.Handle, start image.Point) drag {
-	d, part := p.w.desk, h.Track.Part
+func (p *Plot) grab(h timeline.Handle, start image.Point) drag {
+	d, part := p.desk, h.Track.Part
 	held := drag{handle: &h, move: func(image.Point) {}}
 	switch h.Control {
 	case timeline.ResizeTrack:
 		held.move = func(at image.Point) {
-			height := h.Height + float64(at.Y-start.Y)/p.frame.Scale
+			height := h.Height + float64(at.Y-start.Y)/p.Frame.Scale
 			d.TryArrangement(part, p.arrangement(h).WithHeight(h.SizeID, height))
 		}
 		held.end = func() { d.Arrange(part, p.arrangement(h)) }
@@ -51,7 +51,7 @@ func (p *plot) grab(h timeline.Handle, start image.Point) drag {
 			p.carry(h, at.Y)
 		}
 		held.end = func() {
-			if drop, moves := p.frame.DropAt(h, last.Y); moves {
+			if drop, moves := p.Frame.DropAt(h, last.Y); moves {
 				d.Arrange(part, drop.Arrangement)
 			}
 		}
@@ -61,27 +61,27 @@ func (p *plot) grab(h timeline.Handle, start image.Point) drag {
 }
 
 // carry shows where a dragged track would land. Past either end of the tracks, it scrolls them.
-func (p *plot) carry(h timeline.Handle, y int) {
+func (p *Plot) carry(h timeline.Handle, y int) {
 	pointed := h.Pointed()
-	if drop, moves := p.frame.DropAt(h, y); moves {
+	if drop, moves := p.Frame.DropAt(h, y); moves {
 		pointed.DropAt = max(drop.Y, 1)
 	}
 	p.point(pointed)
-	within := min(max(y, p.frame.Plot.Min.Y), p.frame.Plot.Max.Y)
+	within := min(max(y, p.Frame.Plot.Min.Y), p.Frame.Plot.Max.Y)
 	if y != within {
-		p.scroll(float64(y-within) / p.frame.Scale)
+		p.Scroll(float64(y-within) / p.Frame.Scale)
 	}
 }
 
 // use is a click on a control.
-func (p *plot) use(h timeline.Handle, event *fyne.PointEvent) {
+func (p *Plot) use(h timeline.Handle, event *fyne.PointEvent) {
 	a, double := p.arrangement(h), p.clicks.Double(event.Position)
 	switch {
 	case h.Control == timeline.MoveTrack:
 		p.TappedSecondary(event)
 		return
 	case h.Control == timeline.OpenTrace:
-		p.w.desk.ToggleTrace(h.Track.Part)
+		p.desk.ToggleTrace(h.Track.Part)
 		return
 	case h.Control == timeline.ResizeTrack && double:
 		a = a.WithUsualHeight(h.SizeID)
@@ -98,7 +98,7 @@ func (p *plot) use(h timeline.Handle, event *fyne.PointEvent) {
 	default:
 		return
 	}
-	p.w.desk.Arrange(h.Track.Part, a)
+	p.desk.Arrange(h.Track.Part, a)
 }
 
 func withOtherScale(a scenes.Arrangement, h timeline.Handle) scenes.Arrangement {
@@ -109,17 +109,17 @@ func withOtherScale(a scenes.Arrangement, h timeline.Handle) scenes.Arrangement 
 	return a
 }
 
-// current is the track that the keys act on: the one last pointed at, inspected or changed.
-func (p *plot) current() (timeline.Handle, bool) {
-	if !p.live() {
+// Current is the track that the keys act on: the one last pointed at, inspected or changed.
+func (p *Plot) Current() (timeline.Handle, bool) {
+	if !p.Live() {
 		return timeline.Handle{}, false
 	}
-	return p.frame.HandleOf(p.chosen.Part, p.chosen.ID)
+	return p.Frame.HandleOf(p.Chosen.Part, p.Chosen.ID)
 }
 
 // choose makes the track at a height the current one.
-func (p *plot) choose(y int) {
-	if track, found := p.frame.TrackAt(y); found {
-		p.chosen.Part, p.chosen.ID = track.Part, track.ID
+func (p *Plot) choose(y int) {
+	if track, found := p.Frame.TrackAt(y); found {
+		p.Chosen.Part, p.Chosen.ID = track.Part, track.ID
 	}
 }
