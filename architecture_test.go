@@ -40,6 +40,9 @@ func barred() map[string][]string {
 	rules["loaders/eventlog/ordered"] = []string{"loaders/eventlog/edit", "loaders/eventlog/inspect"}
 	rules["timeline/scenes"] = []string{"timeline/figure"}
 	rules["timeline/figure/heapmap"] = []string{"model/analysis"}
+	panes := []string{"ui/plot", "ui/eventpane", "ui/figures", "ui/explorer", "ui/verdicts"}
+	rules["ui/desk"] = append([]string{"ui/widgets"}, panes...)
+	rules["ui/widgets"] = append([]string{"ui/desk"}, panes...)
 	rules["model/bands"] = []string{"model/analysis"}
 	rules["model/heapmap"] = []string{"model/analysis"}
 	rules["model/ordering"] = []string{"model/analysis"}
