@@ -1,6 +1,9 @@
 package secret
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
 // decide is the one judge of an argument, or a word of a line. It returns what may be shown of it.
 func decide(previous, word string) (string, reach) {
@@ -28,6 +31,8 @@ func announces(previous, word string) bool {
 		return false
 	case previous == "-u" || previous == "--user":
 		return strings.Contains(word, ":")
+	case previous == "-p":
+		return mayBePassword(word)
 	case previous == "Bearer":
 		return true
 	case previous[0] == '-' && !strings.ContainsAny(previous, "=:"):
@@ -37,6 +42,13 @@ func announces(previous, word string) bool {
 	}
 	name, labels := strings.CutSuffix(previous, ":")
 	return labels && isCredential(nameBefore(name))
+}
+
+var port = regexp.MustCompile(`^\d{1,5}(:\d{1,5})?$`)
+
+// mayBePassword passes over what else follows -p: a port, an option and a path.
+func mayBePassword(word string) bool {
+	return !port.MatchString(word) && !hasAnyPrefix(word, "-", "+RTS", "/", "./", "../")
 }
 
 // valueStart returns where a secret value starts in a word, or -1.
