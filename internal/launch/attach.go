@@ -33,7 +33,7 @@ type Attachment struct {
 	name           string // of the recording, inside the JVM
 	logOutput      string // as the JVM knows it
 	repository     string // where the JVM keeps the recording so far; empty if it cannot be followed there
-	flight         *flight
+	scratch        scratch
 	detaching      sync.Once
 	left           chan struct{}
 	problemLeaving error
@@ -55,18 +55,14 @@ func Attach(ctx context.Context, request AttachRequest) (*Attachment, error) {
 	if err != nil {
 		return nil, err
 	}
-	a.flight, err = newFlight(a.Recording, request.Environment)
-	if err != nil {
-		return nil, err
-	}
 	if err := a.startLog(offered); err != nil {
 		a.giveUp(&a.Log, "GC log", err)
 	}
-	if err := a.startRecording(offered); err != nil {
+	if err := a.startRecording(offered, request.Environment); err != nil {
 		a.giveUp(&a.Recording, "recording", err)
 	}
 	if a.Log == "" && a.Recording == "" {
-		a.flight.close()
+		a.scratch.remove()
 		return nil, errors.New(strings.Join(a.Warnings, "\n"))
 	}
 	return a, nil
@@ -132,7 +128,7 @@ func (a *Attachment) startLog(offered string) (err error) {
 	if err := createPrivate(a.Log); err != nil {
 		return err
 	}
-	a.logOutput, err = a.flight.plain(a.Log)
+	a.logOutput, err = a.scratch.plain(a.Log, "link.log", flightAccepts)
 	if err != nil {
 		return err
 	}
@@ -141,15 +137,15 @@ func (a *Attachment) startLog(offered string) (err error) {
 
 var repositoryProperty = regexp.MustCompile(`(?m)^jdk\.jfr\.repository=(.*?)\r?$`)
 
-func (a *Attachment) startRecording(offered string) error {
+func (a *Attachment) startRecording(offered string, environment bool) error {
 	if !strings.Contains(offered, "JFR.start") {
 		return errors.New("this JVM has no Flight Recorder")
 	}
-	destination, err := a.flight.plain(a.Recording)
+	options, err := a.scratch.prepareFlight(a.name, a.Recording, environment)
 	if err != nil {
 		return err
 	}
-	answer, err := a.tell(append([]string{"JFR.start"}, a.flight.options(a.name, destination)...)...)
+	answer, err := a.tell(append([]string{"JFR.start"}, options...)...)
 	if err != nil {
 		return err
 	}
@@ -210,7 +206,7 @@ func (a *Attachment) Detach() error {
 		defer close(a.left)
 		a.problemLeaving = a.takeBack()
 		if a.problemLeaving == nil {
-			a.flight.close()
+			a.scratch.remove()
 		}
 	})
 	return a.problemLeaving

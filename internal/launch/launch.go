@@ -45,12 +45,11 @@ type Process struct {
 	// Recording, if set, is the Flight Recorder file that the JVM writes as it ends.
 	Recording string
 
-	log    string
-	jvms   *jvmLogs // set if each JVM writes a log of its own
-	flight *flight
-	link   string // to the log or its folder, if the runtime cannot take their own path
-	ended  chan struct{}
-	status int
+	log     string
+	jvms    *jvmLogs // set if each JVM writes a log of its own
+	scratch scratch
+	ended   chan struct{}
+	status  int
 }
 
 // recipe is how one runtime is made to write a trace.
@@ -84,8 +83,7 @@ func Start(ctx context.Context, request Request) (*Process, error) {
 	how.apply(command, destination)
 	if request.Flight {
 		if err := process.addFlight(command, how, request.Environment); err != nil {
-			process.dropEmptyLog()
-			return nil, err
+			return nil, process.abandon(err)
 		}
 	}
 	if how.warning != "" {
@@ -103,9 +101,7 @@ func Start(ctx context.Context, request Request) (*Process, error) {
 	}
 	if err := command.Start(); err != nil {
 		signal.Stop(signals)
-		process.dropEmptyLog()
-		process.endFlight()
-		return nil, err
+		return nil, process.abandon(err)
 	}
 	go func() {
 		for received := range signals {
@@ -116,10 +112,10 @@ func Start(ctx context.Context, request Request) (*Process, error) {
 		_ = command.Wait() // the status tells
 		signal.Stop(signals)
 		close(signals)
-		if process.link != "" && how.variable == "" { // a script may have left a program that is yet to open its log
-			removeLink(process.link)
+		if how.variable == "" { // a script may have left a program that is yet to open its log
+			process.scratch.remove()
 		}
-		process.endFlight()
+		process.dropEmptyRecording()
 		process.status = exitStatus(command.ProcessState)
 		close(process.ended)
 	}()
@@ -153,15 +149,19 @@ func (p *Process) prepareLog(request Request, how recipe, program string) (desti
 		destination, pattern = p.jvms.folder, p.jvms.pattern()
 		accepts = jvmAccepts // of a folder, JDK 8 asks no more than the others
 	}
-	if !accepts(destination) {
-		p.link, err = plainLink(destination)
-		if err != nil || !accepts(p.link) {
-			p.dropEmptyLog()
-			return "", errors.Join(fmt.Errorf("the runtime cannot take the path %s: name another log with -o", p.log), err)
-		}
-		destination = p.link
+	destination, err = p.scratch.plain(destination, "log", accepts)
+	if err != nil {
+		return "", p.abandon(fmt.Errorf("the runtime cannot take the path %s: name another log with -o\n%w", p.log, err))
 	}
 	return filepath.Join(destination, pattern), nil
+}
+
+// abandon removes what was made for a program that does not start, and returns the reason.
+func (p *Process) abandon(reason error) error {
+	p.dropEmptyLog()
+	p.dropEmptyRecording()
+	p.scratch.remove()
+	return reason
 }
 
 func notRunnable(program string, err error) error {

@@ -32,30 +32,6 @@ func createLog(request Request, program, suffix string) (string, error) {
 	return path, outfile.Write(name, inputs, func(io.Writer) error { return nil })
 }
 
-// plainLink makes a link with a plain path, in a temporary folder of its own, to a file or folder whose own path
-// a runtime would refuse or misread.
-func plainLink(target string) (string, error) {
-	folder, err := os.MkdirTemp("", "fermata-run-")
-	if err != nil {
-		return "", err
-	}
-	link := filepath.Join(folder, "log")
-	err = os.Chmod(folder, 0o711) // a script may change user
-	if err == nil {
-		err = os.Symlink(target, link)
-	}
-	if err != nil {
-		removeLink(link)
-	}
-	return link, err
-}
-
-// removeLink lets errors pass, since a link that stays does no harm.
-func removeLink(link string) {
-	_ = os.Remove(link)
-	_ = os.Remove(filepath.Dir(link))
-}
-
 // oddInName matches what JDK 8 refuses in the name of a log.
 var oddInName = regexp.MustCompile(`[^-\w.]`)
 
