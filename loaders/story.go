@@ -8,13 +8,14 @@ import (
 	"sync"
 
 	"fermata/loaders/jfr"
+	"fermata/loaders/source"
 	"fermata/model"
 )
 
 // IsRecording reports whether a source is a Flight Recorder file or repository.
-func IsRecording(source Source) bool {
-	format, _ := formats().Glance(source)
-	return format != nil && format.Description == jfr.Format().Description
+func IsRecording(of Source) bool {
+	format, _ := source.Formats{jfr.Format()}.Glance(of)
+	return format != nil
 }
 
 // withRecordings gives each GC log the recording of its JVM, if that is among the sources. Only their pauses tell for

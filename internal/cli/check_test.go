@@ -67,3 +67,10 @@ func TestCheck(t *testing.T) {
 		})
 	}
 }
+
+func TestStopsUnderARecordingsThresholdAreABound(t *testing.T) {
+	recording := corpus.Testdata("jfr/serial.jfr.gz")
+	mustHold(t, succeed(t, "stats", "--json", recording), `"lower_bound":true,"threshold_ns":10000000`)
+	mustHold(t, succeed(t, "check", recording, "--max-pause", "10s", "--min-throughput", "1%"),
+		"or less, since it leaves out safepoints under 10 ms")
+}

@@ -139,15 +139,21 @@ func (b Budget) Judge(r *Record) (verdict string, kept bool) {
 		return fail("the trace cannot support %s, because %v", b.Origin, err)
 	}
 	shown, limit := distinct(b.Metric.unit(), value, b.Limit)
+	threshold := cmp.Or(r.Stops, new(stopRecord)).Threshold
+	leftOut := fmt.Sprintf("it leaves out safepoints under %s", threshold)
 	switch order := cmp.Compare(value, b.Limit); {
 	case b.Metric == Throughput && order < 0:
 		return fail("%s is under the budget of %s (%s)", shown, limit, b.Origin)
 	case b.Metric != Throughput && order > 0:
 		return fail("%s is over the budget of %s (%s)", shown, limit, b.Origin)
-	case r.Stops != nil && r.Stops.LowerBound:
+	case (b.Metric == Longest || b.Metric == P99) && b.Limit < float64(threshold):
+		return fail("%s so far, but the trace cannot support %s, because %s", shown, b.Origin, leftOut)
+	case r.Stops != nil && r.Stops.LowerBound && threshold == 0:
 		return fail("%s so far, but the trace cannot support %s, because it leaves out the pauses", shown, b.Origin)
 	case !r.Complete:
 		return fail("%s so far, but the trace cannot support %s, because %v", shown, b.Origin, errPartial)
+	case b.Metric == Throughput && threshold > 0:
+		shown += " or less, since " + leftOut + ","
 	}
 	return fmt.Sprintf("ok    %s: %s is within the budget of %s (%s)", name, shown, limit, b.Origin), true
 }

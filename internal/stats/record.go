@@ -69,7 +69,8 @@ func newLengthsRecord(stats analysis.Stats) lengthsRecord {
 type stopRecord struct {
 	lengthsRecord
 	model.StopParts
-	LowerBound bool `json:"lower_bound,omitempty"` // the log leaves out its pauses
+	LowerBound bool       `json:"lower_bound,omitempty"`  // the log leaves out its pauses, or its short stops
+	Threshold  model.Time `json:"threshold_ns,omitempty"` // under which stops are left out
 }
 
 type memoryRecord struct {
@@ -138,7 +139,8 @@ func (o Options) Brief(trace *model.Trace, r model.Range) *Record {
 		stats = analysis.Measure(&trace.Stops.List, r)
 	}
 	if trace.Stops != nil {
-		record.Stops = &stopRecord{newLengthsRecord(stats), trace.Stops.Parts(r), analysis.StopsArePartial(trace)}
+		isBound := analysis.StopsArePartial(trace) || trace.StopThreshold > 0
+		record.Stops = &stopRecord{newLengthsRecord(stats), trace.Stops.Parts(r), isBound, trace.StopThreshold}
 		record.Stops.lengthsRecord.Total = record.Stops.StopParts.Total() // with the pacing, which is in no stop
 	}
 	if share, known := analysis.Throughput(trace, r); known {

@@ -25,12 +25,71 @@ const (
 	CategoryConcurrent // no pause at all, but it changed the heap
 )
 
+// Stage is a collection's part in its collector's cycle, whatever a format calls it.
+type Stage uint8
+
+const (
+	StageNone Stage = iota
+	StageYoung
+	StageInitialMark // of G1, before JDK 11
+	StageConcurrentStart
+	StagePrepareMixed
+	StageMixed
+	StageFull
+	StageDegenerated
+	StageCMSInitialMark
+	StageRemark
+	StageCleanup
+
+	// These keep the names that their collectors give them.
+	StageFinalMark  // of Shenandoah
+	StageReclaim    // its concurrent cleanup
+	StageMinorCycle // of ZGC
+)
+
+// SetStage gives a class the name and the category that all formats share for a stage.
+func (c *Class) SetStage(stage Stage) {
+	kind := [...]struct {
+		name     string
+		category Category
+	}{
+		StageYoung:           {"Young", CategoryYoung},
+		StageInitialMark:     {"Initial Mark", CategoryYoung},
+		StageConcurrentStart: {"Concurrent Start", CategoryYoung},
+		StagePrepareMixed:    {"Prepare Mixed", CategoryYoung},
+		StageMixed:           {"Mixed", CategoryMixed},
+		StageFull:            {"Full GC", CategoryFull},
+		StageDegenerated:     {"Degenerated GC", CategoryDegenerated},
+		StageCMSInitialMark:  {"Initial Mark", CategoryOther},
+		StageRemark:          {"Remark", CategoryOther},
+		StageCleanup:         {"Cleanup", CategoryCleanup},
+	}[stage]
+	c.Stage, c.Name, c.Category = stage, kind.name, kind.category
+	c.StartsMarking = stage == StageInitialMark || stage == StageConcurrentStart || stage == StageCMSInitialMark
+}
+
+// YoungStage reads the JVM's word for the variant of a young pause of G1.
+func YoungStage(variant string) Stage {
+	switch variant {
+	case "Initial Mark":
+		return StageInitialMark
+	case "Concurrent Start":
+		return StageConcurrentStart
+	case "Prepare Mixed":
+		return StagePrepareMixed
+	case "Mixed":
+		return StageMixed
+	}
+	return StageYoung
+}
+
 // Class is what collections of one kind, cause and outcome have in common. A format sets its name, cause,
 // failure and the fields up to generation. Writer.InternClass works out the rest, after which it never changes.
 type Class struct {
 	model.Kind
 
 	Category      Category
+	Stage         Stage
 	Collector     Collector // if only one has such collections
 	StartsMarking bool
 	Interim       bool   // its cycle has more to free
@@ -44,8 +103,10 @@ type Class struct {
 }
 
 const (
-	FailureEvacuation = "evacuation failed"
-	CauseSystemGC     = "System.gc()"
+	FailureEvacuation     = "evacuation failed"
+	FailurePromotion      = "promotion failed"
+	FailureConcurrentMode = "concurrent mode failure"
+	CauseSystemGC         = "System.gc()"
 
 	GenerationYoung  = "Young"
 	GenerationOld    = "Old"

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 
 	"fermata/model"
@@ -16,15 +17,9 @@ func Seconds(value float64) model.Value {
 	return model.UnitDuration.Of(math.Round(value*printed) / printed * float64(model.Second))
 }
 
-// filledSections drops the sections that have nothing to say.
-func filledSections(sections ...model.Section) []model.Section {
-	var filled []model.Section
-	for _, section := range sections {
-		if len(section.Facts)+len(section.Lines) > 0 {
-			filled = append(filled, section)
-		}
-	}
-	return filled
+// Filled drops the sections that have nothing to say.
+func Filled(sections ...model.Section) []model.Section {
+	return slices.DeleteFunc(sections, func(s model.Section) bool { return len(s.Facts)+len(s.Lines) == 0 })
 }
 
 func (v *View) describePause(_ context.Context, pause model.Interval) ([]model.Section, error) {
@@ -44,7 +39,7 @@ func (v *View) describePause(_ context.Context, pause model.Interval) ([]model.S
 	if id := v.IdAt(index); id != NoID {
 		lines.Add("GC id", model.UnitID.Of(float64(id)))
 	}
-	return filledSections(describeSizes(c), closeup.describePhases(c), v.describeAges(c.Detail),
+	return Filled(describeSizes(c), closeup.describePhases(c), v.describeAges(c.Detail),
 		describeCPU(c.Detail), lines), nil
 }
 
@@ -126,7 +121,7 @@ func describeWork(_ context.Context, work model.Interval) ([]model.Section, erro
 	if work.Ref != 0 {
 		section.Add("Length", model.Duration(loggedLength(work)))
 	}
-	return filledSections(section), nil
+	return Filled(section), nil
 }
 
 func (v *View) describeSafepoint(_ context.Context, stop model.Interval) ([]model.Section, error) {
@@ -138,5 +133,5 @@ func (v *View) describeSafepoint(_ context.Context, stop model.Interval) ([]mode
 	if i < j && v.Safepoints[0].Kinds[stop.Kind].Tone != model.ToneSafepoint {
 		section.Add("GC pauses", model.Duration(min(v.Pauses.Sum(i, j), stop.Length())))
 	}
-	return filledSections(section), nil
+	return Filled(section), nil
 }

@@ -115,7 +115,7 @@ func (v *View) figures(r model.Range) *RuntimeStats {
 			f.TraceGen0Time = own.figures()
 		}
 	}
-	f.sections = filledSections(sections...)
+	f.sections = Filled(sections...)
 	return f
 }
 

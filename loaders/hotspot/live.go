@@ -62,7 +62,7 @@ func (v *View) Floors(r model.Range) []Collection {
 	hasSweeps := v.lastRun(r).Collector == CMS
 	mayEnd := func(c *Class) bool {
 		isRemark := c.Category == CategoryOther && !c.StartsMarking
-		return c.ReclaimsOld() && c.Name != "Minor Collection" || hasSweeps && isRemark
+		return c.ReclaimsOld() && c.Stage != StageMinorCycle || hasSweeps && isRemark
 	}
 	next := first
 	for c := range v.Where(r, mayEnd) {
@@ -113,7 +113,7 @@ func (v *View) floorAfter(c *Collection, end int) (floor Collection, found bool)
 		return v.lowestAfterSweep(next, end), true
 	}
 	// Before JDK 9 nothing tells whether mixed pauses are to come.
-	isLast := v.ClassAt(next).Name != "Prepare Mixed"
+	isLast := v.ClassAt(next).Stage != StagePrepareMixed
 	if v.RunAt(c.From).Predates(9) {
 		isLast = next+1 < end && v.ClassAt(next+1).Category == CategoryYoung
 	}

@@ -116,7 +116,7 @@ func (v *View) memoryFacts(_ context.Context, r model.Range) ([]model.Section, e
 
 	intervals := model.Section{Title: "All pauses"}
 	v.addIntervals(&intervals, &all)
-	return filledSections(m.summary(), spaces, v.effectSection("Collections other than Full", m, &minorEffect, &minor),
+	return Filled(m.summary(), spaces, v.effectSection("Collections other than Full", m, &minorEffect, &minor),
 		v.effectSection("Full GCs", m, &fullEffect, &full), marking, intervals), nil
 }
 

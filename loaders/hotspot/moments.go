@@ -8,13 +8,6 @@ import (
 	"fermata/model/analysis"
 )
 
-func blankUnless(present bool, x float64) float64 {
-	if !present {
-		return math.NaN()
-	}
-	return x
-}
-
 // Moments summarises figures in one pass. What it returns is NaN, and so blank, while it has none.
 type Moments struct {
 	Count                     int
@@ -36,11 +29,18 @@ func (m *Moments) Add(x float64) {
 	m.Sum, m.squares = m.Sum+x, m.squares+x*x
 }
 
-func (m *Moments) total() float64 { return blankUnless(m.Count > 0, m.Sum) }
+func (m *Moments) orBlank(x float64) float64 {
+	if m.Count == 0 {
+		return math.NaN()
+	}
+	return x
+}
 
-func (m *Moments) peak() float64 { return blankUnless(m.Count > 0, m.Most) }
+func (m *Moments) total() float64 { return m.orBlank(m.Sum) }
 
-func (m *Moments) Mean() float64 { return blankUnless(m.Count > 0, m.Sum/float64(m.Count)) }
+func (m *Moments) peak() float64 { return m.orBlank(m.Most) }
+
+func (m *Moments) Mean() float64 { return m.orBlank(m.Sum / float64(m.Count)) }
 
 // deviation is that of the population, as the JVM computes it.
 func (m *Moments) deviation() float64 {

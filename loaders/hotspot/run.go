@@ -26,6 +26,7 @@ type Run struct {
 	flags            []string
 	RegionSize       float32 // in bytes, or 0
 	HeapLimit        float64 // the most that the heap may grow to, or 0
+	Memory           float64 // of the machine or the container, or 0
 	PauseTarget      model.Time
 	LargestHumongous float32   // the largest such object whose size is known
 	Gen0             Gen0Block // the JVM's own summary, if it printed one
@@ -38,10 +39,17 @@ type fact struct{ name, value string }
 // FactVersion names the fact that holds the JDK's version, as in "21.0.2+13" or "1.8.0_402".
 const FactVersion = "Version"
 
-// AddFact adds a line to the JVM's sheet, unless it has one of that name.
+// AddFact adds a line to the JVM's sheet, unless the value is empty or the sheet has a line of that name.
 func (r *Run) AddFact(name, value string) {
-	if r.fact(name) == "" {
+	if value != "" && r.fact(name) == "" {
 		r.facts = append(r.facts, fact{name, value})
+	}
+}
+
+// AddSize is AddFact for a number of bytes, which is 0 if it is not known.
+func (r *Run) AddSize(name string, size float64) {
+	if size > 0 {
+		r.AddFact(name, model.Bytes(size).String())
 	}
 }
 
@@ -144,20 +152,8 @@ func (r *Run) HasOption(option string) bool { return slices.Contains(r.flags, op
 // KnowsFlags reports whether the command line was recorded. A unified log leaves it out.
 func (r *Run) KnowsFlags() bool { return r.flags != nil }
 
-// FactNumber returns the number with which a fact begins, or 0: "CPUs", "Concurrent Workers".
-func (r *Run) FactNumber(name string) float64 {
-	number, _ := leadingNumber(r.fact(name))
-	return number
-}
-
 // MachineMemory is how many bytes the machine or the container has, or 0.
-func (r *Run) MachineMemory() float64 {
-	memory := r.fact("Memory")
-	if _, physical, found := strings.Cut(memory, "physical "); found {
-		memory = physical
-	}
-	return sizeOf(memory)
-}
+func (r *Run) MachineMemory() float64 { return r.Memory }
 
 // FixesYoungSize reports whether flags keep G1 from sizing the young generation.
 func (r *Run) FixesYoungSize() bool {

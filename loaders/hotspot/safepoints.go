@@ -16,6 +16,12 @@ type Safepoint struct {
 	Pauses    int        // how many of the latest pauses lie in it; see Writer.PausesWithin
 }
 
+// IsCollectorOperation goes by the JVM's name for what it does at a safepoint.
+func IsCollectorOperation(name string) bool {
+	return ContainsAny(name, "G1", "CGC_", "CMS_", "ParallelGC", "Shenandoah", "ZOperation", "Collect",
+		"MarkStart", "MarkEnd", "RelocateStart")
+}
+
 func (s *Safepoint) Row() int {
 	if s.ForGC || s.Pauses > 0 {
 		return RowCollector
@@ -34,6 +40,7 @@ func (w *Writer) AddSafepoint(s Safepoint) {
 	w.safepointLog.places.Append(int64(w.Safepoints[row].Len()*len(w.Safepoints) + row))
 	w.safepointLog.firstPauses.Append(int64(w.Pauses.Len() - s.Pauses))
 	w.safepointLog.pauseEnds.Append(int64(w.Pauses.Len()))
+	w.pausesHeld = w.Pauses.Len()
 	w.Safepoints[row].Append(model.Interval{Range: s.Range, Kind: w.Safepoints.intern(kind), Ref: int64(s.Reach)})
 	w.current.To = max(w.current.To, s.To)
 }
@@ -45,12 +52,8 @@ func (w *Writer) AddLateThread(name string) {
 
 // PausesWithin counts the latest pauses that fit into a safepoint, and that no earlier one holds.
 func (w *Writer) PausesWithin(from, length model.Time) int {
-	taken := 0
-	if n := w.safepointLog.pauseEnds.Len(); n > 0 {
-		taken = int(w.safepointLog.pauseEnds.At(n - 1))
-	}
 	first, room := w.Pauses.Len(), length+Rounding
-	for ; first > taken; first-- {
+	for ; first > w.pausesHeld; first-- {
 		pause := w.Pauses.At(first - 1)
 		room -= pause.Length()
 		if room < 0 || pause.To < from-2*Rounding || pause.From < w.current.From {

@@ -119,8 +119,7 @@ func (v *View) safepointTable(_ context.Context, r model.Range) (*model.Table, e
 			table = append(table, row)
 		}
 	}
-	slices.SortStableFunc(table,
-		func(a, b model.Row) int { return cmp.Compare(b.Cells[total].Number, a.Cells[total].Number) })
+	SortByColumn(table, total)
 	return model.NewTable(append(headings, model.Heading{Title: "Longest to reach", Unit: model.UnitDuration}), table), nil
 }
 
@@ -234,5 +233,12 @@ func (v *View) runFacts(_ context.Context, r model.Range) ([]model.Section, erro
 		}
 		sections = append(sections, section)
 	}
-	return filledSections(sections...), nil
+	return Filled(sections...), nil
+}
+
+// SortByColumn puts the row with the highest number first.
+func SortByColumn(rows []model.Row, column int) {
+	slices.SortStableFunc(rows, func(a, b model.Row) int {
+		return cmp.Compare(b.Cells[column].Number, a.Cells[column].Number)
+	})
 }

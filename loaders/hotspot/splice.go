@@ -58,6 +58,7 @@ func (r *Run) learn(recorded *Run, lead model.Time) {
 	r.NoteCollector(recorded.Collector)
 	r.RegionSize = cmp.Or(r.RegionSize, recorded.RegionSize)
 	r.HeapLimit = cmp.Or(r.HeapLimit, recorded.HeapLimit)
+	r.Memory = cmp.Or(r.Memory, recorded.Memory)
 	r.PauseTarget = cmp.Or(r.PauseTarget, recorded.PauseTarget)
 }
 
@@ -69,13 +70,8 @@ type splicer struct {
 	logged         model.Range // what the log covers
 	twinned        model.Range // the recording's pauses that start in here are in the log
 
-	steps   []spliceStep
+	steps   Schedule
 	origins []origin // by collection
-}
-
-type spliceStep struct {
-	at   model.Time
-	tell func()
 }
 
 // origin is where a collection was taken from.
@@ -124,8 +120,6 @@ func (s *splicer) hasMore() bool {
 	return stops != nil && stops.List.End() > s.logged.To+clockSlack
 }
 
-func (s *splicer) at(at model.Time, tell func()) { s.steps = append(s.steps, spliceStep{at, tell}) }
-
 func (s *splicer) rewrite() *View {
 	s.Writer = NewWriter()
 	s.Secrets = s.log.Secrets
@@ -141,10 +135,7 @@ func (s *splicer) rewrite() *View {
 	s.planRecordedSafepoints()
 	s.planRest(s.log, s.lead, func(model.Time) bool { return true })
 	s.planRest(s.recording, 0, s.isOutside)
-	slices.SortStableFunc(s.steps, func(a, b spliceStep) int { return cmp.Compare(a.at, b.at) })
-	for _, step := range s.steps {
-		step.tell()
-	}
+	s.steps.Run()
 	s.Holds |= s.log.Holds&^HoldsRegions | s.recording.Holds&HoldsStart
 	if s.Collections.workEnds.Len() > s.log.Collections.workEnds.Len() {
 		s.Holds |= s.recording.Holds & HoldsHiddenAllocation
@@ -175,7 +166,7 @@ func (c *Closeup) shifted(by model.Time) *Closeup {
 func (s *splicer) planCollections(v *View, shift model.Time, wanted func(*Collection) bool) {
 	for c := range v.In(model.Everything()) {
 		if from := (origin{v, c.Index, shift}); wanted(c) {
-			s.at(c.From+shift, func() { s.copyCollection(from) })
+			s.steps.At(int64(c.From+shift), func() { s.copyCollection(from) })
 		}
 	}
 }
@@ -219,15 +210,11 @@ func (s *splicer) planSafepoint(told Safepoint, lastPause model.Range, shift mod
 	if told.Pauses > 0 {
 		at = lastPause.From + shift
 	}
-	s.at(at, func() {
+	s.steps.At(int64(at), func() {
 		for _, name := range late {
 			s.AddLateThread(name)
 		}
-		taken := 0
-		if n := s.safepointLog.pauseEnds.Len(); n > 0 {
-			taken = int(s.safepointLog.pauseEnds.At(n - 1))
-		}
-		told.Pauses = min(told.Pauses, s.Pauses.Len()-taken)
+		told.Pauses = min(told.Pauses, s.Pauses.Len()-s.pausesHeld)
 		s.AddSafepoint(told)
 	})
 }
@@ -260,7 +247,7 @@ func (s *splicer) planRecordedSafepoints() {
 func (s *splicer) planRest(v *View, shift model.Time, wanted func(end model.Time) bool) {
 	plan := func(end model.Time, tell func()) {
 		if wanted(end + shift) {
-			s.at(end+shift, tell)
+			s.steps.At(int64(end+shift), tell)
 		}
 	}
 	for _, list := range []*rows{&v.Cycles, &v.Concurrent} {

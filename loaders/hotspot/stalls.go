@@ -54,7 +54,7 @@ func (v *View) describeStall(_ context.Context, item model.Interval) ([]model.Se
 	if stall.FullLength != stall.Length() {
 		section.Add("Length", model.Duration(stall.FullLength))
 	}
-	return filledSections(section), nil
+	return Filled(section), nil
 }
 
 // describeStalledThreads names the threads that waited longest in the stalls that start in r.

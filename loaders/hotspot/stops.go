@@ -86,5 +86,5 @@ func (v *View) describeStop(_ context.Context, stop model.Interval) ([]model.Sec
 			section.Facts = append(section.Facts, last)
 		}
 	}
-	return filledSections(section, v.describeStalledThreads(stop.Range)), nil
+	return Filled(section, v.describeStalledThreads(stop.Range)), nil
 }

@@ -1,6 +1,9 @@
 package hotspot
 
 import (
+	"cmp"
+	"slices"
+
 	"fermata/loaders/hotspot/regions"
 	"fermata/model"
 )
@@ -17,6 +20,7 @@ type Writer struct {
 	latestHeap   heapState
 	classByValue map[Class]*Class
 	phaseTree    phaseTree
+	pausesHeld   int // how many came before the latest safepoint ended
 
 	// Of the latest pause.
 	pauseSpan  model.Range
@@ -92,6 +96,9 @@ func (w *Writer) BeginPause(c *Class, id int32, span model.Range) {
 	}
 }
 
+// LatestStage is that of the latest pause.
+func (w *Writer) LatestStage() Stage { return cmp.Or(w.pauseClass, new(Class)).Stage }
+
 // SetHeap gives the latest collection its sizes. A later call corrects them.
 func (w *Writer) SetHeap(heap Sizes) {
 	w.Collections.before.SetLast(packSize(heap.Before))
@@ -146,4 +153,23 @@ func (w *Writer) noteContents(d *Detail) {
 func (w *Writer) AddRegion(at model.Time, region regions.Region) bool {
 	w.Holds |= HoldsRegions
 	return w.Regions.Set(region, at)
+}
+
+// Schedule puts calls of a Writer in the order of time, for a format that learns of things in another.
+type Schedule struct{ steps []step }
+
+type step struct {
+	at   int64
+	call func()
+}
+
+// At adds a call. Those of one instant keep their order.
+func (s *Schedule) At(at int64, call func()) { s.steps = append(s.steps, step{at, call}) }
+
+// Run makes the calls.
+func (s *Schedule) Run() {
+	slices.SortStableFunc(s.steps, func(a, b step) int { return cmp.Compare(a.at, b.at) })
+	for _, step := range s.steps {
+		step.call()
+	}
 }

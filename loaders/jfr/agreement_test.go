@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"fermata/internal/testkit/corpus"
+	"fermata/loaders/hotspot"
 	"fermata/model"
 	"fermata/model/heapmap"
 )
@@ -114,5 +115,11 @@ func TestRegionsFillTheHeapMap(t *testing.T) {
 	wantIn(t, string(must(json.Marshal(last))), `"tiles":32`, `"eden":1`, `"old":14`)
 	if got, least := heapmap.Of(trace).Len(), 2*trace.Pauses.Len(); got < least {
 		t.Errorf("got %d snapshots, want one on either side of each pause, %d or more", got, least)
+	}
+}
+
+func TestTheMachinesMemoryIsInBytes(t *testing.T) {
+	if got := hotspot.ViewOf(shop(t, "g1")).MainRun().MachineMemory(); got < 1<<30 {
+		t.Errorf("got %v bytes, want over a GiB", got)
 	}
 }

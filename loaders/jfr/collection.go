@@ -11,23 +11,12 @@ import (
 
 // collection is the events of one GC ID, in order of time.
 type collection struct {
+	// Of the event that tells of it as a whole. They are zero if the recording ended before it did.
+	timing
+	name, cause string
+
 	id     int32
-	whole  *gcEvent // nil if the recording ended before it did
 	events []*gcEvent
-}
-
-func (c *collection) name() string {
-	if c.whole == nil {
-		return ""
-	}
-	return c.whole.name
-}
-
-func (c *collection) cause() string {
-	if c.whole == nil {
-		return ""
-	}
-	return c.whole.cause
 }
 
 func (c *collection) all(kind gcKind) (found []*gcEvent) {
@@ -85,7 +74,7 @@ func collectorOf(name string) hotspot.Collector {
 
 // cycleName is what a log calls a concurrent collection. It is "" for one that is a single pause.
 func (c *collection) cycleName() string {
-	switch name := c.name(); {
+	switch name := c.name; {
 	case name == "G1Old" && len(c.all(gcPause)) == 0 && len(c.all(gcConcurrent)) > 0 && !c.marks():
 		return "Undo Cycle"
 	case name == "G1Old", name == "ConcurrentMarkSweep":
@@ -108,7 +97,7 @@ func (c *collection) marks() bool {
 
 // generationAt returns "Young " or "Old " for what generational ZGC did at an instant, and else "".
 func (c *collection) generationAt(at int64) string {
-	if !strings.HasPrefix(c.name(), "ZGC ") {
+	if !strings.HasPrefix(c.name, "ZGC ") {
 		return ""
 	}
 	if slices.ContainsFunc(c.all(gcOldPart), func(old *gcEvent) bool { return old.from <= at && at <= old.end() }) {
@@ -125,42 +114,29 @@ func bareName(name string) string {
 
 // classOf names the nth pause of a collection as a log does. Most are recorded as just "GC Pause".
 func (c *collection) classOf(pause *gcEvent, nth int) hotspot.Class {
-	class := hotspot.Class{Collector: collectorOf(c.name())}
-	set := func(name string, category hotspot.Category) { class.Name, class.Category = name, category }
-	name, unnamed := strings.TrimPrefix(bareName(pause.name), "Pause "), pause.name == "GC Pause" || pause.name == ""
-	switch kind := c.name(); {
+	class := hotspot.Class{Collector: collectorOf(c.name)}
+	name := strings.TrimPrefix(bareName(pause.name), "Pause ")
+	unnamed := pause.name == "GC Pause" || pause.name == ""
+	switch kind := c.name; {
 	case name == "Full", kind == "G1Full", kind == "SerialOld", kind == "ParallelOld", kind == "PSMarkSweep":
-		set("Full GC", hotspot.CategoryFull)
+		class.SetStage(hotspot.StageFull)
 	case name == "Degenerated GC":
-		set(name, hotspot.CategoryDegenerated)
+		class.SetStage(hotspot.StageDegenerated)
 	case kind == "ConcurrentMarkSweep" && nth == 0 && !strings.Contains(name, "Remark"):
-		set("Initial Mark", hotspot.CategoryOther)
-		class.StartsMarking = true
+		class.SetStage(hotspot.StageCMSInitialMark)
 	case kind == "ConcurrentMarkSweep", name == "Remark", name == "GC remark", kind == "G1Old" && unnamed && nth == 0:
-		set("Remark", hotspot.CategoryOther)
+		class.SetStage(hotspot.StageRemark)
 	case name == "Cleanup", kind == "G1Old":
-		set("Cleanup", hotspot.CategoryCleanup)
+		class.SetStage(hotspot.StageCleanup)
 	case kind == "G1New", kind == "DefNew", kind == "ParNew", kind == "ParallelScavenge":
-		c.nameYoung(&class)
+		class.SetStage(hotspot.YoungStage(c.text(gcVariant)))
 	default:
-		set(c.generationAt(pause.from)+name, hotspot.CategoryOther)
+		class.Name = c.generationAt(pause.from) + name
 	}
 	if class.Category != hotspot.CategoryOther && class.Category != hotspot.CategoryCleanup {
-		class.Cause, class.Failure = c.cause(), c.text(gcFailure)
+		class.Cause, class.Failure = c.cause, c.text(gcFailure)
 	}
 	return class
-}
-
-func (c *collection) nameYoung(class *hotspot.Class) {
-	class.Name, class.Category = "Young", hotspot.CategoryYoung
-	switch variant := c.text(gcVariant); variant {
-	case "Mixed":
-		class.Name, class.Category = variant, hotspot.CategoryMixed
-	case "Concurrent Start", "Initial Mark":
-		class.Name, class.StartsMarking = variant, true
-	case "Prepare Mixed":
-		class.Name = variant
-	}
 }
 
 // pause puts together all that is known of a pause but its class and its place.
@@ -287,7 +263,7 @@ func groupGC(events []gcEvent) (collections []*collection, safepoints []*safepoi
 				collections = append(collections, c)
 			}
 			if e.kind == gcCollection {
-				c.whole = e
+				c.timing, c.name, c.cause = e.timing, e.name, e.cause
 			}
 			c.events = append(c.events, e)
 		}

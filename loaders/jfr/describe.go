@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"fermata/loaders/hotspot"
 	"fermata/loaders/jfr/wire"
 	"fermata/loaders/secret"
 	"fermata/model"
@@ -224,14 +225,5 @@ func (d *describer) sections(e wire.Value) []model.Section {
 	for _, frame := range framesOf(e.Get("stackTrace"), maxFrames) {
 		stack.Facts = append(stack.Facts, model.Fact{Name: frame.FullName(), Value: model.Text(frame.Location)})
 	}
-	return filled(fields, stack)
-}
-
-func filled(sections ...model.Section) (kept []model.Section) {
-	for _, section := range sections {
-		if len(section.Facts) > 0 {
-			kept = append(kept, section)
-		}
-	}
-	return kept
+	return hotspot.Filled(fields, stack)
 }

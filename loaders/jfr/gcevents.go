@@ -81,9 +81,9 @@ func gcHandler(name string) handler {
 	case "jdk.EvacuationFailed":
 		return failure(hotspot.FailureEvacuation)
 	case "jdk.PromotionFailed":
-		return failure("promotion failed")
+		return failure(hotspot.FailurePromotion)
 	case "jdk.ConcurrentModeFailure":
-		return failure("concurrent mode failure")
+		return failure(hotspot.FailureConcurrentMode)
 	case "jdk.ZAllocationStall":
 		return func(p *piece, e *event) { p.addGC(e, gcStall).thread = int32(p.thread(eventThread(e.Value))) }
 	case "jdk.SafepointBegin":

@@ -59,18 +59,10 @@ type teller struct {
 	threads  []thread
 	closeups map[int]*hotspot.Pause // of the pauses that have each worker's times, by collection
 
-	steps      []step
+	steps      hotspot.Schedule
 	unheld     []model.Time // the starts of the pauses since the last safepoint
 	regionsDue []regionEvent
 }
-
-// step is something to tell at an instant.
-type step struct {
-	at   int64
-	tell func()
-}
-
-func (t *teller) at(at int64, tell func()) { t.steps = append(t.steps, step{at, tell}) }
 
 func (t *teller) describeJVM() {
 	jvm, f := t.jvm, t.facts
@@ -86,37 +78,28 @@ func (t *teller) describeJVM() {
 	if target := model.Time(f.number(aboutJVM, "pauseTarget")); target > 0 && target < model.Hour {
 		jvm.PauseTarget = target
 	}
-	add := func(name, value string) {
-		if value != "" {
-			jvm.AddFact(name, value)
-		}
-	}
-	size := func(name, field string) {
-		if n := f.number(aboutJVM, field); n > 0 {
-			add(name, model.Bytes(n).String())
-		}
-	}
-	add(hotspot.FactVersion, f.version())
-	add("Program", f.get(aboutJVM, "javaArguments"))
-	add("Process", f.get(aboutJVM, "pid"))
+	jvm.Memory = float64(f.number(aboutJVM, "totalSize"))
+	jvm.AddFact(hotspot.FactVersion, f.version())
+	jvm.AddFact("Program", f.get(aboutJVM, "javaArguments"))
+	jvm.AddFact("Process", f.get(aboutJVM, "pid"))
 	if cpus := cmp.Or(f.number(aboutJVM, "effectiveCpuCount"), f.number(aboutJVM, "hwThreads")); cpus > 0 {
-		add("CPUs", strconv.FormatInt(cpus, 10))
+		jvm.AddFact("CPUs", strconv.FormatInt(cpus, 10))
 	}
-	size("Memory", "totalSize")
-	size("Heap Initial Capacity", "initialSize")
-	size("Heap Max Capacity", "maxSize")
-	add("Parallel Workers", strings.TrimPrefix(f.get(aboutJVM, "parallelGCThreads"), "0"))
+	jvm.AddSize("Memory", jvm.Memory)
+	jvm.AddSize("Heap Initial Capacity", float64(f.number(aboutJVM, "initialSize")))
+	jvm.AddSize("Heap Max Capacity", float64(f.number(aboutJVM, "maxSize")))
+	jvm.AddFact("Parallel Workers", strings.TrimPrefix(f.get(aboutJVM, "parallelGCThreads"), "0"))
 }
 
 func (t *teller) tell() {
 	collections, safepoints, stalls := groupGC(t.gc)
 	hasPauses := t.has(gcPause)
 	for _, c := range collections {
-		t.jvm.NoteCollector(collectorOf(c.name()))
+		t.jvm.NoteCollector(collectorOf(c.name))
 		t.planCollection(c, hasPauses)
 	}
 	for _, stop := range safepoints {
-		t.at(stop.to, func() { t.tellSafepoint(stop) })
+		t.steps.At(stop.to, func() { t.tellSafepoint(stop) })
 	}
 	for _, e := range stalls {
 		name := t.threads[e.thread].name
@@ -124,17 +107,14 @@ func (t *teller) tell() {
 	}
 	t.regionsDue = slices.Clone(t.regions)
 	slices.SortStableFunc(t.regionsDue, func(a, b regionEvent) int { return cmp.Compare(a.at, b.at) })
-	slices.SortStableFunc(t.steps, func(a, b step) int { return cmp.Compare(a.at, b.at) })
-	for _, s := range t.steps {
-		s.tell()
-	}
+	t.steps.Run()
 	t.tellRegions(math.MaxInt64, false)
 }
 
 func (t *teller) planCollection(c *collection, hasPauses bool) {
 	cycle, pauses := c.cycleName(), c.all(gcPause)
-	if !hasPauses && cycle == "" && c.whole != nil {
-		pauses = []*gcEvent{{timing: c.whole.timing}} // such a collection is all pause
+	if !hasPauses && cycle == "" && c.from != 0 {
+		pauses = []*gcEvent{{timing: c.timing}} // such a collection is all pause
 	}
 	sizesTold := false
 	for nth, e := range pauses {
@@ -142,7 +122,7 @@ func (t *teller) planCollection(c *collection, hasPauses bool) {
 		collects := class.Category != hotspot.CategoryOther && class.Category != hotspot.CategoryCleanup
 		sized := collects && nth == len(pauses)-1
 		sizesTold = sizesTold || sized
-		t.at(e.from, func() { t.tellPause(c.pause(e, sized), class, e.timing) })
+		t.steps.At(e.from, func() { t.tellPause(c.pause(e, sized), class, e.timing) })
 	}
 
 	var before *gcEvent
@@ -158,20 +138,24 @@ func (t *teller) planCollection(c *collection, hasPauses bool) {
 	if cycle == "" || sizesTold && len(pauses) == 1 {
 		return
 	}
-	collector, cause := collectorOf(c.name()), ""
+	collector, cause := collectorOf(c.name), ""
 	if collector == hotspot.ZGC {
-		cause = c.cause()
+		cause = c.cause
 	}
-	t.planWork(c.whole.timing, cycle, cause, true, c.name() == "ZGC Minor")
+	isMinor := c.name == "ZGC Minor"
+	t.planWork(c.timing, cycle, cause, true, isMinor)
 	if !sizesTold && (collector == hotspot.ZGC || collector == hotspot.Shenandoah) {
 		class := hotspot.Class{Kind: model.Kind{Name: cycle, Cause: cause}, Category: hotspot.CategoryConcurrent}
 		class.Collector = collector
-		t.at(c.whole.end(), func() { t.tellCycleSizes(c, class) })
+		if isMinor {
+			class.Stage = hotspot.StageMinorCycle
+		}
+		t.steps.At(c.end(), func() { t.tellCycleSizes(c, class) })
 	}
 }
 
 func (t *teller) planWork(work timing, name, cause string, isCycle, nested bool) {
-	t.at(work.from, func() {
+	t.steps.At(work.from, func() {
 		kind := t.InternWork(name, cause, isCycle)
 		kind.Nested = nested
 		t.AddWork(kind, t.span(work), model.Time(work.length))
@@ -181,8 +165,8 @@ func (t *teller) planWork(work timing, name, cause string, isCycle, nested bool)
 func (t *teller) tellPause(pause hotspot.Pause, class hotspot.Class, when timing) {
 	t.tellRegions(when.from, false)
 	t.tellRegions(when.end(), true)
-	if class.Name == "Initial Mark" && class.Collector == hotspot.G1 && !t.jvm.Predates(11) {
-		class.Name = "Concurrent Start" // the log of JDK 11 has the new name, and its recording the old
+	if class.Stage == hotspot.StageInitialMark && !t.jvm.Predates(11) {
+		class.SetStage(hotspot.StageConcurrentStart) // the log of JDK 11 has the new name, and its recording the old
 	}
 	if pause.Detail != nil && class.Collector == hotspot.G1 {
 		t.countOpenRegion(&pause, &class)
@@ -213,7 +197,7 @@ func (t *teller) countOpenRegion(pause *hotspot.Pause, class *hotspot.Class) {
 
 // tellCycleSizes knows only the heap on either side of a cycle, so what came and went within it is not counted.
 func (t *teller) tellCycleSizes(c *collection, class hotspot.Class) {
-	heap, span := c.sizes(gcHeap), t.span(c.whole.timing)
+	heap, span := c.sizes(gcHeap), t.span(c.timing)
 	if !hotspot.Known(heap.Before + heap.After) {
 		return
 	}
@@ -236,8 +220,7 @@ func (t *teller) tellSafepoint(stop *safepoint) {
 	told := hotspot.Safepoint{Range: t.span(timing{stop.from, stop.to - stop.from}), Reach: model.Time(stop.reach)}
 	if stop.operation != nil {
 		told.Operation = stop.operation.name
-		told.ForGC = hotspot.ContainsAny(told.Operation,
-			"Collect", "ParallelGC", "G1Pause", "CMS_", "Shenandoah", "Mark", "Relocate")
+		told.ForGC = hotspot.IsCollectorOperation(told.Operation)
 	}
 	for _, from := range t.unheld {
 		if from >= told.From {

@@ -3,9 +3,9 @@ package jfr
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strconv"
 
+	"fermata/loaders/hotspot"
 	"fermata/model"
 )
 
@@ -25,7 +25,9 @@ func (*figures) Key() string { return "jfr" }
 // Beside implements model.MoreRuntimeStats.
 func (f *figures) Beside() model.RuntimeStats { return f.jvm }
 
-func (f *figures) Sections() []model.Section { return append(f.jvm.Sections(), filled(f.recorded)...) }
+func (f *figures) Sections() []model.Section {
+	return append(f.jvm.Sections(), hotspot.Filled(f.recorded)...)
+}
 
 type figuresFunc = func(context.Context, model.Range) (model.RuntimeStats, error)
 
@@ -117,18 +119,12 @@ func classTable(profile model.Profile) func(context.Context, model.Range) (*mode
 				rows = append(rows, model.Row{Cells: cells})
 			}
 		}
-		sortByColumn(rows, 1)
+		hotspot.SortByColumn(rows, 1)
 		return model.NewTable([]model.Heading{
 			{Title: "Class"}, {Title: model.Capitalised(profile.Measure), Unit: profile.Unit},
 			{Title: "Share", Unit: model.UnitShare},
 		}, rows), nil
 	}
-}
-
-func sortByColumn(rows []model.Row, column int) {
-	slices.SortStableFunc(rows, func(a, b model.Row) int {
-		return cmp.Compare(b.Cells[column].Number, a.Cells[column].Number)
-	})
 }
 
 // typeTable is of the whole recording, whatever the range.
@@ -139,7 +135,7 @@ func (s *snapshot) typeTable(context.Context, model.Range) (*model.Table, error)
 			model.Text(t.name), model.Text(t.label), model.Count(t.count), model.Text(s.coverage(t.name).String()),
 		}
 	}
-	sortByColumn(rows, 2)
+	hotspot.SortByColumn(rows, 2)
 	return model.NewTable([]model.Heading{
 		{Title: "Type"}, {Title: "Label"},
 		{Title: "In the whole recording", Unit: model.UnitCount}, {Title: "Recorded"},
@@ -161,7 +157,7 @@ func (s *snapshot) environment(_ context.Context, within model.Range) (sections 
 		for _, f := range r.facts {
 			own[f.group].Add(f.name, model.Text(f.value))
 		}
-		for _, section := range filled(own[aboutFlag], own[aboutProperty], own[aboutVariable]) {
+		for _, section := range hotspot.Filled(own[aboutFlag], own[aboutProperty], own[aboutVariable]) {
 			if len(s.runs) > 1 {
 				section.Title += ", run " + strconv.Itoa(i+1)
 			}

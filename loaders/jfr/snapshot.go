@@ -68,6 +68,7 @@ func (s *snapshot) describe(view *hotspot.View) *model.Trace {
 	trace.Profiles = s.profiles()
 	trace.Tracks = append(trace.Tracks, s.loadTrack()...)
 	trace.Sheets = append(trace.Sheets, s.sheets(trace.Profiles)...)
+	trace.StopThreshold = s.safepointThreshold()
 	trace.Hints = s.hints(trace)
 	trace.RuntimeStats = s.figures(trace.RuntimeStats)
 	if len(trace.Runtime) == 0 {
@@ -126,6 +127,15 @@ func (s *snapshot) coverage(eventType string) (all coverage) {
 	return all
 }
 
+// safepointThreshold is zero if all safepoints were recorded, or none.
+func (s *snapshot) safepointThreshold() model.Time {
+	operations := s.coverage("jdk.ExecuteVMOperation")
+	if !operations.enabled {
+		return 0
+	}
+	return max(operations.threshold, s.coverage("jdk.SafepointBegin").threshold)
+}
+
 func (s *snapshot) addSpans(trace *model.Trace) {
 	if !slices.ContainsFunc(s.types, func(t eventType) bool { return t.isSpan() }) {
 		return
@@ -152,8 +162,7 @@ func (s *snapshot) hints(trace *model.Trace) (hints []model.Hint) {
 	operations := s.coverage("jdk.ExecuteVMOperation")
 	if trace.Pauses != nil && operations.known {
 		add(!operations.enabled, "Safepoints", record)
-		hidden := max(operations.threshold, s.coverage("jdk.SafepointBegin").threshold)
-		add(operations.enabled && hidden > 0, "Safepoints under "+hidden.String(), record)
+		add(trace.StopThreshold > 0, "Safepoints under "+trace.StopThreshold.String(), record)
 	}
 	isShenandoah := s.anyRun(func(r *run) bool { return r.facts.get(aboutJVM, "oldCollector") == "Shenandoah" })
 	add(isShenandoah, "Pacing, by which Shenandoah holds threads back", "Only a GC log has it: run with -Xlog:gc*")

@@ -73,6 +73,9 @@ func Join(log, recording *model.Trace) *model.Trace {
 	story.Name, story.Replica = log.Name+" + "+recording.Name, log.Replica
 	story.Events = model.JoinEvents(log.Events, s.events, lead, [2]string{"log", "recording"})
 	story.EventCount += log.EventCount
+	if logView.Safepoints.Len() > 0 {
+		story.StopThreshold = 0
+	}
 	story.Notices = slices.Concat(logNotices(log, lead, recorded), s.uncovered(logged), noticesOf(recording, log))
 	story.Hints = slices.DeleteFunc(story.Hints, func(h model.Hint) bool { return h.Feature != model.ProfileFeature })
 	for _, hint := range log.Hints {

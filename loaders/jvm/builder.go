@@ -20,7 +20,6 @@ type builder struct {
 
 	reader     pauseReader
 	classifier classifier
-	work       workWriter
 	heapMap    heapMap
 
 	problems
@@ -29,35 +28,39 @@ type builder struct {
 	pageTime      model.Time
 }
 
-// runState is what the builder remembers while it is in one run.
+// runState is what is remembered while in one run. Its methods write all that is no pause.
 type runState struct {
-	cycle cycleState
+	*hotspot.Writer
+	run        *run
+	classifier *classifier
+	cycle      cycleState
 
 	pauseEnd         model.Time
 	latestStart      model.Time // of any pause, on the run's clock
 	lastID           int32      // of any pause or concurrent work
 	lastEvacuationID int32
-	pid              int32
 
+	pid          int32
 	announcement *scan.Token // "Using G1", once it has been read
 	rotated      bool        // a legacy header is due that is no restart
 	trailing     scan.Stamp  // the latest date that no event has vouched for
 
 	rewind    *rewind
 	replaying bool // pauses are coming again, so what lies between them is too
+	recent    recentLines
 
-	unreported  model.Range // the pauses since the last safepoint line
-	operation   *scan.Word
-	stops, work recentLines
-	memoryWaits stallState
-	begun       []work
+	unreported model.Range // the pauses since the last safepoint line
+	operation  *scan.Word
+	stallEnds  map[string]model.Time // by thread
+	mostPaced  model.Time            // in the report that is being read
+	begun      []work
 }
 
 func newBuilder() *builder {
 	b := &builder{Writer: *hotspot.NewWriter()}
 	b.reader = pauseReader{builder: b, blank: blankDraft()}
-	b.work = workWriter{&b.Writer, &b.classifier, map[*hotspot.Class]*workKind{}}
 	b.classifier = classifier{writer: &b.Writer, byHead: map[classKey]*hotspot.Class{}}
+	b.classifier.work = map[*hotspot.Class]*workKind{}
 	b.startRun(0)
 	return b
 }
@@ -172,6 +175,58 @@ func (b *builder) complete(lastLineCut bool) {
 	if !b.state.replaying {
 		b.releaseRegions()
 	}
-	b.state.cycle.endShenandoahCycle()
+	b.state.endShenandoahCycle()
 	b.End(b.run.now())
+}
+
+// timed takes a token that is an interval of its own: concurrent work, a safepoint, a stall or a report on them.
+func (b *builder) timed(t *scan.Token) {
+	d := &b.reader.draft
+	if t.Kind == scan.TokenSafepoint && (d.closed || d.nested && !d.legacy) ||
+		d.closed && hotspot.Known(t.Sizes.After) && t.Kind == scan.TokenConcurrent {
+		b.reader.finish()
+	}
+	if t.Kind != scan.TokenBegun && b.isAbsurd(t.Length, t.Line) {
+		return
+	}
+	if b.observe(t) {
+		b.record(t)
+	} else if r := b.state.rewind; !b.state.replaying && len(r.held) < maxHeld {
+		r.held = append(r.held, *t)
+	}
+}
+
+func (b *builder) record(t *scan.Token) {
+	r, s := b.run, &b.state
+	r.clock.advance(&t.Stamp)
+	reading, stamped := r.clock.reading(&t.Stamp)
+	if s.repeats(t, reading, stamped) {
+		return
+	}
+	if !stamped {
+		reading = r.clock.latest
+	}
+	if t.Kind != scan.TokenReport {
+		b.noteID(t.ID, t.Line)
+	}
+	switch t.Kind {
+	case scan.TokenBegun:
+		s.beginWork(t, reading)
+	case scan.TokenConcurrent:
+		c, span := s.endWork(t, reading)
+		if hotspot.Known(t.Sizes.After) {
+			if b.reader.draft.placed != nil {
+				b.reader.finish()
+			}
+			s.addSizes(t, c, span)
+			start := b.SpanAt(b.Collections.Len() - 1).From
+			b.mentions.add(stretch{t.Offset, t.Offset + int64(t.Size)}, start-r.clock.latest)
+		}
+	case scan.TokenSafepoint:
+		s.safepoint(t, reading, b.sawUnified)
+	case scan.TokenStall:
+		s.stall(t, reading)
+	case scan.TokenReport:
+		s.report(t, reading)
+	}
 }

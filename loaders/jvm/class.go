@@ -54,9 +54,9 @@ func classify(head string, traits scan.Traits) hotspot.Class {
 	switch {
 	case c.Failure != "":
 	case traits&scan.ConcurrentModeFailed != 0:
-		c.Failure = "concurrent mode failure"
+		c.Failure = hotspot.FailureConcurrentMode
 	case traits&scan.PromotionFailed != 0, traits&scan.EvacuationFailed != 0 && name == "GC":
-		c.Failure = "promotion failed"
+		c.Failure = hotspot.FailurePromotion
 	case traits&scan.EvacuationFailed != 0:
 		c.Failure = hotspot.FailureEvacuation
 	}
@@ -65,41 +65,45 @@ func classify(head string, traits scan.Traits) hotspot.Class {
 }
 
 func nameClass(c *hotspot.Class, name, variant string, traits scan.Traits) {
-	set := func(name string, category hotspot.Category) { c.Name, c.Category = name, category }
 	switch {
 	case name == "Full GC", name == "Pause Full", traits&scan.OldCollected != 0 && traits&scan.CMSRemark == 0:
-		set("Full GC", hotspot.CategoryFull)
+		c.SetStage(hotspot.StageFull)
 	case traits&scan.CMSInitialMark != 0, name == "Pause Initial Mark" && c.Cause == "":
-		set("Initial Mark", hotspot.CategoryOther)
+		c.SetStage(hotspot.StageCMSInitialMark)
 		c.Collector = hotspot.CMS
-		c.StartsMarking = true
 	case traits&scan.CMSRemark != 0, name == "GC remark", name == "Pause Remark":
-		set("Remark", hotspot.CategoryOther)
+		c.SetStage(hotspot.StageRemark)
 	case name == "GC cleanup", name == "Pause Cleanup":
-		set("Cleanup", hotspot.CategoryCleanup)
+		c.SetStage(hotspot.StageCleanup)
 	case traits&scan.Mixed != 0, variant == "Mixed", name == "Pause Mixed":
-		set("Mixed", hotspot.CategoryMixed)
+		c.SetStage(hotspot.StageMixed)
 		c.Collector = hotspot.G1
 		c.StartsMarking = traits&scan.InitialMark != 0
 	case traits&scan.InitialMark != 0, name == "Pause Initial Mark":
-		set("Initial Mark", hotspot.CategoryYoung)
+		c.SetStage(hotspot.StageInitialMark)
 		c.Collector = hotspot.G1
-		c.StartsMarking = true
-	case variant != "" && variant != "Normal":
-		set(variant, hotspot.CategoryYoung)
-		c.StartsMarking = variant == "Concurrent Start"
-	case name == "GC", name == "GC pause", name == "Pause Young":
-		set("Young", hotspot.CategoryYoung)
+	case variant == "Concurrent End":
+		c.Name, c.Category = variant, hotspot.CategoryYoung
+	case variant != "" && variant != "Normal", name == "GC", name == "GC pause", name == "Pause Young":
+		c.SetStage(hotspot.YoungStage(variant))
 	case name == "Pause Degenerated GC":
-		set("Degenerated GC", hotspot.CategoryDegenerated)
+		c.SetStage(hotspot.StageDegenerated)
 	case !strings.Contains(name, "Pause "):
-		set(name, hotspot.CategoryConcurrent)
+		c.Name, c.Category = name, hotspot.CategoryConcurrent
 	default:
 		// What ZGC and Shenandoah put in parentheses are options, not causes.
-		set(strings.Replace(withGeneration(name), "Pause ", "", 1), hotspot.CategoryOther)
+		c.Name = strings.Replace(withGeneration(name), "Pause ", "", 1)
 		if c.Collector == hotspot.ZGC || c.Collector == hotspot.Shenandoah {
 			c.Cause = ""
 		}
+	}
+	switch {
+	case name == "Minor Collection":
+		c.Stage = hotspot.StageMinorCycle
+	case strings.HasSuffix(name, "Final Mark"):
+		c.Stage = hotspot.StageFinalMark
+	case strings.Contains(name, "Concurrent cleanup"):
+		c.Stage = hotspot.StageReclaim
 	}
 }
 
@@ -118,6 +122,7 @@ func withGeneration(name string) string {
 type classifier struct {
 	writer  *hotspot.Writer
 	byHead  map[classKey]*hotspot.Class
+	work    map[*hotspot.Class]*workKind
 	lastKey classKey // spares the lookup while a head repeats
 	last    *hotspot.Class
 }

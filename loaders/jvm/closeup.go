@@ -46,7 +46,6 @@ func scanCloseup(span model.Range, id int32, text []byte, secrets secret.Policy)
 		if len(s.Reader.Text) == 0 {
 			continue
 		}
-		s.Tokens = s.Tokens[:0]
 		own := s.Line(s.Reader.Text)
 		if s.ID != hotspot.NoID && s.ID != id && s.ID != id+1 {
 			continue

@@ -20,61 +20,10 @@ type work struct {
 // maxBegun is more work than is ever under way at once.
 const maxBegun = 16
 
-// timed takes a token that is an interval of its own: concurrent work, a safepoint, a stall or a report on them.
-func (b *builder) timed(t *scan.Token) {
-	d := &b.reader.draft
-	if t.Kind == scan.TokenSafepoint && (d.closed || d.nested && !d.legacy) ||
-		d.closed && hotspot.Known(t.Sizes.After) && t.Kind == scan.TokenConcurrent {
-		b.reader.finish()
-	}
-	if t.Kind != scan.TokenBegun && b.isAbsurd(t.Length, t.Line) {
-		return
-	}
-	if b.observe(t) {
-		b.record(t)
-	} else if r := b.state.rewind; !b.state.replaying && len(r.held) < maxHeld {
-		r.held = append(r.held, *t)
-	}
-}
-
-func (b *builder) record(t *scan.Token) {
-	r, s := b.run, &b.state
-	r.clock.advance(&t.Stamp)
-	reading, stamped := r.clock.reading(&t.Stamp)
-	if s.replaying && (stamped && reading < r.clock.latest || !stamped && t.ID != hotspot.NoID && t.ID < s.lastID) {
-		return
-	}
-	if !stamped {
-		reading = r.clock.latest
-	}
-	if t.ID != hotspot.NoID && t.Kind != scan.TokenReport {
-		b.noteID(t.ID, t.Line)
-	}
-	switch t.Kind {
-	case scan.TokenBegun:
-		b.begun(t, reading)
-	case scan.TokenConcurrent:
-		if !s.work.repeats(t, reading, stamped && t.Traits&scan.IsLegacy == 0) {
-			b.concurrentWork(t, reading)
-		}
-	case scan.TokenSafepoint:
-		if !s.stops.repeats(t, reading, stamped && t.Word != nil) || s.unreported.To > 0 {
-			b.safepoint(t, reading)
-		}
-	case scan.TokenStall:
-		if !s.memoryWaits.stalls.repeats(t, reading, false) {
-			b.stall(t, reading)
-		}
-	case scan.TokenReport:
-		b.report(t, reading)
-	}
-}
-
-func (b *builder) begun(t *scan.Token, reading model.Time) {
-	b.run.NoteCollector(t.Word.Collector)
-	s := &b.state
+func (s *runState) beginWork(t *scan.Token, reading model.Time) {
+	s.run.NoteCollector(t.Word.Collector)
 	if strings.HasSuffix(t.Word.Name, "-abort") {
-		b.state.cycle.endLegacyCycle(b.run.ending(reading, 0, true).To, "Mark Cycle, aborted")
+		s.endLegacyCycle(s.run.ending(reading, 0, true).To, "Mark Cycle, aborted")
 	}
 	if t.Word.Collector == hotspot.ZGC || t.Traits&scan.StampedAtStart != 0 {
 		if len(s.begun) == maxBegun {
@@ -84,8 +33,8 @@ func (b *builder) begun(t *scan.Token, reading model.Time) {
 	}
 }
 
-func (b *builder) concurrentWork(t *scan.Token, reading model.Time) {
-	r, s := b.run, &b.state
+func (s *runState) endWork(t *scan.Token, reading model.Time) (*hotspot.Class, model.Range) {
+	r := s.run
 	r.NoteCollector(t.Word.Collector)
 	length := t.Length
 	began := model.Time(0)
@@ -104,23 +53,20 @@ func (b *builder) concurrentWork(t *scan.Token, reading model.Time) {
 		reading += length
 		r.clock.latest = max(r.clock.latest, reading)
 	}
-	span := b.run.ending(reading, max(length, 0), t.Traits&scan.IsLegacy != 0)
+	span := s.run.ending(reading, max(length, 0), t.Traits&scan.IsLegacy != 0)
 	var traits scan.Traits
-	n := b.Pauses.Len()
-	if r.Collector == hotspot.Shenandoah && n > 0 && strings.HasSuffix(b.Pauses.KindAt(n-1).Name, "Final Mark") {
+	if r.Collector == hotspot.Shenandoah && s.LatestStage() == hotspot.StageFinalMark {
 		traits = scan.BeforeEvacuation
 	}
-	c := b.classifier.classOf(t.Word.Name, traits)
+	c := s.classifier.classOf(t.Word.Name, traits)
 	if c.Category != hotspot.CategoryConcurrent { // its name is damaged
-		c = b.classifier.classOf("Other", 0)
+		c = s.classifier.classOf("Other", 0)
 	}
 	if length >= 0 {
-		b.work.add(c, span, length)
-		b.state.cycle.followShenandoahCycle(c, t.ID, span)
+		s.addWork(c, span, length)
+		s.followShenandoahCycle(c, t.ID, span)
 	}
-	if hotspot.Known(t.Sizes.After) {
-		b.concurrentSizes(t, c, span)
-	}
+	return c, span
 }
 
 // workKind is how a class of concurrent work is listed.
@@ -145,57 +91,33 @@ func workKindOf(w *hotspot.Writer, c *hotspot.Class) *workKind {
 	return kind
 }
 
-// concurrentSizes keeps the effect on the heap of the work of ZGC and Shenandoah.
-func (b *builder) concurrentSizes(t *scan.Token, c *hotspot.Class, span model.Range) {
-	if b.reader.draft.placed != nil {
-		b.reader.finish()
-	}
+// addSizes keeps the effect on the heap of the work of ZGC and Shenandoah.
+func (s *runState) addSizes(t *scan.Token, c *hotspot.Class, span model.Range) {
 	heap := t.Sizes
-	capacity := cmp.Or(b.state.cycle.capacity, float32(b.run.HeapLimit))
+	capacity := cmp.Or(s.cycle.capacity, float32(s.run.HeapLimit))
 	if !hotspot.Known(heap.Capacity) && capacity > 0 {
 		heap.Capacity = capacity
 	}
-	if c.Collector == hotspot.ZGC && b.CollectedSince(span.From+2*hotspot.Rounding) {
+	if c.Collector == hotspot.ZGC && s.CollectedSince(span.From+2*hotspot.Rounding) {
 		heap.Before = hotspot.Unknown() // minor collections have come and gone since
 	}
-	b.state.pauseEnd = max(b.state.pauseEnd, span.To)
-	span.To = b.state.pauseEnd
-	allocated, freed := b.state.cycle.turnover(c, heap)
-	b.AddConcurrentCollection(hotspot.ConcurrentCollection{
+	s.pauseEnd = max(s.pauseEnd, span.To)
+	span.To = s.pauseEnd
+	allocated, freed := s.turnover(c, heap)
+	s.AddConcurrentCollection(hotspot.ConcurrentCollection{
 		Range: span, Class: c, ID: t.ID, Heap: heap, Allocated: allocated, Freed: freed,
 	})
-	start := b.SpanAt(b.Collections.Len() - 1).From
-	b.mentions.add(stretch{t.Offset, t.Offset + int64(t.Size)}, start-b.run.clock.latest)
 }
 
-func (b *builder) report(t *scan.Token, reading model.Time) {
-	switch scan.Report(t.Indent) {
-	case scan.ReportLateThread:
-		b.AddLateThread(t.Word.Name)
-	case scan.ReportPaced:
-		b.state.memoryWaits.mostPaced = max(b.state.memoryWaits.mostPaced, t.Length)
-	case scan.ReportPacingEnd:
-		b.endPacingReport(t.Length, reading)
-	default:
-		b.state.cycle.report(t, reading)
-	}
-}
-
-// workWriter lists concurrent work under the names that its classes come down to.
-type workWriter struct {
-	*hotspot.Writer
-	classifier *classifier
-	kinds      map[*hotspot.Class]*workKind
-}
-
-func (w *workWriter) add(c *hotspot.Class, span model.Range, length model.Time) {
-	kind := w.kinds[c]
+// addWork lists concurrent work under the name that its class comes down to.
+func (s *runState) addWork(c *hotspot.Class, span model.Range, length model.Time) {
+	kind := s.classifier.work[c]
 	if kind == nil {
-		kind = workKindOf(w.Writer, c)
-		w.kinds[c] = kind
+		kind = workKindOf(s.Writer, c)
+		s.classifier.work[c] = kind
 	}
-	if kind.isPreclean && w.Concurrent[1].Len() > 0 {
+	if kind.isPreclean && s.Concurrent[1].Len() > 0 {
 		kind.Nested = true // in G1 it is part of Mark
 	}
-	w.AddWork(kind.WorkKind, span, length)
+	s.AddWork(kind.WorkKind, span, length)
 }

@@ -2,7 +2,6 @@ package jvm
 
 import (
 	"math"
-	"strings"
 
 	"fermata/loaders/hotspot"
 	"fermata/loaders/jvm/scan"
@@ -12,8 +11,6 @@ import (
 // cycleState is what ZGC or Shenandoah has told of its cycles, beside the sizes of the heap.
 // Its float64 amounts are NaN until they are told.
 type cycleState struct {
-	out         *workWriter
-	run         *run
 	markingFrom model.Time // of a legacy G1 cycle, or -1
 
 	// reclaimed is what the next sizes of concurrent work have lost to it, and evacuated the ones after those.
@@ -25,7 +22,6 @@ type cycleState struct {
 	young, youngLive       float32
 	oldMarkedAt            model.Time // and the young generation's size by then
 	youngAtOldMark         float32
-	reports                recentLines
 
 	// The cycle of Shenandoah that is being pieced together from its phases, if it has a length.
 	span       model.Range
@@ -48,11 +44,9 @@ func (c *cycleState) bornYoung(fromStart bool) float32 {
 	return c.young - float32(plus(before, 0)) + float32(plus(left, 0))
 }
 
-func newCycleState(out *workWriter, r *run) cycleState {
+func newCycleState() cycleState {
 	untold := math.NaN()
-	return cycleState{
-		out: out, run: r, markingFrom: -1, reclaimed: untold, evacuated: untold, leftYoung: untold, youngBefore: untold,
-	}
+	return cycleState{markingFrom: -1, reclaimed: untold, evacuated: untold, leftYoung: untold, youngBefore: untold}
 }
 
 // plus adds to a sum that may not have begun.
@@ -63,22 +57,14 @@ func plus(sum float64, amount float32) float64 {
 	return sum + float64(amount)
 }
 
-// noteLive charts the live data of the whole heap, which is known only once the old generation has been marked.
-func (cycle *cycleState) noteLive(generation hotspot.Space, live float32) {
-	if generation == hotspot.SpaceYoung {
-		cycle.youngLive = live
-		return
-	}
-	cycle.out.SampleLive(cycle.run.now(), live+cycle.youngLive)
-}
-
 // turnover returns what was allocated up to the end of concurrent work, and what that work freed. The program runs on
 // meanwhile, so the sizes before and after show only the difference between the two.
-func (cycle *cycleState) turnover(c *hotspot.Class, heap hotspot.Sizes) (allocated, freed float32) {
-	previous := cycle.out.HeapAfter()
+func (s *runState) turnover(c *hotspot.Class, heap hotspot.Sizes) (allocated, freed float32) {
+	cycle := &s.cycle
+	previous := s.HeapAfter()
 	switch {
 	case hotspot.Known(previous):
-	case cycle.run.HasStart:
+	case s.run.HasStart:
 		previous = 0
 	default:
 		previous = heap.Before
@@ -86,11 +72,11 @@ func (cycle *cycleState) turnover(c *hotspot.Class, heap hotspot.Sizes) (allocat
 	if !hotspot.Known(heap.Before) {
 		heap.Before = previous
 	}
-	isShenandoah := cycle.run.Collector == hotspot.Shenandoah
-	frees := !isShenandoah || strings.Contains(c.Name, "cleanup")
+	isShenandoah := s.run.Collector == hotspot.Shenandoah
+	frees := !isShenandoah || c.Stage == hotspot.StageReclaim
 	if frees && !math.IsNaN(cycle.reclaimed) {
 		freed = float32(cycle.reclaimed)
-		if born := cycle.bornYoung(cycle.run.HasStart); hotspot.Known(born) {
+		if born := cycle.bornYoung(s.run.HasStart); hotspot.Known(born) {
 			freed = previous + born - heap.After
 		}
 		balance := heap.After - previous + freed - cycle.owed
@@ -104,20 +90,21 @@ func (cycle *cycleState) turnover(c *hotspot.Class, heap hotspot.Sizes) (allocat
 	}
 	switch {
 	case !isShenandoah:
-		cycle.out.Holds |= hotspot.HoldsHiddenAllocation
+		s.Holds |= hotspot.HoldsHiddenAllocation
 	case frees && c.Generation != hotspot.GenerationOld:
-		cycle.out.Holds |= hotspot.HoldsCopiedAllocation
+		s.Holds |= hotspot.HoldsCopiedAllocation
 	}
 	return max(heap.Before-previous, 0) + max(heap.After-heap.Before, 0), max(heap.Before-heap.After, 0)
 }
 
 // followShenandoahCycle pieces cycles together from their phases, since they have no line of their own.
-func (cycle *cycleState) followShenandoahCycle(c *hotspot.Class, id int32, phase model.Range) {
-	if cycle.run.Collector != hotspot.Shenandoah || id == hotspot.NoID {
+func (s *runState) followShenandoahCycle(c *hotspot.Class, id int32, phase model.Range) {
+	cycle := &s.cycle
+	if s.run.Collector != hotspot.Shenandoah || id == hotspot.NoID {
 		return
 	}
 	if id != cycle.id || c.Generation != "" && cycle.generation != "" && c.Generation != cycle.generation {
-		cycle.endShenandoahCycle()
+		s.endShenandoahCycle()
 	}
 	if cycle.span.Length() == 0 {
 		cycle.span = phase
@@ -133,41 +120,53 @@ func (cycle *cycleState) followShenandoahCycle(c *hotspot.Class, id int32, phase
 	}
 }
 
-func (cycle *cycleState) endShenandoahCycle() {
+func (s *runState) endShenandoahCycle() {
+	cycle := &s.cycle
 	if cycle.span.Length() > 0 {
 		name := "GC Cycle"
 		if cycle.generation != "" {
 			name = cycle.generation + " Cycle"
 		}
-		cycle.out.add(cycle.out.classifier.classOf(name, 0), cycle.span, cycle.span.Length())
+		s.addWork(s.classifier.classOf(name, 0), cycle.span, cycle.span.Length())
 	}
 	cycle.span = model.Range{}
 	cycle.generation = ""
 }
 
 // followLegacyCycle pieces together G1's marking cycles, which have no line of their own in a legacy log.
-func (cycle *cycleState) followLegacyCycle(c *hotspot.Class, pause model.Range) {
+func (s *runState) followLegacyCycle(c *hotspot.Class, pause model.Range) {
 	switch {
-	case !cycle.run.legacy || c.Collector != hotspot.G1:
+	case !s.run.legacy || c.Collector != hotspot.G1:
 	case c.StartsMarking:
-		cycle.markingFrom = pause.To
+		s.cycle.markingFrom = pause.To
 	case c.Category == hotspot.CategoryCleanup:
-		cycle.endLegacyCycle(pause.To, "Mark Cycle")
+		s.endLegacyCycle(pause.To, "Mark Cycle")
 	}
 }
 
-func (cycle *cycleState) endLegacyCycle(at model.Time, name string) {
+func (s *runState) endLegacyCycle(at model.Time, name string) {
+	cycle := &s.cycle
 	if from := cycle.markingFrom; from >= 0 {
 		span := model.Range{From: from, To: max(at, from)}
-		cycle.out.add(cycle.out.classifier.classOf(name, 0), span, span.Length())
+		s.addWork(s.classifier.classOf(name, 0), span, span.Length())
 	}
 	cycle.markingFrom = -1
 }
 
-// report takes a row of the accounts of ZGC or Shenandoah.
-func (cycle *cycleState) report(t *scan.Token, reading model.Time) {
+// report takes a line of the accounts of ZGC or Shenandoah, or the name of a late thread.
+func (s *runState) report(t *scan.Token, reading model.Time) {
+	cycle := &s.cycle
 	amount := float32(t.Length)
 	switch scan.Report(t.Indent) {
+	case scan.ReportLateThread:
+		s.AddLateThread(t.Word.Name)
+	case scan.ReportPaced:
+		s.mostPaced = max(s.mostPaced, t.Length)
+	case scan.ReportPacingEnd: // it follows the lines of the threads, and says how long a time they speak of
+		if s.mostPaced > 0 {
+			s.AddPacing(s.run.ending(reading, t.Length, false), s.mostPaced)
+		}
+		s.mostPaced = 0
 	case scan.ReportCapacity:
 		cycle.capacity = amount
 	case scan.ReportHeapUsed:
@@ -177,13 +176,14 @@ func (cycle *cycleState) report(t *scan.Token, reading model.Time) {
 			cycle.young = amount
 			amount = max(cycle.used-amount, 0)
 		}
-		cycle.out.SampleOld(cycle.run.now(), amount)
+		s.SampleOld(s.run.now(), amount)
 	case scan.ReportLive:
-		cycle.noteLive(t.Space, amount)
-	case scan.ReportReclaimed, scan.ReportPromoted:
-		if cycle.reports.repeats(t, reading, false) {
-			return
+		if t.Space == hotspot.SpaceYoung {
+			cycle.youngLive = amount
+		} else { // the live data of the whole heap is known only once the old generation has been marked
+			s.SampleLive(s.run.now(), amount+cycle.youngLive)
 		}
+	case scan.ReportReclaimed, scan.ReportPromoted:
 		if scan.Report(t.Indent) == scan.ReportReclaimed {
 			cycle.reclaimed = plus(cycle.reclaimed, amount)
 		}
@@ -197,10 +197,10 @@ func (cycle *cycleState) report(t *scan.Token, reading model.Time) {
 	case scan.ReportYoungUsed:
 		cycle.young = amount
 	case scan.ReportOldUsed:
-		cycle.out.SampleOld(cycle.run.now(), amount)
+		s.SampleOld(s.run.now(), amount)
 	case scan.ReportOldLive:
 		if cycle.oldMarkedAt > 0 {
-			cycle.out.SampleLive(cycle.oldMarkedAt, amount+cycle.youngAtOldMark)
+			s.SampleLive(cycle.oldMarkedAt, amount+cycle.youngAtOldMark)
 		}
 	}
 }

@@ -233,7 +233,7 @@ func (d *decoder) Snapshot() *model.Trace {
 	b := d.builder
 	b.run.now()
 	if b.reader.draft.placed != nil {
-		b.updatePause()
+		b.reader.updatePause()
 	}
 	for i := range b.runs {
 		b.runs[i].describe()

@@ -13,7 +13,7 @@ import (
 )
 
 // join orders the parts of a rotated log by their dates, or else by which carries on from which. Names and times of
-// files say nothing, since numbers wrap and a restart leaves stale files. Where copies overlap, one gives way.
+// files say nothing, since numbers wrap and a restart leaves stale files. Overlaps are left to package precheck.
 func join(files []*io.SectionReader) ([]decode.Share, error) {
 	var parts, blank []*part
 	dated := true
@@ -35,13 +35,7 @@ func join(files []*io.SectionReader) ([]decode.Share, error) {
 		return cmp.Or(compareStamps(a.first, b.first, byWall), compareStamps(a.last, b.last, byWall),
 			cmp.Compare(a.highestID, b.highestID), cmp.Compare(a.lowestID, b.lowestID))
 	})
-	const mostOverlapping = 8
-	for i, p := range parts {
-		for _, earlier := range slices.Backward(parts[max(i-mostOverlapping, 0):i]) {
-			earlier.giveWayTo(p)
-		}
-	}
-	parts = slices.DeleteFunc(parts, func(p *part) bool { return p.Size == 0 })
+	parts = withoutCopies(parts)
 	if !dated {
 		parts = chain(parts)
 	}
@@ -53,6 +47,26 @@ func join(files []*io.SectionReader) ([]decode.Share, error) {
 		shares = append(shares, p.Share)
 	}
 	return shares, nil
+}
+
+// withoutCopies leaves out each part that lies wholly within its neighbour. If it holds the JVM's start, the decoder
+// would take it for another run.
+func withoutCopies(sorted []*part) (kept []*part) {
+	for _, p := range sorted {
+		n := len(kept)
+		switch {
+		case n > 0 && kept[n-1].liesWithin(p):
+			kept[n-1] = p
+		case n == 0 || !p.liesWithin(kept[n-1]):
+			kept = append(kept, p)
+		}
+	}
+	return kept
+}
+
+func (p *part) liesWithin(other *part) bool {
+	return p.Size <= other.Size && compareStamps(p.first, other.first, true) >= 0 &&
+		compareStamps(p.last, other.last, true) <= 0 && p.highestID <= other.highestID && p.repeats(other)
 }
 
 // seamWith says whether anything can be missing between the part before p and p, of which the builder would not tell.

@@ -31,8 +31,17 @@ func TestSmallPartsJoinWhateverTheyBeginWith(t *testing.T) {
 func TestOverlappingPartsJoinWithoutTheirCopies(t *testing.T) {
 	for _, name := range []string{"8-g1", "8-cms", "21-g1", "11-serial-plain"} {
 		log := recording(t, name)
-		if got := joined(t, cutAnywhere(log, 3, strings.Count(log, "\n")/7)...); got != log {
-			t.Errorf("%s: %s", name, firstDifference(got, log))
+		want := render(t, load(t, log))
+		third := len(log) / 3
+		for how, parts := range map[string][]string{
+			"at line ends":         cutAnywhere(log, 3, strings.Count(log, "\n")/7),
+			"inside lines":         {log[:third+third/4], log[third-third/4 : 2*third+third/4], log[2*third-third/4:]},
+			"with line ends added": {log[:third+third/4] + "\n", log[third-third/4:]},
+			"copies":               {log[:third], log, log[:2*third], log},
+		} {
+			if got := render(t, load(t, joined(t, parts...))); got != want {
+				t.Errorf("%s, %s: %s", name, how, firstDifference(got, want))
+			}
 		}
 	}
 }
@@ -48,7 +57,7 @@ func TestACopyThatBeginsAmongDetailsCountsOnce(t *testing.T) {
 }
 
 func TestAChangeOfFormatIsANewRun(t *testing.T) {
-	trace := load(t, withoutUptime(front(t, "21-g1", 5000))+recording(t, "list"))
+	trace := load(t, withoutUptime(front(t, "21-g1", 30000))+recording(t, "list"))
 	if len(trace.Runs) != 2 {
 		t.Errorf("got %d runs; want 2", len(trace.Runs))
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -412,4 +413,17 @@ func FuzzLayouts(f *testing.F) {
 			events(t, trace)
 		}
 	})
+}
+
+func TestAReversedLogWithNoStampsIsTurnedRound(t *testing.T) {
+	stamps := regexp.MustCompile(`\d{4}-[\dT:.+-]+: |\d+\.\d{3}: `)
+	for _, name := range []string{"8-g1", "8-g1-finest", "8-cms", "8-serial", "8-parallel", "8-g1-plain"} {
+		log := stamps.ReplaceAllString(fromLine(recording(t, name), 3), "")
+		lines := strings.SplitAfter(log, "\n")
+		slices.Reverse(lines)
+		trace := load(t, strings.Join(lines, ""))
+		if got, want := totalsOf(trace), totalsOf(load(t, log)); got != want {
+			t.Errorf("%s: got %+v, want %+v", name, got, want)
+		}
+	}
 }

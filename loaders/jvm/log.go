@@ -1,7 +1,6 @@
 package jvm
 
 import (
-	"bytes"
 	"slices"
 	"sort"
 
@@ -47,7 +46,7 @@ func (l *logText) Decode(events []model.Event, page model.Page, data []byte) []m
 	s.Reset(data, page.Offset)
 	next := sort.Search(l.view.Collections.Len(), func(i int) bool { return l.mentions.textAt(i).end > page.Offset })
 	runIndex := max(sort.Search(len(l.runs), func(i int) bool { return l.runs[i].offset > page.Offset })-1, 0)
-	at, previous := page.Earliest, int64(-1)
+	at, first := page.Earliest, len(events)
 	for s.Reader.Next() {
 		text := s.Reader.Text
 		offset := page.Offset + int64(s.Reader.From)
@@ -61,9 +60,6 @@ func (l *logText) Decode(events []model.Event, page model.Page, data []byte) []m
 			at = max(at, new(l.view.Collection(next)).Span().To)
 			next++
 		}
-		s.Tokens = s.Tokens[:0]
-		s.Texts = s.Texts[:0]
-		s.Records = s.Records[:0]
 		own := s.Line(text)
 		run := &l.runs[runIndex]
 		stamped := at
@@ -78,13 +74,9 @@ func (l *logText) Decode(events []model.Event, page model.Page, data []byte) []m
 			stamped = max(min(stamped, span.To), span.From)
 		}
 		at = min(max(at, stamped), page.Last)
-		if !bytes.HasPrefix(data[s.Reader.From:], text) {
-			text = bytes.Clone(text) // it was unwrapped into the reader's buffer
-		} else {
-			text = data[s.Reader.From:][:len(text)]
-		}
-		previous = max(offset, previous+1) // one wrapped record can hold several lines
-		events = append(events, model.Event{Time: at, Offset: previous, Type: int32(scan.TypeOf(s.Tokens, own)), Data: text})
+		event := s.Reader.Event(page, events[first:])
+		event.Time, event.Type = at, int32(scan.TypeOf(s.Tokens, own))
+		events = append(events, event)
 	}
 	return events
 }
@@ -94,12 +86,8 @@ func (l *logText) Describe(text []byte, event model.Event) []byte {
 }
 
 func (l *logText) Matcher(contains func(text []byte) bool) func(event *model.Event) bool {
-	var buffer []byte
-	return func(event *model.Event) bool {
-		if !contains(event.Data) {
-			return false
-		}
-		buffer = l.Describe(buffer[:0], *event)
-		return contains(buffer)
-	}
+	return func(event *model.Event) bool { return contains(event.Data) && contains(l.Describe(nil, *event)) }
 }
+
+// GCView implements hotspot.Viewer.
+func (l *logText) GCView() *hotspot.View { return l.view }

@@ -18,12 +18,12 @@ type problems struct {
 	torn     lineCount // lines about regions
 }
 
-// lineCount counts a problem that gets one notice however often it happens.
-type lineCount struct{ count, firstLine int64 }
+// lineCount counts a problem that gets one notice however often it happens, at the first line or offset that has it.
+type lineCount struct{ count, first int64 }
 
-func (t *lineCount) add(count, line int64) {
-	if t.count == 0 {
-		t.firstLine = line
+func (t *lineCount) add(count, place int64) {
+	if t.count == 0 || place < t.first {
+		t.first = place
 	}
 	t.count += count
 }
@@ -49,7 +49,7 @@ func (p *problems) allNotices() []model.Notice {
 			message = one
 		}
 		if t.count > 0 {
-			list = append(list, model.Notice{Message: message, Line: t.firstLine, Harmless: harmless})
+			list = append(list, model.Notice{Message: message, Line: t.first, Harmless: harmless})
 		}
 	}
 	const lowerBound = "lost by asynchronous logging, so counts and totals are a lower bound"

@@ -26,8 +26,7 @@ type part struct {
 
 	created, noted string // the dates of a legacy file's first and last line about rotation
 
-	signature   []byte // the line of its first pause
-	signatureAt int64
+	signature []byte // the line of its first pause
 }
 
 func readPart(index int, file *io.SectionReader) (*part, error) {
@@ -48,7 +47,6 @@ func readPart(index int, file *io.SectionReader) (*part, error) {
 		}
 		for s.Reset(data, offset); s.Reader.Next(); {
 			torn := s.Reader.From == 0 && offset > 0
-			s.Tokens = s.Tokens[:0]
 			if len(s.Reader.Text) > 0 && !torn {
 				p.noteLine(&s, s.Line(s.Reader.Text))
 			}
@@ -93,7 +91,6 @@ func (p *part) noteLine(s *scan.Scanner, own bool) {
 		}
 		if p.signature == nil && (t.Kind == scan.TokenEnd || t.Traits&scan.IsLegacy != 0) {
 			p.signature = bytes.Clone(scan.TrimEnd(s.Reader.Data[s.Reader.From:s.Reader.To]))
-			p.signatureAt = t.Offset
 		}
 	}
 }
@@ -109,38 +106,6 @@ func (p *part) noteStamp(s scan.Stamp) {
 		p.first.Has = s.Has
 	}
 	p.last = s
-}
-
-// giveWayTo ends p where a later part starts to repeat it, or leaves out the later one if p holds all of it.
-func (p *part) giveWayTo(later *part) {
-	order := compareStamps(p.last, later.first, true)
-	if later.signature == nil || p.Size == 0 || later.Size == 0 || order < 0 || order == 0 && p.lastID < later.firstID {
-		return
-	}
-	from := find(p.file, later.signature) - later.signatureAt
-	if from < 0 || from >= p.Size {
-		return
-	}
-	shared := min(p.file.Size()-from, later.Size)
-	sample := min(shared, 4<<10)
-	mine, _ := scan.ReadAt(p.file, nil, from+shared-sample, sample)
-	theirs, err := scan.ReadAt(later.file, nil, shared-sample, sample)
-	if err != nil || !bytes.Equal(mine, theirs) {
-		return
-	}
-	if from+later.Size <= p.Size {
-		later.Size = 0
-		return
-	}
-	if from > 0 { // the later part may start inside a line
-		rest, _ := scan.ReadAt(p.file, nil, from-1, sample)
-		from += int64(max(bytes.IndexByte(rest, '\n'), 0))
-	}
-	p.Size = from
-	p.last = later.first
-	p.lastID = later.firstID
-	p.exits = false
-	p.noted = ""
 }
 
 // find returns the offset of a line in a file, or -1. One that cannot be read fails, with its error, when it is loaded.

@@ -194,7 +194,7 @@ func (p *pauseReader) closeUnified(t *scan.Token) {
 	d.length = t.Length
 	d.spaces[hotspot.SpaceHeap] = t.Sizes
 	d.end = max(d.end, t.Offset+int64(t.Size))
-	p.builder.place()
+	p.place()
 }
 
 // detail takes a token that is part of a pause.
@@ -325,7 +325,7 @@ func (p *pauseReader) closeLegacy(t *scan.Token) {
 	d.length = t.Length
 	// A pause that has lost its stamp waits for the time at which its workers started.
 	if d.stamp.Has != 0 || !p.builder.run.clock.isUptime {
-		p.builder.place()
+		p.place()
 	}
 }
 
@@ -347,14 +347,14 @@ func (p *pauseReader) finish() {
 	}
 	if d.closed && d.placed == nil && !d.dropped {
 		d.mayRepeat = true
-		p.builder.place()
+		p.place()
 	}
 	if d.lacksEnd() {
 		p.builder.notice(d.line, "the details of a pause are cut short")
 	}
 	if d.placed != nil {
-		p.builder.plot()
-		p.builder.storePause()
+		p.plot()
+		p.storePause()
 	}
 	d.active = false
 	d.open = false

@@ -8,57 +8,53 @@ import (
 	"fermata/model"
 )
 
-// Where two outputs go to one stream, a line comes again with other decorators, so package precheck cannot find it by
-// its bytes. This file finds such a line by what it says.
+// Package precheck takes out repeated text. What is left to this file is an event that is logged again in other bytes,
+// as where two outputs with different decorators go to one stream.
 
-// recentLines recognises lines that come again, from a second output or an overlapping copy.
+// recentLines holds the latest lines that are no part of a pause.
 type recentLines struct {
-	recent [8]recentLine
-	count  int
-	latest model.Time
+	lines [16]scan.Token
+	count int
 }
 
-type recentLine struct {
-	length model.Time
-	id     int32
-	reach  float32
-	word   *scan.Word
-	stamp  scan.Stamp
-}
-
-// repeats reports whether t repeats a recent token or, among lines that are sure to come in order, lies in the past.
-func (e *recentLines) repeats(t *scan.Token, reading model.Time, ordered bool) bool {
-	if ordered && reading < e.latest-2*hotspot.Rounding {
+// repeats reports whether a timed token says what a recent one did, or lies between pauses that are coming again.
+func (s *runState) repeats(t *scan.Token, reading model.Time, stamped bool) bool {
+	isPast := stamped && reading < s.run.clock.latest || !stamped && t.ID != hotspot.NoID && t.ID < s.lastID
+	if s.replaying && isPast {
 		return true
 	}
-	for i := range min(e.count, len(e.recent)) {
-		if old := &e.recent[i]; old.length == t.Length && old.id == t.ID && old.isSameLine(t) {
-			return true
+	if t.Kind == scan.TokenBegun {
+		return false
+	}
+	recent := &s.recent
+	for i := range min(recent.count, len(recent.lines)) {
+		if old := &recent.lines[i]; old.Length == t.Length && old.ID == t.ID && isSameLine(old, t) {
+			return t.Kind != scan.TokenSafepoint || s.unreported.To == 0 // a new pause needs its own safepoint
 		}
 	}
-	e.recent[e.count%len(e.recent)] = recentLine{t.Length, t.ID, t.Sizes.Before, t.Word, t.Stamp}
-	e.count++
-	e.latest = max(e.latest, reading)
+	recent.lines[recent.count%len(recent.lines)] = *t
+	recent.count++
 	return false
 }
 
-func (a *recentLine) isSameLine(b *scan.Token) bool {
-	shared := a.stamp.Has & b.Stamp.Has
-	if a.word != b.Word && (a.word == nil || b.Word == nil || a.word.Text != b.Word.Text) ||
-		shared&scan.HasUptime != 0 && a.stamp.Uptime != b.Stamp.Uptime ||
-		shared&scan.HasWall != 0 && a.stamp.Wall != b.Stamp.Wall {
+func isSameLine(a, b *scan.Token) bool {
+	shared := a.Stamp.Has & b.Stamp.Has
+	switch {
+	case a.Kind != b.Kind, a.Kind == scan.TokenReport && a.Indent != b.Indent,
+		a.Word != b.Word && (a.Word == nil || b.Word == nil || a.Word.Text != b.Word.Text),
+		shared&scan.HasUptime != 0 && a.Stamp.Uptime != b.Stamp.Uptime,
+		shared&scan.HasWall != 0 && a.Stamp.Wall != b.Stamp.Wall:
 		return false
+	case a.Kind == scan.TokenSafepoint:
+		// Two lengths in nanoseconds do not both repeat by chance. Coarser ones need a stamp as well.
+		return a.Sizes.Before == b.Sizes.Before && (a.Word != nil || shared != 0)
 	}
-	if b.Kind != scan.TokenSafepoint {
-		return a.id != hotspot.NoID || shared != 0
-	}
-	// Two lengths in nanoseconds do not both repeat by chance. Coarser ones need a stamp as well.
-	return a.reach == b.Sizes.Before && (a.word != nil || shared != 0)
+	return a.ID != hotspot.NoID || shared != 0
 }
 
 // original finds the pause of this run that the draft repeats, by id, kind, duration, time and sizes, or returns -1.
-func (b *builder) original(c *hotspot.Class) int {
-	d := &b.reader.draft
+func (p *pauseReader) original(c *hotspot.Class) int {
+	b, d := p.builder, &p.draft
 	r := b.run
 	count := b.Collections.Len()
 	reading, stamped := r.clock.reading(&d.stamp)

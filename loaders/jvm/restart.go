@@ -24,13 +24,14 @@ func (b *builder) startRun(offset int64) {
 	var from model.Time
 	if len(b.runs) > 0 {
 		from = b.run.now()
-		b.state.cycle.endShenandoahCycle()
+		b.state.endShenandoahCycle()
 
 	}
 	b.runs = append(b.runs, run{Run: b.StartRun(from), offset: offset})
 	b.run = &b.runs[len(b.runs)-1]
 	b.state = runState{
-		pauseEnd: from, lastID: hotspot.NoID, lastEvacuationID: hotspot.NoID, cycle: newCycleState(&b.work, b.run),
+		Writer: &b.Writer, run: b.run, classifier: &b.classifier, cycle: newCycleState(),
+		pauseEnd: from, lastID: hotspot.NoID, lastEvacuationID: hotspot.NoID,
 	}
 }
 

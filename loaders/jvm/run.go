@@ -1,6 +1,7 @@
 package jvm
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
@@ -115,11 +116,14 @@ func (r *run) noteFact(name string, value []byte, secrets secret.Policy) {
 		r.LargestHumongous = max(r.LargestHumongous, size)
 		return
 	case scan.FactRegionSize:
-		if r.RegionSize == 0 && size > 0 {
-			r.RegionSize = size
-			r.AddFact(name, model.Bytes(float64(size)).String())
-		}
+		r.RegionSize = cmp.Or(r.RegionSize, size)
+		r.AddSize(name, float64(size))
 		return
+	case "Memory":
+		if physical := scan.Following(value, "physical "); physical != nil { // in a legacy log
+			size = float32(scan.ReadNumber(physical).Value * 1024)
+		}
+		r.Memory = cmp.Or(r.Memory, float64(size))
 	case "Heap Max Capacity", "Max Capacity":
 		r.HeapLimit = max(r.HeapLimit, float64(size))
 	case scan.FactFlags:

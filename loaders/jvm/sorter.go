@@ -9,6 +9,7 @@ import (
 	"io"
 	"slices"
 
+	"fermata/loaders/decode"
 	"fermata/loaders/jvm/layout"
 	"fermata/loaders/jvm/scan"
 	"fermata/loaders/secret"
@@ -29,20 +30,11 @@ type sorter struct {
 	byOrigin map[string]*writer
 	writers  []*writer
 	latest   *writer           // of the last line that had an origin
-	foreign  foreignLines      // lines of writers that have shown nothing of a JVM
+	foreign  lineCount         // lines of writers that have shown nothing of a JVM
 	opened   map[*writer]int64 // where a pause opens before its writer has ended any
 	replicas []*replica
 	numbers  lineNumbers
 	secrets  secret.Policy
-}
-
-type foreignLines struct{ count, offset int64 }
-
-func (s *foreignLines) add(count, offset int64) {
-	if s.count == 0 || offset < s.offset {
-		s.offset = offset
-	}
-	s.count += count
 }
 
 // replica is one JVM with its restarts.
@@ -61,10 +53,6 @@ func newSorter(input io.ReaderAt, l layout.Layout, secrets secret.Policy) *sorte
 
 func (s *sorter) take(line *layout.Line) error {
 	scanner := &s.scanner
-	scanner.Tokens = scanner.Tokens[:0]
-	scanner.Texts = scanner.Texts[:0]
-	scanner.Records = scanner.Records[:0]
-	scanner.Values = scanner.Values[:0]
 	own := scanner.Line(line.Text)
 	w := s.byOrigin[string(line.Origin)]
 	if w == nil && s.latest != nil && s.continues(line) {
@@ -156,9 +144,12 @@ func (s *sorter) Advance(ctx context.Context, size int64, last bool) error {
 // replicaOf keeps an earlier replica if its lines have only grown at the end. It also returns their size.
 func (s *sorter) replicaOf(row []*writer, earlier []*replica) (r *replica, size int64) {
 	var lines volumes
+	text := new(decode.Concatenation)
 	for _, w := range row {
-		lines = append(lines, w.inOrder())
-		size += lines[len(lines)-1].size
+		volume := w.inOrder()
+		lines = append(lines, volume)
+		text.Add(size, volume)
+		size += volume.size
 	}
 	end := len(lines) - 1
 	for _, r := range earlier {
@@ -167,7 +158,7 @@ func (s *sorter) replicaOf(row []*writer, earlier []*replica) (r *replica, size 
 			return r, size
 		}
 	}
-	r = &replica{lines: lines, decoder: newDecoder(lines, scan.PieceSize)}
+	r = &replica{lines: lines, decoder: newDecoder(text, scan.PieceSize)}
 	r.decoder.SetSecrets(s.secrets)
 	return r, size
 }
@@ -223,7 +214,7 @@ func (s *sorter) noticeOfOthers() []model.Notice {
 	case 1:
 		message = "a line of another program was skipped"
 	}
-	return []model.Notice{s.numbers.place(model.Notice{Message: message, Harmless: true}, others.offset)}
+	return []model.Notice{s.numbers.place(model.Notice{Message: message, Harmless: true}, others.first)}
 }
 
 // lineNumbers finds the line of an offset, for the few that notices point at.

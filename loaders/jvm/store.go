@@ -28,22 +28,22 @@ func (m *mentions) textAt(i int) stretch {
 }
 
 // updatePause stores what has been read of the draft since it was placed.
-func (b *builder) updatePause() {
-	d := &b.reader.draft
+func (p *pauseReader) updatePause() {
+	b, d := p.builder, &p.draft
 	b.SetHeap(d.spaces[hotspot.SpaceHeap])
 	b.mentions.size.SetLast(d.end - d.offset)
 }
 
 // storePause stores the finished draft.
-func (b *builder) storePause() {
-	d := &b.reader.draft
-	b.updatePause()
-	if !d.detailed && len(b.reader.outline.Rows) == 0 {
+func (p *pauseReader) storePause() {
+	b, d := p.builder, &p.draft
+	p.updatePause()
+	if !d.detailed && len(p.outline.Rows) == 0 {
 		return
 	}
 	var phase hotspot.Phase
-	for i := range b.reader.outline.Rows {
-		b.reader.outline.Rows[i].Describe(&phase)
+	for i := range p.outline.Rows {
+		p.outline.Rows[i].Describe(&phase)
 		b.AddPhase(&phase)
 	}
 	d.detail.Spaces = d.divide(b.run, b.SpaceAfter(hotspot.SpaceSurvivor))
@@ -51,8 +51,8 @@ func (b *builder) storePause() {
 }
 
 // place puts the draft's pause on the axis.
-func (b *builder) place() {
-	d := &b.reader.draft
+func (p *pauseReader) place() {
+	b, d := p.builder, &p.draft
 	d.dropped = b.isAbsurd(d.length, d.line)
 	if d.dropped {
 		return
@@ -61,7 +61,7 @@ func (b *builder) place() {
 	if c.Category == hotspot.CategoryConcurrent { // its name is damaged
 		c = b.classifier.classOf("Pause Other", 0)
 	}
-	if index := b.original(c); index >= 0 {
+	if index := p.original(c); index >= 0 {
 		original := b.Collection(index)
 		if d.legacy && hotspot.Known(original.Heap.After) && !hotspot.Known(d.spaces[hotspot.SpaceHeap].After) &&
 			!d.mayRepeat {
@@ -106,16 +106,16 @@ func (b *builder) place() {
 	s.unreported.To = span.To
 	r.longestPause = max(r.longestPause, d.length)
 	s.latestStart = max(s.latestStart, d.logged)
-	b.state.cycle.followLegacyCycle(c, span)
+	s.followLegacyCycle(c, span)
 	if !d.legacy || hotspot.Known(d.spaces[hotspot.SpaceHeap].After) &&
 		(r.Collector != hotspot.G1 || b.Holds&hotspot.HoldsSpaces == 0) {
-		b.plot()
+		p.plot()
 	}
 }
 
 // plot adds the draft's pause to the heap chart, once.
-func (b *builder) plot() {
-	d := &b.reader.draft
+func (p *pauseReader) plot() {
+	b, d := p.builder, &p.draft
 	if d.plotted {
 		return
 	}

@@ -107,27 +107,8 @@ type volume struct {
 	lines int
 }
 
-// volumes reads transcripts one after another. The last may grow.
+// volumes is transcripts one after another. The last may grow.
 type volumes []volume
-
-func (v volumes) ReadAt(p []byte, offset int64) (read int, err error) {
-	for i, volume := range v {
-		want := p[read:]
-		if i < len(v)-1 {
-			if offset >= volume.size {
-				offset -= volume.size
-				continue
-			}
-			want = want[:min(int64(len(want)), volume.size-offset)]
-		}
-		n, err := volume.ReadAt(want, offset)
-		read, offset = read+n, 0
-		if err != nil || read == len(p) {
-			return read, err
-		}
-	}
-	return read, io.EOF
-}
 
 // offsetOf returns where a line, counted from 1, stands in the input.
 func (v volumes) offsetOf(line int64) int64 {

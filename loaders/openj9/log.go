@@ -1,7 +1,6 @@
 package openj9
 
 import (
-	"bytes"
 	"io"
 	"sort"
 	"strings"
@@ -64,20 +63,13 @@ func (l *log) timeAt(offset int64) (at model.Time) {
 // Decode implements model.EventCodec.
 func (l *log) Decode(events []model.Event, page model.Page, data []byte) []model.Event {
 	var reader scan.LineReader
-	previous := int64(-1)
+	first := len(events)
 	for reader.Reset(data); reader.Next(); {
-		text := reader.Text
-		if len(text) == 0 {
-			continue
+		if len(reader.Text) > 0 {
+			event := reader.Event(page, events[first:])
+			event.Time, event.Type = l.timeAt(page.Offset+int64(reader.From)), typeOf(reader.Text)
+			events = append(events, event)
 		}
-		if bytes.HasPrefix(data[reader.From:], text) {
-			text = data[reader.From:][:len(text)]
-		} else {
-			text = bytes.Clone(text) // it was unwrapped into the reader's buffer
-		}
-		offset := page.Offset + int64(reader.From)
-		previous = max(offset, previous+1) // one wrapped record can hold several lines
-		events = append(events, model.Event{Time: l.timeAt(offset), Offset: previous, Type: typeOf(text), Data: text})
 	}
 	return events
 }

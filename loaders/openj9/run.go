@@ -86,24 +86,15 @@ func (b *builder) describeRun(h *header) {
 	r.Collector, r.PauseTarget = policy, 0
 	r.NoteCollector(hotspot.Collector(strings.TrimPrefix(h.settings["gcPolicy"], "-Xgcpolicy:")))
 	r.HeapLimit = number("maxHeapSize")
-	add := func(name, value string) {
-		if value != "" {
-			r.AddFact(name, value)
-		}
-	}
-	addSize := func(name, setting string) {
-		if size := number(setting); size > 0 {
-			add(name, model.Bytes(size).String())
-		}
-	}
-	add("Build", h.build)
-	addSize("Largest heap", "maxHeapSize")
-	addSize("Initial heap", "initialHeapSize")
-	add("GC threads", h.settings["gcthreads"])
-	add("CPUs", h.settings["numCPUs"])
-	addSize("Physical memory", "physicalMemory")
-	add("System", strings.TrimSpace(h.settings["os"]+" "+h.settings["architecture"]))
-	add("Target utilisation", h.settings["targetUtilization"])
+	r.Memory = number("physicalMemory")
+	r.AddFact("Build", h.build)
+	r.AddSize("Largest heap", r.HeapLimit)
+	r.AddSize("Initial heap", number("initialHeapSize"))
+	r.AddFact("GC threads", h.settings["gcthreads"])
+	r.AddFact("CPUs", h.settings["numCPUs"])
+	r.AddSize("Physical memory", r.Memory)
+	r.AddFact("System", strings.TrimSpace(h.settings["os"]+" "+h.settings["architecture"]))
+	r.AddFact("Target utilisation", h.settings["targetUtilization"])
 }
 
 // flushHeader makes a run of a header that no pause has followed.

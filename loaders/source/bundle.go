@@ -273,15 +273,3 @@ func (i interruptible) Read(p []byte) (int, error) {
 	}
 	return i.Reader.Read(p)
 }
-
-// isArchive reports whether a regular file is a tar or zip file, under any compression.
-func isArchive(name string) (bool, error) {
-	file, err := openShared(name)
-	if err != nil {
-		return false, err
-	}
-	defer file.Close() //nolint:errcheck // only read
-	plain, damage := new(expansionLimit).open(file).unwrap()
-	head, _ := plain.Peek(archiveHeadSize)
-	return damage == nil && archiveOf(head) != bare, nil // loading tells of damage
-}

@@ -48,7 +48,8 @@ func (c *collector) addUnreadable(part Part, err error) {
 
 func (c *collector) add(file entry, plain plainReader, hole bool) {
 	search := detector{formats: c.formats, among: true}
-	ended, err := c.searchStart(&search, plain)
+	c.start.Reset()
+	ended, err := search.readOn(plain, &c.start, maxSearchAmong)
 	m := member{Part: file.Part, format: search.found}
 	isPacked := plain.layer.depth > 0
 	switch {
@@ -67,22 +68,6 @@ func (c *collector) add(file entry, plain plainReader, hole bool) {
 		m.unpacked, m.err = c.keep(file, io.MultiReader(&c.start, plain), hole)
 	}
 	c.members = append(c.members, m)
-}
-
-// searchStart reads the start of a file until it shows its format, or that it has none.
-func (c *collector) searchStart(search *detector, plain io.Reader) (ended bool, err error) {
-	c.start.Reset()
-	for size := bufferSize; size <= maxSearchAmong; size = min(4*size, size+sampleSize) {
-		_, err := io.CopyN(&c.start, plain, int64(size-c.start.Len()))
-		format, refusal := search.look(bytes.NewReader(c.start.Bytes()), int64(c.start.Len()))
-		switch {
-		case errors.Is(err, io.EOF):
-			return true, nil
-		case err != nil, format != nil, refusal != nil:
-			return false, err
-		}
-	}
-	return false, nil
 }
 
 func (c *collector) keep(file entry, plain io.Reader, hole bool) (*unpacked, error) {
@@ -179,14 +164,14 @@ func (m member) notice() model.Notice {
 // groups gives the members of each trace, in the order in which the traces were come upon.
 func (c *collector) groups() ([][]int, error) {
 	var groups [][]int
-	logs := map[string][]int{} // by format
+	logs := map[*decode.Format][]int{}
 	for i, m := range c.members {
 		switch {
 		case m.format == nil || m.err != nil:
 		case m.format.Separate == nil:
 			groups = append(groups, []int{i})
 		default:
-			logs[m.format.Description] = append(logs[m.format.Description], i)
+			logs[m.format] = append(logs[m.format], i)
 		}
 	}
 	for _, indexes := range logs {

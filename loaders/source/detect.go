@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"fermata/loaders/decode"
+	"fermata/model"
 )
 
 const (
@@ -65,12 +65,12 @@ func (d *detector) look(input io.ReaderAt, size int64) (*decode.Format, error) {
 		if d.searched-d.offset == sampleSize {
 			d.offset = d.searched - sampleOverlap
 		}
-		length := int(min(size-d.offset, sampleSize))
-		d.sample = slices.Grow(d.sample[:0], length)[:length]
-		if n, err := input.ReadAt(d.sample, d.offset); n < length {
+		var err error
+		d.sample, err = model.AppendAt(d.sample[:0], input, d.offset, min(size-d.offset, sampleSize))
+		if err != nil {
 			return nil, err
 		}
-		d.searched = d.offset + int64(length)
+		d.searched = d.offset + int64(len(d.sample))
 		if d.offset == 0 {
 			if archiveOf(d.sample) != bare {
 				return nil, ErrArchive
@@ -82,14 +82,29 @@ func (d *detector) look(input io.ReaderAt, size int64) (*decode.Format, error) {
 	return d.found, nil
 }
 
+// readOn reads a stream into start, up to a limit, until it shows its format or that it has none.
+func (d *detector) readOn(plain io.Reader, start *bytes.Buffer, limit int) (ended bool, err error) {
+	for size := bufferSize; size <= limit; size = min(4*size, size+sampleSize) {
+		_, err := io.CopyN(start, plain, int64(size-start.Len()))
+		format, refusal := d.look(bytes.NewReader(start.Bytes()), int64(start.Len()))
+		switch {
+		case errors.Is(err, io.EOF):
+			return true, nil
+		case err != nil, format != nil, refusal != nil:
+			return false, err
+		}
+	}
+	return false, nil
+}
+
 func (d *detector) recognise() *decode.Format {
 	for _, text := range []bool{false, true} {
-		for _, format := range d.formats {
+		for i, format := range d.formats {
 			if format.Text != text || !text && d.offset > 0 || text && d.binary {
 				continue
 			}
 			if format.Detect(d.sample) || !d.among && format.DetectAlone != nil && format.DetectAlone(d.sample) {
-				return &format
+				return &d.formats[i]
 			}
 		}
 	}

@@ -8,9 +8,24 @@ import (
 	"fermata/loaders/decode"
 )
 
+// readStart shows the plain bytes of a regular file to look. One that cannot be unpacked is left for its load to tell of.
+func readStart(path string, look func(head []byte, plain io.Reader)) error {
+	file, err := openShared(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close() //nolint:errcheck // only read
+	plain, damage := new(expansionLimit).open(file).unwrap()
+	if damage == nil {
+		head, _ := plain.Peek(archiveHeadSize) // a short file gives what it has
+		look(head, plain)
+	}
+	return nil
+}
+
 // SeemsTrace reports whether a file starts as a trace or an archive does, under any compression and whatever its name.
 // It reads one sample at most, so it can be asked of a whole folder.
-func (f Formats) SeemsTrace(path string) bool {
+func (f Formats) SeemsTrace(path string) (seems bool) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return false
@@ -18,28 +33,13 @@ func (f Formats) SeemsTrace(path string) bool {
 	if !info.Mode().IsRegular() {
 		return info.Mode()&os.ModeNamedPipe != 0 // reading would take its bytes away
 	}
-	file, err := openShared(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close() //nolint:errcheck // only read
-	plain, err := new(expansionLimit).open(file).unwrap()
-	if err != nil {
-		return false
-	}
-	var start bytes.Buffer
-	search := detector{formats: f, among: true}
-	for _, size := range []int{sampleOverlap, sampleSize} {
-		_, ended := io.CopyN(&start, plain, int64(size-start.Len()))
-		format, _ := search.look(bytes.NewReader(start.Bytes()), int64(start.Len()))
-		if format != nil || archiveOf(start.Bytes()) != bare {
-			return true
-		}
-		if ended != nil || search.binary {
-			break
-		}
-	}
-	return false
+	err = readStart(path, func(head []byte, plain io.Reader) {
+		isArchive := archiveOf(head) != bare
+		search := detector{formats: f, among: true}
+		_, _ = search.readOn(plain, new(bytes.Buffer), sampleSize) // what could be read tells
+		seems = isArchive || search.found != nil
+	})
+	return err == nil && seems
 }
 
 // Glance returns the binary format that a source starts as, or nil. It looks only at files, which can be read again.
@@ -58,17 +58,8 @@ func (f Formats) Glance(s Source) (format *decode.Format, isFile bool) {
 	if err != nil || !info.Mode().IsRegular() {
 		return nil, false
 	}
-	file, err := openShared(part.Path)
-	if err != nil {
-		return nil, false
-	}
-	defer file.Close() //nolint:errcheck // only read
-	plain, err := new(expansionLimit).open(file).unwrap()
-	if err != nil {
-		return nil, false
-	}
-	head, _ := plain.Peek(archiveHeadSize) // a short file gives what it has
-	return f.binary(head), true
+	err = readStart(part.Path, func(head []byte, _ io.Reader) { format = f.binary(head) })
+	return format, err == nil
 }
 
 func (f Formats) binary(head []byte) *decode.Format {

@@ -17,7 +17,7 @@ import (
 
 // Input is the plain bytes of a whole source: its parts one after another, of which the last may be growing.
 type Input struct {
-	concatenation
+	decode.Concatenation
 	source  Source
 	search  detector
 	feeds   []feed // all that have to be closed
@@ -58,7 +58,7 @@ func (in *Input) Open(ctx context.Context, stdin io.Reader, following func() boo
 		return err
 	}
 	in.feeds, in.live = []feed{only}, only
-	in.add(0, only)
+	in.Add(0, only)
 	return nil
 }
 
@@ -175,10 +175,10 @@ func (in *Input) continueWith(state Extent, next feed, name string) {
 	}
 	in.offset += state.Size
 	if state.Size > 0 && string(readUpTo(in.live, state.Size-1, 1)) != "\n" {
-		in.add(in.offset, strings.NewReader("\n"))
+		in.Add(in.offset, strings.NewReader("\n"))
 		in.offset++
 	}
-	in.add(in.offset, next)
+	in.Add(in.offset, next)
 	in.live, in.name = next, name
 }
 

@@ -53,7 +53,7 @@ func (c *collector) gatherRepositories() {
 // repository is a feed of the chunks in a folder, end to end. It keeps them open, since their writer deletes old
 // chunks as it goes, and all of them when it exits.
 type repository struct {
-	concatenation
+	decode.Concatenation
 	folder string
 	format *decode.Repository
 	chunks []*chunkFile // in the order in which they are read
@@ -100,7 +100,7 @@ func (r *repository) poll(context.Context) (Extent, error) {
 		chunk.refresh(r.format)
 		r.offset = r.size()
 		r.chunks = append(r.chunks, chunk)
-		r.add(r.offset, chunk)
+		r.Add(r.offset, chunk)
 	}
 	size := r.size()
 	return Extent{Size: size, Done: size, Total: size}, err

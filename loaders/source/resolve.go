@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -112,11 +113,12 @@ func (f Formats) tracesAt(ctx context.Context, arg string, progress Progress) ([
 	case !info.Mode().IsRegular():
 		return []Source{File(arg)}, nil
 	}
-	archive, err := isArchive(arg)
+	isArchive := false
+	err = readStart(arg, func(head []byte, _ io.Reader) { isArchive = archiveOf(head) != bare })
 	if err != nil {
 		return nil, err
 	}
-	if archive {
+	if isArchive {
 		return f.tracesAmong(ctx, []string{arg}, progress)
 	}
 	source := File(arg)

@@ -58,7 +58,7 @@ func timeSection(trace *model.Trace, r model.Range) model.Section {
 	}
 	if share, known := Throughput(trace, r); known {
 		throughput := model.UnitShare.Of(share)
-		if StopsArePartial(trace) {
+		if StopsArePartial(trace) || trace.StopThreshold > 0 {
 			throughput = throughput.With("or less")
 		}
 		section.Add("Throughput", throughput)

@@ -5,6 +5,8 @@ import (
 	"io"
 	"iter"
 	"slices"
+
+	"fermata/model"
 )
 
 // The types of record that are not events.
@@ -138,7 +140,7 @@ func (c *Chunk) Reload(input io.ReaderAt) (*Chunk, error) {
 	var data []byte
 	for _, extent := range c.Checkpoints {
 		var err error
-		data, err = readAt(input, data, extent.Offset, extent.Size)
+		data, err = model.AppendAt(data[:0], input, extent.Offset, extent.Size)
 		if err != nil {
 			return nil, err
 		}

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+
+	"fermata/model"
 )
 
 const (
@@ -120,7 +122,7 @@ func (r *Reader) record(at int64) (data []byte, size int, id uint64, body int, e
 func (r *Reader) from(at, n int64) ([]byte, error) {
 	if at < r.offset || min(at+n, r.end) > r.offset+int64(len(r.buffer)) {
 		var err error
-		r.buffer, err = readAt(r.Input, r.buffer, at, min(max(n, blockSize), r.end-at))
+		r.buffer, err = model.AppendAt(r.buffer[:0], r.Input, at, min(max(n, blockSize), r.end-at))
 		if err != nil {
 			return nil, err
 		}

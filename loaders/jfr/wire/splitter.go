@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+
+	"fermata/model"
 )
 
 // Segment is the part of a chunk that is still to be read: all of it, or what the JVM has added since last time.
@@ -91,7 +93,7 @@ func (s *Splitter) following(from, end, size int64, last bool) (int64, error) {
 		return size, nil
 	}
 	if end < size {
-		magic, err := readAt(s.Input, nil, end, min(int64(len(Magic)), size-end))
+		magic, err := model.AppendAt(nil, s.Input, end, min(int64(len(Magic)), size-end))
 		if err != nil || string(magic) == Magic {
 			return end, err
 		}
@@ -115,7 +117,7 @@ func (s *Splitter) search(from, size int64) (int64, error) {
 	var data []byte
 	for block := int64(4 * HeaderSize); from+HeaderSize <= size; block = min(2*block, blockSize) {
 		var err error
-		data, err = readAt(s.Input, data, from, min(block, size-from))
+		data, err = model.AppendAt(data[:0], s.Input, from, min(block, size-from))
 		if err != nil {
 			return 0, err
 		}
@@ -138,19 +140,7 @@ func (s *Splitter) search(from, size int64) (int64, error) {
 }
 
 func (s *Splitter) headerAt(offset, size int64) (header Header, problem, err error) {
-	data, err := readAt(s.Input, nil, offset, min(HeaderSize, size-offset))
+	data, err := model.AppendAt(nil, s.Input, offset, min(HeaderSize, size-offset))
 	header, problem = ParseHeader(data)
 	return header, problem, err
-}
-
-// readAt reads exactly n bytes, into buffer if that has room.
-func readAt(input io.ReaderAt, buffer []byte, offset, n int64) ([]byte, error) {
-	if int64(cap(buffer)) < n {
-		buffer = make([]byte, n)
-	}
-	got, err := input.ReadAt(buffer[:n], offset)
-	if int64(got) < n {
-		return nil, fmt.Errorf("reading at byte %d: %w", offset, err)
-	}
-	return buffer[:n], nil
 }

@@ -162,15 +162,14 @@ func (l *Layout) sample(ctx context.Context, input io.ReaderAt, size int64, last
 	events := 0
 	var source *LineSource
 	source = NewLineSource(input, *l, func(line *Line) error {
-		s.Tokens = s.Tokens[:0]
-		s.Texts = s.Texts[:0]
-		s.Records = s.Records[:0]
 		if !s.Line(line.Text) && !scan.Contains(line.Text, "GC") {
 			return nil
 		}
 		syslog := source.lines.Wrapped && source.lines.Unwrapper.Host != nil
 		lines = append(lines, sampled{bytes.Clone(line.Text), bytes.Clone(line.Origin), line.Opens, syslog})
-		events += countEvents(s.Tokens)
+		if s.Stamp.Has != 0 || s.ID != hotspot.NoID { // without either, few lines tell which way the log runs
+			events += countEvents(s.Tokens)
+		}
 		if events >= surveyEvents || len(lines) == surveyLines {
 			return errSurveyed
 		}
@@ -244,9 +243,6 @@ func (l *Layout) findWriters(sample []sampled) {
 		if timings[string(origin)] == nil {
 			timings[string(origin)] = new(Timing)
 		}
-		s.Tokens = s.Tokens[:0]
-		s.Texts = s.Texts[:0]
-		s.Records = s.Records[:0]
 		s.Line(text)
 		timings[string(origin)].See(&s, &Line{Opens: line.opens})
 		l.Named = l.Named || len(origin) > 0

@@ -14,6 +14,7 @@ type Timing struct {
 	// A service that sorts by arrival may leave records of the same instant in the order in which they came.
 	across, within, arrivals steps
 	dates, arrived, offsets  extremes
+	parts                    pauseParts
 	Events                   int
 	pauses, collections      int  // the second counts changes of the GC id
 	startsFirst, startsLast  bool // the JVM's start stands before, or after, all the pauses
@@ -76,6 +77,7 @@ func (c *Timing) See(s *scan.Scanner, line *Line) (tied bool) {
 			c.startsLast = c.pauses > 0
 		}
 	}
+	c.parts.see(s.Tokens)
 	events := countEvents(s.Tokens)
 	c.Events += events
 	if HasPause(s.Tokens) {
@@ -137,7 +139,7 @@ func (c *Timing) Backwards() bool {
 	case c.within != steps{}:
 		return c.within.falling()
 	}
-	return c.arrivals.falling() || c.startsLast && !c.startsFirst
+	return c.arrivals.falling() || c.parts.falling() || c.startsLast && !c.startsFirst
 }
 
 // Shuffled reports whether the time goes back about as often as on, which threads and restarts do not explain.
@@ -164,4 +166,64 @@ func (c *Timing) Clocks(other *Timing) (mine, theirs extremes, timed bool) {
 		return other.offsets, c.offsets, false
 	}
 	return c.offsets, other.offsets, false
+}
+
+// pauseParts tells which way a legacy log runs that has no stamps, by the order in which a JVM prints a pause.
+type pauseParts struct {
+	steps
+	first, last pausePart // of the latest line that has any
+}
+
+type pausePart uint8
+
+const (
+	noPart pausePart = iota
+	headPart
+	tenuringPart
+	lengthPart
+	phasePart
+	timesPart
+)
+
+func partOf(t *scan.Token) pausePart {
+	switch t.Kind {
+	case scan.TokenHead:
+		return headPart
+	case scan.TokenThreshold:
+		return tenuringPart
+	case scan.TokenClose:
+		return lengthPart
+	case scan.TokenPhase:
+		return phasePart
+	case scan.TokenCPU:
+		return timesPart
+	}
+	return noPart
+}
+
+func (p pausePart) mayFollow(earlier pausePart) bool {
+	if p == tenuringPart || p == lengthPart {
+		return earlier < p
+	}
+	return earlier >= lengthPart && (p == headPart || earlier != timesPart)
+}
+
+// see counts a step where a line fits on only one side of the line before.
+func (p *pauseParts) see(tokens []scan.Token) {
+	first, last := noPart, noPart
+	for i := range tokens {
+		if part := partOf(&tokens[i]); part != noPart {
+			first, last = cmp.Or(first, part), part
+		}
+	}
+	switch fitsAfter := first.mayFollow(p.last); {
+	case first == noPart:
+		return
+	case p.first == noPart, fitsAfter == p.first.mayFollow(last):
+	case fitsAfter:
+		p.rises++
+	default:
+		p.falls++
+	}
+	p.first, p.last = first, last
 }

@@ -73,6 +73,9 @@ func (c *comparer) overlapAt(offset, distance, floor, size int64) (*Overlap, err
 		for ; n > 0 && c.here[n-1] == c.earlier[n-1]; n-- {
 			o.seam--
 		}
+		if n > 0 && c.here[n-1] == '\n' { // a part that is cut inside a line is given a line end before the next
+			o.seam--
+		}
 		if n > 0 {
 			break
 		}

@@ -1,6 +1,10 @@
 package scan
 
-import "bytes"
+import (
+	"bytes"
+
+	"fermata/model"
+)
 
 // LineReader yields the lines that the JVM wrote, without what a container runtime or syslog put around them.
 type LineReader struct {
@@ -145,4 +149,18 @@ func TrimEnd(text []byte) []byte {
 		n--
 	}
 	return text[:n]
+}
+
+// Event makes the current line of a page an event, given the events of the lines before it.
+func (r *LineReader) Event(page model.Page, earlier []model.Event) model.Event {
+	event := model.Event{Offset: page.Offset + int64(r.From)}
+	if n := len(earlier); n > 0 && earlier[n-1].Offset >= event.Offset { // one wrapped record can hold several lines
+		event.Offset = earlier[n-1].Offset + 1
+	}
+	if bytes.HasPrefix(r.Data[r.From:], r.Text) {
+		event.Data = r.Data[r.From:][:len(r.Text)]
+	} else {
+		event.Data = bytes.Clone(r.Text) // it was unwrapped into the reader's buffer
+	}
+	return event
 }

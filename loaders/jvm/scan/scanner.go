@@ -68,14 +68,24 @@ const (
 
 func (s *Scanner) Reset(data []byte, offset int64) {
 	s.Reader.Reset(data)
-	s.Tokens = s.Tokens[:0]
-	s.Texts = s.Texts[:0]
 	s.Values = s.Values[:0]
-	s.Records = s.Records[:0]
+	s.dropTokens()
 	s.offset = offset
 	s.Counts = LineCounts{}
 	s.lastTimed = Stamp{}
 	s.complete = true
+}
+
+func (s *Scanner) dropTokens() {
+	s.Tokens = s.Tokens[:0]
+	s.Texts = s.Texts[:0]
+	s.Records = s.Records[:0]
+}
+
+// Line reads a line that is not empty in place of the one before, and reports whether the JVM wrote it.
+func (s *Scanner) Line(text []byte) bool {
+	s.dropTokens()
+	return s.line(text)
 }
 
 // Scan reads data, which stands at offset in the input, and divides it into pages.
@@ -88,7 +98,7 @@ func (s *Scanner) Scan(data []byte, offset int64) {
 		}
 		s.complete = false
 		if len(s.Reader.Text) > 0 {
-			s.count(s.Line(s.Reader.Text))
+			s.count(s.line(s.Reader.Text))
 			lines++
 		}
 		if (lines >= pageLines || s.Reader.To-pageFrom >= pageBytes) && s.Reader.settled() {
@@ -121,8 +131,8 @@ func (s *Scanner) page(from, lines int) {
 	}
 }
 
-// Line reads a line that is not empty, and reports whether the JVM wrote it.
-func (s *Scanner) Line(text []byte) bool {
+// line adds the tokens of a line.
+func (s *Scanner) line(text []byte) bool {
 	s.Stamp = Stamp{}
 	s.ID = hotspot.NoID
 	s.Decor = decoration{}

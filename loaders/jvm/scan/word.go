@@ -77,9 +77,7 @@ func newWord(text string) *Word {
 	w := &Word{Text: text, Name: name, Collector: CollectorOf(name), Space: spaceOf(name), Role: roleOf(name)}
 	w.isName = name != "" && len(name) <= 64 && IsLetter(name[0]) && !strings.ContainsAny(name, ",.=[]")
 	w.isJoined = len(text) == MaxWordSize || strings.Contains(text, "GC(")
-	w.IsCollectorOperation = HasAnyPrefix(name, "G1", "CGC_", "CMS_", "GenCollect", "ParallelGC", "Shenandoah",
-		"ZOperation") ||
-		hotspot.ContainsAny(name, "Collect", "MarkStart", "MarkEnd", "RelocateStart")
+	w.IsCollectorOperation = hotspot.IsCollectorOperation(name)
 	switch {
 	case w.Space != hotspot.NoSpace:
 		w.Bracket = bracketSpace

@@ -1,4 +1,4 @@
-package source
+package decode
 
 import (
 	"errors"
@@ -8,28 +8,28 @@ import (
 	"sync/atomic"
 )
 
-// concatenation reads several inputs as one. Only the last may grow. Readers take no locks.
-type concatenation struct{ segments atomic.Pointer[[]segment] }
+// Concatenation reads several inputs as one. Only the last may grow. Readers take no locks.
+type Concatenation struct{ segments atomic.Pointer[[]segment] }
 
 type segment struct {
 	offset int64
 	input  io.ReaderAt
 }
 
-// add ends the last input at offset and goes on with another.
-func (t *concatenation) add(offset int64, input io.ReaderAt) {
+// Add ends the last input at offset and goes on with another.
+func (t *Concatenation) Add(offset int64, input io.ReaderAt) {
 	segments := append(t.list(), segment{offset, input})
 	t.segments.Store(&segments)
 }
 
-func (t *concatenation) list() []segment {
+func (t *Concatenation) list() []segment {
 	if segments := t.segments.Load(); segments != nil {
 		return *segments
 	}
 	return nil
 }
 
-func (t *concatenation) ReadAt(p []byte, offset int64) (int, error) {
+func (t *Concatenation) ReadAt(p []byte, offset int64) (int, error) {
 	segments := t.list()
 	i := sort.Search(len(segments), func(i int) bool { return segments[i].offset > offset }) - 1
 	if i < 0 {

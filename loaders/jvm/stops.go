@@ -7,8 +7,8 @@ import (
 )
 
 // safepoint takes a stop of all threads. If it holds pauses it is the collector's, and adds only its edges to them.
-func (b *builder) safepoint(t *scan.Token, reading model.Time) {
-	r, s := b.run, &b.state
+func (s *runState) safepoint(t *scan.Token, reading model.Time, sawUnified bool) {
+	r := s.run
 	operation, pauses := t.Word, s.unreported
 	if operation == nil {
 		operation = s.operation
@@ -19,9 +19,9 @@ func (b *builder) safepoint(t *scan.Token, reading model.Time) {
 	s.operation = nil
 	s.unreported = model.Range{}
 	if r.clock.running {
-		b.run.fix(reading-t.Length, t.Word == nil && !b.sawUnified && !r.HasStart)
+		s.run.fix(reading-t.Length, t.Word == nil && !sawUnified && !r.HasStart)
 	}
-	span := b.run.ending(reading, t.Length, false)
+	span := s.run.ending(reading, t.Length, false)
 	reach := model.Time(-1)
 	if hotspot.Known(t.Sizes.Before) {
 		reach = min(model.Time(min(t.Sizes.Before, hotspot.LongestTime)), t.Length)
@@ -33,7 +33,7 @@ func (b *builder) safepoint(t *scan.Token, reading model.Time) {
 	}
 	held := 0
 	if pauses.To > 0 {
-		held = b.PausesWithin(span.To-t.Length, t.Length)
+		held = s.PausesWithin(span.To-t.Length, t.Length)
 	}
 	stop := hotspot.Safepoint{Reach: reach, Pauses: held}
 	if operation != nil {
@@ -43,17 +43,17 @@ func (b *builder) safepoint(t *scan.Token, reading model.Time) {
 	}
 	switch {
 	case held > 0:
-		pauses.From = b.Pauses.StartAt(b.Pauses.Len() - held)
-		span.From = startAround(&b.Writer, pauses, span.To-t.Length, t.Length, reach, stamped)
+		pauses.From = s.Pauses.StartAt(s.Pauses.Len() - held)
+		span.From = startAround(s.Writer, pauses, span.To-t.Length, t.Length, reach, stamped)
 	case r.clock.running:
-		span.From = max(span.From, min(b.Safepoints[stop.Row()].End(), span.To))
+		span.From = max(span.From, min(s.Safepoints[stop.Row()].End(), span.To))
 	default:
-		span.From = b.run.now()
+		span.From = s.run.now()
 	}
 	span.From = max(span.From, r.From)
 	span.To = min(span.From+t.Length, model.Forever)
 	stop.Range = span
-	b.AddSafepoint(stop)
+	s.AddSafepoint(stop)
 }
 
 // startAround places a safepoint around its pauses, given where its own line would have it start.
@@ -64,4 +64,26 @@ func startAround(w *hotspot.Writer, pauses model.Range, logged, length, reach mo
 		from = max(logged, w.Safepoints[hotspot.RowCollector].End(), w.Safepoints[hotspot.RowOtherStops].End())
 	}
 	return min(max(from, pauses.To-length), pauses.From)
+}
+
+// maxStallingThreads bounds the threads whose last stall is remembered. Past it, all are forgotten.
+const maxStallingThreads = 1 << 16
+
+func (s *runState) stall(t *scan.Token, reading model.Time) {
+	r := s.run
+	thread := t.Word.Name
+	span := s.run.ending(reading, t.Length, false)
+	if !r.clock.running {
+		span = model.Range{From: span.To, To: span.To + t.Length}
+		s.pauseEnd = span.To
+	}
+	// A thread waits for one thing at a time, whatever the rounded stamps say.
+	if overlap := s.stallEnds[thread] - span.From; overlap > 0 && overlap <= 2*hotspot.Rounding {
+		span = span.Shift(overlap)
+	}
+	if s.stallEnds == nil || len(s.stallEnds) == maxStallingThreads {
+		s.stallEnds = map[string]model.Time{}
+	}
+	s.stallEnds[thread] = span.To
+	s.AddStall(hotspot.Stall{Range: span, FullLength: t.Length, Thread: thread, Reason: hotspot.StallReason(t.Indent)})
 }
