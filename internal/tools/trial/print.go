@@ -51,10 +51,10 @@ func describeCure(r result) string {
 
 func printScore(s score) {
 	fmt.Printf("\n%s\n", s.set)
-	printTally("the planted cause leads, with its culprit", s.causes, causeBar)
-	printTally("a healthy program gets no warning", s.healthy, 100)
-	printTally("the cure removes its finding", s.cures, 100)
-	printTally("the prediction is within 30%", s.predictions, predictionBar)
+	printPassRate("the planted cause leads, with its culprit", s.causes, causeBar)
+	printPassRate("a healthy program gets no warning", s.healthy, 100)
+	printPassRate("the cure removes its finding", s.cures, 100)
+	printPassRate("the prediction is within 30%", s.predictions, predictionBar)
 	for _, miss := range s.misses {
 		fmt.Println("  miss:", miss)
 	}
@@ -63,10 +63,11 @@ func printScore(s score) {
 	}
 }
 
-func printTally(what string, t tally, bar int) {
-	if t.total == 0 {
+func printPassRate(what string, rate passRate, bar int) {
+	if rate.total == 0 {
 		fmt.Printf("  %-42s none tried\n", what)
 		return
 	}
-	fmt.Printf("  %-42s %d of %d (%d%%; the bar is %d%%)\n", what, t.passed, t.total, 100*t.passed/t.total, bar)
+	percent := 100 * rate.passed / rate.total
+	fmt.Printf("  %-42s %d of %d (%d%%; the bar is %d%%)\n", what, rate.passed, rate.total, percent, bar)
 }

@@ -28,14 +28,15 @@ type cure struct {
 	measured *outcome
 }
 
-type tally struct{ passed, total int }
+// A passRate counts the cases that were put to one check, and those that passed it.
+type passRate struct{ passed, total int }
 
-func (t tally) reaches(percent int) bool { return 100*t.passed >= percent*t.total }
+func (rate passRate) reaches(percent int) bool { return 100*rate.passed >= percent*rate.total }
 
 // A score sums up one set.
 type score struct {
 	set                                 string
-	causes, healthy, cures, predictions tally
+	causes, healthy, cures, predictions passRate
 	misses, unscored                    []string
 }
 
@@ -78,10 +79,10 @@ func (s *score) add(r result) {
 	}
 }
 
-func (s *score) count(t *tally, r result, miss string) {
-	t.total++
+func (s *score) count(rate *passRate, r result, miss string) {
+	rate.total++
 	if miss == "" {
-		t.passed++
+		rate.passed++
 		return
 	}
 	s.misses = append(s.misses, r.id()+": "+miss)
