@@ -32,7 +32,7 @@ func Explain(ctx context.Context, threads *model.Threads, r model.Range) ([]mode
 		if err != nil {
 			return nil, err
 		}
-		counts := selected.mostly()
+		counts := selected.countSection()
 		if gap := x.longestBlock(r); gap.Clip(r).Length() >= r.Length()/2 && gap.waiter != 0 {
 			counts.Facts = append(counts.Facts, wakerFact(threads, "Wait ended by", gap.culprit, gap.released))
 		}
@@ -48,16 +48,9 @@ func Explain(ctx context.Context, threads *model.Threads, r model.Range) ([]mode
 	return slices.DeleteFunc(sections, func(section model.Section) bool { return len(section.Facts) == 0 }), nil
 }
 
-// mostly counts the program's threads by the state in which they spent most of the range.
-func (s *selection) mostly() model.Section {
+func (s *selection) countSection() model.Section {
 	section := model.Section{Title: "Threads, by what they mostly did"}
-	counts := make([]int, len(s.Reasons))
-	for _, life := range s.alive {
-		if !s.life(life).internal {
-			counts[s.usage(life).main]++
-		}
-	}
-	for reason, count := range counts {
+	for reason, count := range s.mostly {
 		if count > 0 && model.ReasonID(reason) != model.ReasonFinished {
 			section.Add(model.Capitalised(s.Reasons[reason].Name), model.Count(count))
 		}

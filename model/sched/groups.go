@@ -16,7 +16,7 @@ const (
 	byFamily
 )
 
-// grouping numbers the distinct names among some things, so that no selection has to look at a label.
+// grouping numbers the distinct labels or families, so that no selection has to look at a label.
 type grouping struct {
 	groupOf []int32 // by life
 	count   int
@@ -30,50 +30,35 @@ func (x *index) groupName(life int32, by int) string {
 	return label
 }
 
+// findGroups keeps no labels, since there may be a million.
 func (x *index) findGroups() [2]grouping {
-	labels := newNumberer(x.born, func(life int32) string { return x.groupName(life, byLabel) })
-	families := newNumberer(x.born, func(life int32) string { return x.groupName(life, byFamily) })
-	labels.numbers.Reserve(int(x.born))
+	labels, families := make([]int32, x.born), make([]int32, x.born)
+	var labelNumbers, familyNumbers model.Numbering
+	labelNumbers.Reserve(int(x.born))
+	firsts := make([]int32, 0, x.born) // the first life of each label
+	var familyNames []string
+	var family []byte
+	seed := maphash.MakeSeed()
 	for life := range x.born {
-		label := labels.nameOf(life)
-		if first := labels.add(life, label); first == life {
-			families.add(life, Family(label))
-		} else {
-			families.groupOf[life] = families.groupOf[first]
+		label := x.groupName(life, byLabel)
+		number, isNew := labelNumbers.Number(maphash.String(seed, label), func(number int32) bool {
+			return x.groupName(firsts[number], byLabel) == label
+		})
+		labels[life] = number
+		if !isNew {
+			families[life] = families[firsts[number]]
+			continue
 		}
-	}
-	return [...]grouping{byLabel: labels.grouping, byFamily: families.grouping}
-}
-
-// numberer builds a grouping. It holds no names, since there may be a million.
-type numberer struct {
-	grouping
-	numbers model.Numbering
-	seed    maphash.Seed
-	firsts  model.Column[int32] // the first life of each group
-	nameOf  func(life int32) string
-
-	recent      string
-	recentGroup int32
-}
-
-func newNumberer(lives int32, nameOf func(int32) string) *numberer {
-	return &numberer{grouping: grouping{groupOf: make([]int32, lives)}, seed: maphash.MakeSeed(), nameOf: nameOf}
-}
-
-// add returns the first life that has a name, which is this one if the name is new.
-func (n *numberer) add(life int32, name string) (first int32) {
-	if name != n.recent {
-		same := func(group int32) bool { return n.nameOf(n.firsts.At(int(group))) == name }
-		group, isNew := n.numbers.Number(maphash.String(n.seed, name), same)
+		firsts = append(firsts, life)
+		family = appendFamily(family[:0], label)
+		families[life], isNew = familyNumbers.Number(maphash.Bytes(seed, family), func(number int32) bool {
+			return familyNames[number] == string(family)
+		})
 		if isNew {
-			n.firsts.Append(life)
-			n.count++
+			familyNames = append(familyNames, string(family))
 		}
-		n.recent, n.recentGroup = name, group
 	}
-	n.groupOf[life] = n.recentGroup
-	return n.firsts.At(int(n.recentGroup))
+	return [...]grouping{byLabel: {labels, len(firsts)}, byFamily: {families, len(familyNames)}}
 }
 
 // groups is a selection's threads by label. It keeps the sums of large groups only, so that a million cost little.
@@ -118,7 +103,7 @@ func (s *selection) group(by grouping) *groups {
 // member returns one of the lives in a row.
 func (g *groups) member(row int) int32 { return g.alive[g.last[g.groupAt(row)]-1] }
 
-// sum fills in only some of the totals.
+// sum adds up some columns of the totals, which must be the same in every call.
 func (g *groups) sum(row int, columns []int) *groupSum {
 	const largeGroup = 16
 	if kept, known := g.large.Load(row); known {

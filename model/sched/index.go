@@ -27,6 +27,8 @@ type index struct {
 	lives       []*[livesInChunk]life // in the order of their first transitions
 	born        int32                 // how many there are
 	totals      timeTable
+	processes   model.Packed // of each row of totals
+	spent       model.Packed // likewise: its spentReasons
 	checkpoints []checkpoint // the last is at Forever
 	gaps        model.Column[gap]
 	spans       *SpanParts // nil if the threads have none
@@ -42,11 +44,9 @@ type index struct {
 // life is a thread from its first transition to its last. An ID that comes back after its end has another life.
 type life struct {
 	model.Range
-	id      model.ThreadID
-	totals  int32 // its row in the index's
-	process int32
-	spent   uint32 // of its usage, as is the next
-	main    model.ReasonID
+	id     model.ThreadID
+	totals int32          // its row in the index's
+	reason model.ReasonID // in which it spent most time
 
 	created  bool // the trace has its beginning
 	finished bool
@@ -147,11 +147,17 @@ func (b *indexer) addCheckpoint(at model.Time) {
 
 func (b *indexer) cross(t *thread) *crossing {
 	if t.crossing == nil {
-		t.crossing = &crossing{t.threadState, b.x.totals.add(t.totals), new(Period)}
+		t.crossing = &crossing{t.threadState, b.addRow(t), new(Period)}
 	} else if t.crossing.threadState != t.threadState { // a wake-up has come early
 		t.crossing = &crossing{t.threadState, t.crossing.totals, t.crossing.whole}
 	}
 	return t.crossing
+}
+
+func (b *indexer) addRow(t *thread) int32 {
+	b.x.processes.Append(int64(t.process))
+	b.x.spent.Append(spentReasons(t.totals))
+	return b.x.totals.add(t.totals)
 }
 
 func (b *indexer) openLife(t *thread, first *model.Transition) {
@@ -192,10 +198,8 @@ func (b *indexer) leave(t *thread, left *Period, next model.ReasonID) {
 func (b *indexer) closeLife(t *thread) {
 	l := b.x.life(t.life)
 	l.To = t.since
-	l.totals = b.x.totals.add(t.totals)
-	l.process = t.process
-	used := usageOf(t.totals)
-	l.spent, l.main = used.spent, used.main
+	l.totals = b.addRow(t)
+	l.reason = mainReason(t.totals)
 	// A format that has only waits also ends every thread with the recording.
 	outlivesRecording := b.WaitsOnly && l.To >= b.Processes[t.process].Recorded.To
 	l.finished = t.reason == model.ReasonFinished && !outlivesRecording

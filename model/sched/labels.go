@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"sort"
-	"strings"
 
 	"fermata/model"
 )
@@ -50,18 +49,18 @@ func (l Labels) At(thread model.ThreadID, at model.Time) string {
 }
 
 // Family is a label without its numbers, so that "worker-1" and "worker-2" can be told to be alike.
-func Family(label string) string {
-	var out strings.Builder
-	out.Grow(len(label))
+func Family(label string) string { return string(appendFamily(make([]byte, 0, 64), label)) }
+
+func appendFamily(family []byte, label string) []byte {
 	inNumber := false
-	for _, r := range label {
-		isDigit := '0' <= r && r <= '9'
+	for _, c := range []byte(label) {
+		isDigit := '0' <= c && c <= '9'
 		if !isDigit {
-			out.WriteRune(r)
+			family = append(family, c)
 		} else if !inNumber {
-			out.WriteByte('N')
+			family = append(family, 'N')
 		}
 		inNumber = isDigit
 	}
-	return out.String()
+	return family
 }

@@ -15,6 +15,8 @@ type selection struct {
 	within model.Range
 	alive  []int32                // the numbers of their lives
 	cut    map[int32][]model.Time // the totals of those that an end cuts
+	spent  int64                  // the spentReasons of them all
+	mostly []int                  // counts the program's own by the reason in which they spent most time
 	ranks  func() func(row int) int
 }
 
@@ -42,9 +44,10 @@ func (x *index) selection(ctx context.Context, r model.Range) (*selection, error
 		}
 	}
 	s.alive = make([]int32, 0, x.checkpoints[x.sliceAt(r.To)+1].born-x.checkpoints[x.sliceAt(r.From)].born)
+	s.mostly = make([]int, len(x.Reasons))
 	for number := range x.born {
 		if l := x.life(number); r.Contains(l.From) || l.From < r.From && l.To > r.From {
-			s.alive = append(s.alive, number)
+			s.add(number, l)
 		}
 	}
 	s.ranks = sync.OnceValue(func() func(int) int {
@@ -52,6 +55,18 @@ func (x *index) selection(ctx context.Context, r model.Range) (*selection, error
 	})
 	x.selected = s
 	return s, nil
+}
+
+func (s *selection) add(number int32, l *life) {
+	s.alive = append(s.alive, number)
+	reason, spent := l.reason, s.index.spent.At(int(l.totals))
+	if totals := s.cutTotals(number); totals != nil {
+		reason, spent = mainReason(totals), spentReasons(totals)
+	}
+	s.spent |= spent
+	if !l.internal {
+		s.mostly[reason]++
+	}
 }
 
 // totalsAt returns the running totals of the lives that an instant cuts in two.
@@ -98,13 +113,6 @@ func (s *selection) total(number int32, column int) model.Time {
 		return totals[column]
 	}
 	return s.totals.at(s.life(number).totals, column)
-}
-
-func (s *selection) usage(number int32) usage {
-	if totals := s.cutTotals(number); totals != nil {
-		return usageOf(totals)
-	}
-	return usage{s.life(number).spent, s.life(number).main}
 }
 
 // weight is how long a thread ran or, in a trace that has only waits, was held up.

@@ -28,6 +28,7 @@ type sliceThread struct {
 	before  *crossing    // nil if the life begins in the slice
 	earlier *sliceThread // of the same ID
 	parent  model.ThreadID
+	process int32
 	periods []Period
 	goesOn  bool // the last of them lasts past the slice
 }
@@ -106,7 +107,7 @@ func (x *index) replaySlice(ctx context.Context, number int) (*slice, error) {
 
 // addThread makes the life of t its place in the slice.
 func (s *slice) addThread(t *thread, x *index, life int32) *sliceThread {
-	added := &sliceThread{life: x.life(life), number: life, earlier: s.byID[t.id], parent: t.parent}
+	added := &sliceThread{life: x.life(life), number: life, earlier: s.byID[t.id], parent: t.parent, process: t.process}
 	t.life = int32(len(s.threads))
 	s.threads = append(s.threads, added)
 	s.byID[t.id] = added

@@ -8,12 +8,9 @@ import (
 
 // totalColumns lists the totals that are worth a column, and adds their headings.
 func (s *selection) totalColumns(headings ...model.Heading) ([]int, []model.Heading) {
-	var spent uint32
+	spent := s.spent
 	if !s.WaitsOnly {
-		spent = 1<<model.ReasonRunning | 1<<model.ReasonRunnable
-	}
-	for _, life := range s.alive {
-		spent |= s.usage(life).spent
+		spent |= 1<<model.ReasonRunning | 1<<model.ReasonRunnable
 	}
 	var columns []int
 	for column, reason := range s.Reasons {
@@ -61,7 +58,7 @@ func (x *index) threadTable(ctx context.Context, r model.Range) (*model.Table, e
 		case created + 1:
 			return instantIf(l.finished, l.To)
 		case created + 2:
-			return model.Text(x.Processes[l.process].Title)
+			return model.Text(x.Processes[x.processes.At(int(l.totals))].Title)
 		}
 		return headings[column].Unit.Of(float64(s.total(s.ranked(row), totals[column-2])))
 	}

@@ -1,6 +1,10 @@
 package sched
 
-import "fermata/model"
+import (
+	"slices"
+
+	"fermata/model"
+)
 
 // timeTable holds rows of times, most of which are zero, in a few bytes each.
 type timeTable []model.Packed // by column
@@ -80,21 +84,21 @@ func eachStop(process *model.Process, r model.Range, visit func(model.Range)) {
 	}
 }
 
-// usage is what can be told of a thread's totals without reading them.
-type usage struct {
-	spent uint32         // a bit for each reason that has any time
-	main  model.ReasonID // the reason with the most, or ReasonFinished if none has any
-}
-
-func usageOf(totals []model.Time) usage {
-	u := usage{main: model.ReasonFinished}
-	for reason, time := range totals[:len(totals)-1] {
+// spentReasons has a bit for each reason that has any time.
+func spentReasons(totals []model.Time) (bits int64) {
+	for reason, time := range totals {
 		if time > 0 {
-			u.spent |= 1 << reason
-		}
-		if time > totals[u.main] {
-			u.main = model.ReasonID(reason)
+			bits |= 1 << reason
 		}
 	}
-	return u
+	return bits
+}
+
+// mainReason returns the reason with the most time, or ReasonFinished if none has any.
+func mainReason(totals []model.Time) model.ReasonID {
+	times := totals[:len(totals)-1]
+	if most := slices.Max(times); most > 0 {
+		return model.ReasonID(slices.Index(times, most))
+	}
+	return model.ReasonFinished
 }
