@@ -42,7 +42,7 @@ const (
 
 type laneGroup struct {
 	totals       Totals // up to the group's start
-	segment, tag uint32 // the group's first segment and tag
+	segment, tag uint32 // the group's first segment and tag or, after a packed group, where that one lies
 }
 
 // Lane is a gapless sequence of segments, such as the life of a capability or a thread. A copy is a snapshot.
@@ -58,6 +58,10 @@ type Lane struct {
 	totals   [stateMask + 1]Time // by state, up to the end
 	room     int                 // segments that still fit in the last group
 	extent   Range
+	length   int // in segments
+	isPacked bool
+	plain    int // the groups from before it was packed
+	packed   packedGroups
 }
 
 // NewLane starts a lane at the given instant.
@@ -67,7 +71,15 @@ func NewLane(start Time) Lane { return Lane{extent: Range{start, start}} }
 func (l *Lane) Extent() Range { return l.extent }
 
 // Len returns the number of segments.
-func (l *Lane) Len() int { return l.segments.length }
+func (l *Lane) Len() int { return l.length }
+
+// Pack has the lane keep its further segments in a third of the room. They take several times as long to read, so it
+// is for traces that would not fit in memory otherwise.
+func (l *Lane) Pack() {
+	if !l.isPacked {
+		l.isPacked, l.plain, l.room = true, l.starts.length, 0
+	}
+}
 
 // Append adds a segment from the lane's end until the given instant. It adds nothing unless that is later.
 func (l *Lane) Append(until Time, phase Phase) {
@@ -79,6 +91,7 @@ func (l *Lane) Append(until Time, phase Phase) {
 		l.openGroup()
 	}
 	l.room--
+	l.length++
 	l.totals[phase.State&stateMask] += length
 	l.extent.To = until
 	if length >= longSpan {
@@ -87,25 +100,56 @@ func (l *Lane) Append(until Time, phase Phase) {
 	packed := uint32(length)<<lengthShift | uint32(phase.Reason&MaxReason)<<reasonShift | uint32(phase.State&stateMask)
 	if phase.Tag != 0 {
 		packed |= taggedBit
+	}
+	if l.isPacked {
+		l.packed.open.add(packed, phase.Tag)
+		return
+	}
+	if phase.Tag != 0 {
 		l.tags.Append(phase.Tag)
 	}
 	l.segments.Append(packed)
 }
 
 func (l *Lane) openGroup() {
-	l.starts.Append(l.extent.To)
-	l.groups.Append(laneGroup{Totals(l.totals[1 : BusyStates+1]), uint32(l.segments.length), uint32(l.tags.length)})
+	group := laneGroup{Totals(l.totals[1 : BusyStates+1]), uint32(l.segments.length), uint32(l.tags.length)}
 	// A group never crosses a chunk, so that a scan reads one slice.
 	l.room = min(groupSize, chunkSize-l.segments.length&(chunkSize-1))
+	if l.isPacked {
+		if l.packed.open.filled > 0 {
+			group.segment, group.tag = l.packed.seal()
+		}
+		l.room = packedGroupSize
+	}
+	l.starts.Append(l.extent.To)
+	l.groups.Append(group)
 }
 
-// group returns a group's segments and the instant at which the last of them ends.
-func (l *Lane) group(g int) (segments []uint32, end Time) {
-	first := int(l.groups.At(g).segment)
-	if g+1 == l.groups.length {
-		return l.segments.Stretch(first, l.segments.length), l.extent.To
+// group returns a group's segments, at least up to the one that holds t, and the instant at which the last of them
+// ends. A packed group is read into *buffer, which is made if it is nil. Its tags are there too if t is Forever.
+func (l *Lane) group(g int, t Time, buffer **groupBuffer) (segments []uint32, end Time) {
+	next := laneGroup{segment: uint32(l.segments.length)}
+	isLast := g+1 == l.groups.length
+	end = l.extent.To
+	if !isLast {
+		next, end = l.groups.At(g+1), l.starts.At(g+1)
 	}
-	return l.segments.Stretch(first, int(l.groups.At(g+1).segment)), l.starts.At(g + 1)
+	if !l.isPacked || g < l.plain {
+		return l.segments.Stretch(int(l.groups.At(g).segment), int(next.segment)), end
+	}
+	if *buffer == nil {
+		*buffer = new(groupBuffer)
+	}
+	into, start := *buffer, l.starts.At(g)
+	switch {
+	case isLast:
+		*into = l.packed.open
+	case t == Forever:
+		l.packed.unpack(next.segment, next.tag, Forever, into)
+	default:
+		end = start + min(l.packed.unpack(next.segment, next.tag, t-start, into), end-start)
+	}
+	return into.segments[:into.filled], end
 }
 
 // laneCursor sums a lane up to instants that never go back.
@@ -113,6 +157,7 @@ type laneCursor struct {
 	lane     *Lane
 	group    int
 	groupEnd Time
+	buffer   *groupBuffer
 	segments []uint32            // from the segment that holds at
 	start    Time                // of that segment
 	end      Time                // of that segment; zero outside the lane
@@ -131,7 +176,7 @@ func (c *laneCursor) advance(t Time) {
 		return
 	case c.segments == nil || t >= c.groupEnd:
 		c.group = Gallop(&l.starts, c.group, t+1) - 1
-		c.segments, c.groupEnd = l.group(c.group)
+		c.segments, c.groupEnd = l.group(c.group, t, &c.buffer)
 		c.start = l.starts.At(c.group)
 		*(*Totals)(c.totals[1:]) = l.groups.At(c.group).totals
 	default:
@@ -194,6 +239,7 @@ func (l *Lane) Columns(edges []Time, shares []Shares) {
 		ahead := &c
 		if edges[i+1] == edges[i] {
 			peek := c
+			peek.buffer = nil
 			ahead = &peek
 		}
 		end := max(edges[i+1], edges[i]+1)
@@ -208,9 +254,10 @@ func (l *Lane) Columns(edges []Time, shares []Shares) {
 // Segments yields the segments in order, from the one that holds the given instant.
 func (l *Lane) Segments(from Time) iter.Seq[Segment] {
 	return func(yield func(Segment) bool) {
+		var buffer *groupBuffer
 		for g := max(Search(&l.starts, from+1)-1, 0); g < l.groups.length; g++ {
-			segments, groupEnd := l.group(g)
-			start, tag := l.starts.At(g), int(l.groups.At(g).tag)
+			segments, groupEnd := l.group(g, Forever, &buffer)
+			start, tag := l.starts.At(g), 0
 			for i, packed := range segments {
 				segment := Segment{Range: Range{start, start + Time(packed>>lengthShift)}}
 				if i == len(segments)-1 {
@@ -226,8 +273,10 @@ func (l *Lane) Segments(from Time) iter.Seq[Segment] {
 				}
 				segment.State = State(packed & stateMask)
 				segment.Reason = uint8(packed >> reasonShift & MaxReason)
-				if tagged {
-					segment.Tag = l.tags.At(tag - 1)
+				if tagged && buffer != nil {
+					segment.Tag = buffer.tags[tag-1]
+				} else if tagged {
+					segment.Tag = l.tags.At(int(l.groups.At(g).tag) + tag - 1)
 				}
 				if !yield(segment) {
 					return

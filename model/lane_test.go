@@ -10,13 +10,21 @@ import (
 func randomLane(random *rand.Rand, n int) (*Lane, []Segment) {
 	lane := NewLane(Time(random.IntN(1000)))
 	var segments []Segment
+	packedFrom := random.IntN(n + 1)
 	for len(segments) < n {
+		if len(segments) == packedFrom {
+			lane.Pack()
+		}
 		length := 1 + Time(random.Int64N(1<<random.IntN(16)))
 		if random.IntN(200) == 0 {
 			length = []Time{longSpan - 1, longSpan, longSpan + 1, Second}[random.IntN(4)]
 		}
 		end := lane.Extent().To
 		phase := Phase{State(random.IntN(BusyStates + 1)), uint8(random.IntN(MaxReason + 1)), random.Uint32() * uint32(random.IntN(2))}
+		if len(segments) >= 2 && random.IntN(2) == 0 { // as a packed group expects
+			phase = segments[len(segments)-2].Phase
+			phase.Reason = segments[len(segments)-1].Reason
+		}
 		lane.Append(end, Phase{State: 1}) // of no length, so not kept
 		lane.Append(end+length, phase)
 		segments = append(segments, Segment{Range{end, end + length}, phase})

@@ -26,9 +26,10 @@ func (s *Signs) AddEnd(at Time, thread ThreadID) {
 	s.Ended.Append(uint32(thread))
 }
 
-const tallyStep = 8
+// A Tally keeps the time of every eighth event and, past half a million, of every 128th.
+const fineStep, fineMarks, coarseStep = 8, 1 << 16, 128
 
-// Tally counts events over time in a byte each, by keeping the time of every eighth.
+// Tally counts events over time in a byte each, or less.
 type Tally struct {
 	count int
 	marks Column[Time]
@@ -37,10 +38,13 @@ type Tally struct {
 // Add counts the next event.
 func (t *Tally) Add(at Time) {
 	t.count++
-	if t.count%tallyStep == 0 {
+	if t.count%coarseStep == 0 || t.count%fineStep == 0 && t.marks.length < fineMarks {
 		t.marks.Append(at)
 	}
 }
 
-// Before returns how many events came before a time, less up to seven.
-func (t *Tally) Before(at Time) int { return tallyStep * Search(&t.marks, at) }
+// Before returns how many events came before a time, less those since the last one whose time was kept.
+func (t *Tally) Before(at Time) int {
+	marks := Search(&t.marks, at)
+	return fineStep*min(marks, fineMarks) + coarseStep*max(marks-fineMarks, 0)
+}

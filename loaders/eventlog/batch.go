@@ -34,7 +34,7 @@ func (b *Batch) Fill(splitter *Splitter) bool {
 func (b *Batch) Size() int {
 	for i := len(b.Blocks) - 1; i >= 0; i-- {
 		if block := &b.Blocks[i]; block.Damage == 0 {
-			return b.Start(block) + int(block.Size)
+			return int(block.Offset + block.Size - b.Blocks[0].Offset)
 		}
 	}
 	return 0
@@ -46,10 +46,7 @@ func (b *Batch) Read(input io.ReaderAt) (err error) {
 	return err
 }
 
-// Start returns where in Data one of the blocks starts.
-func (b *Batch) Start(block *Block) int { return int(block.Offset - b.Blocks[0].Offset) }
-
-// Cursor returns a cursor over one of the blocks that is not damage.
-func (b *Batch) Cursor(block *Block) Cursor {
-	return block.Header.Cursor(b.Data[b.Start(block):][:block.Size])
+// Events returns the part of Data that one of the blocks takes, which is not damage.
+func (b *Batch) Events(block *Block) []byte {
+	return b.Data[block.Offset-b.Blocks[0].Offset:][:block.Size]
 }

@@ -53,9 +53,6 @@ func (s *Splitter) Grow(size int64, last bool) { s.size, s.last = size, last }
 // Header returns the latest header read, or nil before the first.
 func (s *Splitter) Header() *Header { return s.header }
 
-// Segments returns the number of headers read.
-func (s *Splitter) Segments() int { return s.segments }
-
 // Err returns the failed read, or the fault in the first header, that ended the splitting.
 func (s *Splitter) Err() error { return s.err }
 

@@ -1,6 +1,9 @@
 package eventlog
 
-import "strconv"
+import (
+	"encoding/binary"
+	"strconv"
+)
 
 // StopStatus is the reason why a thread stopped running.
 type StopStatus uint16
@@ -73,8 +76,11 @@ func (h *Header) StopStatus(field uint16) StopStatus {
 	return status - 1
 }
 
-// StatusOf returns the status of a StopThread event that follows the header, or zero if the event is too short.
-func (h *Header) StatusOf(stop Event) StopStatus {
-	const statusField = 1
-	return h.StopStatus(uint16(StopThread.Layout().Number(stop.Payload, statusField)))
+// StatusOf reads the payload of a StopThread event that follows the header. It returns zero if that is too short.
+func (h *Header) StatusOf(payload []byte) StopStatus {
+	const statusAt = 4
+	if len(payload) < statusAt+2 {
+		return 0
+	}
+	return h.StopStatus(binary.BigEndian.Uint16(payload[statusAt:]))
 }

@@ -1,14 +1,8 @@
 package ghc
 
 import (
-	"slices"
-
 	"fermata/model"
 )
-
-func (s *snapshot) hasCensuses() bool {
-	return slices.ContainsFunc(s.processes, func(p *process) bool { return p.censuses.Len() > 0 })
-}
 
 // findCensuses returns when the process was taking a heap census. The runtime takes one at the end of a collection and
 // logs only the result, so a census is all that the leader did after the last of the copying.

@@ -32,7 +32,7 @@ func TestStopsNameTheThreadThatHeldThemUp(t *testing.T) {
 	var long []string
 	for i, stop := range trace.Stops.List.In(model.Everything()) {
 		if stop.Length() > 50*ms {
-			_, last, _ := strings.Cut(stopDetails(t, trace, i), "Last to stop=")
+			_, last, _ := strings.Cut(describedStop(t, trace, i), "Last to stop=")
 			long = append(long, fmt.Sprint(int(stop.Length()/(20*ms))*20, " ", strings.Fields(last)[0]))
 		}
 	}
@@ -40,7 +40,7 @@ func TestStopsNameTheThreadThatHeldThemUp(t *testing.T) {
 
 	trace = loadFault(t, "sync-wait-parallel")
 	equal(t, "wait", trace.Stops.PartsAt(longestStop(trace)).Sync.String(), "461 ms")
-	mentions(t, stopDetails(t, trace, longestStop(trace)), "After running=http", "Last to stop=checksum")
+	mentions(t, describedStop(t, trace, longestStop(trace)), "After running=http", "Last to stop=checksum")
 }
 
 func TestTheOneThreadOfPandocIsStoppedNotRunnable(t *testing.T) {

@@ -3,7 +3,8 @@ package ghc
 import (
 	"bytes"
 	"encoding/binary"
-	"slices"
+
+	"fermata/loaders/eventlog"
 )
 
 // fields reads a payload from the front. What a short payload lacks reads as zero, as older layouts end early.
@@ -38,19 +39,29 @@ func threadOf(payload []byte) uint32 {
 	return binary.BigEndian.Uint32(payload)
 }
 
-// extend adds an item, all of whose fields are to be set where it lies. In the hot loops that is much
-// faster than copying one in, which makes the processor wait to read back the small fields that it has just written.
-func extend[T any](items []T) ([]T, *T) {
-	if len(items) == cap(items) {
-		items = slices.Grow(items, 1)
-	}
-	items = items[:len(items)+1]
-	return items, &items[len(items)-1]
-}
-
 // text reads up to a NUL byte or the end.
 func (f *fields) text() string {
 	text, rest, _ := bytes.Cut(*f, []byte{0})
 	*f = rest
 	return string(text)
+}
+
+// status is a stop status that fits the reason of a lane's segment.
+type status uint8
+
+// statusOf reads the payload of a stop.
+func statusOf(header *eventlog.Header, payload []byte) status {
+	if why := header.StatusOf(payload); why > 0 && why < reasonUnknown {
+		return status(why)
+	}
+	return reasonUnknown
+}
+
+func (s status) is(other eventlog.StopStatus) bool { return eventlog.StopStatus(s) == other }
+
+func (s status) String() string {
+	if s == reasonUnknown || s == 0 {
+		return "stopped for an unknown reason"
+	}
+	return eventlog.StopStatus(s).String()
 }

@@ -1,7 +1,6 @@
 package ghc
 
 import (
-	"context"
 	"math"
 
 	"fermata/loaders/eventlog"
@@ -60,15 +59,15 @@ func raise(most **uint64, value uint64) {
 	**most = max(**most, value)
 }
 
-func (s *snapshot) figures(_ context.Context, r model.Range) (model.RuntimeStats, error) {
+func runtimeStats(g *program, r model.Range) *rts.RuntimeStats {
 	f := &figures{}
 	var allocated, copied, returned uint64
 	var sparked sparks.Counts
 	var tasks int
-	for _, p := range s.processes {
+	for _, p := range g.processes {
 		counted := p.counted(r)
 		allocated += p.allocatedIn(counted)
-		copied += f.addCollections(p, r, s.has(eventlog.GCStatsGHC))
+		copied += f.addCollections(p, r, g.has(eventlog.GCStatsGHC))
 		f.usage.add(p.usage(r))
 		f.Allocating += p.allocatingTime(counted)
 		f.Sync += p.stops.PartsWithin(r).Sync
@@ -84,20 +83,20 @@ func (s *snapshot) figures(_ context.Context, r model.Range) (model.RuntimeStats
 			}
 		}
 	}
-	f.Capabilities = recorded(len(s.caps) > 0, s.capabilities())
-	f.Allocated = recorded(s.has(eventlog.HeapAllocated), allocated)
-	f.Copied = recorded(s.has(eventlog.GCStatsGHC), copied)
-	f.Returned = recorded(s.has(eventlog.MemReturn), returned)
+	f.Capabilities = recorded(len(g.caps) > 0, g.capabilities())
+	f.Allocated = recorded(g.has(eventlog.HeapAllocated), allocated)
+	f.Copied = recorded(g.has(eventlog.GCStatsGHC), copied)
+	f.Returned = recorded(g.has(eventlog.MemReturn), returned)
 	f.WorkBalance = recorded(!math.IsNaN(f.work.balance()), f.work.balance())
-	f.Sparks = recorded(s.has(eventlog.SparkCounters), sparked)
-	f.Tasks = recorded(s.has(eventlog.TaskCreate), tasks)
-	f.Running = recorded(s.has(eventlog.RunThread), f.usage.running())
-	f.Idle = recorded(s.has(eventlog.RunThread) && s.recordsCollections(), f.usage.idle)
+	f.Sparks = recorded(g.has(eventlog.SparkCounters), sparked)
+	f.Tasks = recorded(g.has(eventlog.TaskCreate), tasks)
+	f.Running = recorded(g.has(eventlog.RunThread), f.usage.running())
+	f.Idle = recorded(g.has(eventlog.RunThread) && g.recordsCollections(), f.usage.idle)
 	f.Usage = rts.Usage{
 		Collecting: f.usage.busy[capCollecting-1], Waiting: f.usage.busy[capWaiting-1], Census: f.usage.busy[capOther-1],
 		Disabled: f.usage.disabled, Available: f.usage.available(),
 	}
-	return &f.RuntimeStats, nil
+	return &f.RuntimeStats
 }
 
 func recorded[T any](known bool, value T) *T {

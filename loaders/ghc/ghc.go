@@ -1,6 +1,6 @@
 // Package ghc turns GHC eventlogs into the model.
 //
-// Loading is one pass. Workers cut blocks into pages and pick out the events that matter; one state machine for each
+// Loading is one pass. A scanner cuts blocks into pages and picks out the events that matter; one state machine for each
 // capability then builds its lane and pairs its collections, in the order of the file. Nothing in that pass depends on
 // another capability or on the global block, which usually comes last. A snapshot joins the capabilities into
 // processes. All that needs events in order of time (threads, spans, profiles) is replayed from the pages on first use.
@@ -14,10 +14,14 @@ import (
 
 	"fermata/loaders/decode"
 	"fermata/loaders/eventlog"
+	"fermata/loaders/eventlog/ordered"
+	"fermata/loaders/ghc/markers"
 	"fermata/loaders/ghc/nonmoving"
 	"fermata/loaders/ghc/rules"
+	"fermata/loaders/ghc/spans"
 	"fermata/loaders/secret"
 	"fermata/model"
+	"fermata/model/sched"
 )
 
 const (
@@ -25,6 +29,8 @@ const (
 	maxRuns    = 1000
 	// filledCaps bounds the capabilities that are inferred from a higher number, which damage could make absurd.
 	filledCaps = 256
+	// packedFrom is the size of log from which lanes are packed. Until then they take about a quarter of it.
+	packedFrom = 512 << 20
 )
 
 // Format returns the eventlog format.
@@ -37,51 +43,65 @@ func Format() decode.Format {
 	}
 }
 
-// index is what loading gathers across streams. A copy is a snapshot.
-type index struct {
+// contents is what loading gathers across streams. A copy is a snapshot.
+type contents struct {
 	input     io.ReaderAt
 	size      int64 // of the input so far
 	secrets   secret.Policy
-	pages     model.Column[model.Page]
-	infos     model.Column[pageInfo] // one for each page
-	segments  []segment
-	excerpts  model.Column[[]byte]
-	managers  model.Column[manager]
-	ownLabels bool       // the program labels its threads, and so cares which is which
-	counts    [256]int64 // of the events of each type in real use
-	total     int64
-	classes   class
+	pages     model.Column[model.Page] // each with its position in its stream for a Context
+	segments  []*ordered.Block         // the first after each header
+	types     ordered.Types
+	total     int64 // events
 	end       model.Time
+	ownLabels bool // the program labels its threads, and so cares which is which
+	hasSpans  bool
 	finished  bool
 }
 
-// segment is the part of the file that one header governs.
-type segment struct {
-	header *eventlog.Header
-	offset int64
-	shift  model.Time // from the log's clock to the axis
+func (c *contents) has(ids ...eventlog.ID) bool { return slices.ContainsFunc(ids, c.types.Has) }
+
+func (c *contents) isCheap() bool { return c.total <= cheapEvents }
+
+// recordsCollections tells a log without pauses from one that was not asked for them: a runtime that logs collections
+// describes its heap at the start, and collects at exit.
+func (c *contents) recordsCollections() bool {
+	return c.has(eventlog.GCStart, eventlog.GCStatsGHC, eventlog.HeapInfoGHC)
 }
 
 type decoder struct {
-	index
-	splitter *eventlog.Splitter
-	pipeline decode.Pipeline[piece]
-	notices  model.Notices
-	streams  []*stream
-	runs     []*run
-	oddTypes map[eventlog.ID]bool // seen, and too high for counts
-	segment  int                  // the splitter's number for the last of segments
-	written  map[*stream]bool     // the streams with a block in that segment
-	memos    memos
-	heapMap  nonmoving.SegmentMap
+	contents
+	scanner     *ordered.Scanner
+	notices     model.Notices
+	streams     []*stream
+	runs        []*run
+	written     map[*stream]bool // the streams with a block in the last segment
+	managers    map[model.ThreadID]model.ReasonID
+	labelCount  int
+	markerTimes markers.Times
+
+	// What one snapshot leaves for the next.
+	lists   memo[joinedLists]
+	markers memo[*model.Markers]
+	labels  memo[func() sched.Labels]
+	heapMap nonmoving.SegmentMap
 }
 
 func newDecoder(input io.ReaderAt) *decoder {
+	texts := ordered.TypesOf(eventlog.ThreadLabel, eventlog.UserMarker).Union(messageTypes())
+	loaded := ordered.TypesOf(eventlog.CreateThread, eventlog.RunThread, eventlog.StopThread, eventlog.SparkCounters,
+		eventlog.GCStart, eventlog.GCEnd, eventlog.RequestSeqGC, eventlog.RequestParGC, eventlog.GCIdle, eventlog.GCWork,
+		eventlog.GCDone, eventlog.GCStatsGHC, eventlog.HeapAllocated, eventlog.HeapSize, eventlog.HeapLive,
+		eventlog.BlocksSize, eventlog.MemReturn, eventlog.Startup, eventlog.CapCreate, eventlog.CapDelete,
+		eventlog.CapDisable, eventlog.CapEnable, eventlog.CapsetCreate, eventlog.CapsetAssignCap, eventlog.RTSIdentifier,
+		eventlog.ProgramArgs, eventlog.ProgramEnv, eventlog.OSProcessPID, eventlog.OSProcessPPID, eventlog.WallClockTime,
+		eventlog.HeapInfoGHC, eventlog.TaskCreate, eventlog.Version, eventlog.ProgramInvocation, eventlog.EdenStartReceive,
+		eventlog.EdenEndReceive, eventlog.ConcMarkBegin, eventlog.ConcMarkEnd, eventlog.ConcSyncBegin, eventlog.ConcSyncEnd,
+		eventlog.ConcSweepBegin, eventlog.ConcSweepEnd, eventlog.NonmovingHeapCensus, eventlog.LogMsg,
+		eventlog.HeapProfSampleBegin)
 	return &decoder{
-		index:    index{input: input},
-		splitter: eventlog.NewSplitter(input, 0),
-		oddTypes: map[eventlog.ID]bool{},
-		segment:  -1,
+		contents: contents{input: input},
+		scanner:  ordered.NewScanner(input, loaded.Union(texts), texts),
+		managers: map[model.ThreadID]model.ReasonID{},
 	}
 }
 
@@ -94,82 +114,71 @@ func (d *decoder) Advance(ctx context.Context, size int64, last bool) error {
 		return nil
 	}
 	d.size = size
-	d.splitter.Grow(size, last)
-	err := d.pipeline.Run(ctx, decode.Stages[piece]{
-		Next:  func(p *piece) (bool, error) { return p.Fill(d.splitter), nil },
-		Work:  func(p *piece) error { return p.decode(d.input) },
-		Apply: d.apply,
-	})
-	if err != nil {
-		return err
-	}
-	if err := d.splitter.Err(); err != nil {
+	if err := d.scanner.Advance(ctx, size, last, d.addBlock); err != nil {
 		return err
 	}
 	if last {
 		d.finishRun()
-		d.finished, d.pipeline = true, decode.Pipeline[piece]{}
+		d.finished = true
 	}
 	return nil
 }
 
-func (d *decoder) apply(p *piece) error {
-	for id, count := range &p.counts {
-		d.counts[id] += int64(count)
-	}
-	for _, id := range p.oddTypes {
-		d.oddTypes[id] = true
-	}
-	excerpts := append([]byte(nil), p.excerpts...)
-	for i := range p.parts {
-		if err := d.applyPart(p, &p.parts[i], excerpts); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (d *decoder) applyPart(p *piece, part *part, excerpts []byte) error {
-	if part.Damage != 0 {
-		d.lose(part.Block)
+func (d *decoder) addBlock(block *ordered.Scanned) error {
+	if block.Damage != 0 {
+		d.lose(block.Block.Block)
 		return nil
 	}
-	pages := p.pages[part.firstPage:part.endPage]
-	if part.Segment != d.segment {
+	if notice, found := block.Impossible("skipped"); found {
+		d.notices.Add(notice)
+	}
+	pages := slices.DeleteFunc(block.Pages, func(page ordered.ScannedPage) bool { return page.Stray })
+	if len(d.segments) == 0 || block.Segment != d.segments[len(d.segments)-1].Segment {
 		if len(pages) == 0 && len(d.runs) > 0 {
 			return nil // only events can tell whether the clock has started again
 		}
-		if err := d.openSegment(part, pages); err != nil {
+		if err := d.openSegment(block.Block, pages); err != nil {
 			return err
 		}
 	}
-	r := d.runs[len(d.runs)-1]
-	s := d.stream(part.Cap)
+	s := d.stream(block.Cap)
 	if len(d.streams) > maxStreams {
 		return fmt.Errorf("the eventlog has more than %s capabilities over all its runs", model.Count(maxStreams))
 	}
+	block.Stream = s.index
 	d.written[s] = true
-	s.openBlock(part.Block, pages, r.start)
+	s.openBlock(block.Block, pages)
+	if d.size > packedFrom {
+		s.lane.Pack()
+	}
 	for i := range pages {
-		d.addPage(s, &pages[i], excerpts)
-		for _, step := range p.steps[pages[i].firstStep:pages[i].endStep] {
-			switch t, payload := step.time+r.start, p.Data[step.at:][:step.size]; step.id {
+		d.addPage(s, &pages[i].Page)
+		for k := range pages[i].Steps {
+			step := &pages[i].Steps[k]
+			switch t, payload := s.zero+model.Time(step.Time), block.Payload(step); step.ID {
 			case eventlog.RunThread:
 				s.runThread(t, threadOf(payload))
 			case eventlog.StopThread:
-				s.stopThread(t, statusOf(part.Header, payload))
+				s.stopThread(t, statusOf(block.Header, payload))
 			default:
-				d.note(s, t, step.id, payload)
+				d.note(s, t, step.ID, payload)
 			}
 		}
 	}
-	if part.absurd > 0 {
-		d.notices.Add(model.NoticeAt(part.absurdOffset, fmt.Sprintf("skipped %d events with impossible times", part.absurd)))
-	}
-	if part.rest.Size > 0 {
-		d.lose(part.rest)
-	}
 	return nil
+}
+
+func (d *decoder) addPage(s *stream, page *ordered.Page) {
+	latest := s.zero + model.Time(page.Latest)
+	d.pages.Append(model.Page{
+		Offset: page.Offset, Size: page.Size, Count: page.Events, Checksum: page.Checksum,
+		Earliest: s.zero + model.Time(page.Earliest), Last: latest, Stream: s.index, Context: int64(s.pages.Len()),
+	})
+	s.pages.Append(*page)
+	s.reach = max(s.reach, latest)
+	d.end = max(d.end, latest)
+	d.total += int64(page.Events)
+	d.types = d.types.Union(*page.Types)
 }
 
 // note takes in any event but a thread's run or stop.
@@ -178,7 +187,11 @@ func (d *decoder) note(s *stream, t model.Time, id eventlog.ID, payload fields) 
 	case eventlog.ThreadLabel:
 		d.noteLabel(s.run, payload)
 	case eventlog.UserMarker:
-		s.markers.Add(max(t, s.pageStart))
+		d.markerTimes.Add(t)
+	case eventlog.UserMsg, eventlog.UserBinaryMsg:
+		if !d.hasSpans {
+			_, d.hasSpans = spans.ParseEdge(id, payload)
+		}
 	case eventlog.CapCreate:
 		if number := payload.u16(); number != eventlog.NoCap {
 			d.stream(number).created = t
@@ -214,7 +227,7 @@ func (d *decoder) lose(block eventlog.Block) {
 // whereDataEnds words what an early end has cost. Each capability has its own buffer, so they end at different times.
 func (d *decoder) whereDataEnds() string {
 	words := "; the data ends at " + d.end.Precise(model.Microsecond)
-	first, missing := coverage(slices.DeleteFunc(slices.Clone(d.streams), func(s *stream) bool { return s.run != len(d.runs)-1 }))
+	first, missing := coverage(d.streams[d.runs[len(d.runs)-1].streams[eventlog.NoCap].index:])
 	if first != nil && first.reach < d.end-d.end/100 {
 		words += fmt.Sprintf(", but capability %d's at %s", first.number, first.reach.Precise(model.Microsecond))
 	}
@@ -225,11 +238,11 @@ func (d *decoder) whereDataEnds() string {
 }
 
 // openSegment starts a new run if the clock has started again, and otherwise carries on after a gap in the logging.
-func (d *decoder) openSegment(first *part, pages []draftPage) error {
+func (d *decoder) openSegment(first *ordered.Block, pages []ordered.ScannedPage) error {
 	restarted := len(d.runs) == 0
 	if !restarted {
 		r := d.runs[len(d.runs)-1]
-		restarted = first.StartsOver(uint64(pages[0].Earliest), uint64(d.end-r.start))
+		restarted = first.StartsOver(pages[0].Earliest, uint64(d.end-r.start))
 		if !restarted {
 			r.restarts++
 			for s := range d.written {
@@ -245,8 +258,8 @@ func (d *decoder) openSegment(first *part, pages []draftPage) error {
 		d.runs = append(d.runs, newRun(d.end, d.secrets))
 		d.stream(eventlog.NoCap)
 	}
-	d.segment, d.written = first.Segment, map[*stream]bool{}
-	d.segments = append(d.segments, segment{first.Header, first.Offset, d.runs[len(d.runs)-1].start})
+	d.written = map[*stream]bool{}
+	d.segments = append(d.segments, first)
 	return nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"fermata/loaders/eventlog"
+	"fermata/loaders/eventlog/ordered"
 	"fermata/model"
 )
 
@@ -47,7 +48,7 @@ func instantKind(id eventlog.ID) (name string, tone model.Tone) {
 // instants reads one lane's instant events. It runs on every frame, so it keeps the pages that it read last and uses
 // their buffers again.
 type instants struct {
-	*snapshot
+	codec  *codec
 	stream *stream
 
 	mutex sync.Mutex
@@ -55,12 +56,12 @@ type instants struct {
 }
 
 type keptPage struct {
-	offset int64
-	data   []byte
+	page *ordered.Page
+	data []byte
 }
 
 func (in *instants) fetch(r model.Range) (marks []model.Mark, closeEnough bool) {
-	i, j := in.pagesIn(in.stream, r)
+	i, j := in.stream.pagesIn(r)
 	if j-i > instantPages {
 		return nil, false
 	}
@@ -73,11 +74,10 @@ func (in *instants) fetch(r model.Range) (marks []model.Mark, closeEnough bool) 
 			return nil, false
 		}
 	}
-	codec := in.events.Codec.(*codec)
 	var text []byte
 	for e := range in.within(i, j, r) {
-		if name, tone := instantKind(codec.ids[e.Type]); name != "" {
-			text = codec.Describe(text[:0], e)
+		if name, tone := instantKind(in.codec.ids[e.Type]); name != "" {
+			text = in.codec.Describe(text[:0], e)
 			marks = append(marks, model.Mark{Range: model.Range{From: e.Time, To: e.Time}, Tone: tone, Name: name,
 				Label: model.Printable(string(text))})
 		}
@@ -89,19 +89,20 @@ func (in *instants) fetch(r model.Range) (marks []model.Mark, closeEnough bool) 
 // within yields the events in r of the stream's pages from i up to j, with no more filled in than describing them takes.
 // A page that cannot be read has none; the event list tells why.
 func (in *instants) within(i, j int, r model.Range) iter.Seq[model.Event] {
-	types := in.events.Codec.(*codec).types
 	return func(yield func(model.Event) bool) {
 		for at := i; at < j; at++ {
-			page, kept := in.pages.At(int(in.stream.pages.At(at))), &in.kept[at%instantPages]
-			if kept.offset != page.Offset {
-				kept.offset = page.Offset
-				kept.data, _ = in.events.Read(page, kept.data)
+			page, kept := in.stream.pages.At(at), &in.kept[at%instantPages]
+			if kept.page != page {
+				data, err := ordered.Read(kept.data[:0], []*ordered.Page{page}, func(*ordered.Page, eventlog.Cursor) error { return nil })
+				if err != nil {
+					data = nil
+				}
+				*kept = keptPage{page, data}
 			}
-			segment := in.segments[in.infos.At(int(page.Context)).segment]
-			c := segment.header.Cursor(kept.data)
+			c := page.Block.Header.Cursor(kept.data)
 			for c.Next() {
-				t := model.Time(c.Time) + segment.shift
-				if r.Contains(t) && !yield(model.Event{Time: t, Offset: page.Offset, Type: types[c.ID], Data: c.Payload()}) {
+				t := in.stream.zero + model.Time(c.Time)
+				if r.Contains(t) && !yield(model.Event{Time: t, Offset: page.Offset, Type: in.codec.types[c.ID], Data: c.Payload()}) {
 					return
 				}
 			}

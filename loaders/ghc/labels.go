@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"fermata/loaders/eventlog"
-	"fermata/loaders/ghc/markers"
+	"fermata/loaders/eventlog/ordered"
 	"fermata/model"
 	"fermata/model/sched"
 )
@@ -37,63 +37,33 @@ func (threadNames) Find(number uint64, run int) (model.ThreadID, bool) {
 	return threadKey(run, uint32(number)), number <= math.MaxUint32
 }
 
-// manager is one of the runtime's own threads. The threaded runtime sleeps and waits for I/O on an MVar, which one of
-// its managers fills.
-type manager struct {
-	thread   model.ThreadID
-	wakesFor model.ReasonID
-}
-
-// noteLabel keeps only what is needed before anyone asks for a thread's name.
-func (x *index) noteLabel(run int, payload fields) {
+// noteLabel keeps only what is needed before anyone asks for a thread's name. The threaded runtime sleeps and waits for
+// I/O on an MVar, which one of its managers fills.
+func (d *decoder) noteLabel(run int, payload fields) {
+	d.labelCount++
 	thread := threadKey(run, payload.u32())
 	switch {
 	case string(payload) == "TimerManager":
-		x.managers.Append(manager{thread, waitSleep})
+		d.managers[thread] = waitSleep
 	case bytes.HasPrefix(payload, []byte("IOManager")):
-		x.managers.Append(manager{thread, waitIO})
+		d.managers[thread] = waitIO
 	case string(payload) != sparkEvaluator:
-		x.ownLabels = true
+		d.ownLabels = true
 	}
-}
-
-func (x *index) indexManagers() map[model.ThreadID]model.ReasonID {
-	managers := map[model.ThreadID]model.ReasonID{}
-	for _, m := range x.managers.Between(0, x.managers.Len()) {
-		managers[m.thread] = m.wakesFor
-	}
-	return managers
 }
 
 // readLabels leaves out the labels on pages that can no longer be read; the event list tells why.
-func (s *snapshot) readLabels() sched.Labels {
-	labels := make([]sched.Label, 0, s.counts[eventlog.ThreadLabel])
+func readLabels(log reader, count int) sched.Labels {
+	labels := make([]sched.Label, 0, count)
 	var text string
-	_ = s.replay(context.Background(), s.streams, model.Everything(), classLabel, func(e *event, payload fields) error {
-		thread := threadKey(s.streams[e.stream].run, payload.u32())
+	_ = log.replay(context.Background(), model.Everything(), ordered.TypesOf(eventlog.ThreadLabel), func(e event) error {
+		payload := fields(e.Payload)
+		thread := e.thread(payload.u32())
 		if text != string(payload) {
 			text = string(payload)
 		}
-		labels = append(labels, sched.Label{Thread: thread, Time: e.time, Text: text})
+		labels = append(labels, sched.Label{Thread: thread, Time: e.at, Text: text})
 		return nil
 	})
 	return sched.SortLabels(labels)
-}
-
-func (s *snapshot) mergeMarkers() *model.Markers {
-	var marked []*stream
-	var times []*markers.Times
-	for _, st := range s.streams {
-		if st.markers.Len() > 0 {
-			marked, times = append(marked, st), append(times, &st.markers)
-		}
-	}
-	// Reading stops at a page that can no longer be read; the event list tells why.
-	return markers.Merge(times, func(r model.Range) (names []string) {
-		_ = s.replay(context.Background(), marked, r, classMarker, func(_ *event, payload fields) error {
-			names = append(names, string(payload))
-			return nil
-		})
-		return names
-	})
 }

@@ -9,19 +9,26 @@ import (
 	"fermata/model"
 )
 
-// led returns the collections that one of the process's streams led.
-func (p *process) led(s *stream) *model.Column[collection] {
-	if p.hasLeaders {
+// led returns the collections that the stream led.
+func (s *stream) led() *model.Column[collection] {
+	if s.process.hasLeaders {
 		return &s.collections
 	}
 	return &s.unrequested
 }
 
+// ledInOrder yields the collections of some streams in order of time, each as its leader and its index there.
+func ledInOrder(streams []*stream) iter.Seq2[*stream, int] {
+	return merged(streams, (*stream).led, func(c collection) model.Time { return c.From })
+}
+
+func (s *stream) collection(at int) *collection { return &s.led().Stretch(at, at+1)[0] }
+
 // collectionsIn yields the process's collections that start in r, with their leaders, in no particular order.
 func (p *process) collectionsIn(r model.Range) iter.Seq2[*stream, *collection] {
 	return func(yield func(*stream, *collection) bool) {
 		for _, s := range p.streams {
-			led := p.led(s)
+			led := s.led()
 			for i, j := within(led.Len(), r, func(i int) model.Time { return led.At(i).From }); i < j; {
 				stretch := led.Stretch(i, j)
 				for k := range stretch {
@@ -66,7 +73,8 @@ type pauseKinds struct {
 	known bool
 }
 
-func (k *pauseKinds) of(p *process, leader *stream, c *collection) model.KindID {
+func (k *pauseKinds) of(leader *stream, c *collection) model.KindID {
+	p := leader.process
 	kind := pauseKind{c.generation, c.hasStats, p.isMajor(c), p.causeOf(leader, c)}
 	if kind != k.last || !k.known {
 		k.last, k.id, k.known = kind, k.list.Intern(kind.describe()), true
@@ -74,53 +82,47 @@ func (k *pauseKinds) of(p *process, leader *stream, c *collection) model.KindID 
 	return k.id
 }
 
-// mergePauses lists the collections of all capabilities. A pause's Ref is its stream and its index there.
-func (s *snapshot) mergePauses() *model.Intervals {
+// leaders finds the collections of a trace, given all its streams. A pause's Ref is its stream and its index there.
+type leaders []*stream
+
+func pauseRef(s *stream, at int) int64 { return int64(s.index)<<32 | int64(at) }
+
+func (l leaders) find(pause model.Interval) (leader *stream, at int) {
+	return l[pause.Ref>>32], int(uint32(pause.Ref))
+}
+
+func (l leaders) pauses() *model.Intervals {
 	pauses := &model.Intervals{}
 	kinds := pauseKinds{list: pauses}
-	led := func(st *stream) *model.Column[collection] { return s.owners[st.index].led(st) }
-	for st, at := range merged(s.streams, led, func(c collection) model.Time { return c.From }) {
-		c := &led(st).Stretch(at, at+1)[0]
-		pauses.Append(model.Interval{Range: c.Range, Kind: kinds.of(s.owners[st.index], st, c), Ref: pauseRef(st, at)})
+	for s, at := range ledInOrder(l) {
+		c := s.collection(at)
+		pauses.Append(model.Interval{Range: c.Range, Kind: kinds.of(s, c), Ref: pauseRef(s, at)})
 	}
-	pauses.PauseColumns = s.pauseColumns(pauses)
+	add := func(title string, unit model.Unit, cell func(leader *stream, at int) model.Value) {
+		ofPause := func(i int) model.Value { return cell(l.find(pauses.At(i))) }
+		column := model.TableColumn{Heading: model.Heading{Title: title, Unit: unit}, Cell: ofPause}
+		pauses.PauseColumns = append(pauses.PauseColumns, column)
+	}
+	fromStats := func(title string, unit model.Unit, figure func(*collection) float64) {
+		add(title, unit, func(s *stream, at int) model.Value {
+			if !s.collection(at).hasStats {
+				return model.Value{}
+			}
+			return unit.Of(figure(s.collection(at)))
+		})
+	}
+	add("Sync", model.UnitDuration, func(s *stream, at int) model.Value { return model.Duration(s.collection(at).sync) })
+	fromStats("Copied", model.UnitBytes, func(c *collection) float64 { return float64(c.copied) })
+	add("Live", model.UnitBytes, func(s *stream, at int) model.Value { return s.measuredAfter(at, gaugeLive) })
+	fromStats("GC threads", model.UnitCount, func(c *collection) float64 { return float64(c.threads) })
 	return pauses
 }
 
-func (s *snapshot) pauseColumns(pauses *model.Intervals) (columns []model.TableColumn) {
-	add := func(title string, unit model.Unit, cell func(model.Interval, collection) model.Value) {
-		ofPause := func(i int) model.Value {
-			pause := pauses.At(i)
-			leader := s.streams[pause.Ref>>32]
-			return cell(pause, s.owners[leader.index].led(leader).At(int(uint32(pause.Ref))))
-		}
-		columns = append(columns, model.TableColumn{Heading: model.Heading{Title: title, Unit: unit}, Cell: ofPause})
-	}
-	fromStats := func(c collection, value model.Value) model.Value {
-		if !c.hasStats {
-			return model.Value{}
-		}
-		return value
-	}
-	add("Sync", model.UnitDuration, func(_ model.Interval, c collection) model.Value { return model.Duration(c.sync) })
-	add("Copied", model.UnitBytes, func(_ model.Interval, c collection) model.Value {
-		return fromStats(c, model.Bytes(c.copied))
-	})
-	add("Live", model.UnitBytes, func(pause model.Interval, _ collection) model.Value {
-		return s.measuredAfter(pause, gaugeLive)
-	})
-	add("GC threads", model.UnitCount, func(_ model.Interval, c collection) model.Value {
-		return fromStats(c, model.Count(int(c.threads)))
-	})
-	return columns
-}
-
-func (s *snapshot) describePause(_ context.Context, pause model.Interval) ([]model.Section, error) {
-	leader := s.streams[pause.Ref>>32]
-	p := s.owners[leader.index]
-	c := p.led(leader).At(int(uint32(pause.Ref)))
+func (l leaders) describePause(_ context.Context, pause model.Interval) ([]model.Section, error) {
+	leader, at := l.find(pause)
+	p, c := leader.process, leader.collection(at)
 	section := model.Section{Title: "Collection"}
-	if len(s.processes) > 1 {
+	if p.hasSiblings {
 		section.Add("Process", model.Text(p.title))
 	}
 	section.Add("Led by", model.Text(leader.title()))
@@ -133,15 +135,12 @@ func (s *snapshot) describePause(_ context.Context, pause model.Interval) ([]mod
 		section.Add("Fragmentation", model.Bytes(uint64(c.fragmentationKiB)<<10))
 		section.Add("GC threads", model.Count(int(c.threads)))
 		var work parallelWork
-		work.add(&c)
+		work.add(c)
 		section.Add("Work balance", model.UnitShare.Of(work.balance()))
 	}
-	for _, fact := range []struct {
-		name  string
-		gauge gauge
-	}{{"Live data after", gaugeLive}, {"Heap size after", gaugeHeap}, {"Returned to the system", gaugeReturned}} {
-		section.Add(fact.name, s.measuredAfter(pause, fact.gauge))
-	}
+	section.Add("Live data after", leader.measuredAfter(at, gaugeLive))
+	section.Add("Heap size after", leader.measuredAfter(at, gaugeHeap))
+	section.Add("Returned to the system", leader.measuredAfter(at, gaugeReturned))
 	return []model.Section{section, capabilityShares(p, c.Range)}, nil
 }
 
@@ -155,32 +154,31 @@ func capabilityShares(p *process, pause model.Range) model.Section {
 	return section
 }
 
-// measuredAfter returns what a pause's leader measured after it, and before its next could start.
-func (s *snapshot) measuredAfter(pause model.Interval, which gauge) model.Value {
-	leader := s.streams[pause.Ref>>32]
-	led, at := s.owners[leader.index].led(leader), int(uint32(pause.Ref))
+// measuredAfter returns what the stream measured after one of its collections, and before its next could start.
+func (s *stream) measuredAfter(at int, which gauge) model.Value {
+	led := s.led()
 	after := model.Range{From: led.At(at).From, To: model.Forever}
 	if at+1 < led.Len() {
 		after.To = led.At(at + 1).From
 	}
-	i, j := samplesIn(&leader.samples[which], after)
+	i, j := samplesIn(&s.samples[which], after)
 	if i == j {
 		return model.Value{}
 	}
-	return model.Bytes(leader.samples[which].At(i).bytes)
+	return model.Bytes(s.samples[which].At(i).bytes)
 }
 
 // memory adds up the processes.
-func (s *snapshot) memory(r model.Range) model.Memory {
+func memory(processes []*process, r model.Range) model.Memory {
 	var peak, live, limit, rate float64
 	most := func(series *model.Series) float64 {
 		i, j := series.Within(r)
 		extremes := series.Extremes(max(i-1, 0), j)
 		return max(extremes.Max, 0)
 	}
-	for i, p := range s.processes {
-		peak += most(s.heaps[i].size)
-		live += most(s.heaps[i].live)
+	for _, p := range processes {
+		peak += most(p.heap.size)
+		live += most(p.heap.live)
 		limit += float64(p.maxHeap)
 		counted := p.counted(r)
 		if allocating := p.allocatingTime(counted); allocating > 0 {

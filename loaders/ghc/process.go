@@ -2,7 +2,6 @@ package ghc
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"maps"
 	"path"
@@ -27,9 +26,11 @@ type process struct {
 	// completeUntil is how far the events of every capability reach, in a log that is cut short or still growing.
 	completeUntil model.Time
 	stops         *model.Stops
+	heap          heapSeries
 	censuses      *model.Intervals
 	disabled      map[uint16][]model.Range
 	oldest        int  // generation
+	hasSiblings   bool // the trace has other processes
 	hasLeaders    bool // some collection has statistics or a request
 
 	// What the causes of collections are told by.
@@ -71,6 +72,7 @@ func processesOf(r *run, history *runHistory, streams []*stream) []*process {
 	slices.SortFunc(streams, func(a, b *stream) int { return cmp.Compare(a.number, b.number) })
 	for _, s := range streams {
 		p := cmp.Or(owners[s.number], processes[0])
+		s.process = p
 		p.streams = append(p.streams, s)
 		if s.isCap() {
 			p.caps = append(p.caps, s)
@@ -201,11 +203,14 @@ func (p *process) findRecorded() model.Range {
 	const slack = model.Millisecond
 	recorded := model.Range{From: p.extent.To, To: p.extent.To}
 	for _, c := range p.caps {
-		if start := c.lane.Extent().From; c.started && start <= max(c.created, p.extent.From)+slack {
-			return p.extent
-		} else if c.started {
-			recorded.From = min(recorded.From, start)
+		if !c.started {
+			continue
 		}
+		start := c.lane.Extent().From
+		if start <= max(c.created, p.extent.From)+slack {
+			return p.extent
+		}
+		recorded.From = min(recorded.From, start)
 	}
 	if recorded.Length() == 0 {
 		return p.extent
@@ -238,9 +243,8 @@ func (p *process) run() model.Run {
 	return run
 }
 
-func (s *snapshot) processFacts(context.Context, model.Range) ([]model.Section, error) {
-	var sections []model.Section
-	for _, p := range s.processes {
+func processFacts(processes []*process) (sections []model.Section) {
+	for _, p := range processes {
 		section := model.Section{Title: p.title}
 		section.Add("Runtime", model.Text(cmp.Or(p.runtime, p.history.version)))
 		section.Add("Command", model.Text(cmp.Or(strings.Join(p.args, " "), p.history.invocation)))
@@ -269,5 +273,5 @@ func (s *snapshot) processFacts(context.Context, model.Range) ([]model.Section, 
 		}
 		sections = append(sections, section)
 	}
-	return sections, nil
+	return sections
 }

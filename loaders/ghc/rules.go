@@ -10,18 +10,17 @@ import (
 	"fermata/model/analysis"
 )
 
-func (s *snapshot) rules() []model.Rule {
-	views := make([]rules.Process, len(s.processes))
-	for i, p := range s.processes {
-		views[i] = processView{p, s.heaps[i], s.heapProfile, s.sparks.Processes[i]}
+func rulesFor(g *program, threads *model.Threads, profile *model.Lazy[*model.HeapProfile], all *sparks.Sparks) []model.Rule {
+	views := make([]rules.Process, len(g.processes))
+	for i, p := range g.processes {
+		views[i] = processView{p, profile, all.Processes[i]}
 	}
-	return rules.For(s.threads, views)
+	return rules.For(threads, views)
 }
 
 // processView implements rules.Process.
 type processView struct {
 	*process
-	heap        heapSeries
 	heapProfile *model.Lazy[*model.HeapProfile]
 	sparks      sparks.Process
 }
@@ -39,11 +38,7 @@ func (p processView) Caller(c rules.Collection) model.ThreadID { return p.caller
 func (p processView) Episodes(r model.Range, stops *model.Stops) []model.Range {
 	alone := &model.Trace{Duration: p.extent.To + 1, Pauses: &p.stops.List, Stops: stops}
 	if p.threadsRan {
-		var activity model.Activity
-		for _, c := range p.caps {
-			activity.Lanes = append(activity.Lanes, &c.lane)
-		}
-		alone.Tracks = []model.Track{{Shape: activity}}
+		alone.Tracks = []model.Track{{Shape: model.Activity{Lanes: lanesOf(p.caps)}}}
 	}
 	return analysis.Episodes(alone, r)
 }
@@ -72,13 +67,13 @@ func (p processView) LongestRun(r model.Range) (rules.Run, bool) {
 	if on == nil {
 		return rules.Run{}, false
 	}
-	return rules.Run{Range: run.Range, Thread: threadKey(on.run, run.Tag), On: capabilityView{on, p.process}}, true
+	return rules.Run{Range: run.Range, Thread: threadKey(on.run, run.Tag), On: capabilityView{on}}, true
 }
 
 func (p processView) Capabilities() []rules.Capability {
 	caps := make([]rules.Capability, len(p.caps))
 	for i, c := range p.caps {
-		caps[i] = capabilityView{c, p.process}
+		caps[i] = capabilityView{c}
 	}
 	return caps
 }
@@ -113,14 +108,11 @@ func (p processView) BlackHoles() (count int64, reason model.ReasonID) {
 }
 
 // capabilityView implements rules.Capability.
-type capabilityView struct {
-	*stream
-	owner *process
-}
+type capabilityView struct{ *stream }
 
 func (c capabilityView) Title() string                   { return c.title() }
 func (c capabilityView) Track() string                   { return c.trackID() }
-func (c capabilityView) Usage(r model.Range) rules.Usage { return c.owner.usageOf(c.stream, r).view() }
+func (c capabilityView) Usage(r model.Range) rules.Usage { return c.usage(r).view() }
 
 func (u usage) view() rules.Usage {
 	return rules.Usage{Running: u.running(), Idle: u.idle, Available: u.available()}

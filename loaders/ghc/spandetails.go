@@ -3,6 +3,8 @@ package ghc
 import (
 	"context"
 
+	"fermata/loaders/eventlog"
+	"fermata/loaders/eventlog/ordered"
 	"fermata/loaders/ghc/spans"
 	"fermata/model"
 )
@@ -10,24 +12,52 @@ import (
 // listedNotes bounds the tags and events that are shown for one span.
 const listedNotes = 64
 
-func (s *snapshot) pairSpans(ctx context.Context) (*model.Intervals, error) {
+func messageTypes() ordered.Types { return ordered.TypesOf(eventlog.UserMsg, eventlog.UserBinaryMsg) }
+
+// userSpans is the spans that the program marked with messages.
+type userSpans struct {
+	log     reader
+	all     *model.Lazy[*model.Intervals]
+	threads *model.Threads
+}
+
+func newUserSpans(log reader) *userSpans {
+	u := &userSpans{log: log}
+	u.all = model.NewLazy(u.pair)
+	return u
+}
+
+func (u *userSpans) pair(ctx context.Context) (*model.Intervals, error) {
 	pairing := spans.NewPairing()
-	err := s.replay(ctx, s.streams, model.Everything(), classSpan, func(e *event, payload fields) error {
-		if edge, isSpan := spans.ParseEdge(e.kind(), payload); isSpan {
-			pairing.Take(edge, e.time, e.stream, s.owners[e.stream].index)
+	err := u.log.replay(ctx, model.Everything(), messageTypes(), func(e event) error {
+		if edge, isSpan := spans.ParseEdge(e.ID, e.Payload); isSpan {
+			pairing.Take(edge, e.at, e.stream.index, e.stream.process.index)
 		}
 		return nil
 	})
 	return pairing.Finish(), err
 }
 
-// describeSpan tells which thread started a span and inside which other, and what OpenTelemetry adds to it.
-func (s *snapshot) describeSpan(ctx context.Context, span model.Interval) ([]model.Section, error) {
-	all, err := s.spans.Get(ctx)
+func (u *userSpans) startStream(span model.Interval) *stream {
+	return u.log.all[spans.StartStream(span)]
+}
+
+// startThread returns the thread that started a span, or zero.
+func (u *userSpans) startThread(span model.Interval) model.ThreadID {
+	return u.startStream(span).threadAt(span.From)
+}
+
+func (u *userSpans) endThread(span model.Interval) model.ThreadID {
+	return u.log.all[spans.EndStream(span)].threadAt(span.To)
+}
+
+// describe tells which thread started a span and inside which other, and what OpenTelemetry adds to it.
+func (u *userSpans) describe(ctx context.Context, span model.Interval) ([]model.Section, error) {
+	all, err := u.all.Get(ctx)
 	if err != nil {
 		return nil, err
 	}
-	opening, message, err := s.spanOpening(ctx, span)
+	opening, message, err := u.opening(ctx, span)
 	if err != nil {
 		return nil, err
 	}
@@ -35,13 +65,13 @@ func (s *snapshot) describeSpan(ctx context.Context, span model.Interval) ([]mod
 	if !opening.IsSerial && message != "" {
 		origin.Add("As", model.Text(message))
 	}
-	origin.Add("On", model.Text(s.streams[spans.StartStream(span)].title()))
-	if thread := s.spanThread(span); thread != 0 {
+	origin.Add("On", model.Text(u.startStream(span).title()))
+	if thread := u.startThread(span); thread != 0 {
 		origin.Facts = append(origin.Facts, model.Fact{Name: "By",
-			Value: model.Text(s.threads.Name(thread, span.From)), Track: s.threads.Track(thread)})
+			Value: model.Text(u.threads.Name(thread, span.From)), Track: u.threads.Track(thread)})
 		parent := -1
 		for i := range all.Open(span.From) {
-			if s.spanThread(all.At(i)) == thread {
+			if u.startThread(all.At(i)) == thread {
 				parent = i
 			}
 		}
@@ -50,42 +80,39 @@ func (s *snapshot) describeSpan(ctx context.Context, span model.Interval) ([]mod
 				Value: model.Text(all.KindAt(parent).Name), Place: new(all.At(parent).Range)})
 		}
 	}
-	notes, err := s.spanNotes(ctx, span, opening)
+	notes, err := u.notes(ctx, span, opening)
 	if len(notes.Facts) == 0 {
 		return []model.Section{origin}, err
 	}
 	return []model.Section{origin, notes}, err
 }
 
-// spanOpening reads the event that started a span. Its message has the instance, which the span's name leaves out.
-func (s *snapshot) spanOpening(ctx context.Context, span model.Interval) (opening spans.Edge, message string, err error) {
+// opening reads the event that started a span. Its message has the instance, which the span's name leaves out.
+func (u *userSpans) opening(ctx context.Context, span model.Interval) (opening spans.Edge, message string, err error) {
 	instant := model.Range{From: span.From, To: span.From + 1}
-	err = s.replay(ctx, s.streams[spans.StartStream(span):][:1], instant, classSpan, func(e *event, payload fields) error {
-		if edge, isSpan := spans.ParseEdge(e.kind(), payload); isSpan && edge.Starts {
-			opening, message = edge, string(payload)
+	err = u.log.only(u.startStream(span)).replay(ctx, instant, messageTypes(), func(e event) error {
+		if edge, isSpan := spans.ParseEdge(e.ID, e.Payload); isSpan && edge.Starts {
+			opening, message = edge, string(e.Payload)
 		}
 		return nil
 	})
 	return opening, message, err
 }
 
-// spanNotes reads the messages during a span. Only one with a serial number can have any.
-func (s *snapshot) spanNotes(ctx context.Context, span model.Interval, opening spans.Edge) (model.Section, error) {
+// notes reads the messages during a span. Only one with a serial number can have any.
+func (u *userSpans) notes(ctx context.Context, span model.Interval, opening spans.Edge) (model.Section, error) {
 	section := model.Section{Title: "OpenTelemetry"}
 	if !opening.IsSerial {
 		return section, nil
 	}
-	err := s.replay(ctx, s.owners[spans.StartStream(span)].streams, model.Range{From: span.From, To: span.To + 1}, classMessage,
-		func(e *event, payload fields) error {
-			note := spans.ParseNote(e.kind(), payload)
-			if name, known := note.Name(); known && note.Serial == opening.Number && len(section.Facts) < listedNotes {
-				section.Facts = append(section.Facts, model.Fact{Name: name, Value: model.Text(note.Value),
-					Place: &model.Range{From: e.time, To: e.time}})
-			}
-			return nil
-		})
+	log := u.log.only(u.startStream(span).process.streams...)
+	err := log.replay(ctx, model.Range{From: span.From, To: span.To + 1}, messageTypes(), func(e event) error {
+		note := spans.ParseNote(e.ID, e.Payload)
+		if name, known := note.Name(); known && note.Serial == opening.Number && len(section.Facts) < listedNotes {
+			section.Facts = append(section.Facts, model.Fact{Name: name, Value: model.Text(note.Value),
+				Place: &model.Range{From: e.at, To: e.at}})
+		}
+		return nil
+	})
 	return section, err
 }
-
-func startStream(span model.Interval) int32 { return spans.StartStream(span) }
-func endStream(span model.Interval) int32   { return spans.EndStream(span) }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"fermata/loaders/eventlog"
+	"fermata/loaders/eventlog/ordered"
 	"fermata/loaders/ghc/spans"
 	"fermata/loaders/ghc/sparks"
 	"fermata/model"
@@ -19,14 +20,18 @@ func (s *stream) addSparkCounters(at model.Time, payload fields) {
 	s.sparks.Add(at, totals, payload.u64())
 }
 
-func (s *snapshot) describeSparks() *sparks.Sparks {
+func takenSparkTypes() ordered.Types {
+	return ordered.TypesOf(eventlog.SparkRun, eventlog.SparkSteal, eventlog.RunSpark, eventlog.StealSpark)
+}
+
+func describeSparks(g *program, userSpans *model.Lazy[*model.Intervals], markers *model.Markers) *sparks.Sparks {
 	all := &sparks.Sparks{}
-	if s.classes&classSpark != 0 {
-		all.Runs = model.NewLazy(s.measureSparks)
+	if g.types.Meets(takenSparkTypes()) {
+		all.Runs = model.NewLazy(func(ctx context.Context) (*model.Intervals, error) { return measureSparks(ctx, g.log) })
 	}
-	for _, p := range s.processes {
-		owns := func(span model.Interval) bool { return s.owners[spans.StartStream(span)] == p }
-		own := sparks.Process{Extent: p.extent, Counted: p.counted, Spans: s.spans, Owns: owns, Markers: s.markers}
+	for _, p := range g.processes {
+		owns := func(span model.Interval) bool { return g.streams[spans.StartStream(span)].process == p }
+		own := sparks.Process{Extent: p.extent, Counted: p.counted, Spans: userSpans, Owns: owns, Markers: markers}
 		for _, c := range p.caps {
 			running := func(r model.Range) model.Time { return c.lane.Totals(r)[capRunning-1] }
 			own.Caps = append(own.Caps, sparks.Capability{
@@ -40,33 +45,34 @@ func (s *snapshot) describeSparks() *sparks.Sparks {
 
 // measureSparks times the sparks of a log with every spark event. A spark runs until its thread takes the next or
 // finishes. Its interval starts when it does, and is as long as it ran, which leaves out collections.
-func (s *snapshot) measureSparks(ctx context.Context) (*model.Intervals, error) {
+func measureSparks(ctx context.Context, log reader) (*model.Intervals, error) {
 	type running struct {
 		item  int
 		since model.Time
 	}
 	var items []model.Interval
 	open := map[model.ThreadID]running{}
-	err := s.replay(ctx, s.streams, model.Everything(), classSpark|classThread, func(e *event, payload fields) error {
-		run := s.streams[e.stream].run
-		id := threadKey(run, e.running)
-		if e.kind() == eventlog.RunThread {
-			id = threadKey(run, payload.u32())
+	takes := takenSparkTypes()
+	types := takes.Union(ordered.TypesOf(eventlog.RunThread, eventlog.StopThread))
+	err := log.replay(ctx, model.Everything(), types, func(e event) error {
+		id := e.thread(e.Running)
+		if e.ID == eventlog.RunThread {
+			id = e.thread(e.Named)
 		}
-		taken := classes[e.kind()]&classSpark != 0
+		taken := takes.Has(e.ID)
 		spark, isOpen := open[id]
 		switch {
-		case isOpen && e.kind() == eventlog.RunThread:
-			open[id] = running{spark.item, e.time}
-		case isOpen && (taken || e.kind() == eventlog.StopThread):
-			items[spark.item].To += e.time - spark.since
-			if e.status.is(eventlog.ThreadFinished) {
+		case isOpen && e.ID == eventlog.RunThread:
+			open[id] = running{spark.item, e.at}
+		case isOpen && (taken || e.ID == eventlog.StopThread):
+			items[spark.item].To += e.at - spark.since
+			if !taken && e.Status() == eventlog.ThreadFinished {
 				delete(open, id)
 			}
 		}
-		if taken && e.running != 0 {
-			open[id] = running{len(items), e.time}
-			items = append(items, model.Interval{Range: model.Range{From: e.time, To: e.time}})
+		if taken && e.Running != 0 {
+			open[id] = running{len(items), e.at}
+			items = append(items, model.Interval{Range: model.Range{From: e.at, To: e.at}})
 		}
 		return nil
 	})

@@ -8,39 +8,40 @@ import (
 	"fermata/model"
 )
 
-// describeStop tells who asked for a stop, and who was last to come to it.
-func (s *snapshot) describeStop(_ context.Context, stop model.Interval) ([]model.Section, error) {
+// stopDetails describes stops for the inspector.
+type stopDetails struct {
+	program *program
+	threads *model.Threads
+}
+
+// describe tells who asked for a stop, and who was last to come to it.
+func (s stopDetails) describe(_ context.Context, stop model.Interval) ([]model.Section, error) {
 	section := model.Section{Title: "Stopping the program"}
 	if stop.Ref < 0 {
 		section.Add("Asked for by", model.Text("the non-moving collector"))
-		p := s.processes[-1-stop.Ref]
+		p := s.program.processes[-1-stop.Ref]
 		wait := model.Range{From: stop.From, To: stop.From + p.stops.PartsWithin(stop.Range).Sync}
 		s.addLastToStop(&section, p, nil, wait)
 		return []model.Section{section}, nil
 	}
-	p := s.owners[stop.Ref>>32]
-	leader, c := s.slowestToStart(stop)
+	leader, c := leaders(s.program.streams).slowestToStart(stop)
 	wait := model.Range{From: max(c.From-c.sync, stop.From), To: c.From}
 	section.Add("Asked for by", model.Text(leader.title()))
 	run, known := leader.runBefore(c.From - c.sync)
 	if known {
 		section.Facts = append(section.Facts, s.runFact("After running", leader, run))
 	}
-	s.addLastToStop(&section, p, leader, wait)
+	s.addLastToStop(&section, leader.process, leader, wait)
 	return []model.Section{section}, nil
 }
 
 // slowestToStart returns the collection in a stop that had the longest wait, with its leader. Most stops hold only one.
-func (s *snapshot) slowestToStart(stop model.Interval) (leader *stream, slowest collection) {
-	leader = s.streams[stop.Ref>>32]
-	p := s.owners[leader.index]
-	slowest = p.led(leader).At(int(uint32(stop.Ref)))
-	for _, st := range p.streams {
-		led := p.led(st)
-		for _, c := range led.Between(within(led.Len(), stop.Range, func(i int) model.Time { return led.At(i).From })) {
-			if c.sync > slowest.sync {
-				leader, slowest = st, c
-			}
+func (l leaders) slowestToStart(stop model.Interval) (leader *stream, slowest *collection) {
+	leader, at := l.find(stop)
+	slowest = leader.collection(at)
+	for s, c := range leader.process.collectionsIn(stop.Range) {
+		if c.sync > slowest.sync {
+			leader, slowest = s, c
 		}
 	}
 	return leader, slowest
@@ -55,14 +56,14 @@ func (s *stream) runBefore(t model.Time) (model.Segment, bool) {
 	return span, known && span.State == capRunning
 }
 
-func (s *snapshot) runFact(name string, c *stream, run model.Segment) model.Fact {
+func (s stopDetails) runFact(name string, c *stream, run model.Segment) model.Fact {
 	thread := threadKey(c.run, run.Tag)
 	text := s.threads.Name(thread, run.To)
 	return model.Fact{Name: name, Value: model.Text(text), Place: &run.Range, Track: s.threads.Track(thread)}
 }
 
 // addLastToStop names the thread that ran through most of a wait, or else the capability that was late by itself.
-func (s *snapshot) addLastToStop(section *model.Section, p *process, leader *stream, wait model.Range) {
+func (s stopDetails) addLastToStop(section *model.Section, p *process, leader *stream, wait model.Range) {
 	if wait.Length() == 0 || leader != nil && len(p.caps) < 2 && p.completeUntil >= wait.To {
 		return
 	}
@@ -85,7 +86,7 @@ func (s *snapshot) addLastToStop(section *model.Section, p *process, leader *str
 		if run.Reason != 0 {
 			detail("Then", model.Text(status(run.Reason).String()))
 		}
-	case !s.has(eventlog.RunThread) || p.completeUntil < wait.To:
+	case !s.program.has(eventlog.RunThread) || p.completeUntil < wait.To:
 		section.Add(name, model.Text("not recorded"))
 	default:
 		last := model.Fact{Name: name, Key: model.KeyLastToStop, Value: model.Text(p.lastToJoin(leader, wait))}

@@ -30,8 +30,7 @@ func (x *resumption) resume(t model.Time) {
 func (x *resumption) hasWork(t model.Time) bool { return x.preempted && t-x.preemptedAt < promptly }
 
 // A stop's Ref is that of its pause. The non-moving collector's synchronisation has no pause, and gives its process.
-func pauseRef(s *stream, at int) int64 { return int64(s.index)<<32 | int64(at) }
-func syncRef(p *process) int64         { return -1 - int64(p.index) }
+func syncRef(p *process) int64 { return -1 - int64(p.index) }
 
 // stopDraft is a stop whose end may still move up to the program's next run.
 type stopDraft struct {
@@ -59,10 +58,10 @@ type stopFinder struct {
 func (p *process) findStops() *model.Stops {
 	f := stopFinder{process: p, stops: &model.Stops{}, resumed: make([]int, len(p.streams))}
 	kinds := pauseKinds{list: &f.stops.List}
-	for s, at := range merged(p.streams, p.led, func(c collection) model.Time { return c.From }) {
-		c := &p.led(s).Stretch(at, at+1)[0]
+	for s, at := range ledInOrder(p.streams) {
+		c := s.collection(at)
 		f.addSyncs(c.From)
-		f.addCollection(c, kinds.of(p, s, c), pauseRef(s, at))
+		f.addCollection(c, kinds.of(s, c), pauseRef(s, at))
 	}
 	f.addSyncs(model.Forever)
 	f.awaitRun(model.Forever)
@@ -155,21 +154,6 @@ func (p *process) longestRun(r model.Range) (on *stream, longest model.Segment) 
 		}
 	}
 	return on, longest
-}
-
-// stopLists holds the stops of each process, and of the whole trace.
-type stopLists struct {
-	byProcess []*model.Stops
-	all       *model.Stops
-}
-
-func (s *snapshot) listStops() stopLists {
-	lists := stopLists{byProcess: make([]*model.Stops, len(s.processes))}
-	for i, p := range s.processes {
-		lists.byProcess[i] = p.findStops()
-	}
-	lists.all = joinStops(lists.byProcess)
-	return lists
 }
 
 // joinStops gives the time in which any process was stopped. Stops that overlap become one, named after the longest.

@@ -22,7 +22,7 @@ func stopText(trace *model.Trace) string {
 	return strings.TrimSuffix(text.String(), "; ")
 }
 
-func stopDetails(t *testing.T, trace *model.Trace, i int) string {
+func describedStop(t *testing.T, trace *model.Trace, i int) string {
 	t.Helper()
 	sections, err := trace.DescribeStop(t.Context(), trace.Stops.List.At(i))
 	check(t, err)
@@ -92,7 +92,7 @@ func TestACapabilityThatIsLateByItself(t *testing.T) {
 	b := newLog(nil).on(0).run(0, 10, 1, eventlog.HeapOverflow).add(12, eventlog.RequestParGC).collect(100, 110, 0, 3)
 	b.on(1).run(0, 14, 2, eventlog.ThreadYielding).add(15, eventlog.GCStart).add(112, eventlog.GCEnd)
 	b.on(2).add(98, eventlog.GCStart).add(112, eventlog.GCEnd)
-	mentions(t, stopDetails(t, load(t, b.bytes()), 0),
+	mentions(t, describedStop(t, load(t, b.bytes()), 0),
 		"Asked for by=Cap 0\nAfter running=thread 1\nLast to stop=Cap 2\n", "no thread was running")
 }
 
@@ -115,7 +115,7 @@ func TestTheLongestStopIsTheFreezeThatTheProgramMeasured(t *testing.T) {
 		measured, err := strconv.ParseFloat(regexp.MustCompile(`freeze (\d+)`).FindStringSubmatch(eventText(t, trace))[1], 64)
 		check(t, err)
 		near(t, name, float64(trace.Stops.List.LengthAt(longestStop(trace))), measured, measured/100)
-		mentions(t, stopDetails(t, trace, longestStop(trace)), "After running=watch", "Last to stop=culprit", "On=Cap 1")
+		mentions(t, describedStop(t, trace, longestStop(trace)), "After running=watch", "Last to stop=culprit", "On=Cap 1")
 	}
 }
 

@@ -1,12 +1,14 @@
 package ghc
 
 import (
+	"iter"
 	"slices"
 
 	"fermata/loaders/eventlog"
-	"fermata/loaders/ghc/markers"
+	"fermata/loaders/eventlog/ordered"
 	"fermata/loaders/ghc/sparks"
 	"fermata/model"
+	"fermata/model/ordering"
 	"fermata/model/sched"
 )
 
@@ -30,14 +32,14 @@ const (
 
 // stream holds what the events of one capability, or the global ones, add up to. A copy is a snapshot.
 type stream struct {
-	index     int32
-	run       int
-	number    uint16
-	created   model.Time
-	reach     model.Time // its latest event
-	pages     model.Column[int32]
-	pageStart model.Time // of the last of them
-	markers   markers.Times
+	index   int32
+	run     int
+	number  uint16
+	zero    model.Time // of its run's clock, on the axis
+	created model.Time
+	reach   model.Time // its latest event
+	pages   ordered.Pages
+	process *process // known only in a snapshot
 
 	lane       model.Lane
 	started    bool        // the lane has a start
@@ -55,8 +57,8 @@ type stream struct {
 
 func newStream(index, run int, number uint16, start model.Time) *stream {
 	return &stream{
-		index: int32(index), run: run, number: number, created: start, reach: start, since: start, lane: model.NewLane(start),
-		sparks: sparks.NewHistory(start),
+		index: int32(index), run: run, number: number, zero: start, created: start, reach: start, since: start,
+		lane: model.NewLane(start), sparks: sparks.NewHistory(start),
 	}
 }
 
@@ -64,11 +66,12 @@ func (s *stream) isCap() bool { return s.number != eventlog.NoCap }
 
 // openBlock starts the lane when the first buffer with any of its states was opened: it is unknown before that. A cut
 // log opens with blocks of earlier counters.
-func (s *stream) openBlock(block eventlog.Block, pages []draftPage, shift model.Time) {
+func (s *stream) openBlock(block *ordered.Block, pages []ordered.ScannedPage) {
 	s.statsDeclared = block.Header.Declares(eventlog.GCStatsGHC)
-	if !s.started && slices.ContainsFunc(pages, func(page draftPage) bool { return page.classes&classLane != 0 }) {
-		start := min(model.Time(min(block.Opened, latest)), pages[0].Earliest)
-		s.lane, s.started = model.NewLane(start+shift), true
+	changes := ordered.TypesOf(eventlog.RunThread, eventlog.StopThread, eventlog.RequestSeqGC, eventlog.RequestParGC,
+		eventlog.GCStart, eventlog.EdenStartReceive)
+	if !s.started && slices.ContainsFunc(pages, func(page ordered.ScannedPage) bool { return page.Types.Meets(changes) }) {
+		s.lane, s.started = model.NewLane(s.zero+model.Time(min(block.Opened, pages[0].Earliest))), true
 	}
 }
 
@@ -177,5 +180,21 @@ func (s *stream) finish(end model.Time, whole bool) {
 	if s.started {
 		s.enter(max(end, s.reach), model.Phase{})
 		s.idleness.Flush()
+	}
+}
+
+// merged yields the items of one column of each stream in order of time, with the stream and the item's index in it.
+func merged[T any](streams []*stream, column func(*stream) *model.Column[T], timeOf func(T) model.Time) iter.Seq2[*stream, int] {
+	return func(yield func(*stream, int) bool) {
+		columns, lengths := make([]*model.Column[T], len(streams)), make([]int, len(streams))
+		for i, s := range streams {
+			columns[i] = column(s)
+			lengths[i] = columns[i].Len()
+		}
+		for list, at := range ordering.InOrder(lengths, func(list, at int) model.Time { return timeOf(columns[list].At(at)) }) {
+			if !yield(streams[list], at) {
+				return
+			}
+		}
 	}
 }

@@ -4,13 +4,11 @@ import (
 	"context"
 
 	"fermata/loaders/eventlog"
+	"fermata/loaders/eventlog/ordered"
 	"fermata/loaders/ghc/rules"
 	"fermata/model"
 	"fermata/model/sched"
 )
-
-// cheapEvents is the size of log that can be replayed in some tens of milliseconds.
-const cheapEvents = 1_000_000
 
 const hogAdvice = "GHC switches threads only when one allocates. Compile a tight loop with -fno-omit-yields, " +
 	"import a slow C function as safe, and check that +RTS -C has not been raised."
@@ -61,35 +59,32 @@ func (s status) reason() model.ReasonID {
 	return waitOther
 }
 
-func (s *snapshot) describeThreads(managers map[model.ThreadID]model.ReasonID) *model.Threads {
+func threadTypes() ordered.Types {
+	return ordered.TypesOf(eventlog.CreateThread, eventlog.RunThread, eventlog.StopThread, eventlog.ThreadRunnable,
+		eventlog.ThreadWakeup)
+}
+
+func describeThreads(g *program, labels func() sched.Labels, spans *userSpans) *model.Threads {
 	threads := &model.Threads{
-		ThreadNames: threadNames{s.labels}, Noun: "thread", ProcessorNoun: "capability", Reasons: threadReasons(),
-		End: s.end, Internal: managers, Labelled: s.has(eventlog.ThreadLabel),
-		ShowLanes: s.ownLabels && s.total <= cheapEvents,
+		ThreadNames: threadNames{labels}, Noun: "thread", ProcessorNoun: "capability", Reasons: threadReasons(),
+		End: g.end, Internal: g.managers, Labelled: g.has(eventlog.ThreadLabel),
+		ShowLanes: g.ownLabels && g.isCheap(),
 		HogAdvice: hogAdvice,
-		Spans:     s.spans, SpanThread: s.spanThread, SpanEndThread: s.spanEndThread, RunAt: s.runAt,
-		SpanProcess: func(span model.Interval) int { return s.owners[startStream(span)].index },
+		Spans:     spans.all, SpanThread: spans.startThread, SpanEndThread: spans.endThread,
+		SpanProcess: func(span model.Interval) int { return spans.startStream(span).process.index },
+		RunAt:       func(thread model.ThreadID, at model.Time) (model.Range, bool) { return runAt(g.caps, thread, at) },
 	}
-	if s.classes&classThread != 0 {
-		threads.History = threadHistory{s, s.streams}
+	if g.types.Meets(threadTypes()) {
+		threads.History = threadHistory{g.log}
 	}
-	for _, p := range s.processes {
+	for _, p := range g.processes {
 		threads.Processes = append(threads.Processes, model.Process{
 			Title: p.title, Extent: p.extent, Recorded: p.recorded, RunStart: p.history.start,
 			CompleteUntil: p.completeUntil, Processors: len(p.caps), Stops: p.stops,
-			History: threadHistory{s, p.caps}, Idle: p.idleTimes, Signs: p.signs(),
+			History: threadHistory{g.log.only(p.caps...)}, Idle: p.idleTimes, Signs: p.signs(),
 		})
 	}
 	return threads
-}
-
-// spanThread returns the thread that started a span, or zero.
-func (s *snapshot) spanThread(span model.Interval) model.ThreadID {
-	return s.streams[startStream(span)].threadAt(span.From)
-}
-
-func (s *snapshot) spanEndThread(span model.Interval) model.ThreadID {
-	return s.streams[endStream(span)].threadAt(span.To)
 }
 
 func (s *stream) threadAt(at model.Time) model.ThreadID {
@@ -99,8 +94,8 @@ func (s *stream) threadAt(at model.Time) model.ThreadID {
 	return 0
 }
 
-func (s *snapshot) runAt(thread model.ThreadID, at model.Time) (run model.Range, found bool) {
-	for _, c := range s.caps {
+func runAt(caps []*stream, thread model.ThreadID, at model.Time) (run model.Range, found bool) {
+	for _, c := range caps {
 		span, known := c.lane.At(at)
 		if known && threadKey(c.run, span.Tag) == thread {
 			run, found = span.Range, true
@@ -129,41 +124,31 @@ func (p *process) idleTimes(r model.Range) []model.Range {
 }
 
 // threadHistory implements model.ThreadHistory by reading some of the streams again.
-type threadHistory struct {
-	log     *snapshot
-	streams []*stream
-}
-
-func (h threadHistory) Pages(r model.Range) int { return h.log.countPages(h.streams, r) }
-
-func (h threadHistory) Widen(r model.Range, before, after int) model.Range {
-	return h.log.widen(h.streams, r, before, after)
-}
+type threadHistory struct{ reader }
 
 func (h threadHistory) Replay(ctx context.Context, r model.Range, visit func(*model.Transition) error) error {
 	const ownerOffset = 6 // in the payload of a stop
 	change := new(model.Transition)
-	return h.log.replay(ctx, h.streams, r, classThread, func(e *event, payload fields) error {
-		run := h.log.streams[e.stream].run
+	return h.replay(ctx, r, threadTypes(), func(e event) error {
 		*change = model.Transition{}
-		change.Time = e.time
-		change.Thread = threadKey(run, threadOf(payload))
-		change.Process = int32(h.log.owners[e.stream].index)
-		change.Processor = e.stream
-		switch e.kind() {
+		change.Time = e.at
+		change.Thread = e.thread(e.Named)
+		change.Process = int32(e.stream.process.index)
+		change.Processor = e.stream.index
+		switch e.ID {
 		case eventlog.RunThread:
 			change.Reason = model.ReasonRunning
 		case eventlog.StopThread:
-			change.Reason = e.status.reason()
+			change.Reason = statusOf(e.Block.Header, e.Payload).reason()
 			if change.Reason == waitBlackHole {
-				change.Owner = threadKey(run, threadOf(payload[ownerOffset:]))
+				change.Owner = e.thread(threadOf(e.Payload[ownerOffset:]))
 			}
 		case eventlog.ThreadWakeup: // one across capabilities is logged again, by no thread, where it arrives
 			change.Kind = model.Wake
-			change.Waker = threadKey(run, e.running)
+			change.Waker = e.thread(e.Running)
 		case eventlog.CreateThread:
 			change.Kind = model.Create
-			change.Waker = threadKey(run, e.running)
+			change.Waker = e.thread(e.Running)
 		case eventlog.ThreadRunnable:
 			change.Kind = model.Create
 		}

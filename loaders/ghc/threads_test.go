@@ -64,14 +64,15 @@ func TestReplayEqualsASortOfAllEvents(t *testing.T) {
 	for seed := range uint64(4) {
 		trace := load(t, busyLog(seed, 2+int(seed), 6000))
 		s := trace.Events.Codec.(*codec)
-		all := slices.DeleteFunc(allEvents(t, trace.Events), func(e model.Event) bool { return classes[s.ids[e.Type]]&classThread == 0 })
+		types := threadTypes()
+		all := slices.DeleteFunc(allEvents(t, trace.Events), func(e model.Event) bool { return !types.Has(s.ids[e.Type]) })
 		slices.SortStableFunc(all, func(a, b model.Event) int { return cmp.Compare(a.Time, b.Time) })
 		from := model.Time(random.Int64N(int64(trace.Duration / 2)))
 		for _, r := range []model.Range{model.Everything(), {From: from, To: from + trace.Duration/3}} {
 			want := slices.DeleteFunc(slices.Clone(all), func(e model.Event) bool { return !r.Contains(e.Time) })
-			check(t, s.replay(t.Context(), s.streams, r, classThread, func(e *event, payload fields) error {
-				if len(want) == 0 || want[0].Time != e.time || want[0].Stream != e.stream || !bytes.Equal(want[0].Data, payload) {
-					return fmt.Errorf("unexpected %+v", *e)
+			check(t, s.program.log.replay(t.Context(), r, types, func(e event) error {
+				if len(want) == 0 || want[0].Time != e.at || want[0].Stream != e.stream.index || !bytes.Equal(want[0].Data, e.Payload) {
+					return fmt.Errorf("got %+v, want %+v", *e.Item, want[:min(len(want), 1)])
 				}
 				want = want[1:]
 				return nil

@@ -13,17 +13,15 @@ import (
 // heapSeries is a process's heap size and live data, whichever capability measured them.
 type heapSeries struct{ size, live *model.Series }
 
-func (s *snapshot) mergeHeaps() []heapSeries {
-	heaps := make([]heapSeries, len(s.processes))
-	for i, p := range s.processes {
-		heaps[i] = heapSeries{p.series(gaugeHeap, (*model.Series).Set), p.series(gaugeLive, (*model.Series).Append)}
-		for _, series := range []*model.Series{heaps[i].size, heaps[i].live} {
-			if s.finished && p.extent.To < s.end && series.Len() > 0 {
-				series.Append(p.extent.To, math.NaN())
-			}
+// heapSeries ends them with the process if the trace goes on.
+func (p *process) heapSeries(outlived bool) heapSeries {
+	heap := heapSeries{p.series(gaugeHeap, (*model.Series).Set), p.series(gaugeLive, (*model.Series).Append)}
+	for _, series := range []*model.Series{heap.size, heap.live} {
+		if outlived && series.Len() > 0 {
+			series.Append(p.extent.To, math.NaN())
 		}
 	}
-	return heaps
+	return heap
 }
 
 func (p *process) series(which gauge, add func(*model.Series, model.Time, float64)) *model.Series {
@@ -43,26 +41,23 @@ func (p *process) trackID(id string) string {
 	return id + "-" + strconv.Itoa(p.index+1)
 }
 
-func (s *snapshot) tracks() (tracks []model.Track) {
-	if s.has(eventlog.RunThread) && len(s.caps) > 0 {
-		lanes := make([]*model.Lane, len(s.caps))
-		for i, c := range s.caps {
-			lanes[i] = &c.lane
-		}
-		tracks = append(tracks, model.Track{ID: "activity", Title: "Activity",
-			Shape: model.Activity{Lanes: lanes, Style: s.capabilityStyle()}})
+func tracks(g *program, caps *capabilities) (tracks []model.Track) {
+	if g.has(eventlog.RunThread) && len(g.caps) > 0 {
+		activity := model.Activity{Lanes: lanesOf(g.caps), Style: &caps.style}
+		tracks = append(tracks, model.Track{ID: "activity", Title: "Activity", Shape: activity})
 	}
 	var pauses []model.Track
-	if s.pauses.Len() > 0 {
-		pauses = []model.Track{{ID: "pauses", Title: "GC pauses", Shape: model.Pauses{Intervals: s.pauses}, Inspect: s.describePause}}
+	if g.pauses.Len() > 0 {
+		describe := leaders(g.streams).describePause
+		pauses = []model.Track{{ID: "pauses", Title: "GC pauses", Shape: model.Pauses{Intervals: g.pauses}, Inspect: describe}}
 	}
-	several := len(s.processes) > 1
+	several := len(g.processes) > 1
 	if several {
 		tracks, pauses = append(tracks, pauses...), nil
 	}
-	for _, p := range s.processes {
-		own := append(s.capabilityTracks(p), pauses...)
-		if heap := s.heaps[p.index]; heap.size.Len()+heap.live.Len() > 0 {
+	for _, p := range g.processes {
+		own := append(caps.tracks(p), pauses...)
+		if heap := p.heap; heap.size.Len()+heap.live.Len() > 0 {
 			own = append(own, model.Track{ID: p.trackID("heap"), Title: "Heap", Shape: chart(model.UnitBytes,
 				model.Layer{Name: "heap size", Tone: model.ToneOld, Style: model.Area, Series: heap.size},
 				model.Layer{Name: "live data", Tone: model.ToneLive, Series: heap.live})})
@@ -91,28 +86,28 @@ func chart(unit model.Unit, layers ...model.Layer) model.Chart {
 	return c
 }
 
-func (s *snapshot) trackSources() (sources []model.TrackSource) {
-	cheap := s.total <= cheapEvents
-	add := func(present bool, source model.TrackSource) {
-		if present {
-			sources = append(sources, source)
-		}
+func heapTrackSources(g *program, profile *model.Lazy[*model.HeapProfile]) (sources []model.TrackSource) {
+	if profile != nil {
+		sources = append(sources, bands.TrackSource(profile, g.end, g.isCheap()))
 	}
-	add(s.heapProfile != nil, bands.TrackSource(s.heapProfile, s.end, cheap))
-	add(s.has(eventlog.GCStatsGHC), model.TrackSource{ID: "memory", Title: "Memory use and fragmentation",
-		After: "heap", Build: s.eachProcess(memoryTrack)})
-	add(s.has(eventlog.HeapAllocated), model.TrackSource{ID: "allocation", Title: "Allocation rate", After: "heap",
-		Build: s.eachProcess(allocationTrack)})
-	return append(sources, s.sparks.TrackSources(cheap)...)
+	if g.has(eventlog.GCStatsGHC) {
+		sources = append(sources, model.TrackSource{ID: "memory", Title: "Memory use and fragmentation", After: "heap",
+			Build: eachProcess(g.processes, memoryTrack)})
+	}
+	if g.has(eventlog.HeapAllocated) {
+		sources = append(sources, model.TrackSource{ID: "allocation", Title: "Allocation rate", After: "heap",
+			Build: eachProcess(g.processes, allocationTrack)})
+	}
+	return sources
 }
 
 // eachProcess builds a track for every process or, given a number, for that one.
-func (s *snapshot) eachProcess(build func(*process) model.Track) func(context.Context, string) ([]model.Track, error) {
+func eachProcess(processes []*process, build func(*process) model.Track) func(context.Context, string) ([]model.Track, error) {
 	return func(_ context.Context, query string) (tracks []model.Track, _ error) {
-		for _, p := range s.processes {
+		for _, p := range processes {
 			if number := strconv.Itoa(p.index + 1); query == "" || query == number {
 				track := build(p)
-				if len(s.processes) > 1 {
+				if p.hasSiblings {
 					track.ID, track.Note = track.ID+":"+number, p.title
 				}
 				tracks = append(tracks, track)
@@ -124,8 +119,8 @@ func (s *snapshot) eachProcess(build func(*process) model.Track) func(context.Co
 
 func memoryTrack(p *process) model.Track {
 	fragmentation := &model.Series{}
-	for s, at := range merged(p.streams, p.led, func(c collection) model.Time { return c.From }) {
-		c := p.led(s).At(at)
+	for s, at := range ledInOrder(p.streams) {
+		c := s.collection(at)
 		fragmentation.Set(c.To, float64(c.fragmentationKiB)*1024)
 	}
 	set := (*model.Series).Set

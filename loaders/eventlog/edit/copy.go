@@ -3,6 +3,7 @@ package edit
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"fermata/loaders/decode"
@@ -21,19 +22,19 @@ type copyJob struct {
 	used         roleNumbers
 }
 
-func (m *merger) copySegment(ctx context.Context, next *member, segment *ordered.Segment) error {
-	pages := slices.Collect(segment.Pages())
+func (m *merger) copyBlocks(ctx context.Context, next *member) error {
+	pages := slices.Collect(next.Pages())
 	return m.jobs.Run(ctx, decode.Stages[copyJob]{
 		Next: func(job *copyJob) (bool, error) {
 			count := min(len(pages), 1)
-			for count < len(pages) && (!pages[count].StartsBlock ||
+			for count < len(pages) && (pages[count].Block == pages[count-1].Block ||
 				pages[count-1].Adjoins(pages[count]) && pages[count].Offset-pages[0].Offset < copySize) {
 				count++
 			}
 			job.pages, pages = pages[:count], pages[count:]
 			return count > 0, nil
 		},
-		Work: func(job *copyJob) error { return m.copyPages(job, next, segment) },
+		Work: func(job *copyJob) error { return m.copyPages(job, next) },
 		Apply: func(job *copyJob) error {
 			m.used.include(&job.used)
 			if m.used[eventlog.RoleCap] > uint64(eventlog.NoCap) {
@@ -49,24 +50,21 @@ func (m *merger) copySegment(ctx context.Context, next *member, segment *ordered
 	})
 }
 
-func (m *merger) copyPages(job *copyJob, next *member, segment *ordered.Segment) (err error) {
-	if job.data, err = segment.Append(job.data[:0], job.pages[0], job.pages[len(job.pages)-1]); err != nil {
-		return err
-	}
-	job.events = slices.Grow(job.events[:0], len(job.data))
+func (m *merger) copyPages(job *copyJob, next *member) (err error) {
+	job.events = slices.Grow(job.events[:0], int(job.pages[len(job.pages)-1].End()-job.pages[0].Offset))
 	job.blocks = job.blocks[:0]
 	job.used = roleNumbers{}
 	renumber := func(role eventlog.Role, number uint64) uint64 { return next.apply(role, number, &job.used) }
-	converter := converter{from: segment.Header, to: m.to}
+	converter := converter{to: m.to}
 	start := next.shift[eventlog.RoleTime]
+	var original *ordered.Block
 	var event eventlog.Event
-	for _, page := range job.pages {
-		if page.StartsBlock {
-			job.blocks = append(job.blocks, eventlog.Block{
-				Offset: int64(len(job.events)), Cap: uint16(renumber(eventlog.RoleCap, uint64(page.Cap))), Opened: start + page.Earliest,
-			})
+	job.data, err = ordered.Read(job.data[:0], job.pages, func(page *ordered.Page, cursor eventlog.Cursor) (err error) {
+		if page.Block != original {
+			original, converter.from = page.Block, page.Block.Header
+			capability := uint16(renumber(eventlog.RoleCap, uint64(original.Cap)))
+			job.blocks = append(job.blocks, eventlog.Block{Offset: int64(len(job.events)), Cap: capability, Opened: math.MaxUint64})
 		}
-		cursor := segment.Header.Cursor(job.data[page.Offset-job.pages[0].Offset:][:page.Size])
 		for cursor.Next() {
 			event.ID = cursor.ID
 			event.Time = start + cursor.Time
@@ -78,13 +76,16 @@ func (m *merger) copyPages(job *copyJob, next *member, segment *ordered.Segment)
 			if !event.Renumber(renumber) {
 				return errTooMany
 			}
-			if job.events, err = m.to.AppendEvent(job.events, event); err != nil {
+			job.events, err = m.to.AppendEvent(job.events, event)
+			if err != nil {
 				return err
 			}
 		}
 		block := &job.blocks[len(job.blocks)-1]
 		block.Size = int64(len(job.events)) - block.Offset
-		block.Flushed = max(block.Flushed, block.Opened, start+cmp.Or(page.Flushed, page.Latest))
-	}
-	return nil
+		block.Opened = min(block.Opened, start+page.Earliest)
+		block.Flushed = max(block.Flushed, block.Opened, start+cmp.Or(original.Flushed, page.Latest))
+		return nil
+	})
+	return err
 }

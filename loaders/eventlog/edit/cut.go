@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -42,7 +43,7 @@ func Cut(ctx context.Context, w io.Writer, log *ordered.Log, r model.Range, opti
 	}
 	written := false
 	for _, run := range log.Runs {
-		span, found := run.Within(r, ordered.AllTypes())
+		span, found := ordered.Within(r, run.Start, ordered.AllTypes())
 		if !found || span.From > run.Last {
 			continue
 		}
@@ -95,17 +96,13 @@ func (c *cutter) cut(ctx context.Context, run *ordered.Run) error {
 		c.notePartial(c.span.From)
 	}
 	var data []byte
-	for _, segment := range run.Segments {
-		c.from = segment.Header
-		for page := range segment.Pages() {
-			if !c.needs(page, segment.TypesOn(page)) {
-				continue
-			}
-			data, err = segment.Append(data[:0], page, page)
-			if err := errors.Join(err, ctx.Err(), c.err); err != nil {
-				return err
-			}
-			c.copyPage(page, segment.Header.Cursor(data))
+	for page := range run.Pages() {
+		if !c.needs(page) {
+			continue
+		}
+		data, err = ordered.Read(data[:0], []*ordered.Page{page}, c.copyPage)
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return err
 		}
 	}
 	c.from = nil
@@ -150,9 +147,9 @@ func (c *cutter) lane(capability uint16) *lane {
 }
 
 // needs reports whether a page holds events of the range, or the start or the rest of a group that may.
-func (c *cutter) needs(page *ordered.Page, types *ordered.Types) bool {
-	return page.Latest >= c.span.From && page.Earliest <= c.span.Through || c.lane(page.Cap).grouped ||
-		page.Earliest <= c.span.Through && types.Meets(groupOpeners) || types.Has(eventlog.HeapBioProfSampleBegin)
+func (c *cutter) needs(page *ordered.Page) bool {
+	return page.Latest >= c.span.From && page.Earliest <= c.span.Through || c.lane(page.Block.Cap).grouped ||
+		page.Earliest <= c.span.Through && page.Types.Meets(groupOpeners) || page.Types.Has(eventlog.HeapBioProfSampleBegin)
 }
 
 var (
@@ -162,11 +159,12 @@ var (
 	census = ordered.TypesOf(eventlog.HeapProfSampleCostCentre, eventlog.HeapProfSampleString, eventlog.HeapProfSampleEnd)
 )
 
-func (c *cutter) copyPage(page *ordered.Page, cursor eventlog.Cursor) {
-	lane := c.lane(page.Cap)
-	c.NoteOpened(page.Cap, max(page.Opened, c.span.From)-c.origin)
+func (c *cutter) copyPage(page *ordered.Page, cursor eventlog.Cursor) error {
+	c.from = page.Block.Header
+	lane := c.lane(page.Block.Cap)
+	c.NoteOpened(page.Block.Cap, max(page.Block.Opened, c.span.From)-c.origin)
 	for cursor.Next() {
-		event := cursor.Event(page.Cap)
+		event := cursor.Event(page.Block.Cap)
 		if !c.keeps(lane, event) || event.ID == eventlog.BlockMarker || event.ID == eventlog.ProgramEnv && !c.options.Environment {
 			continue
 		}
@@ -176,6 +174,7 @@ func (c *cutter) copyPage(page *ordered.Page, cursor eventlog.Cursor) {
 		lane.running = ordered.RunningAfter(lane.running, event.ID, event.Thread())
 		c.write(event)
 	}
+	return c.err
 }
 
 func (c *cutter) keeps(lane *lane, e eventlog.Event) bool {

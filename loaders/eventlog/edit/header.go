@@ -59,7 +59,7 @@ type converter struct {
 func (c *converter) convert(e *eventlog.Event) {
 	if e.ID == eventlog.StopThread && c.from.ShiftsStatuses() && e.Layout() != nil {
 		status, _ := e.Layout().Part(e.Payload, e.Layout().Index("status"))
-		binary.BigEndian.PutUint16(status, uint16(c.from.StatusOf(*e)))
+		binary.BigEndian.PutUint16(status, uint16(c.from.StatusOf(e.Payload)))
 	}
 	if size, _ := c.to.Size(e.ID); size != eventlog.Variable && size != len(e.Payload) {
 		c.resize(e, size)

@@ -110,10 +110,8 @@ func (m *merger) add(ctx context.Context, next *member, identities *identityTabl
 	if perf {
 		return m.addPerf(ctx, next)
 	}
-	for _, segment := range next.Segments {
-		if err := m.copySegment(ctx, next, segment); err != nil {
-			return err
-		}
+	if err := m.copyBlocks(ctx, next); err != nil {
+		return err
 	}
 	m.completeProcess(next, process)
 	if next.Partial() {
@@ -141,7 +139,7 @@ func (m *merger) survey(ctx context.Context, next *member, identities *identityT
 	}
 	found := process{capsets: map[uint64]bool{}, assigned: map[uint16]bool{}}
 	var sets [][2]uint64
-	err := next.Each(ctx, ordered.Select(types), func(_ *ordered.Segment, item *ordered.Item) {
+	err := next.Each(ctx, ordered.Select(types), func(item *ordered.Item) {
 		item.Renumber(func(role eventlog.Role, number uint64) uint64 {
 			if isIdentity(role) {
 				identities.claim(&next.numbering, role, number)
@@ -169,11 +167,9 @@ func (m *merger) survey(ctx context.Context, next *member, identities *identityT
 // apart from the other members'.
 func (m *merger) completeProcess(next *member, found process) {
 	loose := map[uint16]bool{}
-	for _, segment := range next.Segments {
-		for page := range segment.Pages() {
-			if capability := page.Cap; capability != eventlog.NoCap && !found.assigned[capability] {
-				loose[capability] = true
-			}
+	for page := range next.Pages() {
+		if capability := page.Block.Cap; capability != eventlog.NoCap && !found.assigned[capability] {
+			loose[capability] = true
 		}
 	}
 	if len(loose) == 0 {

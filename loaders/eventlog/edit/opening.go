@@ -63,7 +63,7 @@ func (c *cutter) readOpening(ctx context.Context, run *ordered.Run) (*opening, e
 		totals: map[uint32]eventlog.Event{},
 	}
 	definitions := ordered.Select(settings.Union(names))
-	err := run.Each(ctx, definitions, func(_ *ordered.Segment, item *ordered.Item) {
+	err := run.Each(ctx, definitions, func(item *ordered.Item) {
 		o.fromStart = o.fromStart || item.ID == eventlog.CapCreate
 		wanted := item.Time < c.span.From || item.Time > c.span.Through && (names.Has(item.ID) || describesProcess(item.ID))
 		if event := item.Event; wanted && (event.ID != eventlog.ProgramEnv || c.options.Environment) {
@@ -74,9 +74,9 @@ func (c *cutter) readOpening(ctx context.Context, run *ordered.Run) (*opening, e
 	if err != nil {
 		return nil, err
 	}
-	err = run.Each(ctx, ordered.Selection{Through: c.span.Through, Types: lives}, func(segment *ordered.Segment, item *ordered.Item) {
+	err = run.Each(ctx, ordered.Selection{Through: c.span.Through, Types: lives}, func(item *ordered.Item) {
 		if item.Time < c.span.From {
-			o.before(segment.Header, item)
+			o.before(item)
 		} else {
 			o.during(item)
 		}
@@ -85,7 +85,7 @@ func (c *cutter) readOpening(ctx context.Context, run *ordered.Run) (*opening, e
 		return nil, err
 	}
 	// A thread is often labelled some time after it has begun to work.
-	return o, run.Each(ctx, ordered.Select(ordered.TypesOf(eventlog.ThreadLabel)), func(_ *ordered.Segment, item *ordered.Item) {
+	return o, run.Each(ctx, ordered.Select(ordered.TypesOf(eventlog.ThreadLabel)), func(item *ordered.Item) {
 		if item.Time <= c.span.Through || o.relabelled.has(item.Named) {
 			return
 		}
@@ -111,7 +111,7 @@ func (t *thread) label(e eventlog.Event) {
 	t.labels = append(slices.DeleteFunc(t.labels, func(old eventlog.Event) bool { return old.ID == e.ID }), e)
 }
 
-func (o *opening) before(header *eventlog.Header, item *ordered.Item) {
+func (o *opening) before(item *ordered.Item) {
 	switch item.ID {
 	case eventlog.TaskCreate:
 		o.tasks[item.Number("task")] = &task{item.Number("cap"), item.Number("kernel_thread")}
@@ -136,7 +136,7 @@ func (o *opening) before(header *eventlog.Header, item *ordered.Item) {
 		}
 	case eventlog.StopThread:
 		delete(o.running, item.Cap)
-		if status := header.StatusOf(item.Event); status == eventlog.ThreadFinished {
+		if status := item.Status(); status == eventlog.ThreadFinished {
 			delete(o.threads, item.Named)
 		} else if !status.Runnable() {
 			o.thread(item).blocked = status

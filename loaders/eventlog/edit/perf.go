@@ -62,34 +62,28 @@ func (h *taskHistory) capabilityOf(thread, time uint64) uint16 {
 func (m *merger) addPerf(ctx context.Context, next *member) error {
 	renumber := func(role eventlog.Role, number uint64) uint64 { return next.apply(role, number, &m.used) }
 	all := ordered.Select(ordered.AllTypes())
-	for _, segment := range next.Segments {
-		m.from = segment.Header
-		err := ordered.Walk(ctx, segment, all, nil, func(batch *ordered.Batch, events *[]eventlog.Event) error {
-			*events = (*events)[:0]
-			for i := range batch.Len() {
-				event := batch.At(i).Event
-				if !m.admit(&event) {
-					continue
-				}
-				if !event.Renumber(renumber) {
-					return errTooMany
-				}
-				event.Time += next.shift[eventlog.RoleTime]
-				event.Cap = eventlog.NoCap
-				if thread, found := event.Get("kernel_thread"); found {
-					event.Cap = m.tasks.capabilityOf(thread.Number, event.Time)
-				}
-				*events = append(*events, event)
+	return ordered.Walk(ctx, next.Pages(), all, nil, func(batch *ordered.Batch, items *[]ordered.Item) error {
+		*items = (*items)[:0]
+		for i := range batch.Len() {
+			item := batch.At(i)
+			if !m.admit(&item.Event) {
+				continue
 			}
-			slices.SortStableFunc(*events, func(a, b eventlog.Event) int { return cmp.Compare(a.Cap, b.Cap) })
-			for _, event := range *events {
-				m.write(event)
+			if !item.Renumber(renumber) {
+				return errTooMany
 			}
-			return m.err
-		})
-		if err != nil {
-			return err
+			item.Time += next.shift[eventlog.RoleTime]
+			item.Cap = eventlog.NoCap
+			if thread, found := item.Get("kernel_thread"); found {
+				item.Cap = m.tasks.capabilityOf(thread.Number, item.Time)
+			}
+			*items = append(*items, *item)
 		}
-	}
-	return nil
+		slices.SortStableFunc(*items, func(a, b ordered.Item) int { return cmp.Compare(a.Cap, b.Cap) })
+		for _, item := range *items {
+			m.from = item.Block.Header
+			m.write(item.Event)
+		}
+		return m.err
+	})
 }

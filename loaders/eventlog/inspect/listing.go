@@ -39,10 +39,6 @@ func (l *Listing) types() ordered.Types {
 	return ordered.AllTypes().Without(eventlog.BlockMarker)
 }
 
-func (l *Listing) printer(header *eventlog.Header) eventlog.Printer {
-	return eventlog.Printer{Header: header, Environment: l.Environment}
-}
-
 // usualLine is the room to set aside for each event.
 func (l *Listing) usualLine() int {
 	if l.JSON {
@@ -52,11 +48,12 @@ func (l *Listing) usualLine() int {
 }
 
 // appendLine appends an event with its newline, unless the filter refuses it.
-func (l *Listing) appendLine(out []byte, printer eventlog.Printer, indent string, item *ordered.Item) []byte {
+func (l *Listing) appendLine(out []byte, indent string, item *ordered.Item) []byte {
 	if l.isSet() && !l.accepts(item) {
 		return out
 	}
 	start := len(out)
+	printer := eventlog.Printer{Header: item.Block.Header, Environment: l.Environment}
 	if l.Pattern != nil {
 		out = printer.AppendText(out, item.Event)
 		if !l.Pattern.Match(out[start:]) {

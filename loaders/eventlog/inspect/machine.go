@@ -36,7 +36,6 @@ type stepper interface {
 
 // observer is what a stepper knows of the world.
 type observer struct {
-	header *eventlog.Header
 	// In a runtime without threads, a callback that finishes inside a later one is run again to hand over its result.
 	finishesTwice bool
 	// changed, if set, is told of each step that is taken.
@@ -44,15 +43,11 @@ type observer struct {
 }
 
 func newObserver(ctx context.Context, segment *ordered.Segment) (*observer, error) {
-	o := &observer{header: segment.Header}
-	return o, segment.Each(ctx, ordered.Select(ordered.TypesOf(eventlog.RTSIdentifier)), func(item *ordered.Item) {
+	o := &observer{}
+	return o, ordered.Each(ctx, segment.Pages(), ordered.Select(ordered.TypesOf(eventlog.RTSIdentifier)), func(item *ordered.Item) {
 		name := item.Text("name")
 		o.finishesTwice = o.finishesTwice || strings.Contains(name, " rts_") && !strings.Contains(name, "_thr")
 	})
-}
-
-func (o *observer) finishes(stop *ordered.Item) bool {
-	return o.header.StatusOf(stop.Event) == eventlog.ThreadFinished
 }
 
 // Machines lists every machine.

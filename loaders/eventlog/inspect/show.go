@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"iter"
 	"maps"
 	"slices"
 	"strconv"
@@ -17,7 +18,7 @@ import (
 // Show prints events in the order of time. Ties keep the order of the file.
 func Show(ctx context.Context, w io.Writer, log *ordered.Log, l *Listing) error {
 	return l.frame(ctx, w, log, "Events:", func(segment *ordered.Segment, selection ordered.Selection) error {
-		return l.print(ctx, w, segment, selection, "")
+		return l.print(ctx, w, segment.Pages(), selection, "")
 	})
 }
 
@@ -26,13 +27,12 @@ func ShowCaps(ctx context.Context, w io.Writer, log *ordered.Log, l *Listing) er
 	return l.frame(ctx, w, log, "Cap Indexed Events:", func(segment *ordered.Segment, selection ordered.Selection) error {
 		groups := map[group][]*ordered.Page{}
 		for page := range segment.Pages() {
-			if capability := page.Cap; l.Caps == nil || slices.Contains(l.Caps, capability) {
+			if capability := page.Block.Cap; l.Caps == nil || slices.Contains(l.Caps, capability) {
 				groups[group(capability+1)] = append(groups[group(capability+1)], page)
 			}
 		}
 		for _, g := range slices.Sorted(maps.Keys(groups)) {
-			selection.Pages = groups[g]
-			if err := l.print(ctx, &headed{w, l.appendHeading(nil, g)}, segment, selection, "  "); err != nil {
+			if err := l.print(ctx, &headed{w, l.appendHeading(nil, g)}, slices.Values(groups[g]), selection, "  "); err != nil {
 				return err
 			}
 		}
@@ -79,7 +79,7 @@ func (l *Listing) frame(ctx context.Context, w io.Writer, log *ordered.Log, titl
 		}
 	}
 	for _, run := range log.Runs {
-		selection, found := run.Within(l.Range, l.types())
+		selection, found := ordered.Within(l.Range, run.Start, l.types())
 		if !found {
 			continue
 		}
@@ -108,7 +108,7 @@ func (l *Listing) findLabels(ctx context.Context, run *ordered.Run) error {
 		return nil
 	}
 	labels := ordered.Select(ordered.TypesOf(eventlog.ThreadLabel))
-	return run.Each(ctx, labels, func(_ *ordered.Segment, item *ordered.Item) { l.learn(item.Event) })
+	return run.Each(ctx, labels, func(item *ordered.Item) { l.learn(item.Event) })
 }
 
 // typeTable lists the first header, and what later ones add.
@@ -135,16 +135,17 @@ func (l *Listing) typeTable(log *ordered.Log) string {
 	return "Event Types:\n" + table.String() + "\n"
 }
 
-func (l *Listing) print(ctx context.Context, w io.Writer, segment *ordered.Segment, selection ordered.Selection, indent string) error {
-	printer := l.printer(segment.Header)
+func (l *Listing) print(ctx context.Context, w io.Writer, pages iter.Seq[*ordered.Page], selection ordered.Selection,
+	indent string,
+) error {
 	format := func(batch *ordered.Batch, text *[]byte) {
 		out := slices.Grow((*text)[:0], batch.Len()*l.usualLine())
 		for i := range batch.Len() {
-			out = l.appendLine(out, printer, indent, batch.At(i))
+			out = l.appendLine(out, indent, batch.At(i))
 		}
 		*text = out
 	}
-	return ordered.Walk(ctx, segment, selection, format, func(_ *ordered.Batch, text *[]byte) error {
+	return ordered.Walk(ctx, pages, selection, format, func(_ *ordered.Batch, text *[]byte) error {
 		_, err := w.Write(*text)
 		return err
 	})

@@ -12,11 +12,10 @@ import (
 // ShowThreads prints the events that belong to no thread, and then those of each thread.
 func ShowThreads(ctx context.Context, w io.Writer, log *ordered.Log, l *Listing) error {
 	return l.frame(ctx, w, log, "Thread Indexed Events:", func(segment *ordered.Segment, selection ordered.Selection) error {
-		printer := l.printer(segment.Header)
 		sorter := groupSorter{limit: sorterMemory}
 		defer sorter.close()
-		format := func(batch *ordered.Batch, result *threadBatch) { result.format(l, printer, batch) }
-		err := ordered.Walk(ctx, segment, selection, format, func(_ *ordered.Batch, result *threadBatch) error {
+		format := func(batch *ordered.Batch, result *threadBatch) { result.format(l, batch) }
+		err := ordered.Walk(ctx, segment.Pages(), selection, format, func(_ *ordered.Batch, result *threadBatch) error {
 			return sorter.add(ctx, result.run)
 		})
 		if err != nil {
@@ -32,7 +31,7 @@ type threadBatch struct {
 	run  sortedRun
 }
 
-func (b *threadBatch) format(l *Listing, printer eventlog.Printer, batch *ordered.Batch) {
+func (b *threadBatch) format(l *Listing, batch *ordered.Batch) {
 	b.keys = slices.Grow(b.keys[:0], batch.Len())
 	for i := range batch.Len() {
 		b.keys = append(b.keys, uint64(threadOf(batch.At(i)))<<32|uint64(i))
@@ -43,7 +42,7 @@ func (b *threadBatch) format(l *Listing, printer eventlog.Printer, batch *ordere
 		thread := rest[0] >> 32
 		b.run = b.run.appendGroup(group(thread+min(thread, 1)), func(text []byte) []byte {
 			for ; len(rest) > 0 && rest[0]>>32 == thread; rest = rest[1:] {
-				text = l.appendLine(text, printer, "  ", batch.At(int(uint32(rest[0]))))
+				text = l.appendLine(text, "  ", batch.At(int(uint32(rest[0]))))
 			}
 			return text
 		})

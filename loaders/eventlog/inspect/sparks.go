@@ -46,7 +46,7 @@ func (m *sparkThreads) step(item *ordered.Item) string {
 		}
 		*state = running
 		if item.ID == eventlog.StopThread {
-			*state = stateAfter(m.header.StatusOf(item.Event))
+			*state = stateAfter(item.Status())
 		}
 	}
 	if m.changed != nil {

@@ -146,7 +146,7 @@ func (m *threadLives) step(item *ordered.Item) string {
 		}
 		next = running
 		if item.ID == eventlog.StopThread {
-			next = stateAfter(m.header.StatusOf(item.Event))
+			next = stateAfter(item.Status())
 		}
 	}
 	*state = next
@@ -182,7 +182,7 @@ type threadPool struct {
 }
 
 func (m *threadPool) step(item *ordered.Item) string {
-	if item.ID == eventlog.StopThread && !m.finishes(item) {
+	if item.ID == eventlog.StopThread && item.Status() != eventlog.ThreadFinished {
 		return ""
 	}
 	state, now := m.states.of(item.Named), "alive"

@@ -89,7 +89,7 @@ func check(ctx context.Context, segment *ordered.Segment, checkers []checker, fl
 			}
 		}
 	}
-	return ordered.Walk(ctx, segment, ordered.Select(types), nil, func(batch *ordered.Batch, _ *struct{}) error {
+	return ordered.Walk(ctx, segment.Pages(), ordered.Select(types), nil, func(batch *ordered.Batch, _ *struct{}) error {
 		for i := range batch.Len() {
 			item := batch.At(i)
 			for _, c := range takers[item.ID] {

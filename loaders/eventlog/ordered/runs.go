@@ -2,6 +2,7 @@ package ordered
 
 import (
 	"context"
+	"iter"
 	"time"
 
 	"fermata/loaders/eventlog"
@@ -32,24 +33,33 @@ func (r *Run) Types() (types Types) {
 	return types
 }
 
-// Each visits the selected events of each segment in turn.
-func (r *Run) Each(ctx context.Context, selection Selection, visit func(*Segment, *Item)) error {
-	for _, segment := range r.Segments {
-		if err := segment.Each(ctx, selection, func(item *Item) { visit(segment, item) }); err != nil {
-			return err
+// Pages yields the pages of all the run's segments, in the order of the file.
+func (r *Run) Pages() iter.Seq[*Page] {
+	return func(yield func(*Page) bool) {
+		for _, segment := range r.Segments {
+			for page := range segment.Pages() {
+				if !yield(page) {
+					return
+				}
+			}
 		}
 	}
-	return nil
 }
 
-// Within returns the part of a range of the axis that the run's clock can show, and false if there is none.
-func (r *Run) Within(axis model.Range, types Types) (Selection, bool) {
+// Each visits the selected events in order.
+func (r *Run) Each(ctx context.Context, selection Selection, visit func(*Item)) error {
+	return Each(ctx, r.Pages(), selection, visit)
+}
+
+// Within selects the part of a range of the axis that a clock can show, given where on the axis its zero lies.
+// It returns false if there is none.
+func Within(axis model.Range, zero uint64, types Types) (Selection, bool) {
 	selection := Select(types)
-	selection.From = max(uint64(max(axis.From, 0)), r.Start) - r.Start
+	selection.From = max(uint64(max(axis.From, 0)), zero) - zero
 	if axis.To < model.Forever {
-		selection.Through = uint64(axis.To) - r.Start - 1
+		selection.Through = uint64(axis.To) - zero - 1
 	}
-	return selection, axis == model.Everything() || axis.Length() > 0 && axis.To > 0 && uint64(axis.To) > r.Start
+	return selection, axis == model.Everything() || axis.Length() > 0 && axis.To > 0 && uint64(axis.To) > zero
 }
 
 // Axis describes the log's time axis and nothing else, which is enough to read times that a user gives.
@@ -71,7 +81,7 @@ func (l *Log) findRuns(ctx context.Context) error {
 		case run == nil:
 			run = new(Run)
 			l.Runs = append(l.Runs, run)
-		case segment.startsOver(run.Last):
+		case segment.first != nil && segment.first.Block.StartsOver(segment.first.Earliest, run.Last):
 			run = &Run{Start: uint64(onAxis(run.Start) + onAxis(run.Last))}
 			l.Runs = append(l.Runs, run)
 		default:
@@ -86,20 +96,11 @@ func (l *Log) findRuns(ctx context.Context) error {
 	return nil
 }
 
-func (s *Segment) startsOver(elapsed uint64) bool {
-	for page := range s.Pages() {
-		if page.Size > 0 {
-			return page.block().StartsOver(page.Earliest, elapsed)
-		}
-	}
-	return false
-}
-
 // readProcess reads what a segment says about its process.
 func (r *Run) readProcess(ctx context.Context, segment *Segment) error {
 	created := !segment.Types.Has(eventlog.CapsetCreate)
 	types := TypesOf(eventlog.WallClockTime, eventlog.CapsetCreate, eventlog.CapsetAssignCap, eventlog.LogMsg)
-	return segment.Each(ctx, Select(types), func(item *Item) {
+	return Each(ctx, segment.Pages(), Select(types), func(item *Item) {
 		switch item.ID {
 		case eventlog.WallClockTime:
 			if seconds := item.Number("seconds"); r.Wall.IsZero() && seconds > 0 && seconds < 1<<33 {

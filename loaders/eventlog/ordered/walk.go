@@ -4,17 +4,23 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 
 	"fermata/loaders/decode"
 	"fermata/loaders/eventlog"
+	"fermata/model"
+	"fermata/model/ordering"
 )
 
 const (
 	// sliceSize is how many bytes of new pages a slice of time takes in, at least.
 	sliceSize = 256 << 10
-	// MaxOverlap bounds the bytes of the pages that span any one instant. A runtime leaves a page per capability.
+	// freshShare is how many times as much it takes in as it reads again, while memory allows.
+	freshShare    = 6
+	shortestEvent = 10 // bytes
+	// MaxOverlap bounds the bytes of the pages that span any one instant, beyond a page for each capability.
 	MaxOverlap = 32 << 20
 )
 
@@ -22,7 +28,6 @@ const (
 type Selection struct {
 	From, Through uint64 // both are included
 	Types         Types
-	Pages         []*Page // some of the segment's, in its order; nil for all
 }
 
 // Select picks the events of some types at all times.
@@ -31,9 +36,13 @@ func Select(types Types) Selection { return Selection{Through: math.MaxUint64, T
 // Item is an event with its threads.
 type Item struct {
 	eventlog.Event
+	Block   *Block
 	Named   uint32 // the thread that it names, or zero
 	Running uint32 // the thread that was on its capability just before, or zero
 }
+
+// Status returns why a thread stopped, given a StopThread event.
+func (i *Item) Status() eventlog.StopStatus { return i.Block.Header.StatusOf(i.Payload) }
 
 // position orders pages, and through its page each event.
 type position struct {
@@ -48,59 +57,70 @@ func (p position) compare(other position) int {
 	return cmp.Compare(p.offset, other.offset)
 }
 
-// place differs for every page. Offset does not: events outside any block can follow an empty one.
-func (p *Page) place() int64 {
-	if p.marked {
-		return p.Offset - 1
-	}
-	return p.Offset
-}
-
-func (p *Page) start() position { return position{p.Earliest, p.place()} }
-func (p *Page) end() position   { return position{p.Latest, p.place()} }
+func (p *Page) start() position { return position{p.Earliest, p.Offset} }
+func (p *Page) end() position   { return position{p.Latest, p.Offset} }
 
 // Batch is the events of one slice of time, sorted by time and then by their place in the file.
 type Batch struct {
-	from, to    position
-	pages       []*Page
-	data        []byte
-	items       []Item
-	times       []uint64 // of the items, packed for sorting
-	keys, spare []uint64
+	from, to        position
+	pages           []*Page
+	data            []byte
+	items           []Item
+	order           []int32 // of the items
+	starts, lengths []int   // of the stretches of items in which time does not go back
 }
 
 // Len returns the number of events.
-func (b *Batch) Len() int { return len(b.keys) }
+func (b *Batch) Len() int { return len(b.order) }
 
 // At returns an event, which lasts as long as the batch.
-func (b *Batch) At(i int) *Item { return &b.items[uint32(b.keys[i])] }
+func (b *Batch) At(i int) *Item { return &b.items[b.order[i]] }
 
-// Walk passes the selected events through two stages. Prepare, if not nil, runs on any goroutine and may fill a
-// Result. Apply runs in order on the caller's. Batches and Results are used again once Apply has returned.
-func Walk[Result any](ctx context.Context, segment *Segment, selection Selection,
+// Walk passes the selected events of some pages of one run through two stages. Prepare, if not nil, runs on any
+// goroutine and may fill a Result. Apply runs in order on the caller's. Batches and Results are used again once Apply
+// has returned.
+func Walk[Result any](ctx context.Context, pages iter.Seq[*Page], selection Selection,
 	prepare func(*Batch, *Result), apply func(*Batch, *Result) error,
 ) error {
 	type job struct {
-		Batch
+		*Batch
 		result Result
 	}
-	slicer := newSlicer(segment, selection)
-	return (&decode.Pipeline[job]{Cores: Cores}).Run(ctx, decode.Stages[job]{
-		Next: func(j *job) (bool, error) { return slicer.next(&j.Batch) },
+	slicer := newSlicer(pages, &selection)
+	if len(slicer.waiting) == 0 {
+		return nil
+	}
+	pool := &slicer.waiting[0].Block.source.batches
+	var borrowed []*Batch
+	err := (&decode.Pipeline[job]{Cores: Cores}).Run(ctx, decode.Stages[job]{
+		Next: func(j *job) (bool, error) {
+			if len(slicer.waiting) == 0 {
+				return false, nil
+			}
+			if j.Batch == nil {
+				j.Batch = pool.Get().(*Batch)
+				borrowed = append(borrowed, j.Batch)
+			}
+			return true, slicer.next(j.Batch)
+		},
 		Work: func(j *job) error {
-			err := j.load(segment, &selection)
+			err := j.load(&selection)
 			if err == nil && prepare != nil {
-				prepare(&j.Batch, &j.result)
+				prepare(j.Batch, &j.result)
 			}
 			return err
 		},
-		Apply: func(j *job) error { return apply(&j.Batch, &j.result) },
+		Apply: func(j *job) error { return apply(j.Batch, &j.result) },
 	})
+	for _, batch := range borrowed {
+		pool.Put(batch)
+	}
+	return err
 }
 
 // Each visits the selected events in order. An event's payload lasts only until visit returns.
-func (s *Segment) Each(ctx context.Context, selection Selection, visit func(*Item)) error {
-	return Walk(ctx, s, selection, nil, func(batch *Batch, _ *struct{}) error {
+func Each(ctx context.Context, pages iter.Seq[*Page], selection Selection, visit func(*Item)) error {
+	return Walk(ctx, pages, selection, nil, func(batch *Batch, _ *struct{}) error {
 		for i := range batch.Len() {
 			visit(batch.At(i))
 		}
@@ -110,18 +130,15 @@ func (s *Segment) Each(ctx context.Context, selection Selection, visit func(*Ite
 
 // slicer cuts time where pages start.
 type slicer struct {
+	types   *Types
 	waiting []*Page // by start
 	open    []*Page // those of the last slice
 }
 
-func newSlicer(segment *Segment, selection Selection) *slicer {
-	pages := segment.Pages()
-	if selection.Pages != nil {
-		pages = slices.Values(selection.Pages)
-	}
-	var s slicer
+func newSlicer(pages iter.Seq[*Page], selection *Selection) *slicer {
+	s := slicer{types: &selection.Types}
 	for page := range pages {
-		if page.Latest >= selection.From && page.Earliest <= selection.Through && segment.TypesOn(page).Meets(selection.Types) {
+		if page.Latest >= selection.From && page.Earliest <= selection.Through && page.Types.Meets(selection.Types) {
 			s.waiting = append(s.waiting, page)
 		}
 	}
@@ -129,91 +146,121 @@ func newSlicer(segment *Segment, selection Selection) *slicer {
 	return &s
 }
 
-func (s *slicer) next(batch *Batch) (bool, error) {
-	if len(s.waiting) == 0 {
-		return false, nil
-	}
+func (s *slicer) next(batch *Batch) error {
 	batch.from = s.waiting[0].start()
 	batch.to = position{math.MaxUint64, math.MaxInt64}
 	s.open = slices.DeleteFunc(s.open, func(page *Page) bool { return page.end().compare(batch.from) < 0 })
-	carried := 0
+	carried, surplus := 0, 0
+	caps := map[uint16]bool{}
 	for _, page := range s.open {
-		carried += page.cost()
+		carried += page.cost(s.types)
+		if caps[page.Block.Cap] {
+			surplus += page.cost(s.types)
+		}
+		caps[page.Block.Cap] = true
 	}
-	if carried > MaxOverlap {
-		return false, fmt.Errorf("its times are too far out of order to sort: over %d MiB of events overlap", MaxOverlap>>20)
+	if surplus > MaxOverlap {
+		return fmt.Errorf("its times are too far out of order to sort: over %d MiB of events overlap", MaxOverlap>>20)
 	}
-	// Taking in as much as is read again keeps the whole walk linear.
-	for fresh := 0; fresh < max(sliceSize, carried) && len(s.waiting) > 0; s.waiting = s.waiting[1:] {
+	// Taking in several times what is read again keeps the whole walk linear.
+	room := max(sliceSize, carried, min(freshShare*carried, MaxOverlap/2))
+	for ; room > 0 && len(s.waiting) > 0; s.waiting = s.waiting[1:] {
 		s.open = append(s.open, s.waiting[0])
-		fresh += s.waiting[0].cost()
+		room -= s.waiting[0].cost(s.types)
 	}
 	if len(s.waiting) > 0 {
 		batch.to = s.waiting[0].start()
 	}
 	batch.pages = append(batch.pages[:0], s.open...)
-	return true, nil
+	return nil
 }
 
-// cost counts the marker too, so that empty blocks fill a slice.
-func (p *Page) cost() int { return int(p.Size) + 24 }
+// cost is the bytes to be read. It counts a marker for each page, so that empty blocks fill a slice.
+func (p *Page) cost(wanted *Types) int { return cmp.Or(len(p.excerpt(wanted)), int(p.Size)) + 24 }
 
-func (b *Batch) load(segment *Segment, selection *Selection) (err error) {
-	slices.SortFunc(b.pages, func(a, b *Page) int { return cmp.Compare(a.place(), b.place()) })
+func (b *Batch) load(selection *Selection) (err error) {
+	slices.SortFunc(b.pages, func(a, b *Page) int { return cmp.Compare(a.Offset, b.Offset) })
 	size, most := 0, 0
 	for _, page := range b.pages {
-		size, most = size+page.cost(), most+int(page.Events)+1
+		cost := page.cost(&selection.Types)
+		size += cost
+		most += min(int(page.Events), cost/shortestEvent)
 	}
-	b.data = slices.Grow(b.data[:0], size)
-	b.items = slices.Grow(b.items[:0], most)
-	b.times = slices.Grow(b.times[:0], most)
-	for rest := b.pages; len(rest) > 0; {
-		count, start := 1, len(b.data)
-		for count < len(rest) && rest[count-1].Adjoins(rest[count]) {
-			count++
-		}
-		if b.data, err = segment.Append(b.data, rest[0], rest[count-1]); err != nil {
-			return err
-		}
-		for _, page := range rest[:count] {
-			b.gather(page, segment.Header.Cursor(b.data[start:][page.Offset-rest[0].Offset:][:page.Size]), selection)
+	b.data = withRoom(b.data, size)
+	b.items = withRoom(b.items, most)
+	b.starts = append(b.starts[:0], 0)
+	gather := func(page *Page, cursor eventlog.Cursor) error {
+		b.gather(page, &cursor, selection)
+		return nil
+	}
+	for rest := b.pages; len(rest) > 0 && err == nil; {
+		count := 1
+		if excerpt := rest[0].excerpt(&selection.Types); excerpt != nil {
+			err = gather(rest[0], rest[0].Block.Header.Cursor(excerpt))
+		} else {
+			for count < len(rest) && rest[count-1].Adjoins(rest[count]) && rest[count].excerpt(&selection.Types) == nil {
+				count++
+			}
+			b.data, err = Read(b.data, rest[:count], gather)
 		}
 		rest = rest[count:]
 	}
 	b.sort()
-	return nil
+	return err
 }
 
 // gather adds those of a page's events that are in the slice and the selection.
-func (b *Batch) gather(page *Page, cursor eventlog.Cursor, selection *Selection) {
+func (b *Batch) gather(page *Page, cursor *eventlog.Cursor, selection *Selection) {
 	from, through := b.from.time, b.to.time
-	if page.place() < b.from.offset {
+	if page.Offset < b.from.offset {
 		from++ // the page ends in this slice or later, so this cannot overflow
 	}
-	if page.place() >= b.to.offset {
+	if page.Offset >= b.to.offset {
 		through-- // and it starts before the slice ends
 	}
 	from = max(from, selection.From)
 	through = min(through, selection.Through)
 
-	running := page.Running
-	if page.marked && selection.Types.Has(eventlog.BlockMarker) && from <= page.Opened && page.Opened <= through {
-		b.times = append(b.times, page.Opened)
-		b.items = append(b.items, Item{Event: page.block().Marker()})
+	block, running := page.Block, page.Running
+	items, last := b.items, uint64(0)
+	if len(items) > 0 {
+		last = items[len(items)-1].Time
 	}
-	for left := page.Events; left > 0 && cursor.Next(); left-- { // the file may have changed since it was counted
+	if page.Size == 0 {
+		b.starts = append(b.starts, len(items))
+		items = append(items, Item{Event: block.Marker(), Block: block})
+	}
+	for cursor.Next() {
 		named := cursor.Thread()
 		if from <= cursor.Time && cursor.Time <= through && selection.Types.Has(cursor.ID) {
-			b.times = append(b.times, cursor.Time)
-			// Filled in place, this takes a third of the time of copying a finished Item.
-			b.items = b.items[:len(b.items)+1]
-			item := &b.items[len(b.items)-1]
-			item.ID = cursor.ID
-			item.Cap = page.Cap
-			item.Time = cursor.Time
+			if cursor.Time < last {
+				b.starts = append(b.starts, len(items))
+			}
+			last = cursor.Time
+			var item *Item
+			items, item = extend(items)
+			item.ID, item.Cap, item.Time = cursor.ID, block.Cap, cursor.Time
 			item.Payload = cursor.Payload()
+			item.Block = block
 			item.Named, item.Running = named, running
 		}
 		running = RunningAfter(running, cursor.ID, named)
 	}
+	b.items = items
+}
+
+// sort merges the stretches. A capability's events are nearly in order, so those are few and long.
+func (b *Batch) sort() {
+	items, starts := b.items, append(b.starts, len(b.items))
+	b.lengths = b.lengths[:0]
+	for i, end := range starts[1:] {
+		b.lengths = append(b.lengths, end-starts[i])
+	}
+	// Turning the top bit over keeps the order of times that are too large for an axis.
+	timeOf := func(stretch, at int) model.Time { return model.Time(items[starts[stretch]+at].Time ^ 1<<63) }
+	order := withRoom(b.order, len(items))
+	for stretch, at := range ordering.InOrder(b.lengths, timeOf) {
+		order = append(order, int32(starts[stretch]+at))
+	}
+	b.order = order
 }

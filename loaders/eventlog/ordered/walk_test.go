@@ -48,7 +48,7 @@ func TestWalkEqualsAStableSort(t *testing.T) {
 				left := slices.DeleteFunc(slices.Clone(want), func(item ordered.Item) bool {
 					return item.Time < selection.From || item.Time > selection.Through || !selection.Types.Has(item.ID)
 				})
-				err := segment.Each(t.Context(), selection, func(item *ordered.Item) {
+				err := ordered.Each(t.Context(), segment.Pages(), selection, func(item *ordered.Item) {
 					if len(left) == 0 || !logs.Same(item.Event, left[0].Event) || item.Named != left[0].Named || item.Running != left[0].Running {
 						t.Fatalf("with %d events to go, got %+v", len(left), *item)
 					}
@@ -71,7 +71,7 @@ func TestHopelessDisorderIsRefused(t *testing.T) {
 	for i := range uint64(3 * ordered.MaxOverlap / len(filler)) {
 		events = append(events, eventlog.Event{ID: eventlog.GCEnd, Time: 1e9}, eventlog.Event{ID: eventlog.UserMsg, Time: i + 1, Payload: filler})
 	}
-	err := logs.Index(t, logs.Log(t, events...)).Segments[0].Each(t.Context(), ordered.Select(ordered.AllTypes()), func(*ordered.Item) {})
+	err := logs.Index(t, logs.Log(t, events...)).Runs[0].Each(t.Context(), ordered.Select(ordered.AllTypes()), func(*ordered.Item) {})
 	if err == nil || !strings.Contains(err.Error(), "out of order") {
 		t.Errorf("got %v", err)
 	}
@@ -94,5 +94,26 @@ func TestOtherInputIsRefused(t *testing.T) {
 	text := []byte("[0.012s][info][gc] Using G1\n")
 	if _, err := ordered.Scan(t.Context(), bytes.NewReader(text), int64(len(text))); !errors.Is(err, ordered.ErrNotEventlog) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestSearchKeepsEveryPageOfARange(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	var pages ordered.Pages
+	for i := range uint64(500) {
+		earliest := 1000 + 100*i - random.Uint64N(1<<random.IntN(10))
+		pages.Append(ordered.Page{Earliest: earliest, Latest: earliest + random.Uint64N(200)})
+	}
+	for from := uint64(0); from < 52_000; from += 37 {
+		through := from + random.Uint64N(300)
+		i, j := pages.Search(from, through)
+		for at := range pages.Len() {
+			if page := pages.At(at); page.Latest >= from && page.Earliest <= through && (at < i || at >= j) {
+				t.Fatalf("from %d through %d: got pages %d up to %d, want page %d too", from, through, i, j, at)
+			}
+		}
+		if j-i > 20 {
+			t.Fatalf("from %d through %d: got %d pages, want at most 20", from, through, j-i)
+		}
 	}
 }

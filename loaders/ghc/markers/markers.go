@@ -2,64 +2,59 @@
 package markers
 
 import (
+	"encoding/binary"
+	"slices"
 	"sync"
 
 	"fermata/model"
 	"fermata/model/ordering"
 )
 
-// Times holds the times of a stream's markers as the steps between them, in two or three bytes each.
+// Times holds the times of markers in the order of the file, as the steps between them, in two or three bytes each.
 type Times struct {
-	steps model.Column[byte] // seven bits each, lowest first; the top bit says that more follow
-	count int
-	last  model.Time
+	steps  []byte // as varints
+	starts []int  // in steps, of each stretch in which time does not go back
+	counts []int  // of the markers in each stretch
+	count  int
+	last   model.Time
 }
 
-// Add keeps time from going back, exactly as a replay does.
+// Add takes in the next marker.
 func (m *Times) Add(t model.Time) {
-	step := max(t-m.last, 0)
-	for m.count, m.last = m.count+1, m.last+step; step >= 0x80; step >>= 7 {
-		m.steps.Append(byte(step) | 0x80)
+	if m.count == 0 || t < m.last {
+		m.starts, m.counts = append(m.starts, len(m.steps)), append(m.counts, 0)
+		m.last = 0
 	}
-	m.steps.Append(byte(step))
+	m.steps = binary.AppendUvarint(m.steps, uint64(t-m.last))
+	m.counts[len(m.counts)-1]++
+	m.count++
+	m.last = t
 }
 
 // Len returns the number of markers.
 func (m *Times) Len() int { return m.count }
 
-type reader struct {
-	steps *model.Column[byte]
-	at    int
-	time  model.Time
-}
-
-func (r *reader) next() model.Time {
-	for shift, more := 0, true; more; shift, r.at = shift+7, r.at+1 {
-		part := r.steps.At(r.at)
-		r.time, more = r.time+model.Time(part&0x7F)<<shift, part >= 0x80
+// Sorted puts the markers in order of time. Read returns the names of those in a range, in that order.
+func (m *Times) Sorted(read func(model.Range) []string) *model.Markers {
+	places, times := slices.Clone(m.starts), make([]model.Time, len(m.starts))
+	next := func(stretch, _ int) model.Time {
+		step, size := binary.Uvarint(m.steps[places[stretch]:])
+		places[stretch] += size
+		times[stretch] += model.Time(step)
+		return times[stretch]
 	}
-	return r.time
-}
-
-// Merge puts the markers of several streams in order of time. Read returns the names of those in a range, in that order.
-func Merge(streams []*Times, read func(model.Range) []string) *model.Markers {
 	markers := &model.Markers{}
-	readers, counts := make([]reader, len(streams)), make([]int, len(streams))
-	for i, times := range streams {
-		readers[i], counts[i] = reader{steps: &times.steps}, times.count
+	for stretch := range ordering.InOrder(m.counts, next) {
+		markers.Times.Append(times[stretch])
 	}
-	for list := range ordering.InOrder(counts, func(list, _ int) model.Time { return readers[list].next() }) {
-		markers.Times.Append(readers[list].time)
-	}
-	markers.Name = (&names{read: read, streams: len(streams), times: &markers.Times}).name
+	markers.Name = (&names{read: read, times: &markers.Times}).name
 	return markers
 }
 
 // names replays the names of a few neighbouring markers at a time, and keeps those that it read lately.
 type names struct {
-	read    func(model.Range) []string
-	streams int
-	times   *model.Column[model.Time]
+	read  func(model.Range) []string
+	times *model.Column[model.Time]
 
 	mutex sync.Mutex
 	kept  map[model.Range]group
@@ -73,8 +68,7 @@ type group struct {
 }
 
 func (m *names) name(i int) string {
-	const perStream, mostKept = 256, 1 << 16
-	size := perStream * m.streams
+	const size, mostKept = 1024, 1 << 16
 	from := i - i%size
 	r := model.Range{From: m.times.At(from), To: m.times.At(min(from+size, m.times.Len())-1) + 1}
 	m.mutex.Lock()

@@ -42,7 +42,7 @@ func (l Log) HeapProfile(ctx context.Context) (*model.HeapProfile, error) {
 		case eventlog.HeapProfSampleBegin:
 			h.BeginCensus(e.At)
 		case eventlog.HeapBioProfSampleBegin: // written at exit, with the time of the census in its payload
-			at := min(l.RunStarts[run]+model.Time(min(whole.Number("time"), uint64(l.End))), l.End)
+			at := min(e.RunStart+model.Time(min(whole.Number("time"), uint64(l.End))), l.End)
 			h.BeginCensus(at)
 		case eventlog.HeapProfSampleString, eventlog.HeapProfSampleCostCentre:
 			const nameOffset = 9 // after the profile and the size

@@ -11,16 +11,16 @@ import (
 // Event is an event with its place on the trace's axis. Its payload lasts for the visit.
 type Event struct {
 	eventlog.Event
-	At  model.Time
-	Run int
+	At       model.Time
+	Run      int
+	RunStart model.Time
 }
 
 // Log is the events of one kind of profile.
 type Log struct {
 	// Replay visits them all, in order of time.
-	Replay    func(ctx context.Context, visit func(Event)) error
-	RunStarts []model.Time
-	End       model.Time
+	Replay func(ctx context.Context, visit func(Event)) error
+	End    model.Time
 }
 
 // defined is a number that a run gives to something: a cost centre, an info table, a counter.
