@@ -54,7 +54,7 @@ func (g *generation) read(ctx context.Context, input io.ReaderAt, visit func(*tr
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	body := &watchedReader{Reader: io.NewSectionReader(input, g.offset, g.size)}
-	batches := make(chan []trace.Event, 6)
+	batches := make(chan []trace.Event, 16)
 	var readErr, visitErr error
 	go func() {
 		defer close(batches)
@@ -79,9 +79,11 @@ func parse(ctx context.Context, input io.Reader, batches chan<- []trace.Event) (
 	if err != nil {
 		return asDamage(err)
 	}
+	// Events are gathered here and then copied. Writing them one by one to memory that another core has just read would
+	// double the library's time.
+	var events []trace.Event
 	buffers := make([][]trace.Event, cap(batches)+2) // with one that is being visited, and one that is being filled
-	events := &buffers[0]
-	defer func() { batches <- *events }()
+	defer func() { batches <- events }()
 	for count := 0; ; {
 		event, err := reader.ReadEvent()
 		switch {
@@ -92,7 +94,7 @@ func parse(ctx context.Context, input io.Reader, batches chan<- []trace.Event) (
 		case count > 0 && event.Kind() == trace.EventSync:
 			continue
 		}
-		*events = append(*events, event)
+		events = append(events, event)
 		count++
 		if count%batchSize != 0 {
 			continue
@@ -100,9 +102,10 @@ func parse(ctx context.Context, input io.Reader, batches chan<- []trace.Event) (
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		batches <- *events
-		events = &buffers[count/batchSize%len(buffers)]
-		*events = (*events)[:0]
+		buffer := &buffers[count/batchSize%len(buffers)]
+		*buffer = append((*buffer)[:0], events...)
+		batches <- *buffer
+		events = events[:0]
 	}
 }
 
