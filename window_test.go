@@ -5,6 +5,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -226,6 +227,28 @@ func BenchmarkLaunch(b *testing.B) {
 		_ = cmd.Wait()
 		b.StartTimer()
 	}
+}
+
+// BenchmarkFrame gives the processor time of a pan in a window of 3840×2160: painting, the upload to OpenGL, and Fyne's
+// drawing of the whole window. Xvfb has only software OpenGL, which makes that last part most of it.
+func BenchmarkFrame(b *testing.B) {
+	path := cmp.Or(os.Getenv("FERMATA_BENCH_FILE"), "assets/demos/server.eventlog")
+	s := newScreen(b, "-screen", "0", "3840x2160x24")
+	cmd, _ := program(b.Context(), append(s.env, "FYNE_SCALE=2"), path)
+	err := cmd.Start()
+	if err != nil {
+		b.Fatal(err)
+	}
+	id := s.window(filepath.Base(path))
+	s.do("windowmove " + id + " 0 0 windowsize " + id + " 3840 2160 windowfocus " + id + " sleep 5 key w key w sleep 2")
+	before := processorTime(cmd.Process.Pid)
+	for b.Loop() {
+		s.do("key a sleep 0.5 key d sleep 0.5")
+	}
+	used := processorTime(cmd.Process.Pid) - before
+	b.ReportMetric(used.Seconds()*1000/float64(2*b.N), "processor-ms/frame")
+	_ = cmd.Process.Signal(os.Interrupt)
+	_ = cmd.Wait()
 }
 
 // BenchmarkIdle gives the share of a core that a window uses when it is left alone, beside an empty Fyne window's.

@@ -123,6 +123,7 @@ func (l *jvmList) record(ctx context.Context, request launch.AttachRequest) erro
 		remark = "This JVM shows a recording only once it is over, which will be in " + blindRecording.String() + "."
 		defer time.AfterFunc(blindRecording, func() { _ = attachment.Detach() }).Stop()
 	}
+	remark = strings.Join(append([]string{remark}, attachment.Warnings...), " · ")
 	paths := make(chan string, 2)
 	defer close(paths)
 	l.w.env.Loop.Post(func() {

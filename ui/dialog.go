@@ -94,7 +94,8 @@ func (w *Window) closeDialog() {
 }
 
 func (w *Window) showError(err error) {
-	w.showDialog("Cannot read that", widgets.Wrapped(widgets.PrintableLines(widgets.Sentence(err))), fyne.NewSize(narrowDialog+80, 0), "", nil)
+	message := widgets.Wrapped(widgets.PrintableLines(widgets.Sentence(err)))
+	w.showDialog("Cannot read that", message, fyne.NewSize(narrowDialog+80, 0), "", nil)
 }
 
 // askText asks for one line.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"fermata/internal/testkit/corpus"
 	"fermata/model"
 	"fermata/model/analysis"
 	"fermata/timeline"
@@ -110,6 +111,20 @@ func TestTimesArePrintedAndReadInTheChosenZone(t *testing.T) {
 	u.enter("10:30")
 	wantEqual(u, u.desk.Subject().Format(model.Instant(u.cursor())), "10:30:00.000", "the cursor")
 	u.wantWithin(u.cursor(), model.Range{From: 29 * model.Minute, To: 31 * model.Minute}, "the cursor")
+}
+
+func TestTimesInALogOfSeveralDaysHaveTheirDate(t *testing.T) {
+	u := newUser(t)
+	path := u.writeLog("gc.log", 10, 0)
+	const nextDay = "[2024-05-02T12:00:00.000+0200][86401.000s][info][gc] GC(360) Pause Young (Normal) 30M->10M(64M) 9.000ms\n"
+	u.must(os.WriteFile(path, append(corpus.Read(t, path), nextDay...), 0o600))
+	u.open(path)
+	u.pick(u.clockItems(), "Automatic")
+	u.press("g")
+	u.enter("12:10 to 12:20")
+	u.wantText(u.inspector.page.Text(), "From: 2024-05-01 12:10:00", "the selection")
+	u.tab(eventsTab)
+	u.wantPrefix(u.tabs.events.List.Screen().Cells[0][0], "2024-05-01 12:", "an event's time")
 }
 
 func TestAFindingSaysWhenItWas(t *testing.T) {

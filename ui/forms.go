@@ -189,8 +189,10 @@ func (w *Window) askPauses() {
 		}
 		names := analysis.Names(spans)
 		return func() {
-			list, picked := pickSome(w.env, names[:min(len(names), widgets.MaxOptions)], notes.Pauses, func(name string) string { return name })
-			help := widgets.Wrapped("The ticked spans become the pauses of every table and figure. With none, the trace's own pauses count.")
+			offered := names[:min(len(names), widgets.MaxOptions)]
+			list, picked := pickSome(w.env, offered, notes.Pauses, func(name string) string { return name })
+			help := widgets.Wrapped("The ticked spans become the pauses of every table and figure. " +
+				"With none, the trace's own pauses count.")
 			size := fyne.NewSize(narrowDialog, min(190+30*float32(len(names)), tallDialog))
 			w.showDialog("What counts as a pause", container.NewBorder(help, nil, nil, nil, list), size, "Apply", func() error {
 				if w.desk.Scene != nil {
@@ -212,7 +214,8 @@ func (w *Window) askAlignment() {
 	if offset := d.Active().Offset; offset != 0 {
 		entry.Text = model.FormatDuration(offset)
 	}
-	body := form(widget.NewLabel("Align by"), way, widget.NewLabel("Then move "+widgets.Short(d.Active().Source.Name)+" by"), entry)
+	move := widget.NewLabel("Then move " + widgets.Short(d.Active().Source.Name) + " by")
+	body := form(widget.NewLabel("Align by"), way, move, entry)
 	w.showDialog("Align the traces", body, fyne.NewSize(narrowDialog+60, 0), "Apply", func() (err error) {
 		var offset model.Time
 		text, earlier := strings.CutPrefix(strings.TrimSpace(entry.Text), "-")

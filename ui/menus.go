@@ -86,7 +86,8 @@ func speedLabel(speed float64) string {
 
 func (w *Window) speedItems() (items []*fyne.MenuItem) {
 	for _, speed := range []float64{0, 0.001, 0.01, 0.1, 0.5, 1, 2, 10, 100, 1000} {
-		items = append(items, widgets.Checked(speedLabel(speed), w.desk.Player.Speed == speed, func() { w.desk.SetSpeed(speed) }))
+		set := func() { w.desk.SetSpeed(speed) }
+		items = append(items, widgets.Checked(speedLabel(speed), w.desk.Player.Speed == speed, set))
 	}
 	return items
 }

@@ -112,7 +112,8 @@ func (p *pagePane) newTable(subject *desk.Subject) *widgets.TableView {
 			items = append(items, fyne.NewMenuItem("Pin to the timeline", func() { view.OnActivate(t, row) }))
 		}
 		if t.Place != nil && t.Place(row).Length() > 0 {
-			items = append(items, fyne.NewMenuItem("Select its time", func() { d.Select(t.Place(row).Shift(subject.Part.Offset), "") }))
+			place := t.Place(row).Shift(subject.Part.Offset)
+			items = append(items, fyne.NewMenuItem("Select its time", func() { d.Select(place, "") }))
 		}
 		return items
 	}
@@ -157,12 +158,11 @@ func describeSpanAt(ctx context.Context, trace *model.Trace, place model.Range) 
 	if err != nil {
 		return nil, err
 	}
-	for _, span := range spans.In(model.Range{From: place.From, To: place.From + 1}) {
-		if span.Range == place {
-			return analysis.DescribeSpan(ctx, trace, span)
-		}
+	i := spans.Index(place)
+	if i < 0 {
+		return nil, nil
 	}
-	return nil, nil
+	return analysis.DescribeSpan(ctx, trace, spans.At(i))
 }
 
 // clear lets go of the traces that were open.

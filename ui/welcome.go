@@ -83,7 +83,8 @@ func (p *welcome) update() {
 	p.recent.Objects = []fyne.CanvasObject{heading("Recent files")}
 	recent := p.w.memory.Recent
 	for _, path := range recent[:min(len(recent), shownRecent)] {
-		p.recent.Add(p.w.listButton(widgets.Printable(filepath.Base(path)), theme.FileIcon(), path, func() { p.w.openPaths(path) }))
+		name := widgets.Printable(filepath.Base(path))
+		p.recent.Add(p.w.listButton(name, theme.FileIcon(), path, func() { p.w.openPaths(path) }))
 	}
 	if len(recent) == 0 {
 		p.recent.Add(faint("None yet", fyne.TextAlignLeading))

@@ -109,8 +109,11 @@ type Subject struct {
 	Index int         // among the scene's parts
 }
 
-// Ends spells where the range starts and ends, as the ruler does.
+// Ends spells where the range starts and ends. The wall clock gives the date too, if the trace spans several days.
 func (s Subject) Ends() (from, to string) {
+	if s.IsWall() {
+		return s.Format(model.Instant(s.Range.From)), s.Format(model.Instant(s.Range.To))
+	}
 	step := max(s.Range.Length()/200, 1)
 	return s.Label(s.Range.From+s.Part.Offset, step), s.Label(s.Range.To+s.Part.Offset, step)
 }

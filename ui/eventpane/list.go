@@ -146,11 +146,10 @@ func headingsOf(all *model.Events) []model.Heading {
 
 func cellsOf(s desk.Subject, event model.Event) []string {
 	all := s.Trace.Events
-	step := model.Time(1)
-	if s.Trace.Duration > 10*model.Minute {
-		step = model.Microsecond
+	cells := []string{s.Label(event.Time+s.Part.Offset, 1)}
+	if s.Trace.Duration > 10*model.Minute { // fewer digits, and the date where it matters
+		cells[0] = s.Format(model.Instant(event.Time))
 	}
-	cells := []string{s.Label(event.Time+s.Part.Offset, step)}
 	if all.StreamNoun != "" {
 		cells = append(cells, all.Streams[event.Stream])
 	}

@@ -48,7 +48,9 @@ func New(env *widgets.Env, d *desk.Desk, reveal func()) *Pane {
 	p.types = widgets.NewDropButton(env, "Filter by type", func() []*fyne.MenuItem {
 		return p.options("Any type", slices.Sorted(slices.Values(p.events().Types)), &p.wantType)
 	})
-	p.streams = widgets.NewDropButton(env, "Filter", func() []*fyne.MenuItem { return p.options("Any", p.events().Streams, &p.stream) })
+	p.streams = widgets.NewDropButton(env, "Filter", func() []*fyne.MenuItem {
+		return p.options("Any", p.events().Streams, &p.stream)
+	})
 	p.threadBox = widgets.Wide(110, p.Thread)
 	p.previous = widgets.NewButton(env, "", theme.MoveUpIcon(), "Previous hit   (P)", func() { p.Step(-1) })
 	p.next = widgets.NewButton(env, "", theme.MoveDownIcon(), "Next hit   (Enter or N)", func() { p.Step(1) })

@@ -1,6 +1,8 @@
 package figures
 
 import (
+	"slices"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/layout"
@@ -42,23 +44,29 @@ func (b *ChoiceBar) Set(choices []figure.Choice, room float32) {
 	roomy := float32(letters)*letterWidth < room
 	widgets.Reveal(b.reset, false)
 	for i := len(b.buttons); i < len(choices); i++ {
-		b.buttons = append(b.buttons, widgets.NewDropButton(b.env, "", func() []*fyne.MenuItem { return b.items(b.choices[i]) }))
+		items := func() []*fyne.MenuItem { return b.items(b.choices[i]) }
+		b.buttons = append(b.buttons, widgets.NewDropButton(b.env, "", items))
 		b.Content.Add(b.buttons[i])
 	}
 	for i, button := range b.buttons {
 		widgets.Reveal(button, i < len(choices))
 		if i < len(choices) {
-			title, value := choices[i].Title, choices[i].Value
-			label := title + ": " + widgets.Short(value)
-			button.Tip = title + ": " + value
-			if !roomy && i == 0 {
-				label = widgets.Short(value) // it says what the figure is of
-			} else if !roomy {
-				label = title
-			}
-			button.Set(label, button.Icon, false, true)
+			button.Tip = choices[i].Title + ": " + choices[i].Value
+			button.Set(label(choices[i], roomy, i == 0), button.Icon, false, true)
 		}
 	}
+}
+
+// label gives only the title or the value where there is no room for both. The value wins if it says what the figure is
+// of, or narrows the figure, which the user must not overlook.
+func label(choice figure.Choice, roomy, leads bool) string {
+	switch {
+	case roomy:
+		return choice.Title + ": " + widgets.Short(choice.Value)
+	case leads, choice.Free && slices.Index(choice.Options, choice.Value) != 0 && choice.Value != "":
+		return widgets.Short(choice.Value)
+	}
+	return choice.Title
 }
 
 // OfferReset is the way out of choices with which a figure cannot be built.
@@ -70,7 +78,8 @@ func (b *ChoiceBar) OfferReset(offered bool, reset func()) {
 func (b *ChoiceBar) items(choice figure.Choice) []*fyne.MenuItem {
 	items := []*fyne.MenuItem{{Label: choice.Title, Disabled: true}}
 	for _, option := range choice.Options[:min(len(choice.Options), widgets.MaxOptions)] {
-		items = append(items, widgets.Checked(option, option == choice.Value, func() { b.choose(map[string]string{choice.Key: option}) }))
+		choose := func() { b.choose(map[string]string{choice.Key: option}) }
+		items = append(items, widgets.Checked(option, option == choice.Value, choose))
 	}
 	if choice.Free {
 		items = append(items, fyne.NewMenuItem("Type it in…", func() {

@@ -94,5 +94,6 @@ func (p *Plot) LegendItems(h timeline.Handle) []*fyne.MenuItem {
 		only = append(only, fyne.NewMenuItem(name, set(a.ShowAll(h.Legend).Isolate(h.Legend, name))))
 	}
 	all := []*fyne.MenuItem{fyne.NewMenuItem("All", set(a.ShowAll(h.Legend)))}
-	return []*fyne.MenuItem{widgets.Submenu("Show", widgets.WithSeparators(all, shown)...), widgets.Submenu("Show only", only...)}
+	shown = widgets.WithSeparators(all, shown)
+	return []*fyne.MenuItem{widgets.Submenu("Show", shown...), widgets.Submenu("Show only", only...)}
 }

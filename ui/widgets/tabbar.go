@@ -17,7 +17,7 @@ const TabBarHeight = 30
 type Tab struct{ Key, Title string }
 
 // TabBar is a row of tabs, of which one is current. Those that do not fit are in a menu at its end. Fyne's AppTabs
-// cannot be worked by keys: in 2.7 neither it nor its buttons can take the focus, and its menu of the rest is Fyne's own.
+// cannot be worked by keys: in 2.7 neither it nor its tabs' buttons can take the focus.
 type TabBar struct {
 	Surface
 	OnChoose func(key string)

@@ -1,7 +1,8 @@
 #!/bin/bash
-# Takes the pictures of the window in docs/images, by working the real window under Xvfb.
+# Takes the pictures in docs/images, by working the real window under Xvfb and by exporting.
 # Usage: internal/tools/scripts/screenshots.sh [FERMATA]
-# Needs Xvfb, xdotool, ImageMagick, pngquant, and GHC with the package parallel. On a busy machine, raise PAUSE.
+# Needs Xvfb, xdotool, ImageMagick, pngquant, a JDK, pandoc (or its path in PANDOC), and GHC with the package parallel.
+# On a busy machine, raise PAUSE.
 set -euo pipefail
 fermata=$(realpath "${1:-.}")
 cd "$(dirname "$0")/../../.."
@@ -13,6 +14,10 @@ if [ $# = 0 ]; then
 fi
 ghc -v0 -O -threaded -eventlog -rtsopts -outputdir "$work" -o "$work/Sparks" testdata/workloads/Sparks.hs
 (cd "$work" && ./Sparks +RTS -N2 -qg -l >/dev/null)
+javac -d "$work" testdata/workloads/Leak.java
+(cd "$work" && java -Xmx64m -XX:+UseG1GC '-Xlog:gc*,gc+heap+region=trace,gc+region=trace,gc+liveness=trace:file=leak.log' \
+	Leak 400 &>/dev/null) || true # it may run out of memory
+(manual=$PWD/docs && cd "$work" && "${PANDOC:-pandoc}" "$manual"/*.md --quiet -s -o manual.html +RTS -l -hT -i0.05)
 
 Xvfb -displayfd 3 -screen 0 1600x1000x24 -nolisten tcp 3>"$work/display" 2>/dev/null &
 until [ -s "$work/display" ]; do sleep 0.1; done
@@ -35,9 +40,11 @@ open() {
 
 close() { kill "$program" && wait "$program" || true; }
 
+shrink() { pngquant --nofs --quality 60-98 --speed 1 --strip - >"docs/images/$1.png"; }
+
 picture() {
 	xdotool mousemove 900 18 && settle && settle
-	import -silent -window "$window" png:- | pngquant --nofs --quality 60-98 --speed 1 --strip - >"docs/images/$1.png"
+	import -silent -window "$window" png:- | shrink "$1"
 }
 
 open --demo server --theme dark
@@ -62,3 +69,15 @@ keys Escape Home bracketleft bracketleft bracketleft
 go_to 3.9s
 picture jvm-heap-map
 close
+
+open "$work/pandoc.eventlog" --theme dark
+keys bracketright bracketright
+picture heap-profile
+close
+
+heap() { "$fermata" export "$work/leak.log" --theme light "$@"; }
+heap --view heap --at 2s --set "layout=before and after" --width 1000 --height 260 -o "$work/pause.png"
+shrink heap-pause <"$work/pause.png"
+heap --view heap-history --width 1000 --height 420 -o "$work/history.png"
+shrink heap-history <"$work/history.png"
+heap --width 800 --height 260 -o docs/images/heap-leak.gif
