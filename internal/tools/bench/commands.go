@@ -72,7 +72,8 @@ func (t task) hasPeer(in input) bool {
 func (b *bench) timeCommands(ctx context.Context) {
 	for _, in := range b.inputs() {
 		tasks := slices.DeleteFunc(tasksFor(in), func(t task) bool {
-			return !b.filter.MatchString(in.name+"/"+t.name) || in.format == "" && t.name != loadTask && !t.hasPeer(in)
+			suits := in.format != "" || t.name == loadTask || t.name == in.also || t.hasPeer(in)
+			return !suits || !b.filter.MatchString(in.name+"/"+t.name)
 		})
 		if len(tasks) == 0 || !b.takes(in) || ctx.Err() != nil {
 			continue
@@ -108,6 +109,10 @@ func (b *bench) timeInput(ctx context.Context, in input, tasks []task) error {
 		if t.name == loadTask {
 			b.loading.add(in.title(), humanize.Bytes(uint64(info.Size())), yardstick.wall.String(),
 				ours.wall.String(), ratio(ours, yardstick), model.Bytes(ours.peak).String())
+		}
+		if t.name == in.also {
+			cost := ratio(ours, yardstick) + " `md5sum`, " + model.Bytes(ours.peak).String()
+			b.others.add("", "`"+t.name+"`", in.name, ours.wall.String(), cost)
 		}
 		most = max(most, ours.peak)
 		if in.format != "" {

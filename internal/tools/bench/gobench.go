@@ -25,7 +25,7 @@ type goBenchmark struct{ folder, name, variable string }
 // findGoBenchmarks reads the tests, which is far quicker than building them all to ask.
 func findGoBenchmarks() (found []goBenchmark, err error) {
 	function := regexp.MustCompile(`(?m)^func Benchmark(\w+)`)
-	variable := regexp.MustCompile(`"FERMATA_BENCH_(FILE|EVENTLOG|LOGS)"`)
+	variable := regexp.MustCompile(`"FERMATA_BENCH_(FILE|EVENTLOG|LOGS|GO)"`)
 	err = filepath.WalkDir(".", func(file string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.IsDir() && file != "." && strings.HasPrefix(entry.Name(), ".") {
 			return filepath.SkipDir
@@ -57,8 +57,11 @@ func (b *bench) inputsFor(benchmark goBenchmark) []input {
 			return in.name != "unified.log" && in.name != "legacy.log"
 		case "FERMATA_BENCH_EVENTLOG":
 			return in.name != "mixed400.eventlog"
+		case "FERMATA_BENCH_GO":
+			return in.name != "flood-go.trace"
 		}
-		return !b.takes(in) || in.format == "" && (in.name != "caps64.eventlog" || benchmark.name != "Frame")
+		special := map[string]string{"caps64.eventlog": "Frame", "threads.eventlog": "Window"}
+		return !b.takes(in) || in.format == "" && benchmark.name != special[in.name]
 	})
 }
 

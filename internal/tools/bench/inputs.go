@@ -42,6 +42,7 @@ type input struct {
 	format string // its column in the grids; one with none is only loaded and painted
 	size   size
 	about  string // what sets one with no format apart
+	also   string // a task that such an input is timed on, beside loading
 	record recorder
 }
 
@@ -74,6 +75,10 @@ func (b *bench) inputs() (all []input) {
 	extra("Eventlog, for the peers", "mixed100.eventlog", b.mixed("100 +RTS -N4"))
 	// A parallel collection by 64 threads would take most of the time on a small machine.
 	extra("Eventlog, 64 capabilities", "caps64.eventlog", b.mixed("100 +RTS -N64 -qn4"))
+	all = append(all, input{
+		name: "threads.eventlog", size: large, about: "Eventlog, a million labelled threads", also: "report",
+		record: b.haskell("Crowds", "threads 1000000 +RTS -N2"),
+	})
 	logs("Unified", "unified", "JAVA_HOME", unified, "0.5", "60")
 	extra("Unified, at trace level", "trace-level.log", b.churn("JAVA_HOME", trace, "3"))
 	extra("Unified, in Docker's JSON", "wrapped.log", b.derive("unified.log", asDockerJSON))
@@ -131,11 +136,13 @@ func command(ctx context.Context, dir, program string, args ...string) error {
 	return nil
 }
 
-func (b *bench) mixed(args string) recorder {
+func (b *bench) mixed(args string) recorder { return b.haskell("Mixed", args) }
+
+func (b *bench) haskell(name, args string) recorder {
 	return func(ctx context.Context, path string) error {
-		program := filepath.Join(b.data, "Mixed")
+		program := filepath.Join(b.data, name)
 		err := command(ctx, "", "ghc", "-O", "-threaded", "-eventlog", "-rtsopts",
-			"-outputdir", program+".build", "-o", program, "testdata/workloads/Mixed.hs")
+			"-outputdir", program+".build", "-o", program, "testdata/workloads/"+name+".hs")
 		if err != nil {
 			return err
 		}
