@@ -39,7 +39,7 @@ func barred() map[string][]string {
 	}
 	rules["loaders/eventlog/ordered"] = []string{"loaders/eventlog/edit", "loaders/eventlog/inspect"}
 	rules["timeline/scenes"] = []string{"timeline/figure"}
-	rules["timeline/figure/heapmap"] = []string{"model/analysis"}
+	rules["timeline/figure/heapview"] = []string{"model/analysis"}
 	panes := []string{"ui/plot", "ui/eventpane", "ui/figures", "ui/explorer", "ui/verdicts"}
 	rules["ui/desk"] = append([]string{"ui/widgets"}, panes...)
 	rules["ui/widgets"] = append([]string{"ui/desk"}, panes...)

@@ -74,6 +74,30 @@ func Search(times *Column[Time], t Time) int {
 	return sort.Search(times.length, func(i int) bool { return times.At(i) >= t })
 }
 
+// SearchEach sets found[i] to Search(times, targets[i]), for targets that never go back. A search in a large column
+// mostly waits for memory, so the searches of a batch go in step, and wait together.
+func SearchEach(times *Column[Time], targets []Time, found []int) {
+	const batch = 32
+	low := 0
+	for from := 0; from < len(targets); from += batch {
+		wanted := targets[from:min(from+batch, len(targets))]
+		places := found[from:][:len(wanted)]
+		low = Gallop(times, low, wanted[0])
+		high := Gallop(times, low, wanted[len(wanted)-1])
+		for k := range places {
+			places[k] = low
+		}
+		for left := high - low + 1; left > 1; left -= left / 2 {
+			half := left / 2
+			for k, t := range wanted {
+				isEarlier := int((times.At(places[k]+half-1) - t) >> 63) // all ones or none: a branch would wait
+				places[k] += half & isEarlier
+			}
+		}
+		low = high
+	}
+}
+
 // Gallop is Search for an answer known to be at or after from, and likely to be near it.
 func Gallop(times *Column[Time], from int, t Time) int {
 	if from >= times.length {

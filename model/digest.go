@@ -52,8 +52,24 @@ type digested struct {
 }
 
 func (d *digested) search(from int, t Time) int {
-	from = max(from, Gallop(&d.lasts, from/digestGroup, t)*digestGroup)
+	return d.searchGroup(max(from, Gallop(&d.lasts, from/digestGroup, t)*digestGroup), t)
+}
+
+func (d *digested) searchEach(targets []Time, found []int) {
+	SearchEach(&d.lasts, targets, found)
+	from := 0
+	for i, t := range targets {
+		from = d.searchGroup(max(from, found[i]*digestGroup), t)
+		found[i] = from
+	}
+}
+
+// searchGroup looks from a sample to the end of its group. In a close view, most answers are that sample.
+func (d *digested) searchGroup(from int, t Time) int {
 	end := min(from-from%digestGroup+digestGroup, d.length)
+	if from == end || d.Time(from) >= t {
+		return from
+	}
 	return from + sort.Search(end-from, func(i int) bool { return d.Time(from+i) >= t })
 }
 

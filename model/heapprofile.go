@@ -39,6 +39,7 @@ type HeapProfile struct {
 type BandSizes struct {
 	censuses []int32
 	running  []uint64
+	peaks    []uint64 // the greatest size in each block of entries but the last, which may still grow
 }
 
 // search counts the entries before a census. Each census has one at most, which leaves little to search in a band
@@ -72,16 +73,34 @@ func (s *BandSizes) At(census int) float64 { return s.Sum(census, census+1) }
 // Peak returns its greatest size, and the first census that has it.
 func (s *BandSizes) Peak(i, j int) (bytes float64, census int) {
 	from, to := s.search(i), s.search(j)
+	up, down := (from+peakBlock-1)/peakBlock, min(to/peakBlock, len(s.peaks))
+	parts := [3][2]int{{from, to}}
+	if up < down {
+		best := up + slices.Index(s.peaks[up:down], slices.Max(s.peaks[up:down]))
+		parts = [3][2]int{{from, up * peakBlock}, {best * peakBlock, (best + 1) * peakBlock}, {down * peakBlock, to}}
+	}
 	var peak uint64
 	census = i
+	for _, part := range parts {
+		if size, entry := s.greatest(part[0], part[1]); size > peak {
+			peak, census = size, int(s.censuses[entry])
+		}
+	}
+	return float64(peak), census
+}
+
+const peakBlock = 32
+
+// greatest scans some entries.
+func (s *BandSizes) greatest(from, to int) (size uint64, entry int) {
 	previous := s.before(from)
 	for k, sum := range s.running[from:to] {
-		if sum-previous > peak {
-			peak, census = sum-previous, int(s.censuses[from+k])
+		if sum-previous > size {
+			size, entry = sum-previous, from+k
 		}
 		previous = sum
 	}
-	return float64(peak), census
+	return size, entry
 }
 
 // AddTo adds its size in each census from i on to an element of sums.
@@ -101,6 +120,10 @@ func (s *BandSizes) add(census int, bytes uint64) {
 	if last >= 0 && int(s.censuses[last]) == census {
 		s.running[last] += bytes
 		return
+	}
+	if count := last + 1; count > 0 && count%peakBlock == 0 {
+		peak, _ := s.greatest(count-peakBlock, count)
+		s.peaks = append(s.peaks, peak)
 	}
 	s.running = append(s.running, s.before(last+1)+bytes)
 	s.censuses = append(s.censuses, int32(census))

@@ -155,6 +155,9 @@ func (s *Intervals) Starting(r Range) (i, j int) {
 	return i, Gallop(&s.starts, i, r.To)
 }
 
+// Starts holds the members' starts, for searching.
+func (s *Intervals) Starts() *Column[Time] { return &s.starts }
+
 // Index returns the first member that lies exactly on r, or -1.
 func (s *Intervals) Index(r Range) int {
 	for i, member := range s.In(Range{r.From, r.From + 1}) {
@@ -193,15 +196,7 @@ func (s *Intervals) sumBefore(i int) Time {
 }
 
 // Longest returns the index of the longest member from i up to j, or -1 if there is none.
-func (s *Intervals) Longest(i, j int) int {
-	switch {
-	case i >= j:
-		return -1
-	case i+1 == j:
-		return i
-	}
-	return s.lengths.Next(i, j, s.lengths.Extremes(i, j).Max)
-}
+func (s *Intervals) Longest(i, j int) int { return s.lengths.Greatest(i, j) }
 
 // NextAsLong returns the first member from i up to j that has at least a length, or j.
 func (s *Intervals) NextAsLong(i, j int, length Time) int {
@@ -256,18 +251,19 @@ func (s *Intervals) open(before int, t Time, yield func(int) bool) {
 // or -1. Members are found by their starts, so even one of no length is never missed.
 func (s *Intervals) Columns(edges []Time, longest []int) {
 	first := Search(&s.starts, edges[0])
-	for c := range longest {
+	SearchEach(&s.starts, edges[1:], longest)
+	for c, next := range longest {
 		// A later member that is at least as long as the first open one is open too, so the rest need no visit.
 		from := first
 		s.open(first, edges[c], func(i int) bool {
 			from = i
 			return false
 		})
-		next := Gallop(&s.starts, first, max(edges[c+1], edges[c]+1))
-		longest[c] = s.Longest(from, next)
-		if edges[c+1] > edges[c] {
-			first = next
+		first = next
+		if edges[c+1] == edges[c] {
+			next = Gallop(&s.starts, first, edges[c]+1)
 		}
+		longest[c] = s.Longest(from, next)
 	}
 }
 

@@ -93,6 +93,64 @@ func (p *Pyramid[T]) Extremes(i, j int) Extremes[T] {
 	return e
 }
 
+// Greatest returns the first index from i up to j with the greatest value, or -1. No value may be NaN.
+func (p *Pyramid[T]) Greatest(i, j int) int {
+	if i >= j {
+		return -1
+	}
+	best := p.greatest(0, i, j)
+	for best.level > 0 {
+		best = p.greatestOf(best.level-1, best.index*fanOut, (best.index+1)*fanOut)
+	}
+	return best.index
+}
+
+// pyramidEntry is an entry of a level, with its greatest value.
+type pyramidEntry[T Number] struct {
+	level, index int
+	value        T
+}
+
+// greatest climbs first. The ragged ends seldom need a scan then, since the entries above them are seldom greater.
+func (p *Pyramid[T]) greatest(level, i, j int) pyramidEntry[T] {
+	if level == pyramidLevels || j-i < 2*fanOut {
+		return p.greatestOf(level, i, j)
+	}
+	up, down, above := (i+fanOut-1)>>fanBits, j>>fanBits, &p.levels[level]
+	best := p.greatest(level+1, up, down)
+	if i < up<<fanBits && above.At(up-1).Max >= best.value {
+		if left := p.greatestOf(level, i, up<<fanBits); left.value >= best.value {
+			best = left
+		}
+	}
+	if j > down<<fanBits && (down == above.length || above.At(down).Max > best.value) {
+		if right := p.greatestOf(level, down<<fanBits, j); right.value > best.value {
+			best = right
+		}
+	}
+	return best
+}
+
+// greatestOf scans some entries of a level, of which there is at least one.
+func (p *Pyramid[T]) greatestOf(level, i, j int) pyramidEntry[T] {
+	index, best := i, T(0)
+	if level == 0 {
+		for k := i; k < j; k++ {
+			if value := p.values.At(k); k == i || value > best {
+				index, best = k, value
+			}
+		}
+		return pyramidEntry[T]{level, index, best}
+	}
+	entries := &p.levels[level-1]
+	for k := i; k < j; k++ {
+		if value := entries.At(k).Max; k == i || value > best {
+			index, best = k, value
+		}
+	}
+	return pyramidEntry[T]{level, index, best}
+}
+
 // Next returns the first index from i up to j whose value is at least floor, or j.
 func (p *Pyramid[T]) Next(i, j int, floor T) int {
 	for i < j {

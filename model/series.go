@@ -87,10 +87,16 @@ func (s *Series) valueBefore(next int, t Time) float64 {
 
 // Columns fills extremes[c] with the least and greatest value from edges[c] to edges[c+1], so no peak is ever lost.
 func (s *Series) Columns(edges []Time, extremes []Extremes[float64]) {
-	first := s.search(0, edges[0])
+	places := make([]int, len(edges))
+	if s.digested != nil {
+		s.digested.searchEach(edges, places)
+	} else {
+		SearchEach(&s.times, edges, places)
+	}
+	first := places[0]
 	opening := s.valueBefore(first, edges[0])
 	for c := range extremes {
-		next := s.search(first, edges[c+1])
+		next := places[c+1]
 		closing := s.valueBefore(next, edges[c+1])
 		var e Extremes[float64]
 		if first < next {

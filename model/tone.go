@@ -33,7 +33,10 @@ const (
 const Categories = 12
 
 // Spares is how many tones no loader asks for. They go to things whose own tone another has taken.
-const Spares = 16
+const Spares = 64
+
+// DistinctSpares is how many of those, from the first, are as far apart as the other tones. The rest are closer.
+const DistinctSpares = 16
 
 // Tones is the number of tones.
 const Tones = int(firstCategory) + Categories + Spares

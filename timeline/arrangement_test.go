@@ -3,6 +3,7 @@ package timeline
 import (
 	"fmt"
 	"image"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -159,22 +160,92 @@ func TestStackedLayersSettleWhenOneIsHidden(t *testing.T) {
 	}
 }
 
-func TestANarrowPictureDropsNoEntry(t *testing.T) {
-	list := &model.Intervals{}
-	for i := range scenes.NamedKinds + 3 {
+// namesTrace has one span of each of n names, each longer than the one before, and a name that has none.
+func namesTrace(n int) *model.Trace {
+	list := &model.Intervals{Kinds: []model.Kind{{Name: "never ran"}}}
+	for i := range n {
 		kind := list.Intern(model.Kind{Name: fmt.Sprint("request number ", i), Tone: model.Category(i)})
-		list.Append(model.Interval{Range: model.Range{From: model.Time(i), To: model.Time(i + 1)}, Kind: kind})
+		list.Append(model.Interval{Range: model.Range{From: list.End(), To: list.End() + model.Time(i+1)}, Kind: kind})
 	}
-	scene := sceneOf(t, &model.Trace{Duration: 9000, Tracks: []model.Track{{Shape: model.Bars{Rows: []*model.Intervals{list}}}}})
-	view := View{Range: scene.Extent(), Squeeze: true}
-	_, picture := draw(scene, scenes.Arrangement{}, view, Measure(painttest.New(image.Point{}, paint.Light(), 1).Canvas, scene, view, 500))
-	for _, kind := range append(slices.Clone(list.Kinds[:scenes.NamedKinds]), model.Kind{Name: scenes.OtherKinds}) {
-		if !says(picture, kind.Name) {
-			t.Errorf("the legend lacks %q", kind.Name)
+	return &model.Trace{Duration: 1e9, Tracks: []model.Track{{Shape: model.Bars{Rows: []*model.Intervals{list}}}}}
+}
+
+func TestANarrowPictureDropsNoEntry(t *testing.T) {
+	for names, others := range map[int]string{40: "", 1000: "other names (936)"} {
+		scene := sceneOf(t, namesTrace(names))
+		view := View{Range: scene.Extent(), Squeeze: true}
+		size := Measure(painttest.New(image.Point{}, paint.Light(), 1).Canvas, scene, view, 500)
+		f, picture := draw(scene, scenes.Arrangement{}, view, size)
+		for i := max(names-scenes.NamedKinds, 0); i < names; i++ {
+			if name := fmt.Sprint("request number ", i); !says(picture, name) {
+				t.Errorf("the legend of %d names lacks %q", names, name)
+			}
+		}
+		if others != "" && !says(picture, others) || says(picture, "never ran") {
+			t.Errorf("got the labels %v, want %q, and no name without a span", picture.Labels, others)
+		}
+		tones := map[model.Tone]bool{}
+		for _, key := range f.rows[0].legend.Keys {
+			tones[key.Tone] = true
+		}
+		if got, want := len(tones), len(f.rows[0].legend.Keys); got != want {
+			t.Errorf("got %d colours, want %d", got, want)
+		}
+		if err := picture.CheckLabels(); err != nil {
+			t.Error(err)
 		}
 	}
-	if err := picture.CheckLabels(); err != nil {
-		t.Error(err)
+}
+
+func TestASubsetAgreesWithACopy(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 5))
+	for round := range 60 {
+		list, plain := &model.Intervals{Kinds: make([]model.Kind, 3)}, &model.Intervals{Kinds: make([]model.Kind, 3)}
+		mask, at := []model.Time{-1, model.Time(-random.IntN(2)), 0}, model.Time(0)
+		for range 1 + random.IntN(9000) {
+			length := model.Time(random.IntN(1 << random.IntN(14)))
+			member := model.Interval{Range: model.Range{From: at, To: at + length}}
+			member.Kind = model.KindID(random.IntN(3) * random.IntN(2))
+			list.Append(member)
+			if mask[member.Kind] == 0 {
+				plain.Append(member)
+			}
+			at += model.Time(random.IntN(9)) + length*model.Time(round%2) // in even rounds they overlap
+		}
+		shown := newSubset(list, mask, nil)
+		for range 20 {
+			view := randomView(random, model.Range{To: at + 50}, ShortestView)
+			edges, got, want := NewAxis(view, 0, 40).edges(0), make([]int, 40), make([]int, 40)
+			shown.Columns(edges, got)
+			plain.Columns(edges, want)
+			for c := range got {
+				if got[c] < 0 != (want[c] < 0) || got[c] >= 0 && shown.LengthAt(got[c]) != plain.LengthAt(want[c]) {
+					t.Fatalf("round %d, column %d of %v: got member %d, want one like %d of the copy", round, c, view, got[c], want[c])
+				}
+			}
+			if got, want := shown.Sum(list.Starting(view)), plain.Sum(plain.Starting(view)); got != want {
+				t.Fatalf("round %d, %v: got a total of %d, want %d", round, view, got, want)
+			}
+		}
+	}
+}
+
+func TestStripsOnAllCoresPaintWhatOnePassDoes(t *testing.T) {
+	random, scene := rand.New(rand.NewPCG(6, 6)), sceneOf(t, busyTrace(12, 500, model.Millisecond))
+	for round := range 24 {
+		size := image.Pt(700, 250+random.IntN(500))
+		view := View{Range: randomView(random, scene.Extent(), model.Millisecond), Scroll: 200 * random.Float64()}
+		a := scenes.Arrangement{Pinned: []string{"heap"}[:round%2]}
+		_, want := draw(scene, a, view, size)
+		got := &paint.Raster{}
+		got.Resize(size)
+		canvas := &paint.Canvas{Surface: got, Palette: paint.Light(), Scale: 1}
+		new(Renderer).Paint(canvas, size, scene.Arranged([]scenes.Arrangement{a}), view)
+		for i := range got.Image.Pix {
+			if got.Image.Pix[i] != want.Image.Pix[i] {
+				t.Fatalf("round %d: got %d, want %d at %d, %d", round, got.Image.Pix[i], want.Image.Pix[i], i/4%size.X, i/4/size.X)
+			}
+		}
 	}
 }
 

@@ -69,12 +69,12 @@ func (a Axis) TimeAt(x int) model.Time {
 func (a Axis) PerPixel() model.Time { return max(model.Time(a.perPixel), 1) }
 
 // edges lists the columns' edges in the time of a track with the given offset. The last column holds the last instant.
-func (a Axis) edges(into []model.Time, offset model.Time) []model.Time {
-	into = into[:0]
+func (a Axis) edges(offset model.Time) []model.Time {
+	edges := make([]model.Time, 0, a.Right-a.Left+1)
 	for x := a.Left; x < a.Right; x++ {
-		into = append(into, a.TimeAt(x)-offset)
+		edges = append(edges, a.TimeAt(x)-offset)
 	}
-	return append(into, a.To+1-offset)
+	return append(edges, a.To+1-offset)
 }
 
 // Confine moves a view inside the extent, keeping its length where it can.

@@ -30,7 +30,7 @@ func (c chart) size() sizing {
 	if c.Major {
 		return sizing{least: 72, ideal: 150, most: 520, gap: 14}
 	}
-	return sizing{least: 48, ideal: 68, most: 170, gap: 14}
+	return sizing{least: 38, ideal: 68, most: 170, gap: 14}
 }
 
 func (c chart) keys() []paint.Key {
@@ -61,13 +61,14 @@ func (s valueScale) y(value float64) float32 {
 
 func (c chart) paint(p *pass, area image.Rectangle) {
 	var all model.Extremes[float64]
+	end := p.frame.Scene.EndOf(p.row.Track)
 	for len(p.extremes) < len(c.Layers) {
 		p.extremes = append(p.extremes, nil)
 	}
 	for i, layer := range c.Layers {
 		p.extremes[i] = resized(p.extremes[i], p.columns())
 		layer.Series.Columns(p.edges, p.extremes[i])
-		past, _ := slices.BinarySearch(p.edges, p.end+1) // a last value holds for good, but not after its trace
+		past, _ := slices.BinarySearch(p.edges, end+1) // a last value holds for good, but not after its trace
 		clear(p.extremes[i][min(past, p.columns()):])
 		for _, e := range p.extremes[i] {
 			if e.Known && !math.IsInf(e.Max-e.Min, 0) {

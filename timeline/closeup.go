@@ -6,52 +6,70 @@ import (
 
 	"fermata/model"
 	"fermata/timeline/paint"
-	"fermata/timeline/scenes"
 )
 
-func fetch(source model.Fetch, visible model.Range) []model.Mark {
-	if source == nil {
-		return nil
+// inView reads what a shape only has for a view: the layers that follow the zoom, and the marks.
+func inView(shape model.Shape, visible model.Range) (_ model.Shape, marks []model.Mark) {
+	var fetch model.Fetch
+	switch shape := shape.(type) {
+	case model.Chart:
+		return shape.InView(visible), nil
+	case model.Band:
+		fetch = shape.Instants
+	case model.Closeup:
+		fetch = shape.Fetch
 	}
-	marks, _ := source(visible)
-	return marks
-}
-
-func markKeys(marks []model.Mark, shape paint.KeyMark) []paint.Key {
-	var keys []paint.Key
-	for _, mark := range marks {
-		if key := (paint.Key{Name: mark.Name, Tone: mark.Tone, Mark: shape}); !slices.Contains(keys, key) {
-			keys = append(keys, key)
-		}
+	if fetch != nil {
+		marks, _ = fetch(visible)
 	}
-	return keys
-}
-
-// closeup draws marks that are read from the file. It has no row while the view is too wide for them.
-type closeup struct {
-	model.Closeup
-	marks   []model.Mark
-	legend  []paint.Key
-	colours *scenes.Colours // with those of its marks
+	return shape, marks
 }
 
 // namedShare is the fraction of the view, as its denominator, under which a mark is too thin to show a colour.
 const namedShare = 500
 
-func newCloseup(shape model.Closeup, visible model.Range, l look) closeup {
-	c := closeup{Closeup: shape, marks: slices.Clone(fetch(shape.Fetch, visible))}
-	isThin := func(mark model.Mark) bool { return mark.Clip(visible).Length() <= visible.Length()/namedShare }
-	c.colours = l.colours.WithMarks(slices.DeleteFunc(slices.Clone(c.marks), isThin))
+// namedMarks returns the instants, and the other marks that are wide enough to need a colour and a key.
+func namedMarks(marks []model.Mark, visible model.Range) []model.Mark {
+	return slices.DeleteFunc(slices.Clone(marks), func(mark model.Mark) bool {
+		return mark.Length() > 0 && mark.Clip(visible).Length() <= visible.Length()/namedShare
+	})
+}
+
+func (l look) markKeys(marks []model.Mark, shape paint.KeyMark) (keys []paint.Key) {
+	for _, mark := range namedMarks(marks, l.visible) {
+		if !slices.ContainsFunc(keys, func(key paint.Key) bool { return key.Name == mark.Name }) {
+			keys = append(keys, paint.Key{Name: mark.Name, Tone: l.markColours.Tone(mark.Name, mark.Tone), Mark: shape})
+		}
+	}
+	return keys
+}
+
+// shownMarks returns those that are not hidden, in their tones.
+func (l look) shownMarks(marks []model.Mark) []model.Mark {
+	shown := make([]model.Mark, 0, len(marks))
+	for _, mark := range marks {
+		if !l.hides(mark.Name) {
+			mark.Tone = l.markColours.Tone(mark.Name, mark.Tone)
+			shown = append(shown, mark)
+		}
+	}
+	return shown
+}
+
+// closeup draws marks that are read from the file. It has no row while the view is too wide for them.
+type closeup struct {
+	model.Closeup
+	marks  []model.Mark
+	legend []paint.Key
+}
+
+func newCloseup(shape model.Closeup, marks []model.Mark, l look) closeup {
 	used := 0
-	for i, mark := range c.marks {
-		c.marks[i].Tone = c.colours.Tone(mark.Name, mark.Tone)
+	for _, mark := range marks {
 		used = max(used, mark.Row+1)
 	}
-	named := slices.DeleteFunc(slices.Clone(c.marks), isThin)
-	c.legend = markKeys(named, paint.Swatch)
-	c.marks = slices.DeleteFunc(c.marks, func(mark model.Mark) bool { return l.hides(mark.Name) })
-	c.Rows = c.Rows[:min(used, len(c.Rows))]
-	return c
+	shape.Rows = shape.Rows[:min(used, len(shape.Rows))]
+	return closeup{shape, l.shownMarks(marks), l.markKeys(marks, paint.Swatch)}
 }
 
 func (c closeup) size() sizing {

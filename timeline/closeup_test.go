@@ -14,9 +14,12 @@ func TestPhasesThatCanBeSeenAreNamedAndColouredApart(t *testing.T) {
 		{Range: model.Range{From: 400, To: 999}, Name: "Scan", Tone: model.ToneYoung},
 		{Range: model.Range{From: 999, To: 1000}, Name: "Sliver", Tone: model.ToneYoung},
 	}
-	shape := model.Closeup{Rows: []string{""}, Fetch: func(model.Range) ([]model.Mark, bool) { return marks, true }}
-	colours := scenes.ColoursOf(&model.Trace{}, &model.Intervals{Kinds: []model.Kind{{Name: "Young", Tone: model.ToneYoung}}})
-	c := newCloseup(shape, model.Range{To: 1000}, look{colours: colours, muted: []string{"Scan"}})
+	shape := model.Closeup{Rows: []string{""}}
+	colours := scenes.ColoursOf(&model.Trace{})
+	colours.Claim("Young", model.ToneYoung)
+	visible := model.Range{To: 1000}
+	l := look{markColours: colours.WithMarks(namedMarks(marks, visible)), visible: visible, muted: []string{"Scan"}}
+	c := newCloseup(shape, marks, l)
 	keys := c.keys()
 	if got, want := (scenes.Legend{Keys: keys}).Names(), []string{"Copy", "Scan"}; !slices.Equal(got, want) {
 		t.Fatalf("got the legend %q, want %q", got, want)

@@ -83,7 +83,7 @@ func scaleOf(rows []*row, visible model.Range, chosen scenes.Scale) string {
 			if longest[0] >= 0 {
 				ceiling = max(ceiling, float64(shape.shown.LengthAt(longest[0])))
 			}
-			if shape.shown.Len() > 0 {
+			if shape.spread.longest > 0 {
 				spreads = append(spreads, shape.spread)
 			}
 		case chart:
@@ -103,7 +103,7 @@ func scaleOf(rows []*row, visible model.Range, chosen scenes.Scale) string {
 	switch {
 	case log:
 		axis := common.logAxis()
-		return fmt.Sprintf(", %s to %s", paint.ExactTime(model.Time(axis.low)), paint.ExactTime(model.Time(axis.high)))
+		return fmt.Sprintf(", %s to %s", paint.ExactTime(model.Time(axis.Low)), paint.ExactTime(model.Time(axis.High)))
 	case ceiling > 0:
 		return ", 0 to " + unit.Format(ceiling)
 	}

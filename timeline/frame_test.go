@@ -15,11 +15,10 @@ import (
 	"fermata/timeline/scenes"
 )
 
-// BenchmarkFrame paints 1920x1080 frames of the trace named by FERMATA_BENCH_FILE, each at a new place and zoom.
-func BenchmarkFrame(b *testing.B) {
-	path := os.Getenv("FERMATA_BENCH_FILE")
+func benchmarkTrace(b *testing.B, variable string) *model.Trace {
+	path := os.Getenv(variable)
 	if path == "" {
-		b.Skip("needs a trace: set FERMATA_BENCH_FILE")
+		b.Skip("needs a trace: set " + variable)
 	}
 	session := loaders.Open(loaders.File(path), loaders.Options{})
 	b.Cleanup(func() { _ = session.Close() })
@@ -27,32 +26,80 @@ func BenchmarkFrame(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	benchmarkFrames(b, sceneOf(b, analysis.Enrich(trace)))
+	return analysis.Enrich(trace)
 }
 
-// BenchmarkFrameOf64Lanes does the same for a made-up trace of 19 million spans.
-func BenchmarkFrameOf64Lanes(b *testing.B) {
-	benchmarkFrames(b, sceneOf(b, busyTrace(64, 100_000, model.Millisecond)))
+// BenchmarkFrame paints 1920x1080 frames of the trace named by FERMATA_BENCH_FILE, each at a new place and zoom.
+func BenchmarkFrame(b *testing.B) {
+	benchmarkFrames(b, sceneOf(b, benchmarkTrace(b, "FERMATA_BENCH_FILE")), 1)
 }
 
-func benchmarkFrames(b *testing.B, scene *scenes.Scene) {
-	size, random := image.Pt(1920, 1080), rand.New(rand.NewPCG(1, 1))
-	var renderer Renderer
-	raster := &paint.Raster{}
+// BenchmarkFrameAt4K does the same at 3840x2160, with everything twice the size.
+func BenchmarkFrameAt4K(b *testing.B) {
+	benchmarkFrames(b, sceneOf(b, benchmarkTrace(b, "FERMATA_BENCH_FILE")), 2)
+}
+
+// BenchmarkHidingAnEntry paints the whole axis just after a click on each entry of each legend, on which the pointer
+// has rested for 0.3 s.
+func BenchmarkHidingAnEntry(b *testing.B) {
+	scene, paintFrame := sceneOf(b, benchmarkTrace(b, "FERMATA_BENCH_FILE")), framePainter(1)
+	whole := View{Range: scene.Extent()}
+	f, _ := paintFrame(scene, whole)
+	var milliseconds []float64
+	for _, h := range f.Handles() {
+		for _, name := range h.Legend.Names()[:min(len(h.Legend.Keys), 6)] {
+			if isLane(h.Track) {
+				break // hiding a state takes no pass over the data
+			}
+			h.Control, h.Entry = LegendEntry, name
+			whole.Pointed = h.Pointed()
+			paintFrame(scene, whole)
+			time.Sleep(300 * time.Millisecond)
+			_, took := paintFrame(scene.Arranged([]scenes.Arrangement{scene.Arrangement(0).ToggleEntry(h.Legend, name)}), whole)
+			milliseconds = append(milliseconds, took)
+		}
+	}
+	for b.Loop() {
+		paintFrame(scene, View{Range: scene.Extent()})
+	}
+	reportPercentiles(b, milliseconds)
+}
+
+// framePainter returns a function that paints a screen, and tells how many milliseconds that took.
+func framePainter(scale int) func(*scenes.Scene, View) (*Frame, float64) {
+	size, renderer, raster := image.Pt(1920, 1080).Mul(scale), &Renderer{}, &paint.Raster{}
 	raster.Resize(size)
-	canvas := &paint.Canvas{Surface: raster, Palette: paint.Dark(), Scale: 1}
-	renderer.Paint(canvas, size, scene, View{Range: scene.Extent()})
+	canvas := &paint.Canvas{Surface: raster, Palette: paint.Dark(), Scale: float64(scale)}
+	return func(scene *scenes.Scene, view View) (*Frame, float64) {
+		start := time.Now()
+		f := renderer.Paint(canvas, size, scene, view)
+		return f, time.Since(start).Seconds() * 1000
+	}
+}
+
+func benchmarkFrames(b *testing.B, scene *scenes.Scene, scale int) {
+	random, paintFrame := rand.New(rand.NewPCG(1, 1)), framePainter(scale)
+	paintFrame(scene, View{Range: scene.Extent()})
 	var milliseconds []float64
 	b.ReportAllocs()
 	for b.Loop() {
-		view := View{Range: randomView(random, scene.Extent(), 100*model.Microsecond)}
-		start := time.Now()
-		renderer.Paint(canvas, size, scene, view)
-		milliseconds = append(milliseconds, time.Since(start).Seconds()*1000)
+		_, took := paintFrame(scene, View{Range: randomView(random, scene.Extent(), 100*model.Microsecond)})
+		milliseconds = append(milliseconds, took)
 	}
+	reportPercentiles(b, milliseconds)
+}
+
+func reportPercentiles(b *testing.B, milliseconds []float64) {
 	slices.Sort(milliseconds)
-	b.ReportMetric(milliseconds[len(milliseconds)/2], "median-ms")
-	b.ReportMetric(milliseconds[len(milliseconds)*99/100], "p99-ms")
+	if len(milliseconds) > 0 {
+		b.ReportMetric(milliseconds[len(milliseconds)/2], "median-ms")
+		b.ReportMetric(milliseconds[len(milliseconds)*99/100], "p99-ms")
+	}
+}
+
+// BenchmarkFrameOf64Lanes paints a made-up trace of 19 million spans.
+func BenchmarkFrameOf64Lanes(b *testing.B) {
+	benchmarkFrames(b, sceneOf(b, busyTrace(64, 100_000, model.Millisecond)), 1)
 }
 
 // BenchmarkFrameOfDeepSpans does the same for spans that are nested a million deep.
@@ -61,5 +108,5 @@ func BenchmarkFrameOfDeepSpans(b *testing.B) {
 	for at := model.Time(0); at < model.Second; at += model.Microsecond {
 		spans.Append(model.Interval{Range: model.Range{From: at, To: 2*model.Second - at}})
 	}
-	benchmarkFrames(b, sceneOf(b, analysis.Enrich(&model.Trace{Duration: 2 * model.Second, Spans: model.Ready(spans)})))
+	benchmarkFrames(b, sceneOf(b, analysis.Enrich(&model.Trace{Duration: 2 * model.Second, Spans: model.Ready(spans)})), 1)
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // longestByColumn queries a list, and widens lone members into the empty columns beside them so that they are seen.
-func (p *pass) longestByColumn(list *model.Intervals) []int {
+func (p *pass) longestByColumn(list members) []int {
 	p.indexes = resized(p.indexes, p.columns())
 	longest := p.indexes
 	list.Columns(p.edges, longest)
@@ -30,13 +30,29 @@ func (p *pass) longestByColumn(list *model.Intervals) []int {
 
 // bars draws rows of labelled intervals.
 type bars struct {
-	rows, compact []*model.Intervals
+	rows, compact []barRow
 	colours       *scenes.Colours
+	legend        []paint.Key
+}
+
+type barRow struct {
+	list  *model.Intervals
+	shown members
+}
+
+func newBars(shape model.Bars, l look) bars {
+	rows := func(lists []*model.Intervals) (rows []barRow) {
+		for _, list := range lists {
+			rows = append(rows, barRow{list, l.shown(list)})
+		}
+		return rows
+	}
+	return bars{rows(shape.Rows), rows(shape.Compact), l.colours, l.kindKeys(shape.Rows...)}
 }
 
 func (b bars) size() sizing {
 	n := float64(max(len(b.rows), 1))
-	size := sizing{least: 6 + max(16, min(n, 3)*15, 4*n), ideal: 8 + max(18, 15*n), most: 8 + 22*n, gap: 6}
+	size := sizing{least: 6 + max(16, min(n, 3)*14, 4*n), ideal: 8 + max(18, 15*n), most: 8 + 22*n, gap: 6}
 	if b.compact != nil {
 		few := float64(len(b.compact))
 		size.least, size.ideal = 6+max(min(few, 4)*14, 4*few), 8+17*few
@@ -44,12 +60,7 @@ func (b bars) size() sizing {
 	return size
 }
 
-func (b bars) keys() []paint.Key {
-	if len(b.rows) == 0 {
-		return nil
-	}
-	return b.colours.KindKeys(b.rows[0].Kinds)
-}
+func (b bars) keys() []paint.Key { return b.legend }
 
 // slot returns the part of an area that belongs to one of n rows.
 func slot(area image.Rectangle, row, n int) image.Rectangle {
@@ -61,36 +72,38 @@ func slot(area image.Rectangle, row, n int) image.Rectangle {
 }
 
 func (b bars) paint(p *pass, area image.Rectangle) {
-	for row, list := range b.rows {
-		area := slot(area, row, len(b.rows))
+	for i, row := range b.rows {
+		area := slot(area, i, len(b.rows))
 		if !area.Overlaps(p.row.window) {
 			continue
 		}
-		longest := p.longestByColumn(list)
+		longest := p.longestByColumn(row.shown)
 		// Neighbours too narrow to tell apart are filled as one.
 		var pending image.Rectangle
-		var tone model.Tone
+		var tone, kindTone model.Tone
+		var kind *model.Kind
 		for from, to := range paint.Stretches(longest, -1) {
 			bar := image.Rect(area.Min.X+from, area.Min.Y, area.Min.X+to, area.Max.Y)
-			kind := list.KindAt(longest[from])
-			own := b.colours.OfKind(kind.Name)
+			if own := row.list.KindAt(longest[from]); own != kind {
+				kind, kindTone = own, b.colours.OfKind(own.Name)
+			}
 			switch {
 			case bar.Dx() >= p.Px(6):
-				p.paintBar(bar, own, kind.Name, list.LengthAt(longest[from]))
-			case own == tone && bar.Min.X == pending.Max.X:
+				p.paintBar(bar, kindTone, kind.Name, row.list.LengthAt(longest[from]))
+			case kindTone == tone && bar.Min.X == pending.Max.X:
 				pending.Max.X = bar.Max.X
 			default:
-				p.paintCrowd(pending, list, tone)
-				pending, tone = bar, own
+				p.paintCrowd(pending, row, tone)
+				pending, tone = bar, kindTone
 			}
 		}
-		p.paintCrowd(pending, list, tone)
+		p.paintCrowd(pending, row, tone)
 	}
 }
 
 // paintCrowd fills a stretch of members that are too many to draw. It is pale, and solid to the height of their share
 // of the time, so that a rare timer does not look like a busy one.
-func (p *pass) paintCrowd(area image.Rectangle, list *model.Intervals, tone model.Tone) {
+func (p *pass) paintCrowd(area image.Rectangle, row barRow, tone model.Tone) {
 	pitch := p.Px(4)
 	if area.Dx() < 3*pitch {
 		p.Rect(area, p.Tone(tone))
@@ -98,11 +111,15 @@ func (p *pass) paintCrowd(area image.Rectangle, list *model.Intervals, tone mode
 	}
 	p.Rect(area, p.Wash(p.Tone(tone), 0.4))
 	runs := p.Runs(area.Dx())
-	first := area.Min.X - p.axis.Left
+	var edges []model.Time
+	for x := 0; x < len(runs)+pitch; x += pitch {
+		edges = append(edges, p.edges[area.Min.X-p.axis.Left+min(x, len(runs))])
+	}
+	firsts := make([]int, len(edges))
+	model.SearchEach(row.list.Starts(), edges, firsts)
 	for x := 0; x < len(runs); x += pitch {
-		end := min(x+pitch, len(runs))
-		r := model.Range{From: p.edges[first+x], To: p.edges[first+end]}
-		share := min(float32(list.Sum(list.Starting(r)))/float32(max(r.Length(), 1)), 1)
+		end, step := min(x+pitch, len(runs)), x/pitch
+		share := min(float32(row.shown.Sum(firsts[step], firsts[step+1]))/float32(max(edges[step+1]-edges[step], 1)), 1)
 		for i := x; i < end; i++ {
 			runs[i] = paint.Run{Top: float32(area.Max.Y) - max(share*float32(area.Dy()), 1), Bottom: float32(area.Max.Y)}
 		}
@@ -123,8 +140,8 @@ func (p *pass) paintBar(bar image.Rectangle, tone model.Tone, name string, lengt
 
 func (b bars) probe(q query) Hit {
 	return q.inRows(len(b.rows), func(row int) Hit {
-		list := b.rows[row]
-		i, crowd := q.longest(list)
+		list := b.rows[row].list
+		i, crowd := q.longest(list, b.rows[row].shown)
 		if i < 0 {
 			return Hit{}
 		}
@@ -137,15 +154,21 @@ func (b bars) probe(q query) Hit {
 
 // longest finds the longest member in the pointer's column, or failing that near it, or else -1. If it is one of
 // several, crowd holds a line that says so.
-func (q query) longest(list *model.Intervals) (index int, crowd []string) {
+func (q query) longest(list *model.Intervals, shown members) (index int, crowd []string) {
 	var longest [1]int
 	for _, r := range []model.Range{q.column, q.near} {
-		list.Columns([]model.Time{r.From, r.To}, longest[:])
+		shown.Columns([]model.Time{r.From, r.To}, longest[:])
 		if longest[0] < 0 {
 			continue
 		}
-		if i, j := list.Starting(r); j-i > 1 {
-			crowd = []string{"the longest of " + model.Count(j-i).String() + " here"}
+		count := 0
+		for i, j := list.Starting(r); i < j; i++ {
+			if shown.LengthAt(i) >= 0 {
+				count++
+			}
+		}
+		if count > 1 {
+			crowd = []string{"the longest of " + model.Count(count).String() + " here"}
 		}
 		break
 	}

@@ -1,14 +1,15 @@
 package timeline
 
 import (
+	"cmp"
 	"fmt"
 	"image"
 	"image/color"
 	"slices"
+	"sync"
 
 	"fermata/model"
 	"fermata/timeline/paint"
-	"fermata/timeline/scenes"
 )
 
 // states is a lane's style with its tones settled, and with what its legend hides.
@@ -36,6 +37,40 @@ func (s states) keys() []paint.Key {
 
 // fills reports whether a state is drawn as a share of the lane's height.
 func (s states) fills(state int) bool { return !s.hidden[state] && !s.States[state].Thin }
+
+// laneColumns is the query of a lane that shows. An activity chart may need it too, and whichever is first runs it.
+type laneColumns struct {
+	once   sync.Once
+	offset model.Time
+	shares []model.Shares
+}
+
+// shareLanes gives each lane in sight one of the renderer's buffers.
+func (r *Renderer) shareLanes(f *Frame) map[*model.Lane]*laneColumns {
+	lanes := map[*model.Lane]*laneColumns{}
+	for i := range f.rows {
+		if shape, is := f.rows[i].Shape.(model.Band); is && f.rows[i].visible() {
+			if len(lanes) == len(r.laneShares) {
+				r.laneShares = append(r.laneShares, nil)
+			}
+			buffer := &r.laneShares[len(lanes)]
+			*buffer = resized(*buffer, f.Axis.Right-f.Axis.Left)
+			lanes[shape.Lane] = cmp.Or(lanes[shape.Lane], &laneColumns{offset: f.rows[i].Offset, shares: *buffer})
+		}
+	}
+	return lanes
+}
+
+// sharesOf queries a lane. The result lasts until the next call.
+func (p *pass) sharesOf(lane *model.Lane) []model.Shares {
+	if shared := p.lanes[lane]; shared != nil && shared.offset == p.row.Offset {
+		shared.once.Do(func() { lane.Columns(p.edges, shared.shares) })
+		return shared.shares
+	}
+	p.shares = resized(p.shares, p.columns())
+	lane.Columns(p.edges, p.shares)
+	return p.shares
+}
 
 // paintShares stacks the states from the bottom of an area, in which a share of full reaches the top.
 func (p *pass) paintShares(area image.Rectangle, shares []model.Shares, style states, full float32) {
@@ -77,7 +112,7 @@ type activity struct {
 	states
 }
 
-func (activity) size() sizing { return sizing{least: 46, ideal: 76, most: 200, gap: 8} }
+func (activity) size() sizing { return sizing{least: 34, ideal: 76, most: 200, gap: 8} }
 
 // keys leaves out the waits, which a sum does not draw.
 func (a activity) keys() []paint.Key {
@@ -96,7 +131,16 @@ func (a activity) paint(p *pass, area image.Rectangle) {
 	}
 	p.HLine(area.Min.X, area.Max.X, area.Min.Y, p.Grid)
 	p.HLine(area.Min.X, area.Max.X, area.Max.Y, p.Grid)
-	p.paintShares(area, p.lanes.sums[p.row], a.states, float32(len(a.lanes)))
+	p.sums = resized(p.sums, p.columns())
+	clear(p.sums)
+	for _, lane := range slices.Backward(a.lanes) { // other cores start on the lanes from the first
+		shares := p.sharesOf(lane)
+		for x := range shares {
+			sum, share := &p.sums[x], &shares[x]
+			sum[0], sum[1], sum[2], sum[3] = sum[0]+share[0], sum[1]+share[1], sum[2]+share[2], sum[3]+share[3]
+		}
+	}
+	p.paintShares(area, p.sums, a.states, float32(len(a.lanes)))
 	if area.Min.Y >= p.row.window.Min.Y+p.Px(2) && area.Dy() >= p.Px(22) {
 		p.Write(p.Shape(model.Count(len(a.lanes)).String(), paint.Small), area.Min.X-p.Px(6), area.Min.Y+p.Px(3), paint.Right, p.Faint)
 	}
@@ -125,18 +169,10 @@ type band struct {
 	states
 	instants []model.Mark // that show
 	markKeys []paint.Key
-	colours  *scenes.Colours // with those of its instants
 }
 
-func newBand(shape model.Band, visible model.Range, l look) band {
-	instants := slices.Clone(fetch(shape.Instants, visible))
-	colours := l.colours.WithMarks(instants)
-	for i, mark := range instants {
-		instants[i].Tone = colours.Tone(mark.Name, mark.Tone)
-	}
-	keys := markKeys(instants, paint.Dot)
-	instants = slices.DeleteFunc(instants, func(mark model.Mark) bool { return l.hides(mark.Name) })
-	return band{shape.Lane, newStates(shape.Style, l), instants, keys, colours}
+func newBand(shape model.Band, marks []model.Mark, l look) band {
+	return band{shape.Lane, newStates(shape.Style, l), l.shownMarks(marks), l.markKeys(marks, paint.Dot)}
 }
 
 func (b band) has(trait func(model.StateStyle) bool) bool {
@@ -148,9 +184,9 @@ func isThin(state model.StateStyle) bool  { return state.Thin }
 
 func (b band) size() sizing {
 	if b.has(inStrip) {
-		return sizing{least: 24, ideal: 34, most: 70, gap: 5}
+		return sizing{least: 18, ideal: 34, most: 70, gap: 5}
 	}
-	return sizing{least: 18, ideal: 21, most: 28, gap: 3}
+	return sizing{least: 16, ideal: 21, most: 28, gap: 3}
 }
 
 func (b band) keys() []paint.Key {
@@ -158,7 +194,7 @@ func (b band) keys() []paint.Key {
 }
 
 func (b band) paint(p *pass, area image.Rectangle) {
-	shares := p.lanes.kept[b.lane]
+	shares := p.sharesOf(b.lane)
 	if b.has(inStrip) {
 		strip := area
 		strip.Min.Y = area.Max.Y - max(min(p.Px(4), area.Dy()/5), 1)
@@ -243,8 +279,8 @@ func (b band) paintLabels(p *pass, area image.Rectangle, shares []model.Shares) 
 		}
 		text, room := b.label(span), right-left-p.Px(8)
 		solid := span.State != 0 && !b.States[span.State-1].Thin
-		if solid || p.Shape(text, paint.Small).Width < room*3/2 { // the stub of a reason says nothing
-			p.Write(p.Fit(text, paint.Small, room), left+p.Px(5), (area.Min.Y+area.Max.Y)/2, paint.Left, b.inkOn(p, span.State))
+		if solid || p.Shape(text, paint.Small).Width <= room { // the stub of a reason says nothing
+			p.Write(p.fitWorthReading(text, room), left+p.Px(5), (area.Min.Y+area.Max.Y)/2, paint.Left, b.inkOn(p, span.State))
 		}
 	}
 }

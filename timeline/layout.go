@@ -37,21 +37,21 @@ type painter interface {
 	probe(q query) Hit
 }
 
-// newPainter takes the visible range in the track's own time.
-func newPainter(track scenes.Track, visible model.Range, l look) painter {
-	switch shape := track.Shape.(type) {
+// newPainter takes a shape and its marks from inView.
+func newPainter(shape model.Shape, marks []model.Mark, l look) painter {
+	switch shape := shape.(type) {
 	case model.Activity:
 		return activity{shape.Lanes, newStates(shape.Style, l)}
 	case model.Band:
-		return newBand(shape, visible, l)
+		return newBand(shape, marks, l)
 	case model.Pauses:
 		return newPauses(shape, l)
 	case model.Bars:
-		return bars{l.sifted(shape.Rows), l.sifted(shape.Compact), l.colours}
+		return newBars(shape, l)
 	case model.Chart:
-		return newChart(shape.InView(visible), l)
+		return newChart(shape, l)
 	case model.Closeup:
-		return newCloseup(shape, visible, l)
+		return newCloseup(shape, marks, l)
 	}
 	return bars{}
 }
@@ -121,7 +121,8 @@ func layOut(c *paint.Canvas, scene *scenes.Scene, view View, size image.Point, c
 	for i := range f.rows {
 		r := &f.rows[i]
 		if b, is := r.painter.(bars); is && b.compact != nil && r.area.Dy() < len(b.rows)*c.Px(labelledRow) {
-			r.painter = bars{rows: b.compact, colours: b.colours}
+			b.rows = b.compact
+			r.painter = b
 		}
 	}
 	return f

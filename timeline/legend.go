@@ -18,7 +18,6 @@ const (
 // legend is a row's. Lanes that stand together have theirs drawn once, above the first.
 type legend struct {
 	scenes.Legend
-	muted  []string
 	placed []paint.PlacedKey // from the top left corner of the row's header
 }
 
@@ -37,10 +36,12 @@ func legendID(track scenes.Track) string {
 
 // look is what a painter needs beside its track's data.
 type look struct {
-	colours *scenes.Colours
-	muted   []string
-	scale   scenes.Scale
-	sieve   *sieve
+	colours     *scenes.Colours
+	markColours *scenes.Colours // with those of the marks in view
+	visible     model.Range     // in the track's own time
+	muted       []string
+	scale       scenes.Scale
+	sieve       *sieve
 }
 
 func (l look) hides(name string) bool { return slices.Contains(l.muted, name) }
@@ -84,7 +85,10 @@ func (f *Frame) placeLegend(c *paint.Canvas, r *row, keys []paint.Key) {
 	}
 	if r.heading != "" {
 		r.header = line.Max.Y
-		right := c.Px(sideMargin+16) + c.Shape(r.heading, paint.Strong).Width
+		right := c.Px(sideMargin+8) + c.Shape(r.heading, paint.Strong).Width + c.Shape(r.remark, paint.Small).Width
+		if right > line.Min.X {
+			right += c.Px(14)
+		}
 		if right > line.Min.X+line.Dx()/3 {
 			line = line.Add(image.Pt(0, line.Dy()))
 		} else {
@@ -118,12 +122,15 @@ func (p *pass) paintHeader(r *row) {
 	middle := (line.Min.Y + line.Max.Y) / 2
 	if r.heading != "" && r.shows(line) {
 		width := line.Max.X - p.Px(sideMargin) - p.frame.scaleBox(r).Dx()
-		p.Write(p.FitMiddle(r.heading, paint.Strong, width), p.Px(sideMargin), middle, paint.Left, p.Ink)
+		if title := p.FitMiddle(r.heading, paint.Strong, width); title != nil {
+			taken := title.Width + p.Px(6)
+			p.Write(title, p.Px(sideMargin), middle, paint.Left, p.Ink)
+			p.Write(p.Fit(r.remark, paint.Small, width-taken), p.Px(sideMargin)+taken, middle+p.Px(1), paint.Left, p.Faint)
+		}
 	}
 	for _, key := range r.legend.placed {
-		key.Box = key.Box.Add(image.Pt(0, r.top))
-		if r.shows(key.Box) {
-			p.PaintKey(key, slices.Contains(r.legend.muted, key.Name))
+		if offset := image.Pt(0, r.top); r.shows(key.Box.Add(offset)) {
+			p.PaintKey(key, offset, r.look.hides(key.Name))
 		}
 	}
 	if box := p.frame.scaleBox(r); !box.Empty() && r.shows(box) {

@@ -68,16 +68,25 @@ func (f *Frame) placeMarkers() []placedMarker {
 	return placed
 }
 
-func (p *pass) paintMarkers() {
+// paintMarkerLines leaves out the headers of a strip's rows, whose words they would cross.
+func (p *pass) paintMarkerLines(placed []placedMarker, strip image.Rectangle, rows []*row) {
+	if len(rows) == 0 || len(placed) > maxMarkerLines {
+		return
+	}
+	if rows[0].header > 0 {
+		strip.Min.Y = min(max(rows[0].area.Min.Y, strip.Min.Y), strip.Max.Y)
+	}
+	for _, marker := range placed {
+		p.VLine(marker.x, strip.Min.Y, strip.Max.Y, paint.Translucent(p.Tone(marker.list.tone), 140))
+	}
+}
+
+func (p *pass) paintMarkers(placed []placedMarker) {
 	f := p.frame
-	placed := f.placeMarkers()
 	free := f.Axis.Left
 	for i, marker := range placed {
 		ink := p.Tone(marker.list.tone)
 		p.VLine(marker.x, f.markers.Min.Y+p.Px(2), f.markers.Max.Y, ink)
-		if len(placed) <= maxMarkerLines {
-			p.VLine(marker.x, f.Plot.Min.Y, f.Plot.Max.Y, paint.Translucent(ink, 140))
-		}
 		limit := f.Size.X
 		if i+1 < len(placed) {
 			limit = placed[i+1].x

@@ -22,13 +22,13 @@ type outline struct {
 	tone    model.Tone
 }
 
-func (o *overview) update(f *Frame) {
+func (o *overview) update(f *Frame) []outline {
 	if slices.Equal(o.parts, f.Scene.Parts) && o.axis == f.Whole {
-		return
+		return o.outlines
 	}
 	o.parts, o.axis, o.outlines = f.Scene.Parts, f.Whole, nil
 	for _, part := range o.parts {
-		own := outlineOf(part.Trace, f.Whole.edges(nil, part.Offset))
+		own := outlineOf(part.Trace, f.Whole.edges(part.Offset))
 		if f.Scene.Fleet == nil {
 			o.outlines = append(o.outlines, own)
 		} else {
@@ -38,6 +38,7 @@ func (o *overview) update(f *Frame) {
 	for _, outline := range o.outlines {
 		normalise(outline.heights)
 	}
+	return o.outlines
 }
 
 // merge keeps the highest of the outlines of one sort, since a fleet's would each be too thin to see.
@@ -69,11 +70,11 @@ func outlineOf(trace *model.Trace, edges []model.Time) outline {
 		case model.Pauses:
 			longest := make([]int, len(heights))
 			shape.Intervals.Columns(edges, longest)
-			lengths := spreadOf(shape.Intervals)
+			lengths := spreadOf(shape.Intervals, shape.Intervals.Len())
 			log, axis := lengths.flattened(), lengths.logAxis()
 			for x, i := range longest {
 				if i >= 0 && log {
-					heights[x] = float32(axis.fraction(float64(shape.Intervals.LengthAt(i))) + 0.01)
+					heights[x] = float32(axis.Fraction(float64(shape.Intervals.LengthAt(i))) + 0.01)
 				} else if i >= 0 {
 					heights[x] = float32(shape.Intervals.LengthAt(i) + 1)
 				}
@@ -101,9 +102,8 @@ func normalise(heights []float32) {
 	}
 }
 
-func (p *pass) paintOverview(hits []model.Time) {
+func (p *pass) paintOverview(outlines []outline, hits []model.Time) {
 	f := p.frame
-	p.overview.update(f)
 	area := f.Overview
 	p.Write(p.Fit("Overview", paint.Normal, area.Min.X-p.Px(sideMargin)), p.Px(sideMargin), (area.Min.Y+area.Max.Y)/2, paint.Left, p.Faint)
 	p.Round(area, p.Px(3), p.Panel)
@@ -115,8 +115,8 @@ func (p *pass) paintOverview(hits []model.Time) {
 	if shown.Dx() < area.Dx() {
 		p.Rect(shown, paint.Mix(p.Panel, p.Accent, 0.16))
 	}
-	each := float32(area.Dy()-p.Px(4)) / float32(len(p.overview.outlines))
-	for i, outline := range p.overview.outlines {
+	each := float32(area.Dy()-p.Px(4)) / float32(len(outlines))
+	for i, outline := range outlines {
 		bottom := float32(area.Min.Y+p.Px(3)) + each*float32(i+1)
 		runs := p.Runs(len(outline.heights))
 		for x, height := range outline.heights {

@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"cmp"
 	"image"
 	"slices"
 	"strings"
@@ -14,10 +15,10 @@ import (
 // and the rest stands on it.
 type pauses struct {
 	look
-	list  *model.Intervals
-	stops *model.Stops // nil unless the list is its own
-	// shown is list, or else what the legend leaves of it. Then a member's Ref is its index in list.
-	shown      *model.Intervals
+	list       *model.Intervals
+	stops      *model.Stops // nil unless the list is its own
+	shown      members
+	legend     []paint.Key
 	onlyBeyond bool // every kind is hidden, which leaves the parts beyond their pauses
 	hasBeyond  bool // some stop is longer than its pause
 	spread     spread
@@ -27,46 +28,31 @@ type pauses struct {
 func newPauses(shape model.Pauses, l look) pauses {
 	s := pauses{look: l, list: shape.Intervals, stops: shape.Stops, shown: shape.Intervals}
 	s.hasBeyond = s.stops != nil && s.stops.BeyondPauses()
-	if len(l.muted) > 0 {
-		hidden := l.hiddenKinds(s.list)
-		s.onlyBeyond = !slices.Contains(hidden, false)
-		s.shown = l.sieve.lists.get(s.list, l.muted, func() *model.Intervals { return s.sift(hidden) })
+	s.legend = l.kindKeys(s.list)
+	if len(l.muted) > 0 && s.list.Len() > 0 {
+		s.onlyBeyond = !slices.ContainsFunc(s.legend, func(key paint.Key) bool { return !l.hides(key.Name) })
+		s.shown = l.sieve.subsets.get(s.list, l, s.sift)
 	}
-	s.spread = l.sieve.spreads.get(s.shown, nil, func() spread { return spreadOf(s.shown) })
+	s.spread = l.sieve.spreads.get(s.shown, look{}, func() spread { return spreadOf(s.shown, s.list.Len()) })
 	s.log = s.spread.isLog(l.scale)
 	return s
 }
 
-func (s pauses) sift(hidden []bool) *model.Intervals {
-	shown := &model.Intervals{Kinds: s.list.Kinds}
-	hidesBeyond := s.hides(scenes.BeyondName)
-	for i, member := range s.list.In(model.Range{From: -model.Forever, To: model.Forever}) {
-		member.Ref = int64(i)
-		switch {
-		case s.onlyBeyond && !hidesBeyond && s.beyond(i) > 0:
-			member.To = member.From + s.beyond(i)
-		case hidden[member.Kind]:
-			continue
-		case hidesBeyond:
-			member.To -= s.beyond(i)
-		}
-		shown.Append(member)
+func (s pauses) sift() *subset {
+	switch {
+	case s.hides(scenes.BeyondName):
+		return newSubset(s.list, s.mask(s.list), func(i int) model.Time { return s.list.LengthAt(i) - s.beyond(i) })
+	case s.onlyBeyond:
+		none := make([]model.Time, len(s.list.Kinds))
+		return newSubset(s.list, none, func(i int) model.Time { return cmp.Or(s.beyond(i), -1) })
 	}
-	return shown
+	return newSubset(s.list, s.mask(s.list), nil)
 }
 
-// index finds a member of shown in list.
-func (s pauses) index(i int) int {
-	if s.shown == s.list {
-		return i
-	}
-	return int(s.shown.At(i).Ref)
-}
-
-func (pauses) size() sizing { return sizing{least: 56, ideal: 92, most: 280, gap: 12} }
+func (pauses) size() sizing { return sizing{least: 42, ideal: 92, most: 280, gap: 12} }
 
 func (s pauses) keys() []paint.Key {
-	keys := s.colours.KindKeys(s.list.Kinds)
+	keys := s.legend
 	hasPause := func(kind model.Kind) bool { return kind.Tone != scenes.BeyondTone }
 	if s.hasBeyond && slices.ContainsFunc(s.list.Kinds, hasPause) {
 		keys = append(keys, paint.Key{Name: scenes.BeyondName, Tone: scenes.BeyondTone})
@@ -117,21 +103,20 @@ func (s pauses) paint(p *pass, area image.Rectangle) {
 	if s.list.Len() == 0 {
 		p.prompt("There was no pause", area)
 	}
-	var fraction func(float64) float64
+	var axis paint.Axis
 	switch {
-	case s.log && s.shown.Len() > 0:
-		axis := s.spread.logAxis()
+	case s.log && s.spread.longest > 0:
+		axis = s.spread.logAxis()
 		p.paintLogAxis(area, axis)
-		fraction = axis.fraction
 	case tallest > 0:
-		fraction = p.paintValueAxis(area, model.UnitDuration, 0, float64(tallest)).Fraction
+		axis = p.paintValueAxis(area, model.UnitDuration, 0, float64(tallest))
 	default:
 		p.HLine(area.Min.X, area.Max.X, area.Max.Y, p.Grid)
 	}
-	height := func(length model.Time) int { return int(fraction(float64(length))*float64(area.Dy()) + 0.5) }
+	height := func(length model.Time) int { return area.Max.Y - axis.Y(float64(length), area) }
 	hidesBeyond := s.hides(scenes.BeyondName)
 	for from, to := range paint.Stretches(longest, -1) {
-		length, i := s.shown.LengthAt(longest[from]), s.index(longest[from])
+		length, i := s.shown.LengthAt(longest[from]), longest[from]
 		full := height(length)
 		bar := image.Rect(area.Min.X+from, area.Max.Y-max(full, p.Px(2)), area.Min.X+to, area.Max.Y)
 		beyond := 0
@@ -175,12 +160,20 @@ func (s pauses) paintBar(p *pass, bar image.Rectangle, beyond, i int) {
 	p.Write(label, bar.Min.X+p.Px(5), bar.Min.Y+p.Px(9), paint.Left, paint.InkOn(p.Tone(tone)))
 }
 
-// fitEither returns the full label if it fits, and otherwise as much as fits of the short one.
+// fitEither returns the full label if it fits, and otherwise what is worth reading of the short one.
 func (p *pass) fitEither(full, short string, width int) *paint.Label {
 	if label := p.Shape(full, paint.Small); label.Width <= width {
 		return label
 	}
-	return p.Fit(short, paint.Small, width)
+	return p.fitWorthReading(short, width)
+}
+
+// fitWorthReading returns nil in place of a stub, which says nothing and crowds the picture.
+func (p *pass) fitWorthReading(text string, width int) *paint.Label {
+	if width < p.Px(60) && p.Shape(text, paint.Small).Width > width {
+		return nil
+	}
+	return p.Fit(text, paint.Small, width)
 }
 
 func (s pauses) paintFailures(p *pass, y int) {
@@ -188,7 +181,7 @@ func (s pauses) paintFailures(p *pass, y int) {
 	for i := model.Search(starts, p.edges[0]); i < starts.Len() && starts.At(i) < p.edges[p.columns()]; {
 		x, _ := p.span(model.Range{From: starts.At(i), To: model.Forever})
 		p.Round(image.Rect(x-p.Px(2), y, x+p.Px(3), y+p.Px(5)), p.Px(3), p.Tone(model.ToneFailure))
-		i = model.Gallop(starts, i+1, p.axis.TimeAt(x+p.Px(3))-p.offset)
+		i = model.Gallop(starts, i+1, p.axis.TimeAt(x+p.Px(3))-p.row.Offset)
 	}
 }
 
@@ -197,11 +190,10 @@ func (s pauses) probe(q query) Hit {
 	if inspect == nil {
 		inspect = q.part.Trace.DescribePause
 	}
-	i, crowd := q.longest(s.shown)
+	i, crowd := q.longest(s.list, s.shown)
 	if i < 0 {
 		return Hit{}
 	}
-	i = s.index(i)
 	hit := q.intervalHit(s.list, i, inspect)
 	hit.Tip = append(hit.Tip, crowd...)
 	own := s.colours.OfKind(s.list.KindAt(i).Name)

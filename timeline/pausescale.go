@@ -17,20 +17,25 @@ type spread struct {
 	longest model.Time
 }
 
-func spreadOf(list *model.Intervals) spread {
-	const samples = 1021
-	n := list.Len()
-	if n == 0 {
+// spreadOf takes what shows of a list of n.
+func spreadOf(shown members, n int) spread {
+	samples := min(n, 1021)
+	var lengths []model.Time
+	for sample := range samples {
+		// The jitter keeps a regular pattern, such as one long pause in every ten, from falling in step.
+		i := sample*n/samples + sample*7919%(n/samples)
+		if shown.LengthAt(i) < 0 {
+			i = shown.Longest(sample*n/samples, (sample+1)*n/samples)
+		}
+		if i >= 0 {
+			lengths = append(lengths, shown.LengthAt(i))
+		}
+	}
+	if len(lengths) == 0 {
 		return spread{}
 	}
-	lengths := make([]model.Time, min(n, samples))
-	for i := range lengths {
-		// The jitter keeps a regular pattern, such as one long pause in every ten, from falling in step.
-		jitter := i * 7919 % (n / len(lengths))
-		lengths[i] = list.LengthAt(i*n/len(lengths) + jitter)
-	}
 	slices.Sort(lengths)
-	return spread{lengths[len(lengths)/20], lengths[len(lengths)*3/4], list.LengthAt(list.Longest(0, n))}
+	return spread{lengths[len(lengths)/20], lengths[len(lengths)*3/4], shown.LengthAt(shown.Longest(0, n))}
 }
 
 // flattened reports whether, on a linear scale, most bars would be only a few pixels tall.
@@ -42,24 +47,19 @@ func (s spread) isLog(chosen scenes.Scale) bool {
 }
 
 // logAxis runs from a power of ten under the short lengths to a round length above the longest.
-type logAxis struct{ low, high float64 }
-
-func (s spread) logAxis() logAxis {
+func (s spread) logAxis() paint.Axis {
 	high := paint.RoundStep(model.UnitCount, float64(max(s.longest, 10)))
 	least := max(float64(s.short)/2, high/1e6, 1)
-	return logAxis{math.Pow(10, math.Floor(math.Log10(min(least, high/10)))), high}
-}
-
-func (a logAxis) fraction(value float64) float64 {
-	return min(math.Log(max(value/a.low, 1))/math.Log(a.high/a.low), 1)
+	low := math.Pow(10, math.Floor(math.Log10(min(least, high/10))))
+	return paint.Axis{Unit: model.UnitDuration, Low: low, High: high, Log: true}
 }
 
 // paintLogAxis draws a line at each power of ten, and labels as many as have room.
-func (p *pass) paintLogAxis(area image.Rectangle, axis logAxis) {
+func (p *pass) paintLogAxis(area image.Rectangle, axis paint.Axis) {
 	free := math.MaxInt
-	for tick := axis.low; tick <= axis.high; tick *= 10 {
-		y := area.Max.Y - int(axis.fraction(tick)*float64(area.Dy()))
-		if !p.row.compact || tick == axis.low {
+	for tick := axis.Low; tick <= axis.High; tick *= 10 {
+		y := axis.Y(tick, area)
+		if !p.row.compact || tick == axis.Low {
 			p.HLine(area.Min.X, area.Max.X, y, p.Grid)
 		}
 		if y <= free && tick < float64(model.Forever) {

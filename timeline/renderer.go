@@ -3,7 +3,6 @@ package timeline
 import (
 	"cmp"
 	"image"
-	"math"
 	"slices"
 
 	"fermata/model"
@@ -27,26 +26,31 @@ type View struct {
 
 // Renderer paints frames. It owns scratch space and caches, so each goroutine needs its own. The zero value is ready.
 type Renderer struct {
-	edges    []model.Time
-	indexes  []int
-	extremes [][]model.Extremes[float64]
-	spans    []paint.Run
-	lanes    laneColumns
-	overview overview
-	sieve    sieve
+	scratch    [paint.Workers]scratch
+	laneShares [][]model.Shares
+	overview   overview
+	sieve      sieve
 }
 
-// pass is the painting of one frame.
+// scratch is one worker's.
+type scratch struct {
+	edges        []model.Time // of the columns, in the time of the row in hand
+	indexes      []int
+	extremes     [][]model.Extremes[float64]
+	spans        []paint.Run
+	shares, sums []model.Shares
+}
+
+// pass is the painting of one strip of a frame.
 type pass struct {
 	*paint.Canvas
-	*Renderer
+	*scratch
 	frame   *Frame
+	lanes   map[*model.Lane]*laneColumns
 	pointed Pointed
-	row     *row // in hand
 	axis    Axis
-	offset  model.Time // of the track in hand, whose own times are in edges
-	end     model.Time // of its trace, in those times
-	// labelled is how much of the gutter the track's axis labels have taken from its name.
+	row     *row // in hand
+	// labelled is how much of the gutter the row's axis labels have taken from its name.
 	labelled int
 }
 
@@ -58,56 +62,81 @@ func Measure(c *paint.Canvas, scene *scenes.Scene, view View, width int) image.P
 // Paint draws a scene over the whole of a canvas of the given size.
 func (r *Renderer) Paint(c *paint.Canvas, size image.Point, scene *scenes.Scene, view View) *Frame {
 	f := layOut(c, scene, view, size, &r.sieve)
-	p := &pass{Canvas: c, Renderer: r, frame: f, axis: f.Axis, pointed: view.Pointed}
-	ticks := f.ticks(c)
-	waitForLanes := r.lanes.query(f)
-	p.paintGround(f.scrolling, ticks)
-	waitForLanes()
-	p.offset, p.edges = 0, p.axis.edges(p.edges, 0)
-	p.paintRows(f.scrolling)
-	if pinned := image.Rect(f.Plot.Min.X, f.Plot.Min.Y, f.Plot.Max.X, f.scrolling.Min.Y); !pinned.Empty() {
-		p.paintGround(pinned, ticks)
-		p.paintRows(pinned)
-		c.HLine(0, size.X, pinned.Max.Y-c.Px(1), c.Wash(c.Faint, 0.6))
+	f.foresee(view.Pointed)
+	ticks, edges, markers := f.ticks(c), f.Axis.edges(0), f.placeMarkers()
+	lanes := r.shareLanes(f)
+	areas, rows := f.strips()
+	// What scrolls out of the plot strays into these two.
+	areas = append(areas, image.Rect(0, f.Plot.Max.Y, size.X, size.Y), image.Rect(0, 0, size.X, f.Plot.Min.Y))
+	c.Strips(areas, func(c *paint.Canvas, worker, i int) {
+		p := &pass{Canvas: c, scratch: &r.scratch[worker], frame: f, lanes: lanes, axis: f.Axis, pointed: view.Pointed}
+		c.Rect(areas[i], c.Background)
+		if i < len(rows) {
+			p.paintGround(areas[i], ticks)
+			p.paintRows(rows[i], edges)
+			p.paintMarkerLines(markers, areas[i], rows[i])
+		} else if i == len(areas)-1 {
+			caption := c.Fit(view.Caption, paint.Strong, size.X-2*c.Px(sideMargin))
+			c.Write(caption, c.Px(sideMargin), c.Px(captionHeight/2+4), paint.Left, c.Ink)
+			p.paintOverview(r.overview.update(f), view.Hits)
+			p.paintRuler(ticks)
+			p.labelGaps()
+			p.paintMarkers(markers)
+		}
+	})
+
+	p := &pass{Canvas: c, frame: f, pointed: view.Pointed}
+	if f.scrolling.Min.Y > f.Plot.Min.Y {
+		c.HLine(0, size.X, f.scrolling.Min.Y-c.Px(1), c.Wash(c.Faint, 0.6))
 	}
 	if len(f.rows) == 0 {
 		p.prompt(cmp.Or(f.prompt, "No tracks to show"), f.Plot)
 	}
-
-	// Scrolled tracks reach under these two, which is all the clipping there is.
-	c.Rect(image.Rect(0, 0, size.X, f.Plot.Min.Y), c.Background)
-	c.Rect(image.Rect(0, f.Plot.Max.Y, size.X, size.Y), c.Background)
-	c.Write(c.Fit(view.Caption, paint.Strong, size.X-2*c.Px(sideMargin)), c.Px(sideMargin), c.Px(captionHeight/2+4), paint.Left, c.Ink)
-	p.paintOverview(view.Hits)
-	p.paintRuler(ticks)
-	p.labelGaps()
-	p.paintMarkers()
 	p.paintScrollbar()
 	p.paintDrop()
 	return f
 }
 
+// strips divides the plot into areas that can be painted apart, each with its rows. It cuts where there is room
+// between two rows. The pinned rows come last, since the others scroll under them.
+func (f *Frame) strips() (areas []image.Rectangle, rows [][]*row) {
+	pinned := f.Plot
+	pinned.Max.Y = f.scrolling.Min.Y
+	for _, window := range []image.Rectangle{f.scrolling, pinned} {
+		areas = append(areas, image.Rect(0, window.Min.Y, f.Size.X, window.Max.Y))
+		rows = append(rows, nil)
+		for i := range f.rows {
+			r, last := &f.rows[i], len(areas)-1
+			if r.window != window || !r.visible() {
+				continue
+			}
+			cut := r.top + f.px(2) // below the lines under the row above
+			if len(rows[last]) > 0 && cut < min(r.area.Min.Y, window.Max.Y) {
+				areas[last].Max.Y = cut
+				areas = append(areas, image.Rect(0, cut, f.Size.X, window.Max.Y))
+				rows = append(rows, nil)
+				last++
+			}
+			rows[last] = append(rows[last], r)
+		}
+	}
+	return areas, rows
+}
+
 func (p *pass) paintGround(window image.Rectangle, ticks []tick) {
-	p.Rect(image.Rect(0, window.Min.Y, p.frame.Size.X, window.Max.Y), p.Background)
 	p.paintGaps(window)
 	for _, tick := range ticks {
 		p.VLine(tick.x, window.Min.Y, window.Max.Y, p.Grid)
 	}
 }
 
-// paintRows draws the rows of the pinned or of the scrolling part.
-func (p *pass) paintRows(window image.Rectangle) {
-	f := p.frame
-	for i := range f.rows {
-		row := &f.rows[i]
-		if row.window != window || !row.visible() {
-			continue
+func (p *pass) paintRows(rows []*row, edges []model.Time) {
+	for _, row := range rows {
+		p.row, p.labelled = row, 0
+		p.edges = resized(p.edges, len(edges))
+		for x, edge := range edges {
+			p.edges[x] = edge - row.Offset
 		}
-		if row.Offset != p.offset {
-			p.offset = row.Offset
-			p.edges = p.axis.edges(p.edges, row.Offset)
-		}
-		p.row, p.labelled, p.end = row, 0, f.Scene.EndOf(row.Track)
 		p.paintOdd(row)
 		p.paintPointed(row)
 		p.paintHeader(row)
@@ -175,16 +204,13 @@ func (p *pass) paintValueAxis(area image.Rectangle, unit model.Unit, low, high f
 	}
 	axis := paint.NewAxis(unit, low, high, min(max(area.Dy()/p.Px(10), 2), 10))
 	// The scale's fine steps waste little height. Labels go on coarser ones, or on its ends if there is no room for two.
-	step := paint.RoundStep(unit, (axis.High-axis.Low)*float64(p.Px(28))/float64(max(area.Dy(), 1)))
-	coarse := paint.Axis{Low: math.Ceil(axis.Low/step) * step, High: math.Floor(axis.High/step+1e-9) * step, Step: step}
-	ticks := []float64{axis.Low, axis.High}
-	if steps := (coarse.High - coarse.Low) / step; steps > 1.5 && steps < float64(area.Dy()) {
-		ticks = coarse.Ticks()
+	ticks := axis.Ticks(area.Dy() / p.Px(28))
+	if len(ticks) < 3 {
+		ticks = []float64{axis.Low, axis.High}
 	}
-	for i := range ticks {
-		y := area.Max.Y - int(axis.Fraction(ticks[i])*float64(area.Dy()))
-		p.HLine(area.Min.X, area.Max.X, y, p.Grid)
-		p.paintAxisLabel(area, y, axis.Label(ticks[i]))
+	for _, tick := range ticks {
+		p.HLine(area.Min.X, area.Max.X, axis.Y(tick, area), p.Grid)
+		p.paintAxisLabel(area, axis.Y(tick, area), axis.Label(tick))
 	}
 	return axis
 }
@@ -213,7 +239,7 @@ func (p *pass) paintScrollbar() {
 }
 
 // span is Axis.Span in the time of the track in hand.
-func (p *pass) span(r model.Range) (left, right int) { return p.axis.Span(r.Shift(p.offset)) }
+func (p *pass) span(r model.Range) (left, right int) { return p.axis.Span(r.Shift(p.row.Offset)) }
 
 func (p *pass) columns() int { return len(p.edges) - 1 }
 

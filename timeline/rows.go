@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"image"
 	"slices"
+	"strings"
 
 	"fermata/model"
+	"fermata/timeline/paint"
 	"fermata/timeline/scenes"
 )
 
@@ -17,6 +19,7 @@ type row struct {
 	folded  bool
 	pinned  bool
 	heading string
+	remark  string // in small type after the heading
 
 	// These are set on the row that stands for a whole trace of a fleet.
 	compact bool
@@ -24,6 +27,7 @@ type row struct {
 	odd     string  // how the trace stands out, if it does
 	ceiling float64 // of the scale that it shares
 
+	look    look
 	painter painter
 	size    sizing
 	height  float64 // that the user has set, or zero
@@ -208,25 +212,25 @@ func weight(shape model.Band, r model.Range) (sum float64) {
 func (f *Frame) addRows(visible model.Range, cache *sieve) {
 	colours := f.Scene.Colours()
 	rows := arrangeRows(f.Scene, visible)
+	marks := make([][]model.Mark, len(rows))
+	paint.Parallel(len(rows), func(_, i int) {
+		rows[i].Shape, marks[i] = inView(rows[i].Shape, visible.Shift(-rows[i].Offset))
+	})
+	markColours := colours // one set for all rows, so that a phase and its workers agree
 	f.rows = rows[:0]
-	for _, r := range rows {
+	for i, r := range rows {
 		a := f.Scene.Arrangement(r.Part)
-		r.legend.ID = legendID(r.Track)
 		if r.compact { // they all go by the first trace's choices, so as to stay comparable
 			a = f.Scene.Arrangement(0)
 		}
-		r.legend.muted = a.Muted[r.legend.ID]
-		look := look{colours: colours, muted: r.legend.muted, scale: a.Scale, sieve: cache}
-		r.painter = newPainter(r.Track, visible.Shift(-r.Offset), look)
-		if b, is := r.painter.(band); is {
-			colours = b.colours // so that the next lane's marks agree with these
-		}
+		own := visible.Shift(-r.Offset)
+		markColours = markColours.WithMarks(namedMarks(marks[i], own))
+		r.legend.ID = legendID(r.Track)
+		r.look = look{colours, markColours, own, a.Muted[r.legend.ID], a.Scale, cache}
+		r.painter = newPainter(r.Shape, marks[i], r.look)
 		if c, is := r.painter.(closeup); is && len(c.Rows) == 0 {
 			f.prompt = c.Prompt
 			continue
-		}
-		if c, is := r.painter.(closeup); is {
-			colours = c.colours // so that a phase and its workers agree
 		}
 		r.chooseSize(a)
 		last := len(f.rows) - 1
@@ -236,13 +240,10 @@ func (f *Frame) addRows(visible model.Range, cache *sieve) {
 			r.opens, r.group = false, nil
 		}
 		if r.opens && !r.folded {
-			r.heading = r.Group
-		}
-		if r.heading != "" && r.Optional {
-			r.heading += " (busiest in view)"
-		}
-		if r.heading != "" && r.Caveat != "" {
-			r.heading += " · " + r.Caveat
+			r.heading, r.remark = r.Group, r.Caveat
+			if r.Optional {
+				r.remark = strings.TrimSuffix("busiest in view · "+r.Caveat, " · ")
+			}
 		}
 		f.rows = append(f.rows, r)
 	}

@@ -1,129 +1,116 @@
 package timeline
 
 import (
-	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"fermata/model"
+	"fermata/timeline/paint"
 	"fermata/timeline/scenes"
 )
 
-// sieve keeps, from one frame to the next, what takes a pass over a track's data: the data without the entries that
-// its legend hides, and the spread of its lengths. Indexed copies keep a frame exact and as quick as any other.
+// sieve keeps, from one frame to the next, what takes a pass over a track's data: the entries of its legend, an index
+// of what that legend leaves, and the spread of its lengths. Any goroutine may use it.
 type sieve struct {
-	lists   kept[*model.Intervals, *model.Intervals]
-	stacks  kept[*model.Series, *model.Stack]
-	spreads kept[*model.Intervals, spread]
+	keys    kept[*model.Intervals, []paint.Key]
+	masks   kept[*model.Kind, []model.Time]
+	subsets kept[*model.Intervals, *subset]
+	stacks  kept[*model.Series, []*model.Series]
+	spreads kept[members, spread]
 }
 
 // kept is a cache that forgets what a frame has not used.
-type kept[Source comparable, Result any] struct{ now, before map[keptKey[Source]]Result }
+type kept[Source comparable, Result any] struct {
+	mutex       sync.Mutex
+	now, before map[keptKey[Source]]func() Result
+}
 
 type keptKey[Source comparable] struct {
-	source Source
-	muted  string
+	source  Source
+	colours *scenes.Colours
+	muted   string
 }
 
-func (k *kept[Source, Result]) get(source Source, muted []string, build func() Result) Result {
-	key := keptKey[Source]{source, strings.Join(muted, "\x00")}
-	result, known := k.now[key]
-	if !known {
-		result, known = k.before[key]
+// get builds a result once, even if several ask for it together.
+func (k *kept[Source, Result]) get(source Source, l look, build func() Result) Result {
+	key := keptKey[Source]{source, l.colours, strings.Join(l.muted, "\x00")}
+	k.mutex.Lock()
+	result := k.now[key]
+	if result == nil {
+		result = k.before[key]
 	}
-	if !known {
-		result = build()
+	if result == nil {
+		result = sync.OnceValue(build)
 	}
 	k.now[key] = result
-	return result
+	k.mutex.Unlock()
+	return result()
 }
 
-func (k *kept[Source, Result]) turn() { k.before, k.now = k.now, map[keptKey[Source]]Result{} }
+func (k *kept[Source, Result]) turn() {
+	k.mutex.Lock()
+	defer k.mutex.Unlock()
+	k.before, k.now = k.now, map[keptKey[Source]]func() Result{}
+}
 
 // turn starts a frame.
 func (s *sieve) turn() {
-	s.lists.turn()
+	s.keys.turn()
+	s.masks.turn()
+	s.subsets.turn()
 	s.stacks.turn()
 	s.spreads.turn()
 }
 
-// hiddenKinds tells for each of a list's kinds whether its entry is hidden.
-func (l look) hiddenKinds(list *model.Intervals) []bool {
-	hidden := make([]bool, len(list.Kinds))
-	for i, kind := range list.Kinds {
-		other := l.colours.OfKind(kind.Name) == model.ToneOthers
-		hidden[i] = l.hides(kind.Name) || other && l.hides(scenes.OtherKinds)
+// foresee starts the passes that a click or a double click on the entry under the pointer would need, so that its
+// frame finds them done.
+func (f *Frame) foresee(pointed Pointed) {
+	i := f.indexOf(pointed.Part, pointed.ID)
+	if pointed.Control != LegendEntry || i < 0 {
+		return
 	}
-	return hidden
+	r := &f.rows[i]
+	a := scenes.Arrangement{Muted: map[string][]string{r.legend.ID: r.look.muted}}
+	for _, next := range []scenes.Arrangement{
+		a.ToggleEntry(r.legend.Legend, pointed.Entry), a.Isolate(r.legend.Legend, pointed.Entry),
+	} {
+		l := r.look
+		l.muted = next.Muted[r.legend.ID]
+		go newPainter(r.Shape, nil, l)
+	}
 }
 
-// sifted returns lists without their hidden kinds.
-func (l look) sifted(lists []*model.Intervals) []*model.Intervals {
-	if len(l.muted) == 0 {
-		return lists
+func (l look) kindKeys(lists ...*model.Intervals) []paint.Key {
+	if len(lists) == 0 {
+		return nil
 	}
-	lists = slices.Clone(lists)
-	for i, list := range lists {
-		lists[i] = l.sieve.lists.get(list, l.muted, func() *model.Intervals {
-			shown, hidden := &model.Intervals{Kinds: list.Kinds}, l.hiddenKinds(list)
-			for _, member := range list.In(model.Range{From: -model.Forever, To: model.Forever}) {
-				if !hidden[member.Kind] {
-					shown.Append(member)
-				}
+	keys := l.sieve.keys.get(lists[0], look{colours: l.colours}, func() []paint.Key { return l.colours.KindKeys(lists) })
+	return slices.Clip(keys)
+}
+
+// mask has -1 for each of a list's kinds whose entry is hidden, and 0 for the others.
+func (l look) mask(list *model.Intervals) []model.Time {
+	return l.sieve.masks.get(&list.Kinds[len(list.Kinds)-1], l, func() []model.Time {
+		mask := make([]model.Time, len(list.Kinds))
+		var hiddenTones [model.Tones]bool // each entry has its own
+		for _, name := range l.muted {
+			tone := l.colours.OfKind(name)
+			hiddenTones[tone] = hiddenTones[tone] || tone != model.ToneOthers || name == scenes.OtherKinds
+		}
+		for i, kind := range list.Kinds {
+			if hiddenTones[l.colours.OfKind(kind.Name)] {
+				mask[i] = -1
 			}
-			return shown
-		})
-	}
-	return lists
+		}
+		return mask
+	})
 }
 
-// shownLayers returns a chart's layers without the hidden ones. Stacked layers settle into the gaps.
-func (l look) shownLayers(layers []model.Layer) []model.Layer {
-	var shown []model.Layer
-	gap := false
-	for _, layer := range layers {
-		isStacked := layer.Style == model.Stacked
-		if l.hides(layer.Name) {
-			gap = gap || isStacked
-			continue
-		}
-		if isStacked && gap {
-			stack := l.sieve.stacks.get(layer.Series, l.muted, func() *model.Stack { return l.restack(layers, layer.Series) })
-			layer.Series = stack.Top(0, layer.Series.Linear)
-		}
-		shown = append(shown, layer)
+// shown returns a list without its hidden kinds.
+func (l look) shown(list *model.Intervals) members {
+	if len(l.muted) == 0 || list.Len() == 0 {
+		return list
 	}
-	return shown
-}
-
-// restack gives the top edge of a stacked layer once the hidden layers below it are taken out.
-func (l look) restack(layers []model.Layer, top *model.Series) *model.Stack {
-	layers = layers[:slices.IndexFunc(layers, func(layer model.Layer) bool { return layer.Series == top })]
-	stack := &model.Stack{}
-	for i := range top.Len() {
-		at, value := top.Sample(i)
-		floor := 0.0
-		for _, layer := range layers {
-			edge := valueOf(layer.Series, i, at)
-			if layer.Style != model.Stacked || math.IsNaN(edge) {
-				continue
-			}
-			if l.hides(layer.Name) {
-				value -= edge - floor
-			}
-			floor = edge
-		}
-		stack.Append(at, value)
-	}
-	return stack
-}
-
-// valueOf reads a series at an instant, by its sample i if that is there: one instant may have two samples.
-func valueOf(series *model.Series, i int, at model.Time) float64 {
-	if i < series.Len() {
-		if own, value := series.Sample(i); own == at {
-			return value
-		}
-	}
-	return series.At(at)
+	return l.sieve.subsets.get(list, l, func() *subset { return newSubset(list, l.mask(list), nil) })
 }

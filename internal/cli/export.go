@@ -185,6 +185,7 @@ func (o *exportOptions) figure(ctx context.Context, l *loaded, cursor *model.Tim
 	subjects := make([]figure.Subject, len(l.scene.Parts))
 	for i, part := range l.scene.Parts {
 		subjects[i] = subjectOf(compare.Side{Trace: part.Trace, Range: part.Own(l.within)}, part.Trace.Name)
+		subjects[i].Colours = l.scene.Colours()
 		if cursor != nil {
 			subjects[i].At = *cursor - part.Offset
 		}

@@ -46,7 +46,7 @@ func chart(h *model.HeapProfile, end model.Time) model.Chart {
 		layers = append(layers, model.Layer{Name: h.Bands[band].Name, Tone: model.Category(i)})
 	}
 	if len(h.Bands) > Charted {
-		layers = append(layers, model.Layer{Name: OthersName, Tone: model.ToneMuted})
+		layers = append(layers, model.Layer{Name: OthersName, Tone: model.ToneOthers})
 	}
 	var stack model.Stack
 	values := make([]float64, len(largest)+1)

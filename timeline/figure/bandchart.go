@@ -14,7 +14,7 @@ import (
 type bandPlot struct {
 	*Bands
 	plot  image.Rectangle
-	up    scale
+	up    paint.Axis
 	times []model.Time
 	tops  [][]float64 // the y of each layer at each edge of a column
 }
@@ -35,11 +35,11 @@ func (f *Bands) Paint(c *paint.Canvas, area image.Rectangle) Prober {
 	p := &bandPlot{Bands: f, up: f.scaleUp(), times: f.listing.Times[f.listing.From:f.listing.To]}
 	p.plot = room
 	p.plot.Max.Y -= c.Px(axisHeight)
-	p.plot.Min.X += p.up.gutter(c, p.plot.Dy())
+	p.plot.Min.X += p.up.Gutter(c, p.plot.Dy())
 	if p.plot.Empty() {
 		return noHit
 	}
-	p.up.paintUp(c, p.plot)
+	p.up.PaintUp(c, p.plot)
 	p.paintTimes(c, room)
 	p.layOut()
 	if f.chart == lineChart {
@@ -71,23 +71,17 @@ func (f *Bands) paintLegend(c *paint.Canvas, room image.Rectangle) image.Rectang
 	for i, layer := range f.layers {
 		keys[i] = paint.Key{Name: layer.name, Tone: layer.tone}
 	}
-	line := image.Rect(room.Min.X, 0, room.Max.X, c.Px(paint.LegendLine))
-	placed := c.PlaceKeys(keys, line)
-	height := placed[len(placed)-1].Box.Max.Y
-	if height > room.Dy()-c.Px(2*axisHeight) {
-		return room // the chart itself would have no room
-	}
-	room.Max.Y -= height
+	placed, bottom := placeLegend(c, keys, room)
 	for _, key := range placed {
-		key.Box = key.Box.Add(image.Pt(0, room.Max.Y))
-		c.PaintKey(key, false)
+		c.PaintKey(key, image.Pt(0, room.Max.Y-bottom), false)
 	}
+	room.Max.Y -= bottom - room.Min.Y
 	return room
 }
 
-func (f *Bands) scaleUp() scale {
+func (f *Bands) scaleUp() paint.Axis {
 	if f.chart == normalisedChart {
-		return scale{unit: model.UnitShare, high: 1}
+		return paint.Axis{Unit: model.UnitShare, High: 1}
 	}
 	high := slices.Max(f.totals)
 	if f.chart == lineChart {
@@ -96,7 +90,7 @@ func (f *Bands) scaleUp() scale {
 			high = max(high, slices.Max(layer.sizes))
 		}
 	}
-	return scale{unit: model.UnitBytes, high: max(1.04*high, 8)}
+	return paint.Axis{Unit: model.UnitBytes, High: max(1.04*high, 8)}
 }
 
 func (p *bandPlot) length() model.Time { return p.times[len(p.times)-1] - p.times[0] }
@@ -112,12 +106,12 @@ func (p *bandPlot) paintTimes(c *paint.Canvas, room image.Rectangle) {
 		row.put(c, format.Format(model.Instant(p.times[0])), (p.plot.Min.X+p.plot.Max.X)/2, c.Faint)
 		return
 	}
-	across := scale{low: float64(p.times[0]), high: float64(p.times[0] + p.length())}
+	across := paint.Axis{Low: float64(p.times[0]), High: float64(p.times[0] + p.length())}
 	steps := max(p.plot.Dx()/c.Px(80), 1)
 	step := max(model.Time(paint.RoundStep(model.UnitDuration, float64(p.length())/float64(steps))), 1)
 	at := format.NextRound(p.times[0], step)
 	for ; steps >= 0 && at <= p.times[0]+p.length(); steps-- {
-		x := across.x(float64(at), p.plot)
+		x := across.X(float64(at), p.plot)
 		c.VLine(x, p.plot.Max.Y, p.plot.Max.Y+c.Px(4), c.Border)
 		row.put(c, format.Label(at, step), x, c.Faint)
 		at += step
@@ -158,7 +152,7 @@ func (p *bandPlot) layOut() {
 			default:
 				top = between(layer.sizes)
 			}
-			p.tops[i][edge] = float64(p.plot.Max.Y) - top/p.up.high*float64(p.plot.Dy())
+			p.tops[i][edge] = float64(p.plot.Max.Y) - top/p.up.High*float64(p.plot.Dy())
 		}
 	}
 }
@@ -261,7 +255,7 @@ func (p *bandPlot) probe(at image.Point) Hit {
 		model.Share(size, heap).String() + " of all " + model.Bytes(heap).String(),
 	}}
 	hit.Set = map[string]string{PickKey: layer.name}
-	if layer.tone == model.ToneMuted || layer.picked {
+	if layer.tone == model.ToneOthers || layer.picked {
 		hit.Set[PickKey] = ""
 	}
 	return hit

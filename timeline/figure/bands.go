@@ -31,7 +31,7 @@ const (
 	stackedChart    = "stacked"
 	normalisedChart = "normalised"
 	lineChart       = "lines"
-	mostLayers      = model.Categories + model.Spares
+	mostLayers      = model.Categories + model.DistinctSpares
 )
 
 // Ranks gives the values of RankKey, by the column of the table that each goes by.
@@ -144,12 +144,16 @@ func (f *Bands) ranked(rank string) []bands.Row {
 
 func (f *Bands) addLayers(charted, others []int, picked map[string]bool) {
 	l := f.listing
-	tones := bandTones(l.HeapProfile, charted)
+	colours := f.subject.colours()
+	for place, band := range bands.Largest(l.HeapProfile) { // as on the timeline
+		colours.Claim(l.Bands[band].Name, model.Category(place))
+	}
 	f.totals = f.sumOf(slices.Concat(charted, others))
 	rest := slices.Clone(f.totals)
-	for i, band := range charted {
+	for _, band := range charted {
 		name := l.Bands[band].Name
-		layer := bandLayer{name: name, tone: tones[i], picked: picked[name], sizes: f.sumOf([]int{band})}
+		tone := colours.Claim(name, model.Spare(band%model.DistinctSpares))
+		layer := bandLayer{name: name, tone: tone, picked: picked[name], sizes: f.sumOf([]int{band})}
 		for census, size := range layer.sizes {
 			rest[census] -= size
 		}
@@ -157,7 +161,7 @@ func (f *Bands) addLayers(charted, others []int, picked map[string]bool) {
 	}
 	// A line for all the rest would flatten those that were asked for.
 	if len(others) > 0 && f.chart != lineChart {
-		f.layers = append(f.layers, bandLayer{name: bands.OthersName, tone: model.ToneMuted, sizes: rest})
+		f.layers = append(f.layers, bandLayer{name: bands.OthersName, tone: model.ToneOthers, sizes: rest})
 	}
 }
 
@@ -186,36 +190,12 @@ func (f *Bands) sumOf(chosen []int) []float64 {
 	return sums
 }
 
-// bandTones gives the largest bands the colours that they have on the timeline. Each of the others has a favourite
-// among the remaining colours, so that it seldom changes with its company.
-func bandTones(h *model.HeapProfile, charted []int) []model.Tone {
-	const free = mostLayers - bands.Charted
-	largest := bands.Largest(h)
-	tones := make([]model.Tone, len(charted))
-	for i, band := range charted {
-		if place := slices.Index(largest, band); place >= 0 {
-			tones[i] = model.Category(place)
-		}
-	}
-	for i, band := range charted {
-		for try := 0; tones[i] == model.ToneMuted; try++ {
-			tone := model.Category(0) + model.Tone(bands.Charted+(band+try)%free)
-			if try >= free {
-				tone = model.Category(try - free)
-			}
-			if !slices.Contains(tones, tone) {
-				tones[i] = tone
-			}
-		}
-	}
-	return tones
-}
-
 // Table lists the bands that pass the filter, hidden or not.
 func (f *Bands) Table() *model.Table { return f.listing.Table(f.by) }
 
-// Tone returns a band's colour, which is ToneMuted if it is among the others, and whether it is shown at all.
+// Tone returns a band's colour, which is ToneOthers if it is among the others, and whether it is shown at all.
 func (f *Bands) Tone(name string) (tone model.Tone, shown bool) {
+	tone = model.ToneOthers
 	for _, layer := range f.layers {
 		if layer.name == name {
 			tone = layer.tone

@@ -66,10 +66,35 @@ func wantApart(t *testing.T, keys map[string]model.Tone) {
 
 func TestAnyTwoTonesCanBeToldApart(t *testing.T) {
 	tones := map[string]model.Tone{}
-	for tone := range model.Tones {
+	for tone := range int(model.Spare(model.DistinctSpares)) {
 		tones["tone "+model.Count(tone).String()] = model.Tone(tone)
 	}
 	wantApart(t, tones)
+	for _, palette := range []*paint.Palette{paint.Light(), paint.Dark()} {
+		for a := range model.Tone(model.Tones) {
+			for b := range a {
+				if got := distance(palette.Tone(a), palette.Tone(b)); got < leastDistance*2/3 {
+					t.Errorf("in %s, tones %d and %d are %.1f apart, want %d", palette.Name, a, b, got, leastDistance*2/3)
+				}
+			}
+		}
+	}
+}
+
+func TestAFigureHasTheColoursOfATimelineOfSeveralTraces(t *testing.T) {
+	other := pausesAt(100, model.Range{From: 5, To: 9})
+	other.Pauses.Kinds[0].Tone = model.ToneYoung
+	gc := collectorTrace(100, model.Millisecond)
+	scene, err := scenes.Build(t.Context(), scenes.Spec{Inputs: []scenes.Input{{Trace: other}, {Trace: gc}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	subject := Subject{Trace: gc, Range: model.Everything(), Colours: scene.Colours()}
+	for _, c := range built(t, viewNamed("histogram"), subject).(*histogram).sides[0].categories {
+		if want := scene.Colours().OfKind(c.name); c.tone != want || c.tone == model.ToneYoung {
+			t.Errorf("%s: got tone %d, want %d, and not the one that the other trace took", c.name, c.tone, want)
+		}
+	}
 }
 
 func TestColoursOfRecordedTraces(t *testing.T) {

@@ -21,6 +21,16 @@ type Subject struct {
 	Other *Subject          // a second run or range to lay over the first, for comparison; a view may ignore it
 	Label string            // its name in a legend, when there is an Other
 	Clock scenes.Clock      // by which its instants are told
+	// Colours are those of the timeline that it is shown with. Nil stands for those of its trace alone.
+	Colours *scenes.Colours
+}
+
+// colours returns a copy, in which the figure can claim more.
+func (s Subject) colours() *scenes.Colours {
+	if s.Colours == nil {
+		return scenes.ColoursOf(s.Trace)
+	}
+	return s.Colours.Clone()
 }
 
 func (s Subject) timeFormat() scenes.TimeFormat {
@@ -32,7 +42,9 @@ func (s Subject) sides() []Subject {
 	if s.Other == nil {
 		return []Subject{s}
 	}
-	return []Subject{s, *s.Other}
+	other := *s.Other
+	other.Colours = s.Colours
+	return []Subject{s, other}
 }
 
 // Choice is a setting that a figure offers. The window makes a control of it.

@@ -161,7 +161,7 @@ func TestHistogramZoomsFromItsAxis(t *testing.T) {
 	trace := collectorTrace(1000, model.Millisecond)
 	picture, probe := painted(t, viewNamed("histogram"), whole(trace, nil))
 	h := built(t, viewNamed("histogram"), whole(trace, probe(labelled(t, picture, "500 µs")).Set)).(*histogram)
-	if h.lengths.low > 4e5 || h.lengths.high < 6e5 || h.lengths.high > 5e6 {
+	if h.lengths.Low > 4e5 || h.lengths.High < 6e5 || h.lengths.High > 5e6 {
 		t.Errorf("zoomed to %v", h.lengths)
 	}
 }

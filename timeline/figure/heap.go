@@ -9,7 +9,7 @@ import (
 
 	"fermata/model"
 	"fermata/model/heapmap"
-	heapview "fermata/timeline/figure/heapmap"
+	"fermata/timeline/figure/heapview"
 	"fermata/timeline/paint"
 )
 
@@ -81,7 +81,7 @@ func (s *settings) chooseStream(subject Subject) (*heapview.Stream, error) {
 	}
 	usual := max(slices.Index(streams, heap.Space(space, last).Default), 0)
 	stream := streams[s.pickIndex("stream", "Show", usual, names...)]
-	return heapview.NewStream(heap, space, stream, subject.timeFormat()), s.err
+	return heapview.NewStream(heap, space, stream, subject.timeFormat(), subject.colours()), s.err
 }
 
 func streamNames(heap *heapmap.Map, space int) (names []string) {

@@ -13,12 +13,12 @@ import (
 )
 
 // maxColours is how many categories a histogram or an oscilloscope tells apart.
-const maxColours = 8
+const maxColours = 16
 
 // histogram counts intervals by length. Bin 0 and the last bin gather what lies outside the zoom, so nothing is lost.
 type histogram struct {
 	settings
-	lengths   scale
+	lengths   paint.Axis
 	logCounts bool
 	edges     []model.Time // bin b holds the lengths from edges[b-1] up to edges[b]
 	sides     []histogramSide
@@ -103,7 +103,7 @@ func (h *histogram) cut(shown model.Range, log bool, bins int) {
 			h.edges = append(h.edges, edge)
 		}
 	}
-	h.lengths = scale{model.UnitDuration, float64(h.edges[0]), float64(h.edges[len(h.edges)-1]), log}
+	h.lengths = paint.Axis{Unit: model.UnitDuration, Low: float64(h.edges[0]), High: float64(h.edges[len(h.edges)-1]), Log: log}
 }
 
 func roundDigits(value float64, digits int) float64 {
@@ -195,7 +195,7 @@ func countAndShare(count, whole int) string {
 
 // zoomHit closes in on a place along the axis.
 func (h *histogram) zoomHit(fraction float64) Hit {
-	from, to := h.lengths.value(max(fraction-1.0/6, 0)), h.lengths.value(min(fraction+1.0/6, 1))
+	from, to := h.lengths.Value(max(fraction-1.0/6, 0)), h.lengths.Value(min(fraction+1.0/6, 1))
 	step := paint.RoundStep(model.UnitDuration, min((to-from)/10, max(from, to/1e3)))
 	from, to = math.Floor(from/step)*step, math.Ceil(to/step)*step
 	zoom := model.FormatDuration(model.Time(from)) + ".." + model.FormatDuration(model.Time(to))

@@ -22,8 +22,8 @@ func (h *histogram) Paint(c *paint.Canvas, area image.Rectangle) Prober {
 	markRows := min(len(h.sides), room.Dy()/c.Px(50))
 	plot := image.Rect(room.Min.X, room.Min.Y+c.Px(2)+c.Px(16)*markRows, room.Max.X, room.Max.Y-c.Px(axisHeight))
 	heights := h.heightScale(c, plot.Dy())
-	plot.Min.X += heights.gutter(c, plot.Dy())
-	heights.paintUp(c, plot)
+	plot.Min.X += heights.Gutter(c, plot.Dy())
+	heights.PaintUp(c, plot)
 
 	slots, inner := h.slots(c, plot)
 	row := axisRow(c, room, plot)
@@ -33,7 +33,7 @@ func (h *histogram) Paint(c *paint.Canvas, area image.Rectangle) Prober {
 	if last := slots[len(slots)-1]; !last.Empty() {
 		row.put(c, "more", (last.Min.X+last.Max.X)/2, c.Faint)
 	}
-	h.lengths.paintAcross(c, inner, row)
+	paintAxisAcross(c, h.lengths, inner, row)
 	for bin, slot := range slots {
 		if !slot.Empty() {
 			h.paintBin(c, bin, slot, heights)
@@ -75,22 +75,22 @@ func (h *histogram) paintHeading(c *paint.Canvas, area image.Rectangle) image.Re
 }
 
 // heightScale is in counts, or in shares when two subjects, which may differ in size, are compared.
-func (h *histogram) heightScale(c *paint.Canvas, height int) scale {
-	s := scale{unit: model.UnitCount, low: 1, log: h.logCounts}
+func (h *histogram) heightScale(c *paint.Canvas, height int) paint.Axis {
+	s := paint.Axis{Unit: model.UnitCount, Low: 1, Log: h.logCounts}
 	for _, side := range h.sides {
 		for bin := range side.counts {
-			s.high = max(s.high, h.weight(side, side.total(bin)))
+			s.High = max(s.High, h.weight(side, side.total(bin)))
 		}
-		s.low = min(s.low, h.weight(side, 1))
+		s.Low = min(s.Low, h.weight(side, 1))
 	}
 	if len(h.sides) > 1 {
-		s.unit = model.UnitShare
+		s.Unit = model.UnitShare
 	}
-	if s.log {
-		s.low, s.high = s.low/2, max(s.high*1.2, s.low*10)
+	if s.Log {
+		s.Low, s.High = s.Low/2, max(s.High*1.2, s.Low*10)
 		return s
 	}
-	s.low, s.high = 0, paint.NewAxis(s.unit, 0, s.high, s.stepsUp(c, height)).High
+	s.Low, s.High = 0, paint.NewAxis(s.Unit, 0, s.High, c.StepsUp(height)).High
 	return s
 }
 
@@ -117,19 +117,19 @@ func (h *histogram) slots(c *paint.Canvas, plot image.Rectangle) (slots []image.
 		inner.Max.X -= c.Px(46)
 	}
 	for bin := 1; bin < len(h.edges); bin++ {
-		left := h.lengths.x(float64(h.edges[bin-1]), inner)
-		slots[bin] = image.Rect(left, plot.Min.Y, max(h.lengths.x(float64(h.edges[bin]), inner), left+1), plot.Max.Y)
+		left := h.lengths.X(float64(h.edges[bin-1]), inner)
+		slots[bin] = image.Rect(left, plot.Min.Y, max(h.lengths.X(float64(h.edges[bin]), inner), left+1), plot.Max.Y)
 	}
 	return slots, inner
 }
 
 // paintBin draws one bin. Whatever it holds at all is tall enough to be seen.
-func (h *histogram) paintBin(c *paint.Canvas, bin int, slot image.Rectangle, heights scale) {
+func (h *histogram) paintBin(c *paint.Canvas, bin int, slot image.Rectangle, heights paint.Axis) {
 	if slot.Dx() >= c.Px(4) {
 		slot.Min.X += c.Px(1)
 	}
 	bar := func(side histogramSide, count int) image.Rectangle {
-		height := max(int(math.Round(heights.fraction(h.weight(side, count))*float64(slot.Dy()))), c.Px(3))
+		height := max(int(math.Round(heights.Fraction(h.weight(side, count))*float64(slot.Dy()))), c.Px(3))
 		return image.Rect(slot.Min.X, slot.Max.Y-height*min(count, 1), slot.Max.X, slot.Max.Y)
 	}
 	side := h.sides[0]
@@ -189,7 +189,7 @@ func (h *histogram) paintPercentiles(
 		{"p90", "90% are no longer than", t.stats.P90, 10},
 		{"p99.9", "99.9% are no longer than", t.stats.P999, 1000},
 	} {
-		x := h.lengths.x(float64(mark.length), inner)
+		x := h.lengths.X(float64(mark.length), inner)
 		for _, outer := range []int{0, len(h.edges)} {
 			if h.bounds(outer).Contains(mark.length) {
 				x = (slots[outer].Min.X + slots[outer].Max.X) / 2

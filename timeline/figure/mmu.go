@@ -16,7 +16,7 @@ import (
 // mmuFigure plots minimum mutator utilisation against the length of the window. Every point on it is exact.
 type mmuFigure struct {
 	settings
-	windows scale
+	windows paint.Axis
 	curves  []mmuCurve
 }
 
@@ -27,7 +27,7 @@ type mmuCurve struct {
 }
 
 func buildMMU(ctx context.Context, subject Subject) (Figure, error) {
-	f := &mmuFigure{settings: settings{set: subject.Set}, windows: scale{model.UnitDuration, math.Inf(1), 0, true}}
+	f := &mmuFigure{settings: settings{set: subject.Set}, windows: paint.Axis{Unit: model.UnitDuration, Low: math.Inf(1), High: 0, Log: true}}
 	populations, err := f.populations(ctx, subject, "mmu", true)
 	if err != nil {
 		return nil, err
@@ -39,8 +39,8 @@ func buildMMU(ctx context.Context, subject Subject) (Figure, error) {
 			curve.longest = p.list.LengthAt(p.list.Longest(p.first, p.end))
 		}
 		low := float64(min(cmp.Or(curve.longest, length/100)/2, length/10))
-		f.windows.low = min(f.windows.low, math.Pow(10, math.Floor(math.Log10(max(low, 1)))))
-		f.windows.high = max(f.windows.high, float64(length), 10*f.windows.low)
+		f.windows.Low = min(f.windows.Low, math.Pow(10, math.Floor(math.Log10(max(low, 1)))))
+		f.windows.High = max(f.windows.High, float64(length), 10*f.windows.Low)
 		f.curves = append(f.curves, curve)
 	}
 	for i := range f.curves {
@@ -49,7 +49,7 @@ func buildMMU(ctx context.Context, subject Subject) (Figure, error) {
 		if curve.name != stopsList {
 			stopped.Stops = model.StopsOf(curve.list)
 		}
-		curve.points, err = analysis.MMU(ctx, &stopped, curve.within, curve.windows(model.Time(f.windows.low)))
+		curve.points, err = analysis.MMU(ctx, &stopped, curve.within, curve.windows(model.Time(f.windows.Low)))
 		if err != nil {
 			return nil, err
 		}
@@ -97,9 +97,9 @@ func (f *mmuFigure) Paint(c *paint.Canvas, area image.Rectangle) Prober {
 		return noHit
 	}
 	room := f.paintHeading(c, area)
-	shares := scale{unit: model.UnitShare, high: 1}
+	shares := paint.Axis{Unit: model.UnitShare, High: 1}
 	plot := image.Rect(room.Min.X, room.Min.Y+c.Px(8), room.Max.X, room.Max.Y-c.Px(axisHeight))
-	plot.Min.X += shares.gutter(c, plot.Dy())
+	plot.Min.X += shares.Gutter(c, plot.Dy())
 	y := func(share float64) float64 { return float64(plot.Max.Y) - share*float64(plot.Dy()) }
 
 	heights := make([][]float64, len(f.curves))
@@ -115,8 +115,8 @@ func (f *mmuFigure) Paint(c *paint.Canvas, area image.Rectangle) Prober {
 		}
 		c.Columns(plot.Min.X, runs, c.Wash(c.Tone(f.tone(0)), 0.13))
 	}
-	shares.paintUp(c, plot)
-	f.windows.paintAcross(c, plot, axisRow(c, room, plot))
+	shares.PaintUp(c, plot)
+	paintAxisAcross(c, f.windows, plot, axisRow(c, room, plot))
 	c.HLine(plot.Min.X, plot.Max.X, plot.Max.Y, c.Border)
 	for i := range f.curves {
 		paintCurve(c, plot.Min.X, heights[i], c.Tone(f.tone(i)))
@@ -129,7 +129,7 @@ func (f *mmuFigure) Paint(c *paint.Canvas, area image.Rectangle) Prober {
 		if !at.In(reach) {
 			return Hit{}
 		}
-		return f.hit(f.windows.value(float64(at.X-plot.Min.X) / float64(plot.Dx())))
+		return f.hit(f.windows.Value(float64(at.X-plot.Min.X) / float64(plot.Dx())))
 	}
 }
 
@@ -162,7 +162,7 @@ func (f *mmuFigure) paintHeading(c *paint.Canvas, area image.Rectangle) image.Re
 func (f *mmuFigure) heights(curve *mmuCurve, columns int, y func(float64) float64) []float64 {
 	heights := make([]float64, columns+1)
 	for x := range heights {
-		window := f.windows.value(float64(x)/float64(columns)) * (1 - 1e-12)
+		window := f.windows.Value(float64(x)/float64(columns)) * (1 - 1e-12)
 		switch i := curve.from(window); i {
 		case len(curve.points):
 			heights[x] = math.NaN()
@@ -188,7 +188,7 @@ func (f *mmuFigure) paintReadings(c *paint.Canvas, plot image.Rectangle, y func(
 		} else if i < len(curve.points)-1 && math.Abs(exponent-math.Round(exponent)) > 1e-9 || point.Utilisation == 0 {
 			continue
 		}
-		at := image.Pt(f.windows.x(float64(point.Window), plot), int(math.Round(y(point.Utilisation))))
+		at := image.Pt(f.windows.X(float64(point.Window), plot), int(math.Round(y(point.Utilisation))))
 		label := c.Shape(text, paint.Small)
 		// The curve mostly rises, so there is room above it on the left and below it on the right.
 		x, middle := at.X-c.Px(5)-label.Width, at.Y-c.Px(10)
@@ -196,7 +196,7 @@ func (f *mmuFigure) paintReadings(c *paint.Canvas, plot image.Rectangle, y func(
 			x, middle = min(at.X+c.Px(5), plot.Max.X-label.Width-c.Px(2)), at.Y+c.Px(13)
 		}
 		if x > plot.Min.X && x+label.Width+c.Px(8) < left && middle < plot.Max.Y {
-			paintDot(c, at, c.Px(3), c.Tone(f.tone(0)))
+			c.Dot(at, c.Px(3), c.Tone(f.tone(0)))
 			c.Write(label, x, middle, paint.Left, c.Ink)
 			left = x
 		}

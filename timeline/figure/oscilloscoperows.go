@@ -5,8 +5,7 @@ import (
 	"image/color"
 	"math"
 	"math/bits"
-	"runtime"
-	"sync"
+	"slices"
 
 	"fermata/model"
 	"fermata/model/analysis"
@@ -45,7 +44,7 @@ func (s *scope) paint(c *paint.Canvas, area image.Rectangle, prefix string) Prob
 	w.plot.Max.X = w.plot.Min.X + w.cells*w.cell
 
 	c.Rect(w.plot, c.Panel)
-	scale{unit: model.UnitDuration, high: s.period}.paintAcross(c, w.plot, axisRow(c, room, w.plot))
+	paintAxisAcross(c, paint.Axis{Unit: model.UnitDuration, High: s.period}, w.plot, axisRow(c, room, w.plot))
 	w.paintRows(c)
 	w.paintRowTimes(c)
 	w.paintMarkers(c)
@@ -146,32 +145,26 @@ type look uint8
 // shade works out the cells of each lane of each row, on all cores. Smaller categories lie over larger ones.
 func (w *scopeLayout) shade() []look {
 	looks := make([]look, w.rows*w.lanes*w.cells)
-	workers := runtime.GOMAXPROCS(0)
-	var done sync.WaitGroup
-	for worker := range workers {
-		done.Go(func() {
-			var steps [maxColours][]int64
-			for i := range w.categories {
-				steps[i] = make([]int64, w.cells+2)
-			}
-			for row := worker; row < w.rows; row += workers {
-				w.countRow(row, &steps)
-				for i := range w.categories {
-					lane := looks[(row*w.lanes+i%w.lanes)*w.cells:][:w.cells]
-					touched := int64(0)
-					perStrip := 1 / w.fold
-					for x := range lane {
-						touched += steps[i][x]
-						if touched > 0 {
-							lane[x] = look(i<<4 + 1 + min(int(math.Sqrt(float64(touched)*perStrip)*(scopeShades-1)), scopeShades-1))
-						}
-					}
-					clear(steps[i])
+	var scratch [paint.Workers][maxColours][]int64
+	paint.Parallel(w.rows, func(worker, row int) {
+		steps := &scratch[worker]
+		for i := range w.categories {
+			steps[i] = slices.Grow(steps[i][:0], w.cells+2)[:w.cells+2]
+		}
+		w.countRow(row, steps)
+		for i := range w.categories {
+			lane := looks[(row*w.lanes+i%w.lanes)*w.cells:][:w.cells]
+			touched := int64(0)
+			perStrip := 1 / w.fold
+			for x := range lane {
+				touched += steps[i][x]
+				if touched > 0 {
+					lane[x] = look(i<<4 + 1 + min(int(math.Sqrt(float64(touched)*perStrip)*(scopeShades-1)), scopeShades-1))
 				}
 			}
-		})
-	}
-	done.Wait()
+			clear(steps[i])
+		}
+	})
 	return looks
 }
 
@@ -240,7 +233,7 @@ func (w *scopeLayout) paintMarkers(c *paint.Canvas) {
 			c.Rect(image.Rect(left-c.Px(3), y-c.Px(8), left+label.Width+c.Px(3), y+c.Px(8)), paint.Translucent(c.Panel, 0xa8))
 			c.Write(label, left, y, paint.Left, c.Tone(model.ToneMarker))
 		}
-		paintDot(c, image.Pt(x, y), c.Px(3), c.Tone(model.ToneMarker))
+		c.Dot(image.Pt(x, y), c.Px(3), c.Tone(model.ToneMarker))
 		above = y
 	}
 }

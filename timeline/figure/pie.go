@@ -95,7 +95,7 @@ func (p *pie) wedges(limit int) (wedges []wedge) {
 		w.to = turn
 		wedges, shown = append(wedges, w), append(shown, w.category)
 	}
-	separateTones(shown)
+	settleTones(p.colours.Clone(), shown)
 	for i := range wedges {
 		wedges[i].tone = shown[i].tone
 	}
@@ -168,7 +168,7 @@ func (p *pie) paintRing(c *paint.Canvas, centre image.Point, radius int, wedges 
 		paintWedge(c, centre, radius, w.from, w.to, min(parting, (w.to-w.from)*float64(radius)/2), c.Tone(w.tone))
 	}
 	hole := int(pieHoleSize * float64(radius))
-	paintDot(c, centre, hole, c.Background)
+	c.Dot(centre, hole, c.Background)
 	for _, w := range wedges {
 		label := c.Shape(strconv.Itoa(int(math.Round(100*p.size(w.category)/p.size(p.gathered(0)))))+"%", paint.Style{Size: 12, Bold: true})
 		middle := float64(radius+hole) / 2

@@ -14,6 +14,7 @@ const (
 	leastWidth, leastHeight = 220, 84
 	sideMargin              = 14
 	axisHeight              = 22
+	leastPlot               = 60 // that a legend leaves
 )
 
 func noHit(image.Point) Hit { return Hit{} }
@@ -34,7 +35,7 @@ func paintMessage(c *paint.Canvas, area image.Rectangle, text string) {
 }
 
 // paintHeading writes a title, a note and a legend across the top of an area, and returns the room that is left
-// within the margins. A legend that does not fit beside the note goes below it, or in a low area takes its place.
+// within the margins. A legend that does not fit beside the note takes its place in a low area, or goes below it.
 func paintHeading(c *paint.Canvas, area image.Rectangle, title, note string, keys []paint.Key) image.Rectangle {
 	roomy, line := area.Dy() >= c.Px(260), c.Px(paint.LegendLine)
 	room := image.Rect(area.Min.X+c.Px(sideMargin), area.Min.Y+c.Px(4), area.Max.X-c.Px(sideMargin), area.Max.Y)
@@ -46,27 +47,46 @@ func paintHeading(c *paint.Canvas, area image.Rectangle, title, note string, key
 		c.Write(label, x, y, paint.Left, c.Ink)
 		x += label.Width + c.Px(12)
 	}
-	legend := image.Rect(room.Max.X, room.Min.Y, room.Max.X, room.Min.Y+line)
-	for _, key := range keys {
-		legend.Min.X -= min(c.Shape(key.Name, paint.Small).Width, c.Px(220)) + c.Px(31)
-	}
-	noteEnd := room.Max.X
+	noteEnd, noted := room.Max.X, x+c.Shape(note, paint.Small).Width+c.Px(16)
+	beside := image.Rect(x, room.Min.Y, room.Max.X, room.Min.Y+line)
+	placed, shift := c.PlaceKeys(keys, beside), 0
+	room.Min.Y += line
 	if len(keys) > 0 {
-		legend.Min.X += c.Px(16)
-		if roomy && legend.Min.X < x+c.Shape(note, paint.Small).Width+c.Px(16) {
-			legend = image.Rect(room.Min.X, legend.Max.Y, room.Max.X, legend.Max.Y+c.LegendHeight(keys, room.Dx(), 2))
-		} else {
-			legend.Min.X = min(max(legend.Min.X, x), room.Max.X)
-			noteEnd = legend.Min.X - c.Px(16)
+		last := placed[len(placed)-1].Box
+		shift = room.Max.X - last.Max.X
+		noteEnd = x + shift - c.Px(16)
+		if last.Min.Y > beside.Min.Y || shift < 0 || roomy && x+shift < noted {
+			shift, noteEnd = 0, room.Max.X
+			placed, room.Min.Y = placeLegend(c, keys, room)
 		}
-		c.Legend(keys, legend)
+	}
+	for _, key := range placed {
+		c.PaintKey(key, image.Pt(shift, 0), false)
 	}
 	c.Write(c.Fit(note, paint.Small, noteEnd-x), x, y+c.Px(1), paint.Left, c.Faint)
-	room.Min.Y = legend.Max.Y + c.Px(2)
+	room.Min.Y += c.Px(2)
 	if roomy {
 		room.Min.Y += c.Px(8)
 	}
 	return room
+}
+
+// placeLegend lays keys out from the top of a room. If they would leave a plot too little of it, the last that fits
+// says how many more there are.
+func placeLegend(c *paint.Canvas, keys []paint.Key, room image.Rectangle) (placed []paint.PlacedKey, bottom int) {
+	line := image.Rect(room.Min.X, room.Min.Y, room.Max.X, room.Min.Y+c.Px(paint.LegendLine))
+	for shown := len(keys); shown >= 0; shown-- {
+		fewer := slices.Clone(keys[:shown])
+		if shown < len(keys) {
+			fewer = append(fewer, paint.Key{Name: "more", Mark: paint.NoMark, Count: len(keys) - shown})
+		}
+		placed = c.PlaceKeys(fewer, line)
+		bottom = placed[len(placed)-1].Box.Max.Y
+		if room.Max.Y-bottom >= c.Px(leastPlot) {
+			return placed, bottom
+		}
+	}
+	return nil, room.Min.Y
 }
 
 // labelRow places labels along a line. Each is left out if it would touch one placed before.
@@ -115,6 +135,16 @@ func paintCurve(c *paint.Canvas, x int, heights []float64, ink color.NRGBA) {
 	c.Columns(x, runs, ink)
 }
 
-func paintDot(c *paint.Canvas, at image.Point, radius int, ink color.NRGBA) {
-	c.Round(image.Rectangle{at, at}.Inset(-radius), radius, ink)
+// paintAxisAcross draws an axis's grid over a plot, and its labels in a row below.
+func paintAxisAcross(c *paint.Canvas, axis paint.Axis, plot image.Rectangle, row *labelRow) {
+	for _, tick := range axis.Ticks(plot.Dx() / c.Px(76)) {
+		x := axis.X(tick, plot)
+		c.VLine(x, plot.Min.Y, plot.Max.Y, c.Grid)
+		c.VLine(x, plot.Max.Y, plot.Max.Y+c.Px(4), c.Border)
+		row.put(c, axis.Label(tick), x, c.Faint)
+	}
+}
+
+func axisRow(c *paint.Canvas, room, plot image.Rectangle) *labelRow {
+	return &labelRow{left: room.Min.X, right: room.Max.X + c.Px(sideMargin-6), y: plot.Max.Y + c.Px(13)}
 }

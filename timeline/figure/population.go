@@ -25,17 +25,18 @@ type population struct {
 	within     model.Range
 	first, end int
 	clock      scenes.TimeFormat
+	colours    *scenes.Colours // shared with the other side, so that a name has one colour in both
 
 	categories []category // the largest total first
 	categoryOf []int32    // by kind
 }
 
 type category struct {
-	name   string
-	tone   model.Tone
-	count  int
-	total  model.Time
-	others bool // it gathers several small ones
+	name    string
+	tone    model.Tone
+	count   int
+	total   model.Time
+	gathers int // how many small ones it stands for, if several
 }
 
 // chooseList offers the choice of intervals: the trace's presets for a view, then its own lists. With single set, it
@@ -119,11 +120,14 @@ func (s *settings) populations(ctx context.Context, subject Subject, view string
 		return nil, err
 	}
 	var all []*population
+	colours := subject.colours()
 	for _, side := range subject.sides() {
 		p, err := newPopulation(ctx, side, view, name)
 		if err != nil {
 			return nil, err
 		}
+		colours.ClaimKinds(p.list)
+		p.colours = colours
 		all = append(all, p)
 	}
 	return all, nil
@@ -166,12 +170,10 @@ func (p *population) classify(byCause bool, limit int) {
 		}
 		i += len(kinds)
 	}
-	colours := scenes.ColoursOf(p.trace, p.list)
 	var order []int
 	for g := range groups {
-		groups[g].tone = colours.OfKind(keys[g].Name)
-		if byCause { // causes have no tones of their own
-			groups[g].tone = model.Category(g)
+		if byCause && g < scenes.NamedKinds { // causes have no tones of their own
+			p.colours.Claim(keys[g].Name, model.Category(g))
 		}
 		groups[g].name = keys[g].Name
 		if groups[g].count > 0 {
@@ -192,36 +194,30 @@ func (p *population) classify(byCause bool, limit int) {
 	for kind, g := range groupOf {
 		p.categoryOf[kind] = places[g]
 	}
-	separateTones(p.categories)
+	settleTones(p.colours, p.categories[:min(len(p.categories), maxColours)])
 }
 
 func merged(a, b category) category {
-	return category{"Others", model.ToneOthers, a.count + b.count, min(a.total+b.total, model.Forever), true}
+	gathers := 1
+	if a.count > 0 {
+		gathers += max(a.gathers, 1)
+	}
+	return category{"Others", model.ToneOthers, a.count + b.count, min(a.total+b.total, model.Forever), gathers}
 }
 
-// separateTones moves each category whose tone a larger one has taken to a free one, while there are any.
-func separateTones(categories []category) {
-	var wanted, taken [model.Tones]bool
-	for _, c := range categories {
-		wanted[c.tone] = true
-	}
-	spare := 0
-	for i := range categories {
-		c := &categories[i]
-		for taken[c.tone] && !c.others && spare < model.Categories {
-			spare++
-			if !wanted[model.Category(spare)] {
-				c.tone = model.Category(spare)
-			}
+// settleTones gives categories the tones of their names. A name that has none yet gets a free one.
+func settleTones(colours *scenes.Colours, categories []category) {
+	for i, c := range categories {
+		if c.gathers == 0 {
+			categories[i].tone = colours.Claim(c.name, model.Category(i))
 		}
-		taken[c.tone] = true
 	}
 }
 
 func (p *population) keys() []paint.Key {
 	keys := make([]paint.Key, len(p.categories))
 	for i, c := range p.categories {
-		keys[i] = paint.Key{Name: c.name, Tone: c.tone}
+		keys[i] = paint.Key{Name: c.name, Tone: c.tone, Count: c.gathers}
 	}
 	return keys
 }

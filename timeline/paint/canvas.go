@@ -1,6 +1,7 @@
 package paint
 
 import (
+	"cmp"
 	"image"
 	"image/color"
 	"math"
@@ -16,7 +17,9 @@ type Canvas struct {
 
 	Fonts Fonts
 
-	runs []Run
+	parent  *Canvas // whose fonts a helper uses
+	helpers [Workers]*Canvas
+	runs    []Run
 }
 
 // Style is a size in layout units, and a weight.
@@ -47,23 +50,30 @@ func (c *Canvas) Px(units float64) int { return max(int(math.Round(units*c.Scale
 
 // Shape prepares text for measuring and drawing.
 func (c *Canvas) Shape(text string, style Style) *Label {
-	return c.Fonts.Shape(text, c.Px(style.Size), style.Bold)
+	return cmp.Or(c.parent, c).Fonts.Shape(text, c.Px(style.Size), style.Bold)
 }
 
 // Fit is Shape within a width, with an ellipsis if need be. It returns nil if nothing useful fits.
 func (c *Canvas) Fit(text string, style Style, width int) *Label {
-	return c.Fonts.Fit(c.Shape(text, style), width)
+	return c.shorten(text, style, width, func(runes []rune, keep int) string { return string(runes[:keep]) + "…" })
 }
 
 // FitMiddle is Fit for names, which often differ only at their ends: it leaves out the middle.
 func (c *Canvas) FitMiddle(text string, style Style, width int) *Label {
+	return c.shorten(text, style, width, func(runes []rune, keep int) string {
+		return string(runes[:keep/2]) + "…" + string(runes[len(runes)-(keep+1)/2:])
+	})
+}
+
+func (c *Canvas) shorten(text string, style Style, width int, cut func(runes []rune, keep int) string) *Label {
 	label := c.Shape(text, style)
 	if label.Width <= width {
 		return label
 	}
 	runes := []rune(label.Text)
-	for keep := len(runes) * max(width, 0) / max(label.Width, 1); keep >= 4; keep-- {
-		short := c.Shape(string(runes[:keep/2])+"…"+string(runes[len(runes)-(keep+1)/2:]), style)
+	keep := min(len(runes)*max(width, 0)/max(label.Width, 1)+1, len(runes)-1) // letters differ in width, so start high
+	for ; keep >= 4; keep-- {
+		short := c.Shape(cut(runes, keep), style)
 		if short.Width <= width {
 			return short
 		}
@@ -116,4 +126,9 @@ func (c *Canvas) Round(r image.Rectangle, radius int, ink color.NRGBA) {
 	c.Columns(r.Min.X, runs, ink)
 	slices.Reverse(runs)
 	c.Columns(r.Max.X-radius, runs, ink)
+}
+
+// Dot fills a circle.
+func (c *Canvas) Dot(at image.Point, radius int, ink color.NRGBA) {
+	c.Round(image.Rectangle{at, at}.Inset(-radius), radius, ink)
 }

@@ -20,26 +20,25 @@ import (
 )
 
 const (
-	// The cache of labels is bounded by their text, since a glyph takes over 100 bytes and a live status never repeats.
+	// The cache of labels is bounded by their text, since a live status never repeats.
 	maxCachedText = 32 << 10
 	maxLabelBytes = 600 // no label is wider than a screen, and shaping 64 KiB would cost frames
 )
 
 // Label is a line of text that has been shaped.
 type Label struct {
-	Text   string // printable
-	Size   int    // in pixels
-	Bold   bool
-	Width  int
-	Glyphs []Glyph // from left to right
+	Text    string // printable
+	Size    int    // in pixels
+	Bold    bool
+	Width   int
+	Glyphs  []Glyph // from left to right
+	advance float32 // Width before it is rounded
 }
 
 // Glyph is one glyph of a label, placed from the start of the baseline.
 type Glyph struct {
-	Face   *font.Face
-	ID     font.GID
-	X, Y   float32
-	shaped shaping.Glyph
+	*glyphShape
+	X, Y float32
 }
 
 // Embedded reports whether the glyph comes from the program's own fonts, and not from the system's.
@@ -68,17 +67,19 @@ func parseFont(data []byte) *font.Font {
 // WarmFonts parses the embedded fonts, so that a caller can overlap that with loading a trace.
 func WarmFonts() { regularFont(); boldFont() }
 
-// Fonts shapes and remembers labels. The zero value is ready; it belongs to one goroutine at a time.
+// Fonts shapes and remembers labels. The zero value is ready, and any goroutine may use it.
 type Fonts struct {
 	// EmbeddedOnly leaves room for characters that the embedded font lacks, for a picture whose viewer will draw them.
 	EmbeddedOnly bool
 
+	mutex                  sync.Mutex
 	regular, bold, current *font.Face
 	system                 map[*font.Font]*font.Face
 	segmenter              shaping.Segmenter
 	shaper                 shaping.HarfbuzzShaper
-	labels                 map[labelKey]*Label
-	cachedText             int // bytes in labels
+	shapes                 map[glyphKey]*glyphShape
+	labels, older          map[labelKey]*Label // what is not used again while labels fills up is forgotten
+	cachedText             int                 // bytes in labels
 }
 
 // ResolveFace prefers the embedded font. The system's are only indexed once a character needs them.
@@ -126,31 +127,76 @@ func (l *fontLibrary) having(r rune) *font.Font {
 
 // Shape lays out any text from a trace on one line.
 func (f *Fonts) Shape(text string, size int, bold bool) *Label {
-	key := labelKey{text, size, bold}
-	if label := f.labels[key]; label != nil {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	return f.label(labelKey{text, size, bold})
+}
+
+func (f *Fonts) label(key labelKey) *Label {
+	label := f.labels[key]
+	if label != nil {
 		return label
 	}
+	label = f.older[key]
+	if label == nil {
+		label = f.join(model.Printable(key.text[:min(len(key.text), maxLabelBytes)]), key.size, key.bold)
+	}
 	if f.labels == nil || f.cachedText > maxCachedText {
-		f.labels, f.cachedText = map[labelKey]*Label{}, 0
+		f.older, f.labels, f.cachedText = f.labels, map[labelKey]*Label{}, 0
 	}
-	if f.regular == nil {
-		f.regular, f.bold = font.NewFace(regularFont()), font.NewFace(boldFont())
-		f.shaper.SetFontCacheSize(8)
-	}
-	f.current = f.regular
-	if bold {
-		f.current = f.bold
-	}
-	label := &Label{Text: model.Printable(text[:min(len(text), maxLabelBytes)]), Size: size, Bold: bold}
-	f.place(label)
-	f.labels[key], f.cachedText = label, f.cachedText+len(label.Text)+1
+	f.labels[key] = label
+	f.cachedText += len(label.Text) + 1
 	return label
+}
+
+// join makes a label of its words and digits. Shaping is slow, and most labels of a frame are new, but their words
+// are not.
+func (f *Fonts) join(text string, size int, bold bool) *Label {
+	label := &Label{Text: text, Size: size, Bold: bold, Glyphs: make([]Glyph, 0, len(text))}
+	if firstWord(text) == text {
+		f.place(label)
+		text = ""
+	}
+	for text != "" {
+		word := f.label(labelKey{firstWord(text), size, bold})
+		for _, glyph := range word.Glyphs {
+			glyph.X += label.advance
+			label.Glyphs = append(label.Glyphs, glyph)
+		}
+		label.advance += word.advance
+		text = text[len(firstWord(text)):]
+	}
+	label.Width = int(math.Ceil(float64(label.advance)))
+	return label
+}
+
+// firstWord ends before or after a space or a digit, except beside a script that may join up or run from the right.
+func firstWord(text string) string {
+	const firstMark = 0x300 // all below it is Latin
+	stands := func(r rune) bool { return r == ' ' || '0' <= r && r <= '9' }
+	isPlain := func(r rune) bool { return r < firstMark || r == '…' }
+	var last rune
+	for i, r := range text {
+		if i > 0 && isPlain(last) && isPlain(r) && (stands(last) || stands(r) || r == '…') {
+			return text[:i]
+		}
+		last = r
+	}
+	return text
 }
 
 func (f *Fonts) place(label *Label) {
 	runes := []rune(label.Text)
 	if len(runes) == 0 {
 		return
+	}
+	if f.regular == nil {
+		f.regular, f.bold = font.NewFace(regularFont()), font.NewFace(boldFont())
+		f.shaper.SetFontCacheSize(8)
+	}
+	f.current = f.regular
+	if label.Bold {
+		f.current = f.bold
 	}
 	runs := f.segmenter.Split(shaping.Input{Text: runes, RunEnd: len(runes), Size: fixed.I(label.Size)}, f)
 	for i := 0; i < len(runs); i++ { // neighbouring right-to-left runs are read from the right
@@ -160,39 +206,14 @@ func (f *Fonts) place(label *Label) {
 		}
 		slices.Reverse(runs[first:i])
 	}
-	var pen float32
 	for _, run := range runs {
-		shaped := f.shaper.Shape(run).Glyphs
-		label.Glyphs = slices.Grow(label.Glyphs, len(shaped))
-		for _, g := range shaped {
+		for _, g := range f.shaper.Shape(run).Glyphs {
 			if g.GlyphID == 0 && f.EmbeddedOnly && uniseg.StringWidth(string(runes[g.ClusterIndex])) > 1 {
 				g.XAdvance = fixed.I(label.Size)
 			}
-			label.Glyphs = append(label.Glyphs, Glyph{run.Face, g.GlyphID, pen + float32(g.XOffset)/64, -float32(g.YOffset) / 64, g})
-			pen += float32(g.XAdvance) / 64
+			shape := f.shapeOf(glyphKey{run.Face, g.GlyphID, label.Size}, g)
+			label.Glyphs = append(label.Glyphs, Glyph{shape, label.advance + float32(g.XOffset)/64, -float32(g.YOffset) / 64})
+			label.advance += float32(g.XAdvance) / 64
 		}
 	}
-	label.Width = int(math.Ceil(float64(pen)))
-}
-
-// Fit shortens a label to a width with an ellipsis, between whole characters. It returns nil if nothing useful fits.
-func (f *Fonts) Fit(label *Label, width int) *Label {
-	if label.Width <= width {
-		return label
-	}
-	runes, keep := []rune(label.Text), 0
-	room := float32(width - f.Shape("…", label.Size, label.Bold).Width)
-	for _, glyph := range label.Glyphs {
-		room -= float32(glyph.shaped.XAdvance) / 64
-		if room < 0 {
-			break
-		}
-		keep++
-	}
-	for keep = min(keep, len(runes)-1); keep >= 3; keep-- {
-		if short := f.Shape(string(runes[:keep])+"…", label.Size, label.Bold); short.Width <= width {
-			return short
-		}
-	}
-	return nil
 }

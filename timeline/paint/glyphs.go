@@ -3,6 +3,7 @@ package paint
 import (
 	"image"
 	"image/color"
+	"sync"
 
 	"github.com/go-text/render"
 	"github.com/go-text/typesetting/font"
@@ -10,13 +11,19 @@ import (
 	"golang.org/x/image/math/fixed"
 )
 
-const maxCachedGlyphs = 8192
+const maxCachedGlyphs = 2048
 
 type glyphKey struct {
-	face    *font.Face
-	id      font.GID
-	size    int
-	quarter int // of a pixel, to the right: whole-pixel spacing looks uneven at chart sizes
+	Face *font.Face
+	ID   font.GID
+	size int
+}
+
+// glyphShape is a glyph of a face at a size. It is drawn once for each quarter of a pixel at which it starts, since
+// whole-pixel spacing looks uneven at chart sizes.
+type glyphShape struct {
+	glyphKey
+	pictures [4]func() glyphPicture
 }
 
 type glyphPicture struct {
@@ -25,26 +32,33 @@ type glyphPicture struct {
 	coloured bool        // an emoji; other glyphs are masks
 }
 
-// glyphCache draws each glyph once, into an image of its own size, since the rasteriser's cost goes by its target.
-type glyphCache map[glyphKey]glyphPicture
+func (f *Fonts) shapeOf(key glyphKey, shaped shaping.Glyph) *glyphShape {
+	if shape := f.shapes[key]; shape != nil {
+		return shape
+	}
+	if f.shapes == nil || len(f.shapes) > maxCachedGlyphs {
+		f.shapes = map[glyphKey]*glyphShape{}
+	}
+	shape := &glyphShape{glyphKey: key}
+	for quarter := range shape.pictures {
+		shape.pictures[quarter] = sync.OnceValue(func() glyphPicture { return f.draw(key, shaped, quarter) })
+	}
+	f.shapes[key] = shape
+	return shape
+}
 
-func (cache *glyphCache) picture(key glyphKey, glyph Glyph) glyphPicture {
-	if picture, cached := (*cache)[key]; cached {
-		return picture
-	}
-	if *cache == nil || len(*cache) > maxCachedGlyphs {
-		*cache = glyphCache{}
-	}
-	shaped := glyph.shaped
-	shaped.XOffset = fixed.Int26_6(16 * key.quarter)
+// draw gives a glyph an image of its own size, since the rasteriser's cost goes by its target.
+func (f *Fonts) draw(key glyphKey, shaped shaping.Glyph, quarter int) glyphPicture {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	shaped.XOffset = fixed.Int26_6(16 * quarter)
 	shaped.YOffset = 0
 	box := image.Rect(shaped.XBearing.Floor(), -shaped.YBearing.Ceil(),
 		(shaped.XBearing + shaped.Width).Ceil(), -(shaped.YBearing + shaped.Height).Floor()).Inset(-1)
-	_, isOutline := key.face.GlyphData(key.id).(font.GlyphOutline)
+	_, isOutline := key.Face.GlyphData(key.ID).(font.GlyphOutline)
 	picture := glyphPicture{image.NewRGBA(image.Rectangle{Max: box.Size()}), box.Min, !isOutline}
 	renderer := render.Renderer{FontSize: float32(key.size), Color: color.White}
-	run := shaping.Output{Face: key.face, Size: fixed.I(key.size), Glyphs: []shaping.Glyph{shaped}}
+	run := shaping.Output{Face: key.Face, Size: fixed.I(key.size), Glyphs: []shaping.Glyph{shaped}}
 	renderer.DrawShapedRunAt(run, picture.image, -box.Min.X, -box.Min.Y)
-	(*cache)[key] = picture
 	return picture
 }

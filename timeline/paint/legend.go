@@ -9,9 +9,10 @@ import (
 
 // Key is one entry of a legend.
 type Key struct {
-	Name string
-	Tone model.Tone
-	Mark KeyMark
+	Name  string
+	Tone  model.Tone
+	Mark  KeyMark
+	Count int // of the things that it gathers, if it stands for several
 }
 
 // KeyMark is the shape of a key's sample.
@@ -22,45 +23,11 @@ const (
 	Swatch KeyMark = iota
 	Stroke
 	Dot
+	NoMark
 )
 
 // LegendLine is the height of a line of a legend, in layout units.
 const LegendLine = 20
-
-// flow places keys from left to right in at most the given number of lines, and returns how many it used.
-func (c *Canvas) flow(keys []Key, width, lines int, place func(key Key, label *Label, x, line int)) int {
-	x, line := 0, 0
-	for _, key := range keys {
-		label := c.Fit(key.Name, Small, min(c.Px(220), width-c.Px(15)))
-		if label == nil {
-			continue
-		}
-		if x+c.Px(15)+label.Width > width {
-			x, line = 0, line+1
-			if line == lines {
-				return lines
-			}
-		}
-		place(key, label, x, line)
-		x += c.Px(15+16) + label.Width
-	}
-	return line + 1
-}
-
-// LegendHeight returns the pixels that the keys need at a width, in at most the given number of lines.
-func (c *Canvas) LegendHeight(keys []Key, width, lines int) int {
-	return c.flow(keys, width, lines, func(Key, *Label, int, int) {}) * c.Px(LegendLine)
-}
-
-// Legend draws as many keys as fit in the area.
-func (c *Canvas) Legend(keys []Key, area image.Rectangle) {
-	height := c.Px(LegendLine)
-	c.flow(keys, area.Dx(), max(area.Dy()/height, 1), func(key Key, label *Label, x, line int) {
-		x, y := area.Min.X+x, area.Min.Y+line*height+height/2
-		c.sample(key.Mark, x, y, c.Tone(key.Tone))
-		c.Write(label, x+c.Px(15), y, Left, c.Faint)
-	})
-}
 
 // sample draws a key's mark from x on, with its middle at y.
 func (c *Canvas) sample(mark KeyMark, x, y int, ink color.NRGBA) {
@@ -71,6 +38,7 @@ func (c *Canvas) sample(mark KeyMark, x, y int, ink color.NRGBA) {
 		c.Round(box, c.Px(2), ink)
 	case Stroke:
 		c.Rect(image.Rect(x, y-c.Px(1), x+side, y+c.Px(1)), ink)
+	case NoMark:
 	case Dot:
 		c.Round(box.Inset(c.Px(2)), side, ink)
 	}
@@ -88,7 +56,11 @@ func (c *Canvas) PlaceKeys(keys []Key, line image.Rectangle) []PlacedKey {
 	placed := make([]PlacedKey, len(keys))
 	x := line.Min.X
 	for i, key := range keys {
-		label := c.FitMiddle(key.Name, Small, min(c.Px(300), line.Dx()-c.Px(15)))
+		text := key.Name
+		if key.Count > 0 {
+			text += " (" + model.Count(key.Count).String() + ")"
+		}
+		label := c.FitMiddle(text, Small, min(c.Px(300), line.Dx()-c.Px(15)))
 		width := c.Px(15)
 		if label != nil {
 			width += label.Width
@@ -102,8 +74,9 @@ func (c *Canvas) PlaceKeys(keys []Key, line image.Rectangle) []PlacedKey {
 	return placed
 }
 
-// PaintKey draws a key. One that is switched off is pale and struck through.
-func (c *Canvas) PaintKey(key PlacedKey, off bool) {
+// PaintKey draws a key, moved by an offset. One that is switched off is pale and struck through.
+func (c *Canvas) PaintKey(key PlacedKey, offset image.Point, off bool) {
+	key.Box = key.Box.Add(offset)
 	x, y := key.Box.Min.X, (key.Box.Min.Y+key.Box.Max.Y)/2
 	tone, ink := c.Tone(key.Tone), c.Faint
 	if off {

@@ -94,10 +94,10 @@ func TestAxesAreRoundAndCoverTheirValues(t *testing.T) {
 		high, steps := math.Pow(10, 17*random.Float64()-3), 2+random.IntN(9)
 		low := -high * random.Float64() * float64(random.IntN(2))
 		axis, seen := NewAxis(unit, low, high, steps), map[string]bool{}
-		if axis.Low > low || axis.High < high*(1-1e-8) || len(axis.Ticks()) > steps+3 {
+		if axis.Low > low || axis.High < high*(1-1e-8) || len(axis.Ticks(steps)) > steps+3 {
 			t.Fatalf("%v to %v in %d steps gives %+v", low, high, steps, axis)
 		}
-		for _, tick := range axis.Ticks() {
+		for _, tick := range axis.Ticks(steps) {
 			if seen[axis.Label(tick)] {
 				t.Fatalf("%+v has two ticks labelled %s", axis, axis.Label(tick))
 			}
@@ -157,5 +157,16 @@ func TestLabelsThatNeverRepeatDoNotPileUp(t *testing.T) {
 	}
 	if glyphs == 0 || glyphs > maxCachedText+maxLabelBytes {
 		t.Errorf("%d glyphs are cached", glyphs)
+	}
+}
+
+func TestALabelMadeOfWordsIsAsWideAsOneShapedWhole(t *testing.T) {
+	var fonts Fonts
+	for _, text := range []string{"worker-12 blocked on an MVar", "Young 1.25 µs", "démarrage 3…", " 7 ", "пик 50%"} {
+		got, want := fonts.Shape(text, 13, false), &Label{Text: text, Size: 13}
+		fonts.place(want)
+		if len(got.Glyphs) != len(want.Glyphs) || math.Abs(float64(got.advance-want.advance)) > 1 {
+			t.Errorf("%q: got %d glyphs in %v, want %d in %v", text, len(got.Glyphs), got.advance, len(want.Glyphs), want.advance)
+		}
 	}
 }

@@ -10,8 +10,7 @@ import (
 
 // Raster is the Surface of the window and of PNG files. It paints outside no bounds.
 type Raster struct {
-	Image  *image.RGBA
-	glyphs glyphCache
+	Image *image.RGBA
 }
 
 // Resize gives the raster an image of the given size, reusing the one it has if it can.
@@ -48,7 +47,7 @@ func (r *Raster) Rect(area image.Rectangle, c color.NRGBA) {
 
 func (r *Raster) fill(area image.Rectangle, ink uint32) {
 	pix, stride := r.Image.Pix, r.Image.Stride
-	start := area.Min.Y*stride + 4*area.Min.X
+	start := r.Image.PixOffset(area.Min.X, area.Min.Y)
 	end := start + (area.Dy()-1)*stride
 	if area.Dx() == 1 {
 		for at := start; at <= end; at += stride {
@@ -71,18 +70,19 @@ const tileWidth = 16
 // Columns implements Surface. Going down a column touches a new cache line at every pixel, so the rows that a whole
 // tile of columns has in common are filled across, and only the ragged ends go down.
 func (r *Raster) Columns(x int, runs []Run, c color.NRGBA) {
-	if x < 0 {
-		runs, x = runs[min(-x, len(runs)):], 0
+	bounds := r.Image.Rect
+	if x < bounds.Min.X {
+		runs, x = runs[min(bounds.Min.X-x, len(runs)):], bounds.Min.X
 	}
-	runs = runs[:max(min(len(runs), r.Image.Rect.Dx()-x), 0)]
-	ink, height := pack(c), float32(r.Image.Rect.Dy())
+	runs = runs[:max(min(len(runs), bounds.Max.X-x), 0)]
+	ink := pack(c)
 	for ; len(runs) > 0; x += tileWidth {
 		tile := runs[:min(tileWidth, len(runs))]
 		runs = runs[len(tile):]
-		common := Run{0, height}
+		common := Run{float32(bounds.Min.Y), float32(bounds.Max.Y)}
 		for _, run := range tile {
 			if !(run.Top < run.Bottom) { // also when either is NaN
-				common.Bottom = 0
+				common.Bottom = common.Top
 				break
 			}
 			if run.Top > common.Top {
@@ -114,8 +114,8 @@ func (r *Raster) Columns(x int, runs []Run, c color.NRGBA) {
 }
 
 func (r *Raster) column(x int, top, bottom float32, ink uint32) {
-	if top < 0 {
-		top = 0
+	if first := float32(r.Image.Rect.Min.Y); top < first {
+		top = first
 	}
 	if height := float32(r.Image.Rect.Max.Y); bottom > height {
 		bottom = height
@@ -126,7 +126,7 @@ func (r *Raster) column(x int, top, bottom float32, ink uint32) {
 	// In 256ths of a pixel.
 	from, to := int(top*256), int(bottom*256)
 	pix, stride := r.Image.Pix, r.Image.Stride
-	at := from>>8*stride + 4*x
+	at := r.Image.PixOffset(x, from>>8)
 	if part := from & 255; part != 0 {
 		cover := min(256-part, to-from)
 		blend(pix[at:], ink, uint32(cover))
@@ -145,7 +145,7 @@ func (r *Raster) Text(at image.Point, label *Label, c color.NRGBA) {
 	ink := pack(c)
 	for _, glyph := range label.Glyphs {
 		quarters := int(math.Round(float64(glyph.X) * 4))
-		picture := r.glyphs.picture(glyphKey{glyph.Face, glyph.ID, label.Size, quarters & 3}, glyph)
+		picture := glyph.pictures[quarters&3]()
 		origin := at.Add(image.Pt(quarters>>2, int(glyph.Y))).Add(picture.offset)
 		area := picture.image.Rect.Add(origin).Intersect(r.Image.Rect)
 		if picture.coloured {

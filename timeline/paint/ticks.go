@@ -44,56 +44,6 @@ func clockStep(least float64) float64 {
 	return day * float64(model.Second) * RoundStep(model.UnitCount, least/(day*float64(model.Second)))
 }
 
-// Axis is a linear scale of values with round ends and ticks.
-type Axis struct {
-	Unit            model.Unit
-	Low, High, Step float64
-}
-
-// NewAxis covers zero and the values from low to high with at most about the given number of steps.
-func NewAxis(unit model.Unit, low, high float64, steps int) Axis {
-	const largest = math.MaxFloat64 / 16
-	low, high = max(min(low, 0), -largest), min(max(high, 0), largest)
-	if !(low < high) {
-		return Axis{unit, 0, 1, 1}
-	}
-	step := RoundStep(unit, (high-low)/float64(max(steps, 1)))
-	return Axis{unit, math.Floor(low/step) * step, math.Ceil(high/step-1e-9) * step, step}
-}
-
-// Fraction returns where a value lies on the axis, from 0 to 1.
-func (a Axis) Fraction(value float64) float64 { return min(max((value-a.Low)/(a.High-a.Low), 0), 1) }
-
-// Ticks returns the tick values from low to high.
-func (a Axis) Ticks() []float64 {
-	steps := math.Round((a.High - a.Low) / a.Step)
-	if !(steps >= 0 && steps < math.MaxInt16) { // a step that overflowed, or that is longer than the axis
-		return nil
-	}
-	ticks := make([]float64, int(steps)+1)
-	for i := range ticks {
-		ticks[i] = (math.Round(a.Low/a.Step) + float64(i)) * a.Step
-	}
-	return ticks
-}
-
-// Label prints a tick.
-func (a Axis) Label(value float64) string {
-	switch {
-	case value == 0:
-		return "0"
-	case a.Unit == model.UnitDuration && math.Abs(value) < float64(model.Forever):
-		return ExactTime(model.Time(math.Round(value)))
-	case a.Unit == model.UnitCountRate && a.Step >= 1e5:
-		return model.UnitNumber.Format(value/1e6) + " M/s"
-	case (a.Unit == model.UnitCount || a.Unit == model.UnitNumber) && a.Step >= 1e6:
-		return model.UnitNumber.Format(value/1e6) + " M"
-	case a.Unit == model.UnitShare:
-		return model.UnitNumber.Format(math.Round(value*1e8)/1e6) + "%"
-	}
-	return a.Unit.Format(value)
-}
-
 // ExactTime prints a length with all its digits and no more: "1.25 ms", "10 min".
 func ExactTime(t model.Time) string {
 	unit, suffix := model.Time(1), " ns"

@@ -9,8 +9,8 @@ import (
 	"fermata/timeline/paint"
 )
 
-// NamedKinds is how many names of one list get a colour each. The eye cannot tell many more apart.
-const NamedKinds = 16
+// NamedKinds is how many names of one track get a colour each. If there are more, those that take most time do.
+const NamedKinds = 64
 
 // The entries of a legend that stand for no kind.
 const (
@@ -27,38 +27,39 @@ type Colours struct {
 	greyKept bool
 }
 
-// ColoursOf returns the colours of a trace's usual tracks and of one more list, as the timeline draws them.
-func ColoursOf(trace *model.Trace, list *model.Intervals) *Colours {
-	c := usualColours([]Part{{Trace: trace}})
-	c.claimKinds(list)
-	return c
-}
+// ColoursOf returns the colours of a trace's usual tracks, as a timeline of it alone draws them.
+func ColoursOf(trace *model.Trace) *Colours { return usualColours([]Part{{Trace: trace}}) }
+
+// Clone returns a copy in which more can be claimed.
+func (c *Colours) Clone() *Colours { return &Colours{byName: maps.Clone(c.byName), taken: c.taken} }
 
 func usualColours(parts []Part) *Colours {
 	c := &Colours{byName: map[string]model.Tone{}}
-	c.claim(OtherKinds, model.ToneOthers)
-	c.claim(BeyondName, BeyondTone)
-	c.taken[model.ToneFailure] = true
+	c.Claim(OtherKinds, model.ToneOthers)
+	c.Claim(BeyondName, BeyondTone)
 	c.greyKept = slices.ContainsFunc(parts, func(part Part) bool { return part.Trace.Threads != nil })
 	c.taken[model.ToneMuted] = c.greyKept
+	c.taken[model.ToneFailure] = slices.ContainsFunc(parts, hasFailures)
 	for _, part := range parts {
 		for _, track := range part.Trace.Tracks {
 			if !track.Hidden {
 				c.claimTrack(track, part.Trace)
 			}
 		}
-		c.claimKinds(part.Trace.Pauses)
+		c.ClaimKinds(part.Trace.Pauses)
 	}
 	return c
+}
+
+func hasFailures(part Part) bool {
+	return part.Trace.Pauses.Len() > 0 && part.Trace.Pauses.Failures().Len() > 0
 }
 
 // sceneColours serves intervals before charts and lanes, since the figures draw them too and know of no scene.
 func sceneColours(s *Scene) *Colours {
 	c := usualColours(s.Parts)
 	for _, track := range s.Tracks {
-		for _, list := range track.Intervals() {
-			c.claimKinds(list)
-		}
+		c.ClaimKinds(track.Intervals()...)
 	}
 	for _, track := range s.Tracks {
 		c.claimTrack(track.Track, s.Parts[track.Part].Trace)
@@ -67,56 +68,46 @@ func sceneColours(s *Scene) *Colours {
 }
 
 func (c *Colours) claimTrack(track model.Track, trace *model.Trace) {
-	for _, list := range track.Intervals() {
-		c.claimKinds(list)
-	}
+	c.ClaimKinds(track.Intervals()...)
 	if style := LaneStyle(track.Shape); style != nil {
 		for _, state := range style.States {
 			if c.greyKept && state.Thin && state.Tone == model.ToneMuted && state.Name != "" {
 				c.byName[state.Name], c.greyKept = model.ToneMuted, false
 			}
-			c.claim(state.Name, state.Tone)
+			c.Claim(state.Name, state.Tone)
 		}
 	}
 	if shape, is := track.Shape.(model.Chart); is {
 		for _, layer := range shape.InView(trace.Extent()).Layers {
-			c.claim(layer.Name, layer.Tone)
+			c.Claim(layer.Name, layer.Tone)
 		}
 	}
 }
 
-// claimKinds lets the shortest name keep a tone that several ask for: "Young", rather than "Prepare Mixed".
-func (c *Colours) claimKinds(list *model.Intervals) {
-	if list == nil {
-		return
+// ClaimKinds colours the names of a track's lists. The shortest name keeps a tone that several ask for: "Young",
+// rather than "Prepare Mixed".
+func (c *Colours) ClaimKinds(lists ...*model.Intervals) {
+	lists = slices.DeleteFunc(slices.Clone(lists), func(list *model.Intervals) bool { return list == nil })
+	kinds, tooMany := firstNames(lists)
+	if tooMany {
+		kinds = longestKinds(lists)
 	}
-	kinds, _ := firstNames(list.Kinds)
 	slices.SortStableFunc(kinds, func(a, b model.Kind) int { return len(a.Name) - len(b.Name) })
 	for _, kind := range kinds {
-		c.claim(kind.Name, kind.Tone)
+		if !c.taken[kind.Tone] || slices.Contains(c.taken[model.Category(0):], false) { // else it is among the other names
+			c.Claim(kind.Name, kind.Tone)
+		}
 	}
 }
 
-// firstNames returns a kind for each of the names that get a colour, and whether there are more.
-func firstNames(kinds []model.Kind) (first []model.Kind, more bool) {
-	for _, kind := range kinds {
-		if slices.ContainsFunc(first, func(other model.Kind) bool { return other.Name == kind.Name }) {
-			continue
-		}
-		if len(first) == NamedKinds {
-			return first, true
-		}
-		first = append(first, kind)
-	}
-	return first, false
-}
-
-func (c *Colours) claim(name string, wanted model.Tone) {
+// Claim returns the tone of a name, and keeps it for that name.
+func (c *Colours) Claim(name string, wanted model.Tone) model.Tone {
+	tone := c.Tone(name, wanted)
 	if name != "" {
-		tone := c.Tone(name, wanted)
 		c.byName[name] = tone
 		c.taken[tone] = true
 	}
+	return tone
 }
 
 // Tone returns a thing's tone, or the one that it would get. A spare goes by the name, so that it is the same in most
@@ -125,42 +116,55 @@ func (c *Colours) Tone(name string, wanted model.Tone) model.Tone {
 	if tone, known := c.byName[name]; known {
 		return tone
 	}
-	if name == "" || !c.taken[wanted] {
+	if name == "" || !c.taken[wanted] || wanted == model.ToneOthers {
 		return wanted
 	}
-	first := int(crc32.ChecksumIEEE([]byte(name)) % model.Spares)
-	for i := range model.Spares {
-		if spare := model.Spare(first + i); !c.taken[spare] {
+	first := int(crc32.ChecksumIEEE([]byte(name)) % model.DistinctSpares)
+	for i := range model.DistinctSpares {
+		if spare := model.Spare((first + i) % model.DistinctSpares); !c.taken[spare] {
 			return spare
 		}
 	}
-	for tone := model.Tones - 1; tone >= 0; tone-- {
-		if !c.taken[tone] {
-			return model.Tone(tone)
+	for _, from := range []model.Tone{model.Category(0), 0} { // tones with a meaning go last
+		if free := slices.Index(c.taken[from:], false); free >= 0 {
+			return from + model.Tone(free)
 		}
 	}
 	return wanted
 }
 
-// OfKind returns the tone of the intervals of a name. Those that got none of their own are all ToneOthers.
-func (c *Colours) OfKind(name string) model.Tone {
+// Or returns the tone of a name if it has one, and else the given tone.
+func (c *Colours) Or(name string, otherwise model.Tone) model.Tone {
 	if tone, known := c.byName[name]; known {
 		return tone
 	}
-	return model.ToneOthers
+	return otherwise
 }
 
-// KindKeys gives a key to each name of a list, and one to all that got no colour.
-func (c *Colours) KindKeys(kinds []model.Kind) []paint.Key {
-	first, more := firstNames(kinds)
-	var keys []paint.Key
-	for _, kind := range first {
-		if kind.Name != "" {
-			keys = append(keys, paint.Key{Name: kind.Name, Tone: c.OfKind(kind.Name)})
+// OfKind returns the tone of the intervals of a name. Those that got none of their own are all ToneOthers.
+func (c *Colours) OfKind(name string) model.Tone { return c.Or(name, model.ToneOthers) }
+
+// KindKeys gives a key to each name that some lists have members of, and one that counts those without a colour.
+// It reads every member.
+func (c *Colours) KindKeys(lists []*model.Intervals) (keys []paint.Key) {
+	others := paint.Key{Name: OtherKinds, Tone: model.ToneOthers}
+	mark := func(used []bool, _ []model.Time, kinds []model.KindID) {
+		for _, kind := range kinds {
+			used[kind] = true
 		}
 	}
-	if more {
-		keys = append(keys, paint.Key{Name: OtherKinds, Tone: model.ToneOthers})
+	for kind := range byKind(lists, mark) {
+		key := paint.Key{Name: kind.Name, Tone: c.OfKind(kind.Name)}
+		switch {
+		case kind.Name == "":
+		case key.Tone == others.Tone:
+			others.Count++
+		case !slices.Contains(keys, key):
+			keys = append(keys, key)
+		}
+	}
+	if others.Count > 0 {
+		keys = append(keys, others)
 	}
 	return keys
 }
@@ -173,9 +177,9 @@ func (c *Colours) WithMarks(marks []model.Mark) *Colours {
 			continue
 		}
 		if wider == c {
-			wider = &Colours{byName: maps.Clone(c.byName), taken: c.taken}
+			wider = c.Clone()
 		}
-		wider.claim(mark.Name, mark.Tone)
+		wider.Claim(mark.Name, mark.Tone)
 	}
 	return wider
 }

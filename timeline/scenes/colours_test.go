@@ -8,7 +8,7 @@ import (
 
 func TestAChartLeavesGreyToSleepingThreads(t *testing.T) {
 	colours := usualColours([]Part{{Trace: &model.Trace{Threads: &model.Threads{}}}})
-	colours.claim("goal", model.ToneMuted)
+	colours.Claim("goal", model.ToneMuted)
 	style := &model.LaneStyle{}
 	style.States[1] = model.StateStyle{Name: "asleep", Tone: model.ToneMuted, Thin: true}
 	colours.claimTrack(model.Track{Shape: model.Band{Style: style}}, nil)

@@ -62,6 +62,36 @@ func (s *Scene) Extent() model.Range {
 	return extent
 }
 
+// Alone returns the scene of one part, on its own axis and in the same colours.
+func (s *Scene) Alone(part int) *Scene {
+	alone := &Scene{Parts: []Part{{Trace: s.Parts[part].Trace}}, colours: s.Colours()}
+	alone.Gaps = FindGaps(alone.Parts)
+	alone.Arrangements = []Arrangement{s.Arrangement(part)}
+	for _, track := range s.Tracks {
+		if track.Part == part {
+			track.Part, track.Offset = 0, track.Offset-s.Parts[part].Offset
+			alone.Tracks = append(alone.Tracks, track)
+		}
+	}
+	return alone
+}
+
+// WithTracks returns a scene of one part with some more of its tracks. Those that it had keep their colours.
+func (s *Scene) WithTracks(tracks []model.Track) *Scene {
+	wider := *s
+	wider.Tracks, wider.colours = slices.Clone(s.Tracks), s.Colours().Clone()
+	for _, track := range tracks {
+		wider.colours.claimTrack(track, s.Parts[0].Trace)
+		at := slices.IndexFunc(wider.Tracks, func(other Track) bool { return other.ID == track.ID })
+		if at < 0 {
+			wider.Tracks = append(wider.Tracks, Track{Track: track})
+		} else {
+			wider.Tracks[at].Optional = track.Optional
+		}
+	}
+	return &wider
+}
+
 // EndOf is where a track's trace ends, in the track's own time.
 func (s *Scene) EndOf(track Track) model.Time {
 	part := s.Parts[track.Part]

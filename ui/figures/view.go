@@ -73,6 +73,7 @@ func (v *View) Build(view figure.View, set map[string]string, compared bool) {
 		}
 		s := d.Subject()
 		subject := figure.Subject{Trace: s.Trace, Range: s.Range, At: d.Moment(), Set: set, Clock: s.Clock}
+		subject.Colours = d.Scene.Colours()
 		if before, after, can := d.Comparison(); compared && can {
 			s = before.Subject
 			subject.Trace = before.Trace

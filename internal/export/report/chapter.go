@@ -61,7 +61,7 @@ func (b builder) chapter(index int, full bool) *chapter {
 	}
 	var scene *scenes.Scene
 	if full {
-		scene = b.sceneOf(s)
+		scene = b.Scene.Alone(s.part)
 		b.addDetails(c, s, scene)
 	}
 	b.jobs.Go(func() (err error) {
@@ -82,20 +82,6 @@ func (b builder) addDetails(c *chapter, s subject, scene *scenes.Scene) {
 	})
 	c.Timeline = b.timeline(scene, s.within, "Timeline")
 	c.Figures = b.figures(s)
-}
-
-// sceneOf picks out one trace's tracks, on its own axis.
-func (b builder) sceneOf(s subject) *scenes.Scene {
-	scene := &scenes.Scene{Parts: []scenes.Part{{Trace: s.Trace}}}
-	scene.Gaps = scenes.FindGaps(scene.Parts)
-	scene.Arrangements = []scenes.Arrangement{b.Scene.Arrangement(s.part)}
-	for _, track := range b.Scene.Tracks {
-		if track.Part == s.part {
-			track.Part, track.Offset = 0, track.Offset-b.Scene.Parts[s.part].Offset
-			scene.Tracks = append(scene.Tracks, track)
-		}
-	}
-	return scene
 }
 
 // headlines are the few figures that people ask for first.
@@ -156,16 +142,6 @@ func (b builder) findings(s subject, scene *scenes.Scene) ([]finding, error) {
 
 // withTrack adds the track that shows a finding, if the scene lacks it and it can be built.
 func (b builder) withTrack(scene *scenes.Scene, id string) *scenes.Scene {
-	wider := &scenes.Scene{Parts: scene.Parts, Tracks: slices.Clone(scene.Tracks), Arrangements: scene.Arrangements}
-	wider.Gaps = scene.Gaps
 	tracks, _ := analysis.Tracks(b.ctx, scene.Parts[0].Trace, id)
-	for _, track := range tracks {
-		at := slices.IndexFunc(wider.Tracks, func(other scenes.Track) bool { return other.ID == track.ID })
-		if at < 0 {
-			wider.Tracks = append(wider.Tracks, scenes.Track{Track: track})
-		} else {
-			wider.Tracks[at].Optional = track.Optional
-		}
-	}
-	return wider
+	return scene.WithTracks(tracks)
 }

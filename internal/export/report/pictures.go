@@ -55,6 +55,7 @@ func (b builder) figures(s subject) []*illustration {
 		all = append(all, drawn)
 		b.jobs.Go(func() error {
 			subject := figure.Subject{Trace: s.Trace, Range: s.within, At: min(s.within.To, s.Duration), Clock: b.Clock}
+			subject.Colours = b.Scene.Colours()
 			built, err := view.Build(b.ctx, subject)
 			if err != nil {
 				return b.ctx.Err() // any other error only says that this range has nothing to draw

@@ -1,4 +1,4 @@
-package heapmap
+package heapview
 
 import (
 	"context"
@@ -93,7 +93,7 @@ func (h *History) markFulls(pauses *model.Intervals) {
 
 // Paint fills an area, whose background is already painted.
 func (h *History) Paint(c *paint.Canvas, area image.Rectangle) Prober {
-	colours := h.scale.colours(c.Palette)
+	colours := h.scale.colours(c.Palette, h.colours)
 	space := h.heap.Space(h.space, h.rows[len(h.rows)-1])
 	count := model.Count(h.events).With("snapshots down").String()
 	area = paintHeading(c, inset(c, area), space.Name+": "+h.scale.stream.Name, count, space.Noun+"s across")

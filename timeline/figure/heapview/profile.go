@@ -1,8 +1,7 @@
-package heapmap
+package heapview
 
 import (
 	"image"
-	"math"
 
 	"fermata/model"
 	"fermata/model/heapmap"
@@ -18,20 +17,12 @@ func paintProfile(c *paint.Canvas, area image.Rectangle, f *frame, colours *tile
 		unit, low, high = model.UnitShare, 0, 1
 	}
 	plot := image.Rectangle{area.Min.Add(image.Pt(0, c.Px(5))), area.Max.Sub(image.Pt(0, c.Px(tileRulerHeight)))}
-	axis := paint.NewAxis(unit, low, high, min(max(plot.Dy()/c.Px(30), 1), 8))
-	widest := 0
-	for _, tick := range axis.Ticks() {
-		widest = max(widest, c.Shape(axis.Label(tick), paint.Small).Width)
-	}
-	plot.Min.X += widest + c.Px(6)
+	axis := paint.NewAxis(unit, low, high, c.StepsUp(plot.Dy()))
+	plot.Min.X += axis.Gutter(c, plot.Dy())
 	if plot.Empty() {
 		return noHit
 	}
-	level := func(value float64) int { return plot.Max.Y - int(math.Round(axis.Fraction(value)*float64(plot.Dy()))) }
-	for _, tick := range axis.Ticks() {
-		c.HLine(plot.Min.X, plot.Max.X, level(tick), c.Grid)
-		c.Write(c.Shape(axis.Label(tick), paint.Small), plot.Min.X-c.Px(6), level(tick), paint.Right, c.Faint)
-	}
+	axis.PaintUp(c, plot)
 	bars, gap := min(len(f.tiles), plot.Dx()), 0
 	if plot.Dx() >= bars*c.Px(4) {
 		gap = c.Px(1)
@@ -45,7 +36,7 @@ func paintProfile(c *paint.Canvas, area image.Rectangle, f *frame, colours *tile
 			}
 		}
 		if shade := f.shades[shown[bar]]; shade >= shadeFree {
-			top := min(level(low+min(height, 1)*(high-low)), plot.Max.Y-c.Px(2))
+			top := min(axis.Y(low+min(height, 1)*(high-low), plot), plot.Max.Y-c.Px(2))
 			left, right := plot.Min.X+bar*plot.Dx()/bars, plot.Min.X+(bar+1)*plot.Dx()/bars
 			if !f.marked(int(f.tiles[shown[bar]])+1, heapmap.TileJoined) {
 				right -= gap

@@ -1,5 +1,5 @@
-// Package heapmap draws a heap's tiles: at one moment, around a pause, and over time.
-package heapmap
+// Package heapview draws a heap's tiles: at one moment, around a pause, and over time.
+package heapview
 
 import (
 	"context"
@@ -15,13 +15,14 @@ import (
 type Stream struct {
 	heap          *heapmap.Map
 	clock         scenes.TimeFormat
+	colours       *scenes.Colours
 	space, stream int
 	tiles         []int32 // those that ever exist, in order
 }
 
 // NewStream takes the indexes of a space and of one of its streams.
-func NewStream(heap *heapmap.Map, space, stream int, clock scenes.TimeFormat) *Stream {
-	s := &Stream{heap: heap, clock: clock, space: space, stream: stream}
+func NewStream(heap *heapmap.Map, space, stream int, clock scenes.TimeFormat, colours *scenes.Colours) *Stream {
+	s := &Stream{heap: heap, clock: clock, colours: colours, space: space, stream: stream}
 	for _, part := range heap.Extent(space) {
 		s.tiles = slices.Grow(s.tiles, part.To-part.From)
 		for tile := part.From; tile < part.To; tile++ {

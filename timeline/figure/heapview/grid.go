@@ -1,4 +1,4 @@
-package heapmap
+package heapview
 
 import (
 	"image"

@@ -1,4 +1,4 @@
-package heapmap
+package heapview
 
 import (
 	"image/color"
@@ -6,6 +6,7 @@ import (
 	"fermata/model"
 	"fermata/model/heapmap"
 	"fermata/timeline/paint"
+	"fermata/timeline/scenes"
 )
 
 // tileShade is how a tile looks, before a palette is chosen. Where tiles must share a pixel, the highest shows.
@@ -94,14 +95,14 @@ func (s *tileScale) shade(kind, value, whole int32) tileShade {
 // tileColours holds the colour of every shade.
 type tileColours [256]color.NRGBA
 
-func (s *tileScale) colours(palette *paint.Palette) *tileColours {
+func (s *tileScale) colours(palette *paint.Palette, named *scenes.Colours) *tileColours {
 	colours := &tileColours{
 		shadeBlank: palette.Background, shadeAbsent: palette.Background, shadeFree: palette.Grid,
 		shadeUnknown: palette.Wash(palette.Tone(model.ToneMuted), 0.65), shadeHollow: palette.Wash(palette.Tone(s.stream.Tone), 0.14),
 		shadeOver: palette.Tone(model.ToneFull),
 	}
 	for i, class := range s.stream.Classes[:min(len(s.stream.Classes), int(shadeOver-shadeFirst))] {
-		colours[int(shadeFirst)+i] = palette.Tone(class.Tone)
+		colours[int(shadeFirst)+i] = palette.Tone(named.Or(class.Name, class.Tone))
 	}
 	if s.stream.Classes == nil {
 		tone := palette.Tone(s.stream.Tone)

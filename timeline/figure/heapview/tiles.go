@@ -1,4 +1,4 @@
-package heapmap
+package heapview
 
 import (
 	"fmt"
@@ -70,7 +70,7 @@ func (h *Tiles) compare(trace *model.Trace, at model.Time) {
 func (h *Tiles) Paint(c *paint.Canvas, area image.Rectangle) Prober {
 	area = inset(c, area)
 	frame := h.frames[len(h.frames)-1]
-	colours := frame.scale.colours(c.Palette)
+	colours := frame.scale.colours(c.Palette, h.colours)
 	if h.layout != BeforeAndAfter {
 		notes := []string{frame.when(), fmt.Sprintf("snapshot %s of %s", model.Count(frame.snapshot+1), model.Count(h.heap.Len()))}
 		if h.stream != heapmap.KindStream {

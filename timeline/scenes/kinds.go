@@ -1,0 +1,74 @@
+package scenes
+
+import (
+	"iter"
+	"slices"
+	"sort"
+
+	"fermata/model"
+)
+
+// firstNames returns a kind for each name, unless there are too many to colour.
+func firstNames(lists []*model.Intervals) (first []model.Kind, tooMany bool) {
+	seen := map[string]bool{}
+	for _, list := range lists {
+		for _, kind := range list.Kinds {
+			if !seen[kind.Name] {
+				seen[kind.Name] = true
+				first = append(first, kind)
+			}
+			if len(first) > NamedKinds {
+				return nil, true
+			}
+		}
+	}
+	return first, false
+}
+
+// longestKinds returns the kinds whose members take most time. Of equals, it takes the first.
+func longestKinds(lists []*model.Intervals) (longest []model.Kind) {
+	var totals []model.Time // of longest, falling
+	sum := func(totals []model.Time, lengths []model.Time, kinds []model.KindID) {
+		for k, kind := range kinds {
+			totals[kind] = min(totals[kind]+lengths[k]+1, model.Forever)
+		}
+	}
+	for kind, total := range byKind(lists, sum) {
+		if len(totals) == NamedKinds && total <= totals[NamedKinds-1] {
+			continue
+		}
+		place := sort.Search(len(totals), func(i int) bool { return totals[i] < total })
+		kept := min(len(totals)+1, NamedKinds)
+		totals = slices.Insert(totals, place, total)[:kept]
+		longest = slices.Insert(longest, place, kind)[:kept]
+	}
+	return longest
+}
+
+// byKind hands all members to a function that notes something for each kind, and yields the kinds that have a note.
+// Neighbouring lists that share their kinds count together.
+func byKind[T comparable](
+	lists []*model.Intervals, note func(notes []T, lengths []model.Time, kinds []model.KindID),
+) iter.Seq2[model.Kind, T] {
+	return func(yield func(model.Kind, T) bool) {
+		var none T
+		for rest := lists; len(rest) > 0; {
+			kinds := rest[0].Kinds
+			notes := make([]T, len(kinds))
+			for ; len(rest) > 0 && sameKinds(rest[0].Kinds, kinds); rest = rest[1:] {
+				for i := 0; i < rest[0].Len(); {
+					_, lengths, ids := rest[0].Stretch(i, rest[0].Len())
+					note(notes, lengths, ids)
+					i += len(ids)
+				}
+			}
+			for id, own := range notes {
+				if own != none && !yield(kinds[id], own) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func sameKinds(a, b []model.Kind) bool { return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0]) }
