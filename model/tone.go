@@ -24,7 +24,7 @@ const (
 	ToneLive // live data, heap after collection, and the main line of a chart
 	ToneSpan
 	ToneMarker
-	ToneFailure // the dot under a pause that failed
+	ToneFailure // the dot under a pause that failed, and work that was lost
 	ToneOthers  // many small things gathered as one
 	firstCategory
 )

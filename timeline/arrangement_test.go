@@ -171,12 +171,12 @@ func namesTrace(n int) *model.Trace {
 }
 
 func TestANarrowPictureDropsNoEntry(t *testing.T) {
-	for names, others := range map[int]string{40: "", 1000: "other names (936)"} {
+	for names, others := range map[int]string{40: "", 1000: "other names (984)"} {
 		scene := sceneOf(t, namesTrace(names))
 		view := View{Range: scene.Extent(), Squeeze: true}
 		size := Measure(painttest.New(image.Point{}, paint.Light(), 1).Canvas, scene, view, 500)
 		f, picture := draw(scene, scenes.Arrangement{}, view, size)
-		for i := max(names-scenes.NamedKinds, 0); i < names; i++ {
+		for i := map[int]int{1000: 984}[names]; i < names; i++ {
 			if name := fmt.Sprint("request number ", i); !says(picture, name) {
 				t.Errorf("the legend of %d names lacks %q", names, name)
 			}

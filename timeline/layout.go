@@ -145,7 +145,7 @@ func (f *Frame) above(r *row) float64 {
 	if r.header == 0 {
 		return r.size.gap
 	}
-	return float64(r.header)/f.Scale + 3
+	return float64(r.header)/f.Scale + 2
 }
 
 // wanted adds up one of the rows' sizes, with their headers.

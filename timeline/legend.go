@@ -11,7 +11,7 @@ import (
 
 // Sizes in layout units.
 const (
-	legendLine  = 16
+	legendLine  = 14
 	scaleSwitch = 76 // the width kept for the name of a pause chart's scale
 )
 
@@ -78,7 +78,7 @@ func (f *Frame) placeLegends(c *paint.Canvas) {
 }
 
 func (f *Frame) placeLegend(c *paint.Canvas, r *row, keys []paint.Key) {
-	line := image.Rect(f.Axis.Left, c.Px(4), f.Axis.Right, c.Px(4)+c.Px(legendLine))
+	line := image.Rect(f.Axis.Left, c.Px(3), f.Axis.Right, c.Px(3)+c.Px(legendLine))
 	if _, is := r.painter.(pauses); is {
 		line.Max.X -= c.Px(scaleSwitch)
 		r.header = line.Max.Y
@@ -103,7 +103,7 @@ func (f *Frame) placeLegend(c *paint.Canvas, r *row, keys []paint.Key) {
 
 // firstLine is that of a row's header, across the whole picture.
 func (f *Frame) firstLine(r *row) image.Rectangle {
-	top := r.top + f.px(4)
+	top := r.top + f.px(3)
 	return image.Rect(0, top, f.Axis.Right, top+f.px(legendLine))
 }
 

@@ -170,7 +170,7 @@ func (p *pass) fitEither(full, short string, width int) *paint.Label {
 
 // fitWorthReading returns nil in place of a stub, which says nothing and crowds the picture.
 func (p *pass) fitWorthReading(text string, width int) *paint.Label {
-	if width < p.Px(60) && p.Shape(text, paint.Small).Width > width {
+	if width < p.Px(44) && p.Shape(text, paint.Small).Width > width {
 		return nil
 	}
 	return p.Fit(text, paint.Small, width)

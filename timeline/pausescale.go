@@ -64,7 +64,7 @@ func (p *pass) paintLogAxis(area image.Rectangle, axis paint.Axis) {
 		}
 		if y <= free && tick < float64(model.Forever) {
 			p.paintAxisLabel(area, y, paint.ExactTime(model.Time(tick)))
-			free = min(y, area.Max.Y-p.Px(3)) - p.Px(15)
+			free = min(y, area.Max.Y-p.Px(5)) - p.Px(15)
 		}
 	}
 }

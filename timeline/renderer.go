@@ -216,7 +216,7 @@ func (p *pass) paintValueAxis(area image.Rectangle, unit model.Unit, low, high f
 }
 
 func (p *pass) paintAxisLabel(area image.Rectangle, y int, text string) {
-	y = min(max(y, area.Min.Y+p.Px(3)), area.Max.Y-p.Px(3))
+	y = min(max(y, area.Min.Y+p.Px(3)), area.Max.Y-p.Px(5))
 	if p.row.compact || area.Dy() < p.Px(22) || !p.row.shows(image.Rect(0, y-p.Px(5), 0, y+p.Px(5))) {
 		return
 	}

@@ -30,7 +30,7 @@ func states(e *explorer.Pane, rows int) string {
 		switch {
 		case !swatch.Shown:
 			states = append(states, "hidden")
-		case swatch.Tone == model.ToneMuted:
+		case swatch.Tone == model.ToneOthers:
 			states = append(states, "other")
 		default:
 			states = append(states, "plotted")

@@ -8,6 +8,12 @@ import (
 	"fermata/model"
 )
 
+// Of too many names, a legend is better off without those that are hardly ever seen.
+const (
+	alwaysNamed     = 16
+	leastNamedShare = 0.005 // of the time of all
+)
+
 // firstNames returns a kind for each name, unless there are too many to colour.
 func firstNames(lists []*model.Intervals) (first []model.Kind, tooMany bool) {
 	seen := map[string]bool{}
@@ -33,7 +39,9 @@ func longestKinds(lists []*model.Intervals) (longest []model.Kind) {
 			totals[kind] = min(totals[kind]+lengths[k]+1, model.Forever)
 		}
 	}
+	all := 0.0
 	for kind, total := range byKind(lists, sum) {
+		all += float64(total)
 		if len(totals) == NamedKinds && total <= totals[NamedKinds-1] {
 			continue
 		}
@@ -42,7 +50,8 @@ func longestKinds(lists []*model.Intervals) (longest []model.Kind) {
 		totals = slices.Insert(totals, place, total)[:kept]
 		longest = slices.Insert(longest, place, kind)[:kept]
 	}
-	return longest
+	minor := sort.Search(len(totals), func(i int) bool { return i >= alwaysNamed && float64(totals[i]) < leastNamedShare*all })
+	return longest[:minor]
 }
 
 // byKind hands all members to a function that notes something for each kind, and yields the kinds that have a note.

@@ -211,7 +211,7 @@ func (p *Pane) toggle(name string) {
 		return
 	}
 	tone, _ := p.shown.Tone(name)
-	if tone == model.ToneMuted {
+	if tone == model.ToneOthers {
 		p.plot(name)
 	} else {
 		p.hideBand(name)

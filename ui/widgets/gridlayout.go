@@ -138,7 +138,7 @@ func (l *gridLayout) paintRow(c *paint.Canvas, row, y int) {
 		case !swatch.Shown:
 			ink, trendInk = c.Faint, c.Border
 			c.Outline(box, c.Faint)
-		case swatch.Tone != model.ToneMuted:
+		case swatch.Tone != model.ToneOthers:
 			trendInk = c.Tone(swatch.Tone)
 			fallthrough
 		default:

@@ -27,12 +27,12 @@ type sparkChart struct {
 func sparkCharts() []sparkChart {
 	return []sparkChart{
 		{"spark-creation", "Spark creation", true, []sparkLayer{
-			{"created", model.ToneOld, func(c Counts) uint64 { return c.Created }},
-			{"dud", model.ToneMuted, func(c Counts) uint64 { return c.Dud }},
-			{"overflowed", model.ToneFull, func(c Counts) uint64 { return c.Overflowed }},
+			{"created", model.ToneConcurrent, func(c Counts) uint64 { return c.Created }},
+			{"dud", model.ToneSpan, func(c Counts) uint64 { return c.Dud }},
+			{"overflowed", model.ToneFailure, func(c Counts) uint64 { return c.Overflowed }},
 		}},
 		{"spark-conversion", "Spark conversion", true, []sparkLayer{
-			{"converted", model.ToneRunning, func(c Counts) uint64 { return c.Converted }},
+			{"converted", model.ToneEden, func(c Counts) uint64 { return c.Converted }},
 			{"fizzled", model.ToneRunnable, func(c Counts) uint64 { return c.Fizzled }},
 			{"GC'd", model.ToneHumongous, func(c Counts) uint64 { return c.Collected }},
 		}},
