@@ -3,6 +3,8 @@ package ghc
 import (
 	"bytes"
 	"os"
+	"runtime"
+	"runtime/debug"
 	"testing"
 
 	"fermata/model"
@@ -41,6 +43,40 @@ func BenchmarkLoad(b *testing.B) {
 		d := newDecoder(file)
 		check(b, d.Advance(b.Context(), size, true))
 		d.Snapshot()
+	}
+}
+
+// repeated is a file that is joined to itself without end, which reads as one run after another.
+type repeated struct {
+	file *os.File
+	size int64
+}
+
+func (r repeated) ReadAt(data []byte, offset int64) (read int, err error) {
+	for read < len(data) && err == nil {
+		at := (offset + int64(read)) % r.size
+		var n int
+		n, err = r.file.ReadAt(data[read:min(int64(len(data)), int64(read)+r.size-at)], at)
+		read += n
+	}
+	return read, err
+}
+
+// BenchmarkTwentyGigabytes needs no more disk than the log that it repeats.
+func BenchmarkTwentyGigabytes(b *testing.B) {
+	defer debug.SetGCPercent(debug.SetGCPercent(25)) // as the program does
+	file, size := benchmarkInput(b)
+	total := (20e9/size + 1) * size
+	b.SetBytes(total)
+	for b.Loop() {
+		d := newDecoder(repeated{file, size})
+		check(b, d.Advance(b.Context(), total, true))
+		trace := d.Snapshot()
+		var memory runtime.MemStats
+		runtime.ReadMemStats(&memory)
+		b.ReportMetric(float64(memory.Sys)/(1<<20), "MiB")
+		b.ReportMetric(float64(total)/1e9, "GB")
+		runtime.KeepAlive(trace)
 	}
 }
 

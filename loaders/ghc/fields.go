@@ -49,9 +49,12 @@ func (f *fields) text() string {
 // status is a stop status that fits the reason of a lane's segment.
 type status uint8
 
-// statusOf reads the payload of a stop.
 func statusOf(header *eventlog.Header, payload []byte) status {
-	if why := header.StatusOf(payload); why > 0 && why < reasonUnknown {
+	return fitted(header.StatusOf(payload))
+}
+
+func fitted(why eventlog.StopStatus) status {
+	if why > 0 && why < reasonUnknown {
 		return status(why)
 	}
 	return reasonUnknown

@@ -155,13 +155,13 @@ func (d *decoder) addBlock(block *ordered.Scanned) error {
 		d.addPage(s, &pages[i].Page)
 		for k := range pages[i].Steps {
 			step := &pages[i].Steps[k]
-			switch t, payload := s.zero+model.Time(step.Time), block.Payload(step); step.ID {
+			switch t := s.zero + model.Time(step.Time); step.ID {
 			case eventlog.RunThread:
-				s.runThread(t, threadOf(payload))
+				s.runThread(t, step.Thread())
 			case eventlog.StopThread:
-				s.stopThread(t, statusOf(block.Header, payload))
+				s.stopThread(t, fitted(block.Status(step)))
 			default:
-				d.note(s, t, step.ID, payload)
+				d.note(s, t, step.ID, block.Payload(step))
 			}
 		}
 	}

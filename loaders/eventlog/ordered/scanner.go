@@ -2,6 +2,7 @@ package ordered
 
 import (
 	"context"
+	"encoding/binary"
 	"fmt"
 	"io"
 	"iter"
@@ -24,7 +25,7 @@ const (
 
 // Scanner divides a log, which may still be growing, into pages.
 type Scanner struct {
-	stepped  Types
+	uses     [256]use // by type, as in Types
 	source   *source
 	splitter *eventlog.Splitter
 	pipeline decode.Pipeline[scanJob]
@@ -33,6 +34,15 @@ type Scanner struct {
 	typeSets map[Types]*Types
 }
 
+// use is what a scanner does with the events of a type.
+type use uint8
+
+const (
+	stepUse use = 1 << iota
+	excerptUse
+	switchUse // it runs or stops a thread
+)
+
 // NewScanner returns a scanner that also hands over the events of the stepped types, which saves reading them again.
 //
 // A page that has few events of the excerpted types keeps those in memory: a label on every page would otherwise cost a
@@ -40,10 +50,19 @@ type Scanner struct {
 func NewScanner(input io.ReaderAt, stepped, excerpted Types) *Scanner {
 	shared := &source{input: input, excerpted: excerpted}
 	shared.batches.New = func() any { return new(Batch) }
-	return &Scanner{
-		stepped: stepped, source: shared, splitter: eventlog.NewSplitter(input, 0),
+	s := &Scanner{
+		source: shared, splitter: eventlog.NewSplitter(input, 0),
 		running: map[uint16]uint32{}, typeSets: map[Types]*Types{},
 	}
+	switches := TypesOf(eventlog.RunThread, eventlog.StopThread)
+	for use, types := range map[use]Types{stepUse: stepped, excerptUse: excerpted, switchUse: switches} {
+		for id := range s.uses {
+			if types.Has(eventlog.ID(id)) {
+				s.uses[id] |= use
+			}
+		}
+	}
+	return s
 }
 
 // Scanned is a block with its pages, or damage. Only the Block and the Pages may be kept.
@@ -52,7 +71,8 @@ type Scanned struct {
 	Pages []ScannedPage
 
 	data         []byte
-	impossible   int // events
+	limit        uint64 // events after it have to be judged
+	impossible   int    // events
 	impossibleAt int64
 	judged       int  // where the last run of late events ends
 	misread      bool // that run is damage
@@ -69,16 +89,23 @@ type ScannedPage struct {
 	lastSwitch int // where in the block its last run or stop of a thread starts, or -1
 }
 
-// Step is an event in the order of the file.
+// Step is an event in the order of the file. Most are runs and stops, which carry their fields in place of where their
+// payload is: the block's bytes are in another core's cache.
 type Step struct {
-	Time uint64
-	at   uint32
-	size uint16
-	ID   eventlog.ID
+	Time       uint64
+	atOrThread uint32
+	sizeOrWhy  uint16
+	ID         eventlog.ID
 }
 
-// Payload returns the payload of one of the block's steps.
-func (b *Scanned) Payload(step *Step) []byte { return b.data[step.at:][:step.size] }
+// Thread returns the thread of a run or a stop.
+func (s *Step) Thread() uint32 { return s.atOrThread }
+
+// Status returns the status of one of the block's stops, or zero.
+func (b *Scanned) Status(step *Step) eventlog.StopStatus { return b.Header.StopStatus(step.sizeOrWhy) }
+
+// Payload returns the payload of one of the block's steps that is neither a run nor a stop.
+func (b *Scanned) Payload(step *Step) []byte { return b.data[step.atOrThread:][:step.sizeOrWhy] }
 
 // Items yields the block's marker, if it has one, and all its events. Each lasts until the next.
 func (b *Scanned) Items() iter.Seq[*Item] {
@@ -170,8 +197,6 @@ func RunningAfter(before uint32, id eventlog.ID, named uint32) uint32 {
 	return before
 }
 
-func isSwitch(id eventlog.ID) bool { return id == eventlog.RunThread || id == eventlog.StopThread }
-
 // scanJob is a worker's job, which is some neighbouring blocks, and its results.
 type scanJob struct {
 	eventlog.Batch
@@ -217,6 +242,7 @@ func withRoom[T any](buffer []T, n int) []T {
 // divide adds a block with its pages, and returns any rest of it that cannot be read.
 func (job *scanJob) divide(s *Scanner, block eventlog.Block) (rest eventlog.Block, damaged bool) {
 	b := Scanned{Block: &Block{Block: block, source: s.source}, data: job.Events(&block)}
+	b.limit = min(block.Deadline(), LatestTime)
 	first := len(job.pages)
 	job.excerpts = job.excerpts[:0]
 	if block.Marked {
@@ -233,30 +259,40 @@ func (job *scanJob) divide(s *Scanner, block eventlog.Block) (rest eventlog.Bloc
 
 // addPage reads up to the end of a page, and reports whether the block may hold more.
 func (job *scanJob) addPage(s *Scanner, b *Scanned, c *eventlog.Cursor) (more bool) {
-	var occurring Types
+	var seen [256]bool
 	start, end, count, lastSwitch := c.End(), c.End(), 0, -1
-	earliest, latest, limit := uint64(math.MaxUint64), uint64(0), min(b.Deadline(), LatestTime)
+	earliest, latest := uint64(math.MaxUint64), uint64(0)
 	steps, excerptStart, stray := job.steps, len(job.excerpts), false
 	for count < pageEvents && end-start < pageSize {
 		more = c.Next()
-		stray = more && (c.ID == eventlog.BlockMarker || c.Time > limit && b.isImpossible(c))
+		stray = more && (c.ID == eventlog.BlockMarker || c.Time > b.limit && b.isImpossible(c))
 		if !more || stray {
 			break
 		}
-		if isSwitch(c.ID) {
+		id := uint8(min(c.ID, 255))
+		use := s.uses[id]
+		if use&switchUse != 0 {
 			lastSwitch = end
 		}
 		count, end = count+1, c.End()
 		earliest, latest = min(earliest, c.Time), max(latest, c.Time)
-		occurring.Add(c.ID)
-		if s.stepped.Has(c.ID) {
+		seen[id] = true
+		if use&stepUse != 0 {
 			var step *Step
 			steps, step = extend(steps)
-			size := len(c.Payload())
 			step.Time, step.ID = c.Time, c.ID
-			step.at, step.size = uint32(end-size), uint16(size)
+			switch payload := c.Payload(); {
+			case use&switchUse == 0:
+				step.atOrThread, step.sizeOrWhy = uint32(end-len(payload)), uint16(len(payload))
+			case len(payload) >= 6:
+				step.atOrThread, step.sizeOrWhy = binary.BigEndian.Uint32(payload), binary.BigEndian.Uint16(payload[4:])
+			case len(payload) >= 4:
+				step.atOrThread, step.sizeOrWhy = binary.BigEndian.Uint32(payload), 0
+			default:
+				step.atOrThread, step.sizeOrWhy = 0, 0
+			}
 		}
-		if s.source.excerpted.Has(c.ID) && len(job.excerpts)-excerptStart <= largestExcerpt {
+		if use&excerptUse != 0 && len(job.excerpts)-excerptStart <= largestExcerpt {
 			job.excerpts = append(job.excerpts, c.Raw()...)
 		}
 	}
@@ -268,7 +304,7 @@ func (job *scanJob) addPage(s *Scanner, b *Scanned, c *eventlog.Cursor) (more bo
 		page.Earliest, page.Latest, page.Events = earliest, latest, int32(count)
 		page.excerptStart, page.excerptEnd = int32(excerptStart), int32(len(job.excerpts))
 		own := steps[len(job.steps):]
-		job.pages = append(job.pages, ScannedPage{Page: page, Steps: own, occurring: occurring, lastSwitch: lastSwitch})
+		job.pages = append(job.pages, ScannedPage{Page: page, Steps: own, occurring: typesIn(&seen), lastSwitch: lastSwitch})
 	}
 	job.steps = steps
 	if stray {
@@ -281,7 +317,7 @@ func (job *scanJob) addStray(b *Scanned, id eventlog.ID, time uint64, start, end
 	page := b.page(start, end)
 	page.Earliest, page.Latest, page.Events = time, time, 1
 	stray := ScannedPage{Page: page, Stray: true, occurring: TypesOf(id), lastSwitch: -1}
-	if isSwitch(id) {
+	if id == eventlog.RunThread || id == eventlog.StopThread {
 		stray.lastSwitch = start
 	}
 	job.pages = append(job.pages, stray)

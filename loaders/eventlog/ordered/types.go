@@ -41,3 +41,13 @@ func (t Types) Union(other Types) Types {
 func (t Types) Meets(other Types) bool {
 	return t[0]&other[0]|t[1]&other[1]|t[2]&other[2]|t[3]&other[3] != 0
 }
+
+// typesIn makes a set from flags, which are quicker to set for every event.
+func typesIn(seen *[256]bool) (types Types) {
+	for id, isSeen := range seen {
+		if isSeen {
+			types.Add(eventlog.ID(id))
+		}
+	}
+	return types
+}
