@@ -5,8 +5,9 @@ import "math/bits"
 // Numbering gives each distinct thing a number, counting from zero. The caller keeps the things, so it takes a
 // quarter of the room of a map, holds no pointers, and grows without hashing anything again. The zero value is empty.
 type Numbering struct {
-	slots []numbered // open addressing
-	count int32
+	slots   []numbered // open addressing
+	count   int32
+	fetched uint32 // keeps the loads of Prefetch from being optimised away
 }
 
 type numbered struct {
@@ -26,6 +27,13 @@ func (n *Numbering) Reserve(count int) {
 		if slot.next != 0 {
 			*n.find(slot.hash, func(int32) bool { return false }) = slot
 		}
+	}
+}
+
+// Prefetch brings a hash's slot into the cache. Many calls in a row wait for memory side by side, and lookups do not.
+func (n *Numbering) Prefetch(hash uint64) {
+	if len(n.slots) > 0 {
+		n.fetched += n.slots[uint32(hash)&uint32(len(n.slots)-1)].hash
 	}
 }
 

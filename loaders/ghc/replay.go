@@ -3,7 +3,7 @@ package ghc
 import (
 	"context"
 	"iter"
-	"slices"
+	"sort"
 
 	"fermata/loaders/eventlog/ordered"
 	"fermata/model"
@@ -29,32 +29,33 @@ func (rd reader) only(streams ...*stream) reader { return reader{rd.all, streams
 
 // replay visits the events of some types that lie in r, in order of time.
 func (rd reader) replay(ctx context.Context, r model.Range, types ordered.Types, visit func(event) error) error {
-	for rest := rd.chosen; len(rest) > 0; {
-		run, zero := rest[0].run, rest[0].zero
-		count := slices.IndexFunc(rest, func(s *stream) bool { return s.run != run })
-		if count < 0 {
-			count = len(rest)
-		}
-		pages := pagesIn(rest[:count], r)
-		rest = rest[count:]
-		selection, found := ordered.Within(r, uint64(zero), types)
-		if !found {
-			continue
-		}
-		err := ordered.Walk(ctx, pages, selection, nil, func(batch *ordered.Batch, _ *struct{}) error {
-			for i := range batch.Len() {
-				item := batch.At(i)
-				if err := visit(event{item, zero + model.Time(item.Time), rd.all[item.Block.Stream]}); err != nil {
-					return err
-				}
+	return walk(ctx, rd, r, types, nil, func(batch *ordered.Batch, _ *struct{}) error {
+		for i := range batch.Len() {
+			if err := visit(rd.event(batch.At(i))); err != nil {
+				return err
 			}
-			return nil
-		})
-		if err != nil {
-			return err
 		}
+		return nil
+	})
+}
+
+func (rd reader) event(item *ordered.Item) event {
+	s := rd.all[item.Block.Stream]
+	return event{item, s.zero + model.Time(item.Time), s}
+}
+
+// walk is [ordered.Walk] over one run after another.
+func walk[Result any](ctx context.Context, rd reader, r model.Range, types ordered.Types,
+	prepare func(*ordered.Batch, *Result), apply func(*ordered.Batch, *Result) error,
+) (err error) {
+	for rest := rd.chosen; len(rest) > 0 && err == nil; {
+		count := sort.Search(len(rest), func(i int) bool { return rest[i].run > rest[0].run })
+		if selection, found := ordered.Within(r, uint64(rest[0].zero), types); found {
+			err = ordered.Walk(ctx, pagesIn(rest[:count], r), selection, prepare, apply)
+		}
+		rest = rest[count:]
 	}
-	return nil
+	return err
 }
 
 func pagesIn(streams []*stream, r model.Range) iter.Seq[*ordered.Page] {

@@ -29,10 +29,17 @@ func newUserSpans(log reader) *userSpans {
 
 func (u *userSpans) pair(ctx context.Context) (*model.Intervals, error) {
 	pairing := spans.NewPairing()
-	err := u.log.replay(ctx, model.Everything(), messageTypes(), func(e event) error {
-		if edge, isSpan := spans.ParseEdge(e.ID, e.Payload); isSpan {
-			pairing.Take(edge, e.at, e.stream.index, e.stream.process.index)
+	parse := func(batch *ordered.Batch, edges *[]spans.PlacedEdge) {
+		*edges = (*edges)[:0]
+		for i := range batch.Len() {
+			e := u.log.event(batch.At(i))
+			if edge, isSpan := spans.ParseEdge(e.ID, e.Payload); isSpan {
+				*edges = append(*edges, pairing.Place(edge, e.at, e.stream.index, e.stream.process.index))
+			}
 		}
+	}
+	err := walk(ctx, u.log, model.Everything(), messageTypes(), parse, func(_ *ordered.Batch, edges *[]spans.PlacedEdge) error {
+		pairing.Take(*edges)
 		return nil
 	})
 	return pairing.Finish(), err

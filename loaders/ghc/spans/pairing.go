@@ -2,6 +2,7 @@ package spans
 
 import (
 	"hash/maphash"
+	"slices"
 
 	"fermata/model"
 	"fermata/model/ordering"
@@ -79,10 +80,36 @@ func (p *Pairing) Finish() *model.Intervals {
 	return p.spans
 }
 
+// PlacedEdge is an edge with its time and place.
+type PlacedEdge struct {
+	Edge
+	at              model.Time
+	stream, process int32
+	hash            uint64 // of its name
+}
+
+// Place does the part of taking an edge that can be done on any goroutine.
+func (p *Pairing) Place(edge Edge, at model.Time, stream int32, process int) PlacedEdge {
+	return PlacedEdge{edge, at, stream, int32(process), maphash.Bytes(p.names.seed, edge.name)}
+}
+
 // Take is given the edges in order of time.
-func (p *Pairing) Take(edge Edge, at model.Time, stream int32, process int) {
-	name := p.names.number(edge.name)
-	key := spanKey{int32(process), name, edge.Number}
+func (p *Pairing) Take(edges []PlacedEdge) {
+	const together = 256
+	for chunk := range slices.Chunk(edges, together) {
+		for i := range chunk {
+			p.names.numbers.Prefetch(chunk[i].hash)
+		}
+		for i := range chunk {
+			p.take(&chunk[i])
+		}
+	}
+}
+
+func (p *Pairing) take(edge *PlacedEdge) {
+	at, stream := edge.at, edge.stream
+	name := p.names.number(edge.name, edge.hash)
+	key := spanKey{edge.process, name, edge.Number}
 	if edge.IsSerial {
 		key.name = -1
 	}
@@ -110,17 +137,21 @@ func (p *Pairing) addClosed(spans []ordering.PendingSpan) {
 			p.add(&spans[i])
 		}
 	}
+	p.queue.Recycle(spans)
 }
 
 func (p *Pairing) add(span *ordering.PendingSpan) {
-	for int(span.Name) >= len(p.kindOf) {
-		p.kindOf = append(p.kindOf, 0)
+	if int(span.Name) >= len(p.kindOf) {
+		p.kindOf = append(p.kindOf, make([]model.KindID, span.Name+1)...)
 	}
 	if p.kindOf[span.Name] == 0 {
 		p.kinds++
 		p.kindOf[span.Name] = p.kinds
 	}
-	ref := int64(p.moved[span])<<32 | int64(span.Owner)
-	delete(p.moved, span)
+	ref := int64(span.Owner)
+	if len(p.moved) > 0 {
+		ref |= int64(p.moved[span]) << 32
+		delete(p.moved, span)
+	}
 	p.spans.Append(model.Interval{Range: span.Range, Kind: p.kindOf[span.Name] - 1, Ref: ref})
 }
