@@ -2,16 +2,24 @@
 package loaders
 
 import (
+	"slices"
+
 	"fermata/loaders/gcspy"
 	"fermata/loaders/ghc"
 	"fermata/loaders/ghc/hp"
+	ghcrules "fermata/loaders/ghc/rules"
 	"fermata/loaders/gotrace"
+	gorules "fermata/loaders/gotrace/rules"
 	jvmrules "fermata/loaders/hotspot/rules"
 	"fermata/loaders/jfr"
 	"fermata/loaders/jvm"
 	"fermata/loaders/openj9"
 	"fermata/loaders/source"
 	"fermata/loaders/tuningfork"
+	"fermata/model"
+	"fermata/model/analysis"
+	"fermata/model/profile/holdups"
+	threadrules "fermata/model/sched/rules"
 )
 
 // formats lists what Fermata opens. Binary formats are tried before text formats.
@@ -28,16 +36,11 @@ func formats() source.Formats {
 	}
 }
 
-// Thresholds names the limits that the findings of any format go by.
+// Thresholds names, in order, the limits that any finding goes by.
 func Thresholds() []string {
-	var names []string
-	for _, format := range formats() {
-		names = append(names, format.Thresholds...)
-	}
-	for _, rule := range jvmrules.For(nil) {
-		for _, threshold := range rule.Thresholds {
-			names = append(names, threshold.Name)
-		}
-	}
-	return names
+	formatRules := slices.Concat(ghcrules.For(nil, nil), jvmrules.For(nil), new(gorules.Facts).Rules())
+	names := slices.Concat(model.ThresholdNames(formatRules), threadrules.Thresholds(), holdups.Thresholds())
+	names = append(names, analysis.LongPauseThreshold)
+	slices.Sort(names)
+	return slices.Compact(names)
 }

@@ -6,13 +6,19 @@ import (
 	"regexp"
 	"slices"
 	"testing"
+
+	"fermata/model/analysis"
 )
 
 // A rule asks for a limit only on some inputs, so running the rules would not find them all.
-func TestFormatsListTheThresholdsOfTheirRules(t *testing.T) {
+func TestThresholdsListsThoseOfEveryRule(t *testing.T) {
 	use := regexp.MustCompile(`(?:\b[qs]\.\w+\(|Name: )"([a-z]+(?:_[a-z]+)+)", (?:Default: )?\d`)
-	var used []string
-	for _, path := range append(must(filepath.Glob("*/rule*.go")), must(filepath.Glob("*/rules/*.go"))...) {
+	used := []string{analysis.LongPauseThreshold}
+	var paths []string
+	for _, pattern := range []string{"*/rule*.go", "*/rules/*.go", "../model/sched/rules/*.go", "../model/profile/holdups/*.go"} {
+		paths = append(paths, must(filepath.Glob(pattern))...)
+	}
+	for _, path := range paths {
 		for _, match := range use.FindAllSubmatch(must(os.ReadFile(path)), -1) {
 			used = append(used, string(match[1]))
 		}

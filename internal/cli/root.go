@@ -18,9 +18,6 @@ import (
 	"fermata/loaders"
 	"fermata/loaders/secret"
 	"fermata/model"
-	"fermata/model/analysis"
-	"fermata/model/profile/holdups"
-	"fermata/model/sched/rules"
 	"fermata/timeline/scenes"
 )
 
@@ -101,13 +98,10 @@ func (a *app) rootCommand() *cobra.Command {
 
 // checkThresholds only warns, so that one config file can serve several versions.
 func (a *app) checkThresholds() {
-	known := append(loaders.Thresholds(), analysis.LongPauseThreshold)
-	known = append(known, rules.Thresholds()...)
-	known = append(known, holdups.Thresholds()...)
-	slices.Sort(known)
+	known := loaders.Thresholds()
 	for _, name := range slices.Sorted(maps.Keys(a.settings.Thresholds)) {
 		if !slices.Contains(known, name) {
-			a.complain(fmt.Errorf("settings: no finding has the threshold %q; there are %s", name, strings.Join(slices.Compact(known), ", ")))
+			a.complain(fmt.Errorf("settings: no finding has the threshold %q; there are %s", name, strings.Join(known, ", ")))
 		}
 	}
 }

@@ -57,8 +57,6 @@ type Format struct {
 	Closes func(tail []byte) bool
 	// Repository, if set, says that a folder of chunks is one trace, which can be followed.
 	Repository *Repository
-	// Thresholds names the limits that its findings go by.
-	Thresholds []string
 }
 
 // Repository describes the folder in which a writer keeps a trace as a series of chunks, one to a file. They are read

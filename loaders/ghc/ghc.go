@@ -17,7 +17,6 @@ import (
 	"fermata/loaders/eventlog/ordered"
 	"fermata/loaders/ghc/markers"
 	"fermata/loaders/ghc/nonmoving"
-	"fermata/loaders/ghc/rules"
 	"fermata/loaders/ghc/spans"
 	"fermata/loaders/secret"
 	"fermata/model"
@@ -37,7 +36,6 @@ const (
 func Format() decode.Format {
 	return decode.Format{
 		Description: "GHC eventlogs (+RTS -l)",
-		Thresholds:  model.ThresholdNames(rules.For(nil, nil)),
 		Detect:      eventlog.Detect,
 		New:         func(input io.ReaderAt) decode.Decoder { return newDecoder(input) },
 	}

@@ -15,7 +15,6 @@ import (
 	"golang.org/x/exp/trace"
 
 	"fermata/loaders/decode"
-	"fermata/loaders/gotrace/rules"
 	"fermata/model"
 )
 
@@ -26,7 +25,6 @@ func Format() decode.Format {
 		Description: "Go execution traces",
 		Detect:      header.Match,
 		New:         func(input io.ReaderAt) decode.Decoder { return newDecoder(input) },
-		Thresholds:  model.ThresholdNames(new(rules.Facts).Rules()),
 	}
 }
 
