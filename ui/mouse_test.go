@@ -83,6 +83,15 @@ func TestTheTabsGrowWithTheWindowUntilTheUserSizesThem(t *testing.T) {
 	wantEqual(u, u.bottom.Shown(), chosen, "their height in the next window")
 }
 
+func TestTheSearchGivesWayToTheButtons(t *testing.T) {
+	u := openingFleet(t)
+	u.Resize(fyne.NewSize(880, 700))
+	u.settle()
+	left := func(object fyne.CanvasObject) float32 { return u.app.Driver().AbsolutePositionForObject(object).X }
+	last := u.toolbar.active
+	wantAtLeast(u, left(u.tabs.events.Search), left(last)+last.Size().Width, "where the search starts")
+}
+
 func TestAWideTableSlidesByItsScrollbar(t *testing.T) {
 	u := opening(t, haskell)
 	u.tab(model.TabSpans)

@@ -35,16 +35,17 @@ func newToolbar(w *Window) *toolbar {
 	t.menu = button("", theme.MenuIcon(), "menu")
 	t.speed = widgets.NewButton(w.env, speedLabel(0), nil, "Speed of playback", func() { t.speed.Drop(w.speedItems()...) })
 	t.active = widgets.NewDropButton(w.env, "The trace that the tabs describe", w.traceItems)
-	t.row = container.NewHBox(
+	left := container.NewHBox(
 		t.menu, button("Open", theme.FolderOpenIcon(), "open"), button("Export", theme.DownloadIcon(), "export"),
 		button("Follow", theme.MediaRecordIcon(), "follow"), button("Tracks", theme.ListIcon(), "tracks"), widget.NewSeparator(),
 		button("", theme.ContentUndoIcon(), "undo"), button("", theme.ZoomOutIcon(), "zoom-out"),
 		button("", theme.ZoomInIcon(), "zoom-in"), button("", theme.ViewRestoreIcon(), "fit-selection"),
 		button("", theme.ViewFullScreenIcon(), "fit-all"), widget.NewSeparator(),
 		button("", theme.MediaSkipPreviousIcon(), "previous-stop"), button("", theme.MediaPlayIcon(), "play"),
-		button("", theme.MediaSkipNextIcon(), "next-stop"), t.speed, t.active, layout.NewSpacer(),
-		widgets.Wide(searchWidth, w.tabs.events.Search), button("", theme.InfoIcon(), "fold-inspector"),
+		button("", theme.MediaSkipNextIcon(), "next-stop"), t.speed, t.active,
 	)
+	search := widgets.Trailing(searchWidth, w.tabs.events.Search)
+	t.row = container.NewBorder(nil, nil, left, button("", theme.InfoIcon(), "fold-inspector"), search)
 	t.content = widgets.Panel(container.New(layout.NewCustomPaddedLayout(4, 4, 6, 6), t.row))
 	return t
 }

@@ -122,6 +122,7 @@ func (l *gridLayout) paint(c *paint.Canvas, hover int, focused bool) {
 		c.HLine(0, l.size.X, l.header-c.Px(1), c.Accent)
 	}
 	if l.overflow > 0 {
+		c.Rect(l.bar.track, c.Background) // over the cells that run on under it
 		length := l.size.X * l.size.X / (l.size.X + l.overflow)
 		x := (l.size.X - length) * l.left / l.overflow
 		c.Round(image.Rect(x, l.size.Y-c.Px(7), x+length, l.size.Y-c.Px(1)), c.Px(3), c.Wash(c.Faint, 0.6))

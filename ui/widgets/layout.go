@@ -83,6 +83,15 @@ func Tall(height float32, content fyne.CanvasObject) *fyne.Container {
 	return container.New(funcLayout{least, content.Resize}, content)
 }
 
+// Trailing puts content at the right end, at a width or else in the room that there is.
+func Trailing(width float32, content fyne.CanvasObject) *fyne.Container {
+	place := func(size fyne.Size) {
+		content.Resize(fyne.NewSize(min(width, max(size.Width, 0)), size.Height))
+		content.Move(fyne.NewPos(size.Width-content.Size().Width, 0))
+	}
+	return container.New(funcLayout{func() fyne.Size { return fyne.Size{} }, place}, content)
+}
+
 // Footed puts a foot under content. It takes a height, but never more than a share of the whole.
 func Footed(content, foot fyne.CanvasObject, height, share float32) *fyne.Container {
 	place := func(size fyne.Size) {

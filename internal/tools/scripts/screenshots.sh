@@ -1,7 +1,7 @@
 #!/bin/bash
 # Takes the pictures in docs/images, by working the real window under Xvfb and by exporting.
 # Usage: internal/tools/scripts/screenshots.sh [FERMATA]
-# Needs Xvfb, xdotool, ImageMagick, pngquant, a JDK, pandoc (or its path in PANDOC), and GHC with the package parallel.
+# Needs Xvfb, xdotool, ImageMagick, pngquant, pandoc (or its path in PANDOC), and GHC with the package parallel.
 # On a busy machine, raise PAUSE.
 set -euo pipefail
 fermata=$(realpath "${1:-.}")
@@ -14,9 +14,6 @@ if [ $# = 0 ]; then
 fi
 ghc -v0 -O -threaded -eventlog -rtsopts -outputdir "$work" -o "$work/Sparks" testdata/workloads/Sparks.hs
 (cd "$work" && ./Sparks +RTS -N2 -qg -l >/dev/null)
-javac -d "$work" testdata/workloads/Leak.java
-(cd "$work" && java -Xmx64m -XX:+UseG1GC '-Xlog:gc*,gc+heap+region=trace,gc+region=trace,gc+liveness=trace:file=leak.log' \
-	Leak 400 &>/dev/null) || true # it may run out of memory
 (manual=$PWD/docs && cd "$work" && "${PANDOC:-pandoc}" "$manual"/*.md --quiet -s -o manual.html +RTS -l -hT -i0.05)
 
 Xvfb -displayfd 3 -screen 0 1600x1000x24 -nolisten tcp 3>"$work/display" 2>/dev/null &
@@ -48,10 +45,10 @@ picture() {
 }
 
 open --demo server --theme dark
-click 1034 655
+click 1034 646
 picture window
 keys Escape bracketright bracketright bracketright bracketright bracketright braceright
-click 60 704
+click 60 695
 picture haskell-request
 close
 
@@ -75,9 +72,9 @@ keys bracketright bracketright
 picture heap-profile
 close
 
-heap() { "$fermata" export "$work/leak.log" --theme light "$@"; }
-heap --view heap --at 2s --set "layout=before and after" --width 1000 --height 260 -o "$work/pause.png"
+heap() { "$fermata" export assets/demos/leak.log.gz --theme light "$@"; }
+heap --view heap --at 1s --set "layout=before and after" --width 1000 --height 260 -o "$work/pause.png"
 shrink heap-pause <"$work/pause.png"
 heap --view heap-history --width 1000 --height 420 -o "$work/history.png"
 shrink heap-history <"$work/history.png"
-heap --width 800 --height 260 -o docs/images/heap-leak.gif
+heap --to 4s --width 800 --height 260 -o docs/images/heap-leak.gif
