@@ -34,29 +34,32 @@ func (x *index) groupName(life int32, by int) string {
 func (x *index) findGroups() [2]grouping {
 	labels, families := make([]int32, x.born), make([]int32, x.born)
 	var labelNumbers, familyNumbers model.Numbering
-	labelNumbers.Reserve(int(x.born))
-	firsts := make([]int32, 0, x.born) // the first life of each label
 	var familyNames []string
 	var family []byte
 	seed := maphash.MakeSeed()
 	for life := range x.born {
 		label := x.groupName(life, byLabel)
-		number, isNew := labelNumbers.Number(maphash.String(seed, label), func(number int32) bool {
-			return x.groupName(firsts[number], byLabel) == label
-		})
-		labels[life] = number
-		if !isNew {
-			families[life] = families[firsts[number]]
-			continue
-		}
-		firsts = append(firsts, life)
+		labels[life] = int32(maphash.String(seed, label))
 		family = appendFamily(family[:0], label)
-		families[life], isNew = familyNumbers.Number(maphash.Bytes(seed, family), func(number int32) bool {
+		number, isNew := familyNumbers.Number(maphash.Bytes(seed, family), func(number int32) bool {
 			return familyNames[number] == string(family)
 		})
 		if isNew {
 			familyNames = append(familyNames, string(family))
 		}
+		families[life] = number
+	}
+	// The hashes came first, so that this loop is short and its waits for memory overlap.
+	labelNumbers.Reserve(int(x.born))
+	firsts := make([]int32, 0, x.born) // the first life of each label
+	for life, hash := range labels {
+		number, isNew := labelNumbers.Number(uint64(hash), func(number int32) bool {
+			return x.groupName(firsts[number], byLabel) == x.groupName(int32(life), byLabel)
+		})
+		if isNew {
+			firsts = append(firsts, int32(life))
+		}
+		labels[life] = number
 	}
 	return [...]grouping{byLabel: {labels, len(firsts)}, byFamily: {families, len(familyNames)}}
 }

@@ -100,6 +100,9 @@ type indexer struct {
 
 func buildIndex(ctx context.Context, threads *model.Threads) (*index, error) {
 	x := &index{Threads: threads, totals: make(timeTable, len(threads.Reasons)+1), checkpoints: make([]checkpoint, 1)}
+	if threads.Labelled {
+		go threads.Label(0, 0) // has the labels read meanwhile, by a format that does so on first use
+	}
 	x.groupings = sync.OnceValue(x.findGroups)
 	b := &indexer{tracker: newTracker(threads, 0), x: x, stops: stopFinder{threads: threads}}
 	b.onAdd, b.onLeave, b.onFinish = b.openLife, b.leave, b.closeLife

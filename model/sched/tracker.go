@@ -72,17 +72,17 @@ type tracker struct {
 
 	from    model.Time
 	threads []*thread
-	dense   []*thread // by ID
-	sparse  map[model.ThreadID]*thread
-	ended   map[model.ThreadID]uint64 // a bit for each thread that has finished, by its ID over 64
+	slots   []*thread                  // by the low bits of their IDs, which is far faster than a map
+	crowded map[model.ThreadID]*thread // those whose slot was taken
+	ended   map[model.ThreadID]uint64  // a bit for each thread that has finished, by its ID over 64
 	spare   []*thread
 	left    Period
 }
 
 func newTracker(threads *model.Threads, from model.Time) *tracker {
-	return &tracker{
-		Threads: threads, from: from, sparse: map[model.ThreadID]*thread{}, ended: map[model.ThreadID]uint64{},
-	}
+	k := &tracker{Threads: threads, from: from, ended: map[model.ThreadID]uint64{}}
+	k.makeSlots(1 << 8)
+	return k
 }
 
 // replay follows the transitions in r, and ends the states that are still open at its end.
@@ -193,11 +193,29 @@ func (k *tracker) move(t *thread, at model.Time, next model.ReasonID, waker mode
 	t.stack = 0
 }
 
+func (k *tracker) slot(id model.ThreadID) **thread { return &k.slots[int(id)&(len(k.slots)-1)] }
+
 func (k *tracker) find(id model.ThreadID) *thread {
-	if id < model.ThreadID(len(k.dense)) && k.dense[id] != nil {
-		return k.dense[id]
+	if t := *k.slot(id); t != nil && t.id == id {
+		return t
 	}
-	return k.sparse[id]
+	return k.crowded[id]
+}
+
+// makeSlots takes a power of two.
+func (k *tracker) makeSlots(count int) {
+	k.slots, k.crowded = make([]*thread, count), map[model.ThreadID]*thread{}
+	for _, t := range k.threads {
+		k.seat(t)
+	}
+}
+
+func (k *tracker) seat(t *thread) {
+	if slot := k.slot(t.id); *slot == nil {
+		*slot = t
+	} else {
+		k.crowded[t.id] = t
+	}
 }
 
 // add starts to follow a thread at its first transition.
@@ -226,14 +244,10 @@ func (k *tracker) follow(state threadState) *thread {
 	clear(t.totals)
 	*t = thread{threadState: state, place: len(k.threads), totals: t.totals}
 	k.threads = append(k.threads, t)
-	if t.id >= model.ThreadID(1<<16+8*len(k.threads)) {
-		k.sparse[t.id] = t
-		return t
+	k.seat(t)
+	if len(k.threads) > len(k.slots)/4 {
+		k.makeSlots(2 * len(k.slots))
 	}
-	for model.ThreadID(len(k.dense)) <= t.id {
-		k.dense = append(k.dense, nil)
-	}
-	k.dense[t.id] = t
 	return t
 }
 
@@ -246,9 +260,10 @@ func (k *tracker) forget(t *thread) {
 	last.place = t.place
 	k.threads[t.place] = last
 	k.threads = k.threads[:len(k.threads)-1]
-	if t.id < model.ThreadID(len(k.dense)) {
-		k.dense[t.id] = nil
+	if slot := k.slot(t.id); *slot == t {
+		*slot = nil
+	} else {
+		delete(k.crowded, t.id)
 	}
-	delete(k.sparse, t.id)
 	k.spare = append(k.spare, t)
 }
