@@ -53,17 +53,13 @@ func (d *decoder) noteLabel(run int, payload fields) {
 }
 
 // readLabels leaves out the labels on pages that can no longer be read; the event list tells why.
-func readLabels(log reader, count int) sched.Labels {
-	labels := make([]sched.Label, 0, count)
-	var text string
+func readLabels(log reader, _ int) sched.Labels {
+	var labels sched.LabelLog
 	_ = log.replay(context.Background(), model.Everything(), ordered.TypesOf(eventlog.ThreadLabel), func(e event) error {
 		payload := fields(e.Payload)
 		thread := e.thread(payload.u32())
-		if text != string(payload) {
-			text = string(payload)
-		}
-		labels = append(labels, sched.Label{Thread: thread, Time: e.at, Text: text})
+		labels.Add(thread, e.at, payload)
 		return nil
 	})
-	return sched.SortLabels(labels)
+	return labels.Sort()
 }

@@ -100,8 +100,10 @@ type indexer struct {
 
 func buildIndex(ctx context.Context, threads *model.Threads) (*index, error) {
 	x := &index{Threads: threads, totals: make(timeTable, len(threads.Reasons)+1), checkpoints: make([]checkpoint, 1)}
+	var labels sync.WaitGroup
+	defer labels.Wait()
 	if threads.Labelled {
-		go threads.Label(0, 0) // has the labels read meanwhile, by a format that does so on first use
+		labels.Go(func() { threads.Label(0, 0) }) // a format may read them all on first use
 	}
 	x.groupings = sync.OnceValue(x.findGroups)
 	b := &indexer{tracker: newTracker(threads, 0), x: x, stops: stopFinder{threads: threads}}

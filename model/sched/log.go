@@ -16,7 +16,7 @@ type Log struct {
 	history  history
 	ids      map[uint64]model.ThreadID
 	numbers  model.Column[uint64] // the runtime's IDs, by ThreadID less one
-	labels   model.Column[Label]
+	labels   LabelLog
 	internal map[model.ThreadID]model.ReasonID
 
 	end    model.Time
@@ -61,7 +61,7 @@ func (l *Log) Thread(number uint64) model.ThreadID {
 
 // SetLabel names a thread from a time on.
 func (l *Log) SetLabel(thread model.ThreadID, at model.Time, text string) {
-	l.labels.Append(Label{Thread: thread, Time: at, Text: text})
+	l.labels.Add(thread, at, []byte(text))
 }
 
 // SetInternal marks a thread as one of the runtime's own.
@@ -202,15 +202,8 @@ func (l *Log) AppendWaits(waits []Period, between model.ReasonID, lives ...model
 func (l *Log) Snapshot(extent model.Range, stops *model.Stops, stacks *model.Stacks) *model.Threads {
 	history := new(l.history)
 	idleness := new(l.idleness)
-	labels, numbers := l.labels, l.numbers
-	names := &logNames{numbers: numbers}
-	names.labels = sync.OnceValue(func() Labels {
-		list := make([]Label, labels.Len())
-		for i := range list {
-			list[i] = labels.At(i)
-		}
-		return SortLabels(list)
-	})
+	numbers := l.numbers
+	names := &logNames{numbers: numbers, labels: sync.OnceValue(new(l.labels).Sort)}
 	names.ids = sync.OnceValue(func() map[uint64]model.ThreadID {
 		ids := make(map[uint64]model.ThreadID, numbers.Len())
 		for i, number := range numbers.Between(0, numbers.Len()) {
@@ -226,7 +219,7 @@ func (l *Log) Snapshot(extent model.Range, stops *model.Stops, stacks *model.Sta
 	return &model.Threads{
 		ThreadNames: names, Noun: "thread", ProcessorNoun: "processor", Reasons: l.reasons,
 		Processes: []model.Process{process}, End: extent.To, History: history, Stacks: stacks,
-		Internal: maps.Clone(l.internal), Labelled: labels.Len() > 0,
+		Internal: maps.Clone(l.internal), Labelled: l.labels.threads.Len() > 0,
 	}
 }
 
