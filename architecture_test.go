@@ -47,6 +47,7 @@ func barred() map[string][]string {
 	rules["model/heapmap"] = []string{"model/analysis"}
 	rules["model/ordering"] = []string{"model/analysis"}
 	rules["model/analysis"] = []string{"model/compare"}
+	rules["model/sched/threadlog"] = []string{"model/sched/rules"}
 	rules["model/sched"] = []string{"model/analysis"}
 	for _, meaning := range []string{"loaders/ghc/rts", "loaders/ghc/sparks", "loaders/ghc/heapprofile"} {
 		rules[meaning] = []string{"loaders/eventlog", "loaders/decode", "model/analysis"}

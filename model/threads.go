@@ -7,7 +7,7 @@ import (
 )
 
 // ThreadID is a format's own key for a thread. Zero is no thread. Keys that count up from 1 are the fastest, so a
-// format whose runtime has large IDs keeps those in a table, as sched.Log does.
+// format whose runtime has large IDs keeps those in a table, as threadlog.Log does.
 type ThreadID int64
 
 // ThreadState is what a thread is doing, in terms that fit every runtime.

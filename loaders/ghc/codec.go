@@ -10,18 +10,18 @@ import (
 	"fermata/loaders/eventlog"
 	"fermata/loaders/eventlog/ordered"
 	"fermata/model"
-	"fermata/model/sched"
+	"fermata/model/sched/threadlog"
 )
 
 // codec implements model.EventCodec. The types are those that occur, in order of ID.
 type codec struct {
 	program *program
-	labels  func() sched.Labels
+	labels  func() threadlog.Labels
 	ids     []eventlog.ID // by type
 	types   []int32       // by ID
 }
 
-func newCodec(g *program, labels func() sched.Labels) *codec {
+func newCodec(g *program, labels func() threadlog.Labels) *codec {
 	c := &codec{program: g, labels: labels}
 	occurring := map[eventlog.ID]bool{}
 	for i, segment := range g.segments {
@@ -111,7 +111,7 @@ func (c *codec) Matcher(contains func(text []byte) bool) func(*model.Event) bool
 		if contains(text) {
 			return true
 		}
-		return slices.ContainsFunc(c.labels().Of(model.ThreadID(e.Thread)), func(l sched.Label) bool {
+		return slices.ContainsFunc(c.labels().Of(model.ThreadID(e.Thread)), func(l threadlog.Label) bool {
 			text = append(text[:0], l.Text...)
 			return contains(text)
 		})

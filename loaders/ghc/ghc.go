@@ -20,7 +20,7 @@ import (
 	"fermata/loaders/ghc/spans"
 	"fermata/loaders/secret"
 	"fermata/model"
-	"fermata/model/sched"
+	"fermata/model/sched/threadlog"
 )
 
 const (
@@ -80,7 +80,7 @@ type decoder struct {
 	// What one snapshot leaves for the next.
 	lists   memo[joinedLists]
 	markers memo[*model.Markers]
-	labels  memo[func() sched.Labels]
+	labels  memo[func() threadlog.Labels]
 	heapMap nonmoving.SegmentMap
 }
 

@@ -8,7 +8,7 @@ import (
 	"fermata/loaders/eventlog"
 	"fermata/loaders/eventlog/ordered"
 	"fermata/model"
-	"fermata/model/sched"
+	"fermata/model/sched/threadlog"
 )
 
 // sparkEvaluator is the runtime's label for the threads that run sparks.
@@ -23,7 +23,7 @@ func threadKey(run int, number uint32) model.ThreadID {
 }
 
 // threadNames implements model.ThreadNames. Its labels are read from the log on first use.
-type threadNames struct{ labels func() sched.Labels }
+type threadNames struct{ labels func() threadlog.Labels }
 
 func (n threadNames) Label(thread model.ThreadID, at model.Time) string {
 	return n.labels().At(thread, at)
@@ -53,8 +53,8 @@ func (d *decoder) noteLabel(run int, payload fields) {
 }
 
 // readLabels leaves out the labels on pages that can no longer be read; the event list tells why.
-func readLabels(log reader, _ int) sched.Labels {
-	var labels sched.LabelLog
+func readLabels(log reader, _ int) threadlog.Labels {
+	var labels threadlog.LabelLog
 	_ = log.replay(context.Background(), model.Everything(), ordered.TypesOf(eventlog.ThreadLabel), func(e event) error {
 		payload := fields(e.Payload)
 		thread := e.thread(payload.u32())

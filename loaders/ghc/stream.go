@@ -9,7 +9,7 @@ import (
 	"fermata/loaders/ghc/sparks"
 	"fermata/model"
 	"fermata/model/ordering"
-	"fermata/model/sched"
+	"fermata/model/sched/threadlog"
 )
 
 // The states of a capability.
@@ -47,7 +47,7 @@ type stream struct {
 	since      model.Time  // when that phase began
 	collecting bool
 	copied     bool // it has worked in this collection
-	idleness   sched.Idleness
+	idleness   threadlog.Idleness
 	signs      model.Signs
 	blackHoles int64
 

@@ -7,7 +7,7 @@ import (
 	"fermata/loaders/eventlog/ordered"
 	"fermata/loaders/ghc/rules"
 	"fermata/model"
-	"fermata/model/sched"
+	"fermata/model/sched/threadlog"
 )
 
 const hogAdvice = "GHC switches threads only when one allocates. Compile a tight loop with -fno-omit-yields, " +
@@ -64,7 +64,7 @@ func threadTypes() ordered.Types {
 		eventlog.ThreadWakeup)
 }
 
-func describeThreads(g *program, labels func() sched.Labels, spans *userSpans) *model.Threads {
+func describeThreads(g *program, labels func() threadlog.Labels, spans *userSpans) *model.Threads {
 	threads := &model.Threads{
 		ThreadNames: threadNames{labels}, Noun: "thread", ProcessorNoun: "capability", Reasons: threadReasons(),
 		End: g.end, Internal: g.managers, Labelled: g.has(eventlog.ThreadLabel),
@@ -116,11 +116,11 @@ func (p *process) idleTimes(r model.Range) []model.Range {
 	if len(p.caps) > rules.MostCaps {
 		return nil
 	}
-	caps := make([]*sched.Idleness, len(p.caps))
+	caps := make([]*threadlog.Idleness, len(p.caps))
 	for i, c := range p.caps {
 		caps[i] = &c.idleness
 	}
-	return sched.AllIdle(caps, r)
+	return threadlog.AllIdle(caps, r)
 }
 
 // threadHistory implements model.ThreadHistory by reading some of the streams again.

@@ -12,7 +12,7 @@ import (
 	"fermata/model"
 	"fermata/model/bands"
 	"fermata/model/heapmap"
-	"fermata/model/sched"
+	"fermata/model/sched/threadlog"
 )
 
 // cheapEvents is the size of log that can be replayed in some tens of milliseconds.
@@ -21,9 +21,9 @@ const cheapEvents = 1_000_000
 // Snapshot implements decode.Decoder.
 func (d *decoder) Snapshot() *model.Trace {
 	g := d.program()
-	labels := d.labels.get(d.labelCount, func() func() sched.Labels {
+	labels := d.labels.get(d.labelCount, func() func() threadlog.Labels {
 		count := d.labelCount
-		return sync.OnceValue(func() sched.Labels { return readLabels(g.log, count) })
+		return sync.OnceValue(func() threadlog.Labels { return readLabels(g.log, count) })
 	})
 	markers := d.markers.get(d.markerTimes.Len(), func() *model.Markers {
 		return d.markerTimes.Sorted(func(r model.Range) []string { return readMarkers(g.log, r) })

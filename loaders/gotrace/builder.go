@@ -12,7 +12,7 @@ import (
 	"fermata/loaders/decode"
 	"fermata/loaders/gotrace/rules"
 	"fermata/model"
-	"fermata/model/sched"
+	"fermata/model/sched/threadlog"
 )
 
 // Limits, far above what a real trace needs.
@@ -52,7 +52,7 @@ type contents struct {
 // builder turns events into contents.
 type builder struct {
 	contents
-	log        *sched.Log
+	log        *threadlog.Log
 	stacks     stackTable
 	goroutines map[trace.GoID]*goroutine // the live ones
 	procs      []*proc
@@ -64,7 +64,7 @@ type builder struct {
 
 func newBuilder() *builder {
 	return &builder{
-		log:        sched.NewLog(reasons()...),
+		log:        threadlog.New(reasons()...),
 		goroutines: map[trace.GoID]*goroutine{},
 		tasks:      map[trace.TaskID]int{},
 		spanKinds:  map[string]int{},

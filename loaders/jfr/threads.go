@@ -9,6 +9,7 @@ import (
 
 	"fermata/model"
 	"fermata/model/sched"
+	"fermata/model/sched/threadlog"
 )
 
 const (
@@ -125,7 +126,7 @@ func (s *snapshot) lives() []model.Transition {
 }
 
 func (s *snapshot) logThreads(extent model.Range) *model.Process {
-	log := sched.NewLog(reasons()...)
+	log := threadlog.New(reasons()...)
 	for id := 1; id < len(s.threads); id++ {
 		log.Thread(uint64(id)) // so that its IDs are ours
 	}

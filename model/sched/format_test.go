@@ -11,6 +11,7 @@ import (
 	"fermata/model/analysis"
 	"fermata/model/profile"
 	"fermata/model/sched"
+	"fermata/model/sched/threadlog"
 	"fermata/timeline/figure"
 )
 
@@ -23,8 +24,8 @@ const (
 	unknown
 )
 
-func newLog() *sched.Log {
-	return sched.NewLog(
+func newLog() *threadlog.Log {
+	return threadlog.New(
 		model.Reason{State: model.ThreadBlocked, Name: "blocked on a lock", Heading: "Lock", Lock: true},
 		model.Reason{State: model.ThreadIO, Name: "waiting for the disk", Heading: "Disk"},
 		model.Reason{State: model.ThreadUnknown, Name: "not recorded", Heading: "Unknown"},

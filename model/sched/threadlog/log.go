@@ -1,4 +1,6 @@
-package sched
+// Package threadlog keeps what a loader learns of threads: their transitions, their labels, and when nothing ran.
+// Package sched answers questions about them.
+package threadlog
 
 import (
 	"cmp"
@@ -7,6 +9,7 @@ import (
 	"sync"
 
 	"fermata/model"
+	"fermata/model/sched"
 )
 
 // Log keeps the threads of one process in memory, for a format that cannot replay them from its file. It has one
@@ -37,8 +40,8 @@ type latestState struct {
 	listed bool // among the live
 }
 
-// NewLog takes the format's own reasons, which are numbered from model.FirstOwnReason.
-func NewLog(reasons ...model.Reason) *Log {
+// New takes the format's own reasons, which are numbered from model.FirstOwnReason.
+func New(reasons ...model.Reason) *Log {
 	return &Log{
 		reasons:  model.Reasons(reasons...),
 		ids:      map[uint64]model.ThreadID{},
@@ -167,8 +170,8 @@ func (l *Log) trackIdleness(before, after model.ReasonID) {
 // After each wait its thread has the reason between, whose state is usually model.ThreadUnknown. Of a thread's waits
 // that overlap, each counts from the end of the one before. It sorts waits, which must not begin before the log ends.
 // Lives are the transitions with which threads start and finish, if those are known.
-func (l *Log) AppendWaits(waits []Period, between model.ReasonID, lives ...model.Transition) {
-	slices.SortStableFunc(waits, func(a, b Period) int { return cmp.Compare(a.From, b.From) })
+func (l *Log) AppendWaits(waits []sched.Period, between model.ReasonID, lives ...model.Transition) {
+	slices.SortStableFunc(waits, func(a, b sched.Period) int { return cmp.Compare(a.From, b.From) })
 	changes := make([]model.Transition, 0, 2*len(waits)+len(lives))
 	finishes := func(change model.Transition) bool { return change.Reason == model.ReasonFinished }
 	changes = append(changes, slices.DeleteFunc(slices.Clone(lives), finishes)...)

@@ -1,4 +1,4 @@
-package sched
+package threadlog
 
 import (
 	"cmp"
@@ -98,21 +98,4 @@ func (l Labels) At(thread model.ThreadID, at model.Time) string {
 		}
 	}
 	return ""
-}
-
-// Family is a label without its numbers, so that "worker-1" and "worker-2" can be told to be alike.
-func Family(label string) string { return string(appendFamily(make([]byte, 0, 64), label)) }
-
-func appendFamily(family []byte, label string) []byte {
-	inNumber := false
-	for _, c := range []byte(label) {
-		isDigit := '0' <= c && c <= '9'
-		if !isDigit {
-			family = append(family, c)
-		} else if !inNumber {
-			family = append(family, 'N')
-		}
-		inNumber = isDigit
-	}
-	return family
 }

@@ -1,4 +1,4 @@
-package sched_test
+package threadlog_test
 
 import (
 	"math/rand/v2"
@@ -7,18 +7,18 @@ import (
 	"testing"
 
 	"fermata/model"
-	"fermata/model/sched"
+	"fermata/model/sched/threadlog"
 )
 
 func TestLabelsAgreeWithAPlainList(t *testing.T) {
 	const threads = 400
 	random := rand.New(rand.NewPCG(1, 2))
-	var log sched.LabelLog
-	plain := map[model.ThreadID][]sched.Label{}
+	var log threadlog.LabelLog
+	plain := map[model.ThreadID][]threadlog.Label{}
 	for at := range model.Time(3*model.PackedBlock + 7) {
 		thread, text := model.ThreadID(1+random.IntN(threads)), strconv.Itoa(random.IntN(1<<random.IntN(30)))
 		log.Add(thread, at, []byte(text))
-		plain[thread] = append(plain[thread], sched.Label{Time: at, Text: text})
+		plain[thread] = append(plain[thread], threadlog.Label{Time: at, Text: text})
 	}
 	labels := log.Sort()
 	for thread := range model.ThreadID(threads + 2) {
