@@ -13,6 +13,7 @@ type Kind struct {
 	Failure string // such as "evacuation failed"; empty when all went well
 	Tone    Tone
 	Full    bool // a Full GC, or a collection of the oldest generation
+	NoPause bool // of a stop: it holds no pause, as with a thread dump or a wait for memory
 }
 
 // KindID is an index into Intervals.Kinds.
@@ -27,25 +28,38 @@ type Interval struct {
 
 // Intervals is a list sorted by start. Its members may overlap or have no length. A copy is a snapshot.
 //
-// An interval belongs to the range in which it starts, so that the counts of adjacent ranges add up. Every 16 members
-// share a running total of length and their latest end: totals take a short scan, and long members are found from afar.
+// An interval belongs to the range in which it starts, so that the counts of adjacent ranges add up. Members are packed
+// into about five bytes each. Every group of 128 has a summary, so a query unpacks only the groups at its two ends.
 type Intervals struct {
 	Kinds []Kind
 	// PauseColumns, in a list of pauses, is what the format adds to the table of every pause. A row is a pause's index.
 	PauseColumns []TableColumn
 
-	starts   Column[Time]
-	lengths  Pyramid[Time]
-	kinds    Column[KindID]
-	refs     Column[int64] // ends with the last that is not zero
-	sums     Column[Time]  // total length before each block
-	ends     Pyramid[Time] // latest end in each complete block
-	failed   Column[Time]  // starts of the members with a Failure
+	starts, lengths, kinds Packed
+	refs                   Packed // ends with the last that is not zero
+
+	firsts    Column[Time]  // the start of each group
+	sums      Column[Time]  // the total length before each group
+	greatest  Pyramid[Time] // the greatest length in each complete group
+	longestAt Column[uint8] // the place in the group of the first member that has it
+	ends      Pyramid[Time] // the latest end in each complete group
+	last      groupSummary
+	sorted    Column[*sortedChunk]
+
+	failed   Column[Time] // starts of the members with a Failure
 	total    Time
+	latest   Time // start
 	reach    Time // latest end of all
-	blockEnd Time
 	overlaps bool
 	interned map[Kind]KindID // the writer's alone
+}
+
+const intervalGroup = 128
+
+// groupSummary is that of the group that is being filled.
+type groupSummary struct {
+	greatest, end Time
+	longestAt     uint8
 }
 
 // NewIntervals sorts the items, in place and stably, and indexes them.
@@ -75,21 +89,23 @@ func (s *Intervals) Intern(kind Kind) KindID {
 // Append adds an interval. One that starts before the last is moved up to it. Its kind must be in Kinds before the
 // list is read, and already now if it has a Failure.
 func (s *Intervals) Append(item Interval) {
-	n, length := s.Len(), item.Length()
+	n, length := s.starts.Len(), item.Length()
 	if n > 0 {
-		item.From = max(item.From, s.starts.Last())
+		item.From = max(item.From, s.latest)
 		s.overlaps = s.overlaps || item.From < s.reach
 	}
 	end := item.From + length
-	if n%fanOut == 0 {
+	place := uint8(uint(n) % intervalGroup)
+	if place == 0 {
+		s.firsts.Append(item.From)
 		s.sums.Append(s.total)
-		s.blockEnd = end
+		s.last = groupSummary{greatest: length, end: end}
 	}
-	s.starts.Append(item.From)
-	s.lengths.Append(length)
-	s.kinds.Append(item.Kind)
+	s.starts.Append(int64(item.From))
+	s.lengths.Append(int64(length))
+	s.kinds.Append(int64(item.Kind))
 	if item.Ref != 0 {
-		for s.refs.length < n {
+		for s.refs.Len() < n {
 			s.refs.Append(0)
 		}
 		s.refs.Append(item.Ref)
@@ -98,10 +114,23 @@ func (s *Intervals) Append(item Interval) {
 		s.failed.Append(item.From)
 	}
 	s.total += length
+	s.latest = item.From
 	s.reach = max(s.reach, end)
-	s.blockEnd = max(s.blockEnd, end)
-	if n%fanOut == fanOut-1 {
-		s.ends.Append(s.blockEnd)
+	s.last.end = max(s.last.end, end)
+	if length > s.last.greatest {
+		s.last.greatest, s.last.longestAt = length, place
+	}
+	if place == intervalGroup-1 {
+		s.closeGroup()
+	}
+}
+
+func (s *Intervals) closeGroup() {
+	s.greatest.Append(s.last.greatest)
+	s.longestAt.Append(s.last.longestAt)
+	s.ends.Append(s.last.end)
+	if s.Len()%sortedChunkSize == 0 {
+		s.sorted.Append(&sortedChunk{})
 	}
 }
 
@@ -110,31 +139,44 @@ func (s *Intervals) Len() int {
 	if s == nil {
 		return 0
 	}
-	return s.starts.length
+	return s.starts.Len()
 }
 
 // At returns member i.
 func (s *Intervals) At(i int) Interval {
-	from, ref := s.starts.At(i), int64(0)
-	if i < s.refs.length {
+	from, ref := s.StartAt(i), int64(0)
+	if i < s.refs.Len() {
 		ref = s.refs.At(i)
 	}
-	return Interval{Range{from, from + s.lengths.At(i)}, s.kinds.At(i), ref}
+	return Interval{Range{from, from + s.LengthAt(i)}, KindID(s.kinds.At(i)), ref}
 }
 
 // StartAt returns the start of member i.
-func (s *Intervals) StartAt(i int) Time { return s.starts.At(i) }
+func (s *Intervals) StartAt(i int) Time { return Time(s.starts.At(i)) }
 
 // LengthAt returns the length of member i.
-func (s *Intervals) LengthAt(i int) Time { return s.lengths.At(i) }
+func (s *Intervals) LengthAt(i int) Time { return Time(s.lengths.At(i)) }
 
 // KindAt returns the kind of member i.
 func (s *Intervals) KindAt(i int) *Kind { return &s.Kinds[s.kinds.At(i)] }
 
-// Stretch returns the members from i up to j or the end of i's chunk, whichever is first, for passes over millions.
-// The slices have one length and must not be changed.
+// Stretch returns the members from i up to j or the end of i's group, whichever is first, for passes over millions.
+// The slices have one length. It is inlined, so they cost no allocation unless the caller lets them escape.
 func (s *Intervals) Stretch(i, j int) (starts, lengths []Time, kinds []KindID) {
-	return s.starts.Stretch(i, j), s.lengths.values.Stretch(i, j), s.kinds.Stretch(i, j)
+	return s.unpack(new(unpackedGroup), i, j)
+}
+
+type unpackedGroup struct {
+	starts, lengths [intervalGroup]Time
+	kinds           [intervalGroup]KindID
+}
+
+func (s *Intervals) unpack(room *unpackedGroup, i, j int) (starts, lengths []Time, kinds []KindID) {
+	n := min(j-i, intervalGroup-i%intervalGroup)
+	Unpack(&s.starts, i, room.starts[:n])
+	Unpack(&s.lengths, i, room.lengths[:n])
+	Unpack(&s.kinds, i, room.kinds[:n])
+	return room.starts[:n], room.lengths[:n], room.kinds[:n]
 }
 
 // End is the latest end of any member.
@@ -151,12 +193,39 @@ func (s *Intervals) Starting(r Range) (i, j int) {
 	if s.Len() == 0 {
 		return 0, 0
 	}
-	i = Search(&s.starts, r.From)
-	return i, Gallop(&s.starts, i, r.To)
+	i = s.NextStart(0, r.From)
+	return i, s.NextStart(i, r.To)
 }
 
-// Starts holds the members' starts, for searching.
-func (s *Intervals) Starts() *Column[Time] { return &s.starts }
+// NextStart returns the first member, from one on, that starts at t or later. The nearer that is, the less it costs.
+func (s *Intervals) NextStart(from int, t Time) int {
+	if from >= s.Len() || s.StartAt(from) >= t {
+		return from
+	}
+	group := Gallop(&s.firsts, from/intervalGroup+1, t) - 1
+	return s.starts.search(max(from, group*intervalGroup), min((group+1)*intervalGroup, s.Len()), int64(t))
+}
+
+// NextStarts sets found[i] to NextStart(0, targets[i]), for targets that never go back. Like SearchEach, it takes a
+// batch of searches in step.
+func (s *Intervals) NextStarts(targets []Time, found []int) {
+	const batch = 32
+	SearchEach(&s.firsts, targets, found)
+	for from := 0; from < len(targets) && s.Len() > 0; from += batch {
+		wanted := targets[from:min(from+batch, len(targets))]
+		places := found[from:][:len(wanted)]
+		for k, group := range places {
+			places[k] = max((group-1)*intervalGroup+1, 0) // the first of the group before is known to be earlier
+		}
+		for step := intervalGroup / 2; step > 0; step /= 2 {
+			for k, t := range wanted {
+				next := min(places[k]+step, s.Len())
+				isEarlier := int((s.StartAt(next-1) - t) >> 63)
+				places[k] += (next - places[k]) & isEarlier
+			}
+		}
+	}
+}
 
 // Index returns the first member that lies exactly on r, or -1.
 func (s *Intervals) Index(r Range) int {
@@ -174,119 +243,6 @@ func (s *Intervals) In(r Range) iter.Seq2[int, Interval] {
 		for i, j := s.Starting(r); i < j && yield(i, s.At(i)); i++ {
 		}
 	}
-}
-
-// Sum returns the total length of the members from i up to j.
-func (s *Intervals) Sum(i, j int) Time {
-	if i >= j {
-		return 0
-	}
-	return s.sumBefore(j) - s.sumBefore(i)
-}
-
-func (s *Intervals) sumBefore(i int) Time {
-	if i == s.Len() {
-		return s.total
-	}
-	sum := s.sums.At(i / fanOut)
-	for _, length := range s.lengths.values.Stretch(i-i%fanOut, i) {
-		sum += length
-	}
-	return sum
-}
-
-// Longest returns the index of the longest member from i up to j, or -1 if there is none.
-func (s *Intervals) Longest(i, j int) int { return s.lengths.Greatest(i, j) }
-
-// NextAsLong returns the first member from i up to j that has at least a length, or j.
-func (s *Intervals) NextAsLong(i, j int, length Time) int {
-	if i >= j {
-		return j
-	}
-	return s.lengths.Next(i, j, length)
-}
-
-// LongerThan yields the indexes of the members that belong to r and are longer than a limit.
-func (s *Intervals) LongerThan(limit Time, r Range) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		i, j := s.Starting(r)
-		for i < j {
-			i = s.lengths.Next(i, j, limit+1)
-			if i >= j || !yield(i) {
-				return
-			}
-			i++
-		}
-	}
-}
-
-// Open yields the indexes of the members that started before t and end after it.
-func (s *Intervals) Open(t Time) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		if s.Len() > 0 {
-			s.open(Search(&s.starts, t), t, yield)
-		}
-	}
-}
-
-func (s *Intervals) open(before int, t Time, yield func(int) bool) {
-	i := 0
-	if !s.overlaps {
-		i = max(before-1, 0)
-	}
-	for ; i < before; i++ {
-		if s.overlaps && i%fanOut == 0 {
-			i = fanOut * s.ends.Next(i/fanOut, before/fanOut, t+1)
-			if i >= before {
-				return
-			}
-		}
-		if s.starts.At(i)+s.lengths.At(i) > t && !yield(i) {
-			return
-		}
-	}
-}
-
-// Columns fills longest[c] with the index of the longest member that touches the time from edges[c] to edges[c+1],
-// or -1. Members are found by their starts, so even one of no length is never missed.
-func (s *Intervals) Columns(edges []Time, longest []int) {
-	first := Search(&s.starts, edges[0])
-	SearchEach(&s.starts, edges[1:], longest)
-	for c, next := range longest {
-		// A later member that is at least as long as the first open one is open too, so the rest need no visit.
-		from := first
-		s.open(first, edges[c], func(i int) bool {
-			from = i
-			return false
-		})
-		first = next
-		if edges[c+1] == edges[c] {
-			next = Gallop(&s.starts, first, edges[c]+1)
-		}
-		longest[c] = s.Longest(from, next)
-	}
-}
-
-// Covered returns how much of r lies inside at least one member.
-func (s *Intervals) Covered(r Range) Time {
-	if s.Len() == 0 || r.Length() == 0 {
-		return 0
-	}
-	reach := r.From
-	for i := range s.Open(r.From) {
-		reach = max(reach, s.At(i).To)
-	}
-	covered := min(reach, r.To) - r.From
-	i, j := s.Starting(r)
-	if !s.overlaps && i < j {
-		return covered + s.Sum(i, j) - max(s.At(j-1).To-r.To, 0)
-	}
-	for ; i < j; i++ {
-		member := s.At(i)
-		covered += Range{max(member.From, reach), min(member.To, r.To)}.Length()
-		reach = max(reach, member.To)
-	}
-	return covered
 }
 
 // Rows deals the members into rows in which none overlap, each to the first row with room, so that nested members
@@ -307,4 +263,31 @@ func (s *Intervals) Rows(limit int) []*Intervals {
 		rows[row].Append(member)
 	}
 	return rows
+}
+
+// OfKinds copies the members of the kinds that pass a test.
+func (s *Intervals) OfKinds(test func(Kind) bool) *Intervals {
+	wanted := make([]bool, len(s.Kinds))
+	for id, kind := range s.Kinds {
+		wanted[id] = test(kind)
+	}
+	return s.Where(func(member Interval) bool { return wanted[member.Kind] })
+}
+
+// Where copies the members that pass a test, with only the kinds that they use.
+func (s *Intervals) Where(test func(Interval) bool) *Intervals {
+	kept := &Intervals{}
+	renumbered := make([]KindID, len(s.Kinds)) // plus one
+	for i := range s.Len() {
+		member := s.At(i)
+		if !test(member) {
+			continue
+		}
+		if renumbered[member.Kind] == 0 {
+			renumbered[member.Kind] = kept.Intern(s.Kinds[member.Kind]) + 1
+		}
+		member.Kind = renumbered[member.Kind] - 1
+		kept.Append(member)
+	}
+	return kept
 }

@@ -3,6 +3,7 @@ package model
 import (
 	"math/rand/v2"
 	"slices"
+	"sort"
 	"testing"
 )
 
@@ -60,6 +61,20 @@ func TestIntervalRangesMatchAScan(t *testing.T) {
 				if !right {
 					t.Fatalf("size %d, overlaps %v: %s is wrong for %v", len(plain), list.Overlaps(), what, r)
 				}
+			}
+		}
+	})
+}
+
+func TestNextStartsAgreesWithNextStart(t *testing.T) {
+	eachList(func(random *rand.Rand, list *Intervals, plain []Interval) {
+		edges := randomEdges(random, list.End())
+		found := make([]int, len(edges))
+		list.NextStarts(edges, found)
+		for k, edge := range edges {
+			want := sort.Search(len(plain), func(i int) bool { return plain[i].From >= edge })
+			if alone := list.NextStart(0, edge); found[k] != want || alone != want {
+				t.Fatalf("size %d, at %d: got %d together and %d alone, want %d", len(plain), edge, found[k], alone, want)
 			}
 		}
 	})

@@ -25,6 +25,9 @@ func Ready[T any](value T) *Lazy[T] {
 	return l
 }
 
+// IsBuilt reports whether Get would return at once.
+func (l *Lazy[T]) IsBuilt() bool { return l.value.Load() != nil }
+
 // Get returns the value. It is safe on any goroutine, but may take long. Once it has succeeded, it cannot fail.
 func (l *Lazy[T]) Get(ctx context.Context) (value T, err error) {
 	if built := l.value.Load(); built != nil {

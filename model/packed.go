@@ -3,23 +3,25 @@ package model
 import (
 	"encoding/binary"
 	"math/bits"
+	"sort"
 )
 
 // PackedBlock is how many values of a Packed share a base and a width.
 const PackedBlock = 256
 
-// Packed is a column of integers that takes only the bits in which neighbours differ: none for a constant, and a byte
-// for a count. Any value is found in constant time. The zero value is empty, and a copy is a snapshot.
+// Packed is a column of integers that takes only the bits in which neighbours differ: none for a constant or an even
+// rise, and a byte for a count.
+// Any value is found in constant time. The zero value is empty, and a copy is a snapshot.
 type Packed struct {
 	blocks Column[packedBlock]
 	filled int
 	open   [PackedBlock]int64 // a copy has its own, so the writer can change and reuse it
 }
 
-// packedBlock holds each value as (value-base)>>shift, in width bits.
+// packedBlock holds value k as (value - base - k*slope) >> shift, in width bits.
 type packedBlock struct {
 	data         []byte // with room to read eight bytes at any value
-	base         int64
+	base, slope  int64
 	width, shift uint8
 }
 
@@ -47,6 +49,7 @@ func (p *Packed) seal() {
 	p.blocks.Append(block)
 }
 
+// pack overwrites the values.
 func (b *packedBlock) pack(values *[PackedBlock]int64) {
 	least, most, differing := b.base, b.base, int64(0)
 	for _, value := range values {
@@ -55,61 +58,105 @@ func (b *packedBlock) pack(values *[PackedBlock]int64) {
 		differing |= value ^ b.base
 	}
 	shift := uint(bits.TrailingZeros64(uint64(differing))) % 64
+	var slope int64
+	if least == values[0] && most == values[PackedBlock-1] { // rising values, such as times, stay near a line
+		slope = int64(uint64(most-least)/(PackedBlock-1)) >> shift << shift
+		most = least
+		for k := range values {
+			values[k] -= int64(k) * slope
+			least = min(least, values[k])
+			most = max(most, values[k])
+		}
+	}
 	width := uint(bits.Len64(uint64(most-least) >> shift))
 	if width > 56 { // with the bits before it in its first byte, it would not fit one load
 		width = 64
 	}
-	data := make([]byte, PackedBlock/8*width+8)
-	var pending uint64
-	for i, value := range values {
-		bit := uint(i) * width
-		pending |= uint64(value-least) >> shift << (bit % 8)
-		binary.LittleEndian.PutUint64(data[bit/8:], pending)
-		pending >>= (bit%8 + width) &^ 7
+	*b = packedBlock{nil, least, slope, uint8(width), uint8(shift)}
+	if width == 0 {
+		return
 	}
-	*b = packedBlock{data, least, uint8(width), uint8(shift)}
+	data := make([]byte, PackedBlock/8*width+8)
+	var pending uint64 // the bits that are not yet written
+	var written, filled uint
+	for _, value := range values {
+		own := uint64(value-least) >> shift
+		pending |= own << (filled % 64)
+		filled += width
+		if filled >= 64 {
+			binary.LittleEndian.PutUint64(data[written:], pending)
+			written += 8
+			filled -= 64
+			pending = own >> (width - filled)
+		}
+	}
+	b.data = data
 }
 
-// unpack reads the value at a bit.
-func unpack(data []byte, bit uint, mask uint64, shift uint8) int64 {
-	return int64(binary.LittleEndian.Uint64(data[bit/8:bit/8+8]) >> (bit % 8) & mask << (shift % 64))
+func (b *packedBlock) at(k uint) int64 {
+	value := b.base + int64(k)*b.slope
+	if b.width == 0 {
+		return value
+	}
+	return value + maskedAt(b.data, k*uint(b.width), 1<<b.width-1)<<(b.shift%64)
+}
+
+func maskedAt(data []byte, bit uint, mask uint64) int64 {
+	return int64(binary.LittleEndian.Uint64(data[bit/8:bit/8+8]) >> (bit % 8) & mask)
 }
 
 // At returns value i.
 func (p *Packed) At(i int) int64 {
-	if i/PackedBlock == p.blocks.length {
-		return p.open[i%PackedBlock]
+	if uint(i)/PackedBlock == uint(p.blocks.length) {
+		return p.open[uint(i)%PackedBlock]
 	}
-	b := p.block(i)
-	if b.width == 0 {
-		return b.base
-	}
-	return b.base + unpack(b.data, uint(i)%PackedBlock*uint(b.width), 1<<b.width-1, b.shift)
+	return p.block(i).at(uint(i) % PackedBlock)
 }
 
 func (p *Packed) block(i int) *packedBlock {
-	return &p.blocks.chunks[i/PackedBlock>>chunkBits][i/PackedBlock&(chunkSize-1)]
+	n := uint(i) / PackedBlock
+	return &p.blocks.chunks[n>>chunkBits][n&(chunkSize-1)]
+}
+
+// search returns the first index from i up to j whose value is at least floor, or j. Those values must be sorted.
+func (p *Packed) search(i, j int, floor int64) int {
+	return i + sort.Search(j-i, func(k int) bool { return p.At(i+k) >= floor })
 }
 
 // Unpack puts the whole block of value i in values, where that value is at i%PackedBlock.
-func (p *Packed) Unpack(i int, values *[PackedBlock]int64) {
-	if i/PackedBlock == p.blocks.length {
-		*values = p.open
-		return
+func (p *Packed) Unpack(i int, values *[PackedBlock]int64) { Unpack(p, i-i%PackedBlock, values[:]) }
+
+// Unpack fills values with those of a column from i on, much faster than At would.
+func Unpack[T ~int64 | ~uint32](p *Packed, i int, values []T) {
+	for len(values) > 0 {
+		first := uint(i) % PackedBlock
+		part := values[:min(len(values), PackedBlock-int(first))]
+		if i/PackedBlock == p.blocks.length {
+			for k := range part {
+				part[k] = T(p.open[first+uint(k)])
+			}
+		} else {
+			unpackBlock(p.block(i), first, part)
+		}
+		i, values = i+len(part), values[len(part):]
 	}
-	b := p.block(i)
-	data := b.data
-	base := b.base
-	width := uint(b.width)
-	mask := uint64(1)<<b.width - 1
-	shift := b.shift
-	if width == 0 {
+}
+
+func unpackBlock[T ~int64 | ~uint32](b *packedBlock, first uint, values []T) {
+	line, slope := b.base+int64(first)*b.slope, b.slope
+	if b.width == 0 {
 		for k := range values {
-			values[k] = base
+			values[k] = T(line)
+			line += slope
 		}
 		return
 	}
+	data, shift := b.data, b.shift%64
+	width, mask := uint(b.width), uint64(1)<<b.width-1
+	bit := first * width
 	for k := range values {
-		values[k] = base + unpack(data, uint(k)*width, mask, shift)
+		values[k] = T(line + maskedAt(data, bit, mask)<<shift)
+		line += slope
+		bit += width
 	}
 }

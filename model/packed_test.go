@@ -1,6 +1,9 @@
 package model
 
-import "testing"
+import (
+	"slices"
+	"testing"
+)
 
 func TestPackedMatchesASlice(t *testing.T) {
 	for _, n := range awkwardSizes() {
@@ -9,8 +12,13 @@ func TestPackedMatchesASlice(t *testing.T) {
 			var packed, snapshot Packed
 			var plain []int64
 			base, shift := random.Int64()-random.Int64(), random.IntN(65-width)
-			for i := range n {
+			for range n {
 				plain = append(plain, base+int64(random.Uint64()>>(64-width)<<shift))
+			}
+			if width%3 == 0 {
+				slices.Sort(plain)
+			}
+			for i := range n {
 				packed.Append(7)
 				if packed.SetLast(plain[i]); i == n/2 {
 					snapshot = packed

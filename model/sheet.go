@@ -144,9 +144,9 @@ type Sheet struct {
 	ID    string // for stats --table: "threads", "threads-by-label"
 	Tab   Tab
 	Title string
-	// Compared marks a table that a comparison of two runs lines up by the one or two names that its rows start with.
-	// It takes the columns with KeyCount, KeyTotal and KeyMax.
-	Compared bool
+	// ComparedBy marks a table that a comparison of two runs lines up by the one or two names that its rows start with.
+	// It is the key of those names in compare --json. The comparison takes the columns KeyCount, KeyTotal and KeyMax.
+	ComparedBy string
 	// About marks a sheet on the process or the recording rather than on what happened. Its tab comes last.
 	About bool
 	Table func(ctx context.Context, r Range) (*Table, error)

@@ -72,6 +72,7 @@ func (m *stopMerger) flush() {
 	kind := *m.longest.kind
 	if m.longest.isStall {
 		kind.Tone = ToneSafepoint
+		kind.NoPause = true
 	}
 	m.stops.Append(m.open.From, m.parts, m.stops.List.Intern(kind), m.longest.ref)
 }

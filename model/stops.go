@@ -128,7 +128,7 @@ func (s *Stops) PartsWithin(r Range) StopParts {
 }
 
 func (s *Stops) partsUpTo(t Time) StopParts {
-	started := Search(&s.List.starts, t)
+	started := s.List.NextStart(0, t)
 	parts := s.partsBefore(started)
 	if started == 0 {
 		return parts

@@ -116,7 +116,7 @@ func (p *pass) paintCrowd(area image.Rectangle, row barRow, tone model.Tone) {
 		edges = append(edges, p.edges[area.Min.X-p.axis.Left+min(x, len(runs))])
 	}
 	firsts := make([]int, len(edges))
-	model.SearchEach(row.list.Starts(), edges, firsts)
+	row.list.NextStarts(edges, firsts)
 	for x := 0; x < len(runs); x += pitch {
 		end, step := min(x+pitch, len(runs)), x/pitch
 		share := min(float32(row.shown.Sum(firsts[step], firsts[step+1]))/float32(max(edges[step+1]-edges[step], 1)), 1)

@@ -115,8 +115,8 @@ func (s *subset) Longest(i, j int) int {
 
 // Columns is that of model.Intervals. The first member that is open at an edge never goes back.
 func (s *subset) Columns(edges []model.Time, longest []int) {
-	first, open := model.Search(s.list.Starts(), edges[0]), 0
-	model.SearchEach(s.list.Starts(), edges[1:], longest)
+	first, open := s.list.NextStart(0, edges[0]), 0
+	s.list.NextStarts(edges[1:], longest)
 	for c, next := range longest {
 		if !s.list.Overlaps() {
 			open = max(open, first-1)
@@ -129,7 +129,7 @@ func (s *subset) Columns(edges []model.Time, longest []int) {
 		}
 		first = next
 		if edges[c+1] == edges[c] {
-			next = model.Gallop(s.list.Starts(), first, edges[c]+1)
+			next = s.list.NextStart(first, edges[c]+1)
 		}
 		longest[c] = s.Longest(open, next)
 	}

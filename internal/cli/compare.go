@@ -228,11 +228,7 @@ func (a *app) comparisonJSON(ctx context.Context, sides [2]compare.Side, compari
 	for _, comparison := range comparisons {
 		for row := range comparison.Table.Len {
 			object := map[string]jsonCell{}
-			for column, heading := range comparison.Table.Headings {
-				key := strings.ReplaceAll(strings.ToLower(heading.Title), " ", "_")
-				if heading.Unit == model.UnitDuration {
-					key += "_ns"
-				}
+			for column, key := range comparison.Keys {
 				if value := comparison.Table.Cell(row, column); value != (model.Value{}) {
 					object[key] = jsonCell(value)
 				}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -26,18 +25,12 @@ type Shaping struct {
 	PauseScale scenes.Scale
 	SkipEmpty  bool
 
-	offsets       []time.Duration
+	offsets       []model.Time
 	drawsTimeline bool // otherwise no track is built
 }
 
 // Offsets returns how far to move each trace on after it is aligned, in the order of the sources.
-func (s *Shaping) Offsets() []model.Time {
-	offsets := make([]model.Time, len(s.offsets))
-	for i, offset := range s.offsets {
-		offsets[i] = min(max(model.Time(offset), -model.Forever/4), model.Forever/4)
-	}
-	return offsets
-}
+func (s *Shaping) Offsets() []model.Time { return s.offsets }
 
 func (a *app) recordOptions(s *Shaping) stats.Options {
 	return stats.Options{Thresholds: a.settings.Thresholds, PausesAreSpans: len(s.Pauses) > 0}
@@ -77,13 +70,23 @@ func (s *Shaping) sceneFlags(cmd *cobra.Command) {
 	offer(cmd, "pause-scale", string(scenes.LogScale), string(scenes.LinearScale))
 	flags.BoolVar(&s.SkipEmpty, "skip-empty", false, "draw long stretches in which nothing happens short")
 	s.axisFlags(cmd)
-	lookFlags(cmd)
+	themeFlag(cmd)
+	clockFlags(cmd)
 }
 
 func (s *Shaping) axisFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&s.Align, "align", string(scenes.AlignAuto), "put several traces on one axis `BY` wall, start or auto")
-	flags.DurationSliceVar(&s.offsets, "offset", nil, "move the traces later by these `TIMES`, one for each in order")
+	flags.Func("offset", "move the traces later by these `TIMES`, one for each in order", func(list string) error {
+		for text := range strings.SplitSeq(list, ",") {
+			offset, err := model.ParseDuration(text)
+			if err != nil {
+				return err
+			}
+			s.offsets = append(s.offsets, min(max(offset, -model.Forever/4), model.Forever/4))
+		}
+		return nil
+	})
 	offer(cmd, "align", "auto", "wall", "start")
 }
 
@@ -109,12 +112,7 @@ func (s *Shaping) build(ctx context.Context, traces []*model.Trace, limits model
 	return scene, err
 }
 
-// lookFlags adds the flags that override settings, which are read through the config.
-func lookFlags(cmd *cobra.Command) {
-	themeFlag(cmd)
-	clockFlags(cmd)
-}
-
+// themeFlag overrides a setting, so it is read through the config.
 func themeFlag(cmd *cobra.Command) {
 	cmd.Flags().String("theme", "", "colour `THEME`: system, light, dark or mono")
 	offer(cmd, "theme", "system", "light", "dark", "mono")

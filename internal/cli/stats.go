@@ -200,7 +200,8 @@ func printBreakdowns(ctx context.Context, out *printer, trace *model.Trace, r mo
 
 // breakdown leaves out the percentiles of very many spans, for which they would all have to be read into memory.
 func breakdown(ctx context.Context, trace *model.Trace, sheet model.Sheet, r model.Range) (*model.Table, error) {
-	if sheet.ID != "spans-by-name" || trace.SpanReader == nil {
+	_, scans := trace.SpanReader.(model.SpanScanner)
+	if sheet.ID != "spans-by-name" || !scans {
 		return sheet.Table(ctx, r)
 	}
 	totals, err := trace.SpanReader.Totals(ctx, r)
@@ -220,7 +221,7 @@ func breakdown(ctx context.Context, trace *model.Trace, sheet model.Sheet, r mod
 			model.Duration(sum.Total / model.Time(max(sum.Count, 1))), model.Duration(sum.Max),
 		}})
 	}
-	if _, scans := trace.SpanReader.(model.SpanScanner); !scans || count <= model.ManySpans {
+	if count <= model.ManySpans {
 		return sheet.Table(ctx, r)
 	}
 	return model.NewTable([]model.Heading{

@@ -36,11 +36,10 @@ func (p processView) Allocated(r model.Range) uint64           { return p.alloca
 func (p processView) Caller(c rules.Collection) model.ThreadID { return p.caller(c.Range) }
 
 func (p processView) Episodes(r model.Range, stops *model.Stops) []model.Range {
-	alone := &model.Trace{Duration: p.extent.To + 1, Pauses: &p.stops.List, Stops: stops}
+	work := analysis.Work{Pauses: &p.stops.List, Stops: stops}
 	if p.threadsRan {
-		alone.Tracks = []model.Track{{Shape: model.Activity{Lanes: lanesOf(p.caps)}}}
 	}
-	return analysis.Episodes(alone, r)
+	return work.Episodes(r.Clip(model.Range{To: p.extent.To + 1}))
 }
 
 // Woken counts the runs of the runtime's managers, and gives up after a bounded search.

@@ -188,7 +188,7 @@ func (b *builder) stopTheWorld(why string, begins bool, e *trace.Event) {
 	case "GC mark termination":
 		kind.Name, kind.Tone = "Mark termination", model.ToneRemark
 	default:
-		kind = model.Kind{Name: model.Capitalised(why), Tone: model.ToneSafepoint}
+		kind = model.Kind{Name: model.Capitalised(why), Tone: model.ToneSafepoint, NoPause: true}
 		parts = model.StopParts{Other: stop.Length()}
 	}
 	if parts.GC > 0 {

@@ -60,7 +60,7 @@ func (s *snapshot) sheets() []model.Sheet {
 	}
 	if s.Assists.Len() > 0 {
 		sheets = append(sheets, model.Sheet{
-			ID: "assists", Tab: model.TabGC, Title: "Mark assist by function", Compared: true, Table: s.assistTable,
+			ID: "assists", Tab: model.TabGC, Title: "Mark assist by function", ComparedBy: "function", Table: s.assistTable,
 		})
 	}
 	return sheets

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"fermata/model"
-	"fermata/model/analysis"
 )
 
 // Moments summarises figures in one pass. What it returns is NaN, and so blank, while it has none.
@@ -123,7 +122,7 @@ func (l *lengths) row(first ...model.Value) model.Row {
 		cells = append(cells, model.UnitDuration.Of(figure))
 	}
 	for _, percent := range []int{0, 50, 95, 99, 100} {
-		cells = append(cells, model.Duration(l.all[analysis.NearestRank(m.Count, 10*percent)]))
+		cells = append(cells, model.Duration(l.all[model.NearestRank(m.Count, 10*percent)]))
 	}
 	return model.Row{Cells: cells, Place: l.place}
 }

@@ -19,13 +19,13 @@ func (v *View) sheets() []model.Sheet {
 		}
 	}
 	isG1 := slices.ContainsFunc(v.Runs, func(r Run) bool { return r.Collector == G1 })
-	add(v.phases.Len() > 0, model.Sheet{ID: "phases", Tab: "phases", Title: "Of pauses", Compared: true, Table: v.phaseTable})
+	add(v.phases.Len() > 0, model.Sheet{ID: "phases", Tab: "phases", Title: "Of pauses", ComparedBy: "phase", Table: v.phaseTable})
 	add(v.Cycles.Len()+v.Concurrent.Len() > 0, model.Sheet{
-		ID: "concurrent", Tab: "phases", Title: "Concurrent", Compared: true, Table: v.concurrentTable,
+		ID: "concurrent", Tab: "phases", Title: "Concurrent", ComparedBy: "concurrent_work", Table: v.concurrentTable,
 	})
 	add(isG1 && v.Pauses.Len() > 0, model.Sheet{ID: "evacuation", Tab: "phases", Title: "TraceGen0Time", Table: v.gen0Table})
 	add(v.Safepoints.Len() > 0, model.Sheet{
-		ID: "safepoints", Tab: "phases", Title: "Safepoints", Compared: true, Table: v.safepointTable,
+		ID: "safepoints", Tab: "phases", Title: "Safepoints", ComparedBy: "operation", Table: v.safepointTable,
 	})
 	add(v.hasSizes(), model.Sheet{ID: "memory", Tab: model.TabMemory, Title: "Figures", Facts: v.memoryFacts})
 	add(v.hasSizes(), model.Sheet{ID: "collections", Tab: model.TabMemory, Title: "Each collection", Table: v.collectionTable})

@@ -108,17 +108,25 @@ type scannedPage struct {
 type scanner struct {
 	types  *typeTable
 	anchor int64
+	counts []uint16 // by type; all zero between scans
+}
+
+func (s *scanner) use(types *typeTable, anchor int64) *scanner {
+	s.types, s.anchor = types, anchor
+	s.counts = append(s.counts, make([]uint16, len(types.list)-len(s.counts))...)
+	return s
 }
 
 // scan takes the sound events at the start of data, up to as many as there is room for in ticks.
-func (s scanner) scan(data []byte, offset int64, ticks []int64) scannedPage {
+func (s *scanner) scan(data []byte, offset int64, ticks []int64) scannedPage {
 	found := scannedPage{room: len(data)}
 	lowest := max(s.anchor, math.MinInt64+maxDistance) - maxDistance
 	reach := uint64(min(s.anchor, math.MaxInt64-maxDistance) + maxDistance - lowest)
+	types, counts := s.types, s.counts
 	used, count, previous := 0, 0, int64(math.MinInt64)
 	for ; count < len(ticks) && used < pageBytes && len(data)-used >= eventHeaderSize; count++ {
 		event := data[used:]
-		tick, kind := int64At(event), s.types.byID(int32At(event[8:]))
+		tick, kind := int64At(event), types.byID(int32At(event[8:]))
 		if kind == nil || uint64(tick-lowest) > reach || tick == chunkMagicTick {
 			break
 		}
@@ -129,10 +137,17 @@ func (s scanner) scan(data []byte, offset int64, ticks []int64) scannedPage {
 		if tick < previous || kind.role == roleBookmark {
 			found.note(kind, event, offset+int64(used), previous)
 		}
-		found.classes |= kind.class
+		if counts[kind.index] == 0 {
+			found.types = append(found.types, typeCount{kind: kind})
+		}
+		counts[kind.index]++
 		ticks[count] = tick
 		previous = tick
 		used += size
+	}
+	for i, seen := range found.types {
+		found.types[i].count = int(counts[seen.kind.index])
+		counts[seen.kind.index] = 0
 	}
 	found.offset = offset
 	found.size = int32(used)

@@ -76,9 +76,9 @@ func (d *decoder) Advance(ctx context.Context, size int64, last bool) error {
 		Next: func(b *block) (bool, error) {
 			b.start(max(next, d.offset))
 			next = min(b.offset+blockSize, size)
-			b.end, b.scanner = next, scanner{}
+			b.end = next
 			if d.eventCount > 0 {
-				b.scanner = scanner{d.sharedTypes(), d.anchor}
+				b.scanner.use(d.sharedTypes(), d.anchor)
 			}
 			return more && !d.stopped && b.offset < size, nil
 		},

@@ -1,6 +1,7 @@
 package tuningfork
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -21,33 +22,40 @@ type summary struct {
 
 type feedletSummary struct {
 	Name   string `json:"name"`
-	Events int64  `json:"events"`
+	Events int    `json:"events"`
 }
 
 func (f *feed) figures(ctx context.Context, r model.Range) (model.RuntimeStats, error) {
-	counts, err := f.eventsByFeedlet(ctx, r)
+	counts, err := f.countEvents(ctx, r)
 	if err != nil {
 		return nil, err
 	}
-	parts, err := f.whole.Get(ctx)
-	if err != nil {
-		return nil, err
-	}
-	s := summary{f.clock.frequency, make([]feedletSummary, len(counts)), map[string]int{}, map[string]int{}}
-	for i, count := range counts {
+	s := summary{TickFrequency: f.clock.frequency, Feedlets: make([]feedletSummary, len(f.feedlets))}
+	for i, count := range counts.byFeedlet {
 		s.Feedlets[i] = feedletSummary{f.feedlets[i].title(), count}
 	}
-	for _, part := range parts {
-		for i, state := range part.pairs {
-			if state.Unclosed > 0 {
-				s.Unclosed[f.types.timers[i].name] += state.Unclosed
-			}
-			if state.Unopened > 0 {
-				s.Unopened[f.types.timers[i].name] += state.Unopened
-			}
+	leftovers, err := f.leftovers.Get(ctx)
+	s.Unclosed, s.Unopened = leftovers[roleStart], leftovers[roleStop]
+	return s, err
+}
+
+// countLeftovers counts the starts and the stops, by the name of their timer, that are no part of a span.
+func (f *feed) countLeftovers(ctx context.Context) (map[role]map[string]int, error) {
+	spans, spansErr := f.Totals(ctx, model.Everything())
+	counts, err := f.countEvents(ctx, model.Everything())
+	leftovers := map[role]map[string]int{roleStart: {}, roleStop: {}}
+	for i, kind := range f.types.list {
+		if byName := leftovers[kind.role]; byName != nil {
+			byName[kind.subject] += counts.byType[i]
 		}
 	}
-	return s, nil
+	for _, byName := range leftovers {
+		for name, total := range spans {
+			byName[name] -= total.Count
+		}
+		maps.DeleteFunc(byName, func(_ string, count int) bool { return count == 0 })
+	}
+	return leftovers, cmp.Or(spansErr, err)
 }
 
 func (summary) Key() string { return "tuningfork" }

@@ -66,7 +66,7 @@ func (g *growing[S]) reset(f *feed) {
 func (g *growing[S]) catchUp(ctx context.Context, f *feed) error {
 	first, reach := g.pages, g.reach
 	for _, p := range f.pages.Between(first, f.pages.Len()) {
-		if p.classes&g.wanted != 0 {
+		if p.holds(g.wanted) {
 			g.crossed = g.crossed || f.clock.time(p.earliest) <= reach
 			g.reach = max(g.reach, f.clock.time(p.last))
 		}

@@ -13,11 +13,20 @@ const maxDistance = 1 << 59
 // page is a run of whole, checked events of one feedlet.
 type page struct {
 	offset         int64
-	earliest, last int64 // ticks
-	classes        classes
+	earliest, last int64       // ticks
+	types          []typeCount // those that it holds
 	size, count    int32
 	feedlet        int32
 	checksum       uint32
+}
+
+type typeCount struct {
+	kind  *eventType
+	count int
+}
+
+func (p *page) holds(wanted classes) bool {
+	return slices.ContainsFunc(p.types, func(t typeCount) bool { return t.kind.class&wanted != 0 })
 }
 
 type bookmark struct {
@@ -36,6 +45,7 @@ type index struct {
 	backwards      int64
 	firstBackwards int64             // an offset
 	ticks          [pageEvents]int64 // room for a scan
+	scanner        scanner
 }
 
 func (d *decoder) readEvents(body []byte, offset int64) (used int, problem string, err error) {
@@ -93,18 +103,14 @@ func (d *decoder) medianOfFirstTicks(data []byte) int64 {
 		ticks = append(ticks, int64At(data))
 		data = data[size:]
 	}
-	if len(ticks) == 0 {
-		return 0
-	}
-	slices.Sort(ticks)
-	return ticks[len(ticks)/2]
+	return model.Median(ticks)
 }
 
 // readPage indexes sound events from the start of data, which is the rest of a chunk, and returns their size.
 func (d *decoder) readPage(owner int32, data []byte, offset int64) int {
 	found := d.block.scanned(offset, len(data))
 	if found == nil {
-		found = new(scanner{&d.types, d.anchor}.scan(data, offset, d.ticks[:]))
+		found = new(d.scanner.use(&d.types, d.anchor).scan(data, offset, d.ticks[:]))
 	}
 	if found.count == 0 {
 		return 0

@@ -67,7 +67,7 @@ func (f *feed) merge(ctx context.Context, cursors []*cursor, wanted classes, tak
 func (f *feed) cursors(first int, wanted classes) []*cursor {
 	byFeedlet := map[int32]*cursor{}
 	for i, p := range f.pages.Between(first, f.pages.Len()) {
-		if p.classes&wanted == 0 {
+		if !p.holds(wanted) {
 			continue
 		}
 		c := byFeedlet[p.feedlet]

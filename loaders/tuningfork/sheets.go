@@ -23,45 +23,40 @@ func (f *feed) sheets() []model.Sheet {
 	return sheets
 }
 
-// visit reads the pages that overlap r, except those that whole accepts, and gives each event in r to one.
-func (f *feed) visit(ctx context.Context, r model.Range, whole func(model.Page) bool, one func(*model.Event)) error {
-	skip := func(page model.Page) bool {
-		return page.Last < r.From || page.Earliest >= r.To || r.Contains(page.Earliest) && r.Contains(page.Last) && whole(page)
+// eventCounts is the number of events in a range.
+type eventCounts struct{ byFeedlet, byType []int }
+
+// countEvents reads only the pages that an end of r cuts.
+func (f *feed) countEvents(ctx context.Context, r model.Range) (eventCounts, error) {
+	counts := eventCounts{make([]int, len(f.feedlets)), make([]int, len(f.types.list))}
+	isWhole := func(page model.Page) bool { return r.Contains(page.Earliest) && r.Contains(page.Last) }
+	for i, page := range f.events.Pages.Between(0, f.pages.Len()) {
+		if !isWhole(page) {
+			continue
+		}
+		counts.byFeedlet[page.Stream] += int(page.Count)
+		for _, own := range f.pages.At(i).types {
+			counts.byType[own.kind.index] += own.count
+		}
 	}
-	return f.events.Scan(ctx, skip, func(e *model.Event) {
+	skip := func(page model.Page) bool { return page.Last < r.From || page.Earliest >= r.To || isWhole(page) }
+	return counts, f.events.Scan(ctx, skip, func(e *model.Event) {
 		if r.Contains(e.Time) {
-			one(e)
+			counts.byFeedlet[e.Stream]++
+			counts.byType[e.Type]++
 		}
 	})
-}
-
-func (f *feed) eventsByFeedlet(ctx context.Context, r model.Range) ([]int64, error) {
-	counts := make([]int64, len(f.feedlets))
-	whole := func(page model.Page) bool {
-		counts[page.Stream] += int64(page.Count)
-		return true
-	}
-	return counts, f.visit(ctx, r, whole, func(e *model.Event) { counts[e.Stream]++ })
-}
-
-// newTable makes a table whose rows are computed on demand.
-func newTable(headings []model.Heading, length int, row func(int) []model.Value) *model.Table {
-	return &model.Table{Headings: headings, Len: length, Cell: func(i, column int) model.Value { return row(i)[column] }}
 }
 
 func (f *feed) feedletTable(ctx context.Context, r model.Range) (*model.Table, error) {
-	counts, err := f.eventsByFeedlet(ctx, r)
-	headings := []model.Heading{
-		{Title: "Feedlet"}, {Title: "Number", Unit: model.UnitID}, {Title: "Events", Unit: model.UnitCount},
-		{Title: "OS thread"}, {Title: "Description"},
-	}
-	table := newTable(headings, len(counts), func(i int) []model.Value {
-		owner := f.feedlets[i]
-		return []model.Value{
-			model.Text(owner.title()), model.UnitID.Of(float64(owner.id)), model.Count(counts[i]),
-			model.Text(owner.tid), model.Text(owner.description),
-		}
-	})
+	counts, err := f.countEvents(ctx, r)
+	table := model.TableOf(len(f.feedlets), []model.TableColumn{
+		model.TextColumn("Feedlet", func(i int) string { return f.feedlets[i].title() }),
+		model.NumberColumn("Number", model.UnitID, func(i int) int { return int(f.feedlets[i].id) }),
+		model.NumberColumn("Events", model.UnitCount, func(i int) int { return counts.byFeedlet[i] }),
+		model.TextColumn("OS thread", func(i int) string { return f.feedlets[i].tid }),
+		model.TextColumn("Description", func(i int) string { return f.feedlets[i].description }),
+	}, nil)
 	table.Track = func(i int) string { return laneID(f.feedlets[i]) }
 	return table, err
 }
@@ -96,44 +91,41 @@ func (f *feed) valueTable(ctx context.Context, r model.Range) (*model.Table, err
 }
 
 func (f *feed) typeTable(ctx context.Context, r model.Range) (*model.Table, error) {
-	counts := make([]int64, len(f.types.list))
-	err := f.visit(ctx, r, func(model.Page) bool { return false }, func(e *model.Event) { counts[e.Type]++ })
-	headings := []model.Heading{
-		{Title: "Event type"}, {Title: "Events", Unit: model.UnitCount}, {Title: "Attributes"}, {Title: "Description"},
-	}
-	return newTable(headings, len(counts), func(i int) []model.Value {
-		kind := f.types.list[i]
+	counts, err := f.countEvents(ctx, r)
+	types := f.types.list
+	attributes := func(i int) string {
 		var names []string
-		for _, attribute := range kind.attributes {
+		for _, attribute := range types[i].attributes {
 			names = append(names, attribute.name)
 		}
-		attributes := model.Text(strings.Join(names, ", "))
-		return []model.Value{model.Text(kind.name), model.Count(counts[i]), attributes, model.Text(kind.description)}
-	}), err
+		return strings.Join(names, ", ")
+	}
+	return model.TableOf(len(types), []model.TableColumn{
+		model.TextColumn("Event type", func(i int) string { return types[i].name }),
+		model.NumberColumn("Events", model.UnitCount, func(i int) int { return counts.byType[i] }),
+		model.TextColumn("Attributes", attributes),
+		model.TextColumn("Description", func(i int) string { return types[i].description }),
+	}, nil), err
 }
 
 // attributeTable lists the attributes that can be charted.
 func (f *feed) attributeTable(context.Context, model.Range) (*model.Table, error) {
-	type place struct{ kind, attribute int32 }
-	var places []place
+	type typedAttribute struct {
+		kind *eventType
+		*attribute
+	}
+	var rows []typedAttribute
 	for _, kind := range f.types.list {
 		for i := range kind.numbers() {
-			places = append(places, place{kind.index, int32(i)})
+			rows = append(rows, typedAttribute{kind, &kind.attributes[i]})
 		}
 	}
-	at := func(row int) (string, attribute) {
-		kind := f.types.list[places[row].kind]
-		return kind.name, kind.attributes[places[row].attribute]
-	}
-	headings := []model.Heading{{Title: "Event type"}, {Title: "Numeric attribute"}, {Title: "Description"}}
-	table := newTable(headings, len(places), func(row int) []model.Value {
-		kind, attribute := at(row)
-		return []model.Value{model.Text(kind), model.Text(attribute.name), model.Text(attribute.description)}
-	})
-	table.Track = func(row int) string {
-		kind, attribute := at(row)
-		return valueID(kind + "." + attribute.name)
-	}
+	table := model.TableOf(len(rows), []model.TableColumn{
+		model.TextColumn("Event type", func(i int) string { return rows[i].kind.name }),
+		model.TextColumn("Numeric attribute", func(i int) string { return rows[i].name }),
+		model.TextColumn("Description", func(i int) string { return rows[i].description }),
+	}, nil)
+	table.Track = func(i int) string { return valueID(rows[i].kind.name + "." + rows[i].name) }
 	return table, nil
 }
 
@@ -149,13 +141,15 @@ func (f *feed) propertyTable(context.Context, model.Range) (*model.Table, error)
 		}
 	}
 	rows = append(rows, f.properties...)
-	return newTable([]model.Heading{{Title: "Property"}, {Title: "Value"}}, len(rows), func(i int) []model.Value {
-		return []model.Value{model.Text(rows[i].key), model.Text(rows[i].value)}
-	}), nil
+	return model.TableOf(len(rows), []model.TableColumn{
+		model.TextColumn("Property", func(i int) string { return rows[i].key }),
+		model.TextColumn("Value", func(i int) string { return rows[i].value }),
+	}, nil), nil
 }
 
 func (f *feed) stringTable(context.Context, model.Range) (*model.Table, error) {
-	return newTable([]model.Heading{{Title: "Index", Unit: model.UnitID}, {Title: "Text"}}, len(f.table), func(i int) []model.Value {
-		return []model.Value{model.UnitID.Of(float64(f.table[i].index)), model.Text(f.table[i].text)}
-	}), nil
+	return model.TableOf(len(f.table), []model.TableColumn{
+		model.NumberColumn("Index", model.UnitID, func(i int) int { return int(f.table[i].index) }),
+		model.TextColumn("Text", func(i int) string { return f.table[i].text }),
+	}, nil), nil
 }

@@ -23,11 +23,13 @@ type feed struct {
 	events     *model.Events // its pages are the same ones, placed on the axis
 	backwards  bool
 
-	whole   *model.Lazy[[]timerTotals]
-	named   sync.Map // of lazy spans, by their names
-	samples *model.Lazy[[]namedSeries]
-	lanes   laneSinks
-	values  *growing[*values]
+	spans     *model.Lazy[*model.Intervals]
+	whole     *model.Lazy[map[string]model.SpanTotal]
+	leftovers *model.Lazy[map[role]map[string]int]
+	named     sync.Map // of lazy spans, by their names
+	samples   *model.Lazy[[]namedSeries]
+	lanes     laneSinks
+	values    *growing[*values]
 }
 
 // published is what one snapshot leaves for the next to go on with.
@@ -91,7 +93,13 @@ func (d *decoder) view() *feed {
 	for _, owner := range f.feedlets {
 		f.events.Streams = append(f.events.Streams, owner.title())
 	}
-	f.whole = model.NewLazy(func(ctx context.Context) ([]timerTotals, error) { return f.sumTimers(ctx, model.Everything()) })
+	f.spans = model.NewLazy(func(ctx context.Context) (*model.Intervals, error) {
+		return f.readSpans(ctx, func(string) bool { return true })
+	})
+	f.whole = model.NewLazy(func(ctx context.Context) (map[string]model.SpanTotal, error) {
+		return f.readTotals(ctx, model.Everything())
+	})
+	f.leftovers = model.NewLazy(f.countLeftovers)
 	f.samples = model.NewLazy(f.readValues)
 	return f
 }
@@ -122,9 +130,7 @@ func (d *decoder) Snapshot() *model.Trace {
 		trace.SpansDrawn = true
 		trace.SpanReader = f
 		trace.MayBePause = decode.SpeaksOfCollection
-		trace.Spans = model.NewLazy(func(ctx context.Context) (*model.Intervals, error) {
-			return f.readSpans(ctx, func(string) bool { return true })
-		})
+		trace.Spans = f.spans
 	}
 	f.offerFigures(trace)
 	d.addHeapMap(f, trace)

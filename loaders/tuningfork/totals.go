@@ -66,11 +66,18 @@ func (f *feed) sumTimers(ctx context.Context, r model.Range) ([]timerTotals, err
 
 // Totals implements model.SpanReader.
 func (f *feed) Totals(ctx context.Context, r model.Range) (map[string]model.SpanTotal, error) {
-	count := f.whole.Get
-	if r != model.Everything() {
-		count = func(ctx context.Context) ([]timerTotals, error) { return f.sumTimers(ctx, r) }
+	switch {
+	case f.spans.IsBuilt():
+		spans, err := f.spans.Get(ctx)
+		return spans.TotalsByName(r), err
+	case r == model.Everything():
+		return f.whole.Get(ctx)
 	}
-	parts, err := count(ctx)
+	return f.readTotals(ctx, r)
+}
+
+func (f *feed) readTotals(ctx context.Context, r model.Range) (map[string]model.SpanTotal, error) {
+	parts, err := f.sumTimers(ctx, r)
 	totals := map[string]model.SpanTotal{}
 	for _, part := range parts {
 		for i, total := range part.byTimer {

@@ -12,10 +12,28 @@ import (
 
 const shownValues = 6
 
-// value is the samples of one "Point" event type.
+// value is the samples of one "Point" event type, or of an attribute. A copy is a snapshot.
 type value struct {
-	series  model.Series
-	feedlet int32 // of the first sample
+	times, numbers model.Packed
+	digest         model.Digest
+	latest         model.Time
+	feedlet        int32 // of the first sample
+}
+
+func (v *value) Time(i int) model.Time { return model.Time(v.times.At(i)) }
+func (v *value) Value(i int) float64   { return math.Float64frombits(uint64(v.numbers.At(i))) }
+
+func (v *value) series(linear bool) *model.Series { return v.digest.Series(new(*v), linear) }
+
+// add turns an infinity, which no axis can hold, into a gap. A sample stamped before the last is moved up to it.
+func (v *value) add(at model.Time, number float64) {
+	if math.IsInf(number, 0) {
+		number = math.NaN()
+	}
+	v.latest = max(v.latest, at)
+	v.times.Append(int64(v.latest))
+	v.numbers.Append(int64(math.Float64bits(number)))
+	v.digest.Append(v.latest, number)
 }
 
 // values is a sink.
@@ -27,22 +45,14 @@ type values struct {
 func (v *values) take(f *feed, kind *eventType, e *cursor) {
 	samples := v.byType[kind.index]
 	if samples == nil {
-		samples = &value{series: model.Series{Linear: true}, feedlet: e.feedlet}
+		samples = &value{feedlet: e.feedlet}
 		v.byType[kind.index] = samples
 	}
 	v.shared = v.shared || samples.feedlet != e.feedlet
-	samples.series.Append(e.time, drawable(f.number(kind, e.data(), kind.numbers()-1)))
+	samples.add(e.time, f.number(kind, e.data(), kind.numbers()-1))
 }
 
 func (v *values) orderMatters() bool { return v.shared }
-
-// drawable turns an infinity, which no axis can hold, into a gap.
-func drawable(number float64) float64 {
-	if math.IsInf(number, 0) {
-		return math.NaN()
-	}
-	return number
-}
 
 // namedSeries is a value, or a numeric attribute of some other event type.
 type namedSeries struct {
@@ -54,7 +64,7 @@ func (f *feed) readValues(ctx context.Context) (all []namedSeries, err error) {
 	err = f.values.use(ctx, f, func(v *values) {
 		for _, kind := range f.types.list {
 			if samples := v.byType[kind.index]; samples != nil {
-				all = append(all, namedSeries{kind.subject, new(samples.series)})
+				all = append(all, namedSeries{kind.subject, samples.series(true)})
 			}
 		}
 	})
@@ -69,12 +79,13 @@ func (f *feed) readAttribute(ctx context.Context, name string) (*model.Series, e
 			if !ofKind || kind.attributes[i].name != attribute {
 				continue
 			}
-			series := new(model.Series)
-			return series, f.merge(ctx, f.cursors(0, kind.class), kind.class, func(other *eventType, e *cursor) {
+			var samples value
+			err := f.merge(ctx, f.cursors(0, kind.class), kind.class, func(other *eventType, e *cursor) {
 				if other == kind {
-					series.Append(e.time, drawable(f.number(kind, e.data(), i)))
+					samples.add(e.time, f.number(kind, e.data(), i))
 				}
 			})
+			return samples.series(false), err
 		}
 	}
 	return nil, nil

@@ -1,10 +1,6 @@
 package analysis
 
-import (
-	"slices"
-
-	"fermata/model"
-)
+import "fermata/model"
 
 const (
 	// episodeCells is how finely a range is divided, so that the cost does not grow with the trace.
@@ -16,24 +12,39 @@ const (
 	idleGapRatio = 10
 )
 
-// Episodes returns the stretches of r in which the program worked, without the idle head, tail and gaps.
-// Lanes tell when that was. In a trace without lanes, a program works for as long as collections keep coming.
+// Work tells when a program was working. Its lanes do, and without lanes it works for as long as pauses keep coming.
+// Any field may be nil.
+type Work struct {
+	Lanes  []*model.Lane // whose first busy state is running
+	Pauses *model.Intervals
+	Stops  *model.Stops
+}
+
+// Episodes is those of a whole trace, whose lanes are in its tracks of activity.
 func Episodes(trace *model.Trace, r model.Range) []model.Range {
-	r = r.Clip(trace.Extent())
+	work := Work{Pauses: trace.Pauses, Stops: trace.Stops}
+	for _, track := range trace.Tracks {
+		if activity, is := track.Shape.(model.Activity); is {
+			work.Lanes = append(work.Lanes, activity.Lanes...)
+		}
+	}
+	return work.Episodes(r.Clip(trace.Extent()))
+}
+
+// Episodes returns the stretches of r in which the program worked, without the idle head, tail and gaps.
+func (w Work) Episodes(r model.Range) []model.Range {
 	if r.Length() == 0 {
 		return nil
 	}
-	edges := cellEdges(r)
-	busy := busyCells(trace, edges)
+	busy := w.busyCells(cellEdges(r))
 	if len(busy) == 0 {
 		return nil
 	}
-	gaps := []model.Time{0}
+	var gaps []model.Time
 	for i := 1; i < len(busy); i++ {
 		gaps = append(gaps, busy[i].From-busy[i-1].To)
 	}
-	slices.Sort(gaps)
-	idle := max(shortestIdle, idleGapRatio*gaps[len(gaps)/2], r.Length()/200)
+	idle := max(shortestIdle, idleGapRatio*model.Median(gaps), r.Length()/200)
 
 	episodes := []model.Range{busy[0]}
 	for _, cell := range busy[1:] {
@@ -63,44 +74,25 @@ func cellEdges(r model.Range) []model.Time {
 	return edges
 }
 
-func busyCells(trace *model.Trace, edges []model.Time) []model.Range {
-	running, hasLanes := runningShares(trace, edges)
-	var busy []model.Range
-	for i := range len(edges) - 1 {
+func (w Work) busyCells(edges []model.Time) (busy []model.Range) {
+	running := make([]float32, len(edges)-1)
+	shares := make([]model.Shares, len(running))
+	for _, lane := range w.Lanes {
+		lane.Columns(edges, shares)
+		for i := range running {
+			running[i] += shares[i][0]
+		}
+	}
+	for i, share := range running {
 		cell := model.Range{From: edges[i], To: edges[i+1]}
-		isBusy := hasLanes && running[i] > leastBusy
-		if !hasLanes && trace.Pauses != nil {
-			isBusy = trace.Pauses.Covered(cell) > 0
-		}
+		works := share > leastBusy || len(w.Lanes) == 0 && w.Pauses.Covered(cell) > 0
 		// A program that is held back is not idle, however long that takes.
-		if trace.Stops != nil && trace.Stops.Lost(cell) > cell.Length()/2 {
-			isBusy = true
-		}
-		if isBusy {
+		held := w.Stops != nil && w.Stops.Lost(cell) > cell.Length()/2
+		if works || held {
 			busy = append(busy, cell)
 		}
 	}
 	return busy
-}
-
-// runningShares adds up, for each cell, the shares of it for which the lanes ran the program.
-func runningShares(trace *model.Trace, edges []model.Time) (running []float32, hasLanes bool) {
-	running = make([]float32, len(edges)-1)
-	shares := make([]model.Shares, len(running))
-	for _, track := range trace.Tracks {
-		activity, is := track.Shape.(model.Activity)
-		if !is {
-			continue
-		}
-		hasLanes = true
-		for _, lane := range activity.Lanes {
-			lane.Columns(edges, shares)
-			for i := range running {
-				running[i] += shares[i][0]
-			}
-		}
-	}
-	return running, hasLanes
 }
 
 // WorstStretch returns the stretch of r in which the program lost the most time beyond a tolerable share of it.

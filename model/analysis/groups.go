@@ -2,14 +2,12 @@ package analysis
 
 import (
 	"hash/maphash"
+	"slices"
 	"sync/atomic"
 
 	"fermata/model"
 	"fermata/model/table"
 )
-
-// smallGroup is the most members that a group may have for its statistics to wait until its row is read.
-const smallGroup = 64
 
 // ByName groups intervals by their name alone.
 func ByName(kind model.Kind) model.Kind { return model.Kind{Name: kind.Name} }
@@ -52,18 +50,12 @@ type Groups struct {
 
 	list    *model.Intervals
 	key     func(model.Kind) model.Kind
-	groupOf []int32 // by kind
-	sums    []groupSum
-	lengths []model.Time // of the members, group by group
+	groupOf []int32            // by kind
+	runs    []*model.SortedRun // group by group
+	ends    []int32            // of each group's runs
+	totals  []model.Time
 	at      func(row int) int
-	large   map[int]*Stats
-	recent  atomic.Pointer[describedGroup] // a row is read a cell at a time
-}
-
-type groupSum struct {
-	total   model.Time
-	end     uint32 // in lengths
-	longest uint32 // in the list
+	recent  [64]atomic.Pointer[describedGroup] // a screenful of rows is read a cell at a time
 }
 
 type describedGroup struct {
@@ -73,102 +65,77 @@ type describedGroup struct {
 
 // MeasureGroups describes the members that start in r.
 func MeasureGroups(list *model.Intervals, r model.Range, key func(model.Kind) model.Kind) *Groups {
-	g := &Groups{list: list, key: key, large: map[int]*Stats{}}
-	i, j := list.Starting(r)
-	if i >= j {
+	g := &Groups{list: list, key: key}
+	runs := slices.Collect(list.Sorted(list.Starting(r)))
+	if len(runs) == 0 {
 		return g
 	}
 	firsts, groupOf := classify(list, key)
 	g.groupOf = groupOf
-	g.sums = make([]groupSum, len(firsts))
-	g.gather(i, j)
-	for group := range g.sums {
-		count := len(g.lengthsOf(group))
-		g.Len += min(count, 1)
-		if count > smallGroup {
-			g.large[group] = g.describe(group)
-		}
-	}
+	g.deal(runs, len(firsts))
 	g.at = table.Rank(g.Len, g.next)
 	return g
 }
 
-// gather deals out the lengths of the members from i up to j by a counting sort.
-func (g *Groups) gather(i, j int) {
-	for at := i; at < j; {
-		_, _, kinds := g.list.Stretch(at, j)
-		for _, kind := range kinds {
-			g.sums[g.groupOf[kind]].end++
-		}
-		at += len(kinds)
+// deal puts the runs in order of their groups by a counting sort.
+func (g *Groups) deal(runs []*model.SortedRun, groups int) {
+	g.runs = make([]*model.SortedRun, len(runs))
+	g.ends = make([]int32, groups)
+	g.totals = make([]model.Time, groups)
+	for _, run := range runs {
+		g.ends[g.groupOf[run.Kind]]++
 	}
-	var start uint32
-	for group, sum := range g.sums {
-		g.sums[group].end = start
-		start += sum.end
+	var start int32
+	for group, count := range g.ends {
+		g.Len += min(int(count), 1)
+		g.ends[group] = start
+		start += count
 	}
-	g.lengths = make([]model.Time, j-i)
-	toBeat := make([]model.Time, len(g.sums))
-	for at := i; at < j; {
-		_, lengths, kinds := g.list.Stretch(at, j)
-		for n, length := range lengths {
-			group := g.groupOf[kinds[n]]
-			sum := &g.sums[group]
-			sum.total = min(sum.total+length, model.Forever)
-			g.lengths[sum.end] = length
-			sum.end++
-			if length >= toBeat[group] {
-				toBeat[group] = length + 1
-				sum.longest = uint32(at + n)
-			}
-		}
-		at += len(lengths)
+	for _, run := range runs {
+		group := g.groupOf[run.Kind]
+		g.runs[g.ends[group]] = run
+		g.ends[group]++
+		g.totals[group] = min(g.totals[group]+run.Total, model.Forever)
 	}
 }
 
-func (g *Groups) lengthsOf(group int) []model.Time {
+func (g *Groups) runsOf(group int) []*model.SortedRun {
 	if group == 0 {
-		return g.lengths[:g.sums[0].end]
+		return g.runs[:g.ends[0]]
 	}
-	return g.lengths[g.sums[group-1].end:g.sums[group].end]
+	return g.runs[g.ends[group-1]:g.ends[group]]
 }
 
 func (g *Groups) next(from int, floor model.Time) (table.Ranked, bool) {
-	for group := from; group < len(g.sums); group++ {
-		if g.sums[group].total >= floor && len(g.lengthsOf(group)) > 0 {
-			return table.Ranked{Time: g.sums[group].total, Index: group}, true
+	for group := from; group < len(g.ends); group++ {
+		if g.totals[group] >= floor && len(g.runsOf(group)) > 0 {
+			return table.Ranked{Time: g.totals[group], Index: group}, true
 		}
 	}
 	return table.Ranked{}, false
 }
 
-func (g *Groups) describe(group int) *Stats {
-	if recent := g.recent.Load(); recent != nil && recent.group == group {
-		return &recent.Stats
-	}
-	described := &describedGroup{group, Stats{Longest: int(g.sums[group].longest)}}
-	described.describe(g.lengthsOf(group))
-	g.recent.Store(described)
-	return &described.Stats
-}
-
 // Name is what the members of a row have in common.
-func (g *Groups) Name(row int) string { return g.key(*g.list.KindAt(g.Longest(row))).Name }
+func (g *Groups) Name(row int) string { return g.key(g.list.Kinds[g.runsOf(g.at(row))[0].Kind]).Name }
 
 // Count is the number of members in a row.
-func (g *Groups) Count(row int) int { return len(g.lengthsOf(g.at(row))) }
+func (g *Groups) Count(row int) (count int) {
+	for _, run := range g.runsOf(g.at(row)) {
+		count += run.Len()
+	}
+	return count
+}
 
 // Total is the sum of their lengths.
-func (g *Groups) Total(row int) model.Time { return g.sums[g.at(row)].total }
+func (g *Groups) Total(row int) model.Time { return g.totals[g.at(row)] }
 
-// Longest is the index of the first of their longest.
-func (g *Groups) Longest(row int) int { return int(g.sums[g.at(row)].longest) }
-
-// Stats has all the figures of a row but Full. It must not be changed.
+// Stats has all the figures of a row. It must not be changed.
 func (g *Groups) Stats(row int) *Stats {
-	group := g.at(row)
-	if stats := g.large[group]; stats != nil {
-		return stats
+	group, slot := g.at(row), &g.recent[row%len(g.recent)]
+	described := slot.Load()
+	if described == nil || described.group != group {
+		described = &describedGroup{group, describe(g.list, g.runsOf(group))}
+		slot.Store(described)
 	}
-	return g.describe(group)
+	return &described.Stats
 }

@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"cmp"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -15,7 +16,7 @@ import (
 func crowdedList(seed uint64) *model.Intervals {
 	random := rand.New(rand.NewPCG(seed, 0))
 	list := &model.Intervals{}
-	for at := range model.Time(12 * table.RankedAtOnce) {
+	for at := range model.Time(70 * table.RankedAtOnce) {
 		name := strconv.Itoa(random.IntN([]int{3, 3 * table.RankedAtOnce}[at%2]))
 		kind := list.Intern(model.Kind{Name: name, Full: random.IntN(2) == 0})
 		length := random.Int64N(500) + int64(seed)*int64(at)
@@ -24,9 +25,34 @@ func crowdedList(seed uint64) *model.Intervals {
 	return list
 }
 
+func plainStats(lengths []model.Time) Stats {
+	slices.Sort(lengths)
+	n := len(lengths)
+	rank := func(percent float64) model.Time { return lengths[int(math.Ceil(percent*float64(n)/100-1e-9))-1] }
+	s := Stats{Count: n, Min: lengths[0], Max: lengths[n-1]}
+	s.P50, s.P75, s.P90, s.P95, s.P99, s.P999 = rank(50), rank(75), rank(90), rank(95), rank(99), rank(99.9)
+	for _, length := range lengths {
+		s.Total += length
+	}
+	mean, squares := float64(s.Total)/float64(n), 0.0
+	for _, length := range lengths {
+		squares += (float64(length) - mean) * (float64(length) - mean)
+	}
+	s.Mean = model.Time(math.Round(mean))
+	s.Deviation = model.Time(math.Round(math.Sqrt(squares / float64(max(n-1, 1)))))
+	return s
+}
+
+// roundedAlike lets a mean or a deviation that lies on a half be rounded either way.
+func roundedAlike(got Stats, want *Stats) {
+	if max(got.Mean-want.Mean, want.Mean-got.Mean, got.Deviation-want.Deviation, want.Deviation-got.Deviation) <= 1 {
+		want.Mean, want.Deviation = got.Mean, got.Deviation
+	}
+}
+
 func TestGroupsMatchAScan(t *testing.T) {
 	for seed := range uint64(2) {
-		list, r := crowdedList(seed), span(1000, 11*table.RankedAtOnce)
+		list, r := crowdedList(seed), span(1000, 69*table.RankedAtOnce)
 		byName := map[string][]model.Time{}
 		for i, member := range list.In(r) {
 			name := list.KindAt(i).Name
@@ -37,10 +63,12 @@ func TestGroupsMatchAScan(t *testing.T) {
 			t.Fatalf("got %d groups, want %d", groups.Len, len(byName))
 		}
 		for row := range groups.Len {
-			want := Stats{Longest: groups.Longest(row)}
-			want.describe(byName[groups.Name(row)])
+			want := plainStats(byName[groups.Name(row)])
 			delete(byName, groups.Name(row))
-			if got := *groups.Stats(row); got != want || list.LengthAt(got.Longest) != want.Max {
+			got := *groups.Stats(row)
+			want.Full, want.Longest = got.Full, got.Longest
+			roundedAlike(got, &want)
+			if got != want || list.LengthAt(got.Longest) != want.Max {
 				t.Fatalf("row %d: got %+v, want %+v", row, got, want)
 			}
 			if row > 0 && groups.Total(row) > groups.Total(row-1) {

@@ -58,7 +58,7 @@ func MMU(ctx context.Context, trace *model.Trace, r model.Range, windows []model
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			worst, _ := stopped.fullest(r, min(window, r.Length()))
+			worst := stopped.fullest(r, min(window, r.Length()))
 			worst = worstWithPacing(trace.Stops, r, worst)
 			results[i] = Utilisation{
 				Window: window, Utilisation: 1 - float64(trace.Stops.Lost(worst))/float64(worst.Length()), Worst: worst,
@@ -90,22 +90,33 @@ func worstWithPacing(stops *model.Stops, bounds, worst model.Range) model.Range 
 // fullest finds the window of a given length within bounds that holds the most covered time.
 //
 // A window that starts in a gap loses nothing by sliding right, and one that starts in a stretch loses nothing by
-// sliding left. So the answer starts where a stretch does, or is the last window of all. After each candidate the
-// search leaps to the first window whose end has taken in enough to beat the best so far.
-func (c *cover) fullest(bounds model.Range, window model.Time) (model.Range, model.Time) {
+// sliding left. So the answer starts where a stretch does, or is the last window of all. After a candidate that falls
+// well short, the search leaps to the first window whose end has taken in enough to beat the best so far.
+func (c *cover) fullest(bounds model.Range, window model.Time) model.Range {
+	const worthALeap = 4 // stretches
+	starts, before := c.starts, c.before
 	last := bounds.To - window
 	start, most := last, c.within(model.Range{From: last, To: bounds.To})
-	next, enough := 0, 0
-	for i := 0; i < len(c.starts) && c.starts[i] <= last && most < window; {
-		if held := c.upTo(c.starts[i]+window, &next) - c.before[i]; held > most {
-			start, most = c.starts[i], held
+	next := 0 // the first stretch that starts after the window
+	for i := 0; i < len(starts) && starts[i] <= last && most < window; i++ {
+		end := starts[i] + window
+		for next < len(starts) && starts[next] < end {
+			next++
 		}
-		needed := c.before[i+1] + most + 1
-		enough = model.GallopIn(c.before, enough, needed)
-		if enough == len(c.before) {
+		held := min(before[next-1]+end-starts[next-1], before[next]) - before[i]
+		if held > most {
+			start, most = starts[i], held
+		}
+		needed := before[i+1] + most + 1
+		if before[min(next+worthALeap, len(starts))] >= needed {
+			continue
+		}
+		enough := model.GallopIn(before, next, needed)
+		if enough == len(before) {
 			break
 		}
-		i = model.GallopIn(c.starts, i+1, c.starts[enough-1]+needed-c.before[enough-1]-window)
+		i = model.GallopIn(starts, i+1, starts[enough-1]+needed-before[enough-1]-window) - 1
+		next = enough - 1
 	}
-	return model.Range{From: start, To: start + window}, most
+	return model.Range{From: start, To: start + window}
 }

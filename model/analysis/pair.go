@@ -26,14 +26,14 @@ func WithPair(ctx context.Context, trace *model.Trace, startType, stopType strin
 		return nil, err
 	}
 	name := PairName(startType, stopType)
-	var all collection
-	all.add(spans, func(span model.Interval) bool { return spans.Kinds[span.Kind].Name != name })
-	kind := all.kinds.Intern(model.Kind{Name: name, Tone: model.Category(len(all.kinds.Kinds))})
+	others := spans.OfKinds(func(kind model.Kind) bool { return kind.Name != name })
+	kinds := []model.Kind{{Name: name, Tone: model.Category(len(others.Kinds))}}
+	var paired []model.Interval
 	var pairer ordering.Pairer
 	for _, end := range ends {
 		if end.stops {
 			if start := pairer.Stop(end.time, end.owner, end.starts); start != nil {
-				all.items = append(all.items, model.Interval{Range: model.Range{From: start.Time, To: end.time}, Kind: kind})
+				paired = append(paired, model.Interval{Range: model.Range{From: start.Time, To: end.time}})
 			}
 		}
 		if end.starts {
@@ -41,8 +41,10 @@ func WithPair(ctx context.Context, trace *model.Trace, startType, stopType strin
 		}
 	}
 
+	all := joined([]*model.Intervals{others, model.NewIntervals(kinds, paired)})
+	all.Intern(kinds[0]) // the name is known even if nothing was paired
 	changed := *trace
-	changed.Spans = model.Ready(all.sorted())
+	changed.Spans = model.Ready(all)
 	changed.SpanReader, changed.DescribeSpan = nil, nil // the loader knows nothing of the new ones
 	if unpaired := pairer.Unclosed + pairer.Unopened; unpaired > 0 && startType != stopType {
 		message := fmt.Sprintf("%s events have no partner and are not counted in %q", model.Count(unpaired), name)

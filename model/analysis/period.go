@@ -23,8 +23,7 @@ func Period(instants []model.Time) (float64, bool) {
 		for i := 0; i < count; i += (count / sampledGaps) | 1 {
 			sample = append(sample, instants[i+pattern]-instants[i])
 		}
-		slices.Sort(sample)
-		typical := float64(sample[len(sample)/2])
+		typical := float64(model.Median(sample))
 		near := slices.DeleteFunc(slices.Clone(sample), func(gap model.Time) bool {
 			return math.Abs(float64(gap)-typical) > beatTolerance*typical
 		})

@@ -109,9 +109,9 @@ func groupTable(list *model.Intervals, groups *Groups, noun string, afterTotal .
 		model.TimeColumn("p95", func(row int) model.Time { return groups.Stats(row).P95 }).Keyed(model.KeyDetail),
 		model.TimeColumn("p99", func(row int) model.Time { return groups.Stats(row).P99 }).Keyed(model.KeyMain),
 		model.TimeColumn("p99.9", func(row int) model.Time { return groups.Stats(row).P999 }).Keyed(model.KeyDetail),
-		model.TimeColumn("Max", func(row int) model.Time { return list.LengthAt(groups.Longest(row)) }).Keyed(model.KeyMax),
+		model.TimeColumn("Max", func(row int) model.Time { return groups.Stats(row).Max }).Keyed(model.KeyMax),
 	})
-	return model.TableOf(groups.Len, columns, func(row int) model.Range { return list.At(groups.Longest(row)).Range })
+	return model.TableOf(groups.Len, columns, func(row int) model.Range { return list.At(groups.Stats(row).Longest).Range })
 }
 
 // ByCause groups intervals by their cause, which becomes the group's name.
@@ -121,7 +121,6 @@ func ByCause(kind model.Kind) model.Kind {
 
 // groupSheet completes a sheet with a row for each group of a list's members, and its share of their time.
 func groupSheet(sheet model.Sheet, list *model.Intervals, noun string, key func(model.Kind) model.Kind) model.Sheet {
-	sheet.Compared = true
 	sheet.Table = func(_ context.Context, r model.Range) (*model.Table, error) {
 		groups, total := MeasureGroups(list, r, key), list.Sum(list.Starting(r))
 		share := model.TableColumn{Heading: model.Heading{Title: "Share", Unit: model.UnitShare}}
@@ -133,9 +132,10 @@ func groupSheet(sheet model.Sheet, list *model.Intervals, noun string, key func(
 
 func pauseSheets(trace *model.Trace) []model.Sheet {
 	pauses := trace.Pauses
-	sheets := []model.Sheet{groupSheet(model.Sheet{ID: "pauses-by-kind", Tab: model.TabPauses, Title: "By kind"}, pauses, "Kind", ByName)}
+	byKind := model.Sheet{ID: "pauses-by-kind", Tab: model.TabPauses, Title: "By kind", ComparedBy: "kind"}
+	sheets := []model.Sheet{groupSheet(byKind, pauses, "Kind", ByName)}
 	if hasCauses(pauses) {
-		byCause := model.Sheet{ID: "pauses-by-cause", Tab: model.TabPauses, Title: "By cause"}
+		byCause := model.Sheet{ID: "pauses-by-cause", Tab: model.TabPauses, Title: "By cause", ComparedBy: "cause"}
 		sheets = append(sheets, groupSheet(byCause, pauses, "Cause", ByCause))
 	}
 	every := func(_ context.Context, r model.Range) (*model.Table, error) {
@@ -150,6 +150,7 @@ func pauseSheets(trace *model.Trace) []model.Sheet {
 }
 
 func spanSheets(trace *model.Trace) []model.Sheet {
+	stopped := model.NewLazy(func(ctx context.Context) (*model.Intervals, error) { return stoppedInSpans(ctx, trace) })
 	byName := func(ctx context.Context, r model.Range) (*model.Table, error) {
 		spans, err := Spans(ctx, trace)
 		if err != nil {
@@ -158,7 +159,14 @@ func spanSheets(trace *model.Trace) []model.Sheet {
 		groups := MeasureGroups(spans, r, ByName)
 		var extra []model.TableColumn
 		if trace.Stops != nil {
-			inside := stoppedInside(trace, groups, r)
+			times, err := stopped.Get(ctx)
+			if err != nil {
+				return nil, err
+			}
+			inside := make([]model.Time, len(groups.totals))
+			for run := range times.Sorted(spans.Starting(r)) {
+				inside[groups.groupOf[run.Kind]] += run.Total
+			}
 			extra = append(extra, model.TimeColumn("GC inside", func(row int) model.Time { return inside[groups.at(row)] }))
 		}
 		table := groupTable(spans, groups, "Name", extra...)
@@ -177,22 +185,23 @@ func spanSheets(trace *model.Trace) []model.Sheet {
 		return members(trace, spans, r, nil, parts), nil
 	}
 	return []model.Sheet{
-		{ID: "spans-by-name", Tab: model.TabSpans, Title: "By name", Compared: true, Table: byName},
+		{ID: "spans-by-name", Tab: model.TabSpans, Title: "By name", ComparedBy: "name", Table: byName},
 		{ID: "spans", Tab: model.TabSpans, Title: "Every span", Table: every},
 	}
 }
 
-// stoppedInside sums, by group, the stopped time inside the spans that start in r.
-func stoppedInside(trace *model.Trace, groups *Groups, r model.Range) []model.Time {
-	stopped := newCover(&trace.Stops.List, model.Range{From: r.From, To: model.Forever})
-	next := 0
-	inside := make([]model.Time, len(groups.sums))
-	for _, span := range groups.list.In(r) {
+// stoppedInSpans has a member for each span, of its kind, whose length is the stopped time inside that span.
+func stoppedInSpans(ctx context.Context, trace *model.Trace) (*model.Intervals, error) {
+	spans, err := Spans(ctx, trace)
+	stopped := newCover(&trace.Stops.List, model.Everything())
+	times, next := &model.Intervals{}, 0
+	for i := range spans.Len() {
+		span := spans.At(i)
 		before := stopped.upTo(span.From, &next)
-		after := stopped.upTo(span.To, new(next))
-		inside[groups.groupOf[span.Kind]] += after - before + trace.Stops.Pacing(span.Range)
+		inside := stopped.upTo(span.To, new(next)) - before + trace.Stops.Pacing(span.Range)
+		times.Append(model.Interval{Range: model.Range{To: inside}, Kind: span.Kind})
 	}
-	return inside
+	return times, err
 }
 
 func markerSheet(markers *model.Markers) model.Sheet {

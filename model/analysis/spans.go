@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"fermata/model"
+	"fermata/model/ordering"
 	"fermata/model/sched"
 )
 
@@ -35,18 +36,7 @@ func SpanTotals(ctx context.Context, trace *model.Trace, r model.Range) (map[str
 		return trace.SpanReader.Totals(ctx, r)
 	}
 	spans, err := Spans(ctx, trace)
-	totals := make(map[string]model.SpanTotal, len(spans.Kinds))
-	byKind := make([]model.SpanTotal, len(spans.Kinds)) // MeasureGroups would also find percentiles, at ten times the cost
-	for _, span := range spans.In(r) {
-		byKind[span.Kind].Add(model.SpanTotal{Count: 1, Total: span.Length(), Max: span.Length()})
-	}
-	for kind, sum := range byKind {
-		if name := spans.Kinds[kind].Name; sum.Count > 0 {
-			sum.Add(totals[name])
-			totals[name] = sum
-		}
-	}
-	return totals, err
+	return spans.TotalsByName(r), err
 }
 
 // Names lists the names of a list's kinds, each once, in the order in which they were first seen.
@@ -82,11 +72,7 @@ func SpansNamed(ctx context.Context, trace *model.Trace, names ...string) (*mode
 			return nil, fmt.Errorf("no spans are named %q: this trace has %s", name, listed(Names(spans)))
 		}
 	}
-	wanted := make([]bool, len(spans.Kinds))
-	for id, kind := range spans.Kinds {
-		wanted[id] = slices.Contains(names, kind.Name)
-	}
-	return keep(spans, func(member model.Interval) bool { return wanted[member.Kind] }), nil
+	return spans.OfKinds(func(kind model.Kind) bool { return slices.Contains(names, kind.Name) }), nil
 }
 
 // listed quotes the first few names, for a message.
@@ -104,37 +90,23 @@ func listed(names []string) string {
 	return strings.Join(quoted, ", ")
 }
 
-// keep copies the members that pass a test, with only the kinds that they use.
-func keep(list *model.Intervals, test func(model.Interval) bool) *model.Intervals {
-	var kept collection
-	kept.add(list, test)
-	return kept.sorted()
-}
-
-// collection gathers members from several lists.
-type collection struct {
-	kinds model.Intervals // used only to intern
-	items []model.Interval
-}
-
-// add takes the members that pass a test, or all if that is nil.
-func (c *collection) add(list *model.Intervals, test func(model.Interval) bool) {
-	if list.Len() == 0 {
-		return
+// joined puts the members of several lists into one. Of members that start together, the earlier list's come first.
+func joined(lists []*model.Intervals) *model.Intervals {
+	if len(lists) == 1 {
+		return lists[0]
 	}
-	renumbered := make([]model.KindID, len(list.Kinds)) // plus one
-	for i := range list.Len() {
-		if member := list.At(i); test == nil || test(member) {
-			if renumbered[member.Kind] == 0 {
-				renumbered[member.Kind] = c.kinds.Intern(list.Kinds[member.Kind]) + 1
-			}
-			member.Kind = renumbered[member.Kind] - 1
-			c.items = append(c.items, member)
-		}
+	lengths := make([]int, len(lists))
+	for l, list := range lists {
+		lengths[l] = list.Len()
 	}
+	all := &model.Intervals{}
+	for l, i := range ordering.InOrder(lengths, func(l, i int) model.Time { return lists[l].StartAt(i) }) {
+		member := lists[l].At(i)
+		member.Kind = all.Intern(*lists[l].KindAt(i))
+		all.Append(member)
+	}
+	return all
 }
-
-func (c *collection) sorted() *model.Intervals { return model.NewIntervals(c.kinds.Kinds, c.items) }
 
 func spanSource(trace *model.Trace) model.TrackSource {
 	all := model.NewLazy(func(ctx context.Context) ([]model.Track, error) {

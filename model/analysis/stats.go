@@ -2,9 +2,8 @@ package analysis
 
 import (
 	"math"
-	"math/bits"
-	"math/rand/v2"
 	"slices"
+	"sort"
 
 	"fermata/model"
 )
@@ -24,132 +23,86 @@ type Stats struct {
 
 // Measure describes the members of a list, which may be nil, that start in r.
 func Measure(list *model.Intervals, r model.Range) Stats {
-	i, j := list.Starting(r)
-	stats := Stats{Longest: -1}
-	if i >= j {
-		return stats
-	}
-	stats.Longest = list.Longest(i, j)
-	var stretches [][]model.Time
-	for i < j {
-		_, lengths, kinds := list.Stretch(i, j)
-		for _, kind := range kinds {
-			if list.Kinds[kind].Full {
-				stats.Full++
-			}
-		}
-		stretches = append(stretches, lengths)
-		i += len(lengths)
-	}
-	stats.describe(stretches...)
-	return stats
+	return describe(list, slices.Collect(list.Sorted(list.Starting(r))))
 }
 
-// describe fills in all that depends on lengths alone.
-func (s *Stats) describe(stretches ...[]model.Time) {
-	// Nested spans can add up to more than a Time holds. The total then stops at Forever, and the mean is still right.
-	var n int
-	var total model.Time
-	var sum float64
-	least, most := stretches[0][0], stretches[0][0]
-	for _, lengths := range stretches {
-		n += len(lengths)
-		for _, length := range lengths {
-			total = min(total+length, model.Forever)
-			sum += float64(length)
-			least = min(least, length)
-			most = max(most, length)
-		}
+// describe adds up some sorted runs of a list.
+func describe(list *model.Intervals, runs []*model.SortedRun) Stats {
+	if len(runs) == 0 {
+		return Stats{Longest: -1}
 	}
-	mean, squares := sum/float64(n), 0.0
-	for _, lengths := range stretches {
-		for _, length := range lengths {
-			squares += (float64(length) - mean) * (float64(length) - mean)
+	s := Stats{Min: runs[0].At(0), Max: runs[0].Max(), Longest: int(runs[0].Longest)}
+	var sum, squares float64
+	for _, run := range runs {
+		s.Count += run.Len()
+		if list.Kinds[run.Kind].Full {
+			s.Full += run.Len()
 		}
+		s.Total = min(s.Total+run.Total, model.Forever)
+		s.Min = min(s.Min, run.At(0))
+		if most := run.Max(); most > s.Max || most == s.Max && int(run.Longest) < s.Longest {
+			s.Max, s.Longest = most, int(run.Longest)
+		}
+		sum += run.Mean * float64(run.Len())
 	}
-	s.Count = n
-	s.Total = total
-	s.Min = least
-	s.Max = most
+	mean := sum / float64(s.Count)
+	for _, run := range runs {
+		squares += run.Squares + float64(run.Len())*(run.Mean-mean)*(run.Mean-mean)
+	}
 	s.Mean = model.Time(math.Round(mean))
-	s.Deviation = model.Time(math.Round(math.Sqrt(squares / float64(max(n-1, 1)))))
-	p := s.percentiles(stretches, 500, 750, 900, 950, 990, 999)
-	s.P50, s.P75, s.P90 = p[0], p[1], p[2]
-	s.P95, s.P99, s.P999 = p[3], p[4], p[5]
+	s.Deviation = model.Time(math.Round(math.Sqrt(squares / float64(max(s.Count-1, 1)))))
+
+	lengths := newSortedLengths(runs)
+	percentile := func(perMille int) model.Time {
+		return lengths.atRank(model.NearestRank(s.Count, perMille), s.Min, s.Max)
+	}
+	s.P50, s.P75, s.P90 = percentile(500), percentile(750), percentile(900)
+	s.P95, s.P99, s.P999 = percentile(950), percentile(990), percentile(999)
+	return s
 }
 
-// NearestRank returns the index of a percentile, given in tenths of a percent, among so many sorted values.
-func NearestRank(count, perMille int) int { return max((count*perMille+999)/1000-1, 0) }
-
-// percentiles counts the lengths in buckets on a logarithmic scale, and copies only the buckets that hold an answer.
-func (s *Stats) percentiles(stretches [][]model.Time, perMille ...int) (found []model.Time) {
-	const bucketBits = 12
-	lowest := math.Float32bits(float32(s.Min))
-	span := math.Float32bits(float32(s.Max)) - lowest
-	shift := uint(max(bits.Len32(span)-min(bits.Len(uint(s.Count/16)), bucketBits), 0)) % 32
-	bucketOf := func(length model.Time) uint32 { return (math.Float32bits(float32(length)) - lowest) >> shift }
-	counts := make([]int, span>>shift+1)
-	for _, lengths := range stretches {
-		for _, length := range lengths {
-			counts[bucketOf(length)]++
-		}
-	}
-	var ranks []int // among the copies
-	wanted := make([]bool, len(counts))
-	var passed, copied int
-	for bucket, count := range counts {
-		for ; len(perMille) > 0 && NearestRank(s.Count, perMille[0]) < passed+count; perMille = perMille[1:] {
-			wanted[bucket] = true
-			ranks = append(ranks, NearestRank(s.Count, perMille[0])-passed+copied)
-		}
-		passed += count
-		if wanted[bucket] {
-			copied += count
-		}
-	}
-	copies := make([]model.Time, 0, copied)
-	for _, lengths := range stretches {
-		for _, length := range lengths {
-			if wanted[bucketOf(length)] {
-				copies = append(copies, length)
-			}
-		}
-	}
-	settled := 0
-	for _, rank := range ranks {
-		quickselect(copies[settled:], rank-settled)
-		found = append(found, copies[rank])
-		settled = rank
-	}
-	return found
+// sortedLengths is the lengths of several runs. The short runs are joined, since there may be a million of them.
+type sortedLengths struct {
+	long  []*model.SortedRun
+	short []model.Time
 }
 
-// quickselect puts at index k the value that sorting would put there, with nothing less after it, in linear time.
-func quickselect(values []model.Time, k int) {
-	for len(values) > 16 {
-		pivot := values[rand.IntN(len(values))]
-		below := partition(values, pivot)
-		if k < below {
-			values = values[:below]
+func newSortedLengths(runs []*model.SortedRun) (l sortedLengths) {
+	const shortRun = 8
+	for _, run := range runs {
+		if run.Len() > shortRun {
+			l.long = append(l.long, run)
 			continue
 		}
-		if below < len(values)/8 { // perhaps because many are equal, which would stop all progress
-			below += partition(values[below:], pivot+1)
-			if k < below {
-				return
-			}
+		for i := range run.Len() {
+			l.short = append(l.short, run.At(i))
 		}
-		values, k = values[below:], k-below
 	}
-	slices.Sort(values)
+	slices.Sort(l.short)
+	return l
 }
 
-// partition moves the values below the pivot to the front and counts them. It has no branch to mispredict.
-func partition(values []model.Time, pivot model.Time) int {
-	below := 0
-	for i, value := range values {
-		values[i], values[below] = values[below], value
-		below += int(uint64(value-pivot) >> 63)
+// atRank returns the length that sorting all would put at an index. It halves the range of lengths until one is left,
+// and with it the stretch of each run that has to be searched.
+func (l sortedLengths) atRank(rank int, low, high model.Time) model.Time {
+	from, to, cut := make([]int, len(l.long)), make([]int, len(l.long)), make([]int, len(l.long))
+	for k, run := range l.long {
+		to[k] = run.Len()
 	}
-	return below
+	for low < high {
+		middle := low + (high-low)/2
+		upToMiddle, _ := slices.BinarySearch(l.short, middle+1)
+		for k, run := range l.long {
+			cut[k] = from[k] + sort.Search(to[k]-from[k], func(i int) bool { return run.At(from[k]+i) > middle })
+			upToMiddle += cut[k]
+		}
+		if upToMiddle > rank {
+			high = middle
+			to, cut = cut, to
+		} else {
+			low = middle + 1
+			from, cut = cut, from
+		}
+	}
+	return low
 }

@@ -44,26 +44,22 @@ func must[T any](value T, err error) T {
 }
 
 func TestMeasureMatchesSorting(t *testing.T) {
-	for seed, n := range []int{1, 2, 3, 17, 100, 101, 1000, 9000, 9001, 9002} {
+	for seed, n := range []int{1, 2, 3, 17, 100, 101, 1000, 9000, 9001, 9002, 300_000, 300_001} {
 		list := randomList(rand.New(rand.NewPCG(uint64(seed), 0)), n, 1000, []model.Time{1e9, 3, 0}[seed%3])
 		r := span(model.Time(seed/4*50), 1000)
 		var lengths []model.Time
-		var want Stats
+		full := 0
 		for _, member := range list.In(r) {
-			lengths, want.Total, want.Full = append(lengths, member.Length()), want.Total+member.Length(), want.Full+int(member.Kind)
+			lengths = append(lengths, member.Length())
+			full += int(member.Kind)
 		}
-		slices.Sort(lengths)
-		rank := func(percent float64) model.Time {
-			return lengths[int(math.Ceil(percent*float64(len(lengths))/100-1e-9))-1]
-		}
-		got := Measure(list, r)
-		want.Count, want.Min, want.Max, want.Mean, want.Deviation, want.Longest = len(lengths), lengths[0], rank(100), got.Mean, got.Deviation, got.Longest
-		want.P50, want.P75, want.P90, want.P95, want.P99, want.P999 = rank(50), rank(75), rank(90), rank(95), rank(99), rank(99.9)
+		got, want := Measure(list, r), plainStats(lengths)
+		want.Full, want.Longest = full, list.Longest(list.Starting(r))
+		roundedAlike(got, &want)
 		if got != want || list.LengthAt(got.Longest) != want.Max {
 			t.Errorf("%d members: got %+v, want %+v", n, got, want)
 		}
 		groups := MeasureGroups(list, r, func(model.Kind) model.Kind { return model.Kind{} })
-		got.Full = 0
 		if groups.Len != 1 || *groups.Stats(0) != got {
 			t.Errorf("%d members make %d groups, the first %+v, want one, %+v", n, groups.Len, groups.Stats(0), got)
 		}

@@ -125,8 +125,9 @@ func stopSheets(trace *model.Trace) []model.Sheet {
 		}
 		return model.TableOf(j-i, columns, func(row int) model.Range { return list.At(i + row).Range }), nil
 	}
+	byKind := model.Sheet{ID: stopsByKindSheet, Tab: "stops", Title: "By kind", ComparedBy: "kind"}
 	return []model.Sheet{
-		groupSheet(model.Sheet{ID: stopsByKindSheet, Tab: "stops", Title: "By kind"}, list, "Kind", byKindOrOperation),
+		groupSheet(byKind, list, "Kind", byKindOrOperation),
 		{ID: stopsSheet, Tab: "stops", Title: "Every stop", Table: every},
 	}
 }

@@ -159,8 +159,7 @@ func shapeStream(shape model.Shape, part string) (stream, error) {
 		if names := Names(list); !slices.Contains(names, part) {
 			return stream{}, noPart(part, names)
 		}
-		all := list
-		list = keep(all, func(member model.Interval) bool { return all.Kinds[member.Kind].Name == part })
+		list = list.OfKinds(func(kind model.Kind) bool { return kind.Name == part })
 	}
 	_, tall := shape.(model.Pauses)
 	return stream{list: list, tall: tall, tone: model.ToneSpan}, nil
@@ -168,18 +167,6 @@ func shapeStream(shape model.Shape, part string) (stream, error) {
 
 func noPart(part string, names []string) error {
 	return fmt.Errorf("nothing in it is named %q: it has %s", part, listed(names))
-}
-
-// joined puts the members of several lists into one.
-func joined(lists []*model.Intervals) *model.Intervals {
-	if len(lists) == 1 {
-		return lists[0]
-	}
-	var all collection
-	for _, list := range lists {
-		all.add(list, nil)
-	}
-	return all.sorted()
 }
 
 // layerStream takes the named layer of a chart. With no name it takes the total of its stack, or else its first layer.

@@ -37,9 +37,10 @@ type Comparison struct {
 	ID    string // "figures", "mmu", "flags", or the ID of the sheet that it compares
 	Title string
 	Table *model.Table
+	Keys  []string // of the columns in compare --json, on which scripts depend
 }
 
-// Tables sets two sides next to each other: their figures, their utilisation, every sheet that is marked Compared,
+// Tables sets two sides next to each other: their figures, their utilisation, every sheet that has ComparedBy,
 // and the flags that changed. Tables with no rows are left out. What only one side records is blank on the other.
 func Tables(ctx context.Context, before, after Side) ([]Comparison, error) {
 	sides := [2]Side{before, after}
@@ -55,10 +56,14 @@ func Tables(ctx context.Context, before, after Side) ([]Comparison, error) {
 	if err != nil {
 		return nil, err
 	}
+	flags := compareFlags(before.Trace, after.Trace)
 	all := slices.Concat(
-		[]Comparison{{"figures", "Figures", figures}, {"mmu", "Minimum mutator utilisation", utilisation}},
+		[]Comparison{
+			{"figures", "Figures", figures, []string{"section", "figure", "before", "after", "change"}},
+			{"mmu", "Minimum mutator utilisation", utilisation, []string{"window_ns", "before", "after", "change"}},
+		},
 		sheets,
-		[]Comparison{{"flags", "Changed flags", compareFlags(before.Trace, after.Trace)}},
+		[]Comparison{{"flags", "Changed flags", flags, []string{"flag", "before", "after"}}},
 	)
 	return slices.DeleteFunc(all, func(c Comparison) bool { return c.Table.Len == 0 }), nil
 }

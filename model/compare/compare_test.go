@@ -29,6 +29,9 @@ func comparedLines(t *testing.T, before, after Side) []string {
 	}
 	var lines []string
 	for _, comparison := range comparisons {
+		if got, want := len(comparison.Keys), len(comparison.Table.Headings); got != want {
+			t.Errorf("%s: got %d keys, want one for each of %d columns", comparison.ID, got, want)
+		}
 		for row := range comparison.Table.Len {
 			line := comparison.ID
 			for column := range comparison.Table.Headings {

@@ -109,14 +109,11 @@ func usualOf(peers []*Standing, figure func(*Standing) model.Value) (usual, devi
 	if len(numbers) < LeastFleet {
 		return math.NaN(), math.NaN()
 	}
-	usual = medianOf(numbers)
+	slices.Sort(numbers)
+	// Ranked from the worst, so that in a fleet of two equal halves neither half is odd.
+	usual = numbers[len(numbers)-1-model.NearestRank(len(numbers), 500)]
 	for i := range numbers {
 		numbers[i] = math.Abs(numbers[i] - usual)
 	}
-	return usual, medianOf(numbers)
-}
-
-func medianOf(numbers []float64) float64 {
-	slices.Sort(numbers)
-	return (numbers[(len(numbers)-1)/2] + numbers[len(numbers)/2]) / 2
+	return usual, model.Median(numbers)
 }

@@ -11,15 +11,7 @@ import (
 )
 
 func compareSheets(ctx context.Context, sides [2]Side) ([]Comparison, error) {
-	built, err := OfBoth(sides, func(side Side) (tables []Comparison, err error) {
-		for _, sheet := range side.Trace.Sheets {
-			if sheet.Compared && err == nil {
-				tables = append(tables, Comparison{ID: sheet.ID, Title: analysis.SheetTitle(sheet)})
-				tables[len(tables)-1].Table, err = sheet.Table(ctx, side.Range)
-			}
-		}
-		return tables, err
-	})
+	built, err := OfBoth(sides, func(side Side) ([]Comparison, error) { return ownSheets(ctx, side) })
 	if err != nil {
 		return nil, err
 	}
@@ -31,16 +23,33 @@ func compareSheets(ctx context.Context, sides [2]Side) ([]Comparison, error) {
 	}
 	var comparisons []Comparison
 	for _, pair := range sheets.rows {
-		var title string
-		var tables [2]*model.Table
-		for s, sheet := range pair.sides {
-			if pair.has[s] {
-				title, tables[s] = sheet.Title, sheet.Table
-			}
+		both := pair.sides[1]
+		if !pair.has[1] {
+			both = pair.sides[0]
 		}
-		comparisons = append(comparisons, Comparison{pair.name, title, totalsTable(tables)})
+		both.Table = totalsTable([2]*model.Table{pair.sides[0].Table, pair.sides[1].Table})
+		comparisons = append(comparisons, both)
 	}
 	return comparisons, nil
+}
+
+// ownSheets starts a comparison for each of one side's sheets, with that side's own table in it.
+func ownSheets(ctx context.Context, side Side) (own []Comparison, err error) {
+	for _, sheet := range side.Trace.Sheets {
+		if sheet.ComparedBy == "" {
+			continue
+		}
+		rows, err := sheet.Table(ctx, side.Range)
+		if err != nil {
+			return nil, err
+		}
+		keys := []string{ // in the order of the columns of totalsTable
+			sheet.ComparedBy, "count_before", "count_after", "total_before_ns", "total_after_ns", "change",
+			"max_before_ns", "max_after_ns",
+		}
+		own = append(own, Comparison{sheet.ID, analysis.SheetTitle(sheet), rows, keys})
+	}
+	return own, nil
 }
 
 // matchRows lines up the rows of two tables, either of which may be nil, by the one or two names that they start with.

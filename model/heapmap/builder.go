@@ -156,9 +156,13 @@ func (b *Builder) shorten(log *logWriter, length int) {
 
 func (b *Builder) setAll(log *logWriter, values []int32) {
 	b.shorten(log, len(values))
-	for i, value := range values {
-		if TileValue(log.values, i) != value {
-			b.set(log, i, value)
+	had := len(log.values)
+	if log.overwrite(values[:had]) {
+		b.queue(log)
+	}
+	for i := had; i < len(values); i++ {
+		if values[i] != NoValue {
+			b.set(log, i, values[i])
 		}
 	}
 }

@@ -52,12 +52,33 @@ type logWriter struct {
 	touched    int      // values changed in the open stretch
 }
 
-func (w *logWriter) mark(tile int) {
-	if w.dirty[tile/64] == 0 {
-		w.dirtyWords = append(w.dirtyWords, int32(tile/64))
+func (w *logWriter) mark(tile int) { w.markWord(tile/64, 1<<(tile%64)) }
+
+func (w *logWriter) markWord(word int, tiles uint64) {
+	if w.dirty[word] == 0 {
+		w.dirtyWords = append(w.dirtyWords, int32(word))
 	}
-	w.dirty[tile/64] |= 1 << (tile % 64)
-	w.touched++
+	w.dirty[word] |= tiles
+	w.touched += bits.OnesCount64(tiles)
+}
+
+// overwrite replaces all the values that there are, and reports whether any changed. Which of them will cannot be
+// predicted, so it gathers the changes as bits, with no branch.
+func (w *logWriter) overwrite(values []int32) (changed bool) {
+	for first := 0; first < len(values); first += 64 {
+		now := values[first:min(first+64, len(values))]
+		old := w.values[first:][:len(now)]
+		var tiles uint64
+		for k, value := range now {
+			tiles = tiles>>1 | -uint64(uint32(value^old[k]))&(1<<63)
+		}
+		if tiles != 0 {
+			w.markWord(first/64, tiles>>(64-len(now)))
+			changed = true
+		}
+	}
+	copy(w.values, values)
+	return changed
 }
 
 func (w *logWriter) set(tile int, value int32) {

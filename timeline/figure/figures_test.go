@@ -207,7 +207,7 @@ func TestPieWedgesAreTrueAndOthersOpen(t *testing.T) {
 	trace := collectorTrace(2000, model.Millisecond)
 	picture, probe := painted(t, viewNamed("pie"), whole(trace, nil))
 	groups, drawn := analysis.MeasureGroups(trace.Pauses, model.Everything(), analysis.ByName), 0
-	tone := func(row int) model.Tone { return trace.Pauses.KindAt(groups.Longest(row)).Tone }
+	tone := func(row int) model.Tone { return trace.Pauses.KindAt(groups.Stats(row).Longest).Tone }
 	for row := range groups.Len {
 		drawn += len(belowLegend(picture, tone(row)))
 	}

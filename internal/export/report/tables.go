@@ -82,7 +82,7 @@ func sections(timeFormat scenes.TimeFormat, list []model.Section) []section {
 }
 
 func (b builder) sheet(s subject, source model.Sheet) *sheet {
-	built := &sheet{Title: analysis.SheetTitle(source), Open: source.Compared}
+	built := &sheet{Title: analysis.SheetTitle(source), Open: source.ComparedBy != ""}
 	b.jobs.Go(func() error {
 		if source.Table == nil {
 			list, err := source.Facts(b.ctx, s.within)

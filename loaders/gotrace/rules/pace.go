@@ -7,7 +7,6 @@ import (
 	"strconv"
 
 	"fermata/model"
-	"fermata/model/analysis"
 )
 
 // leastGoal is the smallest goal that the runtime sets at GOGC=100. It scales with GOGC.
@@ -29,7 +28,7 @@ func medianOf(cycles []Cycle, of func(Cycle) float64) float64 {
 		values[i] = of(c)
 	}
 	slices.Sort(values)
-	return values[analysis.NearestRank(len(values), 500)]
+	return values[model.NearestRank(len(values), 500)]
 }
 
 func paceOf(cycles []Cycle, cost gcCost) (p pace) {
