@@ -177,9 +177,15 @@ func (m *spanMeter) leave(t *thread, left *Period) {
 func (m *spanMeter) measure(t *thread, until model.Time) {
 	own := t.spans
 	for _, index := range own.coming {
-		own.open = append(own.open, openSpan{m.parts.spans.At(int(index)).Range, index, own.totals})
-		span := &own.open[len(own.open)-1]
+		span := openSpan{m.parts.spans.At(int(index)).Range, index, own.totals}
+		if t.since <= span.From && span.To <= until { // one state can hold millions, which must not all be open at once
+			var times stateTimes
+			m.addPart(&times, t, span.Range)
+			m.store(&span, times)
+			continue
+		}
 		m.addState(&span.before, t, span.From)
+		own.open = append(own.open, span)
 	}
 	own.coming = own.coming[:0]
 	own.due = model.Forever
@@ -208,10 +214,16 @@ func (m *spanMeter) finish(t *thread) {
 func (m *spanMeter) close(t *thread, span *openSpan, at model.Time) {
 	times := t.spans.totals
 	m.addState(&times, t, at)
-	unknown := span.Length()
 	for i := range times {
 		times[i] -= span.before[i]
-		unknown -= times[i]
+	}
+	m.store(span, times)
+}
+
+func (m *spanMeter) store(span *openSpan, times stateTimes) {
+	unknown := span.Length()
+	for _, time := range times {
+		unknown -= time
 	}
 	times[stateCount-1] += unknown
 	for i, time := range times {
@@ -222,10 +234,14 @@ func (m *spanMeter) close(t *thread, span *openSpan, at model.Time) {
 
 // addState adds a thread's present state, up to an instant.
 func (m *spanMeter) addState(times *stateTimes, t *thread, until model.Time) {
-	if t.reason < model.ReasonRunning || until <= t.since {
+	m.addPart(times, t, model.Range{From: t.since, To: until})
+}
+
+func (m *spanMeter) addPart(times *stateTimes, t *thread, part model.Range) {
+	if t.reason < model.ReasonRunning || part.To <= part.From {
 		return
 	}
-	stopped := m.stops.held(t.process, t.reason, model.Range{From: t.since, To: until})
-	times[m.stateOf[t.reason]] += until - t.since - stopped
+	stopped := m.stops.held(t.process, t.reason, part)
+	times[m.stateOf[t.reason]] += part.Length() - stopped
 	times[m.stateOf[model.ReasonStopped]] += stopped
 }

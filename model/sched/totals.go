@@ -54,7 +54,7 @@ func (f *stopFinder) held(process int32, reason model.ReasonID, r model.Range) m
 		return 0
 	}
 	stops := &f.threads.Processes[process].Stops.List
-	if process != f.process || r.To > f.between.To {
+	if process != f.process || r.To > f.between.To || r.To <= f.between.From {
 		_, next := stops.Starting(r)
 		f.process = process
 		f.between = model.Everything()
