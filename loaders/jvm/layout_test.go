@@ -427,3 +427,20 @@ func TestAReversedLogWithNoStampsIsTurnedRound(t *testing.T) {
 		}
 	}
 }
+
+func TestALongExportIsReadPastItsDamage(t *testing.T) {
+	log := recording(t, "21-g1")
+	asJournal := func(_ int, line string) string {
+		return fmt.Sprintf(`{"_HOSTNAME":"web1","_CMDLINE":%q,"MESSAGE":%q}`+"\n", strings.Repeat("java ", 60), line)
+	}
+	lines := strings.SplitAfter(eachLine(log, asJournal), "\n")
+	middle := len(lines) / 2
+	trace := load(t, strings.Join(slices.Insert(lines, middle, `{"MESSAGE":"cut`+"\n"), ""))
+	if got, want := totalsOf(trace), totalsOf(load(t, log)); got != want {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+	want := fmt.Sprintf("line %d: a record of the export is damaged", middle+1)
+	if got := noticesOf(trace); !strings.HasPrefix(got, want) {
+		t.Errorf("got the notices %q, want %q", got, want)
+	}
+}

@@ -43,9 +43,16 @@ type walker struct {
 	refusal error  // from Take
 }
 
+func newWalker(r *Reader) *walker {
+	return &walker{Reader: r, tokens: new(jsontext.Decoder), root: field{path: "."}}
+}
+
 // readJSON reads value after value. After one that is not JSON, it goes on at the next line.
 func (r *Reader) readJSON(size int64, last bool) error {
-	w := walker{Reader: r, tokens: new(jsontext.Decoder), root: field{path: "."}}
+	if err := r.readPieces(size); err != nil {
+		return err
+	}
+	w := newWalker(r)
 	lines := bufio.NewReader(nil)
 	for r.next < size {
 		err := w.values(size)
