@@ -245,7 +245,7 @@ func (b *batch) visit(s *store, i, end int, wanted []bool, yield func(*Collectio
 // add makes an entry whose sizes are still unknown.
 func (l *collectionColumns) add(c *Class, id int32) {
 	if n := l.Len(); n > 0 && n%model.PackedBlock == 0 {
-		l.totals.Append(l.totalsOf(n-model.PackedBlock, n))
+		l.totals.Append(l.totalsOf(n-model.PackedBlock, n, true))
 	}
 	l.class.Append(int64(c.index))
 	l.id.Append(int64(id))

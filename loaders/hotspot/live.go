@@ -26,8 +26,8 @@ func (t *heapTotals) add(more heapTotals) {
 	}
 }
 
-// totalsOf sums up the collections from i up to end.
-func (l *collectionColumns) totalsOf(i, end int) (sum heapTotals) {
+// totalsOf sums up the collections from i up to end. Without sizes, it is sure to give only what was allocated.
+func (l *collectionColumns) totalsOf(i, end int, sizes bool) (sum heapTotals) {
 	for i < end {
 		if block := i / model.PackedBlock; i%model.PackedBlock == 0 && i+model.PackedBlock <= end &&
 			block < l.totals.Len() {
@@ -35,20 +35,22 @@ func (l *collectionColumns) totalsOf(i, end int) (sum heapTotals) {
 			i += model.PackedBlock
 			continue
 		}
-		sum.add(heapTotals{float64(unpackSize(l.allocated.At(i))), unpackSize(l.before.At(i)),
-			unpackSize(l.capacity.At(i))})
-		sum.add(heapTotals{peak: unpackSize(l.after.At(i))})
+		sum.add(heapTotals{allocated: float64(unpackSize(l.allocated.At(i)))})
+		if sizes {
+			sum.add(heapTotals{peak: unpackSize(l.before.At(i)), capacity: unpackSize(l.capacity.At(i))})
+			sum.add(heapTotals{peak: unpackSize(l.after.At(i))})
+		}
 		i++
 	}
 	return sum
 }
 
 // Allocated is how much the collections from i up to end found newly allocated.
-func (s *store) Allocated(i, end int) float64 { return s.Collections.totalsOf(i, end).allocated }
+func (s *store) Allocated(i, end int) float64 { return s.Collections.totalsOf(i, end, false).allocated }
 
 // LargestCapacity is the most that the heap had taken in r, or 0.
 func (s *store) LargestCapacity(r model.Range) float64 {
-	return float64(s.Collections.totalsOf(s.Search(r.From), s.Search(r.To)).capacity)
+	return float64(s.Collections.totalsOf(s.Search(r.From), s.Search(r.To), true).capacity)
 }
 
 // mostFloors bounds the work on a long log. Full GCs are never left out.
@@ -200,7 +202,7 @@ func (v *View) headlineMemory(r model.Range) (memory model.Memory) {
 	if run.HeapLimit > 0 {
 		memory.Limit = model.Bytes(run.HeapLimit)
 	}
-	totals := v.Collections.totalsOf(first, end)
+	totals := v.Collections.totalsOf(first, end, true)
 	if totals.peak == 0 {
 		return memory
 	}

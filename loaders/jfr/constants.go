@@ -24,13 +24,14 @@ type thread struct {
 
 // constants looks up each thread, stack and class of a chunk once. Their numbers start at 1.
 type constants struct {
-	threads []thread
-	frames  []model.Frame // from 0
-	stacks  stackList
-	targets []model.Target
+	threads    []thread
+	frames     []model.Frame // from 0
+	stacks     stackList
+	usedStacks []bool // by their indexes in the chunk
+	stackType  *wire.Type
+	targets    []model.Target
 
 	threadIDs  map[uint64]model.ThreadID // by key
-	stackIDs   map[uint64]model.StackID  // by key
 	frameIDs   map[string]int32          // by their bytes
 	methods    map[uint64]method         // by key
 	classNames map[uint64]string         // by key
@@ -57,12 +58,14 @@ func newConstants(chunk *wire.Chunk, spare stackList) constants {
 	c := constants{
 		stacks: stackList{spare.frames[:0], spare.ends[:0]}, recent: new([1 << recentBits]recentFrame),
 		frames:    []model.Frame{truncatedFrame: {Name: "(deeper than the recorder keeps)", Standard: true}},
-		threadIDs: map[uint64]model.ThreadID{}, stackIDs: map[uint64]model.StackID{}, frameIDs: map[string]int32{},
+		threadIDs: map[uint64]model.ThreadID{}, frameIDs: map[string]int32{},
 		methods: map[uint64]method{}, classNames: map[uint64]string{}, targetIDs: map[model.Target]model.TargetID{},
 		words: map[string]string{},
 	}
-	for key, value := range chunk.Constants(chunk.ByName("java.lang.Thread")) {
-		if t := threadOf(value); t.number != 0 {
+	threadType := chunk.ByName("java.lang.Thread")
+	for _, key := range chunk.Keys(threadType) {
+		index, _ := chunk.Index(threadType, key)
+		if t := threadOf(chunk.Constant(threadType, index)); t.number != 0 {
 			c.threads = append(c.threads, t)
 			c.threadIDs[key] = model.ThreadID(len(c.threads))
 		}
@@ -85,14 +88,6 @@ func threadName(v wire.Value) string {
 	return decode.Name(cmp.Or(v.Get("javaName").Text(), v.Get("osName").Text()))
 }
 
-// eventThread returns the thread that an event is about.
-func eventThread(e wire.Value) wire.Value {
-	if own := e.Get("eventThread"); own.Type() != nil {
-		return own
-	}
-	return e.Get("sampledThread")
-}
-
 func (c *constants) thread(v wire.Value) model.ThreadID {
 	if v.Type() == nil {
 		return 0
@@ -105,17 +100,37 @@ const (
 	hiddenFrame    = -1
 )
 
-func (c *constants) stack(v wire.Value) model.StackID {
-	id, known := c.stackIDs[v.Key()]
-	if known || v.Type() == nil {
-		return id
+// stack numbers a stack by its index in the chunk. Its frames are left to readStacks.
+func (p *piece) stack(v wire.Value) model.StackID {
+	if v.Type() == nil || p.stackType != nil && v.Type() != p.stackType {
+		return 0
 	}
+	index, defined := p.chunk.Index(v.Type(), v.Key())
+	if !defined {
+		return 0
+	}
+	p.stackType = v.Type()
+	p.usedStacks = append(p.usedStacks, make([]bool, max(int(index)+1-len(p.usedStacks), 0))...)
+	p.usedStacks[index] = true
+	return model.StackID(index + 1)
+}
+
+// readStacks goes in the order of the file. In that of the events, every stack would miss the processor's cache.
+func (p *piece) readStacks() {
+	const usualDepth = 64 // append would grow a long list by only a quarter at a time
+	p.stacks.frames = slices.Grow(p.stacks.frames, usualDepth*min(len(p.usedStacks), 1<<16))
+	for index, used := range p.usedStacks {
+		if used {
+			p.appendFrames(p.chunk.Constant(p.stackType, int32(index)))
+		}
+		p.stacks.ends = append(p.stacks.ends, len(p.stacks.frames))
+	}
+}
+
+func (c *constants) appendFrames(stack wire.Value) {
 	list := &c.stacks
 	start := len(list.frames)
-	if cap(list.frames)-start < 64 { // append would grow a long list by only a quarter at a time
-		list.frames = slices.Grow(list.frames, start+64)
-	}
-	frames := v.Get("frames").List()
+	frames := stack.Get("frames").List()
 	for {
 		recent := &c.recent[slotOf(frames.Rest())]
 		if !frames.Pass(recent.raw) {
@@ -129,16 +144,10 @@ func (c *constants) stack(v wire.Value) model.StackID {
 			list.frames = append(list.frames, recent.id)
 		}
 	}
-	if v.Get("truncated").Bool() {
+	if stack.Get("truncated").Bool() {
 		list.frames = append(list.frames, truncatedFrame)
 	}
-	if len(list.frames) > start {
-		slices.Reverse(list.frames[start:])
-		list.ends = append(list.ends, len(list.frames))
-		id = model.StackID(len(list.ends))
-	}
-	c.stackIDs[v.Key()] = id
-	return id
+	slices.Reverse(list.frames[start:])
 }
 
 // slotOf goes by the first bytes of a frame, which hold its method and its line.

@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 
 	"fermata/loaders/decode"
 	"fermata/loaders/jfr/wire"
@@ -32,16 +33,27 @@ func Format() decode.Format {
 type decoder struct {
 	recording
 	splitter wire.Splitter
-	cache    wire.Cache
+	readers  chan *wire.Reader // one for each core, since each holds the constants of a chunk
 	pipeline decode.Pipeline[piece]
 	open     *wire.Chunk    // the last chunk, with its constants, while the JVM may add to it
 	problems []wire.Problem // of the splitter, not yet in a piece
 }
 
+const mostCores = 8
+
 func newDecoder(input io.ReaderAt) *decoder {
-	d := &decoder{recording: newRecording(input), pipeline: decode.Pipeline[piece]{Cores: 8}}
+	d := &decoder{recording: newRecording(input), pipeline: decode.Pipeline[piece]{Cores: mostCores}}
+	d.readers = newReaders(input)
 	d.splitter = wire.Splitter{Input: input, Report: func(p wire.Problem) { d.problems = append(d.problems, p) }}
 	return d
+}
+
+func newReaders(input io.ReaderAt) chan *wire.Reader {
+	readers, cache := make(chan *wire.Reader, min(runtime.GOMAXPROCS(0), mostCores)), new(wire.Cache)
+	for range cap(readers) {
+		readers <- &wire.Reader{Input: input, Cache: cache}
+	}
+	return readers
 }
 
 // SetSecrets implements decode.SecretKeeper.
@@ -50,7 +62,7 @@ func (d *decoder) SetSecrets(policy secret.Policy) { d.secrets = policy }
 func (d *decoder) Advance(ctx context.Context, size int64, last bool) error {
 	err := d.pipeline.Run(ctx, decode.Stages[piece]{
 		Next:  func(p *piece) (bool, error) { return d.next(p, size, last) },
-		Work:  (*piece).read,
+		Work:  d.read,
 		Apply: d.apply,
 	})
 	d.report(d.problems)
@@ -66,7 +78,7 @@ func (d *decoder) next(p *piece, size int64, last bool) (bool, error) {
 	if !found {
 		return false, err
 	}
-	p.reader.Input, p.reader.Cache, p.secrets = d.input, &d.cache, d.secrets
+	p.secrets = d.secrets
 	p.segment, p.chunk = segment, &wire.Chunk{}
 	if segment.Continues() && d.open != nil { // it is the first of a call, so no other piece has that chunk
 		p.chunk = d.open
@@ -75,11 +87,19 @@ func (d *decoder) next(p *piece, size int64, last bool) (bool, error) {
 	return true, nil
 }
 
+func (d *decoder) read(p *piece) error {
+	reader := <-d.readers
+	err := p.read(reader)
+	reader.Recycle(!p.segment.Finished())
+	d.readers <- reader
+	return err
+}
+
 func (d *decoder) apply(p *piece) error {
 	if p.chunk.Metadata == nil && len(d.chunks) > 0 {
 		if before := d.chunks[len(d.chunks)-1]; follows(&p.segment.Header, &before.Header) {
 			p.chunk.Metadata = before.Metadata // one JVM keeps the IDs of its types
-			if err := p.read(); err != nil {
+			if err := d.read(p); err != nil {
 				return err
 			}
 		}
@@ -118,6 +138,6 @@ func (d *decoder) finish() error {
 		notice.Harmless = true // the axis ends there too
 		d.notices.Add(notice)
 	}
-	d.pipeline, d.open = decode.Pipeline[piece]{}, nil
+	d.pipeline, d.open, d.readers = decode.Pipeline[piece]{}, nil, newReaders(d.input) // lets go of their memory
 	return nil
 }

@@ -65,11 +65,13 @@ func (s *snapshot) listEvents() *model.Events {
 	return events
 }
 
-func (c *chunk) threadOf(e wire.Event) model.ThreadID {
-	if v := eventThread(c.Value(e.Type, e.Body)); v.Type() != nil {
-		return c.threads[v.Key()]
+// threadAmong looks up the thread that an event is about, by its key.
+func threadAmong(threads map[uint64]model.ThreadID, e wire.Event) model.ThreadID {
+	key, found := e.Thread()
+	if !found {
+		return 0
 	}
-	return 0
+	return threads[key]
 }
 
 // Decode implements model.EventCodec. An event's Data is its record and all after it in its page.
@@ -80,7 +82,7 @@ func (s *snapshot) Decode(events []model.Event, page model.Page, data []byte) []
 		start, _ := c.Times(e.Type, e.Body)
 		events = append(events, model.Event{
 			Time: r.place(start), Offset: page.Offset + int64(e.At), Type: c.types[e.Type.Index],
-			Thread: s.threads[c.threadOf(e)].listed, Data: data[e.At:],
+			Thread: s.threads[threadAmong(c.threads, e)].listed, Data: data[e.At:],
 		})
 	}
 	return events

@@ -85,7 +85,7 @@ func gcHandler(name string) handler {
 	case "jdk.ConcurrentModeFailure":
 		return failure(hotspot.FailureConcurrentMode)
 	case "jdk.ZAllocationStall":
-		return func(p *piece, e *event) { p.addGC(e, gcStall).thread = int32(p.thread(eventThread(e.Value))) }
+		return func(p *piece, e *event) { p.addGC(e, gcStall).thread = int32(e.thread) }
 	case "jdk.SafepointBegin":
 		return func(p *piece, e *event) { p.addSafepoint(e, gcStopping) }
 	case "jdk.SafepointEnd":

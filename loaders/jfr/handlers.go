@@ -20,6 +20,7 @@ func (t timing) end() int64 { return t.from + t.length }
 type event struct {
 	wire.Value
 	timing
+	thread model.ThreadID // that it is about
 }
 
 // handler adds an event to a piece's records.
@@ -163,7 +164,7 @@ func sampleHandler(name string) handler {
 }
 
 func (p *piece) addWait(e *event, reason model.ReasonID, target model.Target, other string) {
-	w := wait{timing: e.timing, thread: int32(p.thread(eventThread(e.Value))), reason: reason}
+	w := wait{timing: e.timing, thread: int32(e.thread), reason: reason}
 	w.stack, w.target = p.stack(e.Get("stackTrace")), p.target(target)
 	if other != "" {
 		w.other = int32(p.thread(e.Get(other)))
@@ -196,7 +197,7 @@ func peer(e *event) model.Target {
 func file(e *event) model.Target { return model.Target{Name: decode.Name(e.Get("path").Text())} }
 
 func (p *piece) addLifeEvent(e *event, ends bool) {
-	subject := cmp.Or(p.thread(e.Get("thread")), p.thread(eventThread(e.Value)))
+	subject := cmp.Or(p.thread(e.Get("thread")), e.thread)
 	p.lives = append(p.lives, lifeEvent{e.from, int32(subject), int32(p.thread(e.Get("parentThread"))), ends})
 }
 
@@ -204,7 +205,7 @@ func (p *piece) addLifeEvent(e *event, ends bool) {
 const maxWeight = 1 << 44
 
 func (p *piece) addSample(e *event, kind sampleKind, weight int64, class string) {
-	s := sample{at: e.from, weight: min(max(weight, 0), maxWeight), thread: int32(p.thread(eventThread(e.Value)))}
+	s := sample{at: e.from, weight: min(max(weight, 0), maxWeight), thread: int32(e.thread)}
 	s.stack = p.stack(e.Get("stackTrace"))
 	if class != "" {
 		s.class = p.target(model.Target{Name: class})

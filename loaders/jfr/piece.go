@@ -12,7 +12,6 @@ import (
 // piece reads one segment. The threads, stacks, targets and types of its records have numbers of its own, which
 // recording.add turns into those of the trace.
 type piece struct {
-	reader  wire.Reader
 	secrets secret.Policy
 	segment wire.Segment
 	chunk   *wire.Chunk
@@ -76,12 +75,12 @@ func isOwn(t *wire.Type) bool {
 	return t.Event && writer != "jdk" && writer != "profiler" && writer != "datadog"
 }
 
-func (p *piece) read() (err error) {
+func (p *piece) read(reader *wire.Reader) (err error) {
 	p.held, p.heldEnds = p.held[:0], p.heldEnds[:0]
 	p.counts, p.pages, p.instants = nil, p.pages[:0], p.instants[:0]
 	p.strays, p.earliest, p.latest = 0, math.MaxInt64, 0
 	p.reset()
-	p.problems, err = p.reader.Read(p.chunk, p.segment, p.index)
+	p.problems, err = reader.Read(p.chunk, p.segment, p.index)
 	if err != nil || p.chunk.Metadata == nil {
 		return err
 	}
@@ -93,9 +92,11 @@ func (p *piece) read() (err error) {
 		body := p.held[start:held.end]
 		e.Value = p.chunk.Value(held.of, body)
 		e.from, e.length = p.chunk.Times(held.of, body)
+		e.thread = threadAmong(p.threadIDs, wire.Event{Type: held.of, Body: body})
 		p.uses[held.of.Index].handle(p, &e)
 		start = held.end
 	}
+	p.readStacks()
 	if p.segment.Finished() { // it may wait a while for its turn
 		p.chunk, p.recent = p.chunk.Outline(), nil
 	}

@@ -72,7 +72,7 @@ func (s *snapshot) appendSpans(spans []model.Interval, page model.Page, data []b
 		spans = append(spans, model.Interval{
 			Range: model.Range{From: from, To: from + model.Time(length)},
 			Kind:  model.KindID(of),
-			Ref:   (page.Offset+int64(e.At))<<threadBits | int64(c.threadOf(e)),
+			Ref:   (page.Offset+int64(e.At))<<threadBits | int64(threadAmong(c.threads, e)),
 		})
 	}
 	return spans

@@ -10,10 +10,10 @@ import (
 type space struct{ used, size float32 }
 
 func spaceOf(t *tag) space {
-	if used := t.used(); hotspot.Known(used) {
-		return space{used, float32(t.total)}
+	if t.free == absent || t.total < t.free {
+		return space{hotspot.Unknown(), hotspot.Unknown()}
 	}
-	return space{hotspot.Unknown(), hotspot.Unknown()}
+	return space{float32(t.total - t.free), float32(t.total)}
 }
 
 // occupancy is the heap at one end of a pause.
@@ -29,8 +29,6 @@ func noOccupancy() occupancy {
 }
 
 func (o *occupancy) used() float32 { return max(o.heap.used-o.reserve, 0) }
-
-func (o *occupancy) capacity() float32 { return o.heap.size }
 
 func (o *occupancy) usedByYoung() float32 { return max(o.young.used-o.reserve, 0) }
 

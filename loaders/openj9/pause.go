@@ -245,7 +245,7 @@ func (b *builder) addPause() {
 	detail := d.detail(b.SpaceAfter(hotspot.SpaceSurvivor))
 	b.AddPause(hotspot.Pause{
 		Range: span, Class: class, ID: int32(min(d.id, math.MaxInt32)), Phases: d.phases, Detail: &detail,
-		Heap: hotspot.Sizes{Before: d.before.used(), After: d.after.used(), Capacity: d.after.capacity()},
+		Heap: hotspot.Sizes{Before: d.before.used(), After: d.after.used(), Capacity: d.after.heap.size},
 	})
 	if d.lastThread != "" {
 		b.AddLateThread(d.lastThread)

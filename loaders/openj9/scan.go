@@ -3,7 +3,6 @@ package openj9
 import (
 	"bytes"
 	"html"
-	"math"
 	"time"
 
 	"fermata/loaders/decode"
@@ -172,10 +171,11 @@ const (
 
 // scanner finds the tags of a piece of a log, wherever they stand in their lines.
 type scanner struct {
-	tags   []tag
-	reader scan.LineReader
-	words  map[string]string
-	origin []byte
+	tags     []tag
+	reader   scan.LineReader
+	words    map[string]string
+	origin   []byte
+	calendar scan.Calendar
 }
 
 // scan returns the number of lines that are not blank.
@@ -264,7 +264,7 @@ func (s *scanner) set(t *tag, name, value []byte) {
 	case "totalid", "quantumCount", "quantumcount", "bytesBefore", "activeThreads":
 		t.number = wholeNumber(value)
 	case "timestamp":
-		t.stamp = parseStamp(value)
+		t.stamp = s.stamp(value)
 	case "durationms", "timems", "totalms":
 		t.length = milliseconds(value)
 	case "intervalms":
@@ -302,66 +302,36 @@ func (s *scanner) intern(text []byte) string {
 
 func wholeNumber(text []byte) int64 {
 	const mostDigits = 15
-	if len(text) == 0 || len(text) > mostDigits {
+	n := scan.ReadNumber(text)
+	if n.Width == 0 || n.Width < len(text) || n.Width > mostDigits || n.Fractional {
 		return absent
 	}
-	var number int64
-	for _, c := range text {
-		if !scan.IsDigit(c) {
-			return absent
-		}
-		number = 10*number + int64(c-'0')
-	}
-	return number
+	return int64(n.Value)
 }
 
 // milliseconds reads a length with a decimal point or comma. One of over a year must be damaged.
 func milliseconds(text []byte) model.Time {
 	const year = 366 * 24 * 3600 * 1000
-	point := 0
-	for point < len(text) && text[point] != '.' && text[point] != ',' {
-		point++
-	}
-	whole := wholeNumber(text[:point])
-	if whole == absent || whole > year {
+	n := scan.ReadNumber(text)
+	if n.Width == 0 || n.Width < len(text) || n.Value > year {
 		return absent
 	}
-	length := model.Time(whole) * model.Millisecond
-	unit := model.Millisecond
-	for _, c := range text[min(point+1, len(text)):] {
-		if !scan.IsDigit(c) {
-			return absent
-		}
-		unit /= 10
-		length += model.Time(c-'0') * unit
-	}
-	return length
+	return n.Times(model.Millisecond)
 }
 
-// parseStamp returns 0 for a damaged stamp. The log names no zone, so its times are taken as UTC.
-func parseStamp(text []byte) model.Time {
+// stamp returns 0 for a damaged one. The log names no zone, so its times are taken as UTC.
+func (s *scanner) stamp(text []byte) model.Time {
 	const (
-		current, old        = "2006-01-02T15:04:05", "Jan _2 15:04:05 2006"
-		firstYear, lastYear = 1971, 2100
+		old              = "Jan _2 15:04:05 2006"
+		earliest, latest = 365 * 24 * model.Hour, 131 * 365 * 24 * model.Hour // 1971 and 2100
 	)
-	var date time.Time
-	var err error
-	if len(text) > len(current) && text[len("2006")] == '-' {
-		var buffer [32]byte
-		date, err = time.Parse(time.RFC3339, string(append(append(buffer[:0], text...), 'Z'))) // which has a fast path
-	} else {
-		date, err = time.Parse(old, string(text[max(len(text)-len(old), 0):])) // some have the weekday first
+	var stamp scan.Stamp
+	if s.calendar.Read(text, &stamp) != len(text) {
+		date, _ := time.Parse(old, string(text[max(len(text)-len(old), 0):])) // some have the weekday first
+		stamp.Wall = model.Time(date.Sub(time.Unix(0, 0)))
 	}
-	if year := date.Year(); err != nil || year < firstYear || year > lastYear {
+	if stamp.Wall < earliest || stamp.Wall > latest {
 		return 0
 	}
-	return model.Time(date.UnixNano())
-}
-
-// used is how much of a space a tag says is taken, or unknown.
-func (t *tag) used() float32 {
-	if t.free == absent || t.total < t.free {
-		return float32(math.NaN())
-	}
-	return float32(t.total - t.free)
+	return stamp.Wall
 }

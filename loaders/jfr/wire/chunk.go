@@ -1,9 +1,9 @@
 package wire
 
 import (
-	"bytes"
 	"io"
 	"iter"
+	"maps"
 	"slices"
 
 	"fermata/model"
@@ -22,8 +22,17 @@ type Chunk struct {
 	// Checkpoints locates the constants, so that they need not be kept: see Reload.
 	Checkpoints []Extent
 
-	pools map[uint64]map[uint64][]byte // by type and key
+	pools  map[uint64]*pool // by type
+	bodies [][]byte         // of the checkpoints
 }
+
+// pool locates the constants of one type. It has no pointers for the collector to follow.
+type pool struct {
+	indexes map[uint64]int32 // by key
+	places  []place          // in the order of the file
+}
+
+type place struct{ body, start int32 }
 
 // Extent is a stretch of the input.
 type Extent struct{ Offset, Size int64 }
@@ -33,6 +42,14 @@ type Event struct {
 	Type *Type
 	Body []byte // its fields
 	At   int    // where the record starts in its run
+}
+
+// Thread returns the key of the thread that an event is about, if it names one.
+func (e Event) Thread() (key uint64, found bool) {
+	in := cursor{data: e.Body}
+	in.skip(e.Type.beforeThread)
+	key = in.varint()
+	return key, e.Type.hasThread && !in.short()
 }
 
 // Events yields the events of a run, as Reader.Read gives them.
@@ -73,28 +90,31 @@ func (h *Header) Times(t *Type, body []byte) (start, length int64) {
 // Value opens an event's fields.
 func (c *Chunk) Value(t *Type, body []byte) Value { return Value{chunk: c, of: t, data: body} }
 
-// Constants yields the constants of a type, in the order of their keys.
-func (c *Chunk) Constants(t *Type) iter.Seq2[uint64, Value] {
-	return func(yield func(uint64, Value) bool) {
-		if t == nil {
-			return
-		}
-		pool := c.pools[t.ID]
-		keys := make([]uint64, 0, len(pool))
-		for key := range pool {
-			keys = append(keys, key)
-		}
-		slices.Sort(keys)
-		for _, key := range keys {
-			if !yield(key, c.Value(t, pool[key])) {
-				return
-			}
-		}
+// Keys lists those of the constants of a type, in order.
+func (c *Chunk) Keys(t *Type) []uint64 {
+	if t == nil || c.pools[t.ID] == nil {
+		return nil
 	}
+	return slices.Sorted(maps.Keys(c.pools[t.ID].indexes))
+}
+
+// Index returns the place of a constant among those of its type in the file, if it is defined.
+func (c *Chunk) Index(t *Type, key uint64) (index int32, defined bool) {
+	if pool := c.pools[t.ID]; pool != nil {
+		index, defined = pool.indexes[key]
+	}
+	return index, defined
+}
+
+// Constant takes an index that Index has given.
+func (c *Chunk) Constant(t *Type, index int32) Value {
+	at := c.pools[t.ID].places[index]
+	return c.Value(t, c.bodies[at.body][at.start:])
 }
 
 // addConstants takes the body of a checkpoint, which it keeps, and reports whether all of it made sense.
 func (c *Chunk) addConstants(body []byte) bool {
+	c.bodies = append(c.bodies, body)
 	in := cursor{data: body}
 	in.varint() // time
 	in.varint() // duration
@@ -113,18 +133,19 @@ func (c *Chunk) addConstants(body []byte) bool {
 			if in.short() {
 				return false
 			}
-			pool[key] = body[start:in.at]
+			pool.indexes[key] = int32(len(pool.places))
+			pool.places = append(pool.places, place{int32(len(c.bodies) - 1), int32(start)})
 		}
 	}
 	return !in.short()
 }
 
-func (c *Chunk) pool(t *Type, room int) map[uint64][]byte {
+func (c *Chunk) pool(t *Type, room int) *pool {
 	if c.pools == nil {
-		c.pools = map[uint64]map[uint64][]byte{}
+		c.pools = map[uint64]*pool{}
 	}
 	if c.pools[t.ID] == nil {
-		c.pools[t.ID] = make(map[uint64][]byte, min(room, 1<<16))
+		c.pools[t.ID] = &pool{indexes: make(map[uint64]int32, min(room, 1<<16))}
 	}
 	return c.pools[t.ID]
 }
@@ -137,14 +158,12 @@ func (c *Chunk) Outline() *Chunk {
 // Reload returns a copy of an outline with its constants.
 func (c *Chunk) Reload(input io.ReaderAt) (*Chunk, error) {
 	whole := c.Outline()
-	var data []byte
 	for _, extent := range c.Checkpoints {
-		var err error
-		data, err = model.AppendAt(data[:0], input, extent.Offset, extent.Size)
+		data, err := model.AppendAt(nil, input, extent.Offset, extent.Size)
 		if err != nil {
 			return nil, err
 		}
-		whole.addConstants(bytes.Clone(data)) // its damage was reported when it was first read
+		whole.addConstants(data) // its damage was reported when it was first read
 	}
 	return whole, nil
 }

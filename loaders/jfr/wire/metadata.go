@@ -3,6 +3,7 @@ package wire
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -253,6 +254,9 @@ func (c *compiler) compile(t *Type, depth int) error {
 		}
 		if c.steps > maxSteps {
 			return fmt.Errorf("its types have more than %d fields", maxSteps)
+		}
+		if field.Name == "eventThread" || field.Name == "sampledThread" && !t.hasThread {
+			t.beforeThread, t.hasThread = slices.Clone(t.steps), true
 		}
 		t.steps = appendSteps(t.steps, field.steps...)
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"fermata/model"
 )
@@ -25,10 +26,12 @@ type Reader struct {
 	Input io.ReaderAt
 	Cache *Cache
 
-	buffer   []byte
-	offset   int64 // of the buffer
-	end      int64 // of the segment
-	problems []Problem
+	block        []byte
+	arena, spare []byte // for large records; the part of it that no chunk has kept
+	buffer       []byte // in the one or the other
+	offset       int64  // of the buffer
+	end          int64  // of the segment
+	problems     []Problem
 }
 
 // Read brings a chunk up to the end of a segment, and gives visit its events, in runs of up to about a thousand that
@@ -85,13 +88,36 @@ func (r *Reader) readFrom(at int64, c *Chunk, s Segment, visit func(int64, []byt
 	return next, err
 }
 
-// keep returns bytes of the buffer for good. A large record has had a buffer made for it, and takes that along.
+// keep returns bytes of the buffer that stay as they are until Recycle.
 func (r *Reader) keep(data []byte) []byte {
-	if len(data) < blockSize {
+	if len(data) <= blockSize {
 		return bytes.Clone(data)
 	}
-	r.buffer = nil
+	r.spare = r.spare[len(r.buffer):]
 	return data
+}
+
+// Recycle lets the reader use the memory of the constants of the chunk that it has just read. If the chunk is still
+// in use, the reader gives that memory up instead.
+func (r *Reader) Recycle(inUse bool) {
+	if inUse {
+		r.arena = nil
+	}
+	r.spare = r.arena
+}
+
+// room returns memory for at least n bytes.
+func (r *Reader) room(at, n int64) []byte {
+	const mostAhead = 64 << 20
+	if n <= blockSize {
+		r.block = slices.Grow(r.block, blockSize)
+		return r.block
+	}
+	if int64(len(r.spare)) < n {
+		r.arena = make([]byte, max(n, min(r.end-at, mostAhead)))
+		r.spare = r.arena
+	}
+	return r.spare
 }
 
 // runSize measures the whole events at the start of data.
@@ -122,7 +148,7 @@ func (r *Reader) record(at int64) (data []byte, size int, id uint64, body int, e
 func (r *Reader) from(at, n int64) ([]byte, error) {
 	if at < r.offset || min(at+n, r.end) > r.offset+int64(len(r.buffer)) {
 		var err error
-		r.buffer, err = model.AppendAt(r.buffer[:0], r.Input, at, min(max(n, blockSize), r.end-at))
+		r.buffer, err = model.AppendAt(r.room(at, n)[:0], r.Input, at, min(max(n, blockSize), r.end-at))
 		if err != nil {
 			return nil, err
 		}

@@ -44,10 +44,12 @@ type Type struct {
 	// Lasts says that the event's second field is its duration. The first is always its start.
 	Lasts bool
 
-	kind   Kind
-	simple bool // it stands for its only field
-	steps  []step
-	state  compileState
+	kind         Kind
+	simple       bool // it stands for its only field
+	steps        []step
+	beforeThread []step // the steps up to the thread that an event is about
+	hasThread    bool
+	state        compileState
 }
 
 // Field is a member of a type.

@@ -28,11 +28,11 @@ func (v Value) resolved() Value {
 		case v.of == nil || v.array:
 			return v
 		case v.pooled:
-			data, defined := v.chunk.pools[v.of.ID][v.Key()]
+			index, defined := v.chunk.Index(v.of, v.Key())
 			if !defined {
 				return Value{}
 			}
-			v.data, v.pooled = data, false
+			v.data, v.pooled = v.chunk.Constant(v.of, index).data, false
 		case v.of.simple:
 			v = v.chunk.valueOf(&v.of.Fields[0], v.data)
 		case v.of.kind == String && len(v.data) > 0 && v.data[0] == stringPooled:

@@ -77,7 +77,7 @@ func (s *Scanner) decorators(line []byte) []byte {
 			var date Stamp
 			n := ReadNumber(field)
 			switch unit := TrimRight(field[n.Width:]); {
-			case string(unit) == "s" && n.fractional: // padded
+			case string(unit) == "s" && n.Fractional: // padded
 				s.Stamp.Uptime = n.Times(model.Second)
 				s.Stamp.Has |= HasUptime
 			case string(unit) == "ms":

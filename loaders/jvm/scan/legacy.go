@@ -292,7 +292,7 @@ func closingDuration(text []byte) (length model.Time, found, hasUnit bool) {
 	}
 	n, before := lastNumber(TrimRight(figure))
 	before = TrimRight(before)
-	found = n.fractional && (Ends(before, ",") || Ends(before, "/"))
+	found = n.Fractional && (Ends(before, ",") || Ends(before, "/"))
 	return n.Times(unit), found, found && len(figure) < len(text) && Ends(before, ",")
 }
 

@@ -49,7 +49,7 @@ func (r *LineReader) Next() bool {
 		}
 		raw := r.physical()
 		if len(raw) == 0 || raw[0] == ' ' || raw[0] == '[' && !Starts(raw, podPrefix) && !isConsoleStamp(raw) ||
-			startsWithStamp(raw) {
+			startsWithStamp(raw) || isTag(raw) {
 			r.Text = TrimEnd(raw)
 			r.Wrapped = false
 			return true
@@ -83,6 +83,9 @@ func (r *LineReader) Next() bool {
 	r.Text = TrimEnd(r.Text)
 	return true
 }
+
+// isTag tells a line of XML from one that starts with syslog's priority.
+func isTag(line []byte) bool { return len(line) > 1 && line[0] == '<' && !IsDigit(line[1]) }
 
 func (r *LineReader) physical() []byte {
 	r.From = r.To

@@ -280,7 +280,7 @@ func (s *Scanner) phase(name *Word, indent int, figures []byte) bool {
 	if Starts(figures, "Min:") {
 		figures = TrimLeft(figures[len("Min:"):])
 		low := ReadNumber(figures)
-		if !low.fractional && !s.Everything {
+		if !low.Fractional && !s.Everything {
 			return low.Width > 0
 		}
 		figures = figures[low.Width:]
@@ -289,22 +289,22 @@ func (s *Scanner) phase(name *Word, indent int, figures []byte) bool {
 		} else {
 			n = ReadNumber(Following(figures, "Avg:"))
 		}
-		n.fractional = low.fractional
+		n.Fractional = low.Fractional
 		if s.Everything {
 			least = float32(low.Value)
 			most = float32(ReadNumber(Following(figures, "Max:")).Value)
 		}
 	} else if Starts(TrimLeft(figures[n.Width:]), "ms") {
-		traits, n.fractional = 0, true
+		traits, n.Fractional = 0, true
 	} else if rest := figures[n.Width:]; len(rest) > 0 && rest[0] != ' ' && rest[0] != ']' || Contains(rest, "secs") {
 		return false
 	} else {
 		n.Value, least, most = s.workerValues(figures)
 	}
-	if n.Width == 0 || !n.fractional && !s.Everything {
+	if n.Width == 0 || !n.Fractional && !s.Everything {
 		return n.Width > 0
 	}
-	if !n.fractional {
+	if !n.Fractional {
 		traits |= isCount
 	}
 	t := s.emit(TokenPhase)
@@ -351,7 +351,7 @@ func (s *Scanner) cpu(text []byte) {
 			text = text[1:]
 		}
 		n := ReadNumber(text[min(1, len(text)):])
-		if !n.fractional || 1+n.Width == len(text) {
+		if !n.Fractional || 1+n.Width == len(text) {
 			return
 		}
 		seconds[i] = float32(n.Value)

@@ -72,7 +72,7 @@ func countDigits(text []byte) int {
 type number struct {
 	Value      float64
 	Width      int // 0 if there is none
-	fractional bool
+	Fractional bool
 }
 
 // tenths spares ReadNumber a division. It is never changed.
