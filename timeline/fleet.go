@@ -28,7 +28,7 @@ func fleetRow(s *scenes.Scene, part int) row {
 			break
 		}
 	}
-	r := row{compact: true, folded: true, leads: track.Title, odd: s.Fleet[part].Odd}
+	r := row{compact: true, folded: true, leads: track, odd: s.Fleet[part].Odd}
 	track.ID, track.Title, track.Note, track.Group = fleetRowID, own.Trace.Name, "", ""
 	track.Offset += own.Offset
 	r.Track = scenes.Track{Track: track, Part: part}
@@ -52,20 +52,32 @@ func withFleetRows(s *scenes.Scene, rows []row) []row {
 
 // shareScale puts the compact rows that show one track on one scale, and says in a heading what that is.
 func (f *Frame) shareScale(visible model.Range) {
-	alike := map[string][]*row{}
+	type measure struct {
+		track string
+		unit  model.Unit
+	}
+	measureOf := func(r *row) measure {
+		chart, _ := r.Shape.(model.Chart)
+		return measure{r.leads.ID, chart.Unit}
+	}
+	alike := map[measure][]*row{}
 	for i := range f.rows {
 		if r := &f.rows[i]; r.compact {
-			alike[r.leads] = append(alike[r.leads], r)
+			alike[measureOf(r)] = append(alike[measureOf(r)], r)
 		}
 	}
-	headings := map[string]string{}
-	for title, rows := range alike {
-		headings[title] = title + scaleOf(rows, visible, f.Scene.Arrangement(0).Scale)
-	}
-	for i := range f.rows {
-		r := &f.rows[i]
-		if r.compact && (i == 0 || !f.rows[i-1].compact || f.rows[i-1].leads != r.leads) {
-			r.heading = headings[r.leads]
+	for shared, rows := range alike {
+		title, scale := rows[0].leads.Title, scaleOf(rows, visible, f.Scene.Arrangement(0).Scale)
+		for _, r := range rows {
+			if shape, is := r.painter.(pauses); is && shape.hasBeyond {
+				title = r.leads.Title // a pause is a stop too, so the wider word suits all
+			}
+		}
+		for i := range f.rows {
+			r := &f.rows[i]
+			if slices.Contains(rows, r) && (i == 0 || !f.rows[i-1].compact || measureOf(&f.rows[i-1]) != shared) {
+				r.heading, r.remark = title, scale
+			}
 		}
 	}
 }
@@ -103,9 +115,9 @@ func scaleOf(rows []*row, visible model.Range, chosen scenes.Scale) string {
 	switch {
 	case log:
 		axis := common.logAxis()
-		return fmt.Sprintf(", %s to %s", paint.ExactTime(model.Time(axis.Low)), paint.ExactTime(model.Time(axis.High)))
+		return fmt.Sprintf("%s to %s", paint.ExactTime(model.Time(axis.Low)), paint.ExactTime(model.Time(axis.High)))
 	case ceiling > 0:
-		return ", 0 to " + unit.Format(ceiling)
+		return "0 to " + unit.Format(ceiling)
 	}
 	return ""
 }

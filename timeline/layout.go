@@ -19,6 +19,7 @@ const (
 	overviewHeight = 30
 	rulerHeight    = 24
 	markerHeight   = 18
+	mostSpacing    = 6
 	labelledRow    = 13 // the least that holds a label
 	notedRow       = 30 // and a note under it
 )
@@ -75,7 +76,8 @@ type Frame struct {
 	rows       []row
 	scrolling  image.Rectangle // the part of Plot below the pinned rows
 	scroll     int
-	prompt     string // of a track that has no row in this view
+	spacing    float64 // above each header, where there is room for it
+	prompt     string  // of a track that has no row in this view
 
 	tickLabels []image.Rectangle
 }
@@ -107,6 +109,7 @@ func layOut(c *paint.Canvas, scene *scenes.Scene, view View, size image.Point, c
 	f.addRows(view.Range, cache)
 	f.placeLegends(c)
 	if size.Y == 0 {
+		f.spacing = mostSpacing
 		f.fixHeights()
 		room := f.wanted(f.rows, func(s sizing) float64 { return (2*s.ideal + s.most) / 3 })
 		f.Size.Y = y + max(f.placeRows(y, room, true), c.Px(notedRow)) + c.Px(10)
@@ -116,6 +119,8 @@ func layOut(c *paint.Canvas, scene *scenes.Scene, view View, size image.Point, c
 	if view.Squeeze {
 		f.fixHeights()
 	}
+	spare := float64(room)/c.Scale - f.wanted(f.rows, func(s sizing) float64 { return s.least })
+	f.spacing = math.Floor(min(max(spare/float64(2*len(f.rows)+1), 0), mostSpacing))
 	f.Overflow = max(f.placeRows(y, float64(room)/c.Scale, view.Squeeze)-room-1, 0)
 	f.scrollRows(min(max(int(view.Scroll*c.Scale), 0), f.Overflow))
 	for i := range f.rows {
@@ -145,7 +150,7 @@ func (f *Frame) above(r *row) float64 {
 	if r.header == 0 {
 		return r.size.gap
 	}
-	return float64(r.header)/f.Scale + 2
+	return float64(r.header)/f.Scale + 2 + f.spacing
 }
 
 // wanted adds up one of the rows' sizes, with their headers.
@@ -216,6 +221,7 @@ func (f *Frame) placeRows(top int, room float64, squeeze bool) int {
 		}
 		r.top = pixel(y)
 		if r.header > 0 {
+			r.top = pixel(y + f.spacing)
 			y += f.above(r)
 		} else {
 			y += f.above(r) * shrink

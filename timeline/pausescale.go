@@ -56,15 +56,15 @@ func (s spread) logAxis() paint.Axis {
 
 // paintLogAxis draws a line at each power of ten, and labels as many as have room.
 func (p *pass) paintLogAxis(area image.Rectangle, axis paint.Axis) {
-	free := math.MaxInt
-	for tick := axis.Low; tick <= axis.High; tick *= 10 {
+	free := math.MinInt
+	for tick := math.Pow(10, math.Floor(math.Log10(axis.High)+1e-9)); tick >= axis.Low; tick /= 10 {
 		y := axis.Y(tick, area)
 		if !p.row.compact || tick == axis.Low {
 			p.HLine(area.Min.X, area.Max.X, y, p.Grid)
 		}
-		if y <= free && tick < float64(model.Forever) {
+		if min(y, area.Max.Y-p.Px(5)) >= free && tick < float64(model.Forever) {
 			p.paintAxisLabel(area, y, paint.ExactTime(model.Time(tick)))
-			free = min(y, area.Max.Y-p.Px(5)) - p.Px(15)
+			free = max(y, area.Min.Y+p.Px(3)) + p.Px(13)
 		}
 	}
 }

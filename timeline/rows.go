@@ -23,9 +23,9 @@ type row struct {
 
 	// These are set on the row that stands for a whole trace of a fleet.
 	compact bool
-	leads   string  // the title of the track that it shows
-	odd     string  // how the trace stands out, if it does
-	ceiling float64 // of the scale that it shares
+	leads   model.Track // that it shows
+	odd     string      // how the trace stands out, if it does
+	ceiling float64     // of the scale that it shares
 
 	look    look
 	painter painter
@@ -112,99 +112,6 @@ func summary(tracks []scenes.Track, visible model.Range) scenes.Track {
 		}
 	}
 	sum.Shape, sum.Note = lanes, "sum of "+model.Count(len(lanes.Lanes)).String()
-	return sum
-}
-
-// shortlisted is how many of a group's lanes show at once, unless more are asked for.
-const shortlisted = 5
-
-// shortlist keeps, of the optional lanes among some tracks, the few that matter most in a view.
-func shortlist(tracks []scenes.Track, visible model.Range) []scenes.Track {
-	var weights []float64
-	var candidates []int
-	asked := 0
-	for i, track := range tracks {
-		if !track.Optional {
-			asked++
-		}
-		if shape, is := track.Shape.(model.Band); is && track.Optional {
-			if weights == nil {
-				weights = make([]float64, len(tracks))
-			}
-			weights[i] = weight(shape, visible.Shift(-track.Offset))
-			if weights[i] > 0 {
-				candidates = append(candidates, i)
-			}
-		}
-	}
-	if weights == nil {
-		return tracks
-	}
-	slices.SortStableFunc(candidates, func(a, b int) int { return cmp.Compare(weights[b], weights[a]) })
-	isFleeting := func(i int) bool { return lifeInView(tracks[i], visible) < visible.Length()/1000 }
-	if lasting := slices.DeleteFunc(slices.Clone(candidates), isFleeting); len(lasting) > 0 {
-		candidates = lasting // the row of any other would look empty
-	}
-	if asked > 1 { // they tell a story, such as a path of wake-ups, to which idle lanes add nothing
-		candidates = slices.DeleteFunc(candidates, func(i int) bool { return !works(tracks[i], visible) })
-	}
-	candidates = variedFirst(tracks, candidates, visible)
-	candidates = candidates[:min(len(candidates), max(shortlisted-asked, 0))]
-	var kept []scenes.Track
-	for i, track := range tracks {
-		if !track.Optional || slices.Contains(candidates, i) {
-			kept = append(kept, track)
-		}
-	}
-	return kept
-}
-
-// variedFirst moves the first candidates of a few families to the front, since a thread that holds up a pool is seldom
-// busy. One that lives for too little of the view to be seen gets no such help.
-func variedFirst(tracks []scenes.Track, candidates []int, visible model.Range) []int {
-	var first, rest []int
-	seen := map[string]bool{}
-	for _, i := range candidates {
-		track := &tracks[i]
-		if seen[track.Family] || len(first) == shortlisted-1 || lifeInView(*track, visible) < visible.Length()/100 {
-			rest = append(rest, i)
-			continue
-		}
-		seen[track.Family] = true
-		first = append(first, i)
-	}
-	return append(first, rest...)
-}
-
-func lifeInView(lane scenes.Track, visible model.Range) model.Time {
-	return lane.Shape.(model.Band).Lane.Extent().Shift(lane.Offset).Clip(visible).Length()
-}
-
-// works reports whether a lane does more than wait in a view.
-func works(lane scenes.Track, visible model.Range) bool {
-	shape := lane.Shape.(model.Band)
-	for state, total := range shape.Lane.Totals(visible.Shift(-lane.Offset)) {
-		if total > 0 && !shape.Style.States[state].Thin {
-			return true
-		}
-	}
-	return false
-}
-
-// weight says how much a lane matters in a range. Work counts for most, since a whole pool may wait for one worker.
-// A sleep counts for least, but it counts: the sleeper may hold the lock.
-func weight(shape model.Band, r model.Range) (sum float64) {
-	const waiting, sleeping = 1e-2, 1e-6
-	for state, total := range shape.Lane.Totals(r) {
-		switch style := shape.Style.States[state]; {
-		case !style.Thin:
-			sum += float64(total)
-		case style.Tone != model.ToneMuted:
-			sum += waiting * float64(total)
-		default:
-			sum += sleeping * float64(total)
-		}
-	}
 	return sum
 }
 

@@ -130,6 +130,7 @@ func TestSkippingGivesTheRoomToWhatHappened(t *testing.T) {
 
 func TestAFleetHasOneRowEachOnOneScale(t *testing.T) {
 	healthy, sick := pausing(40*model.Millisecond, minutes(0, 1)), pausing(400*model.Millisecond, minutes(0, 1))
+	sick.Tracks[0].Title = "Stops"
 	scene := built(t, healthy, sick, healthy)
 	rows := laidOut(scene, View{Range: scene.Extent()}).rows
 	if len(rows) != 3 {

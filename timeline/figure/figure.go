@@ -81,10 +81,8 @@ type Figure interface {
 
 // missing says that a trace lacks a feature and, if its loader knows, how to record it.
 func missing(trace *model.Trace, noun, feature string) error {
-	for _, hint := range trace.Hints {
-		if hint.Feature == feature {
-			return fmt.Errorf("this trace has no %s. %s", noun, hint.Advice)
-		}
+	if advice := trace.Advice(feature); advice != "" {
+		return fmt.Errorf("this trace has no %s. %s", noun, advice)
 	}
 	return fmt.Errorf("this trace has no %s", noun)
 }

@@ -3,6 +3,7 @@ package paint
 import (
 	"fmt"
 	"image/color"
+	"math"
 
 	"fermata/model"
 )
@@ -111,6 +112,23 @@ func toneColours() [model.Tones][3]uint32 {
 	}
 	copy(colours[model.Spare(0):], spares[:])
 	return colours
+}
+
+// MostAlike returns the free tone, of the categories and the distinct spares, whose hue is nearest to that of another.
+func MostAlike(wanted model.Tone, isFree func(model.Tone) bool) (alike model.Tone, found bool) {
+	colours, least := toneColours(), math.Inf(1)
+	for tone := model.Category(0); tone < model.Spare(model.DistinctSpares); tone++ {
+		distance := 0.0
+		for theme := range 2 {
+			a, b := rgb(colours[wanted][theme]), rgb(colours[tone][theme])
+			red, green, blue := float64(a.R)-float64(b.R), float64(a.G)-float64(b.G), float64(a.B)-float64(b.B)
+			distance += math.Hypot(red-green, (red+green)/2-blue) + math.Abs(red+green+blue)/12
+		}
+		if isFree(tone) && distance < least {
+			alike, least, found = tone, distance, true
+		}
+	}
+	return alike, found
 }
 
 func newPalette(name string, column int, background, panel, grid, border, text, faint, accent uint32) *Palette {

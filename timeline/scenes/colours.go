@@ -21,8 +21,9 @@ const (
 // Colours gives each named thing a tone of its own. A thing keeps the tone that its loader asked for unless another
 // has taken that. Nothing here depends on the view or the selection, so a thing looks the same in every picture.
 type Colours struct {
-	byName map[string]model.Tone
-	taken  [model.Tones]bool
+	byName  map[string]model.Tone
+	taken   [model.Tones]bool
+	earlier [model.Tones]bool // taken before the track in hand
 	// greyKept says that ToneMuted waits for the thread lanes, where a sleep in a bright colour would look like work.
 	greyKept bool
 }
@@ -31,7 +32,9 @@ type Colours struct {
 func ColoursOf(trace *model.Trace) *Colours { return usualColours([]Part{{Trace: trace}}) }
 
 // Clone returns a copy in which more can be claimed.
-func (c *Colours) Clone() *Colours { return &Colours{byName: maps.Clone(c.byName), taken: c.taken} }
+func (c *Colours) Clone() *Colours {
+	return &Colours{byName: maps.Clone(c.byName), taken: c.taken, earlier: c.taken}
+}
 
 func usualColours(parts []Part) *Colours {
 	c := &Colours{byName: map[string]model.Tone{}}
@@ -68,7 +71,7 @@ func sceneColours(s *Scene) *Colours {
 }
 
 func (c *Colours) claimTrack(track model.Track, trace *model.Trace) {
-	c.ClaimKinds(track.Intervals()...)
+	c.ClaimKinds(track.Intervals()...) // which also starts a new track
 	if style := LaneStyle(track.Shape); style != nil {
 		for _, state := range style.States {
 			if c.greyKept && state.Thin && state.Tone == model.ToneMuted && state.Name != "" {
@@ -87,6 +90,7 @@ func (c *Colours) claimTrack(track model.Track, trace *model.Trace) {
 // ClaimKinds colours the names of a track's lists. The shortest name keeps a tone that several ask for: "Young",
 // rather than "Prepare Mixed".
 func (c *Colours) ClaimKinds(lists ...*model.Intervals) {
+	c.earlier = c.taken
 	lists = slices.DeleteFunc(slices.Clone(lists), func(list *model.Intervals) bool { return list == nil })
 	kinds, tooMany := firstNames(lists)
 	if tooMany {
@@ -103,21 +107,28 @@ func (c *Colours) ClaimKinds(lists ...*model.Intervals) {
 // Claim returns the tone of a name, and keeps it for that name.
 func (c *Colours) Claim(name string, wanted model.Tone) model.Tone {
 	tone := c.Tone(name, wanted)
-	if name != "" {
+	if _, known := c.byName[name]; !known && name != "" {
+		c.earlier[wanted] = false // the next that asks for it is on this track
 		c.byName[name] = tone
 		c.taken[tone] = true
 	}
 	return tone
 }
 
-// Tone returns a thing's tone, or the one that it would get. A spare goes by the name, so that it is the same in most
-// traces. When every tone is taken, the wanted one has to be shared.
+// Tone returns a thing's tone, or the one that it would get. If another track has the wanted one, it gets the most
+// alike, so that red still alarms. Within a track it must look different, and a spare goes by the name, so that it is
+// the same in most traces. When every tone is taken, the wanted one has to be shared.
 func (c *Colours) Tone(name string, wanted model.Tone) model.Tone {
 	if tone, known := c.byName[name]; known {
 		return tone
 	}
 	if name == "" || !c.taken[wanted] || wanted == model.ToneOthers {
 		return wanted
+	}
+	if c.earlier[wanted] && wanted < model.Category(0) {
+		if alike, found := paint.MostAlike(wanted, func(tone model.Tone) bool { return !c.taken[tone] }); found {
+			return alike
+		}
 	}
 	first := int(crc32.ChecksumIEEE([]byte(name)) % model.DistinctSpares)
 	for i := range model.DistinctSpares {
