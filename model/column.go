@@ -74,27 +74,37 @@ func Search(times *Column[Time], t Time) int {
 	return sort.Search(times.length, func(i int) bool { return times.At(i) >= t })
 }
 
-// SearchEach sets found[i] to Search(times, targets[i]), for targets that never go back. A search in a large column
-// mostly waits for memory, so the searches of a batch go in step, and wait together.
+// SearchEach sets found[i] to Search(times, targets[i]), for one or more targets that never go back.
 func SearchEach(times *Column[Time], targets []Time, found []int) {
-	const batch = 32
-	low := 0
+	const batch, longestWalk = 64, 32
+	low := Search(times, targets[0])
 	for from := 0; from < len(targets); from += batch {
 		wanted := targets[from:min(from+batch, len(targets))]
 		places := found[from:][:len(wanted)]
-		low = Gallop(times, low, wanted[0])
 		high := Gallop(times, low, wanted[len(wanted)-1])
-		for k := range places {
+		left := high - low + 1
+		for k, t := range wanted {
+			for left < batch*longestWalk && low < high && times.At(low) < t {
+				low++
+			}
 			places[k] = low
 		}
-		for left := high - low + 1; left > 1; left -= left / 2 {
-			half := left / 2
-			for k, t := range wanted {
-				isEarlier := int((times.At(places[k]+half-1) - t) >> 63) // all ones or none: a branch would wait
-				places[k] += half & isEarlier
-			}
+		if left >= batch*longestWalk {
+			bisectInStep(times, wanted, places, left)
 		}
 		low = high
+	}
+}
+
+// bisectInStep moves each place to its answer, which is one of so many from it on. A search in a large column mostly
+// waits for memory, and in step the searches wait together.
+func bisectInStep(times *Column[Time], targets []Time, places []int, left int) {
+	for ; left > 1; left -= left / 2 {
+		half := left / 2
+		for k, t := range targets {
+			isEarlier := int((times.At(places[k]+half-1) - t) >> 63) // all ones or none: a branch would wait
+			places[k] += half & isEarlier
+		}
 	}
 }
 

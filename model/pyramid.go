@@ -1,5 +1,7 @@
 package model
 
+import "math"
+
 const (
 	fanBits       = 4
 	fanOut        = 1 << fanBits
@@ -93,7 +95,7 @@ func (p *Pyramid[T]) Extremes(i, j int) Extremes[T] {
 	return e
 }
 
-// Greatest returns the first index from i up to j with the greatest value, or -1. No value may be NaN.
+// Greatest returns the first index from i up to j with the greatest value, or -1. It is for times, which have no gaps.
 func (p *Pyramid[T]) Greatest(i, j int) int {
 	if i >= j {
 		return -1
@@ -133,20 +135,24 @@ func (p *Pyramid[T]) greatest(level, i, j int) pyramidEntry[T] {
 
 // greatestOf scans some entries of a level, of which there is at least one.
 func (p *Pyramid[T]) greatestOf(level, i, j int) pyramidEntry[T] {
-	index, best := i, T(0)
-	if level == 0 {
-		for k := i; k < j; k++ {
-			if value := p.values.At(k); k == i || value > best {
-				index, best = k, value
+	index, best := i, T(math.MinInt64)
+	for i < j && level == 0 {
+		values := p.values.Stretch(i, j)
+		for k, value := range values {
+			if value > best {
+				index, best = i+k, value
 			}
 		}
-		return pyramidEntry[T]{level, index, best}
+		i += len(values)
 	}
-	entries := &p.levels[level-1]
-	for k := i; k < j; k++ {
-		if value := entries.At(k).Max; k == i || value > best {
-			index, best = k, value
+	for i < j {
+		entries := p.levels[level-1].Stretch(i, j)
+		for k := range entries {
+			if entries[k].Max > best {
+				index, best = i+k, entries[k].Max
+			}
 		}
+		i += len(entries)
 	}
 	return pyramidEntry[T]{level, index, best}
 }

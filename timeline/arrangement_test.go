@@ -3,6 +3,7 @@ package timeline
 import (
 	"fmt"
 	"image"
+	"image/color"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -193,6 +194,26 @@ func TestANarrowPictureDropsNoEntry(t *testing.T) {
 		}
 		if err := picture.CheckLabels(); err != nil {
 			t.Error(err)
+		}
+	}
+}
+
+func TestHidingTheOtherNamesLeavesTheNamed(t *testing.T) {
+	trace := namesTrace(100)
+	list := trace.Tracks[0].Intervals()[0]
+	trace.Duration = list.End()
+	scene, size := sceneOf(t, trace), image.Pt(1200, 400)
+	var renderer Renderer
+	picture := painttest.New(size, paint.Light(), 1)
+	view := View{Range: scene.Extent(), Pointed: Pointed{Control: LegendEntry, Entry: scenes.OtherKinds}}
+	legend := renderer.Paint(picture.Canvas, size, scene, view).Handles()[0].Legend
+	hidden := scenes.Arrangement{}.ToggleEntry(legend, scenes.OtherKinds)
+	f := renderer.Paint(picture.Canvas, size, scene.Arranged([]scenes.Arrangement{hidden}), view)
+	for i, want := range map[int]bool{20: false, 99: true} {
+		at := image.Pt(f.Axis.X(list.StartAt(i)+5), f.rows[0].area.Min.Y+3)
+		drawn := picture.Image.RGBAAt(at.X, at.Y) == color.RGBA(picture.Canvas.Tone(scene.Colours().OfKind(list.KindAt(i).Name)))
+		if found := f.Probe(at).Item != nil; drawn != want || found != want {
+			t.Errorf("span %d: got drawn %t and found %t, want %t", i, drawn, found, want)
 		}
 	}
 }

@@ -102,6 +102,21 @@ func BenchmarkFrameOf64Lanes(b *testing.B) {
 	benchmarkFrames(b, sceneOf(b, busyTrace(64, 100_000, model.Millisecond)), 1)
 }
 
+// BenchmarkFrameOfAFleet paints the whole axis of 100 logs, each of ten hours with a pause every second.
+func BenchmarkFrameOfAFleet(b *testing.B) {
+	var traces []*model.Trace
+	for i := range model.Time(100) {
+		traces = append(traces, pausing((20+i)*model.Millisecond, minutes(0, 600)))
+	}
+	scene, paintFrame := built(b, traces...), framePainter(1)
+	var milliseconds []float64
+	for b.Loop() {
+		_, took := paintFrame(scene, View{Range: scene.Extent()})
+		milliseconds = append(milliseconds, took)
+	}
+	reportPercentiles(b, milliseconds)
+}
+
 // BenchmarkFrameOfDeepSpans does the same for spans that are nested a million deep.
 func BenchmarkFrameOfDeepSpans(b *testing.B) {
 	spans := &model.Intervals{Kinds: []model.Kind{{Name: "call", Tone: model.ToneSpan}}}

@@ -115,32 +115,38 @@ func (s pauses) paint(p *pass, area image.Rectangle) {
 	}
 	height := func(length model.Time) int { return area.Max.Y - axis.Y(float64(length), area) }
 	hidesBeyond := s.hides(scenes.BeyondName)
+	lowest, labelled := p.Px(2), p.Px(30)
+	var kind *model.Kind
+	var tone model.Tone
 	for from, to := range paint.Stretches(longest, -1) {
-		length, i := s.shown.LengthAt(longest[from]), longest[from]
-		full := height(length)
-		bar := image.Rect(area.Min.X+from, area.Max.Y-max(full, p.Px(2)), area.Min.X+to, area.Max.Y)
-		beyond := 0
-		if s.onlyBeyond {
-			beyond = bar.Dy()
-		} else if rest := s.beyond(i); rest > 0 && !hidesBeyond {
-			beyond = full - height(length-rest)
+		i := longest[from]
+		if own := s.list.KindAt(i); own != kind {
+			kind, tone = own, s.colours.OfKind(own.Name)
 		}
-		s.paintBar(p, bar, beyond, i)
+		length := s.shown.LengthAt(i)
+		full := height(length)
+		bar := image.Rect(area.Min.X+from, area.Max.Y-max(full, lowest), area.Min.X+to, area.Max.Y)
+		pause := bar
+		if s.onlyBeyond {
+			pause.Min.Y = bar.Max.Y
+		} else if rest := s.beyond(i); rest > 0 && !hidesBeyond {
+			pause.Min.Y += full - height(length-rest)
+		}
+		if pause != bar {
+			p.Rect(image.Rect(bar.Min.X, bar.Min.Y, bar.Max.X, pause.Min.Y), p.Tone(scenes.BeyondTone))
+		}
+		p.Rect(pause, p.Tone(tone))
+		if bar.Dx() >= labelled {
+			s.paintLabel(p, bar, bar.Dy()-pause.Dy(), i)
+		}
 	}
 }
 
-// paintBar draws member i of list, with the given number of pixels at its top as the part beyond its pause.
-func (s pauses) paintBar(p *pass, bar image.Rectangle, beyond, i int) {
-	length := s.list.LengthAt(i)
-	kind := s.list.KindAt(i)
+// paintLabel names member i, of whose bar the given number of pixels at the top are the part beyond its pause.
+func (s pauses) paintLabel(p *pass, bar image.Rectangle, beyond, i int) {
+	length, kind := s.list.LengthAt(i), s.list.KindAt(i)
 	tone := s.colours.OfKind(kind.Name)
-	if beyond > 0 {
-		p.Rect(image.Rect(bar.Min.X, bar.Min.Y, bar.Max.X, bar.Min.Y+beyond), p.Tone(scenes.BeyondTone))
-	}
-	if beyond < bar.Dy() {
-		p.Rect(image.Rect(bar.Min.X, bar.Min.Y+beyond, bar.Max.X, bar.Max.Y), p.Tone(tone))
-	}
-	if bar.Dx() < p.Px(30) || bar.Dx() < p.Shape(length.String(), paint.Small).Width+p.Px(8) {
+	if bar.Dx() < p.Shape(length.String(), paint.Small).Width+p.Px(8) {
 		return
 	}
 	text, parts := kind.Name+" "+length.String(), s.parts(i)

@@ -31,7 +31,7 @@ func minutes(from, to model.Time) model.Range {
 	return model.Range{From: from * model.Minute, To: to * model.Minute}
 }
 
-func built(t *testing.T, traces ...*model.Trace) *scenes.Scene {
+func built(t testing.TB, traces ...*model.Trace) *scenes.Scene {
 	var spec scenes.Spec
 	for _, trace := range traces {
 		spec.Inputs = append(spec.Inputs, scenes.Input{Trace: trace})

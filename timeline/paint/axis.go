@@ -28,8 +28,12 @@ func NewAxis(unit model.Unit, low, high float64, steps int) Axis {
 
 // Fraction returns where a value lies on the axis, from 0 to 1.
 func (a Axis) Fraction(value float64) float64 {
-	value = min(max(value, a.Low), a.High)
-	if a.Log {
+	switch {
+	case value <= a.Low:
+		return 0
+	case value >= a.High:
+		return 1
+	case a.Log:
 		return math.Log(value/a.Low) / math.Log(a.High/a.Low)
 	}
 	return (value - a.Low) / (a.High - a.Low)
@@ -45,12 +49,12 @@ func (a Axis) Value(fraction float64) float64 {
 
 // Y returns the row of a value in a plot that the axis runs up.
 func (a Axis) Y(value float64, plot image.Rectangle) int {
-	return plot.Max.Y - int(math.Round(a.Fraction(value)*float64(plot.Dy())))
+	return plot.Max.Y - int(a.Fraction(value)*float64(plot.Dy())+0.5)
 }
 
 // X returns its column in a plot that the axis runs across.
 func (a Axis) X(value float64, plot image.Rectangle) int {
-	return plot.Min.X + int(math.Round(a.Fraction(value)*float64(plot.Dx())))
+	return plot.Min.X + int(a.Fraction(value)*float64(plot.Dx())+0.5)
 }
 
 // Ticks returns round values, with at most about the given number of steps between them.

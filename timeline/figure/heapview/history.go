@@ -151,19 +151,13 @@ func (h *History) columnOf(row, part, parts int) int {
 }
 
 func (h *History) paintRow(c *paint.Canvas, band image.Rectangle, row, parts int, colours *tileColours) {
-	left, held := band.Min.X, shadeBlank
-	for part := 0; part <= parts; part++ {
-		shade := shadeBlank
-		if part < parts {
-			shade = h.shades[row*h.columns+h.columnOf(row, part, parts)]
-		}
-		if shade != held {
-			x := band.Min.X + part*band.Dx()/parts
-			if held >= shadeFree {
-				c.Rect(image.Rect(left, band.Min.Y, x, band.Max.Y), colours[held])
-			}
-			left, held = x, shade
-		}
+	shades := make([]tileShade, parts)
+	for part := range shades {
+		shades[part] = h.shades[row*h.columns+h.columnOf(row, part, parts)]
+	}
+	for from, to := range paint.Stretches(shades, shadeBlank) {
+		left, right := band.Min.X+from*band.Dx()/parts, band.Min.X+to*band.Dx()/parts
+		c.Rect(image.Rect(left, band.Min.Y, right, band.Max.Y), colours[shades[from]])
 	}
 }
 
