@@ -159,7 +159,7 @@ func TestAPauseWithinItsTargetIsNotLong(t *testing.T) {
 }
 
 func TestALeakThatIsFirstMarkedLateIsFound(t *testing.T) {
-	for limit, want := range map[int]bool{80: true, 140: false} {
+	for limit, want := range map[int]bool{80: true, 110: false} {
 		log := "[0.010s] Using G1\n"
 		for i := range 6 {
 			log += fmt.Sprintf("[%d.000s] GC(%d) Pause Young (Mixed) (G1 Evacuation Pause) 70M->%dM(%dM) 1.000ms\n",

@@ -20,11 +20,7 @@ func LongStopLimit(pauseTarget model.Time, limits model.Thresholds) model.Time {
 }
 
 // longStops is the long stops of one cause.
-type longStops struct {
-	count   int
-	total   model.Time
-	longest model.Stop
-}
+type longStops struct{ model.Delays[model.Stop] }
 
 // withLongStops puts each long stop under the verdict that brought it about. The rest make a verdict of their own,
 // so that no freeze goes untold.
@@ -40,42 +36,34 @@ func withLongStops(verdicts []Verdict, trace *model.Trace, r model.Range, limits
 		if cause < 0 {
 			cause = len(verdicts)
 		}
-		byVerdict[cause].add(stop)
+		byVerdict[cause].Add(stop, stop.Length())
 	}
 	for i := range verdicts {
-		if byVerdict[i].count > 0 && !verdicts[i].Harmless && !verdicts[i].tells(LongPauseID) {
+		if byVerdict[i].Count > 0 && !verdicts[i].Harmless && !verdicts[i].tells(LongPauseID) {
 			verdicts[i].adopt(byVerdict[i].finding(limit))
 		}
 	}
-	if rest := byVerdict[len(verdicts)]; rest.count > 0 {
+	if rest := byVerdict[len(verdicts)]; rest.Count > 0 {
 		verdicts = append(verdicts, Verdict{Finding: rest.finding(limit)})
 	}
 	return verdicts
 }
 
-func (l *longStops) add(stop model.Stop) {
-	l.count++
-	l.total += stop.Length()
-	if stop.Length() > l.longest.Length() {
-		l.longest = stop
-	}
-}
-
 func (l *longStops) finding(limit model.Time) model.Finding {
-	what, parts := KindLabel(*l.longest.Kind), l.longest.Parts
-	if largest := parts.Largest(); largest.Time > parts.GC && l.longest.Kind.Tone != model.ToneSafepoint {
+	what, parts := KindLabel(*l.Worst.Kind), l.Worst.Parts
+	if largest := parts.Largest(); largest.Time > parts.GC && l.Worst.Kind.Tone != model.ToneSafepoint {
 		what += fmt.Sprintf(", of which %s was %s", largest.Time, largest.Name)
 	}
 	finding := model.Finding{
-		ID: LongPauseID, Severity: model.Warning, Evidence: l.longest.Range, Track: PausesTrack, Cost: l.total,
-		Headline: fmt.Sprintf("The program was stopped for %s: %s", l.longest.Length(), what),
+		ID: LongPauseID, Severity: model.Warning, Evidence: l.Worst.Range, Track: PausesTrack, Cost: l.Total,
+		Headline: fmt.Sprintf("The program was stopped for %s: %s", l.Longest, what),
 		Detail:   "Every request in progress waits that long. " + whyLong(parts),
 	}
-	if l.count > 1 {
+	if l.Count > 1 {
 		finding.Headline = fmt.Sprintf("%s stops were longer than %s and took %s together; the longest took %s: %s",
-			model.Count(l.count), limit, l.total, l.longest.Length(), what)
+			model.Count(l.Count), limit, l.Total, l.Longest, what)
 	}
-	if l.longest.Length()/5 >= limit {
+	if l.Longest/5 >= limit {
 		finding.Severity = model.Critical
 	}
 	return finding

@@ -9,27 +9,21 @@ import (
 	"fermata/model"
 )
 
-// tally sums some collections.
-type tally struct {
-	count   int
-	time    model.Time
+// group sums some collections.
+type group struct {
+	model.Delays[Collection]
 	sync    model.Time // the ordinary waits for capabilities, which are a fixed cost of collecting
 	copied  float64
 	squares float64 // of what each copied
-	longest Collection
 }
 
-func (t *tally) add(c Collection) {
-	t.count++
-	t.time += c.Length()
+func (g *group) add(c Collection) {
+	g.Add(c, c.Length())
 	if c.Sync < LongWait {
-		t.sync += c.Sync
+		g.sync += c.Sync
 	}
-	t.copied += float64(c.Copied)
-	t.squares += float64(c.Copied) * float64(c.Copied)
-	if c.Length() >= t.longest.Length() {
-		t.longest = c
-	}
+	g.copied += float64(c.Copied)
+	g.squares += float64(c.Copied) * float64(c.Copied)
 }
 
 // major is a collection of the oldest generation, which alone measures the live data.
@@ -45,9 +39,9 @@ type facts struct {
 	episodes []model.Range
 	busy     model.Time // the episodes together
 
-	all        tally
-	by         [causes]tally
-	young, old tally   // those that allocation brought about
+	all        group
+	by         [causes]group
+	young, old group   // those that allocation brought about
 	majors     []major // in order of time
 	peakLive   float64
 	allocated  float64
@@ -114,7 +108,9 @@ func (f *facts) measureMajors(live *model.Series) {
 }
 
 // allocating is the time that went on the collections that allocation brought about.
-func (f *facts) allocating() model.Time { return f.young.time + f.young.sync + f.old.time + f.old.sync }
+func (f *facts) allocating() model.Time {
+	return f.young.Total + f.young.sync + f.old.Total + f.old.sync
+}
 
 // share is the part of the working time that a time takes.
 func (f *facts) share(t model.Time) float64 { return min(float64(t)/float64(max(f.busy, 1)), 1) }

@@ -31,7 +31,7 @@ func (s scope) costly(f *facts, count int, time model.Time) bool {
 func findGCOverhead(_ context.Context, s scope) (*model.Finding, error) {
 	f := s.facts()
 	finding := s.judgeOverhead(f)
-	if finding != nil || f.all.time < 2*leastBurst {
+	if finding != nil || f.all.Total < 2*leastBurst {
 		return finding, nil
 	}
 	// Calmer work around it must not hide a storm, but one long collection is not a storm.
@@ -40,21 +40,14 @@ func findGCOverhead(_ context.Context, s scope) (*model.Finding, error) {
 		return nil, nil
 	}
 	storm := s.factsOf(worst)
-	if storm.all.longest.Length() > storm.all.time/3 {
+	if storm.all.Longest > storm.all.Total/3 {
 		return nil, nil
 	}
 	finding = s.judgeOverhead(storm)
-	if finding != nil {
-		finding.Severity = lesser(finding.Severity, model.Warning)
+	if finding != nil && finding.Severity == model.Critical {
+		finding.Severity = model.Warning
 	}
 	return finding, nil
-}
-
-func lesser(a, b model.Severity) model.Severity {
-	if a.Rank() < b.Rank() {
-		return a
-	}
-	return b
 }
 
 func (s scope) judgeOverhead(f *facts) *model.Finding {
@@ -64,25 +57,25 @@ func (s scope) judgeOverhead(f *facts) *model.Finding {
 	}
 	idle, census, explicit := f.by[CauseIdle], f.by[CauseCensus], f.by[CauseExplicit]
 	// With a tiny nursery, stopping the capabilities can cost more than the collections.
-	allocating := max(f.young.time+f.old.time, f.young.sync+f.old.sync)
+	allocating := max(f.young.Total+f.old.Total, f.young.sync+f.old.sync)
 	finding := &model.Finding{
-		ID: "gc-overhead", Severity: f.severity(f.all.time), Evidence: f.all.longest.Range, During: f.over,
-		Track: "pauses", Cost: f.all.time,
+		ID: "gc-overhead", Severity: f.severity(f.all.Total), Evidence: f.all.Worst.Range, During: f.over,
+		Track: "pauses", Cost: f.all.Total,
 		Headline: fmt.Sprintf("GC stopped the program for %s: %s, the longest pause %s",
-			s.portion(f, stopped), model.Counted(f.all.count, "collection"), f.all.longest.Length()),
+			s.portion(f, stopped), model.Counted(f.all.Count, "collection"), f.all.Longest),
 	}
 	switch {
-	case idle.time > f.all.time/2 && idle.count >= 3 && s.Share(idle.time) >= s.Limits.Share(gcOverhead):
+	case idle.Total > f.all.Total/2 && idle.Count >= 3 && s.Share(idle.Total) >= s.Limits.Share(gcOverhead):
 		s.blameIdleness(f, finding)
-	case !s.costly(f, f.all.count, allocating+census.time+explicit.time):
+	case !s.costly(f, f.all.Count, allocating+census.Total+explicit.Total):
 		return nil
-	case explicit.time > max(allocating, census.time) && !s.costly(f, f.all.count, allocating):
+	case explicit.Total > max(allocating, census.Total) && !s.costly(f, f.all.Count, allocating):
 		finding.Culprit = "performGC"
 		finding.Detail = "Most of that time went to collections that the program asked for."
-	case census.time > 0 && !s.costly(f, f.all.count, allocating):
+	case census.Total > 0 && !s.costly(f, f.all.Count, allocating):
 		finding.Severity = model.Info // it is the measuring that costs, and not the program
 		s.blameCensuses(f, finding)
-	case census.time > max(f.young.time+f.young.sync, f.old.time+f.old.sync):
+	case census.Total > max(f.young.Total+f.young.sync, f.old.Total+f.old.sync):
 		finding.Severity = model.Warning
 		s.blameCensuses(f, finding)
 	default:
@@ -95,7 +88,7 @@ func (s scope) blameIdleness(f *facts, finding *model.Finding) {
 	finding.Culprit, finding.Caused = "idle collections (-I)", s.stopsFor(CauseIdle)
 	finding.Explains = []string{idIdleGC}
 	finding.Detail = fmt.Sprintf("The runtime collects the whole heap whenever the program has been idle for a moment, "+
-		"and did so %s. Work that arrives meanwhile waits.", model.Counted(f.by[CauseIdle].count, "time"))
+		"and did so %s. Work that arrives meanwhile waits.", model.Counted(f.by[CauseIdle].Count, "time"))
 	finding.Flags = []string{"-I0"}
 	if f.AtLeast(8, 10) && !f.has("-Iw") {
 		finding.Flags = []string{"-Iw60"}
@@ -104,11 +97,11 @@ func (s scope) blameIdleness(f *facts, finding *model.Finding) {
 
 func (s scope) blameCensuses(f *facts, finding *model.Finding) {
 	census := f.by[CauseCensus]
-	each := census.time / model.Time(census.count)
+	each := census.Total / model.Time(census.Count)
 	finding.Culprit, finding.Caused = "heap census (-i)", s.stopsFor(CauseCensus)
 	finding.Detail = fmt.Sprintf("%s of that is the heap profile's: each of its %s takes a major collection, of %s on "+
 		"average. Take them less often, and judge the program's speed without -h.",
-		model.Share(census.time, f.all.time), model.Counted(census.count, "sample"), each)
+		model.Share(census.Total, f.all.Total), model.Counted(census.Count, "sample"), each)
 	seconds := max(each.Seconds()/(s.Limits.Share(gcOverhead)/2+0.001), 2*f.censusInterval())
 	finding.Flags = []string{fmt.Sprintf("-i%g", math.Ceil(seconds*10)/10)}
 }
@@ -130,9 +123,9 @@ func (s scope) blameSizes(f *facts, finding *model.Finding) {
 	} else {
 		finding.Detail += fmt.Sprintf(" %s The flags cost up to %s more memory.", remedy,
 			model.Bytes(z.price(cured.sizes)))
-		whole := f.all.time + f.all.sync
+		whole := f.all.Total + f.all.sync
 		finding.Expected = &model.Forecast{
-			Collections: cured.collections, CollectionsNow: f.all.count,
+			Collections: cured.collections, CollectionsNow: f.all.Count,
 			GCShare: min(z.shareWith(cured)+f.share(whole-spent), 1), GCShareNow: f.share(whole),
 		}
 	}
@@ -145,29 +138,29 @@ func (s scope) blameSizes(f *facts, finding *model.Finding) {
 		finding.Detail += " The collections gain little from running in parallel."
 		finding.Flags = append(finding.Flags, fewerThreads(work))
 	}
-	few := f.young.count+f.old.count < 10 && spent < model.Second
+	few := f.young.Count+f.old.Count < 10 && spent < model.Second
 	if (few || finding.Flags == nil) && finding.Severity != model.Critical || few && spent < leastBurst {
 		finding.Severity = model.Info
 	}
-	if census := f.by[CauseCensus].time; census > f.all.time/10 {
+	if census := f.by[CauseCensus].Total; census > f.all.Total/10 {
 		finding.Detail += fmt.Sprintf(" The heap profile's censuses took %s of the pauses, so measure again without -h.",
-			model.Share(census, f.all.time))
+			model.Share(census, f.all.Total))
 	}
 }
 
 // diagnose names the setting that costs the most, and says why changing it helps.
 func (z sizer) diagnose() (culprit, detail, remedy string) {
-	if z.old.time <= z.young.time {
+	if z.old.Total <= z.young.Total {
 		detail = fmt.Sprintf("%s of the pause time went to %s, one for every %s allocated",
-			model.Share(z.young.time, z.all.time), model.Counted(z.young.count, "young collection"), model.Bytes(z.between))
+			model.Share(z.young.Total, z.all.Total), model.Counted(z.young.Count, "young collection"), model.Bytes(z.between))
 		if z.young.copied > 0 {
-			detail += fmt.Sprintf(", and each copied %s on average", model.Bytes(z.young.copied/float64(z.young.count)))
+			detail += fmt.Sprintf(", and each copied %s on average", model.Bytes(z.young.copied/float64(z.young.Count)))
 		}
 		return fmt.Sprintf("the allocation area (-A) of %s", model.Bytes(z.now.area)),
 			detail + ".", "A larger allocation area makes them rarer, and gives data time to die."
 	}
 	detail = fmt.Sprintf("%s of the pause time went to %s, with at most %s alive.",
-		model.Share(z.old.time, z.all.time), model.Counted(z.old.count, "major collection"), model.Bytes(z.peakLive))
+		model.Share(z.old.Total, z.all.Total), model.Counted(z.old.Count, "major collection"), model.Bytes(z.peakLive))
 	if z.nearLimit(z.peakLive) {
 		return fmt.Sprintf("the heap limit (-M) of %s", model.Bytes(z.MaxHeap)),
 			detail, "So near the heap limit they come sooner, and compact the heap, which is slower than copying it."
@@ -203,14 +196,19 @@ func findGCImbalance(_ context.Context, s scope) (*model.Finding, error) {
 	if !poor {
 		return nil, nil
 	}
-	var parallel tally
+	var parallel group
 	for c := range s.ghc.Collections(s.Range) {
 		if c.Threads > 1 {
 			parallel.add(c)
 		}
 	}
+	// While the collections are within their limit, only processor time is at stake.
+	severity := model.Warning
+	if s.facts().share(work.Time) < s.Limits.Share(gcOverhead) {
+		severity = model.Info
+	}
 	return &model.Finding{
-		ID: "gc-imbalance", Severity: model.Warning, Evidence: parallel.longest.Range, Track: "pauses",
+		ID: "gc-imbalance", Severity: severity, Evidence: parallel.Worst.Range, Track: "pauses",
 		Cost: model.Time(float64(work.Time) * (1 - work.Balance) / 2), Culprit: "parallel collection",
 		Flags: []string{fewerThreads(work)},
 		Headline: fmt.Sprintf("Parallel GC work balance is %s, over %s of collections on %d threads",
@@ -223,26 +221,26 @@ func findGCImbalance(_ context.Context, s scope) (*model.Finding, error) {
 func findExplicitGC(_ context.Context, s scope) (*model.Finding, error) {
 	f := s.facts()
 	explicit := f.by[CauseExplicit]
-	often := explicit.count >= 3 && explicit.time >= 3*leastGCTime && f.share(explicit.time) >= s.Limits.Share(explicitShare)
-	if !often && explicit.longest.Length() <= analysis.LongStopLimit(0, s.Limits) {
+	often := explicit.Count >= 3 && explicit.Total >= 3*leastGCTime && f.share(explicit.Total) >= s.Limits.Share(explicitShare)
+	if !often && explicit.Longest <= analysis.LongStopLimit(0, s.Limits) {
 		return nil, nil
 	}
 	finding := &model.Finding{
-		ID: "explicit-gc", Severity: f.severity(explicit.time), Evidence: explicit.longest.Range, Track: "pauses",
-		Cost: explicit.time, Culprit: "performGC", Caused: s.stopsFor(CauseExplicit),
+		ID: "explicit-gc", Severity: f.severity(explicit.Total), Evidence: explicit.Worst.Range, Track: "pauses",
+		Cost: explicit.Total, Culprit: "performGC", Caused: s.stopsFor(CauseExplicit),
 		Headline: fmt.Sprintf("The program asked for %s with performGC, which took %s (%s)",
-			model.Counted(explicit.count, "collection"), explicit.time, s.portion(f, explicit.time)),
+			model.Counted(explicit.Count, "collection"), explicit.Total, s.portion(f, explicit.Total)),
 		Detail: "performGC and performMajorGC stop every thread and go through all live data, however little garbage " +
 			"there is. Remove the call, or make it rarely: no runtime option turns it off.",
 	}
-	if !explicit.longest.Major {
+	if !explicit.Worst.Major {
 		finding.Detail = "performMinorGC stops every thread, however empty the nursery is. Remove the call, or make it rarely."
 	}
-	if caller := s.ghc.Caller(explicit.longest); caller != 0 {
-		finding.Culprit += " in " + s.Threads.Name(caller, explicit.longest.From)
-		finding.Detail += " The longest was asked for by " + s.Threads.Phrase(caller, explicit.longest.From) + "."
+	if caller := s.ghc.Caller(explicit.Worst); caller != 0 {
+		finding.Culprit += " in " + s.Threads.Name(caller, explicit.Worst.From)
+		finding.Detail += " The longest was asked for by " + s.Threads.Phrase(caller, explicit.Worst.From) + "."
 	}
-	if explicit.time > f.all.time/2 {
+	if explicit.Total > f.all.Total/2 {
 		finding.Explains = []string{"gc-overhead", "gc-imbalance"}
 	}
 	return finding, nil

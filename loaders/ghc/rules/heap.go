@@ -5,34 +5,13 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sort"
 	"strings"
 
 	"fermata/model"
+	"fermata/model/analysis"
 )
 
 var heapGrowth = model.Threshold{Name: "heap_growth_mib", Default: 16}
-
-// curve is live data against some measure of the work that was done.
-type curve struct{ work, live []float64 }
-
-// rate is the growth between two shares of the work up to the last sample.
-func (c curve) rate(from, to float64) float64 {
-	at := func(share float64) float64 {
-		x := c.work[0] + share*(c.work[len(c.work)-1]-c.work[0])
-		i := min(max(sort.SearchFloat64s(c.work, x), 1), len(c.work)-1)
-		return c.live[i-1] + (c.live[i]-c.live[i-1])*(x-c.work[i-1])/max(c.work[i]-c.work[i-1], 1)
-	}
-	return (at(to) - at(from)) / (to - from)
-}
-
-// pace is how fast it grew at the end, as a multiple of how fast it had been growing. The start is left out, since a
-// program loads its data then.
-func (c curve) pace() float64 {
-	last := len(c.work) - 1
-	end := min(max((c.work[last-1]-c.work[0])/max(c.work[last]-c.work[0], 1), 0.1), 0.8)
-	return c.rate(end, 1) / max(c.rate(end/4, end), 1)
-}
 
 // load is the facts together with the time for which the program had work, in which alone a leak must grow.
 type load struct {
@@ -122,6 +101,10 @@ type growth struct {
 func (s scope) findGrowth(f load) (g growth, grows bool) {
 	const most = 512 // samples that are looked at
 	samples := f.whileHeld()
+	if len(samples) == 2 && s.Range.From <= s.Process.Recorded.From {
+		// With a large nursery there are few major collections, but a program starts with nothing.
+		samples = slices.Insert(slices.Clone(samples), 0, major{Collection: Collection{Range: model.Range{From: f.over.From}}})
+	}
 	if len(samples) < 3 {
 		return g, false
 	}
@@ -130,31 +113,29 @@ func (s scope) findGrowth(f load) (g growth, grows bool) {
 	if g.last.live-g.first.live < least || g.last.live < 0.9*f.peakLive {
 		return g, false
 	}
-	var byTime, byAllocation curve
+	var byTime, byAllocation analysis.Curve
 	var falls int
 	var step float64
 	count := min(len(samples), most)
 	for k := range count {
 		m := samples[k*(len(samples)-1)/(count-1)]
 		if k > 0 {
-			before := byTime.live[k-1]
+			before := byTime.Size[k-1]
 			step = max(step, m.live-before)
 			if m.live < 0.8*before {
 				falls++
 			}
 		}
-		byTime.work = append(byTime.work, float64(f.progress(m.From)))
-		byTime.live = append(byTime.live, m.live)
-		byAllocation.work = append(byAllocation.work, float64(s.ghc.Allocated(model.Range{From: f.over.From, To: m.To})))
+		byTime.Add(float64(f.progress(m.From)), m.live)
+		byAllocation.Add(float64(s.ghc.Allocated(model.Range{From: f.over.From, To: m.To})), m.live)
 	}
-	byAllocation.live = byTime.live
 	// A busy machine stretches time unevenly, but not allocation.
-	g.slowing = byTime.pace() < 0.9 && byAllocation.pace() < 0.75
-	afterLoading := 0.8 * byTime.rate(0.2, 1)
+	g.slowing = byTime.Pace() < 0.9 && byAllocation.Pace() < 0.75
+	afterLoading := 0.8 * byTime.Rate(0.2, 1)
 	steady := falls <= count/8 && step <= 0.8*(g.last.live-g.first.live) && afterLoading >= max(least/2, g.last.live/10)
 	// Major collections come each time the heap has doubled, so steady growth has its last one near halfway or later.
 	recent := f.progress(g.last.From) >= f.progress(f.work.To)/20*7
-	return g, steady && recent && byTime.pace() >= 0.25 && s.stillKeeping(f, g.last)
+	return g, steady && recent && byTime.Pace() >= 0.25 && s.stillKeeping(f, g.last)
 }
 
 // stillKeeping reports whether data went on surviving after it was last measured, up to the end of the work.
@@ -168,7 +149,7 @@ func (s scope) stillKeeping(f load, last major) bool {
 		size := s.ghc.HeapSize()
 		return size.At(late.To-1) > size.At(late.From)
 	}
-	var young tally
+	var young group
 	for c := range s.ghc.Collections(late) {
 		if !c.Major {
 			young.add(c)
@@ -212,11 +193,11 @@ func findHeapGrowth(ctx context.Context, s scope) (*model.Finding, error) {
 	_, track := s.ghc.LiveData()
 	grown := model.Range{From: g.first.From, To: g.last.To}
 	finding := &model.Finding{
-		ID: "heap-growth", Severity: model.Info, Evidence: grown, Track: track, Cost: f.old.time + f.by[CauseCensus].time,
+		ID: "heap-growth", Severity: model.Info, Evidence: grown, Track: track, Cost: f.old.Total + f.by[CauseCensus].Total,
 		Headline: fmt.Sprintf("Live data grew from %s to %s in %s and did not level off", model.Bytes(g.first.live),
 			model.Bytes(g.last.live), grown.Length()),
 	}
-	band, bandGrowth, err := s.growingBand(ctx, s.Range)
+	band, bandGrowth, err := s.growingBand(ctx, s.Range, g.first.live)
 	unevaluated := strings.HasPrefix(band, "THUNK") && bandGrowth >= (g.last.live-g.first.live)/2
 	switch {
 	case g.slowing:
@@ -248,8 +229,9 @@ func findHeapGrowth(ctx context.Context, s scope) (*model.Finding, error) {
 	return finding, err
 }
 
-// growingBand returns no name if there is no heap profile, or nothing in it grew.
-func (s scope) growingBand(ctx context.Context, r model.Range) (name string, growth float64, err error) {
+// growingBand returns no name if there is no heap profile, or nothing in it grew. Where the censuses are too few to span
+// the growth, one is enough if a band in it is far larger than all that was live before.
+func (s scope) growingBand(ctx context.Context, r model.Range, before float64) (name string, growth float64, err error) {
 	if s.ghc.HeapProfile() == nil {
 		return "", 0, nil
 	}
@@ -258,7 +240,21 @@ func (s scope) growingBand(ctx context.Context, r model.Range) (name string, gro
 		return "", 0, err
 	}
 	band, growth := h.FastestGrowing(r)
-	return band.Name, growth, nil
+	name = band.Name
+	first, end := h.Within(r)
+	const few = 3
+	if end-first > few {
+		return name, growth, nil
+	}
+	for census := first; census < end; census++ {
+		for k, band := range h.Bands {
+			beyond := h.Sizes[k].At(census) - before
+			if beyond > max(growth, before/4) {
+				name, growth = band.Name, beyond
+			}
+		}
+	}
+	return name, growth, nil
 }
 
 func (s scope) howToProfile(f load) string {

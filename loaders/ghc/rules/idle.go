@@ -14,24 +14,19 @@ const idIdleGC = "idle-gc"
 // or had finished. If work arrived during one, it is left to long-pause.
 func findUnnoticedStops(_ context.Context, s scope) (*model.Finding, error) {
 	limit := analysis.LongStopLimit(0, s.Limits)
-	idle, exit := s.facts().by[CauseIdle].longest, s.facts().by[CauseExit].longest
-	if max(idle.Length(), exit.Length()) <= limit/2 {
+	if max(s.facts().by[CauseIdle].Longest, s.facts().by[CauseExit].Longest) <= limit/2 {
 		return nil, nil
 	}
 	isIdle, isExit := s.stopsFor(CauseIdle), s.stopsFor(CauseExit)
 	isUnnoticed := func(stop model.Stop) bool { return isExit(stop) || isIdle(stop) && !s.wasAwaited(stop.Range) }
-	var longest model.Stop
-	count := 0
+	var unnoticed model.Delays[model.Stop]
 	for i := range s.Process.Stops.List.LongerThan(limit, s.Range) {
 		stop := s.Process.Stops.At(i)
-		if !isUnnoticed(stop) {
-			continue
-		}
-		count++
-		if stop.Length() > longest.Length() {
-			longest = stop
+		if isUnnoticed(stop) {
+			unnoticed.Add(stop, stop.Length())
 		}
 	}
+	count, longest := unnoticed.Count, unnoticed.Worst
 	if count == 0 {
 		return nil, nil
 	}

@@ -57,13 +57,13 @@ func findPinnedMemory(ctx context.Context, s scope) (*model.Finding, error) {
 	if handle < leastHandle || handle > mostHandle || slop > mostSlop && !isWasteful {
 		return nil, nil
 	}
-	band, _, err := s.growingBand(ctx, model.Range{From: base.From, To: peak.To + 1})
+	band, _, err := s.growingBand(ctx, model.Range{From: base.From, To: peak.To + 1}, base.live)
 	if band == "STACK" {
 		return nil, err // its chunks are not copied either
 	}
 	_, track := s.ghc.LiveData()
 	return &model.Finding{
-		ID: "pinned-memory", Severity: model.Warning, Evidence: peak.Range, Track: track, Cost: f.old.time,
+		ID: "pinned-memory", Severity: model.Warning, Evidence: peak.Range, Track: track, Cost: f.old.Total,
 		Culprit: "small pinned objects, such as ByteStrings", Explains: []string{"heap-growth", "gc-overhead", "gc-imbalance"},
 		Caused: s.stopsFor(CauseUnknown, CauseNursery, CauseCensus),
 		Headline: fmt.Sprintf("Pinned blocks hold %s of the %s alive, with only about %.0f bytes of other data for each",

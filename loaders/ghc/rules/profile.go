@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"fermata/model"
+	"fermata/model/analysis"
 	"fermata/model/bands"
 )
 
@@ -25,12 +26,12 @@ func findProfileGrowth(h *model.HeapProfile, r model.Range, least float64, lookB
 	if j-i < 3 {
 		return nil
 	}
-	live := curve{live: h.Totals[i:j]}
-	for _, at := range h.Times[i:j] {
-		live.work = append(live.work, float64(at))
+	var live analysis.Curve
+	for k := i; k < j; k++ {
+		live.Add(float64(h.Times[k]), h.Totals[k])
 	}
 	first, last := h.Totals[i], h.Totals[j-1]
-	if last-first < least || last < 0.9*slices.Max(live.live) || live.rate(0.2, 1) < least/2 || live.pace() < 0.25 {
+	if last-first < least || last < 0.9*slices.Max(live.Size) || live.Rate(0.2, 1) < least/2 || live.Pace() < 0.25 {
 		return nil
 	}
 	grown := model.Range{From: h.Times[i], To: h.Times[j-1]}

@@ -45,7 +45,7 @@ type sizer struct {
 func newSizer(f *facts, caps int) sizer {
 	z := sizer{facts: f, caps: float64(max(caps, 1))}
 	z.now = sizes{float64(f.AllocationArea), f.option("-O", mebibyte), f.option("-F", 2), float64(f.MaxHeap)}
-	z.between = f.allocated / float64(max(f.all.count-f.by[CauseExit].count, 1))
+	z.between = f.allocated / float64(max(f.all.Count-f.by[CauseExit].Count, 1))
 	if z.now.area == 0 {
 		z.now.area = max(z.between/z.caps, blockSize)
 	}
@@ -78,11 +78,11 @@ func (z sizer) rarer(area float64) float64 {
 // predict counts the collections by allocation alone, since a major one only takes the place of a minor one.
 func (z sizer) predict(with sizes) outcome {
 	rarer := z.rarer(with.area)
-	count := math.Floor(float64(z.young.count+z.old.count) / rarer)
+	count := math.Floor(float64(z.young.Count+z.old.Count) / rarer)
 	youngTime, promotion := z.predictYoung(rarer)
 	oldTime := z.predictOld(with, promotion)
-	oldTime = min(oldTime, count*float64(z.old.longest.Length()))
-	others := z.all.count - z.young.count - z.old.count
+	oldTime = min(oldTime, count*float64(z.old.Longest))
+	others := z.all.Count - z.young.Count - z.old.Count
 	sync := float64(z.young.sync+z.old.sync) / rarer
 	return outcome{with, int(count) + others, model.Time(youngTime + oldTime + sync)}
 }
@@ -92,7 +92,7 @@ func (z sizer) predict(with sizes) outcome {
 // Data that lasts is copied twice before it is old, whatever the nursery.
 func (z sizer) predictYoung(rarer float64) (time, promotion float64) {
 	if z.young.copied == 0 || rarer == 1 {
-		return float64(z.young.time) / rarer, 1 / rarer
+		return float64(z.young.Total) / rarer, 1 / rarer
 	}
 	// Programs have phases, so it goes by the collections that do the copying and not by the average one.
 	each := z.young.squares / z.young.copied
@@ -106,14 +106,14 @@ func (z sizer) predictYoung(rarer float64) (time, promotion float64) {
 		lasting = min(2*(z.peakLive-z.majors[0].live), z.young.copied/2)
 	}
 	promotion = max(grown*count/rarer, lasting) / z.young.copied
-	copying := min(float64(z.young.time), slowCopying*z.young.copied)
-	return copying*promotion + (float64(z.young.time)-copying)/rarer, promotion
+	copying := min(float64(z.young.Total), slowCopying*z.young.copied)
+	return copying*promotion + (float64(z.young.Total)-copying)/rarer, promotion
 }
 
 // predictOld fills the old generation again, and collects it whenever it passes its new bound.
 func (z sizer) predictOld(with sizes, promotion float64) (time float64) {
 	if with == z.now || len(z.majors) == 0 {
-		return float64(z.old.time)
+		return float64(z.old.Total)
 	}
 	before := z.majors[0].live
 	held, bound := before, max(with.oldFactor*before, with.oldFloor)
@@ -158,7 +158,7 @@ func (z sizer) roomierOld() sizes {
 // choose returns the least memory that brings the collections down to a tolerable share, or near the best there is.
 func (z sizer) choose(tolerable float64) outcome {
 	with := z.now
-	if z.share(z.old.time) > tolerable/2 {
+	if z.share(z.old.Total) > tolerable/2 {
 		with = z.roomierOld()
 	}
 	most := min(max(256*mebibyte, z.caps*sharedArea, powerOfTwo(2*z.peakLive)), mostNursery)
@@ -178,7 +178,7 @@ func (z sizer) choose(tolerable float64) outcome {
 	for _, option := range options {
 		areaAlone := z.now
 		areaAlone.area = option.area
-		if simpler := z.predict(areaAlone); !raised && z.young.time > z.old.time && z.shareWith(simpler) <= tolerable {
+		if simpler := z.predict(areaAlone); !raised && z.young.Total > z.old.Total && z.shareWith(simpler) <= tolerable {
 			return simpler
 		}
 		if z.shareWith(option) <= tolerable || option.time <= best.time+best.time/6 {

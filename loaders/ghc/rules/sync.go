@@ -28,19 +28,7 @@ type wait struct {
 }
 
 // holder is a thread that collections waited for.
-type holder struct {
-	count int
-	total model.Time
-	worst wait
-}
-
-func (h *holder) add(w wait) {
-	h.count++
-	h.total += w.ranOn
-	if w.ranOn > h.worst.ranOn {
-		h.worst = w
-	}
-}
+type holder = model.Delays[wait]
 
 func (s scope) longWaits() (waits []wait) {
 	stops, r := s.Process.Stops, s.Range
@@ -83,7 +71,7 @@ func (s scope) holders(waits []wait) []*holder {
 		if in[w.run.Thread] == nil {
 			in[w.run.Thread] = &holder{}
 		}
-		in[w.run.Thread].add(w)
+		in[w.run.Thread].Add(w, w.ranOn)
 	}
 	var total model.Time
 	for _, w := range waits {
@@ -96,13 +84,13 @@ func (s scope) holders(waits []wait) []*holder {
 		}
 	}
 	for thread, h := range every {
-		alone := h.total >= total/5*4 && h.total/model.Time(h.count) >= max(delay, 2*LongWait)
-		if alone && s.muchSync(h.total) {
+		alone := h.Total >= total/5*4 && h.Total/model.Time(h.Count) >= max(delay, 2*LongWait)
+		if alone && s.muchSync(h.Total) {
 			long[thread] = h
 		}
 	}
 	return slices.SortedFunc(maps.Values(long), func(a, b *holder) int {
-		return cmp.Or(cmp.Compare(b.total, a.total), cmp.Compare(a.worst.From, b.worst.From))
+		return cmp.Or(cmp.Compare(b.Total, a.Total), cmp.Compare(a.Worst.From, b.Worst.From))
 	})
 }
 
@@ -121,10 +109,10 @@ func findSlowSync(ctx context.Context, s scope) (*model.Finding, error) {
 		total += w.Clip(s.Range).Length()
 	}
 	for _, h := range holders {
-		held += h.total
+		held += h.Total
 	}
 	switch {
-	case len(holders) > 0 && (held >= total/3 || holders[0].worst.ranOn >= 4*s.Limits.Time(gcSyncLength)):
+	case len(holders) > 0 && (held >= total/3 || holders[0].Longest >= 4*s.Limits.Time(gcSyncLength)):
 		return s.blameHolders(ctx, holders)
 	case s.muchSync(total) && (s.Share(total) >= s.Limits.Share(gcSync) || total >= leastBurst):
 		return s.blameMachine(waits, total), nil
@@ -137,13 +125,13 @@ func mostlySync(stop model.Stop) bool { return stop.Parts.Sync > stop.Length()/2
 func (s scope) blameHolders(ctx context.Context, holders []*holder) (*model.Finding, error) {
 	const listed = 3
 	first := holders[0]
-	worst := first.worst
+	worst := first.Worst
 	var cost model.Time
 	var others []string
 	for i, h := range holders {
-		cost += h.total
+		cost += h.Total
 		if i > 0 && i <= listed {
-			others = append(others, fmt.Sprintf("%s (at worst %s)", s.Threads.Phrase(h.worst.run.Thread, h.worst.To), h.worst.ranOn))
+			others = append(others, fmt.Sprintf("%s (at worst %s)", s.Threads.Phrase(h.Worst.run.Thread, h.Worst.To), h.Longest))
 		}
 	}
 	name := s.Threads.Phrase(worst.run.Thread, worst.To)
@@ -156,13 +144,13 @@ func (s scope) blameHolders(ctx context.Context, holders []*holder) (*model.Find
 			"A loop that does not allocate cannot be stopped, nor can an unsafe foreign call: compile the loop with "+
 			"-fno-omit-yields, or make the call safe.", name, worst.run.On.Title()),
 	}
-	if first.count > 1 {
+	if first.Count > 1 {
 		finding.Headline = fmt.Sprintf("The whole program waited %s for %s to stop for a collection: %s in all, at worst %s",
-			model.Counted(first.count, "time"), name, first.total, worst.ranOn)
+			model.Counted(first.Count, "time"), name, first.Total, worst.ranOn)
 	}
 	if len(holders) > 1 {
 		next := holders[1]
-		finding.Headline += fmt.Sprintf("; and %s for %s", next.total, s.Threads.Phrase(next.worst.run.Thread, next.worst.To))
+		finding.Headline += fmt.Sprintf("; and %s for %s", next.Total, s.Threads.Phrase(next.Worst.run.Thread, next.Worst.To))
 	}
 	inside, err := s.InnermostSpan(ctx, worst.run.Thread, worst.Range)
 	if inside != "" {

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"fermata/loaders/hotspot"
@@ -28,31 +29,14 @@ type facts struct {
 	live      hotspot.LiveSet
 	young     youngFacts
 
-	explicit, inspections, metaspace, humongous tally
-	degenerated, unpromoted, unevacuated        tally
+	explicit, inspections, metaspace, humongous group
+	degenerated, unpromoted, unevacuated        group
 	markings                                    int
-	full                                        tally // those that the heap itself forced
-	fullFor                                     [reasonCount]tally
+	full                                        group // those that the heap itself forced
+	fullFor                                     [reasonCount]group
 	reason                                      reason // for most of their time
 	busy                                        stretch
 	starved                                     starvation
-}
-
-// youngFacts describes an ordinary young pause, by medians over a sample.
-type youngFacts struct {
-	count     int
-	length    model.Time
-	mean      model.Time // of the lengths, which is what many pauses add up to
-	eden      float64    // what it finds newly allocated
-	usualEden float64    // that in which most was allocated, which is more if eden grew
-	survivors float64    // what it copies
-	promoted  float64    // the mean
-	capacity  float64    // of the young generation, with both survivor spaces; the most
-	isFixed   bool       // under G1, eden stays the same size
-}
-
-func isOrdinaryYoung(c *hotspot.Class) bool {
-	return c.Evacuates() && !c.Requested && !c.Metaspace && !c.Humongous && c.Failure == ""
 }
 
 func gatherFacts(v *hotspot.View, run int, r model.Range, limits model.Thresholds) *facts {
@@ -69,21 +53,29 @@ func gatherFacts(v *hotspot.View, run int, r model.Range, limits model.Threshold
 	f.allocated = v.Allocated(f.first, f.end)
 	f.floors = v.Floors(f.r)
 	f.live = v.LiveSet(f.r, f.floors)
-	f.measureYoung()
 	f.measureHeap(v.RunRange(run))
+	f.measureYoung()
 	f.sortCollections()
 	f.busy = f.busiest()
 	f.starved = f.findStarved()
 	return f
 }
 
-// sample calls visit for evenly spread collections of the range, so that a long log costs no more than a short one.
-func (f *facts) sample(visit func(*hotspot.Collection)) {
+// hasStart reports whether the range begins with the JVM.
+func (f *facts) hasStart() bool { return f.run.HasStart && f.r.From <= f.run.From }
+
+// sample yields evenly spread collections of the range, so that a long log costs no more than a short one.
+func (f *facts) sample() iter.Seq[*hotspot.Collection] {
 	const most = 2048
 	step := (f.end-f.first)/most | 1 // odd, so as not to fall in step with a cycle of two or four
-	for i := f.first; i < f.end; i += step {
-		c := f.Collection(i)
-		visit(&c)
+	return func(yield func(*hotspot.Collection) bool) {
+		var c hotspot.Collection
+		for i := f.first; i < f.end; i += step {
+			c = f.Collection(i)
+			if !yield(&c) {
+				return
+			}
+		}
 	}
 }
 
@@ -95,55 +87,6 @@ func quantile(values []float64, share float64) float64 {
 	}
 	slices.Sort(values)
 	return values[int(share*float64(len(values)-1)+0.5)]
-}
-
-func (f *facts) measureYoung() {
-	var lengths, edens, survivors, capacities []float64
-	var promoted, length hotspot.Moments
-	f.sample(func(c *hotspot.Collection) {
-		if !isOrdinaryYoung(c.Class) || c.Class.Category != hotspot.CategoryYoung {
-			return
-		}
-		eden := float32(f.Allocated(c.Index, c.Index+1))
-		left := max(eden-(c.Heap.Before-c.Heap.After), 0)
-		if d := c.Detail; d != nil && hotspot.Known(d.Spaces[hotspot.SpaceEden].Before) {
-			eden = d.Spaces[hotspot.SpaceEden].Before
-			left = d.Spaces[hotspot.SpaceSurvivor].After + c.Promoted()
-			promoted.Add(float64(c.Promoted()))
-			capacities = append(capacities, float64(c.Heap.Capacity-d.Spaces[hotspot.SpaceOld].Capacity))
-		} else {
-			promoted.Add(float64(left))
-		}
-		lengths = append(lengths, float64(c.Length))
-		length.Add(float64(c.Length))
-		edens = append(edens, float64(eden))
-		survivors = append(survivors, float64(left))
-	})
-	y := &f.young
-	y.count = f.Count(f.r, isOrdinaryYoung)
-	y.length = model.Time(quantile(lengths, 0.5))
-	y.survivors = quantile(survivors, 0.5)
-	y.eden = quantile(edens, 0.5)
-	var all, weighted float64
-	for _, eden := range edens {
-		all += eden
-		weighted += eden * eden
-	}
-	y.usualEden = weighted / max(all, 1)
-	if promoted.Count > 0 {
-		y.promoted = promoted.Mean()
-	}
-	if length.Count > 0 {
-		y.mean = model.Time(length.Mean())
-	}
-	y.capacity = cmp.Or(f.run.FlagValue("MaxNewSize"), quantile(capacities, 1)*1.1, quantile(edens, 1)*1.25)
-	y.isFixed = f.run.FixesYoungSize()
-	if f.run.Collector == hotspot.G1 && !f.run.KnowsFlags() && len(edens) >= 8 {
-		// Left to itself, G1 gives eden from 5% to 60% of the heap, and changes it all the time.
-		capacity := f.LargestCapacity(f.r)
-		isSteady := quantile(edens, 0.9) <= 1.2*y.eden && edens[len(edens)/4] >= 0.7*y.eden
-		y.isFixed = isSteady && y.eden < 0.5*capacity && (y.eden < 0.035*capacity || y.length < f.pauseTarget()/4)
-	}
 }
 
 // measureHeap looks at the whole run, since a selection does not change the JVM's limit.
@@ -211,7 +154,7 @@ func (f *facts) share(t model.Time) float64 {
 	return min(float64(t)/float64(f.elapsed), 1)
 }
 
-// sortCollections tallies the collections that are out of the ordinary.
+// sortCollections groups the collections that are out of the ordinary.
 func (f *facts) sortCollections() {
 	f.markings = f.Count(f.r, func(c *hotspot.Class) bool { return c.StartsMarking })
 	isOdd := func(c *hotspot.Class) bool {
@@ -246,7 +189,7 @@ func (f *facts) sortCollections() {
 		}
 	}
 	for reason := range reasonCount {
-		if f.fullFor[reason].total > f.fullFor[f.reason].total {
+		if f.fullFor[reason].Total > f.fullFor[f.reason].Total {
 			f.reason = reason
 		}
 	}

@@ -94,12 +94,12 @@ func isHumongous(c *hotspot.Class) bool { return c.Humongous }
 // fullGCsMatter is true of any Full GC of a concurrent collector. Serial and Parallel have no other way to clear the
 // old generation, so theirs must cost something first.
 func (f *facts) fullGCsMatter() bool {
-	if f.full.count == 0 || f.marksConcurrently() {
-		return f.full.count > 0
+	if f.full.Count == 0 || f.marksConcurrently() {
+		return f.full.Count > 0
 	}
-	share := f.busy.share() * float64(f.full.total) / float64(max(f.paused, 1))
-	isCostly := f.full.count >= 3 && share >= f.limits.Share(fullGCPercent)
-	return isCostly || f.full.worst.Length > f.longStop()
+	share := f.busy.share() * float64(f.full.Total) / float64(max(f.paused, 1))
+	isCostly := f.full.Count >= 3 && share >= f.limits.Share(fullGCPercent)
+	return isCostly || f.full.Longest > f.longStop()
 }
 
 // shortage lists the findings that follow when the heap runs out of room, but for one that is the cause.
@@ -115,15 +115,15 @@ func fullGC(f *facts) *model.Finding {
 	if !f.fullGCsMatter() {
 		return nil
 	}
-	headline := fmt.Sprintf("%s stopped the program for %s", model.Counted(f.full.count, "Full GC"), f.full.total)
+	headline := fmt.Sprintf("%s stopped the program for %s", model.Counted(f.full.Count, "Full GC"), f.full.Total)
 	finding := f.full.finding(idFullGC, headline)
-	if f.full.count >= 3 && (f.marksConcurrently() || f.share(f.full.total) > 0.2) {
+	if f.full.Count >= 3 && (f.marksConcurrently() || f.share(f.full.Total) > 0.2) {
 		finding.Severity = model.Critical
 	}
 	advice := ""
 	switch f.reason {
 	case noRoom:
-		finding.Evidence = f.fullFor[noRoom].worst.Span()
+		finding.Evidence = f.fullFor[noRoom].Worst.Span()
 		finding.Headline += When(f.isCrowded(f.live.Bytes), ": "+f.crowding())
 		finding.Explains = append(shortage(idFullGC), idLateMarking, idHumongous, idPauseTarget)
 		finding.Explains = slices.DeleteFunc(finding.Explains, func(id string) bool { return id == idAllocationStall })
@@ -141,7 +141,7 @@ func fullGC(f *facts) *model.Finding {
 		advice = fmt.Sprintf("Only %s is live: the old generation fills with objects that died after they were "+
 			"promoted. ",
 			size(f.live.Bytes))
-		if f.share(f.full.total) < f.limits.Share(fullGCPercent) {
+		if f.share(f.full.Total) < f.limits.Share(fullGCPercent) {
 			advice += "They are rare, and their length goes by the live data, so only a collector that works in " +
 				"regions, such as " +
 				When(!f.run.OpenJ9, "G1") + When(f.run.OpenJ9, "the balanced policy") + ", avoids them."
@@ -168,10 +168,8 @@ func (f *facts) crowding() string {
 func (f *facts) makeRoom(finding *model.Finding) string {
 	if f.hasFixedGenerations() && f.live.Bytes > 0 && f.live.Bytes < 0.36*f.limit && f.young.capacity > f.limit/2 {
 		finding.Culprit = f.name(youngSize)
-		f.cure(finding, sizes{heap: f.limit, young: roundDown(f.limit / 3)})
-		return fmt.Sprintf("The heap is large enough, but the young generation takes %s of it and leaves live "+
-			"data no room.",
-			percent(f.young.capacity/f.limit))
+		return sentences("The heap is large enough, but the young generation takes", percent(f.young.capacity/f.limit),
+			"of it and leaves live data no room.", f.cure(finding, sizes{f.limit, roundDown(f.limit / 3)}, f.limit))
 	}
 	finding.Culprit = f.name(maxHeap)
 	plan, fits := f.largerHeap()
@@ -185,22 +183,24 @@ func (f *facts) makeRoom(finding *model.Finding) string {
 		return fmt.Sprintf("The machine's %s leave no room for a larger heap: keep less data alive, or add memory.",
 			size(f.run.MachineMemory()))
 	}
-	f.cure(finding, plan)
-	return "A collector needs a heap of three or four times the live data. Give it that, or keep less alive."
+	return sentences("A collector needs a heap of three or four times the live data. Give it that, or keep less alive.",
+		When(plan.heap == compressed, "Past 31 GiB, every reference takes twice the room."),
+		When(plan.heap > 6*f.live.Bytes && !f.isConcurrent(), "The rest is for an eden in which garbage has time to die."),
+		f.cure(finding, plan, f.limit))
 }
 
 // startLarger cures a heap that pays for its growth with Full GCs, and returns the advice.
 func (f *facts) startLarger(finding *model.Finding) string {
 	finding.Culprit = f.name(initialHeap)
-	plan, _ := f.largerEden()
-	plan.young = min(max(plan.young, roundDown(plan.heap/3)), roundDown(plan.heap/2))
+	limit := f.likelyLimit()
+	plan, _ := f.largerEden(limit)
+	plan = f.sizesOf(plan.heap, max(plan.young, roundDown(plan.heap/3)))
 	if f.edenOf(plan) < f.young.usualEden {
 		plan.young = 0 // the collector has found a better size by itself
 	}
-	f.cure(finding, plan)
-	return fmt.Sprintf("The heap starts at %s and is collected each time before it grows, though there is room "+
-		"for it to start larger.",
-		size(f.initialCapacity()))
+	return sentences("The heap starts at", size(f.initialCapacity()),
+		"and is collected each time before it grows, though there is room for it to start larger.",
+		f.cure(finding, plan, limit))
 }
 
 func fragmentation(f *facts) *model.Finding {
@@ -208,13 +208,13 @@ func fragmentation(f *facts) *model.Finding {
 	if f.reason != fragmented {
 		return nil
 	}
-	free, capacity := freeBefore(&failed.worst)
+	free, capacity := freeBefore(&failed.Worst)
 	headline := fmt.Sprintf("The old generation is fragmented: %s took %s, though %s of its %s were free",
-		model.Counted(failed.count, "Full GC"), failed.total, size(free), size(capacity))
+		model.Counted(failed.Count, "Full GC"), failed.Total, size(free), size(capacity))
 	finding := f.full.finding(idFragmentation, headline,
 		"CMS never compacts, so small survivors cut the free room into pieces too small for a large object.",
 		"A larger heap only puts this off. Move to G1, which compacts as it goes, or split or reuse the large arrays.")
-	finding.Evidence = failed.worst.Span()
+	finding.Evidence = failed.Worst.Span()
 	finding.Explains = append(shortage(""), idHumongous, idLateMarking)
 	if f.run.Collector == hotspot.G1 {
 		finding.Headline = strings.Replace(headline, "The old generation", "The heap", 1)
@@ -223,7 +223,7 @@ func fragmentation(f *facts) *model.Finding {
 			f.enlargeRegions(finding))
 		return finding
 	}
-	closeup, err := f.ReadCloseup(failed.worst.Index)
+	closeup, err := f.ReadCloseup(failed.Worst.Index)
 	if err == nil && closeup.LargestFreeChunk > 0 {
 		finding.Culprit = "the largest free chunk, of " + size(closeup.LargestFreeChunk)
 	} else {
@@ -234,15 +234,15 @@ func fragmentation(f *facts) *model.Finding {
 
 func promotionFailure(f *facts) *model.Finding {
 	failed := &f.unpromoted
-	if failed.count == 0 {
+	if failed.Count == 0 {
 		return nil
 	}
 	finding := failed.finding(idPromotionFailure, fmt.Sprintf("%s found no room in the old generation, taking %s",
-		model.Counted(failed.count, "pause"), failed.total), "Each ends in a Full GC.")
+		model.Counted(failed.Count, "pause"), failed.Total), "Each ends in a Full GC.")
 	switch {
 	case f.reason == noRoom && f.isCrowded(f.live.Bytes):
 		finding.Detail = sentences(finding.Detail, f.makeRoom(finding))
-	case !f.marksConcurrently() && f.share(failed.total) < f.limits.Share(fullGCPercent):
+	case !f.marksConcurrently() && f.share(failed.Total) < f.limits.Share(fullGCPercent):
 		finding.Severity = model.Info
 		finding.Detail += " That is how this collector learns that the old generation is due, and it costs little here."
 	}
@@ -251,10 +251,10 @@ func promotionFailure(f *facts) *model.Finding {
 
 func evacuationFailure(f *facts) *model.Finding {
 	failed := &f.unevacuated
-	if failed.count == 0 {
+	if failed.Count == 0 {
 		return nil
 	}
-	pauses := model.Counted(failed.count, "pause")
+	pauses := model.Counted(failed.Count, "pause")
 	if !slices.ContainsFunc(failed.kinds,
 		func(c *hotspot.Class) bool { return c.Failure != hotspot.FailureEvacuation+": pinned" }) {
 		finding := failed.finding(idEvacuationFailure, pauses+" left pinned regions in place",
@@ -264,7 +264,7 @@ func evacuationFailure(f *facts) *model.Finding {
 		return finding
 	}
 	finding := failed.finding(idEvacuationFailure, fmt.Sprintf("%s failed to evacuate, taking %s", pauses,
-		failed.total))
+		failed.Total))
 	advice := "Much survived at once. A higher -XX:G1ReservePercent keeps more regions free for that."
 	if f.isCrowded(f.live.Bytes) && !f.live.IsBound {
 		finding.Explains = []string{idOverhead, idEarlyPromotion}
@@ -281,11 +281,11 @@ func evacuationFailure(f *facts) *model.Finding {
 func waitsForMemory(f *facts) *model.Finding {
 	finding := &model.Finding{ID: idAllocationStall, Severity: model.Warning, Track: "pauses"}
 	var told []string
-	if t := &f.degenerated; t.count > 0 {
+	if t := &f.degenerated; t.Count > 0 {
 		told = append(told, fmt.Sprintf("%s took %s, %s of the pause time",
-			model.Counted(t.count, "degenerated collection"),
-			t.total, percent(float64(t.total)/float64(max(f.paused, 1)))))
-		finding.Evidence = t.worst.Span()
+			model.Counted(t.Count, "degenerated collection"),
+			t.Total, percent(float64(t.Total)/float64(max(f.paused, 1)))))
+		finding.Evidence = t.Worst.Span()
 	}
 	least := f.limits.Time(allocationStallMillis)
 	stalls := f.AllocationStalls
@@ -306,7 +306,7 @@ func waitsForMemory(f *facts) *model.Finding {
 	if len(told) == 0 {
 		return nil
 	}
-	finding.Cost = f.Stops.PartsWithin(whole).Allocation + f.degenerated.total
+	finding.Cost = f.Stops.PartsWithin(whole).Allocation + f.degenerated.Total
 	finding.Headline = fmt.Sprintf("%s fell behind the program: %s", cmp.Or(f.run.Collector, "The collector"),
 		strings.Join(told, "; "))
 	finding.Explains = shortage(idAllocationStall)
@@ -328,7 +328,7 @@ func (f *facts) giveHeadroom(finding *model.Finding) string {
 		return "Give it a larger heap on a machine with more memory, allocate less, or raise -XX:ConcGCThreads " +
 			"if CPUs are idle."
 	}
-	f.cure(finding, plan)
+	f.cure(finding, plan, f.limit)
 	return "The heap must also hold all that is allocated during a cycle. If CPUs are idle, more " +
 		"-XX:ConcGCThreads shorten the cycles."
 }

@@ -8,6 +8,7 @@ import (
 
 	"fermata/loaders/hotspot"
 	"fermata/model"
+	"fermata/model/analysis"
 )
 
 var (
@@ -27,11 +28,11 @@ type level struct {
 func (f *facts) lasting(floors []hotspot.Collection) []level {
 	last := floors[len(floors)-1].Index
 	seen := slices.Clone(floors)
-	f.sample(func(c *hotspot.Collection) {
+	for c := range f.sample() {
 		if c.Index < last && c.Class.Evacuates() && hotspot.Known(c.Heap.After) {
 			seen = append(seen, *c)
 		}
-	})
+	}
 	slices.SortFunc(seen, func(a, b hotspot.Collection) int { return a.Index - b.Index })
 	var levels []level
 	for _, c := range slices.Backward(seen) {
@@ -50,7 +51,7 @@ func (f *facts) continued(levels []level) []level {
 	if f.isConcurrent() || final.work <= last.work || last.kept < 0.5*final.kept {
 		return levels
 	}
-	before := (last.kept - keptAt(levels, last.work/2)) / (last.work / 2)
+	before := (last.kept - curveOf(levels).At(last.work/2)) / (last.work / 2)
 	after := (final.kept - last.kept) / (final.work - last.work)
 	if after > 0.7*before && after < 1.4*before {
 		return append(levels, final)
@@ -66,22 +67,19 @@ func (f *facts) workUpTo(i int) float64 {
 	return f.Allocated(f.first, i+1)
 }
 
-// keptAt interpolates.
-func keptAt(levels []level, work float64) float64 {
-	i := sort.Search(len(levels), func(i int) bool { return levels[i].work >= work })
-	if i == 0 || i == len(levels) {
-		return levels[min(i, len(levels)-1)].kept
+func curveOf(levels []level) (kept analysis.Curve) {
+	for _, l := range levels {
+		kept.Add(l.work, l.kept)
 	}
-	a, b := levels[i-1], levels[i]
-	return a.kept + (b.kept-a.kept)*(work-a.work)/(b.work-a.work)
+	return kept
 }
 
 // risesThroughout tells a leak from a program that warms up and levels off, or that takes one step up. It looks at
 // the work from a point on, in quarters. A leak only levels off when the heap is full.
 func (f *facts) risesThroughout(floors []hotspot.Collection, levels []level, from float64) bool {
 	const stages = 4
-	last := levels[len(levels)-1]
-	rise := last.kept - keptAt(levels, from)
+	last, kept := levels[len(levels)-1], curveOf(levels)
+	rise := last.kept - kept.At(from)
 	if rise < f.limits.Share(heapGrowthPercent)*f.capacity {
 		return false
 	}
@@ -89,7 +87,7 @@ func (f *facts) risesThroughout(floors []hotspot.Collection, levels []level, fro
 	var above []float64
 	for _, c := range floors {
 		if work := f.workUpTo(c.Index); work >= from {
-			above = append(above, float64(c.Heap.After)-keptAt(levels, work))
+			above = append(above, float64(c.Heap.After)-kept.At(work))
 		}
 	}
 	const fewestRough = 5
@@ -100,7 +98,7 @@ func (f *facts) risesThroughout(floors []hotspot.Collection, levels []level, fro
 	step := (last.work - from) / stages
 	for stage := range stages {
 		start := from + step*float64(stage)
-		isRising = keptAt(levels, start+step)-keptAt(levels, start) >= rise/10
+		isRising = kept.At(start+step)-kept.At(start) >= rise/10
 		if isRising {
 			rises++
 		}
@@ -114,12 +112,12 @@ func (f *facts) risesThroughout(floors []hotspot.Collection, levels []level, fro
 // sorts and indexes its data keeps more in some phases than in others.
 func risesEvenly(levels []level, from float64) bool {
 	const steps = 8
-	last := levels[len(levels)-1]
-	start := keptAt(levels, from)
+	last, kept := levels[len(levels)-1], curveOf(levels)
+	start := kept.At(from)
 	rise := last.kept - start
 	for step := range steps {
 		done := float64(step) / steps
-		if math.Abs(keptAt(levels, from+done*(last.work-from))-start-done*rise) > rise/5 {
+		if math.Abs(kept.At(from+done*(last.work-from))-start-done*rise) > rise/5 {
 			return false
 		}
 	}
@@ -178,8 +176,9 @@ func (f *facts) growthFinding(g growth) *model.Finding {
 	span := model.Range{From: first.at, To: last.at}
 	filled := last.kept / f.oldRoom()
 	stalled, end := f.AllocationStalls.Starting(model.Range{From: span.To - span.Length()/3, To: f.r.To})
-	isShort := stalled < end || f.degenerated.count > 0
-	isNear := !f.mayGrow && (filled > 0.55 || filled > 0.4 && isShort)
+	isShort := stalled < end || f.degenerated.Count > 0
+	isSteep := last.kept-first.kept > f.oldRoom()/4
+	isNear := !f.mayGrow && (filled > 0.65 || filled > 0.55 && isSteep || filled > 0.4 && isShort)
 	isLoading := last.kept-first.kept > (last.work-first.work)/2
 	if isLoading || f.reason == fragmented {
 		isNear = isNear && filled > 0.8

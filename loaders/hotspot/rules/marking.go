@@ -87,19 +87,19 @@ func lateMarking(f *facts) *model.Finding {
 	}
 	m := f.measureMarking()
 	hasFailed := f.reason == markedLate
-	onlyEvacuation := f.full.count == 0 && f.unevacuated.count > 0 && !f.isCrowded(f.live.Bytes) &&
+	onlyEvacuation := f.full.Count == 0 && f.unevacuated.Count > 0 && !f.isCrowded(f.live.Bytes) &&
 		m.start > 0.75*f.limit
 	const leastFutile = 8
 	switch {
-	case m.futile.cycles >= leastFutile && (!hasFailed || m.futile.cycles >= 10*f.full.count):
+	case m.futile.cycles >= leastFutile && (!hasFailed || m.futile.cycles >= 10*f.full.Count):
 		return f.futileMarking(m.futile)
 	case hasFailed:
 		late := &f.fullFor[markedLate]
 		finding := f.full.finding(idLateMarking,
 			fmt.Sprintf("Marking starts too late: %s took %s, though only %s of %s was live",
-				model.Counted(late.count, "Full GC"), late.total, size(late.worst.Heap.After),
-				size(late.worst.Heap.Before)))
-		finding.Evidence = late.worst.Span()
+				model.Counted(late.Count, "Full GC"), late.Total, size(late.Worst.Heap.After),
+				size(late.Worst.Heap.Before)))
+		finding.Evidence = late.Worst.Span()
 		return f.markEarlier(finding, m.start)
 	case onlyEvacuation:
 		return f.markEarlier(f.unevacuated.finding(idLateMarking,
@@ -114,12 +114,19 @@ func (f *facts) markEarlier(finding *model.Finding, start float64) *model.Findin
 	finding.Culprit = f.name(markingStart)
 	room := f.oldRoom()
 	live := f.live.Bytes / room
-	if late := &f.fullFor[markedLate]; late.count > 0 {
-		live = min(live, float64(late.worst.Heap.After)/room)
+	if late := &f.fullFor[markedLate]; late.Count > 0 {
+		live = min(live, float64(late.Worst.Heap.After)/room)
 	}
 	wanted := min(max(math.Ceil((live+0.12)*20)/20, 0.3), 0.75)
 	const missed = "A concurrent cycle that had ended in time would have freed the rest."
 	preclean := f.shorterPreclean(wanted)
+	if start == 0 && f.run.Collector == hotspot.G1 && f.run.Predates(9) {
+		start = cmp.Or(f.run.FlagValue("InitiatingHeapOccupancyPercent"), 45) / 100 * room // it does not adapt
+	}
+	// A few failures among many cycles that start in fair time do not account for what the young pauses cost.
+	if start < 0.75*room && 4*(f.full.Total+f.unevacuated.Total) < f.paused && f.full.Count < f.markings/4 {
+		finding.Explains = shortage(idOverhead)
+	}
 	if start > 0 && start/room < wanted+0.05 {
 		finding.Culprit = "-XX:ConcGCThreads"
 		finding.Headline = "Marking ends" + finding.Headline[len("Marking starts"):]
@@ -133,8 +140,8 @@ func (f *facts) markEarlier(finding *model.Finding, start float64) *model.Findin
 	}
 	finding.Detail = sentences(missed,
 		When(start > 0, fmt.Sprintf("Cycles start with %s of the room in use.", percent(min(start/room, 1)))))
-	if f.hasOverhead() && 4*(f.full.total+f.unevacuated.total) < f.paused {
-		finding.Detail += " Most of the pause time is in ordinary young pauses, which will remain until eden is larger."
+	if f.hasOverhead() && 4*(f.full.Total+f.unevacuated.Total) < f.paused {
+		finding.Detail += " Most of the pause time is in ordinary young pauses, which this does not change."
 	}
 	f.startMarkingAt(finding, wanted, live)
 	finding.Flags = append(finding.Flags, preclean...)
@@ -154,21 +161,10 @@ func (f *facts) shorterPreclean(start float64) []string {
 // startMarkingAt advises a threshold. Both it and the live set are shares of the room for old objects.
 func (f *facts) startMarkingAt(finding *model.Finding, start, live float64) {
 	finding.Flags = f.flag(markingStart, strconv.Itoa(int(math.Round(100*start))))
-	if finding.Flags == nil || f.young.eden == 0 {
-		return
+	if finding.Flags != nil {
+		finding.Flags = append(finding.Flags, f.flag(fixedMarkingStart, "")...)
+		finding.Expected = f.forecastMarking(start*f.oldRoom(), live*f.oldRoom())
 	}
-	finding.Flags = append(finding.Flags, f.flag(fixedMarkingStart, "")...)
-	young := float64(f.young.count)
-	if f.young.isFixed || f.hasFixedGenerations() {
-		young = f.allocated / f.young.usualEden
-	}
-	const shortestCycle = 4 // in young pauses
-	cycles := min(young*f.young.promoted/(max(start-live, 0.05)*f.oldRoom()), young/shortestCycle)
-	if f.full.count == 0 && f.unevacuated.count == 0 {
-		cycles = max(young*f.young.promoted-start*f.oldRoom(), 0) / (max(start-live, 0.05) * f.oldRoom())
-	}
-	pauses := young + 2*math.Floor(cycles)
-	finding.Expected = f.forecast(pauses, model.Time(pauses*float64(f.young.mean)))
 }
 
 func (f *facts) futileMarking(s streak) *model.Finding {
@@ -193,7 +189,7 @@ func (f *facts) futileMarking(s streak) *model.Finding {
 		finding.Detail = sentences(finding.Detail, fmt.Sprintf(
 			"A Full GC then left only %s, so the heap is large enough: something holds garbage that these "+
 				"cycles do not clear.",
-			size(f.fullFor[markedLate].worst.Heap.After)), "Look for soft references, finalizers and class loaders",
+			size(f.fullFor[markedLate].Worst.Heap.After)), "Look for soft references, finalizers and class loaders",
 			"in a heap dump taken without a collection (jmap -dump:format=b,file=FILE PID).")
 	case level > 0.75:
 		finding.Explains = shortage("")
@@ -214,26 +210,26 @@ func (f *facts) futileMarking(s streak) *model.Finding {
 
 func humongousAllocation(f *facts) *model.Finding {
 	forced := &f.humongous
-	if forced.count < 3 {
+	if forced.Count < 3 {
 		return nil
 	}
 	markings := f.Count(f.r, func(c *hotspot.Class) bool { return c.StartsMarking && c.Humongous })
 	least := f.limits.Share(humongousPercent)
-	isCommon := float64(forced.count) >= least*float64(forced.count+f.young.count)
+	isCommon := float64(forced.Count) >= least*float64(forced.Count+f.young.count)
 	if !isCommon && (markings < 3 || float64(markings) < least*float64(f.markings)) {
 		return nil
 	}
 	finding := forced.finding(idHumongous,
-		fmt.Sprintf("Humongous allocations forced %s", model.Counted(forced.count, "pause"))+When(markings > 0,
+		fmt.Sprintf("Humongous allocations forced %s", model.Counted(forced.Count, "pause"))+When(markings > 0,
 			fmt.Sprintf(", and started %s of %s", model.Count(markings), model.Counted(f.markings, "marking cycle"))))
 	finding.Evidence = forced.span
 	finding.Culprit = "objects over half a region" + When(f.run.RegionSize > 0, " ("+size(f.run.RegionSize/2)+")")
 	finding.Detail = sentences("Such objects go straight to the old generation, in whole regions of their own.",
 		f.enlargeRegions(finding))
-	if !isCommon && f.full.count+f.unevacuated.count == 0 && f.share(forced.total) < 0.01 {
+	if !isCommon && f.full.Count+f.unevacuated.Count == 0 && f.share(forced.Total) < 0.01 {
 		finding.Severity, finding.Caused = model.Info, nil
 	}
-	if forced.count > f.young.count {
+	if forced.Count > f.young.count {
 		finding.Explains = []string{idOverhead, idEarlyPromotion, idEvacuationFailure, idLateMarking}
 	}
 	return finding

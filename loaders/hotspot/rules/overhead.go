@@ -104,8 +104,8 @@ func gcOverhead(f *facts) *model.Finding {
 	switch {
 	case isGrowing && !f.hasOverhead():
 		finding.Headline = fmt.Sprintf("The heap starts too small: growing it took %s",
-			model.Counted(f.fullFor[stillSmall].count, "Full GC"))
-		finding.Evidence, finding.Cost = f.fullFor[stillSmall].span, f.full.total
+			model.Counted(f.fullFor[stillSmall].Count, "Full GC"))
+		finding.Evidence, finding.Cost = f.fullFor[stillSmall].span, f.full.Total
 		finding.Detail = f.startLarger(finding)
 	case f.isConcurrent():
 		finding.Detail = "This collector's own pauses should be very short. Look at their phases, and at the " +
@@ -126,40 +126,39 @@ func (f *facts) enlargeEden(finding *model.Finding) string {
 	if f.young.eden == 0 || f.hasOneSpace() {
 		return "The log gives too few sizes to advise on."
 	}
-	eden := fmt.Sprintf("Eden holds only %s, in a heap of up to %s.", size(f.young.usualEden), size(f.limit))
-	if plan, fits := f.largerEden(); fits {
-		finding.Culprit = f.name(youngSize)
-		if f.capacity < f.limit/2 && f.initialCapacity() < f.limit/2 && !f.young.isFixed {
-			finding.Culprit = f.name(initialHeap)
-		}
-		if !f.maySetYoung(plan.young) {
-			finding.Culprit = f.name(pauseGoal)
-			return eden + " G1 keeps it small to meet its pause target: raise " + finding.Culprit +
-				", or allocate less."
-		}
-		f.cure(finding, plan)
-		return eden
+	limit := f.likelyLimit()
+	plan, fits := f.largerEden(limit)
+	if !fits {
+		return f.enlargeHeapForEden(finding)
 	}
-	if f.mayGrow {
+	eden := fmt.Sprintf("Eden holds only %s, in a heap of up to %s.", size(f.young.eden), size(f.limit))
+	startsSmall := f.initialCapacity() < limit/2 && (f.capacity < limit/2 || f.initialCapacity() < f.capacity/4)
+	plan = f.sizesOf(plan.heap, plan.young)
+	switch {
+	case startsSmall && !f.young.isFixed:
 		finding.Culprit = f.name(initialHeap)
-		finding.Flags = f.flag(initialHeap, inFlag(roundDown(f.limit)))
-		return "The heap was still growing, and the log does not give its limit. Let it start at the size that " +
-			"it reached."
+		eden += " It starts at " + size(f.initialCapacity()) + "."
+	case plan.young > 0:
+		finding.Culprit = f.name(youngSize)
+	default:
+		finding.Culprit = f.name(pauseGoal)
+		return eden + " G1 keeps it small to meet its pause target: raise " + finding.Culprit + ", or allocate less."
 	}
-	finding.Culprit = f.name(maxHeap)
-	factor := min(max(2, 3*f.busy.share()/max(f.limits.Share(gcOverheadPercent), 0.01)),
-		max(3, gibibyte/f.young.usualEden/2))
-	young := roundUp(factor * f.young.usualEden / 0.8)
-	plan := sizes{heap: f.affordable(max(young+3*f.live.Bytes, 2*young, 1.5*f.limit))}
+	return sentences(eden, f.cure(finding, plan, limit))
+}
+
+func (f *facts) enlargeHeapForEden(finding *model.Finding) string {
+	least := 2.5 * f.young.usualEden
+	plan := f.choose(least, max(1.5*least, gibibyte), func(young float64) sizes {
+		heap := f.affordable(max(young+3*f.live.Bytes, 2*young, 1.5*f.limit))
+		return f.sizesOf(heap, min(roundUp(young), roundDown(heap/2)))
+	})
 	if plan.heap < 1.15*f.limit {
 		return "Neither the heap nor the machine has room for a larger eden: allocate less, or keep less alive."
 	}
-	if f.maySetYoung(young) {
-		plan.young = min(young, roundDown(plan.heap/2))
-	}
-	f.cure(finding, plan)
-	return fmt.Sprintf("Eden holds %s, and a heap of %s has no room for a much larger one.", size(f.young.usualEden),
-		size(f.limit))
+	finding.Culprit = f.name(maxHeap)
+	return sentences("Eden holds", size(f.young.usualEden)+", and a heap of", size(f.limit),
+		"has no room for a much larger one.", f.cure(finding, plan, f.limit))
 }
 
 // earlyPromotion looks for much promotion that does not last.
@@ -190,7 +189,8 @@ func earlyPromotion(f *facts) *model.Finding {
 		finding.Severity = model.Info
 	}
 	finding.Detail = "Most of it died soon afterwards in the old generation, where it costs far more to collect."
-	if _, fits := f.largerEden(); fits && f.reason != markedLate {
+	_, fits := f.largerEden(f.limit)
+	if fits && f.reason != markedLate {
 		finding.Detail += " A larger eden gives it longer to die. " + f.enlargeEden(finding)
 	}
 	return finding

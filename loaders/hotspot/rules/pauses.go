@@ -35,7 +35,7 @@ func (f *facts) longerThan(limit model.Time) iter.Seq[*hotspot.Collection] {
 
 // slowYoung is the young and mixed pauses that took longer than a limit.
 type slowYoung struct {
-	tally
+	group
 	spent  []float64 // by phase
 	copied hotspot.Moments
 	cpu    struct{ user, system float64 }
@@ -64,29 +64,30 @@ func (f *facts) youngLongerThan(limit model.Time) *slowYoung {
 
 // blame names the phase that made the pauses slow, and advises on it.
 func (f *facts) blame(finding *model.Finding, slow *slowYoung) string {
-	if slow.cpu.system > slow.cpu.user && slow.cpu.system > slow.total.Seconds()/2 {
+	if slow.cpu.system > slow.cpu.user && slow.cpu.system > slow.Total.Seconds()/2 {
 		finding.Culprit = "the operating system"
 		return "They spent more CPU in the kernel than on collecting: look for swapping, transparent huge pages, " +
 			"or a heap that is touched for the first time."
 	}
-	if blamed := slowestPhase(f.View, slow.spent); f.run.Collector == hotspot.G1 && blamed != 0 &&
-		slow.spent[blamed] > float64(slow.total)/5 {
-		phase := f.Paths[blamed]
-		finding.Culprit = phase.Name
-		finding.Headline += fmt.Sprintf("; %s took %s of that time", phase.Name,
-			percent(min(slow.spent[blamed]/float64(slow.total), 1)))
-		if advice := adviceOn(phase, f.run); advice != "" {
-			return advice
-		}
-	}
-	if blamed := slowestPhase(f.View, slow.spent); f.Paths[blamed].Role == hotspot.RoleUnaccounted {
+	blamed := slowestPhase(f.View, slow.spent)
+	phase := f.Paths[blamed]
+	if phase.Role == hotspot.RoleUnaccounted {
 		return "Most of the time lay before or after the collection itself, and the log does not say on what. " +
 			"Look for a busy machine, a slow disk under the log, or an agent."
 	}
+	if f.run.Collector == hotspot.G1 && blamed != 0 && slow.spent[blamed] > float64(slow.Total)/5 {
+		finding.Culprit = phase.Name
+		finding.Headline += fmt.Sprintf("; %s took %s of that time", phase.Name,
+			percent(min(slow.spent[blamed]/float64(slow.Total), 1)))
+		advice := adviceOn(phase, f.run)
+		if advice != "" {
+			return advice
+		}
+	}
 	copied := slow.copied.Mean()
-	each := cmp.Or(When(slow.count == 1, "It"), "Each")
+	each := cmp.Or(When(slow.Count == 1, "It"), "Each")
 	const slowCopying = 50 * mebibyte // in a second
-	switch rate := copied / (slow.total.Seconds() / float64(slow.count)); {
+	switch rate := copied / (slow.Total.Seconds() / float64(slow.Count)); {
 	case f.run.Collector == hotspot.G1 && f.Holds&hotspot.HoldsWorkerTimes == 0:
 		return "Log the phases to see why: " + When(f.run.Predates(9), "-XX:+PrintGCDetails.") +
 			When(!f.run.Predates(9), "-Xlog:gc+phases=debug.")
@@ -110,17 +111,17 @@ func missedPauseTarget(f *facts) *model.Finding {
 	}
 	slow := f.youngLongerThan(f.pauseTarget())
 	all := f.Count(f.r, (*hotspot.Class).Evacuates)
-	if slow.count < 2 || float64(slow.count) < f.limits.Share(missedTargetPercent)*float64(all) {
+	if slow.Count < 2 || float64(slow.Count) < f.limits.Share(missedTargetPercent)*float64(all) {
 		return nil
 	}
-	finding := slow.finding(idPauseTarget, fmt.Sprintf("%s of %s overran the %starget of %s", model.Count(slow.count),
+	finding := slow.finding(idPauseTarget, fmt.Sprintf("%s of %s overran the %starget of %s", model.Count(slow.Count),
 		model.Counted(all, "evacuation pause"), When(f.run.PauseTarget == 0, "default "), f.pauseTarget()))
 	finding.Explains = []string{idLongYoung}
 	finding.Detail = sentences("G1 sizes its collections to meet "+f.name(pauseGoal)+", and could not.",
 		f.blame(finding, slow),
 		When(f.run.FixesYoungSize(), "-Xmn or -XX:NewRatio keeps it from shrinking eden: drop them."))
-	if f.pauseTarget() < 20*model.Millisecond && slow.worst.Length < 200*model.Millisecond {
-		finding.Flags = f.flag(pauseGoal, strconv.Itoa(int(slow.worst.Length/(50*model.Millisecond)+1)*50))
+	if f.pauseTarget() < 20*model.Millisecond && slow.Longest < 200*model.Millisecond {
+		finding.Flags = f.flag(pauseGoal, strconv.Itoa(int(slow.Longest/(50*model.Millisecond)+1)*50))
 	}
 	if f.pauseTarget() >= f.longStop() {
 		finding.Explains = append(finding.Explains, f.outweighs(slow)...)
@@ -131,15 +132,15 @@ func missedPauseTarget(f *facts) *model.Finding {
 // longYoungPauses speaks of young pauses that a person would notice, which no larger heap makes shorter.
 func longYoungPauses(f *facts) *model.Finding {
 	slow := f.youngLongerThan(f.longStop())
-	if slow.count == 0 || f.pauseTarget() <= f.longStop() && f.pauseTarget() >= f.longStop()/2 &&
+	if slow.Count == 0 || f.pauseTarget() <= f.longStop() && f.pauseTarget() >= f.longStop()/2 &&
 		missedPauseTarget(f) != nil {
 		return nil
 	}
 	finding := slow.finding(idLongYoung, fmt.Sprintf("%s of %s took longer than %s: %s on average, and up to %s",
-		model.Count(slow.count), model.Counted(f.Count(f.r, (*hotspot.Class).Evacuates), "young pause"), f.longStop(),
-		slow.total/model.Time(slow.count), slow.worst.Length))
-	if slow.count == 1 {
-		finding.Headline = "A young pause took " + slow.total.String() +
+		model.Count(slow.Count), model.Counted(f.Count(f.r, (*hotspot.Class).Evacuates), "young pause"), f.longStop(),
+		slow.Total/model.Time(slow.Count), slow.Longest))
+	if slow.Count == 1 {
+		finding.Headline = "A young pause took " + slow.Total.String() +
 			When(f.young.count >= 5, ", where the usual one takes "+f.young.length.String())
 	}
 	finding.Detail = sentences("Every request in progress waits that long.", f.blame(finding, slow))
@@ -152,41 +153,38 @@ func longYoungPauses(f *facts) *model.Finding {
 
 // outweighs lists the findings whose cure is a larger eden, if slow young pauses are the greater trouble.
 func (f *facts) outweighs(slow *slowYoung) []string {
-	if 2*slow.total > f.paused-f.full.total && f.reason != stillSmall && !f.young.isTiny(f.limit) {
+	if 2*slow.Total > f.paused-f.full.Total && f.reason != stillSmall && !f.hasTinyEden() {
 		return []string{idOverhead, idEarlyPromotion}
 	}
 	return nil
 }
 
-func (y *youngFacts) isTiny(heap float64) bool {
-	return y.usualEden < heap/50 && y.length < 50*model.Millisecond
-}
-
 // longMarkingPauses speaks of the pauses of a concurrent cycle, which are meant to be short.
 func longMarkingPauses(f *facts) *model.Finding {
-	var slow tally
+	var slow group
 	for c := range f.longerThan(f.longStop()) {
 		if c.Class.Category == hotspot.CategoryOther || c.Class.Category == hotspot.CategoryCleanup {
 			slow.add(c)
 		}
 	}
-	if slow.count == 0 {
+	if slow.Count == 0 {
 		return nil
 	}
 	finding := slow.finding(idLongMarking,
 		fmt.Sprintf("%s of concurrent cycles took longer than %s; the longest, %s, took %s",
-			model.Counted(slow.count, "pause"), f.longStop(), slow.worst.Class.Name, slow.worst.Length))
-	finding.Culprit = slow.worst.Class.Name
+			model.Counted(slow.Count, "pause"), f.longStop(), slow.Worst.Class.Name, slow.Longest))
+	finding.Culprit = slow.Worst.Class.Name
 	advice := "They scan the threads' stacks, clear weak references and unload classes, so look for very many " +
 		"of one of these."
-	if f.run.Collector == hotspot.CMS && !slow.worst.Class.StartsMarking {
+	if f.run.Collector == hotspot.CMS && !slow.Worst.Class.StartsMarking {
 		finding.Flags = f.flag(scavengeFirst, "")
 	}
 	finding.Detail = sentences(advice, When(f.run.Collector == hotspot.CMS, "Under CMS they also scan all of eden."))
 	return finding
 }
 
-// slowestPhase goes down the tree of phases for as long as one part has a fair share of its parent.
+// slowestPhase goes down the tree of phases for as long as one part has a fair share of its parent. The parallel part
+// of a pause only holds other phases, so it is never the answer.
 func slowestPhase(v *hotspot.View, spent []float64) (blamed hotspot.PathID) {
 	for {
 		var largest hotspot.PathID
@@ -195,7 +193,10 @@ func slowestPhase(v *hotspot.View, spent []float64) (blamed hotspot.PathID) {
 				largest = hotspot.PathID(id)
 			}
 		}
-		if largest == 0 || spent[largest] < spent[blamed]/3 {
+		if v.Paths[blamed].Role == hotspot.RoleParallel && largest == 0 {
+			return 0
+		}
+		if v.Paths[blamed].Role != hotspot.RoleParallel && (largest == 0 || spent[largest] < spent[blamed]/3) {
 			return blamed
 		}
 		blamed = largest
@@ -230,7 +231,7 @@ func workerImbalance(f *facts) *model.Finding {
 		return nil
 	}
 	const shortest = 10 * model.Millisecond // below this, waking the workers is most of the work
-	var uneven tally
+	var uneven group
 	var idle, parallel float64
 	least := f.limits.Share(workerIdlePercent)
 	for c := range f.longerThan(shortest) {
@@ -241,17 +242,17 @@ func workerImbalance(f *facts) *model.Finding {
 			parallel += parts[hotspot.RoleParallel]
 		}
 	}
-	if uneven.count < 5 || uneven.total < f.paused/3 || parallel == 0 {
+	if uneven.Count < 5 || uneven.Total < f.paused/3 || parallel == 0 {
 		return nil
 	}
 	finding := uneven.finding(idImbalance, fmt.Sprintf("GC workers stood idle for %s of their time in %s",
-		percent(min(idle/parallel, 1)), model.Counted(uneven.count, "pause")),
+		percent(min(idle/parallel, 1)), model.Counted(uneven.Count, "pause")),
 		"One worker holds work that cannot be shared, as with a long linked list, or is kept off its CPU.",
 		"Use arrays or trees for large structures, and keep -XX:ParallelGCThreads within the CPUs that the JVM "+
 			"really gets.")
 	finding.Track = "workers"
 	finding.Cost = model.Time(idle)
-	finding.Severity = f.gravity(uneven.worst.Length, uneven.total)
+	finding.Severity = f.gravity(uneven.Longest, uneven.Total)
 	return finding
 }
 

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"fermata/loaders/hotspot"
@@ -11,30 +10,9 @@ import (
 
 var metaspaceCollections = model.Threshold{Name: "metaspace_collections", Default: 6}
 
-// fullAmong counts the Full GCs of a tally.
-func (f *facts) fullAmong(t *tally) int {
-	return f.Count(f.r, func(c *hotspot.Class) bool { return c.Full && slices.Contains(t.kinds, c) })
-}
-
-// forecastWithout counts the pauses that are left when some no longer happen. Each of them emptied eden early.
-func (f *facts) forecastWithout(t *tally) *model.Forecast {
-	eden := f.young.usualEden
-	if d := t.worst.Detail; eden == 0 && d != nil && f.hasFixedGenerations() {
-		eden = float64(d.Spaces[hotspot.SpaceEden].Capacity)
-	}
-	least := float64(f.young.count)
-	if eden == 0 || math.IsNaN(eden) {
-		eden = 0.27 * f.capacity
-		if f.run.Collector == hotspot.G1 && f.allocated > 0.05*f.capacity {
-			least = 1 + math.Floor(f.allocated/eden) // its first eden is a twentieth of the heap
-		}
-	}
-	if eden == 0 || f.isConcurrent() {
-		return nil
-	}
-	young := max(math.Floor(f.allocated/eden), least)
-	return f.forecast(young+float64(f.full.count),
-		model.Time(young)*max(f.young.mean, model.Millisecond)+f.full.total)
+// fullAmong counts the Full GCs of a group.
+func (f *facts) fullAmong(g *group) int {
+	return f.Count(f.r, func(c *hotspot.Class) bool { return c.Full && slices.Contains(g.kinds, c) })
 }
 
 func explicitGC(f *facts) *model.Finding {
@@ -43,13 +21,13 @@ func explicitGC(f *facts) *model.Finding {
 	if calls == 0 {
 		return nil
 	}
-	cause := asked.worst.Class.Cause
+	cause := asked.Worst.Class.Cause
 	finding := asked.finding(idExplicitGC, fmt.Sprintf("%s forced %s, taking %s", cause,
-		model.Counted(calls, "Full GC"), asked.total))
+		model.Counted(calls, "Full GC"), asked.Total))
 	finding.Culprit = cause
-	finding.Explains = f.overheadOf(asked.total)
-	isHabit := calls >= 3 && (!f.Timed || float64(asked.total) >= 0.01*float64(f.busy.length))
-	if !isHabit && asked.worst.Length < f.longStop()/2 && f.share(asked.total) < f.limits.Share(fullGCPercent) {
+	finding.Explains = f.overheadOf(asked.Total)
+	isHabit := calls >= 3 && (!f.Timed || float64(asked.Total) >= 0.01*float64(f.busy.length))
+	if !isHabit && asked.Longest < f.longStop()/2 && f.share(asked.Total) < f.limits.Share(fullGCPercent) {
 		finding.Severity, finding.Explains = model.Info, nil
 	}
 	if finding.Severity == model.Info {
@@ -69,10 +47,7 @@ func explicitGC(f *facts) *model.Finding {
 		finding.Flags = f.flag(ignoreExplicit, "")
 		finding.Expected = f.forecastWithout(asked)
 	} else if !f.isConcurrent() {
-		const pausesOfCycle = 3
-		i, j := f.Pauses.Starting(f.r)
-		cycles := min(model.Time(calls)*(f.young.length+2*model.Millisecond), asked.total/10)
-		finding.Expected = f.forecast(float64(j-i-asked.count+pausesOfCycle*calls), f.paused-asked.total+cycles)
+		finding.Expected = f.forecastConcurrentCalls()
 	}
 	finding.Detail = sentences("The program or a library asked for this.",
 		When(isHourly, "They come every hour, as those of RMI do."),
@@ -88,9 +63,9 @@ type classFacts struct {
 }
 
 func (f *facts) measureClasses() (m classFacts) {
-	f.sample(func(c *hotspot.Collection) {
+	for c := range f.sample() {
 		if c.Detail == nil || !hotspot.Known(c.Detail.Spaces[hotspot.SpaceMeta].Before) {
-			return
+			continue
 		}
 		space := c.Detail.Spaces[hotspot.SpaceMeta]
 		m.peak = max(m.peak, float64(space.Before))
@@ -99,7 +74,7 @@ func (f *facts) measureClasses() (m classFacts) {
 		if m.firstKept == 0 {
 			m.firstKept = m.lastKept
 		}
-	})
+	}
 	return m
 }
 
@@ -107,39 +82,45 @@ func metaspacePressure(f *facts) *model.Finding {
 	forced := &f.metaspace
 	full := f.fullAmong(forced)
 	// Most programs pass the first few thresholds while they load their classes.
-	if forced.count == 0 || f.run.OpenJ9 || float64(forced.count) < f.limits.Of(metaspaceCollections) && full < 2 &&
-		forced.worst.Length <= f.longStop() {
+	if forced.Count == 0 || f.run.OpenJ9 || float64(forced.Count) < f.limits.Of(metaspaceCollections) && full < 2 &&
+		forced.Longest <= f.longStop() {
 		return nil
 	}
 	space, start, limit := "Metaspace", metaspaceStart, metaspaceLimit
 	given := f.run.FlagValue("MaxMetaspaceSize")
-	if f.hasPermanentGeneration(&forced.worst) {
+	if f.hasPermanentGeneration(&forced.Worst) {
 		space, start, limit = "The permanent generation", permanentStart, permanentLimit
 		given = f.run.FlagValue("MaxPermSize")
 	}
 	finding := forced.finding(idMetaspace, fmt.Sprintf("%s filled up and forced %s%s", space,
-		model.Counted(forced.count, "collection"), When(forced.total > 0, ", taking "+forced.total.String())))
+		model.Counted(forced.Count, "collection"), When(forced.Total > 0, ", taking "+forced.Total.String())))
 	finding.Evidence = forced.span
-	finding.Explains = f.overheadOf(forced.total)
-	if full == 0 && forced.count < 20 && f.share(forced.total) < 0.01 {
+	finding.Explains = f.overheadOf(forced.Total)
+	if full == 0 && forced.Count < 20 && f.share(forced.Total) < 0.01 {
 		finding.Severity, finding.Explains = model.Info, nil
 	}
 	classes := f.measureClasses()
+	if classes.peak == 0 {
+		classes.loaded = float64(forced.Count) * 4 * mebibyte // the least that the JVM loads between two collections
+	}
 	wanted := roundUp(max(2*classes.peak, min(3*classes.loaded, gibibyte), 256*mebibyte,
 		2*f.run.FlagValue(f.name(start)[len("-XX:"):])))
+	ranOut := slices.ContainsFunc(forced.kinds, isLastResort)
+	if given >= 2*classes.peak && classes.loaded < 1.5*classes.peak && !ranOut {
+		wanted = min(wanted, given) // the limit is not at fault
+	}
 	finding.Culprit = f.name(start)
 	finding.Flags = f.flag(start, inFlag(wanted))
 	isGrowing := classes.lastKept > 1.5*classes.firstKept && classes.loaded < 1.5*classes.peak
 	// A unified log does not give the flags, and only a limit keeps the threshold from rising.
-	seemsCapped := !f.run.KnowsFlags() && (!isGrowing || slices.ContainsFunc(forced.kinds, isLastResort) ||
-		full > 0 && f.run.Collector == hotspot.G1)
+	seemsCapped := !f.run.KnowsFlags() && (!isGrowing || ranOut || full > 0 && f.run.Collector == hotspot.G1)
 	if given > 0 && given < wanted || given == 0 && (seemsCapped || start == permanentStart) {
 		most := 2 * wanted
 		if classes.peak == 0 {
 			most = max(most, 2*gibibyte) // so as not to lower it
 		}
 		finding.Flags = append(finding.Flags, f.flag(limit, inFlag(most))...)
-		if given > 0 && given < 2*classes.peak {
+		if given > 0 && given < 2*classes.peak || ranOut {
 			finding.Culprit = f.name(limit)
 		}
 	}
@@ -147,12 +128,13 @@ func metaspacePressure(f *facts) *model.Finding {
 		finding.Flags = append(finding.Flags, f.flag(classSpaceLimit, inFlag(min(wanted, gibibyte)))...)
 	}
 	finding.Expected = f.forecastWithout(forced)
+	isChurning := classes.peak > 0 && classes.loaded > 2*classes.peak
 	finding.Detail = sentences("The JVM collects each time that its classes pass a threshold, however empty the "+
 		"heap is.",
 		When(classes.peak > 0, "They reached "+size(classes.peak)+When(given > 0, ", of at most "+size(given))+"."),
-		When(classes.loaded > 2*classes.peak,
+		When(isChurning,
 			"Most are unloaded again, so something keeps making classes that it could reuse."),
-		When(classes.loaded <= 2*classes.peak, "If they never stop growing, class loaders are leaking."))
+		When(!isChurning, "If they never stop growing, class loaders are leaking."))
 	return finding
 }
 

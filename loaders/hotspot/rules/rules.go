@@ -42,9 +42,8 @@ const (
 func For(v *hotspot.View) []model.Rule {
 	thresholds := []model.Threshold{
 		fullGCPercent, humongousPercent, metaspaceCollections, lateMarkingLivePercent, heapGrowthPercent,
-		heapGrowthMillis,
-		promotionPercent, allocationStallMillis, gcOverheadPercent, missedTargetPercent, workerIdlePercent,
-		starvedPauseMillis, safepointReachMillis, operationMillis,
+		heapGrowthMillis, promotionPercent, allocationStallMillis, gcOverheadPercent, missedTargetPercent,
+		workerIdlePercent, starvedPauseMillis, safepointReachMillis, operationMillis,
 	}
 	check := func(ctx context.Context, r model.Range, limits model.Thresholds) ([]model.Finding, error) {
 		return judge(ctx, v, r, limits), ctx.Err()
@@ -57,8 +56,7 @@ func judge(ctx context.Context, v *hotspot.View, r model.Range, limits model.Thr
 	finders := []func(*facts) *model.Finding{
 		heapGrowth, waitsForMemory, fullGC, lateMarking, fragmentation, promotionFailure, evacuationFailure,
 		humongousAllocation, explicitGC, metaspacePressure, gcOverhead, earlyPromotion, missedPauseTarget,
-		longYoungPauses,
-		longMarkingPauses, workerImbalance, cpuStarvation, slowSafepoints, slowOperations,
+		longYoungPauses, longMarkingPauses, workerImbalance, cpuStarvation, slowSafepoints, slowOperations,
 	}
 	for _, run := range worstRuns(v, r) {
 		if ctx.Err() != nil {
@@ -109,42 +107,36 @@ func worstRuns(v *hotspot.View, r model.Range) []int {
 	return runs[:min(len(runs), most)]
 }
 
-// tally is the collections that a finding speaks of.
-type tally struct {
-	count int
-	total model.Time
-	worst hotspot.Collection
+// group is the collections that a finding speaks of.
+type group struct {
+	model.Delays[hotspot.Collection]
 	span  model.Range
 	kinds []*hotspot.Class
 }
 
-func (t *tally) add(c *hotspot.Collection) {
-	t.count++
-	t.total += c.Length
-	if t.count == 1 {
-		t.span.From = c.From
+func (g *group) add(c *hotspot.Collection) {
+	g.Add(*c, c.Length)
+	if g.Count == 1 {
+		g.span.From = c.From
 	}
-	t.span.To = c.Span().To
-	if t.count == 1 || c.Length > t.worst.Length {
-		t.worst = *c
-	}
-	if !slices.Contains(t.kinds, c.Class) {
-		t.kinds = append(t.kinds, c.Class)
+	g.span.To = c.Span().To
+	if !slices.Contains(g.kinds, c.Class) {
+		g.kinds = append(g.kinds, c.Class)
 	}
 }
 
 // holds reports whether a stop was mostly one of these collections.
-func (t *tally) holds(stop model.Stop) bool {
+func (g *group) holds(stop model.Stop) bool {
 	isKind := func(c *hotspot.Class) bool { return c.Kind == *stop.Kind }
-	isDuring := stop.From <= t.span.To && stop.To >= t.span.From
-	return isDuring && 2*stop.Parts.GC >= stop.Length() && slices.ContainsFunc(t.kinds, isKind)
+	isDuring := stop.From <= g.span.To && stop.To >= g.span.From
+	return isDuring && 2*stop.Parts.GC >= stop.Length() && slices.ContainsFunc(g.kinds, isKind)
 }
 
 // finding warns of the collections. It points at the worst, and costs their total.
-func (t *tally) finding(id, headline string, detail ...string) *model.Finding {
+func (g *group) finding(id, headline string, detail ...string) *model.Finding {
 	return &model.Finding{
-		ID: id, Severity: model.Warning, Headline: headline, Detail: sentences(detail...), Evidence: t.worst.Span(),
-		Track: "pauses", Cost: t.total, Caused: t.holds,
+		ID: id, Severity: model.Warning, Headline: headline, Detail: sentences(detail...), Evidence: g.Worst.Span(),
+		Track: "pauses", Cost: g.Total, Caused: g.holds,
 	}
 }
 

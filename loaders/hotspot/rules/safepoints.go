@@ -16,19 +16,7 @@ var (
 )
 
 // delays is the time that one part of some safepoints took.
-type delays struct {
-	count          int
-	total, longest model.Time
-	worst          model.Range
-}
-
-func (d *delays) add(safepoint model.Range, delay model.Time) {
-	d.count++
-	d.total += delay
-	if delay > d.longest {
-		d.longest, d.worst = delay, safepoint
-	}
-}
+type delays = model.Delays[model.Range]
 
 func slowSafepoints(f *facts) *model.Finding {
 	var slow delays
@@ -36,23 +24,23 @@ func slowSafepoints(f *facts) *model.Finding {
 	for _, row := range f.Safepoints.Filled() {
 		for i := range row.LongerThan(least-1, f.r) {
 			if safepoint := row.At(i); hotspot.TimeToReach(safepoint) >= least {
-				slow.add(safepoint.Range, hotspot.TimeToReach(safepoint))
+				slow.Add(safepoint.Range, hotspot.TimeToReach(safepoint))
 			}
 		}
 	}
-	if slow.count == 0 || slow.count == 1 && slow.total < 4*least {
+	if slow.Count == 0 || slow.Count == 1 && slow.Total < 4*least {
 		return nil
 	}
 	finding := &model.Finding{
-		ID: idSlowSafepoint, Severity: f.gravity(slow.longest, slow.total), Evidence: slow.worst,
-		Track: "safepoints", Cost: slow.total,
-		Headline: fmt.Sprintf("Threads took up to %s to stop for %s, %s in all", slow.longest,
-			model.Counted(slow.count, "safepoint"), slow.total),
-		Culprit: strings.Join(f.LateThreadsAt(slow.worst.From), ", "),
+		ID: idSlowSafepoint, Severity: f.gravity(slow.Longest, slow.Total), Evidence: slow.Worst,
+		Track: "safepoints", Cost: slow.Total,
+		Headline: fmt.Sprintf("Threads took up to %s to stop for %s, %s in all", slow.Longest,
+			model.Counted(slow.Count, "safepoint"), slow.Total),
+		Culprit: strings.Join(f.LateThreadsAt(slow.Worst.From), ", "),
 		Caused:  func(stop model.Stop) bool { return 2*stop.Parts.Sync >= stop.Length() },
 	}
 	const why = "All other threads wait for the last, and the wait is in no pause figure."
-	if f.isOverloaded(slow.total, slow.worst.Length()) {
+	if f.isOverloaded(slow.Total, slow.Worst.Length()) {
 		finding.Culprit = "the machine"
 		finding.Detail = sentences(why,
 			"The collector was kept off its CPUs for as long, so the machine is overloaded, and no flag helps.")
@@ -78,16 +66,18 @@ func slowOperations(f *facts) *model.Finding {
 	row := &f.Safepoints[hotspot.RowOtherStops]
 	byKind := make([]delays, len(row.Kinds)+1)
 	for _, safepoint := range row.In(f.r) {
-		byKind[safepoint.Kind].add(safepoint.Range, safepoint.Length()-max(hotspot.TimeToReach(safepoint), 0))
+		byKind[safepoint.Kind].Add(safepoint.Range, safepoint.Length()-max(hotspot.TimeToReach(safepoint), 0))
 	}
 	inspections := &f.inspections
-	byKind[len(row.Kinds)] = delays{f.fullAmong(inspections), inspections.total, inspections.worst.Length,
-		inspections.worst.Span()}
+	byKind[len(row.Kinds)] = delays{
+		Count: f.fullAmong(inspections), Total: inspections.Total, Longest: inspections.Longest,
+		Worst: inspections.Worst.Span(),
+	}
 	least := f.limits.Time(operationMillis)
 	worst := -1
 	for kind, d := range byKind {
-		matters := d.longest >= least || d.total >= 2*least && f.gravity(0, d.total) == model.Warning
-		if d.count > 0 && matters && (worst < 0 || d.total > byKind[worst].total) {
+		matters := d.Longest >= least || d.Total >= 2*least && f.gravity(0, d.Total) == model.Warning
+		if d.Count > 0 && matters && (worst < 0 || d.Total > byKind[worst].Total) {
 			worst = kind
 		}
 	}
@@ -95,11 +85,11 @@ func slowOperations(f *facts) *model.Finding {
 		return nil
 	}
 	d := byKind[worst]
-	finding := &model.Finding{ID: idOperation, Severity: f.gravity(d.longest, d.total), Evidence: d.worst,
-		Track: "safepoints", Cost: d.total}
+	finding := &model.Finding{ID: idOperation, Severity: f.gravity(d.Longest, d.Total), Evidence: d.Worst,
+		Track: "safepoints", Cost: d.Total}
 	if worst == len(row.Kinds) {
-		finding.Culprit, finding.Track, finding.Caused = inspections.worst.Class.Cause, "pauses", inspections.holds
-		finding.Explains = f.overheadOf(d.total)
+		finding.Culprit, finding.Track, finding.Caused = inspections.Worst.Class.Cause, "pauses", inspections.holds
+		finding.Explains = f.overheadOf(d.Total)
 	} else {
 		finding.Culprit = row.Kinds[worst].Cause
 		finding.Caused = func(stop model.Stop) bool {
@@ -107,12 +97,12 @@ func slowOperations(f *facts) *model.Finding {
 				stop.Parts.Other >= stop.Parts.Sync
 		}
 	}
-	if d.longest >= 2*least && d.count >= 3 && f.share(d.total) >= 0.01 {
+	if d.Longest >= 2*least && d.Count >= 3 && f.share(d.Total) >= 0.01 {
 		finding.Severity = model.Warning
 	}
 	finding.Headline = fmt.Sprintf("%s stopped the program for %s", cmp.Or(finding.Culprit, "Work other than GC"),
-		d.total) +
-		When(d.count > 1, fmt.Sprintf(", in %s of up to %s", model.Counted(d.count, "safepoint"), d.longest))
+		d.Total) +
+		When(d.Count > 1, fmt.Sprintf(", in %s of up to %s", model.Counted(d.Count, "safepoint"), d.Longest))
 	finding.Detail = sentences("No size of heap or choice of collector changes this.",
 		f.adviceOnOperation(finding.Culprit))
 	return finding

@@ -11,7 +11,7 @@ var starvedPauseMillis = model.Threshold{Name: "starved_pause_ms", Default: 50}
 
 // starvation is the pauses in which the JVM was mostly not running at all.
 type starvation struct {
-	tally
+	group
 	cpu model.Time
 }
 
@@ -38,35 +38,35 @@ func isStarved(c *hotspot.Collection) bool {
 
 func cpuStarvation(f *facts) *model.Finding {
 	s := &f.starved
-	if s.count == 0 || s.worst.Length <= f.longStop() && (s.total < f.paused/10 || s.count < 3) {
+	if s.Count == 0 || s.Longest <= f.longStop() && (s.Total < f.paused/10 || s.Count < 3) {
 		return nil
 	}
 	finding := s.finding(idStarvation, fmt.Sprintf("%s took %s but used only %s of CPU",
-		model.Counted(s.count, "pause"), s.total, hotspot.Seconds(s.cpu.Seconds())),
+		model.Counted(s.Count, "pause"), s.Total, hotspot.Seconds(s.cpu.Seconds())),
 		"For most of that time the collector was waiting, not working, and no flag of its own changes that.",
 		"Look for a CPU quota or busy neighbours, swapping, or a slow disk under the log"+
 			When(f.run.Release() >= 17 && !f.run.OpenJ9, " (-Xlog:async takes the disk out of the pause)")+".")
 	finding.Culprit = "the machine"
-	finding.Cost = s.total - s.cpu
-	finding.Severity = f.gravity(s.worst.Length, s.total)
+	finding.Cost = s.Total - s.cpu
+	finding.Severity = f.gravity(s.Longest, s.Total)
 	if finding.Severity == model.Info {
 		return finding
 	}
 	// A busy machine slows the program as much as its pauses, and leaves their share as it was. Only pauses that all
 	// but stood still explain the overhead, and only if there would be little without them.
-	stoodStill := 10*s.cpu < s.total
+	stoodStill := 10*s.cpu < s.Total
 	if stoodStill && f.busy.share()*float64(f.paused-finding.Cost) < f.limits.Share(gcOverheadPercent)*float64(f.paused) {
 		finding.Explains = f.overheadOf(finding.Cost)
 	}
-	if 2*s.total >= f.youngLongerThan(f.longStop()).total {
+	if 2*s.Total >= f.youngLongerThan(f.longStop()).Total {
 		finding.Explains = append(finding.Explains, idLongYoung, idPauseTarget, idImbalance)
 	}
 	// A larger heap is no cure for one rare Full GC that the machine held up, and makes swapping worse.
-	if (stoodStill || !f.hasOverhead()) && isStarved(&f.full.worst) && 2*f.full.worst.Length > f.full.total &&
+	if (stoodStill || !f.hasOverhead()) && isStarved(&f.full.Worst) && 2*f.full.Longest > f.full.Total &&
 		!f.marksConcurrently() {
 		finding.Explains = append(finding.Explains, idFullGC)
 	}
-	if marking := longMarkingPauses(f); marking != nil && s.worst.Span() == marking.Evidence {
+	if marking := longMarkingPauses(f); marking != nil && s.Worst.Span() == marking.Evidence {
 		finding.Explains = append(finding.Explains, idLongMarking)
 	}
 	if slow := slowSafepoints(f); slow != nil && f.isOverloaded(slow.Cost, slow.Evidence.Length()) {
@@ -77,5 +77,5 @@ func cpuStarvation(f *facts) *model.Finding {
 
 // isOverloaded reports whether the collector was kept off its CPUs for about as long as threads took to stop.
 func (f *facts) isOverloaded(total, longest model.Time) bool {
-	return 2*f.starved.worst.Length >= longest && 2*f.starved.total >= total
+	return 2*f.starved.Longest >= longest && 2*f.starved.Total >= total
 }

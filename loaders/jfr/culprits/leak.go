@@ -8,6 +8,7 @@ import (
 
 	"fermata/loaders/hotspot"
 	"fermata/model"
+	"fermata/model/analysis"
 )
 
 // fewestOld is how many old objects it takes to speak of a site.
@@ -49,33 +50,24 @@ func (s *scope) nameLeak(ctx context.Context) error {
 	return nil
 }
 
-// keptAfter lists what the collections in the range left in the heap, with their times.
-func (s *scope) keptAfter() (times []model.Time, kept []float64) {
-	first, end := s.view.Pauses.Starting(s.r)
-	for i := first; i < end; i++ {
-		if c := s.view.Collection(i); hotspot.Known(c.Heap.After) {
-			times = append(times, c.From)
-			kept = append(kept, float64(c.Heap.After))
+// findEarlyLeak adds a finding where the heap alone does not yet show one. A cache grows ever more slowly and then not
+// at all, and a rolling window keeps no objects from early on.
+func (s *scope) findEarlyLeak(ctx context.Context, keeper site) (*model.Finding, error) {
+	const leastRise, fewestSamples = 4 << 20, 4
+	var kept analysis.Curve
+	for c := range s.view.In(s.r) {
+		if c.LeavesLiveData() && hotspot.Known(c.Heap.After) {
+			kept.Add(float64(c.From), float64(c.Heap.After))
 		}
 	}
-	return times, kept
-}
-
-// findEarlyLeak adds a finding where the heap alone does not yet show one. A cache that has filled has stopped
-// growing, and a rolling window keeps no objects from early on.
-func (s *scope) findEarlyLeak(ctx context.Context, keeper site) (*model.Finding, error) {
-	const leastRise = 4 << 20
-	times, kept := s.keptAfter()
-	if len(kept) < 2 || len(s.trace.Runs) > 1 || keeper.weight < keeper.all/2 {
+	count := len(kept.Size)
+	if count < 2 || len(s.trace.Runs) > 1 || keeper.weight < keeper.all/2 {
 		return nil, nil
 	}
-	third := max(len(kept)/3, 1)
-	early, late := slices.Min(kept[:third]), slices.Min(kept[len(kept)-third:])
-	last := kept[len(kept)-1]
-	grown := model.Range{From: times[0], To: times[len(times)-1]}
-	middle := slices.Min(kept[len(kept)/2:])
-	hasLevelled := len(kept) > 3 && last-middle < (last-early)/5
-	if late-early < leastRise || hasLevelled || keeper.oldest > (s.r.From+grown.To)/2 {
+	third := max(count/3, 1)
+	early, late, last := slices.Min(kept.Size[:third]), slices.Min(kept.Size[count-third:]), kept.Size[count-1]
+	grown := model.Range{From: model.Time(kept.Work[0]), To: model.Time(kept.Work[count-1])}
+	if late-early < leastRise || count >= fewestSamples && kept.Pace() < 0.2 || keeper.oldest > (s.r.From+grown.To)/2 {
 		return nil, nil
 	}
 	finding := model.Finding{
@@ -88,7 +80,7 @@ func (s *scope) findEarlyLeak(ctx context.Context, keeper site) (*model.Finding,
 	}
 	steady, err := s.servesSteadily(ctx, grown)
 	limit := s.trace.Memory(s.r).Limit.Number
-	if steady && limit > 0 && last-early >= limit/20 {
+	if steady && count >= fewestSamples && kept.Pace() >= 0.7 && limit > 0 && last-early >= limit/20 {
 		finding.Severity = model.Warning
 		finding.Headline += ", under a steady load"
 	}

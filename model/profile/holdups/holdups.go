@@ -113,13 +113,8 @@ func (s *scope) lost(r model.Range) model.Time {
 
 // covered is the time lost in any of some stretches, which it sorts.
 func (s *scope) covered(ranges []model.Range) (total model.Time) {
-	slices.SortFunc(ranges, func(a, b model.Range) int { return cmp.Compare(a.From, b.From) })
-	var reach model.Time
-	for _, r := range ranges {
-		if r.To > reach {
-			total += s.lost(model.Range{From: max(r.From, reach), To: r.To})
-			reach = r.To
-		}
+	for _, r := range model.Union(ranges) {
+		total += s.lost(r)
 	}
 	return total
 }

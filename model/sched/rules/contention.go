@@ -1,8 +1,10 @@
 package rules
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"fermata/model"
 )
@@ -13,7 +15,7 @@ var (
 )
 
 const (
-	fewestRetries = 5000
+	fewestRetries = 2000
 	// switchCost stands for what a trace does not time: waking a thread, and switching to it.
 	switchCost = model.Microsecond / 2
 	// crowd is how many times stm_retries is too many even for the workers of a queue.
@@ -24,6 +26,7 @@ const (
 type retries struct {
 	waits, futile, commits int
 	byRivals               int // futile wake-ups that came from a thread that retries too
+	inOrder, outOfOrder    int // herds in which the first to run got through, and in which a later one did
 	wasted, ran            model.Time
 	threads                []*life
 }
@@ -32,7 +35,7 @@ type retries struct {
 func findContention(ctx context.Context, r *reading) (*model.Finding, error) {
 	known := r.Known()
 	before := func(at model.Time) int {
-		return r.tallied(func(s *model.Signs) *model.Tally { return &s.Retries }, at)
+		return r.counted(func(s *model.Signs) *model.Tally { return &s.Retries }, at)
 	}
 	total := before(known.To) - before(known.From)
 	if total < fewestRetries {
@@ -41,7 +44,7 @@ func findContention(ctx context.Context, r *reading) (*model.Finding, error) {
 	part := func(sixteenths int) model.Time {
 		return reaching(known, before(known.From)+total*sixteenths/16, before)
 	}
-	stories, err := r.tellAll(ctx, joined([]model.Range{r.sampleAt(part(2)), r.sampleAt(part(7)), r.sampleAt(part(12))}))
+	stories, err := r.tellAll(ctx, model.Union([]model.Range{r.sampleAt(part(2)), r.sampleAt(part(7)), r.sampleAt(part(12))}))
 	if err != nil {
 		return nil, err
 	}
@@ -56,8 +59,8 @@ func findContention(ctx context.Context, r *reading) (*model.Finding, error) {
 	futile := int(float64(sum.futile) * scale)
 	cost := model.Time(float64(sum.wasted) * scale)
 	perCommit := float64(sum.futile) / float64(sum.commits)
-	// Threads that only another wakes may be the idle workers of a queue.
-	rivals := sum.byRivals > sum.futile/2
+	// Threads that only another wakes may be the idle workers of a queue, if any of them will do.
+	rivals := sum.byRivals > sum.futile/2 || sum.outOfOrder > max(sum.inOrder, 4)
 	least := r.Limits.Share(stmShare)
 	if rivals {
 		least /= 10
@@ -98,7 +101,7 @@ func (sum *retries) add(y *story) {
 		}
 		sum.waits++
 		wasRetrying := y.Threads.Reasons[woken.reason].Retries || woken.reason == model.ReasonUnseen && woken.prev != nil
-		if !wasRetrying || !woken.didNothing() {
+		if !wasRetrying || !y.onlyRetried(woken) {
 			useful++
 			continue
 		}
@@ -110,11 +113,13 @@ func (sum *retries) add(y *story) {
 		futile = append(futile, woken)
 	}
 	rivals := map[*life]bool{}
+	herds := map[*spell]bool{} // by what woke them
 	for _, s := range futile {
 		sum.wasted += s.ran + switchCost
 		if s.waker == nil {
 			continue
 		}
+		herds[s.waker] = true
 		waker := s.waker.thread
 		if _, judged := rivals[waker]; !judged {
 			rivals[waker] = retried[waker] > 0 || y.areAlike(waker, s.thread)
@@ -123,8 +128,32 @@ func (sum *retries) add(y *story) {
 			sum.byRivals++
 		}
 	}
+	for waker := range herds {
+		sum.addHerd(waker.woke)
+	}
 	sum.futile += len(futile)
 	// A quick transaction that gets through can look futile too, but it takes a commit to wake a thread again.
 	sum.commits += max(useful, mostRetried)
 	sum.ran += y.ran + model.Time(len(futile))*switchCost
+}
+
+// onlyRetried also holds of a transaction that takes a while to find that it must wait, if that is far less than the
+// one that woke it took for its turn. At a barrier, all take about as long.
+func (y *story) onlyRetried(s *spell) bool {
+	if s.didNothing() {
+		return true
+	}
+	isBrief := s.waker != nil && s.ran < s.waker.ran/4 && len(s.woke) == 0 && !s.forked
+	return isBrief && y.Threads.Reasons[s.waker.reason].Retries && len(s.waker.woke) > 1
+}
+
+func (sum *retries) addHerd(woken []*spell) {
+	herd := slices.SortedFunc(slices.Values(woken), func(a, b *spell) int { return cmp.Compare(a.firstRun, b.firstRun) })
+	winner := slices.IndexFunc(herd, func(s *spell) bool { return !s.didNothing() || s.ends() })
+	const race = 2 // threads, which start at much the same time on several processors
+	if winner > race {
+		sum.outOfOrder++
+	} else if winner >= 0 {
+		sum.inOrder++
+	}
 }

@@ -58,7 +58,7 @@ func hoggedTimes(list []hogging) []model.Range {
 	for i, h := range list {
 		ranges[i] = h.Range
 	}
-	return joined(ranges)
+	return model.Union(ranges)
 }
 
 // isHabit tells a hog from a thread that a loaded machine left waiting for a core once or twice, which looks the same.

@@ -22,8 +22,8 @@ const (
 
 // alive is how many more threads were created than finished before a time.
 func (s scope) alive(at model.Time) int {
-	created := s.tallied(func(s *model.Signs) *model.Tally { return &s.Created }, at)
-	return created - s.tallied(func(s *model.Signs) *model.Tally { return &s.Finished }, at)
+	created := s.counted(func(s *model.Signs) *model.Tally { return &s.Created }, at)
+	return created - s.counted(func(s *model.Signs) *model.Tally { return &s.Finished }, at)
 }
 
 // findLeak looks for threads that pile up for as long as the program works. It judges by the whole process, because a
@@ -97,7 +97,7 @@ func (r *reading) neverEnding(ctx context.Context, growth model.Range) (leaked [
 	for i := range model.Time(3) {
 		windows = append(windows, r.sampleAt(growth.From+growth.Length()/3*i).Clip(r.beforeExit()))
 	}
-	stories, err := r.tellAll(ctx, joined(windows))
+	stories, err := r.tellAll(ctx, model.Union(windows))
 	exit := r.beforeExit().To
 	ended := map[uint32]bool{}
 	for _, told := range stories {

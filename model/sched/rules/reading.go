@@ -25,11 +25,12 @@ type reading struct {
 	read    bool
 }
 
+func waitsOf(s *model.Signs) *model.Tally { return &s.Waits }
+
 func (r *reading) isSmall() bool {
 	known := r.Known()
 	pages := r.Process.History.Pages(known)
-	tally := func(s *model.Signs) *model.Tally { return &s.Waits }
-	waits := r.tallied(tally, known.To) - r.tallied(tally, known.From)
+	waits := r.counted(waitsOf, known.To) - r.counted(waitsOf, known.From)
 	return pages <= wholePages || pages <= calmPages && waits <= calmWaits
 }
 
@@ -59,7 +60,7 @@ func (r *reading) likelyWindows() []model.Range {
 			windows = append(windows, sample)
 		}
 	}
-	return joined(windows)
+	return model.Union(windows)
 }
 
 func (r *reading) sampleAt(at model.Time) model.Range {

@@ -63,10 +63,10 @@ func (s scope) idle(r model.Range, least model.Time) []model.Range {
 // unstopped is the length of r without the stops in it.
 func (s scope) unstopped(r model.Range) model.Time { return r.Length() - s.Process.Stops.Lost(r) }
 
-// tallied sums one of the tallies over the processors.
-func (s scope) tallied(tally func(*model.Signs) *model.Tally, before model.Time) (count int) {
+// counted sums one of the counts over the processors.
+func (s scope) counted(counter func(*model.Signs) *model.Tally, before model.Time) (count int) {
 	for _, signs := range s.Process.Signs {
-		count += tally(signs).Before(before)
+		count += counter(signs).Before(before)
 	}
 	return count
 }
@@ -80,23 +80,9 @@ func reaching(r model.Range, level int, count func(model.Time) int) model.Time {
 
 func longestFirst(a, b model.Range) int { return cmp.Compare(b.Length(), a.Length()) }
 
-// joined sorts ranges, and makes one of those that overlap.
-func joined(ranges []model.Range) (apart []model.Range) {
-	slices.SortFunc(ranges, func(a, b model.Range) int { return cmp.Compare(a.From, b.From) })
-	for _, r := range ranges {
-		last := len(apart) - 1
-		if last >= 0 && r.From <= apart[last].To {
-			apart[last].To = max(apart[last].To, r.To)
-		} else {
-			apart = append(apart, r)
-		}
-	}
-	return apart
-}
-
 // covered is the time that lies in any of the ranges.
 func covered(ranges []model.Range) (total model.Time) {
-	for _, r := range joined(ranges) {
+	for _, r := range model.Union(ranges) {
 		total += r.Length()
 	}
 	return total

@@ -49,7 +49,33 @@ func findStall(ctx context.Context, r *reading) (*model.Finding, error) {
 	if stalls := r.weighty(slices.Concat(doubted, gates), waiters); stalls != nil {
 		return r.reportStalls(ctx, stalls, false)
 	}
-	return nil, nil
+	return r.reportUnread(), nil
+}
+
+// reportUnread keeps silence from passing for an all-clear. A stall that leaves the processors idle is looked for
+// everywhere, but one beside busy threads only in the samples.
+func (r *reading) reportUnread() *model.Finding {
+	known := r.Known()
+	var unread model.Delays[model.Range]
+	from := known.From
+	for _, told := range append(slices.Clip(r.stories), &story{window: model.Range{From: known.To, To: known.To}}) {
+		gap := model.Range{From: from, To: told.window.From}
+		waits := r.counted(waitsOf, gap.To) - r.counted(waitsOf, gap.From)
+		if waits > 0 && gap.Length()/noticeable >= r.Limits.Time(stallLength) {
+			unread.Add(gap, gap.Length())
+		}
+		from = told.window.To
+	}
+	if unread.Count == 0 {
+		return nil
+	}
+	return &model.Finding{
+		ID: "stall-unchecked", Severity: model.Info, Evidence: unread.Worst, Track: model.ThreadsTrack,
+		Headline: fmt.Sprintf("There are too many events to search them all for stalls, and %s was not searched",
+			r.Portion(unread.Total)),
+		Detail: "The longest idle times were. A lock that is held while other threads keep the processors busy could " +
+			"lie in the rest. A range of up to about 200,000 events is searched whole: choose one around a slow request.",
+	}
 }
 
 // sortHolds judges each holder by all of its holds, since now and then a producer's will look like a lock by chance.

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"context"
 
 	"fermata/model"
@@ -52,7 +53,8 @@ type spell struct {
 	woke        []*spell
 	since       model.Time // when the wait began, if futile wake-ups are passed over
 	ran         model.Time
-	lastRun     model.Time // when it was last given a processor
+	firstRun    model.Time // when it was first given a processor
+	lastRun     model.Time
 	stack       model.StackID
 	reason      model.ReasonID
 	forked      bool // it created a thread
@@ -178,6 +180,7 @@ func (y *story) add(p sched.Period) {
 
 func (y *story) addRun(t *life, p sched.Period) {
 	t.last.ran += p.Length()
+	t.last.firstRun = cmp.Or(t.last.firstRun, p.From)
 	t.last.lastRun = p.From
 	t.longestRun = max(t.longestRun, p.Length())
 	y.ran += p.Length()

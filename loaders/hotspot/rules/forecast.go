@@ -1,0 +1,255 @@
+package rules
+
+import (
+	"cmp"
+	"math"
+
+	"fermata/loaders/hotspot"
+	"fermata/model"
+)
+
+// outcome is what the recorded work should cost with other flags.
+type outcome struct {
+	pauses float64
+	cost   float64 // in nanoseconds
+}
+
+func (o *outcome) add(pauses, each float64) {
+	o.pauses += pauses
+	o.cost += pauses * each
+}
+
+// keep adds collections that the flags do nothing about.
+func (o *outcome) keep(groups ...*group) {
+	for _, g := range groups {
+		o.pauses += float64(g.Count)
+		o.cost += float64(g.Total)
+	}
+}
+
+// shareWith is the share of the working time, which shrinks too, that the pauses should take.
+func (f *facts) shareWith(o outcome) float64 {
+	now := f.busy.share()
+	then := now * o.cost / float64(max(f.paused, 1))
+	return then / max(then+1-now, 0.01)
+}
+
+// forecast sets an outcome beside what was recorded.
+func (f *facts) forecast(o outcome) *model.Forecast {
+	if f.elapsed == 0 || f.paused == 0 || f.allocated == 0 || f.run.OpenJ9 { // which sizes its spaces in another way
+		return nil
+	}
+	i, j := f.Pauses.Starting(f.r)
+	return &model.Forecast{
+		Collections: int(math.Round(o.pauses)), GCShare: min(f.shareWith(o), f.busy.share()), CollectionsNow: j - i,
+		GCShareNow: f.busy.share(),
+	}
+}
+
+// allocatedFrom adds to what the collections from i on found half as much as one did, for the time after the last.
+func (f *facts) allocatedFrom(i int) float64 {
+	return f.Allocated(i, f.end) + f.allocated/float64(max(f.end-f.first, 1))/2
+}
+
+// outcomeOf counts how often the same allocation fills the new eden, and what that promotes fills the old room.
+func (f *facts) outcomeOf(plan sizes) (o outcome) {
+	eden := f.edenOf(plan)
+	young, _ := f.edensOf(plan).fill(f.allocatedFrom(f.first))
+	o.add(young, f.youngCostWith(eden))
+
+	// What the program loads goes from one survivor space to the other until it is old enough, unless it does not fit.
+	survivorSpace, loaded := eden/8, f.young.loaded
+	copies := 1 + min(survivorSpace/max(loaded, 1), 1)
+	if loaded+f.survivorsOf(eden) < survivorSpace/2 {
+		copies = hotspot.MaxAge
+	}
+	o.cost += min(copies, young) * max(loaded-f.survivorsOf(eden), 0) * f.young.perByte
+
+	promoted := young * max(f.survivorsOf(eden)-survivorSpace, 0)
+	old := math.Floor(promoted / max(plan.heap-eden-2*survivorSpace-f.live.Bytes, plan.heap/10))
+	if f.marksConcurrently() {
+		o.add(pausesOfMarking*old, float64(model.Millisecond))
+	} else {
+		o.add(old, float64(f.full.Total)/float64(max(f.full.Count, 1)))
+	}
+	o.keep(&f.explicit, &f.inspections, &f.metaspace)
+	return o
+}
+
+// pausesOfMarking is how many pauses a cycle of G1 or CMS adds to the young ones.
+const pausesOfMarking = 2
+
+// outcomeUpTo is what was recorded before the first of some collections, whose index it returns. No cure for them
+// changes that.
+func (f *facts) outcomeUpTo(forced *group) (o outcome, first int) {
+	i, j := f.Pauses.Starting(model.Range{From: f.r.From, To: forced.span.From})
+	return outcome{float64(j - i), float64(f.Pauses.Sum(i, j))}, f.Search(forced.span.From)
+}
+
+// forecastWithout counts the pauses that are left when some no longer happen. Each of those emptied eden early.
+func (f *facts) forecastWithout(forced *group) *model.Forecast {
+	if f.isConcurrent() {
+		return nil
+	}
+	o, first := f.outcomeUpTo(forced)
+	edens := f.undisturbedEdens(first)
+	allocated := f.allocatedFrom(first)
+	if f.hasFixedGenerations() {
+		// Each also counted the unused half of a thread's allocation buffer, which is a fiftieth of eden.
+		allocated = max(allocated-float64(forced.Count)*edens[0]/100, 0)
+	}
+	young, edens := edens.fill(allocated)
+	o.add(young, f.youngCostWith(edens[0]))
+	if o.pauses == young && young > 0 {
+		o.cost += f.young.loaded * f.young.perByte
+	}
+	for _, other := range []*group{&f.full, &f.explicit, &f.inspections, &f.metaspace} {
+		if other != forced && other.span.To > forced.span.From {
+			o.keep(other)
+		}
+	}
+	return f.forecast(o)
+}
+
+// forecastConcurrentCalls counts a young pause and a marking cycle for each call of System.gc(), and the young pauses
+// between the calls.
+func (f *facts) forecastConcurrentCalls() *model.Forecast {
+	asked := &f.explicit
+	o, first := f.outcomeUpTo(asked)
+	edens := f.undisturbedEdens(first)
+	calls := f.callsWhenConcurrent(edens[0])
+	between := f.allocatedFrom(first) / calls
+	for range int(calls) {
+		young, rest := edens.fill(between)
+		edens = rest.next()
+		o.add(young+1, f.youngCostWith(min(between, edens[0])))
+		o.add(pausesOfMarking, float64(model.Millisecond))
+	}
+	o.cost += f.young.loaded * f.young.perByte
+	o.keep(&f.inspections, &f.metaspace)
+	return f.forecast(o)
+}
+
+// callsWhenConcurrent is how often System.gc() will be called. Calls that follow the work stay as many. A timer makes
+// fewer: the program now goes on while each call lasts, and so ends sooner.
+func (f *facts) callsWhenConcurrent(eden float64) float64 {
+	var gaps, periods, work []float64
+	var previous hotspot.Collection
+	for c := range f.Where(f.r, func(c *hotspot.Class) bool { return c.Requested && c.Full }) {
+		if previous.Class != nil {
+			gaps = append(gaps, float64(c.From-previous.Span().To))
+			periods = append(periods, float64(c.From-previous.From))
+			work = append(work, f.Allocated(previous.Index+1, c.Index+1))
+		}
+		previous = *c
+	}
+	calls := float64(len(gaps) + 1)
+	if len(gaps) < 3 {
+		return calls
+	}
+	// Each of two signs of a timer counts for half, since a steady program can show either by chance.
+	var certainty float64
+	if keepsTime(gaps) || keepsTime(periods) {
+		certainty += 0.5
+	}
+	if spread(work, mebibyte) > min(spread(gaps, 0), spread(periods, 0), 0.1) {
+		certainty += 0.5
+	}
+	gap := quantile(gaps, 0.5)
+	cycle := float64(f.explicit.Total) / calls // marking takes about as long as a Full GC
+	if f.run.Collector == hotspot.CMS {
+		// Its remark waits for the next young pause, or for five seconds.
+		cycle += min(gap*eden/max(quantile(work, 0.5), 1), float64(5*model.Second))
+	}
+	return math.Ceil(calls * math.Pow(gap/(gap+cycle), certainty))
+}
+
+// keepsTime reports whether the shorter of some times are all just over the same round number of milliseconds.
+func keepsTime(times []float64) bool {
+	const round, millisecond = float64(10 * model.Millisecond), float64(model.Millisecond)
+	usual := quantile(times, 0.4)
+	set := round * math.Floor((usual+millisecond)/round)
+	return set >= 2*round && usual-set <= 2*millisecond && quantile(times, 0.1) >= set-millisecond
+}
+
+// spread is how much values differ beyond their rounding, as a share of their median.
+func spread(values []float64, rounding float64) float64 {
+	return max(quantile(values, 0.85)-quantile(values, 0.15)-rounding, 0) / max(quantile(values, 0.5), 1)
+}
+
+// forecastMarking counts a cycle whenever promotion has brought the old generation from the live set up to a threshold.
+func (f *facts) forecastMarking(threshold, live float64) *model.Forecast {
+	y := &f.young
+	if y.eden == 0 {
+		return nil
+	}
+	var o outcome
+	young := f.allocated / y.usualEden
+	o.add(young, cmp.Or(y.cost, float64(y.length)))
+	// A cycle begins a pause or two after the threshold is passed, and it takes a few before the next can.
+	const late, shortest = 1.5, 4
+	period := max((threshold-live)/max(y.promoted, 1)+late, shortest)
+	cycles := max(young-live/y.usualEden, 0) / period
+	o.add(pausesOfMarking*math.Floor(cycles), float64(model.Millisecond))
+	o.keep(&f.explicit, &f.inspections, &f.metaspace)
+	return f.forecast(o)
+}
+
+// cycleFacts describes the cycles of ZGC or Shenandoah.
+type cycleFacts struct {
+	count  int
+	length model.Time // the mean
+	lost   model.Time
+}
+
+func (f *facts) measureCycles() (c cycleFacts) {
+	var total model.Time
+	for _, row := range f.Cycles.Filled() {
+		i, j := row.Starting(f.r)
+		c.count += j - i
+		total += row.Sum(i, j)
+	}
+	if c.count == 0 || f.elapsed == 0 || f.Stops == nil {
+		return cycleFacts{}
+	}
+	c.length = total / model.Time(c.count)
+	c.lost = f.Stops.Lost(f.r.Clip(f.Extent()))
+	return c
+}
+
+// forecastCycles goes by the heuristics of both collectors: a few early cycles to learn from, each at a fixed share of
+// the heap, and then one whenever what is free would barely last through it. A cycle frees what was garbage at its start.
+func (f *facts) forecastCycles(heap float64) *model.Forecast {
+	now := f.measureCycles()
+	if now.count == 0 || f.allocated == 0 || f.Holds&hotspot.HoldsHiddenAllocation != 0 {
+		return nil
+	}
+	during := f.allocationRate() * now.length.Seconds()
+	early, latest := []float64{0.1, 0.2, 0.3}, 0.95*heap-2*during
+	if f.run.Collector == hotspot.Shenandoah {
+		early, latest = []float64{0.3, 0.3, 0.3, 0.3, 0.3}, 0.85*heap-during
+	}
+	if !f.hasStart() {
+		early = nil
+	}
+	var between edenSizes
+	for i, share := range early {
+		if i == 0 {
+			between = append(between, share*heap)
+		} else {
+			between = append(between, max(share*heap-f.live.Bytes, during))
+		}
+	}
+	usual := max(latest-f.live.Bytes, heap/4)
+	if f.run.Collector == hotspot.ZGC {
+		// It also collects whenever that takes no more than a fiftieth of the time.
+		usual = min(usual, max(50*during, heap/10))
+	}
+	cycles, _ := append(between, usual).fill(f.allocated)
+	const pauses = 200 * model.Microsecond // of one cycle
+	cost := cycles * float64(pauses)
+	return &model.Forecast{
+		Collections: int(cycles), GCShare: cost / (cost + float64(max(f.elapsed-now.lost, 1))),
+		CollectionsNow: now.count, GCShareNow: f.share(now.lost),
+	}
+}
