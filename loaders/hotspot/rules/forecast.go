@@ -3,6 +3,7 @@ package rules
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"fermata/loaders/hotspot"
 	"fermata/model"
@@ -46,10 +47,27 @@ func (f *facts) forecast(o outcome) *model.Forecast {
 	}
 }
 
-// allocatedFrom adds to what the collections from i on found half as much as one did, for the time after the last.
-func (f *facts) allocatedFrom(i int) float64 {
-	return f.Allocated(i, f.end) + f.allocated/float64(max(f.end-f.first, 1))/2
+// tail estimates what was allocated after the last collection. Only a detailed unified log tells when the JVM ended.
+func (f *facts) tail() float64 {
+	const recent = 4 // collections
+	if f.end-f.first < 2 {
+		return f.allocated / 2
+	}
+	from := max(f.end-recent, f.first+1)
+	var largest float64
+	for i := from; i < f.end; i++ {
+		largest = max(largest, f.Allocated(i, i+1))
+	}
+	if f.run.Predates(9) || f.Holds&hotspot.HoldsSpaces == 0 {
+		return largest / 2
+	}
+	before := model.Range{From: f.SpanAt(from - 1).To, To: f.SpanAt(f.end - 1).To}
+	after := model.Range{From: before.To, To: f.r.To}.Clip(f.Extent())
+	running := max(before.Length()-f.Pauses.Covered(before), 1)
+	return min(f.Allocated(from, f.end)*float64(after.Length())/float64(running), largest)
 }
+
+func (f *facts) allocatedFrom(i int) float64 { return f.Allocated(i, f.end) + f.tail() }
 
 // outcomeOf counts how often the same allocation fills the new eden, and what that promotes fills the old room.
 func (f *facts) outcomeOf(plan sizes) (o outcome) {
@@ -95,8 +113,8 @@ func (f *facts) forecastWithout(forced *group) *model.Forecast {
 	edens := f.undisturbedEdens(first)
 	allocated := f.allocatedFrom(first)
 	if f.hasFixedGenerations() {
-		// Each also counted the unused half of a thread's allocation buffer, which is a fiftieth of eden.
-		allocated = max(allocated-float64(forced.Count)*edens[0]/100, 0)
+		// Each time they also counted the unused part of a thread's allocation buffer, which is a fiftieth of eden.
+		allocated = max(allocated-0.4*float64(f.fullAmong(forced))*edens[0]/50, 0)
 	}
 	young, edens := edens.fill(allocated)
 	o.add(young, f.youngCostWith(edens[0]))
@@ -183,22 +201,54 @@ func (f *facts) forecastMarking(threshold, live float64) *model.Forecast {
 	if y.eden == 0 {
 		return nil
 	}
-	var o outcome
+	// What is promoted while a cycle runs outlives it. The cycle takes three young pauses, or two under CMS.
+	lasts := 3.0
+	if f.run.Collector == hotspot.CMS {
+		lasts = 2
+	}
+	period := max((threshold-live)/max(y.promoted, 1)+lasts/2, lasts)
 	young := f.allocated / y.usualEden
+	if f.run.Collector == hotspot.G1 && !y.isFixed && len(y.steady) > 0 {
+		var allocated float64
+		period, allocated = f.periodOfG1(threshold, live)
+		young = period * f.allocated / allocated
+	}
+	var o outcome
 	o.add(young, cmp.Or(y.cost, float64(y.length)))
-	// A cycle begins a pause or two after the threshold is passed, and it takes a few before the next can.
-	const late, shortest = 1.5, 4
-	period := max((threshold-live)/max(y.promoted, 1)+late, shortest)
-	cycles := max(young-live/y.usualEden, 0) / period
-	o.add(pausesOfMarking*math.Floor(cycles), float64(model.Millisecond))
+	o.add(pausesOfMarking*math.Floor(max(young-live/y.usualEden, 0)/period), float64(model.Millisecond))
 	o.keep(&f.explicit, &f.inspections, &f.metaspace)
 	return f.forecast(o)
+}
+
+// periodOfG1 follows G1 from one marking cycle to the next. It shrinks eden as the heap fills, so each young pause is
+// taken to be like the recorded one that found the heap about as full.
+func (f *facts) periodOfG1(threshold, live float64) (young, allocated float64) {
+	at := func(level float64) youngPause {
+		return slices.MinFunc(f.young.steady, func(a, b youngPause) int {
+			return cmp.Compare(math.Abs(a.left-a.promoted-level), math.Abs(b.left-b.promoted-level))
+		})
+	}
+	const mostSteps = 100
+	level := live + 2*at(live).promoted
+	for past := 0; past < 2; { // the pause that starts the cycle, and the one that prepares the mixed pause
+		if level >= threshold {
+			past++
+		}
+		pause := at(level)
+		// Where a pause promotes little, one step stands for many.
+		step := max(pause.promoted, f.young.promoted/4, 1)
+		times := max(math.Floor(min(threshold-level, threshold/mostSteps)/step), 1)
+		young += times
+		allocated += times * pause.eden
+		level += times * step
+	}
+	return young + 1, allocated + f.limit/20 // a mixed pause has the smallest eden
 }
 
 // cycleFacts describes the cycles of ZGC or Shenandoah.
 type cycleFacts struct {
 	count  int
-	length model.Time // the mean
+	during float64 // the bytes that the program would allocate during one, if nothing held it back
 	lost   model.Time
 }
 
@@ -212,40 +262,38 @@ func (f *facts) measureCycles() (c cycleFacts) {
 	if c.count == 0 || f.elapsed == 0 || f.Stops == nil {
 		return cycleFacts{}
 	}
-	c.length = total / model.Time(c.count)
 	c.lost = f.Stops.Lost(f.r.Clip(f.Extent()))
+	// Cycles are quicker while the program waits for them, and leaves them the processors.
+	c.during = f.allocationRate() * total.Seconds() / float64(c.count) * (1 + f.share(c.lost))
 	return c
 }
 
-// forecastCycles goes by the heuristics of both collectors: a few early cycles to learn from, each at a fixed share of
-// the heap, and then one whenever what is free would barely last through it. A cycle frees what was garbage at its start.
+// cyclesWith goes by the heuristics of both collectors: a few early cycles to learn from, each at a fixed share of the
+// heap, and then one whenever what is free would barely last through it. A cycle frees what was garbage at its start.
+func (f *facts) cyclesWith(heap, during, allocated float64) float64 {
+	live := f.live.Bytes
+	// ZGC also collects whenever that takes no more than a fiftieth of the time.
+	early, usual := []float64{0.1, 0.2, 0.3}, min(0.95*heap-2*during-live, max(50*during, heap/10))
+	if f.run.Collector == hotspot.Shenandoah {
+		early, usual = []float64{0.3, 0.3, 0.3, 0.3, 0.3}, 0.85*heap-during-live
+	}
+	var between edenSizes
+	if f.hasStart() {
+		between = append(between, early[0]*heap)
+		for _, share := range early[1:] {
+			between = append(between, max(share*heap-live, during))
+		}
+	}
+	cycles, _ := append(between, max(usual, during, heap/10)).fill(allocated)
+	return cycles
+}
+
 func (f *facts) forecastCycles(heap float64) *model.Forecast {
 	now := f.measureCycles()
 	if now.count == 0 || f.allocated == 0 || f.Holds&hotspot.HoldsHiddenAllocation != 0 {
 		return nil
 	}
-	during := f.allocationRate() * now.length.Seconds()
-	early, latest := []float64{0.1, 0.2, 0.3}, 0.95*heap-2*during
-	if f.run.Collector == hotspot.Shenandoah {
-		early, latest = []float64{0.3, 0.3, 0.3, 0.3, 0.3}, 0.85*heap-during
-	}
-	if !f.hasStart() {
-		early = nil
-	}
-	var between edenSizes
-	for i, share := range early {
-		if i == 0 {
-			between = append(between, share*heap)
-		} else {
-			between = append(between, max(share*heap-f.live.Bytes, during))
-		}
-	}
-	usual := max(latest-f.live.Bytes, heap/4)
-	if f.run.Collector == hotspot.ZGC {
-		// It also collects whenever that takes no more than a fiftieth of the time.
-		usual = min(usual, max(50*during, heap/10))
-	}
-	cycles, _ := append(between, usual).fill(f.allocated)
+	cycles := f.cyclesWith(heap, now.during, f.allocated)
 	const pauses = 200 * model.Microsecond // of one cycle
 	cost := cycles * float64(pauses)
 	return &model.Forecast{

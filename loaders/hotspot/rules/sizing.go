@@ -56,7 +56,7 @@ func (f *facts) choose(least, most float64, planFor func(size float64) sizes) si
 // Nobody could tell what that size brings, and the next does as well.
 func (f *facts) isClearCut(plan sizes) bool {
 	const few, doubt = 4, 0.05
-	fewest, _ := f.edensOf(plan).fill((1 - doubt) * f.allocated)
+	fewest, _ := f.edensOf(plan).fill((1 - doubt) * (f.allocated + f.tail()/2))
 	most, _ := f.edensOf(plan).fill((1 + doubt) * f.allocatedFrom(f.first))
 	return fewest == most || fewest >= few
 }
@@ -81,17 +81,21 @@ func (f *facts) largerHeap() (plan sizes, fits bool) {
 }
 
 // sizesOf leaves the young generation to the collector if a fixed one could do harm. G1 keeps to its pause target by
-// resizing it.
+// resizing it, but is slow to let it grow, so it gets the largest that is within the target.
 func (f *facts) sizesOf(heap, young float64) sizes {
-	maySet := wording(f.run, youngSize) != ""
-	if f.run.Collector == hotspot.G1 && !f.young.isFixed {
-		const fewestKnown = 5 // young pauses
-		maySet = f.young.count >= fewestKnown && young <= gibibyte && f.youngCostWith(young) < float64(f.pauseTarget())/2
+	if wording(f.run, youngSize) == "" {
+		return sizes{heap: heap}
 	}
-	if !maySet {
-		young = 0
+	if f.run.Collector != hotspot.G1 || f.young.isFixed {
+		return sizes{heap, young}
 	}
-	return sizes{heap, young}
+	const fewestKnown = 5 // young pauses
+	for ; f.young.count >= fewestKnown && young <= gibibyte && young >= heap/5; young = roundDown(young - 1) {
+		if f.youngCostWith(young) < 0.75*float64(f.pauseTarget()) {
+			return sizes{heap, young}
+		}
+	}
+	return sizes{heap: heap}
 }
 
 // largerEden sizes a young generation within a heap's limit.
@@ -112,7 +116,7 @@ func (f *facts) largerEden(limit float64) (plan sizes, fits bool) {
 	}
 	// The survivor spaces are a tenth each, and should hold what is in use for a moment.
 	least := max(5*f.young.usualEden, 10*f.young.survivors, 64*mebibyte)
-	plan = f.choose(least, min(room, max(16*least, gibibyte)), func(young float64) sizes {
+	plan = f.choose(min(least, 0.7*room), min(room, max(16*least, gibibyte)), func(young float64) sizes {
 		young = min(roundUp(young), roundDown(room))
 		heap := roundUp(max(young+3*live, 2*young, f.capacity))
 		if heap > 0.9*limit {
@@ -130,14 +134,22 @@ func (f *facts) largerEden(limit float64) (plan sizes, fits bool) {
 // headroom sizes a heap in which a concurrent cycle ends long before the program has used up what is free.
 func (f *facts) headroom() (plan sizes, fits bool) {
 	cycles := f.measureCycles()
-	duringCycle := f.allocationRate() * cycles.length.Seconds()
+	room := 5 * cycles.during
 	if f.run.Collector == hotspot.Shenandoah && f.Stops != nil && f.Stops.Pacing(f.busy.Range) > 0 {
-		// The pacer steps in long before the heap is full. Where the program hardly ran, its rate is underestimated too.
-		duringCycle *= 2 * max(1, 0.1/max(1-f.share(cycles.lost), 0.02))
+		room *= 1.5 // the pacer steps in long before the heap is full
 	}
-	wanted := max(3*f.live.Bytes+5*duringCycle, 2*f.limit)
 	most := max(4*f.limit, 3*gibibyte)
-	plan.heap = f.affordable(min(wanted, most))
+	least := min(max(3*f.live.Bytes+room, 2*f.limit), most)
+	plan.heap = f.affordable(least)
+	// Of a few sizes that will do, it takes one whose effect depends little on how long a cycle lasts.
+	for heap := least; heap <= min(2*least, most); heap *= 1.2 {
+		quick := f.cyclesWith(f.affordable(heap), cycles.during/1.6, 1.05*f.allocated)
+		slow := f.cyclesWith(f.affordable(heap), cycles.during*1.6, 0.95*f.allocated)
+		if max(quick, slow) <= 1.3*min(quick, slow) {
+			plan.heap = f.affordable(heap)
+			break
+		}
+	}
 	return plan, f.limit > 0 && plan.heap > 1.15*f.limit
 }
 

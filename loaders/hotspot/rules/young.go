@@ -21,7 +21,8 @@ type youngFacts struct {
 
 	// A program first loads its data, and nearly all of that survives.
 	loaded float64
-	// These are means over the pauses after that, and are 0 if there are none.
+	steady []youngPause // the pauses after that
+	// These are means over them, and are 0 if there are none.
 	cost, survivors, promoted float64
 }
 
@@ -81,11 +82,11 @@ func (f *facts) measureYoung() {
 	if copiedSquares > mebibyte*mebibyte {
 		y.perByte = min(timeByCopied/copiedSquares, slowest)
 	}
-	steady := f.afterLoading(pauses)
-	for _, p := range steady {
-		y.cost += p.length / float64(len(steady))
-		y.survivors += p.copied / float64(len(steady))
-		y.promoted += p.promoted / float64(len(steady))
+	y.steady = f.afterLoading(pauses)
+	for _, p := range y.steady {
+		y.cost += p.length / float64(len(y.steady))
+		y.survivors += p.copied / float64(len(y.steady))
+		y.promoted += p.promoted / float64(len(y.steady))
 	}
 }
 
@@ -210,12 +211,19 @@ func (f *facts) undisturbedEdens(i int) edenSizes {
 func (f *facts) edensOfG1(i int, heap float64) edenSizes {
 	const learning = 16 // collections
 	var chosen edenSizes
+	if i == f.first {
+		chosen = append(chosen, heap/20)
+	}
 	for k := max(i-1, f.first); k < min(i+learning, f.end); k++ {
 		c := f.Collection(k)
-		if c.Detail == nil || float64(c.Heap.Capacity) < heap {
+		if float64(c.Heap.Capacity) < heap {
 			break
 		}
-		if eden := c.Detail.Spaces[hotspot.SpaceEden].Capacity; c.Class.Evacuates() && eden > 0 {
+		if c.Detail == nil {
+			continue
+		}
+		eden := c.Detail.Spaces[hotspot.SpaceEden].Capacity
+		if eden > 0 {
 			chosen = append(chosen, float64(eden))
 		}
 	}
