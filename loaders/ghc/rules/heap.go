@@ -229,8 +229,7 @@ func findHeapGrowth(ctx context.Context, s scope) (*model.Finding, error) {
 	return finding, err
 }
 
-// growingBand returns no name if there is no heap profile, or nothing in it grew. Where the censuses are too few to span
-// the growth, one is enough if a band in it is far larger than all that was live before.
+// growingBand returns no name if there is no heap profile, or nothing in it grew.
 func (s scope) growingBand(ctx context.Context, r model.Range, before float64) (name string, growth float64, err error) {
 	if s.ghc.HeapProfile() == nil {
 		return "", 0, nil
@@ -239,14 +238,24 @@ func (s scope) growingBand(ctx context.Context, r model.Range, before float64) (
 	if err != nil {
 		return "", 0, err
 	}
-	band, growth := h.FastestGrowing(r)
-	name = band.Name
-	first, end := h.Within(r)
-	const few = 3
-	if end-first > few {
-		return name, growth, nil
+	name, growth = grownBand(h, r, before)
+	if isForcing(name) {
+		earlier, grown := grownBand(h, untilThunksPeak(h, r), before)
+		if strings.HasPrefix(earlier, "THUNK") {
+			return earlier, grown, nil
+		}
 	}
-	for census := first; census < end; census++ {
+	return name, growth, nil
+}
+
+// grownBand makes do with one census if there are too few to span the growth, and a band in it is far larger than all
+// that was live before.
+func grownBand(h *model.HeapProfile, r model.Range, before float64) (name string, growth float64) {
+	const few = 3
+	fastest, growth := h.FastestGrowing(r)
+	name = fastest.Name
+	first, end := h.Within(r)
+	for census := first; census < end && end-first <= few; census++ {
 		for k, band := range h.Bands {
 			beyond := h.Sizes[k].At(census) - before
 			if beyond > max(growth, before/4) {
@@ -254,7 +263,7 @@ func (s scope) growingBand(ctx context.Context, r model.Range, before float64) (
 			}
 		}
 	}
-	return name, growth, nil
+	return name, growth
 }
 
 func (s scope) howToProfile(f load) string {

@@ -42,9 +42,8 @@ func findProfileGrowth(h *model.HeapProfile, r model.Range, least float64, lookB
 		Detail: "That is a leak if the program should run in constant space, and no fault in a job that builds its result.",
 	}
 	band, growth := h.FastestGrowing(r)
-	if lookBack && (band.Name == "STACK" || band.Name == "BLACKHOLE") {
-		// Forcing a long chain of thunks turns it into these, so the cause is what grew before.
-		earlier := findProfileGrowth(h, model.Range{From: r.From, To: thunksPeak(h, i, j) + 1}, least, false)
+	if lookBack && isForcing(band.Name) {
+		earlier := findProfileGrowth(h, untilThunksPeak(h, r), least, false)
 		if len(earlier) > 0 && earlier[0].Severity == model.Warning {
 			return earlier
 		}
@@ -63,13 +62,17 @@ func findProfileGrowth(h *model.HeapProfile, r model.Range, least float64, lookB
 	return []model.Finding{finding}
 }
 
-// thunksPeak returns when thunks held the most, among the censuses from i up to j.
-func thunksPeak(h *model.HeapProfile, i, j int) model.Time {
+// isForcing tells the bands into which forcing turns a long chain of thunks. The cause is what grew before.
+func isForcing(band string) bool { return band == "STACK" || band == "BLACKHOLE" }
+
+// untilThunksPeak ends a range, which must hold a census, with the one in which thunks held the most.
+func untilThunksPeak(h *model.HeapProfile, r model.Range) model.Range {
+	i, j := h.Within(r)
 	thunks := make([]float64, j-i)
 	for k, band := range h.Bands {
 		if strings.HasPrefix(band.Name, "THUNK") {
 			h.Sizes[k].AddTo(thunks, i)
 		}
 	}
-	return h.Times[i+slices.Index(thunks, slices.Max(thunks))]
+	return model.Range{From: r.From, To: h.Times[i+slices.Index(thunks, slices.Max(thunks))] + 1}
 }

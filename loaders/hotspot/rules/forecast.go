@@ -50,18 +50,18 @@ func (f *facts) forecast(o outcome) *model.Forecast {
 // tail estimates what was allocated after the last collection. Only a detailed unified log tells when the JVM ended.
 func (f *facts) tail() float64 {
 	const recent = 4 // collections
-	if f.end-f.first < 2 {
-		return f.allocated / 2
-	}
-	from := max(f.end-recent, f.first+1)
+	from := max(f.end-recent, f.first)
 	var largest float64
 	for i := from; i < f.end; i++ {
 		largest = max(largest, f.Allocated(i, i+1))
 	}
-	if f.run.Predates(9) || f.Holds&hotspot.HoldsSpaces == 0 {
+	if largest == 0 || f.run.Predates(9) || f.Holds&hotspot.HoldsSpaces == 0 {
 		return largest / 2
 	}
-	before := model.Range{From: f.SpanAt(from - 1).To, To: f.SpanAt(f.end - 1).To}
+	before := model.Range{From: f.r.From, To: f.SpanAt(f.end - 1).To}
+	if from > f.first {
+		before.From = f.SpanAt(from - 1).To
+	}
 	after := model.Range{From: before.To, To: f.r.To}.Clip(f.Extent())
 	running := max(before.Length()-f.Pauses.Covered(before), 1)
 	return min(f.Allocated(from, f.end)*float64(after.Length())/float64(running), largest)
@@ -135,6 +135,9 @@ func (f *facts) forecastConcurrentCalls() *model.Forecast {
 	asked := &f.explicit
 	o, first := f.outcomeUpTo(asked)
 	edens := f.undisturbedEdens(first)
+	if f.run.Collector == hotspot.G1 && !f.run.Predates(12) && f.young.count > asked.Count/2 {
+		edens = edenSizes{f.young.usualEden} // a cycle shrinks the heap as a Full GC does
+	}
 	calls := f.callsWhenConcurrent(edens[0])
 	between := f.allocatedFrom(first) / calls
 	for range int(calls) {
@@ -229,7 +232,11 @@ func (f *facts) periodOfG1(threshold, live float64) (young, allocated float64) {
 		})
 	}
 	const mostSteps = 100
-	level := live + 2*at(live).promoted
+	level := live + 2*at(live+at(live).promoted).promoted
+	allocated = at(level).eden // by the mixed pause
+	if f.run.Predates(17) {
+		allocated = f.limit / 20
+	}
 	for past := 0; past < 2; { // the pause that starts the cycle, and the one that prepares the mixed pause
 		if level >= threshold {
 			past++
@@ -242,7 +249,7 @@ func (f *facts) periodOfG1(threshold, live float64) (young, allocated float64) {
 		allocated += times * pause.eden
 		level += times * step
 	}
-	return young + 1, allocated + f.limit/20 // a mixed pause has the smallest eden
+	return young + 1, allocated
 }
 
 // cycleFacts describes the cycles of ZGC or Shenandoah.

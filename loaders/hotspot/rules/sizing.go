@@ -32,7 +32,7 @@ func (f *facts) affordable(heap float64) float64 {
 }
 
 // choose tries sizes from least up to most. It takes the first with which GC should take a third of the tolerable
-// share, or as little as with any.
+// share, but stops where pauses would grow long.
 func (f *facts) choose(least, most float64, planFor func(size float64) sizes) sizes {
 	var plans []sizes
 	for size := least; size < most/1.2; size *= math.Sqrt2 {
@@ -42,14 +42,16 @@ func (f *facts) choose(least, most float64, planFor func(size float64) sizes) si
 	if slices.ContainsFunc(plans, f.isClearCut) {
 		plans = slices.DeleteFunc(plans, func(plan sizes) bool { return !f.isClearCut(plan) })
 	}
-	cost := func(plan sizes) float64 { return f.outcomeOf(plan).cost }
-	best := slices.MinFunc(plans, func(a, b sizes) int { return cmp.Compare(cost(a), cost(b)) })
-	for _, plan := range plans {
-		if f.shareWith(f.outcomeOf(plan)) <= f.limits.Share(gcOverheadPercent)/3 || cost(plan) <= 1.05*cost(best) {
-			return plan
+	chosen := plans[0]
+	for _, plan := range plans[1:] {
+		isTolerable := f.shareWith(f.outcomeOf(chosen)) <= f.limits.Share(gcOverheadPercent)/3
+		pause := f.youngCostWith(f.edenOf(plan))
+		if isTolerable || pause > max(float64(f.longStop()), 1.25*f.youngCostWith(f.edenOf(chosen))) {
+			break
 		}
+		chosen = plan
 	}
-	return best
+	return chosen
 }
 
 // isClearCut is false of an eden that a short run only just fills, or only just fails to, for the last of a few times.
@@ -106,10 +108,11 @@ func (f *facts) largerEden(limit float64) (plan sizes, fits bool) {
 		room = 0.75 * limit // the rest is still three times the live set
 	}
 	if f.live.IsBound && f.hasTinyEden() {
-		room = max(room, limit/2) // what so small an eden promotes is mostly garbage by now
+		// What so small an eden promotes is mostly garbage by now.
+		room = max(room, limit/2, min(0.65*limit, limit-3*f.young.loaded))
 	}
 	if !f.hasFixedGenerations() {
-		room = min(room, limit/2)
+		room = min(room, 0.65*limit)
 	}
 	if room < mebibyte || f.young.eden == 0 {
 		return sizes{heap: limit}, false
@@ -142,7 +145,7 @@ func (f *facts) headroom() (plan sizes, fits bool) {
 	least := min(max(3*f.live.Bytes+room, 2*f.limit), most)
 	plan.heap = f.affordable(least)
 	// Of a few sizes that will do, it takes one whose effect depends little on how long a cycle lasts.
-	for heap := least; heap <= min(2*least, most); heap *= 1.2 {
+	for heap := least; heap <= min(2*least, 1.5*most); heap *= 1.2 {
 		quick := f.cyclesWith(f.affordable(heap), cycles.during/1.6, 1.05*f.allocated)
 		slow := f.cyclesWith(f.affordable(heap), cycles.during*1.6, 0.95*f.allocated)
 		if max(quick, slow) <= 1.3*min(quick, slow) {
