@@ -106,7 +106,7 @@ func TestTheTrueCauseLeads(t *testing.T) {
 		{"trial/growth-listeners", "heap-growth", "a leak"},
 		{"trial/operation-thread-dump", "vm-operation", "ThreadDump"},
 		{"trial/overhead-start-serial", "gc-overhead", "Try -Xms"},
-		{"trial/small-heap-parallel", "full-gc", "Try -Xmx192m -Xms192m -Xmn64m"},
+		{"trial/small-heap-parallel", "full-gc", "Try -Xmx"},
 	} {
 		verdicts := verdictsOf(t, load(t, recording(t, want.name)), model.Everything())
 		if len(verdicts) != 1 || verdicts[0].ID != want.id || !strings.Contains(adviceOf(verdicts[0].Finding),

@@ -42,7 +42,7 @@ func TestPlantedCausesLeadAndAreCured(t *testing.T) {
 		{"classes", "metaspace", "-XX:MetaspaceSize=256m"},
 		{"late", "late-marking", "-XX:InitiatingHeapOccupancyPercent=30"},
 		{"promotion", "gc-overhead", "-Xmn"},
-		{"overhead", "gc-overhead", "-Xmn128m"},
+		{"overhead", "gc-overhead", "-Xmn160m"},
 		{"loop", "slow-safepoint", "-XX:+UseCountedLoopSafepoints"},
 		{"stall", "allocation-stall", "-Xmx"},
 		{"hoard", "heap-growth", "a cache with no bound"},

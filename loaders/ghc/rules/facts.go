@@ -41,6 +41,7 @@ type facts struct {
 
 	all        group
 	by         [causes]group
+	parallel   group
 	young, old group   // those that allocation brought about
 	majors     []major // in order of time
 	peakLive   float64
@@ -63,7 +64,8 @@ func (s scope) facts() *facts {
 }
 
 func (s scope) factsOf(r model.Range) *facts {
-	f := &facts{Runtime: s.ghc.Runtime(), over: r, episodes: s.ghc.Episodes(r, s.Process.Stops), allocated: float64(s.ghc.Allocated(r))}
+	f := &facts{Runtime: s.ghc.Runtime(), over: r, allocated: float64(s.ghc.Allocated(r))}
+	f.episodes = s.ghc.Episodes(r, s.Process.Stops)
 	if len(f.episodes) == 0 {
 		f.episodes = []model.Range{r}
 	}
@@ -79,6 +81,9 @@ func (s scope) factsOf(r model.Range) *facts {
 			f.old.add(c)
 		default:
 			f.young.add(c)
+		}
+		if c.Threads > 1 {
+			f.parallel.add(c)
 		}
 		if c.Major {
 			f.majors = append(f.majors, major{Collection: c})

@@ -196,19 +196,13 @@ func findGCImbalance(_ context.Context, s scope) (*model.Finding, error) {
 	if !poor {
 		return nil, nil
 	}
-	var parallel group
-	for c := range s.ghc.Collections(s.Range) {
-		if c.Threads > 1 {
-			parallel.add(c)
-		}
-	}
 	// While the collections are within their limit, only processor time is at stake.
 	severity := model.Warning
 	if s.facts().share(work.Time) < s.Limits.Share(gcOverhead) {
 		severity = model.Info
 	}
 	return &model.Finding{
-		ID: "gc-imbalance", Severity: severity, Evidence: parallel.Worst.Range, Track: "pauses",
+		ID: "gc-imbalance", Severity: severity, Evidence: s.facts().parallel.Worst.Range, Track: "pauses",
 		Cost: model.Time(float64(work.Time) * (1 - work.Balance) / 2), Culprit: "parallel collection",
 		Flags: []string{fewerThreads(work)},
 		Headline: fmt.Sprintf("Parallel GC work balance is %s, over %s of collections on %d threads",

@@ -103,7 +103,9 @@ func (s scope) findGrowth(f load) (g growth, grows bool) {
 	samples := f.whileHeld()
 	if len(samples) == 2 && s.Range.From <= s.Process.Recorded.From {
 		// With a large nursery there are few major collections, but a program starts with nothing.
-		samples = slices.Insert(slices.Clone(samples), 0, major{Collection: Collection{Range: model.Range{From: f.over.From}}})
+		var start major
+		start.From, start.To = f.over.From, f.over.From
+		samples = append([]major{start}, samples...)
 	}
 	if len(samples) < 3 {
 		return g, false
@@ -230,7 +232,7 @@ func findHeapGrowth(ctx context.Context, s scope) (*model.Finding, error) {
 }
 
 // growingBand returns no name if there is no heap profile, or nothing in it grew.
-func (s scope) growingBand(ctx context.Context, r model.Range, before float64) (name string, growth float64, err error) {
+func (s scope) growingBand(ctx context.Context, r model.Range, before float64) (string, float64, error) {
 	if s.ghc.HeapProfile() == nil {
 		return "", 0, nil
 	}
@@ -238,7 +240,7 @@ func (s scope) growingBand(ctx context.Context, r model.Range, before float64) (
 	if err != nil {
 		return "", 0, err
 	}
-	name, growth = grownBand(h, r, before)
+	name, growth := grownBand(h, r, before)
 	if isForcing(name) {
 		earlier, grown := grownBand(h, untilThunksPeak(h, r), before)
 		if strings.HasPrefix(earlier, "THUNK") {

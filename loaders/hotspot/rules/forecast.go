@@ -41,6 +41,10 @@ func (f *facts) forecast(o outcome) *model.Forecast {
 		return nil
 	}
 	i, j := f.Pauses.Starting(f.r)
+	const fewest = 10
+	if j-i < fewest && !f.hasStart() {
+		return nil // a scrap of a log tells too little of the work
+	}
 	return &model.Forecast{
 		Collections: int(math.Round(o.pauses)), GCShare: min(f.shareWith(o), f.busy.share()), CollectionsNow: j - i,
 		GCShareNow: f.busy.share(),
@@ -214,11 +218,15 @@ func (f *facts) forecastMarking(threshold, live float64) *model.Forecast {
 	if f.run.Collector == hotspot.G1 && !y.isFixed && len(y.steady) > 0 {
 		var allocated float64
 		period, allocated = f.periodOfG1(threshold, live)
-		young = period * f.allocated / allocated
+		young = min(period*f.allocated/allocated, float64(f.Count(f.r, (*hotspot.Class).Evacuates)))
+	}
+	cycles := math.Floor(max(young-live/y.usualEden, 0) / period)
+	if f.full.Count+f.unevacuated.Count == 0 { // the threshold is being raised, and cycles freed next to nothing
+		cycles = min(cycles, math.Floor(max(young*y.promoted-threshold, 0)/max(threshold-live, mebibyte)))
 	}
 	var o outcome
 	o.add(young, cmp.Or(y.cost, float64(y.length)))
-	o.add(pausesOfMarking*math.Floor(max(young-live/y.usualEden, 0)/period), float64(model.Millisecond))
+	o.add(pausesOfMarking*cycles, float64(model.Millisecond))
 	o.keep(&f.explicit, &f.inspections, &f.metaspace)
 	return f.forecast(o)
 }

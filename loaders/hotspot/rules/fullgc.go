@@ -102,12 +102,12 @@ func (f *facts) fullGCsMatter() bool {
 	return isCostly || f.full.Longest > f.longStop()
 }
 
-// shortage lists the findings that follow when the heap runs out of room, but for one that is the cause.
-func shortage(cause string) []string {
+// shortage lists the findings that follow when the heap runs out of room, but for those that are the cause.
+func shortage(causes ...string) []string {
 	symptoms := []string{
 		idFullGC, idAllocationStall, idPromotionFailure, idEvacuationFailure, idOverhead, idEarlyPromotion, idImbalance,
 	}
-	return slices.DeleteFunc(symptoms, func(id string) bool { return id == cause })
+	return slices.DeleteFunc(symptoms, func(id string) bool { return slices.Contains(causes, id) })
 }
 
 // fullGC is the verdict where the heap is too small. Where there is another reason, that finding explains this one.
@@ -125,8 +125,7 @@ func fullGC(f *facts) *model.Finding {
 	case noRoom:
 		finding.Evidence = f.fullFor[noRoom].Worst.Span()
 		finding.Headline += When(f.isCrowded(f.live.Bytes), ": "+f.crowding())
-		finding.Explains = append(shortage(idFullGC), idLateMarking, idHumongous, idPauseTarget)
-		finding.Explains = slices.DeleteFunc(finding.Explains, func(id string) bool { return id == idAllocationStall })
+		finding.Explains = append(shortage(idFullGC, idAllocationStall), idLateMarking, idHumongous, idPauseTarget)
 		advice = f.makeRoom(finding)
 	case stillSmall:
 		finding.Explains = []string{idPromotionFailure}
@@ -138,13 +137,11 @@ func fullGC(f *facts) *model.Finding {
 				size(f.live.Bytes)) + "-Xgcpolicy:gencon collects young objects apart, in shorter pauses."
 			break
 		}
-		advice = fmt.Sprintf("Only %s is live: the old generation fills with objects that died after they were "+
-			"promoted. ",
-			size(f.live.Bytes))
+		advice = "Only " + size(f.live.Bytes) + " is live: the old generation fills with objects that died after they " +
+			"were promoted. "
 		if f.share(f.full.Total) < f.limits.Share(fullGCPercent) {
 			advice += "They are rare, and their length goes by the live data, so only a collector that works in " +
-				"regions, such as " +
-				When(!f.run.OpenJ9, "G1") + When(f.run.OpenJ9, "the balanced policy") + ", avoids them."
+				"regions, such as " + cmp.Or(When(f.run.OpenJ9, "the balanced policy"), "G1") + ", avoids them."
 		} else {
 			advice += f.enlargeEden(finding)
 		}
@@ -185,7 +182,7 @@ func (f *facts) makeRoom(finding *model.Finding) string {
 	}
 	return sentences("A collector needs a heap of three or four times the live data. Give it that, or keep less alive.",
 		When(plan.heap == compressed, "Past 31 GiB, every reference takes twice the room."),
-		When(plan.heap > 6*f.live.Bytes && !f.isConcurrent(), "The rest is for an eden in which garbage has time to die."),
+		When(plan.heap > 6*f.live.Bytes && !f.isConcurrent(), "The rest gives garbage time to die in eden."),
 		f.cure(finding, plan, f.limit))
 }
 
@@ -209,15 +206,15 @@ func fragmentation(f *facts) *model.Finding {
 		return nil
 	}
 	free, capacity := freeBefore(&failed.Worst)
-	headline := fmt.Sprintf("The old generation is fragmented: %s took %s, though %s of its %s were free",
-		model.Counted(failed.Count, "Full GC"), failed.Total, size(free), size(capacity))
-	finding := f.full.finding(idFragmentation, headline,
+	isG1 := f.run.Collector == hotspot.G1
+	finding := f.full.finding(idFragmentation, fmt.Sprintf("%s is fragmented: %s took %s, though %s of its %s were free",
+		cmp.Or(When(isG1, "The heap"), "The old generation"), model.Counted(failed.Count, "Full GC"), failed.Total,
+		size(free), size(capacity)),
 		"CMS never compacts, so small survivors cut the free room into pieces too small for a large object.",
 		"A larger heap only puts this off. Move to G1, which compacts as it goes, or split or reuse the large arrays.")
 	finding.Evidence = failed.Worst.Span()
-	finding.Explains = append(shortage(""), idHumongous, idLateMarking)
-	if f.run.Collector == hotspot.G1 {
-		finding.Headline = strings.Replace(headline, "The old generation", "The heap", 1)
+	finding.Explains = append(shortage(), idHumongous, idLateMarking)
+	if isG1 {
 		finding.Culprit = "humongous objects"
 		finding.Detail = sentences("A humongous object needs free regions side by side, and there were too few.",
 			f.enlargeRegions(finding))
@@ -299,7 +296,8 @@ func waitsForMemory(f *facts) *model.Finding {
 		return nil
 	}
 	whole := f.r.Clip(f.Extent())
-	if paced := f.Stops.Pacing(whole); paced >= least && (len(told) > 0 || f.busy.paced(f) >= 0.05) {
+	paced := f.Stops.Pacing(whole)
+	if paced >= least && (len(told) > 0 || f.Stops.Pacing(f.busy.Range) >= f.busy.length/20) {
 		told = append(told, fmt.Sprintf("a thread was paced for %s, %s of the time", paced, percent(f.share(paced))))
 		finding.Evidence = cmp.Or(finding.Evidence, f.busy.Range)
 	}

@@ -222,7 +222,7 @@ func (f *facts) growthFinding(g growth) *model.Finding {
 			size(roundUp(3*last.kept)) + " or more."
 	}
 	if isNear {
-		finding.Explains = append(shortage(""), idLateMarking, idHumongous, idFragmentation, idLongMarking)
+		finding.Explains = append(shortage(), idLateMarking, idHumongous, idFragmentation, idLongMarking)
 		finding.Cost = f.paused
 	}
 	if isNear && filled > 0.8 {

@@ -96,21 +96,22 @@ func lateMarking(f *facts) *model.Finding {
 	case hasFailed:
 		late := &f.fullFor[markedLate]
 		finding := f.full.finding(idLateMarking,
-			fmt.Sprintf("Marking starts too late: %s took %s, though only %s of %s was live",
+			fmt.Sprintf("too late: %s took %s, though only %s of %s was live",
 				model.Counted(late.Count, "Full GC"), late.Total, size(late.Worst.Heap.After),
 				size(late.Worst.Heap.Before)))
 		finding.Evidence = late.Worst.Span()
 		return f.markEarlier(finding, m.start)
 	case onlyEvacuation:
 		return f.markEarlier(f.unevacuated.finding(idLateMarking,
-			fmt.Sprintf("Marking starts too late, with %s of the heap in use", percent(m.start/f.limit))), m.start)
+			fmt.Sprintf("too late, with %s of the heap in use", percent(m.start/f.limit))), m.start)
 	}
 	return nil
 }
 
 // markEarlier puts the start of marking a little above the live set: any lower, and cycles would never stop.
+// It puts what is too late in front of the headline.
 func (f *facts) markEarlier(finding *model.Finding, start float64) *model.Finding {
-	finding.Explains = shortage("")
+	finding.Explains = shortage()
 	finding.Culprit = f.name(markingStart)
 	room := f.oldRoom()
 	live := f.live.Bytes / room
@@ -129,7 +130,7 @@ func (f *facts) markEarlier(finding *model.Finding, start float64) *model.Findin
 	}
 	if start > 0 && start/room < wanted+0.05 {
 		finding.Culprit = "-XX:ConcGCThreads"
-		finding.Headline = "Marking ends" + finding.Headline[len("Marking starts"):]
+		finding.Headline = "Marking ends " + finding.Headline
 		finding.Detail = sentences(missed, fmt.Sprintf("Cycles already start with %s of the room in use,",
 			percent(start/room)),
 			"so the program fills the rest faster than they run. Raise -XX:ConcGCThreads if CPUs are idle, or "+
@@ -138,6 +139,7 @@ func (f *facts) markEarlier(finding *model.Finding, start float64) *model.Findin
 		finding.Flags = preclean
 		return finding
 	}
+	finding.Headline = "Marking starts " + finding.Headline
 	finding.Detail = sentences(missed,
 		When(start > 0, fmt.Sprintf("Cycles start with %s of the room in use.", percent(min(start/room, 1)))))
 	if f.hasOverhead() && 4*(f.full.Total+f.unevacuated.Total) < f.paused {
@@ -185,14 +187,14 @@ func (f *facts) futileMarking(s streak) *model.Finding {
 	}
 	switch {
 	case f.reason == markedLate:
-		finding.Explains, finding.Culprit = shortage(""), ""
+		finding.Explains, finding.Culprit = shortage(), ""
 		finding.Detail = sentences(finding.Detail, fmt.Sprintf(
 			"A Full GC then left only %s, so the heap is large enough: something holds garbage that these "+
 				"cycles do not clear.",
 			size(f.fullFor[markedLate].Worst.Heap.After)), "Look for soft references, finalizers and class loaders",
 			"in a heap dump taken without a collection (jmap -dump:format=b,file=FILE PID).")
 	case level > 0.75:
-		finding.Explains = shortage("")
+		finding.Explains = shortage()
 		finding.Detail = sentences(finding.Detail, f.makeRoom(finding))
 	default:
 		finding.Explains = f.overheadOf(paused)

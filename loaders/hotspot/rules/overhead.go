@@ -23,10 +23,6 @@ type stretch struct {
 
 func (s stretch) share() float64 { return min(float64(s.paused)/float64(max(s.length, 1)), 1) }
 
-func (s stretch) paced(f *facts) float64 {
-	return float64(f.Stops.Pacing(s.Range)) / float64(max(s.length, 1))
-}
-
 // stretchOf joins parts of the run, and tells what share of its allocation they hold.
 func (f *facts) stretchOf(parts ...model.Range) (s stretch, work float64) {
 	for _, part := range parts {

@@ -79,7 +79,7 @@ func (f *facts) blame(finding *model.Finding, slow *slowYoung) string {
 		finding.Culprit = phase.Name
 		finding.Headline += fmt.Sprintf("; %s took %s of that time", phase.Name,
 			percent(min(slow.spent[blamed]/float64(slow.Total), 1)))
-		advice := adviceOn(phase, f.run)
+		advice := f.adviceOn(phase)
 		if advice != "" {
 			return advice
 		}
@@ -132,8 +132,8 @@ func missedPauseTarget(f *facts) *model.Finding {
 // longYoungPauses speaks of young pauses that a person would notice, which no larger heap makes shorter.
 func longYoungPauses(f *facts) *model.Finding {
 	slow := f.youngLongerThan(f.longStop())
-	if slow.Count == 0 || f.pauseTarget() <= f.longStop() && f.pauseTarget() >= f.longStop()/2 &&
-		missedPauseTarget(f) != nil {
+	isNearTarget := f.pauseTarget() <= f.longStop() && f.pauseTarget() >= f.longStop()/2
+	if slow.Count == 0 || isNearTarget && missedPauseTarget(f) != nil {
 		return nil
 	}
 	finding := slow.finding(idLongYoung, fmt.Sprintf("%s of %s took longer than %s: %s on average, and up to %s",
@@ -203,7 +203,7 @@ func slowestPhase(v *hotspot.View, spent []float64) (blamed hotspot.PathID) {
 	}
 }
 
-func adviceOn(phase hotspot.PhasePath, run *hotspot.Run) string {
+func (f *facts) adviceOn(phase hotspot.PhasePath) string {
 	switch {
 	case phase.Role == hotspot.RoleObjectCopy:
 		return "Too much survives each pause. Keep less data in flight, or let eden be smaller " +
@@ -213,13 +213,13 @@ func adviceOn(phase hotspot.PhasePath, run *hotspot.Run) string {
 			"A larger -XX:G1HeapRegionSize or a lower -XX:G1RSetUpdatingPauseTimePercent moves work out of the pause."
 	case phase.Role == hotspot.RoleTermination:
 		return "Workers wait for one another: look for a long linked list, or for more workers than CPUs."
-	case phase.Role == hotspot.RoleExtRoots || phase.Name == "Thread Roots":
+	case phase.Role == hotspot.RoleExtRoots || f.Paths[phase.Parent].Role == hotspot.RoleExtRoots:
 		return "There are many roots: thousands of threads, deep stacks or many classes."
 	case phase.Role == hotspot.RoleRootRegionWait:
 		return "The pause waited for the marking threads to scan the survivors: raise -XX:ConcGCThreads."
 	case hotspot.ContainsAny(phase.Name, "Ref Proc", "Reference", "Notify"):
 		return "Many weak, soft or finalizable objects die. Use fewer" +
-			When(run.Predates(11) && !run.HasFlag("ParallelRefProcEnabled"),
+			When(f.run.Predates(11) && !f.run.HasFlag("ParallelRefProcEnabled"),
 				", or add -XX:+ParallelRefProcEnabled") + "."
 	}
 	return ""

@@ -87,10 +87,10 @@ func metaspacePressure(f *facts) *model.Finding {
 		return nil
 	}
 	space, start, limit := "Metaspace", metaspaceStart, metaspaceLimit
-	given := f.run.FlagValue("MaxMetaspaceSize")
+	threshold, given := f.run.FlagValue("MetaspaceSize"), f.run.FlagValue("MaxMetaspaceSize")
 	if f.hasPermanentGeneration(&forced.Worst) {
 		space, start, limit = "The permanent generation", permanentStart, permanentLimit
-		given = f.run.FlagValue("MaxPermSize")
+		threshold, given = f.run.FlagValue("PermSize"), f.run.FlagValue("MaxPermSize")
 	}
 	finding := forced.finding(idMetaspace, fmt.Sprintf("%s filled up and forced %s%s", space,
 		model.Counted(forced.Count, "collection"), When(forced.Total > 0, ", taking "+forced.Total.String())))
@@ -103,8 +103,7 @@ func metaspacePressure(f *facts) *model.Finding {
 	if classes.peak == 0 {
 		classes.loaded = float64(forced.Count) * 4 * mebibyte // the least that the JVM loads between two collections
 	}
-	wanted := roundUp(max(2*classes.peak, min(3*classes.loaded, gibibyte), 256*mebibyte,
-		2*f.run.FlagValue(f.name(start)[len("-XX:"):])))
+	wanted := roundUp(max(2*classes.peak, min(3*classes.loaded, gibibyte), 256*mebibyte, 2*threshold))
 	ranOut := slices.ContainsFunc(forced.kinds, isLastResort)
 	if given >= 2*classes.peak && classes.loaded < 1.5*classes.peak && !ranOut {
 		wanted = min(wanted, given) // the limit is not at fault

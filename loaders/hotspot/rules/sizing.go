@@ -46,7 +46,8 @@ func (f *facts) choose(least, most float64, planFor func(size float64) sizes) si
 	for _, plan := range plans[1:] {
 		isTolerable := f.shareWith(f.outcomeOf(chosen)) <= f.limits.Share(gcOverheadPercent)/3
 		pause := f.youngCostWith(f.edenOf(plan))
-		if isTolerable || pause > max(float64(f.longStop()), 1.25*f.youngCostWith(f.edenOf(chosen))) {
+		isLong := pause > max(float64(f.longStop()), 1.25*f.youngCostWith(f.edenOf(chosen)))
+		if isTolerable || isLong || plan.young < chosen.young {
 			break
 		}
 		chosen = plan
@@ -156,7 +157,7 @@ func (f *facts) headroom() (plan sizes, fits bool) {
 	return plan, f.limit > 0 && plan.heap > 1.15*f.limit
 }
 
-// cure gives a finding the flags for a heap within a limit, and what they should bring. It returns what else must be said.
+// cure gives a finding the flags for a heap within a limit, and what they should bring. It returns any caveat.
 func (f *facts) cure(finding *model.Finding, plan sizes, limit float64) (caveat string) {
 	heap := inFlag(plan.heap)
 	if plan.heap > limit {
@@ -212,7 +213,12 @@ func (f *facts) edensOf(plan sizes) edenSizes {
 	case f.run.Collector != hotspot.G1:
 		return edenSizes{f.edenOf(plan)}
 	case plan.young == 0:
-		return growing(plan.heap/20, f.edenOf(plan))
+		// Before JDK 17, G1 keeps the smallest eden until it has measured a few pauses.
+		edens := growing(plan.heap/20, f.edenOf(plan))
+		if f.run.Predates(17) {
+			return append(slices.Repeat(edens[:1], 4), edens...)
+		}
+		return edens
 	}
 	return edenSizes{plan.young, f.edenOf(plan)} // the first has no survivors beside it
 }
@@ -230,5 +236,8 @@ func (f *facts) edenOf(plan sizes) float64 {
 		ratio = 6
 	}
 	ratio = cmp.Or(f.run.FlagValue("SurvivorRatio"), ratio)
-	return cmp.Or(plan.young, plan.heap/3) * ratio / (ratio + 2)
+	if plan.young == 0 {
+		return max(plan.heap/3*ratio/(ratio+2), f.young.usualEden)
+	}
+	return plan.young * ratio / (ratio + 2)
 }

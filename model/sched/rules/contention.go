@@ -44,7 +44,7 @@ func findContention(ctx context.Context, r *reading) (*model.Finding, error) {
 	part := func(sixteenths int) model.Time {
 		return reaching(known, before(known.From)+total*sixteenths/16, before)
 	}
-	stories, err := r.tellAll(ctx, model.Union([]model.Range{r.sampleAt(part(2)), r.sampleAt(part(7)), r.sampleAt(part(12))}))
+	stories, err := r.tellAll(ctx, []model.Range{r.sampleAt(part(2)), r.sampleAt(part(7)), r.sampleAt(part(12))})
 	if err != nil {
 		return nil, err
 	}
@@ -148,7 +148,8 @@ func (y *story) onlyRetried(s *spell) bool {
 }
 
 func (sum *retries) addHerd(woken []*spell) {
-	herd := slices.SortedFunc(slices.Values(woken), func(a, b *spell) int { return cmp.Compare(a.firstRun, b.firstRun) })
+	herd := slices.Clone(woken)
+	slices.SortFunc(herd, func(a, b *spell) int { return cmp.Compare(a.firstRun, b.firstRun) })
 	winner := slices.IndexFunc(herd, func(s *spell) bool { return !s.didNothing() || s.ends() })
 	const race = 2 // threads, which start at much the same time on several processors
 	if winner > race {

@@ -97,7 +97,7 @@ func (r *reading) neverEnding(ctx context.Context, growth model.Range) (leaked [
 	for i := range model.Time(3) {
 		windows = append(windows, r.sampleAt(growth.From+growth.Length()/3*i).Clip(r.beforeExit()))
 	}
-	stories, err := r.tellAll(ctx, model.Union(windows))
+	stories, err := r.tellAll(ctx, windows)
 	exit := r.beforeExit().To
 	ended := map[uint32]bool{}
 	for _, told := range stories {

@@ -60,7 +60,7 @@ func (r *reading) likelyWindows() []model.Range {
 			windows = append(windows, sample)
 		}
 	}
-	return model.Union(windows)
+	return windows
 }
 
 func (r *reading) sampleAt(at model.Time) model.Range {
@@ -97,7 +97,7 @@ func (r *reading) around(stretches []model.Range) (windows []model.Range) {
 }
 
 func (r *reading) tellAll(ctx context.Context, windows []model.Range) (stories []*story, _ error) {
-	for _, window := range windows {
+	for _, window := range model.Union(windows) {
 		told, err := tell(ctx, r.scope, window.Clip(model.Range{To: r.Process.CompleteUntil + 1}))
 		if err != nil {
 			return nil, err

@@ -74,7 +74,7 @@ func (r *reading) reportUnread() *model.Finding {
 		Headline: fmt.Sprintf("There are too many events to search them all for stalls, and %s was not searched",
 			r.Portion(unread.Total)),
 		Detail: "The longest idle times were. A lock that is held while other threads keep the processors busy could " +
-			"lie in the rest. A range of up to about 200,000 events is searched whole: choose one around a slow request.",
+			"lie in the rest. About 200,000 events are searched whole: choose a range around a slow request.",
 	}
 }
 

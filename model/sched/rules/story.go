@@ -81,7 +81,8 @@ type delay struct {
 func tell(ctx context.Context, s scope, window model.Range) (*story, error) {
 	window.From = max(window.From, s.Process.Recorded.From)
 	y := &story{scope: s, window: window, byID: map[model.ThreadID]*life{}, runs: map[int32][]run{}}
-	if err := sched.Periods(ctx, s.Threads, witness{s.Process.History, y}, window, y.add); err != nil {
+	err := sched.Periods(ctx, s.Threads, witness{s.Process.History, y}, window, y.add)
+	if err != nil {
 		return nil, err
 	}
 	y.findManagers()
