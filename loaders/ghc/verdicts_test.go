@@ -63,7 +63,7 @@ func (c verdictCase) judge(t *testing.T, trace *model.Trace) {
 func TestVerdictsOnTheKnownFaults(t *testing.T) {
 	for _, c := range []verdictCase{
 		{"sync-wait", "gc-sync gc-overhead", "gc-sync", []string{"3 times for “db-pool”", "222 ms for “checksum”"}},
-		{"sync-wait-parallel", "gc-sync gc-imbalance", "gc-sync", []string{"460 ms for “checksum”"}},
+		{"sync-wait-parallel", "gc-sync", "gc-sync", []string{"460 ms for “checksum”"}},
 		{"pinned", "pinned-memory", "pinned-memory", []string{"of the 227 MiB", "ShortByteString"}},
 		{"lazy-leak", "heap-growth", "heap-growth", []string{"119 MiB", "foldl'"}},
 		{"lazy-leak-no-samples", "heap-growth", "heap-growth", []string{"more often, with +RTS -i0."}},

@@ -172,12 +172,16 @@ func (f *facts) callsWhenConcurrent(eden float64) float64 {
 	if len(gaps) < 3 {
 		return calls
 	}
-	// Each of two signs of a timer counts for half, since a steady program can show either by chance.
+	// A timer keeps round times, and keeps them however much work is done. A steady program can show either by chance.
 	var certainty float64
 	if keepsTime(gaps) || keepsTime(periods) {
-		certainty += 0.5
+		certainty = 0.5
 	}
-	if spread(work, mebibyte) > min(spread(gaps, 0), spread(periods, 0), 0.1) {
+	uneven, unsteady := spread(work, mebibyte), min(spread(gaps, 0), spread(periods, 0))
+	switch {
+	case uneven > max(2*unsteady, 0.1):
+		certainty = 1
+	case uneven > min(unsteady, 0.1):
 		certainty += 0.5
 	}
 	gap := quantile(gaps, 0.5)
@@ -241,9 +245,13 @@ func (f *facts) periodOfG1(threshold, live float64) (young, allocated float64) {
 	}
 	const mostSteps = 100
 	level := live + 2*at(live+at(live).promoted).promoted
-	allocated = at(level).eden // by the mixed pause
-	if f.run.Predates(17) {
+	// Before JDK 17 the mixed pause has the smallest eden.
+	allocated = at(level).eden
+	switch {
+	case f.run.Predates(17):
 		allocated = f.limit / 20
+	case f.run.Release() == 0:
+		allocated = math.Sqrt(allocated * f.limit / 20)
 	}
 	for past := 0; past < 2; { // the pause that starts the cycle, and the one that prepares the mixed pause
 		if level >= threshold {
