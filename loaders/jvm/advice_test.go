@@ -1,6 +1,8 @@
 package jvm
 
 import (
+	"context"
+	"math"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -31,9 +33,15 @@ func contradictions(t *testing.T, trace *model.Trace) (found []string) {
 			found = append(found, flag+" "+why)
 		}
 	}
-	isLeak := false
+	isLeak, isLate := false, false
 	for _, verdict := range verdictsOf(t, trace, model.Everything()) {
 		isLeak = isLeak || verdict.ID == "heap-growth" && verdict.Severity != model.Info
+		isLate = isLate || verdict.ID == "late-marking" && len(verdict.Symptoms) > 0
+		if expected := verdict.Expected; expected != nil {
+			object(expected.GCShare > expected.GCShareNow || expected.Collections < 0, verdict.ID, "forecasts harm")
+		}
+		object(verdict.Culprit == "-Xmx" && len(verdict.Flags) > 0 && !strings.HasPrefix(verdict.Flags[0], "-Xmx"),
+			verdict.ID, "blames -Xmx and leaves it")
 		object(regexp.MustCompile(`NaN|Inf\b|%!`).MatchString(verdict.Headline+adviceOf(verdict.Finding)),
 			verdict.ID, "is garbled")
 		for _, flag := range verdict.Flags {
@@ -57,6 +65,13 @@ func contradictions(t *testing.T, trace *model.Trace) (found []string) {
 		object(memory.Peak.Number < limit/2, "-Xmx", "is for a heap that has room")
 		limit = larger
 	}
+	for _, flag := range trace.Flags {
+		parts := sizeFlag.FindStringSubmatch(flag)
+		if parts != nil && strings.Contains(flag, "Occupancy") && isLate {
+			given, _ := strconv.ParseFloat(parts[2], 64)
+			object(values[parts[1]] > given, parts[1], "is raised, although marking starts too late")
+		}
+	}
 	object(limit > 0 && values["-Xms"] > limit, "-Xms", "is above the limit")
 	object(limit > 0 && values["-Xmn"] > 0.7*limit, "-Xmn", "leaves no old generation")
 	return found
@@ -78,7 +93,7 @@ func checkAdvice(t *testing.T, paths []string) {
 }
 
 func TestAdviceAgreesWithTheRecordings(t *testing.T) {
-	for _, pattern := range []string{"jvm/*.log.gz", "jvm/reported/*.log.gz", "jvm/trial/*.log.gz"} {
+	for _, pattern := range []string{"jvm/*.log.gz", "jvm/reported/*.log.gz", "jvm/trial/*.log.gz", "jvm/forecast/*"} {
 		paths, _ := filepath.Glob(corpus.Testdata(pattern)) // the patterns are well formed
 		checkAdvice(t, paths)
 	}
@@ -94,6 +109,43 @@ func TestAdviceAgreesWithTheCorpus(t *testing.T) {
 	checkAdvice(t, paths)
 }
 
+func TestAContradictionIsNoticed(t *testing.T) {
+	trace := load(t, recording(t, "calm-parallel"))
+	wrong := model.Finding{ID: "full-gc", Flags: []string{"-Xmx1m", "-XX:G1HeapRegionSize=2m"}}
+	trace.Rules = []model.Rule{{Check: func(context.Context, model.Range, model.Thresholds) ([]model.Finding, error) {
+		return []model.Finding{wrong}, nil
+	}}}
+	got := contradictions(t, trace)
+	for _, want := range []string{"-Xmx is too small", "-XX:G1HeapRegionSize=2m is not for Parallel"} {
+		if !slices.Contains(got, want) {
+			t.Errorf("got %q, want %q among them", got, want)
+		}
+	}
+}
+
+// Each program was run again with these flags, and the JVM logged so many pauses.
+func TestForecastsAreWithinThirtyPercent(t *testing.T) {
+	for _, cured := range []struct {
+		name, flags string
+		pauses      int
+	}{
+		{"metaspace-g1", "-XX:MetaspaceSize=256m", 7},
+		{"timer-g1", "-XX:+ExplicitGCInvokesConcurrent", 40},
+		{"timer-g1-plain", "-XX:+ExplicitGCInvokesConcurrent", 14},
+		{"timer-serial-plain", "-XX:+DisableExplicitGC", 3},
+		{"late-free-eden", "-XX:InitiatingHeapOccupancyPercent=55 -XX:-G1UseAdaptiveIHOP", 73},
+		{"late-fixed-eden", "-XX:InitiatingHeapOccupancyPercent=35 -XX:-G1UseAdaptiveIHOP", 98},
+		{"small-heap-parallel", "-Xmx448m -Xms448m -Xmn224m -XX:-UseAdaptiveSizePolicy", 2},
+		{"small-eden-g1-plain", "-Xmn640m", 2},
+	} {
+		lead := verdictsOf(t, load(t, recording(t, "forecast/"+cured.name)), model.Everything())[0]
+		if strings.Join(lead.Flags, " ") != cured.flags || lead.Expected == nil ||
+			math.Abs(float64(lead.Expected.Collections-cured.pauses)) > 0.3*float64(cured.pauses) {
+			t.Errorf("%s: got %q, want %s for about %d collections", cured.name, lead.Cure(), cured.flags, cured.pauses)
+		}
+	}
+}
+
 func TestTheTrueCauseLeads(t *testing.T) {
 	for _, want := range []struct{ name, id, advice string }{
 		{"reported/heap-still-growing-from-xms", "gc-overhead", "Try -Xms"},
@@ -106,7 +158,7 @@ func TestTheTrueCauseLeads(t *testing.T) {
 		{"trial/growth-listeners", "heap-growth", "a leak"},
 		{"trial/operation-thread-dump", "vm-operation", "ThreadDump"},
 		{"trial/overhead-start-serial", "gc-overhead", "Try -Xms"},
-		{"trial/small-heap-parallel", "full-gc", "Try -Xmx"},
+		{"trial/small-heap-parallel", "full-gc", "Try -Xmx224m -Xms224m -Xmn80m"},
 	} {
 		verdicts := verdictsOf(t, load(t, recording(t, want.name)), model.Everything())
 		if len(verdicts) != 1 || verdicts[0].ID != want.id || !strings.Contains(adviceOf(verdicts[0].Finding),
@@ -135,6 +187,9 @@ func TestVerdictsOnRealServices(t *testing.T) {
 		return verdictsOf(t, load(t, string(readFile(t, corpus.Path(t, "jvm/"+name)))), model.Everything())
 	}
 	for _, got := range verdicts("g1/gctoolkit/rotating_directory/gc.log.0") {
+		if got.ID == "pause-target" && got.Culprit != "Object Copy" {
+			t.Errorf("got the culprit %q, want Object Copy and not the phase that holds it", got.Culprit)
+		}
 		if got.ID == "heap-growth" {
 			t.Errorf("got %q, want no leak in a heap that falls back to where it began", got.Headline)
 		}

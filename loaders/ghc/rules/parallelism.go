@@ -104,7 +104,7 @@ func findUneven(_ context.Context, s scope) (*model.Finding, error) {
 // findBlackHoles looks for threads that queue for one thunk while capabilities stand idle. One thread that waits for the
 // result of a spark is normal. A large log is sampled.
 func findBlackHoles(ctx context.Context, s scope) (*model.Finding, error) {
-	const samples, wholePages = 8, 200
+	const samples, wholePages = 4, 64
 	r := s.Known()
 	stops, onBlackHole := s.ghc.BlackHoles()
 	if stops < 2 || len(s.caps) < 2 || len(s.caps) > MostCaps {

@@ -66,7 +66,7 @@ func (f *facts) hasStart() bool { return f.run.HasStart && f.r.From <= f.run.Fro
 
 // sample yields evenly spread collections of the range, so that a long log costs no more than a short one.
 func (f *facts) sample() iter.Seq[*hotspot.Collection] {
-	const most = 2048
+	const most = 512
 	step := (f.end-f.first)/most | 1 // odd, so as not to fall in step with a cycle of two or four
 	return func(yield func(*hotspot.Collection) bool) {
 		var c hotspot.Collection

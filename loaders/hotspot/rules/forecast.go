@@ -78,15 +78,8 @@ func (f *facts) outcomeOf(plan sizes) (o outcome) {
 	eden := f.edenOf(plan)
 	young, _ := f.edensOf(plan).fill(f.allocatedFrom(f.first))
 	o.add(young, f.youngCostWith(eden))
-
-	// What the program loads goes from one survivor space to the other until it is old enough, unless it does not fit.
-	survivorSpace, loaded := eden/8, f.young.loaded
-	copies := 1 + min(survivorSpace/max(loaded, 1), 1)
-	if loaded+f.survivorsOf(eden) < survivorSpace/2 {
-		copies = hotspot.MaxAge
-	}
-	o.cost += min(copies, young) * max(loaded-f.survivorsOf(eden), 0) * f.young.perByte
-
+	o.cost += f.loadingCost(young, eden)
+	survivorSpace := eden / 8
 	promoted := young * max(f.survivorsOf(eden)-survivorSpace, 0)
 	old := math.Floor(promoted / max(plan.heap-eden-2*survivorSpace-f.live.Bytes, plan.heap/10))
 	if f.marksConcurrently() {
@@ -96,6 +89,17 @@ func (f *facts) outcomeOf(plan sizes) (o outcome) {
 	}
 	o.keep(&f.explicit, &f.inspections, &f.metaspace)
 	return o
+}
+
+// loadingCost is what some young pauses spend on the data that the program loaded. That goes from one survivor space to
+// the other until it is old enough, unless it does not fit.
+func (f *facts) loadingCost(pauses, eden float64) float64 {
+	survivorSpace, loaded := eden/8, f.young.loaded
+	copies := 1 + min(survivorSpace/max(loaded, 1), 1)
+	if loaded+f.survivorsOf(eden) < survivorSpace/2 {
+		copies = hotspot.MaxAge
+	}
+	return min(copies, pauses) * max(loaded-f.survivorsOf(eden), 0) * f.young.perByte
 }
 
 // pausesOfMarking is how many pauses a cycle of G1 or CMS adds to the young ones.
@@ -122,9 +126,7 @@ func (f *facts) forecastWithout(forced *group) *model.Forecast {
 	}
 	young, edens := edens.fill(allocated)
 	o.add(young, f.youngCostWith(edens[0]))
-	if o.pauses == young && young > 0 {
-		o.cost += f.young.loaded * f.young.perByte
-	}
+	o.cost += f.loadingCost(young, edens[0])
 	for _, other := range []*group{&f.full, &f.explicit, &f.inspections, &f.metaspace} {
 		if other != forced && other.span.To > forced.span.From {
 			o.keep(other)
@@ -150,9 +152,13 @@ func (f *facts) forecastConcurrentCalls() *model.Forecast {
 		o.add(young+1, f.youngCostWith(min(between, edens[0])))
 		o.add(pausesOfMarking, float64(model.Millisecond))
 	}
-	o.cost += f.young.loaded * f.young.perByte
+	o.cost += f.loadingCost(1, edens[0])
 	o.keep(&f.inspections, &f.metaspace)
-	return f.forecast(o)
+	forecast := f.forecast(o)
+	if forecast != nil { // the caller waits for each cycle, so the run is hardly shorter
+		forecast.GCShare = forecast.GCShareNow * min(o.cost/float64(f.paused), 1)
+	}
+	return forecast
 }
 
 // callsWhenConcurrent is how often System.gc() will be called. Calls that follow the work stay as many. A timer makes

@@ -81,6 +81,9 @@ func (f *facts) measureYoung() {
 	y.perByte = usual
 	if copiedSquares > mebibyte*mebibyte {
 		y.perByte = min(timeByCopied/copiedSquares, slowest)
+	} else if n := len(f.floors); n > 0 && f.floors[n-1].Class.Full {
+		// A Full GC goes over the live data about twice.
+		y.perByte = min(float64(f.floors[n-1].Length)/max(f.live.Bytes, mebibyte)/2, slowest)
 	}
 	y.steady = f.afterLoading(pauses)
 	for _, p := range y.steady {
@@ -92,8 +95,12 @@ func (f *facts) measureYoung() {
 
 // afterLoading notes how much the program loaded, and drops the pauses in which it did.
 func (f *facts) afterLoading(pauses []youngPause) []youngPause {
-	if !f.hasStart() || len(pauses) == 0 {
+	if !f.hasStart() {
 		return pauses
+	}
+	if len(pauses) == 0 {
+		f.young.loaded = f.live.Bytes
+		return nil
 	}
 	// The first eden also holds the garbage of the JVM's start.
 	loading := 1

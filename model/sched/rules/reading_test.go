@@ -74,6 +74,19 @@ func TestALongerLogIsNotReplayedForLonger(t *testing.T) {
 	}
 }
 
+func TestWhatWasNotSearchedForStallsIsTold(t *testing.T) {
+	for turns, want := range map[uint64]bool{1_500: false, 400_000: true} {
+		threads := relay(t, turns)
+		threads.Processes[0].Idle = nil // as if other threads were busy during each sleep
+		found, err := rules.For(threads)[0].Check(t.Context(), model.Everything(), model.Thresholds{"stall_waiters": 99})
+		check(t, err)
+		got := len(found) == 1 && found[0].ID == "stall-unchecked"
+		if got != want {
+			t.Errorf("after %d turns: got %v, want a remark on what was not searched: %v", turns, found, want)
+		}
+	}
+}
+
 // sharedLabels gives all workers one label, as goroutines have that started in one function.
 type sharedLabels struct{ model.ThreadNames }
 

@@ -116,6 +116,8 @@ func TestPlantedCausesLeadWithTheirCulprits(t *testing.T) {
 		{"hog-worker", "hog", "hog", []string{"“worker” was ready to run"}},
 		{"hog-pinned", "hog", "hog", nil},
 		{"hog-safe-call", "hog", "hog", []string{"-threaded"}},
+		{"trial/stm-replies", "stm-contention", "caller-N", nil},
+		{"trial/stm-slow-turns", "stm-contention", "waiter-N", nil},
 		{"leak-named", "thread-leak", "watcher-N", nil},
 		{"leak-unnamed", "thread-leak", "threads started by acceptor", nil},
 		{"leak-tail", "thread-leak", "watcher-N", nil},
