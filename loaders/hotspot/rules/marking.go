@@ -121,8 +121,12 @@ func (f *facts) markEarlier(finding *model.Finding, start float64) *model.Findin
 	wanted := min(max(math.Ceil((live+0.12)*20)/20, 0.3), 0.75)
 	const missed = "A concurrent cycle that had ended in time would have freed the rest."
 	preclean := f.shorterPreclean(wanted)
-	if start == 0 && f.run.Collector == hotspot.G1 && f.run.Predates(9) {
-		start = cmp.Or(f.run.FlagValue("InitiatingHeapOccupancyPercent"), 45) / 100 * room // it does not adapt
+	told := cmp.Or(f.run.FlagValue("CMSInitiatingOccupancyFraction"), f.run.FlagValue("InitiatingHeapOccupancyPercent"))
+	if told == 0 && start == 0 && f.run.Collector == hotspot.G1 && f.run.Predates(9) {
+		told = 45 // which it does not adapt
+	}
+	if told > 0 && (start == 0 || told < 100*wanted) {
+		start = told / 100 * room
 	}
 	// A few failures among many cycles that start in fair time do not account for what the young pauses cost.
 	if start < 0.75*room && 4*(f.full.Total+f.unevacuated.Total) < f.paused && f.full.Count < f.markings/4 {
