@@ -84,7 +84,7 @@ func TestVerdictsOnMemoryAndTheirTwins(t *testing.T) {
 		{"kept-keys", "pinned-memory", "pinned-memory", []string{"ShortByteString"}},
 		{log: "kept-buffers"},
 		{"leak-then-idle", "heap-growth", "heap-growth", []string{"-hT"}},
-		{"trial/growth-lazy-total", "heap-growth", "heap-growth", []string{"“THUNK” grew most"}},
+		{"growth-lazy-total", "heap-growth", "heap-growth", []string{"“THUNK” holds most"}},
 		{log: "full-cache"},
 		{"short-calls", "gc-sync", "gc-sync", []string{"“driver”", "make the call safe"}},
 		{log: "naps"},

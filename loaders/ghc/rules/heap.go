@@ -199,8 +199,8 @@ func findHeapGrowth(ctx context.Context, s scope) (*model.Finding, error) {
 		Headline: fmt.Sprintf("Live data grew from %s to %s in %s and did not level off", model.Bytes(g.first.live),
 			model.Bytes(g.last.live), grown.Length()),
 	}
-	band, bandGrowth, err := s.growingBand(ctx, s.Range, g.first.live)
-	unevaluated := strings.HasPrefix(band, "THUNK") && bandGrowth >= (g.last.live-g.first.live)/2
+	band, err := s.growingBand(ctx, s.Range, g.first.live)
+	unevaluated := strings.HasPrefix(band.name, "THUNK") && band.growth >= (g.last.live-g.first.live)/2
 	switch {
 	case g.slowing:
 		finding.Detail = "It grew ever more slowly, as a cache does while it fills. A longer recording under the same " +
@@ -219,53 +219,66 @@ func findHeapGrowth(ctx context.Context, s scope) (*model.Finding, error) {
 		finding.Detail += " Live data was not measured in the last quarter of the work, but data went on surviving."
 	}
 	switch {
-	case band == "":
+	case band.name == "":
 		finding.Detail += s.howToProfile(f)
-	case strings.HasPrefix(band, "0x"):
+	case strings.HasPrefix(band.name, "0x"):
 		finding.Detail += " The heap profile has addresses in place of names, since the program was not built with " +
 			"-finfo-table-map. Build it with that, or run with -hT."
 	default:
-		finding.Headline += fmt.Sprintf("; %s grew most, by %s", model.Quoted(band), model.Bytes(bandGrowth))
-		finding.Culprit, finding.Track = band, "heap-profile"
+		finding.Headline += "; " + band.String()
+		finding.Culprit, finding.Track = band.name, "heap-profile"
 	}
 	return finding, err
 }
 
-// growingBand returns no name if there is no heap profile, or nothing in it grew.
-func (s scope) growingBand(ctx context.Context, r model.Range, before float64) (string, float64, error) {
+// grownBand is the band of a heap profile that grew most. It has no name if none did.
+type grownBand struct {
+	name       string
+	growth     float64
+	isEstimate bool // it did not grow between censuses, but before one
+}
+
+func (b grownBand) String() string {
+	if b.isEstimate {
+		return model.Quoted(b.name) + " holds most of it"
+	}
+	return fmt.Sprintf("%s grew most, by %s", model.Quoted(b.name), model.Bytes(b.growth))
+}
+
+func (s scope) growingBand(ctx context.Context, r model.Range, before float64) (grownBand, error) {
 	if s.ghc.HeapProfile() == nil {
-		return "", 0, nil
+		return grownBand{}, nil
 	}
 	h, err := s.ghc.HeapProfile().Get(ctx)
 	if err != nil {
-		return "", 0, err
+		return grownBand{}, err
 	}
-	name, growth := grownBand(h, r, before)
-	if isForcing(name) {
-		earlier, grown := grownBand(h, untilThunksPeak(h, r), before)
-		if strings.HasPrefix(earlier, "THUNK") {
-			return earlier, grown, nil
+	band := bandThatGrew(h, r, before)
+	if isForcing(band.name) {
+		earlier := bandThatGrew(h, untilThunksPeak(h, r), before)
+		if strings.HasPrefix(earlier.name, "THUNK") {
+			return earlier, nil
 		}
 	}
-	return name, growth, nil
+	return band, nil
 }
 
-// grownBand makes do with one census if there are too few to span the growth, and a band in it is far larger than all
-// that was live before.
-func grownBand(h *model.HeapProfile, r model.Range, before float64) (name string, growth float64) {
+// bandThatGrew makes do with one census if there are too few to span the growth, and a band in it is far larger than
+// all that was live before.
+func bandThatGrew(h *model.HeapProfile, r model.Range, before float64) grownBand {
 	const few = 3
 	fastest, growth := h.FastestGrowing(r)
-	name = fastest.Name
+	grown := grownBand{name: fastest.Name, growth: growth}
 	first, end := h.Within(r)
 	for census := first; census < end && end-first <= few; census++ {
 		for k, band := range h.Bands {
 			beyond := h.Sizes[k].At(census) - before
-			if beyond > max(growth, before/4) {
-				name, growth = band.Name, beyond
+			if beyond > max(4*growth, grown.growth, before/4) {
+				grown = grownBand{band.Name, beyond, true}
 			}
 		}
 	}
-	return name, growth
+	return grown
 }
 
 func (s scope) howToProfile(f load) string {

@@ -57,8 +57,8 @@ func findPinnedMemory(ctx context.Context, s scope) (*model.Finding, error) {
 	if handle < leastHandle || handle > mostHandle || slop > mostSlop && !isWasteful {
 		return nil, nil
 	}
-	band, _, err := s.growingBand(ctx, model.Range{From: base.From, To: peak.To + 1}, base.live)
-	if band == "STACK" {
+	band, err := s.growingBand(ctx, model.Range{From: base.From, To: peak.To + 1}, base.live)
+	if band.name == "STACK" {
 		return nil, err // its chunks are not copied either
 	}
 	_, track := s.ghc.LiveData()

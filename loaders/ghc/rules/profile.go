@@ -53,7 +53,7 @@ func findProfileGrowth(h *model.HeapProfile, r model.Range, least float64, lookB
 		return []model.Finding{finding}
 	}
 	finding.Culprit = band.Name
-	finding.Headline += fmt.Sprintf("; %s grew most, by %s", model.Quoted(band.Name), model.Bytes(growth))
+	finding.Headline += "; " + grownBand{name: band.Name, growth: growth}.String()
 	if strings.HasPrefix(band.Name, "THUNK") && growth >= (last-first)/2 {
 		finding.Severity = model.Warning
 		finding.Detail = "Most of it is not yet evaluated. The usual cause is a lazy accumulator: use foldl', " +

@@ -145,7 +145,7 @@ func (f *facts) enlargeEden(finding *model.Finding) string {
 
 func (f *facts) enlargeHeapForEden(finding *model.Finding) string {
 	least := 2.5 * f.young.usualEden
-	plan := f.choose(least, max(1.5*least, gibibyte), func(young float64) sizes {
+	plan := f.choose(least, max(1.5*least, min(4*f.limit, gibibyte)), func(young float64) sizes {
 		heap := f.affordable(max(young+3*f.live.Bytes, 2*young, 1.5*f.limit))
 		return f.sizesOf(heap, min(roundUp(young), roundDown(heap/2)))
 	})

@@ -31,8 +31,8 @@ func (f *facts) affordable(heap float64) float64 {
 	return heap
 }
 
-// choose tries sizes from least up to most. It takes the first with which GC should take a sixth of the tolerable
-// share, which allows for error, but stops where pauses would grow long.
+// choose tries sizes from least up to most. It takes the first with which GC should be well within the tolerable
+// share, but stops where pauses would grow long.
 func (f *facts) choose(least, most float64, planFor func(size float64) sizes) sizes {
 	var plans []sizes
 	for size := least; size < most/1.2; size *= math.Sqrt2 {
@@ -44,7 +44,11 @@ func (f *facts) choose(least, most float64, planFor func(size float64) sizes) si
 	}
 	chosen := plans[0]
 	for _, plan := range plans[1:] {
-		isTolerable := f.shareWith(f.outcomeOf(chosen)) <= f.limits.Share(gcOverheadPercent)/6
+		margin := 6.0 // for error, while that takes only memory that the JVM may already use
+		if plan.heap > f.likelyLimit() {
+			margin = 2
+		}
+		isTolerable := margin*f.shareWith(f.outcomeOf(chosen)) <= f.limits.Share(gcOverheadPercent)
 		pause := f.youngCostWith(f.edenOf(plan))
 		isLong := pause > max(float64(f.longStop()), 1.25*f.youngCostWith(f.edenOf(chosen)))
 		if isTolerable || isLong || plan.young < chosen.young {
