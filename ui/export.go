@@ -136,7 +136,11 @@ func (w *Window) askExportOf(index int) {
 		}
 		return r
 	}, filepath.Base(w.desk.Active().Source.Name))
-	p := newPicker(w, w.startFolder()+strings.TrimSuffix(name, filepath.Ext(name))+".png", true)
+	name = strings.TrimSuffix(name, filepath.Ext(name))
+	if w.desk.Scene.Fleet != nil {
+		name = "fleet"
+	}
+	p := newPicker(w, w.startFolder()+name+".png", true)
 	what := widgets.NewSelect(w.env, nil)
 	for _, o := range outputs {
 		what.Options = append(what.Options, o.title)
