@@ -8,7 +8,6 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
 
-	"fermata/internal/testkit/corpus"
 	"fermata/model"
 	"fermata/timeline/scenes"
 	"fermata/ui/widgets"
@@ -178,17 +177,6 @@ func TestAFiguresChoiceCanBeTypedAndReset(t *testing.T) {
 	u.wantText(pane.figure.Message, "now and then", "a bad value is named")
 	u.tap("Reset the choices")
 	wantSome(u, pane.figure.Figure, "the figure is back")
-}
-
-func TestACrowdedBarShowsWhatNarrowsAFigure(t *testing.T) {
-	u := newUser(t)
-	u.open(corpus.Testdata("jfr/lock.jfr.gz"))
-	u.tab(model.TabProfiles)
-	u.tap("Span")
-	u.choose("shop.Request")
-	u.tap("shop.Request")
-	u.choose("all")
-	u.tap("Span")
 }
 
 func TestAComparisonNamesItsSides(t *testing.T) {

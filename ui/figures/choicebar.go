@@ -1,8 +1,6 @@
 package figures
 
 import (
-	"slices"
-
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/layout"
@@ -57,13 +55,12 @@ func (b *ChoiceBar) Set(choices []figure.Choice, room float32) {
 	}
 }
 
-// label gives only the title or the value where there is no room for both. The value wins if it says what the figure is
-// of, or narrows the figure, which the user must not overlook.
+// label gives only the title where room is short, or for the leading choice its value, which says what is shown.
 func label(choice figure.Choice, roomy, leads bool) string {
 	switch {
 	case roomy:
 		return choice.Title + ": " + widgets.Short(choice.Value)
-	case leads, choice.Free && slices.Index(choice.Options, choice.Value) != 0 && choice.Value != "":
+	case leads:
 		return widgets.Short(choice.Value)
 	}
 	return choice.Title

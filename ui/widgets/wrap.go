@@ -13,7 +13,8 @@ const (
 	maxLineBytes    = 400
 )
 
-// wrap breaks text into lines of at most a width: at spaces, or inside a word that is too long for a line.
+// wrap breaks text into lines of at most a width: at spaces, or inside a word that is too long for a line,
+// if possible between the parts of a qualified name.
 func wrap(c *paint.Canvas, text string, style paint.Style, width int) []*paint.Label {
 	var lines []*paint.Label
 	for len(text) > maxLineBytes || c.Shape(text, style).Width > width {
@@ -24,6 +25,8 @@ func wrap(c *paint.Canvas, text string, style paint.Style, width int) []*paint.L
 		indent := len(text) - len(strings.TrimLeft(text, " "))
 		if space := strings.LastIndexByte(text[:min(cut+1, len(text))], ' '); space > indent {
 			cut = space
+		} else if dot := strings.LastIndexAny(text[:cut], ".:/"); dot > indent {
+			cut = dot + 1
 		}
 		lines = append(lines, c.Shape(text[:cut], style))
 		text = strings.TrimLeft(text[cut:], " ")
