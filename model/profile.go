@@ -20,6 +20,8 @@ type Profile struct {
 	Samples *Lazy[*StackSamples]
 	// Totals, if set, sums the samples in r from an index, by StackID. The stacks are those of the trace's Threads.
 	Totals func(ctx context.Context, r Range) ([]SampleTotal, error)
+	// ThreadWeights, if set, sums them by thread in the same way.
+	ThreadWeights func(ctx context.Context, r Range) (map[ThreadID]int64, error)
 }
 
 // SampleTotal is the number of some samples, and their weight.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sort"
+	"sync"
 
 	"golang.org/x/exp/trace"
 
@@ -21,6 +22,8 @@ type spanLog struct {
 	// Starts and ends are each kept as they come, and an end has the number of its start.
 	starts, startKinds, starters model.Packed
 	ends, endedSpans, enders     model.Packed
+
+	whole func() []model.SpanTotal // in a snapshot, keeps the totals that each flame graph asks for
 }
 
 // start returns the number of the span.
@@ -41,7 +44,7 @@ func (l *spanLog) endedBefore(at model.Time) int {
 	return sort.Search(l.ends.Len(), func(i int) bool { return l.ends.At(i) >= int64(at) })
 }
 
-func (l *spanLog) Totals(ctx context.Context, r model.Range) (map[string]model.SpanTotal, error) {
+func (l *spanLog) byKind(r model.Range) []model.SpanTotal {
 	byKind := make([]model.SpanTotal, len(l.kinds))
 	for end := l.endedBefore(r.From); end < l.ends.Len(); end++ {
 		span := int(l.endedSpans.At(end))
@@ -50,8 +53,16 @@ func (l *spanLog) Totals(ctx context.Context, r model.Range) (map[string]model.S
 			byKind[l.startKinds.At(span)].Add(model.SpanTotal{Count: 1, Total: length, Max: length})
 		}
 	}
+	return byKind
+}
+
+func (l *spanLog) Totals(ctx context.Context, r model.Range) (map[string]model.SpanTotal, error) {
+	byKind := l.whole
+	if r != model.Everything() {
+		byKind = func() []model.SpanTotal { return l.byKind(r) }
+	}
 	totals := map[string]model.SpanTotal{}
-	for kind, total := range byKind {
+	for kind, total := range byKind() {
 		if total.Count > 0 {
 			totals[l.kinds[kind].Name] = total
 		}
@@ -123,6 +134,7 @@ func (s *snapshot) addSpans() {
 		return
 	}
 	thread := func(span model.Interval) model.ThreadID { return model.ThreadID(uint32(span.Ref)) }
+	s.spans.whole = sync.OnceValue(func() []model.SpanTotal { return s.spans.byKind(model.Everything()) })
 	s.Trace.SpanReader = &s.spans
 	s.Trace.Spans = model.NewLazy(func(ctx context.Context) (*model.Intervals, error) { return s.spans.Named(ctx, nil) })
 	s.Trace.DescribeSpan = func(_ context.Context, span model.Interval) ([]model.Section, error) {

@@ -142,13 +142,12 @@ func eachInSpans(ctx context.Context, trace *model.Trace, r model.Range, name st
 
 // Threads lists what Filter.Thread can be for the samples in r, the heaviest first. A family precedes its members.
 func Threads(ctx context.Context, trace *model.Trace, p model.Profile, r model.Range) ([]string, error) {
-	samples, err := p.Samples.Get(ctx)
-	if err != nil || trace.Threads == nil {
-		return nil, err
+	if trace.Threads == nil {
+		return nil, nil
 	}
-	byThread := map[model.ThreadID]int64{}
-	for sample := range samples.In(r) {
-		byThread[sample.Thread] += sample.Weight
+	byThread, err := weighThreads(ctx, p, r)
+	if err != nil {
+		return nil, err
 	}
 	delete(byThread, 0)
 	weights := map[string]int64{}
@@ -168,6 +167,21 @@ func Threads(ctx context.Context, trace *model.Trace, p model.Profile, r model.R
 		}
 	}
 	return HeaviestFirst(weights), nil
+}
+
+func weighThreads(ctx context.Context, p model.Profile, r model.Range) (map[model.ThreadID]int64, error) {
+	if p.ThreadWeights != nil {
+		return p.ThreadWeights(ctx, r)
+	}
+	samples, err := p.Samples.Get(ctx)
+	if err != nil {
+		return nil, err
+	}
+	weights := map[model.ThreadID]int64{}
+	for sample := range samples.In(r) {
+		weights[sample.Thread] += sample.Weight
+	}
+	return weights, nil
 }
 
 // HeaviestFirst sorts some names by their weights.
@@ -192,30 +206,57 @@ func (s *Sums) Culprit() (model.Frame, int64) {
 }
 
 // Callers weighs places in the program. The zero value is empty.
-type Callers struct{ weights map[model.Frame]int64 }
+type Callers struct {
+	lines map[model.Frame]model.SpanTotal
+}
+
+// Charge is what is put down to a method.
+type Charge struct {
+	model.Frame // at its heaviest line
+	model.SpanTotal
+}
 
 // Add charges a weight to a frame, unless that is unknown.
 func (c *Callers) Add(frame model.Frame, weight int64) {
-	if c.weights == nil {
-		c.weights = map[model.Frame]int64{}
-	}
 	if frame.Name != "" {
-		c.weights[frame] += weight
+		c.AddTimes(frame, model.SpanTotal{Total: model.Time(weight)})
 	}
 }
 
-// Heaviest returns the heaviest method at its heaviest line, with the weight of all its lines.
-func (c *Callers) Heaviest() (best model.Frame, weight int64) {
-	methods := map[string]int64{}
-	for frame, own := range c.weights {
-		methods[frame.FullName()] += own
+// AddTimes charges some times to a frame.
+func (c *Callers) AddTimes(frame model.Frame, times model.SpanTotal) {
+	if c.lines == nil {
+		c.lines = map[model.Frame]model.SpanTotal{}
 	}
-	for frame, own := range c.weights {
-		all := methods[frame.FullName()]
-		byWeight := cmp.Or(cmp.Compare(all, weight), cmp.Compare(own, c.weights[best]))
-		if cmp.Or(byWeight, cmp.Compare(best.Place(), frame.Place())) > 0 {
-			best, weight = frame, all
+	times.Add(c.lines[frame])
+	c.lines[frame] = times
+}
+
+// ByMethod adds up the lines of each method, and puts the heaviest first.
+func (c *Callers) ByMethod() (charges []Charge) {
+	heavierLine := func(a, b model.Frame) int {
+		if by := cmp.Compare(c.lines[b].Total, c.lines[a].Total); by != 0 {
+			return by
 		}
+		return cmp.Compare(a.Place(), b.Place())
 	}
-	return best, weight
+	places := map[string]int{}
+	for _, frame := range slices.SortedFunc(maps.Keys(c.lines), heavierLine) {
+		if _, seen := places[frame.FullName()]; !seen {
+			places[frame.FullName()] = len(charges)
+			charges = append(charges, Charge{Frame: frame})
+		}
+		charges[places[frame.FullName()]].Add(c.lines[frame])
+	}
+	slices.SortStableFunc(charges, func(a, b Charge) int { return cmp.Compare(b.Total, a.Total) })
+	return charges
+}
+
+// Heaviest returns the heaviest method at its heaviest line, with the weight of all its lines.
+func (c *Callers) Heaviest() (model.Frame, int64) {
+	if len(c.lines) == 0 {
+		return model.Frame{}, 0
+	}
+	first := c.ByMethod()[0]
+	return first.Frame, int64(first.Total)
 }

@@ -81,10 +81,16 @@ func (x *index) countTracks(ctx context.Context, query string) ([]model.Track, e
 		}
 	}
 	track := model.Track{ID: countsTrack, Title: model.Capitalised(x.Noun) + " counts", Note: alive.note()}
+	var ids []model.ThreadID
+	var err error
 	if query != "" {
 		track.ID, track.Title = countsTrack+":"+query, unquoted(query)
+		ids, err = x.labelled(ctx, track.Title)
 	}
-	if err := x.followLabelled(ctx, unquoted(query), count); err != nil {
+	if err == nil {
+		err = x.follow(ctx, ids, count)
+	}
+	if err != nil {
 		return nil, err
 	}
 	set := (*model.Series).Set
@@ -97,20 +103,6 @@ func (x *index) countTracks(ctx context.Context, query string) ([]model.Track, e
 	}
 	track.Shape = model.Chart{Unit: model.UnitCount, Layers: layers}
 	return []model.Track{track}, nil
-}
-
-// followLabelled visits the states of the threads of a label or family, or of all if the name is empty.
-func (x *index) followLabelled(ctx context.Context, name string, visit func(*thread, *Period, model.ReasonID)) error {
-	if name == "" {
-		k := newTracker(x.Threads, 0)
-		k.onLeave = visit
-		return k.replay(ctx, x.History, model.Everything())
-	}
-	ids, err := x.labelled(ctx, name)
-	if err != nil {
-		return err
-	}
-	return x.follow(ctx, ids, visit)
 }
 
 // familyTracks stacks the threads that are alive by family. The families that lived longest in all have a layer each.

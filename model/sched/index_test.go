@@ -278,3 +278,12 @@ func TestWaitsByStackEqualAPlainReplay(t *testing.T) {
 		}
 	}
 }
+
+func TestThreadsAreOfferedByHowLongTheyWaited(t *testing.T) {
+	trace := readToy(t, exactTrace)
+	got, err := profile.Threads(t.Context(), trace, trace.Profiles[0], model.Range{To: 30 * ms})
+	check(t, err)
+	if want := []string{"worker-N", "flusher", "worker-1", "worker-2"}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}

@@ -119,7 +119,7 @@ func tellApart(threads *model.Threads, names map[model.ThreadID]string) {
 	}
 }
 
-// follow replays the time in which some threads lived, and visits their states.
+// follow replays the time in which some threads lived, and visits their states. No IDs stand for all.
 func (x *index) follow(ctx context.Context, ids []model.ThreadID, visit func(*thread, *Period, model.ReasonID)) error {
 	wanted := map[model.ThreadID]bool{}
 	for _, id := range ids {
@@ -127,7 +127,7 @@ func (x *index) follow(ctx context.Context, ids []model.ThreadID, visit func(*th
 	}
 	lived := model.Range{From: model.Forever}
 	for number := range x.born {
-		if l := x.life(number); wanted[l.id] {
+		if l := x.life(number); ids == nil || wanted[l.id] {
 			lived = model.Range{From: min(lived.From, l.From), To: max(lived.To, l.To+1)}
 		}
 	}
@@ -135,7 +135,7 @@ func (x *index) follow(ctx context.Context, ids []model.ThreadID, visit func(*th
 		return nil
 	}
 	k := newTracker(x.Threads, lived.From)
-	k.admits = func(first *model.Transition) bool { return wanted[first.Thread] }
+	k.admits = func(first *model.Transition) bool { return ids == nil || wanted[first.Thread] }
 	k.onLeave = visit
 	return k.replay(ctx, x.History, lived)
 }

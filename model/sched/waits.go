@@ -215,17 +215,35 @@ func waitProfile(threads *model.Threads) model.Profile {
 		samples.Lasting = true
 		return samples, err
 	}
-	totals := func(x *index, ctx context.Context, r model.Range) ([]model.SampleTotal, error) {
-		byStack := make([]model.SampleTotal, x.Stacks.Len())
-		err := x.sumWaits(ctx, r, func(sum waitSum) {
-			byStack[sum.stack].Add(model.SampleTotal{Count: int64(sum.count), Weight: int64(sum.total)})
-		})
-		return byStack, err
-	}
 	return model.Profile{
-		ID: "waits", Measure: "time waited", Unit: model.UnitDuration,
-		Samples: model.NewLazy(build), Totals: ask(threads, totals),
+		ID: "waits", Measure: "time waited", Unit: model.UnitDuration, Samples: model.NewLazy(build),
+		Totals: ask(threads, (*index).waitsByStack), ThreadWeights: ask(threads, (*index).waitsByThread),
 	}
+}
+
+func (x *index) waitsByStack(ctx context.Context, r model.Range) ([]model.SampleTotal, error) {
+	totals := make([]model.SampleTotal, x.Stacks.Len())
+	err := x.sumWaits(ctx, r, func(sum waitSum) {
+		totals[sum.stack].Add(model.SampleTotal{Count: int64(sum.count), Weight: int64(sum.total)})
+	})
+	return totals, err
+}
+
+// waitsByThread also counts the waits that have no stack.
+func (x *index) waitsByThread(ctx context.Context, r model.Range) (map[model.ThreadID]int64, error) {
+	s, err := x.selection(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	weights := map[model.ThreadID]int64{}
+	for _, life := range s.alive {
+		for column, reason := range x.Reasons {
+			if time := s.total(life, column); time > 0 && reason.Waits() && !x.life(life).internal {
+				weights[x.life(life).id] += int64(time)
+			}
+		}
+	}
+	return weights, nil
 }
 
 // Samples makes a sample of each period, which weighs its length. It sorts the periods.

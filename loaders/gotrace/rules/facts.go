@@ -1,12 +1,11 @@
 package rules
 
 import (
-	"cmp"
 	"iter"
-	"slices"
 	"sort"
 
 	"fermata/model"
+	"fermata/model/profile"
 	"fermata/model/sched"
 )
 
@@ -93,35 +92,17 @@ func (p *Periods) Total(r model.Range) (total model.Time) {
 	return total
 }
 
-// Charge is the time that is put down to a function.
-type Charge struct {
-	model.Frame // at the line that took longest
-	model.SpanTotal
-}
-
 // ByCaller sums periods by the function that they were in, and puts the longest first.
-func (f *Facts) ByCaller(periods iter.Seq[sched.Period]) (charges []Charge) {
+func (f *Facts) ByCaller(periods iter.Seq[sched.Period]) []profile.Charge {
 	byStack := make([]model.SpanTotal, f.Trace.Threads.Stacks.Len())
 	for period := range periods {
 		byStack[period.Stack].Add(model.SpanTotal{Count: 1, Total: period.Length(), Max: period.Length()})
 	}
-	var stacks []Charge
+	var callers profile.Callers
 	for stack, total := range byStack {
 		if total.Count > 0 {
-			stacks = append(stacks, Charge{f.Caller(model.StackID(stack)), total})
+			callers.AddTimes(f.Caller(model.StackID(stack)), total)
 		}
 	}
-	longestFirst := func(a, b Charge) int { return cmp.Or(cmp.Compare(b.Total, a.Total), cmp.Compare(a.Place(), b.Place())) }
-	slices.SortFunc(stacks, longestFirst)
-	places := map[string]int{}
-	for _, one := range stacks {
-		if place, seen := places[one.FullName()]; seen {
-			charges[place].Add(one.SpanTotal)
-			continue
-		}
-		places[one.FullName()] = len(charges)
-		charges = append(charges, one)
-	}
-	slices.SortFunc(charges, longestFirst)
-	return charges
+	return callers.ByMethod()
 }

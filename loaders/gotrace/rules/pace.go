@@ -3,7 +3,6 @@ package rules
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 
 	"fermata/model"
@@ -27,8 +26,7 @@ func medianOf(cycles []Cycle, of func(Cycle) float64) float64 {
 	for i, c := range cycles {
 		values[i] = of(c)
 	}
-	slices.Sort(values)
-	return values[model.NearestRank(len(values), 500)]
+	return model.Median(values)
 }
 
 func paceOf(cycles []Cycle, cost gcCost) (p pace) {

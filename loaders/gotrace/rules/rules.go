@@ -8,6 +8,7 @@ import (
 
 	"fermata/model"
 	"fermata/model/analysis"
+	"fermata/model/profile"
 	"fermata/model/sched"
 )
 
@@ -114,7 +115,7 @@ func (f *Facts) findOverhead(r model.Range, percent float64) *model.Finding {
 
 // allocator names the function that makes the garbage. Assists are charged by the bytes allocated, and a cycle is
 // started by whoever allocates past its trigger, so both are fair samples.
-func (f *Facts) allocator(r model.Range, cycles []Cycle) (culprit Charge, evidence string) {
+func (f *Facts) allocator(r model.Range, cycles []Cycle) (culprit profile.Charge, evidence string) {
 	charges, what := f.ByCaller(f.Assists.In(r)), "the assists"
 	if len(charges) == 0 {
 		var triggers []sched.Period
