@@ -36,7 +36,9 @@ func (p *pass) paintControls(r *row) {
 	if p.pointed.Part == r.Part && p.pointed.ID == r.ID {
 		control = p.pointed.Control
 	}
-	p.HLine(p.Px(sideMargin), f.Axis.Left-p.Px(4), r.area.Max.Y+p.Px(1), p.Grid)
+	if r.area.Dy() >= p.Px(smallestName) {
+		p.HLine(p.Px(sideMargin), f.Axis.Left-p.Px(4), r.area.Max.Y+p.Px(1), p.Grid)
+	}
 	if control == ResizeTrack {
 		p.Rect(image.Rect(0, r.area.Max.Y, f.Axis.Right, r.area.Max.Y+p.Px(2)), p.Accent)
 	}

@@ -20,6 +20,7 @@ const (
 	rulerHeight    = 24
 	markerHeight   = 18
 	mostSpacing    = 6
+	smallestName   = 11 // the height of a name in the smallest type
 	labelledRow    = 13 // the least that holds a label
 	notedRow       = 30 // and a note under it
 )
@@ -211,7 +212,7 @@ func (f *Frame) placeRows(top int, room float64, squeeze bool) int {
 		shrink = f.squeeze(room)
 	}
 	share := f.share(f.rows, room)
-	y := 0.0
+	y, named := 0.0, math.Inf(-1)
 	pixel := func(y float64) int { return top + int(y*f.Scale) }
 	for i := range f.rows {
 		r := &f.rows[i]
@@ -227,6 +228,11 @@ func (f *Frame) placeRows(top int, room float64, squeeze bool) int {
 			y += f.above(r) * shrink
 		}
 		r.area = image.Rect(f.Axis.Left, pixel(y), f.Axis.Right, pixel(y+height*shrink))
+		middle := y + height*shrink/2
+		r.unnamed = middle-named < smallestName
+		if !r.unnamed {
+			named = middle
+		}
 		y += height * shrink
 		if r.height > 0 && !squeeze {
 			share = f.share(f.rows[i+1:], room-y)

@@ -56,15 +56,16 @@ func (s spread) logAxis() paint.Axis {
 
 // paintLogAxis draws a line at each power of ten, and labels as many as have room.
 func (p *pass) paintLogAxis(area image.Rectangle, axis paint.Axis) {
-	free := math.MinInt
-	for tick := math.Pow(10, math.Floor(math.Log10(axis.High)+1e-9)); tick >= axis.Low; tick /= 10 {
+	every := int(math.Ceil(math.Log10(axis.High/axis.Low) * float64(p.Px(18)) / float64(max(area.Dy(), 1))))
+	tick := math.Pow(10, math.Floor(math.Log10(axis.High)+1e-9))
+	for n := 0; tick >= axis.Low; n++ {
 		y := axis.Y(tick, area)
 		if !p.row.compact || tick == axis.Low {
 			p.HLine(area.Min.X, area.Max.X, y, p.Grid)
 		}
-		if min(y, area.Max.Y-p.Px(5)) >= free && tick < float64(model.Forever) {
-			p.paintAxisLabel(area, y, paint.ExactTime(model.Time(tick)))
-			free = max(y, area.Min.Y+p.Px(3)) + p.Px(13)
+		if n%every == 0 && tick < float64(model.Forever) {
+			p.paintAxisLabel(area, y, axis.Label(tick))
 		}
+		tick /= 10
 	}
 }

@@ -111,7 +111,8 @@ func (f *Frame) strips() (areas []image.Rectangle, rows [][]*row) {
 				continue
 			}
 			cut := r.top + f.px(2) // below the lines under the row above
-			if len(rows[last]) > 0 && cut < min(r.area.Min.Y, window.Max.Y) {
+			holdsName := r.header > 0 || r.area.Dy() >= f.px(smallestName)
+			if len(rows[last]) > 0 && holdsName && cut < min(r.area.Min.Y, window.Max.Y) {
 				areas[last].Max.Y = cut
 				areas = append(areas, image.Rect(0, cut, f.Size.X, window.Max.Y))
 				rows = append(rows, nil)
@@ -155,13 +156,10 @@ func (p *pass) paintName(row *row) {
 		x += p.Px(8)
 	}
 	if row.area.Dy() < p.Px(13) {
-		style = (paint.Style{Size: 10})
-		if row.area.Dy() < p.Px(7) {
-			return
-		}
+		style = paint.Style{Size: 10}
 	}
 	shown := row.area.Intersect(row.window)
-	if shown.Dy() < min(row.area.Dy(), p.Px(14)) {
+	if row.unnamed || shown.Dy() < min(row.area.Dy(), p.Px(14)) {
 		return
 	}
 	width, y := p.axis.Left-x-p.Px(8)-p.labelled, (shown.Min.Y+shown.Max.Y)/2

@@ -171,6 +171,20 @@ func TestLabelsNeverOverlap(t *testing.T) {
 	}
 }
 
+func TestSqueezedLanesAreNamedAsOftenAsThereIsRoom(t *testing.T) {
+	scene := sceneOf(t, busyTrace(64, 10, model.Millisecond))
+	for height := 450; height < 1100; height += 50 {
+		_, picture := draw(scene, scenes.Arrangement{}, View{Squeeze: true}, image.Pt(800, height))
+		if err := picture.CheckLabels(); err != nil {
+			t.Errorf("at a height of %d: %v", height, err)
+		}
+		names := slices.DeleteFunc(picture.Labels, func(l painttest.Label) bool { return !strings.HasPrefix(l.Text, "Capa") })
+		if len(names) < 12 {
+			t.Errorf("at a height of %d: got %d names, want 12 or more", height, len(names))
+		}
+	}
+}
+
 func TestAFrameOwesNothingToTheOneBefore(t *testing.T) {
 	random, scene, size := rand.New(rand.NewPCG(3, 3)), sceneOf(t, busyTrace(3, 5000, model.Millisecond)), image.Pt(640, 480)
 	var renderer Renderer

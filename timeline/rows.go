@@ -34,9 +34,10 @@ type row struct {
 	legend  legend
 	header  int // the pixels that its heading and legend take
 
-	top    int             // of its header
-	area   image.Rectangle // of its plot; it may lie outside window when scrolled
-	window image.Rectangle // the part of Frame.Plot in which it can show
+	unnamed bool            // it is so thin that its name would touch the one above
+	top     int             // of its header
+	area    image.Rectangle // of its plot; it may lie outside window when scrolled
+	window  image.Rectangle // the part of Frame.Plot in which it can show
 }
 
 func isLane(track scenes.Track) bool {
