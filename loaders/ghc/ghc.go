@@ -187,9 +187,7 @@ func (d *decoder) note(s *stream, t model.Time, id eventlog.ID, payload fields) 
 	case eventlog.UserMarker:
 		d.markerTimes.Add(t)
 	case eventlog.UserMsg, eventlog.UserBinaryMsg:
-		if !d.hasSpans {
-			_, d.hasSpans = spans.ParseEdge(id, payload)
-		}
+		d.hasSpans = d.hasSpans || new(spans.Edge).Parse(id, payload)
 	case eventlog.CapCreate:
 		if number := payload.u16(); number != eventlog.NoCap {
 			d.stream(number).created = t

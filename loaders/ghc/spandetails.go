@@ -2,6 +2,7 @@ package ghc
 
 import (
 	"context"
+	"slices"
 
 	"fermata/loaders/eventlog"
 	"fermata/loaders/eventlog/ordered"
@@ -30,12 +31,10 @@ func newUserSpans(log reader) *userSpans {
 func (u *userSpans) pair(ctx context.Context) (*model.Intervals, error) {
 	pairing := spans.NewPairing()
 	parse := func(batch *ordered.Batch, edges *[]spans.PlacedEdge) {
-		*edges = (*edges)[:0]
+		*edges = slices.Grow((*edges)[:0], batch.Len())
 		for i := range batch.Len() {
 			e := u.log.event(batch.At(i))
-			if edge, isSpan := spans.ParseEdge(e.ID, e.Payload); isSpan {
-				*edges = append(*edges, pairing.Place(edge, e.at, e.stream.index, e.stream.process.index))
-			}
+			*edges = pairing.Append(*edges, &e.Event, e.at, e.stream.index, e.stream.process.index)
 		}
 	}
 	err := walk(ctx, u.log, model.Everything(), messageTypes(), parse, func(_ *ordered.Batch, edges *[]spans.PlacedEdge) error {
@@ -98,7 +97,9 @@ func (u *userSpans) describe(ctx context.Context, span model.Interval) ([]model.
 func (u *userSpans) opening(ctx context.Context, span model.Interval) (opening spans.Edge, message string, err error) {
 	instant := model.Range{From: span.From, To: span.From + 1}
 	err = u.log.only(u.startStream(span)).replay(ctx, instant, messageTypes(), func(e event) error {
-		if edge, isSpan := spans.ParseEdge(e.ID, e.Payload); isSpan && edge.Starts {
+		var edge spans.Edge
+		isSpan := edge.Parse(e.ID, e.Payload)
+		if isSpan && edge.Starts {
 			opening, message = edge, string(e.Payload)
 		}
 		return nil

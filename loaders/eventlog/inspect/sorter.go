@@ -12,13 +12,17 @@ import (
 	"os"
 	"slices"
 
+	"github.com/klauspost/compress/s2"
+
 	"fermata/model"
 	"fermata/model/ordering"
 )
 
 const (
 	sorterMemory = 16 << 20
-	groupPrefix  = 16 // its number and the length of its text
+	// plainSpill is how much text the system's cache takes faster than it could be compressed. More would wait for the disk.
+	plainSpill  = 512 << 20
+	groupPrefix = 16 // its number and the length of its text
 )
 
 // sortedRun is text in rising order of groups, each after its prefix.
@@ -67,15 +71,22 @@ func (s *groupSorter) spill(ctx context.Context) (err error) {
 		}
 		_ = os.Remove(s.file.Name()) // so that a kill leaves nothing; Windows has to wait for close
 	}
-	if err := mergeRuns(ctx, s.file, s.held, appendPrefix); err != nil {
+	const blockSize = 64 << 10
+	options := []s2.WriterOption{s2.WriterBlockSize(blockSize)}
+	if s.fileSize < plainSpill {
+		options = append(options, s2.WriterUncompressed(), s2.WriterConcurrency(1))
+	}
+	compressed := s2.NewWriter(s.file, options...)
+	err = mergeRuns(ctx, compressed, s.held, appendPrefix)
+	if err := cmp.Or(err, compressed.Close()); err != nil {
 		return err
 	}
 	start := s.fileSize
-	s.fileSize = start + int64(s.size)
-	s.held = nil
-	s.size = 0
-	s.spilled = append(s.spilled, bufio.NewReaderSize(io.NewSectionReader(s.file, start, s.fileSize-start), 32<<10))
-	return nil
+	s.fileSize, err = s.file.Seek(0, io.SeekCurrent)
+	s.held, s.size = nil, 0
+	run := io.NewSectionReader(s.file, start, s.fileSize-start)
+	s.spilled = append(s.spilled, s2.NewReader(run, s2.ReaderMaxBlockSize(blockSize)))
+	return err
 }
 
 func (s *groupSorter) writeTo(ctx context.Context, w io.Writer, appendHeading func([]byte, group) []byte) error {

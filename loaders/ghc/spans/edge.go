@@ -16,8 +16,8 @@ type Edge struct {
 	IsSerial bool
 }
 
-// ParseEdge understands the conventions of ghc-events-analyze and of opentelemetry-haskell.
-func ParseEdge(id eventlog.ID, payload []byte) (edge Edge, isSpan bool) {
+// Parse fills an empty edge. It understands the conventions of ghc-events-analyze and of opentelemetry-haskell.
+func (edge *Edge) Parse(id eventlog.ID, payload []byte) (isSpan bool) {
 	opens := func(prefix string) (found bool) {
 		found = len(payload) >= len(prefix) && string(payload[:len(prefix)]) == prefix
 		if found {
@@ -28,7 +28,8 @@ func ParseEdge(id eventlog.ID, payload []byte) (edge Edge, isSpan bool) {
 	switch {
 	case id == eventlog.UserBinaryMsg:
 		kind, serial, name := splitTelemetry(payload)
-		return Edge{name, serial, kind == otBegin, true}, kind == otBegin || kind == otEnd
+		*edge = Edge{name, serial, kind == otBegin, true}
+		return kind == otBegin || kind == otEnd
 	case opens("START "):
 		edge.Starts = true
 	case opens("STOP "):
@@ -37,13 +38,13 @@ func ParseEdge(id eventlog.ID, payload []byte) (edge Edge, isSpan bool) {
 	case opens("ot2 end span "):
 		edge.IsSerial = true
 	default:
-		return edge, false
+		return false
 	}
 	number, name, numbered := leadingNumber(edge.name)
 	if numbered && (name != nil || edge.IsSerial) {
 		edge.name, edge.Number = bytes.TrimLeft(name, " "), number
 	}
-	return edge, numbered || !edge.IsSerial
+	return numbered || !edge.IsSerial
 }
 
 // leadingNumber reads a first word that is a whole number. The rest is nil if no space follows it.

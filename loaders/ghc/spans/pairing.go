@@ -4,6 +4,7 @@ import (
 	"hash/maphash"
 	"slices"
 
+	"fermata/loaders/eventlog"
 	"fermata/model"
 	"fermata/model/ordering"
 )
@@ -88,9 +89,16 @@ type PlacedEdge struct {
 	hash            uint64 // of its name
 }
 
-// Place does the part of taking an edge that can be done on any goroutine.
-func (p *Pairing) Place(edge Edge, at model.Time, stream int32, process int) PlacedEdge {
-	return PlacedEdge{edge, at, stream, int32(process), maphash.Bytes(p.names.seed, edge.name)}
+// Append adds a message to some edges if it is one. Unlike Take, it can be called on any goroutine.
+func (p *Pairing) Append(edges []PlacedEdge, message *eventlog.Event, at model.Time, stream int32, process int) []PlacedEdge {
+	edges = append(edges, PlacedEdge{})
+	edge := &edges[len(edges)-1] // filled in place, which is much faster than copying one in
+	if !edge.Parse(message.ID, message.Payload) {
+		return edges[:len(edges)-1]
+	}
+	edge.at, edge.stream, edge.process = at, stream, int32(process)
+	edge.hash = maphash.Bytes(p.names.seed, edge.name)
+	return edges
 }
 
 // Take is given the edges in order of time.
