@@ -50,6 +50,7 @@ input, tcp://HOST:PORT, unix:PATH or gcspy://HOST:PORT. Its format is told by it
 			request.Sources = sources
 			request.Stdin = a.Stdin
 			request.Settings = a.settings
+			tuneCollector()
 			return a.OpenWindow(cmd.Context(), request)
 		},
 	}

@@ -17,11 +17,12 @@ import (
 type codec struct {
 	program *program
 	labels  func() threadlog.Labels
+	events  *model.Events
 	ids     []eventlog.ID // by type
 	types   []int32       // by ID
 }
 
-func newCodec(g *program, labels func() threadlog.Labels) *codec {
+func newCodec(g *program, threads *model.Threads, labels func() threadlog.Labels) *codec {
 	c := &codec{program: g, labels: labels}
 	occurring := map[eventlog.ID]bool{}
 	for i, segment := range g.segments {
@@ -34,24 +35,18 @@ func newCodec(g *program, labels func() threadlog.Labels) *codec {
 			}
 		}
 	}
+	c.events = &model.Events{Title: "Events", StreamNoun: "Capability", Pages: g.pages, Input: g.input, Codec: c}
+	c.events.ThreadName = func(thread int64) string { return threads.Label(model.ThreadID(thread), model.Forever) }
 	c.ids = slices.Sorted(maps.Keys(occurring))
 	for i, id := range c.ids {
 		c.types = append(c.types, make([]int32, int(id)+1-len(c.types))...)
 		c.types[id] = int32(i)
+		c.events.Types = append(c.events.Types, id.Name())
+	}
+	for _, s := range g.streams {
+		c.events.Streams = append(c.events.Streams, s.title())
 	}
 	return c
-}
-
-func (c *codec) events(threads *model.Threads) *model.Events {
-	events := &model.Events{Title: "Events", StreamNoun: "Capability", Pages: c.program.pages, Input: c.program.input, Codec: c}
-	for _, id := range c.ids {
-		events.Types = append(events.Types, id.Name())
-	}
-	for _, s := range c.program.streams {
-		events.Streams = append(events.Streams, s.title())
-	}
-	events.ThreadName = func(thread int64) string { return threads.Label(model.ThreadID(thread), model.Forever) }
-	return events
 }
 
 // Decode implements model.EventCodec.

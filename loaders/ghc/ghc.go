@@ -46,7 +46,7 @@ type contents struct {
 	input     io.ReaderAt
 	size      int64 // of the input so far
 	secrets   secret.Policy
-	pages     model.Column[model.Page] // each with its position in its stream for a Context
+	pages     model.Column[model.Page] // of all the streams
 	segments  []*ordered.Block         // the first after each header
 	types     ordered.Types
 	total     int64 // events
@@ -69,6 +69,7 @@ func (c *contents) recordsCollections() bool {
 type decoder struct {
 	contents
 	scanner     *ordered.Scanner
+	packFrom    int64
 	notices     model.Notices
 	streams     []*stream
 	runs        []*run
@@ -99,6 +100,7 @@ func newDecoder(input io.ReaderAt) *decoder {
 	return &decoder{
 		contents: contents{input: input},
 		scanner:  ordered.NewScanner(input, loaded.Union(texts), texts),
+		packFrom: packedFrom,
 		managers: map[model.ThreadID]model.ReasonID{},
 	}
 }
@@ -146,7 +148,7 @@ func (d *decoder) addBlock(block *ordered.Scanned) error {
 	block.Stream = s.index
 	d.written[s] = true
 	s.openBlock(block.Block, pages)
-	if d.size > packedFrom {
+	if d.size > d.packFrom {
 		s.lane.Pack()
 	}
 	for i := range pages {
@@ -167,14 +169,10 @@ func (d *decoder) addBlock(block *ordered.Scanned) error {
 }
 
 func (d *decoder) addPage(s *stream, page *ordered.Page) {
-	latest := s.zero + model.Time(page.Latest)
-	d.pages.Append(model.Page{
-		Offset: page.Offset, Size: page.Size, Count: page.Events, Checksum: page.Checksum,
-		Earliest: s.zero + model.Time(page.Earliest), Last: latest, Stream: s.index, Context: int64(s.pages.Len()),
-	})
 	s.pages.Append(*page)
-	s.reach = max(s.reach, latest)
-	d.end = max(d.end, latest)
+	d.pages.Append(s.page(s.pages.Len() - 1))
+	s.reach = max(s.reach, d.pages.Last().Last)
+	d.end = max(d.end, s.reach)
 	d.total += int64(page.Events)
 	d.types = d.types.Union(*page.Types)
 }

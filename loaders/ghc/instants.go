@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"fermata/loaders/eventlog"
-	"fermata/loaders/eventlog/ordered"
 	"fermata/model"
 )
 
@@ -56,8 +55,8 @@ type instants struct {
 }
 
 type keptPage struct {
-	page *ordered.Page
-	data []byte
+	offset int64
+	data   []byte
 }
 
 func (in *instants) fetch(r model.Range) (marks []model.Mark, closeEnough bool) {
@@ -91,18 +90,15 @@ func (in *instants) fetch(r model.Range) (marks []model.Mark, closeEnough bool) 
 func (in *instants) within(i, j int, r model.Range) iter.Seq[model.Event] {
 	return func(yield func(model.Event) bool) {
 		for at := i; at < j; at++ {
-			page, kept := in.stream.pages.At(at), &in.kept[at%instantPages]
-			if kept.page != page {
-				data, err := ordered.Read(kept.data[:0], []*ordered.Page{page}, func(*ordered.Page, eventlog.Cursor) error { return nil })
-				if err != nil {
-					data = nil
-				}
-				*kept = keptPage{page, data}
+			page, kept := in.stream.page(at), &in.kept[at%instantPages]
+			if kept.offset != page.Offset {
+				kept.offset = page.Offset
+				kept.data, _ = in.codec.events.Read(page, kept.data)
 			}
-			c := page.Block.Header.Cursor(kept.data)
+			c := in.stream.pages.At(at).Block.Header.Cursor(kept.data)
 			for c.Next() {
-				t := in.stream.zero + model.Time(c.Time)
-				if r.Contains(t) && !yield(model.Event{Time: t, Offset: page.Offset, Type: in.codec.types[c.ID], Data: c.Payload()}) {
+				t, kind := in.stream.zero+model.Time(c.Time), in.codec.types[c.ID]
+				if r.Contains(t) && !yield(model.Event{Time: t, Offset: page.Offset, Type: kind, Data: c.Payload()}) {
 					return
 				}
 			}

@@ -114,6 +114,20 @@ func busyLog(seed uint64, caps, rounds int) []byte {
 	return b.bytes()
 }
 
+func TestPackedLanesGiveTheSameTrace(t *testing.T) {
+	for _, name := range []string{"lock", "parallel"} {
+		data := recording(t, name)
+		d := newDecoder(bytes.NewReader(data))
+		d.packFrom = int64(len(data) / 2)
+		check(t, d.Advance(t.Context(), d.packFrom, false))
+		check(t, d.Advance(t.Context(), int64(len(data)), true))
+		packed, plain := d.Snapshot(), load(t, data)
+		lane := func(trace *model.Trace) string { return laneText(track(t, trace, "cap0").Shape.(model.Band)) }
+		equal(t, "lane", lane(packed), lane(plain))
+		equal(t, "trace", dump(t, packed), dump(t, plain))
+	}
+}
+
 func TestSnapshotsStayAsTheyAreWhileLoadingGoesOn(t *testing.T) {
 	data := busyLog(1, 3, 1500)
 	d := newDecoder(bytes.NewReader(data))

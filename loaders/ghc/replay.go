@@ -70,6 +70,15 @@ func pagesIn(streams []*stream, r model.Range) iter.Seq[*ordered.Page] {
 	}
 }
 
+// page returns one of the stream's pages as the model knows it, with its position for a Context.
+func (s *stream) page(at int) model.Page {
+	page := s.pages.At(at)
+	return model.Page{
+		Offset: page.Offset, Size: page.Size, Count: page.Events, Checksum: page.Checksum, Context: int64(at),
+		Earliest: s.zero + model.Time(page.Earliest), Last: s.zero + model.Time(page.Latest), Stream: s.index,
+	}
+}
+
 // pagesIn returns the positions, from i up to j, of the stream's pages that touch r.
 func (s *stream) pagesIn(r model.Range) (i, j int) {
 	return s.pages.Search(uint64(max(r.From-s.zero, 0)), uint64(max(r.To-s.zero-1, 0)))

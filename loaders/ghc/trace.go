@@ -31,13 +31,13 @@ func (d *decoder) Snapshot() *model.Trace {
 	spans := newUserSpans(g.log)
 	threads := describeThreads(g, labels, spans)
 	spans.threads = threads
-	codec := newCodec(g, labels)
+	codec := newCodec(g, threads, labels)
 	caps := newCapabilities(g, threads, codec)
 	profiled := newProfiled(g)
 	sparks := describeSparks(g, spans.all, markers)
 
 	t := outline(g)
-	t.Threads, t.Events = threads, codec.events(threads)
+	t.Threads, t.Events = threads, codec.events
 	t.Notices = d.notices.List()
 	t.HeapMap = d.heapMap.CatchUp(profiled.nonmoving, d.finished)
 	t.HeapProfile, t.Profiles = profiled.heap, profiled.timeProfiles()

@@ -9,7 +9,7 @@ import (
 	"io"
 	"iter"
 	"sort"
-	"sync"
+	"weak"
 
 	"fermata/loaders/eventlog"
 	"fermata/model"
@@ -22,7 +22,29 @@ const pageEvents, pageSize = 1024, 64 << 10
 type source struct {
 	input     io.ReaderAt
 	excerpted Types
-	batches   sync.Pool // of *Batch: fresh buffers would take most of the time of a short walk
+	// Fresh buffers would take most of the time of a short walk. A sync.Pool would hold them through a collection, which
+	// for fifty open logs is more memory than their traces take.
+	spare chan weak.Pointer[Batch]
+}
+
+func (s *source) borrow() *Batch {
+	for {
+		select {
+		case spare := <-s.spare:
+			if batch := spare.Value(); batch != nil {
+				return batch
+			}
+		default:
+			return new(Batch)
+		}
+	}
+}
+
+func (s *source) giveBack(batch *Batch) {
+	select {
+	case s.spare <- weak.Make(batch):
+	default:
+	}
 }
 
 // Block is what the pages of one block share.

@@ -41,7 +41,7 @@ func (job *scanJob) scan(s *Scanner) (err error) {
 	const runtimeBlock, usualStep = 2 << 20, 14 // bytes of the log
 	room := int(job.size)
 	if room >= jobSize {
-		room = max(room, jobSize+runtimeBlock)
+		room = max(room, runtimeBlock)
 	}
 	job.steps = withRoom(job.steps, room/usualStep)
 	job.scanned, job.pages = job.scanned[:0], job.pages[:0]

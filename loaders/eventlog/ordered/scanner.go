@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"weak"
 
 	"fermata/loaders/decode"
 	"fermata/loaders/eventlog"
@@ -47,8 +48,7 @@ const (
 // A page that has few events of the excerpted types keeps those in memory: a label on every page would otherwise cost a
 // second reading of the whole file. A walk that selects only such types does not know which thread is running.
 func NewScanner(input io.ReaderAt, stepped, excerpted Types) *Scanner {
-	shared := &source{input: input, excerpted: excerpted}
-	shared.batches.New = func() any { return new(Batch) }
+	shared := &source{input: input, excerpted: excerpted, spare: make(chan weak.Pointer[Batch], 2*Cores)}
 	s := &Scanner{
 		source: shared, splitter: eventlog.NewSplitter(input, 0),
 		running: map[uint16]uint32{}, typeSets: map[Types]*Types{},

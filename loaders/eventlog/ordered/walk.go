@@ -90,7 +90,7 @@ func Walk[Result any](ctx context.Context, pages iter.Seq[*Page], selection Sele
 	if len(slicer.waiting) == 0 {
 		return nil
 	}
-	pool := &slicer.waiting[0].Block.source.batches
+	source := slicer.waiting[0].Block.source
 	var borrowed []*Batch
 	err := (&decode.Pipeline[job]{Cores: Cores}).Run(ctx, decode.Stages[job]{
 		Next: func(j *job) (bool, error) {
@@ -98,7 +98,7 @@ func Walk[Result any](ctx context.Context, pages iter.Seq[*Page], selection Sele
 				return false, nil
 			}
 			if j.Batch == nil {
-				j.Batch = pool.Get().(*Batch)
+				j.Batch = source.borrow()
 				borrowed = append(borrowed, j.Batch)
 			}
 			return true, slicer.next(j.Batch)
@@ -113,7 +113,7 @@ func Walk[Result any](ctx context.Context, pages iter.Seq[*Page], selection Sele
 		Apply: func(j *job) error { return apply(j.Batch, &j.result) },
 	})
 	for _, batch := range borrowed {
-		pool.Put(batch)
+		source.giveBack(batch)
 	}
 	return err
 }
