@@ -73,8 +73,8 @@ func (l *Lane) Extent() Range { return l.extent }
 // Len returns the number of segments.
 func (l *Lane) Len() int { return l.length }
 
-// Pack has the lane keep its further segments in under a third of the room. They take several times as long to read, so it
-// is for traces that would not fit in memory otherwise.
+// Pack has the lane keep its further segments in under a third of the room. They take several times as long to read,
+// so it is for traces that would not fit in memory otherwise.
 func (l *Lane) Pack() {
 	if !l.isPacked {
 		l.isPacked, l.plain, l.room = true, l.starts.length, 0

@@ -1,6 +1,6 @@
 // Package ghc turns GHC eventlogs into the model.
 //
-// Loading is one pass. A scanner cuts blocks into pages and picks out the events that matter; one state machine for each
+// Loading is one pass. A scanner cuts blocks into pages and picks out the events that matter; a state machine for each
 // capability then builds its lane and pairs its collections, in the order of the file. Nothing in that pass depends on
 // another capability or on the global block, which usually comes last. A snapshot joins the capabilities into
 // processes. All that needs events in order of time (threads, spans, profiles) is replayed from the pages on first use.
@@ -93,10 +93,10 @@ func newDecoder(input io.ReaderAt) *decoder {
 		eventlog.BlocksSize, eventlog.MemReturn, eventlog.Startup, eventlog.CapCreate, eventlog.CapDelete,
 		eventlog.CapDisable, eventlog.CapEnable, eventlog.CapsetCreate, eventlog.CapsetAssignCap, eventlog.RTSIdentifier,
 		eventlog.ProgramArgs, eventlog.ProgramEnv, eventlog.OSProcessPID, eventlog.OSProcessPPID, eventlog.WallClockTime,
-		eventlog.HeapInfoGHC, eventlog.TaskCreate, eventlog.Version, eventlog.ProgramInvocation, eventlog.EdenStartReceive,
-		eventlog.EdenEndReceive, eventlog.ConcMarkBegin, eventlog.ConcMarkEnd, eventlog.ConcSyncBegin, eventlog.ConcSyncEnd,
-		eventlog.ConcSweepBegin, eventlog.ConcSweepEnd, eventlog.NonmovingHeapCensus, eventlog.LogMsg,
-		eventlog.HeapProfSampleBegin)
+		eventlog.HeapInfoGHC, eventlog.TaskCreate, eventlog.Version, eventlog.ProgramInvocation, eventlog.LogMsg,
+		eventlog.EdenStartReceive, eventlog.EdenEndReceive, eventlog.HeapProfSampleBegin, eventlog.NonmovingHeapCensus,
+		eventlog.ConcMarkBegin, eventlog.ConcMarkEnd, eventlog.ConcSyncBegin, eventlog.ConcSyncEnd,
+		eventlog.ConcSweepBegin, eventlog.ConcSweepEnd)
 	return &decoder{
 		contents: contents{input: input},
 		scanner:  ordered.NewScanner(input, loaded.Union(texts), texts),

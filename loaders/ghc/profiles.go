@@ -34,7 +34,8 @@ func (p profiled) timeProfiles() []model.Profile {
 	if !p.program.has(eventlog.ProfSampleCostCentre) {
 		return nil
 	}
-	samples := model.NewLazy(p.log(eventlog.HeapProfCostCentre, eventlog.ProfBegin, eventlog.ProfSampleCostCentre).TimeProfile)
+	log := p.log(eventlog.HeapProfCostCentre, eventlog.ProfBegin, eventlog.ProfSampleCostCentre)
+	samples := model.NewLazy(log.TimeProfile)
 	return []model.Profile{{ID: model.CPUProfile, Measure: "time", Unit: model.UnitDuration, Samples: samples}}
 }
 

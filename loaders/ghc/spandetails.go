@@ -37,10 +37,11 @@ func (u *userSpans) pair(ctx context.Context) (*model.Intervals, error) {
 			*edges = pairing.Append(*edges, &e.Event, e.at, e.stream.index, e.stream.process.index)
 		}
 	}
-	err := walk(ctx, u.log, model.Everything(), messageTypes(), parse, func(_ *ordered.Batch, edges *[]spans.PlacedEdge) error {
+	take := func(_ *ordered.Batch, edges *[]spans.PlacedEdge) error {
 		pairing.Take(*edges)
 		return nil
-	})
+	}
+	err := walk(ctx, u.log, model.Everything(), messageTypes(), parse, take)
 	return pairing.Finish(), err
 }
 

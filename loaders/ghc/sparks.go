@@ -27,7 +27,9 @@ func takenSparkTypes() ordered.Types {
 func describeSparks(g *program, userSpans *model.Lazy[*model.Intervals], markers *model.Markers) *sparks.Sparks {
 	all := &sparks.Sparks{}
 	if g.types.Meets(takenSparkTypes()) {
-		all.Runs = model.NewLazy(func(ctx context.Context) (*model.Intervals, error) { return measureSparks(ctx, g.log) })
+		all.Runs = model.NewLazy(func(ctx context.Context) (*model.Intervals, error) {
+			return measureSparks(ctx, g.log)
+		})
 	}
 	for _, p := range g.processes {
 		owns := func(span model.Interval) bool { return g.streams[spans.StartStream(span)].process == p }

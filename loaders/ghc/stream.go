@@ -70,7 +70,8 @@ func (s *stream) openBlock(block *ordered.Block, pages []ordered.ScannedPage) {
 	s.statsDeclared = block.Header.Declares(eventlog.GCStatsGHC)
 	changes := ordered.TypesOf(eventlog.RunThread, eventlog.StopThread, eventlog.RequestSeqGC, eventlog.RequestParGC,
 		eventlog.GCStart, eventlog.EdenStartReceive)
-	if !s.started && slices.ContainsFunc(pages, func(page ordered.ScannedPage) bool { return page.Types.Meets(changes) }) {
+	hasChanges := func(page ordered.ScannedPage) bool { return page.Types.Meets(changes) }
+	if !s.started && slices.ContainsFunc(pages, hasChanges) {
 		s.lane, s.started = model.NewLane(s.zero+model.Time(min(block.Opened, pages[0].Earliest))), true
 	}
 }

@@ -69,7 +69,9 @@ func (d *decoder) Snapshot() *model.Trace {
 // outline starts a trace with what ran, and when.
 func outline(g *program) *model.Trace {
 	t := &model.Trace{Format: "ghc-eventlog", Duration: g.end, EventCount: g.total, Cut: edit.Cutter(g.input, g.size)}
-	t.RuntimeStats = func(_ context.Context, r model.Range) (model.RuntimeStats, error) { return runtimeStats(g, r), nil }
+	t.RuntimeStats = func(_ context.Context, r model.Range) (model.RuntimeStats, error) {
+		return runtimeStats(g, r), nil
+	}
 	for i, p := range g.processes {
 		if i == 0 || p.recorded.From < t.Start {
 			t.Start = p.recorded.From

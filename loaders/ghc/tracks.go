@@ -48,8 +48,8 @@ func tracks(g *program, caps *capabilities) (tracks []model.Track) {
 	}
 	var pauses []model.Track
 	if g.pauses.Len() > 0 {
-		describe := leaders(g.streams).describePause
-		pauses = []model.Track{{ID: "pauses", Title: "GC pauses", Shape: model.Pauses{Intervals: g.pauses}, Inspect: describe}}
+		pauses = []model.Track{{ID: "pauses", Title: "GC pauses", Shape: model.Pauses{Intervals: g.pauses},
+			Inspect: leaders(g.streams).describePause}}
 	}
 	several := len(g.processes) > 1
 	if several {

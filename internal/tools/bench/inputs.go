@@ -79,6 +79,7 @@ func (b *bench) inputs() (all []input) {
 		name: "threads.eventlog", size: large, about: "Eventlog, a million labelled threads", also: "report",
 		record: b.haskell("Crowds", "threads 1000000 +RTS -N2"),
 	})
+	extra("Eventlog, a million span names", "names.eventlog", b.haskell("Crowds", "names 1000000 +RTS -N2"))
 	logs("Unified", "unified", "JAVA_HOME", unified, "0.5", "60")
 	extra("Unified, at trace level", "trace-level.log", b.churn("JAVA_HOME", trace, "3"))
 	extra("Unified, in Docker's JSON", "wrapped.log", b.derive("unified.log", asDockerJSON))

@@ -63,7 +63,8 @@ func (m *merger) copyPages(job *copyJob, next *member) (err error) {
 		if page.Block != original {
 			original, converter.from = page.Block, page.Block.Header
 			capability := uint16(renumber(eventlog.RoleCap, uint64(original.Cap)))
-			job.blocks = append(job.blocks, eventlog.Block{Offset: int64(len(job.events)), Cap: capability, Opened: math.MaxUint64})
+			copied := eventlog.Block{Offset: int64(len(job.events)), Cap: capability, Opened: math.MaxUint64}
+			job.blocks = append(job.blocks, copied)
 		}
 		for cursor.Next() {
 			event.ID = cursor.ID

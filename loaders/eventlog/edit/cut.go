@@ -149,7 +149,8 @@ func (c *cutter) lane(capability uint16) *lane {
 // needs reports whether a page holds events of the range, or the start or the rest of a group that may.
 func (c *cutter) needs(page *ordered.Page) bool {
 	return page.Latest >= c.span.From && page.Earliest <= c.span.Through || c.lane(page.Block.Cap).grouped ||
-		page.Earliest <= c.span.Through && page.Types.Meets(groupOpeners) || page.Types.Has(eventlog.HeapBioProfSampleBegin)
+		page.Earliest <= c.span.Through && page.Types.Meets(groupOpeners) ||
+		page.Types.Has(eventlog.HeapBioProfSampleBegin)
 }
 
 var (

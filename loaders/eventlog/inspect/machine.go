@@ -44,7 +44,8 @@ type observer struct {
 
 func newObserver(ctx context.Context, segment *ordered.Segment) (*observer, error) {
 	o := &observer{}
-	return o, ordered.Each(ctx, segment.Pages(), ordered.Select(ordered.TypesOf(eventlog.RTSIdentifier)), func(item *ordered.Item) {
+	runtimes := ordered.Select(ordered.TypesOf(eventlog.RTSIdentifier))
+	return o, ordered.Each(ctx, segment.Pages(), runtimes, func(item *ordered.Item) {
 		name := item.Text("name")
 		o.finishesTwice = o.finishesTwice || strings.Contains(name, " rts_") && !strings.Contains(name, "_thr")
 	})

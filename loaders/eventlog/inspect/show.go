@@ -32,7 +32,8 @@ func ShowCaps(ctx context.Context, w io.Writer, log *ordered.Log, l *Listing) er
 			}
 		}
 		for _, g := range slices.Sorted(maps.Keys(groups)) {
-			if err := l.print(ctx, &headed{w, l.appendHeading(nil, g)}, slices.Values(groups[g]), selection, "  "); err != nil {
+			out := &headed{w, l.appendHeading(nil, g)}
+			if err := l.print(ctx, out, slices.Values(groups[g]), selection, "  "); err != nil {
 				return err
 			}
 		}

@@ -20,7 +20,8 @@ import (
 
 const (
 	sorterMemory = 16 << 20
-	// plainSpill is how much text the system's cache takes faster than it could be compressed. More would wait for the disk.
+	// plainSpill is how much text goes to the file uncompressed. The system's cache takes that at once; more would
+	// wait for the disk.
 	plainSpill  = 512 << 20
 	groupPrefix = 16 // its number and the length of its text
 )

@@ -1,4 +1,4 @@
-// Package ordered reads an eventlog in the order of time, on several cores and in memory that does not grow with the log.
+// Package ordered reads an eventlog in the order of time, on several cores and without holding its events.
 //
 // No window over the stream can sort a log: a quiet capability's only block comes last and spans the whole run. So a
 // [Scanner] first divides the file into pages and notes the times and types that each holds. [Walk] then cuts time into

@@ -71,7 +71,8 @@ func withRoom[T any](buffer []T, n int) []T {
 
 // divide adds a block with its pages, and returns any rest of it that cannot be read.
 func (job *scanJob) divide(s *Scanner, block eventlog.Block) (rest eventlog.Block, damaged bool) {
-	b := Scanned{Block: &Block{Block: block, source: s.source}, data: job.data[block.Offset-job.blocks[0].Offset:][:block.Size]}
+	b := Scanned{Block: &Block{Block: block, source: s.source}}
+	b.data = job.data[block.Offset-job.blocks[0].Offset:][:block.Size]
 	b.limit = min(block.Deadline(), LatestTime)
 	first := len(job.pages)
 	job.excerpts = job.excerpts[:0]
@@ -133,8 +134,9 @@ func (job *scanJob) addPage(s *Scanner, b *Scanned, c *eventlog.Cursor) (more bo
 		page := b.page(start, end)
 		page.Earliest, page.Latest, page.Events = earliest, latest, int32(count)
 		page.excerptStart, page.excerptEnd = int32(excerptStart), int32(len(job.excerpts))
-		own := steps[len(job.steps):]
-		job.pages = append(job.pages, ScannedPage{Page: page, Steps: own, occurring: typesIn(&seen), lastSwitch: lastSwitch})
+		job.pages = append(job.pages, ScannedPage{
+			Page: page, Steps: steps[len(job.steps):], occurring: typesIn(&seen), lastSwitch: lastSwitch,
+		})
 	}
 	job.steps = steps
 	if stray {

@@ -90,10 +90,10 @@ type PlacedEdge struct {
 }
 
 // Append adds a message to some edges if it is one. Unlike Take, it can be called on any goroutine.
-func (p *Pairing) Append(edges []PlacedEdge, message *eventlog.Event, at model.Time, stream int32, process int) []PlacedEdge {
+func (p *Pairing) Append(edges []PlacedEdge, e *eventlog.Event, at model.Time, stream int32, process int) []PlacedEdge {
 	edges = append(edges, PlacedEdge{})
 	edge := &edges[len(edges)-1] // filled in place, which is much faster than copying one in
-	if !edge.Parse(message.ID, message.Payload) {
+	if !edge.Parse(e.ID, e.Payload) {
 		return edges[:len(edges)-1]
 	}
 	edge.at, edge.stream, edge.process = at, stream, int32(process)
