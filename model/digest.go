@@ -74,16 +74,24 @@ func (d *digested) searchGroup(from int, t Time) int {
 }
 
 func (d *digested) between(i, j int) (e Extremes[float64]) {
-	scan := func(i, j int) {
-		for ; i < j; i++ {
-			e.Add(d.Value(i))
-		}
+	up, down := (i+digestGroup-1)/digestGroup, j/digestGroup
+	if up > down {
+		d.widen(&e, i, j)
+		return e
 	}
-	if up, down := (i+digestGroup-1)/digestGroup, j/digestGroup; up < down {
-		e = d.extremes.Extremes(2*up, 2*down)
-		scan(i, up*digestGroup)
-		i = down * digestGroup
-	}
-	scan(i, j)
+	e = d.extremes.Extremes(2*up, 2*down)
+	d.widen(&e, i, up*digestGroup)
+	d.widen(&e, down*digestGroup, j)
 	return e
+}
+
+// widen adds some samples of one group to e, unless e already holds the whole group's extremes.
+func (d *digested) widen(e *Extremes[float64], i, j int) {
+	least := 2 * (i / digestGroup)
+	if e.Known && least < d.extremes.Len() && d.extremes.At(least) >= e.Min && d.extremes.At(least+1) <= e.Max {
+		return
+	}
+	for ; i < j; i++ {
+		e.Add(d.Value(i))
+	}
 }

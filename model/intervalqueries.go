@@ -131,21 +131,40 @@ func (s *Intervals) open(before int, t Time, yield func(int) bool) {
 // Columns fills longest[c] with the index of the longest member that touches the time from edges[c] to edges[c+1],
 // or -1. Members are found by their starts, so even one of no length is never missed.
 func (s *Intervals) Columns(edges []Time, longest []int) {
-	first := s.NextStart(0, edges[0])
-	s.NextStarts(edges[1:], longest)
-	for c, next := range longest {
-		// A later member that is at least as long as the first open one is open too, so the rest need no visit.
-		from := first
-		s.open(first, edges[c], func(i int) bool {
-			from = i
-			return false
-		})
-		first = next
-		if edges[c+1] == edges[c] {
-			next = s.NextStart(first, edges[c]+1)
+	group := Search(&s.firsts, edges[0])
+	SearchEach(&s.firsts, edges[1:], longest)
+	passed := 0 // members that start before the column
+	for c, nextGroup := range longest {
+		index, known := s.longestBySummaries(group, nextGroup)
+		if !known {
+			first := s.NextStart(max(passed, (group-1)*intervalGroup), edges[c])
+			passed = s.NextStart(first, edges[c+1])
+			index = s.longestTouching(edges[c], first, s.NextStart(passed, edges[c]+1))
 		}
-		longest[c] = s.Longest(from, next)
+		longest[c], group = index, nextGroup
 	}
+}
+
+// longestBySummaries answers for a wide column, in which the groups from i up to j start, if it need not unpack any.
+// That is so when a group that lies wholly inside has a member as long as any in the two that cross its edges.
+func (s *Intervals) longestBySummaries(i, j int) (index int, known bool) {
+	if i+1 >= j || s.overlaps {
+		return -1, false
+	}
+	index, length := s.longestOf(s.greatest.Greatest(i, j-1))
+	_, left := s.longestOf(max(i-1, 0))
+	_, right := s.longestOf(j - 1)
+	return index, length >= max(left, right)
+}
+
+// longestTouching adds the members that are open at an edge to those from first up to next, which start after it.
+func (s *Intervals) longestTouching(edge Time, first, next int) int {
+	// A later member that is at least as long as the first open one is open too, so the rest need no visit.
+	s.open(first, edge, func(i int) bool {
+		first = i
+		return false
+	})
+	return s.Longest(first, next)
 }
 
 // Covered returns how much of r lies inside at least one member.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"iter"
 	"slices"
+	"sync"
 )
 
 // Kind is what a set of intervals have in common.
@@ -44,7 +45,7 @@ type Intervals struct {
 	longestAt Column[uint8] // the place in the group of the first member that has it
 	ends      Pyramid[Time] // the latest end in each complete group
 	last      groupSummary
-	sorted    Column[*sortedChunk]
+	memo      *sync.Map
 
 	failed   Column[Time] // starts of the members with a Failure
 	total    Time
@@ -129,10 +130,14 @@ func (s *Intervals) closeGroup() {
 	s.greatest.Append(s.last.greatest)
 	s.longestAt.Append(s.last.longestAt)
 	s.ends.Append(s.last.end)
-	if s.Len()%sortedChunkSize == 0 {
-		s.sorted.Append(&sortedChunk{})
+	if s.memo == nil {
+		s.memo = new(sync.Map)
 	}
 }
+
+// Memo is where package analysis keeps what it has worked out about stretches of a long list. Members never change,
+// so all snapshots share it.
+func (s *Intervals) Memo() *sync.Map { return s.memo }
 
 // Len returns the number of members; a nil list has none.
 func (s *Intervals) Len() int {
@@ -263,31 +268,4 @@ func (s *Intervals) Rows(limit int) []*Intervals {
 		rows[row].Append(member)
 	}
 	return rows
-}
-
-// OfKinds copies the members of the kinds that pass a test.
-func (s *Intervals) OfKinds(test func(Kind) bool) *Intervals {
-	wanted := make([]bool, len(s.Kinds))
-	for id, kind := range s.Kinds {
-		wanted[id] = test(kind)
-	}
-	return s.Where(func(member Interval) bool { return wanted[member.Kind] })
-}
-
-// Where copies the members that pass a test, with only the kinds that they use.
-func (s *Intervals) Where(test func(Interval) bool) *Intervals {
-	kept := &Intervals{}
-	renumbered := make([]KindID, len(s.Kinds)) // plus one
-	for i := range s.Len() {
-		member := s.At(i)
-		if !test(member) {
-			continue
-		}
-		if renumbered[member.Kind] == 0 {
-			renumbered[member.Kind] = kept.Intern(s.Kinds[member.Kind]) + 1
-		}
-		member.Kind = renumbered[member.Kind] - 1
-		kept.Append(member)
-	}
-	return kept
 }

@@ -16,18 +16,6 @@ func (s *SpanTotal) Add(more SpanTotal) {
 	s.Max = max(s.Max, more.Max)
 }
 
-// TotalsByName sums the members that start in r.
-func (s *Intervals) TotalsByName(r Range) map[string]SpanTotal {
-	totals := make(map[string]SpanTotal, len(s.Kinds))
-	for run := range s.Sorted(s.Starting(r)) {
-		name := s.Kinds[run.Kind].Name
-		sum := totals[name]
-		sum.Add(SpanTotal{Count: run.Len(), Total: run.Total, Max: run.Max()})
-		totals[name] = sum
-	}
-	return totals
-}
-
 // SpanReader answers from the input what would otherwise need all of a trace's spans in memory.
 type SpanReader interface {
 	// Totals sums the spans that start in r by name.

@@ -44,6 +44,9 @@ type MoreRuntimeStats interface{ Beside() RuntimeStats }
 // HeapMap is a *heapmap.Map, which is built on this package. Read it, and test for it, with heapmap.Of.
 type HeapMap interface{ IsHeapMap() }
 
+// HeldProfile is a heap profile. Make it with bands.Held, and read it with bands.Of.
+type HeldProfile interface{ IsHeapProfile() }
+
 // Trace is an immutable snapshot of what has been read so far. Every function in it is safe on any goroutine, and
 // a nil field means that the trace has no such data. Functions given a Range are given Everything() for the whole trace.
 type Trace struct {
@@ -77,7 +80,7 @@ type Trace struct {
 	HeapMap HeapMap
 	Remote  Remote // set while a live source that can be steered is connected
 
-	HeapProfile *Lazy[*HeapProfile]
+	HeapProfile HeldProfile
 
 	SpanReader SpanReader // for a format that is mostly spans; it agrees with Spans
 

@@ -15,6 +15,7 @@ import (
 
 	"fermata/loaders"
 	"fermata/model"
+	"fermata/model/ordering"
 	"fermata/ui/desk"
 	"fermata/ui/task"
 	"fermata/ui/widgets"
@@ -143,7 +144,7 @@ func listFolder(ctx context.Context, folder string, tracesOnly bool) (*model.Tab
 	if err != nil {
 		return nil, widgets.Sentence(errors.Unwrap(err))
 	}
-	slices.SortFunc(entries, func(a, b os.DirEntry) int { return model.CompareNames(a.Name(), b.Name()) })
+	slices.SortFunc(entries, func(a, b os.DirEntry) int { return ordering.CompareNames(a.Name(), b.Name()) })
 	var folders, files []model.Row
 	for _, entry := range entries {
 		if ctx.Err() != nil {

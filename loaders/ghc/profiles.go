@@ -8,12 +8,13 @@ import (
 	"fermata/loaders/ghc/nonmoving"
 	"fermata/loaders/ghc/profiles"
 	"fermata/model"
+	"fermata/model/bands"
 )
 
 // profiled is the profiles that a log may hold.
 type profiled struct {
 	program   *program
-	heap      *model.Lazy[*model.HeapProfile] // nil if none was recorded
+	heap      *model.Lazy[*bands.HeapProfile] // nil if none was recorded
 	nonmoving []*nonmoving.Work               // by run
 }
 

@@ -8,9 +8,10 @@ import (
 	"fermata/loaders/ghc/sparks"
 	"fermata/model"
 	"fermata/model/analysis"
+	"fermata/model/bands"
 )
 
-func rulesFor(g *program, threads *model.Threads, profile *model.Lazy[*model.HeapProfile], all *sparks.Sparks) []model.Rule {
+func rulesFor(g *program, threads *model.Threads, profile *model.Lazy[*bands.HeapProfile], all *sparks.Sparks) []model.Rule {
 	views := make([]rules.Process, len(g.processes))
 	for i, p := range g.processes {
 		views[i] = processView{p, profile, all.Processes[i]}
@@ -21,12 +22,12 @@ func rulesFor(g *program, threads *model.Threads, profile *model.Lazy[*model.Hea
 // processView implements rules.Process.
 type processView struct {
 	*process
-	heapProfile *model.Lazy[*model.HeapProfile]
+	heapProfile *model.Lazy[*bands.HeapProfile]
 	sparks      sparks.Process
 }
 
 func (p processView) LiveData() (*model.Series, string)            { return p.heap.live, p.trackID("heap") }
-func (p processView) HeapProfile() *model.Lazy[*model.HeapProfile] { return p.heapProfile }
+func (p processView) HeapProfile() *model.Lazy[*bands.HeapProfile] { return p.heapProfile }
 func (p processView) Sparks() sparks.Process                       { return p.sparks }
 func (p processView) MutatorUsage(r model.Range) rules.Usage       { return p.mutatorUsage(r).view() }
 

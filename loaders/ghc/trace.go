@@ -40,7 +40,7 @@ func (d *decoder) Snapshot() *model.Trace {
 	t.Threads, t.Events = threads, codec.events
 	t.Notices = d.notices.List()
 	t.HeapMap = d.heapMap.CatchUp(profiled.nonmoving, d.finished)
-	t.HeapProfile, t.Profiles = profiled.heap, profiled.timeProfiles()
+	t.HeapProfile, t.Profiles = bands.Held(profiled.heap), profiled.timeProfiles()
 	t.DescribePause = leaders(g.streams).describePause
 	t.Tracks = tracks(g, caps)
 	t.TrackSources = slices.Concat(heapTrackSources(g, profiled.heap), sparks.TrackSources(g.isCheap()))

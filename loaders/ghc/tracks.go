@@ -86,7 +86,7 @@ func chart(unit model.Unit, layers ...model.Layer) model.Chart {
 	return c
 }
 
-func heapTrackSources(g *program, profile *model.Lazy[*model.HeapProfile]) (sources []model.TrackSource) {
+func heapTrackSources(g *program, profile *model.Lazy[*bands.HeapProfile]) (sources []model.TrackSource) {
 	if profile != nil {
 		sources = append(sources, bands.TrackSource(profile, g.end, g.isCheap()))
 	}

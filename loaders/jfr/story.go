@@ -9,6 +9,7 @@ import (
 	"fermata/loaders/hotspot"
 	"fermata/model"
 	"fermata/model/heapmap"
+	"fermata/model/ordering"
 )
 
 // GCView implements hotspot.Viewer.
@@ -71,7 +72,7 @@ func Join(log, recording *model.Trace) *model.Trace {
 	logged, recorded := logView.Runs[match.Run].Shift(lead), s.recorded()
 	story := s.describe(logView.Splice(s.view, match.Run, lead, min(lead, recorded.From)))
 	story.Name, story.Replica = log.Name+" + "+recording.Name, log.Replica
-	story.Events = model.JoinEvents(log.Events, s.events, lead, [2]string{"log", "recording"})
+	story.Events = ordering.JoinEvents(log.Events, s.events, lead, [2]string{"log", "recording"})
 	story.EventCount += log.EventCount
 	if logView.Safepoints.Len() > 0 {
 		story.StopThreshold = 0

@@ -19,7 +19,7 @@ import (
 
 	"github.com/klauspost/compress/flate"
 
-	"fermata/model"
+	"fermata/model/ordering"
 )
 
 const (
@@ -91,7 +91,7 @@ func (w *walker) folder(folder, root string) {
 	if err != nil {
 		w.fail(Part{Path: folder}, err)
 	}
-	slices.SortFunc(children, func(a, b fs.DirEntry) int { return model.CompareNames(a.Name(), b.Name()) })
+	slices.SortFunc(children, func(a, b fs.DirEntry) int { return ordering.CompareNames(a.Name(), b.Name()) })
 	for _, child := range children {
 		name := filepath.Join(folder, child.Name())
 		switch {

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"fermata/model"
+	"fermata/model/analysis"
 )
 
 // timerTotals sums up the spans that start in a range, and keeps none of them.
@@ -69,7 +70,7 @@ func (f *feed) Totals(ctx context.Context, r model.Range) (map[string]model.Span
 	switch {
 	case f.spans.IsBuilt():
 		spans, err := f.spans.Get(ctx)
-		return spans.TotalsByName(r), err
+		return analysis.TotalsByName(spans, r), err
 	case r == model.Everything():
 		return f.whole.Get(ctx)
 	}

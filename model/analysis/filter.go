@@ -123,7 +123,7 @@ func (c call) filter() (stream, error) {
 	for id, kind := range c.list.Kinds {
 		refused[id] = slices.ContainsFunc(tests, func(t test) bool { return t.onNames() && !t.passesKind(kind) })
 	}
-	c.list = c.list.Where(func(member model.Interval) bool {
+	c.list = where(c.list, func(member model.Interval) bool {
 		return !refused[member.Kind] && passes(tests, float64(member.Length()))
 	})
 	return c.stream, nil

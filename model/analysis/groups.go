@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"fermata/model"
+	"fermata/model/ordering"
 	"fermata/model/table"
 )
 
@@ -23,7 +24,7 @@ func Classify(list *model.Intervals, key func(model.Kind) model.Kind) (keys []mo
 
 // classify returns the first kind of each group in place of its key.
 func classify(list *model.Intervals, key func(model.Kind) model.Kind) (firsts []model.KindID, groupOf []int32) {
-	var numbers model.Numbering
+	var numbers ordering.Numbering
 	numbers.Reserve(len(list.Kinds))
 	seed := maphash.MakeSeed()
 	firsts = make([]model.KindID, 0, len(list.Kinds))
@@ -50,9 +51,9 @@ type Groups struct {
 
 	list    *model.Intervals
 	key     func(model.Kind) model.Kind
-	groupOf []int32            // by kind
-	runs    []*model.SortedRun // group by group
-	ends    []int32            // of each group's runs
+	groupOf []int32      // by kind
+	runs    []*SortedRun // group by group
+	ends    []int32      // of each group's runs
 	totals  []model.Time
 	at      func(row int) int
 	recent  [64]atomic.Pointer[describedGroup] // a screenful of rows is read a cell at a time
@@ -66,7 +67,7 @@ type describedGroup struct {
 // MeasureGroups describes the members that start in r.
 func MeasureGroups(list *model.Intervals, r model.Range, key func(model.Kind) model.Kind) *Groups {
 	g := &Groups{list: list, key: key}
-	runs := slices.Collect(list.Sorted(list.Starting(r)))
+	runs := slices.Collect(Sorted(list, r))
 	if len(runs) == 0 {
 		return g
 	}
@@ -78,8 +79,8 @@ func MeasureGroups(list *model.Intervals, r model.Range, key func(model.Kind) mo
 }
 
 // deal puts the runs in order of their groups by a counting sort.
-func (g *Groups) deal(runs []*model.SortedRun, groups int) {
-	g.runs = make([]*model.SortedRun, len(runs))
+func (g *Groups) deal(runs []*SortedRun, groups int) {
+	g.runs = make([]*SortedRun, len(runs))
 	g.ends = make([]int32, groups)
 	g.totals = make([]model.Time, groups)
 	for _, run := range runs {
@@ -99,7 +100,7 @@ func (g *Groups) deal(runs []*model.SortedRun, groups int) {
 	}
 }
 
-func (g *Groups) runsOf(group int) []*model.SortedRun {
+func (g *Groups) runsOf(group int) []*SortedRun {
 	if group == 0 {
 		return g.runs[:g.ends[0]]
 	}

@@ -26,7 +26,7 @@ func WithPair(ctx context.Context, trace *model.Trace, startType, stopType strin
 		return nil, err
 	}
 	name := PairName(startType, stopType)
-	others := spans.OfKinds(func(kind model.Kind) bool { return kind.Name != name })
+	others := ofKinds(spans, func(kind model.Kind) bool { return kind.Name != name })
 	kinds := []model.Kind{{Name: name, Tone: model.Category(len(others.Kinds))}}
 	var paired []model.Interval
 	var pairer ordering.Pairer

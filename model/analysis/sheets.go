@@ -164,7 +164,7 @@ func spanSheets(trace *model.Trace) []model.Sheet {
 				return nil, err
 			}
 			inside := make([]model.Time, len(groups.totals))
-			for run := range times.Sorted(spans.Starting(r)) {
+			for run := range Sorted(times, r) {
 				inside[groups.groupOf[run.Kind]] += run.Total
 			}
 			extra = append(extra, model.TimeColumn("GC inside", func(row int) model.Time { return inside[groups.at(row)] }))
@@ -190,7 +190,7 @@ func spanSheets(trace *model.Trace) []model.Sheet {
 	}
 }
 
-// stoppedInSpans has a member for each span, of its kind, whose length is the stopped time inside that span.
+// stoppedInSpans has a member for each span, with its start and kind, whose length is the stopped time inside that span.
 func stoppedInSpans(ctx context.Context, trace *model.Trace) (*model.Intervals, error) {
 	spans, err := Spans(ctx, trace)
 	stopped := newCover(&trace.Stops.List, model.Everything())
@@ -199,7 +199,7 @@ func stoppedInSpans(ctx context.Context, trace *model.Trace) (*model.Intervals, 
 		span := spans.At(i)
 		before := stopped.upTo(span.From, &next)
 		inside := stopped.upTo(span.To, new(next)) - before + trace.Stops.Pacing(span.Range)
-		times.Append(model.Interval{Range: model.Range{To: inside}, Kind: span.Kind})
+		times.Append(model.Interval{Range: model.Range{From: span.From, To: span.From + inside}, Kind: span.Kind})
 	}
 	return times, err
 }

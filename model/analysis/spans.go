@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"fermata/model"
-	"fermata/model/ordering"
 	"fermata/model/sched"
 )
 
@@ -36,7 +35,19 @@ func SpanTotals(ctx context.Context, trace *model.Trace, r model.Range) (map[str
 		return trace.SpanReader.Totals(ctx, r)
 	}
 	spans, err := Spans(ctx, trace)
-	return spans.TotalsByName(r), err
+	return TotalsByName(spans, r), err
+}
+
+// TotalsByName sums the members that start in r.
+func TotalsByName(spans *model.Intervals, r model.Range) map[string]model.SpanTotal {
+	totals := make(map[string]model.SpanTotal, len(spans.Kinds))
+	for run := range Sorted(spans, r) {
+		name := spans.Kinds[run.Kind].Name
+		sum := totals[name]
+		sum.Add(model.SpanTotal{Count: run.Len(), Total: run.Total, Max: run.Max()})
+		totals[name] = sum
+	}
+	return totals
 }
 
 // Names lists the names of a list's kinds, each once, in the order in which they were first seen.
@@ -72,7 +83,7 @@ func SpansNamed(ctx context.Context, trace *model.Trace, names ...string) (*mode
 			return nil, fmt.Errorf("no spans are named %q: this trace has %s", name, listed(Names(spans)))
 		}
 	}
-	return spans.OfKinds(func(kind model.Kind) bool { return slices.Contains(names, kind.Name) }), nil
+	return ofKinds(spans, func(kind model.Kind) bool { return slices.Contains(names, kind.Name) }), nil
 }
 
 // listed quotes the first few names, for a message.
@@ -88,24 +99,6 @@ func listed(names []string) string {
 		quoted = append(quoted, fmt.Sprintf("and %d more", more))
 	}
 	return strings.Join(quoted, ", ")
-}
-
-// joined puts the members of several lists into one. Of members that start together, the earlier list's come first.
-func joined(lists []*model.Intervals) *model.Intervals {
-	if len(lists) == 1 {
-		return lists[0]
-	}
-	lengths := make([]int, len(lists))
-	for l, list := range lists {
-		lengths[l] = list.Len()
-	}
-	all := &model.Intervals{}
-	for l, i := range ordering.InOrder(lengths, func(l, i int) model.Time { return lists[l].StartAt(i) }) {
-		member := lists[l].At(i)
-		member.Kind = all.Intern(*lists[l].KindAt(i))
-		all.Append(member)
-	}
-	return all
 }
 
 func spanSource(trace *model.Trace) model.TrackSource {

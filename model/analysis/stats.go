@@ -23,11 +23,11 @@ type Stats struct {
 
 // Measure describes the members of a list, which may be nil, that start in r.
 func Measure(list *model.Intervals, r model.Range) Stats {
-	return describe(list, slices.Collect(list.Sorted(list.Starting(r))))
+	return describe(list, slices.Collect(Sorted(list, r)))
 }
 
 // describe adds up some sorted runs of a list.
-func describe(list *model.Intervals, runs []*model.SortedRun) Stats {
+func describe(list *model.Intervals, runs []*SortedRun) Stats {
 	if len(runs) == 0 {
 		return Stats{Longest: -1}
 	}
@@ -63,11 +63,11 @@ func describe(list *model.Intervals, runs []*model.SortedRun) Stats {
 
 // sortedLengths is the lengths of several runs. The short runs are joined, since there may be a million of them.
 type sortedLengths struct {
-	long  []*model.SortedRun
+	long  []*SortedRun
 	short []model.Time
 }
 
-func newSortedLengths(runs []*model.SortedRun) (l sortedLengths) {
+func newSortedLengths(runs []*SortedRun) (l sortedLengths) {
 	const shortRun = 8
 	for _, run := range runs {
 		if run.Len() > shortRun {

@@ -159,7 +159,7 @@ func shapeStream(shape model.Shape, part string) (stream, error) {
 		if names := Names(list); !slices.Contains(names, part) {
 			return stream{}, noPart(part, names)
 		}
-		list = list.OfKinds(func(kind model.Kind) bool { return kind.Name == part })
+		list = ofKinds(list, func(kind model.Kind) bool { return kind.Name == part })
 	}
 	_, tall := shape.(model.Pauses)
 	return stream{list: list, tall: tall, tone: model.ToneSpan}, nil

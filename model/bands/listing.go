@@ -14,7 +14,7 @@ import (
 
 // Listing is the bands that have anything in the censuses of a range, largest first.
 type Listing struct {
-	*model.HeapProfile
+	*HeapProfile
 	From, To int // the censuses
 	Rows     []Row
 	all      float64
@@ -30,7 +30,7 @@ type Row struct {
 func (r Row) Growth() float64 { return r.Last - r.First }
 
 // List covers the censuses in r.
-func List(h *model.HeapProfile, r model.Range) Listing {
+func List(h *HeapProfile, r model.Range) Listing {
 	l := Listing{HeapProfile: h, Rows: make([]Row, 0, len(h.Bands))}
 	l.From, l.To = h.Within(r)
 	last := h.LastHeld(l.From, l.To)
@@ -78,7 +78,7 @@ const (
 )
 
 // Table has a row for each band, which leads to its peak.
-func (l Listing) Table(by model.Grouping) *model.Table {
+func (l Listing) Table(by Grouping) *model.Table {
 	headings := []model.Heading{
 		NameColumn:   {Title: model.Capitalised(by.String())},
 		ShareColumn:  {Title: "Share", Unit: model.UnitShare, Key: model.KeyMain},
@@ -89,10 +89,10 @@ func (l Listing) Table(by model.Grouping) *model.Table {
 		SourceColumn: {Title: "Source", Key: model.KeyDetail},
 		TrendColumn:  {Title: "Trend", Key: model.KeyTrend},
 	}
-	if by == model.BySource {
+	if by == BySource {
 		headings[NameColumn].Title = "Place"
 	}
-	if slices.ContainsFunc(l.Bands, func(band model.HeapBand) bool { return band.Source != "" }) {
+	if slices.ContainsFunc(l.Bands, func(band HeapBand) bool { return band.Source != "" }) {
 		headings[SourceColumn].Key = model.NoKey
 	}
 	place := func(row int) model.Range {
@@ -139,11 +139,11 @@ func (l Listing) trend(row Row) model.Value {
 		peaks[part], _ = l.Sizes[row.Band].Peak(first, max(to, first+1))
 		from = to
 	}
-	return model.Trend(peaks[:])
+	return Trend(peaks[:])
 }
 
 // Grouped returns a heap profile, gathered in some way. If it lacks the data, the error says how to record it.
-func Grouped(ctx context.Context, profile *model.Lazy[*model.HeapProfile], by model.Grouping) (*model.HeapProfile, error) {
+func Grouped(ctx context.Context, profile *model.Lazy[*HeapProfile], by Grouping) (*HeapProfile, error) {
 	h, err := profile.Get(ctx)
 	if err != nil {
 		return nil, err
@@ -154,18 +154,18 @@ func Grouped(ctx context.Context, profile *model.Lazy[*model.HeapProfile], by mo
 const sheetID = "heap-profile"
 
 // Sheets has a table for each grouping of a heap profile, which may be nil.
-func Sheets(profile *model.Lazy[*model.HeapProfile]) (sheets []model.Sheet) {
+func Sheets(profile *model.Lazy[*HeapProfile]) (sheets []model.Sheet) {
 	if profile == nil {
 		return nil
 	}
-	for _, by := range model.Groupings() {
+	for _, by := range Groupings() {
 		sheet := model.Sheet{ID: sheetID, Tab: model.TabHeapProfile, Title: "Heap profile"}
-		if by != model.ByBand {
+		if by != ByBand {
 			sheet.ID, sheet.Title = sheetID+"-by-"+by.String(), "By "+by.String()
 		}
 		sheet.Table = func(ctx context.Context, r model.Range) (*model.Table, error) {
 			h, err := Grouped(ctx, profile, by)
-			if errors.Is(err, model.ErrUngrouped) { // it was offered before that could be known, so it must not fail
+			if errors.Is(err, ErrUngrouped) { // it was offered before that could be known, so it must not fail
 				advice := model.Row{Cells: []model.Value{model.Text(model.Capitalised(err.Error()))}}
 				return model.NewTable([]model.Heading{{Title: "Not in this trace"}}, []model.Row{advice}), nil
 			}

@@ -18,7 +18,7 @@ const TrackID = "heap-profile"
 const OthersName = "other bands"
 
 // TrackSource offers a profile's chart, in a trace that lasts until end.
-func TrackSource(profile *model.Lazy[*model.HeapProfile], end model.Time, auto bool) model.TrackSource {
+func TrackSource(profile *model.Lazy[*HeapProfile], end model.Time, auto bool) model.TrackSource {
 	source := model.TrackSource{ID: TrackID, Title: "Heap profile", Auto: auto, After: "heap"}
 	source.Build = func(ctx context.Context, _ string) ([]model.Track, error) {
 		h, err := profile.Get(ctx)
@@ -31,7 +31,7 @@ func TrackSource(profile *model.Lazy[*model.HeapProfile], end model.Time, auto b
 }
 
 // Largest returns the bands that the timeline colours. Each has the category of its place in the list.
-func Largest(h *model.HeapProfile) (largest []int) {
+func Largest(h *HeapProfile) (largest []int) {
 	rows := List(h, model.Everything()).Rows
 	for _, row := range rows[:min(len(rows), Charted)] {
 		largest = append(largest, row.Band)
@@ -39,7 +39,7 @@ func Largest(h *model.HeapProfile) (largest []int) {
 	return largest
 }
 
-func chart(h *model.HeapProfile, end model.Time) model.Chart {
+func chart(h *HeapProfile, end model.Time) model.Chart {
 	largest := Largest(h)
 	var layers []model.Layer
 	for i, band := range largest {

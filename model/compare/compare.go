@@ -11,6 +11,7 @@ import (
 
 	"fermata/model"
 	"fermata/model/analysis"
+	"fermata/model/ordering"
 )
 
 // Side is one of two things to compare: a run, or a range of one. Its trace has been through Enrich.
@@ -96,7 +97,7 @@ func changeHeadings(unit model.Unit, names ...string) []model.Heading {
 // is matched by occurrence.
 type matching[T any] struct {
 	rows   []*matched[T]
-	names  model.Numbering
+	names  ordering.Numbering
 	seed   maphash.Seed
 	latest [][2]*matched[T] // by name: the row that each side took last, or else the first
 }

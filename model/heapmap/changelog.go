@@ -97,12 +97,13 @@ func (w *logWriter) record(snapshot int) {
 	w.touched++
 	if w.open.data == nil || w.touched > keyEvery*len(w.values)+256 {
 		if w.open.data != nil {
-			w.closed.Append(logStretch{w.open.first, slices.Clone(w.open.data)})
+			w.closed.Append(w.open)
 		}
 		for tile := range w.values {
 			w.mark(tile)
 		}
-		w.open = logStretch{first: snapshot}
+		room := len(w.open.data) + len(w.open.data)/16 // one stretch is much like the last
+		w.open = logStretch{snapshot, make([]byte, 0, room)}
 		w.snapshot = snapshot
 		w.touched = 0
 	}

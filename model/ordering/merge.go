@@ -1,4 +1,4 @@
-// Package ordering merges sorted lists, pairs starts with stops, and puts the spans in order of their starts.
+// Package ordering puts things in order: it merges lists, pairs starts with stops, and numbers and compares names.
 package ordering
 
 import (

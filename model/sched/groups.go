@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"fermata/model"
+	"fermata/model/ordering"
 )
 
 const noLabel = "(no label)"
@@ -33,7 +34,7 @@ func (x *index) groupName(life int32, by int) string {
 // findGroups keeps no labels, since there may be a million.
 func (x *index) findGroups() [2]grouping {
 	labels, families := make([]int32, x.born), make([]int32, x.born)
-	var labelNumbers, familyNumbers model.Numbering
+	var labelNumbers, familyNumbers ordering.Numbering
 	var familyNames []string
 	var family []byte
 	seed := maphash.MakeSeed()

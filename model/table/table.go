@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"fermata/model"
+	"fermata/model/ordering"
 )
 
 // Order is a way to sort a table. The zero value keeps the table's own order.
@@ -103,7 +104,7 @@ func sortKeys(t *model.Table, keys []key, order Order) {
 	slices.SortFunc(keys, func(a, b key) int {
 		by := cmp.Compare(a.number, b.number)
 		if by == 0 {
-			by = model.CompareNames(a.text, b.text)
+			by = ordering.CompareNames(a.text, b.text)
 		}
 		if order.Descending {
 			by = -by

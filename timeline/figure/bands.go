@@ -46,7 +46,7 @@ type Bands struct {
 
 	subject Subject
 	listing bands.Listing
-	by      model.Grouping
+	by      bands.Grouping
 	chart   string
 	layers  []bandLayer // from the bottom
 	totals  []float64   // of all that is shown, in each census
@@ -70,13 +70,13 @@ func buildBands(ctx context.Context, subject Subject) (Figure, error) {
 	f := &Bands{settings: settings{set: subject.Set}, subject: subject}
 	f.chart = f.pick("chart", "Chart", stackedChart, normalisedChart, lineChart)
 	var groups []string
-	for _, by := range model.Groupings() {
+	for _, by := range bands.Groupings() {
 		groups = append(groups, by.String())
 	}
-	f.by = model.Grouping(f.pickIndex(GroupKey, "Group", 0, groups...))
+	f.by = bands.Grouping(f.pickIndex(GroupKey, "Group", 0, groups...))
 	top, _ := strconv.Atoi(f.pickOr("top", "Top", "10", "0", "5", "10", "15", "20")) // each is a number
 	rank := f.pick(RankKey, "By", "mean", "peak", "growth")
-	h, err := bands.Grouped(ctx, subject.Trace.HeapProfile, f.by)
+	h, err := bands.Grouped(ctx, bands.Of(subject.Trace), f.by)
 	if err != nil {
 		return nil, err
 	}
@@ -108,14 +108,14 @@ func buildBands(ctx context.Context, subject Subject) (Figure, error) {
 func (f *Bands) names(key string) map[string]bool {
 	names := map[string]bool{}
 	f.offered = append(f.offered, Choice{Key: key, Title: model.Capitalised(key), Value: f.set[key], Free: true})
-	for name := range strings.SplitSeq(f.set[key], model.BandSeparator) {
+	for name := range strings.SplitSeq(f.set[key], bands.BandSeparator) {
 		switch {
 		case name == "":
-		case slices.ContainsFunc(f.listing.Bands, func(band model.HeapBand) bool { return band.Name == name }):
+		case slices.ContainsFunc(f.listing.Bands, func(band bands.HeapBand) bool { return band.Name == name }):
 			names[name] = true
 		default:
 			f.err = cmp.Or(f.err, fmt.Errorf("%s: no %s is called %q. Give whole names, parted by %q, or use %s",
-				key, f.by, name, model.BandSeparator, FilterKey))
+				key, f.by, name, bands.BandSeparator, FilterKey))
 		}
 	}
 	return names

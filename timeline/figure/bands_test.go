@@ -7,15 +7,16 @@ import (
 	"testing"
 
 	"fermata/model"
+	"fermata/model/bands"
 	"fermata/timeline/paint"
 )
 
 // bandTrace has bands that are the smaller the later they come. Only the last grows.
 func bandTrace(count, censuses int) *model.Trace {
-	var builder model.HeapProfileBuilder
-	bands := make([]model.HeapBand, count)
-	for band := range bands {
-		bands[band] = model.HeapBand{Name: fmt.Sprint("b", band), Module: fmt.Sprint("M", band%2)}
+	var builder bands.HeapProfileBuilder
+	all := make([]bands.HeapBand, count)
+	for band := range all {
+		all[band] = bands.HeapBand{Name: fmt.Sprint("b", band), Module: fmt.Sprint("M", band%2)}
 	}
 	for census := range censuses {
 		builder.BeginCensus(model.Time(census) * model.Second)
@@ -24,8 +25,8 @@ func bandTrace(count, censuses int) *model.Trace {
 		}
 		builder.Add(count-1, uint64(census+1))
 	}
-	profile := builder.Snapshot("", bands, map[model.Grouping]string{model.ByType: "Run with -hy."})
-	return &model.Trace{Duration: model.Time(censuses) * model.Second, HeapProfile: model.Ready(profile)}
+	profile := builder.Snapshot("", all, map[bands.Grouping]string{bands.ByType: "Run with -hy."})
+	return &model.Trace{Duration: model.Time(censuses) * model.Second, HeapProfile: bands.Held(model.Ready(profile))}
 }
 
 func TestChoicesDecideWhichBandsArePlotted(t *testing.T) {

@@ -197,12 +197,12 @@ func (p *Pane) showAll() {
 
 // list puts a name in one of the choices that are lists, or takes it out.
 func (p *Pane) list(key, name string, listed bool) {
-	names := strings.Split(p.set[key], model.BandSeparator)
+	names := strings.Split(p.set[key], bands.BandSeparator)
 	names = slices.DeleteFunc(names, func(other string) bool { return other == name || other == "" })
 	if listed {
 		names = append(names, name)
 	}
-	p.set[key] = strings.Join(names, model.BandSeparator)
+	p.set[key] = strings.Join(names, bands.BandSeparator)
 }
 
 // toggle hides a band that has a colour, and plots any other.

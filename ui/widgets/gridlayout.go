@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"fermata/model"
+	"fermata/model/bands"
 	"fermata/timeline/paint"
 )
 
@@ -156,7 +157,7 @@ func (l *gridLayout) paintRow(c *paint.Canvas, row, y int) {
 		switch {
 		case width <= 0:
 		case l.Headings[column].Key == model.KeyTrend:
-			paintTrend(c, image.Rect(x, y-c.Px(7), x+width, y+c.Px(7)), model.TrendHeights(text), trendInk)
+			paintTrend(c, image.Rect(x, y-c.Px(7), x+width, y+c.Px(7)), bands.TrendHeights(text), trendInk)
 		default:
 			label := fit(text, cellStyle, width)
 			if label != c.Shape(text, cellStyle) {

@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"fermata/model"
+	"fermata/model/bands"
 )
 
 // Breakdown is what a profile divides the heap by. The numbers are the eventlog's, and zero is unknown.
@@ -52,8 +52,8 @@ var (
 )
 
 // Band describes a band that has only a label.
-func (b Breakdown) Band(label string) model.HeapBand {
-	band := model.HeapBand{Name: label}
+func (b Breakdown) Band(label string) bands.HeapBand {
+	band := bands.HeapBand{Name: label}
 	if strings.Contains(label, ":") {
 		band.Name = unit.ReplaceAllString(label, "$1:$2")
 	}
@@ -72,11 +72,11 @@ func (b Breakdown) Band(label string) model.HeapBand {
 }
 
 // Finish returns the profile so far.
-func (b Breakdown) Finish(censuses *model.HeapProfileBuilder, bands []model.HeapBand) *model.HeapProfile {
+func (b Breakdown) Finish(censuses *bands.HeapProfileBuilder, all []bands.HeapBand) *bands.HeapProfile {
 	const infoTables = "Build with -finfo-table-map (GHC 9.2 or later) and open the eventlog of +RTS -l -hi, or "
-	return censuses.Snapshot(b.String(), bands, map[model.Grouping]string{
-		model.ByModule: infoTables + "run with -hT, or with -hm in a -prof build.",
-		model.ByType:   infoTables + "run a -prof build with -hy.",
-		model.BySource: infoTables + "that of a -prof build with -l -hc.",
+	return censuses.Snapshot(b.String(), all, map[bands.Grouping]string{
+		bands.ByModule: infoTables + "run with -hT, or with -hm in a -prof build.",
+		bands.ByType:   infoTables + "run a -prof build with -hy.",
+		bands.BySource: infoTables + "that of a -prof build with -l -hc.",
 	})
 }

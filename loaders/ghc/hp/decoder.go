@@ -16,6 +16,7 @@ import (
 	"fermata/loaders/decode"
 	"fermata/loaders/secret"
 	"fermata/model"
+	"fermata/model/bands"
 )
 
 const (
@@ -56,7 +57,7 @@ type decoder struct {
 	inJob     bool // an argument held a line break
 	labels    []string
 	ids       map[string]int
-	censuses  model.HeapProfileBuilder
+	censuses  bands.HeapProfileBuilder
 	samples   int64
 	marks     model.Column[model.Time]
 	end       model.Time

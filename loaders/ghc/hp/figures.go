@@ -21,7 +21,7 @@ type largeBand struct {
 	Growth int64  `json:"growth_bytes"`
 }
 
-func figuresOf(h *model.HeapProfile, r model.Range) figures {
+func figuresOf(h *bands.HeapProfile, r model.Range) figures {
 	const most = 5
 	l := bands.List(h, r)
 	f := figures{Samples: l.To - l.From, Bands: len(l.Rows), Largest: []largeBand{}}

@@ -12,6 +12,7 @@ import (
 	"fermata/loaders/ghc"
 	"fermata/model"
 	"fermata/model/analysis"
+	"fermata/model/bands"
 )
 
 func recording(t testing.TB, name string) string {
@@ -27,9 +28,9 @@ func load(t testing.TB, text string) *model.Trace {
 	return trace
 }
 
-func profileOf(t testing.TB, trace *model.Trace) *model.HeapProfile {
+func profileOf(t testing.TB, trace *model.Trace) *bands.HeapProfile {
 	t.Helper()
-	h, err := trace.HeapProfile.Get(t.Context())
+	h, err := bands.Of(trace).Get(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -37,7 +38,7 @@ func profileOf(t testing.TB, trace *model.Trace) *model.HeapProfile {
 }
 
 // sizes spells out every band in every census.
-func sizes(h *model.HeapProfile) string {
+func sizes(h *bands.HeapProfile) string {
 	var lines []string
 	for i, band := range h.Bands {
 		row := make([]float64, len(h.Times))

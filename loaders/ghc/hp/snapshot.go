@@ -24,12 +24,12 @@ func (d *decoder) Snapshot() *model.Trace {
 	h := d.profile(flags)
 	t := &model.Trace{
 		Format: "ghc-hp", Runtime: []string{strings.TrimSpace("GHC heap profile " + h.Breakdown), "CPU time without GC"},
-		Duration: d.end + 1, EventCount: d.samples, Notices: d.notices.List(), Flags: flags, HeapProfile: model.Ready(h),
+		Duration: d.end + 1, EventCount: d.samples, Notices: d.notices.List(), Flags: flags, HeapProfile: bands.Held(model.Ready(h)),
 		Rules: rules.ForProfile(h),
 		Hints: []model.Hint{{Feature: model.PausesFeature, Advice: "Add -l to the +RTS options, and open the eventlog."}},
 	}
 	t.Runs = []model.Run{{Range: t.Extent()}}
-	t.TrackSources = []model.TrackSource{bands.TrackSource(t.HeapProfile, t.Duration, true)}
+	t.TrackSources = []model.TrackSource{bands.TrackSource(bands.Of(t), t.Duration, true)}
 	t.RuntimeStats = func(_ context.Context, r model.Range) (model.RuntimeStats, error) { return figuresOf(h, r), nil }
 	t.Memory = func(r model.Range) (memory model.Memory) {
 		i, j := h.Within(r)
@@ -46,7 +46,7 @@ func (d *decoder) Snapshot() *model.Trace {
 	about.Add("Started", model.Text(decode.Name(d.date)))
 	facts := func(context.Context, model.Range) ([]model.Section, error) { return []model.Section{about}, nil }
 	process := model.Sheet{ID: "process", Tab: model.TabProcess, Title: "Process", About: true, Facts: facts}
-	t.Sheets = append(bands.Sheets(t.HeapProfile), process)
+	t.Sheets = append(bands.Sheets(bands.Of(t)), process)
 	return t
 }
 
@@ -61,7 +61,7 @@ func runtimeFlags(job string) []string {
 	return nil
 }
 
-func (d *decoder) profile(flags []string) *model.HeapProfile {
+func (d *decoder) profile(flags []string) *bands.HeapProfile {
 	var breakdown heapprofile.Breakdown
 	for _, flag := range flags {
 		if asked := heapprofile.AskedFor(flag); asked != 0 {
@@ -71,7 +71,7 @@ func (d *decoder) profile(flags []string) *model.HeapProfile {
 	if breakdown == 0 && slices.Contains(d.labels, "TSO") && len(flags) == 0 {
 		breakdown = heapprofile.ByClosureType
 	}
-	named := make([]model.HeapBand, len(d.labels))
+	named := make([]bands.HeapBand, len(d.labels))
 	for i, label := range d.labels {
 		if strings.HasPrefix(label, "(") {
 			label = stackNumber.ReplaceAllString(label, "")

@@ -9,27 +9,28 @@ import (
 	"fermata/loaders/eventlog"
 	"fermata/loaders/ghc/heapprofile"
 	"fermata/model"
+	"fermata/model/bands"
 )
 
 // band is a band of a heap profile as the log names it.
 type band struct {
-	model.HeapBand
+	bands.HeapBand
 	run   int
 	stack []uint32 // of cost centres, innermost first; nil for a band that has only a name
 }
 
 // HeapProfile gathers the censuses of +RTS -h.
-func (l Log) HeapProfile(ctx context.Context) (*model.HeapProfile, error) {
+func (l Log) HeapProfile(ctx context.Context) (*bands.HeapProfile, error) {
 	type bandKey struct {
 		run  int
 		text string
 	}
-	var h model.HeapProfileBuilder
+	var h bands.HeapProfileBuilder
 	var breakdown heapprofile.Breakdown
 	frames := map[defined]model.Frame{}
-	tables := map[defined]model.HeapBand{}
+	tables := map[defined]bands.HeapBand{}
 	bandIDs := map[bandKey]int{}
-	var bands []band
+	var all []band
 	err := l.Replay(ctx, func(e Event) {
 		whole, run := e.Event, e.Run
 		switch e.ID {
@@ -52,22 +53,22 @@ func (l Log) HeapProfile(ctx context.Context) (*model.HeapProfile, error) {
 				if isStack && stack.Stack == nil {
 					stack.Stack = []uint32{}
 				}
-				bandIDs[key] = len(bands)
-				bands = append(bands, band{breakdown.Band(whole.Text("label")), run, stack.Stack})
+				bandIDs[key] = len(all)
+				all = append(all, band{breakdown.Band(whole.Text("label")), run, stack.Stack})
 			}
 			h.Add(bandIDs[key], whole.Number("bytes"))
 		}
 	})
-	named := make([]model.HeapBand, len(bands))
-	for i, b := range bands {
+	named := make([]bands.HeapBand, len(all))
+	for i, b := range all {
 		b.resolve(frames, tables)
 		named[i] = b.HeapBand
 	}
 	return breakdown.Finish(&h, named), err
 }
 
-func infoTable(e eventlog.Event) model.HeapBand {
-	band := model.HeapBand{Module: e.Text("module"), Type: e.Text("type"), Place: e.Text("location")}
+func infoTable(e eventlog.Event) bands.HeapBand {
+	band := bands.HeapBand{Module: e.Text("module"), Type: e.Text("type"), Place: e.Text("location")}
 	band.Name = band.Module + "." + cmp.Or(e.Text("label"), e.Text("table_name"))
 	if band.Type != "" {
 		band.Name += " :: " + band.Type
@@ -77,7 +78,7 @@ func infoTable(e eventlog.Event) model.HeapBand {
 }
 
 // resolve names a band after its cost centres or its info table.
-func (b *band) resolve(frames map[defined]model.Frame, tables map[defined]model.HeapBand) {
+func (b *band) resolve(frames map[defined]model.Frame, tables map[defined]bands.HeapBand) {
 	if b.stack == nil {
 		digits, isAddress := strings.CutPrefix(b.Name, "0x")
 		address, err := strconv.ParseUint(digits, 16, 64)

@@ -8,6 +8,7 @@ import (
 
 	"fermata/loaders/ghc/sparks"
 	"fermata/model"
+	"fermata/model/bands"
 	"fermata/model/sched"
 )
 
@@ -36,7 +37,7 @@ type Process interface {
 	LiveData() (bytes *model.Series, track string)
 	HeapSize() *model.Series
 	// HeapProfile returns nil if none was recorded.
-	HeapProfile() *model.Lazy[*model.HeapProfile]
+	HeapProfile() *model.Lazy[*bands.HeapProfile]
 	// BlackHoles returns how often a thread blocked on one, and the reason that such waits have.
 	BlackHoles() (count int64, reason model.ReasonID)
 	Sparks() sparks.Process

@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"fermata/model"
+	"fermata/model/ordering"
 )
 
 const nameBlockSize = 16 << 10
@@ -15,7 +16,7 @@ type names struct {
 	blocks  []string
 	block   strings.Builder // the last
 	places  model.Column[namePlace]
-	numbers model.Numbering
+	numbers ordering.Numbering
 	seed    maphash.Seed
 }
 

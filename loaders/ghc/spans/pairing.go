@@ -70,7 +70,7 @@ func NewPairing() *Pairing {
 
 // Finish returns the spans that were closed.
 func (p *Pairing) Finish() *model.Intervals {
-	p.open, p.names.numbers = openSet{}, model.Numbering{}
+	p.open, p.names.numbers = openSet{}, ordering.Numbering{}
 	p.queue.Flush()
 	p.spans.Kinds = make([]model.Kind, p.kinds)
 	for name, kind := range p.kindOf {

@@ -1,21 +1,25 @@
-package model
+package ordering
 
-import "slices"
+import (
+	"slices"
+
+	"fermata/model"
+)
 
 // secondOffset lies past the end of any input. It keeps the offsets of two joined lists apart.
 const secondOffset = 1 << 56
 
 // JoinEvents makes one list of two that have one stream each, and gives those streams names.
 // The first is moved later by shift, and has no threads.
-func JoinEvents(first, second *Events, shift Time, names [2]string) *Events {
+func JoinEvents(first, second *model.Events, shift model.Time, names [2]string) *model.Events {
 	parts := joinedEvents{
 		{Events: first, shift: shift},
 		{Events: second, offset: secondOffset, firstType: int32(len(first.Types))},
 	}
-	joined := &Events{
+	joined := &model.Events{
 		Title: second.Title, StreamNoun: "Source", Streams: names[:], Types: slices.Concat(first.Types, second.Types),
 		ThreadName: second.ThreadName, Codec: parts,
-		Fetch: func(buffer []byte, page Page) ([]byte, error) {
+		Fetch: func(buffer []byte, page model.Page) ([]byte, error) {
 			part := &parts[page.Stream]
 			data, err := part.Read(part.ownPage(page), nil)
 			return append(buffer, data...), err
@@ -37,13 +41,13 @@ func JoinEvents(first, second *Events, shift Time, names [2]string) *Events {
 type joinedEvents []eventsPart
 
 type eventsPart struct {
-	*Events
-	shift     Time
+	*model.Events
+	shift     model.Time
 	offset    int64
 	firstType int32
 }
 
-func (p *eventsPart) ownPage(page Page) Page {
+func (p *eventsPart) ownPage(page model.Page) model.Page {
 	page.Stream = 0
 	page.Offset -= p.offset
 	page.Earliest -= p.shift
@@ -51,7 +55,7 @@ func (p *eventsPart) ownPage(page Page) Page {
 	return page
 }
 
-func (p *eventsPart) ownEvent(event Event) Event {
+func (p *eventsPart) ownEvent(event model.Event) model.Event {
 	event.Stream = 0
 	event.Offset -= p.offset
 	event.Time -= p.shift
@@ -59,7 +63,7 @@ func (p *eventsPart) ownEvent(event Event) Event {
 	return event
 }
 
-func (j joinedEvents) Decode(events []Event, page Page, data []byte) []Event {
+func (j joinedEvents) Decode(events []model.Event, page model.Page, data []byte) []model.Event {
 	part, first := &j[page.Stream], len(events)
 	events = part.Codec.Decode(events, part.ownPage(page), data)
 	for i := first; i < len(events); i++ {
@@ -72,18 +76,18 @@ func (j joinedEvents) Decode(events []Event, page Page, data []byte) []Event {
 	return events
 }
 
-func (j joinedEvents) Describe(text []byte, event Event) []byte {
+func (j joinedEvents) Describe(text []byte, event model.Event) []byte {
 	part := &j[event.Stream]
 	return part.Codec.Describe(text, part.ownEvent(event))
 }
 
-func (j joinedEvents) Matcher(contains func([]byte) bool) func(*Event) bool {
-	var matchers []func(*Event) bool
+func (j joinedEvents) Matcher(contains func([]byte) bool) func(*model.Event) bool {
+	var matchers []func(*model.Event) bool
 	for _, part := range j {
 		matchers = append(matchers, part.Codec.Matcher(contains))
 	}
-	var own Event
-	return func(event *Event) bool {
+	var own model.Event
+	return func(event *model.Event) bool {
 		own = j[event.Stream].ownEvent(*event)
 		return matchers[event.Stream](&own)
 	}

@@ -1,25 +1,13 @@
-package model
+package analysis
 
 import (
-	"cmp"
 	"iter"
 	"math/bits"
 	"slices"
 	"sync"
+
+	"fermata/model"
 )
-
-// NearestRank returns the index of a percentile, given in tenths of a percent, among so many sorted values.
-// Every percentile in Fermata is found so, and is therefore one of the values.
-func NearestRank(count, perMille int) int { return max((count*perMille+999)/1000-1, 0) }
-
-// Median sorts the values and returns their median, or zero if there are none.
-func Median[T cmp.Ordered](values []T) (median T) {
-	if len(values) == 0 {
-		return median
-	}
-	slices.Sort(values)
-	return values[NearestRank(len(values), 500)]
-}
 
 // sortedChunkSize is how many members of a list are sorted together, which takes about a millisecond.
 const sortedChunkSize = 1 << 16
@@ -32,13 +20,13 @@ type sortedChunk struct {
 
 // SortedRun is the lengths of some members of one kind, in rising order.
 type SortedRun struct {
-	Kind    KindID
-	Longest uint32  // the index of the first of its longest members
-	Total   Time    // nested spans can add up to more than a Time holds, so it stops at Forever
-	Mean    float64 // which is right even then
-	Squares float64 // the sum of the squared distances from the mean
+	Kind    model.KindID
+	Longest uint32     // the index of the first of its longest members
+	Total   model.Time // nested spans can add up to more than a Time holds, so it stops at Forever
+	Mean    float64    // which is right even then
+	Squares float64    // the sum of the squared distances from the mean
 
-	lengths      *Packed // of the whole chunk
+	lengths      *model.Packed // of the whole chunk
 	first, count int32
 }
 
@@ -46,23 +34,25 @@ type SortedRun struct {
 func (r *SortedRun) Len() int { return int(r.count) }
 
 // At returns length i.
-func (r *SortedRun) At(i int) Time { return Time(r.lengths.At(int(r.first) + i)) }
+func (r *SortedRun) At(i int) model.Time { return model.Time(r.lengths.At(int(r.first) + i)) }
 
 // Max returns the last length.
-func (r *SortedRun) Max() Time { return r.At(r.Len() - 1) }
+func (r *SortedRun) Max() model.Time { return r.At(r.Len() - 1) }
 
-// Sorted yields the lengths of the members from i up to j, as one run for each kind in each chunk of the list.
+// Sorted yields the lengths of the members that start in r, as one run for each kind in each chunk of the list.
 // Whole chunks are sorted once and kept, in about a byte a member, so only the two ends of a range are visited again.
-func (s *Intervals) Sorted(i, j int) iter.Seq[*SortedRun] {
+func Sorted(list *model.Intervals, r model.Range) iter.Seq[*SortedRun] {
 	return func(yield func(*SortedRun) bool) {
+		i, j := list.Starting(r)
 		var sorter chunkSorter
 		for from := i; from < j; {
 			to := min(from-from%sortedChunkSize+sortedChunkSize, j)
 			chunk := &sortedChunk{}
 			if to-from == sortedChunkSize {
-				chunk = s.sorted.At(from / sortedChunkSize)
+				kept, _ := list.Memo().LoadOrStore(from, chunk)
+				chunk = kept.(*sortedChunk)
 			}
-			chunk.once.Do(func() { chunk.runs = sorter.sort(s, from, to) })
+			chunk.once.Do(func() { chunk.runs = sorter.sort(list, from, to) })
 			for k := range chunk.runs {
 				if !yield(&chunk.runs[k]) {
 					return
@@ -75,29 +65,31 @@ func (s *Intervals) Sorted(i, j int) iter.Seq[*SortedRun] {
 
 // chunkSorter is the room in which chunks are sorted.
 type chunkSorter struct {
-	lengths, ofKind []Time
+	lengths, ofKind []model.Time
 	keys            []int64 // a member's kind, above its place in the chunk
-	scratch         []Time
+	scratch         []model.Time
 	keyScratch      []int64
 }
 
-func (c *chunkSorter) sort(list *Intervals, from, to int) []SortedRun {
+func (c *chunkSorter) sort(list *model.Intervals, from, to int) []SortedRun {
 	const placeBits = 16
-	c.lengths = slices.Grow(c.lengths[:0], to-from)[:to-from]
-	c.keys = slices.Grow(c.keys[:0], to-from)[:to-from]
-	Unpack(&list.lengths, from, c.lengths)
-	Unpack(&list.kinds, from, c.keys)
-	for place, kind := range c.keys {
-		c.keys[place] = kind<<placeBits | int64(place)
+	c.lengths = slices.Grow(c.lengths[:0], to-from)
+	c.keys = slices.Grow(c.keys[:0], to-from)
+	for len(c.keys) < to-from {
+		_, lengths, kinds := list.Stretch(from+len(c.keys), to)
+		c.lengths = append(c.lengths, lengths...)
+		for _, kind := range kinds {
+			c.keys = append(c.keys, int64(kind)<<placeBits|int64(len(c.keys)))
+		}
 	}
 	radixSort(c.keys, &c.keyScratch, placeBits)
 
 	var runs []SortedRun
-	packed := new(Packed)
+	packed := new(model.Packed)
 	for keys := c.keys; len(keys) > 0; {
 		kind := keys[0] >> placeBits
-		run := SortedRun{Kind: KindID(kind), lengths: packed, first: int32(packed.Len())}
-		ofKind, longest := c.ofKind[:0], Time(-1)
+		run := SortedRun{Kind: model.KindID(kind), lengths: packed, first: int32(packed.Len())}
+		ofKind, longest := c.ofKind[:0], model.Time(-1)
 		for ; len(keys) > 0 && keys[0]>>placeBits == kind; keys = keys[1:] {
 			place := int(uint16(keys[0]))
 			ofKind = append(ofKind, c.lengths[place])
@@ -114,12 +106,12 @@ func (c *chunkSorter) sort(list *Intervals, from, to int) []SortedRun {
 	return slices.Clone(runs)
 }
 
-func (r *SortedRun) fill(sorted []Time) {
-	var total Time
+func (r *SortedRun) fill(sorted []model.Time) {
+	var total model.Time
 	var sum, squares float64
 	for _, length := range sorted {
 		r.lengths.Append(int64(length))
-		total = min(total+length, Forever)
+		total = min(total+length, model.Forever)
 		sum += float64(length)
 	}
 	mean := sum / float64(len(sorted))

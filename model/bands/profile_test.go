@@ -1,10 +1,12 @@
-package model
+package bands
 
 import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
 	"testing"
+
+	"fermata/model"
 )
 
 func TestHeapProfilesAgreeWithAPlainScan(t *testing.T) {
@@ -14,7 +16,7 @@ func TestHeapProfilesAgreeWithAPlainScan(t *testing.T) {
 	var builder HeapProfileBuilder
 	bands := make([]HeapBand, count)
 	for _, census := range random.Perm(censuses) {
-		builder.BeginCensus(Time(census))
+		builder.BeginCensus(model.Time(census))
 		for range 8 {
 			band, bytes := random.IntN(count), 1+random.Uint64N(1000)
 			builder.Add(band, bytes)
@@ -63,17 +65,6 @@ func TestOnlyACollapseAtTheEndIsTheExit(t *testing.T) {
 	} {
 		if got := (&HeapProfile{Totals: c.totals}).BeforeExit(); got != c.want {
 			t.Errorf("%v: got %d, want %d", c.totals, got, c.want)
-		}
-	}
-}
-
-func TestNumbersInNamesSortByValue(t *testing.T) {
-	want := []string{"", "a", "p", "p01", "p1", "p1.log", "p2", "p2b", "p10", "p10.2", "p10.11", "pa"}
-	for i, a := range want {
-		for j, b := range want {
-			if got := CompareNames(a, b); (got < 0) != (i < j) {
-				t.Errorf("%q against %q: got %d, want the sign of %d", a, b, got, i-j)
-			}
 		}
 	}
 }

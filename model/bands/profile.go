@@ -1,4 +1,4 @@
-package model
+package bands
 
 import (
 	"cmp"
@@ -6,10 +6,28 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"fermata/model"
 )
 
-// HeapProfileFeature is the Feature of the hint that says how to record a heap profile.
-const HeapProfileFeature = "Heap profile"
+// held is how a trace holds its profile.
+type held struct{ *model.Lazy[*HeapProfile] }
+
+func (held) IsHeapProfile() {}
+
+// Held makes a profile, which may be nil, fit for Trace.HeapProfile.
+func Held(profile *model.Lazy[*HeapProfile]) model.HeldProfile {
+	if profile == nil {
+		return nil
+	}
+	return held{profile}
+}
+
+// Of returns a trace's heap profile, or nil.
+func Of(trace *model.Trace) *model.Lazy[*HeapProfile] {
+	profile, _ := trace.HeapProfile.(held)
+	return profile.Lazy
+}
 
 // BandSeparator parts the names in a list of bands. No name holds it.
 const BandSeparator = ";"
@@ -27,11 +45,11 @@ type HeapBand struct {
 type HeapProfile struct {
 	Breakdown string // "by module"
 	Bands     []HeapBand
-	Sizes     []BandSizes // of each band
-	Times     []Time      // of each census, in order
-	Totals    []float64   // of each census
+	Sizes     []BandSizes  // of each band
+	Times     []model.Time // of each census, in order
+	Totals    []float64    // of each census
 
-	grouped [groupings]*Lazy[*HeapProfile]
+	grouped [groupings]*model.Lazy[*HeapProfile]
 	advice  map[Grouping]string
 }
 
@@ -130,7 +148,7 @@ func (s *BandSizes) add(census int, bytes uint64) {
 }
 
 // Within returns the censuses in r.
-func (h *HeapProfile) Within(r Range) (i, j int) {
+func (h *HeapProfile) Within(r model.Range) (i, j int) {
 	i, _ = slices.BinarySearch(h.Times, r.From)
 	j, _ = slices.BinarySearch(h.Times, r.To)
 	return i, max(i, j)
@@ -164,7 +182,7 @@ func (h *HeapProfile) LastHeld(i, j int) int {
 }
 
 // FastestGrowing returns the band that grew most in r. The growth is zero if none did.
-func (h *HeapProfile) FastestGrowing(r Range) (band HeapBand, growth float64) {
+func (h *HeapProfile) FastestGrowing(r model.Range) (band HeapBand, growth float64) {
 	i, j := h.Within(r)
 	last := max(h.LastHeld(i, j), i)
 	for k := range h.Bands {
@@ -178,14 +196,14 @@ func (h *HeapProfile) FastestGrowing(r Range) (band HeapBand, growth float64) {
 // HeapProfileBuilder gathers censuses. A census in which nothing is counted is no measurement, and is left out.
 type HeapProfileBuilder struct {
 	sizes  []BandSizes
-	times  []Time
+	times  []model.Time
 	totals []float64
-	next   Time
+	next   model.Time
 	begun  bool // the census at next has nothing yet
 }
 
 // BeginCensus starts the next census, which need not be the latest.
-func (b *HeapProfileBuilder) BeginCensus(at Time) { b.next, b.begun = at, true }
+func (b *HeapProfileBuilder) BeginCensus(at model.Time) { b.next, b.begun = at, true }
 
 // Add counts a band's bytes in the census that was begun last. Before the first, it does nothing: input that starts
 // inside a census would show too little.
@@ -216,7 +234,7 @@ func (b *HeapProfileBuilder) Snapshot(breakdown string, bands []HeapBand, advice
 		h.putInOrder()
 	}
 	for by := range groupings {
-		h.grouped[by] = NewLazy(func(ctx context.Context) (*HeapProfile, error) { return h.group(ctx, by) })
+		h.grouped[by] = model.NewLazy(func(ctx context.Context) (*HeapProfile, error) { return h.group(ctx, by) })
 	}
 	return h
 }

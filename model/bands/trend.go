@@ -1,8 +1,10 @@
-package model
+package bands
 
 import (
 	"math"
 	"slices"
+
+	"fermata/model"
 )
 
 // A trend is text, so that it shows in a terminal and a page too. Its characters are the eight rising blocks.
@@ -12,13 +14,13 @@ const (
 )
 
 // Trend makes a sparkline of some sizes, scaled to the greatest, for a column with KeyTrend.
-func Trend(sizes []float64) Value {
+func Trend(sizes []float64) model.Value {
 	greatest := max(slices.Max(sizes), 1)
 	line := make([]rune, len(sizes))
 	for i, size := range sizes {
 		line[i] = lowestBlock + rune(math.Round(size/greatest*(blocks-1)))
 	}
-	return Text(string(line))
+	return model.Text(string(line))
 }
 
 // TrendHeights reads a sparkline back, as heights from 0 to 1.
