@@ -135,7 +135,7 @@ func (g *Groups) Stats(row int) *Stats {
 	group, slot := g.at(row), &g.recent[row%len(g.recent)]
 	described := slot.Load()
 	if described == nil || described.group != group {
-		described = &describedGroup{group, describe(g.list, g.runsOf(group))}
+		described = &describedGroup{group, MeasureRuns(g.list, g.runsOf(group))}
 		slot.Store(described)
 	}
 	return &described.Stats

@@ -16,12 +16,12 @@ const (
 
 // Period looks for a beat in a sorted list of instants. It returns its length in nanoseconds, with the fraction that
 // keeps a million beats in step, or false if under two thirds of the instants keep to any.
-func Period(instants []model.Time) (float64, bool) {
-	for pattern := 1; pattern <= maxBeatPattern && len(instants) > leastBeats*pattern; pattern++ {
-		count := len(instants) - pattern
+func Period(instants *model.Packed) (float64, bool) {
+	for pattern := 1; pattern <= maxBeatPattern && instants.Len() > leastBeats*pattern; pattern++ {
+		count := instants.Len() - pattern
 		var sample []model.Time
 		for i := 0; i < count; i += (count / sampledGaps) | 1 {
-			sample = append(sample, instants[i+pattern]-instants[i])
+			sample = append(sample, model.Time(instants.At(i+pattern)-instants.At(i)))
 		}
 		typical := float64(model.Median(sample))
 		near := slices.DeleteFunc(slices.Clone(sample), func(gap model.Time) bool {
@@ -36,24 +36,25 @@ func Period(instants []model.Time) (float64, bool) {
 
 // fitPeriod divides the time from one instant that is on the beat to a much later one by the beats between, so that
 // jitter and missed beats do not bias it. It starts again wherever the beat changes its phase.
-func fitPeriod(instants []model.Time, pattern int, typical float64) float64 {
+func fitPeriod(instants *model.Packed, pattern int, typical float64) float64 {
 	var time, beats float64
 	perBeat := 1 / typical
-	anchor := instants[0]
+	anchor := instants.At(0)
 	missed := 0
-	for i := pattern; i < len(instants); i += pattern {
-		gap := float64(instants[i] - anchor)
+	for i := pattern; i < instants.Len(); i += pattern {
+		instant := instants.At(i)
+		gap := float64(instant - anchor)
 		n := math.Floor(gap*perBeat + 0.5)
 		if n >= 1 && n <= leastBeats && math.Abs(gap*perBeat-n) <= 2*beatTolerance {
-			time = time + gap
-			beats = beats + n
-			anchor = instants[i]
+			time += gap
+			beats += n
+			anchor = instant
 			missed = 0
 			continue
 		}
 		missed++
 		if missed > 2 || n > leastBeats {
-			anchor, missed = instants[i], 0
+			anchor, missed = instant, 0
 		}
 	}
 	if beats == 0 {

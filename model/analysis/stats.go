@@ -23,11 +23,11 @@ type Stats struct {
 
 // Measure describes the members of a list, which may be nil, that start in r.
 func Measure(list *model.Intervals, r model.Range) Stats {
-	return describe(list, slices.Collect(Sorted(list, r)))
+	return MeasureRuns(list, slices.Collect(Sorted(list, r)))
 }
 
-// describe adds up some sorted runs of a list.
-func describe(list *model.Intervals, runs []*SortedRun) Stats {
+// MeasureRuns adds up some sorted runs of a list.
+func MeasureRuns(list *model.Intervals, runs []*SortedRun) Stats {
 	if len(runs) == 0 {
 		return Stats{Longest: -1}
 	}

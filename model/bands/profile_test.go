@@ -68,3 +68,25 @@ func TestOnlyACollapseAtTheEndIsTheExit(t *testing.T) {
 		}
 	}
 }
+
+func TestABandsPeakAgreesWithAScan(t *testing.T) {
+	random := rand.New(rand.NewPCG(8, 8))
+	var band BandSizes
+	sizes := make([]float64, 700)
+	for census := range sizes {
+		for range random.IntN(3) {
+			bytes := 1 + random.IntN(40)
+			band.add(census, uint64(bytes))
+			sizes[census] += float64(bytes)
+		}
+	}
+	for range 2000 {
+		i := random.IntN(len(sizes))
+		j := i + 1 + random.IntN(len(sizes)-i)
+		want := slices.Max(sizes[i:j])
+		wantAt := i + slices.Index(sizes[i:j], want)
+		if got, at := band.Peak(i, j); got != want || at != wantAt {
+			t.Fatalf("from %d to %d: got %v at %d, want %v at %d", i, j, got, at, want, wantAt)
+		}
+	}
+}

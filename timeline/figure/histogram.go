@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sort"
 	"strings"
 
 	"fermata/model"
@@ -41,7 +42,7 @@ func buildHistogram(ctx context.Context, subject Subject) (Figure, error) {
 	all := analysis.Stats{Min: model.Forever}
 	for _, p := range populations {
 		p.classify(byCause, maxColours)
-		stats := analysis.Measure(p.list, p.within)
+		stats := analysis.MeasureRuns(p.list, p.runs)
 		h.sides = append(h.sides, histogramSide{population: p, stats: stats})
 		if stats.Count > 0 {
 			all.Count = max(all.Count, stats.Count)
@@ -111,31 +112,17 @@ func roundDigits(value float64, digits int) float64 {
 	return math.Round(value/unit) * unit
 }
 
-// fill finds each member's bin from a table by the leading bits of its length, and seldom has to step further.
+// fill counts the members of each bin by searching the sorted runs, bin by bin.
 func (t *histogramSide) fill(edges []model.Time) {
-	const keptBits, mantissaBits, bias = 9, 52, 1023
-	lowest := edges[0]
-	key := func(length model.Time) int {
-		return int(math.Float64bits(float64(max(length-lowest, 0)+1))>>(mantissaBits-keptBits)) - bias<<keptBits
-	}
-	least := make([]uint8, 64<<keptBits) // the number of edges whose keys are smaller
-	for k, bin := 0, 0; k < len(least); k++ {
-		for bin < len(edges) && key(edges[bin]) < k {
-			bin++
-		}
-		least[k] = uint8(bin)
-	}
 	t.counts = make([][maxColours]int, len(edges)+1)
-	for i := t.first; i < t.end; {
-		_, lengths, kinds := t.list.Stretch(i, t.end)
-		for k, length := range lengths {
-			bin := int(least[key(length)])
-			for bin < len(edges) && edges[bin] <= length {
-				bin++
-			}
-			t.counts[bin][t.categoryOf[kinds[k]]]++
+	for _, run := range t.runs {
+		for from := 0; from < run.Len(); {
+			bin, _ := slices.BinarySearch(edges, run.At(from)+1)
+			isPast := func(i int) bool { return bin < len(edges) && run.At(from+i) >= edges[bin] }
+			count := sort.Search(run.Len()-from, isPast)
+			t.counts[bin][t.categoryOf[run.Kind]] += count
+			from += count
 		}
-		i += len(lengths)
 	}
 }
 

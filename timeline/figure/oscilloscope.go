@@ -93,18 +93,18 @@ func (s *settings) chooseScope(p *population) (chosen scope, err error) {
 }
 
 // commonest returns the starts of the category with the most members.
-func (p *population) commonest() (name string, starts []model.Time) {
+func (p *population) commonest() (name string, starts *model.Packed) {
+	starts = new(model.Packed)
 	if p.count() == 0 {
-		return "", nil
+		return "", starts
 	}
 	most := slices.MaxFunc(p.categories, func(a, b category) int { return cmp.Compare(a.count, b.count) })
 	wanted := int32(slices.Index(p.categories, most))
-	starts = make([]model.Time, 0, most.count)
 	for i := p.first; i < p.end; {
 		all, _, kinds := p.list.Stretch(i, p.end)
 		for k, kind := range kinds {
-			if p.categoryOf[kind] == wanted {
-				starts = append(starts, all[k])
+			if p.categoryOf[kind] == wanted && !p.leftOut[kind] {
+				starts.Append(int64(all[k]))
 			}
 		}
 		i += len(all)
@@ -114,6 +114,10 @@ func (p *population) commonest() (name string, starts []model.Time) {
 
 // alignToBeat starts the strips a quarter of a period before the first member, so that its column is not cut in two.
 func (s *scope) alignToBeat() {
-	since := float64(s.list.At(s.first).From-s.shown.From) - s.period/4
+	first := s.first
+	for s.leftOut[s.list.At(first).Kind] {
+		first++
+	}
+	since := float64(s.list.StartAt(first)-s.shown.From) - s.period/4
 	s.origin += model.Time(since - math.Ceil(since/s.period)*s.period)
 }

@@ -108,14 +108,18 @@ func (w wrapping) cellsOf(from, length model.Time) (first, last int, wraps int64
 	return int(start >> 32 * w.cells >> 32), int(end >> 32 * w.cells >> 32), int64(whole + carry)
 }
 
-// count adds members, cut off at end, to the changes from cell to cell in how many strips touch it. Any part of a cell
+// add adds members, cut off at end, to the changes from cell to cell in how many strips touch it. Any part of a cell
 // counts in full, so that the shortest member is seen.
-func (w wrapping) count(
-	changes *[maxColours][]int64, categoryOf []int32, end model.Time, starts, lengths []model.Time, kinds []model.KindID,
+func (w *scopeLayout) add(
+	changes *[maxColours][]int64, end model.Time, starts, lengths []model.Time, kinds []model.KindID,
 ) {
 	lengths, kinds = lengths[:len(starts)], kinds[:len(starts)]
+	wrap, leftOut, categoryOf := w.wrap, w.leftOut, w.categoryOf
 	for k, start := range starts {
-		first, last, wraps := w.cellsOf(start, min(lengths[k], end-start))
+		if leftOut[kinds[k]] {
+			continue
+		}
+		first, last, wraps := wrap.cellsOf(start, min(lengths[k], end-start))
 		own := changes[categoryOf[kinds[k]]]
 		if wraps > 0 {
 			own[0] += wraps
@@ -129,12 +133,12 @@ func (w *scopeLayout) countRow(row int, changes *[maxColours][]int64) {
 	r := w.rowRange(row)
 	for i := range w.list.Open(r.From) {
 		if member := w.list.At(i); i >= w.first {
-			w.wrap.count(changes, w.categoryOf, r.To, []model.Time{r.From}, []model.Time{member.To - r.From}, []model.KindID{member.Kind})
+			w.add(changes, r.To, []model.Time{r.From}, []model.Time{member.To - r.From}, []model.KindID{member.Kind})
 		}
 	}
 	for i, j := w.list.Starting(r); i < j; {
 		starts, lengths, kinds := w.list.Stretch(i, j)
-		w.wrap.count(changes, w.categoryOf, r.To, starts, lengths, kinds)
+		w.add(changes, r.To, starts, lengths, kinds)
 		i += len(starts)
 	}
 }
@@ -257,7 +261,7 @@ func (w *scopeLayout) hit(at image.Point, slack int) Hit {
 	var best model.Interval
 	count := 0
 	consider := func(member model.Interval) {
-		if !drawnHere(member) {
+		if w.leftOut[member.Kind] || !drawnHere(member) {
 			return
 		}
 		higher := w.categoryOf[member.Kind] - w.categoryOf[best.Kind]

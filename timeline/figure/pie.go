@@ -53,10 +53,11 @@ func buildPie(ctx context.Context, subject Subject) (Figure, error) {
 	}
 	for _, p := range populations {
 		p.classify(byCause, math.MaxInt32)
-		part := &pie{population: p, byCount: byCount || p.list.Sum(p.first, p.end) == 0}
+		part := &pie{population: p}
 		for i := range p.categories {
 			part.order = append(part.order, int32(i))
 		}
+		part.byCount = byCount || part.gathered(0).total == 0
 		slices.SortStableFunc(part.order, func(a, b int32) int {
 			return cmp.Compare(part.size(p.categories[b]), part.size(p.categories[a]))
 		})
@@ -146,7 +147,7 @@ func (p *pie) paint(c *paint.Canvas, area image.Rectangle, prefix string) Prober
 func (p *pie) hit(w wedge) Hit {
 	hit := Hit{Tip: []string{
 		w.name,
-		"Time\t" + w.total.String() + " (" + model.Share(w.total, max(p.list.Sum(p.first, p.end), 1)).String() + ")",
+		"Time\t" + w.total.String() + " (" + model.Share(w.total, max(p.gathered(0).total, 1)).String() + ")",
 		"Count\t" + countAndShare(w.count, p.count()),
 	}}
 	hit.Swatches = map[int]model.Tone{0: w.tone}

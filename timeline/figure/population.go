@@ -17,6 +17,7 @@ import (
 const stopsList = "stops"
 
 // population is the intervals that a figure is about: the members of a list from first up to end.
+// A preset may leave some kinds out, which saves copying the rest.
 type population struct {
 	trace      *model.Trace
 	list       *model.Intervals
@@ -24,6 +25,9 @@ type population struct {
 	label      string // the subject's
 	within     model.Range
 	first, end int
+	leftOut    []bool                // by kind
+	runs       []*analysis.SortedRun // of the members that are not left out
+	counted    int                   // those members
 	clock      scenes.TimeFormat
 	colours    *scenes.Colours // shared with the other side, so that a name has one colour in both
 
@@ -94,23 +98,27 @@ func newPopulation(ctx context.Context, subject Subject, view, name string) (_ *
 	p := &population{trace: subject.Trace, name: name, label: cmp.Or(subject.Label, subject.Trace.Name), within: subject.Range}
 	p.clock = subject.timeFormat()
 	presets := subject.Trace.Presets
-	if i := slices.IndexFunc(presets, func(preset model.Preset) bool { return preset.View == view && preset.Title == name }); i >= 0 {
-		p.list, err = presetSpans(ctx, subject.Trace, presets[i])
+	preset := slices.IndexFunc(presets, func(p model.Preset) bool { return p.View == view && p.Title == name })
+	if preset >= 0 {
+		p.list, err = analysis.Spans(ctx, subject.Trace)
 	} else {
 		p.list, err = analysis.Intervals(ctx, subject.Trace, name)
 	}
-	p.first, p.end = p.list.Starting(subject.Range)
-	return p, err
-}
-
-// presetSpans passes over names that have no spans, as a timer that never ran.
-func presetSpans(ctx context.Context, trace *model.Trace, preset model.Preset) (*model.Intervals, error) {
-	spans, err := analysis.Spans(ctx, trace)
 	if err != nil {
 		return nil, err
 	}
-	names := slices.DeleteFunc(analysis.Names(spans), func(name string) bool { return !slices.Contains(preset.Spans, name) })
-	return analysis.SpansNamed(ctx, trace, names...)
+	p.first, p.end = p.list.Starting(subject.Range)
+	p.leftOut = make([]bool, len(p.list.Kinds))
+	for id, kind := range p.list.Kinds {
+		p.leftOut[id] = preset >= 0 && !slices.Contains(presets[preset].Spans, kind.Name)
+	}
+	for run := range analysis.Sorted(p.list, p.within) {
+		if !p.leftOut[run.Kind] {
+			p.runs = append(p.runs, run)
+			p.counted += run.Len()
+		}
+	}
+	return p, nil
 }
 
 // populations returns the chosen intervals of a subject, and of its other if it has one.
@@ -141,7 +149,7 @@ func (s *settings) chooseGrouping(list *model.Intervals) (byCause bool) {
 	return s.pick("by", "By", "kind", "cause") == "cause"
 }
 
-func (p *population) count() int { return p.end - p.first }
+func (p *population) count() int { return p.counted }
 
 // noun names the members, for a caption.
 func (p *population) noun() string {
@@ -162,13 +170,10 @@ func (p *population) classify(byCause bool, limit int) {
 	}
 	keys, groupOf := analysis.Classify(p.list, key)
 	groups := make([]category, len(keys))
-	for i := p.first; i < p.end; {
-		_, lengths, kinds := p.list.Stretch(i, p.end)
-		for k, kind := range kinds {
-			group := &groups[groupOf[kind]]
-			group.count, group.total = group.count+1, min(group.total+lengths[k], model.Forever)
-		}
-		i += len(kinds)
+	for _, run := range p.runs {
+		group := &groups[groupOf[run.Kind]]
+		group.count += run.Len()
+		group.total = min(group.total+run.Total, model.Forever)
 	}
 	var order []int
 	for g := range groups {
@@ -225,6 +230,7 @@ func (p *population) keys() []paint.Key {
 // members lists those that pass a test, for a Hit.
 func (p *population) members(test func(model.Interval) bool) func(context.Context) (*model.Table, error) {
 	return func(context.Context) (*model.Table, error) {
-		return analysis.Members(p.trace, p.list, p.within, test), nil
+		isListed := func(member model.Interval) bool { return !p.leftOut[member.Kind] && test(member) }
+		return analysis.Members(p.trace, p.list, p.within, isListed), nil
 	}
 }

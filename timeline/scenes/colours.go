@@ -159,12 +159,7 @@ func (c *Colours) OfKind(name string) model.Tone { return c.Or(name, model.ToneO
 // It reads every member.
 func (c *Colours) KindKeys(lists []*model.Intervals) (keys []paint.Key) {
 	others := paint.Key{Name: OtherKinds, Tone: model.ToneOthers}
-	mark := func(used []bool, _ []model.Time, kinds []model.KindID) {
-		for _, kind := range kinds {
-			used[kind] = true
-		}
-	}
-	for kind := range byKind(lists, mark) {
+	for kind := range byKind(lists) {
 		key := paint.Key{Name: kind.Name, Tone: c.OfKind(kind.Name)}
 		switch {
 		case kind.Name == "":

@@ -34,13 +34,8 @@ func firstNames(lists []*model.Intervals) (first []model.Kind, tooMany bool) {
 // longestKinds returns the kinds whose members take most time. Of equals, it takes the first.
 func longestKinds(lists []*model.Intervals) (longest []model.Kind) {
 	var totals []model.Time // of longest, falling
-	sum := func(totals []model.Time, lengths []model.Time, kinds []model.KindID) {
-		for k, kind := range kinds {
-			totals[kind] = min(totals[kind]+lengths[k]+1, model.Forever)
-		}
-	}
 	all := 0.0
-	for kind, total := range byKind(lists, sum) {
+	for kind, total := range byKind(lists) {
 		all += float64(total)
 		if len(totals) == NamedKinds && total <= totals[NamedKinds-1] {
 			continue
@@ -54,29 +49,32 @@ func longestKinds(lists []*model.Intervals) (longest []model.Kind) {
 	return longest[:minor]
 }
 
-// byKind hands all members to a function that notes something for each kind, and yields the kinds that have a note.
+// byKind yields the kinds that have members, each with their total length and a nanosecond for every one.
 // Neighbouring lists that share their kinds count together.
-func byKind[T comparable](
-	lists []*model.Intervals, note func(notes []T, lengths []model.Time, kinds []model.KindID),
-) iter.Seq2[model.Kind, T] {
-	return func(yield func(model.Kind, T) bool) {
-		var none T
+func byKind(lists []*model.Intervals) iter.Seq2[model.Kind, model.Time] {
+	return func(yield func(model.Kind, model.Time) bool) {
 		for rest := lists; len(rest) > 0; {
 			kinds := rest[0].Kinds
-			notes := make([]T, len(kinds))
+			totals := make([]model.Time, len(kinds))
 			for ; len(rest) > 0 && sameKinds(rest[0].Kinds, kinds); rest = rest[1:] {
-				for i := 0; i < rest[0].Len(); {
-					_, lengths, ids := rest[0].Stretch(i, rest[0].Len())
-					note(notes, lengths, ids)
-					i += len(ids)
-				}
+				addLengths(totals, rest[0])
 			}
-			for id, own := range notes {
-				if own != none && !yield(kinds[id], own) {
+			for id, total := range totals {
+				if total > 0 && !yield(kinds[id], total) {
 					return
 				}
 			}
 		}
+	}
+}
+
+func addLengths(totals []model.Time, list *model.Intervals) {
+	for i := 0; i < list.Len(); {
+		_, lengths, kinds := list.Stretch(i, list.Len())
+		for k, kind := range kinds {
+			totals[kind] = min(totals[kind]+lengths[k]+1, model.Forever)
+		}
+		i += len(kinds)
 	}
 }
 

@@ -11,7 +11,6 @@ import (
 	"image/color"
 	"io"
 	"path/filepath"
-	"runtime"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -74,7 +73,7 @@ type builder struct {
 func write(ctx context.Context, w io.Writer, request Request) error {
 	b := builder{Request: request}
 	b.jobs, b.ctx = errgroup.WithContext(ctx)
-	b.jobs.SetLimit(min(runtime.GOMAXPROCS(0), 4)) // each may hold a large table
+	b.jobs.SetLimit(4) // each may hold a large table, and some only wait for an index that another is building
 	whole := page{Style: style(request.Palette)}
 	var names []string
 	standings, err := b.standings()

@@ -9,6 +9,7 @@ import (
 
 	"fermata/model"
 	"fermata/model/analysis"
+	"fermata/model/bands"
 )
 
 var heapGrowth = model.Threshold{Name: "heap_growth_mib", Default: 16}
@@ -265,7 +266,7 @@ func (s scope) growingBand(ctx context.Context, r model.Range, before float64) (
 
 // bandThatGrew makes do with one census if there are too few to span the growth, and a band in it is far larger than
 // all that was live before.
-func bandThatGrew(h *model.HeapProfile, r model.Range, before float64) grownBand {
+func bandThatGrew(h *bands.HeapProfile, r model.Range, before float64) grownBand {
 	const few = 3
 	fastest, growth := h.FastestGrowing(r)
 	grown := grownBand{name: fastest.Name, growth: growth}

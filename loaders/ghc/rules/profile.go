@@ -12,7 +12,7 @@ import (
 )
 
 // ForProfile returns the rules for a heap profile that comes with no eventlog.
-func ForProfile(h *model.HeapProfile) []model.Rule {
+func ForProfile(h *bands.HeapProfile) []model.Rule {
 	check := func(_ context.Context, r model.Range, limits model.Thresholds) ([]model.Finding, error) {
 		return findProfileGrowth(h, r, limits.Of(heapGrowth)*mebibyte, true), nil
 	}
@@ -20,7 +20,7 @@ func ForProfile(h *model.HeapProfile) []model.Rule {
 }
 
 // findProfileGrowth cannot tell a service from a batch job, so it warns only of thunks, which neither should pile up.
-func findProfileGrowth(h *model.HeapProfile, r model.Range, least float64, lookBack bool) []model.Finding {
+func findProfileGrowth(h *bands.HeapProfile, r model.Range, least float64, lookBack bool) []model.Finding {
 	i, j := h.Within(r)
 	j = min(j, h.BeforeExit())
 	if j-i < 3 {
@@ -66,7 +66,7 @@ func findProfileGrowth(h *model.HeapProfile, r model.Range, least float64, lookB
 func isForcing(band string) bool { return band == "STACK" || band == "BLACKHOLE" }
 
 // untilThunksPeak ends a range, which must hold a census, with the one in which thunks held the most.
-func untilThunksPeak(h *model.HeapProfile, r model.Range) model.Range {
+func untilThunksPeak(h *bands.HeapProfile, r model.Range) model.Range {
 	i, j := h.Within(r)
 	thunks := make([]float64, j-i)
 	for k, band := range h.Bands {
