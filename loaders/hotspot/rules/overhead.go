@@ -52,7 +52,7 @@ func (f *facts) busiest() stretch {
 		return busy
 	}
 	var episodes []model.Range
-	for _, episode := range analysis.Episodes(&model.Trace{Duration: r.To, Pauses: &f.Pauses, Stops: f.Stops}, r) {
+	for _, episode := range (analysis.Work{Pauses: &f.Pauses, Stops: f.Stops}).Episodes(r) {
 		if i, j := f.Pauses.Starting(episode); j-i >= fewestPauses {
 			episodes = append(episodes, episode)
 		}
