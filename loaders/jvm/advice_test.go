@@ -156,6 +156,7 @@ func TestTheTrueCauseLeads(t *testing.T) {
 		{"trial/fragmentation-holes", "fragmentation", "the largest free chunk, of 2.89 MiB"},
 		{"trial/growth-idle-serial", "heap-growth", "a leak"},
 		{"trial/growth-listeners", "heap-growth", "a leak"},
+		{"trial/metaspace-cycles-plain", "metaspace", "Try -XX:MetaspaceSize="},
 		{"trial/operation-thread-dump", "vm-operation", "ThreadDump"},
 		{"trial/overhead-start-serial", "gc-overhead", "Try -Xms"},
 		{"trial/small-heap-parallel", "full-gc", "Try -Xmx224m -Xms224m -Xmn80m"},

@@ -96,6 +96,9 @@ func metaspacePressure(f *facts) *model.Finding {
 		model.Counted(forced.Count, "collection"), When(forced.Total > 0, ", taking "+forced.Total.String())))
 	finding.Evidence = forced.span
 	finding.Explains = f.overheadOf(forced.Total)
+	if forced.Count > f.young.count { // the other pauses of the marking cycles that they start name no cause
+		finding.Explains = []string{idOverhead, idImbalance}
+	}
 	if full == 0 && forced.Count < 20 && f.share(forced.Total) < 0.01 {
 		finding.Severity, finding.Explains = model.Info, nil
 	}
