@@ -61,9 +61,10 @@ func (e *evacuation) block() Gen0Block {
 		// Phases are rounded, so what is left of them can come out negative.
 		whole := func(x float64) model.Time { return model.Time(math.Round(max(x, 0))) }
 		if m.Count > 0 {
-			block.Rows = append(block.Rows, Gen0Row{
-				name, Gen0Depth(name), whole(m.Sum), whole(m.Mean()), m.Count, whole(m.deviation()), whole(m.Most),
-			})
+			row := NewGen0Row(name)
+			row.Total, row.Mean, row.Count = whole(m.Sum), whole(m.Mean()), m.Count
+			row.Deviation, row.Most = whole(m.deviation()), whole(m.Most)
+			block.Rows = append(block.Rows, row)
 		}
 	}
 	add("Evacuation Pauses", &e.pauses)
@@ -77,7 +78,7 @@ func (e *evacuation) block() Gen0Block {
 	add("Parallel Other", &e.parallelOther)
 	add("Clear CT", &e.parts[RoleClearCards])
 	add("Other", &e.other)
-	add(FullGCRow, &e.full)
+	add("full_gcs", &e.full)
 	return block
 }
 
@@ -89,11 +90,11 @@ func (g *Gen0Block) section(title string) model.Section {
 	}
 	for _, row := range g.Rows {
 		words := "(mean " + row.Mean.String()
-		if row.Depth == 0 && row.Count > 0 {
+		if row.depth == 0 && row.Count > 0 {
 			words += " ± " + row.Deviation.String() + " of " + model.Count(row.Count).String() + ", max " + row.Most.String()
 		}
 		section.Facts = append(section.Facts, model.Fact{
-			Name: row.Name, Depth: row.Depth, Value: model.Duration(row.Total).With(words + ")"),
+			Name: row.Name, Depth: row.depth, Value: model.Duration(row.Total).With(words + ")"),
 		})
 	}
 	return section
@@ -118,7 +119,7 @@ func (v *View) gen0Table(_ context.Context, r model.Range) (*model.Table, error)
 		count("Mixed GC Pauses", block.Mixed)
 		for _, row := range block.Rows {
 			cells := []model.Value{
-				model.Text(indented(row.Name, row.Depth)), model.Duration(row.Total), model.Duration(row.Mean), {}, {},
+				model.Text(indented(row.Name, row.depth)), model.Duration(row.Total), model.Duration(row.Mean), {}, {},
 				{}, model.Text(source),
 			}
 			if row.Count > 0 {
@@ -146,23 +147,29 @@ type Gen0Block struct {
 	Young, Mixed int
 }
 
-const FullGCRow = "Full GCs"
-
 // Gen0Row is one row of such a summary, be it the JVM's or ours.
 type Gen0Row struct {
 	Name            string
-	Depth           int
 	Total, Mean     model.Time
 	Count           int // 0 if the row has only a total and a mean
 	Deviation, Most model.Time
+
+	depth    int
+	isFull   bool
+	isPauses bool // it is the young and mixed pauses as a whole, and no part of them
 }
 
-func Gen0Depth(name string) int {
+// NewGen0Row takes the JVM's name for a row.
+func NewGen0Row(name string) Gen0Row {
 	switch name {
-	case "Total", "Evacuation Pauses", "Stop World", "Yields", FullGCRow:
-		return 0
+	case "full_gcs":
+		return Gen0Row{Name: "Full GCs", isFull: true}
+	case "Total", "Evacuation Pauses":
+		return Gen0Row{Name: name, isPauses: true}
+	case "Stop World", "Yields":
+		return Gen0Row{Name: name}
 	case "Root Region Scan Wait", "Parallel Time", "Clear CT", "Other":
-		return 1
+		return Gen0Row{Name: name, depth: 1}
 	}
-	return 2
+	return Gen0Row{Name: name, depth: 2}
 }

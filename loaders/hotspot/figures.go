@@ -111,7 +111,7 @@ func (v *View) figures(r model.Range) *RuntimeStats {
 	}
 	if own := &run.Gen0; len(own.Rows) > 0 && r.From <= run.From && r.To >= run.To {
 		sections = append(sections, own.section("The JVM's own TraceGen0Time"))
-		if own.Rows[0].Name != FullGCRow { // TraceGen1Time alone
+		if !own.Rows[0].isFull { // TraceGen1Time alone
 			f.TraceGen0Time = own.figures()
 		}
 	}
@@ -123,8 +123,8 @@ func (g *Gen0Block) figures() *evacuationFigures {
 	e := &evacuationFigures{Young: g.Young, Mixed: g.Mixed, Parts: map[string]partFigures{}}
 	for _, row := range g.Rows {
 		switch {
-		case row.Name == FullGCRow:
-		case row.Name != "Evacuation Pauses" && row.Name != "Total":
+		case row.isFull:
+		case !row.isPauses:
 			e.Parts[row.Name] = partFigures{row.Total, row.Mean}
 		case row.Count > 0:
 			e.Count = row.Count

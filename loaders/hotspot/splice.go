@@ -10,13 +10,18 @@ import (
 
 // Splice returns the log with what only a recording of one of its runs knows: facts, flags, and all that lies before
 // and after it. The recording is on the new axis already, on which the log is later by lead. That begins at start.
+// It returns nil if pauses would be lost, since only a log of one run can take more.
 func (log *View) Splice(recording *View, run int, lead, start model.Time) *View {
 	s := splicer{log: log, recording: recording, lead: lead, logged: log.Runs[run].Shift(lead)}
 	s.findEdges(run)
-	v := new(*log)
 	first, end := recording.Pauses.Starting(s.twinned)
+	addsPauses := end-first < recording.Pauses.Len()
+	if addsPauses && len(log.Runs) > 1 {
+		return nil
+	}
+	v := new(*log)
 	addsStops := log.Safepoints.Len() == 0 && recording.Safepoints.Len() > 0
-	if len(log.Runs) == 1 && (lead > 0 || end-first < recording.Pauses.Len() || addsStops || s.hasMore()) {
+	if len(log.Runs) == 1 && (lead > 0 || addsPauses || addsStops || s.hasMore()) {
 		v = s.rewrite()
 	}
 	v.Runs, v.start = slices.Clone(log.Runs), start
@@ -29,14 +34,6 @@ func (log *View) Splice(recording *View, run int, lead, start model.Time) *View 
 		v.heapMap = log.heapMap
 	}
 	return v
-}
-
-// CanSplice reports whether Splice would lose nothing. Only a log of one run can take more pauses.
-func (log *View) CanSplice(recording *View, run int) bool {
-	s := splicer{log: log, recording: recording, logged: log.Runs[run].Range}
-	s.findEdges(run)
-	first, end := recording.Pauses.Starting(s.twinned)
-	return len(log.Runs) == 1 || end-first == recording.Pauses.Len()
 }
 
 // learn completes a log's run from a recording's.

@@ -52,9 +52,13 @@ func (v *View) worldStops() *model.Stops {
 		nextPause = end
 		kind := ownKinds[safepoint.Kind]
 		var parts model.StopParts
-		if first < end {
-			kind = pauseKinds[v.Pauses.At(v.Pauses.Longest(first, end)).Kind]
-			parts.GC = v.Pauses.Sum(first, end)
+		longest := model.Time(-1)
+		for k := first; k < end; k++ {
+			pause := v.Pauses.At(k)
+			parts.GC += pause.Length()
+			if pause.Length() > longest {
+				longest, kind = pause.Length(), pauseKinds[pause.Kind]
+			}
 		}
 		rest := max(safepoint.Length()-parts.GC, 0)
 		parts.Sync = min(max(TimeToReach(safepoint), 0), rest)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unique"
 
 	"fermata/loaders/decode"
 	"fermata/loaders/jfr/wire"
@@ -29,14 +30,12 @@ type constants struct {
 	stacks     stackList
 	usedStacks []bool // by their indexes in the chunk
 	stackType  *wire.Type
-	targets    []model.Target
+	targetTable
 
 	threadIDs  map[uint64]model.ThreadID // by key
 	frameIDs   map[string]int32          // by their bytes
 	methods    map[uint64]method         // by key
 	classNames map[uint64]string         // by key
-	targetIDs  map[model.Target]model.TargetID
-	words      map[string]string
 	recent     *[1 << recentBits]recentFrame
 }
 
@@ -59,8 +58,7 @@ func newConstants(chunk *wire.Chunk, spare stackList) constants {
 		stacks: stackList{spare.frames[:0], spare.ends[:0]}, recent: new([1 << recentBits]recentFrame),
 		frames:    []model.Frame{truncatedFrame: {Name: "(deeper than the recorder keeps)", Standard: true}},
 		threadIDs: map[uint64]model.ThreadID{}, frameIDs: map[string]int32{},
-		methods: map[uint64]method{}, classNames: map[uint64]string{}, targetIDs: map[model.Target]model.TargetID{},
-		words: map[string]string{},
+		methods: map[uint64]method{}, classNames: map[uint64]string{}, targetTable: newTargetTable(),
 	}
 	threadType := chunk.ByName("java.lang.Thread")
 	for _, key := range chunk.Keys(threadType) {
@@ -232,22 +230,25 @@ func (c *constants) class(v wire.Value) string {
 	return name
 }
 
-func (c *constants) target(target model.Target) model.TargetID {
-	id, known := c.targetIDs[target]
-	if !known && target != (model.Target{}) {
-		c.targets = append(c.targets, target)
-		id = model.TargetID(len(c.targets))
-		c.targetIDs[target] = id
+// targetTable numbers what threads wait on or allocate. Zero is nothing.
+type targetTable struct {
+	targets []model.Target
+	ids     map[model.Target]model.TargetID
+}
+
+func newTargetTable() targetTable {
+	return targetTable{[]model.Target{{}}, map[model.Target]model.TargetID{{}: 0}}
+}
+
+func (t *targetTable) target(target model.Target) model.TargetID {
+	id, known := t.ids[target]
+	if !known {
+		id = model.TargetID(len(t.targets))
+		t.ids[target] = id
+		t.targets = append(t.targets, target)
 	}
 	return id
 }
 
-// word returns a text that many events repeat, such as the name of a phase.
-func (c *constants) word(v wire.Value) string {
-	text := decode.Name(v.Text())
-	if known, found := c.words[text]; found {
-		return known
-	}
-	c.words[text] = text
-	return text
-}
+// word returns one copy of a text that many events repeat, such as the name of a phase.
+func word(v wire.Value) string { return unique.Make(decode.Name(v.Text())).Value() }

@@ -56,7 +56,7 @@ func gcHandler(name string) handler {
 	named := func(kind gcKind, field string, depth uint8) handler {
 		return func(p *piece, e *event) {
 			added := p.addGC(e, kind)
-			added.name, added.depth = p.word(e.Get(field)), depth
+			added.name, added.depth = word(e.Get(field)), depth
 		}
 	}
 	failure := func(name string) handler { return func(p *piece, e *event) { p.addGC(e, gcFailure).name = name } }
@@ -64,7 +64,7 @@ func gcHandler(name string) handler {
 	case "jdk.GarbageCollection":
 		return func(p *piece, e *event) {
 			added := p.addGC(e, gcCollection)
-			added.name, added.cause = p.word(e.Get("name")), p.word(e.Get("cause"))
+			added.name, added.cause = word(e.Get("name")), word(e.Get("cause"))
 		}
 	case "jdk.GCPhasePause":
 		return named(gcPause, "name", 0)
@@ -159,13 +159,13 @@ func (p *piece) addGC(e *event, kind gcKind) *gcEvent {
 
 func (p *piece) addSafepoint(e *event, kind gcKind) {
 	id := int32(e.Get("safepointId").Int())
-	p.gc = append(p.gc, gcEvent{timing: e.timing, kind: kind, id: id, name: p.word(e.Get("operation"))})
+	p.gc = append(p.gc, gcEvent{timing: e.timing, kind: kind, id: id, name: word(e.Get("operation"))})
 }
 
 func (p *piece) addRegion(e *event, stateField string, changed bool) {
 	p.regions = append(p.regions, regionEvent{
 		at: e.from, index: e.Get("index").Int(), used: e.Get("used").Int(), bottom: uint64(e.Get("start").Int()),
-		state: p.word(e.Get(stateField)), changed: changed,
+		state: word(e.Get(stateField)), changed: changed,
 	})
 }
 

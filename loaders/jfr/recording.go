@@ -22,13 +22,14 @@ const (
 type contents struct {
 	input   io.ReaderAt
 	secrets secret.Policy
+	loaded  *chunkCache
 
-	chunks   []*chunk
-	runs     []run
-	pages    model.Column[page]
-	types    []eventType
-	threads  []thread       // by ThreadID
-	targets  []model.Target // by TargetID
+	chunks  []*chunk
+	runs    []run
+	pages   model.Column[page]
+	types   []eventType
+	threads []thread // by ThreadID
+	targetTable
 	instants []instant
 
 	eventCount int64
@@ -56,10 +57,8 @@ type recording struct {
 	contents
 	notices model.Notices
 	stacks  model.StackBuilder
-	loaded  *chunkCache
 
 	typeIDs     map[string]int32
-	targetIDs   map[model.Target]model.TargetID
 	listedNames map[int64]string // by thread.listed
 	// Of the last run:
 	threadIDs  map[int64]model.ThreadID // by number
@@ -69,10 +68,10 @@ type recording struct {
 
 func newRecording(input io.ReaderAt) recording {
 	return recording{
-		contents: contents{input: input, threads: make([]thread, 1), targets: make([]model.Target, 1)},
-		loaded:   &chunkCache{input: input},
-		typeIDs:  map[string]int32{}, targetIDs: map[model.Target]model.TargetID{},
-		listedNames: map[int64]string{},
+		contents: contents{
+			input: input, loaded: &chunkCache{input: input}, threads: make([]thread, 1), targetTable: newTargetTable(),
+		},
+		typeIDs: map[string]int32{}, listedNames: map[int64]string{},
 	}
 }
 
@@ -94,7 +93,10 @@ func (r *recording) add(p *piece) error {
 		return fmt.Errorf("%w: the recording has over %s or %s", model.ErrTooLarge,
 			model.Counted(maxThreads, "thread"), model.Counted(maxRuns, "run"))
 	}
-	numbers := numbering{r.addThreads(p), r.addStacks(p), r.addTargets(p)}
+	numbers := numbering{threads: r.addThreads(p), stacks: r.addStacks(p)}
+	for _, target := range p.targets {
+		numbers.targets = append(numbers.targets, r.target(target))
+	}
 	added := &chunk{
 		Chunk: p.chunk.Outline(), offset: p.segment.Offset, run: int32(len(r.runs) - 1),
 		types: r.addTypes(p), threads: p.threadIDs,
@@ -154,20 +156,6 @@ func (r *recording) addStacks(p *piece) []model.StackID {
 			stack[i] = frames[frame]
 		}
 		ids = append(ids, r.stacks.Stack(stack...))
-	}
-	return ids
-}
-
-func (r *recording) addTargets(p *piece) []model.TargetID {
-	ids := make([]model.TargetID, 1, len(p.targets)+1)
-	for _, target := range p.targets {
-		id, known := r.targetIDs[target]
-		if !known {
-			id = model.TargetID(len(r.targets))
-			r.targetIDs[target] = id
-			r.targets = append(r.targets, target)
-		}
-		ids = append(ids, id)
 	}
 	return ids
 }

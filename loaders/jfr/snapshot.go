@@ -18,7 +18,6 @@ const formatName = "jfr"
 type snapshot struct {
 	contents
 	stacks *model.Stacks
-	loaded *chunkCache
 	events *model.Events
 	view   *hotspot.View // of the recording alone
 	hasLog bool          // the trace is of a GC log too
@@ -31,15 +30,15 @@ func (d *decoder) Snapshot() *model.Trace {
 	if len(d.chunks) == 0 {
 		return nil
 	}
-	s := newSnapshot(d.contents, d.stacks.Snapshot(), d.loaded, 0)
+	s := newSnapshot(d.contents, d.stacks.Snapshot(), 0)
 	trace := s.describe(s.view)
 	trace.Notices = append(d.notices.List(), trace.Notices...)
 	return trace
 }
 
 // newSnapshot puts the origin of the first run at start.
-func newSnapshot(read contents, stacks *model.Stacks, loaded *chunkCache, start model.Time) *snapshot {
-	s := &snapshot{contents: read, stacks: stacks, loaded: loaded}
+func newSnapshot(read contents, stacks *model.Stacks, start model.Time) *snapshot {
+	s := &snapshot{contents: read, stacks: stacks}
 	s.chunks, s.runs, s.types = slices.Clone(s.chunks), slices.Clone(s.runs), slices.Clone(s.types)
 	s.runs[0].start = start
 	for i := 1; i < len(s.runs); i++ {

@@ -159,7 +159,8 @@ func (s *snapshot) spansOf(ctx context.Context, wanted func(name string) bool) (
 	kept, unread := 0, pages
 	err := s.readSpans(ctx, pages, func(spans []model.Interval) {
 		for _, span := range spans {
-			if span.Kind = kinds[span.Kind]; span.Kind != unwanted {
+			span.Kind = kinds[span.Kind]
+			if span.Kind != unwanted {
 				waiting = append(waiting, span)
 			}
 		}

@@ -64,13 +64,15 @@ func Join(log, recording *model.Trace) *model.Trace {
 	}
 	logView, lead := hotspot.ViewOf(log), max(-match.Offset, 0)
 	own := recording.Events.Codec.(*snapshot)
-	s := newSnapshot(own.contents, own.stacks, own.loaded, match.Offset+lead)
+	s := newSnapshot(own.contents, own.stacks, match.Offset+lead)
 	s.hasLog = true
-	if !logView.CanSplice(s.view, match.Run) {
+
+	logged, recorded := logView.Runs[match.Run].Shift(lead), s.recorded()
+	spliced := logView.Splice(s.view, match.Run, lead, min(lead, recorded.From))
+	if spliced == nil {
 		return nil
 	}
-	logged, recorded := logView.Runs[match.Run].Shift(lead), s.recorded()
-	story := s.describe(logView.Splice(s.view, match.Run, lead, min(lead, recorded.From)))
+	story := s.describe(spliced)
 	story.Name, story.Replica = log.Name+" + "+recording.Name, log.Replica
 	story.Events = ordering.JoinEvents(log.Events, s.events, lead, [2]string{"log", "recording"})
 	story.EventCount += log.EventCount

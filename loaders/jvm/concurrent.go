@@ -87,7 +87,7 @@ func workKindOf(w *hotspot.Writer, c *hotspot.Class) *workKind {
 	}
 	isCycle := strings.Contains(name, " Cycle") || strings.HasSuffix(name, " Collection")
 	kind := &workKind{w.InternWork(name, c.Cause, isCycle), name == "Preclean"}
-	kind.Nested = name == "Mark From Roots" || name == "Minor Collection" || strings.HasPrefix(c.Name, "O: ")
+	kind.Nested = name == "Mark From Roots" || c.Stage == hotspot.StageMinorCycle || strings.HasPrefix(c.Name, "O: ")
 	return kind
 }
 

@@ -24,15 +24,13 @@ func readGen0Line(g *hotspot.Gen0Block, text []byte) {
 		g.Mixed = count(scan.Following(text, ":"))
 	case scan.Contains(text, "avg =") && len(g.Rows) < mostRows:
 		name, _, _ := bytes.Cut(text, []byte("="))
-		row := hotspot.Gen0Row{
-			Name: string(scan.TrimRight(name)), Total: scan.ReadNumber(scan.Following(text, "=")).Times(model.Second),
-			Mean: milliseconds("avg ="),
-		}
+		row := hotspot.NewGen0Row(string(scan.TrimRight(name)))
 		if scan.Contains(name, "full_gcs") {
-			row.Name = hotspot.FullGCRow
+			row = hotspot.NewGen0Row("full_gcs")
 			row.Count = count(name)
 		}
-		row.Depth = hotspot.Gen0Depth(row.Name)
+		row.Total = scan.ReadNumber(scan.Following(text, "=")).Times(model.Second)
+		row.Mean = milliseconds("avg =")
 		g.Rows = append(slices.Clip(g.Rows), row)
 	case len(g.Rows) > 0 && scan.Contains(text, "max ="):
 		g.Rows = slices.Clone(g.Rows)

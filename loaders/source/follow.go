@@ -8,13 +8,14 @@ import (
 	"slices"
 )
 
-// follow is poll for a file that may be rotated or replaced.
+// Poll finds out how far the bytes go now. While following, it also goes on through rotations.
+// It returns ErrRewritten when reading has to start again.
 //
 // Rotation renames the live file and makes a new one, or copies it and truncates it. Either way its content is still
 // to be found, so it is read to its end there, and then come the files that have been written since.
-func (in *Input) follow(ctx context.Context) (Extent, error) {
+func (in *Input) Poll(ctx context.Context, following bool) (Extent, error) {
 	file, isFile := in.live.(*watchedFile)
-	if !isFile {
+	if !isFile || !following {
 		return in.poll(ctx)
 	}
 	rotates := in.search.found != nil && in.search.found.Join != nil

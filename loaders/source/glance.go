@@ -8,7 +8,7 @@ import (
 	"fermata/loaders/decode"
 )
 
-// readStart shows the plain bytes of a regular file to look. One that cannot be unpacked is left for its load to tell of.
+// readStart shows the plain bytes of a regular file to look, unless it is damaged, which its load will tell.
 func readStart(path string, look func(head []byte, plain io.Reader)) error {
 	file, err := openShared(path)
 	if err != nil {

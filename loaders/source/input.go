@@ -209,15 +209,6 @@ func (in *Input) poll(ctx context.Context) (Extent, error) {
 	return state, err
 }
 
-// Poll finds out how far the bytes go now. While following, it also goes on through rotations.
-// It returns ErrRewritten when reading has to start again.
-func (in *Input) Poll(ctx context.Context, following bool) (Extent, error) {
-	if following {
-		return in.follow(ctx)
-	}
-	return in.poll(ctx)
-}
-
 // Detect searches on for the format, up to size. It returns nil while bytes still to come may tell.
 func (in *Input) Detect(ctx context.Context, size int64, ended bool) (*decode.Format, error) {
 	for {

@@ -98,7 +98,7 @@ func (f Formats) tracesAt(ctx context.Context, arg string, progress Progress) ([
 	switch {
 	case arg == Stdin:
 		return []Source{{Name: "standard input", Address: Stdin}}, nil
-	case err != nil && isAddress(arg):
+	case err != nil && (strings.HasPrefix(arg, "unix:") || strings.Contains(arg, "://")):
 		_, err := f.parseSocket(arg)
 		return []Source{{Name: arg, Address: arg}}, err
 	case err != nil:

@@ -129,7 +129,3 @@ func (s Source) Label() string {
 	}
 	return s.Name
 }
-
-func isAddress(arg string) bool {
-	return arg == Stdin || strings.HasPrefix(arg, "unix:") || strings.Contains(arg, "://")
-}

@@ -192,9 +192,10 @@ func (r *Record) parseLivenessRow(s *scanner) bool {
 	return hasBottom && hasEnd && r.place(bottom, end)
 }
 
+// kindNamed knows the names in logs and in recordings.
 func kindNamed(name []byte) kind {
 	switch string(name) {
-	case "F", "FREE":
+	case "F", "FREE", "Free":
 		return free
 	case "E", "EDEN", "Eden":
 		return eden
@@ -202,11 +203,11 @@ func kindNamed(name []byte) kind {
 		return survivor
 	case "O", "OLD", "Old":
 		return old
-	case "HS", "HUMS", "SingleH", "StartsH":
+	case "HS", "HUMS", "SingleH", "StartsH", "Starts Humongous":
 		return humongous
-	case "HC", "HUMC", "ContinuesH":
+	case "HC", "HUMC", "ContinuesH", "Continues Humongous":
 		return continuation
-	case "A", "OA", "CA", "ARC", "OARC", "CARC":
+	case "A", "OA", "CA", "ARC", "OARC", "CARC", "Archive", "OpenArchive", "ClosedArchive":
 		return archive
 	}
 	return noKind

@@ -13,7 +13,7 @@ type Region struct {
 
 // Set takes a region's new state. It reports whether the type is known and the region fits the heap.
 func (d *Driver) Set(region Region, at model.Time) bool {
-	record := Record{index: region.Index, used: region.Used, kind: kindOfType(region.Type)}
+	record := Record{index: region.Index, used: region.Used, kind: kindNamed([]byte(region.Type))}
 	if record.kind == noKind || region.Index < 0 || !record.place(region.Bottom, region.Bottom+uint64(region.Size)) {
 		return false
 	}
@@ -34,24 +34,4 @@ func (d *Driver) Set(region Region, at model.Time) bool {
 	d.setFill(tile, record.used)
 	d.wait(at, "Regions changed")
 	return true
-}
-
-func kindOfType(name string) kind {
-	switch name {
-	case "Free":
-		return free
-	case "Eden":
-		return eden
-	case "Survivor":
-		return survivor
-	case "Old":
-		return old
-	case "Starts Humongous":
-		return humongous
-	case "Continues Humongous":
-		return continuation
-	case "Archive", "OpenArchive", "ClosedArchive":
-		return archive
-	}
-	return noKind
 }

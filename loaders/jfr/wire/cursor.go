@@ -160,7 +160,7 @@ func (c *cursor) skipVarints(n int) {
 		}
 		switch found := bits.OnesCount64(ends); {
 		case found == 0:
-			c.skipVarint()
+			c.varint()
 			n--
 		case found <= n:
 			c.at += bits.Len64(ends) / 8
@@ -175,24 +175,16 @@ func (c *cursor) skipVarints(n int) {
 	}
 }
 
-func (c *cursor) skipVarint() {
-	at, ninth := c.at, c.at+8
-	for at < len(c.data) && c.data[at] >= 0x80 && at < ninth {
-		at++
-	}
-	c.at = min(at, len(c.data)) + 1
-}
-
 func (c *cursor) skipString() {
 	switch c.byte() {
 	case stringNull, stringEmpty:
 	case stringPooled:
-		c.skipVarint()
+		c.varint()
 	case stringUTF8, stringLatin1:
 		c.take(c.count())
 	case stringUTF16:
 		for range c.count() {
-			c.skipVarint()
+			c.varint()
 		}
 	default:
 		c.fail()

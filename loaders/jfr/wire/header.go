@@ -41,13 +41,12 @@ var ErrOldVersion = errors.New("this is a Flight Recorder file of version 0.9, f
 
 // Header is the start of a chunk.
 type Header struct {
-	Major, Minor int
-	Size         int64 // with the header
-	MetadataAt   int64 // from the start of the chunk; zero before the first flush
-	Start        int64 // nanoseconds since 1970
-	Duration     int64 // nanoseconds
-	StartTicks   int64
-	Rate         int64 // ticks a second
+	Size       int64 // with the header
+	MetadataAt int64 // from the start of the chunk; zero before the first flush
+	Start      int64 // nanoseconds since 1970
+	Duration   int64 // nanoseconds
+	StartTicks int64
+	Rate       int64 // ticks a second
 
 	state       byte
 	nanosInTick float64
@@ -58,12 +57,13 @@ func ParseHeader(data []byte) (Header, error) {
 	if len(data) < len(Magic)+4 || !bytes.HasPrefix(data, []byte(Magic)) {
 		return Header{}, errors.New("no chunk starts here")
 	}
-	h := Header{Major: int(binary.BigEndian.Uint16(data[4:])), Minor: int(binary.BigEndian.Uint16(data[6:]))}
+	var h Header
+	major, minor := binary.BigEndian.Uint16(data[4:]), binary.BigEndian.Uint16(data[6:])
 	switch {
-	case h.Major == 0 && h.Minor == 9:
+	case major == 0 && minor == 9:
 		return h, ErrOldVersion
-	case h.Major != 1 && h.Major != 2:
-		return h, fmt.Errorf("a chunk is of version %d.%d, and only versions 1 and 2 are known", h.Major, h.Minor)
+	case major != 1 && major != 2:
+		return h, fmt.Errorf("a chunk is of version %d.%d, and only versions 1 and 2 are known", major, minor)
 	case len(data) < HeaderSize:
 		return h, errors.New("the recording is cut short in a chunk's header")
 	}

@@ -89,7 +89,7 @@ func TestVarints(t *testing.T) {
 	} {
 		got, next := varint([]byte(text+"\x01"), 0)
 		in := cursor{data: []byte(text + "\x01")}
-		in.skipVarint()
+		in.skipVarints(1)
 		if got != want || next != len(text) || in.at != next {
 			t.Errorf("%q is %d, read up to %d and skipped up to %d; want %d and %d",
 				text, got, next, in.at, want, len(text))

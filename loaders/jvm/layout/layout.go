@@ -67,15 +67,6 @@ func Survey(ctx context.Context, input io.ReaderAt, size int64, last bool) (l La
 	return l, sure, nil
 }
 
-// isEvent reports whether a token is the start of a JVM, or the end of something that only a JVM logs.
-func isEvent(t *scan.Token) bool {
-	switch t.Kind {
-	case scan.TokenStart, scan.TokenEnd, scan.TokenClose, scan.TokenConcurrent, scan.TokenSafepoint:
-		return true
-	}
-	return false
-}
-
 // FindField chooses the field with the most events. Of two copies of the log it takes the shorter, which is unwrapped.
 func (l *Layout) FindField(ctx context.Context, input io.ReaderAt, syntax export.Syntax, size int64, last bool) error {
 	type score struct{ events, size, terminated int }
@@ -131,9 +122,11 @@ func isDocker(head []byte) bool {
 	return found && scan.Starts(line, `{"log":"`) && bytes.Count(rest, []byte(`"`)) == strings.Count(`","time":""`, `"`)
 }
 
+// countEvents counts the starts of JVMs, and the ends of what only a JVM logs.
 func countEvents(tokens []scan.Token) (events int) {
 	for i := range tokens {
-		if isEvent(&tokens[i]) {
+		switch tokens[i].Kind {
+		case scan.TokenStart, scan.TokenEnd, scan.TokenClose, scan.TokenConcurrent, scan.TokenSafepoint:
 			events++
 		}
 	}
