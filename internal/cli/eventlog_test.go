@@ -101,8 +101,7 @@ func TestMergeAndCutKeepTheFigures(t *testing.T) {
 	for _, counting := range []string{"--from-zero=false", "--from-zero"} {
 		succeed(t, "cut", merged, "-o", part, "--from", "5ms", "--to", "25ms", counting)
 		got := eventlogFiguresOf(t, part)
-		// A cut ends at its last event, a little before its range does, which moves the throughput.
-		sameThroughput := math.Abs(got.Throughput-want.Throughput) < 0.01
+		sameThroughput := math.Abs(got.Throughput-want.Throughput) < 1e-6
 		if got.Pauses != want.Pauses || got.Stops != want.Stops || want.Pauses.Count == 0 || !sameThroughput {
 			t.Errorf("%s: the cut has %+v, and its range %+v", counting, got, want)
 		}

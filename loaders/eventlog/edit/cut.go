@@ -108,6 +108,10 @@ func (c *cutter) cut(ctx context.Context, run *ordered.Run) error {
 	c.from = nil
 	if c.span.Through < run.Last {
 		c.stopThreads()
+		// A log ends at its last event. Without this one, idle time at the end of the range would be in no figure.
+		c.output.write(eventlog.Event{
+			ID: eventlog.LogMsg, Cap: eventlog.NoCap, Time: c.span.Through, Payload: []byte("fermata: the cut ends here"),
+		})
 	}
 	return c.close()
 }

@@ -42,7 +42,7 @@ func TestCutBringsWhatItsRangeReliesOn(t *testing.T) {
 		"1 created cap 0", "11 c0 allocated on heap capset 0: 200 total bytes till now", "20 task 0xa0 created on cap 0 with OS kernel thread 77",
 		"20 c0 creating thread 2", `20 c0 thread 2 has label "wörker"`, "20 c0 running thread 2", "25 c0 creating thread 3",
 		"29 ticky counter definition 8, arity: 0, def kinds: , name: f, itbl: 0", `29 thread 3 has label "late"`,
-		"29 c0 stopping thread 2 (thread yielding)")
+		"29 c0 stopping thread 2 (thread yielding)", "29 fermata: the cut ends here")
 }
 
 func TestCutFromZeroKeepsTheWallClockAndWhatThreadsWaitFor(t *testing.T) {
@@ -143,7 +143,7 @@ func TestGHCEventsAcceptsACut(t *testing.T) {
 func TestCutCountsOnThroughJoinedLogs(t *testing.T) {
 	run := logs.Log(t, logs.Event(eventlog.RequestSeqGC, 0, 10), logs.Event(eventlog.RequestParGC, 0, 100))
 	joined := slices.Concat(run, run)
-	wantLines(t, cut(t, joined, 105, 150, false), "10 c0 requesting sequential GC")
+	wantLines(t, cut(t, joined, 105, 150, false), "10 c0 requesting sequential GC", "49 fermata: the cut ends here")
 	if got := outcome(t, cut(t, joined, 50, 150, false)); got != inspect.Valid {
 		t.Errorf("a cut across both is %s", got)
 	}
