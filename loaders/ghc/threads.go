@@ -2,6 +2,7 @@ package ghc
 
 import (
 	"context"
+	"slices"
 
 	"fermata/loaders/eventlog"
 	"fermata/loaders/eventlog/ordered"
@@ -127,31 +128,46 @@ func (p *process) idleTimes(r model.Range) []model.Range {
 type threadHistory struct{ reader }
 
 func (h threadHistory) Replay(ctx context.Context, r model.Range, visit func(*model.Transition) error) error {
-	const ownerOffset = 6 // in the payload of a stop
-	change := new(model.Transition)
-	return h.replay(ctx, r, threadTypes(), func(e event) error {
-		*change = model.Transition{}
-		change.Time = e.at
-		change.Thread = e.thread(e.Named)
-		change.Process = int32(e.stream.process.index)
-		change.Processor = e.stream.index
-		switch e.ID {
-		case eventlog.RunThread:
-			change.Reason = model.ReasonRunning
-		case eventlog.StopThread:
-			change.Reason = statusOf(e.Block.Header, e.Payload).reason()
-			if change.Reason == waitBlackHole {
-				change.Owner = e.thread(threadOf(e.Payload[ownerOffset:]))
-			}
-		case eventlog.ThreadWakeup: // one across capabilities is logged again, by no thread, where it arrives
-			change.Kind = model.Wake
-			change.Waker = e.thread(e.Running)
-		case eventlog.CreateThread:
-			change.Kind = model.Create
-			change.Waker = e.thread(e.Running)
-		case eventlog.ThreadRunnable:
-			change.Kind = model.Create
+	// Each batch is converted on the core that read it, so that the visits only pass through one list in order.
+	convert := func(batch *ordered.Batch, changes *[]model.Transition) {
+		*changes = slices.Grow((*changes)[:0], batch.Len())[:batch.Len()]
+		clear(*changes)
+		for i := range *changes {
+			h.event(batch.At(i)).fill(&(*changes)[i])
 		}
-		return visit(change)
+	}
+	return walk(ctx, h.reader, r, threadTypes(), convert, func(_ *ordered.Batch, changes *[]model.Transition) error {
+		for i := range *changes {
+			if err := visit(&(*changes)[i]); err != nil {
+				return err
+			}
+		}
+		return nil
 	})
+}
+
+// fill makes a transition of an event of threadTypes.
+func (e event) fill(change *model.Transition) {
+	const ownerOffset = 6 // in the payload of a stop
+	change.Time = e.at
+	change.Thread = e.thread(e.Named)
+	change.Process = int32(e.stream.process.index)
+	change.Processor = e.stream.index
+	switch e.ID {
+	case eventlog.RunThread:
+		change.Reason = model.ReasonRunning
+	case eventlog.StopThread:
+		change.Reason = statusOf(e.Block.Header, e.Payload).reason()
+		if change.Reason == waitBlackHole {
+			change.Owner = e.thread(threadOf(e.Payload[ownerOffset:]))
+		}
+	case eventlog.ThreadWakeup: // one across capabilities is logged again, by no thread, where it arrives
+		change.Kind = model.Wake
+		change.Waker = e.thread(e.Running)
+	case eventlog.CreateThread:
+		change.Kind = model.Create
+		change.Waker = e.thread(e.Running)
+	case eventlog.ThreadRunnable:
+		change.Kind = model.Create
+	}
 }

@@ -109,7 +109,7 @@ type threadSpans struct {
 	coming []int32
 	open   []openSpan
 	due    model.Time // no span starts or ends before it
-	totals stateTimes // since its first span, up to the start of its present state
+	totals stateTimes // of its states in which a span stayed open, up to the start of its present state
 }
 
 type openSpan struct {
@@ -170,7 +170,9 @@ func (m *spanMeter) leave(t *thread, left *Period) {
 	if left.To >= own.due {
 		m.measure(t, left.To)
 	}
-	m.addState(&own.totals, t, left.To)
+	if len(own.open) > 0 {
+		m.addState(&own.totals, t, left.To)
+	}
 }
 
 // measure opens and closes the spans of a thread, up to the end of the state that it is leaving.

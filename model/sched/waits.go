@@ -26,7 +26,9 @@ type waitCollector struct {
 }
 
 func (c *waitCollector) add(wait *Period) {
-	c.long.add(wait, model.Everything())
+	if len(c.long) < listedWaits || wait.Length() > c.long[listedWaits-1].Length() { // few are
+		c.long.add(wait, model.Everything())
+	}
 	if wait.Stack != 0 && wait.Length() > 0 {
 		c.sums.add(sumOf(c.threads, wait))
 	}
