@@ -53,7 +53,7 @@ func (d *decoder) noteLabel(run int, payload fields) {
 }
 
 // readLabels leaves out the labels on pages that can no longer be read; the event list tells why.
-func readLabels(log reader, _ int) threadlog.Labels {
+func readLabels(log reader) threadlog.Labels {
 	var labels threadlog.LabelLog
 	_ = log.replay(context.Background(), model.Everything(), ordered.TypesOf(eventlog.ThreadLabel), func(e event) error {
 		payload := fields(e.Payload)

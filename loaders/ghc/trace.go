@@ -22,8 +22,7 @@ const cheapEvents = 1_000_000
 func (d *decoder) Snapshot() *model.Trace {
 	g := d.program()
 	labels := d.labels.get(d.labelCount, func() func() threadlog.Labels {
-		count := d.labelCount
-		return sync.OnceValue(func() threadlog.Labels { return readLabels(g.log, count) })
+		return sync.OnceValue(func() threadlog.Labels { return readLabels(g.log) })
 	})
 	markers := d.markers.get(d.markerTimes.Len(), func() *model.Markers {
 		return d.markerTimes.Sorted(func(r model.Range) []string { return readMarkers(g.log, r) })
