@@ -13,7 +13,7 @@ type members interface {
 	Sum(i, j int) model.Time
 }
 
-// subsetBlock divides the size of a list's chunks, so that a block is one stretch.
+// subsetBlock divides the size of a list's groups, so that a block is one stretch.
 const subsetBlock = 64
 
 // subset indexes the members of a list that show, and copies none. Each block of the list has the greatest and the
@@ -67,8 +67,11 @@ func (s *subset) scan(i, j int) (longest, total model.Time) {
 }
 
 func (s *subset) LengthAt(i int) model.Time {
-	length, _ := s.scan(i, i+1)
-	return length
+	member := s.list.At(i)
+	if s.part != nil {
+		return s.part(i) | s.mask[member.Kind]
+	}
+	return member.Length() | s.mask[member.Kind]
 }
 
 func (s *subset) end(i int) model.Time {
