@@ -47,7 +47,9 @@ type Intervals struct {
 	last      groupSummary
 	memo      *sync.Map
 
-	failed   Column[Time] // starts of the members with a Failure
+	used     Column[KindID] // the kinds that have members
+	isUsed   []uint64       // a bit for each kind; the writer's alone
+	failed   Column[Time]   // starts of the members with a Failure
 	total    Time
 	latest   Time // start
 	reach    Time // latest end of all
@@ -105,6 +107,7 @@ func (s *Intervals) Append(item Interval) {
 	s.starts.Append(int64(item.From))
 	s.lengths.Append(int64(length))
 	s.kinds.Append(int64(item.Kind))
+	s.use(item.Kind)
 	if item.Ref != 0 {
 		for s.refs.Len() < n {
 			s.refs.Append(0)
@@ -125,6 +128,20 @@ func (s *Intervals) Append(item Interval) {
 		s.closeGroup()
 	}
 }
+
+func (s *Intervals) use(kind KindID) {
+	word, bit := int(kind/64), uint64(1)<<(kind%64)
+	for word >= len(s.isUsed) {
+		s.isUsed = append(s.isUsed, 0)
+	}
+	if s.isUsed[word]&bit == 0 {
+		s.isUsed[word] |= bit
+		s.used.Append(kind)
+	}
+}
+
+// UsedKinds holds the kinds that have members. Lists may share Kinds, so that can have more.
+func (s *Intervals) UsedKinds() *Column[KindID] { return &s.used }
 
 func (s *Intervals) closeGroup() {
 	s.greatest.Append(s.last.greatest)

@@ -156,10 +156,9 @@ func (c *Colours) Or(name string, otherwise model.Tone) model.Tone {
 func (c *Colours) OfKind(name string) model.Tone { return c.Or(name, model.ToneOthers) }
 
 // KindKeys gives a key to each name that some lists have members of, and one that counts those without a colour.
-// It reads every member.
 func (c *Colours) KindKeys(lists []*model.Intervals) (keys []paint.Key) {
 	others := paint.Key{Name: OtherKinds, Tone: model.ToneOthers}
-	for kind := range byKind(lists) {
+	for kind := range byKind(lists, addUses) {
 		key := paint.Key{Name: kind.Name, Tone: c.OfKind(kind.Name)}
 		switch {
 		case kind.Name == "":

@@ -35,7 +35,7 @@ func firstNames(lists []*model.Intervals) (first []model.Kind, tooMany bool) {
 func longestKinds(lists []*model.Intervals) (longest []model.Kind) {
 	var totals []model.Time // of longest, falling
 	all := 0.0
-	for kind, total := range byKind(lists) {
+	for kind, total := range byKind(lists, addLengths) {
 		all += float64(total)
 		if len(totals) == NamedKinds && total <= totals[NamedKinds-1] {
 			continue
@@ -49,15 +49,15 @@ func longestKinds(lists []*model.Intervals) (longest []model.Kind) {
 	return longest[:minor]
 }
 
-// byKind yields the kinds that have members, each with their total length and a nanosecond for every one.
+// byKind yields the kinds for which a function adds up more than nothing, with their totals.
 // Neighbouring lists that share their kinds count together.
-func byKind(lists []*model.Intervals) iter.Seq2[model.Kind, model.Time] {
+func byKind(lists []*model.Intervals, add func([]model.Time, *model.Intervals)) iter.Seq2[model.Kind, model.Time] {
 	return func(yield func(model.Kind, model.Time) bool) {
 		for rest := lists; len(rest) > 0; {
 			kinds := rest[0].Kinds
 			totals := make([]model.Time, len(kinds))
 			for ; len(rest) > 0 && sameKinds(rest[0].Kinds, kinds); rest = rest[1:] {
-				addLengths(totals, rest[0])
+				add(totals, rest[0])
 			}
 			for id, total := range totals {
 				if total > 0 && !yield(kinds[id], total) {
@@ -68,6 +68,14 @@ func byKind(lists []*model.Intervals) iter.Seq2[model.Kind, model.Time] {
 	}
 }
 
+func addUses(totals []model.Time, list *model.Intervals) {
+	used := list.UsedKinds()
+	for _, kind := range used.Between(0, used.Len()) {
+		totals[kind]++
+	}
+}
+
+// addLengths counts a nanosecond more for each member, since it may have no length.
 func addLengths(totals []model.Time, list *model.Intervals) {
 	for i := 0; i < list.Len(); {
 		_, lengths, kinds := list.Stretch(i, list.Len())
