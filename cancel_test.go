@@ -197,12 +197,14 @@ func giveUpAtEachStep(t *testing.T, title string, ask question, load func() *mod
 			f.Context, f.cancel = context.WithCancel(t.Context())
 			f.left.Store(looks)
 			if got, err := answer(f, trace); err == nil && got != want {
-				t.Fatalf("%s, given up after %d looks with its indexes %s, gave a wrong answer:\n%.500s", title, looks, indexes, got)
+				t.Fatalf("%s, given up after %d looks with its indexes %s, gave a wrong answer:\n%.500s\nwant:\n%.500s",
+					title, looks, indexes, got, want)
 			}
 			burnt = burnt || f.Context.Err() != nil
 			f.cancel()
 			if got, err := answer(t.Context(), trace); got != want || (err == nil) != (wantErr == nil) {
-				t.Fatalf("%s, given up after %d looks, spoilt the next answer: %v\n%.500s", title, looks, err, got)
+				t.Fatalf("%s, given up after %d looks, spoilt the next answer: %v\n%.500s\nwant %v:\n%.500s",
+					title, looks, err, got, wantErr, want)
 			}
 		}
 		if !burnt {

@@ -90,7 +90,8 @@ func TestFollowing(t *testing.T) {
 			end := w.untilFinished()
 			check(t, errors.Join(end.Err, readEveryPage(end.Trace)))
 			if end.Trace.Pauses.Len() != test.pauses+1 || w.restarts != test.restarts || hasNotice(end.Trace, "truncated or replaced") != (test.restarts > 0) {
-				t.Errorf("got %d pauses, %d restarts, %v", end.Trace.Pauses.Len(), w.restarts, end.Trace.Notices)
+				t.Errorf("got %d pauses, %d restarts, %v; want %d pauses and %d restarts",
+					end.Trace.Pauses.Len(), w.restarts, end.Trace.Notices, test.pauses+1, test.restarts)
 			}
 		})
 	}
@@ -121,7 +122,7 @@ func TestFollowingFromNothingInUTF16(t *testing.T) {
 	w.untilPauses(3)
 	w.cancel()
 	if end := w.untilFinished(); end.Err != nil || end.Trace.Pauses.Len() != 3 {
-		t.Errorf("cancelling gave %+v", end)
+		t.Errorf("cancelling gave %+v; want 3 pauses and no error", end)
 	}
 }
 
@@ -165,7 +166,7 @@ func TestAFollowedBinaryTraceStartsAgain(t *testing.T) {
 				}
 			}
 			if more := openFiles() - files; more > 1 || w.restarts != 3 {
-				t.Errorf("%d more open files after %d restarts", more, w.restarts)
+				t.Errorf("%d more open files after %d restarts; want at most 1 after 3", more, w.restarts)
 			}
 		})
 	}
@@ -183,7 +184,8 @@ func TestAFollowedFileThatIsEmptiedOrDeletedKeepsItsTrace(t *testing.T) {
 			w.SetFollow(false)
 			end := w.untilFinished()
 			if told := hasNotice(end.Trace, "what it held before"); end.Err != nil || told != (name == "emptied") || end.Trace.Pauses.Len() != 10 {
-				t.Errorf("got %d pauses, %v, %v", end.Trace.Pauses.Len(), end.Trace.Notices, end.Err)
+				t.Errorf("got %d pauses, %v, %v; want 10 pauses, and a notice only if emptied",
+					end.Trace.Pauses.Len(), end.Trace.Notices, end.Err)
 			}
 		})
 	}
@@ -209,11 +211,11 @@ func TestLateReadsOfADisturbedFileAreRightOrRefused(t *testing.T) {
 				}
 				for _, id := range []string{"feedlets", "values", "spans", "spans:GC Quantum"} {
 					if _, err := analysis.Tracks(t.Context(), trace, id); !errors.Is(err, want) {
-						t.Errorf("%s: got %v", id, err)
+						t.Errorf("%s: got %v; want %v", id, err, want)
 					}
 				}
 				if _, err := trace.RuntimeStats(t.Context(), model.Everything()); !errors.Is(err, want) {
-					t.Errorf("figures: got %v", err)
+					t.Errorf("figures: got %v; want %v", err, want)
 				}
 			})
 		}
@@ -226,7 +228,7 @@ func TestFollowingCanStartAfterTheLoadAndIsQuietWhenTheFileIs(t *testing.T) {
 	w := startWatching(t, File(path), false)
 	first := w.untilFinished()
 	if first.Done != first.Total || first.Total != int64(len(gcLog(0, 10))) {
-		t.Errorf("finished at %d of %d", first.Done, first.Total)
+		t.Errorf("finished at %d of %d; want all of the log", first.Done, first.Total)
 	}
 	for pauses := 11; pauses < 14; pauses++ {
 		w.SetFollow(true)
@@ -255,7 +257,7 @@ func TestALoadedTraceOutlivesItsFileOrSaysThatItChanged(t *testing.T) {
 		trace := loadArgs(t, path)[0]
 		check(t, test.change(path))
 		if err := readEveryPage(trace); !errors.Is(err, test.want) {
-			t.Errorf("%s: got %v", name, err)
+			t.Errorf("%s: got %v; want %v", name, err, test.want)
 		}
 	}
 }

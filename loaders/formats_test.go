@@ -33,9 +33,10 @@ func TestSafepointLogsOpenOnlyWhenNamed(t *testing.T) {
 	const stop = `[0.100s][info][safepoint] Safepoint "Cleanup", Time since last: 9 ns, Reaching safepoint: 1 ns, At safepoint: 2 ns, Total: 3 ns` + "\n"
 	path := folderOf(t, file{"gc.log", gcLog(0, 5)}, file{"safepoint.log", []byte(stop)})
 	if alone := loadArgs(t, path("safepoint.log"))[0]; alone.EventCount != 1 {
-		t.Errorf("%d events", alone.EventCount)
+		t.Errorf("%d events; want 1", alone.EventCount)
 	}
 	if all := loadArgs(t, path("")); len(all) != 1 || all[0].EventCount != loadArgs(t, path("gc.log"))[0].EventCount {
-		t.Errorf("the folder gives %d traces, the first with %d events", len(all), all[0].EventCount)
+		t.Errorf("the folder gives %d traces, the first with %d events; want one, with the events of gc.log",
+			len(all), all[0].EventCount)
 	}
 }

@@ -49,7 +49,8 @@ func TestCancellingALiveGCSpyLoadShutsItDown(t *testing.T) {
 	}})
 	defer session.Close() //nolint:errcheck // the test is over
 	if trace, _ := session.Load(ctx); heapmap.Of(trace).Len() != 40 || trace.Remote != nil {
-		t.Errorf("the last trace has %d snapshots and the remote %v", heapmap.Of(trace).Len(), trace.Remote)
+		t.Errorf("the last trace has %d snapshots and the remote %v; want 40 and none",
+			heapmap.Of(trace).Len(), trace.Remote)
 	}
 	if got := <-codes; !bytes.Equal(got, []byte{1, 3, 5}) {
 		t.Errorf("the server was sent the commands %v, want pause, resume and shutdown", got)

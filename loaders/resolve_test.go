@@ -45,7 +45,7 @@ func TestWhatIsJoined(t *testing.T) {
 		}
 	}
 	if _, err := Resolve(t.Context(), []string{t.TempDir()}, nil); !errors.Is(err, source.ErrUnknownFormat) {
-		t.Errorf("an empty directory: %v", err)
+		t.Errorf("an empty directory: %v; want %v", err, source.ErrUnknownFormat)
 	}
 }
 
@@ -57,7 +57,7 @@ func TestSiblings(t *testing.T) {
 	}
 	for _, name := range []string{"other.log", "feed"} {
 		if got := Siblings(in(name)); got != nil {
-			t.Errorf("%s: got %v", name, got)
+			t.Errorf("%s: got %v; want nil", name, got)
 		}
 	}
 }

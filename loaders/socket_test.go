@@ -41,7 +41,7 @@ func TestSockets(t *testing.T) {
 			check(t, server.Close())
 			end := w.untilFinished()
 			if end.Err != nil || end.Trace.EventCount != want.EventCount || len(end.Trace.Notices) > 0 || !w.Spooled() {
-				t.Fatalf("got %+v", end)
+				t.Fatalf("got %+v; want %d events, spooled, with no notice", end, want.EventCount)
 			}
 			saved := folderOf(t)("saved.trace")
 			check(t, errors.Join(readEveryPage(end.Trace), w.Save(saved)))
@@ -59,7 +59,7 @@ func TestADroppedConnectionKeepsWhatArrived(t *testing.T) {
 	w.untilPauses(10)
 	check(t, errors.Join(server.(*net.TCPConn).SetLinger(0), server.Close()))
 	if end := w.untilFinished(); end.Err != nil || end.Trace.Pauses.Len() != 10 || !hasNotice(end.Trace, "connection was dropped") {
-		t.Errorf("got %v, %v", end.Err, end.Trace.Notices)
+		t.Errorf("got %v, %v; want 10 pauses and \"connection was dropped\"", end.Err, end.Trace.Notices)
 	}
 }
 
@@ -72,13 +72,13 @@ func TestStoppingHangsUpHavingSentNothing(t *testing.T) {
 	end := w.untilFinished()
 	check(t, errors.Join(readEveryPage(end.Trace), server.SetReadDeadline(time.Now().Add(patience))))
 	if n, err := server.Read(make([]byte, 1)); n > 0 || errors.Is(err, os.ErrDeadlineExceeded) {
-		t.Errorf("the server read %d bytes, %v", n, err)
+		t.Errorf("the server read %d bytes, %v; want a closed connection and no bytes", n, err)
 	}
 }
 
 func TestNobodyListening(t *testing.T) {
 	if _, err := loadSource(t, Source{Address: "unix:" + folderOf(t)("s")}, nil); err == nil || !strings.Contains(err.Error(), "listening") {
-		t.Errorf("got %v", err)
+		t.Errorf("got %v; want an error that says \"listening\"", err)
 	}
 }
 
@@ -93,7 +93,7 @@ func TestNamedPipes(t *testing.T) {
 	time.Sleep(updateInterval / 2)
 	unanswered.cancel()
 	if end := unanswered.untilFinished(); !errors.Is(end.Err, context.Canceled) {
-		t.Errorf("with no writer: %v", end.Err)
+		t.Errorf("with no writer: %v; want %v", end.Err, context.Canceled)
 	}
 
 	w := startWatching(t, source, false)

@@ -67,10 +67,11 @@ func TestEveryWrappingComesOffByEveryWayIn(t *testing.T) {
 		for way, source := range map[string]Source{"file": must(Resolve(t.Context(), []string{path}, nil))[0], "memory": Memory("m", data), "stdin": {Address: Stdin}} {
 			got, plain, err := plainOf(t, source, iotest.HalfReader(bytes.NewReader(data)))
 			if err != nil || !bytes.Equal(got, log) || len(plain.Notices) != strings.Count(name, "hole") {
-				t.Errorf("%s from %s: got %d of %d bytes, %v, %v", name, way, len(got), len(log), plain, err)
+				t.Errorf("%s from %s: got %d of %d bytes, %v, %v; want all, and a notice for each hole",
+					name, way, len(got), len(log), plain, err)
 			}
 			if trace, err := loadSource(t, source, bytes.NewReader(data)); err != nil || trace.Pauses.Len() != 50 || readEveryPage(trace) != nil {
-				t.Errorf("%s from %s: %v", name, way, err)
+				t.Errorf("%s from %s: %v; want 50 pauses that can be read again", name, way, err)
 			}
 		}
 	}
@@ -86,7 +87,7 @@ func TestArchivesOfTheUsualTools(t *testing.T) {
 			}
 			data := must(exec.Command(command[0], append(command[1:], path)...).Output())
 			if got, plain, err := plainOf(t, Memory("m", data), nil); !bytes.Equal(got, log) || len(plain.Notices) > 0 {
-				t.Errorf("got %d of %d bytes, %v, %v", len(got), len(log), plain, err)
+				t.Errorf("got %d of %d bytes, %v, %v; want all, and no notice", len(got), len(log), plain, err)
 			}
 		})
 	}
@@ -106,7 +107,8 @@ func TestCutCompressionGivesWhatIsReadableAndSaysSo(t *testing.T) {
 	for name, data := range map[string][]byte{"gzip": gzipOf(long), "zstd": zstdOf(long), "tar": tarOf(file{"gc.log", long})} {
 		trace := loadArgs(t, folderOf(t, file{"cut", data[:len(data)/2]})("cut"))[0]
 		if trace.Pauses.Len() < 7000 || !hasNotice(trace, "the "+name+" data is cut short") {
-			t.Errorf("half a %s: %d pauses, %v", name, trace.Pauses.Len(), trace.Notices)
+			t.Errorf("half a %s: %d pauses, %v; want 7000 or more, and a notice of the cut",
+				name, trace.Pauses.Len(), trace.Notices)
 		}
 	}
 }
@@ -115,7 +117,7 @@ func TestAWrongChecksumIsANotice(t *testing.T) {
 	data := gzipOf(gcLog(0, 40))
 	data[len(data)-6]++
 	if trace := must(loadSource(t, Memory("m", data), nil)); trace.Pauses.Len() != 40 || !hasNotice(trace, "damaged") {
-		t.Errorf("got %d pauses, %v", trace.Pauses.Len(), trace.Notices)
+		t.Errorf("got %d pauses, %v; want 40, and a notice of damage", trace.Pauses.Len(), trace.Notices)
 	}
 }
 
@@ -131,7 +133,7 @@ func TestBombsAreStopped(t *testing.T) {
 		nested = gzipOf(nested)
 	}
 	if _, err := loadSource(t, Memory("m", nested), nil); err == nil || !strings.Contains(err.Error(), "times over") {
-		t.Errorf("nested gzip: %v", err)
+		t.Errorf("nested gzip: %v; want an error that says \"times over\"", err)
 	}
 }
 
@@ -146,7 +148,7 @@ func TestThePartsOfASourceShareOneAllowance(t *testing.T) {
 	for _, path := range []string{folderOf(t, files...)(""), folderOf(t, file{"logs.zip", zipOf(files...)})("logs.zip")} {
 		plain := must(OpenPlain(t.Context(), must(Resolve(t.Context(), []string{path}, nil))[0], nil))
 		if plain.Size() > freeExpansion*5/4 || !strings.Contains(fmt.Sprint(plain.Notices), "expands") {
-			t.Errorf("%s: %d bytes, %v", path, plain.Size(), plain.Notices)
+			t.Errorf("%s: %d bytes, %v; want to stop at the limit, with a notice", path, plain.Size(), plain.Notices)
 		}
 		check(t, plain.Close())
 	}
@@ -155,7 +157,7 @@ func TestThePartsOfASourceShareOneAllowance(t *testing.T) {
 func TestOddZips(t *testing.T) {
 	twice := zipOf(file{"gc.log", gcLog(0, 4)}, file{"gc.log", gcLog(4, 9)})
 	if trace := loadArgs(t, folderOf(t, file{"logs.zip", twice})("logs.zip"))[0]; trace.Pauses.Len() != 9 {
-		t.Errorf("two entries of one name: %d pauses", trace.Pauses.Len())
+		t.Errorf("two entries of one name: %d pauses; want 9", trace.Pauses.Len())
 	}
 	const storedSizeOffset = 20
 	lying := slices.Clone(twice)
@@ -168,7 +170,7 @@ func TestOddZips(t *testing.T) {
 		t.Errorf("half a zip: got %v, want a refusal", err)
 	}
 	if traces := loadArgs(t, folderOf(t, file{"app.jar", lying}, file{"gc.log", gcLog(0, 1)})("")); len(traces) != 1 {
-		t.Errorf("a refused jar beside a log: %d traces", len(traces))
+		t.Errorf("a refused jar beside a log: %d traces; want 1", len(traces))
 	}
 }
 
@@ -187,13 +189,13 @@ func TestAFloodWaitsForItsDecoder(t *testing.T) {
 			taken = flood.count.Load()
 		}
 		if lead := flood.count.Load() - update.Done; lead > maxLead+2*firstStride {
-			t.Errorf("the spool is %d bytes ahead", lead)
+			t.Errorf("the spool is %d bytes ahead; want at most %d", lead, maxLead+2*firstStride)
 		}
 		cancel()
 	}
 	session := Open(Source{Address: Stdin}, Options{Stdin: flood, Progress: stall})
 	if _, err := session.Load(ctx); !errors.Is(err, context.Canceled) {
-		t.Errorf("got %v", err)
+		t.Errorf("got %v; want %v", err, context.Canceled)
 	}
 	check(t, session.Close())
 }
@@ -217,7 +219,7 @@ func TestUnknownInputSaysWhatIsOpened(t *testing.T) {
 		}
 	}
 	if _, err := Resolve(t.Context(), []string{"no-such-file"}, nil); !errors.Is(err, os.ErrNotExist) {
-		t.Errorf("a missing file: %v", err)
+		t.Errorf("a missing file: %v; want %v", err, os.ErrNotExist)
 	}
 }
 
@@ -225,7 +227,7 @@ func TestALogIsFoundBehindOtherOutput(t *testing.T) {
 	for _, length := range []int{sampleSize - 40, 3 * sampleSize} {
 		data := slices.Concat(bytes.Repeat([]byte("app\n"), length/4), gcLog(0, 1))
 		if trace := must(loadSource(t, Memory("m", data), nil)); trace.Pauses.Len() != 1 {
-			t.Errorf("after %d bytes: %d pauses", length, trace.Pauses.Len())
+			t.Errorf("after %d bytes: %d pauses; want 1", length, trace.Pauses.Len())
 		}
 	}
 }

@@ -25,7 +25,8 @@ func TestPackedMatchesASlice(t *testing.T) {
 				}
 			}
 			if packed.Len() != n || n > 0 && snapshot.Len() != n/2+1 {
-				t.Fatalf("%d values give lengths of %d and %d", n, packed.Len(), snapshot.Len())
+				t.Fatalf("%d values give lengths of %d and %d; want %d and %d",
+					n, packed.Len(), snapshot.Len(), n, n/2+1)
 			}
 			var block [PackedBlock]int64
 			for i, want := range plain {

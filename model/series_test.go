@@ -77,7 +77,7 @@ func TestSetStoresOnlyChangesAndTimeNeverGoesBack(t *testing.T) {
 		series.Set(s.at, s.value)
 	}
 	if at, value := series.Sample(2); series.Len() != 3 || at != 30 || value != 3 {
-		t.Errorf("%d samples, the last %v at %d", series.Len(), value, at)
+		t.Errorf("%d samples, the last %v at %d; want 3, the last 3 at 30", series.Len(), value, at)
 	}
 }
 
@@ -89,7 +89,7 @@ func TestStackSumsItsLayers(t *testing.T) {
 	stack.Append(20, nan, nan, nan)
 	middle, top := stack.Top(1, false), stack.Top(2, false)
 	if middle.At(0) != 3 || top.At(0) != 7 || middle.At(10) != 1 || top.At(10) != 5 || !math.IsNaN(top.At(20)) {
-		t.Errorf("tops are %v, %v, %v", top.At(0), top.At(10), top.At(20))
+		t.Errorf("tops are %v, %v, %v; want 7, 5 and NaN", top.At(0), top.At(10), top.At(20))
 	}
 }
 

@@ -30,7 +30,7 @@ func TestPrintedTimesReadBackToThreeDigits(t *testing.T) {
 		length := Time(random.Int64N(int64(2*Minute)>>random.IntN(36)) + 1)
 		read, err := time.ParseDuration(strings.ReplaceAll(length.String(), " ", ""))
 		if err != nil || math.Abs(float64(read)/float64(length)-1) > 0.0051 {
-			t.Fatalf("%d ns prints as %q", length, length)
+			t.Fatalf("%d ns prints as %q; want it within 0.5%%", length, length)
 		}
 	}
 }
@@ -58,7 +58,7 @@ func TestLazyBuildsOnceAndRetriesFailures(t *testing.T) {
 	}
 	for range 2 {
 		if value, err := lazy.Get(t.Context()); value != 7 || err != nil || builds != 2 {
-			t.Errorf("got %d, %v after %d builds", value, err, builds)
+			t.Errorf("got %d, %v after %d builds; want 7 after 2", value, err, builds)
 		}
 	}
 }
@@ -70,6 +70,6 @@ func TestNoticesPastTheLimitAreCounted(t *testing.T) {
 	}
 	list := notices.List()
 	if last := list[len(list)-1]; len(list) != MaxNotices+1 || last.Harmless || !strings.HasPrefix(last.String(), "line 101: 3 more") {
-		t.Errorf("%d notices, the last %+v", len(list), last)
+		t.Errorf("%d notices, the last %+v; want a last one that counts 3 more", len(list), last)
 	}
 }

@@ -124,7 +124,7 @@ func TestAFewLongPausesDoNotFlattenTheRest(t *testing.T) {
 		area := areaOf(f, "pauses")
 		top := picture.Pixels(area, picture.Canvas.Tone(model.ToneYoung))[0]
 		if hit := f.Probe(top); hit.Swatches[0] != model.ToneYoung || hit.Item.Length() != 560*model.Millisecond {
-			t.Errorf("hovering on a young pause gives %+v", hit)
+			t.Errorf("hovering on a young pause gives %+v; want its swatch and 560 ms", hit)
 		}
 		return float64(area.Max.Y-top.Y) / float64(area.Dy()), says(picture, "log scale")
 	}

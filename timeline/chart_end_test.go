@@ -20,7 +20,7 @@ func TestAChartEndsWithItsTraceOnALongerAxis(t *testing.T) {
 	f := new(Renderer).Paint(&paint.Canvas{Surface: raster, Palette: palette, Scale: 1}, size, scene, View{Range: scene.Extent()})
 	for at, want := range map[model.Time]bool{900: true, 1100: false} {
 		if drawn := raster.Image.RGBAAt(f.Axis.X(at), f.rows[0].area.Max.Y-5) == color.RGBA(palette.Tone(model.ToneOld)); drawn != want {
-			t.Errorf("at %s, drawn is %t", at, drawn)
+			t.Errorf("at %s, drawn is %t; want %t", at, drawn, want)
 		}
 	}
 }

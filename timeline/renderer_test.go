@@ -127,7 +127,7 @@ func TestHeightIsTheShareOfTime(t *testing.T) {
 		}
 	}
 	if tip := f.Probe(area.Min.Add(image.Pt(99, 9))).Tip; !slices.Contains(tip, "running\t1.30 of 2") {
-		t.Errorf("hovering says %q", tip)
+		t.Errorf("hovering says %q; want 1.30 of 2 running", tip)
 	}
 }
 
@@ -144,7 +144,7 @@ func TestAPeakOfOneSampleReachesTheTop(t *testing.T) {
 	f := new(Renderer).Paint(picture.Canvas, picture.Image.Rect.Max, scene, View{Range: scene.Extent()})
 	area := areaOf(f, "chart")
 	if top := picture.Pixels(area, picture.Canvas.Tone(model.ToneLive))[0]; top != image.Pt(f.Axis.X(123_456), area.Min.Y) {
-		t.Errorf("the highest pixel is %v in %v", top, area)
+		t.Errorf("the highest pixel is %v in %v; want it at the top, in the column of the peak", top, area)
 	}
 }
 
@@ -220,7 +220,7 @@ func TestProbingFindsWhatIsDrawn(t *testing.T) {
 		at := image.Pt(f.Axis.X(pause.From+pause.Length()/2), areaOf(f, id).Max.Y-2)
 		hit := f.Probe(at)
 		if hit.Item == nil || hit.Item.Range != pause || hit.Item.Track != id || !strings.HasPrefix(hit.Tip[0], want) {
-			t.Fatalf("%s gives %v, %q", id, hit.Item, hit.Tip)
+			t.Fatalf("%s gives %v, %q; want %v and %q", id, hit.Item, hit.Tip, pause, want)
 		}
 		if track, _ := f.TrackAt(at.Y); track.ID != id || f.ZoneAt(at) != InPlot || f.ZoneAt(image.Pt(5, at.Y)) != InNames {
 			t.Errorf("%s is not where it was drawn", id)

@@ -44,7 +44,7 @@ func TestShowReadsCompressedFilesAndStandardInput(t *testing.T) {
 	want := succeed(t, "show", unrulyLog())
 	mustHold(t, want, "Event Types:", "cap 0: running thread 1")
 	if got := invokeWithInput(t, string(logs.Recorded(t, "unruly")), "show", "-"); got.stdout != want {
-		t.Errorf("standard input gives other text: %s", got.stderr)
+		t.Errorf("standard input gives other text: %s\ngot %s\nwant %s", got.stderr, got.stdout, want)
 	}
 	mustHold(t, succeed(t, "show", "caps", unrulyLog(), "--cap", "1", "--type", "gc_start", "--pretty-time"), "Just 1 0s", "us: cap 1: starting GC")
 	mustHold(t, succeed(t, "inc", unrulyLog(), "--grep", "^created cap 2", "--json"), `"type":"CAP_CREATE"`)
@@ -66,7 +66,7 @@ func TestEventlogCommandsRefuseWhatTheyCannotUse(t *testing.T) {
 		"the range starts at ": {"cut", unrulyLog(), "-o", out, "--from", "1h"},
 	} {
 		if got := invoke(t, args...); got.status != 2 || got.stdout != "" || !strings.Contains(got.stderr, complaint) {
-			t.Errorf("%q exited %d: %s", args, got.status, got.stderr)
+			t.Errorf("%q exited %d: %s; want status 2 and %q", args, got.status, got.stderr, complaint)
 		}
 	}
 	if _, err := os.Stat(out); err == nil {
@@ -80,12 +80,12 @@ func TestValidateExitsOneOnlyForAViolation(t *testing.T) {
 	for _, command := range []string{"validate", "simulate", "profile"} {
 		got := invokeWithInput(t, broken, command, "threads", "-")
 		if mustHold(t, got.stdout, "1500: cap 0: running thread 7", "thread 7 has not been created"); got.status != 1 {
-			t.Errorf("%s exited %d", command, got.status)
+			t.Errorf("%s exited %d; want 1", command, got.status)
 		}
 	}
 	got := invokeWithInput(t, broken[:len(broken)-2], "validate", "-")
 	if mustHold(t, got.stdout+got.stderr, "The log is incomplete.", "no end marker"); got.status != 0 {
-		t.Errorf("a cut log exited %d", got.status)
+		t.Errorf("a cut log exited %d; want 0", got.status)
 	}
 }
 
@@ -95,7 +95,7 @@ func TestMergeAndCutKeepTheFigures(t *testing.T) {
 	succeed(t, "merge", merged, unrulyLog(), unrulyLog())
 	one, two := eventlogFiguresOf(t, unrulyLog()), eventlogFiguresOf(t, merged)
 	if one.Pauses.Count == 0 || two.Pauses.Count != 2*one.Pauses.Count || two.GHC.Capabilities != 2*one.GHC.Capabilities {
-		t.Errorf("one log has %+v, and two %+v", one, two)
+		t.Errorf("one log has %+v, and two %+v; want twice the pauses and capabilities", one, two)
 	}
 	want := eventlogFiguresOf(t, merged, "--from", "5ms", "--to", "25ms")
 	for _, counting := range []string{"--from-zero=false", "--from-zero"} {

@@ -120,7 +120,7 @@ func everyOutput(t *testing.T, source string) []byte {
 		}
 		got := invoke(t, args...)
 		if all = append(all, got.stdout+got.stderr...); got.status != 0 {
-			t.Fatalf("%s exited %d: %s", line, got.status, got.stderr)
+			t.Fatalf("%s exited %d: %s; want status 0", line, got.status, got.stderr)
 		}
 		if args[1] == "-o" {
 			all = append(all, corpus.Read(t, args[2])...)

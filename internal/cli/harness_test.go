@@ -58,7 +58,7 @@ func succeed(t *testing.T, args ...string) string {
 	t.Helper()
 	got := invoke(t, args...)
 	if got.status != 0 || got.stderr != "" {
-		t.Fatalf("%q exited %d: %s", args, got.status, got.stderr)
+		t.Fatalf("%q exited %d: %s; want status 0 and no complaint", args, got.status, got.stderr)
 	}
 	return got.stdout
 }

@@ -42,7 +42,7 @@ func TestTheOldGenerationFillsTheMap(t *testing.T) {
 			HeapMap  heapmap.Stats `json:"heap_map"`
 		}](t, succeed(t, "stats", "--json", corpus.Testdata("regions/leak"+release+".log.gz")))
 		if stats.HeapMap.Snapshots < 100 || stats.HeapMap.Last.Kinds["old"] == 0 {
-			t.Errorf("JDK %s: heap_map is %v", release, stats.HeapMap)
+			t.Errorf("JDK %s: heap_map is %v; want 100 snapshots or more, with old regions", release, stats.HeapMap)
 		}
 		old := func(flags ...string) int {
 			picture, err := png.Decode(exportedLeak(t, release, "heap.png", flags...))
@@ -53,7 +53,8 @@ func TestTheOldGenerationFillsTheMap(t *testing.T) {
 		}
 		early, late := old("--view", "heap", "--at", "10ms"), old("--view", "heap", "--at", (stats.Duration*9/10).Precise(1))
 		if history := old("--view", "heap-history"); late < 10_000 || late < 4*early || history < 10_000 {
-			t.Errorf("JDK %s: old takes %d pixels early, %d late, and %d in the history", release, early, late, history)
+			t.Errorf("JDK %s: old takes %d pixels early, %d late, and %d in the history; want 10,000 late and in the history, and a quarter of that early",
+				release, early, late, history)
 		}
 	}
 }
@@ -88,7 +89,7 @@ func TestHeapExportsThatAreRefused(t *testing.T) {
 	} {
 		got := invoke(t, append([]string{"export", "-o", filepath.Join(t.TempDir(), "heap.gif")}, args...)...)
 		if mustHold(t, got.stderr, says); got.status != 2 {
-			t.Errorf("%v exits with %d", args, got.status)
+			t.Errorf("%v exits with %d; want 2", args, got.status)
 		}
 	}
 }

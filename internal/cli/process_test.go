@@ -24,7 +24,7 @@ func process(t *testing.T, setUp string, args ...string) (cmd *exec.Cmd, stderr 
 func mustHaveFiles(t *testing.T, folder string, count int) {
 	t.Helper()
 	if files, _ := os.ReadDir(folder); len(files) != count {
-		t.Errorf("the folder holds %v", files)
+		t.Errorf("the folder holds %v; want %d files", files, count)
 	}
 }
 
@@ -35,7 +35,7 @@ func TestAFullDiskKeepsTheOldFile(t *testing.T) {
 		cmd, stderr, _ := process(t, "ulimit -f 4; ", command, demo("server.eventlog"), "-o", old)
 		_ = cmd.Run()
 		if cmd.ProcessState.ExitCode() != 2 || !strings.Contains(stderr.String(), "cannot write "+old) {
-			t.Errorf("%s: %v: %s", line, cmd.ProcessState, stderr)
+			t.Errorf("%s: %v: %s; want status 2 and \"cannot write\"", line, cmd.ProcessState, stderr)
 		}
 		if mustHaveFiles(t, filepath.Dir(old), 1); string(corpus.Read(t, old)) != "old" {
 			t.Errorf("%s changed the old file", line)
@@ -50,7 +50,7 @@ func TestLostOutputIsAnError(t *testing.T) {
 	for _, line := range []string{"stats", "stats --json", "check --max-pause 1h", "compare --before ..1s"} {
 		cmd, stderr, _ := process(t, "exec >/dev/full; ", append(strings.Fields(line), fileOf(t, "gc.log", smallLog))...)
 		if _ = cmd.Run(); cmd.ProcessState.ExitCode() != 2 || strings.Count(stderr.String(), "no space") != 1 {
-			t.Errorf("%s: %v: %s", line, cmd.ProcessState, stderr)
+			t.Errorf("%s: %v: %s; want status 2 and \"no space\", once", line, cmd.ProcessState, stderr)
 		}
 	}
 }
@@ -65,7 +65,7 @@ func TestAClosedPipeIsQuietAndKeepsTheVerdict(t *testing.T) {
 		cmd, stderr, _ := process(t, "", append(strings.Fields(line), fileOf(t, "gc.log", smallLog))...)
 		cmd.Stdout = writer
 		if _ = cmd.Run(); cmd.ProcessState.ExitCode() != want || stderr.Len() > 0 {
-			t.Errorf("%s: %v: %s", line, cmd.ProcessState, stderr)
+			t.Errorf("%s: %v: %s; want status %d and no complaint", line, cmd.ProcessState, stderr, want)
 		}
 		_ = writer.Close()
 	}
@@ -87,7 +87,7 @@ func TestCtrlCLeavesNothingBehind(t *testing.T) {
 	}
 	_ = cmd.Process.Signal(os.Interrupt)
 	if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != 130 || stderr.Len() > 0 {
-		t.Errorf("%v: %s", cmd.ProcessState, stderr)
+		t.Errorf("%v: %s; want status 130 and no complaint", cmd.ProcessState, stderr)
 	}
 	mustHaveFiles(t, folder, 0)
 	mustHaveFiles(t, temporary, 0)
@@ -97,6 +97,6 @@ func TestARedirectedInputIsNotReplaced(t *testing.T) {
 	log := fileOf(t, "gc.csv", smallLog)
 	cmd, stderr, _ := process(t, `exec <"$4"; `, "convert", "-", "-o", log)
 	if _ = cmd.Run(); cmd.ProcessState.ExitCode() != 2 || string(corpus.Read(t, log)) != smallLog {
-		t.Errorf("%v: %s", cmd.ProcessState, stderr)
+		t.Errorf("%v: %s; want status 2 and the log unchanged", cmd.ProcessState, stderr)
 	}
 }

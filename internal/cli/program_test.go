@@ -35,7 +35,7 @@ func TestTheWindowGetsWhatWasTyped(t *testing.T) {
 	}}
 	args := []string{log, "-", "--follow", "--theme", "dark", "--pair", "a, b", "--pauses", "gc", "--tracks", "heap,derive:f(a,b)", "--offset", "0,-2s"}
 	if status := program.Run(t.Context(), args); status != 0 {
-		t.Fatalf("exit status %d", status)
+		t.Fatalf("exit status %d; want 0", status)
 	}
 	have := []any{got.Sources[0].Paths(), got.Sources[1].Address, got.Follow, got.Settings.Theme, got.Pairs, got.Pauses, got.Tracks, got.Offsets()}
 	want := []any{[]string{log}, "-", true, "dark", [][2]string{{"a", "b"}}, []string{"gc"}, []string{"heap", "derive:f(a,b)"}, []model.Time{0, -2 * model.Second}}
@@ -123,7 +123,7 @@ func TestNoCommandReplacesItsInput(t *testing.T) {
 			link = log
 		}
 		if got := invoke(t, command, log, "-o", link); got.status != 2 || !strings.Contains(got.stderr, "it is an input") {
-			t.Errorf("%s gave %+v", command, got)
+			t.Errorf("%s gave %+v; want status 2 and \"it is an input\"", command, got)
 		}
 		if string(corpus.Read(t, log)) != smallLog {
 			t.Errorf("%s changed its input", command)
@@ -151,11 +151,11 @@ func TestSettingsComeFromFlagsThenVariablesThenTheFile(t *testing.T) {
 	t.Setenv("FERMATA_WIDTH", "600")
 	widths = append(widths, exported(t, log).Bounds().Dx(), exported(t, log, "--width", "700").Bounds().Dx())
 	if !reflect.DeepEqual(widths, []int{500, 600, 700}) {
-		t.Errorf("the widths are %v", widths)
+		t.Errorf("the widths are %v; want 500, 600 and 700", widths)
 	}
 	settle("width = ")
 	if got := invoke(t, "stats", log); got.status != 2 || !strings.Contains(got.stderr, "config.toml") {
-		t.Errorf("a broken file gave %+v", got)
+		t.Errorf("a broken file gave %+v; want status 2 and the file's name", got)
 	}
 	mustHold(t, succeed(t, "help", "stats"), "--json")
 }

@@ -72,7 +72,8 @@ func checkRunOfEcho(t *testing.T, pattern string, args ...string) string {
 	status, stderr := runWithoutDisplay(t, strings.NewReader("input\n"), &stdout, append(args, "--flag=")...)
 	logs, _ := filepath.Glob(pattern)
 	if status != 7 || stdout.String() != "--flag=input\n" || len(logs) != 1 {
-		t.Fatalf("status %d, output %q, logs %v\n%s", status, &stdout, logs, stderr)
+		t.Fatalf("status %d, output %q, logs %v\n%s; want status 7, the program's output and one log",
+			status, &stdout, logs, stderr)
 	}
 	for _, want := range []string{"own complaint", "Pauses by kind", "the log is kept in"} {
 		if !strings.Contains(stderr, want) {
@@ -98,7 +99,7 @@ func TestRunJava(t *testing.T) {
 	} {
 		stats := checkRunOfEcho(t, "run-*.gc.log", args...)
 		if !strings.Contains(stats, `"full":3`) || strings.Contains(stats, "heap_map") != (args[0] == "--heap-map") {
-			t.Errorf("%v: %s", args, stats)
+			t.Errorf("%v: %s; want 3 full collections, and a heap map where expected", args, stats)
 		}
 	}
 	if err := os.Mkdir("a b:c", 0o700); err != nil {
@@ -118,7 +119,7 @@ func TestRunHaskell(t *testing.T) {
 		t.Skip("needs a GHC before 9.4 to build a program without eventlog support")
 	}
 	if status, stderr := runWithoutDisplay(t, nil, nil, "./plain"); status != 2 || !strings.Contains(stderr, "ghc -eventlog") {
-		t.Errorf("status %d: %s", status, stderr)
+		t.Errorf("status %d: %s; want status 2 and advice to link with -eventlog", status, stderr)
 	}
 }
 
@@ -183,7 +184,8 @@ func TestRunPassesSignalsOn(t *testing.T) {
 	}()
 	status, stderr := runWithoutDisplay(t, nil, stdout, "--runtime", "haskell", "./script")
 	if left, _ := filepath.Glob("run-*"); status != 128+int(syscall.SIGTERM) || !strings.Contains(stderr, "wrote no log") || len(left) > 0 {
-		t.Errorf("status %d, left %v: %s", status, left, stderr)
+		t.Errorf("status %d, left %v: %s; want the signal's status, nothing left and \"wrote no log\"",
+			status, left, stderr)
 	}
 }
 
@@ -200,7 +202,8 @@ func TestRunFollowsInTheWindow(t *testing.T) {
 	}
 	status := Program{Stderr: &stderr, OpenWindow: window}.Run(t.Context(), []string{"run", "--runtime", "haskell", "./script"})
 	if status != 3 || string(seen) != "events\n" || !strings.HasPrefix(stderr.String(), "fermata: the log is kept") {
-		t.Errorf("status %d, the window saw %q: %s", status, seen, &stderr)
+		t.Errorf("status %d, the window saw %q: %s; want status 3, the events and \"the log is kept\"",
+			status, seen, &stderr)
 	}
 }
 

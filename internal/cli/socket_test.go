@@ -29,6 +29,6 @@ func TestAnInterruptEndsASocketAndKeepsWhatArrived(t *testing.T) {
 	var stdout, stderr strings.Builder
 	status := Program{Stdout: &stdout, Stderr: &stderr}.Run(ctx, []string{"stats", "--json", "tcp://" + listener.Addr().String()})
 	if status != 0 || !strings.Contains(stdout.String(), `"total_ns":2000000`) || !strings.Contains(stderr.String(), "before the other side closed") {
-		t.Errorf("status %d: %s%s", status, &stdout, &stderr)
+		t.Errorf("status %d: %s%s; want status 0, 2 ms of pauses and a notice", status, &stdout, &stderr)
 	}
 }

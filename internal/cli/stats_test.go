@@ -67,7 +67,7 @@ func TestStatsTables(t *testing.T) {
 	mustHold(t, succeed(t, "stats", log, "--table", "pauses", "--sort", "-length", "--limit", "1"), "300 ms Full", "and 3 more")
 	rows := strings.Split(succeed(t, "stats", log, "--table", "pauses", "--filter", "young", "--csv"), "\n")
 	if len(rows) != 5 || !strings.HasPrefix(rows[1], "1000000000,10000000,") {
-		t.Errorf("the rows are %q", rows)
+		t.Errorf("the rows are %q; want five, with a pause of 10 ms at 1 s first", rows)
 	}
 	for _, source := range []string{demo("server.eventlog"), demo("leak.log.gz")} {
 		_, ids, _ := strings.Cut(succeed(t, "stats", source), "More, with --table")
@@ -89,7 +89,7 @@ func TestSpansCanBeThePauses(t *testing.T) {
 func TestStatsGoesOnPastAnUnusableSource(t *testing.T) {
 	got := invoke(t, "stats", "--json", demo("server.eventlog"), fileOf(t, "notes.txt", "Dear diary\n"), demo("leak.log.gz"))
 	if got.status != 2 || strings.Count(got.stdout, "\n") != 2 || !strings.Contains(got.stderr, "notes.txt") {
-		t.Errorf("got %+v", got)
+		t.Errorf("got %+v; want status 2, two lines and a complaint about notes.txt", got)
 	}
 }
 
@@ -97,7 +97,7 @@ func TestADamagedTraceExitsZeroWithANotice(t *testing.T) {
 	whole := corpus.Read(t, demo("server.eventlog"))
 	got := invokeWithInput(t, string(whole[:len(whole)/2]), "stats", "--json", "-")
 	if figures := parsed[stats.Record](t, got.stdout); got.status != 0 || figures.Complete || figures.Events == 0 || figures.Notices[0].Offset == nil {
-		t.Errorf("got %+v", got)
+		t.Errorf("got %+v; want status 0, and incomplete figures with the offset of the damage", got)
 	}
 	mustHold(t, got.stderr, "byte ")
 }
@@ -122,7 +122,7 @@ func TestTextFromATraceCannotDriveATerminal(t *testing.T) {
 	for _, args := range [][]string{{"stats", "-"}, {"stats", "-", "--table", "spans", "--csv"}, {"stats", "-", "--pauses", "x"}, {"compare", "-", "--before", "..1ms"}} {
 		got := invokeWithInput(t, string(hostile), args...)
 		if all := got.stdout + got.stderr; strings.ContainsAny(all, "\x1b\r\a") || !strings.Contains(all, `\x1b[2J`) || strings.Contains(all, ",=") {
-			t.Errorf("%q gave %.500q", args, all)
+			t.Errorf("%q gave %.500q; want control characters and formulas escaped", args, all)
 		}
 	}
 }
@@ -132,6 +132,6 @@ func TestAMisspeltThresholdIsNamed(t *testing.T) {
 	t.Setenv("FERMATA_THRESHOLDS_LONG_PASUE_MS", "50")
 	got := invokeWithInput(t, "[1.000s] GC(0) Pause Full (System.gc()) 9M->6M(64M) 2.000ms\n", "stats", "-")
 	if got.status != 0 || !strings.Contains(got.stderr, `"long_pasue_ms"`) || strings.Count(got.stderr, "\n") != 1 {
-		t.Errorf("got %+v", got)
+		t.Errorf("got %+v; want status 0 and one warning that names the threshold", got)
 	}
 }

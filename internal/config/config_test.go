@@ -42,17 +42,17 @@ func TestFlagsThenVariablesThenFile(t *testing.T) {
 	}
 	s, err := Load(flags)
 	if err != nil || s.Theme != "light" || s.Clock != "uptime" || s.Width != 900 || s.Scale != 1 {
-		t.Errorf("got %+v, %v", s, err)
+		t.Errorf("got %+v, %v; want light, uptime, a width of 900 and a scale of 1", s, err)
 	}
 	if want := (map[string]float64{"a_ms": 1, "b_ms": 2.5, "c_ms": 7}); !reflect.DeepEqual(map[string]float64(s.Thresholds), want) {
-		t.Errorf("thresholds are %v", s.Thresholds)
+		t.Errorf("thresholds are %v; want %v", s.Thresholds, want)
 	}
 }
 
 func TestBrokenFileIsNamed(t *testing.T) {
 	folder := withConfig(t, "theme = ")
 	if _, err := Load(nil); err == nil || !strings.Contains(err.Error(), folder.path(settingsFile)) {
-		t.Errorf("got %v", err)
+		t.Errorf("got %v; want an error that names the file", err)
 	}
 	if folder.Set("theme", "dark") == nil {
 		t.Error("a broken file was rewritten")
@@ -66,7 +66,7 @@ func TestSetKeepsCommentsAndOtherKeys(t *testing.T) {
 	}
 	text, _ := folder.readSettings()
 	if want := "clock = \"wall\"\n# mine\ntheme = \"light\" # at night\n[thresholds]\na_ms = 1\n"; string(text) != want {
-		t.Errorf("got %q", text)
+		t.Errorf("got %q; want %q", text, want)
 	}
 }
 
@@ -80,11 +80,11 @@ func TestVersionOneOpens(t *testing.T) {
 	}
 	gotNotes, _ := folder.Notes("/logs/a")
 	if want := (Notes{1, "/logs/a", []Bookmark{{5, "é"}}, []string{"x"}, []string{"y"}, []string{"p"}, [][2]string{{"a", "b"}}, scenes.Arrangement{}}); !reflect.DeepEqual(gotNotes, want) {
-		t.Errorf("got %+v", gotNotes)
+		t.Errorf("got %+v; want %+v", gotNotes, want)
 	}
 	gotWindow, _ := folder.Window()
 	if want := (Window{1, []string{"/logs/a"}, 1, 2, 3, 4, true, true}); !reflect.DeepEqual(gotWindow, want) {
-		t.Errorf("got %+v", gotWindow)
+		t.Errorf("got %+v; want %+v", gotWindow, want)
 	}
 }
 
@@ -106,7 +106,7 @@ func TestAKillWhileSavingLosesNothing(t *testing.T) {
 		_, _ = io.CopyN(io.Discard, output, int64(1+7*saves))
 		_, _ = saver.Process.Kill(), saver.Wait()
 		if s, err := Load(nil); err != nil || s.Clock != "wall" || s.Theme != "dark" {
-			t.Fatalf("got %+v, %v", s, err)
+			t.Fatalf("got %+v, %v; want the wall clock and the dark theme", s, err)
 		}
 	}
 	_ = os.WriteFile(folder.path(".fermata-left.tmp"), nil, 0o600)
@@ -116,7 +116,7 @@ func TestAKillWhileSavingLosesNothing(t *testing.T) {
 	}
 	err := folder.Set("theme", "light")
 	if entries, _ := os.ReadDir(string(folder)); err != nil || len(entries) != 1 {
-		t.Errorf("the folder holds %v; %v", entries, err)
+		t.Errorf("the folder holds %v; %v; want one file", entries, err)
 	}
 }
 
@@ -128,7 +128,7 @@ func TestUnreadableNotesAreNeverReplaced(t *testing.T) {
 		}
 		err := folder.SaveNotes(Notes{Path: "/a"})
 		if kept, _ := folder.read(notesFile("/a")); err == nil || string(kept) != text {
-			t.Errorf("%s became %s", text, kept)
+			t.Errorf("%s became %s; want an error and no change", text, kept)
 		}
 	}
 }

@@ -119,7 +119,7 @@ func TestAChangedFileIsReported(t *testing.T) {
 	trace, _, data := randomTrace(rand.New(rand.NewPCG(1, 1)))
 	data[6]++
 	if _, err := Search(t.Context(), trace, Query{Text: "a"}, nil); !errors.Is(err, model.ErrInputChanged) {
-		t.Errorf("got %v", err)
+		t.Errorf("got %v; want %v", err, model.ErrInputChanged)
 	}
 }
 

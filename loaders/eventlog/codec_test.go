@@ -75,7 +75,7 @@ func checkPrintable(t *testing.T, header *eventlog.Header, event eventlog.Event)
 	text, object := printer.AppendText(nil, event), printer.AppendJSON(nil, event)
 	var decoded struct{ Text string }
 	if err := json.Unmarshal(object, &decoded); err != nil || decoded.Text != string(text) || !utf8.Valid(text) || !utf8.Valid(object) {
-		t.Fatalf("%s prints as %q and as %q: %v", event.ID.Name(), text, object, err)
+		t.Fatalf("%s prints as %q and as %q: %v; want the same valid UTF-8", event.ID.Name(), text, object, err)
 	}
 }
 
@@ -270,7 +270,7 @@ func FuzzEvent(f *testing.F) {
 		event.Thread()
 		flip := func(_ eventlog.Role, number uint64) uint64 { return number ^ 1 }
 		if once, twice := event.Renumber(flip), event.Renumber(flip); !once || !twice || !bytes.Equal(event.Payload, payload) {
-			t.Errorf("renumbering and undoing it gave %x", event.Payload)
+			t.Errorf("renumbering and undoing it gave %x; want %x", event.Payload, payload)
 		}
 	})
 }

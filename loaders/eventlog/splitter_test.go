@@ -54,7 +54,7 @@ func frames(t *testing.T, data []byte, stride int) string {
 			}
 			events, err := block.Read(input, nil)
 			if err != nil || block.Size > eventlog.MaxBlockSize {
-				t.Fatalf("%+v: %v", block, err)
+				t.Fatalf("%+v: %v; want a block within the limit", block, err)
 			}
 			cursor := block.Header.Cursor(events)
 			for cursor.Next() {
@@ -116,7 +116,7 @@ func TestSplitterDividesAHugeBlock(t *testing.T) {
 	message := frame(uint16(19), uint64(5), uint16(60000), make([]byte, 60000))
 	data := slices.Concat(frameHeader(), frameBlock(3, 0, bytes.Repeat(message, count)), []byte{0xFF, 0xFF})
 	if got := frames(t, data, len(data)); got+" " != strings.Repeat("3 ", count) {
-		t.Errorf("got %q", got)
+		t.Errorf("got %q; want %d threes", got, count)
 	}
 }
 
@@ -142,14 +142,15 @@ func TestLyingSizesDoNotMultiplyTheReading(t *testing.T) {
 		}
 	}
 	if blocks != count {
-		t.Errorf("%d blocks after reading %d bytes of %d", blocks, input.total, len(data))
+		t.Errorf("%d blocks after reading %d bytes of %d; want %d blocks", blocks, input.total, len(data), count)
 	}
 }
 
 func TestHeaderKeepsDescriptionsAndExtraInfo(t *testing.T) {
 	header, size, err := eventlog.ParseHeader(append(frameHeader(), frameEvent()...))
 	if err != nil || size != len(frameHeader()) || fmt.Sprint(header.Types[4]) != fmt.Sprint(eventlog.EventType{ID: 300, Size: 1, Description: "d", Extra: []byte("xy")}) {
-		t.Errorf("got %+v in %d bytes, %v", header, size, err)
+		t.Errorf("got %+v in %d bytes, %v; want type 300 with its extra bytes, in %d",
+			header, size, err, len(frameHeader()))
 	}
 }
 
@@ -162,7 +163,7 @@ func TestCursorDoesNotAllocate(t *testing.T) {
 		}
 	})
 	if allocations != 0 || count != 1000 {
-		t.Errorf("%v allocations for %d events", allocations, count)
+		t.Errorf("%v allocations for %d events; want none for 1000", allocations, count)
 	}
 }
 

@@ -64,7 +64,8 @@ func TestClientSendsTheSamplesBytes(t *testing.T) {
 	readExactly(t, client, opening)
 	filters := client.Filters()
 	if len(filters) != 2 || filters[1] != (model.EventFilter{Name: "After collection", Count: 20, Enabled: true, Period: 1}) || !client.Paused() {
-		t.Fatalf("filters are %v; paused is %v", filters, client.Paused())
+		t.Fatalf("filters are %v; paused is %v; want two filters, the second enabled with a count of 20, and a pause",
+			filters, client.Paused())
 	}
 	if err := errors.Join(client.SetFilters(filters), client.Step(), client.Resume(), client.Close()); err != nil {
 		t.Fatal(err)
@@ -90,7 +91,7 @@ func TestClientAlwaysLeavesWithShutdown(t *testing.T) {
 			t.Errorf("%s: closing gave %v, or the client could still write", name, err)
 		}
 		if got := received(); !bytes.Equal(got, append(hello(), command(requestShutdown)...)) {
-			t.Errorf("%s: sent %x", name, got)
+			t.Errorf("%s: sent %x; want the greeting and a shutdown", name, got)
 		}
 	}
 }
@@ -118,7 +119,7 @@ func TestClientResumesBeforeLeavingAndRefusesBadFilters(t *testing.T) {
 func TestClientRefusesAnotherServer(t *testing.T) {
 	client, received := attachTo(t, []byte("HTTP/1.1 400 Bad Request\r\n\r\n"))
 	if _, err := io.ReadAll(client); !errors.Is(err, errNotGCSpy) {
-		t.Errorf("reading gave %v", err)
+		t.Errorf("reading gave %v; want %v", err, errNotGCSpy)
 	}
 	_ = client.Close()
 	received()

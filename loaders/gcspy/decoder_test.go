@@ -52,13 +52,15 @@ func TestSamplesGiveTheExpectedRun(t *testing.T) {
 		data := sample(t, suffix)
 		trace, err := Format().Bytes(t.Context(), data)
 		if !Format().Detect(data) || err != nil || len(trace.Notices) > 0 || heapmap.Of(trace).Len() != len(want.Snapshots) {
-			t.Fatalf("%s: %d snapshots, %v, %v", suffix, heapmap.Of(trace).Len(), trace.Notices, err)
+			t.Fatalf("%s: %d snapshots, %v, %v; want %d snapshots and no notice",
+				suffix, heapmap.Of(trace).Len(), trace.Notices, err, len(want.Snapshots))
 		}
 		heap, now := heapmap.Of(trace), model.Time(0)
 		for i, snapshot := range want.Snapshots {
 			now += (snapshot.Elapsed - snapshot.Compensation) * model.Millisecond
 			if heap.Time(i) != now || heap.Name(i) != want.EventNames[snapshot.Event] {
-				t.Errorf("%s: snapshot %d is %s at %v", suffix, i, heap.Name(i), heap.Time(i))
+				t.Errorf("%s: snapshot %d is %s at %v; want %s at %v",
+					suffix, i, heap.Name(i), heap.Time(i), want.EventNames[snapshot.Event], now)
 			}
 			for s, space := range snapshot.Spaces {
 				sums := make([]int32, len(space.Sums))
@@ -75,7 +77,7 @@ func TestSamplesGiveTheExpectedRun(t *testing.T) {
 			}
 		}
 		if got := heap.Space(0, 0).Address(65); got != "[40208000-40210000)" {
-			t.Errorf("%s: tile 65 is named %q", suffix, got)
+			t.Errorf("%s: tile 65 is named %q; want [40208000-40210000)", suffix, got)
 		}
 	}
 }
@@ -193,7 +195,7 @@ Start: 30 ms since the event before, 10 ms of it gathering data
 	for _, data := range [][]byte{smallWire(), smallFile()} {
 		trace, err := Format().Bytes(t.Context(), data)
 		if got := dump(t, trace); !Format().Detect(data) || err != nil || len(trace.Notices) > 0 || got != want {
-			t.Errorf("%v, %v:\n%s", err, trace.Notices, got)
+			t.Errorf("%v, %v:\n%s\nwant:\n%s", err, trace.Notices, got, want)
 		}
 	}
 }
@@ -205,7 +207,8 @@ func TestEveryCutAndEveryDivision(t *testing.T) {
 		for cut := range data {
 			part, err := Format().Bytes(t.Context(), data[:cut])
 			if (err == nil) != (heapmap.Of(part).Len() > 0) {
-				t.Fatalf("cut at %d: %d snapshots and %v", cut, heapmap.Of(part).Len(), err)
+				t.Fatalf("cut at %d: %d snapshots and %v; want an error only if there is no snapshot",
+					cut, heapmap.Of(part).Len(), err)
 			}
 			if first, _, _ := strings.Cut(dump(t, part), "Start:"); !strings.HasPrefix(dump(t, whole), first) {
 				t.Fatalf("cut at %d gives other snapshots:\n%s", cut, first)
@@ -276,7 +279,7 @@ func TestGrowthWithoutValuesIsLimited(t *testing.T) {
 		t.Fatal(err)
 	}
 	if err := r.redefine(fieldsOf(smallSpace(5))); err == nil || !strings.Contains(err.Error(), "no values came") {
-		t.Errorf("one too many: %v", err)
+		t.Errorf("one too many: %v; want \"no values came\"", err)
 	}
 	r.setValues(r.spaces[0], 1, array{[]byte{1}, 1})
 	if err := r.redefine(fieldsOf(smallSpace(5))); err != nil {
@@ -287,7 +290,7 @@ func TestGrowthWithoutValuesIsLimited(t *testing.T) {
 func TestTilesAreLimitedOverAllSpaces(t *testing.T) {
 	r := run{server: &server{spaces: 2}, spaces: []*space{{description: &description{heap: &heapmap.Space{Tiles: maxAllTiles - 3}}}}}
 	if err := r.describe(smallSpace(4)); err == nil || !strings.Contains(err.Error(), "together") {
-		t.Errorf("one too many: %v", err)
+		t.Errorf("one too many: %v; want \"together\"", err)
 	}
 	if err := r.describe(smallSpace(3)); err != nil {
 		t.Error(err)

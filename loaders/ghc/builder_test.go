@@ -220,7 +220,7 @@ func track(t testing.TB, trace *model.Trace, id string) model.Track {
 	tracks, err := analysis.Tracks(t.Context(), trace, id)
 	check(t, err)
 	if len(tracks) != 1 {
-		t.Fatalf("%q gives %d tracks", id, len(tracks))
+		t.Fatalf("%q gives %d tracks; want 1", id, len(tracks))
 	}
 	return tracks[0]
 }

@@ -88,7 +88,7 @@ func TestFiguresEqualTheRuntimesOwn(t *testing.T) {
 	paths, err := filepath.Glob(corpus.Testdata("ghc/*.stats"))
 	check(t, err)
 	if len(paths) < 20 {
-		t.Fatalf("only %d recordings", len(paths))
+		t.Fatalf("only %d recordings; want at least 20", len(paths))
 	}
 	for _, path := range paths {
 		if name := strings.TrimSuffix(filepath.Base(path), ".stats"); name != "nonmoving" {

@@ -156,7 +156,8 @@ func TestCutAtEveryOffset(t *testing.T) {
 		}
 		check(t, err)
 		if dump(t, trace); len(trace.Notices) != 1 || trace.EventCount < events || trace.EventCount > events+1 {
-			t.Fatalf("at %d: %d events after %d, with notices %v", size, trace.EventCount, events, trace.Notices)
+			t.Fatalf("at %d: %d events after %d, with notices %v; want one notice and at most one more event",
+				size, trace.EventCount, events, trace.Notices)
 		}
 		events = trace.EventCount
 	}

@@ -30,7 +30,7 @@ func TestProfilesOfARealRun(t *testing.T) {
 		counts[strings.Join(path, ">")]++
 	}
 	if counts["MAIN>main>collatz"] < profile.Len()/5 {
-		t.Errorf("collatz has few of the samples: %v", counts)
+		t.Errorf("collatz has few of the samples: %v; want a fifth", counts)
 	}
 	mentions(t, firstRow(table(t, trace, "heap-profile", model.Everything())), "Band=table/main.kept/main;", "Source=Profiled.hs:6:")
 	equal(t, "breakdown", track(t, trace, "heap-profile").Note, "by cost centre")

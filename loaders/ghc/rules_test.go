@@ -42,7 +42,7 @@ func TestPlantedProblemsAreFoundAndTheirCuresAreNot(t *testing.T) {
 			track(t, trace, finding.Track)
 			equal(t, "has evidence and a cost", finding.Evidence.Length() > 0 && finding.Cost > 0, true)
 			if still, found := findings(t, load(t, recording(t, c.cured)))[c.id]; found {
-				t.Errorf("%s: %s", c.cured, still.Headline)
+				t.Errorf("%s: %s; want no such finding", c.cured, still.Headline)
 			}
 		})
 	}
@@ -51,7 +51,7 @@ func TestPlantedProblemsAreFoundAndTheirCuresAreNot(t *testing.T) {
 func TestSleepingProducersAndJoinsAreNoStalls(t *testing.T) {
 	for _, name := range []string{"chan-batches", "stm-batches", "joins", "polling-batches"} {
 		if finding, found := findings(t, load(t, recording(t, name)))["stall"]; found {
-			t.Errorf("%s: %s", name, finding.Headline)
+			t.Errorf("%s: %s; want no such finding", name, finding.Headline)
 		}
 	}
 }
@@ -96,7 +96,7 @@ func TestAdviceImprovesThePlantedPrograms(t *testing.T) {
 			return numbers(t, string(corpus.Read(t, corpus.Testdata("ghc/"+name+".stats"))), c.figure)[0]
 		}
 		if before, after := figure(c.planted), figure(c.cured); after > 0.8*before {
-			t.Errorf("%s: %v s before and %v s after", c.planted, before, after)
+			t.Errorf("%s: %v s before and %v s after; want a fifth less", c.planted, before, after)
 		}
 	}
 }

@@ -324,7 +324,7 @@ func TestSafepointsAloneRecordNoPauses(t *testing.T) {
 		}))
 		trace, err := Format().Bytes(t.Context(), log)
 		if err != nil || !scan.HasSafepoints(log) || scan.Detect(log) {
-			t.Fatalf("%s: %v", name, err)
+			t.Fatalf("%s: %v; want a log of safepoints alone", name, err)
 		}
 		got := figuresOf(t, trace).Safepoints
 		want := figuresOf(t, load(t, recording(t, name))).Safepoints
@@ -354,6 +354,6 @@ func TestAFloodOfPausesIsRefused(t *testing.T) {
 	d.maxIntervals = 40
 	err := d.Advance(t.Context(), int64(len(log)), true)
 	if err == nil || !strings.Contains(err.Error(), "more than 40 pauses") || d.Snapshot().Pauses.Len() > 70 {
-		t.Errorf("got %v", err)
+		t.Errorf("got %v; want \"more than 40 pauses\"", err)
 	}
 }

@@ -33,7 +33,7 @@ func TestASpoolLeavesRoomOnTheDisk(t *testing.T) {
 	s.freeSpace = func(*os.File) (int64, error) { return disk - s.size.Load(), nil }
 	err = copyPlain(s, new(expansionLimit).open(bytes.NewReader(bytes.Repeat([]byte("x"), disk+blockSize))))
 	if size := s.size.Load(); err == nil || !strings.Contains(err.Error(), "nearly full") || size < disk/2 || size >= disk {
-		t.Errorf("wrote %d of %d: %v", size, disk, err)
+		t.Errorf("wrote %d of %d: %v; want to stop past half, as nearly full", size, disk, err)
 	}
 	if free, err := freeSpace(s.file); err == nil && free <= 0 {
 		t.Errorf("the disk that was just written to has %d bytes free", free)

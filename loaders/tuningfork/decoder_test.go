@@ -312,7 +312,8 @@ func TestCutAtEveryOffset(t *testing.T) {
 		everything(t, trace)
 		atBoundary := bytes.HasPrefix(data[size:], []byte(chunkMagic))
 		if trace.EventCount < events || err == nil && atBoundary != (len(trace.Notices) == 0) {
-			t.Fatalf("cut at %d: %d events after %d, notices %v", size, trace.EventCount, events, trace.Notices)
+			t.Fatalf("cut at %d: %d events after %d, notices %v; want no fewer, and a notice unless the cut is between chunks",
+				size, trace.EventCount, events, trace.Notices)
 		}
 		events = trace.EventCount
 	}
@@ -329,7 +330,7 @@ func TestPropertyValuesAreWithheld(t *testing.T) {
 func TestAbsurdNamesAreShortened(t *testing.T) {
 	trace := load(t, preamble(), synthetic.Timer(8, strings.Repeat("é", 1<<20)), chunk(0, 0, 0, 8, 1, 9))
 	if spans := spansOf(t, trace); len(spans) != 1 || len(spans[0]) > 1100 || !strings.HasSuffix(spans[0], "é… 0-1") {
-		t.Errorf("got %.2000q", spans)
+		t.Errorf("got %.2000q; want one name, cut to under 1100 bytes", spans)
 	}
 }
 
@@ -416,6 +417,6 @@ func BenchmarkLoad(b *testing.B) {
 func TestTimesPastTheAxisAreNoticed(t *testing.T) {
 	trace := load(t, preamble(), synthetic.Property(frequencyKey, "1"), chunk(0, 0, 0, start, 1<<40, start+1))
 	if len(trace.Notices) != 1 || !strings.Contains(trace.Notices[0].Message, "73 years") {
-		t.Errorf("notices: %v", trace.Notices)
+		t.Errorf("notices: %v; want one that says \"73 years\"", trace.Notices)
 	}
 }

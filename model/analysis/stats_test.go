@@ -65,10 +65,10 @@ func TestMeasureMatchesSorting(t *testing.T) {
 		}
 	}
 	if got := Measure(listOf("", span(0, 20), span(30, 70), span(80, 140)), model.Everything()); got.Mean != 40 || got.Deviation != 20 {
-		t.Errorf("20, 40 and 60 have mean %d and deviation %d", got.Mean, got.Deviation)
+		t.Errorf("20, 40 and 60 have mean %d and deviation %d; want 40 and 20", got.Mean, got.Deviation)
 	}
 	if got := Measure(nil, model.Everything()); got != (Stats{Longest: -1}) {
-		t.Errorf("nothing measures %+v", got)
+		t.Errorf("nothing measures %+v; want zeros, and no longest", got)
 	}
 }
 
@@ -119,7 +119,8 @@ func TestSheets(t *testing.T) {
 		"spans-by-name": "put (a, b)|1|45 ms|30 ms|45 ms||", "spans": "50.000 ms|45 ms|put (a, b)|30 ms|", "markers": "5.000 ms|ready|",
 	}
 	if len(trace.Sheets) != len(want) || len(trace.TrackSources) != 3 {
-		t.Fatalf("enriching twice gives %d sheets and %d sources", len(trace.Sheets), len(trace.TrackSources))
+		t.Fatalf("enriching twice gives %d sheets and %d sources; want %d and 3",
+			len(trace.Sheets), len(trace.TrackSources), len(want))
 	}
 	for _, sheet := range trace.Sheets {
 		table, row := must(sheet.Table(t.Context(), model.Everything())), ""
@@ -127,17 +128,17 @@ func TestSheets(t *testing.T) {
 			row += table.Cell(0, column).String() + "|"
 		}
 		if !strings.HasPrefix(row, want[sheet.ID]) || table.Place(0).From == 0 {
-			t.Errorf("%s starts with %s", sheet.ID, row)
+			t.Errorf("%s starts with %s; want %s, with a place", sheet.ID, row, want[sheet.ID])
 		}
 		if table.Track != nil && must(Tracks(t.Context(), trace, SplitIDs(table.Track(0) + ",x")[0]))[0].Title != "put (a, b)" {
 			t.Errorf("%s pins the wrong track", sheet.ID)
 		}
 		if table := must(sheet.Table(t.Context(), span(96*ms, 99*ms))); table.Len != 0 {
-			t.Errorf("%s has %d rows in an empty range", sheet.ID, table.Len)
+			t.Errorf("%s has %d rows in an empty range; want none", sheet.ID, table.Len)
 		}
 	}
 	if got := must(SpanTotals(t.Context(), trace, span(0, 50*ms))); len(got) != 1 || got["get"] != (model.SpanTotal{Count: 1, Total: 10 * ms, Max: 10 * ms}) {
-		t.Errorf("totals are %v", got)
+		t.Errorf("totals are %v; want one get of 10 ms", got)
 	}
 }
 
@@ -146,10 +147,10 @@ func TestWithPauses(t *testing.T) {
 	changed := must(WithPauses(t.Context(), trace, []string{"get"}))
 	table := must(changed.Sheets[0].Table(t.Context(), model.Everything()))
 	if table.Cell(0, 0).Text != "get" || changed.Tracks[0].ID != "pauses" || trace.Pauses.KindAt(0).Name != "GC" || trace.Stops.List.KindAt(0).Name != "GC" {
-		t.Errorf("the pauses are %v", table.Cell(0, 0))
+		t.Errorf("the pauses are %v; want get, and the original trace unchanged", table.Cell(0, 0))
 	}
 	if _, err := WithPauses(t.Context(), trace, []string{"gte"}); err == nil || !strings.Contains(err.Error(), `"get"`) {
-		t.Errorf("a wrong name gives %v", err)
+		t.Errorf("a wrong name gives %v; want an error that offers \"get\"", err)
 	}
 }
 
@@ -198,7 +199,7 @@ func TestParseInstant(t *testing.T) {
 	}
 	for _, text := range []string{"", "5", "soon", "1:2", "2000000h", "2024-05-01T21:59:10Z"} {
 		if got, err := ParseInstant(&model.Trace{}, text); err == nil {
-			t.Errorf("%q is taken as %v", text, got)
+			t.Errorf("%q is taken as %v; want an error", text, got)
 		}
 	}
 	for _, length := range []model.Time{1, 1500, ms, 90 * model.Second, 10 * model.Minute, model.Hour, model.Hour + 10*model.Second} {

@@ -221,7 +221,7 @@ func TestEverySuggestionBuilds(t *testing.T) {
 			}
 		}
 		if tracks = derived; len(derived) < 30 {
-			t.Fatalf("only %d suggestions", len(derived))
+			t.Fatalf("only %d suggestions; want at least 30", len(derived))
 		}
 	}
 }
@@ -236,7 +236,7 @@ func TestWithPair(t *testing.T) {
 	}
 	paired := must(WithPair(t.Context(), streamTrace(), "begin", "end"))
 	if len(paired.Notices) != 1 || !strings.HasPrefix(paired.Notices[0].Message, "2 events") || must(Spans(t.Context(), paired)).Len() != 5 {
-		t.Errorf("notices are %v", paired.Notices)
+		t.Errorf("notices are %v; want one about 2 events, and 5 spans", paired.Notices)
 	}
 	if _, err := WithPair(t.Context(), streamTrace(), "begin", "stop"); err == nil {
 		t.Error("got an unknown type paired, want an error")

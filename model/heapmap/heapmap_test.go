@@ -190,13 +190,13 @@ func TestHeapMapAnswers(t *testing.T) {
 	heap := Of(smallHeap())
 	text, err := json.Marshal(heap.Stats(model.Range{From: 15 * model.Millisecond, To: 150 * model.Millisecond}))
 	if want := `{"snapshots":2,"last":{"tiles":3,"kinds":{"free":1,"old":1,"young":1}}}`; err != nil || string(text) != want {
-		t.Errorf("stats are %s, %v", text, err)
+		t.Errorf("stats are %s, %v; want %s", text, err, want)
 	}
 	if heap.Stats(model.Range{From: 0, To: model.Millisecond}) != nil || (*Map)(nil).Stats(model.Everything()) != nil {
 		t.Error("there are stats with no snapshot")
 	}
 	if got := heap.Extent(0); !slices.Equal(got, []TileRange{{0, 2}, {5, 6}}) {
-		t.Errorf("the extent is %v", got)
+		t.Errorf("the extent is %v; want tiles 0 to 2 and 5 to 6", got)
 	}
 	for snapshot, want := range map[int]Pause{-1: {0, 1}, 1: {0, 1}, 2: {2, 3}} {
 		if got := heap.Around(snapshot); got != want {
@@ -206,7 +206,7 @@ func TestHeapMapAnswers(t *testing.T) {
 	back, _ := heap.Step(100*model.Millisecond, false)
 	on, _ := heap.Step(100*model.Millisecond, true)
 	if _, more := heap.Step(on, true); back != 20*model.Millisecond || on != 200*model.Millisecond || more {
-		t.Errorf("steps lead to %v and %v", back, on)
+		t.Errorf("steps lead to %v and %v; want 20 ms and 200 ms", back, on)
 	}
 	table := heap.TileTable(0, 3)
 	var row []string
@@ -214,6 +214,6 @@ func TestHeapMapAnswers(t *testing.T) {
 		row = append(row, table.Cell(1, column).String())
 	}
 	if got := strings.Join(row, " "); table.Len != 3 || got != "1 0x1100 old 2" {
-		t.Errorf("%d tiles, of which the second is %q", table.Len, got)
+		t.Errorf("%d tiles, of which the second is %q; want 3, and \"1 0x1100 old 2\"", table.Len, got)
 	}
 }

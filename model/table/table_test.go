@@ -46,7 +46,7 @@ func TestArrange(t *testing.T) {
 
 func TestTopKeepsTheEarlierOfEqualRows(t *testing.T) {
 	if top := Top(sample(), 1, 2); top.Len != 2 || top.Place(0).From != 1 || top.Place(1).From != 0 {
-		t.Errorf("got %d rows, from %v", top.Len, top.Place(0))
+		t.Errorf("got %d rows, from %v; want two, from 1 and then 0", top.Len, top.Place(0))
 	}
 }
 
@@ -54,6 +54,6 @@ func TestCSVHasExactNumbersAndInertText(t *testing.T) {
 	var text strings.Builder
 	const want = "Name,Length (ns)\nbeta,900\nAlpha,1000000000\n' =1+1,\nALP\\x1b,900\n"
 	if err := WriteCSV(&text, sample(), ','); err != nil || text.String() != want {
-		t.Errorf("got %q, %v", text.String(), err)
+		t.Errorf("got %q, %v; want %q", text.String(), err, want)
 	}
 }

@@ -129,7 +129,7 @@ func checkColours(t *testing.T, patterns ...string) {
 		}
 	}
 	if compared < 100 {
-		t.Errorf("only %d colours of figures were compared", compared)
+		t.Errorf("only %d colours of figures were compared; want at least 100", compared)
 	}
 }
 

@@ -39,7 +39,7 @@ func TestRealTraces(t *testing.T) {
 		}
 	}
 	if drawn < 50 {
-		t.Errorf("only %d traces were drawn", drawn)
+		t.Errorf("only %d traces were drawn; want at least 50", drawn)
 	}
 }
 

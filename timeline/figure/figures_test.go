@@ -134,7 +134,7 @@ func TestHistogramBinsMatchAScan(t *testing.T) {
 			}
 		}
 		if sum != 3000 {
-			t.Errorf("%v: the bins hold %d pauses", set, sum)
+			t.Errorf("%v: the bins hold %d pauses; want 3000", set, sum)
 		}
 	}
 }
@@ -145,14 +145,14 @@ func TestHistogramShowsAndListsALoneOutlier(t *testing.T) {
 		picture, probe := painted(t, viewNamed("histogram"), whole(trace, set))
 		pixels := belowLegend(picture, tone)
 		if len(pixels) < 9 {
-			t.Fatalf("%v: the outlier has %d pixels", set, len(pixels))
+			t.Fatalf("%v: the outlier has %d pixels; want at least 9", set, len(pixels))
 		}
 		members, err := probe(pixels[0]).Members(t.Context())
 		if err != nil || members.Len != 1 || members.Place(0) != trace.Pauses.At(50_000).Range {
-			t.Errorf("%v: its bar lists %+v, %v", set, members, err)
+			t.Errorf("%v: its bar lists %+v, %v; want the outlier alone", set, members, err)
 		}
 		if hit := probe(labelled(t, picture, "max 300 ms")); *hit.Place != members.Place(0) {
-			t.Errorf("%v: the maximum leads to %v", set, hit.Place)
+			t.Errorf("%v: the maximum leads to %v; want %v", set, hit.Place, members.Place(0))
 		}
 	}
 }
@@ -162,7 +162,7 @@ func TestHistogramZoomsFromItsAxis(t *testing.T) {
 	picture, probe := painted(t, viewNamed("histogram"), whole(trace, nil))
 	h := built(t, viewNamed("histogram"), whole(trace, probe(labelled(t, picture, "500 µs")).Set)).(*histogram)
 	if h.lengths.Low > 4e5 || h.lengths.High < 6e5 || h.lengths.High > 5e6 {
-		t.Errorf("zoomed to %v", h.lengths)
+		t.Errorf("zoomed to %v; want a narrow range around 500 µs", h.lengths)
 	}
 }
 
@@ -173,7 +173,7 @@ func TestMMULeadsToTheWorstWindow(t *testing.T) {
 	labelled(t, picture, "97.0%")
 	hit := probe(image.Pt(labelled(t, picture, "100 ms").X, 200))
 	if *hit.Place != (model.Range{From: 500 * ms, To: 600 * ms}) || hit.Tip[0] != "80.0% of the worst 100 ms" {
-		t.Errorf("got %v at %v", hit.Tip, hit.Place)
+		t.Errorf("got %v at %v; want 80.0%% at 500 to 600 ms", hit.Tip, hit.Place)
 	}
 }
 
@@ -184,14 +184,14 @@ func TestOscilloscopeMakesAColumnAndShowsTheLateTask(t *testing.T) {
 	left := slices.MinFunc(column, func(a, b image.Point) int { return a.X - b.X }).X
 	right := slices.MaxFunc(column, func(a, b image.Point) int { return a.X - b.X }).X
 	if right-left > 30 || column[len(column)-1].Y-column[0].Y < 300 {
-		t.Errorf("the tasks spread from %d to %d", left, right)
+		t.Errorf("the tasks spread from %d to %d; want a tall column at most 30 wide", left, right)
 	}
 	late := picture.Pixels(image.Rect(right+30, 36, 900, 400), paint.Mix(picture.Canvas.Panel, picture.Canvas.Tone(model.Category(0)), faintest))
 	if len(late) == 0 {
 		t.Fatal("the late task is not drawn")
 	}
 	if hit := probe(late[0]); hit.Place == nil || hit.Place.From/model.Millisecond != 20_001 {
-		t.Errorf("it leads to %v", hit.Place)
+		t.Errorf("it leads to %v; want the task at 20.001 s", hit.Place)
 	}
 }
 
@@ -199,7 +199,7 @@ func TestOscilloscopeWrapsAcrossStrips(t *testing.T) {
 	picture, _ := painted(t, viewNamed("oscilloscope"), whole(pausesAt(400, model.Range{From: 75, To: 225}), choices{"period": "100ns"}))
 	share := float64(len(belowLegend(picture, model.ToneGC))) / (806 * 330)
 	if share < 0.36 || share > 0.39 {
-		t.Errorf("a pause of 37.5%% fills %.3f of the plot", share)
+		t.Errorf("a pause of 37.5%% fills %.3f of the plot; want 0.36 to 0.39", share)
 	}
 }
 
@@ -214,7 +214,7 @@ func TestPieWedgesAreTrueAndOthersOpen(t *testing.T) {
 	for row := range groups.Len {
 		group, pixels := groups.Stats(row), belowLegend(picture, tone(row))
 		if miss := float64(len(pixels))/float64(drawn) - model.Share(group.Total, trace.Pauses.Sum(0, 2000)).Number; miss*miss > 1e-4 {
-			t.Errorf("%s is off by %.3f", groups.Name(row), miss)
+			t.Errorf("%s is off by %.3f; want at most 0.01", groups.Name(row), miss)
 		}
 		if members, _ := probe(pixels[len(pixels)/5]).Members(t.Context()); members.Len != group.Count {
 			t.Errorf("%s lists %d of %d", groups.Name(row), members.Len, group.Count)
@@ -233,7 +233,7 @@ func TestFlameFollowsSelectionZoomAndSearch(t *testing.T) {
 	labelled(t, picture, "found in 90.0%")
 	hit := probe(labelled(t, picture, "parse"))
 	if !slices.Contains(hit.Tip, "By itself\t10.0% · 10 ms") || hit.Set["zoom"] != "Main.main;Parser.parse" {
-		t.Fatalf("parse gives %v, %v", hit.Tip, hit.Set)
+		t.Fatalf("parse gives %v, %v; want 10 ms by itself, and a zoom to it", hit.Tip, hit.Set)
 	}
 	picture, probe = painted(t, viewNamed("flame"), whole(trace, hit.Set))
 	if _, shown := picture.Find("eval"); shown || probe(labelled(t, picture, "parse")).Set["zoom"] != "Main.main" {

@@ -133,7 +133,7 @@ func TestHeapTilesLieWhereHoverSaysAndFollowTheCursor(t *testing.T) {
 			}
 		}
 		if tip := strings.Join(probe(second.Min).Tip, "|"); tip != "Region 3|0x300000|kind\tlarge|one run of 3 regions, 2 to 4" {
-			t.Errorf("the tip is %q", tip)
+			t.Errorf("the tip is %q; want region 3, as part of the run from 2 to 4", tip)
 		}
 		history, err := probe(boxes["Region 7"].Min).Members(t.Context())
 		if err != nil || history.Len != 2 || history.Cell(1, 2).Text != "free" || history.Place(1).From != 20 {
@@ -174,7 +174,7 @@ func TestHeapHistoryLeadsToItsRows(t *testing.T) {
 	top, bottom := box.Min, box.Max.Sub(image.Pt(1, 1))
 	if probe(top).Place.From != 10 || picture.RGBAAt(top.X, top.Y) != color.RGBA(c.Tone(model.ToneEden)) ||
 		probe(bottom).Place.From != 20 || picture.RGBAAt(bottom.X, bottom.Y) != color.RGBA(c.Grid) {
-		t.Errorf("tile 7 runs from %v to %v", probe(top).Tip, probe(bottom).Tip)
+		t.Errorf("tile 7 runs from %v to %v; want eden from 10 and free from 20", probe(top).Tip, probe(bottom).Tip)
 	}
 }
 

@@ -70,7 +70,7 @@ func TestTextStaysInItsBoxAndFits(t *testing.T) {
 	c := &Canvas{Surface: r, Palette: Dark(), Scale: 2}
 	label := c.Fit("janitor <cache&evict>\n"+strings.Repeat("x", 99), Normal, 330)
 	if label.Width > 330 || label.Width < 300 || !strings.HasSuffix(label.Text, "x…") || strings.Contains(label.Text, "\n") || c.Fit("word", Normal, 20) != nil {
-		t.Fatalf("fitted to %q, %d wide", label.Text, label.Width)
+		t.Fatalf("fitted to %q, %d wide; want one line of 300 to 330, ending in an ellipsis", label.Text, label.Width)
 	}
 	c.Write(label, 380, 30, Right, c.Ink)
 	var inked image.Rectangle
@@ -95,7 +95,7 @@ func TestAxesAreRoundAndCoverTheirValues(t *testing.T) {
 		low := -high * random.Float64() * float64(random.IntN(2))
 		axis, seen := NewAxis(unit, low, high, steps), map[string]bool{}
 		if axis.Low > low || axis.High < high*(1-1e-8) || len(axis.Ticks(steps)) > steps+3 {
-			t.Fatalf("%v to %v in %d steps gives %+v", low, high, steps, axis)
+			t.Fatalf("%v to %v in %d steps gives %+v; want an axis that covers both", low, high, steps, axis)
 		}
 		for _, tick := range axis.Ticks(steps) {
 			if seen[axis.Label(tick)] {
@@ -130,7 +130,8 @@ func TestTextCanBeReadInEveryPalette(t *testing.T) {
 		}
 		for tone := range model.Tone(model.Tones) {
 			if fill := p.Tone(tone); contrast(InkOn(fill), fill) < 3 || contrast(fill, p.Background) < 1.2 {
-				t.Errorf("%s: tone %d has contrasts of %.1f and %.1f", p.Name, tone, contrast(InkOn(fill), fill), contrast(fill, p.Background))
+				t.Errorf("%s: tone %d has contrasts of %.1f and %.1f; want at least 3 and 1.2",
+					p.Name, tone, contrast(InkOn(fill), fill), contrast(fill, p.Background))
 			}
 		}
 	}
@@ -156,7 +157,7 @@ func TestLabelsThatNeverRepeatDoNotPileUp(t *testing.T) {
 		glyphs += len(label.Glyphs)
 	}
 	if glyphs == 0 || glyphs > maxCachedText+maxLabelBytes {
-		t.Errorf("%d glyphs are cached", glyphs)
+		t.Errorf("%d glyphs are cached; want some, within the limit", glyphs)
 	}
 }
 

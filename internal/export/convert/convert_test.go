@@ -119,7 +119,7 @@ func TestChromeTraceKeepsToTheRangeOnTheCommonAxis(t *testing.T) {
 		}
 	}
 	if len(pauses) != 2 || pauses[0].Ts != 9 || pauses[1].Ts != 8.5 || pauses[0].Pid == pauses[1].Pid {
-		t.Errorf("the pauses are %+v", pauses)
+		t.Errorf("the pauses are %+v; want two, at 9 and 8.5, in different processes", pauses)
 	}
 }
 
@@ -140,7 +140,7 @@ func TestDeeplyOverlappingSpansAreAllKeptAndNoThreadOverlaps(t *testing.T) {
 		}
 	}
 	if phases["X"]+phases["b"] != spans || phases["b"] != phases["e"] {
-		t.Errorf("%d spans became %v", spans, phases)
+		t.Errorf("%d spans became %v; want a slice or a pair of ends for each", spans, phases)
 	}
 }
 
@@ -201,7 +201,7 @@ func (fullDisk) Write([]byte) (int, error) { return 0, io.ErrShortWrite }
 func TestWriteErrorsAreReturned(t *testing.T) {
 	for i, encode := range []encoder{writeChrome, writePauses, ProfileChoice{}.write} {
 		if err := encode(t.Context(), fullDisk{}, []scenes.Part{{Trace: sample()}}, model.Everything()); !errors.Is(err, io.ErrShortWrite) {
-			t.Errorf("encoder %d returned %v", i, err)
+			t.Errorf("encoder %d returned %v; want %v", i, err, io.ErrShortWrite)
 		}
 	}
 }

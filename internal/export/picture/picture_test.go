@@ -69,7 +69,7 @@ func TestPNGHasTheSizeAskedFor(t *testing.T) {
 		}
 	}
 	if height := decoded(t, encoded(t, PNG, page(800, 0))).Bounds().Dy(); height < 200 || height > 800 {
-		t.Errorf("two tracks were given a height of %d", height)
+		t.Errorf("two tracks were given a height of %d; want 200 to 800", height)
 	}
 }
 
@@ -129,7 +129,7 @@ func TestRealViewersShowWhatThePNGShows(t *testing.T) {
 		t.Run(string(format), func(t *testing.T) {
 			got := decoded(t, view(t, encoded(t, format, page(900, 400)), viewer[0], viewer[1:]...))
 			if got.Bounds() != want.Bounds() {
-				t.Fatalf("the size is %v", got.Bounds())
+				t.Fatalf("the size is %v; want %v", got.Bounds(), want.Bounds())
 			}
 			unlike := 0
 			for y := range 400 {
@@ -142,7 +142,7 @@ func TestRealViewersShowWhatThePNGShows(t *testing.T) {
 				}
 			}
 			if unlike > 900*400/100 { // the edges of letters differ
-				t.Errorf("%d pixels differ", unlike)
+				t.Errorf("%d pixels differ; want at most 1%%", unlike)
 			}
 		})
 	}
@@ -186,7 +186,7 @@ func BenchmarkEncode(b *testing.B) {
 func TestCompactTurnsToPixelsForMuchDetail(t *testing.T) {
 	page := Page{Size: image.Pt(400, 200), Scale: 1, Palette: paint.Light()}
 	if medium, data, err := Compact(sample(), page); err != nil || medium != "image/svg+xml" || !bytes.Equal(data, encoded(t, SVG, page)) {
-		t.Errorf("a plain drawing came as %s: %v", medium, err)
+		t.Errorf("a plain drawing came as %s: %v; want the SVG itself", medium, err)
 	}
 	speckled := Drawing{paint: func(c *paint.Canvas, size image.Point) {
 		for i := range size.X * size.Y {
@@ -195,7 +195,8 @@ func TestCompactTurnsToPixelsForMuchDetail(t *testing.T) {
 	}}
 	medium, data, err := Compact(speckled, page)
 	if config, notPNG := png.DecodeConfig(bytes.NewReader(data)); err != nil || medium != "image/png" || notPNG != nil || config.Width != 600 {
-		t.Errorf("a speckled drawing came as %s, %d wide: %v, %v", medium, config.Width, err, notPNG)
+		t.Errorf("a speckled drawing came as %s, %d wide: %v, %v; want a PNG, 600 wide",
+			medium, config.Width, err, notPNG)
 	}
 }
 

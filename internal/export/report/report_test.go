@@ -80,14 +80,14 @@ func TestLabelsStayTextAndNothingIsFetched(t *testing.T) {
 		}
 	}
 	if pictures < 5 {
-		t.Errorf("there are only %d pictures", pictures)
+		t.Errorf("there are only %d pictures; want at least 5", pictures)
 	}
 }
 
 func TestALongTraceGivesASmallPageLedByItsWorstPause(t *testing.T) {
 	page := written(t, sample(100_000))
 	if len(page) > 2<<20 {
-		t.Errorf("the page has %d bytes", len(page))
+		t.Errorf("the page has %d bytes; want at most 2 MiB", len(page))
 	}
 	for _, want := range []string{"long-pause", "could not be read", "the top 25 of 100,001 by length", `<td class="n">777 ms</td>`} {
 		if !strings.Contains(page, want) {
@@ -99,7 +99,7 @@ func TestALongTraceGivesASmallPageLedByItsWorstPause(t *testing.T) {
 func TestFlagsInAdviceAreSetApart(t *testing.T) {
 	want := []piece{{"A well-fed heap: raise ", false}, {"-Xmx", true}, {", or try (", false}, {"-XX:+UseZGC", true}, {").", false}}
 	if got := pieces("A well-fed heap: raise -Xmx, or try (-XX:+UseZGC)."); !slices.Equal(got, want) {
-		t.Errorf("got %v", got)
+		t.Errorf("got %v; want %v", got, want)
 	}
 }
 
@@ -113,7 +113,7 @@ func TestATableThatCannotBeReadFailsTheReport(t *testing.T) {
 	trace := sample(3)
 	trace.Sheets = []model.Sheet{{Table: func(context.Context, model.Range) (*model.Table, error) { return nil, model.ErrInputChanged }}}
 	if err := write(t.Context(), io.Discard, request(t, trace)); !errors.Is(err, model.ErrInputChanged) {
-		t.Errorf("got %v", err)
+		t.Errorf("got %v; want %v", err, model.ErrInputChanged)
 	}
 }
 

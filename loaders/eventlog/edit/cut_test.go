@@ -95,7 +95,7 @@ func checkRandomCuts(t *testing.T, log []byte, rounds int) {
 		from, to := min(a, b), max(a, b)+1
 		part := cut(t, log, from, to, false)
 		if got := outcome(t, part); got != original {
-			t.Fatalf("from %d to %d the cut is %s", from, to, got)
+			t.Fatalf("from %d to %d the cut is %s; want %s", from, to, got, original)
 		}
 		kept := logs.Events(t, part)
 		if !slices.Equal(collections(kept, 0, 1<<62), collections(events, from, to)) {
@@ -135,7 +135,7 @@ func TestGHCEventsAcceptsACut(t *testing.T) {
 	}
 	for _, machine := range []string{"threadrun", "threadpool", "tasks"} {
 		if verdict := logs.Peer(t, part, "validate", machine); !strings.HasPrefix(verdict, "Valid") {
-			t.Errorf("ghc-events validate %s: %.300s", machine, verdict)
+			t.Errorf("ghc-events validate %s: %.300s; want Valid", machine, verdict)
 		}
 	}
 }
@@ -145,7 +145,7 @@ func TestCutCountsOnThroughJoinedLogs(t *testing.T) {
 	joined := slices.Concat(run, run)
 	wantLines(t, cut(t, joined, 105, 150, false), "10 c0 requesting sequential GC", "49 fermata: the cut ends here")
 	if got := outcome(t, cut(t, joined, 50, 150, false)); got != inspect.Valid {
-		t.Errorf("a cut across both is %s", got)
+		t.Errorf("a cut across both is %s; want %s", got, inspect.Valid)
 	}
 	if err := edit.Cutter(bytes.NewReader(joined), int64(len(joined)))(t.Context(), new(bytes.Buffer), model.Range{From: 300, To: 400}); err == nil {
 		t.Error("cutting a range past the end: got no error, want one")

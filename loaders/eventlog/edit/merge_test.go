@@ -78,7 +78,7 @@ func TestMergeRenumbersAndAlignsByWallClock(t *testing.T) {
 		"105 cap no 1, prof sample 0, cost centre stack 2, 1", "106 c1 stopping thread 3 (blocked on black hole owned by thread 2)",
 		"107 c1 stopping thread 3 (stack overflow, size 1024)", "108 c1 live data in heap capset 0: 64 bytes", "109 start heap prof sample 0 at time 106")
 	if last := logs.Index(t, merge(t, edit.MergeOptions{AlignStarts: true}, process(t, 100), process(t, 0))).Runs[0].Last; last != 9 {
-		t.Errorf("with the starts aligned, the log ends at %d", last)
+		t.Errorf("with the starts aligned, the log ends at %d; want 9", last)
 	}
 }
 
@@ -122,7 +122,7 @@ func TestMergesOfMergesAreValidAndWhole(t *testing.T) {
 	pair := merge(t, edit.MergeOptions{}, unruly, profiled)
 	all := merge(t, edit.MergeOptions{}, pair, unruly, pair)
 	if got := outcome(t, all); got != inspect.Valid {
-		t.Errorf("the merged log is %s", got)
+		t.Errorf("the merged log is %s; want %s", got, inspect.Valid)
 	}
 	want := 3*len(logs.Events(t, unruly)) + 2*len(logs.Events(t, profiled))
 	if got := len(logs.Events(t, all)); got != want {
@@ -133,7 +133,7 @@ func TestMergesOfMergesAreValidAndWhole(t *testing.T) {
 	}
 	for _, machine := range []string{"threadrun", "threadpool", "tasks"} {
 		if verdict := logs.Peer(t, all, "validate", machine); !strings.HasPrefix(verdict, "Valid") {
-			t.Errorf("ghc-events validate %s: %.300s", machine, verdict)
+			t.Errorf("ghc-events validate %s: %.300s; want Valid", machine, verdict)
 		}
 	}
 }
@@ -158,7 +158,7 @@ func TestACutShortLogStaysIncompleteAndGetsAProcess(t *testing.T) {
 	wantLines(t, merged, "0 created capset 0 of type CapsetOsProcess", "0 assigned cap 1 to capset 0",
 		"0 fermata: some events were missing from the log that this one was made from", "5 c1 running thread 9")
 	if got := outcome(t, merged); got != inspect.Incomplete {
-		t.Errorf("the merged log is %s", got)
+		t.Errorf("the merged log is %s; want %s", got, inspect.Incomplete)
 	}
 }
 
@@ -179,7 +179,7 @@ func TestEnvironmentIsKeptOnlyWhenAsked(t *testing.T) {
 			"merge": merge(t, edit.MergeOptions{Environment: asked}, log, log), "cut around": cut(t, log, 0, 10, asked), "cut after": cut(t, log, 10, 60, asked),
 		} {
 			if bytes.Contains(written, []byte("hunter2")) != asked {
-				t.Errorf("%s, asked %v", name, asked)
+				t.Errorf("%s, asked %v; want the secret only if asked", name, asked)
 			}
 		}
 	}

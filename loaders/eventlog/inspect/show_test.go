@@ -138,7 +138,7 @@ func TestGroupsSurviveSpilling(t *testing.T) {
 	}
 	var out strings.Builder
 	if err := sorter.writeTo(t.Context(), &out, new(Listing).appendHeading); err != nil || len(sorter.spilled) != 3 {
-		t.Fatalf("spilled %d runs: %v", len(sorter.spilled), err)
+		t.Fatalf("spilled %d runs: %v; want 3", len(sorter.spilled), err)
 	}
 	wantText(t, out.String(), "Nothing\ncfiJust 0\nbehkJust 1\nadgj")
 }
@@ -183,7 +183,7 @@ func TestALogCutAnywhereIsIncomplete(t *testing.T) {
 	for size := range log {
 		for _, verdict := range exercise(t, log[:size]) {
 			if verdict.Outcome != Incomplete {
-				t.Fatalf("cut at %d: %s", size, verdict)
+				t.Fatalf("cut at %d: %s; want %s", size, verdict, Incomplete)
 			}
 		}
 	}

@@ -106,7 +106,7 @@ func TestSimulateAndProfile(t *testing.T) {
 	var steps, stays, sparkStays strings.Builder
 	verdict, err := Simulate(t.Context(), &steps, log, threads)
 	if err != nil || !strings.HasPrefix(steps.String(), "Trace:\n2: cap 0: creating thread 1 => thread 1: queued\n3: cap 0: running thread 1 => thread 1: running\n") {
-		t.Errorf("%v:\n%s", err, &steps)
+		t.Errorf("%v:\n%s; want thread 1 to be queued and then running", err, &steps)
 	}
 	wantText(t, verdict.String(), "threads     invalid at 50 ns\n  event: 50: cap 0: running thread 1\n  state: thread 1 has finished")
 	if _, err := Profile(t.Context(), &stays, log, threads); err != nil {

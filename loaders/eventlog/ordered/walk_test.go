@@ -73,7 +73,7 @@ func TestHopelessDisorderIsRefused(t *testing.T) {
 	}
 	err := logs.Index(t, logs.Log(t, events...)).Runs[0].Each(t.Context(), ordered.Select(ordered.AllTypes()), func(*ordered.Item) {})
 	if err == nil || !strings.Contains(err.Error(), "out of order") {
-		t.Errorf("got %v", err)
+		t.Errorf("got %v; want \"out of order\"", err)
 	}
 }
 
@@ -83,17 +83,18 @@ func TestRunsFollowTheClock(t *testing.T) {
 	}
 	log := logs.Index(t, slices.Concat(part(10, 500), part(600, 900), part(20, 300)))
 	if len(log.Runs) != 2 || !log.Runs[0].Partial() || log.Runs[1].Partial() || log.Runs[1].Start != 900 {
-		t.Fatalf("got %d runs, the last %+v", len(log.Runs), log.Runs[len(log.Runs)-1])
+		t.Fatalf("got %d runs, the last %+v; want a partial run and a whole one from 900",
+			len(log.Runs), log.Runs[len(log.Runs)-1])
 	}
 	if axis := log.Axis(""); axis.Duration != 1200 || axis.Runs[1].Wall.UnixNano() != 1000e9 {
-		t.Errorf("the axis is %+v", axis.Runs)
+		t.Errorf("the axis is %+v; want a length of 1200, with the second run at 1000 s", axis.Runs)
 	}
 }
 
 func TestOtherInputIsRefused(t *testing.T) {
 	text := []byte("[0.012s][info][gc] Using G1\n")
 	if _, err := ordered.Scan(t.Context(), bytes.NewReader(text), int64(len(text))); !errors.Is(err, ordered.ErrNotEventlog) {
-		t.Errorf("got %v", err)
+		t.Errorf("got %v; want %v", err, ordered.ErrNotEventlog)
 	}
 }
 

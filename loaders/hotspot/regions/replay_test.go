@@ -157,7 +157,7 @@ func checkAgainstTables(t *testing.T, log []byte) {
 			off, all = off+wrong, all+count
 		}
 		if 100*off > variant.fillsPercent*all {
-			t.Errorf("%s: %d of %d fills are off", what, off, all)
+			t.Errorf("%s: %d of %d fills are off; want at most %d%%", what, off, all, variant.fillsPercent)
 		}
 	}
 }
