@@ -3,6 +3,7 @@ package eventlog
 import (
 	"encoding/binary"
 	"fmt"
+	"math"
 	"strings"
 )
 
@@ -81,11 +82,22 @@ func (e Event) Thread() uint32 { return namedThread(e.ID, e.Payload) }
 func (c *Cursor) Thread() uint32 { return namedThread(c.ID, c.Payload()) }
 
 func namedThread(id ID, payload []byte) uint32 {
-	if layout := LayoutFor(id, len(payload)); layout != nil && layout.thread >= 0 {
-		return binary.BigEndian.Uint32(payload[layout.thread:])
+	if field := threadFields[min(id, 255)]; len(payload) >= field.minimum {
+		return binary.BigEndian.Uint32(payload[field.offset:])
 	}
 	return 0
 }
+
+// threadFields saves finding a layout for every event. No older layout names a thread.
+var threadFields = func() (fields [256]struct{ offset, minimum int }) {
+	for id, layout := range layouts {
+		fields[id].minimum = math.MaxInt
+		if layout != nil && layout.thread >= 0 {
+			fields[id].offset, fields[id].minimum = layout.thread, layout.minimum
+		}
+	}
+	return fields
+}()
 
 // NewEvent encodes an event in its newest layout. It takes a value for each field, in order; optional fields may be
 // left off the end.

@@ -65,7 +65,7 @@ func (m *merger) addPerf(ctx context.Context, next *member) error {
 	return ordered.Walk(ctx, next.Pages(), all, nil, func(batch *ordered.Batch, items *[]ordered.Item) error {
 		*items = (*items)[:0]
 		for i := range batch.Len() {
-			item := batch.At(i)
+			item := *batch.At(i)
 			if !m.admit(&item.Event) {
 				continue
 			}
@@ -77,7 +77,7 @@ func (m *merger) addPerf(ctx context.Context, next *member) error {
 			if thread, found := item.Get("kernel_thread"); found {
 				item.Cap = m.tasks.capabilityOf(thread.Number, item.Time)
 			}
-			*items = append(*items, *item)
+			*items = append(*items, item)
 		}
 		slices.SortStableFunc(*items, func(a, b ordered.Item) int { return cmp.Compare(a.Cap, b.Cap) })
 		for _, item := range *items {

@@ -116,6 +116,7 @@ func (b *Scanned) Items() iter.Seq[*Item] {
 		item.Running = b.Pages[0].Running
 		for cursor := b.Header.Cursor(b.data); cursor.Next(); {
 			item.Event, item.Named = cursor.Event(b.Cap), cursor.Thread()
+			item.status = b.Header.StatusOf(item.Payload)
 			if !yield(item) {
 				return
 			}

@@ -39,10 +39,12 @@ type Item struct {
 	Block   *Block
 	Named   uint32 // the thread that it names, or zero
 	Running uint32 // the thread that was on its capability just before, or zero
+
+	status eventlog.StopStatus
 }
 
 // Status returns why a thread stopped, given a StopThread event.
-func (i *Item) Status() eventlog.StopStatus { return i.Block.Header.StatusOf(i.Payload) }
+func (i *Item) Status() eventlog.StopStatus { return i.status }
 
 // position orders pages, and through its page each event.
 type position struct {
@@ -60,21 +62,45 @@ func (p position) compare(other position) int {
 func (p *Page) start() position { return position{p.Earliest, p.Offset} }
 func (p *Page) end() position   { return position{p.Latest, p.Offset} }
 
+// entry is an Item as a batch keeps it: in half the room, and with no pointers for the collector to follow.
+type entry struct {
+	time           uint64
+	at, size       uint32 // of its payload, in the batch's data
+	named, running uint32
+	page           int32
+	id             eventlog.ID
+	status         eventlog.StopStatus // of a stop, which spares most readers the payload in another core's cache
+}
+
 // Batch is the events of one slice of time, sorted by time and then by their place in the file.
 type Batch struct {
 	from, to        position
 	pages           []*Page
 	data            []byte
-	items           []Item
-	order           []int32 // of the items
-	starts, lengths []int   // of the stretches of items in which time does not go back
+	entries         []entry
+	order           []int32 // of the entries
+	starts, lengths []int   // of the stretches of entries in which time does not go back
+	item            Item
+	itemPage        int32
 }
 
 // Len returns the number of events.
 func (b *Batch) Len() int { return len(b.order) }
 
-// At returns an event, which lasts as long as the batch.
-func (b *Batch) At(i int) *Item { return &b.items[b.order[i]] }
+// At returns an event, which lasts until the next call and whose Cap must not be changed. Its payload lasts as long as the batch.
+func (b *Batch) At(i int) *Item {
+	e, item := &b.entries[b.order[i]], &b.item
+	item.ID, item.Time, item.Payload = e.id, e.time, b.data[e.at:][:e.size]
+	item.Named, item.Running, item.status = e.named, e.running, e.status
+	if e.page != b.itemPage { // events come in bursts from one page
+		page := b.pages[e.page]
+		item.Block, item.Cap, b.itemPage = page.Block, page.Block.Cap, e.page
+		if page.Size == 0 {
+			item.Event, b.itemPage = page.Block.Marker(), -1
+		}
+	}
+	return item
+}
 
 // Walk passes the selected events of some pages of one run through two stages. Prepare, if not nil, runs on any
 // goroutine and may fill a Result. Apply runs in order on the caller's. Batches and Results are used again once Apply
@@ -187,30 +213,33 @@ func (b *Batch) load(selection *Selection) (err error) {
 		most += min(int(page.Events), cost/shortestEvent)
 	}
 	b.data = withRoom(b.data, size)
-	b.items = withRoom(b.items, most)
-	b.starts = append(b.starts[:0], 0)
-	gather := func(page *Page, cursor eventlog.Cursor) error {
-		b.gather(page, &cursor, selection)
-		return nil
-	}
-	for rest := b.pages; len(rest) > 0 && err == nil; {
-		count := 1
-		if excerpt := rest[0].excerpt(&selection.Types); excerpt != nil {
-			err = gather(rest[0], rest[0].Block.Header.Cursor(excerpt))
-		} else {
-			for count < len(rest) && rest[count-1].Adjoins(rest[count]) && rest[count].excerpt(&selection.Types) == nil {
-				count++
-			}
-			b.data, err = Read(b.data, rest[:count], gather)
+	b.entries = withRoom(b.entries, most)
+	b.starts, b.itemPage = append(b.starts[:0], 0), -1
+	for at := 0; at < len(b.pages) && err == nil; {
+		first, start := b.pages[at], len(b.data)
+		if excerpt := first.excerpt(&selection.Types); excerpt != nil {
+			b.data = append(b.data, excerpt...)
+			b.gather(at, start, first.Block.Header.Cursor(excerpt), selection)
+			at++
+			continue
 		}
-		rest = rest[count:]
+		end := at + 1
+		for end < len(b.pages) && b.pages[end-1].Adjoins(b.pages[end]) && b.pages[end].excerpt(&selection.Types) == nil {
+			end++
+		}
+		b.data, err = Read(b.data, b.pages[at:end], func(page *Page, cursor eventlog.Cursor) error {
+			b.gather(at, start+int(page.Offset-first.Offset), cursor, selection)
+			at++
+			return nil
+		})
 	}
 	b.sort()
 	return err
 }
 
-// gather adds those of a page's events that are in the slice and the selection.
-func (b *Batch) gather(page *Page, cursor *eventlog.Cursor, selection *Selection) {
+// gather adds those of a page's events that are in the slice and the selection. The page's bytes start at base.
+func (b *Batch) gather(number, base int, cursor eventlog.Cursor, selection *Selection) {
+	page := b.pages[number]
 	from, through := b.from.time, b.to.time
 	if page.Offset < b.from.offset {
 		from++ // the page ends in this slice or later, so this cannot overflow
@@ -221,44 +250,50 @@ func (b *Batch) gather(page *Page, cursor *eventlog.Cursor, selection *Selection
 	from = max(from, selection.From)
 	through = min(through, selection.Through)
 
-	block, running := page.Block, page.Running
-	items, last := b.items, uint64(0)
-	if len(items) > 0 {
-		last = items[len(items)-1].Time
+	entries, running, last := b.entries, page.Running, uint64(0)
+	if len(entries) > 0 {
+		last = entries[len(entries)-1].time
 	}
 	if page.Size == 0 {
-		b.starts = append(b.starts, len(items))
-		items = append(items, Item{Event: block.Marker(), Block: block})
+		b.starts = append(b.starts, len(entries))
+		entries = append(entries, entry{time: page.Block.Opened, page: int32(number)})
 	}
+	wanted := Selection{from, through, selection.Types}
 	for cursor.Next() {
-		named := cursor.Thread()
-		if from <= cursor.Time && cursor.Time <= through && selection.Types.Has(cursor.ID) {
-			if cursor.Time < last {
-				b.starts = append(b.starts, len(items))
-			}
-			last = cursor.Time
-			var item *Item
-			items, item = extend(items)
-			item.ID, item.Cap, item.Time = cursor.ID, block.Cap, cursor.Time
-			item.Payload = cursor.Payload()
-			item.Block = block
-			item.Named, item.Running = named, running
+		id, time, payload := cursor.ID, cursor.Time, cursor.Payload()
+		var e *entry
+		entries, e = extend(entries)
+		e.time, e.id, e.page = time, id, int32(number)
+		e.at, e.size = uint32(base+cursor.End()-len(payload)), uint32(len(payload))
+		e.named, e.running, e.status = cursor.Thread(), running, 0
+		switch id {
+		case eventlog.RunThread:
+			running = e.named
+		case eventlog.StopThread:
+			running, e.status = 0, page.Block.Header.StatusOf(payload)
 		}
-		running = RunningAfter(running, cursor.ID, named)
+		if time < wanted.From || time > wanted.Through || !wanted.Types.Has(id) {
+			entries = entries[:len(entries)-1]
+			continue
+		}
+		if time < last {
+			b.starts = append(b.starts, len(entries)-1)
+		}
+		last = time
 	}
-	b.items = items
+	b.entries = entries
 }
 
 // sort merges the stretches. A capability's events are nearly in order, so those are few and long.
 func (b *Batch) sort() {
-	items, starts := b.items, append(b.starts, len(b.items))
+	entries, starts := b.entries, append(b.starts, len(b.entries))
 	b.lengths = b.lengths[:0]
 	for i, end := range starts[1:] {
 		b.lengths = append(b.lengths, end-starts[i])
 	}
 	// Turning the top bit over keeps the order of times that are too large for an axis.
-	timeOf := func(stretch, at int) model.Time { return model.Time(items[starts[stretch]+at].Time ^ 1<<63) }
-	order := withRoom(b.order, len(items))
+	timeOf := func(stretch, at int) model.Time { return model.Time(entries[starts[stretch]+at].time ^ 1<<63) }
+	order := withRoom(b.order, len(entries))
 	for stretch, at := range ordering.InOrder(b.lengths, timeOf) {
 		order = append(order, int32(starts[stretch]+at))
 	}
