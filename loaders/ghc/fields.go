@@ -49,10 +49,6 @@ func (f *fields) text() string {
 // status is a stop status that fits the reason of a lane's segment.
 type status uint8
 
-func statusOf(header *eventlog.Header, payload []byte) status {
-	return fitted(header.StatusOf(payload))
-}
-
 func fitted(why eventlog.StopStatus) status {
 	if why > 0 && why < reasonUnknown {
 		return status(why)

@@ -30,8 +30,14 @@ func (rd reader) only(streams ...*stream) reader { return reader{rd.all, streams
 // replay visits the events of some types that lie in r, in order of time.
 func (rd reader) replay(ctx context.Context, r model.Range, types ordered.Types, visit func(event) error) error {
 	return walk(ctx, rd, r, types, nil, func(batch *ordered.Batch, _ *struct{}) error {
+		var block *ordered.Block
+		var s *stream
 		for i := range batch.Len() {
-			if err := visit(rd.event(batch.At(i))); err != nil {
+			item := batch.At(i)
+			if item.Block != block {
+				block, s = item.Block, rd.all[item.Block.Stream]
+			}
+			if err := visit(event{item, s.zero + model.Time(item.Time), s}); err != nil {
 				return err
 			}
 		}

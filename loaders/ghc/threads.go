@@ -157,7 +157,7 @@ func (e event) fill(change *model.Transition) {
 	case eventlog.RunThread:
 		change.Reason = model.ReasonRunning
 	case eventlog.StopThread:
-		change.Reason = statusOf(e.Block.Header, e.Payload).reason()
+		change.Reason = fitted(e.Status()).reason()
 		if change.Reason == waitBlackHole {
 			change.Owner = e.thread(threadOf(e.Payload[ownerOffset:]))
 		}
