@@ -159,7 +159,7 @@ func TestTheTrueCauseLeads(t *testing.T) {
 		{"trial/metaspace-cycles-plain", "metaspace", "Try -XX:MetaspaceSize="},
 		{"trial/operation-thread-dump", "vm-operation", "ThreadDump"},
 		{"trial/overhead-start-serial", "gc-overhead", "Try -Xms"},
-		{"trial/small-heap-parallel", "full-gc", "Try -Xmx224m -Xms224m -Xmn80m"},
+		{"trial/small-heap-parallel", "full-gc", "Try -Xmx384m -Xms384m -Xmn192m"},
 	} {
 		verdicts := verdictsOf(t, load(t, recording(t, want.name)), model.Everything())
 		if len(verdicts) != 1 || verdicts[0].ID != want.id || !strings.Contains(adviceOf(verdicts[0].Finding),

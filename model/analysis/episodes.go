@@ -87,8 +87,7 @@ func (w Work) busyCells(edges []model.Time) (busy []model.Range) {
 		cell := model.Range{From: edges[i], To: edges[i+1]}
 		works := share > leastBusy || len(w.Lanes) == 0 && w.Pauses.Covered(cell) > 0
 		// A program that is held back is not idle, however long that takes.
-		held := w.Stops != nil && w.Stops.Lost(cell) > cell.Length()/2
-		if works || held {
+		if works || w.Stops != nil && w.Stops.Lost(cell) > cell.Length()/2 {
 			busy = append(busy, cell)
 		}
 	}

@@ -39,8 +39,14 @@ func (f *facts) choose(least, most float64, planFor func(size float64) sizes) si
 		plans = append(plans, planFor(size))
 	}
 	plans = append(plans, planFor(most))
+	within := len(plans)
+	for size := 1.2 * most; size < 2*most && !slices.ContainsFunc(plans, f.isClearCut); size *= 1.2 {
+		plans = append(plans, planFor(size))
+	}
 	if slices.ContainsFunc(plans, f.isClearCut) {
 		plans = slices.DeleteFunc(plans, func(plan sizes) bool { return !f.isClearCut(plan) })
+	} else {
+		plans = plans[:within]
 	}
 	chosen := plans[0]
 	for _, plan := range plans[1:] {
