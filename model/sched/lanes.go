@@ -230,23 +230,33 @@ func (x *index) labelled(ctx context.Context, name string) (ids []model.ThreadID
 }
 
 // typical picks among the program's threads: the busiest of each family of labels, and then the others.
-func (s *selection) typical() []model.ThreadID {
-	var first, rest []model.ThreadID
+func (s *selection) typical() (ids []model.ThreadID) {
 	families := s.groupings()[byFamily]
-	seen := make([]bool, families.count)
-	for row := 0; row < len(s.alive) && len(first) < optionalLanes; row++ {
-		l, family := s.life(s.ranked(row)), families.groupOf[s.ranked(row)]
-		if l.internal {
+	busiest := make([]int32, families.count)
+	weights := slices.Repeat([]model.Time{-1}, families.count)
+	rows := 0
+	for _, life := range s.alive {
+		family, weight := families.groupOf[life], s.weight(life)
+		if weight <= weights[family] || s.life(life).internal {
 			continue
 		}
-		if !seen[family] && (len(first) == 0 || s.Label(l.id, model.Forever) != "") {
-			first = append(first, l.id)
-		} else if len(rest) < optionalLanes {
-			rest = append(rest, l.id)
+		if weights[family] < 0 {
+			rows++
 		}
-		seen[family] = true
+		busiest[family], weights[family] = life, weight
 	}
-	return append(first, rest[:min(len(rest), optionalLanes-len(first))]...)
+	familyAt := rank(rows, families.count, func(family int) model.Time { return weights[family] })
+	for row := 0; row < rows && len(ids) < optionalLanes; row++ {
+		if id := s.life(busiest[familyAt(row)]).id; row == 0 || s.Label(id, model.Forever) != "" {
+			ids = append(ids, id)
+		}
+	}
+	for row := 0; row < len(s.alive) && len(ids) < optionalLanes; row++ {
+		if l := s.life(s.ranked(row)); !l.internal && !slices.Contains(ids, l.id) {
+			ids = append(ids, l.id)
+		}
+	}
+	return ids
 }
 
 func (x *index) track(id model.ThreadID, lane *threadLane) model.Track {
