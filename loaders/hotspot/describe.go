@@ -130,7 +130,7 @@ func (v *View) describeSafepoint(_ context.Context, stop model.Interval) ([]mode
 		section.Add("Reaching it", model.Duration(model.Time(stop.Ref)))
 	}
 	i, j := v.Pauses.Starting(stop.Range)
-	if i < j && v.Safepoints[0].Kinds[stop.Kind].Tone != model.ToneSafepoint {
+	if i < j && !v.Safepoints[0].Kinds[stop.Kind].NoPause {
 		section.Add("GC pauses", model.Duration(min(v.Pauses.Sum(i, j), stop.Length())))
 	}
 	return Filled(section), nil

@@ -1,10 +1,6 @@
 package hotspot
 
-import (
-	"slices"
-
-	"fermata/model"
-)
+import "fermata/model"
 
 // Viewer is the codec of a trace's events, if the trace was made of a View.
 type Viewer interface{ GCView() *View }
@@ -156,6 +152,5 @@ func agreedOffset(twins []twin) (model.Time, bool) {
 			agreeing++
 		}
 	}
-	slices.Sort(offsets)
-	return offsets[len(offsets)/2], 3*agreeing >= 2*len(twins)
+	return model.Median(offsets), 3*agreeing >= 2*len(twins)
 }

@@ -32,10 +32,11 @@ func (s *Safepoint) Row() int {
 // AddSafepoint adds a safepoint, after the pauses that it holds.
 func (w *Writer) AddSafepoint(s Safepoint) {
 	row := s.Row()
-	kind := model.Kind{Name: "Other stop", Cause: s.Operation, Tone: model.ToneSafepoint}
+	kind := model.Kind{Name: "Other stop", Cause: s.Operation, Tone: model.ToneSafepoint, NoPause: true}
 	if row == RowCollector {
 		kind.Name = "GC safepoint"
 		kind.Tone = model.ToneGCWait
+		kind.NoPause = false
 	}
 	w.safepointLog.places.Append(int64(w.Safepoints[row].Len()*len(w.Safepoints) + row))
 	w.safepointLog.firstPauses.Append(int64(w.Pauses.Len() - s.Pauses))

@@ -34,7 +34,8 @@ func (v *View) worldStops() *model.Stops {
 	}
 	ownKinds := make([]model.KindID, len(v.Safepoints[0].Kinds))
 	for id, kind := range v.Safepoints[0].Kinds {
-		ownKinds[id] = stops.List.Intern(model.Kind{Name: "Safepoint", Cause: kind.Cause, Tone: model.ToneSafepoint})
+		own := model.Kind{Name: "Safepoint", Cause: kind.Cause, Tone: model.ToneSafepoint, NoPause: true}
+		ownKinds[id] = stops.List.Intern(own)
 	}
 	nextPause := 0
 	addBarePauses := func(end int) {

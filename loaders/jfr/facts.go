@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"fermata/loaders/decode"
 	"fermata/loaders/jfr/wire"
@@ -159,8 +158,8 @@ func (f facts) coverage(eventType string) (c coverage) {
 		case "enabled":
 			c.known, c.enabled = true, c.enabled || value == "true"
 		case "threshold":
-			length, _ := time.ParseDuration(strings.ReplaceAll(value, " ", ""))           // "10 ms", or "0"
-			c.threshold = max(c.threshold, model.Time(length.Truncate(time.Microsecond))) // no event is shorter
+			length, _ := model.ParseDuration(value)                         // "10 ms", or "0"
+			c.threshold = max(c.threshold, length-length%model.Microsecond) // no event is shorter
 		case "period", "throttle":
 			if value != "off" {
 				c.rate = value

@@ -112,7 +112,7 @@ func TestThreadDumpIsAStop(t *testing.T) {
 	logged, _ := strconv.Atoi(regexp.MustCompile(`"ThreadDump".*Total: (\d+) ns`).FindStringSubmatch(log)[1])
 	list := &load(t, log).Stops.List
 	for i := range list.Len() {
-		if *list.KindAt(i) == (model.Kind{Name: "Safepoint", Cause: "ThreadDump", Tone: model.ToneSafepoint}) {
+		if *list.KindAt(i) == (model.Kind{Name: "Safepoint", Cause: "ThreadDump", Tone: model.ToneSafepoint, NoPause: true}) {
 			wantNear(t, "the dump", list.LengthAt(i), model.Time(logged), 0)
 			return
 		}

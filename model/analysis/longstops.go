@@ -51,7 +51,7 @@ func withLongStops(verdicts []Verdict, trace *model.Trace, r model.Range, limits
 
 func (l *longStops) finding(limit model.Time) model.Finding {
 	what, parts := KindLabel(*l.Worst.Kind), l.Worst.Parts
-	if largest := parts.Largest(); largest.Time > parts.GC && l.Worst.Kind.Tone != model.ToneSafepoint {
+	if largest := parts.Largest(); largest.Time > parts.GC && !l.Worst.Kind.NoPause {
 		what += fmt.Sprintf(", of which %s was %s", largest.Time, largest.Name)
 	}
 	finding := model.Finding{

@@ -134,7 +134,7 @@ func stopSheets(trace *model.Trace) []model.Sheet {
 
 // byKindOrOperation keeps apart the stops that hold no pause, such as a thread dump and a heap dump.
 func byKindOrOperation(kind model.Kind) model.Kind {
-	if kind.Tone == model.ToneSafepoint {
+	if kind.NoPause {
 		return model.Kind{Name: KindLabel(kind)}
 	}
 	return ByName(kind)
