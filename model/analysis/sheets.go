@@ -190,7 +190,7 @@ func spanSheets(trace *model.Trace) []model.Sheet {
 	}
 }
 
-// stoppedInSpans has a member for each span, with its start and kind, whose length is the stopped time inside that span.
+// stoppedInSpans has a member for each span that a stop touches: its start, its kind, and the stopped time in it.
 func stoppedInSpans(ctx context.Context, trace *model.Trace) (*model.Intervals, error) {
 	spans, err := Spans(ctx, trace)
 	stopped := newCover(&trace.Stops.List, model.Everything())
@@ -199,7 +199,9 @@ func stoppedInSpans(ctx context.Context, trace *model.Trace) (*model.Intervals, 
 		span := spans.At(i)
 		before := stopped.upTo(span.From, &next)
 		inside := stopped.upTo(span.To, new(next)) - before + trace.Stops.Pacing(span.Range)
-		times.Append(model.Interval{Range: model.Range{From: span.From, To: span.From + inside}, Kind: span.Kind})
+		if inside > 0 {
+			times.Append(model.Interval{Range: model.Range{From: span.From, To: span.From + inside}, Kind: span.Kind})
+		}
 	}
 	return times, err
 }

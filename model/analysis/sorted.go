@@ -84,7 +84,13 @@ func (c *chunkSorter) sort(list *model.Intervals, from, to int) []SortedRun {
 	}
 	radixSort(c.keys, &c.keyScratch, placeBits)
 
-	var runs []SortedRun
+	kinds := 1
+	for k, key := range c.keys[1:] {
+		if key>>placeBits != c.keys[k]>>placeBits {
+			kinds++
+		}
+	}
+	runs := make([]SortedRun, 0, kinds)
 	packed := new(model.Packed)
 	for keys := c.keys; len(keys) > 0; {
 		kind := keys[0] >> placeBits
@@ -103,7 +109,7 @@ func (c *chunkSorter) sort(list *model.Intervals, from, to int) []SortedRun {
 		runs = append(runs, run)
 		c.ofKind = ofKind
 	}
-	return slices.Clone(runs)
+	return runs
 }
 
 func (r *SortedRun) fill(sorted []model.Time) {
