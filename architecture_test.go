@@ -1,9 +1,11 @@
 package main
 
 import (
+	"bytes"
 	"go/parser"
 	"go/token"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -102,27 +104,54 @@ func mayImport(file, imported string) bool {
 	return true
 }
 
-func TestImportsPointOneWay(t *testing.T) {
+// sourceFiles lists the Go files of the module, but for tests.
+func sourceFiles(t *testing.T) (paths []string) {
+	t.Helper()
 	err := filepath.WalkDir(".", func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.IsDir() && path != "." && strings.HasPrefix(entry.Name(), ".") {
 			return filepath.SkipDir
 		}
-		if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
-			return err
+		if strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "_test.go") {
+			paths = append(paths, path)
 		}
-		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.ImportsOnly)
-		if err != nil {
-			return err
-		}
-		for _, spec := range file.Imports {
-			if imported, _ := strconv.Unquote(spec.Path.Value); !mayImport(filepath.ToSlash(path), imported) {
-				t.Errorf("%s may not import %s", path, imported)
-			}
-		}
-		return nil
+		return err
 	})
 	if err != nil {
 		t.Fatal(err)
+	}
+	return paths
+}
+
+func TestImportsPointOneWay(t *testing.T) {
+	for _, path := range sourceFiles(t) {
+		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.ImportsOnly)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, spec := range file.Imports {
+			imported, _ := strconv.Unquote(spec.Path.Value)
+			if !mayImport(filepath.ToSlash(path), imported) {
+				t.Errorf("%s may not import %s", path, imported)
+			}
+		}
+	}
+}
+
+func TestNoPackageIsTooLarge(t *testing.T) {
+	// A package of this size can still be read in one go. Split a larger one where its parts stand alone.
+	const most = 4000
+	lines := map[string]int{}
+	for _, path := range sourceFiles(t) {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		lines[filepath.Dir(path)] += bytes.Count(text, []byte("\n"))
+	}
+	for folder, count := range lines {
+		if count > most {
+			t.Errorf("%s has %d lines, want at most %d", folder, count, most)
+		}
 	}
 }
 
