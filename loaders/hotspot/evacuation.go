@@ -6,15 +6,16 @@ import (
 	"strings"
 
 	"fermata/model"
+	"fermata/model/analysis"
 )
 
 // evacuation is the summary of -XX:+TraceGen0Time, computed from the pauses by the JVM's own definitions. The counts
 // of young and mixed pauses include those that failed to evacuate. The times do not.
 type evacuation struct {
 	young, mixed, failed int
-	pauses, full         Moments
-	parts                [roleCount]Moments
-	parallelOther, other Moments
+	pauses, full         analysis.Moments
+	parts                [roleCount]analysis.Moments
+	parallelOther, other analysis.Moments
 }
 
 func (e *evacuation) count(c *Collection) (timed bool) {
@@ -57,13 +58,13 @@ func (e *evacuation) divide(length model.Time, parts *[roleCount]float64, presen
 
 func (e *evacuation) block() Gen0Block {
 	block := Gen0Block{Young: e.young, Mixed: e.mixed}
-	add := func(name string, m *Moments) {
+	add := func(name string, m *analysis.Moments) {
 		// Phases are rounded, so what is left of them can come out negative.
 		whole := func(x float64) model.Time { return model.Time(math.Round(max(x, 0))) }
 		if m.Count > 0 {
 			row := NewGen0Row(name)
 			row.Total, row.Mean, row.Count = whole(m.Sum), whole(m.Mean()), m.Count
-			row.Deviation, row.Most = whole(m.deviation()), whole(m.Most)
+			row.Deviation, row.Most = whole(m.Deviation()), whole(m.Most)
 			block.Rows = append(block.Rows, row)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"fermata/model"
+	"fermata/model/analysis"
 )
 
 // RuntimeStats is the "jvm" object of stats --json. What the log does not record is left out.
@@ -84,10 +85,10 @@ func (v *View) figures(r model.Range) *RuntimeStats {
 		}
 		return new(int64(min(x, LongestTime)))
 	}
-	f.PeakHeap = whole(m.used.peak())
-	f.PeakAfterGC = whole(m.afterGC.peak())
-	f.Allocated = whole(m.Allocated.total())
-	f.Promoted = whole(m.promoted.total())
+	f.PeakHeap = whole(m.used.Peak())
+	f.PeakAfterGC = whole(m.afterGC.Peak())
+	f.Allocated = whole(m.Allocated.Total())
+	f.Promoted = whole(m.promoted.Total())
 	f.AllocatedIsBound = f.Allocated != nil && v.Holds&HoldsHiddenAllocation != 0
 	f.AllocatedIsRough = f.Allocated != nil && v.Holds&HoldsCopiedAllocation != 0
 	f.PromotedIsBound = f.Promoted != nil && m.hidesPromotion
@@ -142,7 +143,7 @@ func (v *View) safepointSection(r model.Range, f *RuntimeStats) model.Section {
 		return section
 	}
 	s := &safepointFigures{}
-	var reach Moments
+	var reach analysis.Moments
 	for row := range v.Safepoints {
 		list := &v.Safepoints[row]
 		i, j := list.Starting(r)
@@ -164,7 +165,7 @@ func (v *View) safepointSection(r model.Range, f *RuntimeStats) model.Section {
 	}
 	section.Add("All, GC included", model.Duration(s.Total).With("in "+model.Count(s.Count).String()))
 	section.Add("Not for GC", model.Duration(s.NotGCTotal).With("in "+model.Count(s.NotGC).String()))
-	section.Add("Reaching them", model.UnitDuration.Of(reach.total()))
-	section.Add("Longest to reach", model.UnitDuration.Of(reach.peak()))
+	section.Add("Reaching them", model.UnitDuration.Of(reach.Total()))
+	section.Add("Longest to reach", model.UnitDuration.Of(reach.Peak()))
 	return section
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"fermata/model"
+	"fermata/model/analysis"
 )
 
 // memory is the summary of the heap in a range. It is kept light, since it is made for every selection.
@@ -12,10 +13,10 @@ type memory struct {
 	seconds float64 // the length of the range, or NaN if that is not real
 	caveat  string
 
-	used, capacity, afterGC, afterFull Moments
-	Allocated, promoted, Freed         Moments
+	used, capacity, afterGC, afterFull analysis.Moments
+	Allocated, promoted, Freed         analysis.Moments
 	hidesPromotion                     bool
-	user, system, real                 Moments
+	user, system, real                 analysis.Moments
 }
 
 func (v *View) NewMemory(r model.Range) *memory {
@@ -86,23 +87,23 @@ func outOf(used, capacity float64) model.Value {
 
 func (m *memory) summary() model.Section {
 	section := model.Section{Title: "Heap"}
-	section.Add("Peak", outOf(m.used.peak(), m.capacity.peak()))
-	section.Add("Peak after GC", model.Bytes(m.afterGC.peak()))
-	section.Add("Peak after Full GC", model.Bytes(m.afterFull.peak()))
-	section.Add("Allocated", m.turnover(m.Allocated.total()))
-	promoted := m.withRate(m.promoted.total())
+	section.Add("Peak", outOf(m.used.Peak(), m.capacity.Peak()))
+	section.Add("Peak after GC", model.Bytes(m.afterGC.Peak()))
+	section.Add("Peak after Full GC", model.Bytes(m.afterFull.Peak()))
+	section.Add("Allocated", m.turnover(m.Allocated.Total()))
+	promoted := m.withRate(m.promoted.Total())
 	if m.promoted.Count > 0 && m.hidesPromotion {
 		promoted.Text = strings.TrimSpace(promoted.Text + " or more")
 	}
 	section.Add("Promoted", promoted)
-	section.Add("Freed", m.turnover(max(m.Freed.total(), 0)))
+	section.Add("Freed", m.turnover(max(m.Freed.Total(), 0)))
 	return section
 }
 
 func (m *memory) cpuSection() model.Section {
 	section := model.Section{Title: "CPU in pauses, in steps of 10 ms"}
-	section.Add("User", Seconds(m.user.total()))
-	section.Add("System", Seconds(m.system.total()))
-	section.Add("Real", Seconds(m.real.total()))
+	section.Add("User", Seconds(m.user.Total()))
+	section.Add("System", Seconds(m.system.Total()))
+	section.Add("Real", Seconds(m.real.Total()))
 	return section
 }

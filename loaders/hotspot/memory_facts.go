@@ -5,11 +5,12 @@ import (
 	"math"
 
 	"fermata/model"
+	"fermata/model/analysis"
 )
 
 // effect is what the collections of one sort achieve.
 type effect struct {
-	after, freed Moments
+	after, freed analysis.Moments
 	paused       model.Time // by those whose effect is known
 }
 
@@ -23,8 +24,8 @@ func (e *effect) add(c *Collection) {
 
 // sequenceStats is how the collections of one sort follow each other within runs.
 type sequenceStats struct {
-	old, rise, interval Moments
-	trend               Trend
+	old, rise, interval analysis.Moments
+	trend               analysis.Trend
 	last                Collection // with no class at the start of a run
 }
 
@@ -56,8 +57,8 @@ func (v *View) memoryFacts(_ context.Context, r model.Range) ([]model.Section, e
 	m := v.NewMemory(r)
 	var minorEffect, fullEffect effect
 	var minor, full, all sequenceStats
-	var peaks [SpaceMeta + 1]Moments
-	var young, youngRoom, tenured, tenuredRoom, promoted, initiating, marked, markedOld Moments
+	var peaks [SpaceMeta + 1]analysis.Moments
+	var young, youngRoom, tenured, tenuredRoom, promoted, initiating, marked, markedOld analysis.Moments
 	for i := range v.Runs {
 		minor.last.Class = nil
 		full.last.Class = nil
@@ -99,20 +100,20 @@ func (v *View) memoryFacts(_ context.Context, r model.Range) ([]model.Section, e
 		}
 	}
 	spaces := model.Section{Title: "Peaks"}
-	spaces.Add("Young generation", outOf(young.peak(), youngRoom.peak()))
-	spaces.Add("Old generation", outOf(tenured.peak(), tenuredRoom.peak()))
+	spaces.Add("Young generation", outOf(young.Peak(), youngRoom.Peak()))
+	spaces.Add("Old generation", outOf(tenured.Peak(), tenuredRoom.Peak()))
 	for _, space := range []Space{SpaceEden, SpaceSurvivor, SpaceHumongous, SpaceMeta} {
-		spaces.Add(model.Capitalised(space.String()), model.Bytes(peaks[space].peak()))
+		spaces.Add(model.Capitalised(space.String()), model.Bytes(peaks[space].Peak()))
 	}
-	spaces.Add("Promoted by one pause", model.Bytes(promoted.peak()))
-	spaces.Add("Promoted, mean", promoted.spread(model.UnitBytes))
+	spaces.Add("Promoted by one pause", model.Bytes(promoted.Peak()))
+	spaces.Add("Promoted, mean", promoted.Spread(model.UnitBytes))
 
 	marking := model.Section{Title: "Concurrent cycles"}
-	marking.Add("Heap in use at their start", initiating.spread(model.UnitShare))
-	marking.Add("At most", model.UnitShare.Of(initiating.peak()))
-	marking.Add("Heap after them", marked.spread(model.UnitBytes))
-	marking.Add("Peak after them", model.Bytes(marked.peak()))
-	marking.Add("Old generation's peak after them", model.Bytes(markedOld.peak()))
+	marking.Add("Heap in use at their start", initiating.Spread(model.UnitShare))
+	marking.Add("At most", model.UnitShare.Of(initiating.Peak()))
+	marking.Add("Heap after them", marked.Spread(model.UnitBytes))
+	marking.Add("Peak after them", model.Bytes(marked.Peak()))
+	marking.Add("Old generation's peak after them", model.Bytes(markedOld.Peak()))
 
 	intervals := model.Section{Title: "All pauses"}
 	v.addIntervals(&intervals, &all)
@@ -125,16 +126,16 @@ func (v *View) effectSection(title string, m *memory, e *effect, s *sequenceStat
 	if e.freed.Count == 0 {
 		return section
 	}
-	section.Add("Heap after", e.after.spread(model.UnitBytes))
-	section.Add("Peak after", model.Bytes(e.after.peak()))
-	section.Add("Old generation's peak after", model.Bytes(s.old.peak()))
+	section.Add("Heap after", e.after.Spread(model.UnitBytes))
+	section.Add("Peak after", model.Bytes(e.after.Peak()))
+	section.Add("Old generation's peak after", model.Bytes(s.old.Peak()))
 	section.Add("Rise from one to the next", model.Bytes(s.rise.Mean()))
 	if v.Timed {
 		section.Add("Trend of the heap after", model.UnitByteRate.Of(s.trend.Slope()))
 	}
 	section.Add("Freed", m.turnover(max(e.freed.Sum, 0)))
-	section.Add("Share of all that was freed", model.Share(min(e.freed.Sum, m.Freed.total()), m.Freed.total()))
-	section.Add("Freed by each", e.freed.spread(model.UnitBytes))
+	section.Add("Share of all that was freed", model.Share(min(e.freed.Sum, m.Freed.Total()), m.Freed.Total()))
+	section.Add("Freed by each", e.freed.Spread(model.UnitBytes))
 	if e.paused > 0 {
 		section.Add("Freed in a second of pause", model.Bytes(e.freed.Sum/e.paused.Seconds()))
 	}
@@ -144,8 +145,8 @@ func (v *View) effectSection(title string, m *memory, e *effect, s *sequenceStat
 
 func (v *View) addIntervals(section *model.Section, s *sequenceStats) {
 	if v.Timed && s.interval.Count > 0 {
-		section.Add("Interval", s.interval.spread(model.UnitDuration))
-		section.Add("Shortest interval", model.UnitDuration.Of(s.interval.least))
+		section.Add("Interval", s.interval.Spread(model.UnitDuration))
+		section.Add("Shortest interval", model.UnitDuration.Of(s.interval.Least))
 		section.Add("Longest interval", model.UnitDuration.Of(s.interval.Most))
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"fermata/model"
+	"fermata/model/analysis"
 )
 
 func (v *View) sheets() []model.Sheet {
@@ -169,7 +170,7 @@ func (v *View) collectionTable(_ context.Context, r model.Range) (*model.Table, 
 }
 
 func (v *View) ageTable(_ context.Context, r model.Range) (*model.Table, error) {
-	var sizes [MaxAge]Moments
+	var sizes [MaxAge]analysis.Moments
 	var entered, survived [MaxAge]float64
 	var last *Detail
 	for c := range v.In(r) {

@@ -37,7 +37,7 @@ func (f *facts) longerThan(limit model.Time) iter.Seq[*hotspot.Collection] {
 type slowYoung struct {
 	group
 	spent  []float64 // by phase
-	copied hotspot.Moments
+	copied analysis.Moments
 	cpu    struct{ user, system float64 }
 }
 
