@@ -54,7 +54,8 @@ func newScreen(t testing.TB, options ...string) *screen {
 			t.Skipf("needs %s: make test installs it", tool)
 		}
 	}
-	server := exec.Command("Xvfb", append([]string{"-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "1920x1080x24"}, options...)...)
+	server := exec.Command("Xvfb",
+		append([]string{"-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "1920x1080x24"}, options...)...)
 	output, err := server.StdoutPipe()
 	if err = errors.Join(err, server.Start()); err != nil {
 		t.Fatal(err)
@@ -110,7 +111,8 @@ func (s *screen) window(title string) (id string) {
 
 // count photographs a part of a window, given as WxH+X+Y, and counts the pixels of a colour.
 func (s *screen) count(id, part string, colour color.NRGBA) int {
-	return bytes.Count(s.run("import", "-silent", "-window", id, "-crop", part, "-depth", "8", "rgba:-"), []byte{colour.R, colour.G, colour.B, 0xff})
+	return bytes.Count(s.run("import", "-silent", "-window", id, "-crop", part, "-depth", "8", "rgba:-"),
+		[]byte{colour.R, colour.G, colour.B, 0xff})
 }
 
 // widestRun is the length of the longest unbroken row of a colour in a PNG.
@@ -200,7 +202,8 @@ func TestWithoutAWindowExportIsOffered(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			cmd, stderr := program(t.Context(), env(t), "--demo", "server")
 			_ = cmd.Run()
-			if text := stderr.String(); cmd.ProcessState.ExitCode() != 2 || !strings.Contains(text, "fermata export") || strings.Count(text, "\n") != 2 {
+			if text := stderr.String(); cmd.ProcessState.ExitCode() != 2 || !strings.Contains(text, "fermata export") ||
+				strings.Count(text, "\n") != 2 {
 				t.Errorf("got status %d and %q, want 2 and two lines that offer export", cmd.ProcessState.ExitCode(), text)
 			}
 		})

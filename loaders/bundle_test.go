@@ -184,8 +184,9 @@ func TestAPartNeverPassesForTheWhole(t *testing.T) {
 		"a damaged file":       {[]file{whole, {"other.gz", gzipOf(gcLog(0, 9))[:14]}}, "", "other.gz could not be read"},
 		"other files":          {[]file{whole, {"core", noise(999)}, {"gc.log.1.md5", []byte("0f\n")}}, "", ""},
 		"a tar cut at a file":  {[]file{{"b.tar", bundle[:len(tarOf(whole))-1024]}}, "b.tar", "cut short"},
-		"bundles with dates":   {[]file{{"b-20270101.zip", zipOf(live)}, {"b-20270102.zip", zipOf(file{"gc.log.0", whole.data})}}, "b-20270102.zip", ""},
-		"deep nesting":         {[]file{whole, {"deep.tar", deep}}, "", "times over"},
+		"bundles with dates": {[]file{{"b-20270101.zip", zipOf(live)}, {"b-20270102.zip", zipOf(file{"gc.log.0", whole.data})}},
+			"b-20270102.zip", ""},
+		"deep nesting": {[]file{whole, {"deep.tar", deep}}, "", "times over"},
 	} {
 		losses := model.Losses(loadArgs(t, folderOf(t, test.files...)(test.arg))[0].Notices)
 		if !strings.Contains(fmt.Sprint(losses), test.want) || test.want == "" && len(losses) > 0 {

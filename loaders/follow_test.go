@@ -89,7 +89,8 @@ func TestFollowing(t *testing.T) {
 			w.SetFollow(false)
 			end := w.untilFinished()
 			check(t, errors.Join(end.Err, readEveryPage(end.Trace)))
-			if end.Trace.Pauses.Len() != test.pauses+1 || w.restarts != test.restarts || hasNotice(end.Trace, "truncated or replaced") != (test.restarts > 0) {
+			if end.Trace.Pauses.Len() != test.pauses+1 || w.restarts != test.restarts ||
+				hasNotice(end.Trace, "truncated or replaced") != (test.restarts > 0) {
 				t.Errorf("got %d pauses, %d restarts, %v; want %d pauses and %d restarts",
 					end.Trace.Pauses.Len(), w.restarts, end.Trace.Notices, test.pauses+1, test.restarts)
 			}
@@ -160,8 +161,12 @@ func TestAFollowedBinaryTraceStartsAgain(t *testing.T) {
 				data := tuningForkTrace(size)
 				want := must(loadSource(t, Memory("m", data), nil))
 				disturb(path, data)
-				got := w.until("the new trace", func(u Update) bool { return u.Trace != nil && u.Trace.EventCount == want.EventCount }).Trace
-				if !hasNotice(got, "truncated or replaced") || must(got.Spans.Get(t.Context())).Len() != must(want.Spans.Get(t.Context())).Len() {
+				got := w.until("the new trace", func(u Update) bool {
+					return u.Trace != nil &&
+						u.Trace.EventCount == want.EventCount
+				}).Trace
+				if !hasNotice(got, "truncated or replaced") ||
+					must(got.Spans.Get(t.Context())).Len() != must(want.Spans.Get(t.Context())).Len() {
 					t.Errorf("the spans differ, or there is no notice among %v", got.Notices)
 				}
 			}
@@ -173,7 +178,8 @@ func TestAFollowedBinaryTraceStartsAgain(t *testing.T) {
 }
 
 func TestAFollowedFileThatIsEmptiedOrDeletedKeepsItsTrace(t *testing.T) {
-	for name, change := range map[string]func(string) error{"deleted": os.Remove, "emptied": func(path string) error { return os.Truncate(path, 0) }} {
+	for name, change := range map[string]func(string) error{"deleted": os.Remove,
+		"emptied": func(path string) error { return os.Truncate(path, 0) }} {
 		t.Run(name, func(t *testing.T) {
 			noLeaks(t)
 			path := folderOf(t, file{"gc.log", gcLog(0, 10)})("gc.log")
@@ -183,7 +189,8 @@ func TestAFollowedFileThatIsEmptiedOrDeletedKeepsItsTrace(t *testing.T) {
 			time.Sleep(2 * source.PollInterval)
 			w.SetFollow(false)
 			end := w.untilFinished()
-			if told := hasNotice(end.Trace, "what it held before"); end.Err != nil || told != (name == "emptied") || end.Trace.Pauses.Len() != 10 {
+			if told := hasNotice(end.Trace, "what it held before"); end.Err != nil || told != (name == "emptied") ||
+				end.Trace.Pauses.Len() != 10 {
 				t.Errorf("got %d pauses, %v, %v; want 10 pauses, and a notice only if emptied",
 					end.Trace.Pauses.Len(), end.Trace.Notices, end.Err)
 			}

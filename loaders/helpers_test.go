@@ -44,7 +44,8 @@ func check(t testing.TB, err error) {
 func gcLog(first, end int) []byte {
 	var log []byte
 	for id := first; id < end; id++ {
-		log = fmt.Appendf(log, "[%d.500s][info][gc] GC(%d) Pause Young (Normal) (G1 Evacuation Pause) 24M->4M(256M) %d.250ms\n", id, id, 1+id%7)
+		log = fmt.Appendf(log, "[%d.500s][info][gc] GC(%d) Pause Young (Normal) (G1 Evacuation Pause) 24M->4M(256M) %d.250ms\n", id, id,
+			1+id%7)
 	}
 	return log
 }

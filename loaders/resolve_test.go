@@ -22,7 +22,8 @@ func rotatedSet() []file {
 func TestWhatIsJoined(t *testing.T) {
 	set := append(rotatedSet(), file{"feed.trace", tuningForkTrace(1)}, file{"README", []byte("not a trace")})
 	in := folderOf(t, set...)
-	apart := folderOf(t, file{"gc.log.4", gcLog(0, 3)}, file{"b.log", gcLog(0, 2)}, file{"b.log.gz", gzipOf(gcLog(0, 2))}, file{"all.zip", zipOf(set...)})
+	apart := folderOf(t, file{"gc.log.4", gcLog(0, 3)}, file{"b.log", gcLog(0, 2)},
+		file{"b.log.gz", gzipOf(gcLog(0, 2))}, file{"all.zip", zipOf(set...)})
 	for name, test := range map[string]struct {
 		args []string
 		want string
@@ -31,7 +32,8 @@ func TestWhatIsJoined(t *testing.T) {
 		"named parts":    {[]string{in("gc.log"), in("feed.trace"), in("gc.log.0"), in("gc.log.0")}, "[gc.log 20 feed.trace 0]"},
 		"a directory":    {[]string{in("")}, "[feed.trace 0 gc.log 40]"},
 		"a zip":          {[]string{apart("all.zip")}, "[gc.log 40 feed.trace 0]"},
-		"unrelated logs": {[]string{in("gc.log"), apart("gc.log.4"), apart("b.log"), apart("b.log.gz")}, "[gc.log 10 gc.log.4 3 b.log 2 b.log.gz 2]"},
+		"unrelated logs": {[]string{in("gc.log"), apart("gc.log.4"), apart("b.log"), apart("b.log.gz")},
+			"[gc.log 10 gc.log.4 3 b.log 2 b.log.gz 2]"},
 	} {
 		var got []string
 		for _, trace := range loadArgs(t, test.args...) {
@@ -52,7 +54,8 @@ func TestWhatIsJoined(t *testing.T) {
 func TestSiblings(t *testing.T) {
 	trace := tuningForkTrace(1)
 	in := folderOf(t, append(rotatedSet(), file{"other.log", gcLog(0, 1)}, file{"feed", trace}, file{"feed.1", trace})...)
-	if got, want := Siblings(in("gc.log.0")), []string{in("gc.log"), in("gc.log.1.gz"), in("gc.log.2"), in("gc.log.3")}; !slices.Equal(got, want) {
+	if got, want := Siblings(in("gc.log.0")),
+		[]string{in("gc.log"), in("gc.log.1.gz"), in("gc.log.2"), in("gc.log.3")}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 	for _, name := range []string{"other.log", "feed"} {

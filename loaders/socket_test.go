@@ -77,7 +77,8 @@ func TestStoppingHangsUpHavingSentNothing(t *testing.T) {
 }
 
 func TestNobodyListening(t *testing.T) {
-	if _, err := loadSource(t, Source{Address: "unix:" + folderOf(t)("s")}, nil); err == nil || !strings.Contains(err.Error(), "listening") {
+	if _, err := loadSource(t, Source{Address: "unix:" + folderOf(t)("s")}, nil); err == nil ||
+		!strings.Contains(err.Error(), "listening") {
 		t.Errorf("got %v; want an error that says \"listening\"", err)
 	}
 }

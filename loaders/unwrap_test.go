@@ -64,13 +64,15 @@ func TestEveryWrappingComesOffByEveryWayIn(t *testing.T) {
 	log := gcLog(0, 50)
 	for name, data := range wrappings(log) {
 		path := folderOf(t, file{"no-suffix", data})("no-suffix")
-		for way, source := range map[string]Source{"file": must(Resolve(t.Context(), []string{path}, nil))[0], "memory": Memory("m", data), "stdin": {Address: Stdin}} {
+		for way, source := range map[string]Source{"file": must(Resolve(t.Context(), []string{path}, nil))[0],
+			"memory": Memory("m", data), "stdin": {Address: Stdin}} {
 			got, plain, err := plainOf(t, source, iotest.HalfReader(bytes.NewReader(data)))
 			if err != nil || !bytes.Equal(got, log) || len(plain.Notices) != strings.Count(name, "hole") {
 				t.Errorf("%s from %s: got %d of %d bytes, %v, %v; want all, and a notice for each hole",
 					name, way, len(got), len(log), plain, err)
 			}
-			if trace, err := loadSource(t, source, bytes.NewReader(data)); err != nil || trace.Pauses.Len() != 50 || readEveryPage(trace) != nil {
+			if trace, err := loadSource(t, source, bytes.NewReader(data)); err != nil || trace.Pauses.Len() != 50 ||
+				readEveryPage(trace) != nil {
 				t.Errorf("%s from %s: %v; want 50 pauses that can be read again", name, way, err)
 			}
 		}
@@ -80,7 +82,8 @@ func TestEveryWrappingComesOffByEveryWayIn(t *testing.T) {
 func TestArchivesOfTheUsualTools(t *testing.T) {
 	log := gcLog(0, 3000)
 	path := folderOf(t, file{"gc.log", log})("gc.log")
-	for _, command := range [][]string{{"gzip", "-c"}, {"zstd", "-c", "--long=27"}, {"xz", "-c"}, {"bzip2", "-c"}, {"tar", "-cjP"}, {"zip", "-j", "-"}} {
+	for _, command := range [][]string{{"gzip", "-c"}, {"zstd", "-c", "--long=27"}, {"xz", "-c"}, {"bzip2", "-c"},
+		{"tar", "-cjP"}, {"zip", "-j", "-"}} {
 		t.Run(strings.Join(command, " "), func(t *testing.T) {
 			if _, err := exec.LookPath(command[0]); err != nil {
 				t.Skipf("needs %s", command[0])
@@ -95,7 +98,8 @@ func TestArchivesOfTheUsualTools(t *testing.T) {
 
 func TestCutCompressionGivesWhatIsReadableAndSaysSo(t *testing.T) {
 	log := gcLog(0, 40)
-	for name, data := range map[string][]byte{"gzip": gzipOf(log), "zstd": zstdOf(log), "xz": xzOf(log), "zip": zipOf(file{"gc.log", log})} {
+	for name, data := range map[string][]byte{"gzip": gzipOf(log), "zstd": zstdOf(log), "xz": xzOf(log),
+		"zip": zipOf(file{"gc.log", log})} {
 		for size := 6; size < len(data); size++ {
 			got, plain, err := plainOf(t, Memory("m", data[:size]), nil)
 			if !bytes.HasPrefix(log, got) || err == nil && len(got) < len(log) && len(plain.Notices) == 0 {
@@ -212,9 +216,11 @@ func (c *countingReader) Read(p []byte) (int, error) {
 }
 
 func TestUnknownInputSaysWhatIsOpened(t *testing.T) {
-	for want, data := range map[string][]byte{"empty": nil, "not a trace": []byte("hello\n"), "no trace in it": gzipOf(tarOf(file{name: "a"}, file{name: "b"}))} {
+	for want, data := range map[string][]byte{"empty": nil, "not a trace": []byte("hello\n"),
+		"no trace in it": gzipOf(tarOf(file{name: "a"}, file{name: "b"}))} {
 		_, err := loadSource(t, File(folderOf(t, file{"input", data})("input")), nil)
-		if !errors.Is(err, source.ErrUnknownFormat) || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "TuningFork") {
+		if !errors.Is(err, source.ErrUnknownFormat) || !strings.Contains(err.Error(), want) ||
+			!strings.Contains(err.Error(), "TuningFork") {
 			t.Errorf("want %q, got %v", want, err)
 		}
 	}

@@ -55,7 +55,8 @@ func TestSeriesMatchesAScan(t *testing.T) {
 				series.Columns(edges, columns)
 				for c, got := range columns {
 					from, to := edges[c], edges[c+1]
-					if got, want := series.At(from), plainValue(samples, before(from+1), from, linear); plainExtremes(got) != plainExtremes(want) {
+					if got, want := series.At(from),
+						plainValue(samples, before(from+1), from, linear); plainExtremes(got) != plainExtremes(want) {
 						t.Fatalf("size %d: At(%d) = %v, want %v", n, from, got, want)
 					}
 					values := []float64{plainValue(samples, before(from), from, linear), plainValue(samples, before(to), to, linear)}

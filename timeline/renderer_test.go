@@ -19,16 +19,18 @@ import (
 
 func capabilityStyle() *model.LaneStyle {
 	return &model.LaneStyle{
-		Idle:   "idle",
-		States: [model.BusyStates]model.StateStyle{{Name: "running", Tone: model.ToneRunning}, {Name: "GC", Tone: model.ToneGC, Strip: true}},
-		Label:  func(span model.Segment) string { return fmt.Sprint("worker ", span.Tag) },
+		Idle: "idle",
+		States: [model.BusyStates]model.StateStyle{{Name: "running", Tone: model.ToneRunning},
+			{Name: "GC", Tone: model.ToneGC, Strip: true}},
+		Label: func(span model.Segment) string { return fmt.Sprint("worker ", span.Tag) },
 	}
 }
 
 // busyTrace has a track of every shape. Its lanes run, collect and idle at random, in rounds of about the given length.
 func busyTrace(lanes, rounds int, round model.Time) *model.Trace {
 	random, style := rand.New(rand.NewPCG(1, 1)), capabilityStyle()
-	trace := &model.Trace{Name: "busy", Pauses: &model.Intervals{}, Markers: &model.Markers{Name: func(i int) string { return fmt.Sprint("marker number ", i) }}}
+	trace := &model.Trace{Name: "busy", Pauses: &model.Intervals{},
+		Markers: &model.Markers{Name: func(i int) string { return fmt.Sprint("marker number ", i) }}}
 	activity, spans, heap := model.Activity{Style: style}, &model.Intervals{}, &model.Series{Linear: true}
 	for range lanes {
 		activity.Lanes = append(activity.Lanes, new(model.NewLane(0)))
@@ -44,7 +46,8 @@ func busyTrace(lanes, rounds int, round model.Time) *model.Trace {
 			lane.Append(pause.To, model.Phase{State: 2})
 		}
 		trace.Pauses.Append(model.Interval{Range: pause, Kind: trace.Pauses.Intern(model.Kind{Name: "Young", Tone: model.ToneYoung})})
-		spans.Append(model.Interval{Range: model.Range{From: from, To: from + part(2*round)}, Kind: spans.Intern(model.Kind{Name: "request", Tone: model.ToneSpan})})
+		spans.Append(model.Interval{Range: model.Range{From: from, To: from + part(2*round)},
+			Kind: spans.Intern(model.Kind{Name: "request", Tone: model.ToneSpan})})
 		heap.Append(pause.From, 1e8*random.Float64())
 		if trace.Duration = pause.To; random.IntN(rounds) < 9 {
 			trace.Markers.Times.Append(from)
@@ -53,7 +56,8 @@ func busyTrace(lanes, rounds int, round model.Time) *model.Trace {
 	trace.Spans, trace.Runs = model.Ready(spans), []model.Run{{Range: trace.Extent(), Wall: time.Unix(1.7e9, 0).UTC()}}
 	trace.Tracks = []model.Track{{ID: "activity", Title: "Activity", Shape: activity}}
 	for i, lane := range activity.Lanes {
-		trace.Tracks = append(trace.Tracks, model.Track{ID: fmt.Sprint("cap", i), Title: fmt.Sprint("Capability ", i), Shape: model.Band{Lane: lane, Style: style}})
+		trace.Tracks = append(trace.Tracks, model.Track{ID: fmt.Sprint("cap", i), Title: fmt.Sprint("Capability ", i),
+			Shape: model.Band{Lane: lane, Style: style}})
 	}
 	trace.Tracks = append(trace.Tracks,
 		model.Track{ID: "pauses", Title: "Pauses", Shape: model.Pauses{Intervals: trace.Pauses}},
@@ -117,7 +121,8 @@ func TestHeightIsTheShareOfTime(t *testing.T) {
 	}
 	lanes[1].Append(1e7, model.Phase{State: 1})
 	style := capabilityStyle()
-	scene := sceneOf(t, &model.Trace{Duration: 1e7, Tracks: []model.Track{{ID: "activity", Shape: model.Activity{Lanes: lanes, Style: style}}}})
+	scene := sceneOf(t, &model.Trace{Duration: 1e7,
+		Tracks: []model.Track{{ID: "activity", Shape: model.Activity{Lanes: lanes, Style: style}}}})
 	picture := painttest.New(image.Pt(700, 400), paint.Dark(), 1)
 	f := new(Renderer).Paint(picture.Canvas, picture.Image.Rect.Max, scene, View{Range: scene.Extent()})
 	area := areaOf(f, "activity")
@@ -139,7 +144,8 @@ func TestAPeakOfOneSampleReachesTheTop(t *testing.T) {
 		}
 	}
 	layers := []model.Layer{{Tone: model.ToneLive, Series: series}}
-	scene := sceneOf(t, &model.Trace{Duration: 200_000, Tracks: []model.Track{{ID: "chart", Shape: model.Chart{Unit: model.UnitCount, Layers: layers}}}})
+	scene := sceneOf(t, &model.Trace{Duration: 200_000,
+		Tracks: []model.Track{{ID: "chart", Shape: model.Chart{Unit: model.UnitCount, Layers: layers}}}})
 	picture := painttest.New(image.Pt(700, 300), paint.Light(), 1)
 	f := new(Renderer).Paint(picture.Canvas, picture.Image.Rect.Max, scene, View{Range: scene.Extent()})
 	area := areaOf(f, "chart")
@@ -159,7 +165,8 @@ func TestLabelsNeverOverlap(t *testing.T) {
 				size := image.Pt(picture.Canvas.Px(500+900*random.Float64()), picture.Canvas.Px(220+600*random.Float64()))
 				view := View{
 					Range: randomView(random, scene.Extent(), ShortestView), Scroll: 300 * random.Float64(), Squeeze: random.IntN(4) == 0,
-					Clock: []scenes.Clock{scenes.Elapsed, scenes.Wall}[random.IntN(2)], Bookmarks: []Bookmark{{scene.Extent().To / 2, "here"}},
+					Clock:     []scenes.Clock{scenes.Elapsed, scenes.Wall}[random.IntN(2)],
+					Bookmarks: []Bookmark{{scene.Extent().To / 2, "here"}},
 				}
 				picture.Clear(size)
 				renderer.Paint(picture.Canvas, size, scene, view)
@@ -234,9 +241,11 @@ func TestExtremesDoNotPanic(t *testing.T) {
 		wild.Append(model.Time(i), value)
 	}
 	hollow := &model.Trace{Duration: 7, Tracks: []model.Track{
-		{ID: "a", Shape: model.Activity{Style: capabilityStyle()}}, {ID: "b", Shape: model.Band{Lane: &model.Lane{}, Style: capabilityStyle()}},
+		{ID: "a", Shape: model.Activity{Style: capabilityStyle()}},
+		{ID: "b", Shape: model.Band{Lane: &model.Lane{}, Style: capabilityStyle()}},
 		{ID: "c", Shape: model.Pauses{Intervals: &model.Intervals{}}}, {ID: "d", Shape: model.Bars{}}, {ID: "e", Shape: model.Closeup{}},
-		{ID: "f", Title: strings.Repeat("\x00é ", 9000), Shape: model.Chart{Unit: model.UnitBytes, Layers: []model.Layer{{Series: wild}, {Series: wild, Style: model.Stacked}}}},
+		{ID: "f", Title: strings.Repeat("\x00é ", 9000),
+			Shape: model.Chart{Unit: model.UnitBytes, Layers: []model.Layer{{Series: wild}, {Series: wild, Style: model.Stacked}}}},
 	}}
 	var renderer Renderer
 	picture := painttest.New(image.Point{}, paint.Mono(), 1)
@@ -265,7 +274,8 @@ func TestAxisAndZoomAgree(t *testing.T) {
 		if x := axis.X(at); axis.TimeAt(x) > at || axis.TimeAt(x+1) < at {
 			t.Fatalf("%d is not in its column of %+v", at, axis)
 		}
-		if zoomed := Zoom(view, extent, at, 0.5); zoomed.Clip(view) != zoomed || at < zoomed.From || at > zoomed.To || zoomed.Length() < ShortestView {
+		if zoomed := Zoom(view, extent, at, 0.5); zoomed.Clip(view) != zoomed || at < zoomed.From || at > zoomed.To ||
+			zoomed.Length() < ShortestView {
 			t.Fatalf("zooming %v about %d gives %v", view, at, zoomed)
 		}
 	}

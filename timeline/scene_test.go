@@ -15,7 +15,8 @@ func TestBuildFollowsPicks(t *testing.T) {
 		"heap utilisation:1ms cap0":                   {Only: []string{"heap", "utilisation:1ms", "cap0"}},
 		"activity pauses heap derive:rate(heap) fail": {Hidden: []string{"cap0", "spans"}, Shown: []string{"nothing", "derive:rate(heap)"}},
 	} {
-		scene, err := scenes.Build(t.Context(), scenes.Spec{Inputs: []scenes.Input{{Trace: busyTrace(1, 20, model.Millisecond), Picks: picks}}})
+		scene, err := scenes.Build(t.Context(),
+			scenes.Spec{Inputs: []scenes.Input{{Trace: busyTrace(1, 20, model.Millisecond), Picks: picks}}})
 		var ids []string
 		for _, track := range scene.Tracks {
 			ids = append(ids, track.ID)

@@ -187,7 +187,8 @@ func (u *user) tap(name string) {
 	u.t.Helper()
 	var found *widgets.Button
 	u.visit(func(object fyne.CanvasObject) {
-		if b, is := object.(*widgets.Button); is && found == nil && (b.Text == name || b.Tip == name || strings.HasPrefix(b.Tip, name+"  ")) {
+		if b, is := object.(*widgets.Button); is && found == nil &&
+			(b.Text == name || b.Tip == name || strings.HasPrefix(b.Tip, name+"  ")) {
 			found = b
 		}
 	})

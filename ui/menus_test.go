@@ -51,7 +51,8 @@ func TestALongMenuScrolls(t *testing.T) {
 	wantNil(u, u.label(first), "it follows the keys")
 	wantSome(u, u.label(last), "it follows the keys")
 	for range len(items) / 3 {
-		u.menu().Scrolled(&fyne.ScrollEvent{PointEvent: fyne.PointEvent{Position: u.label("RUN_THREAD", "GC_START").Position()}, Scrolled: fyne.NewDelta(0, 25)})
+		u.menu().Scrolled(&fyne.ScrollEvent{PointEvent: fyne.PointEvent{Position: u.label("RUN_THREAD", "GC_START").Position()},
+			Scrolled: fyne.NewDelta(0, 25)})
 	}
 	wantSome(u, u.label(first), "and the wheel")
 	u.menu().Tapped(&fyne.PointEvent{})

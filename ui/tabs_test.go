@@ -211,7 +211,8 @@ func TestARowStaysSelectedWhenItsTableGrows(t *testing.T) {
 
 func TestAWrongFlagStaysAmongTheNotices(t *testing.T) {
 	u := newUser(t)
-	u.Open(desk.Request{Sources: []loaders.Source{loaders.File(u.path(haskell))}, Only: []string{"heap", "nonesuch"}, Pauses: []string{"nowhere"}})
+	u.Open(desk.Request{Sources: []loaders.Source{loaders.File(u.path(haskell))}, Only: []string{"heap", "nonesuch"},
+		Pauses: []string{"nowhere"}})
 	u.settle()
 	u.desk.ShowTrack(0, "pauses")
 	u.settle()

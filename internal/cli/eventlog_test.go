@@ -46,7 +46,8 @@ func TestShowReadsCompressedFilesAndStandardInput(t *testing.T) {
 	if got := invokeWithInput(t, string(logs.Recorded(t, "unruly")), "show", "-"); got.stdout != want {
 		t.Errorf("standard input gives other text: %s\ngot %s\nwant %s", got.stderr, got.stdout, want)
 	}
-	mustHold(t, succeed(t, "show", "caps", unrulyLog(), "--cap", "1", "--type", "gc_start", "--pretty-time"), "Just 1 0s", "us: cap 1: starting GC")
+	mustHold(t, succeed(t, "show", "caps", unrulyLog(), "--cap", "1", "--type", "gc_start", "--pretty-time"),
+		"Just 1 0s", "us: cap 1: starting GC")
 	mustHold(t, succeed(t, "inc", unrulyLog(), "--grep", "^created cap 2", "--json"), `"type":"CAP_CREATE"`)
 }
 
@@ -120,7 +121,8 @@ func TestACutCountsOnlyItsOwnAllocation(t *testing.T) {
 func TestMergeKeepsThePausesOfALogWithoutStatistics(t *testing.T) {
 	old, merged := corpus.Path(t, "eventlog/ghc-events/testlog.eventlog"), filepath.Join(t.TempDir(), "merged.eventlog")
 	succeed(t, "merge", "--align-starts", "-o", merged, old, unrulyLog())
-	if got, want := eventlogFiguresOf(t, merged).Pauses.Count, eventlogFiguresOf(t, old).Pauses.Count+eventlogFiguresOf(t, unrulyLog()).Pauses.Count; got != want {
+	if got, want := eventlogFiguresOf(t, merged).Pauses.Count,
+		eventlogFiguresOf(t, old).Pauses.Count+eventlogFiguresOf(t, unrulyLog()).Pauses.Count; got != want {
 		t.Errorf("got %d pauses, want %d", got, want)
 	}
 }

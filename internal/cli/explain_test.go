@@ -25,7 +25,8 @@ func TestExplainNamesTheCulprit(t *testing.T) {
 		{"a lock", at(serverDemo), []string{"--span", "request"}, model.ThreadBlocked, "janitor <cache&evict>"},
 		{"a range", at(serverDemo), []string{"--from", "186ms", "--to", "225ms"}, model.ThreadBlocked, "janitor <cache&evict>"},
 		{"a monitor", at("../../testdata/jfr/lock.jfr.gz"), []string{"--span", "shop.Request"}, model.ThreadBlocked, "stock-auditor"},
-		{"a monitor in a range", at("../../testdata/jfr/lock.jfr.gz"), []string{"--from", "1.8s", "--to", "2.1s"}, model.ThreadBlocked, "stock-auditor"},
+		{"a monitor in a range", at("../../testdata/jfr/lock.jfr.gz"), []string{"--from", "1.8s", "--to", "2.1s"},
+			model.ThreadBlocked, "stock-auditor"},
 		{"a peer", at("../../testdata/jfr/io.jfr.gz"), []string{"--span", "shop.Request"}, model.ThreadIO, "localhost:35117"},
 		{"no threads", at("../../assets/demos/leak.log.gz"), nil, model.ThreadUnknown, ""},
 		{

@@ -75,7 +75,8 @@ func TestConvertAgreesWithStats(t *testing.T) {
 		want := parsed[stats.Record](t, succeed(t, "stats", "--json", source)).Pauses.Count
 		rows := strings.Count(produced(t, "a.csv", "convert", source), "\n") - 1
 		slices := 0
-		for _, event := range parsed[struct{ TraceEvents []struct{ Cat string } }](t, produced(t, "a.json", "convert", source)).TraceEvents {
+		for _, event := range parsed[struct{ TraceEvents []struct{ Cat string } }](t,
+			produced(t, "a.json", "convert", source)).TraceEvents {
 			if event.Cat == "pause" {
 				slices++
 			}

@@ -75,7 +75,8 @@ func TestAGIFEndsAsTheStillPictureDoes(t *testing.T) {
 	}
 	// The edges of letters take the nearest colour, which can be that of old.
 	if extra := oldPixels(screen) - oldPixels(still); len(film.Image) != 120 || extra < 0 || extra > 100 || most < 10_000 {
-		t.Errorf("%d frames, with up to %d old pixels; the last has %d, want %d", len(film.Image), most, oldPixels(screen), oldPixels(still))
+		t.Errorf("%d frames, with up to %d old pixels; the last has %d, want %d", len(film.Image), most,
+			oldPixels(screen), oldPixels(still))
 	}
 }
 

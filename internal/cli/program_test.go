@@ -33,12 +33,15 @@ func TestTheWindowGetsWhatWasTyped(t *testing.T) {
 		got = request
 		return nil
 	}}
-	args := []string{log, "-", "--follow", "--theme", "dark", "--pair", "a, b", "--pauses", "gc", "--tracks", "heap,derive:f(a,b)", "--offset", "0,-2s"}
+	args := []string{log, "-", "--follow", "--theme", "dark", "--pair", "a, b", "--pauses", "gc", "--tracks",
+		"heap,derive:f(a,b)", "--offset", "0,-2s"}
 	if status := program.Run(t.Context(), args); status != 0 {
 		t.Fatalf("exit status %d; want 0", status)
 	}
-	have := []any{got.Sources[0].Paths(), got.Sources[1].Address, got.Follow, got.Settings.Theme, got.Pairs, got.Pauses, got.Tracks, got.Offsets()}
-	want := []any{[]string{log}, "-", true, "dark", [][2]string{{"a", "b"}}, []string{"gc"}, []string{"heap", "derive:f(a,b)"}, []model.Time{0, -2 * model.Second}}
+	have := []any{got.Sources[0].Paths(), got.Sources[1].Address, got.Follow, got.Settings.Theme, got.Pairs, got.Pauses,
+		got.Tracks, got.Offsets()}
+	want := []any{[]string{log}, "-", true, "dark", [][2]string{{"a", "b"}}, []string{"gc"},
+		[]string{"heap", "derive:f(a,b)"}, []model.Time{0, -2 * model.Second}}
 	if !reflect.DeepEqual(have, want) {
 		t.Errorf("got %v, want %v", have, want)
 	}

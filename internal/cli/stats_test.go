@@ -38,9 +38,10 @@ func TestStatsJSON(t *testing.T) {
 			"pauses": `{"count":1,"full":0,"total_ns":20000000,"max_ns":20000000,"p50_ns":20000000,"p99_ns":20000000}`,
 			"range":  `{"from_ns":2000000000,"to_ns":3000000000}`, "mmu": "",
 		}},
-		"quiet range": {[]string{log, "--from", "5s", "--to", "6s"}, map[string]string{"pauses": `{"count":0,"full":0,"total_ns":0}`, "findings": "[]"}},
-		"no stamps":   {[]string{fileOf(t, "old.log", untimedLog)}, map[string]string{"duration_ns": "", "throughput": ""}},
-		"eventlog":    {[]string{demo("server.eventlog")}, map[string]string{"format": `"ghc-eventlog"`, "notices": "[]", "jvm": ""}},
+		"quiet range": {[]string{log, "--from", "5s", "--to", "6s"},
+			map[string]string{"pauses": `{"count":0,"full":0,"total_ns":0}`, "findings": "[]"}},
+		"no stamps": {[]string{fileOf(t, "old.log", untimedLog)}, map[string]string{"duration_ns": "", "throughput": ""}},
+		"eventlog":  {[]string{demo("server.eventlog")}, map[string]string{"format": `"ghc-eventlog"`, "notices": "[]", "jvm": ""}},
 	} {
 		got := keysOf(t, invoke(t, append([]string{"stats", "--json"}, test.args...)...).stdout)
 		for key, want := range test.want {
@@ -49,7 +50,8 @@ func TestStatsJSON(t *testing.T) {
 			}
 		}
 	}
-	mustHold(t, succeed(t, "stats", "--json", log), `"jvm":{"collector":"G1"`, `"id":"long-pause","severity":"warning"`, `"from_ns":3000000000,"to_ns":3300000000`)
+	mustHold(t, succeed(t, "stats", "--json", log), `"jvm":{"collector":"G1"`, `"id":"long-pause","severity":"warning"`,
+		`"from_ns":3000000000,"to_ns":3300000000`)
 	mustHold(t, succeed(t, "stats", "--json", demo("server.eventlog")), `"ghc":{"capabilities":`, `"request":{"count":`)
 	mustHold(t, succeed(t, "stats", "--json", demo("leak.log.gz")), `"heap_map":{"snapshots":`)
 }
@@ -96,7 +98,8 @@ func TestStatsGoesOnPastAnUnusableSource(t *testing.T) {
 func TestADamagedTraceExitsZeroWithANotice(t *testing.T) {
 	whole := corpus.Read(t, demo("server.eventlog"))
 	got := invokeWithInput(t, string(whole[:len(whole)/2]), "stats", "--json", "-")
-	if figures := parsed[stats.Record](t, got.stdout); got.status != 0 || figures.Complete || figures.Events == 0 || figures.Notices[0].Offset == nil {
+	if figures := parsed[stats.Record](t, got.stdout); got.status != 0 || figures.Complete || figures.Events == 0 ||
+		figures.Notices[0].Offset == nil {
 		t.Errorf("got %+v; want status 0, and incomplete figures with the offset of the damage", got)
 	}
 	mustHold(t, got.stderr, "byte ")
@@ -119,9 +122,11 @@ func TestASocketIsReadUntilItCloses(t *testing.T) {
 
 func TestTextFromATraceCannotDriveATerminal(t *testing.T) {
 	hostile := bytes.ReplaceAll(corpus.Read(t, demo("server.eventlog")), []byte("request"), []byte("=\x1b[2J\r\a"))
-	for _, args := range [][]string{{"stats", "-"}, {"stats", "-", "--table", "spans", "--csv"}, {"stats", "-", "--pauses", "x"}, {"compare", "-", "--before", "..1ms"}} {
+	for _, args := range [][]string{{"stats", "-"}, {"stats", "-", "--table", "spans", "--csv"},
+		{"stats", "-", "--pauses", "x"}, {"compare", "-", "--before", "..1ms"}} {
 		got := invokeWithInput(t, string(hostile), args...)
-		if all := got.stdout + got.stderr; strings.ContainsAny(all, "\x1b\r\a") || !strings.Contains(all, `\x1b[2J`) || strings.Contains(all, ",=") {
+		if all := got.stdout + got.stderr; strings.ContainsAny(all, "\x1b\r\a") || !strings.Contains(all, `\x1b[2J`) ||
+			strings.Contains(all, ",=") {
 			t.Errorf("%q gave %.500q; want control characters and formulas escaped", args, all)
 		}
 	}

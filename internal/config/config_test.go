@@ -79,7 +79,8 @@ func TestVersionOneOpens(t *testing.T) {
 		t.Fatal("not written")
 	}
 	gotNotes, _ := folder.Notes("/logs/a")
-	if want := (Notes{1, "/logs/a", []Bookmark{{5, "é"}}, []string{"x"}, []string{"y"}, []string{"p"}, [][2]string{{"a", "b"}}, scenes.Arrangement{}}); !reflect.DeepEqual(gotNotes, want) {
+	if want := (Notes{1, "/logs/a", []Bookmark{{5, "é"}}, []string{"x"}, []string{"y"}, []string{"p"},
+		[][2]string{{"a", "b"}}, scenes.Arrangement{}}); !reflect.DeepEqual(gotNotes, want) {
 		t.Errorf("got %+v; want %+v", gotNotes, want)
 	}
 	gotWindow, _ := folder.Window()

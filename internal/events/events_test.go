@@ -44,7 +44,8 @@ func randomTrace(random *rand.Rand) (trace *model.Trace, sorted []model.Event, d
 			clocks[stream] += random.IntN(1 + stream*stream*10)
 			t := model.Time(clocks[stream] + random.IntN(4))
 			page.Earliest, page.Last = min(page.Earliest, t), max(page.Last, t)
-			data = append(binary.BigEndian.AppendUint32(data, uint32(t)), byte(random.IntN(2)), byte(random.IntN(3)), "aBs"[random.IntN(3)], "aBs"[random.IntN(3)])
+			data = append(binary.BigEndian.AppendUint32(data, uint32(t)), byte(random.IntN(2)), byte(random.IntN(3)),
+				"aBs"[random.IntN(3)], "aBs"[random.IntN(3)])
 		}
 		page.Size, page.Checksum = page.Count*eventSize, model.Checksum(data[page.Offset:])
 		events.Pages.Append(page)

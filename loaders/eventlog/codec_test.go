@@ -123,7 +123,8 @@ func TestLongestPayloads(t *testing.T) {
 
 func TestUnknownEventsAndTailsAreKept(t *testing.T) {
 	header := eventlog.NewHeader([]eventlog.EventType{
-		{ID: eventlog.RunThread, Size: 6}, {ID: eventlog.BlockMarker, Size: 16}, {ID: eventlog.HeapProfSampleString, Size: eventlog.Variable},
+		{ID: eventlog.RunThread, Size: 6}, {ID: eventlog.BlockMarker, Size: 16},
+		{ID: eventlog.HeapProfSampleString, Size: eventlog.Variable},
 		{ID: 250, Size: 2, Description: "From the future", Extra: []byte{1}}, {ID: 4000, Size: eventlog.Variable},
 	})
 	events := []eventlog.Event{
@@ -204,7 +205,8 @@ func TestTextIsThatOfGHCEvents(t *testing.T) {
 	for layout := range eventlog.Layouts() {
 		var values []eventlog.Value
 		for i, field := range layout.Fields {
-			value := eventlog.Value{Number: uint64(i + 1), Text: string(rune('1' + i)), Strings: []string{"a \"b\"\t\\\x0eH\x7f", "c"}, Stack: []uint32{4, 5}}
+			value := eventlog.Value{Number: uint64(i + 1), Text: string(rune('1' + i)),
+				Strings: []string{"a \"b\"\t\\\x0eH\x7f", "c"}, Stack: []uint32{4, 5}}
 			if field.Name == "tag" {
 				value.Number = 0x55
 			}
@@ -247,7 +249,8 @@ func TestTextOfOlderAndOddEvents(t *testing.T) {
 			"nonmoving heap census 32: 0 active segments, 0 filled segments, 0 live blocks"},
 		{nil, eventlog.Event{ID: eventlog.ProgramArgs, Payload: []byte("\x00\x00\x00\x00é\xff\x00\x00")}, `capset 0: args: ["é�",""]`},
 		{nil, eventlog.Event{ID: eventlog.ProgramArgs, Payload: []byte("\x00\x00\x00\x00a\x00b")}, `capset 0: args: ["a","b"]`},
-		{nil, logs.With(eventlog.ProgramEnv, 0, 1, eventlog.Value{}, environment), `capset 0: env: ["A=(withheld)","=C:=(withheld)","(withheld)","B=(withheld)"]`},
+		{nil, logs.With(eventlog.ProgramEnv, 0, 1, eventlog.Value{}, environment),
+			`capset 0: env: ["A=(withheld)","=C:=(withheld)","(withheld)","B=(withheld)"]`},
 	} {
 		if got := string(eventlog.Printer{Header: c.header}.AppendText(nil, c.event)); got != c.want {
 			t.Errorf("got %q, want %q", got, c.want)

@@ -92,7 +92,8 @@ func ExampleEvent_Renumber() {
 }
 
 func ExamplePrinter_AppendJSON() {
-	event, err := eventlog.NewEvent(eventlog.ProgramEnv, eventlog.NoCap, 9, eventlog.Value{}, eventlog.Value{Strings: []string{"TOKEN=hunter2"}})
+	event, err := eventlog.NewEvent(eventlog.ProgramEnv, eventlog.NoCap, 9, eventlog.Value{},
+		eventlog.Value{Strings: []string{"TOKEN=hunter2"}})
 	if err != nil {
 		log.Fatal(err)
 	}

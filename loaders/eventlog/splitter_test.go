@@ -89,7 +89,8 @@ func TestSplitterFrames(t *testing.T) {
 		"zero tail":               {[][]byte{h, frameBlock(0, 100, e), make([]byte, 300)}, "0 !300"},
 		"restart":                 {[][]byte{h, frameBlock(0, 0, e), end, h, frameBlock(1, 0, e), end}, "0 1"},
 		"restart of GHC 9.0":      {[][]byte{frameBlock(0xFFFF, 0, h), e, end, frameBlock(0xFFFF, 0, h), frameBlock(1, 0, e), end}, "- 1"},
-		"events while it was off": {[][]byte{frameBlock(0xFFFF, 0, e, e, h), frameBlock(0, 0, e), end, frameBlock(0xFFFF, 0, e, h, e), end}, "- - 0 - -"},
+		"events while it was off": {[][]byte{frameBlock(0xFFFF, 0, e, e, h), frameBlock(0, 0, e), end,
+			frameBlock(0xFFFF, 0, e, h, e), end}, "- - 0 - -"},
 		"killed, then restarted":  {[][]byte{h, frameBlock(0, 0, e), h, frameBlock(1, 0, e), end}, "0 !0 1"},
 		"damage in a block":       {[][]byte{h, frameBlock(0, 0, e, junk, e), frameBlock(1, 0, e), end}, "0 !54 1"},
 		"damage between blocks":   {[][]byte{h, frameBlock(0, 0, e), junk, frameBlock(1, 0, e), end}, "0 !40 1"},
@@ -148,7 +149,8 @@ func TestLyingSizesDoNotMultiplyTheReading(t *testing.T) {
 
 func TestHeaderKeepsDescriptionsAndExtraInfo(t *testing.T) {
 	header, size, err := eventlog.ParseHeader(append(frameHeader(), frameEvent()...))
-	if err != nil || size != len(frameHeader()) || fmt.Sprint(header.Types[4]) != fmt.Sprint(eventlog.EventType{ID: 300, Size: 1, Description: "d", Extra: []byte("xy")}) {
+	if err != nil || size != len(frameHeader()) ||
+		fmt.Sprint(header.Types[4]) != fmt.Sprint(eventlog.EventType{ID: 300, Size: 1, Description: "d", Extra: []byte("xy")}) {
 		t.Errorf("got %+v in %d bytes, %v; want type 300 with its extra bytes, in %d",
 			header, size, err, len(frameHeader()))
 	}
@@ -168,7 +170,8 @@ func TestCursorDoesNotAllocate(t *testing.T) {
 }
 
 func FuzzSplitter(f *testing.F) {
-	f.Add(slices.Concat(frameHeader(), frameEvent(), frameBlock(0, 0, frameEvent()), frameBlock(1, 3, frameEvent()), []byte{0xFF, 0xFF}, frameHeader()))
+	f.Add(slices.Concat(frameHeader(), frameEvent(), frameBlock(0, 0, frameEvent()), frameBlock(1, 3, frameEvent()),
+		[]byte{0xFF, 0xFF}, frameHeader()))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		frames(t, data, len(data))
 		frames(t, data, 11)

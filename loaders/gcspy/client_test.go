@@ -63,7 +63,8 @@ func TestClientSendsTheSamplesBytes(t *testing.T) {
 	client, received := attachTo(t, opening)
 	readExactly(t, client, opening)
 	filters := client.Filters()
-	if len(filters) != 2 || filters[1] != (model.EventFilter{Name: "After collection", Count: 20, Enabled: true, Period: 1}) || !client.Paused() {
+	if len(filters) != 2 || filters[1] != (model.EventFilter{Name: "After collection", Count: 20, Enabled: true, Period: 1}) ||
+		!client.Paused() {
 		t.Fatalf("filters are %v; paused is %v; want two filters, the second enabled with a count of 20, and a pause",
 			filters, client.Paused())
 	}

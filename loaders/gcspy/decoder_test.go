@@ -72,7 +72,8 @@ func TestSamplesGiveTheExpectedRun(t *testing.T) {
 				kinds := heap.Values(s, heapmap.KindStream, i)
 				used := heap.Space(s, i).Streams[heapmap.KindStream].Count(kinds)[usedTile]
 				if len(kinds) != space.Tiles || used != space.Used || !slices.Equal(sums, space.Sums) {
-					t.Errorf("%s: snapshot %d, space %d has %d tiles, %d used, sums %v; want %v", suffix, i, s, len(kinds), used, sums, space)
+					t.Errorf("%s: snapshot %d, space %d has %d tiles, %d used, sums %v; want %v", suffix, i, s,
+						len(kinds), used, sums, space)
 				}
 			}
 		}
@@ -137,7 +138,8 @@ func smallFile() []byte {
 		[]byte{streamRecord, 0, 0}, array('S', 2, []int16{10, -5}), array('I', 2, 5, 120),
 		[]byte{streamRecord, 0, 7}, array('I', 3, 40, 40, 40), object(byte(javaNull)),
 		[]byte{informationRecord, 0}, object(byte(javaString), int16(4), []byte("note")),
-		[]byte{controlRecord, 0}, array('B', 3, []byte{controlUsed | controlLink, controlUsed | controlUnused, controlUnused | controlSeparator}),
+		[]byte{controlRecord, 0},
+		array('B', 3, []byte{controlUsed | controlLink, controlUsed | controlUnused, controlUnused | controlSeparator}),
 		byte(countsRecord), array('I', 2, 4, 3), []byte{eventRecord, 0}, 30, 10,
 		byte(redefinedRecord), framed(smallSpace(5)), []byte{eventRecord, 1}, 5, 0)
 	data := []byte(javaMagic)
@@ -244,7 +246,8 @@ func TestDamageIsReported(t *testing.T) {
 		"the server's shutdown": {command(shutDown), 1},
 	} {
 		trace, err := Format().Bytes(t.Context(), slices.Concat(handshake(), tick, test.damage, tick))
-		if err != nil || heapmap.Of(trace).Len() != test.snapshots || len(trace.Notices) != 1 || !strings.Contains(trace.Notices[0].Message, want) {
+		if err != nil || heapmap.Of(trace).Len() != test.snapshots || len(trace.Notices) != 1 ||
+			!strings.Contains(trace.Notices[0].Message, want) {
 			t.Errorf("%s: %d snapshots, %v, %v", want, heapmap.Of(trace).Len(), trace.Notices, err)
 		}
 	}

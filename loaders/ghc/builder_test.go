@@ -259,7 +259,8 @@ func dump(t testing.TB, trace *model.Trace) string {
 	t.Helper()
 	trace = analysis.Enrich(trace)
 	var out strings.Builder
-	text, err := json.Marshal([]any{summary(t, trace, model.Everything()), trace.Notices, trace.Runs, findings(t, trace), trace.EventCount, trace.Duration})
+	text, err := json.Marshal([]any{summary(t, trace, model.Everything()), trace.Notices, trace.Runs,
+		findings(t, trace), trace.EventCount, trace.Duration})
 	check(t, err)
 	out.Write(text)
 	out.WriteString(eventText(t, trace) + sectionText(summary(t, trace, model.Everything()).Sections()))

@@ -53,7 +53,8 @@ func TestACutHasTheIdleTimeOfItsRange(t *testing.T) {
 }
 
 func TestACutDoesNotMakeAnImpossibleTimeTrue(t *testing.T) {
-	b := newLog(nil).on(0).run(10, 20, 1, eventlog.ThreadYielding).add(1000*model.Hour, eventlog.SparkDud).run(30, 40, 1, eventlog.ThreadFinished)
+	b := newLog(nil).on(0).run(10, 20, 1, eventlog.ThreadYielding).add(1000*model.Hour, eventlog.SparkDud).run(30, 40,
+		1, eventlog.ThreadFinished)
 	b.last = 40
 	equal(t, "duration", loadCut(t, b.bytes(), model.Everything()).Duration, 40)
 }
@@ -62,7 +63,8 @@ func TestTheTablesOfACutLeaveOutWhatWasCountedBeforeIt(t *testing.T) {
 	b := newLog(nil).on(0)
 	for i := range uint64(4) {
 		at := model.Time(i) * 10 * ms
-		b.run(at, at+9*ms, 1, eventlog.HeapOverflow).collect(at+9*ms, at+9*ms+10, 0, 1).add(at+9*ms+20, eventlog.HeapAllocated, 0, 100*(i+1))
+		b.run(at, at+9*ms, 1, eventlog.HeapOverflow).collect(at+9*ms, at+9*ms+10, 0, 1).add(at+9*ms+20,
+			eventlog.HeapAllocated, 0, 100*(i+1))
 		b.add(at+9*ms+20, eventlog.SparkCounters, 7*(i+1), [6]uint64{})
 	}
 	trace := loadCut(t, b.bytes(), model.Range{From: 25 * ms, To: model.Forever})

@@ -64,7 +64,8 @@ func equalsRuntime(t *testing.T, trace *model.Trace, stats string) {
 		t.Errorf("a work balance of %v without parallel collections", *f.WorkBalance)
 	}
 	s := f.Sparks
-	equal(t, "sparks", fmt.Sprint([]float64{float64(s.Total()), float64(s.Converted), float64(s.Overflowed), float64(s.Dud), float64(s.Collected), float64(s.Fizzled)}),
+	equal(t, "sparks", fmt.Sprint([]float64{float64(s.Total()), float64(s.Converted), float64(s.Overflowed),
+		float64(s.Dud), float64(s.Collected), float64(s.Fizzled)}),
 		fmt.Sprint(numbers(t, stats, `SPARKS:# \(# converted,# overflowed,# dud,# GC'd,# fizzled`)))
 	equal(t, "pauses", trace.Pauses.Len(), f.Generations[0].Collections+f.Generations[1].Collections)
 }
@@ -107,7 +108,8 @@ func TestFiguresEqualTheRuntimesOwn(t *testing.T) {
 func TestNeighbouringRangesAddUp(t *testing.T) {
 	trace := load(t, recording(t, "tiny-sparks"))
 	sums := func(f *rts.RuntimeStats) [6]uint64 {
-		return [...]uint64{*f.Allocated, *f.Copied, f.Sparks.Total(), uint64(f.Generations[0].Collections), uint64(*f.Running), uint64(*f.Idle)}
+		return [...]uint64{*f.Allocated, *f.Copied, f.Sparks.Total(), uint64(f.Generations[0].Collections),
+			uint64(*f.Running), uint64(*f.Idle)}
 	}
 	whole, random := sums(summary(t, trace, model.Everything())), rand.New(rand.NewPCG(1, 2))
 	for range 50 {
@@ -157,7 +159,8 @@ func TestOldAndForeignLogsHaveLanesAndPauses(t *testing.T) {
 	mentions(t, strings.Join(eden.Events.Types, " "), "SEND_MESSAGE", "CREATE_MACHINE")
 
 	mercury := load(t, newLog(map[eventlog.ID]int{eventlog.GCStatsGHC: -1}).on(0).add(10, eventlog.RunThread, 1).
-		add(15, eventlog.MerCreateSpark, uint64(7), 1).stop(20, 1, eventlog.ThreadYielding).add(30, eventlog.GCStart).add(50, eventlog.GCEnd).bytes())
+		add(15, eventlog.MerCreateSpark, uint64(7), 1).stop(20, 1, eventlog.ThreadYielding).add(30,
+		eventlog.GCStart).add(50, eventlog.GCEnd).bytes())
 	equal(t, "pause", mercury.Pauses.At(0).Range, model.Range{From: 30, To: 50})
 	marks, _ := track(t, mercury, "cap0").Shape.(model.Band).Instants(model.Everything())
 	equal(t, "instant", fmt.Sprint(len(marks), marks[0].Name), "1Mercury")

@@ -23,11 +23,14 @@ import (
 func (b *builder) define(at model.Time, capset, pid int, seconds uint64, caps ...uint16) *builder {
 	b.on(global).add(at, eventlog.CapsetCreate, capset, uint16(2)).add(at, eventlog.CapsetCreate, capset+1, uint16(3))
 	for _, number := range caps {
-		b.add(at, eventlog.CapCreate, number).add(at, eventlog.CapsetAssignCap, capset, number).add(at, eventlog.CapsetAssignCap, capset+1, number)
+		b.add(at, eventlog.CapCreate, number).add(at, eventlog.CapsetAssignCap, capset, number).add(at,
+			eventlog.CapsetAssignCap, capset+1, number)
 	}
 	return b.add(at, eventlog.WallClockTime, capset+1, seconds, 0).add(at, eventlog.OSProcessPID, capset, pid).
-		add(at, eventlog.RTSIdentifier, capset, "GHC-9.8.1 rts_thr").add(at, eventlog.ProgramArgs, capset, "/bin/prog\x00+RTS\x00-A8m\x00-RTS\x00x\x00").
-		add(at, eventlog.ProgramEnv, capset, "TOKEN=hunter2\x00").add(at, eventlog.HeapInfoGHC, capset, uint16(2), uint64(0), uint64(8<<20), uint64(1<<20), uint64(4096))
+		add(at, eventlog.RTSIdentifier, capset, "GHC-9.8.1 rts_thr").add(at, eventlog.ProgramArgs, capset,
+		"/bin/prog\x00+RTS\x00-A8m\x00-RTS\x00x\x00").
+		add(at, eventlog.ProgramEnv, capset, "TOKEN=hunter2\x00").add(at, eventlog.HeapInfoGHC, capset, uint16(2),
+		uint64(0), uint64(8<<20), uint64(1<<20), uint64(4096))
 }
 
 // smallLog has a little of everything, in a few hundred bytes after the header.
@@ -35,15 +38,19 @@ func smallLog() []byte {
 	return newLog(nil).on(1).add(1, eventlog.CreateThread, 2).add(2, eventlog.ThreadLabel, 2, "two").run(3, 9, 2, eventlog.BlockedOnMVar).
 		collect(40, 50, 1, 2).add(53, eventlog.HeapLive, 0, uint64(99)).add(54, eventlog.HeapSize, 0, uint64(1<<20)).
 		add(55, eventlog.SparkCounters, [7]uint64{5, 0, 0, 2, 1, 1, 1}).
-		on(0).add(10, eventlog.RunThread, 1).add(11, eventlog.UserMsg, "START 1 a").add(12, eventlog.ThreadWakeup, 2, uint16(1)).add(13, eventlog.SparkRun).
+		on(0).add(10, eventlog.RunThread, 1).add(11, eventlog.UserMsg, "START 1 a").add(12, eventlog.ThreadWakeup, 2,
+		uint16(1)).add(13, eventlog.SparkRun).
 		add(14, eventlog.UserMsg, "STOP 1 a").add(15, eventlog.UserMarker, "m").stop(20, 1, eventlog.HeapOverflow).collect(22, 30, 0, 1).
-		define(0, 0, 7, 1e9, 0, 1).add(60, eventlog.HeapProfSampleBegin, uint64(0)).add(61, eventlog.HeapProfSampleString, uint8(0), uint64(64), "0x10\x00").
-		add(62, eventlog.IPE, uint64(16), "t\x001\x00T\x00l\x00M\x00M.hs:1\x00").add(63, eventlog.ProfSampleCostCentre, 0, uint64(1), uint8(1), 4).bytes()
+		define(0, 0, 7, 1e9, 0, 1).add(60, eventlog.HeapProfSampleBegin, uint64(0)).add(61,
+		eventlog.HeapProfSampleString, uint8(0), uint64(64), "0x10\x00").
+		add(62, eventlog.IPE, uint64(16), "t\x001\x00T\x00l\x00M\x00M.hs:1\x00").add(63, eventlog.ProfSampleCostCentre,
+		0, uint64(1), uint8(1), 4).bytes()
 }
 
 func TestLaneOfACapability(t *testing.T) {
 	b := newLog(nil).on(0).add(1, eventlog.ThreadLabel, 1, "first").run(10, 20, 1, eventlog.HeapOverflow).add(22, eventlog.RequestParGC).
-		add(25, eventlog.GCStart).add(27, eventlog.GCWork).add(35, eventlog.GCIdle).add(36, eventlog.GCDone).stats(42, 0, 2).add(40, eventlog.GCEnd).
+		add(25, eventlog.GCStart).add(27, eventlog.GCWork).add(35, eventlog.GCIdle).add(36, eventlog.GCDone).stats(42,
+		0, 2).add(40, eventlog.GCEnd).
 		add(45, eventlog.ThreadLabel, 1, "second").run(50, 60, 1, eventlog.BlockedOnSTM).add(70, eventlog.UserMsg, "end")
 	equal(t, "lane", laneText(track(t, load(t, b.bytes()), "cap0").Shape.(model.Band)), `0-10 
 10-20 first
@@ -96,7 +103,8 @@ func busyLog(seed uint64, caps, rounds int) []byte {
 			if j.collects {
 				b.collect(j.from, j.to, uint16(j.thread%2), 1).add(j.to+3, eventlog.HeapSize, 0, uint64(j.from))
 			} else {
-				b.add(j.from, eventlog.RunThread, j.thread).add(j.from+1, eventlog.ThreadWakeup, j.thread%9+1, uint16(0)).stop(j.to, j.thread, eventlog.BlockedOnMVar)
+				b.add(j.from, eventlog.RunThread, j.thread).add(j.from+1, eventlog.ThreadWakeup, j.thread%9+1,
+					uint16(0)).stop(j.to, j.thread, eventlog.BlockedOnMVar)
 			}
 		}
 		pending[number] = nil
@@ -176,11 +184,14 @@ func TestProcessFactsWithholdTheEnvironment(t *testing.T) {
 
 func TestMergedProcessesStayApart(t *testing.T) {
 	trace := load(t, newLog(nil).
-		on(0).add(20, eventlog.UserMsg, "START job").collect(100, 200, 0, 1).add(210, eventlog.HeapSize, 0, uint64(1)).add(300, eventlog.UserMsg, "STOP job").
-		on(1).add(60, eventlog.UserMsg, "START job").collect(150, 180, 1, 1).add(190, eventlog.HeapSize, 2, uint64(2)).add(400, eventlog.UserMsg, "STOP job").
+		on(0).add(20, eventlog.UserMsg, "START job").collect(100, 200, 0, 1).add(210, eventlog.HeapSize, 0,
+		uint64(1)).add(300, eventlog.UserMsg, "STOP job").
+		on(1).add(60, eventlog.UserMsg, "START job").collect(150, 180, 1, 1).add(190, eventlog.HeapSize, 2,
+		uint64(2)).add(400, eventlog.UserMsg, "STOP job").
 		define(0, 0, 7, 1000, 0).define(50, 2, 8, 2000, 1).bytes())
 	equal(t, "groups", track(t, trace, "cap0").Group+", "+track(t, trace, "heap-2").Group, "prog (pid 7), prog (pid 8)")
-	equal(t, "pauses", fmt.Sprint(trace.Pauses.At(0).Range, trace.Pauses.At(1).Range, trace.Pauses.KindAt(1).Full), "{100 ns 200 ns} {150 ns 180 ns} true")
+	equal(t, "pauses", fmt.Sprint(trace.Pauses.At(0).Range, trace.Pauses.At(1).Range, trace.Pauses.KindAt(1).Full),
+		"{100 ns 200 ns} {150 ns 180 ns} true")
 	equal(t, "second run", trace.Runs[1], model.Run{Range: model.Range{From: 50, To: 400}, Wall: time.Unix(2000, 0).UTC()})
 	equal(t, "second heap", track(t, trace, "heap-2").Shape.(model.Chart).Layers[0].Series.At(250), 2)
 	equal(t, "first heap, after its process", fmt.Sprint(track(t, trace, "heap").Shape.(model.Chart).Layers[0].Series.At(350)), "NaN")
@@ -224,8 +235,10 @@ func TestACutRangeHasTheFiguresOfThatRange(t *testing.T) {
 
 	data.Reset()
 	check(t, whole.Cut(t.Context(), &data, r))
-	near(t, "running, counted from zero", summary(t, load(t, data.Bytes()), model.Range{To: r.Length()}).Running.Seconds(), summary(t, whole, r).Running.Seconds(), 1e-6)
-	equal(t, "allocated, counted from zero", *summary(t, load(t, data.Bytes()), model.Everything()).Allocated, *summary(t, whole, r).Allocated)
+	near(t, "running, counted from zero", summary(t, load(t, data.Bytes()), model.Range{To: r.Length()}).Running.Seconds(),
+		summary(t, whole, r).Running.Seconds(), 1e-6)
+	equal(t, "allocated, counted from zero", *summary(t, load(t, data.Bytes()), model.Everything()).Allocated,
+		*summary(t, whole, r).Allocated)
 }
 
 func TestImpossibleTimesAreSkipped(t *testing.T) {
@@ -277,7 +290,8 @@ func FuzzEvents(f *testing.F) {
 	f.Add(smallLog()[len(header):])
 	f.Add(busyLog(1, 2, 12)[len(header):])
 	f.Add(stallLog(2, true)[len(header):])
-	f.Add(slices.Concat(smallLog()[len(header):], wire("hdrbhetbetb\x00", uint16(2), uint16(3), 0, 0, "ete\x00hetehdredatb", uint16(2), uint64(9), "abc")))
+	f.Add(slices.Concat(smallLog()[len(header):],
+		wire("hdrbhetbetb\x00", uint16(2), uint16(3), 0, 0, "ete\x00hetehdredatb", uint16(2), uint64(9), "abc")))
 	f.Fuzz(func(t *testing.T, events []byte) {
 		if trace, err := Format().Bytes(t.Context(), slices.Concat(header, events)); err == nil {
 			dump(t, trace)

@@ -45,7 +45,8 @@ func TestHeapProfileNamesInfoTablesAndStacksItsBands(t *testing.T) {
 		}
 	}
 	trace := load(t, b.add(300, eventlog.IPE, uint64(bands.Charted+1), "sat_info\x0015\x00Int\x00go\x00Main\x00Main.hs:3\x00").bytes())
-	mentions(t, firstRow(table(t, trace, "heap-profile", model.Everything())), "Band=Main.go :: Int;", "Mean=18 B; Peak=24 B; Last=24 B; Growth=12 B; Source=sat_info at Main.hs:3")
+	mentions(t, firstRow(table(t, trace, "heap-profile", model.Everything())), "Band=Main.go :: Int;",
+		"Mean=18 B; Peak=24 B; Last=24 B; Growth=12 B; Source=sat_info at Main.hs:3")
 	layers := track(t, trace, "heap-profile").Shape.(model.Chart).Layers
 	equal(t, "top of the stack", fmt.Sprintln(layers[bands.Charted].Name, layers[bands.Charted].Series.At(200)), "other bands 156\n")
 }
@@ -69,7 +70,8 @@ func TestProfilesOfTheCorpus(t *testing.T) {
 
 func TestNonmovingCollectorOfARealRun(t *testing.T) {
 	trace := load(t, recording(t, "nonmoving"))
-	mentions(t, sectionText(summary(t, trace, model.Everything()).Sections()), "Concurrent mark=", "Post-mark synchronisation=", "Concurrent sweep=")
+	mentions(t, sectionText(summary(t, trace, model.Everything()).Sections()), "Concurrent mark=",
+		"Post-mark synchronisation=", "Concurrent sweep=")
 	mentions(t, tableText(table(t, trace, "census", model.Everything())), "Block size=64 B;")
 }
 
@@ -77,14 +79,16 @@ func TestCountersSumTheSamplesOfARange(t *testing.T) {
 	trace := load(t, newLog(nil).on(global).
 		add(10, eventlog.TickyCounterSample, [4]uint64{5, 1, 8, 0}).add(20, eventlog.TickyCounterSample, [4]uint64{5, 2, 16, 4}).
 		add(30, eventlog.TickyCounterDef, uint64(5), uint16(1), "I\x00go\x00").
-		add(31, eventlog.PerfName, 1, "cycles").add(32, eventlog.PerfCounter, 1, uint64(9), uint64(99)).add(33, eventlog.PerfCounter, 1, uint64(9), uint64(9)).bytes())
+		add(31, eventlog.PerfName, 1, "cycles").add(32, eventlog.PerfCounter, 1, uint64(9), uint64(99)).add(33,
+		eventlog.PerfCounter, 1, uint64(9), uint64(9)).bytes())
 	equal(t, "ticky", firstRow(table(t, trace, "ticky", model.Everything())), "Name=go; Entries=3; Alloc=24; Alloc'd=4; Arguments=I; ")
 	mentions(t, firstRow(table(t, trace, "ticky", model.Range{To: 15})), "Name=go; Entries=1;")
 	equal(t, "perf", firstRow(table(t, trace, "perf", model.Everything())), "Name=cycles; Samples=2; Count=110; ")
 }
 
 func TestMemoryReturn(t *testing.T) {
-	trace := load(t, newLog(nil).on(0).add(10, eventlog.GCStart).add(15, eventlog.MemReturn, 0, 9, 6, 3).stats(22, 1, 1).add(20, eventlog.GCEnd).
+	trace := load(t, newLog(nil).on(0).add(10, eventlog.GCStart).add(15, eventlog.MemReturn, 0, 9, 6, 3).stats(22, 1,
+		1).add(20, eventlog.GCEnd).
 		add(23, eventlog.BlocksSize, 0, uint64(4096)).bytes())
 	equal(t, "returned", *summary(t, trace, model.Everything()).Returned, 3<<20)
 	layers := track(t, trace, "memory").Shape.(model.Chart).Layers
@@ -95,7 +99,8 @@ func TestMemoryReturn(t *testing.T) {
 func TestSparkSizesLeaveOutCollections(t *testing.T) {
 	trace := load(t, newLog(nil).on(0).add(0, eventlog.RunThread, 4).add(10, eventlog.SparkSteal, uint16(1)).add(50, eventlog.SparkRun).
 		stop(250, 4, eventlog.HeapOverflow).run(9000, 9300, 4, eventlog.ThreadFinished).bytes())
-	equal(t, "sizes", tableText(table(t, trace, "spark-sizes", model.Everything())), `Size=0 s to 100 ns; Sparks=1; Time=40 ns; Share of time=7.4%; 
+	equal(t, "sizes", tableText(table(t, trace, "spark-sizes", model.Everything())),
+		`Size=0 s to 100 ns; Sparks=1; Time=40 ns; Share of time=7.4%; 
 Size=100 ns to 1 µs; Sparks=1; Time=500 ns; Share of time=92.6%; 
 `)
 	real := load(t, recording(t, "spark-sizes"))

@@ -79,7 +79,8 @@ func TestConsumersThatTakeTurnsAreStillFed(t *testing.T) {
 }
 
 func TestHealthyProgramsHaveNoFindings(t *testing.T) {
-	for _, name := range []string{"chan-pool", "stm-pool", "pipeline", "sleepers", "parallel", "lock-cured", "coarse-sparks", "churn-cured"} {
+	for _, name := range []string{"chan-pool", "stm-pool", "pipeline", "sleepers", "parallel", "lock-cured",
+		"coarse-sparks", "churn-cured"} {
 		for _, finding := range findings(t, load(t, recording(t, name))) {
 			t.Errorf("%s: %s", name, finding.Headline)
 		}
@@ -90,7 +91,8 @@ func TestHealthyProgramsHaveNoFindings(t *testing.T) {
 func TestAdviceImprovesThePlantedPrograms(t *testing.T) {
 	const elapsed, gcElapsed, gcCPU = `Total +time +\S+ +\(#s`, `GC +time +\S+ +\(#s`, "GC +time#s"
 	for _, c := range []struct{ planted, cured, figure string }{
-		{"lock", "lock-cured", elapsed}, {"tiny-sparks", "coarse-sparks", elapsed}, {"churn", "churn-cured", gcElapsed}, {"long-list", "long-list-cured", gcCPU},
+		{"lock", "lock-cured", elapsed}, {"tiny-sparks", "coarse-sparks", elapsed}, {"churn", "churn-cured", gcElapsed},
+		{"long-list", "long-list-cured", gcCPU},
 	} {
 		figure := func(name string) float64 {
 			return numbers(t, string(corpus.Read(t, corpus.Testdata("ghc/"+name+".stats"))), c.figure)[0]
@@ -104,7 +106,8 @@ func TestAdviceImprovesThePlantedPrograms(t *testing.T) {
 func TestFindingsOfTheCorpus(t *testing.T) {
 	server := findings(t, load(t, fromCorpus(t, "recorded/Server")))
 	equal(t, "server", len(server), 3)
-	mentions(t, server["stall"].Headline+server["stall"].Detail, "twice", "80.5 ms", "worker-1-é", "worker-8-é", "for “janitor <cache&evict>”", "“evict”")
+	mentions(t, server["stall"].Headline+server["stall"].Detail, "twice", "80.5 ms", "worker-1-é", "worker-8-é",
+		"for “janitor <cache&evict>”", "“evict”")
 	mentions(t, server["gc-imbalance"].Headline, "33.8%")
 
 	sparks := findings(t, load(t, fromCorpus(t, "recorded/Sparks")))

@@ -29,7 +29,8 @@ func TestSpanConventions(t *testing.T) {
 		{"START 42|STOP 42|START 3d view|STOP 3d view|STARTED x|STOP x", "42 1-2\n3d view 3-4\n"},
 		{"START -3 a|START 3  a|STOP -3 a|STOP 3 a|START - b|STOP - b", "a 1-3\na 2-4\n- b 5-6\n"},
 		{"START \xfe|START \xff|STOP \xfe|STOP \xff", "\uFFFD 1-3\n\uFFFD 2-4\n"},
-		{"ot2 begin span 7 get /é|ot2 set tag 7 k v|ot2 begin span 8 db|ot2 end span 8|ot2 end span 7|ot2 end span x", "get /é 1-5\ndb 3-4\n"},
+		{"ot2 begin span 7 get /é|ot2 set tag 7 k v|ot2 begin span 8 db|ot2 end span 8|ot2 end span 7|ot2 end span x",
+			"get /é 1-5\ndb 3-4\n"},
 	} {
 		// With padding the messages are few enough to stay in memory, and without it they are read again.
 		for _, padding := range []int{0, 200} {
@@ -72,7 +73,8 @@ func TestTelemetrySpansShowTheirParentsAndTags(t *testing.T) {
 			"ot2 set parent 2 01 000000000000abcd", "ot2 add event 2 log too slow", "ot2 end span 2", "ot2 end span 1",
 		},
 		eventlog.UserBinaryMsg: {
-			"OT\x03\x01" + one + "get", "OT\x03\x01" + two + "db", "OT\x03\x03" + two + lengths + "sqlselect é", "OT\x03\x03" + one + lengths + "sqlselect 1",
+			"OT\x03\x01" + one + "get", "OT\x03\x01" + two + "db", "OT\x03\x03" + two + lengths + "sqlselect é",
+			"OT\x03\x03" + one + lengths + "sqlselect 1",
 			"OT\x03\x05" + two + id + one, "OT\x03\x04" + two + lengths + "logtoo slow", "OT\x03\x02" + two, "OT\x03\x02" + one,
 		},
 	} {
@@ -85,7 +87,8 @@ func TestTelemetrySpansShowTheirParentsAndTags(t *testing.T) {
 		check(t, err)
 		sections, err := trace.DescribeSpan(t.Context(), spans.At(1))
 		check(t, err)
-		equal(t, kind.Name(), sectionText(sections), "On=Cap 0\nBy=thread 7\nInside=get\nsql=select é\nParent's span ID=000000000000abcd\nEvent log=too slow\n")
+		equal(t, kind.Name(), sectionText(sections),
+			"On=Cap 0\nBy=thread 7\nInside=get\nsql=select é\nParent's span ID=000000000000abcd\nEvent log=too slow\n")
 	}
 }
 

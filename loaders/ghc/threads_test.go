@@ -19,7 +19,8 @@ func handOver() []byte {
 	return newLog(nil).
 		on(0).add(1, eventlog.CreateThread, 1).add(1, eventlog.ThreadLabel, 1, "taker").run(10, 20, 1, eventlog.BlockedOnMVar).
 		add(75, eventlog.ThreadWakeup, 1, uint16(0)).run(80, 100, 1, eventlog.ThreadFinished).
-		on(1).add(1, eventlog.ThreadLabel, 2, "giver").add(1, eventlog.ThreadLabel, 3, "TimerManager").run(5, 15, 2, eventlog.BlockedOnMVar).
+		on(1).add(1, eventlog.ThreadLabel, 2, "giver").add(1, eventlog.ThreadLabel, 3, "TimerManager").run(5, 15, 2,
+		eventlog.BlockedOnMVar).
 		add(50, eventlog.RunThread, 3).add(52, eventlog.ThreadWakeup, 2, uint16(1)).stop(55, 3, eventlog.ForeignCall).
 		add(60, eventlog.RunThread, 2).add(70, eventlog.ThreadWakeup, 1, uint16(0)).stop(90, 2, eventlog.ThreadFinished).bytes()
 }
@@ -40,7 +41,8 @@ Label=giver; Threads=1; Running=0 s; Runnable=0 s; MVar=0 s; Sleeping=12 ns; Run
 func TestAWaitLeadsToTheThreadThatEndedIt(t *testing.T) {
 	trace := load(t, handOver())
 	taker := track(t, trace, table(t, trace, "threads", model.Everything()).Track(1))
-	equal(t, "lane", laneText(taker.Shape.(model.Band)), "1-10 runnable\n10-20 running\n20-70 blocked on an MVar, ended by giver\n70-80 runnable\n80-100 running\n")
+	equal(t, "lane", laneText(taker.Shape.(model.Band)),
+		"1-10 runnable\n10-20 running\n20-70 blocked on an MVar, ended by giver\n70-80 runnable\n80-100 running\n")
 	sections, err := taker.Inspect(t.Context(), model.Interval{Range: model.Range{From: 20, To: 70}})
 	check(t, err)
 	ender := sections[0].Facts[2]
@@ -56,7 +58,8 @@ func TestExplainsTheServersStall(t *testing.T) {
 	threads := load(t, fromCorpus(t, "recorded/Server")).Threads
 	sections, err := sched.Explain(t.Context(), threads, model.Range{From: 136 * ms, To: 174 * ms})
 	check(t, err)
-	mentions(t, sectionText(sections), "Blocked on an MVar=8\n", "Blocked in STM=1\n", "Sleeping=1\n", "Wait ended by=janitor <cache&evict>\n", "request=8\n", "evict=1\n")
+	mentions(t, sectionText(sections), "Blocked on an MVar=8\n", "Blocked in STM=1\n", "Sleeping=1\n",
+		"Wait ended by=janitor <cache&evict>\n", "request=8\n", "evict=1\n")
 }
 
 func TestReplayEqualsASortOfAllEvents(t *testing.T) {

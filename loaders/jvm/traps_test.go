@@ -311,7 +311,8 @@ func TestLegacyRotationIsNoRestart(t *testing.T) {
 	log := recording(t, "8-g1")
 	header := strings.TrimSuffix(log, fromLine(log, 3))
 	parts := split(log, 3)
-	const saved, created = "2027-01-02 00:20:13 GC log file has reached the maximum size. Saved as gc.log.0\n", "2027-01-02 00:20:13 GC log file created gc.log.1\n"
+	const saved, created = "2027-01-02 00:20:13 GC log file has reached the maximum size. Saved as gc.log.0\n",
+		"2027-01-02 00:20:13 GC log file created gc.log.1\n"
 	trace := load(t, strings.Join(parts, saved+created+header))
 	if got, want := summary(t, trace), summary(t, load(t, log)); got != want || len(trace.Notices) > 0 {
 		t.Errorf("%s\n%s", firstDifference(got, want), noticesOf(trace))

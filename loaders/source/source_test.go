@@ -41,7 +41,8 @@ func TestASpoolLeavesRoomOnTheDisk(t *testing.T) {
 }
 
 func TestRotationStem(t *testing.T) {
-	for _, name := range []string{"gc.log.0", "gc.log.03", "gc.log.3.current", "gc.log.2.gz", "gc.log-20270102", "gc.log.2027-01-02.1.zst"} {
+	for _, name := range []string{"gc.log.0", "gc.log.03", "gc.log.3.current", "gc.log.2.gz", "gc.log-20270102",
+		"gc.log.2027-01-02.1.zst"} {
 		if stem, rotated := rotationStem(name); stem != "gc.log" || !rotated {
 			t.Errorf("%s: got %s, %v, want gc.log, true", name, stem, rotated)
 		}

@@ -91,7 +91,8 @@ func TestCorpusMatchesItsWriters(t *testing.T) {
 			equal(t, "values", len(values), len(want.Values))
 			for name, value := range want.Values {
 				row := values[name]
-				equal(t, name, []float64{row[1].Number, row[2].Number, row[4].Number, row[5].Number}, []float64{value.Count, value.Min, value.Max, value.Sum})
+				equal(t, name, []float64{row[1].Number, row[2].Number, row[4].Number, row[5].Number},
+					[]float64{value.Count, value.Min, value.Max, value.Sum})
 			}
 			figures := must(trace.RuntimeStats(t.Context(), model.Everything())).(summary)
 			equal(t, "frequency", figures.TickFrequency, want.Frequency)
@@ -121,8 +122,9 @@ func TestCorpusAttributesAndStrings(t *testing.T) {
 		}
 		equal(t, "time", mixed[i].Time, want.time(tick-want.First))
 		equal(t, "feedlet", trace.Events.Streams[mixed[i].Stream], feedlet)
-		equal(t, "attributes", string(trace.Events.Codec.Describe(nil, mixed[i])), fmt.Sprintf(`%s = %d, %s = %d, %s = %s, %s = %g, %s = "%s", %s = "%s"`,
-			names[0], first, names[1], second, names[2], long, names[3], double, names[4], text, names[5], other))
+		equal(t, "attributes", string(trace.Events.Codec.Describe(nil, mixed[i])),
+			fmt.Sprintf(`%s = %d, %s = %d, %s = %s, %s = %g, %s = "%s", %s = "%s"`,
+				names[0], first, names[1], second, names[2], long, names[3], double, names[4], text, names[5], other))
 	}
 }
 

@@ -34,8 +34,10 @@ func must[T any](value T, err error) T {
 
 func preamble() []byte {
 	return slices.Concat(synthetic.Header(), synthetic.Property(frequencyKey, "1000000000"), synthetic.Timer(start, "plain"),
-		synthetic.Type(localStart, "Feedlet Interval Start: local", [4]int{}), synthetic.Type(localStop, "Feedlet Interval Stop: local", [4]int{}),
-		synthetic.Type(point, "Point: level", [4]int{doubles: 1}, "level"), synthetic.Type(mark, "Bookmark: notes", [4]int{texts: 1}, "notes"),
+		synthetic.Type(localStart, "Feedlet Interval Start: local", [4]int{}),
+		synthetic.Type(localStop, "Feedlet Interval Stop: local", [4]int{}),
+		synthetic.Type(point, "Point: level", [4]int{doubles: 1}, "level"),
+		synthetic.Type(mark, "Bookmark: notes", [4]int{texts: 1}, "notes"),
 		synthetic.Feedlet(0, "a"), synthetic.Feedlet(1, "b"))
 }
 
@@ -104,7 +106,8 @@ func spansOf(t testing.TB, trace *model.Trace) []string {
 // everything prints all that a snapshot can tell.
 func everything(t testing.TB, trace *model.Trace) string {
 	var out []any
-	out = append(out, trace.Duration, trace.Notices, trace.Presets, spansOf(t, trace), must(trace.RuntimeStats(t.Context(), model.Everything())).Sections())
+	out = append(out, trace.Duration, trace.Notices, trace.Presets, spansOf(t, trace),
+		must(trace.RuntimeStats(t.Context(), model.Everything())).Sections())
 	matches := trace.Events.Codec.Matcher(func(text []byte) bool { return len(text) > 2 })
 	for _, event := range allEvents(t, trace) {
 		if event.Time < 0 || event.Time > trace.Duration {
@@ -143,15 +146,18 @@ func TestPairing(t *testing.T) {
 		chunks [][]byte
 		want   []string
 	}{
-		"nested":                 {[][]byte{chunk(0, 0, 0, start, 1, start, 2, stop, 5, stop)}, []string{"plain 0-5", "plain 1-2"}},
-		"own feedlet first":      {[][]byte{chunk(0, 0, 0, start, 2, stop), chunk(1, 0, 1, start, 3, stop)}, []string{"plain 0-2", "plain 1-3"}},
-		"handed back and forth":  {[][]byte{chunk(0, 0, 0, start, 4, stop), chunk(1, 0, 2, stop, 3, start)}, []string{"plain 0-2", "plain 3-4"}},
+		"nested": {[][]byte{chunk(0, 0, 0, start, 1, start, 2, stop, 5, stop)}, []string{"plain 0-5", "plain 1-2"}},
+		"own feedlet first": {[][]byte{chunk(0, 0, 0, start, 2, stop), chunk(1, 0, 1, start, 3, stop)},
+			[]string{"plain 0-2", "plain 1-3"}},
+		"handed back and forth": {[][]byte{chunk(0, 0, 0, start, 4, stop), chunk(1, 0, 2, stop, 3, start)},
+			[]string{"plain 0-2", "plain 3-4"}},
 		"start in a later chunk": {[][]byte{chunk(0, 0, 19, stop), chunk(1, 0, 10, start)}, []string{"plain 0-9"}},
 		"local timers stay home": {[][]byte{chunk(0, 0, 0, localStart), chunk(1, 0, 2, localStop)}, nil},
 		"leftovers":              {[][]byte{chunk(0, 0, 0, stop, 1, start, 2, start, 3, stop)}, []string{"plain 2-3"}},
 		"logged out of order":    {[][]byte{chunk(0, 0, 7, start, 9, stop, 0, start, 3, stop)}, []string{"plain 0-3", "plain 7-9"}},
 		"negative ticks":         {[][]byte{chunk(0, 0, -5, start, 5, stop)}, []string{"plain 0-10"}},
-		"frequency given last":   {[][]byte{chunk(0, 0, 1, start, 4, stop), synthetic.Property(frequencyKey, "3")}, []string{"plain 0-1000000000"}},
+		"frequency given last": {[][]byte{chunk(0, 0, 1, start, 4, stop), synthetic.Property(frequencyKey, "3")},
+			[]string{"plain 0-1000000000"}},
 	} {
 		equal(t, name, spansOf(t, load(t, preamble(), slices.Concat(test.chunks...))), test.want)
 	}
@@ -227,7 +233,8 @@ func TestTheSpanReaderAgreesWithTheSpans(t *testing.T) {
 			equal(t, "totals", must(analysis.SpanTotals(t.Context(), trace, r)), must(analysis.SpanTotals(t.Context(), &plain, r)))
 		}
 		for _, name := range analysis.Names(must(trace.Spans.Get(t.Context()))) {
-			equal(t, name, listOf(must(trace.SpanReader.Named(t.Context(), []string{name}))), listOf(must(analysis.SpansNamed(t.Context(), &plain, name))))
+			equal(t, name, listOf(must(trace.SpanReader.Named(t.Context(), []string{name}))),
+				listOf(must(analysis.SpansNamed(t.Context(), &plain, name))))
 		}
 	}
 }
@@ -240,7 +247,8 @@ func TestScanningAheadChangesNothing(t *testing.T) {
 	for seed := range uint64(6) {
 		random, data := rand.New(rand.NewPCG(seed, 2)), slices.Clone(sound.Bytes())
 		for range 2 * seed {
-			copy(data[blockSize/4+random.IntN(len(data)-blockSize/2):], [][]byte{chunk(7, 0, 7e12, start)[:30], {0xff}, []byte(chunkMagic)}[random.IntN(3)])
+			copy(data[blockSize/4+random.IntN(len(data)-blockSize/2):],
+				[][]byte{chunk(7, 0, 7e12, start)[:30], {0xff}, []byte(chunkMagic)}[random.IntN(3)])
 		}
 		whole, decoder := load(t, data), Format().New(bytes.NewReader(data))
 		must(0, decoder.Advance(t.Context(), blockSize/4, false))
@@ -260,7 +268,8 @@ func TestOnlyTheChosenOfManyLanesAreBuilt(t *testing.T) {
 	tracks := must(analysis.Tracks(t.Context(), trace, "feedlets"))
 	equal(t, "lanes", len(tracks), shownFeedlets)
 	equal(t, "the last", tracks[shownFeedlets-1].ID, "feedlets:900")
-	equal(t, "its bars", listOf(must(analysis.Tracks(t.Context(), trace, "feedlets:900"))[0].Shape.(model.Bars).Rows[0]), []string{"plain 2000-2003"})
+	equal(t, "its bars", listOf(must(analysis.Tracks(t.Context(), trace, "feedlets:900"))[0].Shape.(model.Bars).Rows[0]),
+		[]string{"plain 2000-2003"})
 }
 
 func TestLanesPutSpansAboveThoseInsideThem(t *testing.T) {
@@ -322,7 +331,8 @@ func TestCutAtEveryOffset(t *testing.T) {
 
 func TestPropertyValuesAreWithheld(t *testing.T) {
 	trace := load(t, preamble(), synthetic.Property("environment.TOKEN", "s3cret"), synthetic.Property("db password", "s3cret"))
-	if all := everything(t, trace) + fmt.Sprint(trace.Runtime, trace.Flags); strings.Contains(all, "s3cret") || !strings.Contains(all, "environment.TOKEN") {
+	if all := everything(t, trace) + fmt.Sprint(trace.Runtime, trace.Flags); strings.Contains(all, "s3cret") ||
+		!strings.Contains(all, "environment.TOKEN") {
 		t.Errorf("want the names of properties without their values, got %s", all)
 	}
 }

@@ -55,7 +55,8 @@ func TestMMUMatchesEveryWindow(t *testing.T) {
 }
 
 func TestMMURefusesWhatItCannotKnow(t *testing.T) {
-	for want, trace := range map[error]*model.Trace{ErrNoPauses: {Duration: 9}, ErrUntimed: {Duration: 9, Untimed: true, Pauses: listOf("")}} {
+	for want, trace := range map[error]*model.Trace{ErrNoPauses: {Duration: 9},
+		ErrUntimed: {Duration: 9, Untimed: true, Pauses: listOf("")}} {
 		if _, err := MMU(t.Context(), Enrich(trace), model.Everything(), []model.Time{1}); !errors.Is(err, want) {
 			t.Errorf("got %v, want %v", err, want)
 		}

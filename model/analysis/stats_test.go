@@ -93,7 +93,8 @@ func serviceTrace() *model.Trace {
 	markers.Times.Append(5 * ms)
 	return Enrich(&model.Trace{
 		Duration: 100 * ms, Pauses: listOf("GC", span(60*ms, 70*ms), span(70*ms, 90*ms)), Markers: markers,
-		Spans:  model.Ready(joined([]*model.Intervals{listOf("get", span(0, 10*ms), span(55*ms, 75*ms)), listOf("put (a, b)", span(50*ms, 95*ms))})),
+		Spans: model.Ready(joined([]*model.Intervals{listOf("get", span(0, 10*ms), span(55*ms, 75*ms)),
+			listOf("put (a, b)", span(50*ms, 95*ms))})),
 		Tracks: []model.Track{{ID: "activity", Shape: model.Activity{Lanes: []*model.Lane{&first, &second}, Style: style}}},
 	})
 }
@@ -137,7 +138,8 @@ func TestSheets(t *testing.T) {
 			t.Errorf("%s has %d rows in an empty range; want none", sheet.ID, table.Len)
 		}
 	}
-	if got := must(SpanTotals(t.Context(), trace, span(0, 50*ms))); len(got) != 1 || got["get"] != (model.SpanTotal{Count: 1, Total: 10 * ms, Max: 10 * ms}) {
+	if got := must(SpanTotals(t.Context(), trace, span(0, 50*ms))); len(got) != 1 ||
+		got["get"] != (model.SpanTotal{Count: 1, Total: 10 * ms, Max: 10 * ms}) {
 		t.Errorf("totals are %v; want one get of 10 ms", got)
 	}
 }
@@ -146,7 +148,8 @@ func TestWithPauses(t *testing.T) {
 	trace := serviceTrace()
 	changed := must(WithPauses(t.Context(), trace, []string{"get"}))
 	table := must(changed.Sheets[0].Table(t.Context(), model.Everything()))
-	if table.Cell(0, 0).Text != "get" || changed.Tracks[0].ID != "pauses" || trace.Pauses.KindAt(0).Name != "GC" || trace.Stops.List.KindAt(0).Name != "GC" {
+	if table.Cell(0, 0).Text != "get" || changed.Tracks[0].ID != "pauses" || trace.Pauses.KindAt(0).Name != "GC" ||
+		trace.Stops.List.KindAt(0).Name != "GC" {
 		t.Errorf("the pauses are %v; want get, and the original trace unchanged", table.Cell(0, 0))
 	}
 	if _, err := WithPauses(t.Context(), trace, []string{"gte"}); err == nil || !strings.Contains(err.Error(), `"get"`) {
@@ -190,8 +193,10 @@ func TestParseInstant(t *testing.T) {
 		{Range: span(0, 120*model.Second), Wall: start}, {Range: span(120*model.Second, 180*model.Second), Wall: start.Add(time.Hour)},
 	}}
 	for text, want := range map[string]float64{
-		"0": 0, "1.5s": 1.5, "200ms": 0.2, "3h20m": 12000, "2 min 05 s": 125, "250 µs": 0.00025, "0:01:30.5": 90.5, "00:00:10": 70, "23:59:02": 2,
-		"2024-05-01T21:59:10Z": 10, "2024-05-01T23:59:10.500+0200": 10.5, "2024-05-02 00:59:30": 150, "2024-05-02T00:30": 120, "2020-01-01T00:00:00Z": 0,
+		"0": 0, "1.5s": 1.5, "200ms": 0.2, "3h20m": 12000, "2 min 05 s": 125, "250 µs": 0.00025, "0:01:30.5": 90.5,
+		"00:00:10": 70, "23:59:02": 2,
+		"2024-05-01T21:59:10Z": 10, "2024-05-01T23:59:10.500+0200": 10.5, "2024-05-02 00:59:30": 150,
+		"2024-05-02T00:30": 120, "2020-01-01T00:00:00Z": 0,
 	} {
 		if got, err := ParseInstant(trace, text); err != nil || got.Seconds() != want {
 			t.Errorf("%q is %v, %v; want %v s", text, got, err, want)

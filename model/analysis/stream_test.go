@@ -44,7 +44,8 @@ func streamTrace() *model.Trace {
 	var stack model.Stack
 	stack.Append(0, 5, 1)
 	stack.Append(50, 6, 3)
-	layers := []model.Layer{{Name: "old", Style: model.Stacked, Series: stack.Top(0, false)}, {Name: "a/b", Style: model.Stacked, Series: stack.Top(1, false)}}
+	layers := []model.Layer{{Name: "old", Style: model.Stacked, Series: stack.Top(0, false)},
+		{Name: "a/b", Style: model.Stacked, Series: stack.Top(1, false)}}
 	lane := model.NewLane(0)
 	lane.Append(30, model.Phase{State: 1})
 	lane.Append(100, model.Phase{})
@@ -58,7 +59,8 @@ func streamTrace() *model.Trace {
 			chart("saw", model.UnitBytes, seriesOf(true, 0, 0, 20, 40, 30, 10, 60, 70)),
 			chart("steps", model.UnitBytes, seriesOf(false, 10, 1, 40, 4, 50, math.NaN(), 90, 2)),
 			{ID: "heap", Shape: model.Chart{Unit: model.UnitBytes, Layers: layers}},
-			{ID: "cap0", Shape: model.Band{Lane: &lane, Style: &model.LaneStyle{Idle: "idle", States: [4]model.StateStyle{{Name: "running"}}}}},
+			{ID: "cap0", Shape: model.Band{Lane: &lane,
+				Style: &model.LaneStyle{Idle: "idle", States: [4]model.StateStyle{{Name: "running"}}}}},
 		},
 	})
 }
@@ -155,7 +157,8 @@ func TestSetOperatorsAndSmoothingMatchAScan(t *testing.T) {
 		for at := model.Time(0); at < 200; at += model.Time(random.IntN(20)) {
 			steps.Append(at, random.Float64())
 		}
-		trace := &model.Trace{Duration: 200, Pauses: a, Spans: model.Ready(b), Tracks: []model.Track{chart("steps", model.UnitNumber, steps)}}
+		trace := &model.Trace{Duration: 200, Pauses: a, Spans: model.Ready(b),
+			Tracks: []model.Track{chart("steps", model.UnitNumber, steps)}}
 		inA, inB := inside(a, 200), inside(b, 200)
 		for text, rule := range map[string]func(a, b bool) bool{
 			"union(pauses, spans)":                            func(a, b bool) bool { return a || b },
@@ -208,7 +211,8 @@ func TestTheMutatorsOwnAllocationRate(t *testing.T) {
 
 func TestEverySuggestionBuilds(t *testing.T) {
 	trace := streamTrace()
-	tracks := slices.Concat(trace.Tracks, must(Tracks(t.Context(), trace, `spans:"put, slow"`)), must(Tracks(t.Context(), trace, "utilisation")))
+	tracks := slices.Concat(trace.Tracks, must(Tracks(t.Context(), trace, `spans:"put, slow"`)),
+		must(Tracks(t.Context(), trace, "utilisation")))
 	for range 2 {
 		var derived []model.Track
 		for _, track := range tracks {
@@ -235,7 +239,8 @@ func TestWithPair(t *testing.T) {
 		}
 	}
 	paired := must(WithPair(t.Context(), streamTrace(), "begin", "end"))
-	if len(paired.Notices) != 1 || !strings.HasPrefix(paired.Notices[0].Message, "2 events") || must(Spans(t.Context(), paired)).Len() != 5 {
+	if len(paired.Notices) != 1 || !strings.HasPrefix(paired.Notices[0].Message, "2 events") ||
+		must(Spans(t.Context(), paired)).Len() != 5 {
 		t.Errorf("notices are %v; want one about 2 events, and 5 spans", paired.Notices)
 	}
 	if _, err := WithPair(t.Context(), streamTrace(), "begin", "stop"); err == nil {

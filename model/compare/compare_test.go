@@ -70,11 +70,15 @@ func TestCompareTwoRuns(t *testing.T) {
 
 func TestCompareTwoRangesOfOneRun(t *testing.T) {
 	trace := pacedRun(10, model.Millisecond, "-N4", "timer")
-	lines := comparedLines(t, Side{trace, model.Range{To: 2 * model.Second}}, Side{trace, model.Range{From: 2 * model.Second, To: model.Forever}})
+	lines := comparedLines(t, Side{trace, model.Range{To: 2 * model.Second}},
+		Side{trace, model.Range{From: 2 * model.Second, To: model.Forever}})
 	if !slices.Contains(lines, "figures|Pauses|Count|2|8|+300.0%") {
 		t.Errorf("the counts are not those of the ranges:\n%s", strings.Join(lines, "\n"))
 	}
-	if slices.ContainsFunc(lines, func(line string) bool { return strings.HasPrefix(line, "flags") || strings.HasPrefix(line, "mmu|10 s") }) {
+	if slices.ContainsFunc(lines, func(line string) bool {
+		return strings.HasPrefix(line, "flags") ||
+			strings.HasPrefix(line, "mmu|10 s")
+	}) {
 		t.Errorf("there are flags, or a window longer than a range:\n%s", strings.Join(lines, "\n"))
 	}
 }

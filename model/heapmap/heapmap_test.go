@@ -45,7 +45,8 @@ func randomHeap(seed uint64, snapshots int, each func(*Builder)) (*Map, [][2][]i
 				}
 			}
 			stream, first := random.IntN(2), random.IntN(tiles)
-			value := [2][]int32{{testFree, testFree, testYoung, testOld, NoValue}, {0, -1, math.MaxInt32, NoValue + 1, random.Int32()}}[stream][random.IntN(5)]
+			value := [2][]int32{{testFree, testFree, testYoung, testOld, NoValue},
+				{0, -1, math.MaxInt32, NoValue + 1, random.Int32()}}[stream][random.IntN(5)]
 			for tile := first; tile < min(first+1<<random.IntN(8), tiles); tile++ {
 				space.Set(stream, tile, value)
 				now[stream][tile] = value
@@ -170,7 +171,8 @@ func TestTileHistoryListsEveryChange(t *testing.T) {
 func smallHeap() *model.Trace {
 	var builder Builder
 	space := builder.AddSpace(testSpace(8))
-	pauses := []model.Interval{{Range: model.Range{From: 10 * model.Millisecond, To: 20 * model.Millisecond}}, {Range: model.Range{From: 100 * model.Millisecond, To: 200 * model.Millisecond}}}
+	pauses := []model.Interval{{Range: model.Range{From: 10 * model.Millisecond, To: 20 * model.Millisecond}},
+		{Range: model.Range{From: 100 * model.Millisecond, To: 200 * model.Millisecond}}}
 	space.Set(KindStream, 1, testOld)
 	space.Set(2, 1, builder.PausesEnded())
 	space.Set(KindStream, 5, testFree)

@@ -58,7 +58,8 @@ func pausesAt(duration model.Time, ranges ...model.Range) *model.Trace {
 func TestFiguresStayInsideAndKeepLabelsApart(t *testing.T) {
 	gc := collectorTrace(2000, model.Millisecond)
 	compared := whole(gc, nil)
-	compared.Other = &Subject{Trace: collectorTrace(50, 100*model.Millisecond), Range: model.Everything(), Label: strings.Repeat("long ", 40)}
+	compared.Other = &Subject{Trace: collectorTrace(50, 100*model.Millisecond), Range: model.Everything(),
+		Label: strings.Repeat("long ", 40)}
 	subjects := []Subject{
 		whole(gc, choices{"by": "cause"}), compared, {Trace: gc, Range: model.Range{From: 5, To: 6}},
 		whole(gc, choices{"counts": "log", "zoom": "1ms..1001us", "period": "1ns", "fold": "3", "layout": "interleaved"}),
@@ -69,7 +70,8 @@ func TestFiguresStayInsideAndKeepLabelsApart(t *testing.T) {
 	for _, scale := range []float64{1, 2} {
 		picture := painttest.New(image.Point{}, paint.Dark(), scale)
 		for n, subject := range subjects {
-			for _, view := range []View{viewNamed("histogram"), viewNamed("mmu"), viewNamed("oscilloscope"), viewNamed("pie"), viewNamed("flame")} {
+			for _, view := range []View{viewNamed("histogram"), viewNamed("mmu"), viewNamed("oscilloscope"),
+				viewNamed("pie"), viewNamed("flame")} {
 				if !view.Applies(subject.Trace) || view.Name == "mmu" && subject.Trace.Duration == 0 {
 					continue
 				}
@@ -168,7 +170,8 @@ func TestHistogramZoomsFromItsAxis(t *testing.T) {
 
 func TestMMULeadsToTheWorstWindow(t *testing.T) {
 	const ms = model.Millisecond
-	trace := pausesAt(1000*ms, model.Range{From: 100 * ms, To: 110 * ms}, model.Range{From: 500 * ms, To: 510 * ms}, model.Range{From: 590 * ms, To: 600 * ms})
+	trace := pausesAt(1000*ms, model.Range{From: 100 * ms, To: 110 * ms}, model.Range{From: 500 * ms, To: 510 * ms},
+		model.Range{From: 590 * ms, To: 600 * ms})
 	picture, probe := painted(t, viewNamed("mmu"), whole(trace, nil))
 	labelled(t, picture, "97.0%")
 	hit := probe(image.Pt(labelled(t, picture, "100 ms").X, 200))
@@ -186,7 +189,8 @@ func TestOscilloscopeMakesAColumnAndShowsTheLateTask(t *testing.T) {
 	if right-left > 30 || column[len(column)-1].Y-column[0].Y < 300 {
 		t.Errorf("the tasks spread from %d to %d; want a tall column at most 30 wide", left, right)
 	}
-	late := picture.Pixels(image.Rect(right+30, 36, 900, 400), paint.Mix(picture.Canvas.Panel, picture.Canvas.Tone(model.Category(0)), faintest))
+	late := picture.Pixels(image.Rect(right+30, 36, 900, 400),
+		paint.Mix(picture.Canvas.Panel, picture.Canvas.Tone(model.Category(0)), faintest))
 	if len(late) == 0 {
 		t.Fatal("the late task is not drawn")
 	}
@@ -222,7 +226,8 @@ func TestPieWedgesAreTrueAndOthersOpen(t *testing.T) {
 	}
 	picture, probe = painted(t, viewNamed("pie"), whole(manyNamesTrace(60), nil))
 	picture, _ = painted(t, viewNamed("pie"), whole(manyNamesTrace(60), probe(labelled(t, picture, "Others (50)")).Set))
-	if labelled(t, picture, "handler <10>"); slices.ContainsFunc(picture.Labels, func(l painttest.Label) bool { return strings.Contains(l.Text, "<9>") }) {
+	if labelled(t, picture, "handler <10>"); slices.ContainsFunc(picture.Labels,
+		func(l painttest.Label) bool { return strings.Contains(l.Text, "<9>") }) {
 		t.Error("a large wedge is among the others")
 	}
 }
@@ -239,7 +244,8 @@ func TestFlameFollowsSelectionZoomAndSearch(t *testing.T) {
 	if _, shown := picture.Find("eval"); shown || probe(labelled(t, picture, "parse")).Set["zoom"] != "Main.main" {
 		t.Error("zooming in or out failed")
 	}
-	picture, _ = painted(t, viewNamed("flame"), Subject{Trace: trace, Range: model.Range{From: 50 * model.Millisecond, To: model.Second}, Set: choices{"from": "callees"}})
+	picture, _ = painted(t, viewNamed("flame"),
+		Subject{Trace: trace, Range: model.Range{From: 50 * model.Millisecond, To: model.Second}, Set: choices{"from": "callees"}})
 	if labelled(t, picture, "50 samples"); labelled(t, picture, "80.0% · 40 ms").Y != labelled(t, picture, "lex").Y {
 		t.Error("lex is not at the top with 40 of 50 samples")
 	}

@@ -25,13 +25,15 @@ const (
 
 func heapOf(tiles int) (*heapmap.Builder, *heapmap.SpaceWriter) {
 	builder := new(heapmap.Builder)
-	space := builder.AddSpace(&heapmap.Space{Name: "Heap", Noun: "region", Tiles: tiles, Fill: 1, TileBytes: 1 << 20, Streams: []heapmap.Stream{
-		{Name: "kind", Classes: []heapmap.TileClass{
-			{Name: "free", Free: true}, {Name: "young", Tone: model.ToneEden}, {Name: "old", Tone: model.ToneOld}, {Name: "large", Tone: model.ToneHumongous},
-		}},
-		{Name: "fill", Tone: model.ToneLive, Unit: model.UnitBytes, Max: 1 << 20, Percent: true},
-		{Name: "age", Tone: model.ToneMixed, Unit: model.UnitCount, Age: true},
-	}})
+	space := builder.AddSpace(&heapmap.Space{Name: "Heap", Noun: "region", Tiles: tiles, Fill: 1, TileBytes: 1 << 20,
+		Streams: []heapmap.Stream{
+			{Name: "kind", Classes: []heapmap.TileClass{
+				{Name: "free", Free: true}, {Name: "young", Tone: model.ToneEden}, {Name: "old", Tone: model.ToneOld},
+				{Name: "large", Tone: model.ToneHumongous},
+			}},
+			{Name: "fill", Tone: model.ToneLive, Unit: model.UnitBytes, Max: 1 << 20, Percent: true},
+			{Name: "age", Tone: model.ToneMixed, Unit: model.UnitCount, Age: true},
+		}})
 	for tile := range tiles {
 		space.Set(heapmap.KindStream, tile, freeTile)
 	}
@@ -182,7 +184,8 @@ func TestHeapViewsStayInsideAnyArea(t *testing.T) {
 	for _, tiles := range []int{1, 100, 40_000} {
 		trace := churningHeap(tiles, 6)
 		for _, set := range []map[string]string{
-			{}, {"stream": "age"}, {"layout": "before and after", "stream": "fill"}, {"layout": "profile"}, {"events": "all"}, {"events": "After", "stream": "age"},
+			{}, {"stream": "age"}, {"layout": "before and after", "stream": "fill"}, {"layout": "profile"},
+			{"events": "all"}, {"events": "After", "stream": "age"},
 		} {
 			view := viewNamed("heap")
 			if set["events"] != "" {

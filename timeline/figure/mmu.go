@@ -27,7 +27,8 @@ type mmuCurve struct {
 }
 
 func buildMMU(ctx context.Context, subject Subject) (Figure, error) {
-	f := &mmuFigure{settings: settings{set: subject.Set}, windows: paint.Axis{Unit: model.UnitDuration, Low: math.Inf(1), High: 0, Log: true}}
+	f := &mmuFigure{settings: settings{set: subject.Set}}
+	f.windows = paint.Axis{Unit: model.UnitDuration, Low: math.Inf(1), High: 0, Log: true}
 	populations, err := f.populations(ctx, subject, "mmu", true)
 	if err != nil {
 		return nil, err

@@ -50,7 +50,8 @@ func beatTrace(n int) *model.Trace {
 	markers := &model.Markers{Name: func(int) string { return "warmed up" }}
 	markers.Times.Append(model.Time(n) * 700 * model.Microsecond)
 	return analysis.Enrich(&model.Trace{
-		Name: "beat.trace", Duration: model.Time(n) * 2 * model.Millisecond, Spans: model.Ready(model.NewIntervals(kinds, spans)), Markers: markers,
+		Name: "beat.trace", Duration: model.Time(n) * 2 * model.Millisecond, Spans: model.Ready(model.NewIntervals(kinds, spans)),
+		Markers: markers,
 	})
 }
 

@@ -69,7 +69,8 @@ func TestTextStaysInItsBoxAndFits(t *testing.T) {
 	r := blackRaster(400, 60)
 	c := &Canvas{Surface: r, Palette: Dark(), Scale: 2}
 	label := c.Fit("janitor <cache&evict>\n"+strings.Repeat("x", 99), Normal, 330)
-	if label.Width > 330 || label.Width < 300 || !strings.HasSuffix(label.Text, "x…") || strings.Contains(label.Text, "\n") || c.Fit("word", Normal, 20) != nil {
+	if label.Width > 330 || label.Width < 300 || !strings.HasSuffix(label.Text, "x…") ||
+		strings.Contains(label.Text, "\n") || c.Fit("word", Normal, 20) != nil {
 		t.Fatalf("fitted to %q, %d wide; want one line of 300 to 330, ending in an ellipsis", label.Text, label.Width)
 	}
 	c.Write(label, 380, 30, Right, c.Ink)
@@ -107,7 +108,8 @@ func TestAxesAreRoundAndCoverTheirValues(t *testing.T) {
 	for _, c := range []struct {
 		unit        model.Unit
 		least, want float64
-	}{{model.UnitCount, 0.3, 1}, {model.UnitCount, 2100, 5000}, {model.UnitBytes, 600, 1024}, {model.UnitDuration, 45e9, 60e9}, {model.UnitNumber, math.NaN(), 1}} {
+	}{{model.UnitCount, 0.3, 1}, {model.UnitCount, 2100, 5000}, {model.UnitBytes, 600, 1024},
+		{model.UnitDuration, 45e9, 60e9}, {model.UnitNumber, math.NaN(), 1}} {
 		if got := RoundStep(c.unit, c.least); got != c.want {
 			t.Errorf("%v rounds to %v, want %v", c.least, got, c.want)
 		}
@@ -139,7 +141,8 @@ func TestTextCanBeReadInEveryPalette(t *testing.T) {
 
 func TestExactTime(t *testing.T) {
 	for length, want := range map[model.Time]string{
-		0: "0 s", 700: "700 ns", 1_250_000: "1.25 ms", -100_000: "-100 µs", 90 * model.Second: "90 s", 600 * model.Second: "10 min", 48 * model.Hour: "48 h",
+		0: "0 s", 700: "700 ns", 1_250_000: "1.25 ms", -100_000: "-100 µs", 90 * model.Second: "90 s",
+		600 * model.Second: "10 min", 48 * model.Hour: "48 h",
 	} {
 		if got := ExactTime(length); got != want {
 			t.Errorf("%d prints as %q, want %q", length, got, want)

@@ -37,11 +37,13 @@ func sample() *model.Trace {
 	lane := model.NewLane(0)
 	lane.Append(1000, model.Phase{})
 	lane.Append(3500, model.Phase{State: 1})
-	style := &model.LaneStyle{States: [model.BusyStates]model.StateStyle{{Name: "running"}}, Label: func(model.Segment) string { return hostile }}
+	style := &model.LaneStyle{States: [model.BusyStates]model.StateStyle{{Name: "running"}},
+		Label: func(model.Segment) string { return hostile }}
 	var heap model.Stack
 	heap.Append(2000, 30, 12)
 	heap.Append(4000, math.NaN(), math.NaN())
-	layers := []model.Layer{{Name: "old", Style: model.Stacked, Series: heap.Top(0, true)}, {Name: "eden", Style: model.Stacked, Series: heap.Top(1, true)}}
+	layers := []model.Layer{{Name: "old", Style: model.Stacked, Series: heap.Top(0, true)},
+		{Name: "eden", Style: model.Stacked, Series: heap.Top(1, true)}}
 	markers := &model.Markers{Name: func(int) string { return "phase 2" }}
 	markers.Times.Append(7001)
 	var stacks model.StackBuilder
@@ -167,7 +169,8 @@ func TestGoToolReadsTheProfile(t *testing.T) {
 	if err != nil {
 		t.Fatalf("%v: %s", err, top)
 	}
-	for _, want := range []string{`3ms +75.00% +75.00% +3ms +75.00% +Main.fib Main.hs:7`, `1ms +25.00% +100% +4ms +100% +Main.main Main.hs:3`} {
+	for _, want := range []string{`3ms +75.00% +75.00% +3ms +75.00% +Main.fib Main.hs:7`,
+		`1ms +25.00% +100% +4ms +100% +Main.main Main.hs:3`} {
 		if !regexp.MustCompile(want).Match(top) {
 			t.Errorf("no %s in:\n%s", want, top)
 		}

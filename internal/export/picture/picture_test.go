@@ -33,7 +33,8 @@ func sample() Drawing {
 		heap.Append(at, float64(i%23+i/4)*1e6)
 	}
 	trace := &model.Trace{Name: "sample", Duration: model.Second}
-	chart := model.Chart{Unit: model.UnitBytes, Layers: []model.Layer{{Name: hostile, Style: model.Area, Tone: model.ToneOld, Series: heap}}}
+	chart := model.Chart{Unit: model.UnitBytes,
+		Layers: []model.Layer{{Name: hostile, Style: model.Area, Tone: model.ToneOld, Series: heap}}}
 	scene := &scenes.Scene{Parts: []scenes.Part{{Trace: trace}}, Tracks: []scenes.Track{
 		{Track: model.Track{ID: "pauses", Title: "Pauses λ שלום 😀\x1b", Shape: model.Pauses{Intervals: pauses}}},
 		{Track: model.Track{ID: "heap", Title: "Heap", Shape: chart}},
@@ -125,7 +126,8 @@ func view(t *testing.T, input []byte, program string, args ...string) []byte {
 
 func TestRealViewersShowWhatThePNGShows(t *testing.T) {
 	want := decoded(t, encoded(t, PNG, page(900, 400)))
-	for format, viewer := range map[Format][]string{SVG: {"rsvg-convert"}, PDF: {"pdftocairo", "-png", "-r", "96", "-singlefile", "-", "-"}} {
+	for format, viewer := range map[Format][]string{SVG: {"rsvg-convert"},
+		PDF: {"pdftocairo", "-png", "-r", "96", "-singlefile", "-", "-"}} {
 		t.Run(string(format), func(t *testing.T) {
 			got := decoded(t, view(t, encoded(t, format, page(900, 400)), viewer[0], viewer[1:]...))
 			if got.Bounds() != want.Bounds() {
@@ -194,7 +196,8 @@ func TestCompactTurnsToPixelsForMuchDetail(t *testing.T) {
 		}
 	}}
 	medium, data, err := Compact(speckled, page)
-	if config, notPNG := png.DecodeConfig(bytes.NewReader(data)); err != nil || medium != "image/png" || notPNG != nil || config.Width != 600 {
+	if config, notPNG := png.DecodeConfig(bytes.NewReader(data)); err != nil || medium != "image/png" ||
+		notPNG != nil || config.Width != 600 {
 		t.Errorf("a speckled drawing came as %s, %d wide: %v, %v; want a PNG, 600 wide",
 			medium, config.Width, err, notPNG)
 	}

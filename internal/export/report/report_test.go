@@ -31,12 +31,14 @@ func sample(pauses int) *model.Trace {
 	}
 	end := model.Time(pauses) * model.Second
 	list.Append(model.Interval{Range: model.Range{From: end, To: end + 777*model.Millisecond}, Kind: kind})
-	facts := []model.Section{{Title: hostile, Facts: []model.Fact{{Name: hostile, Value: model.Count(1).With(hostile)}}, Lines: []string{hostile}}}
+	facts := []model.Section{{Title: hostile, Facts: []model.Fact{{Name: hostile, Value: model.Count(1).With(hostile)}},
+		Lines: []string{hostile}}}
 	return analysis.Enrich(&model.Trace{
 		Name: hostile, Runtime: []string{hostile}, Flags: []string{hostile}, Duration: end + model.Second, Pauses: list,
 		Notices: []model.Notice{{Message: hostile, Line: 3}}, Hints: []model.Hint{{Feature: hostile, Advice: hostile}},
 		Tracks: []model.Track{{ID: "pauses", Title: hostile, Shape: model.Pauses{Intervals: list}}},
-		Sheets: []model.Sheet{{ID: "own", Title: hostile, Facts: func(context.Context, model.Range) ([]model.Section, error) { return facts, nil }}},
+		Sheets: []model.Sheet{{ID: "own", Title: hostile,
+			Facts: func(context.Context, model.Range) ([]model.Section, error) { return facts, nil }}},
 	})
 }
 

@@ -34,12 +34,15 @@ func TestCutBringsWhatItsRangeReliesOn(t *testing.T) {
 		logs.Event(eventlog.StopThread, 0, 5, 1, uint64(eventlog.ThreadFinished), 0),
 		logs.Event(eventlog.CreateThread, 0, 6, 2), label(7, 2, "old"), label(8, 2, "wörker"), logs.Event(eventlog.RunThread, 0, 9, 2),
 		logs.Event(eventlog.HeapAllocated, 0, 10, 0, 100), logs.Event(eventlog.HeapAllocated, 0, 11, 0, 200),
-		logs.Event(eventlog.CreateThread, 0, 25, 3), label(40, 3, "late"), logs.Event(eventlog.CreateThread, 0, 41, 4), label(42, 4, "unborn"),
+		logs.Event(eventlog.CreateThread, 0, 25, 3), label(40, 3, "late"), logs.Event(eventlog.CreateThread, 0, 41, 4),
+		label(42, 4, "unborn"),
 		logs.Event(eventlog.CapCreate, global, 1, 0), logs.Event(eventlog.TaskCreate, global, 2, 0xA0, 0, 77),
-		logs.With(eventlog.TickyCounterDef, global, 50, eventlog.Value{Number: 8}, eventlog.Value{}, eventlog.Value{}, eventlog.Value{Text: "f"}),
+		logs.With(eventlog.TickyCounterDef, global, 50, eventlog.Value{Number: 8}, eventlog.Value{}, eventlog.Value{},
+			eventlog.Value{Text: "f"}),
 		logs.Event(eventlog.CapDelete, global, 51, 0))
 	wantLines(t, cut(t, log, 20, 30, false),
-		"1 created cap 0", "11 c0 allocated on heap capset 0: 200 total bytes till now", "20 task 0xa0 created on cap 0 with OS kernel thread 77",
+		"1 created cap 0", "11 c0 allocated on heap capset 0: 200 total bytes till now",
+		"20 task 0xa0 created on cap 0 with OS kernel thread 77",
 		"20 c0 creating thread 2", `20 c0 thread 2 has label "wörker"`, "20 c0 running thread 2", "25 c0 creating thread 3",
 		"29 ticky counter definition 8, arity: 0, def kinds: , name: f, itbl: 0", `29 thread 3 has label "late"`,
 		"29 c0 stopping thread 2 (thread yielding)", "29 fermata: the cut ends here")
@@ -60,7 +63,8 @@ func TestCutFromZeroKeepsTheWallClockAndWhatThreadsWaitFor(t *testing.T) {
 func TestABiographicalCensusGoesByItsOwnTime(t *testing.T) {
 	census := func(written, taken uint64) []eventlog.Event {
 		return []eventlog.Event{logs.Event(eventlog.HeapBioProfSampleBegin, global, written, 0, taken),
-			logs.With(eventlog.HeapProfSampleString, global, written+1, eventlog.Value{}, eventlog.Value{Number: taken}, eventlog.Value{Text: "VOID"}),
+			logs.With(eventlog.HeapProfSampleString, global, written+1, eventlog.Value{}, eventlog.Value{Number: taken},
+				eventlog.Value{Text: "VOID"}),
 			logs.Event(eventlog.HeapProfSampleEnd, global, written+2, 0)}
 	}
 	wantLines(t, cut(t, logs.Log(t, slices.Concat(census(90, 10), census(93, 25), census(96, 40))...), 20, 30, false),
@@ -147,7 +151,8 @@ func TestCutCountsOnThroughJoinedLogs(t *testing.T) {
 	if got := outcome(t, cut(t, joined, 50, 150, false)); got != inspect.Valid {
 		t.Errorf("a cut across both is %s; want %s", got, inspect.Valid)
 	}
-	if err := edit.Cutter(bytes.NewReader(joined), int64(len(joined)))(t.Context(), new(bytes.Buffer), model.Range{From: 300, To: 400}); err == nil {
+	if err := edit.Cutter(bytes.NewReader(joined), int64(len(joined)))(t.Context(), new(bytes.Buffer),
+		model.Range{From: 300, To: 400}); err == nil {
 		t.Error("cutting a range past the end: got no error, want one")
 	}
 }

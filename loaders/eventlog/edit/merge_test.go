@@ -61,7 +61,8 @@ func process(t *testing.T, wallNanos uint64) []byte {
 	return logs.Log(t,
 		logs.Event(eventlog.CapsetCreate, global, 1, 0, 2), logs.Event(eventlog.CapsetAssignCap, global, 2, 0, 1),
 		logs.Event(eventlog.WallClockTime, global, 3, 1, 50, wallNanos+3), logs.Event(eventlog.TaskCreate, global, 4, 0xA0, 1, 77),
-		logs.With(eventlog.ProfSampleCostCentre, global, 5, eventlog.Value{Number: 1}, eventlog.Value{}, eventlog.Value{Stack: []uint32{2, 1}}),
+		logs.With(eventlog.ProfSampleCostCentre, global, 5, eventlog.Value{Number: 1}, eventlog.Value{},
+			eventlog.Value{Stack: []uint32{2, 1}}),
 		logs.Event(eventlog.HeapBioProfSampleBegin, global, 9, 0, 6),
 		logs.Event(eventlog.StopThread, 1, 6, 3, uint64(eventlog.BlockedOnBlackHole), 2),
 		logs.Event(eventlog.StopThread, 1, 7, 3, uint64(eventlog.StackOverflow), 1024), logs.Event(eventlog.HeapLive, 1, 8, 0, 64))
@@ -72,11 +73,13 @@ func TestMergeRenumbersAndAlignsByWallClock(t *testing.T) {
 		"1 created capset 2 of type CapsetOsProcess", "2 assigned cap 3 to capset 2",
 		"3 capset 3: wall clock time 50s 3ns (unix epoch)", "4 task 0xa1 created on cap 3 with OS kernel thread 78",
 		"5 cap no 3, prof sample 0, cost centre stack 5, 4", "6 c3 stopping thread 6 (blocked on black hole owned by thread 5)",
-		"7 c3 stopping thread 6 (stack overflow, size 1024)", "8 c3 live data in heap capset 2: 64 bytes", "9 start heap prof sample 0 at time 6",
+		"7 c3 stopping thread 6 (stack overflow, size 1024)", "8 c3 live data in heap capset 2: 64 bytes",
+		"9 start heap prof sample 0 at time 6",
 		"101 created capset 0 of type CapsetOsProcess", "102 assigned cap 1 to capset 0",
 		"103 capset 1: wall clock time 50s 103ns (unix epoch)", "104 task 0xa0 created on cap 1 with OS kernel thread 77",
 		"105 cap no 1, prof sample 0, cost centre stack 2, 1", "106 c1 stopping thread 3 (blocked on black hole owned by thread 2)",
-		"107 c1 stopping thread 3 (stack overflow, size 1024)", "108 c1 live data in heap capset 0: 64 bytes", "109 start heap prof sample 0 at time 106")
+		"107 c1 stopping thread 3 (stack overflow, size 1024)", "108 c1 live data in heap capset 0: 64 bytes",
+		"109 start heap prof sample 0 at time 106")
 	if last := logs.Index(t, merge(t, edit.MergeOptions{AlignStarts: true}, process(t, 100), process(t, 0))).Runs[0].Last; last != 9 {
 		t.Errorf("with the starts aligned, the log ends at %d; want 9", last)
 	}
@@ -108,7 +111,8 @@ func TestMergeWidensOlderLayouts(t *testing.T) {
 		eventlog.Event{ID: 250, Cap: global, Time: 4, Payload: []byte{1}})
 	current := logs.LogWith(t, eventlog.NewHeader(append(eventlog.StandardHeader().Types, eventlog.EventType{ID: 250, Size: 2})),
 		logs.Event(eventlog.StopThread, global, 5, 1, 12, 0), logs.Event(eventlog.GCStatsGHC, global, 6, 0, 0, 0, 0, 0, 1, 0, 0, 0),
-		logs.Event(eventlog.NonmovingHeapCensus, global, 7, 24, 0, 0, 0), eventlog.Event{ID: 250, Cap: global, Time: 8, Payload: []byte{2, 3}})
+		logs.Event(eventlog.NonmovingHeapCensus, global, 7, 24, 0, 0, 0),
+		eventlog.Event{ID: 250, Cap: global, Time: 8, Payload: []byte{2, 3}})
 	events := logs.Events(t, merge(t, edit.MergeOptions{}, old, current))
 	got := fmt.Sprintf("%s %d %d %v %s %v", events[0], events[1].Number("par_balanced"), events[2].Number("block_size"),
 		events[3].Payload, events[4], events[7].Payload)
@@ -176,7 +180,8 @@ func TestEnvironmentIsKeptOnlyWhenAsked(t *testing.T) {
 		logs.Event(eventlog.GCEnd, 0, 50))
 	for _, asked := range []bool{false, true} {
 		for name, written := range map[string][]byte{
-			"merge": merge(t, edit.MergeOptions{Environment: asked}, log, log), "cut around": cut(t, log, 0, 10, asked), "cut after": cut(t, log, 10, 60, asked),
+			"merge": merge(t, edit.MergeOptions{Environment: asked}, log, log), "cut around": cut(t, log, 0, 10, asked),
+			"cut after": cut(t, log, 10, 60, asked),
 		} {
 			if bytes.Contains(written, []byte("hunter2")) != asked {
 				t.Errorf("%s, asked %v; want the secret only if asked", name, asked)

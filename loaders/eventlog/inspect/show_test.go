@@ -71,10 +71,12 @@ func TestListingsEqualThoseOfGHCEvents(t *testing.T) {
 	versioned := regexp.MustCompile(`(?m)^.*event block: .*\n\n|, size \d+|blocked in throwTo|waiting for data to be globalised`)
 	for _, name := range []string{"unruly", "profiled"} {
 		log := logs.Recorded(t, name)
-		for command, show := range map[string]shower{"show": Show, "show caps": ShowCaps, "show threads": ShowThreads, "inc": incrementally(log)} {
+		for command, show := range map[string]shower{"show": Show, "show caps": ShowCaps, "show threads": ShowThreads,
+			"inc": incrementally(log)} {
 			t.Run(name+" "+command, func(t *testing.T) {
 				want := logs.Peer(t, log, strings.Fields(command)...)
-				wantText(t, versioned.ReplaceAllString(shown(t, show, log, Listing{Environment: true}), ""), versioned.ReplaceAllString(want, ""))
+				wantText(t, versioned.ReplaceAllString(shown(t, show, log, Listing{Environment: true}), ""),
+					versioned.ReplaceAllString(want, ""))
 			})
 		}
 	}
@@ -102,16 +104,17 @@ func TestFiltersAndForms(t *testing.T) {
 		Listing
 		want string
 	}{
-		"thread":      {Listing{Filter: filter("", "7", "")}, ofThread},
-		"label":       {Listing{Filter: filter("", "wörker", "")}, ofThread},
-		"global":      {Listing{Filter: filter("global", "", "")}, "1: capset 0: env: [\"KEY=(withheld)\"]\n"},
-		"types":       {Listing{Filter: filter("1", "", "run-thread 44")}, "3: cap 1: running thread 7\n"},
-		"range":       {Listing{Range: model.Range{From: 3, To: 4}}, "3: cap 1: running thread 7\n"},
-		"pretty":      {Listing{Filter: filter("", "", "gc"), PrettyTime: true}, "  1s   2ms   3.004us: cap 1: starting GC\n"},
-		"terminal":    {Listing{Filter: Filter{Pattern: regexp.MustCompile("^a")}, Terminal: true}, `4: cap 1: a\x1b[2J\nb` + "\n"},
-		"on screen":   {Listing{Filter: filter("global", "", ""), Terminal: true}, "1: capset 0: env: [\"KEY=(withheld)\"]\n"},
-		"secret":      {Listing{Filter: Filter{Pattern: regexp.MustCompile("hunter")}, JSON: true}, ""},
-		"environment": {Listing{Filter: filter("global", "", ""), JSON: true, Environment: true}, `{"time_ns":1,"id":31,"type":"PROGRAM_ENV","text":"capset 0: env: [\"KEY=hunter2\"]","fields":{"capset":0,"env":["KEY=hunter2"]}}` + "\n"},
+		"thread":    {Listing{Filter: filter("", "7", "")}, ofThread},
+		"label":     {Listing{Filter: filter("", "wörker", "")}, ofThread},
+		"global":    {Listing{Filter: filter("global", "", "")}, "1: capset 0: env: [\"KEY=(withheld)\"]\n"},
+		"types":     {Listing{Filter: filter("1", "", "run-thread 44")}, "3: cap 1: running thread 7\n"},
+		"range":     {Listing{Range: model.Range{From: 3, To: 4}}, "3: cap 1: running thread 7\n"},
+		"pretty":    {Listing{Filter: filter("", "", "gc"), PrettyTime: true}, "  1s   2ms   3.004us: cap 1: starting GC\n"},
+		"terminal":  {Listing{Filter: Filter{Pattern: regexp.MustCompile("^a")}, Terminal: true}, `4: cap 1: a\x1b[2J\nb` + "\n"},
+		"on screen": {Listing{Filter: filter("global", "", ""), Terminal: true}, "1: capset 0: env: [\"KEY=(withheld)\"]\n"},
+		"secret":    {Listing{Filter: Filter{Pattern: regexp.MustCompile("hunter")}, JSON: true}, ""},
+		"environment": {Listing{Filter: filter("global", "", ""), JSON: true, Environment: true},
+			`{"time_ns":1,"id":31,"type":"PROGRAM_ENV","text":"capset 0: env: [\"KEY=hunter2\"]","fields":{"capset":0,"env":["KEY=hunter2"]}}` + "\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			wantText(t, shown(t, Show, log, c.Listing), c.want)
@@ -159,7 +162,8 @@ func exercise(t *testing.T, data []byte) []Verdict {
 	if _, err := edit.Merge(t.Context(), &merged, []edit.Input{{Log: log}, {Log: log}}, edit.MergeOptions{}); err == nil {
 		logs.Index(t, merged.Bytes())
 	}
-	if end := log.Axis("").Duration; edit.Cut(t.Context(), &part, log, model.Range{From: end / 3, To: end/2 + 1}, edit.CutOptions{}) == nil {
+	if end := log.Axis("").Duration; edit.Cut(t.Context(), &part, log, model.Range{From: end / 3, To: end/2 + 1},
+		edit.CutOptions{}) == nil {
 		logs.Index(t, part.Bytes())
 	}
 	verdicts, err := Validate(t.Context(), log, Machines())
@@ -171,9 +175,11 @@ func exercise(t *testing.T, data []byte) []Verdict {
 
 // smallLog is valid, and has something for every machine under a short header.
 func smallLog(t testing.TB) []byte {
-	events := slices.Concat(healthyEvents(), []eventlog.Event{message(1, 30, "é"), logs.Event(eventlog.WallClockTime, global, 1, 1, 1000, 0)})
+	events := slices.Concat(healthyEvents(),
+		[]eventlog.Event{message(1, 30, "é"), logs.Event(eventlog.WallClockTime, global, 1, 1, 1000, 0)})
 	types := slices.DeleteFunc(eventlog.StandardHeader().Types, func(declared eventlog.EventType) bool {
-		return declared.ID != eventlog.BlockMarker && !slices.ContainsFunc(events, func(e eventlog.Event) bool { return e.ID == declared.ID })
+		return declared.ID != eventlog.BlockMarker &&
+			!slices.ContainsFunc(events, func(e eventlog.Event) bool { return e.ID == declared.ID })
 	})
 	return logs.LogWith(t, eventlog.NewHeader(types), events...)
 }

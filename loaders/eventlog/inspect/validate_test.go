@@ -105,7 +105,8 @@ func TestSimulateAndProfile(t *testing.T) {
 	threads, sparks := Machines()[0], Machines()[5]
 	var steps, stays, sparkStays strings.Builder
 	verdict, err := Simulate(t.Context(), &steps, log, threads)
-	if err != nil || !strings.HasPrefix(steps.String(), "Trace:\n2: cap 0: creating thread 1 => thread 1: queued\n3: cap 0: running thread 1 => thread 1: running\n") {
+	if err != nil || !strings.HasPrefix(steps.String(),
+		"Trace:\n2: cap 0: creating thread 1 => thread 1: queued\n3: cap 0: running thread 1 => thread 1: running\n") {
 		t.Errorf("%v:\n%s; want thread 1 to be queued and then running", err, &steps)
 	}
 	wantText(t, verdict.String(), "threads     invalid at 50 ns\n  event: 50: cap 0: running thread 1\n  state: thread 1 has finished")
@@ -143,13 +144,15 @@ func TestFreshLogsAreHealthy(t *testing.T) {
 	}
 	dir := t.TempDir()
 	program, path := filepath.Join(dir, "Mixed"), filepath.Join(dir, "fresh.eventlog")
-	build := exec.Command("ghc", "-v0", "-threaded", "-eventlog", "-rtsopts", "-outputdir", dir, corpus.Testdata("workloads/Mixed.hs"), "-o", program)
+	build := exec.Command("ghc", "-v0", "-threaded", "-eventlog", "-rtsopts", "-outputdir", dir,
+		corpus.Testdata("workloads/Mixed.hs"), "-o", program)
 	if output, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
 	for _, options := range []string{"-N1 -l", "-N2 -lf", "-N4 -l", "-N4 -lf -qg -C0.001"} {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-		output, err := exec.CommandContext(ctx, program, append([]string{"2", "+RTS", "-ol" + path}, strings.Fields(options)...)...).CombinedOutput()
+		output, err := exec.CommandContext(ctx, program,
+			append([]string{"2", "+RTS", "-ol" + path}, strings.Fields(options)...)...).CombinedOutput()
 		cancel()
 		log, _ := os.ReadFile(path)
 		if err != nil {

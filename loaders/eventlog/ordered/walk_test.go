@@ -49,7 +49,8 @@ func TestWalkEqualsAStableSort(t *testing.T) {
 					return item.Time < selection.From || item.Time > selection.Through || !selection.Types.Has(item.ID)
 				})
 				err := ordered.Each(t.Context(), segment.Pages(), selection, func(item *ordered.Item) {
-					if len(left) == 0 || !logs.Same(item.Event, left[0].Event) || item.Named != left[0].Named || item.Running != left[0].Running {
+					if len(left) == 0 || !logs.Same(item.Event, left[0].Event) || item.Named != left[0].Named ||
+						item.Running != left[0].Running {
 						t.Fatalf("with %d events to go, got %+v", len(left), *item)
 					}
 					left = left[1:]
@@ -69,7 +70,8 @@ func TestHopelessDisorderIsRefused(t *testing.T) {
 	filler := make([]byte, 16<<10)
 	var events []eventlog.Event
 	for i := range uint64(3 * ordered.MaxOverlap / len(filler)) {
-		events = append(events, eventlog.Event{ID: eventlog.GCEnd, Time: 1e9}, eventlog.Event{ID: eventlog.UserMsg, Time: i + 1, Payload: filler})
+		events = append(events, eventlog.Event{ID: eventlog.GCEnd, Time: 1e9},
+			eventlog.Event{ID: eventlog.UserMsg, Time: i + 1, Payload: filler})
 	}
 	err := logs.Index(t, logs.Log(t, events...)).Runs[0].Each(t.Context(), ordered.Select(ordered.AllTypes()), func(*ordered.Item) {})
 	if err == nil || !strings.Contains(err.Error(), "out of order") {

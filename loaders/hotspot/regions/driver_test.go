@@ -25,7 +25,8 @@ func TestTheJavaOnThePath(t *testing.T) {
 	}
 	dir := t.TempDir()
 	java := exec.CommandContext(t.Context(), "java", "-Xmx96m", "-XX:+UseG1GC",
-		"-Xlog:gc*,gc+heap+region=trace,gc+region=trace,gc+liveness=trace:file=gc.log::filesize=0", corpus.Testdata("workloads/Leak.java"), "130")
+		"-Xlog:gc*,gc+heap+region=trace,gc+region=trace,gc+liveness=trace:file=gc.log::filesize=0",
+		corpus.Testdata("workloads/Leak.java"), "130")
 	java.Dir = dir
 	if output, err := java.CombinedOutput(); err != nil {
 		t.Skipf("needs a JDK that runs a source file: %v: %s", err, output)
@@ -88,7 +89,8 @@ func event(ms, id int, action string, region, usedKiB int) string {
 	if id >= 0 {
 		collection = fmt.Sprintf("GC(%d) ", id)
 	}
-	return fmt.Sprintf("[%dms][trace][gc,region] %sG1HR %s [0x%016x, 0x%016x, 0x%016x]\n", ms, collection, action, bottom, bottom+usedKiB<<10, bottom+1<<20)
+	return fmt.Sprintf("[%dms][trace][gc,region] %sG1HR %s [0x%016x, 0x%016x, 0x%016x]\n", ms, collection, action,
+		bottom, bottom+usedKiB<<10, bottom+1<<20)
 }
 
 func pauseEnd(ms, id int) string {
@@ -167,7 +169,8 @@ func TestLogsAsPeopleHaveThem(t *testing.T) {
 			variants["undecorated"] = eachLine(func(line string) string { return line[strings.Index(line, "] ")+2:] + "\n" })
 			variants["doubled"] = eachLine(func(line string) string { return line + "\n" + line + "\n" })
 			middle := bytes.Index(log, []byte("GC(60)"))
-			variants["overlapping"] = slices.Concat(log[:middle+bytes.Index(log[middle:], []byte("ms\n"))+3], log[bytes.LastIndexByte(log[:middle/2], '\n')+1:])
+			variants["overlapping"] = slices.Concat(log[:middle+bytes.Index(log[middle:], []byte("ms\n"))+3],
+				log[bytes.LastIndexByte(log[:middle/2], '\n')+1:])
 		}
 		for name, variant := range variants {
 			sameRegions(t, what+", "+name, heapmap.Of(load(t, variant)), clean, 0)
@@ -178,7 +181,8 @@ func TestLogsAsPeopleHaveThem(t *testing.T) {
 }
 
 func TestALogThatBeginsMidwayCatchesUp(t *testing.T) {
-	for _, log := range [][]byte{recorded(t, "8"), without(recorded(t, "17"), tableMarks, livenessMarks), without(recorded(t, "21"), eventMarks)} {
+	for _, log := range [][]byte{recorded(t, "8"), without(recorded(t, "17"), tableMarks, livenessMarks),
+		without(recorded(t, "21"), eventMarks)} {
 		whole, rest := heapmap.Of(load(t, log)), heapmap.Of(load(t, log[len(log)/3:]))
 		if got, want := regionsAt(rest, rest.Len()-1), regionsAt(whole, whole.Len()-1); !maps.Equal(got, want) {
 			t.Errorf("it ends with\n%v, want\n%v", got, want)
@@ -226,11 +230,15 @@ func TestEveryCutAndEveryDivision(t *testing.T) {
 
 func TestHintsAndNotices(t *testing.T) {
 	hinted := func(trace *model.Trace, flag string) bool {
-		return slices.ContainsFunc(trace.Hints, func(h model.Hint) bool { return h.Feature == heapmap.Feature && strings.Contains(h.Advice, flag) })
+		return slices.ContainsFunc(trace.Hints, func(h model.Hint) bool {
+			return h.Feature == heapmap.Feature &&
+				strings.Contains(h.Advice, flag)
+		})
 	}
 	plain := load(t, without(recorded(t, "21"), tableMarks, eventMarks, livenessMarks))
 	legacy := load(t, without(regexp.MustCompile(` G1HR [^\n]*`).ReplaceAll(recorded(t, "8"), nil), livenessMarks))
-	if heapmap.Of(plain) != nil || !hinted(plain, "gc+heap+region=trace") || !hinted(legacy, "+G1PrintHeapRegions") || hinted(load(t, smallLog()), "") {
+	if heapmap.Of(plain) != nil || !hinted(plain, "gc+heap+region=trace") || !hinted(legacy, "+G1PrintHeapRegions") ||
+		hinted(load(t, smallLog()), "") {
 		t.Errorf("the hints are %v and %v; want each to name its flag, and none for a log with regions",
 			plain.Hints, legacy.Hints)
 	}

@@ -69,7 +69,8 @@ func hex(text string) uint64 {
 
 func kindOf(printed string) string {
 	return map[string]string{
-		"F": "free", "E": "eden", "S": "survivor", "O": "old", "HS": "humongous", "HC": "+", "A": "archive", "OA": "archive", "CA": "archive",
+		"F": "free", "E": "eden", "S": "survivor", "O": "old", "HS": "humongous", "HC": "+", "A": "archive",
+		"OA": "archive", "CA": "archive",
 	}[printed]
 }
 

@@ -141,7 +141,8 @@ func (f *frame) hit(tile int) Hit {
 	}
 	for i := range space.Streams {
 		stream := &space.Streams[i]
-		if value := stream.Value(heapmap.TileValue(table[i], tile), heapmap.TileValue(table[stream.Whole], tile)); value != (model.Value{}) {
+		value := stream.Value(heapmap.TileValue(table[i], tile), heapmap.TileValue(table[stream.Whole], tile))
+		if value != (model.Value{}) {
 			hit.Tip = append(hit.Tip, model.Printable(stream.Name)+"\t"+value.String())
 		}
 	}
