@@ -2,7 +2,7 @@ package analysis
 
 import (
 	"hash/maphash"
-	"slices"
+	"sync"
 	"sync/atomic"
 
 	"fermata/model"
@@ -51,9 +51,10 @@ type Groups struct {
 
 	list    *model.Intervals
 	key     func(model.Kind) model.Kind
-	groupOf []int32      // by kind
-	runs    []*SortedRun // group by group
-	ends    []int32      // of each group's runs
+	groupOf []int32 // by kind
+	chunks  []*sortedChunk
+	runs    []uint32 // group by group: a place in chunks, above the number of a run there
+	ends    []int32  // of each group's runs
 	totals  []model.Time
 	at      func(row int) int
 	recent  [64]atomic.Pointer[describedGroup] // a screenful of rows is read a cell at a time
@@ -67,24 +68,27 @@ type describedGroup struct {
 // MeasureGroups describes the members that start in r.
 func MeasureGroups(list *model.Intervals, r model.Range, key func(model.Kind) model.Kind) *Groups {
 	g := &Groups{list: list, key: key}
-	runs := slices.Collect(Sorted(list, r))
-	if len(runs) == 0 {
+	if i, j := list.Starting(r); i >= j {
 		return g
 	}
+	var sorting sync.WaitGroup
+	sorting.Go(func() { g.chunks = sortedChunks(list, r) })
 	firsts, groupOf := classify(list, key)
+	sorting.Wait()
 	g.groupOf = groupOf
-	g.deal(runs, len(firsts))
+	g.deal(len(firsts))
 	g.at = table.Rank(g.Len, g.next)
 	return g
 }
 
 // deal puts the runs in order of their groups by a counting sort.
-func (g *Groups) deal(runs []*SortedRun, groups int) {
-	g.runs = make([]*SortedRun, len(runs))
+func (g *Groups) deal(groups int) {
 	g.ends = make([]int32, groups)
 	g.totals = make([]model.Time, groups)
-	for _, run := range runs {
-		g.ends[g.groupOf[run.Kind]]++
+	for _, chunk := range g.chunks {
+		for _, head := range chunk.heads {
+			g.ends[g.groupOf[head.kind]]++
+		}
 	}
 	var start int32
 	for group, count := range g.ends {
@@ -92,15 +96,20 @@ func (g *Groups) deal(runs []*SortedRun, groups int) {
 		g.ends[group] = start
 		start += count
 	}
-	for _, run := range runs {
-		group := g.groupOf[run.Kind]
-		g.runs[g.ends[group]] = run
-		g.ends[group]++
-		g.totals[group] = min(g.totals[group]+run.Total, model.Forever)
+	g.runs = make([]uint32, start)
+	for place, chunk := range g.chunks {
+		for number, head := range chunk.heads {
+			group := g.groupOf[head.kind]
+			g.runs[g.ends[group]] = uint32(place<<placeBits | number)
+			g.ends[group]++
+			g.totals[group] = min(g.totals[group]+chunk.run(number).Total(), model.Forever)
+		}
 	}
 }
 
-func (g *Groups) runsOf(group int) []*SortedRun {
+func (g *Groups) run(key uint32) SortedRun { return g.chunks[key>>placeBits].run(int(uint16(key))) }
+
+func (g *Groups) runsOf(group int) []uint32 {
 	if group == 0 {
 		return g.runs[:g.ends[0]]
 	}
@@ -117,12 +126,15 @@ func (g *Groups) next(from int, floor model.Time) (table.Ranked, bool) {
 }
 
 // Name is what the members of a row have in common.
-func (g *Groups) Name(row int) string { return g.key(g.list.Kinds[g.runsOf(g.at(row))[0].Kind]).Name }
+func (g *Groups) Name(row int) string {
+	first := g.run(g.runsOf(g.at(row))[0])
+	return g.key(g.list.Kinds[first.Kind]).Name
+}
 
 // Count is the number of members in a row.
 func (g *Groups) Count(row int) (count int) {
-	for _, run := range g.runsOf(g.at(row)) {
-		count += run.Len()
+	for _, key := range g.runsOf(g.at(row)) {
+		count += g.run(key).Len()
 	}
 	return count
 }
@@ -135,7 +147,11 @@ func (g *Groups) Stats(row int) *Stats {
 	group, slot := g.at(row), &g.recent[row%len(g.recent)]
 	described := slot.Load()
 	if described == nil || described.group != group {
-		described = &describedGroup{group, MeasureRuns(g.list, g.runsOf(group))}
+		var runs []SortedRun
+		for _, key := range g.runsOf(group) {
+			runs = append(runs, g.run(key))
+		}
+		described = &describedGroup{group, MeasureRuns(g.list, runs)}
 		slot.Store(described)
 	}
 	return &described.Stats

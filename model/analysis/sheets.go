@@ -165,7 +165,7 @@ func spanSheets(trace *model.Trace) []model.Sheet {
 			}
 			inside := make([]model.Time, len(groups.totals))
 			for run := range Sorted(times, r) {
-				inside[groups.groupOf[run.Kind]] += run.Total
+				inside[groups.groupOf[run.Kind]] += run.Total()
 			}
 			extra = append(extra, model.TimeColumn("GC inside", func(row int) model.Time { return inside[groups.at(row)] }))
 		}

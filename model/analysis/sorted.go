@@ -9,58 +9,119 @@ import (
 	"fermata/model"
 )
 
-// sortedChunkSize is how many members of a list are sorted together, which takes about a millisecond.
-const sortedChunkSize = 1 << 16
+const (
+	// sortedChunkSize is how many members of a list are sorted together, which takes about a millisecond.
+	sortedChunkSize = 1 << placeBits
+	placeBits       = 16
+	// shortRun is the most lengths that are visited one by one. Every member may have a kind, and so a run, of its own.
+	shortRun = 8
+)
 
 // sortedChunk is sorted when it is first asked for. Its members never change, so all snapshots share it.
 type sortedChunk struct {
-	once sync.Once
-	runs []SortedRun
+	once    sync.Once
+	from    int // the index of its first member
+	heads   []runHead
+	lengths model.Packed      // run by run
+	sums    map[int32]runSums // of the runs that are not short, by their first lengths
+}
+
+// runHead is all that is kept of a short run besides its lengths.
+type runHead struct {
+	kind    model.KindID
+	first   uint16 // in the chunk's lengths
+	longest uint16 // among the chunk's members
+}
+
+type runSums struct {
+	total   model.Time // nested spans can add up to more than a Time holds, so it stops at Forever
+	mean    float64    // which is right even then
+	squares float64    // the sum of the squared distances from the mean
 }
 
 // SortedRun is the lengths of some members of one kind, in rising order.
 type SortedRun struct {
 	Kind    model.KindID
-	Longest uint32     // the index of the first of its longest members
-	Total   model.Time // nested spans can add up to more than a Time holds, so it stops at Forever
-	Mean    float64    // which is right even then
-	Squares float64    // the sum of the squared distances from the mean
+	Longest uint32 // the index of the first of its longest members
 
-	lengths      *model.Packed // of the whole chunk
+	chunk        *sortedChunk
 	first, count int32
 }
 
+func (c *sortedChunk) run(number int) SortedRun {
+	head, end := c.heads[number], int32(c.lengths.Len())
+	if number+1 < len(c.heads) {
+		end = int32(c.heads[number+1].first)
+	}
+	first := int32(head.first)
+	return SortedRun{head.kind, uint32(c.from) + uint32(head.longest), c, first, end - first}
+}
+
 // Len returns the number of lengths, which is at least one.
-func (r *SortedRun) Len() int { return int(r.count) }
+func (r SortedRun) Len() int { return int(r.count) }
 
 // At returns length i.
-func (r *SortedRun) At(i int) model.Time { return model.Time(r.lengths.At(int(r.first) + i)) }
+func (r SortedRun) At(i int) model.Time { return model.Time(r.chunk.lengths.At(int(r.first) + i)) }
 
 // Max returns the last length.
-func (r *SortedRun) Max() model.Time { return r.At(r.Len() - 1) }
+func (r SortedRun) Max() model.Time { return r.At(r.Len() - 1) }
+
+// Total returns the sum of the lengths, or Forever if that is less.
+func (r SortedRun) Total() model.Time { return r.sums().total }
+
+func (r SortedRun) sums() runSums {
+	if r.count > shortRun {
+		return r.chunk.sums[r.first]
+	}
+	var room [shortRun]model.Time
+	lengths := room[:r.count]
+	for i := range lengths {
+		lengths[i] = r.At(i)
+	}
+	return sumUp(lengths)
+}
+
+func sumUp(lengths []model.Time) (sums runSums) {
+	for _, length := range lengths {
+		sums.total = min(sums.total+length, model.Forever)
+		sums.mean += float64(length)
+	}
+	sums.mean /= float64(len(lengths))
+	for _, length := range lengths {
+		distance := float64(length) - sums.mean
+		sums.squares += distance * distance
+	}
+	return sums
+}
 
 // Sorted yields the lengths of the members that start in r, as one run for each kind in each chunk of the list.
 // Whole chunks are sorted once and kept, in about a byte a member, so only the two ends of a range are visited again.
-func Sorted(list *model.Intervals, r model.Range) iter.Seq[*SortedRun] {
-	return func(yield func(*SortedRun) bool) {
-		i, j := list.Starting(r)
-		var sorter chunkSorter
-		for from := i; from < j; {
-			to := min(from-from%sortedChunkSize+sortedChunkSize, j)
-			chunk := &sortedChunk{}
-			if to-from == sortedChunkSize {
-				kept, _ := list.Memo().LoadOrStore(from, chunk)
-				chunk = kept.(*sortedChunk)
-			}
-			chunk.once.Do(func() { chunk.runs = sorter.sort(list, from, to) })
-			for k := range chunk.runs {
-				if !yield(&chunk.runs[k]) {
+func Sorted(list *model.Intervals, r model.Range) iter.Seq[SortedRun] {
+	return func(yield func(SortedRun) bool) {
+		for _, chunk := range sortedChunks(list, r) {
+			for number := range chunk.heads {
+				if !yield(chunk.run(number)) {
 					return
 				}
 			}
-			from = to
 		}
 	}
+}
+
+func sortedChunks(list *model.Intervals, r model.Range) (chunks []*sortedChunk) {
+	var sorter chunkSorter
+	for from, end := list.Starting(r); from < end; {
+		to := min(from-from%sortedChunkSize+sortedChunkSize, end)
+		chunk := &sortedChunk{from: from}
+		if to-from == sortedChunkSize {
+			kept, _ := list.Memo().LoadOrStore(from, chunk)
+			chunk = kept.(*sortedChunk)
+		}
+		chunk.once.Do(func() { sorter.sort(chunk, list, to) })
+		chunks = append(chunks, chunk)
+		from = to
+	}
+	return chunks
 }
 
 // chunkSorter is the room in which chunks are sorted.
@@ -71,8 +132,8 @@ type chunkSorter struct {
 	keyScratch      []int64
 }
 
-func (c *chunkSorter) sort(list *model.Intervals, from, to int) []SortedRun {
-	const placeBits = 16
+func (c *chunkSorter) sort(chunk *sortedChunk, list *model.Intervals, to int) {
+	from := chunk.from
 	c.lengths = slices.Grow(c.lengths[:0], to-from)
 	c.keys = slices.Grow(c.keys[:0], to-from)
 	for len(c.keys) < to-from {
@@ -90,44 +151,34 @@ func (c *chunkSorter) sort(list *model.Intervals, from, to int) []SortedRun {
 			kinds++
 		}
 	}
-	runs := make([]SortedRun, 0, kinds)
-	packed := new(model.Packed)
+	chunk.heads = make([]runHead, 0, kinds)
+	chunk.sums = map[int32]runSums{}
 	for keys := c.keys; len(keys) > 0; {
 		kind := keys[0] >> placeBits
-		run := SortedRun{Kind: model.KindID(kind), lengths: packed, first: int32(packed.Len())}
+		head := runHead{kind: model.KindID(kind), first: uint16(chunk.lengths.Len())}
 		ofKind, longest := c.ofKind[:0], model.Time(-1)
 		for ; len(keys) > 0 && keys[0]>>placeBits == kind; keys = keys[1:] {
-			place := int(uint16(keys[0]))
+			place := uint16(keys[0])
 			ofKind = append(ofKind, c.lengths[place])
 			if c.lengths[place] > longest {
 				longest = c.lengths[place]
-				run.Longest = uint32(from + place)
+				head.longest = place
 			}
 		}
 		radixSort(ofKind, &c.scratch, 0)
-		run.fill(ofKind)
-		runs = append(runs, run)
+		chunk.add(head, ofKind)
 		c.ofKind = ofKind
 	}
-	return runs
 }
 
-func (r *SortedRun) fill(sorted []model.Time) {
-	var total model.Time
-	var sum, squares float64
+func (c *sortedChunk) add(head runHead, sorted []model.Time) {
+	c.heads = append(c.heads, head)
 	for _, length := range sorted {
-		r.lengths.Append(int64(length))
-		total = min(total+length, model.Forever)
-		sum += float64(length)
+		c.lengths.Append(int64(length))
 	}
-	mean := sum / float64(len(sorted))
-	for _, length := range sorted {
-		squares += (float64(length) - mean) * (float64(length) - mean)
+	if len(sorted) > shortRun {
+		c.sums[int32(head.first)] = sumUp(sorted)
 	}
-	r.count = int32(len(sorted))
-	r.Total = total
-	r.Mean = mean
-	r.Squares = squares
 }
 
 // radixSort sorts values that are not negative. Those that are equal but for their lowest bits must be in order already.

@@ -44,7 +44,7 @@ func TotalsByName(spans *model.Intervals, r model.Range) map[string]model.SpanTo
 	for run := range Sorted(spans, r) {
 		name := spans.Kinds[run.Kind].Name
 		sum := totals[name]
-		sum.Add(model.SpanTotal{Count: run.Len(), Total: run.Total, Max: run.Max()})
+		sum.Add(model.SpanTotal{Count: run.Len(), Total: run.Total(), Max: run.Max()})
 		totals[name] = sum
 	}
 	return totals

@@ -27,7 +27,7 @@ func Measure(list *model.Intervals, r model.Range) Stats {
 }
 
 // MeasureRuns adds up some sorted runs of a list.
-func MeasureRuns(list *model.Intervals, runs []*SortedRun) Stats {
+func MeasureRuns(list *model.Intervals, runs []SortedRun) Stats {
 	if len(runs) == 0 {
 		return Stats{Longest: -1}
 	}
@@ -38,16 +38,18 @@ func MeasureRuns(list *model.Intervals, runs []*SortedRun) Stats {
 		if list.Kinds[run.Kind].Full {
 			s.Full += run.Len()
 		}
-		s.Total = min(s.Total+run.Total, model.Forever)
+		sums := run.sums()
+		s.Total = min(s.Total+sums.total, model.Forever)
 		s.Min = min(s.Min, run.At(0))
 		if most := run.Max(); most > s.Max || most == s.Max && int(run.Longest) < s.Longest {
 			s.Max, s.Longest = most, int(run.Longest)
 		}
-		sum += run.Mean * float64(run.Len())
+		sum += sums.mean * float64(run.Len())
 	}
 	mean := sum / float64(s.Count)
 	for _, run := range runs {
-		squares += run.Squares + float64(run.Len())*(run.Mean-mean)*(run.Mean-mean)
+		sums := run.sums()
+		squares += sums.squares + float64(run.Len())*(sums.mean-mean)*(sums.mean-mean)
 	}
 	s.Mean = model.Time(math.Round(mean))
 	s.Deviation = model.Time(math.Round(math.Sqrt(squares / float64(max(s.Count-1, 1)))))
@@ -63,12 +65,11 @@ func MeasureRuns(list *model.Intervals, runs []*SortedRun) Stats {
 
 // sortedLengths is the lengths of several runs. The short runs are joined, since there may be a million of them.
 type sortedLengths struct {
-	long  []*SortedRun
+	long  []SortedRun
 	short []model.Time
 }
 
-func newSortedLengths(runs []*SortedRun) (l sortedLengths) {
-	const shortRun = 8
+func newSortedLengths(runs []SortedRun) (l sortedLengths) {
 	for _, run := range runs {
 		if run.Len() > shortRun {
 			l.long = append(l.long, run)

@@ -25,9 +25,9 @@ type population struct {
 	label      string // the subject's
 	within     model.Range
 	first, end int
-	leftOut    []bool                // by kind
-	runs       []*analysis.SortedRun // of the members that are not left out
-	counted    int                   // those members
+	leftOut    []bool               // by kind
+	runs       []analysis.SortedRun // of the members that are not left out
+	counted    int                  // those members
 	clock      scenes.TimeFormat
 	colours    *scenes.Colours // shared with the other side, so that a name has one colour in both
 
@@ -173,7 +173,7 @@ func (p *population) classify(byCause bool, limit int) {
 	for _, run := range p.runs {
 		group := &groups[groupOf[run.Kind]]
 		group.count += run.Len()
-		group.total = min(group.total+run.Total, model.Forever)
+		group.total = min(group.total+run.Total(), model.Forever)
 	}
 	var order []int
 	for g := range groups {
