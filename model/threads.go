@@ -173,10 +173,7 @@ type Threads struct {
 	End           Time
 
 	History ThreadHistory // nil if the trace names threads, but does not record what they do
-	// Resumable says that a replay first visits the latest earlier transition of every live thread. Otherwise it knows
-	// nothing of a thread until the thread's first transition in its range.
-	Resumable bool
-	Stacks    *Stacks // nil if waits have none
+	Stacks  *Stacks       // nil if waits have none
 
 	// Internal holds the runtime's own threads, which are never to blame. A thread that serves timers or I/O has the
 	// reason for which it wakes others, and the rest have ReasonUnseen.

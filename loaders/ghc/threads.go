@@ -133,7 +133,8 @@ func (h threadHistory) Replay(ctx context.Context, r model.Range, visit func(*mo
 		*changes = slices.Grow((*changes)[:0], batch.Len())[:batch.Len()]
 		clear(*changes)
 		for i := range *changes {
-			h.event(batch.At(i)).fill(&(*changes)[i])
+			item := batch.At(i)
+			h.all[item.Block.Stream].fill(&(*changes)[i], item)
 		}
 	}
 	return walk(ctx, h.reader, r, threadTypes(), convert, func(_ *ordered.Batch, changes *[]model.Transition) error {
@@ -147,26 +148,26 @@ func (h threadHistory) Replay(ctx context.Context, r model.Range, visit func(*mo
 }
 
 // fill makes a transition of an event of threadTypes.
-func (e event) fill(change *model.Transition) {
+func (s *stream) fill(change *model.Transition, e *ordered.Item) {
 	const ownerOffset = 6 // in the payload of a stop
-	change.Time = e.at
-	change.Thread = e.thread(e.Named)
-	change.Process = int32(e.stream.process.index)
-	change.Processor = e.stream.index
+	change.Time = s.zero + model.Time(e.Time)
+	change.Thread = threadKey(s.run, e.Named)
+	change.Process = int32(s.process.index)
+	change.Processor = s.index
 	switch e.ID {
 	case eventlog.RunThread:
 		change.Reason = model.ReasonRunning
 	case eventlog.StopThread:
 		change.Reason = fitted(e.Status()).reason()
 		if change.Reason == waitBlackHole {
-			change.Owner = e.thread(threadOf(e.Payload[ownerOffset:]))
+			change.Owner = threadKey(s.run, threadOf(e.Payload[ownerOffset:]))
 		}
 	case eventlog.ThreadWakeup: // one across capabilities is logged again, by no thread, where it arrives
 		change.Kind = model.Wake
-		change.Waker = e.thread(e.Running)
+		change.Waker = threadKey(s.run, e.Running)
 	case eventlog.CreateThread:
 		change.Kind = model.Create
-		change.Waker = e.thread(e.Running)
+		change.Waker = threadKey(s.run, e.Running)
 	case eventlog.ThreadRunnable:
 		change.Kind = model.Create
 	}

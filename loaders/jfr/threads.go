@@ -158,7 +158,7 @@ func (s *snapshot) describeThreads(trace *model.Trace, extent model.Range) *mode
 	history := lazyHistory(sync.OnceValue(func() *model.Process { return s.logThreads(extent) }))
 	threads := &model.Threads{
 		ThreadNames: s, Noun: "thread", ProcessorNoun: "processor", Reasons: model.Reasons(reasons()...),
-		End: extent.To, Resumable: true, Stacks: s.stacks, Labelled: true, WaitsOnly: true, WaitedOn: s.waitedOn,
+		End: extent.To, Stacks: s.stacks, Labelled: true, WaitsOnly: true, WaitedOn: s.waitedOn,
 		Internal: map[model.ThreadID]model.ReasonID{},
 		Processes: []model.Process{{
 			Extent: extent, Recorded: extent, RunStart: extent.From, CompleteUntil: extent.To,

@@ -62,19 +62,19 @@ func (b builder) chapter(index int, full bool) *chapter {
 	var scene *scenes.Scene
 	if full {
 		scene = b.Scene.Alone(s.part)
-		b.addDetails(c, s, scene)
 	}
 	b.jobs.Go(func() (err error) {
 		c.Findings, err = b.findings(s, scene)
 		return err
 	})
+	if full {
+		b.addDetails(c, s, scene)
+	}
 	return c
 }
 
+// addDetails starts the sheets last, since several may fill all the places for jobs while they wait for one index.
 func (b builder) addDetails(c *chapter, s subject, scene *scenes.Scene) {
-	for _, source := range s.Sheets {
-		c.Sheets = append(c.Sheets, b.sheet(s, source))
-	}
 	b.jobs.Go(func() error {
 		summary, err := analysis.Summary(b.ctx, s.Trace, s.within)
 		c.Sections = sections(s.timeFormat, summary)
@@ -82,6 +82,9 @@ func (b builder) addDetails(c *chapter, s subject, scene *scenes.Scene) {
 	})
 	c.Timeline = b.timeline(scene, s.within, "Timeline")
 	c.Figures = b.figures(s)
+	for _, source := range s.Sheets {
+		c.Sheets = append(c.Sheets, b.sheet(s, source))
+	}
 }
 
 // headlines are the few figures that people ask for first.
@@ -140,8 +143,12 @@ func (b builder) findings(s subject, scene *scenes.Scene) ([]finding, error) {
 	return findings, nil
 }
 
-// withTrack adds the track that shows a finding, if the scene lacks it and it can be built.
+// withTrack adds the track that shows a finding, if the scene lacks it and it can be built. It adds no lanes for a
+// finding that names no one thread: those of a large trace are a small choice of its threads, and cost a whole replay.
 func (b builder) withTrack(scene *scenes.Scene, id string) *scenes.Scene {
+	if id == model.ThreadsTrack {
+		return scene
+	}
 	tracks, _ := analysis.Tracks(b.ctx, scene.Parts[0].Trace, id)
 	return scene.WithTracks(tracks)
 }
