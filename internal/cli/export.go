@@ -90,7 +90,7 @@ func (a *app) export(ctx context.Context, args []string, options *exportOptions)
 	go paint.WarmFonts()
 	options.clock = a.clock
 	options.limits = a.settings.Thresholds
-	options.drawsTimeline = options.view == timelineView
+	options.buildsTracks = true // for a figure too, since the tracks decide which colour a name gets
 	return a.onOneAxis(ctx, args, &options.Shaping, options.bounds, func(l *loaded) error {
 		cursor, err := options.cursor(commonAxis(l.scene.Parts))
 		if err != nil {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"path/filepath"
+	"regexp"
 	"testing"
 
 	"fermata/internal/testkit/corpus"
@@ -19,4 +20,38 @@ func TestAHeapProfileOnTheCommandLine(t *testing.T) {
 	mustHold(t, string(corpus.Read(t, picture)), "THUNK_2_0", "1 hidden", "100%")
 	succeed(t, "report", input, "-o", report)
 	mustHold(t, string(corpus.Read(t, report)), "THUNK_2_0")
+}
+
+func TestABandHasTheTimelinesColourInAFigureOnItsOwn(t *testing.T) {
+	// Spans take the colours that bands would get in a trace without any.
+	log := filepath.Join(t.TempDir(), "both.eventlog")
+	succeed(t, "merge", "--align-starts", "-o", log, corpus.Testdata("hp/thunks.eventlog.gz"), demo("server.eventlog"))
+	swatch := regexp.MustCompile(`<path fill="(#\w+)".*\n.*>THUNK_2_0<`)
+	colourIn := func(view string) string {
+		found := swatch.FindStringSubmatch(produced(t, "x.svg", "export", log, "--view", view))
+		if found == nil {
+			t.Fatalf("--view %s has no legend entry for THUNK_2_0", view)
+		}
+		return found[1]
+	}
+	got, want := colourIn("heap-profile"), colourIn("timeline")
+	if got != want {
+		t.Errorf("THUNK_2_0 is %s in the figure, want %s as on the timeline", got, want)
+	}
+}
+
+func TestTheOverviewOfAHeapProfileShowsItsTotal(t *testing.T) {
+	picture := exported(t, corpus.Testdata("hp/thunks.hp.gz"), "--width", "800", "--theme", "light")
+	filled := func(x int) (count int) {
+		for y := range 70 { // the overview's outline stands on row 66
+			if picture.At(x, y) == picture.At(x, 65) {
+				count++
+			}
+		}
+		return count
+	}
+	early, late := filled(300), filled(740)
+	if late < early+10 {
+		t.Errorf("the outline is %d pixels high early on and %d late; want it to grow by 10 or more", early, late)
+	}
 }

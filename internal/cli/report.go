@@ -27,7 +27,7 @@ func (a *app) reportCommand() *cobra.Command {
 				return err
 			}
 			go paint.WarmFonts()
-			shaping.drawsTimeline = true
+			shaping.buildsTracks = true
 			return a.onOneAxis(cmd.Context(), args, &shaping, within, func(l *loaded) error {
 				request := report.Request{
 					Scene: l.scene, Range: l.within, Palette: palette, Thresholds: a.settings.Thresholds,

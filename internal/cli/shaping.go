@@ -25,8 +25,8 @@ type Shaping struct {
 	PauseScale scenes.Scale
 	SkipEmpty  bool
 
-	offsets       []model.Time
-	drawsTimeline bool // otherwise no track is built
+	offsets      []model.Time
+	buildsTracks bool
 }
 
 // Offsets returns how far to move each trace on after it is aligned, in the order of the sources.
@@ -96,7 +96,7 @@ func (s *Shaping) build(ctx context.Context, traces []*model.Trace, limits model
 		return nil, fmt.Errorf("--offset has %d times, but there are only %d traces", len(s.offsets), len(traces))
 	}
 	spec := scenes.Spec{Alignment: scenes.Alignment(s.Align), Shared: true, Thresholds: limits}
-	picks := scenes.Picks{Only: s.Tracks, Shown: s.Derived, Quick: !s.drawsTimeline}
+	picks := scenes.Picks{Only: s.Tracks, Shown: s.Derived, Quick: !s.buildsTracks}
 	for _, trace := range traces {
 		input := scenes.Input{Trace: trace, Pairs: s.Pairs, Pauses: s.Pauses, Picks: picks}
 		input.Arrangement.Scale = s.PauseScale

@@ -29,6 +29,7 @@ func (d *decoder) Snapshot() *model.Trace {
 		Hints: []model.Hint{{Feature: model.PausesFeature, Advice: "Add -l to the +RTS options, and open the eventlog."}},
 	}
 	t.Runs = []model.Run{{Range: t.Extent()}}
+	t.Tracks = []model.Track{totalTrack(h)}
 	t.TrackSources = []model.TrackSource{bands.TrackSource(bands.Of(t), t.Duration, true)}
 	t.RuntimeStats = func(_ context.Context, r model.Range) (model.RuntimeStats, error) { return figuresOf(h, r), nil }
 	t.Memory = func(r model.Range) (memory model.Memory) {
@@ -48,6 +49,17 @@ func (d *decoder) Snapshot() *model.Trace {
 	process := model.Sheet{ID: "process", Tab: model.TabProcess, Title: "Process", About: true, Facts: facts}
 	t.Sheets = append(bands.Sheets(bands.Of(t)), process)
 	return t
+}
+
+// totalTrack gives the overview its shape. It is hidden, since the top edge of the bands shows the same.
+func totalTrack(h *bands.HeapProfile) model.Track {
+	total := &model.Series{Linear: true}
+	for census, at := range h.Times {
+		total.Append(at, h.Totals[census])
+	}
+	layer := model.Layer{Name: "live data", Tone: model.ToneLive, Series: total}
+	chart := model.Chart{Unit: model.UnitBytes, Layers: []model.Layer{layer}}
+	return model.Track{ID: "heap", Title: "Heap", Hidden: true, Shape: chart}
 }
 
 // runtimeFlags finds them at the end of the JOB line, where only a profiling build puts them.
