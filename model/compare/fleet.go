@@ -123,10 +123,13 @@ func (s Standing) isTroubled() bool { return s.Verdict != nil && s.Verdict.Sever
 
 // Account gives a trace's verdict in full, or what its having none means.
 func (s Standing) Account() string {
-	if s.Verdict == nil {
-		return s.Silence
+	switch {
+	case s.Verdict != nil:
+		return s.Verdict.Headline + "."
+	case s.Odd != "" && !s.Doubtful: // its Silence would deny that it stands out
+		return "It has no finding."
 	}
-	return s.Verdict.Headline + "."
+	return s.Silence
 }
 
 // verdictName leads with the ID, which a narrow column would otherwise cut off. Most verdicts are warnings.

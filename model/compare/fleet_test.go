@@ -84,3 +84,12 @@ func TestATraceWithNothingToJudgeIsNotCleared(t *testing.T) {
 		t.Errorf("got %q, %v, want unknown", got, err)
 	}
 }
+
+func TestAnOddTraceIsNeverSaidNotToStandOut(t *testing.T) {
+	standings := pods(20, 900, 25)
+	standings[1].Silence = "Nothing stands out."
+	got, want := NewFleet(standings)[1].Account(), "It has no finding."
+	if got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
