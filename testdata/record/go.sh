@@ -20,6 +20,9 @@ record() {
 }
 
 record lock rates SCALE=60
+record checkpoint journal
+record unlocked journal SHAPE=unlocked
+record ticker journal SHAPE=ticker
 record garbage garbage SCALE=3
 record explicit garbage SHAPE=tidy SCALE=10
 record little garbage SHAPE=little SCALE=25

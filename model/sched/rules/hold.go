@@ -47,6 +47,9 @@ func (y *story) holds() (holds []*hold) {
 			continue
 		}
 		h := &hold{last: s, waiters: y.released(s)}
+		if y.keptLock(s) { // others that it woke were waiting for something else
+			h.waiters = slices.DeleteFunc(h.waiters, func(w *spell) bool { return !y.Threads.Reasons[w.reason].Lock })
+		}
 		if len(h.waiters) == 0 {
 			continue
 		}

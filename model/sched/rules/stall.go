@@ -52,8 +52,8 @@ func findStall(ctx context.Context, r *reading) (*model.Finding, error) {
 	return r.reportUnread(), nil
 }
 
-// reportUnread keeps silence from passing for an all-clear. A stall that leaves the processors idle is looked for
-// everywhere, but one beside busy threads only in the samples.
+// reportUnread keeps silence from passing for an all-clear. The longest idle times lead to a stall wherever it is, but
+// one beside busy threads is looked for only in the samples.
 func (r *reading) reportUnread() *model.Finding {
 	known := r.Known()
 	var unread model.Delays[model.Range]
@@ -71,16 +71,17 @@ func (r *reading) reportUnread() *model.Finding {
 	}
 	return &model.Finding{
 		ID: "stall-unchecked", Severity: model.Info, Evidence: unread.Worst, Track: model.ThreadsTrack,
-		Headline: fmt.Sprintf("There are too many events to search them all for stalls, and %s was not searched",
+		Headline: fmt.Sprintf("No stall was found, but so large a trace is searched only in part, and %s was left out",
 			r.Portion(unread.Total)),
-		Detail: "The longest idle times were. A lock that is held while other threads keep the processors busy could " +
-			"lie in the rest. About 200,000 events are searched whole: choose a range around a slow request.",
+		Detail: "This is no sign of a problem. The search goes to the longest times in which the processors were idle, " +
+			"and can miss a lock that is held while other threads keep them busy. If a request was slow, choose a " +
+			"range around it: about 200,000 events are searched whole.",
 	}
 }
 
 // sortHolds judges each holder by all of its holds, since now and then a producer's will look like a lock by chance.
 // The doubted are those of a thread that as often looks like a producer. Gates are the only holds of their threads,
-// where nothing tells.
+// where nothing tells. A lock that the trace declares needs no vote: its holder may hand out work at other times.
 func sortHolds(holds []*hold) (locks, doubted, gates []*hold) {
 	votes := map[model.ThreadID][holdKinds]int{}
 	for _, h := range holds {
@@ -93,7 +94,7 @@ func sortHolds(holds []*hold) (locks, doubted, gates []*hold) {
 		untold := count[unclear] + count[turn] + count[either]
 		mayBeLock := count[lock] >= 2*count[feed] && 4*count[lock] > untold && h.kind != feed
 		switch {
-		case mayBeLock && count[lock] > count[either]:
+		case h.declared, mayBeLock && count[lock] > count[either]:
 			locks = append(locks, h)
 		case mayBeLock, count[either] > count[feed] && h.kind == either && h.gathers():
 			doubted = append(doubted, h)
@@ -185,6 +186,10 @@ func (r *reading) reportStalls(ctx context.Context, holds []*hold, certain bool)
 	worst := longestHold(holdsOfWorstHolder(holds))
 	holder := worst.holder().id
 	culprit := r.Threads.Phrase(holder, worst.To)
+	name := r.Threads.Name(holder, worst.To)
+	if stack := worst.last.stack; stack != 0 && r.Threads.Stacks.Caller(stack).FullName() != name {
+		name += r.place(stack)
+	}
 	cost := r.stallCost(holds)
 	once, summed := r.timeHeld(holds)
 	count, length := times(len(holds)), cost.String()
@@ -195,7 +200,7 @@ func (r *reading) reportStalls(ctx context.Context, holds []*hold, certain bool)
 		length = "about " + length
 	}
 	finding := &model.Finding{
-		ID: "stall", Severity: r.Severity(cost, 0.15), Culprit: r.Threads.Name(holder, worst.To),
+		ID: "stall", Severity: r.Severity(cost, 0.15), Culprit: name,
 		Evidence: worst.Range, Track: r.Threads.Track(holder), Cost: cost,
 		Explains: []string{"sequential", "uneven-capabilities", "stm-contention", "black-hole", "slow-io"},
 		Headline: fmt.Sprintf("Work was held up %s, for %s (%s): %s waited for %s, which was %s%s", count, length,

@@ -3,6 +3,7 @@ package rules
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"fermata/model"
 	"fermata/model/sched"
@@ -60,7 +61,7 @@ type spell struct {
 	forked      bool // it created a thread
 	open        bool // the wait outlasts the story
 	own         bool // it waited for time, for I/O or for a thread that it had just set to work
-	call        bool // the last of those
+	call        bool // the last of those, or any other thread while it kept a lock
 	futile      bool // another thread woke it, and all that it did was block again
 }
 
@@ -229,9 +230,18 @@ func (y *story) classify(s *spell) {
 	default:
 		child := s.waker.thread
 		joins := child.parent == s.thread && child.finished && child.born >= s.prev.To
-		s.call = joins || s.awaitsAnswer()
+		s.call = joins || s.awaitsAnswer() || y.keptLock(s)
 		s.own = s.call
 	}
+}
+
+// keptLock reports whether a thread came out of a wait for something else and freed a declared lock, for which another
+// thread had begun to queue during that wait.
+func (y *story) keptLock(s *spell) bool {
+	queued := func(w *spell) bool {
+		return y.Threads.Reasons[w.reason].Lock && w.From >= s.From && s.To-w.From >= shortestHold
+	}
+	return !y.Threads.Reasons[s.reason].Lock && slices.ContainsFunc(s.woke, queued)
 }
 
 // awaitsAnswer reports whether the thread woke an idle one, which slept or waited for I/O and then woke it in return,

@@ -1,4 +1,5 @@
 // A checkpoint waits for a replica's answer with the journal locked, or (shape "unlocked") after unlocking it.
+// In the shape "ticker" it asks nothing, and waits under the lock for the next tick of a busy replica.
 package main
 
 import (
@@ -13,6 +14,10 @@ type journal struct {
 }
 
 func (j *journal) replicate() {
+	for shape("ticker") {
+		time.Sleep(200 * time.Millisecond)
+		j.replica <- nil
+	}
 	for answer := range j.replica {
 		time.Sleep(90 * time.Millisecond)
 		close(answer)
@@ -20,6 +25,10 @@ func (j *journal) replicate() {
 }
 
 func (j *journal) awaitReplica() {
+	if shape("ticker") {
+		<-j.replica
+		return
+	}
 	answer := make(chan struct{})
 	j.replica <- answer
 	<-answer
