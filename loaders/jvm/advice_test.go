@@ -154,6 +154,7 @@ func TestTheTrueCauseLeads(t *testing.T) {
 		{"reported/permgen-full-gc-blamed-on-heap", "metaspace", "-XX:PermSize="},
 		{"reported/shenandoah-told-to-use-concurrent-collector", "allocation-stall", "Try -Xmx"},
 		{"trial/fragmentation-holes", "fragmentation", "the largest free chunk, of 2.89 MiB"},
+		{"trial/growth-broken-keys", "heap-growth", "a leak"},
 		{"trial/growth-idle-serial", "heap-growth", "a leak"},
 		{"trial/growth-listeners", "heap-growth", "a leak"},
 		{"trial/metaspace-cycles-plain", "metaspace", "Try -XX:MetaspaceSize="},
@@ -169,9 +170,9 @@ func TestTheTrueCauseLeads(t *testing.T) {
 	}
 }
 
-// The logs are of the H2 database loading, indexing and updating a table in a heap of 128 MiB.
+// The logs are of the H2 database loading, indexing and updating a table in a heap of 128 MiB, or of 64 MiB.
 func TestAJobThatGrowsInPhasesIsToldToEnlargeItsHeap(t *testing.T) {
-	for _, name := range []string{"trial/h2-load-cms", "trial/h2-load-zgc"} {
+	for _, name := range []string{"trial/h2-load-cms", "trial/h2-load-zgc", "trial/h2-tight-cms"} {
 		trace := load(t, recording(t, name))
 		lead := verdictsOf(t, trace, model.Everything())[0]
 		if !strings.HasPrefix(lead.Cure(), "Try -Xmx") {
@@ -180,6 +181,14 @@ func TestAJobThatGrowsInPhasesIsToldToEnlargeItsHeap(t *testing.T) {
 		if got := findingsOf(t, trace)["heap-growth"].Severity; got != model.Info {
 			t.Errorf("%s: got heap-growth as %q, want info", name, got)
 		}
+	}
+}
+
+func TestSteepGrowthInAShortLogIsNoAllClear(t *testing.T) {
+	log, _, _ := strings.Cut(recording(t, "trial/growth-broken-keys"), "[2.736s]")
+	got := verdictsOf(t, load(t, log), model.Everything())
+	if len(got) != 1 || got[0].ID != "heap-growth" || got[0].Severity != model.Info {
+		t.Errorf("got %+v, want only heap-growth, as info", got)
 	}
 }
 

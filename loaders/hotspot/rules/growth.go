@@ -178,13 +178,22 @@ func (f *facts) growthFinding(g growth) *model.Finding {
 	stalled, end := f.AllocationStalls.Starting(model.Range{From: span.To - span.Length()/3, To: f.r.To})
 	isShort := stalled < end || f.degenerated.Count > 0
 	isSteep := last.kept-first.kept > f.oldRoom()/4
-	isNear := !f.mayGrow && (filled > 0.65 || filled > 0.55 && isSteep || filled > 0.4 && isShort)
+	steepLimit := 0.55
+	if f.isConcurrent() { // the program needs room to allocate in while a cycle runs
+		steepLimit = 0.5
+	}
+	isNear := !f.mayGrow && (filled > 0.65 || filled > steepLimit && isSteep || filled > 0.4 && isShort)
 	isLoading := last.kept-first.kept > (last.work-first.work)/2
 	if isLoading || f.reason == fragmented {
 		isNear = isNear && filled > 0.8
 	}
 	least := f.limits.Time(heapGrowthMillis)
-	if !isNear && (f.Timed && span.Length() < least || floors < 3 || g.wasFreed) {
+	shortest := least
+	if isSteep && g.isEven && !f.mayGrow { // much of the heap has filled at an even pace
+		shortest /= 10
+	}
+	isBrief := f.Timed && span.Length() < shortest
+	if !isNear && (isBrief || floors < 3 || g.wasFreed) {
 		return nil
 	}
 	rate := (last.kept - first.kept) / span.Length().Seconds()
@@ -197,7 +206,10 @@ func (f *facts) growthFinding(g growth) *model.Finding {
 	const find = "Take two class histograms some time apart (jcmd PID GC.class_histogram, which runs a Full GC) " +
 		"and see what grows."
 	mayBeJob := span.Length() < 10*model.Minute
-	if isNear && mayBeJob && !g.isEven && filled < 0.9 {
+	// A job that only just fits gets by with a few Full GCs. A leak goes on to one after another.
+	const manyFull = 5
+	fits := filled < 0.9 || filled < 1 && f.full.Count > 0 && f.full.Count < manyFull
+	if isNear && mayBeJob && !g.isEven && fits {
 		finding.Severity = model.Info
 		finding.Detail = sentences("It grows by fits and starts, as in a job that builds its result in phases.",
 			"A leak grows evenly under a steady load, so a longer recording under one would tell.", find)
