@@ -89,6 +89,7 @@ const (
 	SeamSound Seam = iota
 	SeamUnknown
 	SeamBroken
+	SeamExact // the parts meet at the very byte, which may be inside a line
 )
 
 // Log is a file among others, with what its name and its time say.

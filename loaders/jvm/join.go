@@ -1,6 +1,7 @@
 package jvm
 
 import (
+	"bytes"
 	"cmp"
 	"io"
 	"slices"
@@ -13,7 +14,7 @@ import (
 )
 
 // join orders the parts of a rotated log by their dates, or else by which carries on from which. Names and times of
-// files say nothing, since numbers wrap and a restart leaves stale files. Overlaps are left to package precheck.
+// files say nothing, since numbers wrap and a restart leaves stale files. Long overlaps are left to precheck.
 func join(files []*io.SectionReader) ([]decode.Share, error) {
 	var parts, blank []*part
 	dated := true
@@ -42,8 +43,15 @@ func join(files []*io.SectionReader) ([]decode.Share, error) {
 	for i := 1; i < len(parts); i++ {
 		parts[i].Seam = parts[i].seamWith(parts[i-1])
 	}
+	parts = append(parts, blank...)
 	var shares []decode.Share
-	for _, p := range append(parts, blank...) {
+	for i, p := range parts {
+		if i+1 < len(parts) {
+			err := p.stopAt(parts[i+1])
+			if err != nil {
+				return nil, err
+			}
+		}
 		shares = append(shares, p.Share)
 	}
 	return shares, nil
@@ -67,6 +75,32 @@ func withoutCopies(sorted []*part) (kept []*part) {
 func (p *part) liesWithin(other *part) bool {
 	return p.Size <= other.Size && compareStamps(p.first, other.first, true) >= 0 &&
 		compareStamps(p.last, other.last, true) <= 0 && p.highestID <= other.highestID && p.repeats(other)
+}
+
+// stopAt ends p where the next part begins, if that repeats its last bytes. Package precheck goes by whole lines with
+// stamps or ids, and a short overlap may hold none.
+func (p *part) stopAt(next *part) error {
+	const fewest, most = 12, 64 << 10 // bytes
+	size := min(p.Size-1, next.Size, most)
+	if size < fewest {
+		return nil
+	}
+	tail, err := scan.ReadAt(p.file, nil, p.Size-size, size)
+	if err != nil {
+		return err
+	}
+	head, err := scan.ReadAt(next.file, nil, 0, size)
+	if err != nil {
+		return err
+	}
+	for ; len(tail) >= fewest; tail = tail[1:] {
+		if tail[0] == head[0] && bytes.HasPrefix(head, tail) {
+			p.Size -= int64(len(tail))
+			next.Seam = decode.SeamExact
+			break
+		}
+	}
+	return nil
 }
 
 // seamWith says whether anything can be missing between the part before p and p, of which the builder would not tell.

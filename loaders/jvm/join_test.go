@@ -46,6 +46,28 @@ func TestOverlappingPartsJoinWithoutTheirCopies(t *testing.T) {
 	}
 }
 
+func TestPartsThatShareAFewBytesJoinExactly(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for _, name := range []string{"8-g1-plain", "8-cms", "11-serial-plain", "25-zgc"} {
+		log := recording(t, name)
+		for range 20 {
+			end := len(log)/3 + random.IntN(len(log)/3)
+			from := end - 12 - random.IntN(200)
+			if got := joined(t, log[:end], log[from:]); got != log {
+				t.Fatalf("%s up to byte %d and from %d: %s", name, end, from, firstDifference(got, log))
+			}
+		}
+	}
+}
+
+func TestALineBringsANoticeOnce(t *testing.T) {
+	const rest = ": 139815K->4124K(153344K), 0.0231250 secs] 241222K->105530K(2080128K), 0.0233900 secs]\n"
+	got := noticesOf(load(t, recording(t, "8-cms")+rest))
+	if strings.Count(got, "the start of a pause is missing") != 1 {
+		t.Errorf("got %s, want one notice of a missing start", got)
+	}
+}
+
 func TestACopyThatBeginsAmongDetailsCountsOnce(t *testing.T) {
 	log := recording(t, "8-g1-finest")
 	rows := regexp.MustCompile(`(?m)^ +\[Clear CT`).FindAllStringIndex(log, -1)

@@ -11,6 +11,7 @@ import (
 // problems collects what is wrong with a log.
 type problems struct {
 	notices  model.Notices
+	latest   model.Notice
 	counts   scan.LineCounts
 	repeated lineCount // pauses that were logged twice
 	dropped  lineCount // lines that asynchronous logging lost
@@ -29,7 +30,11 @@ func (t *lineCount) add(count, place int64) {
 }
 
 func (p *problems) notice(line int64, format string, arguments ...any) {
-	p.notices.Add(model.Notice{Message: fmt.Sprintf(format, arguments...), Line: line})
+	notice := model.Notice{Message: fmt.Sprintf(format, arguments...), Line: line}
+	if notice != p.latest { // each bracket that a line closes can bring the same one
+		p.notices.Add(notice)
+	}
+	p.latest = notice
 }
 
 // isAbsurd reports, with a notice, a duration that would push all that follows it off the axis.

@@ -118,6 +118,10 @@ func (in *Input) openRotated(ctx context.Context, parts []Part) error {
 	}
 	var before Extent
 	for _, part := range whole {
+		if part.seam == decode.SeamExact { // no line end may come between them
+			in.offset += before.Size
+			before.Size = 0
+		}
 		in.continueWith(before, part.feed, part.name)
 		before = part.Extent
 	}

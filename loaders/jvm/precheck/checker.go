@@ -66,8 +66,9 @@ func (p *Checker) Read(tokens []scan.Token, floor, size int64) error {
 		if t.Kind < scan.TokenOpen {
 			continue
 		}
-		if t.Stamp.PID != p.pid && t.Stamp.PID != 0 || t.Kind == scan.TokenStart && !p.rotated ||
-			t.Kind == scan.TokenEnd && t.ID == 0 && t.Stamp.Has == 0 {
+		// In a log with stamps, a line without one is where a copy was cut.
+		countsAnew := t.Kind == scan.TokenEnd && t.ID == 0 && t.Stamp.Has == 0 && p.latest == 0
+		if t.Stamp.PID != p.pid && t.Stamp.PID != 0 || t.Kind == scan.TokenStart && !p.rotated || countsAnew {
 			p.EndRun()
 			p.began, p.pid = t.Offset, t.Stamp.PID
 		}
