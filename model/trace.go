@@ -70,6 +70,7 @@ type Trace struct {
 	PauseTarget Time // the length that the runtime was told to keep its pauses within, or zero
 	// StopThreshold is the length under which the runtime was told not to record a stop, or zero.
 	StopThreshold Time
+	MostLeftOut   func(Range) Time // how long such stops can have taken; set if there is a threshold
 
 	Pauses  *Intervals        // nil if the format does not say what a pause is
 	Stops   *Stops            // a format that knows only its pauses leaves this to analysis.Enrich

@@ -71,6 +71,18 @@ func TestCheck(t *testing.T) {
 func TestStopsUnderARecordingsThresholdAreABound(t *testing.T) {
 	recording := corpus.Testdata("jfr/serial.jfr.gz")
 	mustHold(t, succeed(t, "stats", "--json", recording), `"lower_bound":true,"threshold_ns":10000000`)
-	mustHold(t, succeed(t, "check", recording, "--max-pause", "10s", "--min-throughput", "1%"),
-		"or less, since it leaves out safepoints under 10 ms")
+	succeed(t, "check", recording, "--max-pause", "10s")
+	got := invoke(t, "check", recording, "--min-throughput", "90%")
+	mustHold(t, got.stdout, "because it leaves out safepoints under 10 ms")
+	mustHold(t, got.stdout, "settings=profile")
+	if got.status != 1 {
+		t.Errorf("got %+v, want exit 1", got)
+	}
+}
+
+func TestThroughputPassesIfWhatIsLeftOutCannotBreakIt(t *testing.T) {
+	recording := corpus.Path(t, "jfr/jdk21.jfr")
+	mustHold(t, succeed(t, "check", recording, "--min-throughput", "99%"), "99.73%, or 99.52% at worst")
+	got := invoke(t, "check", recording, "--min-throughput", "99.6%")
+	mustHold(t, got.stdout, "could bring it down to 99.52%")
 }

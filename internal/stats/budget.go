@@ -69,6 +69,9 @@ func Remedies(trace *model.Trace) []string {
 			lines = append(lines, "If its spans are pauses, name them with --pauses.")
 		}
 	}
+	if trace.StopThreshold > 0 {
+		lines = append(lines, "To record every safepoint, use -XX:StartFlightRecording=settings=profile.")
+	}
 	for _, notice := range model.Losses(trace.Notices) {
 		if notice.Remedy == "" {
 			continue
@@ -152,8 +155,11 @@ func (b Budget) Judge(r *Record) (verdict string, kept bool) {
 		return fail("%s so far, but the trace cannot support %s, because it leaves out the pauses", shown, b.Origin)
 	case !r.Complete:
 		return fail("%s so far, but the trace cannot support %s, because %v", shown, b.Origin, errPartial)
+	case b.Metric == Throughput && threshold > 0 && r.leastThroughput < b.Limit:
+		return fail("%s so far, but the trace cannot support %s, because %s, which could bring it down to %s",
+			shown, b.Origin, leftOut, model.UnitShare.Of(r.leastThroughput))
 	case b.Metric == Throughput && threshold > 0:
-		shown += " or less, since " + leftOut + ","
+		shown += fmt.Sprintf(", or %s at worst since %s,", model.UnitShare.Of(r.leastThroughput), leftOut)
 	}
 	return fmt.Sprintf("ok    %s: %s is within the budget of %s (%s)", name, shown, limit, b.Origin), true
 }

@@ -39,6 +39,7 @@ type Record struct {
 
 	figures         model.RuntimeStats // goes under its own key
 	pauseThroughput *float64           // the share of the time outside pauses, to hold against a baseline that has no stops
+	leastThroughput float64            // if the stops that are left out took as long as they can have
 }
 
 type rangeRecord struct {
@@ -146,6 +147,10 @@ func (o Options) Brief(trace *model.Trace, r model.Range) *Record {
 	if share, known := analysis.Throughput(trace, r); known {
 		within := r.Clip(trace.Extent())
 		record.Throughput = &share
+		record.leastThroughput = share
+		if trace.StopThreshold > 0 {
+			record.leastThroughput = max(share-float64(trace.MostLeftOut(within))/float64(within.Length()), 0)
+		}
 		record.pauseThroughput = new(1 - float64(trace.Pauses.Covered(within))/float64(within.Length()))
 	}
 	return record

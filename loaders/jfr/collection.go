@@ -224,6 +224,7 @@ func (c *collection) evacuationOf(pause *gcEvent) []hotspot.Phase {
 
 // safepoint is the events of one safepoint ID.
 type safepoint struct {
+	id        int32 // counts the JVM's safepoints, recorded or not; zero if unknown
 	from, to  int64
 	reach     int64 // or -1
 	operation *gcEvent
@@ -243,15 +244,14 @@ func groupGC(events []gcEvent) (collections []*collection, safepoints []*safepoi
 	})
 	collectionOf := map[int32]*collection{}
 	var stop *safepoint
-	var stopID int32
 	for _, e := range sorted {
 		switch e.kind {
 		case gcStall:
 			stalls = append(stalls, e)
 		case gcStopping, gcOperation, gcRestarting:
-			isSame := stop != nil && e.kind != gcStopping && (e.id == stopID && e.id != 0 || e.from < stop.to)
+			isSame := stop != nil && e.kind != gcStopping && (e.id == stop.id && e.id != 0 || e.from < stop.to)
 			if !isSame {
-				stop, stopID = &safepoint{from: e.from, reach: -1}, e.id
+				stop = &safepoint{id: e.id, from: e.from, reach: -1}
 				safepoints = append(safepoints, stop)
 			}
 			stop.add(e)

@@ -68,6 +68,7 @@ func (s *snapshot) describe(view *hotspot.View) *model.Trace {
 	trace.Tracks = append(trace.Tracks, s.loadTrack()...)
 	trace.Sheets = append(trace.Sheets, s.sheets(trace.Profiles)...)
 	trace.StopThreshold = s.safepointThreshold()
+	trace.MostLeftOut = s.mostLeftOut
 	trace.Hints = s.hints(trace)
 	trace.RuntimeStats = s.figures(trace.RuntimeStats)
 	if len(trace.Runtime) == 0 {
@@ -133,6 +134,30 @@ func (s *snapshot) safepointThreshold() model.Time {
 		return 0
 	}
 	return max(operations.threshold, s.coverage("jdk.SafepointBegin").threshold)
+}
+
+// mostLeftOut bounds the time in safepoints under the threshold. The numbers of the recorded ones tell how many lie
+// between them. Nothing tells how many follow the last, so all of that time counts.
+func (s *snapshot) mostLeftOut(r model.Range) (most model.Time) {
+	each := 2 * s.safepointThreshold() // to reach it, and for its operation
+	for i := range s.runs {
+		run := &s.runs[i]
+		rest := run.recorded()
+		_, safepoints, _ := groupGC(run.gc)
+		var lastID int32
+		for _, stop := range safepoints {
+			if stop.id <= lastID {
+				continue
+			}
+			span := run.span(timing{stop.from, stop.to - stop.from})
+			gap := model.Range{From: rest.From, To: max(span.From, rest.From)}
+			// One more than lie between, since a part of those at its ends can be under the threshold too.
+			most += min(gap.Clip(r).Length(), model.Time(stop.id-lastID)*each)
+			rest.From, lastID = min(span.To, rest.To), stop.id
+		}
+		most += rest.Clip(r).Length()
+	}
+	return most
 }
 
 func (s *snapshot) addSpans(trace *model.Trace) {
