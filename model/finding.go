@@ -81,6 +81,8 @@ func (f *Forecast) String() string {
 	text := fmt.Sprintf("about %s instead of %s", Counted(count, "collection"), Count(f.CollectionsNow))
 	if math.Abs(float64(f.Collections-f.CollectionsNow)) <= float64(f.CollectionsNow)/20 {
 		text = "about as many collections"
+	} else if count == 0 {
+		text = fmt.Sprintf("one collection or none instead of %s", Count(f.CollectionsNow))
 	}
 	if f.GCShare > 0.8*f.GCShareNow {
 		return text // so small a gain is lost in the error

@@ -17,7 +17,8 @@ func TestAForecastClaimsNoPrecisionThatItLacks(t *testing.T) {
 		"about 8 collections instead of 255, and perhaps as little as 20% of the time in GC instead of 40.0%": {
 			Collections: 8, GCShare: 0.23, CollectionsNow: 255, GCShareNow: 0.4,
 		},
-		"about as many collections": {Collections: 1664, GCShare: 0.39, CollectionsNow: 1668, GCShareNow: 0.4},
+		"one collection or none instead of 14": {GCShare: 0.39, CollectionsNow: 14, GCShareNow: 0.4},
+		"about as many collections":            {Collections: 1664, GCShare: 0.39, CollectionsNow: 1668, GCShareNow: 0.4},
 	} {
 		if got := forecast.String(); got != want {
 			t.Errorf("got %q, want %q", got, want)

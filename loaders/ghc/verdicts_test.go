@@ -190,6 +190,8 @@ func contradiction(t *testing.T, trace *model.Trace, f model.Finding) string {
 	switch {
 	case f.Expected != nil && (f.Expected.Collections > trace.Pauses.Len() || f.Expected.GCShare >= f.Expected.GCShareNow):
 		return "the forecast is no better"
+	case f.Expected != nil && !strings.Contains(f.Headline+f.Detail, model.UnitShare.Of(f.Expected.GCShareNow).String()):
+		return "the forecast starts from a share that the finding does not give"
 	case profiled && strings.Contains(f.Detail, "Run with +RTS -l -hT"):
 		return "the heap was profiled"
 	case f.ID == "gc-sync" && *figures.Capabilities < 2:

@@ -211,16 +211,19 @@ func TestAChangedFileIsNoticed(t *testing.T) {
 
 func TestVerdicts(t *testing.T) {
 	for name, want := range map[string]string{
-		"lock":     `^stall .*(refreshRates|fetchRates)`,
-		"garbage":  `^gc-overhead main.renderPage \[GOGC=\d+ GOMEMLIMIT=\d+MiB\]`,
-		"explicit": `^explicit-gc main.tidyUp`,
-		"growth":   `^heap-growth`,
-		"queue":    `^hog main.thumbnailer`,
-		"leak":     `^thread-leak main.lookUp`,
-		"http":     `^slow-io main.fetchStock`,
-		"little":   `^$`,
-		"batch":    `^$`,
-		"fast":     `^$`,
+		"lock":       `^stall .*(refreshRates|fetchRates)`,
+		"checkpoint": `^stall main.main in \S+awaitReplica `,
+		"ticker":     `^stall main.main in \S+awaitReplica `,
+		"unlocked":   `^$`,
+		"garbage":    `^gc-overhead main.renderPage \[GOGC=\d+ GOMEMLIMIT=\d+MiB\]`,
+		"explicit":   `^explicit-gc main.tidyUp`,
+		"growth":     `^heap-growth`,
+		"queue":      `^hog main.thumbnailer`,
+		"leak":       `^thread-leak main.lookUp`,
+		"http":       `^slow-io main.fetchStock`,
+		"little":     `^$`,
+		"batch":      `^$`,
+		"fast":       `^$`,
 	} {
 		got := ""
 		for _, f := range must(analysis.Findings(t.Context(), load(recording(t, name)), model.Everything(), nil)) {
@@ -231,6 +234,14 @@ func TestVerdicts(t *testing.T) {
 		if !regexp.MustCompile(want).MatchString(got) {
 			t.Errorf("%s: got %q, want %s", name, got, want)
 		}
+	}
+}
+
+func TestTheForecastStartsFromTheShareInTheHeadline(t *testing.T) {
+	got := must(analysis.Findings(t.Context(), load(recording(t, "garbage")), model.Everything(), nil))[0]
+	want := model.UnitShare.Of(got.Expected.GCShareNow).String()
+	if !strings.Contains(got.Headline, want) {
+		t.Errorf("got %q, want the forecast's %s in it", got.Headline, want)
 	}
 }
 

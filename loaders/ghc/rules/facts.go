@@ -38,6 +38,7 @@ type facts struct {
 	over     model.Range
 	episodes []model.Range
 	busy     model.Time // the episodes together
+	stopped  model.Time // in them
 
 	all        group
 	by         [causes]group
@@ -71,6 +72,7 @@ func (s scope) factsOf(r model.Range) *facts {
 	}
 	for _, episode := range f.episodes {
 		f.busy += episode.Length()
+		f.stopped += s.Process.Stops.Lost(episode)
 	}
 	for c := range s.ghc.Collections(r) {
 		f.all.add(c)
@@ -122,7 +124,7 @@ func (f *facts) share(t model.Time) float64 { return min(float64(t)/float64(max(
 
 // portion words a share of the working time, which is the range unless the program was idle for some of it.
 func (s scope) portion(f *facts, t model.Time) string {
-	if s.Share(f.busy) > 0.95 {
+	if s.workedThroughout(f) {
 		return s.Portion(t)
 	}
 	share := model.UnitShare.Of(f.share(t)).String()
@@ -131,6 +133,16 @@ func (s scope) portion(f *facts, t model.Time) string {
 	}
 	return share + " of the " + f.busy.String() + " in which it worked"
 }
+
+// shareOfWork is the share that portion words.
+func (s scope) shareOfWork(f *facts, t model.Time) float64 {
+	if s.workedThroughout(f) {
+		return s.Share(t)
+	}
+	return f.share(t)
+}
+
+func (s scope) workedThroughout(f *facts) bool { return s.Share(f.busy) > 0.95 }
 
 // severity is a warning, or critical from half of the working time.
 func (f *facts) severity(cost model.Time) model.Severity {

@@ -51,10 +51,6 @@ func findGCOverhead(_ context.Context, s scope) (*model.Finding, error) {
 }
 
 func (s scope) judgeOverhead(f *facts) *model.Finding {
-	var stopped model.Time
-	for _, episode := range f.episodes {
-		stopped += s.Process.Stops.Lost(episode)
-	}
 	idle, census, explicit := f.by[CauseIdle], f.by[CauseCensus], f.by[CauseExplicit]
 	// With a tiny nursery, stopping the capabilities can cost more than the collections.
 	allocating := max(f.young.Total+f.old.Total, f.young.sync+f.old.sync)
@@ -62,7 +58,7 @@ func (s scope) judgeOverhead(f *facts) *model.Finding {
 		ID: "gc-overhead", Severity: f.severity(f.all.Total), Evidence: f.all.Worst.Range, During: f.over,
 		Track: "pauses", Cost: f.all.Total,
 		Headline: fmt.Sprintf("GC stopped the program for %s: %s, the longest pause %s",
-			s.portion(f, stopped), model.Counted(f.all.Count, "collection"), f.all.Longest),
+			s.portion(f, f.stopped), model.Counted(f.all.Count, "collection"), f.all.Longest),
 	}
 	switch {
 	case idle.Total > f.all.Total/2 && idle.Count >= 3 && s.Share(idle.Total) >= s.Limits.Share(gcOverhead):
@@ -123,11 +119,7 @@ func (s scope) blameSizes(f *facts, finding *model.Finding) {
 	} else {
 		finding.Detail += fmt.Sprintf(" %s The flags cost up to %s more memory.", remedy,
 			model.Bytes(z.price(cured.sizes)))
-		whole := f.all.Total + f.all.sync
-		finding.Expected = &model.Forecast{
-			Collections: cured.collections, CollectionsNow: f.all.Count,
-			GCShare: min(z.shareWith(cured)+f.share(whole-spent), 1), GCShareNow: f.share(whole),
-		}
+		s.forecast(z, cured, finding)
 	}
 	if finding.Flags == nil || z.shareWith(cured) >= s.Limits.Share(gcOverhead) {
 		finding.Detail += " What remains is the copying of data that lasts: keep less of it, or keep it in unboxed " +
@@ -145,6 +137,22 @@ func (s scope) blameSizes(f *facts, finding *model.Finding) {
 	if census := f.by[CauseCensus].Total; census > f.all.Total/10 {
 		finding.Detail += fmt.Sprintf(" The heap profile's censuses took %s of the pauses, so measure again without -h.",
 			model.Share(census, f.all.Total))
+	}
+}
+
+// forecast starts from the share in the headline, or else says why it does not.
+func (s scope) forecast(z sizer, cured outcome, finding *model.Finding) {
+	collecting := min(z.all.Total+z.all.sync, z.stopped)
+	now := z.stopped
+	if collecting < z.stopped/10*9 {
+		now = collecting
+		finding.Detail += fmt.Sprintf(" Without their long waits for capabilities, which the forecast leaves out, "+
+			"the collections took %s.", s.portion(z.facts, now))
+	}
+	finding.Expected = &model.Forecast{
+		Collections: cured.collections, CollectionsNow: z.all.Count,
+		GCShare:    min(z.shareWith(cured)+z.share(max(collecting-z.allocating(), 0)), 1),
+		GCShareNow: s.shareOfWork(z.facts, now),
 	}
 }
 

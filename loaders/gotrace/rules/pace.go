@@ -87,10 +87,13 @@ func (f *Facts) prescribe(finding *model.Finding, p pace, r model.Range) {
 		"Raise the limit if the program ever keeps much more alive than it did here.", model.Bytes(p.goalAt(percent)))
 
 	automatic, all := f.cyclesIn(r)
-	now := f.costIn(r)
-	cured := gcCost{model.Time(float64(now.collecting) / gain), now.running}
+	if counted, _ := f.cyclesIn(finding.During); len(counted) != all {
+		finding.Detail += fmt.Sprintf(" The forecast counts all %s, and its shares are of the stretch above.",
+			model.Counted(all, "cycle"))
+	}
+	cured := gcCost{model.Time(float64(cost.collecting) / gain), cost.running}
 	finding.Expected = &model.Forecast{
 		Collections: all - len(automatic) + int(math.Round(f.Allocated(r)/p.roomAt(percent))),
-		GCShare:     cured.share(), CollectionsNow: all, GCShareNow: now.share(),
+		GCShare:     cured.share(), CollectionsNow: all, GCShareNow: cost.share(),
 	}
 }

@@ -183,6 +183,10 @@ func (f *facts) cure(finding *model.Finding, plan sizes, limit float64) (caveat 
 	}
 	if f.isConcurrent() {
 		finding.Expected = f.forecastCycles(plan.heap)
+		if finding.Expected != nil && finding.Expected.GCShareNow > 1.1*f.share(f.paused) {
+			caveat += fmt.Sprintf(" With all the waiting outside its pauses, the program was held back for %s of the time.",
+				model.UnitShare.Of(finding.Expected.GCShareNow))
+		}
 		return caveat
 	}
 	finding.Expected = f.forecast(f.outcomeOf(plan))
