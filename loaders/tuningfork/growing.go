@@ -2,6 +2,7 @@ package tuningfork
 
 import (
 	"context"
+	"sync/atomic"
 
 	"fermata/model"
 )
@@ -18,6 +19,7 @@ type sink interface {
 type growing[S sink] struct {
 	wanted classes
 	fresh  func() S
+	used   atomic.Bool // it has been asked for, by any snapshot
 
 	turn    chan struct{} // a lock that can be given up waiting for
 	sink    S
@@ -33,6 +35,7 @@ func newGrowing[S sink](wanted classes, fresh func() S) *growing[S] {
 
 // use brings the sink level with a snapshot, and lends it to read.
 func (g *growing[S]) use(ctx context.Context, f *feed, read func(S)) error {
+	g.used.Store(true)
 	select {
 	case g.turn <- struct{}{}:
 		defer func() { <-g.turn }()

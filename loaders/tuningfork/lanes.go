@@ -28,7 +28,7 @@ type lane struct {
 
 // lanes is a sink. All its rows share one list of kinds.
 type lanes struct {
-	pairs     pairers
+	timerTotals
 	only      []int32 // the feedlets to keep, sorted; nil is all
 	byFeedlet []*lane
 	kinds     []model.Kind
@@ -39,7 +39,7 @@ type lanes struct {
 type laneSinks struct{ bars, ticks *growing[*lanes] }
 
 func newLaneSinks(only []int32) laneSinks {
-	fresh := func() *lanes { return &lanes{only: only} }
+	fresh := func() *lanes { return &lanes{timerTotals: timerTotals{within: model.Everything()}, only: only} }
 	return laneSinks{newGrowing(timerEvents, fresh), newGrowing(instantEvents, fresh)}
 }
 
@@ -81,12 +81,8 @@ func (l *lanes) kind(f *feed, t *eventType) model.KindID {
 
 func (l *lanes) take(f *feed, kind *eventType, e *cursor) {
 	from, feedlet, rows := e.time, e.feedlet, 1
-	switch kind.role {
-	case roleStart:
-		l.pairs.of(kind.timer).Start(e.time, e.feedlet, nil)
-		return
-	case roleStop:
-		start := l.pairs.of(kind.timer).Stop(e.time, e.feedlet, kind.local)
+	if kind.role == roleStart || kind.role == roleStop {
+		start := l.pair(kind, e)
 		if start == nil {
 			return
 		}

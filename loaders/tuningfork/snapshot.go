@@ -96,9 +96,7 @@ func (d *decoder) view() *feed {
 	f.spans = model.NewLazy(func(ctx context.Context) (*model.Intervals, error) {
 		return f.readSpans(ctx, func(string) bool { return true })
 	})
-	f.whole = model.NewLazy(func(ctx context.Context) (map[string]model.SpanTotal, error) {
-		return f.readTotals(ctx, model.Everything())
-	})
+	f.whole = model.NewLazy(f.wholeTotals)
 	f.leftovers = model.NewLazy(f.countLeftovers)
 	f.samples = model.NewLazy(f.readValues)
 	return f

@@ -1,6 +1,10 @@
 package analysis
 
-import "fermata/model"
+import (
+	"slices"
+
+	"fermata/model"
+)
 
 // cover is the time that lies inside some intervals, as disjoint stretches in order.
 type cover struct {
@@ -10,8 +14,16 @@ type cover struct {
 
 // newCover merges the parts of a list's members that lie within bounds.
 func newCover(list *model.Intervals, bounds model.Range) *cover {
+	c := &cover{}
+	c.fill(list, bounds)
+	return c
+}
+
+// fill is newCover in the room of an old one.
+func (c *cover) fill(list *model.Intervals, bounds model.Range) {
 	i, j := list.Starting(bounds)
-	c := &cover{make([]model.Time, 0, j-i+1), make([]model.Time, 1, j-i+2)}
+	c.starts = slices.Grow(c.starts[:0], j-i+1)
+	c.before = append(slices.Grow(c.before[:0], j-i+2), 0)
 	for open := range list.Open(bounds.From) {
 		c.add(list.At(open).Clip(bounds))
 	}
@@ -22,7 +34,6 @@ func newCover(list *model.Intervals, bounds model.Range) *cover {
 		}
 		i += len(starts)
 	}
-	return c
 }
 
 // add takes ranges in the order of their starts.

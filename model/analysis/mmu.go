@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
-
-	"golang.org/x/sync/errgroup"
+	"sync"
+	"sync/atomic"
 
 	"fermata/model"
 )
@@ -46,31 +46,39 @@ func MMU(ctx context.Context, trace *model.Trace, r model.Range, windows []model
 	case r.Length() == 0:
 		return nil, errors.New("the range holds no time of this trace")
 	}
-	stopped := newCover(&trace.Stops.List, r)
-	results := make([]Utilisation, len(windows))
-	var workers errgroup.Group
-	workers.SetLimit(runtime.GOMAXPROCS(0))
+	searches := make([]windowSearch, len(windows))
 	for i, window := range windows {
-		workers.Go(func() error {
-			if window <= 0 {
-				return fmt.Errorf("a window of %s has no utilisation: give a positive length", window)
-			}
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			worst := stopped.fullest(r, min(window, r.Length()))
-			worst = worstWithPacing(trace.Stops, r, worst)
-			results[i] = Utilisation{
-				Window: window, Utilisation: 1 - float64(trace.Stops.Lost(worst))/float64(worst.Length()), Worst: worst,
-				UpperBound: window < r.Length() && trace.Stops.Pacing(r) > 0,
-			}
-			return nil
-		})
+		if window <= 0 {
+			return nil, fmt.Errorf("a window of %s has no utilisation: give a positive length", window)
+		}
+		last := model.Range{From: r.To - min(window, r.Length()), To: r.To}
+		searches[i] = windowSearch{fullest: last, most: trace.Stops.List.Covered(last)}
 	}
-	if err := workers.Wait(); err != nil {
+	if err := searchParts(ctx, &trace.Stops.List, r, searches); err != nil {
 		return nil, err
 	}
+	results := make([]Utilisation, len(windows))
+	onAllCores(len(windows), func(i int) {
+		worst := worstWithPacing(trace.Stops, r, searches[i].fullest)
+		results[i] = Utilisation{
+			Window: windows[i], Utilisation: 1 - float64(trace.Stops.Lost(worst))/float64(worst.Length()), Worst: worst,
+			UpperBound: windows[i] < r.Length() && trace.Stops.Pacing(r) > 0,
+		}
+	})
 	return results, nil
+}
+
+func onAllCores(jobs int, do func(job int)) {
+	var taken atomic.Int64
+	var workers sync.WaitGroup
+	for range min(jobs, runtime.GOMAXPROCS(0)) {
+		workers.Go(func() {
+			for job := int(taken.Add(1)); job <= jobs; job = int(taken.Add(1)) {
+				do(job - 1)
+			}
+		})
+	}
+	workers.Wait()
 }
 
 // worstWithPacing looks for a window that is worse than the worst by stops alone, among those that start where a
@@ -87,36 +95,98 @@ func worstWithPacing(stops *model.Stops, bounds, worst model.Range) model.Range 
 	return worst
 }
 
-// fullest finds the window of a given length within bounds that holds the most covered time.
+// windowSearch looks for the window of one length that holds the most stopped time.
 //
-// A window that starts in a gap loses nothing by sliding right, and one that starts in a stretch loses nothing by
-// sliding left. So the answer starts where a stretch does, or is the last window of all. After a candidate that falls
-// well short, the search leaps to the first window whose end has taken in enough to beat the best so far.
-func (c *cover) fullest(bounds model.Range, window model.Time) model.Range {
-	const worthALeap = 4 // stretches
-	starts, before := c.starts, c.before
-	last := bounds.To - window
-	start, most := last, c.within(model.Range{From: last, To: bounds.To})
-	next := 0 // the first stretch that starts after the window
-	for i := 0; i < len(starts) && starts[i] <= last && most < window; i++ {
-		end := starts[i] + window
+// A window that starts in a gap loses nothing by sliding right, and one that starts in a stop loses nothing by
+// sliding left. So the answer starts where a stop does, or is the last window of all, with which a search begins.
+type windowSearch struct {
+	fullest model.Range
+	most    model.Time
+	ends    model.Range // of the windows that are to be tried next
+}
+
+// searchParts tries the windows that start in one part of the stops and end in another, pair by pair, so that only two
+// parts are ever unpacked. A pair that does not hold enough to beat a search's best is passed over.
+func searchParts(ctx context.Context, stops *model.Intervals, bounds model.Range, searches []windowSearch) error {
+	parts := equalParts(stops, bounds)
+	var first, second cover
+	for i, part := range parts {
+		first.fill(stops, part)
+		for _, later := range parts[i:] {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			due, ends := dueSearches(stops, part, later, searches)
+			last, between := &first, model.Time(0)
+			if later != part && len(due) > 0 {
+				second.fill(stops, ends)
+				last, between = &second, stops.Covered(model.Range{From: part.From, To: ends.From})
+			}
+			onAllCores(len(due), func(k int) { due[k].slide(&first, last, between) })
+		}
+	}
+	return nil
+}
+
+// equalParts cuts bounds into a few ranges with about as many stops each.
+func equalParts(stops *model.Intervals, bounds model.Range) (parts []model.Range) {
+	const count = 12
+	i, j := stops.Starting(bounds)
+	step := (j-i)/count + 1
+	for i += step; i < j; i += step {
+		parts = append(parts, model.Range{From: bounds.From, To: stops.StartAt(i)})
+		bounds.From = stops.StartAt(i)
+	}
+	return append(parts, bounds)
+}
+
+// dueSearches returns the searches that may gain by a window from one part to a later, and where all those windows end.
+func dueSearches(stops *model.Intervals, part, later model.Range, all []windowSearch) ([]*windowSearch, model.Range) {
+	var due []*windowSearch
+	ends := model.Range{From: later.To, To: later.From}
+	for i := range all {
+		s := &all[i]
+		window := s.fullest.Length()
+		s.ends = part.Shift(window).Clip(later)
+		touched := model.Range{From: s.ends.From - window, To: s.ends.To}
+		if s.ends.Length() > 0 && min(stops.Covered(touched), window) > s.most {
+			due = append(due, s)
+			ends = model.Range{From: min(ends.From, s.ends.From), To: max(ends.To, s.ends.To)}
+		}
+	}
+	return due, ends
+}
+
+// slide tries the windows that start in one cover and end in another. Between the starts of the two lies so much
+// stopped time. After a window that falls well short, it leaps to the first whose end has taken in enough to win.
+func (s *windowSearch) slide(first, last *cover, between model.Time) {
+	const worthALeap = 4 // stops
+	window, most := s.fullest.Length(), s.most
+	tried := first.starts[:model.GallopIn(first.starts, 0, s.ends.To-window)]
+	starts, before := last.starts, last.before
+	next := model.GallopIn(starts, 0, s.ends.From) // the first stop that starts after the window
+	for i := model.GallopIn(tried, 0, s.ends.From-window); i < len(tried); i++ {
+		end := tried[i] + window
 		for next < len(starts) && starts[next] < end {
 			next++
 		}
-		held := min(before[next-1]+end-starts[next-1], before[next]) - before[i]
-		if held > most {
-			start, most = starts[i], held
+		held := between - first.before[i]
+		if next > 0 {
+			held += min(before[next-1]+end-starts[next-1], before[next])
 		}
-		needed := before[i+1] + most + 1
+		if held > most {
+			most = held
+			s.fullest, s.most = model.Range{From: tried[i], To: end}, held
+		}
+		needed := first.before[i+1] + most + 1 - between
 		if before[min(next+worthALeap, len(starts))] >= needed {
 			continue
 		}
 		enough := model.GallopIn(before, next, needed)
 		if enough == len(before) {
-			break
+			return
 		}
-		i = model.GallopIn(starts, i+1, starts[enough-1]+needed-before[enough-1]-window) - 1
+		i = model.GallopIn(tried, i+1, starts[enough-1]+needed-before[enough-1]-window) - 1
 		next = enough - 1
 	}
-	return model.Range{From: start, To: start + window}
 }
