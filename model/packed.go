@@ -14,14 +14,17 @@ const PackedBlock = 256
 // Any value is found in constant time. The zero value is empty, and a copy is a snapshot.
 type Packed struct {
 	blocks Column[packedBlock]
+	slabs  [][]byte // hold the bits of the blocks end to end, since allocating each would round it up by a tenth
+	used   int      // of the last slab
 	filled int
 	open   [PackedBlock]int64 // a copy has its own, so the writer can change and reuse it
 }
 
 // packedBlock holds value k as (value - base - k*slope) >> shift, in width bits.
 type packedBlock struct {
-	data         []byte // with room to read eight bytes at any value
 	base, slope  int64
+	slab         uint32
+	offset       uint16
 	width, shift uint8
 }
 
@@ -44,13 +47,14 @@ func (p *Packed) seal() {
 	block := packedBlock{base: p.open[0]}
 	p.filled = 0
 	if [PackedBlock - 1]int64(p.open[:]) != [PackedBlock - 1]int64(p.open[1:]) {
-		block.pack(&p.open)
+		p.pack(&block)
 	}
 	p.blocks.Append(block)
 }
 
-// pack overwrites the values.
-func (b *packedBlock) pack(values *[PackedBlock]int64) {
+// pack overwrites the open values.
+func (p *Packed) pack(b *packedBlock) {
+	values := &p.open
 	least, most, differing := b.base, b.base, int64(0)
 	for _, value := range values {
 		least = min(least, value)
@@ -72,11 +76,13 @@ func (b *packedBlock) pack(values *[PackedBlock]int64) {
 	if width > 56 { // with the bits before it in its first byte, it would not fit one load
 		width = 64
 	}
-	*b = packedBlock{nil, least, slope, uint8(width), uint8(shift)}
-	if width == 0 {
-		return
+	size := PackedBlock/8*int(width) + 8 // with room to read eight bytes at any value
+	if len(p.slabs) == 0 || p.used+size > len(p.slabs[len(p.slabs)-1]) {
+		p.slabs, p.used = append(p.slabs, make([]byte, min(size*(len(p.slabs)/4+1), slabSize))), 0
 	}
-	data := make([]byte, PackedBlock/8*width+8)
+	*b = packedBlock{least, slope, uint32(len(p.slabs) - 1), uint16(p.used), uint8(width), uint8(shift)}
+	data := p.slabs[b.slab][p.used:]
+	p.used += size
 	var pending uint64 // the bits that are not yet written
 	var written, filled uint
 	for _, value := range values {
@@ -90,15 +96,6 @@ func (b *packedBlock) pack(values *[PackedBlock]int64) {
 			pending = own >> (width - filled)
 		}
 	}
-	b.data = data
-}
-
-func (b *packedBlock) at(k uint) int64 {
-	value := b.base + int64(k)*b.slope
-	if b.width == 0 {
-		return value
-	}
-	return value + maskedAt(b.data, k*uint(b.width), 1<<b.width-1)<<(b.shift%64)
 }
 
 func maskedAt(data []byte, bit uint, mask uint64) int64 {
@@ -110,7 +107,12 @@ func (p *Packed) At(i int) int64 {
 	if uint(i)/PackedBlock == uint(p.blocks.length) {
 		return p.open[uint(i)%PackedBlock]
 	}
-	return p.block(i).at(uint(i) % PackedBlock)
+	b, k := p.block(i), uint(i)%PackedBlock
+	value := b.base + int64(k)*b.slope
+	if b.width == 0 {
+		return value
+	}
+	return value + maskedAt(p.slabs[b.slab], 8*uint(b.offset)+k*uint(b.width), 1<<b.width-1)<<(b.shift%64)
 }
 
 func (p *Packed) block(i int) *packedBlock {
@@ -136,13 +138,13 @@ func Unpack[T ~int64 | ~uint32](p *Packed, i int, values []T) {
 				part[k] = T(p.open[first+uint(k)])
 			}
 		} else {
-			unpackBlock(p.block(i), first, part)
+			unpackBlock(p, p.block(i), first, part)
 		}
 		i, values = i+len(part), values[len(part):]
 	}
 }
 
-func unpackBlock[T ~int64 | ~uint32](b *packedBlock, first uint, values []T) {
+func unpackBlock[T ~int64 | ~uint32](p *Packed, b *packedBlock, first uint, values []T) {
 	line, slope := b.base+int64(first)*b.slope, b.slope
 	if b.width == 0 {
 		for k := range values {
@@ -151,7 +153,7 @@ func unpackBlock[T ~int64 | ~uint32](b *packedBlock, first uint, values []T) {
 		}
 		return
 	}
-	data, shift := b.data, b.shift%64
+	data, shift := p.slabs[b.slab][b.offset:], b.shift%64
 	width, mask := uint(b.width), uint64(1)<<b.width-1
 	bit := first * width
 	for k := range values {

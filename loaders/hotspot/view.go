@@ -34,7 +34,7 @@ func (w *Writer) View(timed bool) *View {
 	v.ReadCloseup = v.storedCloseup
 	v.stallList = v.sortedStalls(ForAllocation, ForRelocation)
 	v.AllocationStalls = v.sortedStalls(ForAllocation)
-	v.Stops = v.stopsOf()
+	v.Stops = v.stopsOf(&w.world)
 	return v
 }
 

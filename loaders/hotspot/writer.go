@@ -20,6 +20,7 @@ type Writer struct {
 	latestHeap   heapState
 	classByValue map[Class]*Class
 	phaseTree    phaseTree
+	world        worldStops
 	pausesHeld   int // how many came before the latest safepoint ended
 
 	// Of the latest pause.

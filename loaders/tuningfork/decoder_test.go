@@ -232,6 +232,10 @@ func TestTheSpanReaderAgreesWithTheSpans(t *testing.T) {
 		for _, r := range []model.Range{model.Everything(), {From: model.Time(random.IntN(60)), To: 90}} {
 			equal(t, "totals", must(analysis.SpanTotals(t.Context(), trace, r)), must(analysis.SpanTotals(t.Context(), &plain, r)))
 		}
+		drawn := load(t, data)
+		must(analysis.Tracks(t.Context(), drawn, "feedlets"))
+		equal(t, "totals of the lanes", must(analysis.SpanTotals(t.Context(), drawn, model.Everything())),
+			must(analysis.SpanTotals(t.Context(), &plain, model.Everything())))
 		for _, name := range analysis.Names(must(trace.Spans.Get(t.Context()))) {
 			equal(t, name, listOf(must(trace.SpanReader.Named(t.Context(), []string{name}))),
 				listOf(must(analysis.SpansNamed(t.Context(), &plain, name))))
