@@ -6,7 +6,7 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"fermata/model"
+	"fermata/internal/config"
 	"fermata/timeline/scenes"
 	"fermata/ui/widgets"
 )
@@ -33,14 +33,14 @@ func (w *Window) clockItems() []*fyne.MenuItem {
 }
 
 func (w *Window) zoneItems() []*fyne.MenuItem {
-	current, isListed := cmp.Or(w.settings.Zone, model.LogZone), false
+	current, isListed := cmp.Or(w.settings.Zone, config.LogZone), false
 	zone := func(title, name string) *fyne.MenuItem {
 		isCurrent := strings.EqualFold(name, current)
 		isListed = isListed || isCurrent
 		return widgets.Checked(title, isCurrent, func() { _ = w.setZone(name) }) // these names are all known
 	}
 	items := []*fyne.MenuItem{
-		zone("In the log’s zone", model.LogZone), zone("In UTC", "utc"), zone("In local time", "local"),
+		zone("In the log’s zone", config.LogZone), zone("In UTC", "utc"), zone("In local time", "local"),
 	}
 	var named []*fyne.MenuItem
 	for _, name := range []string{
@@ -68,7 +68,7 @@ func (w *Window) setClock(clock scenes.Clock) {
 // setZone also turns to the wall clock, without which the zone would not show.
 func (w *Window) setZone(name string) error {
 	name = strings.TrimSpace(name)
-	zone, err := model.ParseZone(name)
+	zone, err := config.ParseZone(name)
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"fermata/internal/config"
 	"fermata/model"
 	"fermata/timeline/scenes"
 )
@@ -16,7 +17,7 @@ func clockFlags(cmd *cobra.Command) {
 	flags.String("clock", "", "tell times by `CLOCK`: auto, elapsed, uptime or wall")
 	flags.String("zone", "", "print and read the wall clock in `ZONE`: log, utc, local, or such as Europe/Berlin")
 	offer(cmd, "clock", "auto", "elapsed", "uptime", "wall")
-	offer(cmd, "zone", model.LogZone, "utc", "local")
+	offer(cmd, "zone", config.LogZone, "utc", "local")
 }
 
 // timeFormat prints a trace's instants as the settings ask.

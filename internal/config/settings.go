@@ -35,7 +35,7 @@ const (
 type Settings struct {
 	Theme      string // system, light, dark or mono
 	Clock      string // auto, elapsed, uptime or wall
-	Zone       string // of the wall clock, as model.ParseZone reads it
+	Zone       string // of the wall clock, as ParseZone reads it
 	Width      int    // of exported pictures
 	Height     int    // of exported pictures; zero fits the tracks
 	Scale      float64
@@ -48,7 +48,7 @@ type Settings struct {
 // Times reads the clock and the zone. To name a zone is to ask for the wall clock, unless a clock is named too.
 func (s Settings) Times() (scenes.Clock, *time.Location, error) {
 	clock, badClock := scenes.ParseClock(s.Clock)
-	zone, badZone := model.ParseZone(s.Zone)
+	zone, badZone := ParseZone(s.Zone)
 	if clock == scenes.Auto && zone != nil {
 		clock = scenes.Wall
 	}
@@ -76,7 +76,7 @@ func Load(flags *pflag.FlagSet) (Settings, error) {
 	v.SetEnvKeyReplacer(strings.NewReplacer(".", "_"))
 	v.AutomaticEnv()
 	defaults := map[string]string{
-		"theme": "system", "clock": "auto", "zone": model.LogZone, "width": "1600", "height": "0", "scale": "1",
+		"theme": "system", "clock": "auto", "zone": LogZone, "width": "1600", "height": "0", "scale": "1",
 	}
 	for key, value := range defaults {
 		v.SetDefault(key, value)
