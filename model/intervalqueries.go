@@ -14,14 +14,17 @@ func (s *Intervals) sumBefore(i int) Time {
 	if i == s.Len() {
 		return s.total
 	}
-	var room [intervalGroup]Time
-	lengths := room[:i%intervalGroup]
-	Unpack(&s.lengths, i-len(lengths), lengths)
-	sum := s.sums.At(i / intervalGroup)
-	for _, length := range lengths {
-		sum += length
+	group, from, to, sign := i/intervalGroup, i-i%intervalGroup, i, Time(1)
+	if i-from > intervalGroup/2 && group+1 < s.sums.Len() { // the next group is nearer
+		group, from, to, sign = group+1, i, from+intervalGroup, -1
 	}
-	return sum
+	var room [intervalGroup]Time
+	var between Time
+	Unpack(&s.lengths, from, room[:to-from])
+	for _, length := range room[:to-from] {
+		between += length
+	}
+	return s.sums.At(group) + sign*between
 }
 
 // Longest returns the index of the first of the longest members from i up to j, or -1 if there is none.

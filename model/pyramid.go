@@ -37,6 +37,10 @@ func (e *Extremes[T]) join(other Extremes[T]) {
 	}
 }
 
+func (e *Extremes[T]) holds(other Extremes[T]) bool {
+	return e.Known && e.Min <= other.Min && other.Max <= e.Max
+}
+
 // Pyramid is a column that finds the extremes of any stretch in logarithmic time.
 //
 // Maxima cannot be subtracted as sums can, so each level keeps the extremes of every complete run of 16 entries in
@@ -84,15 +88,24 @@ func (p *Pyramid[T]) scan(e *Extremes[T], level, i, j int) {
 // Extremes covers the values from i up to j.
 func (p *Pyramid[T]) Extremes(i, j int) Extremes[T] {
 	var e Extremes[T]
-	level := 0
-	for ; level < pyramidLevels && j-i >= 2*fanOut; level++ {
-		up, down := (i+fanOut-1)>>fanBits, j>>fanBits
-		p.scan(&e, level, i, up<<fanBits)
-		p.scan(&e, level, down<<fanBits, j)
-		i, j = up, down
-	}
-	p.scan(&e, level, i, j)
+	p.widen(&e, 0, i, j)
 	return e
+}
+
+// widen is scan for many entries. It climbs first, and leaves out a ragged end if e holds the entry above it.
+func (p *Pyramid[T]) widen(e *Extremes[T], level, i, j int) {
+	if level == pyramidLevels || j-i < 2*fanOut {
+		p.scan(e, level, i, j)
+		return
+	}
+	up, down, above := (i+fanOut-1)>>fanBits, j>>fanBits, &p.levels[level]
+	p.widen(e, level+1, up, down)
+	if i < up<<fanBits && !e.holds(above.At(up-1)) {
+		p.scan(e, level, i, up<<fanBits)
+	}
+	if down == above.length || !e.holds(above.At(down)) {
+		p.scan(e, level, down<<fanBits, j)
+	}
 }
 
 // Greatest returns the first index from i up to j with the greatest value, or -1. It is for times, which have no gaps.

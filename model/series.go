@@ -93,19 +93,18 @@ func (s *Series) Columns(edges []Time, extremes []Extremes[float64]) {
 	} else {
 		SearchEach(&s.times, edges, places)
 	}
-	first := places[0]
-	opening := s.valueBefore(first, edges[0])
+	atEdges := make([]float64, len(edges))
+	for c, edge := range edges { // in a loop of their own, the waits for memory overlap
+		atEdges[c] = s.valueBefore(places[c], edge)
+	}
 	for c := range extremes {
-		next := places[c+1]
-		closing := s.valueBefore(next, edges[c+1])
 		var e Extremes[float64]
-		if first < next {
-			e = s.Extremes(first, next)
+		if places[c] < places[c+1] {
+			e = s.Extremes(places[c], places[c+1])
 		}
-		e.Add(opening)
-		e.Add(closing)
+		e.Add(atEdges[c])
+		e.Add(atEdges[c+1])
 		extremes[c] = e
-		first, opening = next, closing
 	}
 }
 

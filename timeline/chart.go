@@ -65,9 +65,11 @@ func (c chart) paint(p *pass, area image.Rectangle) {
 	for len(p.extremes) < len(c.Layers) {
 		p.extremes = append(p.extremes, nil)
 	}
-	for i, layer := range c.Layers {
+	paint.Parallel(len(c.Layers), func(_, i int) { // a heap's chart is more work than all other rows together
 		p.extremes[i] = resized(p.extremes[i], p.columns())
-		layer.Series.Columns(p.edges, p.extremes[i])
+		c.Layers[i].Series.Columns(p.edges, p.extremes[i])
+	})
+	for i := range c.Layers {
 		past, _ := slices.BinarySearch(p.edges, end+1) // a last value holds for good, but not after its trace
 		clear(p.extremes[i][min(past, p.columns()):])
 		for _, e := range p.extremes[i] {

@@ -90,15 +90,23 @@ func (s pauses) beyond(i int) model.Time {
 	return s.list.LengthAt(i) - s.parts(i).GC
 }
 
+type pauseBar struct {
+	kind           *model.Kind
+	length, beyond model.Time
+}
+
 func (s pauses) paint(p *pass, area image.Rectangle) {
 	if s.list.Failures().Len() > 0 && !s.hides(s.failures()) {
 		area.Max.Y = max(area.Max.Y-p.Px(8), area.Min.Y)
 		s.paintFailures(p, area.Max.Y+p.Px(3))
 	}
 	longest := p.longestByColumn(s.shown)
+	p.pauseBars = resized(p.pauseBars, len(longest))
 	var tallest model.Time
-	for from := range paint.Stretches(longest, -1) {
-		tallest = max(tallest, s.shown.LengthAt(longest[from]), 1)
+	for from := range paint.Stretches(longest, -1) { // apart from the drawing, the waits for memory overlap
+		i := longest[from]
+		p.pauseBars[from] = pauseBar{s.list.KindAt(i), s.shown.LengthAt(i), s.beyond(i)}
+		tallest = max(tallest, p.pauseBars[from].length, 1)
 	}
 	if s.list.Len() == 0 {
 		p.prompt("There was no pause", area)
@@ -120,16 +128,16 @@ func (s pauses) paint(p *pass, area image.Rectangle) {
 	var tone model.Tone
 	for from, to := range paint.Stretches(longest, -1) {
 		i := longest[from]
-		if own := s.list.KindAt(i); own != kind {
+		if own := p.pauseBars[from].kind; own != kind {
 			kind, tone = own, s.colours.OfKind(own.Name)
 		}
-		length := s.shown.LengthAt(i)
+		length, rest := p.pauseBars[from].length, p.pauseBars[from].beyond
 		full := height(length)
 		bar := image.Rect(area.Min.X+from, area.Max.Y-max(full, lowest), area.Min.X+to, area.Max.Y)
 		pause := bar
 		if s.onlyBeyond {
 			pause.Min.Y = bar.Max.Y
-		} else if rest := s.beyond(i); rest > 0 && !hidesBeyond {
+		} else if rest > 0 && !hidesBeyond {
 			pause.Min.Y += full - height(length-rest)
 		}
 		if pause != bar {

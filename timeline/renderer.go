@@ -38,6 +38,7 @@ type scratch struct {
 	indexes      []int
 	extremes     [][]model.Extremes[float64]
 	spans        []paint.Run
+	pauseBars    []pauseBar
 	shares, sums []model.Shares
 }
 

@@ -51,15 +51,17 @@ func utilisationLayers(series *model.Series) []model.Layer {
 // utilisationInView slides a window through a view in tenths of its length, at a cost that does not grow with the
 // number of stops. The steps lie on a fixed grid, so that the curve holds still while the view is panned.
 func utilisationInView(stops *model.Stops, bounds, view model.Range, window model.Time) *model.Series {
-	const stepsInWindow = 10
+	const stepsInWindow, batch = 10, 256
 	series := &model.Series{Linear: true}
 	step := max(window/stepsInWindow, 1)
 	reach := stepsInWindow / 2 * step
-	var lost []model.Time // before each step
 	first := view.From - view.From%step - reach
-	for at := first; at < view.To+reach+step; at += step {
-		lost = append(lost, stops.LostBefore(at))
-	}
+	lost := make([]model.Time, (view.To+reach-first+step-1)/step+1) // before each step
+	onAllCores((len(lost)+batch-1)/batch, func(job int) {
+		for i := job * batch; i < min((job+1)*batch, len(lost)); i++ {
+			lost[i] = stops.LostBefore(first + model.Time(i)*step)
+		}
+	})
 	for i := range len(lost) - stepsInWindow {
 		from := first + model.Time(i)*step
 		recorded := model.Range{From: from, To: from + 2*reach}.Clip(bounds)

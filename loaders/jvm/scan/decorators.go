@@ -118,7 +118,10 @@ func (s *Scanner) decorators(line []byte) []byte {
 	if nanos > 0 {
 		s.nanoseconds(nanos)
 	}
-	return bytes.TrimPrefix(text, []byte(" "))
+	if Starts(text, " ") {
+		return text[1:]
+	}
+	return text
 }
 
 // isWord reports whether a field is a word, padded or as the first of a list.

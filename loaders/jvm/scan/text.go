@@ -16,8 +16,9 @@ func isBlank(c byte) bool { return c == ' ' || c == '\t' }
 // isPoint accepts the decimal comma too, which a JVM prints in many locales.
 func isPoint(c byte) bool { return c == '.' || c == ',' }
 
+// Starts looks at the first byte by itself, which mostly saves a call.
 func Starts(text []byte, prefix string) bool {
-	return len(text) >= len(prefix) && string(text[:len(prefix)]) == prefix
+	return prefix == "" || len(text) >= len(prefix) && text[0] == prefix[0] && string(text[:len(prefix)]) == prefix
 }
 
 func Ends(text []byte, suffix string) bool {
