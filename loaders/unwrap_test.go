@@ -85,8 +85,12 @@ func TestArchivesOfTheUsualTools(t *testing.T) {
 	for _, command := range [][]string{{"gzip", "-c"}, {"zstd", "-c", "--long=27"}, {"xz", "-c"}, {"bzip2", "-c"},
 		{"tar", "-cjP"}, {"zip", "-j", "-"}} {
 		t.Run(strings.Join(command, " "), func(t *testing.T) {
-			if _, err := exec.LookPath(command[0]); err != nil {
-				t.Skipf("needs %s", command[0])
+			needed := command[0]
+			if needed == "tar" {
+				needed = "bzip2" // which it runs
+			}
+			if _, err := exec.LookPath(needed); err != nil {
+				t.Skipf("needs %s", needed)
 			}
 			data := must(exec.Command(command[0], append(command[1:], path)...).Output())
 			if got, plain, err := plainOf(t, Memory("m", data), nil); !bytes.Equal(got, log) || len(plain.Notices) > 0 {

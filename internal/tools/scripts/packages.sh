@@ -9,7 +9,7 @@ debian_packages() {
 	window) echo libgl1-mesa-dri ;;
 	test) echo xvfb xauth xdotool libgl1-mesa-dri imagemagick ;;
 	haskell) echo ghc ghc-prof libghc-async-dev libghc-parallel-dev libghc-ghc-events-dev ;;
-	viewers) echo zstd zip poppler-utils librsvg2-bin ;;
+	viewers) echo bzip2 xz-utils zstd zip poppler-utils librsvg2-bin ;;
 	bench) echo threadscope ;;
 	linux) echo imagemagick dpkg-dev ;;
 	windows) echo gcc-mingw-w64-x86-64 imagemagick zip ;;
@@ -24,7 +24,7 @@ present() {
 	window) true ;;
 	test) [ "$(uname)" != Linux ] || have Xvfb xdotool import ;;
 	haskell) have ghc ghc-events ;;
-	viewers) have zstd zip pdftocairo rsvg-convert ;;
+	viewers) have bzip2 xz zstd zip pdftocairo rsvg-convert ;;
 	bench) have threadscope ;;
 	linux) have convert dpkg-deb dpkg-shlibdeps ;;
 	windows) have x86_64-w64-mingw32-gcc convert zip ;;

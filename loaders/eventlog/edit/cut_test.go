@@ -68,7 +68,8 @@ func TestABiographicalCensusGoesByItsOwnTime(t *testing.T) {
 			logs.Event(eventlog.HeapProfSampleEnd, global, written+2, 0)}
 	}
 	wantLines(t, cut(t, logs.Log(t, slices.Concat(census(90, 10), census(93, 25), census(96, 40))...), 20, 30, false),
-		"29 start heap prof sample 0 at time 25", "29 heap prof sample 0, residency 25, label VOID", "29 end prof sample 0")
+		"29 start heap prof sample 0 at time 25", "29 heap prof sample 0, residency 25, label VOID", "29 end prof sample 0",
+		"29 fermata: the cut ends here")
 }
 
 // collections lists the start and end of each collection that has statistics and starts in a range.
