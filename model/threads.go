@@ -66,12 +66,12 @@ type Reason struct {
 }
 
 // Waits reports whether the thread cannot go on by itself.
-func (r Reason) Waits() bool {
+func (r *Reason) Waits() bool {
 	return r.State == ThreadBlocked || r.State == ThreadIO || r.State == ThreadSleeping
 }
 
 // Contends reports whether only another thread can end the wait.
-func (r Reason) Contends() bool { return r.State == ThreadBlocked && !r.Unexplained }
+func (r *Reason) Contends() bool { return r.State == ThreadBlocked && !r.Unexplained }
 
 // ReasonID is an index into Threads.Reasons, of at most MaxReason.
 type ReasonID uint8

@@ -106,10 +106,13 @@ func (c *codec) Matcher(contains func(text []byte) bool) func(*model.Event) bool
 		if contains(text) {
 			return true
 		}
-		return slices.ContainsFunc(c.labels().Of(model.ThreadID(e.Thread)), func(l threadlog.Label) bool {
-			text = append(text[:0], l.Text...)
-			return contains(text)
-		})
+		for label := range c.labels().Of(model.ThreadID(e.Thread)) {
+			text = append(text[:0], label.Text...)
+			if contains(text) {
+				return true
+			}
+		}
+		return false
 	}
 	return func(e *model.Event) bool {
 		if len(e.Data) > shortPayload {

@@ -107,7 +107,7 @@ func (x *index) countTracks(ctx context.Context, query string) ([]model.Track, e
 
 // familyTracks stacks the threads that are alive by family. The families that lived longest in all have a layer each.
 func (x *index) familyTracks(context.Context, string) ([]model.Track, error) {
-	families := x.groupings()[byFamily]
+	families := x.groupings[byFamily]()
 	lived := make([]float64, families.count)
 	var examples []int32 // a life of each family
 	for number, family := range families.groupOf {

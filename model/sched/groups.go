@@ -31,38 +31,43 @@ func (x *index) groupName(life int32, by int) string {
 	return label
 }
 
-// findGroups keeps no labels, since there may be a million.
-func (x *index) findGroups() [2]grouping {
-	labels, families := make([]int32, x.born), make([]int32, x.born)
-	var labelNumbers, familyNumbers ordering.Numbering
-	var familyNames []string
-	var family []byte
+// groupByLabel keeps no labels, since there may be a million.
+func (x *index) groupByLabel() grouping {
+	groupOf := make([]int32, x.born)
 	seed := maphash.MakeSeed()
+	// The hashes come first, so that the loop below is short and its waits for memory overlap.
 	for life := range x.born {
-		label := x.groupName(life, byLabel)
-		labels[life] = int32(maphash.String(seed, label))
-		family = appendFamily(family[:0], label)
-		number, isNew := familyNumbers.Number(maphash.Bytes(seed, family), func(number int32) bool {
-			return familyNames[number] == string(family)
-		})
-		if isNew {
-			familyNames = append(familyNames, string(family))
-		}
-		families[life] = number
+		groupOf[life] = int32(maphash.String(seed, x.groupName(life, byLabel)))
 	}
-	// The hashes came first, so that this loop is short and its waits for memory overlap.
-	labelNumbers.Reserve(int(x.born))
+	var numbers ordering.Numbering
+	numbers.Reserve(int(x.born))
 	firsts := make([]int32, 0, x.born) // the first life of each label
-	for life, hash := range labels {
-		number, isNew := labelNumbers.Number(uint64(hash), func(number int32) bool {
+	for life, hash := range groupOf {
+		number, isNew := numbers.Number(uint64(hash), func(number int32) bool {
 			return x.groupName(firsts[number], byLabel) == x.groupName(int32(life), byLabel)
 		})
 		if isNew {
 			firsts = append(firsts, int32(life))
 		}
-		labels[life] = number
+		groupOf[life] = number
 	}
-	return [...]grouping{byLabel: {labels, len(firsts)}, byFamily: {families, len(familyNames)}}
+	return grouping{groupOf, len(firsts)}
+}
+
+func (x *index) groupByFamily() grouping {
+	groupOf := make([]int32, x.born)
+	numbers := map[string]int32{}
+	var family []byte
+	for life := range x.born {
+		family = appendFamily(family[:0], x.groupName(life, byLabel))
+		number, known := numbers[string(family)]
+		if !known {
+			number = int32(len(numbers))
+			numbers[string(family)] = number
+		}
+		groupOf[life] = number
+	}
+	return grouping{groupOf, len(numbers)}
 }
 
 // groups is a selection's threads by label. It keeps the sums of large groups only, so that a million cost little.

@@ -32,7 +32,7 @@ type index struct {
 	checkpoints []checkpoint // the last is at Forever
 	gaps        model.Column[gap]
 	spans       *SpanParts // nil if the threads have none
-	groupings   func() [2]grouping
+	groupings   [2]func() grouping
 
 	sliceMutex sync.Mutex
 	recent     []*slice // the latest last
@@ -105,7 +105,8 @@ func buildIndex(ctx context.Context, threads *model.Threads) (*index, error) {
 	if threads.Labelled {
 		labels.Go(func() { threads.Label(0, 0) }) // a format may read them all on first use
 	}
-	x.groupings = sync.OnceValue(x.findGroups)
+	x.groupings[byLabel] = sync.OnceValue(x.groupByLabel)
+	x.groupings[byFamily] = sync.OnceValue(x.groupByFamily)
 	b := &indexer{tracker: newTracker(threads, 0), x: x, stops: stopFinder{threads: threads}}
 	b.onAdd, b.onLeave, b.onFinish = b.openLife, b.leave, b.closeLife
 	b.program = newProgramWatch(b.tracker, programActivity{})

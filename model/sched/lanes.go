@@ -231,7 +231,7 @@ func (x *index) labelled(ctx context.Context, name string) (ids []model.ThreadID
 
 // typical picks among the program's threads: the busiest of each family of labels, and then the others.
 func (s *selection) typical() (ids []model.ThreadID) {
-	families := s.groupings()[byFamily]
+	families := s.groupings[byFamily]()
 	busiest := make([]int32, families.count)
 	weights := slices.Repeat([]model.Time{-1}, families.count)
 	rows := 0

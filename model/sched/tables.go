@@ -82,7 +82,7 @@ func (x *index) groupTable(ctx context.Context, r model.Range, by int) (*model.T
 	if err != nil {
 		return nil, err
 	}
-	g := s.group(x.groupings()[by])
+	g := s.group(x.groupings[by]())
 	label := func(row int) string { return x.groupName(g.member(row), by) }
 	totals, headings := s.totalColumns(
 		model.Heading{Title: "Label"}, model.Heading{Title: "Threads", Unit: model.UnitCount})

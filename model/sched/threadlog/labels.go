@@ -2,6 +2,7 @@ package threadlog
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"sort"
 	"strings"
@@ -47,32 +48,49 @@ func (l *LabelLog) text(i int) string {
 	return block[from:l.ends.At(i)]
 }
 
+// guideStep is how many labels lie between two guides.
+const guideStep = 8
+
 // Labels is a LabelLog that can be searched.
 type Labels struct {
-	log   *LabelLog
-	order []int32 // by thread, and then by time
+	log    *LabelLog
+	order  []int32          // by thread, and then by time
+	guides []model.ThreadID // of every few places in the order, since a plain list is much quicker to search
 }
 
 // Sort takes a log that will not change, such as a copy.
 func (l *LabelLog) Sort() Labels {
-	order := make([]int32, l.threads.Len())
+	threads := make([]int64, l.threads.Len())
+	model.Unpack(&l.threads, 0, threads)
+	order := make([]int32, len(threads))
 	for i := range order {
 		order[i] = int32(i)
 	}
 	slices.SortFunc(order, func(a, b int32) int {
-		if by := cmp.Compare(l.threads.At(int(a)), l.threads.At(int(b))); by != 0 {
-			return by
+		if threads[a] != threads[b] {
+			return cmp.Compare(model.ThreadID(threads[a]), model.ThreadID(threads[b]))
 		}
 		return cmp.Or(cmp.Compare(l.times.At(int(a)), l.times.At(int(b))), int(a-b))
 	})
-	return Labels{l, order}
+	guides := make([]model.ThreadID, 0, len(order)/guideStep+1)
+	for place := 0; place < len(order); place += guideStep {
+		guides = append(guides, model.ThreadID(threads[order[place]]))
+	}
+	return Labels{l, order, guides}
 }
 
 // after returns the first place in the order that comes after a thread's labels up to a time.
 func (l Labels) after(thread model.ThreadID, at model.Time) int {
-	return sort.Search(len(l.order), func(place int) bool {
-		other := model.ThreadID(l.log.threads.At(int(l.order[place])))
-		return other > thread || other == thread && model.Time(l.log.times.At(int(l.order[place]))) > at
+	first, found := slices.BinarySearch(l.guides, thread)
+	past := first
+	if found {
+		past += sort.Search(len(l.guides)-first, func(i int) bool { return l.guides[first+i] > thread })
+	}
+	from, to := max(first-1, 0)*guideStep, min(past*guideStep, len(l.order))
+	return from + sort.Search(to-from, func(i int) bool {
+		label := int(l.order[from+i])
+		other := model.ThreadID(l.log.threads.At(label))
+		return other > thread || other == thread && model.Time(l.log.times.At(label)) > at
 	})
 }
 
@@ -80,13 +98,16 @@ func (l Labels) holds(place int, thread model.ThreadID) bool {
 	return place >= 0 && place < len(l.order) && model.ThreadID(l.log.threads.At(int(l.order[place]))) == thread
 }
 
-// Of returns a thread's labels.
-func (l Labels) Of(thread model.ThreadID) (own []Label) {
-	for place := l.after(thread, -model.Forever); l.holds(place, thread); place++ {
-		i := int(l.order[place])
-		own = append(own, Label{model.Time(l.log.times.At(i)), l.log.text(i)})
+// Of yields a thread's labels.
+func (l Labels) Of(thread model.ThreadID) iter.Seq[Label] {
+	return func(yield func(Label) bool) {
+		for place := l.after(thread, -model.Forever); l.holds(place, thread); place++ {
+			i := int(l.order[place])
+			if !yield(Label{model.Time(l.log.times.At(i)), l.log.text(i)}) {
+				return
+			}
+		}
 	}
-	return own
 }
 
 // At returns the label in force at a time, or else the first that the thread is given, or "".

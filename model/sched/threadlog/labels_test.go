@@ -22,7 +22,7 @@ func TestLabelsAgreeWithAPlainList(t *testing.T) {
 	}
 	labels := log.Sort()
 	for thread := range model.ThreadID(threads + 2) {
-		if got := labels.Of(thread); !slices.Equal(got, plain[thread]) {
+		if got := slices.Collect(labels.Of(thread)); !slices.Equal(got, plain[thread]) {
 			t.Fatalf("thread %d: got %v, want %v", thread, got, plain[thread])
 		}
 		at, want := model.Time(random.IntN(3*model.PackedBlock)), ""
