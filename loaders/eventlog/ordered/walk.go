@@ -17,8 +17,9 @@ import (
 const (
 	// sliceSize is how many bytes of new pages a slice of time takes in, at least.
 	sliceSize = 256 << 10
-	// freshShare is how many times as much it takes in as it reads again, while memory allows.
+	// freshShare is how many times as much it takes in as it reads again, up to largeSlice bytes.
 	freshShare    = 6
+	largeSlice    = 3 << 20
 	shortestEvent = 10 // bytes
 	// MaxOverlap bounds the bytes of the pages that span any one instant, beyond a page for each capability.
 	MaxOverlap = 32 << 20
@@ -159,6 +160,7 @@ type slicer struct {
 	types   *Types
 	waiting []*Page // by start
 	open    []*Page // those of the last slice
+	early   int     // the bytes of the waiting pages that start before the selection, which a first slice takes in besides
 }
 
 func newSlicer(pages iter.Seq[*Page], selection *Selection) *slicer {
@@ -166,6 +168,9 @@ func newSlicer(pages iter.Seq[*Page], selection *Selection) *slicer {
 	for page := range pages {
 		if page.Latest >= selection.From && page.Earliest <= selection.Through && page.Types.Meets(selection.Types) {
 			s.waiting = append(s.waiting, page)
+			if page.Earliest < selection.From {
+				s.early += page.cost(s.types)
+			}
 		}
 	}
 	slices.SortFunc(s.waiting, func(a, b *Page) int { return a.start().compare(b.start()) })
@@ -189,7 +194,9 @@ func (s *slicer) next(batch *Batch) error {
 		return fmt.Errorf("its times are too far out of order to sort: over %d MiB of events overlap", MaxOverlap>>20)
 	}
 	// Taking in several times what is read again keeps the whole walk linear.
-	room := max(sliceSize, carried, min(freshShare*carried, MaxOverlap/2))
+	room := max(sliceSize, carried, min(freshShare*carried, largeSlice))
+	room += min(s.early, MaxOverlap)
+	s.early = 0
 	for ; room > 0 && len(s.waiting) > 0; s.waiting = s.waiting[1:] {
 		s.open = append(s.open, s.waiting[0])
 		room -= s.waiting[0].cost(s.types)
@@ -260,21 +267,19 @@ func (b *Batch) gather(number, base int, cursor eventlog.Cursor, selection *Sele
 	}
 	wanted := Selection{from, through, selection.Types}
 	for cursor.Next() {
-		id, time, payload := cursor.ID, cursor.Time, cursor.Payload()
+		id, time, named, before := cursor.ID, cursor.Time, cursor.Thread(), running
+		running = RunningAfter(running, id, named)
+		if time < wanted.From || time > wanted.Through || !wanted.Types.Has(id) {
+			continue
+		}
+		payload := cursor.Payload()
 		var e *entry
 		entries, e = extend(entries)
 		e.time, e.id, e.page = time, id, int32(number)
 		e.at, e.size = uint32(base+cursor.End()-len(payload)), uint32(len(payload))
-		e.named, e.running, e.status = cursor.Thread(), running, 0
-		switch id {
-		case eventlog.RunThread:
-			running = e.named
-		case eventlog.StopThread:
-			running, e.status = 0, page.Block.Header.StatusOf(payload)
-		}
-		if time < wanted.From || time > wanted.Through || !wanted.Types.Has(id) {
-			entries = entries[:len(entries)-1]
-			continue
+		e.named, e.running, e.status = named, before, 0
+		if id == eventlog.StopThread {
+			e.status = page.Block.Header.StatusOf(payload)
 		}
 		if time < last {
 			b.starts = append(b.starts, len(entries)-1)
