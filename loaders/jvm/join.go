@@ -47,10 +47,7 @@ func join(files []*io.SectionReader) ([]decode.Share, error) {
 	var shares []decode.Share
 	for i, p := range parts {
 		if i+1 < len(parts) {
-			err := p.stopAt(parts[i+1])
-			if err != nil {
-				return nil, err
-			}
+			p.stopAt(parts[i+1])
 		}
 		shares = append(shares, p.Share)
 	}
@@ -79,28 +76,29 @@ func (p *part) liesWithin(other *part) bool {
 
 // stopAt ends p where the next part begins, if that repeats its last bytes. Package precheck goes by whole lines with
 // stamps or ids, and a short overlap may hold none.
-func (p *part) stopAt(next *part) error {
-	const fewest, most = 12, 64 << 10 // bytes
-	size := min(p.Size-1, next.Size, most)
-	if size < fewest {
-		return nil
+func (p *part) stopAt(next *part) {
+	if shared := p.sharedWith(next); shared > 0 {
+		p.Size -= shared
+		next.Seam = decode.SeamExact
 	}
-	tail, err := scan.ReadAt(p.file, nil, p.Size-size, size)
-	if err != nil {
-		return err
-	}
-	head, err := scan.ReadAt(next.file, nil, 0, size)
-	if err != nil {
-		return err
+}
+
+// sharedWith returns how many of p's last bytes another part begins with. A part that cannot be read fails, with its
+// error, when it is loaded.
+func (p *part) sharedWith(next *part) int64 {
+	const fewest, most = 12, 64 << 10
+	size := max(min(p.Size-1, next.Size, most), 0)
+	tail, tailErr := scan.ReadAt(p.file, nil, p.Size-size, size)
+	head, headErr := scan.ReadAt(next.file, nil, 0, size)
+	if tailErr != nil || headErr != nil {
+		return 0
 	}
 	for ; len(tail) >= fewest; tail = tail[1:] {
-		if tail[0] == head[0] && bytes.HasPrefix(head, tail) {
-			p.Size -= int64(len(tail))
-			next.Seam = decode.SeamExact
-			break
+		if bytes.HasPrefix(head, tail) {
+			return int64(len(tail))
 		}
 	}
-	return nil
+	return 0
 }
 
 // seamWith says whether anything can be missing between the part before p and p, of which the builder would not tell.
@@ -196,7 +194,7 @@ func (p *part) follows(earlier *part) (misfit model.Time, can bool) {
 	case p.starts, earlier.exits && p.signature != nil, p.created != "" && p.created < earlier.noted:
 		return 0, false
 	case gap < -10*hotspot.Rounding || ids < -maxSkippedIDs:
-		return 0, p.signature != nil && find(earlier.file, p.signature) >= 0
+		return 0, p.signature != nil && find(earlier.file, p.signature) >= 0 || earlier.sharedWith(p) > 0
 	case ids > maxSkippedIDs:
 		return model.Forever/2 + gap, !earlier.short // else the parts between them are missing
 	}

@@ -48,9 +48,9 @@ func TestOverlappingPartsJoinWithoutTheirCopies(t *testing.T) {
 
 func TestPartsThatShareAFewBytesJoinExactly(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
-	for _, name := range []string{"8-g1-plain", "8-cms", "11-serial-plain", "25-zgc"} {
+	for _, name := range []string{"8-g1-plain", "8-cms", "11-cms", "11-serial-plain", "25-zgc"} {
 		log := recording(t, name)
-		for range 20 {
+		for range 60 {
 			end := len(log)/3 + random.IntN(len(log)/3)
 			from := end - 12 - random.IntN(200)
 			if got := joined(t, log[:end], log[from:]); got != log {
