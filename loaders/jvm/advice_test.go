@@ -192,6 +192,18 @@ func TestSteepGrowthInAShortLogIsNoAllClear(t *testing.T) {
 	}
 }
 
+func TestAForecastThatCountsPacingSaysSo(t *testing.T) {
+	trace := load(t, knownFault(t, "h2-shenandoah"))
+	got := findingsOf(t, trace)["allocation-stall"]
+	if got.Expected == nil {
+		t.Fatalf("got %+v, want a forecast", got)
+	}
+	want := model.UnitShare.Of(got.Expected.GCShareNow).String()
+	if !strings.Contains(got.Headline+got.Detail, want) {
+		t.Errorf("got %q, want the forecast's %s in it", got.Headline+got.Detail, want)
+	}
+}
+
 func TestVerdictsOnRealServices(t *testing.T) {
 	verdicts := func(name string) []analysis.Verdict {
 		return verdictsOf(t, load(t, string(readFile(t, corpus.Path(t, "jvm/"+name)))), model.Everything())

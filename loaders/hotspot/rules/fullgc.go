@@ -326,7 +326,6 @@ func (f *facts) giveHeadroom(finding *model.Finding) string {
 		return "Give it a larger heap on a machine with more memory, allocate less, or raise -XX:ConcGCThreads " +
 			"if CPUs are idle."
 	}
-	f.cure(finding, plan, f.limit)
-	return "The heap must also hold all that is allocated during a cycle. If CPUs are idle, more " +
-		"-XX:ConcGCThreads shorten the cycles."
+	return sentences("The heap must also hold all that is allocated during a cycle.",
+		"If CPUs are idle, more -XX:ConcGCThreads shorten the cycles.", f.cure(finding, plan, f.limit))
 }
