@@ -84,12 +84,15 @@ func TestWhichStretchesAreEmpty(t *testing.T) {
 	after := func(from, to model.Time) model.Range {
 		return model.Range{From: from*model.Minute - model.Second + ms, To: to * model.Minute}
 	}
+	withTimers := pausing(ms, minutes(0, 10), minutes(500, 510))
+	withTimers.SpansDrawn = true
 	for name, c := range map[string]struct {
 		traces []*model.Trace
 		want   []model.Range
 	}{
 		"steady":       {[]*model.Trace{pausing(ms, minutes(0, 60))}, nil},
 		"a few pauses": {[]*model.Trace{pausing(ms, model.Range{To: 8 * model.Second})}, nil},
+		"lanes unread": {[]*model.Trace{withTimers}, nil},
 		"a night": {
 			[]*model.Trace{pausing(ms, minutes(0, 10), minutes(500, 510))},
 			[]model.Range{after(10, 500)},

@@ -76,6 +76,9 @@ func isBusy(trace *model.Trace, r model.Range) bool {
 	if trace.Threads != nil && trace.Threads.WaitsOnly { // what it does not record may be work
 		return true
 	}
+	if trace.SpansDrawn { // its lanes are built on demand, and may be full between its pauses
+		return true
+	}
 	canTell := false
 	for _, track := range trace.Tracks {
 		for _, list := range track.Intervals() {
