@@ -59,7 +59,7 @@ func (a *app) compareCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&options.json, "json", false, "print one JSON object")
 	cmd.Flags().StringVarP(&options.output, "output", "o", "", "also draw the two over each other in `FILE`: .png, .svg or .pdf")
-	options.figureFlags(cmd, "histogram", []string{"histogram", "mmu"})
+	options.figureFlags(cmd, "histogram", []string{"histogram", "mmu", "flame"})
 	themeFlag(cmd)
 	options.both.flags(cmd)
 	options.pauseFlags(cmd)
