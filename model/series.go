@@ -87,13 +87,23 @@ func (s *Series) valueBefore(next int, t Time) float64 {
 
 // Columns fills extremes[c] with the least and greatest value from edges[c] to edges[c+1], so no peak is ever lost.
 func (s *Series) Columns(edges []Time, extremes []Extremes[float64]) {
-	places := make([]int, len(edges))
+	for from := 0; from < len(extremes); from += columnBatch {
+		to := min(from+columnBatch, len(extremes))
+		s.someColumns(edges[from:to+1], extremes[from:to])
+	}
+}
+
+// columnBatch is few enough for the stack, so that a frame leaves the collector little to do.
+const columnBatch = 256
+
+func (s *Series) someColumns(edges []Time, extremes []Extremes[float64]) {
+	places := make([]int, columnBatch+1)[:len(edges)]
 	if s.digested != nil {
 		s.digested.searchEach(edges, places)
 	} else {
 		SearchEach(&s.times, edges, places)
 	}
-	atEdges := make([]float64, len(edges))
+	var atEdges [columnBatch + 1]float64
 	for c, edge := range edges { // in a loop of their own, the waits for memory overlap
 		atEdges[c] = s.valueBefore(places[c], edge)
 	}
