@@ -39,6 +39,7 @@ func (p processView) Caller(c rules.Collection) model.ThreadID { return p.caller
 func (p processView) Episodes(r model.Range, stops *model.Stops) []model.Range {
 	work := analysis.Work{Pauses: &p.stops.List, Stops: stops}
 	if p.threadsRan {
+		work.Lanes = lanesOf(p.caps)
 	}
 	return work.Episodes(r.Clip(model.Range{To: p.extent.To + 1}))
 }

@@ -172,3 +172,14 @@ func TestALogThatHasLostCapabilitiesSaysSoAndBlamesNoThread(t *testing.T) {
 	_, found = findings(t, trace)["stall"]
 	equal(t, "a stall seen from some capabilities", found, false)
 }
+
+func TestRunningWithoutCollectingCountsAsWork(t *testing.T) {
+	const millisecond, quiet = model.Millisecond, model.Second
+	b := newLog(nil).on(0).run(0, quiet, 1, eventlog.HeapOverflow)
+	for i := range model.Time(500) {
+		at := quiet + 2*millisecond*i
+		b.add(at+1, eventlog.RequestSeqGC).collect(at+2, at+millisecond, 0, 1)
+		b.run(at+millisecond+10, at+2*millisecond, 1, eventlog.HeapOverflow)
+	}
+	mentions(t, findings(t, load(t, b.bytes()))["gc-overhead"].Headline, "25.0% of the run")
+}
