@@ -192,6 +192,13 @@ func TestSteepGrowthInAShortLogIsNoAllClear(t *testing.T) {
 	}
 }
 
+func TestAShortLogThatIsHalfPausesIsNoAllClear(t *testing.T) {
+	got := verdictsOf(t, load(t, recording(t, "trial/overhead-brief")), model.Everything())
+	if len(got) != 1 || got[0].ID != "gc-overhead" || got[0].Severity != model.Info {
+		t.Errorf("got %+v, want only gc-overhead, as info", got)
+	}
+}
+
 func TestAForecastThatCountsPacingSaysSo(t *testing.T) {
 	trace := load(t, knownFault(t, "h2-shenandoah"))
 	got := findingsOf(t, trace)["allocation-stall"]

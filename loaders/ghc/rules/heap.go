@@ -241,7 +241,7 @@ type grownBand struct {
 
 func (b grownBand) String() string {
 	if b.isEstimate {
-		return model.Quoted(b.name) + " holds most of it"
+		return model.Quoted(b.name) + " holds much of it"
 	}
 	return fmt.Sprintf("%s grew most, by %s", model.Quoted(b.name), model.Bytes(b.growth))
 }
@@ -254,9 +254,9 @@ func (s scope) growingBand(ctx context.Context, r model.Range, before float64) (
 	if err != nil {
 		return grownBand{}, err
 	}
-	band := bandThatGrew(h, r, before)
+	band := bandThatGrew(h, r, before, "")
 	if isForcing(band.name) {
-		earlier := bandThatGrew(h, untilThunksPeak(h, r), before)
+		earlier := bandThatGrew(h, untilThunksPeak(h, r), before, "THUNK")
 		if strings.HasPrefix(earlier.name, "THUNK") {
 			return earlier, nil
 		}
@@ -265,8 +265,8 @@ func (s scope) growingBand(ctx context.Context, r model.Range, before float64) (
 }
 
 // bandThatGrew makes do with one census if there are too few to span the growth, and a band in it is far larger than
-// all that was live before.
-func bandThatGrew(h *bands.HeapProfile, r model.Range, before float64) grownBand {
+// all that was live before. That band's name must have a prefix.
+func bandThatGrew(h *bands.HeapProfile, r model.Range, before float64, prefix string) grownBand {
 	const few = 3
 	fastest, growth := h.FastestGrowing(r)
 	grown := grownBand{name: fastest.Name, growth: growth}
@@ -274,7 +274,7 @@ func bandThatGrew(h *bands.HeapProfile, r model.Range, before float64) grownBand
 	for census := first; census < end && end-first <= few; census++ {
 		for k, band := range h.Bands {
 			beyond := h.Sizes[k].At(census) - before
-			if beyond > max(4*growth, grown.growth, before/4) {
+			if strings.HasPrefix(band.Name, prefix) && beyond > max(4*growth, grown.growth, before/4) {
 				grown = grownBand{band.Name, beyond, true}
 			}
 		}

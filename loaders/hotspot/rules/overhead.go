@@ -82,7 +82,7 @@ func (f *facts) hasOverhead() bool {
 func gcOverhead(f *facts) *model.Finding {
 	isGrowing := f.reason == stillSmall && f.fullGCsMatter()
 	if !f.hasOverhead() && !isGrowing {
-		return nil
+		return briefOverhead(f)
 	}
 	busy := f.busy
 	finding := &model.Finding{
@@ -115,6 +115,19 @@ func gcOverhead(f *facts) *model.Finding {
 			f.enlargeEden(finding)
 	}
 	return finding
+}
+
+// briefOverhead keeps a log that is too short to judge, but is full of pauses, from passing for a healthy one.
+func briefOverhead(f *facts) *model.Finding {
+	busy := f.busy
+	if f.HidesPauses() || busy.pauses < 5 || busy.share() <= 3*f.limits.Share(gcOverheadPercent) {
+		return nil
+	}
+	return &model.Finding{
+		ID: idOverhead, Severity: model.Info, Evidence: busy.Range, Track: "pauses", Cost: busy.paused,
+		Headline: fmt.Sprintf("GC pauses took %s of the time, but only %s in all", percent(busy.share()), busy.paused),
+		Detail:   "That is too little to judge by, since a program that starts up collects often. Record a longer run.",
+	}
 }
 
 // enlargeEden cures young pauses that come too often, within the present heap if it has room. It returns the advice.
