@@ -199,6 +199,13 @@ func TestAShortLogThatIsHalfPausesIsNoAllClear(t *testing.T) {
 	}
 }
 
+func TestBriefPacingInARoomyHeapAsksForNoMoreMemory(t *testing.T) {
+	got := findingsOf(t, load(t, recording(t, "trial/pacing-brief")))["allocation-stall"]
+	if got.ID == "" || got.Severity != model.Info || got.Flags != nil {
+		t.Errorf("got %+v, want allocation-stall as info, with no flags", got)
+	}
+}
+
 func TestAForecastThatCountsPacingSaysSo(t *testing.T) {
 	trace := load(t, knownFault(t, "h2-shenandoah"))
 	got := findingsOf(t, trace)["allocation-stall"]

@@ -297,7 +297,8 @@ func waitsForMemory(f *facts) *model.Finding {
 	}
 	whole := f.r.Clip(f.Extent())
 	paced := f.Stops.Pacing(whole)
-	if paced >= least && (len(told) > 0 || f.Stops.Pacing(f.busy.Range) >= f.busy.length/20) {
+	ranOut := len(told) > 0
+	if paced >= least && (ranOut || f.Stops.Pacing(f.busy.Range) >= f.busy.length/20) {
 		told = append(told, fmt.Sprintf("a thread was paced for %s, %s of the time", paced, percent(f.share(paced))))
 		finding.Evidence = cmp.Or(finding.Evidence, f.busy.Range)
 	}
@@ -307,6 +308,11 @@ func waitsForMemory(f *facts) *model.Finding {
 	finding.Cost = f.Stops.PartsWithin(whole).Allocation + f.degenerated.Total
 	finding.Headline = fmt.Sprintf("%s fell behind the program: %s", cmp.Or(f.run.Collector, "The collector"),
 		strings.Join(told, "; "))
+	if !ranOut && paced < leastToJudge {
+		finding.Severity = model.Info
+		finding.Detail = "Memory did not run out, and this is too little pacing to judge by. Record a longer run."
+		return finding
+	}
 	finding.Explains = shortage(idAllocationStall)
 	finding.Caused = func(stop model.Stop) bool {
 		return f.degenerated.holds(stop) || 2*stop.Parts.Allocation >= stop.Length()

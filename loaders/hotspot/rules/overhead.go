@@ -13,6 +13,9 @@ var (
 	promotionPercent  = model.Threshold{Name: "promotion_percent", Default: 30}
 )
 
+// leastToJudge is the lost time below which a share of the run says little, since any start-up can cost that much.
+const leastToJudge = 100 * model.Millisecond
+
 // stretch is the part of a run by which the cost of its collections is judged.
 type stretch struct {
 	model.Range
@@ -74,7 +77,7 @@ func (f *facts) busiest() stretch {
 
 func (f *facts) hasOverhead() bool {
 	busy := f.busy
-	return !f.HidesPauses() && busy.pauses >= 5 && busy.paused >= 100*model.Millisecond &&
+	return !f.HidesPauses() && busy.pauses >= 5 && busy.paused >= leastToJudge &&
 		busy.share() >= f.limits.Share(gcOverheadPercent)
 }
 
