@@ -95,8 +95,10 @@ type Class struct {
 	Interim       bool   // its cycle has more to free
 	Generation    string // of Shenandoah
 
-	// What the cause comes down to.
-	Requested, Humongous, Metaspace bool
+	// What the JVM's words for the cause and the failure come down to.
+	Requested, SystemGC, Inspection  bool // the last two are sorts of request
+	Metaspace, Permanent, LastResort bool // a last resort comes just before an OutOfMemoryError
+	Humongous, Periodic, OnlyPinned  bool
 
 	id    model.KindID // among the pauses
 	index int          // among the classes
@@ -129,10 +131,7 @@ const NoID = -1
 func (w *Writer) InternClass(value Class) *Class {
 	value.Tone = value.Category.tone()
 	value.Full = value.Category == CategoryFull
-	value.Requested = ContainsAny(value.Cause,
-		CauseSystemGC, "Heap Dump", "Heap Inspection", "Diagnostic Command", "JvmtiEnv", "WhiteBox")
-	value.Humongous = strings.Contains(value.Cause, "Humongous")
-	value.Metaspace = ContainsAny(value.Cause, "Metadata GC", "Last ditch", "Permanent Generation")
+	value.readCause()
 	if len(w.classes) >= MaxKinds && w.classByValue[value] == nil {
 		value.Name = "Other"
 		value.Cause = ""
@@ -149,6 +148,19 @@ func (w *Writer) InternClass(value Class) *Class {
 	w.classes = append(w.classes, c)
 	w.classByValue[value] = c
 	return c
+}
+
+func (c *Class) readCause() {
+	says := func(words ...string) bool { return ContainsAny(c.Cause, words...) }
+	c.SystemGC = says(CauseSystemGC)
+	c.Inspection = says("Heap Dump", "Heap Inspection")
+	c.Requested = c.SystemGC || c.Inspection || says("Diagnostic Command", "JvmtiEnv", "WhiteBox")
+	c.Permanent = says("Permanent Generation")
+	c.Metaspace = c.Permanent || says("Metadata GC", "Last ditch")
+	c.LastResort = says("Last ditch", "Clear Soft")
+	c.Humongous = says("Humongous")
+	c.Periodic = says("Periodic")
+	c.OnlyPinned = c.Failure == FailureEvacuation+": pinned"
 }
 
 func (c Category) tone() model.Tone {

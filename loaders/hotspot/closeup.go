@@ -120,12 +120,12 @@ func milliseconds[T float32 | float64](value T) model.Time {
 
 // phaseTone gives a phase the same colour in every pause.
 func phaseTone(p *Phase) model.Tone {
-	switch {
-	case p.Role == RoleTermination || p.Role == RoleRootRegionWait:
+	switch p.Role {
+	case RoleTermination, RoleRootRegionWait:
 		return model.ToneGCWait
-	case p.Name == "Other" || p.Name == "GC Worker Other":
+	case RoleOther, RoleWorkerOther, RoleUnaccounted:
 		return model.ToneMuted
-	case p.Role == RoleObjectCopy || p.Name == "Parallel Time" || p.Name == "Evacuate Collection Set":
+	case RoleObjectCopy, RoleParallel:
 		return model.ToneYoung
 	}
 	hash := 0

@@ -120,31 +120,12 @@ func (s *store) ByRole(c *Collection) (lengths [roleCount]float64, present uint3
 		for i := range int(c.Detail.phaseCount) {
 			sample := s.phases.At(c.Detail.firstPhase + i)
 			role := s.Paths[sample.Path].Role
+			if role.IsParallel() {
+				role = RoleParallel
+			}
 			lengths[role] += float64(sample.Length)
 			present |= 1 << role
 		}
 	}
 	return lengths, present
 }
-
-// Role is what a phase stands for, across the names that JDKs have given it.
-type Role uint8
-
-const (
-	RoleNone Role = iota
-	RoleRootRegionWait
-	RoleParallel
-	RoleExtRoots
-	RoleSATB
-	RoleUpdateRS
-	RoleScanRS
-	RoleObjectCopy
-	RoleTermination
-	RoleClearCards
-	RoleFixup // TraceGen0Time leaves these out of Other without giving them a row
-	RoleWorkerStart
-	RoleWorkerEnd
-	RoleWorkerTotal
-	RoleUnaccounted // what OpenJ9 gives no operation for
-	roleCount
-)

@@ -95,15 +95,15 @@ func (c *collection) marks() bool {
 	return slices.ContainsFunc(c.all(gcConcurrent), func(e *gcEvent) bool { return strings.Contains(e.name, "Roots") })
 }
 
-// generationAt returns "Young " or "Old " for what generational ZGC did at an instant, and else "".
+// generationAt returns the generation of what generational ZGC did at an instant, and else "".
 func (c *collection) generationAt(at int64) string {
 	if !strings.HasPrefix(c.name, "ZGC ") {
 		return ""
 	}
 	if slices.ContainsFunc(c.all(gcOldPart), func(old *gcEvent) bool { return old.from <= at && at <= old.end() }) {
-		return hotspot.GenerationOld + " "
+		return hotspot.GenerationOld
 	}
-	return hotspot.GenerationYoung + " "
+	return hotspot.GenerationYoung
 }
 
 // bareName drops the options that follow the name of a pause or a phase.
@@ -131,7 +131,7 @@ func (c *collection) classOf(pause *gcEvent, nth int) hotspot.Class {
 	case kind == "G1New", kind == "DefNew", kind == "ParNew", kind == "ParallelScavenge":
 		class.SetStage(hotspot.YoungStage(c.text(gcVariant)))
 	default:
-		class.Name = c.generationAt(pause.from) + name
+		class.Name = strings.TrimSpace(c.generationAt(pause.from) + " " + name)
 	}
 	if class.Category != hotspot.CategoryOther && class.Category != hotspot.CategoryCleanup {
 		class.Cause, class.Failure = c.cause, c.text(gcFailure)
@@ -175,11 +175,14 @@ func (c *collection) phasesOf(pause *gcEvent) []hotspot.Phase {
 	for _, e := range c.all(gcPhase) {
 		if e.from >= pause.from && e.from <= pause.end() {
 			depth = min(int(e.depth), depth+1) // its parent may be under a threshold
-			phase := hotspot.Phase{Name: strings.TrimSpace(e.name), Depth: depth, Length: model.Time(e.length)}
-			phases = append(phases, phase)
+			phases = append(phases, phaseNamed(strings.TrimSpace(e.name), depth, model.Time(e.length)))
 		}
 	}
 	return phases
+}
+
+func phaseNamed(name string, depth int, length model.Time) hotspot.Phase {
+	return hotspot.Phase{Name: name, Role: hotspot.RoleOf(name), Depth: depth, Length: length}
 }
 
 // evacuationOf gives the phase in which G1's workers copy, which has no event of its own, with its steps.
@@ -201,9 +204,7 @@ func (c *collection) evacuationOf(pause *gcEvent) []hotspot.Phase {
 	if workers == 0 {
 		return nil
 	}
-	phases := []hotspot.Phase{
-		{Name: "Evacuate Collection Set", Role: hotspot.RoleParallel, Length: model.Time(to - from)},
-	}
+	phases := []hotspot.Phase{phaseNamed("Evacuate Collection Set", 0, model.Time(to-from))}
 	for i, own := range times {
 		if own == nil {
 			continue
@@ -213,11 +214,10 @@ func (c *collection) evacuationOf(pause *gcEvent) []hotspot.Phase {
 			total += ms
 		}
 		mean := total / float64(workers)
-		phases = append(phases, hotspot.Phase{
-			Name: steps[i].logged, Role: steps[i].role, Depth: 1, OfWorkers: true, Workers: own,
-			Length: model.Time(min(mean*float64(model.Millisecond), float64(to-from))),
-			Least:  float32(slices.Min(own)), Mean: float32(mean), Most: float32(slices.Max(own)),
-		})
+		phase := phaseNamed(steps[i].logged, 1, model.Time(min(mean*float64(model.Millisecond), float64(to-from))))
+		phase.OfWorkers, phase.Workers = true, own
+		phase.Least, phase.Mean, phase.Most = float32(slices.Min(own)), float32(mean), float32(slices.Max(own))
+		phases = append(phases, phase)
 	}
 	return phases
 }

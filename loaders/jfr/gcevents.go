@@ -169,21 +169,18 @@ func (p *piece) addRegion(e *event, stateField string, changed bool) {
 	})
 }
 
-// workerStep is a step of G1's evacuation, which each worker reports by itself.
-type workerStep struct {
-	recorded, logged string // its names
-	role             hotspot.Role
-}
+// workerStep is a step of G1's evacuation, which each worker reports by itself. These are the JVM's two names for it.
+type workerStep struct{ recorded, logged string }
 
 func workerSteps() [7]workerStep {
 	return [...]workerStep{
-		{"ExtRootScan", "Ext Root Scanning", hotspot.RoleExtRoots},
-		{"UpdateRS", "Update RS", hotspot.RoleUpdateRS},
-		{"ScanRS", "Scan RS", hotspot.RoleScanRS},
-		{"ScanHR", "Scan Heap Roots", hotspot.RoleScanRS},
-		{"CodeRoots", "Code Root Scan", hotspot.RoleNone},
-		{"ObjCopy", "Object Copy", hotspot.RoleObjectCopy},
-		{"Termination", "Termination", hotspot.RoleTermination},
+		{"ExtRootScan", "Ext Root Scanning"},
+		{"UpdateRS", "Update RS"},
+		{"ScanRS", "Scan RS"},
+		{"ScanHR", "Scan Heap Roots"},
+		{"CodeRoots", "Code Root Scan"},
+		{"ObjCopy", "Object Copy"},
+		{"Termination", "Termination"},
 	}
 }
 

@@ -132,8 +132,8 @@ func (t *teller) planCollection(c *collection, hasPauses bool) {
 		}
 		before = e
 		generation := c.generationAt(e.from)
-		name := generation + model.Capitalised(strings.TrimPrefix(bareName(e.name), "Concurrent "))
-		t.planWork(e.timing, name, "", false, generation == hotspot.GenerationOld+" ")
+		name := generation + " " + model.Capitalised(strings.TrimPrefix(bareName(e.name), "Concurrent "))
+		t.planWork(e.timing, strings.TrimSpace(name), "", false, generation == hotspot.GenerationOld)
 	}
 	if cycle == "" || sizesTold && len(pauses) == 1 {
 		return

@@ -188,11 +188,13 @@ func (s *snapshot) hints(trace *model.Trace) (hints []model.Hint) {
 		add(!operations.enabled, "Safepoints", record)
 		add(trace.StopThreshold > 0, "Safepoints under "+trace.StopThreshold.String(), record)
 	}
-	isShenandoah := s.anyRun(func(r *run) bool { return r.facts.get(aboutJVM, "oldCollector") == "Shenandoah" })
-	add(isShenandoah, "Pacing, by which Shenandoah holds threads back", "Only a GC log has it: run with -Xlog:gc*")
+	uses := func(collector hotspot.Collector) bool {
+		return s.anyRun(func(r *run) bool { return collectorOf(r.facts.get(aboutJVM, "oldCollector")) == collector })
+	}
+	add(uses(hotspot.Shenandoah), "Pacing, by which Shenandoah holds threads back",
+		"Only a GC log has it: run with -Xlog:gc*")
 	add(len(trace.Profiles) == 0, model.ProfileFeature, record)
-	isG1 := s.anyRun(func(r *run) bool { return r.facts.get(aboutJVM, "youngCollector") == "G1New" })
-	add(isG1 && heapmap.Of(trace) == nil, heapmap.Feature,
+	add(uses(hotspot.G1) && heapmap.Of(trace) == nil, heapmap.Feature,
 		record+",jdk.G1HeapRegionInformation#enabled=true,jdk.G1HeapRegionTypeChange#enabled=true (JDK 17 and later)")
 	return hints
 }

@@ -164,7 +164,7 @@ func (f *facts) sortCollections() {
 	for c := range f.Where(f.r, isOdd) {
 		class := c.Class
 		switch {
-		case class.Requested && hotspot.ContainsAny(class.Cause, "Heap Dump", "Heap Inspection"):
+		case class.Inspection:
 			f.inspections.add(c)
 			continue
 		case class.Requested:
@@ -200,7 +200,7 @@ func (f *facts) hasPermanentGeneration(c *hotspot.Collection) bool {
 	if release := f.run.Release(); release > 0 {
 		return release < 8
 	}
-	return f.run.Predates(9) && (c.Class.Cause == "" || hotspot.ContainsAny(c.Class.Cause, "Permanent"))
+	return f.run.Predates(9) && (c.Class.Cause == "" || c.Class.Permanent)
 }
 
 // filledPermanent reports whether a Full GC found the permanent generation full, and the old one not.

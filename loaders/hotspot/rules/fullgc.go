@@ -252,8 +252,7 @@ func evacuationFailure(f *facts) *model.Finding {
 		return nil
 	}
 	pauses := model.Counted(failed.Count, "pause")
-	if !slices.ContainsFunc(failed.kinds,
-		func(c *hotspot.Class) bool { return c.Failure != hotspot.FailureEvacuation+": pinned" }) {
+	if !slices.ContainsFunc(failed.kinds, func(c *hotspot.Class) bool { return !c.OnlyPinned }) {
 		finding := failed.finding(idEvacuationFailure, pauses+" left pinned regions in place",
 			"Native code held objects there in JNI critical sections.",
 			"That is cheap unless it lasts; shorten those sections if the old generation fills.")

@@ -47,8 +47,7 @@ func (f *facts) measureMarking() (m markingFacts) {
 	previous, skipped := -1, f.markings-mostCycles
 	for c := range f.Where(f.r, func(c *hotspot.Class) bool { return c.StartsMarking }) {
 		skipped--
-		if skipped >= 0 || c.Class.Requested || c.Class.Metaspace || c.Class.Humongous ||
-			hotspot.ContainsAny(c.Class.Cause, "Periodic") {
+		if skipped >= 0 || c.Class.Requested || c.Class.Metaspace || c.Class.Humongous || c.Class.Periodic {
 			previous = -1
 			continue
 		}

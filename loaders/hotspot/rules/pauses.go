@@ -193,10 +193,10 @@ func slowestPhase(v *hotspot.View, spent []float64) (blamed hotspot.PathID) {
 				largest = hotspot.PathID(id)
 			}
 		}
-		if v.Paths[blamed].Role == hotspot.RoleParallel && largest == 0 {
+		if v.Paths[blamed].Role.IsParallel() && largest == 0 {
 			return 0
 		}
-		if v.Paths[blamed].Role != hotspot.RoleParallel && (largest == 0 || spent[largest] < spent[blamed]/3) {
+		if !v.Paths[blamed].Role.IsParallel() && (largest == 0 || spent[largest] < spent[blamed]/3) {
 			return blamed
 		}
 		blamed = largest
@@ -217,7 +217,7 @@ func (f *facts) adviceOn(phase hotspot.PhasePath) string {
 		return "There are many roots: thousands of threads, deep stacks or many classes."
 	case phase.Role == hotspot.RoleRootRegionWait:
 		return "The pause waited for the marking threads to scan the survivors: raise -XX:ConcGCThreads."
-	case hotspot.ContainsAny(phase.Name, "Ref Proc", "Reference", "Notify"):
+	case phase.Role == hotspot.RoleReferences:
 		return "Many weak, soft or finalizable objects die. Use fewer" +
 			When(f.run.Predates(11) && !f.run.HasFlag("ParallelRefProcEnabled"),
 				", or add -XX:+ParallelRefProcEnabled") + "."

@@ -34,7 +34,7 @@ func explicitGC(f *facts) *model.Finding {
 		finding.Detail = "The program or a library asked for it. At this cost it does no harm."
 		return finding
 	}
-	if !hotspot.ContainsAny(cause, hotspot.CauseSystemGC) {
+	if !asked.Worst.Class.SystemGC {
 		finding.Detail = "A tool or an agent asked for this, as jcmd GC.run does. No flag stops that: find the tool."
 		return finding
 	}
@@ -107,7 +107,7 @@ func metaspacePressure(f *facts) *model.Finding {
 		classes.loaded = float64(forced.Count) * 4 * mebibyte // the least that the JVM loads between two collections
 	}
 	wanted := roundUp(max(2*classes.peak, min(3*classes.loaded, gibibyte), 256*mebibyte, 2*threshold))
-	ranOut := slices.ContainsFunc(forced.kinds, isLastResort)
+	ranOut := slices.ContainsFunc(forced.kinds, func(c *hotspot.Class) bool { return c.LastResort })
 	if given >= 2*classes.peak && classes.loaded < 1.5*classes.peak && !ranOut {
 		wanted = min(wanted, given) // the limit is not at fault
 	}
@@ -138,8 +138,4 @@ func metaspacePressure(f *facts) *model.Finding {
 			"Most are unloaded again, so something keeps making classes that it could reuse."),
 		When(!isChurning, "If they never stop growing, class loaders are leaking."))
 	return finding
-}
-
-func isLastResort(c *hotspot.Class) bool {
-	return hotspot.ContainsAny(c.Cause, "Last ditch", "Clear Soft")
 }

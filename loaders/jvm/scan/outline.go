@@ -75,7 +75,7 @@ func (o *Outline) Add(t *Token) {
 
 func (o *Outline) addRow(t *Token) {
 	role := t.Word.Role
-	if o.hasSteps && (role == hotspot.RoleParallel || role == hotspot.RoleRootRegionWait) {
+	if o.hasSteps && (role.IsParallel() || role == hotspot.RoleRootRegionWait) {
 		// What was timed during an evacuation, such as references, is part of the rows that follow it.
 		o.Rows = slices.DeleteFunc(o.Rows, func(row phaseRow) bool { return row.step })
 		o.starts = o.starts[:0]

@@ -74,7 +74,7 @@ func newWord(text string) *Word {
 	name := strings.Join(strings.Fields(strings.ToValidUTF8(text, "\uFFFD")), " ")
 	name = strings.TrimRight(strings.TrimSuffix(strings.TrimRight(name, ": "), "(ms)"), ": ")
 	name = withHotSpotName(name)
-	w := &Word{Text: text, Name: name, Collector: CollectorOf(name), Space: spaceOf(name), Role: roleOf(name)}
+	w := &Word{Text: text, Name: name, Collector: CollectorOf(name), Space: spaceOf(name), Role: hotspot.RoleOf(name)}
 	w.isName = name != "" && len(name) <= 64 && IsLetter(name[0]) && !strings.ContainsAny(name, ",.=[]")
 	w.isJoined = len(text) == MaxWordSize || strings.Contains(text, "GC(")
 	w.IsCollectorOperation = hotspot.IsCollectorOperation(name)
@@ -165,38 +165,4 @@ func spaceOf(name string) hotspot.Space {
 		return hotspot.SpaceOld
 	}
 	return hotspot.NoSpace
-}
-
-func roleOf(name string) hotspot.Role {
-	switch name {
-	case "Root Region Scan Waiting":
-		return hotspot.RoleRootRegionWait
-	case "Parallel Time", "Evacuate Collection Set", "Evacuate Optional Collection Set", "Merge Heap Roots",
-		"Merge Optional Heap Roots":
-		return hotspot.RoleParallel
-	case "Ext Root Scanning":
-		return hotspot.RoleExtRoots
-	case "SATB Filtering":
-		return hotspot.RoleSATB
-	case "Update RS", "Log Buffers", "Hot Card Cache", "Merge Refinement Table":
-		return hotspot.RoleUpdateRS
-	case "Scan RS", "Scan Heap Roots", "Remembered Sets":
-		return hotspot.RoleScanRS
-	case "Object Copy":
-		return hotspot.RoleObjectCopy
-	case "Termination":
-		return hotspot.RoleTermination
-	case "Clear CT", "Clear Card Table", "Clear Logged Cards", "Clear Pending Cards":
-		return hotspot.RoleClearCards
-	case "Code Root Fixup", "Code Roots Fixup", "Code Root Purge", "Code Roots Purge", "Code Root Migration",
-		"String Dedup Fixup":
-		return hotspot.RoleFixup
-	case "GC Worker Start", "GC Worker Start Time":
-		return hotspot.RoleWorkerStart
-	case "GC Worker End", "GC Worker End Time":
-		return hotspot.RoleWorkerEnd
-	case "GC Worker Total", "GC Worker Times", "GC Worker":
-		return hotspot.RoleWorkerTotal
-	}
-	return hotspot.RoleNone
 }
