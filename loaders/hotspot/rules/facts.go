@@ -13,6 +13,7 @@ import (
 type facts struct {
 	*hotspot.View
 	run        *hotspot.Run
+	runIndex   int
 	r          model.Range // may reach past the end of the trace
 	first, end int         // its collections
 	limits     model.Thresholds
@@ -40,7 +41,7 @@ type facts struct {
 }
 
 func gatherFacts(v *hotspot.View, run int, r model.Range, limits model.Thresholds) *facts {
-	f := &facts{View: v, run: &v.Runs[run], r: r.Clip(v.RunRange(run)), limits: limits}
+	f := &facts{View: v, run: &v.Runs[run], runIndex: run, r: r.Clip(v.RunRange(run)), limits: limits}
 	f.first, f.end = v.Search(f.r.From), v.Search(f.r.To)
 	if v.Timed {
 		f.elapsed = f.r.Clip(v.Extent()).Length()

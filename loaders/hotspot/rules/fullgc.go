@@ -46,6 +46,12 @@ func (f *facts) reasonFor(c *hotspot.Collection) reason {
 	return oldGarbage
 }
 
+// countFull words how many Full GCs had a reason. It counts the others too, as the finding about them all does.
+func (f *facts) countFull(why reason) string {
+	count := f.fullFor[why].Count
+	return When(count < f.full.Count, model.Count(count).String()+" of ") + model.Counted(f.full.Count, "Full GC")
+}
+
 func (f *facts) wasStillSmall(c, previous *hotspot.Collection) bool {
 	if !f.hasFixedGenerations() {
 		return false // the others grow the heap before they resort to a Full GC
@@ -208,7 +214,7 @@ func fragmentation(f *facts) *model.Finding {
 	free, capacity := freeBefore(&failed.Worst)
 	isG1 := f.run.Collector == hotspot.G1
 	finding := f.full.finding(idFragmentation, fmt.Sprintf("%s is fragmented: %s took %s, though %s of its %s were free",
-		cmp.Or(When(isG1, "The heap"), "The old generation"), model.Counted(failed.Count, "Full GC"), failed.Total,
+		cmp.Or(When(isG1, "The heap"), "The old generation"), f.countFull(fragmented), failed.Total,
 		size(free), size(capacity)),
 		"CMS never compacts, so small survivors cut the free room into pieces too small for a large object.",
 		"A larger heap only puts this off. Move to G1, which compacts as it goes, or split or reuse the large arrays.")

@@ -234,11 +234,47 @@ func (f *facts) growthFinding(g growth) *model.Finding {
 			size(roundUp(3*last.kept)) + " or more."
 	}
 	if isNear {
-		finding.Explains = append(shortage(), idLateMarking, idHumongous, idFragmentation, idLongMarking)
+		finding.Explains = symptomsOfLeak()
 		finding.Cost = f.paused
 	}
 	if isNear && filled > 0.8 {
 		finding.Severity = model.Critical
 	}
 	return finding
+}
+
+func symptomsOfLeak() []string {
+	return append(shortage(), idLateMarking, idHumongous, idFragmentation, idLongMarking)
+}
+
+// leakAround gives a selection the verdict of its run, if growth fills the heap there. A part of the run shows too
+// little of that growth, and its findings would advise flags that only put off the end.
+func (f *facts) leakAround(found []*model.Finding) *model.Finding {
+	if f.r == f.RunRange(f.runIndex) || !mayComeOfLeak(found) {
+		return nil
+	}
+	whole := gatherFacts(f.View, f.runIndex, model.Everything(), f.limits)
+	leak := heapGrowth(whole)
+	if leak == nil || leak.Explains == nil {
+		return nil
+	}
+	if freed := whole.floors[len(whole.growingFloors()):]; len(freed) > 0 && f.r.From > freed[0].From {
+		return nil
+	}
+	leak.Headline += ", over the whole run"
+	leak.Cost = f.paused
+	return leak
+}
+
+// mayComeOfLeak reports whether a leak would explain some warning or advice for which no other cause was found.
+func mayComeOfLeak(found []*model.Finding) bool {
+	unexplained := symptomsOfLeak()
+	for _, cause := range found {
+		if !slices.Contains(symptomsOfLeak(), cause.ID) {
+			unexplained = slices.DeleteFunc(unexplained, func(id string) bool { return slices.Contains(cause.Explains, id) })
+		}
+	}
+	return slices.ContainsFunc(found, func(finding *model.Finding) bool {
+		return slices.Contains(unexplained, finding.ID) && (finding.Severity != model.Info || finding.Flags != nil)
+	})
 }

@@ -96,8 +96,7 @@ func lateMarking(f *facts) *model.Finding {
 		late := &f.fullFor[markedLate]
 		finding := f.full.finding(idLateMarking,
 			fmt.Sprintf("too late: %s took %s, though only %s of %s was live",
-				model.Counted(late.Count, "Full GC"), late.Total, size(late.Worst.Heap.After),
-				size(late.Worst.Heap.Before)))
+				f.countFull(markedLate), late.Total, size(late.Worst.Heap.After), size(late.Worst.Heap.Before)))
 		finding.Evidence = late.Worst.Span()
 		return f.markEarlier(finding, m.start)
 	case onlyEvacuation:

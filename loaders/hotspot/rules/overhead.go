@@ -75,35 +75,45 @@ func (f *facts) busiest() stretch {
 	return busy
 }
 
-func (f *facts) hasOverhead() bool {
-	busy := f.busy
-	return !f.HidesPauses() && busy.pauses >= 5 && busy.paused >= leastToJudge &&
-		busy.share() >= f.limits.Share(gcOverheadPercent)
+// criticalOverhead is a multiple of the tolerable share of the time.
+const criticalOverhead = 3
+
+// pausesTake reports whether there are enough pauses to speak of, and they take a multiple of the tolerable share.
+func (f *facts) pausesTake(multiple float64) bool {
+	return !f.HidesPauses() && f.busy.pauses >= 5 && f.busy.share() >= multiple*f.limits.Share(gcOverheadPercent)
 }
+
+func (f *facts) hasOverhead() bool { return f.pausesTake(1) && f.busy.paused >= leastToJudge }
 
 // gcOverhead is the verdict where eden or the starting heap is too small. Most other causes explain it.
 func gcOverhead(f *facts) *model.Finding {
 	isGrowing := f.reason == stillSmall && f.fullGCsMatter()
-	if !f.hasOverhead() && !isGrowing {
-		return briefOverhead(f)
-	}
 	busy := f.busy
 	finding := &model.Finding{
 		ID: idOverhead, Severity: model.Warning, Evidence: busy.Range, Track: "pauses", Cost: busy.paused,
-		Headline: fmt.Sprintf("GC pauses took %s of the time%s, in %s", percent(busy.share()),
-			When(busy.length < f.elapsed, " for "+busy.length.String()), model.Counted(busy.pauses, "pause")),
-		Explains: []string{idEarlyPromotion},
+		Headline: fmt.Sprintf("GC pauses took %s of the time", percent(busy.share())),
 	}
-	if busy.share() > 3*f.limits.Share(gcOverheadPercent) {
+	switch isCritical := f.pausesTake(criticalOverhead); {
+	case !f.hasOverhead() && !isGrowing && !isCritical:
+		return nil
+	case !f.hasOverhead() && !isGrowing: // a short log that is full of pauses must not pass for a healthy one
+		finding.Severity = model.Info
+		finding.Headline += fmt.Sprintf(", but only %s in all", busy.paused)
+		finding.Detail = "That is too little to judge by, since a program that starts up collects often. " +
+			"Record a longer run."
+		return finding
+	case isCritical:
 		finding.Severity = model.Critical
 	}
+	finding.Headline += When(busy.length < f.elapsed, " for "+busy.length.String()) + ", in " +
+		model.Counted(busy.pauses, "pause")
+	finding.Explains = []string{idEarlyPromotion}
 	if f.reason == stillSmall || f.reason == oldGarbage {
 		finding.Explains = append(finding.Explains, idFullGC, idPromotionFailure)
 	}
 	switch {
 	case isGrowing && !f.hasOverhead():
-		finding.Headline = fmt.Sprintf("The heap starts too small: growing it took %s",
-			model.Counted(f.fullFor[stillSmall].Count, "Full GC"))
+		finding.Headline = "The heap starts too small: growing it took " + f.countFull(stillSmall)
 		finding.Evidence, finding.Cost = f.fullFor[stillSmall].span, f.full.Total
 		finding.Detail = f.startLarger(finding)
 	case f.isConcurrent():
@@ -118,19 +128,6 @@ func gcOverhead(f *facts) *model.Finding {
 			f.enlargeEden(finding)
 	}
 	return finding
-}
-
-// briefOverhead keeps a log that is too short to judge, but is full of pauses, from passing for a healthy one.
-func briefOverhead(f *facts) *model.Finding {
-	busy := f.busy
-	if f.HidesPauses() || busy.pauses < 5 || busy.share() <= 3*f.limits.Share(gcOverheadPercent) {
-		return nil
-	}
-	return &model.Finding{
-		ID: idOverhead, Severity: model.Info, Evidence: busy.Range, Track: "pauses", Cost: busy.paused,
-		Headline: fmt.Sprintf("GC pauses took %s of the time, but only %s in all", percent(busy.share()), busy.paused),
-		Detail:   "That is too little to judge by, since a program that starts up collects often. Record a longer run.",
-	}
 }
 
 // enlargeEden cures young pauses that come too often, within the present heap if it has room. It returns the advice.

@@ -53,21 +53,12 @@ func For(v *hotspot.View) []model.Rule {
 
 // judge gives each finding once, from the run in which it was at its worst.
 func judge(ctx context.Context, v *hotspot.View, r model.Range, limits model.Thresholds) (findings []model.Finding) {
-	finders := []func(*facts) *model.Finding{
-		heapGrowth, waitsForMemory, fullGC, lateMarking, fragmentation, promotionFailure, evacuationFailure,
-		humongousAllocation, explicitGC, metaspacePressure, gcOverhead, earlyPromotion, missedPauseTarget,
-		longYoungPauses, longMarkingPauses, workerImbalance, cpuStarvation, slowSafepoints, slowOperations,
-	}
 	for _, run := range worstRuns(v, r) {
 		if ctx.Err() != nil {
 			return nil
 		}
 		f := gatherFacts(v, run, r, limits)
-		for _, find := range finders {
-			finding := find(f)
-			if finding == nil {
-				continue
-			}
+		for _, finding := range f.findings() {
 			finding.During = f.r
 			if len(v.Runs) > 1 {
 				finding.Headline += fmt.Sprintf(" (run %d)", run+1)
@@ -76,6 +67,22 @@ func judge(ctx context.Context, v *hotspot.View, r model.Range, limits model.Thr
 		}
 	}
 	return findings
+}
+
+func (f *facts) findings() (found []*model.Finding) {
+	for _, find := range []func(*facts) *model.Finding{
+		heapGrowth, waitsForMemory, fullGC, lateMarking, fragmentation, promotionFailure, evacuationFailure,
+		humongousAllocation, explicitGC, metaspacePressure, gcOverhead, earlyPromotion, missedPauseTarget,
+		longYoungPauses, longMarkingPauses, workerImbalance, cpuStarvation, slowSafepoints, slowOperations,
+	} {
+		if finding := find(f); finding != nil {
+			found = append(found, finding)
+		}
+	}
+	if leak := f.leakAround(found); leak != nil {
+		found = append(found, leak)
+	}
+	return found
 }
 
 func keepGravest(findings []model.Finding, finding *model.Finding) []model.Finding {

@@ -16,22 +16,25 @@ const fewestOld = 4
 
 // keeper finds the site of the old objects. A program's start leaves many that are no leak, so they are passed over if
 // enough remain. Often they do not: once the recorder's list is full, it takes in few more.
-func (s *scope) keeper(ctx context.Context) (site, error) {
+func (s *scope) keeper(ctx context.Context, r model.Range) (site, error) {
 	const enough = 4 * fewestOld
-	later, err := s.heaviest(ctx, OldObjects, model.Range{From: s.r.From + s.r.Length()/5, To: s.r.To})
+	later, err := s.heaviest(ctx, OldObjects, model.Range{From: r.From + r.Length()/5, To: r.To})
 	if err != nil || later.weight >= enough {
 		return later, err
 	}
 	// What was made before the recording is sampled at its start, and is no part of any growth in it.
-	return s.heaviest(ctx, OldObjects, model.Range{From: max(s.r.From, s.trace.Watched().From+1), To: s.r.To})
+	return s.heaviest(ctx, OldObjects, model.Range{From: max(r.From, s.trace.Watched().From+1), To: r.To})
 }
 
 func (s *scope) nameLeak(ctx context.Context) error {
-	keeper, err := s.keeper(ctx)
+	finding, r := s.finding(idGrowth), s.r
+	if finding != nil && finding.Evidence.Clip(r) != finding.Evidence { // it is that of the run around a selection
+		r = s.trace.RunAt(finding.Evidence.From).Clip(s.trace.Watched())
+	}
+	keeper, err := s.keeper(ctx, r)
 	if keeper.weight < fewestOld {
 		return err
 	}
-	finding := s.finding(idGrowth)
 	if finding == nil {
 		finding, err = s.findEarlyLeak(ctx, keeper)
 	}
