@@ -51,28 +51,15 @@ func (v *View) line(name string, tone model.Tone, style model.LayerStyle, figure
 	return model.Layer{Name: name, Tone: tone, Style: style, Series: series}
 }
 
-// ofDetail adapts a figure of the details to collections that may have none.
-func ofDetail(figure func(*Detail) float32) func(*Collection) float32 {
-	return func(c *Collection) float32 {
-		if c.Detail == nil {
-			return Unknown()
-		}
-		return figure(c.Detail)
-	}
-}
-
 func (v *View) metaspaceChart() model.Shape {
 	used := v.line("metaspace", model.ToneLive, model.Area,
-		ofDetail(func(d *Detail) float32 { return d.Spaces[SpaceMeta].After }))
+		func(c *Collection) float32 { return c.Detail.Spaces[SpaceMeta].After })
 	used.Series.Linear = false // a legacy log gives it only at Full GCs
 	return model.Chart{Unit: model.UnitBytes, Layers: []model.Layer{used}}
 }
 
 func (v *View) generationChart() model.Shape {
 	old := func(c *Collection) float32 {
-		if c.Detail == nil {
-			return Unknown()
-		}
 		if capacity := c.Detail.Spaces[SpaceOld].Capacity; Known(capacity) {
 			return capacity
 		}
@@ -80,7 +67,7 @@ func (v *View) generationChart() model.Shape {
 	}
 	return model.Chart{Unit: model.UnitBytes, Layers: []model.Layer{
 		v.line("room for old", model.ToneOld, model.Line, old),
-		v.line("room for young", model.ToneEden, model.Line, ofDetail((*Detail).youngCapacity)),
+		v.line("room for young", model.ToneEden, model.Line, func(c *Collection) float32 { return c.Detail.youngCapacity() }),
 	}}
 }
 
@@ -132,7 +119,7 @@ func (v *View) ageChart() model.Shape {
 	var sizes [MaxAge]float64
 	oldest := 0
 	for c := range v.In(model.Everything()) {
-		if d := c.Detail; d != nil && (d.ageCount > 0 || Known(d.DesiredSurvivors)) {
+		if d := c.Detail; d.ageCount > 0 || Known(d.DesiredSurvivors) {
 			clear(sizes[:])
 			for age := range int(d.ageCount) {
 				sizes[age] = float64(v.Ages.At(d.firstAge + age))
@@ -153,12 +140,12 @@ func (v *View) ageChart() model.Shape {
 }
 
 func (v *View) thresholdChart() model.Shape {
-	layer := v.line("threshold", model.ToneSurvivor, model.Line, ofDetail(func(d *Detail) float32 {
-		if !Known(d.DesiredSurvivors) {
+	layer := v.line("threshold", model.ToneSurvivor, model.Line, func(c *Collection) float32 {
+		if !Known(c.Detail.DesiredSurvivors) {
 			return Unknown()
 		}
-		return float32(d.Threshold)
-	}))
+		return float32(c.Detail.Threshold)
+	})
 	layer.Series.Linear = false
 	return model.Chart{Unit: model.UnitCount, Layers: []model.Layer{layer}}
 }
@@ -166,9 +153,9 @@ func (v *View) thresholdChart() model.Shape {
 func (v *View) cpuChart() model.Shape {
 	const second = float32(model.Second)
 	return model.Chart{Unit: model.UnitDuration, Layers: []model.Layer{
-		v.line("user", model.ToneRunning, model.Line, ofDetail(func(d *Detail) float32 { return d.User * second })),
-		v.line("system", model.ToneBlocked, model.Line, ofDetail(func(d *Detail) float32 { return d.System * second })),
-		v.line("real", model.ToneLive, model.Line, ofDetail(func(d *Detail) float32 { return d.Real * second })),
+		v.line("user", model.ToneRunning, model.Line, func(c *Collection) float32 { return c.Detail.User * second }),
+		v.line("system", model.ToneBlocked, model.Line, func(c *Collection) float32 { return c.Detail.System * second }),
+		v.line("real", model.ToneLive, model.Line, func(c *Collection) float32 { return c.Detail.Real * second }),
 	}}
 }
 

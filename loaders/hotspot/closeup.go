@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"fermata/model"
+	"fermata/model/analysis"
 )
 
 // Closeup is all that can be shown of one pause. It is made when somebody looks at it.
@@ -18,7 +19,7 @@ type Closeup struct {
 
 	LargestFreeChunk float64 // of the old generation of CMS before it, in bytes, or 0
 
-	phases, workers []model.Mark
+	phases, workers []model.Mark // from the start of the pause
 }
 
 const (
@@ -29,7 +30,7 @@ const (
 // NewCloseup lays phases out within their pause.
 func NewCloseup(pause model.Range, phases []Phase) *Closeup {
 	c := &Closeup{rows: phases}
-	c.layOut(0, 0, pause)
+	c.layOut(0, 0, model.Range{To: pause.Length()})
 	for _, marks := range [][]model.Mark{c.phases, c.workers} {
 		slices.SortStableFunc(marks, func(a, b model.Mark) int { return cmp.Compare(a.From, b.From) })
 	}
@@ -71,15 +72,13 @@ func (c *Closeup) layOut(first int, depth int, parent model.Range) int {
 		}
 		values := row.Workers[:min(len(row.Workers), maxWorkerLanes)]
 		if row.Role == RoleWorkerStart {
-			earliest := math.Inf(1)
+			var starts analysis.Moments
 			for _, start := range values {
-				if start < earliest {
-					earliest = start
-				}
+				starts.Add(start)
 			}
 			lanes = lanes[:0]
 			for _, start := range values {
-				lanes = append(lanes, at+milliseconds(start-earliest))
+				lanes = append(lanes, at+milliseconds(start-starts.Least))
 			}
 		}
 		if !row.isTime() {
@@ -179,9 +178,14 @@ func (v *View) fetch(pick func(*Closeup) []model.Mark) model.Fetch {
 		}
 		var marks []model.Mark
 		for ; i < j; i++ {
-			// An unreadable pause stays empty here; clicking it says why.
-			if c, err := v.ReadCloseup(v.indexOf(v.Pauses.At(i))); err == nil {
-				marks = append(marks, pick(c)...)
+			pause := v.CollectionOfPause(i)
+			closeup, err := v.ReadCloseup(pause.Index)
+			if err != nil {
+				continue // clicking it says why
+			}
+			for _, mark := range pick(closeup) {
+				mark.Range = mark.Shift(pause.From)
+				marks = append(marks, mark)
 			}
 		}
 		return marks, true

@@ -14,7 +14,7 @@ type Collection struct {
 	Index        int
 	From, Length model.Time // of concurrent work, its end and 0
 	Class        *Class
-	Detail       *Detail // nil if the log has only one line about it
+	Detail       *Detail // never nil, though all of it may be unknown
 	Heap         Sizes
 	allocated    float32 // since the collection before, or unknown
 	freed        float32 // negative if a pause left more than it found
@@ -35,7 +35,7 @@ func (c *Collection) LeavesLiveData() bool {
 
 // Promoted is how much a young pause added to the old generation, or unknown.
 func (c *Collection) Promoted() float32 {
-	if c.Detail == nil || c.Class.Category != CategoryYoung || c.Class.Failure != "" {
+	if c.Class.Category != CategoryYoung || c.Class.Failure != "" {
 		return Unknown()
 	}
 	old := c.Detail.Spaces[SpaceOld]
@@ -51,7 +51,7 @@ func (c *Collection) hidesPromotion() bool {
 // the axis is not in it, but in the list of pauses.
 type collectionColumns struct {
 	class, before, after, capacity, allocated model.Packed
-	detail                                    model.Packed // an index into the details, or -1
+	detail                                    model.Packed // an index into the details, whose first stands for none
 	id                                        model.Packed // the JVM's number for it, or NoID
 	worksBefore                               model.Packed // how many collections before it are not pauses
 
@@ -78,27 +78,49 @@ func (s *store) SpanAt(i int) model.Range {
 	return s.Pauses.At(i - works).Range
 }
 
-func (s *store) detailAt(index int64) *Detail {
-	if index < 0 {
-		return nil
-	}
-	return &s.details.Stretch(int(index), int(index)+1)[0]
-}
+func (s *store) detailAt(index int64) *Detail { return &s.details.Stretch(int(index), int(index)+1)[0] }
 
 func (s *store) Collection(i int) Collection {
+	var one [1]Collection
+	s.read(i, one[:], make([]int64, 1))
+	return one[0]
+}
+
+// read fills a list with the collections from one on, by way of a buffer of the same length. It goes column by column,
+// which is much faster than one collection after another.
+func (s *store) read(first int, list []Collection, buffer []int64) {
 	l := &s.Collections
-	span := s.SpanAt(i)
-	class := s.ClassAt(i)
-	heap := Sizes{unpackSize(l.before.At(i)), unpackSize(l.after.At(i)), unpackSize(l.capacity.At(i))}
-	freed := heap.Before - heap.After
-	if class.Category == CategoryConcurrent {
-		span.From = span.To
-		freed = unpackSize(l.workFreed.At(int(l.worksBefore.At(i))))
+	unpack := func(column *model.Packed) []int64 {
+		model.Unpack(column, first, buffer)
+		return buffer
 	}
-	return Collection{
-		Index: i, From: span.From, Length: span.Length(), Class: class, Detail: s.detailAt(l.detail.At(i)),
-		allocated: unpackSize(l.allocated.At(i)),
-		Heap:      heap, freed: freed,
+	for k, size := range unpack(&l.before) {
+		list[k].Heap.Before = unpackSize(size)
+	}
+	for k, size := range unpack(&l.after) {
+		list[k].Heap.After = unpackSize(size)
+	}
+	for k, size := range unpack(&l.capacity) {
+		list[k].Heap.Capacity = unpackSize(size)
+	}
+	for k, size := range unpack(&l.allocated) {
+		list[k].allocated = unpackSize(size)
+	}
+	for k, index := range unpack(&l.detail) {
+		list[k].Detail = s.detailAt(index)
+	}
+	work := int(l.worksBefore.At(first))
+	for k, class := range unpack(&l.class) {
+		c := &list[k]
+		c.Index, c.Class = first+k, s.classes[class]
+		if c.Class.Category == CategoryConcurrent {
+			c.From, c.Length = model.Time(l.workEnds.At(work)), 0
+			c.freed = unpackSize(l.workFreed.At(work))
+			work++
+		} else {
+			c.From, c.Length = s.Pauses.StartAt(c.Index-work), s.Pauses.LengthAt(c.Index-work)
+			c.freed = c.Heap.Before - c.Heap.After
+		}
 	}
 }
 
@@ -111,26 +133,15 @@ func (s *store) Search(t model.Time) int {
 	return pauses + sort.Search(works.Len(), func(i int) bool { return model.Time(works.At(i)) >= t })
 }
 
-// indexOf returns the index of a pause among the collections, or -1.
-func (s *store) indexOf(pause model.Interval) int {
-	for i, j := s.Search(pause.From), s.Search(pause.From+1); i < j; i++ {
-		c := s.Collection(i)
-		if c.Class.Category != CategoryConcurrent && c.Class.id == pause.Kind && c.Length == pause.Length() {
-			return i
-		}
-	}
-	return -1
-}
-
-// CollectionOfPause returns the collection that is pause i.
-func (s *store) CollectionOfPause(i int) (c Collection, found bool) {
-	if s.Collections.workEnds.Len() > 0 {
-		i = s.indexOf(s.Pauses.At(i))
-	}
-	if i < 0 {
-		return c, false
-	}
-	return s.Collection(i), true
+// CollectionOfPause returns the collection that is a pause, given by its index among the pauses.
+func (s *store) CollectionOfPause(pause int) Collection {
+	l := &s.Collections
+	// It is followed by the first collection that has more pauses before it.
+	works := sort.Search(l.workEnds.Len(), func(n int) bool {
+		next := pause + n + 1
+		return next-int(l.worksBefore.At(next)) > pause
+	})
+	return s.Collection(pause + works)
 }
 
 // In yields the collections that belong to r. Each is good only until the next.
@@ -138,108 +149,55 @@ func (s *store) In(r model.Range) iter.Seq[*Collection] {
 	return s.Where(r, func(*Class) bool { return true })
 }
 
-// choose applies a test to each class, and returns the indexes of the collections of r, or none if no class passes.
-func (s *store) choose(r model.Range, test func(*Class) bool) (wanted []bool, i, end int) {
-	wanted = make([]bool, len(s.classes))
-	for i, class := range s.classes {
-		wanted[i] = test(class)
-	}
-	if !slices.Contains(wanted, true) {
-		return nil, 0, 0
-	}
-	return wanted, s.Search(r.From), s.Search(r.To)
-}
-
-// Count returns how many collections of r are of the classes that pass a test.
-func (s *store) Count(r model.Range, test func(*Class) bool) (count int) {
-	wanted, i, end := s.choose(r, test)
-	var classes [model.PackedBlock]int64
-	for i < end {
-		s.Collections.class.Unpack(i, &classes)
-		next := blockEnd(i, end)
-		count += hits(classes[i%model.PackedBlock:][:next-i], wanted)
-		i = next
-	}
-	return count
-}
-
-func blockEnd(i, end int) int { return min(i-i%model.PackedBlock+model.PackedBlock, end) }
-
-func hits(classes []int64, wanted []bool) (count int) {
-	for _, class := range classes {
-		if wanted[class] {
-			count++
-		}
-	}
-	return count
-}
-
-// Where is in for the classes that pass a test. It is quick to pass over the others.
+// Where is In for the classes that pass a test. It is quick to pass over the others.
 func (s *store) Where(r model.Range, test func(*Class) bool) iter.Seq[*Collection] {
 	return func(yield func(*Collection) bool) {
-		wanted, i, end := s.choose(r, test)
-		var b batch
-		for i < end {
-			next := blockEnd(i, end)
-			if !b.visit(s, i, next, wanted, yield) {
-				return
-			}
-			i = next
-		}
-	}
-}
-
-// batch unpacks the columns a block at a time.
-type batch struct {
-	Collection
-	classes, details, before, after, capacity, amounts [model.PackedBlock]int64
-}
-
-// visit yields the wanted collections from i up to end, which lie in one block.
-func (b *batch) visit(s *store, i, end int, wanted []bool, yield func(*Collection) bool) bool {
-	l, first := &s.Collections, i%model.PackedBlock
-	l.class.Unpack(i, &b.classes)
-	classes := b.classes[first:][:end-i]
-	if hits(classes, wanted) < model.PackedBlock/8 { // too few to be worth unpacking
-		for k, class := range classes {
-			if wanted[class] {
-				b.Collection = s.Collection(i + k)
-				if !yield(&b.Collection) {
-					return false
+		var list [model.PackedBlock]Collection
+		var buffer [model.PackedBlock]int64
+		for first, count := range s.stretches(r, test) {
+			s.read(first, list[:count], buffer[:count])
+			for k := range count {
+				if !yield(&list[k]) {
+					return
 				}
 			}
 		}
-		return true
 	}
-	l.detail.Unpack(i, &b.details)
-	l.before.Unpack(i, &b.before)
-	l.after.Unpack(i, &b.after)
-	l.capacity.Unpack(i, &b.capacity)
-	l.allocated.Unpack(i, &b.amounts)
-	work := int(l.worksBefore.At(i))
-	pause := i - work
-	for k := first; k < first+len(classes); k++ {
-		b.Heap = Sizes{unpackSize(b.before[k]), unpackSize(b.after[k]), unpackSize(b.capacity[k])}
-		b.freed = b.Heap.Before - b.Heap.After
-		b.Class = s.classes[b.classes[k]]
-		if b.Class.Category == CategoryConcurrent {
-			b.freed = unpackSize(l.workFreed.At(work))
-			b.From = model.Time(l.workEnds.At(work))
-			b.Length = 0
-			work++
-		} else {
-			b.From = s.Pauses.StartAt(pause)
-			b.Length = s.Pauses.LengthAt(pause)
-			pause++
+}
+
+// Count returns how many collections of r are of the classes that pass a test.
+func (s *store) Count(r model.Range, test func(*Class) bool) (total int) {
+	for _, count := range s.stretches(r, test) {
+		total += count
+	}
+	return total
+}
+
+// stretches yields the first index and the count of neighbours in r whose classes pass a test, a block at most.
+func (s *store) stretches(r model.Range, test func(*Class) bool) iter.Seq2[int, int] {
+	wanted := make([]bool, len(s.classes))
+	for i, class := range s.classes {
+		wanted[i] = test(class)
+	}
+	return func(yield func(int, int) bool) {
+		if !slices.Contains(wanted, true) {
+			return
 		}
-		b.Index = i + k - first
-		b.Detail = s.detailAt(b.details[k])
-		b.allocated = unpackSize(b.amounts[k])
-		if wanted[b.classes[k]] && !yield(&b.Collection) {
-			return false
+		var buffer [model.PackedBlock]int64
+		for first, end := s.Search(r.From), s.Search(r.To); first < end; first += len(buffer) {
+			classes := buffer[:min(len(buffer), end-first)]
+			model.Unpack(&s.Collections.class, first, classes)
+			for k := 0; k < len(classes); k++ {
+				start := k
+				for k < len(classes) && wanted[classes[k]] {
+					k++
+				}
+				if k > start && !yield(first+start, k-start) {
+					return
+				}
+			}
 		}
 	}
-	return true
 }
 
 // add makes an entry whose sizes are still unknown.
@@ -250,7 +208,7 @@ func (l *collectionColumns) add(c *Class, id int32) {
 	l.class.Append(int64(c.index))
 	l.id.Append(int64(id))
 	l.worksBefore.Append(int64(l.workEnds.Len()))
-	l.detail.Append(-1)
+	l.detail.Append(0)
 	for _, column := range [...]*model.Packed{&l.before, &l.after, &l.capacity, &l.allocated} {
 		column.Append(packSize(Unknown()))
 	}

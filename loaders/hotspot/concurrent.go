@@ -28,29 +28,25 @@ func (v *View) concurrentShare(r model.Range) float64 {
 
 // WorkKind is a kind of concurrent work, from Writer.InternWork.
 type WorkKind struct {
-	Nested  bool // it runs during other work of its track, and so has the second row
-	isCycle bool
-	id      model.KindID
+	Nested bool // it runs during other work of its track, and so has the second row
+	rows   *rows
+	id     model.KindID
 }
 
 // InternWork names a concurrent cycle, or a phase of one.
 func (w *Writer) InternWork(name, cause string, isCycle bool) WorkKind {
-	kind := model.Kind{Name: name, Cause: cause, Tone: model.ToneConcurrent}
-	return WorkKind{isCycle: isCycle, id: w.workRows(isCycle).intern(kind)}
-}
-
-func (w *Writer) workRows(ofCycles bool) *rows {
-	if ofCycles {
-		return &w.Cycles
+	list := &w.Concurrent
+	if isCycle {
+		list = &w.Cycles
 	}
-	return &w.Concurrent
+	return WorkKind{rows: list, id: list.intern(model.Kind{Name: name, Cause: cause, Tone: model.ToneConcurrent})}
 }
 
 // AddWork adds a concurrent cycle or phase. Its length is more than its span's if it began before the recording.
 func (w *Writer) AddWork(kind WorkKind, span model.Range, length model.Time) {
-	row := &w.workRows(kind.isCycle)[0]
+	row := &kind.rows[0]
 	if kind.Nested {
-		row = &w.workRows(kind.isCycle)[1]
+		row = &kind.rows[1]
 	}
 	// Closer than stamps can tell, work follows what came before it. It still ends when it did.
 	span.From = max(span.From, min(row.End(), span.To))

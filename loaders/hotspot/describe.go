@@ -10,7 +10,7 @@ import (
 	"fermata/model"
 )
 
-func BytesOf(size float32) model.Value { return model.Bytes(float64(size)) }
+func bytesOf(size float32) model.Value { return model.Bytes(float64(size)) }
 
 func Seconds(value float64) model.Value {
 	const printed = 100 // CPU times come in steps of 10 ms
@@ -23,12 +23,12 @@ func Filled(sections ...model.Section) []model.Section {
 }
 
 func (v *View) describePause(_ context.Context, pause model.Interval) ([]model.Section, error) {
-	index := v.indexOf(pause)
-	if index < 0 {
+	i := v.Pauses.Index(pause.Range)
+	if i < 0 {
 		return nil, nil
 	}
-	c := new(v.Collection(index))
-	closeup, err := v.ReadCloseup(index)
+	c := new(v.CollectionOfPause(i))
+	closeup, err := v.ReadCloseup(c.Index)
 	if err != nil {
 		return nil, err
 	}
@@ -36,7 +36,7 @@ func (v *View) describePause(_ context.Context, pause model.Interval) ([]model.S
 	if closeup.LinesLeftOut > 0 {
 		lines.Add("Lines left out", model.Count(closeup.LinesLeftOut))
 	}
-	if id := v.IdAt(index); id != NoID {
+	if id := v.IdAt(c.Index); id != NoID {
 		lines.Add("GC id", model.UnitID.Of(float64(id)))
 	}
 	return Filled(describeSizes(c), closeup.describePhases(c), v.describeAges(c.Detail),
@@ -45,22 +45,20 @@ func (v *View) describePause(_ context.Context, pause model.Interval) ([]model.S
 
 func (s Sizes) value() model.Value {
 	if !Known(s.Before) {
-		return BytesOf(s.After)
+		return bytesOf(s.After)
 	}
-	return model.Text(fmt.Sprintf("%s › %s", BytesOf(s.Before), BytesOf(s.After)))
+	return model.Text(fmt.Sprintf("%s › %s", bytesOf(s.Before), bytesOf(s.After)))
 }
 
 func describeSizes(c *Collection) model.Section {
 	section := model.Section{Title: "Memory"}
 	section.Add("Heap", c.Heap.value())
-	section.Add("Capacity", BytesOf(c.Heap.Capacity))
-	if c.Detail != nil {
-		for i, sizes := range c.Detail.Spaces {
-			section.Add(model.Capitalised(Space(i).String()), sizes.value())
-		}
+	section.Add("Capacity", bytesOf(c.Heap.Capacity))
+	for i, sizes := range c.Detail.Spaces {
+		section.Add(model.Capitalised(Space(i).String()), sizes.value())
 	}
-	section.Add("Allocated since the last", BytesOf(c.allocated))
-	section.Add("Promoted", BytesOf(c.Promoted()))
+	section.Add("Allocated since the last", bytesOf(c.allocated))
+	section.Add("Promoted", bytesOf(c.Promoted()))
 	return section
 }
 
@@ -87,24 +85,18 @@ func (c *Closeup) describePhases(pause *Collection) model.Section {
 
 func (v *View) describeAges(d *Detail) model.Section {
 	section := model.Section{Title: "Tenuring"}
-	if d == nil {
-		return section
-	}
 	if Known(d.DesiredSurvivors) {
 		section.Add("Threshold", model.Count(int(d.Threshold)).With("of "+strconv.Itoa(int(d.MaxThreshold))))
-		section.Add("Desired survivors", BytesOf(d.DesiredSurvivors))
+		section.Add("Desired survivors", bytesOf(d.DesiredSurvivors))
 	}
 	for age := range int(d.ageCount) {
-		section.Add("Age "+strconv.Itoa(age+1), BytesOf(v.Ages.At(d.firstAge+age)))
+		section.Add("Age "+strconv.Itoa(age+1), bytesOf(v.Ages.At(d.firstAge+age)))
 	}
 	return section
 }
 
 func describeCPU(d *Detail) model.Section {
 	section := model.Section{Title: "CPU"}
-	if d == nil {
-		return section
-	}
 	if d.Workers > 0 {
 		section.Add("Workers", model.Count(int(d.Workers)))
 	}

@@ -15,7 +15,6 @@ type evacuation struct {
 	young, mixed, failed int
 	pauses, full         analysis.Moments
 	parts                [roleCount]analysis.Moments
-	parallelOther, other analysis.Moments
 }
 
 func (e *evacuation) count(c *Collection) (timed bool) {
@@ -50,10 +49,11 @@ func (e *evacuation) divide(length model.Time, parts *[roleCount]float64, presen
 			e.parts[role].Add(parts[role])
 			rest -= parts[role]
 		}
-		e.parallelOther.Add(rest)
+		e.parts[RoleWorkerOther].Add(rest)
 		e.parts[RoleClearCards].Add(parts[RoleClearCards])
 	}
-	e.other.Add(float64(length) - parts[RoleRootRegionWait] - parts[RoleParallel] - parts[RoleFixup] - parts[RoleClearCards])
+	named := parts[RoleRootRegionWait] + parts[RoleParallel] + parts[RoleFixup] + parts[RoleClearCards]
+	e.parts[RoleOther].Add(float64(length) - named)
 }
 
 func (e *evacuation) block() Gen0Block {
@@ -72,13 +72,10 @@ func (e *evacuation) block() Gen0Block {
 	for role, name := range []string{
 		RoleRootRegionWait: "Root Region Scan Wait", RoleParallel: "Parallel Time", RoleExtRoots: "Ext Root Scanning",
 		RoleSATB: "SATB Filtering", RoleUpdateRS: "Update RS", RoleScanRS: "Scan RS", RoleObjectCopy: "Object Copy",
-		RoleTermination: "Termination",
+		RoleTermination: "Termination", RoleWorkerOther: "Parallel Other", RoleClearCards: "Clear CT", RoleOther: "Other",
 	} {
 		add(name, &e.parts[role])
 	}
-	add("Parallel Other", &e.parallelOther)
-	add("Clear CT", &e.parts[RoleClearCards])
-	add("Other", &e.other)
 	add("full_gcs", &e.full)
 	return block
 }

@@ -63,7 +63,7 @@ func (v *View) summarise(r model.Range) (*memory, *evacuation) {
 		isG1 := v.Runs[i].Collector == G1
 		for c := range v.In(r.Clip(v.RunRange(i))) {
 			m.Add(c)
-			if isG1 && e.count(c) && c.Detail != nil {
+			if isG1 && e.count(c) && c.Detail.phaseCount > 0 {
 				parts, present := v.ByRole(c)
 				e.divide(c.Length, &parts, present)
 			}
@@ -85,7 +85,7 @@ func (v *View) figures(r model.Range) *RuntimeStats {
 		}
 		return new(int64(min(x, LongestTime)))
 	}
-	f.PeakHeap = whole(m.used.Peak())
+	f.PeakHeap = whole(m.peak)
 	f.PeakAfterGC = whole(m.afterGC.Peak())
 	f.Allocated = whole(m.Allocated.Total())
 	f.Promoted = whole(m.promoted.Total())
@@ -147,11 +147,10 @@ func (v *View) safepointSection(r model.Range, f *RuntimeStats) model.Section {
 	for row := range v.Safepoints {
 		list := &v.Safepoints[row]
 		i, j := list.Starting(r)
-		s.Count = s.Count + j - i
+		s.Count += j - i
 		s.Total += list.Sum(i, j)
 		if row == RowOtherStops {
-			s.NotGC = j - i
-			s.NotGCTotal = list.Sum(i, j)
+			s.NotGC, s.NotGCTotal = j-i, list.Sum(i, j)
 		}
 		for _, stop := range list.In(r) {
 			if stop.Ref >= 0 {

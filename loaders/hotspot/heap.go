@@ -15,7 +15,6 @@ type heapState struct {
 	spaces    [SpaceMeta + 1]float32
 	divided   bool // some collection of this run has told the spaces apart
 	undivided bool // some collection before that has not
-
 }
 
 // plotSizes charts the last collection, and returns how much was allocated since the one before.

@@ -1,10 +1,10 @@
 package hotspot
 
 import (
-	"math"
 	"slices"
 
 	"fermata/model"
+	"fermata/model/analysis"
 )
 
 // heapTotals sums up a block of collections, so that a long range need not be read one by one.
@@ -180,16 +180,13 @@ func (v *View) levelOf(floors []Collection) (level float64) {
 
 // lowestOfLast is the least that one of the last few collections left, or 0.
 func (v *View) lowestOfLast(first, end int) float64 {
-	lowest := math.Inf(1)
+	var left analysis.Moments
 	for i := max(end-min(8, 1+(end-first)/8), first); i < end; i++ {
-		if c := v.Collection(i); c.LeavesLiveData() && Known(c.Heap.After) {
-			lowest = min(lowest, float64(c.Heap.After))
+		if c := v.Collection(i); c.LeavesLiveData() {
+			left.Add(float64(c.Heap.After))
 		}
 	}
-	if math.IsInf(lowest, 1) {
-		return 0
-	}
-	return lowest
+	return left.Least
 }
 
 // headlineMemory gives Trace.Memory. The live set and the limit are those of the last run in r that collected.
@@ -206,7 +203,7 @@ func (v *View) headlineMemory(r model.Range) (memory model.Memory) {
 	if totals.peak == 0 {
 		return memory
 	}
-	memory.Peak = BytesOf(totals.peak)
+	memory.Peak = bytesOf(totals.peak)
 	if seconds := r.Clip(v.Extent()).Length().Seconds(); v.Timed && seconds > 0 && totals.allocated > 0 {
 		memory.AllocationRate = model.UnitByteRate.Of(totals.allocated / seconds).With(v.allocationCaveat())
 	}

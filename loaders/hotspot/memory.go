@@ -1,6 +1,7 @@
 package hotspot
 
 import (
+	"cmp"
 	"math"
 	"strings"
 
@@ -13,14 +14,20 @@ type memory struct {
 	seconds float64 // the length of the range, or NaN if that is not real
 	caveat  string
 
-	used, capacity, afterGC, afterFull analysis.Moments
-	Allocated, promoted, Freed         analysis.Moments
-	hidesPromotion                     bool
-	user, system, real                 analysis.Moments
+	peak, capacity             float64 // the most of each, or NaN
+	afterGC, afterFull         analysis.Moments
+	Allocated, promoted, Freed analysis.Moments
+	hidesPromotion             bool
+	user, system, real         analysis.Moments
 }
 
 func (v *View) NewMemory(r model.Range) *memory {
-	m := &memory{seconds: math.NaN(), caveat: v.allocationCaveat()}
+	m := &memory{seconds: math.NaN(), caveat: v.allocationCaveat(), peak: math.NaN()}
+	totals := v.Collections.totalsOf(v.Search(r.From), v.Search(r.To), true)
+	m.capacity = cmp.Or(float64(totals.capacity), math.NaN())
+	if totals.peak+totals.capacity > 0 { // a small heap can be logged as 0M
+		m.peak = float64(totals.peak)
+	}
 	if length := r.Clip(v.Extent()).Length(); length > 0 && v.Timed {
 		m.seconds = length.Seconds()
 	}
@@ -39,9 +46,6 @@ func (s *store) allocationCaveat() string {
 }
 
 func (m *memory) Add(c *Collection) {
-	m.used.Add(float64(c.Heap.Before))
-	m.used.Add(float64(c.Heap.After))
-	m.capacity.Add(float64(c.Heap.Capacity))
 	m.Allocated.Add(float64(c.allocated))
 	live := c.LeavesLiveData()
 	if live {
@@ -54,7 +58,7 @@ func (m *memory) Add(c *Collection) {
 		m.afterFull.Add(float64(c.Heap.After))
 	}
 	m.hidesPromotion = m.hidesPromotion || c.hidesPromotion()
-	if d := c.Detail; d != nil {
+	if d := c.Detail; d.isGiven {
 		m.promoted.Add(float64(c.Promoted()))
 		m.user.Add(float64(d.User))
 		m.system.Add(float64(d.System))
@@ -87,7 +91,7 @@ func outOf(used, capacity float64) model.Value {
 
 func (m *memory) summary() model.Section {
 	section := model.Section{Title: "Heap"}
-	section.Add("Peak", outOf(m.used.Peak(), m.capacity.Peak()))
+	section.Add("Peak", outOf(m.peak, m.capacity))
 	section.Add("Peak after GC", model.Bytes(m.afterGC.Peak()))
 	section.Add("Peak after Full GC", model.Bytes(m.afterFull.Peak()))
 	section.Add("Allocated", m.turnover(m.Allocated.Total()))

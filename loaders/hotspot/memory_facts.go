@@ -35,9 +35,7 @@ func (s *sequenceStats) add(c *Collection) {
 		s.rise.Add(float64(c.Heap.After - s.last.Heap.After))
 	}
 	s.last = *c
-	if c.Detail != nil {
-		s.old.Add(float64(c.Detail.tenured().After))
-	}
+	s.old.Add(float64(c.Detail.tenured().After))
 	s.trend.Add(c.From, float64(c.Heap.After))
 }
 
@@ -58,7 +56,7 @@ func (v *View) memoryFacts(_ context.Context, r model.Range) ([]model.Section, e
 	var minorEffect, fullEffect effect
 	var minor, full, all sequenceStats
 	var peaks [SpaceMeta + 1]analysis.Moments
-	var young, youngRoom, tenured, tenuredRoom, promoted, initiating, marked, markedOld analysis.Moments
+	var young, youngRoom, tenured, tenuredRoom, initiating, marked, markedOld analysis.Moments
 	for i := range v.Runs {
 		minor.last.Class = nil
 		full.last.Class = nil
@@ -66,7 +64,6 @@ func (v *View) memoryFacts(_ context.Context, r model.Range) ([]model.Section, e
 		lastOld := math.NaN()
 		for c := range v.In(r.Clip(v.RunRange(i))) {
 			m.Add(c)
-			promoted.Add(float64(c.Promoted()))
 			if c.Class.Category != CategoryConcurrent {
 				all.add(c)
 			}
@@ -80,7 +77,7 @@ func (v *View) memoryFacts(_ context.Context, r model.Range) ([]model.Section, e
 			case c.Heap.After < c.Heap.Before:
 				minorEffect.add(c)
 			}
-			if d := c.Detail; d != nil && Known(d.Spaces[SpaceOld].After) {
+			if d := c.Detail; Known(d.Spaces[SpaceOld].After) {
 				for space, sizes := range d.Spaces {
 					peaks[space].Add(float64(max(sizes.Before, sizes.After)))
 				}
@@ -105,8 +102,8 @@ func (v *View) memoryFacts(_ context.Context, r model.Range) ([]model.Section, e
 	for _, space := range []Space{SpaceEden, SpaceSurvivor, SpaceHumongous, SpaceMeta} {
 		spaces.Add(model.Capitalised(space.String()), model.Bytes(peaks[space].Peak()))
 	}
-	spaces.Add("Promoted by one pause", model.Bytes(promoted.Peak()))
-	spaces.Add("Promoted, mean", promoted.Spread(model.UnitBytes))
+	spaces.Add("Promoted by one pause", model.Bytes(m.promoted.Peak()))
+	spaces.Add("Promoted, mean", m.promoted.Spread(model.UnitBytes))
 
 	marking := model.Section{Title: "Concurrent cycles"}
 	marking.Add("Heap in use at their start", initiating.Spread(model.UnitShare))

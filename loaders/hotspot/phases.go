@@ -108,24 +108,18 @@ type phaseSample struct {
 
 // PhasesOf yields the phases of a collection, parents before their parts.
 func (s *store) PhasesOf(c *Collection) iter.Seq2[int, phaseSample] {
-	if c.Detail == nil {
-		return s.phases.Between(0, 0)
-	}
 	return s.phases.Between(c.Detail.firstPhase, c.Detail.firstPhase+int(c.Detail.phaseCount))
 }
 
 // ByRole adds up a collection's phases, in nanoseconds, and sets a bit for each role that it has.
 func (s *store) ByRole(c *Collection) (lengths [roleCount]float64, present uint32) {
-	if c.Detail != nil {
-		for i := range int(c.Detail.phaseCount) {
-			sample := s.phases.At(c.Detail.firstPhase + i)
-			role := s.Paths[sample.Path].Role
-			if role.IsParallel() {
-				role = RoleParallel
-			}
-			lengths[role] += float64(sample.Length)
-			present |= 1 << role
+	for _, sample := range s.PhasesOf(c) {
+		role := s.Paths[sample.Path].Role
+		if role.IsParallel() {
+			role = RoleParallel
 		}
+		lengths[role] += float64(sample.Length)
+		present |= 1 << role
 	}
 	return lengths, present
 }

@@ -102,7 +102,7 @@ func (r *Run) fact(name string) string {
 }
 
 // HasFlag reports whether -XX:+name was given.
-func (r *Run) HasFlag(name string) bool { return slices.Contains(r.flags, "-XX:+"+name) }
+func (r *Run) HasFlag(name string) bool { return r.HasOption("-XX:+" + name) }
 
 // FlagValue returns the number in -XX:name=number, which may end in k, m, g or t. It is 0 if there is none.
 func (r *Run) FlagValue(name string) float64 {
@@ -151,9 +151,6 @@ func (r *Run) HasOption(option string) bool { return slices.Contains(r.flags, op
 
 // KnowsFlags reports whether the command line was recorded. A unified log leaves it out.
 func (r *Run) KnowsFlags() bool { return r.flags != nil }
-
-// MachineMemory is how many bytes the machine or the container has, or 0.
-func (r *Run) MachineMemory() float64 { return r.Memory }
 
 // FixesYoungSize reports whether flags keep G1 from sizing the young generation.
 func (r *Run) FixesYoungSize() bool {

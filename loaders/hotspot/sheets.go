@@ -125,84 +125,80 @@ func (v *View) safepointTable(_ context.Context, r model.Range) (*model.Table, e
 }
 
 func (v *View) collectionTable(_ context.Context, r model.Range) (*model.Table, error) {
-	type column struct {
-		title  string
-		figure func(*Collection) float32
+	first := v.Search(r.From)
+	place := func(row int) model.Range { return new(v.Collection(first + row)).Span() }
+	columns := []model.TableColumn{
+		model.NumberColumn("Time", model.UnitInstant, func(row int) model.Time { return place(row).From }),
+		model.TextColumn("Kind", func(row int) string { return v.ClassAt(first + row).Name }),
 	}
-	columns := []column{
-		{"Before", func(c *Collection) float32 { return c.Heap.Before }},
-		{"After", func(c *Collection) float32 { return c.Heap.After }},
-		{"Capacity", func(c *Collection) float32 { return c.Heap.Capacity }},
-		{strings.TrimSpace("Allocated " + v.allocationCaveat()), func(c *Collection) float32 { return c.allocated }},
+	add := func(title string, size func(*Collection) float32) {
+		cell := func(row int) model.Value { return bytesOf(size(new(v.Collection(first + row)))) }
+		columns = append(columns, model.ValueColumn(title, model.UnitBytes, cell))
 	}
 	after := func(wanted Contents, space Space) {
 		if v.Holds&wanted != 0 {
-			columns = append(columns, column{
-				model.Capitalised(space.String()) + " after",
-				ofDetail(func(d *Detail) float32 { return d.Spaces[space].After }),
-			})
+			title := model.Capitalised(space.String()) + " after"
+			add(title, func(c *Collection) float32 { return c.Detail.Spaces[space].After })
 		}
 	}
+	add("Before", func(c *Collection) float32 { return c.Heap.Before })
+	add("After", func(c *Collection) float32 { return c.Heap.After })
+	add("Capacity", func(c *Collection) float32 { return c.Heap.Capacity })
+	add(strings.TrimSpace("Allocated "+v.allocationCaveat()), func(c *Collection) float32 { return c.allocated })
 	if v.Holds&HoldsSpaces != 0 {
-		columns = append(columns, column{"Promoted", (*Collection).Promoted})
+		add("Promoted", (*Collection).Promoted)
 	}
 	after(HoldsSpaces, SpaceSurvivor)
 	after(HoldsSpaces, SpaceOld)
 	after(holdsHumongous, SpaceHumongous)
 	after(holdsMetaspace, SpaceMeta)
-	headings := []model.Heading{{Title: "Time", Unit: model.UnitInstant}, {Title: "Kind"}}
-	for _, column := range columns {
-		headings = append(headings, model.Heading{Title: column.title, Unit: model.UnitBytes})
+	return model.TableOf(max(v.Search(r.To)-first, 0), columns, place), nil
+}
+
+// pauseColumns tells of the heap and the CPU in the table of every pause.
+func (v *View) pauseColumns() (columns []model.TableColumn) {
+	add := func(title string, unit model.Unit, cell func(Collection) model.Value) {
+		ofPause := func(pause int) model.Value { return cell(v.CollectionOfPause(pause)) }
+		columns = append(columns, model.ValueColumn(title, unit, ofPause))
 	}
-	first := v.Search(r.From)
-	cell := func(row, column int) model.Value {
-		switch c := v.Collection(first + row); column {
-		case 0:
-			return model.Instant(c.From)
-		case 1:
-			return model.Text(c.Class.Name)
-		default:
-			return BytesOf(columns[column-2].figure(&c))
-		}
+	if v.hasSizes() && v.MainRun().Collector != ZGC {
+		add("Heap before", model.UnitBytes, func(c Collection) model.Value { return bytesOf(c.Heap.Before) })
+		add("Heap after", model.UnitBytes, func(c Collection) model.Value { return bytesOf(c.Heap.After) })
 	}
-	place := func(row int) model.Range { return new(v.Collection(first + row)).Span() }
-	return &model.Table{Headings: headings, Len: max(v.Search(r.To)-first, 0), Cell: cell, Place: place}, nil
+	if v.Holds&HoldsCPU != 0 {
+		cpu := func(c Collection) model.Value { return Seconds(float64(c.Detail.User + c.Detail.System)) }
+		add("CPU", model.UnitDuration, cpu)
+	}
+	return columns
 }
 
 func (v *View) ageTable(_ context.Context, r model.Range) (*model.Table, error) {
 	var sizes [MaxAge]analysis.Moments
 	var entered, survived [MaxAge]float64
-	var last *Detail
+	last, oldest := &Detail{}, 0
 	for c := range v.In(r) {
 		d := c.Detail
-		if d == nil || d.ageCount == 0 {
+		if d.ageCount == 0 {
 			continue
 		}
 		for age := range int(d.ageCount) {
 			size := float64(v.Ages.At(d.firstAge + age))
 			sizes[age].Add(size)
-			if last != nil && age > 0 && age <= int(last.ageCount) {
+			if age > 0 && age <= int(last.ageCount) {
 				entered[age] += float64(v.Ages.At(last.firstAge + age - 1))
 				survived[age] += size
 			}
 		}
-		last = d
+		last, oldest = d, max(oldest, int(d.ageCount))
 	}
-	var table []model.Row
-	for age := range sizes {
-		if m := &sizes[age]; m.Count > 0 {
-			cells := []model.Value{
-				model.Count(age + 1), model.Count(m.Count), model.Bytes(m.Mean()), model.Bytes(m.Most),
-				model.Share(survived[age], entered[age]),
-			}
-			table = append(table, model.Row{Cells: cells})
-		}
-	}
-	return model.NewTable([]model.Heading{
-		{Title: "Age", Unit: model.UnitCount}, {Title: "Pauses", Unit: model.UnitCount},
-		{Title: "Mean", Unit: model.UnitBytes},
-		{Title: "Max", Unit: model.UnitBytes}, {Title: "Left of the age before", Unit: model.UnitShare},
-	}, table), nil
+	return model.TableOf(oldest, []model.TableColumn{
+		model.NumberColumn("Age", model.UnitCount, func(age int) int { return age + 1 }),
+		model.NumberColumn("Pauses", model.UnitCount, func(age int) int { return sizes[age].Count }),
+		model.NumberColumn("Mean", model.UnitBytes, func(age int) float64 { return sizes[age].Mean() }),
+		model.NumberColumn("Max", model.UnitBytes, func(age int) float64 { return sizes[age].Peak() }),
+		model.ValueColumn("Left of the age before", model.UnitShare,
+			func(age int) model.Value { return model.Share(survived[age], entered[age]) }),
+	}, nil), nil
 }
 
 func (v *View) runFacts(_ context.Context, r model.Range) ([]model.Section, error) {

@@ -75,7 +75,6 @@ type splicer struct {
 type origin struct {
 	view  *View
 	index int
-	shift model.Time
 }
 
 // findEdges goes by the twins of the log's first and last pause, since the two clocks differ a little.
@@ -91,7 +90,7 @@ func (s *splicer) findEdges(run int) {
 // twinStart returns where the recording has a pause of the log or, if it has not, where the log has.
 func (s *splicer) twinStart(pause int, at model.Time) model.Time {
 	const mostDrift = model.Second
-	logged, _ := s.log.CollectionOfPause(pause)
+	logged := s.log.CollectionOfPause(pause)
 	id, slack := s.log.IdAt(logged.Index), mostDrift
 	if id == NoID {
 		slack = clockSlack
@@ -138,41 +137,23 @@ func (s *splicer) rewrite() *View {
 		s.Holds |= s.recording.Holds & HoldsHiddenAllocation
 	}
 	v, origins := s.View(true), s.origins
-	v.ReadCloseup = func(index int) (*Closeup, error) {
-		from := origins[index]
-		closeup, err := from.view.ReadCloseup(from.index)
-		if err != nil || closeup == nil {
-			return nil, err
-		}
-		return closeup.shifted(from.shift), nil
-	}
+	v.ReadCloseup = func(i int) (*Closeup, error) { return origins[i].view.ReadCloseup(origins[i].index) }
 	return v
-}
-
-func (c *Closeup) shifted(by model.Time) *Closeup {
-	moved := *c
-	moved.phases, moved.workers = slices.Clone(c.phases), slices.Clone(c.workers)
-	for _, marks := range [][]model.Mark{moved.phases, moved.workers} {
-		for i := range marks {
-			marks[i].Range = marks[i].Shift(by)
-		}
-	}
-	return &moved
 }
 
 func (s *splicer) planCollections(v *View, shift model.Time, wanted func(*Collection) bool) {
 	for c := range v.In(model.Everything()) {
-		if from := (origin{v, c.Index, shift}); wanted(c) {
-			s.steps.At(int64(c.From+shift), func() { s.copyCollection(from) })
+		if from := (origin{v, c.Index}); wanted(c) {
+			s.steps.At(int64(c.From+shift), func() { s.copyCollection(from, shift) })
 		}
 	}
 }
 
-func (s *splicer) copyCollection(from origin) {
+func (s *splicer) copyCollection(from origin, shift model.Time) {
 	s.origins = append(s.origins, from)
 	v := from.view
 	c := v.Collection(from.index)
-	span, id := v.SpanAt(c.Index).Shift(from.shift), v.IdAt(c.Index)
+	span, id := v.SpanAt(c.Index).Shift(shift), v.IdAt(c.Index)
 	class := *c.Class
 	class.id, class.index = 0, 0
 	if class.Category == CategoryConcurrent {
@@ -180,7 +161,7 @@ func (s *splicer) copyCollection(from origin) {
 		return
 	}
 	pause := Pause{Range: span, Class: s.InternClass(class), ID: id, Heap: c.Heap, Phases: v.storedPhases(&c)}
-	if c.Detail != nil {
+	if c.Detail.isGiven {
 		pause.Detail = new(*c.Detail)
 		for age := range int(c.Detail.ageCount) {
 			pause.Ages = append(pause.Ages, v.Ages.At(c.Detail.firstAge+age))

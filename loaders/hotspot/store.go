@@ -64,6 +64,7 @@ type Detail struct {
 	phaseCount, Workers     uint16
 	ageCount                uint8
 	Threshold, MaxThreshold uint8
+	isGiven                 bool // false in the one that collections without details share
 }
 
 // intern adds a kind to both rows.

@@ -35,6 +35,7 @@ func NewWriter() *Writer {
 	w.phaseTree.ids = map[PhasePath]PathID{}
 	w.phaseTree.next = []PathID{0}
 	w.used.pace = 1
+	w.details.Append(NewDetail())
 	return w
 }
 
@@ -119,6 +120,7 @@ func (w *Writer) ChartHeap(heap Sizes, spaces *Spaces) {
 // SetDetail completes the latest pause, with the phases that were added since it began.
 func (w *Writer) SetDetail(d *Detail, ages []float32) {
 	ages = ages[:min(len(ages), MaxAge)]
+	d.isGiven = true
 	d.firstAge = w.Ages.Len()
 	d.ageCount = uint8(len(ages))
 	for _, size := range ages {

@@ -36,8 +36,10 @@ type facts struct {
 	full                                        group // those that the heap itself forced
 	fullFor                                     [reasonCount]group
 	reason                                      reason // for most of their time
-	busy                                        stretch
-	starved                                     starvation
+
+	// These take longest, and only the findings of the range itself need them.
+	busy    stretch
+	starved starvation
 }
 
 func gatherFacts(v *hotspot.View, run int, r model.Range, limits model.Thresholds) *facts {
@@ -57,8 +59,6 @@ func gatherFacts(v *hotspot.View, run int, r model.Range, limits model.Threshold
 	f.measureHeap(v.RunRange(run))
 	f.measureYoung()
 	f.sortCollections()
-	f.busy = f.busiest()
-	f.starved = f.findStarved()
 	return f
 }
 
@@ -206,7 +206,7 @@ func (f *facts) hasPermanentGeneration(c *hotspot.Collection) bool {
 
 // filledPermanent reports whether a Full GC found the permanent generation full, and the old one not.
 func (f *facts) filledPermanent(c *hotspot.Collection) bool {
-	if c.Detail == nil || !c.Class.Full || !f.hasPermanentGeneration(c) {
+	if !c.Class.Full || !f.hasPermanentGeneration(c) {
 		return false
 	}
 	permanent, old := c.Detail.Spaces[hotspot.SpaceMeta], c.Detail.Spaces[hotspot.SpaceOld]

@@ -122,7 +122,7 @@ func (f *facts) forecastWithout(forced *group) *model.Forecast {
 	allocated := f.allocatedFrom(first)
 	if f.hasFixedGenerations() {
 		// Each time they also counted the unused part of a thread's allocation buffer, which is a fiftieth of eden.
-		allocated = max(allocated-0.4*float64(f.fullAmong(forced))*edens[0]/50, 0)
+		allocated = max(allocated-0.4*float64(forced.full)*edens[0]/50, 0)
 	}
 	young, edens := edens.fill(allocated)
 	o.add(young, f.youngCostWith(edens[0]))

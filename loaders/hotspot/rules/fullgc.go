@@ -56,11 +56,10 @@ func (f *facts) wasStillSmall(c, previous *hotspot.Collection) bool {
 	if !f.hasFixedGenerations() {
 		return false // the others grow the heap before they resort to a Full GC
 	}
-	if c.Detail != nil && hotspot.Known(c.Detail.Spaces[hotspot.SpaceOld].Before) {
-		old := c.Detail.Spaces[hotspot.SpaceOld]
+	if old := c.Detail.Spaces[hotspot.SpaceOld]; hotspot.Known(old.Before) {
 		had := old.Capacity
-		if previous.Detail != nil && previous.Detail.Spaces[hotspot.SpaceOld].Capacity < had {
-			had = previous.Detail.Spaces[hotspot.SpaceOld].Capacity
+		if earlier := previous.Detail.Spaces[hotspot.SpaceOld].Capacity; earlier < had {
+			had = earlier
 		}
 		return float64(had) < 0.75*f.oldRoom() || f.mayGrow
 	}
@@ -69,8 +68,7 @@ func (f *facts) wasStillSmall(c, previous *hotspot.Collection) bool {
 
 // freeBefore is how much of the old generation, or of G1's heap, a Full GC found free.
 func freeBefore(c *hotspot.Collection) (free, capacity float32) {
-	if c.Detail != nil && hotspot.Known(c.Detail.Spaces[hotspot.SpaceOld].Capacity) {
-		old := c.Detail.Spaces[hotspot.SpaceOld]
+	if old := c.Detail.Spaces[hotspot.SpaceOld]; hotspot.Known(old.Capacity) {
 		return old.Capacity - old.Before, old.Capacity
 	}
 	return c.Heap.Capacity - c.Heap.Before, c.Heap.Capacity
@@ -184,7 +182,7 @@ func (f *facts) makeRoom(finding *model.Finding) string {
 		return "The log does not tell how much was live, so it is not known whether the heap is too small."
 	case !fits:
 		return fmt.Sprintf("The machine's %s leave no room for a larger heap: keep less data alive, or add memory.",
-			size(f.run.MachineMemory()))
+			size(f.run.Memory))
 	}
 	return sentences("A collector needs a heap of three or four times the live data. Give it that, or keep less alive.",
 		When(plan.heap == compressed, "Past 31 GiB, every reference takes twice the room."),

@@ -25,8 +25,7 @@ func (f *facts) longerThan(limit model.Time) iter.Seq[*hotspot.Collection] {
 			return
 		}
 		for i := range f.Pauses.LongerThan(limit, f.r) {
-			c, found := f.CollectionOfPause(i)
-			if found && !yield(&c) {
+			if !yield(new(f.CollectionOfPause(i))) {
 				return
 			}
 		}
@@ -36,9 +35,8 @@ func (f *facts) longerThan(limit model.Time) iter.Seq[*hotspot.Collection] {
 // slowYoung is the young and mixed pauses that took longer than a limit.
 type slowYoung struct {
 	group
-	spent  []float64 // by phase
-	copied analysis.Moments
-	cpu    struct{ user, system float64 }
+	spent                []float64 // by phase
+	copied, user, system analysis.Moments
 }
 
 func (f *facts) youngLongerThan(limit model.Time) *slowYoung {
@@ -51,20 +49,16 @@ func (f *facts) youngLongerThan(limit model.Time) *slowYoung {
 		for _, sample := range f.PhasesOf(c) {
 			slow.spent[sample.Path] += float64(sample.Length)
 		}
-		if d := c.Detail; d != nil {
-			slow.copied.Add(float64(d.Spaces[hotspot.SpaceSurvivor].After + c.Promoted()))
-			if hotspot.Known(d.User) {
-				slow.cpu.user += float64(d.User)
-				slow.cpu.system += float64(d.System)
-			}
-		}
+		slow.copied.Add(float64(c.Detail.Spaces[hotspot.SpaceSurvivor].After + c.Promoted()))
+		slow.user.Add(float64(c.Detail.User))
+		slow.system.Add(float64(c.Detail.System))
 	}
 	return slow
 }
 
 // blame names the phase that made the pauses slow, and advises on it.
 func (f *facts) blame(finding *model.Finding, slow *slowYoung) string {
-	if slow.cpu.system > slow.cpu.user && slow.cpu.system > slow.Total.Seconds()/2 {
+	if slow.system.Sum > slow.user.Sum && slow.system.Sum > slow.Total.Seconds()/2 {
 		finding.Culprit = "the operating system"
 		return "They spent more CPU in the kernel than on collecting: look for swapping, transparent huge pages, " +
 			"or a heap that is touched for the first time."
@@ -110,8 +104,11 @@ func missedPauseTarget(f *facts) *model.Finding {
 		return nil
 	}
 	slow := f.youngLongerThan(f.pauseTarget())
+	if slow.Count < 2 {
+		return nil
+	}
 	all := f.Count(f.r, (*hotspot.Class).Evacuates)
-	if slow.Count < 2 || float64(slow.Count) < f.limits.Share(missedTargetPercent)*float64(all) {
+	if float64(slow.Count) < f.limits.Share(missedTargetPercent)*float64(all) {
 		return nil
 	}
 	finding := slow.finding(idPauseTarget, fmt.Sprintf("%s of %s overran the %starget of %s", model.Count(slow.Count),

@@ -10,14 +10,9 @@ import (
 
 var metaspaceCollections = model.Threshold{Name: "metaspace_collections", Default: 6}
 
-// fullAmong counts the Full GCs of a group.
-func (f *facts) fullAmong(g *group) int {
-	return f.Count(f.r, func(c *hotspot.Class) bool { return c.Full && slices.Contains(g.kinds, c) })
-}
-
 func explicitGC(f *facts) *model.Finding {
 	asked := &f.explicit
-	calls := f.fullAmong(asked)
+	calls := asked.full
 	if calls == 0 {
 		return nil
 	}
@@ -64,10 +59,10 @@ type classFacts struct {
 
 func (f *facts) measureClasses() (m classFacts) {
 	for c := range f.sample() {
-		if c.Detail == nil || !hotspot.Known(c.Detail.Spaces[hotspot.SpaceMeta].Before) {
+		space := c.Detail.Spaces[hotspot.SpaceMeta]
+		if !hotspot.Known(space.Before) {
 			continue
 		}
-		space := c.Detail.Spaces[hotspot.SpaceMeta]
 		m.peak = max(m.peak, float64(space.Before))
 		m.loaded += max(float64(space.Before)-m.lastKept, 0)
 		m.lastKept = float64(space.After)
@@ -80,7 +75,7 @@ func (f *facts) measureClasses() (m classFacts) {
 
 func metaspacePressure(f *facts) *model.Finding {
 	forced := &f.metaspace
-	full := f.fullAmong(forced)
+	full := forced.full
 	// Most programs pass the first few thresholds while they load their classes.
 	if forced.Count == 0 || f.run.OpenJ9 || float64(forced.Count) < f.limits.Of(metaspaceCollections) && full < 2 &&
 		forced.Longest <= f.longStop() {

@@ -70,6 +70,7 @@ func judge(ctx context.Context, v *hotspot.View, r model.Range, limits model.Thr
 }
 
 func (f *facts) findings() (found []*model.Finding) {
+	f.busy, f.starved = f.busiest(), f.findStarved()
 	for _, find := range []func(*facts) *model.Finding{
 		heapGrowth, waitsForMemory, fullGC, lateMarking, fragmentation, promotionFailure, evacuationFailure,
 		humongousAllocation, explicitGC, metaspacePressure, gcOverhead, earlyPromotion, missedPauseTarget,
@@ -119,6 +120,7 @@ type group struct {
 	model.Delays[hotspot.Collection]
 	span  model.Range
 	kinds []*hotspot.Class
+	full  int // how many are Full GCs
 }
 
 func (g *group) add(c *hotspot.Collection) {
@@ -127,6 +129,9 @@ func (g *group) add(c *hotspot.Collection) {
 		g.span.From = c.From
 	}
 	g.span.To = c.Span().To
+	if c.Class.Full {
+		g.full++
+	}
 	if !slices.Contains(g.kinds, c.Class) {
 		g.kinds = append(g.kinds, c.Class)
 	}

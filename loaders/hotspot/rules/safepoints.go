@@ -70,7 +70,7 @@ func slowOperations(f *facts) *model.Finding {
 	}
 	inspections := &f.inspections
 	byKind[len(row.Kinds)] = delays{
-		Count: f.fullAmong(inspections), Total: inspections.Total, Longest: inspections.Longest,
+		Count: inspections.full, Total: inspections.Total, Longest: inspections.Longest,
 		Worst: inspections.Worst.Span(),
 	}
 	least := f.limits.Time(operationMillis)

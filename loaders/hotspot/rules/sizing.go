@@ -25,7 +25,7 @@ func (f *facts) affordable(heap float64) float64 {
 	if heap > compressed && 2*f.live.Bytes < compressed && 1.25*f.limit < compressed {
 		heap = compressed
 	}
-	if memory := f.run.MachineMemory(); memory > 0 {
+	if memory := f.run.Memory; memory > 0 {
 		heap = min(heap, roundDown(0.8*memory))
 	}
 	return heap

@@ -30,7 +30,7 @@ func (f *facts) findStarved() (s starvation) {
 
 func isStarved(c *hotspot.Collection) bool {
 	const step = 0.01 // of CPU times, in seconds
-	if c.Detail == nil || 2*(c.Detail.Real+step) < float32(c.Length.Seconds()) {
+	if 2*(c.Detail.Real+step) < float32(c.Length.Seconds()) {
 		return false // OpenJ9's CPU times can cover just a small part of a pause
 	}
 	return float32(c.Length.Seconds()) > 2*(c.Detail.User+c.Detail.System+step)
@@ -62,7 +62,7 @@ func cpuStarvation(f *facts) *model.Finding {
 		finding.Explains = append(finding.Explains, idLongYoung, idPauseTarget, idImbalance)
 	}
 	// A larger heap is no cure for one rare Full GC that the machine held up, and makes swapping worse.
-	if (stoodStill || !f.hasOverhead()) && isStarved(&f.full.Worst) && 2*f.full.Longest > f.full.Total &&
+	if (stoodStill || !f.hasOverhead()) && 2*f.full.Longest > f.full.Total && isStarved(&f.full.Worst) &&
 		!f.marksConcurrently() {
 		finding.Explains = append(finding.Explains, idFullGC)
 	}

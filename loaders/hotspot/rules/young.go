@@ -40,7 +40,7 @@ func (f *facts) youngPauseOf(c *hotspot.Collection) youngPause {
 	p := youngPause{length: float64(c.Length), left: float64(c.Heap.After), eden: f.Allocated(c.Index, c.Index+1)}
 	p.promoted = max(p.eden-float64(c.Heap.Before-c.Heap.After), 0)
 	p.copied = p.promoted
-	if d := c.Detail; d != nil && hotspot.Known(d.Spaces[hotspot.SpaceEden].Before) && hotspot.Known(c.Promoted()) {
+	if d := c.Detail; hotspot.Known(d.Spaces[hotspot.SpaceEden].Before) && hotspot.Known(c.Promoted()) {
 		p.eden, p.promoted = float64(d.Spaces[hotspot.SpaceEden].Before), float64(c.Promoted())
 		p.copied = float64(d.Spaces[hotspot.SpaceSurvivor].After) + p.promoted
 		p.capacity = float64(c.Heap.Capacity - d.Spaces[hotspot.SpaceOld].Capacity)
@@ -205,7 +205,7 @@ func (f *facts) undisturbedEdens(i int) edenSizes {
 	}
 	if y.count > 0 {
 		eden = y.usualEden
-	} else if c.Detail != nil && hotspot.Known(c.Detail.Spaces[hotspot.SpaceEden].Capacity) {
+	} else if hotspot.Known(c.Detail.Spaces[hotspot.SpaceEden].Capacity) {
 		eden = float64(c.Detail.Spaces[hotspot.SpaceEden].Capacity)
 	}
 	if f.run.Collector == hotspot.Parallel && heap < 0.8*f.limit {
@@ -226,11 +226,7 @@ func (f *facts) edensOfG1(i int, heap float64) edenSizes {
 		if float64(c.Heap.Capacity) < heap {
 			break
 		}
-		if c.Detail == nil {
-			continue
-		}
-		eden := c.Detail.Spaces[hotspot.SpaceEden].Capacity
-		if eden > 0 {
+		if eden := c.Detail.Spaces[hotspot.SpaceEden].Capacity; eden > 0 {
 			chosen = append(chosen, float64(eden))
 		}
 	}
