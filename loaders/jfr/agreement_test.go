@@ -119,7 +119,7 @@ func TestRegionsFillTheHeapMap(t *testing.T) {
 }
 
 func TestTheMachinesMemoryIsInBytes(t *testing.T) {
-	if got := hotspot.ViewOf(shop(t, "g1")).MainRun().MachineMemory(); got < 1<<30 {
+	if got := hotspot.ViewOf(shop(t, "g1")).MainRun().Memory; got < 1<<30 {
 		t.Errorf("got %v bytes, want over a GiB", got)
 	}
 }

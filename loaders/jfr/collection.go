@@ -16,30 +16,22 @@ type collection struct {
 	name, cause string
 
 	id     int32
-	events []*gcEvent
-}
-
-func (c *collection) all(kind gcKind) (found []*gcEvent) {
-	for _, e := range c.events {
-		if e.kind == kind {
-			found = append(found, e)
-		}
-	}
-	return found
+	events [gcKinds][]*gcEvent
+	count  int // of those
 }
 
 // text returns the name in the first event of a kind.
 func (c *collection) text(kind gcKind) string {
-	if i := slices.IndexFunc(c.events, func(e *gcEvent) bool { return e.kind == kind }); i >= 0 {
-		return c.events[i].name
+	if len(c.events[kind]) > 0 {
+		return c.events[kind][0].name
 	}
 	return ""
 }
 
 // number returns one of the numbers in the first event of a kind, or unknown.
 func (c *collection) number(kind gcKind, after bool, index int) float32 {
-	for _, e := range c.events {
-		if e.kind == kind && e.after == after {
+	for _, e := range c.events[kind] {
+		if e.after == after {
 			return e.numbers[index]
 		}
 	}
@@ -75,7 +67,7 @@ func collectorOf(name string) hotspot.Collector {
 // cycleName is what a log calls a concurrent collection. It is "" for one that is a single pause.
 func (c *collection) cycleName() string {
 	switch name := c.name; {
-	case name == "G1Old" && len(c.all(gcPause)) == 0 && len(c.all(gcConcurrent)) > 0 && !c.marks():
+	case name == "G1Old" && len(c.events[gcPause]) == 0 && len(c.events[gcConcurrent]) > 0 && !c.marks():
 		return "Undo Cycle"
 	case name == "G1Old", name == "ConcurrentMarkSweep":
 		return "Mark Cycle"
@@ -92,7 +84,7 @@ func (c *collection) cycleName() string {
 }
 
 func (c *collection) marks() bool {
-	return slices.ContainsFunc(c.all(gcConcurrent), func(e *gcEvent) bool { return strings.Contains(e.name, "Roots") })
+	return slices.ContainsFunc(c.events[gcConcurrent], func(e *gcEvent) bool { return strings.Contains(e.name, "Roots") })
 }
 
 // generationAt returns the generation of what generational ZGC did at an instant, and else "".
@@ -100,7 +92,7 @@ func (c *collection) generationAt(at int64) string {
 	if !strings.HasPrefix(c.name, "ZGC ") {
 		return ""
 	}
-	if slices.ContainsFunc(c.all(gcOldPart), func(old *gcEvent) bool { return old.from <= at && at <= old.end() }) {
+	if slices.ContainsFunc(c.events[gcOldPart], func(old *gcEvent) bool { return old.from <= at && at <= old.end() }) {
 		return hotspot.GenerationOld
 	}
 	return hotspot.GenerationYoung
@@ -160,7 +152,7 @@ func (c *collection) pause(e *gcEvent, sized bool) hotspot.Pause {
 	for _, phase := range p.Phases {
 		d.Workers = max(d.Workers, uint16(len(phase.Workers)))
 	}
-	for _, row := range c.all(gcAge) {
+	for _, row := range c.events[gcAge] {
 		if age := row.numbers[0]; age >= 1 && age <= hotspot.MaxAge && row.numbers[1] > 0 {
 			p.Ages = append(p.Ages, make([]float32, max(int(age)-len(p.Ages), 0))...)
 			p.Ages[int(age)-1] = row.numbers[1]
@@ -172,7 +164,7 @@ func (c *collection) pause(e *gcEvent, sized bool) hotspot.Pause {
 func (c *collection) phasesOf(pause *gcEvent) []hotspot.Phase {
 	phases := c.evacuationOf(pause)
 	depth := -1
-	for _, e := range c.all(gcPhase) {
+	for _, e := range c.events[gcPhase] {
 		if e.from >= pause.from && e.from <= pause.end() {
 			depth = min(int(e.depth), depth+1) // its parent may be under a threshold
 			phases = append(phases, phaseNamed(strings.TrimSpace(e.name), depth, model.Time(e.length)))
@@ -190,7 +182,7 @@ func (c *collection) evacuationOf(pause *gcEvent) []hotspot.Phase {
 	steps, workers := workerSteps(), 0
 	var times [len(steps)][]float64
 	from, to := pause.end(), pause.from
-	for _, e := range c.all(gcWorkerPhase) {
+	for _, e := range c.events[gcWorkerPhase] {
 		if e.from < pause.from || e.from > pause.end() {
 			continue
 		}
@@ -257,7 +249,7 @@ func groupGC(events []gcEvent) (collections []*collection, safepoints []*safepoi
 			stop.add(e)
 		default:
 			c := collectionOf[e.id]
-			if c == nil || len(c.events) == maxCollectionEvents {
+			if c == nil || c.count == maxCollectionEvents {
 				c = &collection{id: e.id}
 				collectionOf[e.id] = c
 				collections = append(collections, c)
@@ -265,7 +257,8 @@ func groupGC(events []gcEvent) (collections []*collection, safepoints []*safepoi
 			if e.kind == gcCollection {
 				c.timing, c.name, c.cause = e.timing, e.name, e.cause
 			}
-			c.events = append(c.events, e)
+			c.events[e.kind] = append(c.events[e.kind], e)
+			c.count++
 		}
 	}
 	return collections, safepoints, stalls

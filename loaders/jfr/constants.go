@@ -60,8 +60,8 @@ func newConstants(chunk *wire.Chunk, spare stackList) constants {
 		threadIDs: map[uint64]model.ThreadID{}, frameIDs: map[string]int32{},
 		methods: map[uint64]method{}, classNames: map[uint64]string{}, targetTable: newTargetTable(),
 	}
-	threadType := chunk.ByName("java.lang.Thread")
-	for _, key := range chunk.Keys(threadType) {
+	threadType, keys := chunk.Keys("java.lang.Thread")
+	for _, key := range keys {
 		index, _ := chunk.Index(threadType, key)
 		if t := threadOf(chunk.Constant(threadType, index)); t.number != 0 {
 			c.threads = append(c.threads, t)

@@ -48,11 +48,9 @@ func (s *snapshot) listEvents() *model.Events {
 		events.Types = append(events.Types, t.name)
 	}
 	for _, p := range s.pages.Between(0, s.pages.Len()) {
-		r := &s.runs[s.chunks[p.chunk].run]
-		events.Pages.Append(model.Page{
-			Offset: p.offset, Size: p.size, Count: p.count, Checksum: p.checksum, Context: int64(p.chunk),
-			Earliest: r.place(p.earliest), Last: r.place(p.last),
-		})
+		r := &s.runs[s.chunks[p.Context].run]
+		p.Earliest, p.Last = r.place(int64(p.Earliest)), r.place(int64(p.Last))
+		events.Pages.Append(p.Page)
 	}
 	names := sync.OnceValue(func() map[int64]string {
 		names := make(map[int64]string, len(s.threads))
@@ -134,7 +132,7 @@ func (s *snapshot) Matcher(contains func([]byte) bool) func(*model.Event) bool {
 
 // eventAt reads the event at an offset again.
 func (s *snapshot) eventAt(offset int64) (*describer, wire.Value, error) {
-	after := sort.Search(s.pages.Len(), func(i int) bool { return s.pages.At(i).offset > offset })
+	after := sort.Search(s.pages.Len(), func(i int) bool { return s.pages.At(i).Offset > offset })
 	if after == 0 {
 		return nil, wire.Value{}, model.ErrInputChanged
 	}

@@ -31,7 +31,7 @@ const (
 	aboutSetting
 )
 
-func factHandler(name string) handler {
+func factHandlers() map[string]handler {
 	fields := func(names ...string) handler { return func(p *piece, e *event) { p.addFields(e, names) } }
 	pair := func(group factGroup) handler {
 		return func(p *piece, e *event) {
@@ -39,31 +39,23 @@ func factHandler(name string) handler {
 			p.facts = append(p.facts, fact{group: group, name: key, value: p.secrets.Value(key, e.Get("value").Text())})
 		}
 	}
-	switch name {
-	case "jdk.JVMInformation":
-		return fields("jvmName", "jvmVersion", "jvmArguments", "javaArguments", "jvmStartTime", "pid")
-	case "jdk.GCConfiguration":
-		return fields("youngCollector", "oldCollector", "parallelGCThreads", "pauseTarget")
-	case "jdk.GCHeapConfiguration":
-		return fields("maxSize", "initialSize")
-	case "jdk.GCSurvivorConfiguration":
-		return fields("maxTenuringThreshold")
-	case "jdk.CPUInformation":
-		return fields("hwThreads")
-	case "jdk.ContainerConfiguration":
-		return fields("effectiveCpuCount")
-	case "jdk.PhysicalMemory":
-		return fields("totalSize")
-	case "jdk.InitialSystemProperty":
-		return pair(aboutProperty)
-	case "jdk.InitialEnvironmentVariable":
-		return pair(aboutVariable)
-	case "jdk.BooleanFlag", "jdk.IntFlag", "jdk.UnsignedIntFlag", "jdk.LongFlag", "jdk.UnsignedLongFlag":
-		return (*piece).flag
-	case "jdk.ActiveSetting":
-		return (*piece).setting
+	return map[string]handler{
+		"jdk.JVMInformation":             fields("jvmVersion", "jvmArguments", "javaArguments", "jvmStartTime", "pid"),
+		"jdk.GCConfiguration":            fields("youngCollector", "oldCollector", "parallelGCThreads", "pauseTarget"),
+		"jdk.GCHeapConfiguration":        fields("maxSize", "initialSize"),
+		"jdk.CPUInformation":             fields("hwThreads"),
+		"jdk.ContainerConfiguration":     fields("effectiveCpuCount"),
+		"jdk.PhysicalMemory":             fields("totalSize"),
+		"jdk.InitialSystemProperty":      pair(aboutProperty),
+		"jdk.InitialEnvironmentVariable": pair(aboutVariable),
+		"jdk.BooleanFlag":                (*piece).flag,
+		"jdk.IntFlag":                    (*piece).flag,
+		"jdk.UnsignedIntFlag":            (*piece).flag,
+		"jdk.LongFlag":                   (*piece).flag,
+		"jdk.UnsignedLongFlag":           (*piece).flag,
+		"jdk.ActiveSetting":              (*piece).setting,
+		"jdk.DataLoss":                   func(p *piece, e *event) { p.losses = append(p.losses, e.Get("amount").Int()) },
 	}
-	return nil
 }
 
 func (p *piece) addFields(e *event, names []string) {

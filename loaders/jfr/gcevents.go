@@ -2,6 +2,7 @@ package jfr
 
 import (
 	"slices"
+	"strings"
 
 	"fermata/loaders/hotspot"
 	"fermata/loaders/jfr/wire"
@@ -41,6 +42,7 @@ const (
 	gcStopping   // the time to reach a safepoint
 	gcOperation  // at a safepoint
 	gcRestarting // the end of a safepoint
+	gcKinds
 )
 
 // regionEvent gives the state of one of G1's regions.
@@ -51,8 +53,7 @@ type regionEvent struct {
 	changed         bool
 }
 
-func gcHandler(name string) handler {
-	plain := func(kind gcKind) handler { return func(p *piece, e *event) { p.addGC(e, kind) } }
+func gcHandlers() map[string]handler {
 	named := func(kind gcKind, field string, depth uint8) handler {
 		return func(p *piece, e *event) {
 			added := p.addGC(e, kind)
@@ -60,85 +61,50 @@ func gcHandler(name string) handler {
 		}
 	}
 	failure := func(name string) handler { return func(p *piece, e *event) { p.addGC(e, gcFailure).name = name } }
-	switch name {
-	case "jdk.GarbageCollection":
-		return func(p *piece, e *event) {
-			added := p.addGC(e, gcCollection)
-			added.name, added.cause = word(e.Get("name")), word(e.Get("cause"))
-		}
-	case "jdk.GCPhasePause":
-		return named(gcPause, "name", 0)
-	case "jdk.GCPhasePauseLevel1", "jdk.GCPhasePauseLevel2", "jdk.GCPhasePauseLevel3", "jdk.GCPhasePauseLevel4":
-		return named(gcPhase, "name", name[len(name)-1]-'1')
-	case "jdk.GCPhaseParallel":
-		return (*piece).workerPhase
-	case "jdk.GCPhaseConcurrent":
-		return named(gcConcurrent, "name", 0)
-	case "jdk.ZOldGarbageCollection":
-		return plain(gcOldPart)
-	case "jdk.G1GarbageCollection":
-		return named(gcVariant, "type", 0)
-	case "jdk.EvacuationFailed":
-		return failure(hotspot.FailureEvacuation)
-	case "jdk.PromotionFailed":
-		return failure(hotspot.FailurePromotion)
-	case "jdk.ConcurrentModeFailure":
-		return failure(hotspot.FailureConcurrentMode)
-	case "jdk.ZAllocationStall":
-		return func(p *piece, e *event) { p.addGC(e, gcStall).thread = int32(e.thread) }
-	case "jdk.SafepointBegin":
-		return func(p *piece, e *event) { p.addSafepoint(e, gcStopping) }
-	case "jdk.SafepointEnd":
-		return func(p *piece, e *event) { p.addSafepoint(e, gcRestarting) }
-	case "jdk.ExecuteVMOperation":
-		return func(p *piece, e *event) {
-			if e.Get("safepoint").Bool() {
-				p.addSafepoint(e, gcOperation)
-			}
-		}
-	case "jdk.G1HeapRegionInformation":
-		return func(p *piece, e *event) { p.addRegion(e, "type", false) }
-	case "jdk.G1HeapRegionTypeChange":
-		return func(p *piece, e *event) { p.addRegion(e, "to", true) }
+	return map[string]handler{
+		"jdk.GarbageCollection":       (*piece).collection,
+		"jdk.GCPhasePause":            named(gcPause, "name", 0),
+		"jdk.GCPhasePauseLevel1":      named(gcPhase, "name", 0),
+		"jdk.GCPhasePauseLevel2":      named(gcPhase, "name", 1),
+		"jdk.GCPhasePauseLevel3":      named(gcPhase, "name", 2),
+		"jdk.GCPhasePauseLevel4":      named(gcPhase, "name", 3),
+		"jdk.GCPhaseParallel":         (*piece).workerPhase,
+		"jdk.GCPhaseConcurrent":       named(gcConcurrent, "name", 0),
+		"jdk.ZOldGarbageCollection":   func(p *piece, e *event) { p.addGC(e, gcOldPart) },
+		"jdk.G1GarbageCollection":     named(gcVariant, "type", 0),
+		"jdk.EvacuationFailed":        failure(hotspot.FailureEvacuation),
+		"jdk.PromotionFailed":         failure(hotspot.FailurePromotion),
+		"jdk.ConcurrentModeFailure":   failure(hotspot.FailureConcurrentMode),
+		"jdk.ZAllocationStall":        func(p *piece, e *event) { p.addGC(e, gcStall).thread = int32(e.thread) },
+		"jdk.SafepointBegin":          func(p *piece, e *event) { p.addSafepoint(e, gcStopping) },
+		"jdk.SafepointEnd":            func(p *piece, e *event) { p.addSafepoint(e, gcRestarting) },
+		"jdk.ExecuteVMOperation":      (*piece).operation,
+		"jdk.G1HeapRegionInformation": func(p *piece, e *event) { p.addRegion(e, "type", false) },
+		"jdk.G1HeapRegionTypeChange":  func(p *piece, e *event) { p.addRegion(e, "to", true) },
+		"jdk.GCHeapSummary":           numbers(gcHeap, "heapUsed", "heapSpace.committedSize"),
+		"jdk.G1HeapSummary":           numbers(gcYoung, "edenUsedSize", "edenTotalSize", "survivorUsedSize"),
+		"jdk.PSHeapSummary":           numbers(gcYoung, "edenSpace.used", "edenSpace.size", "fromSpace.used"),
+		"jdk.MetaspaceSummary":        numbers(gcMetaspace, "metaspace.used", "metaspace.committed"),
+		"jdk.GCCPUTime":               numbers(gcCPU, "userTime", "systemTime", "realTime"),
+		"jdk.YoungGarbageCollection":  numbers(gcThreshold, "tenuringThreshold"),
+		"jdk.TenuringDistribution":    numbers(gcAge, "age", "size"),
 	}
-	return figureHandler(name)
 }
 
-// figureHandler takes the events that give numbers about a collection.
-func figureHandler(name string) handler {
-	// Each number is a field, or a field within a field.
-	numbers := func(kind gcKind, paths ...[]string) handler {
-		return func(p *piece, e *event) {
-			added := p.addGC(e, kind)
-			added.after = e.Get("when").Text() == "After GC"
-			added.numbers = make([]float32, len(paths))
-			for i, path := range paths {
-				v := e.Value
-				for _, field := range path {
-					v = v.Get(field)
-				}
-				added.numbers[i] = figureOf(v, kind)
+// numbers takes the events that give numbers about a collection. Each is in a field, or a field within a field.
+func numbers(kind gcKind, paths ...string) handler {
+	return func(p *piece, e *event) {
+		added := p.addGC(e, kind)
+		added.after = e.Get("when").Text() == "After GC"
+		added.numbers = make([]float32, len(paths))
+		for i, path := range paths {
+			v := e.Value
+			for field := range strings.SplitSeq(path, ".") {
+				v = v.Get(field)
 			}
+			added.numbers[i] = figureOf(v, kind)
 		}
 	}
-	path := func(fields ...string) []string { return fields }
-	switch name {
-	case "jdk.GCHeapSummary":
-		return numbers(gcHeap, path("heapUsed"), path("heapSpace", "committedSize"))
-	case "jdk.G1HeapSummary":
-		return numbers(gcYoung, path("edenUsedSize"), path("edenTotalSize"), path("survivorUsedSize"))
-	case "jdk.PSHeapSummary":
-		return numbers(gcYoung, path("edenSpace", "used"), path("edenSpace", "size"), path("fromSpace", "used"))
-	case "jdk.MetaspaceSummary":
-		return numbers(gcMetaspace, path("metaspace", "used"), path("metaspace", "committed"))
-	case "jdk.GCCPUTime":
-		return numbers(gcCPU, path("userTime"), path("systemTime"), path("realTime"))
-	case "jdk.YoungGarbageCollection":
-		return numbers(gcThreshold, path("tenuringThreshold"))
-	case "jdk.TenuringDistribution":
-		return numbers(gcAge, path("age"), path("size"))
-	}
-	return nil
 }
 
 func figureOf(v wire.Value, kind gcKind) float32 {
@@ -155,6 +121,17 @@ func figureOf(v wire.Value, kind gcKind) float32 {
 func (p *piece) addGC(e *event, kind gcKind) *gcEvent {
 	p.gc = append(p.gc, gcEvent{timing: e.timing, kind: kind, id: int32(e.Get("gcId").Int())})
 	return &p.gc[len(p.gc)-1]
+}
+
+func (p *piece) collection(e *event) {
+	added := p.addGC(e, gcCollection)
+	added.name, added.cause = word(e.Get("name")), word(e.Get("cause"))
+}
+
+func (p *piece) operation(e *event) {
+	if e.Get("safepoint").Bool() {
+		p.addSafepoint(e, gcOperation)
+	}
 }
 
 func (p *piece) addSafepoint(e *event, kind gcKind) {

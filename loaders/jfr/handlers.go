@@ -2,6 +2,7 @@ package jfr
 
 import (
 	"cmp"
+	"maps"
 	"net"
 	"strconv"
 	"strings"
@@ -33,7 +34,7 @@ type records struct {
 	samples [sampleKinds][]sample
 	loads   []cpuLoad
 	facts   facts
-	losses  []dataLoss
+	losses  []int64 // the bytes that the JVM dropped
 	gc      []gcEvent
 	regions []regionEvent
 }
@@ -93,83 +94,72 @@ type cpuLoad struct {
 	user, system, machine float64
 }
 
-type dataLoss struct{ at, bytes int64 }
-
-// handlerOf returns nil for a type whose events are only listed.
-func handlerOf(name string) handler {
-	switch name {
-	case "jdk.JavaMonitorEnter":
-		return func(p *piece, e *event) { p.addWait(e, reasonMonitor, p.object(e, "monitorClass"), "previousOwner") }
-	case "jdk.JavaMonitorWait":
-		return func(p *piece, e *event) { p.addWait(e, reasonNotify, p.object(e, "monitorClass"), "notifier") }
-	case "jdk.ThreadPark":
-		return (*piece).park
-	case "jdk.ThreadSleep":
-		return func(p *piece, e *event) { p.addWait(e, reasonSleep, model.Target{}, "") }
-	case "jdk.SocketRead":
-		return func(p *piece, e *event) { p.addWait(e, reasonSocketRead, peer(e), "") }
-	case "jdk.SocketWrite":
-		return func(p *piece, e *event) { p.addWait(e, reasonSocketWrite, peer(e), "") }
-	case "jdk.FileRead":
-		return func(p *piece, e *event) { p.addWait(e, reasonFileRead, file(e), "") }
-	case "jdk.FileWrite", "jdk.FileForce":
-		return func(p *piece, e *event) { p.addWait(e, reasonFileWrite, file(e), "") }
-	case "jdk.ThreadStart", "jdk.VirtualThreadStart":
-		return func(p *piece, e *event) { p.addLifeEvent(e, false) }
-	case "jdk.ThreadEnd", "jdk.VirtualThreadEnd":
-		return func(p *piece, e *event) { p.addLifeEvent(e, true) }
-	case "jdk.CPULoad":
-		return (*piece).cpuLoad
-	case "jdk.DataLoss":
-		return func(p *piece, e *event) { p.losses = append(p.losses, dataLoss{e.from, e.Get("amount").Int()}) }
-	}
-	for _, family := range []func(string) handler{sampleHandler, factHandler, gcHandler} {
-		if handle := family(name); handle != nil {
-			return handle
-		}
-	}
-	return nil
+// handlers says what is kept of each type of event. The types that it lacks are only listed.
+func handlers() map[string]handler {
+	all := threadHandlers()
+	maps.Copy(all, sampleHandlers())
+	maps.Copy(all, factHandlers())
+	maps.Copy(all, gcHandlers())
+	return all
 }
 
-func sampleHandler(name string) handler {
+func threadHandlers() map[string]handler {
+	onMonitor := func(reason model.ReasonID, other string) handler {
+		return func(p *piece, e *event) {
+			p.addWait(e, reason, p.object(e, "monitorClass")).other = int32(p.thread(e.Get(other)))
+		}
+	}
+	on := func(reason model.ReasonID, target func(*event) model.Target) handler {
+		return func(p *piece, e *event) { p.addWait(e, reason, target(e)) }
+	}
+	life := func(ends bool) handler { return func(p *piece, e *event) { p.addLifeEvent(e, ends) } }
+	return map[string]handler{
+		"jdk.JavaMonitorEnter":   onMonitor(reasonMonitor, "previousOwner"),
+		"jdk.JavaMonitorWait":    onMonitor(reasonNotify, "notifier"),
+		"jdk.ThreadPark":         (*piece).park,
+		"jdk.ThreadSleep":        func(p *piece, e *event) { p.addWait(e, reasonSleep, model.Target{}) },
+		"jdk.SocketRead":         on(reasonSocketRead, peer),
+		"jdk.SocketWrite":        on(reasonSocketWrite, peer),
+		"jdk.FileRead":           on(reasonFileRead, file),
+		"jdk.FileWrite":          on(reasonFileWrite, file),
+		"jdk.FileForce":          on(reasonFileWrite, file),
+		"jdk.ThreadStart":        life(false),
+		"jdk.VirtualThreadStart": life(false),
+		"jdk.ThreadEnd":          life(true),
+		"jdk.VirtualThreadEnd":   life(true),
+	}
+}
+
+func sampleHandlers() map[string]handler {
 	counted := func(kind sampleKind) handler { return func(p *piece, e *event) { p.addSample(e, kind, 1, "") } }
+	wall := func(count string) handler {
+		return func(p *piece, e *event) { p.addSample(e, wallSample, max(e.Get(count).Int(), 1), "") }
+	}
 	allocation := func(kind sampleKind, size string) handler {
 		return func(p *piece, e *event) { p.addSample(e, kind, e.Get(size).Int(), p.class(e.Get("objectClass"))) }
 	}
-	switch name {
-	case "jdk.ExecutionSample":
-		return (*piece).executionSample
-	case "datadog.ExecutionSample":
-		return counted(datadogSample)
-	case "jdk.SystemGC":
-		return counted(gcCall)
-	case "jdk.NativeMethodSample":
-		return counted(nativeSample)
-	case "datadog.MethodSample":
-		return func(p *piece, e *event) { p.addSample(e, wallSample, max(e.Get("weight").Int(), 1), "") }
-	case "profiler.WallClockSample":
-		return func(p *piece, e *event) { p.addSample(e, wallSample, max(e.Get("samples").Int(), 1), "") }
-	case "jdk.CPUTimeSample":
-		return func(p *piece, e *event) { p.addSample(e, cpuTimeSample, e.Get("samplingPeriod").Nanos(), "") }
-	case "jdk.ObjectAllocationSample":
-		return allocation(allocationSample, "weight")
-	case "jdk.ObjectAllocationInNewTLAB":
-		return allocation(bufferSample, "tlabSize")
-	case "jdk.ObjectAllocationOutsideTLAB":
-		return allocation(bufferSample, "allocationSize")
-	case "jdk.OldObjectSample":
-		return (*piece).oldObject
+	cpuTime := func(p *piece, e *event) { p.addSample(e, cpuTimeSample, e.Get("samplingPeriod").Nanos(), "") }
+	return map[string]handler{
+		"jdk.ExecutionSample":             (*piece).executionSample,
+		"datadog.ExecutionSample":         counted(datadogSample),
+		"jdk.SystemGC":                    counted(gcCall),
+		"jdk.NativeMethodSample":          counted(nativeSample),
+		"datadog.MethodSample":            wall("weight"),
+		"profiler.WallClockSample":        wall("samples"),
+		"jdk.CPUTimeSample":               cpuTime,
+		"jdk.ObjectAllocationSample":      allocation(allocationSample, "weight"),
+		"jdk.ObjectAllocationInNewTLAB":   allocation(bufferSample, "tlabSize"),
+		"jdk.ObjectAllocationOutsideTLAB": allocation(bufferSample, "allocationSize"),
+		"jdk.OldObjectSample":             (*piece).oldObject,
+		"jdk.CPULoad":                     (*piece).cpuLoad,
 	}
-	return nil
 }
 
-func (p *piece) addWait(e *event, reason model.ReasonID, target model.Target, other string) {
+func (p *piece) addWait(e *event, reason model.ReasonID, target model.Target) *wait {
 	w := wait{timing: e.timing, thread: int32(e.thread), reason: reason}
 	w.stack, w.target = p.stack(e.Get("stackTrace")), p.target(target)
-	if other != "" {
-		w.other = int32(p.thread(e.Get(other)))
-	}
 	p.waits = append(p.waits, w)
+	return &p.waits[len(p.waits)-1]
 }
 
 func (p *piece) object(e *event, classField string) model.Target {
@@ -183,7 +173,7 @@ func (p *piece) park(e *event) {
 	if inLocks && (strings.HasPrefix(lock, "Reentrant") || strings.HasPrefix(lock, "StampedLock")) {
 		reason = reasonLock
 	}
-	p.addWait(e, reason, target, "")
+	p.addWait(e, reason, target)
 }
 
 func peer(e *event) model.Target {

@@ -17,7 +17,7 @@ import (
 func (s *snapshot) gcView() *hotspot.View {
 	w := hotspot.NewWriter()
 	w.Secrets = s.secrets
-	closeups := map[int]*hotspot.Pause{}
+	closeups := map[int][]hotspot.Phase{}
 	for i := range s.runs {
 		r := &s.runs[i]
 		t := teller{Writer: w, run: r, threads: s.threads, closeups: closeups}
@@ -34,8 +34,8 @@ func (s *snapshot) gcView() *hotspot.View {
 	view := w.View(true)
 	stored := view.ReadCloseup
 	view.ReadCloseup = func(index int) (*hotspot.Closeup, error) {
-		if pause := closeups[index]; pause != nil {
-			return hotspot.NewCloseup(pause.Range, pause.Phases), nil
+		if phases := closeups[index]; phases != nil {
+			return hotspot.NewCloseup(view.SpanAt(index), phases), nil
 		}
 		return stored(index)
 	}
@@ -57,7 +57,7 @@ type teller struct {
 	*run
 	jvm      *hotspot.Run
 	threads  []thread
-	closeups map[int]*hotspot.Pause // of the pauses that have each worker's times, by collection
+	closeups map[int][]hotspot.Phase // of the pauses that have each worker's times, by collection
 
 	steps      hotspot.Schedule
 	unheld     []model.Time // the starts of the pauses since the last safepoint
@@ -112,7 +112,7 @@ func (t *teller) tell() {
 }
 
 func (t *teller) planCollection(c *collection, hasPauses bool) {
-	cycle, pauses := c.cycleName(), c.all(gcPause)
+	cycle, pauses := c.cycleName(), c.events[gcPause]
 	if !hasPauses && cycle == "" && c.from != 0 {
 		pauses = []*gcEvent{{timing: c.timing}} // such a collection is all pause
 	}
@@ -126,7 +126,7 @@ func (t *teller) planCollection(c *collection, hasPauses bool) {
 	}
 
 	var before *gcEvent
-	for _, e := range c.all(gcConcurrent) {
+	for _, e := range c.events[gcConcurrent] {
 		if before != nil && e.end() <= before.end() {
 			continue // Shenandoah records the parts of a phase beside it
 		}
@@ -177,7 +177,7 @@ func (t *teller) tellPause(pause hotspot.Pause, class hotspot.Class, when timing
 	t.AddPause(pause)
 	t.unheld = append(t.unheld, pause.From)
 	if pause.Detail != nil && pause.Detail.Workers > 0 {
-		t.closeups[t.Collections.Len()-1] = &hotspot.Pause{Range: pause.Range, Phases: pause.Phases}
+		t.closeups[t.Collections.Len()-1] = pause.Phases
 	}
 }
 

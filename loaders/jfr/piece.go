@@ -17,10 +17,8 @@ type piece struct {
 	chunk   *wire.Chunk
 	framing []wire.Problem // found on the way to the segment
 
-	metadata *wire.Metadata // that uses is for
-	uses     []use          // by Type.Index
-	held     []byte         // the events that have handlers, until their constants are known
-	heldEnds []heldEvent
+	uses []use  // by Type.Index
+	held []byte // the records of the events that have handlers, until their constants are known
 
 	problems []wire.Problem
 	counts   []int64 // by Type.Index
@@ -40,19 +38,10 @@ type use struct {
 	handle handler
 }
 
-type heldEvent struct {
-	of  *wire.Type
-	end int // in piece.held
-}
-
-// page is a run of events, with times in nanoseconds since 1970.
+// page is a run of events. Its times are in nanoseconds since 1970, and its Context is the index of its chunk.
 type page struct {
-	offset         int64
-	earliest, last int64
-	spans          []spanSum
-	size, count    int32
-	chunk          int32
-	checksum       uint32
+	model.Page
+	spans []spanSum
 }
 
 // spanSum adds up the program's own events of one type in a page.
@@ -76,8 +65,7 @@ func isOwn(t *wire.Type) bool {
 }
 
 func (p *piece) read(reader *wire.Reader) (err error) {
-	p.held, p.heldEnds = p.held[:0], p.heldEnds[:0]
-	p.counts, p.pages, p.instants = nil, p.pages[:0], p.instants[:0]
+	p.counts, p.held, p.pages, p.instants = nil, p.held[:0], p.pages[:0], p.instants[:0]
 	p.strays, p.earliest, p.latest = 0, math.MaxInt64, 0
 	p.reset()
 	p.problems, err = reader.Read(p.chunk, p.segment, p.index)
@@ -87,14 +75,11 @@ func (p *piece) read(reader *wire.Reader) (err error) {
 
 	p.constants, p.workerPhases = newConstants(p.chunk, p.stacks), map[[2]int64]int{}
 	var e event
-	start := 0
-	for _, held := range p.heldEnds {
-		body := p.held[start:held.end]
-		e.Value = p.chunk.Value(held.of, body)
-		e.from, e.length = p.chunk.Times(held.of, body)
-		e.thread = threadAmong(p.threadIDs, wire.Event{Type: held.of, Body: body})
-		p.uses[held.of.Index].handle(p, &e)
-		start = held.end
+	for held := range p.chunk.Events(p.held) {
+		e.Value = p.chunk.Value(held.Type, held.Body)
+		e.from, e.length = p.chunk.Times(held.Type, held.Body)
+		e.thread = threadAmong(p.threadIDs, held)
+		p.uses[held.Type.Index].handle(p, &e)
 	}
 	p.readStacks()
 	if p.segment.Finished() { // it may wait a while for its turn
@@ -104,13 +89,10 @@ func (p *piece) read(reader *wire.Reader) (err error) {
 }
 
 func (p *piece) learnTypes() {
-	p.counts = make([]int64, len(p.chunk.Types))
-	if p.metadata == p.chunk.Metadata {
-		return
-	}
-	p.metadata, p.uses = p.chunk.Metadata, make([]use, len(p.chunk.Types))
-	for i, t := range p.chunk.Types {
-		p.uses[i] = use{isOwn(t), handlerOf(t.Name)}
+	p.counts, p.uses = make([]int64, len(p.chunk.Types)), p.uses[:0]
+	byName := handlers()
+	for _, t := range p.chunk.Types {
+		p.uses = append(p.uses, use{isOwn(t), byName[t.Name]})
 	}
 }
 
@@ -119,11 +101,12 @@ func (p *piece) index(offset int64, run []byte) {
 	if p.counts == nil {
 		p.learnTypes()
 	}
-	made := page{offset: offset, size: int32(len(run)), checksum: model.Checksum(run), earliest: math.MaxInt64}
+	var made page
+	made.Page = model.Page{Offset: offset, Size: int32(len(run)), Checksum: model.Checksum(run), Earliest: math.MaxInt64}
 	for e := range p.chunk.Events(run) {
 		start, length := p.chunk.Times(e.Type, e.Body)
-		made.count++
-		made.earliest, made.last = min(made.earliest, start), max(made.last, start)
+		made.Count++
+		made.Earliest, made.Last = min(made.Earliest, model.Time(start)), max(made.Last, model.Time(start))
 		p.counts[e.Type.Index]++
 		sound := p.chunk.Covers(start + length)
 		if sound {
@@ -140,8 +123,7 @@ func (p *piece) index(offset int64, run []byte) {
 				p.instants = append(p.instants, instant{start, offset + int64(e.At), int32(e.Type.Index)})
 			}
 		default:
-			p.held = append(p.held, e.Body...)
-			p.heldEnds = append(p.heldEnds, heldEvent{e.Type, len(p.held)})
+			p.held = append(p.held, run[e.At:e.End]...)
 		}
 	}
 	p.pages = append(p.pages, made)

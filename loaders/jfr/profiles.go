@@ -10,64 +10,44 @@ import (
 	"fermata/model"
 )
 
-// The IDs of the profiles, beside model.CPUProfile. Package sched adds that of waits.
-const (
-	cpuTimeProfile    = "cpu-time"
-	nativeProfile     = "native"
-	wallProfile       = "wall"
-	allocationProfile = culprits.Allocation
-	oldObjectProfile  = culprits.OldObjects
-)
-
+// profiles lacks that of waits, which package sched adds.
 func (s *snapshot) profiles() (profiles []model.Profile) {
-	add := func(id, measure string, unit model.Unit, kindsOf func(*run) []sampleKind) {
-		has := func(r *run) bool {
-			return slices.ContainsFunc(kindsOf(r), func(kind sampleKind) bool { return len(r.samples[kind]) > 0 })
-		}
-		if s.anyRun(has) {
-			samples := model.NewLazy(func(context.Context) (*model.StackSamples, error) {
-				return s.placeSamples(kindsOf), nil
-			})
+	add := func(id, measure string, unit model.Unit, usual sampleKind) {
+		if s.anyRun(func(r *run) bool { return len(r.samples[r.kindsFor(usual)[0]]) > 0 }) {
+			samples := model.NewLazy(func(context.Context) (*model.StackSamples, error) { return s.placeSamples(usual), nil })
 			profiles = append(profiles, model.Profile{ID: id, Measure: measure, Unit: unit, Samples: samples})
 		}
 	}
-	only := func(kind sampleKind) func(*run) []sampleKind {
-		return func(*run) []sampleKind { return []sampleKind{kind} }
-	}
-	// Two sorts of sample may watch the same thing, and must not be added up.
-	fuller := func(r *run) []sampleKind {
-		if len(r.samples[datadogSample]) > len(r.samples[executionSample]) {
-			return []sampleKind{datadogSample}
-		}
-		return []sampleKind{executionSample}
-	}
 	// The JVM samples only a few threads at a time, so a sample stands for no fixed time.
-	add(model.CPUProfile, "running samples", model.UnitCount, fuller)
-	add(cpuTimeProfile, "CPU time", model.UnitDuration, only(cpuTimeSample))
-	add(allocationProfile, "bytes allocated", model.UnitBytes, func(r *run) []sampleKind {
-		if len(r.samples[allocationSample]) > 0 {
-			return []sampleKind{allocationSample}
-		}
-		return []sampleKind{bufferSample}
-	})
-	add(oldObjectProfile, "old objects", model.UnitCount, only(oldObjectSample))
-	add(wallProfile, "wall-clock samples", model.UnitCount, func(r *run) []sampleKind {
-		if len(r.samples[sleepingSample]) > 0 {
-			return []sampleKind{sleepingSample, executionSample}
-		}
-		return []sampleKind{wallSample}
-	})
-	add(nativeProfile, "native samples", model.UnitCount, only(nativeSample))
-	add(culprits.GCCalls, "calls of System.gc()", model.UnitCount, only(gcCall))
+	add(model.CPUProfile, "running samples", model.UnitCount, executionSample)
+	add("cpu-time", "CPU time", model.UnitDuration, cpuTimeSample)
+	add(culprits.Allocation, "bytes allocated", model.UnitBytes, allocationSample)
+	add(culprits.OldObjects, "old objects", model.UnitCount, oldObjectSample)
+	add("wall", "wall-clock samples", model.UnitCount, wallSample)
+	add("native", "native samples", model.UnitCount, nativeSample)
+	add(culprits.GCCalls, "calls of System.gc()", model.UnitCount, gcCall)
 	return profiles
 }
 
-func (s *snapshot) placeSamples(kindsOf func(*run) []sampleKind) *model.StackSamples {
+// kindsFor chooses a profile's samples, given its usual kind. Two kinds may watch one thing, and must not be added up.
+func (r *run) kindsFor(usual sampleKind) []sampleKind {
+	switch {
+	case usual == executionSample && len(r.samples[datadogSample]) > len(r.samples[usual]):
+		return []sampleKind{datadogSample}
+	case usual == allocationSample && len(r.samples[usual]) == 0:
+		return []sampleKind{bufferSample}
+	case usual == wallSample && len(r.samples[sleepingSample]) > 0:
+		return []sampleKind{sleepingSample, executionSample}
+	}
+	return []sampleKind{usual}
+}
+
+func (s *snapshot) placeSamples(usual sampleKind) *model.StackSamples {
 	samples := &model.StackSamples{Stacks: s.stacks, Classes: s.targets}
 	for i := range s.runs {
 		r := &s.runs[i]
 		var own []sample
-		kinds := kindsOf(r)
+		kinds := r.kindsFor(usual)
 		for _, kind := range kinds {
 			own = append(own, r.samples[kind]...)
 		}

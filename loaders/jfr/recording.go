@@ -184,7 +184,7 @@ func (r *recording) addTypes(p *piece) []int32 {
 
 func (r *recording) addPages(p *piece, c *chunk) {
 	for _, added := range p.pages {
-		added.chunk = int32(len(r.chunks) - 1)
+		added.Context = int64(len(r.chunks) - 1)
 		for i := range added.spans {
 			sum := &added.spans[i]
 			sum.of = c.types[sum.of]
@@ -208,7 +208,7 @@ func (r *recording) noteLosses(p *piece) {
 	}
 	var lost int64
 	for _, loss := range p.losses {
-		lost += min(max(loss.bytes, 0), maxWeight)
+		lost += min(max(loss, 0), maxWeight)
 	}
 	if len(p.losses) > 0 {
 		message := fmt.Sprintf("the JVM could not write fast enough, and dropped %s of events", model.Bytes(lost))

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"fermata/loaders/hotspot"
+	"fermata/loaders/jfr/culprits"
 	"fermata/model"
 )
 
@@ -81,17 +82,11 @@ func (f *figures) count(r *run, within model.Range) {
 }
 
 func (s *snapshot) sheets(profiles []model.Profile) (sheets []model.Sheet) {
-	for _, profile := range profiles {
-		sheet := model.Sheet{ID: profile.ID + "-by-class", Tab: model.TabMemory, Table: classTable(profile)}
-		switch profile.ID {
-		case allocationProfile:
-			sheet.Title = "Allocation by class"
-		case oldObjectProfile:
-			sheet.Title = "Old objects by class"
-		default:
-			continue
+	titles := map[string]string{culprits.Allocation: "Allocation by class", culprits.OldObjects: "Old objects by class"}
+	for _, p := range profiles {
+		if title := titles[p.ID]; title != "" {
+			sheets = append(sheets, model.Sheet{ID: p.ID + "-by-class", Tab: model.TabMemory, Title: title, Table: classTable(p)})
 		}
-		sheets = append(sheets, sheet)
 	}
 	return append(sheets,
 		model.Sheet{ID: "event-types", Tab: model.TabJVM, Title: "Event types", About: true, Table: s.typeTable},
@@ -105,11 +100,9 @@ func classTable(profile model.Profile) func(context.Context, model.Range) (*mode
 			return nil, err
 		}
 		weights, total := make([]int64, len(samples.Classes)), int64(0)
-		for _, sample := range samples.Between(0, samples.Len()) {
-			if r.Contains(sample.Time) {
-				weights[sample.Class] += sample.Weight
-				total += sample.Weight
-			}
+		for sample := range samples.In(r) {
+			weights[sample.Class] += sample.Weight
+			total += sample.Weight
 		}
 		var rows []model.Row
 		for class, weight := range weights {

@@ -6,7 +6,6 @@ import (
 	"sync"
 
 	"fermata/loaders/hotspot"
-	"fermata/loaders/hotspot/rules"
 	"fermata/loaders/jfr/culprits"
 	"fermata/model"
 	"fermata/model/heapmap"
@@ -22,7 +21,6 @@ type snapshot struct {
 	view   *hotspot.View // of the recording alone
 	hasLog bool          // the trace is of a GC log too
 
-	threadIndex func() map[threadKey]model.ThreadID
 	placedWaits func() []placedWait
 }
 
@@ -44,7 +42,7 @@ func newSnapshot(read contents, stacks *model.Stacks, start model.Time) *snapsho
 	for i := 1; i < len(s.runs); i++ {
 		s.runs[i].start = s.runs[i-1].extent().To
 	}
-	s.threadIndex, s.placedWaits = sync.OnceValue(s.indexThreads), sync.OnceValue(s.placeWaits)
+	s.placedWaits = sync.OnceValue(s.placeWaits)
 	s.events = s.listEvents()
 	s.view = s.gcView()
 	return s
@@ -82,7 +80,7 @@ func (s *snapshot) describe(view *hotspot.View) *model.Trace {
 // collections starts the trace with all that a GC log would give.
 func (s *snapshot) collections(view *hotspot.View) *model.Trace {
 	trace := view.Trace()
-	trace.Rules = []model.Rule{culprits.Name(trace, view, rules.For(view))}
+	trace.Rules = []model.Rule{culprits.Rule(trace, view)}
 	if s.hasLog || s.anyRun((*run).recordsPauses) {
 		trace.Notices = s.missingPauses()
 		return trace

@@ -111,19 +111,24 @@ func (s *snapshot) Totals(ctx context.Context, r model.Range) (map[string]model.
 
 // Scan implements model.SpanScanner.
 func (s *snapshot) Scan(ctx context.Context, r model.Range, visit func(string, model.Interval)) error {
-	var pages []int
-	for i, p := range s.pages.Between(0, s.pages.Len()) {
-		placed := s.events.Pages.At(i)
-		reaches := func(sum spanSum) bool { return placed.Last+sum.Max >= r.From }
-		if placed.Earliest < r.To && slices.ContainsFunc(p.spans, reaches) {
-			pages = append(pages, i)
-		}
-	}
+	pages := s.pagesWith(func(page model.Page, sum spanSum) bool {
+		return page.Earliest < r.To && page.Last+sum.Max >= r.From
+	})
 	return s.readSpans(ctx, pages, func(spans []model.Interval) {
 		for _, span := range spans {
 			visit(s.types[span.Kind].name, span)
 		}
 	})
+}
+
+// pagesWith lists the pages in which the spans of some type pass a test.
+func (s *snapshot) pagesWith(test func(model.Page, spanSum) bool) (pages []int) {
+	for i, p := range s.pages.Between(0, s.pages.Len()) {
+		if slices.ContainsFunc(p.spans, func(sum spanSum) bool { return test(s.events.Pages.At(i), sum) }) {
+			pages = append(pages, i)
+		}
+	}
+	return pages
 }
 
 // Named implements model.SpanReader.
@@ -145,12 +150,7 @@ func (s *snapshot) spansOf(ctx context.Context, wanted func(name string) bool) (
 		}
 		tones++
 	}
-	var pages []int
-	for i, p := range s.pages.Between(0, s.pages.Len()) {
-		if slices.ContainsFunc(p.spans, func(sum spanSum) bool { return kinds[sum.of] != unwanted }) {
-			pages = append(pages, i)
-		}
-	}
+	pages := s.pagesWith(func(_ model.Page, sum spanSum) bool { return kinds[sum.of] != unwanted })
 	earliest := func(page int) model.Time { return s.events.Pages.At(page).Earliest }
 	slices.SortStableFunc(pages, func(a, b int) int { return cmp.Compare(earliest(a), earliest(b)) })
 

@@ -189,19 +189,6 @@ func (s *snapshot) describeThreads(trace *model.Trace, extent model.Range) *mode
 	return threads
 }
 
-type threadKey struct {
-	number int64
-	run    int
-}
-
-func (s *snapshot) indexThreads() map[threadKey]model.ThreadID {
-	index := make(map[threadKey]model.ThreadID, len(s.threads))
-	for id, t := range s.threads {
-		index[threadKey{t.number, int(t.run)}] = model.ThreadID(id)
-	}
-	return index
-}
-
 // Label implements model.ThreadNames.
 func (s *snapshot) Label(thread model.ThreadID, _ model.Time) string { return s.threads[thread].name }
 
@@ -213,7 +200,12 @@ func (s *snapshot) Number(thread model.ThreadID) (number uint64, run int) {
 
 // Find implements model.ThreadNames.
 func (s *snapshot) Find(number uint64, run int) (model.ThreadID, bool) {
-	java, native := threadKey{int64(number), run}, threadKey{-int64(number), run}
-	id := cmp.Or(s.threadIndex()[java], s.threadIndex()[native])
-	return id, id != 0
+	find := func(number int64) int {
+		return slices.IndexFunc(s.threads, func(t thread) bool { return t.number == number && int(t.run) == run })
+	}
+	id := find(int64(number))
+	if id < 0 {
+		id = find(-int64(number))
+	}
+	return model.ThreadID(id), id > 0
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"fermata/loaders/hotspot"
+	"fermata/loaders/hotspot/rules"
 	"fermata/model"
 	"fermata/model/profile"
 )
@@ -32,23 +33,15 @@ type scope struct {
 	findings []model.Finding
 }
 
-// Name makes one rule of the collector's, whose findings name code. The trace need not be complete until it is checked.
-func Name(trace *model.Trace, view *hotspot.View, rules []model.Rule) model.Rule {
-	named := model.Rule{ID: "jvm"}
-	for _, rule := range rules {
-		named.Thresholds = append(named.Thresholds, rule.Thresholds...)
-	}
+// Rule is the rule about the collector, with findings that name code. The trace need not be complete until it is checked.
+func Rule(trace *model.Trace, view *hotspot.View) model.Rule {
+	plain := rules.For(view)[0]
+	named := plain
 	named.Check = func(ctx context.Context, r model.Range, limits model.Thresholds) ([]model.Finding, error) {
-		s := &scope{trace: trace, view: view, r: r.Clip(trace.Watched())}
-		for _, rule := range rules {
-			found, err := rule.Check(ctx, r, limits)
-			if err != nil {
-				return nil, err
-			}
-			s.findings = append(s.findings, found...)
-		}
-		if s.r.Length() <= 0 {
-			return s.findings, nil
+		found, err := plain.Check(ctx, r, limits)
+		s := &scope{trace: trace, view: view, r: r.Clip(trace.Watched()), findings: found}
+		if err != nil || s.r.Length() == 0 {
+			return found, err
 		}
 		for _, name := range []func(context.Context) error{s.nameLeak, s.nameGarbage, s.nameCaller} {
 			err := name(ctx)

@@ -39,9 +39,9 @@ type Extent struct{ Offset, Size int64 }
 
 // Event is an event's record.
 type Event struct {
-	Type *Type
-	Body []byte // its fields
-	At   int    // where the record starts in its run
+	Type    *Type
+	Body    []byte // its fields
+	At, End int    // of the record in its run
 }
 
 // Thread returns the key of the thread that an event is about, if it names one.
@@ -58,7 +58,7 @@ func (m *Metadata) Events(run []byte) iter.Seq[Event] {
 		for at := 0; at < len(run); {
 			size, id, body := recordHead(run[at:])
 			t := m.ByID(id)
-			if size == 0 || size > len(run)-at || t == nil || !yield(Event{t, run[at+body : at+size], at}) {
+			if size == 0 || size > len(run)-at || t == nil || !yield(Event{t, run[at+body : at+size], at, at + size}) {
 				return
 			}
 			at += size
@@ -90,12 +90,14 @@ func (h *Header) Times(t *Type, body []byte) (start, length int64) {
 // Value opens an event's fields.
 func (c *Chunk) Value(t *Type, body []byte) Value { return Value{chunk: c, of: t, data: body} }
 
-// Keys lists those of the constants of a type, in order.
-func (c *Chunk) Keys(t *Type) []uint64 {
-	if t == nil || c.pools[t.ID] == nil {
-		return nil
+// Keys finds a type by its name, and lists the keys of its constants in order.
+func (c *Chunk) Keys(typeName string) (*Type, []uint64) {
+	for _, t := range c.Types {
+		if t.Name == typeName && c.pools[t.ID] != nil {
+			return t, slices.Sorted(maps.Keys(c.pools[t.ID].indexes))
+		}
 	}
-	return slices.Sorted(maps.Keys(c.pools[t.ID].indexes))
+	return nil, nil
 }
 
 // Index returns the place of a constant among those of its type in the file, if it is defined.

@@ -120,7 +120,7 @@ func parseMetadata(description []byte) (*Metadata, error) {
 		return nil, fmt.Errorf("it has more than %d types", maxTypes)
 	}
 
-	m := &Metadata{byID: map[uint64]*Type{}, byName: map[string]*Type{}}
+	m := &Metadata{byID: map[uint64]*Type{}}
 	for _, class := range classes {
 		name := class.attribute("name")
 		if rest, old := strings.CutPrefix(name, "com.oracle.jdk."); old {
@@ -133,9 +133,8 @@ func parseMetadata(description []byte) (*Metadata, error) {
 			return nil, err
 		}
 	}
-	var c compiler
 	for _, t := range m.Types {
-		if err := c.compile(t, 0); err != nil {
+		if err := m.compile(t, 0); err != nil {
 			return nil, err
 		}
 	}
@@ -216,31 +215,21 @@ func nanosIn(unit string, byDefault int64) int64 {
 	return byDefault
 }
 
-type compileState uint8
-
-const (
-	compiling compileState = iota + 1
-	compiled
-)
-
-// compiler turns types into steps.
-type compiler struct{ steps int }
-
-func (c *compiler) compile(t *Type, depth int) error {
+// compile turns a type into steps. One that holds itself is nested too deep.
+func (m *Metadata) compile(t *Type, depth int) error {
 	switch {
-	case t.state == compiled:
+	case t.compiled:
 		return nil
-	case t.state == compiling || depth > maxNesting:
+	case depth > maxNesting:
 		return fmt.Errorf("its types are nested more than %d deep", maxNesting)
 	case t.kind != Struct:
 		t.steps = []step{stepOver(t.kind)}
 	}
-	t.state = compiling
 	for i := range t.Fields {
 		field := &t.Fields[i]
 		field.itemSteps = []step{stepOver(Long)}
 		if !field.pooled {
-			if err := c.compile(field.Type, depth+1); err != nil {
+			if err := m.compile(field.Type, depth+1); err != nil {
 				return err
 			}
 			field.itemSteps = field.Type.steps
@@ -250,9 +239,9 @@ func (c *compiler) compile(t *Type, depth int) error {
 			field.steps = []step{{kind: Array, items: field.itemSteps}}
 		}
 		for _, one := range field.steps {
-			c.steps += max(one.count, 1)
+			m.steps += max(one.count, 1)
 		}
-		if c.steps > maxSteps {
+		if m.steps > maxSteps {
 			return fmt.Errorf("its types have more than %d fields", maxSteps)
 		}
 		if field.Name == "eventThread" || field.Name == "sampledThread" && !t.hasThread {
@@ -260,6 +249,6 @@ func (c *compiler) compile(t *Type, depth int) error {
 		}
 		t.steps = appendSteps(t.steps, field.steps...)
 	}
-	t.state = compiled
+	t.compiled = true
 	return nil
 }

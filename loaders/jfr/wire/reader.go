@@ -32,6 +32,7 @@ type Reader struct {
 	offset       int64  // of the buffer
 	end          int64  // of the segment
 	problems     []Problem
+	err          error // of a read that failed, after which there are no more bytes
 }
 
 // Read brings a chunk up to the end of a segment, and gives visit its events, in runs of up to about a thousand that
@@ -40,12 +41,12 @@ type Reader struct {
 //
 // A chunk that is given with the metadata of another keeps that if its own is lost.
 func (r *Reader) Read(c *Chunk, s Segment, visit func(offset int64, run []byte)) ([]Problem, error) {
-	r.buffer, r.end, r.problems = r.buffer[:0], s.To, nil
+	r.buffer, r.end, r.problems, r.err = r.buffer[:0], s.To, nil, nil
 	c.Header = s.Header
-	metadata, problem, err := r.metadata(s)
+	metadata, problem := r.metadata(s)
 	switch {
-	case err != nil:
-		return nil, err
+	case r.err != nil:
+		return nil, r.err
 	case problem == nil:
 		c.Metadata = metadata
 	case c.Metadata == nil:
@@ -54,38 +55,35 @@ func (r *Reader) Read(c *Chunk, s Segment, visit func(offset int64, run []byte))
 	case !s.Cut:
 		r.report(s.From, 0, fmt.Sprintf("a chunk is read by the types of the one before: %v", problem))
 	}
-	for at := s.From; at < s.To && err == nil; {
-		at, err = r.readFrom(at, c, s, visit)
+	for at := s.From; at < s.To && r.err == nil; {
+		at = r.readFrom(at, c, s, visit)
 	}
-	return r.problems, err
+	return r.problems, r.err
 }
 
 // readFrom reads a run of events or one other record, and returns the offset after it.
-func (r *Reader) readFrom(at int64, c *Chunk, s Segment, visit func(int64, []byte)) (int64, error) {
-	data, size, id, body, err := r.record(at)
-	if err != nil {
-		return 0, err
-	}
+func (r *Reader) readFrom(at int64, c *Chunk, s Segment, visit func(int64, []byte)) int64 {
+	data, size, id, body := r.record(at)
 	switch t := c.ByID(id); {
 	case size == 0:
 	case id == metadataRecord:
-		return at + int64(size), nil
+		return at + int64(size)
 	case id == checkpointRecord:
 		c.Checkpoints = append(c.Checkpoints, Extent{at + int64(body), int64(size - body)})
 		if !c.addConstants(r.keep(data[body:size])) {
 			r.report(at, 0, "some constants are damaged, so threads, stacks or names may be missing")
 		}
-		return at + int64(size), nil
+		return at + int64(size)
 	case t != nil && t.Event:
 		run := data[:c.runSize(data)]
 		visit(at, run)
-		return at + int64(len(run)), nil
+		return at + int64(len(run))
 	}
-	next, err := r.recover(at+1, c)
+	next := r.recover(at+1, c)
 	if next < s.To || !s.Cut || next-at > maxLikelySize { // or else the cut explains it
 		r.report(at, next-at, "a record is damaged")
 	}
-	return next, err
+	return next
 }
 
 // keep returns bytes of the buffer that stay as they are until Recycle.
@@ -134,44 +132,38 @@ func (m *Metadata) runSize(data []byte) (total int) {
 }
 
 // record returns the bytes from an offset on, with at least the whole of the record there, unless its size is zero.
-func (r *Reader) record(at int64) (data []byte, size int, id uint64, body int, err error) {
-	data, err = r.from(at, maxHead)
-	size, id, body = recordHead(data)
-	if err != nil || int64(size) > r.end-at {
-		return nil, 0, 0, 0, err
+func (r *Reader) record(at int64) (data []byte, size int, id uint64, body int) {
+	size, _, _ = recordHead(r.from(at, maxHead))
+	if size == 0 || int64(size) > r.end-at {
+		return nil, 0, 0, 0
 	}
-	data, err = r.from(at, int64(size))
-	return data, size, id, body, err
+	data = r.from(at, int64(size))
+	size, id, body = recordHead(data)
+	return data, size, id, body
 }
 
 // from returns at least n bytes from an offset on, or all that the segment has.
-func (r *Reader) from(at, n int64) ([]byte, error) {
-	if at < r.offset || min(at+n, r.end) > r.offset+int64(len(r.buffer)) {
-		var err error
-		r.buffer, err = model.AppendAt(r.room(at, n)[:0], r.Input, at, min(max(n, blockSize), r.end-at))
-		if err != nil {
-			return nil, err
-		}
+func (r *Reader) from(at, n int64) []byte {
+	isBuffered := at >= r.offset && min(at+n, r.end) <= r.offset+int64(len(r.buffer))
+	if !isBuffered && r.err == nil {
+		r.buffer, r.err = model.AppendAt(r.room(at, n)[:0], r.Input, at, min(max(n, blockSize), r.end-at))
 		r.offset = at
 	}
-	return r.buffer[at-r.offset:], nil
+	if r.err != nil {
+		return nil
+	}
+	return r.buffer[at-r.offset:]
 }
 
 // maxLikelySize bounds the events at which reading starts again after damage, and so the cost of looking for one.
 const maxLikelySize = 4096
 
 // recover returns the first offset at which a record surely starts, or the end of the segment.
-func (r *Reader) recover(at int64, c *Chunk) (int64, error) {
-	for ; at < r.end; at++ {
-		data, err := r.from(at, maxLikelySize)
-		if err != nil {
-			return 0, err
-		}
-		if c.startsRecord(data, r.end-at) {
-			return at, nil
-		}
+func (r *Reader) recover(at int64, c *Chunk) int64 {
+	for at < r.end && r.err == nil && !c.startsRecord(r.from(at, maxLikelySize), r.end-at) {
+		at++
 	}
-	return r.end, nil
+	return at
 }
 
 // startsRecord looks for a time within the chunk and, in an event, for fields that fill it exactly.
@@ -197,20 +189,17 @@ func (c *Chunk) startsRecord(data []byte, room int64) bool {
 }
 
 // metadata reads the record that the header names. If that is lost, an earlier one knows most of the types.
-func (r *Reader) metadata(s Segment) (metadata *Metadata, problem, err error) {
+func (r *Reader) metadata(s Segment) (metadata *Metadata, problem error) {
 	problem = errNoMetadata
 	if s.MetadataAt >= HeaderSize && s.MetadataAt < s.To-s.Offset {
-		metadata, problem, err = r.metadataAt(s.Offset + s.MetadataAt)
+		metadata, problem = r.metadataAt(s.Offset + s.MetadataAt)
 	}
-	if problem == nil || err != nil {
-		return metadata, problem, err
+	if problem == nil {
+		return metadata, nil
 	}
 	newest := int64(-1)
 	for at := s.Offset + HeaderSize; at < s.To; {
-		_, size, id, _, err := r.record(at)
-		if err != nil {
-			return nil, nil, err
-		}
+		_, size, id, _ := r.record(at)
 		if size == 0 {
 			break
 		}
@@ -220,23 +209,20 @@ func (r *Reader) metadata(s Segment) (metadata *Metadata, problem, err error) {
 		at += int64(size)
 	}
 	if newest < 0 {
-		return nil, problem, nil
+		return nil, problem
 	}
 	return r.metadataAt(newest)
 }
 
-func (r *Reader) metadataAt(at int64) (metadata *Metadata, problem, err error) {
-	data, size, id, body, err := r.record(at)
+func (r *Reader) metadataAt(at int64) (*Metadata, error) {
+	data, size, id, body := r.record(at)
 	switch {
-	case err != nil:
-		return nil, nil, err
 	case size == 0:
-		return nil, errNoMetadata, nil
+		return nil, errNoMetadata
 	case id != metadataRecord:
-		return nil, errMetadata, nil
+		return nil, errMetadata
 	}
-	metadata, problem = r.Cache.parse(data[body:size])
-	return metadata, problem, nil
+	return r.Cache.parse(data[body:size])
 }
 
 func (r *Reader) report(offset, skipped int64, message string) {

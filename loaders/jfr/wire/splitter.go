@@ -28,52 +28,49 @@ type Splitter struct {
 
 	offset int64 // of the chunk at hand
 	given  int64 // how much of it has been in a segment
+	err    error // of a read that failed, after which there are no more bytes
 }
 
 // Next returns the next segment among the input's first size bytes, if there is one. With last set, no more will come.
 func (s *Splitter) Next(size int64, last bool) (segment Segment, found bool, err error) {
 	for s.offset < size && (last || s.offset+HeaderSize <= size) {
-		header, problem, err := s.headerAt(s.offset, size)
+		before := s.offset
+		header, problem := ParseHeader(s.read(s.offset, min(HeaderSize, size-s.offset)))
 		switch {
-		case err != nil:
-			return segment, false, err
+		case problem == nil:
+			segment = s.segmentOf(header, size, last)
 		case s.offset == 0 && errors.Is(problem, ErrOldVersion):
 			return segment, false, problem
-		case problem != nil:
-			moved, err := s.passOver(problem, size, last)
-			if !moved || err != nil {
-				return segment, false, err
-			}
-			continue
+		default:
+			s.passOver(problem, size, last)
 		}
-		before := s.offset
-		segment, err = s.segmentOf(header, size, last)
-		if err != nil || segment.From < segment.To {
-			return segment, err == nil, err
-		}
-		if s.offset == before {
+		if segment.From < segment.To || s.offset == before || s.err != nil {
 			break
 		}
 	}
-	return Segment{}, false, nil
+	return segment, segment.From < segment.To && s.err == nil, s.err
+}
+
+func (s *Splitter) read(offset, size int64) (data []byte) {
+	if s.err == nil {
+		data, s.err = model.AppendAt(nil, s.Input, offset, size)
+	}
+	return data
 }
 
 // segmentOf returns what is new of the chunk at hand, and moves on if that is all of it.
-func (s *Splitter) segmentOf(header Header, size int64, last bool) (Segment, error) {
+func (s *Splitter) segmentOf(header Header, size int64, last bool) Segment {
 	segment := Segment{Header: header, Offset: s.offset, From: s.offset + max(s.given, HeaderSize)}
 	end := max(s.offset+header.Size, segment.From)
 	if !last && (end > size || header.Rewriting()) {
-		return Segment{}, nil
+		return Segment{}
 	}
-	next, err := s.following(segment.From, end, size, last)
-	if err != nil {
-		return Segment{}, err
-	}
+	next := s.following(segment.From, end, size, last)
 	segment.To, segment.Cut = min(end, next), next < end
 	switch {
 	case next == size && !last && !header.Finished():
 		s.given = segment.To - s.offset
-		return segment, nil
+		return segment
 	case next == size && !last:
 		next = end // what follows is judged once more of it has come
 	case segment.Cut:
@@ -83,44 +80,34 @@ func (s *Splitter) segmentOf(header Header, size int64, last bool) (Segment, err
 		next = end
 	}
 	s.offset, s.given = next, 0
-	return segment, nil
+	return segment
 }
 
 // following returns where the next chunk starts, or size. That is at end, unless the chunk at hand is cut or has
 // bytes after it that its header does not count.
-func (s *Splitter) following(from, end, size int64, last bool) (int64, error) {
+func (s *Splitter) following(from, end, size int64, last bool) int64 {
 	if end == size || !last && end+HeaderSize > size {
-		return size, nil
+		return size
 	}
-	if end < size {
-		magic, err := model.AppendAt(nil, s.Input, end, min(int64(len(Magic)), size-end))
-		if err != nil || string(magic) == Magic {
-			return end, err
-		}
+	if end < size && string(s.read(end, min(int64(len(Magic)), size-end))) == Magic {
+		return end
 	}
 	return s.search(from, size)
 }
 
-// passOver goes on to the next sound header.
-func (s *Splitter) passOver(problem error, size int64, last bool) (moved bool, err error) {
-	next, err := s.search(s.offset+1, size)
-	if err != nil || next == size && !last {
-		return false, err
+// passOver goes on to the next sound header, unless that may be yet to come.
+func (s *Splitter) passOver(problem error, size int64, last bool) {
+	next := s.search(s.offset+1, size)
+	if s.err == nil && (next < size || last) {
+		s.Report(Problem{Offset: s.offset, Message: problem.Error(), Skipped: next - s.offset})
+		s.offset, s.given = next, 0
 	}
-	s.Report(Problem{Offset: s.offset, Message: problem.Error(), Skipped: next - s.offset})
-	s.offset, s.given = next, 0
-	return true, nil
 }
 
 // search returns the offset of the first sound header from an offset on, or size.
-func (s *Splitter) search(from, size int64) (int64, error) {
-	var data []byte
-	for block := int64(4 * HeaderSize); from+HeaderSize <= size; block = min(2*block, blockSize) {
-		var err error
-		data, err = model.AppendAt(data[:0], s.Input, from, min(block, size-from))
-		if err != nil {
-			return 0, err
-		}
+func (s *Splitter) search(from, size int64) int64 {
+	for block := int64(4 * HeaderSize); from+HeaderSize <= size && s.err == nil; block = min(2*block, blockSize) {
+		data := s.read(from, min(block, size-from))
 		for rest := data; ; rest = rest[1:] {
 			at := bytes.Index(rest, []byte(Magic))
 			if at < 0 {
@@ -131,16 +118,10 @@ func (s *Splitter) search(from, size int64) (int64, error) {
 			header, problem := ParseHeader(rest)
 			isCopy := s.offset+header.Size == offset+HeaderSize // each flush ends with a copy of the chunk's own
 			if problem == nil && !isCopy {
-				return offset, nil
+				return offset
 			}
 		}
 		from += int64(len(data)) - HeaderSize + 1
 	}
-	return size, nil
-}
-
-func (s *Splitter) headerAt(offset, size int64) (header Header, problem, err error) {
-	data, err := model.AppendAt(nil, s.Input, offset, min(HeaderSize, size-offset))
-	header, problem = ParseHeader(data)
-	return header, problem, err
+	return size
 }

@@ -1,5 +1,7 @@
 package wire
 
+import "cmp"
+
 // Kind says how a value is written.
 type Kind uint8
 
@@ -49,7 +51,7 @@ type Type struct {
 	steps        []step
 	beforeThread []step // the steps up to the thread that an event is about
 	hasThread    bool
-	state        compileState
+	compiled     bool
 }
 
 // Field is a member of a type.
@@ -69,9 +71,9 @@ type Field struct {
 type Metadata struct {
 	Types []*Type
 
-	small  []*Type // by ID, for the usual ones
-	byID   map[uint64]*Type
-	byName map[string]*Type
+	small []*Type // by ID, for the usual ones
+	byID  map[uint64]*Type
+	steps int // of all types, to hold them to maxSteps
 }
 
 // smallIDs covers the JDK's own types, and those of a program that has loaded some tens of thousands of classes.
@@ -85,14 +87,10 @@ func (m *Metadata) ByID(id uint64) *Type {
 	return m.byID[id]
 }
 
-// ByName returns a type, or nil.
-func (m *Metadata) ByName(name string) *Type { return m.byName[name] }
-
 func (m *Metadata) add(t *Type) {
 	t.Index = len(m.Types)
 	m.Types = append(m.Types, t)
 	m.byID[t.ID] = t
-	m.byName[t.Name] = t
 	if t.ID < smallIDs {
 		m.small = append(m.small, make([]*Type, max(int(t.ID)+1-len(m.small), 0))...)
 		m.small[t.ID] = t
@@ -100,27 +98,8 @@ func (m *Metadata) add(t *Type) {
 }
 
 func kindOf(typeName string) Kind {
-	switch typeName {
-	case "long":
-		return Long
-	case "int":
-		return Int
-	case "short":
-		return Short
-	case "char":
-		return Char
-	case "byte":
-		return Byte
-	case "boolean":
-		return Boolean
-	case "float":
-		return Float
-	case "double":
-		return Double
-	case stringType:
-		return String
-	}
-	return Struct
+	return cmp.Or(map[string]Kind{
+		"long": Long, "int": Int, "short": Short, "char": Char, "byte": Byte, "boolean": Boolean,
+		"float": Float, "double": Double, "java.lang.String": String,
+	}[typeName], Struct)
 }
-
-const stringType = "java.lang.String"
