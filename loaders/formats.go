@@ -22,7 +22,7 @@ import (
 	threadrules "fermata/model/sched/rules"
 )
 
-// formats lists what Fermata opens. Binary formats are tried before text formats.
+// formats lists what Fermata opens. They are tried in this order, so the binary ones come before text.
 func formats() source.Formats {
 	return source.Formats{
 		ghc.Format(),

@@ -1,12 +1,10 @@
 package loaders
 
 import (
-	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
-
-	"fermata/loaders/source"
 )
 
 func rotatedSet() []file {
@@ -46,8 +44,9 @@ func TestWhatIsJoined(t *testing.T) {
 			t.Errorf("%s: got %v, want %s", name, got, test.want)
 		}
 	}
-	if _, err := Resolve(t.Context(), []string{t.TempDir()}, nil); !errors.Is(err, source.ErrUnknownFormat) {
-		t.Errorf("an empty directory: %v; want %v", err, source.ErrUnknownFormat)
+	_, err := Resolve(t.Context(), []string{t.TempDir()}, nil)
+	if want := "there is no trace in it. Fermata opens"; err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("an empty directory: %v; want %q", err, want)
 	}
 }
 

@@ -26,7 +26,7 @@ func withRecordings(ctx context.Context, sources []Source) ([]Source, error) {
 	}
 	var logs, recordings []int
 	for i, source := range sources {
-		if format, isFile := formats().Glance(source); isFile && format == nil {
+		if format, isFile := formats().Glance(source); isFile && (format == nil || format.Text) {
 			logs = append(logs, i)
 		} else if IsRecording(source) {
 			recordings = append(recordings, i)

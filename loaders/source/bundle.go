@@ -45,63 +45,45 @@ func archiveOf(head []byte) wrapping {
 	return bare
 }
 
-// entry is a file of a bundle.
-type entry struct {
-	Part
-	modified time.Time
-}
-
 // child is the entry that an archive has under a name. The name is never used as a path on the disk.
-func (e entry) child(name string, modified time.Time) entry {
+func (p Part) child(name string, modified time.Time) Part {
 	name = path.Clean("/" + strings.ReplaceAll(name, `\`, "/"))[1:]
-	return entry{Part{Path: e.Path, Entry: path.Join(e.Entry, name)}, modified}
-}
-
-// walker visits the files of a bundle: a folder or an archive, with all the folders and archives in it.
-type walker struct {
-	ctx      context.Context
-	progress Progress
-	// visit is given each file that is no archive. It reads as much as it needs.
-	visit func(file entry, plain plainReader, hole bool)
-	// fail is given each file or folder that could not be read, or not to its end.
-	fail           func(part Part, err error)
-	expansionLimit expansionLimit
-	entries        int
+	return Part{Path: p.Path, Entry: path.Join(p.Entry, name), archived: modified}
 }
 
 // stopped returns what has ended the walk early, if anything has.
-func (w *walker) stopped() error {
-	if w.entries > maxEntries {
+func (c *collector) stopped() error {
+	if c.entries > maxEntries {
 		return errTooMany
 	}
-	return w.ctx.Err()
+	return c.ctx.Err()
 }
 
 // admits counts a file or folder, and reports whether it may hold a trace.
-func (w *walker) admits(name string) bool {
-	w.entries++
+func (c *collector) admits(name string) bool {
+	c.entries++
 	name = path.Base(name)
 	isAttributes := strings.HasPrefix(name, "._") // macOS adds these
-	return w.stopped() == nil && !isAttributes && name != ".git" && !programArchive.MatchString(name)
+	return c.stopped() == nil && !isAttributes && name != ".git" && !programArchive.MatchString(name)
 }
 
 // folder walks a folder of the bundle whose real path is root.
-func (w *walker) folder(folder, root string) {
+func (c *collector) folder(folder, root string) {
 	children, err := os.ReadDir(folder)
 	if err != nil {
-		w.fail(Part{Path: folder}, err)
+		c.fail(Part{Path: folder}, err)
 	}
 	slices.SortFunc(children, func(a, b fs.DirEntry) int { return ordering.CompareNames(a.Name(), b.Name()) })
 	for _, child := range children {
 		name := filepath.Join(folder, child.Name())
 		switch {
-		case !w.admits(child.Name()):
+		case !c.admits(child.Name()):
 		case child.IsDir():
-			w.folder(name, root)
+			c.folder(name, root)
 		case child.Type() == fs.ModeSymlink && strings.HasPrefix(realPath(name), root+string(filepath.Separator)):
 			// It is read under its own name.
 		default:
-			w.file(name)
+			c.file(name)
 		}
 	}
 }
@@ -114,7 +96,7 @@ func realPath(name string) string {
 }
 
 // file walks a file on the disk. It passes over pipes and devices, which could block, and links to folders.
-func (w *walker) file(name string) {
+func (c *collector) file(name string) {
 	info, err := os.Stat(name)
 	if err == nil && !info.Mode().IsRegular() {
 		return
@@ -124,15 +106,15 @@ func (w *walker) file(name string) {
 		file, err = openShared(name)
 	}
 	if err != nil {
-		w.fail(Part{Path: name}, err)
+		c.fail(Part{Path: name}, err)
 		return
 	}
 	defer file.Close() //nolint:errcheck // only read
 	var content io.ReaderAt = file
-	if w.progress != nil {
-		content = &meter{file: file, size: info.Size(), progress: w.progress, reported: time.Now()}
+	if c.progress != nil {
+		content = &meter{file: file, size: info.Size(), progress: c.progress, reported: time.Now()}
 	}
-	w.stored(entry{Part{Path: name}, info.ModTime()}, io.NewSectionReader(content, 0, info.Size()))
+	c.stored(Part{Path: name}, io.NewSectionReader(content, 0, info.Size()))
 }
 
 // Progress is told how much has been read of a file that takes a while to unpack.
@@ -156,96 +138,96 @@ func (m *meter) ReadAt(p []byte, offset int64) (int, error) {
 }
 
 // stored walks bytes that can be read in any order, as those of a zip file have to be.
-func (w *walker) stored(file entry, content *io.SectionReader) {
-	raw := w.expansionLimit.open(interruptible{w.ctx, content})
+func (c *collector) stored(file Part, content *io.SectionReader) {
+	raw := c.expansionLimit.open(interruptible{c.ctx, content})
 	if archiveOf(readUpTo(content, 0, archiveHeadSize)) != zipped {
-		w.stream(file, raw)
+		c.stream(file, raw)
 		return
 	}
-	w.expansionLimit.credit(content.Size())
-	w.zip(file, content, raw)
+	c.expansionLimit.credit(content.Size())
+	c.zip(file, content, raw)
 }
 
-func (w *walker) stream(file entry, raw *layer) {
+func (c *collector) stream(file Part, raw *layer) {
 	plain, err := raw.unwrap()
 	if err != nil {
-		w.fail(file.Part, err)
+		c.fail(file, err)
 		return
 	}
 	head, _ := plain.Peek(archiveHeadSize) // a layer repeats its error to the next reader
 	switch archiveOf(head) {
 	case tarred:
-		w.tar(file, plain)
+		c.tar(file, plain)
 	case zipped:
-		w.streamedZip(file, plain)
+		c.streamedZip(file, plain)
 	default:
-		w.visit(file, plain, raw.hole.Load())
+		c.add(file, plain, raw.hole.Load())
 	}
 }
 
-func (w *walker) tar(archive entry, plain plainReader) {
+func (c *collector) tar(archive Part, plain plainReader) {
 	reader := tar.NewReader(noEOF{plain})
-	for w.stopped() == nil {
+	for c.stopped() == nil {
 		header, err := reader.Next()
 		if errors.Is(err, io.EOF) {
 			// The checksum of the compression around it comes last.
 			if _, err := plain.WriteTo(io.Discard); err != nil {
-				w.fail(archive.Part, err)
+				c.fail(archive, err)
 			}
 			return
 		}
 		if err != nil {
-			w.fail(archive.Part, plain.layer.explainFailure(tarred, err))
+			c.fail(archive, plain.layer.explainFailure(tarred, err))
 			return
 		}
 		isFile := header.Typeflag == tar.TypeReg || header.Typeflag == tar.TypeGNUSparse
-		if w.admits(header.Name) && isFile {
-			w.stream(archive.child(header.Name, header.ModTime), plain.layer.inner(tarred, reader))
+		if c.admits(header.Name) && isFile {
+			c.stream(archive.child(header.Name, header.ModTime), plain.layer.inner(tarred, reader))
 		}
 	}
 }
 
 // streamedZip copies a zip file to where its index, which comes last, can be read first.
-func (w *walker) streamedZip(archive entry, plain plainReader) {
+func (c *collector) streamedZip(archive Part, plain plainReader) {
 	copied, err := newTempFile()
 	if err == nil {
 		defer copied.Close() //nolint:errcheck // it has no name
 		_, err = plain.WriteTo(copied)
 	}
 	if err != nil {
-		w.fail(archive.Part, err)
+		c.fail(archive, err)
 		return
 	}
-	w.zip(archive, io.NewSectionReader(copied, 0, copied.size.Load()), plain.layer)
+	c.zip(archive, io.NewSectionReader(copied, 0, copied.size.Load()), plain.layer)
 }
 
-func (w *walker) zip(archive entry, content *io.SectionReader, outer *layer) {
+func (c *collector) zip(archive Part, content *io.SectionReader, outer *layer) {
 	const encrypted = 1 << 0
 	reader, err := zip.NewReader(content, content.Size())
 	if err != nil {
-		w.fail(archive.Part, fmt.Errorf("the zip file is cut short or damaged (%w); zip -FF may mend it", err))
+		c.fail(archive, fmt.Errorf("the zip file is cut short or damaged (%w); zip -FF may mend it", err))
 		return
 	}
 	reader.RegisterDecompressor(zip.Deflate, flate.NewReader) // the faster one
 	left := uint64(content.Size())
 	for _, file := range reader.File {
 		if file.CompressedSize64 > left {
-			w.fail(archive.Part, errors.New("the entries of the zip file overlap, or claim more bytes than it has"))
+			c.fail(archive, errors.New("the entries of the zip file overlap, or claim more bytes than it has"))
 			return
 		}
 		left -= file.CompressedSize64
-		if !w.admits(file.Name) || !file.Mode().IsRegular() {
+		if !c.admits(file.Name) || !file.Mode().IsRegular() {
 			continue
 		}
 		child := archive.child(file.Name, file.Modified)
 		opened, err := file.Open()
 		switch {
 		case file.Flags&encrypted != 0:
-			w.fail(child.Part, errors.New("it is encrypted; unpack it first"))
+			c.fail(child, errors.New("it is encrypted; unpack it first"))
 		case err != nil:
-			w.fail(child.Part, fmt.Errorf("it cannot be opened (%w); unpack it first", err))
+			c.fail(child, fmt.Errorf("it cannot be opened (%w); unpack it first", err))
 		default:
-			w.stream(child, outer.inner(zipped, interruptible{w.ctx, opened}))
+			c.stream(child, outer.inner(zipped, interruptible{c.ctx, opened}))
 		}
 	}
 }

@@ -27,30 +27,30 @@ type member struct {
 	foreign bool
 }
 
-// collector finds the traces in a bundle. It reads the bundle once, and keeps what it had to unpack of them.
+// collector finds the traces in a bundle: a folder or an archive, with all the folders and archives in it. It walks the
+// bundle once, and keeps what it had to unpack of them.
 type collector struct {
-	walker
-	formats Formats
-	members []member
-	store   *tempFile
-	start   bytes.Buffer // of the file being visited
+	ctx            context.Context
+	formats        Formats
+	progress       Progress // may be nil
+	expansionLimit expansionLimit
+	entries        int
+	members        []member
+	store          *tempFile
+	start          bytes.Buffer // of the file being added
 }
 
-func (f Formats) newCollector(ctx context.Context, progress Progress) *collector {
-	c := &collector{formats: f}
-	c.walker = walker{ctx: ctx, progress: progress, visit: c.add, fail: c.addUnreadable}
-	return c
-}
-
-func (c *collector) addUnreadable(part Part, err error) {
+// fail notes a file or folder that could not be read, or not to its end.
+func (c *collector) fail(part Part, err error) {
 	c.members = append(c.members, member{Part: part, err: WithoutPath(err)})
 }
 
-func (c *collector) add(file entry, plain plainReader, hole bool) {
+// add takes a file that is no archive, and reads as much of it as it needs.
+func (c *collector) add(file Part, plain plainReader, hole bool) {
 	search := detector{formats: c.formats, among: true}
 	c.start.Reset()
 	ended, err := search.readOn(plain, &c.start, maxSearchAmong)
-	m := member{Part: file.Part, format: search.found}
+	m := member{Part: file, format: search.found}
 	isPacked := plain.layer.depth > 0
 	switch {
 	case m.format == nil && err != nil:
@@ -70,7 +70,7 @@ func (c *collector) add(file entry, plain plainReader, hole bool) {
 	c.members = append(c.members, m)
 }
 
-func (c *collector) keep(file entry, plain io.Reader, hole bool) (*unpacked, error) {
+func (c *collector) keep(file Part, plain io.Reader, hole bool) (*unpacked, error) {
 	if c.store == nil {
 		store, err := newTempFile()
 		if err != nil {
@@ -84,7 +84,7 @@ func (c *collector) keep(file entry, plain io.Reader, hole bool) (*unpacked, err
 	if origin != nil && !origin.Mode().IsRegular() {
 		origin = nil
 	}
-	return &unpacked{fixedFeed{io.NewSectionReader(c.store, offset, size), lost, hole}, file.modified, origin}, nil
+	return &unpacked{fixedFeed{io.NewSectionReader(c.store, offset, size), lost, hole}, origin}, nil
 }
 
 // traces gives a source for each trace that was found, and at least one.
@@ -105,12 +105,12 @@ func (c *collector) traces() ([]Source, error) {
 		for _, index := range slices.Sorted(slices.Values(group)) {
 			m := c.members[index]
 			sources[i].Parts = append(sources[i].Parts, m.Part)
-			if stem, _ := stemOf(m.Part); m.format.Join != nil {
-				byStem[stem] = i
+			if m.format.Join != nil {
+				byStem[m.stem()] = i
 			}
 		}
 	}
-	var unread []member // which trace they belong to is unknown
+	var unread model.Notices // which trace they belong to is unknown
 	for _, m := range c.members {
 		if m.format != nil && m.err == nil {
 			continue
@@ -121,35 +121,30 @@ func (c *collector) traces() ([]Source, error) {
 			sources[i].Parts = append(sources[i].Parts, m.Part)
 		case isPart:
 			sources[i].unread = append(sources[i].unread, m.notice())
-		case m.err != nil && !m.foreign:
-			unread = append(unread, m)
+		case m.err == nil || m.foreign:
+		case len(sources) == 0:
+			return nil, fmt.Errorf("no trace could be read: %s: %w", m.shortName(), m.err)
+		default:
+			unread.Add(m.notice())
 		}
-	}
-	if len(sources) == 0 && len(unread) > 0 {
-		return nil, fmt.Errorf("no trace could be read: %s: %w", unread[0].shortName(), unread[0].err)
 	}
 	if len(sources) == 0 {
 		return nil, c.formats.refuse("there is no trace in it")
 	}
-	var notices model.Notices
-	for _, m := range unread {
-		notices.Add(m.notice())
-	}
 	for i := range sources {
 		sources[i].Name = nameOf(sources[i].Parts)
-		sources[i].unread = append(sources[i].unread, notices.List()...)
+		sources[i].unread = append(sources[i].unread, unread.List()...)
 	}
 	return sources, nil
 }
 
 // ownerOf finds the rotated log that a file of no known format is named after.
 func ownerOf(m member, byStem map[string]int) (source int, found bool) {
-	stem, _ := stemOf(m.Part)
-	source, found = byStem[stem]
+	source, found = byStem[m.stem()]
 	if !found && m.err != nil {
-		stem, rotated := rotationStem(anySuffix.ReplaceAllString(stem, ""))
-		source, found = byStem[stem]
-		return source, found && rotated
+		name := anySuffix.ReplaceAllString(m.stem(), "")
+		source, found = byStem[stemOf(name)]
+		return source, found && isRotated(name)
 	}
 	return source, found
 }
@@ -194,18 +189,14 @@ func (c *collector) separate(indexes []int) ([][]int, error) {
 	files := opener{following: never}
 	for i, index := range indexes {
 		part := c.members[index].Part
-		opened, err := files.open(c.ctx, part)
+		whole, err := files.openWhole(c.ctx, part)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", part.shortName(), WithoutPath(err))
 		}
-		defer opened.Close() //nolint:errcheck // only read
-		state, err := await(c.ctx, opened.poll)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", part.shortName(), WithoutPath(err))
-		}
-		stem, _ := stemOf(part)
+		defer whole.Close() //nolint:errcheck // only read
+		stem := part.stem()
 		logs[i] = decode.Log{
-			SectionReader: io.NewSectionReader(opened, 0, state.Size), Modified: part.modified(),
+			SectionReader: io.NewSectionReader(whole, 0, whole.Size), Modified: whole.modified,
 			Set: stem, Series: seriesOf(stem), Numbered: isNumbered(stem),
 		}
 	}

@@ -18,20 +18,13 @@ const (
 	maxPreamble = 256 << 20
 )
 
-// ErrUnknownFormat is matched by the error for input that is empty or in no format that Fermata opens.
-var ErrUnknownFormat = errors.New("unknown format")
-
 // ErrArchive is the answer of detection to an archive, whose logs it would recognise and read in the wrong order.
 var ErrArchive = errors.New("it is an archive")
 
 const binaryFile = "it is a binary file, and not a trace"
 
-// Formats is what can be read. This package knows no format but through it.
+// Formats is what can be read, in the order in which it is tried. This package knows no format but through it.
 type Formats []decode.Format
-
-type unknownFormat struct{ error }
-
-func (unknownFormat) Is(target error) bool { return target == ErrUnknownFormat }
 
 // refuse gives the reason that an input is no trace, and lists what would be one.
 func (f Formats) refuse(reason string) error {
@@ -40,7 +33,7 @@ func (f Formats) refuse(reason string) error {
 	for _, format := range f {
 		names = append(names, format.Description)
 	}
-	return unknownFormat{fmt.Errorf("%s. Fermata opens: %s; %s", reason, strings.Join(names, "; "), packings)}
+	return fmt.Errorf("%s. Fermata opens: %s; %s", reason, strings.Join(names, "; "), packings)
 }
 
 // detector searches an input that may be growing for something that a format recognises.
@@ -98,14 +91,12 @@ func (d *detector) readOn(plain io.Reader, start *bytes.Buffer, limit int) (ende
 }
 
 func (d *detector) recognise() *decode.Format {
-	for _, text := range []bool{false, true} {
-		for i, format := range d.formats {
-			if format.Text != text || !text && d.offset > 0 || text && d.binary {
-				continue
-			}
-			if format.Detect(d.sample) || !d.among && format.DetectAlone != nil && format.DetectAlone(d.sample) {
-				return &d.formats[i]
-			}
+	for i, format := range d.formats {
+		if format.Text && d.binary || !format.Text && d.offset > 0 {
+			continue
+		}
+		if format.Detect(d.sample) || !d.among && format.DetectAlone != nil && format.DetectAlone(d.sample) {
+			return &d.formats[i]
 		}
 	}
 	return nil

@@ -1,7 +1,6 @@
 package source
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -55,14 +54,6 @@ func (f Formats) openAddress(ctx context.Context, address string, stdin io.Reade
 		return nil, err
 	}
 	return startSpool(new(expansionLimit).open(conn), 0, conn)
-}
-
-func openMemory(data []byte) (feed, error) {
-	if wrappingOf(data) == bare && !isHole(data[:min(len(data), sniffSize)]) {
-		plain := bytes.NewReader(bytes.TrimPrefix(data, []byte(utf8Mark)))
-		return fixedFeed{SectionReader: io.NewSectionReader(plain, 0, plain.Size())}, nil
-	}
-	return startSpool(new(expansionLimit).open(bytes.NewReader(data)), int64(len(data)), nil)
 }
 
 // fixedFeed is bytes that have all arrived, and that need no closing.

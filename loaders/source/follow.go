@@ -57,7 +57,7 @@ func (in *Input) rotate(ctx context.Context, old *watchedFile) error {
 	if err != nil {
 		return err
 	}
-	_, renamed := rotationStem(filepath.Base(old.path))
+	renamed := isRotated(filepath.Base(old.path))
 	passed := false
 	for _, part := range next {
 		// What comes before the old file is stale, unless it has taken its name: that is a new run.
@@ -75,7 +75,7 @@ func (in *Input) rotate(ctx context.Context, old *watchedFile) error {
 	return nil
 }
 
-// successors opens the rotationsOf of old that are new to this input and no older than it.
+// successors opens the rotations of old that are new to this input and no older than it.
 func (in *Input) successors(ctx context.Context, old *watchedFile) []wholePart {
 	oldInfo, err := old.handle().Stat()
 	if err != nil {

@@ -42,14 +42,15 @@ func (f Formats) SeemsTrace(path string) (seems bool) {
 	return err == nil && seems
 }
 
-// Glance returns the binary format that a source starts as, or nil. It looks only at files, which can be read again.
+// Glance returns the format that the first bytes of a source show, or nil. It looks only at files, which can be read again.
 func (f Formats) Glance(s Source) (format *decode.Format, isFile bool) {
 	if len(s.Parts) == 0 {
 		return nil, false
 	}
+	recognise := func(head []byte) *decode.Format { return (&detector{formats: f, sample: head}).recognise() }
 	part := s.Parts[0]
 	if part.unpacked != nil {
-		return f.binary(readUpTo(part.unpacked, 0, archiveHeadSize)), true
+		return recognise(readUpTo(part.unpacked, 0, archiveHeadSize)), true
 	}
 	info, err := os.Stat(part.Path)
 	if err == nil && info.IsDir() {
@@ -58,15 +59,6 @@ func (f Formats) Glance(s Source) (format *decode.Format, isFile bool) {
 	if err != nil || !info.Mode().IsRegular() {
 		return nil, false
 	}
-	err = readStart(part.Path, func(head []byte, _ io.Reader) { format = f.binary(head) })
+	err = readStart(part.Path, func(head []byte, _ io.Reader) { format = recognise(head) })
 	return format, err == nil
-}
-
-func (f Formats) binary(head []byte) *decode.Format {
-	for i := range f {
-		if !f[i].Text && f[i].Detect(head) {
-			return &f[i]
-		}
-	}
-	return nil
 }

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -52,7 +53,7 @@ func (in *Input) Open(ctx context.Context, stdin io.Reader, following func() boo
 	case source.Address != "":
 		only, err = in.search.formats.openAddress(ctx, source.Address, stdin)
 	default:
-		only, err = openMemory(source.Data)
+		only, err = startSpool(new(expansionLimit).open(bytes.NewReader(source.Data)), int64(len(source.Data)), nil)
 	}
 	if err != nil {
 		return err
@@ -81,29 +82,38 @@ type wholePart struct {
 	seam     decode.Seam // with the part before it
 }
 
+// openWhole opens a part, and waits until all of it has arrived.
+func (o *opener) openWhole(ctx context.Context, part Part) (wholePart, error) {
+	opened, err := o.open(ctx, part)
+	if err != nil {
+		return wholePart{}, err
+	}
+	state, err := await(ctx, opened.poll)
+	if err != nil {
+		_ = opened.Close() // only read
+	}
+	return wholePart{feed: opened, Extent: state, name: sourceOf(part).Name, modified: part.modified()}, err
+}
+
 func (in *Input) openRotated(ctx context.Context, parts []Part) error {
 	var whole []wholePart
 	var format *decode.Format
 	files := opener{following: never}
 	for _, part := range parts {
-		opened, err := files.open(ctx, part)
-		var state Extent
-		if err == nil {
-			in.feeds = append(in.feeds, opened)
-			state, err = await(ctx, opened.poll)
-		}
-		if ctx.Err() != nil {
-			return ctx.Err()
-		}
+		opened, err := files.openWhole(ctx, part)
 		if err != nil {
 			in.notices.Add(model.Notice{Message: fmt.Sprintf("%s is left out: %v", sourceOf(part).Name, WithoutPath(err))})
 			continue
 		}
+		in.feeds = append(in.feeds, opened.feed)
+		whole = append(whole, opened)
 		if format == nil || format.Join == nil {
 			search := detector{formats: in.search.formats}
-			format, _ = search.look(opened, state.Size) // another part may tell
+			format, _ = search.look(opened, opened.Size) // another part may tell
 		}
-		whole = append(whole, wholePart{feed: opened, Extent: state, name: sourceOf(part).Name, modified: part.modified()})
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
 	}
 	if format == nil || format.Join == nil {
 		return in.search.formats.refuse("these files are not the parts of a rotated log")
@@ -276,13 +286,13 @@ func (in *Input) Unpack(ctx context.Context) ([]Source, error) {
 		return nil, err
 	}
 	archive := Part{Path: in.source.Name}
-	c := in.search.formats.newCollector(ctx, nil)
+	c := collector{ctx: ctx, formats: in.search.formats}
 	c.expansionLimit.credit(state.Done)
 	c.expansionLimit.fixed = true
 	if state.Lost != nil {
 		c.fail(archive, state.Lost)
 	}
-	c.stored(entry{Part: archive}, io.NewSectionReader(in, 0, state.Size))
+	c.stored(archive, io.NewSectionReader(in, 0, state.Size))
 	sources, err := c.traces()
 	return nameApart(sources), err
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -23,16 +24,13 @@ func (f Formats) Resolve(ctx context.Context, args []string, progress Progress) 
 		if arg == Stdin && slices.Contains(args[:i], Stdin) {
 			return nil, errors.New("standard input can be read only once")
 		}
-		paths, isPart := sets[arg]
-		if isPart && slices.Index(args, paths[0]) != i {
-			continue
-		}
 		var found []Source
 		var err error
-		if isPart {
-			found, err = f.tracesAmong(ctx, paths, progress)
-		} else {
+		switch set := sets[stemOf(filepath.Clean(arg))]; {
+		case len(set) < 2 || !slices.Contains(set, arg):
 			found, err = f.tracesAt(ctx, arg, progress)
+		case slices.Index(args, set[0]) == i:
+			found, err = f.tracesAmong(ctx, set, progress)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", arg, WithoutPath(err))
@@ -42,33 +40,23 @@ func (f Formats) Resolve(ctx context.Context, args []string, progress Progress) 
 	return nameApart(sources), nil
 }
 
-// rotatedSets finds the arguments that are named like parts of one rotated log, and gives each all of its set.
+// rotatedSets groups the files that are named like parts of one rotated log, by the name that they share.
 func rotatedSets(args []string) map[string][]string {
-	byStem, rotated := map[string][]string{}, map[string]bool{}
-	for _, arg := range args {
-		if info, err := os.Stat(arg); err != nil || !info.Mode().IsRegular() {
-			continue
-		}
-		stem, hasSuffix := rotationStem(filepath.Clean(arg))
-		rotated[stem] = rotated[stem] || hasSuffix
-		if !slices.Contains(byStem[stem], arg) {
-			byStem[stem] = append(byStem[stem], arg)
-		}
-	}
 	sets := map[string][]string{}
-	for stem, paths := range byStem {
-		for _, path := range paths {
-			if rotated[stem] && len(paths) > 1 {
-				sets[path] = paths
-			}
+	for _, arg := range args {
+		info, err := os.Stat(arg)
+		stem := stemOf(filepath.Clean(arg))
+		if err == nil && info.Mode().IsRegular() && !slices.Contains(sets[stem], arg) {
+			sets[stem] = append(sets[stem], arg)
 		}
 	}
+	maps.DeleteFunc(sets, func(_ string, paths []string) bool { return !slices.ContainsFunc(paths, isRotated) })
 	return sets
 }
 
 // tracesAmong takes files that are named like the parts of one log.
 func (f Formats) tracesAmong(ctx context.Context, paths []string, progress Progress) ([]Source, error) {
-	c := f.newCollector(ctx, progress)
+	c := collector{ctx: ctx, formats: f, progress: progress}
 	for _, path := range paths {
 		c.file(path)
 	}
@@ -77,10 +65,9 @@ func (f Formats) tracesAmong(ctx context.Context, paths []string, progress Progr
 		return nil, err
 	}
 	var read []string
-	named, _ := rotationStem(filepath.Clean(paths[0]))
 	for i, source := range sources {
 		read = append(read, source.Paths()...)
-		if stem, _ := stemOf(source.Parts[0]); stem == named { // and not a log in a bundle that has a date in its name
+		if source.Parts[0].stem() == stemOf(filepath.Clean(paths[0])) { // and not a log in a bundle that has a date in its name
 			sources[i].siblings = siblingsOf(paths)
 		}
 	}
@@ -106,7 +93,7 @@ func (f Formats) tracesAt(ctx context.Context, arg string, progress Progress) ([
 	case info.Mode().Type() == fs.ModeSocket:
 		return []Source{{Name: arg, Address: "unix:" + arg}}, nil
 	case info.IsDir():
-		c := f.newCollector(ctx, progress)
+		c := collector{ctx: ctx, formats: f, progress: progress}
 		c.folder(arg, realPath(arg))
 		c.gatherRepositories()
 		return c.traces()
@@ -157,9 +144,9 @@ func WithoutPath(err error) error {
 
 // nameOf names a trace after its file, its rotated set, or the pattern of its restarts.
 func nameOf(parts []Part) string {
-	first, _ := stemOf(parts[0])
+	first := parts[0].stem()
 	for _, part := range parts {
-		if stem, _ := stemOf(part); stem != first && seriesOf(stem) == seriesOf(first) {
+		if stem := part.stem(); stem != first && seriesOf(stem) == seriesOf(first) {
 			return filepath.Base(seriesOf(first))
 		}
 	}
@@ -208,13 +195,4 @@ func shortestEnds(paths []string) []string {
 			return ends
 		}
 	}
-}
-
-// someOf lists the first few names.
-func someOf(names []string) string {
-	const most = 10
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
 }

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -31,27 +32,25 @@ var (
 	spareSuffix = regexp.MustCompile(`\.(old|bak|prev|previous)$`)
 )
 
-// rotationStem returns the name that all the parts of a rotated log share, and whether rotation added to this one.
-func rotationStem(name string) (stem string, rotated bool) {
+// stemOf returns the name that all the parts of a rotated log share.
+func stemOf(name string) string {
 	name = compressionSuffix.ReplaceAllString(name, "")
-	stem = rotationSuffix.ReplaceAllString(name, "")
-	if stem == "" {
-		return name, false
-	}
-	return stem, stem != name
+	return cmp.Or(rotationSuffix.ReplaceAllString(name, ""), name)
 }
 
-// stemOf is rotationStem of a whole path. A log that was rotated into a zip file of its own goes by that file's name.
-func stemOf(part Part) (stem string, rotated bool) {
-	whole := filepath.Clean(part.String())
-	stem, rotated = rotationStem(whole)
-	if end := strings.LastIndex(whole, ".zip"+string(filepath.Separator)); part.Entry != "" && end >= 0 {
-		outer, outerRotated := rotationStem(whole[:end])
-		if filepath.Base(outer) == filepath.Base(stem) {
-			return outer, outerRotated
+// isRotated reports whether rotation has added to a file's name.
+func isRotated(name string) bool { return stemOf(name) != compressionSuffix.ReplaceAllString(name, "") }
+
+// stem is that of the whole path. A log that was rotated into a zip file of its own goes by that file's name.
+func (p Part) stem() string {
+	whole := filepath.Clean(p.String())
+	stem := stemOf(whole)
+	if end := strings.LastIndex(whole, ".zip"+string(filepath.Separator)); p.Entry != "" && end >= 0 {
+		if outer := stemOf(whole[:end]); filepath.Base(outer) == filepath.Base(stem) {
+			return outer
 		}
 	}
-	return stem, rotated
+	return stem
 }
 
 // seriesOf returns what the restarts of a service share of a stem: all but a pid or a date.
@@ -69,19 +68,17 @@ func isNumbered(stem string) bool {
 // rotationsOf lists the regular files beside path that rotation could have made from the same log, and path itself.
 func rotationsOf(path string) []string {
 	folder, name := filepath.Split(path)
-	stem, rotated := rotationStem(name)
+	stem := stemOf(name)
 	entries, _ := os.ReadDir(filepath.Clean(folder)) // a folder that cannot be listed has none to offer
 	var paths []string
 	for _, entry := range entries {
-		if !strings.HasPrefix(entry.Name(), stem) {
+		other := entry.Name()
+		isAlike := strings.HasPrefix(other, stem) && stemOf(other) == stem // the first test is the quick one
+		if !isAlike || other != name && !isRotated(name) && !isRotated(other) {
 			continue
 		}
-		otherStem, otherRotated := rotationStem(entry.Name())
-		if otherStem != stem || !rotated && !otherRotated && entry.Name() != name {
-			continue
-		}
-		if info, err := os.Stat(folder + entry.Name()); err == nil && info.Mode().IsRegular() {
-			paths = append(paths, folder+entry.Name())
+		if info, err := os.Stat(folder + other); err == nil && info.Mode().IsRegular() {
+			paths = append(paths, folder+other)
 		}
 	}
 	return paths
@@ -123,12 +120,11 @@ func (s Source) siblingNotice(format *decode.Format, read *io.SectionReader) []m
 	starts, ends := format.Ends(read)
 	ends = ends || slices.ContainsFunc(s.Paths(), isLive)
 	if starts && ends {
-		return []model.Notice{{Message: "the logs of other runs beside it were not read: " + someOf(names), Harmless: true}}
+		return []model.Notice{{Message: "the logs of other runs beside it were not read: " + model.Listed(names), Harmless: true}}
 	}
-	stem, _ := rotationStem(s.siblings[0])
 	notice := model.Notice{
-		Message: "this is a part of a rotated log, and these parts were not read: " + someOf(names),
-		Remedy:  "name all the parts, as in " + stem + "*",
+		Message: "this is a part of a rotated log, and these parts were not read: " + model.Listed(names),
+		Remedy:  "name all the parts, as in " + stemOf(s.siblings[0]) + "*",
 	}
 	if ends {
 		notice.MissingBefore = new(model.Time(0))
@@ -138,8 +134,7 @@ func (s Source) siblingNotice(format *decode.Format, read *io.SectionReader) []m
 
 // isLive reports whether a path has the name of the part that is written to, which no other follows.
 func isLive(path string) bool {
-	_, rotated := rotationStem(filepath.Base(path))
-	return !rotated || strings.HasSuffix(path, ".current")
+	return !isRotated(filepath.Base(path)) || strings.HasSuffix(path, ".current")
 }
 
 // missingParts tells where parts, which are in order, do not meet. Where their content cannot show that, their
@@ -172,7 +167,7 @@ func missingParts(parts []wholePart) []model.Notice {
 
 // numberOf returns the number of a rotated part: 0 if its name is the stem, and -1 if it has a date.
 func numberOf(name string) int {
-	if _, rotated := rotationStem(name); !rotated {
+	if !isRotated(name) {
 		return 0
 	}
 	match := rotationNumber.FindStringSubmatch(compressionSuffix.ReplaceAllString(name, ""))

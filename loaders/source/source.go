@@ -21,14 +21,14 @@ const Stdin = "-"
 // Part is a file, or an entry of an archive. An entry of an archive within an archive has the names of both.
 type Part struct {
 	Path, Entry string
+	archived    time.Time // when an entry was last written, as its archive says
 	unpacked    *unpacked // its plain bytes, if finding it took unpacking it
 }
 
 // unpacked is a stretch of a temporary file, which is closed by the collector once no part refers to it.
 type unpacked struct {
 	fixedFeed
-	modified time.Time   // as the archive gives it
-	origin   fs.FileInfo // of the file that it came from; nil for a stream
+	origin fs.FileInfo // of the file that it came from; nil for a stream
 }
 
 // isCurrent is false once the file that the bytes came from has been written again.
@@ -39,12 +39,9 @@ func (u *unpacked) isCurrent(path string) bool {
 
 // modified returns when the part was last written, or the zero time.
 func (p Part) modified() time.Time {
-	if p.unpacked != nil {
-		return p.unpacked.modified
-	}
 	info, err := os.Stat(p.Path)
-	if err != nil {
-		return time.Time{}
+	if err != nil || p.Entry != "" {
+		return p.archived
 	}
 	return info.ModTime()
 }
@@ -78,8 +75,7 @@ func File(path string) Source { return sourceOf(Part{Path: path}) }
 func sourceOf(parts ...Part) Source {
 	name := filepath.Base(parts[0].String())
 	if len(parts) > 1 {
-		stem, _ := stemOf(parts[0])
-		name = filepath.Base(stem)
+		name = filepath.Base(parts[0].stem())
 	} else if strings.HasPrefix(parts[0].Path, "/dev/fd/") {
 		name = parts[0].Path // "63" alone would mean nothing
 	}
@@ -112,8 +108,7 @@ func (s Source) Key() string {
 	}
 	key := s.Parts[0].String()
 	if len(s.Parts) > 1 {
-		stem, _ := stemOf(s.Parts[0])
-		key = stem + "*" // rotation renames the parts, and a part alone is another trace
+		key = s.Parts[0].stem() + "*" // rotation renames the parts, and a part alone is another trace
 	}
 	key, _ = filepath.Abs(key) // without a working folder, no relative path could have been opened
 	return key

@@ -43,7 +43,7 @@ func TestASpoolLeavesRoomOnTheDisk(t *testing.T) {
 func TestRotationStem(t *testing.T) {
 	for _, name := range []string{"gc.log.0", "gc.log.03", "gc.log.3.current", "gc.log.2.gz", "gc.log-20270102",
 		"gc.log.2027-01-02.1.zst"} {
-		if stem, rotated := rotationStem(name); stem != "gc.log" || !rotated {
+		if stem, rotated := stemOf(name), isRotated(name); stem != "gc.log" || !rotated {
 			t.Errorf("%s: got %s, %v, want gc.log, true", name, stem, rotated)
 		}
 	}
@@ -56,7 +56,7 @@ func TestTooManyEntriesAreRefused(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	c := Formats{}.newCollector(t.Context(), nil)
+	c := collector{ctx: t.Context()}
 	c.entries = maxEntries - 1
 	c.folder(folder, folder)
 	if _, err := c.traces(); !errors.Is(err, errTooMany) {
