@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"fermata/loaders/source"
+	"fermata/loaders/tuningfork"
 	"fermata/model"
 	"fermata/model/analysis"
 )
@@ -159,7 +160,7 @@ func TestAFollowedBinaryTraceStartsAgain(t *testing.T) {
 			files := openFiles()
 			for _, size := range []int64{300_000, 200_000, 100_000} {
 				data := tuningForkTrace(size)
-				want := must(loadSource(t, Memory("m", data), nil))
+				want := must(tuningfork.Format().Bytes(t.Context(), data))
 				disturb(path, data)
 				got := w.until("the new trace", func(u Update) bool {
 					return u.Trace != nil &&

@@ -133,7 +133,7 @@ func (l *load) poll(ctx context.Context, following bool) error {
 	state, err := l.input.Poll(ctx, following)
 	if err == nil {
 		l.state = state
-		l.session.arrived(state.Size)
+		l.session.arrived.Store(state.Size)
 	}
 	return err
 }

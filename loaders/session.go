@@ -44,7 +44,9 @@ type Update struct {
 type Session struct {
 	source  Source
 	options Options
+	spooled bool
 	follow  atomic.Bool
+	arrived atomic.Int64 // bytes of the newest input
 	closed  context.Context
 	close   context.CancelFunc
 	loads   sync.WaitGroup
@@ -54,9 +56,7 @@ type Session struct {
 	started, loading bool
 	again            bool            // following was turned on after the running load had decided to finish
 	inputs           []*source.Input // the newest is last; the one before may still be on screen
-	size             int64           // what has arrived of the newest
-	spooled          bool
-	inner            []*Session // of a story or a piped archive; only the running load adds to it
+	inner            []*Session      // of a story or a piped archive; only the running load adds to it
 }
 
 // Open prepares a source and touches nothing yet. Snapshots can read their raw events until the session is closed.
@@ -147,7 +147,7 @@ func (s *Session) Spooled() bool { return s.spooled }
 // Save writes the plain bytes that have arrived so far to a file, which opens as the same trace.
 func (s *Session) Save(path string) error {
 	s.mutex.Lock()
-	inputs, size := s.inputs, s.size
+	inputs, size := s.inputs, s.arrived.Load()
 	s.mutex.Unlock()
 	if len(inputs) == 0 || size == 0 {
 		return errors.New("nothing has arrived to save")
@@ -168,20 +168,8 @@ func (s *Session) newInput() *source.Input {
 	}
 	in := formats().NewInput(s.source, s.options.Format)
 	s.inputs = append(s.inputs, in)
-	s.size = 0
+	s.arrived.Store(0)
 	return in
-}
-
-func (s *Session) arrived(size int64) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	s.size = size
-}
-
-func (s *Session) arrivedSize() int64 {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	return s.size
 }
 
 // Close stops loading, waits for that, and releases files, sockets and spools. Progress must not call it or wait for it.

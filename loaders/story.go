@@ -118,7 +118,7 @@ func (s *story) load(ctx context.Context) (*model.Trace, error) {
 	for i, session := range s.sessions {
 		loads.Go(func() {
 			trace, err := session.Load(ctx)
-			ends[i] = Update{Trace: trace, Err: err, Finished: true, Total: session.arrivedSize()}
+			ends[i] = Update{Trace: trace, Err: err, Finished: true, Total: session.arrived.Load()}
 		})
 	}
 	loads.Wait()

@@ -103,9 +103,3 @@ func (d *decoder) finish() error {
 	}
 	return errors.New("this GCSpy trace has no snapshot: the program reached none of its events")
 }
-
-func (d *decoder) Snapshot() *model.Trace {
-	trace := d.run.trace()
-	trace.Notices = d.notices.List()
-	return trace
-}

@@ -32,7 +32,6 @@ type run struct {
 	open      bool       // data has come since the last event
 	log       eventLog
 	between   model.Intervals // from each event to the next
-	previous  string          // the last event
 	due       []*total        // changed since the last event
 	buffer    []int32
 }
@@ -210,23 +209,24 @@ func (s *space) setControl(control []byte) {
 
 // event reads the message that commits a snapshot. The axis is the program's own time, without GCSpy's gathering.
 func (r *run) event(f *fields) error {
-	id := f.Int8()
-	elapsed := model.Time(f.Int32()) * model.Millisecond
-	compensation := model.Time(f.Int32()) * model.Millisecond
+	e := loggedEvent{id: byte(f.Int8()), elapsed: int32(f.Int32()), compensation: int32(f.Int32())}
 	if f.Short {
 		return errDamaged
 	}
-	own := max(elapsed-max(compensation, 0), 0)
-	from := r.now
+	elapsed := model.Time(max(e.elapsed, 0)) * model.Millisecond
+	own := max(elapsed-model.Time(max(e.compensation, 0))*model.Millisecond, 0)
 	r.now = min(r.now+own, model.Forever/2)
-	r.gathering = min(r.gathering+max(elapsed, 0)-own, model.Forever)
-	if r.previous != "" {
-		kind := r.between.Intern(model.Kind{Name: r.previous, Tone: model.Category(r.log.lastType())})
-		r.between.Append(model.Interval{Range: model.Range{From: from, To: r.now}, Kind: kind})
+	r.gathering = min(r.gathering+elapsed-own, model.Forever)
+	if r.log.Len() > 0 {
+		last := r.log.Last()
+		kind := r.between.Intern(model.Kind{Name: r.server.eventName(last.id), Tone: model.Category(int(last.id))})
+		r.between.Append(model.Interval{Range: model.Range{From: last.time, To: r.now}, Kind: kind})
 	}
-	r.previous, r.open = r.server.eventName(byte(id)), false
-	r.heap.Commit(r.now, r.previous)
-	r.log.add(r.now, byte(id), elapsed, compensation)
+	e.time = r.now
+	r.log.Append(e)
+	r.log.types = max(r.log.types, int(e.id)+1)
+	r.open = false
+	r.heap.Commit(r.now, r.server.eventName(e.id))
 	for _, t := range r.due {
 		t.series.Append(r.now, t.value)
 		t.due, t.reported = false, false

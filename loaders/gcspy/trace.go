@@ -13,8 +13,10 @@ import (
 // Of the charts of streams' totals, so many are offered and so many shown at first.
 const maxCharts, shownCharts = 32, 3
 
-func (r *run) trace() *model.Trace {
-	trace := &model.Trace{Format: "gcspy", Runtime: []string{"GCSpy"}, Duration: r.now, EventCount: int64(r.log.count())}
+func (d *decoder) Snapshot() *model.Trace {
+	r := &d.run
+	trace := &model.Trace{Format: "gcspy", Runtime: []string{"GCSpy"}, Duration: r.now, EventCount: int64(r.log.Len())}
+	trace.Notices = d.notices.List()
 	if r.name != "" {
 		trace.Runtime = append(trace.Runtime, model.Printable(r.name))
 	}

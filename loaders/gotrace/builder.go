@@ -36,7 +36,7 @@ type contents struct {
 
 	pauses model.Intervals // each Ref is the stack that stopped the world
 	stops  model.Stops
-	heap   gauge
+	heap   decode.Gauge
 	goal   model.Series
 
 	births, ends model.Column[model.Time] // of goroutines
@@ -85,7 +85,7 @@ func (b *builder) forget() {
 	}
 	clear(b.tasks)
 	b.pending = pendingCollection{}
-	b.heap.append(b.now, 0)
+	b.heap.Append(b.now, math.NaN())
 	b.goal.Set(b.now, math.NaN())
 }
 

@@ -24,47 +24,32 @@ type pendingCollection struct {
 	goal      float64
 }
 
-// gauge is a series of sizes that may come by the million. Zero stands for a gap.
-type gauge struct {
-	times, values model.Packed
-	digest        model.Digest
-}
-
-func (g *gauge) Time(i int) model.Time { return model.Time(g.times.At(i)) }
-func (g *gauge) Value(i int) float64   { return orGap(g.values.At(i)) }
-func (g *gauge) series() *model.Series { return g.digest.Series(g, false) }
-
-func (g *gauge) append(at model.Time, bytes int64) {
-	g.times.Append(int64(at))
-	g.values.Append(bytes)
-	g.digest.Append(at, orGap(bytes))
-}
-
-func orGap(bytes int64) float64 {
+// orGap takes a size of zero to be unknown.
+func orGap(bytes float64) float64 {
 	if bytes == 0 {
 		return math.NaN()
 	}
-	return float64(bytes)
+	return bytes
 }
 
 // noGoal is less than the goal of a collector that is turned off, and more than any real heap.
 const noGoal = 1 << 50
 
 func (b *builder) metric(metric trace.Metric) {
-	value := metric.Value.Uint64()
+	value := float64(metric.Value.Uint64())
 	if value >= noGoal {
 		value = 0
 	}
 	switch metric.Name {
 	case "/memory/classes/heap/objects:bytes":
-		b.heap.append(b.now, int64(value))
-		b.pending.heap = float64(value)
+		b.heap.Append(b.now, orGap(value))
+		b.pending.heap = value
 		b.pending.lowest = min(b.pending.lowest, b.pending.heap)
 	case "/gc/heap/goal:bytes":
-		b.goal.Set(b.now, orGap(int64(value)))
-		b.pending.goal = float64(value)
+		b.goal.Set(b.now, orGap(value))
+		b.pending.goal = value
 	case "/sched/gomaxprocs:threads":
-		b.MaxProcs.Set(b.now, float64(min(value, maxProcs)))
+		b.MaxProcs.Set(b.now, min(value, maxProcs))
 		b.proc(trace.ProcID(value) - 1)
 	}
 }
@@ -125,7 +110,7 @@ func (b *builder) finishCycle() {
 	pending := &b.pending
 	c := pending.cycle
 	c.Live, c.Goal = min(pending.lowest, pending.heap), pending.goal
-	heap := b.heap.series()
+	heap := b.heap.Series(false)
 	c.Allocated = b.allocatedBy(heap, c.End)
 	c.Floating = c.Allocated - b.allocatedBy(heap, pending.markStart)
 	pending.marked = false

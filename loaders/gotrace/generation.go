@@ -53,22 +53,25 @@ func recoverDamage(err *error) {
 func (g *generation) read(ctx context.Context, input io.ReaderAt, visit func(*trace.Event) error) (uint32, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	body := &watchedReader{Reader: io.NewSectionReader(input, g.offset, g.size)}
+	body := func() io.Reader { return io.NewSectionReader(input, g.offset, g.size) }
 	batches := make(chan []trace.Event, 16)
-	var readErr, visitErr error
+	var parseErr error
 	go func() {
 		defer close(batches)
-		readErr = parse(ctx, io.MultiReader(strings.NewReader(g.header), body, strings.NewReader(g.trailer)), batches)
+		parseErr = parse(ctx, io.MultiReader(strings.NewReader(g.header), body(), strings.NewReader(g.trailer)), batches)
 	}()
+	// The library takes in all the bytes before its first event, and would tell a failure to read them as damage.
+	checksum := crc32.NewIEEE()
+	_, err := io.Copy(checksum, body())
 	for events := range batches {
-		if visitErr == nil {
-			visitErr = visitEach(events, visit)
+		if err == nil {
+			err = visitEach(events, visit)
 		}
-		if visitErr != nil {
+		if err != nil {
 			cancel()
 		}
 	}
-	return body.checksum, cmp.Or(body.err, visitErr, readErr)
+	return checksum.Sum32(), cmp.Or(err, parseErr)
 }
 
 // parse sends the events in batches. It leaves out the one with which the library marks the end of a trace.
@@ -115,20 +118,4 @@ func visitEach(events []trace.Event, visit func(*trace.Event) error) (err error)
 		err = visit(&events[i])
 	}
 	return err
-}
-
-// watchedReader sums what is read, and keeps a failure to read, which the library would tell as damage.
-type watchedReader struct {
-	io.Reader
-	checksum uint32
-	err      error
-}
-
-func (w *watchedReader) Read(data []byte) (int, error) {
-	n, err := w.Reader.Read(data)
-	w.checksum = crc32.Update(w.checksum, crc32.IEEETable, data[:n])
-	if !errors.Is(err, io.EOF) {
-		w.err = cmp.Or(w.err, err)
-	}
-	return n, err
 }

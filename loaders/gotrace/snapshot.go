@@ -34,7 +34,7 @@ func (d *decoder) Snapshot() *model.Trace {
 	for _, p := range d.procs {
 		s.Lanes = append(s.Lanes, new(p.lane))
 	}
-	s.heapSize = s.heap.series()
+	s.heapSize = s.heap.Series(false)
 	s.Allocated, s.Caller = s.allocatedIn, s.caller
 	s.SpansEnded = func(r model.Range) int { return s.spans.endedBefore(r.To) - s.spans.endedBefore(r.From) }
 	extent := model.Range{To: s.now}

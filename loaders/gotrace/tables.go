@@ -92,10 +92,9 @@ func (s *snapshot) cycleTable(_ context.Context, r model.Range) (*model.Table, e
 	place := func(row int) model.Range { return s.Marking.At(first + row).Range }
 	cell := func(row, column int) model.Value {
 		c, marking := s.Cycles.At(first+row), place(row)
-		goal := orGap(int64(c.Goal))
 		return [...]model.Value{
-			model.Instant(marking.From), model.Duration(marking.Length()), model.Bytes(c.Live), model.Bytes(goal),
-			model.Text(causeOf(c)), model.Text(s.caller(c.Trigger).FullName()),
+			model.Instant(marking.From), model.Duration(marking.Length()), model.Bytes(c.Live),
+			model.Bytes(orGap(c.Goal)), model.Text(causeOf(c)), model.Text(s.caller(c.Trigger).FullName()),
 		}[column]
 	}
 	return &model.Table{Len: end - first, Cell: cell, Place: place, Headings: []model.Heading{

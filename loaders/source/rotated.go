@@ -120,10 +120,10 @@ func (s Source) siblingNotice(format *decode.Format, read *io.SectionReader) []m
 	starts, ends := format.Ends(read)
 	ends = ends || slices.ContainsFunc(s.Paths(), isLive)
 	if starts && ends {
-		return []model.Notice{{Message: "the logs of other runs beside it were not read: " + model.Listed(names), Harmless: true}}
+		return []model.Notice{{Message: "the logs of other runs beside it were not read: " + someOf(names), Harmless: true}}
 	}
 	notice := model.Notice{
-		Message: "this is a part of a rotated log, and these parts were not read: " + model.Listed(names),
+		Message: "this is a part of a rotated log, and these parts were not read: " + someOf(names),
 		Remedy:  "name all the parts, as in " + stemOf(s.siblings[0]) + "*",
 	}
 	if ends {
@@ -176,4 +176,13 @@ func numberOf(name string) int {
 	}
 	number, _ := strconv.Atoi(match[1]) // it is three digits at most
 	return number
+}
+
+// someOf lists the first few names.
+func someOf(names []string) string {
+	const most = 10
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
 }

@@ -1,6 +1,7 @@
 package tuningfork
 
 import (
+	"math"
 	"strconv"
 
 	"fermata/model"
@@ -41,24 +42,30 @@ func (c codec) Describe(text []byte, event model.Event) []byte {
 		case kind.isInteger(i):
 			text = strconv.AppendInt(text, c.integer(kind, event.Data, i), 10)
 		default:
-			text = strconv.AppendFloat(text, kind.number(event.Data, i), 'g', -1, 64)
+			text = strconv.AppendFloat(text, c.number(kind, event.Data, i), 'g', -1, 64)
 		}
 	}
 	return text
 }
 
+// integer returns an event's attribute i, which is an int or a long, or else the bits of a double.
 func (c codec) integer(kind *eventType, event []byte, i int) int64 {
-	if c.unsigned && i < kind.counts[ints] {
-		return int64(uint32(kind.integer(event, i)))
+	if i >= kind.counts[ints] {
+		return int64At(event[eventHeaderSize+8*i-4*kind.counts[ints]:])
 	}
-	return kind.integer(event, i)
+	value := int32At(event[eventHeaderSize+4*i:])
+	if c.unsigned {
+		return int64(uint32(value))
+	}
+	return int64(value)
 }
 
+// number returns an event's attribute i, which is any but a string.
 func (c codec) number(kind *eventType, event []byte, i int) float64 {
 	if kind.isInteger(i) {
 		return float64(c.integer(kind, event, i))
 	}
-	return kind.number(event, i)
+	return math.Float64frombits(uint64(c.integer(kind, event, i)))
 }
 
 func (c codec) Matcher(contains func(text []byte) bool) func(*model.Event) bool {

@@ -194,7 +194,7 @@ func (d *decoder) readChunk(last bool) (more bool, err error) {
 	}
 	body := data[chunkHeaderSize:min(len(data), chunkHeaderSize+length)]
 	start := d.offset + chunkHeaderSize
-	used, problem, err := d.readBody(kind, body, start, cut)
+	used, problem, err := d.readBody(kind, body, start)
 	switch {
 	case cut:
 		d.lose(start+int64(used), "the trace is cut short, or a chunk is shorter than it claims")
@@ -217,22 +217,17 @@ func (d *decoder) readFileHeader(data []byte) error {
 	return nil
 }
 
-// readBody returns how much of a chunk made sense and, if not all, why.
-func (d *decoder) readBody(kind int32, body []byte, offset int64, cut bool) (used int, problem string, err error) {
+// readBody returns how much of a chunk it has taken in, and what was wrong with the rest.
+func (d *decoder) readBody(kind int32, body []byte, offset int64) (used int, problem string, err error) {
 	if kind == chunkEvents {
 		return d.readEvents(body, offset)
-	}
-	read := d.metadataReader(kind, offset)
-	if read == nil {
-		if cut {
-			return 0, "", nil
-		}
-		return len(body), "", nil
 	}
 	// Text never holds the magic, so it can only be the start of the next chunk.
 	own, _, overlong := bytes.Cut(body, []byte(chunkMagic))
 	f := fieldsOf(own)
-	read(f)
+	if !d.readMetadata(kind, f, offset) {
+		return 0, "", nil
+	}
 	if f.Short || overlong {
 		problem = "a chunk of definitions is damaged"
 	}

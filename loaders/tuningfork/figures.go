@@ -1,7 +1,6 @@
 package tuningfork
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -34,28 +33,9 @@ func (f *feed) figures(ctx context.Context, r model.Range) (model.RuntimeStats, 
 	for i, count := range counts.byFeedlet {
 		s.Feedlets[i] = feedletSummary{f.feedlets[i].title(), count}
 	}
-	leftovers, err := f.leftovers.Get(ctx)
-	s.Unclosed, s.Unopened = leftovers[roleStart], leftovers[roleStop]
+	sums, err := f.whole.Get(ctx)
+	s.Unclosed, s.Unopened = sums.unclosed, sums.unopened
 	return s, err
-}
-
-// countLeftovers counts the starts and the stops, by the name of their timer, that are no part of a span.
-func (f *feed) countLeftovers(ctx context.Context) (map[role]map[string]int, error) {
-	spans, spansErr := f.Totals(ctx, model.Everything())
-	counts, err := f.countEvents(ctx, model.Everything())
-	leftovers := map[role]map[string]int{roleStart: {}, roleStop: {}}
-	for i, kind := range f.types.list {
-		if byName := leftovers[kind.role]; byName != nil {
-			byName[kind.subject] += counts.byType[i]
-		}
-	}
-	for _, byName := range leftovers {
-		for name, total := range spans {
-			byName[name] -= total.Count
-		}
-		maps.DeleteFunc(byName, func(_ string, count int) bool { return count == 0 })
-	}
-	return leftovers, cmp.Or(spansErr, err)
 }
 
 func (summary) Key() string { return "tuningfork" }

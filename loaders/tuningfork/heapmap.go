@@ -75,7 +75,7 @@ func (m *pageMap) take(f *feed, kind *eventType, e *cursor) {
 		m.start(f.heap, e.feedlet)
 	}
 	layout := m.layout
-	attribute := func(i int) uint32 { return uint32(kind.integer(e.data(), i)) }
+	attribute := func(i int) uint32 { return uint32(f.integer(kind, e.data(), i)) }
 	owner := slices.IndexFunc(m.owners, func(s tableString) bool { return uint32(s.index) == attribute(0) })
 	address, pages := attribute(1), attribute(2)
 	m.shared = m.shared || e.feedlet != m.feedlet

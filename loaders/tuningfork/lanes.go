@@ -22,17 +22,26 @@ const (
 // lane is the rows of one feedlet. A span takes the lowest row that has room when it stops, which puts it above the
 // spans inside it and keeps every row in order.
 type lane struct {
-	rows    []*model.Intervals
+	rows    []*row
 	undrawn int
 }
 
-// lanes is a sink. All its rows share one list of kinds.
+// row has only the kinds that it uses.
+type row struct {
+	model.Intervals
+	recent [256]knownKind // spares nearly every search for a kind
+}
+
+type knownKind struct {
+	of *eventType
+	id model.KindID
+}
+
+// lanes is a sink.
 type lanes struct {
 	timerTotals
 	only      []int32 // the feedlets to keep, sorted; nil is all
 	byFeedlet []*lane
-	kinds     []model.Kind
-	kindOf    []model.KindID // by event type, plus one
 }
 
 // laneSinks keeps the bars of timers apart from the ticks of other events, so that each has a core.
@@ -59,27 +68,7 @@ func (l *lanes) lane(feedlet int32) *lane {
 	return l.byFeedlet[slot]
 }
 
-func (l *lanes) kind(f *feed, t *eventType) model.KindID {
-	if int(t.index) >= len(l.kindOf) {
-		l.kindOf = append(l.kindOf, make([]model.KindID, len(f.types.list)-len(l.kindOf))...)
-	}
-	if l.kindOf[t.index] == 0 {
-		kind := model.Kind{Name: t.subject, Tone: model.ToneMuted}
-		switch t.role {
-		case roleStop:
-			kind = timerKind(f.types, t.timer)
-		case rolePoint:
-			kind.Name, kind.Cause = "Sample", t.subject
-		case roleBookmark:
-			kind.Tone = model.ToneMarker
-		}
-		l.kinds = append(l.kinds, kind)
-		l.kindOf[t.index] = model.KindID(len(l.kinds))
-	}
-	return l.kindOf[t.index] - 1
-}
-
-func (l *lanes) take(f *feed, kind *eventType, e *cursor) {
+func (l *lanes) take(_ *feed, kind *eventType, e *cursor) {
 	from, feedlet, rows := e.time, e.feedlet, 1
 	if kind.role == roleStart || kind.role == roleStop {
 		start := l.pair(kind, e)
@@ -89,17 +78,17 @@ func (l *lanes) take(f *feed, kind *eventType, e *cursor) {
 		from, feedlet, rows = start.Time, start.Owner, maxRows
 	}
 	if row := l.lane(feedlet).rowFor(from, rows); row != nil {
-		id := l.kind(f, kind)
-		if int(id) >= len(row.Kinds) {
-			row.Kinds = l.kinds
+		known := &row.recent[uint8(kind.index)]
+		if known.of != kind {
+			*known = knownKind{kind, row.Intern(kind.drawn)}
 		}
-		row.Append(model.Interval{Range: model.Range{From: from, To: e.time}, Kind: id})
+		row.Append(model.Interval{Range: model.Range{From: from, To: e.time}, Kind: known.id})
 	}
 }
 
-func (l *lanes) orderMatters() bool { return handedOver(l.pairs) }
+func (l *lanes) orderMatters() bool { return handedOver(l.timerTotals) }
 
-func (l *lane) rowFor(start model.Time, limit int) *model.Intervals {
+func (l *lane) rowFor(start model.Time, limit int) *row {
 	if l == nil {
 		return nil
 	}
@@ -112,35 +101,38 @@ func (l *lane) rowFor(start model.Time, limit int) *model.Intervals {
 		l.undrawn++
 		return nil
 	}
-	l.rows = append(l.rows, new(model.Intervals))
+	l.rows = append(l.rows, new(row))
 	return l.rows[len(l.rows)-1]
 }
 
-// snapshots copies the lanes of some feedlets, with their top rows first.
-func (l *lanes) snapshots(feedlets []int32) []lane {
-	copies := make([]lane, len(feedlets))
-	for i, feedlet := range feedlets {
-		own := l.lane(feedlet)
-		copies[i].undrawn = own.undrawn
-		for _, row := range slices.Backward(own.rows) {
-			row := *row
-			row.Kinds = l.kinds
-			copies[i].rows = append(copies[i].rows, &row)
+// snapshots copies the rows of some feedlets, top row first, and counts what had no room in them.
+func (l *lanes) snapshots(feedlets []int32) (rows [][]*model.Intervals, undrawn []int) {
+	for _, feedlet := range feedlets {
+		var copies []*model.Intervals
+		for _, row := range slices.Backward(l.lane(feedlet).rows) {
+			copies = append(copies, new(row.Intervals))
 		}
+		rows = append(rows, copies)
+		undrawn = append(undrawn, l.lane(feedlet).undrawn)
 	}
-	return copies
+	return rows, undrawn
 }
 
-func laneTrack(owner feedlet, bars, ticks lane) model.Track {
-	if len(bars.rows) > 0 && len(ticks.rows) > 0 {
-		bars.rows[0].Kinds = slices.Concat(bars.rows[0].Kinds, ticks.rows[0].Kinds) // the legend goes by the first row
+// rowOf returns the row that holds all the spans of some names and no others, if there is one.
+func (l *lanes) rowOf(names []string, totals map[string]model.SpanTotal) *model.Intervals {
+	count := 0
+	for _, name := range names {
+		count += totals[name].Count
 	}
-	shape := model.Bars{Rows: append(bars.rows, ticks.rows...)}
-	track := model.Track{ID: laneID(owner), Title: owner.title(), Note: owner.description, Shape: shape}
-	if undrawn := bars.undrawn + ticks.undrawn; undrawn > 0 {
-		track.Note = model.Count(undrawn).String() + " not drawn"
+	isOther := func(kind model.Kind) bool { return !slices.Contains(names, kind.Name) }
+	for _, lane := range l.byFeedlet {
+		for _, row := range lane.rows {
+			if row.Len() == count && !slices.ContainsFunc(row.Kinds, isOther) {
+				return new(row.Intervals)
+			}
+		}
 	}
-	return track
+	return nil
 }
 
 func laneID(owner feedlet) string { return "feedlets:" + strconv.Itoa(int(owner.id)) }
@@ -154,15 +146,26 @@ func (f *feed) buildLanes(ctx context.Context, query string) (tracks []model.Tra
 	if len(f.feedlets) > maxLanes {
 		sinks = newLaneSinks(chosen)
 	}
-	var bars, ticks []lane
+	var bars, ticks [][]*model.Intervals
+	var undrawnBars, undrawnTicks []int
 	var both errgroup.Group
-	both.Go(func() error { return sinks.bars.use(ctx, f, func(l *lanes) { bars = l.snapshots(chosen) }) })
-	both.Go(func() error { return sinks.ticks.use(ctx, f, func(l *lanes) { ticks = l.snapshots(chosen) }) })
+	both.Go(func() error {
+		return sinks.bars.use(ctx, f, func(l *lanes) { bars, undrawnBars = l.snapshots(chosen) })
+	})
+	both.Go(func() error {
+		return sinks.ticks.use(ctx, f, func(l *lanes) { ticks, undrawnTicks = l.snapshots(chosen) })
+	})
 	if err := both.Wait(); err != nil {
 		return nil, err
 	}
 	for i, feedlet := range chosen {
-		tracks = append(tracks, laneTrack(f.feedlets[feedlet], bars[i], ticks[i]))
+		owner := f.feedlets[feedlet]
+		track := model.Track{ID: laneID(owner), Title: owner.title(), Note: owner.description}
+		track.Shape = model.Bars{Rows: append(bars[i], ticks[i]...)}
+		if undrawn := undrawnBars[i] + undrawnTicks[i]; undrawn > 0 {
+			track.Note = model.Count(undrawn).String() + " not drawn"
+		}
+		tracks = append(tracks, track)
 	}
 	return tracks, nil
 }

@@ -79,31 +79,25 @@ func (m *metadata) checkLimits() error {
 	return nil
 }
 
-// metadataReader returns nil for a type of chunk that is not known, which the format says to skip.
-func (d *decoder) metadataReader(kind int32, offset int64) func(*fields) {
-	each := func(item func(*fields)) func(*fields) {
-		return func(f *fields) {
-			f.repeat(func() {
-				item(f)
-				f.Require(d.checkLimits() == nil)
-			})
-		}
-	}
+// readMetadata returns false for a type of chunk that is not known, which the format says to skip.
+func (d *decoder) readMetadata(kind int32, f *fields, offset int64) (known bool) {
 	switch kind {
 	case chunkProperties:
-		return each(d.readProperty)
+		f.repeat(func() { d.readProperty(f) })
 	case chunkFeedlets:
-		return each(d.readFeedlet)
+		f.repeat(func() { d.readFeedlet(f) })
 	case chunkTypeSpace:
-		return d.readTypeSpace
+		d.readTypeSpace(f)
 	case chunkEventTypes:
-		return each(func(f *fields) { d.readDefinition(f, offset) })
+		f.repeat(func() { d.readDefinition(f, offset) })
 	case chunkStrings:
-		return each(func(f *fields) { d.table = appendString(d.table, f) })
+		f.repeat(func() { d.table = appendString(d.table, f) })
 	case chunkJikesSpaces:
-		return d.readHeapLayout
+		d.readHeapLayout(f)
+	default:
+		return false
 	}
-	return nil
+	return true
 }
 
 // isPublic is true of the properties that the libraries set themselves. They also copy in every system property and
@@ -154,7 +148,7 @@ func (m *metadata) readFeedlet(f *fields) {
 	if operation == describe {
 		key, value = f.text(), f.text()
 	}
-	if !f.Require(operation >= add && operation <= describe) {
+	if !f.Require(operation >= add && operation <= describe && m.checkLimits() == nil) {
 		return
 	}
 	index := m.feedletIndex(id)
@@ -177,7 +171,7 @@ func (m *metadata) readTypeSpace(f *fields) {
 func (d *decoder) readDefinition(f *fields, offset int64) {
 	id, definition := int32(f.Int32()), readEventType(f)
 	switch known := d.types.byID(id); {
-	case f.Short || d.stopped:
+	case !f.Require(d.checkLimits() == nil) || d.stopped:
 	case known == nil:
 		d.types.add(id, definition)
 	case known.name != definition.name || known.counts != definition.counts:

@@ -23,13 +23,12 @@ type feed struct {
 	events     *model.Events // its pages are the same ones, placed on the axis
 	backwards  bool
 
-	spans     *model.Lazy[*model.Intervals]
-	whole     *model.Lazy[map[string]model.SpanTotal]
-	leftovers *model.Lazy[map[role]map[string]int]
-	named     sync.Map // of lazy spans, by their names
-	samples   *model.Lazy[[]namedSeries]
-	lanes     laneSinks
-	values    *growing[*values]
+	spans   *model.Lazy[*model.Intervals]
+	whole   *model.Lazy[timerSums]
+	named   sync.Map // of lazy spans, by their names
+	samples *model.Lazy[[]namedSeries]
+	lanes   laneSinks
+	values  *growing[*values]
 }
 
 // published is what one snapshot leaves for the next to go on with.
@@ -96,8 +95,7 @@ func (d *decoder) view() *feed {
 	f.spans = model.NewLazy(func(ctx context.Context) (*model.Intervals, error) {
 		return f.readSpans(ctx, func(string) bool { return true })
 	})
-	f.whole = model.NewLazy(f.wholeTotals)
-	f.leftovers = model.NewLazy(f.countLeftovers)
+	f.whole = model.NewLazy(f.sumWhole)
 	f.samples = model.NewLazy(f.readValues)
 	return f
 }

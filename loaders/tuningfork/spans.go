@@ -9,21 +9,25 @@ import (
 	"fermata/model/ordering"
 )
 
-func timerKind(types *typeTable, index int32) model.Kind {
-	return model.Kind{Name: types.timers[index].name, Tone: model.Category(int(index))}
-}
-
 // Named implements model.SpanReader.
 func (f *feed) Named(ctx context.Context, names []string) (*model.Intervals, error) {
-	names = slices.Sorted(slices.Values(names))
+	names = slices.Compact(slices.Sorted(slices.Values(names)))
 	read := func(ctx context.Context) (*model.Intervals, error) {
-		return f.readSpans(ctx, func(name string) bool {
-			_, found := slices.BinarySearch(names, name)
-			return found
-		})
+		if row, err := f.drawnRow(ctx, names); row != nil || err != nil {
+			return row, err
+		}
+		return f.readSpans(ctx, func(name string) bool { return slices.Contains(names, name) })
 	}
 	spans, _ := f.named.LoadOrStore(fmt.Sprintf("%q", names), model.NewLazy(read))
 	return spans.(*model.Lazy[*model.Intervals]).Get(ctx)
+}
+
+// drawnRow spares a second copy of the spans that are already a row of a lane, as a collector's pauses often are.
+func (f *feed) drawnRow(ctx context.Context, names []string) (row *model.Intervals, err error) {
+	if f.lanes.bars.used.Load() {
+		err = f.lanes.bars.use(ctx, f, func(l *lanes) { row = l.rowOf(names, f.sumsByName(l.timerTotals).spans) })
+	}
+	return row, err
 }
 
 // readSpans pairs on one core and indexes on another, since each is about half of the work.
@@ -40,14 +44,14 @@ func (f *feed) readSpans(ctx context.Context, accept func(name string) bool) (*m
 	indexed := make(chan *model.Intervals)
 	queue := ordering.SpanQueue{Emit: func(batch []ordering.PendingSpan) { batches <- batch }}
 	go func() { indexed <- f.indexSpans(batches, &queue) }()
-	var pairs pairers
+	pairs := make([]ordering.Pairer, len(f.types.timers)) // their owners are feedlets
 	err := f.merge(ctx, f.cursors(0, wanted), wanted, func(kind *eventType, e *cursor) {
 		if !accepted[kind.timer] {
 			return
 		}
 		if kind.role == roleStart {
-			pairs.of(kind.timer).Start(e.time, e.feedlet, queue.Open(e.time, kind.timer, e.feedlet))
-		} else if start := pairs.of(kind.timer).Stop(e.time, e.feedlet, kind.local); start != nil {
+			pairs[kind.timer].Start(e.time, e.feedlet, queue.Open(e.time, kind.timer, e.feedlet))
+		} else if start := pairs[kind.timer].Stop(e.time, e.feedlet, kind.local); start != nil {
 			start.Span.To = e.time
 		}
 	})
@@ -66,7 +70,7 @@ func (f *feed) indexSpans(batches <-chan []ordering.PendingSpan, queue *ordering
 				continue
 			}
 			if kinds[span.Name] == 0 {
-				kinds[span.Name] = spans.Intern(timerKind(f.types, span.Name)) + 1
+				kinds[span.Name] = spans.Intern(f.types.timerKind(span.Name)) + 1
 			}
 			item := model.Interval{Range: span.Range, Kind: kinds[span.Name] - 1}
 			if f.backwards {

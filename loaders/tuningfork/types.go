@@ -2,11 +2,11 @@ package tuningfork
 
 import (
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
 	"fermata/loaders/decode"
+	"fermata/model"
 )
 
 // role is what an event type means by the naming conventions.
@@ -54,9 +54,10 @@ type eventType struct {
 	fixedSize int   // of an event without its strings
 	role      role
 	class     classes
-	subject   string // the name without its prefix
-	timer     int32  // for a start or stop, an index into typeTable.timers
-	local     bool   // for a stop, whether that timer is
+	subject   string     // the name without its prefix
+	drawn     model.Kind // of its bars or ticks
+	timer     int32      // for a start or stop, an index into typeTable.timers
+	local     bool       // whether that timer is
 }
 
 // timer is a pair of event types. A local one never starts in one feedlet and stops in another.
@@ -102,23 +103,7 @@ func (t *eventType) size(data []byte) int {
 	return size
 }
 
-// integer returns an event's attribute i, which is an int or a long.
-func (t *eventType) integer(event []byte, i int) int64 {
-	if i < t.counts[ints] {
-		return int64(int32At(event[eventHeaderSize+4*i:]))
-	}
-	return int64At(event[eventHeaderSize+8*i-4*t.counts[ints]:])
-}
-
 func (t *eventType) isInteger(i int) bool { return i < t.counts[ints]+t.counts[longs] }
-
-// number returns an event's attribute i, which is any but a string.
-func (t *eventType) number(event []byte, i int) float64 {
-	if t.isInteger(i) {
-		return float64(t.integer(event, i))
-	}
-	return math.Float64frombits(uint64(t.integer(event, i)))
-}
 
 // denseIDs bounds the ids that are looked up without hashing. Producers count up from zero.
 const denseIDs = 1 << 12
@@ -141,27 +126,30 @@ func (t *typeTable) byID(id int32) *eventType {
 
 func (t *typeTable) add(id int32, definition *eventType) {
 	definition.index = int32(len(t.list))
-	definition.role = roleOther
-	definition.subject = definition.name
 	prefix, subject, _ := strings.Cut(definition.name, ": ")
-	switch end, local := strings.CutPrefix(prefix, "Feedlet "); {
+	end, local := strings.CutPrefix(prefix, "Feedlet ")
+	switch {
 	case end == "Interval Start":
 		definition.role = roleStart
-		definition.subject = subject
-		definition.timer = t.timerIndex(timer{subject, local})
 	case end == "Interval Stop":
 		definition.role = roleStop
-		definition.local = local
-		definition.subject = subject
-		definition.timer = t.timerIndex(timer{subject, local})
 	case prefix == "Point" && definition.numbers() > 0:
-		definition.role, definition.subject = rolePoint, subject
+		definition.role = rolePoint
+		definition.drawn = model.Kind{Name: "Sample", Cause: subject, Tone: model.ToneMuted}
 	case prefix == "Bookmark" && definition.counts[texts] > 0:
-		definition.role, definition.subject = roleBookmark, subject
+		definition.role = roleBookmark
+		definition.drawn = model.Kind{Name: subject, Tone: model.ToneMarker}
+	default:
+		subject = definition.name
+		definition.drawn = model.Kind{Name: subject, Tone: model.ToneMuted}
 	}
+	definition.subject = subject
 	definition.class = 1 << definition.role
 	if definition.role >= roleStart {
+		definition.local = local
+		definition.timer = t.timerIndex(timer{subject, local})
 		definition.class = timerClass(definition.timer)
+		definition.drawn = t.timerKind(definition.timer)
 	}
 	t.list = append(t.list, definition)
 	if uint32(id) >= denseIDs {
@@ -180,6 +168,10 @@ func (t *typeTable) timerIndex(key timer) int32 {
 		t.timerOf[key] = index
 	}
 	return index
+}
+
+func (t *typeTable) timerKind(index int32) model.Kind {
+	return model.Kind{Name: t.timers[index].name, Tone: model.Category(int(index))}
 }
 
 func (t *typeTable) snapshot() *typeTable {

@@ -3,37 +3,19 @@ package tuningfork
 import (
 	"context"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
+	"fermata/loaders/decode"
 	"fermata/model"
 )
 
 const shownValues = 6
 
-// value is the samples of one "Point" event type, or of an attribute. A copy is a snapshot.
+// value is the samples of one "Point" event type.
 type value struct {
-	times, numbers model.Packed
-	digest         model.Digest
-	latest         model.Time
-	feedlet        int32 // of the first sample
-}
-
-func (v *value) Time(i int) model.Time { return model.Time(v.times.At(i)) }
-func (v *value) Value(i int) float64   { return math.Float64frombits(uint64(v.numbers.At(i))) }
-
-func (v *value) series(linear bool) *model.Series { return v.digest.Series(new(*v), linear) }
-
-// add turns an infinity, which no axis can hold, into a gap. A sample stamped before the last is moved up to it.
-func (v *value) add(at model.Time, number float64) {
-	if math.IsInf(number, 0) {
-		number = math.NaN()
-	}
-	v.latest = max(v.latest, at)
-	v.times.Append(int64(v.latest))
-	v.numbers.Append(int64(math.Float64bits(number)))
-	v.digest.Append(v.latest, number)
+	decode.Gauge
+	feedlet int32 // of the first sample
 }
 
 // values is a sink.
@@ -49,7 +31,7 @@ func (v *values) take(f *feed, kind *eventType, e *cursor) {
 		v.byType[kind.index] = samples
 	}
 	v.shared = v.shared || samples.feedlet != e.feedlet
-	samples.add(e.time, f.number(kind, e.data(), kind.numbers()-1))
+	samples.Append(e.time, f.number(kind, e.data(), kind.numbers()-1))
 }
 
 func (v *values) orderMatters() bool { return v.shared }
@@ -64,7 +46,7 @@ func (f *feed) readValues(ctx context.Context) (all []namedSeries, err error) {
 	err = f.values.use(ctx, f, func(v *values) {
 		for _, kind := range f.types.list {
 			if samples := v.byType[kind.index]; samples != nil {
-				all = append(all, namedSeries{kind.subject, samples.series(true)})
+				all = append(all, namedSeries{kind.subject, samples.Series(true)})
 			}
 		}
 	})
@@ -79,13 +61,13 @@ func (f *feed) readAttribute(ctx context.Context, name string) (*model.Series, e
 			if !ofKind || kind.attributes[i].name != attribute {
 				continue
 			}
-			var samples value
+			var samples decode.Gauge
 			err := f.merge(ctx, f.cursors(0, kind.class), kind.class, func(other *eventType, e *cursor) {
 				if other == kind {
-					samples.add(e.time, f.number(kind, e.data(), i))
+					samples.Append(e.time, f.number(kind, e.data(), i))
 				}
 			})
-			return samples.series(false), err
+			return samples.Series(false), err
 		}
 	}
 	return nil, nil

@@ -85,9 +85,6 @@ func (f *Filter) isSet() bool {
 // learn takes note of a thread that is given one of the labels.
 func (f *Filter) learn(e eventlog.Event) {
 	if e.ID == eventlog.ThreadLabel && f.Labels != nil && slices.Contains(f.Labels, e.Text("label")) {
-		if f.labelled == nil {
-			f.labelled = map[uint32]bool{}
-		}
 		f.labelled[e.Thread()] = true
 	}
 }

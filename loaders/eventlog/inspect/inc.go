@@ -17,7 +17,7 @@ import (
 // As a format, it follows files, pipes and sockets as the window does. Its trace holds only notices.
 func Incremental(w io.Writer, l *Listing) *decode.Format {
 	return &decode.Format{New: func(input io.ReaderAt) decode.Decoder {
-		clear(l.labelled)
+		l.labelled = map[uint32]bool{}
 		scanner := ordered.NewScanner(input, ordered.Types{}, ordered.Types{})
 		return &incremental{Listing: l, out: bufio.NewWriterSize(w, 64<<10), scanner: scanner}
 	}}

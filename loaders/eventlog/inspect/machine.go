@@ -19,7 +19,8 @@ type Machine struct {
 	noun  noun
 	types ordered.Types
 	needs []eventlog.ID // without which it has nothing to follow
-	start func(*observer) stepper
+	// step takes an event in, or says in plain words what state it conflicts with and changes nothing.
+	step func(*world, *ordered.Item) (conflict string)
 }
 
 // noun says how to name one of a machine's subjects by its number.
@@ -28,27 +29,42 @@ type noun struct {
 	base   int
 }
 
-// stepper is a machine at work.
-type stepper interface {
-	// step takes an event in, or says in plain words what state it conflicts with and changes nothing.
-	step(item *ordered.Item) (conflict string)
-}
-
-// observer is what a stepper knows of the world.
-type observer struct {
+// world is what one machine knows of a segment. Each machine uses the parts that it needs.
+type world struct {
 	// In a runtime without threads, a callback that finishes inside a later one is run again to hand over its result.
 	finishesTwice bool
 	// changed, if set, is told of each step that is taken.
-	changed func(item *ordered.Item, subject uint64, state string, final bool)
+	changed func(step)
+
+	states  threadStates
+	running runningThreads
+	sparks  map[uint32]int    // how many each spark thread has started
+	tasks   map[uint64]uint64 // the capability or the kernel thread of each
+	taskOn  map[uint64]uint64 // by kernel thread
 }
 
-func newObserver(ctx context.Context, segment *ordered.Segment) (*observer, error) {
-	o := &observer{}
+// step is what an event has made of a thread or a task.
+type step struct {
+	*ordered.Item
+	subject uint64
+	state   string
+	final   bool
+}
+
+func newWorld(finishesTwice bool, changed func(step)) *world {
+	return &world{
+		finishesTwice: finishesTwice, changed: changed, states: threadStates{pages: map[uint32]*statePage{}},
+		sparks: map[uint32]int{}, tasks: map[uint64]uint64{}, taskOn: map[uint64]uint64{},
+	}
+}
+
+func lacksThreads(ctx context.Context, segment *ordered.Segment) (lacks bool, err error) {
 	runtimes := ordered.Select(ordered.TypesOf(eventlog.RTSIdentifier))
-	return o, ordered.Each(ctx, segment.Pages(), runtimes, func(item *ordered.Item) {
+	err = ordered.Each(ctx, segment.Pages(), runtimes, func(item *ordered.Item) {
 		name := item.Text("name")
-		o.finishesTwice = o.finishesTwice || strings.Contains(name, " rts_") && !strings.Contains(name, "_thr")
+		lacks = lacks || strings.Contains(name, " rts_") && !strings.Contains(name, "_thr")
 	})
+	return lacks, err
 }
 
 // Machines lists every machine.
@@ -59,28 +75,28 @@ func Machines() []Machine {
 	return []Machine{{
 		Name: "threads", Rules: "each thread is created, then runs and stops in turn until it finishes", Timed: true,
 		noun: thread, types: runs.Union(ordered.TypesOf(eventlog.CreateThread, eventlog.ThreadWakeup)),
-		start: func(o *observer) stepper { return &threadLives{observer: o} },
+		step: (*world).threadLives,
 	}, {
 		Name: "threadpool", Rules: "a thread is created once, and exists when it migrates or finishes",
 		noun: thread, types: ordered.TypesOf(eventlog.CreateThread, eventlog.MigrateThread, eventlog.StopThread),
-		start: func(o *observer) stepper { return &threadPool{observer: o} },
+		step: (*world).threadPool,
 	}, {
 		Name: "threadrun", Rules: "a capability runs one thread at a time, and a thread runs on one capability",
 		noun: thread, types: runs,
-		start: func(o *observer) stepper { return &threadRuns{observer: o} },
+		step: (*world).threadRuns,
 	}, {
 		Name: "tasks", Rules: "each task has a kernel thread of its own",
 		noun: task, types: tasks,
-		start: func(o *observer) stepper { return &taskThreads{o, map[uint64]uint64{}, map[uint64]uint64{}} },
+		step: (*world).taskThreads,
 	}, {
 		Name: "taskpool", Rules: "a task exists when it migrates or is deleted",
 		noun: task, types: tasks,
-		start: func(o *observer) stepper { return &taskPool{o, map[uint64]uint64{}} },
+		step: (*world).taskPool,
 	}, {
 		Name: "sparks", Rules: "spark threads run sparks one after another (needs +RTS -lf)", Timed: true,
 		noun: thread, types: runs.Union(ordered.TypesOf(eventlog.CreateSparkThread, eventlog.SparkRun, eventlog.SparkSteal)),
 		needs: []eventlog.ID{eventlog.CreateSparkThread},
-		start: func(o *observer) stepper { return &sparkThreads{observer: o, live: map[uint32]sparkCount{}} },
+		step:  (*world).sparkThreads,
 	}}
 }
 
@@ -124,7 +140,8 @@ const maxTies = 256
 // time, and come in either order. An event that conflicts therefore waits, with those after it on its capability,
 // until the instant is over.
 type checker struct {
-	stepper
+	*world
+	step     func(*world, *ordered.Item) string
 	types    ordered.Types
 	waiting  []ordered.Item
 	conflict string // of the first that waits
@@ -135,7 +152,7 @@ type checker struct {
 func (c *checker) take(item *ordered.Item) {
 	c.events++
 	if len(c.waiting) == 0 {
-		c.conflict = c.step(item)
+		c.conflict = c.step(c.world, item)
 		if c.conflict != "" {
 			c.wait(item)
 		}
@@ -151,7 +168,7 @@ func (c *checker) take(item *ordered.Item) {
 		if slices.ContainsFunc(c.waiting[:i], func(earlier ordered.Item) bool { return earlier.Cap == next.Cap }) {
 			continue
 		}
-		if conflict := c.step(next); conflict == "" {
+		if conflict := c.step(c.world, next); conflict == "" {
 			c.waiting, i = slices.Delete(c.waiting, i, i+1), -1
 		} else if i == 0 {
 			c.conflict = conflict

@@ -18,7 +18,7 @@ import (
 // Show prints events in the order of time. Ties keep the order of the file.
 func Show(ctx context.Context, w io.Writer, log *ordered.Log, l *Listing) error {
 	return l.frame(ctx, w, log, "Events:", func(segment *ordered.Segment, selection ordered.Selection) error {
-		return l.print(ctx, w, segment.Pages(), selection, "")
+		return l.print(ctx, w, segment.Pages(), selection, nil, "")
 	})
 }
 
@@ -32,8 +32,7 @@ func ShowCaps(ctx context.Context, w io.Writer, log *ordered.Log, l *Listing) er
 			}
 		}
 		for _, g := range slices.Sorted(maps.Keys(groups)) {
-			out := &headed{w, l.appendHeading(nil, g)}
-			if err := l.print(ctx, out, slices.Values(groups[g]), selection, "  "); err != nil {
+			if err := l.print(ctx, w, slices.Values(groups[g]), selection, l.appendHeading(nil, g), "  "); err != nil {
 				return err
 			}
 		}
@@ -52,22 +51,6 @@ func (l *Listing) appendHeading(out []byte, g group) []byte {
 		return append(out, "Nothing\n"...)
 	}
 	return append(strconv.AppendUint(append(out, "Just "...), uint64(g-1), 10), '\n')
-}
-
-// headed writes a heading before the first output, so that an empty group has none.
-type headed struct {
-	io.Writer
-	heading []byte
-}
-
-func (h *headed) Write(p []byte) (int, error) {
-	if h.heading != nil && len(p) > 0 {
-		if _, err := h.Writer.Write(h.heading); err != nil {
-			return 0, err
-		}
-		h.heading = nil
-	}
-	return h.Writer.Write(p)
 }
 
 // frame prints what goes around the events, and has each segment in the range printed.
@@ -104,7 +87,7 @@ func (l *Listing) frame(ctx context.Context, w io.Writer, log *ordered.Log, titl
 }
 
 func (l *Listing) findLabels(ctx context.Context, run *ordered.Run) error {
-	clear(l.labelled)
+	l.labelled = map[uint32]bool{}
 	if l.Labels == nil {
 		return nil
 	}
@@ -136,8 +119,9 @@ func (l *Listing) typeTable(log *ordered.Log) string {
 	return "Event Types:\n" + table.String() + "\n"
 }
 
+// print writes the heading only if some line follows it.
 func (l *Listing) print(ctx context.Context, w io.Writer, pages iter.Seq[*ordered.Page], selection ordered.Selection,
-	indent string,
+	heading []byte, indent string,
 ) error {
 	format := func(batch *ordered.Batch, text *[]byte) {
 		out := slices.Grow((*text)[:0], batch.Len()*l.usualLine())
@@ -147,6 +131,9 @@ func (l *Listing) print(ctx context.Context, w io.Writer, pages iter.Seq[*ordere
 		*text = out
 	}
 	return ordered.Walk(ctx, pages, selection, format, func(_ *ordered.Batch, text *[]byte) error {
+		if len(heading) > 0 && len(*text) > 0 {
+			*text, heading = slices.Insert(*text, 0, heading...), nil
+		}
 		_, err := w.Write(*text)
 		return err
 	})

@@ -11,14 +11,11 @@ import (
 
 // Simulate prints each step that a machine takes, with the state that it leads to, up to the first violation.
 func Simulate(ctx context.Context, w io.Writer, log *ordered.Log, machine Machine) (Verdict, error) {
-	return narrate(ctx, w, log, machine, "Trace:\n", func(segment *ordered.Segment) narrator {
-		printer := eventlog.Printer{Header: segment.Header}
-		return func(out []byte, item *ordered.Item, subject uint64, state string, _ bool) []byte {
-			out = append(appendEvent(out, printer, item.Event, false), " => "...)
-			out = strconv.AppendUint(append(out, machine.noun.prefix...), subject, machine.noun.base)
-			out = append(append(out, ": "...), state...)
-			return append(out, '\n')
-		}
+	return narrate(ctx, w, log, machine, "Trace:\n", func(out []byte, s step) []byte {
+		out = append(appendEvent(out, eventlog.Printer{Header: s.Block.Header}, s.Event, false), " => "...)
+		out = strconv.AppendUint(append(out, machine.noun.prefix...), s.subject, machine.noun.base)
+		out = append(append(out, ": "...), s.state...)
+		return append(out, '\n')
 	})
 }
 
@@ -28,46 +25,40 @@ func Profile(ctx context.Context, w io.Writer, log *ordered.Log, machine Machine
 		state string
 		since uint64
 	}
-	return narrate(ctx, w, log, machine, "thread\tstate\tentered_ns\tduration_ns\n", func(*ordered.Segment) narrator {
-		stays := map[uint64]stay{}
-		return func(out []byte, item *ordered.Item, thread uint64, state string, final bool) []byte {
-			left, known := stays[thread]
-			if left.state == state {
-				return out
-			}
-			stays[thread] = stay{state, item.Time}
-			if final {
-				delete(stays, thread)
-			}
-			if !known {
-				return out
-			}
-			out = append(append(strconv.AppendUint(out, thread, 10), '\t'), left.state...)
-			out = strconv.AppendUint(append(out, '\t'), left.since, 10)
-			return append(strconv.AppendUint(append(out, '\t'), item.Time-left.since, 10), '\n')
+	var stays map[uint64]stay
+	var header *eventlog.Header // threads are numbered anew under each
+	return narrate(ctx, w, log, machine, "thread\tstate\tentered_ns\tduration_ns\n", func(out []byte, s step) []byte {
+		if s.Block.Header != header {
+			stays, header = map[uint64]stay{}, s.Block.Header
 		}
+		left, known := stays[s.subject]
+		if left.state == s.state {
+			return out
+		}
+		stays[s.subject] = stay{s.state, s.Time}
+		if s.final {
+			delete(stays, s.subject)
+		}
+		if !known {
+			return out
+		}
+		out = append(append(strconv.AppendUint(out, s.subject, 10), '\t'), left.state...)
+		out = strconv.AppendUint(append(out, '\t'), left.since, 10)
+		return append(strconv.AppendUint(append(out, '\t'), s.Time-left.since, 10), '\n')
 	})
 }
 
-// narrator appends what there is to say about a step.
-type narrator func(out []byte, item *ordered.Item, subject uint64, state string, final bool) []byte
-
-func narrate(ctx context.Context, w io.Writer, log *ordered.Log, machine Machine, title string,
-	start func(*ordered.Segment) narrator,
+// narrate prints a title, and what tell appends for each step.
+func narrate(
+	ctx context.Context, w io.Writer, log *ordered.Log, machine Machine, title string, tell func([]byte, step) []byte,
 ) (Verdict, error) {
 	text := []byte(title)
-	watch := func(segment *ordered.Segment, o *observer) {
-		tell := start(segment)
-		o.changed = func(item *ordered.Item, subject uint64, state string, final bool) {
-			text = tell(text, item, subject, state, final)
-		}
-	}
 	flush := func() error {
 		_, err := w.Write(text)
 		text = text[:0]
 		return err
 	}
-	verdicts, err := validate(ctx, log, []Machine{machine}, watch, flush)
+	verdicts, err := validate(ctx, log, []Machine{machine}, func(s step) { text = tell(text, s) }, flush)
 	if err != nil {
 		return Verdict{}, err
 	}

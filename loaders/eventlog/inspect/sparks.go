@@ -8,30 +8,20 @@ import (
 )
 
 // sparkThreads is the machine "sparks". It follows only the threads that are announced as spark threads.
-type sparkThreads struct {
-	*observer
-	states threadStates
-	caps   runningThreads
-	live   map[uint32]sparkCount
-}
-
-// sparkCount is how many sparks a thread has started.
-type sparkCount int
-
-func (m *sparkThreads) step(item *ordered.Item) string {
+func (w *world) sparkThreads(item *ordered.Item) string {
 	if item.Cap == eventlog.NoCap {
 		return offCapability
 	}
-	thread, current := item.Named, *m.caps.of(item.Cap)
+	thread, current := item.Named, *w.running.of(item.Cap)
 	if item.ID == eventlog.SparkRun || item.ID == eventlog.SparkSteal {
 		thread = current
 	}
-	state := m.states.of(thread)
+	state := w.states.of(thread)
 	switch {
 	case item.ID == eventlog.CreateSparkThread && *state != uncreated:
 		return "spark " + state.describe(thread)
 	case item.ID == eventlog.CreateSparkThread:
-		*state, m.live[thread] = queued, 0
+		*state, w.sparks[thread] = queued, 0
 	case item.ID == eventlog.RunThread && current != 0:
 		return fmt.Sprintf("cap %d is still running spark thread %d", item.Cap, current)
 	case *state == uncreated:
@@ -39,9 +29,9 @@ func (m *sparkThreads) step(item *ordered.Item) string {
 	case *state == finished:
 		return "spark " + state.describe(thread)
 	case item.ID == eventlog.SparkRun || item.ID == eventlog.SparkSteal:
-		m.live[thread]++
+		w.sparks[thread]++
 	default: // a spark thread can be pre-empted even before its first spark
-		if conflict := m.caps.runOrStop(item, *state); conflict != "" {
+		if conflict := w.running.runOrStop(item, *state); conflict != "" {
 			return conflict
 		}
 		*state = running
@@ -49,16 +39,17 @@ func (m *sparkThreads) step(item *ordered.Item) string {
 			*state = stateAfter(item.Status())
 		}
 	}
-	if m.changed != nil {
-		m.changed(item, uint64(thread), m.live[thread].describe(*state), *state == finished)
+	if w.changed != nil {
+		w.changed(step{item, uint64(thread), describeSpark(*state, w.sparks[thread]), *state == finished})
 	}
 	if *state == finished {
-		delete(m.live, thread)
+		delete(w.sparks, thread)
 	}
 	return ""
 }
 
-func (n sparkCount) describe(state threadState) string {
+// describeSpark is given how many sparks the thread has started.
+func describeSpark(state threadState, n int) string {
 	switch {
 	case state == finished:
 		return state.String()

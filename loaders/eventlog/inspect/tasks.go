@@ -20,49 +20,38 @@ func existence(item *ordered.Item, exists bool) (conflict string) {
 
 // taskPool is the machine "taskpool". It does not hold a migration to the capability that the task was last seen on,
 // because a task that returns from a foreign call takes any free capability and logs nothing.
-type taskPool struct {
-	*observer
-	caps map[uint64]uint64
-}
-
-func (m *taskPool) step(item *ordered.Item) string {
+func (w *world) taskPool(item *ordered.Item) string {
 	task := item.Number("task")
-	_, exists := m.caps[task]
+	_, exists := w.tasks[task]
 	if conflict := existence(item, exists); conflict != "" {
 		return conflict
 	}
 	switch item.ID {
 	case eventlog.TaskCreate:
-		m.caps[task] = item.Number("cap")
+		w.tasks[task] = item.Number("cap")
 	case eventlog.TaskMigrate:
-		m.caps[task] = item.Number("new_cap")
+		w.tasks[task] = item.Number("new_cap")
 	default:
-		delete(m.caps, task)
+		delete(w.tasks, task)
 	}
-	m.reportTask(item, "on cap %d", m.caps[task])
+	w.reportTask(item, "on cap %d", w.tasks[task])
 	return ""
 }
 
-func (o *observer) reportTask(item *ordered.Item, format string, number uint64) {
+func (w *world) reportTask(item *ordered.Item, format string, number uint64) {
 	switch {
-	case o.changed == nil:
+	case w.changed == nil:
 	case item.ID == eventlog.TaskDelete:
-		o.changed(item, item.Number("task"), "deleted", true)
+		w.changed(step{item, item.Number("task"), "deleted", true})
 	default:
-		o.changed(item, item.Number("task"), fmt.Sprintf(format, number), false)
+		w.changed(step{item, item.Number("task"), fmt.Sprintf(format, number), false})
 	}
 }
 
 // taskThreads is the machine "tasks".
-type taskThreads struct {
-	*observer
-	threads map[uint64]uint64 // by task
-	tasks   map[uint64]uint64 // by kernel thread
-}
-
-func (m *taskThreads) step(item *ordered.Item) string {
+func (w *world) taskThreads(item *ordered.Item) string {
 	task := item.Number("task")
-	thread, exists := m.threads[task]
+	thread, exists := w.tasks[task]
 	if conflict := existence(item, exists); conflict != "" {
 		return conflict
 	}
@@ -70,14 +59,14 @@ func (m *taskThreads) step(item *ordered.Item) string {
 	case eventlog.TaskCreate:
 		thread = item.Number("kernel_thread")
 		// A runtime that cannot ask the kernel for the number writes zero.
-		if other, taken := m.tasks[thread]; taken && thread != 0 {
+		if other, taken := w.taskOn[thread]; taken && thread != 0 {
 			return fmt.Sprintf("kernel thread %d already belongs to task 0x%x", thread, other)
 		}
-		m.threads[task], m.tasks[thread] = thread, task
+		w.tasks[task], w.taskOn[thread] = thread, task
 	case eventlog.TaskDelete:
-		delete(m.threads, task)
-		delete(m.tasks, thread)
+		delete(w.tasks, task)
+		delete(w.taskOn, thread)
 	}
-	m.reportTask(item, "on kernel thread %d", thread)
+	w.reportTask(item, "on kernel thread %d", thread)
 	return ""
 }

@@ -50,9 +50,6 @@ func (t *threadStates) of(thread uint32) *threadState {
 	number := thread / statesPerPage
 	recent := &t.recent[number%uint32(len(t.recent))]
 	if *recent == nil || (*recent).number != number {
-		if t.pages == nil {
-			t.pages = map[uint32]*statePage{}
-		}
 		if t.pages[number] == nil {
 			t.pages[number] = &statePage{number: number}
 		}
@@ -92,38 +89,26 @@ func (o *runningThreads) runOrStop(item *ordered.Item, state threadState) (confl
 }
 
 // threadRuns is the machine "threadrun".
-type threadRuns struct {
-	*observer
-	states threadStates
-	caps   runningThreads
-}
-
-func (m *threadRuns) step(item *ordered.Item) string {
-	state := m.states.of(item.Named)
-	if conflict := m.caps.runOrStop(item, *state); conflict != "" {
+func (w *world) threadRuns(item *ordered.Item) string {
+	state := w.states.of(item.Named)
+	if conflict := w.running.runOrStop(item, *state); conflict != "" {
 		return conflict
 	}
 	*state = queued
 	if item.ID == eventlog.RunThread {
 		*state = running
 	}
-	if m.changed != nil && *state == running {
-		m.changed(item, uint64(item.Named), fmt.Sprintf("running on cap %d", item.Cap), false)
-	} else if m.changed != nil {
-		m.changed(item, uint64(item.Named), "not running", true)
+	if w.changed != nil && *state == running {
+		w.changed(step{item, uint64(item.Named), fmt.Sprintf("running on cap %d", item.Cap), false})
+	} else if w.changed != nil {
+		w.changed(step{item, uint64(item.Named), "not running", true})
 	}
 	return ""
 }
 
 // threadLives is the machine "threads".
-type threadLives struct {
-	*observer
-	states threadStates
-	caps   runningThreads
-}
-
-func (m *threadLives) step(item *ordered.Item) string {
-	state := m.states.of(item.Named)
+func (w *world) threadLives(item *ordered.Item) string {
+	state := w.states.of(item.Named)
 	var next threadState
 	switch {
 	case item.Cap == eventlog.NoCap:
@@ -138,10 +123,10 @@ func (m *threadLives) step(item *ordered.Item) string {
 			return ""
 		}
 		next = queued
-	case *state == finished && !m.finishesTwice:
+	case *state == finished && !w.finishesTwice:
 		return state.describe(item.Named)
 	default:
-		if conflict := m.caps.runOrStop(item, *state); conflict != "" {
+		if conflict := w.running.runOrStop(item, *state); conflict != "" {
 			return conflict
 		}
 		next = running
@@ -150,8 +135,8 @@ func (m *threadLives) step(item *ordered.Item) string {
 		}
 	}
 	*state = next
-	if m.changed != nil {
-		m.changed(item, uint64(item.Named), next.String(), next == finished)
+	if w.changed != nil {
+		w.changed(step{item, uint64(item.Named), next.String(), next == finished})
 	}
 	return ""
 }
@@ -176,30 +161,25 @@ func stateAfter(status eventlog.StopStatus) threadState {
 }
 
 // threadPool is the machine "threadpool".
-type threadPool struct {
-	*observer
-	states threadStates
-}
-
-func (m *threadPool) step(item *ordered.Item) string {
+func (w *world) threadPool(item *ordered.Item) string {
 	if item.ID == eventlog.StopThread && item.Status() != eventlog.ThreadFinished {
 		return ""
 	}
-	state, now := m.states.of(item.Named), "alive"
+	state, now := w.states.of(item.Named), "alive"
 	switch {
 	case item.ID == eventlog.CreateThread && *state == queued:
 		return fmt.Sprintf("thread %d already exists", item.Named)
 	case item.ID == eventlog.CreateThread:
 		*state = queued
-	case *state == finished && item.ID == eventlog.StopThread && m.finishesTwice:
+	case *state == finished && item.ID == eventlog.StopThread && w.finishesTwice:
 		return ""
 	case *state != queued:
 		return state.describe(item.Named)
 	case item.ID == eventlog.StopThread:
 		*state, now = finished, finished.String()
 	}
-	if m.changed != nil {
-		m.changed(item, uint64(item.Named), now, *state == finished)
+	if w.changed != nil {
+		w.changed(step{item, uint64(item.Named), now, *state == finished})
 	}
 	return ""
 }

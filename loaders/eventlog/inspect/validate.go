@@ -49,24 +49,26 @@ func (v Verdict) String() string {
 
 // Validate runs machines over a log, all in one pass.
 func Validate(ctx context.Context, log *ordered.Log, machines []Machine) ([]Verdict, error) {
-	return validate(ctx, log, machines, func(*ordered.Segment, *observer) {}, func() error { return nil })
+	return validate(ctx, log, machines, nil, func() error { return nil })
 }
 
-// validate lets watch see each segment's observer, and calls flush between batches of events.
-func validate(ctx context.Context, log *ordered.Log, machines []Machine,
-	watch func(*ordered.Segment, *observer), flush func() error,
+// validate tells changed of each step, unless that is nil, and calls flush between batches of events.
+func validate(
+	ctx context.Context, log *ordered.Log, machines []Machine, changed func(step), flush func() error,
 ) ([]Verdict, error) {
 	verdicts := make([]Verdict, len(machines))
 	for _, segment := range log.Segments {
-		o, err := newObserver(ctx, segment)
+		finishesTwice, err := lacksThreads(ctx, segment)
 		if err != nil {
 			return nil, err
 		}
-		watch(segment, o)
 		checkers := make([]checker, len(machines))
 		for i, machine := range machines {
 			verdicts[i].Machine = machine.Name
-			checkers[i] = checker{stepper: machine.start(o), types: machine.typesIn(segment), failed: verdicts[i].Outcome == Invalid}
+			checkers[i] = checker{
+				world: newWorld(finishesTwice, changed), step: machine.step, types: machine.typesIn(segment),
+				failed: verdicts[i].Outcome == Invalid,
+			}
 		}
 		if err := check(ctx, segment, checkers, flush); err != nil {
 			return nil, err
