@@ -9,7 +9,7 @@ import (
 // MaxTiles is the most tiles in a space. G1 aims for 2,048 regions, and a 16 TiB heap of 32 MiB regions has half this.
 const MaxTiles = 1 << 20
 
-// Builder is how a driver writes a HeapMap: it changes tiles, and then takes a snapshot. The zero value is empty.
+// Builder is how a driver writes a Map: it changes tiles, and then takes a snapshot. The zero value is empty.
 type Builder struct {
 	heap    Map
 	spaces  []*SpaceWriter
@@ -34,15 +34,15 @@ type SpaceWriter struct {
 	note        string
 	streams     []*logWriter
 	summaries   []*logWriter
-	marks       logWriter
+	marks       *logWriter
 	free        freeTiles
-	existed     []bool
-	extentStale bool
+	existed     []bool // by tile
+	sorted      int    // how many of life.tiles are in order, and may be in a snapshot
 }
 
 // AddSpace starts a space whose tiles do not exist until they are given a kind.
 func (b *Builder) AddSpace(description *Space) *SpaceWriter {
-	w := &SpaceWriter{builder: b, index: len(b.spaces)}
+	w := &SpaceWriter{builder: b, index: len(b.spaces), marks: &logWriter{builder: b}}
 	b.spaces = append(b.spaces, w)
 	w.Describe(description)
 	return w
@@ -57,8 +57,8 @@ func (w *SpaceWriter) Describe(description *Space) {
 		b.heap.main = w.index
 	}
 	for len(w.streams) < len(description.Streams) {
-		w.streams = append(w.streams, &logWriter{})
-		w.summaries = append(w.summaries, &logWriter{})
+		w.streams = append(w.streams, &logWriter{builder: b})
+		w.summaries = append(w.summaries, &logWriter{builder: b})
 	}
 	w.cut(description.Tiles)
 }
@@ -67,7 +67,7 @@ func (w *SpaceWriter) Describe(description *Space) {
 func (w *SpaceWriter) Clear() {
 	w.cut(0)
 	for _, summary := range w.summaries {
-		w.builder.shorten(summary, 0)
+		summary.shorten(0)
 	}
 }
 
@@ -76,9 +76,9 @@ func (w *SpaceWriter) cut(tiles int) {
 		w.Set(KindStream, tile, NoValue)
 	}
 	for _, stream := range w.streams {
-		w.builder.shorten(stream, tiles)
+		stream.shorten(tiles)
 	}
-	w.builder.shorten(&w.marks, tiles)
+	w.marks.shorten(tiles)
 }
 
 // Get returns a tile's present value.
@@ -92,7 +92,7 @@ func (w *SpaceWriter) Set(stream, tile int, value int32) {
 }
 
 func (w *SpaceWriter) change(stream, tile int, value int32) {
-	w.builder.set(w.streams[stream], tile, value)
+	w.streams[stream].set(tile, value)
 	if stream != KindStream {
 		return
 	}
@@ -100,7 +100,8 @@ func (w *SpaceWriter) change(stream, tile int, value int32) {
 		w.existed = append(w.existed, false)
 	}
 	if value != NoValue && !w.existed[tile] {
-		w.existed[tile], w.extentStale = true, true
+		w.existed[tile] = true
+		w.life.tiles = append(w.life.tiles, int32(tile))
 	}
 	w.life.kinds |= 1 << uint32(value)
 	class := w.description.Streams[KindStream].Class(value)
@@ -109,13 +110,11 @@ func (w *SpaceWriter) change(stream, tile int, value int32) {
 
 // SetAll replaces a stream other than the kinds. Tiles past the end of values have none.
 func (w *SpaceWriter) SetAll(stream int, values []int32) {
-	w.builder.setAll(w.streams[stream], values[:min(len(values), w.description.Tiles)])
+	w.streams[stream].setAll(values[:min(len(values), w.description.Tiles)])
 }
 
 // Report records the source's own summary of a stream; see Map.Reported.
-func (w *SpaceWriter) Report(stream int, summary []int32) {
-	w.builder.setAll(w.summaries[stream], summary)
-}
+func (w *SpaceWriter) Report(stream int, summary []int32) { w.summaries[stream].setAll(summary) }
 
 // Marks returns a tile's present TileJoined and TileSeparated bits.
 func (w *SpaceWriter) Marks(tile int) int32 { return max(TileValue(w.marks.values, tile), 0) }
@@ -123,7 +122,7 @@ func (w *SpaceWriter) Marks(tile int) int32 { return max(TileValue(w.marks.value
 // Mark sets a tile's TileJoined and TileSeparated bits.
 func (w *SpaceWriter) Mark(tile int, marks int32) {
 	if w.Marks(tile) != marks {
-		w.builder.set(&w.marks, tile, marks)
+		w.marks.set(tile, marks)
 	}
 }
 
@@ -132,38 +131,6 @@ func (w *SpaceWriter) Note(text string) {
 	if text != w.note {
 		w.note = text
 		w.life.notes.Append(dated[string]{w.builder.Captured(), text})
-	}
-}
-
-func (b *Builder) queue(log *logWriter) {
-	if !log.queued {
-		b.changed = append(b.changed, log)
-		log.queued = true
-	}
-}
-
-func (b *Builder) set(log *logWriter, i int, value int32) {
-	b.queue(log)
-	log.set(i, value)
-}
-
-func (b *Builder) shorten(log *logWriter, length int) {
-	if length < len(log.values) {
-		b.queue(log)
-		log.values = log.values[:length]
-	}
-}
-
-func (b *Builder) setAll(log *logWriter, values []int32) {
-	b.shorten(log, len(values))
-	had := len(log.values)
-	if log.overwrite(values[:had]) {
-		b.queue(log)
-	}
-	for i := had; i < len(values); i++ {
-		if values[i] != NoValue {
-			b.set(log, i, values[i])
-		}
 	}
 }
 
@@ -229,8 +196,9 @@ func (b *Builder) Snapshot() *Map {
 	}
 	heap := b.heap
 	for _, w := range b.spaces {
-		if w.extentStale {
-			w.life.extent, w.extentStale = rangesOf(w.existed), false
+		if w.sorted < len(w.life.tiles) {
+			w.life.tiles = slices.Sorted(slices.Values(w.life.tiles))
+			w.sorted = len(w.life.tiles)
 		}
 		life := w.life
 		life.marks = w.marks.changeLog
@@ -241,16 +209,4 @@ func (b *Builder) Snapshot() *Map {
 		heap.spaces = append(heap.spaces, life)
 	}
 	return &heap
-}
-
-func rangesOf(chosen []bool) []TileRange {
-	var ranges []TileRange
-	for tile, isChosen := range chosen {
-		if last := len(ranges) - 1; isChosen && last >= 0 && ranges[last].To == tile {
-			ranges[last].To++
-		} else if isChosen {
-			ranges = append(ranges, TileRange{tile, tile + 1})
-		}
-	}
-	return ranges
 }

@@ -44,12 +44,20 @@ func (l *changeLog) stretch(i int) logStretch {
 // logWriter holds the present values of an array and records how they change.
 type logWriter struct {
 	changeLog
+	builder    *Builder
 	values     []int32
 	dirty      []uint64 // a bit for each value that has been set since the last record
 	dirtyWords []int32  // those of dirty that are not zero
 	queued     bool     // on the builder's list of logs to record
 	snapshot   int      // of the last record
 	touched    int      // values changed in the open stretch
+}
+
+func (w *logWriter) queue() {
+	if !w.queued {
+		w.builder.changed = append(w.builder.changed, w)
+		w.queued = true
+	}
 }
 
 func (w *logWriter) mark(tile int) { w.markWord(tile/64, 1<<(tile%64)) }
@@ -62,11 +70,19 @@ func (w *logWriter) markWord(word int, tiles uint64) {
 	w.touched += bits.OnesCount64(tiles)
 }
 
-// overwrite replaces all the values that there are, and reports whether any changed. Which of them will cannot be
-// predicted, so it gathers the changes as bits, with no branch.
-func (w *logWriter) overwrite(values []int32) (changed bool) {
-	for first := 0; first < len(values); first += 64 {
-		now := values[first:min(first+64, len(values))]
+func (w *logWriter) shorten(length int) {
+	if length < len(w.values) {
+		w.queue()
+		w.values = w.values[:length]
+	}
+}
+
+// setAll replaces the array. Which values change cannot be predicted, so it gathers them as bits, with no branch.
+func (w *logWriter) setAll(values []int32) {
+	w.shorten(len(values))
+	had := len(w.values)
+	for first := 0; first < had; first += 64 {
+		now := values[first:min(first+64, had)]
 		old := w.values[first:][:len(now)]
 		var tiles uint64
 		for k, value := range now {
@@ -74,14 +90,19 @@ func (w *logWriter) overwrite(values []int32) (changed bool) {
 		}
 		if tiles != 0 {
 			w.markWord(first/64, tiles>>(64-len(now)))
-			changed = true
+			w.queue()
 		}
 	}
 	copy(w.values, values)
-	return changed
+	for tile := had; tile < len(values); tile++ {
+		if values[tile] != NoValue {
+			w.set(tile, values[tile])
+		}
+	}
 }
 
 func (w *logWriter) set(tile int, value int32) {
+	w.queue()
 	for added := len(w.values); added <= tile; added++ {
 		w.values = append(w.values, NoValue)
 		if added/64 == len(w.dirty) {

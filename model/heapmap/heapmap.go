@@ -42,9 +42,6 @@ type heapSnapshot struct {
 // Pause is the two snapshots around a pause.
 type Pause struct{ Before, After int }
 
-// TileRange is the tiles from From up to To.
-type TileRange struct{ From, To int }
-
 // dated is a value that holds from a snapshot on.
 type dated[T any] struct {
 	from  int
@@ -67,8 +64,8 @@ type spaceLife struct {
 	streams      []changeLog
 	summaries    []changeLog
 	marks        changeLog
-	extent       []TileRange
-	kinds        uint64 // a bit for each that has occurred
+	tiles        []int32 // that have ever existed
+	kinds        uint64  // a bit for each that has occurred
 }
 
 // Len returns the number of snapshots; a nil map has none.
@@ -143,23 +140,15 @@ func (m *Map) Note(space, snapshot int) string {
 	return note
 }
 
-// Extent lists the tiles of a space that exist in any snapshot. A view that lays out these holds still during play,
-// and leaves out address space that is reserved but never used.
-func (m *Map) Extent(space int) []TileRange { return m.spaces[space].extent }
+// Extent lists, in order, the tiles of a space that exist in any snapshot. A view that lays out these holds still
+// during play, and leaves out address space that is reserved but never used.
+func (m *Map) Extent(space int) []int32 { return m.spaces[space].tiles }
 
 // HasKind reports whether any tile of a space is ever of a kind, among the first 64.
 func (m *Map) HasKind(space, kind int) bool { return m.spaces[space].kinds>>kind&1 != 0 }
 
-// Recorded reports whether a stream has any values: a log need not hold all that its driver could read.
-func (m *Map) Recorded(space, stream int) bool {
-	streams := m.spaces[space].streams
-	return stream < len(streams) && streams[stream].open.data != nil
-}
-
 // Values returns a stream at a snapshot. It may be shorter than its space; see TileValue.
-func (m *Map) Values(space, stream, snapshot int) []int32 {
-	return m.Reader(space, stream).Seek(snapshot)
-}
+func (m *Map) Values(space, stream, snapshot int) []int32 { return m.Reader(space, stream)(snapshot) }
 
 // Marks returns the tiles' TileJoined and TileSeparated bits at a snapshot. NoValue has neither.
 func (m *Map) Marks(space, snapshot int) []int32 {
@@ -179,30 +168,22 @@ func readerOf(logs []changeLog, i int) *logReader {
 	return &logReader{log: &logs[i]}
 }
 
-// StreamReader reads one stream at many snapshots, fastest in rising order. It belongs to one goroutine.
-type StreamReader struct {
-	heap          *Map
-	space, stream int
-	reader        *logReader
-	ages          []int32
-}
-
-// Reader starts reading a stream.
-func (m *Map) Reader(space, stream int) *StreamReader {
-	return &StreamReader{heap: m, space: space, stream: stream, reader: readerOf(m.spaces[space].streams, stream)}
-}
-
-// Seek returns the values at a snapshot. They last until the next Seek and must not be changed.
-func (r *StreamReader) Seek(snapshot int) []int32 {
-	values := r.reader.seek(snapshot)
-	if streams := r.heap.Space(r.space, snapshot).Streams; r.stream >= len(streams) || !streams[r.stream].Age {
-		return values
+// Reader returns Values for one stream, as a function that is fastest in rising order and belongs to one goroutine.
+// The values last until its next call and must not be changed.
+func (m *Map) Reader(space, stream int) func(snapshot int) []int32 {
+	reader := readerOf(m.spaces[space].streams, stream)
+	var ages []int32
+	return func(snapshot int) []int32 {
+		values := reader.seek(snapshot)
+		if streams := m.Space(space, snapshot).Streams; stream >= len(streams) || !streams[stream].Age {
+			return values
+		}
+		ages = append(ages[:0], values...)
+		for tile, since := range ages {
+			ages[tile] = m.age(since, snapshot)
+		}
+		return ages
 	}
-	r.ages = append(r.ages[:0], values...)
-	for tile, since := range r.ages {
-		r.ages[tile] = r.heap.age(since, snapshot)
-	}
-	return r.ages
 }
 
 func (m *Map) age(since int32, snapshot int) int32 {

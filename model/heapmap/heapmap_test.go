@@ -89,11 +89,11 @@ func TestHeapSeeksMatchPlainCopies(t *testing.T) {
 				if i = (i + random.IntN(4)) % len(copies); step%7 == 0 {
 					i = random.IntN(len(copies))
 				}
-				if !sameTiles(reader.Seek(i), copies[i][stream]) {
+				if !sameTiles(reader(i), copies[i][stream]) {
 					t.Fatalf("seed %d: stream %d differs at snapshot %d", seed, stream, i)
 				}
 			}
-			if got := reader.Seek(-1); len(got) > 0 {
+			if got := reader(-1); len(got) > 0 {
 				t.Fatalf("before the first snapshot there are %d values", len(got))
 			}
 		}
@@ -197,8 +197,8 @@ func TestHeapMapAnswers(t *testing.T) {
 	if heap.Stats(model.Range{From: 0, To: model.Millisecond}) != nil || (*Map)(nil).Stats(model.Everything()) != nil {
 		t.Error("there are stats with no snapshot")
 	}
-	if got := heap.Extent(0); !slices.Equal(got, []TileRange{{0, 2}, {5, 6}}) {
-		t.Errorf("the extent is %v; want tiles 0 to 2 and 5 to 6", got)
+	if got := heap.Extent(0); !slices.Equal(got, []int32{0, 1, 5}) {
+		t.Errorf("the extent is %v; want the tiles 0, 1 and 5", got)
 	}
 	for snapshot, want := range map[int]Pause{-1: {0, 1}, 1: {0, 1}, 2: {2, 3}} {
 		if got := heap.Around(snapshot); got != want {

@@ -82,15 +82,15 @@ func (s *Stream) Class(value int32) *TileClass {
 	return &s.Classes[value]
 }
 
-// ValueUnit is the unit of what Value returns.
-func (s *Stream) ValueUnit() model.Unit {
-	switch {
-	case s.Classes != nil:
-		return model.UnitText
-	case s.Percent:
-		return model.UnitShare
+// heading is that of a column of what Value returns.
+func (s *Stream) heading() model.Heading {
+	heading := model.Heading{Title: model.Capitalised(s.Name), Unit: s.Unit}
+	if s.Classes != nil {
+		heading.Unit = model.UnitText
+	} else if s.Percent {
+		heading.Unit = model.UnitShare
 	}
-	return s.Unit
+	return heading
 }
 
 // Value presents a tile's number. Whole is the tile's number in the stream of maxima, if there is one.

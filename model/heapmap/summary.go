@@ -1,9 +1,10 @@
 package heapmap
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"slices"
-	"sort"
 
 	"fermata/model"
 )
@@ -56,14 +57,11 @@ func (s *Stats) Section() model.Section {
 	section := model.Section{Title: "Heap map"}
 	section.Add("Snapshots", model.Count(s.Snapshots))
 	section.Add("Tiles in the last", model.Count(s.Last.Tiles))
-	for name, tiles := range s.Last.Kinds {
-		section.Facts = append(section.Facts, model.Fact{Name: name, Value: model.Count(tiles), Depth: 1})
+	kinds := s.Last.Kinds
+	commonestFirst := func(a, b string) int { return cmp.Or(kinds[b]-kinds[a], cmp.Compare(a, b)) }
+	for _, name := range slices.SortedFunc(maps.Keys(kinds), commonestFirst) {
+		section.Facts = append(section.Facts, model.Fact{Name: name, Value: model.Count(kinds[name]), Depth: 1})
 	}
-	kinds := section.Facts[2:]
-	sort.Slice(kinds, func(i, j int) bool {
-		a, b := kinds[i], kinds[j]
-		return a.Value.Number > b.Value.Number || a.Value.Number == b.Value.Number && a.Name < b.Name
-	})
 	return section
 }
 
@@ -103,11 +101,12 @@ func (m *Map) KindCounter(kind int32) func(snapshot int) (ofKind, all int) {
 	}
 }
 
-// Streams lists the streams of a space that are described at a snapshot and have values in the trace.
+// Streams lists the streams of a space that are described at a snapshot and have values in the trace: a log need not
+// hold all that its driver could read.
 func (m *Map) Streams(space, snapshot int) []int {
 	streams := []int{KindStream}
 	for stream := KindStream + 1; stream < len(m.Space(space, snapshot).Streams); stream++ {
-		if m.Recorded(space, stream) {
+		if m.spaces[space].streams[stream].open.data != nil {
 			streams = append(streams, stream)
 		}
 	}
@@ -140,10 +139,6 @@ func (m *Map) TileTable(space, snapshot int) *model.Table {
 			return stream.Value(TileValue(values[streams[column-2]], tile), TileValue(values[stream.Whole], tile))
 		}
 	}}
-}
-
-func (s *Stream) heading() model.Heading {
-	return model.Heading{Title: model.Capitalised(s.Name), Unit: s.ValueUnit()}
 }
 
 // TileHistory lists the snapshots at which a tile changed, with its values after each.
