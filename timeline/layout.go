@@ -15,7 +15,6 @@ import (
 const (
 	gutterWidth    = 164
 	sideMargin     = 14
-	captionHeight  = 30
 	overviewHeight = 30
 	rulerHeight    = 24
 	markerHeight   = 18
@@ -97,7 +96,7 @@ func layOut(c *paint.Canvas, scene *scenes.Scene, view View, size image.Point, c
 		return image.Rect(left, y-c.Px(height), f.Axis.Right, y)
 	}
 	if view.Caption != "" {
-		strip(captionHeight)
+		strip(CaptionHeight)
 	}
 	f.Overview, f.Ruler = strip(overviewHeight), strip(rulerHeight)
 	if len(f.marks) > 0 {

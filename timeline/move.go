@@ -15,11 +15,8 @@ type Drop struct {
 // block is the rows from first up to end, which move as one.
 type block struct{ first, end int }
 
-// underHeading reports whether a row is in a group that its loader made. The heading of a whole trace is no such group.
-func (f *Frame) underHeading(r *row) bool {
-	ofTrace := len(f.Scene.Parts) > 1 && r.Group == f.Scene.Parts[r.Part].Trace.Name
-	return r.Group != "" && !ofTrace && !r.folded
-}
+// underHeading reports whether a row is in a group that its loader made.
+func (r *row) underHeading() bool { return r.Group != "" && !r.UnderTrace && !r.folded }
 
 // peers returns the blocks among which a handle moves, and which of them it holds. A track stays in its group and its
 // trace, a pinned one among those that are pinned, and no group is split.
@@ -29,7 +26,7 @@ func (f *Frame) peers(h Handle) (blocks []block, own int) {
 		return nil, 0
 	}
 	held := &f.rows[at]
-	inside := f.underHeading(held) && h.Control != MoveGroup
+	inside := held.underHeading() && h.Control != MoveGroup
 	for i := range f.rows {
 		r := &f.rows[i]
 		if r.compact || held.compact {
@@ -38,7 +35,7 @@ func (f *Frame) peers(h Handle) (blocks []block, own int) {
 		if r.Part != held.Part || r.pinned != held.pinned || inside && !slices.Contains(held.group, r.ID) {
 			continue
 		}
-		if !inside && f.underHeading(r) && !r.opens {
+		if !inside && r.underHeading() && !r.opens {
 			blocks[len(blocks)-1].end++
 		} else {
 			blocks = append(blocks, block{i, i + 1})
@@ -53,7 +50,7 @@ func (f *Frame) peers(h Handle) (blocks []block, own int) {
 // idsOf lists a block's tracks. With whole set, those of its group that have no row are among them.
 func (f *Frame) idsOf(b block, whole bool) []string {
 	r := &f.rows[b.first]
-	if r.folded || whole && f.underHeading(r) {
+	if r.folded || whole && r.underHeading() {
 		return r.group
 	}
 	return []string{r.ID}
@@ -61,7 +58,7 @@ func (f *Frame) idsOf(b block, whole bool) []string {
 
 // dropOn moves a handle's block past another, and all between them.
 func (f *Frame) dropOn(h Handle, blocks []block, own, target int) Drop {
-	whole := h.Control == MoveGroup || !f.underHeading(&f.rows[blocks[own].first])
+	whole := h.Control == MoveGroup || !f.rows[blocks[own].first].underHeading()
 	ids, others := f.idsOf(blocks[own], whole), f.idsOf(blocks[target], whole)
 	if target > own {
 		y := f.rows[blocks[target].end-1].area.Max.Y

@@ -77,8 +77,7 @@ func (r *Renderer) Paint(c *paint.Canvas, size image.Point, scene *scenes.Scene,
 			p.paintRows(rows[i], edges)
 			p.paintMarkerLines(markers, areas[i], rows[i])
 		} else if i == len(areas)-1 {
-			caption := c.Fit(view.Caption, paint.Strong, size.X-2*c.Px(sideMargin))
-			c.Write(caption, c.Px(sideMargin), c.Px(captionHeight/2+4), paint.Left, c.Ink)
+			PaintCaption(c, view.Caption, size.X)
 			p.paintOverview(r.overview.update(f), view.Hits)
 			p.paintRuler(ticks)
 			p.labelGaps()
@@ -96,6 +95,15 @@ func (r *Renderer) Paint(c *paint.Canvas, size image.Point, scene *scenes.Scene,
 	p.paintScrollbar()
 	p.paintDrop()
 	return f
+}
+
+// CaptionHeight is the room that a caption takes at the top of a picture, in layout units.
+const CaptionHeight = 30
+
+// PaintCaption writes a line at the top of a picture of some width.
+func PaintCaption(c *paint.Canvas, text string, width int) {
+	label := c.Fit(text, paint.Strong, width-2*c.Px(sideMargin))
+	c.Write(label, c.Px(sideMargin), c.Px(CaptionHeight/2+4), paint.Left, c.Ink)
 }
 
 // strips divides the plot into areas that can be painted apart, each with its rows. It cuts where there is room

@@ -144,7 +144,7 @@ func (f *Frame) addRows(visible model.Range, cache *sieve) {
 		last := len(f.rows) - 1
 		r.opens = r.group != nil && (last < 0 || f.rows[last].pinned || !foldTogether(f.rows[last].Track, r.Track) ||
 			f.rows[last].folded || r.folded)
-		if f.Scene.Compact && !r.folded && !f.underHeading(&r) { // the trace's compact row is its heading
+		if f.Scene.Compact && !r.folded && !r.underHeading() { // the trace's compact row is its heading
 			r.opens, r.group = false, nil
 		}
 		if r.opens && !r.folded {

@@ -7,46 +7,29 @@ import (
 	"fermata/model"
 )
 
-// shownLayers returns a chart's layers without the hidden ones. Stacked layers settle into the gaps.
-func (l look) shownLayers(layers []model.Layer) []model.Layer {
-	stacked := slices.DeleteFunc(slices.Clone(layers), func(layer model.Layer) bool { return layer.Style != model.Stacked })
-	var shown []model.Layer
-	place, gap := -1, false
+// shownLayers returns a chart's layers without the hidden ones. Stacked layers settle into the holes that those leave.
+func (l look) shownLayers(layers []model.Layer) (shown []model.Layer) {
+	var holes []hole
+	var floor *model.Series // the top edge of the last stacked layer
 	for _, layer := range layers {
-		isStacked := layer.Style == model.Stacked
-		if isStacked {
-			place++
+		hidden := l.hides(layer.Name)
+		if layer.Style == model.Stacked {
+			top, last := layer.Series, len(holes)-1
+			switch {
+			case hidden && last >= 0 && holes[last].top == floor:
+				holes[last].top = top
+			case hidden:
+				holes = append(holes, hole{floor, top})
+			case last >= 0:
+				layer.Series = l.sieve.stacks.get(top, l, settled{top, slices.Clone(holes)}.series)
+			}
+			floor = top
 		}
-		if l.hides(layer.Name) {
-			gap = gap || isStacked
-			continue
+		if !hidden {
+			shown = append(shown, layer)
 		}
-		if isStacked && gap {
-			layer.Series = l.sieve.stacks.get(stacked[0].Series, l, func() []*model.Series { return l.restack(stacked) })[place]
-		}
-		shown = append(shown, layer)
 	}
 	return shown
-}
-
-// restack gives the top edge of each stacked layer that lies above a hidden one, once those are taken out.
-func (l look) restack(layers []model.Layer) []*model.Series {
-	tops := make([]*model.Series, len(layers))
-	var holes []hole
-	for i, layer := range layers {
-		switch last := len(holes) - 1; {
-		case !l.hides(layer.Name) && last >= 0:
-			tops[i] = settled{layer.Series, slices.Clone(holes)}.series()
-		case !l.hides(layer.Name):
-		case i == 0:
-			holes = append(holes, hole{top: layer.Series})
-		case last >= 0 && holes[last].top == layers[i-1].Series:
-			holes[last].top = layer.Series
-		default:
-			holes = append(holes, hole{layers[i-1].Series, layer.Series})
-		}
-	}
-	return tops
 }
 
 // hole is where some hidden layers were in a stack. Its floor is nil at the bottom.

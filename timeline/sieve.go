@@ -16,7 +16,7 @@ type sieve struct {
 	keys    kept[*model.Intervals, []paint.Key]
 	masks   kept[*model.Kind, []model.Time]
 	subsets kept[*model.Intervals, *subset]
-	stacks  kept[*model.Series, []*model.Series]
+	stacks  kept[*model.Series, *model.Series]
 	spreads kept[members, spread]
 }
 

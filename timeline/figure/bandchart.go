@@ -20,13 +20,16 @@ type bandPlot struct {
 }
 
 // Paint implements Figure.
-func (f *Bands) Paint(c *paint.Canvas, area image.Rectangle) Prober {
-	if tooSmall(c, area) {
-		return noHit
-	}
+func (f *Bands) Paint(canvas *paint.Canvas, area image.Rectangle) Prober {
+	c := &pass{Canvas: canvas}
+	c.paintPanel(f, area)
+	return c.probe
+}
+
+func (f *Bands) paint(c *pass, area image.Rectangle) {
 	if len(f.layers) == 0 {
 		paintMessage(c, area, "No band is left to plot")
-		return noHit
+		return
 	}
 	room := image.Rect(area.Min.X+c.Px(2), area.Min.Y+c.Px(10), area.Max.X-c.Px(8), area.Max.Y)
 	if !f.Bare {
@@ -35,11 +38,11 @@ func (f *Bands) Paint(c *paint.Canvas, area image.Rectangle) Prober {
 	p := &bandPlot{Bands: f, up: f.scaleUp(), times: f.listing.Times[f.listing.From:f.listing.To]}
 	p.plot = room
 	p.plot.Max.Y -= c.Px(axisHeight)
-	p.plot.Min.X += p.up.Gutter(c, p.plot.Dy())
+	p.plot.Min.X += p.up.Gutter(c.Canvas, p.plot.Dy())
 	if p.plot.Empty() {
-		return noHit
+		return
 	}
-	p.up.PaintUp(c, p.plot)
+	p.up.PaintUp(c.Canvas, p.plot)
 	p.paintTimes(c, room)
 	p.layOut()
 	if f.chart == lineChart {
@@ -47,7 +50,7 @@ func (f *Bands) Paint(c *paint.Canvas, area image.Rectangle) Prober {
 	} else {
 		p.paintStack(c)
 	}
-	return p.probe
+	c.answer(p.plot, p.probe)
 }
 
 func (f *Bands) note() string {
@@ -56,8 +59,8 @@ func (f *Bands) note() string {
 	if l.Breakdown != "" {
 		note = l.Breakdown + " · " + note
 	}
-	if f.set[FilterKey] != "" {
-		note += " · only names that hold “" + f.set[FilterKey] + "”"
+	if f.Set[FilterKey] != "" {
+		note += " · only names that hold “" + f.Set[FilterKey] + "”"
 	}
 	if f.shown < len(l.Rows) {
 		note += " · " + model.Count(len(l.Rows)-f.shown).String() + " hidden"
@@ -66,7 +69,7 @@ func (f *Bands) note() string {
 }
 
 // paintLegend names every layer below the chart, and returns the room that is left.
-func (f *Bands) paintLegend(c *paint.Canvas, room image.Rectangle) image.Rectangle {
+func (f *Bands) paintLegend(c *pass, room image.Rectangle) image.Rectangle {
 	keys := make([]paint.Key, len(f.layers))
 	for i, layer := range f.layers {
 		keys[i] = paint.Key{Name: layer.name, Tone: layer.tone}
@@ -99,9 +102,9 @@ func (p *bandPlot) timeAt(column int) model.Time {
 	return p.times[0] + model.Time(float64(p.length())*float64(column)/float64(p.plot.Dx()))
 }
 
-func (p *bandPlot) paintTimes(c *paint.Canvas, room image.Rectangle) {
+func (p *bandPlot) paintTimes(c *pass, room image.Rectangle) {
 	row := &labelRow{left: room.Min.X, right: room.Max.X + c.Px(6), y: p.plot.Max.Y + c.Px(13)}
-	format := p.subject.timeFormat()
+	format := p.timeFormat()
 	if p.length() == 0 {
 		row.put(c, format.Format(model.Instant(p.times[0])), (p.plot.Min.X+p.plot.Max.X)/2, c.Faint)
 		return
@@ -158,14 +161,14 @@ func (p *bandPlot) layOut() {
 }
 
 // ink is pale for the other layers while one is picked.
-func (p *bandPlot) ink(c *paint.Canvas, layer bandLayer) color.NRGBA {
+func (p *bandPlot) ink(c *pass, layer bandLayer) color.NRGBA {
 	if !layer.picked && slices.ContainsFunc(p.layers, func(other bandLayer) bool { return other.picked }) {
 		return c.Wash(c.Tone(layer.tone), 0.35)
 	}
 	return c.Tone(layer.tone)
 }
 
-func (p *bandPlot) paintLines(c *paint.Canvas) {
+func (p *bandPlot) paintLines(c *pass) {
 	for _, picked := range []bool{false, true} {
 		for i, layer := range slices.Backward(p.layers) {
 			if layer.picked == picked {
@@ -183,7 +186,7 @@ func (p *bandPlot) bottom(layer, edge int) float64 {
 }
 
 // paintStack goes from the top down, and runs each layer a little into the next, so that no seam shows.
-func (p *bandPlot) paintStack(c *paint.Canvas) {
+func (p *bandPlot) paintStack(c *pass) {
 	for i, layer := range slices.Backward(p.layers) {
 		runs := c.Runs(p.plot.Dx())
 		for x := range runs {
@@ -197,7 +200,7 @@ func (p *bandPlot) paintStack(c *paint.Canvas) {
 }
 
 // paintName writes a layer's name inside it, where it has most room, if it has enough anywhere.
-func (p *bandPlot) paintName(c *paint.Canvas, i int) {
+func (p *bandPlot) paintName(c *pass, i int) {
 	label := c.FitMiddle(p.layers[i].name, paint.Small, min(c.Px(260), p.plot.Dx()/2))
 	if label == nil {
 		return
@@ -233,9 +236,6 @@ func (p *bandPlot) layerAt(column int, y float64) int {
 }
 
 func (p *bandPlot) probe(at image.Point) Hit {
-	if !at.In(p.plot) {
-		return Hit{}
-	}
 	column := at.X - p.plot.Min.X
 	index := p.layerAt(column, float64(at.Y)+0.5)
 	if index < 0 {
@@ -251,7 +251,7 @@ func (p *bandPlot) probe(at image.Point) Hit {
 	heap := p.listing.Totals[p.listing.From+census]
 	hit := Hit{Swatches: map[int]model.Tone{0: layer.tone}, Place: &model.Range{From: when, To: when}, Tip: []string{
 		layer.name,
-		model.Bytes(size).String() + " at " + p.subject.timeFormat().Label(when, max(p.length()/1000, 1)),
+		model.Bytes(size).String() + " at " + p.timeFormat().Label(when, max(p.length()/1000, 1)),
 		model.Share(size, heap).String() + " of all " + model.Bytes(heap).String(),
 	}}
 	hit.Set = map[string]string{PickKey: layer.name}

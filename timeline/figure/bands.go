@@ -41,10 +41,9 @@ func Ranks() map[int]string {
 
 // Bands is the chart of a heap profile. Its table lists the same bands.
 type Bands struct {
-	settings
+	request
 	Bare bool // it has no legend, since its table is beside it
 
-	subject Subject
 	listing bands.Listing
 	by      bands.Grouping
 	chart   string
@@ -67,7 +66,7 @@ func buildBands(ctx context.Context, subject Subject) (Figure, error) {
 	if !hasHeapProfile(subject.Trace) {
 		return nil, missing(subject.Trace, "heap profile", model.HeapProfileFeature)
 	}
-	f := &Bands{settings: settings{set: subject.Set}, subject: subject}
+	f := &Bands{request: request{Subject: subject}}
 	f.chart = f.pick("chart", "Chart", stackedChart, normalisedChart, lineChart)
 	var groups []string
 	for _, by := range bands.Groupings() {
@@ -107,8 +106,8 @@ func buildBands(ctx context.Context, subject Subject) (Figure, error) {
 // names reads a choice that is a list of bands.
 func (f *Bands) names(key string) map[string]bool {
 	names := map[string]bool{}
-	f.offered = append(f.offered, Choice{Key: key, Title: model.Capitalised(key), Value: f.set[key], Free: true})
-	for name := range strings.SplitSeq(f.set[key], bands.BandSeparator) {
+	f.offered = append(f.offered, Choice{Key: key, Title: model.Capitalised(key), Value: f.Set[key], Free: true})
+	for name := range strings.SplitSeq(f.Set[key], bands.BandSeparator) {
 		switch {
 		case name == "":
 		case slices.ContainsFunc(f.listing.Bands, func(band bands.HeapBand) bool { return band.Name == name }):
@@ -144,7 +143,7 @@ func (f *Bands) ranked(rank string) []bands.Row {
 
 func (f *Bands) addLayers(charted, others []int, picked map[string]bool) {
 	l := f.listing
-	colours := f.subject.colours()
+	colours := f.colours()
 	for place, band := range bands.Largest(l.HeapProfile) { // as on the timeline
 		colours.Claim(l.Bands[band].Name, model.Category(place))
 	}

@@ -10,23 +10,24 @@ import (
 	"fermata/model"
 )
 
-// settings reads a subject's choices and remembers what it offered. Embedding it gives a figure its Choices method.
-type settings struct {
-	set     map[string]string
+// request is a subject whose choices are being read. It remembers what it offered, so embedding it gives a figure its
+// Choices method.
+type request struct {
+	Subject
 	offered []Choice
 	err     error // the first value that was not among its options
 }
 
 // Choices implements Figure.
-func (s *settings) Choices() []Choice { return s.offered }
+func (s *request) Choices() []Choice { return s.offered }
 
 // pick returns one of the options, by default the first. A choice of one thing is not offered.
-func (s *settings) pick(key, title string, options ...string) string {
+func (s *request) pick(key, title string, options ...string) string {
 	return s.pickOr(key, title, options[0], options...)
 }
 
-func (s *settings) pickOr(key, title, usual string, options ...string) string {
-	value := cmp.Or(s.set[key], usual)
+func (s *request) pickOr(key, title, usual string, options ...string) string {
+	value := cmp.Or(s.Set[key], usual)
 	if !slices.Contains(options, value) {
 		s.err = cmp.Or(s.err, fmt.Errorf("%s cannot be %q: use %s", key, value, model.Printable(strings.Join(options, ", "))))
 		value = usual
@@ -38,7 +39,7 @@ func (s *settings) pickOr(key, title, usual string, options ...string) string {
 }
 
 // pickIndex is pickOr for names from a trace, which it first makes distinct.
-func (s *settings) pickIndex(key, title string, usual int, names ...string) int {
+func (s *request) pickIndex(key, title string, usual int, names ...string) int {
 	seen := map[string]bool{}
 	for i, name := range names {
 		if seen[name] || name == "" {
@@ -50,8 +51,8 @@ func (s *settings) pickIndex(key, title string, usual int, names ...string) int 
 }
 
 // free returns any text, by default the first of the options.
-func (s *settings) free(key, title string, options ...string) string {
-	value := cmp.Or(strings.TrimSpace(s.set[key]), options[0])
+func (s *request) free(key, title string, options ...string) string {
+	value := cmp.Or(strings.TrimSpace(s.Set[key]), options[0])
 	s.offered = append(s.offered, Choice{Key: key, Title: title, Value: value, Options: options, Free: true})
 	return value
 }

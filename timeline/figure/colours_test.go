@@ -90,7 +90,7 @@ func TestAFigureHasTheColoursOfATimelineOfSeveralTraces(t *testing.T) {
 		t.Fatal(err)
 	}
 	subject := Subject{Trace: gc, Range: model.Everything(), Colours: scene.Colours()}
-	for _, c := range built(t, viewNamed("histogram"), subject).(*histogram).sides[0].categories {
+	for _, c := range built(t, viewNamed("histogram"), subject).(*panels).parts[0].(*histogram).sides[0].categories {
 		if want := scene.Colours().OfKind(c.name); c.tone != want || c.tone == model.ToneYoung {
 			t.Errorf("%s: got tone %d, want %d, and not the one that the other trace took", c.name, c.tone, want)
 		}
@@ -165,12 +165,12 @@ func compareFigures(t *testing.T, trace *model.Trace, drawn map[string]model.Ton
 	}
 	if trace.Stops.Len() > 0 {
 		for _, r := range []model.Range{model.Everything(), {From: trace.Duration / 2, To: trace.Duration}} {
-			f, err := buildHistogram(t.Context(), Subject{Trace: trace, Range: r})
+			f, err := viewNamed("histogram").Build(t.Context(), Subject{Trace: trace, Range: r})
 			if err != nil {
 				t.Fatal(err)
 			}
 			tones := map[string]model.Tone{}
-			for _, c := range f.(*histogram).sides[0].categories {
+			for _, c := range f.(*panels).parts[0].(*histogram).sides[0].categories {
 				compare("histogram", c.name, c.tone)
 				tones[c.name] = c.tone
 			}

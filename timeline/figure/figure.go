@@ -3,6 +3,7 @@
 package figure
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"image"
@@ -37,14 +38,15 @@ func (s Subject) timeFormat() scenes.TimeFormat {
 	return scenes.TimeFormat{Clock: s.Clock, Part: scenes.Part{Trace: s.Trace}}
 }
 
+// label is the subject's name in a legend or a title.
+func (s Subject) label() string { return cmp.Or(s.Label, s.Trace.Name) }
+
 // sides lists the subject, and its other if it has one.
 func (s Subject) sides() []Subject {
 	if s.Other == nil {
 		return []Subject{s}
 	}
-	other := *s.Other
-	other.Colours = s.Colours
-	return []Subject{s, other}
+	return []Subject{s, *s.Other}
 }
 
 // Choice is a setting that a figure offers. The window makes a control of it.

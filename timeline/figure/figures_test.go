@@ -123,7 +123,7 @@ func TestPresetsAreOfferedFirst(t *testing.T) {
 func TestHistogramBinsMatchAScan(t *testing.T) {
 	trace := collectorTrace(3000, model.Millisecond)
 	for _, set := range []choices{nil, {"lengths": "linear"}, {"zoom": "p90"}, {"zoom": "700us..2ms", "lengths": "log"}} {
-		h, sum := built(t, viewNamed("histogram"), whole(trace, set)).(*histogram), 0
+		h, sum := built(t, viewNamed("histogram"), whole(trace, set)).(*panels).parts[0].(*histogram), 0
 		for bin := range len(h.edges) + 1 {
 			want := 0
 			for _, pause := range trace.Pauses.In(model.Everything()) {
@@ -162,7 +162,7 @@ func TestHistogramShowsAndListsALoneOutlier(t *testing.T) {
 func TestHistogramZoomsFromItsAxis(t *testing.T) {
 	trace := collectorTrace(1000, model.Millisecond)
 	picture, probe := painted(t, viewNamed("histogram"), whole(trace, nil))
-	h := built(t, viewNamed("histogram"), whole(trace, probe(labelled(t, picture, "500 µs")).Set)).(*histogram)
+	h := built(t, viewNamed("histogram"), whole(trace, probe(labelled(t, picture, "500 µs")).Set)).(*panels).parts[0].(*histogram)
 	if h.lengths.Low > 4e5 || h.lengths.High < 6e5 || h.lengths.High > 5e6 {
 		t.Errorf("zoomed to %v; want a narrow range around 500 µs", h.lengths)
 	}

@@ -22,59 +22,53 @@ const (
 // flame is the call tree of a profile's samples, or the difference between two, with the root at the top.
 type flame struct {
 	*profile.Tree
-	labels []string      // of the sides
-	zoom   *profile.Call // fills the width
-	find   string        // in lower case
-	found  [2]int64      // by side, the weight of the stacks with a frame that matches
-	folds  bool          // calls that only pass through may be left out for want of room
+	subjects []Subject     // of the sides
+	zoom     *profile.Call // fills the width
+	find     string        // in lower case
+	found    [2]int64      // by side, the weight of the stacks with a frame that matches
+	folds    bool          // calls that only pass through may be left out for want of room
 }
 
-func buildFlame(ctx context.Context, subject Subject) (Figure, error) {
-	f := &panels{settings: settings{set: subject.Set}}
-	sides, err := f.chooseSamples(ctx, subject.sides())
+func buildFlame(ctx context.Context, s *request) (parts []panel, err error) {
+	sides, err := s.chooseSamples(ctx)
 	if err != nil {
 		return nil, err
 	}
-	look := flame{}
-	for _, side := range subject.sides() {
-		look.labels = append(look.labels, cmp.Or(side.Label, side.Trace.Name))
+	common := flame{subjects: s.sides()}
+	inverted := s.pick("from", "From", "callers", "callees") == "callees"
+	zoom := s.free("zoom", "Zoom", profile.RootName)
+	if find := s.free("find", "Find", findNothing); find != findNothing {
+		common.find = strings.ToLower(find)
 	}
-	inverted := f.pick("from", "From", "callers", "callees") == "callees"
-	zoom := f.free("zoom", "Zoom", profile.RootName)
-	look.find = strings.ToLower(f.free("find", "Find", findNothing))
-	if look.find == findNothing {
-		look.find = ""
-	}
-	look.folds = f.pick("frames", "Frames", "fit", "every") == "fit"
+	common.folds = s.pick("frames", "Frames", "fit", "every") == "fit"
 	together := len(sides)
-	if len(sides) > 1 && f.pick("compare", "Compare", "difference", sideBySide) == sideBySide {
+	if len(sides) > 1 && s.pick("compare", "Compare", "difference", sideBySide) == sideBySide {
 		together = 1
 	}
 	for group := range slices.Chunk(sides, together) {
-		graph := new(look)
+		graph := common
 		graph.Tree = profile.NewTree(group, inverted)
 		graph.zoom = graph.Follow(zoom)
 		graph.Grow(graph.zoom, graph.zoom.Width*narrowestCall)
 		if graph.find != "" {
 			graph.found = graph.Found(graph.matches)
 		}
-		f.parts = append(f.parts, graph)
+		parts = append(parts, &graph)
 	}
-	f.labels = look.labels
-	return f, f.err
+	return parts, nil
 }
 
 // chooseSamples offers the profiles and their filters, and sums each side by what is chosen.
-func (s *settings) chooseSamples(ctx context.Context, sides []Subject) ([]*profile.Sums, error) {
-	for _, side := range sides {
+func (s *request) chooseSamples(ctx context.Context) (all []*profile.Sums, err error) {
+	var id string
+	var filter profile.Filter
+	for i, side := range s.sides() {
 		if !hasProfile(side.Trace) {
 			return nil, missing(side.Trace, "time profile", model.ProfileFeature)
 		}
-	}
-	id := s.pick("profile", "Profile", profile.IDs(sides[0].Trace)...)
-	var filter profile.Filter
-	var all []*profile.Sums
-	for i, side := range sides {
+		if i == 0 {
+			id = s.pick("profile", "Profile", profile.IDs(s.Trace)...)
+		}
 		chosen, err := profile.Find(side.Trace, id)
 		if err == nil && i == 0 {
 			filter, err = s.chooseFilter(ctx, side.Trace, chosen)
@@ -92,7 +86,7 @@ func (s *settings) chooseSamples(ctx context.Context, sides []Subject) ([]*profi
 }
 
 // chooseFilter offers the threads and spans of the whole trace, so that a choice outlasts a change of selection.
-func (s *settings) chooseFilter(ctx context.Context, trace *model.Trace, p model.Profile) (profile.Filter, error) {
+func (s *request) chooseFilter(ctx context.Context, trace *model.Trace, p model.Profile) (profile.Filter, error) {
 	var filter profile.Filter
 	threads, err := profile.Threads(ctx, trace, p, model.Everything())
 	if len(threads) == 0 {
@@ -142,17 +136,13 @@ func (f *flame) costs(weights [2]int64) string {
 	return f.cost(0, weights[0])
 }
 
-func weightsOf(call *profile.Call) [2]int64 {
-	return [2]int64{call.Totals[0].Weight, call.Totals[1].Weight}
-}
-
 // hit describes a call that is drawn below another, which need not be its parent.
 func (f *flame) hit(call, above *profile.Call) Hit {
 	section := model.Section{Title: call.Method.Name}
 	section.Add("Module", model.Text(call.Method.Module))
 	if f.compares() {
-		section.Add(f.labels[0], model.Text(f.cost(0, call.Totals[0].Weight)))
-		section.Add(f.labels[1], model.Text(f.cost(1, call.Totals[1].Weight)))
+		section.Add(f.subjects[0].label(), model.Text(f.cost(0, call.Totals[0].Weight)))
+		section.Add(f.subjects[1].label(), model.Text(f.cost(1, call.Totals[1].Weight)))
 	} else {
 		section.Add("Samples", model.Count(call.Totals[0].Count))
 		section.Add("With what is below", model.Text(f.cost(0, call.Totals[0].Weight)))
@@ -181,10 +171,8 @@ func (f *flame) hit(call, above *profile.Call) Hit {
 		hit.Tip = append(hit.Tip, folded.Title+"\t"+model.Counted(len(folded.Lines), "folded frame"))
 	}
 	if call == f.zoom {
-		call = f.zoomedOut()
+		call = cmp.Or(call.Parent, f.Root)
 	}
 	hit.Set = map[string]string{"zoom": call.Path()}
 	return hit
 }
-
-func (f *flame) zoomedOut() *profile.Call { return cmp.Or(f.zoom.Parent, f.Root) }

@@ -6,7 +6,6 @@ import (
 	"image"
 	"image/color"
 	"math"
-	"slices"
 	"sync"
 
 	"fermata/model"
@@ -83,8 +82,8 @@ func (f *flame) heading() (title, note string, keys []paint.Key) {
 		title = fmt.Sprintf("%s: %s to %s", model.Capitalised(first.Measure), before, after)
 		note = "width is the mean of the two shares"
 		keys = []paint.Key{
-			{Name: "greater share in " + f.labels[0], Tone: toneShrunk},
-			{Name: "greater share in " + f.labels[1], Tone: toneGrown},
+			{Name: "greater share in " + f.subjects[0].label(), Tone: toneShrunk},
+			{Name: "greater share in " + f.subjects[1].label(), Tone: toneGrown},
 		}
 	}
 	title += first.Filter.String()
@@ -97,41 +96,33 @@ func (f *flame) heading() (title, note string, keys []paint.Key) {
 	return title, note, keys
 }
 
-func (f *flame) paint(c *paint.Canvas, area image.Rectangle, prefix string) Prober {
+func (f *flame) paint(c *pass, area image.Rectangle) {
 	if f.zoom.Width == 0 {
-		paintMessage(c, area, prefix+"No samples"+f.Sides[0].Filter.String()+" were taken in this range")
-		return noHit
+		paintMessage(c, area, c.prefix+"No samples"+f.Sides[0].Filter.String()+" were taken in this range")
+		return
 	}
 	title, note, keys := f.heading()
-	room := paintHeading(c, area, prefix+title, note, keys)
+	room := paintHeading(c, area, title, note, keys)
 	room.Max.Y -= c.Px(6)
 	boxes, rows := f.fit(room, room.Dy()/c.Px(leastFlameRow))
 	height := min(max(room.Dy()/max(rows, 1), c.Px(leastFlameRow)), c.Px(flameRow))
 
-	var shown []image.Rectangle
-	var hits []func() Hit
 	for _, b := range boxes {
 		top := room.Min.Y + b.Min.Y*height
 		box := image.Rect(b.Min.X, top, b.Max.X, top+height)
 		switch {
 		case box.Max.Y <= room.Max.Y:
 			f.paintFrame(c, b, box)
-			shown = append(shown, box)
-			hits = append(hits, sync.OnceValue(func() Hit { return f.hit(b.call, b.above) }))
+			hit := sync.OnceValue(func() Hit { return f.hit(b.call, b.above) })
+			c.answer(box, func(image.Point) Hit { return hit() })
 		case top <= room.Max.Y: // a stub says that there is more below
 			c.Rect(image.Rect(box.Min.X, top, max(box.Max.X-c.Px(1), box.Min.X+1), top+c.Px(3)), c.Wash(c.Faint, 0.6))
 		}
 	}
-	return func(at image.Point) Hit {
-		if i := slices.IndexFunc(shown, at.In); i >= 0 {
-			return hits[i]()
-		}
-		return Hit{}
-	}
 }
 
 // fill gives each module a hue, and each of its frames a slightly different strength of it.
-func (f *flame) fill(c *paint.Canvas, call *profile.Call) color.NRGBA {
+func (f *flame) fill(c *pass, call *profile.Call) color.NRGBA {
 	plain := c.Wash(c.Tone(model.ToneMuted), 0.4)
 	switch {
 	case call != f.Root && f.matches(call.Method):
@@ -157,7 +148,7 @@ func (f *flame) fill(c *paint.Canvas, call *profile.Call) color.NRGBA {
 	return c.Wash(c.Tone(tone), strength+0.05*float64(crc32.ChecksumIEEE([]byte(call.Method.Name))%4))
 }
 
-func (f *flame) paintFrame(c *paint.Canvas, b flameBox, box image.Rectangle) {
+func (f *flame) paintFrame(c *pass, b flameBox, box image.Rectangle) {
 	box.Max.Y -= c.Px(1)
 	if box.Dx() > c.Px(2) {
 		box.Max.X -= c.Px(1)
@@ -174,7 +165,7 @@ func (f *flame) paintFrame(c *paint.Canvas, b flameBox, box image.Rectangle) {
 	ink, y := paint.InkOn(fill), (box.Min.Y+box.Max.Y)/2
 	name := c.Fit(text, paint.Small, box.Dx()-c.Px(9))
 	c.Write(name, box.Min.X+c.Px(5), y, paint.Left, ink)
-	cost := c.Shape(f.costs(weightsOf(b.call)), paint.Small)
+	cost := c.Shape(f.costs([2]int64{b.call.Totals[0].Weight, b.call.Totals[1].Weight}), paint.Small)
 	if name != nil && name.Width+cost.Width+c.Px(24) < box.Dx() {
 		c.Write(cost, box.Max.X-c.Px(5), y, paint.Right, paint.Mix(fill, ink, 0.72))
 	}

@@ -17,7 +17,7 @@ const maxEventOptions = 40
 
 // heapFigure is a picture of the heap's tiles, with the choices that led to it.
 type heapFigure struct {
-	settings
+	request
 	paint func(c *paint.Canvas, area image.Rectangle) heapview.Prober
 }
 
@@ -31,8 +31,8 @@ func (f *heapFigure) Paint(c *paint.Canvas, area image.Rectangle) Prober {
 }
 
 func buildHeap(_ context.Context, subject Subject) (Figure, error) {
-	f := &heapFigure{settings: settings{set: subject.Set}}
-	stream, err := f.chooseStream(subject)
+	f := &heapFigure{request: request{Subject: subject}}
+	stream, err := f.chooseStream()
 	if err != nil {
 		return nil, err
 	}
@@ -42,8 +42,8 @@ func buildHeap(_ context.Context, subject Subject) (Figure, error) {
 }
 
 func buildHeapHistory(ctx context.Context, subject Subject) (Figure, error) {
-	f := &heapFigure{settings: settings{set: subject.Set}}
-	stream, err := f.chooseStream(subject)
+	f := &heapFigure{request: request{Subject: subject}}
+	stream, err := f.chooseStream()
 	if err != nil {
 		return nil, err
 	}
@@ -59,10 +59,10 @@ func buildHeapHistory(ctx context.Context, subject Subject) (Figure, error) {
 	return f, err
 }
 
-func (s *settings) chooseStream(subject Subject) (*heapview.Stream, error) {
-	heap := heapmap.Of(subject.Trace)
+func (s *request) chooseStream() (*heapview.Stream, error) {
+	heap := heapmap.Of(s.Trace)
 	if heap.Len() == 0 {
-		return nil, missing(subject.Trace, "heap map", heapmap.Feature)
+		return nil, missing(s.Trace, "heap map", heapmap.Feature)
 	}
 	last := heap.Len() - 1
 	spaces := make([]string, heap.Spaces())
@@ -72,16 +72,16 @@ func (s *settings) chooseStream(subject Subject) (*heapview.Stream, error) {
 	space := s.pickIndex("space", "Space", heap.Main(), spaces...)
 	streams, names := heap.Streams(space, last), streamNames(heap, space)
 	// The window keeps the stream's name when the space changes.
-	wanted := s.set["stream"]
+	wanted := s.Set["stream"]
 	for other := range spaces {
 		if !slices.Contains(names, wanted) && slices.Contains(streamNames(heap, other), wanted) {
-			s.set = maps.Clone(s.set)
-			delete(s.set, "stream")
+			s.Set = maps.Clone(s.Set)
+			delete(s.Set, "stream")
 		}
 	}
 	usual := max(slices.Index(streams, heap.Space(space, last).Default), 0)
 	stream := streams[s.pickIndex("stream", "Show", usual, names...)]
-	return heapview.NewStream(heap, space, stream, subject.timeFormat(), subject.colours()), s.err
+	return heapview.NewStream(heap, space, stream, s.timeFormat(), s.colours()), s.err
 }
 
 func streamNames(heap *heapmap.Map, space int) (names []string) {
@@ -92,13 +92,13 @@ func streamNames(heap *heapmap.Map, space int) (names []string) {
 }
 
 // chooseSnapshots offers all of a range, those after pauses, and those of each sort of event.
-func (s *settings) chooseSnapshots(heap *heapmap.Map, r model.Range) (snapshots []int) {
-	const all, afterPauses = "all", "after pauses"
-	options := []string{all}
+func (s *request) chooseSnapshots(heap *heapmap.Map, r model.Range) (snapshots []int) {
+	options := []string{"all"}
 	pauses, names := heap.Pauses(), heap.Names()
 	if pauses.Len() > 0 {
-		options = append(options, afterPauses)
+		options = append(options, "after pauses")
 	}
+	firstName := len(options)
 	options = append(options, names.Stretch(0, min(names.Len(), maxEventOptions))...)
 	i, j := heap.Within(r)
 	var afters []int
@@ -112,11 +112,11 @@ func (s *settings) chooseSnapshots(heap *heapmap.Map, r model.Range) (snapshots 
 		usual = 1
 	}
 	picked := s.pickIndex("events", "Events", usual, options...)
-	if options[picked] == afterPauses {
+	if picked > 0 && picked < firstName {
 		return afters
 	}
 	for ; i < j; i++ {
-		if picked == 0 || heap.Name(i) == options[picked] {
+		if picked == 0 || heap.Name(i) == names.At(picked-firstName) {
 			snapshots = append(snapshots, i)
 		}
 	}

@@ -18,7 +18,6 @@ const maxColours = 16
 
 // histogram counts intervals by length. Bin 0 and the last bin gather what lies outside the zoom, so nothing is lost.
 type histogram struct {
-	settings
 	lengths   paint.Axis
 	logCounts bool
 	edges     []model.Time // bin b holds the lengths from edges[b-1] up to edges[b]
@@ -32,13 +31,13 @@ type histogramSide struct {
 	counts [][maxColours]int // by bin and category
 }
 
-func buildHistogram(ctx context.Context, subject Subject) (Figure, error) {
-	h := &histogram{settings: settings{set: subject.Set}}
-	populations, err := h.populations(ctx, subject, "histogram", false)
+func buildHistogram(ctx context.Context, s *request) ([]panel, error) {
+	populations, err := s.populations(ctx, "histogram", false)
 	if err != nil {
 		return nil, err
 	}
-	byCause := h.chooseGrouping(populations[0].list)
+	h := &histogram{}
+	byCause := s.chooseGrouping(populations[0].list)
 	all := analysis.Stats{Min: model.Forever}
 	for _, p := range populations {
 		p.classify(byCause, maxColours)
@@ -52,7 +51,7 @@ func buildHistogram(ctx context.Context, subject Subject) (Figure, error) {
 		}
 	}
 	all.Min = min(all.Min, all.Max)
-	shown, err := zoomRange(h.free("zoom", "Zoom", "all", "p99", "p90"), all)
+	shown, err := zoomRange(s.free("zoom", "Zoom", "all", "p99", "p90"), all)
 	if err != nil {
 		return nil, err
 	}
@@ -60,13 +59,13 @@ func buildHistogram(ctx context.Context, subject Subject) (Figure, error) {
 	if shown.To > 12*max(all.P50, shown.From) && shown.To > 12 {
 		usual = "log"
 	}
-	logLengths := h.pickOr("lengths", "Lengths", usual, "linear", "log") == "log"
-	h.logCounts = h.pick("counts", "Counts", "linear", "log") == "log"
-	h.cut(shown, logLengths, min(max(int(4*math.Sqrt(float64(all.Count))), 30), 100))
+	logLengths := s.pickOr("lengths", "Lengths", usual, "linear", "log") == "log"
+	h.logCounts = s.pick("counts", "Counts", "linear", "log") == "log"
+	h.cut(shown, logLengths, s.Set["zoom"] != "", min(max(int(4*math.Sqrt(float64(all.Count))), 30), 100))
 	for i := range h.sides {
 		h.sides[i].fill(h.edges)
 	}
-	return h, h.err
+	return []panel{h}, nil
 }
 
 // zoomRange reads the choice of lengths to show.
@@ -84,7 +83,7 @@ func zoomRange(text string, all analysis.Stats) (model.Range, error) {
 }
 
 // cut chooses at most about the given number of bins, with round edges, that cover the shown lengths.
-func (h *histogram) cut(shown model.Range, log bool, bins int) {
+func (h *histogram) cut(shown model.Range, log, zoomed bool, bins int) {
 	if low := float64(max(shown.From, 1)); log && float64(shown.To) > 2*low {
 		perDecade := min(math.Floor(float64(bins)/math.Log10(float64(shown.To)/low)), 100)
 		step := math.Floor(math.Log10(low) * perDecade)
@@ -96,7 +95,7 @@ func (h *histogram) cut(shown model.Range, log bool, bins int) {
 		h.edges[0] = min(h.edges[0], model.Time(low))
 	} else {
 		log = false
-		if shown.Length() == 1 || shown.From < shown.To/4 && shown.From > 0 && h.set["zoom"] == "" {
+		if shown.Length() == 1 || shown.From < shown.To/4 && shown.From > 0 && !zoomed {
 			shown.From = 0 // an axis from zero is easier to read, where it costs little
 		}
 		step := model.Time(paint.RoundStep(model.UnitDuration, float64(shown.Length())/float64(bins)))
@@ -160,13 +159,13 @@ func (h *histogram) binHit(bin int) Hit {
 			hit.Members = side.members(func(member model.Interval) bool { return bounds.Contains(member.Length()) })
 		}
 		if len(h.sides) > 1 {
-			hit.Tip = append(hit.Tip, side.label+"\t"+countAndShare(total, side.count()))
+			hit.Tip = append(hit.Tip, side.label()+"\t"+countAndShare(total, side.count))
 			continue
 		}
 		for i, c := range side.categories {
 			if count := side.counts[bin][i]; count > 0 {
 				hit.Swatches[len(hit.Tip)] = c.tone
-				hit.Tip = append(hit.Tip, c.name+"\t"+countAndShare(count, side.count()))
+				hit.Tip = append(hit.Tip, c.name+"\t"+countAndShare(count, side.count))
 			}
 		}
 	}

@@ -9,21 +9,17 @@ import (
 	"fermata/timeline/paint"
 )
 
-// Paint implements Figure.
-func (h *histogram) Paint(c *paint.Canvas, area image.Rectangle) Prober {
-	if tooSmall(c, area) {
-		return noHit
-	}
-	if !slices.ContainsFunc(h.sides, func(side histogramSide) bool { return side.count() > 0 }) {
+func (h *histogram) paint(c *pass, area image.Rectangle) {
+	if !slices.ContainsFunc(h.sides, func(side histogramSide) bool { return side.count > 0 }) {
 		paintMessage(c, area, "Nothing starts in this range")
-		return noHit
+		return
 	}
 	room := h.paintHeading(c, area)
 	markRows := min(len(h.sides), room.Dy()/c.Px(50))
 	plot := image.Rect(room.Min.X, room.Min.Y+c.Px(2)+c.Px(16)*markRows, room.Max.X, room.Max.Y-c.Px(axisHeight))
 	heights := h.heightScale(c, plot.Dy())
-	plot.Min.X += heights.Gutter(c, plot.Dy())
-	heights.PaintUp(c, plot)
+	plot.Min.X += heights.Gutter(c.Canvas, plot.Dy())
+	heights.PaintUp(c.Canvas, plot)
 
 	slots, inner := h.slots(c, plot)
 	row := axisRow(c, room, plot)
@@ -37,45 +33,34 @@ func (h *histogram) Paint(c *paint.Canvas, area image.Rectangle) Prober {
 	for bin, slot := range slots {
 		if !slot.Empty() {
 			h.paintBin(c, bin, slot, heights)
+			c.answer(slot, func(image.Point) Hit { return h.binHit(bin) })
 		}
 	}
 	c.HLine(plot.Min.X, plot.Max.X, plot.Max.Y, c.Border)
-	var boxes []image.Rectangle
-	var hits []Hit
 	for side := range markRows {
 		marks := &labelRow{left: plot.Min.X, right: row.right, y: room.Min.Y + c.Px(8) + c.Px(16)*side}
-		hits = append(hits, h.paintPercentiles(c, side, inner, slots, marks)...)
-		boxes = append(boxes, marks.taken...)
+		h.paintPercentiles(c, side, inner, slots, marks)
 	}
-	return func(at image.Point) Hit {
-		if i := slices.IndexFunc(boxes, at.In); i >= 0 {
-			return hits[i]
-		}
-		if bin := slices.IndexFunc(slots, at.In); bin >= 0 {
-			return h.binHit(bin)
-		}
-		if at.In(image.Rect(inner.Min.X, plot.Max.Y, inner.Max.X, room.Max.Y)) {
-			return h.zoomHit(float64(at.X-inner.Min.X) / float64(inner.Dx()))
-		}
-		return Hit{}
-	}
+	c.answer(image.Rect(inner.Min.X, plot.Max.Y, inner.Max.X, room.Max.Y), func(at image.Point) Hit {
+		return h.zoomHit(float64(at.X-inner.Min.X) / float64(inner.Dx()))
+	})
 }
 
-func (h *histogram) paintHeading(c *paint.Canvas, area image.Rectangle) image.Rectangle {
+func (h *histogram) paintHeading(c *pass, area image.Rectangle) image.Rectangle {
 	first := h.sides[0]
 	if len(h.sides) == 1 {
 		note := "by length · " + first.stats.Total.String() + " in all · mean " + first.stats.Mean.String()
-		return paintHeading(c, area, model.Count(first.count()).String()+" "+first.noun(), note, first.keys())
+		return paintHeading(c, area, model.Count(first.count).String()+" "+first.noun(), note, first.keys())
 	}
 	var keys []paint.Key
 	for i, side := range h.sides {
-		keys = append(keys, paint.Key{Name: side.label + " (" + model.Count(side.count()).String() + ")", Tone: model.Category(i)})
+		keys = append(keys, paint.Key{Name: side.label() + " (" + model.Count(side.count).String() + ")", Tone: model.Category(i)})
 	}
 	return paintHeading(c, area, "Share of "+first.noun(), "by length", keys)
 }
 
 // heightScale is in counts, or in shares when two subjects, which may differ in size, are compared.
-func (h *histogram) heightScale(c *paint.Canvas, height int) paint.Axis {
+func (h *histogram) heightScale(c *pass, height int) paint.Axis {
 	s := paint.Axis{Unit: model.UnitCount, Low: 1, Log: h.logCounts}
 	for _, side := range h.sides {
 		for bin := range side.counts {
@@ -96,13 +81,13 @@ func (h *histogram) heightScale(c *paint.Canvas, height int) paint.Axis {
 
 func (h *histogram) weight(side histogramSide, count int) float64 {
 	if len(h.sides) > 1 {
-		return float64(count) / float64(max(side.count(), 1))
+		return float64(count) / float64(max(side.count, 1))
 	}
 	return float64(count)
 }
 
 // slots returns the room of each bin, and that of the scale. The outer bins have room only if they hold something.
-func (h *histogram) slots(c *paint.Canvas, plot image.Rectangle) (slots []image.Rectangle, inner image.Rectangle) {
+func (h *histogram) slots(c *pass, plot image.Rectangle) (slots []image.Rectangle, inner image.Rectangle) {
 	slots = make([]image.Rectangle, len(h.edges)+1)
 	inner = plot
 	used := func(bin int) bool {
@@ -124,7 +109,7 @@ func (h *histogram) slots(c *paint.Canvas, plot image.Rectangle) (slots []image.
 }
 
 // paintBin draws one bin. Whatever it holds at all is tall enough to be seen.
-func (h *histogram) paintBin(c *paint.Canvas, bin int, slot image.Rectangle, heights paint.Axis) {
+func (h *histogram) paintBin(c *pass, bin int, slot image.Rectangle, heights paint.Axis) {
 	if slot.Dx() >= c.Px(4) {
 		slot.Min.X += c.Px(1)
 	}
@@ -170,10 +155,8 @@ func (h *histogram) paintBin(c *paint.Canvas, bin int, slot image.Rectangle, hei
 	}
 }
 
-// paintPercentiles marks as many as have room, and returns a hit for each label.
-func (h *histogram) paintPercentiles(
-	c *paint.Canvas, side int, inner image.Rectangle, slots []image.Rectangle, row *labelRow,
-) (hits []Hit) {
+// paintPercentiles marks as many as have room.
+func (h *histogram) paintPercentiles(c *pass, side int, inner image.Rectangle, slots []image.Rectangle, row *labelRow) {
 	t, ink := h.sides[side], c.Ink
 	if len(h.sides) > 1 {
 		ink = paint.Mix(c.Tone(model.Category(side)), c.Ink, 0.25)
@@ -189,23 +172,28 @@ func (h *histogram) paintPercentiles(
 		{"p90", "90% are no longer than", t.stats.P90, 10},
 		{"p99.9", "99.9% are no longer than", t.stats.P999, 1000},
 	} {
+		if t.count < mark.least {
+			continue
+		}
 		x := h.lengths.X(float64(mark.length), inner)
 		for _, outer := range []int{0, len(h.edges)} {
 			if h.bounds(outer).Contains(mark.length) {
 				x = (slots[outer].Min.X + slots[outer].Max.X) / 2
 			}
 		}
-		if t.count() < mark.least || row.put(c, mark.name+" "+mark.length.String(), x, ink).Empty() {
+		label := row.put(c, mark.name+" "+mark.length.String(), x, ink)
+		if label.Empty() {
 			continue
 		}
-		paintDashes(c, x, inner.Min.Y, inner.Max.Y-c.Px(5), paint.Translucent(ink, 0xa0))
+		for y, bottom := inner.Min.Y, inner.Max.Y-c.Px(5); y < bottom; y += c.Px(6) {
+			c.VLine(x, y, min(y+c.Px(3), bottom), paint.Translucent(ink, 0xa0))
+		}
 		hit := Hit{Tip: []string{mark.meaning + " " + mark.length.String()}}
 		if i == 0 && side == 0 { // the maximum
 			hit.Place = new(t.list.At(t.stats.Longest).Range)
 		} else {
 			hit.Members = t.members(func(member model.Interval) bool { return member.Length() >= mark.length })
 		}
-		hits = append(hits, hit)
+		c.answer(label, func(image.Point) Hit { return hit })
 	}
-	return hits
 }

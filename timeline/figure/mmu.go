@@ -15,28 +15,30 @@ import (
 
 // mmuFigure plots minimum mutator utilisation against the length of the window. Every point on it is exact.
 type mmuFigure struct {
-	settings
 	windows paint.Axis
-	curves  []mmuCurve
+	curves  []*mmuCurve
 }
 
 type mmuCurve struct {
 	*population
+	tone    model.Tone
 	longest model.Time
 	points  []analysis.Utilisation
 }
 
-func buildMMU(ctx context.Context, subject Subject) (Figure, error) {
-	f := &mmuFigure{settings: settings{set: subject.Set}}
-	f.windows = paint.Axis{Unit: model.UnitDuration, Low: math.Inf(1), High: 0, Log: true}
-	populations, err := f.populations(ctx, subject, "mmu", true)
+func buildMMU(ctx context.Context, s *request) ([]panel, error) {
+	populations, err := s.populations(ctx, "mmu", true)
 	if err != nil {
 		return nil, err
 	}
-	for _, p := range populations {
-		curve := mmuCurve{population: p}
-		length := max(p.within.Clip(p.trace.Extent()).Length(), 1)
-		if p.count() > 0 {
+	f := &mmuFigure{windows: paint.Axis{Unit: model.UnitDuration, Low: math.Inf(1), High: 0, Log: true}}
+	for i, p := range populations {
+		curve := &mmuCurve{population: p, tone: model.ToneRunning}
+		if len(populations) > 1 {
+			curve.tone = model.Category(i)
+		}
+		length := max(p.extent().Length(), 1)
+		if p.count > 0 {
 			curve.longest = p.list.LengthAt(p.list.Longest(p.first, p.end))
 		}
 		low := float64(min(cmp.Or(curve.longest, length/100)/2, length/10))
@@ -44,26 +46,25 @@ func buildMMU(ctx context.Context, subject Subject) (Figure, error) {
 		f.windows.High = max(f.windows.High, float64(length), 10*f.windows.Low)
 		f.curves = append(f.curves, curve)
 	}
-	for i := range f.curves {
-		curve := &f.curves[i]
-		stopped := *curve.trace
+	for _, curve := range f.curves {
+		stopped := *curve.Trace
 		if curve.name != stopsList {
 			stopped.Stops = model.StopsOf(curve.list)
 		}
-		curve.points, err = analysis.MMU(ctx, &stopped, curve.within, curve.windows(model.Time(f.windows.Low)))
+		curve.points, err = analysis.MMU(ctx, &stopped, curve.Range, curve.windows(model.Time(f.windows.Low)))
 		if err != nil {
 			return nil, err
 		}
 	}
-	return f, nil
+	return []panel{f}, nil
 }
 
 // windows lists round lengths from a power of ten up to the whole range, closer together where they cost little.
 // The longest pause is among them, since the curve leaves zero there.
 func (m *mmuCurve) windows(low model.Time) []model.Time {
-	length := max(m.within.Clip(m.trace.Extent()).Length(), 1)
+	length := max(m.extent().Length(), 1)
 	fineness := model.Time(1)
-	if m.count() > 100_000 {
+	if m.count > 100_000 {
 		fineness = 5
 	}
 	windows := []model.Time{length, min(max(m.longest, low), length)}
@@ -92,68 +93,51 @@ func (m *mmuCurve) from(window float64) int {
 	return sort.Search(len(m.points), func(i int) bool { return float64(m.points[i].Window) >= window })
 }
 
-// Paint implements Figure.
-func (f *mmuFigure) Paint(c *paint.Canvas, area image.Rectangle) Prober {
-	if tooSmall(c, area) {
-		return noHit
-	}
+func (f *mmuFigure) paint(c *pass, area image.Rectangle) {
 	room := f.paintHeading(c, area)
 	shares := paint.Axis{Unit: model.UnitShare, High: 1}
 	plot := image.Rect(room.Min.X, room.Min.Y+c.Px(8), room.Max.X, room.Max.Y-c.Px(axisHeight))
-	plot.Min.X += shares.Gutter(c, plot.Dy())
+	plot.Min.X += shares.Gutter(c.Canvas, plot.Dy())
 	y := func(share float64) float64 { return float64(plot.Max.Y) - share*float64(plot.Dy()) }
 
 	heights := make([][]float64, len(f.curves))
-	for i := range f.curves {
-		heights[i] = f.heights(&f.curves[i], plot.Dx(), y)
+	for i, curve := range f.curves {
+		heights[i] = f.heights(curve, plot.Dx(), y)
 	}
 	if len(f.curves) == 1 {
 		runs := c.Runs(plot.Dx())
-		for x := range runs {
-			if !math.IsNaN(heights[0][x]) {
-				runs[x] = paint.Run{Top: float32(heights[0][x]), Bottom: float32(plot.Max.Y)}
-			}
+		for x, top := range heights[0][:len(runs)] {
+			runs[x] = paint.Run{Top: float32(top), Bottom: float32(plot.Max.Y)} // which is empty where top is NaN
 		}
-		c.Columns(plot.Min.X, runs, c.Wash(c.Tone(f.tone(0)), 0.13))
+		c.Columns(plot.Min.X, runs, c.Wash(c.Tone(f.curves[0].tone), 0.13))
 	}
-	shares.PaintUp(c, plot)
+	shares.PaintUp(c.Canvas, plot)
 	paintAxisAcross(c, f.windows, plot, axisRow(c, room, plot))
 	c.HLine(plot.Min.X, plot.Max.X, plot.Max.Y, c.Border)
-	for i := range f.curves {
-		paintCurve(c, plot.Min.X, heights[i], c.Tone(f.tone(i)))
+	for i, curve := range f.curves {
+		paintCurve(c, plot.Min.X, heights[i], c.Tone(curve.tone))
 	}
 	if len(f.curves) == 1 {
 		f.paintReadings(c, plot, y)
 	}
-	reach := plot.Inset(-c.Px(6))
-	return func(at image.Point) Hit {
-		if !at.In(reach) {
-			return Hit{}
-		}
+	c.answer(plot.Inset(-c.Px(6)), func(at image.Point) Hit {
 		return f.hit(f.windows.Value(float64(at.X-plot.Min.X) / float64(plot.Dx())))
-	}
+	})
 }
 
-func (f *mmuFigure) tone(curve int) model.Tone {
-	if len(f.curves) == 1 {
-		return model.ToneRunning
-	}
-	return model.Category(curve)
-}
-
-func (f *mmuFigure) paintHeading(c *paint.Canvas, area image.Rectangle) image.Rectangle {
+func (f *mmuFigure) paintHeading(c *pass, area image.Rectangle) image.Rectangle {
 	first := f.curves[0]
 	note := "the least share of any window of this length that " + first.noun() + " left to the program"
 	if first.name != stopsList && first.name != "pauses" {
 		note = "by length of window, counting " + first.noun() + " as pauses"
 	}
-	if slices.ContainsFunc(f.curves, func(curve mmuCurve) bool { return curve.points[0].UpperBound }) {
+	if slices.ContainsFunc(f.curves, func(curve *mmuCurve) bool { return curve.points[0].UpperBound }) {
 		note = "an upper bound, since the log does not say at which moments the program was paced"
 	}
 	var keys []paint.Key
-	for i, curve := range f.curves {
+	for _, curve := range f.curves {
 		if len(f.curves) > 1 {
-			keys = append(keys, paint.Key{Name: curve.label, Tone: f.tone(i), Mark: paint.Stroke})
+			keys = append(keys, paint.Key{Name: curve.label(), Tone: curve.tone, Mark: paint.Stroke})
 		}
 	}
 	return paintHeading(c, area, "Minimum mutator utilisation", note, keys)
@@ -178,8 +162,8 @@ func (f *mmuFigure) heights(curve *mmuCurve, columns int, y func(float64) float6
 }
 
 // paintReadings writes the value at the end of the curve and at each power of ten.
-func (f *mmuFigure) paintReadings(c *paint.Canvas, plot image.Rectangle, y func(float64) float64) {
-	curve, left := &f.curves[0], math.MaxInt
+func (f *mmuFigure) paintReadings(c *pass, plot image.Rectangle, y func(float64) float64) {
+	curve, left := f.curves[0], math.MaxInt
 	for i, point := range slices.Backward(curve.points) {
 		exponent := math.Log10(float64(point.Window))
 		text := model.UnitShare.Format(point.Utilisation)
@@ -197,7 +181,7 @@ func (f *mmuFigure) paintReadings(c *paint.Canvas, plot image.Rectangle, y func(
 			x, middle = min(at.X+c.Px(5), plot.Max.X-label.Width-c.Px(2)), at.Y+c.Px(13)
 		}
 		if x > plot.Min.X && x+label.Width+c.Px(8) < left && middle < plot.Max.Y {
-			c.Dot(at, c.Px(3), c.Tone(f.tone(0)))
+			c.Dot(at, c.Px(3), c.Tone(curve.tone))
 			c.Write(label, x, middle, paint.Left, c.Ink)
 			left = x
 		}
@@ -205,29 +189,23 @@ func (f *mmuFigure) paintReadings(c *paint.Canvas, plot image.Rectangle, y func(
 }
 
 func (f *mmuFigure) hit(window float64) Hit {
-	var hit Hit
-	for n := range f.curves {
-		curve := &f.curves[n]
+	hit := Hit{Tip: []string{"Worst window"}}
+	for _, curve := range f.curves {
 		i := min(curve.from(window), len(curve.points)-1)
 		if i > 0 && window-float64(curve.points[i-1].Window) < float64(curve.points[i].Window)-window {
 			i--
 		}
 		point := curve.points[i]
 		share, span := point.Value().String(), point.Window.String()
-		switch {
-		case len(f.curves) == 1:
-			paused := model.Time(math.Round((1 - point.Utilisation) * float64(point.Worst.Length())))
-			from := curve.clock.Format(model.Instant(point.Worst.From))
-			hit.Tip = []string{share + " of the worst " + span, "Worst window from\t" + from,
-				"Stopped in it\t" + paused.String(), "Click to go there"}
-		case n == 0:
-			hit.Tip = []string{"Worst window", curve.label + "\t" + share + " of " + span}
-		default:
-			hit.Tip = append(hit.Tip, curve.label+"\t"+share+" of "+span)
+		hit.Place = cmp.Or(hit.Place, &point.Worst)
+		if len(f.curves) > 1 {
+			hit.Tip = append(hit.Tip, curve.label()+"\t"+share+" of "+span)
+			continue
 		}
-		if n == 0 {
-			hit.Place = &point.Worst
-		}
+		paused := model.Time(math.Round((1 - point.Utilisation) * float64(point.Worst.Length())))
+		from := curve.timeFormat().Format(model.Instant(point.Worst.From))
+		hit.Tip = []string{share + " of the worst " + span, "Worst window from\t" + from,
+			"Stopped in it\t" + paused.String(), "Click to go there"}
 	}
 	return hit
 }

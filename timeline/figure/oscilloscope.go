@@ -17,8 +17,7 @@ import (
 // folded onto one row when there are more of them than rows.
 type scope struct {
 	*population
-	period  float64 // in nanoseconds
-	shown   model.Range
+	period  float64    // in nanoseconds
 	origin  model.Time // of the first strip
 	fold    int64      // strips to a row; 0 fits them all
 	split   bool       // each category has its own part of a row
@@ -26,44 +25,39 @@ type scope struct {
 	comment string     // on where the period came from
 }
 
-func buildOscilloscope(ctx context.Context, subject Subject) (Figure, error) {
-	f := &panels{settings: settings{set: subject.Set}}
-	populations, err := f.populations(ctx, subject, "oscilloscope", true)
+func buildOscilloscope(ctx context.Context, s *request) (parts []panel, err error) {
+	populations, err := s.populations(ctx, "oscilloscope", true)
 	if err != nil {
 		return nil, err
 	}
-	byCause := f.chooseGrouping(populations[0].list)
+	byCause := s.chooseGrouping(populations[0].list)
 	for _, p := range populations {
-		if p.trace.Untimed {
+		if p.Trace.Untimed {
 			return nil, analysis.ErrUntimed
 		}
 		p.classify(byCause, maxColours)
 	}
-	common, err := f.chooseScope(populations[0])
+	common, err := s.chooseScope(populations[0])
 	if err != nil {
 		return nil, err
 	}
 	for _, p := range populations {
-		s := common
-		s.population = p
-		s.shown = p.within.Clip(p.trace.Extent())
-		s.origin = s.shown.From
-		if s.beats && p.count() > 0 {
-			s.alignToBeat()
-		}
-		f.parts, f.labels = append(f.parts, &s), append(f.labels, p.label)
+		own := common
+		own.population = p
+		own.origin = own.firstStrip()
+		parts = append(parts, &own)
 	}
-	return f, f.err
+	return parts, nil
 }
 
 // chooseScope offers the period, with multiples of the suggested one, the folding and the layout.
-func (s *settings) chooseScope(p *population) (chosen scope, err error) {
+func (s *request) chooseScope(p *population) (chosen scope, err error) {
 	name, starts := p.commonest()
 	period, regular := analysis.Period(starts)
 	chosen.comment = "the beat of " + name
 	if !regular {
-		strips := min(max(p.count()/8, 8), 100)
-		period = paint.RoundStep(model.UnitDuration, float64(p.within.Clip(p.trace.Extent()).Length())/float64(strips))
+		strips := min(max(p.count/8, 8), 100)
+		period = paint.RoundStep(model.UnitDuration, float64(p.extent().Length())/float64(strips))
 		chosen.comment = "no regular beat was found"
 	}
 	options := []string{"auto"}
@@ -95,7 +89,7 @@ func (s *settings) chooseScope(p *population) (chosen scope, err error) {
 // commonest returns the starts of the category with the most members.
 func (p *population) commonest() (name string, starts *model.Packed) {
 	starts = new(model.Packed)
-	if p.count() == 0 {
+	if p.count == 0 {
 		return "", starts
 	}
 	most := slices.MaxFunc(p.categories, func(a, b category) int { return cmp.Compare(a.count, b.count) })
@@ -112,12 +106,15 @@ func (p *population) commonest() (name string, starts *model.Packed) {
 	return most.name, starts
 }
 
-// alignToBeat starts the strips a quarter of a period before the first member, so that its column is not cut in two.
-func (s *scope) alignToBeat() {
-	first := s.first
+// firstStrip puts the first member of a beat a quarter of the way into its strip, so that its column is not cut in two.
+func (s *scope) firstStrip() model.Time {
+	from, first := s.extent().From, s.first
+	if !s.beats || s.count == 0 {
+		return from
+	}
 	for s.leftOut[s.list.At(first).Kind] {
 		first++
 	}
-	since := float64(s.list.StartAt(first)-s.shown.From) - s.period/4
-	s.origin += model.Time(since - math.Ceil(since/s.period)*s.period)
+	since := float64(s.list.StartAt(first)-from) - s.period/4
+	return from + model.Time(since-math.Ceil(since/s.period)*s.period)
 }

@@ -29,14 +29,14 @@ type scopeLayout struct {
 	wrap        wrapping
 }
 
-func (s *scope) paint(c *paint.Canvas, area image.Rectangle, prefix string) Prober {
-	if s.count() == 0 {
-		paintMessage(c, area, prefix+"Nothing starts in this range")
-		return noHit
+func (s *scope) paint(c *pass, area image.Rectangle) {
+	if s.count == 0 {
+		paintMessage(c, area, c.prefix+"Nothing starts in this range")
+		return
 	}
 	// The heading tells of the folding, which depends on the room below it: allow for the tallest heading.
 	w := s.layOut(c, area.Dy()-c.Px(axisHeight+26)-min(area.Dy()/c.Px(260), 1)*c.Px(62))
-	room := paintHeading(c, area, prefix+"Strips of "+model.Time(math.Round(s.period)).String(), w.note(), s.keys())
+	room := paintHeading(c, area, "Strips of "+model.Time(math.Round(s.period)).String(), w.note(), s.keys())
 	w.plot = image.Rect(room.Min.X+c.Px(66), room.Min.Y, room.Max.X, room.Max.Y-c.Px(axisHeight))
 	w.cell = c.Px(max(1, float64(w.plot.Dx())/c.Scale/1300))
 	w.cells = w.plot.Dx() / w.cell
@@ -49,15 +49,15 @@ func (s *scope) paint(c *paint.Canvas, area image.Rectangle, prefix string) Prob
 	w.paintRowTimes(c)
 	w.paintMarkers(c)
 	slack := c.Px(3)
-	return func(at image.Point) Hit { return w.hit(at, slack) }
+	c.answer(w.plot, func(at image.Point) Hit { return w.hit(at, slack) })
 }
 
-func (s *scope) layOut(c *paint.Canvas, height int) *scopeLayout {
+func (s *scope) layOut(c *pass, height int) *scopeLayout {
 	lanes := 1
 	if s.split {
 		lanes = len(s.categories)
 	}
-	strips := math.Floor(float64(max(s.shown.To-s.origin-1, 0))/s.period) + 1
+	strips := math.Floor(float64(max(s.extent().To-s.origin-1, 0))/s.period) + 1
 	most := float64(min(max(height/c.Px(2)/lanes, 1), maxScopeRows))
 	w := &scopeLayout{scope: s, lanes: lanes, fold: min(float64(s.fold), strips)}
 	if s.fold == 0 {
@@ -74,8 +74,8 @@ func (w *scopeLayout) note() string {
 	if w.fold > 1 {
 		note = model.UnitCount.Format(w.fold) + " folded onto each row"
 	}
-	if end := w.rowStart(w.rows); end < w.shown.To {
-		note += " · only the first " + (end - w.shown.From).String() + " fits"
+	if end := w.rowStart(w.rows); end < w.extent().To {
+		note += " · only the first " + (end - w.extent().From).String() + " fits"
 	}
 	if w.comment != "" {
 		note = w.comment + " · " + note
@@ -88,7 +88,7 @@ func (w *scopeLayout) rowStart(row int) model.Time {
 }
 
 func (w *scopeLayout) rowRange(row int) model.Range {
-	return model.Range{From: max(w.rowStart(row), w.within.From), To: min(w.rowStart(row+1), w.within.To)}
+	return model.Range{From: max(w.rowStart(row), w.Range.From), To: min(w.rowStart(row+1), w.Range.To)}
 }
 
 func (w *scopeLayout) rowTop(row int) int { return w.plot.Min.Y + w.plot.Dy()*row/w.rows }
@@ -172,7 +172,7 @@ func (w *scopeLayout) shade() []look {
 	return looks
 }
 
-func (w *scopeLayout) paintRows(c *paint.Canvas) {
+func (w *scopeLayout) paintRows(c *pass) {
 	var inks [maxColours][scopeShades + 1]color.NRGBA
 	for i, category := range w.categories {
 		for shade := 1; shade <= scopeShades; shade++ {
@@ -200,16 +200,16 @@ func (w *scopeLayout) paintRows(c *paint.Canvas) {
 }
 
 // paintRowTimes labels the side with round instants, each beside the row that holds it.
-func (w *scopeLayout) paintRowTimes(c *paint.Canvas) {
+func (w *scopeLayout) paintRowTimes(c *pass) {
 	length := float64(w.rowStart(w.rows) - w.origin)
 	labels := min(max(w.plot.Dy()/c.Px(26), 1), w.rows, 12)
 	step := model.Time(paint.RoundStep(model.UnitInstant, length/float64(labels)))
 	above := math.MinInt / 2
-	for t := w.clock.NextRound(w.shown.From, step); t < min(w.shown.To, w.rowStart(w.rows)); t += step {
+	for t := w.timeFormat().NextRound(w.extent().From, step); t < min(w.extent().To, w.rowStart(w.rows)); t += step {
 		row := min(int(float64(t-w.origin)/length*float64(w.rows)), w.rows-1)
 		y := min(max((w.rowTop(row)+w.rowTop(row+1))/2, w.plot.Min.Y+c.Px(5)), w.plot.Max.Y-c.Px(5))
 		if y-above >= c.Px(14) {
-			label := c.Fit(w.clock.Label(t, step), paint.Small, c.Px(66+sideMargin-9))
+			label := c.Fit(w.timeFormat().Label(t, step), paint.Small, c.Px(66+sideMargin-9))
 			c.Write(label, w.plot.Min.X-c.Px(7), y, paint.Right, c.Faint)
 			above = y
 		}
@@ -217,8 +217,8 @@ func (w *scopeLayout) paintRowTimes(c *paint.Canvas) {
 }
 
 // paintMarkers labels the first marker of each row that has room.
-func (w *scopeLayout) paintMarkers(c *paint.Canvas) {
-	markers, above := w.trace.Markers, math.MinInt/2
+func (w *scopeLayout) paintMarkers(c *pass) {
+	markers, above := w.Trace.Markers, math.MinInt/2
 	for row := 0; markers != nil && row < w.rows; row++ {
 		r := w.rowRange(row)
 		i := model.Search(&markers.Times, r.From)
@@ -244,9 +244,6 @@ func (w *scopeLayout) paintMarkers(c *paint.Canvas) {
 
 // hit finds the members drawn at or near a pixel, and leads to the longest of the smallest category, which is on top.
 func (w *scopeLayout) hit(at image.Point, slack int) Hit {
-	if !at.In(w.plot) {
-		return Hit{}
-	}
 	row := min(((at.Y-w.plot.Min.Y+1)*w.rows-1)/w.plot.Dy(), w.rows-1)
 	r := w.rowRange(row)
 	left, right := (at.X-w.plot.Min.X-slack)/w.cell, (at.X-w.plot.Min.X+slack)/w.cell
@@ -283,7 +280,7 @@ func (w *scopeLayout) hit(at image.Point, slack int) Hit {
 	}
 	hit := Hit{Place: &best.Range, Tip: []string{
 		analysis.KindLabel(w.list.Kinds[best.Kind]) + " " + best.Length().String(),
-		"Starts at\t" + w.clock.Format(model.Instant(best.From)),
+		"Starts at\t" + w.timeFormat().Format(model.Instant(best.From)),
 		"Into its strip\t" + model.Time(math.Mod(float64(best.From-w.origin), w.period)).String(),
 	}}
 	if count > 1 {

@@ -25,31 +25,31 @@ const (
 type pie struct {
 	*population
 	byCount bool
-	skip    int     // the largest categories left out, so that the others fill the ring
-	order   []int32 // of the categories, largest first
+	skip    int      // the largest categories left out, so that the others fill the ring
+	order   []int32  // of the categories, largest first
+	all     category // their sum
 }
 
-// wedge is the categories of a pie's order from first up to end.
+// wedge is the category at a place in a pie's order, or the sum of all from there on.
 type wedge struct {
 	category
-	first, end int
-	from, to   float64 // in turns, clockwise from the top
+	place    int
+	from, to float64 // in turns, clockwise from the top
 }
 
-func buildPie(ctx context.Context, subject Subject) (Figure, error) {
-	f := &panels{settings: settings{set: subject.Set}}
-	populations, err := f.populations(ctx, subject, "pie", false)
+func buildPie(ctx context.Context, s *request) (parts []panel, err error) {
+	populations, err := s.populations(ctx, "pie", false)
 	if err != nil {
 		return nil, err
 	}
-	byCause := f.chooseGrouping(populations[0].list)
-	byCount := f.pick("measure", "Measure", "time", "count") == "count"
-	skip, err := strconv.Atoi(cmp.Or(subject.Set["skip"], "0"))
+	byCause := s.chooseGrouping(populations[0].list)
+	byCount := s.pick("measure", "Measure", "time", "count") == "count"
+	skip, err := strconv.Atoi(cmp.Or(s.Set["skip"], "0"))
 	if err != nil || skip < 0 {
-		return nil, fmt.Errorf("skip cannot be %q: give the number of large categories to leave out", subject.Set["skip"])
+		return nil, fmt.Errorf("skip cannot be %q: give the number of large categories to leave out", s.Set["skip"])
 	}
 	if skip > 0 {
-		f.free("skip", "Leave out the largest", "0")
+		s.free("skip", "Leave out the largest", "0")
 	}
 	for _, p := range populations {
 		p.classify(byCause, math.MaxInt32)
@@ -57,16 +57,17 @@ func buildPie(ctx context.Context, subject Subject) (Figure, error) {
 		for i := range p.categories {
 			part.order = append(part.order, int32(i))
 		}
-		part.byCount = byCount || part.gathered(0).total == 0
+		part.all = part.gathered(0)
+		part.byCount = byCount || part.all.total == 0
 		slices.SortStableFunc(part.order, func(a, b int32) int {
 			return cmp.Compare(part.size(p.categories[b]), part.size(p.categories[a]))
 		})
 		if skip < len(part.order) {
 			part.skip = skip
 		}
-		f.parts, f.labels = append(f.parts, part), append(f.labels, p.label)
+		parts = append(parts, part)
 	}
-	return f, f.err
+	return parts, nil
 }
 
 func (p *pie) size(c category) float64 {
@@ -85,28 +86,24 @@ func (p *pie) gathered(first int) (sum category) {
 
 // wedges cuts the ring into at most the given number, of which the last may gather several categories.
 func (p *pie) wedges(limit int) (wedges []wedge) {
-	whole, turn := max(p.size(p.gathered(p.skip)), 1), 0.0
-	var shown []category
-	for i := p.skip; i < len(p.order); i = wedges[len(wedges)-1].end {
-		w := wedge{category: p.categories[p.order[i]], first: i, end: i + 1, from: turn}
-		if i > p.skip && i+1 < len(p.order) && (len(wedges) == limit-1 || p.size(w.category) < leastWedge*whole) {
-			w.category, w.end = p.gathered(i), len(p.order)
+	whole, colours := max(p.size(p.gathered(p.skip)), 1), p.colours()
+	for w := (wedge{place: p.skip}); w.place < len(p.order) && w.gathers == 0; w.place++ {
+		w.category = p.categories[p.order[w.place]]
+		isMinor := len(wedges) == limit-1 || p.size(w.category) < leastWedge*whole
+		if isMinor && w.place > p.skip && w.place+1 < len(p.order) {
+			w.category = p.gathered(w.place)
 		}
-		turn += p.size(w.category) / whole
-		w.to = turn
-		wedges, shown = append(wedges, w), append(shown, w.category)
-	}
-	settleTones(p.colours.Clone(), shown)
-	for i := range wedges {
-		wedges[i].tone = shown[i].tone
+		w.from, w.to = w.to, w.to+p.size(w.category)/whole
+		w.claimTone(colours, len(wedges))
+		wedges = append(wedges, w)
 	}
 	return wedges
 }
 
-func (p *pie) paint(c *paint.Canvas, area image.Rectangle, prefix string) Prober {
-	if p.count() == 0 {
-		paintMessage(c, area, prefix+"Nothing starts in this range")
-		return noHit
+func (p *pie) paint(c *pass, area image.Rectangle) {
+	if p.count == 0 {
+		paintMessage(c, area, c.prefix+"Nothing starts in this range")
+		return
 	}
 	note := "by share of their time"
 	if p.byCount {
@@ -115,7 +112,7 @@ func (p *pie) paint(c *paint.Canvas, area image.Rectangle, prefix string) Prober
 	if p.skip > 0 {
 		note += " · without the largest " + strconv.Itoa(p.skip)
 	}
-	room := paintHeading(c, area, prefix+model.Count(p.count()).String()+" "+p.noun(), note, nil)
+	room := paintHeading(c, area, model.Count(p.count).String()+" "+p.noun(), note, nil)
 	room.Max.Y -= c.Px(6)
 	wedges := p.wedges(min(max(room.Dy()/c.Px(pieRow)-1, 2), maxWedges))
 
@@ -125,42 +122,38 @@ func (p *pie) paint(c *paint.Canvas, area image.Rectangle, prefix string) Prober
 	left := room.Min.X + (room.Dx()-2*radius-gap-tableWidth)/2
 	centre := image.Pt(left+radius, (room.Min.Y+room.Max.Y)/2)
 	p.paintRing(c, centre, radius, wedges)
-	rows := p.paintTable(c, image.Rect(centre.X+radius+gap, room.Min.Y, centre.X+radius+gap+tableWidth, room.Max.Y), wedges)
-
-	return func(at image.Point) Hit {
-		i := slices.IndexFunc(rows, at.In)
+	left += 2*radius + gap
+	p.paintTable(c, image.Rect(left, room.Min.Y, left+tableWidth, room.Max.Y), wedges)
+	c.answer(area, func(at image.Point) Hit {
 		dx, dy := float64(at.X-centre.X)+0.5, float64(at.Y-centre.Y)+0.5
-		switch distance := math.Hypot(dx, dy) / float64(radius); {
+		distance, turn := math.Hypot(dx, dy)/float64(radius), math.Mod(math.Atan2(dx, -dy)/(2*math.Pi)+1, 1)
+		switch i := slices.IndexFunc(wedges, func(w wedge) bool { return turn < w.to }); {
 		case distance < pieHoleSize && p.skip > 0:
 			return Hit{Tip: []string{"Click to show every category"}, Set: map[string]string{"skip": "0"}}
-		case distance >= pieHoleSize && distance <= 1:
-			turn := math.Mod(math.Atan2(dx, -dy)/(2*math.Pi)+1, 1)
-			i = slices.IndexFunc(wedges, func(w wedge) bool { return turn < w.to })
+		case distance >= pieHoleSize && distance <= 1 && i >= 0:
+			return p.hit(wedges[i])
 		}
-		if i < 0 {
-			return Hit{}
-		}
-		return p.hit(wedges[i])
-	}
+		return Hit{}
+	})
 }
 
 func (p *pie) hit(w wedge) Hit {
 	hit := Hit{Tip: []string{
 		w.name,
-		"Time\t" + w.total.String() + " (" + model.Share(w.total, max(p.gathered(0).total, 1)).String() + ")",
-		"Count\t" + countAndShare(w.count, p.count()),
+		"Time\t" + w.total.String() + " (" + model.Share(w.total, max(p.all.total, 1)).String() + ")",
+		"Count\t" + countAndShare(w.count, p.count),
 	}}
 	hit.Swatches = map[int]model.Tone{0: w.tone}
-	if w.end-w.first > 1 {
-		hit.Tip = append(hit.Tip, "Click to open these "+model.Count(w.end-w.first).String())
-		hit.Set = map[string]string{"skip": strconv.Itoa(w.first)}
+	if w.gathers > 0 {
+		hit.Tip = append(hit.Tip, "Click to open these "+model.Count(w.gathers).String())
+		hit.Set = map[string]string{"skip": strconv.Itoa(w.place)}
 		return hit
 	}
-	hit.Members = p.members(func(member model.Interval) bool { return p.categoryOf[member.Kind] == p.order[w.first] })
+	hit.Members = p.members(func(member model.Interval) bool { return p.categoryOf[member.Kind] == p.order[w.place] })
 	return hit
 }
 
-func (p *pie) paintRing(c *paint.Canvas, centre image.Point, radius int, wedges []wedge) {
+func (p *pie) paintRing(c *pass, centre image.Point, radius int, wedges []wedge) {
 	parting := 0.8 * c.Scale
 	if len(wedges) == 1 {
 		parting = 0
@@ -171,7 +164,7 @@ func (p *pie) paintRing(c *paint.Canvas, centre image.Point, radius int, wedges 
 	hole := int(pieHoleSize * float64(radius))
 	c.Dot(centre, hole, c.Background)
 	for _, w := range wedges {
-		label := c.Shape(strconv.Itoa(int(math.Round(100*p.size(w.category)/p.size(p.gathered(0)))))+"%", paint.Style{Size: 12, Bold: true})
+		label := c.Shape(strconv.Itoa(int(math.Round(100*p.size(w.category)/p.size(p.all))))+"%", paint.Style{Size: 12, Bold: true})
 		middle := float64(radius+hole) / 2
 		if room := float64(label.Width + c.Px(10)); float64(radius-hole) > room && (w.to-w.from)*2*math.Pi*middle > room && p.skip == 0 {
 			sin, cos := math.Sincos((w.from + w.to) * math.Pi)
@@ -191,7 +184,7 @@ func (p *pie) paintRing(c *paint.Canvas, centre image.Point, radius int, wedges 
 
 // paintWedge fills part of a disc, drawn back from its two straight edges by the parting. Within each half of the
 // disc a wedge crosses a column of pixels once.
-func paintWedge(c *paint.Canvas, centre image.Point, radius int, from, to, parting float64, ink color.NRGBA) {
+func paintWedge(c *pass, centre image.Point, radius int, from, to, parting float64, ink color.NRGBA) {
 	for half := range 2 {
 		// The left half is the right one turned upside down.
 		a, b := from-0.5*float64(half), to-0.5*float64(half)
@@ -227,8 +220,8 @@ func wedgeEdge(turn, across, parting, outside float64) float64 {
 	return max(below, -math.Abs(2*parting))
 }
 
-// paintTable lists the wedges with as many columns as fit, and returns the room of each row.
-func (p *pie) paintTable(c *paint.Canvas, area image.Rectangle, wedges []wedge) (rows []image.Rectangle) {
+// paintTable lists the wedges with as many columns as fit.
+func (p *pie) paintTable(c *pass, area image.Rectangle, wedges []wedge) {
 	height := min(area.Dy()/(len(wedges)+1), c.Px(28))
 	columns := []string{"Share", "Total", "Count", "Mean"}
 	columns = columns[:min(max((area.Dx()-c.Px(130))/c.Px(76), 1), len(columns))]
@@ -239,20 +232,18 @@ func (p *pie) paintTable(c *paint.Canvas, area image.Rectangle, wedges []wedge) 
 		}
 	}
 	write(columns, top+height/2, c.Faint)
-	whole := p.size(p.gathered(0))
 	for i, w := range wedges {
 		row := image.Rect(area.Min.X, top+height*(i+1), area.Max.X, top+height*(i+2))
 		y, name := (row.Min.Y+row.Max.Y)/2+c.Px(1), w.name
-		if w.end-w.first > 1 {
-			name += " (" + model.Count(w.end-w.first).String() + ")"
+		if w.gathers > 0 {
+			name += " (" + model.Count(w.gathers).String() + ")"
 		}
 		c.HLine(row.Min.X, row.Max.X, row.Min.Y, c.Grid)
 		c.Round(image.Rect(row.Min.X, y-c.Px(5), row.Min.X+c.Px(10), y+c.Px(5)), c.Px(2), c.Tone(w.tone))
 		c.Write(c.Fit(name, paint.Style{Size: 12}, row.Dx()-c.Px(18)-c.Px(76)*len(columns)), row.Min.X+c.Px(18), y, paint.Left, c.Ink)
 		mean := w.total / model.Time(w.count)
-		share := model.Share(p.size(w.category), whole)
+		share := model.Share(p.size(w.category), p.size(p.all))
 		write([]string{share.String(), w.total.String(), model.Count(w.count).String(), mean.String()}, y, c.Ink)
-		rows = append(rows, row)
+		c.answer(row, func(image.Point) Hit { return p.hit(w) })
 	}
-	return rows
 }

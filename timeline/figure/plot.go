@@ -17,18 +17,7 @@ const (
 	leastPlot               = 60 // that a legend leaves
 )
 
-func noHit(image.Point) Hit { return Hit{} }
-
-// tooSmall says so, in place of a figure, if an area is too small for one.
-func tooSmall(c *paint.Canvas, area image.Rectangle) bool {
-	small := area.Dx() < c.Px(leastWidth) || area.Dy() < c.Px(leastHeight)
-	if small {
-		paintMessage(c, area, "Too little room for this figure")
-	}
-	return small
-}
-
-func paintMessage(c *paint.Canvas, area image.Rectangle, text string) {
+func paintMessage(c *pass, area image.Rectangle, text string) {
 	if area.Dy() >= c.Px(20) {
 		c.Write(c.Fit(text, paint.Normal, area.Dx()-c.Px(4)), (area.Min.X+area.Max.X)/2, (area.Min.Y+area.Max.Y)/2, paint.Centre, c.Faint)
 	}
@@ -36,14 +25,14 @@ func paintMessage(c *paint.Canvas, area image.Rectangle, text string) {
 
 // paintHeading writes a title, a note and a legend across the top of an area, and returns the room that is left
 // within the margins. A legend that does not fit beside the note takes its place in a low area, or goes below it.
-func paintHeading(c *paint.Canvas, area image.Rectangle, title, note string, keys []paint.Key) image.Rectangle {
+func paintHeading(c *pass, area image.Rectangle, title, note string, keys []paint.Key) image.Rectangle {
 	roomy, line := area.Dy() >= c.Px(260), c.Px(paint.LegendLine)
 	room := image.Rect(area.Min.X+c.Px(sideMargin), area.Min.Y+c.Px(4), area.Max.X-c.Px(sideMargin), area.Max.Y)
 	if roomy {
 		room.Min.Y, room.Max.Y = room.Min.Y+c.Px(8), room.Max.Y-c.Px(6)
 	}
 	x, y := room.Min.X, room.Min.Y+line/2
-	if label := c.Fit(title, paint.Strong, room.Dx()); label != nil {
+	if label := c.Fit(c.prefix+title, paint.Strong, room.Dx()); label != nil {
 		c.Write(label, x, y, paint.Left, c.Ink)
 		x += label.Width + c.Px(12)
 	}
@@ -73,7 +62,7 @@ func paintHeading(c *paint.Canvas, area image.Rectangle, title, note string, key
 
 // placeLegend lays keys out from the top of a room. If they would leave a plot too little of it, the last that fits
 // says how many more there are.
-func placeLegend(c *paint.Canvas, keys []paint.Key, room image.Rectangle) (placed []paint.PlacedKey, bottom int) {
+func placeLegend(c *pass, keys []paint.Key, room image.Rectangle) (placed []paint.PlacedKey, bottom int) {
 	line := image.Rect(room.Min.X, room.Min.Y, room.Max.X, room.Min.Y+c.Px(paint.LegendLine))
 	for shown := len(keys); shown >= 0; shown-- {
 		fewer := slices.Clone(keys[:shown])
@@ -96,7 +85,7 @@ type labelRow struct {
 }
 
 // put centres a label on x, or as near as the row's ends allow. It returns the room taken, which is empty if none.
-func (r *labelRow) put(c *paint.Canvas, text string, x int, ink color.NRGBA) image.Rectangle {
+func (r *labelRow) put(c *pass, text string, x int, ink color.NRGBA) image.Rectangle {
 	label := c.Shape(text, paint.Small)
 	left := max(min(x-label.Width/2, r.right-label.Width), r.left)
 	box := image.Rect(left, r.y-c.Px(7), left+label.Width, r.y+c.Px(7))
@@ -108,14 +97,8 @@ func (r *labelRow) put(c *paint.Canvas, text string, x int, ink color.NRGBA) ima
 	return box
 }
 
-func paintDashes(c *paint.Canvas, x, top, bottom int, ink color.NRGBA) {
-	for y := top; y < bottom; y += c.Px(6) {
-		c.VLine(x, y, min(y+c.Px(3), bottom), ink)
-	}
-}
-
 // paintCurve draws a line through the heights at the edges of consecutive columns. NaN leaves a gap.
-func paintCurve(c *paint.Canvas, x int, heights []float64, ink color.NRGBA) {
+func paintCurve(c *pass, x int, heights []float64, ink color.NRGBA) {
 	half := 0.95 * c.Scale
 	runs, reach := c.Runs(len(heights)-1), int(c.Scale)
 	for i := range runs {
@@ -136,7 +119,7 @@ func paintCurve(c *paint.Canvas, x int, heights []float64, ink color.NRGBA) {
 }
 
 // paintAxisAcross draws an axis's grid over a plot, and its labels in a row below.
-func paintAxisAcross(c *paint.Canvas, axis paint.Axis, plot image.Rectangle, row *labelRow) {
+func paintAxisAcross(c *pass, axis paint.Axis, plot image.Rectangle, row *labelRow) {
 	for _, tick := range axis.Ticks(plot.Dx() / c.Px(76)) {
 		x := axis.X(tick, plot)
 		c.VLine(x, plot.Min.Y, plot.Max.Y, c.Grid)
@@ -145,6 +128,6 @@ func paintAxisAcross(c *paint.Canvas, axis paint.Axis, plot image.Rectangle, row
 	}
 }
 
-func axisRow(c *paint.Canvas, room, plot image.Rectangle) *labelRow {
+func axisRow(c *pass, room, plot image.Rectangle) *labelRow {
 	return &labelRow{left: room.Min.X, right: room.Max.X + c.Px(sideMargin-6), y: plot.Max.Y + c.Px(13)}
 }

@@ -19,17 +19,13 @@ const stopsList = "stops"
 // population is the intervals that a figure is about: the members of a list from first up to end.
 // A preset may leave some kinds out, which saves copying the rest.
 type population struct {
-	trace      *model.Trace
-	list       *model.Intervals
+	Subject
 	name       string // as chosen: "pauses", "spans:request"
-	label      string // the subject's
-	within     model.Range
+	list       *model.Intervals
 	first, end int
 	leftOut    []bool               // by kind
 	runs       []analysis.SortedRun // of the members that are not left out
-	counted    int                  // those members
-	clock      scenes.TimeFormat
-	colours    *scenes.Colours // shared with the other side, so that a name has one colour in both
+	count      int                  // of those members
 
 	categories []category // the largest total first
 	categoryOf []int32    // by kind
@@ -45,8 +41,8 @@ type category struct {
 
 // chooseList offers the choice of intervals: the trace's presets for a view, then its own lists. With single set, it
 // prefers spans of one name to all spans together.
-func (s *settings) chooseList(ctx context.Context, subject Subject, view string, single bool) (string, error) {
-	trace := subject.Trace
+func (s *request) chooseList(ctx context.Context, view string, single bool) (string, error) {
+	trace := s.Trace
 	var options []string
 	for _, preset := range trace.Presets {
 		if preset.View == view {
@@ -59,7 +55,7 @@ func (s *settings) chooseList(ctx context.Context, subject Subject, view string,
 	}
 	switch {
 	case trace.Stops.Len() > 0:
-		if subject.Other != nil && analysis.StopsDiffer(subject.Other.Trace) && lists[0] != stopsList {
+		if s.Other != nil && analysis.StopsDiffer(s.Other.Trace) && lists[0] != stopsList {
 			lists = slices.Insert(lists, 0, stopsList)
 		}
 		options = slices.Insert(append(options, lists[1:]...), 0, lists[0])
@@ -95,8 +91,7 @@ func likeliestPauses(ctx context.Context, trace *model.Trace) (string, error) {
 }
 
 func newPopulation(ctx context.Context, subject Subject, view, name string) (_ *population, err error) {
-	p := &population{trace: subject.Trace, name: name, label: cmp.Or(subject.Label, subject.Trace.Name), within: subject.Range}
-	p.clock = subject.timeFormat()
+	p := &population{Subject: subject, name: name}
 	presets := subject.Trace.Presets
 	preset := slices.IndexFunc(presets, func(p model.Preset) bool { return p.View == view && p.Title == name })
 	if preset >= 0 {
@@ -112,44 +107,46 @@ func newPopulation(ctx context.Context, subject Subject, view, name string) (_ *
 	for id, kind := range p.list.Kinds {
 		p.leftOut[id] = preset >= 0 && !slices.Contains(presets[preset].Spans, kind.Name)
 	}
-	for run := range analysis.Sorted(p.list, p.within) {
+	for run := range analysis.Sorted(p.list, p.Range) {
 		if !p.leftOut[run.Kind] {
 			p.runs = append(p.runs, run)
-			p.counted += run.Len()
+			p.count += run.Len()
 		}
 	}
 	return p, nil
 }
 
-// populations returns the chosen intervals of a subject, and of its other if it has one.
-func (s *settings) populations(ctx context.Context, subject Subject, view string, single bool) ([]*population, error) {
-	name, err := s.chooseList(ctx, subject, view, single)
+// populations returns the chosen intervals of the subject, and of its other if it has one. They share their colours,
+// so that a name has the same in both.
+func (s *request) populations(ctx context.Context, view string, single bool) ([]*population, error) {
+	name, err := s.chooseList(ctx, view, single)
 	if err != nil {
 		return nil, err
 	}
 	var all []*population
-	colours := subject.colours()
-	for _, side := range subject.sides() {
+	colours := s.colours()
+	for _, side := range s.sides() {
+		side.Colours = colours
 		p, err := newPopulation(ctx, side, view, name)
 		if err != nil {
 			return nil, err
 		}
 		colours.ClaimKinds(p.list)
-		p.colours = colours
 		all = append(all, p)
 	}
 	return all, nil
 }
 
 // chooseGrouping offers to split by cause where there are causes.
-func (s *settings) chooseGrouping(list *model.Intervals) (byCause bool) {
+func (s *request) chooseGrouping(list *model.Intervals) (byCause bool) {
 	if !slices.ContainsFunc(list.Kinds, func(kind model.Kind) bool { return kind.Cause != "" }) {
 		return false
 	}
 	return s.pick("by", "By", "kind", "cause") == "cause"
 }
 
-func (p *population) count() int { return p.counted }
+// extent is the part of the subject's range that the trace covers.
+func (p *population) extent() model.Range { return p.Range.Clip(p.Trace.Extent()) }
 
 // noun names the members, for a caption.
 func (p *population) noun() string {
@@ -178,7 +175,7 @@ func (p *population) classify(byCause bool, limit int) {
 	var order []int
 	for g := range groups {
 		if byCause && g < scenes.NamedKinds { // causes have no tones of their own
-			p.colours.Claim(keys[g].Name, model.Category(g))
+			p.Colours.Claim(keys[g].Name, model.Category(g))
 		}
 		groups[g].name = keys[g].Name
 		if groups[g].count > 0 {
@@ -199,7 +196,9 @@ func (p *population) classify(byCause bool, limit int) {
 	for kind, g := range groupOf {
 		p.categoryOf[kind] = places[g]
 	}
-	settleTones(p.colours, p.categories[:min(len(p.categories), maxColours)])
+	for i := range min(len(p.categories), maxColours) {
+		p.categories[i].claimTone(p.Colours, i)
+	}
 }
 
 func merged(a, b category) category {
@@ -210,12 +209,10 @@ func merged(a, b category) category {
 	return category{"Others", model.ToneOthers, a.count + b.count, min(a.total+b.total, model.Forever), gathers}
 }
 
-// settleTones gives categories the tones of their names. A name that has none yet gets a free one.
-func settleTones(colours *scenes.Colours, categories []category) {
-	for i, c := range categories {
-		if c.gathers == 0 {
-			categories[i].tone = colours.Claim(c.name, model.Category(i))
-		}
+// claimTone gives a category the tone of its name. A name that has none yet gets a free one, by its place.
+func (c *category) claimTone(colours *scenes.Colours, place int) {
+	if c.gathers == 0 {
+		c.tone = colours.Claim(c.name, model.Category(place))
 	}
 }
 
@@ -231,6 +228,6 @@ func (p *population) keys() []paint.Key {
 func (p *population) members(test func(model.Interval) bool) func(context.Context) (*model.Table, error) {
 	return func(context.Context) (*model.Table, error) {
 		isListed := func(member model.Interval) bool { return !p.leftOut[member.Kind] && test(member) }
-		return analysis.Members(p.trace, p.list, p.within, isListed), nil
+		return analysis.Members(p.Trace, p.list, p.Range, isListed), nil
 	}
 }

@@ -9,13 +9,16 @@ import (
 // Views lists every view, in the order of their tabs.
 func Views() []View {
 	return []View{
-		{Name: "histogram", Title: "Histogram", Overlays: true, Applies: analysis.HasIntervals, Build: buildHistogram},
-		{Name: "mmu", Title: "Utilisation", Overlays: true, Applies: hasTimedStops, Build: buildMMU},
-		{Name: "oscilloscope", Title: "Oscilloscope", Applies: hasTimedIntervals, Build: buildOscilloscope},
-		{Name: "pie", Title: "Pie", Applies: analysis.HasIntervals, Build: buildPie},
+		{
+			Name: "histogram", Title: "Histogram",
+			Overlays: true, Applies: analysis.HasIntervals, Build: ofPanels(buildHistogram),
+		},
+		{Name: "mmu", Title: "Utilisation", Overlays: true, Applies: hasTimedStops, Build: ofPanels(buildMMU)},
+		{Name: "oscilloscope", Title: "Oscilloscope", Applies: hasTimedIntervals, Build: ofPanels(buildOscilloscope)},
+		{Name: "pie", Title: "Pie", Applies: analysis.HasIntervals, Build: ofPanels(buildPie)},
 		{
 			Name: "flame", Title: "Flame graph", Tab: model.TabProfiles, Feature: model.ProfileFeature,
-			Overlays: true, Applies: hasProfile, Build: buildFlame,
+			Overlays: true, Applies: hasProfile, Build: ofPanels(buildFlame),
 		}, {
 			Name: "heap", Title: "Heap map", Tab: model.TabHeapMap, Feature: heapmap.Feature,
 			FollowsCursor: true, Single: true, Applies: hasHeapMap, Build: buildHeap,

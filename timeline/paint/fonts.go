@@ -77,7 +77,7 @@ type Fonts struct {
 	system                 map[*font.Font]*font.Face
 	segmenter              shaping.Segmenter
 	shaper                 shaping.HarfbuzzShaper
-	shapes                 map[glyphKey]*glyphShape
+	shapes                 map[GlyphKey]*glyphShape
 	labels, older          map[labelKey]*Label // what is not used again while labels fills up is forgotten
 	cachedText             int                 // bytes in labels
 }
@@ -211,7 +211,7 @@ func (f *Fonts) place(label *Label) {
 			if g.GlyphID == 0 && f.EmbeddedOnly && uniseg.StringWidth(string(runes[g.ClusterIndex])) > 1 {
 				g.XAdvance = fixed.I(label.Size)
 			}
-			shape := f.shapeOf(glyphKey{run.Face, g.GlyphID, label.Size}, g)
+			shape := f.shapeOf(GlyphKey{run.Face, g.GlyphID, label.Size}, g)
 			label.Glyphs = append(label.Glyphs, Glyph{shape, label.advance + float32(g.XOffset)/64, -float32(g.YOffset) / 64})
 			label.advance += float32(g.XAdvance) / 64
 		}

@@ -13,16 +13,17 @@ import (
 
 const maxCachedGlyphs = 2048
 
-type glyphKey struct {
+// GlyphKey names a glyph of a face at a size in pixels.
+type GlyphKey struct {
 	Face *font.Face
 	ID   font.GID
-	size int
+	Size int
 }
 
-// glyphShape is a glyph of a face at a size. It is drawn once for each quarter of a pixel at which it starts, since
+// glyphShape draws a glyph once for each quarter of a pixel at which it starts, since
 // whole-pixel spacing looks uneven at chart sizes.
 type glyphShape struct {
-	glyphKey
+	GlyphKey
 	pictures [4]func() glyphPicture
 }
 
@@ -32,14 +33,14 @@ type glyphPicture struct {
 	coloured bool        // an emoji; other glyphs are masks
 }
 
-func (f *Fonts) shapeOf(key glyphKey, shaped shaping.Glyph) *glyphShape {
+func (f *Fonts) shapeOf(key GlyphKey, shaped shaping.Glyph) *glyphShape {
 	if shape := f.shapes[key]; shape != nil {
 		return shape
 	}
 	if f.shapes == nil || len(f.shapes) > maxCachedGlyphs {
-		f.shapes = map[glyphKey]*glyphShape{}
+		f.shapes = map[GlyphKey]*glyphShape{}
 	}
-	shape := &glyphShape{glyphKey: key}
+	shape := &glyphShape{GlyphKey: key}
 	for quarter := range shape.pictures {
 		shape.pictures[quarter] = sync.OnceValue(func() glyphPicture { return f.draw(key, shaped, quarter) })
 	}
@@ -48,7 +49,7 @@ func (f *Fonts) shapeOf(key glyphKey, shaped shaping.Glyph) *glyphShape {
 }
 
 // draw gives a glyph an image of its own size, since the rasteriser's cost goes by its target.
-func (f *Fonts) draw(key glyphKey, shaped shaping.Glyph, quarter int) glyphPicture {
+func (f *Fonts) draw(key GlyphKey, shaped shaping.Glyph, quarter int) glyphPicture {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
 	shaped.XOffset = fixed.Int26_6(16 * quarter)
@@ -57,8 +58,8 @@ func (f *Fonts) draw(key glyphKey, shaped shaping.Glyph, quarter int) glyphPictu
 		(shaped.XBearing + shaped.Width).Ceil(), -(shaped.YBearing + shaped.Height).Floor()).Inset(-1)
 	_, isOutline := key.Face.GlyphData(key.ID).(font.GlyphOutline)
 	picture := glyphPicture{image.NewRGBA(image.Rectangle{Max: box.Size()}), box.Min, !isOutline}
-	renderer := render.Renderer{FontSize: float32(key.size), Color: color.White}
-	run := shaping.Output{Face: key.Face, Size: fixed.I(key.size), Glyphs: []shaping.Glyph{shaped}}
+	renderer := render.Renderer{FontSize: float32(key.Size), Color: color.White}
+	run := shaping.Output{Face: key.Face, Size: fixed.I(key.Size), Glyphs: []shaping.Glyph{shaped}}
 	renderer.DrawShapedRunAt(run, picture.image, -box.Min.X, -box.Min.Y)
 	return picture
 }

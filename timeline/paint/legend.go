@@ -2,7 +2,6 @@ package paint
 
 import (
 	"image"
-	"image/color"
 
 	"fermata/model"
 )
@@ -28,21 +27,6 @@ const (
 
 // LegendLine is the height of a line of a legend, in layout units.
 const LegendLine = 20
-
-// sample draws a key's mark from x on, with its middle at y.
-func (c *Canvas) sample(mark KeyMark, x, y int, ink color.NRGBA) {
-	side := c.Px(10)
-	box := image.Rect(x, y-side/2, x+side, y-side/2+side)
-	switch mark {
-	case Swatch:
-		c.Round(box, c.Px(2), ink)
-	case Stroke:
-		c.Rect(image.Rect(x, y-c.Px(1), x+side, y+c.Px(1)), ink)
-	case NoMark:
-	case Dot:
-		c.Round(box.Inset(c.Px(2)), side, ink)
-	}
-}
 
 // PlacedKey is a key with its place in a legend.
 type PlacedKey struct {
@@ -74,6 +58,12 @@ func (c *Canvas) PlaceKeys(keys []Key, line image.Rectangle) []PlacedKey {
 	return placed
 }
 
+// SwatchBox is the room of a sample of colour from x on, with its middle at y.
+func (c *Canvas) SwatchBox(x, y int) image.Rectangle {
+	side := c.Px(10)
+	return image.Rect(x, y-side/2, x+side, y-side/2+side)
+}
+
 // PaintKey draws a key, moved by an offset. One that is switched off is pale and struck through.
 func (c *Canvas) PaintKey(key PlacedKey, offset image.Point, off bool) {
 	key.Box = key.Box.Add(offset)
@@ -83,6 +73,14 @@ func (c *Canvas) PaintKey(key PlacedKey, offset image.Point, off bool) {
 		tone, ink = c.Wash(tone, 0.3), c.Wash(ink, 0.7)
 		c.HLine(x+c.Px(14), key.Box.Max.X-c.Px(7), y, ink)
 	}
-	c.sample(key.Mark, x, y, tone)
+	switch key.Mark {
+	case Swatch:
+		c.Round(c.SwatchBox(x, y), c.Px(2), tone)
+	case Stroke:
+		c.Rect(image.Rect(x, y-c.Px(1), x+c.Px(10), y+c.Px(1)), tone)
+	case Dot:
+		c.Round(c.SwatchBox(x, y).Inset(c.Px(2)), c.Px(10), tone)
+	case NoMark:
+	}
 	c.Write(key.label, x+c.Px(15), y, Left, ink)
 }

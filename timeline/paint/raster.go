@@ -20,6 +20,13 @@ func (r *Raster) Resize(size image.Point) {
 	}
 }
 
+// OnNewImage has the canvas paint on an image of a size, and returns that.
+func (c *Canvas) OnNewImage(size image.Point) *image.RGBA {
+	raster := &Raster{image.NewRGBA(image.Rectangle{Max: size})}
+	c.Surface = raster
+	return raster.Image
+}
+
 func pack(c color.NRGBA) uint32 {
 	return uint32(c.R) | uint32(c.G)<<8 | uint32(c.B)<<16 | 0xff<<24
 }

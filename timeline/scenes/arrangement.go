@@ -1,6 +1,7 @@
 package scenes
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -157,12 +158,7 @@ func (s *Scene) InOrder() []Track {
 			list[i].rank = list[i-1].rank
 		}
 	}
-	slices.SortStableFunc(list, func(a, b ranked) int {
-		if a.Part != b.Part {
-			return a.Part - b.Part
-		}
-		return a.rank - b.rank
-	})
+	slices.SortStableFunc(list, func(a, b ranked) int { return cmp.Or(a.Part-b.Part, a.rank-b.rank) })
 	tracks := make([]Track, len(list))
 	for i := range list {
 		tracks[i] = *list[i].Track

@@ -1,6 +1,7 @@
 package scenes
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"sort"
@@ -59,7 +60,7 @@ func FindGaps(parts []Part) *Gaps {
 			left -= gap.Length()
 		}
 		gaps = append(gaps, found...)
-		sort.Slice(gaps, func(i, j int) bool { return gaps[i].From < gaps[j].From })
+		slices.SortFunc(gaps, func(a, b model.Range) int { return cmp.Compare(a.From, b.From) })
 	}
 	if len(gaps) == 0 {
 		return nil

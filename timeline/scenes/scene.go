@@ -32,6 +32,8 @@ func (p Part) Own(r model.Range) model.Range {
 type Track struct {
 	model.Track
 	Part int
+	// UnderTrace says that its Group is only the name of its trace, among several, and no group of its loader's.
+	UnderTrace bool
 }
 
 // Scene is what the timeline shows: tracks of one or more traces on one axis. It does not change once made.
@@ -176,12 +178,13 @@ func (s *Scene) add(index int, tracks []model.Track) {
 	part := s.Parts[index]
 	for _, track := range tracks {
 		track.Offset += part.Offset
-		if len(s.Parts) > 1 && track.Group == "" {
+		underTrace := len(s.Parts) > 1 && track.Group == ""
+		if underTrace {
 			track.Group = part.Trace.Name
 		} else if len(s.Parts) > 1 {
 			track.Group = part.Trace.Name + " · " + track.Group
 		}
-		s.Tracks = append(s.Tracks, Track{track, index})
+		s.Tracks = append(s.Tracks, Track{track, index, underTrace})
 	}
 }
 

@@ -30,17 +30,15 @@ func Timeline(scene *scenes.Scene, view timeline.View, overlay timeline.Overlay)
 
 // Figure draws a figure under a caption, which may be empty.
 func Figure(shown figure.Figure, caption string) Drawing {
-	const margin, captionHeight = 14, 30 // as on the timeline
 	return Drawing{
 		title:  caption,
 		height: func(_ *paint.Canvas, width int) int { return width / 2 },
 		paint: func(c *paint.Canvas, size image.Point) {
 			area := image.Rectangle{Max: size}
 			c.Rect(area, c.Background)
-			if caption != "" && size.Y > 3*c.Px(captionHeight) {
-				label := c.Fit(caption, paint.Strong, size.X-2*c.Px(margin))
-				c.Write(label, c.Px(margin), c.Px(captionHeight/2+4), paint.Left, c.Ink)
-				area.Min.Y = c.Px(captionHeight)
+			if caption != "" && size.Y > 3*c.Px(timeline.CaptionHeight) {
+				timeline.PaintCaption(c, caption, size.X)
+				area.Min.Y = c.Px(timeline.CaptionHeight)
 			}
 			shown.Paint(c, area)
 		},

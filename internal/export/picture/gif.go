@@ -61,11 +61,10 @@ func SaveGIF(ctx context.Context, path string, inputs outfile.Inputs, film Film,
 	if len(instants) == 0 {
 		return errors.New("no snapshot of the heap lies in this range: choose a wider one")
 	}
-	raster := &paint.Raster{}
-	raster.Resize(page.Size)
-	canvas := &paint.Canvas{Surface: raster, Palette: page.Palette, Scale: page.Scale}
+	canvas := &paint.Canvas{Palette: page.Palette, Scale: page.Scale}
+	painted := canvas.OnNewImage(page.Size)
 	animation := &gif.GIF{Config: image.Config{Width: page.Size.X, Height: page.Size.Y}}
-	shown := make([]byte, len(raster.Image.Pix))
+	shown := make([]byte, len(painted.Pix))
 	for i, at := range instants {
 		film.Subject.At = at
 		frame, err := film.View.Build(ctx, film.Subject)
@@ -75,10 +74,10 @@ func SaveGIF(ctx context.Context, path string, inputs outfile.Inputs, film Film,
 		}
 		Figure(frame, film.Caption).paint(canvas, page.Size)
 		canvas.Rect(image.Rect(0, page.Size.Y-canvas.Px(3), page.Size.X*(i+1)/len(instants), page.Size.Y), canvas.Accent)
-		animation.Image = append(animation.Image, changedPixels(raster.Image, shown))
+		animation.Image = append(animation.Image, changedPixels(painted, shown))
 		animation.Delay = append(animation.Delay, min(filmLength/len(instants), longestFrame))
 		animation.Disposal = append(animation.Disposal, gif.DisposalNone)
-		copy(shown, raster.Image.Pix)
+		copy(shown, painted.Pix)
 	}
 	animation.Delay[len(instants)-1] = closingFrame
 	return outfile.Write(path, inputs, func(w io.Writer) error { return gif.EncodeAll(w, animation) })

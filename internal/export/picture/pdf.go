@@ -87,7 +87,7 @@ func (s *pdfSurface) Text(at image.Point, label *paint.Label, c color.NRGBA) {
 	text := basicPlane(label.Text)
 	if text != label.Text || slices.ContainsFunc(label.Glyphs, func(g paint.Glyph) bool { return !g.Embedded() }) {
 		for _, glyph := range label.Glyphs {
-			traceGlyph(&s.path, glyph, label.Size, float32(at.X)+glyph.X, float32(at.Y)+glyph.Y)
+			traceGlyph(&s.path, glyph, float32(at.X)+glyph.X, float32(at.Y)+glyph.Y)
 		}
 		s.fill(c)
 		const filled, invisible = 0, 3

@@ -107,31 +107,19 @@ func encode(w io.Writer, format Format, drawing Drawing, page Page, largestSVG i
 	canvas := &paint.Canvas{Palette: page.Palette, Scale: page.Scale}
 	canvas.Fonts.EmbeddedOnly = format == SVG // the reader's fonts are likelier to have a character than a server's
 	size := page.fitted(canvas, drawing)
-	var surface encoder
+	var write func(io.Writer) error
 	switch format {
-	case PNG:
-		surface = &pngSurface{paint.Raster{Image: image.NewRGBA(image.Rectangle{Max: size})}}
 	case SVG:
-		surface = newSVG(size, drawing.title, largestSVG)
+		surface := newSVG(size, drawing.title, largestSVG)
+		canvas.Surface, write = surface, surface.encode
 	case PDF:
-		surface = newPDF(size, page.Scale, drawing.title)
-	default:
-		return fmt.Errorf("unknown picture format %q", format)
+		surface := newPDF(size, page.Scale, drawing.title)
+		canvas.Surface, write = surface, surface.encode
+	case PNG:
+		pixels := canvas.OnNewImage(size)
+		encoder := png.Encoder{CompressionLevel: png.BestSpeed} // flat colour compresses well at any level
+		write = func(w io.Writer) error { return encoder.Encode(w, pixels) }
 	}
-	canvas.Surface = surface
 	drawing.paint(canvas, size)
-	return surface.encode(w)
-}
-
-// encoder is a surface that can write out what was painted on it.
-type encoder interface {
-	paint.Surface
-	encode(w io.Writer) error
-}
-
-type pngSurface struct{ paint.Raster }
-
-// encode favours speed: flat colour compresses well at any level.
-func (s *pngSurface) encode(w io.Writer) error {
-	return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(w, s.Image)
+	return write(w)
 }

@@ -19,9 +19,8 @@ func Preview(drawing Drawing, page Page, box image.Point) (small *image.RGBA, si
 	shrink := min(float64(box.X)/float64(size.X), float64(box.Y)/float64(size.Y), 1)
 	// Text keeps its shape if it is painted larger and then reduced, but a poster need not be painted in full.
 	rough := min(max(1/page.Scale, shrink), 4*shrink, 1)
-	canvas = &paint.Canvas{Palette: page.Palette, Scale: page.Scale * rough}
-	painted := image.NewRGBA(scaled(size, rough))
-	canvas.Surface = &paint.Raster{Image: painted}
+	canvas.Scale *= rough
+	painted := canvas.OnNewImage(scaled(size, rough).Max)
 	drawing.paint(canvas, painted.Rect.Max)
 	small = image.NewRGBA(scaled(size, shrink))
 	draw.BiLinear.Scale(small, small.Rect, painted, painted.Rect, draw.Src, nil)

@@ -63,9 +63,9 @@ func traceColumns(p pen, x int, runs []paint.Run, height int) {
 }
 
 // traceGlyph outlines a glyph whose origin is at x, y. One that is a bitmap, such as an emoji, is left out.
-func traceGlyph(p pen, glyph paint.Glyph, size int, x, y float32) {
+func traceGlyph(p pen, glyph paint.Glyph, x, y float32) {
 	outline, _ := glyph.Face.GlyphData(glyph.ID).(font.GlyphOutline)
-	scale := float32(size) / float32(glyph.Face.Upem())
+	scale := float32(glyph.Size) / float32(glyph.Face.Upem())
 	var last font.SegmentPoint
 	for _, segment := range outline.Segments {
 		points := segment.ArgsSlice()

@@ -10,8 +10,6 @@ import (
 	"io"
 	"slices"
 
-	"github.com/go-text/typesetting/font"
-
 	"fermata/model"
 	"fermata/timeline/paint"
 )
@@ -21,17 +19,11 @@ import (
 type svgSurface struct {
 	bounds      image.Rectangle
 	title       string
-	limit       int              // of bytes, past which it gives up
-	glyphs      map[svgGlyph]int // the number in its id, or -1 if it has nothing to draw
+	limit       int                    // of bytes, past which it gives up
+	glyphs      map[paint.GlyphKey]int // the number in its id, or -1 if it has nothing to draw
 	defs, body  bytes.Buffer
 	pending     svgPath // shapes of one colour that follow each other share an element
 	pendingFill color.NRGBA
-}
-
-type svgGlyph struct {
-	face *font.Face
-	id   font.GID
-	size int
 }
 
 var errTooDetailed = errors.New("the picture has too much detail for SVG")
@@ -39,7 +31,7 @@ var errTooDetailed = errors.New("the picture has too much detail for SVG")
 func (s *svgSurface) full() bool { return s.defs.Len()+s.body.Len()+len(s.pending.data) > s.limit }
 
 func newSVG(size image.Point, title string, limit int) *svgSurface {
-	return &svgSurface{bounds: image.Rectangle{Max: size}, title: title, limit: limit, glyphs: map[svgGlyph]int{}}
+	return &svgSurface{bounds: image.Rectangle{Max: size}, title: title, limit: limit, glyphs: map[paint.GlyphKey]int{}}
 }
 
 func (s *svgSurface) Rect(r image.Rectangle, c color.NRGBA) {
@@ -103,17 +95,16 @@ func (s *svgSurface) useGlyphs(label *paint.Label) bool {
 		return false
 	}
 	for _, glyph := range label.Glyphs {
-		key := svgGlyph{glyph.Face, glyph.ID, label.Size}
-		number, known := s.glyphs[key]
+		number, known := s.glyphs[glyph.GlyphKey]
 		if !known {
 			var outline svgPath
-			traceGlyph(&outline, glyph, label.Size, 0, 0)
+			traceGlyph(&outline, glyph, 0, 0)
 			number = -1
 			if len(outline.data) > 0 {
 				number = len(s.glyphs)
 				fmt.Fprintf(&s.defs, "<path id=\"g%d\" d=\"%s\"/>\n", number, outline.data)
 			}
-			s.glyphs[key] = number
+			s.glyphs[glyph.GlyphKey] = number
 		}
 		if number < 0 {
 			continue

@@ -15,19 +15,20 @@ const picturedFindings = 3
 
 // chapter is all about one trace.
 type chapter struct {
-	Anchor, Name string
-	Outline      []string
-	Headlines    []fact
-	Partial      bool // a notice may have affected the figures
-	Notices      []model.Notice
-	Findings     []finding
-	NoFindings   string
-	Timeline     *illustration
-	Figures      []*illustration
-	Sections     []section
-	Sheets       []*sheet
-	Flags        []string
-	Hints        []model.Hint
+	*model.Trace
+	within     model.Range // in the trace's own time
+	timeFormat scenes.TimeFormat
+
+	Anchor     string
+	Outline    []string
+	Headlines  []fact
+	Partial    bool // a notice may have affected the figures
+	Findings   []finding
+	NoFindings string
+	Timeline   *illustration
+	Figures    []*illustration
+	Sections   []section
+	Tables     []*sheet
 }
 
 type finding struct {
@@ -37,110 +38,94 @@ type finding struct {
 	Picture *illustration
 }
 
-// subject is one trace of the scene, with the range in its own time.
-type subject struct {
-	*model.Trace
-	part       int
-	within     model.Range
-	timeFormat scenes.TimeFormat
-}
-
 func anchor(part int) string { return fmt.Sprintf("t%d", part+1) }
 
 // chapter leaves out pictures and tables unless it is to be full.
 func (b builder) chapter(index int, full bool) *chapter {
 	part := b.Scene.Parts[index]
-	s := subject{part.Trace, index, part.Own(b.Range), scenes.TimeFormat{Clock: b.Clock, Part: scenes.Part{Trace: part.Trace}}}
-	c := &chapter{
-		Anchor: anchor(index), Name: s.Name, Outline: analysis.Outline(s.Trace, s.within), Headlines: headlines(s),
-		Notices: s.Notices, Partial: slices.ContainsFunc(s.Notices, func(n model.Notice) bool { return !n.Harmless }),
-		NoFindings: analysis.NoFindings(s.Trace), Flags: s.Flags, Hints: s.Hints,
-	}
-	if period := s.timeFormat.Period(s.within); period != "" {
+	c := &chapter{Trace: part.Trace, within: part.Own(b.Range), Anchor: anchor(index)}
+	c.timeFormat = scenes.TimeFormat{Clock: b.Clock, Part: scenes.Part{Trace: c.Trace}}
+	c.Outline = analysis.Outline(c.Trace, c.within)
+	if period := c.timeFormat.Period(c.within); period != "" {
 		c.Outline = append(c.Outline, period)
 	}
-	var scene *scenes.Scene
-	if full {
-		scene = b.Scene.Alone(s.part)
+	c.Headlines = c.headlines()
+	c.Partial = slices.ContainsFunc(c.Notices, func(n model.Notice) bool { return !n.Harmless })
+	c.NoFindings = analysis.NoFindings(c.Trace)
+	if !full {
+		b.jobs.Go(func() error { return b.addFindings(c, nil) })
+		return c
 	}
-	b.jobs.Go(func() (err error) {
-		c.Findings, err = b.findings(s, scene)
+	scene := b.Scene.Alone(index)
+	b.jobs.Go(func() error { return b.addFindings(c, scene) })
+	b.jobs.Go(func() error {
+		summary, err := analysis.Summary(b.ctx, c.Trace, c.within)
+		c.Sections = sections(c.timeFormat, summary)
 		return err
 	})
-	if full {
-		b.addDetails(c, s, scene)
+	c.Timeline = b.timeline(scene, c.within, "Timeline")
+	b.addFigures(c)
+	// The sheets start last, since several may fill all the places for jobs while they wait for one index.
+	for _, source := range c.Sheets {
+		c.Tables = append(c.Tables, b.sheet(c, source))
 	}
 	return c
 }
 
-// addDetails starts the sheets last, since several may fill all the places for jobs while they wait for one index.
-func (b builder) addDetails(c *chapter, s subject, scene *scenes.Scene) {
-	b.jobs.Go(func() error {
-		summary, err := analysis.Summary(b.ctx, s.Trace, s.within)
-		c.Sections = sections(s.timeFormat, summary)
-		return err
-	})
-	c.Timeline = b.timeline(scene, s.within, "Timeline")
-	c.Figures = b.figures(s)
-	for _, source := range s.Sheets {
-		c.Sheets = append(c.Sheets, b.sheet(s, source))
-	}
-}
-
 // headlines are the few figures that people ask for first.
-func headlines(s subject) []fact {
+func (c *chapter) headlines() []fact {
 	var top model.Section
-	if !s.Untimed {
-		top.Add("Length", model.Duration(s.within.Clip(s.Extent()).Length()))
+	if !c.Untimed {
+		top.Add("Length", model.Duration(c.within.Clip(c.Extent()).Length()))
 	}
-	if share, known := analysis.Throughput(s.Trace, s.within); known {
+	if share, known := analysis.Throughput(c.Trace, c.within); known {
 		top.Add("Throughput", model.UnitShare.Of(share))
 	}
-	if s.Stops.Len() > 0 {
-		stats := analysis.Measure(&s.Stops.List, s.within)
+	if c.Stops.Len() > 0 {
+		stats := analysis.Measure(&c.Stops.List, c.within)
 		top.Add("Stops", model.Count(stats.Count))
 		if stats.Count > 0 {
-			top.Add("Time stopped", model.Duration(s.Stops.Parts(s.within).Total()))
+			top.Add("Time stopped", model.Duration(c.Stops.Parts(c.within).Total()))
 			top.Add("99th percentile", model.Duration(stats.P99))
 			top.Add("Longest stop", model.Duration(stats.Max))
 		}
 	} else {
-		top.Add("Events", model.Count(s.EventCount))
+		top.Add("Events", model.Count(c.EventCount))
 	}
-	return facts(s.timeFormat, top.Facts)
+	return facts(c.timeFormat, top.Facts)
 }
 
-// findings has no pictures if it is given no scene.
-func (b builder) findings(s subject, scene *scenes.Scene) ([]finding, error) {
-	found, err := analysis.Findings(b.ctx, s.Trace, s.within, b.Thresholds)
+// addFindings draws no pictures if it is given no scene.
+func (b builder) addFindings(c *chapter, scene *scenes.Scene) error {
+	found, err := analysis.Findings(b.ctx, c.Trace, c.within, b.Thresholds)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	findings := make([]finding, len(found))
-	pictured := []model.Range{}
-	for i, f := range found {
-		findings[i].Finding = f
-		evidence := f.Evidence.Clip(s.Extent())
+	c.Findings = make([]finding, len(found))
+	var pictured []model.Range
+	for i := range found {
+		f := &c.Findings[i]
+		f.Finding = found[i]
+		evidence := f.Evidence.Clip(c.Extent())
 		// Evidence that is most of the trace is already in the picture of the timeline.
-		if s.Untimed || evidence.Length() == 0 || evidence.Length() > s.Duration/2 {
+		if c.Untimed || evidence.Length() == 0 || evidence.Length() > c.Duration/2 {
 			continue
 		}
 		step := evidence.Length() / 100
-		findings[i].Where = s.timeFormat.Label(evidence.From, step) + " to " + s.timeFormat.Label(evidence.To, step)
-		findings[i].Where = cmp.Or(s.timeFormat.Period(evidence), findings[i].Where)
+		elapsed := c.timeFormat.Label(evidence.From, step) + " to " + c.timeFormat.Label(evidence.To, step)
+		f.Where = cmp.Or(c.timeFormat.Period(evidence), elapsed)
 		if scene == nil || len(pictured) == picturedFindings || slices.Contains(pictured, evidence) {
 			continue
 		}
-		findings[i].Open = len(pictured) == 0
+		f.Open = len(pictured) == 0
 		pictured = append(pictured, evidence)
 		around := model.Range{From: evidence.From - evidence.Length(), To: evidence.To + evidence.Length()}
-		findings[i].Picture = &illustration{Title: "The timeline from " + findings[i].Where}
-		drawing := b.timelineDrawing(b.withTrack(scene, f.Track), around, evidence)
-		if err := b.draw(findings[i].Picture, drawing, wideWidth, 0); err != nil {
-			return nil, err
+		f.Picture = &illustration{Title: "The timeline from " + f.Where}
+		if err := b.drawTimeline(f.Picture, b.withTrack(scene, f.Track), around, evidence); err != nil {
+			return err
 		}
 	}
-	return findings, nil
+	return nil
 }
 
 // withTrack adds the track that shows a finding, if the scene lacks it and it can be built. It adds no lanes for a

@@ -5,24 +5,10 @@ import (
 
 	"fermata/model"
 	"fermata/model/compare"
-	"fermata/timeline/scenes"
 )
 
 // fullChapters is how many traces get pictures and tables. A fleet's others get their findings and headline figures.
 const fullChapters = 6
-
-// fleet is the table that a report of several traces leads with.
-type fleet struct {
-	Summary  string
-	Headings []cell
-	Rows     []fleetRow
-}
-
-type fleetRow struct {
-	Anchor string
-	Odd    bool
-	Cells  []cell
-}
 
 // standings are those of the range, which are the scene's own if that is everything.
 func (b builder) standings() (compare.Fleet, error) {
@@ -36,15 +22,16 @@ func (b builder) standings() (compare.Fleet, error) {
 	return compare.AssessAll(b.ctx, sides, b.Thresholds)
 }
 
-func newFleet(standings compare.Fleet) *fleet {
+// fleetSheet is the table that a report of several traces leads with. Each row links to its trace's chapter.
+func fleetSheet(standings compare.Fleet) *sheet {
 	table := standings.Table()
-	f := &fleet{Summary: standings.Summary(), Headings: headingCells(table)}
-	for row := range table.Len {
-		trace := table.Trace(row)
-		cells := rowCells(f.Headings, table, row, model.Value.String)
-		f.Rows = append(f.Rows, fleetRow{anchor(trace), standings[trace].Odd != "", cells})
+	s := &sheet{Title: standings.Summary()}
+	s.fill(table, table.Len, model.Value.String)
+	for i := range s.Rows {
+		s.Rows[i].Anchor = anchor(table.Trace(i))
+		s.Rows[i].Odd = standings[table.Trace(i)].Odd != ""
 	}
-	return f
+	return s
 }
 
 // chapterOrder lists the traces with the odd ones first, and says how many of them get a full chapter.
@@ -61,11 +48,4 @@ func chapterOrder(standings compare.Fleet, traces int) (order []int, full int) {
 		return order, traces
 	}
 	return order, min(len(odd)+1, fullChapters)
-}
-
-// together is the scene of all traces, marked as the table is.
-func (b builder) together(standings compare.Fleet) *scenes.Scene {
-	scene := *b.Scene
-	scene.Fleet = standings
-	return &scene
 }

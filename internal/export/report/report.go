@@ -3,9 +3,9 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
-	"errors"
 	"fmt"
 	"html/template"
 	"image/color"
@@ -58,7 +58,7 @@ func Save(ctx context.Context, path string, inputs outfile.Inputs, request Reque
 type page struct {
 	Title    string
 	Style    template.CSS
-	Fleet    *fleet
+	Fleet    *sheet
 	Timeline *illustration // of several traces together
 	Chapters []*chapter
 }
@@ -87,17 +87,17 @@ func write(ctx context.Context, w io.Writer, request Request) error {
 	}
 	whole.Title = model.Printable(strings.Join(names, " · "))
 	if standings != nil {
-		whole.Fleet = newFleet(standings)
+		whole.Fleet = fleetSheet(standings)
 		whole.Title = model.Printable(standings.Summary())
 	}
 	if len(names) > 1 {
-		whole.Timeline = b.timeline(b.together(standings), request.Range, "All traces on one axis")
+		together := *request.Scene
+		together.Fleet = standings // so that it marks the same traces as the table
+		whole.Timeline = b.timeline(&together, request.Range, "All traces on one axis")
 	}
-	layout, parseErr := template.New("page").Funcs(template.FuncMap{"plain": model.Printable, "pieces": pieces}).Parse(pageTemplate)
-	if err := errors.Join(b.jobs.Wait(), parseErr); err != nil {
-		return err
-	}
-	if err := ctx.Err(); err != nil {
+	functions := template.FuncMap{"plain": model.Printable, "pieces": pieces}
+	layout := template.Must(template.New("page").Funcs(functions).Parse(pageTemplate))
+	if err := cmp.Or(b.jobs.Wait(), ctx.Err()); err != nil {
 		return err
 	}
 	return layout.Execute(w, whole)

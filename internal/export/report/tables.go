@@ -35,8 +35,14 @@ type sheet struct {
 	Title, Note string
 	Open        bool
 	Headings    []cell
-	Rows        [][]cell
+	Rows        []row
 	Sections    []section
+}
+
+type row struct {
+	Cells  []cell
+	Anchor string // to which its first cell links, if it does
+	Odd    bool
 }
 
 type cell struct {
@@ -81,22 +87,22 @@ func sections(timeFormat scenes.TimeFormat, list []model.Section) []section {
 	return shown
 }
 
-func (b builder) sheet(s subject, source model.Sheet) *sheet {
+func (b builder) sheet(c *chapter, source model.Sheet) *sheet {
 	built := &sheet{Title: analysis.SheetTitle(source), Open: source.ComparedBy != ""}
 	b.jobs.Go(func() error {
 		if source.Table == nil {
-			list, err := source.Facts(b.ctx, s.within)
-			built.Sections = sections(s.timeFormat, list)
+			list, err := source.Facts(b.ctx, c.within)
+			built.Sections = sections(c.timeFormat, list)
 			return err
 		}
-		rows, err := source.Table(b.ctx, s.within)
+		rows, err := source.Table(b.ctx, c.within)
 		if errors.Is(err, model.ErrTooLarge) {
 			built.Note = err.Error()
 			return nil
 		}
 		if err == nil {
 			rows, built.Note = excerpt(rows)
-			built.fill(s.timeFormat, rows)
+			built.fill(rows, min(rows.Len, maxRows), c.timeFormat.Format)
 		}
 		return err
 	})
@@ -120,24 +126,16 @@ func excerpt(rows *model.Table) (*model.Table, string) {
 	return table.Top(rows, length, maxRows), note
 }
 
-func (s *sheet) fill(timeFormat scenes.TimeFormat, rows *model.Table) {
-	s.Headings = headingCells(rows)
-	for row := range min(rows.Len, maxRows) {
-		s.Rows = append(s.Rows, rowCells(s.Headings, rows, row, timeFormat.Format))
+// fill takes a table's headings and its first rows.
+func (s *sheet) fill(from *model.Table, rows int, format func(model.Value) string) {
+	for _, heading := range from.Headings {
+		s.Headings = append(s.Headings, cell{model.Printable(heading.Title), heading.Unit != model.UnitText})
 	}
-}
-
-func headingCells(rows *model.Table) (cells []cell) {
-	for _, heading := range rows.Headings {
-		cells = append(cells, cell{model.Printable(heading.Title), heading.Unit != model.UnitText})
+	for i := range rows {
+		cells := slices.Clone(s.Headings)
+		for column := range cells {
+			cells[column].Text = shortened(format(from.Cell(i, column)))
+		}
+		s.Rows = append(s.Rows, row{Cells: cells})
 	}
-	return cells
-}
-
-func rowCells(headings []cell, rows *model.Table, row int, format func(model.Value) string) []cell {
-	cells := slices.Clone(headings)
-	for column := range cells {
-		cells[column].Text = shortened(format(rows.Cell(row, column)))
-	}
-	return cells
 }

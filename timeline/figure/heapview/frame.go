@@ -23,18 +23,18 @@ type frame struct {
 }
 
 func (c *Stream) frame(snapshot int) *frame {
-	space, stream := c.describe(snapshot)
+	space := c.heap.Space(c.space, snapshot)
 	read := func(stream int) []int32 { return c.heap.Values(c.space, stream, snapshot) }
 	f := &frame{
-		Stream: c, snapshot: snapshot, layout: space, scale: newTileScale(space, stream),
+		Stream: c, snapshot: snapshot, layout: space, scale: c.scaleAt(snapshot),
 		kinds: read(heapmap.KindStream), marks: c.heap.Marks(c.space, snapshot),
 	}
 	f.values = f.kinds
 	if c.stream != heapmap.KindStream {
 		f.values = read(c.stream)
 	}
-	if stream.Whole != 0 {
-		f.wholes = read(stream.Whole)
+	if f.scale.stream.Whole != 0 {
+		f.wholes = read(f.scale.stream.Whole)
 	}
 	if space.Fill != 0 {
 		f.fills = read(space.Fill)
@@ -54,8 +54,7 @@ func (c *Stream) frame(snapshot int) *frame {
 func (f *frame) shadeTiles() {
 	f.shades = make([]tileShade, len(f.tiles))
 	for slot, tile := range f.tiles {
-		at := int(tile)
-		shade := f.scale.shade(heapmap.TileValue(f.kinds, at), heapmap.TileValue(f.values, at), heapmap.TileValue(f.wholes, at))
+		shade := f.scale.shade(f.kinds, f.values, f.wholes, int(tile))
 		f.shades[slot] = shade
 		f.counts[shade]++
 	}

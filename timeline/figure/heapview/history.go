@@ -39,7 +39,7 @@ func NewHistory(ctx context.Context, stream *Stream, snapshots []int, pauses *mo
 	for row := range h.rows {
 		h.rows[row] = snapshots[(row+1)*len(snapshots)/len(h.rows)-1]
 	}
-	h.scale = newTileScale(h.describe(h.rows[len(h.rows)-1]))
+	h.scale = h.scaleAt(h.rows[len(h.rows)-1])
 	if h.scale.floats() {
 		if err := h.replay(ctx, func(kinds, values, _ []int32) { h.scale.cover(kinds, values) }); err != nil {
 			return nil, err
@@ -51,12 +51,12 @@ func NewHistory(ctx context.Context, stream *Stream, snapshots []int, pauses *mo
 }
 
 func (h *History) replay(ctx context.Context, visit func(kinds, values, wholes []int32)) error {
-	readers := map[int]*heapmap.StreamReader{}
+	readers := map[int]func(snapshot int) []int32{}
 	read := func(stream, snapshot int) []int32 {
 		if readers[stream] == nil {
 			readers[stream] = h.heap.Reader(h.space, stream)
 		}
-		return readers[stream].Seek(snapshot)
+		return readers[stream](snapshot)
 	}
 	for _, snapshot := range h.rows {
 		if err := ctx.Err(); err != nil {
@@ -71,8 +71,7 @@ func (h *History) addRow(kinds, values, wholes []int32) {
 	for column := range h.columns {
 		shade := shadeBlank
 		for _, tile := range h.tiles[column*len(h.tiles)/h.columns : (column+1)*len(h.tiles)/h.columns] {
-			at := int(tile)
-			shade = max(shade, h.scale.shade(heapmap.TileValue(kinds, at), heapmap.TileValue(values, at), heapmap.TileValue(wholes, at)))
+			shade = max(shade, h.scale.shade(kinds, values, wholes, int(tile)))
 		}
 		h.shades = append(h.shades, shade)
 		h.present[shade] = true
@@ -97,11 +96,8 @@ func (h *History) Paint(c *paint.Canvas, area image.Rectangle) Prober {
 	space := h.heap.Space(h.space, h.rows[len(h.rows)-1])
 	count := model.Count(h.events).With("snapshots down").String()
 	area = paintHeading(c, inset(c, area), space.Name+": "+h.scale.stream.Name, count, space.Noun+"s across")
-	legend := legend{colours: colours, keys: shadeKeys(&h.scale, colours,
-		func(shade tileShade) bool { return h.present[shade] }, func(tileShade) string { return "" })}
-	if h.scale.stream.Classes == nil {
-		legend.scale = &h.scale
-	}
+	isPresent := func(shade tileShade) bool { return h.present[shade] }
+	legend := newLegend(&h.scale, colours, isPresent, func(tileShade) string { return "" })
 	anyFull := slices.Contains(h.fulls, true)
 	if anyFull {
 		legend.keys = append(legend.keys, legendKey{name: "full collection", sample: c.Tone(model.ToneFull)})

@@ -37,12 +37,15 @@ func inset(c *paint.Canvas, area image.Rectangle) image.Rectangle {
 	return inner
 }
 
-// shadeKeys names the shades, other than levels, that are present, with the value that figure gives for each.
-func shadeKeys(scale *tileScale, colours *tileColours, present func(tileShade) bool, figure func(tileShade) string) []legendKey {
-	var keys []legendKey
+// newLegend names the shades, other than levels, that are present, with the value that figure gives for each.
+func newLegend(scale *tileScale, colours *tileColours, has func(tileShade) bool, figure func(tileShade) string) legend {
+	l := legend{colours: colours}
+	if scale.stream.Classes == nil {
+		l.scale = scale
+	}
 	add := func(shade tileShade, name string) {
-		if present(shade) {
-			keys = append(keys, legendKey{name: name, value: figure(shade), sample: colours[shade]})
+		if has(shade) {
+			l.keys = append(l.keys, legendKey{name: name, value: figure(shade), sample: colours[shade]})
 		}
 	}
 	for i, class := range scale.stream.Classes[:min(len(scale.stream.Classes), int(shadeOver-shadeFirst))] {
@@ -58,7 +61,7 @@ func shadeKeys(scale *tileScale, colours *tileColours, present func(tileShade) b
 			break
 		}
 	}
-	return keys
+	return l
 }
 
 // paint takes the legend's room out of the area and returns the rest.
@@ -133,8 +136,8 @@ func (l legend) paintRamp(c *paint.Canvas, row image.Rectangle) {
 }
 
 func (k legendKey) paint(c *paint.Canvas, row image.Rectangle) {
-	y, side := (row.Min.Y+row.Max.Y)/2, c.Px(10)
-	if sample := image.Rect(row.Min.X, y-side/2, row.Min.X+side, y-side/2+side); k.sample.A != 0 && row.Dx() > side {
+	y := (row.Min.Y + row.Max.Y) / 2
+	if sample := c.SwatchBox(row.Min.X, y); k.sample.A != 0 && row.Dx() > sample.Dx() {
 		c.Round(sample, c.Px(2), k.sample)
 		row.Min.X += c.Px(15)
 	}

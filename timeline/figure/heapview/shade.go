@@ -30,9 +30,15 @@ type tileScale struct {
 	low, high     int64
 }
 
-func newTileScale(space *heapmap.Space, stream *heapmap.Stream) tileScale {
-	low := int64(stream.Min)
-	return tileScale{&space.Streams[heapmap.KindStream], stream, low, max(int64(stream.Max), low+1)}
+// scaleAt goes by the space as it is at a snapshot, unless it did not have the stream yet.
+func (s *Stream) scaleAt(snapshot int) tileScale {
+	streams := s.heap.Space(s.space, snapshot).Streams
+	kinds := &streams[heapmap.KindStream]
+	if s.stream >= len(streams) {
+		streams = s.heap.Space(s.space, s.heap.Len()-1).Streams
+	}
+	stream := &streams[s.stream]
+	return tileScale{kinds, stream, int64(stream.Min), max(int64(stream.Max), int64(stream.Min)+1)}
 }
 
 // floats reports whether the scale's top follows the values.
@@ -73,8 +79,9 @@ func (s *tileScale) fraction(value, whole int32) float64 {
 	return max(float64(int64(value)-s.low)/float64(s.high-s.low), 0)
 }
 
-func (s *tileScale) shade(kind, value, whole int32) tileShade {
-	switch vacancy := s.vacancy(kind); {
+func (s *tileScale) shade(kinds, values, wholes []int32, tile int) tileShade {
+	value, whole := heapmap.TileValue(values, tile), heapmap.TileValue(wholes, tile)
+	switch vacancy := s.vacancy(heapmap.TileValue(kinds, tile)); {
 	case vacancy != shadeUnknown || value == heapmap.NoValue || s.stream.Whole != 0 && whole <= 0:
 		return vacancy
 	case s.stream.Hollow && value == s.stream.Zero:

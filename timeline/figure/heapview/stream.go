@@ -4,7 +4,6 @@ package heapview
 import (
 	"context"
 	"image"
-	"slices"
 
 	"fermata/model"
 	"fermata/model/heapmap"
@@ -22,14 +21,7 @@ type Stream struct {
 
 // NewStream takes the indexes of a space and of one of its streams.
 func NewStream(heap *heapmap.Map, space, stream int, clock scenes.TimeFormat, colours *scenes.Colours) *Stream {
-	s := &Stream{heap: heap, clock: clock, colours: colours, space: space, stream: stream}
-	for _, part := range heap.Extent(space) {
-		s.tiles = slices.Grow(s.tiles, part.To-part.From)
-		for tile := part.From; tile < part.To; tile++ {
-			s.tiles = append(s.tiles, int32(tile))
-		}
-	}
-	return s
+	return &Stream{heap, clock, colours, space, stream, heap.Extent(space)}
 }
 
 // Hit is the tile under the pointer. The zero value is nothing.
@@ -43,12 +35,3 @@ type Hit struct {
 type Prober func(at image.Point) Hit
 
 func noHit(image.Point) Hit { return Hit{} }
-
-// describe returns the space at a snapshot, and the chosen stream, which a redefined space may not have had yet.
-func (c *Stream) describe(snapshot int) (*heapmap.Space, *heapmap.Stream) {
-	space := c.heap.Space(c.space, snapshot)
-	if c.stream < len(space.Streams) {
-		return space, &space.Streams[c.stream]
-	}
-	return space, &c.heap.Space(c.space, c.heap.Len()-1).Streams[c.stream]
-}

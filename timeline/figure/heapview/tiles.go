@@ -140,12 +140,12 @@ func (h *Tiles) legend(colours *tileColours) legend {
 		}
 		return figure(first).String() + " › " + figure(last).String()
 	}
-	legend := legend{colours: colours, keys: shadeKeys(&last.scale, colours,
+	legend := newLegend(&last.scale, colours,
 		func(shade tileShade) bool { return first.counts[shade]+last.counts[shade] > 0 || h.steady(shade) },
 		func(shade tileShade) string {
 			return each(func(f *frame) model.Value { return model.Count(f.counts[shade]) })
-		})}
-	if last.scale.stream.Classes == nil {
+		})
+	if legend.scale != nil {
 		name, _ := last.total()
 		total := each(func(f *frame) model.Value {
 			_, value := f.total()
@@ -154,7 +154,6 @@ func (h *Tiles) legend(colours *tileColours) legend {
 			}
 			return value
 		})
-		legend.scale = &last.scale
 		legend.keys = append([]legendKey{{name: name, value: total}}, legend.keys...)
 	}
 	legend.wide = first != last
