@@ -163,6 +163,7 @@ type laneCursor struct {
 	end      Time                // of that segment; zero outside the lane
 	at       Time                // the last instant asked for
 	totals   [stateMask + 1]Time // up to at
+	fetched  uint32              // keeps the loads of prefetch from being optimised away
 }
 
 // advance moves to t. Its callers read the totals in place: copying them just after they are written stalls the processor.
@@ -175,8 +176,12 @@ func (c *laneCursor) advance(t Time) {
 	case t <= l.extent.From:
 		return
 	case c.segments == nil || t >= c.groupEnd:
-		c.group = Gallop(&l.starts, c.group, t+1) - 1
-		c.segments, c.groupEnd = l.group(c.group, t, &c.buffer)
+		group, upTo := Gallop(&l.starts, c.group, t+1)-1, t
+		if c.segments != nil && group == c.group { // the instants are close, so the rest of the group will be needed too
+			upTo = l.extent.To
+		}
+		c.group = group
+		c.segments, c.groupEnd = l.group(group, upTo, &c.buffer)
 		c.start = l.starts.At(c.group)
 		*(*Totals)(c.totals[1:]) = l.groups.At(c.group).totals
 	default:
@@ -201,6 +206,35 @@ func (c *laneCursor) advance(t Time) {
 	c.end = end
 	c.at = t
 	c.totals[segments[i]&stateMask] += t - start
+}
+
+const prefetchBatch = 64
+
+// prefetch loads what advance will read for a batch of instants. In a wide view that lies far apart in memory: loads in
+// a row wait for it side by side, while each scan would wait alone.
+func (c *laneCursor) prefetch(instants []Time) {
+	const cacheLine, linesOfAGroup = 64, 4
+	l := c.lane
+	nexts := make([]int, prefetchBatch)[:len(instants)] // the group after that of each instant
+	SearchEach(&l.starts, instants, nexts)
+	for _, next := range nexts {
+		if 0 < next && next < l.groups.length {
+			c.fetched += uint32(l.groups.At(next - 1).totals[0]) + l.groups.At(next).tag
+		}
+	}
+	for _, next := range nexts {
+		if next == 0 || next == l.groups.length {
+			continue
+		}
+		place := l.groups.At(next)
+		for line := range uint32(linesOfAGroup) {
+			if l.isPacked && next > l.plain {
+				c.fetched += uint32(l.packed.slabs[place.segment][(place.tag+line*cacheLine)%slabSize])
+			} else {
+				c.fetched += l.segments.At(max(int(place.segment)-1-int(line)*cacheLine/4, 0))
+			}
+		}
+	}
 }
 
 // Totals returns the time that the lane spends in each busy state during r.
@@ -233,6 +267,9 @@ func (l *Lane) Columns(edges []Time, shares []Shares) {
 			if i == len(shares) {
 				return
 			}
+		}
+		if i%prefetchBatch == 0 && edges[i+1] >= c.groupEnd {
+			c.prefetch(edges[i+1 : min(i+1+prefetchBatch, len(edges))])
 		}
 		first, second := c.totals[1], c.totals[2]
 		third, fourth := c.totals[3], c.totals[4]
