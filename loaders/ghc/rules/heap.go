@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -201,7 +202,7 @@ func findHeapGrowth(ctx context.Context, s scope) (*model.Finding, error) {
 			model.Bytes(g.last.live), grown.Length()),
 	}
 	band, err := s.growingBand(ctx, s.Range, g.first.live)
-	unevaluated := strings.HasPrefix(band.name, "THUNK") && band.growth >= (g.last.live-g.first.live)/2
+	unevaluated := strings.HasPrefix(band.name, thunkPrefix) && band.growth >= (g.last.live-g.first.live)/2
 	switch {
 	case g.slowing:
 		finding.Detail = "It grew ever more slowly, as a cache does while it fills. A longer recording under the same " +
@@ -256,20 +257,20 @@ func (s scope) growingBand(ctx context.Context, r model.Range, before float64) (
 	}
 	band := bandThatGrew(h, r, before, "")
 	if isForcing(band.name) {
-		earlier := bandThatGrew(h, untilThunksPeak(h, r), before, "THUNK")
-		if strings.HasPrefix(earlier.name, "THUNK") {
-			return earlier, nil
-		}
+		return cmp.Or(bandThatGrew(h, untilThunksPeak(h, r), before, thunkPrefix), band), nil
 	}
 	return band, nil
 }
 
 // bandThatGrew makes do with one census if there are too few to span the growth, and a band in it is far larger than
-// all that was live before. That band's name must have a prefix.
+// all that was live before. It returns no band unless that one's name has a prefix.
 func bandThatGrew(h *bands.HeapProfile, r model.Range, before float64, prefix string) grownBand {
 	const few = 3
 	fastest, growth := h.FastestGrowing(r)
-	grown := grownBand{name: fastest.Name, growth: growth}
+	var grown grownBand
+	if strings.HasPrefix(fastest.Name, prefix) {
+		grown = grownBand{name: fastest.Name, growth: growth}
+	}
 	first, end := h.Within(r)
 	for census := first; census < end && end-first <= few; census++ {
 		for k, band := range h.Bands {

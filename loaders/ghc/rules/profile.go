@@ -11,6 +11,9 @@ import (
 	"fermata/model/bands"
 )
 
+// thunkPrefix starts the names of the bands that hold thunks.
+const thunkPrefix = "THUNK"
+
 // ForProfile returns the rules for a heap profile that comes with no eventlog.
 func ForProfile(h *bands.HeapProfile) []model.Rule {
 	check := func(_ context.Context, r model.Range, limits model.Thresholds) ([]model.Finding, error) {
@@ -54,7 +57,7 @@ func findProfileGrowth(h *bands.HeapProfile, r model.Range, least float64, lookB
 	}
 	finding.Culprit = band.Name
 	finding.Headline += "; " + grownBand{name: band.Name, growth: growth}.String()
-	if strings.HasPrefix(band.Name, "THUNK") && growth >= (last-first)/2 {
+	if strings.HasPrefix(band.Name, thunkPrefix) && growth >= (last-first)/2 {
 		finding.Severity = model.Warning
 		finding.Detail = "Most of it is not yet evaluated. The usual cause is a lazy accumulator: use foldl', " +
 			"modifyIORef', strict fields or Data.Map.Strict."
@@ -70,7 +73,7 @@ func untilThunksPeak(h *bands.HeapProfile, r model.Range) model.Range {
 	i, j := h.Within(r)
 	thunks := make([]float64, j-i)
 	for k, band := range h.Bands {
-		if strings.HasPrefix(band.Name, "THUNK") {
+		if strings.HasPrefix(band.Name, thunkPrefix) {
 			h.Sizes[k].AddTo(thunks, i)
 		}
 	}

@@ -22,17 +22,17 @@ const (
 	crowd = 3
 )
 
-// retries sums the wake-ups of transactions in some stories.
+// retries sums the wake-ups of transactions in some excerpts.
 type retries struct {
 	waits, futile, commits int
 	byRivals               int // futile wake-ups that came from a thread that retries too
 	inOrder, outOfOrder    int // herds in which the first to run got through, and in which a later one did
 	wasted, ran            model.Time
-	threads                []*life
+	threads                []*thread
 }
 
 // findContention looks for transactions that wake in herds only to block again.
-func findContention(ctx context.Context, r *reading) (*model.Finding, error) {
+func findContention(ctx context.Context, r *search) (*model.Finding, error) {
 	known := r.Known()
 	before := func(at model.Time) int {
 		return r.counted(func(s *model.Signs) *model.Tally { return &s.Retries }, at)
@@ -44,13 +44,13 @@ func findContention(ctx context.Context, r *reading) (*model.Finding, error) {
 	part := func(sixteenths int) model.Time {
 		return reaching(known, before(known.From)+total*sixteenths/16, before)
 	}
-	stories, err := r.tellAll(ctx, []model.Range{r.sampleAt(part(2)), r.sampleAt(part(7)), r.sampleAt(part(12))})
+	excerpts, err := r.readExcerpts(ctx, []model.Range{r.sampleAt(part(2)), r.sampleAt(part(7)), r.sampleAt(part(12))})
 	if err != nil {
 		return nil, err
 	}
 	var sum retries
-	for _, told := range stories {
-		sum.add(told)
+	for _, part := range excerpts {
+		sum.add(part)
 	}
 	if sum.futile == 0 {
 		return nil, nil
@@ -87,21 +87,21 @@ func findContention(ctx context.Context, r *reading) (*model.Finding, error) {
 	return finding, nil
 }
 
-func (sum *retries) add(y *story) {
-	retried := map[*life]int{}
-	var futile []*spell
+func (sum *retries) add(e *excerpt) {
+	retried := map[*thread]int{}
+	var futile []*wait
 	var useful, mostRetried int
-	for _, s := range y.spells {
-		if !y.Threads.Reasons[s.reason].Retries || !y.Range.Contains(s.From) {
+	for _, s := range e.waits {
+		if !e.Threads.Reasons[s.reason].Retries || !e.Range.Contains(s.From) {
 			continue
 		}
 		woken := s.prev
 		if woken.prev == nil && !woken.thread.created {
-			continue // its wake-up came before the story
+			continue // its wake-up came before the excerpt
 		}
 		sum.waits++
-		wasRetrying := y.Threads.Reasons[woken.reason].Retries || woken.reason == model.ReasonUnseen && woken.prev != nil
-		if !wasRetrying || !y.onlyRetried(woken) {
+		wasRetrying := e.Threads.Reasons[woken.reason].Retries || woken.reason == model.ReasonUnseen && woken.prev != nil
+		if !wasRetrying || !e.onlyRetried(woken) {
 			useful++
 			continue
 		}
@@ -112,8 +112,8 @@ func (sum *retries) add(y *story) {
 		mostRetried = max(mostRetried, retried[s.thread])
 		futile = append(futile, woken)
 	}
-	rivals := map[*life]bool{}
-	herds := map[*spell]bool{} // by what woke them
+	rivals := map[*thread]bool{}
+	herds := map[*wait]bool{} // by what woke them
 	for _, s := range futile {
 		sum.wasted += s.ran + switchCost
 		if s.waker == nil {
@@ -122,7 +122,7 @@ func (sum *retries) add(y *story) {
 		herds[s.waker] = true
 		waker := s.waker.thread
 		if _, judged := rivals[waker]; !judged {
-			rivals[waker] = retried[waker] > 0 || y.areAlike(waker, s.thread)
+			rivals[waker] = retried[waker] > 0 || e.areAlike(waker, s.thread)
 		}
 		if rivals[waker] {
 			sum.byRivals++
@@ -134,23 +134,23 @@ func (sum *retries) add(y *story) {
 	sum.futile += len(futile)
 	// A quick transaction that gets through can look futile too, but it takes a commit to wake a thread again.
 	sum.commits += max(useful, mostRetried)
-	sum.ran += y.ran + model.Time(len(futile))*switchCost
+	sum.ran += e.ran + model.Time(len(futile))*switchCost
 }
 
 // onlyRetried also holds of a transaction that takes a while to find that it must wait, if that is far less than the
 // one that woke it took for its turn. At a barrier, all take about as long.
-func (y *story) onlyRetried(s *spell) bool {
+func (e *excerpt) onlyRetried(s *wait) bool {
 	if s.didNothing() {
 		return true
 	}
 	isBrief := s.waker != nil && s.ran < s.waker.ran/4 && len(s.woke) == 0 && !s.forked
-	return isBrief && y.Threads.Reasons[s.waker.reason].Retries && len(s.waker.woke) > 1
+	return isBrief && e.Threads.Reasons[s.waker.reason].Retries && len(s.waker.woke) > 1
 }
 
-func (sum *retries) addHerd(woken []*spell) {
+func (sum *retries) addHerd(woken []*wait) {
 	herd := slices.Clone(woken)
-	slices.SortFunc(herd, func(a, b *spell) int { return cmp.Compare(a.firstRun, b.firstRun) })
-	winner := slices.IndexFunc(herd, func(s *spell) bool { return !s.didNothing() || s.ends() })
+	slices.SortFunc(herd, func(a, b *wait) int { return cmp.Compare(a.firstRun, b.firstRun) })
+	winner := slices.IndexFunc(herd, func(s *wait) bool { return !s.didNothing() || s.ends() })
 	const race = 2 // threads, which start at much the same time on several processors
 	if winner > race {
 		sum.outOfOrder++

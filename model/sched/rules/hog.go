@@ -15,26 +15,26 @@ var hogLength = model.Threshold{Name: "hog_ms", Default: 80}
 // hogging is a time for which one thread kept another from its processor.
 type hogging struct {
 	model.Range
-	hog    *life
-	victim *spell
+	hog    *thread
+	victim *wait
 	late   bool // the victim was asleep, and the timer that would have woken it could not run
 	inCall bool // the hog was in a foreign call
 }
 
 // findHog looks for a thread that keeps its processor while others are ready to run.
-func findHog(ctx context.Context, r *reading) (*model.Finding, error) {
+func findHog(ctx context.Context, r *search) (*model.Finding, error) {
 	if r.Threads.SharedQueue && r.Process.Processors > 1 {
 		return nil, nil // one thread cannot keep the others from them all
 	}
-	stories, err := r.likelyStories(ctx)
+	excerpts, err := r.likelyExcerpts(ctx)
 	if err != nil || r.Threads.WaitsOnly {
 		return nil, err
 	}
 	byHog := map[model.ThreadID][]hogging{}
 	var worst []hogging
-	for _, told := range stories {
-		told.addBlockingCalls()
-		for _, h := range slices.Concat(told.starved(), told.wokenLate()) {
+	for _, part := range excerpts {
+		part.addBlockingCalls()
+		for _, h := range slices.Concat(part.starved(), part.wokenLate()) {
 			if h.Clip(r.Range).Length() > 0 {
 				byHog[h.hog.id] = append(byHog[h.hog.id], h)
 			}
@@ -69,19 +69,19 @@ func (s scope) isHabit(list []hogging) bool {
 
 // addBlockingCalls counts long foreign calls as runs where the runtime has no thread of its own, and so no way to go on
 // during them.
-func (y *story) addBlockingCalls() {
-	hasManagers := len(y.Threads.Internal) > 0 || slices.ContainsFunc(y.lives, func(t *life) bool { return t.internal })
-	if hasManagers || y.Process.Processors != 1 {
+func (e *excerpt) addBlockingCalls() {
+	hasManagers := len(e.Threads.Internal) > 0 || slices.ContainsFunc(e.threads, func(t *thread) bool { return t.internal })
+	if hasManagers || e.Process.Processors != 1 {
 		return
 	}
-	for _, s := range y.spells {
-		if !y.Threads.Reasons[s.reason].Uninterruptible || s.open || s.Length() < y.Limits.Time(hogLength) {
+	for _, s := range e.waits {
+		if !e.Threads.Reasons[s.reason].Uninterruptible || s.open || s.Length() < e.Limits.Time(hogLength) {
 			continue
 		}
-		runs := y.runs[s.thread.processor]
+		runs := e.runs[s.thread.processor]
 		i := firstEndingAfter(runs, s.From)
 		if i == len(runs) || runs[i].From >= s.To {
-			y.runs[s.thread.processor] = slices.Insert(runs, i, run{Range: s.Range, thread: s.thread, inCall: true})
+			e.runs[s.thread.processor] = slices.Insert(runs, i, run{Range: s.Range, thread: s.thread, inCall: true})
 		}
 	}
 }
@@ -91,16 +91,16 @@ func firstEndingAfter(runs []run, at model.Time) int {
 }
 
 // starved finds the long delays during most of which one thread had the processor.
-func (y *story) starved() (found []hogging) {
-	limit := y.Limits.Time(hogLength)
-	for _, d := range y.delays {
+func (e *excerpt) starved() (found []hogging) {
+	limit := e.Limits.Time(hogLength)
+	for _, d := range e.delays {
 		// A thread that waits for a collection to start is stopped, which another rule explains.
-		length := y.unstopped(d.Range)
-		if length < limit || length < d.Length()/2 || !y.minds(d.during) {
+		length := e.unstopped(d.Range)
+		if length < limit || length < d.Length()/2 || !e.minds(d.during) {
 			continue
 		}
 		for _, processor := range d.processors {
-			h, ran := y.mainRunner(processor, d.Range)
+			h, ran := e.mainRunner(processor, d.Range)
 			if ran >= max(limit, length*2/3) && !h.hog.internal {
 				h.victim = d.during
 				found = append(found, h)
@@ -112,10 +112,10 @@ func (y *story) starved() (found []hogging) {
 }
 
 // mainRunner returns the thread that ran for longest on a processor during r, from its first run there to its last.
-func (y *story) mainRunner(processor int32, r model.Range) (main hogging, longest model.Time) {
-	totals := map[*life]model.Time{}
-	starts := map[*life]model.Time{}
-	runs := y.runs[processor]
+func (e *excerpt) mainRunner(processor int32, r model.Range) (main hogging, longest model.Time) {
+	totals := map[*thread]model.Time{}
+	starts := map[*thread]model.Time{}
+	runs := e.runs[processor]
 	for _, one := range runs[firstEndingAfter(runs, r.From):] {
 		if one.From >= r.To {
 			break
@@ -124,7 +124,7 @@ func (y *story) mainRunner(processor int32, r model.Range) (main hogging, longes
 		if totals[one.thread] == 0 {
 			starts[one.thread] = part.From
 		}
-		totals[one.thread] += y.unstopped(part)
+		totals[one.thread] += e.unstopped(part)
 		if totals[one.thread] > longest {
 			longest = totals[one.thread]
 			main = hogging{Range: model.Range{From: starts[one.thread], To: part.To}, hog: one.thread, inCall: one.inCall}
@@ -135,12 +135,12 @@ func (y *story) mainRunner(processor int32, r model.Range) (main hogging, longes
 
 // minds reports whether a delay mattered to a thread. It does not to one that takes as long turns itself, as in a
 // batch, or that only waits for the threads that it started.
-func (y *story) minds(s *spell) bool {
+func (e *excerpt) minds(s *wait) bool {
 	t := s.thread
-	if t.internal || t.longestRun >= y.Limits.Time(hogLength) {
+	if t.internal || t.longestRun >= e.Limits.Time(hogLength) {
 		return false
 	}
-	if s.own && !s.call || s.ran >= 5*moment {
+	if s.own && !s.call || s.ran >= 5*negligible {
 		return true
 	}
 	if s.next == nil {
@@ -152,12 +152,12 @@ func (y *story) minds(s *spell) bool {
 
 // wokenLate finds the sleeps and waits for I/O that ended as soon as a long run did. The runtime needs a processor to
 // end them, so the trace never shows those threads as runnable.
-func (y *story) wokenLate() (found []hogging) {
-	limit := y.Limits.Time(hogLength)
+func (e *excerpt) wokenLate() (found []hogging) {
+	limit := e.Limits.Time(hogLength)
 	var long []run
-	for _, runs := range y.runs {
+	for _, runs := range e.runs {
 		for _, one := range runs {
-			if y.unstopped(one.Range) >= max(limit, one.Length()/2) && !one.thread.internal {
+			if e.unstopped(one.Range) >= max(limit, one.Length()/2) && !one.thread.internal {
 				long = append(long, one)
 			}
 		}
@@ -166,17 +166,17 @@ func (y *story) wokenLate() (found []hogging) {
 		return nil
 	}
 	slices.SortFunc(long, func(a, b run) int { return cmp.Compare(a.To, b.To) })
-	behind := map[*spell]run{}
-	usual := map[*life]model.Time{} // its shortest wait that no long run held up
-	var waits []*spell
+	behind := map[*wait]run{}
+	usual := map[*thread]model.Time{} // its shortest wait that no long run held up
+	var waits []*wait
 	var lastOnTime model.Time
-	for _, s := range y.spells {
-		byRuntime := y.Threads.Reasons[s.reason].State != model.ThreadBlocked || s.waker != nil && !s.call
+	for _, s := range e.waits {
+		byRuntime := e.Threads.Reasons[s.reason].State != model.ThreadBlocked || s.waker != nil && !s.call
 		if !s.own || s.thread.internal || !byRuntime {
 			continue
 		}
 		i := firstEndingAfter(long, s.To) - 1
-		if i >= 0 && y.isBehind(s, long[i]) && lastOnTime < long[i].To-limit {
+		if i >= 0 && e.isBehind(s, long[i]) && lastOnTime < long[i].To-limit {
 			behind[s] = long[i]
 			waits = append(waits, s)
 			continue
@@ -192,23 +192,23 @@ func (y *story) wokenLate() (found []hogging) {
 		if usual[s.thread] == 0 {
 			held.From += held.Length() / 3 // it may have been due at any time in the run
 		}
-		if held.Length() >= limit && (usual[s.thread] > 0 || y.Process.Processors == 1) {
+		if held.Length() >= limit && (usual[s.thread] > 0 || e.Process.Processors == 1) {
 			found = append(found, hogging{Range: held, hog: one.thread, victim: s, late: true, inCall: one.inCall})
 		}
 	}
 	return found
 }
 
-func (y *story) isBehind(s *spell, one run) bool {
+func (e *excerpt) isBehind(s *wait, one run) bool {
 	// With a processor to spare, input that comes just then is chance.
-	if y.Process.Processors != 1 && y.Threads.Reasons[s.reason].State == model.ThreadIO {
+	if e.Process.Processors != 1 && e.Threads.Reasons[s.reason].State == model.ThreadIO {
 		return false
 	}
-	soonAfter := y.unstopped(model.Range{From: one.To, To: s.To}) <= one.Length()/10
+	soonAfter := e.unstopped(model.Range{From: one.To, To: s.To}) <= one.Length()/10
 	return soonAfter && s.From < one.To && s.thread != one.thread
 }
 
-func (r *reading) reportHog(ctx context.Context, list []hogging) (*model.Finding, error) {
+func (r *search) reportHog(ctx context.Context, list []hogging) (*model.Finding, error) {
 	threads := r.Threads
 	worst := slices.MaxFunc(list, func(a, b hogging) int { return cmp.Compare(a.Length(), b.Length()) })
 	hogged := hoggedTimes(list)
@@ -216,7 +216,7 @@ func (r *reading) reportHog(ctx context.Context, list []hogging) (*model.Finding
 	for _, one := range hogged {
 		cost += one.Clip(r.Range).Length()
 	}
-	var victims []*spell
+	var victims []*wait
 	for _, h := range list {
 		victims = append(victims, h.victim)
 	}

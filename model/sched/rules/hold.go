@@ -30,41 +30,41 @@ const (
 
 // hold is a time in which a thread slept or waited for I/O, and after which it set others going.
 type hold struct {
-	model.Range        // from when the first of them had to wait
-	first, last *spell // the holder's waits
-	waiters     []*spell
-	waiting     map[*life]bool // their threads
-	next        *spell         // the waiter whose turn came next, if they take turns
-	declared    bool           // the trace says that they waited for a lock
+	model.Range       // from when the first of them had to wait
+	first, last *wait // the holder's waits
+	waiters     []*wait
+	waiting     map[*thread]bool // their threads
+	next        *wait            // the waiter whose turn came next, if they take turns
+	declared    bool             // the trace says that they waited for a lock
 	kind        holdKind
 }
 
-func (h *hold) holder() *life { return h.last.thread }
+func (h *hold) holder() *thread { return h.last.thread }
 
-func (y *story) holds() (holds []*hold) {
-	for _, s := range y.spells {
+func (e *excerpt) holds() (holds []*hold) {
+	for _, s := range e.waits {
 		if !s.own || s.thread.internal || len(s.woke) == 0 {
 			continue
 		}
-		h := &hold{last: s, waiters: y.released(s)}
-		if y.keptLock(s) { // others that it woke were waiting for something else
-			h.waiters = slices.DeleteFunc(h.waiters, func(w *spell) bool { return !y.Threads.Reasons[w.reason].Lock })
+		h := &hold{last: s, waiters: e.released(s)}
+		if e.keptLock(s) { // others that it woke were waiting for something else
+			h.waiters = slices.DeleteFunc(h.waiters, func(w *wait) bool { return !e.Threads.Reasons[w.reason].Lock })
 		}
 		if len(h.waiters) == 0 {
 			continue
 		}
-		h.waiting = map[*life]bool{}
+		h.waiting = map[*thread]bool{}
 		for _, w := range h.waiters {
 			h.waiting[w.thread] = true
 		}
 		h.findStart()
-		if h.Length() < shortestHold || y.unstopped(h.Range) < h.Length()/2 {
+		if h.Length() < shortestHold || e.unstopped(h.Range) < h.Length()/2 {
 			continue
 		}
-		reason := &y.Threads.Reasons[h.waiters[0].reason]
+		reason := &e.Threads.Reasons[h.waiters[0].reason]
 		h.declared = reason.Lock || reason.Owned
-		h.next = y.nextInTurn(h)
-		h.kind = y.judge(h)
+		h.next = e.nextInTurn(h)
+		h.kind = e.judge(h)
 		holds = append(holds, h)
 	}
 	findConvoys(holds)
@@ -72,13 +72,13 @@ func (y *story) holds() (holds []*hold) {
 	return holds
 }
 
-// released returns the waits that a spell ended, itself or from hand to hand, and that had begun before its own was
-// over. The earliest is first.
-func (y *story) released(s *spell) (waiters []*spell) {
+// released returns the waits that a thread ended after its own wait s, directly or through those that it woke. Only
+// waits that had begun before s was over count. The earliest is first.
+func (e *excerpt) released(s *wait) (waiters []*wait) {
 	queue := slices.Clone(s.woke)
 	for i := 0; i < len(queue); i++ {
 		w := queue[i]
-		reason := &y.Threads.Reasons[w.reason]
+		reason := &e.Threads.Reasons[w.reason]
 		mayBeLock := reason.Contends() || w.reason == model.ReasonUnseen
 		joins := w.waker.ends() && w.waker.thread.parent == w.thread
 		if w.contended() && !w.futile && !joins && mayBeLock && w.From < s.To {
@@ -86,7 +86,7 @@ func (y *story) released(s *spell) (waiters []*spell) {
 			queue = append(queue, w.woke...)
 		}
 	}
-	slices.SortStableFunc(waiters, func(a, b *spell) int { return cmp.Compare(a.From, b.From) })
+	slices.SortStableFunc(waiters, func(a, b *wait) int { return cmp.Compare(a.From, b.From) })
 	return waiters
 }
 
@@ -103,28 +103,28 @@ func (h *hold) findStart() {
 	h.Range = model.Range{From: max(h.first.From, h.waiters[0].From), To: h.last.To}
 }
 
-// isQuiet reports whether a spell can lie in the middle of a hold.
-func (h *hold) isQuiet(s *spell) bool {
-	return s.prev != nil && (s.own || s.Length() < moment) && h.handOut(s) == 0
+// isQuiet reports whether a wait can lie in the middle of a hold.
+func (h *hold) isQuiet(s *wait) bool {
+	return s.prev != nil && (s.own || s.Length() < negligible) && h.handOut(s) == 0
 }
 
-// handOut returns when the holder last ended a long wait of one of the waiters in a spell, or else zero.
-func (h *hold) handOut(s *spell) (latest model.Time) {
+// handOut returns when the holder last ended a long wait of one of the waiters after s, or else zero.
+func (h *hold) handOut(s *wait) (latest model.Time) {
 	for _, woken := range s.woke {
 		// A worker that takes a job moves the next worker up the queue, which gives that one nothing.
 		movesUp := s.contended() && woken.futile
-		if h.waiting[woken.thread] && woken.contended() && !movesUp && woken.To-woken.since >= moment {
+		if h.waiting[woken.thread] && woken.contended() && !movesUp && woken.To-woken.since >= negligible {
 			latest = max(latest, woken.To)
 		}
 	}
 	return latest
 }
 
-func (y *story) judge(h *hold) holdKind {
+func (e *excerpt) judge(h *hold) holdKind {
 	switch {
 	case h.declared || h.cameBack():
 		return lock
-	case y.cutsOff(h):
+	case e.cutsOff(h):
 		if h.polls() || h.isResult() {
 			return unclear
 		}
@@ -142,7 +142,7 @@ func (y *story) judge(h *hold) holdKind {
 
 // nextInTurn returns the waiter that the holder itself woke, if that had been waiting since before the holder's turn
 // came. Of two alike that take turns, each comes back during the other's.
-func (y *story) nextInTurn(h *hold) *spell {
+func (e *excerpt) nextInTurn(h *hold) *wait {
 	given := h.first.prev
 	if !given.contended() {
 		return nil
@@ -154,7 +154,7 @@ func (y *story) nextInTurn(h *hold) *spell {
 		if w.since < given.To {
 			return w
 		}
-		if w.prev == given.waker && w.prev.ran >= realWork && y.areAlike(w.thread, h.holder()) {
+		if w.prev == given.waker && w.prev.ran >= realWork && e.areAlike(w.thread, h.holder()) {
 			return w
 		}
 	}
@@ -179,7 +179,7 @@ func (h *hold) cameBack() bool {
 	return hands >= 2
 }
 
-// lookBack bounds a search through a thread's earlier spells.
+// lookBack bounds a search through a thread's earlier waits.
 const lookBack = 500
 
 // lastHandOut returns when the holder last set one of the waiters going before the hold, or zero.
@@ -200,7 +200,7 @@ func (h *hold) claim(handedOut model.Time) (at model.Time, unprompted bool) {
 	var queued model.Time
 	ran := s.ran
 	for i := 0; s.contended() && i < lookBack && s.To > handedOut; i++ {
-		if !h.waiting[s.waker.thread] && s.Length() >= moment {
+		if !h.waiting[s.waker.thread] && s.Length() >= negligible {
 			return s.To, false // it was given work
 		}
 		queued += s.Length()
@@ -210,7 +210,7 @@ func (h *hold) claim(handedOut model.Time) (at model.Time, unprompted bool) {
 	if s.own && s.To > handedOut {
 		return s.To, queued < h.Length()/8
 	}
-	if s.prev == nil && s.ran < moment {
+	if s.prev == nil && s.ran < negligible {
 		return s.To, false
 	}
 	// It has not slept since it last woke anyone. Either it was working, or it was waiting for their results.
@@ -221,13 +221,13 @@ func (h *hold) claim(handedOut model.Time) (at model.Time, unprompted bool) {
 }
 
 // cutsOff reports whether most of the waiters had been getting on without the holder, and stopped soon after its claim.
-func (y *story) cutsOff(h *hold) bool {
+func (e *excerpt) cutsOff(h *hold) bool {
 	handedOut := h.lastHandOut()
 	claim, unprompted := h.claim(handedOut)
-	var cut []*spell
+	var cut []*wait
 	var longestFree model.Time
 	for _, w := range h.waiters {
-		free := claim - max(handedOut, y.window.From)
+		free := claim - max(handedOut, e.window.From)
 		// Threads that come one by one, each for one job, stand for those that came and went before.
 		arrives := w.thread.finished && w.thread.born > claim+h.Length()/10
 		if !arrives {
@@ -245,8 +245,8 @@ func (y *story) cutsOff(h *hold) bool {
 	if len(h.waiters) == 1 {
 		// One thread that waits for results, or for the answer to its request, looks much the same.
 		earlier := cut[0].prev
-		gathers := earlier.contended() && earlier.Length() >= moment && earlier.waker.thread != h.holder()
-		answered := func(w *spell) bool { return w.contended() && w.Length() >= moment }
+		gathers := earlier.contended() && earlier.Length() >= negligible && earlier.waker.thread != h.holder()
+		answered := func(w *wait) bool { return w.contended() && w.Length() >= negligible }
 		serves := h.first.prev.ran < shortestHold && slices.ContainsFunc(h.first.prev.woke, answered)
 		return unprompted && !gathers && !serves && lag <= min(longestFree, h.last.To-h.first.From)/8
 	}
@@ -256,7 +256,7 @@ func (y *story) cutsOff(h *hold) bool {
 // isResult reports whether the holder woke all of the waiters at once from the first wait of their lives, as with a
 // result that they share.
 func (h *hold) isResult() bool {
-	return len(h.waiters) > 1 && !slices.ContainsFunc(h.waiters, func(w *spell) bool {
+	return len(h.waiters) > 1 && !slices.ContainsFunc(h.waiters, func(w *wait) bool {
 		return w.waker != h.last || w.prev.prev != nil || !w.thread.created || w.thread.born > h.first.From
 	})
 }
@@ -269,7 +269,7 @@ func (h *hold) publishes() bool {
 	for s := h.last.prev; s.own && s.To > handedOut && sleeps < 3; s = s.prev {
 		sleeps++
 	}
-	atOnce := !slices.ContainsFunc(h.waiters, func(w *spell) bool { return w.waker != h.last })
+	atOnce := !slices.ContainsFunc(h.waiters, func(w *wait) bool { return w.waker != h.last })
 	return handedOut != 0 && sleeps == 3 && atOnce && h.first.prev.Length() < h.Length()/3
 }
 
@@ -280,10 +280,10 @@ func (h *hold) gathers() bool {
 	results := 0
 	s := h.first.prev
 	for i := 0; s.contended() && i < lookBack; i++ {
-		if s.Length() >= moment && !h.waiting[s.waker.thread] {
+		if s.Length() >= negligible && !h.waiting[s.waker.thread] {
 			return false // it was given work
 		}
-		if s.Length() >= moment {
+		if s.Length() >= negligible {
 			results++
 			queued += s.Length()
 		}
@@ -296,7 +296,7 @@ func (h *hold) gathers() bool {
 // findHandIns doubts the holds that are a call to a thread that gathers. The worker that hands in the last result
 // seems to ask that thread a question, and to keep the other workers waiting for the answer.
 func findHandIns(holds []*hold) {
-	gatherers := map[*life]bool{}
+	gatherers := map[*thread]bool{}
 	for _, h := range holds {
 		if h.kind == either {
 			gatherers[h.holder()] = true
@@ -328,7 +328,7 @@ func (h *hold) polls() bool {
 // but there no thread has a second turn in one row, and none finishes.
 func findConvoys(holds []*hold) {
 	const fewestTurns = 4
-	turns := map[*spell]*hold{} // by the wait for the turn
+	turns := map[*wait]*hold{} // by the wait for the turn
 	for _, h := range holds {
 		if h.first.prev.contended() {
 			turns[h.first.prev] = h
@@ -337,7 +337,7 @@ func findConvoys(holds []*hold) {
 	seen := map[*hold]bool{}
 	for _, start := range holds {
 		var row []*hold
-		holders := map[*life]bool{}
+		holders := map[*thread]bool{}
 		finishing := 0
 		for h := start; h != nil && !seen[h] && h.next != nil; h = turns[h.next] {
 			seen[h] = true

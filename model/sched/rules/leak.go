@@ -28,7 +28,7 @@ func (s scope) alive(at model.Time) int {
 
 // findLeak looks for threads that pile up for as long as the program works. It judges by the whole process, because a
 // pool that starts looks like a leak until it stops growing.
-func findLeak(ctx context.Context, r *reading) (*model.Finding, error) {
+func findLeak(ctx context.Context, r *search) (*model.Finding, error) {
 	whole := r.beforeExit()
 	least := max(int(r.Limits.Of(leakThreads)), growthSteps)
 	left := r.alive(whole.To)
@@ -92,16 +92,16 @@ func (s scope) beforeExit() model.Range {
 }
 
 // neverEnding samples the threads that were created in r and never finish.
-func (r *reading) neverEnding(ctx context.Context, growth model.Range) (leaked []*life, _ []*story, _ error) {
+func (r *search) neverEnding(ctx context.Context, growth model.Range) (leaked []*thread, _ []*excerpt, _ error) {
 	var windows []model.Range
 	for i := range model.Time(3) {
 		windows = append(windows, r.sampleAt(growth.From+growth.Length()/3*i).Clip(r.beforeExit()))
 	}
-	stories, err := r.tellAll(ctx, windows)
+	excerpts, err := r.readExcerpts(ctx, windows)
 	exit := r.beforeExit().To
 	ended := map[uint32]bool{}
-	for _, told := range stories {
-		for _, t := range told.lives {
+	for _, part := range excerpts {
+		for _, t := range part.threads {
 			if t.created && !t.finished && !t.internal && growth.Contains(t.born) {
 				leaked = append(leaked, t)
 				ended[uint32(t.id)] = false
@@ -115,12 +115,12 @@ func (r *reading) neverEnding(ctx context.Context, growth model.Range) (leaked [
 			}
 		}
 	}
-	slices.SortStableFunc(leaked, func(a, b *life) int { return cmp.Compare(a.born, b.born) })
-	return slices.DeleteFunc(leaked, func(t *life) bool { return ended[uint32(t.id)] }), stories, err
+	slices.SortStableFunc(leaked, func(a, b *thread) int { return cmp.Compare(a.born, b.born) })
+	return slices.DeleteFunc(leaked, func(t *thread) bool { return ended[uint32(t.id)] }), excerpts, err
 }
 
 // stayBlocked reports whether most of the threads were never woken by another, as the workers of a pool would be.
-func stayBlocked(threads []*life) bool {
+func stayBlocked(threads []*thread) bool {
 	woken := 0
 	for _, t := range threads {
 		if t.last.prev != nil && t.last.prev.contended() {
@@ -132,15 +132,15 @@ func stayBlocked(threads []*life) bool {
 
 // isAmidWork tells threads that are started as work comes from those that one loop starts: their parents wait now and
 // then, or other threads come and go.
-func isAmidWork(threads []*life, stories []*story) bool {
+func isAmidWork(threads []*thread, excerpts []*excerpt) bool {
 	signs := 0
-	for _, told := range stories {
-		for _, t := range told.lives {
+	for _, part := range excerpts {
+		for _, t := range part.threads {
 			if t.finished {
 				signs++
 			}
 		}
-		for _, s := range told.spells {
+		for _, s := range part.waits {
 			if s.forked {
 				signs++
 			}
@@ -151,7 +151,7 @@ func isAmidWork(threads []*life, stories []*story) bool {
 	return signs >= 8 || worksBetween
 }
 
-func (r *reading) reportLeak(blamed group, count int, growth model.Range) *model.Finding {
+func (r *search) reportLeak(blamed group, count int, growth model.Range) *model.Finding {
 	threads := r.Threads
 	// The earliest have had the longest to settle.
 	typical := blamed.members[len(blamed.members)/8]
@@ -175,7 +175,7 @@ func (r *reading) reportLeak(blamed group, count int, growth model.Range) *model
 }
 
 // stuck says where a thread was last seen waiting, if it was.
-func (s scope) stuck(last *spell) string {
+func (s scope) stuck(last *wait) string {
 	reason := s.Threads.Reasons[last.reason]
 	// A provisional reason may turn out to be a sleep.
 	if !last.open || reason.Provisional && last.stack == 0 {

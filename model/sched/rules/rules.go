@@ -24,13 +24,13 @@ func For(threads *model.Threads) []model.Rule {
 	// One rule, because its findings share their replays.
 	check := func(ctx context.Context, r model.Range, limits model.Thresholds) ([]model.Finding, error) {
 		var findings []model.Finding
-		readings := map[int]*reading{}
+		searches := map[int]*search{}
 		for _, find := range []finder{findStall, findHog, findContention, findLeak} {
 			inProcess := func(ctx context.Context, s sched.Scope) (*model.Finding, error) {
-				if readings[s.Index] == nil {
-					readings[s.Index] = &reading{scope: scope{s}}
+				if searches[s.Index] == nil {
+					searches[s.Index] = &search{scope: scope{s}}
 				}
-				return find(ctx, readings[s.Index])
+				return find(ctx, searches[s.Index])
 			}
 			found, err := sched.EachProcess(threads, inProcess)(ctx, r, limits)
 			findings = append(findings, found...)
@@ -43,7 +43,7 @@ func For(threads *model.Threads) []model.Rule {
 	return []model.Rule{{ID: "threads", Thresholds: thresholds(), Check: check}}
 }
 
-type finder func(context.Context, *reading) (*model.Finding, error)
+type finder func(context.Context, *search) (*model.Finding, error)
 
 func thresholds() []model.Threshold {
 	return []model.Threshold{stallLength, stallShare, stallWaiters, hogLength, leakThreads, stmRetries, stmShare}

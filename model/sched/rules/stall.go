@@ -28,17 +28,17 @@ const (
 )
 
 // findStall looks for a lock that is held across a sleep or I/O.
-func findStall(ctx context.Context, r *reading) (*model.Finding, error) {
+func findStall(ctx context.Context, r *search) (*model.Finding, error) {
 	if r.Threads.WaitsOnly && r.Threads.Stacks != nil { // package holdups reads their locks
 		return nil, nil
 	}
-	stories, err := r.likelyStories(ctx)
+	excerpts, err := r.likelyExcerpts(ctx)
 	if err != nil {
 		return nil, err
 	}
 	var holds []*hold
-	for _, told := range stories {
-		holds = append(holds, told.holds()...)
+	for _, part := range excerpts {
+		holds = append(holds, part.holds()...)
 	}
 	locks, doubted, gates := sortHolds(holds)
 	waiters := int(r.Limits.Of(stallWaiters))
@@ -54,17 +54,17 @@ func findStall(ctx context.Context, r *reading) (*model.Finding, error) {
 
 // reportUnread keeps silence from passing for an all-clear. The longest idle times lead to a stall wherever it is, but
 // one beside busy threads is looked for only in the samples.
-func (r *reading) reportUnread() *model.Finding {
+func (r *search) reportUnread() *model.Finding {
 	known := r.Known()
 	var unread model.Delays[model.Range]
 	from := known.From
-	for _, told := range append(slices.Clip(r.stories), &story{window: model.Range{From: known.To, To: known.To}}) {
-		gap := model.Range{From: from, To: told.window.From}
+	for _, part := range append(slices.Clip(r.excerpts), &excerpt{window: model.Range{From: known.To, To: known.To}}) {
+		gap := model.Range{From: from, To: part.window.From}
 		waits := r.counted(waitsOf, gap.To) - r.counted(waitsOf, gap.From)
 		if waits > 0 && gap.Length()/noticeable >= r.Limits.Time(stallLength) {
 			unread.Add(gap, gap.Length())
 		}
-		from = told.window.To
+		from = part.window.To
 	}
 	if unread.Count == 0 {
 		return nil
@@ -114,7 +114,7 @@ func areConsumers(locks, all []*hold) bool {
 	longest := longestHold(locks)
 	feeds := 0
 	for _, h := range all {
-		shared := slices.ContainsFunc(h.waiters, func(w *spell) bool { return longest.waiting[w.thread] })
+		shared := slices.ContainsFunc(h.waiters, func(w *wait) bool { return longest.waiting[w.thread] })
 		if shared && h.kind != lock && h.holder() != longest.holder() && h.Length() >= longest.Length()/3 {
 			feeds++
 		}
@@ -123,7 +123,7 @@ func areConsumers(locks, all []*hold) bool {
 }
 
 // weighty returns the holds that pass the thresholds, or nil.
-func (r *reading) weighty(holds []*hold, waiters int) []*hold {
+func (r *search) weighty(holds []*hold, waiters int) []*hold {
 	shortest := r.Limits.Time(stallLength)
 	holds = slices.DeleteFunc(holds, func(h *hold) bool {
 		return len(h.waiters) < waiters || h.Clip(r.Range).Length() == 0
@@ -153,7 +153,7 @@ func longestHold(holds []*hold) *hold {
 	return slices.MaxFunc(holds, func(a, b *hold) int { return cmp.Compare(a.Length(), b.Length()) })
 }
 
-func (r *reading) timeHeld(holds []*hold) (once, summed model.Time) {
+func (r *search) timeHeld(holds []*hold) (once, summed model.Time) {
 	ranges := make([]model.Range, len(holds))
 	for i, h := range holds {
 		ranges[i] = h.Clip(r.Range)
@@ -164,17 +164,17 @@ func (r *reading) timeHeld(holds []*hold) (once, summed model.Time) {
 
 // stallCost is the time for which the holds lasted. If there are many, and in most of the stretches that were read,
 // the rest of the range is taken to be alike.
-func (r *reading) stallCost(holds []*hold) model.Time {
+func (r *search) stallCost(holds []*hold) model.Time {
 	cost, _ := r.timeHeld(holds)
 	var read model.Time
 	hits := 0
-	for _, told := range r.stories {
-		read += told.window.Clip(r.Range).Length()
-		if slices.ContainsFunc(holds, func(h *hold) bool { return told.window.Contains(h.From) }) {
+	for _, part := range r.excerpts {
+		read += part.window.Clip(r.Range).Length()
+		if slices.ContainsFunc(holds, func(h *hold) bool { return part.window.Contains(h.From) }) {
 			hits++
 		}
 	}
-	if r.isSmall() || hits < samples || hits <= len(r.stories)*3/4 {
+	if r.isSmall() || hits < samples || hits <= len(r.excerpts)*3/4 {
 		return cost
 	}
 	// The stretches were chosen for their idle times, so they overstate the share.
@@ -182,7 +182,7 @@ func (r *reading) stallCost(holds []*hold) model.Time {
 	return max(cost, min(alike, covered(r.idle(r.Known(), 0))))
 }
 
-func (r *reading) reportStalls(ctx context.Context, holds []*hold, certain bool) (*model.Finding, error) {
+func (r *search) reportStalls(ctx context.Context, holds []*hold, certain bool) (*model.Finding, error) {
 	worst := longestHold(holdsOfWorstHolder(holds))
 	holder := worst.holder().id
 	culprit := r.Threads.Phrase(holder, worst.To)
@@ -241,29 +241,29 @@ func holdsOfWorstHolder(holds []*hold) []*hold {
 }
 
 // ownWait words a wait that was not for a lock, though the runtime may have used one for it.
-func (s scope) ownWait(wait *spell) string {
-	reason := s.Threads.Reasons[wait.reason]
+func (s scope) ownWait(w *wait) string {
+	reason := s.Threads.Reasons[w.reason]
 	switch {
 	case reason.State != model.ThreadBlocked:
 		return reason.Name
-	case !wait.call:
+	case !w.call:
 		return "sleeping or waiting for I/O"
 	}
-	return "waiting for " + s.Threads.Phrase(wait.waker.thread.id, wait.To)
+	return "waiting for " + s.Threads.Phrase(w.waker.thread.id, w.To)
 }
 
 // waiterNames lists a few waiters, those with labels first: “worker-1”, “worker-2” and 6 other threads.
-func (s scope) waiterNames(waits []*spell, named int) string {
-	rank := func(w *spell) int {
+func (s scope) waiterNames(waits []*wait, named int) string {
+	rank := func(w *wait) int {
 		if s.Threads.Label(w.thread.id, w.From) == "" {
 			return 1
 		}
 		return 0
 	}
-	waits = slices.SortedFunc(slices.Values(waits), func(a, b *spell) int {
+	waits = slices.SortedFunc(slices.Values(waits), func(a, b *wait) int {
 		return cmp.Or(rank(a)-rank(b), cmp.Compare(a.thread.id, b.thread.id))
 	})
-	waits = slices.CompactFunc(waits, func(a, b *spell) bool { return a.thread == b.thread })
+	waits = slices.CompactFunc(waits, func(a, b *wait) bool { return a.thread == b.thread })
 	var names []string
 	for _, w := range waits {
 		name := s.Threads.Phrase(w.thread.id, w.From)
@@ -278,9 +278,9 @@ func (s scope) waiterNames(waits []*spell, named int) string {
 }
 
 // waiterStates says what the waits were for.
-func (s scope) waiterStates(waits []*spell) string {
+func (s scope) waiterStates(waits []*wait) string {
 	const named = 8
-	byReason := make([][]*spell, len(s.Threads.Reasons))
+	byReason := make([][]*wait, len(s.Threads.Reasons))
 	for _, w := range waits {
 		byReason[w.reason] = append(byReason[w.reason], w)
 	}

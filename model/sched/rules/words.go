@@ -32,11 +32,11 @@ func (s scope) place(stack model.StackID) string {
 type group struct {
 	culprit string // their family of labels, or else who started them
 	phrase  string // ends "threads ...": "labelled “conn-N”"
-	members []*life
+	members []*thread
 }
 
 // largestGroup sorts threads by their family of labels, and those without one by their parent's.
-func (s scope) largestGroup(threads []*life) group {
+func (s scope) largestGroup(threads []*thread) group {
 	groups := map[string]group{}
 	for _, t := range threads {
 		named := s.groupOf(t)
@@ -48,12 +48,12 @@ func (s scope) largestGroup(threads []*life) group {
 	})
 }
 
-func (s scope) family(t *life) string { return sched.Family(s.Threads.Label(t.id, model.Forever)) }
+func (s scope) family(t *thread) string { return sched.Family(s.Threads.Label(t.id, model.Forever)) }
 
 // areAlike reports whether two threads have labels of one family.
-func (s scope) areAlike(a, b *life) bool { return s.family(a) != "" && s.family(a) == s.family(b) }
+func (s scope) areAlike(a, b *thread) bool { return s.family(a) != "" && s.family(a) == s.family(b) }
 
-func (s scope) groupOf(t *life) group {
+func (s scope) groupOf(t *thread) group {
 	if family := s.family(t); family != "" {
 		return group{culprit: family, phrase: "labelled " + model.Quoted(family)}
 	}

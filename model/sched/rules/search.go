@@ -18,33 +18,33 @@ const (
 	samplePages = 12 // in each of them
 )
 
-// reading replays the parts of a scope that its rules ask for.
-type reading struct {
+// search replays the parts of a scope that its rules ask for.
+type search struct {
 	scope
-	stories []*story
-	read    bool
+	excerpts []*excerpt
+	read     bool
 }
 
 func waitsOf(s *model.Signs) *model.Tally { return &s.Waits }
 
-func (r *reading) isSmall() bool {
+func (r *search) isSmall() bool {
 	known := r.Known()
 	pages := r.Process.History.Pages(known)
 	waits := r.counted(waitsOf, known.To) - r.counted(waitsOf, known.From)
 	return pages <= wholePages || pages <= calmPages && waits <= calmWaits
 }
 
-// likelyStories returns all of a small range. Of a large one it returns the longest idle times, the longest runs and
+// likelyExcerpts returns all of a small range. Of a large one it returns the longest idle times, the longest runs and
 // some samples.
-func (r *reading) likelyStories(ctx context.Context) (_ []*story, err error) {
+func (r *search) likelyExcerpts(ctx context.Context) (_ []*excerpt, err error) {
 	if !r.read {
 		r.read = true
-		r.stories, err = r.tellAll(ctx, r.likelyWindows())
+		r.excerpts, err = r.readExcerpts(ctx, r.likelyWindows())
 	}
-	return r.stories, err
+	return r.excerpts, err
 }
 
-func (r *reading) likelyWindows() []model.Range {
+func (r *search) likelyWindows() []model.Range {
 	known := r.Known()
 	history := r.Process.History
 	if known.Length() == 0 {
@@ -63,12 +63,12 @@ func (r *reading) likelyWindows() []model.Range {
 	return windows
 }
 
-func (r *reading) sampleAt(at model.Time) model.Range {
+func (r *search) sampleAt(at model.Time) model.Range {
 	window := r.Process.History.Widen(model.Range{From: at, To: at}, 0, samplePages)
 	return window.Clip(model.Range{From: at, To: r.Range.To})
 }
 
-func (r *reading) longRuns() (runs []model.Range) {
+func (r *search) longRuns() (runs []model.Range) {
 	for _, signs := range r.Process.Signs {
 		for _, run := range signs.LongRuns.Between(0, signs.LongRuns.Len()) {
 			if r.unstopped(run.Clip(r.Range)) >= r.Limits.Time(hogLength) {
@@ -80,7 +80,7 @@ func (r *reading) longRuns() (runs []model.Range) {
 }
 
 // around returns windows about the longest of some stretches, as far as the budget goes.
-func (r *reading) around(stretches []model.Range) (windows []model.Range) {
+func (r *search) around(stretches []model.Range) (windows []model.Range) {
 	const mostTries = 32
 	history := r.Process.History
 	budget := max(signPages, history.Pages(r.Range)/100) + 2*r.Process.Processors
@@ -96,13 +96,13 @@ func (r *reading) around(stretches []model.Range) (windows []model.Range) {
 	return windows
 }
 
-func (r *reading) tellAll(ctx context.Context, windows []model.Range) (stories []*story, _ error) {
+func (r *search) readExcerpts(ctx context.Context, windows []model.Range) (excerpts []*excerpt, _ error) {
 	for _, window := range model.Union(windows) {
-		told, err := tell(ctx, r.scope, window.Clip(model.Range{To: r.Process.CompleteUntil + 1}))
+		part, err := readExcerpt(ctx, r.scope, window.Clip(model.Range{To: r.Process.CompleteUntil + 1}))
 		if err != nil {
 			return nil, err
 		}
-		stories = append(stories, told)
+		excerpts = append(excerpts, part)
 	}
-	return stories, nil
+	return excerpts, nil
 }
