@@ -85,7 +85,9 @@ func mayImport(file, imported string) bool {
 		return true
 	}
 	switch filepath.ToSlash(filepath.Dir(file)) {
-	case "model", "loaders/secret":
+	case "model":
+		return under(ours, "model/internal")
+	case "loaders/secret":
 		return false
 	case "loaders/eventlog":
 		return ours == "loaders/secret"
