@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"fermata/internal/headroom"
 	"fermata/internal/stats"
 	"fermata/loaders"
 	"fermata/model"
@@ -56,7 +57,7 @@ func (a *app) compareFleet(ctx context.Context, sources []loaders.Source, option
 	if err := options.checkFleet(); err != nil {
 		return err
 	}
-	tuneCollector()
+	headroom.Limit()
 	a.readsSocket.Store(slices.ContainsFunc(sources, loaders.Source.IsSocket))
 	progress := newProgress(a.Stderr, "Reading", len(sources))
 	all := make([]fleetRows, len(sources))

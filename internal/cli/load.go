@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"os"
 	"runtime"
-	"runtime/debug"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
 
+	"fermata/internal/headroom"
 	"fermata/internal/outfile"
 	"fermata/loaders"
 	"fermata/model"
@@ -90,7 +90,7 @@ func (a *app) open(source loaders.Source, progress func(loaders.Update)) *loader
 // loadSources reads sources side by side, since live ones cannot wait their turn, and prints their notices.
 func (a *app) loadSources(ctx context.Context, sources []loaders.Source, shaping *Shaping) (*loaded, error) {
 	l := &loaded{traces: make([]*model.Trace, len(sources)), inputs: a.inputsOf(sources)}
-	tuneCollector()
+	headroom.Limit()
 	a.readsSocket.Store(slices.ContainsFunc(sources, loaders.Source.IsSocket))
 	title := "Reading"
 	if len(sources) == 1 {
@@ -167,17 +167,6 @@ func (a *app) inputsOf(sources []loaders.Source) outfile.Inputs {
 		}
 	}
 	return outfile.Inputs{Paths: paths, Secret: a.settings.Secrets.Reveal}
-}
-
-// tuneCollector trades the collector's headroom, which would double the memory of a large trace, for more cycles.
-// Those are cheap, as the model has few pointers. The first waits until the heap is large enough to matter.
-func tuneCollector() {
-	const firstPercent, laterPercent = 600, 25 // the first cycle comes at 24 MB
-	if os.Getenv("GOGC") != "" {
-		return
-	}
-	debug.SetGCPercent(firstPercent)
-	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, laterPercent)
 }
 
 // onOneAxis loads all the sources and keeps them open while they are used.

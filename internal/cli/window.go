@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"fermata/internal/config"
+	"fermata/internal/headroom"
 	"fermata/loaders"
 )
 
@@ -50,7 +51,7 @@ input, tcp://HOST:PORT, unix:PATH or gcspy://HOST:PORT. Its format is told by it
 			request.Sources = sources
 			request.Stdin = a.Stdin
 			request.Settings = a.settings
-			tuneCollector()
+			headroom.Limit()
 			return a.OpenWindow(cmd.Context(), request)
 		},
 	}

@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"os"
 	"runtime"
-	"runtime/debug"
 	"testing"
 
+	"fermata/internal/headroom"
 	"fermata/model"
 	"fermata/model/analysis"
 	"fermata/model/sched"
@@ -64,7 +64,7 @@ func (r repeated) ReadAt(data []byte, offset int64) (read int, err error) {
 
 // BenchmarkTwentyGigabytes needs no more disk than the log that it repeats.
 func BenchmarkTwentyGigabytes(b *testing.B) {
-	defer debug.SetGCPercent(debug.SetGCPercent(25)) // as the program does
+	headroom.Limit() // as the program does
 	file, size := benchmarkInput(b)
 	total := (20e9/size + 1) * size
 	b.SetBytes(total)
@@ -72,6 +72,7 @@ func BenchmarkTwentyGigabytes(b *testing.B) {
 		d := newDecoder(repeated{file, size})
 		check(b, d.Advance(b.Context(), total, true))
 		trace := d.Snapshot()
+		findings(b, analysis.Enrich(trace))
 		var memory runtime.MemStats
 		runtime.ReadMemStats(&memory)
 		b.ReportMetric(float64(memory.Sys)/(1<<20), "MiB")
