@@ -1,6 +1,8 @@
 package ghc
 
 import (
+	"sync"
+
 	"fermata/loaders/eventlog"
 	"fermata/loaders/ghc/rules"
 	"fermata/model"
@@ -46,7 +48,14 @@ func (p *process) wasIdle(leader *stream, c *collection) bool {
 }
 
 // caller returns the thread that was in a foreign call, as performGC is, from just before a collection until just after.
+// The search is long, and every selection asks again, so the answer is kept.
 func (p *process) caller(collection model.Range) model.ThreadID {
+	find := sync.OnceValue(func() model.ThreadID { return p.findCaller(collection) })
+	kept, _ := p.callers.LoadOrStore(collection, find)
+	return kept.(func() model.ThreadID)()
+}
+
+func (p *process) findCaller(collection model.Range) model.ThreadID {
 	const near = 50 * model.Millisecond
 	calling := map[uint32]model.Time{}
 	for _, c := range p.caps {

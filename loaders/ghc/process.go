@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"fermata/loaders/ghc/rules"
@@ -38,6 +39,7 @@ type process struct {
 	idleDelay      model.Time
 	threadsRan     bool
 	managers       map[model.ThreadID]model.ReasonID
+	callers        sync.Map // by the range of a collection
 }
 
 // processesOf divides a run's streams among its processes. Without definitions, as in a killed log, there is one.
