@@ -61,14 +61,14 @@ func (s StopStatus) Runnable() bool { return s >= HeapOverflow && s <= ThreadYie
 // ShiftsStatuses recognises GHC 7.8.2, which alone numbered stop statuses differently, and alone declares UserMarker
 // without HackBugT9003. A nil header stands for any other version.
 func (h *Header) ShiftsStatuses() bool {
-	return h != nil && !h.Declares(HackBugT9003) && h.Declares(UserMarker)
+	return h != nil && h.sizes[HackBugT9003] == undeclared && h.sizes[UserMarker] != undeclared
 }
 
 // StopStatus interprets the status field of a StopThread event that follows the header.
 func (h *Header) StopStatus(field uint16) StopStatus {
 	status := StopStatus(field)
 	switch {
-	case status < BlockedOnBlackHole || !h.ShiftsStatuses():
+	case !h.ShiftsStatuses() || status < BlockedOnBlackHole:
 		return status
 	case status == BlockedOnBlackHole:
 		return BlockedOnMVarRead

@@ -128,47 +128,54 @@ func (p *process) idleTimes(r model.Range) []model.Range {
 type threadHistory struct{ reader }
 
 func (h threadHistory) Replay(ctx context.Context, r model.Range, visit func(*model.Transition) error) error {
-	// Each batch is converted on the core that read it, so that the visits only pass through one list in order.
+	// Each batch is converted on the core that read it, which leaves less for the visits, since they cannot share cores.
 	convert := func(batch *ordered.Batch, changes *[]model.Transition) {
 		*changes = slices.Grow((*changes)[:0], batch.Len())[:batch.Len()]
-		clear(*changes)
-		for i := range *changes {
-			item := batch.At(i)
-			h.all[item.Block.Stream].fill(&(*changes)[i], item)
+		for first, entries := range batch.Pages() {
+			h.convert(batch, entries, (*changes)[first:])
 		}
 	}
-	return walk(ctx, h.reader, r, threadTypes(), convert, func(_ *ordered.Batch, changes *[]model.Transition) error {
-		for i := range *changes {
+	inOrder := func(batch *ordered.Batch, changes *[]model.Transition) error {
+		for _, i := range batch.Order {
 			if err := visit(&(*changes)[i]); err != nil {
 				return err
 			}
 		}
 		return nil
-	})
+	}
+	return walk(ctx, h.reader, r, threadTypes(), convert, inOrder)
 }
 
-// fill makes a transition of an event of threadTypes.
-func (s *stream) fill(change *model.Transition, e *ordered.Item) {
+// convert makes a transition of each of some entries of one block, which are of threadTypes.
+func (h threadHistory) convert(batch *ordered.Batch, entries []ordered.Entry, changes []model.Transition) {
 	const ownerOffset = 6 // in the payload of a stop
-	change.Time = s.zero + model.Time(e.Time)
-	change.Thread = threadKey(s.run, e.Named)
-	change.Process = int32(s.process.index)
-	change.Processor = s.index
-	switch e.ID {
-	case eventlog.RunThread:
-		change.Reason = model.ReasonRunning
-	case eventlog.StopThread:
-		change.Reason = fitted(e.Status()).reason()
-		if change.Reason == waitBlackHole {
-			change.Owner = threadKey(s.run, threadOf(e.Payload[ownerOffset:]))
+	block := batch.Block(&entries[0])
+	s := h.all[block.Stream]
+	process := int32(s.process.index)
+	for i := range entries {
+		e, change := &entries[i], &changes[i]
+		*change = model.Transition{}
+		change.Time = s.zero + model.Time(e.Time)
+		change.Thread = threadKey(s.run, e.Named)
+		change.Process = process
+		change.Processor = s.index
+		switch e.ID {
+		case eventlog.ThreadWakeup: // one across capabilities is logged again, by no thread, where it arrives
+			change.Kind = model.Wake
+			change.Waker = threadKey(s.run, e.Running)
+		case eventlog.RunThread:
+			change.Reason = model.ReasonRunning
+		case eventlog.StopThread:
+			payload := batch.Payload(e)
+			change.Reason = fitted(block.Header.StatusOf(payload)).reason()
+			if change.Reason == waitBlackHole {
+				change.Owner = threadKey(s.run, threadOf(payload[ownerOffset:]))
+			}
+		case eventlog.CreateThread:
+			change.Kind = model.Create
+			change.Waker = threadKey(s.run, e.Running)
+		case eventlog.ThreadRunnable:
+			change.Kind = model.Create
 		}
-	case eventlog.ThreadWakeup: // one across capabilities is logged again, by no thread, where it arrives
-		change.Kind = model.Wake
-		change.Waker = threadKey(s.run, e.Running)
-	case eventlog.CreateThread:
-		change.Kind = model.Create
-		change.Waker = threadKey(s.run, e.Running)
-	case eventlog.ThreadRunnable:
-		change.Kind = model.Create
 	}
 }

@@ -132,7 +132,7 @@ func buildIndex(ctx context.Context, threads *model.Threads) (*index, error) {
 }
 
 func (b *indexer) take(change *model.Transition) error {
-	if change.Time > b.latest && b.sinceLast >= max(sliceTransitions, transitionsPerThread*len(b.threads)) {
+	if b.sinceLast >= sliceTransitions && change.Time > b.latest && b.sinceLast >= transitionsPerThread*len(b.threads) {
 		b.addCheckpoint(change.Time)
 	}
 	b.latest = change.Time
@@ -173,6 +173,7 @@ func (b *indexer) openLife(t *thread, first *model.Transition) {
 	if t.totals == nil {
 		t.totals = make([]model.Time, len(b.x.totals))
 	}
+	t.spans.due = never
 	t.life = b.x.born
 	b.x.born++
 	// A format that has only waits begins a thread with no more than its first transition.
@@ -186,6 +187,9 @@ func (b *indexer) openLife(t *thread, first *model.Transition) {
 }
 
 func (b *indexer) leave(t *thread, left *Period, next model.ReasonID) {
+	if b.spans.isDue(t, left.To) {
+		b.spans.leave(t, left.To)
+	}
 	b.stops.charge(t.totals, t.process, left.Reason, left.Range)
 	isWait := b.program.roles[left.Reason].waits && !t.internal
 	if t.crossing != nil {
@@ -198,7 +202,6 @@ func (b *indexer) leave(t *thread, left *Period, next model.ReasonID) {
 		b.waits.add(left)
 	}
 	b.program.leave(t, left, next)
-	b.spans.leave(t, left)
 }
 
 func (b *indexer) closeLife(t *thread) {

@@ -19,21 +19,32 @@ type gap struct {
 
 // programActivity counts the program's threads by what they are doing.
 type programActivity struct {
-	counts  [activities]int32
-	since   model.Time // when the program as a whole began to do what it does now
-	starved model.Time // so far: the time outside stops in which threads were ready, and none ran
+	counts  threadActivity // the sum of theirs
+	since   model.Time     // when the program as a whole began to do what it does now
+	starved model.Time     // so far: the time outside stops in which threads were ready, and none ran
 }
 
-type threadActivity uint8
+// threadActivity is what a thread does for the program. The values are so far apart that a sum holds both counts.
+type threadActivity int64
 
 const (
-	resting threadActivity = iota
-	working
-	ready
-	contending // only where nothing is known to run, as is the next
-	transferring
-	activities
+	resting threadActivity = 0
+	ready   threadActivity = 1
+	working threadActivity = 1 << 32
+
+	// Where nothing is known to run, these two take their place.
+	transferring = ready
+	contending   = working
 )
+
+// doing returns the greatest activity that any thread has.
+func (a *programActivity) doing() threadActivity {
+	doing := min(a.counts, ready)
+	if a.counts >= working {
+		doing = working
+	}
+	return doing
+}
 
 // role is what a reason means for the program as a whole.
 type role struct {
@@ -41,7 +52,7 @@ type role struct {
 	waits, contends bool
 }
 
-// programWatch follows what the program as a whole is doing, which is the first activity that any thread has.
+// programWatch follows what the program as a whole is doing.
 type programWatch struct {
 	programActivity
 	k     *tracker
@@ -73,15 +84,6 @@ func newProgramWatch(k *tracker, from programActivity) programWatch {
 	return w
 }
 
-func (a *programActivity) doing() threadActivity {
-	for activity := working; activity < activities; activity++ {
-		if a.counts[activity] > 0 {
-			return activity
-		}
-	}
-	return resting
-}
-
 func (w *programWatch) leave(t *thread, period *Period, next model.ReasonID) {
 	if t.internal {
 		return
@@ -92,8 +94,7 @@ func (w *programWatch) leave(t *thread, period *Period, next model.ReasonID) {
 	if before == ready {
 		w.noteStarved(at)
 	}
-	w.counts[left.activity]--
-	w.counts[w.roles[next].activity]++
+	w.counts += w.roles[next].activity - left.activity
 	after := w.doing()
 	switch {
 	case w.k.WaitsOnly && before != resting && left.activity == before:
@@ -114,7 +115,7 @@ func (w *programWatch) leave(t *thread, period *Period, next model.ReasonID) {
 
 // noteStarved brings the count up to an instant.
 func (w *programWatch) noteStarved(at model.Time) {
-	if w.doing() != ready {
+	if w.doing() != ready || w.k.WaitsOnly {
 		return
 	}
 	r := model.Range{From: w.since, To: at}

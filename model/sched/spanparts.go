@@ -10,6 +10,9 @@ import (
 
 const stateCount = 7
 
+// never is later than even the end of a replay.
+const never model.Time = math.MaxInt64
+
 func states() [stateCount]model.ThreadState {
 	return [...]model.ThreadState{
 		model.ThreadRunning, model.ThreadRunnable, model.ThreadBlocked, model.ThreadIO, model.ThreadSleeping,
@@ -109,7 +112,6 @@ type threadSpans struct {
 	coming []int32
 	open   []openSpan
 	due    model.Time // no span starts or ends before it
-	totals stateTimes // of its states in which a span stayed open, up to the start of its present state
 }
 
 type openSpan struct {
@@ -119,7 +121,7 @@ type openSpan struct {
 }
 
 func newSpanMeter(ctx context.Context, k *tracker) (*spanMeter, error) {
-	m := &spanMeter{k: k, stops: stopFinder{threads: k.Threads}, nextAt: math.MaxInt64}
+	m := &spanMeter{k: k, stops: stopFinder{threads: k.Threads}, nextAt: never}
 	if k.Spans == nil || k.SpanThread == nil {
 		return m, nil
 	}
@@ -140,7 +142,7 @@ func newSpanMeter(ctx context.Context, k *tracker) (*spanMeter, error) {
 // deal gives each thread its spans that start before an instant.
 func (m *spanMeter) deal(until model.Time) {
 	spans := m.parts.spans
-	for m.nextAt = math.MaxInt64; m.next < spans.Len(); m.next++ {
+	for m.nextAt = never; m.next < spans.Len(); m.next++ {
 		span := spans.At(m.next)
 		if span.From >= until {
 			m.nextAt = span.From
@@ -151,46 +153,42 @@ func (m *spanMeter) deal(until model.Time) {
 		if t == nil || start != end {
 			continue
 		}
-		if t.spans == nil {
-			t.spans = &threadSpans{due: model.Forever}
-		}
 		t.spans.coming = append(t.spans.coming, int32(m.next))
 		t.spans.due = min(t.spans.due, span.From)
 	}
 }
 
-func (m *spanMeter) leave(t *thread, left *Period) {
-	if left.To > m.nextAt {
-		m.deal(left.To)
+// isDue reports whether leave has anything to do, which is seldom.
+func (m *spanMeter) isDue(t *thread, until model.Time) bool {
+	return until > m.nextAt || until >= t.spans.due
+}
+
+// leave takes a state that is ending, before it is added to the thread's totals.
+func (m *spanMeter) leave(t *thread, until model.Time) {
+	if until > m.nextAt {
+		m.deal(until)
 	}
-	own := t.spans
-	if own == nil {
-		return
-	}
-	if left.To >= own.due {
-		m.measure(t, left.To)
-	}
-	if len(own.open) > 0 {
-		m.addState(&own.totals, t, left.To)
+	if until >= t.spans.due {
+		m.measure(t, until)
 	}
 }
 
 // measure opens and closes the spans of a thread, up to the end of the state that it is leaving.
 func (m *spanMeter) measure(t *thread, until model.Time) {
-	own := t.spans
+	own := &t.spans
 	for _, index := range own.coming {
-		span := openSpan{m.parts.spans.At(int(index)).Range, index, own.totals}
+		span := openSpan{Range: m.parts.spans.At(int(index)).Range, index: index}
 		if t.since <= span.From && span.To <= until { // one state can hold millions, which must not all be open at once
 			var times stateTimes
 			m.addPart(&times, t, span.Range)
 			m.store(&span, times)
 			continue
 		}
-		m.addState(&span.before, t, span.From)
+		span.before = m.totalsAt(t, span.From)
 		own.open = append(own.open, span)
 	}
 	own.coming = own.coming[:0]
-	own.due = model.Forever
+	own.due = never
 	stillOpen := own.open[:0]
 	for i := range own.open {
 		if span := &own.open[i]; span.To <= until {
@@ -205,17 +203,13 @@ func (m *spanMeter) measure(t *thread, until model.Time) {
 
 // finish measures what is left of the spans of a thread that has no more states.
 func (m *spanMeter) finish(t *thread) {
-	if t.spans == nil {
-		return
-	}
 	for i := range t.spans.open {
 		m.close(t, &t.spans.open[i], t.since)
 	}
 }
 
 func (m *spanMeter) close(t *thread, span *openSpan, at model.Time) {
-	times := t.spans.totals
-	m.addState(&times, t, at)
+	times := m.totalsAt(t, at)
 	for i := range times {
 		times[i] -= span.before[i]
 	}
@@ -234,9 +228,13 @@ func (m *spanMeter) store(span *openSpan, times stateTimes) {
 	m.parts.rows[span.index] = m.parts.times.add(times[:]) + 1
 }
 
-// addState adds a thread's present state, up to an instant.
-func (m *spanMeter) addState(times *stateTimes, t *thread, until model.Time) {
-	m.addPart(times, t, model.Range{From: t.since, To: until})
+// totalsAt returns a thread's running totals at an instant of its present state.
+func (m *spanMeter) totalsAt(t *thread, at model.Time) (times stateTimes) {
+	for reason := model.ReasonRunning; int(reason) < len(m.stateOf); reason++ {
+		times[m.stateOf[reason]] += t.totals[reason]
+	}
+	m.addPart(&times, t, model.Range{From: t.since, To: at})
+	return times
 }
 
 func (m *spanMeter) addPart(times *stateTimes, t *thread, part model.Range) {

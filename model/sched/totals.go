@@ -50,13 +50,16 @@ func (f *stopFinder) charge(totals []model.Time, process int32, reason model.Rea
 
 // held returns how much of a period counts as stopped.
 func (f *stopFinder) held(process int32, reason model.ReasonID, r model.Range) model.Time {
-	if process == f.process && r.From >= f.between.From && r.To <= f.between.To || !heldByStops(f.threads, reason) {
+	if process == f.process && r.From >= f.between.From && r.To <= f.between.To {
 		return 0
 	}
-	return f.search(process, r)
+	return f.search(process, reason, r)
 }
 
-func (f *stopFinder) search(process int32, r model.Range) model.Time {
+func (f *stopFinder) search(process int32, reason model.ReasonID, r model.Range) model.Time {
+	if !heldByStops(f.threads, reason) {
+		return 0
+	}
 	stops := &f.threads.Processes[process].Stops.List
 	if process != f.process || r.To > f.between.To || r.To <= f.between.From {
 		_, next := stops.Starting(r)

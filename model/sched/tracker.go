@@ -57,7 +57,7 @@ type thread struct {
 	// These are used while an index is built.
 	totals   []model.Time
 	crossing *crossing // if its state is in a checkpoint
-	spans    *threadSpans
+	spans    threadSpans
 }
 
 // tracker follows the threads that are alive from state to state.

@@ -116,7 +116,6 @@ func (b *Scanned) Items() iter.Seq[*Item] {
 		item.Running = b.Pages[0].Running
 		for cursor := b.Header.Cursor(b.data); cursor.Next(); {
 			item.Event, item.Named = cursor.Event(b.Cap), cursor.Thread()
-			item.status = b.Header.StatusOf(item.Payload)
 			if !yield(item) {
 				return
 			}
@@ -188,11 +187,12 @@ func (s *Scanner) link(b *Scanned) {
 
 // RunningAfter returns the thread on a capability after an event there that names the given thread.
 func RunningAfter(before uint32, id eventlog.ID, named uint32) uint32 {
-	switch id {
-	case eventlog.RunThread:
-		return named
-	case eventlog.StopThread:
-		return 0
+	after := before
+	if id == eventlog.RunThread { // a switch would compile to branches, which are often mispredicted here
+		after = named
 	}
-	return before
+	if id == eventlog.StopThread {
+		after = 0
+	}
+	return after
 }

@@ -7,6 +7,7 @@ import (
 	"iter"
 	"math"
 	"slices"
+	"sort"
 
 	"fermata/loaders/decode"
 	"fermata/loaders/eventlog"
@@ -40,12 +41,10 @@ type Item struct {
 	Block   *Block
 	Named   uint32 // the thread that it names, or zero
 	Running uint32 // the thread that was on its capability just before, or zero
-
-	status eventlog.StopStatus
 }
 
 // Status returns why a thread stopped, given a StopThread event.
-func (i *Item) Status() eventlog.StopStatus { return i.status }
+func (i *Item) Status() eventlog.StopStatus { return i.Block.Header.StatusOf(i.Payload) }
 
 // position orders pages, and through its page each event.
 type position struct {
@@ -63,36 +62,57 @@ func (p position) compare(other position) int {
 func (p *Page) start() position { return position{p.Earliest, p.Offset} }
 func (p *Page) end() position   { return position{p.Latest, p.Offset} }
 
-// entry is an Item as a batch keeps it: in half the room, and with no pointers for the collector to follow.
-type entry struct {
-	time           uint64
-	at, size       uint32 // of its payload, in the batch's data
-	named, running uint32
-	page           int32
-	id             eventlog.ID
-	status         eventlog.StopStatus // of a stop, which spares most readers the payload in another core's cache
+// Entry is an Item as a batch keeps it: in half the room, and with no pointers for the collector to follow.
+type Entry struct {
+	Time           uint64
+	Named, Running uint32
+	ID             eventlog.ID
+
+	at, size uint32 // of its payload, in the batch's data
+	page     int32
 }
 
-// Batch is the events of one slice of time, sorted by time and then by their place in the file.
+// Batch is the events of one slice of time.
 type Batch struct {
+	Entries []Entry // in the order of the file
+	Order   []int32 // of the entries: by time, and then by their place in the file
+
 	from, to        position
 	pages           []*Page
 	data            []byte
-	entries         []entry
-	order           []int32 // of the entries
-	starts, lengths []int   // of the stretches of entries in which time does not go back
+	starts, lengths []int // of the stretches of entries in which time does not go back
 	item            Item
 	itemPage        int32
 }
 
 // Len returns the number of events.
-func (b *Batch) Len() int { return len(b.order) }
+func (b *Batch) Len() int { return len(b.Order) }
 
-// At returns an event, which lasts until the next call and whose Cap must not be changed. Its payload lasts as long as the batch.
+// Pages yields the entries of each page that has any, with the index of the first.
+func (b *Batch) Pages() iter.Seq2[int, []Entry] {
+	return func(yield func(int, []Entry) bool) {
+		for first := 0; first < len(b.Entries); {
+			rest := b.Entries[first:]
+			count := sort.Search(len(rest), func(i int) bool { return rest[i].page > rest[0].page })
+			if !yield(first, rest[:count]) {
+				return
+			}
+			first += count
+		}
+	}
+}
+
+// Block returns the block of an entry.
+func (b *Batch) Block(e *Entry) *Block { return b.pages[e.page].Block }
+
+// Payload returns the payload of an entry, which lasts as long as the batch.
+func (b *Batch) Payload(e *Entry) []byte { return b.data[e.at:][:e.size] }
+
+// At returns the event at a place in the order. It lasts until the next call, and its Cap must not be changed.
 func (b *Batch) At(i int) *Item {
-	e, item := &b.entries[b.order[i]], &b.item
-	item.ID, item.Time, item.Payload = e.id, e.time, b.data[e.at:][:e.size]
-	item.Named, item.Running, item.status = e.named, e.running, e.status
+	e, item := &b.Entries[b.Order[i]], &b.item
+	item.ID, item.Time, item.Payload = e.ID, e.Time, b.Payload(e)
+	item.Named, item.Running = e.Named, e.Running
 	if e.page != b.itemPage { // events come in bursts from one page
 		page := b.pages[e.page]
 		item.Block, item.Cap, b.itemPage = page.Block, page.Block.Cap, e.page
@@ -220,7 +240,7 @@ func (b *Batch) load(selection *Selection) (err error) {
 		most += min(int(page.Events), cost/shortestEvent)
 	}
 	b.data = withRoom(b.data, size)
-	b.entries = withRoom(b.entries, most)
+	b.Entries = withRoom(b.Entries, most)
 	b.starts, b.itemPage = append(b.starts[:0], 0), -1
 	for at := 0; at < len(b.pages) && err == nil; {
 		first, start := b.pages[at], len(b.data)
@@ -257,13 +277,13 @@ func (b *Batch) gather(number, base int, cursor eventlog.Cursor, selection *Sele
 	from = max(from, selection.From)
 	through = min(through, selection.Through)
 
-	entries, running, last := b.entries, page.Running, uint64(0)
+	entries, running, last := b.Entries, page.Running, uint64(0)
 	if len(entries) > 0 {
-		last = entries[len(entries)-1].time
+		last = entries[len(entries)-1].Time
 	}
 	if page.Size == 0 {
 		b.starts = append(b.starts, len(entries))
-		entries = append(entries, entry{time: page.Block.Opened, page: int32(number)})
+		entries = append(entries, Entry{Time: page.Block.Opened, page: int32(number)})
 	}
 	wanted := Selection{from, through, selection.Types}
 	for cursor.Next() {
@@ -273,34 +293,31 @@ func (b *Batch) gather(number, base int, cursor eventlog.Cursor, selection *Sele
 			continue
 		}
 		payload := cursor.Payload()
-		var e *entry
+		var e *Entry
 		entries, e = extend(entries)
-		e.time, e.id, e.page = time, id, int32(number)
+		e.Time, e.ID, e.page = time, id, int32(number)
 		e.at, e.size = uint32(base+cursor.End()-len(payload)), uint32(len(payload))
-		e.named, e.running, e.status = named, before, 0
-		if id == eventlog.StopThread {
-			e.status = page.Block.Header.StatusOf(payload)
-		}
+		e.Named, e.Running = named, before
 		if time < last {
 			b.starts = append(b.starts, len(entries)-1)
 		}
 		last = time
 	}
-	b.entries = entries
+	b.Entries = entries
 }
 
 // sort merges the stretches. A capability's events are nearly in order, so those are few and long.
 func (b *Batch) sort() {
-	entries, starts := b.entries, append(b.starts, len(b.entries))
+	entries, starts := b.Entries, append(b.starts, len(b.Entries))
 	b.lengths = b.lengths[:0]
 	for i, end := range starts[1:] {
 		b.lengths = append(b.lengths, end-starts[i])
 	}
 	// Turning the top bit over keeps the order of times that are too large for an axis.
-	timeOf := func(stretch, at int) model.Time { return model.Time(entries[starts[stretch]+at].time ^ 1<<63) }
-	order := withRoom(b.order, len(entries))
+	timeOf := func(stretch, at int) model.Time { return model.Time(entries[starts[stretch]+at].Time ^ 1<<63) }
+	order := withRoom(b.Order, len(entries))
 	for stretch, at := range ordering.InOrder(b.lengths, timeOf) {
 		order = append(order, int32(starts[stretch]+at))
 	}
-	b.order = order
+	b.Order = order
 }
