@@ -1,12 +1,14 @@
 package ui
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
 
+	"fermata/model"
 	"fermata/ui/desk"
 	"fermata/ui/plot"
 )
@@ -157,26 +159,25 @@ func (w *Window) isOn(c *command) bool {
 	case "fold-tabs":
 		return w.bottom.Folded
 	case "enlarge-tabs":
-		return w.bottom.Length == enlarged
+		return w.bottom.Enlarged
 	}
 	return false
 }
 
 // keyLabel spells a command's keys for people.
 func (c *command) keyLabel() string {
-	names := map[string]string{" ": "Space", ",": "Comma", ".": "Period", "Return": "Enter", "Escape": "Esc", "=": ""}
-	var labels []string
+	var names []string
 	for _, key := range c.keys {
-		if name, special := names[key]; special {
-			key = name
-		} else if len(key) == 1 {
-			key = strings.ToUpper(key)
-		}
-		if key != "" {
-			labels = append(labels, shortcutLabel(key, fyne.KeyModifierShortcutDefault))
+		if key != "=" { // it only saves pressing Shift for "+"
+			names = append(names, keyName(key))
 		}
 	}
-	return strings.Join(labels, " or ")
+	return strings.Join(names, " or ")
+}
+
+func keyName(key string) string {
+	names := map[string]string{" ": "Space", ",": "Comma", ".": "Period", "Return": "Enter", "Escape": "Esc"}
+	return cmp.Or(names[key], shortcutLabel(model.Capitalised(key), fyne.KeyModifierShortcutDefault))
 }
 
 // shortcutLabel names the modifier that "Ctrl+" is really bound to, which on macOS is Cmd.

@@ -1,7 +1,8 @@
 package ui
 
 import (
-	"errors"
+	"context"
+	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
@@ -9,6 +10,8 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
+	"fermata/model"
+	"fermata/ui/task"
 	"fermata/ui/widgets"
 )
 
@@ -26,19 +29,16 @@ type dialog struct {
 	size    fyne.Size
 	problem *widget.Label
 	accept  *widgets.Button
-	// submit does the dialog's work. The dialog closes unless it fails, or returns errStay.
-	submit   func() error
-	onClosed func()
+	// submit does the dialog's work. The dialog closes unless it fails, or has called await.
+	submit func() error
+	work   task.Latest
 }
 
-// errStay keeps a dialog open with no complaint: its work goes on, or needs more input.
-var errStay = errors.New("")
-
 // showDialog opens a dialog of at least the size of its body. With no verb it only has a button to close it.
-func (w *Window) showDialog(title string, body fyne.CanvasObject, size fyne.Size, verb string, submit func() error) *dialog {
+func (w *Window) showDialog(title string, body fyne.CanvasObject, size fyne.Size, verb string, submit func() error) {
 	w.closeDialog()
 	w.env.Tips.Hide()
-	d := &dialog{w: w, size: size, problem: widgets.Wrapped(""), submit: submit, onClosed: func() {}}
+	d := &dialog{w: w, size: size, problem: widgets.Wrapped(""), submit: submit, work: task.Latest{Loop: w.env.Loop}}
 	d.problem.Importance, d.problem.Hidden = widget.DangerImportance, true
 	dismiss := widgets.NewButton(w.env, "Cancel", nil, "", w.closeDialog)
 	buttons := container.NewHBox(layout.NewSpacer(), widgets.Wide(90, dismiss))
@@ -59,7 +59,6 @@ func (w *Window) showDialog(title string, body fyne.CanvasObject, size fyne.Size
 	d.popUp.Show()
 	d.fit()
 	w.Canvas().Focus(d.accept)
-	return d
 }
 
 // fit resizes twice, since wrapped text only knows its height once it has a width.
@@ -69,33 +68,58 @@ func (d *dialog) fit() {
 	}
 }
 
-func (d *dialog) try() { d.finish(d.submit()) }
+func (d *dialog) try() {
+	if !d.accept.Disabled() {
+		d.finish(d.submit())
+	}
+}
+
+// await keeps the dialog open while slow work goes on, so that a failure can be mended there. Closing it cancels the work.
+func (d *dialog) await(work func(context.Context) error, succeeded func()) {
+	d.accept.Disable()
+	d.work.Replace(func(ctx context.Context) func() {
+		err := work(ctx)
+		return func() {
+			d.accept.Enable()
+			d.finish(err)
+			if err == nil {
+				succeeded()
+			}
+		}
+	})
+}
 
 func (d *dialog) finish(err error) {
-	switch {
-	case d.w.dialog != d:
-	case err == nil:
-		d.w.closeDialog()
-	default:
-		d.problem.SetText(widgets.PrintableLines(widgets.Sentence(err)))
-		widgets.Reveal(d.problem, d.problem.Text != "")
+	if err != nil {
+		d.problem.SetText(errorText(err))
+		d.problem.Show()
 		d.popUp.Content.Refresh()
 		d.fit()
+	} else if d.w.dialog == d && !d.accept.Disabled() {
+		d.w.closeDialog()
 	}
+}
+
+// errorText is fit for a label, although the error may quote a trace.
+func errorText(err error) string {
+	lines := strings.Split(widgets.Sentence(err), "\n")
+	for i, line := range lines {
+		lines[i] = model.Printable(line)
+	}
+	return strings.Join(lines, "\n")
 }
 
 func (w *Window) closeDialog() {
 	if w.dialog != nil {
 		w.dialog.popUp.Hide()
-		w.dialog.onClosed()
+		w.dialog.work.Cancel()
 		w.dialog = nil
 		w.focusPlot()
 	}
 }
 
 func (w *Window) showError(err error) {
-	message := widgets.Wrapped(widgets.PrintableLines(widgets.Sentence(err)))
-	w.showDialog("Cannot read that", message, fyne.NewSize(narrowDialog+80, 0), "", nil)
+	w.showDialog("Cannot read that", widgets.Wrapped(errorText(err)), fyne.NewSize(narrowDialog+80, 0), "", nil)
 }
 
 // askText asks for one line.

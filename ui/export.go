@@ -39,12 +39,12 @@ func (w *Window) outputs() (list []output) {
 		list = append(list, output{title: title, suffixes: suffixes, write: write})
 	}
 	offerPicture := func(what string, size image.Point, drawing func(resized bool) picture.Drawing) {
-		page := picture.Page{Size: size, Scale: w.plot.Scale(), Palette: w.env.Palette}
+		page := picture.Page{Size: size, Scale: w.plot.Scale, Palette: w.env.Palette}
 		offer(what+" (.png, .svg or .pdf)", savePicture(inputs, drawing(false), page), ".png", ".svg", ".pdf")
 		list[len(list)-1].picture = &pictured{page, drawing}
 	}
 
-	size := w.plot.Pixels()
+	size := w.plot.Pixels
 	if frame := w.plot.Frame; frame != nil {
 		size.Y += min(frame.Overflow, 4*size.Y) // a picture cannot scroll
 	}
@@ -55,7 +55,7 @@ func (w *Window) outputs() (list []output) {
 	})
 	title, shown, rows := w.tabs.showing()
 	if shown != nil {
-		size = image.Pt(int(1200*w.plot.Scale()), int(560*w.plot.Scale()))
+		size = image.Pt(int(1200*w.plot.Scale), int(560*w.plot.Scale))
 		drawing := func(bool) picture.Drawing { return picture.Figure(shown, s.Trace.Name) }
 		offerPicture("The figure “"+title+"”", size, drawing)
 	}
@@ -141,10 +141,7 @@ func (w *Window) askExportOf(index int) {
 		name = "fleet"
 	}
 	p := newPicker(w, w.startFolder()+name+".png", true)
-	what := widgets.NewSelect(w.env, nil)
-	for _, o := range outputs {
-		what.Options = append(what.Options, o.title)
-	}
+	what := widgets.NewSelect(w.env, outputs, func(o output) string { return o.title })
 	looks := newPictureForm(w)
 	body := container.NewBorder(what, nil, nil, looks.content, p.content)
 	what.OnChanged = func(string) {
@@ -160,9 +157,8 @@ func (w *Window) askExportOf(index int) {
 		}
 	}
 	what.SetSelectedIndex(index)
-	var box *dialog
 	var confirmed string
-	box = w.showDialog("Export", body, fyne.NewSize(wideDialog+previewWidth/2, tallDialog+40), "Export", func() error {
+	w.showDialog("Export", body, fyne.NewSize(wideDialog+previewWidth/2, tallDialog+40), "Export", func() error {
 		path, o := p.value(), outputs[what.SelectedIndex()]
 		if filepath.Ext(path) == "" && !strings.HasSuffix(path, separator) {
 			path += o.suffixes[0]
@@ -186,31 +182,13 @@ func (w *Window) askExportOf(index int) {
 			confirmed = path
 			return fmt.Errorf("%s exists. Export again to replace it", filepath.Base(path))
 		}
-		w.export(box, o, path)
-		return errStay
+		w.writing.Add(1)
+		w.dialog.await(func(ctx context.Context) error {
+			defer w.writing.Done()
+			return o.write(ctx, path)
+		}, func() { w.tell("Wrote " + path) })
+		return nil
 	})
-	p.onChosen = box.try
+	p.onChosen = w.dialog.try
 	p.path.Offer()
-}
-
-// export keeps the form open until the file is written, so that a failure can be mended there. Closing it cancels.
-func (w *Window) export(box *dialog, o output, path string) {
-	if box.accept.Disabled() {
-		return
-	}
-	ctx, cancel := context.WithCancel(context.Background())
-	box.onClosed = cancel
-	box.accept.Disable()
-	w.writing.Add(1)
-	w.env.Loop.Go(ctx, func(ctx context.Context) func() {
-		defer w.writing.Done()
-		err := o.write(ctx, path)
-		return func() {
-			box.accept.Enable()
-			box.finish(err)
-			if err == nil {
-				w.tell("Wrote " + path)
-			}
-		}
-	})
 }

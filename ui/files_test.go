@@ -111,7 +111,7 @@ func TestExportEqualsTheWindow(t *testing.T) {
 	u.enter(u.path("view.png"))
 	exported, err := png.Decode(bytes.NewReader(corpus.Read(t, u.path("view.png"))))
 	u.must(err)
-	size := u.plot.Pixels()
+	size := u.plot.Pixels
 	shown := test.WidgetRenderer(u.plot).Objects()[0].(*canvas.Raster).Generator(size.X, size.Y)
 	wantEqual(u, exported.Bounds(), shown.Bounds(), "the sizes are equal")
 	for i := range size.X * size.Y {

@@ -85,8 +85,8 @@ func (w *Window) askDerive(expression string) {
 	s := w.desk.Subject()
 	help := []model.Section{{Title: "Operators"}, {Title: "Streams"}}
 	for _, operator := range analysis.Operators() {
-		name, _, _ := strings.Cut(operator.Usage(), "(")
-		fact := model.Fact{Name: model.Capitalised(operator.Summary), Value: model.Text(operator.Usage()), Track: name + "()"}
+		fact := model.Fact{Name: model.Capitalised(operator.Summary), Value: model.Text(operator.Usage())}
+		fact.Track = operator.Name + "()"
 		help[0].Facts = append(help[0].Facts, fact)
 	}
 	for _, track := range w.desk.Scene.Tracks {
@@ -107,31 +107,16 @@ func (w *Window) askDerive(expression string) {
 			entry.TypedKey(&fyne.KeyEvent{Name: fyne.KeyLeft})
 		}
 	}))
-	var box *dialog
 	body := container.NewBorder(entry, nil, nil, nil, page)
-	box = w.showDialog("Derive a track", body, fyne.NewSize(wideDialog+260, tallDialog+60), "Add", func() error {
+	w.showDialog("Derive a track", body, fyne.NewSize(wideDialog+260, tallDialog+60), "Add", func() error {
 		id := analysis.DerivedID(strings.TrimSpace(entry.Text))
-		w.env.Loop.Go(context.Background(), func(ctx context.Context) func() {
+		w.dialog.await(func(ctx context.Context) error {
 			_, err := analysis.Tracks(ctx, s.Trace, id)
-			return func() {
-				if err == nil && w.dialog == box {
-					w.desk.ShowTrack(s.Index, id)
-				}
-				box.finish(err)
-			}
-		})
-		return errStay
+			return err
+		}, func() { w.desk.ShowTrack(s.Index, id) })
+		return nil
 	})
 	entry.Offer()
-}
-
-// pickOne is a Select over names from a trace.
-func (w *Window) pickOne(names []string) *widgets.Select {
-	labels := make([]string, len(names))
-	for i, name := range names {
-		labels[i] = widgets.Printable(name)
-	}
-	return widgets.NewSelect(w.env, labels)
 }
 
 // pickSome is a list of checks, and a function that returns those that are ticked.
@@ -160,7 +145,8 @@ func (w *Window) askPair() {
 	notes := w.desk.Active().Notes
 	types := slices.Compact(slices.Sorted(slices.Values(w.desk.Subject().Trace.Events.Types)))
 	types = slices.DeleteFunc(types, func(name string) bool { return name == "" })
-	start, stop := w.pickOne(types), w.pickOne(types)
+	start := widgets.NewSelect(w.env, types, widgets.Printable)
+	stop := widgets.NewSelect(w.env, types, widgets.Printable)
 	list, kept := pickSome(w.env, notes.Pairs, notes.Pairs, func(pair [2]string) string { return analysis.PairName(pair[0], pair[1]) })
 	top := container.NewVBox(
 		widgets.Wrapped("Each span runs from an event of one type to the next of another."),
@@ -208,7 +194,8 @@ func (w *Window) askPauses() {
 func (w *Window) askAlignment() {
 	d := w.desk
 	ways := []scenes.Alignment{scenes.AlignAuto, scenes.AlignWall, scenes.AlignStart}
-	way := w.pickOne([]string{"Wall clock if they overlap, else start", "Wall clock", "Start"})
+	titles := []string{"Wall clock if they overlap, else start", "Wall clock", "Start"}
+	way := widgets.NewSelect(w.env, titles, widgets.Printable)
 	way.SetSelectedIndex(slices.Index(ways, d.Alignment))
 	entry := widgets.NewEntry(w.env, "such as 1.5s or -200ms")
 	if offset := d.Active().Offset; offset != 0 {

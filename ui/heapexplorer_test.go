@@ -67,7 +67,7 @@ func TestTheHeapTableDrivesTheChart(t *testing.T) {
 
 func TestTheHeapChartSelectsRowsAndFollowsTheSelection(t *testing.T) {
 	u, e := exploring(t)
-	size := e.Chart.Pixels()
+	size := e.Chart.Pixels
 	u.click(e.Chart, image.Pt(size.X*2/3, size.Y-32))
 	wantEqual(u, e.Table.Screen().Selected, 0, "a click on the lowest band selects the first row")
 	peak := e.Table.Screen().Cells[0][bands.PeakColumn]

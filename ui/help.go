@@ -33,7 +33,7 @@ func (w *Window) showKeys() {
 		{"Reach one", "F6, or Tab"}, {"Choose a row or part", "Arrows"}, {"Pin it, or zoom to it", "Enter"},
 		{"Sort, and more", "F9"}, {"Copy", "Ctrl+C"},
 	} {
-		lists.Add(use[0], model.Text(shortcutLabel(use[1], fyne.KeyModifierShortcutDefault)))
+		lists.Add(use[0], model.Text(keyName(use[1])))
 	}
 	sections := []model.Section{mouse}
 	for _, menu := range []string{viewMenu, goMenu, fileMenu, playMenu, traceMenu, trackKeys, helpMenu} {

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"bytes"
+	"context"
 	"image"
 	"math/rand/v2"
 	"os"
@@ -15,7 +16,6 @@ import (
 	"fyne.io/fyne/v2/driver/desktop"
 
 	"fermata/internal/testkit/corpus"
-	"fermata/loaders"
 	"fermata/loaders/tuningfork/synthetic"
 	"fermata/model"
 	"fermata/timeline"
@@ -125,12 +125,13 @@ func (u impatient) act() {
 		u.useTracks()
 	case choice < 47 || d.Scene == nil && len(d.Loading()) == 0:
 		add := u.random.IntN(3) == 0 && len(d.Documents) < 3
-		u.resolve(u.somePaths(), func(sources []loaders.Source, err error) {
+		paths := u.somePaths()
+		u.resolving.Replace(func(ctx context.Context) func() {
+			sources, err := u.resolve(ctx, paths)
 			if err != nil {
-				u.showError(err)
-				return
+				return func() { u.showError(err) }
 			}
-			d.Open(desk.Request{Sources: sources, Add: add})
+			return func() { d.Open(desk.Request{Sources: sources, Add: add}) }
 		})
 	case choice < 50:
 		u.Resize(fyne.NewSize(float32(800+u.random.IntN(600)), float32(500+u.random.IntN(400))))

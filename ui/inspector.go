@@ -34,7 +34,7 @@ type inspector struct {
 	indexed  bool
 
 	judging task.Latest
-	verdict []widgets.Content // of the whole trace, once it is known
+	verdict widgets.Content // of the whole trace; nil until it is known
 }
 
 // sections is one part of the inspector's page.
@@ -70,7 +70,7 @@ func (n *inspector) update(change desk.Change) {
 		n.indexing.Cancel()
 		n.indexed = false
 		n.verdict = nil
-		n.page.SetContent(widgets.Message(""))
+		n.page.SetContent(widgets.Stack())
 		n.heapMap.Clear()
 	}
 	if d.Scene == nil {
@@ -78,9 +78,6 @@ func (n *inspector) update(change desk.Change) {
 	}
 	if change.Has(desk.Cursor) || change.Has(desk.Data|desk.Viewport) && d.Hit.Details == nil && d.Overlay.Cursor != nil {
 		n.fill(&n.pointed, n.describePointed)
-	}
-	if change.Has(desk.Selection | desk.Data) {
-		n.fill(&n.figures, n.describeRange)
 	}
 	if change.Has(desk.Data) {
 		n.judging.Run(n.judge)
@@ -91,6 +88,7 @@ func (n *inspector) update(change desk.Change) {
 		n.explained.shown = nil
 	}
 	if change.Has(desk.Selection | desk.Data) {
+		n.fill(&n.figures, n.describeRange)
 		n.fill(&n.explained, n.explain)
 	}
 	if change.Has(desk.Cursor | desk.Selection | desk.Data) {
@@ -137,7 +135,7 @@ func (n *inspector) judge() task.Job {
 			verdict = widgets.Message(widgets.Sentence(err))
 		}
 		return func() {
-			n.verdict = []widgets.Content{verdict}
+			n.verdict = verdict
 			n.show()
 		}
 	}
@@ -190,12 +188,11 @@ func (n *inspector) show() {
 	selection, figures := splitFirst(n.figures.shown)
 	breakdown, explained := splitFirst(n.explained.shown)
 	all := slices.Concat(n.pointed.shown, selection, breakdown, figures, explained)
-	var parts []widgets.Content
-	if len(n.pointed.shown) == 0 && !n.w.desk.Selected() {
-		parts = slices.Clone(n.verdict)
+	content := widgets.Facts(all, s.Format, func(fact model.Fact) { n.w.followFact(s, fact) })
+	if n.verdict != nil && len(n.pointed.shown) == 0 && !n.w.desk.Selected() {
+		content = widgets.Stack(n.verdict, content)
 	}
-	parts = append(parts, widgets.Facts(all, s.Format, func(fact model.Fact) { n.w.followFact(s, fact) }))
-	n.page.SetContent(widgets.Stack(parts...))
+	n.page.SetContent(content)
 }
 
 func splitFirst(all []model.Section) (first, rest []model.Section) {
@@ -264,8 +261,10 @@ func (n *inspector) explain() describer {
 
 // updateMap keeps a view that follows the cursor in sight, whichever tab is open.
 func (n *inspector) updateMap() {
-	views := figure.Views()
-	i := slices.IndexFunc(views, func(view figure.View) bool { return view.FollowsCursor && view.Applies(n.w.desk.Subject().Trace) })
+	d, views := n.w.desk, figure.Views()
+	i := slices.IndexFunc(views, func(view figure.View) bool {
+		return d.Scene != nil && view.FollowsCursor && view.Applies(d.Subject().Trace)
+	})
 	wanted := i >= 0 && (n.w.bottom.Folded || !n.w.tabs.showsView(views[i].Name))
 	if wanted != n.heapMap.Visible() {
 		widgets.Reveal(n.heapMap, wanted)

@@ -14,8 +14,7 @@ import (
 func (c *command) item() *fyne.MenuItem {
 	item := &fyne.MenuItem{Label: c.title, Action: c.try, Disabled: !c.usable()}
 	if len(c.keys) > 0 {
-		first, _, _ := strings.Cut(c.keyLabel(), " or ")
-		item.Shortcut = widgets.KeyHint(first)
+		item.Shortcut = widgets.KeyHint(keyName(c.keys[0]))
 	}
 	return item
 }
@@ -64,17 +63,14 @@ func (w *Window) demoItems() (items []*fyne.MenuItem) {
 	return items
 }
 
-type namedTheme struct{ name, title string }
+func themes() []string { return []string{"light", "dark", "mono"} }
 
-func themes() []namedTheme {
-	return []namedTheme{{"light", "Light"}, {"dark", "Dark"}, {"mono", "Black and white"}}
+func themeTitle(name string) string {
+	return map[string]string{"system": "Follow the system", "light": "Light", "dark": "Dark", "mono": "Black and white"}[name]
 }
 
-func (w *Window) themeItems() (items []*fyne.MenuItem) {
-	for _, theme := range append([]namedTheme{{"system", "Follow the system"}}, themes()...) {
-		items = append(items, widgets.Checked(theme.title, w.settings.Theme == theme.name, func() { w.setTheme(theme.name) }))
-	}
-	return items
+func (w *Window) themeItems() []*fyne.MenuItem {
+	return widgets.Options(append([]string{"system"}, themes()...), w.settings.Theme, themeTitle, w.setTheme)
 }
 
 func speedLabel(speed float64) string {
@@ -84,12 +80,9 @@ func speedLabel(speed float64) string {
 	return model.UnitNumber.Format(speed) + "×"
 }
 
-func (w *Window) speedItems() (items []*fyne.MenuItem) {
-	for _, speed := range []float64{0, 0.001, 0.01, 0.1, 0.5, 1, 2, 10, 100, 1000} {
-		set := func() { w.desk.SetSpeed(speed) }
-		items = append(items, widgets.Checked(speedLabel(speed), w.desk.Player.Speed == speed, set))
-	}
-	return items
+func (w *Window) speedItems() []*fyne.MenuItem {
+	speeds := []float64{0, 0.001, 0.01, 0.1, 0.5, 1, 2, 10, 100, 1000}
+	return widgets.Options(speeds, w.desk.Player.Speed, speedLabel, w.desk.SetSpeed)
 }
 
 func (w *Window) traceItems() (items []*fyne.MenuItem) {
@@ -137,7 +130,7 @@ func (w *Window) trackItems() (items []*fyne.MenuItem) {
 		}
 	}
 	items = append(items[:min(len(items), widgets.MaxOptions)], fyne.NewMenuItemSeparator())
-	items = append(items, w.command("derive").item(), fyne.NewMenuItem("Reset the tracks", d.ResetTracks))
+	items = append(items, w.command("derive").item(), w.command("reset-tracks").item())
 	items = append(items, w.fleetItems()...)
 	if len(s.Trace.Hints) > 0 {
 		items = append(items, fyne.NewMenuItem("How to record more…", w.showNotices))

@@ -19,7 +19,7 @@ import (
 // clickLink clicks a page's first link in a column of pixels.
 func (u *user) clickLink(page *widgets.Page, x int) {
 	u.t.Helper()
-	for y := range page.Pixels().Y {
+	for y := range page.Pixels.Y {
 		page.MouseMoved(mouse(image.Pt(x, y), 0))
 		if page.Cursor() == desktop.PointerCursor {
 			u.click(page, image.Pt(x, y))
@@ -57,7 +57,7 @@ func TestTabsAreClickedAndTheirEdgeIsDragged(t *testing.T) {
 	bar.Tapped(&mouse(image.Pt(110, 10), 0).PointEvent)
 	u.settle()
 	wantEqual(u, u.tabs.current, summaryTab, "a click turns the tab")
-	for x := bar.Pixels().X; u.Canvas().Overlays().Top() == nil && x > 0; x -= 10 {
+	for x := bar.Pixels.X; u.Canvas().Overlays().Top() == nil && x > 0; x -= 10 {
 		bar.Tapped(&mouse(image.Pt(x, 10), 0).PointEvent)
 	}
 	u.choose("Compare")
@@ -99,7 +99,7 @@ func TestAWideTableSlidesByItsScrollbar(t *testing.T) {
 	headings := slices.Repeat([]model.Heading{{Title: "Figure", Unit: model.UnitCount}}, 30)
 	view.SetTable(model.NewTable(headings, nil), model.Value.String, "")
 	u.settle()
-	size := view.Pixels()
+	size := view.Pixels
 	sortedColumn := func() int {
 		u.click(view, image.Pt(110, 10))
 		return view.Screen().Order.Column
@@ -139,7 +139,7 @@ func TestAnExpressionIsBuiltByClicks(t *testing.T) {
 	u.visit(func(object fyne.CanvasObject) {
 		if page, is := object.(*widgets.Page); is {
 			u.clickLink(page, 50)
-			u.clickLink(page, page.Pixels().X-80)
+			u.clickLink(page, page.Pixels.X-80)
 		}
 	})
 	wantEqual(u, u.Canvas().Focused().(*widgets.Entry).Text, "filter(pauses)", "the stream goes inside the operator")
@@ -166,7 +166,7 @@ func TestScrollbarsAndTheOverviewAnswerClicks(t *testing.T) {
 
 	u.page(model.TabPauses, "Every pause")
 	view := u.tabs.pages.table
-	u.click(view, view.Pixels().Sub(image.Pt(4, 1)))
+	u.click(view, view.Pixels.Sub(image.Pt(4, 1)))
 	wantEqual(u, view.Screen().First+int64(len(view.Screen().Cells)), view.Screen().Total, "the table scrolls to its end")
 	u.press("Home")
 	view.Scrolled(&fyne.ScrollEvent{Scrolled: fyne.NewDelta(0, -25)})
@@ -176,7 +176,7 @@ func TestScrollbarsAndTheOverviewAnswerClicks(t *testing.T) {
 	u.tab(summaryTab)
 	page := u.tabs.pages.text
 	top := u.picture(page)
-	u.click(page, page.Pixels().Sub(image.Pt(4, 1)))
+	u.click(page, page.Pixels.Sub(image.Pt(4, 1)))
 	u.wantOtherBytes(top, u.picture(page), "the summary scrolls")
 	for range 9 {
 		page.Scrolled(&fyne.ScrollEvent{Scrolled: fyne.NewDelta(0, 100)})
@@ -190,7 +190,7 @@ func TestAFigureLeadsToTheTimelineAndZooms(t *testing.T) {
 	view := u.tabs.pages.figure
 	clickPart := func(wanted func(figure.Hit) bool) {
 		var at image.Point
-		for size := view.Pixels(); !wanted(view.Probe(at)); at.Y += 3 {
+		for size := view.Pixels; !wanted(view.Probe(at)); at.Y += 3 {
 			if at.Y >= size.Y {
 				at = image.Pt(at.X+3, 0)
 			}

@@ -52,7 +52,7 @@ type pagePane struct {
 	page    page
 	chosen  map[model.Tab]string         // a page's key, by tab
 	set     map[string]map[string]string // the user's choices, by a page's key
-	subject desk.Subject                 // of the table that shows
+	subject desk.Subject                 // of the table or text that shows, if any does
 	work    task.Latest
 	slow    task.Timer // runs out if the work takes long
 }
@@ -62,7 +62,6 @@ func newPagePane(w *Window) *pagePane {
 		w: w, chooser: widgets.NewTabBar(w.env), filter: widgets.NewEntry(w.env, "Filter"), text: widgets.NewPage(w.env),
 		figure: figures.NewView(w.env, w.desk), chosen: map[model.Tab]string{}, work: task.Latest{Loop: w.env.Loop},
 	}
-	p.chooser.Minor = true
 	p.chooser.OnChoose = func(key string) {
 		p.chosen[p.page.tab] = key
 		w.tabs.update(0)
@@ -168,12 +167,13 @@ func describeSpanAt(ctx context.Context, trace *model.Trace, place model.Range) 
 // clear lets go of the traces that were open.
 func (p *pagePane) clear() {
 	p.blank("")
-	p.page, p.subject, p.set = page{}, desk.Subject{}, map[string]map[string]string{}
+	p.page, p.set = page{}, map[string]map[string]string{}
 }
 
 func (p *pagePane) blank(message string) {
 	p.work.Cancel()
 	p.slow.Stop()
+	p.subject = desk.Subject{}
 	p.say(message)
 	p.listed.SetTable(nil, nil, "")
 	p.figure.Clear()
@@ -240,8 +240,7 @@ func (p *pagePane) compute() {
 		page := p.page
 		s := p.w.desk.Subject()
 		chosen := p.set[p.page.key][tableChoice]
-		isBlank := p.table.Screen().Headings == nil && p.text.Text() == ""
-		if isBlank || s.Range != p.subject.Range || p.subject.Trace == nil {
+		if s.Range != p.subject.Range || p.subject.Trace == nil {
 			p.slow.Set(p.w.env.Loop, workingDelay, func() { p.say("Working…") })
 		}
 		return func(ctx context.Context) func() {

@@ -37,8 +37,16 @@ type page struct {
 func (w *Window) listPages() []page {
 	s := w.desk.Subject()
 	pages := append(w.fleetPages(), w.findingsPage(s), w.summaryPage(s))
-	special, general := viewPages(s)
-	pages = append(pages, special...)
+	var general []page // the figures that have no tab of their own come after the tables
+	for _, view := range figure.Views() {
+		switch {
+		case !view.Applies(s.Trace):
+		case view.Tab != "":
+			pages = append(pages, viewPage(view))
+		default:
+			general = append(general, viewPage(view))
+		}
+	}
 	for _, sheet := range s.Trace.Sheets {
 		if sheet.Tab != model.TabHeapProfile { // the explorer shows those
 			pages = append(pages, w.sheetPage(s, sheet))
@@ -148,28 +156,13 @@ func viewPage(view figure.View) page {
 	return p
 }
 
-// viewPages gives the figures that have a tab of their own, and the rest.
-func viewPages(s desk.Subject) (special, general []page) {
-	for _, view := range figure.Views() {
-		p := viewPage(view)
-		switch {
-		case !view.Applies(s.Trace):
-		case view.Tab != "":
-			special = append(special, p)
-		default:
-			general = append(general, p)
-		}
-	}
-	return special, general
-}
-
 func (w *Window) bookmarksPage() page {
+	marks := w.desk.Active().Notes.Bookmarks
 	var rows []model.Row
-	for _, mark := range w.desk.Active().Notes.Bookmarks {
+	for _, mark := range marks {
 		rows = append(rows, model.Row{Cells: []model.Value{model.Instant(mark.At), model.Text(mark.Name)}})
 	}
 	table := model.NewTable([]model.Heading{{Title: "At", Unit: model.UnitInstant}, {Title: "Name (right-click to rename)"}}, rows)
-	marks := w.desk.Active().Notes.Bookmarks
 	table.Place = func(row int) model.Range { return model.Range{From: marks[row].At, To: marks[row].At} }
 	p := onlyPage(bookmarksTab, desk.Bookmarks)
 	p.quick = true

@@ -189,16 +189,15 @@ func (w *Window) askOpen(title string, add bool) {
 	}
 	only.SetChecked(w.tracesOnly)
 	body := container.NewBorder(nil, only, nil, nil, p.content)
-	var box *dialog
-	box = w.showDialog(title, body, fyne.NewSize(wideDialog, tallDialog), "Open", func() error {
-		w.resolve([]string{p.value()}, func(sources []loaders.Source, err error) {
-			if err == nil && w.dialog == box {
-				w.desk.Open(desk.Request{Sources: sources, Add: add})
-			}
-			box.finish(err)
-		})
-		return errStay
+	w.showDialog(title, body, fyne.NewSize(wideDialog, tallDialog), "Open", func() error {
+		w.resolving.Cancel()
+		paths, request := []string{p.value()}, desk.Request{Add: add}
+		w.dialog.await(func(ctx context.Context) (err error) {
+			request.Sources, err = w.resolve(ctx, paths)
+			return err
+		}, func() { w.desk.Open(request) })
+		return nil
 	})
-	p.onChosen = box.try
+	p.onChosen = w.dialog.try
 	p.path.Offer()
 }

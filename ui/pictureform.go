@@ -57,8 +57,7 @@ type pictureForm struct {
 
 func newPictureForm(w *Window) *pictureForm {
 	f := &pictureForm{
-		w: w, size: widgets.NewSelect(w.env, nil), scale: widgets.NewSelect(w.env, nil),
-		theme: widgets.NewSelect(w.env, nil),
+		w:     w,
 		width: widgets.NewEntry(w.env, ""), height: widgets.NewEntry(w.env, "to fit"),
 		preview: &canvas.Image{FillMode: canvas.ImageFillContain, ScaleMode: canvas.ImageScaleFastest},
 		caption: &widget.Label{Alignment: fyne.TextAlignCenter, Truncation: fyne.TextTruncateEllipsis},
@@ -71,31 +70,21 @@ func newPictureForm(w *Window) *pictureForm {
 		{"Slide, 1280 × 720", image.Pt(1280, 720)},
 		{"Full HD, 1920 × 1080", image.Pt(1920, 1080)},
 	}
-	for _, size := range f.sizes {
-		f.size.Options = append(f.size.Options, size.title)
-	}
+	f.size = widgets.NewSelect(w.env, f.sizes, func(size pictureSize) string { return size.title })
+	f.size.SetSelectedIndex(0)
 	f.size.PlaceHolder = "Your own"
-	f.scales = []float64{1, 1.5, 2, 3, 4, w.plot.Scale()}
+	f.scales = []float64{1, 1.5, 2, 3, 4, w.plot.Scale}
 	slices.Sort(f.scales)
 	f.scales = slices.Compact(f.scales)
-	for _, scale := range f.scales {
-		f.scale.Options = append(f.scale.Options, fmt.Sprintf("%g×", scale))
-	}
-	f.scale.SetSelectedIndex(slices.Index(f.scales, w.plot.Scale()))
-	for _, theme := range themes() {
-		f.theme.Options = append(f.theme.Options, theme.title)
-		if theme.name == w.env.Palette.Name {
-			f.theme.Selected = theme.title
-		}
-	}
-	f.size.Selected = f.sizes[0].title
+	f.scale = widgets.NewSelect(w.env, f.scales, func(scale float64) string { return fmt.Sprintf("%g×", scale) })
+	f.scale.SetSelectedIndex(slices.Index(f.scales, w.plot.Scale))
+	f.theme = widgets.NewSelect(w.env, themes(), themeTitle)
+	f.theme.SetSelectedIndex(slices.Index(themes(), w.env.Palette.Name))
 	f.size.OnChanged = func(string) { f.fillSize() }
-	for _, list := range []*widgets.Select{f.scale, f.theme} {
-		list.OnChanged = func(string) { f.repaint() }
-	}
-	for _, entry := range []*widgets.Entry{f.width, f.height} {
-		entry.OnChanged = func(string) { f.typedSize() }
-	}
+	f.scale.OnChanged = func(string) { f.repaint() }
+	f.theme.OnChanged = f.scale.OnChanged
+	f.width.OnChanged = func(string) { f.size.ClearSelected() }
+	f.height.OnChanged = f.width.OnChanged
 	f.layOut()
 	return f
 }
@@ -136,16 +125,10 @@ func (f *pictureForm) fillSize() {
 	f.repaint()
 }
 
-func (f *pictureForm) typedSize() {
-	f.size.Selected = ""
-	f.size.Refresh()
-	f.repaint()
-}
-
 // chosen returns the picture as the form now asks for it.
 func (f *pictureForm) chosen() (picture.Drawing, picture.Page, error) {
 	page := picture.Page{Scale: f.scales[f.scale.SelectedIndex()]}
-	page.Palette, _ = paint.PaletteNamed(themes()[f.theme.SelectedIndex()].name) // the names are our own
+	page.Palette, _ = paint.PaletteNamed(themes()[f.theme.SelectedIndex()]) // the names are our own
 	asOnScreen := f.size.SelectedIndex() == 0
 	if asOnScreen && page.Scale == f.subject.page.Scale {
 		page.Size = f.subject.page.Size
@@ -167,7 +150,7 @@ func (f *pictureForm) repaint() {
 		f.showPreview(nil, widgets.Sentence(err))
 		return
 	}
-	scale := f.w.plot.Scale()
+	scale := f.w.plot.Scale
 	box := image.Pt(int(previewWidth*scale), int(previewHeight*scale))
 	f.work.Replace(func(context.Context) func() {
 		small, size, err := picture.Preview(drawing, page, box)

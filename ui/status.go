@@ -22,7 +22,6 @@ const messageLife = 7 * time.Second
 
 // status is the line at the foot of the window.
 type status struct {
-	growth               growth
 	w                    *Window
 	content              fyne.CanvasObject
 	row                  *fyne.Container
@@ -33,6 +32,8 @@ type status struct {
 	message  string
 	remark   string     // about a program that is being followed
 	expiry   task.Timer // of the message
+	growth   growth
+	stilled  task.Timer // runs out when the file no longer counts as live
 	partsOf  *desk.Document
 	partList []string
 }
@@ -70,6 +71,9 @@ func (s *status) update() {
 	d, notices := s.w.desk, 0
 	if !slices.Contains(d.Documents, s.partsOf) {
 		s.partsOf = nil
+	}
+	if !slices.Contains(d.Documents, s.growth.doc) { // it would keep a closed trace in memory
+		s.growth = growth{}
 	}
 	if d.Problem != "" {
 		notices = strings.Count(d.Problem, "\n") + 1
@@ -119,24 +123,19 @@ const stillness = 3 * time.Second
 
 // growth is when the followed file in view last grew.
 type growth struct {
-	name  string
-	size  int64
-	at    time.Time
-	timer task.Timer
+	doc  *desk.Document
+	size int64
+	at   time.Time
 }
 
 func (s *status) isGrowing(doc *desk.Document) bool {
-	g := &s.growth
-	if g.name != doc.Source.Name {
-		g.name = doc.Source.Name
-		g.size = doc.Load.Done
-		g.at = time.Time{}
+	if s.growth.doc != doc {
+		s.growth = growth{doc: doc, size: doc.Load.Done}
+	} else if s.growth.size != doc.Load.Done {
+		s.growth = growth{doc, doc.Load.Done, time.Now()}
+		s.stilled.Set(s.w.env.Loop, stillness, s.update)
 	}
-	if g.size != doc.Load.Done {
-		g.size, g.at = doc.Load.Done, time.Now()
-		g.timer.Set(s.w.env.Loop, stillness, s.update)
-	}
-	return time.Since(g.at) < stillness
+	return time.Since(s.growth.at) < stillness
 }
 
 func (s *status) describe(doc *desk.Document, trace *model.Trace) string {

@@ -27,9 +27,6 @@ const (
 	compareTab   model.Tab = "compare"
 )
 
-// enlarged is a height that the dock cuts down to all the room there is.
-const enlarged = 10_000
-
 // The heap explorer needs more room than other tabs.
 const (
 	explorerWidth = 1100
@@ -49,12 +46,12 @@ type tabs struct {
 	wanted  model.Tab // by the user; it stays while a trace that is loading lacks it; at first, none
 	current model.Tab
 	share   float32 // of the window's height; none once the user has chosen a height
-	height  float32 // before it was enlarged
 }
 
 func newTabs(w *Window) *tabs {
 	t := &tabs{w: w, bar: widgets.NewTabBar(w.env), pages: newPagePane(w)}
 	t.events = eventpane.New(w.env, w.desk, func() { t.choose(eventsTab) })
+	t.bar.OnPanel = true
 	t.bar.OnChoose = func(key string) { t.choose(model.Tab(key)) }
 	t.heap = explorer.New(w.env, w.desk, t.pages.newTable)
 	t.heap.Content.Hidden = true
@@ -63,7 +60,7 @@ func newTabs(w *Window) *tabs {
 		widgets.NewButton(w.env, "", theme.MoveUpIcon(), "Enlarge the tabs   (E)", t.enlarge),
 		widgets.NewButton(w.env, "", theme.MoveDownIcon(), "Fold the tabs   (T)", t.fold))
 	top := widgets.Panel(widgets.Tall(widgets.TabBarHeight, container.NewBorder(nil, nil, nil, buttons, t.bar)))
-	t.content = widgets.Frame(top, widgets.Foldable(t.body, func() { t.update(desk.Data) }), nil)
+	t.content = widgets.Frame(top, t.body, nil)
 	return t
 }
 
@@ -76,36 +73,28 @@ func (t *tabs) choose(tab model.Tab) {
 	t.w.inspector.updateMap()
 }
 
+// fold goes one step down: from enlarged to the usual height, and from there to folded. If folded, it opens the tabs.
 func (t *tabs) fold() {
-	defer t.w.keepKeyboard(t.body)()
 	dock := t.w.bottom
-	if dock.Length == enlarged && !dock.Folded {
-		t.enlarge()
-		return
-	}
-	dock.Folded = !dock.Folded
+	dock.Folded = !dock.Folded && !dock.Enlarged
+	dock.Enlarged = false
 	dock.Arrange()
-	t.w.inspector.updateMap()
 }
 
+// enlarge goes one step up. If enlarged, it goes back to the usual height.
 func (t *tabs) enlarge() {
 	dock := t.w.bottom
-	switch {
-	case dock.Folded:
-		dock.Folded = false
-	case dock.Length == enlarged:
-		dock.Length = t.height
-	default:
-		t.height, dock.Length = dock.Length, enlarged
-	}
+	dock.Enlarged = !dock.Enlarged && !dock.Folded
+	dock.Folded = false
 	dock.Arrange()
 }
 
-func (t *tabs) usualHeight() float32 {
-	if t.w.bottom.Length == enlarged {
-		return t.height
-	}
-	return t.w.bottom.Length
+// folded is called when the tabs fold or come back. They do no work in between.
+func (t *tabs) folded() {
+	defer t.w.keepKeyboard(t.body)()
+	widgets.Reveal(t.body, !t.w.bottom.Folded)
+	t.update(desk.Data)
+	t.w.inspector.updateMap()
 }
 
 // showing returns the title of the open page, and its figure and its table, either of which may be nil.

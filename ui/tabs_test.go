@@ -153,8 +153,8 @@ func TestFiguresAnswerClicksAndChoices(t *testing.T) {
 	u := opening(t, java)
 	u.tab(figuresTab)
 	pane := u.tabs.pages
-	for x := 0; x < pane.figure.Pixels().X && pane.members.Folded; x += 3 {
-		if at := image.Pt(x, pane.figure.Pixels().Y/2); pane.figure.Probe(at).Members != nil {
+	for x := 0; x < pane.figure.Pixels.X && pane.members.Folded; x += 3 {
+		if at := image.Pt(x, pane.figure.Pixels.Y/2); pane.figure.Probe(at).Members != nil {
 			u.click(pane.figure, at)
 		}
 	}

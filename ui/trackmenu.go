@@ -38,7 +38,7 @@ func (w *Window) trackMenus() (items []*fyne.MenuItem) {
 			items = append(items, widgets.Submenu(h.Track.Title, append(w.trackMenu(h), inspect)...))
 		}
 	}
-	return append(items, fyne.NewMenuItem("Reset the tracks", w.desk.ResetTracks))
+	return append(items, w.command("reset-tracks").item())
 }
 
 // trackMenu is what can be done with one track.

@@ -115,7 +115,7 @@ func (w *Window) build() {
 	w.toolbar = newToolbar(w)
 	w.status, w.welcome = newStatus(w), newWelcome(w)
 	w.bottom = widgets.NewDock(w.plot, w.tabs.content, true, leastTabs)
-	w.bottom.Stub = widgets.TabBarHeight
+	w.bottom.Stub, w.bottom.OnFold = widgets.TabBarHeight, w.tabs.folded
 	w.side = widgets.NewDock(w.bottom.Container, w.inspector.content, false, leastInspector)
 	w.bottom.Length = orElse(w.memory.TabsHeight, usualTabs)
 	if w.bottom.Length == usualTabs {
@@ -200,7 +200,7 @@ func (w *Window) FollowProgram(logs <-chan string, remark string) {
 	go func() {
 		var paths []string
 		for path := range logs {
-			sources, err := loaders.Resolve(context.Background(), []string{path}, func(_, _ int64) {})
+			sources, err := w.resolve(context.Background(), []string{path})
 			if err != nil {
 				w.env.Loop.Post(func() { w.showError(err) })
 				continue
@@ -221,23 +221,21 @@ func (w *Window) FollowProgram(logs <-chan string, remark string) {
 	}()
 }
 
-// resolve finds out what the paths that the user named are, which reads the disk.
-func (w *Window) resolve(paths []string, then func([]loaders.Source, error)) {
-	w.resolving.Replace(func(ctx context.Context) func() {
-		sources, err := loaders.Resolve(ctx, paths, func(done, total int64) {
-			w.env.Loop.Post(func() { w.tell("Unpacking: " + model.Bytes(done).String() + " of " + model.Bytes(total).String()) })
-		})
-		return func() { then(sources, err) }
+// resolve finds out what the paths that the user named are. It reads the disk, so it is called in the background.
+func (w *Window) resolve(ctx context.Context, paths []string) ([]loaders.Source, error) {
+	return loaders.Resolve(ctx, paths, func(done, total int64) {
+		message := "Unpacking: " + model.Bytes(done).String() + " of " + model.Bytes(total).String()
+		w.env.Loop.Post(func() { w.tell(message) })
 	})
 }
 
 func (w *Window) openPaths(paths ...string) {
-	w.resolve(paths, func(sources []loaders.Source, err error) {
+	w.resolving.Replace(func(ctx context.Context) func() {
+		sources, err := w.resolve(ctx, paths)
 		if err != nil {
-			w.showError(err)
-			return
+			return func() { w.showError(err) }
 		}
-		w.desk.Open(desk.Request{Sources: sources})
+		return func() { w.desk.Open(desk.Request{Sources: sources}) }
 	})
 }
 
@@ -290,8 +288,7 @@ func (w *Window) Quit() {
 	w.remember(func(memory *config.Window) {
 		memory.Width, memory.Height = w.Canvas().Size().Components()
 		memory.InspectorWidth, memory.InspectorFolded = w.side.Length, w.side.Folded
-		memory.TabsHeight = w.tabs.usualHeight()
-		memory.TabsFolded = w.bottom.Folded
+		memory.TabsHeight, memory.TabsFolded = w.bottom.Length, w.bottom.Folded
 	})
 	w.Close()
 }
@@ -299,7 +296,7 @@ func (w *Window) Quit() {
 // Shutdown leaves every source, and waits for that.
 func (w *Window) Shutdown() {
 	if w.dialog != nil {
-		w.dialog.onClosed()
+		w.dialog.work.Cancel()
 	}
 	w.welcome.jvms.detach()
 	w.writing.Wait()

@@ -26,12 +26,7 @@ type Search struct {
 func (s *Search) clear() {
 	s.work.Cancel()
 	s.stepping.Cancel()
-	s.Query = events.Query{}
-	s.Hits = nil
-	s.Current = nil
-	s.searched = nil
-	s.pendingStep = 0
-	s.Failure = nil
+	*s = Search{work: s.work, stepping: s.stepping}
 }
 
 // Find starts a search, or with an empty query ends it.
@@ -40,7 +35,7 @@ func (d *Desk) Find(query events.Query) {
 		return
 	}
 	d.Search.clear()
-	d.Search.Query, d.Search.Done, d.Search.Rank, d.View.Hits = query, 0, 0, nil
+	d.Search.Query, d.View.Hits = query, nil
 	d.searchAgain()
 	d.host.OnChange(Hits | Viewport)
 }

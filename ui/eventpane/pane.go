@@ -68,17 +68,13 @@ func New(env *widgets.Env, d *desk.Desk, reveal func()) *Pane {
 
 func (p *Pane) events() *model.Events { return p.desk.Subject().Trace.Events }
 
+// options starts with the empty name, which filters nothing.
 func (p *Pane) options(all string, names []string, chosen *string) []*fyne.MenuItem {
-	option := func(title, value string) *fyne.MenuItem {
-		return widgets.Checked(title, *chosen == value, func() { *chosen = value; p.find() })
-	}
-	items := []*fyne.MenuItem{option(all, "")}
-	for _, name := range slices.Compact(slices.Clone(names[:min(len(names), widgets.MaxOptions)])) {
-		if name != "" {
-			items = append(items, option(name, name))
-		}
-	}
-	return items
+	names = slices.Compact(append([]string{""}, names[:min(len(names), widgets.MaxOptions)]...))
+	return widgets.Options(names, *chosen, func(name string) string { return cmp.Or(name, all) }, func(name string) {
+		*chosen = name
+		p.find()
+	})
 }
 
 // Searching reports whether there is a query.

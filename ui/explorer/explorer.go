@@ -4,7 +4,6 @@ package explorer
 
 import (
 	"cmp"
-	"context"
 	"slices"
 	"strings"
 
@@ -121,14 +120,6 @@ func (p *Pane) Update(change desk.Change) {
 func (p *Pane) draw() {
 	views := figure.Views()
 	view := views[slices.IndexFunc(views, func(view figure.View) bool { return view.Name == figure.BandsView })]
-	build := view.Build
-	view.Build = func(ctx context.Context, subject figure.Subject) (figure.Figure, error) {
-		built, err := build(ctx, subject)
-		if chart, is := built.(*figure.Bands); is {
-			chart.Bare = true
-		}
-		return built, err
-	}
 	p.Chart.Build(view, p.set, false)
 }
 
@@ -153,6 +144,7 @@ func (p *Pane) show(built figure.Figure) {
 	if shown == nil {
 		p.Table.SetTable(nil, nil, "")
 	} else {
+		shown.Bare = true // the table stands for its legend
 		p.Table.Swatch = shown.Tone
 		p.Table.SetTable(shown.Table(), p.Chart.Subject.Format, "No band holds “"+p.set[figure.FilterKey]+"”")
 		// The table and the filter stand for the other choices.

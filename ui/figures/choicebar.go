@@ -73,15 +73,14 @@ func (b *ChoiceBar) OfferReset(offered bool, reset func()) {
 }
 
 func (b *ChoiceBar) items(choice figure.Choice) []*fyne.MenuItem {
+	choose := func(value string) { b.choose(map[string]string{choice.Key: value}) }
+	offered := choice.Options[:min(len(choice.Options), widgets.MaxOptions)]
 	items := []*fyne.MenuItem{{Label: choice.Title, Disabled: true}}
-	for _, option := range choice.Options[:min(len(choice.Options), widgets.MaxOptions)] {
-		choose := func() { b.choose(map[string]string{choice.Key: option}) }
-		items = append(items, widgets.Checked(option, option == choice.Value, choose))
-	}
+	items = append(items, widgets.Options(offered, choice.Value, widgets.Printable, choose)...)
 	if choice.Free {
 		items = append(items, fyne.NewMenuItem("Type it in…", func() {
 			b.env.AskText(choice.Title, "", choice.Value, "Set", func(value string) error {
-				b.choose(map[string]string{choice.Key: value})
+				choose(value)
 				return nil
 			})
 		}))

@@ -64,8 +64,8 @@ func (v *View) step(by int) {
 			return nil
 		}
 		probe := v.Probe
-		size := v.Pixels()
-		pitch := int(partPitch * v.Scale())
+		size := v.Pixels
+		pitch := int(partPitch * v.Scale)
 		return func(ctx context.Context) func() {
 			parts := findParts(ctx, probe, size, pitch)
 			return func() {
@@ -80,7 +80,7 @@ func (v *View) step(by int) {
 
 func (v *View) showPart() {
 	v.part = min(v.part, len(v.parts)-1)
-	at, radius := v.parts[v.part], int(partRing*v.Scale())
+	at, radius := v.parts[v.part], int(partRing*v.Scale)
 	v.Put(v.ring, image.Rectangle{at, at}.Inset(-radius))
 	v.ring.StrokeColor = v.Env.Palette.Background
 	v.ring.FillColor = v.Env.Palette.Ink

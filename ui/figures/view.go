@@ -20,10 +20,9 @@ import (
 // View builds and shows one figure.
 type View struct {
 	widgets.Surface
-	OnPanel bool
 	Message string // stands in for a figure
 	// These may be nil.
-	OnBuilt   func(figure.Figure)
+	OnBuilt   func(figure.Figure) // before it is painted
 	OnSet     func(changes map[string]string)
 	OnMembers func(figure.Hit)
 	// These are for reading.
@@ -47,7 +46,7 @@ func NewView(env *widgets.Env, d *desk.Desk) *View {
 	v := &View{desk: d, ring: &canvas.Circle{Hidden: true}}
 	v.building.Loop, v.finding.Loop = env.Loop, env.Loop
 	v.Init(v, env, v.picture)
-	v.Overlay().Objects = append(v.Overlay().Objects, v.ring)
+	v.Overlay.Objects = append(v.Overlay.Objects, v.ring)
 	return v
 }
 
@@ -88,10 +87,10 @@ func (v *View) Build(view figure.View, set map[string]string, compared bool) {
 				if err != nil {
 					v.Figure, v.Message = nil, widgets.Sentence(err)
 				}
-				v.Repaint()
 				if v.OnBuilt != nil {
 					v.OnBuilt(v.Figure)
 				}
+				v.Repaint()
 			}
 		}
 	})
@@ -100,12 +99,7 @@ func (v *View) Build(view figure.View, set map[string]string, compared bool) {
 func (v *View) picture() widgets.Picture {
 	shown, message, onPanel, focused := v.Figure, v.Message, v.OnPanel, v.Env.Canvas.Focused() == v
 	return func(c *paint.Canvas, size image.Point) func() {
-		if onPanel {
-			palette := *c.Palette
-			palette.Background, palette.Panel = palette.Panel, palette.Background
-			c.Palette = &palette
-		}
-		widgets.Clear(c, size, c.Background)
+		widgets.Clear(c, size)
 		area := image.Rect(c.Px(8), c.Px(2), size.X-c.Px(8), size.Y-c.Px(4))
 		var probe figure.Prober
 		if shown == nil {

@@ -31,13 +31,13 @@ type drag struct {
 	end    func()           // if set, it follows the last move
 }
 
-func (p *Plot) near(x, edge int) bool { return max(x-edge, edge-x) <= int(edgeGrip*p.Scale()) }
+func (p *Plot) near(x, edge int) bool { return max(x-edge, edge-x) <= int(edgeGrip*p.Scale) }
 
 // otherEdge finds which end of r a column is on, and returns the other end.
 func (p *Plot) otherEdge(axis timeline.Axis, r model.Range, x int) (model.Time, bool) {
 	left, right := axis.X(r.From), axis.X(r.To)
 	switch {
-	case right-left < int(3*edgeGrip*p.Scale()):
+	case right-left < int(3*edgeGrip*p.Scale):
 		return 0, false
 	case p.near(x, left):
 		return r.To, true
@@ -87,7 +87,7 @@ func (p *Plot) panFrom(start image.Point) func(image.Point) {
 	width := float64(p.Frame.Axis.Right - p.Frame.Axis.Left)
 	return func(at image.Point) {
 		p.desk.PanFrom(view, float64(start.X-at.X)/width)
-		p.Scroll(float64(last-at.Y) / p.Scale())
+		p.Scroll(float64(last-at.Y) / p.Scale)
 		last = at.Y
 	}
 }
@@ -111,7 +111,7 @@ func (p *Plot) scrollbarTo(at image.Point) {
 	plot, overflow := p.Frame.Plot, float64(p.Frame.Overflow)
 	height := float64(max(plot.Dy(), 1))
 	wanted := float64(at.Y-plot.Min.Y)/height*(height+overflow) - height/2
-	p.desk.ScrollTracks(min(max(wanted, 0), overflow) / p.Scale())
+	p.desk.ScrollTracks(min(max(wanted, 0), overflow) / p.Scale)
 }
 
 // Dragged implements fyne.Draggable.

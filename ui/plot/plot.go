@@ -68,7 +68,7 @@ func New(env *widgets.Env, d *desk.Desk, menus Menus) *Plot {
 	p.Init(p, env, p.picture)
 	for i := range p.tags {
 		p.tags[i].Sprite = widgets.NewSprite()
-		p.Overlay().Objects = append(p.Overlay().Objects, p.tags[i].Raster)
+		p.Overlay.Objects = append(p.Overlay.Objects, p.tags[i].Raster)
 	}
 	return p
 }
@@ -88,7 +88,7 @@ func (p *Plot) picture() widgets.Picture {
 	view.Pointed = p.pointed
 	return func(c *paint.Canvas, size image.Point) func() {
 		if scene == nil {
-			widgets.Clear(c, size, c.Background)
+			widgets.Clear(c, size)
 			p.renderer = timeline.Renderer{} // its caches would keep the closed trace alive
 			return func() { p.Frame = nil }
 		}
@@ -117,7 +117,7 @@ func (p *Plot) placeOverlay() {
 	patches, tags := p.Frame.Place(p.desk.Overlay, p.Env.Palette)
 	for len(p.patches) < len(patches) { // under the tags
 		rectangle := &canvas.Rectangle{}
-		p.Overlay().Objects = slices.Insert(p.Overlay().Objects, len(p.patches), fyne.CanvasObject(rectangle))
+		p.Overlay.Objects = slices.Insert(p.Overlay.Objects, len(p.patches), fyne.CanvasObject(rectangle))
 		p.patches = append(p.patches, rectangle)
 	}
 	for i, rectangle := range p.patches {
@@ -145,7 +145,7 @@ func (p *Plot) placeTag(t *tag, wanted timeline.Tag) {
 	if look := (tagLook{wanted.Text, box.Sub(cleared.Min), cleared.Size(), p.Env.Palette}); look != t.look {
 		t.look, p.raster.Image = look, nil
 		p.raster.Resize(look.size)
-		widgets.Clear(&p.canvas, look.size, look.palette.Background)
+		widgets.Clear(&p.canvas, look.size)
 		timeline.PaintTag(&p.canvas, look.text, look.box)
 		t.Set(p.raster.Image)
 	}

@@ -3,74 +3,44 @@ package widgets
 import (
 	"image"
 	"image/color"
-	"strings"
 
+	"fermata/model"
 	"fermata/timeline/paint"
 )
 
-// Content is what a Page shows.
-type Content struct {
-	// Compose sets the text for a width, below what the sheet holds, in the background.
-	Compose func(c *paint.Canvas, width int, sheet *Composition)
-	Text    func() string // for the clipboard
-}
+// Content is what a Page shows. It sets its text below what the page holds, and is called in the background.
+type Content func(Column)
 
 // Stack is a page of several contents, one under another.
 func Stack(parts ...Content) Content {
-	compose := func(c *paint.Canvas, width int, sheet *Composition) {
+	return func(c Column) {
 		for _, part := range parts {
-			part.Compose(c, width, sheet)
+			part(c)
 		}
 	}
-	text := func() string {
-		var texts []string
-		for _, part := range parts {
-			if text := part.Text(); text != "" {
-				texts = append(texts, text)
-			}
-		}
-		return strings.Join(texts, "\n")
-	}
-	return Content{compose, text}
 }
 
 // Message is a page of one faint paragraph.
 func Message(text string) Content {
-	compose := func(c *paint.Canvas, width int, sheet *Composition) {
-		sheet.Height += c.Px(Margin)
-		Column{c, sheet, c.Px(Margin), width - c.Px(Margin)}.Paragraph(text, paint.Normal, c.Faint)
+	return func(c Column) {
+		c.Take(Margin)
+		c.Paragraph(text, paint.Normal, c.Faint)
 	}
-	return Content{compose, func() string { return text }}
 }
 
-// Column sets lines of text one under another.
+// Column sets lines of text one under another, between two edges of a page. All its places are in pixels.
 type Column struct {
 	*paint.Canvas
-	Sheet       *Composition
+	*composition
 	Left, Right int
 }
 
-// Pitch is the height of a line.
-func (c Column) Pitch() int { return c.Px(19) }
-
-// Paragraph wraps text to the column's width.
-func (c Column) Paragraph(text string, style paint.Style, ink color.NRGBA) {
-	for _, label := range wrap(c.Canvas, text, style, c.Right-c.Left) {
-		c.Sheet.Write(label, c.Left, c.Sheet.Height+c.Pitch()/2, ink)
-		c.Sheet.Height += c.Pitch()
-	}
-}
-
-// LinkFrom makes a link of all that has been set since a height.
-func (c Column) LinkFrom(top int, follow func()) {
-	c.Sheet.Link(image.Rect(c.Left-c.Px(6), top, c.Right+c.Px(6), c.Sheet.Height), follow)
-}
-
-// Composition is text and links that have been set in place, in pixels.
-type Composition struct {
-	Height int
+// composition is the text and links of a page, set in place.
+type composition struct {
+	Height int // of what has been set so far
 	marks  []func(c *paint.Canvas, scroll, height int)
 	links  []link
+	plain  []string // the same text, for the clipboard
 }
 
 type link struct {
@@ -78,34 +48,47 @@ type link struct {
 	follow func()
 }
 
-// Write places a label from x on, with its middle at y.
-func (s *Composition) Write(label *paint.Label, x, y int, ink color.NRGBA) {
-	s.marks = append(s.marks, func(c *paint.Canvas, scroll, height int) {
+// Take uses up a height in layout units, and returns its middle.
+func (c Column) Take(height float64) int {
+	c.Height += c.Px(height)
+	return c.Height - c.Px(height)/2
+}
+
+// Paragraph wraps text to the column's width.
+func (c Column) Paragraph(text string, style paint.Style, ink color.NRGBA) {
+	c.addPlain(text)
+	for _, label := range wrap(c.Canvas, text, style, c.Right-c.Left) {
+		c.put(label, c.Left, c.Take(LineHeight), ink)
+	}
+}
+
+func (c Column) addPlain(line string) { c.plain = append(c.plain, model.Printable(line)) }
+
+// put places a label from x on, with its middle at y.
+func (c Column) put(label *paint.Label, x, y int, ink color.NRGBA) {
+	c.marks = append(c.marks, func(c *paint.Canvas, scroll, height int) {
 		if y := y - scroll; y > -c.Px(20) && y < height+c.Px(20) {
 			c.Write(label, x, y, paint.Left, ink)
 		}
 	})
 }
 
-// WriteLink places a label from x on in the colour of links, or underlined where that is a grey.
-func (s *Composition) WriteLink(c *paint.Canvas, label *paint.Label, x, y int) {
-	s.Write(label, x, y, c.Accent)
+// PutLink places a label from x on in the colour of links, or underlined where that is a grey.
+func (c Column) PutLink(label *paint.Label, x, y int) {
+	c.put(label, x, y, c.Accent)
 	if c.Accent.R == c.Accent.B {
-		s.Box(image.Rect(x, y+c.Px(7), x+label.Width, y+c.Px(7)+c.Px(1)), c.Accent)
+		c.PutBox(image.Rect(x, y+c.Px(7), x+label.Width, y+c.Px(7)+c.Px(1)), 0, c.Accent)
 	}
 }
 
-// Box places a rounded rectangle; a small square becomes a dot.
-func (s *Composition) Box(r image.Rectangle, colour color.NRGBA) {
-	s.marks = append(s.marks, func(c *paint.Canvas, scroll, _ int) { c.Round(r.Sub(image.Pt(0, scroll)), c.Px(5), colour) })
+// PutBox places a rectangle whose corners have a radius.
+func (c Column) PutBox(r image.Rectangle, radius int, colour color.NRGBA) {
+	c.marks = append(c.marks, func(c *paint.Canvas, scroll, _ int) {
+		c.Round(r.Sub(image.Pt(0, scroll)), radius, colour)
+	})
 }
 
-// Fill places a plain rectangle.
-func (s *Composition) Fill(r image.Rectangle, colour color.NRGBA) {
-	s.marks = append(s.marks, func(c *paint.Canvas, scroll, _ int) { c.Rect(r.Sub(image.Pt(0, scroll)), colour) })
-}
-
-// Link makes an area answer a click, or Enter.
-func (s *Composition) Link(r image.Rectangle, follow func()) {
-	s.links = append(s.links, link{r, follow})
+// LinkFrom makes all that has been set since a height answer a click, or Enter.
+func (c Column) LinkFrom(top int, follow func()) {
+	c.links = append(c.links, link{image.Rect(c.Left-c.Px(6), top, c.Right+c.Px(6), c.Height), follow})
 }

@@ -158,21 +158,19 @@ type Select struct {
 	env *Env
 }
 
-// NewSelect makes a list with nothing picked.
-func NewSelect(env *Env, options []string) *Select {
+// NewSelect makes a list of items, with none picked.
+func NewSelect[T any](env *Env, items []T, title func(T) string) *Select {
 	s := &Select{env: env}
-	s.Options = options
+	for _, item := range items {
+		s.Options = append(s.Options, title(item))
+	}
 	s.ExtendBaseWidget(s)
 	return s
 }
 
 // Tapped implements fyne.Tappable.
 func (s *Select) Tapped(*fyne.PointEvent) {
-	items := make([]*fyne.MenuItem, len(s.Options))
-	for i, option := range s.Options {
-		items[i] = &fyne.MenuItem{Label: option, Checked: option == s.Selected, Action: func() { s.SetSelectedIndex(i) }}
-	}
-	s.env.ShowMenu(below(s), items...)
+	s.env.ShowMenu(below(s), Options(s.Options, s.Selected, Printable, s.SetSelected)...)
 }
 
 // TypedKey implements fyne.Focusable.

@@ -19,6 +19,10 @@ type Dock struct {
 	*fyne.Container
 	Length float32 // the panel's height or width
 	Folded bool
+	// Enlarged gives the panel all the room there is, until the user drags the divider.
+	Enlarged bool
+	// OnFold hears that the panel has folded or come back, and may be nil.
+	OnFold func()
 	// Stub is how much of the panel stays in view when it is folded.
 	Stub float32
 	// MainWants is the room for which the panel shrinks, down to its least, until the user drags the divider.
@@ -32,6 +36,7 @@ type Dock struct {
 	below           bool
 	least           float32
 	dragged, opened bool // by the user
+	wasAway         bool
 }
 
 // NewDock makes a dock whose panel is at least a given length.
@@ -44,7 +49,7 @@ func NewDock(main, panel fyne.CanvasObject, below bool, least float32) *Dock {
 	return d
 }
 
-// Arrange applies Length and Folded. It avoids Refresh, which would upload every texture again.
+// Arrange applies Length, Folded and Enlarged. It avoids Refresh, which would upload every texture again.
 func (d *Dock) Arrange() { d.place(d.Size()) }
 
 // along swaps a pair for a dock whose panel is below, so that one layout serves both.
@@ -83,6 +88,9 @@ func (d *Dock) Shown() float32 {
 	if !d.dragged {
 		length, main = max(length, d.Share*d.whole()), max(main, d.MainWants)
 	}
+	if d.Enlarged {
+		length = d.whole()
+	}
 	return float32(int(max(min(length, d.whole()-main), d.least)))
 }
 
@@ -97,6 +105,10 @@ func (d *Dock) place(size fyne.Size) {
 	put(d.panel, edge, whole-edge)
 	put(d.divider, edge-dividerGrip/2, dividerGrip)
 	Reveal(d.panel, d.Shown() > 0)
+	if d.OnFold != nil && d.wasAway != d.Away() {
+		d.wasAway = d.Away()
+		d.OnFold()
+	}
 }
 
 // Reveal shows or hides an object, and leaves alone one that is already so: Show refreshes all that it holds.
@@ -130,7 +142,7 @@ func (v *divider) Dragged(event *fyne.DragEvent) {
 	d := v.dock
 	pointer := event.AbsolutePosition.Subtract(fyne.CurrentApp().Driver().AbsolutePositionForObject(d.Container))
 	length, _ := d.along(d.Size().Width-pointer.X, d.Size().Height-pointer.Y)
-	d.dragged = true
+	d.dragged, d.Enlarged = true, false
 	d.Folded = length < d.least/2
 	if !d.Folded {
 		d.Length = length

@@ -12,6 +12,7 @@ import (
 // Sizes in layout units.
 const (
 	Margin         = 14 // around a page's text
+	LineHeight     = 19 // in a paragraph
 	factHeight     = 21
 	narrowestFacts = 300
 	widestFacts    = 460
@@ -22,54 +23,45 @@ const (
 
 // Facts is a page of sections, in as many columns as fit. Follow is called for a click on a fact with a place.
 func Facts(sections []model.Section, format func(model.Value) string, follow func(model.Fact)) Content {
-	compose := func(c *paint.Canvas, width int, s *Composition) {
-		width -= 2 * c.Px(Margin)
-		count := min(max((width+c.Px(factsGap))/c.Px(narrowestFacts+factsGap), 1), max(len(sections), 1))
-		each := (width - (count-1)*c.Px(factsGap)) / count
-		bottoms := slices.Repeat([]int{s.Height}, count)
+	return func(page Column) {
+		width, gap := page.Right-page.Left, page.Px(factsGap)
+		count := max(min((width+gap)/(page.Px(narrowestFacts)+gap), len(sections)), 1)
+		each := (width - (count-1)*gap) / count
+		bottoms := slices.Repeat([]int{page.Height}, count)
 		for _, section := range sections {
-			column := slices.Index(bottoms, slices.Min(bottoms))
-			f := factColumn{c, s, c.Px(Margin) + column*(each+c.Px(factsGap)), each, bottoms[column] + c.Px(10), format, follow}
-			f.section(section)
-			bottoms[column] = f.y
+			shortest := slices.Index(bottoms, slices.Min(bottoms))
+			c := page
+			c.Left += shortest * (each + gap)
+			c.Right = c.Left + each
+			c.Height = bottoms[shortest] + c.Px(10)
+			c.section(section, format, follow)
+			bottoms[shortest] = c.Height
 		}
-		s.Height = slices.Max(bottoms) + c.Px(10)
+		page.Height = slices.Max(bottoms) + page.Px(10)
 	}
-	return Content{compose, func() string { return plainFacts(sections, format) }}
 }
 
-type factColumn struct {
-	c           *paint.Canvas
-	sheet       *Composition
-	x, width, y int
-	format      func(model.Value) string
-	follow      func(model.Fact)
-}
-
-// line takes the next line, and returns its middle.
-func (f *factColumn) line(height float64) int {
-	f.y += f.c.Px(height)
-	return f.y - f.c.Px(height)/2
-}
-
-func (f *factColumn) section(section model.Section) {
-	c := f.c
-	for _, label := range wrap(c, section.Title, paint.Strong, f.width) {
-		f.sheet.Write(label, f.x, f.line(factHeight+1), c.Ink)
+func (c Column) section(section model.Section, format func(model.Value) string, follow func(model.Fact)) {
+	c.addPlain(section.Title)
+	for _, label := range wrap(c.Canvas, section.Title, paint.Strong, c.Right-c.Left) {
+		c.put(label, c.Left, c.Take(factHeight+1), c.Ink)
 	}
-	f.bar(section.Facts)
+	facts := c
+	facts.Right = min(c.Right, c.Left+c.Px(widestFacts))
+	facts.bar(section.Facts)
 	for _, fact := range section.Facts {
-		f.fact(fact)
+		facts.fact(fact, format(fact.Value), follow)
 	}
 	for _, text := range section.Lines {
-		for i, label := range wrap(c, text, paint.Style{Size: 12}, f.width-c.Px(10)) {
-			f.sheet.Write(label, f.x+min(i, 1)*c.Px(10), f.line(17), paint.Mix(c.Faint, c.Ink, 0.5))
+		c.addPlain("  " + text)
+		for i, label := range wrap(c.Canvas, text, paint.Style{Size: 12}, c.Right-c.Left-c.Px(10)) {
+			c.put(label, c.Left+min(i, 1)*c.Px(10), c.Take(17), paint.Mix(c.Faint, c.Ink, 0.5))
 		}
 	}
 }
 
 // bar stacks the facts that are parts of a whole, if any are. None is too small to get a sliver.
-func (f *factColumn) bar(facts []model.Fact) {
+func (c Column) bar(facts []model.Fact) {
 	parts := slices.DeleteFunc(slices.Clone(facts), func(fact model.Fact) bool { return fact.Key != model.KeyPart })
 	var whole, before float64
 	for _, part := range parts {
@@ -78,68 +70,51 @@ func (f *factColumn) bar(facts []model.Fact) {
 	if whole == 0 {
 		return
 	}
-	c := f.c
-	y := f.line(stackHeight + 10)
-	top := y - c.Px(stackHeight)/2
+	top := c.Take(stackHeight+10) - c.Px(stackHeight)/2
 	sliver := c.Px(2)
-	room := float64(min(f.width, c.Px(widestFacts)) - sliver*len(parts))
+	room := float64(c.Right - c.Left - sliver*len(parts))
 	for i, part := range parts {
-		left := f.x + i*sliver + int(room*before/whole)
+		left := c.Left + i*sliver + int(room*before/whole)
 		before += part.Value.Number
-		right := f.x + (i+1)*sliver + int(room*before/whole)
-		f.sheet.Fill(image.Rect(left, top, right-c.Px(1), top+c.Px(stackHeight)), c.Tone(part.Tone))
+		right := c.Left + (i+1)*sliver + int(room*before/whole)
+		c.PutBox(image.Rect(left, top, right-c.Px(1), top+c.Px(stackHeight)), 0, c.Tone(part.Tone))
 	}
 }
 
-// fact puts a name and its value on one line if they fit, and else the value below.
-func (f *factColumn) fact(fact model.Fact) {
-	c, top, text := f.c, f.y, f.format(fact.Value)
-	left, right := f.x+c.Px(12)*min(fact.Depth, 8), f.x+min(f.width, c.Px(widestFacts))
+// fact puts a name and the text of its value on one line if they fit, and else the value below.
+func (c Column) fact(fact model.Fact, text string, follow func(model.Fact)) {
+	c.addPlain(strings.Repeat("  ", fact.Depth+1) + fact.Name + ": " + text)
+	top, left := c.Height, c.Left+c.Px(12)*min(fact.Depth, 8)
 	if fact.Key == model.KeyPart {
-		corner := image.Pt(left, f.y+c.Px(factHeight-swatch)/2)
-		f.sheet.Fill(image.Rectangle{corner, corner.Add(image.Pt(c.Px(swatch), c.Px(swatch)))}, c.Tone(fact.Tone))
+		corner := image.Pt(left, top+c.Px(factHeight-swatch)/2)
+		c.PutBox(image.Rectangle{corner, corner.Add(image.Pt(c.Px(swatch), c.Px(swatch)))}, 0, c.Tone(fact.Tone))
 		left += c.Px(swatch + 5)
 	}
+	putValue := func(label *paint.Label, x, y int) { c.put(label, x, y, c.Ink) }
 	linked := fact.Place != nil || fact.Track != ""
-	write := func(label *paint.Label, x, y int) {
-		if linked {
-			f.sheet.WriteLink(c, label, x, y)
-		} else {
-			f.sheet.Write(label, x, y, c.Ink)
-		}
+	if linked {
+		putValue = c.PutLink
 	}
-	names := wrap(c, fact.Name, cellStyle, right-left)
+	room := c.Right - left
 	value := c.Shape(text, cellStyle)
-	if fits := names[0].Width+c.Px(12)+value.Width <= right-left; !fits && value.Width < (right-left)/2 {
-		names = wrap(c, fact.Name, cellStyle, right-left-value.Width-c.Px(12))
+	beside := room - value.Width - c.Px(12)
+	names := wrap(c.Canvas, fact.Name, cellStyle, room)
+	if names[0].Width > beside && value.Width < room/2 {
+		names = wrap(c.Canvas, fact.Name, cellStyle, beside)
 	}
-	y := f.line(factHeight)
-	f.sheet.Write(names[0], left, y, c.Faint)
+	y := c.Take(factHeight)
+	c.put(names[0], left, y, c.Faint)
 	for _, name := range names[1:] {
-		f.sheet.Write(name, left+c.Px(8), f.line(factHeight-5)-c.Px(2), c.Faint)
+		c.put(name, left+c.Px(8), c.Take(factHeight-5)-c.Px(2), c.Faint)
 	}
-	if names[0].Width+c.Px(12)+value.Width <= right-left {
-		write(value, right-value.Width, y)
+	if names[0].Width <= beside {
+		putValue(value, c.Right-value.Width, y)
 	} else {
-		for _, label := range wrap(c, text, cellStyle, right-left-c.Px(12)) {
-			write(label, left+c.Px(12), f.line(factHeight-3))
+		for _, label := range wrap(c.Canvas, text, cellStyle, room-c.Px(12)) {
+			putValue(label, left+c.Px(12), c.Take(factHeight-3))
 		}
 	}
 	if linked {
-		f.sheet.Link(image.Rect(f.x-c.Px(5), top, right+c.Px(5), f.y), func() { f.follow(fact) })
+		c.LinkFrom(top, func() { follow(fact) })
 	}
-}
-
-func plainFacts(sections []model.Section, format func(model.Value) string) string {
-	var lines []string
-	for _, section := range sections {
-		lines = append(lines, model.Printable(section.Title))
-		for _, fact := range section.Facts {
-			lines = append(lines, strings.Repeat("  ", fact.Depth+1)+model.Printable(fact.Name)+": "+format(fact.Value))
-		}
-		for _, line := range section.Lines {
-			lines = append(lines, "  "+model.Printable(line))
-		}
-	}
-	return strings.Join(lines, "\n")
 }

@@ -45,22 +45,19 @@ type Lister interface {
 
 // Grid shows a list of any length. It holds no position of its own, so that no float limits how far it can scroll.
 type Grid struct {
-	Surface
-	lister  Lister
-	layout  gridLayout
-	left    int // how far the columns are scrolled
-	hover   int
-	grip    int  // on the scrollbar's thumb, or -1
-	sliding bool // the sideways thumb is held
-	wheel   float64
-	clicks  Clicks
+	scroller
+	lister Lister
+	layout gridLayout
+	left   int // how far the columns are scrolled
+	wheel  float64
+	clicks Clicks
 
 	tapSwatch func(row int)
 }
 
 // Init sets the grid up as part of self.
 func (g *Grid) Init(self fyne.Widget, env *Env, lister Lister) {
-	g.lister, g.hover, g.grip = lister, -1, -1
+	g.lister = lister
 	g.OnCopy = lister.CopyRows
 	g.Surface.Init(self, env, g.picture)
 }
@@ -101,16 +98,11 @@ func (g *Grid) Scrolled(event *fyne.ScrollEvent) {
 	g.slide(-Notches(event.Scrolled.DX))
 }
 
-func (g *Grid) slide(steps float64) {
-	g.left = min(max(g.left+int(60*steps*g.scale), 0), g.layout.overflow)
-	g.Repaint()
-}
+func (g *Grid) slide(steps float64) { g.slideTo(g.left + int(60*steps*g.Scale)) }
 
-// slideTo puts the middle of the sideways thumb at a column of pixels.
-func (g *Grid) slideTo(x int) {
-	width := g.layout.size.X
-	g.left = x*(width+g.layout.overflow)/width - width/2
-	g.slide(0)
+func (g *Grid) slideTo(left int) {
+	g.left = min(max(left, 0), g.layout.overflow)
+	g.Repaint()
 }
 
 // MouseDown implements desktop.Mouseable.
@@ -119,13 +111,16 @@ func (g *Grid) MouseDown(event *desktop.MouseEvent) {
 	g.Env.Tips.Hide()
 	at := g.Pixel(event.Position)
 	row, column := g.layout.cellAt(at)
-	g.sliding = g.layout.overflow > 0 && at.Y >= g.layout.size.Y-int(scrollbarWidth*g.scale)
+	left, size, overflow := g.left, g.layout.size, g.layout.overflow
+	g.drag = func(to image.Point) { g.slideTo(left + at.X - to.X) }
 	switch {
-	case g.sliding:
-		g.slideTo(at.X)
+	case overflow > 0 && at.Y >= size.Y-int(scrollbarWidth*g.Scale): // the middle of the sideways thumb follows
+		g.drag = func(to image.Point) { g.slideTo(to.X*(size.X+overflow)/size.X - size.X/2) }
+		g.drag(at)
 	case at.In(g.layout.bar.track):
-		g.grip = g.layout.bar.grip(at)
-		g.lister.Seek(g.layout.bar.fraction(at.Y - g.grip))
+		fraction := g.layout.bar.hold(at)
+		g.drag = func(to image.Point) { g.lister.Seek(fraction(to.Y)) }
+		g.drag(at)
 	case at.Y < g.layout.header && column >= 0:
 		g.lister.Sort(column)
 	case row >= 0 && g.layout.onSwatch(at) && event.Button == desktop.MouseButtonPrimary:
@@ -139,29 +134,10 @@ func (g *Grid) MouseDown(event *desktop.MouseEvent) {
 	g.Repaint()
 }
 
-// MouseUp implements desktop.Mouseable.
-func (g *Grid) MouseUp(*desktop.MouseEvent) { g.grip = -1 }
-
 // TappedSecondary implements fyne.SecondaryTappable.
 func (g *Grid) TappedSecondary(event *fyne.PointEvent) {
 	g.Env.ShowMenu(event.AbsolutePosition, g.lister.Menu()...)
 }
-
-// Dragged implements fyne.Draggable.
-func (g *Grid) Dragged(event *fyne.DragEvent) {
-	switch at := g.Pixel(event.Position); {
-	case g.sliding:
-		g.slideTo(at.X)
-	case g.grip < 0:
-		g.slide(-float64(event.Dragged.DX) / 60)
-	default:
-		g.lister.Seek(g.layout.bar.fraction(at.Y - g.grip))
-		g.Repaint()
-	}
-}
-
-// DragEnd implements fyne.Draggable.
-func (g *Grid) DragEnd() { g.grip = -1 }
 
 // MouseMoved implements desktop.Hoverable. A cell that is cut short shows in full.
 func (g *Grid) MouseMoved(event *desktop.MouseEvent) {
@@ -176,19 +152,6 @@ func (g *Grid) MouseMoved(event *desktop.MouseEvent) {
 		g.Env.Tips.Hide()
 	}
 	g.setHover(row)
-}
-
-// MouseOut implements desktop.Hoverable.
-func (g *Grid) MouseOut() {
-	g.Env.Tips.Hide()
-	g.setHover(-1)
-}
-
-func (g *Grid) setHover(row int) {
-	if row != g.hover {
-		g.hover = row
-		g.Repaint()
-	}
 }
 
 // TypedKey implements fyne.Focusable.

@@ -66,14 +66,13 @@ func layOutGrid(c *paint.Canvas, size image.Point, screen Screen, old gridLayout
 		l.indent = c.Px(swatchWidth)
 	}
 	room := size.X - c.Px(scrollbarWidth+4) - l.indent
-	widths := l.giveWay(room, c.Px(roomyText))
-	total := l.squeeze(widths, room, c.Px(narrowestText))
-	l.overflow = max(total-room, 0)
+	widths := l.fitColumns(c, room)
+	l.overflow = max(sum(widths)-room, 0)
 	l.left = min(left, l.overflow)
 	l.edges = []int{c.Px(4) + l.indent}
 	passed := 0
 	for column, width := range widths {
-		if column > 0 && column < len(widths)-1 && passed < l.left { // the first stays, since it names the row
+		if !l.namesRow(column) && column < len(widths)-1 && passed < l.left {
 			passed, width = passed+width, 0
 		}
 		l.edges = append(l.edges, l.edges[column]+width)
@@ -95,7 +94,7 @@ func (l *gridLayout) cellAt(at image.Point) (row, column int) {
 }
 
 func (l *gridLayout) paint(c *paint.Canvas, hover int, focused bool) {
-	Clear(c, l.size, c.Background)
+	Clear(c, l.size)
 	for column := range l.Headings {
 		l.paintHeading(c, column)
 	}
@@ -151,7 +150,7 @@ func (l *gridLayout) paintRow(c *paint.Canvas, row, y int) {
 		x, align := l.anchor(c, column)
 		width := l.edges[column+1] - l.edges[column] - 2*c.Px(cellPadding)
 		fit := c.Fit
-		if column == 0 {
+		if l.namesRow(column) {
 			fit = c.FitMiddle // names often differ only at their ends
 		}
 		switch {

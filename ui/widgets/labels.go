@@ -23,15 +23,6 @@ func Printable(text string) string {
 	return model.Printable(text)
 }
 
-// PrintableLines is for messages, which may quote a trace.
-func PrintableLines(text string) string {
-	lines := strings.Split(text, "\n")
-	for i, line := range lines {
-		lines[i] = model.Printable(line)
-	}
-	return strings.Join(lines, "\n")
-}
-
 // Short is Printable for a button.
 func Short(text string) string {
 	if runes := []rune(Printable(text)); len(runes) > maxButtonLabel {

@@ -104,19 +104,3 @@ func Footed(content, foot fyne.CanvasObject, height, share float32) *fyne.Contai
 	}
 	return container.New(funcLayout{content.MinSize, place}, content, foot)
 }
-
-// Foldable hides content that is given no height, and calls unfolded when it comes back.
-func Foldable(content fyne.CanvasObject, unfolded func()) *fyne.Container {
-	place := func(size fyne.Size) {
-		wasFolded := !content.Visible()
-		Reveal(content, size.Height >= 1)
-		if !content.Visible() {
-			return
-		}
-		content.Resize(size)
-		if wasFolded {
-			unfolded()
-		}
-	}
-	return container.New(funcLayout{func() fyne.Size { return fyne.Size{} }, place}, content)
-}

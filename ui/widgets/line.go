@@ -20,19 +20,16 @@ type Line struct {
 
 // NewLine makes an empty line, on the colour of panels or of the background.
 func NewLine(env *Env, onPanel bool) *Line {
-	l := &Line{surface: &Surface{}}
+	l := &Line{surface: &Surface{OnPanel: onPanel}}
 	l.surface.Init(l, env, func() Picture {
 		text, strong, share := l.text, l.strong, l.share
 		return func(c *paint.Canvas, size image.Point) func() {
-			ground, ink := c.Background, c.Faint
-			if onPanel {
-				ground = c.Panel
-			}
+			ink := c.Faint
 			if strong {
 				ink = c.Ink
 			}
-			Clear(c, size, ground)
-			c.Rect(image.Rect(0, 0, int(share*float64(size.X)), size.Y), paint.Mix(ground, c.Accent, 0.25))
+			Clear(c, size)
+			c.Rect(image.Rect(0, 0, int(share*float64(size.X)), size.Y), c.Wash(c.Accent, 0.25))
 			c.Write(c.Fit(text, paint.Style{Size: 12}, size.X-2*c.Px(Margin)), c.Px(Margin), size.Y/2, paint.Left, ink)
 			return nil
 		}

@@ -39,6 +39,14 @@ func Checked(title string, on bool, action func()) *fyne.MenuItem {
 	return &fyne.MenuItem{Label: title, Checked: on, Action: action}
 }
 
+// Options has an item for each value, and a tick on the current one.
+func Options[T comparable](values []T, current T, title func(T) string, choose func(T)) (items []*fyne.MenuItem) {
+	for _, value := range values {
+		items = append(items, Checked(title(value), value == current, func() { choose(value) }))
+	}
+	return items
+}
+
 // Menu is an open menu with its submenus, over the whole window. Fyne's own cannot be worked by keys: it does not
 // scroll to the chosen item, runs disabled ones, and closes when Enter is pressed on a submenu.
 type Menu struct {

@@ -3,6 +3,7 @@ package widgets
 import (
 	"image"
 	"slices"
+	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
@@ -12,20 +13,16 @@ import (
 
 // Page is scrolling text with links.
 type Page struct {
-	Surface
-	OnPanel bool // it lies on the colour of panels
-
+	scroller
 	content *Content
 	laid    laidPage
 	scroll  int
-	current int // the link under the pointer or chosen by key, or -1
-	grip    int
 	bar     scrollbar
 }
 
 // laidPage is a composition, and all that it depends on.
 type laidPage struct {
-	*Composition
+	*composition
 	content *Content
 	palette *paint.Palette
 	width   int
@@ -33,10 +30,10 @@ type laidPage struct {
 
 // NewPage makes an empty page.
 func NewPage(env *Env) *Page {
-	p := &Page{current: -1, grip: -1, laid: laidPage{Composition: &Composition{}}}
+	p := &Page{laid: laidPage{composition: &composition{}}}
 	p.Init(p, env, p.picture)
 	p.OnCopy = func() { env.Copy(p.Text()) }
-	p.SetContent(Message(""))
+	p.SetContent(Stack())
 	return p
 }
 
@@ -47,31 +44,27 @@ func (p *Page) SetContent(content Content) {
 }
 
 // Rewind scrolls to the top.
-func (p *Page) Rewind() { p.scroll, p.current = 0, -1 }
+func (p *Page) Rewind() { p.scroll, p.hover = 0, -1 }
 
-// Text returns the page as plain text.
-func (p *Page) Text() string { return p.content.Text() }
+// Text returns what shows, as plain text.
+func (p *Page) Text() string { return strings.Join(p.laid.plain, "\n") }
 
 func (p *Page) picture() Picture {
 	laid := p.laid
-	content := p.content
+	wanted := laidPage{laid.composition, p.content, p.Env.Palette, p.Pixels.X}
 	scroll := p.scroll
-	current := p.current
-	onPanel := p.OnPanel
+	current := p.hover
 	focused := p.hasKeyboard
 	return func(c *paint.Canvas, size image.Point) func() {
-		if now := (laidPage{laid.Composition, content, c.Palette, size.X}); now != laid {
-			laid, laid.Composition = now, &Composition{}
-			content.Compose(c, size.X, laid.Composition)
+		if wanted != laid {
+			laid = wanted
+			laid.composition = &composition{}
+			(*laid.content)(Column{c, laid.composition, c.Px(Margin), size.X - c.Px(Margin)})
 		}
 		scroll = max(min(scroll, laid.Height-size.Y), 0)
-		ground := c.Background
-		if onPanel {
-			ground = c.Panel
-		}
-		Clear(c, size, ground)
+		Clear(c, size)
 		if current >= 0 && current < len(laid.links) {
-			c.Round(laid.links[current].Sub(image.Pt(0, scroll)), c.Px(4), paint.Mix(ground, c.Accent, 0.13))
+			c.Round(laid.links[current].Sub(image.Pt(0, scroll)), c.Px(4), c.Wash(c.Accent, 0.13))
 		} else if focused {
 			c.HLine(0, size.X, 0, c.Accent)
 		}
@@ -84,7 +77,7 @@ func (p *Page) picture() Picture {
 	}
 }
 
-func (p *Page) lowest() int { return max(p.laid.Height-p.pixels.Y, 0) }
+func (p *Page) lowest() int { return max(p.laid.Height-p.Pixels.Y, 0) }
 
 func (p *Page) scrollBy(pixels int) {
 	p.scroll = min(max(min(p.scroll, p.lowest())+pixels, 0), p.lowest())
@@ -93,32 +86,26 @@ func (p *Page) scrollBy(pixels int) {
 
 // Scrolled implements fyne.Scrollable.
 func (p *Page) Scrolled(event *fyne.ScrollEvent) {
-	p.scrollBy(int(-60 * p.scale * Notches(event.Scrolled.DY)))
+	p.scrollBy(int(-60 * p.Scale * Notches(event.Scrolled.DY)))
 }
 
 func (p *Page) point(at image.Point) {
 	at.Y += min(p.scroll, p.lowest())
-	if current := slices.IndexFunc(p.laid.links, func(l link) bool { return at.In(l.Rectangle) }); current != p.current {
-		p.current = current
-		p.Repaint()
-	}
+	p.setHover(slices.IndexFunc(p.laid.links, func(l link) bool { return at.In(l.Rectangle) }))
 }
 
 // MouseMoved implements desktop.Hoverable.
 func (p *Page) MouseMoved(event *desktop.MouseEvent) { p.point(p.Pixel(event.Position)) }
 
-// MouseOut implements desktop.Hoverable.
-func (p *Page) MouseOut() { p.point(image.Pt(-1, -1)) }
-
 // FocusLost implements fyne.Focusable.
 func (p *Page) FocusLost() {
-	p.current = -1
+	p.hover = -1
 	p.Surface.FocusLost()
 }
 
 // Cursor implements desktop.Cursorable.
 func (p *Page) Cursor() desktop.Cursor {
-	if p.current >= 0 {
+	if p.hover >= 0 {
 		return desktop.PointerCursor
 	}
 	return desktop.DefaultCursor
@@ -128,7 +115,8 @@ func (p *Page) Cursor() desktop.Cursor {
 func (p *Page) MouseDown(event *desktop.MouseEvent) {
 	at := p.Pixel(event.Position)
 	if at.In(p.bar.track) {
-		p.grip = p.bar.grip(at)
+		fraction := p.bar.hold(at)
+		p.drag = func(at image.Point) { p.scroll = int(fraction(at.Y) * float64(p.lowest())) }
 		p.Dragged(&fyne.DragEvent{PointEvent: event.PointEvent})
 		return
 	}
@@ -138,23 +126,9 @@ func (p *Page) MouseDown(event *desktop.MouseEvent) {
 	}
 }
 
-// MouseUp implements desktop.Mouseable.
-func (p *Page) MouseUp(*desktop.MouseEvent) { p.grip = -1 }
-
-// Dragged implements fyne.Draggable.
-func (p *Page) Dragged(event *fyne.DragEvent) {
-	if p.grip >= 0 {
-		p.scroll = int(p.bar.fraction(p.Pixel(event.Position).Y-p.grip) * float64(p.lowest()))
-		p.Repaint()
-	}
-}
-
-// DragEnd implements fyne.Draggable.
-func (p *Page) DragEnd() { p.grip = -1 }
-
 func (p *Page) follow() {
-	if p.current >= 0 && p.current < len(p.laid.links) {
-		p.laid.links[p.current].follow()
+	if p.hover >= 0 && p.hover < len(p.laid.links) {
+		p.laid.links[p.hover].follow()
 	}
 }
 
@@ -171,11 +145,11 @@ func (p *Page) TypedKey(event *fyne.KeyEvent) {
 	case fyne.KeyUp:
 		p.step(-1)
 	case fyne.KeyPageDown:
-		p.scrollBy(p.pixels.Y * 4 / 5)
+		p.scrollBy(p.Pixels.Y * 4 / 5)
 	case fyne.KeyPageUp:
-		p.scrollBy(-p.pixels.Y * 4 / 5)
+		p.scrollBy(-p.Pixels.Y * 4 / 5)
 	case fyne.KeyReturn, fyne.KeyEnter:
-		if p.current < 0 {
+		if p.hover < 0 {
 			p.Env.OnKey(event)
 		}
 		p.follow()
@@ -186,12 +160,12 @@ func (p *Page) TypedKey(event *fyne.KeyEvent) {
 
 // step goes to the next link, or scrolls if there is none.
 func (p *Page) step(by int) {
-	next := p.current + by
+	next := p.hover + by
 	if next < 0 || next >= len(p.laid.links) {
-		p.scrollBy(by * int(40*p.scale))
+		p.scrollBy(by * int(40*p.Scale))
 		return
 	}
 	area := p.laid.links[next]
-	p.current, p.scroll = next, min(max(p.scroll, area.Max.Y-p.pixels.Y), area.Min.Y)
+	p.hover, p.scroll = next, min(max(p.scroll, area.Max.Y-p.Pixels.Y), area.Min.Y)
 	p.Repaint()
 }

@@ -3,6 +3,9 @@ package widgets
 import (
 	"image"
 
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/driver/desktop"
+
 	"fermata/timeline/paint"
 )
 
@@ -28,15 +31,33 @@ func (s scrollbar) paint(c *paint.Canvas) {
 	}
 }
 
-// grip returns how far below the thumb's top the pointer holds it. A press beside the thumb takes its middle.
-func (s scrollbar) grip(at image.Point) int {
-	if at.In(s.thumb) {
-		return at.Y - s.thumb.Min.Y
+// hold takes the thumb at a press, or beside the thumb its middle. The result gives how far along, from 0 to 1, the
+// thumb is with the pointer at a height.
+func (s scrollbar) hold(press image.Point) func(y int) float64 {
+	grip := s.thumb.Dy() / 2
+	if press.In(s.thumb) {
+		grip = press.Y - s.thumb.Min.Y
 	}
-	return s.thumb.Dy() / 2
+	travel := float64(max(s.track.Dy()-s.thumb.Dy(), 1))
+	return func(y int) float64 { return min(max(float64(y-grip-s.track.Min.Y)/travel, 0), 1) }
 }
 
-// fraction returns how far along, from 0 to 1, a thumb whose top is at y would be.
-func (s scrollbar) fraction(y int) float64 {
-	return min(max(float64(y-s.track.Min.Y)/float64(max(s.track.Dy()-s.thumb.Dy(), 1)), 0), 1)
+// scroller is a Surface on which a press may begin a drag, such as that of a scrollbar.
+type scroller struct {
+	Surface
+	drag func(at image.Point) // nil unless one has begun
 }
+
+// Dragged implements fyne.Draggable.
+func (s *scroller) Dragged(event *fyne.DragEvent) {
+	if s.drag != nil {
+		s.drag(s.Pixel(event.Position))
+		s.Repaint()
+	}
+}
+
+// DragEnd implements fyne.Draggable.
+func (s *scroller) DragEnd() { s.drag = nil }
+
+// MouseUp implements desktop.Mouseable.
+func (s *scroller) MouseUp(*desktop.MouseEvent) { s.drag = nil }

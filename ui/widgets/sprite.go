@@ -152,7 +152,7 @@ func (t *Tips) paint(tip Tip) {
 	indent := min(len(tip.Swatches), 1) * c.Px(15)
 	size := image.Pt(indent+widest+2*pad, len(placed)*pitch+c.Px(10))
 	t.raster.Resize(size)
-	Clear(c, size, paint.Mix(c.Panel, c.Background, 0.3))
+	c.Rect(image.Rectangle{Max: size}, paint.Mix(c.Panel, c.Background, 0.3))
 	c.Outline(image.Rectangle{Max: size}, paint.Mix(c.Border, c.Faint, 0.4))
 	for i, line := range placed {
 		y, ink := c.Px(5)+i*pitch+pitch/2, c.Faint

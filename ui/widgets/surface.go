@@ -8,7 +8,6 @@ import (
 	"bytes"
 	"context"
 	"image"
-	"image/color"
 	"image/draw"
 	"math"
 
@@ -45,24 +44,29 @@ type Surface struct {
 	Env *Env
 	// OnCopy answers Ctrl+C, and may be nil.
 	OnCopy func()
+	// OnPanel makes the colour of panels its background.
+	OnPanel bool
+	// Overlay holds objects that lie over the picture and can move without its being painted again.
+	Overlay fyne.Container
+	// These are for reading.
+	Pixels image.Point // the size of the picture
+	Scale  float64     // device pixels to a Fyne unit
 
 	prepare     func() Picture
 	raster      *canvas.Raster
-	over        *fyne.Container
 	work        task.Latest
 	canvas      paint.Canvas
 	back        paint.Raster
 	front       *image.RGBA
-	pixels      image.Point
-	scale       float64
 	self        fyne.Widget
 	hasKeyboard bool
+	hover       int // the row, tab or link that is lit up, or -1
 }
 
 // Init sets the surface up as part of self. Prepare captures what is to be painted, on the window's goroutine.
 func (s *Surface) Init(self fyne.Widget, env *Env, prepare func() Picture) {
-	s.Env, s.prepare, s.self, s.scale = env, prepare, self, 1
-	s.work.Loop, s.over = env.Loop, &fyne.Container{}
+	s.Env, s.prepare, s.self = env, prepare, self
+	s.work.Loop, s.Scale, s.hover = env.Loop, 1, -1
 	s.raster = canvas.NewRaster(s.generate)
 	s.raster.ScaleMode = canvas.ImageScalePixels
 	s.ExtendBaseWidget(self)
@@ -74,19 +78,19 @@ func (s *Surface) CreateRenderer() fyne.WidgetRenderer { return surfaceRenderer{
 type surfaceRenderer struct{ s *Surface }
 
 func (r surfaceRenderer) Destroy()              {}
-func (r surfaceRenderer) Layout(size fyne.Size) { r.s.raster.Resize(size); r.s.over.Resize(size) }
+func (r surfaceRenderer) Layout(size fyne.Size) { r.s.raster.Resize(size); r.s.Overlay.Resize(size) }
 func (r surfaceRenderer) MinSize() fyne.Size    { return fyne.NewSize(40, 24) }
 func (r surfaceRenderer) Refresh()              { r.s.Repaint() }
 func (r surfaceRenderer) Objects() []fyne.CanvasObject {
-	return []fyne.CanvasObject{r.s.raster, r.s.over}
+	return []fyne.CanvasObject{r.s.raster, &r.s.Overlay}
 }
 
 // generate is the only place where Fyne tells the true size in pixels.
 func (s *Surface) generate(width, height int) image.Image {
 	size := image.Pt(max(width, 1), max(height, 1))
-	if size != s.pixels {
-		s.pixels = size
-		s.scale = max(math.Round(float64(width)/float64(max(s.raster.Size().Width, 1))*20)/20, 0.5)
+	if size != s.Pixels {
+		s.Pixels = size
+		s.Scale = max(math.Round(float64(width)/float64(max(s.raster.Size().Width, 1))*20)/20, 0.5)
 		s.Repaint()
 	}
 	if s.front != nil && s.front.Rect.Max == size {
@@ -102,14 +106,19 @@ func (s *Surface) generate(width, height int) image.Image {
 
 // Repaint asks for a new picture. Requests made while one is being painted become one.
 func (s *Surface) Repaint() {
-	if s.pixels != (image.Point{}) {
+	if s.Pixels != (image.Point{}) {
 		s.work.Run(s.job)
 	}
 }
 
 func (s *Surface) job() task.Job {
-	picture, size, front := s.prepare(), s.pixels, s.front
-	s.canvas.Surface, s.canvas.Palette, s.canvas.Scale = &s.back, s.Env.Palette, s.scale
+	picture, size, front := s.prepare(), s.Pixels, s.front
+	s.canvas.Surface, s.canvas.Palette, s.canvas.Scale = &s.back, s.Env.Palette, s.Scale
+	if s.OnPanel {
+		swapped := *s.Env.Palette
+		swapped.Background, swapped.Panel = swapped.Panel, swapped.Background
+		s.canvas.Palette = &swapped
+	}
 	return func(context.Context) func() {
 		s.back.Resize(size)
 		shown := picture(&s.canvas, size)
@@ -126,23 +135,14 @@ func (s *Surface) job() task.Job {
 	}
 }
 
-// Overlay holds objects that lie over the picture and can move without its being painted again.
-func (s *Surface) Overlay() *fyne.Container { return s.over }
-
-// Scale is the number of device pixels to a Fyne unit.
-func (s *Surface) Scale() float64 { return s.scale }
-
-// Pixels is the size of the picture.
-func (s *Surface) Pixels() image.Point { return s.pixels }
-
 // Pixel converts a position in the widget.
 func (s *Surface) Pixel(at fyne.Position) image.Point {
-	return image.Pt(int(math.Floor(float64(at.X)*s.scale)), int(math.Floor(float64(at.Y)*s.scale)))
+	return image.Pt(int(math.Floor(float64(at.X)*s.Scale)), int(math.Floor(float64(at.Y)*s.Scale)))
 }
 
 // Put lays an object of the overlay over a rectangle of the picture.
 func (s *Surface) Put(object fyne.CanvasObject, r image.Rectangle) {
-	units := func(pixels int) float32 { return float32(float64(pixels) / s.scale) }
+	units := func(pixels int) float32 { return float32(float64(pixels) / s.Scale) }
 	object.Move(fyne.NewPos(units(r.Min.X), units(r.Min.Y)))
 	object.Resize(fyne.NewSize(units(r.Dx()), units(r.Dy())))
 }
@@ -179,12 +179,20 @@ func (s *Surface) TypedShortcut(shortcut fyne.Shortcut) {
 func (s *Surface) MouseIn(event *desktop.MouseEvent) { s.self.(desktop.Hoverable).MouseMoved(event) }
 
 // MouseOut implements desktop.Hoverable.
-func (s *Surface) MouseOut() { s.Env.Tips.Hide() }
-
-// Clear fills a whole picture.
-func Clear(c *paint.Canvas, size image.Point, colour color.NRGBA) {
-	c.Rect(image.Rectangle{Max: size}, colour)
+func (s *Surface) MouseOut() {
+	s.Env.Tips.Hide()
+	s.setHover(-1)
 }
+
+func (s *Surface) setHover(hover int) {
+	if hover != s.hover {
+		s.hover = hover
+		s.Repaint()
+	}
+}
+
+// Clear fills a whole picture with the background.
+func Clear(c *paint.Canvas, size image.Point) { c.Rect(image.Rectangle{Max: size}, c.Background) }
 
 // wheelRows turns a wheel event into rows of a list, and keeps the fraction that is left over.
 func wheelRows(rest *float64, event *fyne.ScrollEvent) int {

@@ -21,11 +21,9 @@ type Tab struct{ Key, Title string }
 type TabBar struct {
 	Surface
 	OnChoose func(key string)
-	Minor    bool // a choice within a tab, drawn as pills on the background
 
 	tabs    []Tab
 	current string
-	hover   int
 	places  []tabPlace
 }
 
@@ -34,9 +32,9 @@ type tabPlace struct {
 	left, right int
 }
 
-// NewTabBar makes an empty bar.
+// NewTabBar makes an empty bar. Unless it lies on a panel, it is a choice within a tab, and is drawn as pills.
 func NewTabBar(env *Env) *TabBar {
-	b := &TabBar{hover: -1}
+	b := &TabBar{}
 	b.Init(b, env, b.picture)
 	return b
 }
@@ -80,13 +78,9 @@ func placeTabs(c *paint.Canvas, tabs []Tab, current string, width int) (places [
 }
 
 func (b *TabBar) picture() Picture {
-	tabs, current, hover, focused, minor := b.tabs, b.current, b.hover, b.hasKeyboard, b.Minor
+	tabs, current, hover, focused, minor := b.tabs, b.current, b.hover, b.hasKeyboard, !b.OnPanel
 	return func(c *paint.Canvas, size image.Point) func() {
-		ground := c.Panel
-		if minor {
-			ground = c.Background
-		}
-		Clear(c, size, ground)
+		Clear(c, size)
 		places := placeTabs(c, tabs, current, size.X)
 		for i, place := range places {
 			style, ink, middle := paint.Normal, c.Faint, (place.left+place.right)/2
@@ -99,9 +93,9 @@ func (b *TabBar) picture() Picture {
 			label := c.Shape(place.Title, style)
 			pill := image.Rect(place.left+c.Px(2), size.Y/2-c.Px(11), place.right-c.Px(2), size.Y/2+c.Px(11))
 			if place.Key == current && focused {
-				c.Round(pill, c.Px(5), paint.Mix(ground, c.Accent, 0.35))
+				c.Round(pill, c.Px(5), c.Wash(c.Accent, 0.35))
 			} else if place.Key == current && minor {
-				c.Round(pill, c.Px(5), paint.Mix(ground, c.Accent, 0.16))
+				c.Round(pill, c.Px(5), c.Wash(c.Accent, 0.16))
 			}
 			c.Write(label, middle, size.Y/2, paint.Centre, ink)
 			if place.Key == current && !minor {
@@ -157,15 +151,4 @@ func (b *TabBar) TypedKey(event *fyne.KeyEvent) {
 }
 
 // MouseMoved implements desktop.Hoverable.
-func (b *TabBar) MouseMoved(event *desktop.MouseEvent) {
-	if hover := b.tabAt(event.Position); hover != b.hover {
-		b.hover = hover
-		b.Repaint()
-	}
-}
-
-// MouseOut implements desktop.Hoverable.
-func (b *TabBar) MouseOut() {
-	b.hover = -1
-	b.Repaint()
-}
+func (b *TabBar) MouseMoved(event *desktop.MouseEvent) { b.setHover(b.tabAt(event.Position)) }

@@ -73,13 +73,9 @@ func (v *TableView) Selection() (*model.Table, int) { return v.arranged, v.selec
 
 // Select selects the row whose first cell is name, or else none, and brings it into view. It calls no OnPick.
 func (v *TableView) Select(name model.Value) {
-	v.selected = -1
-	for row := range v.length() {
-		if v.arranged.Cell(row, 0) == name {
-			v.selected = row
-			v.revealSelected()
-			break
-		}
+	v.selected = nearest(v.arranged, name, 0)
+	if v.selected >= 0 {
+		v.revealSelected()
 	}
 	v.Repaint()
 }
@@ -101,9 +97,12 @@ func (v *TableView) arrange() {
 			if err != nil {
 				return nil // it only fails when cancelled
 			}
-			moved := findAgain(old, selected, arranged)
+			moved := -1 // the selection follows its row into a newer copy of the table
+			if selected >= 0 {
+				moved = nearest(arranged, old.Cell(selected, 0), selected)
+			}
 			return func() {
-				if v.selected == selected && selected >= 0 {
+				if v.selected == selected {
 					v.selected = moved
 				}
 				v.show(arranged)
@@ -112,15 +111,11 @@ func (v *TableView) arrange() {
 	})
 }
 
-// findAgain follows a row into a newer copy of its table: it is the nearest with the same first cell, or -1.
-func findAgain(old *model.Table, row int, newer *model.Table) int {
-	if old == nil || row < 0 {
-		return -1
-	}
-	name := old.Cell(row, 0)
-	for away := 0; away <= max(row, newer.Len); away++ {
+// nearest finds the row whose first cell is name that lies nearest to another row, or else gives -1.
+func nearest(t *model.Table, name model.Value, row int) int {
+	for away := 0; t != nil && away <= max(row, t.Len); away++ {
 		for _, other := range [...]int{row + away, row - away} {
-			if other >= 0 && other < newer.Len && newer.Cell(other, 0) == name {
+			if other >= 0 && other < t.Len && t.Cell(other, 0) == name {
 				return other
 			}
 		}
@@ -246,12 +241,11 @@ func (v *TableView) Menu() (items []*fyne.MenuItem) {
 		}
 		items = append(items, fyne.NewMenuItem("Copy row", v.CopyRows))
 	}
-	sorts := fyne.NewMenuItem("Sort by", nil)
-	sorts.ChildMenu = fyne.NewMenu("")
+	var sorts []*fyne.MenuItem
 	for column, heading := range v.layout.Headings {
-		sorts.ChildMenu.Items = append(sorts.ChildMenu.Items, fyne.NewMenuItem(heading.Title, func() { v.Sort(column) }))
+		sorts = append(sorts, fyne.NewMenuItem(heading.Title, func() { v.Sort(column) }))
 	}
-	return append(items, fyne.NewMenuItem("Copy table", v.CopyTable), sorts)
+	return append(items, fyne.NewMenuItem("Copy table", v.CopyTable), Submenu("Sort by", sorts...))
 }
 
 // CopyRows implements Lister: it copies the selected row as it reads, or else the table.
