@@ -63,15 +63,6 @@ func (s *snapshot) listEvents() *model.Events {
 	return events
 }
 
-// threadAmong looks up the thread that an event is about, by its key.
-func threadAmong(threads map[uint64]model.ThreadID, e wire.Event) model.ThreadID {
-	key, found := e.Thread()
-	if !found {
-		return 0
-	}
-	return threads[key]
-}
-
 // Decode implements model.EventCodec. An event's Data is its record and all after it in its page.
 func (s *snapshot) Decode(events []model.Event, page model.Page, data []byte) []model.Event {
 	c := s.chunks[page.Context]
@@ -80,7 +71,7 @@ func (s *snapshot) Decode(events []model.Event, page model.Page, data []byte) []
 		start, _ := c.Times(e.Type, e.Body)
 		events = append(events, model.Event{
 			Time: r.place(start), Offset: page.Offset + int64(e.At), Type: c.types[e.Type.Index],
-			Thread: s.threads[threadAmong(c.threads, e)].listed, Data: data[e.At:],
+			Thread: s.threads[c.threads[e.Thread()]].listed, Data: data[e.At:],
 		})
 	}
 	return events

@@ -78,7 +78,7 @@ func (p *piece) read(reader *wire.Reader) (err error) {
 	for held := range p.chunk.Events(p.held) {
 		e.Value = p.chunk.Value(held.Type, held.Body)
 		e.from, e.length = p.chunk.Times(held.Type, held.Body)
-		e.thread = threadAmong(p.threadIDs, held)
+		e.thread = p.threadIDs[held.Thread()]
 		p.uses[held.Type.Index].handle(p, &e)
 	}
 	p.readStacks()

@@ -8,6 +8,7 @@ import (
 
 	"fermata/loaders/decode"
 	"fermata/model"
+	"fermata/model/ordering"
 	"fermata/model/sched"
 )
 
@@ -62,17 +63,21 @@ func (s *snapshot) readSpans(ctx context.Context, pages []int, visit func([]mode
 func (s *snapshot) appendSpans(spans []model.Interval, page model.Page, data []byte) []model.Interval {
 	c := s.chunks[page.Context]
 	r := &s.runs[c.run]
+	lastKey, thread := uint64(0), c.threads[0] // the events of one thread lie together
 	for e := range c.Events(data) {
 		of := c.types[e.Type.Index]
 		start, length := c.Times(e.Type, e.Body)
 		if !s.types[of].isSpan() || !c.Covers(start+length) {
 			continue
 		}
+		if key := e.Thread(); key != lastKey {
+			lastKey, thread = key, c.threads[key]
+		}
 		from := r.place(start)
 		spans = append(spans, model.Interval{
 			Range: model.Range{From: from, To: from + model.Time(length)},
 			Kind:  model.KindID(of),
-			Ref:   (page.Offset+int64(e.At))<<threadBits | int64(threadAmong(c.threads, e)),
+			Ref:   (page.Offset+int64(e.At))<<threadBits | int64(thread),
 		})
 	}
 	return spans
@@ -155,7 +160,7 @@ func (s *snapshot) spansOf(ctx context.Context, wanted func(name string) bool) (
 	slices.SortStableFunc(pages, func(a, b int) int { return cmp.Compare(earliest(a), earliest(b)) })
 
 	// No later page holds a span that starts before that page does, so only the overlap of pages is ever sorted.
-	var waiting []model.Interval
+	var waiting, sorted []model.Interval
 	kept, unread := 0, pages
 	err := s.readSpans(ctx, pages, func(spans []model.Interval) {
 		for _, span := range spans {
@@ -168,21 +173,45 @@ func (s *snapshot) spansOf(ctx context.Context, wanted func(name string) bool) (
 		if len(unread) > 0 && len(waiting) < 4*kept {
 			return
 		}
-		slices.SortFunc(waiting, outerFirst)
+		sorted = appendSorted(sorted[:0], waiting)
 		ready := 0
-		for ; ready < len(waiting) && (len(unread) == 0 || waiting[ready].From < earliest(unread[0])); ready++ {
-			list.Append(waiting[ready])
+		for ; ready < len(sorted) && (len(unread) == 0 || sorted[ready].From < earliest(unread[0])); ready++ {
+			list.Append(sorted[ready])
 		}
-		waiting = slices.Delete(waiting, 0, ready)
+		waiting = append(waiting[:0], sorted[ready:]...)
 		kept = len(waiting)
 	})
 	return list, err
 }
 
-func outerFirst(a, b model.Interval) int {
-	if a.From != b.From {
-		return cmp.Compare(a.From, b.From)
+// appendSorted merges the stretches in which starts rise. Those are long, since each thread fills a buffer of its own.
+func appendSorted(sorted, spans []model.Interval) []model.Interval {
+	var firsts, lengths []int
+	for i := range spans {
+		if i == 0 || spans[i].From < spans[i-1].From {
+			firsts, lengths = append(firsts, i), append(lengths, 0)
+		}
+		lengths[len(lengths)-1]++
 	}
+	start := func(stretch, at int) model.Time { return spans[firsts[stretch]+at].From }
+	for stretch, at := range ordering.InOrder(lengths, start) {
+		sorted = append(sorted, spans[firsts[stretch]+at])
+	}
+	for from := 0; from < len(sorted); {
+		to := from + 1
+		for to < len(sorted) && sorted[to].From == sorted[from].From {
+			to++
+		}
+		if to > from+1 {
+			slices.SortFunc(sorted[from:to], outerFirst)
+		}
+		from = to
+	}
+	return sorted
+}
+
+// outerFirst orders spans that start together.
+func outerFirst(a, b model.Interval) int {
 	return cmp.Or(cmp.Compare(b.To, a.To), cmp.Compare(a.Ref, b.Ref))
 }
 

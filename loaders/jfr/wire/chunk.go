@@ -4,6 +4,7 @@ import (
 	"io"
 	"iter"
 	"maps"
+	"math"
 	"slices"
 
 	"fermata/model"
@@ -44,12 +45,18 @@ type Event struct {
 	At, End int    // of the record in its run
 }
 
-// Thread returns the key of the thread that an event is about, if it names one.
-func (e Event) Thread() (key uint64, found bool) {
+// NoKey is the key of no constant.
+const NoKey = math.MaxUint64
+
+// Thread returns the key of the thread that an event is about, or NoKey.
+func (e Event) Thread() uint64 {
 	in := cursor{data: e.Body}
 	in.skip(e.Type.beforeThread)
-	key = in.varint()
-	return key, e.Type.hasThread && !in.short()
+	key := in.varint()
+	if !e.Type.hasThread || in.short() {
+		return NoKey
+	}
+	return key
 }
 
 // Events yields the events of a run, as Reader.Read gives them.
