@@ -59,15 +59,16 @@ func (v *View) metaspaceChart() model.Shape {
 }
 
 func (v *View) generationChart() model.Shape {
+	young := func(c *Collection) float32 { return c.Detail.youngCapacity() }
 	old := func(c *Collection) float32 {
 		if capacity := c.Detail.Spaces[SpaceOld].Capacity; Known(capacity) {
 			return capacity
 		}
-		return c.Heap.Capacity - c.Detail.youngCapacity()
+		return c.Heap.Capacity - young(c)
 	}
 	return model.Chart{Unit: model.UnitBytes, Layers: []model.Layer{
 		v.line("room for old", model.ToneOld, model.Line, old),
-		v.line("room for young", model.ToneEden, model.Line, func(c *Collection) float32 { return c.Detail.youngCapacity() }),
+		v.line("room for young", model.ToneEden, model.Line, young),
 	}}
 }
 
@@ -151,11 +152,13 @@ func (v *View) thresholdChart() model.Shape {
 }
 
 func (v *View) cpuChart() model.Shape {
-	const second = float32(model.Second)
+	line := func(name string, tone model.Tone, seconds func(*Detail) float32) model.Layer {
+		return v.line(name, tone, model.Line, func(c *Collection) float32 { return seconds(c.Detail) * 1e9 })
+	}
 	return model.Chart{Unit: model.UnitDuration, Layers: []model.Layer{
-		v.line("user", model.ToneRunning, model.Line, func(c *Collection) float32 { return c.Detail.User * second }),
-		v.line("system", model.ToneBlocked, model.Line, func(c *Collection) float32 { return c.Detail.System * second }),
-		v.line("real", model.ToneLive, model.Line, func(c *Collection) float32 { return c.Detail.Real * second }),
+		line("user", model.ToneRunning, func(d *Detail) float32 { return d.User }),
+		line("system", model.ToneBlocked, func(d *Detail) float32 { return d.System }),
+		line("real", model.ToneLive, func(d *Detail) float32 { return d.Real }),
 	}}
 }
 

@@ -72,7 +72,8 @@ func (e *evacuation) block() Gen0Block {
 	for role, name := range []string{
 		RoleRootRegionWait: "Root Region Scan Wait", RoleParallel: "Parallel Time", RoleExtRoots: "Ext Root Scanning",
 		RoleSATB: "SATB Filtering", RoleUpdateRS: "Update RS", RoleScanRS: "Scan RS", RoleObjectCopy: "Object Copy",
-		RoleTermination: "Termination", RoleWorkerOther: "Parallel Other", RoleClearCards: "Clear CT", RoleOther: "Other",
+		RoleTermination: "Termination", RoleWorkerOther: "Parallel Other", RoleClearCards: "Clear CT",
+		RoleOther: "Other",
 	} {
 		add(name, &e.parts[role])
 	}

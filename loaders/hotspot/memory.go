@@ -52,7 +52,8 @@ func (m *memory) Add(c *Collection) {
 		m.afterGC.Add(float64(c.Heap.After))
 	}
 	if live || c.freed != 0 {
-		m.Freed.Add(float64(c.freed)) // what a pause adds, such as the copies of a failed one, is no gain when it is freed again
+		// What a pause adds, such as the copies of a failed one, is no gain when it is freed again.
+		m.Freed.Add(float64(c.freed))
 	}
 	if c.Class.Full {
 		m.afterFull.Add(float64(c.Heap.After))

@@ -171,7 +171,7 @@ func (s *splicer) copyCollection(from origin, shift model.Time) {
 }
 
 // safepoint returns one as it was added, and the last pause that it holds, if any.
-func (s *store) safepoint(i int) (told Safepoint, lastPause model.Range) {
+func (s *store) safepoint(i int) (point Safepoint, lastPause model.Range) {
 	row, stop := s.safepointAt(i)
 	first, end := int(s.safepointLog.firstPauses.At(i)), int(s.safepointLog.pauseEnds.At(i))
 	if first < end {
@@ -182,25 +182,25 @@ func (s *store) safepoint(i int) (told Safepoint, lastPause model.Range) {
 }
 
 // planSafepoint puts it right after the last pause that it holds, wherever its stamps would.
-func (s *splicer) planSafepoint(told Safepoint, lastPause model.Range, shift model.Time, late []string) {
-	told.Range = told.Shift(shift)
-	at := told.From
-	if told.Pauses > 0 {
+func (s *splicer) planSafepoint(point Safepoint, lastPause model.Range, shift model.Time, late []string) {
+	point.Range = point.Shift(shift)
+	at := point.From
+	if point.Pauses > 0 {
 		at = lastPause.From + shift
 	}
 	s.steps.At(int64(at), func() {
 		for _, name := range late {
 			s.AddLateThread(name)
 		}
-		told.Pauses = min(told.Pauses, s.Pauses.Len()-s.pausesHeld)
-		s.AddSafepoint(told)
+		point.Pauses = min(point.Pauses, s.Pauses.Len()-s.pausesHeld)
+		s.AddSafepoint(point)
 	})
 }
 
 func (s *splicer) planLoggedSafepoints() {
 	for i := range s.log.Safepoints.Len() {
-		told, lastPause := s.log.safepoint(i)
-		s.planSafepoint(told, lastPause, s.lead, s.log.lateThreadsOf(i))
+		point, lastPause := s.log.safepoint(i)
+		s.planSafepoint(point, lastPause, s.lead, s.log.lateThreadsOf(i))
 	}
 }
 
@@ -208,15 +208,15 @@ func (s *splicer) planLoggedSafepoints() {
 func (s *splicer) planRecordedSafepoints() {
 	wantsAll := s.log.Safepoints.Len() == 0
 	for i := range s.recording.Safepoints.Len() {
-		told, lastPause := s.recording.safepoint(i)
+		point, lastPause := s.recording.safepoint(i)
 		switch {
-		case told.Pauses == 0 && (wantsAll || s.isOutside(told.To)):
-			s.planSafepoint(told, lastPause, 0, nil)
-		case told.Pauses > 0 && !s.twinned.Contains(lastPause.From):
-			s.planSafepoint(told, lastPause, 0, nil)
-		case told.Pauses > 0 && wantsAll:
+		case point.Pauses == 0 && (wantsAll || s.isOutside(point.To)):
+			s.planSafepoint(point, lastPause, 0, nil)
+		case point.Pauses > 0 && !s.twinned.Contains(lastPause.From):
+			s.planSafepoint(point, lastPause, 0, nil)
+		case point.Pauses > 0 && wantsAll:
 			twin, _ := s.log.nearestPause(lastPause.From - s.lead)
-			s.planSafepoint(told, lastPause, twin.From+s.lead-lastPause.From, nil)
+			s.planSafepoint(point, lastPause, twin.From+s.lead-lastPause.From, nil)
 		}
 	}
 }

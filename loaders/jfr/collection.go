@@ -84,7 +84,8 @@ func (c *collection) cycleName() string {
 }
 
 func (c *collection) marks() bool {
-	return slices.ContainsFunc(c.events[gcConcurrent], func(e *gcEvent) bool { return strings.Contains(e.name, "Roots") })
+	marksRoots := func(e *gcEvent) bool { return strings.Contains(e.name, "Roots") }
+	return slices.ContainsFunc(c.events[gcConcurrent], marksRoots)
 }
 
 // generationAt returns the generation of what generational ZGC did at an instant, and else "".

@@ -54,7 +54,7 @@ func factHandlers() map[string]handler {
 		"jdk.LongFlag":                   (*piece).flag,
 		"jdk.UnsignedLongFlag":           (*piece).flag,
 		"jdk.ActiveSetting":              (*piece).setting,
-		"jdk.DataLoss":                   func(p *piece, e *event) { p.losses = append(p.losses, e.Get("amount").Int()) },
+		"jdk.DataLoss":                   (*piece).dataLoss,
 	}
 }
 
@@ -88,6 +88,8 @@ func (p *piece) flag(e *event) {
 	}
 	p.facts = append(p.facts, fact{group: aboutFlag, name: decode.Name(e.Get("name").Text()), value: value})
 }
+
+func (p *piece) dataLoss(e *event) { p.losses = append(p.losses, e.Get("amount").Int()) }
 
 func (p *piece) setting(e *event) {
 	if t := p.chunk.ByID(uint64(e.Get("id").Int())); t != nil {

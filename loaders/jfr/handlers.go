@@ -60,9 +60,9 @@ type wait struct {
 
 // lifeEvent is the start or the end of a thread.
 type lifeEvent struct {
-	at             int64
-	thread, parent int32
-	ends           bool
+	at              int64
+	thread          int32
+	hasParent, ends bool
 }
 
 type sampleKind uint8
@@ -188,7 +188,7 @@ func file(e *event) model.Target { return model.Target{Name: decode.Name(e.Get("
 
 func (p *piece) addLifeEvent(e *event, ends bool) {
 	subject := cmp.Or(p.thread(e.Get("thread")), e.thread)
-	p.lives = append(p.lives, lifeEvent{e.from, int32(subject), int32(p.thread(e.Get("parentThread"))), ends})
+	p.lives = append(p.lives, lifeEvent{e.from, int32(subject), p.thread(e.Get("parentThread")) != 0, ends})
 }
 
 // maxWeight keeps the sum of damaged weights from overflowing.

@@ -15,23 +15,23 @@ import (
 
 // gcView gives the runs to the code that a GC log goes through too.
 func (s *snapshot) gcView() *hotspot.View {
-	w := hotspot.NewWriter()
-	w.Secrets = s.secrets
+	writer := hotspot.NewWriter()
+	writer.Secrets = s.secrets
 	closeups := map[int][]hotspot.Phase{}
 	for i := range s.runs {
 		r := &s.runs[i]
-		t := teller{Writer: w, run: r, threads: s.threads, closeups: closeups}
-		t.jvm = w.StartRun(r.start)
-		t.describeJVM()
-		t.tell()
-		t.jvm.To = r.extent().To
+		w := gcWriter{Writer: writer, run: r, threads: s.threads, closeups: closeups}
+		w.jvm = w.StartRun(r.start)
+		w.describeJVM()
+		w.write()
+		w.jvm.To = r.extent().To
 		if r.recordsPauses() {
 			w.Holds |= hotspot.HoldsStart
 		}
 	}
-	w.End(s.runs[len(s.runs)-1].extent().To)
+	writer.End(s.runs[len(s.runs)-1].extent().To)
 
-	view := w.View(true)
+	view := writer.View(true)
 	stored := view.ReadCloseup
 	view.ReadCloseup = func(index int) (*hotspot.Closeup, error) {
 		if phases := closeups[index]; phases != nil {
@@ -51,8 +51,8 @@ func (r *run) recordsPauses() bool {
 	return r.has(gcPause) || r.facts.coverage("jdk.GCPhasePause").enabled && !r.has(gcCollection)
 }
 
-// teller tells a hotspot.Writer of one run, in the order of time.
-type teller struct {
+// gcWriter gives one run to a hotspot.Writer, in the order of time.
+type gcWriter struct {
 	*hotspot.Writer
 	*run
 	jvm      *hotspot.Run
@@ -64,17 +64,17 @@ type teller struct {
 	regionsDue []regionEvent
 }
 
-func (t *teller) describeJVM() {
-	jvm, f := t.jvm, t.facts
-	jvm.Wall = time.Unix(0, t.origin).UTC()
-	if started := f.number(aboutJVM, "jvmStartTime"); started > 0 && started <= t.origin {
-		jvm.Uptime = model.Time(t.origin - started)
+func (w *gcWriter) describeJVM() {
+	jvm, f := w.jvm, w.facts
+	jvm.Wall = time.Unix(0, w.origin).UTC()
+	if started := f.number(aboutJVM, "jvmStartTime"); started > 0 && started <= w.origin {
+		jvm.Uptime = model.Time(w.origin - started)
 	}
 	jvm.NoteCollector(collectorOf(f.get(aboutJVM, "youngCollector")))
 	jvm.NoteCollector(collectorOf(f.get(aboutJVM, "oldCollector")))
 	jvm.NoteFlags(f.get(aboutJVM, "jvmArguments"))
 	jvm.HeapLimit = max(jvm.HeapLimit, float64(f.number(aboutJVM, "maxSize")))
-	jvm.RegionSize = float32(max(f.number(aboutFlag, "G1HeapRegionSize"), t.regionSize()))
+	jvm.RegionSize = float32(max(f.number(aboutFlag, "G1HeapRegionSize"), w.regionSize()))
 	if target := model.Time(f.number(aboutJVM, "pauseTarget")); target > 0 && target < model.Hour {
 		jvm.PauseTarget = target
 	}
@@ -91,38 +91,38 @@ func (t *teller) describeJVM() {
 	jvm.AddFact("Parallel Workers", strings.TrimPrefix(f.get(aboutJVM, "parallelGCThreads"), "0"))
 }
 
-func (t *teller) tell() {
-	collections, safepoints, stalls := groupGC(t.gc)
-	hasPauses := t.has(gcPause)
+func (w *gcWriter) write() {
+	collections, safepoints, stalls := groupGC(w.gc)
+	hasPauses := w.has(gcPause)
 	for _, c := range collections {
-		t.jvm.NoteCollector(collectorOf(c.name))
-		t.planCollection(c, hasPauses)
+		w.jvm.NoteCollector(collectorOf(c.name))
+		w.planCollection(c, hasPauses)
 	}
 	for _, stop := range safepoints {
-		t.steps.At(stop.to, func() { t.tellSafepoint(stop) })
+		w.steps.At(stop.to, func() { w.writeSafepoint(stop) })
 	}
 	for _, e := range stalls {
-		name := t.threads[e.thread].name
-		t.AddStall(hotspot.Stall{Range: t.span(e.timing), FullLength: model.Time(e.length), Thread: name})
+		name := w.threads[e.thread].name
+		w.AddStall(hotspot.Stall{Range: w.span(e.timing), FullLength: model.Time(e.length), Thread: name})
 	}
-	t.regionsDue = slices.Clone(t.regions)
-	slices.SortStableFunc(t.regionsDue, func(a, b regionEvent) int { return cmp.Compare(a.at, b.at) })
-	t.steps.Run()
-	t.tellRegions(math.MaxInt64, false)
+	w.regionsDue = slices.Clone(w.regions)
+	slices.SortStableFunc(w.regionsDue, func(a, b regionEvent) int { return cmp.Compare(a.at, b.at) })
+	w.steps.Run()
+	w.writeRegions(math.MaxInt64, false)
 }
 
-func (t *teller) planCollection(c *collection, hasPauses bool) {
+func (w *gcWriter) planCollection(c *collection, hasPauses bool) {
 	cycle, pauses := c.cycleName(), c.events[gcPause]
 	if !hasPauses && cycle == "" && c.from != 0 {
 		pauses = []*gcEvent{{timing: c.timing}} // such a collection is all pause
 	}
-	sizesTold := false
+	sizesWritten := false
 	for nth, e := range pauses {
 		class := c.classOf(e, nth)
 		collects := class.Category != hotspot.CategoryOther && class.Category != hotspot.CategoryCleanup
 		sized := collects && nth == len(pauses)-1
-		sizesTold = sizesTold || sized
-		t.steps.At(e.from, func() { t.tellPause(c.pause(e, sized), class, e.timing) })
+		sizesWritten = sizesWritten || sized
+		w.steps.At(e.from, func() { w.writePause(c.pause(e, sized), class, e.timing) })
 	}
 
 	var before *gcEvent
@@ -133,9 +133,9 @@ func (t *teller) planCollection(c *collection, hasPauses bool) {
 		before = e
 		generation := c.generationAt(e.from)
 		name := generation + " " + model.Capitalised(strings.TrimPrefix(bareName(e.name), "Concurrent "))
-		t.planWork(e.timing, strings.TrimSpace(name), "", false, generation == hotspot.GenerationOld)
+		w.planWork(e.timing, strings.TrimSpace(name), "", false, generation == hotspot.GenerationOld)
 	}
-	if cycle == "" || sizesTold && len(pauses) == 1 {
+	if cycle == "" || sizesWritten && len(pauses) == 1 {
 		return
 	}
 	collector, cause := collectorOf(c.name), ""
@@ -143,92 +143,92 @@ func (t *teller) planCollection(c *collection, hasPauses bool) {
 		cause = c.cause
 	}
 	isMinor := c.name == "ZGC Minor"
-	t.planWork(c.timing, cycle, cause, true, isMinor)
-	if !sizesTold && (collector == hotspot.ZGC || collector == hotspot.Shenandoah) {
+	w.planWork(c.timing, cycle, cause, true, isMinor)
+	if !sizesWritten && (collector == hotspot.ZGC || collector == hotspot.Shenandoah) {
 		class := hotspot.Class{Kind: model.Kind{Name: cycle, Cause: cause}, Category: hotspot.CategoryConcurrent}
 		class.Collector = collector
 		if isMinor {
 			class.Stage = hotspot.StageMinorCycle
 		}
-		t.steps.At(c.end(), func() { t.tellCycleSizes(c, class) })
+		w.steps.At(c.end(), func() { w.writeCycleSizes(c, class) })
 	}
 }
 
-func (t *teller) planWork(work timing, name, cause string, isCycle, nested bool) {
-	t.steps.At(work.from, func() {
-		kind := t.InternWork(name, cause, isCycle)
+func (w *gcWriter) planWork(work timing, name, cause string, isCycle, nested bool) {
+	w.steps.At(work.from, func() {
+		kind := w.InternWork(name, cause, isCycle)
 		kind.Nested = nested
-		t.AddWork(kind, t.span(work), model.Time(work.length))
+		w.AddWork(kind, w.span(work), model.Time(work.length))
 	})
 }
 
-func (t *teller) tellPause(pause hotspot.Pause, class hotspot.Class, when timing) {
-	t.tellRegions(when.from, false)
-	t.tellRegions(when.end(), true)
-	if class.Stage == hotspot.StageInitialMark && !t.jvm.Predates(11) {
+func (w *gcWriter) writePause(pause hotspot.Pause, class hotspot.Class, when timing) {
+	w.writeRegions(when.from, false)
+	w.writeRegions(when.end(), true)
+	if class.Stage == hotspot.StageInitialMark && !w.jvm.Predates(11) {
 		class.SetStage(hotspot.StageConcurrentStart) // the log of JDK 11 has the new name, and its recording the old
 	}
 	if pause.Detail != nil && class.Collector == hotspot.G1 {
-		t.countOpenRegion(&pause, &class)
+		w.countOpenRegion(&pause, &class)
 	}
-	pause.Class = t.InternClass(class)
-	pause.From = t.place(when.from)
+	pause.Class = w.InternClass(class)
+	pause.From = w.place(when.from)
 	pause.To = pause.From + model.Time(when.length)
-	t.AddPause(pause)
-	t.unheld = append(t.unheld, pause.From)
+	w.AddPause(pause)
+	w.unheld = append(w.unheld, pause.From)
 	if pause.Detail != nil && pause.Detail.Workers > 0 {
-		t.closeups[t.Collections.Len()-1] = pause.Phases
+		w.closeups[w.Collections.Len()-1] = pause.Phases
 	}
 }
 
 // countOpenRegion mends the sizes before a pause of G1, whose heap leaves out the region that was being filled.
-func (t *teller) countOpenRegion(pause *hotspot.Pause, class *hotspot.Class) {
+func (w *gcWriter) countOpenRegion(pause *hotspot.Pause, class *hotspot.Class) {
 	spaces := &pause.Detail.Spaces
-	switch missing := t.SpaceAfter(hotspot.SpaceOld) - spaces[hotspot.SpaceOld].Before; {
-	case missing > 0 && missing <= max(t.jvm.RegionSize, 1<<20):
+	switch missing := w.SpaceAfter(hotspot.SpaceOld) - spaces[hotspot.SpaceOld].Before; {
+	case missing > 0 && missing <= max(w.jvm.RegionSize, 1<<20):
 		// Older JDKs count it in eden, so the old generation would seem to have shrunk, and be promoted to again.
 		spaces[hotspot.SpaceOld].Before += missing
 		pause.Heap.Before += missing
-	case class.Evacuates() && class.Cause == "G1 Evacuation Pause" && !t.jvm.Predates(12): // it is known to be full
-		spaces[hotspot.SpaceEden].Before += t.jvm.RegionSize
-		pause.Heap.Before += t.jvm.RegionSize
+	case class.Evacuates() && class.Cause == "G1 Evacuation Pause" && !w.jvm.Predates(12): // it is known to be full
+		spaces[hotspot.SpaceEden].Before += w.jvm.RegionSize
+		pause.Heap.Before += w.jvm.RegionSize
 	}
 }
 
-// tellCycleSizes knows only the heap on either side of a cycle, so what came and went within it is not counted.
-func (t *teller) tellCycleSizes(c *collection, class hotspot.Class) {
-	heap, span := c.sizes(gcHeap), t.span(c.timing)
+// writeCycleSizes knows only the heap on either side of a cycle, so what came and went within it is not counted.
+func (w *gcWriter) writeCycleSizes(c *collection, class hotspot.Class) {
+	heap, span := c.sizes(gcHeap), w.span(c.timing)
 	if !hotspot.Known(heap.Before + heap.After) {
 		return
 	}
-	previous := t.HeapAfter()
+	previous := w.HeapAfter()
 	if !hotspot.Known(previous) {
 		previous = heap.Before
 	}
 	before := heap.Before
-	if t.CollectedSince(span.From) { // minor collections have come and gone since
+	if w.CollectedSince(span.From) { // minor collections have come and gone since
 		before, heap.Before = previous, hotspot.Unknown()
 	}
-	t.Holds |= hotspot.HoldsHiddenAllocation
-	t.AddConcurrentCollection(hotspot.ConcurrentCollection{
-		Range: span, Class: t.InternClass(class), ID: c.id, Heap: heap,
+	w.Holds |= hotspot.HoldsHiddenAllocation
+	w.AddConcurrentCollection(hotspot.ConcurrentCollection{
+		Range: span, Class: w.InternClass(class), ID: c.id, Heap: heap,
 		Allocated: max(before-previous, 0) + max(heap.After-before, 0), Freed: max(before-heap.After, 0),
 	})
 }
 
-func (t *teller) tellSafepoint(stop *safepoint) {
-	told := hotspot.Safepoint{Range: t.span(timing{stop.from, stop.to - stop.from}), Reach: model.Time(stop.reach)}
+func (w *gcWriter) writeSafepoint(stop *safepoint) {
+	written := hotspot.Safepoint{Range: w.span(timing{stop.from, stop.to - stop.from}), Reach: model.Time(stop.reach)}
 	if stop.operation != nil {
-		told.Operation = stop.operation.name
-		told.ForGC = hotspot.IsCollectorOperation(told.Operation)
+		written.Operation = stop.operation.name
+		written.ForGC = hotspot.IsCollectorOperation(written.Operation)
 	}
-	for _, from := range t.unheld {
-		if from >= told.From {
-			told.Pauses++
+	for _, from := range w.unheld {
+		if from >= written.From {
+			written.Pauses++
 		}
 	}
-	t.unheld = t.unheld[:0]
-	t.AddSafepoint(told)
+	w.unheld = w.unheld[:0]
+	w.AddSafepoint(written)
 }
 
 // regionSize works it out from the addresses of two regions, or returns zero.
@@ -241,12 +241,12 @@ func (r *run) regionSize() int64 {
 	return 0
 }
 
-// tellRegions tells of those up to an instant.
-func (t *teller) tellRegions(until int64, inPause bool) {
+// writeRegions writes those up to an instant.
+func (w *gcWriter) writeRegions(until int64, inPause bool) {
 	const together = int64(model.Millisecond) // such as the rows of one table
-	size, batch := int32(min(t.jvm.RegionSize, 1<<30)), int64(0)
-	for ; len(t.regionsDue) > 0 && t.regionsDue[0].at <= until && size > 0; t.regionsDue = t.regionsDue[1:] {
-		e := &t.regionsDue[0]
+	size, batch := int32(min(w.jvm.RegionSize, 1<<30)), int64(0)
+	for ; len(w.regionsDue) > 0 && w.regionsDue[0].at <= until && size > 0; w.regionsDue = w.regionsDue[1:] {
+		e := &w.regionsDue[0]
 		region := regions.Region{Bottom: e.bottom, Index: int32(e.index), Size: size, Type: e.state, InPause: inPause}
 		region.Used = int32(min(max(e.used, 0), int64(size)))
 		switch {
@@ -258,6 +258,6 @@ func (t *teller) tellRegions(until int64, inPause bool) {
 		if e.at > batch+together {
 			batch = e.at
 		}
-		t.AddRegion(t.place(batch), region)
+		w.AddRegion(w.place(batch), region)
 	}
 }

@@ -101,8 +101,8 @@ func (p *piece) index(offset int64, run []byte) {
 	if p.counts == nil {
 		p.learnTypes()
 	}
-	var made page
-	made.Page = model.Page{Offset: offset, Size: int32(len(run)), Checksum: model.Checksum(run), Earliest: math.MaxInt64}
+	made := page{Page: model.Page{Offset: offset, Size: int32(len(run)), Earliest: math.MaxInt64}}
+	made.Checksum = model.Checksum(run)
 	for e := range p.chunk.Events(run) {
 		start, length := p.chunk.Times(e.Type, e.Body)
 		made.Count++

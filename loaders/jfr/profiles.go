@@ -14,7 +14,9 @@ import (
 func (s *snapshot) profiles() (profiles []model.Profile) {
 	add := func(id, measure string, unit model.Unit, usual sampleKind) {
 		if s.anyRun(func(r *run) bool { return len(r.samples[r.kindsFor(usual)[0]]) > 0 }) {
-			samples := model.NewLazy(func(context.Context) (*model.StackSamples, error) { return s.placeSamples(usual), nil })
+			samples := model.NewLazy(func(context.Context) (*model.StackSamples, error) {
+				return s.placeSamples(usual), nil
+			})
 			profiles = append(profiles, model.Profile{ID: id, Measure: measure, Unit: unit, Samples: samples})
 		}
 	}
@@ -73,7 +75,7 @@ func (s *snapshot) placeSamples(usual sampleKind) *model.StackSamples {
 func (r *run) withoutBacklog(sorted []sample, threads []thread) []sample {
 	current := map[int32]bool{}
 	for _, life := range r.lives {
-		if !life.ends && life.parent != 0 { // main has no parent, and is said to start long after it did
+		if !life.ends && life.hasParent { // main has no parent, and is said to start long after it did
 			current[life.thread] = true
 		}
 	}

@@ -33,6 +33,7 @@ type contents struct {
 	instants []instant
 
 	eventCount int64
+	waitCount  int
 }
 
 // chunk is what it takes to read a chunk's events again. It never changes.
@@ -110,6 +111,7 @@ func (r *recording) add(p *piece) error {
 	last := &r.runs[added.run]
 	last.cover(p)
 	last.add(&p.records, numbers)
+	r.waitCount += len(p.waits)
 	for _, f := range p.facts {
 		if !r.knownFacts[f] {
 			r.knownFacts[f] = true
@@ -285,7 +287,7 @@ func (r *run) add(more *records, numbers numbering) {
 		r.waits = append(r.waits, w)
 	}
 	for _, life := range more.lives {
-		life.thread, life.parent = numbers.threads[life.thread], numbers.threads[life.parent]
+		life.thread = numbers.threads[life.thread]
 		r.lives = append(r.lives, life)
 	}
 	if len(more.samples[oldObjectSample]) > 0 {

@@ -85,7 +85,8 @@ func (s *snapshot) sheets(profiles []model.Profile) (sheets []model.Sheet) {
 	titles := map[string]string{culprits.Allocation: "Allocation by class", culprits.OldObjects: "Old objects by class"}
 	for _, p := range profiles {
 		if title := titles[p.ID]; title != "" {
-			sheets = append(sheets, model.Sheet{ID: p.ID + "-by-class", Tab: model.TabMemory, Title: title, Table: classTable(p)})
+			sheet := model.Sheet{ID: p.ID + "-by-class", Tab: model.TabMemory, Title: title, Table: classTable(p)}
+			sheets = append(sheets, sheet)
 		}
 	}
 	return append(sheets,

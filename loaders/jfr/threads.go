@@ -59,10 +59,9 @@ type placedWait struct {
 // placeWaits sorts the waits by thread and time. Of a wait within another, such as the park of a virtual thread in a
 // read, the outer one says more.
 func (s *snapshot) placeWaits() []placedWait {
-	var waits []placedWait
+	waits := make([]placedWait, 0, s.waitCount)
 	for i := range s.runs {
 		r := &s.runs[i]
-		waits = slices.Grow(waits, len(r.waits))
 		for _, w := range r.waits {
 			period := sched.Period{
 				Range: r.span(w.timing), Thread: model.ThreadID(w.thread), Waker: model.ThreadID(w.other),
@@ -171,17 +170,14 @@ func (s *snapshot) describeThreads(trace *model.Trace, extent model.Range) *mode
 			threads.Internal[model.ThreadID(id)] = model.ReasonUnseen
 		}
 	}
-	waits, recorded, shortest := 0, false, model.Time(0)
-	for i := range s.runs {
-		waits += len(s.runs[i].waits)
-	}
+	recorded, shortest := false, model.Time(0)
 	for _, kind := range waitEvents() {
 		if c := s.coverage(kind[0]); c.enabled {
 			recorded, shortest = true, max(shortest, c.threshold)
 		}
 	}
-	if waits > 0 || recorded {
-		threads.History, threads.ShowLanes = history, waits > 0 && waits <= cheapWaits
+	if s.waitCount > 0 || recorded {
+		threads.History, threads.ShowLanes = history, s.waitCount > 0 && s.waitCount <= cheapWaits
 	}
 	if shortest > 0 {
 		threads.Note = "waits from " + shortest.String()

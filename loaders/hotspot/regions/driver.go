@@ -146,8 +146,8 @@ func (d *Driver) wait(t model.Time, name string) {
 	}
 }
 
-// disturb comes before the pause's first change to the heap.
-func (d *Driver) disturb() {
+// beginChange comes before the pause's first change to the heap.
+func (d *Driver) beginChange() {
 	d.endTable()
 	if !d.pause.changed && d.count > 0 {
 		d.builder.Capture()
@@ -187,8 +187,8 @@ func (d *Driver) endPause(pause model.Range, name string, full bool) {
 		if !d.pause.active && d.waiting.time != NoTime && d.waiting.time < pause.From {
 			d.flush()
 		}
-		d.disturb() // a pause with no events is known to have changed nothing
-		d.freeDoomed()
+		d.beginChange() // a pause with no events is known to have changed nothing
+		d.freeEvacuated()
 	}
 	if full {
 		d.forgetLiveness()

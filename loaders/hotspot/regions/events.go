@@ -10,7 +10,7 @@ func (d *Driver) applyEvent(r *Record, t model.Time, inPause bool) {
 	}
 	// Choosing and retiring regions prepare a pause, and belong to the picture of the heap before it.
 	if inPause && r.action != choose && r.action != retire {
-		d.disturbByEvent()
+		d.beginChangeByEvent()
 	}
 	tile, found := d.locate(r)
 	if !found {
@@ -43,7 +43,7 @@ func (d *Driver) applyEvent(r *Record, t model.Time, inPause bool) {
 	case failEvacuation:
 		d.setKind(tile, old, d.born())
 		d.setChosen(tile, false)
-		d.doomed.remove(tile)
+		d.evacuating.remove(tile)
 	case reclaim:
 		d.setKind(tile, free, 0)
 	case compact:
@@ -55,14 +55,14 @@ func (d *Driver) applyEvent(r *Record, t model.Time, inPause bool) {
 	}
 }
 
-// disturbByEvent leaves a liveness table open: JDK 25 frees regions while it lists them.
-func (d *Driver) disturbByEvent() {
+// beginChangeByEvent leaves a liveness table open: JDK 25 frees regions while it lists them.
+func (d *Driver) beginChangeByEvent() {
 	open := d.table
 	if open.headed {
 		d.table.open = false
 		defer func() { d.table = open }()
 	}
-	d.disturb()
+	d.beginChange()
 }
 
 // applyMarker takes the lines with which JDK 8 brackets a collection.
@@ -71,7 +71,7 @@ func (d *Driver) applyMarker(marker action) {
 		clear(d.listed)
 		return
 	}
-	d.disturb()
+	d.beginChange()
 	if marker == endFullCollection {
 		d.sweep(free) // it lists only the regions that are in use
 	}
@@ -115,5 +115,5 @@ func (d *Driver) choose(r *Record, tile int) {
 	d.closeEden()
 	d.setFill(tile, r.used)
 	d.setChosen(tile, true)
-	d.doomed.add(tile)
+	d.evacuating.add(tile)
 }

@@ -89,12 +89,12 @@ type heap struct {
 	size                  int32
 	reach, spent, records int // tiles that have room; such tiles paid for; records located
 
-	committed tileSet
-	count     int     // of the committed
-	listed    tileSet // by the table being read
-	doomed    tileSet // in the collection set, and not yet freed or kept
-	measured  tileSet // with live bytes
-	openEden  int     // the eden region being filled, if it is eden
+	committed  tileSet
+	count      int     // of the committed
+	listed     tileSet // by the table being read
+	evacuating tileSet // in the collection set, and not yet freed or kept
+	measured   tileSet // with live bytes
+	openEden   int     // the eden region being filled, if it is eden
 }
 
 const (
@@ -157,16 +157,16 @@ func (h *heap) move(base uint64, size int32) {
 		return
 	}
 	type region struct {
-		tile   int
-		marks  int32
-		doomed bool
-		values [streamCount]int32
+		tile       int
+		marks      int32
+		evacuating bool
+		values     [streamCount]int32
 	}
 	var kept []region
 	for tile := range h.committed.without(nil) {
 		moved := (h.base + uint64(tile)*uint64(h.size) - base) / uint64(size)
 		if size == h.size && moved < heapmap.MaxTiles {
-			r := region{tile: int(moved), marks: h.space.Marks(tile), doomed: h.doomed.has(tile)}
+			r := region{tile: int(moved), marks: h.space.Marks(tile), evacuating: h.evacuating.has(tile)}
 			for stream := range r.values {
 				r.values[stream] = h.space.Get(stream, tile)
 			}
@@ -182,8 +182,8 @@ func (h *heap) move(base uint64, size int32) {
 			h.space.Set(stream, r.tile, value)
 		}
 		h.space.Mark(r.tile, r.marks)
-		if r.doomed {
-			h.doomed.add(r.tile)
+		if r.evacuating {
+			h.evacuating.add(r.tile)
 		}
 		h.measured.add(r.tile)
 		h.reach = r.tile + 1
@@ -196,7 +196,7 @@ func (h *heap) clear() {
 	}
 	h.committed = nil
 	h.listed = nil
-	h.doomed = nil
+	h.evacuating = nil
 	h.measured = nil
 	h.count = 0
 	h.reach = 0
@@ -221,7 +221,7 @@ func (h *heap) setKind(tile int, to kind, born int32) {
 	if from == to {
 		return
 	}
-	h.doomed.remove(tile)
+	h.evacuating.remove(tile)
 	if to == old && (from == eden || from == survivor) {
 		h.space.Set(heapmap.KindStream, tile, int32(old))
 		return
@@ -275,12 +275,12 @@ func (h *heap) sweep(to kind) {
 	}
 }
 
-// freeDoomed ends an evacuation. JDK 11 and earlier print nothing for the regions that it has emptied.
-func (h *heap) freeDoomed() {
-	for tile := range h.doomed.without(nil) {
+// freeEvacuated ends an evacuation. JDK 11 and earlier print nothing for the regions that it has emptied.
+func (h *heap) freeEvacuated() {
+	for tile := range h.evacuating.without(nil) {
 		h.setKind(tile, free, 0)
 	}
-	clear(h.doomed)
+	clear(h.evacuating)
 }
 
 // forgetLiveness drops what marking found, which a compaction has made untrue.

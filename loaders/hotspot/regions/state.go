@@ -26,7 +26,7 @@ func (d *Driver) Set(region Region, at model.Time) bool {
 	}
 	if region.InPause {
 		d.pause.active = true
-		d.disturb()
+		d.beginChange()
 	}
 	d.replaying = true
 	d.latest = max(d.latest, at)

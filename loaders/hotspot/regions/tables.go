@@ -45,8 +45,8 @@ func (d *Driver) startRegionTable() {
 	}
 	d.pause.tables++
 	if d.pause.tables > 1 || d.pause.changed {
-		d.disturb()
-		d.freeDoomed()
+		d.beginChange()
+		d.freeEvacuated()
 	}
 	d.endTable()
 	d.table = table{open: true, sweeps: true, last: -1}

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 
 	"fermata/loaders/hotspot"
@@ -22,13 +21,13 @@ type facts struct {
 	paused  model.Time
 	longest model.Time // of the pauses
 
-	capacity  float64 // the most that the heap took
-	limit     float64 // -Xmx, or the capacity if that is not logged
-	mayGrow   bool    // the limit is not logged, and the capacity was still changing
-	allocated float64
-	floors    []hotspot.Collection
-	live      hotspot.LiveSet
-	young     youngFacts
+	capacity        float64 // the most that the heap took
+	limit           float64 // -Xmx, or the capacity if that is not logged
+	mayGrow         bool    // the limit is not logged, and the capacity was still changing
+	allocated       float64
+	sampled, floors []hotspot.Collection
+	live            hotspot.LiveSet
+	young           youngFacts
 
 	explicit, inspections, metaspace, humongous group
 	degenerated, unpromoted, unevacuated        group
@@ -54,7 +53,7 @@ func gatherFacts(v *hotspot.View, run int, r model.Range, limits model.Threshold
 		f.longest = v.Pauses.LengthAt(v.Pauses.Longest(i, j))
 	}
 	f.allocated = v.Allocated(f.first, f.end)
-	f.floors = v.Floors(f.r)
+	f.sampled, f.floors = f.sample(), v.Floors(f.r)
 	f.live = v.LiveSet(f.r, f.floors)
 	f.measureHeap(v.RunRange(run))
 	f.measureYoung()
@@ -65,19 +64,14 @@ func gatherFacts(v *hotspot.View, run int, r model.Range, limits model.Threshold
 // hasStart reports whether the range begins with the JVM.
 func (f *facts) hasStart() bool { return f.run.HasStart && f.r.From <= f.run.From }
 
-// sample yields evenly spread collections of the range, so that a long log costs no more than a short one.
-func (f *facts) sample() iter.Seq[*hotspot.Collection] {
+// sample returns evenly spread collections of the range, so that a long log costs no more than a short one.
+func (f *facts) sample() (some []hotspot.Collection) {
 	const most = 512
 	step := (f.end-f.first)/most | 1 // odd, so as not to fall in step with a cycle of two or four
-	return func(yield func(*hotspot.Collection) bool) {
-		var c hotspot.Collection
-		for i := f.first; i < f.end; i += step {
-			c = f.Collection(i)
-			if !yield(&c) {
-				return
-			}
-		}
+	for i := f.first; i < f.end; i += step {
+		some = append(some, f.Collection(i))
 	}
+	return some
 }
 
 // quantile ignores what is unknown, and is 0 if all is.
@@ -105,10 +99,13 @@ func (f *facts) measureHeap(whole model.Range) {
 	}
 }
 
+func (f *facts) uses(collectors ...hotspot.Collector) bool {
+	return slices.Contains(collectors, f.run.Collector)
+}
+
 // hasFixedGenerations reports whether old objects cannot use the room of the young generation.
 func (f *facts) hasFixedGenerations() bool {
-	return slices.Contains([]hotspot.Collector{hotspot.Serial, hotspot.Parallel, hotspot.CMS, hotspot.Gencon, ""},
-		f.run.Collector)
+	return f.uses(hotspot.Serial, hotspot.Parallel, hotspot.CMS, hotspot.Gencon, "")
 }
 
 // hasOneSpace is true of OpenJ9's policies that have no young generation.
@@ -116,14 +113,10 @@ func (f *facts) hasOneSpace() bool { return f.run.OpenJ9 && wording(f.run, young
 
 // marksConcurrently reports whether a Full GC means that the collector has failed.
 func (f *facts) marksConcurrently() bool {
-	return slices.Contains([]hotspot.Collector{
-		hotspot.G1, hotspot.CMS, hotspot.Shenandoah, hotspot.Balanced, hotspot.Metronome,
-	}, f.run.Collector)
+	return f.uses(hotspot.G1, hotspot.CMS, hotspot.Shenandoah, hotspot.Balanced, hotspot.Metronome)
 }
 
-func (f *facts) isConcurrent() bool {
-	return f.run.Collector == hotspot.ZGC || f.run.Collector == hotspot.Shenandoah
-}
+func (f *facts) isConcurrent() bool { return f.uses(hotspot.ZGC, hotspot.Shenandoah) }
 
 // oldRoom is the most that long-lived data can have.
 func (f *facts) oldRoom() float64 {
@@ -183,7 +176,7 @@ func (f *facts) sortCollections() {
 		if class.Humongous {
 			f.humongous.add(c)
 		}
-		if class.Failure != "" && f.run.Collector == hotspot.G1 {
+		if class.Failure != "" && f.uses(hotspot.G1) {
 			f.unevacuated.add(c)
 		} else if class.Failure != "" {
 			f.unpromoted.add(c)

@@ -141,7 +141,7 @@ func (f *facts) forecastConcurrentCalls() *model.Forecast {
 	asked := &f.explicit
 	o, first := f.outcomeUpTo(asked)
 	edens := f.undisturbedEdens(first)
-	if f.run.Collector == hotspot.G1 && !f.run.Predates(12) && f.young.count > asked.Count/2 {
+	if f.uses(hotspot.G1) && !f.run.Predates(12) && f.young.count > asked.Count/2 {
 		edens = edenSizes{f.young.usualEden} // a cycle shrinks the heap as a Full GC does
 	}
 	calls := f.callsWhenConcurrent(edens[0])
@@ -192,7 +192,7 @@ func (f *facts) callsWhenConcurrent(eden float64) float64 {
 	}
 	gap := quantile(gaps, 0.5)
 	cycle := float64(f.explicit.Total) / calls // marking takes about as long as a Full GC
-	if f.run.Collector == hotspot.CMS {
+	if f.uses(hotspot.CMS) {
 		// Its remark waits for the next young pause, or for five seconds.
 		cycle += min(gap*eden/max(quantile(work, 0.5), 1), float64(5*model.Second))
 	}
@@ -220,12 +220,12 @@ func (f *facts) forecastMarking(threshold, live float64) *model.Forecast {
 	}
 	// What is promoted while a cycle runs outlives it. The cycle takes three young pauses, or two under CMS.
 	lasts := 3.0
-	if f.run.Collector == hotspot.CMS {
+	if f.uses(hotspot.CMS) {
 		lasts = 2
 	}
 	period := max((threshold-live)/max(y.promoted, 1)+lasts/2, lasts)
 	young := f.allocated / y.usualEden
-	if f.run.Collector == hotspot.G1 && !y.isFixed && len(y.steady) > 0 {
+	if f.uses(hotspot.G1) && !y.isFixed && len(y.steady) > 0 {
 		var allocated float64
 		period, allocated = f.periodOfG1(threshold, live)
 		young = min(period*f.allocated/allocated, float64(f.Count(f.r, (*hotspot.Class).Evacuates)))
@@ -303,7 +303,7 @@ func (f *facts) cyclesWith(heap, during, allocated float64) float64 {
 	live := f.live.Bytes
 	// ZGC also collects whenever that takes no more than a fiftieth of the time.
 	early, usual := []float64{0.1, 0.2, 0.3}, min(0.95*heap-2*during-live, max(50*during, heap/10))
-	if f.run.Collector == hotspot.Shenandoah {
+	if f.uses(hotspot.Shenandoah) {
 		early, usual = []float64{0.3, 0.3, 0.3, 0.3, 0.3}, 0.85*heap-during-live
 	}
 	var between edenSizes

@@ -38,9 +38,9 @@ func (f *facts) reasonFor(c *hotspot.Collection) reason {
 		return noRoom
 	case f.wasStillSmall(c, &previous):
 		return stillSmall
-	case f.run.Collector == hotspot.G1 || f.run.Collector == hotspot.CMS:
+	case f.uses(hotspot.G1, hotspot.CMS):
 		return markedLate
-	case f.isConcurrent() || f.run.Collector == hotspot.Balanced || f.run.Collector == hotspot.Metronome:
+	case f.isConcurrent() || f.uses(hotspot.Balanced, hotspot.Metronome):
 		return noRoom
 	}
 	return oldGarbage
@@ -145,14 +145,14 @@ func fullGC(f *facts) *model.Finding {
 			"were promoted. "
 		if f.share(f.full.Total) < f.limits.Share(fullGCPercent) {
 			advice += "They are rare, and their length goes by the live data, so only a collector that works in " +
-				"regions, such as " + cmp.Or(When(f.run.OpenJ9, "the balanced policy"), "G1") + ", avoids them."
+				"regions, such as " + either(f.run.OpenJ9, "the balanced policy", "G1") + ", avoids them."
 		} else {
 			advice += f.enlargeEden(finding)
 		}
 	}
-	finding.Detail = sentences("A Full GC", When(!f.run.OpenJ9, "compacts"), When(f.run.OpenJ9, "collects"),
+	finding.Detail = sentences("A Full GC", either(f.run.OpenJ9, "collects", "compacts"),
 		"the whole heap while every thread waits.",
-		When(f.run.Collector == hotspot.G1 && f.run.Predates(10), "Before JDK 10, G1 does it on one thread."), advice)
+		When(f.uses(hotspot.G1) && f.run.Predates(10), "Before JDK 10, G1 does it on one thread."), advice)
 	return finding
 }
 
@@ -210,9 +210,9 @@ func fragmentation(f *facts) *model.Finding {
 		return nil
 	}
 	free, capacity := freeBefore(&failed.Worst)
-	isG1 := f.run.Collector == hotspot.G1
+	isG1 := f.uses(hotspot.G1)
 	finding := f.full.finding(idFragmentation, fmt.Sprintf("%s is fragmented: %s took %s, though %s of its %s were free",
-		cmp.Or(When(isG1, "The heap"), "The old generation"), f.countFull(fragmented), failed.Total,
+		either(isG1, "The heap", "The old generation"), f.countFull(fragmented), failed.Total,
 		size(free), size(capacity)),
 		"CMS never compacts, so small survivors cut the free room into pieces too small for a large object.",
 		"A larger heap only puts this off. Move to G1, which compacts as it goes, or split or reuse the large arrays.")

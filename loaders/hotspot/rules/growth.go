@@ -28,9 +28,9 @@ type level struct {
 func (f *facts) lasting(floors []hotspot.Collection) []level {
 	last := floors[len(floors)-1].Index
 	seen := slices.Clone(floors)
-	for c := range f.sample() {
+	for _, c := range f.sampled {
 		if c.Index < last && c.Class.Evacuates() && hotspot.Known(c.Heap.After) {
-			seen = append(seen, *c)
+			seen = append(seen, c)
 		}
 	}
 	slices.SortFunc(seen, func(a, b hotspot.Collection) int { return a.Index - b.Index })
@@ -271,7 +271,8 @@ func mayComeOfLeak(found []*model.Finding) bool {
 	unexplained := symptomsOfLeak()
 	for _, cause := range found {
 		if !slices.Contains(symptomsOfLeak(), cause.ID) {
-			unexplained = slices.DeleteFunc(unexplained, func(id string) bool { return slices.Contains(cause.Explains, id) })
+			explains := func(id string) bool { return slices.Contains(cause.Explains, id) }
+			unexplained = slices.DeleteFunc(unexplained, explains)
 		}
 	}
 	return slices.ContainsFunc(found, func(finding *model.Finding) bool {

@@ -23,12 +23,6 @@ type streak struct {
 	level  float64 // the heap in use at the last
 }
 
-// markingFacts describes the concurrent cycles of G1 or CMS.
-type markingFacts struct {
-	start  float64 // the heap in use when one begins; the median
-	futile streak  // the longest
-}
-
 // levelAt is the heap after the last evacuation up to collection i, since the pauses of a cycle leave eden as it is.
 func (f *facts) levelAt(i int) float64 {
 	const reach = 64
@@ -40,7 +34,8 @@ func (f *facts) levelAt(i int) float64 {
 	return float64(f.Collection(i).Heap.After)
 }
 
-func (f *facts) measureMarking() (m markingFacts) {
+// measureMarking gives the median heap in use when a cycle of G1 or CMS begins, and the longest futile streak.
+func (f *facts) measureMarking() (start float64, futile streak) {
 	const mostCycles = 4096 // the latest
 	var starts []float64
 	var current streak
@@ -58,13 +53,12 @@ func (f *facts) measureMarking() (m markingFacts) {
 		}
 		current.To, current.level = c.From, level
 		current.cycles++
-		if current.cycles > m.futile.cycles {
-			m.futile = current
+		if current.cycles > futile.cycles {
+			futile = current
 		}
 		previous = c.Index
 	}
-	m.start = quantile(starts, 0.5)
-	return m
+	return quantile(starts, 0.5), futile
 }
 
 // wasFutile reports whether the cycle that began at one collection freed little, and another began as soon as it could.
@@ -81,27 +75,27 @@ func (f *facts) wasFutile(start, next int) bool {
 }
 
 func lateMarking(f *facts) *model.Finding {
-	if f.run.Collector != hotspot.G1 && f.run.Collector != hotspot.CMS || f.limit == 0 {
+	if !f.uses(hotspot.G1, hotspot.CMS) || f.limit == 0 {
 		return nil
 	}
-	m := f.measureMarking()
+	start, futile := f.measureMarking()
 	hasFailed := f.reason == markedLate
 	onlyEvacuation := f.full.Count == 0 && f.unevacuated.Count > 0 && !f.isCrowded(f.live.Bytes) &&
-		m.start > 0.75*f.limit
+		start > 0.75*f.limit
 	const leastFutile = 8
 	switch {
-	case m.futile.cycles >= leastFutile && (!hasFailed || m.futile.cycles >= 10*f.full.Count):
-		return f.futileMarking(m.futile)
+	case futile.cycles >= leastFutile && (!hasFailed || futile.cycles >= 10*f.full.Count):
+		return f.futileMarking(futile)
 	case hasFailed:
 		late := &f.fullFor[markedLate]
 		finding := f.full.finding(idLateMarking,
 			fmt.Sprintf("too late: %s took %s, though only %s of %s was live",
 				f.countFull(markedLate), late.Total, size(late.Worst.Heap.After), size(late.Worst.Heap.Before)))
 		finding.Evidence = late.Worst.Span()
-		return f.markEarlier(finding, m.start)
+		return f.markEarlier(finding, start)
 	case onlyEvacuation:
 		return f.markEarlier(f.unevacuated.finding(idLateMarking,
-			fmt.Sprintf("too late, with %s of the heap in use", percent(m.start/f.limit))), m.start)
+			fmt.Sprintf("too late, with %s of the heap in use", percent(start/f.limit))), start)
 	}
 	return nil
 }
@@ -120,7 +114,7 @@ func (f *facts) markEarlier(finding *model.Finding, start float64) *model.Findin
 	const missed = "A concurrent cycle that had ended in time would have freed the rest."
 	preclean := f.shorterPreclean(wanted)
 	told := cmp.Or(f.run.FlagValue("CMSInitiatingOccupancyFraction"), f.run.FlagValue("InitiatingHeapOccupancyPercent"))
-	if told == 0 && start == 0 && f.run.Collector == hotspot.G1 && f.run.Predates(9) {
+	if told == 0 && start == 0 && f.uses(hotspot.G1) && f.run.Predates(9) {
 		told = 45 // which it does not adapt
 	}
 	if told > 0 && (start == 0 || told < 100*wanted) {

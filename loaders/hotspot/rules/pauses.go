@@ -69,7 +69,7 @@ func (f *facts) blame(finding *model.Finding, slow *slowYoung) string {
 		return "Most of the time lay before or after the collection itself, and the log does not say on what. " +
 			"Look for a busy machine, a slow disk under the log, or an agent."
 	}
-	if f.run.Collector == hotspot.G1 && blamed != 0 && slow.spent[blamed] > float64(slow.Total)/5 {
+	if f.uses(hotspot.G1) && blamed != 0 && slow.spent[blamed] > float64(slow.Total)/5 {
 		finding.Culprit = phase.Name
 		finding.Headline += fmt.Sprintf("; %s took %s of that time", phase.Name,
 			percent(min(slow.spent[blamed]/float64(slow.Total), 1)))
@@ -79,13 +79,13 @@ func (f *facts) blame(finding *model.Finding, slow *slowYoung) string {
 		}
 	}
 	copied := slow.copied.Mean()
-	each := cmp.Or(When(slow.Count == 1, "It"), "Each")
+	each := either(slow.Count == 1, "It", "Each")
 	const slowCopying = 50 * mebibyte // in a second
 	switch rate := copied / (slow.Total.Seconds() / float64(slow.Count)); {
-	case f.run.Collector == hotspot.G1 && f.Holds&hotspot.HoldsWorkerTimes == 0:
-		return "Log the phases to see why: " + When(f.run.Predates(9), "-XX:+PrintGCDetails.") +
-			When(!f.run.Predates(9), "-Xlog:gc+phases=debug.")
-	case f.run.Collector == hotspot.Balanced:
+	case f.uses(hotspot.G1) && f.Holds&hotspot.HoldsWorkerTimes == 0:
+		return "Log the phases to see why: " +
+			either(f.run.Predates(9), "-XX:+PrintGCDetails.", "-Xlog:gc+phases=debug.")
+	case f.uses(hotspot.Balanced):
 		return "A partial GC takes as long as the survivors of eden, and of the older regions that it picks, take to copy."
 	case rate < slowCopying:
 		return fmt.Sprintf("%s copied only %s, so the time went on finding it: a large old generation to scan, "+
@@ -99,7 +99,7 @@ func (f *facts) blame(finding *model.Finding, slow *slowYoung) string {
 
 func missedPauseTarget(f *facts) *model.Finding {
 	// With gc* the JVM names its target whenever it misses it.
-	if f.run.Collector != hotspot.G1 || f.run.PauseTarget == 0 && !f.run.Predates(9) &&
+	if !f.uses(hotspot.G1) || f.run.PauseTarget == 0 && !f.run.Predates(9) &&
 		f.Holds&hotspot.HoldsSpaces != 0 {
 		return nil
 	}
@@ -142,7 +142,7 @@ func longYoungPauses(f *facts) *model.Finding {
 	}
 	finding.Detail = sentences("Every request in progress waits that long.", f.blame(finding, slow))
 	finding.Explains = f.outweighs(slow)
-	if f.run.Collector == hotspot.CMS && finding.Explains != nil {
+	if f.uses(hotspot.CMS) && finding.Explains != nil {
 		finding.Explains = append(finding.Explains, idLongMarking) // its pauses scan the young generation
 	}
 	return finding
@@ -173,10 +173,10 @@ func longMarkingPauses(f *facts) *model.Finding {
 	finding.Culprit = slow.Worst.Class.Name
 	advice := "They scan the threads' stacks, clear weak references and unload classes, so look for very many " +
 		"of one of these."
-	if f.run.Collector == hotspot.CMS && !slow.Worst.Class.StartsMarking {
+	if f.uses(hotspot.CMS) && !slow.Worst.Class.StartsMarking {
 		finding.Flags = f.flag(scavengeFirst, "")
 	}
-	finding.Detail = sentences(advice, When(f.run.Collector == hotspot.CMS, "Under CMS they also scan all of eden."))
+	finding.Detail = sentences(advice, When(f.uses(hotspot.CMS), "Under CMS they also scan all of eden."))
 	return finding
 }
 

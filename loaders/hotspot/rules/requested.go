@@ -58,7 +58,7 @@ type classFacts struct {
 }
 
 func (f *facts) measureClasses() (m classFacts) {
-	for c := range f.sample() {
+	for _, c := range f.sampled {
 		space := c.Detail.Spaces[hotspot.SpaceMeta]
 		if !hotspot.Known(space.Before) {
 			continue
@@ -110,7 +110,7 @@ func metaspacePressure(f *facts) *model.Finding {
 	finding.Flags = f.flag(start, inFlag(wanted))
 	isGrowing := classes.lastKept > 1.5*classes.firstKept && classes.loaded < 1.5*classes.peak
 	// A unified log does not give the flags, and only a limit keeps the threshold from rising.
-	seemsCapped := !f.run.KnowsFlags() && (!isGrowing || ranOut || full > 0 && f.run.Collector == hotspot.G1)
+	seemsCapped := !f.run.KnowsFlags() && (!isGrowing || ranOut || full > 0 && f.uses(hotspot.G1))
 	if given > 0 && given < wanted || given == 0 && (seemsCapped || start == permanentStart) {
 		most := 2 * wanted
 		if classes.peak == 0 {
@@ -129,8 +129,7 @@ func metaspacePressure(f *facts) *model.Finding {
 	finding.Detail = sentences("The JVM collects each time that its classes pass a threshold, however empty the "+
 		"heap is.",
 		When(classes.peak > 0, "They reached "+size(classes.peak)+When(given > 0, ", of at most "+size(given))+"."),
-		When(isChurning,
-			"Most are unloaded again, so something keeps making classes that it could reuse."),
-		When(!isChurning, "If they never stop growing, class loaders are leaking."))
+		either(isChurning, "Most are unloaded again, so something keeps making classes that it could reuse.",
+			"If they never stop growing, class loaders are leaking."))
 	return finding
 }

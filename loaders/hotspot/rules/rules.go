@@ -157,11 +157,13 @@ func sentences(parts ...string) string {
 }
 
 // When returns advice that only applies on a condition.
-func When(applies bool, advice string) string {
-	if applies {
-		return advice
+func When(applies bool, advice string) string { return either(applies, advice, "") }
+
+func either(condition bool, then, otherwise string) string {
+	if condition {
+		return then
 	}
-	return ""
+	return otherwise
 }
 
 func percent(share float64) string { return model.UnitShare.Format(share) }

@@ -53,9 +53,9 @@ func slowSafepoints(f *facts) *model.Finding {
 		finding.Flags = slices.Concat(f.flag(loopSafepoints, ""), f.flag(loopStrips, "1000"))
 	}
 	finding.Detail = sentences(why,
-		When(finding.Flags != nil, "Most likely it is in a long counted loop, which this JVM compiles with no "+
-			"check for safepoints. Else"),
-		When(finding.Flags == nil, "Most likely"), "it is copying or clearing a huge array, or is off its CPU.",
+		either(finding.Flags != nil, "Most likely it is in a long counted loop, which this JVM compiles with no "+
+			"check for safepoints. Else", "Most likely"),
+		"it is copying or clearing a huge array, or is off its CPU.",
 		When(finding.Culprit == "" && !f.run.OpenJ9 && !f.run.HasFlag("SafepointTimeout"),
 			"-XX:+SafepointTimeout -XX:SafepointTimeoutDelay=50 names the thread."))
 	return finding
@@ -111,9 +111,8 @@ func slowOperations(f *facts) *model.Finding {
 func (f *facts) adviceOnOperation(name string) string {
 	switch {
 	case name == "" && !f.run.OpenJ9:
-		return "The log does not name the operation. " + When(f.run.Predates(9),
-			"-XX:+PrintSafepointStatistics does.") +
-			When(!f.run.Predates(9), "-Xlog:safepoint does.")
+		return "The log does not name the operation. " +
+			either(f.run.Predates(9), "-XX:+PrintSafepointStatistics does.", "-Xlog:safepoint does.")
 	case hotspot.ContainsAny(name, "ThreadDump", "PrintThreads", "StackTrace", "FindDeadlocks"):
 		return "Something asks for the stacks or locks of all threads: jstack, Thread.getAllStackTraces, or a " +
 			"monitor or profiler. " +

@@ -99,7 +99,7 @@ func (f *facts) sizesOf(heap, young float64) sizes {
 	if wording(f.run, youngSize) == "" {
 		return sizes{heap: heap}
 	}
-	if f.run.Collector != hotspot.G1 || f.young.isFixed {
+	if !f.uses(hotspot.G1) || f.young.isFixed {
 		return sizes{heap, young}
 	}
 	const fewestKnown = 5 // young pauses
@@ -149,7 +149,7 @@ func (f *facts) largerEden(limit float64) (plan sizes, fits bool) {
 func (f *facts) headroom() (plan sizes, fits bool) {
 	cycles := f.measureCycles()
 	room := 5 * cycles.during
-	if f.run.Collector == hotspot.Shenandoah && f.Stops != nil && f.Stops.Pacing(f.busy.Range) > 0 {
+	if f.uses(hotspot.Shenandoah) && f.Stops != nil && f.Stops.Pacing(f.busy.Range) > 0 {
 		room *= 1.5 // the pacer steps in long before the heap is full
 	}
 	most := max(4*f.limit, 3*gibibyte)
@@ -224,7 +224,7 @@ func (f *facts) likelyLimit() float64 {
 
 func (f *facts) edensOf(plan sizes) edenSizes {
 	switch {
-	case f.run.Collector != hotspot.G1:
+	case !f.uses(hotspot.G1):
 		return edenSizes{f.edenOf(plan)}
 	case plan.young == 0:
 		// Before JDK 17, G1 keeps the smallest eden until it has measured a few pauses.

@@ -52,11 +52,11 @@ func (f *facts) measureYoung() {
 	var pauses []youngPause
 	var lengths, edens, capacities []float64
 	var allEden, edenSquares, timeByCopied, copiedSquares float64
-	for c := range f.sample() {
+	for _, c := range f.sampled {
 		if !isOrdinaryYoung(c.Class) || c.Class.Category != hotspot.CategoryYoung {
 			continue
 		}
-		p := f.youngPauseOf(c)
+		p := f.youngPauseOf(&c)
 		lengths = append(lengths, p.length)
 		if math.IsNaN(p.copied) {
 			continue
@@ -122,7 +122,7 @@ func (f *facts) afterLoading(pauses []youngPause) []youngPause {
 // seemsFixed is for a log with no flags. Left to itself, G1 gives eden from 5% to 60% of the heap, and changes it all
 // the time.
 func (f *facts) seemsFixed(edens []float64) bool {
-	if f.run.Collector != hotspot.G1 || f.run.KnowsFlags() || len(edens) < 8 {
+	if !f.uses(hotspot.G1) || f.run.KnowsFlags() || len(edens) < 8 {
 		return false
 	}
 	y := &f.young
@@ -193,14 +193,14 @@ func (f *facts) undisturbedEdens(i int) edenSizes {
 	heap := max(f.initialCapacity(), float64(c.Heap.Capacity))
 	const enough = 8 // pauses, to show the size that the collector settles on
 	switch {
-	case y.isFixed, y.count >= enough && f.run.Collector != hotspot.G1:
+	case y.isFixed, y.count >= enough && !f.uses(hotspot.G1):
 		return edenSizes{cmp.Or(y.usualEden, y.capacity)}
-	case f.run.Collector == hotspot.G1:
+	case f.uses(hotspot.G1):
 		return f.edensOfG1(i, heap)
 	}
 	// By default the young generation is a third of the heap. Capacity leaves out one survivor space.
 	eden := 0.276 * heap
-	if f.run.Collector == hotspot.Parallel {
+	if f.uses(hotspot.Parallel) {
 		eden = 0.261 * heap
 	}
 	if y.count > 0 {
@@ -208,7 +208,7 @@ func (f *facts) undisturbedEdens(i int) edenSizes {
 	} else if hotspot.Known(c.Detail.Spaces[hotspot.SpaceEden].Capacity) {
 		eden = float64(c.Detail.Spaces[hotspot.SpaceEden].Capacity)
 	}
-	if f.run.Collector == hotspot.Parallel && heap < 0.8*f.limit {
+	if f.uses(hotspot.Parallel) && heap < 0.8*f.limit {
 		return slices.Insert(growing(eden, 0.3*f.limit), 0, eden)
 	}
 	return edenSizes{eden}

@@ -33,7 +33,7 @@ type scope struct {
 	findings []model.Finding
 }
 
-// Rule is the rule about the collector, with findings that name code. The trace need not be complete until it is checked.
+// Rule is the collector's, with findings that name code. The trace need not be complete until it is checked.
 func Rule(trace *model.Trace, view *hotspot.View) model.Rule {
 	plain := rules.For(view)[0]
 	named := plain

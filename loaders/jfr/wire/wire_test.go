@@ -3,6 +3,7 @@ package wire
 import (
 	"bytes"
 	"errors"
+	"io"
 	"math"
 	"slices"
 	"strings"
@@ -37,17 +38,20 @@ func visit(v Value, depth int) {
 
 // read takes the input in steps of a size.
 func read(data []byte, step int) (reading, error) {
+	return readFrom(bytes.NewReader(data), len(data), step)
+}
+
+func readFrom(input io.ReaderAt, length, step int) (reading, error) {
 	got := reading{counts: map[string]int{}, paths: map[string]bool{}}
-	input := bytes.NewReader(data)
 	splitter := Splitter{Input: input, Report: func(p Problem) { got.problems = append(got.problems, p) }}
 	reader := Reader{Input: input, Cache: &Cache{}}
-	for size := min(step, len(data)); ; {
-		segment, found, err := splitter.Next(int64(size), size == len(data))
-		if err != nil || !found && size == len(data) {
+	for size := min(step, length); ; {
+		segment, found, err := splitter.Next(int64(size), size == length)
+		if err != nil || !found && size == length {
 			return got, err
 		}
 		if !found {
-			size = min(size+step, len(data))
+			size = min(size+step, length)
 			continue
 		}
 		var chunk Chunk
@@ -191,4 +195,32 @@ func FuzzRead(f *testing.F) {
 			t.Errorf("damage gave the error %v, want only problems", err)
 		}
 	})
+}
+
+// failingInput fails every read after some.
+type failingInput struct {
+	io.ReaderAt
+	reads int
+}
+
+func (f *failingInput) ReadAt(p []byte, offset int64) (int, error) {
+	f.reads--
+	if f.reads < 0 {
+		return 0, io.ErrClosedPipe
+	}
+	return f.ReaderAt.ReadAt(p, offset)
+}
+
+func TestAFailedReadIsAnErrorAndNoDamage(t *testing.T) {
+	data := slices.Repeat(shop(t), 2)
+	for reads := 0; ; reads++ {
+		input := &failingInput{bytes.NewReader(data), reads}
+		got, err := readFrom(input, len(data), len(data))
+		if input.reads >= 0 {
+			return
+		}
+		if !errors.Is(err, io.ErrClosedPipe) || len(got.problems) > 0 {
+			t.Fatalf("after %d reads: got %v and %v, want only %v", reads, err, got.problems, io.ErrClosedPipe)
+		}
+	}
 }

@@ -1,6 +1,7 @@
 package rules_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -81,6 +82,24 @@ func TestASelectionFindsNoLeakAroundItInARunThatHasNone(t *testing.T) {
 					t.Errorf("%s, %v: got %q, want no leak", name, r, f.Headline)
 				}
 			}
+		}
+	}
+}
+
+func TestThePermanentGenerationIsBlamedOnlyForItsOwnFullGCs(t *testing.T) {
+	const line = "%d.000: [Full GC [PSYoungGen: 100K->0K(9000K)] [PSOldGen: %dK->900K(20000K)] %dK->900K(29000K) " +
+		"[PSPermGen: %dK->5000K(10000K)], 0.0100000 secs]\n"
+	log := fmt.Sprintf(line, 1, 1000, 1100, 9990)
+	for second := 2; second < 5; second++ {
+		log += fmt.Sprintf(line, second, 19000, 19100, 5000)
+	}
+	trace, err := jvm.Format().Bytes(t.Context(), []byte(log))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, f := range findingsIn(t, analysis.Enrich(trace), model.Everything()) {
+		if f.ID == "metaspace" {
+			t.Errorf("got %q, want nothing of one short collection", f.Headline)
 		}
 	}
 }
