@@ -42,3 +42,11 @@ func TestWaitsCanBeLimitedToThreadsAndSpans(t *testing.T) {
 		}
 	}
 }
+
+func TestASelectionNamesTheLeakAroundIt(t *testing.T) {
+	end := model.Range{From: 1350 * model.Millisecond, To: 1680 * model.Millisecond}
+	found := must(analysis.Findings(t.Context(), shop(t, "g1-11"), end, nil))
+	if len(found) == 0 || found[0].ID != "heap-growth" || found[0].Culprit != "Shop.remember" {
+		t.Errorf("got %+v, want heap-growth by Shop.remember first", found)
+	}
+}
