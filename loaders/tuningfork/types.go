@@ -84,8 +84,11 @@ func readEventType(f *fields) *eventType {
 // numbers is how many of the attributes, from the first, are numbers.
 func (t *eventType) numbers() int { return len(t.attributes) - t.counts[texts] }
 
-// size returns the length of the event at the start of data, or 0 if it does not fit.
+// size returns the length of the event at the start of data, which holds its header, or 0 if it does not fit.
 func (t *eventType) size(data []byte) int {
+	if len(t.attributes) == 0 {
+		return eventHeaderSize // with a constant, the processor can go on to the next event before it has this one's type
+	}
 	size := t.fixedSize
 	for range t.counts[texts] {
 		if size+4 > len(data) {
