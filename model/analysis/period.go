@@ -14,21 +14,21 @@ const (
 	sampledGaps    = 1024
 )
 
-// Period looks for a beat in a sorted list of instants. It returns its length in nanoseconds, with the fraction that
+// Period looks for a beat in so many rising instants. It returns its length in nanoseconds, with the fraction that
 // keeps a million beats in step, or false if under two thirds of the instants keep to any.
-func Period(instants *model.Packed) (float64, bool) {
-	for pattern := 1; pattern <= maxBeatPattern && instants.Len() > leastBeats*pattern; pattern++ {
-		count := instants.Len() - pattern
+func Period(count int, at func(i int) model.Time) (float64, bool) {
+	for pattern := 1; pattern <= maxBeatPattern && count > leastBeats*pattern; pattern++ {
+		gaps := count - pattern
 		var sample []model.Time
-		for i := 0; i < count; i += (count / sampledGaps) | 1 {
-			sample = append(sample, model.Time(instants.At(i+pattern)-instants.At(i)))
+		for i := 0; i < gaps; i += (gaps / sampledGaps) | 1 {
+			sample = append(sample, at(i+pattern)-at(i))
 		}
 		typical := float64(model.Median(sample))
 		near := slices.DeleteFunc(slices.Clone(sample), func(gap model.Time) bool {
 			return math.Abs(float64(gap)-typical) > beatTolerance*typical
 		})
 		if typical > 0 && 3*len(near) >= 2*len(sample) {
-			return fitPeriod(instants, pattern, typical), true
+			return fitPeriod(count, at, pattern, typical), true
 		}
 	}
 	return 0, false
@@ -36,13 +36,13 @@ func Period(instants *model.Packed) (float64, bool) {
 
 // fitPeriod divides the time from one instant that is on the beat to a much later one by the beats between, so that
 // jitter and missed beats do not bias it. It starts again wherever the beat changes its phase.
-func fitPeriod(instants *model.Packed, pattern int, typical float64) float64 {
+func fitPeriod(count int, at func(i int) model.Time, pattern int, typical float64) float64 {
 	var time, beats float64
 	perBeat := 1 / typical
-	anchor := instants.At(0)
+	anchor := at(0)
 	missed := 0
-	for i := pattern; i < instants.Len(); i += pattern {
-		instant := instants.At(i)
+	for i := pattern; i < count; i += pattern {
+		instant := at(i)
 		gap := float64(instant - anchor)
 		n := math.Floor(gap*perBeat + 0.5)
 		if n >= 1 && n <= leastBeats && math.Abs(gap*perBeat-n) <= 2*beatTolerance {

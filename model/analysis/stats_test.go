@@ -230,11 +230,8 @@ func TestPeriod(t *testing.T) {
 		1e6:         instants(func(i float64) float64 { return i*1e6 + math.Floor(i/400)*1234567e3 }),
 		0:           instants(func(float64) float64 { return 1e12 * random.Float64() }),
 	} {
-		var packed model.Packed
-		for _, instant := range all {
-			packed.Append(int64(instant))
-		}
-		if got, regular := Period(&packed); regular != (want > 0) || math.Abs(got-want)*50_000 > want/10 {
+		got, regular := Period(len(all), func(i int) model.Time { return all[i] })
+		if regular != (want > 0) || math.Abs(got-want)*50_000 > want/10 {
 			t.Errorf("got %v, %v; want %v", got, regular, want)
 		}
 	}

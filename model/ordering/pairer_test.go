@@ -48,3 +48,40 @@ func TestPairedSpansMatchAPlainScan(t *testing.T) {
 		}
 	}
 }
+
+func TestSpansWaitPackedBehindALongOne(t *testing.T) {
+	const count = (plainChunks + 8) * chunkSize
+	spanAt := func(i int) PendingSpan {
+		from := model.Time(10 * i)
+		return PendingSpan{model.Range{From: from, To: from + model.Time(i%977)}, int32(i % 5), int32(i%3 - 1)}
+	}
+	emitted := 0
+	queue := SpanQueue{Emit: func(spans []PendingSpan) {
+		for _, got := range spans {
+			if want := spanAt(emitted); got != want {
+				t.Fatalf("span %d: got %v, want %v", emitted, got, want)
+			}
+			emitted++
+		}
+	}}
+	late := map[int]*PendingSpan{}
+	for i := range count {
+		want := spanAt(i)
+		span := queue.Open(want.From, want.Name, want.Owner)
+		if i == 0 || i == 3*chunkSize+1 {
+			late[i] = span
+		} else {
+			span.To = want.To
+		}
+	}
+	if packed := slices.IndexFunc(queue.full, func(c waitingChunk) bool { return c.packed != nil }); packed < 0 {
+		t.Error("got no packed chunk, want some")
+	}
+	for i, span := range late {
+		span.To = spanAt(i).To
+	}
+	queue.Flush()
+	if emitted != count {
+		t.Errorf("got %d spans, want %d", emitted, count)
+	}
+}

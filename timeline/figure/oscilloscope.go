@@ -52,8 +52,8 @@ func buildOscilloscope(ctx context.Context, s *request) (parts []panel, err erro
 
 // chooseScope offers the period, with multiples of the suggested one, the folding and the layout.
 func (s *request) chooseScope(p *population) (chosen scope, err error) {
-	name, starts := p.commonest()
-	period, regular := analysis.Period(starts)
+	name, members := p.commonest()
+	period, regular := analysis.Period(members.Len(), func(i int) model.Time { return p.list.StartAt(int(members.At(i))) })
 	chosen.comment = "the beat of " + name
 	if !regular {
 		strips := min(max(p.count/8, 8), 100)
@@ -86,24 +86,24 @@ func (s *request) chooseScope(p *population) (chosen scope, err error) {
 	return chosen, nil
 }
 
-// commonest returns the starts of the category with the most members.
-func (p *population) commonest() (name string, starts *model.Packed) {
-	starts = new(model.Packed)
+// commonest lists the category with the most members by their indexes, which take far less room than their starts.
+func (p *population) commonest() (name string, members *model.Packed) {
+	members = new(model.Packed)
 	if p.count == 0 {
-		return "", starts
+		return "", members
 	}
 	most := slices.MaxFunc(p.categories, func(a, b category) int { return cmp.Compare(a.count, b.count) })
 	wanted := int32(slices.Index(p.categories, most))
 	for i := p.first; i < p.end; {
-		all, _, kinds := p.list.Stretch(i, p.end)
+		_, _, kinds := p.list.Stretch(i, p.end)
 		for k, kind := range kinds {
 			if p.categoryOf[kind] == wanted && !p.leftOut[kind] {
-				starts.Append(int64(all[k]))
+				members.Append(int64(i + k))
 			}
 		}
-		i += len(all)
+		i += len(kinds)
 	}
-	return most.name, starts
+	return most.name, members
 }
 
 // firstStrip puts the first member of a beat a quarter of the way into its strip, so that its column is not cut in two.

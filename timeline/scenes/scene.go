@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"fermata/model"
 	"fermata/model/analysis"
 	"fermata/model/compare"
@@ -207,13 +209,14 @@ func pick(ctx context.Context, trace *model.Trace, picks Picks, alone bool) ([]m
 	var failures []failure
 	if !picks.Quick {
 		below := map[string]string{} // by TrackSource.After: the track last put there
-		for _, id := range append(wanted, picks.Shown...) {
-			built, err := analysis.Tracks(ctx, trace, id)
-			if err != nil {
-				failures = append(failures, failure{track: id, err: err})
+		wanted = append(wanted, picks.Shown...)
+		built, errs := buildAll(ctx, trace, wanted)
+		for i, id := range wanted {
+			if errs[i] != nil {
+				failures = append(failures, failure{track: id, err: errs[i]})
 			}
 			after := anchorOf(trace, id)
-			for _, track := range built {
+			for _, track := range built[i] {
 				tracks = insert(tracks, track, cmp.Or(below[after], after), len(picks.Only) == 0)
 				if after != "" {
 					below[after] = track.ID
@@ -223,6 +226,21 @@ func pick(ctx context.Context, trace *model.Trace, picks Picks, alone bool) ([]m
 	}
 	hidden := func(track model.Track) bool { return slices.Contains(picks.Hidden, track.ID) }
 	return slices.DeleteFunc(tracks, hidden), failures
+}
+
+// buildAll builds the tracks of two IDs at a time, since one seldom keeps every core busy.
+func buildAll(ctx context.Context, trace *model.Trace, ids []string) ([][]model.Track, []error) {
+	built, errs := make([][]model.Track, len(ids)), make([]error, len(ids))
+	var builders errgroup.Group
+	builders.SetLimit(2)
+	for i, id := range ids {
+		builders.Go(func() error {
+			built[i], errs[i] = analysis.Tracks(ctx, trace, id)
+			return nil
+		})
+	}
+	_ = builders.Wait() // each has its own error
+	return built, errs
 }
 
 // anchorOf gives the ID of the track below which those of a source belong, if there is one.

@@ -50,8 +50,8 @@ type Pairing struct {
 	kindOf []model.KindID // by name, plus one; zero until a span of that name has closed
 	kinds  model.KindID
 	open   openSet
-	moved  map[*ordering.PendingSpan]int32 // that distance, of the closed spans in the queue for which it is not zero
-	queue  ordering.SpanQueue              // an open span's To is minus its depth
+	moved  map[ordering.PendingSpan]int32 // that distance, of the closed spans in the queue for which it is not zero
+	queue  ordering.SpanQueue             // an open span's To is minus its depth
 }
 
 // StartStream returns the stream on which a span started.
@@ -62,7 +62,7 @@ func EndStream(span model.Interval) int32 { return StartStream(span) + int32(spa
 
 // NewPairing returns one with no spans.
 func NewPairing() *Pairing {
-	p := &Pairing{spans: &model.Intervals{}, names: names{seed: maphash.MakeSeed()}, moved: map[*ordering.PendingSpan]int32{}}
+	p := &Pairing{spans: &model.Intervals{}, names: names{seed: maphash.MakeSeed()}, moved: map[ordering.PendingSpan]int32{}}
 	p.open.older = map[spanKey]*ordering.PendingSpan{}
 	p.queue.Emit = p.addClosed
 	return p
@@ -134,7 +134,7 @@ func (p *Pairing) take(edge *PlacedEdge) {
 		span.To = at
 		open.span = nil
 		if stream != span.Owner {
-			p.moved[span] = stream - span.Owner
+			p.moved[*span] = stream - span.Owner
 		}
 	}
 }
@@ -158,8 +158,8 @@ func (p *Pairing) add(span *ordering.PendingSpan) {
 	}
 	ref := int64(span.Owner)
 	if len(p.moved) > 0 {
-		ref |= int64(p.moved[span]) << 32
-		delete(p.moved, span)
+		ref |= int64(p.moved[*span]) << 32
+		delete(p.moved, *span)
 	}
 	p.spans.Append(model.Interval{Range: span.Range, Kind: p.kindOf[span.Name] - 1, Ref: ref})
 }
