@@ -107,7 +107,13 @@ func newApp() (fyne.App, error) {
 		Icon: fyne.NewStaticResource("icon.png", assets.Icon),
 	})
 	// With an ID, Fyne would keep and watch a preferences file of its own, and log a race with itself on quitting.
-	return app.NewWithID(""), nil
+	application := app.NewWithID("")
+	// Fyne's hook only saves those preferences. It races with the end of the event loop, and if it loses, the program
+	// waits for it for ever with its window closed.
+	if lifecycle, has := application.Lifecycle().(interface{ SetOnStoppedHookExecuted(func()) }); has {
+		lifecycle.SetOnStoppedHookExecuted(nil)
+	}
+	return application, nil
 }
 
 func whatToOpen(request cli.WindowRequest) (desk.Request, error) {
