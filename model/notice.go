@@ -72,19 +72,3 @@ func (n *Notices) List() []Notice {
 	}
 	return list
 }
-
-// PausesFeature is the Feature of the hint that says how to record pauses.
-const PausesFeature = "Pauses"
-
-// HeapProfileFeature is the Feature of the hint that says how to record a heap profile.
-const HeapProfileFeature = "Heap profile"
-
-// Advice says how to record a feature that the trace lacks. It is empty if its runtime has none to give.
-func (t *Trace) Advice(feature string) string {
-	for _, hint := range t.Hints {
-		if hint.Feature == feature {
-			return hint.Advice
-		}
-	}
-	return ""
-}

@@ -6,9 +6,6 @@ import (
 	"sort"
 )
 
-// ProfileFeature is the Feature of the Hint that says how to record a Profile.
-const ProfileFeature = "Flame graph"
-
 // CPUProfile is the ID of the profile of running time.
 const CPUProfile = "cpu"
 

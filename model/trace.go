@@ -14,9 +14,6 @@ type Run struct {
 	Wall   time.Time // the wall clock at Range.From; zero if the trace has none
 }
 
-// Hint names a feature that the trace has no data for, and how to record it.
-type Hint struct{ Feature, Advice string }
-
 // Preset is a figure that a trace asks for. The view offers it under its title, and opens with the first.
 type Preset struct {
 	View  string   // "histogram", "oscilloscope" or "pie"

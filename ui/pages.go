@@ -142,7 +142,7 @@ func hintSections(trace *model.Trace) []model.Section {
 	}
 	section := model.Section{Title: "Not in this trace, and how to record it"}
 	for _, hint := range trace.Hints {
-		section.Lines = append(section.Lines, hint.Feature+": "+hint.Advice)
+		section.Lines = append(section.Lines, hint.String())
 	}
 	return []model.Section{section}
 }

@@ -91,7 +91,7 @@ func (o *figureOptions) draw(ctx context.Context, subjects []figure.Subject, cap
 func noDataFor(view figure.View, subject figure.Subject) error {
 	message := fmt.Sprintf("%s has no data for --view %s", subject.Trace.Name, view.Name)
 	if advice := subject.Trace.Advice(view.Feature); advice != "" {
-		message += "\n" + view.Feature + ": " + advice
+		message += "\n" + view.Feature.Title() + ": " + advice
 	}
 	return errors.New(message)
 }

@@ -189,7 +189,7 @@ func printBreakdowns(ctx context.Context, out *printer, trace *model.Trace, r mo
 		out.heading("Not in this trace")
 	}
 	for _, hint := range trace.Hints {
-		out.prose(indent+"- ", hint.Feature+": "+hint.Advice)
+		out.prose(indent+"- ", hint.String())
 	}
 	if len(trace.Sheets) > 0 {
 		out.heading("More, with --table")

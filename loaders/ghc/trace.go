@@ -11,7 +11,6 @@ import (
 	"fermata/loaders/eventlog/ordered"
 	"fermata/model"
 	"fermata/model/bands"
-	"fermata/model/heapmap"
 	"fermata/model/sched/threadlog"
 )
 
@@ -103,7 +102,7 @@ func readMarkers(log reader, r model.Range) (names []string) {
 }
 
 func hints(c *contents, noSparkSizes, noHeapProfile bool) (hints []model.Hint) {
-	hint := func(missing bool, feature, advice string) {
+	hint := func(missing bool, feature model.Feature, advice string) {
 		if missing {
 			hints = append(hints, model.Hint{Feature: feature, Advice: advice})
 		}
@@ -116,6 +115,6 @@ func hints(c *contents, noSparkSizes, noHeapProfile bool) (hints []model.Hint) {
 	hint(noSparkSizes, "Spark sizes", "Run with +RTS -lf.")
 	hint(noHeapProfile, model.HeapProfileFeature, "Run with +RTS -l -hT, or build with -prof and use -hc.")
 	hint(!c.has(eventlog.ProfSampleCostCentre), model.ProfileFeature, "Build with -prof -fprof-auto and run with +RTS -l -p.")
-	hint(c.has(eventlog.ConcMarkBegin) && !c.has(eventlog.NonmovingHeapCensus), heapmap.Feature, "Run with +RTS -ln.")
+	hint(c.has(eventlog.ConcMarkBegin) && !c.has(eventlog.NonmovingHeapCensus), model.HeapMapFeature, "Run with +RTS -ln.")
 	return hints
 }

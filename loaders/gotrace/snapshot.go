@@ -185,6 +185,6 @@ func (s *snapshot) assistSamples(context.Context) (*model.StackSamples, error) {
 	return sched.Samples(s.stacks, slices.Collect(s.Assists.In(model.Everything()))), nil
 }
 
-func (s *snapshot) hint(feature, advice string) {
+func (s *snapshot) hint(feature model.Feature, advice string) {
 	s.Trace.Hints = append(s.Trace.Hints, model.Hint{Feature: feature, Advice: advice})
 }

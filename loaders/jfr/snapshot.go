@@ -174,7 +174,7 @@ func (s *snapshot) addSpans(trace *model.Trace) {
 }
 
 func (s *snapshot) hints(trace *model.Trace) (hints []model.Hint) {
-	add := func(lacking bool, feature, advice string) {
+	add := func(lacking bool, feature model.Feature, advice string) {
 		if lacking {
 			hints = append(hints, model.Hint{Feature: feature, Advice: advice})
 		}
@@ -184,7 +184,7 @@ func (s *snapshot) hints(trace *model.Trace) (hints []model.Hint) {
 	operations := s.coverage("jdk.ExecuteVMOperation")
 	if trace.Pauses != nil && operations.known {
 		add(!operations.enabled, "Safepoints", record)
-		add(trace.StopThreshold > 0, "Safepoints under "+trace.StopThreshold.String(), record)
+		add(trace.StopThreshold > 0, model.Feature("Safepoints under "+trace.StopThreshold.String()), record)
 	}
 	uses := func(collector hotspot.Collector) bool {
 		return s.anyRun(func(r *run) bool { return collectorOf(r.facts.get(aboutJVM, "oldCollector")) == collector })
@@ -192,7 +192,7 @@ func (s *snapshot) hints(trace *model.Trace) (hints []model.Hint) {
 	add(uses(hotspot.Shenandoah), "Pacing, by which Shenandoah holds threads back",
 		"Only a GC log has it: run with -Xlog:gc*")
 	add(len(trace.Profiles) == 0, model.ProfileFeature, record)
-	add(uses(hotspot.G1) && heapmap.Of(trace) == nil, heapmap.Feature,
+	add(uses(hotspot.G1) && heapmap.Of(trace) == nil, model.HeapMapFeature,
 		record+",jdk.G1HeapRegionInformation#enabled=true,jdk.G1HeapRegionTypeChange#enabled=true (JDK 17 and later)")
 	return hints
 }

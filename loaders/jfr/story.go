@@ -82,7 +82,7 @@ func Join(log, recording *model.Trace) *model.Trace {
 	story.Notices = slices.Concat(logNotices(log, lead, recorded), s.uncovered(logged), noticesOf(recording, log))
 	story.Hints = slices.DeleteFunc(story.Hints, func(h model.Hint) bool { return h.Feature != model.ProfileFeature })
 	for _, hint := range log.Hints {
-		mended := hint.Feature == heapmap.Feature && heapmap.Of(story).Len() > 0 ||
+		mended := hint.Feature == model.HeapMapFeature && heapmap.Of(story).Len() > 0 ||
 			hint.Feature == model.PausesFeature && story.Pauses != nil
 		if !mended {
 			story.Hints = append(story.Hints, hint)

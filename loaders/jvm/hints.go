@@ -3,14 +3,13 @@ package jvm
 import (
 	"fermata/loaders/hotspot"
 	"fermata/model"
-	"fermata/model/heapmap"
 )
 
 // hints name the flags that would add what the log lacks.
 func hints(v *hotspot.View) []model.Hint {
 	var hints []model.Hint
 	r := v.MainRun()
-	add := func(lacking bool, feature, unified, legacy string) {
+	add := func(lacking bool, feature model.Feature, unified, legacy string) {
 		flag := "-Xlog:" + unified
 		if r.Predates(9) {
 			flag = legacy
@@ -34,7 +33,7 @@ func hints(v *hotspot.View) []model.Hint {
 	add(generational && r.Collector != hotspot.Parallel && v.Ages.Len() == 0, "Tenuring ages", "gc+age=trace",
 		"-XX:+PrintTenuringDistribution")
 	add(r.Collector == hotspot.G1 && v.Holds&hotspot.HoldsWorkerTimes == 0, "GC workers", "gc+phases*=trace", finestFlags)
-	add(r.Collector == hotspot.G1 && v.Holds&hotspot.HoldsRegions == 0, heapmap.Feature,
+	add(r.Collector == hotspot.G1 && v.Holds&hotspot.HoldsRegions == 0, model.HeapMapFeature,
 		"gc+heap+region=trace"+orRun, "-XX:+UnlockDiagnosticVMOptions -XX:+G1PrintHeapRegions"+orRun)
 	return hints
 }

@@ -203,7 +203,7 @@ Desired survivor size 524288 bytes, new threshold 1 (max 15)
 	}, {
 		name: "gctoolkit 209: one line for each pause", log: "[20.002s][info][gc] GC(5) " + young + " 9M->6M(64M) 2.000ms\n",
 		pauses: "0 s 2 ms Young (G1 Evacuation Pause)", shows: []string{
-			"Heap 9 MiB › 6 MiB", "phases and CPU times Run with -Xlog:gc*",
+			"Heap 9 MiB › 6 MiB", "phases and CPU times: Run with -Xlog:gc*",
 		},
 	}, {
 		name: "gctoolkit 144: old is the heap without eden and the survivors",
@@ -276,7 +276,7 @@ func TestOnlyGCLogsAreDetected(t *testing.T) {
 func TestZGCWithoutItsPauses(t *testing.T) {
 	trace := load(t, eachLine(recording(t, "25-zgc"),
 		func(_ int, line string) string { return rules.When(strings.Contains(line, "[gc  "), line+"\n") }))
-	if trace.Pauses != nil || trace.Hints[0].Feature != "Pauses" || len(shapeOf[model.Chart](t, trace, "heap").Layers) == 0 {
+	if trace.Pauses != nil || trace.Hints[0].Feature != model.PausesFeature || len(shapeOf[model.Chart](t, trace, "heap").Layers) == 0 {
 		t.Errorf("got pauses %v, hints %v; want no pauses, a hint about them and a heap chart", trace.Pauses, trace.Hints)
 	}
 }

@@ -7,9 +7,6 @@ import (
 	"fermata/model"
 )
 
-// Feature is the Feature of the Hint that says how to record a heap map.
-const Feature = "Heap map"
-
 // Map is the heap as spaces of tiles, with snapshots at named events. It knows no collector: a driver describes
 // its spaces to a Builder. Only changes are stored. No two snapshots share an instant, so a cursor can step
 // through them all.

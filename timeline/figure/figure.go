@@ -82,7 +82,7 @@ type Figure interface {
 }
 
 // missing says that a trace lacks a feature and, if its loader knows, how to record it.
-func missing(trace *model.Trace, noun, feature string) error {
+func missing(trace *model.Trace, noun string, feature model.Feature) error {
 	if advice := trace.Advice(feature); advice != "" {
 		return fmt.Errorf("this trace has no %s. %s", noun, advice)
 	}
@@ -91,10 +91,10 @@ func missing(trace *model.Trace, noun, feature string) error {
 
 // View is one sort of figure.
 type View struct {
-	Name    string    // for export --view
-	Title   string    // of its page
-	Tab     model.Tab // that it shares with sheets, as Sheet.Tab; empty puts it among the general figures
-	Feature string    // of the model.Hint that says how to record its data, if there is one
+	Name    string        // for export --view
+	Title   string        // of its page
+	Tab     model.Tab     // that it shares with sheets, as Sheet.Tab; empty puts it among the general figures
+	Feature model.Feature // that it draws, if a hint may say how to record that
 	// Overlays says that it draws Subject.Other over the first, which is how the window compares two.
 	Overlays bool
 	// FollowsCursor says that Subject.At matters, so that it is built again on every move of the cursor.

@@ -62,7 +62,7 @@ func buildHeapHistory(ctx context.Context, subject Subject) (Figure, error) {
 func (s *request) chooseStream() (*heapview.Stream, error) {
 	heap := heapmap.Of(s.Trace)
 	if heap.Len() == 0 {
-		return nil, missing(s.Trace, "heap map", heapmap.Feature)
+		return nil, missing(s.Trace, "heap map", model.HeapMapFeature)
 	}
 	last := heap.Len() - 1
 	spaces := make([]string, heap.Spaces())

@@ -208,7 +208,7 @@ func TestHeapViewsStayInsideAnyArea(t *testing.T) {
 }
 
 func TestHeapViewsSayWhatIsWrong(t *testing.T) {
-	hinted := &model.Trace{Hints: []model.Hint{{Feature: heapmap.Feature, Advice: "add a flag"}}}
+	hinted := &model.Trace{Hints: []model.Hint{{Feature: model.HeapMapFeature, Advice: "add a flag"}}}
 	for want, subject := range map[string]Subject{
 		"add a flag":         {Trace: hinted},
 		"use kind, fill":     {Trace: churningHeap(8, 2), Set: map[string]string{"stream": "colour"}},

@@ -20,10 +20,10 @@ func Views() []View {
 			Name: "flame", Title: "Flame graph", Tab: model.TabProfiles, Feature: model.ProfileFeature,
 			Overlays: true, Applies: hasProfile, Build: ofPanels(buildFlame),
 		}, {
-			Name: "heap", Title: "Heap map", Tab: model.TabHeapMap, Feature: heapmap.Feature,
+			Name: "heap", Title: "Heap map", Tab: model.TabHeapMap, Feature: model.HeapMapFeature,
 			FollowsCursor: true, Single: true, Applies: hasHeapMap, Build: buildHeap,
 		}, {
-			Name: "heap-history", Title: "Heap history", Tab: model.TabHeapMap, Feature: heapmap.Feature,
+			Name: "heap-history", Title: "Heap history", Tab: model.TabHeapMap, Feature: model.HeapMapFeature,
 			Single: true, Applies: hasHeapMap, Build: buildHeapHistory,
 		}, {
 			Name: BandsView, Title: "Heap profile", Tab: model.TabHeapProfile, Feature: model.HeapProfileFeature,

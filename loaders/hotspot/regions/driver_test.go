@@ -231,7 +231,7 @@ func TestEveryCutAndEveryDivision(t *testing.T) {
 func TestHintsAndNotices(t *testing.T) {
 	hinted := func(trace *model.Trace, flag string) bool {
 		return slices.ContainsFunc(trace.Hints, func(h model.Hint) bool {
-			return h.Feature == heapmap.Feature &&
+			return h.Feature == model.HeapMapFeature &&
 				strings.Contains(h.Advice, flag)
 		})
 	}
