@@ -255,3 +255,12 @@ func TestABinaryFileIsNoLog(t *testing.T) {
 		}
 	}
 }
+
+func TestALineCutBetweenPartsGivesANotice(t *testing.T) {
+	log := gcLog(0, 9)
+	cut := bytes.Index(log, []byte("5.250ms"))
+	trace := loadArgs(t, folderOf(t, file{"gc.log.1", log[:cut]}, file{"gc.log", log[cut-3:]})(""))[0]
+	if want := "cut between gc.log.1 and gc.log"; !hasNotice(trace, want) {
+		t.Errorf("got the notices %v, want one of a line %s", trace.Notices, want)
+	}
+}

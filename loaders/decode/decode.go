@@ -90,6 +90,7 @@ const (
 	SeamUnknown
 	SeamBroken
 	SeamExact // the parts meet at the very byte, which may be inside a line
+	SeamCut   // both are cut inside a line, which is lost
 )
 
 // Log is a file among others, with what its name and its time say.

@@ -45,9 +45,7 @@ type runState struct {
 	rotated      bool        // a legacy header is due that is no restart
 	trailing     scan.Stamp  // the latest date that no event has vouched for
 
-	rewind    *rewind
-	replaying bool // pauses are coming again, so what lies between them is too
-	recent    recentLines
+	rewind *rewind
 
 	unreported model.Range // the pauses since the last safepoint line
 	operation  *scan.Word
@@ -87,12 +85,6 @@ func (b *builder) apply(s *scan.Scanner) {
 	b.counts.Foreign += s.Counts.Foreign
 	b.counts.Bare = b.counts.Bare || s.Counts.Bare
 	b.lines += int64(s.Reader.Number)
-}
-
-// skip passes over the lines of an overlap.
-func (b *builder) skip(lines int64) {
-	b.skipped.add(lines, b.lines+1)
-	b.lines += lines
 }
 
 func (b *builder) event(t *scan.Token, text []byte) {
@@ -166,15 +158,13 @@ func (b *builder) complete(lastLineCut bool) {
 	if lastLineCut && !noticed {
 		b.notice(b.lines, "the log ends in the middle of a line")
 	}
-	if r := b.state.rewind; r != nil && !b.state.replaying && len(r.held) > 0 {
+	if r := b.state.rewind; r != nil && len(r.held) > 0 {
 		b.restart(r.offset)
 	}
 	if b.state.trailing.Has != 0 {
 		b.run.clock.advance(&b.state.trailing)
 	}
-	if !b.state.replaying {
-		b.releaseRegions()
-	}
+	b.releaseRegions()
 	b.state.endShenandoahCycle()
 	b.End(b.run.now())
 }
@@ -186,12 +176,15 @@ func (b *builder) timed(t *scan.Token) {
 		d.closed && hotspot.Known(t.Sizes.After) && t.Kind == scan.TokenConcurrent {
 		b.reader.finish()
 	}
-	if t.Kind != scan.TokenBegun && b.isAbsurd(t.Length, t.Line) {
+	if b.isAbsurd(t.Length, t.Line) {
 		return
 	}
-	if b.observe(t) {
+	isOfThisRun := b.observe(t)
+	switch r := b.state.rewind; {
+	case t.Repeated:
+	case isOfThisRun:
 		b.record(t)
-	} else if r := b.state.rewind; !b.state.replaying && len(r.held) < maxHeld {
+	case len(r.held) < maxHeld:
 		r.held = append(r.held, *t)
 	}
 }
@@ -200,9 +193,6 @@ func (b *builder) record(t *scan.Token) {
 	r, s := b.run, &b.state
 	r.clock.advance(&t.Stamp)
 	reading, stamped := r.clock.reading(&t.Stamp)
-	if s.repeats(t, reading, stamped) {
-		return
-	}
 	if !stamped {
 		reading = r.clock.latest
 	}
@@ -219,8 +209,7 @@ func (b *builder) record(t *scan.Token) {
 				b.reader.finish()
 			}
 			s.addSizes(t, c, span)
-			start := b.SpanAt(b.Collections.Len() - 1).From
-			b.mentions.add(stretch{t.Offset, t.Offset + int64(t.Size)}, start-r.clock.latest)
+			b.mentions.add(stretch{t.Offset, t.Offset + int64(t.Size)})
 		}
 	case scan.TokenSafepoint:
 		s.safepoint(t, reading, b.sawUnified)

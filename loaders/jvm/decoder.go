@@ -51,9 +51,7 @@ type decoder struct {
 	pipeline       decode.Pipeline[piece]
 	checker        *precheck.Checker
 	builder        *builder
-	rereads        int // of the whole input
 	closeups       *closeupCache
-	mustReread     bool // the builder has taken in a fault, so the rest is only checked before all is read again
 	lastCut        bool
 	sawSummary     bool  // of the heap, which is all that a run with no collection may print
 	longLine       int64 // the last that was noticed
@@ -80,32 +78,34 @@ func newDecoder(input io.ReaderAt, pieceSize int64) *decoder {
 // SetSecrets implements decode.SecretKeeper.
 func (d *decoder) SetSecrets(policy secret.Policy) { d.builder.Secrets = policy }
 
-// maxRereads bounds how often the whole input is read again. After that, the builder makes what it can of a fault.
-const maxRereads = 8
-
-// errOverlap stops the pipeline, whose next pieces were cut before the overlap was known.
-var errOverlap = errors.New("an overlap must be read around")
-
 var errNoCollection = errors.New("this GC log holds no whole collection")
 
 func (d *decoder) Advance(ctx context.Context, size int64, last bool) error {
-	err := d.readOn(ctx, size, last)
-	for ; errors.Is(err, errOverlap) || err == nil && d.mustReread; err = d.readOn(ctx, size, last) {
-		if err == nil || d.checker.Overlaps[len(d.checker.Overlaps)-1].From < d.read {
-			d.read = 0
-			d.rereads++
-			d.longLine = 0
-			d.mustReread = false
-			secrets := d.builder.Secrets
-			d.checker.Progress = precheck.NewProgress()
-			d.builder = newBuilder()
-			d.closeups = &closeupCache{}
-			d.SetSecrets(secrets)
+	for {
+		err := d.readOn(ctx, size, last)
+		switch {
+		case errors.Is(err, precheck.ErrOverlap):
+		case err == nil && d.checker.MustReread:
+			d.startAgain()
+		case err == nil && last:
+			return d.complete()
+		default:
+			return err
 		}
 	}
-	if err != nil || !last {
-		return err
-	}
+}
+
+func (d *decoder) startAgain() {
+	secrets := d.builder.Secrets
+	d.read, d.longLine = 0, 0
+	d.checker.StartAgain()
+	d.builder = newBuilder()
+	d.closeups = &closeupCache{}
+	d.SetSecrets(secrets)
+}
+
+// complete accounts for the end of the input.
+func (d *decoder) complete() error {
 	b := d.builder
 	b.complete(d.lastCut)
 	if b.Collections.Len()+b.Cycles.Len()+b.Concurrent.Len()+b.Safepoints.Len() == 0 && !b.runs[0].HasStart &&
@@ -124,8 +124,8 @@ func (d *decoder) readOn(ctx context.Context, size int64, last bool) error {
 	err := d.pipeline.Run(ctx, decode.Stages[piece]{
 		Next: func(p *piece) (more bool, err error) {
 			p.offset, p.overlap = next, nil
-			if len(overlaps) > 0 && overlaps[0].From == next && !overlaps[0].Settled {
-				if err := d.checker.Comparer.Settle(overlaps[0], size, last); err != nil || !overlaps[0].Settled {
+			if len(overlaps) > 0 && next >= overlaps[0].From {
+				if settled, err := d.checker.Settle(overlaps[0], size, last); err != nil || !settled {
 					return false, err
 				}
 			}
@@ -136,7 +136,7 @@ func (d *decoder) readOn(ctx context.Context, size int64, last bool) error {
 				next, p.overlong, err = d.cutter.Cut(next, overlaps[0].From, true)
 			default:
 				p.overlap = overlaps[0]
-				next = overlaps[0].To
+				next = max(next, p.overlap.To)
 				overlaps = overlaps[1:]
 			}
 			p.size = next - p.offset
@@ -144,48 +144,27 @@ func (d *decoder) readOn(ctx context.Context, size int64, last bool) error {
 		},
 		Work: d.scan,
 		Apply: func(p *piece) error {
-			if d.watch != nil && p.overlap == nil && !p.overlong {
-				if err := d.watch(p); err != nil {
+			if p.overlap == nil && !p.overlong {
+				if err := d.check(p, size, last); err != nil {
 					return err
 				}
-			}
-			if err := d.checkPiece(p, size, last); err != nil {
-				return err
 			}
 			return d.apply(p)
 		},
 	})
 	if err == nil && last {
-		return d.checkPiece(&piece{offset: size}, size, true) // the last piece may have come in an earlier call
+		return d.checker.Check(nil, size, size, true) // the last piece may have come in an earlier call
 	}
 	return err
 }
 
-func (d *decoder) checkPiece(p *piece, size int64, last bool) error {
-	checker, floor := d.checker, int64(0)
-	if d.rereads == maxRereads {
-		floor = d.read
-	}
-	for before, overlaps := checker.Progress, len(checker.Overlaps); ; checker.Fault = precheck.NoFault {
-		if p.size > 0 && p.overlap == nil && !p.overlong {
-			if err := checker.Read(p.scanner.Tokens, floor, size); err != nil {
-				return err
-			}
-		}
-		if last && p.offset+p.size == size && checker.Fault == precheck.NoFault {
-			checker.EndRun()
-		}
-		if checker.Fault == precheck.NoFault {
-			return nil
-		}
-		d.mustReread = d.mustReread || checker.Fault < p.offset && d.rereads < maxRereads
-		// A stamp in this piece is erased by going over its tokens again.
-		checker.Progress = before
-		if len(checker.Overlaps) > overlaps {
-			checker.Fault = precheck.NoFault
-			return errOverlap
+func (d *decoder) check(p *piece, size int64, last bool) error {
+	if d.watch != nil {
+		if err := d.watch(p); err != nil {
+			return err
 		}
 	}
+	return d.checker.Check(p.scanner.Tokens, p.offset, size, last && p.offset+p.size == size)
 }
 
 func (d *decoder) scan(p *piece) (err error) {
@@ -202,11 +181,12 @@ func (d *decoder) scan(p *piece) (err error) {
 func (d *decoder) apply(p *piece) error {
 	b := d.builder
 	d.read = p.offset + p.size
-	if d.mustReread {
+	if d.checker.MustReread {
 		return nil
 	}
 	if p.overlap != nil {
-		b.skip(p.overlap.Lines)
+		b.skipped.add(p.overlap.Lines, b.lines+1)
+		b.lines += p.overlap.Lines
 	} else if !p.overlong {
 		b.apply(&p.scanner)
 		d.mentionsPauses = d.mentionsPauses || b.Collections.Len() == 0 && mentionsPause(p.data)
@@ -218,7 +198,7 @@ func (d *decoder) apply(p *piece) error {
 			Message: "most of a very long line was skipped", Line: line, Harmless: !scan.Contains(p.data, "GC"),
 		})
 	}
-	if len(b.runs) > maxRuns || b.run.To > model.Forever/2 && !d.checker.Uptime.HasOutlier && !d.checker.Wall.HasOutlier {
+	if len(b.runs) > maxRuns || b.run.To > model.Forever/2 && !d.checker.DoubtsStamp() {
 		return fmt.Errorf("line %d: the log has more than %s runs or spans more than 36 years, so its stamps must be damaged",
 			b.lines, model.Count(maxRuns))
 	}

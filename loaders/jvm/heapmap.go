@@ -33,7 +33,7 @@ func (b *builder) regionLines(t *scan.Token, records []regions.Record) {
 	fallen, at := !b.observe(t), b.run.regionTime(t.Stamp)
 	past := at != regions.NoTime && at < b.state.pauseEnd-2*hotspot.Rounding ||
 		t.ID != hotspot.NoID && t.ID <= b.state.lastEvacuationID
-	doubtful := fallen || past || b.state.replaying
+	doubtful := fallen || past
 	for i := range records {
 		if record := &records[i]; doubtful || len(m.held) > 0 || b.Regions.StartsAgain(record) {
 			m.held = append(m.held, heldRecord{*record, t.Stamp, t.ID})

@@ -77,9 +77,14 @@ func (p *part) liesWithin(other *part) bool {
 // stopAt ends p where the next part begins, if that repeats its last bytes. Package precheck goes by whole lines with
 // stamps or ids, and a short overlap may hold none.
 func (p *part) stopAt(next *part) {
-	if shared := p.sharedWith(next); shared > 0 {
+	shared := p.sharedWith(next)
+	switch {
+	case shared > 0:
 		p.Size -= shared
 		next.Seam = decode.SeamExact
+	case p.endsCut && !next.beginsWhole && next.Seam != decode.SeamBroken && !next.repeats(p):
+		// A few bytes match by chance, so there is no telling how the two halves of the line fit.
+		next.Seam = decode.SeamCut
 	}
 }
 

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"fermata/loaders/decode"
 )
 
 // cutAnywhere cuts a log at line ends, as a unified log rotates. Each part repeats some lines of the one before.
@@ -124,5 +126,43 @@ func TestStalePartsDoNotCarryOnTheNewerRun(t *testing.T) {
 		if log := joined(t, append(parts[1:], parts[0])...); log != strings.Join(parts, "") {
 			t.Errorf("%s: %s", name, firstDifference(log, strings.Join(parts, "")))
 		}
+	}
+}
+
+func TestPartsThatShareTooLittleJoinRightOrSaySo(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	for _, name := range []string{"8-g1", "11-g1", "21-g1"} {
+		log := front(t, name, 30_000)
+		clean := load(t, log)
+		want := fmt.Sprint(totalsOf(clean), *figuresOf(t, clean).Safepoints)
+		for range 100 {
+			end := len(log)/3 + random.IntN(len(log)/3)
+			end += strings.Index(log[end:], "Total") - random.IntN(60) + random.IntN(120)
+			parts := []string{log[:end], log[end-random.IntN(12):]}
+			if sharesOf(t, parts...)[1].Seam == decode.SeamCut {
+				continue
+			}
+			trace := load(t, strings.TrimSuffix(parts[0], "\n")+"\n"+parts[1])
+			if got := fmt.Sprint(totalsOf(trace), *figuresOf(t, trace).Safepoints); got != want && harms(trace) == nil {
+				t.Errorf("%s cut between %q and %q: got %s and no notice, want %s", name, log[end-40:end], parts[1][:40],
+					got, want)
+			}
+		}
+		parts := split(log, 2)
+		if seam := sharesOf(t, strings.TrimSuffix(parts[0], "\n"), parts[1])[1].Seam; seam == decode.SeamCut {
+			t.Errorf("%s: got a cut line where a part only lacks its last line end, want none", name)
+		}
+	}
+}
+
+func TestACopyInOtherBytesCountsOnceHoweverFarBack(t *testing.T) {
+	var text strings.Builder
+	for id := range 20_000 {
+		fmt.Fprintf(&text, "[%d.000s][info][gc] GC(%d) Pause Young (Normal) 9M->6M(64M) 1.%03dms\n", id+1, id, id%997)
+	}
+	log := text.String()
+	trace := load(t, log+strings.ReplaceAll(fromLine(log, 100), "[info]", ""))
+	if got, want := totalsOf(trace), totalsOf(load(t, log)); got != want || len(trace.Runs) != 1 {
+		t.Errorf("got %+v in %d runs, want %+v in one", got, len(trace.Runs), want)
 	}
 }

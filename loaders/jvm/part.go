@@ -18,6 +18,8 @@ type part struct {
 	starts      bool // it holds the JVM's start
 	exits       bool // it holds the JVM's end
 	short       bool // it stopped well before the size at which the others were rotated
+	beginsWhole bool // it is sure not to begin inside a line
+	endsCut     bool // it has no line end at its end
 	rotated     bool // its header only repeats the first file's
 
 	// The lines of a concurrent cycle keep its id while others pass it, so the first and the last leave those out.
@@ -50,7 +52,11 @@ func readPart(index int, file *io.SectionReader) (*part, error) {
 			if len(s.Reader.Text) > 0 && !torn {
 				p.noteLine(&s, s.Line(s.Reader.Text))
 			}
+			if s.Reader.From == 0 && offset == 0 {
+				p.beginsWhole = s.BeginsWhole()
+			}
 		}
+		p.endsCut = len(data) > 0 && data[len(data)-1] != '\n' && data[len(data)-1] != '\r'
 	}
 	return p, nil
 }

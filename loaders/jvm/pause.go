@@ -21,13 +21,12 @@ type pauseReader struct {
 // A pause is placed on the axis as soon as its duration is read. It is finished, and its details stored, once they
 // are known to be complete: a legacy log prints them afterwards, and both formats print CPU times afterwards.
 type draft struct {
-	active    bool
-	open      bool // its head has been read, and its duration not yet
-	closed    bool
-	legacy    bool
-	placed    *hotspot.Class // nil until then
-	dropped   bool           // it is a copy, or its duration is damaged
-	mayRepeat bool           // it may be a copy
+	active  bool
+	open    bool // its head has been read, and its duration not yet
+	closed  bool
+	legacy  bool
+	placed  *hotspot.Class // nil until then
+	dropped bool           // its duration is damaged
 
 	announced bool // by a start line of legacy Shenandoah, so its head will come again
 
@@ -35,8 +34,6 @@ type draft struct {
 	traits scan.Traits
 	stamp  scan.Stamp
 	id     int32
-	from   model.Time
-	logged model.Time
 	length model.Time
 
 	offset, end, line int64
@@ -52,14 +49,6 @@ type draft struct {
 	innerID int32
 	inner   *scan.Token
 	nested  bool // inner holds its end line or, in a legacy log, its head and then its length
-}
-
-// start converts a reading of the draft's stamp to its start: a legacy log stamps the start and a unified one the end.
-func (d *draft) start(reading model.Time) model.Time {
-	if d.legacy {
-		return reading
-	}
-	return reading - d.length
 }
 
 // lacksEnd reports whether a legacy pause's details stop short.
@@ -156,6 +145,10 @@ func (p *pauseReader) end(t *scan.Token) {
 		d.end = t.Offset + int64(t.Size)
 		return
 	}
+	if t.Repeated {
+		p.dropRepeat(t)
+		return
+	}
 	if d.nested && d.id == t.ID && (t.Length < d.inner.Length || !p.builder.run.mayNest(t.Word, d.inner.Word)) {
 		p.finish()
 	}
@@ -183,6 +176,18 @@ func (p *pauseReader) end(t *scan.Token) {
 		d.traits |= scan.OldCollected
 	}
 	p.closeUnified(t)
+}
+
+// dropRepeat takes the end of a pause that has been counted already, and gives up what was read of it this time.
+func (p *pauseReader) dropRepeat(t *scan.Token) {
+	b, d := p.builder, &p.draft
+	b.repeated.add(1, t.Line)
+	b.observe(t) // it may be of the only output that has stamps
+	b.state.rewind = nil
+	b.heapMap.held = b.heapMap.held[:0]
+	if !d.closed && d.id == t.ID {
+		p.discard()
+	}
 }
 
 func (p *pauseReader) closeUnified(t *scan.Token) {
@@ -290,6 +295,8 @@ func (p *pauseReader) legacyBracket(t *scan.Token) bool {
 			d.inner.Length = t.Length
 			d.inner.Sizes = closed.Sizes
 		}
+	case t.Kind == scan.TokenClose && t.Repeated:
+		p.dropRepeat(t)
 	case t.Kind == scan.TokenClose && !d.open:
 		p.finish()
 		p.builder.notice(t.Line, "the start of a pause is missing, so it is not counted")
@@ -346,7 +353,6 @@ func (p *pauseReader) finish() {
 		p.keepScavenge()
 	}
 	if d.closed && d.placed == nil && !d.dropped {
-		d.mayRepeat = true
 		p.place()
 	}
 	if d.lacksEnd() {
@@ -356,6 +362,11 @@ func (p *pauseReader) finish() {
 		p.plot()
 		p.storePause()
 	}
+	p.discard()
+}
+
+func (p *pauseReader) discard() {
+	d := &p.draft
 	d.active = false
 	d.open = false
 	d.closed = false

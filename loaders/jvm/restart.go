@@ -38,7 +38,7 @@ func (b *builder) startRun(offset int64) {
 // restart begins a new run, and gives it what was held.
 func (b *builder) restart(offset int64) {
 	r := b.state.rewind
-	if r == nil || b.state.replaying {
+	if r == nil {
 		b.startRun(offset)
 		return
 	}
@@ -80,15 +80,13 @@ func (b *builder) observe(t *scan.Token) bool {
 	}
 	if r := b.state.rewind; r != nil {
 		// The stamps have caught up without a pause. Either one was damaged, or a new run has outlived the old.
-		if !b.state.replaying && len(r.held) >= 3 && r.first.Has&scan.HasUptime != 0 &&
+		if len(r.held) >= 3 && r.first.Has&scan.HasUptime != 0 &&
 			r.first.Uptime < precheck.StartUpTime {
 			b.reader.finish()
 			b.restart(r.offset)
 		} else {
 			b.state.rewind = nil
-			if !b.state.replaying {
-				b.release(r)
-			}
+			b.release(r)
 		}
 	}
 	b.state.trailing = scan.Stamp{}
@@ -142,7 +140,6 @@ func (b *builder) settleRun(c *hotspot.Class) {
 	default:
 		b.restart(d.offset)
 	}
-	b.state.replaying = false
 	b.run.clock.advance(&d.stamp)
 }
 

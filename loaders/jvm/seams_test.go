@@ -122,6 +122,10 @@ func TestABurstOfSafepointsIsNoOverlap(t *testing.T) {
 	if got := figuresOf(t, load(t, log)).Safepoints.Count; got != 3 {
 		t.Errorf("got %d safepoints; want 3", got)
 	}
+	log = strings.ReplaceAll(log, "390 seconds", "390 seconds, Stopping threads took: 0.0000166 seconds")
+	if got := figuresOf(t, load(t, log)).Safepoints.Count; got != 3 {
+		t.Errorf("got %d safepoints with their times to reach them; want 3", got)
+	}
 }
 
 func TestAnIdleJVMIsNotDamage(t *testing.T) {

@@ -7,19 +7,15 @@ import (
 	"fermata/model"
 )
 
-// mentions holds, for each of the store's collections, where and when the log tells of it.
-type mentions struct {
-	offset, size model.Packed
-	lag          model.Packed // from its start on its run's clock to that on the axis
-}
+// mentions holds, for each of the store's collections, where the log tells of it.
+type mentions struct{ offset, size model.Packed }
 
 // stretch is some bytes of the input.
 type stretch struct{ offset, end int64 }
 
-func (m *mentions) add(text stretch, lag model.Time) {
+func (m *mentions) add(text stretch) {
 	m.offset.Append(text.offset)
 	m.size.Append(text.end - text.offset)
-	m.lag.Append(int64(lag))
 }
 
 func (m *mentions) textAt(i int) stretch {
@@ -61,19 +57,6 @@ func (p *pauseReader) place() {
 	if c.Category == hotspot.CategoryConcurrent { // its name is damaged
 		c = b.classifier.classOf("Pause Other", 0)
 	}
-	if index := p.original(c); index >= 0 {
-		original := b.Collection(index)
-		if d.legacy && hotspot.Known(original.Heap.After) && !hotspot.Known(d.spaces[hotspot.SpaceHeap].After) &&
-			!d.mayRepeat {
-			d.mayRepeat = true // its sizes are still to come
-			return
-		}
-		d.dropped = true
-		b.state.replaying = b.state.replaying || b.state.rewind != nil || original.Span().To < b.Pauses.End()
-		b.repeated.add(1, d.line)
-		b.heapMap.held = b.heapMap.held[:0]
-		return
-	}
 	b.settleRun(c)
 	r, s := b.run, &b.state
 	r.NoteCollector(c.Collector)
@@ -85,27 +68,29 @@ func (p *pauseReader) place() {
 	if !d.legacy {
 		b.sawUnified = true
 	}
-	d.from = b.run.now()
-	d.logged = r.clock.latest
+	from, logged := r.now(), r.clock.latest
 	if reading, stamped := r.clock.reading(&d.stamp); stamped {
-		d.logged = d.start(reading)
-		d.from = b.run.fix(d.logged, d.legacy)
+		logged = reading
+		if !d.legacy { // a legacy log stamps the start, and a unified one the end
+			logged -= d.length
+		}
+		from = r.fix(logged, d.legacy)
 	}
 	// Stamps are rounded to the millisecond, but pauses cannot overlap.
-	d.from = max(d.from, s.pauseEnd)
+	from = max(from, s.pauseEnd)
 	d.placed = c
 	r.fixed = r.clock.running
-	span := model.Range{From: d.from, To: min(d.from+d.length, model.Forever)}
+	span := model.Range{From: from, To: min(from+d.length, model.Forever)}
 	b.releaseRegions()
 	b.BeginPause(c, d.id, span)
-	b.mentions.add(stretch{d.offset, d.end}, d.from-d.logged)
+	b.mentions.add(stretch{d.offset, d.end})
 	if s.unreported == (model.Range{}) {
 		s.unreported.From = span.From
 	}
 	s.pauseEnd = span.To
 	s.unreported.To = span.To
 	r.longestPause = max(r.longestPause, d.length)
-	s.latestStart = max(s.latestStart, d.logged)
+	s.latestStart = max(s.latestStart, logged)
 	s.followLegacyCycle(c, span)
 	if !d.legacy || hotspot.Known(d.spaces[hotspot.SpaceHeap].After) &&
 		(r.Collector != hotspot.G1 || b.Holds&hotspot.HoldsSpaces == 0) {

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"testing"
 
+	"fermata/loaders/decode"
 	"fermata/loaders/hotspot/rules"
 	"fermata/loaders/jvm/scan"
 	"fermata/model"
@@ -268,7 +269,7 @@ func split(log string, parts int) (split []string) {
 	return append(split, log)
 }
 
-func joined(t testing.TB, parts ...string) string {
+func sharesOf(t testing.TB, parts ...string) []decode.Share {
 	t.Helper()
 	var files []*io.SectionReader
 	for _, part := range parts {
@@ -278,8 +279,13 @@ func joined(t testing.TB, parts ...string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
+	return order
+}
+
+func joined(t testing.TB, parts ...string) string {
+	t.Helper()
 	var log strings.Builder
-	for _, share := range order {
+	for _, share := range sharesOf(t, parts...) {
 		log.WriteString(parts[share.Part][:share.Size])
 	}
 	return log.String()
@@ -349,6 +355,18 @@ func TestCopiesCountOnce(t *testing.T) {
 					noticesOf(trace))
 			}
 		}
+	}
+}
+
+func TestTwoOutputsWithNoClockInCommonCountOnce(t *testing.T) {
+	log := recording(t, "11-g1")
+	doubled := eachLine(log, func(_ int, line string) string {
+		_, message, _ := strings.Cut(line, "] ")
+		return line + "\n" + message + "\n"
+	})
+	got, want := figuresOf(t, load(t, doubled)).Safepoints, figuresOf(t, load(t, log)).Safepoints
+	if got.Count != want.Count || got.Total != want.Total {
+		t.Errorf("got the safepoints %+v, want %+v", *got, *want)
 	}
 }
 

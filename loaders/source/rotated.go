@@ -160,6 +160,11 @@ func missingParts(parts []wholePart) []model.Notice {
 				Message: fmt.Sprintf("a part is missing between %s and %s", parts[i-1].name, parts[i].name),
 				Remedy:  "put the missing part beside the others, and name them all",
 			})
+		} else if parts[i].seam == decode.SeamCut {
+			notices = append(notices, model.Notice{
+				Message: fmt.Sprintf("the line that is cut between %s and %s is lost", parts[i-1].name, parts[i].name),
+				Remedy:  "if they were split from one file, put them together again with cat",
+			})
 		}
 	}
 	return notices

@@ -3,40 +3,17 @@ package precheck
 import (
 	"bytes"
 	"io"
-	"math/bits"
+	"sort"
 
 	"fermata/loaders/jvm/scan"
 )
 
-// lineHashes remembers where lines stood, by their hashes. Level n takes one hash in 2ⁿ and so forgets that much more
-// slowly: a copy of any length is noticed within its first thousandth or so.
-type lineHashes [16]*[1024]hashSlot
-
-type hashSlot struct {
-	hash   uint64
-	offset int64
-}
-
-// swap notes a line, and returns the offset of an earlier one with the same hash, or -1.
-func (e *lineHashes) swap(hash uint64, offset int64) int64 {
-	level := &e[bits.TrailingZeros16(uint16(hash>>32)|1<<15)]
-	if *level == nil {
-		*level = new([1024]hashSlot)
-	}
-	slot := &(*level)[hash>>54]
-	if slot.hash == hash && slot.offset < offset {
-		return slot.offset
-	}
-	slot.hash, slot.offset = hash, offset
-	return -1
-}
-
 // Overlap is text that repeats earlier text byte for byte, as where two copies of a log were put in one file.
-// Without the whole lines from from up to to, the log is as the JVM wrote it, wherever the copies were cut.
+// Without the whole lines between From and To, the log is as the JVM wrote it, wherever the copies were cut.
 type Overlap struct {
 	From, To int64
 	Lines    int64
-	Settled  bool // to is known
+	settled  bool // To is known
 
 	seam, matched int64 // the bytes between them are known to repeat
 	distance      int64
@@ -47,6 +24,51 @@ const (
 	leastOverlap = 4 << 10
 	maxOverlaps  = 1024
 )
+
+// findOverlap compares the bytes around an event and its twin. It returns ErrOverlap if they are the same.
+func (c *Checker) findOverlap(offset, twin int64) error {
+	const bytesPerMiss = 16 << 10 // two outputs in one stream repeat each other all the time
+	var floor int64
+	if c.rereads == maxRereads {
+		floor = c.offset
+	}
+	if n := len(c.overlaps); n > 0 {
+		previous := c.overlaps[n-1]
+		if n == maxOverlaps || !previous.settled || offset < max(previous.To, previous.matched) {
+			return nil
+		}
+		floor = max(floor, previous.To)
+	}
+	if c.misses > maxOverlaps+offset/bytesPerMiss {
+		return nil
+	}
+	for _, o := range c.overlaps { // a third copy carries on the second
+		if later := twin + o.distance; o.seam <= later && later < o.matched {
+			twin = later
+		}
+	}
+	o, err := c.comparer.overlapAt(offset, offset-twin, floor, c.size)
+	if o == nil || err != nil {
+		c.misses++
+		return err
+	}
+	c.overlaps = append(c.overlaps, o)
+	c.noteFault(o.From)
+	return ErrOverlap
+}
+
+// OverlapsFrom returns the overlaps that are not yet passed at an offset.
+func (c *Checker) OverlapsFrom(offset int64) []*Overlap {
+	return c.overlaps[sort.Search(len(c.overlaps), func(i int) bool {
+		o := c.overlaps[i]
+		return !o.settled || o.From >= offset || o.To > offset
+	}):]
+}
+
+func (c *Checker) isLeftOut(offset int64) bool {
+	ahead := c.OverlapsFrom(offset)
+	return len(ahead) > 0 && ahead[0].From <= offset && offset < ahead[0].To
+}
 
 // comparer compares an input with itself.
 type comparer struct {
@@ -111,14 +133,22 @@ func (c *comparer) lineStart(offset, floor int64) (_ int64, err error) {
 	return from + int64(bytes.LastIndexByte(c.here, '\n')) + 1, err
 }
 
-// Settle finds the end of an overlap, unless the copy may go on past size.
-func (c *comparer) Settle(o *Overlap, size int64, last bool) (err error) {
+// Settle finds the end of an overlap, and may move its start on by a line. It reports false while the copy may go on
+// past size.
+func (c *Checker) Settle(o *Overlap, size int64, last bool) (settled bool, err error) {
+	if !o.settled {
+		err = c.comparer.findEnd(o, size, last)
+	}
+	return o.settled, err
+}
+
+func (c *comparer) findEnd(o *Overlap, size int64, last bool) (err error) {
 	differs, err := c.extend(o, size)
 	whole := o.matched >= o.seam+o.distance
 	if err != nil || !whole && !differs && !last {
 		return err
 	}
-	o.Settled, o.To = true, o.From+o.distance
+	o.settled, o.To = true, o.From+o.distance
 	if !whole {
 		o.To = o.matched
 		if differs {

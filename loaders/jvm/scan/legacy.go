@@ -23,6 +23,7 @@ type legacyLine struct {
 	*Scanner
 	text      []byte
 	stampEnd  int // where the latest stamp ended
+	heap      hotspot.Sizes
 	own       bool
 	afterHead bool
 	skipTimes bool // they belong to concurrent work
@@ -30,7 +31,7 @@ type legacyLine struct {
 
 // legacy reads a line of JDK 8 or earlier, and reports whether anything in it is the JVM's.
 func (s *Scanner) legacy(text []byte) bool {
-	l := legacyLine{Scanner: s, text: text, stampEnd: -1}
+	l := legacyLine{Scanner: s, text: text, stampEnd: -1, heap: hotspot.NoSizes()}
 	s.groups = s.groups[:0]
 	for i := 0; i < len(text); {
 		switch c := text[i]; {
@@ -170,6 +171,7 @@ func (l *legacyLine) readSizes(text []byte) int {
 		l.groups[depth-1].sizes = found
 	} else if hotspot.Known(found.Capacity) || l.afterHead && depth == 0 { // a native image gives no capacity
 		l.emitSpace(hotspot.SpaceHeap, found)
+		l.heap = found
 		l.own = true
 	}
 	return width
@@ -307,7 +309,8 @@ func (l *legacyLine) close(i int) {
 	}
 	if len(l.groups) == 0 {
 		if hasUnit {
-			l.emit(TokenClose).Length = length
+			t := l.emit(TokenClose)
+			t.Length, t.Sizes = length, l.heap
 			l.own = true
 			l.complete = len(rest) == 0
 		}
@@ -354,7 +357,6 @@ func (l *legacyLine) leaveOpen() {
 			t := l.emit(TokenOpen)
 			t.Word = g.name
 			t.Sizes = g.sizes
-			t.Length = 0
 			if ofShenandoah {
 				t.Stamp = g.stamp
 			}

@@ -14,7 +14,7 @@ func (s *Scanner) regionLine(text []byte) bool {
 		s.Records = s.Records[:len(s.Records)-1]
 		torn := Starts(text, "G1HR ") || Starts(text, "###") || text[0] == '|' && Contains(text, "|0x")
 		if torn {
-			s.emit(TokenRegions).Length = 0
+			s.emit(TokenRegions)
 		}
 		return torn || Starts(text, "Heap Regions:")
 	}

@@ -221,18 +221,11 @@ func (s *Scanner) embedded(text []byte) bool {
 
 // emit adds a token for the current line. The pointer is good until the next.
 func (s *Scanner) emit(kind tokenKind) *Token {
-	if len(s.Tokens) == cap(s.Tokens) {
-		s.Tokens = append(s.Tokens, Token{})[:len(s.Tokens)]
-	}
-	s.Tokens = s.Tokens[:len(s.Tokens)+1]
+	s.Tokens = append(s.Tokens, Token{})
 	t := &s.Tokens[len(s.Tokens)-1]
 	t.Stamp = s.Stamp
 	t.Kind = kind
 	t.ID = s.ID
-	t.Word = nil
-	t.Traits = 0
-	t.First = 0
-	t.End = 0
 	t.Offset = s.offset + int64(s.Reader.From)
 	t.Size = int32(s.Reader.To - s.Reader.From)
 	t.Line = int64(s.Reader.Number)
@@ -359,6 +352,13 @@ func (s *Scanner) cpu(text []byte) {
 	}
 	s.emit(TokenCPU).Sizes = hotspot.Sizes{Before: seconds[0], After: seconds[1], Capacity: seconds[2]}
 	s.complete = true
+}
+
+// BeginsWhole reports whether the latest line is sure to have lost nothing at its front.
+func (s *Scanner) BeginsWhole() bool {
+	text := s.Reader.Text
+	return len(text) == 0 || startsWithStamp(text) || Starts(text, "[") && s.Decor.Present && s.Stamp.Has != 0 ||
+		Starts(text, "20") && Contains(text, " GC log file created") || startsAny(text, "OpenJDK ", "Java HotSpot(TM) ")
 }
 
 // LooksComplete judges the last line, which has no newline. Editors drop that, and a cut can fall just before it.

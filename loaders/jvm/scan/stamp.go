@@ -23,14 +23,6 @@ const (
 	MayBeGlued            // other output ran into the uptime, and may have added digits in front
 )
 
-// Erase forgets the uptime or the date.
-func (s *Stamp) Erase(part StampParts) {
-	s.Has &^= part
-	if part == HasWall {
-		s.Has &^= HasDate
-	}
-}
-
 // Calendar reads dates. It remembers the last minute, since most lines repeat it.
 type Calendar struct {
 	text   [len(minuteLayout)]byte

@@ -21,6 +21,7 @@ type Token struct {
 	Indent     uint8
 	Space      hotspot.Space
 	Kind       tokenKind
+	Repeated   bool // package precheck has found that an earlier line tells of the same event
 }
 
 type tokenKind uint8
@@ -38,7 +39,7 @@ const (
 	TokenAge                           // indent is the age, and sizes.after its bytes
 	TokenCPU                           // sizes holds user, system and real seconds
 	TokenOpen                          // word: a legacy bracket that its line left open
-	TokenClose                         // length: a legacy bracket that an earlier line or a head opened
+	TokenClose                         // length: a legacy bracket that an earlier line or a head opened; the line's heap sizes
 
 	// Things with a time of their own.
 	TokenHead       // word: the start of a pause

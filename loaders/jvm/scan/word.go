@@ -5,12 +5,14 @@ import (
 	"strings"
 
 	"fermata/loaders/hotspot"
+	"fermata/model"
 )
 
 // Word is a name from the log with all that can be told from its text, worked out once. Each scanner has its own.
 type Word struct {
 	Text      string
 	Name      string // tidied for display
+	Hash      uint32 // of the name
 	Collector hotspot.Collector
 	traits    Traits
 	Space     hotspot.Space
@@ -75,6 +77,7 @@ func newWord(text string) *Word {
 	name = strings.TrimRight(strings.TrimSuffix(strings.TrimRight(name, ": "), "(ms)"), ": ")
 	name = withHotSpotName(name)
 	w := &Word{Text: text, Name: name, Collector: CollectorOf(name), Space: spaceOf(name), Role: hotspot.RoleOf(name)}
+	w.Hash = model.Checksum([]byte(name))
 	w.isName = name != "" && len(name) <= 64 && IsLetter(name[0]) && !strings.ContainsAny(name, ",.=[]")
 	w.isJoined = len(text) == MaxWordSize || strings.Contains(text, "GC(")
 	w.IsCollectorOperation = hotspot.IsCollectorOperation(name)
