@@ -6,23 +6,29 @@ import (
 	"fermata/model"
 )
 
-// totalColumns lists the totals that are worth a column, and adds their headings.
-func (s *selection) totalColumns(headings ...model.Heading) ([]int, []model.Heading) {
+// shownTotals lists the totals that are worth a column.
+func (s *selection) shownTotals() (totals []int) {
 	spent := s.spent
 	if !s.WaitsOnly {
 		spent |= 1<<model.ReasonRunning | 1<<model.ReasonRunnable
 	}
-	var columns []int
-	for column, reason := range s.Reasons {
-		if spent&(1<<column) != 0 {
-			columns = append(columns, column)
-			headings = append(headings, model.Heading{Title: reason.Heading, Unit: model.UnitDuration})
+	for reason := range s.Reasons {
+		if spent&(1<<reason) != 0 {
+			totals = append(totals, reason)
 		}
 	}
-	if s.WaitsOnly {
-		return columns, headings
+	if !s.WaitsOnly {
+		totals = append(totals, len(s.Reasons))
 	}
-	return append(columns, len(s.Reasons)), append(headings, model.Heading{Title: "Runs", Unit: model.UnitCount})
+	return totals
+}
+
+// totalColumn shows one of the totals: the time for a reason or, after those, the number of runs.
+func (x *index) totalColumn(total int, cell func(row int) model.Time) model.TableColumn {
+	if total == len(x.Reasons) {
+		return model.NumberColumn("Runs", model.UnitCount, cell)
+	}
+	return model.TimeColumn(x.Reasons[total].Heading, cell)
 }
 
 func instantIf(known bool, at model.Time) model.Value {
@@ -38,35 +44,28 @@ func (x *index) threadTable(ctx context.Context, r model.Range) (*model.Table, e
 		return nil, err
 	}
 	s.ranks() // now, since cells must be cheap
-	totals, headings := s.totalColumns(
-		model.Heading{Title: model.Capitalised(x.Noun), Unit: model.UnitID}, model.Heading{Title: "Label"})
-	created := len(headings)
-	headings = append(headings,
-		model.Heading{Title: "Created", Unit: model.UnitInstant}, model.Heading{Title: "Finished", Unit: model.UnitInstant})
+	at := func(row int) *life { return x.life(s.ranked(row)) }
+	columns := []model.TableColumn{
+		model.NumberColumn(model.Capitalised(x.Noun), model.UnitID, func(row int) float64 {
+			number, _ := x.Number(at(row).id)
+			return float64(number)
+		}),
+		model.TextColumn("Label", func(row int) string { return x.Label(at(row).id, model.Forever) }),
+	}
+	for _, total := range s.shownTotals() {
+		columns = append(columns, x.totalColumn(total, func(row int) model.Time { return s.total(s.ranked(row), total) }))
+	}
+	created := func(row int) model.Value { return instantIf(at(row).created, at(row).From) }
+	finished := func(row int) model.Value { return instantIf(at(row).finished, at(row).To) }
+	columns = append(columns,
+		model.ValueColumn("Created", model.UnitInstant, created), model.ValueColumn("Finished", model.UnitInstant, finished))
 	if len(x.Processes) > 1 {
-		headings = append(headings, model.Heading{Title: "Process"})
+		process := func(row int) string { return x.Processes[x.processes.At(int(at(row).totals))].Title }
+		columns = append(columns, model.TextColumn("Process", process))
 	}
-	cell := func(row, column int) model.Value {
-		switch l := x.life(s.ranked(row)); column {
-		case 0:
-			number, _ := x.Number(l.id)
-			return model.UnitID.Of(float64(number))
-		case 1:
-			return model.Text(x.Label(l.id, model.Forever))
-		case created:
-			return instantIf(l.created, l.From)
-		case created + 1:
-			return instantIf(l.finished, l.To)
-		case created + 2:
-			return model.Text(x.Processes[x.processes.At(int(l.totals))].Title)
-		}
-		return headings[column].Unit.Of(float64(s.total(s.ranked(row), totals[column-2])))
-	}
-	return &model.Table{
-		Headings: headings, Len: len(s.alive), Cell: cell,
-		Place: func(row int) model.Range { return x.life(s.ranked(row)).Range },
-		Track: func(row int) string { return x.Track(x.life(s.ranked(row)).id) },
-	}, nil
+	table := model.TableOf(len(s.alive), columns, func(row int) model.Range { return at(row).Range })
+	table.Track = func(row int) string { return x.Track(at(row).id) }
+	return table, nil
 }
 
 func (x *index) labelTable(ctx context.Context, r model.Range) (*model.Table, error) {
@@ -83,32 +82,22 @@ func (x *index) groupTable(ctx context.Context, r model.Range, by int) (*model.T
 		return nil, err
 	}
 	g := s.group(x.groupings[by]())
+	totals := s.shownTotals()
 	label := func(row int) string { return x.groupName(g.member(row), by) }
-	totals, headings := s.totalColumns(
-		model.Heading{Title: "Label"}, model.Heading{Title: "Threads", Unit: model.UnitCount})
-	created := len(headings)
-	for _, title := range []string{"Created", "Finished", "Still alive"} {
-		headings = append(headings, model.Heading{Title: title, Unit: model.UnitCount})
+	count := func(title string, of func(*groupSum) int) model.TableColumn {
+		return model.NumberColumn(title, model.UnitCount, func(row int) int { return of(g.sum(row, totals)) })
 	}
-	cell := func(row, column int) model.Value {
-		switch sum := g.sum(row, totals); column {
-		case 0:
-			return model.Text(label(row))
-		case 1:
-			return model.Count(sum.threads)
-		case created:
-			return model.Count(sum.created)
-		case created + 1:
-			return model.Count(sum.finished)
-		case created + 2:
-			return model.Count(sum.threads - sum.finished)
-		default:
-			return headings[column].Unit.Of(float64(sum.totals[column-2]))
-		}
+	columns := []model.TableColumn{
+		model.TextColumn("Label", label), count("Threads", func(sum *groupSum) int { return sum.threads }),
 	}
-	return &model.Table{
-		Headings: headings, Len: g.rows, Cell: cell,
-		Place: func(row int) model.Range { return g.sum(row, totals).Range },
-		Track: func(row int) string { return model.ThreadsTrack + ":" + label(row) },
-	}, nil
+	for i, total := range totals {
+		columns = append(columns, x.totalColumn(total, func(row int) model.Time { return g.sum(row, totals).totals[i] }))
+	}
+	columns = append(columns,
+		count("Created", func(sum *groupSum) int { return sum.created }),
+		count("Finished", func(sum *groupSum) int { return sum.finished }),
+		count("Still alive", func(sum *groupSum) int { return sum.threads - sum.finished }))
+	table := model.TableOf(g.rows, columns, func(row int) model.Range { return g.sum(row, totals).Range })
+	table.Track = func(row int) string { return model.ThreadsTrack + ":" + label(row) }
+	return table, nil
 }
