@@ -80,6 +80,9 @@ func findContention(ctx context.Context, r *search) (*model.Finding, error) {
 		Detail: "A commit wakes every transaction that has read what it wrote. Give each waiter a variable of its own " +
 			"and write only to the one that can go on, or let them queue for an MVar, which wakes one at a time.",
 	}
+	if !rivals {
+		finding.Detail += " If each of them is meant to read every message, as in a broadcast, this is no fault."
+	}
 	if !rivals && perCommit < crowd*r.Limits.Of(stmRetries) {
 		finding.Severity, finding.Explains = model.Info, nil
 		finding.Detail = "Idle workers that share a queue look the same, and do little harm. " + finding.Detail
