@@ -40,7 +40,8 @@ func (l *Lazy[T]) Get(ctx context.Context) (value T, err error) {
 		return value, ctx.Err()
 	}
 	if l.build != nil {
-		if value, err = l.build(ctx); err != nil {
+		value, err = l.build(ctx)
+		if err != nil {
 			return value, err
 		}
 		l.build = nil

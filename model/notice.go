@@ -55,7 +55,8 @@ func (n *Notices) Add(notice Notice) {
 		n.listed = append(n.listed, notice)
 		return
 	}
-	if n.unlisted++; n.unlisted == 1 {
+	n.unlisted++
+	if n.unlisted == 1 {
 		n.first = notice
 	}
 	n.first.Harmless = n.first.Harmless && notice.Harmless

@@ -9,70 +9,65 @@ func (s *Stops) WithStalls(stalls *Intervals) *Stops {
 	return s.merged(stalls)
 }
 
-// stopMember is a stop or a stall on its way into a merged stop.
-type stopMember struct {
-	Range
-	kind    *Kind
-	ref     int64
-	parts   StopParts
-	isStall bool
-}
-
 func (s *Stops) merged(stalls *Intervals) *Stops {
-	merger := stopMerger{stops: &Stops{pacing: s.pacing, paced: s.paced}}
+	merger := StopMerger{stops: Stops{pacing: s.pacing, paced: s.paced}}
 	for i, j := 0, 0; i < s.Len() || j < stalls.Len(); {
 		if j == stalls.Len() || i < s.Len() && s.List.StartAt(i) <= stalls.StartAt(j) {
-			stop := s.List.At(i)
-			merger.add(stopMember{stop.Range, s.List.KindAt(i), stop.Ref, s.PartsAt(i), false})
+			merger.Add(s, i)
 			i++
-		} else {
-			merger.add(stopMember{Range: stalls.At(j).Range, kind: stalls.KindAt(j), isStall: true})
-			j++
+			continue
 		}
+		kind := *stalls.KindAt(j)
+		kind.Tone, kind.NoPause = ToneSafepoint, true
+		merger.cover(stalls.At(j).Range, kind, 0)
+		j++
 	}
-	merger.flush()
-	return merger.stops
+	return merger.Finish()
 }
 
-// stopMerger joins members that overlap. They come in the order of their starts.
-type stopMerger struct {
-	stops *Stops
+// StopMerger makes one stop of those that overlap, with the kind and the Ref of the longest. The zero value is ready.
+type StopMerger struct {
+	stops Stops
 
-	open       Range      // of the stop being joined
-	parts      StopParts  // of that stop, without its stalls
-	longest    stopMember // it gives the stop its kind
-	stoppedEnd Time       // the latest end of a member that is not a stall
+	isOpen     bool
+	open       Range     // of the stop being joined
+	parts      StopParts // of that stop, without its stalls
+	longest    Time
+	kind       Kind
+	ref        int64
+	stoppedEnd Time // the latest end of a member that is not a stall
 }
 
-func (m *stopMerger) add(member stopMember) {
-	if m.longest.kind == nil || member.From >= m.open.To {
+// Add takes in stop i of a list. Stops come in the order of their starts.
+func (m *StopMerger) Add(list *Stops, i int) {
+	stop := list.List.At(i)
+	m.cover(stop.Range, *list.List.KindAt(i), stop.Ref)
+	fresh := Range{max(stop.From, m.stoppedEnd), stop.To}
+	m.parts = m.parts.Plus(list.PartsAt(i).last(fresh.Length()))
+	m.stoppedEnd = max(m.stoppedEnd, stop.To)
+}
+
+func (m *StopMerger) cover(r Range, kind Kind, ref int64) {
+	if !m.isOpen || r.From >= m.open.To {
 		m.flush()
-		m.open = member.Range
-		m.parts = StopParts{}
-		m.longest = member
+		m.isOpen, m.open = true, r
+		m.parts, m.longest = StopParts{}, -1
 	}
-	m.open.To = max(m.open.To, member.To)
-	if member.Length() > m.longest.Length() {
-		m.longest = member
+	m.open.To = max(m.open.To, r.To)
+	if r.Length() > m.longest {
+		m.longest, m.kind, m.ref = r.Length(), kind, ref
 	}
-	if member.isStall {
-		return
-	}
-	// Only bare pauses can overlap one another, so what is counted twice is always GC.
-	member.parts.GC -= Range{member.From, min(member.To, m.stoppedEnd)}.Length()
-	m.parts = m.parts.Plus(member.parts)
-	m.stoppedEnd = max(m.stoppedEnd, member.To)
 }
 
-func (m *stopMerger) flush() {
-	if m.longest.kind == nil {
-		return
+func (m *StopMerger) flush() {
+	if m.isOpen {
+		m.parts.Allocation += m.open.Length() - m.parts.Total()
+		m.stops.Append(m.open.From, m.parts, m.stops.List.Intern(m.kind), m.ref)
 	}
-	m.parts.Allocation += m.open.Length() - m.parts.Total()
-	kind := *m.longest.kind
-	if m.longest.isStall {
-		kind.Tone = ToneSafepoint
-		kind.NoPause = true
-	}
-	m.stops.Append(m.open.From, m.parts, m.stops.List.Intern(kind), m.longest.ref)
+}
+
+// Finish returns the merged stops, and ends the merger's use.
+func (m *StopMerger) Finish() *Stops {
+	m.flush()
+	return &m.stops
 }

@@ -43,6 +43,15 @@ func (p StopParts) minus(less StopParts) StopParts {
 	return StopParts{p.GC - less.GC, p.Sync - less.Sync, p.Other - less.Other, p.Allocation - less.Allocation}
 }
 
+// last returns the parts of the end of a stop.
+func (p StopParts) last(length Time) StopParts {
+	for _, part := range []*Time{&p.Allocation, &p.Other, &p.GC, &p.Sync} {
+		*part = min(*part, length)
+		length -= *part
+	}
+	return p
+}
+
 // Stops lists the stretches in which the runtime held the program back. A pause is what the collector says that it
 // took; a stop is what the program suffered, and holds its pauses. A copy is a snapshot.
 //
@@ -137,12 +146,7 @@ func (s *Stops) partsUpTo(t Time) StopParts {
 	if later <= 0 {
 		return parts
 	}
-	cut := s.PartsAt(started - 1)
-	for _, part := range []*Time{&cut.Allocation, &cut.Other, &cut.GC, &cut.Sync} {
-		*part = min(*part, later)
-		later -= *part
-	}
-	return parts.minus(cut)
+	return parts.minus(s.PartsAt(started - 1).last(later))
 }
 
 func (s *Stops) partsBefore(i int) StopParts {

@@ -226,7 +226,8 @@ func Decimals(part, unit, step Time) string {
 // which could drive a terminal or reorder a line, become escapes.
 func Printable(text string) string {
 	unsafe := func(r rune) bool {
-		return r == unicode.ReplacementChar || unicode.IsControl(r) || r > 0x600 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+		breaksLine := r > 0x600 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+		return r == unicode.ReplacementChar || unicode.IsControl(r) || breaksLine
 	}
 	if !strings.ContainsFunc(text, unsafe) {
 		return text

@@ -74,7 +74,10 @@ func newRun(start model.Time, secrets secret.Policy) *run {
 	return &run{
 		runHistory: runHistory{start: start},
 		secrets:    secrets,
-		streams:    map[uint16]*stream{}, deleted: map[uint16]model.Time{}, capsets: map[uint32]*capset{}, knownTasks: map[uint64]bool{},
+		streams:    map[uint16]*stream{},
+		deleted:    map[uint16]model.Time{},
+		capsets:    map[uint32]*capset{},
+		knownTasks: map[uint64]bool{},
 	}
 }
 

@@ -165,24 +165,9 @@ func joinStops(lists []*model.Stops) *model.Stops {
 	for i, list := range lists {
 		lengths[i] = list.Len()
 	}
-	all := &model.Stops{}
-	var drafts []stopDraft
-	var longest model.Time
+	var merger model.StopMerger
 	for i, at := range ordering.InOrder(lengths, func(i, at int) model.Time { return lists[i].List.StartAt(at) }) {
-		stop := lists[i].List.At(at)
-		if len(drafts) == 0 || stop.From >= drafts[len(drafts)-1].end() {
-			drafts, longest = append(drafts, stopDraft{from: stop.From}), -1
-		}
-		open := &drafts[len(drafts)-1]
-		if stop.To > open.end() {
-			open.parts = open.parts.Plus(lists[i].PartsWithin(model.Range{From: open.end(), To: stop.To}))
-		}
-		if stop.Length() > longest {
-			longest, open.kind, open.ref = stop.Length(), all.List.Intern(*lists[i].List.KindAt(at)), stop.Ref
-		}
+		merger.Add(lists[i], at)
 	}
-	for _, draft := range drafts {
-		all.Append(draft.from, draft.parts, draft.kind, draft.ref)
-	}
-	return all
+	return merger.Finish()
 }

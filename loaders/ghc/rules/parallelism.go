@@ -157,8 +157,9 @@ func findBlackHoles(ctx context.Context, s scope) (*model.Finding, error) {
 		Headline: fmt.Sprintf("On average %.1f threads were blocked on black holes%s, while the capabilities were "+
 			"idle %s of the time outside GC",
 			waiters, about, model.Share(u.Idle, u.Available)),
-		Detail: fmt.Sprintf("They needed a thunk that another thread was evaluating; %s waited %s%s. Evaluate shared values before "+
-			"sharing them. With atomicModifyIORef' each update waits for the one before: use an MVar or TVar, or give each thread its own.",
+		Detail: fmt.Sprintf("They needed a thunk that another thread was evaluating; %s waited %s%s. "+
+			"Evaluate shared values before sharing them. With atomicModifyIORef' each update waits for the one before: "+
+			"use an MVar or TVar, or give each thread its own.",
 			s.Threads.Phrase(longest.Thread, longest.From), longest.Length(), owner),
 	}, nil
 }

@@ -52,7 +52,8 @@ func findSparkWaste(ctx context.Context, s scope) (*model.Finding, error) {
 		return nil, err
 	}
 	finding := &model.Finding{ID: "spark-waste", Severity: model.Warning, Evidence: s.Range, Track: "spark-conversion"}
-	finding.Headline = fmt.Sprintf("Of %s sparks, %s converted while %s", model.Count(all.Total()), model.Count(all.Converted), fates(all))
+	finding.Headline = fmt.Sprintf("Of %s sparks, %s converted while %s",
+		model.Count(all.Total()), model.Count(all.Converted), fates(all))
 	if !wasteful && !overflowing {
 		finding.Headline = fmt.Sprintf("%s sparks were too small, with %s of running time for each", model.Count(all.Total()), each)
 	}
@@ -95,7 +96,8 @@ func sparkAdvice(c sparks.Counts, tiny bool, caps int) string {
 		return "The program needed these values before another capability got to them. Give it other work to do first, as in " +
 			"a `par` (b `pseq` a + b), and spark larger pieces."
 	case most == c.Collected:
-		return "Nothing referred to these sparks' results, so they were collected. Use the very value that was sparked, as Strategies do."
+		return "Nothing referred to these sparks' results, so they were collected. " +
+			"Use the very value that was sparked, as Strategies do."
 	}
 	return "These values were already evaluated when they were sparked. Look for a bang pattern or seq that forces them first."
 }
