@@ -236,7 +236,7 @@ func TestASubsetAgreesWithACopy(t *testing.T) {
 		shown := newSubset(list, mask, nil)
 		for range 20 {
 			view := randomView(random, model.Range{To: at + 50}, ShortestView)
-			edges, got, want := NewAxis(view, 0, 40).edges(0), make([]int, 40), make([]int, 40)
+			edges, got, want := newAxis(view, 0, 40, nil).edges(0), make([]int, 40), make([]int, 40)
 			shown.Columns(edges, got)
 			plain.Columns(edges, want)
 			for c := range got {

@@ -24,15 +24,13 @@ type Axis struct {
 	origin      model.Time // Range.From on the axis that skipped leaves
 }
 
-// NewAxis puts column edges on a grid that is fixed in trace time, so that panning moves whole columns and does not
-// make them shimmer.
-func NewAxis(visible model.Range, left, right int) Axis { return newAxis(visible, left, right, nil) }
-
 // Axis returns that of a view, which may skip the scene's empty stretches.
 func (view View) Axis(s *scenes.Scene, left, right int) Axis {
 	return newAxis(view.Range, left, right, view.Skipped(s))
 }
 
+// newAxis puts column edges on a grid that is fixed in trace time, so that panning moves whole columns and does not
+// make them shimmer.
 func newAxis(visible model.Range, left, right int, skipped *scenes.Gaps) Axis {
 	right = max(right, left+1)
 	short := skipped.ShortenRange(visible)

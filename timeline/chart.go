@@ -1,7 +1,6 @@
 package timeline
 
 import (
-	"context"
 	"image"
 	"image/color"
 	"math"
@@ -62,9 +61,7 @@ func (s valueScale) y(value float64) float32 {
 func (c chart) paint(p *pass, area image.Rectangle) {
 	var all model.Extremes[float64]
 	end := p.frame.Scene.EndOf(p.row.Track)
-	for len(p.extremes) < len(c.Layers) {
-		p.extremes = append(p.extremes, nil)
-	}
+	p.extremes = resized(p.extremes, len(c.Layers))
 	paint.Parallel(len(c.Layers), func(_, i int) { // a heap's chart is more work than all other rows together
 		p.extremes[i] = resized(p.extremes[i], p.columns())
 		c.Layers[i].Series.Columns(p.edges, p.extremes[i])
@@ -147,34 +144,39 @@ func (p *pass) paintLine(area image.Rectangle, scale valueScale, extremes []mode
 	p.Columns(area.Min.X, inner, p.Wash(p.Tone(tone), 0.45))
 }
 
-// values reads each layer at the start of r, or gives its range if it changes within r.
-func (c chart) values(r model.Range) (section model.Section) {
+// extremesIn returns the least and the greatest value of a series in a range. Both are zero if it has none.
+func extremesIn(series *model.Series, r model.Range) model.Extremes[float64] {
+	var extremes [1]model.Extremes[float64]
+	series.Columns([]model.Time{r.From, r.To}, extremes[:])
+	return extremes[0]
+}
+
+// values reads each layer at the start of r, or gives its range if it changes within r. It gives each fact's tone.
+func (c chart) values(r model.Range) (facts []model.Fact, tones []model.Tone) {
 	below := 0.0
 	for _, layer := range c.Layers {
-		value := c.Unit.Of(layer.Series.At(r.From))
-		var e [1]model.Extremes[float64]
-		layer.Series.Columns([]model.Time{r.From, r.To}, e[:])
+		value, e := c.Unit.Of(layer.Series.At(r.From)), extremesIn(layer.Series, r)
+		low, high := c.Unit.Of(e.Min), c.Unit.Of(e.Max)
 		if layer.Style == model.Stacked && value.Unit == c.Unit {
 			value.Number, below = value.Number-below, value.Number
-		} else if low, high := c.Unit.Of(e[0].Min), c.Unit.Of(e[0].Max); layer.Style != model.Stacked && low.String() != high.String() {
+		} else if layer.Style != model.Stacked && low.String() != high.String() {
 			value = low.With("to " + high.String())
 		}
-		section.Add(layer.Name, value)
+		if value != (model.Value{}) {
+			facts, tones = append(facts, model.Fact{Name: layer.Name, Value: value}), append(tones, layer.Tone)
+		}
 	}
-	return section
+	return facts, tones
 }
 
 func (c chart) probe(q query) Hit {
-	section := c.values(q.column)
-	section.Title = q.track.Title + " at " + q.when
-	if len(section.Facts) == 0 {
+	facts, tones := c.values(q.column)
+	if len(facts) == 0 {
 		return Hit{}
 	}
-	hit := Hit{Tip: []string{section.Title}}
-	for _, fact := range slices.Backward(section.Facts) {
-		layer := slices.IndexFunc(c.Layers, func(layer model.Layer) bool { return layer.Name == fact.Name })
-		hit.addLine(fact.Name+"\t"+fact.Value.String(), c.Layers[layer].Tone)
+	hit := Hit{Tip: []string{q.title}, Details: describedBy(model.Section{Title: q.title, Facts: facts})}
+	for i, fact := range slices.Backward(facts) {
+		hit.addLine(fact.Name+"\t"+fact.Value.String(), tones[i])
 	}
-	hit.Details = func(context.Context) ([]model.Section, error) { return []model.Section{section}, nil }
 	return hit
 }

@@ -25,42 +25,40 @@ func inView(shape model.Shape, visible model.Range) (_ model.Shape, marks []mode
 	return shape, marks
 }
 
-// namedShare is the fraction of the view, as its denominator, under which a mark is too thin to show a colour.
-const namedShare = 500
+// needsName reports whether a mark gets a colour and a key: it is an instant, or wide enough to show a colour.
+func needsName(mark model.Mark, visible model.Range) bool {
+	return mark.Length() == 0 || mark.Clip(visible).Length() > visible.Length()/500
+}
 
-// namedMarks returns the instants, and the other marks that are wide enough to need a colour and a key.
 func namedMarks(marks []model.Mark, visible model.Range) []model.Mark {
-	return slices.DeleteFunc(slices.Clone(marks), func(mark model.Mark) bool {
-		return mark.Length() > 0 && mark.Clip(visible).Length() <= visible.Length()/namedShare
-	})
+	return slices.DeleteFunc(slices.Clone(marks), func(mark model.Mark) bool { return !needsName(mark, visible) })
 }
 
-func (l look) markKeys(marks []model.Mark, shape paint.KeyMark) (keys []paint.Key) {
-	for _, mark := range namedMarks(marks, l.visible) {
-		if !slices.ContainsFunc(keys, func(key paint.Key) bool { return key.Name == mark.Name }) {
-			keys = append(keys, paint.Key{Name: mark.Name, Tone: l.markColours.Tone(mark.Name, mark.Tone), Mark: shape})
-		}
-	}
-	return keys
+// shownMarks is the marks of a row that are not hidden, in their tones, and the legend of all.
+type shownMarks struct {
+	marks  []model.Mark
+	legend []paint.Key
 }
 
-// shownMarks returns those that are not hidden, in their tones.
-func (l look) shownMarks(marks []model.Mark) []model.Mark {
-	shown := make([]model.Mark, 0, len(marks))
+func (l look) showMarks(marks []model.Mark, shape paint.KeyMark) shownMarks {
+	s := shownMarks{marks: make([]model.Mark, 0, len(marks))}
 	for _, mark := range marks {
+		mark.Tone = l.markColours.Tone(mark.Name, mark.Tone)
+		isListed := func(key paint.Key) bool { return key.Name == mark.Name }
+		if needsName(mark, l.visible) && !slices.ContainsFunc(s.legend, isListed) {
+			s.legend = append(s.legend, paint.Key{Name: mark.Name, Tone: mark.Tone, Mark: shape})
+		}
 		if !l.hides(mark.Name) {
-			mark.Tone = l.markColours.Tone(mark.Name, mark.Tone)
-			shown = append(shown, mark)
+			s.marks = append(s.marks, mark)
 		}
 	}
-	return shown
+	return s
 }
 
 // closeup draws marks that are read from the file. It has no row while the view is too wide for them.
 type closeup struct {
 	model.Closeup
-	marks  []model.Mark
-	legend []paint.Key
+	shownMarks
 }
 
 func newCloseup(shape model.Closeup, marks []model.Mark, l look) closeup {
@@ -69,7 +67,7 @@ func newCloseup(shape model.Closeup, marks []model.Mark, l look) closeup {
 		used = max(used, mark.Row+1)
 	}
 	shape.Rows = shape.Rows[:min(used, len(shape.Rows))]
-	return closeup{shape, l.shownMarks(marks), l.markKeys(marks, paint.Swatch)}
+	return closeup{shape, l.showMarks(marks, paint.Swatch)}
 }
 
 func (c closeup) size() sizing {

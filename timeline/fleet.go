@@ -18,15 +18,13 @@ const fleetRowID = "trace"
 func fleetRow(s *scenes.Scene, part int) row {
 	own := s.Parts[part]
 	tracks := own.Trace.Tracks
+	i := slices.IndexFunc(tracks, func(t model.Track) bool { return t.ID == s.LeadingTrack() })
+	if i < 0 {
+		i = slices.IndexFunc(tracks, scenes.CanLead)
+	}
 	track := model.Track{Shape: model.Bars{}}
-	for _, suits := range []func(model.Track) bool{
-		func(t model.Track) bool { return t.ID == s.LeadingTrack() },
-		scenes.CanLead,
-	} {
-		if i := slices.IndexFunc(tracks, suits); i >= 0 {
-			track = tracks[i]
-			break
-		}
+	if i >= 0 {
+		track = tracks[i]
 	}
 	r := row{compact: true, folded: true, leads: track, odd: s.Fleet[part].Odd}
 	track.ID, track.Title, track.Note, track.Group = fleetRowID, own.Trace.Name, "", ""
@@ -87,20 +85,20 @@ func scaleOf(rows []*row, visible model.Range, chosen scenes.Scale) string {
 	unit, ceiling := model.UnitDuration, 0.0
 	var spreads []spread
 	for _, r := range rows {
-		own := visible.Shift(-r.Offset)
+		own := model.Range{From: visible.From, To: visible.To + 1}.Shift(-r.Offset)
 		switch shape := r.painter.(type) {
 		case pauses:
-			longest := []int{-1}
-			shape.shown.Columns([]model.Time{own.From, own.To + 1}, longest)
-			if longest[0] >= 0 {
-				ceiling = max(ceiling, float64(shape.shown.LengthAt(longest[0])))
+			if i := longestIn(shape.shown, own); i >= 0 {
+				ceiling = max(ceiling, float64(shape.shown.LengthAt(i)))
 			}
 			if shape.spread.longest > 0 {
 				spreads = append(spreads, shape.spread)
 			}
 		case chart:
 			unit = shape.Unit
-			ceiling = max(ceiling, shape.highest(own))
+			for _, layer := range shape.Layers {
+				ceiling = max(ceiling, extremesIn(layer.Series, own).Max)
+			}
 		}
 	}
 	common := commonSpread(spreads)
@@ -120,17 +118,6 @@ func scaleOf(rows []*row, visible model.Range, chosen scenes.Scale) string {
 		return "0 to " + unit.Format(ceiling)
 	}
 	return ""
-}
-
-func (c chart) highest(r model.Range) (high float64) {
-	extremes := make([]model.Extremes[float64], 1)
-	for _, layer := range c.Layers {
-		layer.Series.Columns([]model.Time{r.From, r.To + 1}, extremes)
-		if extremes[0].Known {
-			high = max(high, extremes[0].Max)
-		}
-	}
-	return high
 }
 
 func commonSpread(spreads []spread) (common spread) {

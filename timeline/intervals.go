@@ -140,27 +140,27 @@ func (p *pass) paintBar(bar image.Rectangle, tone model.Tone, name string, lengt
 
 func (b bars) probe(q query) Hit {
 	return q.inRows(len(b.rows), func(row int) Hit {
-		list := b.rows[row].list
-		i, crowd := q.longest(list, b.rows[row].shown)
-		if i < 0 {
-			return Hit{}
-		}
-		hit := q.intervalHit(list, i, q.track.Inspect)
-		hit.Tip = append(hit.Tip, crowd...)
-		hit.mark(0, b.colours.OfKind(list.KindAt(i).Name))
+		hit, _ := q.longest(b.rows[row].list, b.rows[row].shown, b.colours, q.track.Inspect)
 		return hit
 	})
 }
 
-// longest finds the longest member in the pointer's column, or failing that near it, or else -1. If it is one of
-// several, crowd holds a line that says so.
-func (q query) longest(list *model.Intervals, shown members) (index int, crowd []string) {
+// longestIn returns the longest member that touches a range, or -1.
+func longestIn(list members, r model.Range) int {
 	var longest [1]int
+	list.Columns([]model.Time{r.From, r.To}, longest[:])
+	return longest[0]
+}
+
+// longest describes the longest member in the pointer's column, or failing that near it, and gives its index or -1.
+func (q query) longest(list *model.Intervals, shown members, colours *scenes.Colours, inspect inspector) (Hit, int) {
 	for _, r := range []model.Range{q.column, q.near} {
-		shown.Columns([]model.Time{r.From, r.To}, longest[:])
-		if longest[0] < 0 {
+		index := longestIn(shown, r)
+		if index < 0 {
 			continue
 		}
+		hit := q.intervalHit(list, index, inspect)
+		hit.mark(0, colours.OfKind(list.KindAt(index).Name))
 		count := 0
 		for i, j := list.Starting(r); i < j; i++ {
 			if shown.LengthAt(i) >= 0 {
@@ -168,11 +168,11 @@ func (q query) longest(list *model.Intervals, shown members) (index int, crowd [
 			}
 		}
 		if count > 1 {
-			crowd = []string{"the longest of " + model.Count(count).String() + " here"}
+			hit.Tip = append(hit.Tip, "the longest of "+model.Count(count).String()+" here")
 		}
-		break
+		return hit, index
 	}
-	return longest[0], crowd
+	return Hit{}, -1
 }
 
 func (q query) intervalHit(list *model.Intervals, i int, inspect inspector) Hit {

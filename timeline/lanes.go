@@ -153,7 +153,7 @@ func (a activity) probe(q query) Hit {
 			sum[state] += total
 		}
 	}
-	hit := Hit{Tip: []string{q.track.Title + " at " + q.when}}
+	hit := Hit{Tip: []string{q.title}}
 	for state, style := range a.States {
 		if !a.hidden[state] {
 			average := float64(sum[state]) / float64(q.column.Length())
@@ -167,12 +167,7 @@ func (a activity) probe(q query) Hit {
 type band struct {
 	lane *model.Lane
 	states
-	instants []model.Mark // that show
-	markKeys []paint.Key
-}
-
-func newBand(shape model.Band, marks []model.Mark, l look) band {
-	return band{shape.Lane, newStates(shape.Style, l), l.shownMarks(marks), l.markKeys(marks, paint.Dot)}
+	shownMarks // its instants
 }
 
 func (b band) has(trait func(model.StateStyle) bool) bool {
@@ -189,9 +184,7 @@ func (b band) size() sizing {
 	return sizing{least: 16, ideal: 21, most: 28, gap: 3}
 }
 
-func (b band) keys() []paint.Key {
-	return append(b.states.keys(), b.markKeys...)
-}
+func (b band) keys() []paint.Key { return append(b.states.keys(), b.legend...) }
 
 func (b band) paint(p *pass, area image.Rectangle) {
 	shares := p.sharesOf(b.lane)
@@ -213,8 +206,8 @@ func (b band) paint(p *pass, area image.Rectangle) {
 		b.paintLabels(p, area, shares)
 	}
 	painted := -1
-	for _, mark := range b.instants {
-		if x, right := p.span(mark.Range); right > 0 && len(b.instants) > area.Dx()/p.Px(24) { // dots would hide the lane
+	for _, mark := range b.marks {
+		if x, right := p.span(mark.Range); right > 0 && len(b.marks) > area.Dx()/p.Px(24) { // dots would hide the lane
 			p.VLine(x, area.Min.Y-p.Px(3), area.Min.Y-p.Px(1), p.Tone(mark.Tone))
 		} else if right > 0 && x > painted {
 			dot := image.Rect(x-p.Px(2), area.Min.Y-p.Px(3), x+p.Px(3), area.Min.Y+p.Px(2))
@@ -308,13 +301,13 @@ func (b band) stateName(state model.State) string {
 
 func (b band) probe(q query) Hit {
 	if q.y < q.area.Min.Y+q.area.Dy()/3 {
-		if hit := probeMarks(q, b.instants, 0); hit.Item != nil {
+		if hit := probeMarks(q, b.marks, 0); hit.Item != nil {
 			return hit
 		}
 	}
 	span, known := b.lane.At(q.column.From)
 	if !known || b.stateName(span.State) == "" {
-		return Hit{Tip: []string{q.track.Title + " at " + q.when, "nothing is recorded here"}}
+		return Hit{Tip: []string{q.title, "nothing is recorded here"}}
 	}
 	if span.Length() < q.column.Length() {
 		return b.probeShares(q)
@@ -336,7 +329,7 @@ func (b band) probe(q query) Hit {
 }
 
 func (b band) probeShares(q query) Hit {
-	hit := Hit{Tip: []string{q.track.Title + " at " + q.when}}
+	hit := Hit{Tip: []string{q.title}}
 	length := q.column.Clip(b.lane.Extent()).Length()
 	idle := length
 	for state, total := range b.lane.Totals(q.column) {

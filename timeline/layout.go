@@ -44,7 +44,7 @@ func newPainter(shape model.Shape, marks []model.Mark, l look) painter {
 	case model.Activity:
 		return activity{shape.Lanes, newStates(shape.Style, l)}
 	case model.Band:
-		return newBand(shape, marks, l)
+		return band{shape.Lane, newStates(shape.Style, l), l.showMarks(marks, paint.Dot)}
 	case model.Pauses:
 		return newPauses(shape, l)
 	case model.Bars:
@@ -83,11 +83,11 @@ type Frame struct {
 }
 
 // layOut places everything. With a height of zero it chooses the height at which the tracks look best.
-func layOut(c *paint.Canvas, scene *scenes.Scene, view View, size image.Point, cache *sieve) *Frame {
+func layOut(c *paint.Canvas, scene *scenes.Scene, view View, size image.Point, kept *cache) *Frame {
 	left, right := min(c.Px(gutterWidth), size.X/3), size.X-c.Px(sideMargin)
 	f := &Frame{
 		Scene: scene, Size: size, Scale: c.Scale, timeFormat: scenes.TimeFormat{Clock: view.Clock, Part: scene.Parts[view.Part]},
-		Axis: view.Axis(scene, left, right), Whole: NewAxis(scene.Extent(), left, right),
+		Axis: view.Axis(scene, left, right), Whole: newAxis(scene.Extent(), left, right, nil),
 		marks: markerLists(scene, view.Bookmarks),
 	}
 	y := c.Px(8)
@@ -105,8 +105,8 @@ func layOut(c *paint.Canvas, scene *scenes.Scene, view View, size image.Point, c
 	if scene.Gaps != nil {
 		f.gapLabels = strip(markerHeight)
 	}
-	cache.turn()
-	f.addRows(view.Range, cache)
+	kept.nextFrame()
+	f.addRows(view.Range, kept)
 	f.placeLegends(c)
 	if size.Y == 0 {
 		f.spacing = mostSpacing

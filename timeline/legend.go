@@ -41,7 +41,7 @@ type look struct {
 	visible     model.Range     // in the track's own time
 	muted       []string
 	scale       scenes.Scale
-	sieve       *sieve
+	cache       *cache
 }
 
 func (l look) hides(name string) bool { return slices.Contains(l.muted, name) }
@@ -157,17 +157,4 @@ func (r *row) scale() scenes.Scale {
 		return scenes.LogScale
 	}
 	return scenes.LinearScale
-}
-
-// addLine adds a line with a swatch to a hover box.
-func (h *Hit) addLine(text string, tone model.Tone) {
-	h.Tip = append(h.Tip, text)
-	h.mark(len(h.Tip)-1, tone)
-}
-
-func (h *Hit) mark(line int, tone model.Tone) {
-	if h.Swatches == nil {
-		h.Swatches = map[int]model.Tone{}
-	}
-	h.Swatches[line] = tone
 }

@@ -2,7 +2,6 @@ package timeline
 
 import (
 	"cmp"
-	"context"
 	"image"
 	"slices"
 
@@ -132,6 +131,6 @@ func (f *Frame) probeMarkers(at image.Point) Hit {
 	return Hit{
 		Tip: []string{name, list.sort + " at " + f.timeFormat.Label(t, model.Microsecond)}, Part: list.part,
 		Item:    &Item{Range: model.Range{From: t, To: t}, Part: list.part},
-		Details: func(context.Context) ([]model.Section, error) { return []model.Section{section}, nil },
+		Details: describedBy(section),
 	}
 }

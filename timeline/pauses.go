@@ -31,14 +31,14 @@ func newPauses(shape model.Pauses, l look) pauses {
 	s.legend = l.kindKeys(s.list)
 	if len(l.muted) > 0 && s.list.Len() > 0 {
 		s.onlyBeyond = !slices.ContainsFunc(s.legend, func(key paint.Key) bool { return !l.hides(key.Name) })
-		s.shown = l.sieve.subsets.get(s.list, l, s.sift)
+		s.shown = l.cache.subsets.get(s.list, l, s.newSubset)
 	}
-	s.spread = l.sieve.spreads.get(s.shown, look{}, func() spread { return spreadOf(s.shown, s.list.Len()) })
+	s.spread = l.cache.spreads.get(s.shown, look{}, func() spread { return spreadOf(s.shown, s.list.Len()) })
 	s.log = s.spread.isLog(l.scale)
 	return s
 }
 
-func (s pauses) sift() *subset {
+func (s pauses) newSubset() *subset {
 	switch {
 	case s.hides(scenes.BeyondName):
 		return newSubset(s.list, s.mask(s.list), func(i int) model.Time { return s.list.LengthAt(i) - s.beyond(i) })
@@ -90,9 +90,11 @@ func (s pauses) beyond(i int) model.Time {
 	return s.list.LengthAt(i) - s.parts(i).GC
 }
 
+// pauseBar is a member that is the longest in the columns from one up to another.
 type pauseBar struct {
-	kind           *model.Kind
-	length, beyond model.Time
+	from, to, index int
+	kind            *model.Kind
+	length, beyond  model.Time
 }
 
 func (s pauses) paint(p *pass, area image.Rectangle) {
@@ -100,52 +102,56 @@ func (s pauses) paint(p *pass, area image.Rectangle) {
 		area.Max.Y = max(area.Max.Y-p.Px(8), area.Min.Y)
 		s.paintFailures(p, area.Max.Y+p.Px(3))
 	}
-	longest := p.longestByColumn(s.shown)
-	p.pauseBars = resized(p.pauseBars, len(longest))
-	var tallest model.Time
-	for from := range paint.Stretches(longest, -1) { // apart from the drawing, the waits for memory overlap
-		i := longest[from]
-		p.pauseBars[from] = pauseBar{s.list.KindAt(i), s.shown.LengthAt(i), s.beyond(i)}
-		tallest = max(tallest, p.pauseBars[from].length, 1)
-	}
 	if s.list.Len() == 0 {
 		p.prompt("There was no pause", area)
 	}
-	var axis paint.Axis
+	longest := p.longestByColumn(s.shown)
+	p.pauseBars = p.pauseBars[:0]
+	var tallest model.Time
+	for from, to := range paint.Stretches(longest, -1) { // apart from the drawing, the waits for memory overlap
+		i := longest[from]
+		bar := pauseBar{from, to, i, s.list.KindAt(i), s.shown.LengthAt(i), s.beyond(i)}
+		p.pauseBars = append(p.pauseBars, bar)
+		tallest = max(tallest, bar.length, 1)
+	}
 	switch {
 	case s.log && s.spread.longest > 0:
-		axis = s.spread.logAxis()
-		p.paintLogAxis(area, axis)
+		s.paintBars(p, area, p.paintLogAxis(area, s.spread.logAxis()))
 	case tallest > 0:
-		axis = p.paintValueAxis(area, model.UnitDuration, 0, float64(tallest))
+		s.paintBars(p, area, p.paintValueAxis(area, model.UnitDuration, 0, float64(tallest)))
 	default:
 		p.HLine(area.Min.X, area.Max.X, area.Max.Y, p.Grid)
 	}
-	height := func(length model.Time) int { return area.Max.Y - axis.Y(float64(length), area) }
-	hidesBeyond := s.hides(scenes.BeyondName)
-	lowest, labelled := p.Px(2), p.Px(30)
-	var kind *model.Kind
-	var tone model.Tone
-	for from, to := range paint.Stretches(longest, -1) {
-		i := longest[from]
-		if own := p.pauseBars[from].kind; own != kind {
-			kind, tone = own, s.colours.OfKind(own.Name)
-		}
-		length, rest := p.pauseBars[from].length, p.pauseBars[from].beyond
-		full := height(length)
-		bar := image.Rect(area.Min.X+from, area.Max.Y-max(full, lowest), area.Min.X+to, area.Max.Y)
-		pause := bar
+}
+
+// paintBars fills neighbours of one kind together, since most bars are a column wide.
+func (s pauses) paintBars(p *pass, area image.Rectangle, axis paint.Axis) {
+	hidesBeyond, lowest, labelled := s.hides(scenes.BeyondName), p.Px(2), p.Px(30)
+	runs := p.Runs(2 * area.Dx())
+	inPause, beyondPause := runs[:area.Dx()], runs[area.Dx():]
+	first := 0 // of the bars that are still to be filled
+	for n, bar := range p.pauseBars {
+		exactTop := axis.Y(float64(bar.length), area)
+		top := min(exactTop, area.Max.Y-lowest)
+		split := top
 		if s.onlyBeyond {
-			pause.Min.Y = bar.Max.Y
-		} else if rest > 0 && !hidesBeyond {
-			pause.Min.Y += full - height(length-rest)
+			split = area.Max.Y
+		} else if bar.beyond > 0 && !hidesBeyond {
+			split += axis.Y(float64(bar.length-bar.beyond), area) - exactTop
 		}
-		if pause != bar {
-			p.Rect(image.Rect(bar.Min.X, bar.Min.Y, bar.Max.X, pause.Min.Y), p.Tone(scenes.BeyondTone))
+		for x := bar.from; x < bar.to; x++ {
+			beyondPause[x] = paint.Run{Top: float32(top), Bottom: float32(split)}
+			inPause[x] = paint.Run{Top: float32(split), Bottom: float32(area.Max.Y)}
 		}
-		p.Rect(pause, p.Tone(tone))
-		if bar.Dx() >= labelled {
-			s.paintLabel(p, bar, bar.Dy()-pause.Dy(), i)
+		isWide := bar.to-bar.from >= labelled
+		if isWide || n+1 == len(p.pauseBars) || p.pauseBars[n+1].kind != bar.kind {
+			from := p.pauseBars[first].from
+			p.Columns(area.Min.X+from, beyondPause[from:bar.to], p.Tone(scenes.BeyondTone))
+			p.Columns(area.Min.X+from, inPause[from:bar.to], p.Tone(s.colours.OfKind(bar.kind.Name)))
+			first = n + 1
+		}
+		if isWide {
+			s.paintLabel(p, image.Rect(area.Min.X+bar.from, top, area.Min.X+bar.to, area.Max.Y), split-top, bar.index)
 		}
 	}
 }
@@ -204,22 +210,18 @@ func (s pauses) probe(q query) Hit {
 	if inspect == nil {
 		inspect = q.part.Trace.DescribePause
 	}
-	i, crowd := q.longest(s.list, s.shown)
+	hit, i := q.longest(s.list, s.shown, s.colours, inspect)
 	if i < 0 {
-		return Hit{}
+		return hit
 	}
-	hit := q.intervalHit(s.list, i, inspect)
-	hit.Tip = append(hit.Tip, crowd...)
-	own := s.colours.OfKind(s.list.KindAt(i).Name)
-	hit.mark(0, own)
 	parts := s.parts(i)
-	pause := model.StopParts{GC: 1}.Largest().Name
-	for _, part := range parts.Named() {
+	inPause := model.StopParts{GC: parts.GC}.Named()
+	for k, part := range parts.Named() {
 		if part.Time == 0 || part.Time == parts.Total() {
 			continue
 		}
-		tone := own
-		if part.Name != pause && s.beyond(i) > 0 {
+		tone := hit.Swatches[0]
+		if inPause[k].Time == 0 && s.beyond(i) > 0 {
 			tone = scenes.BeyondTone
 		}
 		hit.addLine(part.Name+"\t"+part.Time.String(), tone)

@@ -55,7 +55,7 @@ func (s spread) logAxis() paint.Axis {
 }
 
 // paintLogAxis draws a line at each power of ten, and labels as many as have room.
-func (p *pass) paintLogAxis(area image.Rectangle, axis paint.Axis) {
+func (p *pass) paintLogAxis(area image.Rectangle, axis paint.Axis) paint.Axis {
 	every := int(math.Ceil(math.Log10(axis.High/axis.Low) * float64(p.Px(18)) / float64(max(area.Dy(), 1))))
 	tick := math.Pow(10, math.Floor(math.Log10(axis.High)+1e-9))
 	for n := 0; tick >= axis.Low; n++ {
@@ -68,4 +68,5 @@ func (p *pass) paintLogAxis(area image.Rectangle, axis paint.Axis) {
 		}
 		tick /= 10
 	}
+	return axis
 }

@@ -66,6 +66,19 @@ type Hit struct {
 	Details func(ctx context.Context) ([]model.Section, error)
 }
 
+// addLine adds a line with a swatch to a hover box.
+func (h *Hit) addLine(text string, tone model.Tone) {
+	h.Tip = append(h.Tip, text)
+	h.mark(len(h.Tip)-1, tone)
+}
+
+func (h *Hit) mark(line int, tone model.Tone) {
+	if h.Swatches == nil {
+		h.Swatches = map[int]model.Tone{}
+	}
+	h.Swatches[line] = tone
+}
+
 type inspector = func(ctx context.Context, clicked model.Interval) ([]model.Section, error)
 
 // query is the pointer as one track sees it, in that track's time.
@@ -76,7 +89,7 @@ type query struct {
 	area         image.Rectangle
 	y            int
 	column, near model.Range
-	when         string
+	title        string // the track and the time, for a hover box
 }
 
 // inRows probes the one of a track's rows that the pointer is in.
@@ -102,14 +115,20 @@ func (q query) hit(member model.Interval, tip []string, section model.Section, i
 	if place.Length() > 0 {
 		section.Add("Length", model.Duration(place.Length()))
 	}
-	details := func(ctx context.Context) ([]model.Section, error) {
-		if inspect == nil {
-			return []model.Section{section}, nil
+	hit := Hit{Tip: tip, Part: q.track.Part, Details: describedBy(section)}
+	hit.Item = &Item{Range: place, Part: q.track.Part, Track: q.track.ID}
+	if inspect != nil {
+		hit.Details = func(ctx context.Context) ([]model.Section, error) {
+			more, err := inspect(ctx, member)
+			return slices.Concat([]model.Section{section}, more), err
 		}
-		more, err := inspect(ctx, member)
-		return slices.Concat([]model.Section{section}, more), err
 	}
-	return Hit{Tip: tip, Part: q.track.Part, Item: &Item{Range: place, Part: q.track.Part, Track: q.track.ID}, Details: details}
+	return hit
+}
+
+// describedBy gives details that need no reading.
+func describedBy(section model.Section) func(context.Context) ([]model.Section, error) {
+	return func(context.Context) ([]model.Section, error) { return []model.Section{section}, nil }
 }
 
 func (f *Frame) rowAt(y int) *row {
@@ -163,7 +182,7 @@ func (f *Frame) probeRow(row *row, at image.Point) Hit {
 	hit := row.painter.probe(query{
 		track: row.Track, part: f.Scene.Parts[row.Part], timeFormat: f.timeFormat, area: row.area, y: at.Y,
 		column: between(at.X, at.X+1), near: between(at.X-slack, at.X+slack+1),
-		when: f.timeFormat.Label(f.Axis.TimeAt(at.X), f.Axis.PerPixel()),
+		title: row.Title + " at " + f.timeFormat.Label(f.Axis.TimeAt(at.X), f.Axis.PerPixel()),
 	})
 	hit.Part = row.Part
 	return hit

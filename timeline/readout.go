@@ -35,7 +35,7 @@ func Readout(s *scenes.Scene, t model.Time, timeFormat scenes.TimeFormat, view m
 			into = len(sections) - 1
 		}
 		sections[into].Facts = append(sections[into].Facts, facts...)
-		readings = readings + len(facts)
+		readings += len(facts)
 	}
 	return sections
 }
@@ -56,7 +56,7 @@ func read(track scenes.Track, t, zoom model.Time) []model.Fact {
 		readings.Facts = openAt(t, track.Intervals()...)
 	case model.Chart:
 		shape = shape.InView(model.Range{From: max(t-zoom/2, 0), To: max(t-zoom/2, 0) + zoom})
-		readings = chart{Chart: shape}.values(model.Range{From: t, To: t})
+		readings.Facts, _ = chart{Chart: shape}.values(model.Range{From: t, To: t})
 		if len(readings.Facts) == 1 && len(shape.Layers) == 1 {
 			readings.Facts[0].Name = track.Title
 		}

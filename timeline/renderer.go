@@ -29,7 +29,7 @@ type Renderer struct {
 	scratch    [paint.Workers]scratch
 	laneShares [][]model.Shares
 	overview   overview
-	sieve      sieve
+	cache      cache
 }
 
 // scratch is one worker's.
@@ -57,12 +57,12 @@ type pass struct {
 
 // Measure returns the size that suits a picture of the given width.
 func Measure(c *paint.Canvas, scene *scenes.Scene, view View, width int) image.Point {
-	return layOut(c, scene, view, image.Pt(width, 0), &sieve{}).Size
+	return layOut(c, scene, view, image.Pt(width, 0), &cache{}).Size
 }
 
 // Paint draws a scene over the whole of a canvas of the given size.
 func (r *Renderer) Paint(c *paint.Canvas, size image.Point, scene *scenes.Scene, view View) *Frame {
-	f := layOut(c, scene, view, size, &r.sieve)
+	f := layOut(c, scene, view, size, &r.cache)
 	f.foresee(view.Pointed)
 	ticks, edges, markers := f.ticks(c), f.Axis.edges(0), f.placeMarkers()
 	lanes := r.shareLanes(f)
@@ -158,7 +158,7 @@ func (p *pass) paintRows(rows []*row, edges []model.Time) {
 
 func (p *pass) paintName(row *row) {
 	x, style := p.Px(sideMargin), paint.Normal
-	if _, isLane := row.Shape.(model.Band); row.folded || !isLane && row.Group == "" {
+	if row.folded || !isLane(row.Track) && row.Group == "" {
 		style = paint.Strong
 	}
 	if row.Group != "" && !row.folded {

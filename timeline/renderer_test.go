@@ -270,7 +270,8 @@ func TestAxisAndZoomAgree(t *testing.T) {
 	random, extent := rand.New(rand.NewPCG(4, 4)), model.Range{To: 720 * model.Hour}
 	for range 3000 {
 		view := randomView(random, extent, ShortestView)
-		axis, at := NewAxis(view, 100, 101+random.IntN(3000)), view.From+model.Time(random.Int64N(int64(view.Length())))
+		axis := newAxis(view, 100, 101+random.IntN(3000), nil)
+		at := view.From + model.Time(random.Int64N(int64(view.Length())))
 		if x := axis.X(at); axis.TimeAt(x) > at || axis.TimeAt(x+1) < at {
 			t.Fatalf("%d is not in its column of %+v", at, axis)
 		}

@@ -117,7 +117,7 @@ func summary(tracks []scenes.Track, visible model.Range) scenes.Track {
 }
 
 // addRows makes the frame's rows, all but their places.
-func (f *Frame) addRows(visible model.Range, cache *sieve) {
+func (f *Frame) addRows(visible model.Range, kept *cache) {
 	colours := f.Scene.Colours()
 	rows := arrangeRows(f.Scene, visible)
 	marks := make([][]model.Mark, len(rows))
@@ -134,7 +134,7 @@ func (f *Frame) addRows(visible model.Range, cache *sieve) {
 		own := visible.Shift(-r.Offset)
 		markColours = markColours.WithMarks(namedMarks(marks[i], own))
 		r.legend.ID = legendID(r.Track)
-		r.look = look{colours, markColours, own, a.Muted[r.legend.ID], a.Scale, cache}
+		r.look = look{colours, markColours, own, a.Muted[r.legend.ID], a.Scale, kept}
 		r.painter = newPainter(r.Shape, marks[i], r.look)
 		if c, is := r.painter.(closeup); is && len(c.Rows) == 0 {
 			f.prompt = c.Prompt

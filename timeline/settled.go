@@ -21,7 +21,7 @@ func (l look) shownLayers(layers []model.Layer) (shown []model.Layer) {
 			case hidden:
 				holes = append(holes, hole{floor, top})
 			case last >= 0:
-				layer.Series = l.sieve.stacks.get(top, l, settled{top, slices.Clone(holes)}.series)
+				layer.Series = l.cache.stacks.get(top, l, settled{top, slices.Clone(holes)}.series)
 			}
 			floor = top
 		}

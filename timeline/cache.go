@@ -10,57 +10,56 @@ import (
 	"fermata/timeline/scenes"
 )
 
-// sieve keeps, from one frame to the next, what takes a pass over a track's data: the entries of its legend, an index
+// cache keeps, from one frame to the next, what takes a pass over a track's data: the entries of its legend, an index
 // of what that legend leaves, and the spread of its lengths. Any goroutine may use it.
-type sieve struct {
-	keys    kept[*model.Intervals, []paint.Key]
-	masks   kept[*model.Kind, []model.Time]
-	subsets kept[*model.Intervals, *subset]
-	stacks  kept[*model.Series, *model.Series]
-	spreads kept[members, spread]
+type cache struct {
+	keys    memo[*model.Intervals, []paint.Key]
+	masks   memo[*model.Kind, []model.Time]
+	subsets memo[*model.Intervals, *subset]
+	stacks  memo[*model.Series, *model.Series]
+	spreads memo[members, spread]
 }
 
-// kept is a cache that forgets what a frame has not used.
-type kept[Source comparable, Result any] struct {
+// memo keeps results of one sort, and forgets what a frame has not used.
+type memo[Source comparable, Result any] struct {
 	mutex       sync.Mutex
-	now, before map[keptKey[Source]]func() Result
+	now, before map[memoKey[Source]]func() Result
 }
 
-type keptKey[Source comparable] struct {
+type memoKey[Source comparable] struct {
 	source  Source
 	colours *scenes.Colours
 	muted   string
 }
 
 // get builds a result once, even if several ask for it together.
-func (k *kept[Source, Result]) get(source Source, l look, build func() Result) Result {
-	key := keptKey[Source]{source, l.colours, strings.Join(l.muted, "\x00")}
-	k.mutex.Lock()
-	result := k.now[key]
+func (m *memo[Source, Result]) get(source Source, l look, build func() Result) Result {
+	key := memoKey[Source]{source, l.colours, strings.Join(l.muted, "\x00")}
+	m.mutex.Lock()
+	result := m.now[key]
 	if result == nil {
-		result = k.before[key]
+		result = m.before[key]
 	}
 	if result == nil {
 		result = sync.OnceValue(build)
 	}
-	k.now[key] = result
-	k.mutex.Unlock()
+	m.now[key] = result
+	m.mutex.Unlock()
 	return result()
 }
 
-func (k *kept[Source, Result]) turn() {
-	k.mutex.Lock()
-	defer k.mutex.Unlock()
-	k.before, k.now = k.now, map[keptKey[Source]]func() Result{}
+func (m *memo[Source, Result]) nextFrame() {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	m.before, m.now = m.now, map[memoKey[Source]]func() Result{}
 }
 
-// turn starts a frame.
-func (s *sieve) turn() {
-	s.keys.turn()
-	s.masks.turn()
-	s.subsets.turn()
-	s.stacks.turn()
-	s.spreads.turn()
+func (c *cache) nextFrame() {
+	c.keys.nextFrame()
+	c.masks.nextFrame()
+	c.subsets.nextFrame()
+	c.stacks.nextFrame()
+	c.spreads.nextFrame()
 }
 
 // foresee starts the passes that a click or a double click on the entry under the pointer would need, so that its
@@ -85,13 +84,13 @@ func (l look) kindKeys(lists ...*model.Intervals) []paint.Key {
 	if len(lists) == 0 {
 		return nil
 	}
-	keys := l.sieve.keys.get(lists[0], look{colours: l.colours}, func() []paint.Key { return l.colours.KindKeys(lists) })
+	keys := l.cache.keys.get(lists[0], look{colours: l.colours}, func() []paint.Key { return l.colours.KindKeys(lists) })
 	return slices.Clip(keys)
 }
 
 // mask has -1 for each of a list's kinds whose entry is hidden, and 0 for the others.
 func (l look) mask(list *model.Intervals) []model.Time {
-	return l.sieve.masks.get(&list.Kinds[len(list.Kinds)-1], l, func() []model.Time {
+	return l.cache.masks.get(&list.Kinds[len(list.Kinds)-1], l, func() []model.Time {
 		mask := make([]model.Time, len(list.Kinds))
 		var hiddenTones [model.Tones]bool // each entry has its own
 		for _, name := range l.muted {
@@ -112,5 +111,5 @@ func (l look) shown(list *model.Intervals) members {
 	if len(l.muted) == 0 || list.Len() == 0 {
 		return list
 	}
-	return l.sieve.subsets.get(list, l, func() *subset { return newSubset(list, l.mask(list), nil) })
+	return l.cache.subsets.get(list, l, func() *subset { return newSubset(list, l.mask(list), nil) })
 }
