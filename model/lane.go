@@ -177,7 +177,7 @@ func (c *laneCursor) advance(t Time) {
 		return
 	case c.segments == nil || t >= c.groupEnd:
 		group, upTo := Gallop(&l.starts, c.group, t+1)-1, t
-		if c.segments != nil && group == c.group { // the instants are close, so the rest of the group will be needed too
+		if c.segments != nil && group == c.group { // the instants are close, so all of the group will be needed
 			upTo = l.extent.To
 		}
 		c.group = group

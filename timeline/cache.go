@@ -84,8 +84,8 @@ func (l look) kindKeys(lists ...*model.Intervals) []paint.Key {
 	if len(lists) == 0 {
 		return nil
 	}
-	keys := l.cache.keys.get(lists[0], look{colours: l.colours}, func() []paint.Key { return l.colours.KindKeys(lists) })
-	return slices.Clip(keys)
+	build := func() []paint.Key { return slices.Clip(l.colours.KindKeys(lists)) }
+	return l.cache.keys.get(lists[0], look{colours: l.colours}, build)
 }
 
 // mask has -1 for each of a list's kinds whose entry is hidden, and 0 for the others.

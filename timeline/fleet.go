@@ -22,11 +22,11 @@ func fleetRow(s *scenes.Scene, part int) row {
 	if i < 0 {
 		i = slices.IndexFunc(tracks, scenes.CanLead)
 	}
-	track := model.Track{Shape: model.Bars{}}
-	if i >= 0 {
-		track = tracks[i]
+	if i < 0 {
+		tracks, i = []model.Track{{Shape: model.Bars{}}}, 0
 	}
-	r := row{compact: true, folded: true, leads: track, odd: s.Fleet[part].Odd}
+	r := row{compact: true, folded: true, leads: &tracks[i], odd: s.Fleet[part].Odd}
+	track := *r.leads
 	track.ID, track.Title, track.Note, track.Group = fleetRowID, own.Trace.Name, "", ""
 	track.Offset += own.Offset
 	r.Track = scenes.Track{Track: track, Part: part}
@@ -67,7 +67,7 @@ func (f *Frame) shareScale(visible model.Range) {
 	for shared, rows := range alike {
 		title, scale := rows[0].leads.Title, scaleOf(rows, visible, f.Scene.Arrangement(0).Scale)
 		for _, r := range rows {
-			if shape, is := r.painter.(pauses); is && shape.hasBeyond {
+			if shape, is := r.painter.(*pauses); is && shape.hasBeyond {
 				title = r.leads.Title // a pause is a stop too, so the wider word suits all
 			}
 		}
@@ -87,7 +87,7 @@ func scaleOf(rows []*row, visible model.Range, chosen scenes.Scale) string {
 	for _, r := range rows {
 		own := model.Range{From: visible.From, To: visible.To + 1}.Shift(-r.Offset)
 		switch shape := r.painter.(type) {
-		case pauses:
+		case *pauses:
 			if i := longestIn(shape.shown, own); i >= 0 {
 				ceiling = max(ceiling, float64(shape.shown.LengthAt(i)))
 			}
@@ -105,9 +105,8 @@ func scaleOf(rows []*row, visible model.Range, chosen scenes.Scale) string {
 	log := len(spreads) > 0 && common.isLog(chosen)
 	for _, r := range rows {
 		r.ceiling = ceiling
-		if shape, is := r.painter.(pauses); is {
+		if shape, is := r.painter.(*pauses); is {
 			shape.spread, shape.log = common, log
-			r.painter = shape
 		}
 	}
 	switch {

@@ -40,17 +40,17 @@ type barRow struct {
 	shown members
 }
 
-func newBars(shape model.Bars, l look) bars {
+func newBars(shape model.Bars, l look) *bars {
 	rows := func(lists []*model.Intervals) (rows []barRow) {
 		for _, list := range lists {
 			rows = append(rows, barRow{list, l.shown(list)})
 		}
 		return rows
 	}
-	return bars{rows(shape.Rows), rows(shape.Compact), l.colours, l.kindKeys(shape.Rows...)}
+	return &bars{rows(shape.Rows), rows(shape.Compact), l.colours, l.kindKeys(shape.Rows...)}
 }
 
-func (b bars) size() sizing {
+func (b *bars) size() sizing {
 	n := float64(max(len(b.rows), 1))
 	size := sizing{least: 6 + max(16, min(n, 3)*14, 4*n), ideal: 8 + max(18, 15*n), most: 8 + 22*n, gap: 6}
 	if b.compact != nil {
@@ -60,7 +60,7 @@ func (b bars) size() sizing {
 	return size
 }
 
-func (b bars) keys() []paint.Key { return b.legend }
+func (b *bars) keys() []paint.Key { return b.legend }
 
 // slot returns the part of an area that belongs to one of n rows.
 func slot(area image.Rectangle, row, n int) image.Rectangle {
@@ -71,7 +71,7 @@ func slot(area image.Rectangle, row, n int) image.Rectangle {
 	return image.Rect(area.Min.X, top, area.Max.X, bottom)
 }
 
-func (b bars) paint(p *pass, area image.Rectangle) {
+func (b *bars) paint(p *pass, area image.Rectangle) {
 	for i, row := range b.rows {
 		area := slot(area, i, len(b.rows))
 		if !area.Overlaps(p.row.window) {
@@ -138,7 +138,7 @@ func (p *pass) paintBar(bar image.Rectangle, tone model.Tone, name string, lengt
 	}
 }
 
-func (b bars) probe(q query) Hit {
+func (b *bars) probe(q query) Hit {
 	return q.inRows(len(b.rows), func(row int) Hit {
 		hit, _ := q.longest(b.rows[row].list, b.rows[row].shown, b.colours, q.track.Inspect)
 		return hit

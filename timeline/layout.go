@@ -54,7 +54,7 @@ func newPainter(shape model.Shape, marks []model.Mark, l look) painter {
 	case model.Closeup:
 		return newCloseup(shape, marks, l)
 	}
-	return bars{}
+	return &bars{}
 }
 
 // Frame is the layout of one painted picture, in device pixels. It does not change, so any goroutine may probe it.
@@ -123,11 +123,9 @@ func layOut(c *paint.Canvas, scene *scenes.Scene, view View, size image.Point, k
 	f.spacing = math.Floor(min(max(spare/float64(2*len(f.rows)+1), 0), mostSpacing))
 	f.Overflow = max(f.placeRows(y, float64(room)/c.Scale, view.Squeeze)-room-1, 0)
 	f.scrollRows(min(max(int(view.Scroll*c.Scale), 0), f.Overflow))
-	for i := range f.rows {
-		r := &f.rows[i]
-		if b, is := r.painter.(bars); is && b.compact != nil && r.area.Dy() < len(b.rows)*c.Px(labelledRow) {
+	for _, r := range f.rows {
+		if b, is := r.painter.(*bars); is && b.compact != nil && r.area.Dy() < len(b.rows)*c.Px(labelledRow) {
 			b.rows = b.compact
-			r.painter = b
 		}
 	}
 	return f

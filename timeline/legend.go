@@ -79,7 +79,7 @@ func (f *Frame) placeLegends(c *paint.Canvas) {
 
 func (f *Frame) placeLegend(c *paint.Canvas, r *row, keys []paint.Key) {
 	line := image.Rect(f.Axis.Left, c.Px(3), f.Axis.Right, c.Px(3)+c.Px(legendLine))
-	if _, is := r.painter.(pauses); is {
+	if _, is := r.painter.(*pauses); is {
 		line.Max.X -= c.Px(scaleSwitch)
 		r.header = line.Max.Y
 	}
@@ -109,7 +109,7 @@ func (f *Frame) firstLine(r *row) image.Rectangle {
 
 // scaleBox is where a pause chart names its scale. It is empty for other rows.
 func (f *Frame) scaleBox(r *row) image.Rectangle {
-	if _, is := r.painter.(pauses); !is || r.header == 0 {
+	if _, is := r.painter.(*pauses); !is || r.header == 0 {
 		return image.Rectangle{}
 	}
 	box := f.firstLine(r)
@@ -149,7 +149,7 @@ func (r *row) shows(box image.Rectangle) bool {
 
 // scale is that of a pause chart, and empty for other rows.
 func (r *row) scale() scenes.Scale {
-	chart, is := r.painter.(pauses)
+	chart, is := r.painter.(*pauses)
 	switch {
 	case !is:
 		return ""

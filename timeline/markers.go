@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"image"
 	"slices"
+	"strconv"
 
 	"fermata/model"
 	"fermata/timeline/paint"
@@ -28,19 +29,32 @@ type markerList struct {
 	part   int
 }
 
-func markerLists(scene *scenes.Scene, bookmarks []Bookmark) []markerList {
+func markerLists(scene *scenes.Scene, bookmarks []Bookmark) (lists []markerList) {
+	add := func(list markerList) {
+		if list.Markers != nil && list.Times.Len() > 0 {
+			lists = append(lists, list)
+		}
+	}
 	bookmarks = slices.SortedFunc(slices.Values(bookmarks), func(a, b Bookmark) int { return cmp.Compare(a.At, b.At) })
 	own := &model.Markers{Name: func(i int) string { return bookmarks[i].Name }}
 	for _, bookmark := range bookmarks {
 		own.Times.Append(bookmark.At)
 	}
-	lists := []markerList{{own, "Bookmark", model.ToneLive, 0, 0}}
+	add(markerList{own, "Bookmark", model.ToneLive, 0, 0})
 	for i, part := range scene.Parts {
-		lists = append(lists,
-			markerList{part.Trace.Markers, "Marker", model.ToneMarker, part.Offset, i},
-			markerList{runStarts(part.Trace), "New run", model.ToneSafepoint, part.Offset, i})
+		add(markerList{part.Trace.Markers, "Marker", model.ToneMarker, part.Offset, i})
+		add(markerList{runStarts(part.Trace), "New run", model.ToneSafepoint, part.Offset, i})
 	}
-	return slices.DeleteFunc(lists, func(list markerList) bool { return list.Markers == nil || list.Times.Len() == 0 })
+	return lists
+}
+
+// runStarts marks where each later run of a trace begins.
+func runStarts(trace *model.Trace) *model.Markers {
+	markers := &model.Markers{Name: func(i int) string { return "run " + strconv.Itoa(i+2) }}
+	for i := 1; i < len(trace.Runs) && trace.Runs[i].From >= trace.Runs[i-1].To; i++ {
+		markers.Times.Append(trace.Runs[i].From)
+	}
+	return markers
 }
 
 type placedMarker struct {

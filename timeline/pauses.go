@@ -25,8 +25,8 @@ type pauses struct {
 	log        bool
 }
 
-func newPauses(shape model.Pauses, l look) pauses {
-	s := pauses{look: l, list: shape.Intervals, stops: shape.Stops, shown: shape.Intervals}
+func newPauses(shape model.Pauses, l look) *pauses {
+	s := &pauses{look: l, list: shape.Intervals, stops: shape.Stops, shown: shape.Intervals}
 	s.hasBeyond = s.stops != nil && s.stops.BeyondPauses()
 	s.legend = l.kindKeys(s.list)
 	if len(l.muted) > 0 && s.list.Len() > 0 {
@@ -38,7 +38,7 @@ func newPauses(shape model.Pauses, l look) pauses {
 	return s
 }
 
-func (s pauses) newSubset() *subset {
+func (s *pauses) newSubset() *subset {
 	switch {
 	case s.hides(scenes.BeyondName):
 		return newSubset(s.list, s.mask(s.list), func(i int) model.Time { return s.list.LengthAt(i) - s.beyond(i) })
@@ -49,9 +49,9 @@ func (s pauses) newSubset() *subset {
 	return newSubset(s.list, s.mask(s.list), nil)
 }
 
-func (pauses) size() sizing { return sizing{least: 42, ideal: 92, most: 280, gap: 12} }
+func (*pauses) size() sizing { return sizing{least: 42, ideal: 92, most: 280, gap: 12} }
 
-func (s pauses) keys() []paint.Key {
+func (s *pauses) keys() []paint.Key {
 	keys := s.legend
 	hasPause := func(kind model.Kind) bool { return kind.Tone != scenes.BeyondTone }
 	if s.hasBeyond && slices.ContainsFunc(s.list.Kinds, hasPause) {
@@ -61,7 +61,7 @@ func (s pauses) keys() []paint.Key {
 }
 
 // failures names all that the dots stand for.
-func (s pauses) failures() string {
+func (s *pauses) failures() string {
 	if s.list.Failures().Len() == 0 {
 		return ""
 	}
@@ -75,7 +75,7 @@ func (s pauses) failures() string {
 	return strings.Join(names, ", ")
 }
 
-func (s pauses) parts(i int) model.StopParts {
+func (s *pauses) parts(i int) model.StopParts {
 	if s.stops == nil {
 		return model.StopParts{GC: s.list.LengthAt(i)}
 	}
@@ -83,7 +83,7 @@ func (s pauses) parts(i int) model.StopParts {
 }
 
 // beyond is how much of a stop lies outside its pause. A stop with no pause is all in the colour of its own kind.
-func (s pauses) beyond(i int) model.Time {
+func (s *pauses) beyond(i int) model.Time {
 	if !s.hasBeyond || s.list.KindAt(i).Tone == scenes.BeyondTone {
 		return 0
 	}
@@ -97,7 +97,7 @@ type pauseBar struct {
 	length, beyond  model.Time
 }
 
-func (s pauses) paint(p *pass, area image.Rectangle) {
+func (s *pauses) paint(p *pass, area image.Rectangle) {
 	if s.list.Failures().Len() > 0 && !s.hides(s.failures()) {
 		area.Max.Y = max(area.Max.Y-p.Px(8), area.Min.Y)
 		s.paintFailures(p, area.Max.Y+p.Px(3))
@@ -125,7 +125,7 @@ func (s pauses) paint(p *pass, area image.Rectangle) {
 }
 
 // paintBars fills neighbours of one kind together, since most bars are a column wide.
-func (s pauses) paintBars(p *pass, area image.Rectangle, axis paint.Axis) {
+func (s *pauses) paintBars(p *pass, area image.Rectangle, axis paint.Axis) {
 	hidesBeyond, lowest, labelled := s.hides(scenes.BeyondName), p.Px(2), p.Px(30)
 	runs := p.Runs(2 * area.Dx())
 	inPause, beyondPause := runs[:area.Dx()], runs[area.Dx():]
@@ -157,7 +157,7 @@ func (s pauses) paintBars(p *pass, area image.Rectangle, axis paint.Axis) {
 }
 
 // paintLabel names member i, of whose bar the given number of pixels at the top are the part beyond its pause.
-func (s pauses) paintLabel(p *pass, bar image.Rectangle, beyond, i int) {
+func (s *pauses) paintLabel(p *pass, bar image.Rectangle, beyond, i int) {
 	length, kind := s.list.LengthAt(i), s.list.KindAt(i)
 	tone := s.colours.OfKind(kind.Name)
 	if bar.Dx() < p.Shape(length.String(), paint.Small).Width+p.Px(8) {
@@ -196,7 +196,7 @@ func (p *pass) fitWorthReading(text string, width int) *paint.Label {
 	return p.Fit(text, paint.Small, width)
 }
 
-func (s pauses) paintFailures(p *pass, y int) {
+func (s *pauses) paintFailures(p *pass, y int) {
 	starts := s.list.Failures()
 	for i := model.Search(starts, p.edges[0]); i < starts.Len() && starts.At(i) < p.edges[p.columns()]; {
 		x, _ := p.span(model.Range{From: starts.At(i), To: model.Forever})
@@ -205,7 +205,7 @@ func (s pauses) paintFailures(p *pass, y int) {
 	}
 }
 
-func (s pauses) probe(q query) Hit {
+func (s *pauses) probe(q query) Hit {
 	inspect := q.track.Inspect
 	if inspect == nil {
 		inspect = q.part.Trace.DescribePause

@@ -23,9 +23,9 @@ type row struct {
 
 	// These are set on the row that stands for a whole trace of a fleet.
 	compact bool
-	leads   model.Track // that it shows
-	odd     string      // how the trace stands out, if it does
-	ceiling float64     // of the scale that it shares
+	leads   *model.Track // that it shows
+	odd     string       // how the trace stands out, if it does
+	ceiling float64      // of the scale that it shares
 
 	look    look
 	painter painter

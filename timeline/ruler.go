@@ -2,7 +2,6 @@ package timeline
 
 import (
 	"image"
-	"strconv"
 
 	"fermata/model"
 	"fermata/timeline/paint"
@@ -57,13 +56,4 @@ func (p *pass) paintRuler(ticks []tick) {
 			free = x + tick.label.Width + p.Px(8)
 		}
 	}
-}
-
-// runStarts marks where each later run of a trace begins.
-func runStarts(trace *model.Trace) *model.Markers {
-	markers := &model.Markers{Name: func(i int) string { return "run " + strconv.Itoa(i+2) }}
-	for i := 1; i < len(trace.Runs) && trace.Runs[i].From >= trace.Runs[i-1].To; i++ {
-		markers.Times.Append(trace.Runs[i].From)
-	}
-	return markers
 }

@@ -162,7 +162,8 @@ func TestHistogramShowsAndListsALoneOutlier(t *testing.T) {
 func TestHistogramZoomsFromItsAxis(t *testing.T) {
 	trace := collectorTrace(1000, model.Millisecond)
 	picture, probe := painted(t, viewNamed("histogram"), whole(trace, nil))
-	h := built(t, viewNamed("histogram"), whole(trace, probe(labelled(t, picture, "500 µs")).Set)).(*panels).parts[0].(*histogram)
+	zoomed := whole(trace, probe(labelled(t, picture, "500 µs")).Set)
+	h := built(t, viewNamed("histogram"), zoomed).(*panels).parts[0].(*histogram)
 	if h.lengths.Low > 4e5 || h.lengths.High < 6e5 || h.lengths.High > 5e6 {
 		t.Errorf("zoomed to %v; want a narrow range around 500 µs", h.lengths)
 	}

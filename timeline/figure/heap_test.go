@@ -180,6 +180,19 @@ func TestHeapHistoryLeadsToItsRows(t *testing.T) {
 	}
 }
 
+func TestHeapHistoryFindsEventsThatAreNamedLikeItsOptions(t *testing.T) {
+	builder, _ := heapOf(8)
+	for i, name := range []string{"all", "after pauses", "all", "after pauses", "all"} {
+		builder.Commit(model.Time(i), name)
+	}
+	trace := &model.Trace{HeapMap: builder.Snapshot(), Duration: 5}
+	options := buildHeapFigure(t, viewNamed("heap-history"), trace, 0, nil).Choices()[0].Options
+	for i, want := range []string{"5 snapshots", "3 snapshots", "2 snapshots"} {
+		picture, _ := painted(t, viewNamed("heap-history"), whole(trace, choices{"events": options[i]}))
+		labelled(t, picture, want)
+	}
+}
+
 func TestHeapViewsStayInsideAnyArea(t *testing.T) {
 	for _, tiles := range []int{1, 100, 40_000} {
 		trace := churningHeap(tiles, 6)

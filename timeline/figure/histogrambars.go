@@ -54,7 +54,8 @@ func (h *histogram) paintHeading(c *pass, area image.Rectangle) image.Rectangle 
 	}
 	var keys []paint.Key
 	for i, side := range h.sides {
-		keys = append(keys, paint.Key{Name: side.label() + " (" + model.Count(side.count).String() + ")", Tone: model.Category(i)})
+		name := side.label() + " (" + model.Count(side.count).String() + ")"
+		keys = append(keys, paint.Key{Name: name, Tone: model.Category(i)})
 	}
 	return paintHeading(c, area, "Share of "+first.noun(), "by length", keys)
 }

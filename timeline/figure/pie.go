@@ -164,7 +164,8 @@ func (p *pie) paintRing(c *pass, centre image.Point, radius int, wedges []wedge)
 	hole := int(pieHoleSize * float64(radius))
 	c.Dot(centre, hole, c.Background)
 	for _, w := range wedges {
-		label := c.Shape(strconv.Itoa(int(math.Round(100*p.size(w.category)/p.size(p.all))))+"%", paint.Style{Size: 12, Bold: true})
+		percent := int(math.Round(100 * p.size(w.category) / p.size(p.all)))
+		label := c.Shape(strconv.Itoa(percent)+"%", paint.Style{Size: 12, Bold: true})
 		middle := float64(radius+hole) / 2
 		if room := float64(label.Width + c.Px(10)); float64(radius-hole) > room && (w.to-w.from)*2*math.Pi*middle > room && p.skip == 0 {
 			sin, cos := math.Sincos((w.from + w.to) * math.Pi)

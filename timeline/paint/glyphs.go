@@ -20,8 +20,8 @@ type GlyphKey struct {
 	Size int
 }
 
-// glyphShape draws a glyph once for each quarter of a pixel at which it starts, since
-// whole-pixel spacing looks uneven at chart sizes.
+// glyphShape draws a glyph once for each quarter of a pixel at which it starts, since whole-pixel spacing looks
+// uneven at chart sizes.
 type glyphShape struct {
 	GlyphKey
 	pictures [4]func() glyphPicture

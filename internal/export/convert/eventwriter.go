@@ -9,17 +9,14 @@ import (
 	"fermata/model"
 )
 
-const (
-	flushAt        = 256 << 10
-	maxQuotedNames = 1 << 14
-)
+const maxQuotedNames = 1 << 14
 
-// eventWriter writes trace events one to a line. There may be a hundred million, so it appends them to a buffer and
+// eventWriter writes trace events one to a line. There may be a hundred million, so it puts each together itself and
 // leaves only the quoting of names to package json. After an error it writes nothing more.
 type eventWriter struct {
 	w      io.Writer
 	err    error
-	buffer []byte
+	buffer []byte // of the event in hand
 	quoted map[string][]byte
 
 	events, process, thread int
@@ -129,9 +126,7 @@ func (e *eventWriter) finish(arguments []byte) {
 		e.buffer = append(append(e.buffer, `,"args":`...), arguments...)
 	}
 	e.buffer = append(e.buffer, '}')
-	if len(e.buffer) >= flushAt {
-		e.flush()
-	}
+	e.flush()
 }
 
 func (e *eventWriter) flush() {
