@@ -62,9 +62,9 @@ func (c *cache) nextFrame() {
 	c.spreads.nextFrame()
 }
 
-// foresee starts the passes that a click or a double click on the entry under the pointer would need, so that its
-// frame finds them done.
-func (f *Frame) foresee(pointed Pointed) {
+// prepareClick starts the passes that a click or a double click on the entry under the pointer would need, so that
+// its frame finds them done.
+func (f *Frame) prepareClick(pointed Pointed) {
 	i := f.indexOf(pointed.Part, pointed.ID)
 	if pointed.Control != LegendEntry || i < 0 {
 		return

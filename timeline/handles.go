@@ -156,26 +156,15 @@ func (f *Frame) pinBox(r *row) image.Rectangle {
 
 // Hint says what a control does, for a hover box.
 func (h Handle) Hint() []string {
-	switch h.Control {
-	case MoveTrack:
-		lines := []string{h.Track.Title, h.Track.Note, "Drag to move it, click for its menu"}
-		return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
-	case MoveGroup:
-		return []string{h.Track.Group, "Drag to move the group, click to fold it"}
-	case OpenTrace:
-		lines := []string{h.Track.Title, h.Odd, "Click to open or close its tracks"}
-		return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
-	case ResizeTrack:
-		return []string{"Drag to resize, double click for the usual height"}
-	case PinTrack:
-		return []string{"Pin to the top, or unpin"}
-	case FoldGroup:
-		return []string{"Fold or open the group"}
-	case SwitchScale:
-		return []string{"Switch between a log and a linear scale"}
-	case LegendEntry:
-		return []string{h.Entry, "Click to hide or show it, double click to show only it"}
-	default:
-		return nil
+	lines := map[Control][]string{
+		MoveTrack:   {h.Track.Title, h.Track.Note, "Drag to move it, click for its menu"},
+		MoveGroup:   {h.Track.Group, "Drag to move the group, click to fold it"},
+		OpenTrace:   {h.Track.Title, h.Odd, "Click to open or close its tracks"},
+		ResizeTrack: {"Drag to resize, double click for the usual height"},
+		PinTrack:    {"Pin to the top, or unpin"},
+		FoldGroup:   {"Fold or open the group"},
+		SwitchScale: {"Switch between a log and a linear scale"},
+		LegendEntry: {h.Entry, "Click to hide or show it, double click to show only it"},
 	}
+	return slices.DeleteFunc(lines[h.Control], func(line string) bool { return line == "" })
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"image"
-	"image/color"
 	"slices"
 	"sync"
 
@@ -170,15 +169,12 @@ type band struct {
 	shownMarks // its instants
 }
 
-func (b band) has(trait func(model.StateStyle) bool) bool {
-	return slices.ContainsFunc(b.States[:], trait)
+func (b band) hasStrip() bool {
+	return slices.ContainsFunc(b.States[:], func(state model.StateStyle) bool { return state.Strip })
 }
 
-func inStrip(state model.StateStyle) bool { return state.Strip }
-func isThin(state model.StateStyle) bool  { return state.Thin }
-
 func (b band) size() sizing {
-	if b.has(inStrip) {
+	if b.hasStrip() {
 		return sizing{least: 18, ideal: 34, most: 70, gap: 5}
 	}
 	return sizing{least: 16, ideal: 21, most: 28, gap: 3}
@@ -188,13 +184,13 @@ func (b band) keys() []paint.Key { return append(b.states.keys(), b.legend...) }
 
 func (b band) paint(p *pass, area image.Rectangle) {
 	shares := p.sharesOf(b.lane)
-	if b.has(inStrip) {
+	if b.hasStrip() {
 		strip := area
 		strip.Min.Y = area.Max.Y - max(min(p.Px(4), area.Dy()/5), 1)
 		area.Max.Y = max(strip.Min.Y-min(p.Px(1), area.Dy()/8), area.Min.Y)
 		b.paintStrip(p, strip, shares)
 	}
-	if b.has(isThin) {
+	if slices.ContainsFunc(b.States[:], func(state model.StateStyle) bool { return state.Thin }) {
 		b.paintWaits(p, area, shares)
 	} else {
 		// Outside its extent a lane is unknown, and has no ground to be idle on.
@@ -271,18 +267,14 @@ func (b band) paintLabels(p *pass, area image.Rectangle, shares []model.Shares) 
 			p.VLine(left, area.Min.Y, area.Max.Y, p.Background)
 		}
 		text, room := b.label(span), right-left-p.Px(8)
-		solid := span.State != 0 && !b.States[span.State-1].Thin
-		if solid || p.Shape(text, paint.Small).Width <= room { // the stub of a reason says nothing
-			p.Write(p.fitWorthReading(text, room), left+p.Px(5), (area.Min.Y+area.Max.Y)/2, paint.Left, b.inkOn(p, span.State))
+		ink := p.Faint
+		if span.State != 0 && !b.States[span.State-1].Thin {
+			ink = paint.InkOn(p.Tone(b.States[span.State-1].Tone))
+		} else if p.Shape(text, paint.Small).Width > room {
+			continue // the stub of a reason says nothing
 		}
+		p.Write(p.fitWorthReading(text, room), left+p.Px(5), (area.Min.Y+area.Max.Y)/2, paint.Left, ink)
 	}
-}
-
-func (b band) inkOn(p *pass, state model.State) color.NRGBA {
-	if state == 0 || b.States[state-1].Thin {
-		return p.Faint
-	}
-	return paint.InkOn(p.Tone(b.States[state-1].Tone))
 }
 
 func (b band) label(span model.Segment) string {

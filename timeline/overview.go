@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"cmp"
 	"image"
 	"math"
 	"slices"
@@ -29,28 +30,22 @@ func (o *overview) update(f *Frame) []outline {
 	o.parts, o.axis, o.outlines = f.Scene.Parts, f.Whole, nil
 	for _, part := range o.parts {
 		own := outlineOf(part.Trace, f.Whole.edges(part.Offset))
-		if f.Scene.Fleet == nil {
+		alike := slices.IndexFunc(o.outlines, func(other outline) bool { return other.tone == own.tone })
+		if f.Scene.Fleet == nil || alike < 0 {
 			o.outlines = append(o.outlines, own)
-		} else {
-			o.merge(own)
+			continue
+		}
+		for x, height := range own.heights { // a fleet's would each be too thin to see, so the highest stands for all
+			o.outlines[alike].heights[x] = max(o.outlines[alike].heights[x], height)
 		}
 	}
 	for _, outline := range o.outlines {
-		normalise(outline.heights)
+		tallest := cmp.Or(slices.Max(outline.heights), 1)
+		for x := range outline.heights {
+			outline.heights[x] /= tallest
+		}
 	}
 	return o.outlines
-}
-
-// merge keeps the highest of the outlines of one sort, since a fleet's would each be too thin to see.
-func (o *overview) merge(own outline) {
-	i := slices.IndexFunc(o.outlines, func(other outline) bool { return other.tone == own.tone })
-	if i < 0 {
-		o.outlines = append(o.outlines, own)
-		return
-	}
-	for x, height := range own.heights {
-		o.outlines[i].heights[x] = max(o.outlines[i].heights[x], height)
-	}
 }
 
 // outlineOf follows the first track that has a height, whether or not it is shown.
@@ -92,14 +87,6 @@ func outlineOf(trace *model.Trace, edges []model.Time) outline {
 		}
 	}
 	return outline{heights, model.ToneMuted}
-}
-
-func normalise(heights []float32) {
-	if tallest := slices.Max(heights); tallest > 0 {
-		for x := range heights {
-			heights[x] /= tallest
-		}
-	}
 }
 
 func (p *pass) paintOverview(outlines []outline, hits []model.Time) {

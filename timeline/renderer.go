@@ -63,7 +63,7 @@ func Measure(c *paint.Canvas, scene *scenes.Scene, view View, width int) image.P
 // Paint draws a scene over the whole of a canvas of the given size.
 func (r *Renderer) Paint(c *paint.Canvas, size image.Point, scene *scenes.Scene, view View) *Frame {
 	f := layOut(c, scene, view, size, &r.cache)
-	f.foresee(view.Pointed)
+	f.prepareClick(view.Pointed)
 	ticks, edges, markers := f.ticks(c), f.Axis.edges(0), f.placeMarkers()
 	lanes := r.shareLanes(f)
 	areas, rows := f.strips()
