@@ -95,6 +95,15 @@ func TestVerdictsOnMemoryAndTheirTwins(t *testing.T) {
 	equal(t, "a job that builds a list", findings(t, load(t, recording(t, "leak")))["heap-growth"].Severity, model.Info)
 }
 
+func TestASelectionOfALeakIsNotToldToTuneTheCollector(t *testing.T) {
+	for _, name := range []string{"growth-while-forcing", "growth-lazy-total"} {
+		trace := load(t, recording(t, name))
+		verdicts := aboutMemory(t, trace, model.Range{From: trace.Duration / 10 * 4, To: trace.Duration / 10 * 9})
+		equal(t, "warnings in "+name, warnings(verdicts), "heap-growth")
+		mentions(t, verdicts[0].Headline, "over the whole run")
+	}
+}
+
 func TestALongIdleCollectionWarnsOnlyIfWorkWaited(t *testing.T) {
 	limits := model.Thresholds{analysis.LongPauseThreshold: 100}
 	for name, want := range map[string]string{"long-nap": "info idle-gc", "restless-nap": "warning long-pause"} {

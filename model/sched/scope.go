@@ -23,11 +23,12 @@ func EachProcess(
 		var findings []model.Finding
 		for i := range threads.Processes {
 			p := &threads.Processes[i]
-			own := r.Clip(model.Range{From: p.Recorded.From, To: p.Extent.To + 1})
-			if own.Length() <= 1 {
+			s := Scope{Threads: threads, Process: p, Index: i, Limits: limits}
+			s.Range = r.Clip(s.Whole())
+			if s.Range.Length() <= 1 {
 				continue
 			}
-			finding, err := check(ctx, Scope{Threads: threads, Process: p, Index: i, Range: own, Limits: limits})
+			finding, err := check(ctx, s)
 			if err != nil {
 				return findings, err
 			}
@@ -43,13 +44,21 @@ func EachProcess(
 	}
 }
 
+// Whole is the range that the scope would have without a selection.
+func (s Scope) Whole() model.Range {
+	return model.Range{From: s.Process.Recorded.From, To: s.Process.Extent.To + 1}
+}
+
+// IsWhole reports whether the range is all that was recorded of the process.
+func (s Scope) IsWhole() bool { return s.Range.Length() >= s.Process.Recorded.Length() }
+
 // Share is the part of the range that a time takes.
 func (s Scope) Share(t model.Time) float64 { return float64(t) / float64(s.Range.Length()) }
 
 // Portion words that part: "20.5% of the run".
 func (s Scope) Portion(t model.Time) string {
 	whole := "the range"
-	if s.Range.Length() >= s.Process.Recorded.Length() {
+	if s.IsWhole() {
 		whole = "the run"
 	}
 	return model.UnitShare.Of(min(s.Share(t), 1)).String() + " of " + whole

@@ -95,7 +95,7 @@ func (s scope) blameCensuses(f *facts, finding *model.Finding) {
 	census := f.by[CauseCensus]
 	each := census.Total / model.Time(census.Count)
 	finding.Culprit, finding.Caused = "heap census (-i)", s.stopsFor(CauseCensus)
-	finding.Detail = fmt.Sprintf("%s of that is the heap profile's: each of its %s takes a major collection, of %s on "+
+	finding.Detail = fmt.Sprintf("%s of that is the heap profile's: it took %s, each with a major collection of %s on "+
 		"average. Take them less often, and judge the program's speed without -h.",
 		model.Share(census.Total, f.all.Total), model.Counted(census.Count, "sample"), each)
 	seconds := max(each.Seconds()/(s.Limits.Share(gcOverhead)/2+0.001), 2*f.censusInterval())

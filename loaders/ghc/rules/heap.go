@@ -180,9 +180,29 @@ func (s scope) serves(f load) bool {
 	return waiting >= parts-2 || outlives || f.requests
 }
 
-// findHeapGrowth warns of live data that grows under steady load. Where a healthy program would look the same, it only
-// remarks on it.
+// findHeapGrowth also looks around a selection whose collections are costly. It shows too little of a leak, and would
+// get the advice to tune the collector.
 func findHeapGrowth(ctx context.Context, s scope) (*model.Finding, error) {
+	finding, err := judgeGrowth(ctx, s)
+	f := s.facts()
+	isLeak := finding != nil && finding.Severity != model.Info
+	if err != nil || isLeak || s.IsWhole() || !s.costly(f, f.all.Count, f.young.Total+f.old.Total) {
+		return finding, err
+	}
+	whole := s
+	whole.Range, whole.known = s.Whole(), s.knownOfWhole
+	leak, err := judgeGrowth(ctx, whole)
+	if leak == nil || leak.Severity == model.Info {
+		return finding, err
+	}
+	leak.Headline += ", over the whole run"
+	leak.Cost = f.old.Total
+	return leak, err
+}
+
+// judgeGrowth warns of live data that grows under steady load. Where a healthy program would look the same, it only
+// remarks on it.
+func judgeGrowth(ctx context.Context, s scope) (*model.Finding, error) {
 	if s.facts().peakLive < s.Limits.Of(heapGrowth)*mebibyte {
 		return nil, nil
 	}

@@ -105,19 +105,20 @@ type ParallelWork struct {
 // scope is what a rule looks at: one process during a range.
 type scope struct {
 	sched.Scope
-	ghc   Process
-	caps  []Capability
-	known *knownFacts
+	ghc  Process
+	caps []Capability
+
+	known, knownOfWhole *knownFacts
 }
 
 // For returns the rules over some processes, which are in the order of threads.Processes.
 func For(threads *model.Threads, processes []Process) []model.Rule {
 	type check = func(context.Context, scope) (*model.Finding, error)
-	known := make([]knownFacts, len(processes))
+	known := make([]struct{ latest, whole knownFacts }, len(processes))
 	rule := func(id string, find check, thresholds ...model.Threshold) model.Rule {
 		inProcess := func(ctx context.Context, s sched.Scope) (*model.Finding, error) {
-			p := processes[s.Index]
-			return find(ctx, scope{Scope: s, ghc: p, caps: p.Capabilities(), known: &known[s.Index]})
+			p, kept := processes[s.Index], &known[s.Index]
+			return find(ctx, scope{Scope: s, ghc: p, caps: p.Capabilities(), known: &kept.latest, knownOfWhole: &kept.whole})
 		}
 		return model.Rule{ID: id, Thresholds: thresholds, Check: sched.EachProcess(threads, inProcess)}
 	}
