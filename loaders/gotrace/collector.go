@@ -63,7 +63,7 @@ func (b *builder) collectorRange(e *trace.Event) {
 			b.paint(p)
 		}
 	case "GC mark assist":
-		b.assist(b.subject(e, r.Scope.Goroutine()), open, e)
+		b.assist(b.goroutine(r.Scope.Goroutine()), open, e)
 	case "GC concurrent mark phase":
 		b.mark(open, e)
 	default:

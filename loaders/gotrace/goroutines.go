@@ -53,28 +53,42 @@ func reasons() []model.Reason {
 // waitReason goes by the runtime's word for a wait. The stack tells more where that is vague, or missing.
 func waitReason(word string, where *stack) model.ReasonID {
 	switch word {
-	case "chan receive":
-		return reasonReceive
-	case "chan send":
-		return reasonSend
 	case "select":
 		return cmp.Or(where.wait, reasonSelect)
 	case "sync":
 		return cmp.Or(where.wait, reasonLock)
+	}
+	return cmp.Or(waitShownBy(word), where.wait, reasonOther)
+}
+
+// waitShownBy takes the runtime's word for a wait, or a function that a goroutine is in. It returns zero for others.
+func waitShownBy(name string) model.ReasonID {
+	switch name {
+	case "chan receive", "runtime.chanrecv1", "runtime.chanrecv2":
+		return reasonReceive
+	case "chan send", "runtime.chansend1":
+		return reasonSend
+	case "forever", "runtime.block":
+		return reasonForever
+	case "sync.(*Mutex).Lock", "sync.(*RWMutex).Lock", "sync.(*RWMutex).RLock":
+		return reasonLock
+	case "sync.(*WaitGroup).Wait":
+		return reasonWaitGroup
 	case "sync.(*Cond).Wait":
 		return reasonCond
-	case "network":
+	case "network", "internal/poll.runtime_pollWait":
 		return reasonNetwork
-	case "sleep":
-		return reasonSleep
-	case "forever":
-		return reasonForever
+	case "net/http.(*persistConn).roundTrip", "net/http.(*http2ClientConn).roundTrip":
+		return reasonResponse // other goroutines do the reading for it
 	case "GC mark assist wait for work":
 		return reasonAssist
-	case "preempted", "wait until GC ends", "GC weak to strong wait":
+	case "preempted", "wait until GC ends", "GC weak to strong wait",
+		"runtime.gcStart", "runtime.gcMarkDone", "runtime.stopTheWorld", "runtime.stopTheWorldGC":
 		return reasonRuntime
+	case "sleep", "time.Sleep":
+		return reasonSleep
 	}
-	return cmp.Or(where.wait, reasonOther)
+	return 0
 }
 
 // goroutine is the state of a live goroutine.
@@ -103,17 +117,9 @@ func (b *builder) goroutine(id trace.GoID) *goroutine {
 	return g
 }
 
-// subject is goroutine, but spares the search for the one that is running where an event happened.
-func (b *builder) subject(e *trace.Event, id trace.GoID) *goroutine {
-	if p := b.proc(e.Proc()); p != nil && p.running != nil && p.running.id == id {
-		return p.running
-	}
-	return b.goroutine(id)
-}
-
 // actor returns the goroutine that an event happened on.
 func (b *builder) actor(e *trace.Event) *goroutine {
-	g := b.subject(e, e.Goroutine())
+	g := b.goroutine(e.Goroutine())
 	if !g.named { // or its stack need not be looked up
 		b.name(g, b.stacks.of(e.Stack()))
 	}
@@ -150,7 +156,7 @@ func (b *builder) transition(e *trace.Event) {
 		return
 	}
 	from, to := change.Goroutine()
-	g := b.subject(e, change.Resource.Goroutine())
+	g := b.goroutine(change.Resource.Goroutine())
 	where := b.stacks.of(change.Stack)
 	b.name(g, where)
 	if to == g.state {

@@ -174,15 +174,12 @@ func (s *snapshot) addProfiles() {
 		s.hint("CPU samples", "Run a CPU profile while tracing: pprof.StartCPUProfile, or go test -cpuprofile")
 	}
 	if s.Assists.Len() > 0 {
-		s.Trace.Profiles = append(s.Trace.Profiles, model.Profile{
-			ID: "assists", Measure: "time in mark assist", Unit: model.UnitDuration,
-			Samples: model.NewLazy(s.assistSamples),
+		samples := model.NewLazy(func(context.Context) (*model.StackSamples, error) {
+			return sched.Samples(s.stacks, slices.Collect(s.Assists.In(model.Everything()))), nil
 		})
+		assists := model.Profile{ID: "assists", Measure: "time in mark assist", Unit: model.UnitDuration, Samples: samples}
+		s.Trace.Profiles = append(s.Trace.Profiles, assists)
 	}
-}
-
-func (s *snapshot) assistSamples(context.Context) (*model.StackSamples, error) {
-	return sched.Samples(s.stacks, slices.Collect(s.Assists.In(model.Everything()))), nil
 }
 
 func (s *snapshot) hint(feature model.Feature, advice string) {

@@ -47,7 +47,7 @@ func (t *stackTable) of(raw trace.Stack) *stack {
 		if s.start == "" || !isLauncher(function) {
 			s.start = function
 		}
-		s.wait = cmp.Or(s.wait, waitIn(function))
+		s.wait = cmp.Or(s.wait, waitShownBy(function))
 		selects = selects || function == "runtime.selectgo"
 		s.collects = s.collects || function == "runtime.GC"
 		module, name := splitFunction(function)
@@ -80,33 +80,6 @@ func splitFunction(function string) (pkg, name string) {
 		return "", function
 	}
 	return function[:last+dot], function[last+dot+1:]
-}
-
-// waitIn tells what a goroutine waits for by a function that it is in.
-func waitIn(function string) model.ReasonID {
-	switch function {
-	case "runtime.chanrecv1", "runtime.chanrecv2":
-		return reasonReceive
-	case "runtime.chansend1":
-		return reasonSend
-	case "runtime.block":
-		return reasonForever
-	case "sync.(*Mutex).Lock", "sync.(*RWMutex).Lock", "sync.(*RWMutex).RLock":
-		return reasonLock
-	case "sync.(*WaitGroup).Wait":
-		return reasonWaitGroup
-	case "sync.(*Cond).Wait":
-		return reasonCond
-	case "internal/poll.runtime_pollWait":
-		return reasonNetwork
-	case "net/http.(*persistConn).roundTrip", "net/http.(*http2ClientConn).roundTrip":
-		return reasonResponse // other goroutines do the reading for it
-	case "runtime.gcStart", "runtime.gcMarkDone", "runtime.stopTheWorld", "runtime.stopTheWorldGC":
-		return reasonRuntime // on a lock of the runtime's
-	case "time.Sleep":
-		return reasonSleep
-	}
-	return 0
 }
 
 // isLauncher reports whether goroutines start in a function only to call one that it was given.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"strconv"
 
+	"fermata/loaders/gotrace/rules"
 	"fermata/model"
 )
 
@@ -89,34 +90,25 @@ func (s *snapshot) procTable(_ context.Context, r model.Range) (*model.Table, er
 
 func (s *snapshot) cycleTable(_ context.Context, r model.Range) (*model.Table, error) {
 	first, end := s.Marking.Starting(r)
-	place := func(row int) model.Range { return s.Marking.At(first + row).Range }
-	cell := func(row, column int) model.Value {
-		c, marking := s.Cycles.At(first+row), place(row)
-		return [...]model.Value{
-			model.Instant(marking.From), model.Duration(marking.Length()), model.Bytes(c.Live),
-			model.Bytes(orGap(c.Goal)), model.Text(causeOf(c)), model.Text(s.caller(c.Trigger).FullName()),
-		}[column]
-	}
-	return &model.Table{Len: end - first, Cell: cell, Place: place, Headings: []model.Heading{
-		{Title: "Start", Unit: model.UnitInstant}, {Title: "Marking", Unit: model.UnitDuration},
-		{Title: "Live", Unit: model.UnitBytes}, {Title: "Next goal", Unit: model.UnitBytes},
-		{Title: "Cause"}, {Title: "Started in"},
-	}}, nil
+	marking := func(row int) model.Range { return s.Marking.At(first + row).Range }
+	cycle := func(row int) rules.Cycle { return s.Cycles.At(first + row) }
+	return model.TableOf(end-first, []model.TableColumn{
+		model.NumberColumn("Start", model.UnitInstant, func(row int) model.Time { return marking(row).From }),
+		model.TimeColumn("Marking", func(row int) model.Time { return marking(row).Length() }),
+		model.NumberColumn("Live", model.UnitBytes, func(row int) float64 { return cycle(row).Live }),
+		model.NumberColumn("Next goal", model.UnitBytes, func(row int) float64 { return orGap(cycle(row).Goal) }),
+		model.TextColumn("Cause", func(row int) string { return causeOf(cycle(row)) }),
+		model.TextColumn("Started in", func(row int) string { return s.caller(cycle(row).Trigger).FullName() }),
+	}, marking), nil
 }
 
 func (s *snapshot) assistTable(_ context.Context, r model.Range) (*model.Table, error) {
-	var rows []model.Row
-	for _, c := range s.ByCaller(s.Assists.In(r)) {
-		rows = append(rows, model.Row{Cells: []model.Value{
-			model.Text(cmp.Or(c.FullName(), "(no stack)")), model.Count(c.Count), model.Duration(c.Total),
-			model.Duration(c.Max), model.Text(c.Location),
-		}})
-	}
-	return model.NewTable([]model.Heading{
-		{Title: "Function"},
-		{Title: "Assists", Unit: model.UnitCount, Key: model.KeyCount},
-		{Title: "Total", Unit: model.UnitDuration, Key: model.KeyTotal},
-		{Title: "Longest", Unit: model.UnitDuration, Key: model.KeyMax},
-		{Title: "Mostly at", Key: model.KeyDetail},
-	}, rows), nil
+	callers := s.ByCaller(s.Assists.In(r))
+	return model.TableOf(len(callers), []model.TableColumn{
+		model.TextColumn("Function", func(row int) string { return cmp.Or(callers[row].FullName(), "(no stack)") }),
+		model.NumberColumn("Assists", model.UnitCount, func(row int) int { return callers[row].Count }).Keyed(model.KeyCount),
+		model.TimeColumn("Total", func(row int) model.Time { return callers[row].Total }).Keyed(model.KeyTotal),
+		model.TimeColumn("Longest", func(row int) model.Time { return callers[row].Max }).Keyed(model.KeyMax),
+		model.TextColumn("Mostly at", func(row int) string { return callers[row].Location }).Keyed(model.KeyDetail),
+	}, nil), nil
 }

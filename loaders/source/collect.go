@@ -84,7 +84,8 @@ func (c *collector) keep(file Part, plain io.Reader, hole bool) (*unpacked, erro
 	if origin != nil && !origin.Mode().IsRegular() {
 		origin = nil
 	}
-	return &unpacked{fixedFeed{io.NewSectionReader(c.store, offset, size), lost, hole}, origin}, nil
+	extent := Extent{Size: size, Done: size, Total: size, Lost: lost, hole: hole}
+	return &unpacked{io.NewSectionReader(c.store, offset, size), extent, origin}, nil
 }
 
 // traces gives a source for each trace that was found, and at least one.
@@ -93,7 +94,8 @@ func (c *collector) traces() ([]Source, error) {
 		return nil, err
 	}
 	if len(c.members) == 1 && c.members[0].unpacked != nil {
-		return []Source{sourceOf(c.members[0].Part)}, nil // alone, it is given the fuller search of a named file
+		alone := c.members[0].Part // it is given the fuller search of a named file
+		return []Source{{Name: nameOf(alone), Parts: []Part{alone}}}, nil
 	}
 	groups, err := c.groups()
 	if err != nil {
@@ -132,7 +134,7 @@ func (c *collector) traces() ([]Source, error) {
 		return nil, c.formats.refuse("there is no trace in it")
 	}
 	for i := range sources {
-		sources[i].Name = nameOf(sources[i].Parts)
+		sources[i].Name = nameOf(sources[i].Parts...)
 		sources[i].unread = append(sources[i].unread, unread.List()...)
 	}
 	return sources, nil

@@ -2,6 +2,8 @@ package source
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -40,14 +42,14 @@ func (f Formats) refuse(reason string) error {
 type detector struct {
 	formats          Formats
 	offset, searched int64 // the start of the current sample, and the end of what has been seen
-	sample           []byte
 	found            *decode.Format
 	among            bool // the input is one of many files that were not named
 	binary           bool // what has been seen of its first sample is not text
 }
 
 // look searches on up to size. It returns nil if nothing is recognised so far.
-func (d *detector) look(input io.ReaderAt, size int64) (*decode.Format, error) {
+func (d *detector) look(ctx context.Context, input io.ReaderAt, size int64) (*decode.Format, error) {
+	var sample []byte
 	for d.found == nil && d.searched < size {
 		if d.searched >= maxPreamble {
 			return nil, d.formats.refuse("there is no trace in its first 256 MiB")
@@ -59,18 +61,18 @@ func (d *detector) look(input io.ReaderAt, size int64) (*decode.Format, error) {
 			d.offset = d.searched - sampleOverlap
 		}
 		var err error
-		d.sample, err = model.AppendAt(d.sample[:0], input, d.offset, min(size-d.offset, sampleSize))
-		if err != nil {
+		sample, err = model.AppendAt(sample[:0], input, d.offset, min(size-d.offset, sampleSize))
+		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
-		d.searched = d.offset + int64(len(d.sample))
+		d.searched = d.offset + int64(len(sample))
 		if d.offset == 0 {
-			if archiveOf(d.sample) != bare {
+			if archiveOf(sample) != bare {
 				return nil, ErrArchive
 			}
-			d.binary = isBinary(d.sample)
+			d.binary = isBinary(sample)
 		}
-		d.found = d.recognise()
+		d.found = d.recognise(sample)
 	}
 	return d.found, nil
 }
@@ -79,7 +81,7 @@ func (d *detector) look(input io.ReaderAt, size int64) (*decode.Format, error) {
 func (d *detector) readOn(plain io.Reader, start *bytes.Buffer, limit int) (ended bool, err error) {
 	for size := bufferSize; size <= limit; size = min(4*size, size+sampleSize) {
 		_, err := io.CopyN(start, plain, int64(size-start.Len()))
-		format, refusal := d.look(bytes.NewReader(start.Bytes()), int64(start.Len()))
+		format, refusal := d.look(context.Background(), bytes.NewReader(start.Bytes()), int64(start.Len()))
 		switch {
 		case errors.Is(err, io.EOF):
 			return true, nil
@@ -90,27 +92,30 @@ func (d *detector) readOn(plain io.Reader, start *bytes.Buffer, limit int) (ende
 	return false, nil
 }
 
-func (d *detector) recognise() *decode.Format {
+func (d *detector) recognise(sample []byte) *decode.Format {
 	for i, format := range d.formats {
 		if format.Text && d.binary || !format.Text && d.offset > 0 {
 			continue
 		}
-		if format.Detect(d.sample) || !d.among && format.DetectAlone != nil && format.DetectAlone(d.sample) {
+		if format.Detect(sample) || !d.among && format.DetectAlone != nil && format.DetectAlone(sample) {
 			return &d.formats[i]
 		}
 	}
 	return nil
 }
 
-// refusal says why an input that has been searched to its end is no trace.
-func (d *detector) refusal() error {
+// Detect searches on for the format, up to size. It returns nil while bytes still to come may tell.
+func (in *Input) Detect(ctx context.Context, size int64, ended bool) (*decode.Format, error) {
+	format, err := in.search.look(ctx, in, size)
 	switch {
-	case d.searched == 0:
-		return d.formats.refuse("it is empty")
-	case d.binary:
-		return d.formats.refuse(binaryFile)
+	case format != nil || err != nil || !ended:
+		return format, err
+	case size == 0:
+		return nil, in.search.formats.refuse("it is empty")
+	case in.search.binary:
+		return nil, in.search.formats.refuse(binaryFile)
 	}
-	return d.formats.refuse("it is not a trace")
+	return nil, in.search.formats.refuse("it is not a trace")
 }
 
 // isBinary tells a file that may hold some log text from a log that has a hole or some bad bytes.

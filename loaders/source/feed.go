@@ -56,19 +56,6 @@ func (f Formats) openAddress(ctx context.Context, address string, stdin io.Reade
 	return startSpool(new(expansionLimit).open(conn), 0, conn)
 }
 
-// fixedFeed is bytes that have all arrived, and that need no closing.
-type fixedFeed struct {
-	*io.SectionReader
-	lost error
-	hole bool
-}
-
-func (fixedFeed) Close() error { return nil }
-
-func (f fixedFeed) poll(context.Context) (Extent, error) {
-	return Extent{Size: f.Size(), Done: f.Size(), Total: f.Size(), Lost: f.lost, hole: f.hole}, nil
-}
-
 // opener opens the parts of one source, each after the one before has been read.
 type opener struct {
 	following      func() bool
@@ -78,7 +65,7 @@ type opener struct {
 // open opens a file or pipe. While following, it waits for a file that is missing or too short to tell what it is.
 func (o *opener) open(ctx context.Context, part Part) (feed, error) {
 	if part.unpacked != nil && part.unpacked.isCurrent(part.Path) {
-		return part.unpacked.fixedFeed, nil
+		return part.unpacked, nil
 	}
 	if part.Entry != "" {
 		return nil, errors.New("the archive changed while it was being read")
@@ -111,12 +98,7 @@ func (o *opener) openFile(part Part) (feed, error) {
 	case kind == bare:
 		return file, nil
 	case kind == utf16Text && o.following():
-		ctx, stop := context.WithCancel(context.Background())
-		growing := &tail{ctx: ctx, file: file, following: o.following}
-		return startSpool(o.expansionLimit.open(growing), 0, closerFunc(func() error {
-			stop()
-			return file.Close()
-		}))
+		return startSpool(o.expansionLimit.open(&tail{file: file, following: o.following}), 0, file)
 	}
 	info, err := file.handle().Stat()
 	if err != nil {
@@ -125,10 +107,6 @@ func (o *opener) openFile(part Part) (feed, error) {
 	stored := io.NewSectionReader(file.handle(), 0, info.Size())
 	return startSpool(o.expansionLimit.open(stored), info.Size(), file)
 }
-
-type closerFunc func() error
-
-func (f closerFunc) Close() error { return f() }
 
 func openPipe(ctx context.Context, path string) (feed, error) {
 	opened := make(chan struct{})

@@ -91,7 +91,7 @@ func (in *Input) successors(ctx context.Context, old *watchedFile) []wholePart {
 		if err == nil && (path == old.path || !info.ModTime().Before(oldInfo.ModTime())) && !in.has(info) {
 			if state, err := file.poll(ctx); err == nil && state.Size >= sniffSize && wrappingOf(file.head) == bare {
 				in.feeds = append(in.feeds, file)
-				next = append(next, wholePart{feed: file, Extent: state, name: File(path).Name})
+				next = append(next, wholePart{feed: file, Extent: state, name: filepath.Base(path)})
 				continue
 			}
 		}

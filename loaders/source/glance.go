@@ -47,10 +47,10 @@ func (f Formats) Glance(s Source) (format *decode.Format, isFile bool) {
 	if len(s.Parts) == 0 {
 		return nil, false
 	}
-	recognise := func(head []byte) *decode.Format { return (&detector{formats: f, sample: head}).recognise() }
+	search := detector{formats: f}
 	part := s.Parts[0]
 	if part.unpacked != nil {
-		return recognise(readUpTo(part.unpacked, 0, archiveHeadSize)), true
+		return search.recognise(readUpTo(part.unpacked, 0, archiveHeadSize)), true
 	}
 	info, err := os.Stat(part.Path)
 	if err == nil && info.IsDir() {
@@ -59,6 +59,6 @@ func (f Formats) Glance(s Source) (format *decode.Format, isFile bool) {
 	if err != nil || !info.Mode().IsRegular() {
 		return nil, false
 	}
-	err = readStart(part.Path, func(head []byte, _ io.Reader) { format = recognise(head) })
+	err = readStart(part.Path, func(head []byte, _ io.Reader) { format = search.recognise(head) })
 	return format, err == nil
 }

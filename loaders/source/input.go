@@ -92,7 +92,7 @@ func (o *opener) openWhole(ctx context.Context, part Part) (wholePart, error) {
 	if err != nil {
 		_ = opened.Close() // only read
 	}
-	return wholePart{feed: opened, Extent: state, name: sourceOf(part).Name, modified: part.modified()}, err
+	return wholePart{feed: opened, Extent: state, name: nameOf(part), modified: part.modified()}, err
 }
 
 func (in *Input) openRotated(ctx context.Context, parts []Part) error {
@@ -102,14 +102,14 @@ func (in *Input) openRotated(ctx context.Context, parts []Part) error {
 	for _, part := range parts {
 		opened, err := files.openWhole(ctx, part)
 		if err != nil {
-			in.notices.Add(model.Notice{Message: fmt.Sprintf("%s is left out: %v", sourceOf(part).Name, WithoutPath(err))})
+			in.notices.Add(model.Notice{Message: fmt.Sprintf("%s is left out: %v", nameOf(part), WithoutPath(err))})
 			continue
 		}
 		in.feeds = append(in.feeds, opened.feed)
 		whole = append(whole, opened)
 		if format == nil || format.Join == nil {
 			search := detector{formats: in.search.formats}
-			format, _ = search.look(opened, opened.Size) // another part may tell
+			format, _ = search.look(ctx, opened, opened.Size) // another part may tell
 		}
 	}
 	if ctx.Err() != nil {
@@ -223,34 +223,10 @@ func (in *Input) poll(ctx context.Context) (Extent, error) {
 	return state, err
 }
 
-// Detect searches on for the format, up to size. It returns nil while bytes still to come may tell.
-func (in *Input) Detect(ctx context.Context, size int64, ended bool) (*decode.Format, error) {
-	for {
-		format, err := in.search.look(in, min(size, in.search.searched+4*sampleSize))
-		switch {
-		case err != nil || ctx.Err() != nil:
-			return nil, errors.Join(err, ctx.Err())
-		case format != nil:
-			in.search.sample = nil
-			return format, nil
-		case in.search.searched < size:
-		case ended:
-			return nil, in.search.refusal()
-		default:
-			return nil, nil
-		}
-	}
-}
-
-// Notices lists what the decoder of a detected input was not given.
+// Notices lists what a decoder of the input was not given.
 func (in *Input) Notices(state Extent) []model.Notice {
 	siblings := in.source.siblingNotice(in.search.found, io.NewSectionReader(in, 0, state.Size))
-	return append(siblings, in.noticesAt(state)...)
-}
-
-// noticesAt lists what was lost on the way to the decoder.
-func (in *Input) noticesAt(state Extent) []model.Notice {
-	return append(in.notices.List(), in.noticesOfLive(state, state.Size)...)
+	return slices.Concat(siblings, in.notices.List(), in.noticesOfLive(state, state.Size))
 }
 
 // Pace tells a stream how much of it has been dealt with.
@@ -329,5 +305,5 @@ func (f Formats) OpenPlain(ctx context.Context, source Source, stdin io.Reader) 
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", source.Label(), WithoutPath(err)), in.Close())
 	}
-	return &Plain{io.NewSectionReader(in, 0, state.Size), in, in.noticesAt(state)}, nil
+	return &Plain{io.NewSectionReader(in, 0, state.Size), in, in.Notices(state)}, nil
 }

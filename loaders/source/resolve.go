@@ -142,17 +142,6 @@ func WithoutPath(err error) error {
 	return err
 }
 
-// nameOf names a trace after its file, its rotated set, or the pattern of its restarts.
-func nameOf(parts []Part) string {
-	first := parts[0].stem()
-	for _, part := range parts {
-		if stem := part.stem(); stem != first && seriesOf(stem) == seriesOf(first) {
-			return filepath.Base(seriesOf(first))
-		}
-	}
-	return sourceOf(parts...).Name
-}
-
 // nameApart adds to the names that are alike as many of their folders as it takes. In one folder, a trace goes by
 // its first file.
 func nameApart(sources []Source) []Source {

@@ -114,7 +114,7 @@ func (s Source) siblingNotice(format *decode.Format, read *io.SectionReader) []m
 			names = append(names, filepath.Base(sibling))
 		}
 	}
-	if len(names) == 0 || format.Ends == nil {
+	if len(names) == 0 || format == nil || format.Ends == nil {
 		return nil
 	}
 	starts, ends := format.Ends(read)

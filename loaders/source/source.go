@@ -5,6 +5,8 @@
 package source
 
 import (
+	"context"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -25,11 +27,16 @@ type Part struct {
 	unpacked    *unpacked // its plain bytes, if finding it took unpacking it
 }
 
-// unpacked is a stretch of a temporary file, which is closed by the collector once no part refers to it.
+// unpacked is a feed of a stretch of a temporary file, which Go's collector closes once no part refers to it.
 type unpacked struct {
-	fixedFeed
+	*io.SectionReader
+	extent Extent
 	origin fs.FileInfo // of the file that it came from; nil for a stream
 }
+
+func (*unpacked) Close() error { return nil }
+
+func (u *unpacked) poll(context.Context) (Extent, error) { return u.extent, nil }
 
 // isCurrent is false once the file that the bytes came from has been written again.
 func (u *unpacked) isCurrent(path string) bool {
@@ -70,16 +77,25 @@ type Source struct {
 }
 
 // File is the source that reads one file or named pipe alone.
-func File(path string) Source { return sourceOf(Part{Path: path}) }
+func File(path string) Source {
+	return Source{Name: nameOf(Part{Path: path}), Parts: []Part{{Path: path}}}
+}
 
-func sourceOf(parts ...Part) Source {
-	name := filepath.Base(parts[0].String())
-	if len(parts) > 1 {
-		name = filepath.Base(parts[0].stem())
-	} else if strings.HasPrefix(parts[0].Path, "/dev/fd/") {
-		name = parts[0].Path // "63" alone would mean nothing
+// nameOf names a trace after its file, its rotated set, or the pattern of its restarts.
+func nameOf(parts ...Part) string {
+	if len(parts) == 1 && strings.HasPrefix(parts[0].Path, "/dev/fd/") {
+		return parts[0].Path // "63" alone would mean nothing
 	}
-	return Source{Name: name, Parts: parts}
+	if len(parts) == 1 {
+		return filepath.Base(parts[0].String())
+	}
+	first := parts[0].stem()
+	for _, part := range parts {
+		if stem := part.stem(); stem != first && seriesOf(stem) == seriesOf(first) {
+			return filepath.Base(seriesOf(first))
+		}
+	}
+	return filepath.Base(first)
 }
 
 // Paths lists the files that the source reads, each once.

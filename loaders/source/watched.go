@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"sync/atomic"
+	"time"
 )
 
 // fingerprintSize is how much of each end of a file is compared, to tell growth from rewriting.
@@ -124,9 +125,8 @@ func (w *watchedFile) is(info os.FileInfo) bool {
 	return err == nil && os.SameFile(own, info)
 }
 
-// tail reads a file that needs converting, and waits at its end for as long as it is followed.
+// tail reads a file that needs converting, and waits at its end for as long as it is followed and open.
 type tail struct {
-	ctx       context.Context
 	file      *watchedFile
 	following func() bool
 	offset    int64
@@ -135,7 +135,7 @@ type tail struct {
 func (t *tail) Read(p []byte) (int, error) {
 	for {
 		follow := t.following()
-		state, err := t.file.poll(t.ctx)
+		state, err := t.file.poll(context.Background())
 		switch {
 		case err != nil:
 			return 0, err
@@ -152,8 +152,6 @@ func (t *tail) Read(p []byte) (int, error) {
 		if info, err := os.Stat(t.file.path); err == nil && !t.file.is(info) {
 			return 0, ErrRewritten
 		}
-		if err := Wait(t.ctx, nil); err != nil {
-			return 0, err
-		}
+		time.Sleep(PollInterval)
 	}
 }

@@ -105,17 +105,21 @@ func (l *lane) rowFor(start model.Time, limit int) *row {
 	return l.rows[len(l.rows)-1]
 }
 
-// snapshots copies the rows of some feedlets, top row first, and counts what had no room in them.
-func (l *lanes) snapshots(feedlets []int32) (rows [][]*model.Intervals, undrawn []int) {
-	for _, feedlet := range feedlets {
-		var copies []*model.Intervals
+// snapshots copies the lanes of some feedlets.
+func (l *lanes) snapshots(feedlets []int32) []laneSnapshot {
+	copies := make([]laneSnapshot, len(feedlets))
+	for i, feedlet := range feedlets {
+		copies[i].undrawn = l.lane(feedlet).undrawn
 		for _, row := range slices.Backward(l.lane(feedlet).rows) {
-			copies = append(copies, new(row.Intervals))
+			copies[i].rows = append(copies[i].rows, new(row.Intervals))
 		}
-		rows = append(rows, copies)
-		undrawn = append(undrawn, l.lane(feedlet).undrawn)
 	}
-	return rows, undrawn
+	return copies
+}
+
+type laneSnapshot struct {
+	rows    []*model.Intervals // the top one first
+	undrawn int
 }
 
 // rowOf returns the row that holds all the spans of some names and no others, if there is one.
@@ -146,14 +150,13 @@ func (f *feed) buildLanes(ctx context.Context, query string) (tracks []model.Tra
 	if len(f.feedlets) > maxLanes {
 		sinks = newLaneSinks(chosen)
 	}
-	var bars, ticks [][]*model.Intervals
-	var undrawnBars, undrawnTicks []int
+	var bars, ticks []laneSnapshot
 	var both errgroup.Group
 	both.Go(func() error {
-		return sinks.bars.use(ctx, f, func(l *lanes) { bars, undrawnBars = l.snapshots(chosen) })
+		return sinks.bars.use(ctx, f, func(l *lanes) { bars = l.snapshots(chosen) })
 	})
 	both.Go(func() error {
-		return sinks.ticks.use(ctx, f, func(l *lanes) { ticks, undrawnTicks = l.snapshots(chosen) })
+		return sinks.ticks.use(ctx, f, func(l *lanes) { ticks = l.snapshots(chosen) })
 	})
 	if err := both.Wait(); err != nil {
 		return nil, err
@@ -161,8 +164,8 @@ func (f *feed) buildLanes(ctx context.Context, query string) (tracks []model.Tra
 	for i, feedlet := range chosen {
 		owner := f.feedlets[feedlet]
 		track := model.Track{ID: laneID(owner), Title: owner.title(), Note: owner.description}
-		track.Shape = model.Bars{Rows: append(bars[i], ticks[i]...)}
-		if undrawn := undrawnBars[i] + undrawnTicks[i]; undrawn > 0 {
+		track.Shape = model.Bars{Rows: append(bars[i].rows, ticks[i].rows...)}
+		if undrawn := bars[i].undrawn + ticks[i].undrawn; undrawn > 0 {
 			track.Note = model.Count(undrawn).String() + " not drawn"
 		}
 		tracks = append(tracks, track)

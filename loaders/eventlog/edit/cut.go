@@ -118,9 +118,13 @@ func (c *cutter) cut(ctx context.Context, run *ordered.Run) error {
 
 func totalKey(e eventlog.Event) uint32 { return uint32(e.Cap)<<16 | uint32(e.ID) }
 
-// write restarts running totals along with the clock, or all that came before would seem to happen in the range.
+// write leaves out secrets. It restarts running totals along with the clock, or all that came before would seem to
+// happen in the range.
 func (c *cutter) write(e eventlog.Event) {
 	if !c.options.Environment {
+		if e.ID == eventlog.ProgramEnv {
+			return
+		}
 		e = e.WithoutSecrets()
 	}
 	before, counting := c.totals[totalKey(e)]
@@ -170,7 +174,7 @@ func (c *cutter) copyPage(page *ordered.Page, cursor eventlog.Cursor) error {
 	c.NoteOpened(page.Block.Cap, max(page.Block.Opened, c.span.From)-c.origin)
 	for cursor.Next() {
 		event := cursor.Event(page.Block.Cap)
-		if !c.keeps(lane, event) || event.ID == eventlog.BlockMarker || event.ID == eventlog.ProgramEnv && !c.options.Environment {
+		if !c.keeps(lane, event) || event.ID == eventlog.BlockMarker {
 			continue
 		}
 		if lane.group == eventlog.HeapBioProfSampleBegin {

@@ -17,6 +17,8 @@ var (
 		eventlog.ProgramArgs, eventlog.ProgramEnv, eventlog.OSProcessPID, eventlog.OSProcessPPID, eventlog.WallClockTime,
 		eventlog.CapCreate, eventlog.CapDelete, eventlog.CapDisable, eventlog.CapEnable, eventlog.HeapInfoGHC,
 		eventlog.CreateMachine, eventlog.CreateProcess, eventlog.HeapProfBegin, eventlog.ProfBegin)
+	// lasting are the settings that hold from the start, though the runtime takes a moment to write them.
+	lasting = ordered.TypesOf(eventlog.RTSIdentifier, eventlog.ProgramArgs, eventlog.HeapInfoGHC)
 	// names give a number its meaning at all times. Some are only written at exit.
 	names = ordered.TypesOf(eventlog.InternString, eventlog.PerfName, eventlog.HeapProfCostCentre, eventlog.IPE,
 		eventlog.TickyCounterDef)
@@ -65,8 +67,8 @@ func (c *cutter) readOpening(ctx context.Context, run *ordered.Run) (*opening, e
 	definitions := ordered.Select(settings.Union(names))
 	err := run.Each(ctx, definitions, func(item *ordered.Item) {
 		o.fromStart = o.fromStart || item.ID == eventlog.CapCreate
-		wanted := item.Time < c.span.From || item.Time > c.span.Through && (names.Has(item.ID) || describesProcess(item.ID))
-		if event := item.Event; wanted && (event.ID != eventlog.ProgramEnv || c.options.Environment) {
+		if item.Time < c.span.From || item.Time > c.span.Through && (names.Has(item.ID) || lasting.Has(item.ID)) {
+			event := item.Event
 			event.Time = min(event.Time, c.span.Through)
 			c.write(event)
 		}
@@ -99,11 +101,6 @@ func (c *cutter) readOpening(ctx context.Context, run *ordered.Run) (*opening, e
 			known.label(item.Event)
 		}
 	})
-}
-
-// describesProcess picks the settings that hold from the start, though the runtime takes a moment to write them.
-func describesProcess(id eventlog.ID) bool {
-	return id == eventlog.RTSIdentifier || id == eventlog.ProgramArgs || id == eventlog.HeapInfoGHC
 }
 
 func (t *thread) label(e eventlog.Event) {
