@@ -90,8 +90,6 @@ type Trace struct {
 	Presets      []Preset
 	SpansDrawn   bool // the trace's own tracks show its spans, so the general track of spans waits to be asked for
 
-	// MayBePause guesses from the name of a span, in a trace that has no Pauses.
-	MayBePause func(name string) bool
 	// RuntimeStats summarises a range within a frame's time.
 	RuntimeStats func(ctx context.Context, r Range) (RuntimeStats, error)
 	// Memory describes the heap in a range, within a frame's time.

@@ -1,7 +1,5 @@
 package decode
 
-import "encoding/binary"
-
 // Fields takes big-endian values off the front of a message. After the first that does not fit, all are zero.
 type Fields struct {
 	Rest  []byte
@@ -25,23 +23,17 @@ func (f *Fields) Take(n int) []byte {
 }
 
 // Int8 takes a signed byte.
-func (f *Fields) Int8() int { return f.signed(1) }
+func (f *Fields) Int8() int { return int(int8(f.unsigned(1))) }
 
 // Int16 takes two bytes.
-func (f *Fields) Int16() int { return f.signed(2) }
+func (f *Fields) Int16() int { return int(int16(f.unsigned(2))) }
 
 // Int32 takes four bytes.
-func (f *Fields) Int32() int { return f.signed(4) }
+func (f *Fields) Int32() int { return int(int32(f.unsigned(4))) }
 
-func (f *Fields) signed(width int) int {
-	switch data := f.Take(width); {
-	case f.Short:
-		return 0
-	case width == 1:
-		return int(int8(data[0]))
-	case width == 2:
-		return int(int16(binary.BigEndian.Uint16(data)))
-	default:
-		return int(int32(binary.BigEndian.Uint32(data)))
+func (f *Fields) unsigned(width int) (number uint32) {
+	for _, b := range f.Take(width) {
+		number = number<<8 | uint32(b)
 	}
+	return number
 }

@@ -12,8 +12,3 @@ func Name(text string) string {
 	}
 	return strings.ToValidUTF8(text[:maxName], "") + "…"
 }
-
-// SpeaksOfCollection is a model.Trace's MayBePause, for formats in which the producer names the spans.
-func SpeaksOfCollection(name string) bool {
-	return strings.Contains(name, "GC") || strings.Contains(strings.ToLower(name), "pause")
-}

@@ -44,7 +44,8 @@ func (p *Pipeline[Piece]) Run(ctx context.Context, stages Stages[Piece]) error {
 		for more && started-applied < slots {
 			piece, result := p.pieces[started%slots], done[started%slots]
 			var err error
-			if more, err = stages.Next(piece); err != nil {
+			more, err = stages.Next(piece)
+			if err != nil {
 				return err
 			}
 			if more {

@@ -115,7 +115,8 @@ func (d *description) parseStream(f *fields) (maxima int) {
 	stream.Hollow, maxima = f.Int8() == 1, f.Int8()
 	f.Take(3) // a colour that was chosen for a black window
 	for i := range f.Int8() {
-		if name := f.name(); style == enumStyle {
+		name := f.name()
+		if style == enumStyle {
 			stream.Classes = append(stream.Classes, heapmap.TileClass{Name: name, Tone: model.Category(i)})
 		}
 	}

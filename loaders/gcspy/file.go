@@ -62,7 +62,8 @@ func (f *file) next(data []byte, last bool, report func(error)) (int, error) {
 		return len(block.Take(len(javaMagic))), nil
 	}
 	length := 0
-	switch tag := block.Take(1); {
+	tag := block.Take(1)
+	switch {
 	case block.Short:
 	case tag[0] == javaShortBlock:
 		length = int(uint8(block.Int8()))
@@ -72,7 +73,8 @@ func (f *file) next(data []byte, last bool, report func(error)) (int, error) {
 		return 0, nil
 	default:
 		var err error
-		if length, err = messageLength(block.Take(lengthSize)); err != nil {
+		length, err = messageLength(block.Take(lengthSize))
+		if err != nil {
 			return 0, err
 		}
 	}
@@ -127,43 +129,42 @@ func (f *recordFields) blob() []byte {
 	return f.Take(length)
 }
 
-// record applies a record if it is whole.
+// record applies a record if it is whole. What it returns for one that is not means nothing.
 func (f *file) record(in *recordFields) error {
-	r := f.run
-	if !r.described() {
-		if data := in.blob(); !in.Short {
-			in.fatal = r.describe(data)
+	if !f.run.described() {
+		data := in.blob()
+		if !in.Short {
+			in.fatal = f.run.describe(data)
 		}
 		return nil
 	}
-	switch tag := in.Int8(); tag {
+	tag := in.Int8()
+	switch tag {
 	case streamRecord:
-		if space, stream, data, summary := in.Int8(), in.Int8(), in.blob(), in.blob(); !in.Short {
-			return f.stream(space, stream, data, summary)
-		}
+		return f.stream(in)
 	case controlRecord, informationRecord:
-		if space, data := in.Int8(), in.blob(); !in.Short {
-			return f.space(tag, space, data)
-		}
+		return f.space(tag, in)
 	case countsRecord:
-		if data := in.blob(); !in.Short {
-			counts, err := parseObject(data)
-			r.counts = counts.values(r.counts)
-			return err
+		counts, err := parseObject(in.blob())
+		if !in.Short {
+			f.run.counts = counts.values(f.run.counts)
 		}
+		return err
 	case eventRecord:
-		return r.event(&in.fields)
+		return f.run.event(&in.fields)
 	case redefinedRecord:
-		if data := in.blob(); !in.Short {
-			return r.redefine(fieldsOf(data))
-		}
-	default:
-		in.fatal = fmt.Errorf("unknown record %d", tag)
+		return f.run.redefine(fieldsOf(in.blob())) // which changes nothing without a whole description
 	}
+	in.fatal = fmt.Errorf("unknown record %d", tag)
 	return nil
 }
 
-func (f *file) stream(spaceID, id int, dataBlob, summaryBlob []byte) error {
+func (f *file) stream(in *recordFields) error {
+	spaceID, id := in.Int8(), in.Int8()
+	dataBlob, summaryBlob := in.blob(), in.blob()
+	if in.Short {
+		return nil
+	}
 	s, slot, err := f.run.stream(spaceID, id)
 	if err != nil {
 		return err
@@ -175,7 +176,11 @@ func (f *file) stream(spaceID, id int, dataBlob, summaryBlob []byte) error {
 	return cmp.Or(dataErr, summaryErr)
 }
 
-func (f *file) space(tag, id int, blob []byte) error {
+func (f *file) space(tag int, in *recordFields) error {
+	id, blob := in.Int8(), in.blob()
+	if in.Short {
+		return nil
+	}
 	s, err := f.run.space(id)
 	if err != nil {
 		return err

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"fermata/loaders/decode"
 	"fermata/model"
 )
 
@@ -29,7 +28,6 @@ func (d *decoder) Snapshot() *model.Trace {
 	trace.Tracks = r.charts()
 	if r.between.Len() > 0 {
 		trace.Spans = model.Ready(new(r.between))
-		trace.MayBePause = decode.SpeaksOfCollection
 	}
 	sections := r.sections()
 	facts := func(context.Context, model.Range) ([]model.Section, error) { return sections, nil }

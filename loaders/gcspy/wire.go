@@ -128,7 +128,8 @@ func (w *wire) command(code int, f *fields) error {
 		if code == summary {
 			set, slot.width = r.setSummary, 4
 		}
-		if data := f.array(slot.width); !f.Short {
+		data := f.array(slot.width)
+		if !f.Short {
 			set(s, slot.index, data)
 		}
 	case control, spaceInformation:
@@ -138,7 +139,10 @@ func (w *wire) command(code int, f *fields) error {
 		}
 		if code == spaceInformation {
 			s.writer.Note(f.text())
-		} else if flags := f.array(1); !f.Short {
+			return nil
+		}
+		flags := f.array(1)
+		if !f.Short {
 			s.setControl(flags.data)
 		}
 	default:

@@ -25,13 +25,9 @@ type stack struct {
 type stackTable struct {
 	model.StackBuilder
 	known map[trace.Stack]*stack
-	none  stack
 }
 
 func (t *stackTable) of(raw trace.Stack) *stack {
-	if raw == trace.NoStack {
-		return &t.none
-	}
 	if s := t.known[raw]; s != nil {
 		return s
 	}

@@ -84,7 +84,8 @@ func (d *decoder) Advance(ctx context.Context, size int64, last bool) error {
 		},
 		Work: func(b *block) error { return b.prepare(d.input, size) },
 		Apply: func(b *block) (err error) {
-			for d.block = b; more && !d.stopped && d.offset < b.end && err == nil; {
+			d.block = b
+			for more && !d.stopped && d.offset < b.end && err == nil {
 				if d.lostWhy != "" {
 					more, err = d.findChunk(last)
 				} else {
@@ -189,7 +190,8 @@ func (d *decoder) readChunk(last bool) (more bool, err error) {
 	if cut && !last {
 		return false, nil
 	}
-	if data, err = d.read(chunkHeaderSize + length); err != nil {
+	data, err = d.read(chunkHeaderSize + length)
+	if err != nil {
 		return false, err
 	}
 	body := data[chunkHeaderSize:min(len(data), chunkHeaderSize+length)]

@@ -163,7 +163,8 @@ func (m *metadata) readFeedlet(f *fields) {
 }
 
 func (m *metadata) readTypeSpace(f *fields) {
-	if name, version := f.text(), f.Int32(); !f.Short {
+	name, version := f.text(), f.Int32()
+	if !f.Short {
 		m.typeSpaces = append(m.typeSpaces, fmt.Sprintf("%s %d", name, version))
 	}
 }
@@ -182,10 +183,11 @@ func (d *decoder) readDefinition(f *fields, offset int64) {
 }
 
 func appendString(list []tableString, f *fields) []tableString {
-	if entry := (tableString{int32(f.Int32()), f.text()}); !f.Short {
-		return append(list, entry)
+	entry := tableString{int32(f.Int32()), f.text()}
+	if f.Short {
+		return list
 	}
-	return list
+	return append(list, entry)
 }
 
 func (m *metadata) readHeapLayout(f *fields) {

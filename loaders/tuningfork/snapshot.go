@@ -7,7 +7,6 @@ import (
 	"strings"
 	"sync"
 
-	"fermata/loaders/decode"
 	"fermata/model"
 )
 
@@ -125,7 +124,6 @@ func (d *decoder) Snapshot() *model.Trace {
 	if len(f.types.timers) > 0 {
 		trace.SpansDrawn = true
 		trace.SpanReader = f
-		trace.MayBePause = decode.SpeaksOfCollection
 		trace.Spans = f.spans
 	}
 	f.offerFigures(trace)

@@ -75,12 +75,15 @@ func (s *request) chooseList(ctx context.Context, view string, single bool) (str
 	return s.free("of", "Of", options...), nil
 }
 
-// likeliestPauses returns the commonest name of spans, among those that the trace suspects of being pauses if any.
+// likeliestPauses returns the commonest name of spans, among those that sound like pauses if any do.
 func likeliestPauses(ctx context.Context, trace *model.Trace) (string, error) {
 	totals, err := analysis.SpanTotals(ctx, trace, model.Everything())
 	names := slices.Sorted(maps.Keys(totals))
-	if trace.MayBePause != nil && slices.ContainsFunc(names, trace.MayBePause) {
-		names = slices.DeleteFunc(names, func(name string) bool { return !trace.MayBePause(name) })
+	isPause := func(name string) bool {
+		return strings.Contains(name, "GC") || strings.Contains(strings.ToLower(name), "pause")
+	}
+	if slices.ContainsFunc(names, isPause) {
+		names = slices.DeleteFunc(names, func(name string) bool { return !isPause(name) })
 	}
 	if err != nil || len(names) == 0 {
 		return "", err

@@ -67,7 +67,8 @@ func (s *groupSorter) add(ctx context.Context, run sortedRun) error {
 
 func (s *groupSorter) spill(ctx context.Context) (err error) {
 	if s.file == nil {
-		if s.file, err = os.CreateTemp("", "fermata-"); err != nil {
+		s.file, err = os.CreateTemp("", "fermata-")
+		if err != nil {
 			return err
 		}
 		_ = os.Remove(s.file.Name()) // so that a kill leaves nothing; Windows has to wait for close
