@@ -3,6 +3,7 @@ package cli
 import (
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 
 	"fermata/internal/testkit/corpus"
@@ -20,6 +21,16 @@ func TestAHeapProfileOnTheCommandLine(t *testing.T) {
 	mustHold(t, string(corpus.Read(t, picture)), "THUNK_2_0", "1 hidden", "100%")
 	succeed(t, "report", input, "-o", report)
 	mustHold(t, string(corpus.Read(t, report)), "THUNK_2_0")
+}
+
+func TestAFindingSaysOverWhichTimeABandGrew(t *testing.T) {
+	mustHold(t, succeed(t, "stats", corpus.Testdata("hp/thunks.eventlog.gz")), "by 28.1 MiB between ")
+	input := corpus.Testdata("hp/thunks.hp.gz")
+	text := succeed(t, "stats", input)
+	mustHold(t, text, "by 28.1 MiB between 7.79 ms and 117 ms")
+	evidence := strings.Fields(regexp.MustCompile(`--from \S+ --to \S+`).FindString(text))
+	args := append([]string{"stats", input, "--table", "heap-profile", "--filter", "THUNK_2_0"}, evidence...)
+	mustHold(t, succeed(t, args...), "28.1 MiB")
 }
 
 func TestABandHasTheTimelinesColourInAFigureOnItsOwn(t *testing.T) {

@@ -181,16 +181,23 @@ func (h *HeapProfile) LastHeld(i, j int) int {
 	return j - 1 // the exit is all that was asked about
 }
 
-// FastestGrowing returns the band that grew most in r. The growth is zero if none did.
-func (h *HeapProfile) FastestGrowing(r model.Range) (band HeapBand, growth float64) {
+// Growth is how much a band grew from one census to a later one.
+type Growth struct {
+	HeapBand
+	Bytes    float64
+	From, To model.Time
+}
+
+// FastestGrowing returns the band that grew most in r, or the zero value if none did.
+func (h *HeapProfile) FastestGrowing(r model.Range) (fastest Growth) {
 	i, j := h.Within(r)
 	last := max(h.LastHeld(i, j), i)
-	for k := range h.Bands {
-		if grown := h.Sizes[k].At(last) - h.Sizes[k].At(i); grown > growth {
-			band, growth = h.Bands[k], grown
+	for k, band := range h.Bands {
+		if grown := h.Sizes[k].At(last) - h.Sizes[k].At(i); grown > fastest.Bytes {
+			fastest = Growth{band, grown, h.Times[i], h.Times[last]}
 		}
 	}
-	return band, growth
+	return fastest
 }
 
 // HeapProfileBuilder gathers censuses. A census in which nothing is counted is no measurement, and is left out.

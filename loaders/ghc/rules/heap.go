@@ -222,7 +222,7 @@ func judgeGrowth(ctx context.Context, s scope) (*model.Finding, error) {
 			model.Bytes(g.last.live), grown.Length()),
 	}
 	band, err := s.growingBand(ctx, s.Range, g.first.live)
-	unevaluated := strings.HasPrefix(band.name, thunkPrefix) && band.growth >= (g.last.live-g.first.live)/2
+	unevaluated := strings.HasPrefix(band.Name, thunkPrefix) && band.Bytes >= (g.last.live-g.first.live)/2
 	switch {
 	case g.slowing:
 		finding.Detail = "It grew ever more slowly, as a cache does while it fills. A longer recording under the same " +
@@ -241,30 +241,30 @@ func judgeGrowth(ctx context.Context, s scope) (*model.Finding, error) {
 		finding.Detail += " Live data was not measured in the last quarter of the work, but data went on surviving."
 	}
 	switch {
-	case band.name == "":
+	case band.Name == "":
 		finding.Detail += s.howToProfile(f)
-	case strings.HasPrefix(band.name, "0x"):
+	case strings.HasPrefix(band.Name, "0x"):
 		finding.Detail += " The heap profile has addresses in place of names, since the program was not built with " +
 			"-finfo-table-map. Build it with that, or run with -hT."
 	default:
 		finding.Headline += "; " + band.String()
-		finding.Culprit, finding.Track = band.name, "heap-profile"
+		finding.Culprit, finding.Track = band.Name, "heap-profile"
 	}
 	return finding, err
 }
 
 // grownBand is the band of a heap profile that grew most. It has no name if none did.
 type grownBand struct {
-	name       string
-	growth     float64
+	bands.Growth
 	isEstimate bool // it did not grow between censuses, but before one
 }
 
 func (b grownBand) String() string {
 	if b.isEstimate {
-		return model.Quoted(b.name) + " holds much of it"
+		return model.Quoted(b.Name) + " holds much of it"
 	}
-	return fmt.Sprintf("%s grew most, by %s", model.Quoted(b.name), model.Bytes(b.growth))
+	// The times tell it from the table's figure, which is for the whole range and may well be another.
+	return fmt.Sprintf("%s grew most, by %s between %s and %s", model.Quoted(b.Name), model.Bytes(b.Bytes), b.From, b.To)
 }
 
 func (s scope) growingBand(ctx context.Context, r model.Range, before float64) (grownBand, error) {
@@ -276,7 +276,7 @@ func (s scope) growingBand(ctx context.Context, r model.Range, before float64) (
 		return grownBand{}, err
 	}
 	band := bandThatGrew(h, r, before, "")
-	if isForcing(band.name) {
+	if isForcing(band.Name) {
 		return cmp.Or(bandThatGrew(h, untilThunksPeak(h, r), before, thunkPrefix), band), nil
 	}
 	return band, nil
@@ -286,17 +286,17 @@ func (s scope) growingBand(ctx context.Context, r model.Range, before float64) (
 // all that was live before. It returns no band unless that one's name has a prefix.
 func bandThatGrew(h *bands.HeapProfile, r model.Range, before float64, prefix string) grownBand {
 	const few = 3
-	fastest, growth := h.FastestGrowing(r)
+	fastest := h.FastestGrowing(r)
 	var grown grownBand
 	if strings.HasPrefix(fastest.Name, prefix) {
-		grown = grownBand{name: fastest.Name, growth: growth}
+		grown = grownBand{Growth: fastest}
 	}
 	first, end := h.Within(r)
 	for census := first; census < end && end-first <= few; census++ {
 		for k, band := range h.Bands {
 			beyond := h.Sizes[k].At(census) - before
-			if strings.HasPrefix(band.Name, prefix) && beyond > max(4*growth, grown.growth, before/4) {
-				grown = grownBand{band.Name, beyond, true}
+			if strings.HasPrefix(band.Name, prefix) && beyond > max(4*fastest.Bytes, grown.Bytes, before/4) {
+				grown = grownBand{bands.Growth{HeapBand: band, Bytes: beyond}, true}
 			}
 		}
 	}

@@ -58,7 +58,7 @@ func findPinnedMemory(ctx context.Context, s scope) (*model.Finding, error) {
 		return nil, nil
 	}
 	band, err := s.growingBand(ctx, model.Range{From: base.From, To: peak.To + 1}, base.live)
-	if band.name == "STACK" {
+	if band.Name == "STACK" {
 		return nil, err // its chunks are not copied either
 	}
 	_, track := s.ghc.LiveData()

@@ -37,14 +37,14 @@ func findProfileGrowth(h *bands.HeapProfile, r model.Range, least float64, lookB
 	if last-first < least || last < 0.9*slices.Max(live.Size) || live.Rate(0.2, 1) < least/2 || live.Pace() < 0.25 {
 		return nil
 	}
-	grown := model.Range{From: h.Times[i], To: h.Times[j-1]}
+	grown := model.Range{From: h.Times[i], To: h.Times[j-1] + 1} // with its last census, so that its table agrees
 	finding := model.Finding{
 		ID: "heap-growth", Severity: model.Info, Evidence: grown, Track: bands.TrackID,
 		Headline: fmt.Sprintf("Live data grew from %s to %s in %s and did not level off",
 			model.Bytes(first), model.Bytes(last), grown.Length()),
 		Detail: "That is a leak if the program should run in constant space, and no fault in a job that builds its result.",
 	}
-	band, growth := h.FastestGrowing(r)
+	band := h.FastestGrowing(r)
 	if lookBack && isForcing(band.Name) {
 		earlier := findProfileGrowth(h, untilThunksPeak(h, r), least, false)
 		if len(earlier) > 0 && earlier[0].Severity == model.Warning {
@@ -56,8 +56,8 @@ func findProfileGrowth(h *bands.HeapProfile, r model.Range, least float64, lookB
 		return []model.Finding{finding}
 	}
 	finding.Culprit = band.Name
-	finding.Headline += "; " + grownBand{name: band.Name, growth: growth}.String()
-	if strings.HasPrefix(band.Name, thunkPrefix) && growth >= (last-first)/2 {
+	finding.Headline += "; " + grownBand{Growth: band}.String()
+	if strings.HasPrefix(band.Name, thunkPrefix) && band.Bytes >= (last-first)/2 {
 		finding.Severity = model.Warning
 		finding.Detail = "Most of it is not yet evaluated. The usual cause is a lazy accumulator: use foldl', " +
 			"modifyIORef', strict fields or Data.Map.Strict."
