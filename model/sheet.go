@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// Key says what a column or a fact holds, for the code that has to find it. Titles and names are only for people.
+// Key says what a column, fact or section holds, for the code that has to find it. Titles and names are for people.
 type Key uint8
 
 // The keys. Most columns and facts need none.
@@ -23,6 +23,18 @@ const (
 	KeyAfter
 	KeyLastToStop // the thread that a stop waited for
 	KeyPart       // one of the lengths that a section draws as a stacked bar
+
+	// The sections of the overview and its other facts, by which a comparison lines up two traces.
+	KeyTime
+	KeyStops
+	KeyPauses
+	KeyLength
+	KeyThroughput
+	KeyStopped
+	KeyP99
+	KeyMedian
+	KeyMean
+	KeyInterval
 )
 
 // Fact is one named number or text.
@@ -39,6 +51,7 @@ type Fact struct {
 // Section is a titled group of facts, for the inspector, a tab, or the text of stats.
 type Section struct {
 	Title string
+	Key   Key
 	Facts []Fact
 	Lines []string // verbatim text, such as a pause's own log lines
 	Path  Path     // to draw on the lanes while the section shows, in order of time

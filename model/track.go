@@ -46,8 +46,8 @@ type StateStyle struct {
 	Strip bool
 	// Thin draws the state as a slim bar, for waiting rather than working.
 	Thin bool
-	// Concurrent marks a state of collection that is no part of a stop.
-	Concurrent bool
+	// Stopped marks a state that is a part of the trace's stops, and so is not counted beside them.
+	Stopped bool
 }
 
 // LaneStyle describes the states of a lane.

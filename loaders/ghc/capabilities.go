@@ -108,8 +108,8 @@ func newCapabilities(g *program, threads *model.Threads, codec *codec) *capabili
 	v.hasCensuses = slices.ContainsFunc(g.processes, func(p *process) bool { return p.censuses.Len() > 0 })
 	v.style = model.LaneStyle{Idle: "idle", States: [model.BusyStates]model.StateStyle{
 		{Name: "running", Tone: model.ToneRunning},
-		{Name: "GC", Tone: model.ToneGC, Strip: true},
-		{Name: "GC wait", Tone: model.ToneGCWait, Strip: true},
+		{Name: "GC", Tone: model.ToneGC, Strip: true, Stopped: true},
+		{Name: "GC wait", Tone: model.ToneGCWait, Strip: true, Stopped: true},
 	}}
 	if !g.has(eventlog.RunThread) {
 		v.style.Idle, v.style.States[capRunning-1].Name = "threads not recorded", ""
@@ -117,7 +117,9 @@ func newCapabilities(g *program, threads *model.Threads, codec *codec) *capabili
 	if g.has(eventlog.EdenStartReceive) {
 		v.style.States[capOther-1] = model.StateStyle{Name: "receiving", Tone: model.ToneConcurrent}
 	} else if v.hasCensuses {
-		v.style.States[capOther-1] = model.StateStyle{Name: "heap census", Tone: model.ToneSafepoint, Strip: true}
+		v.style.States[capOther-1] = model.StateStyle{
+			Name: "heap census", Tone: model.ToneSafepoint, Strip: true, Stopped: true,
+		}
 	}
 	return v
 }

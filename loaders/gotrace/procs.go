@@ -10,9 +10,9 @@ import (
 func procStates() [model.BusyStates]model.StateStyle {
 	return [...]model.StateStyle{
 		{Name: "running", Tone: model.ToneRunning},
-		{Name: "GC workers", Tone: model.ToneGC, Concurrent: true},
+		{Name: "GC workers", Tone: model.ToneGC},
 		{Name: "mark assist", Tone: model.ToneFull},
-		{Name: "GC in spare time", Tone: model.ToneGCWait, Concurrent: true},
+		{Name: "GC in spare time", Tone: model.ToneGCWait},
 	}
 }
 

@@ -43,13 +43,17 @@ func OverviewWith(trace *model.Trace, r model.Range, withStops bool) []model.Sec
 	return slices.DeleteFunc(sections, func(section model.Section) bool { return len(section.Facts) == 0 })
 }
 
+func add(section *model.Section, key model.Key, name string, value model.Value) {
+	section.Facts = append(section.Facts, model.Fact{Name: name, Key: key, Value: value})
+}
+
 func timeSection(trace *model.Trace, r model.Range) model.Section {
-	section := model.Section{Title: "Time"}
+	section := model.Section{Title: "Time", Key: model.KeyTime}
 	if trace.Untimed {
 		return section
 	}
 	r = r.Clip(trace.Extent())
-	section.Add("Length", model.Duration(r.Length()))
+	add(&section, model.KeyLength, "Length", model.Duration(r.Length()))
 	for _, track := range trace.Tracks {
 		if activity, is := track.Shape.(model.Activity); is {
 			addShares(&section, trace, activity, r)
@@ -61,7 +65,7 @@ func timeSection(trace *model.Trace, r model.Range) model.Section {
 		if StopsArePartial(trace) || trace.StopThreshold > 0 {
 			throughput = throughput.With("or less")
 		}
-		section.Add("Throughput", throughput)
+		add(&section, model.KeyThroughput, "Throughput", throughput)
 		addStopped(&section, trace.Stops, r)
 	}
 	return section
@@ -70,7 +74,7 @@ func timeSection(trace *model.Trace, r model.Range) model.Section {
 // addStopped gives the share of r that the program was held back for, and what that went on.
 func addStopped(section *model.Section, stops *model.Stops, r model.Range) {
 	share := func(part model.Time) model.Value { return model.Share(part, r.Length()) }
-	section.Add("Stopped", share(stops.Lost(r)))
+	add(section, model.KeyStopped, "Stopped", share(stops.Lost(r)))
 	if stops.BeyondPauses() {
 		section.Facts = append(section.Facts, partFacts(stops.PartsWithin(r), 1, share)...)
 	}
@@ -90,7 +94,7 @@ func addShares(section *model.Section, trace *model.Trace, activity model.Activi
 	idle := known
 	throughput, hasStops := Throughput(trace, r)
 	for s, state := range activity.Style.States {
-		if hasStops && isStopped(state) {
+		if hasStops && state.Stopped {
 			continue
 		}
 		if state.Name != "" && (busy[s] > 0 || s == 0) {
@@ -107,20 +111,13 @@ func addShares(section *model.Section, trace *model.Trace, activity model.Activi
 	}
 }
 
-func isStopped(state model.StateStyle) bool {
-	if state.Concurrent {
-		return false
-	}
-	return state.Tone == model.ToneGC || state.Tone == model.ToneGCWait || state.Tone == model.ToneSafepoint
-}
-
 func stopSection(trace *model.Trace, r model.Range) model.Section {
-	section := model.Section{Title: "Stops"}
+	section := model.Section{Title: "Stops", Key: model.KeyStops}
 	stats := Measure(&trace.Stops.List, r)
 	parts := trace.Stops.Parts(r)
-	section.Add("Count", model.Count(stats.Count))
+	add(&section, model.KeyCount, "Count", model.Count(stats.Count))
 	if parts.Total() > 0 {
-		section.Add("Total", model.Duration(parts.Total()))
+		add(&section, model.KeyTotal, "Total", model.Duration(parts.Total()))
 	}
 	if pacing := trace.Stops.Pacing(r); pacing > 0 {
 		section.Facts = append(section.Facts, model.Fact{Name: "Of it, pacing", Value: model.Duration(pacing), Depth: 1})
@@ -130,23 +127,23 @@ func stopSection(trace *model.Trace, r model.Range) model.Section {
 }
 
 func pauseSection(trace *model.Trace, r model.Range) model.Section {
-	section := model.Section{Title: "Pauses"}
+	section := model.Section{Title: "Pauses", Key: model.KeyPauses}
 	stats := Measure(trace.Pauses, r)
-	section.Add("Count", model.Count(stats.Count))
+	add(&section, model.KeyCount, "Count", model.Count(stats.Count))
 	if stats.Count == 0 {
 		return section
 	}
 	if stats.Full > 0 {
-		section.Facts = append(section.Facts, model.Fact{Name: "Full", Key: model.KeyFull, Value: model.Count(stats.Full)})
+		add(&section, model.KeyFull, "Full", model.Count(stats.Full))
 	}
-	section.Add("Total", model.Duration(stats.Total))
+	add(&section, model.KeyTotal, "Total", model.Duration(stats.Total))
 	addLengths(&section, trace.Pauses, stats)
 	if stats.Count == 1 {
 		return section
 	}
-	section.Add("Mean", model.Duration(stats.Mean).With("± "+stats.Deviation.String()))
+	add(&section, model.KeyMean, "Mean", model.Duration(stats.Mean).With("± "+stats.Deviation.String()))
 	if length := r.Clip(trace.Extent()).Length(); !trace.Untimed && length > 0 {
-		section.Add("One every", model.Duration(length/model.Time(stats.Count)))
+		add(&section, model.KeyInterval, "One every", model.Duration(length/model.Time(stats.Count)))
 	}
 	return section
 }
@@ -156,10 +153,11 @@ func addLengths(section *model.Section, list *model.Intervals, stats Stats) {
 		return
 	}
 	longest := list.At(stats.Longest).Range
-	section.Facts = append(section.Facts, model.Fact{Name: "Longest", Value: model.Duration(stats.Max), Place: &longest})
+	fact := model.Fact{Name: "Longest", Key: model.KeyMax, Value: model.Duration(stats.Max), Place: &longest}
+	section.Facts = append(section.Facts, fact)
 	if stats.Count > 1 {
-		section.Add("99th percentile", model.Duration(stats.P99))
-		section.Add("Median", model.Duration(stats.P50))
+		add(section, model.KeyP99, "99th percentile", model.Duration(stats.P99))
+		add(section, model.KeyMedian, "Median", model.Duration(stats.P50))
 	}
 }
 

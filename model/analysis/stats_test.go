@@ -88,7 +88,7 @@ func serviceTrace() *model.Trace {
 	first.Append(90*ms, model.Phase{State: 2})
 	first.Append(100*ms, model.Phase{})
 	second.Append(50*ms, model.Phase{})
-	style := &model.LaneStyle{Idle: "idle", States: [model.BusyStates]model.StateStyle{{Name: "running"}, {Name: "GC", Tone: model.ToneGC}}}
+	style := &model.LaneStyle{Idle: "idle", States: [model.BusyStates]model.StateStyle{{Name: "running"}, {Name: "GC", Stopped: true}}}
 	markers := &model.Markers{Name: func(int) string { return "ready" }}
 	markers.Times.Append(5 * ms)
 	return Enrich(&model.Trace{

@@ -2,8 +2,8 @@
 package compare
 
 import (
+	"cmp"
 	"context"
-	"hash/maphash"
 	"slices"
 	"strings"
 
@@ -11,7 +11,6 @@ import (
 
 	"fermata/model"
 	"fermata/model/analysis"
-	"fermata/model/ordering"
 )
 
 // Side is one of two things to compare: a run, or a range of one. Its trace has been through Enrich.
@@ -93,48 +92,49 @@ func changeHeadings(unit model.Unit, names ...string) []model.Heading {
 		model.Heading{Title: "Change", Unit: model.UnitChange})
 }
 
-// matching lines up the named things of two sides. Each side keeps its order, and a name that occurs several times
-// is matched by occurrence.
-type matching[T any] struct {
-	rows   []*matched[T]
-	names  ordering.Numbering
-	seed   maphash.Seed
-	latest [][2]*matched[T] // by name: the row that each side took last, or else the first
-}
-
-type matched[T any] struct {
-	name  string
-	sides [2]T
-	has   [2]bool
-	next  *matched[T] // of the same name
-}
-
-func (m *matching[T]) add(side int, name string, value T) *matched[T] {
-	if len(m.rows) == 0 {
-		m.seed = maphash.MakeSeed()
+// lineUp pairs the things of two sides that have one key. A pair has nil for a side that lacks the thing.
+// Each side keeps its order, and a key that occurs several times is paired by occurrence.
+func lineUp[T any, K comparable](sides [2][]T, key func(*T) K) [][2]*T {
+	pairs := make([][2]*T, len(sides[0]))
+	// The pairs that still lack their second thing form a chain for each key. They are counted from 1.
+	first := make(map[K]int32, len(pairs))
+	next := make([]int32, len(pairs))
+	for i := range slices.Backward(pairs) {
+		pairs[i][0] = &sides[0][i]
+		k := key(pairs[i][0])
+		next[i] = first[k]
+		first[k] = int32(i + 1)
 	}
-	same := func(number int32) bool { return m.latest[number][0].name == name }
-	number, isNew := m.names.Number(maphash.String(m.seed, name), same)
-	if isNew {
-		first := m.newRow(name)
-		m.latest = append(m.latest, [2]*matched[T]{first, first})
-	}
-	row := m.latest[number][side]
-	if row.has[side] {
-		if row.next == nil {
-			row.next = m.newRow(name)
+	for i := range sides[1] {
+		thing := &sides[1][i]
+		k := key(thing)
+		if at := first[k]; at > 0 {
+			pairs[at-1][1] = thing
+			first[k] = next[at-1]
+		} else {
+			pairs = append(pairs, [2]*T{nil, thing})
 		}
-		row = row.next
-		m.latest[number][side] = row
 	}
-	row.sides[side], row.has[side] = value, true
-	return row
+	return pairs
 }
 
-func (m *matching[T]) newRow(name string) *matched[T] {
-	row := &matched[T]{name: name}
-	m.rows = append(m.rows, row)
-	return row
+// orZero gives the things of a pair, with the zero value for one that is missing.
+func orZero[T any](pair [2]*T) (before, after T) {
+	return *cmp.Or(pair[0], new(T)), *cmp.Or(pair[1], new(T))
+}
+
+// identity is what sections and facts are lined up by: the key, which the overview's figures have. Lanes' states, the
+// parts of a stop and a runtime's own figures have only a name, which one piece of code gives to both sides.
+type identity struct {
+	key  model.Key
+	name string
+}
+
+func identify(key model.Key, name string) identity {
+	if key == model.NoKey {
+		return identity{name: name}
+	}
+	return identity{key: key}
 }
 
 func compareFigures(ctx context.Context, sides [2]Side) (*model.Table, error) {
@@ -146,41 +146,45 @@ func compareFigures(ctx context.Context, sides [2]Side) (*model.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	var sections matching[[]model.Fact]
-	for s, summary := range summaries {
-		for _, section := range summary {
-			sections.add(s, section.Title, section.Facts)
-		}
-	}
 	var rows []model.Row
-	for _, section := range sections.rows {
-		var facts matching[model.Fact]
-		for s, list := range section.sides {
-			var path []string
-			for _, fact := range list {
-				path = append(path[:min(fact.Depth, len(path))], fact.Name)
-				if fact.Value == (model.Value{}) {
-					continue
-				}
-				if fact.Value.Unit != model.UnitText {
-					fact.Value.Text = "" // words after the numbers would keep them from lining up
-				}
-				facts.add(s, strings.Join(path[max(len(path)-2, 0):], ": "), fact)
-			}
-		}
-		for _, fact := range facts.rows {
-			isFull := fact.sides[0].Key == model.KeyFull || fact.sides[1].Key == model.KeyFull
+	for _, sections := range lineUp(summaries, func(s *model.Section) identity { return identify(s.Key, s.Title) }) {
+		title := cmp.Or(sections[1], sections[0]).Title
+		lists := [2][]model.Fact{flatFacts(sections[0]), flatFacts(sections[1])}
+		for _, facts := range lineUp(lists, func(f *model.Fact) identity { return identify(f.Key, f.Name) }) {
+			either := cmp.Or(facts[1], facts[0])
 			for s, side := range sides { // a summary is silent when there was no full collection
-				if isFull && !fact.has[s] && side.Trace.Pauses != nil && side.Trace.Format == sides[1-s].Trace.Format {
-					fact.sides[s].Value = model.Count(0)
+				isSilent := either.Key == model.KeyFull && facts[s] == nil
+				if isSilent && side.Trace.Pauses != nil && side.Trace.Format == sides[1-s].Trace.Format {
+					facts[s] = &model.Fact{Value: model.Count(0)}
 				}
 			}
-			before, after := fact.sides[0].Value, fact.sides[1].Value
-			cells := []model.Value{model.Text(section.name), model.Text(fact.name), before, after, Change(before, after)}
-			rows = append(rows, model.Row{Cells: cells})
+			before, after := orZero(facts)
+			rows = append(rows, model.Row{Cells: []model.Value{
+				model.Text(title), model.Text(either.Name), before.Value, after.Value, Change(before.Value, after.Value),
+			}})
 		}
 	}
 	return model.NewTable(changeHeadings(model.UnitNumber, "Section", "Figure"), rows), nil
+}
+
+// flatFacts lists the facts of a section, which may be nil, that have a value. Each is named after its parent too.
+func flatFacts(section *model.Section) (flat []model.Fact) {
+	if section == nil {
+		return nil
+	}
+	var path []string
+	for _, fact := range section.Facts {
+		path = append(path[:min(fact.Depth, len(path))], fact.Name)
+		if fact.Value == (model.Value{}) {
+			continue
+		}
+		if fact.Value.Unit != model.UnitText {
+			fact.Value.Text = "" // words after the numbers would keep them from lining up
+		}
+		fact.Name = strings.Join(path[max(len(path)-2, 0):], ": ")
+		flat = append(flat, fact)
+	}
+	return flat
 }
 
 func compareUtilisation(ctx context.Context, sides [2]Side) (*model.Table, error) {

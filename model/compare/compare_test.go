@@ -93,6 +93,21 @@ func TestWhatOneSideDoesNotRecordIsBlankNotZero(t *testing.T) {
 	}
 }
 
+func TestThingsAreLinedUpByKeyAndByOccurrence(t *testing.T) {
+	sides := [2][]model.Fact{
+		{{Name: "a"}, {Name: "Longest", Key: model.KeyMax}, {Name: "a"}, {Name: "Count", Key: model.KeyCount}},
+		{{Name: "Count"}, {Name: "Worst", Key: model.KeyMax}, {Name: "a"}},
+	}
+	var got []string
+	for _, pair := range lineUp(sides, func(f *model.Fact) identity { return identify(f.Key, f.Name) }) {
+		before, after := orZero(pair)
+		got = append(got, before.Name+"|"+after.Name)
+	}
+	if want := []string{"a|a", "Longest|Worst", "a|", "Count|", "|Count"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestChange(t *testing.T) {
 	for _, test := range []struct {
 		before, after model.Value

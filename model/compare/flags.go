@@ -23,20 +23,22 @@ func compareFlags(before, after *model.Trace) *model.Table {
 		add("Flags", cmp.Or(strings.Join(before.Flags, " "), none), cmp.Or(strings.Join(after.Flags, " "), none))
 		return model.NewTable(headings, rows)
 	}
-	var options matching[[]string]
+	var names []string
+	settings := map[string][2][]string{}
 	for s, trace := range [...]*model.Trace{before, after} {
-		settings := map[string]*matched[[]string]{}
 		for _, flag := range trace.Flags {
 			name := optionName(flag)
-			if settings[name] == nil {
-				settings[name] = options.add(s, name, nil)
+			both, seen := settings[name]
+			if !seen {
+				names = append(names, name)
 			}
-			settings[name].sides[s] = append(settings[name].sides[s], flag)
+			both[s] = append(both[s], flag)
+			settings[name] = both
 		}
 	}
-	for _, option := range options.rows {
-		if !slices.Equal(option.sides[0], option.sides[1]) {
-			add(option.name, strings.Join(option.sides[0], " "), strings.Join(option.sides[1], " "))
+	for _, name := range names {
+		if both := settings[name]; !slices.Equal(both[0], both[1]) {
+			add(name, strings.Join(both[0], " "), strings.Join(both[1], " "))
 		}
 	}
 	return model.NewTable(headings, rows)

@@ -10,98 +10,86 @@ import (
 	"fermata/model/table"
 )
 
+// ownSheet is one side's table of a sheet.
+type ownSheet struct {
+	sheet model.Sheet
+	table *model.Table
+	rows  []namedRow
+}
+
+// namedRow is a row of such a table, with the one or two names that it starts with.
+type namedRow struct {
+	name  string
+	index int
+}
+
 func compareSheets(ctx context.Context, sides [2]Side) ([]Comparison, error) {
-	built, err := OfBoth(sides, func(side Side) ([]Comparison, error) { return ownSheets(ctx, side) })
+	built, err := OfBoth(sides, func(side Side) ([]ownSheet, error) { return ownSheets(ctx, side) })
 	if err != nil {
 		return nil, err
 	}
-	var sheets matching[Comparison]
-	for s, tables := range built {
-		for _, table := range tables {
-			sheets.add(s, table.ID, table)
-		}
-	}
 	var comparisons []Comparison
-	for _, pair := range sheets.rows {
-		both := pair.sides[1]
-		if !pair.has[1] {
-			both = pair.sides[0]
-		}
-		both.Table = totalsTable([2]*model.Table{pair.sides[0].Table, pair.sides[1].Table})
-		comparisons = append(comparisons, both)
-	}
-	return comparisons, nil
-}
-
-// ownSheets starts a comparison for each of one side's sheets, with that side's own table in it.
-func ownSheets(ctx context.Context, side Side) (own []Comparison, err error) {
-	for _, sheet := range side.Trace.Sheets {
-		if sheet.ComparedBy == "" {
-			continue
-		}
-		rows, err := sheet.Table(ctx, side.Range)
-		if err != nil {
-			return nil, err
-		}
+	for _, pair := range lineUp(built, func(own *ownSheet) string { return own.sheet.ID }) {
+		sheet := cmp.Or(pair[1], pair[0]).sheet
 		keys := []string{ // in the order of the columns of totalsTable
 			sheet.ComparedBy, "count_before", "count_after", "total_before_ns", "total_after_ns", "change",
 			"max_before_ns", "max_after_ns",
 		}
-		own = append(own, Comparison{sheet.ID, analysis.SheetTitle(sheet), rows, keys})
+		comparisons = append(comparisons, Comparison{sheet.ID, analysis.SheetTitle(sheet), totalsTable(pair), keys})
+	}
+	return comparisons, nil
+}
+
+func ownSheets(ctx context.Context, side Side) (own []ownSheet, err error) {
+	for _, sheet := range side.Trace.Sheets {
+		if sheet.ComparedBy == "" {
+			continue
+		}
+		t, err := sheet.Table(ctx, side.Range)
+		if err != nil {
+			return nil, err
+		}
+		rows := make([]namedRow, t.Len)
+		for i := range rows {
+			rows[i] = namedRow{t.Cell(i, 0).Text, i}
+			if len(t.Headings) > 1 && t.Headings[1].Unit == model.UnitText && t.Cell(i, 1).Text != "" {
+				rows[i].name += " (" + t.Cell(i, 1).Text + ")"
+			}
+		}
+		own = append(own, ownSheet{sheet, t, rows})
 	}
 	return own, nil
 }
 
-// matchRows lines up the rows of two tables, either of which may be nil, by the one or two names that they start with.
-func matchRows(tables [2]*model.Table) []*matched[int32] {
-	var rows matching[int32]
-	for s, table := range tables {
-		for row := 0; table != nil && row < table.Len; row++ {
-			name := table.Cell(row, 0).Text
-			if len(table.Headings) > 1 && table.Headings[1].Unit == model.UnitText && table.Cell(row, 1).Text != "" {
-				name += " (" + table.Cell(row, 1).Text + ")"
-			}
-			rows.add(s, name, int32(row))
-		}
-	}
-	return rows.rows
-}
-
 // totalsTable puts the greatest differences in time first.
 // A side that has the sheet but not a row had none of that thing.
-func totalsTable(tables [2]*model.Table) *model.Table {
-	rows := matchRows(tables)
+func totalsTable(sheets [2]*ownSheet) *model.Table {
+	first, second := orZero(sheets)
+	rows := lineUp([2][]namedRow{first.rows, second.rows}, func(row *namedRow) string { return row.name })
 	figure := func(side int, key model.Key, none model.Value) func(int) model.Value {
-		table := tables[side]
-		if table == nil {
+		if sheets[side] == nil {
 			return func(int) model.Value { return model.Value{} }
 		}
-		column := table.Column(key)
+		t := sheets[side].table
+		column := t.Column(key)
 		return func(i int) model.Value {
 			switch {
-			case !rows[i].has[side]:
+			case rows[i][side] == nil:
 				return none
 			case column < 0:
 				return model.Value{}
 			}
-			return table.Cell(int(rows[i].sides[side]), column)
+			return t.Cell(rows[i][side].index, column)
 		}
 	}
 	before, after := figure(0, model.KeyTotal, model.Duration(0)), figure(1, model.KeyTotal, model.Duration(0))
-	at := table.Rank(len(rows), func(from int, floor model.Time) (table.Ranked, bool) {
-		for i := from; i < len(rows); i++ {
-			difference := model.Time(min(math.Abs(after(i).Number-before(i).Number), float64(model.Forever)))
-			if difference >= floor {
-				return table.Ranked{Time: difference, Index: i}, true
-			}
-		}
-		return table.Ranked{}, false
-	})
+	at := table.RankBy(len(rows), func(i int) float64 { return math.Abs(after(i).Number - before(i).Number) })
+	name := func(i int) model.Value { return model.Text(cmp.Or(rows[i][0], rows[i][1]).name) }
 	ordered := func(title string, unit model.Unit, cell func(int) model.Value) model.TableColumn {
 		return model.ValueColumn(title, unit, func(row int) model.Value { return cell(at(row)) })
 	}
 	return model.TableOf(len(rows), []model.TableColumn{
-		model.TextColumn(cmp.Or(tables[1], tables[0]).Headings[0].Title, func(row int) string { return rows[at(row)].name }),
+		ordered(cmp.Or(second.table, first.table).Headings[0].Title, model.UnitText, name),
 		ordered("Count before", model.UnitCount, figure(0, model.KeyCount, model.Count(0))),
 		ordered("Count after", model.UnitCount, figure(1, model.KeyCount, model.Count(0))),
 		ordered("Total before", model.UnitDuration, before),

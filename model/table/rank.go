@@ -32,6 +32,18 @@ func Rank(count int, next contender) func(row int) int {
 	}
 }
 
+// RankBy is Rank for things that have no index to skip by. Their times are in nanoseconds, as a cell holds them.
+func RankBy(count int, timeOf func(i int) float64) func(row int) int {
+	return Rank(count, func(from int, floor model.Time) (Ranked, bool) {
+		for i := from; i < count; i++ {
+			if t := model.Time(min(timeOf(i), float64(model.Forever))); t >= floor {
+				return Ranked{t, i}, true
+			}
+		}
+		return Ranked{}, false
+	})
+}
+
 // greatest raises the floor as it goes, so that most things are passed over when few are wanted.
 func greatest(wanted, count int, next contender) []Ranked {
 	kept := make([]Ranked, 0, min(2*wanted, count))

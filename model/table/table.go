@@ -41,35 +41,26 @@ func Arrange(ctx context.Context, t *model.Table, filter string, order Order) (*
 	if order.Sorted {
 		sortKeys(t, keys, order)
 	}
-	return view(t, keys), nil
+	return view(t, len(keys), func(row int) int { return keys[row].row }), nil
 }
 
-// Top returns the n rows with the greatest numbers in a column, greatest first, without sorting the rest.
+// Top returns the n rows with the longest times in a column, longest first, without sorting the rest.
 func Top(t *model.Table, column, n int) *model.Table {
-	var keys []key
-	for row := range t.Len {
-		number, at := t.Cell(row, column).Number, len(keys)
-		for at > 0 && keys[at-1].number < number {
-			at--
-		}
-		if at < n {
-			keys = slices.Insert(keys[:min(len(keys), n-1)], at, key{row: row, number: number})
-		}
-	}
-	return view(t, keys)
+	return view(t, min(n, t.Len), RankBy(t.Len, func(row int) float64 { return t.Cell(row, column).Number }))
 }
 
-func view(t *model.Table, keys []key) *model.Table {
-	arranged := &model.Table{Headings: t.Headings, Len: len(keys)}
-	arranged.Cell = func(row, column int) model.Value { return t.Cell(keys[row].row, column) }
+// view has some rows of a table; at tells which.
+func view(t *model.Table, rows int, at func(row int) int) *model.Table {
+	arranged := &model.Table{Headings: t.Headings, Len: rows}
+	arranged.Cell = func(row, column int) model.Value { return t.Cell(at(row), column) }
 	if t.Place != nil {
-		arranged.Place = func(row int) model.Range { return t.Place(keys[row].row) }
+		arranged.Place = func(row int) model.Range { return t.Place(at(row)) }
 	}
 	if t.Track != nil {
-		arranged.Track = func(row int) string { return t.Track(keys[row].row) }
+		arranged.Track = func(row int) string { return t.Track(at(row)) }
 	}
 	if t.Trace != nil {
-		arranged.Trace = func(row int) int { return t.Trace(keys[row].row) }
+		arranged.Trace = func(row int) int { return t.Trace(at(row)) }
 	}
 	return arranged
 }
