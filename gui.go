@@ -121,7 +121,7 @@ func whatToOpen(request cli.WindowRequest) (desk.Request, error) {
 		Sources: request.Sources, Follow: request.Follow,
 		Only: request.Tracks, Shown: request.Derived, Pauses: request.Pauses, Pairs: request.Pairs,
 		Replicas: request.Replicas, Scale: request.PauseScale, SkipEmpty: request.SkipEmpty,
-		Alignment: cmp.Or(scenes.Alignment(request.Align), scenes.AlignAuto), Offsets: request.Offsets(),
+		Alignment: cmp.Or(scenes.Alignment(request.Align), scenes.AlignAuto), Offsets: request.Offsets,
 	}
 	if request.Demo != "" {
 		demos := assets.Demos()

@@ -76,7 +76,7 @@ func (a *app) attach(ctx context.Context, options *attachOptions) error {
 	request := WindowRequest{Settings: a.settings, Logs: paths, Remark: "Closing the window ends the recording."}
 	watched := !options.noWindow && attachment.IsLive() && a.OpenWindow(ctx, request) == nil
 	if !watched {
-		_, _ = fmt.Fprintf(a.Stderr, "fermata: recording process %d; Ctrl+C stops\n", options.PID)
+		a.tell(fmt.Sprintf("recording process %d; Ctrl+C stops", options.PID))
 		<-ended
 	}
 	problem := attachment.Detach()
@@ -90,7 +90,7 @@ func (a *app) attach(ctx context.Context, options *attachOptions) error {
 		a.summarise(context.WithoutCancel(ctx), a.Stdout, files)
 	}
 	for _, file := range files {
-		_, _ = fmt.Fprintln(a.Stderr, "fermata: kept", model.Printable(file))
+		a.tell("kept " + file)
 	}
 	if problem != nil {
 		a.complain(problem)

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"fermata/internal/stats"
+	"fermata/loaders"
 	"fermata/model"
 )
 
@@ -139,7 +140,7 @@ func (a *app) check(ctx context.Context, args []string, options *checkOptions) e
 	return err
 }
 
-func (a *app) readBaseline(ctx context.Context, options *checkOptions) (*stats.Record, error) {
+func (a *app) readBaseline(ctx context.Context, options *checkOptions) (baseline *stats.Brief, err error) {
 	if options.baseline == "" {
 		return nil, nil
 	}
@@ -148,11 +149,17 @@ func (a *app) readBaseline(ctx context.Context, options *checkOptions) (*stats.R
 	} else if len(saved) > 1 {
 		return nil, fmt.Errorf("%s holds the figures of %d traces, not of one", options.baseline, len(saved))
 	}
-	l, err := a.loadOne(ctx, options.baseline, &options.Shaping)
+	sources, err := a.resolveOne(ctx, options.baseline)
 	if err != nil {
 		return nil, err
 	}
-	defer l.close()
-	r, err := options.on(l.traces[0])
-	return a.recordOptions(&options.Shaping).Brief(options.allowLateStart(l.traces[0], r), r), err
+	err = a.withSources(ctx, sources, &options.Shaping, func(l *loaded) error {
+		if len(l.traces) > 1 {
+			return fmt.Errorf("there are too many traces (%s); choose with --replica", loaders.NamesOf(l.traces))
+		}
+		r, err := options.on(l.traces[0])
+		baseline = a.recordOptions(&options.Shaping).Brief(options.allowLateStart(l.traces[0], r), r)
+		return err
+	})
+	return baseline, err
 }

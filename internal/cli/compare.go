@@ -1,18 +1,16 @@
 package cli
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"fermata/internal/export/picture"
-	"fermata/internal/outfile"
 	"fermata/internal/stats"
 	"fermata/model"
 	"fermata/model/analysis"
@@ -75,18 +73,15 @@ func (a *app) compare(cmd *cobra.Command, args []string, options *compareOptions
 	if len(sources) >= compare.LeastFleet {
 		return a.compareFleet(ctx, sources, options)
 	}
-	l, err := a.loadSources(ctx, sources, &Shaping{Replicas: options.Replicas})
-	if err != nil {
-		return err
-	}
-	defer l.close()
-	switch {
-	case len(l.traces) >= compare.LeastFleet:
-		return a.compareLoaded(ctx, l.traces, options)
-	case len(l.traces) == 1 && options.each[0] == options.each[1]:
-		return usageError(cmd, errors.New("compare needs two sources, or one with --before and --after"))
-	}
-	return a.compareTwo(ctx, l, options)
+	return a.withSources(ctx, sources, &Shaping{Replicas: options.Replicas}, func(l *loaded) error {
+		switch {
+		case len(l.traces) >= compare.LeastFleet:
+			return a.compareLoaded(ctx, l.traces, options)
+		case len(l.traces) == 1 && options.each[0] == options.each[1]:
+			return usageError(cmd, errors.New("compare needs two sources, or one with --before and --after"))
+		}
+		return a.compareTwo(ctx, l, options)
+	})
 }
 
 func (a *app) compareTwo(ctx context.Context, l *loaded, options *compareOptions) error {
@@ -98,11 +93,8 @@ func (a *app) compareTwo(ctx context.Context, l *loaded, options *compareOptions
 	}
 	var sides [2]compare.Side
 	for s, within := range options.each {
-		if within == (bounds{}) {
-			within = options.both
-		}
 		trace := l.traces[s%len(l.traces)]
-		r, err := within.on(trace)
+		r, err := cmp.Or(within, options.both).on(trace)
 		if err != nil {
 			return err
 		}
@@ -110,7 +102,7 @@ func (a *app) compareTwo(ctx context.Context, l *loaded, options *compareOptions
 	}
 	comparisons, err := compare.Tables(ctx, sides[0], sides[1])
 	if err == nil && options.output != "" {
-		err = a.drawComparison(ctx, sides, l.inputs, options)
+		err = a.drawComparison(ctx, sides, options)
 	}
 	if err != nil {
 		return err
@@ -121,7 +113,7 @@ func (a *app) compareTwo(ctx context.Context, l *loaded, options *compareOptions
 	return a.comparisonText(ctx, sides, comparisons)
 }
 
-func (a *app) drawComparison(ctx context.Context, sides [2]compare.Side, inputs outfile.Inputs, options *compareOptions) error {
+func (a *app) drawComparison(ctx context.Context, sides [2]compare.Side, options *compareOptions) error {
 	page, err := a.page()
 	if err != nil {
 		return err
@@ -131,7 +123,7 @@ func (a *app) drawComparison(ctx context.Context, sides [2]compare.Side, inputs 
 	if err != nil {
 		return err
 	}
-	return picture.Save(options.output, inputs, drawing, page)
+	return picture.Save(options.output, a.inputs, drawing, page)
 }
 
 func sideName(side compare.Side) string {
@@ -141,21 +133,18 @@ func sideName(side compare.Side) string {
 
 func (a *app) comparisonText(ctx context.Context, sides [2]compare.Side, comparisons []compare.Comparison) error {
 	out := newPrinter(a.Stdout)
-	var findings [][2]string // each with its lead
 	found, err := compare.OfBoth(sides, func(side compare.Side) ([]analysis.Verdict, error) {
 		return analysis.Verdicts(ctx, side.Trace, side.Range, a.settings.Thresholds)
 	})
 	if err != nil {
 		return err
 	}
-	for s, name := range [...]string{"Before", "After"} {
+	names := [...]string{"Before", "After"}
+	for s, name := range names {
 		trace := sides[s].Trace
 		out.prose(fmt.Sprintf("%-8s", name), describe(trace, sides[s].Range))
 		if period := a.timeFormat(trace).Period(sides[s].Range); period != "" {
 			out.prose(fmt.Sprintf("%8s", ""), period)
-		}
-		for _, finding := range found[s] {
-			findings = append(findings, [2]string{fmt.Sprintf("%s%-8s%-10s", indent, name, finding.Severity), finding.Headline})
 		}
 	}
 	for _, comparison := range comparisons {
@@ -169,11 +158,13 @@ func (a *app) comparisonText(ctx context.Context, sides [2]compare.Side, compari
 		}
 		out.table(indent, rows, limit)
 	}
-	if len(findings) > 0 {
+	if len(found[0])+len(found[1]) > 0 {
 		out.heading("Findings")
 	}
-	for _, finding := range findings {
-		out.prose(finding[0], finding[1])
+	for s, name := range names {
+		for _, finding := range found[s] {
+			out.prose(fmt.Sprintf("%s%-8s%-10s", indent, name, finding.Severity), finding.Headline)
+		}
 	}
 	return out.flush()
 }
@@ -197,26 +188,6 @@ func underHeadings(grouped *model.Table) *model.Table {
 	return model.NewTable(headings, rows)
 }
 
-// comparisonRecord is compare --json: each side as stats --json gives it, and the tables by ID.
-type comparisonRecord struct {
-	Before  *stats.Record                    `json:"before"`
-	After   *stats.Record                    `json:"after"`
-	Changes map[string][]map[string]jsonCell `json:"changes"`
-}
-
-// jsonCell is a string, or an exact number.
-type jsonCell model.Value
-
-func (c jsonCell) MarshalJSON() ([]byte, error) {
-	switch {
-	case c.Unit == model.UnitText:
-		return json.Marshal(c.Text)
-	case math.IsInf(c.Number, 0):
-		return []byte("null"), nil
-	}
-	return json.Marshal(c.Number)
-}
-
 func (a *app) comparisonJSON(ctx context.Context, sides [2]compare.Side, comparisons []compare.Comparison, shaping *Shaping) error {
 	records, err := compare.OfBoth(sides, func(side compare.Side) (*stats.Record, error) {
 		return a.recordOptions(shaping).Full(ctx, side.Trace, side.Range)
@@ -224,17 +195,5 @@ func (a *app) comparisonJSON(ctx context.Context, sides [2]compare.Side, compari
 	if err != nil {
 		return err
 	}
-	changes := map[string][]map[string]jsonCell{}
-	for _, comparison := range comparisons {
-		for row := range comparison.Table.Len {
-			object := map[string]jsonCell{}
-			for column, key := range comparison.Keys {
-				if value := comparison.Table.Cell(row, column); value != (model.Value{}) {
-					object[key] = jsonCell(value)
-				}
-			}
-			changes[comparison.ID] = append(changes[comparison.ID], object)
-		}
-	}
-	return json.NewEncoder(a.Stdout).Encode(comparisonRecord{records[0], records[1], changes})
+	return stats.WriteJSON(a.Stdout, stats.NewComparison(records, comparisons))
 }

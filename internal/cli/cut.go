@@ -27,8 +27,8 @@ and the values of arguments that look like credentials.`,
 		Args:    arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			options.Environment = a.settings.Secrets.Reveal
-			return a.withEventlog(cmd.Context(), args[0], within, func(log *ordered.Log, r model.Range, open eventlogs) error {
-				return outfile.Write(output, a.inputsOf(open.sources), func(w io.Writer) error {
+			return a.withEventlog(cmd.Context(), args[0], within, func(log *ordered.Log, r model.Range) error {
+				return outfile.Write(output, a.inputs, func(w io.Writer) error {
 					return edit.Cut(cmd.Context(), w, log, r, options)
 				})
 			})

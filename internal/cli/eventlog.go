@@ -9,55 +9,44 @@ import (
 	"github.com/spf13/cobra"
 
 	"fermata/loaders"
+	"fermata/loaders/eventlog/edit"
 	"fermata/loaders/eventlog/inspect"
 	"fermata/loaders/eventlog/ordered"
 	"fermata/model"
 )
 
-// eventlogs is some indexed GHC eventlogs, which stay open for reading their events.
-type eventlogs struct {
-	sources []loaders.Source
-	logs    []*ordered.Log
-	plain   []*loaders.Plain
-}
-
 // withEventlogs indexes sources, prints their notices, and keeps them open while they are used.
-func (a *app) withEventlogs(ctx context.Context, sources []loaders.Source, use func(eventlogs) error) error {
-	open := eventlogs{sources: sources}
-	defer func() {
-		for _, plain := range open.plain {
-			_ = plain.Close() // only read
-		}
-	}()
+func (a *app) withEventlogs(ctx context.Context, sources []loaders.Source, use func([]edit.Input) error) error {
+	var logs []edit.Input
 	for _, source := range sources {
 		plain, err := loaders.OpenPlain(ctx, source, a.Stdin)
 		if err != nil {
 			return err
 		}
-		open.plain = append(open.plain, plain)
+		defer plain.Close() //nolint:errcheck // only read
 		printNotices(a.Stderr, source.Name, plain.Notices)
 		log, err := ordered.Scan(ctx, plain, plain.Size())
 		if err != nil {
 			return fmt.Errorf("%s: %w", source.Name, err)
 		}
 		printNotices(a.Stderr, source.Name, log.Notices)
-		open.logs = append(open.logs, log)
+		logs = append(logs, edit.Input{Name: source.Name, Log: log})
 	}
-	return use(open)
+	return use(logs)
 }
 
 // withEventlog is withEventlogs for a command that takes one, and a range of it.
-func (a *app) withEventlog(ctx context.Context, arg string, within bounds, use func(*ordered.Log, model.Range, eventlogs) error) error {
-	source, err := a.resolveOne(ctx, arg)
+func (a *app) withEventlog(ctx context.Context, arg string, within bounds, use func(*ordered.Log, model.Range) error) error {
+	sources, err := a.resolveOne(ctx, arg)
 	if err != nil {
 		return err
 	}
-	return a.withEventlogs(ctx, []loaders.Source{source}, func(open eventlogs) error {
-		r, err := within.on(open.logs[0].Axis(source.Name).In(a.zone))
+	return a.withEventlogs(ctx, sources, func(logs []edit.Input) error {
+		r, err := within.on(logs[0].Log.Axis(logs[0].Name).In(a.zone))
 		if err != nil {
 			return err
 		}
-		return use(open.logs[0], r, open)
+		return use(logs[0].Log, r)
 	})
 }
 

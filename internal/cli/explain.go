@@ -2,13 +2,13 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
 
+	"fermata/internal/stats"
 	"fermata/model"
 	"fermata/model/analysis"
 	"fermata/model/sched"
@@ -71,7 +71,7 @@ func (o *explainOptions) print(ctx context.Context, out *printer, trace *model.T
 		return err
 	}
 	if o.json {
-		return json.NewEncoder(out.out).Encode(breakdown)
+		return stats.WriteJSON(out.out, breakdown)
 	}
 	subject := model.Section{Title: trace.Name}
 	if o.span != "" {

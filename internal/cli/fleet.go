@@ -2,14 +2,10 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"slices"
+	"fmt"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
-	"fermata/internal/headroom"
 	"fermata/internal/stats"
 	"fermata/loaders"
 	"fermata/model"
@@ -57,22 +53,12 @@ func (a *app) compareFleet(ctx context.Context, sources []loaders.Source, option
 	if err := options.checkFleet(); err != nil {
 		return err
 	}
-	headroom.Limit()
-	a.readsSocket.Store(slices.ContainsFunc(sources, loaders.Source.IsSocket))
-	progress := newProgress(a.Stderr, "Reading", len(sources))
 	all := make([]fleetRows, len(sources))
-	var jobs errgroup.Group
-	jobs.SetLimit(mostLoads(sources))
-	for i, source := range sources {
-		session := a.open(source, progress.of(i))
-		jobs.Go(func() error {
-			defer func() { _ = session.Close() }() // only read
-			all[i].err = a.readRows(ctx, session, &all[i], options)
-			return ctx.Err()
-		})
-	}
-	err := jobs.Wait()
-	progress.clear()
+	err := a.readAll(ctx, sources, func(ctx context.Context, i int, session *loaders.Session) error {
+		defer session.Close() //nolint:errcheck // only read
+		all[i].err = a.readRows(ctx, session, &all[i], options)
+		return ctx.Err()
+	})
 	if err != nil {
 		return err
 	}
@@ -88,22 +74,15 @@ func (a *app) readRows(ctx context.Context, session *loaders.Session, rows *flee
 	if err != nil {
 		return err
 	}
-	for i, trace := range traces {
+	for _, trace := range traces {
 		printNotices(&rows.notices, trace.Name, trace.Notices)
-		traces[i] = analysis.Enrich(trace.In(a.zone))
+		err = errors.Join(err, a.addRow(ctx, analysis.Enrich(trace.In(a.zone)), rows, options))
 	}
-	return a.addRows(ctx, traces, rows, options)
+	return err
 }
 
-func (a *app) addRows(ctx context.Context, traces []*model.Trace, rows *fleetRows, options *compareOptions) error {
-	var problems error
-	for i := range traces {
-		problems = errors.Join(problems, a.addRow(ctx, traces[i:i+1], rows, options))
-	}
-	return problems
-}
-
-func (a *app) addRow(ctx context.Context, alone []*model.Trace, rows *fleetRows, options *compareOptions) error {
+func (a *app) addRow(ctx context.Context, trace *model.Trace, rows *fleetRows, options *compareOptions) error {
+	alone := []*model.Trace{trace}
 	_, err := options.build(ctx, alone, nil)
 	if err != nil {
 		return err
@@ -112,7 +91,7 @@ func (a *app) addRow(ctx context.Context, alone []*model.Trace, rows *fleetRows,
 	if err != nil {
 		return err
 	}
-	trace := options.both.allowLateStart(alone[0], r)
+	trace = options.both.allowLateStart(alone[0], r)
 	if options.json {
 		record, err := a.recordOptions(&options.Shaping).Full(ctx, trace, r)
 		if err == nil {
@@ -131,34 +110,31 @@ func (a *app) compareLoaded(ctx context.Context, traces []*model.Trace, options 
 		return err
 	}
 	all := make([]fleetRows, 1)
-	all[0].err = a.addRows(ctx, traces, &all[0], options)
+	for _, trace := range traces {
+		all[0].err = errors.Join(all[0].err, a.addRow(ctx, trace, &all[0], options))
+	}
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
 	return a.printFleet(all, options)
 }
 
-// fleetRecord is compare --json of three traces or more.
-type fleetRecord struct {
-	Traces []*stats.Record `json:"traces"`
-}
-
 func (a *app) printFleet(all []fleetRows, options *compareOptions) (outcome error) {
 	var standings []compare.Standing
-	record := fleetRecord{Traces: []*stats.Record{}}
+	records := []*stats.Record{}
 	for i := range all {
 		rows := &all[i]
-		_, _ = a.Stderr.Write([]byte(rows.notices.String()))
+		_, _ = fmt.Fprint(a.Stderr, &rows.notices)
 		if rows.err != nil {
 			a.complain(rows.err)
 			outcome = exitUnusable
 		}
 		standings = append(standings, rows.standings...)
-		record.Traces = append(record.Traces, rows.records...)
+		records = append(records, rows.records...)
 	}
 	var err error
 	if options.json {
-		err = json.NewEncoder(a.Stdout).Encode(record)
+		err = stats.WriteJSON(a.Stdout, map[string][]*stats.Record{"traces": records})
 	} else if len(standings) > 0 {
 		err = newPrinter(a.Stdout).fleet(compare.NewFleet(standings))
 	}

@@ -72,7 +72,7 @@ func TestEveryListedTrackCanBeDrawn(t *testing.T) {
 
 func TestConvertAgreesWithStats(t *testing.T) {
 	for _, source := range []string{demo("server.eventlog"), demo("leak.log.gz")} {
-		want := parsed[stats.Record](t, succeed(t, "stats", "--json", source)).Pauses.Count
+		want := parsed[stats.Brief](t, succeed(t, "stats", "--json", source)).Pauses.Count
 		rows := strings.Count(produced(t, "a.csv", "convert", source), "\n") - 1
 		slices := 0
 		for _, event := range parsed[struct{ TraceEvents []struct{ Cat string } }](t,

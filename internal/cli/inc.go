@@ -52,11 +52,11 @@ func (a *app) inc(ctx context.Context, arg string, options *listingOptions, foll
 	if err != nil {
 		return err
 	}
-	source, err := a.resolveOne(ctx, arg)
+	sources, err := a.resolveOne(ctx, arg)
 	if err != nil {
 		return err
 	}
-	session := loaders.Open(source, loaders.Options{Follow: follow, Stdin: a.Stdin, Format: inspect.Incremental(a.Stdout, listing)})
+	session := loaders.Open(sources[0], loaders.Options{Follow: follow, Stdin: a.Stdin, Format: inspect.Incremental(a.Stdout, listing)})
 	defer func() { _ = session.Close() }() // only read
 	trace, err := session.Load(ctx)
 	if trace != nil {

@@ -11,7 +11,6 @@ import (
 
 	"fermata/internal/outfile"
 	"fermata/loaders/eventlog/edit"
-	"fermata/model"
 )
 
 func (a *app) mergeCommand() *cobra.Command {
@@ -50,15 +49,11 @@ func (a *app) merge(ctx context.Context, output string, args []string, options e
 	if err != nil {
 		return err
 	}
-	return a.withEventlogs(ctx, sources, func(open eventlogs) error {
-		inputs := make([]edit.Input, len(open.logs))
-		for i, log := range open.logs {
-			inputs[i] = edit.Input{Name: open.sources[i].Name, Log: log}
-		}
-		return outfile.Write(output, a.inputsOf(open.sources), func(w io.Writer) error {
-			remarks, err := edit.Merge(ctx, w, inputs, options)
+	return a.withEventlogs(ctx, sources, func(logs []edit.Input) error {
+		return outfile.Write(output, a.inputs, func(w io.Writer) error {
+			remarks, err := edit.Merge(ctx, w, logs, options)
 			for _, remark := range remarks {
-				_, _ = fmt.Fprintln(a.Stderr, "fermata:", model.Printable(remark))
+				a.tell(remark)
 			}
 			return err
 		})

@@ -60,7 +60,7 @@ func TestWhatCouldNotBeReadComesFirst(t *testing.T) {
 		}
 	}
 	healthy := fileOf(t, "gc.log", header+"[9.000s][info][gc,heap,exit] Heap\n")
-	figures := parsed[stats.Record](t, succeed(t, "stats", "--json", healthy))
+	figures := parsed[stats.Brief](t, succeed(t, "stats", "--json", healthy))
 	if !figures.Complete || figures.Pauses == nil || figures.Pauses.Count != 0 {
 		t.Errorf("a run with no collection: got %+v, want it complete, with no pauses", figures)
 	}

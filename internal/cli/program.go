@@ -76,6 +76,9 @@ func (a *app) interruptible() (context.Context, func()) {
 	}
 }
 
+// tell gives the user a line that is no result.
+func (p Program) tell(line string) { _, _ = fmt.Fprintln(p.Stderr, "fermata:", model.Printable(line)) }
+
 func (p Program) complain(err error) {
 	lines := strings.Split(strings.TrimSpace(err.Error()), "\n")
 	for i := range lines {

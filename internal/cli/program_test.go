@@ -39,7 +39,7 @@ func TestTheWindowGetsWhatWasTyped(t *testing.T) {
 		t.Fatalf("exit status %d; want 0", status)
 	}
 	have := []any{got.Sources[0].Paths(), got.Sources[1].Address, got.Follow, got.Settings.Theme, got.Pairs, got.Pauses,
-		got.Tracks, got.Offsets()}
+		got.Tracks, got.Offsets}
 	want := []any{[]string{log}, "-", true, "dark", [][2]string{{"a", "b"}}, []string{"gc"},
 		[]string{"heap", "derive:f(a,b)"}, []model.Time{0, -2 * model.Second}}
 	if !reflect.DeepEqual(have, want) {

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"fermata/internal/config"
+	"fermata/internal/outfile"
 	"fermata/loaders"
 	"fermata/loaders/secret"
 	"fermata/model"
@@ -27,6 +28,7 @@ type app struct {
 	settings config.Settings // read before any command runs
 	clock    scenes.Clock
 	zone     *time.Location // nil leaves each trace in its own
+	inputs   outfile.Inputs // all the sources that have been named so far
 
 	interrupted context.Context // ends at the first Ctrl+C
 	readsSocket atomic.Bool
@@ -81,6 +83,7 @@ func (a *app) rootCommand() *cobra.Command {
 		}
 		a.settings, err = config.Load(cmd.Flags())
 		a.settings.Secrets = secrets
+		a.inputs.Secret = secrets.Reveal
 		a.checkThresholds()
 		if err == nil && cmd.Flags().Lookup("clock") != nil {
 			a.clock, a.zone, err = a.settings.Times()

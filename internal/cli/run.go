@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"fermata/internal/launch"
-	"fermata/model"
 )
 
 func (a *app) runCommand() *cobra.Command {
@@ -41,18 +40,19 @@ display, a summary goes to standard error when it ends.`,
 			watched := !noWindow && a.watch(cmd.Context(), process)
 			status := process.Wait()
 			logs, idle := process.Logs()
-			switch {
-			case len(logs) == 0:
+			if len(logs) == 0 {
 				a.complain(fmt.Errorf("%s wrote no log.\n%s", args[0], process.Silent))
 				return exitStatus(status)
-			case !watched:
+			}
+			if !watched {
+				files := slices.Clone(logs)
+				if process.Recording != "" {
+					files = append(files, process.Recording)
+				}
 				// Ctrl+C is how a server is stopped, so the summary must outlast it. Standard output is the program's.
-				a.summarise(context.WithoutCancel(cmd.Context()), a.Stderr, withRecording(logs, process.Recording))
+				a.summarise(context.WithoutCancel(cmd.Context()), a.Stderr, files)
 			}
-			a.tellWhereKept(logs, idle)
-			if process.Recording != "" {
-				_, _ = fmt.Fprintln(a.Stderr, "fermata: the recording is kept in", model.Printable(process.Recording))
-			}
+			a.tellWhereKept(logs, idle, process.Recording)
 			return exitStatus(status)
 		},
 	}
@@ -66,20 +66,16 @@ display, a summary goes to standard error when it ends.`,
 	return cmd
 }
 
-func withRecording(logs []string, recording string) []string {
-	if recording == "" {
-		return logs
-	}
-	return append(slices.Clip(logs), recording)
-}
-
-func (a *app) tellWhereKept(logs, idle []string) {
-	_, _ = fmt.Fprintln(a.Stderr, "fermata: the log is kept in", model.Printable(logs[0]))
+func (a *app) tellWhereKept(logs, idle []string, recording string) {
+	a.tell("the log is kept in " + logs[0])
 	for _, log := range logs[1:] {
-		_, _ = fmt.Fprintln(a.Stderr, "fermata: another JVM's log is kept in", model.Printable(log))
+		a.tell("another JVM's log is kept in " + log)
 	}
 	for _, log := range idle {
-		_, _ = fmt.Fprintln(a.Stderr, "fermata: a JVM that never collected left", model.Printable(log))
+		a.tell("a JVM that never collected left " + log)
+	}
+	if recording != "" {
+		a.tell("the recording is kept in " + recording)
 	}
 }
 
@@ -108,20 +104,13 @@ func (a *app) watch(ctx context.Context, process *launch.Process) bool {
 	case <-process.Ended():
 	case <-ctx.Done():
 	default:
-		_, _ = fmt.Fprintln(a.Stderr, "fermata: the program is still running; Ctrl+C stops it")
+		a.tell("the program is still running; Ctrl+C stops it")
 	}
 	return true
 }
 
 func (a *app) summarise(ctx context.Context, w io.Writer, logs []string) {
-	var options statsOptions
-	out := newPrinter(w)
-	err := a.eachTrace(ctx, logs, &options.Shaping, func(trace *model.Trace) error {
-		if err := a.stats(ctx, out, trace, &options); err != nil {
-			return err
-		}
-		return out.flush()
-	})
+	err := a.printStats(ctx, w, logs, &statsOptions{})
 	if err != nil && err != exitUnusable { //nolint:errorlint // eachTrace returns it bare, having said why
 		a.complain(err)
 	}

@@ -14,6 +14,7 @@ import (
 	"fermata/loaders"
 	"fermata/loaders/eventlog"
 	"fermata/loaders/secret"
+	"fermata/model"
 )
 
 const planted = "SECRET"
@@ -53,14 +54,15 @@ func everyUse(t *testing.T, input string) []string {
 			uses = append(uses, name+" IN")
 		}
 	}
-	loaded, err := (&app{Program: Program{Stderr: t.Output()}, interrupted: t.Context()}).
-		loadSources(t.Context(), []loaders.Source{loaders.File(input)}, &Shaping{})
+	a := &app{Program: Program{Stderr: t.Output()}, interrupted: t.Context()}
+	err := a.eachTrace(t.Context(), []string{input}, &Shaping{}, func(trace *model.Trace) error {
+		for _, sheet := range trace.Sheets {
+			uses = append(uses, "stats IN --table "+sheet.ID)
+		}
+		return nil
+	})
 	if err != nil {
 		t.Fatal(err)
-	}
-	defer loaded.close()
-	for _, sheet := range loaded.traces[0].Sheets {
-		uses = append(uses, "stats IN --table "+sheet.ID)
 	}
 	return uses
 }
@@ -102,11 +104,11 @@ func allOutput(t *testing.T, use, input string) string {
 
 // eventList returns the text of the window's list of events, and how many a search for the secrets finds.
 func eventList(t *testing.T, input string, policy secret.Policy) (text string, hits int) {
-	source, err := new(app).resolveOne(t.Context(), input)
+	sources, err := new(app).resolveOne(t.Context(), input)
 	if err != nil {
 		t.Fatal(err)
 	}
-	session := loaders.Open(source, loaders.Options{Secrets: policy})
+	session := loaders.Open(sources[0], loaders.Options{Secrets: policy})
 	defer func() { _ = session.Close() }()
 	trace, err := session.Load(t.Context())
 	if err != nil {

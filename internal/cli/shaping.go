@@ -16,21 +16,18 @@ import (
 
 // Shaping is how the user wants traces read and laid out. The window and the commands take the same flags for it.
 type Shaping struct {
-	Pauses     []string    // names of the spans that count as pauses
-	Pairs      [][2]string // event types that start and stop spans
-	Tracks     []string    // by ID, in place of the usual ones
-	Derived    []string    // the IDs of more tracks, made by expressions
-	Align      string      // a scenes.Alignment
-	Replicas   []string    // the only ones to use, of a source that holds several
+	Pauses     []string     // names of the spans that count as pauses
+	Pairs      [][2]string  // event types that start and stop spans
+	Tracks     []string     // by ID, in place of the usual ones
+	Derived    []string     // the IDs of more tracks, made by expressions
+	Align      string       // a scenes.Alignment
+	Offsets    []model.Time // how far to move each trace on after it is aligned, in the order of the sources
+	Replicas   []string     // the only ones to use, of a source that holds several
 	PauseScale scenes.Scale
 	SkipEmpty  bool
 
-	offsets      []model.Time
 	buildsTracks bool
 }
-
-// Offsets returns how far to move each trace on after it is aligned, in the order of the sources.
-func (s *Shaping) Offsets() []model.Time { return s.offsets }
 
 func (a *app) recordOptions(s *Shaping) stats.Options {
 	return stats.Options{Thresholds: a.settings.Thresholds, PausesAreSpans: len(s.Pauses) > 0}
@@ -83,7 +80,7 @@ func (s *Shaping) axisFlags(cmd *cobra.Command) {
 			if err != nil {
 				return err
 			}
-			s.offsets = append(s.offsets, min(max(offset, -model.Forever/4), model.Forever/4))
+			s.Offsets = append(s.Offsets, min(max(offset, -model.Forever/4), model.Forever/4))
 		}
 		return nil
 	})
@@ -92,8 +89,8 @@ func (s *Shaping) axisFlags(cmd *cobra.Command) {
 
 // build makes the scene that the flags ask for, and replaces the traces by their reshaped copies.
 func (s *Shaping) build(ctx context.Context, traces []*model.Trace, limits model.Thresholds) (*scenes.Scene, error) {
-	if len(s.offsets) > len(traces) {
-		return nil, fmt.Errorf("--offset has %d times, but there are only %d traces", len(s.offsets), len(traces))
+	if len(s.Offsets) > len(traces) {
+		return nil, fmt.Errorf("--offset has %d times, but there are only %d traces", len(s.Offsets), len(traces))
 	}
 	spec := scenes.Spec{Alignment: scenes.Alignment(s.Align), Shared: true, Thresholds: limits}
 	picks := scenes.Picks{Only: s.Tracks, Shown: s.Derived, Quick: !s.buildsTracks}
@@ -102,7 +99,7 @@ func (s *Shaping) build(ctx context.Context, traces []*model.Trace, limits model
 		input.Arrangement.Scale = s.PauseScale
 		spec.Inputs = append(spec.Inputs, input)
 	}
-	for i, offset := range s.Offsets() {
+	for i, offset := range s.Offsets {
 		spec.Inputs[i].Offset = offset
 	}
 	scene, err := scenes.Build(ctx, spec)

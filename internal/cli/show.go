@@ -47,7 +47,7 @@ With no filter the text is that of ghc-events, but for secrets, which only --env
 				listing.Zone = cmp.Or(a.zone, time.Local)
 			}
 			file := args[len(args)-1]
-			return a.withEventlog(cmd.Context(), file, options.bounds, func(log *ordered.Log, r model.Range, _ eventlogs) error {
+			return a.withEventlog(cmd.Context(), file, options.bounds, func(log *ordered.Log, r model.Range) error {
 				listing.Range = r
 				return show(cmd.Context(), a.Stdout, log, listing)
 			})

@@ -32,7 +32,7 @@ func (a *app) stepsCommand(machines []inspect.Machine, printSteps stepPrinter, c
 		if err != nil {
 			return usageError(cmd, err)
 		}
-		return a.withEventlog(cmd.Context(), args[1], bounds{}, func(log *ordered.Log, _ model.Range, _ eventlogs) error {
+		return a.withEventlog(cmd.Context(), args[1], bounds{}, func(log *ordered.Log, _ model.Range) error {
 			verdict, err := printSteps(cmd.Context(), a.Stdout, log, machine)
 			if err != nil {
 				return err

@@ -3,15 +3,16 @@ package cli
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"fermata/internal/stats"
 	"fermata/model"
 	"fermata/model/analysis"
 	"fermata/model/heapmap"
@@ -43,10 +44,7 @@ func (a *app) statsCommand() *cobra.Command {
 			if err := options.sheet.check(cmd); err != nil {
 				return err
 			}
-			out := newPrinter(a.Stdout)
-			return a.eachTrace(cmd.Context(), args, &options.Shaping, func(trace *model.Trace) error {
-				return errors.Join(a.stats(cmd.Context(), out, trace, &options), out.flush())
-			})
+			return a.printStats(cmd.Context(), a.Stdout, args, &options)
 		},
 	}
 	cmd.Flags().BoolVar(&options.json, "json", false, "print one JSON object for each trace")
@@ -76,6 +74,13 @@ func positiveDuration(text string) (model.Time, error) {
 	return length, err
 }
 
+func (a *app) printStats(ctx context.Context, w io.Writer, args []string, options *statsOptions) error {
+	out := newPrinter(w)
+	return a.eachTrace(ctx, args, &options.Shaping, func(trace *model.Trace) error {
+		return errors.Join(a.stats(ctx, out, trace, options), out.flush())
+	})
+}
+
 func (a *app) stats(ctx context.Context, out *printer, trace *model.Trace, options *statsOptions) error {
 	r, err := options.on(trace)
 	if err != nil {
@@ -100,7 +105,7 @@ func (a *app) stats(ctx context.Context, out *printer, trace *model.Trace, optio
 			return err
 		}
 		record.MMU = mmu
-		return json.NewEncoder(out.out).Encode(record)
+		return stats.WriteJSON(out.out, record)
 	}
 	verdicts, err := analysis.Verdicts(ctx, trace, r, a.settings.Thresholds)
 	if err != nil {

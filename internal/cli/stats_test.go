@@ -10,6 +10,7 @@ import (
 
 	"fermata/internal/stats"
 	"fermata/internal/testkit/corpus"
+	"fermata/model"
 )
 
 // keysOf gives the top level of a JSON object, with each value as it was written.
@@ -81,8 +82,8 @@ func TestStatsTables(t *testing.T) {
 }
 
 func TestSpansCanBeThePauses(t *testing.T) {
-	plain := parsed[stats.Record](t, succeed(t, "stats", "--json", demo("server.eventlog")))
-	got := parsed[stats.Record](t, succeed(t, "stats", "--json", demo("server.eventlog"), "--pauses", "request")).Pauses
+	plain := parsed[struct{ Spans map[string]model.SpanTotal }](t, succeed(t, "stats", "--json", demo("server.eventlog")))
+	got := parsed[stats.Brief](t, succeed(t, "stats", "--json", demo("server.eventlog"), "--pauses", "request")).Pauses
 	if want := plain.Spans["request"]; want.Count == 0 || got.Count != want.Count || got.Total != want.Total || got.Full != nil {
 		t.Errorf("the spans are %+v, and the pauses %+v", want, got)
 	}
@@ -98,7 +99,7 @@ func TestStatsGoesOnPastAnUnusableSource(t *testing.T) {
 func TestADamagedTraceExitsZeroWithANotice(t *testing.T) {
 	whole := corpus.Read(t, demo("server.eventlog"))
 	got := invokeWithInput(t, string(whole[:len(whole)/2]), "stats", "--json", "-")
-	if figures := parsed[stats.Record](t, got.stdout); got.status != 0 || figures.Complete || figures.Events == 0 ||
+	if figures := parsed[stats.Brief](t, got.stdout); got.status != 0 || figures.Complete || figures.Events == 0 ||
 		figures.Notices[0].Offset == nil {
 		t.Errorf("got %+v; want status 0, and incomplete figures with the offset of the damage", got)
 	}

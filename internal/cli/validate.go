@@ -30,7 +30,7 @@ A log that is cut short or starts mid-run is incomplete, which is not a failure.
 				}
 				machines = []inspect.Machine{machine}
 			}
-			return a.withEventlog(cmd.Context(), args[len(args)-1], bounds{}, func(log *ordered.Log, _ model.Range, _ eventlogs) error {
+			return a.withEventlog(cmd.Context(), args[len(args)-1], bounds{}, func(log *ordered.Log, _ model.Range) error {
 				verdicts, err := inspect.Validate(cmd.Context(), log, machines)
 				if err != nil {
 					return err

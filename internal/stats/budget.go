@@ -21,7 +21,7 @@ const (
 	Throughput
 )
 
-func (m Metric) name(r *Record) string {
+func (m Metric) name(r *Brief) string {
 	return [...]string{"longest " + r.heldNoun(), "p99 " + r.heldNoun(), "full collections", "throughput"}[m]
 }
 
@@ -30,7 +30,7 @@ func (m Metric) unit() model.Unit {
 }
 
 // of returns the number as far as it was read, or why there is none.
-func (m Metric) of(r *Record) (float64, error) {
+func (m Metric) of(r *Brief) (float64, error) {
 	held := r.held()
 	switch {
 	case held == nil:
@@ -96,7 +96,7 @@ type Budget struct {
 
 // BaselineBudgets lets each metric be worse than the baseline's by a share. For throughput, that share applies to the
 // time lost: from 99% to 90% is ten times the pausing, not a tenth less work.
-func BaselineBudgets(baseline, subject *Record, tolerance float64) []Budget {
+func BaselineBudgets(baseline, subject *Brief, tolerance float64) []Budget {
 	if baseline == nil {
 		return nil
 	}
@@ -126,7 +126,7 @@ func BaselineBudgets(baseline, subject *Record, tolerance float64) []Budget {
 }
 
 // Judge gives the line to print, and whether the budget is known to be kept.
-func (b Budget) Judge(r *Record) (verdict string, kept bool) {
+func (b Budget) Judge(r *Brief) (verdict string, kept bool) {
 	if b.byPauses {
 		r = r.withoutStops()
 	}

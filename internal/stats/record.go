@@ -4,14 +4,8 @@ package stats
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"fmt"
-	"io"
-	"os"
 
 	"golang.org/x/sync/errgroup"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"fermata/model"
 	"fermata/model/analysis"
@@ -20,26 +14,31 @@ import (
 
 // Record is one line of stats --json. Scripts depend on its keys. What a trace does not record is left out.
 type Record struct {
-	Source     string                     `json:"source"`
-	Format     string                     `json:"format"`
-	Events     int64                      `json:"events"`
-	Duration   *model.Time                `json:"duration_ns,omitempty"`
-	Runs       int                        `json:"runs"`
-	Range      *rangeRecord               `json:"range,omitempty"`
-	Complete   bool                       `json:"complete"` // no notice can have affected a figure
-	Notices    []model.Notice             `json:"notices"`
-	Pauses     *lengthsRecord             `json:"pauses,omitempty"`
-	Stops      *stopRecord                `json:"stops,omitempty"`
-	Throughput *float64                   `json:"throughput,omitempty"`
-	Spans      map[string]model.SpanTotal `json:"spans,omitempty"`
-	MMU        []analysis.Utilisation     `json:"mmu,omitempty"`
-	Memory     *memoryRecord              `json:"memory,omitempty"`
-	Findings   []findingRecord            `json:"findings"`
-	HeapMap    *heapmap.Stats             `json:"heap_map,omitempty"`
+	Brief
+	Spans    spanTotals                    `json:"spans,omitzero"`
+	MMU      []analysis.Utilisation        `json:"mmu,omitempty"`
+	Memory   *memoryRecord                 `json:"memory,omitempty"`
+	Findings []findingRecord               `json:"findings"`
+	HeapMap  *heapmap.Stats                `json:"heap_map,omitempty"`
+	Runtime  map[string]model.RuntimeStats `json:",embed"` // each runtime's figures, under its own key
+}
 
-	figures         model.RuntimeStats // goes under its own key
-	pauseThroughput *float64           // the share of the time outside pauses, to hold against a baseline that has no stops
-	leastThroughput float64            // if the stops that are left out took as long as they can have
+// Brief is the part of a record that budgets need.
+type Brief struct {
+	Source     string         `json:"source"`
+	Format     string         `json:"format"`
+	Events     int64          `json:"events"`
+	Duration   *model.Time    `json:"duration_ns,omitempty"`
+	Runs       int            `json:"runs"`
+	Range      *rangeRecord   `json:"range,omitempty"`
+	Complete   bool           `json:"complete"` // no notice can have affected a figure
+	Notices    []model.Notice `json:"notices"`
+	Pauses     *lengthsRecord `json:"pauses,omitempty"`
+	Stops      *stopRecord    `json:"stops,omitempty"`
+	Throughput *float64       `json:"throughput,omitempty"`
+
+	pauseThroughput *float64 // the share of the time outside pauses, to hold against a baseline that has no stops
+	leastThroughput float64  // if the stops that are left out took as long as they can have
 }
 
 type rangeRecord struct {
@@ -117,10 +116,10 @@ type Options struct {
 }
 
 // Brief makes the part of a record that budgets need.
-func (o Options) Brief(trace *model.Trace, r model.Range) *Record {
-	record := &Record{
+func (o Options) Brief(trace *model.Trace, r model.Range) *Brief {
+	record := &Brief{
 		Source: trace.Name, Format: trace.Format, Events: trace.EventCount, Runs: max(len(trace.Runs), 1),
-		Complete: len(model.Losses(trace.Notices)) == 0, Notices: append([]model.Notice{}, trace.Notices...), Findings: []findingRecord{},
+		Complete: len(model.Losses(trace.Notices)) == 0, Notices: append([]model.Notice{}, trace.Notices...),
 	}
 	if !trace.Untimed {
 		record.Duration = new(trace.Extent().Length())
@@ -157,14 +156,14 @@ func (o Options) Brief(trace *model.Trace, r model.Range) *Record {
 }
 
 // withoutStops returns the figures as release 0.1.0 gave them, which knew only pauses.
-func (r *Record) withoutStops() *Record {
+func (r *Brief) withoutStops() *Brief {
 	old := *r
 	old.Stops, old.Throughput = nil, r.pauseThroughput
 	return &old
 }
 
 // held describes what budgets are held against: the stops, or the pauses of a record that has no stops.
-func (r *Record) held() *lengthsRecord {
+func (r *Brief) held() *lengthsRecord {
 	if r.Stops != nil {
 		return &r.Stops.lengthsRecord
 	}
@@ -172,7 +171,7 @@ func (r *Record) held() *lengthsRecord {
 }
 
 // heldNoun is "stop" where the stops are more than the pauses.
-func (r *Record) heldNoun() string {
+func (r *Brief) heldNoun() string {
 	if r.Stops != nil && r.Stops.GC < r.held().Total {
 		return "stop"
 	}
@@ -181,72 +180,42 @@ func (r *Record) heldNoun() string {
 
 // Full makes the whole record of a range, but for its MMU.
 func (o Options) Full(ctx context.Context, trace *model.Trace, r model.Range) (*Record, error) {
-	var figures model.RuntimeStats
-	var beside errgroup.Group // each is a pass over all pauses
-	if trace.RuntimeStats != nil {
-		beside.Go(func() (err error) {
-			figures, err = trace.RuntimeStats(ctx, r)
-			return err
-		})
-	}
-	whole := o.Brief(trace, r)
-	whole.Memory = newMemoryRecord(trace, r)
-	whole.HeapMap = heapmap.Of(trace).Stats(r)
+	record := &Record{Findings: []findingRecord{}}
+	var beside errgroup.Group // each is a pass over all pauses or all spans
+	beside.Go(func() (err error) {
+		record.Runtime, err = runtimeFigures(ctx, trace, r)
+		return err
+	})
+	beside.Go(func() error {
+		totals, err := analysis.SortedSpanTotals(ctx, trace, r)
+		record.Spans = spanTotals(totals)
+		return err
+	})
+	record.Brief = *o.Brief(trace, r)
+	record.Memory = newMemoryRecord(trace, r)
+	record.HeapMap = heapmap.Of(trace).Stats(r)
 	findings, err := analysis.Findings(ctx, trace, r, o.Thresholds)
-	if err := cmp.Or(err, beside.Wait()); err != nil {
-		return nil, err
-	}
 	for _, f := range findings {
-		whole.Findings = append(whole.Findings, findingRecord{
+		record.Findings = append(record.Findings, findingRecord{
 			ID: f.ID, Severity: f.Severity, Message: f.Headline, Advice: f.Detail,
 			rangeRecord: rangeRecord(f.Evidence.Clip(trace.Extent())), Cost: f.Cost,
 			Culprit: f.Culprit, Flags: f.Flags, Expected: f.Expected, ExplainedBy: f.ExplainedBy,
 		})
 	}
-	whole.figures = figures
-	whole.Spans, err = analysis.SpanTotals(ctx, trace, r)
-	return whole, err
+	return record, cmp.Or(err, beside.Wait())
 }
 
-// MarshalJSON adds the runtime's own figures, whose key only they know.
-func (r *Record) MarshalJSON() ([]byte, error) {
-	type fields Record
-	object, err := json.Marshal((*fields)(r))
-	if err != nil || r.figures == nil {
-		return object, err
+func runtimeFigures(ctx context.Context, trace *model.Trace, r model.Range) (map[string]model.RuntimeStats, error) {
+	if trace.RuntimeStats == nil {
+		return nil, nil
 	}
-	all := []model.RuntimeStats{r.figures}
-	if more, has := r.figures.(model.MoreRuntimeStats); has {
-		all = append(all, more.Beside())
+	figures, err := trace.RuntimeStats(ctx, r)
+	if err != nil || figures == nil {
+		return nil, err
 	}
-	for _, figures := range all {
-		own, err := json.Marshal(figures)
-		if err != nil {
-			return nil, err
-		}
-		object = fmt.Appendf(object[:len(object)-1], ",%q:%s}", figures.Key(), own)
+	byKey := map[string]model.RuntimeStats{figures.Key(): figures}
+	if more, has := figures.(model.MoreRuntimeStats); has {
+		byKey[more.Beside().Key()] = more.Beside()
 	}
-	return object, nil
-}
-
-// ReadSaved reads the output of stats --json, and gives nothing for any other file.
-func ReadSaved(path string) []*Record {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return nil
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil
-	}
-	defer func() { _ = file.Close() }()
-	const largest = 64 << 20
-	decoder := json.NewDecoder(transform.NewReader(io.LimitReader(file, largest), unicode.BOMOverride(transform.Nop)))
-	var records []*Record
-	for {
-		var saved Record
-		if decoder.Decode(&saved) != nil || saved.Format == "" {
-			return records
-		}
-		records = append(records, &saved)
-	}
+	return byKey, nil
 }

@@ -3,8 +3,11 @@ package analysis
 import (
 	"context"
 	"fmt"
+	"iter"
+	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"fermata/model"
 	"fermata/model/sched"
@@ -48,6 +51,62 @@ func TotalsByName(spans *model.Intervals, r model.Range) map[string]model.SpanTo
 		totals[name] = sum
 	}
 	return totals
+}
+
+// NamedTotals yields each name of spans once, in order, with their sum.
+type NamedTotals = iter.Seq2[string, model.SpanTotal]
+
+// SortedSpanTotals is SpanTotals for a list that may have millions of names, where a map would take three times the
+// room. It is nil if there are no spans.
+func SortedSpanTotals(ctx context.Context, trace *model.Trace, r model.Range) (NamedTotals, error) {
+	if trace.SpanReader != nil {
+		totals, err := trace.SpanReader.Totals(ctx, r)
+		if len(totals) == 0 {
+			return nil, err
+		}
+		return func(yield func(string, model.SpanTotal) bool) {
+			for _, name := range slices.Sorted(maps.Keys(totals)) {
+				if !yield(name, totals[name]) {
+					return
+				}
+			}
+		}, err
+	}
+	spans, err := Spans(ctx, trace)
+	if i, j := spans.Starting(r); i >= j {
+		return nil, err
+	}
+	return sortedTotals(spans, r), err
+}
+
+func sortedTotals(spans *model.Intervals, r model.Range) NamedTotals {
+	kinds := spans.Kinds
+	totals := make([]model.SpanTotal, len(kinds))
+	var summing sync.WaitGroup
+	summing.Go(func() {
+		for _, span := range spans.In(r) {
+			totals[span.Kind].Add(model.SpanTotal{Count: 1, Total: span.Length(), Max: span.Length()})
+		}
+	})
+	byName := make([]model.KindID, len(kinds))
+	for id := range byName {
+		byName[id] = model.KindID(id)
+	}
+	slices.SortFunc(byName, func(a, b model.KindID) int { return strings.Compare(kinds[a].Name, kinds[b].Name) })
+	summing.Wait()
+	return func(yield func(string, model.SpanTotal) bool) {
+		var sum model.SpanTotal
+		for i, id := range byName {
+			sum.Add(totals[id])
+			if i+1 < len(byName) && kinds[byName[i+1]].Name == kinds[id].Name {
+				continue
+			}
+			if sum.Count > 0 && !yield(kinds[id].Name, sum) {
+				return
+			}
+			sum = model.SpanTotal{}
+		}
+	}
 }
 
 // Names lists the names of a list's kinds, each once, in the order in which they were first seen.
