@@ -237,9 +237,30 @@ func TestTheSpanReaderAgreesWithTheSpans(t *testing.T) {
 		equal(t, "totals of the lanes", must(analysis.SpanTotals(t.Context(), drawn, model.Everything())),
 			must(analysis.SpanTotals(t.Context(), &plain, model.Everything())))
 		for _, name := range analysis.Names(must(trace.Spans.Get(t.Context()))) {
-			equal(t, name, listOf(must(trace.SpanReader.Named(t.Context(), []string{name}))),
-				listOf(must(analysis.SpansNamed(t.Context(), &plain, name))))
+			want := listOf(must(analysis.SpansNamed(t.Context(), &plain, name)))
+			equal(t, name, listOf(must(trace.SpanReader.Named(t.Context(), []string{name}))), want)
+			equal(t, name+" when drawn", listOf(must(drawn.SpanReader.Named(t.Context(), []string{name}))), want)
 		}
+	}
+}
+
+func TestARowStandsForTheSpansOfANameOnlyIfItIsAllOfThem(t *testing.T) {
+	for name, test := range map[string]struct {
+		second []byte
+		isRow  bool
+		want   []string
+	}{
+		"alone in its row": {chunk(1, 0, 2, localStart, 3, localStop), true, []string{"plain 0-1"}},
+		"beside another":   {chunk(0, 1, 2, localStart, 3, localStop), false, []string{"plain 0-1"}},
+		"in a second lane": {chunk(1, 0, 2, start, 3, stop), false, []string{"plain 0-1", "plain 2-3"}},
+		"with an open one": {chunk(0, 1, 2, start), true, []string{"plain 0-1"}},
+		"in the row above": {chunk(0, 1, 2, start, 3, start, 4, stop, 5, stop), false, []string{"plain 0-1", "plain 2-5", "plain 3-4"}},
+	} {
+		trace := load(t, preamble(), chunk(0, 0, 0, start, 1, stop), test.second)
+		must(analysis.Tracks(t.Context(), trace, "feedlets"))
+		row := must(trace.SpanReader.(*feed).drawnRow(t.Context(), []string{"plain"}))
+		equal(t, name+": a row", row != nil, test.isRow)
+		equal(t, name, listOf(must(analysis.SpansNamed(t.Context(), trace, "plain"))), test.want)
 	}
 }
 
