@@ -42,14 +42,8 @@ func (a array) values(buffer []int32) []int32 {
 			buffer[i] = int32(int8(b))
 		}
 	case 2:
-		rest := buffer
-		for ; len(rest) >= 4 && len(data) >= 8; rest, data = rest[4:], data[8:] { // the usual width, so four at a time
-			four := int64(binary.BigEndian.Uint64(data))
-			rest[0], rest[1] = int32(four>>48), int32(int16(four>>32))
-			rest[2], rest[3] = int32(int16(four>>16)), int32(int16(four))
-		}
-		for i := range rest {
-			rest[i] = int32(int16(binary.BigEndian.Uint16(data[2*i:])))
+		for i := range buffer {
+			buffer[i] = int32(int16(binary.BigEndian.Uint16(data[2*i : 2*i+2])))
 		}
 	default:
 		for i := range buffer {
