@@ -136,7 +136,9 @@ func (w *Window) askExportOf(index int) {
 		}
 		return r
 	}, filepath.Base(w.desk.Active().Source.Name))
-	name = strings.TrimSuffix(name, filepath.Ext(name))
+	if !isAddress(w.desk.Active().Source.Name) {
+		name = strings.TrimSuffix(name, filepath.Ext(name))
+	}
 	if w.desk.Scene.Fleet != nil {
 		name = "fleet"
 	}

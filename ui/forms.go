@@ -62,6 +62,7 @@ func (w *Window) askRename(mark config.Bookmark) {
 			}
 			return marks
 		})
+		w.desk.Scrub(mark.At + w.desk.Subject().Part.Offset) // the inspector still had its row, under the old name
 		return nil
 	})
 }
@@ -90,8 +91,9 @@ func (w *Window) askDerive(expression string) {
 		help[0].Facts = append(help[0].Facts, fact)
 	}
 	for _, track := range w.desk.Scene.Tracks {
-		if track.Part == s.Index && len(help[1].Facts) < widgets.MaxOptions {
-			stream := analysis.Expression(track.ID)
+		_, isCloseup := track.Shape.(model.Closeup) // nothing can be derived from one
+		if track.Part == s.Index && !isCloseup && len(help[1].Facts) < widgets.MaxOptions {
+			stream := analysis.StreamOf(s.Trace, track.ID)
 			help[1].Facts = append(help[1].Facts, model.Fact{Name: track.Title, Value: model.Text(stream), Track: stream})
 		}
 	}
@@ -156,7 +158,10 @@ func (w *Window) askPair() {
 		pairs := kept()
 		switch first, second := start.SelectedIndex(), stop.SelectedIndex(); {
 		case first >= 0 && second >= 0:
-			pairs = slices.Compact(append(pairs, [2]string{types[first], types[second]}))
+			if pair := [2]string{types[first], types[second]}; !slices.Contains(pairs, pair) {
+				pairs = append(pairs, pair)
+			}
+			w.tabs.choose(model.TabSpans) // where the new spans are listed
 		case first >= 0 || second >= 0:
 			return errors.New("choose both a start and a stop")
 		}
@@ -233,16 +238,16 @@ func (w *Window) sendToProgram(request func() error) {
 func (w *Window) askFilters() {
 	remote := w.desk.Subject().Trace.Remote
 	filters := remote.Filters()
-	grid := container.NewGridWithColumns(4, heading("Send"), heading("Pause after"), heading("Every Nth"), heading("Delay"))
+	grid := form(heading("Send"), container.NewGridWithRows(1, heading("Pause after"), heading("Every Nth"), heading("Delay")))
 	var reads []func() error
 	for i := range filters[:min(len(filters), widgets.MaxOptions)] {
 		filter := &filters[i]
-		enabled := widgets.NewCheck(w.env, widgets.Short(filter.Name), filter.Enabled)
+		enabled := widgets.NewCheck(w.env, widgets.Printable(filter.Name), filter.Enabled)
 		pause := widgets.NewCheck(w.env, "", filter.Pause)
 		period, delay := widgets.NewEntry(w.env, ""), widgets.NewEntry(w.env, "")
 		period.Text = strconv.Itoa(filter.Period)
 		delay.Text = model.FormatDuration(filter.Delay)
-		grid.Objects = append(grid.Objects, enabled, pause, period, delay)
+		grid.Objects = append(grid.Objects, enabled, container.NewGridWithRows(1, pause, period, delay))
 		reads = append(reads, func() (err error) {
 			filter.Enabled, filter.Pause = enabled.Checked, pause.Checked
 			filter.Period, err = strconv.Atoi(period.Text)

@@ -54,14 +54,15 @@ func (w *Window) showNotices() {
 		sections = append(sections, model.Section{Title: "Asked for, but not shown", Lines: strings.Split(problem, "\n")})
 	}
 	for i, doc := range w.desk.Documents {
+		trace := w.desk.Scene.Parts[i].Trace
 		section := model.Section{Title: doc.Source.Name}
-		for _, notice := range doc.Load.Trace.Notices {
+		for _, notice := range trace.Notices {
 			section.Lines = append(section.Lines, notice.String())
 		}
 		if len(section.Lines) == 0 {
 			section.Lines = []string{"Nothing was skipped."}
 		}
-		sections = slices.Concat(sections, []model.Section{section}, hintSections(w.desk.Scene.Parts[i].Trace))
+		sections = slices.Concat(sections, []model.Section{section}, hintSections(trace))
 	}
 	w.showSections("Notices", fyne.NewSize(640, 400), sections).TakeKeyboard()
 }

@@ -97,7 +97,7 @@ func TestThePlotsMenu(t *testing.T) {
 	wantEqual(u, u.desk.View.Bookmarks[0].At, u.plot.TimeAt(at.X), "the instant is marked")
 	u.click(u.plot, image.Pt(20, u.on("pauses", 0).Y))
 	u.choose("Derive a track", "By expression")
-	wantEqual(u, u.Canvas().Focused().(*widgets.Entry).Text, "pauses", "the form starts from the track")
+	wantEqual(u, u.Canvas().Focused().(*widgets.Entry).Text, "stops", "the form starts from the track")
 	u.tap("Cancel")
 	u.press("w", "Ctrl+A")
 	u.rightClick(u.plot, at)

@@ -142,7 +142,7 @@ func TestAnExpressionIsBuiltByClicks(t *testing.T) {
 			u.clickLink(page, page.Pixels.X-80)
 		}
 	})
-	wantEqual(u, u.Canvas().Focused().(*widgets.Entry).Text, "filter(pauses)", "the stream goes inside the operator")
+	wantEqual(u, u.Canvas().Focused().(*widgets.Entry).Text, "filter(stops)", "the stream goes inside the operator")
 }
 
 func TestATraceWithoutPausesAsksWhatTheyAre(t *testing.T) {

@@ -162,7 +162,7 @@ func (w *Window) bookmarksPage() page {
 	for _, mark := range marks {
 		rows = append(rows, model.Row{Cells: []model.Value{model.Instant(mark.At), model.Text(mark.Name)}})
 	}
-	table := model.NewTable([]model.Heading{{Title: "At", Unit: model.UnitInstant}, {Title: "Name (right-click to rename)"}}, rows)
+	table := model.NewTable([]model.Heading{{Title: "At", Unit: model.UnitInstant}, {Title: "Name"}}, rows)
 	table.Place = func(row int) model.Range { return model.Range{From: marks[row].At, To: marks[row].At} }
 	p := onlyPage(bookmarksTab, desk.Bookmarks)
 	p.quick = true

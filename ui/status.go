@@ -78,8 +78,8 @@ func (s *status) update() {
 	if d.Problem != "" {
 		notices = strings.Count(d.Problem, "\n") + 1
 	}
-	for _, doc := range d.Documents {
-		notices += len(doc.Load.Trace.Notices)
+	for i := range d.Documents {
+		notices += len(d.Scene.Parts[i].Trace.Notices)
 	}
 	s.notices.Set(model.Counted(notices, "notice"), s.notices.Icon, false, true)
 	loading := d.Loading()
@@ -150,7 +150,7 @@ func (s *status) describe(doc *desk.Document, trace *model.Trace) string {
 		parts = append(parts, "waiting for more after "+model.Bytes(doc.Load.Done).String())
 	case !doc.Load.Finished || doc.Following:
 		parts = append(parts, "live, "+model.Bytes(doc.Load.Done).String()+" so far")
-	case len(doc.Load.Trace.Notices) == 0:
+	case len(trace.Notices) == 0 && len(doc.Load.Trace.Notices) == 0: // the scene may lag behind the load
 		parts = append(parts, "nothing skipped")
 	}
 	return strings.Join(parts, " · ")

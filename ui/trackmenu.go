@@ -63,11 +63,13 @@ func (w *Window) trackMenu(h timeline.Handle) (items []*fyne.MenuItem) {
 		return items
 	}
 	items = append(items, w.compareItems(track)...)
+	trace := d.Scene.Parts[track.Part].Trace
 	var derived []*fyne.MenuItem
-	for _, derivation := range analysis.Derivations(d.Scene.Parts[track.Part].Trace, track.Track) {
+	for _, derivation := range analysis.Derivations(trace, track.Track) {
 		show := func() { d.ShowTrack(track.Part, derivation.ID) }
 		derived = append(derived, fyne.NewMenuItem(derivation.Title, show))
 	}
-	derived = append(derived, fyne.NewMenuItem("By expression…", func() { w.askDerive(analysis.Expression(track.ID)) }))
+	ask := func() { w.askDerive(analysis.StreamOf(trace, track.ID)) }
+	derived = append(derived, fyne.NewMenuItem("By expression…", ask))
 	return append(items, widgets.Submenu("Derive a track", derived...))
 }

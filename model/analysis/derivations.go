@@ -28,13 +28,18 @@ func Expression(trackID string) string {
 	return quotedIfNeeded(trackID)
 }
 
+// StreamOf is the Expression for what a track draws. The pause chart draws whole stops.
+func StreamOf(trace *model.Trace, trackID string) string {
+	if trackID == PausesTrack && StopsDiffer(trace) {
+		return "stops"
+	}
+	return Expression(trackID)
+}
+
 // Derivations suggests, at no cost, tracks to derive from one, for its menu. Any other takes DerivedID.
 func Derivations(trace *model.Trace, track model.Track) []Derivation {
 	var offers []Derivation
-	x, window := Expression(track.ID), DefaultWindow(trace.Duration)
-	if track.ID == PausesTrack && StopsDiffer(trace) {
-		x = "stops"
-	}
+	x, window := StreamOf(trace, track.ID), DefaultWindow(trace.Duration)
 	fill := strings.NewReplacer("X", x, "W", model.FormatDuration(window))
 	offer := func(title, pattern string) {
 		offers = append(offers, Derivation{title, derivePrefix + fill.Replace(pattern)})

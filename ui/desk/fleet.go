@@ -82,6 +82,7 @@ func (d *Desk) ShareTracks() {
 	}
 	d.compose()
 	d.rememberEach(slices.Clone(d.Documents))
+	d.host.Tell("Every trace now has the tracks of " + chosen.Source.Name)
 }
 
 // rememberEach saves one document at a time, so that a hundred writes do not hold up a frame.

@@ -100,6 +100,9 @@ func (p *Plot) picture() widgets.Picture {
 func (p *Plot) shown(frame *timeline.Frame) {
 	p.Frame = frame
 	p.placeOverlay()
+	if p.pointer != nil && !p.pointer.at.In(image.Rectangle{Max: p.Pixels}) { // another pane has taken its place
+		p.MouseOut()
+	}
 	p.hover()
 	switch d, target := p.desk, p.desk.ScrollTarget; {
 	case target == nil || frame.Scene != d.Scene:
