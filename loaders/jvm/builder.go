@@ -11,16 +11,18 @@ import (
 // builder applies tokens in the order of the file. It is the only writer of its store.
 type builder struct {
 	hotspot.Writer
-	runs       []run
-	run        *run // the last of them
-	state      runState
+	runs []run
+	run  *run // the last of them
+	runState
 	mentions   mentions
 	pages      model.Column[model.Page]
 	sawUnified bool // some pause had the format of JDK 9 and later
 
 	reader     pauseReader
 	classifier classifier
-	heapMap    heapMap
+	// Whether a pause is a copy, or the first of a new run, is known only at its end. So records of regions that may be
+	// either are held until the next pause has been placed.
+	heldRegions []heldRecord
 
 	problems
 	lines         int64 // before the current piece
@@ -28,12 +30,9 @@ type builder struct {
 	pageTime      model.Time
 }
 
-// runState is what is remembered while in one run. Its methods write all that is no pause.
+// runState is what is remembered while in one run.
 type runState struct {
-	*hotspot.Writer
-	run        *run
-	classifier *classifier
-	cycle      cycleState
+	cycle cycleState
 
 	pauseEnd         model.Time
 	latestStart      model.Time // of any pause, on the run's clock
@@ -100,11 +99,11 @@ func (b *builder) event(t *scan.Token, text []byte) {
 	case scan.TokenStart:
 		b.start(t)
 	case scan.TokenOperation:
-		b.state.operation = t.Word
+		b.operation = t.Word
 	case scan.TokenCollector:
 		b.run.NoteCollector(t.Word.Collector)
 	case scan.TokenRotation:
-		b.state.rotated = true
+		b.rotated = true
 	case scan.TokenFact:
 		b.run.noteFact(t.Word.Text, text, b.Secrets)
 	case scan.TokenSummary:
@@ -129,21 +128,21 @@ func (b *builder) page(t *scan.Token) {
 
 // start takes a line that only a starting JVM prints.
 func (b *builder) start(t *scan.Token) {
-	if t.Traits&scan.IsLegacy != 0 && b.state.rotated {
-		b.state.rotated = false
+	if t.Traits&scan.IsLegacy != 0 && b.rotated {
+		b.rotated = false
 		b.run.headless = b.run.Collections == 0 && !b.run.HasStart
 		return
 	}
 	b.reader.finish()
 	b.Holds |= hotspot.HoldsStart
 	announces := strings.HasPrefix(t.Word.Name, "Using ")
-	again := announces && b.state.announcement != nil && b.state.announcement.Stamp.Uptime != t.Stamp.Uptime &&
-		t.Stamp.Has&b.state.announcement.Stamp.Has&scan.HasUptime != 0
-	if b.run.Collections > 0 || b.run.fixed && b.state.rewind != nil || again || b.run.hasFallen(&t.Stamp) {
+	again := announces && b.announcement != nil && b.announcement.Stamp.Uptime != t.Stamp.Uptime &&
+		t.Stamp.Has&b.announcement.Stamp.Has&scan.HasUptime != 0
+	if b.run.Collections > 0 || b.run.fixed && b.rewind != nil || again || b.run.hasFallen(&t.Stamp) {
 		b.restart(t.Offset)
 	}
 	if announces {
-		b.state.announcement = new(*t)
+		b.announcement = new(*t)
 	}
 	b.run.HasStart = true
 	b.run.legacy = t.Traits&scan.IsLegacy != 0
@@ -158,14 +157,14 @@ func (b *builder) complete(lastLineCut bool) {
 	if lastLineCut && !noticed {
 		b.notice(b.lines, "the log ends in the middle of a line")
 	}
-	if r := b.state.rewind; r != nil && len(r.held) > 0 {
+	if r := b.rewind; r != nil && len(r.held) > 0 {
 		b.restart(r.offset)
 	}
-	if b.state.trailing.Has != 0 {
-		b.run.clock.advance(&b.state.trailing)
+	if b.trailing.Has != 0 {
+		b.run.clock.advance(&b.trailing)
 	}
 	b.releaseRegions()
-	b.state.endShenandoahCycle()
+	b.endShenandoahCycle()
 	b.End(b.run.now())
 }
 
@@ -180,7 +179,7 @@ func (b *builder) timed(t *scan.Token) {
 		return
 	}
 	isOfThisRun := b.observe(t)
-	switch r := b.state.rewind; {
+	switch r := b.rewind; {
 	case t.Repeated:
 	case isOfThisRun:
 		b.record(t)
@@ -190,7 +189,7 @@ func (b *builder) timed(t *scan.Token) {
 }
 
 func (b *builder) record(t *scan.Token) {
-	r, s := b.run, &b.state
+	r := b.run
 	r.clock.advance(&t.Stamp)
 	reading, stamped := r.clock.reading(&t.Stamp)
 	if !stamped {
@@ -201,21 +200,14 @@ func (b *builder) record(t *scan.Token) {
 	}
 	switch t.Kind {
 	case scan.TokenBegun:
-		s.beginWork(t, reading)
+		b.beginWork(t, reading)
 	case scan.TokenConcurrent:
-		c, span := s.endWork(t, reading)
-		if hotspot.Known(t.Sizes.After) {
-			if b.reader.draft.placed != nil {
-				b.reader.finish()
-			}
-			s.addSizes(t, c, span)
-			b.mentions.add(stretch{t.Offset, t.Offset + int64(t.Size)})
-		}
+		b.endWork(t, reading)
 	case scan.TokenSafepoint:
-		s.safepoint(t, reading, b.sawUnified)
+		b.safepoint(t, reading)
 	case scan.TokenStall:
-		s.stall(t, reading)
+		b.stall(t, reading)
 	case scan.TokenReport:
-		s.report(t, reading)
+		b.report(t, reading)
 	}
 }

@@ -66,7 +66,7 @@ func scanCloseup(span model.Range, id int32, text []byte, secrets secret.Policy)
 	}
 	phases := make([]hotspot.Phase, len(tree.Rows))
 	for i, row := range tree.Rows {
-		row.Describe(&phases[i])
+		phases[i] = row.Phase
 		phases[i].Workers = s.Values[row.First:row.End]
 	}
 	result := hotspot.NewCloseup(span, phases)

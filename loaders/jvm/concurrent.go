@@ -20,26 +20,26 @@ type work struct {
 // maxBegun is more work than is ever under way at once.
 const maxBegun = 16
 
-func (s *runState) beginWork(t *scan.Token, reading model.Time) {
-	s.run.NoteCollector(t.Word.Collector)
+func (b *builder) beginWork(t *scan.Token, reading model.Time) {
+	b.run.NoteCollector(t.Word.Collector)
 	if strings.HasSuffix(t.Word.Name, "-abort") {
-		s.endLegacyCycle(s.run.ending(reading, 0, true).To, "Mark Cycle, aborted")
+		b.endLegacyCycle(b.run.ending(reading, 0, true).To, "Mark Cycle, aborted")
 	}
 	if t.Word.Collector == hotspot.ZGC || t.Traits&scan.StampedAtStart != 0 {
-		if len(s.begun) == maxBegun {
-			s.begun = slices.Delete(s.begun, 0, 1)
+		if len(b.begun) == maxBegun {
+			b.begun = slices.Delete(b.begun, 0, 1)
 		}
-		s.begun = append(s.begun, work{t.Word.Name, t.ID, reading})
+		b.begun = append(b.begun, work{t.Word.Name, t.ID, reading})
 	}
 }
 
-func (s *runState) endWork(t *scan.Token, reading model.Time) (*hotspot.Class, model.Range) {
-	r := s.run
+func (b *builder) endWork(t *scan.Token, reading model.Time) {
+	r := b.run
 	r.NoteCollector(t.Word.Collector)
 	length := t.Length
 	began := model.Time(0)
 	announced := false
-	s.begun = slices.DeleteFunc(s.begun, func(w work) bool {
+	b.begun = slices.DeleteFunc(b.begun, func(w work) bool {
 		if w.id != t.ID || w.name != t.Word.Name {
 			return false
 		}
@@ -53,20 +53,22 @@ func (s *runState) endWork(t *scan.Token, reading model.Time) (*hotspot.Class, m
 		reading += length
 		r.clock.latest = max(r.clock.latest, reading)
 	}
-	span := s.run.ending(reading, max(length, 0), t.Traits&scan.IsLegacy != 0)
+	span := r.ending(reading, max(length, 0), t.Traits&scan.IsLegacy != 0)
 	var traits scan.Traits
-	if r.Collector == hotspot.Shenandoah && s.LatestStage() == hotspot.StageFinalMark {
+	if r.Collector == hotspot.Shenandoah && b.LatestStage() == hotspot.StageFinalMark {
 		traits = scan.BeforeEvacuation
 	}
-	c := s.classifier.classOf(t.Word.Name, traits)
+	c := b.classifier.classOf(t.Word.Name, traits)
 	if c.Category != hotspot.CategoryConcurrent { // its name is damaged
-		c = s.classifier.classOf("Other", 0)
+		c = b.classifier.classOf("Other", 0)
 	}
 	if length >= 0 {
-		s.addWork(c, span, length)
-		s.followShenandoahCycle(c, t.ID, span)
+		b.addWork(c, span, length)
+		b.followShenandoahCycle(c, t.ID, span)
 	}
-	return c, span
+	if hotspot.Known(t.Sizes.After) {
+		b.addSizes(t, c, span)
+	}
 }
 
 // workKind is how a class of concurrent work is listed.
@@ -92,32 +94,36 @@ func workKindOf(w *hotspot.Writer, c *hotspot.Class) *workKind {
 }
 
 // addSizes keeps the effect on the heap of the work of ZGC and Shenandoah.
-func (s *runState) addSizes(t *scan.Token, c *hotspot.Class, span model.Range) {
+func (b *builder) addSizes(t *scan.Token, c *hotspot.Class, span model.Range) {
+	if b.reader.draft.placed != nil {
+		b.reader.finish()
+	}
+	b.mentions.add(stretch{t.Offset, t.Offset + int64(t.Size)})
 	heap := t.Sizes
-	capacity := cmp.Or(s.cycle.capacity, float32(s.run.HeapLimit))
+	capacity := cmp.Or(b.cycle.capacity, float32(b.run.HeapLimit))
 	if !hotspot.Known(heap.Capacity) && capacity > 0 {
 		heap.Capacity = capacity
 	}
-	if c.Collector == hotspot.ZGC && s.CollectedSince(span.From+2*hotspot.Rounding) {
+	if c.Collector == hotspot.ZGC && b.CollectedSince(span.From+2*hotspot.Rounding) {
 		heap.Before = hotspot.Unknown() // minor collections have come and gone since
 	}
-	s.pauseEnd = max(s.pauseEnd, span.To)
-	span.To = s.pauseEnd
-	allocated, freed := s.turnover(c, heap)
-	s.AddConcurrentCollection(hotspot.ConcurrentCollection{
+	b.pauseEnd = max(b.pauseEnd, span.To)
+	span.To = b.pauseEnd
+	allocated, freed := b.turnover(c, heap)
+	b.AddConcurrentCollection(hotspot.ConcurrentCollection{
 		Range: span, Class: c, ID: t.ID, Heap: heap, Allocated: allocated, Freed: freed,
 	})
 }
 
 // addWork lists concurrent work under the name that its class comes down to.
-func (s *runState) addWork(c *hotspot.Class, span model.Range, length model.Time) {
-	kind := s.classifier.work[c]
+func (b *builder) addWork(c *hotspot.Class, span model.Range, length model.Time) {
+	kind := b.classifier.work[c]
 	if kind == nil {
-		kind = workKindOf(s.Writer, c)
-		s.classifier.work[c] = kind
+		kind = workKindOf(&b.Writer, c)
+		b.classifier.work[c] = kind
 	}
-	if kind.isPreclean && s.Concurrent[1].Len() > 0 {
+	if kind.isPreclean && b.Concurrent[1].Len() > 0 {
 		kind.Nested = true // in G1 it is part of Mark
 	}
-	s.AddWork(kind.WorkKind, span, length)
+	b.AddWork(kind.WorkKind, span, length)
 }

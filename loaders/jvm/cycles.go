@@ -59,12 +59,12 @@ func plus(sum float64, amount float32) float64 {
 
 // turnover returns what was allocated up to the end of concurrent work, and what that work freed. The program runs on
 // meanwhile, so the sizes before and after show only the difference between the two.
-func (s *runState) turnover(c *hotspot.Class, heap hotspot.Sizes) (allocated, freed float32) {
-	cycle := &s.cycle
-	previous := s.HeapAfter()
+func (b *builder) turnover(c *hotspot.Class, heap hotspot.Sizes) (allocated, freed float32) {
+	cycle := &b.cycle
+	previous := b.HeapAfter()
 	switch {
 	case hotspot.Known(previous):
-	case s.run.HasStart:
+	case b.run.HasStart:
 		previous = 0
 	default:
 		previous = heap.Before
@@ -72,11 +72,11 @@ func (s *runState) turnover(c *hotspot.Class, heap hotspot.Sizes) (allocated, fr
 	if !hotspot.Known(heap.Before) {
 		heap.Before = previous
 	}
-	isShenandoah := s.run.Collector == hotspot.Shenandoah
+	isShenandoah := b.run.Collector == hotspot.Shenandoah
 	frees := !isShenandoah || c.Stage == hotspot.StageReclaim
 	if frees && !math.IsNaN(cycle.reclaimed) {
 		freed = float32(cycle.reclaimed)
-		if born := cycle.bornYoung(s.run.HasStart); hotspot.Known(born) {
+		if born := cycle.bornYoung(b.run.HasStart); hotspot.Known(born) {
 			freed = previous + born - heap.After
 		}
 		balance := heap.After - previous + freed - cycle.owed
@@ -90,21 +90,21 @@ func (s *runState) turnover(c *hotspot.Class, heap hotspot.Sizes) (allocated, fr
 	}
 	switch {
 	case !isShenandoah:
-		s.Holds |= hotspot.HoldsHiddenAllocation
+		b.Holds |= hotspot.HoldsHiddenAllocation
 	case frees && c.Generation != hotspot.GenerationOld:
-		s.Holds |= hotspot.HoldsCopiedAllocation
+		b.Holds |= hotspot.HoldsCopiedAllocation
 	}
 	return max(heap.Before-previous, 0) + max(heap.After-heap.Before, 0), max(heap.Before-heap.After, 0)
 }
 
 // followShenandoahCycle pieces cycles together from their phases, since they have no line of their own.
-func (s *runState) followShenandoahCycle(c *hotspot.Class, id int32, phase model.Range) {
-	cycle := &s.cycle
-	if s.run.Collector != hotspot.Shenandoah || id == hotspot.NoID {
+func (b *builder) followShenandoahCycle(c *hotspot.Class, id int32, phase model.Range) {
+	cycle := &b.cycle
+	if b.run.Collector != hotspot.Shenandoah || id == hotspot.NoID {
 		return
 	}
 	if id != cycle.id || c.Generation != "" && cycle.generation != "" && c.Generation != cycle.generation {
-		s.endShenandoahCycle()
+		b.endShenandoahCycle()
 	}
 	if cycle.span.Length() == 0 {
 		cycle.span = phase
@@ -120,53 +120,53 @@ func (s *runState) followShenandoahCycle(c *hotspot.Class, id int32, phase model
 	}
 }
 
-func (s *runState) endShenandoahCycle() {
-	cycle := &s.cycle
+func (b *builder) endShenandoahCycle() {
+	cycle := &b.cycle
 	if cycle.span.Length() > 0 {
 		name := "GC Cycle"
 		if cycle.generation != "" {
 			name = cycle.generation + " Cycle"
 		}
-		s.addWork(s.classifier.classOf(name, 0), cycle.span, cycle.span.Length())
+		b.addWork(b.classifier.classOf(name, 0), cycle.span, cycle.span.Length())
 	}
 	cycle.span = model.Range{}
 	cycle.generation = ""
 }
 
 // followLegacyCycle pieces together G1's marking cycles, which have no line of their own in a legacy log.
-func (s *runState) followLegacyCycle(c *hotspot.Class, pause model.Range) {
+func (b *builder) followLegacyCycle(c *hotspot.Class, pause model.Range) {
 	switch {
-	case !s.run.legacy || c.Collector != hotspot.G1:
+	case !b.run.legacy || c.Collector != hotspot.G1:
 	case c.StartsMarking:
-		s.cycle.markingFrom = pause.To
+		b.cycle.markingFrom = pause.To
 	case c.Category == hotspot.CategoryCleanup:
-		s.endLegacyCycle(pause.To, "Mark Cycle")
+		b.endLegacyCycle(pause.To, "Mark Cycle")
 	}
 }
 
-func (s *runState) endLegacyCycle(at model.Time, name string) {
-	cycle := &s.cycle
+func (b *builder) endLegacyCycle(at model.Time, name string) {
+	cycle := &b.cycle
 	if from := cycle.markingFrom; from >= 0 {
 		span := model.Range{From: from, To: max(at, from)}
-		s.addWork(s.classifier.classOf(name, 0), span, span.Length())
+		b.addWork(b.classifier.classOf(name, 0), span, span.Length())
 	}
 	cycle.markingFrom = -1
 }
 
 // report takes a line of the accounts of ZGC or Shenandoah, or the name of a late thread.
-func (s *runState) report(t *scan.Token, reading model.Time) {
-	cycle := &s.cycle
+func (b *builder) report(t *scan.Token, reading model.Time) {
+	cycle := &b.cycle
 	amount := float32(t.Length)
 	switch scan.Report(t.Indent) {
 	case scan.ReportLateThread:
-		s.AddLateThread(t.Word.Name)
+		b.AddLateThread(t.Word.Name)
 	case scan.ReportPaced:
-		s.mostPaced = max(s.mostPaced, t.Length)
+		b.mostPaced = max(b.mostPaced, t.Length)
 	case scan.ReportPacingEnd: // it follows the lines of the threads, and says how long a time they speak of
-		if s.mostPaced > 0 {
-			s.AddPacing(s.run.ending(reading, t.Length, false), s.mostPaced)
+		if b.mostPaced > 0 {
+			b.AddPacing(b.run.ending(reading, t.Length, false), b.mostPaced)
 		}
-		s.mostPaced = 0
+		b.mostPaced = 0
 	case scan.ReportCapacity:
 		cycle.capacity = amount
 	case scan.ReportHeapUsed:
@@ -176,12 +176,12 @@ func (s *runState) report(t *scan.Token, reading model.Time) {
 			cycle.young = amount
 			amount = max(cycle.used-amount, 0)
 		}
-		s.SampleOld(s.run.now(), amount)
+		b.SampleOld(b.run.now(), amount)
 	case scan.ReportLive:
 		if t.Space == hotspot.SpaceYoung {
 			cycle.youngLive = amount
 		} else { // the live data of the whole heap is known only once the old generation has been marked
-			s.SampleLive(s.run.now(), amount+cycle.youngLive)
+			b.SampleLive(b.run.now(), amount+cycle.youngLive)
 		}
 	case scan.ReportReclaimed, scan.ReportPromoted:
 		if scan.Report(t.Indent) == scan.ReportReclaimed {
@@ -197,10 +197,10 @@ func (s *runState) report(t *scan.Token, reading model.Time) {
 	case scan.ReportYoungUsed:
 		cycle.young = amount
 	case scan.ReportOldUsed:
-		s.SampleOld(s.run.now(), amount)
+		b.SampleOld(b.run.now(), amount)
 	case scan.ReportOldLive:
 		if cycle.oldMarkedAt > 0 {
-			s.SampleLive(cycle.oldMarkedAt, amount+cycle.youngAtOldMark)
+			b.SampleLive(cycle.oldMarkedAt, amount+cycle.youngAtOldMark)
 		}
 	}
 }

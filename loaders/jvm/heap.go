@@ -6,8 +6,14 @@ import (
 	"fermata/loaders/hotspot"
 )
 
-// divide returns the draft's spaces in bytes, given what the pause before left in the survivor space.
-func (d *draft) divide(r *run, survivors float32) (divided hotspot.Spaces) {
+// divide works out the draft's spaces in bytes, unless that has been done since their sizes were read.
+func (p *pauseReader) divide() {
+	d, r := &p.draft, p.builder.run
+	if d.divided {
+		return
+	}
+	d.divided = true
+	divided := &d.detail.Spaces
 	copy(divided[:], d.spaces[:])
 	heap := d.spaces[hotspot.SpaceHeap]
 	young := d.spaces[hotspot.SpaceYoung]
@@ -26,10 +32,10 @@ func (d *draft) divide(r *run, survivors float32) (divided hotspot.Spaces) {
 				Before: regions.Before * size, After: regions.After * size, Capacity: regions.Capacity * size,
 			}
 		}
-		return divided
+		return
 	case hotspot.Known(young.After) && !hotspot.Known(eden.After):
 		// A young collection empties eden, so what it leaves are survivors.
-		survivor.Before = min(survivors, young.Before)
+		survivor.Before = min(p.builder.SpaceAfter(hotspot.SpaceSurvivor), young.Before)
 		survivor.After = young.After
 		if d.placed.Full {
 			survivor.After = 0
@@ -57,7 +63,6 @@ func (d *draft) divide(r *run, survivors float32) (divided hotspot.Spaces) {
 	if !hotspot.Known(old.Capacity) {
 		old.Capacity = heap.Capacity - young.Capacity
 	}
-	return divided
 }
 
 // sizeOfRegions falls back on the power of two that best fits the regions to the heap.

@@ -6,14 +6,6 @@ import (
 	"fermata/loaders/jvm/scan"
 )
 
-// heapMap feeds region records to their driver.
-//
-// Whether a pause is a copy, or the first of a new run, is known only at its end. So records that may be either are
-// held until the next pause has been placed.
-type heapMap struct {
-	held []heldRecord
-}
-
 type heldRecord struct {
 	regions.Record
 	stamp scan.Stamp
@@ -24,34 +16,32 @@ type heldRecord struct {
 const maxHeldRecords = 1 << 18
 
 func (b *builder) regionLines(t *scan.Token, records []regions.Record) {
-	m := &b.heapMap
 	b.Holds |= hotspot.HoldsRegions
 	if len(records) == 0 {
 		b.torn.add(1, t.Line)
 		return
 	}
 	fallen, at := !b.observe(t), b.run.regionTime(t.Stamp)
-	past := at != regions.NoTime && at < b.state.pauseEnd-2*hotspot.Rounding ||
-		t.ID != hotspot.NoID && t.ID <= b.state.lastEvacuationID
+	past := at != regions.NoTime && at < b.pauseEnd-2*hotspot.Rounding ||
+		t.ID != hotspot.NoID && t.ID <= b.lastEvacuationID
 	doubtful := fallen || past
 	for i := range records {
-		if record := &records[i]; doubtful || len(m.held) > 0 || b.Regions.StartsAgain(record) {
-			m.held = append(m.held, heldRecord{*record, t.Stamp, t.ID})
+		if record := &records[i]; doubtful || len(b.heldRegions) > 0 || b.Regions.StartsAgain(record) {
+			b.heldRegions = append(b.heldRegions, heldRecord{*record, t.Stamp, t.ID})
 		} else if !b.Regions.Apply(record, at, t.ID) {
 			b.torn.add(1, t.Line)
 		}
 	}
-	if len(m.held) > maxHeldRecords {
+	if len(b.heldRegions) > maxHeldRecords {
 		b.releaseRegions()
 	}
 }
 
 func (b *builder) releaseRegions() {
-	m := &b.heapMap
-	for i := range m.held {
-		if held := &m.held[i]; !b.Regions.Apply(&held.Record, b.run.regionTime(held.stamp), held.id) {
+	for i := range b.heldRegions {
+		if held := &b.heldRegions[i]; !b.Regions.Apply(&held.Record, b.run.regionTime(held.stamp), held.id) {
 			b.torn.add(1, b.lines)
 		}
 	}
-	m.held = m.held[:0]
+	b.heldRegions = b.heldRegions[:0]
 }

@@ -29,6 +29,16 @@ func (t *lineCount) add(count, place int64) {
 	t.count += count
 }
 
+// say gives the message for one, or that for many after their number.
+func (t *lineCount) say(one, many string) string {
+	if t.count == 1 {
+		return one
+	}
+	return model.Count(t.count).String() + " " + many
+}
+
+const unendedPause = "a pause has no end, so it is not counted"
+
 func (p *problems) notice(line int64, format string, arguments ...any) {
 	notice := model.Notice{Message: fmt.Sprintf(format, arguments...), Line: line}
 	if notice != p.latest { // each bracket that a line closes can bring the same one
@@ -49,12 +59,8 @@ func (p *problems) isAbsurd(length model.Time, line int64) bool {
 func (p *problems) allNotices() []model.Notice {
 	list := p.notices.List()
 	add := func(t lineCount, harmless bool, one, many string) {
-		message := model.Count(t.count).String() + " " + many
-		if t.count == 1 {
-			message = one
-		}
 		if t.count > 0 {
-			list = append(list, model.Notice{Message: message, Line: t.first, Harmless: harmless})
+			list = append(list, model.Notice{Message: t.say(one, many), Line: t.first, Harmless: harmless})
 		}
 	}
 	const lowerBound = "lost by asynchronous logging, so counts and totals are a lower bound"

@@ -21,12 +21,11 @@ type pauseReader struct {
 // A pause is placed on the axis as soon as its duration is read. It is finished, and its details stored, once they
 // are known to be complete: a legacy log prints them afterwards, and both formats print CPU times afterwards.
 type draft struct {
-	active  bool
-	open    bool // its head has been read, and its duration not yet
-	closed  bool
-	legacy  bool
-	placed  *hotspot.Class // nil until then
-	dropped bool           // its duration is damaged
+	active bool
+	open   bool // its head has been read, and its duration not yet
+	closed bool
+	legacy bool
+	placed *hotspot.Class // nil until then
 
 	announced bool // by a start line of legacy Shenandoah, so its head will come again
 
@@ -43,12 +42,19 @@ type draft struct {
 	detailed          bool
 	ages              [hotspot.MaxAge]float32
 	oldestAge         uint8
-	plotted           bool
+	divided, plotted  bool
 
 	// Up to JDK 11, Serial and CMS log a pause inside another. The two are one stop, as long as the outer.
 	innerID int32
 	inner   *scan.Token
 	nested  bool // inner holds its end line or, in a legacy log, its head and then its length
+}
+
+// nest takes the head or the end of a pause inside the draft.
+func (d *draft) nest(t *scan.Token) {
+	d.inner = new(*t)
+	d.nested = true
+	d.end = t.Offset + int64(t.Size)
 }
 
 // lacksEnd reports whether a legacy pause's details stop short.
@@ -87,19 +93,17 @@ func (p *pauseReader) head(t *scan.Token) {
 		return // two outputs in one stream
 	case legacy && p.mayScavenge(t.Word):
 		p.outline.Brackets = append(p.outline.Brackets, scan.OpenBracket{Word: t.Word, Sizes: hotspot.NoSizes()})
-		d.inner = new(*t)
-		d.nested = true
+		d.nest(t)
 		return
-	case !legacy && t.ID > d.id && p.builder.run.mayNest(d.head, t.Word):
+	case !legacy && t.ID > d.id && p.builder.run.mayNest(d.head.Name, t.Word):
 		d.innerID = t.ID
 		return
 	}
-	if !d.active || d.closed || d.open || legacy || d.id != t.ID || t.Word.Name == "Pause Remark" ||
-		t.Word.Name == "Pause Cleanup" {
-		p.begin(t)
+	if d.closed || d.open || legacy || d.id != t.ID || t.Word.Name == "Pause Remark" || t.Word.Name == "Pause Cleanup" {
+		p.finish()
 	}
 	p.builder.observe(t)
-	if !d.active { // a new process has begun
+	if !d.active {
 		p.begin(t)
 	}
 	d.open = true
@@ -140,16 +144,14 @@ func (p *pauseReader) keepScavenge() {
 func (p *pauseReader) end(t *scan.Token) {
 	d := &p.draft
 	if d.open && d.innerID == t.ID {
-		d.inner = new(*t)
-		d.nested = true
-		d.end = t.Offset + int64(t.Size)
+		d.nest(t)
 		return
 	}
 	if t.Repeated {
 		p.dropRepeat(t)
 		return
 	}
-	if d.nested && d.id == t.ID && (t.Length < d.inner.Length || !p.builder.run.mayNest(t.Word, d.inner.Word)) {
+	if d.nested && d.id == t.ID && (t.Length < d.inner.Length || !p.builder.run.mayNest(t.Word.Name, d.inner.Word)) {
 		p.finish()
 	}
 	endsAnother := d.open && d.head != nil && d.head != t.Word && d.head.BaseName() != t.Word.BaseName()
@@ -160,16 +162,12 @@ func (p *pauseReader) end(t *scan.Token) {
 	if !d.active {
 		p.begin(t)
 	}
-	c := p.builder.run.Collector
-	if !d.open && (c == hotspot.Serial || c == hotspot.CMS || c == "" && t.Word.Collector == "") &&
-		t.ID != p.builder.state.lastID+1 && strings.HasPrefix(t.Word.Name, "Pause Full") {
+	if !d.open && t.ID != p.builder.lastID+1 && p.builder.run.mayNest("Pause Young", t.Word) {
 		// With no start lines, only the id that it skips shows that a Full GC may be inside a young pause.
 		d.open = true
 		d.id = t.ID - 1
 		d.innerID = t.ID
-		d.inner = new(*t)
-		d.nested = true
-		d.end = t.Offset + int64(t.Size)
+		d.nest(t)
 		return
 	}
 	if d.nested && strings.HasPrefix(d.inner.Word.Name, "Pause Full") {
@@ -183,8 +181,8 @@ func (p *pauseReader) dropRepeat(t *scan.Token) {
 	b, d := p.builder, &p.draft
 	b.repeated.add(1, t.Line)
 	b.observe(t) // it may be of the only output that has stamps
-	b.state.rewind = nil
-	b.heapMap.held = b.heapMap.held[:0]
+	b.rewind = nil
+	b.heldRegions = b.heldRegions[:0]
 	if !d.closed && d.id == t.ID {
 		p.discard()
 	}
@@ -308,7 +306,7 @@ func (p *pauseReader) legacyBracket(t *scan.Token) bool {
 
 func (p *pauseReader) space(name *scan.Word, space hotspot.Space, sizes hotspot.Sizes) {
 	d := &p.draft
-	if name != nil && p.builder.state.rewind == nil {
+	if name != nil && p.builder.rewind == nil {
 		p.builder.run.NoteCollector(name.Collector)
 	}
 	if d.legacy && d.open && space == hotspot.SpaceOld {
@@ -318,6 +316,7 @@ func (p *pauseReader) space(name *scan.Word, space hotspot.Space, sizes hotspot.
 		sizes.Before = earlier
 	}
 	d.spaces[space] = sizes
+	d.divided = false
 	d.detailed = d.detailed || space != hotspot.SpaceHeap
 }
 
@@ -343,7 +342,7 @@ func (p *pauseReader) finish() {
 		return
 	}
 	if d.open && d.head != nil {
-		p.builder.notice(d.line, "a pause has no end, so it is not counted")
+		p.builder.notice(d.line, unendedPause)
 	}
 	if d.open && d.nested && !d.legacy {
 		d.id = d.inner.ID
@@ -352,7 +351,7 @@ func (p *pauseReader) finish() {
 	if d.open && d.nested && d.legacy && d.inner.Kind == scan.TokenClose {
 		p.keepScavenge()
 	}
-	if d.closed && d.placed == nil && !d.dropped {
+	if d.closed && d.placed == nil {
 		p.place()
 	}
 	if d.lacksEnd() {

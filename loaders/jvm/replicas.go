@@ -15,6 +15,7 @@ type writer struct {
 	origin, service string
 	numbered        bool
 	timing          layout.Timing
+	opened          *int64 // where a pause opens before it has ended any
 	lines           *transcript
 	reversed        *transcript // of the lines so far, if that has been needed
 }

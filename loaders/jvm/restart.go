@@ -7,8 +7,8 @@ import (
 	"fermata/model"
 )
 
-// rewind is a place where the stamps have fallen far back. That is a new run, a copy of what was read already, or a clock
-// that was set. Only the next pause can tell, so what comes before it is held.
+// rewind is a place where the stamps have fallen far back. That is a new run, a copy of what was read already, or a
+// clock that was set. Only the next pause can tell, so what comes before it is held.
 type rewind struct {
 	offset int64
 	first  scan.Stamp
@@ -24,20 +24,16 @@ func (b *builder) startRun(offset int64) {
 	var from model.Time
 	if len(b.runs) > 0 {
 		from = b.run.now()
-		b.state.endShenandoahCycle()
-
+		b.endShenandoahCycle()
 	}
 	b.runs = append(b.runs, run{Run: b.StartRun(from), offset: offset})
 	b.run = &b.runs[len(b.runs)-1]
-	b.state = runState{
-		Writer: &b.Writer, run: b.run, classifier: &b.classifier, cycle: newCycleState(),
-		pauseEnd: from, lastID: hotspot.NoID, lastEvacuationID: hotspot.NoID,
-	}
+	b.runState = runState{cycle: newCycleState(), pauseEnd: from, lastID: hotspot.NoID, lastEvacuationID: hotspot.NoID}
 }
 
 // restart begins a new run, and gives it what was held.
 func (b *builder) restart(offset int64) {
-	r := b.state.rewind
+	r := b.rewind
 	if r == nil {
 		b.startRun(offset)
 		return
@@ -63,33 +59,33 @@ func (b *builder) observe(t *scan.Token) bool {
 		t.Stamp.Uptime = withoutGluedDigits(t.Stamp.Uptime, b.run.clock.latest)
 	}
 	if t.Stamp.PID != 0 {
-		if b.state.pid != 0 && b.state.pid != t.Stamp.PID {
+		if b.pid != 0 && b.pid != t.Stamp.PID {
 			b.reader.finish()
 			b.restart(t.Offset)
 		}
-		b.state.pid = t.Stamp.PID
+		b.pid = t.Stamp.PID
 	}
 	if t.Stamp.Has == 0 {
-		return b.state.rewind == nil
+		return b.rewind == nil
 	}
 	if b.run.hasFallen(&t.Stamp) {
-		if b.state.rewind == nil {
-			b.state.rewind = &rewind{offset: t.Offset, first: t.Stamp}
+		if b.rewind == nil {
+			b.rewind = &rewind{offset: t.Offset, first: t.Stamp}
 		}
 		return false
 	}
-	if r := b.state.rewind; r != nil {
+	if r := b.rewind; r != nil {
 		// The stamps have caught up without a pause. Either one was damaged, or a new run has outlived the old.
 		if len(r.held) >= 3 && r.first.Has&scan.HasUptime != 0 &&
 			r.first.Uptime < precheck.StartUpTime {
 			b.reader.finish()
 			b.restart(r.offset)
 		} else {
-			b.state.rewind = nil
+			b.rewind = nil
 			b.release(r)
 		}
 	}
-	b.state.trailing = scan.Stamp{}
+	b.trailing = scan.Stamp{}
 	b.run.clock.advance(&t.Stamp)
 	return true
 }
@@ -110,31 +106,31 @@ func (b *builder) tick(t *scan.Token) {
 	case t.Stamp.Has&scan.HasUptime != 0 || !b.run.clock.running || t.Traits&scan.LostStamp != 0:
 		b.observe(t)
 	case !b.run.clock.isUptime:
-		b.state.trailing = t.Stamp
+		b.trailing = t.Stamp
 	}
 }
 
 // settleRun decides which run the draft's pause belongs to, given that it is not a copy.
 func (b *builder) settleRun(c *hotspot.Class) {
-	d, s := &b.reader.draft, &b.state
-	numbered := d.id != hotspot.NoID && s.lastID != hotspot.NoID
+	d := &b.reader.draft
+	numbered := d.id != hotspot.NoID && b.lastID != hotspot.NoID
 	renumbered := numbered && (c.Evacuates() || c.Full) &&
-		(d.id < s.lastEvacuationID-1 || d.id == 0 && s.lastEvacuationID >= 0)
+		(d.id < b.lastEvacuationID-1 || d.id == 0 && b.lastEvacuationID >= 0)
 	// A part of another JVM's log would hardly take up the uptime just where this one left it.
-	goesOn := d.stamp.Has&scan.HasUptime != 0 && d.stamp.Uptime-s.latestStart < min(precheck.StartUpTime, s.latestStart/4)
-	switch r := s.rewind; {
+	goesOn := d.stamp.Has&scan.HasUptime != 0 && d.stamp.Uptime-b.latestStart < min(precheck.StartUpTime, b.latestStart/4)
+	switch r := b.rewind; {
 	case renumbered && d.id > 0 && r == nil && goesOn:
 		b.notice(d.line, "GC(%d) follows GC(%d) while the uptime goes on, so one of these ids is damaged", d.id,
-			s.lastEvacuationID)
-		s.lastID, s.lastEvacuationID = d.id, d.id
+			b.lastEvacuationID)
+		b.lastID, b.lastEvacuationID = d.id, d.id
 	case renumbered, b.run.Collections > 0 && d.legacy != b.run.legacy:
 		b.restart(d.offset)
 	case r == nil || !b.run.hasFallen(&d.stamp):
-	case numbered && d.id >= s.lastID-1 && d.id-s.lastID <= maxSkippedIDs, d.stamp.Has&scan.HasUptime == 0:
+	case numbered && d.id >= b.lastID-1 && d.id-b.lastID <= maxSkippedIDs, d.stamp.Has&scan.HasUptime == 0:
 		b.notices.Add(model.Notice{
 			Message: "the clock was set back here; the time between two events is unknown", Line: d.line,
 		})
-		s.rewind = nil
+		b.rewind = nil
 		b.run.clock.align(&r.first, b.run.clock.latest)
 		b.release(r)
 	default:
@@ -150,12 +146,12 @@ func (b *builder) noteID(id int32, line int64) {
 	if id == hotspot.NoID {
 		return
 	}
-	if last := b.state.lastID; last != hotspot.NoID && id-last > maxSkippedIDs {
+	if last := b.lastID; last != hotspot.NoID && id-last > maxSkippedIDs {
 		b.notice(line, "GC(%d) to GC(%d) are missing, so counts and totals are a lower bound", last+1, id-1)
 	}
 	if !b.run.numbered || id < b.run.lowestID {
 		b.run.numbered, b.run.lowestID = true, id
 	}
 	b.run.HasStart = b.run.HasStart || id == 0
-	b.state.lastID = max(b.state.lastID, id)
+	b.lastID = max(b.lastID, id)
 }

@@ -204,9 +204,10 @@ func hasStamps(runs []run) bool {
 	return runs[len(runs)-1].clock.running || runs[0].clock.running
 }
 
-func (r *run) mayNest(outer, inner *scan.Word) bool {
+// mayNest reports whether the collector can log one pause inside another, as Serial and CMS do up to JDK 11.
+func (r *run) mayNest(outer string, inner *scan.Word) bool {
 	c := r.Collector
 	return (c == hotspot.Serial || c == hotspot.CMS || c == "" && inner.Collector == "") &&
-		(strings.HasPrefix(outer.Name, "Pause Young") && strings.HasPrefix(inner.Name, "Pause Full") ||
-			outer.Name == "Pause Remark" && strings.HasPrefix(inner.Name, "Pause Young"))
+		(strings.HasPrefix(outer, "Pause Young") && strings.HasPrefix(inner.Name, "Pause Full") ||
+			outer == "Pause Remark" && strings.HasPrefix(inner.Name, "Pause Young"))
 }

@@ -49,6 +49,13 @@ func snippets() []snippet {
 `,
 		pauses: "0 s 452 µs Young ()\n452 µs 452 µs Young ()",
 	}, {
+		name: "the survivors before a pause are those that the last one left",
+		log: `20.000: [GC (Allocation Failure) [PSYoungGen: 16M->2M(24M)] 16M->9M(64M), 0.0100000 secs]
+21.000: [GC (Allocation Failure) [PSYoungGen: 18M->5M(24M)] 25M->17M(64M), 0.0100000 secs]
+`,
+		pauses: "0 s 10 ms Young (Allocation Failure)\n1 s 10 ms Young (Allocation Failure)",
+		shows:  []string{"Survivor 0 B › 2 MiB", "Survivor 2 MiB › 5 MiB", "Eden 16 MiB › 0 B"},
+	}, {
 		name: "a young pause of CMS that turns into a Full GC",
 		log: `20.000: [GC (Allocation Failure) 20.000: [ParNew (promotion failed): 10M->12M(12M), 0.0100000 secs]20.010: [CMS20.010: [CMS-concurrent-mark: 0.001/0.125 secs] [Times: user=9.00 sys=0.00, real=0.13 secs] 
  (concurrent mode failure): 30M->16M(32M), 0.0200000 secs] 38M->16M(44M), [Metaspace: 2M->2M(9M)], 0.0310000 secs] [Times: user=0.02 sys=0.00, real=0.03 secs] 

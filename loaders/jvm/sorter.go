@@ -29,9 +29,8 @@ type sorter struct {
 	scanner  scan.Scanner
 	byOrigin map[string]*writer
 	writers  []*writer
-	latest   *writer           // of the last line that had an origin
-	foreign  lineCount         // lines of writers that have shown nothing of a JVM
-	opened   map[*writer]int64 // where a pause opens before its writer has ended any
+	latest   *writer   // of the last line that had an origin
+	foreign  lineCount // lines of writers that have shown nothing of a JVM
 	replicas []*replica
 	numbers  lineNumbers
 	secrets  secret.Policy
@@ -45,8 +44,8 @@ type replica struct {
 }
 
 func newSorter(input io.ReaderAt, l layout.Layout, secrets secret.Policy) *sorter {
-	s := &sorter{byOrigin: map[string]*writer{}, numbers: lineNumbers{input: input}, secrets: secrets}
-	s.opened = map[*writer]int64{}
+	s := &sorter{byOrigin: map[string]*writer{}, secrets: secrets}
+	s.numbers = lineNumbers{input: input, before: []int64{0}}
 	s.source = layout.NewLineSource(input, l, s.take)
 	return s
 }
@@ -73,7 +72,7 @@ func (s *sorter) take(line *layout.Line) error {
 	}
 	s.latest = w
 	if w.timing.Events == 0 && layout.HasPause(scanner.Tokens) {
-		s.opened[w] = line.Offset
+		w.opened = new(line.Offset)
 	}
 	if line.Hole {
 		s.source.Notice(line.Offset, "a stretch of NUL bytes was skipped, and what stood there is lost")
@@ -110,9 +109,6 @@ func (s *sorter) Advance(ctx context.Context, size int64, last bool) error {
 	rows, err := replicasOf(s.writers)
 	if err != nil {
 		return err
-	}
-	if len(rows) == 0 && last {
-		return errNoCollection
 	}
 	if last && slices.ContainsFunc(slices.Concat(rows...), func(w *writer) bool { return w.timing.Shuffled() }) {
 		s.replicas = nil
@@ -183,38 +179,30 @@ func (s *sorter) Snapshot() *model.Trace {
 	if len(traces) == 0 {
 		return nil
 	}
-	traces[0].Notices = append(traces[0].Notices, s.noticeOfOthers()...)
-	traces[0].Notices = append(traces[0].Notices, s.noticeOfUnended()...)
+	traces[0].Notices = append(traces[0].Notices, s.noticesOfOthers()...)
 	traces[0].Others = traces[1:]
 	return traces[0]
 }
 
-// noticeOfUnended tells of the first pause that was opened by a writer which then ended none, and so is left out.
-func (s *sorter) noticeOfUnended() []model.Notice {
-	for _, w := range s.writers {
-		if offset, found := s.opened[w]; found && w.timing.Events == 0 {
-			notice := model.Notice{Message: "a pause has no end, so it is not counted"}
-			return []model.Notice{s.numbers.place(notice, offset)}
-		}
-	}
-	return nil
-}
-
-func (s *sorter) noticeOfOthers() []model.Notice {
+// noticesOfOthers tells of the writers that logged no event, and of the first pause that one of them left open.
+func (s *sorter) noticesOfOthers() (notices []model.Notice) {
 	others := s.foreign
+	var opened *int64
 	for _, w := range s.writers {
 		if w.timing.Events == 0 {
 			others.add(int64(len(w.lines.offsets)), w.lines.offsets[0])
+			opened = cmp.Or(opened, w.opened)
 		}
 	}
-	message := model.Count(others.count).String() + " lines from here on are of other programs, and were skipped"
-	switch others.count {
-	case 0:
-		return nil
-	case 1:
-		message = "a line of another program was skipped"
+	if others.count > 0 {
+		message := others.say("a line of another program was skipped",
+			"lines from here on are of other programs, and were skipped")
+		notices = append(notices, s.numbers.place(model.Notice{Message: message, Harmless: true}, others.first))
 	}
-	return []model.Notice{s.numbers.place(model.Notice{Message: message, Harmless: true}, others.first)}
+	if opened != nil {
+		notices = append(notices, s.numbers.place(model.Notice{Message: unendedPause}, *opened))
+	}
+	return notices
 }
 
 // lineNumbers finds the line of an offset, for the few that notices point at.
@@ -227,9 +215,6 @@ type lineNumbers struct {
 // place points a notice at a line of the input or, where a whole export stands on one line, at a byte.
 func (n *lineNumbers) place(notice model.Notice, offset int64) model.Notice {
 	piece := int(offset / scan.PieceSize)
-	if n.before == nil {
-		n.before = []int64{0}
-	}
 	for i := len(n.before) - 1; i < piece; i++ {
 		n.before = append(n.before, n.before[i]+n.count(int64(i)*scan.PieceSize, scan.PieceSize))
 	}

@@ -12,7 +12,7 @@ import (
 // Each starts with a literal, which makes it quick to search for.
 var (
 	unifiedPause = regexp.MustCompile(`GC\(\d+\).{0,6}Pause`)
-	legacyPause  = regexp.MustCompile(`\[(Full.)?GC.{0,400}secs`)
+	legacyPause  = regexp.MustCompile(`\[(Full.)?GC.*secs`)
 )
 
 // mentionsPause tells text whose pauses could not be read from that of a JVM which never collected.

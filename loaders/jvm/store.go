@@ -37,20 +37,18 @@ func (p *pauseReader) storePause() {
 	if !d.detailed && len(p.outline.Rows) == 0 {
 		return
 	}
-	var phase hotspot.Phase
 	for i := range p.outline.Rows {
-		p.outline.Rows[i].Describe(&phase)
-		b.AddPhase(&phase)
+		b.AddPhase(&p.outline.Rows[i].Phase)
 	}
-	d.detail.Spaces = d.divide(b.run, b.SpaceAfter(hotspot.SpaceSurvivor))
+	p.divide()
 	b.SetDetail(&d.detail, d.ages[:d.oldestAge])
 }
 
 // place puts the draft's pause on the axis.
 func (p *pauseReader) place() {
 	b, d := p.builder, &p.draft
-	d.dropped = b.isAbsurd(d.length, d.line)
-	if d.dropped {
+	if b.isAbsurd(d.length, d.line) {
+		p.discard()
 		return
 	}
 	c := b.classifier.classOf(d.head.Name, d.traits)
@@ -58,11 +56,11 @@ func (p *pauseReader) place() {
 		c = b.classifier.classOf("Pause Other", 0)
 	}
 	b.settleRun(c)
-	r, s := b.run, &b.state
+	r := b.run
 	r.NoteCollector(c.Collector)
 	b.noteID(max(d.id, d.innerID), d.line)
 	if c.Evacuates() || c.Full {
-		s.lastEvacuationID = d.id
+		b.lastEvacuationID = d.id
 	}
 	r.legacy = d.legacy
 	if !d.legacy {
@@ -77,21 +75,21 @@ func (p *pauseReader) place() {
 		from = r.fix(logged, d.legacy)
 	}
 	// Stamps are rounded to the millisecond, but pauses cannot overlap.
-	from = max(from, s.pauseEnd)
+	from = max(from, b.pauseEnd)
 	d.placed = c
 	r.fixed = r.clock.running
 	span := model.Range{From: from, To: min(from+d.length, model.Forever)}
 	b.releaseRegions()
 	b.BeginPause(c, d.id, span)
 	b.mentions.add(stretch{d.offset, d.end})
-	if s.unreported == (model.Range{}) {
-		s.unreported.From = span.From
+	if b.unreported == (model.Range{}) {
+		b.unreported.From = span.From
 	}
-	s.pauseEnd = span.To
-	s.unreported.To = span.To
+	b.pauseEnd = span.To
+	b.unreported.To = span.To
 	r.longestPause = max(r.longestPause, d.length)
-	s.latestStart = max(s.latestStart, logged)
-	s.followLegacyCycle(c, span)
+	b.latestStart = max(b.latestStart, logged)
+	b.followLegacyCycle(c, span)
 	if !d.legacy || hotspot.Known(d.spaces[hotspot.SpaceHeap].After) &&
 		(r.Collector != hotspot.G1 || b.Holds&hotspot.HoldsSpaces == 0) {
 		p.plot()
@@ -107,11 +105,12 @@ func (p *pauseReader) plot() {
 	d.plotted = true
 	var divided *hotspot.Spaces
 	if d.detailed {
-		divided = new(d.divide(b.run, b.SpaceAfter(hotspot.SpaceSurvivor)))
+		p.divide()
+		divided = &d.detail.Spaces
 	}
 	b.ChartHeap(d.spaces[hotspot.SpaceHeap], divided)
 	if hotspot.Known(d.spaces[hotspot.SpaceHeap].After) { // a pause with sizes ends Shenandoah's cycle
-		b.state.cycle.reclaimed = math.NaN()
-		b.state.cycle.evacuated = math.NaN()
+		b.cycle.reclaimed = math.NaN()
+		b.cycle.evacuated = math.NaN()
 	}
 }

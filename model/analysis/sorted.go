@@ -156,7 +156,7 @@ func (c *chunkSorter) sort(chunk *sortedChunk, list *model.Intervals, to int) {
 	for keys := c.keys; len(keys) > 0; {
 		kind := keys[0] >> placeBits
 		head := runHead{kind: model.KindID(kind), first: uint16(chunk.lengths.Len())}
-		ofKind, longest := c.ofKind[:0], model.Time(-1)
+		ofKind, longest := slices.Grow(c.ofKind[:0], len(keys)), model.Time(-1)
 		for ; len(keys) > 0 && keys[0]>>placeBits == kind; keys = keys[1:] {
 			place := uint16(keys[0])
 			ofKind = append(ofKind, c.lengths[place])

@@ -94,6 +94,7 @@ func (c *Checker) read(tokens []scan.Token) error {
 		if t.Stamp.PID != c.pid && t.Stamp.PID != 0 || t.Kind == scan.TokenStart && !c.rotated || countsAnew {
 			c.endRun()
 			c.began, c.pid = t.Offset, t.Stamp.PID
+			c.history.furthest = event{}
 		}
 		switch {
 		case t.Kind == scan.TokenRotation, t.Kind == scan.TokenStart:

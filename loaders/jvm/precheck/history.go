@@ -17,7 +17,7 @@ type event struct {
 	previous     int32 // the number of the one before it in its chain, or 0
 }
 
-func eventOf(t *scan.Token, stamp *scan.Stamp) event {
+func (e *event) set(t *scan.Token, stamp *scan.Stamp) {
 	const mix = 0x9e3779b97f4a7c15
 	hash := (uint64(t.Length) ^ uint64(t.ID)<<40) * mix
 	hash = (hash>>7 ^ uint64(math.Float32bits(t.Sizes.Before))<<32 ^ uint64(math.Float32bits(t.Sizes.After))) * mix
@@ -25,8 +25,9 @@ func eventOf(t *scan.Token, stamp *scan.Stamp) event {
 	if t.Word != nil {
 		hash ^= uint64(t.Word.Hash) << 16
 	}
-	hash = (hash ^ hash>>29) * mix
-	return event{hash: hash, uptime: stamp.Uptime, wall: stamp.Wall, offset: t.Offset, size: t.Size}
+	e.hash = (hash ^ hash>>29) * mix
+	e.uptime, e.wall = stamp.Uptime, stamp.Wall
+	e.offset, e.size = t.Offset, t.Size
 }
 
 // since returns how much later than another an event is, if the two share a clock. Dates tell runs apart as well.
@@ -50,58 +51,78 @@ type history struct {
 	rings     [16]ring
 	depth     int   // how many events it must hold without a gap, if that is more than usual
 	count     int   // of all that were added
+	furthest  event // in time
 	forgotten int64 // no event after this offset has been forgotten
 }
 
-// ring is a hash table of the latest events, which are numbered from 1 and overwrite the oldest.
+// ring holds the latest events, which are numbered from 1 and overwrite the oldest.
 type ring struct {
-	events []event
-	chains []int32 // the number of the newest event, by hash
-	count  int32
+	events      []event
+	size, count int32
+	chains      []int32 // the number of the newest event, by hash
+	chained     int32   // that of the newest in any chain
 }
 
-const leastRing = 2048
-
 func (h *history) ringOf(hash uint64) *ring {
+	const least = 2048
 	n := bits.TrailingZeros16(uint16(hash>>24) | 1<<15)
 	r := &h.rings[n]
-	if r.chains == nil {
-		r.chains = make([]int32, leastRing<<bits.Len(uint(h.depth>>n/leastRing)))
+	if r.size == 0 {
+		r.size = least << bits.Len(uint(h.depth>>n/least))
 	}
 	return r
 }
 
-func (r *ring) chainOf(hash uint64) *int32 { return &r.chains[int(hash>>40)&(len(r.chains)-1)] }
-
-// at returns the event with a number, or nil if it is not held.
-func (r *ring) at(number int32) *event {
-	if number <= 0 || int(r.count-number) >= len(r.chains) {
-		return nil
-	}
-	return &r.events[int(number-1)&(len(r.chains)-1)]
-}
+func (r *ring) at(number int32) *event { return &r.events[(number-1)&(r.size-1)] }
 
 func (h *history) add(e *event) {
 	r := h.ringOf(e.hash)
-	if len(r.events) < len(r.chains) {
-		r.events = append(r.events, event{})
+	if held := int32(len(r.events)); held == r.count && held < r.size {
+		r.events = append(r.events, make([]event, min(max(7*held, 32), r.size-held))...)
 	}
 	h.count++
 	r.count++
-	slot, chain := r.at(r.count), r.chainOf(e.hash)
+	slot := r.at(r.count)
 	h.forgotten = max(h.forgotten, slot.offset)
 	*slot = *e
-	slot.previous = *chain
-	*chain = r.count
+	if gap, timed := e.since(&h.furthest); gap > 0 || !timed {
+		h.furthest = *e
+	}
 }
 
-// find returns the newest event that has a hash and passes a test, or nil.
-func (h *history) find(hash uint64, test func(*event) bool) *event {
-	r := h.ringOf(hash)
-	for e := r.at(*r.chainOf(hash)); e != nil; e = r.at(e.previous) {
-		if e.hash == hash && test(e) {
-			return e
+// find returns the newest event that says the same as e and passes a test, or nil.
+func (h *history) find(e *event, test func(*event) bool) *event {
+	r := h.ringOf(e.hash)
+	// In a sound log each event is as late as any before it, so only the last few can have its stamp.
+	gap, timed := e.since(&h.furthest)
+	inOrder := timed && gap >= 0
+	number, reach := r.count, int32(4)
+	if !inOrder {
+		number, reach = r.newestLike(e), r.size
+	}
+	for number > max(r.count-reach, 0) {
+		old := r.at(number)
+		if old.hash == e.hash && test(old) {
+			return old
+		}
+		number--
+		if !inOrder {
+			number = old.previous
 		}
 	}
 	return nil
+}
+
+// newestLike brings the chains up to date, and returns the start of that which would hold an event.
+func (r *ring) newestLike(e *event) int32 {
+	if r.chains == nil {
+		r.chains = make([]int32, r.size)
+	}
+	chainOf := func(e *event) *int32 { return &r.chains[int32(e.hash>>40)&(r.size-1)] }
+	for r.chained = max(r.chained, r.count-r.size); r.chained < r.count; r.chained++ {
+		next := r.at(r.chained + 1)
+		next.previous = *chainOf(next)
+		*chainOf(next) = r.chained + 1
+	}
+	return *chainOf(e)
 }

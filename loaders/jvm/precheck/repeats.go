@@ -18,8 +18,9 @@ func (c *Checker) checkEvent(t *scan.Token) error {
 	if t.Kind == scan.TokenClose { // a legacy pause is stamped where it opens
 		stamp = &c.head
 	}
-	e := eventOf(t, stamp)
-	twin := c.history.find(e.hash, func(old *event) bool {
+	var e event
+	e.set(t, stamp)
+	twin := c.history.find(&e, func(old *event) bool {
 		gap, _ := e.since(old)
 		return c.began <= old.offset && old.offset < e.offset && gap >= -slack && !c.isLeftOut(old.offset)
 	})

@@ -10,6 +10,7 @@ import (
 // decoration is what a unified line's decorators say, apart from its time.
 type decoration struct {
 	tags    []byte // if they are known to be tags
+	width   int
 	Present bool
 	Certain bool // it has a level or tags of the JVM's
 	verbose bool // its level is debug or trace
@@ -24,9 +25,12 @@ type clockFields struct {
 // unified reads a line that starts with a bracket, and reports whether it is a decorated line of -Xlog.
 func (s *Scanner) unified(text []byte) bool {
 	message := s.decorators(text)
-	if s.Decor.Present && !s.isPrefixedLegacy(message) && (s.message(message) || s.Decor.Certain ||
-		s.Stamp.Has != 0 && !Contains(message, "[GC") && !Contains(message, " secs]")) {
-		return true
+	s.Decor.width = len(text) - len(message)
+	if s.Decor.Present && (Starts(message, "GC(") || !s.isPrefixedLegacy(message)) {
+		if s.message(message) || s.Decor.Certain ||
+			s.Stamp.Has != 0 && !Contains(message, "[GC") && !Contains(message, " secs]") {
+			return true
+		}
 	}
 	s.Stamp, s.Decor = Stamp{}, decoration{}
 	return false
@@ -35,9 +39,6 @@ func (s *Scanner) unified(text []byte) bool {
 // isPrefixedLegacy reports whether what looked like decorators is a prefix, such as a build tool's "[info]", before
 // a part of a legacy pause.
 func (s *Scanner) isPrefixedLegacy(message []byte) bool {
-	if Starts(message, "GC(") {
-		return false
-	}
 	return holdsLegacyHead(message) || s.Decor.tags == nil && (Ends(message, " secs]") || Contains(message, "[Eden: "))
 }
 
@@ -50,20 +51,16 @@ func (s *Scanner) decorators(line []byte) []byte {
 		s.Stamp = last.stamp
 		s.Decor.Present = true
 	}
-	for len(text) > 1 && (text[0] == '[' || Starts(text, " [")) {
+	for len(text) > 1 && (text[0] == '[' || text[0] == ' ' && text[1] == '[') {
+		if Starts(text, "[info][gc") { // as nearly every line ends its decorators
+			tags := text[len("[info]["):]
+			if end := bytes.IndexByte(tags, ']'); end >= 0 {
+				s.Decor.tags, text = tags[:end], tags[end+1:]
+				s.Decor.Present, s.Decor.Certain, s.Decor.verbose = true, true, false
+				continue
+			}
+		}
 		text = TrimLeft(text)
-		if Starts(text, "[info]") {
-			text = text[len("[info]"):]
-			s.Decor = decoration{Present: true, Certain: true}
-			continue
-		}
-		if Starts(text, "[gc]") {
-			s.Decor.tags = text[1:len("[gc")]
-			text = text[len("[gc]"):]
-			s.Decor.Certain = true
-			s.Decor.Present = true
-			continue
-		}
 		end := bytes.IndexByte(text, ']')
 		if end < 0 {
 			break
@@ -103,9 +100,7 @@ func (s *Scanner) decorators(line []byte) []byte {
 		case isWord(field, "info") || isWord(field, "warning") || isWord(field, "error"):
 			s.Decor = decoration{Certain: true} // what looked like a level or a tag before this was the host's name
 		case isWord(field, "debug") || isWord(field, "trace"):
-			s.Decor.tags = nil
-			s.Decor.Certain = true
-			s.Decor.verbose = true
+			s.Decor = decoration{Certain: true, verbose: true}
 		case bytes.IndexByte(TrimRight(field), ' ') >= 0:
 			return text
 		}

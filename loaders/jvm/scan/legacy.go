@@ -75,36 +75,33 @@ func (l *legacyLine) skipPhrase(i int) int {
 func (l *legacyLine) near(i int) []byte { return l.text[i:min(i+512, len(l.text))] }
 
 // phrase reads the sentences that can follow a stamp or a head, and reports whether they use up the line.
-func (l *legacyLine) phrase(i int) bool {
+func (l *legacyLine) phrase(i int) (usesUp bool) {
 	switch text := l.near(i); {
 	case Starts(text, StoppedLabel):
 		l.stopped(text)
-		l.own = true
 	case Starts(text, thresholdLabel):
 		l.threshold(text)
-		l.own = true
 	case Starts(text, "Application time:"):
 		l.tick()
-		l.own = true
 	case Starts(text, "G1HR "):
 		l.regionLine(text)
-		l.own = true
-		return true
+		usesUp = true
 	case Starts(text, "GC log file "):
-		l.own = true
 		if Starts(text, "GC log file created") {
 			l.emit(TokenRotation)
 		}
-		return true
+		usesUp = true
 	case startsAny(text, "OpenJDK ", "Java HotSpot(TM) ") && Contains(text[:min(len(text), MaxWordSize)], " JRE "):
 		l.Stamp = Stamp{}
 		l.emitWord(TokenStart, nil).Traits = IsLegacy
 		release, _, _ := bytes.Cut(Following(text, " JRE "), []byte(", built"))
 		l.fact(hotspot.FactVersion, bytes.Trim(release[bytes.LastIndexByte(release, '(')+1:], ")"))
-		l.own = true
-		return true
+		usesUp = true
+	default:
+		return false
 	}
-	return false
+	l.own = true
+	return usesUp
 }
 
 // figure reads what starts with a digit: sizes, a date, an uptime, or a number of no interest.

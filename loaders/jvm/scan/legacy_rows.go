@@ -16,7 +16,7 @@ func (s *Scanner) legacyRow(line []byte) bool {
 		// The statistics under a row of workers' values add nothing to them.
 		return (Starts(text, "Min:") || Starts(text, "Avg:") || Starts(text, "Sum:")) && s.restOfLine(text)
 	}
-	if Starts(text, "[GC") && headNameWidth(text[1:], false) > 0 {
+	if Starts(text, "[GC") && !Starts(text, "[GC Worker") && headNameWidth(text[1:], false) > 0 {
 		return false
 	}
 	return s.row(text[1:], len(line)-len(text)) && s.restOfLine(text[1:])
@@ -32,12 +32,11 @@ func (s *Scanner) restOfLine(text []byte) bool {
 
 // row reads a bracket of the form "Name: figures", given what follows its opening.
 func (s *Scanner) row(text []byte, indent int) bool {
-	colon := bytes.IndexByte(text[:min(len(text), 64)], ':')
-	if colon <= 0 {
+	name := s.vocabulary.label(text)
+	if name == nil {
 		return false
 	}
-	name := s.vocabulary.word(text[:colon])
-	figures := TrimLeft(text[colon+1:])
+	figures := TrimLeft(text[len(name.Text)+1:])
 	switch name.Bracket {
 	case bracketTimes:
 		s.cpu(figures)

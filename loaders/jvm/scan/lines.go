@@ -32,11 +32,10 @@ type fragment struct {
 func (r *LineReader) Reset(data []byte) {
 	*r = LineReader{Data: data, plain: r.plain, Unwrapper: r.Unwrapper}
 	r.untidy = bytes.IndexByte(data, 0) >= 0 || bytes.IndexByte(data, escape) >= 0 || Contains(data, NoBreakSpace)
-	r.Unwrapper.forget()
 	r.returns = bytes.IndexByte(data, '\r') >= 0
 }
 
-// settled reports whether reading could start afresh at r.to.
+// settled reports whether reading could start afresh at r.To.
 func (r *LineReader) settled() bool {
 	return len(r.queued)+len(r.partial[0].text)+len(r.partial[1].text) == 0
 }
@@ -55,7 +54,7 @@ func (r *LineReader) Next() bool {
 			return true
 		}
 		r.Wrapped = true
-		r.Unwrapper.forget()
+		r.Unwrapper.envelope = envelope{}
 		record := r.Unwrapper.Unwrap(raw)
 		if partial := &r.partial[record.Stream]; record.Continues || len(partial.text) > 0 {
 			if len(partial.text) == 0 {

@@ -18,12 +18,8 @@ type Outline struct {
 }
 
 type phaseRow struct {
-	word       *Word
-	length     model.Time    // the mean, if it is timed for each worker
-	spread     hotspot.Sizes // least, mean and most, in milliseconds or as counts
-	First, End int32         // its workers' values
-	depth      int32
-	traits     Traits
+	hotspot.Phase
+	First, End int32 // its workers' values
 	step       bool
 }
 
@@ -54,7 +50,7 @@ func (o *Outline) Add(t *Token) {
 	case TokenPhase:
 		o.addRow(t)
 	case tokenWorkerValues:
-		if n := len(o.Rows); n > 0 && o.Rows[n-1].traits&ofWorkers != 0 && o.Rows[n-1].First == o.Rows[n-1].End {
+		if n := len(o.Rows); n > 0 && o.Rows[n-1].OfWorkers && o.Rows[n-1].First == o.Rows[n-1].End {
 			o.Rows[n-1].First = t.First
 			o.Rows[n-1].End = t.End
 		}
@@ -84,34 +80,29 @@ func (o *Outline) addRow(t *Token) {
 	for len(o.indents) > 0 && o.indents[len(o.indents)-1] >= t.Indent {
 		o.indents = o.indents[:len(o.indents)-1]
 	}
-	depth := int32(len(o.indents))
+	depth := len(o.indents)
 	o.indents = append(o.indents, t.Indent)
 	if len(o.Rows) == maxPhaseRows || o.repeats(t.Word, t.Length, depth) {
 		return
 	}
 	o.Rows = append(o.Rows, phaseRow{})
 	row := &o.Rows[len(o.Rows)-1]
-	row.word = t.Word
-	row.length = t.Length
-	row.spread = t.Sizes
-	row.First = t.First
-	row.End = t.End
-	row.depth = depth
-	row.traits = t.Traits
+	row.Name, row.Role, row.Depth, row.Length = t.Word.Name, role, depth, t.Length
+	row.OfWorkers, row.IsCount = t.Traits&ofWorkers != 0, t.Traits&isCount != 0
+	row.Least, row.Mean, row.Most = t.Sizes.Before, t.Sizes.After, t.Sizes.Capacity
+	row.First, row.End = t.First, t.End
 }
 
 // repeats recognises the second copy of a line, where two outputs go to one stream.
-func (o *Outline) repeats(name *Word, length model.Time, depth int32) bool {
+func (o *Outline) repeats(name *Word, length model.Time, depth int) bool {
 	if len(o.Rows) == 0 {
 		return false
 	}
 	last := &o.Rows[len(o.Rows)-1]
-	return len(last.word.Text) == len(name.Text) && last.length == length && last.depth == depth &&
-		last.word.Text == name.Text
+	return last.Length == length && last.Depth == depth && last.Name == name.Name
 }
 
 func (o *Outline) endStep(name *Word, length model.Time) {
-	row := phaseRow{word: name, length: length, spread: hotspot.NoSizes(), step: true}
 	at := len(o.Rows)
 	for i, start := range slices.Backward(o.starts) {
 		if start.word.Text == name.Text {
@@ -119,16 +110,18 @@ func (o *Outline) endStep(name *Word, length model.Time) {
 			break
 		}
 	}
-	repeated := at < len(o.Rows) && o.Rows[at].word.Text == name.Text && o.Rows[at].step
+	repeated := at < len(o.Rows) && o.Rows[at].Name == name.Name && o.Rows[at].step
 	o.indents = o.indents[:0]
 	if len(o.Rows) == maxPhaseRows || repeated || o.repeats(name, length, 0) {
 		return
 	}
 	for i := at; i < len(o.Rows); i++ {
-		o.Rows[i].depth++
+		o.Rows[i].Depth++
 		o.Rows[i].step = true
 	}
-	o.Rows = slices.Insert(o.Rows, at, row)
+	none := hotspot.Unknown()
+	phase := hotspot.Phase{Name: name.Name, Role: name.Role, Length: length, Least: none, Mean: none, Most: none}
+	o.Rows = slices.Insert(o.Rows, at, phaseRow{Phase: phase, step: true})
 	o.hasSteps = true
 }
 
@@ -143,15 +136,4 @@ func (o *Outline) CloseBracket(length model.Time) (closed OpenBracket, found boo
 		o.endStep(closed.Word, length)
 	}
 	return closed, true
-}
-
-// Describe fills in a phase, all but its workers' values.
-func (r *phaseRow) Describe(p *hotspot.Phase) {
-	p.Name = r.word.Name
-	p.Role = r.word.Role
-	p.Depth = int(r.depth)
-	p.Length = r.length
-	p.OfWorkers = r.traits&ofWorkers != 0
-	p.IsCount = r.traits&isCount != 0
-	p.Least, p.Mean, p.Most = r.spread.Before, r.spread.After, r.spread.Capacity
 }

@@ -4,7 +4,9 @@ package scan
 
 import (
 	"bytes"
+	"cmp"
 	"math"
+	"slices"
 
 	"fermata/loaders/hotspot"
 	"fermata/loaders/hotspot/regions"
@@ -90,7 +92,9 @@ func (s *Scanner) Line(text []byte) bool {
 
 // Scan reads data, which stands at offset in the input, and divides it into pages.
 func (s *Scanner) Scan(data []byte, offset int64) {
+	const usualLine = 80 // growing by steps would leave several times as much garbage
 	s.Reset(data, offset)
+	s.Tokens = slices.Grow(s.Tokens, len(data)/usualLine)
 	pageFrom, lines := 0, 0
 	for s.Reader.Next() {
 		if s.Reader.Zeros >= HoleSize {
@@ -115,9 +119,7 @@ func (s *Scanner) count(own bool) {
 		return
 	}
 	s.Counts.Foreign++
-	if s.Counts.Foreign == 1 {
-		s.Counts.FirstForeign = int64(s.Reader.Number)
-	}
+	s.Counts.FirstForeign = cmp.Or(s.Counts.FirstForeign, int64(s.Reader.Number))
 }
 
 func (s *Scanner) page(from, lines int) {
@@ -320,9 +322,8 @@ func (s *Scanner) workerValues(text []byte) (mean float64, least, most float32) 
 			value, count = n.Value, count+1
 			if count == 1 {
 				least = float32(value)
-				most = float32(value)
 			}
-			mean += n.Value
+			mean += value
 			least = min(least, float32(value))
 			most = max(most, float32(value))
 		} else if text[0] != '-' {

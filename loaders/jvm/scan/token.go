@@ -10,12 +10,12 @@ type Token struct {
 	Stamp  Stamp
 	Word   *Word
 	Length model.Time
-	Offset int64 // of its line, which is size bytes long
+	Offset int64 // of its line, which is Size bytes long
 	Line   int64
 	Sizes  hotspot.Sizes
 	Size   int32
 	ID     int32 // n of GC(n), or NoID
-	// First and end delimit its text in scanner.texts, or its workers' values in scanner.values.
+	// First and End delimit its text in Scanner.Texts, or its workers' values in Scanner.Values.
 	First, End int32
 	Traits     Traits
 	Indent     uint8
@@ -29,7 +29,7 @@ type tokenKind uint8
 const (
 	// The parts of a pause. They come between its head and whatever ends its details.
 	TokenPhase        tokenKind = iota // word, indent, length; sizes holds the least, mean and most over workers
-	tokenWorkerValues                  // belongs to the phase on the line above; only with scanner.everything
+	tokenWorkerValues                  // belongs to the phase on the line above; only with Scanner.Everything
 	TokenStepStart                     // word: a phase that others may nest in
 	tokenStepEnd                       // word, length
 	TokenSpace                         // space, sizes
@@ -58,7 +58,7 @@ const (
 	TokenRotation  // a legacy file begins that carries on another
 	TokenFact      // word, text
 	TokenSummary   // text: a line of the TraceGen0Time block
-	TokenRegions   // length is the number of its scanner.records; none for a line that is torn
+	TokenRegions   // length is the number of its Scanner.Records; none for a line that is torn
 	TokenDropped   // length is the number of lines that asynchronous logging lost
 	TokenHole      // NUL bytes
 	TokenPage      // length is its number of lines, and id its checksum

@@ -30,12 +30,13 @@ func readID(text []byte) (id int32, rest []byte) {
 // message reads what follows the decorators, and reports whether it is known to be the JVM's.
 func (s *Scanner) message(text []byte) bool {
 	text = TrimLeft(text)
-	// A decorated line that has run into this one brings a bracket with it.
-	mayBeJoined := !s.Decor.Present || !Starts(text, "GC(") || bytes.IndexByte(text, '[') >= 0
+	id, rest := readID(text)
+	// A decorated line that has run into this one brings its decorators with it.
+	mayBeJoined := !s.Decor.Present || rest == nil ||
+		len(rest) > s.Decor.width+len("GC(0) Pause") && bytes.IndexByte(rest, '[') >= 0
 	if mayBeJoined && s.buried(text) {
 		return true
 	}
-	id, rest := readID(text)
 	if rest == nil {
 		if len(text) > 0 && s.remark(text) {
 			return true
@@ -71,7 +72,8 @@ func (s *Scanner) collectionLine(line []byte) {
 		if n := ReadNumber(text[len("Using "):]); n.Width > 0 {
 			s.emit(TokenWorkers).Length = n.Times(1)
 		}
-	case Starts(named, "Concurrent "), startsAny(text, "Garbage Collection (", "Major Collection", "Minor Collection"):
+	case Starts(named, "Concurrent "), Starts(text, "Garbage Collection ("), Starts(text, "Major Collection"),
+		Starts(text, "Minor Collection"):
 		s.concurrentLine(text)
 	case s.spaceLine(named):
 	case Starts(text, "To-space exhausted"):

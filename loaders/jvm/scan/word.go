@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -23,8 +24,9 @@ type Word struct {
 
 	IsCollectorOperation bool // as the name of a safepoint
 
-	next *Word // the word that followed it last time; the scanner's alone
-
+	// The scanner's alone.
+	next    *Word // the word that followed it last time
+	isLabel bool  // it has stood before a line's first colon
 }
 
 // bracket is what a legacy bracket holds, going by its first words.
@@ -51,11 +53,18 @@ const (
 	MaxWordSize = 200
 )
 
+func (v *vocabulary) expected() *Word {
+	if v.last == nil {
+		return nil
+	}
+	return v.last.next
+}
+
 func (v *vocabulary) word(text []byte) *Word {
 	text = text[:min(len(text), MaxWordSize)]
-	if v.last != nil && v.last.next != nil && v.last.next.Text == string(text) {
-		v.last = v.last.next
-		return v.last
+	if w := v.expected(); w != nil && w.Text == string(text) {
+		v.last = w
+		return w
 	}
 	w := v.words[string(text)]
 	if w == nil {
@@ -69,6 +78,23 @@ func (v *vocabulary) word(text []byte) *Word {
 		v.last.next = w
 	}
 	v.last = w
+	return w
+}
+
+// label reads a short word that ends in a colon, or returns nil.
+func (v *vocabulary) label(text []byte) *Word {
+	const longest = 63
+	if w := v.expected(); w != nil && w.isLabel && len(text) > len(w.Text) && text[len(w.Text)] == ':' &&
+		Starts(text, w.Text) {
+		v.last = w
+		return w
+	}
+	colon := bytes.IndexByte(text[:min(len(text), longest+1)], ':')
+	if colon <= 0 {
+		return nil
+	}
+	w := v.word(text[:colon])
+	w.isLabel = true
 	return w
 }
 

@@ -24,19 +24,14 @@ type Unwrapper struct {
 	inSyslog  bool
 	NotSyslog bool // no host and program follow a date, though some lines may look so
 
-	// What the wrappers of the latest line say. They are good until the next.
+	envelope
+}
+
+// envelope is what the wrappers of the latest line say. It is good until the next.
+type envelope struct {
 	Container, Service []byte // of Compose or kubectl
 	Host, process      []byte // of syslog
 	Arrival            Stamp
-}
-
-// forget clears what the last line's wrappers said.
-func (u *Unwrapper) forget() {
-	u.Container = nil
-	u.Service = nil
-	u.Host = nil
-	u.process = nil
-	u.Arrival = Stamp{}
 }
 
 // AppendOrigin adds the names by which the wrappers tell the line's writer from others.
