@@ -32,6 +32,7 @@ type Memory struct {
 	Peak           Value // the most that the heap held, or for some runtimes took
 	Limit          Value
 	Live           Value // the live set: what is left when all garbage is collected
+	LiveIsBound    bool  // the live set may be less
 	AllocationRate Value
 }
 

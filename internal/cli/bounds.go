@@ -51,10 +51,12 @@ func (b bounds) on(trace *model.Trace) (r model.Range, err error) {
 	return r, err
 }
 
-// allowLateStart takes --from to say that what is missing before it was not asked for.
-func (b bounds) allowLateStart(trace *model.Trace, r model.Range) *model.Trace {
+// judged gives the trace and the range for a command to judge. What is missing before --from was not asked for, and so
+// is no loss.
+func (b bounds) judged(trace *model.Trace) (*model.Trace, model.Range, error) {
+	r, err := b.on(trace)
 	if b.from == "" {
-		return trace
+		return trace, r, err
 	}
 	excused := *trace
 	excused.Notices = slices.Clone(trace.Notices)
@@ -63,7 +65,7 @@ func (b bounds) allowLateStart(trace *model.Trace, r model.Range) *model.Trace {
 			excused.Notices[i].Harmless = true
 		}
 	}
-	return &excused
+	return &excused, r, err
 }
 
 // commonAxis stands for several traces when a time is read on their one axis.

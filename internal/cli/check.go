@@ -114,11 +114,10 @@ func (a *app) check(ctx context.Context, args []string, options *checkOptions) e
 	}
 	out, passed := newPrinter(a.Stdout), true
 	err = a.eachTrace(ctx, args, &options.Shaping, func(trace *model.Trace) error {
-		r, err := options.on(trace)
+		trace, r, err := options.judged(trace)
 		if err != nil {
 			return err
 		}
-		trace = options.allowLateStart(trace, r)
 		record := a.recordOptions(&options.Shaping).Brief(trace, r)
 		out.heading(trace.Name)
 		for _, budget := range append(stats.BaselineBudgets(baseline, record, options.tolerance), options.budgets...) {
@@ -157,8 +156,8 @@ func (a *app) readBaseline(ctx context.Context, options *checkOptions) (baseline
 		if len(l.traces) > 1 {
 			return fmt.Errorf("there are too many traces (%s); choose with --replica", loaders.NamesOf(l.traces))
 		}
-		r, err := options.on(l.traces[0])
-		baseline = a.recordOptions(&options.Shaping).Brief(options.allowLateStart(l.traces[0], r), r)
+		trace, r, err := options.judged(l.traces[0])
+		baseline = a.recordOptions(&options.Shaping).Brief(trace, r)
 		return err
 	})
 	return baseline, err

@@ -201,12 +201,12 @@ func caption(l *loaded) string {
 	if len(l.traces) == 1 {
 		return describe(l.traces[0], l.within)
 	}
+	if l.scene.Fleet != nil {
+		return l.scene.Fleet.Summary()
+	}
 	names := make([]string, len(l.traces))
 	for i, trace := range l.traces {
 		names[i] = trace.Name
-	}
-	if l.scene.Fleet != nil {
-		return l.scene.Fleet.Summary()
 	}
 	return strings.Join(names, " · ")
 }

@@ -87,11 +87,10 @@ func (a *app) addRow(ctx context.Context, trace *model.Trace, rows *fleetRows, o
 	if err != nil {
 		return err
 	}
-	r, err := options.both.on(alone[0])
+	trace, r, err := options.both.judged(alone[0])
 	if err != nil {
 		return err
 	}
-	trace = options.both.allowLateStart(alone[0], r)
 	if options.json {
 		record, err := a.recordOptions(&options.Shaping).Full(ctx, trace, r)
 		if err == nil {

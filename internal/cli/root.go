@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -111,7 +110,7 @@ func (a *app) checkThresholds() {
 
 func (a *app) version() string {
 	var metadata struct{ Details struct{ Version string } }
-	if err := toml.NewDecoder(bytes.NewReader(a.Metadata)).Decode(&metadata); err != nil {
+	if err := toml.Unmarshal(a.Metadata, &metadata); err != nil {
 		return "unknown"
 	}
 	return metadata.Details.Version

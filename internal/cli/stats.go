@@ -1,12 +1,10 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 
@@ -16,6 +14,7 @@ import (
 	"fermata/model"
 	"fermata/model/analysis"
 	"fermata/model/heapmap"
+	"fermata/model/profile"
 	"fermata/timeline/scenes"
 )
 
@@ -82,11 +81,10 @@ func (a *app) printStats(ctx context.Context, w io.Writer, args []string, option
 }
 
 func (a *app) stats(ctx context.Context, out *printer, trace *model.Trace, options *statsOptions) error {
-	r, err := options.on(trace)
+	trace, r, err := options.judged(trace)
 	if err != nil {
 		return err
 	}
-	trace = options.allowLateStart(trace, r)
 	clock := a.timeFormat(trace)
 	out.format = clock.Format
 	if options.sheet.id != "" {
@@ -213,26 +211,23 @@ func breakdown(ctx context.Context, trace *model.Trace, sheet model.Sheet, r mod
 	if err != nil {
 		return nil, err
 	}
-	names := slices.SortedFunc(maps.Keys(totals), func(a, b string) int {
-		return cmp.Or(cmp.Compare(totals[b].Total, totals[a].Total), cmp.Compare(a, b))
-	})
-	var rows []model.Row
-	count := 0
-	for _, name := range names {
-		sum := totals[name]
+	count, lengths := 0, map[string]model.Time{}
+	for name, sum := range totals {
 		count += sum.Count
-		rows = append(rows, model.Row{Cells: []model.Value{
-			model.Text(name), model.Count(sum.Count), model.Duration(sum.Total),
-			model.Duration(sum.Total / model.Time(max(sum.Count, 1))), model.Duration(sum.Max),
-		}})
+		lengths[name] = sum.Total
 	}
 	if count <= model.ManySpans {
 		return sheet.Table(ctx, r)
 	}
-	return model.NewTable([]model.Heading{
-		{Title: "Name"}, {Title: "Count", Unit: model.UnitCount}, {Title: "Total", Unit: model.UnitDuration},
-		{Title: "Mean", Unit: model.UnitDuration}, {Title: "Max", Unit: model.UnitDuration},
-	}, rows), nil
+	names := profile.HeaviestFirst(lengths)
+	at := func(row int) model.SpanTotal { return totals[names[row]] }
+	return model.TableOf(len(names), []model.TableColumn{
+		model.TextColumn("Name", func(row int) string { return names[row] }),
+		model.NumberColumn("Count", model.UnitCount, func(row int) int { return at(row).Count }),
+		model.TimeColumn("Total", func(row int) model.Time { return at(row).Total }),
+		model.TimeColumn("Mean", func(row int) model.Time { return at(row).Total / model.Time(max(at(row).Count, 1)) }),
+		model.TimeColumn("Max", func(row int) model.Time { return at(row).Max }),
+	}, nil), nil
 }
 
 // withoutDetail makes a table fit a terminal.

@@ -60,17 +60,17 @@ type Notes struct {
 }
 
 // Window returns what was saved, or the zero value.
-func (f Folder) Window() (Window, error) { return recall[Window](f, windowFile) }
+func (f Folder) Window() (Window, error) { return recall[Window](f, windowFile, windowVersion) }
 
 // SaveWindow stores w.
 func (f Folder) SaveWindow(w Window) error {
 	w.Version = windowVersion
-	return store(f, windowFile, w)
+	return store(f, windowFile, windowVersion, w)
 }
 
 // Notes returns what was saved for the trace at an absolute path.
 func (f Folder) Notes(path string) (Notes, error) {
-	notes, err := recall[Notes](f, notesFile(path))
+	notes, err := recall[Notes](f, notesFile(path), notesVersion)
 	notes.Path = path
 	return notes, err
 }
@@ -78,7 +78,7 @@ func (f Folder) Notes(path string) (Notes, error) {
 // SaveNotes stores notes under their Path.
 func (f Folder) SaveNotes(notes Notes) error {
 	notes.Version = notesVersion
-	return store(f, notesFile(notes.Path), notes)
+	return store(f, notesFile(notes.Path), notesVersion, notes)
 }
 
 // Each trace has its own file, so that two windows on different traces never overwrite each other.
@@ -87,19 +87,13 @@ func notesFile(path string) string {
 	return filepath.Join("traces", fmt.Sprintf("%x.json", sum[:12]))
 }
 
-// stored is the content of a file, which knows the newest version of its format.
-type stored interface{ newest() int }
-
-func (Window) newest() int { return windowVersion }
-func (Notes) newest() int  { return notesVersion }
-
-func recall[T stored](f Folder, name string) (value T, err error) {
+func recall[T Window | Notes](f Folder, name string, version int) (value T, err error) {
 	data, err := f.read(name)
 	if err != nil || data == nil {
 		return value, err
 	}
 	var head struct{ Version int }
-	if err = json.Unmarshal(data, &head); err == nil && head.Version > value.newest() {
+	if err = json.Unmarshal(data, &head); err == nil && head.Version > version {
 		return value, fmt.Errorf("%s was written by a newer Fermata", f.path(name))
 	}
 	if err = json.Unmarshal(data, &value); err != nil {
@@ -109,8 +103,8 @@ func recall[T stored](f Folder, name string) (value T, err error) {
 }
 
 // store never replaces a file that it cannot read: that may be a newer version's, or one that the user can mend.
-func store[T stored](f Folder, name string, value T) error {
-	if _, err := recall[T](f, name); err != nil {
+func store[T Window | Notes](f Folder, name string, version int, value T) error {
+	if _, err := recall[T](f, name, version); err != nil {
 		return err
 	}
 	data, err := json.MarshalIndent(value, "", "  ")

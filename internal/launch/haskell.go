@@ -14,15 +14,15 @@ import (
 const relinkAdvice = `Link it again with: ghc -eventlog -rtsopts (with Cabal or Stack, add those to ghc-options).
 From GHC 9.4 on, every program has that support.`
 
-// Text that GHC's runtime carries, and the name of the runtime as a shared library.
+// Text that GHC's runtime carries.
 const (
 	anyRTS     = "using the GHCRTS environment variable"
 	noEventlog = "requires the program to be built with -eventlog"
-	sharedRTS  = "libHSrts"
 )
 
+// The name of the runtime as a shared library, and the ways in it that have an eventlog.
 var (
-	sharedName   = regexp.MustCompile(`^libHSrts[-.\d]*((?:_[a-z]+)*)-ghc(\d+)\.(\d+)`)
+	sharedName   = regexp.MustCompile(`libHSrts[-.\d]*((?:_[a-z]+)*)-ghc(\d+)\.(\d+)`)
 	eventlogWays = regexp.MustCompile(`_(l|p|debug)(_|$)`)
 )
 
@@ -68,16 +68,13 @@ func findRTS(path string) (runtime rts, found bool, err error) {
 }
 
 func sharedRuntime(data []byte) (runtime rts, found bool) {
-	for at := bytes.Index(data, []byte(sharedRTS)); at >= 0; at = bytes.Index(data, []byte(sharedRTS)) {
-		if name := sharedName.FindSubmatch(data[at:]); name != nil {
-			major, _ := strconv.Atoi(string(name[2]))
-			minor, _ := strconv.Atoi(string(name[3]))
-			version := 100*major + minor
-			return rts{eventlog: version >= 904 || eventlogWays.Match(name[1])}, true
-		}
-		data = data[at+len(sharedRTS):]
+	name := sharedName.FindSubmatch(data)
+	if name == nil {
+		return runtime, false
 	}
-	return runtime, false
+	major, _ := strconv.Atoi(string(name[2]))
+	minor, _ := strconv.Atoi(string(name[3]))
+	return rts{eventlog: 100*major+minor >= 904 || eventlogWays.Match(name[1])}, true
 }
 
 func haskellRecipe(request Request, options rtsopts) recipe {

@@ -158,7 +158,7 @@ func (p *Process) prepareLog(request Request, how recipe, program string) (desti
 
 // abandon removes what was made for a program that does not start, and returns the reason.
 func (p *Process) abandon(reason error) error {
-	p.dropEmptyLog()
+	removeIfEmpty(p.log)
 	p.dropEmptyRecording()
 	p.scratch.remove()
 	return reason

@@ -147,7 +147,7 @@ func (p *Process) Logs() (shown, idle []string) {
 	if len(shown) > 0 && os.Rename(shown[0], p.realLog()) == nil {
 		shown[0] = p.log
 	}
-	if p.dropEmptyLog() || p.jvms != nil {
+	if removeIfEmpty(p.log) || p.jvms != nil {
 		return shown, idle
 	}
 	return []string{p.log}, nil
@@ -158,9 +158,6 @@ func (p *Process) realLog() string {
 	target, _ := filepath.EvalSymlinks(p.log) // if the file is gone, its name will do
 	return cmp.Or(target, p.log)
 }
-
-// dropEmptyLog reports whether there is none now.
-func (p *Process) dropEmptyLog() bool { return removeIfEmpty(p.log) }
 
 // removeIfEmpty reports whether there is no such file now.
 func removeIfEmpty(path string) bool {

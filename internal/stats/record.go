@@ -91,7 +91,7 @@ func newMemoryRecord(trace *model.Trace, r model.Range) *memoryRecord {
 	}
 	whole := func(value model.Value) int64 { return int64(min(value.Number, float64(model.Forever))) }
 	return &memoryRecord{
-		whole(memory.Peak), whole(memory.Limit), whole(memory.Live), memory.Live.Text != "", whole(memory.AllocationRate),
+		whole(memory.Peak), whole(memory.Limit), whole(memory.Live), memory.LiveIsBound, whole(memory.AllocationRate),
 	}
 }
 

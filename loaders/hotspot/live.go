@@ -210,6 +210,7 @@ func (v *View) headlineMemory(r model.Range) (memory model.Memory) {
 	ofRun := r.Clip(model.Range{From: run.From, To: model.Forever})
 	if live := v.LiveSet(ofRun, v.Floors(ofRun)); live.Bytes > 0 {
 		memory.Live = model.Bytes(live.Bytes)
+		memory.LiveIsBound = live.IsBound
 		if live.IsBound {
 			memory.Live.Text = "or less"
 		}

@@ -19,9 +19,6 @@ func LongStopLimit(pauseTarget model.Time, limits model.Thresholds) model.Time {
 	return limits.Time(model.Threshold{Name: LongPauseThreshold, Default: max(200, target)})
 }
 
-// longStops is the long stops of one cause.
-type longStops struct{ model.Delays[model.Stop] }
-
 // withLongStops puts each long stop under the verdict that brought it about. The rest make a verdict of their own,
 // so that no freeze goes untold.
 func withLongStops(verdicts []Verdict, trace *model.Trace, r model.Range, limits model.Thresholds) []Verdict {
@@ -29,7 +26,7 @@ func withLongStops(verdicts []Verdict, trace *model.Trace, r model.Range, limits
 		return verdicts
 	}
 	limit := LongStopLimit(trace.PauseTarget, limits)
-	byVerdict := make([]longStops, len(verdicts)+1) // the last is for those with no cause
+	byVerdict := make([]model.Delays[model.Stop], len(verdicts)+1) // the last is for those with no cause
 	for i := range trace.Stops.List.LongerThan(limit, r) {
 		stop := trace.Stops.At(i)
 		cause := slices.IndexFunc(verdicts, func(verdict Verdict) bool { return verdict.caused(stop) })
@@ -40,16 +37,16 @@ func withLongStops(verdicts []Verdict, trace *model.Trace, r model.Range, limits
 	}
 	for i := range verdicts {
 		if byVerdict[i].Count > 0 && !verdicts[i].Harmless && !verdicts[i].tells(LongPauseID) {
-			verdicts[i].adopt(byVerdict[i].finding(limit))
+			verdicts[i].adopt(longStopFinding(byVerdict[i], limit))
 		}
 	}
 	if rest := byVerdict[len(verdicts)]; rest.Count > 0 {
-		verdicts = append(verdicts, Verdict{Finding: rest.finding(limit)})
+		verdicts = append(verdicts, Verdict{Finding: longStopFinding(rest, limit)})
 	}
 	return verdicts
 }
 
-func (l *longStops) finding(limit model.Time) model.Finding {
+func longStopFinding(l model.Delays[model.Stop], limit model.Time) model.Finding {
 	what, parts := KindLabel(*l.Worst.Kind), l.Worst.Parts
 	if largest := parts.Largest(); largest.Time > parts.GC && !l.Worst.Kind.NoPause {
 		what += fmt.Sprintf(", of which %s was %s", largest.Time, largest.Name)

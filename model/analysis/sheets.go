@@ -82,8 +82,8 @@ func longestFirst(list *model.Intervals, r model.Range, test func(model.Interval
 func partColumns(parts *sched.SpanParts, index func(row int) int) []model.TableColumn {
 	columns := []model.TableColumn{model.TextColumn("Thread", func(row int) string { return parts.Thread(index(row)) })}
 	for _, state := range parts.States() {
-		heading := model.Heading{Title: state.Title(), Unit: model.UnitDuration}
-		columns = append(columns, model.TableColumn{Heading: heading, Cell: func(row int) model.Value { return parts.Time(index(row), state) }})
+		cell := func(row int) model.Value { return parts.Time(index(row), state) }
+		columns = append(columns, model.ValueColumn(state.Title(), model.UnitDuration, cell))
 	}
 	return columns
 }
@@ -138,15 +138,22 @@ func pauseSheets(trace *model.Trace) []model.Sheet {
 		byCause := model.Sheet{ID: "pauses-by-cause", Tab: model.TabPauses, Title: "By cause", ComparedBy: "cause"}
 		sheets = append(sheets, groupSheet(byCause, pauses, "Cause", ByCause))
 	}
-	every := func(_ context.Context, r model.Range) (*model.Table, error) {
-		i, j := pauses.Starting(r)
-		columns := memberColumns(trace, pauses, "Kind", func(row int) int { return i + row })
-		for _, own := range pauses.PauseColumns {
-			columns = append(columns, model.TableColumn{Heading: own.Heading, Cell: func(row int) model.Value { return own.Cell(i + row) }})
+	every := model.Sheet{ID: "pauses", Tab: model.TabPauses, Title: "Every pause"}
+	return append(sheets, memberSheet(every, trace, pauses, pauses.PauseColumns))
+}
+
+// memberSheet completes a sheet with a row for each member of a list, in order. More columns go by a member's index.
+func memberSheet(sheet model.Sheet, trace *model.Trace, list *model.Intervals, more []model.TableColumn) model.Sheet {
+	sheet.Table = func(_ context.Context, r model.Range) (*model.Table, error) {
+		i, j := list.Starting(r)
+		columns := memberColumns(trace, list, "Kind", func(row int) int { return i + row })
+		for _, own := range more {
+			cell := func(row int) model.Value { return own.Cell(i + row) }
+			columns = append(columns, model.TableColumn{Heading: own.Heading, Cell: cell})
 		}
-		return model.TableOf(j-i, columns, func(row int) model.Range { return pauses.At(i + row).Range }), nil
+		return model.TableOf(j-i, columns, func(row int) model.Range { return list.At(i + row).Range }), nil
 	}
-	return append(sheets, model.Sheet{ID: "pauses", Tab: model.TabPauses, Title: "Every pause", Table: every})
+	return sheet
 }
 
 func spanSheets(trace *model.Trace) []model.Sheet {

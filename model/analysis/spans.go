@@ -43,14 +43,7 @@ func SpanTotals(ctx context.Context, trace *model.Trace, r model.Range) (map[str
 
 // TotalsByName sums the members that start in r.
 func TotalsByName(spans *model.Intervals, r model.Range) map[string]model.SpanTotal {
-	totals := make(map[string]model.SpanTotal, len(spans.Kinds))
-	for run := range Sorted(spans, r) {
-		name := spans.Kinds[run.Kind].Name
-		sum := totals[name]
-		sum.Add(model.SpanTotal{Count: run.Len(), Total: run.Total(), Max: run.Max()})
-		totals[name] = sum
-	}
-	return totals
+	return maps.Collect(sortedTotals(spans, r))
 }
 
 // NamedTotals yields each name of spans once, in order, with their sum.
@@ -84,8 +77,8 @@ func sortedTotals(spans *model.Intervals, r model.Range) NamedTotals {
 	totals := make([]model.SpanTotal, len(kinds))
 	var summing sync.WaitGroup
 	summing.Go(func() {
-		for _, span := range spans.In(r) {
-			totals[span.Kind].Add(model.SpanTotal{Count: 1, Total: span.Length(), Max: span.Length()})
+		for run := range Sorted(spans, r) {
+			totals[run.Kind].Add(model.SpanTotal{Count: run.Len(), Total: run.Total(), Max: run.Max()})
 		}
 	})
 	byName := make([]model.KindID, len(kinds))

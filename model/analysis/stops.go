@@ -29,15 +29,20 @@ func StopsArePartial(trace *model.Trace) bool {
 	return parts.Allocation == parts.Total()
 }
 
-// withStopChart makes the pause chart draw the trace's stops, and adds that chart if the trace has none.
-func withStopChart(trace *model.Trace) []model.Track {
-	tracks := slices.Clone(trace.Tracks)
+// pauseChart copies some tracks and points to the pause chart among them, which it adds if there is none.
+func pauseChart(tracks []model.Track) ([]model.Track, *model.Track) {
+	tracks = slices.Clone(tracks)
 	at := slices.IndexFunc(tracks, func(track model.Track) bool { return track.ID == PausesTrack })
 	if at < 0 {
 		at = 0
 		tracks = slices.Insert(tracks, at, model.Track{ID: PausesTrack, Title: "Pauses"})
 	}
-	chart := &tracks[at]
+	return tracks, &tracks[at]
+}
+
+// withStopChart makes the pause chart draw the trace's stops.
+func withStopChart(trace *model.Trace) []model.Track {
+	tracks, chart := pauseChart(trace.Tracks)
 	chart.Shape = model.Pauses{Intervals: &trace.Stops.List, Stops: trace.Stops}
 	chart.Inspect = func(ctx context.Context, stop model.Interval) ([]model.Section, error) {
 		return DescribeStop(ctx, trace, stop)
@@ -114,22 +119,16 @@ func partFacts(parts model.StopParts, depth int, value func(model.Time) model.Va
 
 func stopSheets(trace *model.Trace) []model.Sheet {
 	list := &trace.Stops.List
-	every := func(_ context.Context, r model.Range) (*model.Table, error) {
-		i, j := list.Starting(r)
-		columns := memberColumns(trace, list, "Kind", func(row int) int { return i + row })
-		for p, part := range trace.Stops.Parts(model.Everything()).Named() {
-			if part.Time > 0 {
-				length := func(row int) model.Time { return trace.Stops.PartsAt(i + row).Named()[p].Time }
-				columns = append(columns, model.TimeColumn(model.Capitalised(part.Name), length))
-			}
+	var parts []model.TableColumn
+	for p, part := range trace.Stops.Parts(model.Everything()).Named() {
+		if part.Time > 0 {
+			length := func(i int) model.Time { return trace.Stops.PartsAt(i).Named()[p].Time }
+			parts = append(parts, model.TimeColumn(model.Capitalised(part.Name), length))
 		}
-		return model.TableOf(j-i, columns, func(row int) model.Range { return list.At(i + row).Range }), nil
 	}
 	byKind := model.Sheet{ID: stopsByKindSheet, Tab: "stops", Title: "By kind", ComparedBy: "kind"}
-	return []model.Sheet{
-		groupSheet(byKind, list, "Kind", byKindOrOperation),
-		{ID: stopsSheet, Tab: "stops", Title: "Every stop", Table: every},
-	}
+	every := model.Sheet{ID: stopsSheet, Tab: "stops", Title: "Every stop"}
+	return []model.Sheet{groupSheet(byKind, list, "Kind", byKindOrOperation), memberSheet(every, trace, list, parts)}
 }
 
 // byKindOrOperation keeps apart the stops that hold no pause, such as a thread dump and a heap dump.

@@ -104,9 +104,7 @@ func (e *evaluation) part(id, part string) (stream, error) {
 	var track model.Track
 	name, isSpans := strings.CutPrefix(id, "spans:")
 	switch {
-	case id == "pauses" && e.trace.Pauses == nil:
-		return stream{}, ErrNoPauses
-	case id == "stops" && e.trace.Stops == nil:
+	case id == "pauses" && e.trace.Pauses == nil, id == "stops" && e.trace.Stops == nil:
 		return stream{}, ErrNoPauses
 	case id == "stops":
 		track = model.Track{Title: "stops", Shape: model.Pauses{Intervals: &e.trace.Stops.List}}

@@ -77,14 +77,23 @@ func (input *Input) reshape(ctx context.Context) {
 		return
 	}
 	input.shaped = input.Trace
-	for step, reshape := range analysis.Reshapings(input.Pairs, input.Pauses) {
-		trace, err := reshape(ctx, input.shaped)
-		if err != nil {
-			input.unshaped = append(input.unshaped, failure{step: step, err: err})
-			continue
-		}
-		input.shaped = trace
+	// A step that does not fit the trace fails, and the rest are still taken.
+	for step, pair := range input.Pairs {
+		trace, err := analysis.WithPair(ctx, input.shaped, pair[0], pair[1])
+		input.takeStep(step, trace, err)
 	}
+	if len(input.Pauses) > 0 {
+		trace, err := analysis.WithPauses(ctx, input.shaped, input.Pauses)
+		input.takeStep(len(input.Pairs), trace, err)
+	}
+}
+
+func (input *Input) takeStep(step int, trace *model.Trace, err error) {
+	if err != nil {
+		input.unshaped = append(input.unshaped, failure{step: step, err: err})
+		return
+	}
+	input.shaped = trace
 }
 
 // explain joins the errors that the user should hear of, given the failures of each input.

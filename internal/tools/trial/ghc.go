@@ -16,22 +16,11 @@ import (
 // ghc records eventlogs of Haskell programs.
 type ghc struct{}
 
-func (ghc) missing(trialCase) string {
-	for _, program := range []string{"ghc", "ghc-events"} {
-		if !installed(program) {
-			return program
-		}
-	}
-	return ""
-}
+func (ghc) missing(trialCase) string { return firstMissing("ghc", "ghc-events") }
 
 func (ghc) suffix() string { return ".eventlog" }
 
 func (ghc) build(ctx context.Context, c trialCase, at folders) error {
-	err := os.MkdirAll(at.build, 0o755)
-	if err != nil {
-		return err
-	}
 	return compile(ctx, "ghc", "-O", "-threaded", "-eventlog", "-rtsopts", "-i"+at.common,
 		"-outputdir", at.build, "-o", filepath.Join(at.build, c.Program), filepath.Join(at.source, c.Program+".hs"))
 }

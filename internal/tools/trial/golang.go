@@ -11,21 +11,12 @@ import (
 // golang records execution traces of Go programs. Their flags are environment variables.
 type golang struct{}
 
-func (golang) missing(trialCase) string {
-	if !installed("go") {
-		return "go"
-	}
-	return ""
-}
+func (golang) missing(trialCase) string { return firstMissing("go") }
 
 func (golang) suffix() string { return ".trace" }
 
 // build copies the sources side by side, since go build takes files from one folder only.
 func (golang) build(ctx context.Context, c trialCase, at folders) error {
-	err := os.MkdirAll(at.build, 0o755)
-	if err != nil {
-		return err
-	}
 	args := []string{"build", "-trimpath", "-o", filepath.Join(at.build, c.Program)}
 	for _, source := range []string{filepath.Join(at.source, c.Program+".go"), filepath.Join(at.common, "work.go")} {
 		text, err := os.ReadFile(source)

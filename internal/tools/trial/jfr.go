@@ -9,5 +9,5 @@ func (jfr) suffix() string { return ".jfr" }
 
 func (jfr) command(c trialCase, at folders, recording string, flags []string) []string {
 	options := []string{"-XX:StartFlightRecording=settings=profile,filename=" + recording, "-Xlog:safepoint"}
-	return slices.Concat([]string{jdkTool(c, "java")}, options, flags, []string{"-cp", classFolder(c, at), c.Program})
+	return slices.Concat([]string{jdkTool(c, "java")}, options, flags, []string{"-cp", at.build, c.Program})
 }

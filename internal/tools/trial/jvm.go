@@ -29,25 +29,13 @@ func (jvm) missing(c trialCase) string {
 	if c.JDK != 0 && os.Getenv(homeVariable(c)) == "" {
 		return homeVariable(c)
 	}
-	if !installed(jdkTool(c, "javac")) {
-		return jdkTool(c, "javac")
-	}
-	return ""
+	return firstMissing(jdkTool(c, "javac"))
 }
 
 func (jvm) suffix() string { return ".log" }
 
-func classFolder(c trialCase, at folders) string {
-	return filepath.Join(at.build, fmt.Sprint("jdk", c.JDK))
-}
-
 func (jvm) build(ctx context.Context, c trialCase, at folders) error {
-	classes := classFolder(c, at)
-	err := os.MkdirAll(classes, 0o755)
-	if err != nil {
-		return err
-	}
-	return compile(ctx, jdkTool(c, "javac"), "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-d", classes,
+	return compile(ctx, jdkTool(c, "javac"), "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-d", at.build,
 		filepath.Join(at.common, "Work.java"), filepath.Join(at.source, c.Program+".java"))
 }
 
@@ -57,7 +45,7 @@ func (jvm) command(c trialCase, at folders, recording string, flags []string) []
 	if c.JDK == 8 {
 		logging = []string{"-Xloggc:" + recording, "-XX:+PrintGCDetails", "-XX:+PrintGCApplicationStoppedTime"}
 	}
-	return slices.Concat([]string{jdkTool(c, "java")}, logging, flags, []string{"-cp", classFolder(c, at), c.Program})
+	return slices.Concat([]string{jdkTool(c, "java")}, logging, flags, []string{"-cp", at.build, c.Program})
 }
 
 func (jvm) digest(context.Context, string) (string, error) { return "", nil }

@@ -57,9 +57,14 @@ func compile(ctx context.Context, compiler string, args ...string) error {
 	return nil
 }
 
-func installed(program string) bool {
-	_, err := exec.LookPath(program)
-	return err == nil
+// firstMissing names the first program that is not installed, or is empty.
+func firstMissing(programs ...string) string {
+	for _, program := range programs {
+		if _, err := exec.LookPath(program); err != nil {
+			return program
+		}
+	}
+	return ""
 }
 
 // durations gives the pattern's first group in each match, a number of the given unit.

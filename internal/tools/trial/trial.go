@@ -84,7 +84,7 @@ func (t trial) folders(c trialCase) folders {
 	return folders{
 		source: filepath.Join(t.sources, c.set, c.runtime),
 		common: filepath.Join(t.sources, "common"),
-		build:  filepath.Join(t.builds, c.set, c.runtime, c.Program),
+		build:  filepath.Join(t.builds, c.set, c.runtime, c.Program, fmt.Sprint("jdk", c.JDK)),
 	}
 }
 
@@ -94,7 +94,10 @@ func (t trial) obtain(ctx context.Context, rt runtime, c trialCase) (recording, 
 	if t.replay {
 		return readRecording(path)
 	}
-	err := rt.build(ctx, c, t.folders(c))
+	err := errors.Join(os.MkdirAll(t.folders(c).build, 0o755), os.MkdirAll(filepath.Dir(path), 0o755))
+	if err == nil {
+		err = rt.build(ctx, c, t.folders(c))
+	}
 	if err != nil {
 		return recording{}, err
 	}
@@ -107,12 +110,8 @@ func (t trial) obtain(ctx context.Context, rt runtime, c trialCase) (recording, 
 }
 
 func (t trial) record(ctx context.Context, rt runtime, c trialCase, path string, cure []string) (recording, error) {
-	err := os.MkdirAll(filepath.Dir(path), 0o755)
-	if err != nil {
-		return recording{}, err
-	}
 	// A JVM would rotate an old log aside, and Fermata would take it for a part of the new one.
-	err = os.Remove(path)
+	err := os.Remove(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return recording{}, err
 	}

@@ -119,6 +119,14 @@ func (s *scope) covered(ranges []model.Range) (total model.Time) {
 	return total
 }
 
+// matters holds the time that some waits cost, and the worst of them, to a rule's two thresholds.
+func (s *scope) matters(cost model.Time, worst model.Range, length, share model.Threshold) bool {
+	const noticeable = 5 // times the least length, whatever its share
+	least := s.limits.Time(length)
+	isCommon := float64(cost) >= s.limits.Share(share)*float64(s.r.Length())
+	return cost >= least && (isCommon || s.lost(worst)/noticeable >= least)
+}
+
 func (s *scope) target(w wait) model.Target {
 	if s.threads.WaitedOn == nil {
 		return model.Target{}

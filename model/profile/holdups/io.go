@@ -87,16 +87,13 @@ func (s *scope) calls(waits []wait) []*call {
 		}
 		byKey[k].waits = append(byKey[k].waits, w)
 	}
-	const noticeable = 5 // times the least length, whatever its share
-	least := s.limits.Time(ioLength)
 	maps.DeleteFunc(byKey, func(_ key, c *call) bool {
 		ranges := make([]model.Range, len(c.waits))
 		for i, w := range c.waits {
 			ranges[i] = w.Range
 		}
 		c.cost = s.covered(ranges)
-		isCommon := float64(c.cost) >= s.limits.Share(ioShare)*float64(s.r.Length())
-		return c.cost < least || !isCommon && s.lost(c.longest().Range)/noticeable < least
+		return !s.matters(c.cost, c.longest().Range, ioLength, ioShare)
 	})
 	return slices.SortedFunc(maps.Values(byKey), func(a, b *call) int {
 		return cmp.Or(cmp.Compare(b.cost, a.cost), cmp.Compare(a.waits[0].To, b.waits[0].To))

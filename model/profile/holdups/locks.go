@@ -40,7 +40,7 @@ type queue struct {
 func (s *scope) findStall(ctx context.Context) (*model.Finding, error) {
 	var worst *model.Finding
 	for _, q := range s.queues() {
-		if !s.matters(q) {
+		if len(q.holds) == 0 || !s.matters(q.cost, s.longestHold(q.holds).Range, lockLength, lockShare) {
 			continue
 		}
 		finding, err := s.reportStall(ctx, q)
@@ -129,16 +129,6 @@ func (s *scope) holdOf(held model.Range, w wait) hold {
 
 func (s *scope) longestHold(holds []hold) hold {
 	return slices.MaxFunc(holds, func(a, b hold) int { return cmp.Compare(s.lost(a.Range), s.lost(b.Range)) })
-}
-
-func (s *scope) matters(q *queue) bool {
-	const noticeable = 5 // times the least length, whatever its share
-	least := s.limits.Time(lockLength)
-	if len(q.holds) == 0 || q.cost < least {
-		return false
-	}
-	share := float64(q.cost) / float64(s.r.Length())
-	return share >= s.limits.Share(lockShare) || s.lost(s.longestHold(q.holds).Range)/noticeable >= least
 }
 
 // conduct is what the holders of a lock did meanwhile.
