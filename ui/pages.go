@@ -129,8 +129,8 @@ func (w *Window) summaryPage(s desk.Subject) page {
 	p := onlyPage(summaryTab, desk.Selection)
 	p.content = func(ctx context.Context) widgets.Content {
 		own, err := analysis.RuntimeSummary(ctx, s.Trace, s.Range)
-		general, failed := analysis.Overview(ctx, s.Trace, s.Range)
-		return w.facts(s, orProblem(slices.Concat(own, general, hintSections(s.Trace)), cmp.Or(err, failed)))
+		general := analysis.Overview(s.Trace, s.Range)
+		return w.facts(s, orProblem(slices.Concat(own, general, hintSections(s.Trace)), err))
 	}
 	p.quick = true
 	return p

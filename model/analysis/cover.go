@@ -62,9 +62,4 @@ func (c *cover) upTo(t model.Time, next *int) model.Time {
 	return min(c.before[n-1]+t-c.starts[n-1], c.before[n])
 }
 
-// within returns the covered time in r.
-func (c *cover) within(r model.Range) model.Time {
-	next := 0
-	before := c.upTo(r.From, &next)
-	return c.upTo(r.To, &next) - before
-}
+func (c *cover) total() model.Time { return c.before[len(c.starts)] }

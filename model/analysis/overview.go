@@ -1,7 +1,6 @@
 package analysis
 
 import (
-	"context"
 	"slices"
 
 	"fermata/model"
@@ -17,13 +16,13 @@ func Throughput(trace *model.Trace, r model.Range) (float64, bool) {
 }
 
 // Overview gives the figures of a range that do not depend on the format.
-func Overview(ctx context.Context, trace *model.Trace, r model.Range) ([]model.Section, error) {
-	return OverviewWith(trace, r, StopsDiffer(trace)), ctx.Err()
+func Overview(trace *model.Trace, r model.Range) []model.Section {
+	return OverviewWith(trace, r, StopsDiffer(trace))
 }
 
 // Brief is the Overview for a narrow pane: the time, the stops and the heap.
 func Brief(trace *model.Trace, r model.Range) []model.Section {
-	sections := OverviewWith(trace, r, StopsDiffer(trace))
+	sections := Overview(trace, r)
 	memory := memorySection(trace, r)
 	if len(memory.Facts) == 0 {
 		return sections

@@ -101,14 +101,14 @@ func serviceTrace() *model.Trace {
 
 func TestOverview(t *testing.T) {
 	trace := serviceTrace()
-	got := facts(must(Overview(t.Context(), trace, model.Everything())))
+	got := facts(Overview(trace, model.Everything()))
 	for _, want := range []string{"Length=100 ms", "Running=40.0%", "Stopped=30.0%", "Idle=30.0%", "Count=2", "Longest=20 ms"} {
 		if !strings.Contains(got, want) {
 			t.Errorf("no %s in %s", want, got)
 		}
 	}
 	trace.Untimed = true
-	if got := facts(must(Overview(t.Context(), trace, model.Everything()))); strings.Contains(got, "%") || strings.Contains(got, "every") {
+	if got := facts(Overview(trace, model.Everything())); strings.Contains(got, "%") || strings.Contains(got, "every") {
 		t.Errorf("a trace without stamps has rates: %s", got)
 	}
 }
@@ -240,7 +240,7 @@ func TestPeriod(t *testing.T) {
 func BenchmarkOverviewOfAMillion(b *testing.B) {
 	trace := &model.Trace{Duration: model.Hour, Pauses: randomList(rand.New(rand.NewPCG(1, 1)), 1_000_000, model.Hour, ms)}
 	for b.Loop() {
-		must(Overview(b.Context(), trace, model.Everything()))
+		Overview(trace, model.Everything())
 	}
 }
 

@@ -73,7 +73,7 @@ func (e *evaluation) stream(x expression) (result stream, err error) {
 func (e *evaluation) extent(s stream) model.Range {
 	extent := e.trace.Extent()
 	if s.snipped != nil {
-		extent.To -= s.snipped.within(extent)
+		extent.To -= s.snipped.total()
 	}
 	return extent
 }

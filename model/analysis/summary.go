@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -10,12 +11,8 @@ import (
 
 // Summary gives all the figures of a range for people: the Overview, and then the runtime's own.
 func Summary(ctx context.Context, trace *model.Trace, r model.Range) ([]model.Section, error) {
-	sections, err := Overview(ctx, trace, r)
-	if err != nil {
-		return sections, err
-	}
 	own, err := RuntimeSummary(ctx, trace, r)
-	return append(sections, own...), err
+	return append(Overview(trace, r), own...), cmp.Or(err, ctx.Err())
 }
 
 // RuntimeSummary is the part of the summary that only the trace's runtime can give.

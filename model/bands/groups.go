@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+
+	"fermata/model"
 )
 
 // Grouping is a way to gather the bands of a heap profile.
@@ -33,10 +35,12 @@ func (g Grouping) of(band HeapBand) string {
 // ErrUngrouped means that no band of a profile tells its group.
 var ErrUngrouped = errors.New("this heap profile cannot be grouped")
 
-// Grouped returns the profile with a band for each group. The first call for a grouping reads all of it.
-func (h *HeapProfile) Grouped(ctx context.Context, by Grouping) (*HeapProfile, error) {
-	if by == ByBand {
-		return h, nil
+// Grouped returns a heap profile with a band for each group. The first call for a grouping reads all of it.
+// If it lacks the data, the error says how to record it.
+func Grouped(ctx context.Context, profile *model.Lazy[*HeapProfile], by Grouping) (*HeapProfile, error) {
+	h, err := profile.Get(ctx)
+	if err != nil || by == ByBand {
+		return h, err
 	}
 	return h.grouped[by].Get(ctx)
 }

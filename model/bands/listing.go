@@ -142,15 +142,6 @@ func (l Listing) trend(row Row) model.Value {
 	return Trend(peaks[:])
 }
 
-// Grouped returns a heap profile, gathered in some way. If it lacks the data, the error says how to record it.
-func Grouped(ctx context.Context, profile *model.Lazy[*HeapProfile], by Grouping) (*HeapProfile, error) {
-	h, err := profile.Get(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return h.Grouped(ctx, by)
-}
-
 const sheetID = "heap-profile"
 
 // Sheets has a table for each grouping of a heap profile, which may be nil.

@@ -38,7 +38,7 @@ func TestHeapProfilesAgreeWithAPlainScan(t *testing.T) {
 			t.Fatalf("band %d from %d to %d: got %v, want %v", band, i, j, got, want)
 		}
 	}
-	grouped, err := h.Grouped(t.Context(), ByModule)
+	grouped, err := Grouped(t.Context(), model.Ready(h), ByModule)
 	if err != nil {
 		t.Fatal(err)
 	}
