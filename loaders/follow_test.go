@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"fermata/internal/testkit/corpus"
 	"fermata/loaders/source"
 	"fermata/loaders/tuningfork"
 	"fermata/model"
@@ -249,6 +250,11 @@ func TestFollowingCanStartAfterTheLoadAndIsQuietWhenTheFileIs(t *testing.T) {
 		w.SetFollow(false)
 		check(t, w.untilFinished().Err)
 	}
+}
+
+func TestFollowingACompressedFileEnds(t *testing.T) {
+	w := startWatching(t, File(corpus.Testdata("jvm/21-g1.log.gz")), true)
+	check(t, w.untilFinished().Err)
 }
 
 func TestALoadedTraceOutlivesItsFileOrSaysThatItChanged(t *testing.T) {

@@ -101,7 +101,7 @@ func (l *load) attempt(ctx context.Context) error {
 	for first := true; ; first = false {
 		// Without following, a file's size is taken once, or a busy writer would keep the load from ever ending.
 		wasFollowing := following
-		following = s.follow.Load() && s.CanFollow()
+		following = s.follow.Load() && s.CanFollow() && l.input.CanGrow()
 		if first || following || wasFollowing || l.state.Pending != nil {
 			if err := l.poll(ctx, following || wasFollowing); err != nil {
 				return err

@@ -14,6 +14,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"fermata/internal/launch"
+	"fermata/model"
 	"fermata/ui/desk"
 	"fermata/ui/task"
 	"fermata/ui/widgets"
@@ -123,7 +124,9 @@ func (l *jvmList) record(ctx context.Context, request launch.AttachRequest) erro
 		remark = "This JVM shows a recording only once it is over, which will be in " + blindRecording.String() + "."
 		defer time.AfterFunc(blindRecording, func() { _ = attachment.Detach() }).Stop()
 	}
-	remark = strings.Join(append([]string{remark}, attachment.Warnings...), " · ")
+	for _, warning := range attachment.Warnings {
+		remark += " " + model.Capitalised(warning) + "."
+	}
 	paths := make(chan string, 2)
 	defer close(paths)
 	l.w.env.Loop.Post(func() {

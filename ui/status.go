@@ -96,7 +96,7 @@ func (s *status) update() {
 	case s.message != "":
 		s.line.Set(s.message, true, 0)
 	case s.remark != "" && d.Scene == nil:
-		s.line.Set("Waiting for the program's log. "+s.remark, true, 0)
+		s.line.Set("Waiting for the program's trace. "+s.remark, true, 0)
 	case len(loading) > 0 && (!loading[0].Settled || loading[0].Load.Trace == nil):
 		s.line.Set(progressText(loading[0]))
 	case d.Scene != nil:

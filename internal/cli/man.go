@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"os"
+
 	"github.com/spf13/cobra"
 	"github.com/spf13/cobra/doc"
 )
@@ -12,6 +14,9 @@ func (a *app) manCommand() *cobra.Command {
 		Hidden: true, // it is for packagers
 		Args:   arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := os.MkdirAll(args[0], 0o777); err != nil {
+				return err
+			}
 			header := &doc.GenManHeader{Section: "1", Source: "Fermata " + a.version(), Manual: "Fermata manual"}
 			return doc.GenManTree(cmd.Root(), header, args[0])
 		},

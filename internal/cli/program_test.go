@@ -21,9 +21,14 @@ func TestVersionHelpCompletionAndManual(t *testing.T) {
 	mustHold(t, succeed(t, "--help"), "stats", "export", "--follow")
 	mustHold(t, succeed(t, "completion", "bash"), "__start_fermata")
 	mustHold(t, invoke(t, "__complete", "export", "--view", "").stdout, "timeline histogram mmu")
-	folder := t.TempDir()
+	folder := filepath.Join(t.TempDir(), "man1")
 	succeed(t, "man", folder)
 	mustHold(t, string(corpus.Read(t, filepath.Join(folder, "fermata-check.1"))), "max-pause")
+}
+
+func TestAFiguresOnlyOptionMayBeAskedFor(t *testing.T) {
+	out := filepath.Join(t.TempDir(), "waits.png")
+	succeed(t, "export", corpus.Testdata("go/http.trace.gz"), "--view", "flame", "--set", "profile=waits", "-o", out)
 }
 
 func TestTheWindowGetsWhatWasTyped(t *testing.T) {

@@ -43,6 +43,13 @@ func (in *Input) Poll(ctx context.Context, following bool) (Extent, error) {
 	return in.poll(ctx)
 }
 
+// CanGrow reports whether Poll may find more once all has arrived. It never does in a compressed file or an archive.
+func (in *Input) CanGrow() bool {
+	_, isFile := in.live.(*watchedFile)
+	_, isRepository := in.live.(*repository)
+	return isFile || isRepository
+}
+
 // rotate goes on to the files that were written after old, if there are any yet.
 func (in *Input) rotate(ctx context.Context, old *watchedFile) error {
 	next := in.successors(ctx, old)

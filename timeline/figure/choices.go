@@ -32,7 +32,7 @@ func (s *request) pickOr(key, title, usual string, options ...string) string {
 		s.err = cmp.Or(s.err, fmt.Errorf("%s cannot be %q: use %s", key, value, model.Printable(strings.Join(options, ", "))))
 		value = usual
 	}
-	if len(options) > 1 {
+	if len(options) > 1 || s.Set[key] != "" { // the only option may still be asked for
 		s.offered = append(s.offered, Choice{Key: key, Title: title, Value: value, Options: options})
 	}
 	return value
