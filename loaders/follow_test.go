@@ -189,6 +189,9 @@ func TestAFollowedFileThatIsEmptiedOrDeletedKeepsItsTrace(t *testing.T) {
 			w.untilPauses(10)
 			check(t, change(path))
 			time.Sleep(2 * source.PollInterval)
+			if name == "emptied" { // on a busy machine it may not have been noticed yet
+				w.until("the notice", func(u Update) bool { return u.Trace != nil && hasNotice(u.Trace, "what it held before") })
+			}
 			w.SetFollow(false)
 			end := w.untilFinished()
 			if told := hasNotice(end.Trace, "what it held before"); end.Err != nil || told != (name == "emptied") ||
