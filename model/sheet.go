@@ -23,18 +23,7 @@ const (
 	KeyAfter
 	KeyLastToStop // the thread that a stop waited for
 	KeyPart       // one of the lengths that a section draws as a stacked bar
-
-	// The sections of the overview and its other facts, by which a comparison lines up two traces.
-	KeyTime
-	KeyStops
-	KeyPauses
-	KeyLength
-	KeyThroughput
-	KeyStopped
-	KeyP99
-	KeyMedian
-	KeyMean
-	KeyInterval
+	FirstOwnKey   // from here on, a package numbers keys that only it sets
 )
 
 // Fact is one named number or text.

@@ -6,6 +6,20 @@ import (
 	"fermata/model"
 )
 
+// The keys of the overview's sections and figures, by which a comparison lines up two traces.
+const (
+	keyTime = model.FirstOwnKey + iota
+	keyStops
+	keyPauses
+	keyLength
+	keyThroughput
+	keyStopped
+	keyP99
+	keyMedian
+	keyMean
+	keyInterval
+)
+
 // Throughput returns the share of r that lies outside all stops, or false if the trace cannot tell.
 func Throughput(trace *model.Trace, r model.Range) (float64, bool) {
 	r = r.Clip(trace.Extent())
@@ -47,12 +61,12 @@ func add(section *model.Section, key model.Key, name string, value model.Value) 
 }
 
 func timeSection(trace *model.Trace, r model.Range) model.Section {
-	section := model.Section{Title: "Time", Key: model.KeyTime}
+	section := model.Section{Title: "Time", Key: keyTime}
 	if trace.Untimed {
 		return section
 	}
 	r = r.Clip(trace.Extent())
-	add(&section, model.KeyLength, "Length", model.Duration(r.Length()))
+	add(&section, keyLength, "Length", model.Duration(r.Length()))
 	for _, track := range trace.Tracks {
 		if activity, is := track.Shape.(model.Activity); is {
 			addShares(&section, trace, activity, r)
@@ -64,7 +78,7 @@ func timeSection(trace *model.Trace, r model.Range) model.Section {
 		if StopsArePartial(trace) || trace.StopThreshold > 0 {
 			throughput = throughput.With("or less")
 		}
-		add(&section, model.KeyThroughput, "Throughput", throughput)
+		add(&section, keyThroughput, "Throughput", throughput)
 		addStopped(&section, trace.Stops, r)
 	}
 	return section
@@ -73,7 +87,7 @@ func timeSection(trace *model.Trace, r model.Range) model.Section {
 // addStopped gives the share of r that the program was held back for, and what that went on.
 func addStopped(section *model.Section, stops *model.Stops, r model.Range) {
 	share := func(part model.Time) model.Value { return model.Share(part, r.Length()) }
-	add(section, model.KeyStopped, "Stopped", share(stops.Lost(r)))
+	add(section, keyStopped, "Stopped", share(stops.Lost(r)))
 	if stops.BeyondPauses() {
 		section.Facts = append(section.Facts, partFacts(stops.PartsWithin(r), 1, share)...)
 	}
@@ -111,7 +125,7 @@ func addShares(section *model.Section, trace *model.Trace, activity model.Activi
 }
 
 func stopSection(trace *model.Trace, r model.Range) model.Section {
-	section := model.Section{Title: "Stops", Key: model.KeyStops}
+	section := model.Section{Title: "Stops", Key: keyStops}
 	stats := Measure(&trace.Stops.List, r)
 	parts := trace.Stops.Parts(r)
 	add(&section, model.KeyCount, "Count", model.Count(stats.Count))
@@ -126,7 +140,7 @@ func stopSection(trace *model.Trace, r model.Range) model.Section {
 }
 
 func pauseSection(trace *model.Trace, r model.Range) model.Section {
-	section := model.Section{Title: "Pauses", Key: model.KeyPauses}
+	section := model.Section{Title: "Pauses", Key: keyPauses}
 	stats := Measure(trace.Pauses, r)
 	add(&section, model.KeyCount, "Count", model.Count(stats.Count))
 	if stats.Count == 0 {
@@ -140,9 +154,9 @@ func pauseSection(trace *model.Trace, r model.Range) model.Section {
 	if stats.Count == 1 {
 		return section
 	}
-	add(&section, model.KeyMean, "Mean", model.Duration(stats.Mean).With("± "+stats.Deviation.String()))
+	add(&section, keyMean, "Mean", model.Duration(stats.Mean).With("± "+stats.Deviation.String()))
 	if length := r.Clip(trace.Extent()).Length(); !trace.Untimed && length > 0 {
-		add(&section, model.KeyInterval, "One every", model.Duration(length/model.Time(stats.Count)))
+		add(&section, keyInterval, "One every", model.Duration(length/model.Time(stats.Count)))
 	}
 	return section
 }
@@ -155,8 +169,8 @@ func addLengths(section *model.Section, list *model.Intervals, stats Stats) {
 	fact := model.Fact{Name: "Longest", Key: model.KeyMax, Value: model.Duration(stats.Max), Place: &longest}
 	section.Facts = append(section.Facts, fact)
 	if stats.Count > 1 {
-		add(section, model.KeyP99, "99th percentile", model.Duration(stats.P99))
-		add(section, model.KeyMedian, "Median", model.Duration(stats.P50))
+		add(section, keyP99, "99th percentile", model.Duration(stats.P99))
+		add(section, keyMedian, "Median", model.Duration(stats.P50))
 	}
 }
 
