@@ -18,8 +18,9 @@ type commandID string
 
 // command is something that the user can ask for. Menus, buttons, keys and the list of keys are all made from these.
 type command struct {
-	id          commandID
-	menu, title string
+	id    commandID
+	menu  menuID
+	title string
 	// keys are as they are shown: a character ("w", "?"), a name of Fyne's ("Home"), or "Ctrl+" and a letter.
 	keys    []string
 	enabled func() bool // nil is always
@@ -34,17 +35,25 @@ func (c *command) try() {
 	}
 }
 
-// The menus.
+type menuID int
+
 const (
-	fileMenu  = "File"
-	viewMenu  = "View"
-	goMenu    = "Go"
-	playMenu  = "Play"
-	liveMenu  = "Program" // only there while a program can be steered
-	traceMenu = "Trace"
-	helpMenu  = "Help"
-	trackKeys = "The track last pointed at" // in the list of keys; each track has its own menu
+	fileMenu menuID = iota
+	viewMenu
+	goMenu
+	playMenu
+	liveMenu // only there while a program can be steered
+	traceMenu
+	helpMenu
+	trackKeys // only in the list of keys; each track has its own menu
 )
+
+func (m menuID) title() string {
+	return [...]string{
+		fileMenu: "File", viewMenu: "View", goMenu: "Go", playMenu: "Play", liveMenu: "Program", traceMenu: "Trace",
+		helpMenu: "Help", trackKeys: "The track last pointed at",
+	}[m]
+}
 
 // listCommands gives them in groups, each of one menu.
 func (w *Window) listCommands() [][]*command {

@@ -232,7 +232,7 @@ func TestEveryCommandByMenuKeyAndButton(t *testing.T) {
 		if c.menu == trackKeys {
 			ways["menu"] = func(u *user) { u.pick(u.trackMenu(u.handle(u.plot.Chosen.ID)), title) }
 		} else if title != "Menu" {
-			ways["menu"] = func(u *user) { u.tap("Menu"); u.choose(c.menu, title) }
+			ways["menu"] = func(u *user) { u.tap("Menu"); u.choose(c.menu.title(), title) }
 		}
 		for _, key := range c.keys {
 			ways["key "+key] = func(u *user) { u.press(key) }

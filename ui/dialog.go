@@ -74,7 +74,7 @@ func (d *dialog) try() {
 	}
 }
 
-// await keeps the dialog open while slow work goes on, so that a failure can be mended there. Closing it cancels the work.
+// await keeps the dialog open during slow work, so that a failure can be mended there. Closing it cancels the work.
 func (d *dialog) await(work func(context.Context) error, succeeded func()) {
 	d.accept.Disable()
 	d.work.Replace(func(ctx context.Context) func() {

@@ -238,7 +238,8 @@ func (w *Window) sendToProgram(request func() error) {
 func (w *Window) askFilters() {
 	remote := w.desk.Subject().Trace.Remote
 	filters := remote.Filters()
-	grid := form(heading("Send"), container.NewGridWithRows(1, heading("Pause after"), heading("Every Nth"), heading("Delay")))
+	headings := container.NewGridWithRows(1, heading("Pause after"), heading("Every Nth"), heading("Delay"))
+	grid := form(heading("Send"), headings)
 	var reads []func() error
 	for i := range filters[:min(len(filters), widgets.MaxOptions)] {
 		filter := &filters[i]

@@ -36,8 +36,8 @@ func (w *Window) showKeys() {
 		lists.Add(use[0], model.Text(keyName(use[1])))
 	}
 	sections := []model.Section{mouse}
-	for _, menu := range []string{viewMenu, goMenu, fileMenu, playMenu, traceMenu, trackKeys, helpMenu} {
-		section := model.Section{Title: menu}
+	for _, menu := range []menuID{viewMenu, goMenu, fileMenu, playMenu, traceMenu, trackKeys, helpMenu} {
+		section := model.Section{Title: menu.title()}
 		for _, c := range w.commands {
 			if c.menu == menu {
 				section.Add(strings.TrimSuffix(c.title, "…"), model.Text(c.keyLabel()))

@@ -57,7 +57,7 @@ func TestFollowingKeepsToTheEndUntilTheUserMovesAway(t *testing.T) {
 }
 
 func TestAStreamCanBeStoppedAndSaved(t *testing.T) {
-	stopAndSave(t, func(u *user) { u.pick(u.mainMenu(), fileMenu, "Stop loading") })
+	stopAndSave(t, func(u *user) { u.pick(u.mainMenu(), fileMenu.title(), "Stop loading") })
 	stopAndSave(t, func(u *user) { u.tap("Stop") })
 }
 
@@ -120,7 +120,7 @@ func TestALiveProgramIsSteered(t *testing.T) {
 	u, remote := opening(t, java), &recordedRemote{}
 	u.trace().Remote = remote
 	for _, title := range liveCommands()[1:] {
-		u.pick(u.mainMenu(), liveMenu, title)
+		u.pick(u.mainMenu(), liveMenu.title(), title)
 	}
 	u.tick("collect")
 	u.tap("Apply")

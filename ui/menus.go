@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -20,8 +21,8 @@ func (c *command) item() *fyne.MenuItem {
 }
 
 func (w *Window) mainMenu() []*fyne.MenuItem {
-	of := func(menu string, extra ...*fyne.MenuItem) *fyne.MenuItem {
-		return widgets.Submenu(menu, append(w.commandItems(menu), extra...)...)
+	of := func(menu menuID, extra ...*fyne.MenuItem) *fyne.MenuItem {
+		return widgets.Submenu(menu.title(), append(w.commandItems(menu), extra...)...)
 	}
 	file := of(fileMenu)
 	recent, demos := widgets.Submenu("Open recent", w.recentItems()...), widgets.Submenu("Open a demo", w.demoItems()...)
@@ -34,7 +35,7 @@ func (w *Window) mainMenu() []*fyne.MenuItem {
 	return append(menus, of(traceMenu), fyne.NewMenuItemSeparator(), themes, clocks, of(helpMenu))
 }
 
-func (w *Window) commandItems(menu string) (items []*fyne.MenuItem) {
+func (w *Window) commandItems(menu menuID) (items []*fyne.MenuItem) {
 	for _, group := range w.groups {
 		var more []*fyne.MenuItem
 		for _, c := range group {
@@ -66,7 +67,8 @@ func (w *Window) demoItems() (items []*fyne.MenuItem) {
 func themes() []string { return []string{"light", "dark", "mono"} }
 
 func themeTitle(name string) string {
-	return map[string]string{"system": "Follow the system", "light": "Light", "dark": "Dark", "mono": "Black and white"}[name]
+	titles := map[string]string{"system": "Follow the system", "mono": "Black and white"}
+	return cmp.Or(titles[name], model.Capitalised(name))
 }
 
 func (w *Window) themeItems() []*fyne.MenuItem {

@@ -27,7 +27,7 @@ func TestAMenuIsWorkedByKeys(t *testing.T) {
 	u := newUser(t)
 	u.settle()
 	u.press("F10", "Up")
-	wantEqual(u, u.chosen(), helpMenu, "Up wraps round")
+	wantEqual(u, u.chosen(), helpMenu.title(), "Up wraps round")
 	u.press("Home", "Return", "Down")
 	wantEqual(u, u.chosen(), "Open a demo", "Enter opens a submenu, and what is disabled is passed over")
 	u.press("Left", "t", "t")
@@ -72,7 +72,7 @@ func TestSettingsMenus(t *testing.T) {
 	wantOther(u, u.env.Palette.Name, "mono", "the system chooses")
 	u.wantSaved(`theme = "system"`, "the system chooses")
 	u.tap("Menu")
-	u.choose(fileMenu, "Open a demo", "A Haskell")
+	u.choose(fileMenu.title(), "Open a demo", "A Haskell")
 	for label, clock := range map[string]scenes.Clock{"Uptime": scenes.Uptime, "Wall": scenes.Wall, "Elapsed": scenes.Elapsed} {
 		u.click(u.plot, image.Pt(20, u.plot.Frame.Ruler.Min.Y+5))
 		u.choose(label)
@@ -84,7 +84,7 @@ func TestSettingsMenus(t *testing.T) {
 	u.choose("10×")
 	wantEqual(u, u.desk.Player.Speed, 10, "the button sets the speed")
 	u.tap("Menu")
-	u.choose(playMenu, "Speed", "0.5")
+	u.choose(playMenu.title(), "Speed", "0.5")
 	wantEqual(u, u.toolbar.speed.Text, speedLabel(0.5), "so does the menu")
 }
 

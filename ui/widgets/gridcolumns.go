@@ -14,8 +14,8 @@ func isMain(heading model.Heading) bool {
 }
 
 // fitColumns returns the columns' widths, with none for those that must go so that the main ones stay in sight. Details
-// go first, until all else fits. Then other figures go, but only those that push a main column out. The first column and
-// the one that the table is sorted by always stay. Last, text is cut. Numbers never are.
+// go first, until all else fits. Then other figures go, but only those that push a main column out. The first column
+// and the one that the table is sorted by always stay. Last, text is cut. Numbers never are.
 func (l *gridLayout) fitColumns(c *paint.Canvas, room int) []int {
 	widths := slices.Clone(l.wanted)
 	cutTo := func(text int) []int {

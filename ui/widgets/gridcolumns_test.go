@@ -29,6 +29,7 @@ func TestTextIsCutOnlyWhereThatHelps(t *testing.T) {
 	roomy := layOut(5, 2000, 0)
 	tight := layOut(5, roomy.edges[len(roomy.edges)-1]-20, 0)
 	if got := tight.edges[2] - tight.edges[1]; got >= whole || tight.overflow > 0 {
-		t.Errorf("a table that nearly fits: got a label of %d and %d too much, want under %d and 0", got, tight.overflow, whole)
+		t.Errorf("a table that nearly fits: got a label of %d and %d too much, want under %d and 0",
+			got, tight.overflow, whole)
 	}
 }
