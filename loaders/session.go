@@ -50,13 +50,13 @@ type Session struct {
 	closed  context.Context
 	close   context.CancelFunc
 	loads   sync.WaitGroup
-	story   *story // does the reading, if the source has a recording
+	joined  *joinedLoad // does the reading, if the source has a recording
 
 	mutex            sync.Mutex
 	started, loading bool
 	again            bool            // following was turned on after the running load had decided to finish
 	inputs           []*source.Input // the newest is last; the one before may still be on screen
-	inner            []*Session      // of a story or a piped archive; only the running load adds to it
+	inner            []*Session      // of a log with its recording, or of a piped archive; only the running load adds to it
 }
 
 // Open prepares a source and touches nothing yet. Snapshots can read their raw events until the session is closed.
@@ -65,8 +65,8 @@ func Open(source Source, options Options) *Session {
 	s.closed, s.close = context.WithCancel(context.Background())
 	s.follow.Store(options.Follow)
 	if source.Recording != nil {
-		s.story = newStory(source, options)
-		s.inner = s.story.sessions[:]
+		s.joined = newJoinedLoad(source, options)
+		s.inner = s.joined.sessions[:]
 	}
 	if len(source.Parts) == 1 {
 		info, err := os.Stat(source.Parts[0].Path)
@@ -79,8 +79,8 @@ func Open(source Source, options Options) *Session {
 //
 // With an error the trace is what had been read, or nil. Cancelling is an error unless the source is being followed.
 func (s *Session) Load(ctx context.Context) (*model.Trace, error) {
-	if s.story != nil {
-		return s.story.load(ctx)
+	if s.joined != nil {
+		return s.joined.load(ctx)
 	}
 	s.mutex.Lock()
 	if s.started || s.closed.Err() != nil {
@@ -114,8 +114,8 @@ func (s *Session) load(ctx context.Context, quiet bool) (*model.Trace, error) {
 // Turned on after Load has returned, it reads the files again on a goroutine of its own and reports through Progress,
 // starting when it has caught up. That lasts until following is turned off or the session is closed.
 func (s *Session) SetFollow(on bool) {
-	if s.story != nil {
-		for _, half := range s.story.sessions {
+	if s.joined != nil {
+		for _, half := range s.joined.sessions {
 			half.SetFollow(on)
 		}
 		return

@@ -6,6 +6,7 @@ import (
 
 	"fermata/model"
 	"fermata/model/analysis"
+	"fermata/model/ordering"
 )
 
 // lengths collects durations for a row of a table, and remembers where the longest was.
@@ -46,7 +47,7 @@ func (l *lengths) row(first ...model.Value) model.Row {
 		cells = append(cells, model.UnitDuration.Of(figure))
 	}
 	for _, percent := range []int{0, 50, 95, 99, 100} {
-		cells = append(cells, model.Duration(l.all[model.NearestRank(m.Count, 10*percent)]))
+		cells = append(cells, model.Duration(l.all[ordering.NearestRank(m.Count, 10*percent)]))
 	}
 	return model.Row{Cells: cells, Place: l.place}
 }

@@ -1,6 +1,9 @@
 package hotspot
 
-import "fermata/model"
+import (
+	"fermata/model"
+	"fermata/model/ordering"
+)
 
 // Viewer is the codec of a trace's events, if the trace was made of a View.
 type Viewer interface{ GCView() *View }
@@ -152,5 +155,5 @@ func agreedOffset(twins []twin) (model.Time, bool) {
 			agreeing++
 		}
 	}
-	return model.Median(offsets), 3*agreeing >= 2*len(twins)
+	return ordering.Median(offsets), 3*agreeing >= 2*len(twins)
 }

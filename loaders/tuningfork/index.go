@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"fermata/model"
+	"fermata/model/ordering"
 )
 
 // maxDistance is how far a stamp may be from the first: 18 years of nanoseconds. Beyond that it is damage.
@@ -103,7 +104,7 @@ func (d *decoder) medianOfFirstTicks(data []byte) int64 {
 		ticks = append(ticks, int64At(data))
 		data = data[size:]
 	}
-	return model.Median(ticks)
+	return ordering.Median(ticks)
 }
 
 // readPage indexes sound events from the start of data, which is the rest of a chunk, and returns their size.

@@ -1,6 +1,9 @@
 package analysis
 
-import "fermata/model"
+import (
+	"fermata/model"
+	"fermata/model/ordering"
+)
 
 const (
 	// episodeCells is how finely a range is divided, so that the cost does not grow with the trace.
@@ -44,7 +47,7 @@ func (w Work) Episodes(r model.Range) []model.Range {
 	for i := 1; i < len(busy); i++ {
 		gaps = append(gaps, busy[i].From-busy[i-1].To)
 	}
-	idle := max(shortestIdle, idleGapRatio*model.Median(gaps), r.Length()/200)
+	idle := max(shortestIdle, idleGapRatio*ordering.Median(gaps), r.Length()/200)
 
 	episodes := []model.Range{busy[0]}
 	for _, cell := range busy[1:] {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"fermata/model"
+	"fermata/model/ordering"
 )
 
 const (
@@ -23,7 +24,7 @@ func Period(count int, at func(i int) model.Time) (float64, bool) {
 		for i := 0; i < gaps; i += (gaps / sampledGaps) | 1 {
 			sample = append(sample, at(i+pattern)-at(i))
 		}
-		typical := float64(model.Median(sample))
+		typical := float64(ordering.Median(sample))
 		near := slices.DeleteFunc(slices.Clone(sample), func(gap model.Time) bool {
 			return math.Abs(float64(gap)-typical) > beatTolerance*typical
 		})

@@ -6,6 +6,7 @@ import (
 	"sort"
 
 	"fermata/model"
+	"fermata/model/ordering"
 )
 
 // Stats describes the lengths of some intervals. With a Count of zero, Longest is -1 and all else is zero.
@@ -56,7 +57,7 @@ func MeasureRuns(list *model.Intervals, runs []SortedRun) Stats {
 
 	lengths := newSortedLengths(runs)
 	percentile := func(perMille int) model.Time {
-		return lengths.atRank(model.NearestRank(s.Count, perMille), s.Min, s.Max)
+		return lengths.atRank(ordering.NearestRank(s.Count, perMille), s.Min, s.Max)
 	}
 	s.P50, s.P75, s.P90 = percentile(500), percentile(750), percentile(900)
 	s.P95, s.P99, s.P999 = percentile(950), percentile(990), percentile(999)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"fermata/model"
+	"fermata/model/ordering"
 )
 
 // A trace is odd if it is worse than the median by a ratio, by an amount that matters, and by many times the median
@@ -111,9 +112,9 @@ func usualOf(peers []*Standing, figure func(*Standing) model.Value) (usual, devi
 	}
 	slices.Sort(numbers)
 	// Ranked from the worst, so that in a fleet of two equal halves neither half is odd.
-	usual = numbers[len(numbers)-1-model.NearestRank(len(numbers), 500)]
+	usual = numbers[len(numbers)-1-ordering.NearestRank(len(numbers), 500)]
 	for i := range numbers {
 		numbers[i] = math.Abs(numbers[i] - usual)
 	}
-	return usual, model.Median(numbers)
+	return usual, ordering.Median(numbers)
 }

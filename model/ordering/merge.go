@@ -1,4 +1,5 @@
-// Package ordering puts things in order: it merges lists, pairs starts with stops, and numbers and compares names.
+// Package ordering puts things in order: it merges lists and ranges, finds percentiles, pairs starts with stops, and
+// numbers and compares names.
 package ordering
 
 import (

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"fermata/model"
+	"fermata/model/ordering"
 )
 
 // leastGoal is the smallest goal that the runtime sets at GOGC=100. It scales with GOGC.
@@ -26,7 +27,7 @@ func medianOf(cycles []Cycle, of func(Cycle) float64) float64 {
 	for i, c := range cycles {
 		values[i] = of(c)
 	}
-	return model.Median(values)
+	return ordering.Median(values)
 }
 
 func paceOf(cycles []Cycle, cost gcCost) (p pace) {

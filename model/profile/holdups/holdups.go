@@ -12,6 +12,7 @@ import (
 	"sort"
 
 	"fermata/model"
+	"fermata/model/ordering"
 	"fermata/model/sched"
 )
 
@@ -113,7 +114,7 @@ func (s *scope) lost(r model.Range) model.Time {
 
 // covered is the time lost in any of some stretches, which it sorts.
 func (s *scope) covered(ranges []model.Range) (total model.Time) {
-	for _, r := range model.Union(ranges) {
+	for _, r := range ordering.Union(ranges) {
 		total += s.lost(r)
 	}
 	return total

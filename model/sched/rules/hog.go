@@ -8,6 +8,7 @@ import (
 	"sort"
 
 	"fermata/model"
+	"fermata/model/ordering"
 )
 
 var hogLength = model.Threshold{Name: "hog_ms", Default: 80}
@@ -58,7 +59,7 @@ func hoggedTimes(list []hogging) []model.Range {
 	for i, h := range list {
 		ranges[i] = h.Range
 	}
-	return model.Union(ranges)
+	return ordering.Union(ranges)
 }
 
 // isHabit tells a hog from a thread that a loaded machine left waiting for a core once or twice, which looks the same.

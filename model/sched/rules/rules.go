@@ -10,6 +10,7 @@ import (
 	"sort"
 
 	"fermata/model"
+	"fermata/model/ordering"
 	"fermata/model/sched"
 )
 
@@ -82,7 +83,7 @@ func longestFirst(a, b model.Range) int { return cmp.Compare(b.Length(), a.Lengt
 
 // covered is the time that lies in any of the ranges.
 func covered(ranges []model.Range) (total model.Time) {
-	for _, r := range model.Union(ranges) {
+	for _, r := range ordering.Union(ranges) {
 		total += r.Length()
 	}
 	return total

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"fermata/model"
+	"fermata/model/ordering"
 )
 
 // What may be replayed, in pages of about a thousand events.
@@ -97,7 +98,7 @@ func (r *search) around(stretches []model.Range) (windows []model.Range) {
 }
 
 func (r *search) readExcerpts(ctx context.Context, windows []model.Range) (excerpts []*excerpt, _ error) {
-	for _, window := range model.Union(windows) {
+	for _, window := range ordering.Union(windows) {
 		part, err := readExcerpt(ctx, r.scope, window.Clip(model.Range{To: r.Process.CompleteUntil + 1}))
 		if err != nil {
 			return nil, err

@@ -1,4 +1,4 @@
-package model
+package ordering
 
 import (
 	"cmp"

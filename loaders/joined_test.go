@@ -32,7 +32,7 @@ func storiesOf(t *testing.T, paths ...string) (traces []*model.Trace) {
 	return traces
 }
 
-func oneStory(t *testing.T, paths ...string) *model.Trace {
+func oneTrace(t *testing.T, paths ...string) *model.Trace {
 	t.Helper()
 	traces := storiesOf(t, paths...)
 	if len(traces) != 1 {
@@ -47,23 +47,23 @@ func shopPair(name string) (log, recording string) {
 
 func shopPairs() []string { return []string{"g1", "g1-11", "parallel", "serial", "zgc", "shenandoah"} }
 
-func TestAStoryHasThePausesOfItsLogAndTheEventsOfBoth(t *testing.T) {
+func TestAJoinedTraceHasThePausesOfItsLogAndTheEventsOfBoth(t *testing.T) {
 	for _, name := range shopPairs() {
 		t.Run(name, func(t *testing.T) {
 			logPath, recordingPath := shopPair(name)
-			log, recording := oneStory(t, logPath), oneStory(t, recordingPath)
-			story := oneStory(t, recordingPath, logPath)
+			log, recording := oneTrace(t, logPath), oneTrace(t, recordingPath)
+			joined := oneTrace(t, recordingPath, logPath)
 			all := model.Everything()
-			if got, want := story.Pauses.Len(), log.Pauses.Len(); got != want {
+			if got, want := joined.Pauses.Len(), log.Pauses.Len(); got != want {
 				t.Errorf("got %d pauses, want %d", got, want)
 			}
-			if got, want := story.Stops.Parts(all), log.Stops.Parts(all); got.GC != want.GC || got.Total() < want.Total() {
+			if got, want := joined.Stops.Parts(all), log.Stops.Parts(all); got.GC != want.GC || got.Total() < want.Total() {
 				t.Errorf("got the stops %+v, want %+v", got, want)
 			}
-			if got, want := story.Watched().Length(), recording.Extent().Length(); got != want {
+			if got, want := joined.Watched().Length(), recording.Extent().Length(); got != want {
 				t.Errorf("threads are known for %v, want %v", got, want)
 			}
-			got, want := eventTexts(t, story), append(eventTexts(t, log), eventTexts(t, recording)...)
+			got, want := eventTexts(t, joined), append(eventTexts(t, log), eventTexts(t, recording)...)
 			if !slices.Equal(got, want) {
 				t.Errorf("got %d events, want the same as the %d of both", len(got), len(want))
 			}
@@ -87,8 +87,8 @@ func TestTheRecordingFillsInAroundAPartOfTheLog(t *testing.T) {
 	for _, name := range shopPairs() {
 		t.Run(name, func(t *testing.T) {
 			logPath, recordingPath := shopPair(name)
-			whole := oneStory(t, logPath, recordingPath)
-			recording := oneStory(t, recordingPath)
+			whole := oneTrace(t, logPath, recordingPath)
+			recording := oneTrace(t, recordingPath)
 			lines := unzippedLines(t, logPath)
 			for _, tenths := range [][2]int{{6, 8}, {7, 10}, {0, 7}} {
 				part := filepath.Join(t.TempDir(), "gc.log")
@@ -96,8 +96,8 @@ func TestTheRecordingFillsInAroundAPartOfTheLog(t *testing.T) {
 				if err := os.WriteFile(part, []byte(text), 0o600); err != nil {
 					t.Fatal(err)
 				}
-				story := oneStory(t, part, recordingPath)
-				first, end := story.Pauses.Starting(story.Watched())
+				joined := oneTrace(t, part, recordingPath)
+				first, end := joined.Pauses.Starting(joined.Watched())
 				wantFirst, wantEnd := whole.Pauses.Starting(whole.Watched())
 				if tenths[1] < 10 { // a recording lacks the pauses of a cycle that had not ended
 					wantFirst, wantEnd = 0, recording.Pauses.Len()
@@ -105,12 +105,12 @@ func TestTheRecordingFillsInAroundAPartOfTheLog(t *testing.T) {
 				if end-first != wantEnd-wantFirst {
 					t.Errorf("%v: got %d pauses in the recorded time, want %d", tenths, end-first, wantEnd-wantFirst)
 				}
-				got, want := story.Stops.Parts(story.Watched()).GC, whole.Stops.Parts(whole.Watched()).GC
+				got, want := joined.Stops.Parts(joined.Watched()).GC, whole.Stops.Parts(whole.Watched()).GC
 				if slack := want/10 + model.Millisecond; got < want-slack || got > want+slack {
 					t.Errorf("%v: stopped for %v to collect, want about %v", tenths, got, want)
 				}
-				if slices.ContainsFunc(story.Notices, func(n model.Notice) bool { return n.MissingBefore != nil }) {
-					t.Errorf("%v: got %v, want no notice of a missing start", tenths, story.Notices)
+				if slices.ContainsFunc(joined.Notices, func(n model.Notice) bool { return n.MissingBefore != nil }) {
+					t.Errorf("%v: got %v, want no notice of a missing start", tenths, joined.Notices)
 				}
 			}
 		})
@@ -144,7 +144,7 @@ func TestOtherJVMsAreNotJoined(t *testing.T) {
 	}
 }
 
-func TestAStoryNamesTheCodeThatItsRecordingDoes(t *testing.T) {
+func TestAJoinedTraceNamesTheCodeThatItsRecordingDoes(t *testing.T) {
 	culprits := func(trace *model.Trace) (names []string) {
 		for _, rule := range trace.Rules {
 			findings, err := rule.Check(t.Context(), model.Everything(), nil)
@@ -162,7 +162,7 @@ func TestAStoryNamesTheCodeThatItsRecordingDoes(t *testing.T) {
 	named := 0
 	for _, name := range shopPairs() {
 		log, recording := shopPair(name)
-		got, want := culprits(oneStory(t, log, recording)), culprits(oneStory(t, recording))
+		got, want := culprits(oneTrace(t, log, recording)), culprits(oneTrace(t, recording))
 		if len(got) == 0 && len(want) > 0 {
 			t.Errorf("%s: got no finding that names code, want some like %v", name, want)
 		}

@@ -72,23 +72,23 @@ func Join(log, recording *model.Trace) *model.Trace {
 	if spliced == nil {
 		return nil
 	}
-	story := s.describe(spliced)
-	story.Name, story.Replica = log.Name+" + "+recording.Name, log.Replica
-	story.Events = ordering.JoinEvents(log.Events, s.events, lead, [2]string{"log", "recording"})
-	story.EventCount += log.EventCount
+	joined := s.describe(spliced)
+	joined.Name, joined.Replica = log.Name+" + "+recording.Name, log.Replica
+	joined.Events = ordering.JoinEvents(log.Events, s.events, lead, [2]string{"log", "recording"})
+	joined.EventCount += log.EventCount
 	if logView.Safepoints.Len() > 0 {
-		story.StopThreshold = 0
+		joined.StopThreshold = 0
 	}
-	story.Notices = slices.Concat(logNotices(log, lead, recorded), s.uncovered(logged), noticesOf(recording, log))
-	story.Hints = slices.DeleteFunc(story.Hints, func(h model.Hint) bool { return h.Feature != model.ProfileFeature })
+	joined.Notices = slices.Concat(logNotices(log, lead, recorded), s.uncovered(logged), noticesOf(recording, log))
+	joined.Hints = slices.DeleteFunc(joined.Hints, func(h model.Hint) bool { return h.Feature != model.ProfileFeature })
 	for _, hint := range log.Hints {
-		mended := hint.Feature == model.HeapMapFeature && heapmap.Of(story).Len() > 0 ||
-			hint.Feature == model.PausesFeature && story.Pauses != nil
+		mended := hint.Feature == model.HeapMapFeature && heapmap.Of(joined).Len() > 0 ||
+			hint.Feature == model.PausesFeature && joined.Pauses != nil
 		if !mended {
-			story.Hints = append(story.Hints, hint)
+			joined.Hints = append(joined.Hints, hint)
 		}
 	}
-	return story
+	return joined
 }
 
 // logNotices leaves out that the log starts late if the recording starts with it or before, since that is then meant.

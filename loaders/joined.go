@@ -84,15 +84,15 @@ func peek(ctx context.Context, source Source, use func(*model.Trace)) {
 	}
 }
 
-// story reads a GC log and a recording side by side, and reports them as one trace.
-type story struct {
+// joinedLoad reads a GC log and a recording side by side, and reports them as one trace.
+type joinedLoad struct {
 	sessions [2]*Session // the log's, and the recording's
 	mutex    sync.Mutex
 	latest   [2]Update
 }
 
-func newStory(source Source, options Options) *story {
-	s := &story{}
+func newJoinedLoad(source Source, options Options) *joinedLoad {
+	s := &joinedLoad{}
 	for i, half := range [...]Source{source.Alone(), *source.Recording} {
 		own := options
 		if options.Progress != nil {
@@ -112,7 +112,7 @@ func newStory(source Source, options Options) *story {
 	return s
 }
 
-func (s *story) load(ctx context.Context) (*model.Trace, error) {
+func (s *joinedLoad) load(ctx context.Context) (*model.Trace, error) {
 	var ends [2]Update
 	var loads sync.WaitGroup
 	for i, session := range s.sessions {
@@ -155,8 +155,8 @@ func joined(log, recording *model.Trace, finished bool) *model.Trace {
 	traces := log.WithOthers()
 	found := false
 	for i := 0; i < len(traces) && !found; i++ {
-		if story := jfr.Join(traces[i], recording); story != nil {
-			traces[i], found = story, true
+		if joined := jfr.Join(traces[i], recording); joined != nil {
+			traces[i], found = joined, true
 		}
 	}
 	if !found && finished {
