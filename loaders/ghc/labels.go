@@ -11,8 +11,11 @@ import (
 	"fermata/model/sched/threadlog"
 )
 
-// sparkEvaluator is the runtime's label for the threads that run sparks.
-const sparkEvaluator = "spark evaluator"
+// The runtime's labels for the threads that run sparks and finalizers.
+const (
+	sparkEvaluator = "spark evaluator"
+	weakFinalizer  = "weak finalizer thread"
+)
 
 // threadKey puts the run in the upper half of an ID, and the runtime's own number in the lower. Zero is no thread.
 func threadKey(run int, number uint32) model.ThreadID {
@@ -47,7 +50,7 @@ func (d *decoder) noteLabel(run int, payload fields) {
 		d.managers[thread] = waitSleep
 	case bytes.HasPrefix(payload, []byte("IOManager")):
 		d.managers[thread] = waitIO
-	case string(payload) != sparkEvaluator:
+	case string(payload) != sparkEvaluator && string(payload) != weakFinalizer:
 		d.ownLabels = true
 	}
 }
