@@ -191,7 +191,7 @@ func (d *decoder) apply(p *piece) error {
 		b.apply(&p.scanner)
 		d.mentionsPauses = d.mentionsPauses || b.Collections.Len() == 0 && mentionsPause(p.data)
 		d.sawSummary = d.sawSummary || p.scanner.Counts.Summary
-		d.lastCut = len(scan.TrimEnd(p.data[bytes.LastIndexAny(p.data, "\r\n")+1:])) > 0 && !p.scanner.LooksComplete()
+		d.lastCut = len(scan.TrimRight(p.data[bytes.LastIndexAny(p.data, "\r\n")+1:])) > 0 && !p.scanner.LooksComplete()
 	} else if line := b.lines + 1; line != d.longLine && p.data[len(p.data)-1] != 0 {
 		d.longLine = line
 		b.notices.Add(model.Notice{

@@ -96,7 +96,7 @@ func (p *part) noteLine(s *scan.Scanner, own bool) {
 			}
 		}
 		if p.signature == nil && (t.Kind == scan.TokenEnd || t.Traits&scan.IsLegacy != 0) {
-			p.signature = bytes.Clone(scan.TrimEnd(s.Reader.Data[s.Reader.From:s.Reader.To]))
+			p.signature = bytes.Clone(scan.TrimRight(s.Reader.Data[s.Reader.From:s.Reader.To]))
 		}
 	}
 }

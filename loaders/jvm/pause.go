@@ -205,7 +205,8 @@ func (p *pauseReader) detail(t *scan.Token) {
 	d := &p.draft
 	switch {
 	case t.ID == hotspot.NoID:
-		if p.legacyBracket(t) || !d.active || !d.legacy && (t.Kind != scan.TokenTraits || t.Traits != scan.PromotionFailed) {
+		isOfDraft := d.active && (d.legacy || t.Kind == scan.TokenTraits && t.Traits == scan.PromotionFailed)
+		if t.Kind != scan.TokenPhase && p.legacyBracket(t) || !isOfDraft {
 			return
 		}
 	case t.Kind == scan.TokenCPU:
@@ -248,7 +249,7 @@ func (p *pauseReader) detail(t *scan.Token) {
 	case scan.TokenClose:
 		p.closeLegacy(t)
 	case scan.TokenPhase:
-		if t.Word.Role == hotspot.RoleWorkerStart && d.placed == nil && d.stamp.Has == 0 && p.builder.run.clock.isUptime {
+		if d.stamp.Has == 0 && d.placed == nil && t.Word.Role == hotspot.RoleWorkerStart && p.builder.run.clock.isUptime {
 			d.stamp = scan.Stamp{Uptime: t.Length, Has: scan.HasUptime}
 		}
 		d.detailed = true

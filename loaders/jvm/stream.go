@@ -25,9 +25,9 @@ type stream struct {
 	secrets  secret.Policy
 
 	// For watching lines that are read in place.
-	writer []byte // the origin of the pauses so far
-	origin []byte
-	lines  scan.LineReader
+	writer  []byte // the origin of the pauses so far
+	origin  []byte
+	scanner scan.Scanner
 }
 
 var errAnotherWriter = errors.New("the pauses come from several writers")
@@ -58,7 +58,7 @@ func (s *stream) Advance(ctx context.Context, size int64, last bool) error {
 func (s *stream) start(l layout.Layout) {
 	s.layout = l
 	s.writer = nil
-	s.lines.Unwrapper.NotSyslog = l.NotSyslog
+	s.scanner.Reader.Unwrapper.NotSyslog = l.NotSyslog
 	if !l.InPlace() {
 		s.reader = newSorter(s.input, l, s.secrets)
 		return
@@ -78,9 +78,9 @@ func (s *stream) watch(p *piece) error {
 		if t.Kind != scan.TokenEnd && t.Kind != scan.TokenClose && t.Kind != scan.TokenStart {
 			continue
 		}
-		s.lines.Reset(p.data[t.Offset-p.offset:][:t.Size])
-		s.lines.Next()
-		s.origin, _ = s.layout.OriginOf(s.origin[:0], &s.lines)
+		s.scanner.Reader.Reset(p.data[t.Offset-p.offset:][:t.Size])
+		s.scanner.Reader.Next()
+		s.origin, _ = s.layout.OriginOf(s.origin[:0], &s.scanner)
 		if len(s.writer) == 0 {
 			s.writer = bytes.Clone(s.origin)
 		} else if len(s.origin) > 0 && !bytes.Equal(s.origin, s.writer) {

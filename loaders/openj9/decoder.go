@@ -30,7 +30,7 @@ func Format() decode.Format {
 		Join:        join,
 		Separate:    separate,
 		Ends:        holdsEnds,
-		Closes:      func(tail []byte) bool { return scan.Ends(scan.TrimEnd(tail), "</verbosegc>") },
+		Closes:      func(tail []byte) bool { return scan.Ends(scan.TrimRight(tail), "</verbosegc>") },
 	}
 }
 

@@ -158,7 +158,7 @@ func (l *Layout) sample(ctx context.Context, input io.ReaderAt, size int64, last
 		if !s.Line(line.Text) && !scan.Contains(line.Text, "GC") {
 			return nil
 		}
-		syslog := source.lines.Wrapped && source.lines.Unwrapper.Host != nil
+		syslog := source.scanner.Reader.Wrapped && source.scanner.Reader.Unwrapper.Host != nil
 		lines = append(lines, sampled{bytes.Clone(line.Text), bytes.Clone(line.Origin), line.Opens, syslog})
 		if s.Stamp.Has != 0 || s.ID != hotspot.NoID { // without either, few lines tell which way the log runs
 			events += countEvents(s.Tokens)
@@ -195,24 +195,25 @@ func (l *Layout) findPrefix(sample []sampled) {
 
 // findDecorators tells a lone pid from a tid: one thread logs all the pauses of a JVM, and another its start.
 func (l *Layout) findDecorators(sample []sampled) {
+	var s scan.Scanner
 	var pausing []byte
 	paused, started := map[string]bool{}, map[string]bool{}
 	hosts := 0
 	for _, line := range sample {
 		_, text := l.prefix.strip(nil, line.text)
-		id := identityOf(text)
-		if id.host != nil {
+		id := s.IdentityOf(text)
+		if id.Host != nil {
 			hosts++
 		}
 		switch {
-		case id.integers != 1:
+		case id.Integers != 1:
 		case scan.Contains(text, "] Using "):
-			started[string(id.number)] = true
+			started[string(id.Number)] = true
 		case scan.Contains(text, ") Pause "): // not generational ZGC's, which come from two threads
-			returned := paused[string(id.number)] && !bytes.Equal(pausing, id.number)
-			l.lonePIDs = l.lonePIDs || returned || started[string(id.number)]
-			pausing = id.number
-			paused[string(id.number)] = true
+			returned := paused[string(id.Number)] && !bytes.Equal(pausing, id.Number)
+			l.lonePIDs = l.lonePIDs || returned || started[string(id.Number)]
+			pausing = id.Number
+			paused[string(id.Number)] = true
 		}
 	}
 	l.hosts = hosts*2 > len(sample)
@@ -221,15 +222,14 @@ func (l *Layout) findDecorators(sample []sampled) {
 // findWriters checks that the names in the lines are those of JVMs, and sees which way the time goes.
 func (l *Layout) findWriters(sample []sampled) {
 	var s scan.Scanner
-	var lines scan.LineReader
 	var pausing string
 	timings := map[string]*Timing{}
 	lastID := int32(hotspot.NoID)
 	changes := 0
 	steps := 0
 	for _, line := range sample {
-		lines.Text = line.text
-		origin, text := l.OriginOf(line.origin, &lines)
+		s.Reader.Text = line.text
+		origin, text := l.OriginOf(line.origin, &s)
 		if len(text) == 0 {
 			continue
 		}

@@ -35,7 +35,7 @@ type LineSource struct {
 	fragments map[string][]byte // by origin
 	pieces    scan.Cutter
 	offset    int64 // of the next piece
-	lines     scan.LineReader
+	scanner   scan.Scanner
 	line      Line
 	dates     scan.Calendar
 	data      []byte
@@ -45,7 +45,7 @@ func NewLineSource(input io.ReaderAt, l Layout, take func(*Line) error) *LineSou
 	s := &LineSource{Input: input, layout: l, take: take, fragments: map[string][]byte{}}
 	s.pieces = scan.Cutter{Input: input, PieceSize: scan.PieceSize}
 	s.records = export.Reader{Input: input, Syntax: l.syntax, Field: l.Field, Damage: s.Notice}
-	s.lines.Unwrapper.NotSyslog = l.NotSyslog
+	s.scanner.Reader.Unwrapper.NotSyslog = l.NotSyslog
 	elsewhere := false
 	s.records.Skip = func(record export.Record) {
 		if !elsewhere && (scan.Contains(record.Text, ") Pause ") || scan.Contains(record.Text, " secs]")) {
@@ -97,11 +97,11 @@ func (s *LineSource) readText(ctx context.Context, size int64, last bool) error 
 			continue
 		}
 		unended := last && end == size && !scan.Ends(s.data, "\n")
-		previous := -1
-		for s.lines.Reset(s.data); s.lines.Next(); previous = s.lines.From {
-			s.line = Line{Origin: s.line.Origin[:0], Offset: from + int64(s.lines.From)}
-			s.line.Opens = s.lines.From != previous
-			s.line.Unended = unended && s.lines.To == len(s.data)
+		lines, previous := &s.scanner.Reader, -1
+		for lines.Reset(s.data); lines.Next(); previous = lines.From {
+			s.line = Line{Origin: s.line.Origin[:0], Offset: from + int64(lines.From)}
+			s.line.Opens = lines.From != previous
+			s.line.Unended = unended && lines.To == len(s.data)
 			if err := s.hand(); err != nil {
 				return err
 			}
@@ -126,8 +126,8 @@ func (s *LineSource) readRecord(record export.Record) error {
 	if len(record.Time) > 0 {
 		arrival, _ = readArrival(&s.dates, record.Time)
 	}
-	opens := true
-	for s.lines.Reset(text); s.lines.Next(); opens = opens && len(s.lines.Text) == 0 {
+	lines, opens := &s.scanner.Reader, true
+	for lines.Reset(text); lines.Next(); opens = opens && len(lines.Text) == 0 {
 		origin := append(s.line.Origin[:0], record.Origin...)
 		s.line = Line{Origin: origin, arrival: arrival, Offset: record.Offset, Opens: opens}
 		if err := s.hand(); err != nil {
@@ -139,15 +139,16 @@ func (s *LineSource) readRecord(record export.Record) error {
 
 // hand completes s.line from the reader's line, and passes it on.
 func (s *LineSource) hand() error {
-	line, wrappers := &s.line, &s.lines.Unwrapper
-	line.Text = s.lines.Text
-	line.Hole = s.lines.Zeros >= scan.HoleSize
+	line, lines := &s.line, &s.scanner.Reader
+	wrappers := &lines.Unwrapper
+	line.Text = lines.Text
+	line.Hole = lines.Zeros >= scan.HoleSize
 	if !s.raw {
-		line.Origin, line.Text = s.layout.OriginOf(line.Origin, &s.lines)
-	} else if s.lines.Wrapped {
+		line.Origin, line.Text = s.layout.OriginOf(line.Origin, &s.scanner)
+	} else if lines.Wrapped {
 		line.Origin = wrappers.AppendOrigin(line.Origin)
 	}
-	if s.lines.Wrapped {
+	if lines.Wrapped {
 		line.Service = wrappers.Service
 		line.Numbered = wrappers.Container != nil && wrappers.Service == nil
 		if line.Numbered {

@@ -63,50 +63,10 @@ func (p prefixShape) strip(origin, line []byte) (named, text []byte) {
 	return origin, line
 }
 
-// identity is what the decorators hostname, pid and tid say.
-type identity struct {
-	host     []byte
-	number   []byte // the first
-	integers int
-}
-
-// identityOf relies on the fixed order of decorators: times, host, process, thread, level, tags.
-func identityOf(line []byte) (id identity) {
-	if !scan.Starts(line, "[") || scan.Starts(line, "[GC") || scan.Starts(line, "[Full GC") {
-		return id
-	}
-	for scan.Starts(line, "[") {
-		field, rest, closed := bytes.Cut(line[1:], []byte("]"))
-		field = scan.TrimRight(scan.TrimLeft(field))
-		line = rest
-		number := scan.ReadNumber(field)
-		switch unit := string(field[number.Width:]); {
-		case !closed || bytes.ContainsAny(field, " ,") && number.Width == 0 || isLevelOrTag(field):
-			return id
-		case number.Width > 0 && unit == "":
-			id.integers++
-			if id.integers == 1 {
-				id.number = field
-			}
-		case number.Width > 0 && (unit == "s" || unit == "ms" || unit == "ns"), bytes.ContainsAny(field, ": "):
-		case id.integers == 0 && id.host == nil:
-			id.host = field
-		}
-	}
-	return id
-}
-
-func isLevelOrTag(field []byte) bool {
-	switch string(field) {
-	case "trace", "debug", "info", "warning", "error", "gc", "safepoint":
-		return true
-	}
-	return false
-}
-
-// OriginOf tells who wrote the reader's line, and returns the line without a prefix of unknown make.
+// OriginOf tells who wrote the scanner's line, and returns the line without a prefix of unknown make.
 // It adds to what the line's record has said of that.
-func (l *Layout) OriginOf(origin []byte, lines *scan.LineReader) (named, text []byte) {
+func (l *Layout) OriginOf(origin []byte, s *scan.Scanner) (named, text []byte) {
+	lines := &s.Reader
 	if lines.Wrapped {
 		origin = lines.Unwrapper.AppendOrigin(origin)
 	}
@@ -114,12 +74,12 @@ func (l *Layout) OriginOf(origin []byte, lines *scan.LineReader) (named, text []
 	if l.OneWriter {
 		return origin[:0], text
 	}
-	id := identityOf(text)
+	id := s.IdentityOf(text)
 	if l.hosts {
-		origin = export.AppendOrigin(origin, id.host)
+		origin = export.AppendOrigin(origin, id.Host)
 	}
-	if id.integers > 1 || l.lonePIDs {
-		origin = export.AppendProcess(origin, id.number)
+	if id.Integers > 1 || l.lonePIDs {
+		origin = export.AppendProcess(origin, id.Number)
 	}
 	return origin, text
 }

@@ -9,11 +9,17 @@ import (
 
 // decoration is what a unified line's decorators say, apart from its time.
 type decoration struct {
-	tags    []byte // if they are known to be tags
-	width   int
-	Present bool
-	Certain bool // it has a level or tags of the JVM's
-	verbose bool // its level is debug or trace
+	width            int
+	Present          bool
+	Certain          bool // it has a level or tags of the JVM's
+	verbose          bool // its level is debug or trace
+	tagged, ofPhases bool // it has tags, and they are those of a phase
+}
+
+// Identity is what the decorators hostname, pid and tid say.
+type Identity struct {
+	Host, Number []byte // the first of each
+	Integers     int
 }
 
 // clockFields are the leading decorators of a line that tell its time. The lines of a pause mostly share them.
@@ -24,7 +30,7 @@ type clockFields struct {
 
 // unified reads a line that starts with a bracket, and reports whether it is a decorated line of -Xlog.
 func (s *Scanner) unified(text []byte) bool {
-	message := s.decorators(text)
+	message := s.decorators(text, new(Identity))
 	s.Decor.width = len(text) - len(message)
 	if s.Decor.Present && (Starts(message, "GC(") || !s.isPrefixedLegacy(message)) {
 		if s.message(message) || s.Decor.Certain ||
@@ -39,13 +45,23 @@ func (s *Scanner) unified(text []byte) bool {
 // isPrefixedLegacy reports whether what looked like decorators is a prefix, such as a build tool's "[info]", before
 // a part of a legacy pause.
 func (s *Scanner) isPrefixedLegacy(message []byte) bool {
-	return holdsLegacyHead(message) || s.Decor.tags == nil && (Ends(message, " secs]") || Contains(message, "[Eden: "))
+	return holdsLegacyHead(message) || !s.Decor.tagged && (Ends(message, " secs]") || Contains(message, "[Eden: "))
 }
 
-// decorators reads the leading brackets, which are told apart by their shapes, and returns the message.
-func (s *Scanner) decorators(line []byte) []byte {
+// IdentityOf reads a line's decorators, in place of the line before.
+func (s *Scanner) IdentityOf(line []byte) (id Identity) {
+	if Starts(line, "[") && !Starts(line, "[GC") && !Starts(line, "[Full GC") {
+		s.Stamp, s.Decor = Stamp{}, decoration{}
+		s.decorators(line, &id)
+	}
+	return id
+}
+
+// decorators reads the leading brackets, which are told apart by their shapes, and returns the message. Their order is
+// fixed: times, host, process, thread, level, tags.
+func (s *Scanner) decorators(line []byte, id *Identity) []byte {
 	var nanos model.Time
-	integers, text := 0, line
+	text := line
 	if last := &s.lastClocks; len(last.text) > 0 && bytes.HasPrefix(line, last.text) {
 		text = line[len(last.text):]
 		s.Stamp = last.stamp
@@ -53,62 +69,41 @@ func (s *Scanner) decorators(line []byte) []byte {
 	}
 	for len(text) > 1 && (text[0] == '[' || text[0] == ' ' && text[1] == '[') {
 		if Starts(text, "[info][gc") { // as nearly every line ends its decorators
-			tags := text[len("[info]["):]
-			if end := bytes.IndexByte(tags, ']'); end >= 0 {
-				s.Decor.tags, text = tags[:end], tags[end+1:]
-				s.Decor.Present, s.Decor.Certain, s.Decor.verbose = true, true, false
-				continue
-			}
+			text = text[len("[info]"):]
+			s.Decor.Certain, s.Decor.verbose = true, false
+		} else {
+			text = TrimLeft(text)
 		}
-		text = TrimLeft(text)
 		end := bytes.IndexByte(text, ']')
 		if end < 0 {
 			break
 		}
 		field := TrimLeft(text[1:end])
 		switch {
+		case isWord(field, "gc") || isWord(field, "safepoint"):
+			s.Decor.Certain, s.Decor.tagged, s.Decor.ofPhases = true, true, Starts(field, "gc,phases")
 		case len(field) == 0:
 			s.Decor.Certain = true
-		case IsDigit(field[0]):
-			clocks := !s.Decor.Certain && integers == 0 && nanos == 0
-			var date Stamp
-			n := ReadNumber(field)
-			switch unit := TrimRight(field[n.Width:]); {
-			case string(unit) == "s" && n.Fractional: // padded
-				s.Stamp.Uptime = n.Times(model.Second)
-				s.Stamp.Has |= HasUptime
-			case string(unit) == "ms":
-				s.milliseconds(n)
-			case string(unit) == "ns":
-				nanos = model.Time(min(n.Value, hotspot.LongestTime))
-			case len(unit) == 0:
-				// A lone integer may be a thread's id. Of two, the first is the process's.
-				integers++
-				if integers == 1 {
-					s.Stamp.PID = int32(min(n.Value, 1<<30))
-				}
-			case s.Stamp.Has&HasDate == 0 && s.calendar.Read(field, &s.Stamp) > 0, s.calendar.Read(field, &date) > 0:
-			case bytes.IndexByte(TrimRight(field), ' ') >= 0:
-				return text
-			}
-			if clocks && integers == 0 && nanos == 0 && !Starts(text[end+1:], "[info][gc]") { // no line shares a plain one's time
-				s.lastClocks.text = append(s.lastClocks.text[:0], line[:len(line)-len(text)+end+1]...)
-				s.lastClocks.stamp = s.Stamp
-			}
-		case isWord(field, "gc") || isWord(field, "safepoint"):
-			s.Decor.tags, s.Decor.Certain = field, true
 		case isWord(field, "info") || isWord(field, "warning") || isWord(field, "error"):
 			s.Decor = decoration{Certain: true} // what looked like a level or a tag before this was the host's name
 		case isWord(field, "debug") || isWord(field, "trace"):
 			s.Decor = decoration{Certain: true, verbose: true}
+		case s.clock(field, &nanos):
+			isPlain := Starts(text[end+1:], "[info][gc]") // no line shares its time
+			if !s.Decor.Certain && id.Integers == 0 && id.Host == nil && nanos == 0 && !isPlain {
+				s.lastClocks.text = append(s.lastClocks.text[:0], line[:len(line)-len(text)+end+1]...)
+				s.lastClocks.stamp = s.Stamp
+			}
 		case bytes.IndexByte(TrimRight(field), ' ') >= 0:
 			return text
+		case !s.Decor.Certain:
+			id.note(TrimRight(field))
 		}
 		s.Decor.Present = true
 		text = text[end+1:]
 	}
-	if integers < 2 {
-		s.Stamp.PID = 0
+	if id.Integers > 1 { // a lone integer may be a thread's id
+		s.Stamp.PID = int32(min(ReadNumber(id.Number).Value, 1<<30))
 	}
 	if nanos > 0 {
 		s.nanoseconds(nanos)
@@ -117,6 +112,39 @@ func (s *Scanner) decorators(line []byte) []byte {
 		return text[1:]
 	}
 	return text
+}
+
+// clock reads a decorator that tells the time, and reports whether this is one.
+func (s *Scanner) clock(field []byte, nanos *model.Time) bool {
+	n := ReadNumber(field)
+	switch unit := TrimRight(field[n.Width:]); {
+	case n.Width == 0:
+		return false
+	case string(unit) == "s" && n.Fractional:
+		s.Stamp.Uptime = n.Times(model.Second)
+		s.Stamp.Has |= HasUptime
+	case string(unit) == "ms":
+		s.milliseconds(n)
+	case string(unit) == "ns":
+		*nanos = model.Time(min(n.Value, hotspot.LongestTime))
+	case s.Stamp.Has&HasDate != 0: // the local date comes first, and then that in UTC
+		return s.calendar.Read(field, new(Stamp)) > 0
+	default:
+		return s.calendar.Read(field, &s.Stamp) > 0
+	}
+	return true
+}
+
+func (id *Identity) note(field []byte) {
+	switch {
+	case len(field) > 0 && ReadNumber(field).Width == len(field):
+		id.Integers++
+		if id.Integers == 1 {
+			id.Number = field
+		}
+	case id.Integers == 0 && id.Host == nil && !bytes.ContainsAny(field, ":,"):
+		id.Host = field
+	}
 }
 
 // isWord reports whether a field is a word, padded or as the first of a list.

@@ -32,7 +32,7 @@ func (s *Scanner) restOfLine(text []byte) bool {
 
 // row reads a bracket of the form "Name: figures", given what follows its opening.
 func (s *Scanner) row(text []byte, indent int) bool {
-	name := s.vocabulary.label(text)
+	name := s.vocabulary.label(text, 63)
 	if name == nil {
 		return false
 	}

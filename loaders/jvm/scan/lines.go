@@ -49,7 +49,7 @@ func (r *LineReader) Next() bool {
 		raw := r.physical()
 		if len(raw) == 0 || raw[0] == ' ' || raw[0] == '[' && !Starts(raw, podPrefix) && !isConsoleStamp(raw) ||
 			startsWithStamp(raw) || isTag(raw) {
-			r.Text = TrimEnd(raw)
+			r.Text = TrimRight(raw)
 			r.Wrapped = false
 			return true
 		}
@@ -70,7 +70,7 @@ func (r *LineReader) Next() bool {
 			partial.text = partial.text[:0]
 		}
 		if !record.several || len(record.text) == 0 {
-			r.Text = TrimEnd(record.text)
+			r.Text = TrimRight(record.text)
 			return true
 		}
 		r.queued = record.text
@@ -79,7 +79,7 @@ func (r *LineReader) Next() bool {
 		}
 	}
 	r.Text, r.queued, _ = bytes.Cut(r.queued, []byte{'\n'})
-	r.Text = TrimEnd(r.Text)
+	r.Text = TrimRight(r.Text)
 	return true
 }
 
@@ -136,21 +136,13 @@ func (r *LineReader) tidy(raw []byte) []byte {
 func (r *LineReader) drain() bool {
 	for i := range r.partial {
 		if partial := &r.partial[i]; len(partial.text) > 0 {
-			r.Text = TrimEnd(partial.text)
+			r.Text = TrimRight(partial.text)
 			r.From = partial.from
 			partial.text = nil
 			return true
 		}
 	}
 	return false
-}
-
-func TrimEnd(text []byte) []byte {
-	n := len(text)
-	for n > 0 && text[n-1] <= ' ' {
-		n--
-	}
-	return text[:n]
 }
 
 // Event makes the current line of a page an event, given the events of the lines before it.

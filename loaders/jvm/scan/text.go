@@ -53,9 +53,10 @@ func TrimLeft(text []byte) []byte {
 	return text[i:]
 }
 
+// TrimRight takes off blanks, line ends and other control characters.
 func TrimRight(text []byte) []byte {
 	n := len(text)
-	for n > 0 && isBlank(text[n-1]) {
+	for n > 0 && text[n-1] <= ' ' {
 		n--
 	}
 	return text[:n]

@@ -2,6 +2,7 @@ package scan
 
 import (
 	"bytes"
+	"math"
 	"strings"
 
 	"fermata/loaders/hotspot"
@@ -15,7 +16,7 @@ func readID(text []byte) (id int32, rest []byte) {
 	}
 	i := len("GC(")
 	for ; i < len(text) && IsDigit(text[i]); i++ {
-		id = (id*10 + int32(text[i]-'0')) & (1<<31 - 1)
+		id = id*10 + int32(text[i]-'0')
 	}
 	if i == len("GC(") || i == len(text) || text[i] != ')' {
 		return hotspot.NoID, nil
@@ -24,7 +25,7 @@ func readID(text []byte) (id int32, rest []byte) {
 	if i < len(text) && isBlank(text[i]) {
 		i++
 	}
-	return id, text[i:]
+	return id & math.MaxInt32, text[i:]
 }
 
 // message reads what follows the decorators, and reports whether it is known to be the JVM's.
@@ -132,7 +133,7 @@ func (s *Scanner) pauseLine(text []byte) {
 	if ended {
 		name, sizes = cutSizes(name)
 	}
-	switch head := s.vocabulary.word(name); {
+	switch head := s.heads.word(name); {
 	case head.isJoined: // a cut line, whose duration would be that of the line joined on
 		s.emit(TokenHead).Word = head
 	case s.Decor.verbose && !strings.Contains(head.Text, "Pause Young") && head.Collector == "": // a part of a pause of ZGC
@@ -171,22 +172,21 @@ func (s *Scanner) concurrentLine(text []byte) {
 
 // spaceLine reads "Eden regions: 3->0(6)", "ParOldGen: 1K(4K)->2K(4K)" and the like.
 func (s *Scanner) spaceLine(text []byte) bool {
-	colon := bytes.IndexByte(text, ':')
-	if colon < 0 || colon > len("Humongous regions ") {
+	name := s.vocabulary.label(text, len("Humongous regions "))
+	if name == nil {
 		return false
 	}
-	figures := TrimLeft(text[colon+1:])
+	figures := TrimLeft(text[len(name.Text)+1:])
 	sizes, width := readSizes(figures)
 	if width == 0 {
 		return false
 	}
-	name := s.vocabulary.word(text[:colon])
 	if name.Space == hotspot.NoSpace {
 		return true
 	}
 	t := s.emitSpace(name.Space, sizes)
 	t.Word = name
-	if Ends(text[:colon], "regions") {
+	if strings.HasSuffix(name.Text, "regions") {
 		t.Traits = InRegions
 	}
 	if name.Space == hotspot.SpaceYoung {
@@ -202,7 +202,7 @@ func (s *Scanner) labelledSpace(space hotspot.Space, text []byte, label string) 
 	}
 }
 
-func (s *Scanner) isPhaseLine() bool { return s.Decor.tags == nil || Starts(s.Decor.tags, "gc,phases") }
+func (s *Scanner) isPhaseLine() bool { return !s.Decor.tagged || s.Decor.ofPhases }
 
 // phaseRow reads "Name: 0.1ms", "Name (ms): Min: …", "Name 0.1ms", or the nameless line of each worker's values.
 func (s *Scanner) phaseRow(text []byte, indent int) bool {

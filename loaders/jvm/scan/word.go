@@ -82,8 +82,7 @@ func (v *vocabulary) word(text []byte) *Word {
 }
 
 // label reads a short word that ends in a colon, or returns nil.
-func (v *vocabulary) label(text []byte) *Word {
-	const longest = 63
+func (v *vocabulary) label(text []byte, longest int) *Word {
 	if w := v.expected(); w != nil && w.isLabel && len(text) > len(w.Text) && text[len(w.Text)] == ':' &&
 		Starts(text, w.Text) {
 		v.last = w
