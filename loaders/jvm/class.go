@@ -60,7 +60,6 @@ func classify(head string, traits scan.Traits) hotspot.Class {
 	case traits&scan.EvacuationFailed != 0:
 		c.Failure = hotspot.FailureEvacuation
 	}
-
 	return c
 }
 

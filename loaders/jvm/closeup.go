@@ -51,11 +51,7 @@ func scanCloseup(span model.Range, id int32, text []byte, secrets secret.Policy)
 			continue
 		}
 		for i := range s.Tokens {
-			if t := &s.Tokens[i]; t.Kind == scan.TokenClose {
-				tree.CloseBracket(t.Length)
-			} else {
-				tree.Add(t)
-			}
+			tree.Add(&s.Tokens[i])
 		}
 		kind := scan.TypeOf(s.Tokens, own)
 		if kind == scan.LineForeign || kind == scan.LineRegions || len(lines) == maxCloseupLines {

@@ -199,7 +199,7 @@ func (p *part) follows(earlier *part) (misfit model.Time, can bool) {
 	case p.starts, earlier.exits && p.signature != nil, p.created != "" && p.created < earlier.noted:
 		return 0, false
 	case gap < -10*hotspot.Rounding || ids < -maxSkippedIDs:
-		return 0, p.signature != nil && find(earlier.file, p.signature) >= 0 || earlier.sharedWith(p) > 0
+		return 0, p.repeats(earlier) || earlier.sharedWith(p) > 0
 	case ids > maxSkippedIDs:
 		return model.Forever/2 + gap, !earlier.short // else the parts between them are missing
 	}

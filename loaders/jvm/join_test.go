@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -155,14 +156,23 @@ func TestPartsThatShareTooLittleJoinRightOrSaySo(t *testing.T) {
 	}
 }
 
-func TestACopyInOtherBytesCountsOnceHoweverFarBack(t *testing.T) {
+func TestACopyCountsOnceHoweverFarBack(t *testing.T) {
 	var text strings.Builder
 	for id := range 20_000 {
 		fmt.Fprintf(&text, "[%d.000s][info][gc] GC(%d) Pause Young (Normal) 9M->6M(64M) 1.%03dms\n", id+1, id, id%997)
 	}
 	log := text.String()
-	trace := load(t, log+strings.ReplaceAll(fromLine(log, 100), "[info]", ""))
-	if got, want := totalsOf(trace), totalsOf(load(t, log)); got != want || len(trace.Runs) != 1 {
-		t.Errorf("got %+v in %d runs, want %+v in one", got, len(trace.Runs), want)
+	lines := strings.SplitAfter(log, "\n")
+	few := strings.Join(lines[100:102], "")
+	want := totalsOf(load(t, log))
+	for name, copied := range map[string]string{
+		"in other bytes":    log + strings.ReplaceAll(fromLine(log, 100), "[info]", ""),
+		"short, at the end": log + few,
+		"short, within":     strings.Join(slices.Insert(lines, 19_000, few), ""),
+	} {
+		trace := load(t, copied)
+		if got := totalsOf(trace); got != want || len(trace.Runs) != 1 || harms(trace) != nil {
+			t.Errorf("%s: got %+v in %d runs, with %q; want %+v in one", name, got, len(trace.Runs), harms(trace), want)
+		}
 	}
 }

@@ -114,14 +114,15 @@ func (p *part) noteStamp(s scan.Stamp) {
 	p.last = s
 }
 
-// find returns the offset of a line in a file, or -1. One that cannot be read fails, with its error, when it is loaded.
-func find(file *io.SectionReader, line []byte) int64 {
-	buffer := make([]byte, min(scan.PieceSize, file.Size())+int64(len(line)))
-	for offset := int64(0); offset < file.Size(); offset += scan.PieceSize {
-		n, _ := file.ReadAt(buffer, offset)
-		if at := bytes.Index(buffer[:n], line); at >= 0 {
-			return offset + int64(at)
+// repeats reports whether another part holds p's first pause too. One that cannot be read fails, with its error, when
+// it is loaded.
+func (p *part) repeats(other *part) bool {
+	buffer := make([]byte, min(scan.PieceSize, other.file.Size())+int64(len(p.signature)))
+	for offset := int64(0); offset < other.file.Size() && p.signature != nil; offset += scan.PieceSize {
+		n, _ := other.file.ReadAt(buffer, offset)
+		if bytes.Contains(buffer[:n], p.signature) {
+			return true
 		}
 	}
-	return -1
+	return false
 }

@@ -249,7 +249,8 @@ func (p *pauseReader) detail(t *scan.Token) {
 	case scan.TokenClose:
 		p.closeLegacy(t)
 	case scan.TokenPhase:
-		if d.stamp.Has == 0 && d.placed == nil && t.Word.Role == hotspot.RoleWorkerStart && p.builder.run.clock.isUptime {
+		lacksStamp := d.stamp.Has == 0 && d.placed == nil
+		if lacksStamp && t.Word.Role == hotspot.RoleWorkerStart && p.builder.run.clock.isUptime {
 			d.stamp = scan.Stamp{Uptime: t.Length, Has: scan.HasUptime}
 		}
 		d.detailed = true
@@ -285,7 +286,7 @@ func (p *pauseReader) legacyBracket(t *scan.Token) bool {
 	case t.Kind == scan.TokenClose && len(brackets) > 0 && !d.open:
 		p.outline.Brackets = brackets[:len(brackets)-1]
 	case t.Kind == scan.TokenClose && len(brackets) > 0:
-		closed, _ := p.outline.CloseBracket(t.Length)
+		closed := p.outline.CloseBracket(t.Length)
 		if closed.Word.Space != hotspot.NoSpace {
 			p.space(closed.Word, closed.Word.Space, closed.Sizes)
 		}

@@ -2,6 +2,7 @@ package jvm
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -196,12 +197,8 @@ func (r *run) regionTime(s scan.Stamp) model.Time {
 
 // hasStamps reports whether the times between collections are real.
 func hasStamps(runs []run) bool {
-	for _, run := range runs {
-		if !run.clock.running && run.Collections > 0 {
-			return false
-		}
-	}
-	return runs[len(runs)-1].clock.running || runs[0].clock.running
+	lacksStamps := func(r run) bool { return !r.clock.running && r.Collections > 0 }
+	return !slices.ContainsFunc(runs, lacksStamps) && (runs[len(runs)-1].clock.running || runs[0].clock.running)
 }
 
 // mayNest reports whether the collector can log one pause inside another, as Serial and CMS do up to JDK 11.

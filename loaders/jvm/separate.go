@@ -147,11 +147,6 @@ func (p *part) collides(earlier *part) bool {
 	return !clockWasSet && !p.repeats(earlier)
 }
 
-// repeats reports whether p is a copy of some of another part, or the other of some of p.
-func (p *part) repeats(other *part) bool {
-	return p.signature != nil && find(other.file, p.signature) >= 0
-}
-
 // continues reports whether p is sure to take up where another part ends.
 func (p *part) continues(earlier *part) bool {
 	gap := p.first.Uptime - earlier.last.Uptime

@@ -1,6 +1,7 @@
 package openj9
 
 import (
+	"cmp"
 	"fmt"
 
 	"fermata/loaders/hotspot"
@@ -30,7 +31,7 @@ type builder struct {
 	records   model.Column[record]
 	summaries model.Column[summary]
 
-	writer       string // of the first pause, as a container runtime or syslog names it
+	writer       string // of the latest pause, as a container runtime or syslog names it
 	otherWriters bool
 	notices      model.Notices
 	repeats      model.Notice
@@ -157,19 +158,14 @@ func (b *builder) lose(line int64, format string, arguments ...any) {
 }
 
 func (b *builder) noteWriter(name string) {
-	if b.writer == "" {
-		b.writer = name
-	}
-	if name != "" && name != b.writer && !b.otherWriters && b.header == nil {
+	if name != "" && b.writer != "" && name != b.writer && !b.otherWriters && b.header == nil {
 		b.otherWriters = true
 		b.notices.Add(model.Notice{
 			Line: b.line, Message: "the lines of several JVMs are mixed, and their pauses are not told apart",
 			Remedy: "put each JVM's lines in a file of their own",
 		})
 	}
-	if name != "" {
-		b.writer = name
-	}
+	b.writer = cmp.Or(name, b.writer)
 }
 
 func (b *builder) checkLimits() {

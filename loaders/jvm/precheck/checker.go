@@ -40,14 +40,17 @@ type Checker struct {
 type progress struct {
 	uptime, wall stampWatch
 	began        int64 // the offset of its start; a whole log that comes again is another run
-	fellBack     int64 // that of the latest pause which was no repeat, and yet lay before the last
-	rotated      bool  // a legacy header is due that is no restart
-	stamped      bool
-	longest      model.Time // of its pauses
-	pid          int32
-	head         scan.Stamp // of the latest pause
-	lastPause    event      // that was no repeat
-	lastID       int32      // of that pause
+	// A pause that is no repeat and yet lies in the past may begin a run, whose events match older ones only by chance.
+	fellBack             int64 // the offset of the latest such pause
+	isBehind             bool  // the time has not caught up since
+	rotated              bool  // a legacy header is due that is no restart
+	stamped              bool
+	longest              model.Time // of its pauses
+	pid                  int32
+	head                 scan.Stamp // of the latest pause
+	inCopy               bool       // the latest event was a repeat
+	lastEvent, lastPause event      // that were no repeats
+	lastID               int32      // of that pause
 }
 
 // NewChecker returns a checker for an input's first piece.
@@ -74,7 +77,7 @@ func (c *Checker) Check(tokens []scan.Token, offset, size int64, endsInput bool)
 			return err
 		}
 		if endsInput {
-			c.endRun()
+			c.endRun(size)
 		}
 		if len(c.damaged) == known {
 			return nil
@@ -92,7 +95,7 @@ func (c *Checker) read(tokens []scan.Token) error {
 		// In a log with stamps, a line without one is where a copy was cut.
 		countsAnew := t.Kind == scan.TokenEnd && t.ID == 0 && t.Stamp.Has == 0 && !c.stamped && c.lastID > 1
 		if t.Stamp.PID != c.pid && t.Stamp.PID != 0 || t.Kind == scan.TokenStart && !c.rotated || countsAnew {
-			c.endRun()
+			c.endRun(t.Offset)
 			c.began, c.pid = t.Offset, t.Stamp.PID
 			c.history.furthest = event{}
 		}

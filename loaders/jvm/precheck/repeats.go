@@ -31,11 +31,10 @@ func (c *Checker) checkEvent(t *scan.Token) error {
 	}
 	isRepeat := twin != nil && c.isRepeat(t, &e, twin)
 	if isRepeat && twin.offset < c.history.forgotten {
-		// The events around its twin are forgotten, so the rest of this copy can only be told by a longer history.
-		c.history.depth = c.history.count
-		c.noteFault(twin.offset)
+		c.lookFurtherBack()
 	}
 	t.Repeated = isRepeat && twin.offset >= c.fellBack
+	c.inCopy = t.Repeated
 	if !t.Repeated {
 		c.remember(t, &e)
 	}
@@ -43,13 +42,32 @@ func (c *Checker) checkEvent(t *scan.Token) error {
 }
 
 func (c *Checker) remember(t *scan.Token, e *event) {
-	c.history.add(e)
 	if t.Kind == scan.TokenEnd || t.Kind == scan.TokenClose {
+		sinceFurthest, _ := e.since(&c.history.furthest)
 		if gap, timed := e.since(&c.lastPause); gap < -slack || !timed && t.ID < c.lastID {
-			c.fellBack = e.offset // this may be a new run, whose events match the old one's only by chance
+			c.fellBack, c.isBehind = e.offset, true
+		} else if sinceFurthest >= 0 {
+			c.catchUp(e.offset)
 		}
 		c.lastPause, c.lastID = *e, t.ID
 	}
+	c.lastEvent = *e
+	c.history.add(e)
+}
+
+// catchUp takes the end of a stretch whose pauses lay in the past. If it was short, it may be a copy of which the
+// history's sample holds nothing.
+func (c *Checker) catchUp(offset int64) {
+	if c.isBehind && offset-c.fellBack < offset/100 && c.history.forgotten > c.began {
+		c.lookFurtherBack()
+	}
+	c.isBehind = false
+}
+
+// lookFurtherBack has the input read again, with a history that forgets nothing up to here.
+func (c *Checker) lookFurtherBack() {
+	c.history.depth = c.history.count
+	c.noteFault(c.history.forgotten)
 }
 
 // mayOverlap reports whether the bytes around two twins are worth comparing.
@@ -70,7 +88,7 @@ func (c *Checker) mayOverlap(t *scan.Token, e, twin *event) bool {
 // isRepeat reports whether an event cannot say the same as its twin by chance.
 func (c *Checker) isRepeat(t *scan.Token, e, twin *event) bool {
 	gap, timed := e.since(twin)
-	sincePause, _ := e.since(&c.lastPause)
+	sinceLast, _ := e.since(&c.lastEvent)
 	switch {
 	case t.ID != hotspot.NoID:
 		return gap <= slack
@@ -80,8 +98,8 @@ func (c *Checker) isRepeat(t *scan.Token, e, twin *event) bool {
 		return e.follows(twin) && (e.uptime != twin.uptime || e.wall != twin.wall) // two outputs with different clocks
 	case max(gap, -gap) >= hotspot.Rounding:
 		return false
-	case t.Length > hotspot.Rounding || sincePause < 0:
-		return true // two short events can have one stamp, but not with a later pause between them
+	case t.Length > hotspot.Rounding || sinceLast < 0 || c.inCopy:
+		return true // two short events can have one stamp, but not with a later one or a repeat between them
 	case t.Kind == scan.TokenSafepoint:
 		return hotspot.Known(t.Sizes.Before) && e.follows(twin)
 	case t.Kind == scan.TokenClose:

@@ -109,8 +109,9 @@ func (c *Checker) watch(w *stampWatch, t *scan.Token, parts scan.StampParts, val
 	}
 }
 
-// endRun takes a run's last stamp for damaged if it is absurd.
-func (c *Checker) endRun() {
+// endRun takes the offset at which a run ends. Its last stamp is damaged if it is absurd.
+func (c *Checker) endRun(offset int64) {
+	c.catchUp(offset)
 	for _, w := range []*stampWatch{&c.uptime, &c.wall} {
 		if jump := w.outlier.value - w.trusted.value; w.hasOutlier && w.count > 0 && max(jump, -jump) > AbsurdTime {
 			c.markDamaged(w.outlier)

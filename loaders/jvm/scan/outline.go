@@ -62,6 +62,8 @@ func (o *Outline) Add(t *Token) {
 		o.indents = o.indents[:0]
 	case tokenStepEnd:
 		o.endStep(t.Word, t.Length)
+	case TokenClose:
+		o.CloseBracket(t.Length)
 	case TokenOpen:
 		if len(o.Brackets) < maxGroupDepth {
 			o.Brackets = append(o.Brackets, OpenBracket{t.Word, t.Sizes, t.Stamp})
@@ -126,14 +128,14 @@ func (o *Outline) endStep(name *Word, length model.Time) {
 }
 
 // CloseBracket ends the innermost bracket that an earlier line opened, if there is one.
-func (o *Outline) CloseBracket(length model.Time) (closed OpenBracket, found bool) {
+func (o *Outline) CloseBracket(length model.Time) (closed OpenBracket) {
 	if len(o.Brackets) == 0 {
-		return closed, false
+		return closed
 	}
 	closed = o.Brackets[len(o.Brackets)-1]
 	o.Brackets = o.Brackets[:len(o.Brackets)-1]
 	if closed.Word.isName && closed.Word.BaseName() != "GC" {
 		o.endStep(closed.Word, length)
 	}
-	return closed, true
+	return closed
 }
