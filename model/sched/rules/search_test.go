@@ -104,3 +104,18 @@ func TestASharedLabelIsNamedOnce(t *testing.T) {
 		t.Errorf("got %v, want a headline with %q", found, want)
 	}
 }
+
+// oneLabel gives every thread the same label, as goroutines of one function have.
+type oneLabel struct{ model.ThreadNames }
+
+func (oneLabel) Label(model.ThreadID, model.Time) string { return "handler" }
+
+func TestAHolderIsToldApartFromWaitersOfItsLabel(t *testing.T) {
+	threads := load(t, recording("stall-sleep")).Threads
+	threads.ThreadNames = oneLabel{threads.ThreadNames}
+	found := judge(t, threads)
+	const want = "waited for “handler” (thread "
+	if len(found) == 0 || !strings.Contains(found[0].Headline, want) {
+		t.Errorf("got %v, want a headline with %q", found, want)
+	}
+}

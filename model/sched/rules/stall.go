@@ -186,6 +186,9 @@ func (r *search) reportStalls(ctx context.Context, holds []*hold, certain bool) 
 	worst := longestHold(holdsOfWorstHolder(holds))
 	holder := worst.holder().id
 	culprit := r.Threads.Phrase(holder, worst.To)
+	if slices.ContainsFunc(worst.waiters, func(w *wait) bool { return r.Threads.Phrase(w.thread.id, w.From) == culprit }) {
+		culprit += " (" + r.Threads.Numbered(holder) + ")" // or it would seem to wait for itself
+	}
 	name := r.Threads.Name(holder, worst.To)
 	if stack := worst.last.stack; stack != 0 && r.Threads.Stacks.Caller(stack).FullName() != name {
 		name += r.place(stack)
