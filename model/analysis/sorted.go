@@ -81,9 +81,9 @@ func (r SortedRun) sums() runSums {
 	return sumUp(lengths)
 }
 
-func sumUp(lengths []model.Time) (sums runSums) {
+func sumUp[T ~int64](lengths []T) (sums runSums) {
 	for _, length := range lengths {
-		sums.total = min(sums.total+length, model.Forever)
+		sums.total = min(sums.total+model.Time(length), model.Forever)
 		sums.mean += float64(length)
 	}
 	sums.mean /= float64(len(lengths))
@@ -126,10 +126,9 @@ func sortedChunks(list *model.Intervals, r model.Range) (chunks []*sortedChunk) 
 
 // chunkSorter is the room in which chunks are sorted.
 type chunkSorter struct {
-	lengths, ofKind []model.Time
-	keys            []int64 // a member's kind, above its place in the chunk
-	scratch         []model.Time
-	keyScratch      []int64
+	lengths []model.Time
+	keys    []int64 // a member's kind, above its place in the chunk; then its length
+	scratch []int64
 }
 
 func (c *chunkSorter) sort(chunk *sortedChunk, list *model.Intervals, to int) {
@@ -143,7 +142,7 @@ func (c *chunkSorter) sort(chunk *sortedChunk, list *model.Intervals, to int) {
 			c.keys = append(c.keys, int64(kind)<<placeBits|int64(len(c.keys)))
 		}
 	}
-	radixSort(c.keys, &c.keyScratch, placeBits)
+	radixSort(c.keys, &c.scratch, placeBits)
 
 	kinds := 1
 	for k, key := range c.keys[1:] {
@@ -156,25 +155,25 @@ func (c *chunkSorter) sort(chunk *sortedChunk, list *model.Intervals, to int) {
 	for keys := c.keys; len(keys) > 0; {
 		kind := keys[0] >> placeBits
 		head := runHead{kind: model.KindID(kind), first: uint16(chunk.lengths.Len())}
-		ofKind, longest := slices.Grow(c.ofKind[:0], len(keys)), model.Time(-1)
-		for ; len(keys) > 0 && keys[0]>>placeBits == kind; keys = keys[1:] {
-			place := uint16(keys[0])
-			ofKind = append(ofKind, c.lengths[place])
+		count, longest := 0, model.Time(-1)
+		for ; count < len(keys) && keys[count]>>placeBits == kind; count++ {
+			place := uint16(keys[count])
+			keys[count] = int64(c.lengths[place])
 			if c.lengths[place] > longest {
 				longest = c.lengths[place]
 				head.longest = place
 			}
 		}
-		radixSort(ofKind, &c.scratch, 0)
-		chunk.add(head, ofKind)
-		c.ofKind = ofKind
+		radixSort(keys[:count], &c.scratch, 0)
+		chunk.add(head, keys[:count])
+		keys = keys[count:]
 	}
 }
 
-func (c *sortedChunk) add(head runHead, sorted []model.Time) {
+func (c *sortedChunk) add(head runHead, sorted []int64) {
 	c.heads = append(c.heads, head)
 	for _, length := range sorted {
-		c.lengths.Append(int64(length))
+		c.lengths.Append(length)
 	}
 	if len(sorted) > shortRun {
 		c.sums[int32(head.first)] = sumUp(sorted)
@@ -182,7 +181,7 @@ func (c *sortedChunk) add(head runHead, sorted []model.Time) {
 }
 
 // radixSort sorts values that are not negative. Those that are equal but for their lowest bits must be in order already.
-func radixSort[T ~int64](values []T, scratch *[]T, lowestBits int) {
+func radixSort(values []int64, scratch *[]int64, lowestBits int) {
 	const digitBits = 11
 	if len(values) < 256 {
 		slices.Sort(values)
@@ -197,7 +196,7 @@ func radixSort[T ~int64](values []T, scratch *[]T, lowestBits int) {
 	*scratch = slices.Grow((*scratch)[:0], len(values))
 	from, to := values, (*scratch)[:len(values)]
 	for shift := lowestBits; shift < bits.Len64(uint64(most-least)); shift += digitBits {
-		digit := func(value T) T { return (value - least) >> (shift & 63) & (1<<digitBits - 1) }
+		digit := func(value int64) int64 { return (value - least) >> (shift & 63) & (1<<digitBits - 1) }
 		var places [1 << digitBits]int32
 		for _, value := range from {
 			places[digit(value)]++
