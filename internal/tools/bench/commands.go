@@ -19,14 +19,15 @@ import (
 // generated TuningFork traces' name for one.
 type task struct {
 	name, line string
-	peer       string // the same job for ghc-events, or "threadscope"
+	peer       string // the same job's line: for ThreadScope if it is the window, and else for ghc-events
 }
 
-const loadTask = "stats --json"
+const loadTask, windowTask = "stats --json", "the window, until it is idle"
 
 func tasksFor(in input) []task {
 	tasks := []task{
-		{loadTask, "stats IN --json", "threadscope"},
+		{loadTask, "stats IN --json", ""},
+		{windowTask, "IN", "IN"},
 		{"stats", "stats IN", ""},
 		{"export, PNG", "export IN -o OUT.png", ""},
 		{"export, SVG", "export IN -o OUT.svg", ""},
@@ -66,7 +67,15 @@ func tasksFor(in input) []task {
 
 // hasPeer keeps the peers, which hold a whole log in memory, to the inputs that they can manage.
 func (t task) hasPeer(in input) bool {
-	return t.peer != "" && (in.name == "mixed100.eventlog" || in.name == "mixed400.eventlog" && t.peer == "threadscope")
+	return t.peer != "" && (in.name == "mixed100.eventlog" || in.name == "mixed400.eventlog" && t.name == windowTask)
+}
+
+// title sets a command in code.
+func (t task) title() string {
+	if t.name == windowTask {
+		return model.Capitalised(t.name)
+	}
+	return "`" + t.name + "`"
 }
 
 func (b *bench) timeCommands(ctx context.Context) {
@@ -101,7 +110,7 @@ func (b *bench) timeInput(ctx context.Context, in input, tasks []task) error {
 	var most int64
 	for _, t := range tasks {
 		runs := map[size]int{small: 9, large: 3, tenTimes: 1}[in.size]
-		ours, err := b.timeLine(ctx, runs, b.fermata, t.line, path)
+		ours, err := b.timeLine(ctx, t.timer(runs), b.fermata, t.line, path)
 		if err != nil {
 			b.fail(in.name+"/"+t.name, err)
 			continue
@@ -112,24 +121,40 @@ func (b *bench) timeInput(ctx context.Context, in input, tasks []task) error {
 		}
 		if t.name == in.also {
 			cost := ratio(ours, yardstick) + " `md5sum`, " + model.Bytes(ours.peak).String()
-			b.others.add("", "`"+t.name+"`", in.name, ours.wall.String(), cost)
+			b.others.add("", t.title(), in.name, ours.wall.String(), cost)
 		}
-		most = max(most, ours.peak)
+		if t.name != windowTask {
+			most = max(most, ours.peak)
+		} else if in.format != "" {
+			b.memory.set("The window", in, mebibytes(ours.peak))
+		}
 		if in.format != "" {
-			b.commands.set("`"+t.name+"`", in, milliseconds(ours.wall))
+			b.commands.set(t.title(), in, milliseconds(ours.wall))
 		}
 		if t.hasPeer(in) && !b.quick {
 			b.timePeer(ctx, t, path, info.Size(), ours)
 		}
 	}
-	if in.format != "" {
-		b.memory.set("The most of any command", in, figure(float64(most)/(1<<20)))
+	if in.format != "" && most > 0 {
+		b.memory.set("The most of any command", in, mebibytes(most))
 	}
 	return nil
 }
 
+// timer runs a program and measures it.
+type timer func(ctx context.Context, program string, args ...string) (measurement, error)
+
+func (t task) timer(runs int) timer {
+	if t.name == windowTask {
+		return untilIdle
+	}
+	return func(ctx context.Context, program string, args ...string) (measurement, error) {
+		return median(ctx, runs, program, args...)
+	}
+}
+
 // timeLine fills in a task's line and times it. What it writes is removed at once, since that may be gigabytes.
-func (b *bench) timeLine(ctx context.Context, runs int, program, line, input string) (measurement, error) {
+func (b *bench) timeLine(ctx context.Context, measure timer, program, line, input string) (measurement, error) {
 	scratch, err := os.MkdirTemp(b.data, "output")
 	if err != nil {
 		return measurement{}, err
@@ -139,22 +164,18 @@ func (b *bench) timeLine(ctx context.Context, runs int, program, line, input str
 	for i, word := range args {
 		args[i] = strings.NewReplacer("IN", input, "OUT", filepath.Join(scratch, "out"), "PAUSE", "GC Quantum").Replace(word)
 	}
-	return median(ctx, runs, program, args...)
+	return measure(ctx, program, args...)
 }
 
 func (b *bench) timePeer(ctx context.Context, t task, path string, size int64, ours measurement) {
-	var theirs measurement
-	var err error
 	name := "ghc-events"
-	if t.peer == "threadscope" {
-		name = "ThreadScope"
-		theirs, err = untilIdle(ctx, t.peer, path)
-	} else {
-		theirs, err = b.timeLine(ctx, 1, name, t.peer, path)
+	if t.name == windowTask {
+		name = "threadscope"
 	}
+	theirs, err := b.timeLine(ctx, t.timer(1), name, t.peer, path)
 	if err != nil {
 		b.fail(t.name+" by "+name, err)
 		return
 	}
-	b.peers.add("`"+t.name+"`", humanize.Bytes(uint64(size)), ours.String(), name, theirs.String(), ratio(theirs, ours))
+	b.peers.add(t.title(), humanize.Bytes(uint64(size)), ours.String(), name, theirs.String(), ratio(theirs, ours))
 }

@@ -70,28 +70,43 @@ func untilIdle(ctx context.Context, program string, args ...string) (measurement
 		return measurement{}, err
 	}
 	defer closeDisplay()
+	settings, err := os.MkdirTemp("", "bench-settings") // so that the user's own are neither read nor changed
+	if err != nil {
+		return measurement{}, err
+	}
+	defer func() { _ = os.RemoveAll(settings) }()
 	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Env = append(os.Environ(), "DISPLAY="+display, "NO_AT_BRIDGE=1")
+	cmd.Env = append(os.Environ(), "DISPLAY="+display, "NO_AT_BRIDGE=1", "XDG_CONFIG_HOME="+settings)
 	started := time.Now()
 	if err := cmd.Start(); err != nil {
 		return measurement{}, err
 	}
+	ended := make(chan error, 1)
+	go func() { ended <- cmd.Wait() }()
+	busy := lastBusy(cmd.Process.Pid)
+	select {
+	case <-ended:
+		return measurement{}, fmt.Errorf("it ended by itself: %s", cmd.ProcessState)
+	default:
+	}
+	_ = cmd.Process.Signal(syscall.SIGTERM)
+	<-ended
+	return measured(cmd.ProcessState, busy.Sub(started)), nil
+}
+
+// lastBusy waits until a process has been idle for a while, and returns when it last worked.
+func lastBusy(pid int) time.Time {
 	const interval, busyTicks, quiet = 100 * time.Millisecond, 2, 2 * time.Second // a tick is 10 ms
-	busy := started
+	busy := time.Now()
 	for before := 0; time.Since(busy) < quiet; {
 		time.Sleep(interval)
-		now := processorTicks(cmd.Process.Pid)
+		now := processorTicks(pid)
 		if now-before >= busyTicks {
 			busy = time.Now()
 		}
 		before = now
 	}
-	_ = cmd.Process.Signal(syscall.SIGTERM)
-	_ = cmd.Wait()
-	if cmd.ProcessState.Sys().(syscall.WaitStatus).Signal() != syscall.SIGTERM {
-		return measurement{}, fmt.Errorf("it ended by itself: %s", cmd.ProcessState)
-	}
-	return measured(cmd.ProcessState, busy.Sub(started)), nil
+	return busy
 }
 
 func processorTicks(pid int) int {

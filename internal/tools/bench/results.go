@@ -83,3 +83,5 @@ func figure(n float64) string {
 func milliseconds(t model.Time) string { return figure(float64(t) / float64(model.Millisecond)) }
 
 func ratio(a, b measurement) string { return figure(float64(a.wall)/float64(b.wall)) + "×" }
+
+func mebibytes(bytes int64) string { return figure(float64(bytes) / (1 << 20)) }
