@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/exp/trace"
 
+	"fermata/internal/events"
 	"fermata/loaders/gotrace"
 )
 
@@ -30,4 +31,19 @@ func BenchmarkOpen(b *testing.B) {
 			must(gotrace.Format().Bytes(b.Context(), data))
 		}
 	})
+}
+
+// BenchmarkSearch reads every generation again.
+func BenchmarkSearch(b *testing.B) {
+	path := os.Getenv("FERMATA_BENCH_GO")
+	if path == "" {
+		b.Skip("needs a Go trace: set FERMATA_BENCH_GO")
+	}
+	data := must(os.ReadFile(path))
+	for b.Loop() {
+		b.StopTimer()
+		loaded := must(gotrace.Format().Bytes(b.Context(), data))
+		b.StartTimer()
+		must(events.Search(b.Context(), loaded, events.Query{Text: "no such text"}, nil))
+	}
 }
