@@ -232,9 +232,9 @@ func BenchmarkLaunch(b *testing.B) {
 	}
 }
 
-// BenchmarkFrame gives the processor time of a pan in a window of 3840×2160: painting, the upload to OpenGL, and Fyne's
-// drawing of the whole window. Xvfb has only software OpenGL, which makes that last part most of it.
-func BenchmarkFrame(b *testing.B) {
+// BenchmarkPanAt4K gives the processor time of a pan in a window of 3840×2160: painting, the upload to OpenGL, and
+// Fyne's drawing of the whole window. Xvfb has only software OpenGL, which makes that last part most of it.
+func BenchmarkPanAt4K(b *testing.B) {
 	path := cmp.Or(os.Getenv("FERMATA_BENCH_FILE"), "assets/demos/server.eventlog")
 	s := newScreen(b, "-screen", "0", "3840x2160x24")
 	cmd, _ := program(b.Context(), append(s.env, "FYNE_SCALE=2"), path)
@@ -249,7 +249,7 @@ func BenchmarkFrame(b *testing.B) {
 		s.do("key a sleep 0.5 key d sleep 0.5")
 	}
 	used := processorTime(cmd.Process.Pid) - before
-	b.ReportMetric(used.Seconds()*1000/float64(2*b.N), "processor-ms/frame")
+	b.ReportMetric(used.Seconds()*1000/float64(2*b.N), "processor-ms")
 	_ = cmd.Process.Signal(os.Interrupt)
 	_ = cmd.Wait()
 }

@@ -99,7 +99,7 @@ func (b *bench) testProgram(ctx context.Context, folder string) (string, error) 
 
 var (
 	resultLine = regexp.MustCompile(`(?m)^Benchmark(\S+?)(?:-\d+)?\s+\d+\s+([\d.]+) ns/op(.*)$`)
-	percentile = regexp.MustCompile(`([\d.]+) (median|p99)-ms`)
+	ownTiming  = regexp.MustCompile(`([\d.]+) (median|p99|processor)-ms`) // takes the place of the mean
 )
 
 func (b *bench) runGoBenchmark(ctx context.Context, benchmark goBenchmark, in input) error {
@@ -143,12 +143,12 @@ func (b *bench) note(benchmark goBenchmark, in input, name string, mean model.Ti
 		return
 	}
 	job := model.Capitalised(strings.TrimPrefix(name, "Window/"))
-	percentiles := percentile.FindAllStringSubmatch(metrics, -1)
-	for _, metric := range percentiles {
+	timings := ownTiming.FindAllStringSubmatch(metrics, -1)
+	for _, metric := range timings {
 		value, _ := strconv.ParseFloat(metric[1], 64)
 		b.window.set(job+", "+metric[2], in, figure(value))
 	}
-	if percentiles == nil {
+	if timings == nil {
 		b.window.set(job, in, milliseconds(mean))
 	}
 }
