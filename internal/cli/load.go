@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -49,22 +48,6 @@ func (a *app) resolveOne(ctx context.Context, arg string) ([]loaders.Source, err
 	return sources, err
 }
 
-// mostLoads is how many sources are read at once. Each has large buffers, and files gain nothing by outnumbering the
-// cores. Pipes and sockets mostly wait.
-func mostLoads(sources []loaders.Source) int {
-	const most = 8
-	isPipe := func(path string) bool {
-		info, err := os.Stat(path)
-		return err == nil && !info.Mode().IsRegular()
-	}
-	for _, source := range sources {
-		if source.Address != "" || slices.ContainsFunc(source.Paths(), isPipe) {
-			return most
-		}
-	}
-	return min(runtime.GOMAXPROCS(0), most)
-}
-
 // reader loads source number i from its session, which it must see closed.
 type reader func(ctx context.Context, i int, session *loaders.Session) error
 
@@ -79,10 +62,15 @@ func (a *app) readAll(ctx context.Context, sources []loaders.Source, read reader
 	bar := newProgress(a.Stderr, title, len(sources))
 	defer bar.clear()
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(mostLoads(sources))
+	turns := loaders.NewTurns()
 	for i, source := range sources {
 		options := loaders.Options{Stdin: a.Stdin, Secrets: a.settings.Secrets, HangUp: a.interrupted, Progress: bar.of(i)}
-		group.Go(func() error { return read(ctx, i, loaders.Open(source, options)) })
+		session := loaders.Open(source, options)
+		endTurn := turns.Await(ctx, session)
+		group.Go(func() error {
+			defer endTurn()
+			return read(ctx, i, session)
+		})
 	}
 	err := group.Wait()
 	if a.interrupted.Err() == nil { // or the interrupt may still be on its way to the command

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"fermata/internal/config"
+	"fermata/loaders"
 	"fermata/loaders/secret"
 	"fermata/model"
 	"fermata/model/analysis"
@@ -66,7 +67,7 @@ type Desk struct {
 	history     history
 	opened      int
 	zone        *time.Location // nil leaves each trace in its own
-	loads       chan struct{}  // holds a token for each file that is being read
+	turns       loaders.Turns
 	fleetTrack  string
 	oddShown    bool // the tabs have been turned to the fleet's odd trace
 }
@@ -93,7 +94,7 @@ type Host struct {
 // New makes an empty desk.
 func New(host Host, clock scenes.Clock) *Desk {
 	d := &Desk{host: host, Alignment: scenes.AlignAuto, View: timeline.View{Clock: clock}, stop: -1}
-	d.loads = make(chan struct{}, mostLoads)
+	d.turns = loaders.NewTurns()
 	d.composing.Loop = host.Loop
 	d.Search.work.Loop = host.Loop
 	d.Search.stepping.Loop = host.Loop

@@ -152,16 +152,20 @@ func (d *Desk) start(doc *Document, group *batch, replicas []string) {
 	ctx, cancel := context.WithCancel(context.Background())
 	doc.order, doc.batch = d.opened, group
 	doc.reading = &reading{source: doc.Source, replicas: replicas, docs: []*Document{doc}, cancel: cancel}
+	var endTurn func()
+	progress := func(update loaders.Update) {
+		if update.CaughtUp { // following may have been turned on, and then the load does not end
+			endTurn()
+		}
+		d.host.Loop.Post(func() { d.share(doc.reading, update) })
+	}
 	doc.Session = loaders.Open(doc.Source, loaders.Options{
-		Follow: doc.Following, Stdin: d.host.Stdin, Secrets: d.host.Secrets,
-		Progress: func(update loaders.Update) { d.host.Loop.Post(func() { d.share(doc.reading, update) }) },
+		Follow: doc.Following, Stdin: d.host.Stdin, Secrets: d.host.Secrets, Progress: progress,
 	})
 	d.Arriving = append(d.Arriving, doc)
-	queues := !doc.Following && len(doc.Source.Parts) > 0 // a live source cannot wait for its turn
 	d.host.Loop.Go(ctx, func(ctx context.Context) func() {
-		if queues {
-			defer d.awaitTurn(ctx)()
-		}
+		endTurn = d.turns.Await(ctx, doc.Session)
+		defer endTurn()
 		_, _ = doc.Session.Load(ctx) // the last update carries both results
 		return nil
 	})

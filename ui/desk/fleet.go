@@ -5,19 +5,6 @@ import (
 	"slices"
 )
 
-// mostLoads is how many files are read at once. Each has buffers of its own, and one load already uses every core.
-const mostLoads = 8
-
-// awaitTurn waits until a file may be read, or its load is cancelled. The result gives the turn back.
-func (d *Desk) awaitTurn(ctx context.Context) (done func()) {
-	select {
-	case d.loads <- struct{}{}:
-		return func() { <-d.loads }
-	case <-ctx.Done():
-		return func() {}
-	}
-}
-
 // turnToOdd shows the trace that stands out, and has the inspector describe it, once a whole fleet has been read.
 func (d *Desk) turnToOdd() {
 	isDue := func(doc *Document) bool { return doc.builtFrom == nil }
