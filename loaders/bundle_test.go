@@ -217,7 +217,7 @@ func TestAnArchiveThatHasChangedIsUnpackedAgain(t *testing.T) {
 	if got := must(loadSource(t, sources[1], nil)).Pauses.Len(); got != 70 {
 		t.Errorf("got %d pauses, want 70", got)
 	}
-	if _, err := loadSource(t, sources[0], nil); err == nil || !strings.Contains(err.Error(), "no longer holds") {
+	if _, err := loadSource(t, sources[0], nil); err == nil || !strings.Contains(err.Error(), "no longer hold") {
 		t.Errorf("got %v, want an error that the trace is gone", err)
 	}
 }

@@ -308,3 +308,33 @@ func TestSessionsInQuickSuccession(t *testing.T) {
 		check(t, w.Close())
 	}
 }
+
+func TestASecondReadingFindsWhatRotationHasDone(t *testing.T) {
+	for name, test := range map[string]struct {
+		named  []string
+		pauses int
+	}{
+		"all parts":  {[]string{"gc.log.0", "gc.log.1", "gc.log.2.current"}, 45},
+		"the folder": {[]string{""}, 45},
+		"some parts": {[]string{"gc.log.0", "gc.log.1"}, 20},
+		"one part":   {[]string{"gc.log.1"}, 10},
+	} {
+		t.Run(name, func(t *testing.T) {
+			in := folderOf(t, file{"gc.log.0", gcLog(0, 10)}, file{"gc.log.1", gcLog(10, 20)}, file{"gc.log.2.current", gcLog(20, 30)})
+			var args []string
+			for _, name := range test.named {
+				args = append(args, in(name))
+			}
+			w := startWatching(t, must(Resolve(t.Context(), args, nil))[0], false)
+			w.untilFinished()
+			check(t, os.Rename(in("gc.log.2.current"), in("gc.log.2")))
+			appendTo(t, in("gc.log.3.current"), gcLog(30, 45))
+			w.SetFollow(true)
+			again := w.until("the second reading", func(u Update) bool { return u.Trace != nil || u.Finished })
+			check(t, again.Err)
+			if got := again.Trace.Pauses.Len(); got != test.pauses {
+				t.Errorf("got %d pauses, want %d", got, test.pauses)
+			}
+		})
+	}
+}

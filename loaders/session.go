@@ -166,7 +166,11 @@ func (s *Session) newInput() *source.Input {
 		_ = s.inputs[0].Close() // only read
 		s.inputs = s.inputs[1:]
 	}
-	in := formats().NewInput(s.source, s.options.Format)
+	from := s.source
+	if len(s.inputs) > 0 {
+		from = from.Again()
+	}
+	in := formats().NewInput(from, s.options.Format)
 	s.inputs = append(s.inputs, in)
 	s.arrived.Store(0)
 	return in

@@ -3,9 +3,11 @@ package ui
 import (
 	"bytes"
 	"compress/gzip"
+	"fmt"
 	"io"
 	"net"
 	"os"
+	"slices"
 	"sync"
 	"testing"
 
@@ -91,13 +93,22 @@ func stopAndSave(t *testing.T, stop func(*user)) {
 func TestOnePartOfARotatedLogOffersTheRest(t *testing.T) {
 	u := opening(t, java)
 	text, whole := u.plainJava(), u.trace().Pauses.Len()
-	cut := len(text)/2 + bytes.IndexByte(text[len(text)/2:], '\n') + 1
-	u.must(os.WriteFile(u.path("gc.log.0"), text[:cut], 0o600))
-	u.must(os.WriteFile(u.path("gc.log"), text[cut:], 0o600))
+	lines := bytes.SplitAfter(text, []byte("\n"))
+	parts := slices.Collect(slices.Chunk(lines, len(lines)/4+1))
+	rotate := func(n int) {
+		u.must(os.WriteFile(u.path(fmt.Sprint("gc.log.", n)), slices.Concat(parts[n]...), 0o600))
+		u.must(os.WriteFile(u.path("gc.log"), slices.Concat(parts[n+1]...), 0o600))
+	}
+	rotate(0)
 	u.open(u.path("gc.log"))
 	wantBelow(u, u.trace().Pauses.Len(), whole, "one part is read alone")
-	u.tap("Open all 2 parts of this log")
-	wantEqual(u, u.trace().Pauses.Len(), whole, "the parts are joined")
+	rotate(1)
+	u.tap("Open all parts of this log")
+	wantEqual(u, len(u.desk.Active().Source.Parts), 3, "a part that came after the offer is joined too")
+	rotate(2)
+	u.desk.Reload()
+	u.settle()
+	wantEqual(u, u.trace().Pauses.Len(), whole, "a reload finds the newest part")
 }
 
 type recordedRemote struct{ calls []string }

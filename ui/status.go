@@ -29,20 +29,19 @@ type status struct {
 	notices, parts, stop *widgets.Button
 	deselect             *widgets.Button
 
-	message  string
-	remark   string     // about a program that is being followed
-	expiry   task.Timer // of the message
-	growth   growth
-	stilled  task.Timer // runs out when the file no longer counts as live
-	partsOf  *desk.Document
-	partList []string
+	message string
+	remark  string     // about a program that is being followed
+	expiry  task.Timer // of the message
+	growth  growth
+	stilled task.Timer // runs out when the file no longer counts as live
+	partsOf *desk.Document
 }
 
 func newStatus(w *Window) *status {
 	s := &status{w: w, line: widgets.NewLine(w.env, true)}
 	s.notices = widgets.NewButton(w.env, "", theme.NewWarningThemedResource(theme.WarningIcon()), "", w.showNotices)
 	s.stop = widgets.NewButton(w.env, "Stop", theme.CancelIcon(), "", w.desk.StopLoading)
-	s.parts = widgets.NewButton(w.env, "", theme.FolderOpenIcon(), "", func() { w.openPaths(s.partList...) })
+	s.parts = widgets.NewButton(w.env, "Open all parts of this log", theme.FolderOpenIcon(), "", func() { w.openAllParts(s.partsOf) })
 	const tip = "The tabs describe only the selection   (Esc)"
 	s.deselect = widgets.NewButton(w.env, "Clear the selection", theme.CancelIcon(), tip, w.desk.Deselect)
 	s.deselect.Importance = widget.MediumImportance
@@ -61,9 +60,8 @@ func (s *status) tell(message string) {
 	})
 }
 
-func (s *status) offerParts(doc *desk.Document, paths []string) {
-	s.partsOf, s.partList = doc, paths
-	s.parts.Set(fmt.Sprintf("Open all %d parts of this log", len(paths)), s.parts.Icon, true, true)
+func (s *status) offerParts(doc *desk.Document) {
+	s.partsOf = doc
 	s.update()
 }
 

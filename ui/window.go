@@ -230,12 +230,23 @@ func (w *Window) resolve(ctx context.Context, paths []string) ([]loaders.Source,
 }
 
 func (w *Window) openPaths(paths ...string) {
+	w.openListed(func() []string { return paths }, false)
+}
+
+// openAllParts opens the rotated log that a document is one part of. It may have been rotated again since it was opened.
+func (w *Window) openAllParts(doc *desk.Document) {
+	path := desk.Path(doc.Source)
+	w.openListed(func() []string { return append(loaders.Siblings(path), path) }, doc.Following)
+}
+
+// openListed lists the paths in the background, since that may read the disk.
+func (w *Window) openListed(list func() []string, follow bool) {
 	w.resolving.Replace(func(ctx context.Context) func() {
-		sources, err := w.resolve(ctx, paths)
+		sources, err := w.resolve(ctx, list())
 		if err != nil {
 			return func() { w.showError(err) }
 		}
-		return func() { w.desk.Open(desk.Request{Sources: sources}) }
+		return func() { w.desk.Open(desk.Request{Sources: sources, Follow: follow}) }
 	})
 }
 
@@ -268,7 +279,7 @@ func (w *Window) opened(doc *desk.Document) {
 		siblings := loaders.Siblings(path)
 		return func() {
 			if len(siblings) > 0 && slices.Contains(w.desk.Documents, doc) {
-				w.status.offerParts(doc, append(siblings, path))
+				w.status.offerParts(doc)
 			}
 		}
 	})

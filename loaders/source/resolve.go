@@ -113,27 +113,6 @@ func (f Formats) tracesAt(ctx context.Context, arg string, progress Progress) ([
 	return []Source{source}, nil
 }
 
-// refresh unpacks a source again if an archive that it came from has been written since.
-func (f Formats) refresh(ctx context.Context, old Source) (Source, error) {
-	isStale := func(part Part) bool { return part.Entry != "" && !part.unpacked.isCurrent(part.Path) }
-	if !slices.ContainsFunc(old.Parts, isStale) {
-		return old, nil
-	}
-	sources, err := f.tracesAmong(ctx, old.Paths(), nil)
-	if err != nil {
-		return old, err
-	}
-	wasPart := func(part Part) bool {
-		return slices.ContainsFunc(old.Parts, func(other Part) bool { return other.String() == part.String() })
-	}
-	for _, source := range sources {
-		if slices.ContainsFunc(source.Parts, wasPart) {
-			return source, nil
-		}
-	}
-	return old, errors.New("the archive has changed, and no longer holds this trace")
-}
-
 // WithoutPath drops the operation and path from an error that is about to be given the source's name.
 func WithoutPath(err error) error {
 	if pathError, ok := err.(*fs.PathError); ok { //nolint:errorlint // a wrapped one has words around it that must stay

@@ -74,6 +74,7 @@ type Source struct {
 
 	unread   []model.Notice // of the files beside it that could not be read, and may belong to it
 	siblings []string       // the files that are named like its other parts, and were not asked for
+	again    bool           // it has been read before
 }
 
 // File is the source that reads one file or named pipe alone.

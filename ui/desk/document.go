@@ -119,7 +119,7 @@ func (d *Desk) Reload() {
 			continue
 		}
 		again = append(again, old.reading)
-		doc := &Document{Source: old.reading.source, Following: old.Following, Notes: old.Notes, Offset: old.Offset}
+		doc := &Document{Source: old.reading.source.Again(), Following: old.Following, Notes: old.Notes, Offset: old.Offset}
 		doc.only, doc.replica = old.only, old.replica
 		d.start(doc, group, old.reading.replicas)
 	}
