@@ -49,6 +49,8 @@ func (p *pass) labelGaps() {
 		text := gap.Length().String() + " empty"
 		if p.axis.skipped != nil {
 			text = gap.Length().String() + " skipped"
+		} else if p.frame.Scene.Gaps.Unsure {
+			text += " or missing"
 		}
 		p.Rect(image.Rect(left, strip.Min.Y, right, strip.Max.Y), p.Wash(p.Faint, 0.12))
 		label := p.Shape(text, paint.Small)

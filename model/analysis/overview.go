@@ -29,6 +29,19 @@ func Throughput(trace *model.Trace, r model.Range) (float64, bool) {
 	return 1 - float64(trace.Stops.Lost(r))/float64(r.Length()), true
 }
 
+// ThroughputValue gives the Throughput for people. It is marked as a bound if the trace may lack stops.
+func ThroughputValue(trace *model.Trace, r model.Range) (model.Value, bool) {
+	share, known := Throughput(trace, r)
+	if !known {
+		return model.Value{}, false
+	}
+	throughput := model.UnitShare.Of(share)
+	if StopsArePartial(trace) || trace.StopThreshold > 0 || HasHoles(trace) {
+		return throughput.With("or less"), true
+	}
+	return throughput, true
+}
+
 // Overview gives the figures of a range that do not depend on the format.
 func Overview(trace *model.Trace, r model.Range) []model.Section {
 	return OverviewWith(trace, r, StopsDiffer(trace))
@@ -73,11 +86,7 @@ func timeSection(trace *model.Trace, r model.Range) model.Section {
 			return section // throughput would count idle time as productive
 		}
 	}
-	if share, known := Throughput(trace, r); known {
-		throughput := model.UnitShare.Of(share)
-		if StopsArePartial(trace) || trace.StopThreshold > 0 {
-			throughput = throughput.With("or less")
-		}
+	if throughput, known := ThroughputValue(trace, r); known {
 		add(&section, keyThroughput, "Throughput", throughput)
 		addStopped(&section, trace.Stops, r)
 	}

@@ -71,3 +71,21 @@ func TestPacingMakesTheMMUABound(t *testing.T) {
 		t.Errorf("got %s for the whole, want 60.0%%", got)
 	}
 }
+
+func TestThroughputIsABoundIfStopsMayBeMissing(t *testing.T) {
+	stops := &model.Intervals{Kinds: []model.Kind{{Name: "Young"}}}
+	stops.Append(model.Interval{Range: model.Range{From: model.Second, To: 2 * model.Second}})
+	for _, test := range []struct {
+		notice model.Notice
+		want   string
+	}{
+		{model.Notice{Message: "other output", Harmless: true}, "90.0%"},
+		{model.Notice{Message: "a late start", MissingBefore: new(model.Time(0))}, "90.0%"},
+		{model.Notice{Message: "a part is missing"}, "90.0% or less"},
+	} {
+		trace := Enrich(&model.Trace{Duration: 10 * model.Second, Pauses: stops, Notices: []model.Notice{test.notice}})
+		if got, _ := ThroughputValue(trace, model.Everything()); got.String() != test.want {
+			t.Errorf("with %s: got %s, want %s", test.notice.Message, got, test.want)
+		}
+	}
+}

@@ -82,6 +82,11 @@ func IsUnread(trace *model.Trace) bool {
 	return trace.EventCount == 0 || slices.ContainsFunc(trace.Notices, func(n model.Notice) bool { return !n.Harmless })
 }
 
+// HasHoles reports whether events may be missing within a trace's extent, as against only before it.
+func HasHoles(trace *model.Trace) bool {
+	return slices.ContainsFunc(trace.Notices, func(n model.Notice) bool { return !n.Harmless && n.MissingBefore == nil })
+}
+
 // Shortfall says what is missing of a trace, to be shown before all else. It has no lines if the trace is complete.
 func Shortfall(notices []model.Notice) model.Section {
 	const most = 5

@@ -46,9 +46,7 @@ func Assess(ctx context.Context, side Side, limits model.Thresholds) (Standing, 
 			s.Longest, s.P99 = model.Duration(stats.Max), model.Duration(stats.P99)
 		}
 	}
-	if share, known := analysis.Throughput(trace, r); known {
-		s.Throughput = model.UnitShare.Of(share)
-	}
+	s.Throughput, _ = analysis.ThroughputValue(trace, r) // one that is unknown is blank
 	if trace.Memory != nil {
 		s.LiveSet = trace.Memory(r).Live.With("")
 	}

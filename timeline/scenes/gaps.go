@@ -7,6 +7,7 @@ import (
 	"sort"
 
 	"fermata/model"
+	"fermata/model/analysis"
 )
 
 const (
@@ -24,6 +25,7 @@ const (
 // It maps the axis onto one on which they are short. Nil has none, and maps every instant to itself.
 type Gaps struct {
 	Ranges []model.Range // in order
+	Unsure bool          // a trace has lost events, which may have been in them
 	short  model.Time    // the most that one takes of the shortened axis
 }
 
@@ -65,7 +67,8 @@ func FindGaps(parts []Part) *Gaps {
 	if len(gaps) == 0 {
 		return nil
 	}
-	return &Gaps{gaps, max(model.Time(float64(left)*skippedShare), 1)}
+	unsure := slices.ContainsFunc(parts, func(part Part) bool { return analysis.HasHoles(part.Trace) })
+	return &Gaps{Ranges: gaps, Unsure: unsure, short: max(model.Time(float64(left)*skippedShare), 1)}
 }
 
 // isBusy counts a trace as busy throughout if it has no way to show that it is not.

@@ -78,8 +78,8 @@ func (c *chapter) headlines() []fact {
 	if !c.Untimed {
 		top.Add("Length", model.Duration(c.within.Clip(c.Extent()).Length()))
 	}
-	if share, known := analysis.Throughput(c.Trace, c.within); known {
-		top.Add("Throughput", model.UnitShare.Of(share))
+	if throughput, known := analysis.ThroughputValue(c.Trace, c.within); known {
+		top.Add("Throughput", throughput)
 	}
 	if c.Stops.Len() > 0 {
 		stats := analysis.Measure(&c.Stops.List, c.within)
