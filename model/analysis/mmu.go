@@ -21,7 +21,7 @@ var (
 type Utilisation struct {
 	Window      model.Time `json:"window_ns"`
 	Utilisation float64    `json:"utilisation"`
-	// UpperBound says that the program was also paced at unknown moments, so that some window may have been worse.
+	// UpperBound says that some window may have been worse: the program was paced at unknown moments, or events are missing.
 	UpperBound bool        `json:"upper_bound,omitempty"`
 	Worst      model.Range `json:"-"` // a window in which it was that low
 }
@@ -62,7 +62,7 @@ func MMU(ctx context.Context, trace *model.Trace, r model.Range, windows []model
 		worst := worstWithPacing(trace.Stops, r, searches[i].fullest)
 		results[i] = Utilisation{
 			Window: windows[i], Utilisation: 1 - float64(trace.Stops.Lost(worst))/float64(worst.Length()), Worst: worst,
-			UpperBound: windows[i] < r.Length() && trace.Stops.Pacing(r) > 0,
+			UpperBound: HasHoles(trace) || (windows[i] < r.Length() && trace.Stops.Pacing(r) > 0),
 		}
 	})
 	return results, nil

@@ -12,7 +12,7 @@ const (
 	keyStops
 	keyPauses
 	keyLength
-	keyThroughput
+	KeyThroughput
 	keyStopped
 	keyP99
 	keyMedian
@@ -87,7 +87,7 @@ func timeSection(trace *model.Trace, r model.Range) model.Section {
 		}
 	}
 	if throughput, known := ThroughputValue(trace, r); known {
-		add(&section, keyThroughput, "Throughput", throughput)
+		add(&section, KeyThroughput, "Throughput", throughput)
 		addStopped(&section, trace.Stops, r)
 	}
 	return section

@@ -87,5 +87,12 @@ func TestThroughputIsABoundIfStopsMayBeMissing(t *testing.T) {
 		if got, _ := ThroughputValue(trace, model.Everything()); got.String() != test.want {
 			t.Errorf("with %s: got %s, want %s", test.notice.Message, got, test.want)
 		}
+		whole, err := MMU(t.Context(), trace, model.Everything(), []model.Time{trace.Duration})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := whole[0].Value(); got.String() != test.want {
+			t.Errorf("with %s: got an MMU of %s, want %s", test.notice.Message, got, test.want)
+		}
 	}
 }

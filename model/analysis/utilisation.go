@@ -18,7 +18,11 @@ func DefaultWindow(length model.Time) model.Time {
 }
 
 func utilisationSource(trace *model.Trace) model.TrackSource {
-	const id, title = "utilisation", "Time in app"
+	const id = "utilisation"
+	title := "Time in app"
+	if HasHoles(trace) {
+		title += ", at most"
+	}
 	zoomed := func(view model.Range) []model.Layer {
 		window := DefaultWindow(view.Length())
 		return utilisationLayers(utilisationInView(trace.Stops, trace.Extent(), view, window))

@@ -178,8 +178,9 @@ func flatFacts(section *model.Section) (flat []model.Fact) {
 		if fact.Value == (model.Value{}) {
 			continue
 		}
-		if fact.Value.Unit != model.UnitText {
-			fact.Value.Text = "" // words after the numbers would keep them from lining up
+		// Words after the numbers would keep them from lining up. A throughput that is only a bound must still say so.
+		if fact.Value.Unit != model.UnitText && fact.Key != analysis.KeyThroughput {
+			fact.Value.Text = ""
 		}
 		fact.Name = strings.Join(path[max(len(path)-2, 0):], ": ")
 		flat = append(flat, fact)

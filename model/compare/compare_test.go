@@ -125,3 +125,15 @@ func TestChange(t *testing.T) {
 		}
 	}
 }
+
+func TestCompareKeepsTheMarkOfABound(t *testing.T) {
+	whole := pacedRun(10, 100*model.Millisecond, "", "full eden")
+	holed := pacedRun(10, 100*model.Millisecond, "", "full eden")
+	holed.Notices = []model.Notice{{Message: "a part is missing"}}
+	lines := comparedLines(t, Side{whole, model.Everything()}, Side{holed, model.Everything()})
+	for _, want := range []string{"figures|Time|Throughput|90.0%|90.0% or less|0%", "mmu|1 s|90.0%|90.0% or less|0%"} {
+		if !slices.Contains(lines, want) {
+			t.Errorf("%s is not among:\n%s", want, strings.Join(lines, "\n"))
+		}
+	}
+}
