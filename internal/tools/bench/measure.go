@@ -81,8 +81,11 @@ func untilIdle(ctx context.Context, program string, args ...string) (measurement
 	if err := cmd.Start(); err != nil {
 		return measurement{}, err
 	}
-	ended := make(chan error, 1)
-	go func() { ended <- cmd.Wait() }()
+	ended := make(chan struct{})
+	go func() {
+		_ = cmd.Wait() // how it ended is in ProcessState
+		close(ended)
+	}()
 	busy := lastBusy(cmd.Process.Pid)
 	select {
 	case <-ended:
