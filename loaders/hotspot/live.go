@@ -53,6 +53,11 @@ func (s *store) LargestCapacity(r model.Range) float64 {
 	return float64(s.Collections.totalsOf(s.Search(r.From), s.Search(r.To), true).capacity)
 }
 
+// PeakUse is the most of the heap that was in use in r, or 0.
+func (s *store) PeakUse(r model.Range) float64 {
+	return float64(s.Collections.totalsOf(s.Search(r.From), s.Search(r.To), true).peak)
+}
+
 // mostFloors bounds the work on a long log. Full GCs are never left out.
 const mostFloors = 512
 

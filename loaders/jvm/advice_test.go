@@ -18,6 +18,7 @@ import (
 // flagOwners lists the collectors that know a flag. The others are for all.
 var flagOwners = map[string]string{
 	"G1": "G1", "InitiatingHeapOccupancyPercent": "G1", "MaxGCPauseMillis": "G1", "CMS": "CMS",
+	"Shenandoah":            "Shenandoah",
 	"UseAdaptiveSizePolicy": "Parallel", "InvokesConcurrent": "G1 CMS Shenandoah",
 }
 
@@ -203,6 +204,19 @@ func TestBriefPacingInARoomyHeapAsksForNoMoreMemory(t *testing.T) {
 	got := findingsOf(t, load(t, recording(t, "trial/pacing-brief")))["allocation-stall"]
 	if got.ID == "" || got.Severity != model.Info || got.Flags != nil {
 		t.Errorf("got %+v, want allocation-stall as info, with no flags", got)
+	}
+}
+
+// Flood ran in both heaps. With the pacer off, it was no longer held back in the larger, and degenerated in the smaller.
+func TestThePacerIsBlamedOnlyIfTheHeapHadRoom(t *testing.T) {
+	roomy := findingsOf(t, load(t, recording(t, "trial/pacing-roomy")))["allocation-stall"]
+	want := []string{"-XX:+UnlockExperimentalVMOptions", "-XX:-ShenandoahPacing"}
+	if roomy.Culprit != "Shenandoah's pacer" || !slices.Equal(roomy.Flags, want) {
+		t.Errorf("with room to spare: got %+v, want the pacer and %v", roomy, want)
+	}
+	tight := findingsOf(t, load(t, recording(t, "trial/pacing-tight")))["allocation-stall"]
+	if tight.Culprit != "-Xmx" || strings.Contains(tight.Detail, "used up") {
+		t.Errorf("in a tight heap: got %+v, want -Xmx, and no claim that memory ran out", tight)
 	}
 }
 

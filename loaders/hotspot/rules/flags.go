@@ -31,6 +31,7 @@ const (
 	precleanTime       setting = "-XX:CMSMaxAbortablePrecleanTime=%s"
 	loopSafepoints     setting = "-XX:+UseCountedLoopSafepoints"
 	loopStrips         setting = "-XX:LoopStripMiningIter=%s"
+	noPacing           setting = "-XX:+UnlockExperimentalVMOptions -XX:-ShenandoahPacing"
 )
 
 // wording returns how a run's JVM spells a setting, or "" if it has no such thing. All that tells one JVM, collector
@@ -54,6 +55,8 @@ func wording(run *hotspot.Run, s setting) string {
 		return When(isCMS, string(s))
 	case loopStrips:
 		return When(!run.Predates(10), string(s))
+	case noPacing:
+		return When(isShenandoah && run.Predates(25), string(s)) // deprecated since
 	case markingStart:
 		if isCMS {
 			return "-XX:CMSInitiatingOccupancyFraction=%s"
@@ -94,7 +97,7 @@ func (f *facts) flag(s setting, value string) []string {
 	if flag == "" || f.run.HasOption(flag) {
 		return nil
 	}
-	return []string{flag}
+	return strings.Fields(flag)
 }
 
 const (

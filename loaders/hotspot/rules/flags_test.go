@@ -18,7 +18,7 @@ var everySetting = map[setting]string{
 	maxHeap: "128m", initialHeap: "128m", youngSize: "40m", fixedSpaces: "", pauseGoal: "100", regionSize: "2m",
 	markingStart: "55", fixedMarkingStart: "", ignoreExplicit: "", concurrentExplicit: "", metaspaceStart: "256m",
 	metaspaceLimit: "512m", classSpaceLimit: "256m", scavengeFirst: "", precleanTime: "50", loopSafepoints: "",
-	loopStrips: "1000",
+	loopStrips: "1000", noPacing: "",
 }
 
 // findJava returns the java of a release from JAVA8_HOME and its like, or from PATH.

@@ -145,11 +145,16 @@ func (f *facts) largerEden(limit float64) (plan sizes, fits bool) {
 	return plan, f.edenOf(plan) >= 2*now
 }
 
+// cyclesOfRoom is the free memory to advise, as a multiple of what is allocated during one concurrent cycle.
+const cyclesOfRoom = 5
+
+func (f *facts) wasPaced() bool { return f.Stops != nil && f.Stops.Pacing(f.busy.Range) > 0 }
+
 // headroom sizes a heap in which a concurrent cycle ends long before the program has used up what is free.
 func (f *facts) headroom() (plan sizes, fits bool) {
 	cycles := f.measureCycles()
-	room := 5 * cycles.during
-	if f.uses(hotspot.Shenandoah) && f.Stops != nil && f.Stops.Pacing(f.busy.Range) > 0 {
+	room := cyclesOfRoom * cycles.during
+	if f.wasPaced() {
 		room *= 1.5 // the pacer steps in long before the heap is full
 	}
 	most := max(4*f.limit, 3*gibibyte)
@@ -182,6 +187,9 @@ func (f *facts) cure(finding *model.Finding, plan sizes, limit float64) (caveat 
 		finding.Flags = slices.Concat(finding.Flags, f.flag(youngSize, inFlag(plan.young)), f.flag(fixedSpaces, ""))
 	}
 	if f.isConcurrent() {
+		if f.wasPaced() && plan.heap >= f.live.Bytes+cyclesOfRoom*f.measureCycles().during {
+			finding.Flags = append(finding.Flags, f.flag(noPacing, "")...) // it would slow the program even in that heap
+		}
 		finding.Expected = f.forecastCycles(plan.heap)
 		if finding.Expected != nil && finding.Expected.GCShareNow > 1.1*f.share(f.paused) {
 			caveat += fmt.Sprintf(" With all the waiting outside its pauses, the program was held back for %s of the time.",
