@@ -220,6 +220,14 @@ func TestThePacerIsBlamedOnlyIfTheHeapHadRoom(t *testing.T) {
 	}
 }
 
+// Flood ran with a fixed threshold of 40%. Every second cycle began late only because the one before had just ended.
+func TestCyclesThatTheProgramOutrunsDoNotStartTooLate(t *testing.T) {
+	got := findingsOf(t, load(t, recording(t, "trial/marking-outrun")))["late-marking"]
+	if !strings.HasPrefix(got.Headline, "Marking ends too late") || got.Flags != nil {
+		t.Errorf("got %+v, want that marking ends too late, and no threshold", got)
+	}
+}
+
 func TestAForecastThatCountsPacingSaysSo(t *testing.T) {
 	trace := load(t, knownFault(t, "h2-shenandoah"))
 	got := findingsOf(t, trace)["allocation-stall"]

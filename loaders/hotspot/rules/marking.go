@@ -34,11 +34,18 @@ func (f *facts) levelAt(i int) float64 {
 	return float64(f.Collection(i).Heap.After)
 }
 
-// measureMarking gives the median heap in use when a cycle of G1 or CMS begins, and the longest futile streak.
-func (f *facts) measureMarking() (start float64, futile streak) {
+// markingFacts describes the marking cycles of G1 or CMS.
+type markingFacts struct {
+	start       float64 // the median heap in use when a cycle begins, of those that did not have to wait for another
+	oftenBehind bool    // many had to wait, so that no threshold would have started them earlier
+	futile      streak  // the longest
+}
+
+func (f *facts) measureMarking() (m markingFacts) {
 	const mostCycles = 4096 // the latest
 	var starts []float64
 	var current streak
+	behind := 0
 	previous, skipped := -1, f.markings-mostCycles
 	for c := range f.Where(f.r, func(c *hotspot.Class) bool { return c.StartsMarking }) {
 		skipped--
@@ -47,23 +54,43 @@ func (f *facts) measureMarking() (start float64, futile streak) {
 			continue
 		}
 		level := f.levelAt(c.Index)
-		starts = append(starts, level)
+		if previous >= 0 && f.fellBehind(previous, c.Index) {
+			behind++
+		} else {
+			starts = append(starts, level)
+		}
 		if previous < 0 || !f.wasFutile(previous, c.Index) {
 			current = streak{Range: c.Span()}
 		}
 		current.To, current.level = c.From, level
 		current.cycles++
-		if current.cycles > futile.cycles {
-			futile = current
+		if current.cycles > m.futile.cycles {
+			m.futile = current
 		}
 		previous = c.Index
 	}
-	return quantile(starts, 0.5), futile
+	m.start = quantile(starts, 0.5)
+	m.oftenBehind = 2*behind >= max(len(starts), 1)
+	return m
+}
+
+// soon is the most young pauses that lie between two cycles if the second begins as soon as it can.
+const soon = 3
+
+// fellBehind reports whether the cycle that began at one collection left the heap much fuller than it found it, and
+// another began as soon as it could.
+func (f *facts) fellBehind(start, next int) bool {
+	last := next - 1
+	for last > start && last >= next-soon && f.ClassAt(last).Category == hotspot.CategoryYoung {
+		last--
+	}
+	class := f.ClassAt(last)
+	followed := class.Category != hotspot.CategoryYoung && !class.Full
+	return followed && f.levelAt(next)-f.levelAt(start) > 0.15*f.oldRoom()
 }
 
 // wasFutile reports whether the cycle that began at one collection freed little, and another began as soon as it could.
 func (f *facts) wasFutile(start, next int) bool {
-	const soon = 3 // young pauses
 	since := 0
 	for i := next - 1; i > start && f.ClassAt(i).Evacuates() && since <= soon; i-- {
 		since++
@@ -78,7 +105,8 @@ func lateMarking(f *facts) *model.Finding {
 	if !f.uses(hotspot.G1, hotspot.CMS) || f.limit == 0 {
 		return nil
 	}
-	start, futile := f.measureMarking()
+	marking := f.measureMarking()
+	start, futile := marking.start, marking.futile
 	hasFailed := f.reason == markedLate
 	onlyEvacuation := f.full.Count == 0 && f.unevacuated.Count > 0 && !f.isCrowded(f.live.Bytes) &&
 		start > 0.75*f.limit
@@ -92,20 +120,20 @@ func lateMarking(f *facts) *model.Finding {
 			fmt.Sprintf("too late: %s took %s, though only %s of %s was live",
 				f.countFull(markedLate), late.Total, size(late.Worst.Heap.After), size(late.Worst.Heap.Before)))
 		finding.Evidence = late.Worst.Span()
-		return f.markEarlier(finding, start)
+		return f.markEarlier(finding, marking)
 	case onlyEvacuation:
 		return f.markEarlier(f.unevacuated.finding(idLateMarking,
-			fmt.Sprintf("too late, with %s of the heap in use", percent(start/f.limit))), start)
+			fmt.Sprintf("too late, with %s of the heap in use", percent(start/f.limit))), marking)
 	}
 	return nil
 }
 
 // markEarlier puts the start of marking a little above the live set: any lower, and cycles would never stop.
 // It puts what is too late in front of the headline.
-func (f *facts) markEarlier(finding *model.Finding, start float64) *model.Finding {
+func (f *facts) markEarlier(finding *model.Finding, marking markingFacts) *model.Finding {
 	finding.Explains = shortage()
 	finding.Culprit = f.name(markingStart)
-	room := f.oldRoom()
+	start, room := marking.start, f.oldRoom()
 	live := f.live.Bytes / room
 	if late := &f.fullFor[markedLate]; late.Count > 0 {
 		live = min(live, float64(late.Worst.Heap.After)/room)
@@ -124,13 +152,14 @@ func (f *facts) markEarlier(finding *model.Finding, start float64) *model.Findin
 	if start < 0.75*room && 4*(f.full.Total+f.unevacuated.Total) < f.paused && f.full.Count < f.markings/4 {
 		finding.Explains = shortage(idOverhead)
 	}
-	if start > 0 && start/room < wanted+0.05 {
+	startsInTime := start/room < wanted+0.05 || marking.oftenBehind && start/room < 0.6
+	if start > 0 && startsInTime {
 		finding.Culprit = "-XX:ConcGCThreads"
 		finding.Headline = "Marking ends " + finding.Headline
 		finding.Detail = sentences(missed, fmt.Sprintf("Cycles already start with %s of the room in use,",
 			percent(start/room)),
-			"so the program fills the rest faster than they run. Raise -XX:ConcGCThreads if CPUs are idle, or "+
-				"promote less.",
+			"so the program fills the rest faster than they run. Raise -XX:ConcGCThreads if CPUs are idle, give it a "+
+				"larger heap, or promote less.",
 			When(preclean != nil, "CMS also waits up to five seconds in each cycle, which the flag cuts short."))
 		finding.Flags = preclean
 		return finding
