@@ -34,18 +34,12 @@ func (f *facts) levelAt(i int) float64 {
 	return float64(f.Collection(i).Heap.After)
 }
 
-// markingFacts describes the marking cycles of G1 or CMS.
-type markingFacts struct {
-	start       float64 // the median heap in use when a cycle begins, of those that did not have to wait for another
-	oftenBehind bool    // many had to wait, so that no threshold would have started them earlier
-	futile      streak  // the longest
-}
-
-func (f *facts) measureMarking() (m markingFacts) {
+// measureMarking gives the median heap in use when a cycle of G1 or CMS begins, and the longest futile streak. The
+// median leaves out cycles that had to wait for the one before, since no threshold would have started them earlier.
+func (f *facts) measureMarking() (start float64, futile streak) {
 	const mostCycles = 4096 // the latest
 	var starts []float64
 	var current streak
-	behind := 0
 	previous, skipped := -1, f.markings-mostCycles
 	for c := range f.Where(f.r, func(c *hotspot.Class) bool { return c.StartsMarking }) {
 		skipped--
@@ -54,9 +48,7 @@ func (f *facts) measureMarking() (m markingFacts) {
 			continue
 		}
 		level := f.levelAt(c.Index)
-		if previous >= 0 && f.fellBehind(previous, c.Index) {
-			behind++
-		} else {
+		if previous < 0 || !f.fellBehind(previous, c.Index) {
 			starts = append(starts, level)
 		}
 		if previous < 0 || !f.wasFutile(previous, c.Index) {
@@ -64,14 +56,12 @@ func (f *facts) measureMarking() (m markingFacts) {
 		}
 		current.To, current.level = c.From, level
 		current.cycles++
-		if current.cycles > m.futile.cycles {
-			m.futile = current
+		if current.cycles > futile.cycles {
+			futile = current
 		}
 		previous = c.Index
 	}
-	m.start = quantile(starts, 0.5)
-	m.oftenBehind = 2*behind >= max(len(starts), 1)
-	return m
+	return quantile(starts, 0.5), futile
 }
 
 // soon is the most young pauses that lie between two cycles if the second begins as soon as it can.
@@ -105,8 +95,7 @@ func lateMarking(f *facts) *model.Finding {
 	if !f.uses(hotspot.G1, hotspot.CMS) || f.limit == 0 {
 		return nil
 	}
-	marking := f.measureMarking()
-	start, futile := marking.start, marking.futile
+	start, futile := f.measureMarking()
 	hasFailed := f.reason == markedLate
 	onlyEvacuation := f.full.Count == 0 && f.unevacuated.Count > 0 && !f.isCrowded(f.live.Bytes) &&
 		start > 0.75*f.limit
@@ -120,20 +109,20 @@ func lateMarking(f *facts) *model.Finding {
 			fmt.Sprintf("too late: %s took %s, though only %s of %s was live",
 				f.countFull(markedLate), late.Total, size(late.Worst.Heap.After), size(late.Worst.Heap.Before)))
 		finding.Evidence = late.Worst.Span()
-		return f.markEarlier(finding, marking)
+		return f.markEarlier(finding, start)
 	case onlyEvacuation:
 		return f.markEarlier(f.unevacuated.finding(idLateMarking,
-			fmt.Sprintf("too late, with %s of the heap in use", percent(start/f.limit))), marking)
+			fmt.Sprintf("too late, with %s of the heap in use", percent(start/f.limit))), start)
 	}
 	return nil
 }
 
 // markEarlier puts the start of marking a little above the live set: any lower, and cycles would never stop.
 // It puts what is too late in front of the headline.
-func (f *facts) markEarlier(finding *model.Finding, marking markingFacts) *model.Finding {
+func (f *facts) markEarlier(finding *model.Finding, start float64) *model.Finding {
 	finding.Explains = shortage()
 	finding.Culprit = f.name(markingStart)
-	start, room := marking.start, f.oldRoom()
+	room := f.oldRoom()
 	live := f.live.Bytes / room
 	if late := &f.fullFor[markedLate]; late.Count > 0 {
 		live = min(live, float64(late.Worst.Heap.After)/room)
@@ -152,8 +141,9 @@ func (f *facts) markEarlier(finding *model.Finding, marking markingFacts) *model
 	if start < 0.75*room && 4*(f.full.Total+f.unevacuated.Total) < f.paused && f.full.Count < f.markings/4 {
 		finding.Explains = shortage(idOverhead)
 	}
-	startsInTime := start/room < wanted+0.05 || marking.oftenBehind && start/room < 0.6
-	if start > 0 && startsInTime {
+	// A cycle must end before the program fills what is free at its start. Unless that grows by half, it still will not.
+	const leastGain = 1.5
+	if start > 0 && 1-wanted < leastGain*(1-start/room) {
 		finding.Culprit = "-XX:ConcGCThreads"
 		finding.Headline = "Marking ends " + finding.Headline
 		finding.Detail = sentences(missed, fmt.Sprintf("Cycles already start with %s of the room in use,",
