@@ -93,8 +93,8 @@ func gcOverhead(f *facts) *model.Finding {
 		ID: idOverhead, Severity: model.Warning, Evidence: busy.Range, Track: "pauses", Cost: busy.paused,
 		Headline: fmt.Sprintf("GC pauses took %s of the time", percent(busy.share())),
 	}
-	switch isCritical := f.pausesTake(criticalOverhead); {
-	case !f.hasOverhead() && !isGrowing && !isCritical:
+	switch {
+	case !f.pausesTake(1) && !isGrowing:
 		return nil
 	case !f.hasOverhead() && !isGrowing: // a short log that is full of pauses must not pass for a healthy one
 		finding.Severity = model.Info
@@ -102,7 +102,7 @@ func gcOverhead(f *facts) *model.Finding {
 		finding.Detail = "That is too little to judge by, since a program that starts up collects often. " +
 			"Record a longer run."
 		return finding
-	case isCritical:
+	case f.pausesTake(criticalOverhead):
 		finding.Severity = model.Critical
 	}
 	finding.Headline += When(busy.length < f.elapsed, " for "+busy.length.String()) + ", in " +
