@@ -174,7 +174,7 @@ func TestAPartNeverPassesForTheWhole(t *testing.T) {
 		"the first part":       {[]file{live, {"gc.log.0", gcLog(0, 10)}}, "gc.log.0", "not read: gc.log"},
 		"a run beside another": {[]file{whole, {"gc.log.0", gcLog(0, 7)}}, "gc.log", ""},
 		"no start":             {[]file{live}, "", "begins at GC(10)"},
-		"no middle":            {[]file{{"gc.log.0", gcLog(0, 8)}, {"gc.log.2", gcLog(11, 20)}}, "", "part is missing"},
+		"no middle":            {[]file{{"gc.log.0", gcLog(0, 9)}, {"gc.log.2", gcLog(11, 20)}}, "", "part is missing"},
 		"no legacy middle":     {[]file{{"gc.log.0", legacyLog(0, 8)}, {"gc.log.2", legacyLog(11, 20)}}, "", "part is missing"},
 		"legacy parts":         {[]file{{"gc.log.0", legacyLog(0, 8)}, {"gc.log.1", legacyLog(11, 20)}}, "", ""},
 		"a late collection":    {[]file{{"gc.log", legacyLog(5000, 5009)}}, "", ""},

@@ -120,7 +120,7 @@ func (p *part) seamWith(earlier *part) decode.Seam {
 		return decode.SeamBroken
 	case p.first.Uptime-earlier.last.Uptime <= hotspot.Rounding && p.first.Has&scan.HasUptime != 0:
 		return decode.SeamSound
-	case p.firstID == hotspot.NoID, earlier.highestID == hotspot.NoID, ids > 1 && ids <= maxSkippedIDs:
+	case p.firstID == hotspot.NoID, earlier.highestID == hotspot.NoID, ids > 1 && ids <= maxIDStep:
 		return decode.SeamUnknown
 	}
 	return decode.SeamSound
@@ -198,9 +198,9 @@ func (p *part) follows(earlier *part) (misfit model.Time, can bool) {
 	switch {
 	case p.starts, earlier.exits && p.signature != nil, p.created != "" && p.created < earlier.noted:
 		return 0, false
-	case gap < -10*hotspot.Rounding || ids < -maxSkippedIDs:
+	case gap < -10*hotspot.Rounding || ids < -maxIDStep:
 		return 0, p.repeats(earlier) || earlier.sharedWith(p) > 0
-	case ids > maxSkippedIDs:
+	case ids > maxIDStep:
 		return model.Forever/2 + gap, !earlier.short // else the parts between them are missing
 	}
 	return max(gap, -gap), true

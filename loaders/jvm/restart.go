@@ -126,7 +126,7 @@ func (b *builder) settleRun(c *hotspot.Class) {
 	case renumbered, b.run.Collections > 0 && d.legacy != b.run.legacy:
 		b.restart(d.offset)
 	case r == nil || !b.run.hasFallen(&d.stamp):
-	case numbered && d.id >= b.lastID-1 && d.id-b.lastID <= maxSkippedIDs, d.stamp.Has&scan.HasUptime == 0:
+	case numbered && d.id >= b.lastID-1 && d.id-b.lastID <= maxIDStep, d.stamp.Has&scan.HasUptime == 0:
 		b.notices.Add(model.Notice{
 			Message: "the clock was set back here; the time between two events is unknown", Line: d.line,
 		})
@@ -139,14 +139,15 @@ func (b *builder) settleRun(c *hotspot.Class) {
 	b.run.clock.advance(&d.stamp)
 }
 
-// maxSkippedIDs is how many ids a whole log may leave out in a row, for collections that were called off.
-const maxSkippedIDs = 8
+// maxIDStep is the most that a whole log's GC ids rise at once. A collection that is called off leaves its id out;
+// no recorded log leaves out two in a row.
+const maxIDStep = 3
 
 func (b *builder) noteID(id int32, line int64) {
 	if id == hotspot.NoID {
 		return
 	}
-	if last := b.lastID; last != hotspot.NoID && id-last > maxSkippedIDs {
+	if last := b.lastID; last != hotspot.NoID && id-last > maxIDStep {
 		b.notice(line, "GC(%d) to GC(%d) are missing, so counts and totals are a lower bound", last+1, id-1)
 	}
 	if !b.run.numbered || id < b.run.lowestID {

@@ -47,7 +47,7 @@ func missingStarts(w *hotspot.Writer, runs []run) []model.Notice {
 // A late first stamp shows nothing, since a JVM may go for hours without collecting.
 func (r *run) signOfEarlierCollections(w *hotspot.Writer, first int) string {
 	switch {
-	case r.numbered && r.lowestID > maxSkippedIDs, r.numbered && r.lowestID > 0 && !r.HasStart:
+	case r.numbered && r.lowestID > maxIDStep, r.numbered && r.lowestID > 0 && !r.HasStart:
 		return fmt.Sprintf("it begins at GC(%d)", r.lowestID)
 	case r.headless:
 		return "it begins with a file that rotation made"

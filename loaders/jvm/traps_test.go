@@ -449,3 +449,15 @@ func TestChangedFileIsReported(t *testing.T) {
 		t.Error("a rewritten file is read as if it were the same")
 	}
 }
+
+func TestAFewMissingCollectionsAreNoticed(t *testing.T) {
+	log := recording(t, "trial/pacing-tight")
+	if notices := noticesOf(load(t, log)); notices != "" {
+		t.Fatalf("got %q for the whole log, want no notice", notices)
+	}
+	lost := regexp.MustCompile(`(?s)\n[^\n]*GC\(3\).*?(\n[^\n]*GC\(6\))`)
+	got := noticesOf(load(t, lost.ReplaceAllString(log, "$1")))
+	if want := "GC(3) to GC(5) are missing"; !strings.Contains(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
