@@ -21,8 +21,8 @@ type Decoder interface {
 	// Damage is a notice, not an error: errors are for cancellation, failed reads, limits and input with nothing usable.
 	// However the input is divided among calls, the final trace is the same.
 	Advance(ctx context.Context, size int64, last bool) error
-	// Snapshot returns what has been read so far, also after an error. It is called up to ten times a second while
-	// loading, and later calls to Advance leave it as it is.
+	// Snapshot returns what has been read so far, also after an error; it may be nil if that is nothing. It is called
+	// up to ten times a second while loading, and later calls to Advance leave it as it is.
 	Snapshot() *model.Trace
 }
 

@@ -26,7 +26,13 @@ func FuzzLog(f *testing.F) {
 // survive reads anything at all, and checks what must hold even of nonsense.
 func survive(t *testing.T, data []byte) {
 	scan.Detect(data)
-	trace, _ := Format().Bytes(t.Context(), data)
+	trace, err := Format().Bytes(t.Context(), data)
+	if trace == nil {
+		if err == nil {
+			t.Fatalf("got neither a trace nor an error for\n%s", data)
+		}
+		return
+	}
 	render(t, trace)
 	for _, event := range events(t, trace) {
 		trace.Events.Codec.Describe(nil, event)
