@@ -125,6 +125,10 @@ func openPipe(ctx context.Context, path string) (feed, error) {
 	if err != nil {
 		return nil, err
 	}
+	if ctx.Err() != nil { // the writer may have been releasePipe, whose silence is no empty trace
+		_ = pipe.Close()
+		return nil, ctx.Err()
+	}
 	return startSpool(new(expansionLimit).open(pipe), 0, pipe)
 }
 
