@@ -72,6 +72,12 @@ func (v Value) With(words string) Value {
 	return v
 }
 
+// These words follow a number that is only a bound.
+const (
+	OrLess = "or less"
+	OrMore = "or more"
+)
+
 // String prints the value for people. It is safe for a terminal.
 func (v Value) String() string {
 	switch {

@@ -217,7 +217,7 @@ func (v *View) headlineMemory(r model.Range) (memory model.Memory) {
 		memory.Live = model.Bytes(live.Bytes)
 		memory.LiveIsBound = live.IsBound
 		if live.IsBound {
-			memory.Live.Text = "or less"
+			memory.Live.Text = model.OrLess
 		}
 	}
 	return memory

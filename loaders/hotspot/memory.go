@@ -38,7 +38,7 @@ func (v *View) NewMemory(r model.Range) *memory {
 func (s *store) allocationCaveat() string {
 	switch {
 	case s.Holds&HoldsHiddenAllocation != 0:
-		return "or more"
+		return model.OrMore
 	case s.Holds&HoldsCopiedAllocation != 0:
 		return "roughly"
 	}
@@ -98,7 +98,7 @@ func (m *memory) summary() model.Section {
 	section.Add("Allocated", m.turnover(m.Allocated.Total()))
 	promoted := m.withRate(m.promoted.Total())
 	if m.promoted.Count > 0 && m.hidesPromotion {
-		promoted.Text = strings.TrimSpace(promoted.Text + " or more")
+		promoted.Text = strings.TrimSpace(promoted.Text + " " + model.OrMore)
 	}
 	section.Add("Promoted", promoted)
 	section.Add("Freed", m.turnover(max(m.Freed.Total(), 0)))

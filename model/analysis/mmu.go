@@ -30,7 +30,7 @@ type Utilisation struct {
 func (u Utilisation) Value() model.Value {
 	share := model.UnitShare.Of(u.Utilisation)
 	if u.UpperBound && u.Utilisation > 0 {
-		return share.With("or less")
+		return share.With(model.OrLess)
 	}
 	return share
 }

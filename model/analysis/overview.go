@@ -12,7 +12,7 @@ const (
 	keyStops
 	keyPauses
 	keyLength
-	KeyThroughput
+	keyThroughput
 	keyStopped
 	keyP99
 	keyMedian
@@ -37,7 +37,7 @@ func ThroughputValue(trace *model.Trace, r model.Range) (model.Value, bool) {
 	}
 	throughput := model.UnitShare.Of(share)
 	if StopsArePartial(trace) || trace.StopThreshold > 0 || HasHoles(trace) {
-		return throughput.With("or less"), true
+		return throughput.With(model.OrLess), true
 	}
 	return throughput, true
 }
@@ -87,7 +87,7 @@ func timeSection(trace *model.Trace, r model.Range) model.Section {
 		}
 	}
 	if throughput, known := ThroughputValue(trace, r); known {
-		add(&section, KeyThroughput, "Throughput", throughput)
+		add(&section, keyThroughput, "Throughput", throughput)
 		addStopped(&section, trace.Stops, r)
 	}
 	return section

@@ -178,14 +178,23 @@ func flatFacts(section *model.Section) (flat []model.Fact) {
 		if fact.Value == (model.Value{}) {
 			continue
 		}
-		// Words after the numbers would keep them from lining up. A throughput that is only a bound must still say so.
-		if fact.Value.Unit != model.UnitText && fact.Key != analysis.KeyThroughput {
-			fact.Value.Text = ""
+		if fact.Value.Unit != model.UnitText {
+			fact.Value.Text = boundIn(fact.Value.Text) // other words would keep the numbers from lining up
 		}
 		fact.Name = strings.Join(path[max(len(path)-2, 0):], ": ")
 		flat = append(flat, fact)
 	}
 	return flat
+}
+
+// boundIn returns those of the words after a number that mark it as a bound, if any do.
+func boundIn(words string) string {
+	for _, mark := range []string{model.OrLess, model.OrMore} {
+		if strings.Contains(words, mark) {
+			return mark
+		}
+	}
+	return ""
 }
 
 func compareUtilisation(ctx context.Context, sides [2]Side) (*model.Table, error) {

@@ -137,3 +137,13 @@ func TestCompareKeepsTheMarkOfABound(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryBoundKeepsItsMarkAndNoOtherWords(t *testing.T) {
+	for words, want := range map[string]string{"or less": "or less", "(2 MiB/s) or more": "or more", "(2 MiB/s)": ""} {
+		var section model.Section
+		section.Add("Size", model.Bytes(1024).With(words))
+		if got := flatFacts(&section)[0].Value.Text; got != want {
+			t.Errorf("%s: got %q, want %q", words, got, want)
+		}
+	}
+}
